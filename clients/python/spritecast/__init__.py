@@ -1,0 +1,25 @@
+"""Stream sprites to a spritecast server.
+
+`show` draws points in one line, `spawn` starts a server and `connect` joins one. Each gives a
+`Scene`.
+"""
+
+from ._errors import Disconnected, Error, Timeout
+from ._open import connect, show, spawn
+from ._scene import Scene
+from ._sprites import Rows, Sprites
+from ._textures import Texture
+
+__version__ = "1.0.0"
+__all__ = [
+    "Disconnected",
+    "Error",
+    "Rows",
+    "Scene",
+    "Sprites",
+    "Texture",
+    "Timeout",
+    "connect",
+    "show",
+    "spawn",
+]

@@ -1,0 +1,148 @@
+"""MessagePack in and out, with large arrays sent from, and received into, their own memory."""
+
+import struct
+import threading
+from collections.abc import Callable
+from socket import MSG_WAITALL, socket
+from typing import Any
+
+import msgpack
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Args = dict[str, Any]
+Call = tuple[str, Args]
+Parts = list[bytes | memoryview]
+
+_LARGE = 1 << 15  # Below this, a copy costs less than one more buffer in sendmsg.
+_READ_SIZE = 1 << 16
+_BIN32 = 0xC6
+_FIXMAP, _FIXARRAY = 0x80, 0x90
+
+
+class _HoldsLargeArray(Exception):
+    pass
+
+
+def _typed(value: object) -> object:
+    if isinstance(value, np.ndarray):
+        if value.nbytes >= _LARGE:
+            raise _HoldsLargeArray
+        return {"dtype": value.dtype.str, "shape": value.shape, "data": value.tobytes()}
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"cannot send a {type(value).__name__}")
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.packer = msgpack.Packer(default=_typed)
+
+
+_local = _PerThread()
+
+
+def encode(value: Any) -> Parts:
+    """The buffers that spell `value`. An array becomes a typed map; a large one is borrowed."""
+    packer = _local.packer
+    try:
+        return [packer.pack(value)]
+    except _HoldsLargeArray:
+        pass
+    if isinstance(value, np.ndarray):
+        head = packer.pack({"dtype": value.dtype.str, "shape": value.shape, "data": None})[:-1]
+        data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+        return [head + struct.pack(">BI", _BIN32, min(len(data), 0xFFFFFFFF)), data]
+    if isinstance(value, dict):
+        parts: Parts = [packer.pack_map_header(len(value))]
+        children = [child for item in value.items() for child in item]
+    else:
+        parts, children = [packer.pack_array_header(len(value))], value
+    for child in children:
+        parts += encode(child)
+    return parts
+
+
+def detached(value: Any) -> Any:
+    """`value` with its arrays copied, for a call that is kept after its caller has moved on."""
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if isinstance(value, dict):
+        return {key: detached(child) for key, child in value.items()}
+    return value
+
+
+def to_array(data: bytes | memoryview, dtype: str, shape: Any) -> Array:
+    """A writable array of received bytes, which shares their memory if it can."""
+    array = np.frombuffer(data, dtype).reshape(shape)
+    return array if array.flags.writeable else array.copy()
+
+
+def from_typed(typed: Args) -> Array:
+    return to_array(typed["data"], typed["dtype"], typed["shape"])
+
+
+class Decoder:
+    """Reads one message after another from a socket. Raises EOFError at its end."""
+
+    def __init__(self, sock: socket) -> None:
+        self._socket = sock
+        self._unread = memoryview(b"")
+        self.reads = 0
+
+    def read(self, in_place: Callable[[], bool]) -> Any:
+        """The next message. If `in_place()`, its large `bin` values are writable memoryviews."""
+        self._peek()
+        return self._descend() if in_place() else self._unpack()
+
+    def _peek(self) -> int:
+        if not self._unread:
+            self._unread = memoryview(self._socket.recv(_READ_SIZE))
+            self.reads += 1
+            if not self._unread:
+                raise EOFError
+        return self._unread[0]
+
+    def _unpack(self) -> Any:
+        unpacker = msgpack.Unpacker(max_buffer_size=0, read_size=1024, unicode_errors="replace")
+        fed, step = 0, 256
+        while True:
+            self._peek()
+            piece = self._unread[:step]
+            unpacker.feed(piece)
+            try:
+                value = unpacker.unpack()
+            except msgpack.OutOfData:
+                fed, step = fed + len(piece), _READ_SIZE
+                self._unread = self._unread[len(piece) :]
+            else:
+                self._unread = self._unread[unpacker.tell() - fed :]
+                return value
+
+    def _descend(self) -> Any:
+        tag = self._peek()
+        if tag == _BIN32:
+            _, size = struct.unpack(">BI", self._take(5))
+            return self._take(size)
+        if tag & 0xF0 not in (_FIXMAP, _FIXARRAY):
+            return self._unpack()
+        self._unread = self._unread[1:]
+        if tag & 0xF0 == _FIXMAP:
+            return {self._unpack(): self._descend() for _ in range(tag & 0x0F)}
+        return [self._descend() for _ in range(tag & 0x0F)]
+
+    def _take(self, size: int) -> memoryview:
+        buffer = np.empty(size, np.uint8).data  # Unlike a bytearray, this is not cleared first.
+        filled = min(size, len(self._unread))
+        buffer[:filled] = self._unread[:filled]
+        self._unread = self._unread[filled:]
+        while filled < size:
+            count = self._socket.recv_into(
+                buffer[filled:], min(size - filled, 1 << 20), MSG_WAITALL
+            )
+            self.reads += 1
+            if not count:
+                raise EOFError
+            filled += count
+        return buffer

@@ -1,0 +1,103 @@
+"""The three ways to get a scene."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _keys
+from ._channel import Channel
+from ._errors import log
+from ._link import DEFAULT_PORT
+from ._process import Process, has_display
+from ._scene import Scene
+from ._session import Session
+from ._values import given, integers
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def connect(
+    address: str = f"127.0.0.1:{DEFAULT_PORT}",
+    *,
+    token: str | None = None,
+    timeout: float | None = 60.0,
+    reconnect: bool = False,
+    drop: bool = False,
+) -> Scene:
+    """Join the server at `HOST:PORT`.
+
+    Args:
+        token: The server's token. The default is the variable SPRITECAST_TOKEN.
+        timeout: Seconds of silence after which the server counts as gone, or None for no limit.
+        reconnect: Go on while the server is away, and send this client's objects when it is back.
+        drop: While the link is busy, keep only the newest of each whole-column update.
+    """
+    token = token or os.environ.get("SPRITECAST_TOKEN")
+    return Scene(Channel(Session(address, token, timeout, reconnect, drop), None))
+
+
+def spawn(
+    *,
+    headless: bool = False,
+    size: tuple[int, int] | None = None,
+    backend: Literal["auto", "gl", "cpu"] | None = None,
+    threads: int | None = None,
+    record: str | os.PathLike[str] | None = None,
+    play: str | os.PathLike[str] | None = None,
+    max_memory: int | str | None = None,
+    max_message: int | str | None = None,
+    listen: str = "127.0.0.1:0",
+    token: str | None = None,
+    timeout: float | None = 60.0,
+    reconnect: bool = False,
+    drop: bool = False,
+) -> Scene:
+    """Start a server and join it.
+
+    Its window stays after the scene is closed or the script ends. With `headless`, or with no
+    display, the server ends when the scene is closed or this process dies. `token`, `timeout`,
+    `reconnect` and `drop` are as for `connect`; the rest are the server's flags of those names.
+    """
+    options = given(
+        listen=listen,
+        size=None if size is None else "x".join(map(str, integers(size, "size"))),
+        backend=backend,
+        threads=threads,
+        record=record and os.fspath(record),
+        play=play and os.fspath(play),
+        max_memory=max_memory,
+        max_message=max_message,
+    )
+    flags = [word for k, v in options.items() for word in (f"--{k.replace('_', '-')}", str(v))]
+    token = token or os.environ.get("SPRITECAST_TOKEN")
+    process = Process(flags, headless or not has_display(), token)
+    try:
+        session = Session(process.address, token, timeout, reconnect, drop)
+    except BaseException:
+        process.stop()
+        raise
+    return Scene(Channel(session, process))
+
+
+def show(position: ArrayLike, **keys: Unpack[_keys.Keys]) -> Scene:
+    """Open a window on these points, as the object `"points"`. `keys` are as for `Scene.create`.
+
+    In a notebook, the scene that this returns shows itself as a picture.
+    """
+    points = _keys.positions(position)
+    if not keys.keys() & {"size", "size_px", "texture"}:
+        keys["size_px"] = float(np.clip(40 / max(len(points), 1) ** 0.25, 1.5, 16))
+    _keys.for_object(points, keys, points.__len__)  # Misuse should leave no window behind.
+    scene = spawn()
+    scene.create("points", points, **keys)
+    if "value" in keys:
+        scene.view(legend="points")
+    if scene.headless and "ipykernel" not in sys.modules:
+        log.warning("spritecast: there is no display; .screenshot('picture.png') saves the picture")
+    return scene

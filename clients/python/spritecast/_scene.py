@@ -1,0 +1,270 @@
+"""The scene: a connection to a server, with the protocol's methods."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+from numpy.typing import ArrayLike
+
+from . import _textures
+from . import _values as check
+from ._channel import Channel
+from ._colors import color
+from ._errors import Error
+from ._events import Callback
+from ._questions import Id, Questions, Size
+from ._sprites import Sprites
+from ._textures import Texture
+
+if TYPE_CHECKING:
+    import os
+
+    from typing_extensions import Self, Unpack
+
+    from ._keys import Keys
+    from ._video import Video
+
+
+class CameraKeys(TypedDict, total=False):
+    position: ArrayLike | None
+    target: ArrayLike | None
+    up: ArrayLike | None
+    fov: float | None
+    projection: Literal["perspective", "orthographic"] | None
+    height: float | None
+    rect: ArrayLike
+    flip_y: bool | None
+    fit: bool
+
+
+class ViewKeys(TypedDict, total=False):
+    background: Any
+    title: str | None
+    hud: bool | None
+    axes: bool | None
+    grid: bool | None
+    box: ArrayLike | None
+    legend: Id | None
+
+
+_CAMERA: dict[str, check.Check] = {
+    **dict.fromkeys(("position", "target", "up"), check.point),
+    **dict.fromkeys(("fov", "height"), check.number),
+    **dict.fromkeys(("flip_y", "fit"), check.flag),
+    "projection": check.choice("perspective", "orthographic"),
+    "rect": check.vector(4),
+}
+
+_VIEW: dict[str, check.Check] = {
+    **dict.fromkeys(("hud", "axes", "grid"), check.flag),
+    "background": color,
+    "title": check.text,
+    "box": check.box,
+    "legend": check.identifier,
+}
+
+
+class Scene(Questions):
+    """What `spawn`, `connect` and `show` return. Any thread may use it and its handles."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    @property
+    def address(self) -> str:
+        """The server's `HOST:PORT`."""
+        return self._channel.session.address
+
+    @property
+    def connected(self) -> bool:
+        """False once the server has gone, or while it is away."""
+        return self._channel.session.connected
+
+    @property
+    def pid(self) -> int | None:
+        """The process id of a spawned server."""
+        return self._channel.process.pid if self._channel.process else None
+
+    @property
+    def headless(self) -> bool:
+        """Whether this is a spawned server with no window."""
+        return bool(self._channel.process and self._channel.process.headless)
+
+    def __getitem__(self, id: Id) -> Sprites:
+        """The handle for an object, whichever client made it."""
+        return Sprites(self._channel, check.identifier(id))
+
+    def __contains__(self, id: Id) -> bool:
+        name = check.identifier(id)
+        return name in self.list(name)
+
+    __iter__ = None  # Or Python would try scene[0], scene[1] and so on for ever.
+
+    def create(self, id: Id, position: ArrayLike = (), **keys: Unpack[Keys]) -> Sprites:
+        """Make an object, or replace the one of that id, and wait for the server's answer.
+
+        A keyword with one row a sprite is a column, and any other is a style. Where a shape fits
+        both, a tuple is one value and a list or an array is a column.
+        """
+        sprites = self[id]
+        sprites._create(position, keys)
+        return sprites
+
+    def update(self, id: Id, position: ArrayLike | None = None, **keys: Unpack[Keys]) -> None:
+        """Short for `scene[id].update(...)`."""
+        self[id].update(position, **keys)
+
+    def append(self, id: Id, position: ArrayLike, **columns: Any) -> None:
+        """Short for `scene[id].append(...)`."""
+        self[id].append(position, **columns)
+
+    def animate(self, id: Id, duration: float, **keys: Any) -> None:
+        """Short for `scene[id].animate(...)`."""
+        self[id].animate(duration, **keys)
+
+    def get(self, id: Id) -> dict[str, Any]:
+        """Short for `scene[id].get()`."""
+        return self[id].get()
+
+    def remove(
+        self,
+        id: Id | None = None,
+        *,
+        prefix: str | None = None,
+        texture: Texture | str | int | None = None,
+    ) -> None:
+        """Remove an object, every object whose id has a prefix, or a texture not in use."""
+        if len(check.given(id=id, prefix=prefix, texture=texture)) != 1:
+            raise TypeError("remove takes one of id, prefix and texture")
+        if id is not None:
+            self[id].remove()
+        elif prefix is not None:
+            self._change("remove", {"prefix": check.text(prefix, "prefix")})
+            self._channel.removed(prefix)
+        else:
+            self._change("remove", {"texture": check.identifier(texture, "texture")})
+
+    def clear(self) -> None:
+        """Remove every object and texture, other clients' too."""
+        self._change("clear", {})
+        self._channel.removed("")
+
+    def texture(
+        self,
+        id: str | int,
+        image: Any,
+        *,
+        columns: int | None = None,
+        rows: int | None = None,
+        count: int | None = None,
+        filter: Literal["linear", "nearest"] | None = None,
+    ) -> Texture:
+        """Upload a path, a file's bytes, a Pillow image or an array.
+
+        `columns`, `rows` and `count` cut a strip or a grid into frames. An animated image, or the
+        `.json` of an Aseprite or TexturePacker sheet, brings its own frames and timing.
+        """
+        grid = check.given(columns=columns, rows=rows, count=count)
+        texture, args = _textures.load(check.identifier(id), image, grid)
+        self._change("texture", {"id": texture.id, **args, **check.given(filter=filter)})
+        return texture
+
+    def camera(self, **keys: Unpack[CameraKeys]) -> dict[str, Any]:
+        """Set what is given, and return the camera in a form that can be sent back."""
+        return self._change("camera", check.checked(keys, _CAMERA, "camera"))
+
+    def view(self, **keys: Unpack[ViewKeys]) -> None:
+        """Set the background and the guides around the sprites, without waiting."""
+        self._channel.send([("view", check.checked(keys, _VIEW, "view"))])
+
+    def clock(self, *, time: float | None = None, rate: float | None = None) -> dict[str, Any]:
+        """Set what is given, and return `{time, rate}`. Rate 0 holds the clock."""
+        args = check.given(time=time, rate=rate)
+        return self._change("clock", {key: check.number(args[key], key) for key in args})
+
+    def step(self, label: str | None = None) -> None:
+        """Mark the end of a simulation step, without waiting."""
+        self._channel.send([("step", {} if label is None else {"label": str(label)})])
+
+    def batch(self) -> AbstractContextManager[None]:
+        """Send this thread's changes together when the block ends, so no frame shows only some.
+
+        Inside it `camera` and `clock` return `{}`, and an exception sends nothing.
+        """
+        return self._channel.batch()
+
+    def playback(
+        self, *, time: float | None = None, step: int | None = None, rate: float | None = None
+    ) -> dict[str, Any]:
+        """Seek in a recording, and return `{time, duration, step, steps, rate}`."""
+        self._channel.forget()
+        return dict(self._channel.ask("playback", check.given(time=time, step=step, rate=rate)))
+
+    def input(
+        self,
+        type: Literal["move", "down", "up", "wheel", "key"],
+        *,
+        x: float | None = None,
+        y: float | None = None,
+        button: Literal["left", "middle", "right"] | None = None,
+        delta: float | None = None,
+        key: str | None = None,
+        modifiers: Sequence[str] | None = None,
+        size: Size = None,
+    ) -> None:
+        """Act as the window's pointer or keyboard would."""
+        args = check.given(type=type, x=x, y=y, button=button, delta=delta, key=key, size=size)
+        self._channel.ask("input", args | check.given(modifiers=modifiers))
+
+    def on(self, event: str, callback: Callback) -> None:
+        """Call `callback(fields)` for each `event`, on a thread that all callbacks share.
+
+        The events are `click`, `hover`, `key`, `camera`, `animation_end`, `changed` and `error`.
+        """
+        self._channel.session.events.add(event, callback)
+        self._channel.subscribe()
+
+    def off(self, event: str, callback: Callback | None = None) -> None:
+        """Stop calling `callback`, or every callback, for `event`."""
+        self._channel.session.events.remove(event, callback)
+        self._channel.subscribe()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Wait until the window or the scene is closed. False if `timeout` seconds pass first."""
+        return self._channel.session.ended.wait(timeout)
+
+    def video(self, path: str | os.PathLike[str], **options: Any) -> Video:
+        """A video file to add frames to, as a context manager. Needs the `video` extra."""
+        from ._video import Video
+
+        return Video(self, path, **options)
+
+    def widget(self, **options: Any) -> Any:
+        """A live, interactive view for a notebook. Needs the `jupyter` extra."""
+        from ._widget import create
+
+        return create(self, **options)
+
+    def close(self) -> None:
+        """Finish sending, and raise any refusal. A spawned server stops, unless it has a window."""
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        with suppress(*([Error] if kind else [])):  # The exception in flight matters more.
+            self.close()
+
+    def __repr__(self) -> str:
+        return f"<Scene at {self.address}{'' if self.connected else ', not connected'}>"
+
+    def _repr_png_(self) -> bytes | None:
+        return (
+            self.screenshot(format="png", supersample=2, overlay=True) if self.connected else None
+        )
+
+    def _change(self, method: str, args: dict[str, Any]) -> dict[str, Any]:
+        return self._channel.send([(method, args)], wait=True) or {}

@@ -1,0 +1,313 @@
+"""Handles for an object, and for some of its rows."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _keys
+from . import _values as check
+from ._channel import Channel, Known
+from ._codec import Args, Array, encode, from_typed
+from ._errors import Error
+from ._split import split
+from ._textures import Texture
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_ANIMATED = ("color", "opacity", "size", "size_px", "rotation", "transform")
+_ONE_POINT = ((3,), (1, 3), (2,), (1, 2))
+_pack_offset = struct.Struct(">7sBI").pack
+
+
+@lru_cache(maxsize=4096)
+def _move_prefix(name: str, dtype: np.dtype[Any], width: int, with_offset: bool) -> bytes | None:
+    """An update of one position, up to the numbers themselves. Any `offset` follows them."""
+    if dtype not in (np.float32, np.float64):
+        return None
+    point = np.zeros((1, width), dtype)
+    args = {"id": name, "sprites": {"position": point}, **({"offset": 0} if with_offset else {})}
+    message = b"".join(encode((2, "update", (args,))))
+    return message[: -point.nbytes - len(b"\xa6offset\x00") * with_offset]
+
+
+class Sprites:
+    """An object on the server. `Scene.create` returns one, and `scene[id]` finds one.
+
+    Indexing gives some of its rows: `stars[:100].update(position=xyz[:100])`.
+    """
+
+    __slots__ = ("_channel", "_known", "id")
+
+    def __init__(self, channel: Channel, id: str) -> None:
+        self.id, self._channel = id, channel
+        self._known = channel.known.setdefault(id, Known())
+
+    def __repr__(self) -> str:
+        return f"<Sprites {self.id!r}>"
+
+    def __len__(self) -> int:
+        """How many sprites there are. After an `append` this asks the server."""
+        if self._known.count is None:
+            found = self._channel.ask("list", {"prefix": self.id})["objects"]
+            counts = [item["count"] for item in found if item["id"] == self.id]
+            if not counts:
+                raise Error(f"there is no object {self.id!r}", "not_found")
+            self._known.count = counts[0]
+        return self._known.count
+
+    def __getitem__(self, index: int | slice | ArrayLike) -> Rows:
+        """Rows by number, slice, list of numbers or mask, as in NumPy."""
+        if type(index) is int or isinstance(index, np.integer):
+            row, count = int(index), self._known.count
+            if row < 0 or (count is not None and row >= count):
+                self._require(lambda: self._has_row(row), IndexError)
+                row %= len(self)
+            return Rows(self, row, 1)
+        if isinstance(index, slice):
+            rows = range(len(self))[index]
+            if rows.step == 1:
+                return Rows(self, rows.start, len(rows))
+            index = np.arange(rows.start, rows.stop, rows.step)
+        indices = check.row_numbers(index, self.__len__)
+        if indices.size and self._known.count is not None:
+            self._require(lambda: self._has_row(indices.max()), IndexError)
+        return Rows(self, indices, len(indices))
+
+    def update(self, position: ArrayLike | None = None, **keys: Unpack[_keys.Keys]) -> None:
+        """Change columns, style or transform, without waiting. None restores a default.
+
+        A `position` of a new length resizes the object, and needs its other columns too. The
+        arrays are free to change as soon as this returns.
+        """
+        if not keys and self._known.count == 1 and self._move(position, None):
+            return
+        parts = _keys.for_object(position, keys, self.__len__)
+        if position is not None and np.ndim(position) == 1 and len(parts["sprites"]["position"]):
+            self._require(self._is_at_most_one)
+        self._drop_overridden(parts)
+        columns = parts.get("sprites", {})
+        self._require(lambda: self._takes_whole(columns))
+        self._follow_texture(keys, parts)
+        args, known = {"id": self.id, **parts}, self._known
+        calls = split("update", args, self._channel.session.room)
+        if len(calls) > 1:
+            if known.columns is None or known.count is None:
+                self.get()
+            resizes = "position" in columns and len(columns["position"]) != known.count
+            existing = () if resizes else known.columns or ()
+            calls = split("update", args, self._channel.session.room, existing)
+        self._channel.send(calls)
+        self._note_columns(columns)
+
+    def append(self, position: ArrayLike, **columns: Unpack[_keys.ColumnKeys]) -> None:
+        """Add sprites, without waiting. Give each column of the object: an array, or one value."""
+        points = _keys.positions(position)
+        rows = {"position": points, **_keys.for_rows(columns, len(points), "position")}
+        self._require(lambda: self._takes_appended(rows))
+        self._send("append", {"sprites": rows})
+        known = self._known
+        if len(points):
+            known.count, known.columns = None, set(rows)  # Rows may expire or be overwritten.
+
+    def animate(
+        self,
+        duration: float,
+        position: ArrayLike | None = None,
+        *,
+        loop: Literal["once", "repeat", "pingpong"] = "once",
+        easing: Literal["linear", "smooth"] = "linear",
+        **keys: Any,
+    ) -> None:
+        """Move to new values over `duration` seconds, on the server.
+
+        `keys` are `color`, `opacity`, `size`, `size_px` and `rotation`, one value each, and
+        `transform` with `position`, `rotation` and `scale`.
+        """
+        transform = check.checked(keys.pop("transform", {}), _keys.TRANSFORM, "transform")
+        checks = {key: _keys.STYLE[key] for key in _ANIMATED if key in _keys.STYLE}
+        parts = {"style": check.checked(keys, checks, "animate"), "transform": transform}
+        if position is not None:
+            points = _keys.positions(position)
+            self._require(lambda: self._has_length("position", points))
+            parts["sprites"] = {"position": points}
+        timing = {
+            "duration": check.number(duration, "duration"),
+            "loop": check.choice("once", "repeat", "pingpong")(loop, "loop"),
+            "easing": check.choice("linear", "smooth")(easing, "easing"),
+        }
+        self._send("animate", timing | {name: part for name, part in parts.items() if part})
+
+    def remove(self) -> None:
+        """Remove the object."""
+        self._channel.send([("remove", {"id": self.id})], wait=True)
+        self._known.count = self._known.columns = None
+
+    def get(self) -> dict[str, Any]:
+        """`{count, sprites, style, transform}` at the present scene time, columns as arrays."""
+        state: Args = self._channel.ask("get", {"id": self.id}, in_place=True)
+        state["sprites"] = {key: from_typed(typed) for key, typed in state["sprites"].items()}
+        self._known.count, self._known.columns = state["count"], set(state["sprites"])
+        return state
+
+    def _create(self, position: ArrayLike, keys: _keys.Keys) -> None:
+        parts = _keys.for_object(_keys.positions(position), keys, self.__len__)
+        self._follow_texture(keys, parts)
+        self._send("create", parts, wait=True)
+        self._known.columns = set()
+        self._note_columns(parts["sprites"])
+
+    def _send(self, method: str, args: Args, wait: bool = False) -> None:
+        channel = self._channel
+        channel.send(split(method, {"id": self.id, **args}, channel.session.room), wait)
+
+    def _move(self, position: Any, row: int | None) -> bool:
+        """Send one position by the shortest way, if nothing calls for the general one."""
+        channel = self._channel
+        if not channel.session.plain or channel.batching.calls is not None:
+            return False
+        if type(position) is not np.ndarray:
+            if not isinstance(position, tuple | list):
+                return False
+            position = check.numeric(position, "position")
+        if position.shape not in _ONE_POINT:
+            return False
+        prefix = _move_prefix(self.id, position.dtype, position.size, row is not None)
+        if prefix is None or (row or 0) >> 32:
+            return False
+        message = prefix + position.tobytes()
+        if row is not None:
+            message += _pack_offset(b"\xa6offset", 0xCE, row)
+        channel.session.stream_encoded(message)
+        return True
+
+    def _drop_overridden(self, parts: Args) -> None:
+        """One value for all replaces a column, which would otherwise hide it."""
+        present = _keys.ROW_SHAPES if self._known.columns is None else self._known.columns
+        for key, value in parts.get("style", {}).items():
+            for name in (key,) if value is None else (key, _keys.OTHER_SIZE.get(key)):
+                if name in present:
+                    parts.setdefault("sprites", {}).setdefault(name, None)
+
+    def _follow_texture(self, keys: _keys.Keys, parts: Args) -> None:
+        """A sheet with timings plays as it was drawn, unless the call says otherwise."""
+        if "texture" not in keys:
+            return
+        texture, style = keys["texture"], parts["style"]
+        if isinstance(texture, Texture) and texture.sequence:
+            style.setdefault("sequence", texture.sequence)
+            style.setdefault("fps", texture.fps)
+            self._known.timed_by_texture = True
+        elif self._known.timed_by_texture:
+            style.setdefault("sequence", None)
+            style.setdefault("fps", None)
+            self._known.timed_by_texture = False
+
+    def _note_columns(self, columns: Args) -> None:
+        known = self._known
+        if "position" in columns:
+            known.count = len(columns["position"])
+        if known.columns is not None:
+            for key, column in columns.items():
+                known.columns.discard(key)
+                if column is not None:
+                    known.columns.discard(_keys.OTHER_SIZE.get(key, key))
+                    known.columns.add(key)
+
+    def _require(self, problem: Callable[[], str], kind: type[Exception] = ValueError) -> None:
+        """Raise what `problem` reports, unless another client has since made it untrue."""
+        if problem():
+            with suppress(ConnectionError, RuntimeError):
+                self.get()
+            if message := problem():
+                raise kind(message)
+
+    def _has_row(self, row: int) -> str:
+        count = len(self)
+        return "" if -count <= row < count else f"row {row} is not among {count} sprites"
+
+    def _is_at_most_one(self) -> str:
+        if (self._known.count or 0) <= 1:
+            return ""
+        return (
+            f"position: one point for {self._known.count} sprites; to move them together use "
+            "transform={'position': point}, or to leave one sprite pass [point]"
+        )
+
+    def _has_length(self, key: str, column: Array | None) -> str:
+        count = self._known.count
+        if column is None or count in (None, len(column)):
+            return ""
+        return f"{key}: {len(column)} rows, but {self.id!r} has {count}"
+
+    def _takes_whole(self, columns: Args) -> str:
+        if "position" not in columns:
+            return max((self._has_length(*item) for item in columns.items()), default="")
+        count, known = len(columns["position"]), self._known
+        if not count or not known.count or count == known.count or not known.columns:
+            return ""
+        sent = {*columns, *(_keys.OTHER_SIZE.get(key) for key in columns)}
+        if missing := ", ".join(sorted(known.columns - sent)):
+            return (
+                f"position: {count} rows would resize {self.id!r} from {known.count}, "
+                f"so send {missing} too, or None for it"
+            )
+        return ""
+
+    def _takes_appended(self, columns: dict[str, Array]) -> str:
+        known = self._known
+        if known.count == 0 or known.columns in (None, set(columns)):
+            return ""
+        have, want = ", ".join(sorted(columns)), ", ".join(sorted(known.columns or ()))
+        return f"append: {self.id!r} has the columns {want}, but got {have}"
+
+    def _has_columns(self, columns: dict[str, Array]) -> str:
+        present = self._known.columns
+        for key in columns:
+            if present is not None and key not in present:
+                return f"{key}: {self.id!r} has no such column; first give it one row a sprite"
+        return ""
+
+
+class Rows:
+    """Some rows of an object: `sprites[3]`, `sprites[:100]`, `sprites[[1, 5]]`, `sprites[mask]`."""
+
+    __slots__ = ("_count", "_sprites", "_where")
+
+    def __init__(self, sprites: Sprites, where: int | Array, count: int) -> None:
+        self._sprites, self._where, self._count = sprites, where, count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def update(
+        self, position: ArrayLike | None = None, **columns: Unpack[_keys.ColumnKeys]
+    ) -> None:
+        """Send only these rows, without waiting. One value stands for all of them."""
+        sprites, where = self._sprites, self._where
+        if isinstance(where, int) and self._count == 1 and not columns:
+            if sprites._move(position, where):
+                return
+        keys = columns if position is None else {"position": position, **columns}
+        rows = _keys.for_rows(keys, self._count, "the selection")
+        if self._count and rows:
+            sprites._require(lambda: sprites._has_columns(rows))
+            key = "offset" if isinstance(where, int) else "indices"
+            sprites._send("update", {"sprites": rows, key: where})
+
+    def remove(self) -> None:
+        """Remove these rows, without waiting. The rest close up in order."""
+        sprites, where = self._sprites, self._where
+        indices = np.arange(where, where + self._count) if isinstance(where, int) else where
+        if self._count:
+            indices = np.unique(indices)
+            sprites._send("remove", {"indices": indices})
+            if sprites._known.count is not None:
+                sprites._known.count -= len(indices)
