@@ -17,7 +17,7 @@ from ._session import Session
 _AWAITED_IN_BATCH = ("create", "texture")
 
 
-@dataclass(slots=True)
+@dataclass
 class Known:
     """What this client last knew of an object, so that misuse raises with no round trip."""
 
@@ -83,7 +83,9 @@ os.register_at_fork(after_in_child=_disown_all)
 class Channel:
     def __init__(self, session: Session, process: Process | None) -> None:
         self.session, self.process = session, process
-        self.known: dict[str, Known] = {}
+        self._known: weakref.WeakValueDictionary[str, Known] = weakref.WeakValueDictionary()
+        self._created: dict[str, Known] = {}  # Keeps knowledge alive where no handle does.
+        self._known_lock = threading.Lock()
         self.batching = _Batching()
         self._subscribing = threading.Lock()
         resources = _Resources(session, process)
@@ -121,14 +123,28 @@ class Channel:
         with self._subscribing:
             self.confirm("subscribe", {"events": self.session.events.names()})
 
-    def removed(self, prefix: str) -> None:
-        for name, known in list(self.known.items()):
-            if name.startswith(prefix):
-                known.count = known.columns = None
+    def known(self, name: str) -> Known:
+        """The one record that all handles of an object share."""
+        with self._known_lock:
+            return self._created.get(name) or self._known.setdefault(name, Known())
 
-    def forget(self) -> None:
-        """Distrust all that is known, after something that may have made it wrong."""
-        self.removed("")
+    def names(self, prefix: str) -> list[str]:
+        with self._known_lock:
+            return [name for name in self._known if name.startswith(prefix)]
+
+    def created(self, name: str) -> None:
+        self._created[name] = self.known(name)
+
+    def removed(self, names: list[str]) -> None:
+        self.forget(names)
+        for name in names:
+            self._created.pop(name, None)
+
+    def forget(self, names: list[str] | None = None) -> None:
+        """Distrust what is known of these objects, or of all, as it may have become wrong."""
+        for name in self.names("") if names is None else names:
+            known = self.known(name)
+            known.count = known.columns = None
 
     @contextmanager
     def batch(self) -> Iterator[None]:

@@ -37,7 +37,7 @@ def colors(value: Any, key: str = "color") -> Array:
     except ValueError:
         array = None
     if array is None or array.dtype.kind in "OUST":
-        if np.iterable(value) and not np.ndim(array) > 1 and not _all_numbers(value):
+        if np.iterable(value) and (array is None or array.ndim < 2) and not _all_numbers(value):
             return _mixed(value, key)
         array = _floats(value, key)
     if array.shape == (0,):

@@ -125,7 +125,7 @@ class Questions:
         return (image, from_typed(shot["depth"])) if depth else image
 
     def pick(self, x: float, y: float, *, size: Size = None) -> dict[str, Any] | None:
-        """`{id, index, position}` of the top sprite at a pixel of the frame, or of one of `size`."""
+        """`{id, index, position}` of the top sprite at a pixel of the frame, or one of `size`."""
         args = check.given(x=x, y=y, size=None if size is None else check.integers(size, "size"))
         return with_arrays(self._channel.ask("pick", args))
 

@@ -142,14 +142,14 @@ class Scene(Questions):
             self[id].remove()
         elif prefix is not None:
             self._change("remove", {"prefix": check.text(prefix, "prefix")})
-            self._channel.removed(prefix)
+            self._channel.removed(self._channel.names(prefix))
         else:
             self._change("remove", {"texture": check.identifier(texture, "texture")})
 
     def clear(self) -> None:
         """Remove every object and texture, other clients' too."""
         self._change("clear", {})
-        self._channel.removed("")
+        self._channel.removed(self._channel.names(""))
 
     def texture(
         self,

@@ -26,9 +26,9 @@ def split(method: str, args: Args, room: int, existing: Collection[str] = ()) ->
     if method == "remove":
         last_first = np.unique(args["indices"])[::-1]
         return [(method, {**args, "indices": last_first[piece]}) for piece in pieces]
-    if method == "update" and (existing or "offset" in args or "indices" in args):
-        if "position" not in columns or not existing or not columns.keys() > set(existing):
-            return list(_overwrite(args, columns, pieces, existing))
+    rebuilds = not existing or columns.keys() > set(existing)
+    if "offset" in args or "indices" in args or not rebuilds:
+        return list(_overwrite(args, columns, pieces, existing))
     first = {**args, "sprites": {**args["sprites"], **_rows(columns, pieces[0])}}
     rest = [{"id": args["id"], "sprites": _rows(columns, piece)} for piece in pieces[1:]]
     return [(method, first), *(("append", more) for more in rest)]

@@ -48,7 +48,7 @@ class Sprites:
 
     def __init__(self, channel: Channel, id: str) -> None:
         self.id, self._channel = id, channel
-        self._known = channel.known.setdefault(id, Known())
+        self._known = channel.known(id)
 
     def __repr__(self) -> str:
         return f"<Sprites {self.id!r}>"
@@ -148,7 +148,7 @@ class Sprites:
     def remove(self) -> None:
         """Remove the object."""
         self._channel.send([("remove", {"id": self.id})], wait=True)
-        self._known.count = self._known.columns = None
+        self._channel.removed([self.id])
 
     def get(self) -> dict[str, Any]:
         """`{count, sprites, style, transform}` at the present scene time, columns as arrays."""
@@ -161,6 +161,7 @@ class Sprites:
         parts = _keys.for_object(_keys.positions(position), keys, self.__len__)
         self._follow_texture(keys, parts)
         self._send("create", parts, wait=True)
+        self._channel.created(self.id)
         self._known.columns = set()
         self._note_columns(parts["sprites"])
 
@@ -292,9 +293,9 @@ class Rows:
     ) -> None:
         """Send only these rows, without waiting. One value stands for all of them."""
         sprites, where = self._sprites, self._where
-        if isinstance(where, int) and self._count == 1 and not columns:
-            if sprites._move(position, where):
-                return
+        only_moves_one = self._count == 1 and not columns
+        if only_moves_one and isinstance(where, int) and sprites._move(position, where):
+            return
         keys = columns if position is None else {"position": position, **columns}
         rows = _keys.for_rows(keys, self._count, "the selection")
         if self._count and rows:

@@ -1,7 +1,6 @@
 """Checks of single arguments. Each returns the value in the form that the protocol takes."""
 
 import math
-import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -28,7 +27,7 @@ def identifier(value: Any, key: str = "id") -> str:
 def numeric(value: Any, key: str) -> Array:
     """An array of a type that the protocol has. It is `value` itself if that is one."""
     if isinstance(value, np.ma.MaskedArray):
-        value = value.astype(np.result_type(value.dtype, np.float32)).filled(np.nan)
+        value = np.ma.filled(value.astype(np.result_type(value.dtype, np.float32)), np.nan)
     try:
         array = np.asarray(value)
         kind = array.dtype.kind
@@ -51,7 +50,7 @@ def number(value: Any, key: str) -> float:
         value = float(array)
     if not math.isfinite(value):
         raise ValueError(f"{key}: want a finite number, but got {value}")
-    return value
+    return float(value)
 
 
 def integer(value: Any, key: str) -> int:
@@ -138,6 +137,6 @@ def row_numbers(index: Any, count: Callable[[], int]) -> Array:
     array = array.astype(np.int64)
     if array.size and array.min() < 0:
         if array.min() < -count():
-            raise IndexError(f"row {operator.index(array.min())} is not among {count()} sprites")
+            raise IndexError(f"row {array.min()} is not among {count()} sprites")
         array[array < 0] += count()
     return array
