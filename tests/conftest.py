@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def pytest_configure():
     # No test may open a window on the developer's desktop or pick up their settings.
-    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SPRITECAST_TOKEN", "SPRITECAST_ADDRESS"):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SPRITECAST_TOKEN"):
         os.environ.pop(name, None)
     server = os.environ.get("SPRITECAST_SERVER", ROOT / "build" / "spritecast-server")
     os.environ["SPRITECAST_SERVER"] = os.path.abspath(server)

@@ -39,6 +39,7 @@ class Wire:
     """One connection. Typed maps in results arrive as NumPy arrays."""
 
     def __init__(self, address, timeout=60):
+        self.address = address
         host, _, port = address.rpartition(":")
         self.socket = socket.create_connection((host.strip("[]"), int(port)), timeout)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,0 +1,154 @@
+"""A slow reference renderer, written from the protocol alone. It casts a ray for each pixel.
+
+It knows discs, squares and magnified nearest-filtered textures. It marks the pixels that the
+protocol leaves open (on an edge, or under a minified texture) as unsure.
+"""
+
+import numpy as np
+
+from support.geometry import quads
+
+# The protocol places things within 0.1 px, so each pixel is also sampled that far around.
+SAMPLES = 0.5 + 0.1 * np.array([[0, 0], [-1, -1], [1, -1], [-1, 1], [1, 1]])
+PASSES = ("opaque", "alpha", "additive")
+
+
+def _rgba(color):
+    scale = 255 if np.asarray(color).dtype == np.uint8 else 1
+    return np.append(np.divide(color, scale), 1)[:4]
+
+
+def _blend(created, frames):
+    keys = created["style"] | created["sprites"]
+    if keys.get("blend", "auto") != "auto":
+        return keys["blend"]
+    colors = created["sprites"].get("color", [keys.get("color", [1, 1, 1])])
+    alphas = [_rgba(color)[3] for color in colors] + [keys.get("opacity", 1)]
+    if frames is not None:
+        alphas += list(np.unique(frames[..., 3]) / 255)
+    return "alpha" if keys.get("fade") or any(0 < alpha < 1 for alpha in alphas) else "opaque"
+
+
+def _frame(keys, frames, age):
+    sequence = keys.get("sequence", range(len(frames)))
+    place = int(np.floor(keys.get("frame", 0) + keys.get("fps", 0) * age + 1e-4))
+    last = len(sequence) - 1
+    place = place % (last + 1) if keys.get("loop", True) else np.clip(place, 0, last)
+    frame = frames[sequence[place]] / 255
+    if keys.get("fill", "texture") != "texture":
+        frame[..., :3] = 1 if keys["fill"] == "white" else frame[0, 0, :3].copy()
+    return frame
+
+
+def _tint(keys, age):
+    fade = 1 - age / keys.get("lifetime", np.inf) if keys.get("fade") else 1
+    return _rgba(keys.get("color", [1, 1, 1])) * [1, 1, 1, keys.get("opacity", 1) * fade]
+
+
+def _region(quad):
+    """The rows and columns that the quad may touch."""
+    if quad.camera.perspective and (quad.camera.depth(quad.corners) <= 0).any():
+        return np.s_[:, :]
+    corners = quad.camera.project(quad.corners)
+    low = np.clip(corners.min(axis=0) - 2, 0, quad.camera.size).astype(int)
+    high = np.clip(corners.max(axis=0) + 2, 0, quad.camera.size).astype(int)
+    return np.s_[low[1] : high[1], low[0] : high[0]]
+
+
+class Painting:
+    """What a scene must look like. `objects` are the arguments of `create` calls, oldest first."""
+
+    def __init__(self, objects, textures, camera, age):
+        width, height = camera.size.astype(int)
+        self._pixels = np.stack(np.meshgrid(range(width), range(height)), -1)[:, :, None] + SAMPLES
+        shape = self._pixels.shape[:3]
+        self._color = np.zeros((*shape, 3))
+        self._depth = np.full(shape, np.inf)
+        self._rank = np.zeros(shape, int)
+        self._top = np.full(shape, -1)
+        self._unsure = np.zeros(shape, bool)
+        self._cover = np.zeros(shape, int)
+        self._age = age
+        self.quads = []
+
+        jobs = []
+        for created in objects:
+            frames = textures.get(created["style"].get("texture"))
+            blend = _blend(created, frames)
+            for quad in quads(
+                created, camera, age, None if frames is None else frames.shape[2:0:-1]
+            ):
+                group = (quad.keys.get("layer", 0), quad.keys.get("space") == "screen")
+                far_first = -quad.camera.depth(quad.centre) if blend == "alpha" else 0
+                jobs.append((group, PASSES.index(blend), far_first, len(self.quads), frames))
+                self.quads.append(quad)
+        last_group = None
+        for group, blend, _, rank, frames in sorted(jobs, key=lambda job: job[:4]):
+            if group != last_group:
+                self._depth[:] = np.inf
+                last_group = group
+            if self.quads[rank].keys.get("visible", True):
+                self._paint(rank, PASSES[blend], frames)
+
+        self.color = self._color[:, :, 0] * 255
+        self.cover = self._cover[..., 0]
+        self.top = self._top[..., 0]
+        self.sure = ~self._unsure.any(axis=2) & (np.ptp(self._top, axis=2) == 0)
+        self.sure &= np.ptp(self._color, axis=2).max(axis=2) == 0
+
+    def _sample(self, quad, region, frames):
+        """The shape's or texture's RGBA at each sample, and its depth."""
+        pixels = self._pixels[region]
+        u, v, depth = quad.intersect(pixels)
+        inside = (u >= 0) & (u < 1) & (v >= 0) & (v < 1)
+        if quad.camera.perspective:
+            inside &= depth > 0
+        if frames is None:
+            if quad.keys.get("shape", "disc") == "disc":
+                inside &= np.hypot(u - 0.5, v - 0.5) < 0.5
+            return np.ones(4) * inside[..., None], depth
+        frame = _frame(quad.keys, frames, self._age)
+        rows, columns = frame.shape[:2]
+        for step in np.eye(2):
+            next_u, next_v, _ = quad.intersect(pixels + step)
+            minified = np.hypot((next_u - u) * columns, (next_v - v) * rows) > 1 + 1e-9
+            self._unsure[region] |= inside & minified
+        texel = frame[(v * rows * inside).astype(int), (u * columns * inside).astype(int)]
+        return texel * inside[..., None], depth
+
+    def _paint(self, rank, blend, frames):
+        quad = self.quads[rank]
+        region = _region(quad)
+        texel, depth = self._sample(quad, region, frames)
+        source = texel * _tint(quad.keys, self._age)
+        alpha = source[..., 3]
+        gap = self._depth[region] - depth
+        tied = np.abs(gap) < 1e-12
+        self._unsure[region] |= (alpha > 0) & ~tied & (np.abs(gap) < 1e-4 * np.abs(depth))
+        shown = np.where(tied, rank > self._rank[region], gap > 0) & (alpha > 0)
+        color = self._color[region]
+        if blend == "opaque":
+            self._unsure[region] |= np.abs(alpha - 0.5) < 0.01
+            shown &= alpha >= 0.5
+            color[shown] = source[shown][:, :3]
+            self._depth[region][shown] = depth[shown]
+            self._rank[region][shown] = rank
+            self._cover[region][shown] = 0
+        else:
+            weight = alpha[shown][:, None]
+            kept = 1 - weight if blend == "alpha" else 1
+            color[shown] = np.minimum(color[shown] * kept + source[shown][:, :3] * weight, 1)
+        self._cover[region] += shown
+        self._top[region][shown & (texel[..., 3] >= 0.5)] = rank
+
+    def check(self, picture):
+        """Asserts that a picture on a black background is this painting."""
+        # Each blend may round once more.
+        error = np.abs(picture[..., :3] - self.color).max(axis=2)
+        wrong = np.argwhere(self.sure & (error > np.maximum(2, self.cover)))
+        for y, x in wrong[:1]:
+            top = self.quads[self.top[y, x]] if self.top[y, x] >= 0 else None
+            raise AssertionError(
+                f"{len(wrong)} wrong pixels; ({x}, {y}) is {picture[y, x, :3]}, not "
+                f"{self.color[y, x].round()}, of {top and (top.id, top.index, top.keys)}"
+            )
