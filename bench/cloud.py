@@ -1,0 +1,80 @@
+"""The main workload, and the check that a picture holds it. Peers and spritecast share both."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+WIDTH, HEIGHT = 1280, 720
+EYE = 10.0
+FOV = 45.0
+SIZE_PX = 3.0
+FOCAL_PX = HEIGHT / 2 / math.tan(math.radians(FOV / 2))
+
+Positions = NDArray[np.float32]
+Bytes = NDArray[np.uint8]
+Draw = Callable[[Positions], Bytes]
+"""Replaces every position, draws, and returns the picture in rows from the top."""
+
+
+class CheckError(Exception):
+    """A measured program gave a wrong result, so its time means nothing."""
+
+
+def check(condition: object, problem: str) -> None:
+    if not condition:
+        raise CheckError(problem)
+
+
+def positions(count: int, seed: int = 0) -> Positions:
+    return np.random.default_rng(seed).standard_normal((count, 3), dtype=np.float32)
+
+
+def colors(count: int, alpha: bool = False) -> Bytes:
+    """RGBA rows. None is near black, so that every sprite shows on the background."""
+    rng = np.random.default_rng(99)
+    rgba = rng.integers(64, 256, (count, 4), dtype=np.uint8)
+    rgba[:, 3] = rng.integers(128, 256, count) if alpha else 255
+    return rgba
+
+
+def _grown(mask: NDArray[np.bool_], reach: int) -> NDArray[np.bool_]:
+    for axis in (0, 1):
+        mask = np.any([np.roll(mask, shift, axis) for shift in range(-reach, reach + 1)], axis=0)
+    return mask
+
+
+def check_picture(picture: Bytes, xyz: Positions, size_px: float = SIZE_PX) -> None:
+    """Raises unless the picture shows these positions, in many colours, and nothing else."""
+    check(picture.shape[:2] == (HEIGHT, WIDTH), f"the picture is {picture.shape}")
+    scale = FOCAL_PX / (EYE - xyz[:, 2])
+    x = np.floor(WIDTH / 2 + xyz[:, 0] * scale).astype(int)
+    y = np.floor(HEIGHT / 2 - xyz[:, 1] * scale).astype(int)
+    inside = (x >= 0) & (x < WIDTH) & (y >= 0) & (y < HEIGHT)
+    centres = np.zeros((HEIGHT, WIDTH), bool)
+    centres[y[inside], x[inside]] = True
+    lit = picture[..., :3].max(axis=2) > 8
+    missing = (centres & ~lit).sum() / centres.sum()
+    check(missing < 0.002, f"{missing:.1%} of the sprites' pixels are dark")
+    stray = (lit & ~_grown(centres, math.ceil(size_px))).sum() / lit.sum()
+    check(stray < 0.002, f"{stray:.1%} of the lit pixels are far from any sprite")
+    check(len(np.unique(picture[lit][::16], axis=0)) > 500, "the sprites lack their colours")
+
+
+class Stream:
+    """Each call draws the next of three different clouds."""
+
+    def __init__(self, draw: Draw, count: int) -> None:
+        self._draw = draw
+        self._clouds = [positions(count, seed) for seed in (1, 2, 3)]
+        self._frames = 0
+
+    def __call__(self) -> Bytes:
+        self._frames += 1
+        return self._draw(self._clouds[self._frames % 3])
+
+    def check(self, size_px: float = SIZE_PX) -> None:
+        """Draws once more. A picture that lags by a frame fails."""
+        picture = self()
+        check_picture(picture, self._clouds[self._frames % 3], size_px)

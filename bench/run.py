@@ -1,0 +1,48 @@
+"""Measures the rows of docs/performance.md and rewrites its table. Run it through scripts/bench."""
+
+import argparse
+import sys
+import time
+
+import report
+import spritecast as sc
+from cloud import CheckError
+from rows import ROWS
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        "scripts/bench",
+        description="Measure spritecast and its peers, and rewrite docs/performance.md.",
+        epilog="`scripts/bench soak`, `web` and `mpi` run those benchmarks instead.",
+    )
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"all, or some of: {' '.join(ROWS)}")
+    parser.add_argument("--print-only", action="store_true", help="leave the docs as they are")
+    options = parser.parse_args()
+    if unknown := [name for name in options.rows if name not in ROWS]:
+        parser.error(f"no row is called {unknown[0]!r}; the rows are {' '.join(ROWS)}")
+
+    results: report.Results = {}
+    failed = []
+    for name in options.rows or ROWS:
+        start = time.monotonic()
+        try:
+            results[name] = ROWS[name]()
+        except (CheckError, sc.Error) as error:
+            print(f"{name}: failed: {error}", file=sys.stderr)
+            # An empty row takes any older figure out of the table.
+            results[name] = []
+            failed.append(name)
+            continue
+        print(f"{name} ({time.monotonic() - start:.0f} s)")
+        for result in results[name]:
+            measure, ours, against, figure, target, verdict = result.cells()
+            print(f"  {measure}: {ours}\n    against {against or 'the target'}")
+            print(f"    {figure}, target {target}  {verdict}", flush=True)
+    if not options.print_only:
+        report.publish(results)
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,31 @@
+"""How every row takes its times and its memory figures."""
+
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+WARM_UP = 2
+LEAST_ROUNDS = 5
+
+
+def median_seconds(*steps: Callable[[], object], seconds: float = 4.0) -> list[float]:
+    """The median time of each step. They take turns, so a slow spell of the machine hits all."""
+    for _ in range(WARM_UP):
+        for step in steps:
+            step()
+    times: list[list[float]] = [[] for _ in steps]
+    end = time.perf_counter() + seconds
+    while len(times[0]) < LEAST_ROUNDS or time.perf_counter() < end:
+        for step, taken in zip(steps, times, strict=True):
+            start = time.perf_counter()
+            step()
+            taken.append(time.perf_counter() - start)
+    return [statistics.median(taken) for taken in times]
+
+
+def peak_megabytes(pid: int) -> float:
+    """The most memory that a running process has had resident."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    kibibytes = next(int(line.split()[1]) for line in lines if line.startswith("VmHWM:"))
+    return kibibytes * 1024 / 1e6
