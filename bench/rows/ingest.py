@@ -52,16 +52,18 @@ def _bare_socket() -> Iterator[Callable[[], None]]:
             while all(connection.recv_into(buffer, 0, socket.MSG_WAITALL) for _ in range(BURST)):
                 connection.sendall(b"k")
 
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        with socket.create_connection(listener.getsockname()) as sender:
-            threading.Thread(target=sink, args=(listener.accept()[0],)).start()
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.create_connection(listener.getsockname()) as sender,
+    ):
+        threading.Thread(target=sink, args=(listener.accept()[0],)).start()
 
-            def step() -> None:
-                for n in range(BURST):
-                    sender.sendall(clouds[n % 2].data)
-                sender.recv(1)
+        def step() -> None:
+            for n in range(BURST):
+                sender.sendall(clouds[n % 2].data)
+            sender.recv(1)
 
-            yield step
+        yield step
 
 
 @cache

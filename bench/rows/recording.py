@@ -65,9 +65,12 @@ def seek() -> list[Result]:
 
 
 def cost() -> list[Result]:
-    with tempfile.TemporaryDirectory() as folder:
-        with server(record=Path(folder, "run.scast")) as recording, server() as plain:
-            # Only the least number of rounds, which already write 1 GB.
-            slow, fast = median_seconds(burst_to(recording), burst_to(plain), seconds=0)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        server(record=Path(folder, "run.scast")) as recording,
+        server() as plain,
+    ):
+        # Only the least number of rounds, which already write 1 GB.
+        slow, fast = median_seconds(burst_to(recording), burst_to(plain), seconds=0)
     ours, against = rate(BURST * MILLION / slow), f"without: {rate(BURST * MILLION / fast)}"
     return [Result("Ingest with `--record`, Python", ours, against, fast / slow)]
