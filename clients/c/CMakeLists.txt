@@ -1,0 +1,53 @@
+# The C client, and the source of the Fortran module. Builds alone too: cmake -S clients/c.
+cmake_minimum_required(VERSION 3.18)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
+endif()
+project(spritecast_client VERSION 1.0.0 LANGUAGES C)
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+find_package(PkgConfig REQUIRED)
+pkg_search_module(SPRITECAST_MSGPACK IMPORTED_TARGET msgpack-c msgpack)
+if(NOT SPRITECAST_MSGPACK_FOUND)
+  message(FATAL_ERROR "The C client needs msgpack-c. On Debian or Ubuntu: apt install libmsgpack-dev")
+endif()
+
+add_library(spritecast src/args.c src/client.c src/columns.c src/error.c src/link.c src/message.c
+                       src/rpc.c)
+add_library(spritecast::spritecast ALIAS spritecast)
+set_target_properties(spritecast PROPERTIES
+  C_STANDARD 11
+  C_VISIBILITY_PRESET hidden
+  POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_definitions(spritecast PRIVATE _POSIX_C_SOURCE=200809L)
+target_compile_options(spritecast PRIVATE -Wall -Wextra)
+target_include_directories(spritecast PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(spritecast PRIVATE PkgConfig::SPRITECAST_MSGPACK)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spritecast)
+set(fortran_dir ${CMAKE_INSTALL_DATADIR}/spritecast)
+configure_package_config_file(cmake/spritecast-config.cmake.in spritecast-config.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS fortran_dir)
+write_basic_package_version_file(spritecast-config-version.cmake COMPATIBILITY SameMajorVersion)
+
+# Paths relative to the .pc file stay right under `cmake --install --prefix`.
+foreach(kind LIBDIR INCLUDEDIR DATADIR)
+  file(RELATIVE_PATH pc_${kind} ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_${kind}})
+endforeach()
+configure_file(cmake/spritecast.pc.in spritecast.pc @ONLY)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME client)
+install(TARGETS spritecast EXPORT spritecast-targets)
+install(EXPORT spritecast-targets NAMESPACE spritecast:: DESTINATION ${package_dir})
+install(FILES include/spritecast.h TYPE INCLUDE)
+install(FILES ../fortran/spritecast.f90 DESTINATION ${fortran_dir})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spritecast-config.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/spritecast-config-version.cmake
+        DESTINATION ${package_dir})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spritecast.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

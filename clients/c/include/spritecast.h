@@ -1,0 +1,149 @@
+/* The spritecast client for C and C++.
+ *
+ * Every call is done with its arguments when it returns, so arrays can be changed at once.
+ * One thread at a time may use a client; separate clients are independent.
+ * No call exits, prints or raises a signal, and every call takes a NULL client as a lost
+ * connection, so a simulation can carry on without its viewer. */
+#ifndef SPRITECAST_H
+#define SPRITECAST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+typedef struct scast_client scast_client;
+
+typedef enum {
+    SCAST_OK,
+    SCAST_INVALID,      /* a wrong argument; nothing was sent */
+    SCAST_REFUSED,      /* the server refused a call; the connection is still good */
+    SCAST_DISCONNECTED, /* the connection is lost, and later calls fail at once */
+    SCAST_SYSTEM        /* no memory, or a file could not be written */
+} scast_status;
+
+/* Why this thread's last failed call failed. Valid until its next failure. */
+const char *scast_error(void);
+
+/* ---- Named values: styles, transforms and the arguments of any method ---- */
+
+typedef enum {
+    SCAST_NIL,
+    SCAST_BOOL,
+    SCAST_NUMBER,
+    SCAST_TEXT,
+    SCAST_VECTOR,
+    SCAST_ROWS
+} scast_kind;
+
+/* Made by the functions below, which keep their pointers and copy nothing.
+ * A list of these ends at a NULL key, and a NULL list is empty. */
+typedef struct {
+    const char *key;
+    scast_kind kind;
+    double number;
+    const void *data;
+    size_t rows, width;
+} scast_arg;
+
+scast_arg scast_nil(const char *key); /* restores the key's default */
+scast_arg scast_bool(const char *key, bool value);
+scast_arg scast_number(const char *key, double value);
+scast_arg scast_text(const char *key, const char *value);
+scast_arg scast_vector(const char *key, size_t length, const double *values);
+scast_arg scast_rows(const char *key, size_t rows, size_t width, const double *values);
+
+/* A list in place, for C. In C++, declare an array that ends with {}. */
+#define SCAST_ARGS(...) ((const scast_arg[]){__VA_ARGS__, {.key = NULL}})
+
+/* ---- Descriptors: start from zero and set what you need ---- */
+
+typedef enum { SCAST_ABSENT, SCAST_F32, SCAST_F64, SCAST_U8, SCAST_I32, SCAST_I64 } scast_type;
+
+/* One row a sprite. Packed rows are sent from where they lie; others are gathered first. */
+typedef struct {
+    const void *data;       /* may be NULL when there are no rows */
+    scast_type type;        /* SCAST_U8 colours run to 255, all others to 1 */
+    int width;              /* numbers a row; 0 is 3 for position, color and drift, else 1 */
+    ptrdiff_t stride;       /* bytes from a row to the next; 0 for packed rows */
+    ptrdiff_t inner_stride; /* bytes from a number to the next in its row; 0 for adjacent */
+} scast_array;
+
+typedef struct {
+    const char *id;
+    size_t count; /* rows in every array below */
+    scast_array position;
+    scast_array x, y, z; /* in place of position, all of one type; z is optional */
+    scast_array size, size_px, color, value, rotation, spin, frame, lifetime, drift;
+    scast_array indices; /* for scast_update: the rows to change, from 0 */
+    const scast_arg *style, *transform;
+} scast_object;
+
+typedef struct {
+    const char *id;
+    const void *image; /* the bytes of a PNG or JPEG file */
+    size_t image_size;
+    const unsigned char *pixels; /* in place of image: packed rows from the top */
+    size_t width, height;
+    size_t channels;       /* 3, or 4 with straight alpha; 0 is 4 */
+    const scast_arg *args; /* columns, rows, count, filter */
+} scast_image;
+
+typedef struct {
+    const char *address; /* "HOST:PORT" or "[IPV6]:PORT"; NULL is "127.0.0.1:7733" */
+    const char *token;   /* NULL is the SPRITECAST_TOKEN environment variable, if set */
+    double timeout;      /* seconds without progress that end the connection; 0 is 60, and
+                            a negative number is no limit */
+} scast_options;
+
+/* ---- Connecting ---- */
+
+/* NULL options are the defaults. Returns NULL on failure. */
+scast_client *scast_connect(const scast_options *options);
+
+/* Does scast_sync, and frees the client whatever that returns. The scene stays on the server. */
+scast_status scast_close(scast_client *client);
+
+/* ---- Calls that wait for the server's answer ---- */
+
+scast_status scast_create(scast_client *client, const scast_object *object);
+scast_status scast_texture(scast_client *client, const scast_image *image);
+
+/* Any other method that changes the scene, such as "camera", "view" or "remove". */
+scast_status scast_call(scast_client *client, const char *method, const scast_arg *args);
+
+/* Waits until every earlier call is applied, and reports those of the streaming calls below
+ * that were refused since the last sync. */
+scast_status scast_sync(scast_client *client);
+
+/* Writes a picture to a path that ends in .png, .jpg or .jpeg. args: size, supersample, ... */
+scast_status scast_screenshot(scast_client *client, const char *path, const scast_arg *args);
+
+/* ---- Streaming calls: they wait only for room on the link ---- */
+
+/* Replaces whole columns, or the rows that object->indices names. */
+scast_status scast_update(scast_client *client, const scast_object *object);
+
+/* Replaces object->count rows, from row offset on. */
+scast_status scast_update_rows(scast_client *client, const scast_object *object, size_t offset);
+
+scast_status scast_append(scast_client *client, const scast_object *object);
+
+/* args: duration, loop, easing. */
+scast_status scast_animate(scast_client *client, const scast_object *object, const scast_arg *args);
+
+/* scast_call without the wait, as for "step". */
+scast_status scast_send(scast_client *client, const char *method, const scast_arg *args);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+#endif

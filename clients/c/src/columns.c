@@ -1,0 +1,155 @@
+#include "columns.h"
+
+#include "error.h"
+
+#include <string.h>
+
+enum { MAX_WIDTH = 4 };
+
+/* Where each number of a row comes from: one strided lane for each. */
+typedef struct {
+    scast_type type;
+    size_t width;
+    const char *start[MAX_WIDTH];
+    ptrdiff_t stride[MAX_WIDTH];
+} lanes;
+
+static bool given(const scast_array *array) {
+    return array->type != SCAST_ABSENT || array->data;
+}
+
+/* Adds the array's lanes, or fails the message. */
+static void add_lanes(scast_message *message, lanes *to, const char *name, const scast_array *array,
+                      int default_width, size_t count) {
+    ptrdiff_t size = (ptrdiff_t)scast_type_size(array->type);
+    int width = array->width ? array->width : default_width;
+    if (!size)
+        scast_message_reject(message, name, "set its type, such as SCAST_F64");
+    else if (to->width && array->type != to->type)
+        scast_message_reject(message, name, "x, y and z must have one type");
+    else if (width < 1 || width > MAX_WIDTH - (int)to->width)
+        scast_message_reject(message, name, "a row has 1 to 4 numbers");
+    else if (count && !array->data)
+        scast_message_reject(message, name, "data is NULL, but count is not 0");
+    else if (array->inner_stride && array->inner_stride != size && !array->stride && count > 1)
+        scast_message_reject(message, name, "inner_stride needs a stride");
+    if (message->status)
+        return;
+
+    to->type = array->type;
+    ptrdiff_t inner = array->inner_stride ? array->inner_stride : size;
+    for (int i = 0; i < width; i++, to->width++) {
+        to->start[to->width] = count ? (const char *)array->data + i * inner : NULL;
+        to->stride[to->width] = array->stride ? array->stride : width * size;
+    }
+}
+
+static bool is_packed(const lanes *from, size_t size) {
+    for (size_t i = 0; i < from->width; i++)
+        if (from->stride[i] != (ptrdiff_t)(from->width * size) ||
+            from->start[i] != from->start[0] + i * size)
+            return false;
+    return true;
+}
+
+/* Inlined with a constant size, so that each memcpy is one move. */
+static inline void gather(char *out, const lanes *from, size_t count, size_t size) {
+    for (size_t row = 0; row < count; row++)
+        for (size_t i = 0; i < from->width; i++, out += size)
+            memcpy(out, from->start[i] + (ptrdiff_t)row * from->stride[i], size);
+}
+
+static void pack_lanes(scast_message *message, const char *name, const lanes *from, size_t count) {
+    size_t size = scast_type_size(from->type);
+    if (!scast_message_fits(message, count, from->width * size))
+        return;
+    const char *data = from->start[0];
+    if (count && !is_packed(from, size)) {
+        char *rows = msgpack_zone_malloc(&message->scratch, count * from->width * size);
+        if (!rows) {
+            message->status = scast_fail(SCAST_SYSTEM, "%s: out of memory", name);
+            return;
+        }
+        if (size == 8)
+            gather(rows, from, count, 8);
+        else if (size == 4)
+            gather(rows, from, count, 4);
+        else
+            gather(rows, from, count, 1);
+        data = rows;
+    }
+    scast_pack_text(message, name);
+    scast_pack_typed(message, from->type, from->width == 1 ? 1 : 2,
+                     (const size_t[]){count, from->width}, data);
+}
+
+static void pack_column(scast_message *message, const char *name, const scast_array *array,
+                        int default_width, size_t count) {
+    lanes from = {.width = 0};
+    add_lanes(message, &from, name, array, default_width, count);
+    pack_lanes(message, name, &from, count);
+}
+
+static void pack_xyz(scast_message *message, const scast_object *object) {
+    if (given(&object->position))
+        scast_message_reject(message, "position", "give it, or x and y, but not both");
+    if (!given(&object->x) || !given(&object->y))
+        scast_message_reject(message, "position", "needs both x and y");
+    lanes from = {.width = 0};
+    add_lanes(message, &from, "x", &object->x, 1, object->count);
+    add_lanes(message, &from, "y", &object->y, 1, object->count);
+    if (given(&object->z))
+        add_lanes(message, &from, "z", &object->z, 1, object->count);
+    pack_lanes(message, "position", &from, object->count);
+}
+
+static void pack_part(scast_message *message, const char *name, const scast_arg *args) {
+    if (args) {
+        scast_pack_text(message, name);
+        scast_pack_args(message, args, 0);
+    }
+}
+
+void scast_pack_object(scast_message *message, const scast_object *object, const scast_arg *args) {
+    if (!object || !object->id) {
+        scast_message_reject(message, "id", "an object needs one");
+        return;
+    }
+    const struct {
+        const char *name;
+        const scast_array *array;
+        int width;
+    } columns[] = {
+        {"position", &object->position, 3}, {"size", &object->size, 1},
+        {"size_px", &object->size_px, 1},   {"color", &object->color, 3},
+        {"value", &object->value, 1},       {"rotation", &object->rotation, 1},
+        {"spin", &object->spin, 1},         {"frame", &object->frame, 1},
+        {"lifetime", &object->lifetime, 1}, {"drift", &object->drift, 3},
+    };
+    const size_t known = sizeof columns / sizeof *columns;
+    bool xyz = given(&object->x) || given(&object->y) || given(&object->z);
+    size_t present = xyz;
+    for (size_t i = 0; i < known; i++)
+        present += given(columns[i].array);
+
+    scast_pack_args(message, args,
+                    (size_t)1 + (present > 0) + given(&object->indices) + (object->style != NULL) +
+                        (object->transform != NULL));
+    scast_pack_text(message, "id");
+    scast_pack_text(message, object->id);
+    pack_part(message, "style", object->style);
+    pack_part(message, "transform", object->transform);
+    if (given(&object->indices))
+        pack_column(message, "indices", &object->indices, 1, object->count);
+    if (!present)
+        return;
+
+    scast_pack_text(message, "sprites");
+    msgpack_pack_map(&message->packer, present);
+    if (xyz)
+        pack_xyz(message, object);
+    for (size_t i = 0; i < known; i++)
+        if (given(columns[i].array))
+            pack_column(message, columns[i].name, columns[i].array, columns[i].width,
+                        object->count);
+}

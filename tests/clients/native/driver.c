@@ -1,0 +1,180 @@
+/* Uses the C client for test_c_client.py: driver CASE ADDRESS [TOKEN]. */
+#include <spritecast.h>
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MANY = 300000 };
+
+static scast_client *client;
+static const double xyz[4][3] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}};
+static const scast_array four = {.data = xyz, .type = SCAST_F64};
+static float many[MANY][3];
+static const scast_object large = {
+    .id = "large", .count = MANY, .position = {.data = many, .type = SCAST_F32}};
+
+static void report(const char *label, scast_status status) {
+    printf("%s %d %s\n", label, status, status ? scast_error() : "");
+    (void)fflush(stdout);
+}
+
+#define CREATE(name, ...)                                                                          \
+    report(name, scast_create(client, &(scast_object){.id = name, __VA_ARGS__}))
+
+static void layouts(void) {
+    struct {
+        char tag;
+        float r[3];
+    } structs[4];
+    double planes[3][4];
+    int32_t narrow[4][3];
+    int64_t wide[4][3];
+    for (int i = 0; i < 4; i++)
+        for (int k = 0; k < 3; k++) {
+            planes[k][i] = xyz[i][k];
+            structs[i].r[k] = (float)xyz[i][k];
+            wide[3 - i][k] = narrow[i][k] = (int32_t)xyz[i][k];
+        }
+    CREATE("packed", .count = 4, .position = four);
+    CREATE("structs", .count = 4, .position = {structs->r, SCAST_F32, 0, sizeof *structs, 0});
+    CREATE("planes", .count = 4, .position = {planes, SCAST_F64, 0, 8, sizeof *planes});
+    CREATE("integers", .count = 4, .position = {.data = narrow, .type = SCAST_I32});
+    CREATE("reversed", .count = 4, .position = {wide[3], SCAST_I64, 0, -24, 0});
+    CREATE("separate", .count = 4, .x = {.data = planes[0], .type = SCAST_F64},
+           .y = {.data = planes[1], .type = SCAST_F64}, .z = {&xyz[0][2], SCAST_F64, 0, 24, 0});
+    CREATE("flat", .count = 4, .position = {xyz, SCAST_F64, 2, 24, 0});
+    CREATE("empty", .position = {.type = SCAST_F32});
+
+    for (int i = 0; i < MANY; i++)
+        for (int k = 0; k < 3; k++)
+            many[i][k] = (float)(3 * i + k);
+    report("large", scast_create(client, &large));
+    CREATE("halved", .count = MANY / 2, .position = {many, SCAST_F32, 0, 24, 0});
+    report("update", scast_update(client, &large));
+    memset(many, 0, sizeof many);
+}
+
+static void columns(void) {
+    const uint8_t bytes[4][5] = {{1, 2, 3, 4}, {5, 6, 7, 8}, {9, 10, 11, 12}, {13, 14, 15, 16}};
+    const double *n = (const double[]){1, 2, 3, 4, 5, 6, 7, 8, 9};
+    report("clock", scast_call(client, "clock", SCAST_ARGS(scast_number("rate", 0))));
+    CREATE("all", .count = 4, .position = four, .drift = four, .color = {bytes, SCAST_U8, 4, 5, 0},
+           .size = {n, SCAST_F64, 2, 0, 0}, .value = {.data = n + 1, .type = SCAST_F64},
+           .rotation = {.data = n + 2, .type = SCAST_F64},
+           .spin = {.data = n + 3, .type = SCAST_F64}, .frame = {.data = n + 4, .type = SCAST_F64},
+           .lifetime = {.data = n + 5, .type = SCAST_F64},
+           .style = SCAST_ARGS(scast_text("shape", "square"), scast_bool("visible", false),
+                               scast_bool("fade", true), scast_number("layer", -2),
+                               scast_number("opacity", 0), scast_vector("range", 2, n),
+                               scast_rows("colormap", 2, 3, (double[]){1, 0, 0, 0, 0, 1})),
+           .transform = SCAST_ARGS(scast_vector("position", 3, n)));
+    CREATE("pixels", .count = 4, .position = four, .size_px = {.data = n, .type = SCAST_F64},
+           .style = SCAST_ARGS(scast_text("shape", "glow")));
+    report("nil", scast_update(client, &(scast_object){.id = "pixels",
+                                                       .style = SCAST_ARGS(scast_nil("shape"))}));
+}
+
+static void rows(void) {
+    scast_object one = {.id = "a", .count = 1, .position = {.data = xyz[3], .type = SCAST_F64}};
+    report("hold", scast_call(client, "clock",
+                              SCAST_ARGS(scast_number("rate", 0), scast_number("time", 0))));
+    CREATE("a", .count = 4, .position = four);
+    report("offset", scast_update_rows(client, &one, 0));
+    one.position = four;
+    report("append", scast_append(client, &one));
+    one.indices = (scast_array){.data = (int32_t[]){2}, .type = SCAST_I32};
+    report("indices", scast_update(client, &one));
+    scast_object grown = {.id = "a", .transform = SCAST_ARGS(scast_number("scale", 3))};
+    report("animate", scast_animate(client, &grown, SCAST_ARGS(scast_number("duration", 2))));
+    report("later", scast_send(client, "clock", SCAST_ARGS(scast_number("time", 1))));
+}
+
+static void pictures(void) {
+    const unsigned char strip[] = {255, 0, 0, 0, 255, 0};
+    report("pixels",
+           scast_texture(client, &(scast_image){.id = "strip",
+                                                .pixels = strip,
+                                                .width = 2,
+                                                .height = 1,
+                                                .channels = 3,
+                                                .args = SCAST_ARGS(scast_number("columns", 2))}));
+    CREATE("a", .count = 1, .position = four,
+           .style = SCAST_ARGS(scast_text("texture", "strip"), scast_number("frame", 1),
+                               scast_number("size_px", 8)));
+    const scast_arg *size = SCAST_ARGS(scast_vector("size", 2, (double[]){32, 16}));
+    report("png", scast_screenshot(client, "a.png", size));
+    report("jpeg", scast_screenshot(client, "a.JPG", size));
+    report("ending", scast_screenshot(client, "a.bmp", size));
+    report("folder", scast_screenshot(client, "missing/a.png", size));
+
+    static char bytes[4096];
+    FILE *file = fopen("a.png", "rb");
+    scast_image image = {.id = "file", .image = bytes, .image_size = fread(bytes, 1, 4096, file)};
+    (void)fclose(file);
+    report("image", scast_texture(client, &image));
+}
+
+static void misuse(void) {
+    scast_array x = {.data = xyz, .type = SCAST_F64};
+    CREATE("untyped", .count = 4, .position = {.data = xyz});
+    CREATE("type", .count = 4, .position = {.data = xyz, .type = (scast_type)99});
+    CREATE("null", .count = 4, .position = four, .color = {.type = SCAST_U8});
+    CREATE("width", .count = 1, .position = {xyz, SCAST_F64, 5, 0, 0});
+    CREATE("inner", .count = 4, .position = {xyz, SCAST_F64, 0, 0, 32});
+    CREATE("both", .count = 4, .position = four, .x = x, .y = x);
+    CREATE("lone", .count = 4, .x = x);
+    CREATE("mixed", .count = 4, .x = x, .y = {.data = xyz, .type = SCAST_F32});
+    CREATE("text", .count = 4, .position = four, .style = SCAST_ARGS(scast_text("shape", NULL)));
+    CREATE("negative", .count = (size_t)-1, .position = four);
+    report("oversize", scast_update(client, &large));
+    report("id", scast_create(client, &(scast_object){.count = 4, .position = four}));
+    report("object", scast_update(client, NULL));
+    report("method", scast_call(client, NULL, NULL));
+    report("texture", scast_texture(client, &(scast_image){.id = "t"}));
+    CREATE("good", .count = 4, .position = four);
+}
+
+static void refusals(void) {
+    CREATE("typo", .count = 4, .position = four, .style = SCAST_ARGS(scast_number("siez", 1)));
+    scast_object absent = {.id = "absent", .count = 4, .position = four};
+    for (int i = 0; i < 150; i++)
+        report("streamed", scast_update(client, &absent));
+    report("sync", scast_sync(client));
+    report("again", scast_sync(client));
+    report("last", scast_append(client, &absent));
+}
+
+/* The test ends or stops the server, then writes a line. */
+static void loss(void) {
+    (void)getchar();
+    scast_status status = SCAST_OK;
+    for (int i = 0; i < 1000 && !status; i++)
+        status = scast_update(client, &large);
+    report("update", status);
+    report("later", scast_send(client, "step", NULL));
+}
+
+static void one_step(void) {
+    report("step", scast_send(client, "step", NULL));
+}
+
+int main(int argc, char **argv) {
+    const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {{"layouts", layouts}, {"columns", columns},  {"rows", rows},
+                 {"step", one_step},   {"misuse", misuse},    {"pictures", pictures},
+                 {"loss", loss},       {"refusals", refusals}};
+    const char *timeout = getenv("TIMEOUT");
+    client = scast_connect(&(scast_options){.address = argv[2],
+                                            .token = argc > 3 ? argv[3] : NULL,
+                                            .timeout = timeout ? strtod(timeout, NULL) : 0});
+    report("connect", client ? SCAST_OK : SCAST_DISCONNECTED);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        if (strcmp(argv[1], cases[i].name) == 0)
+            cases[i].run();
+    report("close", scast_close(client));
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,198 @@
+"""The C library against a real server, under AddressSanitizer. The calls are in native/driver.c."""
+
+import os
+import signal
+import socket
+import subprocess
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from support.native import build_sanitized, outcomes, run
+
+OK, INVALID, REFUSED, DISCONNECTED, SYSTEM = range(5)
+XYZ = np.arange(1, 13).reshape(4, 3)
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    source = Path(__file__).parent / "native/driver.c"
+    return build_sanitized(tmp_path_factory.mktemp("c"), ["gcc", "-std=c11", "-pedantic"], source)
+
+
+@pytest.fixture
+def succeed(driver, start_server):
+    """Runs a case whose every call must work, and gives a way to read an object back."""
+
+    def run_case(case):
+        server = start_server()
+        results = outcomes(run(driver, case, server.address))
+        assert set(results.values()) == {(OK, "")}, results
+        wire = server.connect()
+        return lambda id: wire.call("get", id=id)
+
+    return run_case
+
+
+def test_every_layout_gives_the_same_rows(succeed):
+    get = succeed("layouts")
+    for id in ("packed", "structs", "planes", "integers", "reversed", "separate"):
+        np.testing.assert_allclose(get(id)["sprites"]["position"], XYZ, atol=1e-5, err_msg=id)
+    np.testing.assert_allclose(get("flat")["sprites"]["position"], XYZ * [1, 1, 0], atol=1e-5)
+    assert get("empty")["count"] == 0
+    # The driver zeroes this array as soon as its update returns.
+    many = np.arange(900_000).reshape(-1, 3)
+    np.testing.assert_allclose(get("large")["sprites"]["position"], many, atol=0.2)
+    np.testing.assert_allclose(get("halved")["sprites"]["position"], many[::2], atol=0.2)
+
+
+def test_every_column_and_kind_of_value_arrives(succeed):
+    get = succeed("columns")
+    got = get("all")
+    expected = {
+        "drift": XYZ,
+        "color": np.arange(1, 17).reshape(4, 4),
+        "size": np.arange(1, 9).reshape(4, 2),
+    }
+    for first, name in enumerate(["value", "rotation", "spin", "frame", "lifetime"], 2):
+        expected[name] = np.arange(first, first + 4)
+    for name, values in expected.items():
+        np.testing.assert_allclose(got["sprites"][name], values, atol=1e-5, err_msg=name)
+    style = {"shape": "square", "visible": False, "fade": True, "layer": -2, "opacity": 0}
+    assert {key: got["style"][key] for key in style} == style
+    assert got["style"]["range"] == [1, 2]
+    assert [color[:3] for color in got["style"]["colormap"]] == [[1, 0, 0], [0, 0, 1]]
+    assert got["transform"]["position"] == [1, 2, 3]
+    assert get("pixels")["sprites"]["size_px"].tolist() == [1, 2, 3, 4]
+    assert get("pixels")["style"]["shape"] == "disc"
+
+
+def test_partial_updates_append_and_animate(succeed):
+    got = succeed("rows")("a")
+    np.testing.assert_allclose(got["sprites"]["position"], XYZ[[3, 1, 0, 3, 0]], atol=1e-5)
+    assert got["transform"]["scale"] == pytest.approx(2)
+
+
+def test_textures_and_screenshots(driver, start_server, tmp_path):
+    results = outcomes(run(driver, "pictures", start_server().address, cwd=tmp_path))
+    assert results.pop("ending") == (INVALID, "a screenshot's path ends in .png, .jpg or .jpeg")
+    assert results.pop("folder") == (
+        SYSTEM,
+        "cannot write missing/a.png: No such file or directory",
+    )
+    assert set(results.values()) == {(OK, "")}, results
+    with Image.open(tmp_path / "a.png") as png, Image.open(tmp_path / "a.JPG") as jpeg:
+        assert (png.format, jpeg.format, png.size, jpeg.size) == ("PNG", "JPEG", (32, 16), (32, 16))
+        assert png.convert("RGB").getpixel((16, 8)) == (0, 255, 0)
+
+
+def test_misuse_sends_nothing_and_keeps_the_connection(driver, start_server):
+    server = start_server("--max-message", "1M")
+    results = outcomes(run(driver, "misuse", server.address))
+    causes = {
+        "untyped": "position: set its type",
+        "type": "position: set its type",
+        "null": "color: data is NULL",
+        "width": "position: a row has 1 to 4 numbers",
+        "inner": "inner_stride needs a stride",
+        "both": "not both",
+        "lone": "needs both x and y",
+        "mixed": "y: x, y and z must have one type",
+        "text": "shape: the value is NULL",
+        "negative": "limit of 1048576 bytes",
+        "oversize": "--max-message",
+        "id": "id: an object needs one",
+        "object": "id: an object needs one",
+        "method": "method: it is NULL",
+        "texture": "either image or pixels",
+    }
+    for label, cause in causes.items():
+        status, message = results.pop(label)
+        assert status == INVALID and cause in message, (label, message)
+    assert results == dict.fromkeys(["connect", "good", "close"], (OK, ""))
+    assert server.connect().call("list")["objects"] == [{"id": "good", "count": 4}]
+
+
+def test_refusals_surface_at_once_or_at_sync_or_at_close(driver, start_server):
+    results = outcomes(run(driver, "refusals", start_server().address))
+    assert results["typo"][0] == results["sync"][0] == results["close"][0] == REFUSED
+    assert results["typo"][1].startswith("invalid_argument: ") and "siez" in results["typo"][1]
+    assert results["sync"][1].startswith("not_found: update: ")
+    assert results["sync"][1].endswith("(and 149 more)")
+    assert results["close"][1].startswith("not_found: append: ")
+    assert results["streamed"] == results["again"] == results["last"] == (OK, "")
+
+
+def test_token_comes_from_the_options_or_the_environment(driver, start_server):
+    secret = {"SPRITECAST_TOKEN": "a-long-enough-secret"}
+    address = f"localhost:{start_server(env=secret).port}"
+    assert outcomes(run(driver, "step", address, *secret.values()))["close"] == (OK, "")
+    assert outcomes(run(driver, "step", address, env=secret))["close"] == (OK, "")
+    assert (
+        "unauthorized" in outcomes(run(driver, "step", address, "wrong", env=secret))["connect"][1]
+    )
+    assert "unauthorized" in outcomes(run(driver, "step", address))["connect"][1]
+
+
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "127.0.0.1:", "127.0.0.1:70000", "[]:1x"])
+def test_malformed_address(driver, address):
+    assert "an address is HOST:PORT" in outcomes(run(driver, "step", address))["connect"][1]
+
+
+def test_a_program_runs_on_without_a_server(driver):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        results = outcomes(run(driver, "step", address))
+    assert results["connect"][1] == f"cannot connect to {address}: Connection refused"
+    assert results["step"] == results["close"] == (DISCONNECTED, "not connected")
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (b"HTTP/1.1 400 Bad Request\r\n\r\n", "not from a spritecast server"),
+        (b"\x93\x02\xa5error\x91\x82\xa4code\xa4full\xa7message\xa3a\x1bb", "(full: a?b)"),
+    ],
+)
+def test_a_peer_that_turns_us_away_is_explained(driver, answer, cause):
+    def serve():
+        with listener.accept()[0] as peer:
+            peer.recv(4096)
+            peer.sendall(answer)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=serve, daemon=True)
+        thread.start()
+        results = outcomes(run(driver, "step", f"127.0.0.1:{listener.getsockname()[1]}"))
+        thread.join()
+    assert cause in results["connect"][1]
+
+
+@pytest.mark.parametrize(
+    ("fate", "timeout", "cause"),
+    [(signal.SIGKILL, "-1", "lost the server"), (signal.SIGSTOP, "2", "no progress for 2 s")],
+)
+def test_a_dead_or_stalled_server_is_an_error_not_a_signal(
+    driver, start_server, fate, timeout, cause
+):
+    server = start_server()
+    with subprocess.Popen(
+        [driver, "loss", server.address],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "TIMEOUT": timeout},
+        text=True,
+    ) as program:
+        try:
+            assert program.stdout.readline().split() == ["connect", "0"]
+            server.process.send_signal(fate)
+            results = outcomes(program.communicate("\n", timeout=60)[0])
+        finally:
+            server.kill()
+    assert program.returncode == 0
+    assert results["update"] == results["later"] == results["close"]
+    assert results["update"][0] == DISCONNECTED and cause in results["update"][1]

@@ -1,0 +1,96 @@
+"""The Fortran module against a real server. The calls are in native/driver.f90."""
+
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from support.native import ROOT, build_sanitized, outcomes
+
+XYZ = np.arange(1, 13).reshape(4, 3)
+TOKEN = "a-long-enough-secret"
+
+
+@pytest.fixture(scope="module")
+def done(start_lasting_server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fortran")
+    sources = [ROOT / "clients/fortran/spritecast.f90", Path(__file__).parent / "native/driver.f90"]
+    driver = build_sanitized(folder, ["gfortran", "-std=f2008", "-fcheck=bounds"], *sources)
+    server = start_lasting_server(env={"SPRITECAST_TOKEN": TOKEN})
+    program = subprocess.run([driver, server.address], cwd=folder, capture_output=True, text=True)
+    assert program.returncode == 0, program.stderr
+    wire = server.connect()
+    wire.call("hello", token=TOKEN)
+    return SimpleNamespace(
+        results=outcomes(program.stdout), log=program.stderr, wire=wire, folder=folder
+    )
+
+
+@pytest.mark.parametrize(
+    ("id", "rows"),
+    [
+        *[(id, XYZ) for id in ("double", "single", "section", "separate", "components")],
+        ("flat", XYZ * [1, 1, 0]),
+        ("empty", XYZ[:0]),
+        ("rows", XYZ[[3, 1, 2, 3, 0]]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_positions(done, id, rows):
+    np.testing.assert_allclose(done.wire.call("get", id=id)["sprites"]["position"], rows, atol=1e-5)
+
+
+def test_columns_and_named_values(done):
+    got = done.wire.call("get", id="all")
+    expected = {
+        "size": XYZ[:, 0],
+        "color": np.c_[XYZ, [255] * 4],
+        "value": XYZ[:, 1],
+        "rotation": XYZ[:, 2],
+        "spin": [1, 2, 3, 4],
+        "frame": [4, 3, 2, 1],
+        "lifetime": XYZ[:, 0] + 1,
+        "drift": XYZ[::-1],
+    }
+    for name, values in expected.items():
+        np.testing.assert_allclose(got["sprites"][name], values, atol=1e-5, err_msg=name)
+    style = {"shape": "square", "visible": False, "opacity": 0.5, "range": [1, 2]}
+    assert {key: got["style"][key] for key in style} == style
+    assert [color[:3] for color in got["style"]["colormap"]] == [[1, 0, 0], [0, 0, 1]]
+    assert got["transform"]["scale"] == 2
+    rows = done.wire.call("get", id="rows")
+    assert (rows["sprites"]["size_px"].tolist(), rows["style"]["shape"]) == (
+        [1, 2, 3, 4, 5],
+        "disc",
+    )
+
+
+def test_texture_and_screenshot(done):
+    with Image.open(done.folder / "a.png") as picture:
+        assert picture.convert("RGB").getcolors() == [(32 * 16, (0, 255, 0))]
+
+
+@pytest.mark.parametrize(
+    ("label", "status", "cause"),
+    [
+        ("sync", 0, ""),
+        ("count", 1, "value: 3 rows, but another column has 4"),
+        ("transposed", 1, "as in (3, n)"),
+        ("lengths", 1, "position: x, y and z must have one length"),
+        ("offset", 1, "offset: it is negative"),
+        ("text", 1, "title: give a logical, or up to 1024"),
+        ("numbers", 1, "sequence: give a logical, or up to 1024"),
+        ("typo", 2, "siez"),
+        ("close", 2, "not_found: update: "),
+    ],
+)
+def test_stat_and_error(done, label, status, cause):
+    assert done.results[label][0] == status
+    assert cause in done.results[label][1]
+
+
+def test_without_stat_a_repeated_failure_is_logged_once(done):
+    assert done.log == "spritecast: not connected\n"

@@ -1,0 +1,48 @@
+"""Builds and runs programs that use the C client."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SANITIZE = ["-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+STRICT = ["-Wall", "-Wextra", "-Werror"]
+
+
+def run(*command, cwd=None, env=None):
+    """Runs a command that must succeed, and returns its standard output."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env={**os.environ, **{k: str(v) for k, v in (env or {}).items()}},
+        capture_output=True,
+        text=True,
+        timeout=100,
+    )
+    assert done.returncode == 0, f"{command} gave {done.returncode}:\n{done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def pkg_config(*words, env=None):
+    return shlex.split(run("pkg-config", *words, env=env))
+
+
+def build_sanitized(folder, compiler, *sources):
+    """Links `sources` with a build of the library that stops at any bad access or leak."""
+    newer = subprocess.run(["pkg-config", "--exists", "msgpack-c"]).returncode == 0
+    msgpack = "msgpack-c" if newer else "msgpack"
+    include = f"-I{ROOT / 'clients/c/include'}"
+    library = sorted((ROOT / "clients/c/src").glob("*.c"))
+    flags = [*STRICT, *SANITIZE, include, *pkg_config("--cflags", msgpack)]
+    run("gcc", "-std=c11", "-D_POSIX_C_SOURCE=200809L", *flags, "-c", *library, cwd=folder)
+    objects = [f"{path.stem}.o" for path in library]
+    libraries = pkg_config("--libs", msgpack)
+    run(*compiler, *flags, *sources, *objects, *libraries, "-o", "driver", cwd=folder)
+    return folder / "driver"
+
+
+def outcomes(output):
+    """A driver's `label status message` lines, as `{label: (status, message)}`."""
+    lines = [[*line.split(maxsplit=2), ""] for line in output.splitlines()]
+    return {line[0]: (int(line[1]), line[2]) for line in lines}
