@@ -1,42 +1,63 @@
 """For `drop=True`: what waits for a busy link, with each column only in its newest version."""
 
 import threading
-from collections import deque
-from dataclasses import dataclass
+from collections import defaultdict, deque
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-from ._codec import Args, Call, Parts, detached, encode
+from ._codec import Call, Parts, as_one, detached, encode
 from ._errors import Error
+from ._keys import OTHER_SIZE
 from ._link import Link
 
 _LIMIT = 64 << 20  # Of calls that cannot be dropped. Past it, the caller waits.
 _OVERHEAD = 256  # Roughly what Python spends on a queued message beyond its bytes.
 
+_Keys = frozenset[tuple[str, str]]  # What an update sets, such as ("sprites", "position").
 
-@dataclass(eq=False)
+
+@dataclass
 class _Message:
     """Fixed bytes, or else the calls of a batch, which may yet be dropped one by one."""
 
     data: bytes = b""
-    calls: list[Call] | None = None
+    calls: list[Call] = field(default_factory=list)
     cost: int = _OVERHEAD
 
 
 @dataclass
 class _Version:
-    """A queued whole-column update. Later calls may rely on one that `reshapes` its object."""
+    """A queued update. If it `reshapes`, later calls may rely on its columns or its length."""
 
     message: _Message
     call: Call
     reshapes: bool
 
 
-def _whole_columns(method: str, args: Args) -> tuple[frozenset[str], int] | None:
-    if method != "update" or args.keys() != {"id", "sprites"}:
+@dataclass
+class _Object:
+    """What is queued for one object. An update of `settled` keys and `rows` reshapes nothing."""
+
+    versions: dict[_Keys, _Version] = field(default_factory=dict)
+    settled: set[_Keys] = field(default_factory=set)
+    rows: int = -1
+    last: Call | None = None
+
+
+def _replaceable(call: Call) -> _Keys | None:
+    """The keys of a whole-column update, which a later one of the same keys makes needless."""
+    method, args = call
+    if method != "update" or "sprites" not in args or {"offset", "indices"} & args.keys():
         return None
-    columns = args["sprites"]
-    if not columns or any(column is None for column in columns.values()):
+    if any(column is None for column in args["sprites"].values()):
         return None
-    return frozenset(columns), len(next(iter(columns.values())))
+    if {"texture", "capacity"} & args.get("style", {}).keys():  # Other calls depend on these.
+        return None
+    return frozenset((part, key) for part in args if part != "id" for key in args[part])
+
+
+def _weight(call: Call) -> int:
+    return sum(map(len, encode(call)))
 
 
 class Backlog:
@@ -46,102 +67,92 @@ class Backlog:
         self._link, self._timeout = link, timeout
         self._changed = threading.Condition()
         self._queue: deque[_Message] = deque()
+        self._objects: defaultdict[str, _Object] = defaultdict(_Object)
         self._cost = 0
         self._busy = False
-        self._versions: dict[tuple[str, frozenset[str]], _Version] = {}
-        self._last: dict[str, tuple[Call, int | None]] = {}
 
-    def write(self, parts: Parts, calls: list[Call]) -> None:
-        """Send `parts`. `calls` are the same as notifications, or empty if it is a request."""
+    def write(self, parts: Parts, calls: list[Call], droppable: bool) -> None:
+        """Send `parts`, which spell `calls`. Only a notification may be `droppable`."""
         with self._changed:
-            if not self._changed.wait_for(self._has_room, self._timeout):
+            if not self._changed.wait_for(lambda: self._cost < _LIMIT, self._timeout):
                 raise self._link.time_out("took no data")
-            if self._link.failure:
-                raise self._link.failure
-            if self._busy and any(_whole_columns(*call) for call in calls):
-                self._queue_versions(calls)
-            elif self._busy:
-                self._queue_bytes(parts)
+            if not self._busy:
+                if rest := self._link.write(parts, block=False):
+                    self._queue.append(_Message(b"".join(rest), cost=0))
+                    self._busy = True
+                    threading.Thread(
+                        target=self._drain, name="spritecast-send", daemon=True
+                    ).start()
+            elif droppable and any(map(_replaceable, calls)):
+                self._push(_Message(calls=[(method, detached(args)) for method, args in calls]))
+            else:
+                self._push(_Message(b"".join(parts), cost=_OVERHEAD + sum(map(len, parts))))
                 for call in calls:
-                    self._note(call, None)
-            elif rest := self._link.write(parts, block=False):
-                self._queue_bytes(rest)
-                self._busy = True
-                threading.Thread(target=self._drain, name="spritecast-write", daemon=True).start()
+                    self._note_kept(call)
 
-    def _has_room(self) -> bool:
-        return self._cost < _LIMIT or not self._busy
-
-    def _queue_bytes(self, parts: Parts) -> None:
-        data = b"".join(parts)
-        # The rest of the message in flight is free, or one large update would stall the next.
-        self._push(_Message(data, cost=_OVERHEAD + len(data) * self._busy))
+    def flush(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._busy)
 
     def _push(self, message: _Message) -> None:
         self._queue.append(message)
         self._cost += message.cost
+        for call in message.calls:
+            if keys := _replaceable(call):
+                self._replace(message, call, keys)
+            else:
+                self._charge(message, call)
+                self._note_kept(call)
 
-    def _note(self, call: Call, rows: int | None) -> None:
+    def _charge(self, message: _Message, call: Call) -> None:
+        weight = _weight(call)
+        message.cost += weight
+        self._cost += weight
+
+    def _note_kept(self, call: Call) -> None:
         method, args = call
         if "id" in args:
-            if rows is None and method == "update" and args["id"] in self._last:
-                rows = self._last[args["id"]][1]
-            self._last[args["id"]] = ((method, {}) if rows is None else call, rows)
+            item = self._objects[args["id"]]
+            item.last = None
+            keeps_shape = "sprites" not in args or {"offset", "indices"} & args.keys()
+            if method != "update" or not keeps_shape:
+                item.settled.clear()
 
-    def _queue_versions(self, calls: list[Call]) -> None:
-        message = _Message(calls=[(method, detached(args)) for method, args in calls])
-        for call in list(message.calls or ()):
-            whole = _whole_columns(*call)
-            if whole is None:
-                message.cost += _weight(call)
-                self._note(call, None)
-                continue
-            names, rows = whole
-            name = call[1]["id"]
-            last_call, last_rows = self._last.get(name, (None, None))
-            old = self._versions.get((name, names))
-            reshapes = old is None or rows != last_rows
-            if old and (not old.reshapes or old.call is last_call):
-                reshapes |= old.reshapes
-                self._discard(old)
-            elif old and old.message.calls:
-                old.message.cost += _weight(old.call)
-                self._cost += _weight(old.call) * (old.message is not message)
-            self._versions[name, names] = _Version(message, call, reshapes)
-            self._note(call, rows)
-        self._push(message)
-
-    def _discard(self, version: _Version) -> None:
-        message = version.message
-        if message.calls:
-            message.calls = [call for call in message.calls if call is not version.call]
+    def _replace(self, message: _Message, call: Call, keys: _Keys) -> None:
+        item = self._objects[call[1]["id"]]
+        rows = len(next(iter(call[1]["sprites"].values())))
+        displaced = {("sprites", OTHER_SIZE.get(key)) for _, key in keys}
+        if rows != item.rows or any(displaced & other for other in item.settled):
+            item.settled.clear()
+        new = _Version(message, call, reshapes=keys not in item.settled)
+        old = item.versions.get(keys)
+        if old and old.message.calls:
+            if old.reshapes and old.call is not item.last:
+                self._charge(old.message, old.call)
+            else:
+                new.reshapes |= old.reshapes
+                old.message.calls = [other for other in old.message.calls if other is not old.call]
+        item.versions[keys], item.rows, item.last = new, rows, call
+        item.settled.add(keys)
 
     def _drain(self) -> None:
         while parts := self._next():
-            try:
+            with suppress(Error):  # The link holds the failure, for the next call to raise.
                 self._link.write(parts)
-            except Error:
-                continue  # The link holds the failure, for the next call to raise.
 
     def _next(self) -> Parts:
         with self._changed:
             self._changed.notify_all()
-            parts: Parts = []
-            while self._queue and not parts and not self._link.failure:
+            while self._queue and not self._link.failure:
                 message = self._queue.popleft()
                 self._cost -= message.cost
+                calls, message.calls = message.calls, []
+                if calls:
+                    method, args = as_one(calls)
+                    return encode((2, method, (args,)))
                 if message.data:
-                    parts = [message.data]
-                elif message.calls:
-                    parts = encode((2, "batch", ({"calls": message.calls},)))
-                    message.calls = None
-            if not parts:
-                self._busy, self._cost = False, 0
-                self._queue.clear()
-                self._versions.clear()
-                self._last.clear()
-            return parts
-
-
-def _weight(call: Call) -> int:
-    return sum(map(len, encode(call)))
+                    return [message.data]
+            self._busy, self._cost = False, 0
+            self._queue.clear()
+            self._objects.clear()
+            return []

@@ -64,6 +64,10 @@ def encode(value: Any) -> Parts:
     return parts
 
 
+def as_one(calls: list[Call]) -> Call:
+    return calls[0] if len(calls) == 1 else ("batch", {"calls": calls})
+
+
 def detached(value: Any) -> Any:
     """`value` with its arrays copied, for a call that is kept after its caller has moved on."""
     if isinstance(value, np.ndarray):

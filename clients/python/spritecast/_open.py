@@ -13,7 +13,7 @@ from . import _keys
 from ._channel import Channel
 from ._errors import log
 from ._link import DEFAULT_PORT
-from ._process import Process, has_display
+from ._process import Process
 from ._scene import Scene
 from ._session import Session
 from ._values import given, integers
@@ -76,7 +76,7 @@ def spawn(
     )
     flags = [word for k, v in options.items() for word in (f"--{k.replace('_', '-')}", str(v))]
     token = token or os.environ.get("SPRITECAST_TOKEN")
-    process = Process(flags, headless or not has_display(), token)
+    process = Process(flags, headless, token)
     try:
         session = Session(process.address, token, timeout, reconnect, drop)
     except BaseException:

@@ -48,10 +48,6 @@ def find_server() -> str:
     )
 
 
-def has_display() -> bool:
-    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-
-
 def _library_advice(program: str, log: str) -> str:
     missing = re.findall(r"loading shared libraries: (\S+?):", log)
     if not missing:
@@ -68,12 +64,9 @@ class Process:
     """A running server. A headless one ends with this process; a window stays."""
 
     def __init__(self, flags: list[str], headless: bool, token: str | None) -> None:
-        self.headless = headless
         program = find_server()
-        # The pipe to its standard input closes however this process dies, even by SIGKILL.
+        # With no window, it exits when its standard input closes, as that does however we die.
         environment = {**os.environ, "SPRITECAST_EXIT_WITH_STDIN": "1"}
-        if not headless:
-            del environment["SPRITECAST_EXIT_WITH_STDIN"]
         if token:
             environment["SPRITECAST_TOKEN"] = token
         # A file never fills as a pipe would, and a window holds none of our parent's pipes open.
@@ -81,7 +74,7 @@ class Process:
         try:
             self._child = subprocess.Popen(
                 [program, *flags, *(["--headless"] if headless else [])],
-                stdin=subprocess.PIPE if headless else subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 env=environment,
@@ -90,12 +83,13 @@ class Process:
         except OSError as error:
             self._log.close()
             raise Error(f"cannot run {program}: {error.strerror}") from None
-        self.pid = self._child.pid
+        self.pid, self.headless = self._child.pid, headless
         try:
             self.address = self._read_address(program)
         except BaseException:
             self.stop()
             raise
+        self.headless |= "headless" in self.log()  # A display may be named, yet not answer.
 
     def _read_address(self, program: str) -> str:
         assert self._child.stdout
@@ -133,7 +127,7 @@ class Process:
         if self.headless:
             self.stop()
         else:
-            self._log.close()
+            self.disown()
             threading.Thread(target=self._child.wait, name="spritecast-reap", daemon=True).start()
 
     def stop(self) -> None:

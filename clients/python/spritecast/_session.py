@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from ._backlog import Backlog
-from ._codec import Args, Call, Parts, encode
+from ._codec import Args, Call, Parts, as_one, encode
 from ._errors import Disconnected, Error, log, refusal
 from ._events import Events
 from ._journal import Journal
@@ -59,7 +59,7 @@ class Session:
 
     def stream(self, calls: list[Call]) -> None:
         """Send changes as one message, without waiting for the answer."""
-        method, args = calls[0] if len(calls) == 1 else ("batch", {"calls": calls})
+        method, args = as_one(calls)
         parts = self._encode((2, method, (args,)))
         with self._lock:
             self._raise_refusals()
@@ -85,7 +85,7 @@ class Session:
 
     def change(self, calls: list[Call]) -> Any:
         """Send changes as one message, and return the answer: None while the server is away."""
-        method, args = calls[0] if len(calls) == 1 else ("batch", {"calls": calls})
+        method, args = as_one(calls)
         with self._lock:
             self._raise_refusals()
             try:
@@ -173,6 +173,8 @@ class Session:
     def _live_link(self) -> Link:
         if self._torn and self._link and not self._link.failure:
             # Ctrl-C may have cut a message short. The server discards it with the connection.
+            if self._backlog:
+                self._backlog.flush()
             self._link.drain()
             self._adopt(self._dial())
         link = self._link
@@ -189,7 +191,7 @@ class Session:
         if reply:
             link.expect(reply)
         if self._backlog:
-            self._backlog.write(parts, calls)
+            self._backlog.write(parts, calls, droppable=reply is None)
         else:
             link.write(parts, coalesce=coalesce)
         self._torn = False
@@ -198,7 +200,8 @@ class Session:
     def _request(self, method: str, args: Args, in_place: bool = False) -> tuple[Link, Reply]:
         parts = self._encode((0, 0, method, (args,)))
         reply = Reply(in_place)
-        return self._write(parts, [], reply=reply), reply
+        calls = args.get("calls", [(method, args)])
+        return self._write(parts, calls, reply=reply), reply
 
     def _check(self, force: bool = False) -> None:
         """Ask for refusals without waiting, but let no questions pile up on a slow server."""

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _keys
 from . import _values as check
-from ._channel import Channel, Known
+from ._channel import Channel
 from ._codec import Args, Array, encode, from_typed
 from ._errors import Error
 from ._split import split
