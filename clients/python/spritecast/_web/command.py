@@ -1,0 +1,40 @@
+"""The command line of `spritecast web`."""
+
+import argparse
+import os
+import secrets
+
+from .._extras import require
+from .._link import DEFAULT_PORT, split_address
+
+_SHORTEST_TOKEN = 16
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--connect",
+        metavar="HOST:PORT",
+        default=f"127.0.0.1:{DEFAULT_PORT}",
+        help="the server to show (default: %(default)s); its token is read from SPRITECAST_TOKEN",
+    )
+    parser.add_argument(
+        "--port",
+        type=int,
+        default=DEFAULT_PORT + 1,
+        help="the page's port on 127.0.0.1, or 0 for any free one (default: %(default)s)",
+    )
+    parser.epilog = "The link's token is random, unless SPRITECAST_WEB_TOKEN gives one."
+
+
+def run(args: argparse.Namespace) -> int:
+    split_address(args.connect)
+    if not 0 <= args.port < 65536:
+        raise ValueError(f"--port: wanted 0 to 65535, got {args.port}")
+    token = os.environ.get("SPRITECAST_WEB_TOKEN") or secrets.token_urlsafe(24)
+    if len(token) < _SHORTEST_TOKEN:
+        raise ValueError(f"SPRITECAST_WEB_TOKEN needs at least {_SHORTEST_TOKEN} characters")
+    require("aiohttp", "web")
+    from .site import serve
+
+    serve(args.connect, args.port, token)
+    return 0

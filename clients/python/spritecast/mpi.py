@@ -1,0 +1,128 @@
+"""One picture from many MPI ranks, each with its own particles in its own server.
+
+Every function here is collective: all ranks of `comm` call it, and if one fails, all raise.
+Only pictures and a few numbers pass between ranks. Needs the `mpi` extra.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _merge
+from ._errors import Error
+from ._extras import require
+from ._questions import Image, Size
+from ._scene import Scene
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
+
+__all__ = ["color_range", "fit", "screenshot"]
+
+_T = TypeVar("_T")
+_MARGIN = 1.05
+
+
+def screenshot(
+    scene: Scene, comm: Intracomm, *, size: Size = None, stack_at: ArrayLike | None = None
+) -> Image | None:
+    """The picture of all ranks' sprites on rank 0, as `Scene.screenshot` gives it; None elsewhere.
+
+    It is exact if the sprites are all opaque and in one layer, or all additive. Any other scene
+    raises an `Error` with the code `unsupported`, unless `stack_at` asks for an approximation.
+
+    Args:
+        size: `(width, height)`, if not the frame's.
+        stack_at: A point in the middle of this rank's sprites. The ranks' whole pictures are laid
+            over one another from the farthest point to the nearest, which is wrong wherever
+            sprites of two ranks interleave.
+    """
+    view = _on_every_rank(comm, lambda: _merge.View(scene, size, stack_at))
+    method = _merge.choose(comm.allreduce(view.facts(), op=_union))
+    return method.merge(_on_every_rank(comm, lambda: method.draw(view)), view, comm)
+
+
+def fit(scene: Scene, comm: Intracomm, position: ArrayLike) -> dict[str, Any]:
+    """Give every rank one camera that frames all ranks' `position` rows, and return it.
+
+    The direction and the projection are those of rank 0's camera. Rows are in world space, and
+    the sprites' own sizes are not counted.
+    """
+    low, high = _extent(comm, _on_every_rank(comm, lambda: _points(position)))
+    start = _on_every_rank(comm, lambda: (scene.call("camera"), scene.call("hello")["size"]))
+    camera, (width, height) = comm.bcast(start)
+    if low[0] <= high[0]:
+        camera |= _framing(camera, low, high, width / height)
+    return _on_every_rank(comm, lambda: scene.camera(**camera))
+
+
+def color_range(comm: Intracomm, value: ArrayLike) -> tuple[float, float]:
+    """The least and greatest finite `value` on any rank, for `range`; `(0, 1)` if there is none."""
+    column = _on_every_rank(comm, lambda: _numbers(value).reshape(-1, 1))
+    (low,), (high,) = _extent(comm, column)
+    return (float(low), float(high)) if low <= high else (0.0, 1.0)
+
+
+def _on_every_rank(comm: Intracomm, work: Callable[[], _T]) -> _T:
+    """A rank that raised alone would leave the others waiting for it for ever."""
+    require("mpi4py.MPI", "mpi")
+    try:
+        result = work()
+    except Exception as error:
+        comm.allreduce([(comm.rank, str(error), getattr(error, "code", None))], op=_first)
+        raise
+    for rank, message, code in comm.allreduce([], op=_first):
+        raise Error(f"rank {rank} failed: {message}", code or "invalid_argument")
+    return result
+
+
+def _first(ours: list[_T], theirs: list[_T]) -> list[_T]:
+    return ours or theirs
+
+
+def _union(ours: set[_T], theirs: set[_T]) -> set[_T]:
+    return ours | theirs
+
+
+def _numbers(values: ArrayLike) -> NDArray[Any]:
+    array = np.asarray(values)
+    return array if array.dtype.kind == "f" else array.astype(float)
+
+
+def _points(position: ArrayLike) -> NDArray[Any]:
+    points = _numbers(position)
+    if not points.size:
+        return np.empty((0, 3))
+    if points.ndim != 2 or points.shape[1] not in (2, 3):
+        raise ValueError(f"position: want rows of 2 or 3 numbers, but got the shape {points.shape}")
+    return points if points.shape[1] == 3 else np.pad(points, [(0, 0), (0, 1)])
+
+
+def _extent(comm: Intracomm, rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The corners around all ranks' finite rows. They cross if there are none."""
+    finite = np.isfinite(rows).all(axis=1)
+    lows = [column.min(where=finite, initial=np.inf) for column in rows.T]
+    highs = [-column.max(where=finite, initial=-np.inf) for column in rows.T]
+    corners = comm.allreduce(np.array([lows, highs], float), op=np.minimum)
+    return corners[0], -corners[1]
+
+
+def _framing(
+    camera: dict[str, Any], low: NDArray[Any], high: NDArray[Any], aspect: float
+) -> dict[str, Any]:
+    center, half = (low + high) / 2, (high - low) / 2 * _MARGIN
+    if "rect" in camera:
+        sides = np.where(half[:2] > 0, half[:2], half[:2].max() or 1)
+        return {"rect": [*(center[:2] - sides), *(2 * sides)]}
+    # Framing the box's sphere keeps everything in view from any side.
+    radius = math.hypot(*half) or 1
+    narrowest = min(aspect, 1)
+    half_angle = math.atan(math.tan(math.radians(camera["fov"]) / 2) * narrowest)
+    back = np.subtract(camera["position"], camera["target"])
+    eye = center + back / math.hypot(*back) * radius / math.sin(half_angle)
+    return {"position": eye, "target": center, "height": 2 * radius / narrowest}
