@@ -1,0 +1,1 @@
+"""Reads files of points and trajectories, and plays them to a scene."""

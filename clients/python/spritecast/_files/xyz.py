@@ -1,0 +1,65 @@
+"""XYZ and extended XYZ. ASE reads the comment line and NumPy the rows.
+
+The whole-file readers of ASE and chemfiles stop without a word at a blank line between frames.
+ASE's also refuses species that are not elements, and chemfiles' refuses NaN.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from .._extras import require
+from .numbers import Notation, readings
+from .rows import Layout, split
+from .table import Cell, FileError, Hints, Table, component
+from .text import Line, Lines
+
+COUNT = re.compile(r"\s*\d{1,12}\s*")
+_KEY = re.compile(r"(?i)(?<!\S)(lattice|properties|origin)(?=\s*=)")
+
+
+def read(lines: Lines, hints: Hints) -> Iterator[Table]:
+    notation = Notation(hints.decimal)
+    while line := lines.next_filled():
+        number, text = line
+        if not COUNT.fullmatch(text):
+            raise FileError(f"line {number}: wanted a frame's atom count, got {text[:60]!r}")
+        comment = next(lines, (number + 1, ""))
+        rows = lines.take(int(text), number)
+        names, cell = _read_comment(comment)
+        table = Layout(names or _plain_names(rows), notation).read(rows)
+        table.cell, table.atomic = cell, True
+        yield table
+
+
+def _plain_names(rows: list[Line]) -> list[str]:
+    fields = split(rows[0][1], None) if rows else ["H", "0", "0", "0"]
+    if len(fields) < 3:
+        raise FileError(f"line {rows[0][0]}: wanted a species and x y z, got {rows[0][1][:60]!r}")
+    labelled = not readings(fields[0]) or fields[0].isalpha()
+    labelled = labelled or (len(fields) > 3 and fields[0].isdigit())
+    names = ["species"] * labelled + ["x", "y", "z"]
+    return names + [""] * (len(fields) - len(names))
+
+
+def _read_comment(line: Line) -> tuple[list[str], Cell | None]:
+    number, text = line
+    if not {"lattice", "properties"} & {key.lower() for key in _KEY.findall(text)}:
+        return [], None
+    extxyz = require("ase.io.extxyz", "files")
+    names: list[str] = []
+    cell = None
+    try:
+        info = extxyz.key_val_str_to_dict(_KEY.sub(lambda key: key[0].capitalize(), text))
+        if "Properties" in info:
+            for name, (_, width) in extxyz.parse_properties(info["Properties"])[0].items():
+                names += [component(name, k, width) for k in range(width)]
+        if "Lattice" in info:
+            origin = np.array(info.get("Origin", (0, 0, 0)), dtype=float).reshape(3)
+            cell = Cell(origin, np.array(info["Lattice"], dtype=float).reshape(3, 3).T)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise FileError(f"line {number}: not a valid extended XYZ comment: {error}") from None
+    return names, cell
