@@ -1,0 +1,68 @@
+"""The `spritecast` command."""
+
+from __future__ import annotations
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+
+from .. import __version__
+from .._conformance import command as conformance
+from .._errors import Error
+from .._web import command as web
+from . import questions, server, show, terminal, video
+
+_COMMANDS = {
+    "show": ("show a file of points or a trajectory", show.add_arguments, show.run),
+    "video": ("render a recording or a trajectory to a video", video.add_arguments, video.run),
+    "screenshot": (
+        "save a server's picture",
+        questions.add_screenshot_arguments,
+        questions.screenshot,
+    ),
+    "stats": ("print a server's counters", questions.add_stats_arguments, questions.stats),
+    "web": ("watch a server in a browser", web.add_arguments, web.run),
+    "conformance": (
+        "test a server against the protocol",
+        conformance.add_arguments,
+        conformance.run,
+    ),
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="spritecast", description="A display server for sprites.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"spritecast {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in server.COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    for name, (summary, add_arguments, run) in _COMMANDS.items():
+        description = summary[0].upper() + summary[1:] + "."
+        command = commands.add_parser(
+            name, help=summary, description=description, allow_abbrev=False
+        )
+        add_arguments(command)
+        command.set_defaults(run=run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0, or 1 after a failure, 2 after misuse and 130 after an interruption."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    # So that a video is finished and a window closed, as on Ctrl-C.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if words and words[0] in server.COMMANDS:
+            return server.run(words[0], words[1:])
+        args = _parser().parse_args(words or ["--help"])
+        return int(args.run(args))
+    except KeyboardInterrupt:
+        return 130
+    except (Error, ImportError, MemoryError, OSError, ValueError) as error:
+        terminal.report(error)
+        return 1
+    finally:
+        signal.signal(signal.SIGTERM, previous)

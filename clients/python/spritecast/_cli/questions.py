@@ -1,0 +1,51 @@
+"""`spritecast screenshot` and `spritecast stats`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+
+from .._open import connect
+from . import options
+
+
+def add_screenshot_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("output", metavar="PICTURE", help="a .png or .jpg, or - to print a PNG")
+    options.add_connect(parser)
+    parser.add_argument(
+        "--size",
+        dest="picture",
+        type=options.picture_size,
+        metavar="WxH",
+        help="default: the frame's",
+    )
+    options.add_rendering(parser, "include the HUD and the legend")
+
+
+def screenshot(args: argparse.Namespace) -> int:
+    if args.output == "-" and sys.stdout.isatty():
+        raise ValueError("a PNG is not for a terminal; name a file, or pipe it to a program")
+    with connect(args.connect) as scene:
+        if args.output == "-":
+            sys.stdout.buffer.write(scene.screenshot(format="png", **options.rendering(args)))
+        else:
+            scene.screenshot(args.output, **options.rendering(args))
+    return 0
+
+
+def add_stats_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_connect(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def stats(args: argparse.Namespace) -> int:
+    with connect(args.connect) as scene:
+        counters = scene.stats()
+    if args.json:
+        print(json.dumps(counters))
+        return 0
+    width = max(map(len, counters))
+    for key, value in counters.items():
+        print(f"{key:{width}}  {round(value, 3) if isinstance(value, float) else value}")
+    return 0

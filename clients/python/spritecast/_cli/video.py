@@ -1,0 +1,156 @@
+"""`spritecast video`."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._files.frames import Frame
+from .._open import spawn
+from .._scene import Scene
+from .._video import check_target
+from . import options, source, terminal
+
+_ORBIT = 30
+
+# Each item puts one frame's scene in place, and is the share of the work that is then done.
+Poses = Iterator[float | None]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a .scast recording, or anything that show reads")
+    add("output", metavar="VIDEO", help=".mp4, .mov, .mkv, .webm, .gif, or .png for numbered ones")
+    add("--fps", type=options.number(0.01, 1000), default=30, help="default: %(default)s")
+    add(
+        "--by",
+        choices=("step", "time"),
+        help="a frame for each step, or by a recording's clock (default: step, if it has any)",
+    )
+    add(
+        "--speed",
+        type=options.number(1e-6, 1e6),
+        help="with --by time, recorded seconds to one of the video",
+    )
+    add("--every", type=int, default=1, metavar="N", help="take only every Nth step")
+    add(
+        "--orbit",
+        type=options.number(-3600, 3600),
+        nargs="?",
+        const=_ORBIT,
+        metavar="DEGREES",
+        help=f"circle the scene, by this much a second ({_ORBIT} if left out)",
+    )
+    add(
+        "--duration",
+        type=options.number(0, 86400),
+        metavar="SECONDS",
+        help="hold the last frame until the video is this long (default for a still orbit: a turn)",
+    )
+    options.add_rendering(parser, "include the HUD, and a recording's legend")
+    options.add_backend(parser)
+    source.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    _check(args)
+    rendering = options.rendering(args)
+    if source.is_recording(args.file):
+        source.refuse_file_options(args)
+        with spawn(headless=True, play=args.file, backend=args.backend) as scene:
+            _render(scene, _replay(scene, args), args, rendering)
+        return 0
+    if args.by == "time" or args.speed:
+        raise ValueError("only a recording has a clock; use --fps and --every for this file")
+    frames = source.frames(args)
+    frames_ahead = chain([next(frames)], frames)
+    with spawn(headless=True, size=args.picture, backend=args.backend) as scene:
+        scene.view(hud=args.overlay)
+        _render(scene, _play(scene, frames_ahead, args), args, rendering | {"overlay": True})
+    return 0
+
+
+def _check(args: argparse.Namespace) -> None:
+    output = Path(args.output)
+    check_target(output, args.fps)
+    if not output.parent.is_dir():
+        raise ValueError(f"there is no folder {str(output.parent)!r}")
+    if output.exists() and os.path.exists(args.file) and output.samefile(args.file):
+        raise ValueError(f"{args.output} is the file being read")
+    if args.every < 1:
+        raise ValueError(f"--every: wanted 1 or more, got {args.every}")
+    if args.speed and args.by == "step":
+        raise ValueError("--speed is for --by time; use --every or --fps with steps")
+
+
+def _play(scene: Scene, frames: Iterator[Frame], args: argparse.Namespace) -> Poses:
+    player = source.player(scene, args)
+    for frame in islice(frames, 0, None, args.every):
+        player.show(frame)
+        yield frame.progress
+
+
+def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
+    recording = scene.playback(rate=0)
+    steps, duration = recording["steps"], recording["duration"]
+    by = args.by or ("step" if steps and not args.speed else "time")
+    if by == "step":
+        if not steps:
+            raise ValueError(f"{args.file} marks no steps; use --by time")
+        seeks: list[dict[str, Any]] = [{"step": k} for k in range(0, steps, args.every)]
+    else:
+        if args.every > 1:
+            raise ValueError("--every is for --by step; use --speed with time")
+        tick = (args.speed or 1) / args.fps
+        seeks = [{"time": k * tick} for k in range(math.ceil(duration / tick) + 1)]
+    for done, seek in enumerate(seeks, 1):
+        scene.playback(**seek)
+        yield done / len(seeks)
+
+
+def _render(scene: Scene, poses: Poses, args: argparse.Namespace, rendering: Any) -> None:
+    video = scene.video(args.output, fps=args.fps, **rendering)
+    try:
+        with video, closing(terminal.Progress("video")) as progress:
+            for share in _held(poses, args):
+                if args.orbit and video.frames:
+                    _turn(scene, math.radians(args.orbit / args.fps))
+                video.add()
+                progress.advance(share)
+    finally:
+        if video.frames:
+            plural = "s" * (video.frames > 1)
+            terminal.say(f"{args.output}: {video.frames} frame{plural} at {args.fps:g} a second")
+
+
+def _held(poses: Poses, args: argparse.Namespace) -> Poses:
+    """Repeats the last pose to fill `--duration`."""
+    wanted = round((args.duration or 0) * args.fps)
+    count = 0
+    for share in poses:
+        count += 1
+        if count == 1 and share == 1 and args.orbit and args.duration is None:
+            wanted = round(360 / abs(args.orbit) * args.fps)
+        yield min(share, count / wanted) if share and wanted else share
+    for done in range(count + 1, wanted + 1):
+        yield done / wanted
+
+
+def _turn(scene: Scene, angle: float) -> None:
+    """Moves the camera about its `up`, through its target."""
+    camera = scene.camera()
+    if "rect" in camera:
+        raise ValueError("--orbit needs a 3D camera, and this scene's is a 2D rect")
+    target, up = np.array(camera["target"]), np.array(camera["up"]) / np.linalg.norm(camera["up"])
+    offset = camera["position"] - target
+    along = up * (offset @ up)
+    turned = along + (offset - along) * math.cos(angle) + np.cross(up, offset) * math.sin(angle)
+    scene.camera(position=target + turned)
