@@ -112,19 +112,7 @@ def test_the_whole_box_is_in_view(scene, tmp_path, tilt):
 def test_show_options(scene, tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("a;b;heat\n1,5;2;10\n3;4;30\n")
-    options = [
-        "--columns",
-        "b,a",
-        "--color-by",
-        "heat",
-        "--size",
-        "7px",
-        "--colormap",
-        "magma",
-        "--range",
-        "-5",
-        "50",
-    ]
+    options = "--columns b,a --color-by heat --size 7px --colormap magma --range -5 50"
     assert command("show", path, "--connect", scene.address, *options.split()) == 0
     state = scene.get("a.csv")
     assert_array_equal(state["sprites"]["position"], [[2, 1.5, 0], [4, 3, 0]])

@@ -43,11 +43,12 @@ def dump(columns, *rows, box="pp pp pp\n-5 5\n0 20\n1 2", step=0):
     [
         WATER * 2,
         WATER + "\n\n" + WATER + "\n",
+        "# a comment\nA title\n\n" + WATER * 2,
         "\ufeff" + (WATER * 2).replace("\n", "\r\n").replace("water", ""),
         (WATER * 2).replace(".", ",").lower(),
         (WATER * 2).replace("0.96", "9.6D-01").replace(" ", "\t"),
     ],
-    ids=["clean", "blank lines", "Windows", "commas", "Fortran"],
+    ids=["clean", "blank lines", "title", "Windows", "commas", "Fortran"],
 )
 def test_xyz(read, text):
     frames = read("water.xyz", text)
@@ -211,12 +212,13 @@ def test_ply(read, content):
         ("a.ply", ply("ascii", 3) + PLY_ROWS, "not all of its 3 vertices"),
         ("a.ply", ply("ascii") + PLY_ROWS.replace(b".", b","), "PLY|not all of its"),
         ("a.ply", ply("binary_little_endian") + bytes(30), "not a PLY file that trimesh can read"),
+        ("a.obj", "v 1 2 3\nf 1 1 1\n", "save the points as PLY"),
         ("a.dcd", "nonsense", "not readable as DCD"),
         ("POSCAR", "nonsense", "not readable as vasp"),
         ("a.npy", "1 2 3", "not a NumPy file"),
         ("a.npz", b"PK\x03\x04 and no more", "a damaged NumPy file"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_fault_is_named(read, name, content, message):
     with pytest.raises(FileError, match=message):

@@ -61,6 +61,7 @@ SAME = {
     "reordered": "z,note,Y,x\n" + each_row("{2},some words,{1},{0}"),
     "ParaView": '"Points:0","Points:1","Points:2"\n' + ROWS,
     "Blender": "Position.X,Position.Y,Position.Z\n" + ROWS,
+    "numbered": "x1,x2,x3\n" + ROWS,
     "suffixes": "x_pos,y_pos,z_pos\n" + ROWS,
     "survey": "Northing,Easting,Elevation\n" + each_row("{1},{0},{2}"),
     "momenta too": "px,py,pz,x,y,z\n" + each_row("9,9,9,{},{},{}"),
@@ -120,7 +121,9 @@ def test_number_spellings(read, spelling):
     assert read(f"x,y\n0.5,1\n{spelling},2\n")[1, 0] == -1500
 
 
-@pytest.mark.parametrize("cell", ["", "NaN", "n/a", "NA", "#DIV/0!", "-1.#IND00", "1.#INF", "null"])
+@pytest.mark.parametrize(
+    "cell", ["", "NaN", "n/a", "NA", "#DIV/0!", "-1.#IND00", "1.#INF", "1e308"]
+)
 def test_a_missing_position_keeps_its_row_and_is_reported(read, caplog, cell):
     position = read(f"x,y\n{cell},1\n2,3\n4,5\n")
     assert np.isfinite(position).all(axis=1).tolist() == [False, True, True]
@@ -128,10 +131,15 @@ def test_a_missing_position_keeps_its_row_and_is_reported(read, caplog, cell):
     assert "line 2" in caplog.text
 
 
+def test_an_empty_cell_between_tabs_shifts_nothing(read):
+    assert_array_equal(read("1\t\t3\t4\n5\t6\t7\t8\n"), [[1, np.nan, 3], [5, 6, 7]])
+
+
 def test_what_is_left_out_is_reported(read, caplog):
-    read("A title\n" + CLEAN + "Mean,1,2\n")
+    read("A title\n" + CLEAN + "#7,8,9\nMean,1,2\n")
     assert "line 1 is not a row of data" in caplog.text
     assert "line 6 is not a row of data" in caplog.text
+    assert "line 7 is not a row of data" in caplog.text
 
 
 FAULTS = [

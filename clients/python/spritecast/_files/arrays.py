@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zipfile
 from collections.abc import Iterator
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,9 @@ def _load(path: str) -> Arrays:
             return {"": loaded}
         with loaded:
             return {name: a for name in loaded.files if (a := _member(loaded, name)) is not None}
-    except (ValueError, zipfile.BadZipFile) as error:
+    except FileError:
+        raise
+    except (ValueError, SyntaxError, TokenError, zipfile.BadZipFile) as error:
         if "object" in str(error).lower():
             raise FileError(f"it {_OBJECTS}; save a plain array of numbers") from None
         raise FileError(f"a damaged NumPy file: {error}") from None

@@ -25,7 +25,7 @@ _END_COMMENT = re.compile(r'\s+#\s[^,;\t|"]*$')
 _ODD = re.compile(r'["#\[({|]')
 _SUMMARY = re.compile(
     r"(?i)\W*((grand |sub)?totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt|mean|average"
-    r"|avg|median|min|max|count|итого|合计|合計)\W*"
+    r"|avg|median|итого|合计|合計)\W*"
 )
 
 
@@ -35,8 +35,8 @@ def read(lines: Lines, hints: Hints, *, blank_ends_frame: bool) -> Iterator[Tabl
     start = find_start([line for line in sample if line[1]], hints)
     for line in sample:
         is_title = line[0] < start.first_row and line != start.header
-        if is_title and line[1] and not COMMENT.match(line[1]):
-            _skip(line)
+        if is_title and line[1] and (line[1][1:2].isdigit() or not COMMENT.match(line[1])):
+            report_skipped(line)
     blocks = _blocks(chain(sample, records), start)
     if blank_ends_frame:
         for block in blocks:
@@ -106,8 +106,12 @@ def _blocks(records: Iterator[Line], start: Start) -> Iterator[list[Line]]:
             if block:
                 yield block
             block = []
-        elif number >= start.first_row and text != header and not COMMENT.match(text):
+        elif number < start.first_row or text == header:
+            continue
+        elif not COMMENT.match(text):
             block.append(line)
+        elif text[1:2].isdigit():  # #12 may have been meant as a label
+            report_skipped(line)
     if block:
         yield block
 
@@ -130,11 +134,11 @@ def _trim(rows: list[Line], start: Start) -> list[Line]:
     while end > first and (is_prose(rows[end - 1]) or is_summary(rows[end - 1])):
         end -= 1
     for line in rows[:first] + rows[end:]:
-        _skip(line)
+        report_skipped(line)
     return rows[first:end]
 
 
-def _skip(line: Line) -> None:
+def report_skipped(line: Line) -> None:
     log.warning("line %d is not a row of data, and is left out: %r", line[0], line[1].strip()[:60])
 
 

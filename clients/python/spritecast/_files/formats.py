@@ -8,19 +8,24 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from typing import IO
 
 import numpy as np
 
 from . import arrays, chemistry, delimited, lammps, ply, xyz
 from . import names as known
+from .header import looks_like_row
 from .table import FileError, Hints, Table
-from .text import Lines, decompressed, head, share_read
+from .text import Line, Lines, decompressed, head, share_read
 
 STANDARD_INPUT = "-"
 
-_TEXT = {".csv", ".tsv", ".txt", ".dat", ".asc", ".pts", ".xyz", ".extxyz", ".lammpstrj", ".dump"}
+_TABLES = {".csv", ".tsv", ".pts"}
+_TEXT = {*_TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lammpstrj", ".dump"}
+# Their faces and normals would pass for rows of points.
+_MESHES = {".obj", ".off", ".stl", ".vtk"}
+_MOST_TITLE_LINES = 20
 _NUMPY = (b"\x93NUMPY", b"PK\x03\x04")
 _PLY = re.compile(rb"(\xef\xbb\xbf)?ply\s*[\r\n]", re.IGNORECASE)
 
@@ -62,25 +67,39 @@ def _read(path: str, file: IO[bytes], hints: Hints) -> Iterator[Table]:
         return arrays.read(path, hints)
     if suffix in (".npy", ".npz"):
         raise FileError("not a NumPy file, despite its name")
+    if suffix in _MESHES:
+        raise FileError(f"{suffix} files are not read; save the points as PLY")
     if _PLY.match(start) or suffix == ".ply":
         return ply.read(stream)
     if on_disk and suffix not in _TEXT and (kind := chemistry.ase_format(path, start)):
         return chemistry.read_with_ase(path, kind)
-    return _read_text(Lines(stream), suffix, hints, piped=path == STANDARD_INPUT)
+    return _read_text(stream, suffix, hints, piped=path == STANDARD_INPUT)
 
 
-def _read_text(lines: Lines, suffix: str, hints: Hints, *, piped: bool) -> Iterator[Table]:
-    seen = []
+def _read_text(stream: IO[bytes], suffix: str, hints: Hints, *, piped: bool) -> Iterator[Table]:
+    with closing(Lines(stream)) as lines:
+        yield from _read_lines(lines, suffix, hints, piped=piped)
+
+
+def _read_lines(lines: Lines, suffix: str, hints: Hints, *, piped: bool) -> Iterator[Table]:
+    """Looks past any title for the line that opens a dump, an XYZ frame or a table's rows."""
+    seen: list[Line] = []
+    titles: list[Line] = []
     for line in lines:
         seen.append(line)
-        if line[1].strip()[:1] not in ("", "#"):
+        text = line[1].strip()
+        is_dump = text.upper().startswith("ITEM:")
+        may_be_xyz = suffix in (".xyz", ".extxyz") if titles else suffix not in _TABLES
+        if is_dump or (may_be_xyz and xyz.COUNT.fullmatch(text)):
+            for title in titles:
+                delimited.report_skipped(title)
+            lines.put_back([line])
+            return lammps.read(lines, hints) if is_dump else xyz.read(lines, hints)
+        if text[:1] not in ("", "#"):
+            titles.append(line)
+        if looks_like_row(text) or len(titles) == _MOST_TITLE_LINES:
             break
     lines.put_back(seen)
-    first = seen[-1][1] if seen else ""
-    if first.lstrip().upper().startswith("ITEM:"):
-        return lammps.read(lines, hints)
-    if xyz.COUNT.fullmatch(first) and suffix not in (".pts", ".csv", ".tsv"):
-        return xyz.read(lines, hints)
     return delimited.read(lines, hints, blank_ends_frame=piped)
 
 

@@ -67,7 +67,7 @@ class _Reading:
             raise FileError("--colormap and --range need --color-by with a column of numbers")
         where = ", ".join(table.title(index) for index in self._columns)
         how = f", coloured by {self._colors.title}" if self._colors.title else ""
-        log.info("%s points at %s%s", f"{len(table):,}", where, how)
+        log.info("%s at %s%s", f"{len(table):,} point" + "s" * (len(table) > 1), where, how)
 
     def frame(self, table: Table) -> Frame:
         position = positions.read(table, self._columns)

@@ -67,12 +67,13 @@ class _Guess:
         self._filled = max((filled_width(self._fields[n]) for n in self._rows), default=0)
         self._header = self._find_header()
 
-    def score(self) -> tuple[bool, bool, float]:
+    def score(self) -> tuple[bool, bool, int, float]:
         named = self._header is not None and self._names_position(self._header)
         fits = bool(self._rows) and self._header is not None and self._fits(self._header)
         first = self._rows[0] if self._rows else 0
         total = sum(len(fields) for n, fields in self._fields.items() if n >= first)
-        return named, fits, sum(self._numbers[n] for n in self._rows) / max(total, 1)
+        numeric = sum(self._numbers[n] for n in self._rows) / max(total, 1)
+        return named, fits, len(self._rows), numeric
 
     def _names(self, line: Line) -> list[str]:
         text = line[1]

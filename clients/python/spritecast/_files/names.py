@@ -20,7 +20,7 @@ _STEMS = (
     *("loc", "location", "center", "centre", "centroid", "com", "u", "c", "m", "r", "p"),
 )
 _AXES = ("xyz", "012", "123")
-_HEIGHTS = ("z", "elevation", "elev", "altitude", "alt")
+_HEIGHTS = ("z", "zpos", "posz", "zcoord", "elevation", "elev", "altitude", "alt")
 _LONGITUDES = ("longitude", "lon", "long", "lng", "decimallongitude", "longitud", "längengrad")
 _LATITUDES = ("latitude", "lat", "decimallatitude", "latitud", "breitengrad")
 
@@ -76,6 +76,9 @@ def position(names: Sequence[str]) -> list[int]:
     """The two or three position columns, or none."""
     found = next(filter(None, (vector(names, stem) for stem in _STEMS)), [])
     found = found or find_all(names, "easting", "northing")
+    for numbered in (("x0", "x1", "x2"), ("x1", "x2", "x3")):
+        if not found and len(find_all(names, *numbered)) == 3:
+            found = find_all(names, *numbered)
     if len(found) == 2 and (height := find(names, *_HEIGHTS)) is not None:
         found.append(height)
     return found if len(found) > 1 else geographic(names)

@@ -9,6 +9,9 @@ import numpy as np
 from . import names as known
 from .table import FileError, Floats, Table, is_whole
 
+# Beyond this, a simulation has blown up, and squares of distances would overflow.
+_FARTHEST = 1e100
+
 
 def find(table: Table, columns: Sequence[str]) -> list[int]:
     if columns:
@@ -19,7 +22,7 @@ def find(table: Table, columns: Sequence[str]) -> list[int]:
     found = known.position(table.names) or _unnamed(table)
     if not found:
         raise FileError(
-            "no columns are named as positions, such as x and y or longitude and latitude; "
+            f"the header of {table.place(0)} names no positions, such as x and y or lon and lat; "
             f"choose them with --columns; {known.listing(table.names)}"
         )
     return found
@@ -49,6 +52,7 @@ def read(table: Table, columns: list[int]) -> Floats:
     """Positions as (n, 3). A row with a missing value stays, as NaN, so indices are the file's."""
     position = np.zeros((len(table), 3))
     position[:, : len(columns)] = table.matrix(columns)
+    position[np.abs(position) > _FARTHEST] = np.inf
     if columns == known.geographic(table.names):
         for index, values, limit in zip(columns, position.T, (360, 90), strict=False):
             beyond = np.flatnonzero(np.isfinite(values) & (np.abs(values) > limit))

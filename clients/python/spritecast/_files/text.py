@@ -89,6 +89,9 @@ class Lines:
             text = line.rstrip("\n")
             yield number, text if text.isprintable() else _INVISIBLE.sub("", text)
 
+    def close(self) -> None:
+        self._text.close()
+
     def __iter__(self) -> Lines:
         return self
 
