@@ -1,0 +1,40 @@
+// An intrusive, circular, doubly linked list. A zeroed link is in no list.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Link {
+    struct Link *previous, *next;
+} Link;
+
+#define CONTAINER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+// The body may remove `link` itself, but no other.
+#define LIST_EACH(link, list)                                                                      \
+    for (Link *link = (list)->next, *link##_next = link->next; link != (list);                     \
+         link = link##_next, link##_next = link->next)
+
+static inline void list_init(Link *list) {
+    list->previous = list->next = list;
+}
+
+static inline bool list_empty(const Link *list) {
+    return list->next == list;
+}
+
+static inline void list_remove(Link *link) {
+    if (!link->next)
+        return;
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+    *link = (Link){0};
+}
+
+// Moves `link` from wherever it is to the end of `list`.
+static inline void list_append(Link *list, Link *link) {
+    list_remove(link);
+    *link = (Link){list->previous, list};
+    list->previous->next = link;
+    list->previous = link;
+}

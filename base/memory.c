@@ -1,0 +1,191 @@
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Header {
+    alignas(max_align_t) size_t size; // with this header
+    MemFinish finish;
+    atomic_size_t references;
+} Header;
+
+// Faulting in fresh pages costs more than receiving a message into them, so the last few large
+// blocks are kept. They are dropped before the budget would be passed.
+enum { SPARE_COUNT = 8, SPARE_LEAST = 1 << 20 };
+
+static struct {
+    pthread_mutex_t lock;
+    Header *blocks[SPARE_COUNT]; // oldest first
+    size_t count;
+    atomic_size_t bytes;
+} spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static atomic_size_t used;
+static size_t limit = SIZE_MAX / 2;
+static atomic_long failure_countdown = -1;
+static _Thread_local bool overdraft;
+
+static Header *header_of(const void *block) {
+    return (Header *)block - 1;
+}
+
+static Header *spare_remove(size_t i) {
+    Header *header = spare.blocks[i];
+    for (spare.count--; i < spare.count; i++)
+        spare.blocks[i] = spare.blocks[i + 1];
+    spare.bytes -= header->size;
+    return header;
+}
+
+static Header *spare_take(size_t size) {
+    Header *header = NULL;
+    pthread_mutex_lock(&spare.lock);
+    for (size_t i = spare.count; i-- > 0 && !header;)
+        if (spare.blocks[i]->size >= size && spare.blocks[i]->size <= size + size / 8)
+            header = spare_remove(i);
+    pthread_mutex_unlock(&spare.lock);
+    return header;
+}
+
+static void spare_keep(Header *header) {
+    pthread_mutex_lock(&spare.lock);
+    Header *oldest = spare.count == SPARE_COUNT ? spare_remove(0) : NULL;
+    spare.blocks[spare.count++] = header;
+    spare.bytes += header->size;
+    pthread_mutex_unlock(&spare.lock);
+    free(oldest);
+}
+
+void mem_trim(void) {
+    pthread_mutex_lock(&spare.lock);
+    while (spare.count)
+        free(spare_remove(0));
+    pthread_mutex_unlock(&spare.lock);
+}
+
+bool mem_charge(size_t size) {
+    if (!overdraft && (size > limit || (failure_countdown >= 0 && failure_countdown-- == 0)))
+        return false;
+    size_t total = atomic_fetch_add(&used, size) + size;
+    if (total > limit && !overdraft) {
+        used -= size;
+        return false;
+    }
+    if (total + spare.bytes > limit)
+        mem_trim();
+    return true;
+}
+
+void mem_refund(size_t size) {
+    used -= size;
+}
+
+void *mem_alloc(size_t size) {
+    if (size > SIZE_MAX / 4)
+        return NULL;
+    size += sizeof(Header);
+    Header *header = size >= SPARE_LEAST ? spare_take(size) : NULL;
+    if (header)
+        size = header->size;
+    if (!mem_charge(size)) {
+        free(header);
+        return NULL;
+    }
+    if (!header)
+        header = malloc(size);
+    if (!header) {
+        mem_trim();
+        mem_refund(size);
+        return NULL;
+    }
+    header->size = size;
+    header->finish = NULL;
+    atomic_init(&header->references, 1);
+    return header + 1;
+}
+
+void *mem_zalloc(size_t size) {
+    return mem_object(size, NULL);
+}
+
+void *mem_object(size_t size, MemFinish finish) {
+    void *block = mem_alloc(size);
+    if (!block)
+        return NULL;
+    header_of(block)->finish = finish;
+    return memset(block, 0, size);
+}
+
+void *mem_copy(const void *data, size_t size) {
+    void *block = mem_alloc(size);
+    return block && size ? memcpy(block, data, size) : block;
+}
+
+void *mem_resize(void *block, size_t size) {
+    if (!block)
+        return mem_alloc(size);
+    if (size > SIZE_MAX / 4)
+        return NULL;
+    size += sizeof(Header);
+    size_t before = header_of(block)->size;
+    if (size <= before)
+        return block;
+    if (!mem_charge(size - before))
+        return NULL;
+    Header *header = realloc(header_of(block), size);
+    if (!header) {
+        mem_refund(size - before);
+        return NULL;
+    }
+    header->size = size;
+    return header + 1;
+}
+
+void *mem_retain(const void *block) {
+    if (block)
+        atomic_fetch_add_explicit(&header_of(block)->references, 1, memory_order_relaxed);
+    return (void *)block;
+}
+
+void mem_release(const void *block) {
+    if (!block || atomic_fetch_sub(&header_of(block)->references, 1) > 1)
+        return;
+    Header *header = header_of(block);
+    if (header->finish)
+        header->finish((void *)block);
+    mem_refund(header->size);
+    if (header->size >= SPARE_LEAST)
+        spare_keep(header);
+    else
+        free(header);
+}
+
+bool mem_shared(const void *block) {
+    return header_of(block)->references > 1;
+}
+
+bool mem_overdraft(bool on) {
+    bool before = overdraft;
+    overdraft = on;
+    return before;
+}
+
+void mem_set_limit(size_t bytes) {
+    limit = bytes;
+}
+
+size_t mem_limit(void) {
+    return limit;
+}
+
+size_t mem_used(void) {
+    return used;
+}
+
+bool mem_fail_after(long count) {
+    return atomic_exchange(&failure_countdown, count) >= 0;
+}

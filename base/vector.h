@@ -1,0 +1,28 @@
+// A growable array of any type. Zeroed, it is empty.
+#pragma once
+
+#include "base/memory.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MIN(MAX(value, low), high)
+
+#define VECTOR(type)                                                                               \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+// These two are false, and change nothing, when memory runs out.
+#define VECTOR_RESERVE(vector, wanted)                                                             \
+    ((wanted) <= (vector)->capacity ||                                                             \
+     vector_grow(&(vector)->items, &(vector)->capacity, wanted, sizeof *(vector)->items))
+#define VECTOR_PUSH(vector, ...)                                                                   \
+    (VECTOR_RESERVE(vector, (vector)->count + 1) &&                                                \
+     ((vector)->items[(vector)->count++] = (__VA_ARGS__), true))
+
+#define VECTOR_FINISH(vector)                                                                      \
+    (mem_release((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
+
+bool vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);

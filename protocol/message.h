@@ -1,0 +1,33 @@
+// A scanned message, decoded into calls. Decoding touches no shared state, so any thread may do it.
+#pragma once
+
+#include "protocol/methods.h"
+
+typedef struct Call {
+    MethodId method; // METHOD_COUNT when it is unknown
+    Text name;
+    Arg *args;
+    const msgpack_object *map; // the arguments as they came; NULL for none
+    Error error;               // why it cannot be applied, or was not
+    struct Call *inner;        // of a batch
+    size_t inner_count;
+} Call;
+
+// It points into the bytes that it was decoded from. Zeroed, it is empty.
+typedef struct Message {
+    bool request;
+    uint64_t id;
+    bool negative_id;
+    Call call;
+    Arena arena;
+    msgpack_unpacked unpacked;
+    size_t charged;
+} Message;
+
+// Reads only what comes before the arguments, which is how a message too large to keep is
+// answered. False, with `call.error` set, if the bytes are not an RPC message.
+bool message_decode_head(Message *message, const uint8_t *data, size_t size);
+// As above for a whole message, of which the scan counted `values`. Any other fault leaves it true,
+// and is the call's error.
+bool message_decode(Message *message, const uint8_t *data, size_t size, size_t values);
+void message_finish(Message *message);

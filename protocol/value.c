@@ -1,0 +1,69 @@
+#include "protocol/value.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool value_number(const msgpack_object *value, double *number) {
+    switch (value->type) {
+    case MSGPACK_OBJECT_POSITIVE_INTEGER:
+        *number = (double)value->via.u64;
+        return true;
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
+        *number = (double)value->via.i64;
+        return true;
+    case MSGPACK_OBJECT_FLOAT32:
+    case MSGPACK_OBJECT_FLOAT64:
+        *number = value->via.f64;
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool value_text(const msgpack_object *value, Text *text) {
+    if (value->type == MSGPACK_OBJECT_STR)
+        *text = (Text){value->via.str.ptr, value->via.str.size};
+    else if (value->type == MSGPACK_OBJECT_BIN)
+        *text = (Text){value->via.bin.ptr, value->via.bin.size};
+    else
+        return false;
+    return true;
+}
+
+bool value_hex_color(const msgpack_object *value, double rgba[4]) {
+    Text text;
+    if (!value_text(value, &text) || (text.size != 7 && text.size != 9) || text.data[0] != '#')
+        return false;
+    rgba[3] = 1;
+    for (size_t i = 0; i < text.size / 2; i++) {
+        char digits[] = {text.data[2 * i + 1], text.data[2 * i + 2], '\0'};
+        if (!isxdigit((uint8_t)digits[0]) || !isxdigit((uint8_t)digits[1]))
+            return false;
+        rgba[i] = (double)strtol(digits, NULL, 16) / 255;
+    }
+    return true;
+}
+
+bool value_mismatch(const msgpack_object *value, const char *path, const char *wanted,
+                    Error *error) {
+    char came[96];
+    double number;
+    Text text;
+    if (value_number(value, &number))
+        snprintf(came, sizeof came, "%.15g", number);
+    else if (value->type == MSGPACK_OBJECT_BIN && value->via.bin.size > 32)
+        snprintf(came, sizeof came, "%u bytes", value->via.bin.size);
+    else if (value_text(value, &text))
+        snprintf(came, sizeof came, "\"%s\"", text_show(text).text);
+    else if (value->type == MSGPACK_OBJECT_ARRAY)
+        snprintf(came, sizeof came, "an array of %u", value->via.array.size);
+    else if (value->type == MSGPACK_OBJECT_BOOLEAN)
+        snprintf(came, sizeof came, "%s", value->via.boolean ? "true" : "false");
+    else
+        snprintf(came, sizeof came, "%s",
+                 value->type == MSGPACK_OBJECT_NIL   ? "nil"
+                 : value->type == MSGPACK_OBJECT_MAP ? "a map"
+                                                     : "an extension value");
+    return INVALID(error, "%s: expected %s, got %s", path, wanted, came);
+}

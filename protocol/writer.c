@@ -1,0 +1,163 @@
+#include "protocol/writer.h"
+
+enum { SMALL = 1 << 16 };
+
+static void release_attachments(Writer *writer) {
+    for (size_t i = 0; i < writer->attachments.count; i++)
+        mem_release(writer->attachments.items[i].owner);
+    writer->attachments.count = 0;
+}
+
+void writer_finish(Writer *writer) {
+    release_attachments(writer);
+    VECTOR_FINISH(&writer->attachments);
+    VECTOR_FINISH(&writer->bytes);
+    *writer = (Writer){0};
+}
+
+void writer_reset(Writer *writer) {
+    release_attachments(writer);
+    if (writer->bytes.capacity >= SMALL)
+        VECTOR_FINISH(&writer->bytes);
+    writer->bytes.count = writer->size = 0;
+    writer->failed = false;
+}
+
+Text writer_piece(const Writer *writer, size_t index) {
+    const Attachment *attachments = writer->attachments.items;
+    size_t i = index / 2;
+    if (index % 2)
+        return (Text){attachments[i].data, attachments[i].size};
+    size_t from = i ? attachments[i - 1].offset : 0;
+    size_t to = i < writer->attachments.count ? attachments[i].offset : writer->bytes.count;
+    return to > from ? (Text){(const char *)writer->bytes.items + from, to - from} : (Text){"", 0};
+}
+
+void write_raw(Writer *writer, const void *data, size_t size) {
+    writer->failed = writer->failed || !VECTOR_RESERVE(&writer->bytes, writer->bytes.count + size);
+    if (writer->failed || !size)
+        return;
+    memcpy(writer->bytes.items + writer->bytes.count, data, size);
+    writer->bytes.count += size;
+    writer->size += size;
+}
+
+void write_attached(Writer *writer, const void *data, size_t size, const void *owner) {
+    if (size < SMALL || !owner) {
+        write_raw(writer, data, size);
+    } else if (VECTOR_PUSH(&writer->attachments,
+                           (Attachment){writer->bytes.count, data, owner, size})) {
+        mem_retain(owner);
+        writer->size += size;
+    } else {
+        writer->failed = true;
+    }
+}
+
+void write_writer(Writer *writer, const Writer *other) {
+    for (size_t i = 0; i <= 2 * other->attachments.count; i++) {
+        Text piece = writer_piece(other, i);
+        write_attached(writer, piece.data, piece.size,
+                       i % 2 ? other->attachments.items[i / 2].owner : other->bytes.items);
+    }
+    writer->failed |= other->failed;
+}
+
+static int take_bytes(void *writer, const char *data, size_t size) {
+    write_raw(writer, data, size);
+    return 0;
+}
+
+#define PACKER(writer) (&(msgpack_packer){writer, take_bytes})
+
+void write_nil(Writer *writer) {
+    msgpack_pack_nil(PACKER(writer));
+}
+
+void write_bool(Writer *writer, bool value) {
+    (value ? msgpack_pack_true : msgpack_pack_false)(PACKER(writer));
+}
+
+void write_int(Writer *writer, int64_t value) {
+    msgpack_pack_int64(PACKER(writer), value);
+}
+
+void write_number(Writer *writer, double value) {
+    msgpack_pack_double(PACKER(writer), value);
+}
+
+void write_numbers(Writer *writer, const double *values, size_t count) {
+    write_array(writer, count);
+    for (size_t i = 0; i < count; i++)
+        write_number(writer, values[i]);
+}
+
+void write_text(Writer *writer, Text text) {
+    msgpack_pack_str(PACKER(writer), text.size);
+    write_raw(writer, text.data, text.size);
+}
+
+void write_string(Writer *writer, const char *string) {
+    write_text(writer, text_of(string));
+}
+
+void write_object(Writer *writer, const msgpack_object *object) {
+    msgpack_pack_object(PACKER(writer), *object);
+}
+
+void write_array(Writer *writer, size_t count) {
+    msgpack_pack_array(PACKER(writer), count);
+}
+
+void write_map(Writer *writer, size_t count) {
+    msgpack_pack_map(PACKER(writer), count);
+}
+
+void write_block(Writer *writer, const void *block, size_t size) {
+    writer->failed |= size > UINT32_MAX;
+    msgpack_pack_bin(PACKER(writer), size);
+    write_attached(writer, block, size, block);
+}
+
+void write_typed(Writer *writer, const char *dtype, size_t rows, size_t width, const void *block) {
+    write_map(writer, 3);
+    write_string(write_key(writer, "dtype"), dtype);
+    write_array(write_key(writer, "shape"), width ? 2 : 1);
+    write_int(writer, (int64_t)rows);
+    if (width)
+        write_int(writer, (int64_t)width);
+    write_block(write_key(writer, "data"), block, rows * MAX(width, 1) * (size_t)(dtype[1] - '0'));
+}
+
+Writer *write_key(Writer *writer, const char *key) {
+    write_string(writer, key);
+    return writer;
+}
+
+void write_error(Writer *writer, const Error *error, const char *method) {
+    if (!error->code) {
+        write_nil(writer);
+        return;
+    }
+    write_map(writer, method ? 3 : 2);
+    write_string(write_key(writer, "code"), ERROR_NAMES[error->code]);
+    write_string(write_key(writer, "message"), error->message);
+    if (method)
+        write_string(write_key(writer, "method"), method);
+}
+
+void write_response_head(Writer *writer, const Message *request) {
+    write_array(writer, 4);
+    write_int(writer, 1);
+    if (request->negative_id)
+        write_int(writer, (int64_t)request->id);
+    else
+        msgpack_pack_uint64(PACKER(writer), request->id);
+}
+
+void write_notification_head(Writer *writer, const char *name) {
+    write_array(writer, 3);
+    write_int(writer, 2);
+    write_string(writer, name);
+    write_array(writer, 1);
+}

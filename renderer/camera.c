@@ -1,0 +1,176 @@
+#include "renderer/camera.h"
+
+#include "base/vector.h"
+
+Camera camera_without_rect(const Camera *camera, int width, int height) {
+    Camera pose = *camera;
+    if (!camera->has_rect)
+        return pose;
+    const double *rect = camera->rect;
+    pose.has_rect = false;
+    pose.orthographic = true;
+    pose.height = MAX(rect[3], rect[2] * height / width);
+    for (int i = 0; i < 2; i++)
+        pose.position[i] = pose.target[i] = rect[i] + rect[i + 2] / 2;
+    pose.position[2] = rect[3];
+    pose.target[2] = pose.up[0] = pose.up[2] = 0;
+    pose.up[1] = 1;
+    return pose;
+}
+
+Camera camera_of_screen(int width, int height) {
+    return (Camera){.rect = {0, 0, width, height}, .has_rect = true, .flip_y = true};
+}
+
+void view_init(View *view, const Camera *camera, int width, int height) {
+    Camera pose = camera_without_rect(camera, width, height);
+    double *right = view->axes[0], *down = view->axes[1], *forward = view->axes[2];
+    add3(pose.target, pose.position, -1, forward);
+    double distance = normalize3(forward);
+    if (distance == 0)
+        forward[2] = -1;
+    normalize3(pose.up);
+    cross3(forward, pose.up, right);
+    if (normalize3(right) < 1e-9) { // looking along `up`: any other direction serves
+        bool along_y = fabs(forward[1]) > 0.9;
+        cross3(forward, (double[]){0, !along_y, along_y ? forward[1] : 0}, right);
+        normalize3(right);
+    }
+    cross3(forward, right, down);
+    scale3(down, pose.flip_y ? -1 : 1, down);
+
+    double size = pose.orthographic ? pose.height : distance;
+    view->unit = size > 0 && isfinite(size) ? ldexp(1, ilogb(size)) : 1;
+    view->focal = pose.orthographic ? height * (view->unit / pose.height)
+                                    : height / (2 * tan(pose.fov * PI / 360));
+    scale3(pose.orthographic ? pose.target : pose.position, 1, view->origin);
+    view->eye_depth = pose.orthographic ? distance : 0;
+    view->center[0] = width / 2.0;
+    view->center[1] = height / 2.0;
+    view->orthographic = pose.orthographic;
+    view->flip_y = pose.flip_y;
+}
+
+void view_direction(const View *view, const double world[3], double direction[3]) {
+    double along[3] = {dot3(view->axes[0], world), dot3(view->axes[1], world),
+                       dot3(view->axes[2], world)};
+    scale3(along, 1, direction);
+}
+
+void view_from_world(const View *view, const double world[3], double point[3]) {
+    add3(world, view->origin, -1, point);
+    view_direction(view, point, point);
+    scale3(point, 1 / view->unit, point);
+}
+
+// From the view's origin, in the world's axes and unit.
+static void offset_at(const View *view, double x, double y, double depth, double offset[3]) {
+    double spread = (view->orthographic ? 1 : depth) * view->unit / view->focal;
+    scale3(view->axes[2], depth * view->unit, offset);
+    add3(offset, view->axes[0], (x - view->center[0]) * spread, offset);
+    add3(offset, view->axes[1], (y - view->center[1]) * spread, offset);
+}
+
+void view_to_world(const View *view, double x, double y, double depth, double world[3]) {
+    offset_at(view, x, y, depth, world);
+    add3(world, view->origin, 1, world);
+}
+
+void view_ray(const View *view, double x, double y, double origin[3], double direction[3]) {
+    view_to_world(view, x, y, -view->eye_depth / view->unit, origin);
+    if (view->orthographic)
+        scale3(view->axes[2], 1, direction);
+    else
+        offset_at(view, x, y, 1, direction);
+    normalize3(direction);
+}
+
+void view_quad_axes(const View *view, const Instant *now, double right[3], double up[3]) {
+    const Style *style = &now->sprites->style;
+    double upright = view->flip_y ? -1 : 1;
+    scale3(view->axes[0], 1, right);
+    scale3(view->axes[1], -1, up);
+    if (style->billboard == BILLBOARD_NONE) {
+        scale3(now->axes[0], 1, right);
+        scale3(now->axes[1], upright, up);
+    } else if (style->billboard == BILLBOARD_AXIS) {
+        double across[3];
+        scale3(style->axis, 1, up);
+        normalize3(up);
+        cross3(view->axes[2], up, across);
+        if (normalize3(across) > 1e-9)
+            scale3(across, 1, right);
+        scale3(up, upright, up);
+    }
+}
+
+// The inward normal of side 0 to 3, moved out by `pixels`. Returns the plane's offset from the
+// view's origin.
+static double side_plane(const Frustum *frustum, int side, double pixels, double normal[3]) {
+    const View *view = frustum->view;
+    const double edges[] = {frustum->left, frustum->top, frustum->right, frustum->bottom};
+    double sign = side < 2 ? 1 : -1;
+    double slope = (sign * (view->center[side % 2] - edges[side]) + pixels) / view->focal;
+    scale3(view->axes[side % 2], sign, normal);
+    if (view->orthographic)
+        return slope * view->unit;
+    add3(normal, view->axes[2], slope, normal);
+    return 0;
+}
+
+// The comparisons are such that a NaN, from bounds too large for a double, culls nothing.
+bool frustum_meets(const Frustum *frustum, const Bounds *bounds) {
+    const View *view = frustum->view;
+    if (bounds->box.min[0] > bounds->box.max[0])
+        return false;
+    double center[3], half[3], normal[3];
+    box_split(&bounds->box, center, half);
+    add3(center, view->origin, -1, center);
+    if (!view->orthographic && dot3(center, view->axes[2]) + box_extent(half, view->axes[2]) < 0)
+        return false;
+    for (int side = 0; side < 4; side++) {
+        // The margin is for tiny sprites, which fill a whole pixel however it is supersampled.
+        double offset = side_plane(frustum, side, bounds->pixels + 4, normal);
+        if (dot3(center, normal) + box_extent(half, normal) + offset < 0)
+            return false;
+    }
+    return true;
+}
+
+// The distance from a point to the stretch of a ray from the origin.
+static double ray_distance(const double point[3], double direction[3]) {
+    double apart[3];
+    normalize3(direction);
+    add3(point, direction, -fmax(0, dot3(point, direction)), apart);
+    return length3(apart);
+}
+
+bool frustum_meets_sphere(const Frustum *frustum, const double center[3], double radius) {
+    const View *view = frustum->view;
+    double point[3], normals[4][3], inside[4];
+    add3(center, view->origin, -1, point);
+    for (int side = 0; side < 4; side++) {
+        double offset = side_plane(frustum, side, 0, normals[side]);
+        normalize3(normals[side]);
+        inside[side] = dot3(point, normals[side]) + offset;
+        if (inside[side] < -radius)
+            return false;
+    }
+    double outside[2] = {fmax(0, -fmin(inside[0], inside[2])), fmax(0, -fmin(inside[1], inside[3]))};
+    if (view->orthographic || (outside[0] == 0 && outside[1] == 0))
+        return hypot(outside[0], outside[1]) <= radius &&
+               (view->orthographic || dot3(point, view->axes[2]) >= -radius);
+    // The nearest point of the pyramid lies in a face or on an edge.
+    for (int side = 0; side < 4; side++) {
+        double foot[3], edge[3];
+        add3(point, normals[side], -inside[side], foot);
+        if (inside[side] < 0 && dot3(foot, normals[(side + 1) % 4]) >= 0 &&
+            dot3(foot, normals[(side + 3) % 4]) >= 0 && dot3(foot, view->axes[2]) >= 0)
+            return true;
+        offset_at(view, side & 1 ? frustum->right : frustum->left,
+                  side & 2 ? frustum->bottom : frustum->top, 1, edge);
+        if (ray_distance(point, edge) <= radius)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,49 @@
+// The camera as clients set it, and the view that it gives in a frame of some size.
+#pragma once
+
+#include "renderer/model/bounds.h"
+
+typedef struct Camera {
+    double position[3], target[3], up[3];
+    double fov, height;
+    double rect[4]; // with `has_rect`, this stands for all of the above
+    bool orthographic, flip_y, has_rect;
+} Camera;
+
+// View space has x to the right of the screen, y down it and z into it. Its origin and unit follow
+// the camera, so that what is in view has coordinates that floats can hold.
+typedef struct View {
+    double origin[3];  // the eye, or an orthographic camera's target
+    double axes[3][3]; // x, y and z in the world
+    double unit;       // a power of two, so that scaling rounds nothing
+    double focal;      // pixels to a unit; in perspective, at a depth of one unit
+    double eye_depth;  // the origin's distance along the view
+    double center[2];  // in pixels
+    bool orthographic, flip_y;
+} View;
+
+// A rectangle of pixels, as the space that it sees.
+typedef struct Frustum {
+    const View *view;
+    double left, top, right, bottom;
+} Frustum;
+
+// The same picture as a position, a target and a height.
+Camera camera_without_rect(const Camera *camera, int width, int height);
+// The camera of screen-space sprites.
+Camera camera_of_screen(int width, int height);
+void view_init(View *view, const Camera *camera, int width, int height);
+
+void view_from_world(const View *view, const double world[3], double point[3]);
+// A direction in view space, not scaled.
+void view_direction(const View *view, const double world[3], double direction[3]);
+// The world point seen at a pixel position, at a depth in view space.
+void view_to_world(const View *view, double x, double y, double depth, double world[3]);
+// The direction is of unit length.
+void view_ray(const View *view, double x, double y, double origin[3], double direction[3]);
+// The world directions of the right and the top of an object's unrotated quads.
+void view_quad_axes(const View *view, const Instant *now, double right[3], double up[3]);
+
+// False only if nothing inside the bounds can show.
+bool frustum_meets(const Frustum *frustum, const Bounds *bounds);
+bool frustum_meets_sphere(const Frustum *frustum, const double center[3], double radius);

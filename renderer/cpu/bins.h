@@ -1,0 +1,79 @@
+// What passes between the two phases of a frame. First each slice of the sprites is projected and
+// binned to tiles; then each tile is drawn from the slices' bins, in the slices' order. So the
+// pixels do not depend on how many threads there are.
+#pragma once
+
+#include "renderer/backend.h"
+#include "renderer/quad.h"
+#include "renderer/sort.h"
+
+#include <stdatomic.h>
+
+// A tile's buffers have an apron, so that a stamp which straddles its edge needs no clipping.
+enum { TILE_SHIFT = 6, TILE = 1 << TILE_SHIFT, STAMP = 4, TILE_STRIDE = TILE + 2 * STAMP };
+
+// A record is one sprite in one tile, in one of two forms.
+//   A stamp, for a plain sprite of up to 4 x 4 pixels: data[0] is its colour, and data[1] has its
+//   16 pixels as bits, above its offset in the tile's buffers.
+//   A quad: data[0] is its span and data[1] its place among that span's quads.
+typedef Keyed Record;
+
+static inline bool record_is_stamp(const Record *record) {
+    return record->data[1] >> 16;
+}
+
+// A group is a pass and a blend mode, numbered in drawing order.
+static inline uint32_t group_of(const Item *item) {
+    return item->pass << 2 | item->blend;
+}
+
+typedef struct Segment {
+    struct Segment *next;
+    uint32_t group, count;
+    Record records[];
+} Segment;
+
+typedef struct Bin {
+    Record *next, *end; // the room in `last`
+    Segment *first, *last;
+} Bin;
+
+typedef struct Slice {
+    size_t first_span, end_span;
+    Bin *bins; // one for each tile
+    VECTOR(void *) slabs;
+    char *room;
+    size_t room_size;
+    VECTOR(Bin *) open; // the bins that have a segment of the present group
+    uint32_t group;
+    size_t drawn;
+} Slice;
+
+typedef struct Work {
+    const Plan *plan;
+    Image *image;
+    int columns, rows; // of tiles
+    Slice *slices;
+    size_t slice_count;
+    Quad **quads;    // for each span
+    uint64_t *tiles; // the busiest first: a count of records above a tile's number
+    atomic_bool failed;
+} Work;
+
+// Gives a bin room for more records. False when memory runs out.
+bool slice_extend(Slice *slice, Bin *bin);
+// Closes the segments of the present group.
+void slice_close(Slice *slice);
+void slice_finish(Slice *slice);
+
+// The kernels are compiled once for each set of instructions. Each takes a Work.
+void bin_slice_portable(void *work, size_t index);
+void draw_tile_portable(void *work, size_t index);
+void bin_slice_avx2(void *work, size_t index);
+void draw_tile_avx2(void *work, size_t index);
+
+#ifdef SPRITECAST_AVX2_KERNELS
+#define KERNEL(name) name##_avx2
+#else
+#define KERNEL(name) name##_portable
+#endif

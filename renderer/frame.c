@@ -1,0 +1,17 @@
+#include "renderer/frame.h"
+
+static void frame_finish(void *block) {
+    Frame *frame = block;
+    for (size_t i = 0; i < frame->objects.count; i++)
+        object_release(frame->objects.items[i]);
+    VECTOR_FINISH(&frame->objects);
+}
+
+Frame *frame_create(void) {
+    return mem_object(sizeof(Frame), frame_finish);
+}
+
+bool frame_add(Frame *frame, Object object) {
+    return VECTOR_RESERVE(&frame->objects, frame->objects.count + 1) &&
+           VECTOR_PUSH(&frame->objects, object_retain(object));
+}

@@ -1,0 +1,152 @@
+#include "renderer/model/chunk.h"
+
+#include "base/vector.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+
+uint64_t generation_next(void) {
+    static atomic_uint_fast64_t last;
+    return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
+}
+
+Chunk *chunk_create(ChunkType type, int width, size_t rows) {
+    Chunk header = {.generation = generation_next(),
+                    .rows = (uint32_t)rows,
+                    .type = (uint8_t)type,
+                    .width = (uint8_t)width};
+    Chunk *chunk = mem_alloc(sizeof header + rows * chunk_row_size(&header));
+    if (chunk) {
+        *chunk = header;
+        chunk->data = chunk + 1;
+    }
+    return chunk;
+}
+
+static void return_borrowed(void *chunk) {
+    mem_release(((Chunk *)chunk)->owner);
+}
+
+Chunk *chunk_borrow(ChunkType type, int width, size_t rows, const void *data, const void *owner) {
+    Chunk *chunk = mem_object(sizeof *chunk, return_borrowed);
+    if (chunk)
+        *chunk = (Chunk){.generation = generation_next(),
+                         .data = (void *)data,
+                         .owner = mem_retain(owner),
+                         .rows = (uint32_t)rows,
+                         .type = (uint8_t)type,
+                         .width = (uint8_t)width};
+    return chunk;
+}
+
+static char *row_of(const Chunk *chunk, size_t row) {
+    return (char *)chunk->data + row * chunk_row_size(chunk);
+}
+
+void chunk_read(const Chunk *chunk, size_t row, size_t count, double *values) {
+    if (chunk->type == CHUNK_F8) {
+        memcpy(values, row_of(chunk, row), count * chunk_row_size(chunk));
+        return;
+    }
+    const LooseFloat *floats = (const LooseFloat *)row_of(chunk, row);
+    for (size_t i = 0, end = count * chunk->width; i < end; i++)
+        values[i] = floats[i];
+}
+
+static void touch(Chunk *chunk) {
+    chunk->generation = generation_next();
+    chunk->summary.valid = false;
+}
+
+void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values) {
+    touch(chunk);
+    if (chunk->type == CHUNK_F8) {
+        memcpy(row_of(chunk, row), values, count * chunk_row_size(chunk));
+        return;
+    }
+    LooseFloat *floats = (LooseFloat *)row_of(chunk, row);
+    for (size_t i = 0, end = count * chunk->width; i < end; i++)
+        floats[i] = (float)values[i];
+}
+
+void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count) {
+    if (to->type == from->type) {
+        touch(to);
+        memcpy(row_of(to, to_row), row_of(from, from_row), count * chunk_row_size(to));
+        return;
+    }
+    enum { STEP = 256 };
+    double values[STEP * 3];
+    for (size_t done = 0; done < count; done += STEP) {
+        chunk_read(from, from_row + done, MIN(STEP, count - done), values);
+        chunk_write(to, to_row + done, MIN(STEP, count - done), values);
+    }
+}
+
+// The usual case, in lanes that a compiler turns into vectors: every number is finite. Returns the
+// rows that it covered, which is none if one was not.
+#define SUMMARIZE_FINITE(name, Number, Loose)                                                      \
+    static size_t name(const Chunk *chunk, Summary *summary) {                                     \
+        enum { LANES = 48 / sizeof(Number) }; /* a whole number of rows of any width */            \
+        const Loose *data = chunk->data;                                                           \
+        size_t end = (size_t)chunk->rows * chunk->width / LANES * LANES;                           \
+        Number low[LANES], high[LANES], poison[LANES];                                             \
+        for (int j = 0; j < LANES; j++)                                                            \
+            low[j] = INFINITY, high[j] = -INFINITY, poison[j] = 0;                                 \
+        for (size_t i = 0; i < end; i += LANES)                                                    \
+            _Pragma("GCC unroll 1") for (int j = 0; j < LANES; j++) {                              \
+                Number value = data[i + (size_t)j];                                                \
+                low[j] = MIN(low[j], value);                                                       \
+                high[j] = MAX(high[j], value);                                                     \
+                poison[j] += value * 0;                                                            \
+            }                                                                                      \
+        for (int j = 0; j < LANES; j++)                                                            \
+            if (poison[j] != 0)                                                                    \
+                return 0;                                                                          \
+        for (int j = 0; j < LANES; j++) {                                                          \
+            int axis = j % chunk->width;                                                           \
+            summary->min[axis] = MIN(summary->min[axis], low[j]);                                  \
+            summary->max[axis] = MAX(summary->max[axis], high[j]);                                 \
+        }                                                                                          \
+        return end / chunk->width;                                                                 \
+    }
+
+SUMMARIZE_FINITE(summarize_finite_f4, float, LooseFloat)
+SUMMARIZE_FINITE(summarize_finite_f8, double, LooseDouble)
+
+static void summarize_numbers(const Chunk *chunk, Summary *summary) {
+    size_t row = 0;
+    if (chunk->rows > 16)
+        row = (chunk->type == CHUNK_F4 ? summarize_finite_f4 : summarize_finite_f8)(chunk, summary);
+    for (; row < chunk->rows; row++) {
+        double values[3] = {0};
+        chunk_read(chunk, row, 1, values);
+        if (!isfinite(values[0]) || !isfinite(values[1]) || !isfinite(values[2])) {
+            summary->non_finite++;
+            continue;
+        }
+        for (int i = 0; i < chunk->width; i++) {
+            summary->min[i] = MIN(summary->min[i], values[i]);
+            summary->max[i] = MAX(summary->max[i], values[i]);
+        }
+    }
+}
+
+void chunk_summarize(Chunk *chunk) {
+    if (chunk->summary.valid)
+        return;
+    Summary summary = {.min = {INFINITY, INFINITY, INFINITY},
+                       .max = {-INFINITY, -INFINITY, -INFINITY},
+                       .valid = true};
+    if (chunk->type == CHUNK_COLOR) {
+        const uint32_t *colors = chunk->data;
+        uint32_t partial = 0;
+        for (size_t i = 0; i < chunk->rows; i++)
+            partial |= (colors[i] >> 24) - 1 < 254;
+        summary.translucent = partial;
+    } else {
+        summarize_numbers(chunk, &summary);
+    }
+    chunk->summary = summary;
+}

@@ -1,0 +1,33 @@
+// Tables that turn a value into a colour.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { COLORMAP_NAMED_COUNT = 7, COLORMAP_NAMED_SIZE = 256 };
+
+#define COLORMAP_NAN 0xff808080U
+
+// A list of 32-bit items in one counted block that never changes: a sequence or a colormap.
+typedef struct List {
+    uint64_t generation;
+    uint32_t count;
+    uint32_t stride; // of a colormap: every stride-th item is a colour as it was given
+    bool translucent;
+    uint32_t items[];
+} List;
+
+extern const uint32_t NAMED_COLORMAPS[COLORMAP_NAMED_COUNT][COLORMAP_NAMED_SIZE];
+
+// These return NULL when memory runs out.
+List *list_create(size_t count);
+// Interpolates between evenly spaced colours.
+List *colormap_create(const uint32_t *colors, size_t count);
+
+// `u` runs from 0 to 1, and is clamped.
+static inline uint32_t colormap_color(const uint32_t *colors, size_t count, double u) {
+    if (u != u)
+        return COLORMAP_NAN;
+    return colors[u >= 1 ? count - 1 : u > 0 ? (size_t)(int32_t)(u * (double)(count - 1) + 0.5) : 0];
+}

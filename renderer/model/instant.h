@@ -1,0 +1,60 @@
+// An object at one scene time. This is the one definition of how things move: drawing, picking,
+// queries, `get` and edits all go through it.
+#pragma once
+
+#include "base/space.h"
+#include "renderer/model/sprites.h"
+
+// Rows are read in runs of at most this many, which never cross a block.
+enum { RUN_ROWS = 256 };
+
+typedef struct Instant {
+    const Sprites *sprites;
+    const Texture *texture;
+    double time;
+    double position[3], rotation[4], scale; // the transform
+    double axes[3][3];                      // the object's X, Y and Z in the world, unscaled
+    double color[4], opacity, angle;
+    double size[2];  // the style's width and height, with its defaults resolved
+    double aspect;   // width over height, where only a height is given
+    double progress; // of the rows' tween
+    bool size_px;    // the unit of the sizes, whether the style's or the column's
+} Instant;
+
+static inline double elapsed(double time, double since) {
+    return time > since ? time - since : 0;
+}
+
+static inline size_t run_length(size_t row, size_t end) {
+    return end - row < RUN_ROWS ? end - row : RUN_ROWS;
+}
+
+// From 0 at its start to 1 at its end, eased.
+double tween_progress(const Tween *tween, double time);
+
+void instant_init(Instant *now, Object object, double time);
+// The blend mode with "auto" resolved. The object must be settled.
+Blend instant_blend(const Instant *now);
+// Whether its picture changes as the clock runs on.
+bool instant_animated(const Instant *now);
+void instant_to_world(const Instant *now, const double point[3], double world[3]);
+
+// Positions in object space. `velocities` may be NULL.
+void instant_positions(const Instant *now, size_t row, size_t count, double (*positions)[3],
+                       double (*velocities)[3]);
+// The angle that spinning has added, and the whole angle.
+void instant_turns(const Instant *now, size_t row, size_t count, double *turns);
+void instant_angles(const Instant *now, size_t row, size_t count, double *angles);
+// Widths and heights, in the object's unit and unscaled.
+void instant_sizes(const Instant *now, size_t row, size_t count, double (*sizes)[2]);
+// The share of its lifetime that each row has left: 1 for an immortal one, 0 or less once expired.
+void instant_lives(const Instant *now, size_t row, size_t count, double *lives);
+// The colours that the rows have of their own: white where the style's applies.
+void instant_row_colors(const Instant *now, size_t row, size_t count, uint32_t *colors);
+// What multiplies those: the style's colour if it applies, and the opacity.
+uint32_t instant_tint(const Instant *now);
+// `frame + fps * t`, before it is rounded down and wrapped.
+void instant_phases(const Instant *now, size_t row, size_t count, double *phases);
+// How many steps the flipbook has, and the texture's frame at a phase.
+uint32_t instant_step_count(const Instant *now);
+int instant_frame(const Instant *now, double phase);

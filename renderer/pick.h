@@ -1,0 +1,13 @@
+// Finds the top sprite at a pixel of a frame.
+#pragma once
+
+#include "renderer/frame.h"
+
+typedef struct Hit {
+    Object object; // borrowed from the frame; `sprites` is NULL when nothing is there
+    size_t index;
+    double position[3]; // in the world
+} Hit;
+
+// From any thread. False when memory runs out.
+bool frame_pick(const Frame *frame, double x, double y, Hit *hit);
