@@ -62,10 +62,11 @@ uvec4 next_texel(Span span, uint flag, inout int address, vec4 absent) {
     return texelFetch(records, ++address);
 }
 
+// A rate may be past a float, and then the records are baked for the present.
 vec3 pose_place(Span span, vec3 high, vec3 low, vec3 velocity) {
     vec3 p = high - span.pivot;
     if (EXTRAS)
-        p = (p + velocity * span.travel) + (low - span.pivot_low);
+        p = (p + (span.travel == 0.0 ? vec3(0) : velocity * span.travel)) + (low - span.pivot_low);
     vec3 position;
     for (int i = 0; i < 3; i++)
         position[i] = span.matrix[i].x * p.x + span.matrix[i].y * p.y + span.matrix[i].z * p.z +
@@ -97,7 +98,7 @@ Pose pose_of(Span span, int sprite) {
     pose.angle = 0.0;
     pose.frame = TEXTURES && has(span.flags, TEXTURED) ? pose_frame(span, age.xy) : 0;
     if (EXTRAS) {
-        float angle = form.z + span.angle + form.w * span.seconds;
+        float angle = form.z + span.angle + (span.seconds == 0.0 ? 0.0 : form.w * span.seconds);
         pose.angle = angle - TAU * round(angle / TAU); // where a GPU's sine is accurate
         float left = uintBitsToFloat(age.z) - span.seconds;
         float life = has(span.flags, FADE) ? left * uintBitsToFloat(age.w) : 1.0;

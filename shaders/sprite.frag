@@ -24,14 +24,16 @@ uvec4 color_mix(uvec4 a, uvec4 b, int weight) {
 }
 
 uvec4 read_pair(int address, int weight) {
-    return color_mix(color_split(sheet_word(address)), color_split(sheet_word(address + 1)), weight);
+    uvec4 left = color_split(sheet_word(address)), right = color_split(sheet_word(address + 1));
+    return color_mix(left, right, weight);
 }
 
 uvec4 read_texture(vec2 uv, int level) {
     ivec2 size = (quad_levels.xy + (1 << level) - 1) >> level;
     int weights = has(quad_flags, NEAREST) && level == 0 ? 0 : 255;
     vec2 middle = vec2(size * 128);
-    ivec2 at = clamp(ivec2(uv * middle + (middle - float(weights & 128))), ivec2(0), size * 256 - 256);
+    ivec2 at = ivec2(uv * middle + (middle - float(weights & 128)));
+    at = clamp(at, ivec2(0), size * 256 - 256);
     int address = quad_sheet.y + int(sheet_word(quad_sheet.x + level * LEVEL_WORDS)) +
                   (at.y >> 8) * (size.x + 1) + (at.x >> 8);
     at &= weights;
@@ -56,7 +58,9 @@ uvec4 light_sphere(vec2 uv, float height, uvec4 tint) {
 
 void main() {
     vec2 d = (gl_FragCoord.xy - 0.5) - quad_origin;
-    vec2 uv = vec2(dot(d, quad_u.xy), dot(d, quad_v.xy));
+    vec2 uv = d * vec2(quad_u.x, quad_v.y);
+    if (EXTRAS || TILTS) // else these are 0, and leaving them out saves passing them
+        uv += d.yx * vec2(quad_u.y, quad_v.x);
     float w = 1.0, z = quad_z.x;
     if (TILTS) {
         w = dot(d, quad_w.xy) + quad_w.z;

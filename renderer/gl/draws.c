@@ -26,7 +26,8 @@ bool draws_init(Draws *draws, Error *error) {
     glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes);
     draws->largest_point = MIN(point_sizes[1], LARGEST_POINT);
     texels_init(&draws->table, UNIT_TABLE, sizeof(Texel));
-    return program_use(&draws->programs[VARIANT_GENERAL], VARIANT_GENERAL, error);
+    return program_use(&draws->programs[VARIANT_GENERAL], VARIANT_GENERAL) ||
+           FAIL(error, ERROR_UNSUPPORTED, "no usable OpenGL: the driver refuses the shaders");
 }
 
 // No side of the box of a flat sprite's pixels is longer.
@@ -77,8 +78,7 @@ static bool set_program(Draws *draws, const Draw *draw, unsigned features) {
                          .rank_mask = item->rank_mask,
                          .span_count = (uint32_t)draw->span_count};
     Program *program = &draws->programs[features];
-    Error error;
-    if (!program_use(program, features, &error))
+    if (!program_use(program, features))
         return false;
     glUniform4uiv(program->stage, sizeof stage / sizeof(Texel), (const void *)&stage);
     if (features & FEATURE_TABLE)

@@ -1,5 +1,6 @@
 #include "renderer/gl/programs.h"
 
+#include "base/log.h"
 #include "base/vector.h"
 
 #include <stdio.h>
@@ -31,7 +32,7 @@ static bool attach_shader(GLuint program, GLenum type, unsigned features, char l
     return compiled;
 }
 
-static bool build(Program *program, unsigned features, Error *error) {
+static void build(Program *program, unsigned features) {
     GLuint name = glCreateProgram();
     GLint linked = GL_FALSE;
     char log[LOG_SIZE] = "";
@@ -44,8 +45,9 @@ static bool build(Program *program, unsigned features, Error *error) {
     if (!linked) {
         glDeleteProgram(name);
         program->refused = true;
-        return FAIL(error, ERROR_UNSUPPORTED, "no usable OpenGL: the driver refuses a shader: %.*s",
-                    (int)strcspn(log, "\n"), log);
+        log_line("the GL driver refuses shader variant %u: %.*s", features, (int)strcspn(log, "\n"),
+                 log);
+        return;
     }
     *program = (Program){name, glGetUniformLocation(name, "stage"),
                          glGetUniformLocation(name, "own_parameters"), false};
@@ -53,14 +55,11 @@ static bool build(Program *program, unsigned features, Error *error) {
     glUniform1i(glGetUniformLocation(name, "records"), UNIT_RECORDS);
     glUniform1i(glGetUniformLocation(name, "sheets"), UNIT_SHEETS);
     glUniform1i(glGetUniformLocation(name, "table"), UNIT_TABLE);
-    return true;
 }
 
-bool program_use(Program *program, unsigned features, Error *error) {
-    if (program->refused)
-        return FAIL(error, ERROR_UNSUPPORTED, "the driver refuses a shader");
-    if (!program->name)
-        return build(program, features, error);
+bool program_use(Program *program, unsigned features) {
+    if (!program->name && !program->refused)
+        build(program, features);
     glUseProgram(program->name);
-    return true;
+    return program->name;
 }

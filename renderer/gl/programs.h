@@ -1,9 +1,8 @@
 // The variants of the one sprite program, each compiled when it is first needed.
 #pragma once
 
-#include "base/error.h"
-
 #include <glad/gl.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 // What a variant can do. shaders/common.glsl has the same.
@@ -35,5 +34,6 @@ typedef struct Program {
     bool refused;
 } Program;
 
-// Makes a variant current, and compiles it first if `program` is still zeroed.
-bool program_use(Program *program, unsigned features, Error *error);
+// Makes a variant current, and compiles it first if `program` is still zeroed. False if the driver
+// refuses it.
+bool program_use(Program *program, unsigned features);

@@ -82,23 +82,24 @@ static bool open_display(Egl *egl, EGLenum platform, void *native, bool hardware
 static bool open_any_display(Egl *egl, bool hardware_only, Error *error) {
     if (!gladLoaderLoadEGL(EGL_NO_DISPLAY))
         return UNUSABLE(error, "libEGL.so.1 cannot be loaded");
-    bool surfaceless = GLAD_EGL_MESA_platform_surfaceless;
+    // Opening a display replaces these flags with its own.
+    bool platforms = GLAD_EGL_EXT_platform_base, surfaceless = GLAD_EGL_MESA_platform_surfaceless;
     EGLDeviceEXT devices[MOST_DEVICES];
     EGLint count = 0;
-    if (!eglGetPlatformDisplayEXT || !eglQueryDevicesEXT || !eglQueryDeviceStringEXT ||
+    if (!platforms || !GLAD_EGL_EXT_device_base ||
         !eglQueryDevicesEXT(MOST_DEVICES, devices, &count))
         count = 0;
+    // Merely starting a software rasteriser costs time and memory.
+    if (hardware_only && count == 1 && device_is_software(devices[0]))
+        return UNUSABLE(error, ONLY_SOFTWARE);
+    (void)UNUSABLE(error, "EGL has no driver that works without a display");
     for (int software = 0; software <= !hardware_only; software++)
         for (int i = 0; i < count; i++)
             if (device_is_software(devices[i]) == software &&
                 open_display(egl, EGL_PLATFORM_DEVICE_EXT, devices[i], hardware_only, error))
                 return true;
-    // Merely starting a software rasteriser costs time and memory.
-    if (hardware_only && count == 1 && device_is_software(devices[0]))
-        return UNUSABLE(error, ONLY_SOFTWARE);
-    if (surfaceless && eglGetPlatformDisplayEXT)
-        return open_display(egl, EGL_PLATFORM_SURFACELESS_MESA, NULL, hardware_only, error);
-    return count ? false : UNUSABLE(error, "EGL has no driver that works without a display");
+    return platforms && surfaceless &&
+           open_display(egl, EGL_PLATFORM_SURFACELESS_MESA, NULL, hardware_only, error);
 }
 
 bool egl_init(Egl *egl, bool hardware_only, Error *error) {
