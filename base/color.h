@@ -1,6 +1,7 @@
 // A colour is four bytes, red first in memory.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -48,4 +49,8 @@ static inline uint32_t color_unpremultiply(uint32_t color) {
         straight |= (value < 255 ? value : 255) << (8 * i);
     }
     return straight;
+}
+
+static inline bool color_is_light(uint32_t color) {
+    return 3 * color_channel(color, 0) + 6 * color_channel(color, 1) + color_channel(color, 2) > 1280;
 }

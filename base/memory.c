@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -60,11 +61,18 @@ static void spare_keep(Header *header) {
     free(oldest);
 }
 
-void mem_trim(void) {
+static void drop_spares(void) {
     pthread_mutex_lock(&spare.lock);
     while (spare.count)
         free(spare_remove(0));
     pthread_mutex_unlock(&spare.lock);
+}
+
+void mem_trim(void) {
+    drop_spares();
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 bool mem_charge(size_t size) {
@@ -76,7 +84,7 @@ bool mem_charge(size_t size) {
         return false;
     }
     if (total + spare.bytes > limit)
-        mem_trim();
+        drop_spares();
     return true;
 }
 
@@ -95,10 +103,9 @@ void *mem_alloc(size_t size) {
         free(header);
         return NULL;
     }
-    if (!header)
-        header = malloc(size);
-    if (!header) {
-        mem_trim();
+    if (!header && !(header = malloc(size)))
+        drop_spares();
+    if (!header && !(header = malloc(size))) {
         mem_refund(size);
         return NULL;
     }
@@ -176,6 +183,13 @@ bool mem_overdraft(bool on) {
 
 void mem_set_limit(size_t bytes) {
     limit = bytes;
+#ifdef __GLIBC__
+    // Each frame frees what the next one needs again, often on another thread. One heap that keeps
+    // its pages until mem_trim() spares them being faulted in every time.
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 512 << 20);
+#endif
 }
 
 size_t mem_limit(void) {

@@ -32,7 +32,7 @@ bool mem_overdraft(bool on);
 void mem_set_limit(size_t bytes);
 size_t mem_limit(void);
 size_t mem_used(void);
-// Returns the large blocks kept for reuse to the system.
+// Returns the memory that is kept for reuse to the system.
 void mem_trim(void);
 
 // For tests: the request after `count` more fails, once. Returns whether a failure set earlier

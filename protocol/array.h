@@ -14,7 +14,7 @@ typedef struct Array {
     uint8_t dimensions;
     char kind; // 'f', 'i' or 'u'
     uint8_t item_size;
-    bool swapped;
+    bool swapped, in_message;
 } Array;
 
 static inline size_t array_length(const Array *array) {

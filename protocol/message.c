@@ -65,6 +65,13 @@ bool message_decode_head(Message *message, const uint8_t *data, size_t size) {
     return read_head(message, parts, count);
 }
 
+bool message_is_remove(const uint8_t *data, size_t size) {
+    Message head = {0};
+    bool is_remove = message_decode_head(&head, data, size) && head.call.method == METHOD_REMOVE;
+    message_finish(&head);
+    return is_remove;
+}
+
 static bool decode_args(Call *call, const msgpack_object *args, bool inner, Arena *arena) {
     const msgpack_object *map = args;
     if (args->type == MSGPACK_OBJECT_ARRAY && args->via.array.size <= 1)
@@ -73,7 +80,6 @@ static bool decode_args(Call *call, const msgpack_object *args, bool inner, Aren
         return value_mismatch(args, "args", "an array of one map", &call->error);
     if (map && map->type != MSGPACK_OBJECT_MAP)
         return value_mismatch(map, "args", "a map", &call->error);
-    call->map = map;
     call->args = schema_decode(METHODS[call->method].keys, map, arena, &call->error);
     return call->args;
 }

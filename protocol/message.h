@@ -7,7 +7,6 @@ typedef struct Call {
     MethodId method; // METHOD_COUNT when it is unknown
     Text name;
     Arg *args;
-    const msgpack_object *map; // the arguments as they came; NULL for none
     Error error;               // why it cannot be applied, or was not
     struct Call *inner;        // of a batch
     size_t inner_count;
@@ -30,4 +29,6 @@ bool message_decode_head(Message *message, const uint8_t *data, size_t size);
 // As above for a whole message, of which the scan counted `values`. Any other fault leaves it true,
 // and is the call's error.
 bool message_decode(Message *message, const uint8_t *data, size_t size, size_t values);
+// Whether these bytes begin a `remove`, which must work however little memory is left.
+bool message_is_remove(const uint8_t *data, size_t size);
 void message_finish(Message *message);

@@ -182,7 +182,7 @@ const Method METHODS[METHOD_COUNT] = {
         {NAMED("flip_y", KEY_BOOL), DEFAULT(1)},
         HIT_LIMIT)},
     {"get", KEYS(ID)},
-    {"list", KEYS({NAMED("prefix", KEY_TEXT), .most = LIMIT_ID})},
+    {"list", KEYS({NAMED("prefix", KEY_TEXT), .most = LIMIT_ID}, {NAMED("details", KEY_BOOL)})},
     {"stats", KEYS(NONE)},
     {"subscribe", KEYS({NAMED("events", KEY_CHOICES), .choices = EVENT_NAMES, REQUIRED})},
     {"input", KEYS(

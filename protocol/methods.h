@@ -2,6 +2,7 @@
 // methods.c, and so the Args that a call decodes to.
 #pragma once
 
+#include "protocol/limits.h"
 #include "protocol/schema.h"
 
 // clang-format off
@@ -46,7 +47,7 @@ enum { SPHERE_CENTER, SPHERE_RADIUS };
 enum { RAY_ORIGIN, RAY_DIRECTION };
 enum { COLLIDE_A, COLLIDE_B, COLLIDE_SHAPE, COLLIDE_FLIP_Y, COLLIDE_LIMIT };
 enum { GET_ID };
-enum { LIST_PREFIX };
+enum { LIST_PREFIX, LIST_DETAILS };
 enum { SUBSCRIBE_EVENTS };
 enum { INPUT_TYPE, INPUT_X, INPUT_Y, INPUT_BUTTON, INPUT_DELTA, INPUT_KEY, INPUT_MODIFIERS,
        INPUT_SIZE };

@@ -1,5 +1,7 @@
 #include "protocol/writer.h"
 
+#include "base/color.h"
+
 enum { SMALL = 1 << 16 };
 
 static void release_attachments(Writer *writer) {
@@ -90,6 +92,12 @@ void write_numbers(Writer *writer, const double *values, size_t count) {
     write_array(writer, count);
     for (size_t i = 0; i < count; i++)
         write_number(writer, values[i]);
+}
+
+void write_color(Writer *writer, uint32_t color) {
+    write_array(writer, 4);
+    for (int i = 0; i < 4; i++)
+        write_number(writer, color_channel(color, i) / 255.0);
 }
 
 void write_text(Writer *writer, Text text) {

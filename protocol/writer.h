@@ -38,6 +38,7 @@ void write_bool(Writer *writer, bool value);
 void write_int(Writer *writer, int64_t value);
 void write_number(Writer *writer, double value);
 void write_numbers(Writer *writer, const double *values, size_t count);
+void write_color(Writer *writer, uint32_t color);
 void write_text(Writer *writer, Text text);
 void write_string(Writer *writer, const char *string);
 void write_object(Writer *writer, const msgpack_object *object);

@@ -2,6 +2,15 @@
 
 #include "base/vector.h"
 
+bool camera_equal(const Camera *a, const Camera *b) {
+    bool equal = a->fov == b->fov && a->height == b->height && a->orthographic == b->orthographic &&
+                 a->flip_y == b->flip_y && a->has_rect == b->has_rect && a->rect[3] == b->rect[3];
+    for (int i = 0; i < 3; i++)
+        equal &= a->position[i] == b->position[i] && a->target[i] == b->target[i] &&
+                 a->up[i] == b->up[i] && a->rect[i] == b->rect[i];
+    return equal;
+}
+
 Camera camera_without_rect(const Camera *camera, int width, int height) {
     Camera pose = *camera;
     if (!camera->has_rect)

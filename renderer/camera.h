@@ -28,6 +28,7 @@ typedef struct Frustum {
     double left, top, right, bottom;
 } Frustum;
 
+bool camera_equal(const Camera *a, const Camera *b);
 // The same picture as a position, a target and a height.
 Camera camera_without_rect(const Camera *camera, int width, int height);
 // The camera of screen-space sprites.

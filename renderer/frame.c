@@ -15,3 +15,10 @@ bool frame_add(Frame *frame, Object object) {
     return VECTOR_RESERVE(&frame->objects, frame->objects.count + 1) &&
            VECTOR_PUSH(&frame->objects, object_retain(object));
 }
+
+size_t frame_rows(const Frame *frame) {
+    size_t rows = 0;
+    for (size_t i = 0; i < frame->objects.count; i++)
+        rows += frame->objects.items[i].sprites->count;
+    return rows;
+}

@@ -16,3 +16,4 @@ typedef struct Frame {
 Frame *frame_create(void);
 // False when memory runs out.
 bool frame_add(Frame *frame, Object object);
+size_t frame_rows(const Frame *frame);

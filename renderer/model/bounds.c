@@ -150,7 +150,7 @@ Bounds object_sweep(Object object, double time, double until, bool *expires) {
         box.min[i] += MIN(shift[0][i], shift[1][i]);
         box.max[i] += MAX(shift[0][i], shift[1][i]);
     }
-    return with_reach(&now, box, reach, scale);
+    return with_reach(&now, box, reach * HIT_SPHERE_REACH, scale);
 }
 
 static void include_rows(const Instant *now, size_t row, size_t count, Bounds *bounds) {

@@ -16,6 +16,16 @@ double tween_progress(const Tween *tween, double time) {
     return tween->smooth ? u * u * (3 - 2 * u) : u;
 }
 
+bool sprites_turn_apart(const Sprites *sprites) {
+    return sprites->widths[COLUMN_SPIN] || sprites->widths[COLUMN_TURN] ||
+           (sprites->widths[COLUMN_TURNED] && sprites->style.spin != 0);
+}
+
+double sprites_shared_turn(const Sprites *sprites, double time) {
+    return sprites_shared(sprites, COLUMN_TURN) +
+           sprites->style.spin * elapsed(time, sprites_shared(sprites, COLUMN_TURNED));
+}
+
 // Exact at both ends, and where they are equal.
 static double mix(double from, double to, double u) {
     return u == 1 ? to : from + (to - from) * u;

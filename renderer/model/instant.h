@@ -32,6 +32,10 @@ static inline size_t run_length(size_t row, size_t end) {
 // From 0 at its start to 1 at its end, eased.
 double tween_progress(const Tween *tween, double time);
 
+// Whether spinning has turned the rows by different angles, and the one angle if it has not.
+bool sprites_turn_apart(const Sprites *sprites);
+double sprites_shared_turn(const Sprites *sprites, double time);
+
 void instant_init(Instant *now, Object object, double time);
 // The blend mode with "auto" resolved. The object must be settled.
 Blend instant_blend(const Instant *now);

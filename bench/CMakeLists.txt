@@ -1,0 +1,9 @@
+add_compile_definitions(_GNU_SOURCE)
+
+add_executable(bench-ingest ingest.c)
+target_link_libraries(bench-ingest PRIVATE spritecast m)
+
+if(SPRITECAST_GL)
+  add_executable(bench-draw-per-sprite draw_per_sprite.c)
+  target_link_libraries(bench-draw-per-sprite PRIVATE glad m)
+endif()

@@ -1,0 +1,21 @@
+// Stands in for window.c in a build without GLFW. No window opens, so nothing else here is reached.
+#include "renderer/surface/window.h"
+
+#include <stdlib.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+Window *window_open(int width, int height, void (*wake)(void *), void *context, Error *error) {
+    error_set(error, ERROR_UNSUPPORTED, "this server was built without windows");
+    return NULL;
+}
+
+// clang-format off
+void window_run(Window *window) { abort(); }
+void window_close(Window *window) { abort(); }
+void window_stop(Window *window) { abort(); }
+WindowState window_state(Window *window) { abort(); }
+bool window_next_input(Window *window, Input *input) { abort(); }
+void window_show(Window *window, const Image *image, const char *title) { abort(); }
+void window_toggle_full_screen(Window *window) { abort(); }
+// clang-format on

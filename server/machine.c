@@ -1,0 +1,53 @@
+#include "server/machine.h"
+
+#include "base/vector.h"
+
+#include <sched.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+int machine_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? (int)MAX(1, sysconf(_SC_NPROCESSORS_ONLN)) : CPU_COUNT(&cores);
+}
+
+// The least limit of a control group and its ancestors. `group` is cut down on the way.
+static size_t group_limit(const char *root, char *group, const char *name) {
+    size_t least = SIZE_MAX;
+    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+        char path[8192], line[32];
+        *end = '\0';
+        snprintf(path, sizeof path, "%s%s/%s", root, group, name);
+        FILE *file = fopen(path, "re");
+        size_t limit = file && fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0; // "max" gives 0
+        least = limit ? MIN(least, limit) : least;
+        if (file)
+            fclose(file);
+    }
+    return least;
+}
+
+size_t machine_memory(void) {
+    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    struct rlimit address_space;
+    if (!getrlimit(RLIMIT_AS, &address_space))
+        memory = MIN(memory, address_space.rlim_cur);
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    for (char line[4096]; groups && fgets(line, sizeof line, groups);) {
+        line[strcspn(line, "\n")] = '\0';
+        char *first_version = strstr(line, ":memory:");
+        size_t limit = SIZE_MAX;
+        if (first_version)
+            limit = group_limit("/sys/fs/cgroup/memory", first_version + strlen(":memory:"), "memory.limit_in_bytes");
+        else if (!strncmp(line, "0::", 3))
+            limit = group_limit("/sys/fs/cgroup", line + 3, "memory.max");
+        memory = MIN(memory, limit);
+    }
+    if (groups)
+        fclose(groups);
+    return memory;
+}

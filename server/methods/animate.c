@@ -1,0 +1,114 @@
+// `animate`.
+#include "server/methods/families.h"
+
+static bool start(Sprites *sprites, TweenKey key, Tween tween, const double to[4]) {
+    memcpy(tween.to, to, sizeof tween.to);
+    return hold_tween(sprites, key, tween.start) && set_tween(sprites, key, &tween);
+}
+
+static bool animate_rows(Draft *draft, const Arg *position, Tween tween) {
+    Sprites *sprites = draft->sprites;
+    const Rows *rows = position->prepared;
+    if (!rows)
+        return INVALID(draft->error, "sprites.position: required, so it cannot be nil");
+    if (rows->count != sprites->count)
+        return INVALID(draft->error, "sprites.position: %zu rows, but the object has %zu", rows->count,
+                       sprites->count);
+    bool tweening = sprites_tween(sprites, TWEEN_ROWS);
+    if (!(tweening ? hold_tween(sprites, TWEEN_ROWS, tween.start)
+                   : hold_positions(sprites, select_all(sprites), tween.start, false)) ||
+        !restart_positions(sprites, select_all(sprites), tween.start))
+        return false;
+    rows_zero(sprites, COLUMN_DRIFT);
+    memset(sprites->style.acceleration, 0, sizeof sprites->style.acceleration);
+    rows_adopt(sprites, COLUMN_TARGET, rows);
+    return set_tween(sprites, TWEEN_ROWS, &tween);
+}
+
+static bool animate_size(Draft *draft, const Arg *args, Tween tween) {
+    Style *style = &draft->sprites->style;
+    bool px = arg_given(&args[STYLE_SIZE_PX]);
+    const Arg *size = &args[px ? STYLE_SIZE_PX : STYLE_SIZE];
+    if (!check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", draft->error))
+        return false;
+    if (!arg_given(size))
+        return INVALID(draft->error, "style.%s: expected a size to animate to, got nil",
+                       arg_sent(size) ? "size" : "size_px");
+    if (px != (style->size_count ? style->size_px : !draft->texture))
+        return INVALID(draft->error,
+                       "style.%s: the object is sized in %s now; animate %s, or set %s first",
+                       px ? "size_px" : "size", px ? "world units" : "pixels", px ? "size" : "size_px",
+                       px ? "size_px" : "size");
+    // Both ends get a width of their own if either has one.
+    Instant now;
+    instant_init(&now, (Object){draft->sprites, draft->texture ? draft->texture->texture : NULL}, tween.start);
+    bool wide = style->size_count == 2 || size->count == 2;
+    tween.to[1] = size->number[size->count - 1];
+    tween.to[0] = size->number[0] * (wide && size->count == 1 ? now.aspect : 1);
+    style->size[0] = now.size[wide ? 0 : 1];
+    style->size[1] = now.size[1];
+    style->size_count = wide ? 2 : 1;
+    style->size_px = px;
+    return set_tween(draft->sprites, TWEEN_SIZE, &tween);
+}
+
+static bool animate_angle(Sprites *sprites, const Arg *rotation, Tween tween) {
+    Selection all = select_all(sprites);
+    if (!hold_tween(sprites, TWEEN_ANGLE, tween.start) || !hold_turns(sprites, all, tween.start))
+        return false;
+    sprites->style.spin = 0;
+    rows_zero(sprites, COLUMN_SPIN);
+    if (!sprites->widths[COLUMN_ROTATION]) {
+        sprites->style.rotation += sprites_shared(sprites, COLUMN_TURN);
+        rows_fill(sprites, COLUMN_TURN, all, 0);
+    }
+    return start(sprites, TWEEN_ANGLE, tween, rotation->number);
+}
+
+static bool animate_style(Draft *draft, const Arg *args, Tween tween) {
+    Sprites *sprites = draft->sprites;
+    bool size = arg_sent(&args[STYLE_SIZE]) || arg_sent(&args[STYLE_SIZE_PX]);
+    return (!size || animate_size(draft, args, tween)) &&
+           (!arg_sent(&args[STYLE_COLOR]) || start(sprites, TWEEN_COLOR, tween, args[STYLE_COLOR].number)) &&
+           (!arg_sent(&args[STYLE_OPACITY]) || start(sprites, TWEEN_OPACITY, tween, args[STYLE_OPACITY].number)) &&
+           (!arg_sent(&args[STYLE_ROTATION]) || animate_angle(sprites, &args[STYLE_ROTATION], tween));
+}
+
+static bool animate_transform(Draft *draft, const Arg *args, Tween tween) {
+    Sprites *sprites = draft->sprites;
+    Transform *transform = &sprites->transform;
+    if (arg_sent(&args[TRANSFORM_POSITION])) {
+        if (!hold_transform_position(sprites, tween.start) ||
+            !start(sprites, TWEEN_POSITION, tween, args[TRANSFORM_POSITION].number))
+            return false;
+        memset(transform->drift, 0, sizeof transform->drift);
+    }
+    if (arg_sent(&args[TRANSFORM_ROTATION])) {
+        Arg rotation = args[TRANSFORM_ROTATION];
+        if (!quaternion_normalize(rotation.number))
+            return INVALID(draft->error, "transform.rotation: expected a quaternion with a length");
+        if (!hold_transform_rotation(sprites, tween.start) ||
+            !start(sprites, TWEEN_ROTATION, tween, rotation.number))
+            return false;
+        memset(transform->spin, 0, sizeof transform->spin);
+    }
+    return !arg_sent(&args[TRANSFORM_SCALE]) || start(sprites, TWEEN_SCALE, tween, args[TRANSFORM_SCALE].number);
+}
+
+CHANGE(change_animate) {
+    (void)result;
+    const Arg *rows = args[EDIT_SPRITES].keys, *style = args[EDIT_STYLE].keys;
+    const Arg *transform = args[EDIT_TRANSFORM].keys;
+    Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
+    Tween tween = {.call = generation_next(),
+                   .start = scene->time,
+                   .duration = args[EDIT_DURATION].number[0],
+                   .loop = (Loop)arg_int(&args[EDIT_LOOP]),
+                   .smooth = arg_int(&args[EDIT_EASING])};
+    Draft draft;
+    return node && draft_begin(&draft, scene, node, error) &&
+           draft_end(&draft, node,
+                     (!rows || !arg_sent(rows) || animate_rows(&draft, rows, tween)) &&
+                         (!style || animate_style(&draft, style, tween)) &&
+                         (!transform || animate_transform(&draft, transform, tween)));
+}

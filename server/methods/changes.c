@@ -1,0 +1,124 @@
+#include "server/methods/families.h"
+
+static CHANGE(change_clear) {
+    (void)args, (void)result, (void)error;
+    scene_clear(scene);
+    return true;
+}
+
+static const Change CHANGES[METHOD_BATCH] = {
+    [METHOD_CREATE] = change_create,   [METHOD_UPDATE] = change_update,
+    [METHOD_APPEND] = change_append,   [METHOD_ANIMATE] = change_animate,
+    [METHOD_REMOVE] = change_remove,   [METHOD_CLEAR] = change_clear,
+    [METHOD_TEXTURE] = change_texture, [METHOD_CAMERA] = change_camera,
+    [METHOD_VIEW] = change_view,       [METHOD_CLOCK] = change_clock,
+    [METHOD_STEP] = change_step,
+};
+
+static bool prepare_edit(Call *call, const Source *source) {
+    Arg *args = call->args, *columns = (Arg *)args[EDIT_SPRITES].keys;
+    bool styled = call->method == METHOD_CREATE || call->method == METHOD_UPDATE;
+    size_t count = call->method == METHOD_ANIMATE ? 1 : SPRITES_COUNT;
+    return (!columns || prepare_columns(columns, count, source, &call->error)) &&
+           (!styled || !args[EDIT_STYLE].keys ||
+            prepare_style((Arg *)args[EDIT_STYLE].keys, source, &call->error)) &&
+           (call->method != METHOD_UPDATE || prepare_indices(&args[EDIT_INDICES], source, &call->error));
+}
+
+void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
+    Source source = {arena, bytes, size};
+    if (call->error.code)
+        return;
+    if (call->method <= METHOD_ANIMATE) {
+        prepare_edit(call, &source);
+    } else if (call->method == METHOD_REMOVE) {
+        bool before = mem_overdraft(true);
+        prepare_indices(&call->args[REMOVE_INDICES], &source, &call->error);
+        mem_overdraft(before);
+    } else if (call->method == METHOD_TEXTURE) {
+        prepare_texture(call->args, &source, &call->error);
+    }
+    for (size_t i = 0; i < call->inner_count; i++)
+        change_prepare(&call->inner[i], arena, bytes, size);
+}
+
+bool change_is_slow(const Call *call) {
+    for (size_t i = 0; i < call->inner_count; i++)
+        if (change_is_slow(&call->inner[i]))
+            return true;
+    return call->method == METHOD_TEXTURE && !call->error.code && arg_given(&call->args[TEXTURE_IMAGE]);
+}
+
+bool call_has_effect(const Call *call) {
+    if (call->error.code)
+        return false;
+    if (call->method == METHOD_CLOCK)
+        return arg_sent(&call->args[CLOCK_TIME]) || arg_sent(&call->args[CLOCK_RATE]);
+    return call->method != METHOD_CAMERA || camera_call_sets(call->args);
+}
+
+static void apply_batch(Scene *scene, Call *batch, Writer *result) {
+    Writer own = {0};
+    for (size_t i = 0; i < batch->inner_count; i++) {
+        Call *call = &batch->inner[i];
+        change_apply(scene, call, result ? &own : NULL);
+        if (!result)
+            continue;
+        // What has been applied must be answered. The decoded calls took more memory than this.
+        bool before = mem_overdraft(true);
+        write_array(result, 2);
+        write_error(result, &call->error, NULL);
+        if (own.size)
+            write_writer(result, &own);
+        else
+            write_nil(result);
+        writer_reset(&own);
+        mem_overdraft(before);
+    }
+    writer_finish(&own);
+}
+
+bool change_apply(Scene *scene, Call *call, Writer *result) {
+    enum { LONGEST_RESULT = 256 };
+    if (call->error.code)
+        return false;
+    bool before = mem_overdraft(true);
+    bool ready = !result || VECTOR_RESERVE(&result->bytes, LONGEST_RESULT);
+    mem_overdraft(before || call->method == METHOD_REMOVE);
+    if (!ready) {
+        error_set_no_memory(&call->error);
+    } else if (call->method != METHOD_BATCH) {
+        CHANGES[call->method](scene, call->args, result, &call->error);
+        scene->version += call_has_effect(call);
+    } else {
+        if (result) {
+            write_map(result, 1);
+            write_array(write_key(result, "results"), call->inner_count);
+        }
+        apply_batch(scene, call, result);
+    }
+    mem_overdraft(before);
+    return !call->error.code;
+}
+
+Node *find_node(const Scene *scene, const char *key, Text id, Error *error) {
+    Node *node = scene_find(scene, id);
+    if (!node)
+        error_set(error, ERROR_NOT_FOUND, "%s: there is no object \"%s\"", key, text_show(id).text);
+    return node;
+}
+
+bool draft_begin(Draft *draft, Scene *scene, Node *node, Error *error) {
+    *draft = (Draft){scene, sprites_copy(node->sprites), node->texture, error};
+    return draft->sprites || NO_MEMORY(error);
+}
+
+bool draft_end(Draft *draft, Node *node, bool ok) {
+    if (ok) {
+        scene_commit(draft->scene, node, draft->sprites, draft->texture);
+        return true;
+    }
+    mem_release(draft->sprites);
+    // The scene's functions fail only for memory, and leave the error to be set here.
+    return !draft->error->code && NO_MEMORY(draft->error);
+}

@@ -1,0 +1,52 @@
+// `remove`.
+#include "server/methods/families.h"
+
+static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *error) {
+    Draft draft;
+    if (!check_indices(indices, node->sprites->count, error) || !draft_begin(&draft, scene, node, error))
+        return false;
+    const size_t *rows = indices->prepared;
+    uint8_t *doomed = mem_zalloc(node->sprites->count);
+    for (size_t i = 0; doomed && i < indices->array.shape[0]; i++)
+        doomed[rows[i]] = 1;
+    bool ok = doomed && hold_tween(draft.sprites, TWEEN_ROWS, scene->time) && rows_remove(draft.sprites, doomed);
+    mem_release(doomed);
+    return draft_end(&draft, node, ok);
+}
+
+static bool remove_texture(Scene *scene, Text id, Error *error) {
+    NamedTexture *texture = scene_find_texture(scene, id);
+    if (!texture)
+        return FAIL(error, ERROR_NOT_FOUND, "texture: there is no texture \"%s\"", text_show(id).text);
+    if (texture->users)
+        return INVALID(error, "texture: \"%s\" is in use by %zu object%s", text_show(id).text,
+                       texture->users, texture->users > 1 ? "s" : "");
+    scene_remove_texture(scene, texture);
+    return true;
+}
+
+CHANGE(change_remove) {
+    (void)result;
+    const Arg *id = &args[REMOVE_ID], *prefix = &args[REMOVE_PREFIX], *texture = &args[REMOVE_TEXTURE];
+    int given = arg_given(id) + arg_given(prefix) + arg_given(texture);
+    if (given != 1)
+        return INVALID(error, "expected one of id, prefix and texture, got %d of them", given);
+    if (arg_given(&args[REMOVE_INDICES]) && !arg_given(id))
+        return INVALID(error, "indices: they go only with id");
+    if (arg_given(texture))
+        return remove_texture(scene, texture->text, error);
+    if (arg_given(prefix)) {
+        LIST_EACH(link, &scene->nodes) {
+            Node *node = CONTAINER(link, Node, order);
+            if (text_starts_with(*node->sprites->id, prefix->text))
+                scene_remove(scene, node);
+        }
+        return true;
+    }
+    Node *node = find_node(scene, "id", id->text, error);
+    if (node && arg_given(&args[REMOVE_INDICES]))
+        return remove_rows(scene, node, &args[REMOVE_INDICES], error);
+    if (node)
+        scene_remove(scene, node);
+    return !error->code;
+}

@@ -1,0 +1,121 @@
+#include "server/net/inbox.h"
+
+// A quiet connection has the least buffer, which even a full server grants; a busy one grows to the
+// usual size. Beyond that, a buffer holds one message and goes with it.
+enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512 };
+
+static size_t pending(const Inbox *inbox) {
+    return inbox->end - inbox->start;
+}
+
+static void close_up(Inbox *inbox) {
+    if (inbox->start)
+        memmove(inbox->block, inbox->block + inbox->start, pending(inbox));
+    inbox->end -= inbox->start;
+    inbox->start = 0;
+}
+
+// Moves what is pending to a new block.
+static bool rehouse(Inbox *inbox, size_t capacity, bool overdraft) {
+    bool before = mem_overdraft(overdraft);
+    uint8_t *block = mem_alloc(capacity);
+    mem_overdraft(before);
+    if (!block)
+        return false;
+    if (pending(inbox))
+        memcpy(block, inbox->block + inbox->start, pending(inbox));
+    mem_release(inbox->block);
+    inbox->block = block;
+    inbox->capacity = capacity;
+    inbox->end -= inbox->start;
+    inbox->start = 0;
+    return true;
+}
+
+static bool grow(Inbox *inbox, size_t capacity) {
+    uint8_t *block = mem_resize(inbox->block, capacity);
+    // A long `remove` must get through to a full server. This leave is bounded for all together.
+    if (!block && mem_used() + capacity < mem_limit() + mem_limit() / 2 &&
+        message_is_remove(inbox->block, inbox->end)) {
+        bool before = mem_overdraft(true);
+        block = mem_resize(inbox->block, capacity);
+        mem_overdraft(before);
+    }
+    if (block) {
+        inbox->block = block;
+        inbox->capacity = capacity;
+    }
+    return block;
+}
+
+// Keeps the message's head, to answer it by, and the bytes that are not yet scanned.
+static void discard_body(Inbox *inbox) {
+    size_t scanned = (size_t)inbox->scan.size - inbox->discarded;
+    inbox->cut = true;
+    if (scanned <= HEAD)
+        return;
+    memmove(inbox->block + HEAD, inbox->block + scanned, inbox->end - scanned);
+    inbox->end -= scanned - HEAD;
+    inbox->discarded += scanned - HEAD;
+    if (inbox->capacity > USUAL)
+        rehouse(inbox, USUAL, true);
+}
+
+Text inbox_room(Inbox *inbox) {
+    if (inbox->lost || (!inbox->block && !rehouse(inbox, LEAST, true)))
+        return (Text){0};
+    close_up(inbox);
+    size_t wanted = (size_t)scan_least_size(&inbox->scan) + LEAST;
+    bool trusted = wanted > USUAL && wanted <= inbox->credit + inbox->credit / 8 + LEAST;
+    if (inbox->cut) {
+        discard_body(inbox);
+    } else if (trusted && inbox->capacity <= USUAL && rehouse(inbox, wanted, false)) {
+        // A steady stream of large messages reuses whole blocks.
+    } else if (inbox->end == inbox->capacity) {
+        size_t capacity = MIN(2 * inbox->end, MAX(wanted, inbox->end + inbox->end / 4));
+        if (!grow(inbox, capacity))
+            discard_body(inbox);
+    } else if (inbox->busy && inbox->capacity < USUAL) {
+        rehouse(inbox, USUAL, false);
+    }
+    return (Text){(const char *)inbox->block + inbox->end, inbox->capacity - inbox->end};
+}
+
+void inbox_add(Inbox *inbox, size_t size) {
+    inbox->end += size;
+    inbox->busy = inbox->end == inbox->capacity;
+}
+
+static size_t kept_size(const Inbox *inbox) {
+    return (size_t)inbox->scan.size - inbox->discarded;
+}
+
+ScanResult inbox_next(Inbox *inbox, size_t max_message, Incoming *incoming, Error *error) {
+    if (!pending(inbox))
+        return SCAN_MORE;
+    const uint8_t *data = inbox->block + inbox->start;
+    size_t scanned = kept_size(inbox);
+    ScanResult result = scan_feed(&inbox->scan, data + scanned, pending(inbox) - scanned, max_message, error);
+    // Only a block that is mostly this message may be kept for it.
+    bool own = inbox->capacity > USUAL && kept_size(inbox) > inbox->capacity / 2;
+    *incoming = (Incoming){data, kept_size(inbox), (size_t)inbox->scan.values, own ? inbox->block : NULL,
+                           inbox->cut};
+    return result;
+}
+
+void inbox_consume(Inbox *inbox) {
+    inbox->credit = MAX(inbox->credit, kept_size(inbox));
+    inbox->start += kept_size(inbox);
+    inbox->scan = (Scan){0};
+    inbox->discarded = 0;
+    inbox->cut = false;
+    bool shared = mem_shared(inbox->block);
+    if (shared || (inbox->capacity > USUAL && pending(inbox) <= USUAL - LEAST))
+        if (!rehouse(inbox, MAX(USUAL, pending(inbox)), true) && shared)
+            inbox->lost = true;
+}
+
+void inbox_finish(Inbox *inbox) {
+    mem_release(inbox->block);
+    *inbox = (Inbox){0};
+}

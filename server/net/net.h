@@ -1,0 +1,73 @@
+// The event loop and its connections. It hands over whole messages, one at a time, and is the only
+// part that knows libuv. Unless a function says otherwise, it is for the loop's thread.
+#pragma once
+
+#include "protocol/writer.h"
+
+typedef struct Net Net;
+typedef struct Connection Connection;
+
+// It stays valid until the handler returns or, if the connection is held, until it is resumed.
+typedef struct Incoming {
+    const uint8_t *data;
+    size_t size, values;
+    const void *block; // the counted block of a large message, which may be retained; else NULL
+    bool cut;          // there was no memory to keep it, and `data` is only its start
+} Incoming;
+
+typedef struct NetHandlers {
+    void *context;
+    // Returns what the next two get as `client`, or NULL to refuse.
+    void *(*open)(void *context, Connection *connection);
+    void (*message)(void *client, const Incoming *incoming);
+    // Never while the connection is held.
+    void (*close)(void *client);
+    // Runs before each wait, and returns the most seconds that the wait may take.
+    double (*poll)(void *context);
+    // A signal came, or standard input ended.
+    void (*stop)(void *context, const char *why);
+} NetHandlers;
+
+typedef struct NetOptions {
+    const char *host, *port;
+    size_t max_message;
+    bool beyond_loopback; // allowed
+} NetOptions;
+
+// `run` is called on a worker, and then `done` on the loop.
+typedef struct Job {
+    void (*run)(struct Job *job), (*done)(struct Job *job);
+} Job;
+
+// Listens, or returns NULL with the cause.
+Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *error);
+// HOST:PORT, with the real port.
+const char *net_address(const Net *net);
+void net_watch_stdin(Net *net);
+// Returns once it has been stopped, every connection has closed and every job is done.
+void net_run(Net *net);
+void net_stop(Net *net);
+// No thread may wake it from here on.
+void net_destroy(Net *net);
+// From any thread: makes the loop poll. `net` is a Net.
+void net_wake(void *net);
+// False, with nothing done, if the system is out of memory.
+bool net_work(Net *net, Job *job);
+uint64_t net_bytes_received(const Net *net);
+
+// The connection reads no further until it is resumed, which makes TCP slow the sender.
+void connection_hold(Connection *connection);
+void connection_resume(Connection *connection);
+// Until it is admitted, a connection has a few bytes and seconds to present a token in.
+void connection_set_admitted(Connection *connection, bool admitted);
+// What is written here is sent. It may pass the memory budget: a connection with a backlog takes no
+// more calls.
+Writer *connection_output(Connection *connection);
+// The bytes written that wait behind those being sent. Large blocks, which only replies have, do not
+// count.
+size_t connection_queued(const Connection *connection);
+// Takes no more messages, and closes once the output has arrived.
+void connection_end(Connection *connection);
+// The same, after an `error` event.
+void connection_refuse(Connection *connection, const Error *error);
+const char *connection_name(const Connection *connection);

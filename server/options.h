@@ -1,0 +1,21 @@
+// The command line.
+#pragma once
+
+#include "renderer/renderer.h"
+
+enum { LONGEST_TOKEN = 1024 };
+
+typedef struct Options {
+    char host[256], port[8];
+    bool headless, demo, sized;
+    int width, height, threads;
+    BackendChoice backend;
+    size_t max_memory, max_message;
+    char token[LONGEST_TOKEN + 1]; // empty for none
+    const char *record, *play;
+} Options;
+
+typedef enum Parsed { PARSED_RUN, PARSED_DONE, PARSED_WRONG } Parsed;
+
+// It prints --help and --version itself.
+Parsed options_parse(Options *options, int count, char **arguments, Error *error);

@@ -1,0 +1,11 @@
+// A scene's whole state in a scratch file, so that a seek need not replay from the start. The bytes
+// are this process's own structs: they are never part of a recording.
+#pragma once
+
+#include "server/scene/scene.h"
+
+#include <stdio.h>
+
+// Both work from the file's present position. After a failed load the scene holds a part.
+bool keyframe_save(const Scene *scene, FILE *file);
+bool keyframe_load(Scene *scene, FILE *file);

@@ -1,0 +1,46 @@
+// Plays a recording into a scene, with seeking in both directions.
+#pragma once
+
+#include "server/record/reader.h"
+
+typedef struct Place {
+    uint64_t offset; // of the record that follows
+    double moment;
+} Place;
+
+typedef struct Keyframe {
+    Place place;
+    off_t saved_at; // in the scratch file
+} Keyframe;
+
+typedef struct Player {
+    Reader reader;
+    Scene *scene;
+    double moment, duration, rate;
+    double wall; // when `moment` held
+    double applied; // the moment of the last record applied
+    VECTOR(Place) steps;
+    VECTOR(Keyframe) keyframes;
+    FILE *scratch;
+    bool astray; // a failure left the scene in no recorded state
+
+    // What a client or a person has set wins over the recording.
+    bool own_camera;
+    unsigned own_view; // a bit for each key of `view`
+    // Where the recording has the server's refits, the frames drawn now must not shift them.
+    bool has_refits;
+    Stage recorded; // only its camera
+} Player;
+
+// Reads the header. The player must be finished even if this fails.
+bool player_init(Player *player, FILE *file, Error *error);
+// Goes through the recording once, to find its steps and its end, and stops at its start. Damage
+// ends it early and sets the error, but only a lack of memory makes this false.
+bool player_load(Player *player, Scene *scene, Error *error);
+void player_finish(Player *player);
+
+// Both clamp to the ends.
+bool player_seek_time(Player *player, double moment, Error *error);
+bool player_seek_step(Player *player, double step, Error *error);
+// Plays on to the wall time, as far as a short while of work gets. At an end it pauses.
+bool player_advance(Player *player, double wall, Error *error);

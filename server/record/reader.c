@@ -1,0 +1,101 @@
+#include "server/record/reader.h"
+
+#include "protocol/scan.h"
+#include "server/methods/changes.h"
+
+bool reader_init(Reader *reader, FILE *file, Error *error) {
+    FileHeader *header = &reader->header;
+    *reader = (Reader){.file = file};
+    if (fread(header, sizeof *header, 1, file) != 1 || memcmp(header->magic, RECORDING_MAGIC, sizeof header->magic) != 0)
+        return INVALID(error, "it is not a spritecast recording");
+    if (header->version > RECORDING_VERSION)
+        return INVALID(error, "it has format version %u, but this release reads up to %d; upgrade spritecast",
+                       header->version, RECORDING_VERSION);
+    if (header->check != HEADER_CHECKSUM(header) || header->width - 1 >= LIMIT_SIDE ||
+        header->height - 1 >= LIMIT_SIDE || header->width * header->height > LIMIT_PIXELS)
+        return INVALID(error, "its header is damaged");
+    if (fseeko(file, 0, SEEK_END))
+        return INVALID(error, "it is a stream, and playing needs a file");
+    reader->end = (uint64_t)ftello(file);
+    reader_move(reader, sizeof *header);
+    return true;
+}
+
+void reader_finish(Reader *reader) {
+    if (reader->file)
+        fclose(reader->file);
+}
+
+void reader_move(Reader *reader, uint64_t offset) {
+    reader->offset = offset;
+    reader->peeked = false;
+    fseeko(reader->file, (off_t)offset, SEEK_SET);
+}
+
+static bool damaged(Reader *reader, const char *how, Error *error) {
+    reader_move(reader, reader->offset);
+    return FAIL(error, ERROR_BAD_MESSAGE, "the record at byte %llu %s", (unsigned long long)reader->offset, how);
+}
+
+const RecordHeader *reader_peek(Reader *reader, Error *error) {
+    RecordHeader *next = &reader->next;
+    if (reader->peeked)
+        return next;
+    if (reader->offset >= reader->end)
+        return NULL;
+    bool whole = fread(next, sizeof *next, 1, reader->file) == 1;
+    if (whole && (next->check != HEADER_CHECKSUM(next) || next->kind > RECORD_REFIT ||
+                  !(next->moment >= 0 && next->moment < 1e300) || !isfinite(next->time)))
+        damaged(reader, "is damaged", error);
+    else if (!whole || reader->offset + sizeof *next + next->size > reader->end)
+        damaged(reader, "is cut short", error);
+    else
+        reader->peeked = true;
+    return reader->peeked ? next : NULL;
+}
+
+static const Error *first_error(const Call *call) {
+    for (size_t i = 0; i < call->inner_count; i++)
+        if (call->inner[i].error.code)
+            return &call->inner[i].error;
+    return &call->error;
+}
+
+static bool apply_message(const RecordHeader *record, const uint8_t *bytes, Scene *scene, Error *error) {
+    Scan scan = {0};
+    Message message = {0};
+    if (scan_feed(&scan, bytes, record->size, record->size, error) != SCAN_DONE ||
+        !message_decode(&message, bytes, record->size, (size_t)scan.values) ||
+        !method_changes_scene(message.call.method)) {
+        message_finish(&message);
+        return FAIL(error, ERROR_BAD_MESSAGE, "a record holds no call that changes the scene");
+    }
+    bool camera_set = scene->stage.camera_set;
+    scene->wall = record->moment;
+    scene_set_clock(scene, record->time, scene->stage.clock.rate);
+    change_prepare(&message.call, &message.arena, bytes, record->size);
+    change_apply(scene, &message.call, NULL);
+    if (record->kind == RECORD_REFIT) {
+        scene->stage.camera_set = camera_set;
+        scene->stage.camera_fitted = true;
+    }
+    *error = *first_error(&message.call);
+    message_finish(&message);
+    return !error->code;
+}
+
+bool reader_apply(Reader *reader, Scene *scene, Error *error) {
+    const RecordHeader *record = &reader->next;
+    uint8_t *bytes = mem_alloc(record->size);
+    if (!bytes)
+        return NO_MEMORY(error);
+    if (fread(bytes, record->size, 1, reader->file) != 1 || checksum(bytes, record->size) != record->message_check)
+        damaged(reader, "is damaged", error);
+    else if (!apply_message(record, bytes, scene, error))
+        reader_move(reader, reader->offset);
+    else
+        reader->offset += sizeof *record + record->size;
+    reader->peeked = false;
+    mem_release(bytes);
+    return !error->code;
+}

@@ -1,0 +1,209 @@
+#include "server/record/recorder.h"
+
+#include "base/log.h"
+#include "server/methods/changes.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct Entry {
+    RecordHeader header;
+    const void *data, *block;
+} Entry;
+
+typedef VECTOR(Entry) Entries;
+
+struct Recorder {
+    FILE *file;
+    pthread_t thread;
+    void (*wake)(void *);
+    void *context;
+    uint64_t queued;
+    double first_wall;
+    atomic_uint_fast64_t written;
+    atomic_bool failed; // `failure` is set first
+
+    pthread_mutex_t lock;
+    pthread_cond_t more;
+    Entries waiting;
+    Error failure;
+    bool closing;
+};
+
+static void fail(Recorder *recorder, int cause) {
+    pthread_mutex_lock(&recorder->lock);
+    if (!recorder->failed) {
+        error_set(&recorder->failure, ERROR_LIMIT_EXCEEDED,
+                  "the recording has stopped: %s; what was written before still plays", strerror(cause));
+        log_line("%s", recorder->failure.message);
+        recorder->failed = true;
+    }
+    pthread_mutex_unlock(&recorder->lock);
+}
+
+static uint64_t entry_size(const Entry *entry) {
+    return sizeof(Entry) + entry->header.size;
+}
+
+static void write_entries(Recorder *recorder, Entries *entries) {
+    uint64_t size = 0;
+    for (Entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
+        entry->header.message_check = checksum(entry->data, entry->header.size);
+        entry->header.check = HEADER_CHECKSUM(&entry->header);
+        if (!recorder->failed && (fwrite(&entry->header, sizeof entry->header, 1, recorder->file) != 1 ||
+                                  fwrite(entry->data, entry->header.size, 1, recorder->file) != 1))
+            fail(recorder, errno);
+        size += entry_size(entry);
+        mem_release(entry->block);
+    }
+    // Once the kernel has it, it outlives this process.
+    if (!recorder->failed && fflush(recorder->file))
+        fail(recorder, errno);
+    recorder->written += size;
+    recorder->wake(recorder->context);
+}
+
+static void *write_all(void *argument) {
+    Recorder *recorder = argument;
+    for (;;) {
+        pthread_mutex_lock(&recorder->lock);
+        while (!recorder->waiting.count && !recorder->closing)
+            pthread_cond_wait(&recorder->more, &recorder->lock);
+        Entries entries = recorder->waiting;
+        recorder->waiting = (Entries){0};
+        pthread_mutex_unlock(&recorder->lock);
+        if (!entries.count)
+            return NULL;
+        write_entries(recorder, &entries);
+        VECTOR_FINISH(&entries);
+    }
+}
+
+Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *), void *context,
+                        Error *error) {
+    struct stat found;
+    bool stream = !stat(path, &found) && (S_ISFIFO(found.st_mode) || S_ISCHR(found.st_mode));
+    FileHeader header = {.version = RECORDING_VERSION, .width = (uint32_t)width, .height = (uint32_t)height};
+    memcpy(header.magic, RECORDING_MAGIC, sizeof header.magic);
+    header.check = HEADER_CHECKSUM(&header);
+    signal(SIGXFSZ, SIG_IGN);
+    Recorder *recorder = mem_zalloc(sizeof *recorder);
+    FILE *file = recorder ? fopen(path, stream ? "wbe" : "wbxe") : NULL;
+    if (file && fwrite(&header, sizeof header, 1, file) == 1 && !fflush(file)) {
+        *recorder = (Recorder){.file = file, .wake = wake, .context = context};
+        pthread_mutex_init(&recorder->lock, NULL);
+        pthread_cond_init(&recorder->more, NULL);
+        errno = pthread_create(&recorder->thread, NULL, write_all, recorder);
+        if (!errno)
+            return recorder;
+    }
+    error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s", text_show(text_of(path)).text,
+              errno == EEXIST ? "the file exists, and is never overwritten" : strerror(errno));
+    if (file)
+        fclose(file);
+    mem_release(recorder);
+    return NULL;
+}
+
+bool recorder_close(Recorder *recorder) {
+    pthread_mutex_lock(&recorder->lock);
+    recorder->closing = true;
+    pthread_cond_signal(&recorder->more);
+    pthread_mutex_unlock(&recorder->lock);
+    pthread_join(recorder->thread, NULL);
+    if (fclose(recorder->file))
+        fail(recorder, errno);
+    bool whole = !recorder->failed;
+    pthread_cond_destroy(&recorder->more);
+    pthread_mutex_destroy(&recorder->lock);
+    mem_release(recorder);
+    return whole;
+}
+
+// An accepted call must be recorded, so this may pass the budget; the server bounds the backlog.
+static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message, const void *block) {
+    if (recorder->failed)
+        return;
+    if (!recorder->queued)
+        recorder->first_wall = moment.wall;
+    bool before = mem_overdraft(true);
+    Entry entry = {{(uint32_t)message.size, kind, moment.wall - recorder->first_wall, moment.time, 0, 0},
+                   message.data, mem_retain(block)};
+    if (!block)
+        entry.data = entry.block = mem_copy(message.data, message.size);
+    pthread_mutex_lock(&recorder->lock);
+    bool added = entry.block && message.size && VECTOR_PUSH(&recorder->waiting, entry);
+    pthread_cond_signal(&recorder->more);
+    pthread_mutex_unlock(&recorder->lock);
+    mem_overdraft(before);
+    if (added) {
+        recorder->queued += entry_size(&entry);
+    } else {
+        mem_release(entry.block);
+        fail(recorder, ENOMEM);
+    }
+}
+
+static void add_written(Recorder *recorder, RecordKind kind, Moment moment, Writer *writer) {
+    add(recorder, kind, moment, writer->failed ? (Text){"", 0} : writer_piece(writer, 0), writer->bytes.items);
+    writer_finish(writer);
+}
+
+void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message, const void *block) {
+    size_t accepted = 0;
+    for (size_t i = 0; i < call->inner_count; i++)
+        accepted += call_has_effect(&call->inner[i]);
+    if (!call_has_effect(call) || (call->method == METHOD_BATCH && !accepted))
+        return;
+    if (accepted == call->inner_count) {
+        add(recorder, RECORD_CALL, moment, message, block);
+        return;
+    }
+    // A call that was refused for memory would succeed on replay.
+    bool before = mem_overdraft(true);
+    Writer writer = {0};
+    write_notification_head(&writer, "batch");
+    write_map(&writer, 1);
+    write_array(write_key(&writer, "calls"), accepted);
+    for (size_t i = 0; i < call->inner_count; i++)
+        if (call_has_effect(&call->inner[i]))
+            write_object(&writer, &call->args[BATCH_CALLS].list.ptr[i]);
+    mem_overdraft(before);
+    add_written(recorder, RECORD_CALL, moment, &writer);
+}
+
+void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {
+    bool before = mem_overdraft(true);
+    Writer writer = {0};
+    write_notification_head(&writer, "camera");
+    write_camera(&writer, &scene->stage.camera);
+    mem_overdraft(before);
+    add_written(recorder, kind, (Moment){scene->wall, scene->time}, &writer);
+}
+
+void recorder_add_rate(Recorder *recorder, const Scene *scene) {
+    bool before = mem_overdraft(true);
+    Writer writer = {0};
+    write_notification_head(&writer, "clock");
+    write_map(&writer, 1);
+    write_number(write_key(&writer, "rate"), scene->stage.clock.rate);
+    mem_overdraft(before);
+    add_written(recorder, RECORD_CALL, (Moment){scene->wall, scene->time}, &writer);
+}
+
+uint64_t recorder_queued(const Recorder *recorder) {
+    return recorder->queued;
+}
+
+uint64_t recorder_written(const Recorder *recorder) {
+    return recorder->written;
+}
+
+const Error *recorder_failure(const Recorder *recorder) {
+    return recorder->failed ? &recorder->failure : NULL;
+}

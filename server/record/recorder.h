@@ -1,0 +1,31 @@
+// Appends calls to a recording. A thread of its own does the writing.
+#pragma once
+
+#include "protocol/message.h"
+#include "server/record/format.h"
+#include "server/scene/scene.h"
+
+typedef struct Recorder Recorder;
+
+// Never overwrites a file. `wake` is called, from the writing thread, as writes finish.
+Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *), void *context,
+                        Error *error);
+// Writes what is left. False if any of the recording was lost.
+bool recorder_close(Recorder *recorder);
+
+// When a call was applied.
+typedef struct Moment {
+    double wall, time;
+} Moment;
+
+// Records what was accepted of a call that came as `message`. `block` holds that, or is NULL.
+void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message, const void *block);
+// These record a change that came from no call.
+void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind);
+void recorder_add_rate(Recorder *recorder, const Scene *scene);
+
+// Bytes handed over so far, and how many of those no longer wait for the disk.
+uint64_t recorder_queued(const Recorder *recorder);
+uint64_t recorder_written(const Recorder *recorder);
+// Why it has stopped, or NULL.
+const Error *recorder_failure(const Recorder *recorder);

@@ -1,0 +1,211 @@
+// Each object's sprites go into a tree of boxes, which suits any mix of sizes and any clumping.
+// Two trees are then walked together.
+#include "server/scene/collide.h"
+
+#include "server/scene/bodies.h"
+
+#include <stdlib.h>
+
+enum { LEAF = 8 };
+
+typedef struct Ball {
+    double center[3], radius;
+    uint32_t index;
+} Ball;
+
+typedef struct Rectangle {
+    double half[2], cosine, sine;
+} Rectangle;
+
+typedef struct Branch {
+    Box box;
+    uint32_t first, count;
+    uint32_t second; // its second child, or 0 for a leaf; the first child follows it
+} Branch;
+
+typedef struct Tree {
+    VECTOR(Ball) balls;
+    VECTOR(Branch) branches;
+    Rectangle *rectangles; // by index
+} Tree;
+
+typedef struct Walk {
+    Collision *collision;
+    const Tree *a, *b;
+    bool stopped, failed;
+} Walk;
+
+static void add_body(Tree *tree, const Collision *collision, const Body *body, size_t index) {
+    Ball ball = {{body->center[0], body->center[1], body->center[2]}, body_radius(body), (uint32_t)index};
+    if (tree->rectangles) {
+        ball.center[2] = 0;
+        ball.radius = hypot(body->half[0], body->half[1]) * (1 + 1e-9);
+        tree->rectangles[index] = (Rectangle){{body->half[0], body->half[1]},
+                                              cos(body->angle),
+                                              sin(collision->flip_y ? -body->angle : body->angle)};
+    }
+    tree->balls.items[tree->balls.count++] = ball;
+}
+
+static size_t partition(Ball *balls, size_t count, int axis, double middle) {
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) { // no branch depends on the data
+        Ball ball = balls[i];
+        balls[i] = balls[below];
+        balls[below] = ball;
+        below += ball.center[axis] < middle;
+    }
+    return below;
+}
+
+// Splits at the median of a few samples, across the axis where those are widest.
+static size_t split(Ball *balls, size_t count) {
+    enum { SAMPLES = 7 };
+    Box box = BOX_EMPTY;
+    double values[SAMPLES];
+    for (size_t i = 0; i < SAMPLES; i++)
+        box_include(&box, balls[count * (2 * i + 1) / SAMPLES / 2].center, 0);
+    int axis = 0;
+    for (int i = 1; i < 3; i++)
+        axis = box.max[i] - box.min[i] > box.max[axis] - box.min[axis] ? i : axis;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        double value = balls[count * (2 * i + 1) / SAMPLES / 2].center[axis];
+        size_t j = i;
+        for (; j && values[j - 1] > value; j--)
+            values[j] = values[j - 1];
+        values[j] = value;
+    }
+    size_t below = partition(balls, count, axis, values[SAMPLES / 2]);
+    if (!below)
+        below = partition(balls, count, axis, nextafter(values[SAMPLES / 2], INFINITY));
+    // A lopsided split would make the tree deep; any split is correct.
+    return CLAMP(below, count / 16 + 1, count - count / 16 - 1);
+}
+
+static bool grow(Tree *tree, size_t first, size_t count) {
+    size_t at = tree->branches.count;
+    Branch branch = {BOX_EMPTY, (uint32_t)first, (uint32_t)count, 0};
+    Ball *balls = tree->balls.items + first;
+    if (!VECTOR_PUSH(&tree->branches, branch))
+        return false;
+    if (count <= LEAF) {
+        for (size_t i = 0; i < count; i++) // the factor covers rounding, for spheres that just touch
+            box_include(&branch.box, balls[i].center, balls[i].radius * (1 + 1e-12));
+    } else {
+        size_t below = split(balls, count);
+        if (!grow(tree, first, below))
+            return false;
+        branch.second = (uint32_t)tree->branches.count;
+        if (!grow(tree, first + below, count - below))
+            return false;
+        branch.box = tree->branches.items[at + 1].box;
+        box_join(&branch.box, &tree->branches.items[branch.second].box);
+    }
+    tree->branches.items[at] = branch;
+    return true;
+}
+
+static bool tree_build(Tree *tree, const Collision *collision, Object object) {
+    size_t count = object.sprites->count;
+    double right[3] = {1, 0, 0}, up[3] = {0, collision->flip_y ? -1 : 1, 0};
+    Instant now;
+    instant_init(&now, object, collision->time);
+    if (collision->rectangles)
+        tree->rectangles = mem_alloc(count * sizeof(Rectangle));
+    else
+        view_quad_axes(&collision->views[object.sprites->style.space], &now, right, up);
+    if ((collision->rectangles && !tree->rectangles) || !VECTOR_RESERVE(&tree->balls, count + 1) ||
+        !VECTOR_RESERVE(&tree->branches, count * 3 / LEAF))
+        return false;
+    for (size_t row = 0; row < count; row += RUN_ROWS) {
+        Body bodies[RUN_ROWS];
+        instant_bodies(&now, right, up, row, run_length(row, count), bodies);
+        for (size_t i = 0; i < run_length(row, count); i++)
+            if (bodies[i].live)
+                add_body(tree, collision, &bodies[i], row + i);
+    }
+    return grow(tree, 0, tree->balls.count);
+}
+
+// Whether one of a's own axes separates the two.
+static bool separated(const Rectangle *a, const Rectangle *b, double dx, double dy) {
+    double c = fabs(a->cosine * b->cosine + a->sine * b->sine);
+    double s = fabs(a->cosine * b->sine - a->sine * b->cosine);
+    return fabs(dx * a->cosine + dy * a->sine) > a->half[0] + b->half[0] * c + b->half[1] * s ||
+           fabs(dy * a->cosine - dx * a->sine) > a->half[1] + b->half[0] * s + b->half[1] * c;
+}
+
+static void add_pair(Walk *walk, const Ball *a, const Ball *b) {
+    Collision *collision = walk->collision;
+    uint64_t i = a->index, j = b->index;
+    if (collision->rectangles) {
+        const Rectangle *first = &walk->a->rectangles[i], *second = &walk->b->rectangles[j];
+        double dx = b->center[0] - a->center[0], dy = b->center[1] - a->center[1];
+        if (separated(first, second, dx, dy) || separated(second, first, dx, dy))
+            return;
+    }
+    collision->truncated = collision->pairs.count == collision->limit;
+    walk->failed |= !collision->truncated &&
+                    !VECTOR_PUSH(&collision->pairs, walk->a == walk->b && i > j ? j << 32 | i : i << 32 | j);
+    walk->stopped = collision->truncated || walk->failed;
+}
+
+static void meet_leaves(Walk *walk, const Branch *a, const Branch *b) {
+    for (size_t i = a->first; i < a->first + a->count; i++) {
+        const Ball *first = &walk->a->balls.items[i];
+        for (size_t j = a == b ? i + 1 : b->first; j < b->first + b->count; j++) {
+            const Ball *second = &walk->b->balls.items[j];
+            double apart[3], reach = first->radius + second->radius;
+            add3(first->center, second->center, -1, apart);
+            if (dot3(apart, apart) <= reach * reach)
+                add_pair(walk, first, second);
+        }
+    }
+}
+
+static bool boxes_meet(const Box *a, const Box *b) {
+    bool meet = true;
+    for (int i = 0; i < 3; i++)
+        meet &= (a->min[i] <= b->max[i]) & (b->min[i] <= a->max[i]);
+    return meet;
+}
+
+static void meet(Walk *walk, const Branch *a, const Branch *b) {
+    if (walk->stopped || !boxes_meet(&a->box, &b->box))
+        return;
+    const Branch *a_second = &walk->a->branches.items[a->second];
+    if (!a->second && !b->second) {
+        meet_leaves(walk, a, b);
+    } else if (a == b) {
+        meet(walk, a + 1, a + 1);
+        meet(walk, a + 1, a_second);
+        meet(walk, a_second, a_second);
+    } else if (a->count >= b->count) {
+        meet(walk, a + 1, b);
+        meet(walk, a_second, b);
+    } else {
+        meet(walk, a, b + 1);
+        meet(walk, a, &walk->b->branches.items[b->second]);
+    }
+}
+
+static int compare_pairs(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+bool collision_find(Collision *collision) {
+    Tree trees[2] = {0};
+    Walk walk = {collision, &trees[0], &trees[collision->b.sprites ? 1 : 0], false, false};
+    walk.failed = !tree_build(&trees[0], collision, collision->a) ||
+                  (collision->b.sprites && !tree_build(&trees[1], collision, collision->b));
+    if (!walk.failed)
+        meet(&walk, walk.a->branches.items, walk.b->branches.items);
+    for (int i = 0; i < 2; i++) {
+        VECTOR_FINISH(&trees[i].balls);
+        VECTOR_FINISH(&trees[i].branches);
+        mem_release(trees[i].rectangles);
+    }
+    if (collision->pairs.count)
+        qsort(collision->pairs.items, collision->pairs.count, sizeof(uint64_t), compare_pairs);
+    return !walk.failed;
+}

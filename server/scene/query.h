@@ -1,0 +1,31 @@
+// Finds the sprites whose hit spheres touch a region. It reads only a frame, so any thread may run it.
+#pragma once
+
+#include "renderer/frame.h"
+
+typedef enum RegionKind { REGION_SPHERE, REGION_BOX, REGION_RAY, REGION_RECT } RegionKind;
+
+typedef struct Region {
+    RegionKind kind;
+    double point[3], direction[3]; // a sphere's centre; a ray's origin and unit direction
+    double radius;
+    Box box;
+    double rect[4];
+    View views[2]; // by Space
+} Region;
+
+typedef struct Found {
+    const Sprites *sprites;
+    size_t index;
+    double distance; // along a ray
+} Found;
+
+typedef struct Findings {
+    VECTOR(Found) hits; // nearest first for a ray; else by object, oldest first, and index
+    bool truncated;
+} Findings;
+
+// False only if no world-space sprite inside the bounds can touch it. `region` is a Region.
+bool region_meets(void *region, const Bounds *bounds);
+// False when memory runs out.
+bool frame_query(const Frame *frame, const Region *region, size_t limit, Findings *findings);

@@ -1,0 +1,54 @@
+// Changes to the rows of a version that nothing else shares. Shared chunks are copied before they
+// are written. The functions that return bool are false when memory runs out, and may then have
+// done a part: callers work on a copy and discard it.
+#pragma once
+
+#include "renderer/model/instant.h"
+
+// A column that is ready to go into an object. It is a counted block.
+typedef struct Rows {
+    size_t count;
+    int width;
+    Chunk *chunks[];
+} Rows;
+
+// `count` rows: those in `indices`, or else those from `first` on.
+typedef struct Selection {
+    size_t first, count;
+    const size_t *indices;
+} Selection;
+
+// Neighbouring rows of a selection, which lie in one block both there and in the object.
+typedef struct Run {
+    size_t index, row, count;
+} Run;
+
+// Its chunks are NULL.
+Rows *rows_create(size_t count, int width);
+
+static inline Selection select_all(const Sprites *sprites) {
+    return (Selection){0, sprites->count, NULL};
+}
+
+static inline bool selects_all(const Sprites *sprites, Selection selection) {
+    return !selection.indices && selection.count == sprites->count;
+}
+
+// Steps to the next run, starting from a zeroed one.
+bool selection_next(Selection selection, Run *run);
+
+// New rows have no values until they are written.
+bool rows_resize(Sprites *sprites, size_t count);
+// `doomed` has a byte for each row. The rest close up.
+bool rows_remove(Sprites *sprites, const uint8_t *doomed);
+
+// Replaces a whole column with one of the same length, or drops it when `rows` is NULL.
+void rows_adopt(Sprites *sprites, Column column, const Rows *rows);
+// After this, the same rows_write() cannot fail. It changes no value.
+bool rows_reserve(Sprites *sprites, Column column, Selection selection, const Rows *rows);
+bool rows_write(Sprites *sprites, Column column, Selection selection, const Rows *rows);
+bool rows_write_run(Sprites *sprites, Column column, Run run, const double *values);
+// Sets every number of the selected rows of one of the server's own columns.
+bool rows_fill(Sprites *sprites, Column column, Selection selection, double value);
+// Makes every row of a column 0, if it exists.
+void rows_zero(Sprites *sprites, Column column);

@@ -1,0 +1,215 @@
+#include "server/scene/scene.h"
+
+#include "base/color.h"
+
+Stage stage_default(double wall) {
+    return (Stage){.camera = {.position = {0, 0, 10}, .up = {0, 1, 0}, .fov = 45, .height = 10},
+                   .backdrop = {.background = COLOR_ALPHA, .hud = true},
+                   .clock = {0, wall, 1}};
+}
+
+void scene_init(Scene *scene, int width, int height, double wall) {
+    *scene = (Scene){
+        .stage = stage_default(wall),
+        .width = width,
+        .height = height,
+        .wall = wall,
+        .version = 1,
+        .latest_placed = -INFINITY,
+        .next_ending = INFINITY,
+    };
+    grid_init(&scene->grid);
+    Link *lists[] = {&scene->nodes, &scene->textures, &scene->stale, &scene->moving, &scene->tweening};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        list_init(lists[i]);
+}
+
+void scene_finish(Scene *scene) {
+    scene_clear(scene);
+    stage_release(&scene->stage);
+}
+
+void scene_clear(Scene *scene) {
+    LIST_EACH(link, &scene->nodes)
+        scene_remove(scene, CONTAINER(link, Node, order));
+    LIST_EACH(link, &scene->textures)
+        scene_remove_texture(scene, CONTAINER(link, NamedTexture, link));
+    table_finish(&scene->node_ids, false);
+    table_finish(&scene->texture_ids, false);
+}
+
+void scene_tick(Scene *scene, double wall) {
+    const Clock *clock = &scene->stage.clock;
+    scene->wall = wall;
+    scene->time = CLAMP(clock->time + clock->rate * (wall - clock->wall), -1e300, 1e300);
+}
+
+void scene_set_clock(Scene *scene, double time, double rate) {
+    scene->stage.clock = (Clock){time, scene->wall, rate};
+    scene_tick(scene, scene->wall);
+}
+
+void stage_retain(const Stage *stage) {
+    mem_retain(stage->backdrop.title);
+    mem_retain(stage->backdrop.legend);
+    mem_retain(stage->step_label);
+}
+
+void stage_release(const Stage *stage) {
+    mem_release(stage->backdrop.title);
+    mem_release(stage->backdrop.legend);
+    mem_release(stage->step_label);
+}
+
+static uint64_t hash_id(Text id) {
+    return hash_bytes(0, id.data, id.size);
+}
+
+Node *scene_find(const Scene *scene, Text id) {
+    uint64_t hash = hash_id(id);
+    for (TableEntry *entry = NULL; (entry = table_find(&scene->node_ids, hash, entry));)
+        if (text_equal(*CONTAINER(entry, Node, entry)->sprites->id, id))
+            return CONTAINER(entry, Node, entry);
+    return NULL;
+}
+
+bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
+    Node *node = scene_find(scene, *sprites->id);
+    if (!node) {
+        node = mem_zalloc(sizeof *node);
+        if (!node || !table_insert(&scene->node_ids, &node->entry, hash_id(*sprites->id))) {
+            mem_release(node);
+            mem_release(sprites);
+            return false;
+        }
+    }
+    sprites->serial = generation_next();
+    list_append(&scene->nodes, &node->order);
+    scene_commit(scene, node, sprites, texture);
+    return true;
+}
+
+static void watch_tweens(Scene *scene, Node *node, const Sprites *sprites) {
+    for (int key = 0; key < TWEEN_COUNT; key++) {
+        const Tween *tween = sprites_tween(sprites, key);
+        const Tween *before = node->sprites ? sprites_tween(node->sprites, key) : NULL;
+        if (!tween || tween->loop != LOOP_ONCE || (before && before->call == tween->call))
+            continue;
+        node->reported &= ~(1U << key);
+        list_append(&scene->tweening, &node->tweening);
+        scene->next_ending = MIN(scene->next_ending, tween->start + tween->duration);
+    }
+}
+
+static void set_texture(Node *node, NamedTexture *texture) {
+    if (texture)
+        texture->users++;
+    if (node->texture)
+        node->texture->users--;
+    node->texture = texture;
+}
+
+void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture) {
+    if (sprites != node->sprites) {
+        if (sprites->tweens)
+            watch_tweens(scene, node, sprites);
+        scene->sprite_count += sprites->count - (node->sprites ? node->sprites->count : 0);
+        mem_release(node->sprites);
+        node->sprites = sprites;
+    }
+    sprites->totals.valid = false;
+    set_texture(node, texture);
+    list_append(&scene->stale, &node->upkeep);
+    scene->version++;
+}
+
+void scene_remove(Scene *scene, Node *node) {
+    scene->sprite_count -= node->sprites->count;
+    scene->version++;
+    set_texture(node, NULL);
+    grid_remove(&scene->grid, &node->place);
+    table_remove(&scene->node_ids, &node->entry);
+    list_remove(&node->order);
+    list_remove(&node->upkeep);
+    list_remove(&node->tweening);
+    mem_release(node->sprites);
+    mem_release(node);
+}
+
+Object node_object(Node *node) {
+    sprites_settle(node->sprites);
+    return (Object){node->sprites, node->texture ? node->texture->texture : NULL};
+}
+
+NamedTexture *scene_find_texture(const Scene *scene, Text id) {
+    uint64_t hash = hash_id(id);
+    for (TableEntry *entry = NULL; (entry = table_find(&scene->texture_ids, hash, entry));)
+        if (text_equal(*CONTAINER(entry, NamedTexture, entry)->id, id))
+            return CONTAINER(entry, NamedTexture, entry);
+    return NULL;
+}
+
+bool scene_set_texture(Scene *scene, Text id, const Texture *texture) {
+    NamedTexture *named = scene_find_texture(scene, id);
+    if (!named) {
+        const Text *copy = text_copy(id);
+        named = copy ? mem_zalloc(sizeof *named) : NULL;
+        if (!named || !table_insert(&scene->texture_ids, &named->entry, hash_id(id))) {
+            mem_release(copy);
+            mem_release(named);
+            return false;
+        }
+        named->id = copy;
+        list_append(&scene->textures, &named->link);
+    }
+    // A frame of another shape changes the sizes of the sprites that show it.
+    if (named->users && memcmp(named->texture->levels, texture->levels, sizeof(Level)) != 0)
+        LIST_EACH(link, &scene->nodes) {
+            Node *node = CONTAINER(link, Node, order);
+            if (node->texture == named)
+                list_append(&scene->stale, &node->upkeep);
+        }
+    mem_retain(texture);
+    mem_release(named->texture);
+    named->texture = texture;
+    scene->version++;
+    return true;
+}
+
+void scene_remove_texture(Scene *scene, NamedTexture *texture) {
+    table_remove(&scene->texture_ids, &texture->entry);
+    list_remove(&texture->link);
+    mem_release(texture->id);
+    mem_release(texture->texture);
+    mem_release(texture);
+}
+
+// Marks the keys of one call as reported.
+static void mark_reported(Node *node, uint64_t call) {
+    for (int key = 0; key < TWEEN_COUNT; key++)
+        node->reported |= (unsigned)(node->sprites->tweens[key].call == call) << key;
+}
+
+void scene_report_endings(Scene *scene, void (*report)(void *context, Text id), void *context) {
+    if (scene->time < scene->next_ending)
+        return;
+    scene->next_ending = INFINITY;
+    LIST_EACH(link, &scene->tweening) {
+        Node *node = CONTAINER(link, Node, tweening);
+        double next = INFINITY;
+        for (int key = 0; key < TWEEN_COUNT; key++) {
+            const Tween *tween = sprites_tween(node->sprites, key);
+            if (!tween || tween->loop != LOOP_ONCE || node->reported >> key & 1)
+                continue;
+            if (scene->time < tween->start + tween->duration) {
+                next = MIN(next, tween->start + tween->duration);
+                continue;
+            }
+            mark_reported(node, tween->call);
+            report(context, *node->sprites->id);
+        }
+        if (isinf(next))
+            list_remove(link);
+        scene->next_ending = MIN(scene->next_ending, next);
+    }
+}

@@ -1,0 +1,105 @@
+// Everything that calls change, and so everything that a recording brings back. One thread owns it.
+#pragma once
+
+#include "base/table.h"
+#include "renderer/frame.h"
+#include "server/scene/grid.h"
+
+typedef struct NamedTexture {
+    TableEntry entry;
+    Link link;
+    const Text *id;
+    const Texture *texture;
+    size_t users;
+} NamedTexture;
+
+typedef struct Node {
+    TableEntry entry;
+    Link order;    // in Scene.nodes
+    Link upkeep;   // in Scene.stale or Scene.moving
+    Link tweening; // in Scene.tweening
+    GridEntry place;
+    double placed; // the scene time from which its bounds hold
+    unsigned reported; // a bit for each tween whose end has been reported
+    Sprites *sprites;
+    NamedTexture *texture;
+} Node;
+
+// What the `view` call sets.
+typedef struct Backdrop {
+    uint32_t background;
+    bool hud, axes, grid, has_box;
+    Box box;
+    const Text *title, *legend;
+} Backdrop;
+
+// The scene time is `time` at the moment `wall`.
+typedef struct Clock {
+    double time, wall, rate;
+} Clock;
+
+// What is not objects or textures.
+typedef struct Stage {
+    Camera camera;
+    bool camera_set, camera_fitted; // by a client or a person; by the server
+    Backdrop backdrop;
+    Clock clock;
+    uint64_t steps;
+    const Text *step_label;
+} Stage;
+
+typedef struct Scene {
+    Stage stage;
+    int width, height;  // of the frame
+    double wall, time;  // the moment at which calls now apply
+    uint64_t version;   // rises with each change
+    size_t sprite_count;
+    Table node_ids, texture_ids;
+    Link nodes, textures; // oldest first
+
+    // The grid is brought up to date only when a frame or a query needs it.
+    Grid grid;
+    Link stale;
+    Link moving; // nodes whose bounds run out, the earliest placed first
+    double latest_placed;
+    Link tweening; // nodes with an end still to report
+    double next_ending;
+
+    struct {
+        uint64_t version;
+        double time;
+        bool animated;
+        Bounds bounds;
+    } extent; // the last answer of scene_extent()
+} Scene;
+
+void scene_init(Scene *scene, int width, int height, double wall);
+void scene_finish(Scene *scene);
+// Removes all objects and textures.
+void scene_clear(Scene *scene);
+// Moves to a moment; the clock gives the scene time.
+void scene_tick(Scene *scene, double wall);
+void scene_set_clock(Scene *scene, double time, double rate);
+
+Stage stage_default(double wall);
+// Copying a stage by assignment takes one of these.
+void stage_retain(const Stage *stage);
+void stage_release(const Stage *stage);
+
+Node *scene_find(const Scene *scene, Text id);
+// Takes over `sprites` as the newest object, in place of any of its id. False, with `sprites`
+// released and nothing changed, when memory runs out.
+bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture);
+// Takes over `sprites` as the node's next version. It may be the present one, changed in place.
+void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture);
+void scene_remove(Scene *scene, Node *node);
+// Settled, and borrowed from the node.
+Object node_object(Node *node);
+
+NamedTexture *scene_find_texture(const Scene *scene, Text id);
+// Retains `texture`. False when memory runs out.
+bool scene_set_texture(Scene *scene, Text id, const Texture *texture);
+void scene_remove_texture(Scene *scene, NamedTexture *texture);
+
+// Reports each `animate` call that has come to its end since the last time.
+void scene_report_endings(Scene *scene, void (*report)(void *context, Text id), void *context);

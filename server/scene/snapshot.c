@@ -1,0 +1,95 @@
+#include "server/scene/snapshot.h"
+
+// Endless motion is bounded this many seconds ahead. Bounds are renewed early, a few at a time, so
+// that objects made together do not all run out in one frame.
+#define HORIZON 4.0
+enum { EARLY_RENEWALS = 512 };
+
+static void place(Scene *scene, Node *node) {
+    bool expires;
+    Object object = node_object(node);
+    Bounds bounds = object_sweep(object, scene->time, scene->time + HORIZON, &expires);
+    grid_place(&scene->grid, &node->place, object.sprites->style.space == SPACE_SCREEN ? NULL : &bounds);
+    node->placed = scene->latest_placed = scene->time;
+    list_remove(&node->upkeep);
+    if (expires)
+        list_append(&scene->moving, &node->upkeep);
+}
+
+void scene_update_grid(Scene *scene) {
+    if (scene->time < scene->latest_placed) // the clock was turned back
+        LIST_EACH(link, &scene->nodes) {
+            Node *node = CONTAINER(link, Node, order);
+            const Sprites *sprites = node->sprites;
+            if (sprites_drift(sprites) || sprites_expire(sprites) || !is_zero3(sprites->transform.drift))
+                list_append(&scene->stale, &node->upkeep);
+        }
+    scene->latest_placed = MIN(scene->latest_placed, scene->time);
+    for (size_t early = 0; !list_empty(&scene->moving); early++) {
+        Node *node = CONTAINER(scene->moving.next, Node, upkeep);
+        if (scene->time - node->placed <= (early < EARLY_RENEWALS ? HORIZON / 2 : HORIZON))
+            break;
+        place(scene, node);
+    }
+    while (!list_empty(&scene->stale))
+        place(scene, CONTAINER(scene->stale.next, Node, upkeep));
+}
+
+typedef struct Gathering {
+    Frame *frame;
+    bool hidden_too, failed;
+    bool (*meets)(void *context, const Bounds *bounds);
+    void *context;
+} Gathering;
+
+static bool gathering_meets(void *context, const Bounds *bounds) {
+    const Gathering *gathering = context;
+    return gathering->meets(gathering->context, bounds);
+}
+
+static void gather_entry(void *context, GridEntry *entry) {
+    Gathering *gathering = context;
+    Node *node = CONTAINER(entry, Node, place);
+    if (gathering->hidden_too || node->sprites->style.visible)
+        gathering->failed |= !frame_add(gathering->frame, node_object(node));
+}
+
+static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
+    gathering.frame = frame_create();
+    if (!gathering.frame)
+        return NULL;
+    gathering.frame->time = scene->time;
+    gathering.frame->background = scene->stage.backdrop.background;
+    scene_update_grid(scene);
+    size_t active = grid_visit(&scene->grid, &(GridVisitor){gathering_meets, gather_entry, &gathering});
+    if (active_areas)
+        *active_areas = active;
+    if (!gathering.failed)
+        return gathering.frame;
+    mem_release(gathering.frame);
+    return NULL;
+}
+
+static bool in_view(void *frustum, const Bounds *bounds) {
+    return frustum_meets(frustum, bounds);
+}
+
+Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height, const double *only,
+                      size_t *active_areas) {
+    View view;
+    view_init(&view, camera, width, height);
+    Frustum frustum = {&view, 0, 0, width, height};
+    if (only)
+        frustum = (Frustum){&view, only[0], only[1], only[0], only[1]};
+    Frame *frame = gather(scene, (Gathering){.meets = in_view, .context = &frustum}, active_areas);
+    if (frame) {
+        frame->camera = *camera;
+        frame->width = width;
+        frame->height = height;
+    }
+    return frame;
+}
+
+Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds), void *context) {
+    return gather(scene, (Gathering){.hidden_too = true, .meets = meets, .context = context}, NULL);
+}

@@ -1,0 +1,15 @@
+// Frames: the objects that a view or a region meets, as they are now.
+#pragma once
+
+#include "server/scene/scene.h"
+
+// Both return NULL when memory runs out.
+
+// The visible objects in the active areas. `only` narrows the view to a pixel, unless it is NULL.
+Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height, const double *only,
+                      size_t *active_areas);
+// The objects, visible or not, whose bounds `meets` accepts.
+Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds), void *context);
+
+// Places what has changed or moved on in the grid.
+void scene_update_grid(Scene *scene);

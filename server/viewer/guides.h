@@ -1,0 +1,11 @@
+// The axes, the ground grid and the box. They are made of small sprites, so they share the depth
+// buffer and look alike on every back end.
+#pragma once
+
+#include "server/scene/scene.h"
+
+// False when memory runs out.
+bool guides_add(Frame *frame, const Backdrop *backdrop, int supersample, double density);
+// The length of the axes for this camera.
+double guides_axis_length(const Frame *frame);
+extern const uint32_t AXIS_COLORS[3];

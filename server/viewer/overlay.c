@@ -1,0 +1,176 @@
+#include "server/viewer/overlay.h"
+
+#include "base/color.h"
+#include "server/viewer/canvas.h"
+#include "server/viewer/guides.h"
+
+#include <stdio.h>
+
+// In points.
+#define MARGIN 12.0
+#define PAD 7.0
+#define TEXT 14.0
+#define LINE 19.0
+#define TIMELINE 28.0
+#define WARNING 0xff5c6cf0U
+#define ACCENT 0xfff0a850U
+
+typedef struct Theme {
+    uint32_t panel, ink, quiet;
+} Theme;
+
+static const Theme DARK = {0xb8161210, 0xfff0ecea, 0xffb4aca6}, LIGHT = {0xc8fafafa, 0xff201c1a, 0xff5c5652};
+
+static const char *const KEYS[][2] = {
+    {"drag", "orbit; in 2D, pan"},  {"right drag", "pan"},
+    {"wheel", "zoom"},              {"double click", "centre on a sprite"},
+    {"f", "fit the view"},          {"x  y  z", "look along an axis"},
+    {"space", "pause"},             {"s", "save a screenshot"},
+    {"F11", "full screen"},         {"h", "these keys"},
+    {"\u2190  \u2192", "step"},     {"\u2191  \u2193", "faster, slower"},
+    {"Home  End", "start, end"},
+};
+enum { PLAYBACK_KEYS = 3 };
+
+Grouped grouped(size_t number) {
+    char digits[24];
+    Grouped result = {{0}};
+    int count = snprintf(digits, sizeof digits, "%zu", number);
+    for (int i = 0, at = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            result.text[at++] = ',';
+        result.text[at++] = digits[i];
+    }
+    return result;
+}
+
+bool timeline_holds(double y, int height, double density) {
+    return y >= height - TIMELINE * density;
+}
+
+double timeline_share(double x, int width, double density) {
+    return (x - MARGIN * density) / fmax(1, width - 2 * MARGIN * density);
+}
+
+static double text_width(Canvas *canvas, double size, const char *text) {
+    return canvas_text(canvas, 0, 0, size, 0, text);
+}
+
+// One line on a panel. Returns the height that it took.
+static double draw_chip(Canvas *canvas, const Theme *theme, double y, double size, uint32_t ink, const char *text) {
+    if (!*text)
+        return 0;
+    canvas_fill(canvas, MARGIN, y, text_width(canvas, size, text) + 2 * PAD, size + PAD, 5, theme->panel);
+    canvas_text(canvas, MARGIN + PAD, y + PAD / 2, size, ink, text);
+    return size + PAD + 4;
+}
+
+static void draw_hud(Canvas *canvas, const Theme *theme, const Overlay *overlay, size_t drawn) {
+    char line[400] = "";
+    if (*overlay->figures)
+        snprintf(line, sizeof line, "%s%s of %s sprites%s", overlay->step, grouped(drawn).text,
+                 grouped(overlay->sprites).text, overlay->figures);
+    double y = MARGIN;
+    y += draw_chip(canvas, theme, y, 18, theme->ink, overlay->title);
+    y += draw_chip(canvas, theme, y, TEXT, theme->quiet, line);
+    y += draw_chip(canvas, theme, y, TEXT, WARNING, overlay->refusal);
+    draw_chip(canvas, theme, y, TEXT, theme->ink, overlay->notice);
+}
+
+static void draw_centered(Canvas *canvas, double y, double size, uint32_t ink, const char *text) {
+    canvas_text(canvas, (canvas->width - text_width(canvas, size, text)) / 2, y, size, ink, text);
+}
+
+static void draw_welcome(Canvas *canvas, const Theme *theme, const char *address) {
+    char line[160];
+    double y = canvas->height / 2 - 70;
+    snprintf(line, sizeof line, "Listening on %s", address);
+    draw_centered(canvas, y, 26, theme->ink, line);
+    snprintf(line, sizeof line, "spritecast.connect(\"%s\").create(\"stars\", xyz)", address);
+    draw_centered(canvas, y + 54, 16, theme->quiet, line);
+    snprintf(line, sizeof line, "spritecast show FILE --connect %s", address);
+    draw_centered(canvas, y + 80, 16, theme->quiet, line);
+    draw_centered(canvas, y + 124, TEXT, theme->quiet, "Press h for the keys");
+}
+
+static void draw_legend(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
+    const double *range = overlay->legend.range, bar = 12;
+    // Enough digits to tell the ends apart, however far from 0 they are.
+    double ratio = fmax(fabs(range[0]), fabs(range[1])) / fabs(range[1] - range[0]);
+    int digits = ratio > 1 && ratio < 1e14 ? 3 + (int)log10(ratio) : 3;
+    char labels[3][32];
+    double width = text_width(canvas, TEXT, overlay->legend.name);
+    for (int i = 0; i < 3; i++) {
+        double value = range[1] * (1 - i / 2.0) + range[0] * (i / 2.0);
+        snprintf(labels[i], sizeof labels[i], "%.*g", fabs(value) >= 1e3 && fabs(value) < 1e6 ? MAX(digits, 6) : digits, value);
+        width = fmax(width, bar + PAD + text_width(canvas, TEXT, labels[i]));
+    }
+    double x = canvas->width - MARGIN - PAD - width, y = MARGIN + PAD + LINE + PAD;
+    canvas_fill(canvas, x - PAD, MARGIN, width + 2 * PAD, LEGEND_STEPS + LINE + 4 * PAD, 5, theme->panel);
+    canvas_text(canvas, x, MARGIN + PAD, TEXT, theme->ink, overlay->legend.name);
+    for (int i = 0; i < LEGEND_STEPS; i++)
+        canvas_fill(canvas, x, y + i, bar, 1, 0, overlay->legend.colors[LEGEND_STEPS - 1 - i]);
+    for (int i = 0; i < 3; i++)
+        canvas_text(canvas, x + bar + PAD, y + (LEGEND_STEPS * i - TEXT) / 2, TEXT, theme->quiet, labels[i]);
+}
+
+static void draw_timeline(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
+    double length = canvas->width - 2 * MARGIN, y = canvas->height - TIMELINE / 2;
+    double played = length * overlay->timeline.share;
+    canvas_fill(canvas, 0, canvas->height - TIMELINE, canvas->width, TIMELINE, 0, theme->panel);
+    canvas_fill(canvas, MARGIN, y - 2, length, 4, 2, theme->quiet & 0x70ffffff);
+    canvas_fill(canvas, MARGIN, y - 2, played, 4, 2, ACCENT);
+    canvas_fill(canvas, MARGIN + played - 6, y - 6, 12, 12, 6, theme->ink);
+    draw_chip(canvas, theme, canvas->height - TIMELINE - TEXT - PAD - 6, TEXT, theme->ink, overlay->timeline.text);
+}
+
+static void draw_tip(Canvas *canvas, const Theme *theme, const Label *tip) {
+    Label copy = *tip;
+    char *lines[4], *rest = copy.text;
+    int count = 0;
+    double width = 0;
+    for (; rest && count < (int)COUNT_OF(lines); count++) {
+        lines[count] = strsep(&rest, "\n");
+        width = fmax(width, text_width(canvas, TEXT, lines[count]) + 2 * PAD);
+    }
+    double height = count * LINE + PAD, x = tip->x / canvas->density + 14, y = tip->y / canvas->density + 14;
+    x = x + width > canvas->width ? fmax(0, x - 28 - width) : x;
+    y = y + height > canvas->height ? fmax(0, y - 28 - height) : y;
+    canvas_fill(canvas, x, y, width, height, 5, theme->panel | 0xe8000000);
+    for (int i = 0; i < count; i++)
+        canvas_text(canvas, x + PAD, y + PAD - 1 + i * LINE, TEXT, i ? theme->quiet : theme->ink, lines[i]);
+}
+
+static void draw_help(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
+    int count = (int)COUNT_OF(KEYS) - (*overlay->timeline.text ? 0 : PLAYBACK_KEYS);
+    double width = 290, height = (count + overlay->keys_need_ctrl) * LINE + 2 * MARGIN + PAD;
+    double x = (canvas->width - width) / 2, y = (canvas->height - height) / 2;
+    canvas_fill(canvas, x, y, width, height, 8, theme->panel | 0xf0000000);
+    y += MARGIN + PAD / 2 + 2;
+    for (int i = 0; i < count; i++) {
+        canvas_text(canvas, x + 20, y + i * LINE, TEXT, theme->ink, KEYS[i][0]);
+        canvas_text(canvas, x + 130, y + i * LINE, TEXT, theme->quiet, KEYS[i][1]);
+    }
+    if (overlay->keys_need_ctrl)
+        canvas_text(canvas, x + 20, y + count * LINE, TEXT, ACCENT, "A program takes the keys: add Ctrl");
+}
+
+void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) {
+    const Theme *theme = overlay->light ? &LIGHT : &DARK;
+    Canvas canvas;
+    canvas_init(&canvas, image, overlay->density);
+    for (int i = 0; i < 3; i++)
+        canvas_text(&canvas, overlay->axes[i].x / canvas.density + 4, overlay->axes[i].y / canvas.density - TEXT, TEXT,
+                    AXIS_COLORS[i], overlay->axes[i].text);
+    if (*overlay->address && !overlay->help)
+        draw_welcome(&canvas, theme, overlay->address);
+    draw_hud(&canvas, theme, overlay, stats->sprites);
+    if (*overlay->legend.name)
+        draw_legend(&canvas, theme, overlay);
+    if (*overlay->timeline.text)
+        draw_timeline(&canvas, theme, overlay);
+    if (*overlay->tip.text)
+        draw_tip(&canvas, theme, &overlay->tip);
+    if (overlay->help)
+        draw_help(&canvas, theme, overlay);
+}

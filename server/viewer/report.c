@@ -1,0 +1,138 @@
+// Gathers what the overlay and the window's title say.
+#include "server/viewer/viewer.h"
+
+#include "base/color.h"
+#include "base/log.h"
+#include "server/server.h"
+#include "server/viewer/guides.h"
+
+#define DOT "  \u00b7  "
+#define REFUSAL_SECONDS 15
+#define NOTICE_SECONDS 4
+#define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
+
+void meter_poll(Server *server) {
+    Viewer *viewer = &server->viewer;
+    Meter *meter = &viewer->meter, before = *meter;
+    double now = seconds_now();
+    if (now - meter->since >= 1) {
+        uint64_t received = net_bytes_received(server->net);
+        meter->fps = round((double)meter->frames / (now - meter->since));
+        meter->bytes_per_second = (double)(received - meter->received) / (now - meter->since);
+        meter->bytes_per_second = meter->bytes_per_second < 1e3 ? 0 : meter->bytes_per_second;
+        meter->clients = server->client_count;
+        meter->frames = 0;
+        meter->received = received;
+        meter->since = now;
+    }
+    meter->refusal_time = now - server->refusal_time < REFUSAL_SECONDS ? server->refusal_time : 0;
+    meter->version += meter->fps != before.fps || meter->bytes_per_second != before.bytes_per_second ||
+                      meter->clients != before.clients || meter->refusal_time != before.refusal_time;
+    if (*viewer->notice && now - viewer->notice_time > NOTICE_SECONDS) {
+        *viewer->notice = '\0';
+        meter->version++;
+    }
+}
+
+void viewer_title(const Server *server, const DrawStats *stats, char *title, size_t size) {
+    const Text *own = server->scene.stage.backdrop.title;
+    snprintf(title, size, "%s - %s sprites, %s drawn, %.0f fps", own && own->size ? text_show(*own).text : "spritecast",
+             grouped(server->scene.sprite_count).text, grouped(stats->sprites).text, server->viewer.meter.fps);
+}
+
+static void report_hud(const Server *server, Overlay *overlay) {
+    const Stage *stage = &server->scene.stage;
+    const Meter *meter = &server->viewer.meter;
+    const Error *stopped = server->recorder ? recorder_failure(server->recorder) : NULL;
+    if (stage->steps)
+        PRINT(overlay->step, "step %s%s%s" DOT, grouped(stage->steps - 1).text, stage->step_label ? "  " : "",
+              stage->step_label ? text_show(*stage->step_label).text : "");
+    PRINT(overlay->figures, DOT "%.0f fps" DOT "%.1f MB/s" DOT "%zu client%s%s%s", meter->fps, meter->bytes_per_second / 1e6,
+          server->client_count, server->client_count == 1 ? "" : "s",
+          stage->clock.rate == 0 && !server->player ? DOT "clock held" : "",
+          server->recorder && !stopped ? DOT "recording" : "");
+    overlay->sprites = server->scene.sprite_count;
+    if (stopped || (server->refusal.code && seconds_now() - server->refusal_time < REFUSAL_SECONDS))
+        PRINT(overlay->refusal, "%s", stopped ? stopped->message : server->refusal.message);
+    if (list_empty(&server->scene.nodes) && !server->player)
+        PRINT(overlay->address, "%s", net_address(server->net));
+}
+
+static void report_timeline(const Server *server, Overlay *overlay) {
+    const Player *player = server->player;
+    double speed = player->rate != 0 ? player->rate : server->viewer.resume_rate;
+    overlay->timeline.share = player->duration > 0 ? player->moment / player->duration : 1;
+    PRINT(overlay->timeline.text, "%s" DOT "%.2f of %.2f s" DOT "%s steps" DOT "%g\u00d7", player->rate != 0 ? "playing" : "paused",
+          player->moment, player->duration, grouped(player->steps.count).text, speed != 0 ? speed : 1);
+}
+
+static void report_tip(const Hover *hover, const Frame *frame, Label *tip) {
+    const Sprites *sprites = hover->hit.object.sprites;
+    const double *at = hover->hit.position;
+    char value[48] = "";
+    if (sprites->widths[COLUMN_VALUE]) {
+        double number;
+        sprites_read(sprites, COLUMN_VALUE, hover->hit.index, 1, &number);
+        PRINT(value, "\nvalue %.6g", number);
+    }
+    // Far from the origin, more digits are needed to tell neighbours apart.
+    double ratio = length3(at) / guides_axis_length(frame);
+    int digits = ratio > 10 && ratio < 1e12 ? 4 + (int)log10(ratio) : 4;
+    tip->x = hover->at.x * frame->width / hover->at.width;
+    tip->y = hover->at.y * frame->height / hover->at.height;
+    PRINT(tip->text, "%s [%zu]\n%.*g, %.*g, %.*g%s", text_show(*sprites->id).text, hover->hit.index, digits, at[0], digits,
+          at[1], digits, at[2], value);
+}
+
+static void report_legend(Node *node, Overlay *overlay) {
+    const Sprites *sprites = node_object(node).sprites;
+    size_t count;
+    const uint32_t *colors = style_colormap(&sprites->style, &count);
+    PRINT(overlay->legend.name, "%s", text_show(*sprites->id).text);
+    sprites_value_range(sprites, overlay->legend.range);
+    for (int i = 0; i < LEGEND_STEPS; i++)
+        overlay->legend.colors[i] = colormap_color(colors, count, (double)i / (LEGEND_STEPS - 1));
+}
+
+static void report_axes(const Frame *frame, Overlay *overlay) {
+    View view;
+    view_init(&view, &frame->camera, frame->width, frame->height);
+    for (int axis = 0; axis < (frame->camera.has_rect ? 2 : 3); axis++) {
+        double tip[3] = {0}, length = tip[axis] = guides_axis_length(frame);
+        view_from_world(&view, tip, tip);
+        double zoom = view.focal / (view.orthographic ? 1 : tip[2]);
+        Label *label = &overlay->axes[axis];
+        if (zoom > 0 && fabs(tip[0]) * zoom < view.center[0] && fabs(tip[1]) * zoom < view.center[1]) {
+            *label = (Label){tip[0] * zoom + view.center[0], tip[1] * zoom + view.center[1], ""};
+            PRINT(label->text, "%c %g", 'x' + axis, length);
+        }
+    }
+}
+
+Overlay *viewer_overlay(Server *server, const Frame *frame, double density) {
+    const Backdrop *backdrop = &server->scene.stage.backdrop;
+    const Viewer *viewer = &server->viewer;
+    Overlay *overlay = mem_zalloc(sizeof *overlay);
+    if (!overlay)
+        return NULL;
+    overlay->density = density;
+    overlay->light = color_is_light(backdrop->background);
+    overlay->help = viewer->help;
+    overlay->keys_need_ctrl = server->events >> EVENT_KEY & 1;
+    PRINT(overlay->notice, "%s", viewer->notice);
+    Node *legend = backdrop->legend ? scene_find(&server->scene, *backdrop->legend) : NULL;
+    if (legend && legend->sprites->widths[COLUMN_VALUE])
+        report_legend(legend, overlay);
+    if (backdrop->axes)
+        report_axes(frame, overlay);
+    if (!backdrop->hud)
+        return overlay;
+    report_hud(server, overlay);
+    if (backdrop->title)
+        PRINT(overlay->title, "%s", text_show(*backdrop->title).text);
+    if (server->player)
+        report_timeline(server, overlay);
+    if (viewer->hover.hit.object.sprites)
+        report_tip(&viewer->hover, frame, &overlay->tip);
+    return overlay;
+}
