@@ -28,6 +28,7 @@ _PACKAGES = {
     "libEGL": "libegl1",
     "libstb": "libstb0",
     "libcglm": "libcglm0",
+    "libxxhash": "libxxhash0",
     "libz": "zlib1g",
 }
 

@@ -1,0 +1,257 @@
+"""A server that is absent, slow, killed or restarted."""
+
+import os
+import signal
+import socket
+import threading
+import tracemalloc
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import spritecast as sc
+from support.scenes import eventually
+
+FLAGS = ("--backend", "cpu", "--size", "64x48")
+LARGE = (500_000, 3)
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server(*FLAGS)
+
+
+@pytest.fixture
+def restart(server, start_server):
+    return lambda *flags: start_server(*FLAGS, "--listen", server.address, *flags)
+
+
+@contextmanager
+def frozen(server):
+    server.process.send_signal(signal.SIGSTOP)
+    os.waitpid(server.process.pid, os.WUNTRACED)
+    try:
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+
+
+@contextmanager
+def memory_under(limit):
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < limit
+    finally:
+        tracemalloc.stop()
+
+
+def test_no_server_and_the_wrong_kind_of_server():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        with pytest.raises(ConnectionError, match=f"cannot reach .* at {address}"):
+            sc.connect(address)
+
+        def answer():
+            with listener.accept()[0] as peer:
+                peer.recv(99)
+                peer.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+        listener.listen()
+        threading.Thread(target=answer).start()
+        with pytest.raises(sc.Disconnected, match="is not a spritecast server"):
+            sc.connect(address)
+    with pytest.raises(ValueError, match="HOST:PORT"):
+        sc.connect("127.0.0.1:port")
+
+
+def test_tokens(start_server, monkeypatch):
+    server = start_server(*FLAGS, env={"SPRITECAST_TOKEN": "a-long-enough-secret"})
+    for token in (None, "wrong"):
+        with pytest.raises(sc.Error) as caught:
+            sc.connect(server.address, token=token, reconnect=True)
+        assert caught.value.code == "unauthorized"
+    monkeypatch.setenv("SPRITECAST_TOKEN", "a-long-enough-secret")
+    with sc.connect(server.address) as scene:
+        assert scene.list() == {}
+
+
+def test_a_dead_server_is_a_clear_exception_every_time(server):
+    with sc.connect(server.address) as scene:
+        sprites = scene.create("a", (0, 0))
+        server.kill()
+        assert scene.wait(30) and not scene.connected
+        for call in (scene.sync, scene.step, lambda: sprites.update((1.0, 1.0))):
+            with pytest.raises(sc.Disconnected, match=f"{server.address} has closed"):
+                call()
+
+
+@pytest.mark.parametrize("call", [sc.Scene.stats, lambda s: s.create("a", np.zeros((2**21, 3)))])
+def test_a_frozen_server_times_out(server, call):
+    with sc.connect(server.address, timeout=1) as scene, frozen(server):
+        with pytest.raises(TimeoutError, match="for 1 s"):
+            call(scene)
+        assert not scene.connected
+
+
+def test_ctrl_c_in_mid_message_leaves_the_scene_usable(server):
+    points = np.zeros((2**21, 3))
+    with sc.connect(server.address) as scene:
+        sprites = scene.create("a", (0, 0))
+        main = threading.main_thread().ident
+        previous = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+        with frozen(server), pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.3, signal.pthread_kill, (main, signal.SIGUSR1)).start()
+            sprites.update(points)
+        signal.signal(signal.SIGUSR1, previous)
+        assert scene.list() == {"a": 1} and not scene.wait(0)
+
+
+@pytest.mark.parametrize("pattern", ["plain", "batch", "resizing", "two columns", "rows"])
+def test_drop_never_stalls_and_the_newest_state_arrives(server, pattern):
+    points = np.zeros(LARGE, np.float32)
+    with sc.connect(server.address, drop=True, timeout=20) as scene:
+        sprites = scene.create("a", points)
+        with frozen(server), memory_under(8 * points.nbytes):
+            for step in range(40):
+                points[:] = step
+                if pattern == "batch":
+                    with scene.batch():
+                        sprites.update(points)
+                        scene.step()
+                    continue
+                sprites.update(points[step:] if pattern == "resizing" else points)
+                if pattern == "two columns":
+                    sprites.update(value=points[:, 0])
+                if pattern == "rows":
+                    sprites[step].update((39.0, 39.0, 39.0))
+                scene.step()
+        state = sprites.get()
+        assert all((column == 39).all() for column in state["sprites"].values())
+        assert state["count"] == LARGE[0] - 39 * (pattern == "resizing")
+        assert scene.stats()["steps"] == 40
+
+
+def random_calls(scene, rng, count):
+    """Changes to three objects, of every kind that `reconnect` and `drop` have to follow."""
+    for _ in range(count):
+        sprites = scene[int(rng.integers(3))]
+        length, added = len(sprites), int(rng.integers(1, 9))
+        rows = rng.integers(0, length, 3) if length else []
+        new = rng.integers(0, 48, (added, rng.integers(2, 4))).astype(rng.choice(["f4", "i8"]))
+        match rng.integers(7):
+            case 0:
+                sprites.update(new, color=rng.integers(2, 256, (added, 3)))
+            case 1:
+                sprites.update(color=rng.integers(0, 2, (length, 4)) * 1.0)
+            case 2:
+                sprites[rows].update(new[0] + 0.5, color=str(rng.choice(["red", "#0f08"])))
+            case 3:
+                sprites[rows[:1]].remove()
+            case 4:
+                sprites.update(**{str(rng.choice(["size", "size_px"])): added})
+            case 5:
+                sprites.update(np.resize(new, (length, 3)))
+            case 6:
+                with scene.batch():
+                    sprites.update(transform={"position": new[0]})
+                    sprites.update(new, color=["blue"] * added)
+
+
+def snapshot(scene):
+    states = {name: scene.get(name) for name in scene.list()}
+    for state in states.values():
+        state["sprites"] = {k: v.round(3).tolist() for k, v in state["sprites"].items()}
+    return list(states.items()), scene.camera(), scene.clock(), scene.screenshot().tobytes()
+
+
+def populate(scene):
+    scene.clock(time=5, rate=0)
+    scene.camera(rect=(0, 0, 64, 48))
+    scene.view(background="navy")
+    for name in range(3):
+        scene.create(name, [(1, 1)], color=["red"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_dropping_ends_in_the_same_scene(server, start_server, seed):
+    with sc.connect(server.address, drop=True) as scene:
+        populate(scene)
+        filler = scene.create("filler", visible=False)
+        with frozen(server):
+            filler.update(np.zeros((2**20, 3)))
+            random_calls(scene, np.random.default_rng(seed), 300)
+        filler.remove()
+        with sc.connect(start_server(*FLAGS).address) as reference:
+            populate(reference)
+            random_calls(reference, np.random.default_rng(seed), 300)
+            assert snapshot(scene) == snapshot(reference)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_restarted_server_gets_the_same_scene(server, restart, seed):
+    with sc.connect(server.address, reconnect=True) as scene:
+        populate(scene)
+        random_calls(scene, np.random.default_rng(seed), 200)
+        texture = scene.texture("t", np.full((2, 2, 3), 200))
+        trail = scene.create("trail", capacity=5, texture=texture)
+        for x in range(4):
+            trail.append([(x, 9), (x, 19)], value=x)
+        trail.animate(2, opacity=0, loop="pingpong")
+        scene.create("large", np.arange(30_000.0).reshape(-1, 3), visible=False)
+        scene.create("gone", (0, 0)).remove()
+        before = snapshot(scene)
+        server.kill()
+        eventually(lambda: not scene.connected)
+        restart("--max-message", "64K")
+        eventually(lambda: scene.connected)
+        assert snapshot(scene) == before
+        scene.clock(time=6)
+        assert trail.get()["style"]["opacity"] == 0.5
+
+
+def test_a_simulation_goes_on_in_bounded_memory(server, restart, caplog):
+    points, keys = np.zeros((10_000, 3)), []
+    with sc.connect(server.address, reconnect=True) as scene:
+        sprites = scene.create("a", points)
+        scene.on("key", keys.append)
+        server.kill()
+        sparks = scene.create("sparks", lifetime=2)
+        with memory_under(12 * points.nbytes):
+            for step in range(300):
+                scene.clock(time=step, rate=0)
+                sprites.update(points + step)
+                sparks.append(points[:1000])
+                scene.step()
+            scene.sync()
+        with pytest.raises(sc.Disconnected):
+            scene.screenshot()
+        assert "Going on without it" in caplog.text
+        restart()
+        eventually(lambda: scene.connected)
+        assert scene.list() == {"a": 10_000, "sparks": 3000}
+        assert (sprites.get()["sprites"]["position"] == 299).all()
+        scene.input("key", key="k")
+        eventually(lambda: keys)
+
+
+def test_a_job_may_start_before_its_server(server, restart):
+    server.kill()
+    with sc.connect(server.address, reconnect=True) as scene:
+        scene.create("a", (0, 0))
+        watcher = restart().connect()
+        eventually(lambda: watcher.call("list")["objects"])
+
+
+def test_a_server_that_thaws_catches_up(server):
+    with sc.connect(server.address, reconnect=True, timeout=1) as scene:
+        kept, gone = scene.create("kept", (0, 0)), scene.create("gone", (0, 0))
+        with frozen(server):
+            scene.sync()
+            assert not scene.connected
+            gone.remove()
+            kept.update(np.ones((4, 3)))
+        eventually(lambda: scene.connected)
+        assert scene.list() == {"kept": 4}
