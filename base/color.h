@@ -52,5 +52,6 @@ static inline uint32_t color_unpremultiply(uint32_t color) {
 }
 
 static inline bool color_is_light(uint32_t color) {
-    return 3 * color_channel(color, 0) + 6 * color_channel(color, 1) + color_channel(color, 2) > 1280;
+    return 3 * color_channel(color, 0) + 6 * color_channel(color, 1) + color_channel(color, 2) >
+           1280;
 }

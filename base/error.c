@@ -7,12 +7,9 @@
 #include <stdio.h>
 
 const char *const ERROR_NAMES[ERROR_CODE_COUNT] = {
-    [ERROR_BAD_MESSAGE] = "bad_message",
-    [ERROR_UNKNOWN_METHOD] = "unknown_method",
-    [ERROR_INVALID_ARGUMENT] = "invalid_argument",
-    [ERROR_NOT_FOUND] = "not_found",
-    [ERROR_LIMIT_EXCEEDED] = "limit_exceeded",
-    [ERROR_UNAUTHORIZED] = "unauthorized",
+    [ERROR_BAD_MESSAGE] = "bad_message",           [ERROR_UNKNOWN_METHOD] = "unknown_method",
+    [ERROR_INVALID_ARGUMENT] = "invalid_argument", [ERROR_NOT_FOUND] = "not_found",
+    [ERROR_LIMIT_EXCEEDED] = "limit_exceeded",     [ERROR_UNAUTHORIZED] = "unauthorized",
     [ERROR_UNSUPPORTED] = "unsupported",
 };
 

@@ -8,7 +8,8 @@ typedef struct Link {
     struct Link *previous, *next;
 } Link;
 
-#define CONTAINER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define CONTAINER(pointer, type, member)                                                           \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 // The body may remove `link` itself, but no other.
 #define LIST_EACH(link, list)                                                                      \

@@ -74,9 +74,11 @@ size_t text_distance(Text text, const char *name) {
             cost[i][j] = i + j;
             if (!i || !j)
                 continue;
-            size_t change = cost[i - 1][j - 1] + (tolower((uint8_t)text.data[i - 1]) != name[j - 1]);
+            size_t change =
+                cost[i - 1][j - 1] + (tolower((uint8_t)text.data[i - 1]) != name[j - 1]);
             cost[i][j] = MIN(change, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && text.data[i - 1] == name[j - 2] && text.data[i - 2] == name[j - 1])
+            if (i > 1 && j > 1 && text.data[i - 1] == name[j - 2] &&
+                text.data[i - 2] == name[j - 1])
                 cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     return cost[text.size][length];

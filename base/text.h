@@ -20,7 +20,8 @@ static inline Text text_of(const char *string) {
 }
 
 static inline bool text_starts_with(Text text, Text prefix) {
-    return text.size >= prefix.size && (!prefix.size || !memcmp(text.data, prefix.data, prefix.size));
+    return text.size >= prefix.size &&
+           (!prefix.size || !memcmp(text.data, prefix.data, prefix.size));
 }
 
 static inline bool text_equal(Text a, Text b) {

@@ -109,7 +109,9 @@ static bool decode_typed(const msgpack_object_map *map, const char *path, Array 
     const msgpack_object *dtype = parts[DTYPE] ? parts[DTYPE] : parts[TYPE];
     if (!dtype || !parts[DATA] || (!parts[SHAPE] && !parts[ND]))
         return INVALID(error, "%s.%s: missing; a typed map has dtype, shape and data", path,
-                       NAMES[!dtype ? DTYPE : !parts[DATA] ? DATA : SHAPE]);
+                       NAMES[!dtype         ? DTYPE
+                             : !parts[DATA] ? DATA
+                                            : SHAPE]);
     *array = (Array){.shape = {1, 1, 1}, .in_message = true};
     if (!decode_dtype(dtype, array))
         return bad_part(dtype, path, ".dtype", "f4, f8, i1 to i8 or u1 to u8", error);

@@ -131,7 +131,8 @@ bool message_decode(Message *message, const uint8_t *data, size_t size, size_t v
     const msgpack_object_array *parts = &message->unpacked.data.via.array;
     if (!read_head(message, parts->ptr, parts->size))
         return false;
-    if (!call->error.code && decode_args(call, &parts->ptr[parts->size - 1], false, &message->arena) &&
+    if (!call->error.code &&
+        decode_args(call, &parts->ptr[parts->size - 1], false, &message->arena) &&
         call->method == METHOD_BATCH)
         decode_batch(call, &message->arena);
     return true;

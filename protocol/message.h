@@ -7,8 +7,8 @@ typedef struct Call {
     MethodId method; // METHOD_COUNT when it is unknown
     Text name;
     Arg *args;
-    Error error;               // why it cannot be applied, or was not
-    struct Call *inner;        // of a batch
+    Error error;        // why it cannot be applied, or was not
+    struct Call *inner; // of a batch
     size_t inner_count;
 } Call;
 

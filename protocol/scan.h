@@ -22,7 +22,8 @@ typedef enum ScanResult { SCAN_MORE, SCAN_DONE, SCAN_REFUSED } ScanResult;
 
 // Scans the bytes that follow those already scanned, up to the message's end. `scan->size` grows by
 // the bytes taken; a header cut short is not taken and must be offered again.
-ScanResult scan_feed(Scan *scan, const uint8_t *data, size_t size, size_t max_message, Error *error);
+ScanResult scan_feed(Scan *scan, const uint8_t *data, size_t size, size_t max_message,
+                     Error *error);
 
 // The least size that the message can have.
 static inline uint64_t scan_least_size(const Scan *scan) {

@@ -199,8 +199,10 @@ static bool decode_rows(const Place *place, bool colors, Array *array) {
     if (!decode_array(place, colors, array))
         return false;
     if (array->dimensions != 1 && array->dimensions != 2)
-        return INVALID(place->error, "%s: expected a shape of [rows] or [rows, numbers], got %d "
-                       "dimensions", place->path, array->dimensions);
+        return INVALID(place->error,
+                       "%s: expected a shape of [rows] or [rows, numbers], got %d "
+                       "dimensions",
+                       place->path, array->dimensions);
     if (!array->shape[0] && array->dimensions == 1)
         array->shape[1] = (size_t)least;
     char wanted[32];

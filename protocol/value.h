@@ -14,4 +14,5 @@ bool value_text(const msgpack_object *value, Text *text);
 bool value_hex_color(const msgpack_object *value, double rgba[4]);
 
 // Sets "<path>: expected <wanted>, got <what came>" and returns false.
-bool value_mismatch(const msgpack_object *value, const char *path, const char *wanted, Error *error);
+bool value_mismatch(const msgpack_object *value, const char *path, const char *wanted,
+                    Error *error);

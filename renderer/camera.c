@@ -165,7 +165,8 @@ bool frustum_meets_sphere(const Frustum *frustum, const double center[3], double
         if (inside[side] < -radius)
             return false;
     }
-    double outside[2] = {fmax(0, -fmin(inside[0], inside[2])), fmax(0, -fmin(inside[1], inside[3]))};
+    double outside[2] = {fmax(0, -fmin(inside[0], inside[2])),
+                         fmax(0, -fmin(inside[1], inside[3]))};
     if (view->orthographic || (outside[0] == 0 && outside[1] == 0))
         return hypot(outside[0], outside[1]) <= radius &&
                (view->orthographic || dot3(point, view->axes[2]) >= -radius);

@@ -39,7 +39,8 @@ static bool refuse(Error *error, const char *what) {
 
 // stb_image gives up on a very large PNG without saying how large it is.
 static bool png_size(Text file, double size[2]) {
-    if (file.size < 24 || memcmp(file.data + 1, "PNG", 3) != 0 || memcmp(file.data + 12, "IHDR", 4) != 0)
+    if (file.size < 24 || memcmp(file.data + 1, "PNG", 3) != 0 ||
+        memcmp(file.data + 12, "IHDR", 4) != 0)
         return false;
     for (size_t i = 0; i < 8; i++)
         size[i / 4] = size[i / 4] * 256 + (uint8_t)file.data[16 + i];
@@ -65,7 +66,7 @@ bool image_decode(Image *image, Text file, int max_side, size_t max_pixels, Erro
                     size[1], max_side, max_pixels);
     // 16-bit RGBA takes 8 bytes a pixel, and stb_image grows its buffers by doubling.
     largest_block += 16 * (size_t)((size[0] + 16) * (size[1] + 16)) + 2 * file.size;
-    image->pixels =
-        (uint32_t *)stbi_load_from_memory(bytes, length, &image->width, &image->height, &channels, 4);
+    image->pixels = (uint32_t *)stbi_load_from_memory(bytes, length, &image->width, &image->height,
+                                                      &channels, 4);
     return image->pixels || refuse(error, "the file cannot be decoded");
 }

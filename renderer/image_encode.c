@@ -43,9 +43,9 @@ void *image_encode_jpeg(const Image *image, int quality, size_t *size) {
     unsigned char *room = mem_alloc(length);
     tjhandle encoder = room ? tjInitCompress() : NULL;
     void *file = NULL;
-    if (encoder && !tjCompress2(encoder, (const unsigned char *)image->pixels, image->width, 0,
-                                image->height, TJPF_RGBA, &room, &length, TJSAMP_444, quality,
-                                TJFLAG_NOREALLOC))
+    if (encoder &&
+        !tjCompress2(encoder, (const unsigned char *)image->pixels, image->width, 0, image->height,
+                     TJPF_RGBA, &room, &length, TJSAMP_444, quality, TJFLAG_NOREALLOC))
         file = mem_copy(room, length);
     if (encoder)
         tjDestroy(encoder);

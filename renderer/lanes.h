@@ -12,11 +12,13 @@
 
 #ifdef __AVX2__
 enum { LANES = 8 };
-#define LANE_NUMBERS {0, 1, 2, 3, 4, 5, 6, 7}
+#define LANE_NUMBERS                                                                               \
+    { 0, 1, 2, 3, 4, 5, 6, 7 }
 #define X86(name) _mm256_##name
 #else
 enum { LANES = 4 };
-#define LANE_NUMBERS {0, 1, 2, 3}
+#define LANE_NUMBERS                                                                               \
+    { 0, 1, 2, 3 }
 #define X86(name) _mm_##name
 #endif
 
@@ -109,8 +111,9 @@ LANES_INLINE void load_pairs(const uint32_t *items, Ints index, Ints *first, Int
     // Plain loads beat the gather instruction, which microcode updates have slowed.
     __m128 pairs[4];
     for (size_t i = 0; i < 4; i++)
-        pairs[i] = _mm_loadh_pi((__m128)_mm_loadl_epi64((const void *)&items[(uint32_t)index[2 * i]]),
-                                (const void *)&items[(uint32_t)index[2 * i + 1]]);
+        pairs[i] =
+            _mm_loadh_pi((__m128)_mm_loadl_epi64((const void *)&items[(uint32_t)index[2 * i]]),
+                         (const void *)&items[(uint32_t)index[2 * i + 1]]);
     Floats low = _mm256_set_m128(pairs[2], pairs[0]), high = _mm256_set_m128(pairs[3], pairs[1]);
     *first = (Ints)_mm256_shuffle_ps(low, high, 0x88);
     *second = (Ints)_mm256_shuffle_ps(low, high, 0xdd);

@@ -20,8 +20,8 @@ static void try_quad(Search *search, const Quad *quad, size_t index) {
         return;
     Look look = quad_look(quad);
     uint32_t own_key = depth_key(item, quad->z);
-    Fragments f = fragments_locate(quad, look, item->tilted, floats_of((float)x), floats_of((float)y),
-                                   (int32_t)own_key);
+    Fragments f = fragments_locate(quad, look, item->tilted, floats_of((float)x),
+                                   floats_of((float)y), (int32_t)own_key);
     uint32_t key = (uint32_t)f.key[0];
     if (!f.in_quad[0] || key > search->depth)
         return;

@@ -33,7 +33,8 @@ static void init_item(Item *item, const Plan *plan, Object object) {
         item->right[i] = (float)dot3(view->axes[i], right);
         item->up[i] = (float)dot3(view->axes[i], up);
         for (int j = 0; j < 3; j++)
-            item->matrix[i][j] = (float)(dot3(view->axes[i], now->axes[j]) * now->scale / view->unit);
+            item->matrix[i][j] =
+                (float)(dot3(view->axes[i], now->axes[j]) * now->scale / view->unit);
     }
 }
 

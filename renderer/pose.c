@@ -39,8 +39,8 @@ void pose_dress(Pose *pose, const Span *span, size_t row, size_t count) {
     double lives[RUN_ROWS];
     instant_lives(&item->now, row, count, lives);
     for (size_t i = 0; i < count; i++)
-        pose->color[i] = scale_alpha(pose->color[i],
-                                     color_byte(sprites->style.fade ? lives[i] : lives[i] > 0));
+        pose->color[i] =
+            scale_alpha(pose->color[i], color_byte(sprites->style.fade ? lives[i] : lives[i] > 0));
 }
 
 bool item_rotates(const Item *item) {

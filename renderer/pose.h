@@ -7,8 +7,8 @@
 
 typedef struct Pose {
     alignas(32) float x[RUN_ROWS], y[RUN_ROWS], z[RUN_ROWS]; // in view space
-    float width[RUN_ROWS], height[RUN_ROWS]; // in pixels, or else in view units
-    uint32_t color[RUN_ROWS];                // wholly transparent once it has expired
+    float width[RUN_ROWS], height[RUN_ROWS];                 // in pixels, or else in view units
+    uint32_t color[RUN_ROWS]; // wholly transparent once it has expired
     float angle[RUN_ROWS];
     int frame[RUN_ROWS];
 } Pose;

@@ -8,13 +8,13 @@
 
 // What the two kinds of quad have in common.
 typedef struct Draft {
-    vec3 position;     // in view space
-    float half[2];     // of its width and height, in the pose's unit
-    float shift[2];    // from its position to its centre, in halves
+    vec3 position;  // in view space
+    float half[2];  // of its width and height, in the pose's unit
+    float shift[2]; // from its position to its centre, in halves
     float cosine, sine;
-    float center[2];   // in pixels
-    float extent[4];   // left, top, right and bottom, in pixels
-    float sides[2];    // in pixels
+    float center[2]; // in pixels
+    float extent[4]; // left, top, right and bottom, in pixels
+    float sides[2];  // in pixels
 } Draft;
 
 static float pixels_per_unit(const View *view, float depth) {
@@ -62,7 +62,8 @@ static bool measure_corners(const View *view, vec3 center, vec3 a, vec3 b, float
         int sides = 0;
         for (int j = 0; j < 2; j++) {
             float edge = (float)view->center[j], at = corner[j] / corner[2] + edge;
-            sides |= (corner[j] < -edge * corner[2]) << j | (corner[j] > edge * corner[2]) << (j + 2);
+            sides |= (corner[j] < -edge * corner[2]) << j | (corner[j] > edge * corner[2])
+                                                                << (j + 2);
             extent[j] = MIN(extent[j], at);
             extent[j + 2] = MAX(extent[j + 2], at);
         }
@@ -82,8 +83,10 @@ static bool make_tilted(Quad *quad, Draft *draft) {
     float scale = item->now.size_px ? 1 / pixels_per_unit(view, draft->position[2]) : 1;
     vec3 a, b, center;
     for (int i = 0; i < 3; i++) {
-        a[i] = (item->right[i] * draft->cosine + item->up[i] * draft->sine) * draft->half[0] * scale;
-        b[i] = (item->right[i] * draft->sine - item->up[i] * draft->cosine) * draft->half[1] * scale;
+        a[i] =
+            (item->right[i] * draft->cosine + item->up[i] * draft->sine) * draft->half[0] * scale;
+        b[i] =
+            (item->right[i] * draft->sine - item->up[i] * draft->cosine) * draft->half[1] * scale;
         center[i] = draft->position[i] + a[i] * draft->shift[0] + b[i] * draft->shift[1];
     }
     quad->z = center[2];
@@ -173,7 +176,8 @@ bool quad_make(Quad *quad, const Item *item, const Pose *pose, size_t i, int wid
                           (float)texture->levels->height / draft.sides[1]);
         quad->level = (uint8_t)level_for(texture, ratio * ratio);
         if (style->fill == FILL_CORNER)
-            quad->color = color_product(quad->color, texture_frame(texture, quad->frame)[TEXEL_CORNER]);
+            quad->color =
+                color_product(quad->color, texture_frame(texture, quad->frame)[TEXEL_CORNER]);
     }
     if (MAX(draft.sides[0], draft.sides[1]) < TINY_SIDE * (float)item->supersample)
         make_tiny(quad, &draft);

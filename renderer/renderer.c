@@ -62,14 +62,15 @@ static bool draw_plan(Renderer *renderer, Image *image, DrawStats *stats) {
     return renderer->cpu && renderer->cpu->draw(renderer->cpu, &renderer->plan, image, stats);
 }
 
-bool renderer_draw(Renderer *renderer, const Frame *frame, int supersample, bool depth, Image *image,
-                   DrawStats *stats) {
+bool renderer_draw(Renderer *renderer, const Frame *frame, int supersample, bool depth,
+                   Image *image, DrawStats *stats) {
     Plan *plan = &renderer->plan;
     double start = seconds_now();
     *stats = (DrawStats){0};
     *image = (Image){0};
     if (!plan_build(plan, frame, supersample, NULL) ||
-        !image_init(image, plan->width, plan->height, depth) || !draw_plan(renderer, image, stats) ||
+        !image_init(image, plan->width, plan->height, depth) ||
+        !draw_plan(renderer, image, stats) ||
         (supersample > 1 && !image_reduce(image, supersample))) {
         image_finish(image);
         plan_finish(plan);

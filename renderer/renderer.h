@@ -13,5 +13,5 @@ void renderer_destroy(Renderer *renderer);
 const char *renderer_backend(const Renderer *renderer);
 
 // Gives a new image with straight alpha. False when memory runs out.
-bool renderer_draw(Renderer *renderer, const Frame *frame, int supersample, bool depth, Image *image,
-                   DrawStats *stats);
+bool renderer_draw(Renderer *renderer, const Frame *frame, int supersample, bool depth,
+                   Image *image, DrawStats *stats);

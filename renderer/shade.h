@@ -28,8 +28,8 @@ LANES_INLINE Ints depth_keys(const Item *item, Floats z) {
 }
 
 // For the pixels at `x` and `y`. `key` is the quad's own, which a flat one has everywhere.
-LANES_INLINE Fragments fragments_locate(const Quad *quad, Look look, bool tilted, Floats x, Floats y,
-                                        int32_t key) {
+LANES_INLINE Fragments fragments_locate(const Quad *quad, Look look, bool tilted, Floats x,
+                                        Floats y, int32_t key) {
     Fragments f = {.in_quad = ints_of(-1), .in_shape = ints_of(-1), .key = ints_of(key)};
     if (look == LOOK_SOLID)
         return f;
@@ -155,7 +155,8 @@ LANES_INLINE Ints fragments_shine(const Fragments *f, float alpha) {
 
 // Undoes premultiplication, but leaves alpha as it is.
 LANES_INLINE Colors colors_straight(Colors colors) {
-    Ints alpha = colors_alpha(colors), joined = colors_join(colors), straight = (Ints)((Bits)alpha << 24);
+    Ints alpha = colors_alpha(colors), joined = colors_join(colors),
+         straight = (Ints)((Bits)alpha << 24);
     Floats factor = 1 / floats_max(to_floats(alpha), floats_of(1));
     for (int shift = 0; shift < 24; shift += 8)
         straight |= unit_to_byte(to_floats(joined >> shift & 0xff) * factor) << shift;

@@ -5,14 +5,28 @@
 #include "server/events.h"
 #include "server/methods/changes.h"
 
-// A message up to the first size is decoded even on a full server; one over the second, on a worker.
-enum { SMALL_MESSAGE = 4096, LARGE_MESSAGE = 1 << 18, LARGE_VALUES = 1 << 13, DISK_BACKLOG = 32 << 20 };
+// A message up to the first size is decoded even on a full server; one over the second, on a
+// worker.
+enum {
+    SMALL_MESSAGE = 4096,
+    LARGE_MESSAGE = 1 << 18,
+    LARGE_VALUES = 1 << 13,
+    DISK_BACKLOG = 32 << 20
+};
 
 static const ClientStep ASKS[METHOD_COUNT] = {
-    [METHOD_HELLO] = ask_hello,     [METHOD_SYNC] = ask_sync,   [METHOD_SCREENSHOT] = ask_screenshot,
-    [METHOD_PICK] = ask_pick,       [METHOD_QUERY] = ask_query, [METHOD_COLLIDE] = ask_collide,
-    [METHOD_GET] = ask_get,         [METHOD_LIST] = ask_list,   [METHOD_STATS] = ask_stats,
-    [METHOD_SUBSCRIBE] = ask_subscribe, [METHOD_INPUT] = ask_input, [METHOD_PLAYBACK] = ask_playback,
+    [METHOD_HELLO] = ask_hello,
+    [METHOD_SYNC] = ask_sync,
+    [METHOD_SCREENSHOT] = ask_screenshot,
+    [METHOD_PICK] = ask_pick,
+    [METHOD_QUERY] = ask_query,
+    [METHOD_COLLIDE] = ask_collide,
+    [METHOD_GET] = ask_get,
+    [METHOD_LIST] = ask_list,
+    [METHOD_STATS] = ask_stats,
+    [METHOD_SUBSCRIBE] = ask_subscribe,
+    [METHOD_INPUT] = ask_input,
+    [METHOD_PLAYBACK] = ask_playback,
 };
 
 void *client_open(void *context, Connection *connection) {
@@ -42,7 +56,8 @@ void client_close(void *context) {
 static void note_failure(Client *client, const Call *call) {
     Server *server = client->server;
     Failure failure = {call->error, text_show(call->name)};
-    error_set(&server->refusal, call->error.code, "%s: %s", failure.method.text, call->error.message);
+    error_set(&server->refusal, call->error.code, "%s: %s", failure.method.text,
+              call->error.message);
     server->refusal_time = seconds_now();
     if (client->message.request)
         return;
@@ -60,7 +75,8 @@ static void reply(Client *client) {
     Call *call = &message->call;
     if (client->result.failed && !call->error.code)
         error_set_no_memory(&call->error);
-    if (call->error.code == ERROR_BAD_MESSAGE || (call->error.code == ERROR_UNAUTHORIZED && !message->request)) {
+    if (call->error.code == ERROR_BAD_MESSAGE ||
+        (call->error.code == ERROR_UNAUTHORIZED && !message->request)) {
         connection_refuse(client->connection, &call->error);
         return;
     }
@@ -191,8 +207,9 @@ static void check_playback(Player *player, Call *call) {
     if (!call_has_effect(call) || call->method == METHOD_BATCH || call->method == METHOD_CAMERA)
         return;
     if (call->method != METHOD_VIEW)
-        error_set(&call->error, ERROR_UNSUPPORTED,
-                  "this server is playing a recording, so only camera, view and playback change it");
+        error_set(
+            &call->error, ERROR_UNSUPPORTED,
+            "this server is playing a recording, so only camera, view and playback change it");
     for (int key = 0; !call->error.code && key < VIEW_COUNT; key++)
         player->own_view |= (unsigned)arg_sent(&call->args[key]) << key;
 }
@@ -220,14 +237,16 @@ static void apply_change(Client *client) {
         server->player->own_camera |= sets_camera(call);
     if (!server->recorder)
         return;
-    recorder_add_call(server->recorder, moment, call, (Text){(const char *)incoming->data, incoming->size},
-                      incoming->block);
-    uint64_t queued = recorder_queued(server->recorder), backlog = MIN(DISK_BACKLOG, mem_limit() / 8);
+    recorder_add_call(server->recorder, moment, call,
+                      (Text){(const char *)incoming->data, incoming->size}, incoming->block);
+    uint64_t queued = recorder_queued(server->recorder),
+             backlog = MIN(DISK_BACKLOG, mem_limit() / 8);
     await_position(client, queued > backlog ? queued - backlog : 0, NULL);
 }
 
 static void prepare(Client *client) {
-    change_prepare(&client->message.call, &client->message.arena, client->incoming.block, client->incoming.size);
+    change_prepare(&client->message.call, &client->message.arena, client->incoming.block,
+                   client->incoming.size);
 }
 
 static void decode(Client *client) {
@@ -266,8 +285,10 @@ static void begin_call(Client *client) {
         return;
     }
     decode(client);
-    if (!client->admitted && call->error.code != ERROR_BAD_MESSAGE && (call->error.code || call->method != METHOD_HELLO))
-        error_set(&call->error, ERROR_UNAUTHORIZED, "this server needs a token: first call hello with it");
+    if (!client->admitted && call->error.code != ERROR_BAD_MESSAGE &&
+        (call->error.code || call->method != METHOD_HELLO))
+        error_set(&call->error, ERROR_UNAUTHORIZED,
+                  "this server needs a token: first call hello with it");
     client_work(client, change_is_slow(call), prepare, dispatch);
 }
 

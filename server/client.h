@@ -17,12 +17,12 @@ struct Client {
     Connection *connection;
     Link link, subscription, disk_wait;
     bool admitted;
-    Shown name; // from `hello`
+    Shown name;               // from `hello`
     VECTOR(Failure) failures; // of notifications, for the next `sync`
     size_t dropped_failures;
     bool told_of_recorder;
 
-    unsigned events, due; // what it subscribes to, and the coalesced events still to send
+    unsigned events, due;  // what it subscribes to, and the coalesced events still to send
     uint64_t seen_version; // of its last screenshot
     bool seen_animated, told_of_change;
     Showing showing; // its last screenshot with the overlay, if it follows changes
@@ -57,7 +57,8 @@ static inline Error *client_error(Client *client) {
 // The call is answered when a step returns without having called one of these three. `next` runs
 // on the network thread, and may be NULL.
 
-// `work` runs on a worker if it is `slow`. It may touch only the present call and what that retains.
+// `work` runs on a worker if it is `slow`. It may touch only the present call and what that
+// retains.
 void client_work(Client *client, bool slow, ClientStep work, ClientStep next);
 // `shot` holds the request, and then the picture.
 void client_draw(Client *client, ClientStep next);

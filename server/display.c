@@ -15,7 +15,8 @@ bool display_init(Server *server, Error *error) {
     Error cause = {0};
     list_init(&display->queue);
     display->density = 1;
-    display->painter = painter_create(options->backend, options->threads, net_wake, server->net, error);
+    display->painter =
+        painter_create(options->backend, options->threads, net_wake, server->net, error);
     if (!display->painter || options->headless)
         return display->painter;
     display->window = window_open(options->width, options->height, net_wake, server->net, &cause);
@@ -66,15 +67,18 @@ static bool compose(Server *server, Shot *shot) {
     Scene *scene = &server->scene;
     shot->width = shot->width ? shot->width : scene->width;
     shot->height = shot->height ? shot->height : scene->height;
-    double density = shot == &server->display.shot ? server->display.density : overlay_density(shot->height);
+    double density =
+        shot == &server->display.shot ? server->display.density : overlay_density(shot->height);
     Camera camera = server_camera(server, shot->width, shot->height);
     shot->version = display_version(server);
     shot->steps = scene->stage.steps;
-    shot->frame = scene_snapshot(scene, &camera, shot->width, shot->height, NULL, &shot->active_areas);
+    shot->frame =
+        scene_snapshot(scene, &camera, shot->width, shot->height, NULL, &shot->active_areas);
     if (!shot->frame)
         return false;
     // What moves out of view may come into it, and a clock that runs backwards may undo anything.
-    shot->animated = !list_empty(&scene->moving) || scene->stage.clock.rate < 0 || is_animated(shot->frame);
+    shot->animated =
+        !list_empty(&scene->moving) || scene->stage.clock.rate < 0 || is_animated(shot->frame);
     if (!guides_add(shot->frame, &scene->stage.backdrop, shot->supersample, density))
         return false;
     shot->overlay = shot->with_overlay ? viewer_overlay(server, shot->frame, density) : NULL;
@@ -106,7 +110,8 @@ static double poll_window(Server *server) {
     WindowState state = window_state(display->window);
     if (state.closed)
         server_stop(server, "the window was closed");
-    if (state.width != scene->width || state.height != scene->height || state.density != display->density) {
+    if (state.width != scene->width || state.height != scene->height ||
+        state.density != display->density) {
         scene->width = MIN(state.width, LIMIT_SIDE);
         scene->height = MIN(state.height, LIMIT_SIDE);
         display->density = state.density;
@@ -114,19 +119,24 @@ static double poll_window(Server *server) {
     }
     if (display->shot.done || !state.ready || server->stopping)
         return INFINITY;
-    bool fresh = display->shown_version != display_version(server) || (display->shown_animated && server_running(server));
-    bool smooth = !fresh && !display->refined && seconds_now() >= display->last_change + REFINE_SECONDS;
+    bool fresh = display->shown_version != display_version(server) ||
+                 (display->shown_animated && server_running(server));
+    bool smooth =
+        !fresh && !display->refined && seconds_now() >= display->last_change + REFINE_SECONDS;
     if (!fresh && !smooth && display->shown_hud == server->viewer.meter.version)
         return display->refined ? INFINITY : display->last_change + REFINE_SECONDS - seconds_now();
     if (seconds_now() < display->last_start + FRAME_SECONDS)
         return display->last_start + FRAME_SECONDS - seconds_now();
     // Timers are a millisecond coarse, so the pace is kept from the moment that a frame was due.
-    display->last_start = fmax(display->last_start + FRAME_SECONDS, seconds_now() - FRAME_SECONDS / 4);
+    display->last_start =
+        fmax(display->last_start + FRAME_SECONDS, seconds_now() - FRAME_SECONDS / 4);
     display->fresh = fresh;
     display->refined = !fresh && (smooth || display->refined);
     display->shown_hud = server->viewer.meter.version;
-    display->shot = (Shot){.supersample = display->refined && display->stats.seconds <= SLOWEST_REFINED ? 2 : 1,
-                           .with_overlay = true, .done = show_in_window};
+    display->shot =
+        (Shot){.supersample = display->refined && display->stats.seconds <= SLOWEST_REFINED ? 2 : 1,
+               .with_overlay = true,
+               .done = show_in_window};
     display_request(display, &display->shot);
     return INFINITY;
 }

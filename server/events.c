@@ -43,7 +43,8 @@ Writer *event_begin(Client *client, Event event) {
 void events_broadcast(Server *server, Event event, Writer *payload) {
     bool before = mem_overdraft(true);
     LIST_EACH(link, &server->subscribers) {
-        Writer *output = payload->failed ? NULL : event_begin(CONTAINER(link, Client, subscription), event);
+        Writer *output =
+            payload->failed ? NULL : event_begin(CONTAINER(link, Client, subscription), event);
         if (output)
             write_writer(output, payload);
     }
@@ -91,9 +92,12 @@ static void send_coalesced(Client *client) {
 
 static void send_changed(Client *client) {
     Server *server = client->server;
-    bool stale = client->seen_version != display_version(server) || (client->seen_animated && server_running(server));
+    bool stale = client->seen_version != display_version(server) ||
+                 (client->seen_animated && server_running(server));
     // A screenshot that is under way will show the change, or be found stale in its turn.
-    Writer *output = stale && !client->told_of_change && !client->shot.done ? event_begin(client, EVENT_CHANGED) : NULL;
+    Writer *output = stale && !client->told_of_change && !client->shot.done
+                         ? event_begin(client, EVENT_CHANGED)
+                         : NULL;
     if (output) {
         write_map(output, 0);
         client->told_of_change = true;
@@ -125,7 +129,8 @@ double events_poll(Server *server) {
         send_changed(client);
     }
     mem_overdraft(before);
-    if (server->events >> EVENT_ANIMATION_END & 1 && server_running(server) && scene->stage.clock.rate > 0)
+    if (server->events >> EVENT_ANIMATION_END & 1 && server_running(server) &&
+        scene->stage.clock.rate > 0)
         wait = fmin(wait, (scene->next_ending - scene->time) / scene->stage.clock.rate);
     return wait;
 }

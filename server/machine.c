@@ -12,7 +12,8 @@
 
 int machine_cores(void) {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) ? (int)MAX(1, sysconf(_SC_NPROCESSORS_ONLN)) : CPU_COUNT(&cores);
+    return sched_getaffinity(0, sizeof cores, &cores) ? (int)MAX(1, sysconf(_SC_NPROCESSORS_ONLN))
+                                                      : CPU_COUNT(&cores);
 }
 
 // The least limit of a control group and its ancestors. `group` is cut down on the way.
@@ -23,7 +24,8 @@ static size_t group_limit(const char *root, char *group, const char *name) {
         *end = '\0';
         snprintf(path, sizeof path, "%s%s/%s", root, group, name);
         FILE *file = fopen(path, "re");
-        size_t limit = file && fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0; // "max" gives 0
+        size_t limit =
+            file && fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0; // "max" gives 0
         least = limit ? MIN(least, limit) : least;
         if (file)
             fclose(file);
@@ -42,7 +44,8 @@ size_t machine_memory(void) {
         char *first_version = strstr(line, ":memory:");
         size_t limit = SIZE_MAX;
         if (first_version)
-            limit = group_limit("/sys/fs/cgroup/memory", first_version + strlen(":memory:"), "memory.limit_in_bytes");
+            limit = group_limit("/sys/fs/cgroup/memory", first_version + strlen(":memory:"),
+                                "memory.limit_in_bytes");
         else if (!strncmp(line, "0::", 3))
             limit = group_limit("/sys/fs/cgroup", line + 3, "memory.max");
         memory = MIN(memory, limit);

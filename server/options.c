@@ -29,13 +29,26 @@ static const char HELP[] =
 
 // Those from FLAG_HEADLESS on take no value.
 typedef enum Flag {
-    FLAG_LISTEN, FLAG_SIZE, FLAG_BACKEND, FLAG_THREADS, FLAG_MAX_MEMORY, FLAG_MAX_MESSAGE,
-    FLAG_TOKEN_FILE, FLAG_RECORD, FLAG_PLAY, FLAG_HEADLESS, FLAG_DEMO, FLAG_HELP, FLAG_VERSION, FLAG_COUNT,
+    FLAG_LISTEN,
+    FLAG_SIZE,
+    FLAG_BACKEND,
+    FLAG_THREADS,
+    FLAG_MAX_MEMORY,
+    FLAG_MAX_MESSAGE,
+    FLAG_TOKEN_FILE,
+    FLAG_RECORD,
+    FLAG_PLAY,
+    FLAG_HEADLESS,
+    FLAG_DEMO,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_COUNT,
 } Flag;
 
 static const char *const FLAGS[FLAG_COUNT] = {
-    "--listen", "--size", "--backend", "--threads", "--max-memory", "--max-message", "--token-file",
-    "--record", "--play", "--headless", "--demo", "--help", "--version",
+    "--listen",      "--size",       "--backend", "--threads", "--max-memory",
+    "--max-message", "--token-file", "--record",  "--play",    "--headless",
+    "--demo",        "--help",       "--version",
 };
 
 // Reads digits up to `end`, and returns what follows that, or NULL.
@@ -43,7 +56,10 @@ static const char *parse_integer(const char *text, char end, long least, long mo
     char *rest;
     long number = strtol(text, &rest, 10);
     *value = (int)number;
-    return isdigit((uint8_t)*text) && tolower((uint8_t)*rest) == end && number >= least && number <= most ? rest + 1 : NULL;
+    return isdigit((uint8_t)*text) && tolower((uint8_t)*rest) == end && number >= least &&
+                   number <= most
+               ? rest + 1
+               : NULL;
 }
 
 static bool parse_bytes(const char *text, double least, double most, size_t *bytes) {
@@ -53,7 +69,8 @@ static bool parse_bytes(const char *text, double least, double most, size_t *byt
     const char *unit = *rest ? strchr(UNITS, toupper((uint8_t)*rest)) : NULL;
     if (unit)
         size = ldexp(size, 10 * (int)(unit - UNITS + 1));
-    if (!isdigit((uint8_t)*text) || (*rest && (!unit || rest[1])) || !(size >= least && size <= most))
+    if (!isdigit((uint8_t)*text) || (*rest && (!unit || rest[1])) ||
+        !(size >= least && size <= most))
         return false;
     *bytes = (size_t)size;
     return true;
@@ -78,7 +95,8 @@ static bool set_token(Options *options, Text token, const char *source, Error *e
     while (token.size && isspace((uint8_t)*token.data))
         token = (Text){token.data + 1, token.size - 1};
     if (!token.size || token.size > LONGEST_TOKEN || memchr(token.data, 0, token.size))
-        return INVALID(error, "%s: expected a token of 1 to %d bytes of text", source, LONGEST_TOKEN);
+        return INVALID(error, "%s: expected a token of 1 to %d bytes of text", source,
+                       LONGEST_TOKEN);
     snprintf(options->token, sizeof options->token, "%.*s", (int)token.size, token.data);
     return true;
 }
@@ -87,7 +105,8 @@ static bool read_token(Options *options, const char *path, Error *error) {
     char bytes[2 * LONGEST_TOKEN];
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return INVALID(error, "--token-file: cannot read %s: %s", text_show(text_of(path)).text, strerror(errno));
+        return INVALID(error, "--token-file: cannot read %s: %s", text_show(text_of(path)).text,
+                       strerror(errno));
     size_t size = fread(bytes, 1, sizeof bytes, file);
     size_t mark = text_starts_with((Text){bytes, size}, text_of("\xef\xbb\xbf")) ? 3 : 0;
     fclose(file);
@@ -103,8 +122,11 @@ static const char *parse_value(Options *options, Flag flag, const char *value) {
     case FLAG_SIZE:
         options->sized = true;
         value = parse_integer(value, 'x', 1, LIMIT_SIDE, &options->width);
-        return value && parse_integer(value, '\0', 1, MIN(LIMIT_SIDE, LIMIT_PIXELS / options->width), &options->height)
-                   ? NULL : "WxH, as in 1280x720, up to 16384 a side and 67108864 pixels";
+        return value &&
+                       parse_integer(value, '\0', 1, MIN(LIMIT_SIDE, LIMIT_PIXELS / options->width),
+                                     &options->height)
+                   ? NULL
+                   : "WxH, as in 1280x720, up to 16384 a side and 67108864 pixels";
     case FLAG_BACKEND:
         for (options->backend = 0; options->backend < COUNT_OF(BACKENDS); options->backend++)
             if (!strcmp(value, BACKENDS[options->backend]))
@@ -113,9 +135,13 @@ static const char *parse_value(Options *options, Flag flag, const char *value) {
     case FLAG_THREADS:
         return parse_integer(value, '\0', 1, 1024, &options->threads) ? NULL : "1 to 1024";
     case FLAG_MAX_MEMORY:
-        return parse_bytes(value, 1 << 20, 0x1p60, &options->max_memory) ? NULL : "a size of at least 1M, as in 512M or 2G";
+        return parse_bytes(value, 1 << 20, 0x1p60, &options->max_memory)
+                   ? NULL
+                   : "a size of at least 1M, as in 512M or 2G";
     case FLAG_MAX_MESSAGE:
-        return parse_bytes(value, 64, 0x1p32 - 1, &options->max_message) ? NULL : "a size under 4G, as in 512M";
+        return parse_bytes(value, 64, 0x1p32 - 1, &options->max_message)
+                   ? NULL
+                   : "a size under 4G, as in 512M";
     default:
         *(flag == FLAG_RECORD ? &options->record : &options->play) = value;
         return NULL;
@@ -130,7 +156,8 @@ static bool apply_flag(Options *options, Flag flag, const char *value, Error *er
     if (flag == FLAG_TOKEN_FILE)
         return read_token(options, value, error);
     const char *wanted = value ? parse_value(options, flag, value) : NULL;
-    return !wanted || INVALID(error, "%s: expected %s, got \"%s\"", FLAGS[flag], wanted, text_show(text_of(value)).text);
+    return !wanted || INVALID(error, "%s: expected %s, got \"%s\"", FLAGS[flag], wanted,
+                              text_show(text_of(value)).text);
 }
 
 static Flag find_flag(Text name, Error *error) {
@@ -148,8 +175,12 @@ static Flag find_flag(Text name, Error *error) {
 }
 
 Parsed options_parse(Options *options, int count, char **arguments, Error *error) {
-    *options = (Options){.host = "127.0.0.1", .port = "7733", .width = 1280, .height = 720,
-                         .threads = machine_cores(), .max_memory = machine_memory() / 2,
+    *options = (Options){.host = "127.0.0.1",
+                         .port = "7733",
+                         .width = 1280,
+                         .height = 720,
+                         .threads = machine_cores(),
+                         .max_memory = machine_memory() / 2,
                          .max_message = LIMIT_MESSAGE};
     for (int i = 1; i < count; i++) {
         const char *word = arguments[i], *value = strchr(word, '=');
@@ -166,6 +197,7 @@ Parsed options_parse(Options *options, int count, char **arguments, Error *error
     if (!*options->token && token && *token)
         set_token(options, text_of(token), "SPRITECAST_TOKEN", error);
     if (options->play && (options->record || options->demo))
-        error_set(error, ERROR_INVALID_ARGUMENT, "--play cannot go with %s", options->demo ? "--demo" : "--record");
+        error_set(error, ERROR_INVALID_ARGUMENT, "--play cannot go with %s",
+                  options->demo ? "--demo" : "--record");
     return error->code ? PARSED_WRONG : PARSED_RUN;
 }

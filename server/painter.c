@@ -44,7 +44,8 @@ static void *paint(void *argument) {
             continue;
         }
         pthread_mutex_unlock(&painter->lock);
-        if (renderer_draw(renderer, shot->frame, shot->supersample, shot->depth, &shot->image, &shot->stats) &&
+        if (renderer_draw(renderer, shot->frame, shot->supersample, shot->depth, &shot->image,
+                          &shot->stats) &&
             shot->overlay)
             overlay_draw(shot->overlay, &shot->image, &shot->stats);
         pthread_mutex_lock(&painter->lock);
@@ -57,11 +58,16 @@ static void *paint(void *argument) {
     return NULL;
 }
 
-Painter *painter_create(BackendChoice choice, int threads, void (*wake)(void *), void *context, Error *error) {
+Painter *painter_create(BackendChoice choice, int threads, void (*wake)(void *), void *context,
+                        Error *error) {
     Painter *painter = mem_alloc(sizeof *painter);
     if (painter)
-        *painter = (Painter){.choice = choice, .threads = threads, .wake = wake, .context = context,
-                             .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        *painter = (Painter){.choice = choice,
+                             .threads = threads,
+                             .wake = wake,
+                             .context = context,
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .changed = PTHREAD_COND_INITIALIZER};
     if (!painter || pthread_create(&painter->thread, NULL, paint, painter)) {
         mem_release(painter);
         error_set(error, ERROR_LIMIT_EXCEEDED, "cannot start the render thread");
@@ -73,7 +79,8 @@ Painter *painter_create(BackendChoice choice, int threads, void (*wake)(void *),
     pthread_mutex_unlock(&painter->lock);
     if (painter->backend)
         return painter;
-    error_set(error, painter->error.code, "cannot draw with gl: %s; try --backend cpu", painter->error.message);
+    error_set(error, painter->error.code, "cannot draw with gl: %s; try --backend cpu",
+              painter->error.message);
     painter_destroy(painter);
     return NULL;
 }

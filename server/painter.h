@@ -30,7 +30,8 @@ void shot_finish(Shot *shot);
 typedef struct Painter Painter;
 
 // `wake` is called, from the render thread, when a shot is done.
-Painter *painter_create(BackendChoice choice, int threads, void (*wake)(void *), void *context, Error *error);
+Painter *painter_create(BackendChoice choice, int threads, void (*wake)(void *), void *context,
+                        Error *error);
 void painter_destroy(Painter *painter);
 const char *painter_backend(const Painter *painter);
 // The shot is the painter's until it is no longer busy.

@@ -43,7 +43,8 @@ Camera server_camera(Server *server, int width, int height) {
     Stage *stage = &scene->stage;
     if (stage->camera_set)
         return stage->camera;
-    if (scene_keep_in_view(scene, &stage->camera, stage->camera_fitted, scene->width, scene->height)) {
+    if (scene_keep_in_view(scene, &stage->camera, stage->camera_fitted, scene->width,
+                           scene->height)) {
         stage->camera_fitted = true;
         if (server->recorder)
             recorder_add_camera(server->recorder, scene, RECORD_REFIT);
@@ -96,7 +97,8 @@ static bool open_player(Server *server, Error *error) {
     if (!player_load(server->player, &server->scene, error))
         return false;
     if (error->code)
-        log_line("warning: the recording plays only up to %.2f s, as %s", server->player->duration, error->message);
+        log_line("warning: the recording plays only up to %.2f s, as %s", server->player->duration,
+                 error->message);
     *error = (Error){0};
     return true;
 }
@@ -110,14 +112,17 @@ bool server_init(Server *server, Error *error) {
     list_init(&server->disk_waiters);
     Error cause = {0};
     if (options->play && !open_player(server, &cause))
-        return INVALID(error, "cannot play %s: %s", text_show(text_of(options->play)).text, cause.message);
-    server->net = net_create(&(NetOptions){options->host, options->port, options->max_message, *options->token},
-                             &(NetHandlers){server, client_open, client_receive, client_close, server_poll, server_stop},
-                             error);
+        return INVALID(error, "cannot play %s: %s", text_show(text_of(options->play)).text,
+                       cause.message);
+    server->net = net_create(
+        &(NetOptions){options->host, options->port, options->max_message, *options->token},
+        &(NetHandlers){server, client_open, client_receive, client_close, server_poll, server_stop},
+        error);
     if (!server->net || !display_init(server, error))
         return false;
-    if (options->record && !(server->recorder = recorder_open(options->record, server->scene.width, server->scene.height,
-                                                              net_wake, server->net, error)))
+    if (options->record &&
+        !(server->recorder = recorder_open(options->record, server->scene.width,
+                                           server->scene.height, net_wake, server->net, error)))
         return false;
     if (server->player)
         server->player->rate = server->display.window ? 1 : 0;

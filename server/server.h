@@ -21,8 +21,8 @@ struct Server {
     Link subscribers; // those that subscribe to any event
     Link disk_waiters;
     size_t client_count;
-    unsigned events;      // what any client subscribes to, a bit for each Event
-    Camera known_camera;  // as of the last `camera` event
+    unsigned events;     // what any client subscribes to, a bit for each Event
+    Camera known_camera; // as of the last `camera` event
     double coalesce_until;
     Error refusal; // the last refused call, for the HUD
     double refusal_time;

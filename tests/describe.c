@@ -1,5 +1,5 @@
-// Prints the server's own table of methods, keys, events and error codes as JSON, so that a test can
-// hold the reference page against it.
+// Prints the server's own table of methods, keys, events and error codes as JSON, so that a test
+// can hold the reference page against it.
 #include "protocol/methods.h"
 
 #include <stdio.h>

@@ -37,7 +37,8 @@ static bool cut_slices(Work *work, int threads) {
 }
 
 static int compare_tiles(const void *a, const void *b) {
-    return (*(const uint64_t *)a < *(const uint64_t *)b) - (*(const uint64_t *)a > *(const uint64_t *)b);
+    return (*(const uint64_t *)a < *(const uint64_t *)b) -
+           (*(const uint64_t *)a > *(const uint64_t *)b);
 }
 
 // The busiest tiles start first, so that no thread is left with one at the end.

@@ -181,9 +181,9 @@ static void bin_stamps(Binner *binner, Pose *pose, size_t row, size_t count) {
             int bit = __builtin_ctzll(bits);
             size_t i = first + (size_t)bit;
             if (__builtin_expect(whole >> bit & 1, 1))
-                add_record(binner, &bins[stamps.tile[i]],
-                           (Record){(uint32_t)stamps.key[i],
-                                    {pose->color[i], (uint32_t)stamps.shape[i]}});
+                add_record(
+                    binner, &bins[stamps.tile[i]],
+                    (Record){(uint32_t)stamps.key[i], {pose->color[i], (uint32_t)stamps.shape[i]}});
             else if (split >> bit & 1)
                 add_stamp(binner, stamps.left[i], stamps.top[i], (uint32_t)stamps.shape[i] >> 16,
                           (uint32_t)stamps.key[i], pose->color[i]);

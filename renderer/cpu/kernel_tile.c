@@ -41,7 +41,8 @@ static bool draw_sorted(Tile *tile, Cursor *cursor) {
     Record *records = mem_alloc(2 * count * sizeof(Record));
     if (!records)
         return false;
-    for (size_t at = 0; cursor->segment && cursor->segment->group == group; cursor_advance(cursor)) {
+    for (size_t at = 0; cursor->segment && cursor->segment->group == group;
+         cursor_advance(cursor)) {
         memcpy(records + at, cursor->segment->records, cursor->segment->count * sizeof(Record));
         at += cursor->segment->count;
     }
@@ -64,7 +65,8 @@ static void store_depth(const Tile *tile, const Pass *pass) {
         for (int x = 0; x < tile->width; x++) {
             uint32_t key = (uint32_t)tile->depth[tile_cell(x, y)];
             if (key != KEY_CLEAR)
-                tile->work->image->depth[image_index(tile, y) + (size_t)x] = pass_distance(pass, key);
+                tile->work->image->depth[image_index(tile, y) + (size_t)x] =
+                    pass_distance(pass, key);
         }
 }
 

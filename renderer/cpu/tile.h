@@ -53,9 +53,10 @@ LANES_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, bool
             if (blend == BLEND_OPAQUE)
                 stamp_store(tile->depth + cell, choose(covered, key, depth));
         }
-        stamp_store(tile->color + cell, blend == BLEND_OPAQUE  ? choose(covered, color, below)
-                                        : blend == BLEND_ALPHA ? colors_over(color & covered, below)
-                                                               : colors_add(color & covered, below));
+        stamp_store(tile->color + cell, blend == BLEND_OPAQUE ? choose(covered, color, below)
+                                        : blend == BLEND_ALPHA
+                                            ? colors_over(color & covered, below)
+                                            : colors_add(color & covered, below));
     }
 }
 
@@ -70,13 +71,13 @@ LANES_INLINE void draw_fragments(Tile *tile, size_t cell, const Quad *quad, Look
     Colors tinted = look == LOOK_DISC || look == LOOK_SQUARE ? tint : colors_product(surface, tint);
     Ints color = colors_join(tinted), below = stamp_load(tile->color + cell);
     if (look == LOOK_SPHERE)
-        color = colors_add(color, fragments_shine(f, blend == BLEND_OPAQUE
-                                                         ? 1
-                                                         : (float)(quad->color >> 24) / 255));
+        color = colors_add(
+            color,
+            fragments_shine(f, blend == BLEND_OPAQUE ? 1 : (float)(quad->color >> 24) / 255));
     if (blend != BLEND_OPAQUE) {
         color &= covered;
         stamp_store(tile->color + cell,
-                   blend == BLEND_ALPHA ? colors_over(color, below) : colors_add(color, below));
+                    blend == BLEND_ALPHA ? colors_over(color, below) : colors_add(color, below));
         return;
     }
     if (varies)

@@ -29,5 +29,7 @@ List *colormap_create(const uint32_t *colors, size_t count);
 static inline uint32_t colormap_color(const uint32_t *colors, size_t count, double u) {
     if (u != u)
         return COLORMAP_NAN;
-    return colors[u >= 1 ? count - 1 : u > 0 ? (size_t)(int32_t)(u * (double)(count - 1) + 0.5) : 0];
+    return colors[u >= 1  ? count - 1
+                  : u > 0 ? (size_t)(int32_t)(u * (double)(count - 1) + 0.5)
+                          : 0];
 }

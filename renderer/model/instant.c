@@ -107,7 +107,8 @@ void instant_to_world(const Instant *now, const double point[3], double world[3]
     add3(now->position, turned, now->scale, world);
 }
 
-static void read_elapsed(const Instant *now, Column column, size_t row, size_t count, double *times) {
+static void read_elapsed(const Instant *now, Column column, size_t row, size_t count,
+                         double *times) {
     sprites_read(now->sprites, column, row, count, times);
     for (size_t i = 0; i < count; i++)
         times[i] = elapsed(now->time, times[i]);

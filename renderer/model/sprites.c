@@ -50,7 +50,8 @@ void sprites_settle(Sprites *sprites) {
         for (int column = 0; column < COLUMN_COUNT; column++)
             if (chunks[column])
                 chunk_summarize(chunks[column]);
-        totals.non_finite += chunks[COLUMN_POSITION] ? chunks[COLUMN_POSITION]->summary.non_finite : 0;
+        totals.non_finite +=
+            chunks[COLUMN_POSITION] ? chunks[COLUMN_POSITION]->summary.non_finite : 0;
         totals.translucent |= chunks[COLUMN_COLOR] && chunks[COLUMN_COLOR]->summary.translucent;
         if (chunks[COLUMN_VALUE]) {
             totals.values[0] = MIN(totals.values[0], chunks[COLUMN_VALUE]->summary.min[0]);

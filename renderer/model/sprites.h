@@ -95,8 +95,8 @@ typedef struct Sprites {
     size_t count;
     size_t oldest; // the row that `append` overwrites next
     Block *blocks;
-    uint8_t widths[COLUMN_COUNT];   // numbers a row; 0 for a column that has no chunks
-    bool sizes_px;                  // the unit of the size column
+    uint8_t widths[COLUMN_COUNT]; // numbers a row; 0 for a column that has no chunks
+    bool sizes_px;                // the unit of the size column
     double past[COLUMN_COUNT - COLUMN_PUBLIC_COUNT]; // shared values of the server's columns
     Totals totals;
 } Sprites;

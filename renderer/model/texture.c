@@ -85,7 +85,8 @@ Texture *texture_create(const Sheet *sheet) {
         uint32_t *frame = texture->texels + texture->frame_texels * (size_t)index;
         copy_frame(texture, sheet, index, frame);
         pad_level(frame, texture->levels);
-        for (const Level *to = texture->levels + 1; to < texture->levels + header.level_count; to++) {
+        for (const Level *to = texture->levels + 1; to < texture->levels + header.level_count;
+             to++) {
             for (int y = 0; y < to->height; y++)
                 for (int x = 0; x < to->width; x++)
                     level_row(frame, to, y)[x] = reduced_texel(frame, to - 1, to, x, y);

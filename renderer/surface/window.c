@@ -43,10 +43,10 @@ static const struct {
     int key;
     const char *name;
 } KEY_NAMES[] = {
-    {GLFW_KEY_SPACE, "space"},   {GLFW_KEY_ENTER, "enter"},   {GLFW_KEY_KP_ENTER, "enter"},
-    {GLFW_KEY_ESCAPE, "escape"}, {GLFW_KEY_TAB, "tab"},       {GLFW_KEY_BACKSPACE, "backspace"},
-    {GLFW_KEY_DELETE, "delete"}, {GLFW_KEY_LEFT, "left"},     {GLFW_KEY_RIGHT, "right"},
-    {GLFW_KEY_UP, "up"},         {GLFW_KEY_DOWN, "down"},     {GLFW_KEY_HOME, "home"},
+    {GLFW_KEY_SPACE, "space"},   {GLFW_KEY_ENTER, "enter"},    {GLFW_KEY_KP_ENTER, "enter"},
+    {GLFW_KEY_ESCAPE, "escape"}, {GLFW_KEY_TAB, "tab"},        {GLFW_KEY_BACKSPACE, "backspace"},
+    {GLFW_KEY_DELETE, "delete"}, {GLFW_KEY_LEFT, "left"},      {GLFW_KEY_RIGHT, "right"},
+    {GLFW_KEY_UP, "up"},         {GLFW_KEY_DOWN, "down"},      {GLFW_KEY_HOME, "home"},
     {GLFW_KEY_END, "end"},       {GLFW_KEY_PAGE_UP, "pageup"}, {GLFW_KEY_PAGE_DOWN, "pagedown"},
 };
 
@@ -85,7 +85,8 @@ static void on_button(GLFWwindow *glfw, int button, int action, int modifiers) {
     static const Button BUTTONS[] = {BUTTON_LEFT, BUTTON_RIGHT, BUTTON_MIDDLE};
     if (button < (int)COUNT_OF(BUTTONS))
         report(glfw, (Input){.type = action == GLFW_PRESS ? INPUT_DOWN : INPUT_UP,
-                             .button = BUTTONS[button], .modifiers = modifiers & 15});
+                             .button = BUTTONS[button],
+                             .modifiers = modifiers & 15});
 }
 
 static void on_scroll(GLFWwindow *glfw, double across, double along) {
@@ -101,7 +102,8 @@ static void on_key(GLFWwindow *glfw, int key, int scancode, int action, int modi
     if (key >= GLFW_KEY_F1 && key <= GLFW_KEY_F12)
         snprintf(input.key, sizeof input.key, "f%d", key - GLFW_KEY_F1 + 1);
     else if (name)
-        snprintf(input.key, sizeof input.key, "%s", !strcmp(name, "/") && modifiers & GLFW_MOD_SHIFT ? "?" : name);
+        snprintf(input.key, sizeof input.key, "%s",
+                 !strcmp(name, "/") && modifiers & GLFW_MOD_SHIFT ? "?" : name);
     if (action != GLFW_RELEASE && *input.key)
         report(glfw, input);
 }
@@ -131,7 +133,8 @@ static void on_resize(GLFWwindow *glfw, int width, int height) {
 
 static bool load_gl(Gl *gl) {
 #define LOAD(name) (gl->name = (__typeof__(gl->name))glfwGetProcAddress("gl" #name))
-    return LOAD(Viewport) && LOAD(Clear) && LOAD(RasterPos2f) && LOAD(PixelZoom) && LOAD(DrawPixels);
+    return LOAD(Viewport) && LOAD(Clear) && LOAD(RasterPos2f) && LOAD(PixelZoom) &&
+           LOAD(DrawPixels);
 }
 
 static GLFWwindow *create_glfw_window(int width, int height, Gl *gl) {
@@ -190,8 +193,10 @@ static void present(Window *window) {
     window->gl.Viewport(0, 0, width, height);
     if (image->pixels) {
         window->gl.RasterPos2f(-1, 1);
-        window->gl.PixelZoom((float)width / (float)image->width, -(float)height / (float)image->height);
-        window->gl.DrawPixels(image->width, image->height, GL_RGBA, GL_UNSIGNED_BYTE, image->pixels);
+        window->gl.PixelZoom((float)width / (float)image->width,
+                             -(float)height / (float)image->height);
+        window->gl.DrawPixels(image->width, image->height, GL_RGBA, GL_UNSIGNED_BYTE,
+                              image->pixels);
     } else {
         window->gl.Clear(GL_COLOR_BUFFER_BIT);
     }
@@ -204,11 +209,13 @@ static void toggle_full_screen(Window *window) {
     const GLFWvidmode *mode = monitor ? glfwGetVideoMode(monitor) : NULL;
     int *place = window->windowed;
     if (glfwGetWindowMonitor(window->glfw)) {
-        glfwSetWindowMonitor(window->glfw, NULL, place[0], place[1], place[2], place[3], GLFW_DONT_CARE);
+        glfwSetWindowMonitor(window->glfw, NULL, place[0], place[1], place[2], place[3],
+                             GLFW_DONT_CARE);
     } else if (mode) {
         glfwGetWindowPos(window->glfw, &place[0], &place[1]);
         glfwGetWindowSize(window->glfw, &place[2], &place[3]);
-        glfwSetWindowMonitor(window->glfw, monitor, 0, 0, mode->width, mode->height, GLFW_DONT_CARE);
+        glfwSetWindowMonitor(window->glfw, monitor, 0, 0, mode->width, mode->height,
+                             GLFW_DONT_CARE);
     }
 }
 

@@ -6,13 +6,20 @@
 #include "renderer/image.h"
 
 // The first five follow the order of the protocol's choices.
-typedef enum InputType { INPUT_MOVE, INPUT_DOWN, INPUT_UP, INPUT_WHEEL, INPUT_PRESS, INPUT_LEAVE } InputType;
+typedef enum InputType {
+    INPUT_MOVE,
+    INPUT_DOWN,
+    INPUT_UP,
+    INPUT_WHEEL,
+    INPUT_PRESS,
+    INPUT_LEAVE
+} InputType;
 typedef enum Button { BUTTON_LEFT, BUTTON_MIDDLE, BUTTON_RIGHT } Button;
 enum { MODIFIER_SHIFT = 1, MODIFIER_CTRL = 2, MODIFIER_ALT = 4, MODIFIER_SUPER = 8 };
 
 typedef struct Input {
     InputType type;
-    double x, y;       // in the pixels of a picture of the size below
+    double x, y; // in the pixels of a picture of the size below
     int width, height;
     Button button;
     double delta;

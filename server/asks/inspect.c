@@ -12,17 +12,20 @@ typedef struct Get {
 
 // Rows that spin apart have rotations of their own, though none was sent.
 static bool has_column(const Sprites *sprites, Column column) {
-    return sprites->widths[column] || column == COLUMN_POSITION || (column == COLUMN_ROTATION && sprites_turn_apart(sprites));
+    return sprites->widths[column] || column == COLUMN_POSITION ||
+           (column == COLUMN_ROTATION && sprites_turn_apart(sprites));
 }
 
 // Whether floats hold the column's present values exactly.
 static bool is_single(const Sprites *sprites, Column column) {
     if (column == COLUMN_POSITION && (sprites_drift(sprites) || sprites_tween(sprites, TWEEN_ROWS)))
         return false;
-    if (column == COLUMN_ROTATION && (sprites_spin(sprites) || sprites_turn_apart(sprites) || sprites_shared(sprites, COLUMN_TURN) != 0))
+    if (column == COLUMN_ROTATION && (sprites_spin(sprites) || sprites_turn_apart(sprites) ||
+                                      sprites_shared(sprites, COLUMN_TURN) != 0))
         return false;
     for (size_t i = 0; i < blocks_for(sprites->count); i++)
-        if (sprites->blocks[i].chunks[column] && sprites->blocks[i].chunks[column]->type == CHUNK_F8)
+        if (sprites->blocks[i].chunks[column] &&
+            sprites->blocks[i].chunks[column]->type == CHUNK_F8)
             return false;
     return true;
 }
@@ -32,7 +35,9 @@ static void read_run(const Instant *now, Column column, Run run, bool single, ch
     size_t count = run.count * (size_t)sprites_width(sprites, column);
     double values[RUN_ROWS * 3];
     if (column == COLUMN_COLOR) {
-        memcpy(out, (uint32_t *)sprites_chunk(sprites, column, run.row)->data + run.row % BLOCK_ROWS, count * 4);
+        memcpy(out,
+               (uint32_t *)sprites_chunk(sprites, column, run.row)->data + run.row % BLOCK_ROWS,
+               count * 4);
         return;
     }
     if (column == COLUMN_POSITION)
@@ -138,7 +143,8 @@ void ask_list(Client *client) {
     }
     if (details) {
         write_color(write_key(result, "background"), backdrop->background);
-        write_bool(write_key(result, "guides"), backdrop->axes || backdrop->grid || backdrop->has_box);
+        write_bool(write_key(result, "guides"),
+                   backdrop->axes || backdrop->grid || backdrop->has_box);
     }
     mem_overdraft(before);
 }

@@ -22,7 +22,8 @@ void ask_pick(Client *client) {
     if (!picture_size(client, &args[PICK_SIZE], &width, &height))
         return;
     Camera camera = server_camera(client->server, width, height);
-    client->task = client_keep(client, scene_snapshot(&client->server->scene, &camera, width, height, pixel, NULL));
+    client->task = client_keep(
+        client, scene_snapshot(&client->server->scene, &camera, width, height, pixel, NULL));
     if (client->task)
         client_work(client, frame_rows(client->task) > MANY_ROWS, pick, NULL);
 }
@@ -30,7 +31,8 @@ void ask_pick(Client *client) {
 // Only pixels and anchors depend on the camera, and refitting it can take a pass over the scene.
 static void init_views(Server *server, bool refit, View views[2]) {
     const Scene *scene = &server->scene;
-    Camera camera = refit ? server_camera(server, scene->width, scene->height) : scene->stage.camera;
+    Camera camera =
+        refit ? server_camera(server, scene->width, scene->height) : scene->stage.camera;
     Camera screen = camera_of_screen(scene->width, scene->height);
     view_init(&views[SPACE_WORLD], &camera, scene->width, scene->height);
     view_init(&views[SPACE_SCREEN], &screen, scene->width, scene->height);
@@ -60,8 +62,9 @@ static bool read_region(const Arg *args, Region *region, Error *error) {
     } else if (region->kind == REGION_RECT) {
         memcpy(region->rect, arg->number, sizeof region->rect);
         if (region->rect[2] < 0 || region->rect[3] < 0)
-            return INVALID(error, "rect: expected a width and a height of at least 0, got %g and %g", region->rect[2],
-                           region->rect[3]);
+            return INVALID(error,
+                           "rect: expected a width and a height of at least 0, got %g and %g",
+                           region->rect[2], region->rect[3]);
     } else if (region->kind == REGION_SPHERE) {
         scale3(arg->keys[SPHERE_CENTER].number, 1, region->point);
         region->radius = arg->keys[SPHERE_RADIUS].number[0];
@@ -77,7 +80,8 @@ static bool read_region(const Arg *args, Region *region, Error *error) {
 // Where the hit that starts at `first` ends.
 static size_t hit_end(const Findings *findings, size_t first, bool single) {
     size_t end = first + 1;
-    while (!single && end < findings->hits.count && findings->hits.items[end].sprites == findings->hits.items[first].sprites)
+    while (!single && end < findings->hits.count &&
+           findings->hits.items[end].sprites == findings->hits.items[first].sprites)
         end++;
     return end;
 }
@@ -92,7 +96,8 @@ static void query(Client *client) {
     Writer *result = &client->result;
     Findings findings = {0};
     bool single = task->region.kind == REGION_RAY;
-    result->failed = !frame_query(task->frame, &task->region, limit_of(&client_args(client)[QUERY_LIMIT]), &findings);
+    result->failed = !frame_query(task->frame, &task->region,
+                                  limit_of(&client_args(client)[QUERY_LIMIT]), &findings);
     size_t hits = 0, count = result->failed ? 0 : findings.hits.count;
     for (size_t i = 0; i < count; i = hit_end(&findings, i, single))
         hits++;
@@ -158,7 +163,8 @@ void ask_collide(Client *client) {
     const Scene *scene = &client->server->scene;
     Error *error = client_error(client);
     Node *a = find_node(scene, "a", args[COLLIDE_A].text, error);
-    Node *b = a && arg_given(&args[COLLIDE_B]) ? find_node(scene, "b", args[COLLIDE_B].text, error) : NULL;
+    Node *b = a && arg_given(&args[COLLIDE_B]) ? find_node(scene, "b", args[COLLIDE_B].text, error)
+                                               : NULL;
     b = b == a ? NULL : b;
     Frame *frame = error->code ? NULL : keep_objects(client, a, b);
     Collision *collision = frame ? client_task(client, sizeof *collision) : NULL;

@@ -21,10 +21,14 @@ static void write_limits(Writer *writer, const Options *options) {
         const char *name;
         size_t value;
     } limits[] = {
-        {"max_message", options->max_message}, {"max_depth", LIMIT_DEPTH},
-        {"max_values", LIMIT_VALUES},          {"max_memory", options->max_memory},
-        {"max_side", LIMIT_SIDE},              {"max_pixels", LIMIT_PIXELS},
-        {"max_frames", LIMIT_FRAMES},          {"max_connections", LIMIT_CONNECTIONS},
+        {"max_message", options->max_message},
+        {"max_depth", LIMIT_DEPTH},
+        {"max_values", LIMIT_VALUES},
+        {"max_memory", options->max_memory},
+        {"max_side", LIMIT_SIDE},
+        {"max_pixels", LIMIT_PIXELS},
+        {"max_frames", LIMIT_FRAMES},
+        {"max_connections", LIMIT_CONNECTIONS},
     };
     write_map(writer, COUNT_OF(limits));
     for (size_t i = 0; i < COUNT_OF(limits); i++)
@@ -34,9 +38,11 @@ static void write_limits(Writer *writer, const Options *options) {
 void ask_hello(Client *client) {
     const Server *server = client->server;
     const Arg *token = &client_args(client)[HELLO_TOKEN], *name = &client_args(client)[HELLO_NAME];
-    if (*server->options.token && (arg_given(token) ? !is_token(&server->options, token->text) : !client->admitted)) {
+    if (*server->options.token &&
+        (arg_given(token) ? !is_token(&server->options, token->text) : !client->admitted)) {
         error_set(client_error(client), ERROR_UNAUTHORIZED,
-                  arg_given(token) ? "token: it is not this server's" : "token: this server needs one");
+                  arg_given(token) ? "token: it is not this server's"
+                                   : "token: this server needs one");
         return;
     }
     client->admitted = true;
@@ -64,14 +70,16 @@ static void answer_sync(Client *client) {
     if (!client->message.request) // nobody would hear of the failures
         return;
     const Recorder *recorder = client->server->recorder;
-    const Error *stopped = recorder && !client->told_of_recorder ? recorder_failure(recorder) : NULL;
+    const Error *stopped =
+        recorder && !client->told_of_recorder ? recorder_failure(recorder) : NULL;
     bool before = mem_overdraft(true);
     Writer *result = &client->result;
     events_flush(client);
     write_map(result, 2);
     write_array(write_key(result, "errors"), client->failures.count + (stopped != NULL));
     for (size_t i = 0; i < client->failures.count; i++)
-        write_error(result, &client->failures.items[i].error, client->failures.items[i].method.text);
+        write_error(result, &client->failures.items[i].error,
+                    client->failures.items[i].method.text);
     if (stopped)
         write_error(result, stopped, "sync");
     write_int(write_key(result, "dropped"), (int64_t)client->dropped_failures);
@@ -112,22 +120,26 @@ void ask_input(Client *client) {
     if (!picture_size(client, &args[INPUT_SIZE], &input.width, &input.height))
         return;
     if (input.type == INPUT_PRESS && (!arg_given(key) || !key->text.size || !*key->text.data)) {
-        error_set(client_error(client), ERROR_INVALID_ARGUMENT, "key: required with type \"key\", but missing");
+        error_set(client_error(client), ERROR_INVALID_ARGUMENT,
+                  "key: required with type \"key\", but missing");
         return;
     }
     if (arg_given(key))
         memcpy(input.key, key->text.data, key->text.size);
-    if (!last->width && !arg_given(&args[INPUT_X]) && !arg_given(&args[INPUT_Y])) { // it starts in the middle
+    if (!last->width && !arg_given(&args[INPUT_X]) &&
+        !arg_given(&args[INPUT_Y])) { // it starts in the middle
         input.x = input.width / 2.0;
         input.y = input.height / 2.0;
     }
-    viewer_input(server, &input, client->showing.frame ? &client->showing : &server->display.showing, false);
+    viewer_input(server, &input,
+                 client->showing.frame ? &client->showing : &server->display.showing, false);
 }
 
 void ask_playback(Client *client) {
     Server *server = client->server;
     Player *player = server->player;
-    const Arg *time = &client_args(client)[PLAYBACK_TIME], *step = &client_args(client)[PLAYBACK_STEP];
+    const Arg *time = &client_args(client)[PLAYBACK_TIME],
+              *step = &client_args(client)[PLAYBACK_STEP];
     const Arg *rate = &client_args(client)[PLAYBACK_RATE];
     Error *error = client_error(client);
     if (!player)

@@ -7,10 +7,18 @@
 #include <stb_perlin.h>
 #include <stdlib.h>
 
-enum { STARS = 220000, CLOUDS = 2600, TORCHES = 18, FRAMES = 24, CELL_WIDTH = 48, CELL_HEIGHT = 128 };
+enum {
+    STARS = 220000,
+    CLOUDS = 2600,
+    TORCHES = 18,
+    FRAMES = 24,
+    CELL_WIDTH = 48,
+    CELL_HEIGHT = 128
+};
 
 #define NUMBERS(writer, key, ...)                                                                  \
-    write_numbers(write_key(writer, key), (double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
+    write_numbers(write_key(writer, key), (double[]){__VA_ARGS__},                                 \
+                  sizeof((double[]){__VA_ARGS__}) / sizeof(double))
 
 typedef unsigned short Random[3];
 
@@ -28,16 +36,21 @@ static double smooth(double from, double to, double x) {
 static uint32_t flame_texel(double x, double y, int frame) {
     double rise = (y - 0.3) / 0.7, drift = 4.0 * frame / FRAMES, noise = 0;
     for (int octave = 1; octave <= 4; octave *= 2)
-        noise += (double)stb_perlin_noise3((float)(x * 1.3 * octave), (float)((rise * 3 - drift + 8) * octave), 0.5F, 0,
-                                           4 * octave, 0) / octave;
+        noise += (double)stb_perlin_noise3((float)(x * 1.3 * octave),
+                                           (float)((rise * 3 - drift + 8) * octave), 0.5F, 0,
+                                           4 * octave, 0) /
+                 octave;
     double width = 0.85 * sqrt(fmax(0, rise)) * (1 - rise) * 2 + 0.12;
-    double heat = (1 - fabs(x + 0.5 * noise * rise) / width + 0.55 * noise * rise - 0.45 * rise) * smooth(-0.02, 0.06, rise);
+    double heat = (1 - fabs(x + 0.5 * noise * rise) / width + 0.55 * noise * rise - 0.45 * rise) *
+                  smooth(-0.02, 0.06, rise);
     double alpha = smooth(0, 0.3, heat) * smooth(1, 0.85, y) * smooth(1, 0.85, fabs(x));
-    return color_pack((double[]){1, 0.22 + 0.75 * smooth(0.1, 0.8, heat), 0.04 + 0.7 * smooth(0.55, 0.95, heat), alpha});
+    return color_pack((double[]){1, 0.22 + 0.75 * smooth(0.1, 0.8, heat),
+                                 0.04 + 0.7 * smooth(0.55, 0.95, heat), alpha});
 }
 
 static uint32_t torch_texel(double x, double y, int frame) {
-    double half = y > 0.2 ? 0.1 + 0.5 * sqrt(smooth(0.2, 0.36, y)) : 0.08 + 0.3 * smooth(0.04, 0, y);
+    double half =
+        y > 0.2 ? 0.1 + 0.5 * sqrt(smooth(0.2, 0.36, y)) : 0.08 + 0.3 * smooth(0.04, 0, y);
     if (y > 0.32 || fabs(x) > half)
         return flame_texel(x, y, frame);
     double light = (0.3 + 0.7 * cos(x / half * 1.3 + 0.3)) * (0.4 + 1.5 * y);
@@ -50,8 +63,8 @@ static void write_torch_sheet(Writer *writer) {
     writer->failed |= !pixels;
     for (int y = 0; pixels && y < CELL_HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)
-            pixels[y * WIDTH + x] = torch_texel((x % CELL_WIDTH + 0.5) * 2 / CELL_WIDTH - 1, 1 - (y + 0.5) / CELL_HEIGHT,
-                                                x / CELL_WIDTH);
+            pixels[y * WIDTH + x] = torch_texel((x % CELL_WIDTH + 0.5) * 2 / CELL_WIDTH - 1,
+                                                1 - (y + 0.5) / CELL_HEIGHT, x / CELL_WIDTH);
     write_notification_head(writer, "texture");
     write_map(writer, 3);
     write_string(write_key(writer, "id"), "torch");
@@ -73,10 +86,12 @@ static void begin_object(Writer *writer, const char *id, double spin) {
     write_key(writer, "sprites");
 }
 
-// A place in the bulge or on one of two arms, and a colour: old and warm inside, young and blue outside.
+// A place in the bulge or on one of two arms, and a colour: old and warm inside, young and blue
+// outside.
 static void place_star(Random random, bool cloud, float position[3], double rgba[4]) {
     bool bulge = erand48(random) < (cloud ? 0.1 : 0.16), stray = !cloud && erand48(random) < 0.22;
-    double radius = bulge ? fabs(gaussian(random)) * 0.55 : 0.35 + 4.6 * (1 - sqrt(1 - erand48(random)));
+    double radius =
+        bulge ? fabs(gaussian(random)) * 0.55 : 0.35 + 4.6 * (1 - sqrt(1 - erand48(random)));
     double angle = (erand48(random) < 0.5 ? PI : 0) + 2.9 * log(radius + 0.3);
     angle += gaussian(random) * (bulge || stray ? 3 : 0.2 + 0.25 / (radius + 0.3));
     position[0] = (float)(radius * cos(angle));
@@ -119,7 +134,9 @@ static void write_torches(Writer *writer) {
     write_map(writer, 2);
     write_array(write_key(writer, "position"), TORCHES);
     for (int i = 0; i < TORCHES; i++)
-        write_numbers(writer, (double[]){5.5 * cos(2 * PI * i / TORCHES), -0.3, 5.5 * sin(2 * PI * i / TORCHES)}, 3);
+        write_numbers(
+            writer,
+            (double[]){5.5 * cos(2 * PI * i / TORCHES), -0.3, 5.5 * sin(2 * PI * i / TORCHES)}, 3);
     write_array(write_key(writer, "frame"), TORCHES);
     for (int i = 0; i < TORCHES; i++)
         write_int(writer, (int64_t)i * 7);

@@ -12,8 +12,8 @@ static bool animate_rows(Draft *draft, const Arg *position, Tween tween) {
     if (!rows)
         return INVALID(draft->error, "sprites.position: required, so it cannot be nil");
     if (rows->count != sprites->count)
-        return INVALID(draft->error, "sprites.position: %zu rows, but the object has %zu", rows->count,
-                       sprites->count);
+        return INVALID(draft->error, "sprites.position: %zu rows, but the object has %zu",
+                       rows->count, sprites->count);
     bool tweening = sprites_tween(sprites, TWEEN_ROWS);
     if (!(tweening ? hold_tween(sprites, TWEEN_ROWS, tween.start)
                    : hold_positions(sprites, select_all(sprites), tween.start, false)) ||
@@ -37,11 +37,12 @@ static bool animate_size(Draft *draft, const Arg *args, Tween tween) {
     if (px != (style->size_count ? style->size_px : !draft->texture))
         return INVALID(draft->error,
                        "style.%s: the object is sized in %s now; animate %s, or set %s first",
-                       px ? "size_px" : "size", px ? "world units" : "pixels", px ? "size" : "size_px",
-                       px ? "size_px" : "size");
+                       px ? "size_px" : "size", px ? "world units" : "pixels",
+                       px ? "size" : "size_px", px ? "size_px" : "size");
     // Both ends get a width of their own if either has one.
     Instant now;
-    instant_init(&now, (Object){draft->sprites, draft->texture ? draft->texture->texture : NULL}, tween.start);
+    instant_init(&now, (Object){draft->sprites, draft->texture ? draft->texture->texture : NULL},
+                 tween.start);
     bool wide = style->size_count == 2 || size->count == 2;
     tween.to[1] = size->number[size->count - 1];
     tween.to[0] = size->number[0] * (wide && size->count == 1 ? now.aspect : 1);
@@ -69,9 +70,12 @@ static bool animate_style(Draft *draft, const Arg *args, Tween tween) {
     Sprites *sprites = draft->sprites;
     bool size = arg_sent(&args[STYLE_SIZE]) || arg_sent(&args[STYLE_SIZE_PX]);
     return (!size || animate_size(draft, args, tween)) &&
-           (!arg_sent(&args[STYLE_COLOR]) || start(sprites, TWEEN_COLOR, tween, args[STYLE_COLOR].number)) &&
-           (!arg_sent(&args[STYLE_OPACITY]) || start(sprites, TWEEN_OPACITY, tween, args[STYLE_OPACITY].number)) &&
-           (!arg_sent(&args[STYLE_ROTATION]) || animate_angle(sprites, &args[STYLE_ROTATION], tween));
+           (!arg_sent(&args[STYLE_COLOR]) ||
+            start(sprites, TWEEN_COLOR, tween, args[STYLE_COLOR].number)) &&
+           (!arg_sent(&args[STYLE_OPACITY]) ||
+            start(sprites, TWEEN_OPACITY, tween, args[STYLE_OPACITY].number)) &&
+           (!arg_sent(&args[STYLE_ROTATION]) ||
+            animate_angle(sprites, &args[STYLE_ROTATION], tween));
 }
 
 static bool animate_transform(Draft *draft, const Arg *args, Tween tween) {
@@ -92,7 +96,8 @@ static bool animate_transform(Draft *draft, const Arg *args, Tween tween) {
             return false;
         memset(transform->spin, 0, sizeof transform->spin);
     }
-    return !arg_sent(&args[TRANSFORM_SCALE]) || start(sprites, TWEEN_SCALE, tween, args[TRANSFORM_SCALE].number);
+    return !arg_sent(&args[TRANSFORM_SCALE]) ||
+           start(sprites, TWEEN_SCALE, tween, args[TRANSFORM_SCALE].number);
 }
 
 CHANGE(change_animate) {

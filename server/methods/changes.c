@@ -22,7 +22,8 @@ static bool prepare_edit(Call *call, const Source *source) {
     return (!columns || prepare_columns(columns, count, source, &call->error)) &&
            (!styled || !args[EDIT_STYLE].keys ||
             prepare_style((Arg *)args[EDIT_STYLE].keys, source, &call->error)) &&
-           (call->method != METHOD_UPDATE || prepare_indices(&args[EDIT_INDICES], source, &call->error));
+           (call->method != METHOD_UPDATE ||
+            prepare_indices(&args[EDIT_INDICES], source, &call->error));
 }
 
 void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
@@ -46,7 +47,8 @@ bool change_is_slow(const Call *call) {
     for (size_t i = 0; i < call->inner_count; i++)
         if (change_is_slow(&call->inner[i]))
             return true;
-    return call->method == METHOD_TEXTURE && !call->error.code && arg_given(&call->args[TEXTURE_IMAGE]);
+    return call->method == METHOD_TEXTURE && !call->error.code &&
+           arg_given(&call->args[TEXTURE_IMAGE]);
 }
 
 bool call_has_effect(const Call *call) {

@@ -49,7 +49,8 @@ static bool check_fit(const Sprites *sprites, const Columns *columns, Error *err
         const Rows *rows = columns->rows[column];
         if (!rows)
             continue;
-        if (!sprites->widths[column] || (column == COLUMN_SIZE && columns->sizes_px != sprites->sizes_px))
+        if (!sprites->widths[column] ||
+            (column == COLUMN_SIZE && columns->sizes_px != sprites->sizes_px))
             return INVALID(error, "sprites.%s: the object has no such column; send it whole first",
                            columns->names[column]);
         if (rows->width != sprites->widths[column])
@@ -104,11 +105,13 @@ static bool set_columns(Draft *draft, const Columns *columns, const Selection *p
     size_t before = sprites->count;
     Selection selection = part ? *part : select_all(sprites);
     bool placed = sent(columns, COLUMN_POSITION), moves = placed || sent(columns, COLUMN_DRIFT);
-    if (moves && !(placed && !part ? set_tween(sprites, TWEEN_ROWS, NULL) : hold_tween(sprites, TWEEN_ROWS, time)))
+    if (moves && !(placed && !part ? set_tween(sprites, TWEEN_ROWS, NULL)
+                                   : hold_tween(sprites, TWEEN_ROWS, time)))
         return false;
     if ((moves && !placed && !hold_positions(sprites, selection, time, false)) ||
         (sent(columns, COLUMN_SPIN) && !hold_turns(sprites, selection, time)) ||
-        !(part ? write_columns(sprites, columns, selection) : replace_columns(sprites, columns, draft->error)))
+        !(part ? write_columns(sprites, columns, selection)
+               : replace_columns(sprites, columns, draft->error)))
         return false;
     selection = part ? *part : select_all(sprites);
     return (!moves || restart_positions(sprites, selection, time)) &&
@@ -124,7 +127,8 @@ static bool edit(Draft *draft, const Arg *args, const Columns *columns, const Se
 }
 
 static bool check_position(const Columns *columns, Error *error) {
-    return columns->rows[COLUMN_POSITION] || INVALID(error, "sprites.position: required, but missing");
+    return columns->rows[COLUMN_POSITION] ||
+           INVALID(error, "sprites.position: required, but missing");
 }
 
 CHANGE(change_create) {
@@ -135,7 +139,8 @@ CHANGE(change_create) {
     Columns columns;
     sprites_set_defaults(draft.sprites);
     draft.sprites->id = text_copy(args[EDIT_ID].text);
-    if (!draft.sprites->id || !read_columns(draft.sprites, args[EDIT_SPRITES].keys, &columns, error) ||
+    if (!draft.sprites->id ||
+        !read_columns(draft.sprites, args[EDIT_SPRITES].keys, &columns, error) ||
         !check_position(&columns, error) || !edit(&draft, args, &columns, NULL))
         return draft_end(&draft, NULL, false);
     return scene_add(scene, draft.sprites, draft.texture) || NO_MEMORY(error);
@@ -151,8 +156,8 @@ static bool select_part(const Sprites *sprites, const Arg *args, const Columns *
             return INVALID(error, "sprites.%s: nil drops a whole column, so it cannot go with %s",
                            column_name(sprites, column), arg_given(offset) ? "offset" : "indices");
     if (arg_given(offset) && offset->number[0] + (double)columns->count > (double)sprites->count)
-        return INVALID(error, "offset: %zu rows from %.15g on, but the object has %zu", columns->count,
-                       offset->number[0], sprites->count);
+        return INVALID(error, "offset: %zu rows from %.15g on, but the object has %zu",
+                       columns->count, offset->number[0], sprites->count);
     if (arg_given(indices) && columns->any && indices->array.shape[0] != columns->count)
         return INVALID(error, "indices: %zu of them, but the columns have %zu rows",
                        indices->array.shape[0], columns->count);
@@ -173,7 +178,8 @@ static bool can_write_in_place(const Sprites *sprites, const Arg *args, const Co
 
 static bool write_in_place(Scene *scene, Node *node, const Columns *columns, Selection part) {
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
-        if (columns->rows[column] && !rows_reserve(node->sprites, column, part, columns->rows[column]))
+        if (columns->rows[column] &&
+            !rows_reserve(node->sprites, column, part, columns->rows[column]))
             return false;
     write_columns(node->sprites, columns, part);
     scene_commit(scene, node, node->sprites, node->texture);

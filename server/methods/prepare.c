@@ -56,7 +56,8 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
     ChunkType type = array->kind == 'f' && array->item_size == 4 ? CHUNK_F4 : CHUNK_F8;
     bool ready = array->kind == 'f' && !array->swapped && array->shape[1] == (size_t)width;
     // A column that is nearly all of a large message stays where it was received.
-    if (ready && array->in_message && size >= 1 << 18 && size > source->size / 10 * 9 && source->bytes)
+    if (ready && array->in_message && size >= 1 << 18 && size > source->size / 10 * 9 &&
+        source->bytes)
         return chunk_borrow(type, width, rows, array->data + first * row_size, source->bytes);
     Chunk *chunk = chunk_create(type, width, rows);
     if (chunk && ready)
@@ -75,11 +76,13 @@ static bool prepare_column(Arg *arg, int key, const Source *source, Error *error
         return NO_MEMORY(error);
     for (size_t block = 0; block < blocks_for(rows->count); block++) {
         size_t count = block_rows(rows->count, block);
-        Chunk *chunk = color ? chunk_create(CHUNK_COLOR, 1, count) : number_chunk(array, width, block, source);
+        Chunk *chunk =
+            color ? chunk_create(CHUNK_COLOR, 1, count) : number_chunk(array, width, block, source);
         rows->chunks[block] = chunk;
         if (!chunk)
             return NO_MEMORY(error);
-        if (color && !read_colors(array, block * BLOCK_ROWS, count, "sprites.color", chunk->data, error))
+        if (color &&
+            !read_colors(array, block * BLOCK_ROWS, count, "sprites.color", chunk->data, error))
             return false;
     }
     arg->prepared = rows;
@@ -99,7 +102,8 @@ bool prepare_columns(Arg *columns, size_t count, const Source *source, Error *er
 bool prepare_indices(Arg *indices, const Source *source, Error *error) {
     if (!arg_given(indices))
         return true;
-    size_t count = indices->array.shape[0], *rows = arena_alloc(source->arena, count * sizeof *rows);
+    size_t count = indices->array.shape[0],
+           *rows = arena_alloc(source->arena, count * sizeof *rows);
     if (!rows)
         return NO_MEMORY(error);
     for (size_t i = 0; i < count; i++) {
@@ -115,7 +119,8 @@ bool check_indices(const Arg *indices, size_t count, Error *error) {
     const size_t *rows = indices->prepared;
     for (size_t i = 0; i < indices->array.shape[0]; i++)
         if (rows[i] >= count)
-            return INVALID(error, "indices: %zu is out of range; the object has %zu rows", rows[i], count);
+            return INVALID(error, "indices: %zu is out of range; the object has %zu rows", rows[i],
+                           count);
     return true;
 }
 
@@ -143,6 +148,7 @@ static bool prepare_colormap(Arg *arg, const Source *source, Error *error) {
 
 bool prepare_style(Arg *style, const Source *source, Error *error) {
     Arg *colormap = &style[STYLE_COLORMAP];
-    return (!arg_given(&style[STYLE_SEQUENCE]) || prepare_sequence(&style[STYLE_SEQUENCE], source, error)) &&
+    return (!arg_given(&style[STYLE_SEQUENCE]) ||
+            prepare_sequence(&style[STYLE_SEQUENCE], source, error)) &&
            (!arg_given(colormap) || colormap->count || prepare_colormap(colormap, source, error));
 }

@@ -3,13 +3,15 @@
 
 static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *error) {
     Draft draft;
-    if (!check_indices(indices, node->sprites->count, error) || !draft_begin(&draft, scene, node, error))
+    if (!check_indices(indices, node->sprites->count, error) ||
+        !draft_begin(&draft, scene, node, error))
         return false;
     const size_t *rows = indices->prepared;
     uint8_t *doomed = mem_zalloc(node->sprites->count);
     for (size_t i = 0; doomed && i < indices->array.shape[0]; i++)
         doomed[rows[i]] = 1;
-    bool ok = doomed && hold_tween(draft.sprites, TWEEN_ROWS, scene->time) && rows_remove(draft.sprites, doomed);
+    bool ok = doomed && hold_tween(draft.sprites, TWEEN_ROWS, scene->time) &&
+              rows_remove(draft.sprites, doomed);
     mem_release(doomed);
     return draft_end(&draft, node, ok);
 }
@@ -17,7 +19,8 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
 static bool remove_texture(Scene *scene, Text id, Error *error) {
     NamedTexture *texture = scene_find_texture(scene, id);
     if (!texture)
-        return FAIL(error, ERROR_NOT_FOUND, "texture: there is no texture \"%s\"", text_show(id).text);
+        return FAIL(error, ERROR_NOT_FOUND, "texture: there is no texture \"%s\"",
+                    text_show(id).text);
     if (texture->users)
         return INVALID(error, "texture: \"%s\" is in use by %zu object%s", text_show(id).text,
                        texture->users, texture->users > 1 ? "s" : "");
@@ -27,7 +30,8 @@ static bool remove_texture(Scene *scene, Text id, Error *error) {
 
 CHANGE(change_remove) {
     (void)result;
-    const Arg *id = &args[REMOVE_ID], *prefix = &args[REMOVE_PREFIX], *texture = &args[REMOVE_TEXTURE];
+    const Arg *id = &args[REMOVE_ID], *prefix = &args[REMOVE_PREFIX],
+              *texture = &args[REMOVE_TEXTURE];
     int given = arg_given(id) + arg_given(prefix) + arg_given(texture);
     if (given != 1)
         return INVALID(error, "expected one of id, prefix and texture, got %d of them", given);

@@ -13,7 +13,8 @@ void write_camera(Writer *writer, const Camera *camera) {
         write_numbers(write_key(writer, "target"), camera->target, 3);
         write_numbers(write_key(writer, "up"), camera->up, 3);
         write_number(write_key(writer, "fov"), camera->fov);
-        write_string(write_key(writer, "projection"), camera->orthographic ? "orthographic" : "perspective");
+        write_string(write_key(writer, "projection"),
+                     camera->orthographic ? "orthographic" : "perspective");
         write_number(write_key(writer, "height"), camera->height);
     }
     write_bool(write_key(writer, "flip_y"), camera->flip_y);
@@ -38,15 +39,16 @@ static bool set_pose(Camera *camera, const Arg *args, Error *error) {
         return INVALID(error, "position: expected a point at some distance from the target");
     if (is_zero3(camera->up))
         return INVALID(error, "up: expected a direction, got [0, 0, 0]");
-    return camera->fov < 180 || INVALID(error, "fov: expected degrees below 180, got %g", camera->fov);
+    return camera->fov < 180 ||
+           INVALID(error, "fov: expected degrees below 180, got %g", camera->fov);
 }
 
 static bool set_rect(Camera *camera, const Arg *rect, Error *error) {
     take(camera->rect, rect);
     camera->has_rect = camera->flip_y = true;
     return (camera->rect[2] > 0 && camera->rect[3] > 0) ||
-           INVALID(error, "rect: expected a width and a height above 0, got %g and %g", camera->rect[2],
-                   camera->rect[3]);
+           INVALID(error, "rect: expected a width and a height above 0, got %g and %g",
+                   camera->rect[2], camera->rect[3]);
 }
 
 CHANGE(change_camera) {
@@ -60,10 +62,12 @@ CHANGE(change_camera) {
                        fit ? "fit" : "position, target, up, fov, projection or height");
     if (posed)
         camera = camera_without_rect(&camera, scene->width, scene->height);
-    if ((posed && !set_pose(&camera, args, error)) || (arg_given(rect) && !set_rect(&camera, rect, error)))
+    if ((posed && !set_pose(&camera, args, error)) ||
+        (arg_given(rect) && !set_rect(&camera, rect, error)))
         return false;
     if (arg_sent(&args[CAMERA_FLIP_Y]))
-        camera.flip_y = arg_given(&args[CAMERA_FLIP_Y]) ? arg_int(&args[CAMERA_FLIP_Y]) : camera.has_rect;
+        camera.flip_y =
+            arg_given(&args[CAMERA_FLIP_Y]) ? arg_int(&args[CAMERA_FLIP_Y]) : camera.has_rect;
     if (fit)
         scene_fit(scene, &camera, scene->width, scene->height);
     scene->stage.camera = camera;

@@ -9,8 +9,10 @@ typedef struct Field {
     int count;
 } Field;
 
-#define DOUBLES(member) {offsetof(Sprites, member), sizeof(((Sprites *)0)->member) / sizeof(double)}
-#define INT(member) {offsetof(Sprites, member), 0}
+#define DOUBLES(member)                                                                            \
+    { offsetof(Sprites, member), sizeof(((Sprites *)0)->member) / sizeof(double) }
+#define INT(member)                                                                                \
+    { offsetof(Sprites, member), 0 }
 
 static const Field STYLE_FIELDS[STYLE_COUNT] = {
     [STYLE_COLOR] = DOUBLES(style.color),
@@ -105,7 +107,8 @@ static bool hold_style(Sprites *sprites, const Arg *args, double time) {
     bool spin = arg_sent(&args[STYLE_SPIN]);
     return (!arg_sent(&args[STYLE_COLOR]) || set_tween(sprites, TWEEN_COLOR, NULL)) &&
            (!arg_sent(&args[STYLE_OPACITY]) || set_tween(sprites, TWEEN_OPACITY, NULL)) &&
-           ((!spin && !arg_sent(&args[STYLE_ROTATION])) || hold_tween(sprites, TWEEN_ANGLE, time)) &&
+           ((!spin && !arg_sent(&args[STYLE_ROTATION])) ||
+            hold_tween(sprites, TWEEN_ANGLE, time)) &&
            (!spin || hold_turns(sprites, select_all(sprites), time)) &&
            (!arg_sent(&args[STYLE_ACCELERATION]) ||
             (hold_tween(sprites, TWEEN_ROWS, time) &&
@@ -147,7 +150,8 @@ bool draft_set_transform(Draft *draft, const Arg *args) {
         (arg_sent(&args[TRANSFORM_SCALE]) && !set_tween(sprites, TWEEN_SCALE, NULL)))
         return false;
     store(sprites, TRANSFORM_FIELDS, TRANSFORM_KEYS, args);
-    return !arg_given(&args[TRANSFORM_ROTATION]) || quaternion_normalize(sprites->transform.rotation) ||
+    return !arg_given(&args[TRANSFORM_ROTATION]) ||
+           quaternion_normalize(sprites->transform.rotation) ||
            INVALID(draft->error, "transform.rotation: expected a quaternion with a length");
 }
 

@@ -8,9 +8,12 @@ static bool read_pixels(const Array *array, Sheet *sheet, Error *error) {
     const size_t *shape = array->shape;
     if (shape[0] > LIMIT_SIDE || shape[1] > LIMIT_SIDE || shape[0] * shape[1] > LIMIT_PIXELS)
         return FAIL(error, ERROR_LIMIT_EXCEEDED,
-                    "pixels: %zu x %zu, but the limit is %d a side and %d in all", shape[1], shape[0],
-                    LIMIT_SIDE, LIMIT_PIXELS);
-    *sheet = (Sheet){.pixels = array->data, .width = (int)shape[1], .height = (int)shape[0], .channels = (int)shape[2]};
+                    "pixels: %zu x %zu, but the limit is %d a side and %d in all", shape[1],
+                    shape[0], LIMIT_SIDE, LIMIT_PIXELS);
+    *sheet = (Sheet){.pixels = array->data,
+                     .width = (int)shape[1],
+                     .height = (int)shape[0],
+                     .channels = (int)shape[2]};
     return true;
 }
 
@@ -24,9 +27,11 @@ static bool cut_sheet(const Arg *args, Sheet *sheet, Error *error) {
         return FAIL(error, ERROR_LIMIT_EXCEEDED, "columns and rows: %d frames, but the limit is %d",
                     sheet->count, LIMIT_FRAMES);
     if (sheet->width % sheet->columns)
-        return INVALID(error, "columns: %d do not divide the width of %d pixels", sheet->columns, sheet->width);
+        return INVALID(error, "columns: %d do not divide the width of %d pixels", sheet->columns,
+                       sheet->width);
     if (sheet->height % sheet->rows)
-        return INVALID(error, "rows: %d do not divide the height of %d pixels", sheet->rows, sheet->height);
+        return INVALID(error, "rows: %d do not divide the height of %d pixels", sheet->rows,
+                       sheet->height);
     return sheet->count <= cells ||
            INVALID(error, "count: %d frames, but the sheet has %d cells", sheet->count, cells);
 }
@@ -40,7 +45,10 @@ bool prepare_texture(Arg *args, const Source *source, Error *error) {
     bool ok = file ? image_decode(&image, args[TEXTURE_IMAGE].text, LIMIT_SIDE, LIMIT_PIXELS, error)
                    : read_pixels(&args[TEXTURE_PIXELS].array, &sheet, error);
     if (file)
-        sheet = (Sheet){.pixels = (const uint8_t *)image.pixels, .width = image.width, .height = image.height, .channels = 4};
+        sheet = (Sheet){.pixels = (const uint8_t *)image.pixels,
+                        .width = image.width,
+                        .height = image.height,
+                        .channels = 4};
     if (ok && cut_sheet(args, &sheet, error)) {
         args[TEXTURE_ID].prepared = arena_hold(source->arena, texture_create(&sheet));
         if (!args[TEXTURE_ID].prepared)
@@ -52,5 +60,6 @@ bool prepare_texture(Arg *args, const Source *source, Error *error) {
 
 CHANGE(change_texture) {
     (void)result;
-    return scene_set_texture(scene, args[TEXTURE_ID].text, args[TEXTURE_ID].prepared) || NO_MEMORY(error);
+    return scene_set_texture(scene, args[TEXTURE_ID].text, args[TEXTURE_ID].prepared) ||
+           NO_MEMORY(error);
 }

@@ -97,7 +97,8 @@ static bool turn_is_over(Connection *connection) {
 void connection_pump(Connection *connection) {
     Net *net = connection->net;
     list_remove(&connection->ready);
-    while (!connection->held && !connection->ending && connection_backlog(connection) < MOST_BACKLOG) {
+    while (!connection->held && !connection->ending &&
+           connection_backlog(connection) < MOST_BACKLOG) {
         if (turn_is_over(connection)) {
             list_append(&net->ready, &connection->ready);
             break;
@@ -197,7 +198,8 @@ static void start_write(Connection *connection) {
     }
     if (!buffers || connection->sending.failed) {
         connection_drop(connection);
-    } else if (uv_write(&connection->write, stream_of(connection), buffers, (unsigned)count, on_written)) {
+    } else if (uv_write(&connection->write, stream_of(connection), buffers, (unsigned)count,
+                        on_written)) {
         connection->write.handle = stream_of(connection);
         on_written(&connection->write, -1);
     }
@@ -237,7 +239,8 @@ void connection_check(Connection *connection, double now) {
     bool hog = connection->inbox.capacity + connection_backlog(connection) > HOG_BYTES &&
                now - connection->progress > STALL_SECONDS && mem_used() > mem_limit() / 4 * 3;
     if (hog && !is_closing(connection))
-        log_limited("%s: closed, as it has stalled while holding memory that is short", connection->name);
+        log_limited("%s: closed, as it has stalled while holding memory that is short",
+                    connection->name);
     if (hog || (connection->ending && now > connection->deadline)) {
         connection_drop(connection);
     } else if (now > connection->deadline) {
@@ -253,7 +256,8 @@ static void admit(Connection *connection) {
     Error error = {0};
     bool last_socket = net->sockets > net->max_sockets;
     if (net->clients >= LIMIT_CONNECTIONS)
-        error_set(&error, ERROR_LIMIT_EXCEEDED, "the limit of %d connections is reached", LIMIT_CONNECTIONS);
+        error_set(&error, ERROR_LIMIT_EXCEEDED, "the limit of %d connections is reached",
+                  LIMIT_CONNECTIONS);
     else if (last_socket)
         error_set(&error, ERROR_LIMIT_EXCEEDED,
                   "out of file descriptors at %zu connections; raise the limit with ulimit -n",

@@ -95,11 +95,12 @@ ScanResult inbox_next(Inbox *inbox, size_t max_message, Incoming *incoming, Erro
         return SCAN_MORE;
     const uint8_t *data = inbox->block + inbox->start;
     size_t scanned = kept_size(inbox);
-    ScanResult result = scan_feed(&inbox->scan, data + scanned, pending(inbox) - scanned, max_message, error);
+    ScanResult result =
+        scan_feed(&inbox->scan, data + scanned, pending(inbox) - scanned, max_message, error);
     // Only a block that is mostly this message may be kept for it.
     bool own = inbox->capacity > USUAL && kept_size(inbox) > inbox->capacity / 2;
-    *incoming = (Incoming){data, kept_size(inbox), (size_t)inbox->scan.values, own ? inbox->block : NULL,
-                           inbox->cut};
+    *incoming = (Incoming){data, kept_size(inbox), (size_t)inbox->scan.values,
+                           own ? inbox->block : NULL, inbox->cut};
     return result;
 }
 

@@ -17,7 +17,8 @@ void format_address(const struct sockaddr_storage *address, char text[80]) {
         uv_ip6_name((const struct sockaddr_in6 *)address, host, sizeof host);
     else if (address->ss_family == AF_INET)
         uv_ip4_name((const struct sockaddr_in *)address, host, sizeof host);
-    snprintf(text, 80, six ? "[%s]:%d" : "%s:%d", host, ntohs(((const struct sockaddr_in *)address)->sin_port));
+    snprintf(text, 80, six ? "[%s]:%d" : "%s:%d", host,
+             ntohs(((const struct sockaddr_in *)address)->sin_port));
 }
 
 static bool is_loopback(const struct sockaddr *address) {
@@ -40,22 +41,28 @@ static bool listen_on(Net *net, Error *error) {
     Shown host = text_show(text_of(options->host));
     if (status)
         return INVALID(error, "cannot listen on %s: %s", host.text, gai_strerror(status));
-    const struct addrinfo *chosen = found; // clients try 127.0.0.1 for localhost, so IPv4 goes first
-    for (const struct addrinfo *other = found; other && chosen->ai_family != AF_INET; other = other->ai_next)
+    const struct addrinfo *chosen =
+        found; // clients try 127.0.0.1 for localhost, so IPv4 goes first
+    for (const struct addrinfo *other = found; other && chosen->ai_family != AF_INET;
+         other = other->ai_next)
         chosen = other->ai_family == AF_INET ? other : chosen;
     bool allowed = options->beyond_loopback || is_loopback(chosen->ai_addr);
     status = allowed ? uv_tcp_bind(&net->listener, chosen->ai_addr, 0) : 0;
     freeaddrinfo(found);
     if (!allowed)
-        return INVALID(error, "%s is beyond loopback, which needs a token: use --token-file or SPRITECAST_TOKEN",
-                       host.text);
+        return INVALID(
+            error,
+            "%s is beyond loopback, which needs a token: use --token-file or SPRITECAST_TOKEN",
+            host.text);
     if (!status) // a busy port fails here, not at bind
         status = uv_listen((uv_stream_t *)&net->listener, 2 * LIMIT_CONNECTIONS, on_connection);
     struct sockaddr_storage bound = {0};
     if (!status)
-        status = uv_tcp_getsockname(&net->listener, (struct sockaddr *)&bound, &(int){sizeof bound});
+        status =
+            uv_tcp_getsockname(&net->listener, (struct sockaddr *)&bound, &(int){sizeof bound});
     format_address(&bound, net->address);
-    return !status || INVALID(error, "cannot listen on %s:%s: %s", host.text, options->port, uv_strerror(status));
+    return !status || INVALID(error, "cannot listen on %s:%s: %s", host.text, options->port,
+                              uv_strerror(status));
 }
 
 // libuv drops new clients silently when descriptors run out, so connections stop short of that.
@@ -121,7 +128,9 @@ static void keep_house(uv_timer_t *handle) {
 
 static void on_signal(uv_signal_t *handle, int number) {
     Net *net = handle->loop->data;
-    net->handlers.stop(net->handlers.context, number == SIGINT ? "SIGINT" : number == SIGTERM ? "SIGTERM" : "SIGHUP");
+    net->handlers.stop(net->handlers.context, number == SIGINT    ? "SIGINT"
+                                              : number == SIGTERM ? "SIGTERM"
+                                                                  : "SIGHUP");
 }
 
 static void on_input(uv_poll_t *handle, int status, int events) {
@@ -144,7 +153,8 @@ Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *e
     Net *net = mem_zalloc(sizeof *net);
     int status = net ? uv_loop_init(&net->loop) : UV_ENOMEM;
     if (status) {
-        error_set(error, ERROR_LIMIT_EXCEEDED, "cannot start the event loop: %s", uv_strerror(status));
+        error_set(error, ERROR_LIMIT_EXCEEDED, "cannot start the event loop: %s",
+                  uv_strerror(status));
         mem_release(net);
         return NULL;
     }

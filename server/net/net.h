@@ -63,8 +63,8 @@ void connection_set_admitted(Connection *connection, bool admitted);
 // What is written here is sent. It may pass the memory budget: a connection with a backlog takes no
 // more calls.
 Writer *connection_output(Connection *connection);
-// The bytes written that wait behind those being sent. Large blocks, which only replies have, do not
-// count.
+// The bytes written that wait behind those being sent. Large blocks, which only replies have, do
+// not count.
 size_t connection_queued(const Connection *connection);
 // Takes no more messages, and closes once the output has arrived.
 void connection_end(Connection *connection);

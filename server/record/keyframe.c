@@ -103,7 +103,8 @@ static void get_node(Stream *stream, Scene *scene) {
     if (stream->failed)
         mem_release(sprites);
     else
-        stream->failed = !scene_add(scene, sprites, texture ? scene_find_texture(scene, *texture) : NULL);
+        stream->failed =
+            !scene_add(scene, sprites, texture ? scene_find_texture(scene, *texture) : NULL);
     mem_release(texture);
 }
 

@@ -44,8 +44,10 @@ static FILE *open_scratch(void) {
 static uint64_t add_keyframe(Player *player) {
     if (!player->scratch)
         player->scratch = open_scratch();
-    Keyframe keyframe = {{player->reader.offset, player->duration}, player->scratch ? ftello(player->scratch) : 0};
-    if (player->scratch && keyframe_save(player->scene, player->scratch) && VECTOR_PUSH(&player->keyframes, keyframe))
+    Keyframe keyframe = {{player->reader.offset, player->duration},
+                         player->scratch ? ftello(player->scratch) : 0};
+    if (player->scratch && keyframe_save(player->scene, player->scratch) &&
+        VECTOR_PUSH(&player->keyframes, keyframe))
         return (uint64_t)(ftello(player->scratch) - keyframe.saved_at);
     log_line("there is no room for scratch data (see TMPDIR), so seeking will be slow");
     return UINT64_MAX;
@@ -97,7 +99,8 @@ static bool approach(Player *player, Place goal, Error *error) {
     Place here = {player->reader.offset, player->applied};
     // Just short of a keyframe, playing on is cheaper than loading it.
     uint64_t gap = start.offset - (low > 1 ? player->keyframes.items[low - 2].place.offset : 0);
-    if (!player->astray && is_within(here, goal) && here.offset + gap / KEYFRAME_RATIO >= start.offset)
+    if (!player->astray && is_within(here, goal) &&
+        here.offset + gap / KEYFRAME_RATIO >= start.offset)
         return true;
     Scene *scene = player->scene;
     reader_move(&player->reader, start.offset);
@@ -130,7 +133,7 @@ static void restore_own(const Player *player, Stage *own) {
     Stage *stage = &player->scene->stage;
     Backdrop *to = &stage->backdrop, *from = &own->backdrop;
 #define RESTORE(key, member)                                                                       \
-    if (player->own_view >> (key) & 1)                                                             \
+    if (player->own_view >> (key)&1)                                                               \
     swap(&to->member, &from->member, sizeof to->member) // NOLINT(bugprone-sizeof-expression)
     RESTORE(VIEW_BACKGROUND, background);
     RESTORE(VIEW_TITLE, title);
@@ -152,7 +155,8 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     copy_camera(&scene->stage, &player->recorded);
     player->moment = goal.moment;
     bool ok = approach(player, goal, error);
-    for (const RecordHeader *record; ok && reader->offset < goal.offset && (record = reader_peek(reader, error)) &&
+    for (const RecordHeader *record; ok && reader->offset < goal.offset &&
+                                     (record = reader_peek(reader, error)) &&
                                      record->moment <= goal.moment;) {
         ok = reader_apply(reader, scene, error);
         player->applied = record->moment;
@@ -177,15 +181,19 @@ bool player_seek_time(Player *player, double moment, Error *error) {
 bool player_seek_step(Player *player, double step, Error *error) {
     if (!player->steps.count)
         return player_seek_time(player, step > 0 ? player->duration : 0, error);
-    return go_to(player, player->steps.items[(size_t)CLAMP(step, 0, (double)(player->steps.count - 1))], INFINITY, error);
+    return go_to(player,
+                 player->steps.items[(size_t)CLAMP(step, 0, (double)(player->steps.count - 1))],
+                 INFINITY, error);
 }
 
 bool player_advance(Player *player, double wall, Error *error) {
-    double moment = CLAMP(player->moment + player->rate * (wall - player->wall), 0, player->duration);
+    double moment =
+        CLAMP(player->moment + player->rate * (wall - player->wall), 0, player->duration);
     player->wall = wall;
     if (player->rate == 0)
         return true;
-    bool ok = go_to(player, (Place){UINT64_MAX, moment}, player->rate > 0 ? wall + ADVANCE_SECONDS : INFINITY, error);
+    bool ok = go_to(player, (Place){UINT64_MAX, moment},
+                    player->rate > 0 ? wall + ADVANCE_SECONDS : INFINITY, error);
     if (!ok || (player->rate > 0 ? player->reader.offset == player->reader.end : moment == 0))
         player->rate = 0;
     return ok;

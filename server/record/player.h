@@ -17,7 +17,7 @@ typedef struct Player {
     Reader reader;
     Scene *scene;
     double moment, duration, rate;
-    double wall; // when `moment` held
+    double wall;    // when `moment` held
     double applied; // the moment of the last record applied
     VECTOR(Place) steps;
     VECTOR(Keyframe) keyframes;

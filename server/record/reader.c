@@ -6,11 +6,13 @@
 bool reader_init(Reader *reader, FILE *file, Error *error) {
     FileHeader *header = &reader->header;
     *reader = (Reader){.file = file};
-    if (fread(header, sizeof *header, 1, file) != 1 || memcmp(header->magic, RECORDING_MAGIC, sizeof header->magic) != 0)
+    if (fread(header, sizeof *header, 1, file) != 1 ||
+        memcmp(header->magic, RECORDING_MAGIC, sizeof header->magic) != 0)
         return INVALID(error, "it is not a spritecast recording");
     if (header->version > RECORDING_VERSION)
-        return INVALID(error, "it has format version %u, but this release reads up to %d; upgrade spritecast",
-                       header->version, RECORDING_VERSION);
+        return INVALID(
+            error, "it has format version %u, but this release reads up to %d; upgrade spritecast",
+            header->version, RECORDING_VERSION);
     if (header->check != HEADER_CHECKSUM(header) || header->width - 1 >= LIMIT_SIDE ||
         header->height - 1 >= LIMIT_SIDE || header->width * header->height > LIMIT_PIXELS)
         return INVALID(error, "its header is damaged");
@@ -34,7 +36,8 @@ void reader_move(Reader *reader, uint64_t offset) {
 
 static bool damaged(Reader *reader, const char *how, Error *error) {
     reader_move(reader, reader->offset);
-    return FAIL(error, ERROR_BAD_MESSAGE, "the record at byte %llu %s", (unsigned long long)reader->offset, how);
+    return FAIL(error, ERROR_BAD_MESSAGE, "the record at byte %llu %s",
+                (unsigned long long)reader->offset, how);
 }
 
 const RecordHeader *reader_peek(Reader *reader, Error *error) {
@@ -61,7 +64,8 @@ static const Error *first_error(const Call *call) {
     return &call->error;
 }
 
-static bool apply_message(const RecordHeader *record, const uint8_t *bytes, Scene *scene, Error *error) {
+static bool apply_message(const RecordHeader *record, const uint8_t *bytes, Scene *scene,
+                          Error *error) {
     Scan scan = {0};
     Message message = {0};
     if (scan_feed(&scan, bytes, record->size, record->size, error) != SCAN_DONE ||
@@ -89,7 +93,8 @@ bool reader_apply(Reader *reader, Scene *scene, Error *error) {
     uint8_t *bytes = mem_alloc(record->size);
     if (!bytes)
         return NO_MEMORY(error);
-    if (fread(bytes, record->size, 1, reader->file) != 1 || checksum(bytes, record->size) != record->message_check)
+    if (fread(bytes, record->size, 1, reader->file) != 1 ||
+        checksum(bytes, record->size) != record->message_check)
         damaged(reader, "is damaged", error);
     else if (!apply_message(record, bytes, scene, error))
         reader_move(reader, reader->offset);

@@ -39,7 +39,8 @@ static void fail(Recorder *recorder, int cause) {
     pthread_mutex_lock(&recorder->lock);
     if (!recorder->failed) {
         error_set(&recorder->failure, ERROR_LIMIT_EXCEEDED,
-                  "the recording has stopped: %s; what was written before still plays", strerror(cause));
+                  "the recording has stopped: %s; what was written before still plays",
+                  strerror(cause));
         log_line("%s", recorder->failure.message);
         recorder->failed = true;
     }
@@ -55,8 +56,9 @@ static void write_entries(Recorder *recorder, Entries *entries) {
     for (Entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
         entry->header.message_check = checksum(entry->data, entry->header.size);
         entry->header.check = HEADER_CHECKSUM(&entry->header);
-        if (!recorder->failed && (fwrite(&entry->header, sizeof entry->header, 1, recorder->file) != 1 ||
-                                  fwrite(entry->data, entry->header.size, 1, recorder->file) != 1))
+        if (!recorder->failed &&
+            (fwrite(&entry->header, sizeof entry->header, 1, recorder->file) != 1 ||
+             fwrite(entry->data, entry->header.size, 1, recorder->file) != 1))
             fail(recorder, errno);
         size += entry_size(entry);
         mem_release(entry->block);
@@ -84,11 +86,12 @@ static void *write_all(void *argument) {
     }
 }
 
-Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *), void *context,
-                        Error *error) {
+Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *),
+                        void *context, Error *error) {
     struct stat found;
     bool stream = !stat(path, &found) && (S_ISFIFO(found.st_mode) || S_ISCHR(found.st_mode));
-    FileHeader header = {.version = RECORDING_VERSION, .width = (uint32_t)width, .height = (uint32_t)height};
+    FileHeader header = {
+        .version = RECORDING_VERSION, .width = (uint32_t)width, .height = (uint32_t)height};
     memcpy(header.magic, RECORDING_MAGIC, sizeof header.magic);
     header.check = HEADER_CHECKSUM(&header);
     signal(SIGXFSZ, SIG_IGN);
@@ -102,7 +105,8 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
         if (!errno)
             return recorder;
     }
-    error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s", text_show(text_of(path)).text,
+    error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s",
+              text_show(text_of(path)).text,
               errno == EEXIST ? "the file exists, and is never overwritten" : strerror(errno));
     if (file)
         fclose(file);
@@ -126,14 +130,17 @@ bool recorder_close(Recorder *recorder) {
 }
 
 // An accepted call must be recorded, so this may pass the budget; the server bounds the backlog.
-static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message, const void *block) {
+static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message,
+                const void *block) {
     if (recorder->failed)
         return;
     if (!recorder->queued)
         recorder->first_wall = moment.wall;
     bool before = mem_overdraft(true);
-    Entry entry = {{(uint32_t)message.size, kind, moment.wall - recorder->first_wall, moment.time, 0, 0},
-                   message.data, mem_retain(block)};
+    Entry entry = {
+        {(uint32_t)message.size, kind, moment.wall - recorder->first_wall, moment.time, 0, 0},
+        message.data,
+        mem_retain(block)};
     if (!block)
         entry.data = entry.block = mem_copy(message.data, message.size);
     pthread_mutex_lock(&recorder->lock);
@@ -150,11 +157,13 @@ static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message
 }
 
 static void add_written(Recorder *recorder, RecordKind kind, Moment moment, Writer *writer) {
-    add(recorder, kind, moment, writer->failed ? (Text){"", 0} : writer_piece(writer, 0), writer->bytes.items);
+    add(recorder, kind, moment, writer->failed ? (Text){"", 0} : writer_piece(writer, 0),
+        writer->bytes.items);
     writer_finish(writer);
 }
 
-void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message, const void *block) {
+void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message,
+                       const void *block) {
     size_t accepted = 0;
     for (size_t i = 0; i < call->inner_count; i++)
         accepted += call_has_effect(&call->inner[i]);

@@ -8,8 +8,8 @@
 typedef struct Recorder Recorder;
 
 // Never overwrites a file. `wake` is called, from the writing thread, as writes finish.
-Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *), void *context,
-                        Error *error);
+Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *),
+                        void *context, Error *error);
 // Writes what is left. False if any of the recording was lost.
 bool recorder_close(Recorder *recorder);
 
@@ -19,7 +19,8 @@ typedef struct Moment {
 } Moment;
 
 // Records what was accepted of a call that came as `message`. `block` holds that, or is NULL.
-void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message, const void *block);
+void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message,
+                       const void *block);
 // These record a change that came from no call.
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind);
 void recorder_add_rate(Recorder *recorder, const Scene *scene);

@@ -14,7 +14,8 @@ void instant_bodies(const Instant *now, const double right[3], const double up[3
         instant_to_world(now, positions[i], body->center);
         for (int j = 0; j < 2 && !now->size_px && sizes[i][0] > 0 && sizes[i][1] > 0; j++)
             body->half[j] = sizes[i][j] * fabs(now->scale) / 2;
-        double across = (1 - 2 * anchor[0]) * body->half[0], above = (2 * anchor[1] - 1) * body->half[1];
+        double across = (1 - 2 * anchor[0]) * body->half[0],
+               above = (2 * anchor[1] - 1) * body->half[1];
         if (across != 0 || above != 0) {
             double c = cos(body->angle), s = sin(body->angle);
             add3(body->center, right, across * c - above * s, body->center);

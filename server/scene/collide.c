@@ -36,7 +36,8 @@ typedef struct Walk {
 } Walk;
 
 static void add_body(Tree *tree, const Collision *collision, const Body *body, size_t index) {
-    Ball ball = {{body->center[0], body->center[1], body->center[2]}, body_radius(body), (uint32_t)index};
+    Ball ball = {
+        {body->center[0], body->center[1], body->center[2]}, body_radius(body), (uint32_t)index};
     if (tree->rectangles) {
         ball.center[2] = 0;
         ball.radius = hypot(body->half[0], body->half[1]) * (1 + 1e-9);
@@ -89,7 +90,8 @@ static bool grow(Tree *tree, size_t first, size_t count) {
     if (!VECTOR_PUSH(&tree->branches, branch))
         return false;
     if (count <= LEAF) {
-        for (size_t i = 0; i < count; i++) // the factor covers rounding, for spheres that just touch
+        for (size_t i = 0; i < count;
+             i++) // the factor covers rounding, for spheres that just touch
             box_include(&branch.box, balls[i].center, balls[i].radius * (1 + 1e-12));
     } else {
         size_t below = split(balls, count);
@@ -145,8 +147,9 @@ static void add_pair(Walk *walk, const Ball *a, const Ball *b) {
             return;
     }
     collision->truncated = collision->pairs.count == collision->limit;
-    walk->failed |= !collision->truncated &&
-                    !VECTOR_PUSH(&collision->pairs, walk->a == walk->b && i > j ? j << 32 | i : i << 32 | j);
+    walk->failed |=
+        !collision->truncated &&
+        !VECTOR_PUSH(&collision->pairs, walk->a == walk->b && i > j ? j << 32 | i : i << 32 | j);
     walk->stopped = collision->truncated || walk->failed;
 }
 
@@ -190,7 +193,8 @@ static void meet(Walk *walk, const Branch *a, const Branch *b) {
 }
 
 static int compare_pairs(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 bool collision_find(Collision *collision) {

@@ -6,7 +6,8 @@
 
 Bounds scene_extent(Scene *scene) {
     if (scene->extent.version == scene->version &&
-        (scene->extent.time == scene->time || (!scene->extent.animated && scene->extent.time < scene->time)))
+        (scene->extent.time == scene->time ||
+         (!scene->extent.animated && scene->extent.time < scene->time)))
         return scene->extent.bounds;
     Bounds all = {BOX_EMPTY, 0};
     bool animated = false;
@@ -70,7 +71,8 @@ static void fit_bounds(Camera *camera, Bounds bounds, int width, int height, dou
     if (camera->has_rect) {
         double across = fitted.height * width / height;
         memcpy(camera->rect,
-               (double[]){center[0] - across / 2, center[1] - fitted.height / 2, across, fitted.height},
+               (double[]){center[0] - across / 2, center[1] - fitted.height / 2, across,
+                          fitted.height},
                sizeof camera->rect);
         return;
     }
@@ -101,7 +103,8 @@ bool scene_keep_in_view(Scene *scene, Camera *camera, bool fitted, int width, in
     double center[3], half[3], back[3];
     box_split(&bounds.box, center, half);
     add3(camera->position, camera->target, -1, back);
-    bool outgrown = need_for(camera, &bounds, camera->target, width, height, 1).distance > length3(back);
+    bool outgrown =
+        need_for(camera, &bounds, camera->target, width, height, 1).distance > length3(back);
     add3(camera->position, center, -1, back);
     double enough = need_for(camera, &bounds, center, width, height, 1).distance;
     bool shrunk = !is_zero3(half) && enough < SMALL_PART * length3(back);

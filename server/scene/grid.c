@@ -56,9 +56,10 @@ static void descend(Grid *grid, Area *area, GridEntry *entry) {
         area = child;
         area->pixels = MAX(area->pixels, entry->bounds.pixels);
         int octant = octant_of(center, area->center);
-        child = area->split && size <= area->side / 2
-                    ? area_at(grid, &area->children[octant], area, area->center, octant, area->side / 2)
-                    : NULL;
+        child =
+            area->split && size <= area->side / 2
+                ? area_at(grid, &area->children[octant], area, area->center, octant, area->side / 2)
+                : NULL;
     }
     entry->area = area;
     list_append(&area->entries, &entry->link);
@@ -101,8 +102,8 @@ void grid_place(Grid *grid, GridEntry *entry, const Bounds *bounds) {
         if (is_finite3(center) && span < ldexp(1, GRID_LEAST_LEVEL + GRID_LEVELS - 1)) {
             int level = span > ldexp(1, GRID_LEAST_LEVEL) ? ilogb(span) + 1 : GRID_LEAST_LEVEL;
             int octant = octant_of(center, origin);
-            root = area_at(grid, &grid->roots[level - GRID_LEAST_LEVEL][octant], NULL, origin, octant,
-                           ldexp(1, level));
+            root = area_at(grid, &grid->roots[level - GRID_LEAST_LEVEL][octant], NULL, origin,
+                           octant, ldexp(1, level));
         }
     }
     if (root)

@@ -17,7 +17,8 @@ static Frustum frustum_of(const Region *region, Space space) {
 }
 
 // `distance` is where the ray enters the sphere.
-static bool ray_touches(const Region *region, const double center[3], double radius, double *distance) {
+static bool ray_touches(const Region *region, const double center[3], double radius,
+                        double *distance) {
     double offset[3];
     add3(center, region->point, -1, offset);
     double along = dot3(offset, region->direction), direct = length3(offset);
@@ -72,7 +73,8 @@ static bool block_may_touch(const Region *region, const Instant *now, size_t blo
     return now->sprites->style.space == SPACE_SCREEN || region_meets((void *)region, &bounds);
 }
 
-static bool query_object(const Region *region, const Instant *now, size_t enough, Findings *findings) {
+static bool query_object(const Region *region, const Instant *now, size_t enough,
+                         Findings *findings) {
     const Sprites *sprites = now->sprites;
     Space space = (Space)sprites->style.space;
     double right[3], up[3];
@@ -88,7 +90,8 @@ static bool query_object(const Region *region, const Instant *now, size_t enough
         for (size_t i = 0; i < count; i++) {
             Found found = {sprites, row + i, 0};
             if (bodies[i].live &&
-                touches(region, space, bodies[i].center, body_radius(&bodies[i]), &found.distance) &&
+                touches(region, space, bodies[i].center, body_radius(&bodies[i]),
+                        &found.distance) &&
                 !VECTOR_PUSH(&findings->hits, found))
                 return false;
         }
@@ -103,7 +106,8 @@ bool frame_query(const Frame *frame, const Region *region, size_t limit, Finding
             continue;
         Instant now;
         instant_init(&now, object, frame->time);
-        if (!query_object(region, &now, region->kind == REGION_RAY ? SIZE_MAX : limit + 1, findings))
+        if (!query_object(region, &now, region->kind == REGION_RAY ? SIZE_MAX : limit + 1,
+                          findings))
             return false;
     }
     if (findings->hits.count)

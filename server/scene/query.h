@@ -1,4 +1,5 @@
-// Finds the sprites whose hit spheres touch a region. It reads only a frame, so any thread may run it.
+// Finds the sprites whose hit spheres touch a region. It reads only a frame, so any thread may run
+// it.
 #pragma once
 
 #include "renderer/frame.h"

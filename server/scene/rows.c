@@ -151,7 +151,9 @@ static bool gather_column(Sprites *to, size_t first, const Sprites *from, Select
         if (!source && !sprites_chunk(to, column, row))
             continue;
         Chunk *chunk = own(to, column, row / BLOCK_ROWS,
-                           column >= COLUMN_PUBLIC_COUNT ? CHUNK_F8 : source ? source->type : CHUNK_F4);
+                           column >= COLUMN_PUBLIC_COUNT ? CHUNK_F8
+                           : source                      ? source->type
+                                                         : CHUNK_F4);
         if (!chunk)
             return false;
         if (source)

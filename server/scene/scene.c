@@ -19,7 +19,8 @@ void scene_init(Scene *scene, int width, int height, double wall) {
         .next_ending = INFINITY,
     };
     grid_init(&scene->grid);
-    Link *lists[] = {&scene->nodes, &scene->textures, &scene->stale, &scene->moving, &scene->tweening};
+    Link *lists[] = {&scene->nodes, &scene->textures, &scene->stale, &scene->moving,
+                     &scene->tweening};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_init(lists[i]);
 }

@@ -19,7 +19,7 @@ typedef struct Node {
     Link upkeep;   // in Scene.stale or Scene.moving
     Link tweening; // in Scene.tweening
     GridEntry place;
-    double placed; // the scene time from which its bounds hold
+    double placed;     // the scene time from which its bounds hold
     unsigned reported; // a bit for each tween whose end has been reported
     Sprites *sprites;
     NamedTexture *texture;
@@ -50,9 +50,9 @@ typedef struct Stage {
 
 typedef struct Scene {
     Stage stage;
-    int width, height;  // of the frame
-    double wall, time;  // the moment at which calls now apply
-    uint64_t version;   // rises with each change
+    int width, height; // of the frame
+    double wall, time; // the moment at which calls now apply
+    uint64_t version;  // rises with each change
     size_t sprite_count;
     Table node_ids, texture_ids;
     Link nodes, textures; // oldest first

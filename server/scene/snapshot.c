@@ -9,7 +9,8 @@ static void place(Scene *scene, Node *node) {
     bool expires;
     Object object = node_object(node);
     Bounds bounds = object_sweep(object, scene->time, scene->time + HORIZON, &expires);
-    grid_place(&scene->grid, &node->place, object.sprites->style.space == SPACE_SCREEN ? NULL : &bounds);
+    grid_place(&scene->grid, &node->place,
+               object.sprites->style.space == SPACE_SCREEN ? NULL : &bounds);
     node->placed = scene->latest_placed = scene->time;
     list_remove(&node->upkeep);
     if (expires)
@@ -21,7 +22,8 @@ void scene_update_grid(Scene *scene) {
         LIST_EACH(link, &scene->nodes) {
             Node *node = CONTAINER(link, Node, order);
             const Sprites *sprites = node->sprites;
-            if (sprites_drift(sprites) || sprites_expire(sprites) || !is_zero3(sprites->transform.drift))
+            if (sprites_drift(sprites) || sprites_expire(sprites) ||
+                !is_zero3(sprites->transform.drift))
                 list_append(&scene->stale, &node->upkeep);
         }
     scene->latest_placed = MIN(scene->latest_placed, scene->time);
@@ -61,7 +63,8 @@ static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
     gathering.frame->time = scene->time;
     gathering.frame->background = scene->stage.backdrop.background;
     scene_update_grid(scene);
-    size_t active = grid_visit(&scene->grid, &(GridVisitor){gathering_meets, gather_entry, &gathering});
+    size_t active =
+        grid_visit(&scene->grid, &(GridVisitor){gathering_meets, gather_entry, &gathering});
     if (active_areas)
         *active_areas = active;
     if (!gathering.failed)
@@ -90,6 +93,7 @@ Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height,
     return frame;
 }
 
-Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds), void *context) {
+Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds),
+                    void *context) {
     return gather(scene, (Gathering){.hidden_too = true, .meets = meets, .context = context}, NULL);
 }

@@ -9,7 +9,8 @@
 Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height, const double *only,
                       size_t *active_areas);
 // The objects, visible or not, whose bounds `meets` accepts.
-Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds), void *context);
+Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds),
+                    void *context);
 
 // Places what has changed or moved on in the grid.
 void scene_update_grid(Scene *scene);

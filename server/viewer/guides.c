@@ -40,7 +40,8 @@ static void project(const View *view, const double world[3], double point[3]) {
 // Narrows a share of the line from a to b to the part that is in view.
 static bool clip(const View *view, const double a[3], const double b[3], double part[2]) {
     for (int plane = 0; plane < 5; plane++) {
-        double normal[3] = {0, 0, plane < 4 ? view->center[plane % 2] + 2 : 1}, near = plane < 4 ? 0 : 1e-6;
+        double normal[3] = {0, 0, plane < 4 ? view->center[plane % 2] + 2 : 1},
+               near = plane < 4 ? 0 : 1e-6;
         if (plane < 4)
             normal[plane % 2] = plane < 2 ? 1 : -1;
         double from = dot3(a, normal) - near, to = dot3(b, normal) - near;
@@ -103,7 +104,8 @@ static void draw_grid(Pen *pen, const Frame *frame, const Backdrop *backdrop, ui
     for (int i = 1; i < 3 && !frame->camera.has_rect; i++)
         normal = fabs(pose.up[i]) > fabs(pose.up[normal]) ? i : normal;
     double cell = cell_size(frame), middle[3];
-    int cells = frame->camera.has_rect ? 2 * GRID_CELLS * MIN(8, frame->width / frame->height + 1) : GRID_CELLS;
+    int cells = frame->camera.has_rect ? 2 * GRID_CELLS * MIN(8, frame->width / frame->height + 1)
+                                       : GRID_CELLS;
     for (int i = 0; i < 3; i++)
         middle[i] = round(pose.target[i] / cell) * cell;
     if (backdrop->has_box)
@@ -145,15 +147,24 @@ static Sprites *make_sprites(const Pen *pen, double size) {
         mem_release(sprites);
         return NULL;
     }
-    sprites->style = (Style){.size = {size}, .size_count = 1, .size_px = true, .opacity = 1, .anchor = {0.5, 0.5},
-                             .lifetime = INFINITY, .blend = BLEND_OPAQUE, .pick = PICKING_NONE, .visible = true};
+    sprites->style = (Style){.size = {size},
+                             .size_count = 1,
+                             .size_px = true,
+                             .opacity = 1,
+                             .anchor = {0.5, 0.5},
+                             .lifetime = INFINITY,
+                             .blend = BLEND_OPAQUE,
+                             .pick = PICKING_NONE,
+                             .visible = true};
     sprites->transform = (Transform){.rotation = {0, 0, 0, 1}, .scale = 1};
     sprites->widths[COLUMN_POSITION] = 3;
     sprites->widths[COLUMN_COLOR] = 1;
     for (size_t block = 0; block < blocks_for(sprites->count); block++) {
         size_t rows = block_rows(sprites->count, block);
-        Chunk *positions = sprites->blocks[block].chunks[COLUMN_POSITION] = chunk_create(CHUNK_F8, 3, rows);
-        Chunk *colors = sprites->blocks[block].chunks[COLUMN_COLOR] = chunk_create(CHUNK_COLOR, 1, rows);
+        Chunk *positions = sprites->blocks[block].chunks[COLUMN_POSITION] =
+            chunk_create(CHUNK_F8, 3, rows);
+        Chunk *colors = sprites->blocks[block].chunks[COLUMN_COLOR] =
+            chunk_create(CHUNK_COLOR, 1, rows);
         if (!positions || !colors) {
             mem_release(sprites);
             return NULL;

@@ -53,7 +53,8 @@ void hover_poll(Server *server) {
         set_hit(viewer, &(Hit){0}, false);
         return;
     }
-    bool stale = hover->version != display_version(server) || (server->display.shown_animated && server_running(server));
+    bool stale = hover->version != display_version(server) ||
+                 (server->display.shown_animated && server_running(server));
     if (!hover->moved && !(stale && seconds_now() >= hover->next_time))
         return;
     Camera camera = server_camera(server, pointer->width, pointer->height);
@@ -65,7 +66,8 @@ void hover_poll(Server *server) {
     hover->version = display_version(server);
     hover->next_time = seconds_now() + SEARCH_SECONDS;
     hover->job = (Job){search, searched};
-    if (hover->frame && (frame_rows(hover->frame) <= BLOCK_ROWS || !net_work(server->net, &hover->job))) {
+    if (hover->frame &&
+        (frame_rows(hover->frame) <= BLOCK_ROWS || !net_work(server->net, &hover->job))) {
         search(&hover->job);
         searched(&hover->job);
     }

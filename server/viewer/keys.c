@@ -15,7 +15,8 @@ static void write_photo(Job *job) {
     char stamp[32], name[64];
     size_t size;
     void *png = image_encode_png(&viewer->photo.image, &size);
-    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S",
+             localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     FILE *file = NULL;
     errno = png ? EEXIST : ENOMEM;
     for (int copy = 0; !file && errno == EEXIST && copy < 100; copy++) {
@@ -26,7 +27,8 @@ static void write_photo(Job *job) {
     if (file && !fclose(file) && written)
         snprintf(viewer->saved, sizeof viewer->saved, "saved %s", name);
     else
-        snprintf(viewer->saved, sizeof viewer->saved, "cannot save a screenshot here: %s", strerror(errno));
+        snprintf(viewer->saved, sizeof viewer->saved, "cannot save a screenshot here: %s",
+                 strerror(errno));
     mem_release(png);
 }
 

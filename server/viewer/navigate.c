@@ -34,7 +34,8 @@ static void shift(Camera *camera, const double offset[3]) {
 }
 
 // The world offset of so many pixels, at the target's depth.
-static void pixel_offset(const Camera *camera, double across, double down, int width, int height, double offset[3]) {
+static void pixel_offset(const Camera *camera, double across, double down, int width, int height,
+                         double offset[3]) {
     View view;
     double back[3];
     view_init(&view, camera, width, height);

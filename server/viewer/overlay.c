@@ -19,15 +19,22 @@ typedef struct Theme {
     uint32_t panel, ink, quiet;
 } Theme;
 
-static const Theme DARK = {0xb8161210, 0xfff0ecea, 0xffb4aca6}, LIGHT = {0xc8fafafa, 0xff201c1a, 0xff5c5652};
+static const Theme DARK = {0xb8161210, 0xfff0ecea, 0xffb4aca6},
+                   LIGHT = {0xc8fafafa, 0xff201c1a, 0xff5c5652};
 
 static const char *const KEYS[][2] = {
-    {"drag", "orbit; in 2D, pan"},  {"right drag", "pan"},
-    {"wheel", "zoom"},              {"double click", "centre on a sprite"},
-    {"f", "fit the view"},          {"x  y  z", "look along an axis"},
-    {"space", "pause"},             {"s", "save a screenshot"},
-    {"F11", "full screen"},         {"h", "these keys"},
-    {"\u2190  \u2192", "step"},     {"\u2191  \u2193", "faster, slower"},
+    {"drag", "orbit; in 2D, pan"},
+    {"right drag", "pan"},
+    {"wheel", "zoom"},
+    {"double click", "centre on a sprite"},
+    {"f", "fit the view"},
+    {"x  y  z", "look along an axis"},
+    {"space", "pause"},
+    {"s", "save a screenshot"},
+    {"F11", "full screen"},
+    {"h", "these keys"},
+    {"\u2190  \u2192", "step"},
+    {"\u2191  \u2193", "faster, slower"},
     {"Home  End", "start, end"},
 };
 enum { PLAYBACK_KEYS = 3 };
@@ -57,10 +64,12 @@ static double text_width(Canvas *canvas, double size, const char *text) {
 }
 
 // One line on a panel. Returns the height that it took.
-static double draw_chip(Canvas *canvas, const Theme *theme, double y, double size, uint32_t ink, const char *text) {
+static double draw_chip(Canvas *canvas, const Theme *theme, double y, double size, uint32_t ink,
+                        const char *text) {
     if (!*text)
         return 0;
-    canvas_fill(canvas, MARGIN, y, text_width(canvas, size, text) + 2 * PAD, size + PAD, 5, theme->panel);
+    canvas_fill(canvas, MARGIN, y, text_width(canvas, size, text) + 2 * PAD, size + PAD, 5,
+                theme->panel);
     canvas_text(canvas, MARGIN + PAD, y + PAD / 2, size, ink, text);
     return size + PAD + 4;
 }
@@ -102,16 +111,19 @@ static void draw_legend(Canvas *canvas, const Theme *theme, const Overlay *overl
     double width = text_width(canvas, TEXT, overlay->legend.name);
     for (int i = 0; i < 3; i++) {
         double value = range[1] * (1 - i / 2.0) + range[0] * (i / 2.0);
-        snprintf(labels[i], sizeof labels[i], "%.*g", fabs(value) >= 1e3 && fabs(value) < 1e6 ? MAX(digits, 6) : digits, value);
+        snprintf(labels[i], sizeof labels[i], "%.*g",
+                 fabs(value) >= 1e3 && fabs(value) < 1e6 ? MAX(digits, 6) : digits, value);
         width = fmax(width, bar + PAD + text_width(canvas, TEXT, labels[i]));
     }
     double x = canvas->width - MARGIN - PAD - width, y = MARGIN + PAD + LINE + PAD;
-    canvas_fill(canvas, x - PAD, MARGIN, width + 2 * PAD, LEGEND_STEPS + LINE + 4 * PAD, 5, theme->panel);
+    canvas_fill(canvas, x - PAD, MARGIN, width + 2 * PAD, LEGEND_STEPS + LINE + 4 * PAD, 5,
+                theme->panel);
     canvas_text(canvas, x, MARGIN + PAD, TEXT, theme->ink, overlay->legend.name);
     for (int i = 0; i < LEGEND_STEPS; i++)
         canvas_fill(canvas, x, y + i, bar, 1, 0, overlay->legend.colors[LEGEND_STEPS - 1 - i]);
     for (int i = 0; i < 3; i++)
-        canvas_text(canvas, x + bar + PAD, y + (LEGEND_STEPS * i - TEXT) / 2, TEXT, theme->quiet, labels[i]);
+        canvas_text(canvas, x + bar + PAD, y + (LEGEND_STEPS * i - TEXT) / 2, TEXT, theme->quiet,
+                    labels[i]);
 }
 
 static void draw_timeline(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
@@ -121,7 +133,8 @@ static void draw_timeline(Canvas *canvas, const Theme *theme, const Overlay *ove
     canvas_fill(canvas, MARGIN, y - 2, length, 4, 2, theme->quiet & 0x70ffffff);
     canvas_fill(canvas, MARGIN, y - 2, played, 4, 2, ACCENT);
     canvas_fill(canvas, MARGIN + played - 6, y - 6, 12, 12, 6, theme->ink);
-    draw_chip(canvas, theme, canvas->height - TIMELINE - TEXT - PAD - 6, TEXT, theme->ink, overlay->timeline.text);
+    draw_chip(canvas, theme, canvas->height - TIMELINE - TEXT - PAD - 6, TEXT, theme->ink,
+              overlay->timeline.text);
 }
 
 static void draw_tip(Canvas *canvas, const Theme *theme, const Label *tip) {
@@ -133,12 +146,14 @@ static void draw_tip(Canvas *canvas, const Theme *theme, const Label *tip) {
         lines[count] = strsep(&rest, "\n");
         width = fmax(width, text_width(canvas, TEXT, lines[count]) + 2 * PAD);
     }
-    double height = count * LINE + PAD, x = tip->x / canvas->density + 14, y = tip->y / canvas->density + 14;
+    double height = count * LINE + PAD, x = tip->x / canvas->density + 14,
+           y = tip->y / canvas->density + 14;
     x = x + width > canvas->width ? fmax(0, x - 28 - width) : x;
     y = y + height > canvas->height ? fmax(0, y - 28 - height) : y;
     canvas_fill(canvas, x, y, width, height, 5, theme->panel | 0xe8000000);
     for (int i = 0; i < count; i++)
-        canvas_text(canvas, x + PAD, y + PAD - 1 + i * LINE, TEXT, i ? theme->quiet : theme->ink, lines[i]);
+        canvas_text(canvas, x + PAD, y + PAD - 1 + i * LINE, TEXT, i ? theme->quiet : theme->ink,
+                    lines[i]);
 }
 
 static void draw_help(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
@@ -152,7 +167,8 @@ static void draw_help(Canvas *canvas, const Theme *theme, const Overlay *overlay
         canvas_text(canvas, x + 130, y + i * LINE, TEXT, theme->quiet, KEYS[i][1]);
     }
     if (overlay->keys_need_ctrl)
-        canvas_text(canvas, x + 20, y + count * LINE, TEXT, ACCENT, "A program takes the keys: add Ctrl");
+        canvas_text(canvas, x + 20, y + count * LINE, TEXT, ACCENT,
+                    "A program takes the keys: add Ctrl");
 }
 
 void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) {
@@ -160,8 +176,9 @@ void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) 
     Canvas canvas;
     canvas_init(&canvas, image, overlay->density);
     for (int i = 0; i < 3; i++)
-        canvas_text(&canvas, overlay->axes[i].x / canvas.density + 4, overlay->axes[i].y / canvas.density - TEXT, TEXT,
-                    AXIS_COLORS[i], overlay->axes[i].text);
+        canvas_text(&canvas, overlay->axes[i].x / canvas.density + 4,
+                    overlay->axes[i].y / canvas.density - TEXT, TEXT, AXIS_COLORS[i],
+                    overlay->axes[i].text);
     if (*overlay->address && !overlay->help)
         draw_welcome(&canvas, theme, overlay->address);
     draw_hud(&canvas, theme, overlay, stats->sprites);

@@ -19,7 +19,7 @@ typedef struct Overlay {
     char step[128], figures[128]; // the HUD's line has the count of sprites between them
     size_t sprites;
     char refusal[256], notice[256];
-    char address[80]; // while the scene is empty
+    char address[80];   // while the scene is empty
     Label axes[3], tip; // a tip has several lines
     struct {
         char name[80];

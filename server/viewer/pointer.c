@@ -32,7 +32,8 @@ void write_step(Writer *writer, uint64_t steps) {
         write_nil(writer);
 }
 
-static void announce_click(Server *server, const Input *input, const Showing *showing, const Hit *hit) {
+static void announce_click(Server *server, const Input *input, const Showing *showing,
+                           const Hit *hit) {
     View view;
     double origin[3], direction[3];
     view_init(&view, &showing->frame->camera, input->width, input->height);
@@ -41,7 +42,8 @@ static void announce_click(Server *server, const Input *input, const Showing *sh
     write_map(&event, 6);
     write_number(write_key(&event, "x"), input->x);
     write_number(write_key(&event, "y"), input->y);
-    write_string(write_key(&event, "button"), METHODS[METHOD_INPUT].keys[INPUT_BUTTON].choices[input->button]);
+    write_string(write_key(&event, "button"),
+                 METHODS[METHOD_INPUT].keys[INPUT_BUTTON].choices[input->button]);
     write_hit(write_key(&event, "hit"), hit);
     write_map(write_key(&event, "ray"), 2);
     write_numbers(write_key(&event, "origin"), origin, 3);
@@ -54,7 +56,8 @@ static void click(Server *server, const Input *input, const Showing *showing) {
     Viewer *viewer = &server->viewer;
     // A client that takes clicks, as a game does, keeps its view still under them.
     bool heard = server->events >> EVENT_CLICK & 1;
-    bool twice = input->button == BUTTON_LEFT && viewer->click.button == BUTTON_LEFT && is_near(input, &viewer->click) &&
+    bool twice = input->button == BUTTON_LEFT && viewer->click.button == BUTTON_LEFT &&
+                 is_near(input, &viewer->click) &&
                  seconds_now() - viewer->click_time < DOUBLE_CLICK_SECONDS &&
                  !(heard && server->scene.stage.camera.has_rect);
     viewer->click = *input;
@@ -62,11 +65,13 @@ static void click(Server *server, const Input *input, const Showing *showing) {
     if (!heard && !twice)
         return;
     Camera camera = server_camera(server, input->width, input->height);
-    bool seen = showing->frame && showing->frame->width == input->width && showing->frame->height == input->height;
-    Showing clicked = seen ? (Showing){mem_retain(showing->frame), showing->steps}
-                           : (Showing){scene_snapshot(&server->scene, &camera, input->width, input->height,
-                                                      (double[]){input->x, input->y}, NULL),
-                                       server->scene.stage.steps};
+    bool seen = showing->frame && showing->frame->width == input->width &&
+                showing->frame->height == input->height;
+    Showing clicked =
+        seen ? (Showing){mem_retain(showing->frame), showing->steps}
+             : (Showing){scene_snapshot(&server->scene, &camera, input->width, input->height,
+                                        (double[]){input->x, input->y}, NULL),
+                         server->scene.stage.steps};
     Hit hit;
     if (clicked.frame && frame_pick(clicked.frame, input->x, input->y, &hit)) {
         announce_click(server, input, &clicked, &hit);
@@ -96,7 +101,8 @@ static void drag(Server *server, const Input *input) {
     if (!viewer->dragged || (input->x == from->x && input->y == from->y))
         return;
     Camera camera = server_camera(server, input->width, input->height);
-    if (camera.has_rect || viewer->press.button != BUTTON_LEFT || viewer->press.modifiers & MODIFIER_SHIFT)
+    if (camera.has_rect || viewer->press.button != BUTTON_LEFT ||
+        viewer->press.modifiers & MODIFIER_SHIFT)
         camera_pan(&camera, input->x - from->x, input->y - from->y, input->width, input->height);
     else
         camera_orbit(&camera, input->x - from->x, input->y - from->y, input->height);
@@ -105,7 +111,8 @@ static void drag(Server *server, const Input *input) {
 
 static void zoom(Server *server, const Input *input) {
     Camera camera = server_camera(server, input->width, input->height);
-    camera_zoom(&camera, pow(ZOOM_PER_NOTCH, CLAMP(input->delta, -100, 100)), input->x, input->y, input->width, input->height);
+    camera_zoom(&camera, pow(ZOOM_PER_NOTCH, CLAMP(input->delta, -100, 100)), input->x, input->y,
+                input->width, input->height);
     server_set_camera(server, &camera);
 }
 
@@ -120,7 +127,8 @@ void viewer_input(Server *server, const Input *input, const Showing *showing, bo
         viewer->press = *input;
         viewer->pressed = true;
         viewer->dragged = false;
-        viewer->scrubbing = server->player && server->scene.stage.backdrop.hud && input->button == BUTTON_LEFT &&
+        viewer->scrubbing = server->player && server->scene.stage.backdrop.hud &&
+                            input->button == BUTTON_LEFT &&
                             timeline_holds(input->y, input->height, density);
     }
     if (input->type == INPUT_WHEEL)
@@ -146,8 +154,11 @@ double viewer_poll(Server *server) {
         viewer_input(server, &input, &display->showing, true);
     hover_poll(server);
     meter_poll(server);
-    bool stale = viewer->inside && viewer->hover.version != display_version(server) && !viewer->hover.frame;
-    return stale && viewer->hover.next_time > seconds_now() ? viewer->hover.next_time - seconds_now() : INFINITY;
+    bool stale =
+        viewer->inside && viewer->hover.version != display_version(server) && !viewer->hover.frame;
+    return stale && viewer->hover.next_time > seconds_now()
+               ? viewer->hover.next_time - seconds_now()
+               : INFINITY;
 }
 
 void viewer_finish(Viewer *viewer) {

@@ -26,8 +26,9 @@ void meter_poll(Server *server) {
         meter->since = now;
     }
     meter->refusal_time = now - server->refusal_time < REFUSAL_SECONDS ? server->refusal_time : 0;
-    meter->version += meter->fps != before.fps || meter->bytes_per_second != before.bytes_per_second ||
-                      meter->clients != before.clients || meter->refusal_time != before.refusal_time;
+    meter->version +=
+        meter->fps != before.fps || meter->bytes_per_second != before.bytes_per_second ||
+        meter->clients != before.clients || meter->refusal_time != before.refusal_time;
     if (*viewer->notice && now - viewer->notice_time > NOTICE_SECONDS) {
         *viewer->notice = '\0';
         meter->version++;
@@ -36,8 +37,10 @@ void meter_poll(Server *server) {
 
 void viewer_title(const Server *server, const DrawStats *stats, char *title, size_t size) {
     const Text *own = server->scene.stage.backdrop.title;
-    snprintf(title, size, "%s - %s sprites, %s drawn, %.0f fps", own && own->size ? text_show(*own).text : "spritecast",
-             grouped(server->scene.sprite_count).text, grouped(stats->sprites).text, server->viewer.meter.fps);
+    snprintf(title, size, "%s - %s sprites, %s drawn, %.0f fps",
+             own && own->size ? text_show(*own).text : "spritecast",
+             grouped(server->scene.sprite_count).text, grouped(stats->sprites).text,
+             server->viewer.meter.fps);
 }
 
 static void report_hud(const Server *server, Overlay *overlay) {
@@ -45,10 +48,11 @@ static void report_hud(const Server *server, Overlay *overlay) {
     const Meter *meter = &server->viewer.meter;
     const Error *stopped = server->recorder ? recorder_failure(server->recorder) : NULL;
     if (stage->steps)
-        PRINT(overlay->step, "step %s%s%s" DOT, grouped(stage->steps - 1).text, stage->step_label ? "  " : "",
+        PRINT(overlay->step, "step %s%s%s" DOT, grouped(stage->steps - 1).text,
+              stage->step_label ? "  " : "",
               stage->step_label ? text_show(*stage->step_label).text : "");
-    PRINT(overlay->figures, DOT "%.0f fps" DOT "%.1f MB/s" DOT "%zu client%s%s%s", meter->fps, meter->bytes_per_second / 1e6,
-          server->client_count, server->client_count == 1 ? "" : "s",
+    PRINT(overlay->figures, DOT "%.0f fps" DOT "%.1f MB/s" DOT "%zu client%s%s%s", meter->fps,
+          meter->bytes_per_second / 1e6, server->client_count, server->client_count == 1 ? "" : "s",
           stage->clock.rate == 0 && !server->player ? DOT "clock held" : "",
           server->recorder && !stopped ? DOT "recording" : "");
     overlay->sprites = server->scene.sprite_count;
@@ -62,8 +66,9 @@ static void report_timeline(const Server *server, Overlay *overlay) {
     const Player *player = server->player;
     double speed = player->rate != 0 ? player->rate : server->viewer.resume_rate;
     overlay->timeline.share = player->duration > 0 ? player->moment / player->duration : 1;
-    PRINT(overlay->timeline.text, "%s" DOT "%.2f of %.2f s" DOT "%s steps" DOT "%g\u00d7", player->rate != 0 ? "playing" : "paused",
-          player->moment, player->duration, grouped(player->steps.count).text, speed != 0 ? speed : 1);
+    PRINT(overlay->timeline.text, "%s" DOT "%.2f of %.2f s" DOT "%s steps" DOT "%g\u00d7",
+          player->rate != 0 ? "playing" : "paused", player->moment, player->duration,
+          grouped(player->steps.count).text, speed != 0 ? speed : 1);
 }
 
 static void report_tip(const Hover *hover, const Frame *frame, Label *tip) {
@@ -80,8 +85,8 @@ static void report_tip(const Hover *hover, const Frame *frame, Label *tip) {
     int digits = ratio > 10 && ratio < 1e12 ? 4 + (int)log10(ratio) : 4;
     tip->x = hover->at.x * frame->width / hover->at.width;
     tip->y = hover->at.y * frame->height / hover->at.height;
-    PRINT(tip->text, "%s [%zu]\n%.*g, %.*g, %.*g%s", text_show(*sprites->id).text, hover->hit.index, digits, at[0], digits,
-          at[1], digits, at[2], value);
+    PRINT(tip->text, "%s [%zu]\n%.*g, %.*g, %.*g%s", text_show(*sprites->id).text, hover->hit.index,
+          digits, at[0], digits, at[1], digits, at[2], value);
 }
 
 static void report_legend(Node *node, Overlay *overlay) {
@@ -102,7 +107,8 @@ static void report_axes(const Frame *frame, Overlay *overlay) {
         view_from_world(&view, tip, tip);
         double zoom = view.focal / (view.orthographic ? 1 : tip[2]);
         Label *label = &overlay->axes[axis];
-        if (zoom > 0 && fabs(tip[0]) * zoom < view.center[0] && fabs(tip[1]) * zoom < view.center[1]) {
+        if (zoom > 0 && fabs(tip[0]) * zoom < view.center[0] &&
+            fabs(tip[1]) * zoom < view.center[1]) {
             *label = (Label){tip[0] * zoom + view.center[0], tip[1] * zoom + view.center[1], ""};
             PRINT(label->text, "%c %g", 'x' + axis, length);
         }

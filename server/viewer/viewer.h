@@ -1,4 +1,5 @@
-// What a person does with the picture, from the window or through `input`, and what is laid over it.
+// What a person does with the picture, from the window or through `input`, and what is laid over
+// it.
 #pragma once
 
 #include "protocol/writer.h"
