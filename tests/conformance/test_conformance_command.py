@@ -37,7 +37,7 @@ def test_a_running_server_at_its_default_size(conformance, start_server, tmp_pat
     assert result.status == 0, result.out
     assert "skip  1.7" in result.out
     (suite,) = ElementTree.parse(tmp_path / "report.xml").getroot()
-    assert (suite.get("failures"), suite.get("skipped")) == ("0", "1")
+    assert (suite.get("failures"), suite.get("skipped")) == ("0", "2")
     assert int(suite.get("tests")) == len(suite) == sum(case.rule in rules for case in CASES)
     client = server.connect()
     assert client.call("list") == {"objects": []}

@@ -1,4 +1,4 @@
-"""Section 9: limits."""
+"""Limits: section 9, and the one before a token (1.7)."""
 
 import numpy as np
 
@@ -41,10 +41,10 @@ CASES = [
         Fatal(_VIEW + tagged(0xC6, "I", _MEBIBYTE), _TOO_MUCH),
     ),
     case(
-        "9.1",
+        "1.7",
         "a message before a needed hello is at most 4 KiB",
         Serve(token=TOKEN),
-        Fatal(_VIEW + tagged(0xC5, "H", 4096), _TOO_MUCH),
+        Fatal(_VIEW + tagged(0xC5, "H", 4096), error("unauthorized")),
         call("hello", token=TOKEN),
         create(_zeros(4096, 3)),
     ),

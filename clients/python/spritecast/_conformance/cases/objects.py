@@ -19,6 +19,7 @@ from .common import (
     create,
     has_columns,
     holds,
+    look,
     restyle,
     rewrite,
     row,
@@ -43,7 +44,7 @@ _COLUMNS: dict[str, Any] = {
 # Each key's default, another good value, and a bad one.
 _STYLE: dict[str, tuple[Any, Any, Any]] = {
     "size": (None, [2, 3], [1, 2, 3]),
-    "size_px": (None, 9, "9"),
+    "size_px": (4, 9, "9"),
     "rotation": (0, 0.5, [0]),
     "spin": (0, -2, True),
     "anchor": ([0.5, 0.5], [0, 2], 0.5),
@@ -129,6 +130,7 @@ CASES = [
         call("query", sphere={"center": [0, 0, 0], "radius": 1e9}).gives(
             {"hits": [{"indices": [1]}]}
         ),
+        look([0, 0, 10]),
         call("camera", fit=True).gives({"target": near([20, 20, 0], 0.01)}),
     ),
     *(

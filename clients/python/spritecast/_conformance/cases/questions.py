@@ -180,6 +180,23 @@ CASES = [
         ),
     ),
     case(
+        "7.8",
+        "details say how the scene is drawn",
+        square(opacity=0.5, layer=2, space="screen", visible=False),
+        create(row(1, 2), id="b", value=[3, 8]),
+        call("view", background="#ff0000", axes=True),
+        call("list", details=True).gives(
+            {
+                "objects": [
+                    {"blend": "alpha", "layer": 2, "space": "screen", "visible": False},
+                    {"blend": "opaque", "range": [3, 8]},
+                ],
+                "background": [1, 0, 0, 1],
+                "guides": True,
+            }
+        ),
+    ),
+    case(
         "7.9",
         "it counts the scene and the last picture",
         texture([[RED]]),
