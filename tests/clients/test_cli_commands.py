@@ -114,12 +114,23 @@ def test_show_options(scene, tmp_path):
     path.write_text("a;b;heat\n1,5;2;10\n3;4;30\n")
     options = "--columns b,a --color-by heat --size 7px --colormap magma --range -5 50"
     assert command("show", path, "--connect", scene.address, *options.split()) == 0
-    state = scene.get("a.csv")
+    state = scene.get("a.csv: heat")
     assert_array_equal(state["sprites"]["position"], [[2, 1.5, 0], [4, 3, 0]])
     assert_array_equal(state["sprites"]["value"], [10, 30])
     style = state["style"]
     assert (style["size_px"], style["colormap"], style["range"]) == (7, "magma", [-5, 50])
     assert scene.camera()["projection"] == "orthographic"
+    assert command("show", path, "--connect", scene.address, "--columns", "b,heat") == 0
+    assert list(scene.list()) == ["a.csv: a"]
+
+
+def test_frames_that_are_empty_or_gain_columns(scene, tmp_path):
+    path = tmp_path / "a.xyz"
+    grown = "1\nProperties=pos:R:3:heat:R:1\n0 0 0 5\n"
+    path.write_text("0\n\n1\n\nH 0 0 0\n0\n\n2\n\nH 0 0 0\nO 1 1 1\n" + grown)
+    assert command("show", path, "--connect", scene.address, "--fps", 0) == 0
+    assert scene.list() == {"a.xyz: heat": 1}
+    assert scene.stats()["steps"] == 5
 
 
 def test_show_leaves_another_scenes_camera_alone(scene, walk):
@@ -148,7 +159,7 @@ def test_piped_frames_show_as_they_come_and_the_camera_follows(scene, launch):
     _, errors = show.communicate("1 2 three\n")
     assert show.returncode == 1
     assert "stdin: line 10, column 3: 'three' is not a number" in errors
-    assert scene.list() == {"stdin": 1}
+    assert list(scene.list().values()) == [1]
 
 
 def test_loop_goes_on_until_it_is_stopped(scene, walk, launch):
@@ -257,6 +268,14 @@ def test_a_still_orbits_once(tmp_path, server_path):
     assert len(places) == 6 and places[0] > 10 and places[3] < -10
 
 
+def test_an_orbit_backs_off_from_points_that_spread(tmp_path, server_path):
+    rows = "".join(f"{t},0,0,0,blue\n{t},1,1,{10**t},red\n" for t in range(4))
+    (tmp_path / "a.csv").write_text("t,x,y,z,color\n" + rows)
+    options = ("--frames-by", "t", "--orbit", "--size", "160x120", "--size", "12px")
+    assert command("video", tmp_path / "a.csv", tmp_path / "a.mp4", *options) == 0
+    assert abs(red_x(decode(tmp_path / "a.mp4")[3]) - 80) < 5
+
+
 def test_a_torn_trajectory_keeps_its_sound_frames(walk, tmp_path, capsys, server_path):
     walk.write_text(walk.read_text() + "2\n\nN 1 1 1\n")
     assert command("video", walk, tmp_path / "a.mp4", "--size", "64x48") == 1
@@ -269,7 +288,7 @@ def test_a_torn_trajectory_keeps_its_sound_frames(walk, tmp_path, capsys, server
     [
         ("show missing.csv", "missing.csv: No such file or directory"),
         ("show .", ".: Is a directory"),
-        ("show bad.csv", r"the columns are a\x07, b"),
+        ("show bad.csv", r"the columns are a\x1b[2J, b"),
         ("show walk.xyz --colormap virdis", "did you mean 'viridis'"),
         ("show walk.xyz --range 2 1", "LOW must be below HIGH"),
         ("show walk.xyz --screenshot a.bmp", ".png or a .jpg"),
@@ -284,7 +303,7 @@ def test_a_torn_trajectory_keeps_its_sound_frames(walk, tmp_path, capsys, server
 )
 def test_a_failure_names_its_cause_and_writes_nothing(walk, monkeypatch, capsys, words, message):
     monkeypatch.chdir(walk.parent)
-    (walk.parent / "bad.csv").write_text("a\a,b\n1,2\n")
+    (walk.parent / "bad.csv").write_text("a\x1b[2J,b\n1,2\n")
     assert command(*words.split()) == 1
     assert message in capsys.readouterr().err
     assert sorted(os.listdir()) == ["bad.csv", "walk.xyz"]

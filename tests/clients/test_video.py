@@ -80,8 +80,8 @@ def test_odd_sides_and_transparency(scene, tmp_path, suffix, shape):
 
 def test_nothing_is_touched_before_the_first_frame(scene, tmp_path):
     (tmp_path / "kept.mp4").write_text("another rank's")
-    with scene.video(tmp_path / "kept.mp4"), scene.video(tmp_path / "none.mp4"):
-        pass
+    with scene.video(tmp_path / "kept.mp4") as video, scene.video(tmp_path / "none.mp4"):
+        video.add(None)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["another rank's"]
 
 

@@ -7,6 +7,7 @@ import os
 import re
 from fractions import Fraction
 from pathlib import Path
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -66,11 +67,16 @@ class Video:
         """How many frames have been added."""
         return self._frames
 
-    def add(self, image: ArrayLike | None = None) -> None:
-        """Add the scene's picture, or else this `(h, w, 3 or 4)` array of `uint8`."""
+    def add(self, image: ArrayLike | EllipsisType | None = ...) -> None:
+        """Add the scene's picture, or else this `(h, w, 3 or 4)` array of `uint8`.
+
+        None adds nothing: it is what `spritecast.mpi.screenshot` returns on all ranks but one.
+        """
         if self._closed:
             raise ValueError(f"the video {self._path} is closed")
         if image is None:
+            return
+        if image is ...:
             # The first frame fixes the size, so resizing the window does no harm.
             size = self._shape[::-1] if self._writer else self._size
             image = self._scene.screenshot(

@@ -63,7 +63,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the points' diameter: 0.5 in the file's units, 3px, or a column; "
         "or, as WxH, the picture's size; may be given once for each",
     )
-    add("--colormap", metavar="NAME", help="for a column of numbers (default: viridis)")
+    add(
+        "--colormap",
+        metavar="NAME",
+        help="for a column of numbers (default: viridis, less its darkest part)",
+    )
     add(
         "--range",
         type=options.number(-1e300, 1e300),

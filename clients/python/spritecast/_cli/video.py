@@ -6,7 +6,7 @@ import argparse
 import math
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -121,9 +121,9 @@ def _render(scene: Scene, poses: Poses, args: argparse.Namespace, rendering: Any
     try:
         with video, closing(terminal.Progress("video")) as progress:
             for share in _held(poses, args):
-                if args.orbit and video.frames:
-                    _turn(scene, math.radians(args.orbit / args.fps))
-                video.add()
+                angle = math.radians((args.orbit or 0) * video.frames / args.fps)
+                with _turned(scene, angle) if args.orbit else nullcontext():
+                    video.add()
                 progress.advance(share)
     finally:
         if video.frames:
@@ -144,8 +144,9 @@ def _held(poses: Poses, args: argparse.Namespace) -> Poses:
         yield done / wanted
 
 
-def _turn(scene: Scene, angle: float) -> None:
-    """Moves the camera about its `up`, through its target."""
+@contextmanager
+def _turned(scene: Scene, angle: float) -> Iterator[None]:
+    """Swings the camera about its `up`, and then back, so that it still follows a file's points."""
     camera = scene.camera()
     if "rect" in camera:
         raise ValueError("--orbit needs a 3D camera, and this scene's is a 2D rect")
@@ -154,3 +155,5 @@ def _turn(scene: Scene, angle: float) -> None:
     along = up * (offset @ up)
     turned = along + (offset - along) * math.cos(angle) + np.cross(up, offset) * math.sin(angle)
     scene.camera(position=target + turned)
+    yield
+    scene.camera(position=camera["position"])

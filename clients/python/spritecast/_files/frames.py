@@ -13,6 +13,9 @@ from .formats import read_tables
 from .sizes import Size, Sizes
 from .table import Cell, FileError, Floats, Hints, Table, log
 
+# Without its darkest quarter, which is lost against black.
+_BRIGHT_VIRIDIS = ["#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"]
+
 
 @dataclass(frozen=True)
 class Look:
@@ -84,6 +87,6 @@ class _Reading:
         colored_by = ""
         if "value" in keys:
             colored_by = self._colors.title
-            keys["colormap"] = self._look.colormap
+            keys["colormap"] = self._look.colormap or _BRIGHT_VIRIDIS
             keys["range"] = self._look.range or keys["range"]
         return Frame(position, keys, table.cell, colored_by, table.label, table.progress)

@@ -21,12 +21,17 @@ _ROOM_TO_GROW = 1.25
 class Player:
     def __init__(self, scene: Scene, name: str, aspect: float) -> None:
         self._scene, self._aspect = scene, aspect
-        self._name = name.encode(errors="replace")[:240].decode(errors="ignore")
+        self._name = _shortened(name, 160)
         self._outline = self._name + " (box)"
+        self._id = self._name
+        self._has_outline = False
         # A scene that holds other objects is someone's, and so are its camera, title and box.
-        present = scene.list()
-        self._alone = present.keys() <= {self._name, self._outline}
-        self._has_outline = self._outline in present
+        self._alone = True
+        for id in scene.list():
+            if id in (self._name, self._outline) or id.startswith(self._name + ": "):
+                scene.remove(id)  # from an earlier run
+            else:
+                self._alone = False
         self._keys: set[str] | None = None
         self._view: dict[str, Any] = {}
         self._camera: dict[str, Any] | None = None
@@ -36,24 +41,29 @@ class Player:
     def show(self, frame: Frame) -> None:
         scene = self._scene
         cell = frame.cell if frame.cell and _is_drawable(frame.cell) else None
-        if self._keys is None or (frame.keys and self._keys != frame.keys.keys()):
-            scene.create(self._name, frame.position, **frame.keys)
-            self._keys = set(frame.keys)
-        else:
-            scene.update(self._name, frame.position, **frame.keys)
+        self._show_points(frame)
         box = self._show_cell(cell)
         if self._alone:
-            view = {"box": box} | (self._captions(frame) if frame.keys else {})
+            legend = self._id if self._id != self._name else None
+            view: dict[str, Any] = {"box": box, "title": self._id, "legend": legend}
             if view != self._view:
                 scene.view(**view)
                 self._view = view
             self._follow(frame, cell)
         scene.step(frame.label)
 
-    def _captions(self, frame: Frame) -> dict[str, Any]:
-        if not frame.colored_by:
-            return {"title": self._name, "legend": None}
-        return {"title": f"{self._name}: {frame.colored_by}", "legend": self._name}
+    def _show_points(self, frame: Frame) -> None:
+        # A legend is headed by its object's id, so that names the quantity.
+        id = _shortened(f"{self._name}: {frame.colored_by}", 255)
+        id = id if frame.colored_by else self._name
+        same = (id, set(frame.keys)) == (self._id, self._keys)
+        if self._keys is not None and (same or not len(frame.position)):
+            self._scene.update(self._id, frame.position, **frame.keys)
+            return
+        if self._keys is not None and id != self._id:
+            self._scene.remove(self._id)
+        self._scene.create(id, frame.position, **frame.keys)
+        self._id, self._keys = id, set(frame.keys)
 
     def _show_cell(self, cell: Cell | None) -> Any:
         """Returns `view.box`, which is upright. A tilted box is drawn as dots instead."""
@@ -91,16 +101,23 @@ class Player:
         self._camera = self._scene.camera(**self._aim(room * (np.ptp(seen, axis=0) + 2 * margin)))
 
     def _aim(self, extent: Floats) -> dict[str, Any]:
-        common = {"target": self._centre, "flip_y": False}
+        target = self._centre
         if self._flat:
-            height = 1.16 * max(extent[1], extent[0] / self._aspect) or 2 * self._radius
-            eye = self._centre + np.array([0, 0, 4 * self._radius])
+            beside = 1.4 if self._view["legend"] else 1.16
+            height = max(1.16 * extent[1], beside * extent[0] / self._aspect) or 2 * self._radius
+            if self._view["legend"] and extent[0] > 0.6 * height * self._aspect:
+                target = target + np.array([0.15 * extent[0], 0, 0])  # clear of the legend
+            eye = target + np.array([0, 0, 4 * self._radius])
             view = {"projection": "orthographic", "height": height, "up": (0, 1, 0)}
         else:
             half = np.arctan(np.tan(np.radians(_FOV / 2)) * min(self._aspect, 1))
-            eye = self._centre + _FROM_ABOVE * self._radius / 1.05 / np.sin(half)
+            eye = target + _FROM_ABOVE * self._radius / 1.05 / np.sin(half)
             view = {"projection": "perspective", "fov": _FOV, "up": (0, 0, 1)}
-        return {**common, **view, "position": eye}
+        return {**view, "position": eye, "target": target, "flip_y": False}
+
+
+def _shortened(text: str, most_bytes: int) -> str:
+    return text.encode(errors="replace")[:most_bytes].decode(errors="ignore")
 
 
 def _corners(cell: Cell) -> Floats:

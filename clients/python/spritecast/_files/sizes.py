@@ -47,7 +47,9 @@ class Sizes:
         if table.atomic:
             self._usual = 0.8 * gap
         else:
-            self._usual = float(np.clip(1.3 * gap, extent / 330, extent / 25))
+            # The fewer the points, the larger each must be to be seen, however they cluster.
+            least = extent / np.clip(9 * np.sqrt(len(position)), 25, 280)
+            self._usual = float(np.clip(1.3 * gap, least, extent / 25))
         self.round = table.atomic or self._column is not None or self._usual > extent / 150
 
     def keys(self, table: Table) -> Keys:
