@@ -99,6 +99,16 @@ def test_a_batch_is_sent_at_its_end_or_not_at_all(scene):
     assert list(scene.list()) == ["a", "b", "d"]
 
 
+def test_a_batch_may_slice_an_object_that_it_has_not_resized(scene):
+    with sc.connect(scene.address) as other, other.batch():
+        sprites = other["a"]
+        sprites[-2:].update((5.0, 5.0))
+        sprites.append((6, 6))
+        with pytest.raises(RuntimeError, match="not known until"):
+            len(sprites)
+    assert scene.get("a")["sprites"]["position"][:, 0].tolist() == [10, 5, 5, 6]
+
+
 def keep_streaming(scene):
     eventually(lambda: scene.step())
 

@@ -15,6 +15,7 @@ from ._process import Process
 from ._session import Session
 
 _AWAITED_IN_BATCH = ("create", "texture")
+_MAY_RESIZE = ("create", "append", "remove", "clear")
 
 
 @dataclass
@@ -103,9 +104,29 @@ class Channel:
             result = self._deliver([call], wait)
         return result
 
+    def send_encoded(self, message: bytes) -> None:
+        try:
+            self.session.stream_encoded(message)
+        except Error as error:
+            self._note(error)
+            raise
+
+    def count(self, name: str) -> int:
+        """Ask how many sprites an object has. That works in a batch that has not yet changed it."""
+        for method, args in self.batching.calls or ():
+            if args.get("id", name) == name and method in _MAY_RESIZE:
+                raise RuntimeError(f"the length of {name!r} is not known until this batch is sent")
+        for item in self._ask("list", {"prefix": name})["objects"]:
+            if item["id"] == name:
+                return int(item["count"])
+        raise Error(f"there is no object {name!r}", "not_found")
+
     def ask(self, method: str, args: Args, in_place: bool = False) -> Any:
         if self.batching.calls is not None:
             raise RuntimeError(f"{method} needs an answer, so it cannot be part of a batch")
+        return self._ask(method, args, in_place)
+
+    def _ask(self, method: str, args: Args, in_place: bool = False) -> Any:
         try:
             return self.session.ask(method, args, in_place)
         except Error as error:

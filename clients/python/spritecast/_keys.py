@@ -160,8 +160,9 @@ def for_rows(keys: Mapping[str, Any], count: int, measure: str) -> dict[str, Arr
             if key in STYLE or key == "transform":
                 raise TypeError(f"{key!r} belongs to the whole object, not to some of its rows")
             raise _unknown(key)
-        array = _array(key, value)
-        if not _is_one_value(key, value, array, lambda: count):
+        if type(value) is float and count == 1 and () in ROW_SHAPES[key]:
+            columns[key] = np.array((value,))  # The common case of a stream of single sprites.
+        elif not _is_one_value(key, value, array := _array(key, value), lambda: count):
             columns[key] = _column(key, array)
         elif count == 1:
             columns[key] = array[None]

@@ -14,7 +14,8 @@ from ._journal import Journal
 from ._link import Link, Reply, split_address
 
 _CHECK_INTERVAL = 0.1  # How often a stream of calls asks whether any was refused.
-_BURST_GAP = 1e-4  # Small messages that follow one another this closely may share a packet.
+# Small messages may share packets once this many have followed one another within this gap.
+_BURST_COUNT, _BURST_GAP = 16, 1e-4
 _RETRY_INTERVAL = 0.25
 _ENVELOPE = 2048  # Room in a message for all but its columns and style.
 
@@ -39,6 +40,7 @@ class Session:
         self._torn = self._unchecked = False
         self._checks: deque[Reply] = deque()
         self._next_check = self._last_write = 0.0
+        self._burst = 0
         self._retried, self._retry_now = threading.Event(), threading.Event()
         try:
             self._adopt(self._dial())
@@ -61,6 +63,9 @@ class Session:
         """Send changes as one message, without waiting for the answer."""
         method, args = as_one(calls)
         parts = self._encode((2, method, (args,)))
+        if self.plain and len(parts) == 1 and method != "step":
+            self.stream_encoded(parts[0])
+            return
         with self._lock:
             self._raise_refusals()
             self._record(calls)
@@ -72,13 +77,14 @@ class Session:
             except Disconnected as error:
                 self.excuse(error)
 
-    def stream_encoded(self, message: bytes) -> None:
+    def stream_encoded(self, message: bytes | memoryview) -> None:
         """The shortest way to send a small notification. Only for a `plain` session."""
         with self._lock:
             now = monotonic()
             if self._checks:
                 self._raise_refusals()
-            self._write([message], [], now - self._last_write < _BURST_GAP)
+            self._burst = self._burst + 1 if now - self._last_write < _BURST_GAP else 0
+            self._write([message], [], self._burst > _BURST_COUNT)
             self._unchecked, self._last_write = True, now
             if now > self._next_check:
                 self._check()

@@ -13,14 +13,15 @@ def split(method: str, args: Args, room: int, existing: Collection[str] = ()) ->
     `existing` names the object's columns, for a whole-column update that keeps its length; it is
     empty for one that does not.
     """
-    columns = {k: v for k, v in args.get("sprites", {}).items() if v is not None}
-    arrays = [*columns.values(), *([args["indices"]] if "indices" in args else [])]
-    size = sum(array.nbytes for array in arrays)
+    size = args["indices"].nbytes if "indices" in args else 0
+    for column in args.get("sprites", {}).values():
+        size += 0 if column is None else column.nbytes
     if "style" in args:
         room -= sum(map(len, encode(args["style"])))
     if size <= room or room <= 0 or method == "animate":
         return [(method, args)]
-    count = len(arrays[0])
+    columns = {k: v for k, v in args.get("sprites", {}).items() if v is not None}
+    count = len(args["indices"] if "indices" in args else next(iter(columns.values())))
     step = max(room * count // size, 1)
     pieces = [slice(start, start + step) for start in range(0, count, step)]
     if method == "remove":

@@ -15,7 +15,6 @@ from . import _keys
 from . import _values as check
 from ._channel import Channel
 from ._codec import Args, Array, encode, from_typed
-from ._errors import Error
 from ._split import split
 from ._textures import Texture
 
@@ -30,7 +29,7 @@ _pack_offset = struct.Struct(">7sBI").pack
 @lru_cache(maxsize=4096)
 def _move_prefix(name: str, dtype: np.dtype[Any], width: int, with_offset: bool) -> bytes | None:
     """An update of one position, up to the numbers themselves. Any `offset` follows them."""
-    if dtype not in (np.float32, np.float64):
+    if dtype not in (np.float32, np.float64, np.int64):
         return None
     point = np.zeros((1, width), dtype)
     args = {"id": name, "sprites": {"position": point}, **({"offset": 0} if with_offset else {})}
@@ -56,11 +55,7 @@ class Sprites:
     def __len__(self) -> int:
         """How many sprites there are. After an `append` this asks the server."""
         if self._known.count is None:
-            found = self._channel.ask("list", {"prefix": self.id})["objects"]
-            counts = [item["count"] for item in found if item["id"] == self.id]
-            if not counts:
-                raise Error(f"there is no object {self.id!r}", "not_found")
-            self._known.count = counts[0]
+            self._known.count = self._channel.count(self.id)
         return self._known.count
 
     def __getitem__(self, index: int | slice | ArrayLike) -> Rows:
@@ -186,7 +181,7 @@ class Sprites:
         message = prefix + position.tobytes()
         if row is not None:
             message += _pack_offset(b"\xa6offset", 0xCE, row)
-        channel.session.stream_encoded(message)
+        channel.send_encoded(message)
         return True
 
     def _drop_overridden(self, parts: Args) -> None:

@@ -1,0 +1,80 @@
+"""Each Python example runs against a real server, and draws a picture."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import spritecast as sc
+from support.scenes import eventually
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = sorted(path.stem for path in (ROOT / "clients/examples").glob("[!_]*.py"))
+
+
+def command(name, *flags):
+    return [sys.executable, ROOT / "clients/examples" / f"{name}.py", *flags]
+
+
+@contextmanager
+def running(name, server):
+    with subprocess.Popen(command(name, "--connect", server.address)) as process:
+        try:
+            with sc.connect(server.address) as scene:
+                yield scene
+            assert process.poll() is None
+        finally:
+            process.terminate()
+
+
+def colors(picture):
+    return len(np.unique(np.ascontiguousarray(picture[..., :3]).view("V3")))
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_draws_and_is_in_the_gallery(name, tmp_path):
+    subprocess.run(command(name, "--steps", "12", "--picture", "a.png"), cwd=tmp_path, check=True)
+    assert colors(np.asarray(Image.open(tmp_path / "a.png"))) > 500
+    assert f"examples/{name}.py" in (ROOT / "docs/gallery.md").read_text()
+
+
+def test_the_field_answers_clicks_and_keys(start_server):
+    server = start_server("--backend", "cpu")
+    with running("field", server) as scene:
+        eventually(lambda: "meadow" in scene)
+
+        def fill_follows_key():
+            scene.input("key", key="2")
+            return scene.get("meadow")["style"]["fill"] == "white"
+
+        eventually(fill_follows_key)
+        scene.clock(rate=0)
+        scene.sync(frame=True)
+        assert 0 < scene.stats()["sprites_drawn"] < len(scene["meadow"]) / 10
+        x, hit = next((x, hit) for x in range(1280) if (hit := scene.pick(x, 360)))
+        before = scene.get("meadow")["sprites"]["frame"]
+        for kind in ("down", "up"):
+            scene.input(kind, x=x, y=360)
+
+        def changed():
+            return np.flatnonzero(scene.get("meadow")["sprites"]["frame"] != before).tolist()
+
+        assert eventually(changed) == [hit["index"]]
+
+
+def test_rebound_streams_into_the_real_window(start_server, display, tmp_path):
+    server = start_server("--size", "640x360", headless=False)
+
+    def screen():
+        subprocess.run(["import", "-window", "root", tmp_path / "screen.png"], check=True)
+        return np.asarray(Image.open(tmp_path / "screen.png").convert("RGB"))
+
+    with running("rebound_disc", server) as scene:
+        eventually(lambda: scene.stats()["steps"] > 2)
+        eventually(lambda: colors(screen()) > 5000)
+        first = screen()
+        eventually(lambda: (screen() != first).any(axis=2).sum() > 20_000)
