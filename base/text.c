@@ -64,6 +64,14 @@ Shown text_show(Text text) {
     return shown;
 }
 
+Shown text_show_path(const char *path) {
+    enum { KEPT = 60 };
+    size_t size = strlen(path);
+    Shown end = text_show(text_of(size > KEPT ? path + size - KEPT : path)), shown;
+    snprintf(shown.text, sizeof shown.text, "%s%.68s", size > KEPT ? "..." : "", end.text);
+    return shown;
+}
+
 size_t text_distance(Text text, const char *name) {
     enum { LONGEST = 32 };
     size_t length = strlen(name), cost[LONGEST + 1][LONGEST + 1];

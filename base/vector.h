@@ -25,4 +25,10 @@
 #define VECTOR_FINISH(vector)                                                                      \
     (mem_release((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 
+// qsort() takes a copy of what it sorts, so this too is false when memory runs out.
+#define VECTOR_SORT(vector, compare)                                                               \
+    vector_sort((vector)->items, (vector)->count, sizeof *(vector)->items, compare)
+
+bool vector_sort(void *items, size_t count, size_t item_size,
+                 int (*compare)(const void *, const void *));
 bool vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);

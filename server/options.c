@@ -105,7 +105,7 @@ static bool read_token(Options *options, const char *path, Error *error) {
     char bytes[2 * LONGEST_TOKEN];
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return INVALID(error, "--token-file: cannot read %s: %s", text_show(text_of(path)).text,
+        return INVALID(error, "--token-file: cannot read %s: %s", text_show_path(path).text,
                        strerror(errno));
     size_t size = fread(bytes, 1, sizeof bytes, file);
     size_t mark = text_starts_with((Text){bytes, size}, text_of("\xef\xbb\xbf")) ? 3 : 0;

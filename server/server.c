@@ -112,7 +112,7 @@ bool server_init(Server *server, Error *error) {
     list_init(&server->disk_waiters);
     Error cause = {0};
     if (options->play && !open_player(server, &cause))
-        return INVALID(error, "cannot play %s: %s", text_show(text_of(options->play)).text,
+        return INVALID(error, "cannot play %s: %s", text_show_path(options->play).text,
                        cause.message);
     server->net = net_create(
         &(NetOptions){options->host, options->port, options->max_message, *options->token},

@@ -9,7 +9,8 @@ enum { COLORMAP_NAMED_COUNT = 7, COLORMAP_NAMED_SIZE = 256 };
 
 #define COLORMAP_NAN 0xff808080U
 
-// A list of 32-bit items in one counted block that never changes: a sequence or a colormap.
+// A list of 32-bit items in one counted block that never changes: a sequence, a colormap
+// or a queue of rows.
 typedef struct List {
     uint64_t generation;
     uint32_t count;

@@ -12,6 +12,7 @@ static void sprites_finish(void *block) {
     mem_release(sprites->blocks);
     mem_release(sprites->id);
     mem_release(sprites->tweens);
+    mem_release(sprites->queue);
     mem_release(sprites->style.colors);
     mem_release(sprites->style.sequence);
 }
@@ -36,6 +37,7 @@ Sprites *sprites_copy(const Sprites *sprites) {
                 mem_retain(blocks[i].chunks[column]);
     mem_retain(copy->id);
     mem_retain(copy->tweens);
+    mem_retain(copy->queue);
     mem_retain(copy->style.colors);
     mem_retain(copy->style.sequence);
     return copy;

@@ -93,7 +93,10 @@ typedef struct Sprites {
     Transform transform;
     const Tween *tweens; // TWEEN_COUNT of them, or NULL
     size_t count;
-    size_t oldest; // the row that `append` overwrites next
+    // Rows from the oldest on, as a ring that starts at `oldest`. Without a queue, they are in
+    // order.
+    const List *queue;
+    size_t oldest;
     Block *blocks;
     uint8_t widths[COLUMN_COUNT]; // numbers a row; 0 for a column that has no chunks
     bool sizes_px;                // the unit of the size column

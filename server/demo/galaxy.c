@@ -89,11 +89,11 @@ static void begin_object(Writer *writer, const char *id, double spin) {
 // A place in the bulge or on one of two arms, and a colour: old and warm inside, young and blue
 // outside.
 static void place_star(Random random, bool cloud, float position[3], double rgba[4]) {
-    bool bulge = erand48(random) < (cloud ? 0.1 : 0.16), stray = !cloud && erand48(random) < 0.22;
+    bool bulge = erand48(random) < (cloud ? 0.1 : 0.16), stray = !cloud && erand48(random) < 0.3;
     double radius =
-        bulge ? fabs(gaussian(random)) * 0.55 : 0.35 + 4.6 * (1 - sqrt(1 - erand48(random)));
-    double angle = (erand48(random) < 0.5 ? PI : 0) + 2.9 * log(radius + 0.3);
-    angle += gaussian(random) * (bulge || stray ? 3 : 0.2 + 0.25 / (radius + 0.3));
+        bulge ? fabs(gaussian(random)) * 0.55 : 0.3 + 2.3 * (erand48(random) + erand48(random));
+    double angle = (erand48(random) < 0.5 ? PI : 0) + 3.6 * log(radius + 0.3);
+    angle += gaussian(random) * (bulge || stray ? 3 : 0.24 + 0.4 / (radius + 0.3));
     position[0] = (float)(radius * cos(angle));
     position[1] = (float)(gaussian(random) * (bulge ? 0.17 * exp(-radius) : 0.035));
     position[2] = (float)(radius * sin(angle));
@@ -102,7 +102,8 @@ static void place_star(Random random, bool cloud, float position[3], double rgba
     rgba[0] = nursery ? 1 : 1 - 0.62 * young;
     rgba[1] = nursery ? 0.3 : 0.68 - 0.12 * young;
     rgba[2] = nursery ? 0.55 : 0.36 + 0.64 * young;
-    rgba[3] = cloud ? 0.07 : (0.1 + 0.75 * pow(erand48(random), 6)) * (0.35 + 0.65 * young);
+    rgba[3] = cloud ? 0.02 + 0.025 * young
+                    : (0.05 + 0.7 * pow(erand48(random), 12)) * (0.3 + 0.7 * young);
 }
 
 static void write_galaxy(Writer *writer, bool clouds) {
@@ -156,8 +157,8 @@ void demo_write_scene(Writer *writer) {
     write_torches(writer);
     write_notification_head(writer, "camera");
     write_map(writer, 3);
-    NUMBERS(writer, "position", 0, 7.4, 11.4);
-    NUMBERS(writer, "target", 0, -0.7, 0);
+    NUMBERS(writer, "position", 0, 7.6, 12.2);
+    NUMBERS(writer, "target", 0, -0.85, 0);
     write_number(write_key(writer, "fov"), 33);
     write_notification_head(writer, "view");
     write_map(writer, 1);

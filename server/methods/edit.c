@@ -76,6 +76,8 @@ static bool resize(Sprites *sprites, const Columns *columns, Error *error) {
                            column_name(sprites, column), sprites->count, columns->count);
         rows_adopt(sprites, column, NULL);
     }
+    mem_release(sprites->queue);
+    sprites->queue = NULL;
     sprites->oldest = 0;
     return rows_resize(sprites, columns->count);
 }
@@ -240,12 +242,9 @@ static bool append(Sprites *sprites, const Columns *columns, double time, Error 
     Selection selection = {sprites->count, columns->count, NULL};
     size_t fresh = (size_t)CLAMP(capacity - (double)sprites->count, 0, (double)columns->count);
     size_t *rows = fresh < columns->count ? mem_alloc(columns->count * sizeof *rows) : NULL;
-    bool ok = (rows || fresh == columns->count) && rows_resize(sprites, sprites->count + fresh);
-    for (size_t i = 0; ok && rows && i < columns->count; i++) {
-        rows[i] = i < fresh ? selection.first + i : sprites->oldest;
-        if (i >= fresh && ++sprites->oldest == sprites->count)
-            sprites->oldest = 0;
-    }
+    bool ok = (rows || fresh == columns->count) && rows_extend(sprites, fresh);
+    for (size_t i = 0; ok && rows && i < columns->count; i++)
+        rows[i] = i < fresh ? selection.first + i : rows_take_oldest(sprites);
     selection.indices = rows;
     ok = ok && write_columns(sprites, columns, selection) && restart_rows(sprites, selection, time);
     mem_release(rows);

@@ -57,6 +57,7 @@ static void put_node(Stream *stream, const Node *node) {
     put(stream, sprites, sizeof *sprites);
     put_text(stream, sprites->id);
     put_block(stream, sprites->tweens, TWEEN_COUNT * sizeof(Tween));
+    put_list(stream, sprites->queue);
     put_list(stream, sprites->style.colors);
     put_list(stream, sprites->style.sequence);
     put(stream, sprites->blocks, blocks_for(sprites->count) * sizeof(Block)); // which chunks exist
@@ -89,6 +90,7 @@ static void get_node(Stream *stream, Scene *scene) {
     }
     saved.id = get_text(stream);
     saved.tweens = get_block(stream, NULL);
+    saved.queue = get_block(stream, NULL);
     saved.style.colors = get_block(stream, NULL);
     saved.style.sequence = get_block(stream, NULL);
     saved.blocks = mem_alloc(blocks_for(saved.count) * sizeof(Block));

@@ -106,7 +106,7 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
             return recorder;
     }
     error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s",
-              text_show(text_of(path)).text,
+              text_show_path(path).text,
               errno == EEXIST ? "the file exists, and is never overwritten" : strerror(errno));
     if (file)
         fclose(file);

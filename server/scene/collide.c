@@ -4,8 +4,6 @@
 
 #include "server/scene/bodies.h"
 
-#include <stdlib.h>
-
 enum { LEAF = 8 };
 
 typedef struct Ball {
@@ -35,15 +33,18 @@ typedef struct Walk {
     bool stopped, failed;
 } Walk;
 
-static void add_body(Tree *tree, const Collision *collision, const Body *body, size_t index) {
+static void add_body(Tree *tree, const Body *body, size_t index, const double right[3],
+                     const double up[3]) {
     Ball ball = {
         {body->center[0], body->center[1], body->center[2]}, body_radius(body), (uint32_t)index};
     if (tree->rectangles) {
         ball.center[2] = 0;
         ball.radius = hypot(body->half[0], body->half[1]) * (1 + 1e-9);
+        double c = cos(body->angle), s = sin(body->angle);
+        double x = right[0] * c + up[0] * s, y = right[1] * c + up[1] * s, length = hypot(x, y);
         tree->rectangles[index] = (Rectangle){{body->half[0], body->half[1]},
-                                              cos(body->angle),
-                                              sin(collision->flip_y ? -body->angle : body->angle)};
+                                              length > 0 ? x / length : 1,
+                                              length > 0 ? y / length : 0};
     }
     tree->balls.items[tree->balls.count++] = ball;
 }
@@ -109,13 +110,17 @@ static bool grow(Tree *tree, size_t first, size_t count) {
 
 static bool tree_build(Tree *tree, const Collision *collision, Object object) {
     size_t count = object.sprites->count;
-    double right[3] = {1, 0, 0}, up[3] = {0, collision->flip_y ? -1 : 1, 0};
+    double right[3], up[3];
+    View view = collision->views[object.sprites->style.space];
     Instant now;
     instant_init(&now, object, collision->time);
-    if (collision->rectangles)
+    if (collision->rectangles) { // as a 2D view would draw them
         tree->rectangles = mem_alloc(count * sizeof(Rectangle));
-    else
-        view_quad_axes(&collision->views[object.sprites->style.space], &now, right, up);
+        view_init(&view,
+                  &(Camera){.rect = {0, 0, 1, 1}, .has_rect = true, .flip_y = collision->flip_y}, 1,
+                  1);
+    }
+    view_quad_axes(&view, &now, right, up);
     if ((collision->rectangles && !tree->rectangles) || !VECTOR_RESERVE(&tree->balls, count + 1) ||
         !VECTOR_RESERVE(&tree->branches, count * 3 / LEAF))
         return false;
@@ -124,7 +129,7 @@ static bool tree_build(Tree *tree, const Collision *collision, Object object) {
         instant_bodies(&now, right, up, row, run_length(row, count), bodies);
         for (size_t i = 0; i < run_length(row, count); i++)
             if (bodies[i].live)
-                add_body(tree, collision, &bodies[i], row + i);
+                add_body(tree, &bodies[i], row + i, right, up);
     }
     return grow(tree, 0, tree->balls.count);
 }
@@ -209,7 +214,5 @@ bool collision_find(Collision *collision) {
         VECTOR_FINISH(&trees[i].branches);
         mem_release(trees[i].rectangles);
     }
-    if (collision->pairs.count)
-        qsort(collision->pairs.items, collision->pairs.count, sizeof(uint64_t), compare_pairs);
-    return !walk.failed;
+    return !walk.failed && VECTOR_SORT(&collision->pairs, compare_pairs);
 }

@@ -2,8 +2,6 @@
 
 #include "server/scene/bodies.h"
 
-#include <stdlib.h>
-
 static double box_distance(const Box *box, const double point[3]) {
     double gap[3];
     for (int i = 0; i < 3; i++)
@@ -110,8 +108,8 @@ bool frame_query(const Frame *frame, const Region *region, size_t limit, Finding
                           findings))
             return false;
     }
-    if (findings->hits.count)
-        qsort(findings->hits.items, findings->hits.count, sizeof(Found), compare_found);
+    if (!VECTOR_SORT(&findings->hits, compare_found))
+        return false;
     findings->truncated = findings->hits.count > limit;
     findings->hits.count = MIN(findings->hits.count, limit);
     return true;

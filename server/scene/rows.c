@@ -79,6 +79,37 @@ bool rows_resize(Sprites *sprites, size_t count) {
     return true;
 }
 
+size_t rows_take_oldest(Sprites *sprites) {
+    size_t row = sprites->queue ? sprites->queue->items[sprites->oldest] : sprites->oldest;
+    sprites->oldest = sprites->oldest + 1 < sprites->count ? sprites->oldest + 1 : 0;
+    return row;
+}
+
+// Keeps the rows' ages in order as the `doomed` ones, if any, go and `added` ones come.
+static bool requeue(Sprites *sprites, const uint8_t *doomed, size_t added) {
+    if (!sprites->queue && !sprites->oldest)
+        return true;
+    size_t count = sprites->count, kept = 0, *numbers = mem_alloc(count * sizeof *numbers);
+    for (size_t row = 0; numbers && row < count; row++)
+        numbers[row] = doomed && doomed[row] ? SIZE_MAX : kept++;
+    List *queue = numbers ? list_create(kept + added) : NULL;
+    for (size_t i = 0; queue && i < queue->count;) {
+        size_t number = i < kept ? numbers[rows_take_oldest(sprites)] : i;
+        if (number != SIZE_MAX)
+            queue->items[i++] = (uint32_t)number;
+    }
+    mem_release(numbers);
+    mem_release(sprites->queue);
+    sprites->queue = queue;
+    sprites->oldest = 0;
+    return queue;
+}
+
+bool rows_extend(Sprites *sprites, size_t added) {
+    return !added ||
+           (requeue(sprites, NULL, added) && rows_resize(sprites, sprites->count + added));
+}
+
 static void set_chunks(Sprites *sprites, Column column, const Rows *rows) {
     for (size_t i = 0; i < blocks_for(sprites->count); i++) {
         mem_release(sprites->blocks[i].chunks[column]);
@@ -167,19 +198,20 @@ bool rows_remove(Sprites *sprites, const uint8_t *doomed) {
     if (!earliest)
         return true;
     // The blocks before the first doomed row stay as they are.
-    size_t first = (size_t)(earliest - doomed) / BLOCK_ROWS * BLOCK_ROWS, count = 0, oldest = 0;
+    size_t first = (size_t)(earliest - doomed) / BLOCK_ROWS * BLOCK_ROWS, count = 0;
     size_t *kept = mem_alloc((sprites->count - first) * sizeof *kept);
     Sprites *before = kept ? sprites_copy(sprites) : NULL;
     for (size_t row = first; before && row < sprites->count; row++) {
-        oldest += doomed[row] && row < sprites->oldest;
+
         if (!doomed[row])
             kept[count++] = row;
     }
-    bool ok = before && rows_resize(sprites, first) && rows_resize(sprites, first + count);
+    bool ok = before && requeue(sprites, doomed, 0) && rows_resize(sprites, first) &&
+              rows_resize(sprites, first + count);
     for (int column = 0; ok && column < COLUMN_COUNT; column++)
         ok = !before->widths[column] ||
              gather_column(sprites, first, before, (Selection){0, count, kept}, column);
-    sprites->oldest = sprites->oldest - oldest < sprites->count ? sprites->oldest - oldest : 0;
+
     mem_release(before);
     mem_release(kept);
     return ok;

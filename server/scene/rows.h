@@ -39,6 +39,10 @@ bool selection_next(Selection selection, Run *run);
 
 // New rows have no values until they are written.
 bool rows_resize(Sprites *sprites, size_t count);
+// The same, for rows that `append` adds: they are the newest.
+bool rows_extend(Sprites *sprites, size_t added);
+// The oldest row, which from now on is the newest.
+size_t rows_take_oldest(Sprites *sprites);
 // `doomed` has a byte for each row. The rest close up.
 bool rows_remove(Sprites *sprites, const uint8_t *doomed);
 

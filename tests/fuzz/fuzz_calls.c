@@ -1,0 +1,46 @@
+// Any run of calls must leave a scene that can be drawn, picked, queried and collided.
+#include "../unit/check.h"
+
+#include "server/scene/collide.h"
+#include "server/scene/fit.h"
+#include "server/scene/query.h"
+#include "server/scene/snapshot.h"
+
+static void search(Scene *scene, size_t seed) {
+    Region region = {
+        .kind = (RegionKind)(seed % 4), .direction = {0, 0, 1}, .radius = 2, .rect = {0, 0, 9, 9}};
+    Findings findings = {0};
+    for (int space = 0; space < 2; space++)
+        view_init(&region.views[space], &scene->stage.camera, scene->width, scene->height);
+    Frame *frame = scene_gather(scene, region_meets, &region);
+    if (frame && frame_query(frame, &region, 99, &findings) && frame->objects.count) {
+        Collision collision = {
+            .a = frame->objects.items[0], .time = scene->time, .rectangles = seed & 4, .limit = 99};
+        collision_find(&collision);
+        VECTOR_FINISH(&collision.pairs);
+    }
+    VECTOR_FINISH(&findings.hits);
+    mem_release(frame);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Scene scene;
+    mem_set_limit(16 << 20);
+    scene_init(&scene, 70, 24, 0);
+    size_t at = 0;
+    for (Scan scan = {0}; scan_feed(&scan, data + at, size - at, size, &(Error){0}) == SCAN_DONE;
+         scan = (Scan){0}) {
+        scene_tick(&scene, scene.wall + 0.25);
+        apply_bytes(&scene, data + at, (size_t)scan.size);
+        at += (size_t)scan.size;
+        if (at % 4 == 0)
+            scene_digest(&scene);
+    }
+    if (!scene.stage.camera_set)
+        scene_keep_in_view(&scene, &scene.stage.camera, false, scene.width, scene.height);
+    scene_digest(&scene);
+    search(&scene, size);
+    scene_finish(&scene);
+    CHECK(mem_used() == 0);
+    return 0;
+}

@@ -1,0 +1,80 @@
+// Writes the fuzzers' first inputs, and a dictionary of the protocol's names, into the present
+// folder.
+#include "../unit/check.h"
+
+#include "renderer/image.h"
+#include "server/record/recorder.h"
+
+static void save(const char *name, size_t number, const Writer *writer) {
+    char path[64];
+    snprintf(path, sizeof path, "seeds/%s-%zu", name, number);
+    FILE *file = fopen(path, "wb");
+    CHECK(file && fwrite(writer->bytes.items, writer->bytes.count, 1, file) == 1 && !fclose(file));
+}
+
+static void save_image(bool png) {
+    uint32_t pixels[64];
+    for (uint32_t i = 0; i < COUNT_OF(pixels); i++)
+        pixels[i] = i * 0x04030201;
+    Image image = {8, 8, pixels, NULL};
+    Writer writer = {0};
+    size_t size;
+    void *file = png ? image_encode_png(&image, &size) : image_encode_jpeg(&image, 50, &size);
+    write_notification_head(&writer, "texture");
+    write_map(&writer, 2);
+    write_int(write_key(&writer, "id"), 1);
+    write_block(write_key(&writer, "image"), file, size);
+    save("image", png, &writer);
+    writer_finish(&writer);
+    mem_release(file);
+}
+
+static void print_word(FILE *file, const char *word) {
+    fprintf(file, "\"\\x%02x%s\"\n", 0xa0 + (unsigned)strlen(word), word);
+}
+
+static void print_keys(FILE *file, const Key *keys) {
+    for (const Key *key = keys; key->name; key++) {
+        print_word(file, key->name);
+        for (size_t i = 0; key->choices && key->choices[i]; i++)
+            print_word(file, key->choices[i]);
+        if (key->keys)
+            print_keys(file, key->keys);
+    }
+}
+
+static void ignore(void *unused) {
+    (void)unused;
+}
+
+int main(void) {
+    remove("seeds/recording");
+    Recorder *recorder = recorder_open("seeds/recording", 16, 16, ignore, NULL, &(Error){0});
+    FILE *dictionary = fopen("dictionary", "w");
+    CHECK(recorder && dictionary);
+    Writer all = {0};
+    for (size_t i = 0; i < SAMPLE_CALL_COUNT; i++) {
+        Writer one = {0};
+        bool large = strstr(SAMPLE_CALLS[i][1], "#9000");
+        encode_call(&one, SAMPLE_CALLS[i][0],
+                    large ? "{'id' 7 'sprites' {'position' #9} 'style' {'capacity' 9}}"
+                          : SAMPLE_CALLS[i][1]);
+        write_raw(&all, one.bytes.items, one.bytes.count);
+        save("call", i, &one);
+        save("calls", i, &all);
+        if (!strstr(SAMPLE_CALLS[i][1], "indices")) // those rows are not in the smaller object
+            recorder_add_call(recorder, (Moment){(double)i, (double)i}, &(Call){0},
+                              writer_piece(&one, 0), NULL);
+        writer_finish(&one);
+    }
+    encode_call(&all, "create", "{'id' 1 'sprites' {'position' #1000}}");
+    save("large", 0, &all);
+    writer_finish(&all);
+    save_image(true);
+    save_image(false);
+    for (int i = 0; i < METHOD_COUNT; i++) {
+        print_word(dictionary, METHODS[i].name);
+        print_keys(dictionary, METHODS[i].keys);
+    }
+    return fclose(dictionary) || !recorder_close(recorder);
+}

@@ -1,0 +1,164 @@
+#include "check.h"
+
+#include "renderer/pick.h"
+#include "renderer/renderer.h"
+#include "server/methods/style.h"
+#include "server/scene/snapshot.h"
+
+const char *const SAMPLE_CALLS[][2] = {
+    {"clock", "{'time' 1 'rate' 0}"},
+    {"texture", "{'id' 't' 'columns' 2 'pixels' {'dtype' 'u1' 'shape' [1 2 4] 'data' 'abcdwxyz'}}"},
+    {"create", "{'id' 'a' 'sprites' {'position' [[0 0] [1 1]] 'color' ['#ff000080' [0 1 0]] "
+               "'drift' [[1 0] [0 1]] "
+               "'spin' [1 2] 'size' [1 2]} 'style' {'texture' 't' 'sequence' [1 0 1] 'fps' 3 "
+               "'billboard' 'axis' "
+               "'lifetime' 9 'fade' true} 'transform' {'spin' [0 1 0]}}"},
+    {"create", "{'id' 7 'sprites' {'position' #9000} 'style' {'size_px' 3 'acceleration' [0 -1 0] "
+               "'capacity' 9001}}"},
+    {"create",
+     "{'id' 'v' 'sprites' {'position' [[0 1 2]] 'value' [3]} 'style' {'shape' 'sphere' 'size' 1 "
+     "'colormap' ['#000000' '#ffffff'] 'layer' 1}}"},
+    {"clock", "{'time' 2}"},
+    {"update", "{'id' 7 'indices' [8999 3 3] 'sprites' {'position' [[1 2 3] [4 5 6] [0 0 1]]}}"},
+    {"update", "{'id' 'v' 'offset' 0 'sprites' {'value' [4] 'position' [[1 1 1]]}}"},
+    {"update", "{'id' 'a' 'sprites' {'spin' ~ 'frame' [1 0]} 'style' {'acceleration' [1 0 0]}}"},
+    {"append", "{'id' 7 'sprites' {'position' #3}}"},
+    {"animate", "{'id' 'a' 'duration' 2 'loop' 'pingpong' 'sprites' {'position' [[2 0] [0 2]]} "
+                "'style' {'opacity' 0.5 'rotation' 1 'size' [1 2]} 'transform' {'rotation' [0 0 1 "
+                "1] 'scale' 2}}"},
+    {"clock", "{'time' 3}"},
+    {"remove", "{'id' 7 'indices' [0 8500]}"},
+    {"camera", "{'fit' true}"},
+    {"view", "{'background' '#102030' 'title' 'x' 'legend' 'v' 'box' [[0 0 0] [1 1 1]]}"},
+    {"step", "{'label' 'one'}"},
+    {"batch", "{'calls' [['camera' {'rect' [-4 -4 8 8]}]]}"},
+    {"remove", "{'prefix' 'v'}"},
+    {"clear", "{}"},
+};
+const size_t SAMPLE_CALL_COUNT = COUNT_OF(SAMPLE_CALLS);
+
+static void encode_positions(Writer *writer, size_t rows) {
+    float *positions = mem_alloc(rows * 3 * sizeof(float));
+    CHECK(positions);
+    for (size_t i = 0; i < rows * 3; i++)
+        positions[i] = sinf((float)i * 1.7F) * 3;
+    write_typed(writer, "f4", rows, 3, positions);
+    mem_release(positions);
+}
+
+// Returns what follows the value.
+static const char *encode_value(Writer *writer, const char *text) {
+    char *end;
+    if (*text == '[' || *text == '{') {
+        Writer items = {0};
+        size_t count = 0;
+        bool map = *text++ == '{';
+        for (; text += strspn(text, " "), *text != (map ? '}' : ']'); count++)
+            text = encode_value(&items, text);
+        (map ? write_map : write_array)(writer, map ? count / 2 : count);
+        for (size_t i = 0; i <= 2 * items.attachments.count; i++)
+            write_raw(writer, writer_piece(&items, i).data, writer_piece(&items, i).size);
+        writer_finish(&items);
+        return text + 1;
+    }
+    if (*text == '\'') {
+        write_text(writer, (Text){text + 1, strcspn(text + 1, "'")});
+        return text + strcspn(text + 1, "'") + 2;
+    }
+    if (*text == '~') {
+        write_nil(writer);
+        return text + 1;
+    }
+    if (*text == 't' || *text == 'f') {
+        write_bool(writer, *text == 't');
+        return text + (*text == 't' ? 4 : 5);
+    }
+    double number = strtod(text + (*text == '#'), &end);
+    CHECK(end > text);
+    if (*text == '#')
+        encode_positions(writer, (size_t)number);
+    else
+        write_number(writer, number);
+    return end;
+}
+
+void encode(Writer *writer, const char *text) {
+    bool before = mem_overdraft(true);
+    encode_value(writer, text);
+    mem_overdraft(before);
+}
+
+void encode_call(Writer *writer, const char *method, const char *arguments) {
+    bool before = mem_overdraft(true);
+    write_notification_head(writer, method);
+    encode(writer, arguments);
+    mem_overdraft(before);
+}
+
+Error apply_bytes(Scene *scene, const uint8_t *data, size_t size) {
+    Scan scan = {0};
+    Message message = {0};
+    Writer result = {0};
+    Error error = {ERROR_BAD_MESSAGE, "cut short"};
+    if (scan_feed(&scan, data, size, size, &error) != SCAN_DONE)
+        return error;
+    Call *call = &message.call;
+    if (message_decode(&message, data, (size_t)scan.size, (size_t)scan.values) &&
+        method_changes_scene(call->method)) {
+        change_prepare(call, &message.arena, NULL, size);
+        change_apply(scene, call, &result);
+    }
+    error = call->error;
+    for (size_t i = 0; !error.code && i < call->inner_count; i++)
+        error = call->inner[i].error;
+    message_finish(&message);
+    writer_finish(&result);
+    return error;
+}
+
+Error apply(Scene *scene, const char *method, const char *arguments) {
+    Writer writer = {0};
+    encode_call(&writer, method, arguments);
+    Error error = apply_bytes(scene, writer.bytes.items, writer.bytes.count);
+    writer_finish(&writer);
+    return error;
+}
+
+static uint64_t digest_node(uint64_t hash, Node *node, double time) {
+    Instant now;
+    Writer writer = {0};
+    instant_init(&now, node_object(node), time);
+    write_text(&writer, *now.sprites->id);
+    write_style(&writer, &now, node->texture ? node->texture->id : NULL);
+    write_transform(&writer, &now);
+    for (size_t row = 0; row < now.sprites->count; row += RUN_ROWS) {
+        double positions[RUN_ROWS][3];
+        size_t count = run_length(row, now.sprites->count);
+        instant_positions(&now, row, count, positions, NULL);
+        hash = hash_bytes(hash, positions, count * sizeof *positions);
+    }
+    hash = hash_bytes(hash, writer.bytes.items, writer.bytes.count);
+    writer_finish(&writer);
+    return hash;
+}
+
+uint64_t scene_digest(Scene *scene) {
+    bool before = mem_overdraft(true);
+    uint64_t hash = scene->stage.steps + scene->texture_ids.count * 1000;
+    LIST_EACH(link, &scene->nodes)
+        hash = digest_node(hash, CONTAINER(link, Node, order), scene->time);
+    Renderer *renderer = renderer_create(BACKEND_CPU, 1, &(Error){0});
+    Frame *frame =
+        scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, NULL, NULL);
+    Image image;
+    Hit hit;
+    CHECK(renderer_draw(renderer, frame, 1 + (int)(scene->stage.steps % 2), true, &image,
+                        &(DrawStats){0}));
+    CHECK(frame_pick(frame, scene->width / 2.0, scene->height / 2.0, &hit));
+    hash = hash_bytes(hash + hit.index, image.pixels, image_area(&image) * sizeof *image.pixels);
+    image_finish(&image);
+    mem_release(frame);
+    renderer_destroy(renderer);
+    mem_overdraft(before);
+    return hash;
+}

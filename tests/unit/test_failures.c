@@ -1,0 +1,96 @@
+// Makes each allocation fail in turn. That must fail its own call, change nothing and leak nothing.
+#include "check.h"
+
+#include "renderer/pick.h"
+#include "renderer/renderer.h"
+#include "server/record/keyframe.h"
+#include "server/scene/collide.h"
+#include "server/scene/query.h"
+#include "server/scene/snapshot.h"
+
+// Runs `attempt` with its first allocation failing, then its second, until it needs no more.
+static long fail_each(bool (*attempt)(Scene *, size_t), Scene *scene, size_t index) {
+    uint64_t before = scene_digest(scene);
+    for (long count = 0;; count++) {
+        mem_fail_after(count);
+        bool ok = attempt(scene, index);
+        if (mem_fail_after(-1) || ok) {
+            CHECK(ok);
+            return count;
+        }
+        CHECK(scene_digest(scene) == before);
+    }
+}
+
+static bool call(Scene *scene, size_t index) {
+    Error error = apply(scene, SAMPLE_CALLS[index][0], SAMPLE_CALLS[index][1]);
+    check(!error.code || error.code == ERROR_LIMIT_EXCEEDED, error.message, __FILE__, __LINE__);
+    return !error.code;
+}
+
+static bool code_images(const Image *image) {
+    Image decoded = {0};
+    Error error = {0};
+    size_t size;
+    void *jpeg = image_encode_jpeg(image, 80, &size), *png = image_encode_png(image, &size);
+    bool ok = jpeg && png && image_decode(&decoded, (Text){png, size}, 100, 10000, &error);
+    CHECK(!error.code || error.code == ERROR_LIMIT_EXCEEDED);
+    CHECK(!ok || !memcmp(decoded.pixels, image->pixels, image_area(image) * 4));
+    image_finish(&decoded);
+    mem_release(jpeg);
+    mem_release(png);
+    return ok;
+}
+
+static bool draw_and_search(Scene *scene, size_t unused) {
+    (void)unused;
+    Renderer *renderer = renderer_create(BACKEND_CPU, 2, &(Error){0});
+    Frame *frame =
+        scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, NULL, NULL);
+    Image image = {0};
+    Findings findings = {0};
+    Collision collision = {
+        .a = node_object(scene_find(scene, text_of("7"))), .rectangles = true, .limit = 99};
+    bool ok =
+        renderer && frame && renderer_draw(renderer, frame, 2, true, &image, &(DrawStats){0}) &&
+        code_images(&image) && frame_pick(frame, 40, 40, &(Hit){0}) &&
+        frame_query(frame, &(Region){.radius = 99}, 99, &findings) && collision_find(&collision);
+    VECTOR_FINISH(&findings.hits);
+    VECTOR_FINISH(&collision.pairs);
+    image_finish(&image);
+    mem_release(frame);
+    if (renderer)
+        renderer_destroy(renderer);
+    return ok;
+}
+
+static bool copy_by_keyframe(Scene *scene, size_t unused) {
+    (void)unused;
+    Scene copy;
+    FILE *file = tmpfile();
+    CHECK(file && keyframe_save(scene, file) && !fseek(file, 0, SEEK_SET));
+    scene_init(&copy, scene->width, scene->height, 0);
+    bool ok = keyframe_load(&copy, file);
+    scene_tick(&copy, scene->wall);
+    CHECK(!ok || scene_digest(&copy) == scene_digest(scene));
+    scene_finish(&copy);
+    fclose(file);
+    return ok;
+}
+
+int main(void) {
+    Scene scene, plain;
+    scene_init(&scene, 80, 80, 0);
+    scene_init(&plain, 80, 80, 0);
+    for (size_t i = 0; i < SAMPLE_CALL_COUNT; i++) {
+        CHECK(fail_each(call, &scene, i) > 0 && call(&plain, i));
+        CHECK(scene_digest(&scene) == scene_digest(&plain));
+        if (!strcmp(SAMPLE_CALLS[i][0], "step"))
+            CHECK(fail_each(draw_and_search, &scene, 0) > 20 &&
+                  fail_each(copy_by_keyframe, &scene, 0) > 20);
+    }
+    scene_finish(&scene);
+    scene_finish(&plain);
+    CHECK(mem_used() == 0);
+    return 0;
+}
