@@ -20,11 +20,11 @@ program vortices
 
   call scene%connect(address)
   call scene%create("dye", scast_array(x, y), value=scast_array(x), &
-                    style=[scast_arg("size", 0.012), scast_arg("colormap", "coolwarm")])
+                    style=[scast_arg("size", 0.02), scast_arg("colormap", "coolwarm")])
   call scene%create("cores", scast_array(cores), &
                     style=[scast_arg("size", 0.06), scast_arg("color", "#101018"), &
                            scast_arg("layer", 1)])
-  call scene%call("camera", [scast_arg("rect", [-1.2, -1.2, 2.4, 2.4]), &
+  call scene%call("camera", [scast_arg("rect", [-1.2, -1.42, 2.4, 2.4]), &
                              scast_arg("flip_y", .false.)])
 
   do i = 1, steps

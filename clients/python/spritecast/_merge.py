@@ -38,6 +38,8 @@ class View:
         self.size = check.integers(scene.call("hello")["size"] if size is None else size, "size")
         self.stack_at = None if stack_at is None else check.point(stack_at, "stack_at")
         self.camera = scene.call("camera")
+        # The other projection's key does not show, and may be left from each rank's own fit.
+        self.camera.pop("height" if self.camera.get("projection") == "perspective" else "fov", None)
         contents = scene.call("list", details=True)
         self.background, self.guides = contents["background"], contents["guides"]
         self.objects = [item for item in contents["objects"] if item["visible"] and item["count"]]

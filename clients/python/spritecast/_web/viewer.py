@@ -111,8 +111,10 @@ class Viewer:
             due = (next_frame if self._changed else sharpen_at) if ready else None
             if due is None or due > now:
                 # Losing the server wakes nobody, so look again soon in any case.
-                with suppress(asyncio.TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), due - now if due else _RETRY_AFTER)
+                # Not wait_for, which before Python 3.12 can swallow a cancellation.
+                timer = self._loop.call_later(due - now if due else _RETRY_AFTER, self._wake.set)
+                await self._wake.wait()
+                timer.cancel()
             elif self._changed and not (sharpen_at and sharpen_at < next_frame):
                 self._changed, next_frame = False, now + _SHORTEST_FRAME
                 # A change may not show, as when it is out of view.

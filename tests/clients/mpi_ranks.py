@@ -1,0 +1,102 @@
+"""What each rank does for test_mpi.py, in an empty folder. Its argument is the back end."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+from mpi4py import MPI
+
+import spritecast as sc
+import spritecast.mpi
+
+comm = MPI.COMM_WORLD
+scene = sc.spawn(headless=True, size=(320, 200), backend=sys.argv[1], threads=1)
+pictures, results = {}, {}
+
+random = np.random.default_rng(5)
+XYZ = random.normal(size=(3000, 3)) * [2, 1, 1] + [100, 0, 0]
+VALUE = random.normal(size=3000)
+XYZ[7], VALUE[9] = np.nan, np.inf
+# Uneven shares, and with four ranks one is empty.
+mine = np.split(np.arange(3000), [1800, 1800, 2000] if comm.size == 4 else [])[comm.rank]
+
+
+def draw(xyz=XYZ, **keys):
+    scene.clear()
+    scene.view(background="#102030", box=None)
+    scene.camera(position=(1, 2, 3), target=(0, 0, 0), projection="perspective", flip_y=False)
+    results["range"] = sc.mpi.color_range(comm, VALUE[mine])
+    scene.create("a", xyz[mine], value=VALUE[mine], **{"range": results["range"], **keys})
+    sc.mpi.fit(scene, comm, xyz[mine])
+
+
+def keep(name, **options):
+    picture = sc.mpi.screenshot(scene, comm, **options)
+    assert (picture is None) == (comm.rank > 0)
+    # Alone, the reference is the server's own picture, with no merging code in its way.
+    pictures[name] = picture if comm.size > 1 else scene.screenshot(size=options.get("size"))
+    pictures[f"{name}, merged"] = picture
+
+
+def refuse(name, call=lambda: sc.mpi.screenshot(scene, comm)):
+    try:
+        call()
+        outcome = None
+    except (sc.Error, ValueError) as error:
+        outcome = str(error)
+    results[name] = comm.gather(outcome)
+
+
+draw(size=0.3, shape="sphere")
+keep("spheres")
+keep("resized", size=(101, 77))
+scene.view(background=(0, 0, 0, 0))
+keep("transparent")
+draw(size_px=5)
+keep("discs")
+scene.camera(projection="orthographic")
+sc.mpi.fit(scene, comm, XYZ[mine])
+keep("orthographic")
+scene.camera(position=(100, 0, 0.5), target=(100, 0, 0))
+keep("from inside")
+draw(XYZ[:, :2], size_px=9)
+scene.camera(rect=(0, 0, 1, 1))
+sc.mpi.fit(scene, comm, XYZ[mine, :2])
+keep("flat")
+
+draw(size_px=9, blend="additive", opacity=0.3)
+keep("additive")
+scene.view(box=[(96, -2, -2), (104, 2, 2)])
+keep("additive in a box")
+keep("additive in a box again")
+
+slabs = XYZ[np.argsort(np.nan_to_num(-XYZ[:, 2]))]
+draw(slabs, size_px=9, opacity=0.5)
+refuse("alpha")
+scene.camera(position=(100, 0, 12), target=(100, 0, 0))
+keep("slabs", stack_at=np.nanmean(slabs[mine], axis=0) if len(mine) else (0, 0, 0))
+results["background"] = scene.screenshot()[0, 0].tolist()
+
+last = comm.rank == comm.size - 1
+draw(blend="additive" if last else "opaque")
+refuse("mixed")
+draw(layer=int(last))
+refuse("layers")
+draw(range=None)
+refuse("ranges")
+draw()
+refuse("sizes", lambda: sc.mpi.screenshot(scene, comm, size=(10 + last, 10)))
+refuse("rows", lambda: sc.mpi.fit(scene, comm, [1, 2, 3, 4] if last else XYZ))
+results["nothing"] = [sc.mpi.fit(scene, comm, []) == scene.camera(), sc.mpi.color_range(comm, [])]
+scene.camera(fov=45 + last)
+refuse("cameras")
+if last:
+    scene.close()
+refuse("closed")
+
+if comm.rank == 0:
+    np.savez("pictures.npz", **pictures)
+    finite = VALUE[np.isfinite(VALUE)]
+    results["true range"] = [finite.min(), finite.max()]
+    Path("results.json").write_text(json.dumps(results))

@@ -1,0 +1,126 @@
+"""The example notebook in a real kernel, and the widget fed the messages that its page sends."""
+
+import asyncio
+import base64
+import io
+import queue
+import time
+
+import nbformat
+import numpy as np
+import pytest
+from nbclient import NotebookClient
+from PIL import Image
+
+import spritecast as sc
+from support.native import ROOT
+
+
+def pixels(data):
+    with Image.open(io.BytesIO(data)) as picture:
+        return np.asarray(picture.convert("RGB"))
+
+
+def test_the_example_notebook_runs(server_path, tmp_path):
+    notebook = nbformat.read(ROOT / "clients/examples/notebook/tour.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=60, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert [output for output in outputs if output.get("name") == "stderr"] == []
+    still, live = (output.data for output in outputs if output.output_type == "execute_result")
+    assert "application/vnd.jupyter.widget-view+json" in live
+    for data in (still, live):
+        picture = pixels(base64.b64decode(data["image/png"]))
+        assert picture.shape == (450, 800, 3)
+        assert 0.1 < picture.any(axis=2).mean() < 0.7
+
+
+class Page:
+    """The browser's end of a widget's channel."""
+
+    def __init__(self, widget):
+        self.widget, self.frames = widget, queue.Queue()
+        widget.send = lambda message, buffers: self.frames.put((message, buffers[0]))
+        widget.set_state({"_has_visible_views": True})
+        self.tell("resize", width=200, height=100, ratio=2)
+
+    def tell(self, type, **fields):
+        self.widget._handle_custom_msg({"type": type, "modifiers": [], **fields}, [])
+
+    async def shows(self, color):
+        while True:
+            message, data = await asyncio.to_thread(self.frames.get, timeout=30)
+            self.widget.set_state({"_frame_feedback": {**message, "localtime": time.time()}})
+            picture = pixels(data)
+            if picture.shape == (200, 400, 3) and np.allclose(picture[100, 300], color, atol=8):
+                return
+
+
+@pytest.fixture
+def scene(start_server):
+    token = "a-long-enough-secret"
+    with sc.connect(start_server(env={"SPRITECAST_TOKEN": token}).address, token=token) as scene:
+        scene.view(hud=False)
+        scene.camera(rect=(0, 0, 2, 1))
+        scene.create("a", [[0.5, 0.5], [1.5, 0.5]], shape="square", size=0.2, color="red")
+        yield scene
+
+
+def with_a_page(scene, script):
+    async def main():
+        widget = scene.widget()
+        try:
+            page = Page(widget)
+            await page.shows([255, 0, 0])
+            await script(page)
+        finally:
+            widget.close()
+
+    asyncio.run(main())
+
+
+def test_the_widget_follows_the_scene_and_forwards_input(scene):
+    events = queue.Queue()
+    scene.on("click", events.put)
+    scene.on("key", events.put)
+
+    async def script(page):
+        scene.update("a", color="blue")
+        await page.shows([0, 0, 255])
+        for type in ("pointer_move", "pointer_down", "pointer_up"):
+            page.tell(type, x=158, y=42, button=2)
+        click = events.get(timeout=30)
+        assert (click["hit"]["index"], click["button"]) == (1, "right")
+        page.tell("key_down", key="Shift")
+        page.tell("key_down", key="ArrowUp", modifiers=["Control"])
+        assert events.get(timeout=30) == {"key": "up", "modifiers": ["ctrl"]}
+        page.tell("wheel", x=100, y=50, dy=-200)
+        assert scene.camera()["rect"][2] < 2
+
+    with_a_page(scene, script)
+
+
+def test_frames_keep_coming_while_a_cell_runs(scene):
+    async def script(page):
+        for color in ([0, 255, 0], [0, 0, 255], [255, 255, 0], [0, 255, 255]):
+            scene.update("a", color=tuple(color))
+            # Waiting without `await` blocks the loop, as a cell does.
+            while not np.allclose(pixels(page.frames.get(timeout=30)[1])[100, 300], color, atol=8):
+                pass
+
+    with_a_page(scene, script)
+
+
+def test_closing_the_widget_ends_its_connection(scene):
+    async def script(_):
+        assert scene.stats()["clients"] == 2
+
+    with_a_page(scene, script)
+    deadline = time.monotonic() + 30
+    while scene.stats()["clients"] != 1:
+        assert time.monotonic() < deadline
+
+
+@pytest.mark.parametrize("options", [{"size": (0, 10)}, {"size": (1, 2, 3)}, {"quality": 101}])
+def test_bad_options_raise_at_once(scene, options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        scene.widget(**options)

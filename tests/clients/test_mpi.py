@@ -1,0 +1,107 @@
+"""Four ranks under a real mpiexec, held against one server that has all the sprites."""
+
+import json
+import sys
+from functools import cache
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+
+from support.native import ROOT, run
+
+EXAMPLES = ROOT / "clients/examples/mpi"
+# More ranks than cores, for any user, through shared memory and loopback only.
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": 1,
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+}
+
+
+def mpiexec(ranks, script, *words, cwd):
+    launch = ["mpiexec", "--oversubscribe", "--timeout", 90, "-n", ranks]
+    run(*launch, sys.executable, "-m", "mpi4py", script, *words, cwd=cwd, env=OPEN_MPI)
+
+
+@pytest.fixture(scope="module")
+def outcome(server_path, tmp_path_factory):
+    @cache
+    def of(ranks, backend="cpu"):
+        folder = tmp_path_factory.mktemp("mpi")
+        mpiexec(ranks, Path(__file__).with_name("mpi_ranks.py"), backend, cwd=folder)
+        with np.load(folder / "pictures.npz") as saved:
+            pictures = {name: saved[name].astype(int) for name in saved}
+        return pictures, json.loads((folder / "results.json").read_text())
+
+    return of
+
+
+def test_four_ranks_give_the_picture_of_one(outcome, backend):
+    (one, _), (four, _) = outcome(1, backend), outcome(4, backend)
+    assert one.keys() == four.keys()
+    for name, whole in one.items():
+        assert len(np.unique(whole.reshape(-1, 4), axis=0)) > 100, name
+        # Each rank rounds its own blending to 8 bits.
+        allowed = 3 if name.startswith(("additive", "slabs")) else 0
+        for merged in (four[name], one[f"{name.removesuffix(', merged')}, merged"]):
+            assert np.abs(merged - whole).max() <= allowed, name
+
+
+def test_fit_frames_every_rank(outcome):
+    pictures, results = outcome(4)
+    for name in ("discs", "orthographic", "flat"):
+        rows, columns = np.nonzero((pictures[name][..., :3] != [16, 32, 48]).any(axis=2))
+        assert 0 < columns.min() < 135 and 185 < columns.max() < 319, name
+        assert 0 < rows.min() < 75 and 125 < rows.max() < 199, name
+    assert results["range"] == results["true range"]
+    assert results["nothing"] == [True, [0, 1]]
+    assert results["background"] == [16, 32, 48, 255]
+
+
+@pytest.mark.parametrize(
+    ("case", "cause"),
+    [
+        ("alpha", "alpha-blended sprites may interleave"),
+        ("mixed", "opaque sprites may hide another's additive"),
+        ("layers", "several layers"),
+        ("ranges", "colour range of 'a'"),
+        ("sizes", "differ in their picture size"),
+        ("cameras", "differ in their camera"),
+        ("rows", "want rows of 2 or 3 numbers"),
+        ("closed", "the scene is closed"),
+    ],
+)
+def test_every_rank_raises_and_none_hangs(outcome, case, cause):
+    messages = outcome(4)[1][case]
+    assert len(messages) == 4
+    assert all(cause in message for message in messages), messages
+
+
+def test_the_merged_example_writes_a_video(server_path, tmp_path):
+    mpiexec(4, EXAMPLES / "merged.py", "a.mp4", "--stars", 20_000, "--frames", 3, cwd=tmp_path)
+    with av.open(tmp_path / "a.mp4") as video:
+        frames = [frame.to_ndarray(format="rgb24") for frame in video.decode()]
+    assert [frame.shape for frame in frames] == [(720, 1280, 3)] * 3
+    assert (frames[0].max(axis=2) > 60).sum() > 30_000
+    assert not np.array_equal(frames[0], frames[2])
+
+
+def test_the_one_window_example_records_no_torn_step(start_server, tmp_path):
+    recorder = start_server("--record", tmp_path / "run.scast")
+    mpiexec(
+        4, EXAMPLES / "one_window.py", "--connect", recorder.address, "--steps", 20, cwd=tmp_path
+    )
+    recorder.stop()
+
+    wire = start_server("--play", tmp_path / "run.scast").connect()
+    for step in range(20):
+        assert wire.call("playback", step=step)["steps"] == 20
+        strips = [wire.call("get", id=f"rank/{rank}")["sprites"]["position"] for rank in range(4)]
+        x, y, z = np.concatenate(strips).T
+        assert len(z) == 200 * 200
+        np.testing.assert_allclose(z, 0.1 * np.cos(12 * np.hypot(x, y) - step / 10), atol=1e-5)
