@@ -9,7 +9,7 @@ const bool TILTS = (FEATURES & 16) != 0;
 const bool SHADING = (FEATURES & 32) != 0;
 
 // Parameters.flags, in renderer/gl/parameters.h. The bits from RANK_SHIFT up are the item's rank.
-const uint HAS_LOW = 0x1u, HAS_MOTION = 0x2u, HAS_FORM = 0x4u, HAS_AGE = 0x8u;
+const uint HAS_MOTION = 0x1u, HAS_FORM = 0x2u, HAS_AGE = 0x4u, HAS_LOW = 0x8u;
 const uint ROUND = 0x10u, SPHERE = 0x20u, GLOW = 0x40u, TEXTURED = 0x80u;
 const uint SIZE_PX = 0x100u, TILTED = 0x200u, FADE = 0x400u, LOOP = 0x800u;
 const uint NEAREST = 0x1000u, WHITE = 0x2000u, CORNER = 0x4000u;

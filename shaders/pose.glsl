@@ -19,7 +19,7 @@ struct Span {
     float angle;
     int step, steps, sequence;
     uint fraction;
-    int sheet, frame_texels, frame_count;
+    int sheet, frame_texels, frame_count, lows;
     ivec3 levels;
 };
 
@@ -52,7 +52,7 @@ Span span_of(int sprite) {
     return Span(int(head.x), int(head.y), head.z, head.w, vec4[3](FLOATS(1), FLOATS(2), FLOATS(3)),
                 pivot.xyz, low.xyz, pivot.w, low.w, form.xy, form.zw, right.xyz, up.xyz, right.w,
                 int(book.x), int(book.y), int(book.z), book.w, sheet.x, sheet.y, sheet.z,
-                levels.xyz);
+                sheet.w, levels.xyz);
 }
 
 // Reads a record's next texel if the span has it.
@@ -60,6 +60,16 @@ uvec4 next_texel(Span span, uint flag, inout int address, vec4 absent) {
     if (!EXTRAS || !has(span.flags, flag))
         return floatBitsToUint(absent);
     return texelFetch(records, ++address);
+}
+
+// Undoes split_point() in renderer/gl/records.c.
+vec3 low_parts(Span span, int row, vec3 high) {
+    if (!EXTRAS || !has(span.flags, HAS_LOW))
+        return vec3(0);
+    uvec4 pair = texelFetch(records, span.lows + (row >> 1));
+    uvec2 words = (row & 1) == 0 ? pair.xy : pair.zw;
+    int z = int(words.y >> 21 << 21 | words.x >> 21 << 10) >> 10;
+    return high * (vec3(ivec2(words << 11) >> 11, z) * exp2(-44.0));
 }
 
 // A rate may be past a float, and then the records are baked for the present.
@@ -82,17 +92,17 @@ int pose_frame(Span span, uvec2 phase) {
 }
 
 Pose pose_of(Span span, int sprite) {
-    uvec4 extras = uvec4(span.flags) >> uvec4(0, 1, 2, 3) & 1u;
-    int stride = EXTRAS ? int(1u + extras.x + extras.y + extras.z + extras.w) : 1;
-    int address = span.address + (sprite - span.first) * stride;
+    uvec3 extras = uvec3(span.flags) >> uvec3(0, 1, 2) & 1u;
+    int row = sprite - span.first, stride = EXTRAS ? int(1u + extras.x + extras.y + extras.z) : 1;
+    int address = span.address + row * stride;
     uvec4 base = texelFetch(records, address);
-    vec3 low = uintBitsToFloat(next_texel(span, HAS_LOW, address, vec4(0)).xyz);
+    vec3 high = uintBitsToFloat(base.xyz);
     vec3 velocity = uintBitsToFloat(next_texel(span, HAS_MOTION, address, vec4(0)).xyz);
     vec4 form = uintBitsToFloat(next_texel(span, HAS_FORM, address, vec4(1, 1, 0, 0)));
     uvec4 age = next_texel(span, HAS_AGE, address, vec4(0, 0, 1e30, 1));
 
     Pose pose;
-    pose.position = pose_place(span, uintBitsToFloat(base.xyz), low, velocity);
+    pose.position = pose_place(span, high, low_parts(span, row, high), velocity);
     pose.size = form.xy * span.size;
     pose.color = color_product(color_split(base.w), color_split(span.tint));
     pose.angle = 0.0;

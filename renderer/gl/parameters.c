@@ -95,11 +95,12 @@ static bool set_sheet(Parameters *out, const Span *span, const Recipe *recipe, H
 
 static bool place_records(Parameters *out, const Span *span, const Recipe *recipe, Heap *records) {
     const uint64_t name[] = {span->item->now.sprites->serial, span->first};
-    size_t size = span->rows * recipe_stride(recipe);
+    size_t size = records_size(recipe, span);
     Place place;
     if (!heap_place(records, hash_bytes(0, name, sizeof name), recipe->content, size, &place))
         return false;
     out->address = place.address;
+    out->lows = place.address + (uint32_t)(span->rows * recipe_stride(recipe));
     Texel *texels = place.stale ? heap_stage(records, place.address, size) : NULL;
     if (texels)
         records_bake(recipe, span, texels);

@@ -30,8 +30,8 @@ typedef struct Parameters {
     float pivot_low[3], seconds;
     float right[3], angle;
     float up[4];
-    uint32_t step, steps, sequence, fraction; // with no sequence, `sequence` is all ones
-    uint32_t sheet, frame_texels, frame_count, unused;
+    uint32_t step, steps, sequence, fraction;        // with no sequence, `sequence` is all ones
+    uint32_t sheet, frame_texels, frame_count, lows; // `lows` is the address of the low parts
     int32_t levels[4]; // level 0's width and height, and the last level
 } Parameters;
 

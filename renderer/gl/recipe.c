@@ -104,7 +104,7 @@ static void choose_instant(Recipe *recipe, Content *content, const Span *span) {
         recipe->then.time = content->time = schedule_last(schedule, now->time);
 }
 
-// Two floats hold 48 bits, which is too few where a block's offset dwarfs its extent. Elsewhere the
+// A record holds 45 bits, which is too few where a block's offset dwarfs its extent. Elsewhere the
 // origin stays 0, so that equal coordinates in different blocks round alike.
 static void choose_origin(Recipe *recipe, const Span *span) {
     Box box = block_box(&recipe->then, span->first / BLOCK_ROWS, recipe->then.time);

@@ -8,7 +8,7 @@
 typedef struct Run {
     const Recipe *recipe;
     size_t row, count, stride;
-    Texel *texels;
+    Texel *texels, *lows;
 } Run;
 
 // A row's first texel, or the one that an extra adds.
@@ -32,19 +32,27 @@ static void bake_plain_positions(const Run *run) {
         memcpy(texel_of(run, i, 0), rows + 3 * i, 3 * sizeof(float));
 }
 
+// Sets the floats nearest to a point, and two words with what is left: 21 bits for each axis, in
+// units of 2^-44 of its float. Those of z are shared out over the top of both words.
+static void split_point(const double point[3], float high[3], uint32_t low[2]) {
+    uint32_t parts[3];
+    for (int i = 0; i < 3; i++) {
+        high[i] = (float)point[i];
+        double part = (point[i] - high[i]) / high[i] * 0x1p44;
+        parts[i] = isnan(part) ? 0 : (uint32_t)(int32_t)CLAMP(part, -0xfffff, 0xfffff);
+    }
+    low[0] = (parts[0] & 0x1fffff) | parts[2] << 21;
+    low[1] = (parts[1] & 0x1fffff) | parts[2] >> 11 << 21;
+}
+
 static void bake_positions(const Run *run) {
     const Instant *then = &run->recipe->then;
     bool moves = run->recipe->extras & HAS_MOTION;
     double positions[RUN_ROWS][3], rates[RUN_ROWS][3];
     instant_positions(then, run->row, run->count, positions, moves ? rates : NULL);
     for (size_t i = 0; i < run->count; i++) {
-        Texel *high = texel_of(run, i, 0), *low = high + 1;
-        low->words[3] = 0;
-        for (int j = 0; j < 3; j++) {
-            double at = positions[i][j] - run->recipe->origin[j];
-            high->floats[j] = (float)at;
-            low->floats[j] = (float)(at - high->floats[j]);
-        }
+        add3(positions[i], run->recipe->origin, -1, positions[i]);
+        split_point(positions[i], texel_of(run, i, 0)->floats, run->lows[i / 2].words + i % 2 * 2);
     }
     if (!moves)
         return;
@@ -106,9 +114,12 @@ static void bake_ages(const Run *run) {
 
 void records_bake(const Recipe *recipe, const Span *span, Texel *texels) {
     size_t stride = recipe_stride(recipe);
+    texels[records_size(recipe, span) - 1] = (Texel){0}; // an odd row leaves half of it unused
     for (size_t row = 0; row < span->rows; row += RUN_ROWS) {
-        Run run = {recipe, span->first + row, run_length(row, span->rows), stride,
-                   texels + row * stride};
+        Run run = {recipe, span->first + row,     run_length(row, span->rows),
+                   stride, texels + row * stride, NULL};
+        if (recipe->extras & HAS_LOW)
+            run.lows = texels + span->rows * stride + row / 2;
         (recipe->extras & HAS_LOW ? bake_positions : bake_plain_positions)(&run);
         bake_colors(&run);
         if (recipe->extras & HAS_FORM)

@@ -8,12 +8,13 @@ typedef union Texel {
     uint32_t words[4];
 } Texel;
 
-// A record starts with its position and its colour. Each of these adds a texel, in this order.
+// A record starts with its position and its colour. The first three add a texel each, in this
+// order.
 typedef enum Extra {
-    HAS_LOW = 1,    // what a float cannot hold of the position
-    HAS_MOTION = 2, // the velocity, or the way to the tween's target
-    HAS_FORM = 4,   // width, height, angle and spin
-    HAS_AGE = 8,    // the phase in fixed point, the seconds left to live, and 1 / lifetime
+    HAS_MOTION = 1, // the velocity, or the way to the tween's target
+    HAS_FORM = 2,   // width, height, angle and spin
+    HAS_AGE = 4,    // the phase in fixed point, the seconds left to live, and 1 / lifetime
+    HAS_LOW = 8,    // what floats cannot hold of the position: half a texel, after all the records
 } Extra;
 
 // How a span is baked. It follows from the span alone, so no picture depends on earlier ones.
@@ -26,11 +27,16 @@ typedef struct Recipe {
 } Recipe;
 
 void recipe_init(Recipe *recipe, const Span *span);
-// Fills span->rows * recipe_stride() texels.
+// Fills records_size() texels.
 void records_bake(const Recipe *recipe, const Span *span, Texel *texels);
 
 static inline size_t recipe_stride(const Recipe *recipe) {
-    return 1 + (size_t)__builtin_popcount(recipe->extras);
+    return 1 + (size_t)__builtin_popcount(recipe->extras & (HAS_LOW - 1));
+}
+
+static inline size_t records_size(const Recipe *recipe, const Span *span) {
+    return span->rows * recipe_stride(recipe) +
+           (recipe->extras & HAS_LOW ? (span->rows + 1) / 2 : 0);
 }
 
 // A whole step, small enough that two can be added, and a fraction in 32 bits.

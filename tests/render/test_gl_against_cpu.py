@@ -25,12 +25,16 @@ class Both:
         for stage in (self.cpu, self.gl):
             stage.call(method, **args)
 
+    def look(self, **keys):
+        for stage in (self.cpu, self.gl):
+            stage.look(**keys)
+
     def check(self, **options):
-        """Compares the pictures, and returns one. Rounding may flip a few pixels on edges."""
+        """Compares the pictures. Rounding may flip a few pixels on edges."""
         first, second = (s.picture(**options).astype(int) for s in (self.cpu, self.gl))
         assert lit(first).sum() > 100
-        assert (np.abs(first - second).max(axis=2) > 3).sum() <= 0.002 * lit(first).sum() + 2
-        return first
+        differing, covered = (np.abs(first - second).max(axis=2) > 3).sum(), lit(first).sum()
+        assert differing <= 0.002 * covered + 2
 
     def uploaded(self):
         return self.gl.call("stats")["upload_bytes"]
@@ -63,7 +67,7 @@ def cloud(count, seed=0):
 )
 @pytest.mark.parametrize("objects", [1, 30])
 def test_a_crowd(both, style, columns, objects):
-    both.call("camera", position=[1, 5, 12], target=[0, 0, 0], projection="perspective")
+    both.look(position=[1, 5, 12])
     count = CROWD // objects
     for n in range(objects):
         rng = np.random.default_rng(n)
@@ -122,7 +126,7 @@ def test_a_change_of_style_reaches_cached_rows(both, columns, style, changes):
 
 
 def test_rows_of_different_ages_at_any_time(both):
-    style = BOOK | {"fps": 3, "spin": 0.7, "lifetime": 300, "fade": True, "capacity": 48}
+    style = BOOK | {"fps": 3, "spin": 0.7, "lifetime": 300, "fade": True, "blend": "additive"}
     both.call("create", id="a", sprites={"position": np.zeros((0, 2))}, style=style)
     for time, rows in enumerate(np.split(grid(), 4)):
         both.call("clock", time=time * 2.1)
@@ -134,6 +138,15 @@ def test_rows_of_different_ages_at_any_time(both):
     both.call("clock", time=40)
     both.check()
     assert both.uploaded() == 0
+
+
+@pytest.mark.parametrize("count", [1, 2, 47, 48])
+def test_double_rows_stay_exact_beside_a_far_one(both, count):
+    far = np.array([3e9, -7e9, 5e9])
+    rows = np.column_stack([grid(count) / 10 - 5, RAMP[:count]]) + far
+    both.call("create", id="a", sprites={"position": np.vstack([-far, rows])}, style={"size": 1})
+    both.look(position=(far + 12).tolist(), target=far.tolist())
+    both.check(size=SIZE)
 
 
 def test_a_tween_from_far_away_arrives_exactly(both):
