@@ -1,0 +1,34 @@
+# Every Debian or Ubuntu package that the scripts need. Sourced, not run.
+
+BUILD_PACKAGES=(
+    build-essential cmake ninja-build pkg-config python3 python3-venv
+    libuv1-dev libmsgpack-dev libcglm-dev libstb-dev libspng-dev libturbojpeg0-dev libxxhash-dev
+    zlib1g-dev fonts-dejavu-core
+    libglfw3-dev python3-glad libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri
+    openmpi-bin libopenmpi-dev
+)
+
+TEST_PACKAGES=(
+    git clang clang-format clang-tidy libclang-rt-dev glslang-tools
+    xvfb xauth xdotool x11-apps chromium gfortran lammps
+)
+command -v npm >/dev/null || TEST_PACKAGES+=(nodejs npm)
+[ "$(uname -m)" != x86_64 ] || TEST_PACKAGES+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+
+install_missing() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu, so install your own system's forms of: $*" >&2
+        return
+    fi
+    local package missing=() sudo=()
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | head -n 1)" = installed ] ||
+            missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || sudo=(sudo)
+    echo "Installing ${missing[*]}"
+    "${sudo[@]}" apt-get update -qq
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
