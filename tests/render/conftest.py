@@ -16,6 +16,7 @@ def open_stage(start_lasting_server):
         if backend not in servers:
             servers[backend] = start_lasting_server("--backend", backend, *SIZE_FLAGS)
         with Stage(servers[backend].address) as stage:
+            assert stage.call("hello")["backend"] == backend
             stage.reset()
             yield stage
             try:

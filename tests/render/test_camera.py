@@ -45,7 +45,15 @@ def test_near_and_far_planes_take_in_the_whole_scene(stage):
 
 @pytest.mark.parametrize("y", [6, -6])
 def test_looking_along_up_works(stage, y):
-    stage.look(position=[0, y, 0], fov=90)
+    stage.call(
+        "camera",
+        position=[0, y, 0],
+        target=[0, 0, 0],
+        up=[0, 1, 0],
+        projection="perspective",
+        fov=90,
+        flip_y=False,
+    )
     stage.add("a", [[0, 0, 0], [2, 0, 0], [0, 0, 2]], COLORS, shape="square")
     origin, x_mark, z_mark = np.array([stage.centre(color) for color in (RED, GREEN, BLUE)])
     assert tuple(origin) == (64, 48)

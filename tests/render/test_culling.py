@@ -165,7 +165,7 @@ def test_a_still_or_self_animating_opaque_scene_uploads_no_sprites(gl, count):
 
 
 def test_changing_one_row_uploads_a_small_part(gl):
-    rows = np.random.default_rng(0).uniform(0, 40, (200_000, 3)).astype("f4")
+    rows = np.random.default_rng(0).uniform(0, 40, (400_000, 3)).astype("f4")
     gl.add("a", rows, size=1)
     gl.picture()
     gl.call("update", id="a", indices=[123_456], sprites={"position": [[100.5, 80.5, 0]]})

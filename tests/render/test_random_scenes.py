@@ -41,10 +41,9 @@ def test_the_back_ends_agree_on_filters_spheres_and_glows(cpu, gl, seed):
         stage.at(rng.uniform(0, 1))
     first, second = cpu.picture().astype(int), gl.picture().astype(int)
     assert lit(first).sum() > 200
-    # Edges are exempt. They include those that a half-alpha cut or an intersection makes inside a
-    # quad, so count pixels: such edges are thin, and only a few of their pixels fall differently.
+    # A pixel whose centre is on an edge may fall either way, but that is rare.
     differ = np.abs(first - second).max(axis=2) > 2
-    assert differ.sum() <= 0.01 * lit(first).sum() + 3
+    assert differ.sum() <= 3
     assert cpu.call("stats")["sprites_drawn"] == gl.call("stats")["sprites_drawn"]
 
 
@@ -82,3 +81,23 @@ def test_a_picture_does_not_depend_on_the_frames_before_it(stage, seed):
         stage.at(time).picture(size=[40, 30])
     assert lit(first).any()
     assert_pixels(stage.at(1).picture(), first)
+
+
+@pytest.mark.parametrize("seed", range(300, 306))
+def test_a_camera_inside_the_scene_matches_the_reference(stage, seed):
+    rng = random_scene(stage, seed, objects=6, blends=("opaque", "alpha"))
+    stage.look(position=rng.uniform(-2, 2, 3).tolist(), fov=100)
+    stage.at(0.5).check_painting()
+
+
+@pytest.mark.parametrize("blend", ["opaque", "alpha", "additive"])
+@pytest.mark.parametrize("unit", ["size", "size_px"])
+def test_a_crowd_of_small_plain_sprites_matches_the_reference(stage, unit, blend):
+    rng = np.random.default_rng(0)
+    stage.look(position=[3, 2, 9])
+    for shape in ("disc", "square"):
+        colors = rng.integers(130, 256, (300, 4), dtype=np.uint8)
+        sizes = rng.uniform(0.5, 6, 300) * (0.08 if unit == "size" else 1)
+        rows = (rng.normal(size=(300, 3)) * [3, 2, 1]).astype("f4")
+        stage.add(shape, rows, {"color": colors, unit: sizes}, shape=shape, blend=blend)
+    stage.check_painting()

@@ -103,6 +103,12 @@ class Painting:
         inside = (u >= 0) & (u < 1) & (v >= 0) & (v < 1)
         if quad.camera.perspective:
             inside &= depth > 0
+        sides = np.linalg.norm([quad.across, quad.down], axis=1)
+        if 0 < sides.max() / quad.camera.pixel_size(quad.centre) < 1.5:
+            offset = quad.camera.project(quad.centre) - pixels
+            inside = ((offset >= -0.5) & (offset < 0.5)).all(axis=-1)
+            self._unsure[region] |= inside & (frames is not None)
+            return np.ones(4) * inside[..., None], np.full_like(u, quad.camera.depth(quad.centre))
         if frames is None:
             if quad.keys.get("shape", "disc") == "disc":
                 inside &= np.hypot(u - 0.5, v - 0.5) < 0.5
