@@ -118,6 +118,7 @@ class Scene:
             target.columns = {"position": target.columns["position"]}
             rows, kept = np.arange(count), min(count, target.count)
             target.keep(rows[:kept])
+            target.hidden["serial"].sort()
             target.grow(count - kept)
             target.bear(rows[kept:])
         else:

@@ -271,3 +271,18 @@ def test_a_fast_producer_leaves_memory_flat(start_server, backend):
         client.call("sync", frame=True)
         peaks.append(peak_memory(server))
     assert peaks[-1] - peaks[9] < 8 * MIB  # 114 MiB came in between.
+
+
+@pytest.mark.parametrize("unread", ["events", "replies"])
+def test_a_crowd_that_never_reads_stays_within_the_budget(serve, unread):
+    server = serve("--max-memory", "32M")
+    client = server.connect()
+    for deaf in [server.connect() for _ in range(30)]:
+        deaf.call("subscribe", events=["key"])
+        if unread == "replies":
+            deaf.send(pack([0, 1, "hello", []]) * 20_000)
+    press = [2, "input", [{"type": "key", "key": "q" * 30, "modifiers": ["shift", "alt", "super"]}]]
+    for _ in range(20):
+        client.send(pack(press) * 5000 if unread == "events" else pack([2, "sync", []]) * 50_000)
+        assert client.call("stats")["memory"] < 32 * MIB
+        assert_well_served(client, 1000)

@@ -114,6 +114,15 @@ CASES = [
         has_columns(position=row(7, 8, 6)),
     ),
     case(
+        "6.3",
+        "the oldest row is still known after a removal",
+        square(*row(1, 2, 3, 4), capacity=4),
+        append(row(5, 6)),
+        call("remove", id="a", indices=[3]),
+        append(row(7, 8, 9)),
+        has_columns(position=row(9, 6, 8, 7)),
+    ),
+    case(
         "6.5",
         "an object",
         square(),
