@@ -4,10 +4,8 @@ add_part(renderer renderer
   model/sprites.c model/texture.c
   camera.c frame.c image.c image_decode.c image_encode.c pick.c plan.c pose.c quad.c renderer.c sort.c
   cpu/bins.c cpu/cpu.c cpu/pool.c ${kernels})
-target_include_directories(renderer SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${CGLM_INCLUDE_DIRS})
+target_include_directories(renderer SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_link_libraries(renderer PUBLIC base PRIVATE PkgConfig::SPNG PkgConfig::TURBOJPEG)
-# stb_image has functions for the formats that are compiled out.
-set_source_files_properties(image_decode.c PROPERTIES COMPILE_OPTIONS "-Wno-unused-function;-fwrapv")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_library(avx2_kernels OBJECT ${kernels})

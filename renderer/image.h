@@ -21,7 +21,7 @@ void image_finish(Image *image);
 // Averages squares of `factor` pixels, and takes their nearest depth. False when memory runs out.
 bool image_reduce(Image *image, int factor);
 
-// Decodes a PNG or a JPEG to straight RGBA, within the limits and a budget that its size sets.
+// Decodes a PNG or a JPEG to straight RGBA, within these limits and the memory budget.
 bool image_decode(Image *image, Text file, int max_side, size_t max_pixels, Error *error);
 // These return a counted block of `size` bytes, or NULL when memory runs out.
 void *image_encode_png(const Image *image, size_t *size);

@@ -1,72 +1,88 @@
-// stb_image is compiled here because its shared library has no limits and every format.
+// These bytes come from the network, so they go to libspng and libjpeg-turbo, which are fuzzed
+// upstream, rather than to stb_image, whose packaged JPEG reader writes out of bounds.
 #include "renderer/image.h"
 
 #include "base/vector.h"
 
-// A small file can inflate to far more than the picture that it declares.
-static _Thread_local size_t largest_block;
-static _Thread_local bool out_of_memory;
+#include <spng.h>
+#include <turbojpeg.h>
 
-static void *resize_within_budget(void *block, size_t size) {
-    if (size > largest_block)
-        return NULL;
-    block = mem_resize(block, size);
-    out_of_memory |= !block;
-    return block;
+typedef struct Decoding {
+    Image *image;
+    Text file;
+    int max_side;
+    size_t max_pixels;
+    Error *error;
+} Decoding;
+
+static bool make_room(const Decoding *decoding, uint64_t width, uint64_t height) {
+    if (MAX(width, height) > (uint64_t)decoding->max_side || width * height > decoding->max_pixels)
+        return FAIL(decoding->error, ERROR_LIMIT_EXCEEDED,
+                    "image: %llu x %llu pixels, but the limit is %d a side and %zu in all",
+                    (unsigned long long)width, (unsigned long long)height, decoding->max_side,
+                    decoding->max_pixels);
+    return image_init(decoding->image, (int)width, (int)height, false) ||
+           NO_MEMORY(decoding->error);
 }
 
-#define STBI_MALLOC(size) resize_within_budget(NULL, size)
-#define STBI_REALLOC(block, size) resize_within_budget(block, size)
-#define STBI_FREE(block) mem_release(block)
-#define STBI_ONLY_PNG
-#define STBI_ONLY_JPEG
-#define STBI_NO_STDIO
-#define STBI_NO_LINEAR
-#ifndef __clang_analyzer__
-#define STB_IMAGE_IMPLEMENTATION
-#endif
-#include <stb_image.h>
-
-static bool refuse(Error *error, const char *what) {
-    if (out_of_memory)
-        return NO_MEMORY(error);
-    const char *reason = stbi_failure_reason();
-    if (!reason || !strcmp(reason, "outofmem"))
-        reason = "it holds more data than its size allows";
-    return FAIL(error, strcmp(reason, "too large") ? ERROR_INVALID_ARGUMENT : ERROR_LIMIT_EXCEEDED,
-                "image: %s (%s)", what, text_show(text_of(reason)).text);
+// libspng inflates only the rows that the header declares, and text chunks up to the limit set
+// here.
+static bool decode_png(const Decoding *decoding) {
+    enum { CHUNK_LIMIT = 8 << 20 };
+    const Image *image = decoding->image;
+    struct spng_ihdr header = {0};
+    spng_ctx *context = spng_ctx_new(0);
+    int status = context ? spng_set_png_buffer(context, decoding->file.data, decoding->file.size)
+                         : SPNG_EMEM;
+    status = status ? status : spng_set_chunk_limits(context, CHUNK_LIMIT, CHUNK_LIMIT);
+    status = status ? status : spng_get_ihdr(context, &header);
+    if (!status && make_room(decoding, header.width, header.height))
+        status = spng_decode_image(context, image->pixels, image_area(image) * 4, SPNG_FMT_RGBA8,
+                                   SPNG_DECODE_TRNS);
+    spng_ctx_free(context);
+    if (status == SPNG_EMEM)
+        return NO_MEMORY(decoding->error);
+    return status ? INVALID(decoding->error, "image: the PNG cannot be decoded (%s)",
+                            spng_strerror(status))
+                  : !decoding->error->code;
 }
 
-// stb_image gives up on a very large PNG without saying how large it is.
-static bool png_size(Text file, double size[2]) {
-    if (file.size < 24 || memcmp(file.data + 1, "PNG", 3) != 0 ||
-        memcmp(file.data + 12, "IHDR", 4) != 0)
-        return false;
-    for (size_t i = 0; i < 8; i++)
-        size[i / 4] = size[i / 4] * 256 + (uint8_t)file.data[16 + i];
-    return true;
+static bool decode_jpeg(const Decoding *decoding) {
+    const unsigned char *bytes = (const unsigned char *)decoding->file.data;
+    const Image *image = decoding->image;
+    int width = 0, height = 0, sampling, space;
+    tjhandle decoder = tjInitDecompress();
+    if (!decoder)
+        return NO_MEMORY(decoding->error);
+    bool bad = tjDecompressHeader3(decoder, bytes, decoding->file.size, &width, &height, &sampling,
+                                   &space) ||
+               width < 1 || height < 1;
+    if (!bad && make_room(decoding, (uint64_t)width, (uint64_t)height)) {
+        size_t coefficients = image_area(image) * 8; // what a progressive file makes it hold
+        if (mem_charge(coefficients)) {
+            bad = tjDecompress2(decoder, bytes, decoding->file.size, (unsigned char *)image->pixels,
+                                width, 0, height, TJPF_RGBA,
+                                TJFLAG_LIMITSCANS | TJFLAG_STOPONWARNING);
+            mem_refund(coefficients);
+        } else {
+            error_set_no_memory(decoding->error);
+        }
+    }
+    if (bad)
+        error_set(decoding->error, ERROR_INVALID_ARGUMENT, "image: the JPEG cannot be decoded (%s)",
+                  text_show(text_of(tjGetErrorStr2(decoder))).text);
+    tjDestroy(decoder);
+    return !decoding->error->code;
 }
 
 bool image_decode(Image *image, Text file, int max_side, size_t max_pixels, Error *error) {
-    const stbi_uc *bytes = (const stbi_uc *)file.data;
-    int length = (int)MIN(file.size, INT32_MAX), channels;
-    double size[2] = {0};
+    Decoding decoding = {image, file, max_side, max_pixels, error};
+    bool png = text_starts_with(file, text_of("\x89PNG"));
     *image = (Image){0};
-    out_of_memory = false;
-    largest_block = 1 << 20;
-    if (!png_size(file, size)) {
-        if (!stbi_info_from_memory(bytes, length, &image->width, &image->height, &channels))
-            return refuse(error, "expected the bytes of a PNG or JPEG file");
-        size[0] = image->width;
-        size[1] = image->height;
-    }
-    if (size[0] > max_side || size[1] > max_side || size[0] * size[1] > (double)max_pixels)
-        return FAIL(error, ERROR_LIMIT_EXCEEDED,
-                    "image: %.0f x %.0f pixels, but the limit is %d a side and %zu in all", size[0],
-                    size[1], max_side, max_pixels);
-    // 16-bit RGBA takes 8 bytes a pixel, and stb_image grows its buffers by doubling.
-    largest_block += 16 * (size_t)((size[0] + 16) * (size[1] + 16)) + 2 * file.size;
-    image->pixels = (uint32_t *)stbi_load_from_memory(bytes, length, &image->width, &image->height,
-                                                      &channels, 4);
-    return image->pixels || refuse(error, "the file cannot be decoded");
+    if (!png && !text_starts_with(file, text_of("\xff\xd8")))
+        return INVALID(error, "image: expected the bytes of a PNG or JPEG file");
+    if ((png ? decode_png : decode_jpeg)(&decoding))
+        return true;
+    image_finish(image);
+    return false;
 }

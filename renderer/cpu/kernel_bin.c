@@ -21,10 +21,12 @@ typedef struct Stamps {
 } Stamps;
 
 LANES_INLINE void add_record(Binner *binner, Bin *bin, Record record) {
-    if (__builtin_expect(bin->next == bin->end, 0) && !slice_extend(binner->slice, bin))
+    if (__builtin_expect(bin->next == bin->end, 0) && !slice_extend(binner->slice, bin)) {
         binner->failed = true;
-    else
-        *bin->next++ = record;
+        return;
+    }
+    __builtin_prefetch(bin->next + 8, 1); // there are too many bins for the hardware to follow
+    *bin->next++ = record;
 }
 
 // Adds a stamp to each tile that one of its pixels may fall in.
@@ -193,6 +195,16 @@ static void bin_stamps(Binner *binner, Pose *pose, size_t row, size_t count) {
     }
 }
 
+// The next run arrives from memory while this one is worked on.
+static void prefetch_run(const Span *span, Column column, size_t row) {
+    const Chunk *chunk = sprites_chunk(span->item->now.sprites, column, span->first);
+    if (!chunk || row >= span->rows)
+        return;
+    size_t size = chunk_row_size(chunk);
+    for (size_t at = row * size; at < (row + run_length(row, span->rows)) * size; at += 64)
+        __builtin_prefetch((const char *)chunk->data + at, 0, 2);
+}
+
 static void bin_span(Binner *binner, Pose *pose) {
     const Span *span = binner->span;
     bool stamps = item_stamps(span->item);
@@ -200,6 +212,8 @@ static void bin_span(Binner *binner, Pose *pose) {
         size_t count = run_length(row, span->rows);
         pose_place(pose, span, row, count);
         pose_dress(pose, span, row, count);
+        prefetch_run(span, COLUMN_POSITION, row + RUN_ROWS);
+        prefetch_run(span, COLUMN_COLOR, row + RUN_ROWS);
         if (stamps) {
             bin_stamps(binner, pose, row, count);
             continue;

@@ -1,18 +1,35 @@
 // The second phase: a tile's records to its pixels.
 #include "renderer/cpu/tile.h"
 
+typedef void (*QuadDrawer)(Tile *tile, const Record *record);
+
 // Each blend mode has its own copy of the loops, and the quads' are kept apart from the stamps'.
+LANES_INLINE void draw_records(Tile *tile, const Record *records, size_t count,
+                               const char *upcoming, Blend blend, QuadDrawer quad_drawer) {
+    enum { AHEAD = 3 };
+    const bool has_depth = blend == BLEND_OPAQUE || tile->has_depth;
+    for (size_t i = 0; i < count; i++) {
+        if (upcoming)
+            __builtin_prefetch(upcoming + i * sizeof(Record));
+        if (record_is_stamp(&records[i])) {
+            draw_stamp(tile, &records[i], blend, has_depth);
+            continue;
+        }
+        if (i + AHEAD < count && !record_is_stamp(&records[i + AHEAD])) {
+            const Quad *next = tile_quad(tile, &records[i + AHEAD]);
+            __builtin_prefetch(next);
+            __builtin_prefetch(&next->solid);
+        }
+        quad_drawer(tile, &records[i]);
+    }
+}
+
 #define RECORD_LOOP(name, blend)                                                                   \
     __attribute__((noinline)) static void name##_quad(Tile *tile, const Record *record) {          \
         draw_quad(tile, record, blend);                                                            \
     }                                                                                              \
-    static void name(Tile *tile, const Record *records, size_t count) {                            \
-        const bool has_depth = (blend) == BLEND_OPAQUE || tile->has_depth;                         \
-        for (const Record *record = records; record < records + count; record++)                   \
-            if (record_is_stamp(record))                                                           \
-                draw_stamp(tile, record, blend, has_depth);                                        \
-            else                                                                                   \
-                name##_quad(tile, record);                                                         \
+    static void name(Tile *tile, const Record *records, size_t count, const void *upcoming) {      \
+        draw_records(tile, records, count, upcoming, blend, name##_quad);                          \
     }
 
 RECORD_LOOP(draw_opaque, BLEND_OPAQUE)
@@ -46,7 +63,7 @@ static bool draw_sorted(Tile *tile, Cursor *cursor) {
         memcpy(records + at, cursor->segment->records, cursor->segment->count * sizeof(Record));
         at += cursor->segment->count;
     }
-    draw_alpha(tile, sort_far_to_near(records, records + count, count), count);
+    draw_alpha(tile, sort_far_to_near(records, records + count, count), count, NULL);
     mem_release(records);
     return true;
 }
@@ -83,9 +100,9 @@ static bool draw_pass(Tile *tile, Cursor *cursor) {
             continue;
         }
         cursor_advance(cursor);
-        __builtin_prefetch(cursor->segment);
-        ((segment->group & 3) == BLEND_OPAQUE ? draw_opaque : draw_additive)(tile, segment->records,
-                                                                             segment->count);
+
+        ((segment->group & 3) == BLEND_OPAQUE ? draw_opaque : draw_additive)(
+            tile, segment->records, segment->count, cursor->segment);
     }
     if (tile->has_depth && tile->work->image->depth)
         store_depth(tile, &tile->work->plan->passes.items[pass]);

@@ -18,6 +18,10 @@ static inline size_t tile_cell(int x, int y) {
     return (size_t)(y + STAMP) * TILE_STRIDE + (size_t)(x + STAMP);
 }
 
+static inline const Quad *tile_quad(const Tile *tile, const Record *record) {
+    return &tile->work->quads[record->data[0]][record->data[1]];
+}
+
 // A vector holds one or two rows of a stamp.
 enum { STAMP_ROWS = LANES / STAMP };
 
@@ -116,7 +120,7 @@ LANES_INLINE void draw_quad_as(Tile *tile, const Quad *shared, int32_t key, Look
 }
 
 LANES_INLINE void draw_quad(Tile *tile, const Record *record, Blend blend) {
-    const Quad *quad = &tile->work->quads[record->data[0]][record->data[1]];
+    const Quad *quad = tile_quad(tile, record);
     int32_t key = (int32_t)record->key;
     Look look = quad_look(quad);
     if (quad->item->tilted && look == LOOK_TEXTURE)

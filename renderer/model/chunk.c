@@ -1,6 +1,7 @@
 #include "renderer/model/chunk.h"
 
 #include "base/vector.h"
+#include "renderer/lanes.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -76,48 +77,72 @@ void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, si
         memcpy(row_of(to, to_row), row_of(from, from_row), count * chunk_row_size(to));
         return;
     }
-    enum { STEP = 256 };
-    double values[STEP * 3];
-    for (size_t done = 0; done < count; done += STEP) {
-        chunk_read(from, from_row + done, MIN(STEP, count - done), values);
-        chunk_write(to, to_row + done, MIN(STEP, count - done), values);
+    enum { PART = 256 };
+    double values[PART * 3];
+    for (size_t done = 0; done < count; done += PART) {
+        chunk_read(from, from_row + done, MIN(PART, count - done), values);
+        chunk_write(to, to_row + done, MIN(PART, count - done), values);
     }
 }
 
-// The usual case, in lanes that a compiler turns into vectors: every number is finite. Returns the
-// rows that it covered, which is none if one was not.
-#define SUMMARIZE_FINITE(name, Number, Loose)                                                      \
-    static size_t name(const Chunk *chunk, Summary *summary) {                                     \
-        enum { LANES = 48 / sizeof(Number) }; /* a whole number of rows of any width */            \
-        const Loose *data = chunk->data;                                                           \
-        size_t end = (size_t)chunk->rows * chunk->width / LANES * LANES;                           \
-        Number low[LANES], high[LANES], poison[LANES];                                             \
-        for (int j = 0; j < LANES; j++)                                                            \
-            low[j] = INFINITY, high[j] = -INFINITY, poison[j] = 0;                                 \
-        for (size_t i = 0; i < end; i += LANES)                                                    \
-            _Pragma("GCC unroll 1") for (int j = 0; j < LANES; j++) {                              \
-                Number value = data[i + (size_t)j];                                                \
-                low[j] = MIN(low[j], value);                                                       \
-                high[j] = MAX(high[j], value);                                                     \
-                poison[j] += value * 0;                                                            \
-            }                                                                                      \
-        for (int j = 0; j < LANES; j++)                                                            \
-            if (poison[j] != 0)                                                                    \
-                return 0;                                                                          \
-        for (int j = 0; j < LANES; j++) {                                                          \
-            int axis = j % chunk->width;                                                           \
-            summary->min[axis] = MIN(summary->min[axis], low[j]);                                  \
-            summary->max[axis] = MAX(summary->max[axis], high[j]);                                 \
-        }                                                                                          \
-        return end / chunk->width;                                                                 \
-    }
+static void include(Summary *summary, int part, double low, double high) {
+    summary->min[part] = MIN(summary->min[part], low);
+    summary->max[part] = MAX(summary->max[part], high);
+}
 
-SUMMARIZE_FINITE(summarize_finite_f4, float, LooseFloat)
-SUMMARIZE_FINITE(summarize_finite_f8, double, LooseDouble)
+// These two take the usual case, in which every number is finite, some lanes at a time. They return
+// the rows that they covered, which is none if a number was not finite. A step is a whole number of
+// rows of any width.
+enum { STEP = 3 * LANES, PREFETCH_ITEMS = 512 };
+
+static size_t summarize_finite_f4(const Chunk *chunk, Summary *summary) {
+    const LooseFloat *data = chunk->data;
+    size_t end = (size_t)chunk->rows * chunk->width / STEP * STEP;
+    Floats low[3], high[3], poison = {0};
+    for (int j = 0; j < 3; j++)
+        low[j] = high[j] = (Floats)ints_load(data + j * LANES);
+    for (size_t i = 0; i < end; i += STEP) {
+        Floats sum = {0};
+        __builtin_prefetch(data + MIN(i + PREFETCH_ITEMS, end));
+        for (int j = 0; j < 3; j++) {
+            Floats value = (Floats)ints_load(data + i + j * LANES);
+            low[j] = floats_min(low[j], value);
+            high[j] = floats_max(high[j], value);
+            sum += value;
+        }
+        poison += sum * 0;
+    }
+    if (mask_bits(poison != 0))
+        return 0;
+    for (int j = 0; j < STEP; j++)
+        include(summary, j % chunk->width, low[j / LANES][j % LANES], high[j / LANES][j % LANES]);
+    return end / chunk->width;
+}
+
+static size_t summarize_finite_f8(const Chunk *chunk, Summary *summary) {
+    const LooseDouble *data = chunk->data;
+    size_t end = (size_t)chunk->rows * chunk->width / STEP * STEP;
+    double low[STEP], high[STEP], poison[STEP] = {0};
+    for (int j = 0; j < STEP; j++)
+        low[j] = high[j] = data[j];
+    for (size_t i = 0; i < end; i += STEP)
+#pragma GCC unroll 1 // so that it is this loop that becomes vectors
+        for (size_t j = 0; j < STEP; j++) {
+            low[j] = MIN(low[j], data[i + j]);
+            high[j] = MAX(high[j], data[i + j]);
+            poison[j] += data[i + j] * 0;
+        }
+    for (int j = 0; j < STEP; j++)
+        if (poison[j] != 0)
+            return 0;
+    for (int j = 0; j < STEP; j++)
+        include(summary, j % chunk->width, low[j], high[j]);
+    return end / chunk->width;
+}
 
 static void summarize_numbers(const Chunk *chunk, Summary *summary) {
     size_t row = 0;
-    if (chunk->rows > 16)
+    if (chunk->rows >= STEP)
         row = (chunk->type == CHUNK_F4 ? summarize_finite_f4 : summarize_finite_f8)(chunk, summary);
     for (; row < chunk->rows; row++) {
         double values[3] = {0};
@@ -126,10 +151,8 @@ static void summarize_numbers(const Chunk *chunk, Summary *summary) {
             summary->non_finite++;
             continue;
         }
-        for (int i = 0; i < chunk->width; i++) {
-            summary->min[i] = MIN(summary->min[i], values[i]);
-            summary->max[i] = MAX(summary->max[i], values[i]);
-        }
+        for (int i = 0; i < chunk->width; i++)
+            include(summary, i, values[i], values[i]);
     }
 }
 
