@@ -4,6 +4,7 @@
 #include "protocol/methods.h"
 #include "server/record/keyframe.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -27,6 +28,7 @@ void player_finish(Player *player) {
 
 // By default /var/tmp, because /tmp is often held in memory.
 static FILE *open_scratch(void) {
+    signal(SIGXFSZ, SIG_IGN); // a limit on file sizes is then an error like a full disk
     const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         char path[4096];

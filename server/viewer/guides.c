@@ -150,6 +150,8 @@ static Sprites *make_sprites(const Pen *pen, double size) {
     sprites->style = (Style){.size = {size},
                              .size_count = 1,
                              .size_px = true,
+                             // Discs would bead the level lines that such views are full of.
+                             .shape = pen->view.orthographic ? SHAPE_SQUARE : SHAPE_DISC,
                              .opacity = 1,
                              .anchor = {0.5, 0.5},
                              .lifetime = INFINITY,

@@ -65,17 +65,21 @@ static void step_by(Player *player, int steps, Error *error) {
     double last = (double)player->scene->stage.steps - 1;
     // Between two marks, a step back goes to the one just passed.
     bool between = last >= 0 && player->moment > player->steps.items[(size_t)last].moment;
-    player->rate = 0;
-    if (player->steps.count)
-        player_seek_step(player, last + steps + (steps < 0 && between), error);
-    else
+    double goal = last + steps + (steps < 0 && between);
+    if (!player->steps.count)
         player_seek_time(player, player->moment + steps * player->duration / 100, error);
+    else if (goal < 0 || goal >= (double)player->steps.count)
+        player_seek_time(player, goal < 0 ? 0 : player->duration, error);
+    else
+        player_seek_step(player, goal, error);
 }
 
 static void playback_key(Server *server, Text key) {
     Player *player = server->player;
     Error error = {0};
     if (text_is(key, "left") || text_is(key, "right")) {
+        if (player->rate != 0)
+            toggle_pause(server);
         step_by(player, text_is(key, "left") ? -1 : 1, &error);
     } else if (text_is(key, "home") || text_is(key, "end")) {
         player_seek_time(player, text_is(key, "home") ? 0 : player->duration, &error);

@@ -12,15 +12,14 @@
 #define TEXT 14.0
 #define LINE 19.0
 #define TIMELINE 28.0
-#define WARNING 0xff5c6cf0U
 #define ACCENT 0xfff0a850U
 
 typedef struct Theme {
-    uint32_t panel, ink, quiet;
+    uint32_t panel, edge, ink, quiet, warning;
 } Theme;
 
-static const Theme DARK = {0xb8161210, 0xfff0ecea, 0xffb4aca6},
-                   LIGHT = {0xc8fafafa, 0xff201c1a, 0xff5c5652};
+static const Theme DARK = {0xb8161210, 0xff48403c, 0xfff0ecea, 0xffb4aca6, 0xff5c6cf0},
+                   LIGHT = {0xc8fafafa, 0xffd0cac6, 0xff201c1a, 0xff5c5652, 0xff2028c0};
 
 static const char *const KEYS[][2] = {
     {"drag", "orbit; in 2D, pan"},
@@ -37,7 +36,7 @@ static const char *const KEYS[][2] = {
     {"\u2191  \u2193", "faster, slower"},
     {"Home  End", "start, end"},
 };
-enum { PLAYBACK_KEYS = 3 };
+enum { PLAYBACK_KEYS = 3, HUD_LINE = 400 };
 
 Grouped grouped(size_t number) {
     char digits[24];
@@ -63,27 +62,54 @@ static double text_width(Canvas *canvas, double size, const char *text) {
     return canvas_text(canvas, 0, 0, size, 0, text);
 }
 
-// One line on a panel. Returns the height that it took.
-static double draw_chip(Canvas *canvas, const Theme *theme, double y, double size, uint32_t ink,
-                        const char *text) {
-    if (!*text)
-        return 0;
-    canvas_fill(canvas, MARGIN, y, text_width(canvas, size, text) + 2 * PAD, size + PAD, 5,
-                theme->panel);
-    canvas_text(canvas, MARGIN + PAD, y + PAD / 2, size, ink, text);
-    return size + PAD + 4;
+// A panel that hides what is behind it.
+static void draw_card(Canvas *canvas, const Theme *theme, double x, double y, double width,
+                      double height) {
+    canvas_fill(canvas, x - 1, y - 1, width + 2, height + 2, 7, theme->edge);
+    canvas_fill(canvas, x, y, width, height, 6, theme->panel | COLOR_ALPHA);
 }
 
-static void draw_hud(Canvas *canvas, const Theme *theme, const Overlay *overlay, size_t drawn) {
-    char line[400] = "";
+// One line on a panel.
+static void draw_chip(Canvas *canvas, const Theme *theme, double x, double y, double size,
+                      uint32_t ink, const char *text) {
+    canvas_fill(canvas, x, y, text_width(canvas, size, text) + 2 * PAD, size + PAD, 5,
+                theme->panel);
+    canvas_text(canvas, x + PAD, y + PAD / 2, size, ink, text);
+}
+
+// Where the next line of the HUD goes, and how wide it may be.
+typedef struct Flow {
+    Canvas *canvas;
+    const Theme *theme;
+    double y, width;
+} Flow;
+
+// Text that is too wide is broken where it has `gap`.
+static void draw_lines(Flow *flow, double size, uint32_t ink, const char *text, const char *gap) {
+    while (*text) {
+        char line[HUD_LINE];
+        size_t length = (size_t)snprintf(line, sizeof line, "%s", text);
+        for (size_t i = length; --i;)
+            if (!strncmp(text + i, gap, strlen(gap))) {
+                if (text_width(flow->canvas, size, line) + 2 * PAD <= flow->width)
+                    break;
+                line[length = i] = '\0';
+            }
+        draw_chip(flow->canvas, flow->theme, MARGIN, flow->y, size, ink, line);
+        flow->y += size + PAD + 2;
+        text += length + (text[length] ? strlen(gap) : 0);
+    }
+}
+
+static void draw_hud(Flow flow, const Overlay *overlay, size_t drawn) {
+    char line[HUD_LINE] = "";
     if (*overlay->figures)
         snprintf(line, sizeof line, "%s%s of %s sprites%s", overlay->step, grouped(drawn).text,
                  grouped(overlay->sprites).text, overlay->figures);
-    double y = MARGIN;
-    y += draw_chip(canvas, theme, y, 18, theme->ink, overlay->title);
-    y += draw_chip(canvas, theme, y, TEXT, theme->quiet, line);
-    y += draw_chip(canvas, theme, y, TEXT, WARNING, overlay->refusal);
-    draw_chip(canvas, theme, y, TEXT, theme->ink, overlay->notice);
+    draw_lines(&flow, 18, flow.theme->ink, overlay->title, " ");
+    draw_lines(&flow, TEXT, flow.theme->quiet, line, DOT);
+    draw_lines(&flow, TEXT, flow.theme->warning, overlay->refusal, " ");
+    draw_lines(&flow, TEXT, flow.theme->ink, overlay->notice, " ");
 }
 
 static void draw_centered(Canvas *canvas, double y, double size, uint32_t ink, const char *text) {
@@ -92,17 +118,22 @@ static void draw_centered(Canvas *canvas, double y, double size, uint32_t ink, c
 
 static void draw_welcome(Canvas *canvas, const Theme *theme, const char *address) {
     char line[160];
-    double y = canvas->height / 2 - 70;
-    snprintf(line, sizeof line, "Listening on %s", address);
-    draw_centered(canvas, y, 26, theme->ink, line);
     snprintf(line, sizeof line, "spritecast.connect(\"%s\").create(\"stars\", xyz)", address);
-    draw_centered(canvas, y + 54, 16, theme->quiet, line);
+    double width = text_width(canvas, 16, line) + 48;
+    double scale = CLAMP((canvas->width - 2 * MARGIN) / width, 0.25, 1);
+    double y = canvas->height / 2 - 70 * scale;
+    draw_card(canvas, theme, (canvas->width - width * scale) / 2, y - 22 * scale, width * scale,
+              184 * scale);
+    draw_centered(canvas, y + 54 * scale, 16 * scale, theme->quiet, line);
+    snprintf(line, sizeof line, "Listening on %s", address);
+    draw_centered(canvas, y, 26 * scale, theme->ink, line);
     snprintf(line, sizeof line, "spritecast show FILE --connect %s", address);
-    draw_centered(canvas, y + 80, 16, theme->quiet, line);
-    draw_centered(canvas, y + 124, TEXT, theme->quiet, "Press h for the keys");
+    draw_centered(canvas, y + 80 * scale, 16 * scale, theme->quiet, line);
+    draw_centered(canvas, y + 124 * scale, TEXT * scale, theme->quiet, "Press h for the keys");
 }
 
-static void draw_legend(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
+// Returns the width that it took.
+static double draw_legend(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
     const double *range = overlay->legend.range, bar = 12;
     // Enough digits to tell the ends apart, however far from 0 they are.
     double ratio = fmax(fabs(range[0]), fabs(range[1])) / fabs(range[1] - range[0]);
@@ -124,6 +155,7 @@ static void draw_legend(Canvas *canvas, const Theme *theme, const Overlay *overl
     for (int i = 0; i < 3; i++)
         canvas_text(canvas, x + bar + PAD, y + (LEGEND_STEPS * i - TEXT) / 2, TEXT, theme->quiet,
                     labels[i]);
+    return width + 3 * PAD;
 }
 
 static void draw_timeline(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
@@ -133,7 +165,7 @@ static void draw_timeline(Canvas *canvas, const Theme *theme, const Overlay *ove
     canvas_fill(canvas, MARGIN, y - 2, length, 4, 2, theme->quiet & 0x70ffffff);
     canvas_fill(canvas, MARGIN, y - 2, played, 4, 2, ACCENT);
     canvas_fill(canvas, MARGIN + played - 6, y - 6, 12, 12, 6, theme->ink);
-    draw_chip(canvas, theme, canvas->height - TIMELINE - TEXT - PAD - 6, TEXT, theme->ink,
+    draw_chip(canvas, theme, MARGIN, canvas->height - TIMELINE - TEXT - PAD - 6, TEXT, theme->ink,
               overlay->timeline.text);
 }
 
@@ -150,7 +182,7 @@ static void draw_tip(Canvas *canvas, const Theme *theme, const Label *tip) {
            y = tip->y / canvas->density + 14;
     x = x + width > canvas->width ? fmax(0, x - 28 - width) : x;
     y = y + height > canvas->height ? fmax(0, y - 28 - height) : y;
-    canvas_fill(canvas, x, y, width, height, 5, theme->panel | 0xe8000000);
+    draw_card(canvas, theme, x, y, width, height);
     for (int i = 0; i < count; i++)
         canvas_text(canvas, x + PAD, y + PAD - 1 + i * LINE, TEXT, i ? theme->quiet : theme->ink,
                     lines[i]);
@@ -160,7 +192,7 @@ static void draw_help(Canvas *canvas, const Theme *theme, const Overlay *overlay
     int count = (int)COUNT_OF(KEYS) - (*overlay->timeline.text ? 0 : PLAYBACK_KEYS);
     double width = 290, height = (count + overlay->keys_need_ctrl) * LINE + 2 * MARGIN + PAD;
     double x = (canvas->width - width) / 2, y = (canvas->height - height) / 2;
-    canvas_fill(canvas, x, y, width, height, 8, theme->panel | 0xf0000000);
+    draw_card(canvas, theme, x, y, width, height);
     y += MARGIN + PAD / 2 + 2;
     for (int i = 0; i < count; i++) {
         canvas_text(canvas, x + 20, y + i * LINE, TEXT, theme->ink, KEYS[i][0]);
@@ -176,17 +208,18 @@ void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) 
     Canvas canvas;
     canvas_init(&canvas, image, overlay->density);
     for (int i = 0; i < 3; i++)
-        canvas_text(&canvas, overlay->axes[i].x / canvas.density + 4,
-                    overlay->axes[i].y / canvas.density - TEXT, TEXT, AXIS_COLORS[i],
-                    overlay->axes[i].text);
+        if (*overlay->axes[i].text)
+            draw_chip(&canvas, theme, overlay->axes[i].x / canvas.density + 2,
+                      overlay->axes[i].y / canvas.density - TEXT - PAD - 2, TEXT, AXIS_COLORS[i],
+                      overlay->axes[i].text);
     if (*overlay->address && !overlay->help)
         draw_welcome(&canvas, theme, overlay->address);
-    draw_hud(&canvas, theme, overlay, stats->sprites);
-    if (*overlay->legend.name)
-        draw_legend(&canvas, theme, overlay);
+    double legend = *overlay->legend.name ? draw_legend(&canvas, theme, overlay) : 0;
+    draw_hud((Flow){&canvas, theme, MARGIN, canvas.width - 2 * MARGIN - legend}, overlay,
+             stats->sprites);
     if (*overlay->timeline.text)
         draw_timeline(&canvas, theme, overlay);
-    if (*overlay->tip.text)
+    if (*overlay->tip.text && !overlay->help)
         draw_tip(&canvas, theme, &overlay->tip);
     if (overlay->help)
         draw_help(&canvas, theme, overlay);

@@ -4,6 +4,8 @@
 
 #include "renderer/backend.h"
 
+#define DOT "  \u00b7  " // between the items of a line
+
 enum { LEGEND_STEPS = 160 };
 
 typedef struct Label {

@@ -6,7 +6,6 @@
 #include "server/server.h"
 #include "server/viewer/guides.h"
 
-#define DOT "  \u00b7  "
 #define REFUSAL_SECONDS 15
 #define NOTICE_SECONDS 4
 #define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
@@ -107,10 +106,11 @@ static void report_axes(const Frame *frame, Overlay *overlay) {
         view_from_world(&view, tip, tip);
         double zoom = view.focal / (view.orthographic ? 1 : tip[2]);
         Label *label = &overlay->axes[axis];
-        if (zoom > 0 && fabs(tip[0]) * zoom < view.center[0] &&
+        bool end_on = fabs(view.axes[2][axis]) > 0.99; // its label would cover the others' roots
+        if (!end_on && zoom > 0 && fabs(tip[0]) * zoom < view.center[0] &&
             fabs(tip[1]) * zoom < view.center[1]) {
             *label = (Label){tip[0] * zoom + view.center[0], tip[1] * zoom + view.center[1], ""};
-            PRINT(label->text, "%c %g", 'x' + axis, length);
+            PRINT(label->text, "%c = %g", 'x' + axis, length);
         }
     }
 }

@@ -1,0 +1,211 @@
+"""A replay shows what was seen live, wherever it is entered."""
+
+import time
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from recording.scast import write_recording
+from support.wire import RpcError
+
+
+class Witness:
+    """Marks steps on a live server, and keeps what each looked like."""
+
+    def __init__(self, server):
+        self.server = server
+        self.wire = server.connect()
+        self.seen = {}
+
+    def step(self, look=True):
+        """The clock is held while it looks, and runs between steps."""
+        self.wire.call("clock", rate=0)
+        step = self.wire.call("step")["step"]
+        if look:
+            self.seen[step] = self.wire.picture(), self.wire.call("list")
+        self.wire.call("clock", rate=20)
+
+    def check(self, play, *flags, **options):
+        assert self.wire.call("sync")["errors"] == []
+        self.server.stop()
+        assert len({picture.tobytes() for picture, _ in self.seen.values()}) > len(self.seen) / 2
+        player = play(*flags, **options)
+        wire, steps = player.connect(), list(self.seen)
+        for step in [*steps[::-1], *steps, *np.random.default_rng(0).permutation(steps)]:
+            assert wire.call("playback", step=step)["step"] == step
+            assert np.array_equal(wire.picture(), self.seen[step][0]), f"step {step}"
+            assert wire.call("list") == self.seen[step][1]
+        assert "warning" not in player.log()
+        return player
+
+
+def ballast(wire, rows=4000):
+    """Makes the file long enough for keyframes, and leaves the scene as it was."""
+    wire.notify("create", id="ballast", sprites={"position": np.zeros((rows, 3))})
+    wire.notify("remove", id="ballast")
+
+
+def test_a_lively_scene(record, play, backend):
+    random = np.random.default_rng(1)
+    live = Witness(record(backend=backend))
+    wire = live.wire
+
+    def rows(count):
+        return random.uniform(-1, 1, (count, 3))
+
+    def send_texture():
+        pixels = random.integers(0, 256, (4, 12, 4), np.uint8)
+        wire.notify("texture", id="sheet", pixels=pixels, columns=3)
+
+    send_texture()
+    wire.call("camera", position=[1, 2, 4])
+    style = {"texture": "sheet", "size": 0.4, "fps": 7, "sequence": [2, 0, 1, 1], "spin": 1}
+    wire.call("create", id="flames", sprites={"position": rows(9)}, style=style)
+    style = {"capacity": 25, "lifetime": 4, "fade": True, "acceleration": [0, -0.1, 0]}
+    wire.call("create", id="sparks", sprites={"position": []}, style=style)
+    for step in range(16):
+        wire.notify("append", id="sparks", sprites={"position": rows(7), "drift": rows(7) / 9})
+        if step % 5 == 0:
+            sprites = {"position": rows(30).astype("f4"), "value": random.random(30)}
+            style = {"colormap": ["#ff0000", "#00ffff"], "size": 0.2, "shape": "sphere"}
+            wire.notify(
+                "create", id=step, sprites=sprites, style=style, transform={"spin": [0, 1, 0]}
+            )
+            wire.notify(
+                "animate", id=step, duration=2, loop="pingpong", sprites={"position": rows(30)}
+            )
+            wire.notify("animate", id="flames", duration=3, style={"color": random.random(3)})
+        if step == 7:
+            send_texture()
+            wire.notify("view", background="#203040", grid=True, box=[[-1] * 3, [1] * 3])
+            wire.notify("remove", id="flames", indices=[0, 4])
+            wire.notify("remove", id=0)
+        wire.notify("update", id="flames", sprites={"position": rows(1)}, indices=[step % 7])
+        ballast(wire)
+        live.step()
+    live.check(play, backend=backend)
+
+
+@pytest.mark.parametrize("every", [1, 3])
+def test_the_automatic_camera_depends_on_the_frames_that_were_drawn_live(record, play, every):
+    live = Witness(record())
+    random = np.random.default_rng(2)
+    for step in range(24):
+        cloud = random.normal(size=(50, 3)) * 1.2 ** min(step, 36 - 2 * step)
+        live.wire.call("create", id="a", sprites={"position": cloud})
+        ballast(live.wire)
+        live.step(look=step % every == 0)
+    live.check(play)
+
+
+def test_what_a_person_did_live_is_replayed(record, play):
+    live = Witness(record())
+    live.wire.call("create", id="a", sprites={"position": np.eye(3)}, style={"size": 0.3})
+    for inputs in [
+        [{"type": "down", "x": 10, "y": 10}, {"type": "up", "x": 40, "y": 30}],
+        [{"type": "wheel", "delta": -2}],
+        [{"type": "key", "key": "x"}],
+        [{"type": "key", "key": "f"}],
+    ]:
+        for args in inputs:
+            live.wire.call("input", **args)
+        live.step()
+    live.check(play)
+
+
+def test_the_refused_parts_of_a_batch_stay_refused(record, play):
+    live = Witness(record("--max-memory", "16M"))
+    dot = {"sprites": {"position": [[0, 0, 0]]}}
+    too_many = {"position": np.zeros((2_000_000, 2), np.uint8)}
+    calls = [
+        ["update", {"id": "a", "style": {"color": "#ff0000"}}],
+        ["create", {"id": "a", **dot}],
+        ["create", {"id": "big", "sprites": too_many}],
+        ["create", {"id": "b", **dot, "colour": 1}],
+        ["update", {"id": "a", "style": {"size_px": 30}}],
+    ]
+    results = live.wire.call("batch", calls=calls)["results"]
+    codes = [error and error["code"] for error, _ in results]
+    assert codes == ["not_found", None, "limit_exceeded", "invalid_argument", None]
+    live.step()
+    live.check(play)
+
+
+def long_run(record):
+    live = Witness(record())
+    cloud = np.random.default_rng(3).random((20_000, 3))
+    live.wire.call("camera", rect=[0, 0, 2, 1.5])
+    live.wire.call("create", id="trail", sprites={"position": []}, style={"color": "#ff0000"})
+    for step in range(80):
+        live.wire.notify("create", id="gas", sprites={"position": cloud + step / 200})
+        live.wire.notify("append", id="trail", sprites={"position": [[1.8, step / 60, 2]]})
+        live.step(look=step % 13 == 0)
+    return live
+
+
+def bytes_read(server):
+    with open(f"/proc/{server.process.pid}/io") as figures:
+        return int(figures.readline().removeprefix("rchar:"))
+
+
+def test_seeking_in_a_file_larger_than_memory_reads_little_of_it(record, play, path, tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    player = long_run(record).check(play, "--max-memory", "12M", env={"TMPDIR": scratch})
+    assert path.stat().st_size > 3 * 12e6
+    wire = player.connect()
+    for step in (79, 3, 70, 69):
+        before = bytes_read(player)
+        wire.call("playback", step=step)
+        assert bytes_read(player) - before < path.stat().st_size / 10
+    assert not list(scratch.iterdir())
+
+
+def test_seeking_works_with_no_room_for_keyframes(record, play, full_disk):
+    player = long_run(record).check(play, preexec_fn=full_disk(1_200_000))
+    assert "no room for scratch data" in player.log()
+
+
+@pytest.fixture
+def mover(path, play):
+    """A sprite that is at x = t, in a recording of 100 s with marks at 10 s and 20 s."""
+    sprites = {"position": [[0, 0, 0]], "drift": [[1, 0, 0]]}
+    calls = [(0, "create", {"id": "a", "sprites": sprites}), (10, "step", {}), (20, "step", {})]
+    late = [(100, "camera", {"rect": [0, 0, 9, 9]}), (100, "view", {"background": "#ff0000"})]
+    write_recording(path, calls + late)
+    return play().connect()
+
+
+def test_seeks_clamp_and_motion_goes_on_between_calls(mover):
+    assert mover.call("playback") == dict(time=0, duration=100, step=None, steps=2, rate=0)
+    for args, moment, step in [
+        ({"time": 14.5}, 14.5, 0),
+        ({"time": 1e9}, 100, 1),
+        ({"step": 0}, 10, 0),
+        ({"step": 99}, 20, 1),
+        ({"time": -5}, 0, None),
+    ]:
+        state = mover.call("playback", **args)
+        assert (state["time"], state["step"]) == (moment, step)
+        assert mover.call("get", id="a")["sprites"]["position"][0, 0] == approx(moment)
+
+
+def test_it_plays_both_ways_and_pauses_at_the_ends(mover):
+    for rate, end, step in [(2000, 100, 1), (-2000, 0, None)]:
+        state = mover.call("playback", rate=rate)
+        while state["rate"]:
+            time.sleep(0.01)
+            state = mover.call("playback")
+        assert (state["time"], state["step"]) == (end, step)
+
+
+def test_a_client_may_change_only_how_it_is_seen(mover):
+    with pytest.raises(RpcError, match="unsupported"):
+        mover.call("clear")
+    mover.call("camera", rect=[500, 0, 5, 5])
+    mover.call("view", background="#0000ff")
+    for moment in (100, 0, 100):
+        mover.call("playback", time=moment)
+        assert mover.call("camera")["rect"] == [500, 0, 5, 5]
+        assert mover.picture()[0, 0].tolist() == [0, 0, 255, 255]

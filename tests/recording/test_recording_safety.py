@@ -1,0 +1,155 @@
+"""Recordings under crashes, damage and bad disks."""
+
+import os
+import select
+import threading
+
+import numpy as np
+import pytest
+
+from recording.scast import file_header, parse, write_recording
+from recording.scast import record as make_record
+from support.server import PATIENCE
+
+CLOUD = {"position": np.zeros((10_000, 3))}  # 240 kB
+
+
+def steps_in(server):
+    return server.connect().call("playback")["steps"]
+
+
+def test_a_file_is_never_overwritten(refusal, path, tmp_path):
+    path.write_text("results")
+    (tmp_path / "link").symlink_to(path)
+    for name in (path, tmp_path / "link"):
+        assert "the file exists" in refusal("--record", name)
+    assert path.read_text() == "results"
+    assert "No such file" in refusal("--record", tmp_path / "absent" / "run.scast")
+
+
+def test_no_token_is_kept(record, path):
+    token = "a-token-for-this-test"
+    wire = record(env={"SPRITECAST_TOKEN": token}).connect()
+    wire.call("hello", token=token)
+    wire.notify("step", token=token)
+    wire.notify("batch", calls=[["hello", {"token": token}], ["step", {"label": "kept"}]])
+    wire.call("sync")
+    assert b"kept" in path.read_bytes()
+    assert token.encode() not in path.read_bytes()
+
+
+def test_what_sync_confirmed_survives_a_kill(record, play):
+    server = record()
+    wire = server.connect()
+    for _ in range(40):
+        wire.notify("create", id="a", sprites=CLOUD)
+        wire.notify("step")
+    wire.call("sync")
+    server.kill()
+    player = play()
+    assert steps_in(player) == 40
+    assert "warning" not in player.log()
+
+
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+
+
+DAMAGE = {
+    "torn header": (lambda data, at: data[: at + 9], "cut short"),
+    "torn message": (lambda data, at: data[: at + 35], "cut short"),
+    "changed size": (lambda data, at: flipped(data, at + 3), "damaged"),
+    "changed moment": (lambda data, at: flipped(data, at + 14), "damaged"),
+    "changed message": (lambda data, at: flipped(data, at + 36), "damaged"),
+    "zeros": (lambda data, at: data[:at] + bytes(4096), "damaged"),
+    "a question": (lambda data, at: data[:at] + make_record(3, "stats", {}), "no call that"),
+    "a refusal": (lambda data, at: data[:at] + make_record(3, "remove", {"id": "x"}), '"x"'),
+}
+
+
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_it_plays_up_to_the_damage(play, path, kind):
+    spoil, cause = DAMAGE[kind]
+    data = write_recording(path, [(second, "step", {}) for second in range(6)]).read_bytes()
+    path.write_bytes(spoil(data, parse(data)[1][3].offset))
+    player = play()
+    state = player.connect().call("playback", time=99)
+    assert (state["time"], state["step"], state["steps"]) == (2, 2, 3)
+    assert "warning: the recording plays only up to 2.00 s" in player.log()
+    assert cause in player.log()
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "not a spritecast recording"),
+        (b"x,y,z\n" * 9, "not a spritecast recording"),
+        (file_header(version=2), "format version 2"),
+        (flipped(file_header(), 12), "header is damaged"),
+        (file_header(size=(0, 9)), "header is damaged"),
+    ],
+    ids=["empty", "text", "newer", "changed", "no width"],
+)
+def test_what_cannot_be_played_is_refused(refusal, path, data, cause):
+    path.write_bytes(data)
+    assert cause in refusal("--play", path)
+
+
+def test_a_recording_of_nothing_plays(record, play):
+    record().stop()
+    assert play().connect().call("playback", step=3, rate=1)["duration"] == 0
+
+
+def test_a_scene_too_large_for_memory_is_not_taken_for_damage(refusal, path):
+    write_recording(path, [(0, "create", {"id": i, "sprites": CLOUD}) for i in range(80)])
+    assert "--max-memory" in refusal("--play", path, "--max-memory", "12M")
+
+
+def test_a_full_disk_stops_the_recording_but_not_the_server(record, play, full_disk):
+    server = record(preexec_fn=full_disk(1_000_000))
+    wire = server.connect()
+    for number in range(10):
+        wire.notify("create", id=number, sprites=CLOUD)
+        wire.notify("step")
+    (error,) = wire.call("sync")["errors"]
+    assert error["code"] == "limit_exceeded"
+    assert "the recording has stopped: File too large" in error["message"]
+    assert error["message"] in server.log()
+    assert wire.call("step") == {"step": 10}
+    assert wire.call("stats")["objects"] == 10
+    server.check_exit = False
+    server.stop()
+    assert server.process.returncode == 1
+    assert steps_in(play()) == 4
+
+
+def test_a_slow_disk_slows_the_producer_and_loses_nothing(record, path):
+    os.mkfifo(path)
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as disk:
+        server = record("--max-memory", "32M")
+        producer, watcher = server.connect(), server.connect()
+        answers = []
+
+        def produce():
+            answers.extend(producer.call("create", id="a", sprites=CLOUD) for _ in range(200))
+            answers.append(producer.call("sync")["errors"])
+
+        thread = threading.Thread(target=produce)
+        thread.start()
+        data = bytearray()
+        try:
+            thread.join(0.5)
+            while len(answers) <= 200:
+                assert len(answers) * 240e3 - len(data) < 6e6  # An eighth of the memory may wait.
+                assert watcher.call("stats")["memory"] < 12e6
+                if select.select([disk], [], [], 0.1)[0]:
+                    data += disk.read(1 << 20)
+                assert thread.is_alive() or len(answers) > 200
+        finally:
+            server.process.terminate()
+            os.set_blocking(disk.fileno(), True)
+            data += disk.readall()
+            thread.join(PATIENCE)
+    server.process.wait(PATIENCE)
+    assert answers[-1] == []
+    assert [entry.method for entry in parse(bytes(data))[1]] == ["create"] * 200
