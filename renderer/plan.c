@@ -111,6 +111,35 @@ static bool add_pass(Plan *plan, const Object *objects, size_t count, const int 
     return VECTOR_PUSH(&plan->passes, pass);
 }
 
+// An orthographic picture is the same from any distance. So where all sprites lie at one great
+// depth, the origin moves there, and floats can still tell their depths apart.
+static void approach_sprites(View *view, const Frame *frame) {
+    Range depths = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < frame->objects.count; i++) {
+        Instant now;
+        instant_init(&now, frame->objects.items[i], frame->time);
+        if (now.sprites->style.space == SPACE_SCREEN || !now.sprites->id)
+            continue;
+        now.size_px = true; // leaves the quads out of the boxes
+        for (size_t block = 0; block < blocks_for(now.sprites->count); block++) {
+            Box box = block_bounds(&now, block).box;
+            if (box_empty(&box))
+                continue;
+            double center[3], half[3];
+            box_split(&box, center, half);
+            add3(center, view->origin, -1, center);
+            double depth = dot3(center, view->axes[2]), extent = box_extent(half, view->axes[2]);
+            depths = (Range){MIN(depths.min, depth - extent), MAX(depths.max, depth + extent)};
+            if (!(fabs(depths.min) > MAX(view->unit, 1024 * (depths.max - depths.min))))
+                return;
+        }
+    }
+    if (depths.min > depths.max)
+        return;
+    add3(view->origin, view->axes[2], depths.min, view->origin);
+    view->eye_depth += depths.min;
+}
+
 bool plan_build(Plan *plan, const Frame *frame, int supersample, const int *only) {
     size_t count = frame->objects.count;
     Camera screen = camera_of_screen(frame->width, frame->height);
@@ -120,6 +149,8 @@ bool plan_build(Plan *plan, const Frame *frame, int supersample, const int *only
     plan->height = frame->height * supersample;
     plan->passes.count = plan->items.count = plan->spans.count = plan->rows = 0;
     view_init(&plan->world, &frame->camera, plan->width, plan->height);
+    if (plan->world.orthographic)
+        approach_sprites(&plan->world, frame);
     view_init(&plan->screen, &screen, plan->width, plan->height);
 
     Object *objects = mem_copy(frame->objects.items, count * sizeof(Object));
