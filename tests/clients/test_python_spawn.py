@@ -117,10 +117,11 @@ def test_the_search_for_the_server(server_path, tmp_path, monkeypatch):
         sc.spawn()
     monkeypatch.delenv("SPRITECAST_SERVER")
     monkeypatch.setattr("sys.executable", str(tmp_path / "python"))
+    monkeypatch.setattr("spritecast._process.__file__", str(tmp_path / "_process.py"))
     monkeypatch.setenv("PATH", str(tmp_path / "path"))
     with pytest.raises(sc.Error, match="cannot find spritecast-server"):
         sc.spawn()
-    for folder in (tmp_path / "path", tmp_path):
+    for folder in (tmp_path / "path", tmp_path, tmp_path / "_bin"):
         folder.mkdir(exist_ok=True)
         (folder / "spritecast-server").symlink_to(server_path)
         with flat_scene() as scene:

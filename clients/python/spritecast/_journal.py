@@ -118,21 +118,26 @@ class Journal:
         self._settings: dict[str, Args] = {"view": {}, "camera": {}}
         self._time, self._rate, self._since = 0.0, 1.0, monotonic()
         self._clock_is_ours = False
-        self._at_loss: set[str] = set()
+        self._on_server: set[str] = set()  # In case it is the same server that comes back.
 
-    def record(self, method: str, args: Args) -> None:
+    def record(self, method: str, args: Args, delivered: bool) -> None:
         # A streamed call that does not fit is one that the server refuses too, and reports.
         with suppress(LookupError, ValueError):
             self._apply(method, args)
-
-    def mark_loss(self) -> None:
-        """Note what the server has, in case it is the same one that comes back."""
-        self._at_loss = set(self._objects)
+        if not delivered:
+            return
+        if method == "create":
+            self._on_server.add(args["id"])
+        elif method == "clear" or "prefix" in args:
+            self._on_server &= self._objects.keys()
+        elif method == "remove" and args.keys() == {"id"}:
+            self._on_server.discard(args["id"])
 
     def replay(self, room: int) -> Iterator[Call]:
         """The calls that bring a server to the recorded state."""
-        for name in self._at_loss - self._objects.keys():
+        for name in self._on_server - self._objects.keys():
             yield "remove", {"id": name}
+        self._on_server = set(self._objects)
         if self._clock_is_ours:
             yield "clock", {"time": self._now(), "rate": self._rate}
         for texture in self._textures.values():

@@ -26,9 +26,6 @@ _PACKAGES = {
     "libturbojpeg": "libturbojpeg0",
     "libglfw": "libglfw3",
     "libEGL": "libegl1",
-    "libstb": "libstb0",
-    "libcglm": "libcglm0",
-    "libxxhash": "libxxhash0",
     "libz": "zlib1g",
 }
 

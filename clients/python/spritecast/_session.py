@@ -109,9 +109,10 @@ class Session:
             self.excuse(error)
         accepted = [call for call, error in zip(calls, errors, strict=True) if not error]
         with self._lock:
-            self._record(accepted)
-            if self._journal and self.connected and self._link is not link:
+            if self._journal and self._link is not link and accepted:
                 self.stream(accepted)  # The journal was played to a new server without them.
+            else:
+                self._record(accepted)
         for (inner, _), failure in zip(calls, errors, strict=True):
             if failure:
                 raise refusal(failure, f"{inner} in a batch: ")
@@ -163,7 +164,7 @@ class Session:
     def _record(self, calls: list[Call]) -> None:
         if self._journal:
             for method, args in calls:
-                self._journal.record(method, args)
+                self._journal.record(method, args, self.connected)
 
     def _encode(self, message: tuple[Any, ...]) -> Parts:
         parts = encode(message)
@@ -251,7 +252,6 @@ class Session:
                 if not self._journal or self.ended.is_set():
                     self.ended.set()
                     return
-                self._journal.mark_loss()
             if link:
                 log.warning("spritecast: %s. Going on without it", link.failure)
             while not self.ended.is_set() and not self._restore(self._journal):
