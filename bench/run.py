@@ -5,6 +5,7 @@ import sys
 import time
 
 import report
+import psutil
 import spritecast as sc
 from cloud import CheckError
 from rows import ROWS
@@ -21,6 +22,9 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := [name for name in options.rows if name not in ROWS]:
         parser.error(f"no row is called {unknown[0]!r}; the rows are {' '.join(ROWS)}")
+
+    if (busy := psutil.cpu_percent(interval=1)) > 20:
+        print(f"warning: the cores are {busy:.0f}% busy, which skews the ratios", file=sys.stderr)
 
     results: report.Results = {}
     failed = []
