@@ -76,6 +76,7 @@ static bool open_display(Egl *egl, EGLenum platform, void *native, bool hardware
     if (created && !(hardware_only && context_is_software()))
         return true;
     egl_finish(egl);
+    eglTerminate(egl->display);
     return UNUSABLE(error, created ? ONLY_SOFTWARE : "the driver has no OpenGL 3.3 core profile");
 }
 
@@ -112,12 +113,12 @@ bool egl_init(Egl *egl, bool hardware_only, Error *error) {
     return true;
 }
 
+// The display stays initialised: unloading Mesa's driver orphans its globals, which look like
+// leaks.
 void egl_finish(Egl *egl) {
     eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     if (egl->context)
         eglDestroyContext(egl->display, egl->context);
-    eglTerminate(egl->display);
     if (eglReleaseThread)
         eglReleaseThread();
-    *egl = (Egl){0};
 }
