@@ -5,10 +5,10 @@ import sys
 import time
 
 import report
-import psutil
 import spritecast as sc
 from cloud import CheckError
 from rows import ROWS
+from timing import busy_share
 
 
 def main() -> int:
@@ -23,8 +23,8 @@ def main() -> int:
     if unknown := [name for name in options.rows if name not in ROWS]:
         parser.error(f"no row is called {unknown[0]!r}; the rows are {' '.join(ROWS)}")
 
-    if (busy := psutil.cpu_percent(interval=1)) > 20:
-        print(f"warning: the cores are {busy:.0f}% busy, which skews the ratios", file=sys.stderr)
+    if (busy := busy_share()) > 0.2:
+        print(f"warning: the cores are {busy:.0%} busy, which skews the ratios", file=sys.stderr)
 
     results: report.Results = {}
     failed = []

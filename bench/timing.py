@@ -29,3 +29,16 @@ def peak_megabytes(pid: int) -> float:
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
     kibibytes = next(int(line.split()[1]) for line in lines if line.startswith("VmHWM:"))
     return kibibytes * 1024 / 1e6
+
+
+def busy_share() -> float:
+    """How much of the next second the machine's cores spend working."""
+
+    def ticks() -> list[int]:
+        # User, nice, system, idle, waiting, and three kinds of interruption.
+        return [int(field) for field in Path("/proc/stat").read_text().split()[1:9]]
+
+    before = ticks()
+    time.sleep(1)
+    spent = [new - old for old, new in zip(before, ticks(), strict=True)]
+    return 1 - spent[3] / sum(spent)
