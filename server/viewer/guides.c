@@ -18,6 +18,9 @@ typedef struct Pen {
     double spacing;        // between dots, in pixels
     double fade_center[3]; // lines fade out at `fade_radius` from here, unless that is 0
     double fade_radius;
+    Box taken[4]; // lines leave out what is within `margin` of these boxes' edges
+    int taken_count;
+    double margin;
     VECTOR(Dot) dots;
     bool failed;
 } Pen;
@@ -55,6 +58,20 @@ static bool clip(const View *view, const double a[3], const double b[3], double 
     return part[0] < part[1];
 }
 
+static bool is_taken(const Pen *pen, const double point[3]) {
+    for (const Box *box = pen->taken; box < pen->taken + pen->taken_count; box++) {
+        int within = 0, faces = 0;
+        for (int i = 0; i < 3; i++) {
+            double depth = fmin(point[i] - box->min[i], box->max[i] - point[i]);
+            within += depth > -pen->margin;
+            faces += depth < pen->margin;
+        }
+        if (within == 3 && faces >= 2)
+            return true;
+    }
+    return false;
+}
+
 static void draw_line(Pen *pen, const double from[3], const double to[3], uint32_t color) {
     double a[3], b[3], way[3], ends[2][3], part[2] = {0, 1};
     project(&pen->view, from, a);
@@ -76,7 +93,7 @@ static void draw_line(Pen *pen, const double from[3], const double to[3], uint32
         double out = pen->fade_radius > 0 ? length3(apart) / pen->fade_radius : 0;
         if (out > 0)
             dot.color = blend(color, pen->background, out * out);
-        pen->failed |= out < 1 && !VECTOR_PUSH(&pen->dots, dot);
+        pen->failed |= out < 1 && !is_taken(pen, dot.position) && !VECTOR_PUSH(&pen->dots, dot);
     }
 }
 
@@ -189,15 +206,21 @@ bool guides_add(Frame *frame, const Backdrop *backdrop, int supersample, double 
     Pen pen = {.background = frame->background, .spacing = smooth ? 0.5 : 1};
     uint32_t ink = color_is_light(frame->background) ? COLOR_ALPHA : COLOR_WHITE;
     view_init(&pen.view, &frame->camera, frame->width, frame->height);
+    // Lines that coincide would fight for depth, so axes win over the box, and that over the grid.
+    pen.margin = view_height(frame) / frame->height / 2;
+    int axes = backdrop->axes ? 3 : 0;
+    for (int axis = 0; axis < axes; axis++)
+        pen.taken[axis].max[axis] = guides_axis_length(frame);
+    pen.taken[axes] = backdrop->box;
+    pen.taken_count = axes + backdrop->has_box;
     if (backdrop->grid)
         draw_grid(&pen, frame, backdrop, ink);
+    pen.taken_count = axes;
     if (backdrop->has_box)
         draw_box(&pen, &backdrop->box, ink);
-    for (int axis = 0; backdrop->axes && axis < 3; axis++) {
-        double tip[3] = {0};
-        tip[axis] = guides_axis_length(frame);
-        draw_line(&pen, (double[3]){0}, tip, AXIS_COLORS[axis]);
-    }
+    pen.taken_count = 0;
+    for (int axis = 0; axis < axes; axis++)
+        draw_line(&pen, pen.taken[axis].min, pen.taken[axis].max, AXIS_COLORS[axis]);
     Sprites *sprites = pen.failed ? NULL : make_sprites(&pen, smooth ? fmax(1.51, density) : 1);
     bool ok = sprites && frame_add(frame, (Object){sprites, NULL});
     mem_release(sprites);

@@ -178,7 +178,13 @@ def mover(path, play):
 
 
 def test_seeks_clamp_and_motion_goes_on_between_calls(mover):
-    assert mover.call("playback") == dict(time=0, duration=100, step=None, steps=2, rate=0)
+    assert mover.call("playback") == {
+        "time": 0,
+        "duration": 100,
+        "step": None,
+        "steps": 2,
+        "rate": 0,
+    }
     for args, moment, step in [
         ({"time": 14.5}, 14.5, 0),
         ({"time": 1e9}, 100, 1),
