@@ -12,9 +12,12 @@ typedef struct Link {
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 // The body may remove `link` itself, but no other.
+// NOLINTBEGIN(bugprone-macro-parentheses): `link` is a name to declare
 #define LIST_EACH(link, list)                                                                      \
     for (Link *link = (list)->next, *link##_next = link->next; link != (list);                     \
          link = link##_next, link##_next = link->next)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void list_init(Link *list) {
     list->previous = list->next = list;

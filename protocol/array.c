@@ -66,7 +66,7 @@ static bool decode_dtype(const msgpack_object *value, Array *array) {
     Text text;
     if (!value_text(value, &text) || text.size < 2 || text.size > 3)
         return false;
-    if (text.size == 3 && !memchr("<>=|", text.data[0], 4))
+    if (text.size == 3 && (!text.data[0] || !strchr("<>=|", text.data[0])))
         return false;
     array->kind = text.data[text.size - 2];
     array->item_size = (uint8_t)(text.data[text.size - 1] - '0');

@@ -37,7 +37,7 @@ Text writer_piece(const Writer *writer, size_t index) {
 
 void write_raw(Writer *writer, const void *data, size_t size) {
     writer->failed = writer->failed || !VECTOR_RESERVE(&writer->bytes, writer->bytes.count + size);
-    if (writer->failed || !size)
+    if (writer->failed || !data || !size)
         return;
     memcpy(writer->bytes.items + writer->bytes.count, data, size);
     writer->bytes.count += size;

@@ -10,7 +10,7 @@ BUILD_PACKAGES=(
 
 TEST_PACKAGES=(
     git clang clang-format clang-tidy libclang-rt-dev glslang-tools
-    xvfb xauth xdotool x11-apps chromium gfortran lammps
+    xvfb xauth xdotool x11-apps chromium gfortran imagemagick lammps
 )
 command -v npm >/dev/null || TEST_PACKAGES+=(nodejs npm)
 [ "$(uname -m)" != x86_64 ] || TEST_PACKAGES+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)

@@ -22,7 +22,7 @@ static bool cut_slices(Work *work, int threads) {
     size_t most = MIN(threads > 1 ? (size_t)threads * SLICES_PER_THREAD : 1, MOST_SLICES);
     most = MIN(most, left / MAX(LEAST_SLICE_COST, tile_count(work)) + 1);
     work->slices = mem_zalloc(most * sizeof(Slice));
-    while (work->slices && span < plan->spans.count) {
+    while (work->slices && work->slice_count < most && span < plan->spans.count) {
         size_t share = left / (most - work->slice_count), cost = 0;
         Slice *slice = &work->slices[work->slice_count++];
         for (slice->first_span = span; span < plan->spans.count && cost < share; span++)

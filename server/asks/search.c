@@ -151,8 +151,8 @@ static void collide(Client *client) {
     write_array(write_key(result, "pairs"), collision->pairs.count);
     for (size_t i = 0; i < collision->pairs.count; i++) {
         write_array(result, 2);
-        write_int(result, (int64_t)(collision->pairs.items[i] >> 32));
-        write_int(result, (uint32_t)collision->pairs.items[i]);
+        write_int(result, collision->pairs.items[i].data[0]);
+        write_int(result, collision->pairs.items[i].data[1]);
     }
     write_tally(result, collision->pairs.count, collision->truncated);
     VECTOR_FINISH(&collision->pairs);

@@ -22,7 +22,7 @@ static bool rehouse(Inbox *inbox, size_t capacity, bool overdraft) {
     mem_overdraft(before);
     if (!block)
         return false;
-    if (pending(inbox))
+    if (inbox->block)
         memcpy(block, inbox->block + inbox->start, pending(inbox));
     mem_release(inbox->block);
     inbox->block = block;

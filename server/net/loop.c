@@ -13,12 +13,13 @@ enum { SPARE_DESCRIPTORS = 8 };
 void format_address(const struct sockaddr_storage *address, char text[80]) {
     char host[64] = "?";
     bool six = address->ss_family == AF_INET6;
+    struct sockaddr_in four; // an IPv6 address has its port in the same place
+    memcpy(&four, address, sizeof four);
     if (six)
         uv_ip6_name((const struct sockaddr_in6 *)address, host, sizeof host);
     else if (address->ss_family == AF_INET)
-        uv_ip4_name((const struct sockaddr_in *)address, host, sizeof host);
-    snprintf(text, 80, six ? "[%s]:%d" : "%s:%d", host,
-             ntohs(((const struct sockaddr_in *)address)->sin_port));
+        uv_ip4_name(&four, host, sizeof host);
+    snprintf(text, 80, six ? "[%s]:%d" : "%s:%d", host, ntohs(four.sin_port));
 }
 
 static bool is_loopback(const struct sockaddr *address) {
@@ -39,7 +40,7 @@ static bool listen_on(Net *net, Error *error) {
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int status = getaddrinfo(options->host, options->port, &hints, &found);
     Shown host = text_show(text_of(options->host));
-    if (status)
+    if (status || !found)
         return INVALID(error, "cannot listen on %s: %s", host.text, gai_strerror(status));
     const struct addrinfo *chosen =
         found; // clients try 127.0.0.1 for localhost, so IPv4 goes first

@@ -4,7 +4,7 @@
 
 #include "server/scene/bodies.h"
 
-enum { LEAF = 8 };
+enum { LEAF = 24 };
 
 typedef struct Ball {
     double center[3], radius;
@@ -144,7 +144,7 @@ static bool separated(const Rectangle *a, const Rectangle *b, double dx, double 
 
 static void add_pair(Walk *walk, const Ball *a, const Ball *b) {
     Collision *collision = walk->collision;
-    uint64_t i = a->index, j = b->index;
+    uint32_t i = a->index, j = b->index;
     if (collision->rectangles) {
         const Rectangle *first = &walk->a->rectangles[i], *second = &walk->b->rectangles[j];
         double dx = b->center[0] - a->center[0], dy = b->center[1] - a->center[1];
@@ -154,21 +154,37 @@ static void add_pair(Walk *walk, const Ball *a, const Ball *b) {
     collision->truncated = collision->pairs.count == collision->limit;
     walk->failed |=
         !collision->truncated &&
-        !VECTOR_PUSH(&collision->pairs, walk->a == walk->b && i > j ? j << 32 | i : i << 32 | j);
+        !VECTOR_PUSH(&collision->pairs,
+                     walk->a == walk->b ? (Keyed){0, {MIN(i, j), MAX(i, j)}} : (Keyed){0, {i, j}});
     walk->stopped = collision->truncated || walk->failed;
 }
 
-static void meet_leaves(Walk *walk, const Branch *a, const Branch *b) {
-    for (size_t i = a->first; i < a->first + a->count; i++) {
-        const Ball *first = &walk->a->balls.items[i];
-        for (size_t j = a == b ? i + 1 : b->first; j < b->first + b->count; j++) {
-            const Ball *second = &walk->b->balls.items[j];
-            double apart[3], reach = first->radius + second->radius;
-            add3(first->center, second->center, -1, apart);
-            if (dot3(apart, apart) <= reach * reach)
-                add_pair(walk, first, second);
-        }
+// Lists the balls of a leaf that reach into a box.
+static size_t balls_near(const Tree *tree, const Branch *leaf, const Box *box,
+                         const Ball *near[LEAF + 1]) {
+    size_t count = 0;
+    for (const Ball *ball = tree->balls.items + leaf->first, *end = ball + leaf->count; ball < end;
+         ball++) {
+        double gap = -INFINITY;
+        for (int i = 0; i < 3; i++)
+            gap = MAX(gap, MAX(box->min[i] - ball->center[i], ball->center[i] - box->max[i]));
+        near[count] = ball;
+        count += gap <= ball->radius * (1 + 1e-12);
     }
+    return count;
+}
+
+static void meet_leaves(Walk *walk, const Branch *a, const Branch *b) {
+    const Ball *firsts[LEAF + 1], *seconds[LEAF + 1];
+    size_t first_count = balls_near(walk->a, a, &b->box, firsts);
+    size_t second_count = first_count ? balls_near(walk->b, b, &a->box, seconds) : 0;
+    for (size_t i = 0; i < first_count; i++)
+        for (size_t j = 0; j < second_count && (a != b || seconds[j] < firsts[i]); j++) {
+            double apart[3], reach = firsts[i]->radius + seconds[j]->radius;
+            add3(firsts[i]->center, seconds[j]->center, -1, apart);
+            if (dot3(apart, apart) <= reach * reach)
+                add_pair(walk, firsts[i], seconds[j]);
+        }
 }
 
 static bool boxes_meet(const Box *a, const Box *b) {
@@ -197,9 +213,17 @@ static void meet(Walk *walk, const Branch *a, const Branch *b) {
     }
 }
 
-static int compare_pairs(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
+// By the second index and then the first, which the stable sort makes the major one.
+static bool sort_pairs(Collision *collision) {
+    size_t count = collision->pairs.count;
+    Keyed *pairs = collision->pairs.items, *spare = mem_alloc(count * sizeof *spare);
+    for (int side = 1; spare && count && side >= 0; side--) {
+        for (size_t i = 0; i < count; i++)
+            pairs[i].key = ~pairs[i].data[side];
+        memmove(pairs, sort_far_to_near(pairs, spare, count), count * sizeof *pairs);
+    }
+    mem_release(spare);
+    return spare;
 }
 
 bool collision_find(Collision *collision) {
@@ -214,5 +238,5 @@ bool collision_find(Collision *collision) {
         VECTOR_FINISH(&trees[i].branches);
         mem_release(trees[i].rectangles);
     }
-    return !walk.failed && VECTOR_SORT(&collision->pairs, compare_pairs);
+    return !walk.failed && sort_pairs(collision);
 }

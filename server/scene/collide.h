@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "renderer/camera.h"
+#include "renderer/sort.h"
 
 typedef struct Collision {
     Object a, b; // `b.sprites` is NULL for pairs within `a`
@@ -10,7 +11,7 @@ typedef struct Collision {
     View views[2]; // by Space: they orient the quads of anchored sprites
     bool rectangles, flip_y;
     size_t limit;
-    VECTOR(uint64_t) pairs; // sorted; the index in `a` is the high half
+    VECTOR(Keyed) pairs; // sorted; `data` holds the two indices
     bool truncated;
 } Collision;
 

@@ -1,5 +1,6 @@
 """MessagePack in and out, with large arrays sent from, and received into, their own memory."""
 
+import gc
 import struct
 import threading
 from collections.abc import Callable
@@ -116,7 +117,7 @@ class Decoder:
             piece = self._unread[:step]
             unpacker.feed(piece)
             try:
-                value = unpacker.unpack()
+                value = _unpack_in_bulk(unpacker) if fed > _READ_SIZE else unpacker.unpack()
             except msgpack.OutOfData:
                 fed, step = fed + len(piece), _READ_SIZE
                 self._unread = self._unread[len(piece) :]
@@ -150,3 +151,14 @@ class Decoder:
                 raise EOFError
             filled += count
         return buffer
+
+
+def _unpack_in_bulk(unpacker: Any) -> Any:
+    """Unpacks without the collector, which would go over a long reply's lists again and again."""
+    if not gc.isenabled():
+        return unpacker.unpack()
+    gc.disable()
+    try:
+        return unpacker.unpack()
+    finally:
+        gc.enable()

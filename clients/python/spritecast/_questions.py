@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -166,7 +167,7 @@ class Questions:
         names = check.checked(check.given(a=a, b=b), dict.fromkeys("ab", check.identifier), "")
         options = check.given(shape=shape, flip_y=flip_y, limit=limit)
         result: Args = self._channel.ask("collide", names | options)
-        result["pairs"] = np.array(result["pairs"], np.int64).reshape(-1, 2)
+        result["pairs"] = np.fromiter(chain.from_iterable(result["pairs"]), np.int64).reshape(-1, 2)
         return result
 
     def stats(self) -> dict[str, Any]:
