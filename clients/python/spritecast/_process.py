@@ -46,7 +46,7 @@ def find_server() -> str:
     )
 
 
-def _library_advice(program: str, log: str) -> str:
+def library_advice(program: str, log: str) -> str:
     missing = re.findall(r"loading shared libraries: (\S+?):", log)
     if not missing:
         return ""
@@ -99,7 +99,7 @@ class Process:
             host = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(match[1], match[1])
             return f"{host}:{match[2]}"
         log = self.log()
-        raise Error(f"{program} did not start: {log or self.fate()}{_library_advice(program, log)}")
+        raise Error(f"{program} did not start: {log or self.fate()}{library_advice(program, log)}")
 
     def log(self) -> str:
         """The end of what the server has written to standard error."""

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from .. import __version__
 from .._conformance import command as conformance
 from .._errors import Error
-from .._web import command as web
-from . import questions, server, show, terminal, video
+from . import questions, server, show, terminal, video, web
 
 _COMMANDS = {
     "show": ("show a file of points or a trajectory", show.add_arguments, show.run),

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from .._errors import Error
-from .._process import _library_advice, find_server
+from .._process import library_advice, find_server
 
 COMMANDS = {
     "serve": "run the server; takes the flags of spritecast-server",
@@ -27,5 +27,5 @@ def run(command: str, words: list[str]) -> int:
         flags = ["--play", *words]
     trial = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
     if trial.returncode == _NOT_LOADED:
-        raise Error(trial.stderr.strip() + _library_advice(program, trial.stderr))
+        raise Error(trial.stderr.strip() + library_advice(program, trial.stderr))
     os.execv(program, [program, *flags])

@@ -1,4 +1,4 @@
-"""The command line of `spritecast web`."""
+"""`spritecast web`, which serves the browser view."""
 
 import argparse
 import os
@@ -6,17 +6,13 @@ import secrets
 
 from .._extras import require
 from .._link import DEFAULT_PORT, split_address
+from .options import add_connect
 
 _SHORTEST_TOKEN = 16
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--connect",
-        metavar="HOST:PORT",
-        default=f"127.0.0.1:{DEFAULT_PORT}",
-        help="the server to show (default: %(default)s); its token is read from SPRITECAST_TOKEN",
-    )
+    add_connect(parser)
     parser.add_argument(
         "--port",
         type=int,
@@ -34,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if len(token) < _SHORTEST_TOKEN:
         raise ValueError(f"SPRITECAST_WEB_TOKEN needs at least {_SHORTEST_TOKEN} characters")
     require("aiohttp", "web")
-    from .site import serve
+    from .._web.site import serve
 
     serve(args.connect, args.port, token)
     return 0
