@@ -200,6 +200,10 @@ size_t mem_used(void) {
     return used;
 }
 
+bool mem_scarce(void) {
+    return used > limit / 4 * 3;
+}
+
 bool mem_fail_after(long count) {
     return atomic_exchange(&failure_countdown, count) >= 0;
 }

@@ -32,6 +32,8 @@ bool mem_overdraft(bool on);
 void mem_set_limit(size_t bytes);
 size_t mem_limit(void);
 size_t mem_used(void);
+// Three quarters of the budget is in use, so what can be held back should be.
+bool mem_scarce(void);
 // Returns the memory that is kept for reuse to the system.
 void mem_trim(void);
 

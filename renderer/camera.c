@@ -11,6 +11,17 @@ bool camera_equal(const Camera *a, const Camera *b) {
     return equal;
 }
 
+bool camera_valid(const Camera *camera) {
+    const double *rect = camera->rect;
+    if (camera->has_rect)
+        return rect[2] > 0 && rect[3] > 0 && isfinite(rect[0] + rect[2]) &&
+               isfinite(rect[1] + rect[3]);
+    double back[3];
+    add3(camera->position, camera->target, -1, back);
+    return !is_zero3(back) && isfinite(length3(back)) && camera->height > 0 &&
+           isfinite(camera->height);
+}
+
 Camera camera_without_rect(const Camera *camera, int width, int height) {
     Camera pose = *camera;
     if (!camera->has_rect)

@@ -29,6 +29,9 @@ typedef struct Frustum {
 } Frustum;
 
 bool camera_equal(const Camera *a, const Camera *b);
+// Whether a client could have set it. Arithmetic near the ends of the doubles gives ones that are
+// not.
+bool camera_valid(const Camera *camera);
 // The same picture as a position, a target and a height.
 Camera camera_without_rect(const Camera *camera, int width, int height);
 // The camera of screen-space sprites.

@@ -3,8 +3,6 @@
 #include "base/log.h"
 #include "server/methods/changes.h"
 
-enum { MOST_QUEUED = 4 << 20 };
-
 static void ignore_ending(void *context, Text id) {
     (void)context, (void)id;
 }
@@ -33,7 +31,7 @@ void events_subscribe(Client *client, unsigned events) {
 }
 
 Writer *event_begin(Client *client, Event event) {
-    if (!(client->events >> event & 1) || connection_queued(client->connection) > MOST_QUEUED)
+    if (!(client->events >> event & 1) || connection_congested(client->connection))
         return NULL;
     Writer *output = connection_output(client->connection);
     write_notification_head(output, EVENT_NAMES[event]);

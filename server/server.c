@@ -18,6 +18,8 @@ void server_tick(Server *server) {
 }
 
 void server_set_camera(Server *server, const Camera *camera) {
+    if (!camera_valid(camera))
+        return;
     server->scene.stage.camera = *camera;
     server->scene.stage.camera_set = true;
     server->viewer.version++;

@@ -31,7 +31,7 @@ def server_path():
     return path
 
 
-@pytest.fixture(params=["cpu", "gl"])
+@pytest.fixture(params=["cpu", pytest.param("gl", marks=pytest.mark.gl)])
 def backend(request):
     return request.param
 

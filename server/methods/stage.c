@@ -37,6 +37,8 @@ static bool set_pose(Camera *camera, const Arg *args, Error *error) {
     add3(camera->position, camera->target, -1, back);
     if (is_zero3(back) || !isfinite(length3(back)))
         return INVALID(error, "position: expected a point at some distance from the target");
+    if (!camera_valid(camera))
+        return INVALID(error, "height: it is needed, as the last rect gives no finite one");
     if (is_zero3(camera->up))
         return INVALID(error, "up: expected a direction, got [0, 0, 0]");
     return camera->fov < 180 ||
@@ -46,8 +48,9 @@ static bool set_pose(Camera *camera, const Arg *args, Error *error) {
 static bool set_rect(Camera *camera, const Arg *rect, Error *error) {
     take(camera->rect, rect);
     camera->has_rect = camera->flip_y = true;
-    return (camera->rect[2] > 0 && camera->rect[3] > 0) ||
-           INVALID(error, "rect: expected a width and a height above 0, got %g and %g",
+    return camera_valid(camera) ||
+           INVALID(error,
+                   "rect: expected finite edges, and a width and a height above 0, got %g and %g",
                    camera->rect[2], camera->rect[3]);
 }
 

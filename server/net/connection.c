@@ -7,7 +7,10 @@
 #define TURN_SECONDS 0.0005
 #define LINGER_SECONDS 2
 #define STALL_SECONDS 5
-enum { MOST_BACKLOG = 1 << 20, HOG_BYTES = 1 << 20 };
+// What may wait to be sent, as a rule and when memory is scarce.
+enum { MOST_BACKLOG = 1 << 20, MOST_QUEUED = 4 << 20, SCARCE_BACKLOG = 4096 };
+// What a stalled connection may hold when memory is scarce.
+enum { HOG_INPUT = 1 << 20, HOG_OUTPUT = 1 << 16 };
 
 static uv_stream_t *stream_of(Connection *connection) {
     return (uv_stream_t *)&connection->tcp;
@@ -98,7 +101,7 @@ void connection_pump(Connection *connection) {
     Net *net = connection->net;
     list_remove(&connection->ready);
     while (!connection->held && !connection->ending &&
-           connection_backlog(connection) < MOST_BACKLOG) {
+           connection_backlog(connection) < (mem_scarce() ? SCARCE_BACKLOG : MOST_BACKLOG)) {
         if (turn_is_over(connection)) {
             list_append(&net->ready, &connection->ready);
             break;
@@ -150,6 +153,11 @@ Writer *connection_output(Connection *connection) {
 
 size_t connection_queued(const Connection *connection) {
     return connection->output.bytes.count;
+}
+
+bool connection_congested(Connection *connection) {
+    bool stuck = mem_scarce() && uv_stream_get_write_queue_size(stream_of(connection));
+    return connection_queued(connection) > (stuck ? SCARCE_BACKLOG : MOST_QUEUED);
 }
 
 const char *connection_name(const Connection *connection) {
@@ -236,8 +244,9 @@ void connection_check(Connection *connection, double now) {
     if (unsent != connection->unsent || connection->held)
         connection->progress = now;
     connection->unsent = unsent;
-    bool hog = connection->inbox.capacity + connection_backlog(connection) > HOG_BYTES &&
-               now - connection->progress > STALL_SECONDS && mem_used() > mem_limit() / 4 * 3;
+    bool hog =
+        (connection->inbox.capacity > HOG_INPUT || connection_backlog(connection) > HOG_OUTPUT) &&
+        now - connection->progress > STALL_SECONDS && mem_scarce();
     if (hog && !is_closing(connection))
         log_limited("%s: closed, as it has stalled while holding memory that is short",
                     connection->name);

@@ -66,6 +66,8 @@ Writer *connection_output(Connection *connection);
 // The bytes written that wait behind those being sent. Large blocks, which only replies have, do
 // not count.
 size_t connection_queued(const Connection *connection);
+// So much waits that what is optional should be left out.
+bool connection_congested(Connection *connection);
 // Takes no more messages, and closes once the output has arrived.
 void connection_end(Connection *connection);
 // The same, after an `error` event.

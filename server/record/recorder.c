@@ -105,8 +105,7 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
         if (!errno)
             return recorder;
     }
-    error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s",
-              text_show_path(path).text,
+    error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s", text_show_path(path).text,
               errno == EEXIST ? "the file exists, and is never overwritten" : strerror(errno));
     if (file)
         fclose(file);

@@ -70,10 +70,12 @@ static void fit_bounds(Camera *camera, Bounds bounds, int width, int height, dou
     fitted.height = need.height > 0 ? need.height : need.distance;
     if (camera->has_rect) {
         double across = fitted.height * width / height;
-        memcpy(camera->rect,
+        Camera flat = *camera;
+        memcpy(flat.rect,
                (double[]){center[0] - across / 2, center[1] - fitted.height / 2, across,
                           fitted.height},
-               sizeof camera->rect);
+               sizeof flat.rect);
+        *camera = camera_valid(&flat) ? flat : *camera;
         return;
     }
     View view;
@@ -84,7 +86,9 @@ static void fit_bounds(Camera *camera, Bounds bounds, int width, int height, dou
     double moved[3], turned[3], slack = need.distance * 1e-9 + length3(center) * 1e-14;
     add3(fitted.position, camera->position, -1, moved);
     add3(fitted.target, camera->target, -1, turned);
-    if (length3(moved) > slack || !is_zero3(turned) || fabs(fitted.height - camera->height) > slack)
+    bool differs =
+        length3(moved) > slack || !is_zero3(turned) || fabs(fitted.height - camera->height) > slack;
+    if (differs && camera_valid(&fitted))
         *camera = fitted;
 }
 

@@ -5,12 +5,6 @@ import pytest
 from reliability.helpers import ADDRESS_SPACE
 
 
-def pytest_configure(config):
-    config.addinivalue_line(
-        "markers", "plain_build: caps or measures memory, so it cannot run under a sanitizer"
-    )
-
-
 @pytest.fixture
 def serve(start_server):
     """As `start_server`, for a small server that loads no GL driver."""

@@ -85,6 +85,11 @@ def spawn(
     return Scene(Channel(session, process))
 
 
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
 def show(position: ArrayLike, **keys: Unpack[_keys.Keys]) -> Scene:
     """Open a window on these points, as the object `"points"`. `keys` are as for `Scene.create`.
 
@@ -98,6 +103,6 @@ def show(position: ArrayLike, **keys: Unpack[_keys.Keys]) -> Scene:
     scene.create("points", points, **keys)
     if "value" in keys:
         scene.view(legend="points")
-    if scene.headless and "ipykernel" not in sys.modules:
+    if scene.headless and not _in_notebook():
         log.warning("spritecast: there is no display; .screenshot('picture.png') saves the picture")
     return scene

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from .._errors import Error
-from .._process import library_advice, find_server
+from .._process import find_server, library_advice
 
 COMMANDS = {
     "serve": "run the server; takes the flags of spritecast-server",
