@@ -16,7 +16,8 @@
 #include <unistd.h>
 
 /* POSIX promises no more parts a write than this. */
-enum { PARTS_A_WRITE = 16, HOST_SIZE = 256 };
+enum { PARTS_A_WRITE = 16, HOST_SIZE = 256, BURST_WRITES = 16 };
+#define BURST_GAP 1e-4
 
 static double now(void) {
     struct timespec time;
@@ -117,7 +118,20 @@ void scast_link_close(scast_link *link) {
     link->fd = -1;
 }
 
-scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_t count) {
+/* Nagle's algorithm makes a burst of small writes several times cheaper, so it is on during one. */
+static void follow_burst(scast_link *link, bool urgent) {
+    double time = now();
+    bool was_on = link->burst == BURST_WRITES;
+    link->burst = urgent || time - link->last_write > BURST_GAP ? 0 : link->burst + !was_on;
+    link->last_write = time;
+    int no_delay = link->burst < BURST_WRITES;
+    if (was_on == no_delay)
+        (void)setsockopt(link->fd, IPPROTO_TCP, TCP_NODELAY, &no_delay, sizeof no_delay);
+}
+
+scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_t count,
+                              bool urgent) {
+    follow_burst(link, urgent);
     size_t done = 0; /* bytes of parts[0] */
     while (count > 0) {
         struct iovec window[PARTS_A_WRITE];

@@ -118,6 +118,7 @@ scast_message *scast_rpc_begin(scast_client *client, const char *method, bool wa
     }
     scast_message *message = &client->message;
     client->waiting = wait;
+    client->urgent = wait || (method && strcmp(method, "step") == 0);
     msgpack_pack_array(&message->packer, wait ? 4 : 3);
     msgpack_pack_int(&message->packer, wait ? REQUEST : NOTIFICATION);
     if (wait)
@@ -133,8 +134,10 @@ scast_message *scast_rpc_begin(scast_client *client, const char *method, bool wa
 scast_status scast_rpc_end(scast_client *client) {
     scast_message *message = &client->message;
     scast_status status = message->status;
-    if (!status && scast_link_write(&client->link, msgpack_vrefbuffer_vec(&message->parts),
-                                    msgpack_vrefbuffer_veclen(&message->parts)))
+    if (!status &&
+        scast_link_write(&client->link, msgpack_vrefbuffer_vec(&message->parts),
+                         msgpack_vrefbuffer_veclen(&message->parts),
+                         client->urgent || msgpack_vrefbuffer_veclen(&message->parts) > 1))
         status = hang_up(client);
     scast_message_reset(message);
     return !status && client->waiting ? await_response(client) : status;

@@ -14,6 +14,7 @@ struct scast_client {
     msgpack_object result; /* of the last request; lives until the next */
     uint32_t request;      /* the last id used */
     bool waiting;          /* whether the message being built is a request */
+    bool urgent;           /* whether it ends a burst */
     char lost[SCAST_ERROR_SIZE];
 };
 
