@@ -16,7 +16,7 @@ typedef struct Header {
 
 // Faulting in fresh pages costs more than receiving a message into them, so the last few large
 // blocks are kept. They are dropped before the budget would be passed.
-enum { SPARE_COUNT = 8, SPARE_LEAST = 1 << 20 };
+enum { SPARE_COUNT = 8, SPARE_LEAST = 4 << 20 };
 
 static struct {
     pthread_mutex_t lock;
@@ -187,7 +187,7 @@ void mem_set_limit(size_t bytes) {
     // Each frame frees what the next one needs again, often on another thread. One heap that keeps
     // its pages until mem_trim() spares them being faulted in every time.
     mallopt(M_ARENA_MAX, 1);
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_MMAP_THRESHOLD, SPARE_LEAST);
     mallopt(M_TRIM_THRESHOLD, 512 << 20);
 #endif
 }

@@ -20,33 +20,47 @@ void image_finish(Image *image) {
     *image = (Image){0};
 }
 
-static void reduce_pixel(const Image *from, size_t corner, size_t factor, Image *to, size_t index) {
-    uint64_t sums = 0; // 16 bits a channel
-    float nearest = INFINITY;
-    for (size_t y = 0; y < factor; y++)
-        for (size_t x = 0; x < factor; x++) {
-            size_t at = corner + y * (size_t)from->width + x;
-            uint64_t pixel = from->pixels[at];
-            sums += (pixel | pixel << 24) & 0x00ff00ff00ff00ffU;
-            nearest = from->depth ? MIN(nearest, from->depth[at]) : 0;
-        }
-    static const int SHIFTS[] = {0, 16, 8, 24};
-    uint32_t area = (uint32_t)(factor * factor), inverse = (1U << 20) / area + 1, mean = 0;
-    for (int i = 0; i < 4; i++)
-        mean |= ((uint32_t)(sums >> (16 * i) & 0xffff) + area / 2) * inverse >> 20 << SHIFTS[i];
-    to->pixels[index] = mean;
-    if (to->depth)
-        to->depth[index] = nearest;
+// With a constant factor, the compiler makes this a vector loop.
+static inline __attribute__((always_inline)) void
+average_row(const uint32_t *restrict from, size_t factor, uint32_t *restrict to, size_t width) {
+    const uint32_t area = (uint32_t)(factor * factor), inverse = (1U << 16) / area + (area == 9);
+    for (size_t x = 0; x < width; x++) {
+        uint32_t even = area / 2 * 0x10001, odd = even; // two channels each
+        for (size_t j = 0; j < factor; j++)
+            for (size_t i = 0; i < factor; i++) {
+                uint32_t pixel = from[(j * width + x) * factor + i];
+                even += pixel & 0xff00ff;
+                odd += pixel >> 8 & 0xff00ff;
+            }
+        to[x] = (even & 0xffff) * inverse >> 16 | (odd & 0xffff) * inverse >> 16 << 8 |
+                (even >> 16) * inverse >> 16 << 16 | (odd >> 16) * inverse >> 16 << 24;
+    }
+}
+
+static void nearest_row(const float *from, size_t factor, float *to, size_t width) {
+    for (size_t x = 0; x < width; x++) {
+        to[x] = INFINITY;
+        for (size_t j = 0; j < factor; j++)
+            for (size_t i = 0; i < factor; i++)
+                to[x] = MIN(to[x], from[(j * width + x) * factor + i]);
+    }
 }
 
 bool image_reduce(Image *image, int factor) {
     Image small;
     if (!image_init(&small, image->width / factor, image->height / factor, image->depth))
         return false;
-    for (size_t y = 0, index = 0; y < (size_t)small.height; y++)
-        for (size_t x = 0; x < (size_t)small.width; x++)
-            reduce_pixel(image, (y * (size_t)image->width + x) * (size_t)factor, (size_t)factor,
-                         &small, index++);
+    size_t width = (size_t)small.width, area = (size_t)(factor * factor);
+    for (size_t at = 0; at < image_area(&small); at += width) {
+        if (factor == 2)
+            average_row(image->pixels + at * area, 2, small.pixels + at, width);
+        else if (factor == 3)
+            average_row(image->pixels + at * area, 3, small.pixels + at, width);
+        else
+            average_row(image->pixels + at * area, 4, small.pixels + at, width);
+        if (small.depth)
+            nearest_row(image->depth + at * area, (size_t)factor, small.depth + at, width);
+    }
     image_finish(image);
     *image = small;
     return true;

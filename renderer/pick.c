@@ -16,7 +16,8 @@ typedef struct Search {
 static void try_quad(Search *search, const Quad *quad, size_t index) {
     const Item *item = quad->item;
     int x = search->pixel[0], y = search->pixel[1];
-    if (x < quad->left || x > quad->right || y < quad->top || y > quad->bottom)
+    if (x < quad->pixels.left || x > quad->pixels.right || y < quad->pixels.top ||
+        y > quad->pixels.bottom)
         return;
     Look look = quad_look(quad);
     uint32_t own_key = depth_key(item, quad->z);

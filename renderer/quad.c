@@ -4,8 +4,6 @@
 
 #include <cglm/vec3.h>
 
-#define SAMPLE_OFFSET (0.5F + SAMPLE_BIAS)
-
 // What the two kinds of quad have in common.
 typedef struct Draft {
     vec3 position;  // in view space
@@ -139,19 +137,16 @@ static void make_tiny(Quad *quad, Draft *draft) {
     quad->color = color_product(quad->color, mean);
 }
 
-// The pixels whose sample points lie in the extent.
-static bool set_pixels(Quad *quad, const float extent[4], int width, int height) {
+// The pixels whose sample points lie in an extent (left, top, right, bottom). False if none do.
+static bool pixels_within(Pixels *pixels, const float extent[4], int width, int height) {
     if (!(extent[0] < (float)width && extent[1] < (float)height && extent[2] > 0 && extent[3] > 0))
         return false;
     int left = (int)(MAX(extent[0], 0) + (1 - SAMPLE_OFFSET));
     int top = (int)(MAX(extent[1], 0) + (1 - SAMPLE_OFFSET));
     int right = (int)(MIN(extent[2], (float)width) + (1 - SAMPLE_OFFSET)) - 1;
     int bottom = (int)(MIN(extent[3], (float)height) + (1 - SAMPLE_OFFSET)) - 1;
-    quad->left = (uint16_t)left;
-    quad->top = (uint16_t)top;
-    quad->right = (uint16_t)MIN(right, width - 1);
-    quad->bottom = (uint16_t)MIN(bottom, height - 1);
-    return left <= MIN(right, width - 1) && top <= MIN(bottom, height - 1);
+    *pixels = (Pixels){(uint16_t)left, (uint16_t)top, (uint16_t)right, (uint16_t)bottom};
+    return left <= right && top <= bottom;
 }
 
 bool quad_make(Quad *quad, const Item *item, const Pose *pose, size_t i, int width, int height) {
@@ -182,5 +177,5 @@ bool quad_make(Quad *quad, const Item *item, const Pose *pose, size_t i, int wid
     if (MAX(draft.sides[0], draft.sides[1]) < TINY_SIDE * (float)item->supersample)
         make_tiny(quad, &draft);
     return quad->color >> 24 >= (item->blend == BLEND_OPAQUE ? 128U : 1U) &&
-           set_pixels(quad, draft.extent, width, height);
+           pixels_within(&quad->pixels, draft.extent, width, height);
 }

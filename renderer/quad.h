@@ -6,12 +6,18 @@
 // Pixels are sampled this far right of and below their centres. That puts a centre that lies on a
 // left or top edge inside, and one on a right or bottom edge outside, whatever the rounding.
 #define SAMPLE_BIAS (1.0F / 512)
+#define SAMPLE_OFFSET (0.5F + SAMPLE_BIAS)
 #define TINY_SIDE 1.5F
 // Depths outside these, in view units, are not drawn. Only perspective has the first.
 #define DEPTH_NEAR 1e-20F
 #define DEPTH_FAR 1e30F
 // A level is used until this many of its texels, squared, fall in a pixel.
 #define LEVEL_RATIO 1.75F
+
+// A rectangle, ends included.
+typedef struct Pixels {
+    uint16_t left, top, right, bottom;
+} Pixels;
 
 // For the pixel (px, py), with d = (px - x, py - y, 1), the quad's own coordinates are
 // (u.d, v.d) / w.d. They run from -1 at its left and top to 1. Unless it is tilted, w.d is 1.
@@ -21,7 +27,7 @@ typedef struct Quad {
     float z, z_per_u, z_per_v;
     float radius; // of a sphere, in view units
     uint32_t color;
-    uint16_t left, top, right, bottom; // the pixels that it can touch, ends included
+    Pixels pixels; // that it can touch
     uint16_t frame;
     uint8_t level; // unless it is tilted
     bool solid;    // a tiny sprite: a square of its mean colour

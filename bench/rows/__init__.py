@@ -11,6 +11,7 @@ ROWS: dict[str, Callable[[], list[Result]]] = {
     "gl": against_peers.on_gl,
     "memory": against_peers.memory,
     "scale": against_peers.scale,
+    "spheres": drawing.spheres,
     "flipbooks": drawing.flipbooks,
     "batching": drawing.batching,
     "objects": drawing.small_objects,

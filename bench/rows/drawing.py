@@ -27,6 +27,15 @@ def _add_sheet(scene: sc.Scene) -> None:
     scene.texture("star", np.hstack(frames).clip(0, 1), columns=8)
 
 
+def spheres() -> list[Result]:
+    with server("cpu") as cpu, server("gl") as gl:
+        streams = [stream_to(scene, MILLION, shape="sphere", size_px=6) for scene in (cpu, gl)]
+        ours, on_gl = median_seconds(*streams)
+        for stream in streams:
+            stream.check(size_px=6)
+    return [Result("1M shaded 6 px spheres, `cpu`", fps(ours), f"`gl`: {fps(on_gl)}", on_gl / ours)]
+
+
 def flipbooks() -> list[Result]:
     count = 100_000
     rng = np.random.default_rng(0)

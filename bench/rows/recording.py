@@ -4,6 +4,7 @@ import itertools
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -65,12 +66,16 @@ def seek() -> list[Result]:
 
 
 def cost() -> list[Result]:
+    data = cloud.positions(MILLION).tobytes()
     with (
         tempfile.TemporaryDirectory() as folder,
         server(record=Path(folder, "run.scast")) as recording,
         server() as plain,
+        Path(folder, "raw").open("wb") as file,
     ):
-        # Only the least number of rounds, which already write 1 GB.
-        slow, fast = median_seconds(burst_to(recording), burst_to(plain), seconds=0)
-    ours, against = rate(BURST * MILLION / slow), f"without: {rate(BURST * MILLION / fast)}"
-    return [Result("Ingest with `--record`, Python", ours, against, fast / slow)]
+        # Only the least number of rounds, which already write 2 GB.
+        steps = burst_to(recording), burst_to(plain), partial(file.writelines, [data] * BURST)
+        ours, without, disk = median_seconds(*steps, seconds=0)
+    points = BURST * MILLION
+    against = f"without: {rate(points / without)}; writing to a file alone: {rate(points / disk)}"
+    return [Result("Ingest with `--record`, Python", rate(points / ours), against, without / ours)]

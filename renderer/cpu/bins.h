@@ -15,12 +15,56 @@ enum { TILE_SHIFT = 6, TILE = 1 << TILE_SHIFT, STAMP = 4, TILE_STRIDE = TILE + 2
 // A record is one sprite in one tile, in one of two forms.
 //   A stamp, for a plain sprite of up to 4 x 4 pixels: data[0] is its colour, and data[1] has its
 //   16 pixels as bits, above its offset in the tile's buffers.
-//   A quad: data[0] is its span and data[1] its place among that span's quads.
+//   A reference to a spot or a quad: data[0] is its span. data[1] has its place among the span's,
+//   and above that the bit REFERENCE, which a stamp's offset never reaches.
 typedef Keyed Record;
 
-static inline bool record_is_stamp(const Record *record) {
-    return record->data[1] >> 16;
+enum { REFERENCE = 1 << 13 };
+_Static_assert(BLOCK_ROWS <= (int)REFERENCE && TILE_STRIDE * TILE_STRIDE <= REFERENCE,
+               "see Record");
+
+// A small opaque sprite's reference also has its rectangle in the tile, up to 7 blocks of 4 x 2
+// pixels each way. So it can be found hidden without being fetched.
+#define REFERENCE_TO(left, top, across, down)                                                      \
+    (REFERENCE | (left) << 14 | (top) << 20 | (across) << 26 | (down) << 29)
+
+typedef struct Reference {
+    int place, left, top, across, down;
+} Reference;
+
+static inline Reference record_reference(const Record *record) {
+    uint32_t bits = record->data[1];
+    return (Reference){bits % REFERENCE, (bits >> 14) % TILE, (bits >> 20) % TILE, bits >> 26 & 7,
+                       bits >> 29};
 }
+
+static inline bool record_is_stamp(const Record *record) {
+    return !(record->data[1] & REFERENCE);
+}
+
+static inline bool item_may_hide(const Item *item) {
+    return item->blend == BLEND_OPAQUE && !item->tilted;
+}
+
+// Such spheres' records have the key of their nearest point. Their pixels have keys of their own.
+static inline bool item_bulges(const Item *item) {
+    return item_may_hide(item) && !item->now.texture &&
+           item->now.sprites->style.shape == SHAPE_SPHERE;
+}
+
+// A plain sprite that is no stamp. It becomes a quad only when it is drawn.
+typedef struct Spot {
+    float x, y, half_width, half_height; // in pixels
+    float z, radius;                     // in view units
+    uint32_t color;
+    Pixels pixels;
+} Spot;
+
+// What a span's references point to: spots if its sprites are plain, and else quads.
+typedef struct Store {
+    Spot *spots;
+    Quad *quads;
+} Store;
 
 // A group is a pass and a blend mode, numbered in drawing order.
 static inline uint32_t group_of(const Item *item) {
@@ -55,7 +99,7 @@ typedef struct Work {
     int columns, rows; // of tiles
     Slice *slices;
     size_t slice_count;
-    Quad **quads;    // for each span
+    Store *stores;   // for each span
     uint64_t *tiles; // the busiest first: a count of records above a tile's number
     atomic_bool failed;
 } Work;

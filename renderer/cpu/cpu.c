@@ -58,9 +58,9 @@ static bool cpu_draw(Backend *backend, const Plan *plan, Image *image, DrawStats
                  .image = image,
                  .columns = (plan->width + TILE - 1) / TILE,
                  .rows = (plan->height + TILE - 1) / TILE};
-    work.quads = mem_zalloc(plan->spans.count * sizeof(Quad *));
+    work.stores = mem_zalloc(plan->spans.count * sizeof(Store));
     work.tiles = mem_alloc(tile_count(&work) * sizeof *work.tiles);
-    work.failed = !work.quads || !work.tiles || !cut_slices(&work, pool_size(cpu->pool));
+    work.failed = !work.stores || !work.tiles || !cut_slices(&work, pool_size(cpu->pool));
     if (!work.failed)
         pool_run(cpu->pool, work.slice_count, cpu->bin_slice, &work);
     if (!work.failed) {
@@ -71,9 +71,11 @@ static bool cpu_draw(Backend *backend, const Plan *plan, Image *image, DrawStats
         stats->sprites += work.slices[i].drawn;
         slice_finish(&work.slices[i]);
     }
-    for (size_t i = 0; work.quads && i < plan->spans.count; i++)
-        mem_release(work.quads[i]);
-    mem_release(work.quads);
+    for (size_t i = 0; work.stores && i < plan->spans.count; i++) {
+        mem_release(work.stores[i].spots);
+        mem_release(work.stores[i].quads);
+    }
+    mem_release(work.stores);
     mem_release(work.tiles);
     mem_release(work.slices);
     return !work.failed;

@@ -15,18 +15,17 @@ LANES_INLINE void draw_records(Tile *tile, const Record *records, size_t count,
             draw_stamp(tile, &records[i], blend, has_depth);
             continue;
         }
-        if (i + AHEAD < count && !record_is_stamp(&records[i + AHEAD])) {
-            const Quad *next = tile_quad(tile, &records[i + AHEAD]);
-            __builtin_prefetch(next);
-            __builtin_prefetch(&next->solid);
-        }
+        if (blend == BLEND_OPAQUE && reference_hidden(tile, &records[i]))
+            continue;
+        if (i + AHEAD < count && !record_is_stamp(&records[i + AHEAD]))
+            prefetch_reference(tile, &records[i + AHEAD]);
         quad_drawer(tile, &records[i]);
     }
 }
 
 #define RECORD_LOOP(name, blend)                                                                   \
     __attribute__((noinline)) static void name##_quad(Tile *tile, const Record *record) {          \
-        draw_quad(tile, record, blend);                                                            \
+        draw_reference(tile, record, blend);                                                       \
     }                                                                                              \
     static void name(Tile *tile, const Record *records, size_t count, const void *upcoming) {      \
         draw_records(tile, records, count, upcoming, blend, name##_quad);                          \

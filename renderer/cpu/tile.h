@@ -18,10 +18,6 @@ static inline size_t tile_cell(int x, int y) {
     return (size_t)(y + STAMP) * TILE_STRIDE + (size_t)(x + STAMP);
 }
 
-static inline const Quad *tile_quad(const Tile *tile, const Record *record) {
-    return &tile->work->quads[record->data[0]][record->data[1]];
-}
-
 // A vector holds one or two rows of a stamp.
 enum { STAMP_ROWS = LANES / STAMP };
 
@@ -39,6 +35,17 @@ LANES_INLINE void stamp_store(void *cells, Ints value) {
 #else
     ints_store(cells, value);
 #endif
+}
+
+// Whether a reference's whole rectangle is behind what has been drawn.
+LANES_INLINE bool reference_hidden(const Tile *tile, const Record *record) {
+    Reference reference = record_reference(record);
+    const int32_t *depth = tile->depth + tile_cell(reference.left, reference.top);
+    Ints key = ints_of((int32_t)record->key), behind = ints_of(-1);
+    for (int y = 0; y < 2 * reference.down; y += STAMP_ROWS)
+        for (int x = 0; x < reference.across; x++)
+            behind &= key > stamp_load(depth + y * TILE_STRIDE + x * STAMP);
+    return reference.down && !mask_bits(~behind);
 }
 
 LANES_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, bool has_depth) {
@@ -94,8 +101,8 @@ LANES_INLINE void draw_quad_as(Tile *tile, const Quad *shared, int32_t key, Look
                                Blend blend) {
     const Quad quad = *shared; // a copy, which the stores to the tile cannot alias
     const int left = tile->left, top = tile->top;
-    const int first = MAX(quad.left, left), last = MIN(quad.right, left + TILE - 1);
-    const int bottom = MIN(quad.bottom, top + TILE - 1);
+    const int first = MAX(quad.pixels.left, left), last = MIN(quad.pixels.right, left + TILE - 1);
+    const int bottom = MIN(quad.pixels.bottom, top + TILE - 1);
     const bool has_depth = tile->has_depth;
     Colors tint = colors_split(ints_of((int32_t)quad.color));
     if (blend != BLEND_OPAQUE)
@@ -106,7 +113,7 @@ LANES_INLINE void draw_quad_as(Tile *tile, const Quad *shared, int32_t key, Look
         sampler = sampler_for(&quad);
     // Blocks of a stamp's shape waste fewer lanes on a small sprite than long rows would.
     const Ints across = (Ints)LANE_NUMBERS & (STAMP - 1), down = (Ints)LANE_NUMBERS / STAMP;
-    for (int y = MAX(quad.top, top); y <= bottom; y += STAMP_ROWS)
+    for (int y = MAX(quad.pixels.top, top); y <= bottom; y += STAMP_ROWS)
         for (int x = first; x <= last; x += STAMP) {
             size_t cell = tile_cell(x - left, y - top);
             Fragments f = fragments_locate(&quad, look, tilted, to_floats(across + x),
@@ -114,22 +121,34 @@ LANES_INLINE void draw_quad_as(Tile *tile, const Quad *shared, int32_t key, Look
             Ints covered = f.in_shape;
             if (has_depth)
                 covered &= ~(f.key > stamp_load(tile->depth + cell));
-            if (mask_bits(covered))
+            // A mispredicted branch costs more than a flat colour does.
+            if (look == LOOK_DISC || look == LOOK_SQUARE || mask_bits(covered))
                 draw_fragments(tile, cell, &quad, look, tilted, blend, &f, covered, tint, &sampler);
         }
 }
 
-LANES_INLINE void draw_quad(Tile *tile, const Record *record, Blend blend) {
-    const Quad *quad = tile_quad(tile, record);
-    int32_t key = (int32_t)record->key;
-    Look look = quad_look(quad);
-    if (quad->item->tilted && look == LOOK_TEXTURE)
-        draw_quad_as(tile, quad, key, LOOK_TEXTURE, true, blend);
-    else if (quad->item->tilted)
-        draw_quad_as(tile, quad, key, look, true, blend);
-    else if (look == LOOK_TEXTURE)
-        draw_quad_as(tile, quad, key, LOOK_TEXTURE, false, blend);
-    else if (look == LOOK_DISC)
+LANES_INLINE Quad spot_quad(const Spot *spot, const Item *item) {
+    return (Quad){.item = item,
+                  .x = spot->x,
+                  .y = spot->y,
+                  .u = {1 / spot->half_width},
+                  .v = {0, 1 / spot->half_height},
+                  .z = spot->z,
+                  .radius = spot->radius,
+                  .color = spot->color,
+                  .pixels = spot->pixels};
+}
+
+LANES_INLINE void prefetch_reference(const Tile *tile, const Record *record) {
+    const Store *store = &tile->work->stores[record->data[0]];
+    int place = record_reference(record).place;
+    __builtin_prefetch(store->spots ? (const void *)&store->spots[place] : &store->quads[place]);
+    __builtin_prefetch(store->spots ? (const void *)&store->spots[place].pixels
+                                    : &store->quads[place].solid);
+}
+
+LANES_INLINE void draw_shape(Tile *tile, const Quad *quad, int32_t key, Look look, Blend blend) {
+    if (look == LOOK_DISC)
         draw_quad_as(tile, quad, key, LOOK_DISC, false, blend);
     else if (look == LOOK_SQUARE)
         draw_quad_as(tile, quad, key, LOOK_SQUARE, false, blend);
@@ -137,4 +156,26 @@ LANES_INLINE void draw_quad(Tile *tile, const Record *record, Blend blend) {
         draw_quad_as(tile, quad, key, LOOK_SPHERE, false, blend);
     else
         draw_quad_as(tile, quad, key, LOOK_GLOW, false, blend);
+}
+
+LANES_INLINE void draw_reference(Tile *tile, const Record *record, Blend blend) {
+    const Store *store = &tile->work->stores[record->data[0]];
+    int place = record_reference(record).place;
+    int32_t key = (int32_t)record->key;
+    if (store->spots) {
+        Quad made =
+            spot_quad(&store->spots[place], tile->work->plan->spans.items[record->data[0]].item);
+        draw_shape(tile, &made, key, quad_look(&made), blend);
+        return;
+    }
+    const Quad *quad = &store->quads[place];
+    Look look = quad_look(quad);
+    if (quad->item->tilted && look == LOOK_TEXTURE)
+        draw_quad_as(tile, quad, key, LOOK_TEXTURE, true, blend);
+    else if (quad->item->tilted)
+        draw_quad_as(tile, quad, key, look, true, blend);
+    else if (look == LOOK_TEXTURE)
+        draw_quad_as(tile, quad, key, LOOK_TEXTURE, false, blend);
+    else
+        draw_shape(tile, quad, key, look, blend);
 }

@@ -205,3 +205,20 @@ def test_a_pile_up_shows_the_nearest_sprite_in_every_pixel(stage, blend):
     for dx, dy in product(range(2), repeat=2):
         np.maximum.at(nearest, (corners[:, 1] + dy, corners[:, 0] + dx), z)
     assert_pixels(stage.picture(), np.vstack([colors[np.argsort(z)], BLACK])[nearest])
+
+
+@pytest.mark.parametrize("supersample", [1, 2])
+@pytest.mark.parametrize(
+    "style", [{"shape": "sphere"}, {"shape": "sphere", "rotation": 1}, {"shape": "disc"}, {}]
+)
+def test_a_dense_crowd_looks_the_same_from_back_to_front_as_shuffled(deep, style, supersample):
+    """Shuffled, most sprites are found hidden and never drawn."""
+    random = np.random.default_rng(0)
+    position = random.normal(size=(3000, 3)) * (1.5, 1.5, 0.4)
+    size, color = random.uniform(0.1, 1.6, (3000, 2)), random.uniform(0.2, 1, (3000, 3))
+    pictures = []
+    for rows in (np.argsort(position[:, 2]), np.arange(3000)):
+        columns = {"size": size[rows], "color": color[rows]}
+        deep.add("crowd", position[rows], columns, **{"shape": "square", **style})
+        pictures.append(deep.picture(supersample=supersample))
+    assert (pictures[0] != pictures[1]).any(axis=2).sum() <= 2  # Equal depths go by index.
