@@ -25,7 +25,7 @@ void error_set(Error *error, ErrorCode code, const char *format, ...) {
 
 void error_set_no_memory(Error *error) {
     error_set(error, ERROR_LIMIT_EXCEEDED,
-              "not enough memory: %.1f of %.1f MiB are in use; remove objects or raise "
-              "--max-memory",
+              "not enough memory for this call: %.1f of %.1f MiB are in use; send less, remove "
+              "objects or raise --max-memory",
               (double)mem_used() / (1 << 20), (double)mem_limit() / (1 << 20));
 }

@@ -310,6 +310,13 @@ static bool unknown_key(const Key *keys, const Place *place, Text name) {
     if (drifts && text_is(name, "velocity"))
         hint = "; for the server to move sprites send \"drift\", and to colour them by speed send "
                "\"value\"";
+    char choices[128] = "; here there are";
+    size_t used = strlen(choices);
+    for (const Key *key = keys; key->name && used < sizeof choices; key++)
+        used += (size_t)snprintf(choices + used, sizeof choices - used, "%s %s",
+                                 key == keys ? "" : ",", key->name);
+    if (!*hint && keys->name && used < sizeof choices)
+        hint = choices;
     return INVALID(place->error, "%s%s%s: unknown key%s", place->path, *place->path ? "." : "",
                    text_show(name).text, hint);
 }

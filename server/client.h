@@ -24,7 +24,7 @@ struct Client {
 
     unsigned events, due;  // what it subscribes to, and the coalesced events still to send
     uint64_t seen_version; // of its last screenshot
-    bool seen_animated, told_of_change;
+    bool seen_animated, told_of_change, sent_input;
     Showing showing; // its last screenshot with the overlay, if it follows changes
 
     // The present call. A step writes `result`, or sets the call's error.

@@ -81,7 +81,7 @@ static bool compose(Server *server, Shot *shot) {
         !list_empty(&scene->moving) || scene->stage.clock.rate < 0 || is_animated(shot->frame);
     if (!guides_add(shot->frame, &scene->stage.backdrop, shot->supersample, density))
         return false;
-    shot->overlay = shot->with_overlay ? viewer_overlay(server, shot->frame, density) : NULL;
+    shot->overlay = shot->with_overlay ? viewer_overlay(server, shot, density) : NULL;
     return shot->overlay || !shot->with_overlay;
 }
 
@@ -136,6 +136,7 @@ static double poll_window(Server *server) {
     display->shot =
         (Shot){.supersample = display->refined && display->stats.seconds <= SLOWEST_REFINED ? 2 : 1,
                .with_overlay = true,
+               .interactive = true,
                .done = show_in_window};
     display_request(display, &display->shot);
     return INFINITY;

@@ -11,6 +11,7 @@ typedef struct Shot {
     int width, height; // 0 for the frame's
     int supersample;
     bool depth, with_overlay;
+    bool interactive; // someone steers it, so its overlay has the controls
     void (*done)(struct Shot *shot);
 
     // Taken when its turn comes, so that it shows the newest state.

@@ -80,6 +80,10 @@ void server_stop(void *context, const char *why) {
     net_stop(server->net);
 }
 
+static void on_clock(void *server) {
+    events_report_endings(server);
+}
+
 static bool open_player(Server *server, Error *error) {
     Options *options = &server->options;
     FILE *file = fopen(options->play, "rbe");
@@ -109,6 +113,8 @@ bool server_init(Server *server, Error *error) {
     Options *options = &server->options;
     mem_set_limit(options->max_memory);
     scene_init(&server->scene, options->width, options->height, options->play ? 0 : seconds_now());
+    server->scene.on_clock = options->play ? NULL : on_clock;
+    server->scene.context = server;
     list_init(&server->clients);
     list_init(&server->subscribers);
     list_init(&server->disk_waiters);

@@ -12,7 +12,9 @@ enum { MOST_DEVICES = 32 };
 
 #define UNUSABLE(error, cause) FAIL(error, ERROR_UNSUPPORTED, "no usable OpenGL: %s", cause)
 
-static const char ONLY_SOFTWARE[] = "the only driver is a software rasteriser";
+static bool only_software(Error *error) {
+    return FAIL(error, ERROR_UNSUPPORTED, "it is faster than the software OpenGL here");
+}
 
 static bool debugging(void) {
     const char *setting = getenv("SPRITECAST_GL_DEBUG");
@@ -77,7 +79,8 @@ static bool open_display(Egl *egl, EGLenum platform, void *native, bool hardware
         return true;
     egl_finish(egl);
     eglTerminate(egl->display);
-    return UNUSABLE(error, created ? ONLY_SOFTWARE : "the driver has no OpenGL 3.3 core profile");
+    return created ? only_software(error)
+                   : UNUSABLE(error, "the driver has no OpenGL 3.3 core profile");
 }
 
 static bool open_any_display(Egl *egl, bool hardware_only, Error *error) {
@@ -92,7 +95,7 @@ static bool open_any_display(Egl *egl, bool hardware_only, Error *error) {
         count = 0;
     // Merely starting a software rasteriser costs time and memory.
     if (hardware_only && count == 1 && device_is_software(devices[0]))
-        return UNUSABLE(error, ONLY_SOFTWARE);
+        return only_software(error);
     (void)UNUSABLE(error, "EGL has no driver that works without a display");
     for (int software = 0; software <= !hardware_only; software++)
         for (int i = 0; i < count; i++)

@@ -49,7 +49,8 @@ void ask_screenshot(Client *client) {
     const Arg *args = client_args(client);
     Shot shot = {.supersample = arg_int(&args[SCREENSHOT_SUPERSAMPLE]),
                  .depth = arg_int(&args[SCREENSHOT_DEPTH]),
-                 .with_overlay = arg_int(&args[SCREENSHOT_OVERLAY])};
+                 .with_overlay = arg_int(&args[SCREENSHOT_OVERLAY]),
+                 .interactive = client->sent_input || client->events >> EVENT_CHANGED & 1};
     if (!picture_size(client, &args[SCREENSHOT_SIZE], &shot.width, &shot.height))
         return;
     client->shot = shot;

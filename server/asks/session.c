@@ -131,6 +131,7 @@ void ask_input(Client *client) {
         input.x = input.width / 2.0;
         input.y = input.height / 2.0;
     }
+    client->sent_input = true;
     viewer_input(server, &input,
                  client->showing.frame ? &client->showing : &server->display.showing, false);
 }

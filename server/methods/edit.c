@@ -111,7 +111,8 @@ static bool set_columns(Draft *draft, const Columns *columns, const Selection *p
                                    : hold_tween(sprites, TWEEN_ROWS, time)))
         return false;
     if ((moves && !placed && !hold_positions(sprites, selection, time, false)) ||
-        (sent(columns, COLUMN_SPIN) && !hold_turns(sprites, selection, time)) ||
+        (sent(columns, COLUMN_SPIN) &&
+         !(hold_tween(sprites, TWEEN_ANGLE, time) && hold_turns(sprites, selection, time))) ||
         !(part ? write_columns(sprites, columns, selection)
                : replace_columns(sprites, columns, draft->error)))
         return false;
@@ -197,6 +198,8 @@ CHANGE(change_update) {
     if (!node || !read_columns(node->sprites, args[EDIT_SPRITES].keys, &columns, error) ||
         (partial && !select_part(node->sprites, args, &columns, &part, error)))
         return false;
+    if (partial && !columns.count) // with no rows, it takes over from no animation
+        columns = (Columns){0};
     if (partial && can_write_in_place(node->sprites, args, &columns))
         return write_in_place(scene, node, &columns, part) || NO_MEMORY(error);
     Draft draft;
@@ -214,7 +217,8 @@ static bool remove_expired(Sprites *sprites, double time) {
         for (size_t i = 0; i < run.count; i++)
             doomed[run.row + i] = lives[i] <= 0;
     }
-    bool ok = doomed && rows_remove(sprites, doomed);
+    bool ok = doomed && (!memchr(doomed, 1, sprites->count) ||
+                         (hold_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, doomed)));
     mem_release(doomed);
     return ok;
 }
@@ -236,7 +240,8 @@ static bool match_columns(Sprites *sprites, const Columns *columns, Error *error
 
 static bool append(Sprites *sprites, const Columns *columns, double time, Error *error) {
     double capacity = sprites->style.capacity;
-    if (!match_columns(sprites, columns, error) || !hold_tween(sprites, TWEEN_ROWS, time) ||
+    if (!match_columns(sprites, columns, error) ||
+        (columns->count && !hold_tween(sprites, TWEEN_ROWS, time)) ||
         (isinf(capacity) && sprites_expire(sprites) && !remove_expired(sprites, time)))
         return false;
     Selection selection = {sprites->count, columns->count, NULL};

@@ -3,6 +3,8 @@
 
 static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *error) {
     Draft draft;
+    if (!indices->array.shape[0])
+        return true;
     if (!check_indices(indices, node->sprites->count, error) ||
         !draft_begin(&draft, scene, node, error))
         return false;

@@ -63,6 +63,10 @@ CHANGE(change_camera) {
     if (arg_given(rect) && (posed || fit))
         return INVALID(error, "rect: it goes only with flip_y, not with %s",
                        fit ? "fit" : "position, target, up, fov, projection or height");
+    // What is not sent stays as it would be seen, even if nothing has been drawn since the last
+    // change.
+    if (!scene->stage.camera_set)
+        scene_keep_in_view(scene, &camera, scene->stage.camera_fitted, scene->width, scene->height);
     if (posed)
         camera = camera_without_rect(&camera, scene->width, scene->height);
     if ((posed && !set_pose(&camera, args, error)) ||
@@ -73,8 +77,10 @@ CHANGE(change_camera) {
             arg_given(&args[CAMERA_FLIP_Y]) ? arg_int(&args[CAMERA_FLIP_Y]) : camera.has_rect;
     if (fit)
         scene_fit(scene, &camera, scene->width, scene->height);
-    scene->stage.camera = camera;
-    scene->stage.camera_set |= camera_call_sets(args);
+    if (camera_call_sets(args)) {
+        scene->stage.camera = camera;
+        scene->stage.camera_set = true;
+    }
     if (result)
         write_camera(result, &camera);
     return true;
@@ -116,6 +122,8 @@ CHANGE(change_view) {
         if (arg_sent(&args[key]))
             *switches[key] = arg_int(&args[key]);
     if (arg_sent(&args[VIEW_BOX])) {
+        // The automatic camera frames a first box afresh, though it may already hold all of it.
+        scene->stage.camera_fitted &= backdrop->has_box || !arg_given(&args[VIEW_BOX]);
         backdrop->has_box = arg_given(&args[VIEW_BOX]);
         memcpy(&backdrop->box, args[VIEW_BOX].number, sizeof backdrop->box);
     }
@@ -128,6 +136,8 @@ CHANGE(change_clock) {
     take(&time, &args[CLOCK_TIME]);
     take(&rate, &args[CLOCK_RATE]);
     scene_set_clock(scene, time, rate);
+    if (scene->on_clock)
+        scene->on_clock(scene->context);
     if (result) {
         write_map(result, 2);
         write_number(write_key(result, "time"), time);

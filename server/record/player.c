@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "protocol/methods.h"
 #include "server/record/keyframe.h"
+#include "server/scene/fit.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 // So a seek's cost follows the size of the scene, not the length of the recording.
 enum { KEYFRAME_RATIO = 4, LEAST_KEYFRAME_COST = 1 << 16, CALL_COST = 1024 };
 #define ADVANCE_SECONDS 0.02
+#define FRAMING_SECONDS 0.1
 
 bool player_init(Player *player, FILE *file, Error *error) {
     *player = (Player){0};
@@ -24,6 +26,7 @@ void player_finish(Player *player) {
         fclose(player->scratch);
     VECTOR_FINISH(&player->steps);
     VECTOR_FINISH(&player->keyframes);
+    VECTOR_FINISH(&player->framings);
 }
 
 // By default /var/tmp, because /tmp is often held in memory.
@@ -55,15 +58,44 @@ static uint64_t add_keyframe(Player *player) {
     return UINT64_MAX;
 }
 
+// Moves the automatic camera as if a frame were drawn here. False when memory runs out.
+static bool add_framing(Player *player) {
+    Scene *scene = player->scene;
+    size_t count = player->framings.count;
+    Framing framing = {player->reader.offset,
+                       count ? player->framings.items[count - 1].camera : scene->stage.camera};
+    return player->has_refits || scene->stage.camera_set ||
+           !scene_keep_in_view(scene, &framing.camera, count, scene->width, scene->height) ||
+           VECTOR_PUSH(&player->framings, framing);
+}
+
+static void apply_framing(const Player *player) {
+    Stage *stage = &player->scene->stage;
+    size_t count = player->has_refits || stage->camera_set ? 0 : player->framings.count;
+    while (count && player->framings.items[count - 1].offset > player->reader.offset)
+        count--;
+    if (count) {
+        stage->camera = player->framings.items[count - 1].camera;
+        stage->camera_fitted = true;
+    }
+}
+
 bool player_load(Player *player, Scene *scene, Error *error) {
     Reader *reader = &player->reader;
     uint64_t cost = 0, load_cost = 0;
+    double framed = 0;
     player->scene = scene;
     for (const RecordHeader *record; (record = reader_peek(reader, error));) {
         if (!reader_apply(reader, scene, error))
             break;
         player->duration = MAX(player->duration, record->moment);
         player->has_refits |= record->kind == RECORD_REFIT;
+        if (scene->stage.steps ? player->steps.count < scene->stage.steps
+                               : record->moment >= framed + FRAMING_SECONDS) {
+            framed = record->moment;
+            if (!add_framing(player))
+                return NO_MEMORY(error);
+        }
         while (player->steps.count < scene->stage.steps)
             if (!VECTOR_PUSH(&player->steps, (Place){reader->offset, record->moment}))
                 return NO_MEMORY(error);
@@ -145,8 +177,10 @@ static void restore_own(const Player *player, Stage *own) {
     RESTORE(VIEW_BOX, box);
     RESTORE(VIEW_BOX, has_box);
     RESTORE(VIEW_LEGEND, legend);
-    if (player->own_camera || (!player->has_refits && !stage->camera_set && !own->camera_set))
+    if (player->own_camera)
         copy_camera(stage, own);
+    else
+        apply_framing(player);
 }
 
 static bool go_to(Player *player, Place goal, double deadline, Error *error) {

@@ -13,6 +13,11 @@ typedef struct Keyframe {
     off_t saved_at; // in the scratch file
 } Keyframe;
 
+typedef struct Framing {
+    uint64_t offset; // from which it holds
+    Camera camera;
+} Framing;
+
 typedef struct Player {
     Reader reader;
     Scene *scene;
@@ -27,8 +32,11 @@ typedef struct Player {
     // What a client or a person has set wins over the recording.
     bool own_camera;
     unsigned own_view; // a bit for each key of `view`
-    // Where the recording has the server's refits, the frames drawn now must not shift them.
+    // The frames drawn now must not shift the automatic camera, or a picture would depend on the
+    // seeks before it. A recording of which no frame was drawn has no refits, so they are worked
+    // out.
     bool has_refits;
+    VECTOR(Framing) framings;
     Stage recorded; // only its camera
 } Player;
 

@@ -22,6 +22,7 @@ static bool ray_touches(const Region *region, const double center[3], double rad
     double along = dot3(offset, region->direction), direct = length3(offset);
     add3(offset, region->direction, -along, offset);
     double miss = length3(offset);
+    radius += direct * 1e-15; // so that rounding cannot make a ray miss a point
     *distance = miss <= radius ? fmax(0, along - sqrt((radius - miss) * (radius + miss))) : 0;
     return (along > 0 ? miss : direct) <= radius;
 }

@@ -64,6 +64,9 @@ typedef struct Scene {
     double latest_placed;
     Link tweening; // nodes with an end still to report
     double next_ending;
+    // Or NULL. Runs after a `clock` call, before the rest of a batch can cancel what it has ended.
+    void (*on_clock)(void *context);
+    void *context;
 
     struct {
         uint64_t version;

@@ -104,10 +104,14 @@ static double view_height(const Frame *frame) {
     return pose.orthographic ? pose.height : 2 * length3(back) * tan(pose.fov * PI / 360);
 }
 
-// 1, 2 or 5 times a power of ten, of which some six to fifteen span the view.
-static double cell_size(const Frame *frame) {
-    double most = view_height(frame) / 6, power = pow(10, floor(log10(most)));
+double round_length(double most) {
+    double power = pow(10, floor(log10(most)));
     return power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
+}
+
+// Some six to fifteen span the view.
+static double cell_size(const Frame *frame) {
+    return round_length(view_height(frame) / 6);
 }
 
 double guides_axis_length(const Frame *frame) {

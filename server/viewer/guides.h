@@ -8,4 +8,6 @@
 bool guides_add(Frame *frame, const Backdrop *backdrop, int supersample, double density);
 // The length of the axes for this camera.
 double guides_axis_length(const Frame *frame);
+// The greatest that is 1, 2 or 5 times a power of ten.
+double round_length(double most);
 extern const uint32_t AXIS_COLORS[3];

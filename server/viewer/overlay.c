@@ -15,11 +15,11 @@
 #define ACCENT 0xfff0a850U
 
 typedef struct Theme {
-    uint32_t panel, edge, ink, quiet, warning;
+    uint32_t edge, ink, quiet, warning, panel;
 } Theme;
 
-static const Theme DARK = {0xb8161210, 0xff48403c, 0xfff0ecea, 0xffb4aca6, 0xff5c6cf0},
-                   LIGHT = {0xc8fafafa, 0xffd0cac6, 0xff201c1a, 0xff5c5652, 0xff2028c0};
+static const Theme DARK = {0xff48403c, 0xfff0ecea, 0xffb4aca6, 0xff5c6cf0, 0xb8000000},
+                   LIGHT = {0xffd0cac6, 0xff201c1a, 0xff5c5652, 0xff2028c0, 0xc8000000};
 
 static const char *const KEYS[][2] = {
     {"drag", "orbit; in 2D, pan"},
@@ -103,7 +103,7 @@ static void draw_lines(Flow *flow, double size, uint32_t ink, const char *text, 
 
 static void draw_hud(Flow flow, const Overlay *overlay, size_t drawn) {
     char line[HUD_LINE] = "";
-    if (*overlay->figures)
+    if (overlay->hud)
         snprintf(line, sizeof line, "%s%s of %s sprites%s", overlay->step, grouped(drawn).text,
                  grouped(overlay->sprites).text, overlay->figures);
     draw_lines(&flow, 18, flow.theme->ink, overlay->title, " ");
@@ -132,29 +132,51 @@ static void draw_welcome(Canvas *canvas, const Theme *theme, const char *address
     draw_centered(canvas, y + 124 * scale, TEXT * scale, theme->quiet, "Press h for the keys");
 }
 
+typedef struct Tick {
+    double share; // of the way up the bar
+    char text[32];
+} Tick;
+
+enum { MOST_TICKS = 9 };
+
+// The ends of the range, and round values that are clear of them.
+static int make_ticks(const double range[2], Tick ticks[MOST_TICKS]) {
+    double span = range[1] - range[0], values[MOST_TICKS] = {range[0], range[1]};
+    // Enough digits to tell the ends apart, however far from 0 they are.
+    double ratio = fmax(fabs(range[0]), fabs(range[1])) / fabs(span);
+    int digits = ratio > 1 && ratio < 1e14 ? 3 + (int)log10(ratio) : 3, count = 2;
+    double step = round_length(fabs(span) / 2.5), first = ceil(fmin(range[0], range[1]) / step);
+    for (int i = 0; i < MOST_TICKS - 2; i++)
+        if (fabs(((first + i) * step - range[0]) / span - 0.5) < 0.39)
+            values[count++] = (first + i) * step + 0.0; // never -0
+    for (int i = 0; i < count; i++) {
+        ticks[i].share = i < 2 ? i : (values[i] - range[0]) / span;
+        snprintf(ticks[i].text, sizeof ticks[i].text, "%.*g",
+                 fabs(values[i]) >= 1e3 && fabs(values[i]) < 1e6 ? MAX(digits, 6) : digits,
+                 values[i]);
+    }
+    return count;
+}
+
 // Returns the width that it took.
 static double draw_legend(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
-    const double *range = overlay->legend.range, bar = 12;
-    // Enough digits to tell the ends apart, however far from 0 they are.
-    double ratio = fmax(fabs(range[0]), fabs(range[1])) / fabs(range[1] - range[0]);
-    int digits = ratio > 1 && ratio < 1e14 ? 3 + (int)log10(ratio) : 3;
-    char labels[3][32];
+    const double bar = 12;
+    Tick ticks[MOST_TICKS];
+    int count = make_ticks(overlay->legend.range, ticks);
     double width = text_width(canvas, TEXT, overlay->legend.name);
-    for (int i = 0; i < 3; i++) {
-        double value = range[1] * (1 - i / 2.0) + range[0] * (i / 2.0);
-        snprintf(labels[i], sizeof labels[i], "%.*g",
-                 fabs(value) >= 1e3 && fabs(value) < 1e6 ? MAX(digits, 6) : digits, value);
-        width = fmax(width, bar + PAD + text_width(canvas, TEXT, labels[i]));
-    }
+    for (int i = 0; i < count; i++)
+        width = fmax(width, bar + PAD + text_width(canvas, TEXT, ticks[i].text));
     double x = canvas->width - MARGIN - PAD - width, y = MARGIN + PAD + LINE + PAD;
     canvas_fill(canvas, x - PAD, MARGIN, width + 2 * PAD, LEGEND_STEPS + LINE + 4 * PAD, 5,
                 theme->panel);
     canvas_text(canvas, x, MARGIN + PAD, TEXT, theme->ink, overlay->legend.name);
     for (int i = 0; i < LEGEND_STEPS; i++)
         canvas_fill(canvas, x, y + i, bar, 1, 0, overlay->legend.colors[LEGEND_STEPS - 1 - i]);
-    for (int i = 0; i < 3; i++)
-        canvas_text(canvas, x + bar + PAD, y + (LEGEND_STEPS * i - TEXT) / 2, TEXT, theme->quiet,
-                    labels[i]);
+    for (int i = 0; i < count; i++) {
+        double level = y + round((LEGEND_STEPS - 1) * (1 - ticks[i].share));
+        canvas_fill(canvas, x + bar, level, 3, 1, 0, theme->quiet);
+        canvas_text(canvas, x + bar + PAD, level - TEXT / 2, TEXT, theme->quiet, ticks[i].text);
+    }
     return width + 3 * PAD;
 }
 
@@ -204,7 +226,9 @@ static void draw_help(Canvas *canvas, const Theme *theme, const Overlay *overlay
 }
 
 void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) {
-    const Theme *theme = overlay->light ? &LIGHT : &DARK;
+    Theme chosen = color_is_light(overlay->background) ? LIGHT : DARK;
+    chosen.panel |= overlay->background & ~COLOR_ALPHA; // so it shows only over sprites
+    const Theme *theme = &chosen;
     Canvas canvas;
     canvas_init(&canvas, image, overlay->density);
     for (int i = 0; i < 3; i++)

@@ -16,7 +16,7 @@ typedef struct Label {
 // Empty text is not drawn.
 typedef struct Overlay {
     double density;
-    bool light; // the background is
+    uint32_t background;
     char title[80];
     char step[128], figures[128]; // the HUD's line has the count of sprites between them
     size_t sprites;
@@ -32,7 +32,7 @@ typedef struct Overlay {
         char text[128];
         double share;
     } timeline;
-    bool help, keys_need_ctrl;
+    bool hud, help, keys_need_ctrl;
 } Overlay;
 
 void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats);

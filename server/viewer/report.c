@@ -42,18 +42,22 @@ void viewer_title(const Server *server, const DrawStats *stats, char *title, siz
              server->viewer.meter.fps);
 }
 
+static void report_figures(const Server *server, Overlay *overlay) {
+    const Meter *meter = &server->viewer.meter;
+    PRINT(overlay->figures, DOT "%.0f fps" DOT "%.1f MB/s" DOT "%zu client%s%s%s", meter->fps,
+          meter->bytes_per_second / 1e6, server->client_count, server->client_count == 1 ? "" : "s",
+          server->scene.stage.clock.rate == 0 && !server->player ? DOT "clock held" : "",
+          server->recorder && !recorder_failure(server->recorder) ? DOT "recording" : "");
+}
+
 static void report_hud(const Server *server, Overlay *overlay) {
     const Stage *stage = &server->scene.stage;
-    const Meter *meter = &server->viewer.meter;
     const Error *stopped = server->recorder ? recorder_failure(server->recorder) : NULL;
     if (stage->steps)
         PRINT(overlay->step, "step %s%s%s" DOT, grouped(stage->steps - 1).text,
               stage->step_label ? "  " : "",
               stage->step_label ? text_show(*stage->step_label).text : "");
-    PRINT(overlay->figures, DOT "%.0f fps" DOT "%.1f MB/s" DOT "%zu client%s%s%s", meter->fps,
-          meter->bytes_per_second / 1e6, server->client_count, server->client_count == 1 ? "" : "s",
-          stage->clock.rate == 0 && !server->player ? DOT "clock held" : "",
-          server->recorder && !stopped ? DOT "recording" : "");
+    overlay->hud = true;
     overlay->sprites = server->scene.sprite_count;
     if (stopped || (server->refusal.code && seconds_now() - server->refusal_time < REFUSAL_SECONDS))
         PRINT(overlay->refusal, "%s", stopped ? stopped->message : server->refusal.message);
@@ -92,7 +96,11 @@ static void report_legend(Node *node, Overlay *overlay) {
     const Sprites *sprites = node_object(node).sprites;
     size_t count;
     const uint32_t *colors = style_colormap(&sprites->style, &count);
-    PRINT(overlay->legend.name, "%s", text_show(*sprites->id).text);
+    Text name = *sprites->id; // of "flow.csv: speed", only the quantity
+    for (size_t i = name.size; i > 2 && name.size == sprites->id->size; i--)
+        if (!memcmp(name.data + i - 3, ": ", 2))
+            name = (Text){name.data + i - 1, name.size - i + 1};
+    PRINT(overlay->legend.name, "%s", text_show(name).text);
     sprites_value_range(sprites, overlay->legend.range);
     for (int i = 0; i < LEGEND_STEPS; i++)
         overlay->legend.colors[i] = colormap_color(colors, count, (double)i / (LEGEND_STEPS - 1));
@@ -115,15 +123,16 @@ static void report_axes(const Frame *frame, Overlay *overlay) {
     }
 }
 
-Overlay *viewer_overlay(Server *server, const Frame *frame, double density) {
+Overlay *viewer_overlay(Server *server, const Shot *shot, double density) {
+    const Frame *frame = shot->frame;
     const Backdrop *backdrop = &server->scene.stage.backdrop;
     const Viewer *viewer = &server->viewer;
     Overlay *overlay = mem_zalloc(sizeof *overlay);
     if (!overlay)
         return NULL;
     overlay->density = density;
-    overlay->light = color_is_light(backdrop->background);
-    overlay->help = viewer->help;
+    overlay->background = backdrop->background;
+    overlay->help = viewer->help && shot->interactive;
     overlay->keys_need_ctrl = server->events >> EVENT_KEY & 1;
     PRINT(overlay->notice, "%s", viewer->notice);
     Node *legend = backdrop->legend ? scene_find(&server->scene, *backdrop->legend) : NULL;
@@ -134,11 +143,13 @@ Overlay *viewer_overlay(Server *server, const Frame *frame, double density) {
     if (!backdrop->hud)
         return overlay;
     report_hud(server, overlay);
+    if (shot->interactive || !server->player) // a video of a recording has no use for them
+        report_figures(server, overlay);
     if (backdrop->title)
         PRINT(overlay->title, "%s", text_show(*backdrop->title).text);
-    if (server->player)
+    if (server->player && shot->interactive)
         report_timeline(server, overlay);
-    if (viewer->hover.hit.object.sprites)
+    if (viewer->hover.hit.object.sprites && shot->interactive)
         report_tip(&viewer->hover, frame, &overlay->tip);
     return overlay;
 }

@@ -58,7 +58,7 @@ void viewer_key(Server *server, const Input *input, bool from_window);
 void hover_poll(Server *server);
 
 // A counted block, or NULL when memory runs out.
-Overlay *viewer_overlay(Server *server, const Frame *frame, double density);
+Overlay *viewer_overlay(Server *server, const Shot *shot, double density);
 void viewer_title(const Server *server, const DrawStats *stats, char *title, size_t size);
 void meter_poll(Server *server);
 

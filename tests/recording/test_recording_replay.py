@@ -215,3 +215,15 @@ def test_a_client_may_change_only_how_it_is_seen(mover):
         mover.call("playback", time=moment)
         assert mover.call("camera")["rect"] == [500, 0, 5, 5]
         assert mover.picture()[0, 0].tolist() == [0, 0, 255, 255]
+
+
+def test_a_run_that_nobody_watched_plays_as_if_each_step_had_been_seen(record, play, start_server):
+    unseen, seen = record(), start_server("--size", "160x120", "--backend", "cpu")
+    witness, wire = Witness(seen), unseen.connect()
+    for spread in (10, 8, 6, 2, 1.5, 9, 30, 20):
+        for client in (wire, witness.wire):
+            client.call("create", id="a", sprites={"position": [[0, 0], [spread, spread]]})
+        wire.call("step")
+        witness.step()
+    unseen.stop()
+    witness.check(play)

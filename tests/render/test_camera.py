@@ -142,3 +142,20 @@ def test_an_untouched_camera_follows_the_scene_without_twitching(new_stage, back
     stage.look(position=[0, 0, 1])
     stage.add("a", TRIANGLE)
     assert stage.extent() is None
+
+
+def test_a_first_camera_call_starts_from_the_automatic_one_in_a_batch_too(new_stage):
+    stage = new_stage()
+    create = {"id": "a", "sprites": {"position": [[100, 100], [110, 110]]}}
+    calls = [["create", create], ["camera", {}], ["camera", {"projection": "orthographic"}]]
+    _, (_, asked), (_, made) = stage.call("batch", calls=calls)["results"]
+    assert asked["target"] == made["target"] == pytest.approx([105, 105, 0])
+    assert stage.frame_stats()["sprites_drawn"] == 2
+
+
+def test_an_untouched_camera_centres_on_a_first_box(new_stage):
+    stage = new_stage()
+    stage.add("a", [[0, 0, 0], [5, 10, 10]])
+    assert stage.call("camera")["target"] == pytest.approx([2.5, 5, 5])
+    stage.call("view", box=[[0, 0, 0], [10, 10, 10]])
+    assert stage.call("camera")["target"] == pytest.approx([5, 5, 5])

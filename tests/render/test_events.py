@@ -193,3 +193,13 @@ def test_changed_comes_once_for_each_screenshot_that_goes_stale(stage):
         stage.square("a", [x, 0])
     assert stage.event() == ("changed", {})
     assert heard(stage) == []
+
+
+def test_an_end_is_announced_though_the_same_batch_goes_on_to_take_over(stage):
+    stage.square("a", [0, 0])
+    stage.call("subscribe", events=["animation_end"])
+    stage.call("animate", id="a", duration=1, style={"opacity": 0})
+    stage.call(
+        "batch", calls=[["clock", {"time": 2}], ["update", {"id": "a", "style": {"opacity": 1}}]]
+    )
+    assert stage.event() == ("animation_end", {"id": "a"})

@@ -263,3 +263,26 @@ def test_a_fountains_memory_stays_flat(stage, limit):
     assert [stats["sprites"] for stats in samples] == [2000] * 3
     # One leaked append a step would add 1.2 MB.
     assert samples[-1]["memory"] - samples[0]["memory"] < 200_000
+
+
+@pytest.mark.parametrize(
+    ("method", "args"),
+    [
+        ("append", {"sprites": {"position": []}}),
+        ("remove", {"indices": []}),
+        ("update", {"indices": [], "sprites": {"position": []}}),
+        ("update", {"offset": 0, "sprites": {"position": []}, "style": {"layer": 1}}),
+    ],
+)
+def test_a_call_on_no_rows_leaves_an_animation_running(stage, method, args):
+    stage.square("a", [10, 10])
+    stage.call("animate", id="a", duration=2, sprites={"position": [[50, 10]]})
+    stage.at(1).call(method, id="a", **args)
+    assert stage.at(2).extent() == (48, 8, 4, 4)
+
+
+def test_a_spin_column_takes_over_from_an_animated_rotation(cpu):
+    cpu.square("a", [10, 10])
+    cpu.call("animate", id="a", duration=2, style={"rotation": 2})
+    cpu.at(1).call("update", id="a", sprites={"spin": [0]})
+    assert cpu.at(2).call("get", id="a")["style"]["rotation"] == 1

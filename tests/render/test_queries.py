@@ -241,3 +241,12 @@ def test_a_large_object_with_one_giant_and_one_stray(cpu, scale, offset):
     near = tree.query_pairs(1.1) | {(0, j) for j in tree.query_ball_point(rows[0], 11) if j}
     gaps = {(i, j): np.linalg.norm(rows[i] - rows[j]) - (sizes[i] + sizes[j]) / 2 for i, j in near}
     assert_touching(pairs(cpu, a="a"), gaps)
+
+
+def test_a_ray_aimed_at_a_point_hits_it(cpu):
+    points = np.random.default_rng(0).normal(size=(200, 3)) * 7
+    cpu.add("a", points)
+    for index, point in enumerate(points):
+        ray = {"origin": [1, 2, 3], "direction": (point - (1, 2, 3)).tolist()}
+        (hit,) = cpu.call("query", ray=ray)["hits"]
+        assert list(hit["indices"]) == [index]

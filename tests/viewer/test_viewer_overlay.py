@@ -136,3 +136,24 @@ def test_a_narrow_picture_breaks_lines_and_a_tiny_one_does_no_harm(wire):
     narrow = wire.picture(overlay=True, size=[260, 300])
     assert reads(narrow, "1 client")
     assert reads(narrow, '"color"?')
+
+
+def test_the_legend_has_round_ticks_and_the_ids_quantity(wire):
+    wire.call(
+        "create",
+        id="a long name.csv: heat",
+        sprites={"position": [[0, 0], [1, 0]], "value": [-213, 1877]},
+    )
+    wire.call("view", legend="a long name.csv: heat", hud=False, background="#ffffff")
+    picture = wire.picture(overlay=True)
+    assert all(reads(picture[:, -100:], text) for text in ("heat", "1877", "1500", "1000", "-213"))
+    assert np.array_equal(picture[:, :-100], wire.picture()[:, :-100])
+
+
+def test_only_a_client_that_steers_gets_the_hover_tip(start_server):
+    server = start_server("--size", "640x360")
+    steering, other = server.connect(), server.connect()
+    other.call("create", id="target", sprites={"position": [[0, 0]]}, style={"size_px": 50})
+    steering.call("input", type="move", x=320, y=180)
+    until(lambda: reads(steering.picture(overlay=True), "target [0]"))
+    assert not reads(other.picture(overlay=True), "target [0]")
