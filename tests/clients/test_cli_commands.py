@@ -222,7 +222,7 @@ def test_screenshot_and_stats(scene, tmp_path, capsysbinary):
 @pytest.mark.parametrize("name", ["serve", "demo", "play"])
 def test_commands_that_become_the_server(launch, request, name):
     file = [request.getfixturevalue("recording")] if name == "play" else []
-    server = launch(name, *file, "--headless", "--listen", "127.0.0.1:0")
+    server = launch(name, "--headless", *file, "--listen", "127.0.0.1:0")
     with sc.connect(server.stdout.readline().removeprefix("listening on ").strip()) as scene:
         if name == "play":
             assert scene.playback(step=4)["steps"] == 5
@@ -330,3 +330,18 @@ def test_help(name, capsys):
     with pytest.raises(SystemExit, match="0"):
         command(name, "--help")
     assert f"usage: spritecast {name}" in capsys.readouterr().out
+
+
+def test_kinds_get_a_key_and_the_background_can_be_chosen(scene, tmp_path, capsys):
+    path = tmp_path / "a.csv"
+    path.write_text("x,y,cluster\n0,0,b\n1,1,a\n")
+    assert command("show", path, "--connect", scene.address, "--background", "white") == 0
+    assert "'b' is sky blue, 'a' is orange" in capsys.readouterr().err
+    assert scene.screenshot()[0, 0].tolist() == [255, 255, 255, 255]
+
+
+def test_a_recordings_video_has_no_timeline(recording, tmp_path):
+    options = ("--size", "480x240", "--overlay", "--background", "white")
+    assert command("video", recording, tmp_path / "a.mp4", *options) == 0
+    picture = decode(tmp_path / "a.mp4")[2]
+    assert picture[:40].min() < 150 and picture[-60:].min() > 240

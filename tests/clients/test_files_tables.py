@@ -38,6 +38,7 @@ def each_row(template):
 SAME = {
     "clean": CLEAN,
     "no header": ROWS,
+    "R's row names": '"x" "y" "z"\n' + each_row('"a" {} {} {}'),
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
     "runs of tabs": CLEAN.replace(",", "\t\t"),
@@ -228,3 +229,11 @@ def test_blank_lines_part_frames_only_on_standard_input(read, tmp_path, monkeypa
 @pytest.mark.parametrize("name", ["run.log", "run.out", "points.data", "points", "cloud.XYZ"])
 def test_column_text_under_any_name(read, name):
     assert_array_equal(read(SPACED, name), POINTS)
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+def test_coordinates_saved_as_long_rows_are_turned_round(read, axes):
+    rows = np.arange(axes * 20).reshape(axes, 20) / 4
+    text = "".join(" ".join(map(str, row)) + "\n" for row in rows)
+    assert_array_equal(read(text)[:, :axes], rows.T)
+    assert len(read(text, columns=["1", "2"])) == axes

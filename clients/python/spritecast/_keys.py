@@ -109,6 +109,10 @@ _HINTS = {
     "alpha": "; did you mean 'opacity'?",
     "cmap": "; did you mean 'colormap'?",
     "radius": "; use 'size', which is a diameter",
+    "c": "; use 'color', or 'value' for numbers to go through a colormap",
+    "s": "; use 'size' or 'size_px', which are diameters",
+    **dict.fromkeys(("vmin", "vmax", "clim"), "; use range=(low, high)"),
+    **dict.fromkeys("xyz", "; give one position array, such as np.column_stack([x, y, z])"),
 }
 
 

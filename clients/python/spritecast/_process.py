@@ -99,7 +99,8 @@ class Process:
             host = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(match[1], match[1])
             return f"{host}:{match[2]}"
         log = self.log()
-        raise Error(f"{program} did not start: {log or self.fate()}{library_advice(program, log)}")
+        cause = log.rpartition("\n")[2].removeprefix("spritecast: ") or self.fate()
+        raise Error(f"{_NAME} did not start: {cause}{library_advice(program, log)}")
 
     def log(self) -> str:
         """The end of what the server has written to standard error."""

@@ -177,6 +177,12 @@ class Scene(Questions):
 
     def view(self, **keys: Unpack[ViewKeys]) -> None:
         """Set the background and the guides around the sprites, without waiting."""
+        for key in ("box", "legend"):
+            if isinstance(keys.get(key), bool):
+                wanted = (
+                    "(min, max) corners" if key == "box" else "the object whose values it explains"
+                )
+                raise TypeError(f"{key}: want {wanted}, or None to hide it")
         self._channel.send([("view", check.checked(keys, _VIEW, "view"))])
 
     def clock(self, *, time: float | None = None, rate: float | None = None) -> dict[str, Any]:

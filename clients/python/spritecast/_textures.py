@@ -38,6 +38,8 @@ class Texture:
         return list(self._clips)
 
     def __getitem__(self, name: str) -> Texture:
+        if not isinstance(name, str):
+            raise TypeError("a texture is indexed by name; for numbers use frame= or sequence=")
         if name not in self._clips:
             hint = suggestion(name, self._clips)
             raise KeyError(f"texture {self.id!r} has no tag or frame {name!r}{hint}")

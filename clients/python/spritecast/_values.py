@@ -17,8 +17,10 @@ def identifier(value: Any, key: str = "id") -> str:
     name = getattr(value, "id", value)
     if isinstance(name, int | np.integer) and not isinstance(name, bool) and name >= 0:
         return str(name)
+    if isinstance(name, np.ndarray | list):
+        raise TypeError(f"{key}: want a name, but got an array; it comes first: create('a', xyz)")
     if not isinstance(name, str):
-        raise TypeError(f"{key}: want text or an integer from 0, but got {value!r:.60}")
+        raise TypeError(f"{key}: want a handle, text or an integer from 0, but got {value!r:.60}")
     if not 1 <= len(name.encode()) <= 255:
         raise ValueError(f"{key}: want 1 to 255 bytes, but got {len(name.encode())}")
     return name

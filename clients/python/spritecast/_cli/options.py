@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from .._colors import color
 from .._link import DEFAULT_PORT
 
 
@@ -44,6 +45,17 @@ def add_connect(parser: argparse.ArgumentParser) -> None:
 
 def add_backend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--backend", choices=("auto", "gl", "cpu"), help="how the server draws")
+
+
+def _color(text: str) -> Any:
+    try:
+        return color(text, "color")
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_background(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--background", type=_color, metavar="COLOR", help="a CSS name or #rrggbb")
 
 
 def add_rendering(parser: argparse.ArgumentParser, overlay: str) -> None:

@@ -8,6 +8,7 @@ import sys
 
 from .._errors import Error
 from .._process import find_server, library_advice
+from .source import is_recording
 
 COMMANDS = {
     "serve": "run the server; takes the flags of spritecast-server",
@@ -20,11 +21,15 @@ _NOT_LOADED = 127
 def run(command: str, words: list[str]) -> int:
     program = find_server()
     flags = ["--demo", *words] if command == "demo" else words
-    if command == "play" and "--help" not in words:
-        if not words or words[0].startswith("-"):
-            print("usage: spritecast play FILE [the server's flags]", file=sys.stderr)
+    usage = f"usage: spritecast {command}{' FILE' * (command == 'play')} [the server's flags]"
+    if "--help" in words or "-h" in words:
+        print(usage, COMMANDS[command].capitalize() + ".", "", sep="\n", flush=True)
+    elif command == "play":
+        at = next((k for k, word in enumerate(words) if is_recording(word)), 0)
+        if not words or words[at].startswith("-"):
+            print(usage, file=sys.stderr)
             return 2
-        flags = ["--play", *words]
+        flags = ["--play", words[at], *words[:at], *words[at + 1 :]]
     trial = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
     if trial.returncode == _NOT_LOADED:
         raise Error(trial.stderr.strip() + library_advice(program, trial.stderr))

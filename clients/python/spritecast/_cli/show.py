@@ -16,6 +16,7 @@ from .._files.frames import Frame
 from .._files.table import FileError
 from .._open import connect, spawn
 from .._scene import Scene
+from .._values import given
 from . import options, source, terminal
 
 _FPS = 30
@@ -32,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.number(0, 1000),
         help=f"frames a second, or 0 for no limit (default: {_FPS}; 0 for standard input)",
     )
+    options.add_background(parser)
     options.add_backend(parser)
     source.add_arguments(parser)
 
@@ -102,6 +104,7 @@ def _play(scene: Scene, frames: Iterator[Frame], args: argparse.Namespace) -> No
     default = 0 if args.file == STANDARD_INPUT or unwatched else _FPS
     fps = default if args.fps is None else args.fps
     player = source.player(scene, args)
+    scene.view(**given(background=args.background))
     due = 0.0
     first_pass = True
     while True:

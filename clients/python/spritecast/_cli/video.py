@@ -16,6 +16,7 @@ import numpy as np
 from .._files.frames import Frame
 from .._open import spawn
 from .._scene import Scene
+from .._values import given
 from .._video import check_target
 from . import options, source, terminal
 
@@ -55,26 +56,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="hold the last frame until the video is this long (default for a still orbit: a turn)",
     )
-    options.add_rendering(parser, "include the HUD, and a recording's legend")
+    options.add_rendering(parser, "include the title, the step and the count of sprites")
+    options.add_background(parser)
     options.add_backend(parser)
     source.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     _check(args)
-    rendering = options.rendering(args)
     if source.is_recording(args.file):
         source.refuse_file_options(args)
         with spawn(headless=True, play=args.file, backend=args.backend) as scene:
-            _render(scene, _replay(scene, args), args, rendering)
+            _render(scene, _replay(scene, args), args)
         return 0
     if args.by == "time" or args.speed:
         raise ValueError("only a recording has a clock; use --fps and --every for this file")
     frames = source.frames(args)
     frames_ahead = chain([next(frames)], frames)
     with spawn(headless=True, size=args.picture, backend=args.backend) as scene:
-        scene.view(hud=args.overlay)
-        _render(scene, _play(scene, frames_ahead, args), args, rendering | {"overlay": True})
+        _render(scene, _play(scene, frames_ahead, args), args)
     return 0
 
 
@@ -116,7 +116,9 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
         yield done / len(seeks)
 
 
-def _render(scene: Scene, poses: Poses, args: argparse.Namespace, rendering: Any) -> None:
+def _render(scene: Scene, poses: Poses, args: argparse.Namespace) -> None:
+    scene.view(hud=args.overlay, **given(background=args.background))
+    rendering = options.rendering(args) | {"overlay": True}  # for any legend
     video = scene.video(args.output, fps=args.fps, **rendering)
     try:
         with video, closing(terminal.Progress("video")) as progress:

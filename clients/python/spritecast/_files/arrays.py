@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import names as known
-from .table import FileError, Hints, Table, log
+from .table import MOST_COLUMNS, FileError, Hints, Table, log
 
 Arrays = dict[str, NDArray[Any]]
 
-_MOST_COLUMNS = 16
 _OBJECTS = "holds Python objects, which are not loaded because they can run code"
 
 
@@ -84,9 +83,9 @@ def _upright(array: NDArray[Any], hints: Hints) -> NDArray[Any]:
             f"got {array.dtype} shaped {array.shape}"
         )
     rows, columns = array.shape[-2:]
-    if columns <= 3 or hints.columns or (rows not in (2, 3) and columns <= _MOST_COLUMNS):
+    if columns <= 3 or hints.columns or (rows not in (2, 3) and columns <= MOST_COLUMNS):
         return array
-    if rows in (2, 3) and columns > _MOST_COLUMNS:
+    if rows in (2, 3) and columns > MOST_COLUMNS:
         return np.swapaxes(array, -1, -2)
     raise FileError(
         f"an array shaped {array.shape} may hold a point in each row or in each column; "

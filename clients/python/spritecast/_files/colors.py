@@ -31,10 +31,21 @@ _ELEMENTS = ("element", "elements", "species", "symbol", "symbols")
 _KINDS = ("type", "types", "typeid", "kind", "class", "category", "group", "cluster", "label")
 _SPEEDS = ("v", "vel", "velo", "velocity", "velocities")
 _COUNTERS = ("id", "index", "row", "frame", "step", "timestep", "radius", "diameter")
-_PALETTE = [
-    *("#56b4e9", "#e69f00", "#2fbf8f", "#f0e442", "#cc79a7", "#e8603c"),
-    *("#9a86f0", "#a6d854", "#d9d9d9", "#2f7fd0", "#b5835a", "#ffb3c1"),
-]
+_NAMED = {
+    "sky blue": "#56b4e9",
+    "orange": "#e69f00",
+    "green": "#2fbf8f",
+    "yellow": "#f0e442",
+    "purple": "#cc79a7",
+    "red": "#e8603c",
+    "violet": "#9a86f0",
+    "lime": "#a6d854",
+    "grey": "#d9d9d9",
+    "blue": "#2f7fd0",
+    "brown": "#b5835a",
+    "pink": "#ffb3c1",
+}
+_PALETTE = list(_NAMED.values())
 
 
 class Plain:
@@ -95,12 +106,18 @@ class Kinds(Plain):
         self.title = table.title(column)
         self._chemical = column == element_column(table)
         self._order: dict[str, int] = {}
+        self._told = False
 
     def keys(self, table: Table) -> Keys:
         labels, firsts, rows = _distinct(table, self._columns[0])
         palette = np.zeros((len(labels), 3), np.uint8)
         for k in np.argsort(firsts):
             palette[k] = self._color(labels[k])
+        if not self._chemical and not self._told and len(labels) <= len(_PALETTE):
+            names = {tuple(parse_colors(code)[:3]): name for name, code in _NAMED.items()}
+            key = (f"{labels[k]!r} is {names[tuple(palette[k])]}" for k in np.argsort(firsts))
+            log.info("%s", ", ".join(key))
+        self._told = True
         return {"color": palette[rows]}
 
     def _color(self, label: str) -> Any:

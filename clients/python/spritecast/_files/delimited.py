@@ -11,7 +11,7 @@ import numpy as np
 from .header import COMMENT, Start, count_numbers, find_start, looks_like_row
 from .numbers import is_number
 from .rows import split
-from .table import FileError, Hints, Table, log
+from .table import MOST_COLUMNS, FileError, Hints, Table, log
 from .text import Line, Lines
 
 _SAMPLE_ROWS = 50
@@ -41,7 +41,7 @@ def read(lines: Lines, hints: Hints, *, blank_ends_frame: bool) -> Iterator[Tabl
     if blank_ends_frame:
         for block in blocks:
             if rows := _trim(block, start):
-                yield start.layout.read(rows)
+                yield _upright(start.layout.read(rows), hints)
         return
     parts = list(blocks)
     if len(parts) > 2 and len({len(part) for part in parts}) == 1 and len(parts[0]) > 1:
@@ -52,7 +52,16 @@ def read(lines: Lines, hints: Hints, *, blank_ends_frame: bool) -> Iterator[Tabl
         )
     table = start.layout.read(_trim([line for part in parts for line in part], start))
     _refuse_sums(table)
-    yield table
+    yield _upright(table, hints)
+
+
+def _upright(table: Table, hints: Hints) -> Table:
+    """Turns round what np.savetxt(path, (x, y, z)) writes."""
+    width = len(table.names)
+    if len(table) not in (2, 3) or width <= MOST_COLUMNS or any(table.names) or hints.columns:
+        return table
+    log.warning("its long rows are taken as x, y and any z; --columns makes each row a point")
+    return Table.of({"": table.matrix(range(width)).T})
 
 
 def _records(lines: Lines) -> Iterator[Line]:

@@ -23,8 +23,20 @@ STANDARD_INPUT = "-"
 
 _TABLES = {".csv", ".tsv", ".pts"}
 _TEXT = {*_TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lammpstrj", ".dump"}
-# Their faces and normals would pass for rows of points.
-_MESHES = {".obj", ".off", ".stl", ".vtk"}
+# Parts of these would pass for rows of points.
+_UNREAD = {
+    ".obj",
+    ".off",
+    ".stl",
+    ".vtk",
+    ".vtp",
+    ".vtu",
+    ".pcd",
+    ".las",
+    ".laz",
+    ".json",
+    ".geojson",
+}
 _MOST_TITLE_LINES = 20
 _NUMPY = (b"\x93NUMPY", b"PK\x03\x04")
 _PLY = re.compile(rb"(\xef\xbb\xbf)?ply\s*[\r\n]", re.IGNORECASE)
@@ -67,8 +79,8 @@ def _read(path: str, file: IO[bytes], hints: Hints) -> Iterator[Table]:
         return arrays.read(path, hints)
     if suffix in (".npy", ".npz"):
         raise FileError("not a NumPy file, despite its name")
-    if suffix in _MESHES:
-        raise FileError(f"{suffix} files are not read; save the points as PLY")
+    if suffix in _UNREAD:
+        raise FileError(f"{suffix} files are not read; save the points as PLY or CSV")
     if _PLY.match(start) or suffix == ".ply":
         return ply.read(stream)
     if on_disk and suffix not in _TEXT and (kind := chemistry.ase_format(path, start)):

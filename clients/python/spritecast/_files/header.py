@@ -82,7 +82,18 @@ class _Guess:
         if self._separator is None:
             text = re.sub(r"\s+(?=[(\[])", "", text).replace(", ", " ")  # x (m) is one name
         names = split(text, self._separator)
+        if self._lacks_row_name(text, names):
+            return ["index", *names]
         return split(text, None) if comment and len(names) == 1 else names
+
+    def _lacks_row_name(self, text: str, names: list[str]) -> bool:
+        """R's write.table quotes its header and each row's name, and gives that column no head."""
+        rows = set(self._rows)
+        return (
+            text.startswith('"')
+            and len(names) == self._width - 1
+            and all(row.startswith('"') for n, row in self._sample if n in rows)
+        )
 
     def _fits(self, line: Line) -> bool:
         names = self._names(line)

@@ -103,10 +103,10 @@ class Player:
     def _aim(self, extent: Floats) -> dict[str, Any]:
         target = self._centre
         if self._flat:
-            beside = 1.4 if self._view["legend"] else 1.16
+            beside = 1.3 if self._view["legend"] else 1.16
             height = max(1.16 * extent[1], beside * extent[0] / self._aspect) or 2 * self._radius
             if self._view["legend"] and extent[0] > 0.6 * height * self._aspect:
-                target = target + np.array([0.15 * extent[0], 0, 0])  # clear of the legend
+                target = target + np.array([0.08 * extent[0], 0, 0])  # clear of the legend
             eye = target + np.array([0, 0, 4 * self._radius])
             view = {"projection": "orthographic", "height": height, "up": (0, 1, 0)}
         else:

@@ -22,7 +22,7 @@ def find(table: Table, columns: Sequence[str]) -> list[int]:
     found = known.position(table.names) or _unnamed(table)
     if not found:
         raise FileError(
-            f"the header of {table.place(0)} names no positions, such as x and y or lon and lat; "
+            f"the header above {table.place(0)} names no positions, such as x, y or lon, lat; "
             f"choose them with --columns; {known.listing(table.names)}"
         )
     return found

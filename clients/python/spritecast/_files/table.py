@@ -14,6 +14,9 @@ from .numbers import Notation, SpellingError
 
 Floats = NDArray[np.float64]
 
+# Two or three unnamed rows that are longer than this are x, y and z, and not points.
+MOST_COLUMNS = 16
+
 # Whatever a reader leaves out or assumes is said here.
 log = logging.getLogger("spritecast.files")
 
