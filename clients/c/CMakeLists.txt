@@ -9,7 +9,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 find_package(PkgConfig REQUIRED)
-pkg_search_module(SPRITECAST_MSGPACK IMPORTED_TARGET msgpack-c msgpack)
+pkg_search_module(SPRITECAST_MSGPACK msgpack-c msgpack)
 if(NOT SPRITECAST_MSGPACK_FOUND)
   message(FATAL_ERROR "The C client needs msgpack-c. On Debian or Ubuntu: apt install libmsgpack-dev")
 endif()
@@ -28,7 +28,9 @@ target_compile_options(spritecast PRIVATE -Wall -Wextra)
 target_include_directories(spritecast PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(spritecast PRIVATE PkgConfig::SPRITECAST_MSGPACK)
+list(FILTER SPRITECAST_MSGPACK_INCLUDE_DIRS INCLUDE REGEX "^/") # msgpack-c 6.0 names a relative one
+target_include_directories(spritecast SYSTEM PRIVATE ${SPRITECAST_MSGPACK_INCLUDE_DIRS})
+target_link_libraries(spritecast PRIVATE ${SPRITECAST_MSGPACK_LINK_LIBRARIES})
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spritecast)
 set(fortran_dir ${CMAKE_INSTALL_DATADIR}/spritecast)
