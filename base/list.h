@@ -8,8 +8,11 @@ typedef struct Link {
     struct Link *previous, *next;
 } Link;
 
-#define CONTAINER(pointer, type, member)                                                           \
-    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+static inline void *bytes_before(const void *pointer, size_t count) {
+    return (char *)pointer - count;
+}
+
+#define CONTAINER(pointer, type, member) ((type *)bytes_before(pointer, offsetof(type, member)))
 
 // The body may remove `link` itself, but no other.
 // NOLINTBEGIN(bugprone-macro-parentheses): `link` is a name to declare

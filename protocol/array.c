@@ -80,7 +80,8 @@ static bool decode_dtype(const msgpack_object *value, Array *array) {
 static bool decode_shape(const msgpack_object *value, Array *array) {
     if (value->type != MSGPACK_OBJECT_ARRAY || value->via.array.size > 3)
         return false;
-    for (; array->dimensions < value->via.array.size; array->dimensions++) {
+    for (uint8_t count = (uint8_t)value->via.array.size; array->dimensions < count;
+         array->dimensions++) {
         double length;
         if (!value_number(&value->via.array.ptr[array->dimensions], &length) || length < 0 ||
             length > UINT32_MAX || length != floor(length))

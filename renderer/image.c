@@ -50,7 +50,7 @@ bool image_reduce(Image *image, int factor) {
     Image small;
     if (!image_init(&small, image->width / factor, image->height / factor, image->depth))
         return false;
-    size_t width = (size_t)small.width, area = (size_t)(factor * factor);
+    size_t width = (size_t)small.width, area = (size_t)factor * (size_t)factor;
     for (size_t at = 0; at < image_area(&small); at += width) {
         if (factor == 2)
             average_row(image->pixels + at * area, 2, small.pixels + at, width);

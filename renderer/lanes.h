@@ -12,13 +12,11 @@
 
 #ifdef __AVX2__
 enum { LANES = 8 };
-#define LANE_NUMBERS                                                                               \
-    { 0, 1, 2, 3, 4, 5, 6, 7 }
+#define LANE_NUMBERS ((Ints){0, 1, 2, 3, 4, 5, 6, 7})
 #define X86(name) _mm256_##name
 #else
 enum { LANES = 4 };
-#define LANE_NUMBERS                                                                               \
-    { 0, 1, 2, 3 }
+#define LANE_NUMBERS ((Ints){0, 1, 2, 3})
 #define X86(name) _mm_##name
 #endif
 
@@ -69,7 +67,7 @@ LANES_INLINE unsigned mask_bits(Ints mask) {
 #ifdef __SSE2__
     return (unsigned)X86(movemask_ps)((Floats)mask);
 #else
-    mask &= ints_of(1) << (Ints)LANE_NUMBERS;
+    mask &= ints_of(1) << LANE_NUMBERS;
     return (unsigned)(mask[0] | mask[1] | mask[2] | mask[3]);
 #endif
 }

@@ -42,6 +42,7 @@ write_basic_package_version_file(spritecast-config-version.cmake COMPATIBILITY S
 foreach(kind LIBDIR INCLUDEDIR DATADIR)
   file(RELATIVE_PATH pc_${kind} ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_${kind}})
 endforeach()
+list(JOIN SPRITECAST_MSGPACK_LDFLAGS " " pc_msgpack)
 configure_file(cmake/spritecast.pc.in spritecast.pc @ONLY)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME client)

@@ -20,8 +20,7 @@ enum { TILE_SHIFT = 6, TILE = 1 << TILE_SHIFT, STAMP = 4, TILE_STRIDE = TILE + 2
 typedef Keyed Record;
 
 enum { REFERENCE = 1 << 13 };
-_Static_assert(BLOCK_ROWS <= (int)REFERENCE && TILE_STRIDE * TILE_STRIDE <= REFERENCE,
-               "see Record");
+_Static_assert(BLOCK_ROWS - 1 < REFERENCE && TILE_STRIDE * TILE_STRIDE <= REFERENCE, "see Record");
 
 // A small opaque sprite's reference also has its rectangle in the tile, up to 7 blocks of 4 x 2
 // pixels each way. So it can be found hidden without being fetched.

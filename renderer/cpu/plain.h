@@ -150,9 +150,8 @@ static inline void run_make(Run *restrict run, const Work *work, const Item *ite
         Floats x = (Floats)ints_load(pose->x + i) * zoom, y = (Floats)ints_load(pose->y + i) * zoom;
         Floats half = floats_max(a, b);
         Ints tiny = half < tiny_half;
-        Ints shown = ((Ints)LANE_NUMBERS < (int)(count - i)) & (z > nearest) & (z < DEPTH_FAR) &
-                     (a > 0) & (b > 0) & (half < INFINITY) &
-                     (floats_abs(x) < half + (center_x + 1)) &
+        Ints shown = (LANE_NUMBERS < (int)(count - i)) & (z > nearest) & (z < DEPTH_FAR) & (a > 0) &
+                     (b > 0) & (half < INFINITY) & (floats_abs(x) < half + (center_x + 1)) &
                      (floats_abs(y) < half + (center_y + 1)) &
                      ((Ints)((Bits)ints_load(pose->color + i) >> 24) >= least_alpha);
         Ints small = shown & (tiny | (shape_stamps & (half <= STAMP / 2.0F)));

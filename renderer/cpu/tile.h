@@ -112,7 +112,7 @@ LANES_INLINE void draw_quad_as(Tile *tile, const Quad *shared, int32_t key, Look
     if (look == LOOK_TEXTURE)
         sampler = sampler_for(&quad);
     // Blocks of a stamp's shape waste fewer lanes on a small sprite than long rows would.
-    const Ints across = (Ints)LANE_NUMBERS & (STAMP - 1), down = (Ints)LANE_NUMBERS / STAMP;
+    const Ints across = LANE_NUMBERS & (STAMP - 1), down = LANE_NUMBERS / STAMP;
     for (int y = MAX(quad.pixels.top, top); y <= bottom; y += STAMP_ROWS)
         for (int x = first; x <= last; x += STAMP) {
             size_t cell = tile_cell(x - left, y - top);

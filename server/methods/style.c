@@ -9,10 +9,11 @@ typedef struct Field {
     int count;
 } Field;
 
-#define DOUBLES(member)                                                                            \
-    { offsetof(Sprites, member), sizeof(((Sprites *)0)->member) / sizeof(double) }
-#define INT(member)                                                                                \
-    { offsetof(Sprites, member), 0 }
+// Versions of clang-format disagree about these.
+// clang-format off
+#define DOUBLES(member) {offsetof(Sprites, member), sizeof(((Sprites *)0)->member) / sizeof(double)}
+#define INT(member) {offsetof(Sprites, member), 0}
+// clang-format on
 
 static const Field STYLE_FIELDS[STYLE_COUNT] = {
     [STYLE_COLOR] = DOUBLES(style.color),

@@ -167,7 +167,7 @@ static void restore_own(const Player *player, Stage *own) {
     Stage *stage = &player->scene->stage;
     Backdrop *to = &stage->backdrop, *from = &own->backdrop;
 #define RESTORE(key, member)                                                                       \
-    if (player->own_view >> (key)&1)                                                               \
+    if (player->own_view & 1U << (key))                                                            \
     swap(&to->member, &from->member, sizeof to->member) // NOLINT(bugprone-sizeof-expression)
     RESTORE(VIEW_BACKGROUND, background);
     RESTORE(VIEW_TITLE, title);

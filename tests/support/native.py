@@ -34,8 +34,9 @@ def build_sanitized(folder, compiler, *sources):
     msgpack = "msgpack-c" if newer else "msgpack"
     include = f"-I{ROOT / 'clients/c/include'}"
     library = sorted((ROOT / "clients/c/src").glob("*.c"))
-    flags = [*STRICT, *SANITIZE, include, *pkg_config("--cflags", msgpack)]
-    run("gcc", "-std=c11", "-D_POSIX_C_SOURCE=200809L", *flags, "-c", *library, cwd=folder)
+    flags = [*STRICT, *SANITIZE, include]
+    source_flags = ["-std=c11", "-D_POSIX_C_SOURCE=200809L", *pkg_config("--cflags", msgpack)]
+    run("gcc", *source_flags, *flags, "-c", *library, cwd=folder)
     objects = [f"{path.stem}.o" for path in library]
     libraries = pkg_config("--libs", msgpack)
     run(*compiler, *flags, *sources, *objects, *libraries, "-o", "driver", cwd=folder)

@@ -159,12 +159,12 @@ class _Movie:
         self._file = path.open("wb")
         self._container = av.open(self._file, "w", format=container)
         stream = self._stream = self._container.add_stream(codec, rate=fps, options=options)
-        stream.height, stream.width = height + self._padding[0], width + self._padding[1]
+        coder = stream.codec_context
+        coder.height, coder.width = height + self._padding[0], width + self._padding[1]
         self._palette = _palette_filter(av, width, height, self._tick) if codec == "gif" else None
-        stream.pix_fmt = "pal8" if self._palette else "yuv420p"
+        coder.pix_fmt = "pal8" if self._palette else "yuv420p"
         if not self._palette:
             # Untagged, players guess the colour matrix from the frame's size.
-            coder = stream.codec_context
             coder.colorspace = coder.color_primaries = coder.color_trc = _BT709
 
     def write(self, pixels: Image, number: int) -> None:

@@ -111,6 +111,8 @@ static void pictures(void) {
 
     static char bytes[4096];
     FILE *file = fopen("a.png", "rb");
+    if (!file)
+        return;
     scast_image image = {.id = "file", .image = bytes, .image_size = fread(bytes, 1, 4096, file)};
     (void)fclose(file);
     report("image", scast_texture(client, &image));
@@ -119,6 +121,7 @@ static void pictures(void) {
 static void misuse(void) {
     scast_array x = {.data = xyz, .type = SCAST_F64};
     CREATE("untyped", .count = 4, .position = {.data = xyz});
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the fault to catch
     CREATE("type", .count = 4, .position = {.data = xyz, .type = (scast_type)99});
     CREATE("null", .count = 4, .position = four, .color = {.type = SCAST_U8});
     CREATE("width", .count = 1, .position = {xyz, SCAST_F64, 5, 0, 0});

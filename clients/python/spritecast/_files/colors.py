@@ -249,7 +249,7 @@ def _own_colors(table: Table, position: list[int]) -> Plain | None:
         if not all(index < len(table.names) and table.is_numeric(index) for index in columns):
             return False
         values = np.nan_to_num(table.matrix(columns))
-        return is_whole(values) and values.min() >= 0 and values.max() <= 255
+        return is_whole(values) and bool(values.min() >= 0 and values.max() <= 255)
 
     if columns := _rgb_columns(table.names):
         values = np.nan_to_num(table.matrix(columns[:3]))
