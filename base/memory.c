@@ -25,7 +25,7 @@ static struct {
     atomic_size_t bytes;
 } spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static atomic_size_t used;
+static atomic_size_t used, peak;
 static size_t limit = SIZE_MAX / 2;
 static atomic_long failure_countdown = -1;
 static _Thread_local bool overdraft;
@@ -75,6 +75,16 @@ void mem_trim(void) {
 #endif
 }
 
+void mem_trim_if_receded(void) {
+    static size_t highest;
+    size_t recent = atomic_exchange(&peak, used);
+    bool receded = recent < highest - highest / 8;
+    if (receded)
+        mem_trim();
+    if (receded || recent > highest)
+        highest = recent;
+}
+
 bool mem_charge(size_t size) {
     if (!overdraft && (size > limit || (failure_countdown >= 0 && failure_countdown-- == 0)))
         return false;
@@ -83,6 +93,8 @@ bool mem_charge(size_t size) {
         used -= size;
         return false;
     }
+    if (total > peak) // a lost race only makes it a little low
+        peak = total;
     if (total + spare.bytes > limit)
         drop_spares();
     return true;

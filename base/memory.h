@@ -36,6 +36,9 @@ size_t mem_used(void);
 bool mem_scarce(void);
 // Returns the memory that is kept for reuse to the system.
 void mem_trim(void);
+// The same, if the peak use since the last call is well under an earlier one. So a busy server does
+// not stay at its highest mark, and a steady one pays for no fresh pages. For one thread.
+void mem_trim_if_receded(void);
 
 // For tests: the request after `count` more fails, once. Returns whether a failure set earlier
 // was still to come. A negative count sets none.

@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { SPARE_DESCRIPTORS = 8 };
+enum { SPARE_DESCRIPTORS = 8, TRIM_SECONDS = 10 };
 
 void format_address(const struct sockaddr_storage *address, char text[80]) {
     char host[64] = "?";
@@ -123,6 +123,8 @@ static void keep_house(uv_timer_t *handle) {
     bool quiet = net->received == net->received_at_trim;
     if (quiet && !net->trimmed)
         mem_trim();
+    else if (++net->seconds_kept % TRIM_SECONDS == 0)
+        mem_trim_if_receded();
     net->trimmed = quiet;
     net->received_at_trim = net->received;
 }

@@ -22,7 +22,7 @@ struct Net {
     Link ready;   // connections with messages that have waited for their turn
     Link writing; // connections with output to start sending
     size_t sockets, clients, max_sockets, jobs;
-    uint64_t turn, received, received_at_trim;
+    uint64_t turn, received, received_at_trim, seconds_kept;
     bool stopping, trimmed;
     bool accept_waiting; // libuv listens no further until that connection is accepted
 };
