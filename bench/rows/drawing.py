@@ -107,8 +107,8 @@ def small_objects() -> list[Result]:
         (seconds,) = median_seconds(scene.screenshot, seconds=1)
         cloud.check_picture(scene.screenshot(), xyz, size_px=8)
         draws = scene.stats()["draw_calls"]
-    measure = "10,000 objects that share a texture, `gl`"
-    return [Result(measure, fps(seconds), "", draws, "≤", 4, "draws")]
+    measure = "Draw calls for 10,000 objects that share a texture, `gl`"
+    return [Result(measure, fps(seconds), "", draws, "≤", 4, "a frame")]
 
 
 def _next_frame(scene: sc.Scene) -> Callable[[], None]:
