@@ -92,6 +92,11 @@ typedef struct Slice {
     size_t drawn;
 } Slice;
 
+// What a sample of the first opaque sprites hides in a tile. Each cell has the farthest depth in
+// itself and the next cells right and down, so it holds for a sprite of its size that starts in it.
+enum { CELL_SHIFT = 3, CELL = 1 << CELL_SHIFT, CELLS = TILE / CELL };
+typedef int32_t Cover[CELLS][CELLS];
+
 typedef struct Work {
     const Plan *plan;
     Image *image;
@@ -100,6 +105,8 @@ typedef struct Work {
     size_t slice_count;
     Store *stores;   // for each span
     uint64_t *tiles; // the busiest first: a count of records above a tile's number
+    Cover *covers;   // for each tile, or NULL
+    bool scouting;   // this drawing is of the sample, and fills `covers`
     atomic_bool failed;
 } Work;
 

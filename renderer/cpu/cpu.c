@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum { SLICES_PER_THREAD = 4, MOST_SLICES = 128, LEAST_SLICE_COST = 4096, SPAN_COST = 16 };
+enum { CROWDED = 3, LEAST_STRIDE = 10 }; // sprites to a pixel; spans to one of the sample
 
 typedef struct Cpu {
     Backend backend;
@@ -52,12 +53,10 @@ static void order_tiles(Work *work) {
     qsort(work->tiles, tile_count(work), sizeof *work->tiles, compare_tiles);
 }
 
-static bool cpu_draw(Backend *backend, const Plan *plan, Image *image, DrawStats *stats) {
-    Cpu *cpu = (Cpu *)backend;
-    Work work = {.plan = plan,
-                 .image = image,
-                 .columns = (plan->width + TILE - 1) / TILE,
-                 .rows = (plan->height + TILE - 1) / TILE};
+// `start` has the plan, the image, the counts of tiles and any covers.
+static bool run_phases(const Cpu *cpu, const Work *start, DrawStats *stats) {
+    Work work = *start;
+    const Plan *plan = work.plan;
     work.stores = mem_zalloc(plan->spans.count * sizeof(Store));
     work.tiles = mem_alloc(tile_count(&work) * sizeof *work.tiles);
     work.failed = !work.stores || !work.tiles || !cut_slices(&work, pool_size(cpu->pool));
@@ -79,6 +78,46 @@ static bool cpu_draw(Backend *backend, const Plan *plan, Image *image, DrawStats
     mem_release(work.tiles);
     mem_release(work.slices);
     return !work.failed;
+}
+
+// With several opaque sprites to a pixel, most are hidden. Drawing a sample first shows which, and
+// they then need no records. The picture is the same either way. NULL if it would not pay.
+static Cover *scout(const Cpu *cpu, Work work) {
+    const Plan *plan = work.plan;
+    size_t count = 0, rows = 0, area = image_area(work.image);
+    for (; count < plan->spans.count && group_of(plan->spans.items[count].item) == BLEND_OPAQUE;
+         count++)
+        rows += plan->spans.items[count].rows;
+    if (rows < CROWDED * area)
+        return NULL;
+    Plan sample = *plan;
+    memset(&sample.spans, 0, sizeof sample.spans);
+    sample.rows = 0;
+    work.plan = &sample;
+    work.scouting = true;
+    work.covers = mem_zalloc(tile_count(&work) * sizeof(Cover) + sizeof(int32_t)); // read in pairs
+    bool ok = work.covers;
+    for (size_t i = 0; ok && i < count; i += MAX(LEAST_STRIDE, rows / area)) {
+        ok = VECTOR_PUSH(&sample.spans, plan->spans.items[i]);
+        sample.rows += plan->spans.items[i].rows;
+    }
+    ok = ok && run_phases(cpu, &work, &(DrawStats){0});
+    VECTOR_FINISH(&sample.spans);
+    if (!ok)
+        mem_release(work.covers);
+    return ok ? work.covers : NULL;
+}
+
+static bool cpu_draw(Backend *backend, const Plan *plan, Image *image, DrawStats *stats) {
+    const Cpu *cpu = (Cpu *)backend;
+    Work work = {.plan = plan,
+                 .image = image,
+                 .columns = (plan->width + TILE - 1) / TILE,
+                 .rows = (plan->height + TILE - 1) / TILE};
+    work.covers = scout(cpu, work);
+    bool ok = run_phases(cpu, &work, stats);
+    mem_release(work.covers);
+    return ok;
 }
 
 static void cpu_destroy(Backend *backend) {

@@ -113,7 +113,7 @@ static void bin_plain(Binner *binner, const Pose *pose, size_t count) {
         uint64_t shown = gather_bits(run.spots, first, count) | stamps;
         uint64_t whole = gather_bits(run.whole, first, count), whole_stamps = whole & stamps;
         binner->slice->drawn += item_counts(item) ? (size_t)__builtin_popcountll(shown) : 0;
-        for (; shown; shown &= shown - 1) {
+        for (shown &= ~gather_bits(run.hidden, first, count); shown; shown &= shown - 1) {
             int bit = __builtin_ctzll(shown);
             size_t i = first + (size_t)bit;
             if (__builtin_expect(whole_stamps >> bit & 1, 1))

@@ -86,6 +86,17 @@ static void store_depth(const Tile *tile, const Pass *pass) {
         }
 }
 
+static void store_cover(const Tile *tile, Cover cover) {
+    for (int down = 0; down < CELLS; down++)
+        for (int across = 0; across < CELLS; across++) {
+            int32_t farthest = tile->has_depth ? 0 : KEY_CLEAR;
+            for (int y = down * CELL; tile->has_depth && y < MIN((down + 2) * CELL, TILE); y++)
+                for (int x = across * CELL; x < MIN((across + 2) * CELL, TILE); x++)
+                    farthest = MAX(farthest, tile->depth[tile_cell(x, y)]);
+            cover[down][across] = farthest;
+        }
+}
+
 static bool draw_pass(Tile *tile, Cursor *cursor) {
     uint32_t pass = cursor->segment->group >> 2;
     tile->has_depth = (cursor->segment->group & 3) == BLEND_OPAQUE;
@@ -114,6 +125,7 @@ void KERNEL(draw_tile)(void *context, size_t index) {
     Cursor cursor = {.work = work, .tile = (uint32_t)work->tiles[index]};
     Tile tile;
     tile.work = work;
+    tile.has_depth = false;
     tile.left = (int)cursor.tile % work->columns * TILE;
     tile.top = (int)cursor.tile / work->columns * TILE;
     tile.width = MIN(TILE, image->width - tile.left);
@@ -129,7 +141,9 @@ void KERNEL(draw_tile)(void *context, size_t index) {
     while (cursor.segment && !work->failed)
         if (!draw_pass(&tile, &cursor))
             work->failed = true;
-    for (int y = 0; y < tile.height; y++)
+    if (work->scouting)
+        store_cover(&tile, work->covers[cursor.tile]);
+    for (int y = 0; y < tile.height && !work->scouting; y++)
         memcpy(image->pixels + image_index(&tile, y), tile.color + tile_cell(0, empty ? 0 : y),
                (size_t)tile.width * sizeof(uint32_t));
 }

@@ -14,7 +14,8 @@ typedef struct Run {
     int32_t right[RUN_ROWS], bottom[RUN_ROWS];
     float x[RUN_ROWS], y[RUN_ROWS], half_width[RUN_ROWS], half_height[RUN_ROWS], radius[RUN_ROWS];
     // A bit for each sprite. A whole one lies inside one tile.
-    uint8_t stamps[RUN_ROWS / LANES], spots[RUN_ROWS / LANES], whole[RUN_ROWS / LANES];
+    uint8_t stamps[RUN_ROWS / LANES], spots[RUN_ROWS / LANES], whole[RUN_ROWS / LANES],
+        hidden[RUN_ROWS / LANES];
 } Run;
 
 // A vector of sprites in pixels: centres, and half widths and heights.
@@ -131,6 +132,17 @@ LANES_INLINE void run_spots(Run *restrict run, size_t i, const Work *work, const
     run->whole[i / LANES] |= (uint8_t)mask_bits(large & (((left ^ right) | (top ^ bottom)) < TILE));
 }
 
+// `known` are the lanes that have been filled and are no larger than a cell.
+LANES_INLINE unsigned hidden_lanes(const Run *run, size_t i, const Work *work, Ints known) {
+    Ints across = ints_load(run->left + i) >> CELL_SHIFT & (CELLS - 1),
+         down = ints_load(run->top + i) >> CELL_SHIFT & (CELLS - 1);
+    known &= (ints_of(run->whole[i / LANES]) & ints_of(1) << LANE_NUMBERS) != 0;
+    Ints cell = ((known & ints_load(run->tile + i)) * CELLS + down) * CELLS + across, farthest,
+         unused;
+    load_pairs((const uint32_t *)work->covers, cell, &farthest, &unused);
+    return mask_bits(known & (ints_load(run->key + i) > farthest));
+}
+
 static inline void run_make(Run *restrict run, const Work *work, const Item *item, const Pose *pose,
                             size_t count) {
     const View *view = item->view;
@@ -140,6 +152,8 @@ static inline void run_make(Run *restrict run, const Work *work, const Item *ite
     const float center_x = (float)view->center[0], center_y = (float)view->center[1];
     const float tiny_half = TINY_SIDE / 2 * (float)item->supersample;
     const int least_alpha = item->blend == BLEND_OPAQUE ? 128 : 1;
+    const bool covered =
+        work->covers && !work->scouting && !item->pass && item->blend == BLEND_OPAQUE;
     const Ints shape_stamps = ints_of(shape == SHAPE_DISC || shape == SHAPE_SQUARE ? -1 : 0);
     for (size_t i = 0; i < count; i += LANES) {
         Floats z = (Floats)ints_load(pose->z + i);
@@ -161,5 +175,7 @@ static inline void run_make(Run *restrict run, const Work *work, const Item *ite
             run_stamps(run, i, work, item, placed, small, tiny);
         if (mask_bits(shown & ~small))
             run_spots(run, i, work, item, placed, shown & ~small);
+        run->hidden[i / LANES] =
+            covered ? (uint8_t)hidden_lanes(run, i, work, half <= CELL / 2.0F) : 0;
     }
 }
