@@ -3,10 +3,12 @@
 import statistics
 import time
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 WARM_UP = 2
 LEAST_ROUNDS = 5
+TURNS, TURN_SECONDS = 12, 0.5
 
 
 def median_seconds(*steps: Callable[[], object], seconds: float = 4.0) -> list[float]:
@@ -22,6 +24,22 @@ def median_seconds(*steps: Callable[[], object], seconds: float = 4.0) -> list[f
             step()
             taken.append(time.perf_counter() - start)
     return [statistics.median(taken) for taken in times]
+
+
+def turn(step: Callable[[], object]) -> list[float]:
+    """The times of as many calls as fit in a turn, and of one at least."""
+    times: list[float] = []
+    while sum(times) < TURN_SECONDS:
+        start = time.perf_counter()
+        step()
+        times.append(time.perf_counter() - start)
+    return times
+
+
+def median_of_turns(*turns: Callable[[], list[float]]) -> list[float]:
+    """As `median_seconds`, for programs whose frames differ too much in length to alternate."""
+    rounds = [[take() for take in turns] for _ in range(WARM_UP + TURNS)][WARM_UP:]
+    return [statistics.median(chain(*times)) for times in zip(*rounds, strict=True)]
 
 
 def peak_megabytes(pid: int) -> float:

@@ -1,4 +1,8 @@
-"""Measures one peer and prints its figures as JSON: `python -m peers NAME [opaque|alpha]`."""
+"""Runs one peer: `python -m peers NAME [opaque|alpha]`.
+
+A viewer draws for one turn at each line of input, and prints that turn's times. An empty line ends
+it: it checks its picture and prints its peak memory. Rerun prints its figures at once.
+"""
 
 import importlib
 import json
@@ -6,23 +10,27 @@ import os
 import sys
 
 import cloud
-from timing import median_seconds, peak_megabytes
+from timing import peak_megabytes, turn
 
 COUNT = 1_000_000
 
 
 def main(name: str, blend: str = "opaque") -> None:
+    # The libraries' own output goes to standard error.
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
     peer = importlib.import_module(f"peers.with_{name}")
     if name == "rerun":
-        figures = peer.ingest(COUNT)
-    else:
-        alpha = blend == "alpha"
-        draw = peer.prepare(cloud.positions(COUNT), cloud.colors(COUNT, alpha), alpha)
-        stream = cloud.Stream(draw, COUNT)
-        (seconds,) = median_seconds(stream)
-        figures = {"seconds": seconds, "megabytes": peak_megabytes(os.getpid())}
-        stream.check()
-    print(json.dumps(figures))
+        print(json.dumps(peer.ingest(COUNT)), file=answers)
+        return
+    alpha = blend == "alpha"
+    draw = peer.prepare(cloud.positions(COUNT), cloud.colors(COUNT, alpha), alpha)
+    stream = cloud.Stream(draw, COUNT)
+    while sys.stdin.readline().strip():
+        print(json.dumps(turn(stream)), file=answers)
+    megabytes = peak_megabytes(os.getpid())
+    stream.check()
+    print(megabytes, file=answers)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import numpy as np
 
 import cloud
 import spritecast as sc
-from programs import BUILD, figures_from, peer, server
+from programs import BUILD, figures_from, rerun_figures, server
 from result import Result, ms
 from rows.against_peers import MILLION, stream_to
 from timing import median_seconds
@@ -76,7 +76,7 @@ def whole_columns() -> list[Result]:
     with server() as scene, _bare_socket() as bare_step:
         python, bare = (BURST * MILLION / t for t in median_seconds(burst_to(scene), bare_step))
     c, c_bare = _from_c()["points_per_s"], _from_c()["bare_points_per_s"]
-    rerun = f"; Rerun {rate(peer('rerun')['points_per_s'])}"
+    rerun = f"; Rerun {rate(rerun_figures()['points_per_s'])}"
     return [
         Result(
             f"Ingest of 1M-position updates, {language}",
@@ -103,7 +103,7 @@ def single_sprites() -> list[Result]:
         (seconds,) = median_seconds(step, seconds=2)
         held = sprite.get()["sprites"]["position"]
         cloud.check(np.array_equal(held, points[-1]), "the server lacks the last update")
-    rerun = peer("rerun")["updates_per_s"]
+    rerun = rerun_figures()["updates_per_s"]
     python, c = len(points) / seconds, _from_c()["small_updates_per_s"]
     against = f"Rerun's Python SDK {rerun / 1000:.0f}k/s"
     return [

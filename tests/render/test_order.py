@@ -222,3 +222,17 @@ def test_a_dense_crowd_looks_the_same_from_back_to_front_as_shuffled(deep, style
         deep.add("crowd", position[rows], columns, **{"shape": "square", **style})
         pictures.append(deep.picture(supersample=supersample))
     assert (pictures[0] != pictures[1]).any(axis=2).sum() <= 2  # Equal depths go by index.
+
+
+@pytest.mark.parametrize("style", [{"size_px": 3}, {"size_px": 7, "shape": "sphere"}])
+def test_leaving_out_what_a_sample_hides_changes_no_pixel(cpu, style):
+    """Only the first layer is sampled, so a sprite in a lower one turns that off."""
+    random = np.random.default_rng(0)
+    position = random.uniform(0, 1, (200_000, 3)) * (128, 96, 1)
+    # Half of the sprites rise into a wall, which has holes that show the others.
+    wall = np.sin(position[:, 0] / 7) * np.sin(position[:, 1] / 9) < 0.2
+    position[:, 2] += 50 * (wall & (random.random(200_000) < 0.5))
+    cpu.add("crowd", position, {"color": random.integers(0, 256, (200_000, 3), "u1")}, **style)
+    sampled = cpu.picture()
+    cpu.add("below", [[0, 0, 0]], layer=-1)
+    assert_pixels(sampled, cpu.picture())
