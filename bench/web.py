@@ -43,6 +43,7 @@ def settle(page: Page) -> None:
 
 def delays(page: Page, scene: sc.Scene) -> list[float]:
     """Milliseconds from each move of a drag, made while the picture is still, to its frame."""
+    page.wait_for_function("() => probe.frames.length")  # A page that is connecting drops input.
     page.mouse.move(600, 360)
     page.mouse.down()
     taken = []
