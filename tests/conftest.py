@@ -22,6 +22,13 @@ def pytest_configure():
     os.environ["SPRITECAST_GL_DEBUG"] = "1"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "gl" in item.fixturenames:
+            item.add_marker("gl")
+
+
 @pytest.fixture(scope="session")
 def server_path():
     """The server under test: SPRITECAST_SERVER, or else the one in build/."""
