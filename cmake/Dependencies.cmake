@@ -26,7 +26,7 @@ need_library(TURBOJPEG libturbojpeg0-dev libturbojpeg)
 need_library(ZLIB zlib1g-dev zlib)
 need_library(XXHASH libxxhash-dev libxxhash)
 
-find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
+find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb)
 if(NOT STB_INCLUDE_DIR)
   list(APPEND missing libstb-dev)
 endif()
