@@ -59,10 +59,10 @@ static bool run_phases(const Cpu *cpu, const Work *start, DrawStats *stats) {
     const Plan *plan = work.plan;
     work.stores = mem_zalloc(plan->spans.count * sizeof(Store));
     work.tiles = mem_alloc(tile_count(&work) * sizeof *work.tiles);
-    work.failed = !work.stores || !work.tiles || !cut_slices(&work, pool_size(cpu->pool));
-    if (!work.failed)
+    bool ready = work.stores && work.tiles && cut_slices(&work, pool_size(cpu->pool));
+    if (ready)
         pool_run(cpu->pool, work.slice_count, cpu->bin_slice, &work);
-    if (!work.failed) {
+    if (ready && !work.failed) {
         order_tiles(&work);
         pool_run(cpu->pool, tile_count(&work), cpu->draw_tile, &work);
     }
@@ -77,7 +77,7 @@ static bool run_phases(const Cpu *cpu, const Work *start, DrawStats *stats) {
     mem_release(work.stores);
     mem_release(work.tiles);
     mem_release(work.slices);
-    return !work.failed;
+    return ready && !work.failed;
 }
 
 // With several opaque sprites to a pixel, most are hidden. Drawing a sample first shows which, and
