@@ -312,7 +312,7 @@ static bool unknown_key(const Key *keys, const Place *place, Text name) {
                "\"value\"";
     char choices[128] = "; here there are";
     size_t used = strlen(choices);
-    for (const Key *key = keys; key->name && used < sizeof choices; key++)
+    for (const Key *key = keys; !*hint && key->name && used < sizeof choices; key++)
         used += (size_t)snprintf(choices + used, sizeof choices - used, "%s %s",
                                  key == keys ? "" : ",", key->name);
     if (!*hint && keys->name && used < sizeof choices)

@@ -39,7 +39,7 @@ typedef struct Span {
     double pivot[3];
 } Span;
 
-// It points into itself and into the frame, so it is never copied.
+// It points into itself and into the frame, so a copy is valid only while the original is.
 typedef struct Plan {
     const Frame *frame;
     int width, height, supersample; // the sizes are supersampled

@@ -97,6 +97,10 @@ typedef struct Slice {
 enum { CELL_SHIFT = 3, CELL = 1 << CELL_SHIFT, CELLS = TILE / CELL };
 typedef int32_t Cover[CELLS][CELLS];
 
+static inline bool item_is_scouted(const Item *item) {
+    return !item->pass && item->blend == BLEND_OPAQUE;
+}
+
 typedef struct Work {
     const Plan *plan;
     Image *image;

@@ -85,8 +85,7 @@ static bool run_phases(const Cpu *cpu, const Work *start, DrawStats *stats) {
 static Cover *scout(const Cpu *cpu, Work work) {
     const Plan *plan = work.plan;
     size_t count = 0, rows = 0, area = image_area(work.image);
-    for (; count < plan->spans.count && group_of(plan->spans.items[count].item) == BLEND_OPAQUE;
-         count++)
+    for (; count < plan->spans.count && item_is_scouted(plan->spans.items[count].item); count++)
         rows += plan->spans.items[count].rows;
     if (rows < CROWDED * area)
         return NULL;

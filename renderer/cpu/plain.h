@@ -152,8 +152,7 @@ static inline void run_make(Run *restrict run, const Work *work, const Item *ite
     const float center_x = (float)view->center[0], center_y = (float)view->center[1];
     const float tiny_half = TINY_SIDE / 2 * (float)item->supersample;
     const int least_alpha = item->blend == BLEND_OPAQUE ? 128 : 1;
-    const bool covered =
-        work->covers && !work->scouting && !item->pass && item->blend == BLEND_OPAQUE;
+    const bool covered = work->covers && !work->scouting && item_is_scouted(item);
     const Ints shape_stamps = ints_of(shape == SHAPE_DISC || shape == SHAPE_SQUARE ? -1 : 0);
     for (size_t i = 0; i < count; i += LANES) {
         Floats z = (Floats)ints_load(pose->z + i);

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import names as known
-from .table import MOST_COLUMNS, FileError, Hints, Table, log
+from .table import MOST_COLUMNS, FileError, Hints, Table, has_axes_as_rows, log
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -85,7 +85,7 @@ def _upright(array: NDArray[Any], hints: Hints) -> NDArray[Any]:
     rows, columns = array.shape[-2:]
     if columns <= 3 or hints.columns or (rows not in (2, 3) and columns <= MOST_COLUMNS):
         return array
-    if rows in (2, 3) and columns > MOST_COLUMNS:
+    if has_axes_as_rows(rows, columns):
         return np.swapaxes(array, -1, -2)
     raise FileError(
         f"an array shaped {array.shape} may hold a point in each row or in each column; "

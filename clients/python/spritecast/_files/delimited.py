@@ -11,7 +11,7 @@ import numpy as np
 from .header import COMMENT, Start, count_numbers, find_start, looks_like_row
 from .numbers import is_number
 from .rows import split
-from .table import MOST_COLUMNS, FileError, Hints, Table, log
+from .table import FileError, Hints, Table, has_axes_as_rows, log
 from .text import Line, Lines
 
 _SAMPLE_ROWS = 50
@@ -58,7 +58,7 @@ def read(lines: Lines, hints: Hints, *, blank_ends_frame: bool) -> Iterator[Tabl
 def _upright(table: Table, hints: Hints) -> Table:
     """Turns round what np.savetxt(path, (x, y, z)) writes."""
     width = len(table.names)
-    if len(table) not in (2, 3) or width <= MOST_COLUMNS or any(table.names) or hints.columns:
+    if not has_axes_as_rows(len(table), width) or any(table.names) or hints.columns:
         return table
     log.warning("its long rows are taken as x, y and any z; --columns makes each row a point")
     return Table.of({"": table.matrix(range(width)).T})

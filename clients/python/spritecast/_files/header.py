@@ -88,11 +88,10 @@ class _Guess:
 
     def _lacks_row_name(self, text: str, names: list[str]) -> bool:
         """R's write.table quotes its header and each row's name, and gives that column no head."""
-        rows = set(self._rows)
         return (
             text.startswith('"')
             and len(names) == self._width - 1
-            and all(row.startswith('"') for n, row in self._sample if n in rows)
+            and all(row.startswith('"') for n, row in self._sample if n in self._rows)
         )
 
     def _fits(self, line: Line) -> bool:

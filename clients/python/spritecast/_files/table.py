@@ -120,5 +120,9 @@ def component(name: str, k: int, width: int) -> str:
     return f"{name}[{k}]" if name and width > 1 else name
 
 
+def has_axes_as_rows(rows: int, columns: int) -> bool:
+    return rows in (2, 3) and columns > MOST_COLUMNS
+
+
 def is_whole(values: NDArray[Any]) -> bool:
     return bool(np.all((values == np.round(values)) & (np.abs(values) < 2.0**53)))
