@@ -1,4 +1,4 @@
-add_part(base base arena.c error.c log.c memory.c space.c table.c text.c vector.c)
+add_part(base base)
 target_compile_definitions(base PUBLIC _GNU_SOURCE)
 # No fused multiply-add, so that every machine and every set of kernels gives the same pixels.
 target_compile_options(base PUBLIC -ffp-contract=off -fno-math-errno -fno-trapping-math)

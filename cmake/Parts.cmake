@@ -1,11 +1,23 @@
-# add_part(NAME FOLDER SOURCES...): a library whose headers are included as "FOLDER/header.h". Only
+# sources_in(VARIABLE FOLDERS...): the C files in these folders of the project, and below them.
+function(sources_in variable)
+  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# add_part(NAME FOLDER [SOURCES...]): a library, by default of every C file in the folder.
+# Its headers are included as "FOLDER/header.h". Only
 # the parts that link it can see them, so an include that points the wrong way fails to build.
 function(add_part name folder)
   set(view ${PROJECT_BINARY_DIR}/parts/${name})
   get_filename_component(parent ${view}/${folder} DIRECTORY)
   file(MAKE_DIRECTORY ${parent})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
-  add_library(${name} STATIC ${ARGN})
+  set(sources ${ARGN})
+  if(NOT sources)
+    sources_in(sources ${folder})
+  endif()
+  add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
 endfunction()
 

@@ -1,9 +1,7 @@
 set(kernels cpu/kernel_bin.c cpu/kernel_tile.c)
-add_part(renderer renderer
-  model/bounds.c model/chunk.c model/colormap.c model/colormap_data.c model/instant.c
-  model/sprites.c model/texture.c
-  camera.c frame.c image.c image_decode.c image_encode.c pick.c plan.c pose.c quad.c renderer.c sort.c
-  cpu/bins.c cpu/cpu.c cpu/pool.c ${kernels})
+sources_in(sources renderer/cpu renderer/effects renderer/font renderer/frame renderer/image
+           renderer/model renderer/primitives)
+add_part(renderer renderer pick.c plan.c renderer.c ${sources})
 target_include_directories(renderer SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_link_libraries(renderer PUBLIC base PRIVATE PkgConfig::SPNG PkgConfig::TURBOJPEG)
 

@@ -1,6 +1,7 @@
 #include "renderer/pick.h"
 
-#include "renderer/shade.h"
+#include "renderer/plan.h"
+#include "renderer/primitives/quad/shade.h"
 
 // Follows what drawing does to one pixel: spans come in drawing order.
 typedef struct Search {
@@ -77,12 +78,12 @@ bool frame_pick(const Frame *frame, double x, double y, Hit *hit) {
         return true;
     Plan plan = {0};
     Search search = {.plan = &plan, .pixel = {(int)x, (int)y}, .pass = UINT32_MAX};
-    bool ok = plan_build(&plan, frame, 1, search.pixel);
+    bool ok = plan_build(&plan, &(Drawing){.frame = frame, .supersample = 1}, search.pixel);
     for (size_t i = 0; ok && i < plan.spans.count; i++) {
         const Span *span = &plan.spans.items[i];
-        if (span->item->pass != search.pass)
+        if (span->item->layer != search.pass)
             search.depth = search.top = KEY_CLEAR;
-        search.pass = span->item->pass;
+        search.pass = span->item->layer;
         if (span->item->now.sprites->style.pick != PICKING_NONE)
             search_span(&search, span);
     }

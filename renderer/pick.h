@@ -1,7 +1,7 @@
 // Finds the top sprite at a pixel of a frame.
 #pragma once
 
-#include "renderer/frame.h"
+#include "renderer/frame/frame.h"
 
 typedef struct Hit {
     Object object; // borrowed from the frame; `sprites` is NULL when nothing is there

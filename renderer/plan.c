@@ -4,7 +4,7 @@
 
 enum { MAX_RANK_BITS = 14 };
 
-static int compare_passes(const Sprites *a, const Sprites *b) {
+static int compare_layers(const Sprites *a, const Sprites *b) {
     if (a->style.layer != b->style.layer)
         return a->style.layer < b->style.layer ? -1 : 1;
     return a->style.space - b->style.space;
@@ -12,7 +12,7 @@ static int compare_passes(const Sprites *a, const Sprites *b) {
 
 static int compare_objects(const void *left, const void *right) {
     const Sprites *a = ((const Object *)left)->sprites, *b = ((const Object *)right)->sprites;
-    int order = compare_passes(a, b);
+    int order = compare_layers(a, b);
     return order ? order : (a->serial > b->serial) - (a->serial < b->serial);
 }
 
@@ -96,19 +96,28 @@ static uint32_t rank_items(Item *items, size_t count) {
     return mask;
 }
 
-static bool add_pass(Plan *plan, const Object *objects, size_t count, const int *only) {
+static bool add_layer(Plan *plan, const Object *objects, size_t count, const int *only) {
     Item *items = plan->items.items + plan->items.count;
     plan->items.count += count;
     for (size_t i = 0; i < count; i++) {
         init_item(&items[i], plan, objects[i]);
-        items[i].pass = (uint32_t)plan->passes.count;
+        items[i].layer = (uint32_t)plan->layers.count;
     }
-    Pass pass = {items->view, items->view == &plan->screen, rank_items(items, count)};
-    for (Blend blend = BLEND_OPAQUE; blend <= BLEND_ADDITIVE; blend++)
+    Layer *layer = &plan->layers.items[plan->layers.count++];
+    *layer = (Layer){items->view, items->view == &plan->screen, rank_items(items, count)};
+    for (Blend blend = BLEND_OPAQUE; blend <= BLEND_ADDITIVE; blend++) {
+        Pass pass = {blend == BLEND_OPAQUE  ? PASS_OPAQUE
+                     : blend == BLEND_ALPHA ? PASS_ALPHA
+                                            : PASS_ADDITIVE,
+                     layer, plan->spans.count, 0};
         for (size_t i = 0; i < count; i++)
             if (items[i].blend == blend && !add_spans(plan, &items[i], only))
                 return false;
-    return VECTOR_PUSH(&plan->passes, pass);
+        pass.end_span = plan->spans.count;
+        if (pass.end_span > pass.first_span && !VECTOR_PUSH(&plan->passes, pass))
+            return false;
+    }
+    return true;
 }
 
 // An orthographic picture is the same from any distance. So where all sprites lie at one great
@@ -140,44 +149,40 @@ static void approach_sprites(View *view, const Frame *frame) {
     view->eye_depth += depths.min;
 }
 
-bool plan_build(Plan *plan, const Frame *frame, int supersample, const int *only) {
+bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
+    const Frame *frame = drawing->frame;
+    const int supersample = drawing->supersample;
+    plan->drawing = *drawing;
     size_t count = frame->objects.count;
     Camera screen = camera_of_screen(frame->width, frame->height);
     plan->frame = frame;
     plan->supersample = supersample;
     plan->width = frame->width * supersample;
     plan->height = frame->height * supersample;
-    plan->passes.count = plan->items.count = plan->spans.count = plan->rows = 0;
+    plan->layers.count = plan->passes.count = plan->items.count = plan->spans.count = plan->rows =
+        0;
     view_init(&plan->world, &frame->camera, plan->width, plan->height);
     if (plan->world.orthographic)
         approach_sprites(&plan->world, frame);
     view_init(&plan->screen, &screen, plan->width, plan->height);
 
     Object *objects = mem_copy(frame->objects.items, count * sizeof(Object));
-    bool ok = objects && VECTOR_RESERVE(&plan->items, count);
+    bool ok =
+        objects && VECTOR_RESERVE(&plan->items, count) && VECTOR_RESERVE(&plan->layers, count);
     if (ok)
         qsort(objects, count, sizeof(Object), compare_objects);
     for (size_t first = 0, end = 0; ok && first < count; first = end) {
-        while (end < count && !compare_passes(objects[first].sprites, objects[end].sprites))
+        while (end < count && !compare_layers(objects[first].sprites, objects[end].sprites))
             end++;
-        ok = add_pass(plan, objects + first, end - first, only);
+        ok = add_layer(plan, objects + first, end - first, only);
     }
     mem_release(objects);
     return ok;
 }
 
 void plan_finish(Plan *plan) {
+    VECTOR_FINISH(&plan->layers);
     VECTOR_FINISH(&plan->passes);
     VECTOR_FINISH(&plan->items);
     VECTOR_FINISH(&plan->spans);
-}
-
-float pass_distance(const Pass *pass, uint32_t key) {
-    if (pass->screen)
-        return 0;
-    uint32_t ordered = (key & ~pass->rank_mask) << 2;
-    uint32_t bits = ordered >> 31 ? ordered & 0x7fffffff : ~ordered;
-    float depth;
-    memcpy(&depth, &bits, sizeof depth);
-    return (float)(depth * pass->view->unit + pass->view->eye_depth);
 }

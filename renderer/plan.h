@@ -1,64 +1,9 @@
-// A frame's objects in drawing order, cut down to the blocks that can show. Both back ends and
-// picking work from this.
+// Makes a frame's plan.
 #pragma once
 
-#include "renderer/frame.h"
-
-// Depths compare as 30-bit keys; a lesser one is nearer. See depth_key() in quad.h.
-enum { KEY_CLEAR = 0x3f800000 };
-
-// One layer of one space: it has a depth buffer to itself.
-typedef struct Pass {
-    const View *view;
-    bool screen;
-    // In an orthographic view an opaque sprite covers an older blended one of equal depth, although
-    // it is drawn first. The low bits of the keys carry that order.
-    uint32_t rank_mask;
-} Pass;
-
-typedef struct Item {
-    Instant now;
-    const View *view;
-    Blend blend;
-    uint32_t pass, rank_mask, rank;
-    uint32_t tint;
-    int supersample;
-    bool tilted;           // its quads are not parallel to the screen
-    float matrix[3][3];    // rows: view space from object space
-    float right[3], up[3]; // of a tilted quad, in view space
-    double size_scale;     // from the object's sizes to pixels, or else to view units
-} Item;
-
-// A block in view. A row is at matrix * (position - pivot) + offset, with the pivot so near that
-// the difference fits a float.
-typedef struct Span {
-    const Item *item;
-    size_t first; // its first row in the object
-    uint32_t rows;
-    float offset[3];
-    double pivot[3];
-} Span;
-
-// It points into itself and into the frame, so a copy is valid only while the original is.
-typedef struct Plan {
-    const Frame *frame;
-    int width, height, supersample; // the sizes are supersampled
-    View world, screen;
-    VECTOR(Pass) passes;
-    VECTOR(Item) items;
-    VECTOR(Span) spans; // by pass, then opaque, alpha and additive, then oldest first
-    size_t rows;
-} Plan;
+#include "renderer/frame/plan.h"
 
 // Replaces what `plan` held; a zeroed one is empty. `only` is a pixel to cull to, or NULL for the
 // whole frame. False when memory runs out.
-bool plan_build(Plan *plan, const Frame *frame, int supersample, const int *only);
+bool plan_build(Plan *plan, const Drawing *drawing, const int *only);
 void plan_finish(Plan *plan);
-
-// The distance along the view that a key stands for.
-float pass_distance(const Pass *pass, uint32_t key);
-
-// The viewer's own sprites have no id, and stay out of the statistics.
-static inline bool item_counts(const Item *item) {
-    return item->now.sprites->id;
-}

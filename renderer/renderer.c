@@ -2,9 +2,11 @@
 
 #include "base/color.h"
 #include "base/log.h"
+#include "renderer/plan.h"
 
 struct Renderer {
     Backend *gl, *cpu; // `cpu` also draws the frames that are beyond the GL driver's limits
+    Backend *drawer;   // of the last frame
     int threads;
     bool fell_back;
     Plan plan;
@@ -48,10 +50,13 @@ const char *renderer_backend(const Renderer *renderer) {
     return renderer->gl ? "gl" : "cpu";
 }
 
-static bool draw_plan(Renderer *renderer, Image *image, DrawStats *stats) {
+static bool draw_plan(Renderer *renderer, DrawStats *stats) {
+    renderer->drawer = renderer->gl;
     if (renderer->gl) {
-        if (renderer->gl->draw(renderer->gl, &renderer->plan, image, stats))
+        if (renderer->gl->draw(renderer->gl, &renderer->plan, stats))
             return true;
+        if (drawing_cancelled(&renderer->plan.drawing))
+            return false;
         if (!renderer->fell_back)
             log_line("a frame is beyond the GL driver's limits; such frames are drawn on the CPU");
         renderer->fell_back = true;
@@ -59,29 +64,36 @@ static bool draw_plan(Renderer *renderer, Image *image, DrawStats *stats) {
     }
     if (!renderer->cpu)
         renderer->cpu = cpu_backend_create(renderer->threads);
-    return renderer->cpu && renderer->cpu->draw(renderer->cpu, &renderer->plan, image, stats);
+    renderer->drawer = renderer->cpu;
+    return renderer->cpu && renderer->cpu->draw(renderer->cpu, &renderer->plan, stats);
 }
 
-bool renderer_draw(Renderer *renderer, const Frame *frame, int supersample, bool depth,
-                   Image *image, DrawStats *stats) {
+bool renderer_draw(Renderer *renderer, const Drawing *drawing, DrawStats *stats) {
     Plan *plan = &renderer->plan;
     double start = seconds_now();
     *stats = (DrawStats){0};
-    *image = (Image){0};
-    if (!plan_build(plan, frame, supersample, NULL) ||
-        !image_init(image, plan->width, plan->height, depth) ||
-        !draw_plan(renderer, image, stats) ||
-        (supersample > 1 && !image_reduce(image, supersample))) {
-        image_finish(image);
+    if (!plan_build(plan, drawing, NULL) || !draw_plan(renderer, stats)) {
         plan_finish(plan);
         return false;
     }
-    for (size_t i = 0; frame->background < COLOR_ALPHA && i < image_area(image); i++)
-        image->pixels[i] = color_unpremultiply(image->pixels[i]);
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Item *item = plan->spans.items[i].item;
         stats->objects += item_counts(item) && (!i || item != plan->spans.items[i - 1].item);
     }
     stats->seconds = seconds_now() - start;
+    return true;
+}
+
+bool renderer_read(Renderer *renderer, Image *image, DrawStats *stats) {
+    const Plan *plan = &renderer->plan;
+    double start = seconds_now();
+    *image = (Image){0};
+    if (!renderer->drawer->read(renderer->drawer, plan, image)) {
+        image_finish(image);
+        return false;
+    }
+    for (size_t i = 0; plan->frame->setting.background < COLOR_ALPHA && i < image_area(image); i++)
+        image->pixels[i] = color_unpremultiply(image->pixels[i]);
+    stats->seconds += seconds_now() - start;
     return true;
 }

@@ -1,9 +1,9 @@
 #include "server/display.h"
 
 #include "base/log.h"
+#include "server/overlay/guides.h"
 #include "server/scene/snapshot.h"
 #include "server/server.h"
-#include "server/viewer/guides.h"
 
 // A still picture is drawn again, smoothly, after this long, unless that would take too long.
 #define REFINE_SECONDS 0.3

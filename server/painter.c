@@ -44,9 +44,10 @@ static void *paint(void *argument) {
             continue;
         }
         pthread_mutex_unlock(&painter->lock);
-        if (renderer_draw(renderer, shot->frame, shot->supersample, shot->depth, &shot->image,
-                          &shot->stats) &&
-            shot->overlay)
+        Drawing drawing = {
+            .frame = shot->frame, .supersample = shot->supersample, .depth = shot->depth};
+        if (renderer_draw(renderer, &drawing, &shot->stats) &&
+            renderer_read(renderer, &shot->image, &shot->stats) && shot->overlay)
             overlay_draw(shot->overlay, &shot->image, &shot->stats);
         pthread_mutex_lock(&painter->lock);
         painter->shot = NULL;

@@ -3,7 +3,7 @@
 
 #include "base/list.h"
 #include "renderer/renderer.h"
-#include "server/viewer/overlay.h"
+#include "server/overlay/overlay.h"
 
 // A request for a picture, and then the picture.
 typedef struct Shot {

@@ -15,7 +15,7 @@ const uint SIZE_PX = 0x100u, TILTED = 0x200u, FADE = 0x400u, LOOP = 0x800u;
 const uint NEAREST = 0x1000u, WHITE = 0x2000u, CORNER = 0x4000u;
 const int RANK_SHIFT = 16;
 
-// As in renderer/quad.h and renderer/model/texture.h.
+// As in renderer/primitives/quad/quad.h and renderer/model/texture.h.
 const float SAMPLE_BIAS = 1.0 / 512.0, SAMPLE_OFFSET = 0.5 + SAMPLE_BIAS;
 const float TINY_SIDE = 1.5, DEPTH_NEAR = 1e-20, DEPTH_FAR = 1e30, LEVEL_RATIO = 1.75;
 const int TEXEL_CORNER = 0, TEXEL_MEAN = 1, LEVEL_WORDS = 3, HEADER_WORDS = 15 * LEVEL_WORDS;
@@ -33,7 +33,7 @@ uniform uvec4 stage[2];
 // Each texture's levels and then its texels, and the flipbooks' sequences.
 uniform usamplerBuffer sheets;
 
-// A quad on its way to the fragment stage. See Quad in renderer/quad.h.
+// A quad on its way to the fragment stage. See Quad in renderer/primitives/quad/quad.h.
 flat PASSED vec2 quad_origin;
 flat PASSED vec3 quad_u, quad_v, quad_w;
 flat PASSED vec3 quad_z; // at its centre, per u and per v

@@ -1,5 +1,5 @@
 // One sprite as the view sees it, from its record and its span's parameters. This is the twin of
-// renderer/pose.h. The layouts are in renderer/gl/records.h and renderer/gl/parameters.h.
+// renderer/frame/pose.h. The layouts are in renderer/gl/records.h and renderer/gl/parameters.h.
 
 const int PARAMETER_TEXELS = 12;
 const float TAU = 6.283185307;

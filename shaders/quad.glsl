@@ -1,4 +1,4 @@
-// One sprite's footprint on the screen. This is the twin of renderer/quad.c.
+// One sprite's footprint on the screen. This is the twin of renderer/primitives/quad/quad.c.
 
 struct Quad {
     vec2 origin;

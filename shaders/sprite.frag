@@ -1,4 +1,4 @@
-// What a quad puts in one pixel. This is the twin of renderer/shade.h.
+// What a quad puts in one pixel. This is the twin of renderer/primitives/quad/shade.h.
 
 layout(location = 0) out vec4 pixel;
 

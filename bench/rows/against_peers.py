@@ -109,3 +109,12 @@ def scale() -> list[Result]:
             ("memory", 1, "{:.0f} MB".format),
         )
     ]
+
+
+ROWS = {
+    "cloud": opaque,
+    "alpha": alpha,
+    "gl": on_gl,
+    "memory": memory,
+    "scale": scale,
+}

@@ -195,3 +195,14 @@ def upload() -> list[Result]:
     measure = "One row of 1M updated each frame, `gl`"
     ours, share = f"at most {max(uploads) / 1000:.0f} kB uploaded", 100 * max(uploads) / xyz.nbytes
     return [Result(measure, ours, f"the column: {xyz.nbytes / 1e6:.0f} MB", share, "≤", 2, "%")]
+
+
+ROWS = {
+    "spheres": spheres,
+    "flipbooks": flipbooks,
+    "batching": batching,
+    "objects": small_objects,
+    "culling": culling,
+    "pile-up": pile_up,
+    "upload": upload,
+}

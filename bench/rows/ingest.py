@@ -147,3 +147,10 @@ def picture_age() -> list[Result]:
     frame, age = statistics.fmean(np.diff(arrivals)), float(np.percentile(ages, 95))
     measure = "Age of the picture under a flat-out producer, 95th percentile"
     return [Result(measure, ms(age), f"a frame: {ms(frame)}", age / frame, "≤", 3, "frames")]
+
+
+ROWS = {
+    "ingest": whole_columns,
+    "small": single_sprites,
+    "age": picture_age,
+}

@@ -60,3 +60,8 @@ def collide() -> list[Result]:
             15,
         ),
     ]
+
+
+ROWS = {
+    "collide": collide,
+}

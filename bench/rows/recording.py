@@ -79,3 +79,9 @@ def cost() -> list[Result]:
     points = BURST * MILLION
     against = f"without: {rate(points / without)}; writing to a file alone: {rate(points / disk)}"
     return [Result("Ingest with `--record`, Python", rate(points / ours), against, without / ours)]
+
+
+ROWS = {
+    "seek": seek,
+    "record": cost,
+}

@@ -3,9 +3,9 @@
 // pixels do not depend on how many threads there are.
 #pragma once
 
-#include "renderer/backend.h"
-#include "renderer/quad.h"
-#include "renderer/sort.h"
+#include "renderer/frame/backend.h"
+#include "renderer/frame/sort.h"
+#include "renderer/primitives/quad/quad.h"
 
 #include <stdatomic.h>
 
@@ -67,7 +67,7 @@ typedef struct Store {
 
 // A group is a pass and a blend mode, numbered in drawing order.
 static inline uint32_t group_of(const Item *item) {
-    return item->pass << 2 | item->blend;
+    return item->layer << 2 | item->blend;
 }
 
 typedef struct Segment {
@@ -98,7 +98,7 @@ enum { CELL_SHIFT = 3, CELL = 1 << CELL_SHIFT, CELLS = TILE / CELL };
 typedef int32_t Cover[CELLS][CELLS];
 
 static inline bool item_is_scouted(const Item *item) {
-    return !item->pass && item->blend == BLEND_OPAQUE;
+    return !item->layer && item->blend == BLEND_OPAQUE;
 }
 
 typedef struct Work {

@@ -1,6 +1,6 @@
 // The cpu back end: shares a frame's two phases out among threads.
+#include "base/pool.h"
 #include "renderer/cpu/bins.h"
-#include "renderer/cpu/pool.h"
 
 #include <stdlib.h>
 
@@ -10,6 +10,7 @@ enum { CROWDED = 3, LEAST_STRIDE = 10 }; // sprites to a pixel; spans to one of 
 typedef struct Cpu {
     Backend backend;
     Pool *pool;
+    Image target;
     PoolTask bin_slice, draw_tile;
 } Cpu;
 
@@ -107,8 +108,12 @@ static Cover *scout(const Cpu *cpu, Work work) {
     return ok ? work.covers : NULL;
 }
 
-static bool cpu_draw(Backend *backend, const Plan *plan, Image *image, DrawStats *stats) {
-    const Cpu *cpu = (Cpu *)backend;
+static bool cpu_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
+    Cpu *cpu = (Cpu *)backend;
+    Image *image = &cpu->target;
+    image_finish(image);
+    if (!image_init(image, plan->width, plan->height, plan->drawing.depth))
+        return false;
     Work work = {.plan = plan,
                  .image = image,
                  .columns = (plan->width + TILE - 1) / TILE,
@@ -119,7 +124,15 @@ static bool cpu_draw(Backend *backend, const Plan *plan, Image *image, DrawStats
     return ok;
 }
 
+static bool cpu_read(Backend *backend, const Plan *plan, Image *image) {
+    Cpu *cpu = (Cpu *)backend;
+    *image = cpu->target;
+    cpu->target = (Image){0};
+    return plan->supersample == 1 || image_reduce(image, plan->supersample);
+}
+
 static void cpu_destroy(Backend *backend) {
+    image_finish(&((Cpu *)backend)->target);
     pool_destroy(((Cpu *)backend)->pool);
     mem_release(backend);
 }
@@ -131,7 +144,8 @@ Backend *cpu_backend_create(int threads) {
         mem_release(cpu);
         return NULL;
     }
-    *cpu = (Cpu){{cpu_draw, cpu_destroy}, pool, bin_slice_portable, draw_tile_portable};
+    *cpu =
+        (Cpu){{cpu_draw, cpu_read, cpu_destroy}, pool, {0}, bin_slice_portable, draw_tile_portable};
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
         !getenv("SPRITECAST_PORTABLE")) {

@@ -76,13 +76,13 @@ static size_t image_index(const Tile *tile, int y) {
     return (size_t)(tile->top + y) * (size_t)tile->work->image->width + (size_t)tile->left;
 }
 
-static void store_depth(const Tile *tile, const Pass *pass) {
+static void store_depth(const Tile *tile, const Layer *pass) {
     for (int y = 0; y < tile->height; y++)
         for (int x = 0; x < tile->width; x++) {
             uint32_t key = (uint32_t)tile->depth[tile_cell(x, y)];
             if (key != KEY_CLEAR)
                 tile->work->image->depth[image_index(tile, y) + (size_t)x] =
-                    pass_distance(pass, key);
+                    layer_distance(pass, key);
         }
 }
 
@@ -115,7 +115,7 @@ static bool draw_pass(Tile *tile, Cursor *cursor) {
             tile, segment->records, segment->count, cursor->segment);
     }
     if (tile->has_depth && tile->work->image->depth)
-        store_depth(tile, &tile->work->plan->passes.items[pass]);
+        store_depth(tile, &tile->work->plan->layers.items[pass]);
     return true;
 }
 
@@ -137,7 +137,7 @@ void KERNEL(draw_tile)(void *context, size_t index) {
     cursor_advance(&cursor);
     bool empty = !cursor.segment;
     fill(tile.color, empty ? tile_cell(TILE, 0) : TILE_CELLS,
-         color_premultiply(work->plan->frame->background));
+         color_premultiply(work->plan->frame->setting.background));
     while (cursor.segment && !work->failed)
         if (!draw_pass(&tile, &cursor))
             work->failed = true;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "renderer/cpu/bins.h"
-#include "renderer/shade.h"
+#include "renderer/primitives/quad/shade.h"
 
 typedef struct Run {
     alignas(32) int32_t key[RUN_ROWS];

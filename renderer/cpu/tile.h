@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/cpu/bins.h"
-#include "renderer/shade.h"
+#include "renderer/primitives/quad/shade.h"
 
 enum { TILE_CELLS = TILE_STRIDE * TILE_STRIDE };
 

@@ -1,7 +1,7 @@
 // Gathers spans into draw calls, and chooses a variant of the program for each.
 #pragma once
 
-#include "renderer/backend.h"
+#include "renderer/frame/backend.h"
 #include "renderer/gl/parameters.h"
 #include "renderer/gl/programs.h"
 

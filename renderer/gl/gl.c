@@ -1,7 +1,7 @@
 // The gl back end: draws a plan's passes into a framebuffer, and reads it back.
 #include "base/color.h"
 #include "renderer/gl/draws.h"
-#include "renderer/quad.h"
+#include "renderer/primitives/quad/quad.h"
 #include "renderer/surface/egl.h"
 
 // Past this many rows, counting those in view would cost more than drawing them on a GPU.
@@ -12,6 +12,7 @@ typedef struct Gl {
     Egl egl;
     Caches caches;
     Draws draws;
+    Image drawn;
     GLuint color, depth; // renderbuffers
     int width, height;   // theirs, or 0
     GLint largest[2];
@@ -68,14 +69,14 @@ static void set_blend(Blend blend, bool starts_pass) {
     glBlendFunc(GL_ONE, blend == BLEND_ALPHA ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE);
 }
 
-static bool read_depth(Image *image, const Pass *pass) {
+static bool read_depth(Image *image, const Layer *pass) {
     uint32_t *keys = mem_alloc(image_area(image) * sizeof *keys);
     if (!keys)
         return false;
     glReadPixels(0, 0, image->width, image->height, GL_DEPTH_COMPONENT, GL_FLOAT, keys);
     for (size_t i = 0; i < image_area(image); i++)
         if (keys[i] != KEY_CLEAR)
-            image->depth[i] = pass_distance(pass, keys[i]);
+            image->depth[i] = layer_distance(pass, keys[i]);
     mem_release(keys);
     return true;
 }
@@ -83,19 +84,19 @@ static bool read_depth(Image *image, const Pass *pass) {
 static bool draw_spans(Gl *gl, const Plan *plan, Parameters *parameters, Image *image,
                        DrawStats *stats) {
     const Span *spans = plan->spans.items;
-    clear_color(plan->frame->background);
+    clear_color(plan->frame->setting.background);
     for (size_t i = 0; image->depth && i < image_area(image); i++)
         image->depth[i] = INFINITY;
     for (size_t first = 0, end = 0; first < plan->spans.count; first = end) {
         const Item *item = spans[first].item;
-        while (end < plan->spans.count && spans[end].item->pass == item->pass &&
+        while (end < plan->spans.count && spans[end].item->layer == item->layer &&
                spans[end].item->blend == item->blend)
             end++;
-        set_blend(item->blend, !first || spans[first - 1].item->pass != item->pass);
+        set_blend(item->blend, !first || spans[first - 1].item->layer != item->layer);
         if (!draws_issue(&gl->draws, plan, parameters, first, end, stats))
             return false;
         if (image->depth && item->blend == BLEND_OPAQUE &&
-            !read_depth(image, &plan->passes.items[item->pass]))
+            !read_depth(image, &plan->layers.items[item->layer]))
             return false;
     }
     return true;
@@ -134,9 +135,12 @@ static void forget_storage(Gl *gl) {
     no_errors();
 }
 
-static bool gl_draw(Backend *backend, const Plan *plan, Image *image, DrawStats *stats) {
+static bool gl_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
     Gl *gl = (Gl *)backend;
-    if (plan->width > gl->largest[0] || plan->height > gl->largest[1])
+    Image *image = &gl->drawn;
+    image_finish(image);
+    if (plan->width > gl->largest[0] || plan->height > gl->largest[1] ||
+        !image_init(image, plan->width, plan->height, plan->drawing.depth))
         return false;
     Parameters *parameters = mem_alloc(plan->spans.count * sizeof *parameters);
     gl->caches.records.sent_bytes = 0;
@@ -159,8 +163,16 @@ static bool gl_draw(Backend *backend, const Plan *plan, Image *image, DrawStats 
     return false;
 }
 
+static bool gl_read(Backend *backend, const Plan *plan, Image *image) {
+    Gl *gl = (Gl *)backend;
+    *image = gl->drawn;
+    gl->drawn = (Image){0};
+    return plan->supersample == 1 || image_reduce(image, plan->supersample);
+}
+
 static void gl_destroy(Backend *backend) {
     Gl *gl = (Gl *)backend;
+    image_finish(&gl->drawn);
     forget_storage(gl);
     egl_finish(&gl->egl);
     mem_release(gl);
@@ -174,7 +186,7 @@ Backend *gl_backend_create(bool hardware_only, Error *error) {
         mem_release(gl);
         return NULL;
     }
-    gl->backend = (Backend){gl_draw, gl_destroy};
+    gl->backend = (Backend){gl_draw, gl_read, gl_destroy};
     init_framebuffer(gl);
     heap_init(&gl->caches.records, UNIT_RECORDS, sizeof(Texel));
     heap_init(&gl->caches.sheets, UNIT_SHEETS, sizeof(uint32_t));

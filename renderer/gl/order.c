@@ -1,7 +1,7 @@
 #include "renderer/gl/order.h"
 
-#include "renderer/quad.h"
-#include "renderer/sort.h"
+#include "renderer/frame/sort.h"
+#include "renderer/primitives/quad/quad.h"
 
 #include <glad/gl.h>
 

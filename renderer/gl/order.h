@@ -1,7 +1,7 @@
 // Element buffers: the order in which a draw's sprites are drawn.
 #pragma once
 
-#include "renderer/plan.h"
+#include "renderer/frame/plan.h"
 
 enum { QUAD_INDICES = 6 };
 

@@ -1,7 +1,7 @@
 // A span's rows, baked into the texels that shaders/pose.glsl reads.
 #pragma once
 
-#include "renderer/plan.h"
+#include "renderer/frame/plan.h"
 
 typedef union Texel {
     float floats[4];

@@ -1,7 +1,7 @@
 #include "renderer/model/chunk.h"
 
+#include "base/lanes.h"
 #include "base/vector.h"
-#include "renderer/lanes.h"
 
 #include <math.h>
 #include <stdatomic.h>

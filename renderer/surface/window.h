@@ -3,7 +3,7 @@
 // any thread may call the rest.
 #pragma once
 
-#include "renderer/image.h"
+#include "renderer/image/image.h"
 
 // The first five follow the order of the protocol's choices.
 typedef enum InputType {

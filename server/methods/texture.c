@@ -2,7 +2,7 @@
 #include "server/methods/families.h"
 
 #include "protocol/limits.h"
-#include "renderer/image.h"
+#include "renderer/image/image.h"
 
 static bool read_pixels(const Array *array, Sheet *sheet, Error *error) {
     const size_t *shape = array->shape;

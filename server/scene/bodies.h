@@ -1,7 +1,7 @@
 // Sprites as solids in the world, for queries and collisions.
 #pragma once
 
-#include "renderer/camera.h"
+#include "renderer/frame/camera.h"
 
 typedef struct Body {
     double center[3];

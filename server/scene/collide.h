@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/vector.h"
-#include "renderer/camera.h"
-#include "renderer/sort.h"
+#include "renderer/frame/camera.h"
+#include "renderer/frame/sort.h"
 
 typedef struct Collision {
     Object a, b; // `b.sprites` is NULL for pairs within `a`

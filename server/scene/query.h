@@ -2,7 +2,7 @@
 // it.
 #pragma once
 
-#include "renderer/frame.h"
+#include "renderer/frame/frame.h"
 
 typedef enum RegionKind { REGION_SPHERE, REGION_BOX, REGION_RAY, REGION_RECT } RegionKind;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "renderer/frame.h"
+#include "renderer/frame/frame.h"
 #include "server/scene/grid.h"
 
 typedef struct NamedTexture {

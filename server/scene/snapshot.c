@@ -61,7 +61,7 @@ static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
     if (!gathering.frame)
         return NULL;
     gathering.frame->time = scene->time;
-    gathering.frame->background = scene->stage.backdrop.background;
+    gathering.frame->setting.background = scene->stage.backdrop.background;
     scene_update_grid(scene);
     size_t active =
         grid_visit(&scene->grid, &(GridVisitor){gathering_meets, gather_entry, &gathering});

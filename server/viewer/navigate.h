@@ -1,7 +1,7 @@
 // Camera moves. Distances are in the pixels of a frame of the given size.
 #pragma once
 
-#include "renderer/camera.h"
+#include "renderer/frame/camera.h"
 
 // Turns about the target, keeping `up` upright.
 void camera_orbit(Camera *camera, double across, double down, int height);

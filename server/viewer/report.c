@@ -3,8 +3,8 @@
 
 #include "base/color.h"
 #include "base/log.h"
+#include "server/overlay/guides.h"
 #include "server/server.h"
-#include "server/viewer/guides.h"
 
 #define REFUSAL_SECONDS 15
 #define NOTICE_SECONDS 4

@@ -2,7 +2,7 @@
 // folder.
 #include "../unit/check.h"
 
-#include "renderer/image.h"
+#include "renderer/image/image.h"
 #include "server/record/recorder.h"
 
 static void save(const char *name, size_t number, const Writer *writer) {

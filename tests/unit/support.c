@@ -152,8 +152,10 @@ uint64_t scene_digest(Scene *scene) {
         scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, NULL, NULL);
     Image image;
     Hit hit;
-    CHECK(renderer_draw(renderer, frame, 1 + (int)(scene->stage.steps % 2), true, &image,
-                        &(DrawStats){0}));
+    Drawing drawing = {
+        .frame = frame, .supersample = 1 + (int)(scene->stage.steps % 2), .depth = true};
+    DrawStats stats;
+    CHECK(renderer_draw(renderer, &drawing, &stats) && renderer_read(renderer, &image, &stats));
     CHECK(frame_pick(frame, scene->width / 2.0, scene->height / 2.0, &hit));
     hash = hash_bytes(hash + hit.index, image.pixels, image_area(&image) * sizeof *image.pixels);
     image_finish(&image);

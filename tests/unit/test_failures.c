@@ -51,10 +51,13 @@ static bool draw_and_search(Scene *scene, size_t unused) {
     Findings findings = {0};
     Collision collision = {
         .a = node_object(scene_find(scene, text_of("7"))), .rectangles = true, .limit = 99};
-    bool ok =
-        renderer && frame && renderer_draw(renderer, frame, 2, true, &image, &(DrawStats){0}) &&
-        code_images(&image) && frame_pick(frame, 40, 40, &(Hit){0}) &&
-        frame_query(frame, &(Region){.radius = 99}, 99, &findings) && collision_find(&collision);
+    bool ok = renderer && frame &&
+              renderer_draw(renderer, &(Drawing){.frame = frame, .supersample = 2, .depth = true},
+                            &(DrawStats){0}) &&
+              renderer_read(renderer, &image, &(DrawStats){0}) && code_images(&image) &&
+              frame_pick(frame, 40, 40, &(Hit){0}) &&
+              frame_query(frame, &(Region){.radius = 99}, 99, &findings) &&
+              collision_find(&collision);
     VECTOR_FINISH(&findings.hits);
     VECTOR_FINISH(&collision.pairs);
     image_finish(&image);

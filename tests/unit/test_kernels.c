@@ -1,8 +1,9 @@
 // The portable kernels, on whatever machine this is, against a plain loop. The build for Arm runs
 // this under emulation, so it links only the rasteriser.
 #include "base/color.h"
-#include "renderer/backend.h"
-#include "renderer/quad.h"
+#include "renderer/frame/backend.h"
+#include "renderer/plan.h"
+#include "renderer/primitives/quad/quad.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,12 +61,12 @@ int main(void) {
     size_t wrong = 0;
     for (Blend blend = BLEND_OPAQUE; blend <= BLEND_ADDITIVE; blend++) {
         Object object = {make_sprites(blend), NULL};
-        Frame frame = {
-            0, camera_of_screen(WIDTH, HEIGHT), WIDTH, HEIGHT, COLOR_ALPHA, {&object, 1, 1}};
+        Frame frame = {0, camera_of_screen(WIDTH, HEIGHT), WIDTH,          HEIGHT,
+                       1, {.background = COLOR_ALPHA},     {&object, 1, 1}};
         Plan plan = {0};
         Image image = {0};
-        if (!plan_build(&plan, &frame, 1, NULL) || !image_init(&image, WIDTH, HEIGHT, false) ||
-            !cpu->draw(cpu, &plan, &image, &(DrawStats){0}))
+        if (!plan_build(&plan, &(Drawing){.frame = &frame, .supersample = 1}, NULL) ||
+            !cpu->draw(cpu, &plan, &(DrawStats){0}) || !cpu->read(cpu, &plan, &image))
             abort();
         for (int i = 0; i < WIDTH * HEIGHT; i++)
             wrong += image.pixels[i] != expected_pixel(object.sprites, i % WIDTH, i / WIDTH);

@@ -1,7 +1,7 @@
 // One sprite's footprint on the screen. shaders/quad.glsl is this file's twin.
 #pragma once
 
-#include "renderer/pose.h"
+#include "renderer/frame/pose.h"
 
 // Pixels are sampled this far right of and below their centres. That puts a centre that lies on a
 // left or top edge inside, and one on a right or bottom edge outside, whatever the rounding.

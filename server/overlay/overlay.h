@@ -2,7 +2,7 @@
 // thread can draw it, and it is drawn on the finished pixels, so it is alike on every back end.
 #pragma once
 
-#include "renderer/backend.h"
+#include "renderer/frame/backend.h"
 
 #define DOT "  \u00b7  " // between the items of a line
 

@@ -1,8 +1,8 @@
-#include "server/viewer/overlay.h"
+#include "server/overlay/overlay.h"
 
 #include "base/color.h"
-#include "server/viewer/canvas.h"
-#include "server/viewer/guides.h"
+#include "server/overlay/canvas.h"
+#include "server/overlay/guides.h"
 
 #include <stdio.h>
 

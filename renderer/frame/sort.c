@@ -1,4 +1,4 @@
-#include "renderer/sort.h"
+#include "renderer/frame/sort.h"
 
 #include "base/vector.h"
 

@@ -1,4 +1,4 @@
-#include "server/viewer/guides.h"
+#include "server/overlay/guides.h"
 
 #include "base/color.h"
 #include "server/scene/rows.h"
@@ -207,8 +207,8 @@ bool guides_add(Frame *frame, const Backdrop *backdrop, int supersample, double 
         return true;
     // A line is one pixel wide, or else made of the smallest discs that keep their shape.
     bool smooth = supersample > 1 || density >= 1.5;
-    Pen pen = {.background = frame->background, .spacing = smooth ? 0.5 : 1};
-    uint32_t ink = color_is_light(frame->background) ? COLOR_ALPHA : COLOR_WHITE;
+    Pen pen = {.background = frame->setting.background, .spacing = smooth ? 0.5 : 1};
+    uint32_t ink = color_is_light(frame->setting.background) ? COLOR_ALPHA : COLOR_WHITE;
     view_init(&pen.view, &frame->camera, frame->width, frame->height);
     // Lines that coincide would fight for depth, so axes win over the box, and that over the grid.
     pen.margin = view_height(frame) / frame->height / 2;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/color.h"
-#include "renderer/lanes.h"
-#include "renderer/quad.h"
+#include "base/lanes.h"
+#include "renderer/primitives/quad/quad.h"
 
 // Callers pass a constant look, so that each gets a loop with only its own work in it.
 typedef enum Look { LOOK_DISC, LOOK_SQUARE, LOOK_SPHERE, LOOK_GLOW, LOOK_TEXTURE, LOOK_SOLID } Look;

@@ -1,6 +1,6 @@
 // These bytes come from the network, so they go to libspng and libjpeg-turbo, which are fuzzed
 // upstream, rather than to stb_image, whose packaged JPEG reader writes out of bounds.
-#include "renderer/image.h"
+#include "renderer/image/image.h"
 
 #include "base/vector.h"
 

@@ -1,4 +1,4 @@
-#include "server/viewer/canvas.h"
+#include "server/overlay/canvas.h"
 
 #include "base/color.h"
 #include "base/vector.h"

@@ -1,4 +1,4 @@
-#include "renderer/frame.h"
+#include "renderer/frame/frame.h"
 
 static void frame_finish(void *block) {
     Frame *frame = block;
@@ -8,7 +8,10 @@ static void frame_finish(void *block) {
 }
 
 Frame *frame_create(void) {
-    return mem_object(sizeof(Frame), frame_finish);
+    Frame *frame = mem_object(sizeof *frame, frame_finish);
+    if (frame)
+        frame->scale = 1;
+    return frame;
 }
 
 bool frame_add(Frame *frame, Object object) {

@@ -1,4 +1,4 @@
-#include "renderer/camera.h"
+#include "renderer/frame/camera.h"
 
 #include "base/vector.h"
 

@@ -1,4 +1,4 @@
-#include "renderer/image.h"
+#include "renderer/image/image.h"
 
 #include "base/vector.h"
 

@@ -1,7 +1,7 @@
 // A run of sprites, as the view sees them. shaders/pose.glsl is this file's twin.
 #pragma once
 
-#include "renderer/plan.h"
+#include "renderer/frame/plan.h"
 
 #include <stdalign.h>
 

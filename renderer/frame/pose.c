@@ -1,4 +1,4 @@
-#include "renderer/pose.h"
+#include "renderer/frame/pose.h"
 
 #include "base/color.h"
 

@@ -1,4 +1,4 @@
-#include "renderer/quad.h"
+#include "renderer/primitives/quad/quad.h"
 
 #include "base/color.h"
 

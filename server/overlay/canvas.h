@@ -1,7 +1,7 @@
 // Rectangles and text on a finished picture. Coordinates are in points: pixels over the density.
 #pragma once
 
-#include "renderer/image.h"
+#include "renderer/image/image.h"
 
 #include <stb_truetype.h>
 

@@ -1,0 +1,30 @@
+// What a back end does: runs a plan's passes into a target of its own, and reads that back.
+#pragma once
+
+#include "renderer/frame/plan.h"
+#include "renderer/image/image.h"
+
+typedef struct DrawStats {
+    size_t objects, sprites, draw_calls, upload_bytes;
+    double seconds;
+    bool sampled; // some rows were left out, for `most_rows`
+} DrawStats;
+
+typedef struct Backend Backend;
+
+// All of a back end's functions are called on the thread that created it. Those that return bool
+// are false if the frame needs more memory than there is, or more than the driver's limits allow.
+struct Backend {
+    // It sets the stats' `sprites`, `draw_calls` and `upload_bytes`. Also false once cancelled.
+    bool (*draw)(Backend *backend, const Plan *plan, DrawStats *stats);
+    // At most once after a `draw`, whose plan it is given. The new image has the frame's size,
+    // premultiplied colours, and what else the drawing asked for.
+    bool (*read)(Backend *backend, const Plan *plan, Image *image);
+    void (*destroy)(Backend *backend);
+};
+
+// NULL when memory runs out.
+Backend *cpu_backend_create(int threads);
+// NULL, with the cause in `error`, if there is no usable OpenGL. With `hardware_only`, a software
+// rasteriser does not count.
+Backend *gl_backend_create(bool hardware_only, Error *error);

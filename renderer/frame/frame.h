@@ -1,0 +1,53 @@
+// All that a picture depends on. A frame is a counted block, and never changes once it is shared.
+#pragma once
+
+#include "base/vector.h"
+#include "renderer/frame/camera.h"
+
+#include <stdatomic.h>
+
+enum { MOST_PLANES = 6 };
+
+// A box that may be tilted.
+typedef struct Cell {
+    double origin[3], vectors[3][3];
+} Cell;
+
+// What the `view` call says of how objects are drawn.
+typedef struct Setting {
+    uint32_t background;
+    double occlusion, outline;
+    double planes[MOST_PLANES][4]; // a world sprite shows if n.p <= d for each [n, d]
+    int plane_count;
+    Cell cell; // that `repeat` follows: `view.cell`, or else `view.box`
+    bool has_cell;
+} Setting;
+
+typedef struct Frame {
+    double time;
+    Camera camera;
+    int width, height;
+    double scale; // multiplies all that is measured in pixels
+    Setting setting;
+    VECTOR(Object) objects; // settled, in any order; the frame holds a reference to each
+} Frame;
+
+// How a frame is to be drawn.
+typedef struct Drawing {
+    const Frame *frame;
+    int supersample;
+    bool depth;                   // its depths will be read
+    const Sprites *field;         // the object whose density field will be read, or NULL
+    size_t most_rows;             // with more in view a fair sample is drawn; 0 for no limit
+    const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
+} Drawing;
+
+static inline bool drawing_cancelled(const Drawing *drawing) {
+    return drawing->cancelled && *drawing->cancelled;
+}
+
+// NULL when memory runs out.
+Frame *frame_create(void);
+// False when memory runs out.
+bool frame_add(Frame *frame, Object object);
+size_t frame_rows(const Frame *frame);

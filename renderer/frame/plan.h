@@ -1,0 +1,77 @@
+// A frame's objects in drawing order, cut down to the blocks that can show. Both back ends and
+// picking work from this.
+#pragma once
+
+#include "renderer/frame/frame.h"
+
+// Depths compare as 30-bit keys; a lesser one is nearer. See depth_key() in quad.h.
+enum { KEY_CLEAR = 0x3f800000 };
+
+// One layer of one space: it has a depth buffer to itself.
+typedef struct Layer {
+    const View *view;
+    bool screen;
+    // In an orthographic view an opaque sprite covers an older blended one of equal depth, although
+    // it is drawn first. The low bits of the keys carry that order.
+    uint32_t rank_mask;
+} Layer;
+
+// A layer's passes come in this order.
+typedef enum PassKind {
+    PASS_OPAQUE,
+    PASS_EFFECTS, // darkens what is opaque, by its depths; it has no spans
+    PASS_ALPHA,
+    PASS_ADDITIVE,
+    PASS_DENSITY, // of one object
+} PassKind;
+
+// One step of a frame.
+typedef struct Pass {
+    PassKind kind;
+    const Layer *layer;
+    size_t first_span, end_span;
+} Pass;
+
+typedef struct Item {
+    Instant now;
+    const View *view;
+    Blend blend;
+    uint32_t layer, rank_mask, rank;
+    uint32_t tint;
+    int supersample;
+    bool tilted;           // its quads are not parallel to the screen
+    float matrix[3][3];    // rows: view space from object space
+    float right[3], up[3]; // of a tilted quad, in view space
+    double size_scale;     // from the object's sizes to pixels, or else to view units
+} Item;
+
+// A block in view. A row is at matrix * (position - pivot) + offset, with the pivot so near that
+// the difference fits a float.
+typedef struct Span {
+    const Item *item;
+    size_t first; // its first row in the object
+    uint32_t rows;
+    float offset[3];
+    double pivot[3];
+} Span;
+
+// It points into itself and into the frame, so a copy is valid only while the original is.
+typedef struct Plan {
+    Drawing drawing;
+    const Frame *frame;
+    int width, height, supersample; // the sizes are supersampled
+    View world, screen;
+    VECTOR(Layer) layers;
+    VECTOR(Pass) passes;
+    VECTOR(Item) items;
+    VECTOR(Span) spans; // by pass, then oldest first
+    size_t rows;
+} Plan;
+
+// The distance along the view that a key stands for.
+float layer_distance(const Layer *layer, uint32_t key);
+
+// The viewer's own sprites have no id, and stay out of the statistics.
+static inline bool item_counts(const Item *item) {
+    return item->now.sprites->id;
+}
