@@ -1,17 +1,9 @@
 #include "base/log.h"
 
-#include <math.h>
-#include <poll.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <time.h>
-#include <unistd.h>
+#include "base/platform/file.h"
 
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
+#include <math.h>
+#include <stdarg.h>
 
 static void write_line(const char *format, va_list arguments) {
     char line[1024];
@@ -34,8 +26,7 @@ void log_limited(const char *format, ...) {
     allowance = fmin(BURST, allowance + now - last);
     last = now;
     // A full pipe that nobody reads would stop the server.
-    struct pollfd output = {.fd = STDERR_FILENO, .events = POLLOUT};
-    if (allowance < 1 || poll(&output, 1, 0) != 1) {
+    if (allowance < 1 || !file_has_room(stderr)) {
         skipped++;
         return;
     }

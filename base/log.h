@@ -1,7 +1,7 @@
-// Lines on standard error, and the monotonic clock that paces them.
+// Lines on standard error.
 #pragma once
 
-double seconds_now(void);
+#include "base/platform/clock.h"
 
 // From any thread. A client's text goes through text_show() first.
 void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));

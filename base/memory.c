@@ -1,7 +1,8 @@
 #include "base/memory.h"
 
-#include <malloc.h>
-#include <pthread.h>
+#include "base/platform/heap.h"
+#include "base/platform/thread.h"
+
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -19,11 +20,10 @@ typedef struct Header {
 enum { SPARE_COUNT = 8, SPARE_LEAST = 4 << 20 };
 
 static struct {
-    pthread_mutex_t lock;
     Header *blocks[SPARE_COUNT]; // oldest first
     size_t count;
     atomic_size_t bytes;
-} spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} spare; // under the global lock
 
 static atomic_size_t used, peak;
 static size_t limit = SIZE_MAX / 2;
@@ -44,35 +44,33 @@ static Header *spare_remove(size_t i) {
 
 static Header *spare_take(size_t size) {
     Header *header = NULL;
-    pthread_mutex_lock(&spare.lock);
+    lock_acquire(lock_global());
     for (size_t i = spare.count; i-- > 0 && !header;)
         if (spare.blocks[i]->size >= size && spare.blocks[i]->size <= size + size / 8)
             header = spare_remove(i);
-    pthread_mutex_unlock(&spare.lock);
+    lock_release(lock_global());
     return header;
 }
 
 static void spare_keep(Header *header) {
-    pthread_mutex_lock(&spare.lock);
+    lock_acquire(lock_global());
     Header *oldest = spare.count == SPARE_COUNT ? spare_remove(0) : NULL;
     spare.blocks[spare.count++] = header;
     spare.bytes += header->size;
-    pthread_mutex_unlock(&spare.lock);
+    lock_release(lock_global());
     free(oldest);
 }
 
 static void drop_spares(void) {
-    pthread_mutex_lock(&spare.lock);
+    lock_acquire(lock_global());
     while (spare.count)
         free(spare_remove(0));
-    pthread_mutex_unlock(&spare.lock);
+    lock_release(lock_global());
 }
 
 void mem_trim(void) {
     drop_spares();
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
+    heap_trim();
 }
 
 void mem_trim_if_receded(void) {
@@ -129,6 +127,13 @@ void *mem_alloc(size_t size) {
 
 void *mem_zalloc(size_t size) {
     return mem_object(size, NULL);
+}
+
+void *mem_zalloc_vital(size_t size) {
+    bool before = mem_overdraft(true);
+    void *block = mem_zalloc(size);
+    mem_overdraft(before);
+    return block;
 }
 
 void *mem_object(size_t size, MemFinish finish) {
@@ -195,13 +200,7 @@ bool mem_overdraft(bool on) {
 
 void mem_set_limit(size_t bytes) {
     limit = bytes;
-#ifdef __GLIBC__
-    // Each frame frees what the next one needs again, often on another thread. One heap that keeps
-    // its pages until mem_trim() spares them being faulted in every time.
-    mallopt(M_ARENA_MAX, 1);
-    mallopt(M_MMAP_THRESHOLD, SPARE_LEAST);
-    mallopt(M_TRIM_THRESHOLD, 512 << 20);
-#endif
+    heap_keep_pages(SPARE_LEAST);
 }
 
 size_t mem_limit(void) {

@@ -10,6 +10,8 @@ typedef void (*MemFinish)(void *block);
 // These return NULL when the budget or the system refuses. A new block has one reference.
 void *mem_alloc(size_t size);
 void *mem_zalloc(size_t size);
+// The same, but past the budget if need be: for small things whose number is limited.
+void *mem_zalloc_vital(size_t size);
 // A zeroed block whose `finish` runs when the last reference goes.
 void *mem_object(size_t size, MemFinish finish);
 void *mem_copy(const void *data, size_t size);

@@ -1,8 +1,10 @@
 #include "base/log.h"
+#include "base/platform/process.h"
+#include "base/platform/thread.h"
 #include "server/demo/demo.h"
 #include "server/server.h"
 
-#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static void announce(const Server *server) {
@@ -11,44 +13,43 @@ static void announce(const Server *server) {
 }
 
 // The address is announced once the demo is in place, so that a first screenshot shows it.
-static void *send_demo(void *argument) {
+static void send_demo(void *argument) {
     const Server *server = argument;
     Error error = {0};
     if (!demo_send(net_address(server->net), server->options.token, &error))
         log_line("the demo could not be shown: %s", error.message);
     announce(server);
-    return NULL;
 }
 
-static void *serve(void *server) {
+static void serve(void *server) {
     server_run(server);
-    return NULL;
 }
 
 // GLFW needs the main thread, so with a window the network gets another.
 static bool run(Server *server, Error *error) {
-    pthread_t demo, network;
+    Thread demo, network;
     Window *window = server->display.window;
-    bool demo_started = server->options.demo && !pthread_create(&demo, NULL, send_demo, server);
+    bool demo_started = server->options.demo && thread_start(&demo, send_demo, server);
     if (!demo_started)
         announce(server);
     if (!window) {
         server_run(server);
-    } else if (!pthread_create(&network, NULL, serve, server)) {
+    } else if (thread_start(&network, serve, server)) {
         window_run(window);
-        pthread_join(network, NULL);
+        thread_join(&network);
     } else {
         error_set(error, ERROR_LIMIT_EXCEEDED, "cannot start the network thread");
         net_stop(server->net);
     }
     if (demo_started)
-        pthread_join(demo, NULL);
+        thread_join(&demo);
     return !error->code;
 }
 
 int main(int count, char **arguments) {
     static Server server;
     Error error = {0};
+    process_prepare();
     Parsed parsed = options_parse(&server.options, count, arguments, &error);
     if (parsed == PARSED_WRONG)
         log_line("%s", error.message);

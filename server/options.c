@@ -1,8 +1,9 @@
 #include "server/options.h"
 
+#include "base/platform/file.h"
+#include "base/platform/machine.h"
 #include "protocol/limits.h"
 #include "protocol/schema.h"
-#include "server/machine.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -18,6 +19,7 @@ static const char HELP[] =
     "  --headless           open no window\n"
     "  --size WxH           the frame's size in pixels (1280x720)\n"
     "  --backend NAME       auto, gl or cpu; auto takes cpu where GL is software or absent\n"
+    "  --gpu N              which GPU a headless gl back end takes, counted from 0\n"
     "  --threads N          threads of the cpu back end (one for each core)\n"
     "  --max-memory SIZE    for the scene, buffers and replies, as in 2G (half the memory)\n"
     "  --max-message SIZE   for one message (256M)\n"
@@ -32,6 +34,7 @@ typedef enum Flag {
     FLAG_LISTEN,
     FLAG_SIZE,
     FLAG_BACKEND,
+    FLAG_GPU,
     FLAG_THREADS,
     FLAG_MAX_MEMORY,
     FLAG_MAX_MESSAGE,
@@ -46,9 +49,20 @@ typedef enum Flag {
 } Flag;
 
 static const char *const FLAGS[FLAG_COUNT] = {
-    "--listen",      "--size",       "--backend", "--threads", "--max-memory",
-    "--max-message", "--token-file", "--record",  "--play",    "--headless",
-    "--demo",        "--help",       "--version",
+    [FLAG_LISTEN] = "--listen",
+    [FLAG_SIZE] = "--size",
+    [FLAG_BACKEND] = "--backend",
+    [FLAG_GPU] = "--gpu",
+    [FLAG_THREADS] = "--threads",
+    [FLAG_MAX_MEMORY] = "--max-memory",
+    [FLAG_MAX_MESSAGE] = "--max-message",
+    [FLAG_TOKEN_FILE] = "--token-file",
+    [FLAG_RECORD] = "--record",
+    [FLAG_PLAY] = "--play",
+    [FLAG_HEADLESS] = "--headless",
+    [FLAG_DEMO] = "--demo",
+    [FLAG_HELP] = "--help",
+    [FLAG_VERSION] = "--version",
 };
 
 // Reads digits up to `end`, and returns what follows that, or NULL.
@@ -103,7 +117,7 @@ static bool set_token(Options *options, Text token, const char *source, Error *e
 
 static bool read_token(Options *options, const char *path, Error *error) {
     char bytes[2 * LONGEST_TOKEN];
-    FILE *file = fopen(path, "rbe");
+    FILE *file = file_open(path);
     if (!file)
         return INVALID(error, "--token-file: cannot read %s: %s", text_show_path(path).text,
                        strerror(errno));
@@ -132,6 +146,8 @@ static const char *parse_value(Options *options, Flag flag, const char *value) {
             if (!strcmp(value, BACKENDS[options->backend]))
                 return NULL;
         return "auto, gl or cpu";
+    case FLAG_GPU:
+        return parse_integer(value, '\0', 0, 1023, &options->gpu) ? NULL : "0 to 1023";
     case FLAG_THREADS:
         return parse_integer(value, '\0', 1, 1024, &options->threads) ? NULL : "1 to 1024";
     case FLAG_MAX_MEMORY:
@@ -179,6 +195,7 @@ Parsed options_parse(Options *options, int count, char **arguments, Error *error
                          .port = "7733",
                          .width = 1280,
                          .height = 720,
+                         .gpu = -1,
                          .threads = machine_cores(),
                          .max_memory = machine_memory() / 2,
                          .max_message = LIMIT_MESSAGE};

@@ -9,6 +9,7 @@ typedef struct Options {
     char host[256], port[8];
     bool headless, demo, sized;
     int width, height, threads;
+    int gpu; // -1 for any
     BackendChoice backend;
     size_t max_memory, max_message;
     char token[LONGEST_TOKEN + 1]; // empty for none

@@ -1,14 +1,12 @@
 #include "server/net/loop.h"
 
 #include "base/log.h"
+#include "base/platform/process.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-enum { SPARE_DESCRIPTORS = 8, TRIM_SECONDS = 10 };
+enum { STANDARD_INPUT = 0, SPARE_DESCRIPTORS = 8, TRIM_SECONDS = 10 };
 
 void format_address(const struct sockaddr_storage *address, char text[80]) {
     char host[64] = "?";
@@ -68,14 +66,7 @@ static bool listen_on(Net *net, Error *error) {
 
 // libuv drops new clients silently when descriptors run out, so connections stop short of that.
 static size_t count_free_descriptors(void) {
-    enum { ENOUGH = 4 * LIMIT_CONNECTIONS };
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = MAX(limit.rlim_cur, MIN(limit.rlim_max, ENOUGH));
-    setrlimit(RLIMIT_NOFILE, &limit);
-    size_t count = 0;
-    for (int descriptor = 0; descriptor < (int)MIN(limit.rlim_cur, ENOUGH); descriptor++)
-        count += fcntl(descriptor, F_GETFD) < 0;
+    size_t count = process_free_descriptors((size_t)4 * LIMIT_CONNECTIONS);
     return count > SPARE_DESCRIPTORS ? count - SPARE_DESCRIPTORS : 1;
 }
 
@@ -140,14 +131,16 @@ static void on_input(uv_poll_t *handle, int status, int events) {
     Net *net = handle->loop->data;
     char bytes[256];
     (void)events;
-    if (status < 0 || read(STDIN_FILENO, bytes, sizeof bytes) == 0) {
+    if (status < 0 ||
+        uv_fs_read(NULL, &(uv_fs_t){0}, STANDARD_INPUT,
+                   &(uv_buf_t){.base = bytes, .len = sizeof bytes}, 1, -1, NULL) == 0) {
         uv_poll_stop(handle);
         net->handlers.stop(net->handlers.context, "the program that started it has ended");
     }
 }
 
 void net_watch_stdin(Net *net) {
-    if (!uv_poll_init(&net->loop, &net->input, STDIN_FILENO))
+    if (!uv_poll_init(&net->loop, &net->input, STANDARD_INPUT))
         uv_poll_start(&net->input, UV_READABLE, on_input);
 }
 
@@ -161,7 +154,6 @@ Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *e
         mem_release(net);
         return NULL;
     }
-    signal(SIGPIPE, SIG_IGN);
     net->loop.data = net;
     net->options = *options;
     net->handlers = *handlers;
@@ -175,10 +167,8 @@ Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *e
     uv_timer_init(&net->loop, &net->housekeeping);
     uv_async_init(&net->loop, &net->wake, on_wake);
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
-        struct sigaction action = {0};
-        sigaction(SIGNALS[i], NULL, &action);
         uv_signal_init(&net->loop, &net->signals[i]);
-        if (SIGNALS[i] != SIGHUP || action.sa_handler != SIG_IGN) // nohup is respected
+        if (SIGNALS[i] != SIGHUP || !process_ignores_hangup())
             uv_signal_start_oneshot(&net->signals[i], on_signal, SIGNALS[i]);
     }
     if (listen_on(net, error))
@@ -240,9 +230,7 @@ static void end_job(uv_work_t *work, int status) {
 }
 
 bool net_work(Net *net, Job *job) {
-    bool before = mem_overdraft(true);
-    uv_work_t *work = mem_zalloc(sizeof *work);
-    mem_overdraft(before);
+    uv_work_t *work = mem_zalloc_vital(sizeof *work);
     if (!work)
         return false;
     work->data = job;

@@ -1,19 +1,16 @@
-#include "server/machine.h"
+#include "base/platform/machine.h"
 
 #include "base/vector.h"
 
-#include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
+#include <uv.h>
 
 int machine_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) ? (int)MAX(1, sysconf(_SC_NPROCESSORS_ONLN))
-                                                      : CPU_COUNT(&cores);
+    return (int)uv_available_parallelism();
 }
 
 // The least limit of a control group and its ancestors. `group` is cut down on the way.
@@ -33,8 +30,10 @@ static size_t group_limit(const char *root, char *group, const char *name) {
     return least;
 }
 
+// uv_get_constrained_memory() overlooks the limits of a group's ancestors, where schedulers set
+// them.
 size_t machine_memory(void) {
-    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    size_t memory = uv_get_total_memory();
     struct rlimit address_space;
     if (!getrlimit(RLIMIT_AS, &address_space))
         memory = MIN(memory, address_space.rlim_cur);

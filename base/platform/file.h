@@ -1,0 +1,19 @@
+// What standard C cannot say about files. Paths are UTF-8, streams are binary, and a failure sets
+// errno. A limit on file sizes is an error like a full disk.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+FILE *file_open(const char *path);
+// For writing. A pipe or a device is opened; any other file that exists is refused, with EEXIST.
+FILE *file_create(const char *path);
+// A file with no name, on disk, to write and read back.
+FILE *file_scratch(void);
+bool file_seek(FILE *file, uint64_t offset);
+// False for a stream, which has no end to go to.
+bool file_seek_end(FILE *file);
+uint64_t file_offset(FILE *file);
+// A short write would not block.
+bool file_has_room(FILE *file);

@@ -1,0 +1,23 @@
+#include "base/platform/heap.h"
+
+#include <malloc.h>
+
+#ifdef __GLIBC__
+// Each frame frees what the next one needs again, often on another thread. One heap that keeps its
+// pages spares them being faulted in every time.
+void heap_keep_pages(size_t large) {
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, (int)large);
+    mallopt(M_TRIM_THRESHOLD, 512 << 20);
+}
+
+void heap_trim(void) {
+    malloc_trim(0);
+}
+#else
+void heap_keep_pages(size_t large) {
+    (void)large;
+}
+
+void heap_trim(void) {}
+#endif

@@ -1,0 +1,33 @@
+#include "base/platform/process.h"
+
+#include "base/vector.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// Otherwise the next file or socket to be opened would take the stream's number.
+void process_prepare(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    signal(SIGPIPE, SIG_IGN);
+}
+
+bool process_ignores_hangup(void) {
+    struct sigaction action = {0};
+    sigaction(SIGHUP, NULL, &action);
+    return action.sa_handler == SIG_IGN;
+}
+
+size_t process_free_descriptors(size_t wanted) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = MAX(limit.rlim_cur, MIN(limit.rlim_max, wanted));
+    setrlimit(RLIMIT_NOFILE, &limit);
+    size_t count = 0;
+    for (int descriptor = 0; descriptor < (int)MIN(limit.rlim_cur, wanted); descriptor++)
+        count += fcntl(descriptor, F_GETFD) < 0;
+    return count;
+}
