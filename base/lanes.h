@@ -1,5 +1,5 @@
 // Vectors of as many lanes as the instructions in use hold. The compiler's vector extension maps
-// them to AVX2, SSE2 or NEON, and every lane computes the same on all three.
+// them to AVX-512, AVX2, SSE2 or NEON, and every lane computes the same on all of them.
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +10,33 @@
 #include <immintrin.h>
 #endif
 
-#ifdef __AVX2__
+// A source whose name starts with kernel_ is compiled once for each set of instructions, and names
+// what it exports with KERNEL(). Others declare all the versions, and use KERNEL_CHOSEN().
+#if defined KERNELS_FOR_avx512
+#define KERNEL(name) name##_avx512
+#elif defined KERNELS_FOR_avx2
+#define KERNEL(name) name##_avx2
+#else
+#define KERNEL(name) name##_portable
+#endif
+#define KERNEL_VERSIONS(name) name##_portable, name##_avx2, name##_avx512
+#ifdef __x86_64__
+#define KERNEL_CHOSEN(name)                                                                        \
+    (lanes_widest() == 16 ? name##_avx512 : lanes_widest() == 8 ? name##_avx2 : name##_portable)
+#else
+#define KERNEL_CHOSEN(name) name##_portable
+#endif
+
+// The most lanes that this processor's kernels have.
+int lanes_widest(void);
+
+enum { MOST_LANES = 16 };
+
+#if defined __AVX512F__
+enum { LANES = 16 };
+#define LANE_NUMBERS ((Ints){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+#define X86(name) _mm512_##name
+#elif defined __AVX2__
 enum { LANES = 8 };
 #define LANE_NUMBERS ((Ints){0, 1, 2, 3, 4, 5, 6, 7})
 #define X86(name) _mm256_##name
@@ -24,6 +50,7 @@ typedef float Floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t Ints __attribute__((vector_size(4 * LANES))); // also masks and colours
 typedef uint32_t Bits __attribute__((vector_size(4 * LANES)));
 typedef uint16_t Shorts __attribute__((vector_size(4 * LANES)));
+typedef long long Longs __attribute__((vector_size(4 * LANES))); // what intrinsics take
 
 #define LANES_INLINE static inline __attribute__((always_inline))
 
@@ -45,6 +72,14 @@ LANES_INLINE void ints_store(void *memory, Ints value) {
     memcpy(memory, &value, sizeof value);
 }
 
+LANES_INLINE Floats floats_load(const void *memory) {
+    return (Floats)ints_load(memory);
+}
+
+LANES_INLINE void floats_store(void *memory, Floats value) {
+    ints_store(memory, (Ints)value);
+}
+
 LANES_INLINE Floats to_floats(Ints value) {
     return __builtin_convertvector(value, Floats);
 }
@@ -55,16 +90,32 @@ LANES_INLINE Ints to_ints(Floats value) {
 }
 
 LANES_INLINE Ints choose(Ints mask, Ints yes, Ints no) {
-#ifdef __AVX2__
+#if defined __AVX2__ && !defined __AVX512F__
     return (Ints)_mm256_blendv_ps((Floats)no, (Floats)yes, (Floats)mask);
 #else
     return (mask & yes) | (~mask & no);
 #endif
 }
 
+LANES_INLINE Floats floats_choose(Ints mask, Floats yes, Floats no) {
+    return (Floats)choose(mask, (Ints)yes, (Ints)no);
+}
+
+// The mask whose lanes are the low bits.
+LANES_INLINE Ints mask_of_bits(unsigned bits) {
+#ifdef __AVX512F__
+    return (Ints)_mm512_movm_epi32((__mmask16)bits);
+#else
+    Ints own = ints_of(1) << LANE_NUMBERS;
+    return (ints_of((int32_t)bits) & own) == own;
+#endif
+}
+
 // A bit for each lane of a mask.
 LANES_INLINE unsigned mask_bits(Ints mask) {
-#ifdef __SSE2__
+#if defined __AVX512F__
+    return _mm512_movepi32_mask((Longs)mask);
+#elif defined __SSE2__
     return (unsigned)X86(movemask_ps)((Floats)mask);
 #else
     mask &= ints_of(1) << LANE_NUMBERS;
@@ -106,20 +157,53 @@ LANES_INLINE Floats floats_sqrt(Floats value) {
 // Loads the items at `index` and those just after them.
 LANES_INLINE void load_pairs(const uint32_t *items, Ints index, Ints *first, Ints *second) {
 #ifdef __AVX2__
-    // Plain loads beat the gather instruction, which microcode updates have slowed.
-    __m128 pairs[4];
-    for (size_t i = 0; i < 4; i++)
-        pairs[i] =
-            _mm_loadh_pi((__m128)_mm_loadl_epi64((const void *)&items[(uint32_t)index[2 * i]]),
-                         (const void *)&items[(uint32_t)index[2 * i + 1]]);
+    // Plain loads beat the gather instruction, which microcode updates have slowed. The indices go
+    // through memory, as taking them from a register is slower still.
+    uint32_t at[LANES];
+    ints_store(at, index);
+    __asm__("" : "+m"(at));
+    __m128 pairs[LANES / 2];
+    for (size_t i = 0; i < LANES / 2; i++)
+        pairs[i] = _mm_loadh_pi((__m128)_mm_loadl_epi64((const void *)&items[at[2 * i]]),
+                                (const void *)&items[at[2 * i + 1]]);
+#ifdef __AVX512F__
+    Floats low = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_set_m128(pairs[2], pairs[0])),
+                                    _mm256_set_m128(pairs[6], pairs[4]), 1);
+    Floats high = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_set_m128(pairs[3], pairs[1])),
+                                     _mm256_set_m128(pairs[7], pairs[5]), 1);
+#else
     Floats low = _mm256_set_m128(pairs[2], pairs[0]), high = _mm256_set_m128(pairs[3], pairs[1]);
-    *first = (Ints)_mm256_shuffle_ps(low, high, 0x88);
-    *second = (Ints)_mm256_shuffle_ps(low, high, 0xdd);
+#endif
+    *first = (Ints)X86(shuffle_ps)(low, high, 0x88);
+    *second = (Ints)X86(shuffle_ps)(low, high, 0xdd);
 #else
     const int32_t *at = (const int32_t *)items;
     *first = (Ints){at[index[0]], at[index[1]], at[index[2]], at[index[3]]};
     *second = (Ints){at[index[0] + 1], at[index[1] + 1], at[index[2] + 1], at[index[3] + 1]};
 #endif
+}
+
+// a * b / 65536, rounded down.
+LANES_INLINE Shorts shorts_scale(Shorts a, Shorts b) {
+#ifdef __SSE2__
+    return (Shorts)X86(mulhi_epu16)((Longs)a, (Longs)b);
+#else
+    Bits low = ((Bits)a & 0xffff) * ((Bits)b & 0xffff), high = ((Bits)a >> 16) * ((Bits)b >> 16);
+    return (Shorts)(low >> 16 | (high & 0xffff0000));
+#endif
+}
+
+// Stops at 65535.
+LANES_INLINE Shorts shorts_add(Shorts a, Shorts b) {
+#ifdef __SSE2__
+    return (Shorts)X86(adds_epu16)((Longs)a, (Longs)b);
+#else
+    return (a + b) | (Shorts)(a + b < a);
+#endif
+}
+
+LANES_INLINE Ints unit_to_byte(Floats value) {
+    return to_ints(floats_min(floats_max(value, floats_of(0)), floats_of(1)) * 255 + 0.5F);
 }
 
 // Colours with 16 bits to a channel, so that products fit.
@@ -162,7 +246,6 @@ LANES_INLINE Colors colors_mix(Colors a, Colors b, Ints weight) {
 LANES_INLINE Ints colors_add(Ints a, Ints b) {
     typedef uint8_t Bytes __attribute__((vector_size(4 * LANES)));
 #ifdef __SSE2__
-    typedef long long Longs __attribute__((vector_size(4 * LANES)));
     Bytes sum = (Bytes)X86(adds_epu8)((Longs)a, (Longs)b);
 #else
     Bytes sum = (Bytes)a + (Bytes)b;

@@ -3,6 +3,7 @@
 // pixels do not depend on how many threads there are.
 #pragma once
 
+#include "base/lanes.h"
 #include "renderer/frame/backend.h"
 #include "renderer/frame/sort.h"
 #include "renderer/primitives/quad/quad.h"
@@ -125,9 +126,3 @@ void bin_slice_portable(void *work, size_t index);
 void draw_tile_portable(void *work, size_t index);
 void bin_slice_avx2(void *work, size_t index);
 void draw_tile_avx2(void *work, size_t index);
-
-#ifdef SPRITECAST_AVX2_KERNELS
-#define KERNEL(name) name##_avx2
-#else
-#define KERNEL(name) name##_portable
-#endif

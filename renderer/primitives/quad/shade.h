@@ -123,10 +123,6 @@ LANES_INLINE Colors sampler_read(const Sampler *sampler, const Fragments *f) {
     return sampler->white ? colors_gray(colors_alpha(texels)) : texels;
 }
 
-LANES_INLINE Ints unit_to_byte(Floats value) {
-    return to_ints(floats_min(floats_max(value, floats_of(0)), floats_of(1)) * 255 + 0.5F);
-}
-
 // The shape's or the texture's own colours, premultiplied.
 LANES_INLINE Colors fragments_surface(const Quad *quad, Look look, bool tilted, const Fragments *f,
                                       Sampler *sampler) {
