@@ -17,6 +17,9 @@ bool image_init(Image *image, int width, int height, bool depth) {
 void image_finish(Image *image) {
     mem_release(image->pixels);
     mem_release(image->depth);
+    mem_release(image->fields.field);
+    mem_release(image->fields.weights);
+    mem_release(image->fields.ranges);
     *image = (Image){0};
 }
 
@@ -61,6 +64,8 @@ bool image_reduce(Image *image, int factor) {
         if (small.depth)
             nearest_row(image->depth + at * area, (size_t)factor, small.depth + at, width);
     }
+    small.fields = image->fields;
+    image->fields = (Fields){0};
     image_finish(image);
     *image = small;
     return true;

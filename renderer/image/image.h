@@ -4,15 +4,40 @@
 #include "base/error.h"
 #include "base/text.h"
 
-// Both arrays are counted blocks, in rows from the top.
+// How a density object was coloured.
+typedef struct FieldRange {
+    uint64_t serial; // the object's
+    double range[2]; // as in effect, in the field's units
+    bool mean;       // those units are its values'; otherwise weight for each square unit
+} FieldRange;
+
+// What a frame's density passes measured.
+typedef struct Fields {
+    float *field;       // of the object that the drawing named, or NULL. A mean is NaN where clear
+    float *weights;     // if `field` is a mean, the weight for each square unit behind it; or NULL
+    double pixel_area;  // with `field`
+    FieldRange *ranges; // one for each density object in view
+    size_t range_count;
+} Fields;
+
+// All arrays are counted blocks, and those of pixels are in rows from the top.
 typedef struct Image {
     int width, height;
     uint32_t *pixels;
     float *depth; // or NULL
+    Fields fields;
 } Image;
 
 static inline size_t image_area(const Image *image) {
     return (size_t)image->width * (size_t)image->height;
+}
+
+// NULL unless the object with this serial was drawn as a density.
+static inline const FieldRange *fields_range(const Fields *fields, uint64_t serial) {
+    for (size_t i = 0; i < fields->range_count; i++)
+        if (fields->ranges[i].serial == serial)
+            return &fields->ranges[i];
+    return NULL;
 }
 
 // Its contents are not initialised. False when memory runs out.

@@ -1,0 +1,31 @@
+// The passes that need the whole picture, for a target in main memory. Their pixels depend neither
+// on the number of threads nor on the instruction set.
+#pragma once
+
+#include "base/pool.h"
+#include "renderer/frame/plan.h"
+#include "renderer/image/image.h"
+
+// At the plan's supersampled size, in rows from the top.
+typedef struct Target {
+    int width, height;
+    uint32_t *color; // premultiplied
+    int32_t *keys;   // the layer's depth keys, KEY_CLEAR where empty; NULL if nothing is opaque
+} Target;
+
+// What density passes keep from frame to frame. Zeroed, it is empty.
+typedef struct Densities {
+    VECTOR(struct HeldRange) held; // the least recently drawn first
+    float *field, *weights;        // of the drawing's `field`, until they are read
+} Densities;
+
+// These three are false when memory runs out, or the drawing is cancelled.
+
+// PASS_EFFECTS: occlusion and outlines.
+bool effects_apply(const Plan *plan, const Pass *pass, Target *target, Pool *pool);
+// PASS_DENSITY. It reads the keys, and leaves them as they are.
+bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target, Pool *pool);
+// Sets `image->fields`, at most once after each frame, whether or not that had a density pass.
+bool densities_read(Densities *state, const Plan *plan, Image *image);
+
+void densities_finish(Densities *state);
