@@ -1,20 +1,48 @@
-// Rectangles and text on a finished picture. Coordinates are in points: pixels over the density.
+// Shapes and text on a finished picture. Coordinates are in points: pixels over the density.
+// Colours have straight alpha.
 #pragma once
 
+#include "renderer/font/font.h"
 #include "renderer/image/image.h"
 
-#include <stb_truetype.h>
+// In points.
+#define MARGIN 12.0
+#define PAD 7.0
+#define TEXT 14.0
+#define LINE 19.0
+
+// Colours that suit a background. A panel has the background's own, so it shows only over sprites.
+typedef struct Theme {
+    uint32_t edge, ink, quiet, warning, panel;
+} Theme;
 
 typedef struct Canvas {
     Image *image;
     double density, width, height;
-    stbtt_fontinfo font;
+    Theme theme;
+    Font font;
 } Canvas;
 
-void canvas_init(Canvas *canvas, Image *image, double density);
-// Colours have straight alpha.
+void canvas_init(Canvas *canvas, Image *image, double density, uint32_t background);
+// Its edges are moved to those of pixels, and it is never thinner than one.
 void canvas_fill(Canvas *canvas, double x, double y, double width, double height, double radius,
                  uint32_t color);
-// `y` is the top of the line, which is `size` high. Returns the width; alpha 0 only measures.
+// A smooth line with square ends, whose width changes evenly from one end to the other.
+void canvas_taper(Canvas *canvas, const double from[2], const double to[2], double from_width,
+                  double to_width, uint32_t color);
+void canvas_line(Canvas *canvas, double x0, double y0, double x1, double y1, double width,
+                 uint32_t color);
+
+// The first line of `text`. `y` is the top of the line, which is `size` high. Returns the width.
 double canvas_text(Canvas *canvas, double x, double y, double size, uint32_t color,
                    const char *text);
+double canvas_text_width(double size, const char *text);
+
+// A panel that hides what is behind it.
+void canvas_card(Canvas *canvas, double x, double y, double width, double height);
+// One line on a panel, which is 2 * PAD wider and PAD higher than the text.
+void canvas_chip(Canvas *canvas, double x, double y, double size, uint32_t ink, const char *text);
+// Chips one below another, from `y` at the left margin. Text that is wider than `width` is broken
+// where it has `gap`. Returns where the next would go.
+double canvas_paragraph(Canvas *canvas, double y, double width, double size, uint32_t ink,
+                        const char *text, const char *gap);

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "renderer/frame/backend.h"
+#include "server/overlay/figure.h"
 
 #define DOT "  \u00b7  " // between the items of a line
-
-enum { LEGEND_STEPS = 160 };
 
 typedef struct Label {
     double x, y; // in pixels
@@ -17,17 +16,12 @@ typedef struct Label {
 typedef struct Overlay {
     double density;
     uint32_t background;
-    char title[80];
+    Figure figure;
     char step[128], figures[128]; // the HUD's line has the count of sprites between them
     size_t sprites;
     char refusal[256], notice[256];
-    char address[80];   // while the scene is empty
-    Label axes[3], tip; // a tip has several lines
-    struct {
-        char name[80];
-        double range[2];
-        uint32_t colors[LEGEND_STEPS];
-    } legend;
+    char address[80]; // while the scene is empty
+    Label tip;        // it has several lines
     struct {
         char text[128];
         double share;

@@ -1,7 +1,6 @@
 // Gathers what the overlay and the window's title say.
 #include "server/viewer/viewer.h"
 
-#include "base/color.h"
 #include "base/log.h"
 #include "server/overlay/guides.h"
 #include "server/server.h"
@@ -92,37 +91,6 @@ static void report_tip(const Hover *hover, const Frame *frame, Label *tip) {
           digits, at[0], digits, at[1], digits, at[2], value);
 }
 
-static void report_legend(Node *node, Overlay *overlay) {
-    const Sprites *sprites = node_object(node).sprites;
-    size_t count;
-    const uint32_t *colors = style_colormap(&sprites->style, &count);
-    Text name = *sprites->id; // of "flow.csv: speed", only the quantity
-    for (size_t i = name.size; i > 2 && name.size == sprites->id->size; i--)
-        if (!memcmp(name.data + i - 3, ": ", 2))
-            name = (Text){name.data + i - 1, name.size - i + 1};
-    PRINT(overlay->legend.name, "%s", text_show(name).text);
-    sprites_value_range(sprites, overlay->legend.range);
-    for (int i = 0; i < LEGEND_STEPS; i++)
-        overlay->legend.colors[i] = colormap_color(colors, count, (double)i / (LEGEND_STEPS - 1));
-}
-
-static void report_axes(const Frame *frame, Overlay *overlay) {
-    View view;
-    view_init(&view, &frame->camera, frame->width, frame->height);
-    for (int axis = 0; axis < (frame->camera.has_rect ? 2 : 3); axis++) {
-        double tip[3] = {0}, length = tip[axis] = guides_axis_length(frame);
-        view_from_world(&view, tip, tip);
-        double zoom = view.focal / (view.orthographic ? 1 : tip[2]);
-        Label *label = &overlay->axes[axis];
-        bool end_on = fabs(view.axes[2][axis]) > 0.99; // its label would cover the others' roots
-        if (!end_on && zoom > 0 && fabs(tip[0]) * zoom < view.center[0] &&
-            fabs(tip[1]) * zoom < view.center[1]) {
-            *label = (Label){tip[0] * zoom + view.center[0], tip[1] * zoom + view.center[1], ""};
-            PRINT(label->text, "%c = %g", 'x' + axis, length);
-        }
-    }
-}
-
 Overlay *viewer_overlay(Server *server, const Shot *shot, double density) {
     const Frame *frame = shot->frame;
     const Backdrop *backdrop = &server->scene.stage.backdrop;
@@ -135,18 +103,12 @@ Overlay *viewer_overlay(Server *server, const Shot *shot, double density) {
     overlay->help = viewer->help && shot->interactive;
     overlay->keys_need_ctrl = server->events >> EVENT_KEY & 1;
     PRINT(overlay->notice, "%s", viewer->notice);
-    Node *legend = backdrop->legend ? scene_find(&server->scene, *backdrop->legend) : NULL;
-    if (legend && legend->sprites->widths[COLUMN_VALUE])
-        report_legend(legend, overlay);
-    if (backdrop->axes)
-        report_axes(frame, overlay);
+    figure_describe(&overlay->figure, &server->scene, frame);
     if (!backdrop->hud)
         return overlay;
     report_hud(server, overlay);
     if (shot->interactive || !server->player) // a video of a recording has no use for them
         report_figures(server, overlay);
-    if (backdrop->title)
-        PRINT(overlay->title, "%s", text_show(*backdrop->title).text);
     if (server->player && shot->interactive)
         report_timeline(server, overlay);
     if (viewer->hover.hit.object.sprites && shot->interactive)

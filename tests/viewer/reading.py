@@ -17,8 +17,9 @@ FINE = 8
 def _letterings(text, size):
     """The text's coverage, for each quarter of a pixel at which it may start."""
     font = ImageFont.truetype(FONT, size * FINE * EM / LINE)
-    unhinted = ImageFont.truetype(FONT, EM)
-    pens = np.cumsum([0, *map(unhinted.getlength, text)]) * size * FINE / LINE
+    unhinted = ImageFont.truetype(FONT, EM)  # It kerns, as the server does.
+    starts = [unhinted.getlength(text[: i + 1]) - unhinted.getlength(c) for i, c in enumerate(text)]
+    pens = np.array([*starts, unhinted.getlength(text)]) * size * FINE / LINE
     fine = Image.new("L", (int(pens[-1]) + 2 * FINE, size * FINE))
     for pen, letter in zip(pens, text, strict=False):
         place = (pen + FINE, round(size * 0.8) * FINE)

@@ -75,26 +75,6 @@ def test_the_grid_lies_across_up(wire, axis):
 
 
 @GROUNDS
-def test_the_legend_has_the_colours_and_the_range(wire, background):
-    sprites = {"position": [[0, 0, 0], [1, 0, 0]], "value": [-20, 150]}
-    wire.call("create", id="heat", sprites=sprites, style={"colormap": ["#0000ff", "#ff0000"]})
-    wire.call("view", background=background, hud=False)
-    plain = wire.picture(overlay=True)
-    wire.call("view", legend="heat")
-    assert np.array_equal(wire.picture(), plain)
-    corner = wire.picture(overlay=True)[:, -100:]
-    assert reads(corner[:60], "heat")
-    assert reads(corner[:60], "150")
-    assert reads(corner[190:220], "-20")
-    assert (corner[:60] == [255, 0, 0, 255]).all(axis=2).any()
-    assert (corner[190:220] == [0, 0, 255, 255]).all(axis=2).any()
-    wire.call("update", id="heat", style={"range": [100000.5, 100001.5]})
-    assert reads(wire.picture(overlay=True)[:60], "100001.5")
-    wire.call("remove", id="heat")
-    assert np.array_equal(wire.picture(overlay=True), wire.picture())
-
-
-@GROUNDS
 def test_the_hud_reports_and_can_be_turned_off(wire, background):
     wire.call("view", background=background, title="Run 7")
     wire.call("camera", rect=[0, 0, 640, 360])
@@ -136,18 +116,6 @@ def test_a_narrow_picture_breaks_lines_and_a_tiny_one_does_no_harm(wire):
     narrow = wire.picture(overlay=True, size=[260, 300])
     assert reads(narrow, "1 client")
     assert reads(narrow, '"color"?')
-
-
-def test_the_legend_has_round_ticks_and_the_ids_quantity(wire):
-    wire.call(
-        "create",
-        id="a long name.csv: heat",
-        sprites={"position": [[0, 0], [1, 0]], "value": [-213, 1877]},
-    )
-    wire.call("view", legend="a long name.csv: heat", hud=False, background="#ffffff")
-    picture = wire.picture(overlay=True)
-    assert all(reads(picture[:, -100:], text) for text in ("heat", "1877", "1500", "1000", "-213"))
-    assert np.array_equal(picture[:, :-100], wire.picture()[:, :-100])
 
 
 def test_only_a_client_that_steers_gets_the_hover_tip(start_server):

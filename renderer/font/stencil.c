@@ -1,0 +1,93 @@
+#include "renderer/font/stencil.h"
+
+#include "base/memory.h"
+#include "base/platform/thread.h"
+
+#include <math.h>
+
+enum { BORDER = 1, READ_AHEAD = 8 }; // a sampler loads whole words
+
+// Both of these are under the global lock.
+static struct {
+    const Stencil *stencil;
+    size_t users;
+} in_use[UINT16_MAX + 1];
+static uint64_t generations;
+
+// Makes each texel the mean of itself and of those right of and below it.
+static void blur(StencilLevel *level, uint8_t *cover) {
+    for (int y = 0; y + 1 < level->height; y++) {
+        uint8_t *row = cover + y * level->width, *below = row + level->width;
+        for (int x = 0; x + 1 < level->width; x++)
+            row[x] = (uint8_t)((row[x] + row[x + 1] + below[x] + below[x + 1] + 2) / 4);
+    }
+    level->x -= 0.5F;
+    level->y -= 0.5F;
+}
+
+// The texels before the ink. Blurring spreads it into one of them.
+static int margin_of(int level) {
+    return BORDER + (level == 0);
+}
+
+static Stencil *stencil_create(const Font *font, int glyph) {
+    Stencil head = {.glyph = glyph};
+    for (int i = 0; i < STENCIL_LEVELS; i++) {
+        float scale = STENCIL_FINEST * exp2f(-0.5F * (float)i);
+        InkBox box = font_ink_box(font, glyph, scale, 0);
+        int margin = margin_of(i);
+        head.levels[i] = (StencilLevel){.offset = (int32_t)head.size,
+                                        .width = margin + box.width + BORDER,
+                                        .height = margin + box.height + BORDER,
+                                        .x = (float)(margin - box.left) - 0.5F,
+                                        .y = (float)(margin - box.top) - 0.5F,
+                                        .scale = scale};
+        head.size += (size_t)(head.levels[i].width * head.levels[i].height);
+    }
+    head.size = (head.size + (size_t)head.levels[STENCIL_LEVELS - 1].width + READ_AHEAD) / 4 * 4;
+    Stencil *stencil = mem_zalloc(sizeof head + head.size);
+    if (!stencil)
+        return NULL;
+    memcpy(stencil, &head, sizeof head);
+    for (int i = 0; i < STENCIL_LEVELS; i++) {
+        const StencilLevel *level = &stencil->levels[i];
+        uint8_t *ink = stencil->cover + level->offset + margin_of(i) * (level->width + 1);
+        font_cover(font, glyph, level->scale, 0, ink, level->width);
+    }
+    blur(stencil->levels, stencil->cover);
+    return stencil;
+}
+
+// Takes the glyph's stencil. If it has none, `fresh`, which may be NULL, becomes that.
+static const Stencil *take_or_enter(int glyph, Stencil *fresh) {
+    lock_acquire(lock_global());
+    if (!in_use[glyph].stencil && fresh) {
+        fresh->generation = ++generations;
+        in_use[glyph].stencil = fresh;
+    }
+    const Stencil *stencil = in_use[glyph].stencil;
+    in_use[glyph].users += stencil != NULL;
+    lock_release(lock_global());
+    return stencil;
+}
+
+const Stencil *stencil_take(const Font *font, int glyph) {
+    const Stencil *stencil = take_or_enter(glyph, NULL);
+    if (stencil)
+        return stencil;
+    Stencil *fresh = stencil_create(font, glyph);
+    stencil = take_or_enter(glyph, fresh);
+    if (stencil != fresh) // another thread was quicker
+        mem_release(fresh);
+    return stencil;
+}
+
+void stencil_return(const Stencil *stencil) {
+    lock_acquire(lock_global());
+    bool last = !--in_use[stencil->glyph].users;
+    if (last)
+        in_use[stencil->glyph].stencil = NULL;
+    lock_release(lock_global());
+    if (last)
+        mem_release(stencil);
+}

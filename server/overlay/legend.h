@@ -1,0 +1,29 @@
+// What an object's colours mean: a bar with ticks, or a swatch for each category.
+#pragma once
+
+#include "renderer/model/sprites.h"
+#include "server/overlay/canvas.h"
+
+#define FIGURE_TEXT 16.0 // in points
+
+enum { LEGEND_COLORS = 256, MOST_SWATCHES = 24 };
+
+typedef struct Swatch {
+    uint32_t color;
+    Shown name;
+} Swatch;
+
+typedef struct Legend {
+    Shown title; // without one there is no legend
+    char units[96];
+    bool log;
+    double range[2];
+    uint32_t colors[LEGEND_COLORS];
+    size_t categories; // the first of them have swatches
+    Swatch swatches[MOST_SWATCHES];
+} Legend;
+
+// For a zeroed legend and a settled object. It stays empty if no column gives the colours.
+void legend_describe(Legend *legend, const Sprites *sprites);
+// At the top right, reaching no lower than `bottom`. Returns the width that it took.
+double legend_draw(const Legend *legend, Canvas *canvas, double bottom);
