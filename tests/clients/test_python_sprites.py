@@ -1,14 +1,11 @@
 """How arrays and keywords become columns and styles."""
 
-import typing
-
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 
 import spritecast as sc
-from spritecast import _keys
 from support.scenes import flat_scene
 
 POINTS = np.array([[8, 8, 0], [24, 8, 0], [40, 24, 0], [56, 40, 0], [8, 40, 0]], np.float32)
@@ -214,7 +211,7 @@ MISUSE = {
     "chosen by an integer": lambda s: s[0, 1],
     "but the selection has 2": lambda s: s[:2].update(POINTS),
     "no such column": lambda s: s[0].update(color="red"),
-    "whole object": lambda s: s[0].update(opacity=0.5),
+    "whole object": lambda s: s[0].update(layer=1),
     "has the columns position, value": lambda s: s.append(POINTS),
     "unknown keyword 'shape'": lambda s: s.animate(1, shape="disc"),
 }
@@ -237,14 +234,6 @@ def test_a_handle_follows_what_another_client_did(scene):
         other["a"].update(POINTS, value=np.zeros(5))
     sprites[4].update(value=3)
     assert column(sprites, "value").tolist() == [0, 0, 0, 0, 3]
-
-
-def test_the_keywords_are_the_servers(scene):
-    state = scene.create("a", POINTS).get()
-    assert state["style"].keys() == _keys.STYLE.keys()
-    assert state["transform"].keys() == _keys.TRANSFORM.keys()
-    typed = {*typing.get_type_hints(_keys.Keys), "position"}
-    assert typed == {*_keys.STYLE, *_keys.ROW_SHAPES, "transform"}
 
 
 def test_uploads_over_the_message_limit_are_split():

@@ -4,6 +4,7 @@
 `Scene`.
 """
 
+from ._controls import Control
 from ._errors import Disconnected, Error, Timeout
 from ._open import connect, show, spawn
 from ._scene import Scene
@@ -12,6 +13,7 @@ from ._textures import Texture
 
 __version__ = "1.0.0"
 __all__ = [
+    "Control",
     "Disconnected",
     "Error",
     "Rows",

@@ -5,7 +5,7 @@ import os
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ class Known:
 
     count: int | None = None
     columns: set[str] | None = None
+    solid: bool = False  # It is an ellipsoid, so three sizes may be one value.
     timed_by_texture: bool = False
 
 
@@ -141,8 +142,8 @@ class Channel:
             self.session.excuse(error)
 
     def subscribe(self) -> None:
-        with self._subscribing:
-            self.confirm("subscribe", {"events": self.session.events.names()})
+        with self._subscribing, suppress(Disconnected):
+            self._ask("subscribe", {"events": self.session.events.names()})
 
     def known(self, name: str) -> Known:
         """The one record that all handles of an object share."""

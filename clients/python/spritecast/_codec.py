@@ -1,6 +1,5 @@
 """MessagePack in and out, with large arrays sent from, and received into, their own memory."""
 
-import gc
 import struct
 import threading
 from collections.abc import Callable
@@ -84,8 +83,13 @@ def to_array(data: bytes | memoryview, dtype: str, shape: Any) -> Array:
     return array if array.flags.writeable else array.copy()
 
 
-def from_typed(typed: Args) -> Array:
-    return to_array(typed["data"], typed["dtype"], typed["shape"])
+def with_arrays(value: Any) -> Any:
+    """A result with an array in place of each typed map among its maps."""
+    if not isinstance(value, dict):
+        return value
+    if isinstance(value.get("data"), bytes | memoryview) and "dtype" in value:
+        return to_array(value["data"], value["dtype"], value["shape"])
+    return {key: with_arrays(child) for key, child in value.items()}
 
 
 class Decoder:
@@ -117,7 +121,7 @@ class Decoder:
             piece = self._unread[:step]
             unpacker.feed(piece)
             try:
-                value = _unpack_in_bulk(unpacker) if fed > _READ_SIZE else unpacker.unpack()
+                value = unpacker.unpack()
             except msgpack.OutOfData:
                 fed, step = fed + len(piece), _READ_SIZE
                 self._unread = self._unread[len(piece) :]
@@ -151,14 +155,3 @@ class Decoder:
                 raise EOFError
             filled += count
         return buffer
-
-
-def _unpack_in_bulk(unpacker: Any) -> Any:
-    """Unpacks without the collector, which would go over a long reply's lists again and again."""
-    if not gc.isenabled():
-        return unpacker.unpack()
-    gc.disable()
-    try:
-        return unpacker.unpack()
-    finally:
-        gc.enable()

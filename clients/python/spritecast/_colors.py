@@ -5,24 +5,28 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import webcolors
 
 from ._codec import Array
-from ._css import HEX_BY_NAME
 from ._errors import suggestion
 from ._extras import require
+from ._table import STYLE
 
-_BUILT_IN = ("viridis", "plasma", "inferno", "magma", "turbo", "coolwarm", "gray")
 _HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
+_LEVEL_4 = {"transparent": "#00000000", "rebeccapurple": "#663399"}  # webcolors ends at CSS 3.
 _CHECKED_SIZE = 1 << 16  # The server checks larger float columns, as it has to read them anyway.
 
 
 @lru_cache(maxsize=1024)
 def _parse(text: str, key: str) -> tuple[int, ...]:
     name = text.strip().lower()
-    digits = name[1:] if _HEX.fullmatch(name) else HEX_BY_NAME.get(name)
-    if digits is None:
-        hint = suggestion(name, HEX_BY_NAME)
-        raise ValueError(f"{key}: {text!r} is not a CSS colour name or #rrggbb{hint}")
+    try:
+        digits = (
+            name if _HEX.fullmatch(name) else _LEVEL_4.get(name) or webcolors.name_to_hex(name)
+        )[1:]
+    except ValueError:
+        hint = suggestion(name, [*webcolors.names(), *_LEVEL_4])
+        raise ValueError(f"{key}: {text!r} is not a CSS colour name or #rrggbb{hint}") from None
     if len(digits) <= 4:
         digits = "".join(digit * 2 for digit in digits)
     return tuple(bytes.fromhex(digits.ljust(8, "f")))
@@ -83,8 +87,33 @@ def _in_range(array: Array, key: str) -> Array:
     return array if array.dtype in (np.float32, np.float64) else array.astype(np.float32)
 
 
+@lru_cache(maxsize=1024)
+def _fractions(text: str, key: str) -> tuple[float, ...]:
+    return tuple(byte / 255 for byte in _parse(text, key))
+
+
+def _plain(value: Any) -> list[float] | None:
+    """The usual spellings of one colour, without the cost of NumPy."""
+    if type(value) is np.ndarray and value.shape in ((3,), (4,)):
+        if value.dtype.char == "B":
+            return [*[byte / 255 for byte in value.tolist()], 1.0][:4]
+        value = value.tolist()
+    elif type(value) not in (tuple, list) or not 3 <= len(value) <= 4:
+        return None
+    for item in value:
+        if type(item) not in (float, int) or not 0 <= item <= 1:
+            if all(type(byte) is int and 0 <= byte <= 255 for byte in value):
+                return [*[byte / 255 for byte in value], 1.0][:4]
+            return None
+    return [*value] if len(value) == 4 else [*value, 1.0]
+
+
 def color(value: Any, key: str = "color") -> list[float]:
     """One colour, as four numbers from 0 to 1."""
+    if type(value) is str:
+        return list(_fractions(value, key))
+    if plain := _plain(value):
+        return plain
     array = colors(value, key)
     if array.ndim != 1:
         raise ValueError(f"{key}: want one colour, but got {len(array)}")
@@ -95,7 +124,7 @@ def color(value: Any, key: str = "color") -> list[float]:
 def colormap(value: Any, key: str = "colormap") -> str | list[list[float]]:
     """The name of one of the server's colormaps, or else a list of colours."""
     if isinstance(value, str):
-        if value in _BUILT_IN:
+        if value in STYLE["colormap"].choices:
             return value
         registry = require("matplotlib", "images").colormaps
         if value not in registry:

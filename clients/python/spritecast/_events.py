@@ -1,58 +1,104 @@
 """Runs event callbacks on a thread of their own, so that they may call the scene."""
 
 import threading
-from collections import deque
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
 
 import numpy as np
 
-from ._codec import Args
+from ._codec import Args, Call, with_arrays
 from ._errors import log, suggestion
+from ._table import EVENTS
 
 Callback = Callable[[Args], object]
 
-_NAMES = ("click", "hover", "key", "camera", "animation_end", "error", "changed")
-_NEWEST_ONLY = ("hover", "camera")
 _MAX_WAITING = 10_000
 
 
-def with_arrays(hit: Args | None) -> Args | None:
+def as_hit(hit: Args | None) -> Args | None:
     """A result of `pick`, with its position as an array."""
     return hit and {**hit, "position": np.array(hit["position"], float)}
 
 
+def as_hits(hits: list[Args]) -> list[Args]:
+    """The hits of a `query`, with their indices as arrays."""
+    return [{**hit, "indices": np.asarray(with_arrays(hit["indices"]), np.int64)} for hit in hits]
+
+
+@dataclass
+class Knob:
+    """What this client knows of one control. `keys` are those that make it again."""
+
+    keys: Args
+    value: Any = None
+    on_change: Callable[[Any], object] | None = None
+
+
 class Events:
+    """Callers only ever replace a whole entry, so an interrupt can leave no lock held."""
+
     def __init__(self) -> None:
-        self._callbacks: dict[str, list[Callback]] = {}
-        self._waiting: deque[tuple[str, Args]] = deque(maxlen=_MAX_WAITING)
+        self.knobs: dict[str, Knob] = {}
+        self.timeline: Args = {}
+        self._callbacks: dict[str, tuple[Callback, ...]] = dict.fromkeys(EVENTS, ())
+        self._waiting: OrderedDict[Hashable, tuple[str, Args]] = OrderedDict()
+        self._numbers = count()
         self._lock = threading.Lock()
         self._running = False
 
     def names(self) -> list[str]:
-        with self._lock:
-            return [name for name, callbacks in self._callbacks.items() if callbacks]
+        wanted = {"control"} if self.knobs else set()
+        return [name for name in EVENTS if self._callbacks[name] or name in wanted]
+
+    def standing(self) -> list[Call]:
+        """The calls that give a new connection the subscriptions, controls and timeline."""
+        calls: list[Call] = [("subscribe", {"events": names})] if (names := self.names()) else []
+        for name, knob in self.knobs.copy().items():
+            calls.append(("control", {"id": name, **knob.keys, "value": knob.value}))
+        return [*calls, ("timeline", self.timeline)] if self.timeline else calls
 
     def add(self, name: str, callback: Callback) -> None:
         _check(name)
         if not callable(callback):
             raise TypeError(f"a callback must be callable, not {type(callback).__name__}")
-        with self._lock:
-            self._callbacks.setdefault(name, []).append(callback)
+        self._callbacks[name] += (callback,)
 
     def remove(self, name: str, callback: Callback | None) -> None:
         _check(name)
-        with self._lock:
-            known = self._callbacks.get(name, [])
-            self._callbacks[name] = [other for other in known if callback not in (None, other)]
+        known = self._callbacks[name]
+        self._callbacks[name] = tuple(other for other in known if callback not in (None, other))
 
     def post(self, name: str, event: Args) -> None:
+        """On the thread that reads the server, which no callback can hold up."""
+        knob = self.knobs.get(event["id"]) if name == "control" else None
+        if knob:
+            knob.value = event["value"]
+        elif name == "seek" and self.timeline:
+            self.timeline = self.timeline | event
         with self._lock:
-            if name in _NEWEST_ONLY and self._waiting and self._waiting[-1][0] == name:
-                self._waiting.pop()
-            self._waiting.append((name, event))
+            key = self._place(name, event, knob)
+            self._waiting.pop(key, None)
+            self._waiting[key] = name, event
+            if len(self._waiting) > _MAX_WAITING:
+                self._waiting.pop(next((k for k in self._waiting if type(k) is int), key))
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._run, name="spritecast-events", daemon=True).start()
+
+    def _place(self, name: str, event: Args, knob: Knob | None) -> Hashable:
+        """The waiting event that this one replaces, or else a new number. Only those are shed."""
+        is_press = knob is not None and knob.keys.get("type") == "button"
+        if name in ("control", "seek", "panel"):
+            each = is_press and len(self._waiting) < _MAX_WAITING // 2
+            return name, event.get("id"), next(self._numbers) if each else None
+        if self._waiting and _is_motion(name, event):
+            key, last = next(reversed(self._waiting.items()))
+            if last[0] == name and _is_motion(*last):
+                return key
+        return next(self._numbers)
 
     def _run(self) -> None:
         while True:
@@ -60,19 +106,35 @@ class Events:
                 if not self._waiting:
                     self._running = False
                     return
-                name, event = self._waiting.popleft()
-                callbacks = list(self._callbacks.get(name, ()))
-            if "hit" in event:
-                event["hit"] = with_arrays(event["hit"])
-            if "ray" in event:
-                event["ray"] = {key: np.array(v, float) for key, v in event["ray"].items()}
-            for callback in callbacks:
-                try:
-                    callback(event)
-                except BaseException:  # Even SystemExit must not end the thread for the others.
-                    log.exception("spritecast: a %s callback failed", name)
+                name, event = self._waiting.popitem(last=False)[1]
+            knob = self.knobs.get(event["id"]) if name == "control" else None
+            if knob and knob.on_change:
+                _call(name, knob.on_change, event["value"])
+            _convert(event)
+            for callback in self._callbacks.get(name, ()):
+                _call(name, callback, event)
+
+
+def _is_motion(name: str, event: Args) -> bool:
+    return name in ("hover", "camera") or event.get("phase") == "move"
+
+
+def _convert(event: Args) -> None:
+    if "hit" in event:
+        event["hit"] = as_hit(event["hit"])
+    if "hits" in event:
+        event["hits"] = as_hits(event["hits"])
+    if "ray" in event:
+        event["ray"] = {key: np.array(v, float) for key, v in event["ray"].items()}
+
+
+def _call(name: str, callback: Callable[[Any], object], argument: Any) -> None:
+    try:
+        callback(argument)
+    except BaseException:  # Even SystemExit must not end the thread for the others.
+        log.exception("spritecast: a %s callback failed", name)
 
 
 def _check(name: str) -> None:
-    if name not in _NAMES:
-        raise ValueError(f"unknown event {name!r}{suggestion(name, _NAMES)}")
+    if name not in EVENTS:
+        raise ValueError(f"unknown event {name!r}{suggestion(name, EVENTS)}")

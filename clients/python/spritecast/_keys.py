@@ -1,107 +1,26 @@
 """The keywords that describe sprites, and how each becomes a column or a style."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, TypedDict
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from . import _data
 from . import _values as check
+from ._checks import LINKS, STYLE, TRANSFORM
 from ._codec import Args, Array
-from ._colors import color, colormap, colors
+from ._colors import colors
 from ._errors import suggestion
-from ._textures import Texture
-
-
-class Transform(TypedDict, total=False):
-    position: ArrayLike | None
-    rotation: ArrayLike | None
-    scale: float | None
-    drift: ArrayLike | None
-    spin: ArrayLike | None
-
-
-class ColumnKeys(TypedDict, total=False):
-    size: ArrayLike | None
-    size_px: ArrayLike | None
-    color: Any
-    rotation: ArrayLike | None
-    spin: ArrayLike | None
-    frame: ArrayLike | None
-    lifetime: ArrayLike | None
-    value: ArrayLike | None
-    drift: ArrayLike | None
-
-
-class Keys(ColumnKeys, total=False):
-    anchor: ArrayLike | None
-    opacity: float | None
-    colormap: Any
-    range: ArrayLike | None
-    shape: Literal["disc", "square", "sphere", "glow"] | None
-    texture: Texture | str | int | None
-    fill: Literal["texture", "white", "corner"] | None
-    sequence: ArrayLike | None
-    fps: float | None
-    loop: bool | None
-    billboard: Literal["screen", "axis", "none"] | None
-    axis: ArrayLike | None
-    blend: Literal["auto", "opaque", "alpha", "additive"] | None
-    layer: int | None
-    space: Literal["world", "screen"] | None
-    pick: Literal["pixels", "quad", "none"] | None
-    visible: bool | None
-    acceleration: ArrayLike | None
-    fade: bool | None
-    capacity: int | None
-    transform: Transform
-
-
-def _size(value: Any, key: str) -> Any:
-    return check.vector(2)(value, key) if np.ndim(value) else check.number(value, key)
-
-
-def _texture(value: Any, key: str) -> str:
-    if not isinstance(value, Texture | str | int):
-        raise TypeError(f"{key}: want an id or what scene.texture(id, image) returns")
-    return check.identifier(value, key)
-
+from ._table import SPRITES
 
 OTHER_SIZE = {"size": "size_px", "size_px": "size"}
 
 # The shapes that one row of each column may have.
-ROW_SHAPES: dict[str, tuple[tuple[int, ...], ...]] = {
-    "position": ((3,), (2,)),
-    "drift": ((3,), (2,)),
-    "color": ((3,), (4,)),
-    **dict.fromkeys(OTHER_SIZE, ((), (2,))),
-    **dict.fromkeys(("rotation", "spin", "frame", "lifetime", "value"), ((),)),
+ROW_SHAPES = {
+    name: tuple((width,) if width > 1 else () for width in key.widths)
+    for name, key in SPRITES.items()
 }
-
-STYLE: dict[str, check.Check] = {
-    **dict.fromkeys(OTHER_SIZE, _size),
-    **dict.fromkeys(("rotation", "spin", "frame", "lifetime", "opacity", "fps"), check.number),
-    **dict.fromkeys(("loop", "visible", "fade"), check.flag),
-    **dict.fromkeys(("layer", "capacity"), check.integer),
-    **dict.fromkeys(("anchor", "range"), check.vector(2)),
-    **dict.fromkeys(("axis", "acceleration"), check.point),
-    "color": color,
-    "colormap": colormap,
-    "texture": _texture,
-    "sequence": check.integers,
-    "shape": check.choice("disc", "square", "sphere", "glow"),
-    "fill": check.choice("texture", "white", "corner"),
-    "billboard": check.choice("screen", "axis", "none"),
-    "blend": check.choice("auto", "opaque", "alpha", "additive"),
-    "space": check.choice("world", "screen"),
-    "pick": check.choice("pixels", "quad", "none"),
-}
-
-TRANSFORM: dict[str, check.Check] = {
-    **dict.fromkeys(("position", "drift", "spin"), check.point),
-    "rotation": check.vector(4),
-    "scale": check.number,
-}
+_WHOLE = ("transform", "links")
 
 _HINTS = {
     "velocity": "; for a velocity that the server applies use 'drift', or colour by it as 'value'",
@@ -117,18 +36,24 @@ _HINTS = {
 
 
 def _unknown(key: str) -> TypeError:
-    hint = _HINTS.get(key) or suggestion(key, [*ROW_SHAPES, *STYLE, "transform"])
+    hint = _HINTS.get(key) or suggestion(key, [*ROW_SHAPES, *STYLE, *_WHOLE, "data"])
     return TypeError(f"unknown keyword {key!r}{hint}")
 
 
 def _array(key: str, value: Any) -> Array:
-    return colors(value) if key == "color" else check.numeric(value, key)
+    return colors(value) if SPRITES[key].type == "colors" else check.numeric(value, key)
 
 
-def _is_one_value(key: str, value: Any, array: Array, count: Callable[[], int]) -> bool:
-    if key in OTHER_SIZE and array.shape == (2,):
-        return isinstance(value, tuple) or count() != 2
-    return array.shape in ROW_SHAPES[key]
+def _is_one_value(
+    key: str, value: Any, array: Array, count: Callable[[], int], solid: bool
+) -> bool:
+    """A few sizes may be a column, or the sides of one sprite: three only if it may be `solid`."""
+    shapes = ROW_SHAPES[key]
+    if array.ndim != 1 or array.shape not in shapes or () not in shapes:
+        return array.shape in shapes
+    if len(array) == 3 and not solid:
+        return isinstance(value, tuple) and count() != 3
+    return isinstance(value, tuple) or count() != len(array)
 
 
 def _column(key: str, array: Array) -> Array:
@@ -150,57 +75,93 @@ def positions(value: Any) -> Array:
     return array[None] if array.shape in ROW_SHAPES["position"] else _column("position", array)
 
 
-def _fit(columns: Args, count: int, measure: str) -> None:
-    for key, column in columns.items():
-        if column is not None and len(column) != count:
-            raise ValueError(f"{key}: {len(column)} rows, but {measure} has {count}")
+def columns_of(args: Args) -> Args:
+    """All of a call's columns, with those of `data` under names such as `"data.mass"`."""
+    columns: Args = args.get("sprites", {})
+    if data := args.get("data"):
+        return columns | {f"data.{name}": column for name, column in data.items()}
+    return columns
 
 
-def for_rows(keys: Mapping[str, Any], count: int, measure: str) -> dict[str, Array]:
-    """Columns for `count` rows, where one value stands for all of them."""
-    columns = {}
+def _fit(parts: Args, count: int, measure: str) -> None:
+    for key, column in columns_of(parts).items():
+        if column is not None and (rows := _data.length(column)) != count:
+            raise ValueError(f"{key}: {rows} rows, but {measure} has {count}")
+
+
+def for_rows(keys: Mapping[str, Any], count: int, measure: str, solid: bool) -> Args:
+    """`sprites` and `data` for `count` rows, where one value stands for all of them."""
+    columns: Args = {}
+    parts = {"sprites": columns}
     for key, value in keys.items():
-        if key not in ROW_SHAPES:
-            if key in STYLE or key == "transform":
+        if key == "data":
+            parts[key] = _data.columns({} if value is None else value, lambda: count)
+        elif key not in ROW_SHAPES:
+            if key in STYLE or key in _WHOLE:
                 raise TypeError(f"{key!r} belongs to the whole object, not to some of its rows")
             raise _unknown(key)
-        if type(value) is float and count == 1 and () in ROW_SHAPES[key]:
-            columns[key] = np.array((value,))  # The common case of a stream of single sprites.
-        elif not _is_one_value(key, value, array := _array(key, value), lambda: count):
+        elif SPRITES[key].type == "texts":
+            columns[key] = [value] * count if isinstance(value, str) else _data.texts(value, key)
+        elif not _is_one_value(key, value, array := _array(key, value), lambda: count, solid):
             columns[key] = _column(key, array)
         elif count == 1:
             columns[key] = array[None]
         else:
             columns[key] = np.broadcast_to(array, (count, *array.shape))
-    _fit(columns, count, measure)
-    return columns
+    if any(column is None for column in parts.get("data", {}).values()):
+        raise TypeError("data: None removes a column from the whole object, not from some rows")
+    _fit(parts, count, measure)
+    return {name: part for name, part in parts.items() if part}
 
 
-def for_object(position: Any, keys: Mapping[str, Any], count: Callable[[], int]) -> Args:
-    """`sprites`, `style` and `transform`, where present. `count` is used without a `position`."""
+def _links(value: Any) -> Args:
+    links = check.checked(value if isinstance(value, Mapping) else {"pairs": value}, LINKS, "links")
+    _one_size(links, "links: ")
+    return links
+
+
+def _one_size(keys: Mapping[str, Any], context: str = "") -> None:
+    if keys.get("size") is not None and keys.get("size_px") is not None:
+        raise TypeError(f"{context}give size or size_px, not both")
+
+
+def for_object(
+    position: Any, keys: Mapping[str, Any], count: Callable[[], int], solid: bool = False
+) -> Args:
+    """The parts of a `create` or an `update`. `count` is used without a `position`.
+
+    `solid` says whether the object is an ellipsoid, unless `keys` give its shape.
+    """
     columns: Args = {}
     style: Args = {}
-    parts = {"sprites": columns, "style": style}
+    parts: Args = {"sprites": columns, "style": style}
     if position is not None:
         columns["position"] = positions(position)
         count = columns["position"].__len__
+    if "shape" in keys:
+        solid = isinstance(keys["shape"], str) and keys["shape"] == "ellipsoid"
     for key, value in keys.items():
         if key == "transform":
             parts[key] = check.checked(value, TRANSFORM, key)
+        elif key == "links":
+            parts[key] = None if value is None else _links(value)
+        elif key == "data":
+            parts[key] = None if value is None else _data.columns(value, count)
         elif key not in STYLE and key not in ROW_SHAPES:
             raise _unknown(key)
         elif value is None:
             (style if key in STYLE else columns)[key] = None
-        elif key not in ROW_SHAPES:
+        elif key not in ROW_SHAPES or (key in STYLE and isinstance(value, str | float | int)):
             style[key] = STYLE[key](value, key)
-        elif not _is_one_value(key, value, array := _array(key, value), count):
+        elif SPRITES[key].type == "texts":
+            columns[key] = _data.texts(value, key)
+        elif not _is_one_value(key, value, array := _array(key, value), count, solid):
             columns[key] = _column(key, array)
         elif key in STYLE:
-            style[key] = STYLE[key](array, key)
+            style[key] = STYLE[key](array if array.ndim else value, key)
         else:
             columns[key] = np.broadcast_to(array, (count(), *array.shape))
-    if all(keys.get(key) is not None for key in OTHER_SIZE):
-        raise TypeError("give size or size_px, not both")
+    _one_size(keys)
     if position is not None:
-        _fit(columns, count(), "position")
-    return {name: part for name, part in parts.items() if part}
+        _fit(parts, count(), "position")
+    return {name: part for name, part in parts.items() if part is None or part}

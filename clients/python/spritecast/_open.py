@@ -21,6 +21,8 @@ from ._values import given, integers
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from ._table import Keys
+
 
 def connect(
     address: str = f"127.0.0.1:{DEFAULT_PORT}",
@@ -90,7 +92,7 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def show(position: ArrayLike, **keys: Unpack[_keys.Keys]) -> Scene:
+def show(position: ArrayLike, **keys: Unpack[Keys]) -> Scene:
     """Open a window on these points, as the object `"points"`. `keys` are as for `Scene.create`.
 
     In a notebook, the scene that this returns shows itself as a picture.

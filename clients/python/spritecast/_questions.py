@@ -3,25 +3,39 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _values as check
 from ._channel import Channel
-from ._codec import Args, from_typed, to_array
-from ._events import with_arrays
+from ._checks import CAMERA
+from ._codec import Args, to_array, with_arrays
+from ._events import as_hit, as_hits
 from ._sprites import Sprites
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Id = Sprites | str | int
 Image = NDArray[np.uint8]
+Floats = NDArray[np.float32]
 Size = Sequence[int] | None
+Overlay = bool | Literal["figure", "hud"]
 
 _FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
+
+
+class Shot(TypedDict, total=False):
+    size: Size
+    supersample: int
+    scale: float | None
+    overlay: Overlay
+    camera: Mapping[str, Any] | None
 
 
 class Questions:
@@ -44,40 +58,28 @@ class Questions:
 
     @overload
     def screenshot(
-        self,
-        *,
-        size: Size = ...,
-        supersample: int = ...,
-        overlay: bool = ...,
-        depth: Literal[False] = ...,
-        format: Literal["rgba"] = ...,
+        self, *, depth: Literal[False] = ..., format: Literal["rgba"] = ..., **shot: Unpack[Shot]
     ) -> Image: ...
 
     @overload
-    def screenshot(
-        self, *, size: Size = ..., supersample: int = ..., overlay: bool = ..., depth: Literal[True]
-    ) -> tuple[Image, NDArray[np.float32]]: ...
+    def screenshot(self, *, depth: Literal[True], **shot: Unpack[Shot]) -> tuple[Image, Floats]: ...
+
+    @overload
+    def screenshot(self, *, field: Id, **shot: Unpack[Shot]) -> tuple[Image, Floats, float]: ...
 
     @overload
     def screenshot(
-        self,
-        *,
-        size: Size = ...,
-        supersample: int = ...,
-        overlay: bool = ...,
-        format: Literal["png", "jpeg"],
-        quality: int | None = ...,
+        self, *, depth: Literal[True], field: Id, **shot: Unpack[Shot]
+    ) -> tuple[Image, Floats, Floats, float]: ...
+
+    @overload
+    def screenshot(
+        self, *, format: Literal["png", "jpeg"], quality: int | None = ..., **shot: Unpack[Shot]
     ) -> bytes: ...
 
     @overload
     def screenshot(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        size: Size = ...,
-        supersample: int = ...,
-        overlay: bool = ...,
-        quality: int | None = ...,
+        self, path: str | os.PathLike[str], *, quality: int | None = ..., **shot: Unpack[Shot]
     ) -> None: ...
 
     def screenshot(
@@ -86,8 +88,11 @@ class Questions:
         *,
         size: Size = None,
         supersample: int = 1,
-        overlay: bool = False,
+        scale: float | None = None,
+        overlay: Overlay = False,
+        camera: Mapping[str, Any] | None = None,
         depth: bool = False,
+        field: Id | None = None,
         format: str = "rgba",
         quality: int | None = None,
     ) -> Any:
@@ -97,8 +102,11 @@ class Questions:
             path: Save it as this `.png` or `.jpg` instead.
             size: `(width, height)`, if not the frame's.
             supersample: 2 to 4 smooths edges.
-            overlay: Include the HUD and the legend.
+            scale: Multiplies all that is measured in pixels, for the same figure at a larger size.
+            overlay: Include the HUD and the legend, or with `"figure"` all but the counters.
+            camera: Keys as for `camera`, for this picture alone.
             depth: Return `(picture, distances)`, the latter infinite where nothing is opaque.
+            field: Return `(picture, field, pixel_area)` for this object of `blend="density"`.
             format: `"png"` or `"jpeg"` returns that file's bytes.
             quality: Of a JPEG, from 1 to 100.
         """
@@ -106,13 +114,16 @@ class Questions:
             format = _FORMATS.get(Path(path).suffix.lower(), "")
             if not format:
                 raise ValueError(f"a screenshot is saved as .png or .jpg, not as {str(path)!r}")
-        if depth and format != "rgba":
-            raise ValueError("depth comes with an array, so leave out path and format")
+        if (depth or field is not None) and format != "rgba":
+            raise ValueError("depth and field come with an array, so leave out path and format")
         args = check.given(
             format=format,
             size=None if size is None else check.integers(size, "size"),
             supersample=supersample,
+            scale=None if scale is None else check.number(scale, "scale"),
             overlay=overlay,
+            camera=None if camera is None else check.checked(camera, CAMERA, "camera"),
+            field=None if field is None else check.identifier(field, "field"),
             depth=depth,
             quality=quality,
         )
@@ -123,12 +134,13 @@ class Questions:
         if format != "rgba":
             return bytes(shot["data"])
         image = to_array(shot["data"], "u1", (shot["height"], shot["width"], 4))
-        return (image, from_typed(shot["depth"])) if depth else image
+        more = ["depth"] * bool(depth) + ["field", "pixel_area"] * (field is not None)
+        return (image, *(with_arrays(shot[key]) for key in more)) if more else image
 
     def pick(self, x: float, y: float, *, size: Size = None) -> dict[str, Any] | None:
-        """`{id, index, position}` of the top sprite at a pixel of the frame, or one of `size`."""
+        """`{id, index, position, data}` of the top sprite at a pixel of the frame or of `size`."""
         args = check.given(x=x, y=y, size=None if size is None else check.integers(size, "size"))
-        return with_arrays(self._channel.ask("pick", args))
+        return as_hit(self._channel.ask("pick", args))
 
     def query(
         self,
@@ -147,9 +159,7 @@ class Questions:
         """
         args = check.given(sphere=sphere, box=box, ray=ray, rect=rect, id=id, limit=limit)
         result: Args = self._channel.ask("query", check.checked(args, _QUERY, "query"))
-        for hit in result["hits"]:
-            hit["indices"] = np.array(hit["indices"], np.int64)
-        return result
+        return result | {"hits": as_hits(result["hits"])}
 
     def collide(
         self,
@@ -180,13 +190,9 @@ class Questions:
         return {item["id"]: item["count"] for item in objects}
 
 
-def _map(**checks: check.Check) -> check.Check:
-    return lambda value, key: check.checked(value, checks, key)
-
-
 _QUERY: dict[str, check.Check] = {
-    "sphere": _map(center=check.point, radius=check.number),
-    "ray": _map(origin=check.point, direction=check.point),
+    "sphere": check.mapping(center=check.point, radius=check.number),
+    "ray": check.mapping(origin=check.point, direction=check.point),
     "box": check.box,
     "rect": check.vector(4),
     "id": check.identifier,

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
 from . import _textures
 from . import _values as check
 from ._channel import Channel
-from ._colors import color
+from ._checks import CAMERA, VIEW
+from ._controls import Control, Steering
 from ._errors import Error
 from ._events import Callback
 from ._questions import Id, Questions, Size
@@ -23,50 +24,11 @@ if TYPE_CHECKING:
 
     from typing_extensions import Self, Unpack
 
-    from ._keys import Keys
+    from ._table import CameraKeys, Keys, ViewKeys
     from ._video import Video
 
 
-class CameraKeys(TypedDict, total=False):
-    position: ArrayLike | None
-    target: ArrayLike | None
-    up: ArrayLike | None
-    fov: float | None
-    projection: Literal["perspective", "orthographic"] | None
-    height: float | None
-    rect: ArrayLike
-    flip_y: bool | None
-    fit: bool
-
-
-class ViewKeys(TypedDict, total=False):
-    background: Any
-    title: str | None
-    hud: bool | None
-    axes: bool | None
-    grid: bool | None
-    box: ArrayLike | None
-    legend: Id | None
-
-
-_CAMERA: dict[str, check.Check] = {
-    **dict.fromkeys(("position", "target", "up"), check.point),
-    **dict.fromkeys(("fov", "height"), check.number),
-    **dict.fromkeys(("flip_y", "fit"), check.flag),
-    "projection": check.choice("perspective", "orthographic"),
-    "rect": check.vector(4),
-}
-
-_VIEW: dict[str, check.Check] = {
-    **dict.fromkeys(("hud", "axes", "grid"), check.flag),
-    "background": color,
-    "title": check.text,
-    "box": check.box,
-    "legend": check.identifier,
-}
-
-
-class Scene(Questions):
+class Scene(Questions, Steering):
     """What `spawn`, `connect` and `show` return. Any thread may use it and its handles."""
 
     def __init__(self, channel: Channel) -> None:
@@ -134,15 +96,18 @@ class Scene(Questions):
         *,
         prefix: str | None = None,
         texture: Texture | str | int | None = None,
+        control: Control | str | None = None,
     ) -> None:
-        """Remove an object, every object whose id has a prefix, or a texture not in use."""
-        if len(check.given(id=id, prefix=prefix, texture=texture)) != 1:
-            raise TypeError("remove takes one of id, prefix and texture")
+        """Remove an object, every object whose id has a prefix, an unused texture or a control."""
+        if len(check.given(id=id, prefix=prefix, texture=texture, control=control)) != 1:
+            raise TypeError("remove takes one of id, prefix, texture and control")
         if id is not None:
             self[id].remove()
         elif prefix is not None:
             self._change("remove", {"prefix": check.text(prefix, "prefix")})
             self._channel.removed(self._channel.names(prefix))
+        elif control is not None:
+            Control(self._channel, check.identifier(control, "control")).remove()
         else:
             self._change("remove", {"texture": check.identifier(texture, "texture")})
 
@@ -173,7 +138,7 @@ class Scene(Questions):
 
     def camera(self, **keys: Unpack[CameraKeys]) -> dict[str, Any]:
         """Set what is given, and return the camera in a form that can be sent back."""
-        return self._change("camera", check.checked(keys, _CAMERA, "camera"))
+        return self._change("camera", check.checked(keys, CAMERA, "camera"))
 
     def view(self, **keys: Unpack[ViewKeys]) -> None:
         """Set the background and the guides around the sprites, without waiting."""
@@ -183,7 +148,7 @@ class Scene(Questions):
                     "(min, max) corners" if key == "box" else "the object whose values it explains"
                 )
                 raise TypeError(f"{key}: want {wanted}, or None to hide it")
-        self._channel.send([("view", check.checked(keys, _VIEW, "view"))])
+        self._channel.send([("view", check.checked(keys, VIEW, "view"))])
 
     def clock(self, *, time: float | None = None, rate: float | None = None) -> dict[str, Any]:
         """Set what is given, and return `{time, rate}`. Rate 0 holds the clock."""
@@ -210,7 +175,7 @@ class Scene(Questions):
 
     def input(
         self,
-        type: Literal["move", "down", "up", "wheel", "key"],
+        type: str,
         *,
         x: float | None = None,
         y: float | None = None,
@@ -219,15 +184,18 @@ class Scene(Questions):
         key: str | None = None,
         modifiers: Sequence[str] | None = None,
         size: Size = None,
+        **others: Any,
     ) -> None:
-        """Act as the window's pointer or keyboard would."""
+        """Act as a person at the window would. `others` are further keys, such as `value`."""
         args = check.given(type=type, x=x, y=y, button=button, delta=delta, key=key, size=size)
-        self._channel.ask("input", args | check.given(modifiers=modifiers))
+        if "id" in others:
+            others["id"] = check.identifier(others["id"])
+        self._channel.ask("input", args | check.given(modifiers=modifiers, **others))
 
     def on(self, event: str, callback: Callback) -> None:
         """Call `callback(fields)` for each `event`, on a thread that all callbacks share.
 
-        The events are `click`, `hover`, `key`, `camera`, `animation_end`, `changed` and `error`.
+        The events are the protocol's, such as `click`, `drag`, `select`, `key` and `seek`.
         """
         self._channel.session.events.add(event, callback)
         self._channel.subscribe()

@@ -237,8 +237,8 @@ class Session:
             old.close()
         self._backlog = Backlog(link, self._timeout) if self._drop else None
         self.max_message = link.hello["limits"].get("max_message", self.max_message)
-        if names := self.events.names():
-            self._request("subscribe", {"events": names})
+        for call in self.events.standing():
+            self._request(*call)
 
     def _watch(self) -> None:
         """Outlast each link in turn: replace it, or else mark the session as ended."""

@@ -11,15 +11,18 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _keys
+from . import _checks, _keys
 from . import _values as check
 from ._channel import Channel
-from ._codec import Args, Array, encode, from_typed
+from ._codec import Args, Array, encode, with_arrays
+from ._data import length
 from ._split import split
 from ._textures import Texture
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from ._table import ColumnKeys, Keys
 
 _ANIMATED = ("color", "opacity", "size", "size_px", "rotation", "transform")
 _ONE_POINT = ((3,), (1, 3), (2,), (1, 2))
@@ -76,7 +79,7 @@ class Sprites:
             self._require(lambda: self._has_row(indices.max()), IndexError)
         return Rows(self, indices, len(indices))
 
-    def update(self, position: ArrayLike | None = None, **keys: Unpack[_keys.Keys]) -> None:
+    def update(self, position: ArrayLike | None = None, **keys: Unpack[Keys]) -> None:
         """Change columns, style or transform, without waiting. None restores a default.
 
         A `position` of a new length resizes the object, and needs its other columns too. The
@@ -84,11 +87,13 @@ class Sprites:
         """
         if not keys and self._known.count == 1 and self._move(position, None):
             return
-        parts = _keys.for_object(position, keys, self.__len__)
+        parts = _keys.for_object(position, keys, self.__len__, self._known.solid)
         if position is not None and np.ndim(position) == 1 and len(parts["sprites"]["position"]):
             self._require(self._is_at_most_one)
         self._drop_overridden(parts)
-        columns = parts.get("sprites", {})
+        columns = _keys.columns_of(parts)
+        if parts.get("data", ...) is None:
+            columns = columns | dict.fromkeys(self._data_columns())
         self._require(lambda: self._takes_whole(columns))
         self._follow_texture(keys, parts)
         args, known = {"id": self.id, **parts}, self._known
@@ -100,14 +105,16 @@ class Sprites:
             existing = () if resizes else known.columns or ()
             calls = split("update", args, self._channel.session.room, existing)
         self._channel.send(calls)
-        self._note_columns(columns)
+        self._note(keys, columns)
 
-    def append(self, position: ArrayLike, **columns: Unpack[_keys.ColumnKeys]) -> None:
+    def append(self, position: ArrayLike, **columns: Unpack[ColumnKeys]) -> None:
         """Add sprites, without waiting. Give each column of the object: an array, or one value."""
         points = _keys.positions(position)
-        rows = {"position": points, **_keys.for_rows(columns, len(points), "position")}
+        keys = {"position": points, **columns}
+        parts = _keys.for_rows(keys, len(points), "position", self._known.solid)
+        rows = _keys.columns_of(parts)
         self._require(lambda: self._takes_appended(rows))
-        self._send("append", {"sprites": rows})
+        self._send("append", parts)
         known = self._known
         if len(points):
             known.count, known.columns = None, set(rows)  # Rows may expire or be overwritten.
@@ -126,8 +133,8 @@ class Sprites:
         `keys` are `color`, `opacity`, `size`, `size_px` and `rotation`, one value each, and
         `transform` with `position`, `rotation` and `scale`.
         """
-        transform = check.checked(keys.pop("transform", {}), _keys.TRANSFORM, "transform")
-        checks = {key: _keys.STYLE[key] for key in _ANIMATED if key in _keys.STYLE}
+        transform = check.checked(keys.pop("transform", {}), _checks.TRANSFORM, "transform")
+        checks = {key: _checks.STYLE[key] for key in _ANIMATED if key in _checks.STYLE}
         parts = {"style": check.checked(keys, checks, "animate"), "transform": transform}
         if position is not None:
             points = _keys.positions(position)
@@ -146,19 +153,19 @@ class Sprites:
         self._channel.removed([self.id])
 
     def get(self) -> dict[str, Any]:
-        """`{count, sprites, style, transform}` at the present scene time, columns as arrays."""
-        state: Args = self._channel.ask("get", {"id": self.id}, in_place=True)
-        state["sprites"] = {key: from_typed(typed) for key, typed in state["sprites"].items()}
-        self._known.count, self._known.columns = state["count"], set(state["sprites"])
+        """`{count, sprites, style, transform, data, links}` now, with columns as arrays."""
+        state: Args = with_arrays(self._channel.ask("get", {"id": self.id}, in_place=True))
+        self._known.count, self._known.columns = state["count"], set(_keys.columns_of(state))
+        self._known.solid = state["style"]["shape"] == "ellipsoid"
         return state
 
-    def _create(self, position: ArrayLike, keys: _keys.Keys) -> None:
+    def _create(self, position: ArrayLike, keys: Keys) -> None:
         parts = _keys.for_object(_keys.positions(position), keys, self.__len__)
         self._follow_texture(keys, parts)
         self._send("create", parts, wait=True)
         self._channel.created(self.id)
-        self._known.columns = set()
-        self._note_columns(parts["sprites"])
+        self._known.columns, self._known.solid = set(), False
+        self._note(keys, _keys.columns_of(parts))
 
     def _send(self, method: str, args: Args, wait: bool = False) -> None:
         channel = self._channel
@@ -192,7 +199,7 @@ class Sprites:
                 if name in present:
                     parts.setdefault("sprites", {}).setdefault(name, None)
 
-    def _follow_texture(self, keys: _keys.Keys, parts: Args) -> None:
+    def _follow_texture(self, keys: Keys, parts: Args) -> None:
         """A sheet with timings plays as it was drawn, unless the call says otherwise."""
         if "texture" not in keys:
             return
@@ -206,8 +213,13 @@ class Sprites:
             style.setdefault("fps", None)
             self._known.timed_by_texture = False
 
-    def _note_columns(self, columns: Args) -> None:
+    def _data_columns(self) -> list[str]:
+        return [key for key in self._known.columns or () if key.startswith("data.")]
+
+    def _note(self, keys: Keys, columns: Args) -> None:
         known = self._known
+        if "shape" in keys:
+            known.solid = keys["shape"] == "ellipsoid"
         if "position" in columns:
             known.count = len(columns["position"])
         if known.columns is not None:
@@ -237,11 +249,11 @@ class Sprites:
             "transform={'position': point}, or to leave one sprite pass [point]"
         )
 
-    def _has_length(self, key: str, column: Array | None) -> str:
+    def _has_length(self, key: str, column: Any) -> str:
         count = self._known.count
-        if column is None or count in (None, len(column)):
+        if column is None or count in (None, length(column)):
             return ""
-        return f"{key}: {len(column)} rows, but {self.id!r} has {count}"
+        return f"{key}: {length(column)} rows, but {self.id!r} has {count}"
 
     def _takes_whole(self, columns: Args) -> str:
         if "position" not in columns:
@@ -283,20 +295,17 @@ class Rows:
     def __len__(self) -> int:
         return self._count
 
-    def update(
-        self, position: ArrayLike | None = None, **columns: Unpack[_keys.ColumnKeys]
-    ) -> None:
+    def update(self, position: ArrayLike | None = None, **columns: Unpack[ColumnKeys]) -> None:
         """Send only these rows, without waiting. One value stands for all of them."""
         sprites, where = self._sprites, self._where
         only_moves_one = self._count == 1 and not columns
         if only_moves_one and isinstance(where, int) and sprites._move(position, where):
             return
         keys = columns if position is None else {"position": position, **columns}
-        rows = _keys.for_rows(keys, self._count, "the selection")
-        if self._count and rows:
-            sprites._require(lambda: sprites._has_columns(rows))
-            key = "offset" if isinstance(where, int) else "indices"
-            sprites._send("update", {"sprites": rows, key: where})
+        parts = _keys.for_rows(keys, self._count, "the selection", sprites._known.solid)
+        if self._count and parts:
+            sprites._require(lambda: sprites._has_columns(_keys.columns_of(parts)))
+            sprites._send("update", {**parts, "offset" if type(where) is int else "indices": where})
 
     def remove(self) -> None:
         """Remove these rows, without waiting. The rest close up in order."""

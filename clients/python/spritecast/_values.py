@@ -11,9 +11,13 @@ from ._errors import suggestion
 
 Check = Callable[[Any, str], Any]
 
+_SCALARS = (int, np.floating, np.integer)
+
 
 def identifier(value: Any, key: str = "id") -> str:
     """An id, from text, an integer or a handle."""
+    if type(value) is str and 0 < len(value) < 64:
+        return value
     name = getattr(value, "id", value)
     if isinstance(name, int | np.integer) and not isinstance(name, bool) and name >= 0:
         return str(name)
@@ -45,7 +49,7 @@ def numeric(value: Any, key: str) -> Array:
 
 
 def number(value: Any, key: str) -> float:
-    if type(value) is not float:
+    if type(value) is not float and not isinstance(value, _SCALARS):
         array = numeric(value, key)
         if array.ndim:
             raise ValueError(f"{key}: want one number, but got shape {array.shape}")
@@ -67,7 +71,7 @@ def integers(value: Any, key: str) -> list[int]:
 
 
 def flag(value: Any, key: str) -> bool:
-    if not isinstance(value, bool | int | np.bool_):
+    if not isinstance(value, (int, np.bool_, np.integer)):
         raise TypeError(f"{key}: want True or False, but got {value!r:.60}")
     return bool(value)
 
@@ -75,11 +79,22 @@ def flag(value: Any, key: str) -> bool:
 def text(value: Any, key: str) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{key}: want text, but got {value!r:.60}")
-    return value
+    return str(value)
+
+
+def _is_finite(items: Any) -> bool:
+    """Whether these are Python's own finite numbers, which need no conversion."""
+    for item in items:  # A generator would take twice as long.
+        if type(item) not in (float, int) or not -1e308 < item < 1e308:
+            return False
+    return True
 
 
 def vector(*lengths: int) -> Check:
     def check(value: Any, key: str) -> list[float]:
+        items = value.tolist() if type(value) is np.ndarray and value.size <= 4 else value
+        if type(items) in (tuple, list) and len(items) in lengths and _is_finite(items):
+            return list(map(float, items))
         array = numeric(value, key)
         if array.ndim != 1 or len(array) not in lengths:
             wanted = " or ".join(map(str, lengths))
@@ -89,9 +104,13 @@ def vector(*lengths: int) -> Check:
     return check
 
 
+_point = vector(3, 2)
+
+
 def point(value: Any, key: str) -> list[float]:
     """Three numbers, or two for z = 0."""
-    return [*vector(3, 2)(value, key), 0.0][:3]
+    numbers: list[float] = _point(value, key)
+    return numbers if len(numbers) == 3 else [*numbers, 0.0]
 
 
 def box(value: Any, key: str) -> list[list[float]]:
@@ -112,7 +131,7 @@ def choice(*names: str) -> Check:
 
 def checked(values: Mapping[str, Any], checks: Mapping[str, Check], where: str) -> Args:
     """Each of `values` through its check. None, which restores a default, passes."""
-    if not isinstance(values, Mapping):
+    if type(values) is not dict and not isinstance(values, Mapping):
         raise TypeError(f"{where}: want a dict, but got {values!r:.60}")
     result = {}
     for key, value in values.items():
@@ -120,6 +139,10 @@ def checked(values: Mapping[str, Any], checks: Mapping[str, Check], where: str) 
             raise TypeError(f"{where}: unknown keyword {key!r}{suggestion(key, checks)}")
         result[key] = None if value is None else checks[key](value, key)
     return result
+
+
+def mapping(**checks: Check) -> Check:
+    return lambda value, key: checked(value, checks, key)
 
 
 def given(**values: Any) -> Args:

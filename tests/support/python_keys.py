@@ -1,0 +1,69 @@
+"""Writes the Python client's `_table.py` from the server's table of keys."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TARGET = ROOT / "clients/python/spritecast/_table.py"
+
+HEAD = '''"""The server's keys and events. Do not edit: `scripts/python-keys` writes this file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from numpy.typing import ArrayLike
+
+
+class Key(NamedTuple):
+    type: str
+    widths: tuple[int, ...] = ()
+    choices: tuple[str, ...] = ()
+    keys: Mapping[str, Key] = {}
+'''
+
+HINTS = {"number": "float", "integer": "int", "bool": "bool", "text": "str"}
+HINTS |= dict.fromkeys(("vector", "rows", "box"), "ArrayLike")
+
+
+def _table(keys):
+    return "{" + "".join(f"{name!r}: {_key(key)}," for name, key in keys.items()) + "}"
+
+
+def _key(key):
+    fields = [f"{name}={tuple(key[name])}" for name in ("widths", "choices") if key.get(name)]
+    if key.get("keys"):
+        fields.append(f"keys={_table(key['keys'])}")
+    return f"Key({', '.join([repr(key['type']), *fields])})"
+
+
+def _hint(key):
+    if key["type"] == "choice":
+        return f"Literal{key['choices']} | None"
+    return f"{HINTS[key['type']]} | None" if key["type"] in HINTS else "Any"
+
+
+def _typed_dict(name, base, keys, **others):
+    hints = {name: _hint(key) for name, key in keys.items()} | others
+    return f"class {name}({base}, total=False):\n" + "".join(
+        f"    {name}: {hint}\n" for name, hint in hints.items()
+    )
+
+
+def render(groups, events):
+    columns = {name: key for name, key in groups["sprites"].items() if name != "position"}
+    style = {name: key for name, key in groups["style"].items() if name not in columns}
+    source = [
+        HEAD,
+        f"EVENTS = {tuple(events)}",
+        *(f"{group.upper()} = {_table(keys)}" for group, keys in groups.items()),
+        _typed_dict("Transform", "TypedDict", groups["transform"]),
+        _typed_dict("ColumnKeys", "TypedDict", columns, data="Any"),
+        _typed_dict("Keys", "ColumnKeys", style, transform="Transform", links="Any"),
+        _typed_dict("CameraKeys", "TypedDict", groups["camera"]),
+        _typed_dict("ViewKeys", "TypedDict", groups["view"]),
+    ]
+    command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", TARGET]
+    return subprocess.check_output(command, input="\n".join(source), text=True, cwd=ROOT)
