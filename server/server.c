@@ -122,10 +122,17 @@ bool server_init(Server *server, Error *error) {
     if (options->play && !open_player(server, &cause))
         return INVALID(error, "cannot play %s: %s", text_show_path(options->play).text,
                        cause.message);
-    server->net = net_create(
-        &(NetOptions){options->host, options->port, options->max_message, *options->token},
-        &(NetHandlers){server, client_open, client_receive, client_close, server_poll, server_stop},
-        error);
+    server->net = net_create(&(NetOptions){.host = options->host,
+                                           .port = options->port,
+                                           .max_message = options->max_message,
+                                           .beyond_loopback = *options->token},
+                             &(NetHandlers){.context = server,
+                                            .open = client_open,
+                                            .message = client_receive,
+                                            .close = client_close,
+                                            .poll = server_poll,
+                                            .stop = server_stop},
+                             error);
     if (!server->net || !display_init(server, error))
         return false;
     if (options->record &&
