@@ -2,6 +2,7 @@
 
 #include "base/platform/file.h"
 #include "base/platform/machine.h"
+#include "base/platform/socket.h"
 #include "protocol/limits.h"
 #include "protocol/schema.h"
 
@@ -16,6 +17,7 @@ static const char HELP[] =
     "Draws the sprites that programs send it as MessagePack-RPC over TCP.\n"
     "\n"
     "  --listen HOST:PORT   where to listen (127.0.0.1:7733); port 0 takes a free one\n"
+    "  --listen unix:PATH   a Unix socket; give --listen twice to have both\n"
     "  --headless           open no window\n"
     "  --size WxH           the frame's size in pixels (1280x720)\n"
     "  --backend NAME       auto, gl or cpu; auto takes cpu where GL is software or absent\n"
@@ -91,6 +93,10 @@ static bool parse_bytes(const char *text, double least, double most, size_t *byt
 }
 
 static bool parse_address(Options *options, const char *text) {
+    if (text_starts_with(text_of(text), text_of(UNIX_PREFIX))) {
+        options->path = text + strlen(UNIX_PREFIX);
+        return *options->path;
+    }
     const char *colon = strrchr(text, ':');
     int port;
     if (!colon || !parse_integer(colon + 1, '\0', 0, 65535, &port))
@@ -132,7 +138,8 @@ static const char *parse_value(Options *options, Flag flag, const char *value) {
     static const char *const BACKENDS[] = {"auto", "gl", "cpu"};
     switch (flag) {
     case FLAG_LISTEN:
-        return parse_address(options, value) ? NULL : "HOST:PORT, as in 127.0.0.1:7733";
+        return parse_address(options, value) ? NULL
+                                             : "HOST:PORT, as in 127.0.0.1:7733, or unix:PATH";
     case FLAG_SIZE:
         options->sized = true;
         value = parse_integer(value, 'x', 1, LIMIT_SIDE, &options->width);
@@ -191,9 +198,7 @@ static Flag find_flag(Text name, Error *error) {
 }
 
 Parsed options_parse(Options *options, int count, char **arguments, Error *error) {
-    *options = (Options){.host = "127.0.0.1",
-                         .port = "7733",
-                         .width = 1280,
+    *options = (Options){.width = 1280,
                          .height = 720,
                          .gpu = -1,
                          .threads = machine_cores(),
@@ -210,6 +215,8 @@ Parsed options_parse(Options *options, int count, char **arguments, Error *error
         if (flag == FLAG_COUNT || !apply_flag(options, flag, value, error))
             return PARSED_WRONG;
     }
+    if (!*options->host && !options->path)
+        parse_address(options, "127.0.0.1:7733");
     const char *token = getenv("SPRITECAST_TOKEN");
     if (!*options->token && token && *token)
         set_token(options, text_of(token), "SPRITECAST_TOKEN", error);

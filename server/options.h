@@ -6,7 +6,8 @@
 enum { LONGEST_TOKEN = 1024 };
 
 typedef struct Options {
-    char host[256], port[8];
+    char host[256], port[8]; // empty for no TCP
+    const char *path;        // of the Unix socket, or NULL
     bool headless, demo, sized;
     int width, height, threads;
     int gpu; // -1 for any

@@ -1,7 +1,6 @@
 #include "base/platform/file.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +10,6 @@ FILE *file_open(const char *path) {
 }
 
 FILE *file_create(const char *path) {
-    signal(SIGXFSZ, SIG_IGN);
     struct stat found;
     bool stream = !stat(path, &found) && (S_ISFIFO(found.st_mode) || S_ISCHR(found.st_mode));
     return fopen(path, stream ? "wbe" : "wbxe");
@@ -19,7 +17,6 @@ FILE *file_create(const char *path) {
 
 // By default /var/tmp, because /tmp is often held in memory.
 FILE *file_scratch(void) {
-    signal(SIGXFSZ, SIG_IGN);
     const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
     for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
         char path[4096];

@@ -1,5 +1,5 @@
 // What standard C cannot say about files. Paths are UTF-8, streams are binary, and a failure sets
-// errno. A limit on file sizes is an error like a full disk.
+// errno.
 #pragma once
 
 #include <stdbool.h>

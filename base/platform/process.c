@@ -13,6 +13,7 @@ void process_prepare(void) {
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDWR);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 bool process_ignores_hangup(void) {

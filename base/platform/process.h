@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// First of all. A closed standard stream gets an empty one, and a broken pipe becomes an error.
+// First of all. A closed standard stream gets an empty one, and a broken pipe or a limit on
+// file sizes becomes an error.
 void process_prepare(void);
 // It was started to outlive its terminal, as by nohup.
 bool process_ignores_hangup(void);

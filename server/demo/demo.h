@@ -1,4 +1,4 @@
-// The built-in demo: an ordinary client, which talks to the server over TCP.
+// The built-in demo: an ordinary client, which talks to the server over its socket.
 #pragma once
 
 #include "protocol/writer.h"

@@ -95,8 +95,12 @@ ScanResult inbox_next(Inbox *inbox, size_t max_message, Incoming *incoming, Erro
         return SCAN_MORE;
     const uint8_t *data = inbox->block + inbox->start;
     size_t scanned = kept_size(inbox);
-    ScanResult result =
-        scan_feed(&inbox->scan, data + scanned, pending(inbox) - scanned, max_message, error);
+    ScanResult result = inbox->refusal.code
+                            ? SCAN_REFUSED
+                            : scan_feed(&inbox->scan, data + scanned, pending(inbox) - scanned,
+                                        max_message, &inbox->refusal);
+    if (result == SCAN_REFUSED)
+        *error = inbox->refusal;
     // Only a block that is mostly this message may be kept for it.
     bool own = inbox->capacity > USUAL && kept_size(inbox) > inbox->capacity / 2;
     *incoming = (Incoming){data, kept_size(inbox), (size_t)inbox->scan.values,
@@ -112,7 +116,7 @@ void inbox_consume(Inbox *inbox) {
     inbox->cut = false;
     bool shared = mem_shared(inbox->block);
     if (shared || (inbox->capacity > USUAL && pending(inbox) <= USUAL - LEAST))
-        if (!rehouse(inbox, MAX(USUAL, pending(inbox)), true) && shared)
+        if (!rehouse(inbox, MAX(MIN(inbox->capacity, USUAL), pending(inbox)), true) && shared)
             inbox->lost = true;
 }
 

@@ -12,6 +12,7 @@ typedef struct Inbox {
     Scan scan;
     size_t discarded; // bytes of the present message that were scanned but not kept
     size_t credit;    // the largest message that has really come
+    Error refusal;    // it stands for good
     bool cut, busy;
     bool lost; // the system is out of memory, and the stream cannot go on
 } Inbox;

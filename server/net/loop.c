@@ -8,73 +8,17 @@
 
 enum { STANDARD_INPUT = 0, SPARE_DESCRIPTORS = 8, TRIM_SECONDS = 10 };
 
-void format_address(const struct sockaddr_storage *address, char text[80]) {
-    char host[64] = "?";
-    bool six = address->ss_family == AF_INET6;
-    struct sockaddr_in four; // an IPv6 address has its port in the same place
-    memcpy(&four, address, sizeof four);
-    if (six)
-        uv_ip6_name((const struct sockaddr_in6 *)address, host, sizeof host);
-    else if (address->ss_family == AF_INET)
-        uv_ip4_name(&four, host, sizeof host);
-    snprintf(text, 80, six ? "[%s]:%d" : "%s:%d", host, ntohs(four.sin_port));
-}
-
-static bool is_loopback(const struct sockaddr *address) {
-    if (address->sa_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
-    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == 127;
-}
-
-static void on_connection(uv_stream_t *listener, int status) {
-    if (status < 0)
-        log_limited("cannot accept a connection: %s", uv_strerror(status));
-    else
-        connection_accept(listener->loop->data);
-}
-
-static bool listen_on(Net *net, Error *error) {
-    const NetOptions *options = &net->options;
-    struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    int status = getaddrinfo(options->host, options->port, &hints, &found);
-    Shown host = text_show(text_of(options->host));
-    if (status || !found)
-        return INVALID(error, "cannot listen on %s: %s", host.text, gai_strerror(status));
-    const struct addrinfo *chosen =
-        found; // clients try 127.0.0.1 for localhost, so IPv4 goes first
-    for (const struct addrinfo *other = found; other && chosen->ai_family != AF_INET;
-         other = other->ai_next)
-        chosen = other->ai_family == AF_INET ? other : chosen;
-    bool allowed = options->beyond_loopback || is_loopback(chosen->ai_addr);
-    status = allowed ? uv_tcp_bind(&net->listener, chosen->ai_addr, 0) : 0;
-    freeaddrinfo(found);
-    if (!allowed)
-        return INVALID(
-            error,
-            "%s is beyond loopback, which needs a token: use --token-file or SPRITECAST_TOKEN",
-            host.text);
-    if (!status) // a busy port fails here, not at bind
-        status = uv_listen((uv_stream_t *)&net->listener, 2 * LIMIT_CONNECTIONS, on_connection);
-    struct sockaddr_storage bound = {0};
-    if (!status)
-        status =
-            uv_tcp_getsockname(&net->listener, (struct sockaddr *)&bound, &(int){sizeof bound});
-    format_address(&bound, net->address);
-    return !status || INVALID(error, "cannot listen on %s:%s: %s", host.text, options->port,
-                              uv_strerror(status));
-}
-
 // libuv drops new clients silently when descriptors run out, so connections stop short of that.
 static size_t count_free_descriptors(void) {
     size_t count = process_free_descriptors((size_t)4 * LIMIT_CONNECTIONS);
     return count > SPARE_DESCRIPTORS ? count - SPARE_DESCRIPTORS : 1;
 }
 
-// These three only end a wait.
 static void on_wake(uv_async_t *handle) {
-    (void)handle;
+    workers_collect(&((Net *)handle->loop->data)->workers);
 }
 
+// These two only end a wait.
 static void on_alarm(uv_timer_t *handle) {
     (void)handle;
 }
@@ -94,7 +38,7 @@ static void before_wait(uv_prepare_t *handle) {
     double wait = net->handlers.poll(net->handlers.context);
     while (!list_empty(&net->writing))
         connection_flush(CONTAINER(net->writing.next, Connection, writing));
-    if (net->stopping && !net->sockets && !net->jobs)
+    if (net->stopping && !net->sockets && !net->workers.jobs)
         uv_stop(&net->loop);
     if (!list_empty(&net->ready) || wait <= 0)
         uv_idle_start(&net->no_wait, on_idle);
@@ -109,8 +53,7 @@ static void keep_house(uv_timer_t *handle) {
     Net *net = handle->loop->data;
     LIST_EACH(link, &net->connections)
         connection_check(CONTAINER(link, Connection, link), seconds_now());
-    if (net->accept_waiting && !net->stopping)
-        connection_accept(net);
+    listeners_retry(net);
     bool quiet = net->received == net->received_at_trim;
     if (quiet && !net->trimmed)
         mem_trim();
@@ -160,18 +103,19 @@ Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *e
     list_init(&net->connections);
     list_init(&net->ready);
     list_init(&net->writing);
-    uv_tcp_init(&net->loop, &net->listener);
+    workers_init(&net->workers, net);
     uv_idle_init(&net->loop, &net->no_wait);
     uv_prepare_init(&net->loop, &net->before_wait);
     uv_timer_init(&net->loop, &net->alarm);
     uv_timer_init(&net->loop, &net->housekeeping);
+    uv_timer_init(&net->loop, &net->watch);
     uv_async_init(&net->loop, &net->wake, on_wake);
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
         uv_signal_init(&net->loop, &net->signals[i]);
         if (SIGNALS[i] != SIGHUP || !process_ignores_hangup())
             uv_signal_start_oneshot(&net->signals[i], on_signal, SIGNALS[i]);
     }
-    if (listen_on(net, error))
+    if (listeners_open(net, error))
         return net;
     net_destroy(net);
     return NULL;
@@ -196,12 +140,14 @@ static void close_handle(uv_handle_t *handle, void *unused) {
 
 void net_stop(Net *net) {
     net->stopping = true;
-    close_handle((uv_handle_t *)&net->listener, NULL);
+    listeners_close(net);
     LIST_EACH(link, &net->connections)
         connection_drop(CONTAINER(link, Connection, link));
 }
 
 void net_destroy(Net *net) {
+    workers_finish(&net->workers);
+    listeners_close(net);
     uv_walk(&net->loop, close_handle, NULL);
     uv_run(&net->loop, UV_RUN_DEFAULT);
     uv_loop_close(&net->loop);
@@ -216,25 +162,6 @@ uint64_t net_bytes_received(const Net *net) {
     return net->received;
 }
 
-static void run_job(uv_work_t *work) {
-    Job *job = work->data;
-    job->run(job);
-}
-
-static void end_job(uv_work_t *work, int status) {
-    Job *job = work->data;
-    (void)status;
-    ((Net *)work->loop->data)->jobs--;
-    mem_release(work);
-    job->done(job);
-}
-
 bool net_work(Net *net, Job *job) {
-    uv_work_t *work = mem_zalloc_vital(sizeof *work);
-    if (!work)
-        return false;
-    work->data = job;
-    net->jobs++;
-    uv_queue_work(&net->loop, work, run_job, end_job);
-    return true;
+    return workers_add(&net->workers, job);
 }

@@ -1,34 +1,49 @@
 // What the loop and its connections share.
 #pragma once
 
-#include "base/list.h"
-#include "server/net/inbox.h"
+#include "server/net/pieces.h"
+#include "server/net/workers.h"
 
 #include <uv.h>
 
+typedef union Socket {
+    uv_handle_t handle;
+    uv_stream_t stream;
+    uv_tcp_t tcp;
+    uv_pipe_t local;
+} Socket;
+
+typedef struct Listener {
+    Socket socket;
+    bool waiting; // libuv listens no further until a connection is accepted
+} Listener;
+
+enum { LISTENER_TCP, LISTENER_UNIX, LISTENER_COUNT };
+
 struct Net {
     uv_loop_t loop;
-    uv_tcp_t listener;
+    Listener listeners[LISTENER_COUNT];
     uv_prepare_t before_wait;
     uv_idle_t no_wait;
-    uv_timer_t alarm, housekeeping;
+    uv_timer_t alarm, housekeeping, watch;
     uv_async_t wake;
     uv_signal_t signals[3];
     uv_poll_t input;
     NetHandlers handlers;
     NetOptions options;
-    char address[80];
+    Workers workers;
+    char address[128];
+    const char *bound_path; // the Unix socket's file, while it is ours
     Link connections;
     Link ready;   // connections with messages that have waited for their turn
     Link writing; // connections with output to start sending
-    size_t sockets, clients, max_sockets, jobs;
+    size_t sockets, clients, max_sockets;
     uint64_t turn, received, received_at_trim, seconds_kept;
     bool stopping, trimmed;
-    bool accept_waiting; // libuv listens no further until that connection is accepted
 };
 
 struct Connection {
-    uv_tcp_t tcp;
+    Socket socket;
     uv_write_t write;
     uv_shutdown_t shutdown;
     Net *net;
@@ -36,26 +51,57 @@ struct Connection {
     Link link, ready, writing;
     char name[80];
     Inbox inbox;
+    Pieces *pieces;   // if it has shared memory
+    const void *kept; // the block of the message that holds it
     Writer output, sending;
+    char probe_rest[2];
     uint64_t turn;
     double turn_start;
     double deadline; // for the token, or for the peer to close after we have
     double progress; // when bytes last moved
     size_t unsent;   // as of the last housekeeping
     bool admitted, held, reading;
+    bool spoken;    // a message has come
+    bool asked;     // the last was a request
+    bool may_ahead; // it is held by a small message, and may receive the next meanwhile
+    bool probed;    // the next output's first byte has gone ahead
     bool ending;    // no more messages are taken
     bool peer_done; // nothing more will arrive
     bool broken;    // nothing more can be sent
     bool shut, doomed;
 };
 
-void connection_accept(Net *net);
-// Hands over messages until there are none, or the connection has had its turn.
-void connection_pump(Connection *connection);
-void connection_flush(Connection *connection);
+// listener.c
+bool listeners_open(Net *net, Error *error);
+void listeners_close(Net *net);
+// Once a second.
+void listeners_retry(Net *net);
+
+// connection.c
 // Once a second.
 void connection_check(Connection *connection, double now);
 // Closes it now, or as soon as it is resumed.
 void connection_drop(Connection *connection);
+// Nobody is left to read its output.
+void connection_break(Connection *connection);
+intptr_t connection_socket(const Connection *connection);
 
-void format_address(const struct sockaddr_storage *address, char text[80]);
+// receive.c
+// Hands over messages until there are none, or the connection has had its turn.
+void connection_pump(Connection *connection);
+void connection_set_reading(Connection *connection, bool on);
+
+// send.c
+void connection_flush(Connection *connection);
+// So much waits to be sent that it should take no more calls.
+bool connection_backed_up(const Connection *connection);
+// Makes a TCP peer that has closed, and not just its sending side, say so.
+void connection_probe(Connection *connection);
+
+static inline bool connection_closing(const Connection *connection) {
+    return uv_is_closing(&connection->socket.handle);
+}
+
+static inline size_t connection_backlog(const Connection *connection) {
+    return connection->output.size + connection->sending.size;
+}

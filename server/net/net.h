@@ -1,5 +1,5 @@
-// The event loop and its connections. It hands over whole messages, one at a time, and is the only
-// part that knows libuv. Unless a function says otherwise, it is for the loop's thread.
+// The event loop and its connections. It hands over whole messages, one at a time, however they
+// travelled. Unless a function says otherwise, it is for the loop's thread.
 #pragma once
 
 #include "protocol/writer.h"
@@ -26,12 +26,16 @@ typedef struct NetHandlers {
     double (*poll)(void *context);
     // A signal came, or standard input ended.
     void (*stop)(void *context, const char *why);
+    // While the connection is held, its peer has gone or the loop is stopping. Work on an answer
+    // should be given up, and the connection resumed as usual.
+    void (*abandon)(void *client);
 } NetHandlers;
 
 typedef struct NetOptions {
-    const char *host, *port;
+    const char *host, *port; // an empty host for no TCP
     size_t max_message;
     bool beyond_loopback; // allowed
+    const char *path;     // of the Unix socket, or NULL
 } NetOptions;
 
 // `run` is called on a worker, and then `done` on the loop.
@@ -41,7 +45,7 @@ typedef struct Job {
 
 // Listens, or returns NULL with the cause.
 Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *error);
-// HOST:PORT, with the real port.
+// HOST:PORT, with the real port, or unix:PATH if there is no TCP.
 const char *net_address(const Net *net);
 void net_watch_stdin(Net *net);
 // Returns once it has been stopped, every connection has closed and every job is done.
@@ -55,9 +59,11 @@ void net_wake(void *net);
 bool net_work(Net *net, Job *job);
 uint64_t net_bytes_received(const Net *net);
 
-// The connection reads no further until it is resumed, which makes TCP slow the sender.
+// The connection hands over nothing more until it is resumed, which slows the sender.
 void connection_hold(Connection *connection);
 void connection_resume(Connection *connection);
+// Nobody will read its output. Messages that had arrived in full are still handed over.
+bool connection_abandoned(const Connection *connection);
 // Until it is admitted, a connection has a few bytes and seconds to present a token in.
 void connection_set_admitted(Connection *connection, bool admitted);
 // What is written here is sent. It may pass the memory budget: a connection with a backlog takes no

@@ -1,0 +1,22 @@
+// What the server needs of sockets beyond its event loop. A failure gives -1 or false, and sets
+// errno.
+#pragma once
+
+#include "base/text.h"
+
+#define UNIX_PREFIX "unix:"
+
+typedef enum PeerState { PEER_OPEN, PEER_DONE_SENDING, PEER_GONE } PeerState;
+
+// A Unix socket that only this user can connect to, once it listens. It takes the place of a socket
+// that nobody listens on, and of no other file.
+intptr_t socket_bind_private(const char *path);
+// It sees past bytes that are not yet read. A TCP peer that has closed is only DONE_SENDING until
+// something is sent to it.
+PeerState socket_peer_state(intptr_t socket);
+
+// A blocking connection to HOST:PORT or unix:PATH.
+intptr_t socket_connect(const char *address);
+bool socket_send(intptr_t socket, Text bytes);
+// Ends the sending side, waits for the peer to end its own, and closes. False if it sent anything.
+bool socket_hang_up(intptr_t socket);

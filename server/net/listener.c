@@ -1,0 +1,170 @@
+// Listening, and letting connections in.
+#include "server/net/loop.h"
+
+#include "base/log.h"
+#include "base/platform/socket.h"
+
+#include <errno.h>
+#include <math.h>
+
+static void format_address(const struct sockaddr_storage *address, char text[80]) {
+    char host[64] = "?";
+    bool six = address->ss_family == AF_INET6;
+    struct sockaddr_in four; // an IPv6 address has its port in the same place
+    memcpy(&four, address, sizeof four);
+    if (six)
+        uv_ip6_name((const struct sockaddr_in6 *)address, host, sizeof host);
+    else if (address->ss_family == AF_INET)
+        uv_ip4_name(&four, host, sizeof host);
+    snprintf(text, 80, six ? "[%s]:%d" : "%s:%d", host, ntohs(four.sin_port));
+}
+
+static bool is_loopback(const struct sockaddr *address) {
+    if (address->sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == 127;
+}
+
+static void admit(Connection *connection) {
+    Net *net = connection->net;
+    Error error = {0};
+    bool last_socket = net->sockets > net->max_sockets;
+    if (net->clients >= LIMIT_CONNECTIONS)
+        error_set(&error, ERROR_LIMIT_EXCEEDED, "the limit of %d connections is reached",
+                  LIMIT_CONNECTIONS);
+    else if (last_socket)
+        error_set(&error, ERROR_LIMIT_EXCEEDED,
+                  "out of file descriptors at %zu connections; raise the limit with ulimit -n",
+                  net->max_sockets);
+    else if (!(connection->client = net->handlers.open(net->handlers.context, connection)))
+        error_set_no_memory(&error);
+    if (!error.code) {
+        net->clients++;
+        connection_set_reading(connection, true);
+        return;
+    }
+    connection_refuse(connection, &error);
+    if (last_socket) { // there is none to linger with
+        connection_flush(connection);
+        connection_drop(connection);
+    }
+}
+
+static void set_up_tcp(Connection *connection) {
+    struct sockaddr_storage peer = {0};
+    uv_tcp_t *tcp = &connection->socket.tcp;
+    uv_tcp_nodelay(tcp, 1);
+    uv_tcp_keepalive(tcp, 1, 60);
+    uv_tcp_getpeername(tcp, (struct sockaddr *)&peer, &(int){sizeof peer});
+    format_address(&peer, connection->name);
+}
+
+static void accept_one(Net *net, Listener *listener) {
+    Connection *connection = mem_zalloc_vital(sizeof *connection);
+    listener->waiting = !connection;
+    if (!connection)
+        return;
+    bool tcp = listener == &net->listeners[LISTENER_TCP];
+    if (tcp)
+        uv_tcp_init(&net->loop, &connection->socket.tcp);
+    else
+        uv_pipe_init(&net->loop, &connection->socket.local, 0);
+    connection->net = net;
+    connection->socket.handle.data = connection;
+    connection->deadline = INFINITY;
+    list_append(&net->connections, &connection->link);
+    net->sockets++;
+    if (uv_accept(&listener->socket.stream, &connection->socket.stream)) {
+        connection_drop(connection);
+        return;
+    }
+    if (tcp)
+        set_up_tcp(connection);
+    else
+        snprintf(connection->name, sizeof connection->name, "a local client");
+    bool before = mem_overdraft(true); // their number is limited
+    admit(connection);
+    mem_overdraft(before);
+}
+
+static void on_connection(uv_stream_t *stream, int status) {
+    if (status < 0)
+        log_limited("cannot accept a connection: %s", uv_strerror(status));
+    else
+        accept_one(stream->loop->data, CONTAINER(stream, Listener, socket));
+}
+
+static bool listen_on_tcp(Net *net, Error *error) {
+    const NetOptions *options = &net->options;
+    Socket *socket = &net->listeners[LISTENER_TCP].socket;
+    struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    int status = getaddrinfo(options->host, options->port, &hints, &found);
+    Shown host = text_show(text_of(options->host));
+    if (status || !found)
+        return INVALID(error, "cannot listen on %s: %s", host.text, gai_strerror(status));
+    const struct addrinfo *chosen =
+        found; // clients try 127.0.0.1 for localhost, so IPv4 goes first
+    for (const struct addrinfo *other = found; other && chosen->ai_family != AF_INET;
+         other = other->ai_next)
+        chosen = other->ai_family == AF_INET ? other : chosen;
+    bool allowed = options->beyond_loopback || is_loopback(chosen->ai_addr);
+    status = allowed ? uv_tcp_bind(&socket->tcp, chosen->ai_addr, 0) : 0;
+    freeaddrinfo(found);
+    if (!allowed)
+        return INVALID(
+            error,
+            "%s is beyond loopback, which needs a token: use --token-file or SPRITECAST_TOKEN",
+            host.text);
+    if (!status) // a busy port fails here, not at bind
+        status = uv_listen(&socket->stream, 2 * LIMIT_CONNECTIONS, on_connection);
+    struct sockaddr_storage bound = {0};
+    if (!status)
+        status = uv_tcp_getsockname(&socket->tcp, (struct sockaddr *)&bound, &(int){sizeof bound});
+    format_address(&bound, net->address);
+    return !status || INVALID(error, "cannot listen on %s:%s: %s", host.text, options->port,
+                              uv_strerror(status));
+}
+
+static bool listen_on_path(Net *net, Error *error) {
+    const char *path = net->options.path;
+    Socket *socket = &net->listeners[LISTENER_UNIX].socket;
+    intptr_t bound = socket_bind_private(path);
+    int status = bound < 0 ? uv_translate_sys_error(errno) : 0;
+    net->bound_path = status ? NULL : path;
+    if (!status)
+        status = uv_pipe_open(&socket->local, (uv_file)bound);
+    if (!status)
+        status = uv_listen(&socket->stream, 2 * LIMIT_CONNECTIONS, on_connection);
+    if (!*net->address)
+        snprintf(net->address, sizeof net->address, UNIX_PREFIX "%s", path);
+    return !status ||
+           INVALID(error, "cannot listen on " UNIX_PREFIX "%s: %s", text_show_path(path).text,
+                   status == UV_EADDRINUSE ? "a running server or another file has that name"
+                                           : uv_strerror(status));
+}
+
+bool listeners_open(Net *net, Error *error) {
+    uv_tcp_init(&net->loop, &net->listeners[LISTENER_TCP].socket.tcp);
+    uv_pipe_init(&net->loop, &net->listeners[LISTENER_UNIX].socket.local, 0);
+    return (!*net->options.host || listen_on_tcp(net, error)) &&
+           (!net->options.path || listen_on_path(net, error));
+}
+
+// The file goes first: once the socket is closed, another server may take its name.
+void listeners_close(Net *net) {
+    if (net->bound_path)
+        remove(net->bound_path);
+    net->bound_path = NULL;
+    for (Listener *listener = net->listeners; listener < net->listeners + LISTENER_COUNT;
+         listener++) {
+        listener->waiting = false;
+        if (!uv_is_closing(&listener->socket.handle))
+            uv_close(&listener->socket.handle, NULL);
+    }
+}
+
+void listeners_retry(Net *net) {
+    for (int i = 0; i < LISTENER_COUNT; i++)
+        if (net->listeners[i].waiting)
+            accept_one(net, &net->listeners[i]);
+}

@@ -1,0 +1,113 @@
+#include "server/net/pieces.h"
+
+// Less than the first is as fast through the socket. A budget under the second has better uses.
+enum { LEAST_LENT = 256 << 10, LEAST_BUDGET = 16 * PIECES_INWARD };
+
+static bool read_count(const Incoming *incoming, size_t *at, uint64_t *count) {
+    if (*at == incoming->size)
+        return false;
+    uint8_t format = incoming->data[(*at)++];
+    *count = format < 0x80 ? format : 0;
+    if (format < 0xcc || format > 0xd3) // not an integer with a body; the scan has seen that body
+        return format < 0x80;
+    for (int left = 1 << (format & 3); left > 0; left--)
+        *count = *count << 8 | incoming->data[(*at)++];
+    return true;
+}
+
+Notice notice_read(const Incoming *incoming) {
+    Notice notice = {0};
+    size_t at = 2;
+    uint8_t kind = incoming->data[1];
+    if (incoming->data[0] == 0x93 && (kind == NOTICE_PIECE || kind == NOTICE_SHARE) &&
+        read_count(incoming, &at, &notice.offset) && read_count(incoming, &at, &notice.size))
+        notice.kind = kind;
+    return notice;
+}
+
+void notice_write(Writer *writer, Notice notice) {
+    write_array(writer, 3);
+    write_int(writer, notice.kind);
+    write_int(writer, (int64_t)notice.offset);
+    write_int(writer, (int64_t)notice.size);
+}
+
+static void finish(void *block) {
+    Pieces *pieces = block;
+    if (pieces->memory.bytes)
+        shared_finish(&pieces->memory);
+    inbox_finish(&pieces->inbox);
+    mem_refund(pieces->charged);
+}
+
+static bool charge_up_to(Pieces *pieces, size_t size) {
+    if (size > pieces->charged && (mem_scarce() || !mem_charge(size - pieces->charged)))
+        return false;
+    pieces->charged = MAX(pieces->charged, size);
+    return true;
+}
+
+Pieces *pieces_offer(intptr_t socket) {
+    Writer answer = {0};
+    notice_write(&answer, (Notice){NOTICE_SHARE, PIECES_INWARD, PIECES_OUTWARD});
+    Pieces *pieces = mem_limit() >= LEAST_BUDGET ? mem_object(sizeof *pieces, finish) : NULL;
+    SharedMemory memory;
+    bool sent =
+        pieces && !answer.failed && charge_up_to(pieces, PIECES_INWARD) &&
+        shared_offer(&memory, PIECES_INWARD + PIECES_OUTWARD, socket, writer_piece(&answer, 0));
+    writer_finish(&answer);
+    if (!sent) {
+        mem_release(pieces);
+        return NULL;
+    }
+    pieces->memory = memory;
+    return pieces;
+}
+
+bool pieces_begin(Pieces *pieces, Notice notice, Error *error) {
+    if (!notice.size || notice.size > PIECES_INWARD || notice.offset > PIECES_INWARD - notice.size)
+        return FAIL(error, ERROR_BAD_MESSAGE,
+                    "a piece of %llu bytes at %llu: expected 1 or more, within the first %d of the "
+                    "shared memory",
+                    (unsigned long long)notice.size, (unsigned long long)notice.offset,
+                    PIECES_INWARD);
+    pieces->piece = (Text){(const char *)pieces->memory.bytes + notice.offset, notice.size};
+    return true;
+}
+
+ScanResult pieces_next(Pieces *pieces, size_t max_message, Incoming *incoming, Error *error) {
+    for (;;) {
+        ScanResult result = inbox_next(&pieces->inbox, max_message, incoming, error);
+        if (result != SCAN_MORE || !pieces->piece.size)
+            return result;
+        Text room = inbox_room(&pieces->inbox);
+        if (!room.size) {
+            error_set_no_memory(error);
+            return SCAN_REFUSED;
+        }
+        size_t size = MIN(room.size, pieces->piece.size);
+        memcpy((void *)room.data, pieces->piece.data, size);
+        inbox_add(&pieces->inbox, size);
+        pieces->piece = (Text){pieces->piece.data + size, pieces->piece.size - size};
+        if (!pieces->piece.size)
+            shared_give_receipt(&pieces->memory);
+    }
+}
+
+void pieces_lend(Pieces *pieces, Writer *output) {
+    size_t size = output->size;
+    if (size < LEAST_LENT || size > PIECES_OUTWARD || output->failed)
+        return;
+    pieces->lent = pieces->lent && !shared_take_receipt(&pieces->memory);
+    if (pieces->lent || !charge_up_to(pieces, PIECES_INWARD + size))
+        return;
+    uint8_t *place = pieces->memory.bytes + PIECES_INWARD;
+    for (size_t i = 0; i <= 2 * output->attachments.count; i++) {
+        Text part = writer_piece(output, i);
+        memcpy(place, part.data, part.size);
+        place += part.size;
+    }
+    pieces->lent = true;
+    writer_reset(output);
+    notice_write(output, (Notice){NOTICE_PIECE, PIECES_INWARD, size});
+}

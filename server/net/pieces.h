@@ -1,0 +1,37 @@
+// Messages that travel through shared memory (protocol.md 1.10). A client's bytes are copied out
+// before anything looks at them, so nothing that it does to the memory can matter afterwards.
+#pragma once
+
+#include "base/platform/shared.h"
+#include "server/net/inbox.h"
+
+enum { PIECES_INWARD = 4 << 20, PIECES_OUTWARD = 36 << 20 }; // a 4K picture fits
+
+typedef enum NoticeKind { NOTICE_NONE, NOTICE_PIECE = 3, NOTICE_SHARE = 4 } NoticeKind;
+
+// A message about the transport: [kind, offset, size].
+typedef struct Notice {
+    NoticeKind kind;
+    uint64_t offset, size;
+} Notice;
+
+typedef struct Pieces {
+    SharedMemory memory;
+    Inbox inbox;    // the client's pieces, end to end
+    Text piece;     // what is still to be copied of the present one
+    size_t charged; // the memory that has been touched
+    bool lent;      // the outward part holds a piece that has no receipt
+} Pieces;
+
+// Its kind is NOTICE_NONE for any other message.
+Notice notice_read(const Incoming *incoming);
+void notice_write(Writer *writer, Notice notice);
+
+// Sends the memory to the peer of `socket`. NULL, with nothing sent, if there is none to spare.
+Pieces *pieces_offer(intptr_t socket);
+// Takes up an announced piece, which must come after the last is used up.
+bool pieces_begin(Pieces *pieces, Notice notice, Error *error);
+// Copies from the present piece until a message is whole. `inbox` then has it.
+ScanResult pieces_next(Pieces *pieces, size_t max_message, Incoming *incoming, Error *error);
+// If it pays and there is room, moves `output` into the memory and leaves a notice in its place.
+void pieces_lend(Pieces *pieces, Writer *output);

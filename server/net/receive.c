@@ -1,0 +1,158 @@
+// From a connection's bytes to its messages.
+#include "server/net/loop.h"
+
+#include "base/log.h"
+
+#define TURN_SECONDS 0.0005
+
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    static char waste[1 << 16];
+    Connection *connection = handle->data;
+    (void)suggested;
+    Text room = connection->ending ? (Text){waste, sizeof waste} : inbox_room(&connection->inbox);
+    *buffer = (uv_buf_t){.base = (char *)room.data, .len = room.size};
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+    Connection *connection = stream->data;
+    (void)buffer;
+    if (size == UV_ENOBUFS)
+        log_limited("%s: closed, as the system is out of memory", connection->name);
+    if (size < 0) { // every whole message has been handed over before a read
+        connection_set_reading(connection, false);
+        connection->peer_done = true;
+        if (size == UV_ECONNRESET)
+            connection_break(connection);
+        if (!connection->held)
+            connection_end(connection);
+    } else if (size && !connection->ending) {
+        connection->net->received += (uint64_t)size;
+        connection->progress = seconds_now();
+        inbox_add(&connection->inbox, (size_t)size);
+        connection_pump(connection);
+    }
+}
+
+void connection_set_reading(Connection *connection, bool on) {
+    if (on == connection->reading || connection->peer_done || connection_closing(connection))
+        return;
+    connection->reading = on;
+    if (!on)
+        uv_read_stop(&connection->socket.stream);
+    else if (uv_read_start(&connection->socket.stream, on_allocate, on_read))
+        connection_drop(connection);
+}
+
+static bool turn_is_over(Connection *connection) {
+    double now = seconds_now();
+    if (connection->turn != connection->net->turn) {
+        connection->turn = connection->net->turn;
+        connection->turn_start = now;
+    }
+    return now - connection->turn_start > TURN_SECONDS;
+}
+
+// The receipts take a descriptor, and setting up takes two more for a moment.
+static void share_memory(Connection *connection) {
+    Net *net = connection->net;
+    if (net->sockets + 3 <= net->max_sockets)
+        connection->pieces = pieces_offer(connection_socket(connection));
+    if (connection->pieces)
+        net->sockets++;
+    else
+        notice_write(connection_output(connection), (Notice){NOTICE_SHARE, 0, 0});
+}
+
+// A notice that does not apply goes on as a call, and is refused as any other bad one.
+static Notice notice_for(const Connection *connection, const Incoming *incoming) {
+    if (connection->socket.handle.type == UV_TCP || incoming->cut)
+        return (Notice){0};
+    Notice notice = notice_read(incoming);
+    bool applies = notice.kind == NOTICE_SHARE ? !connection->spoken : connection->pieces != NULL;
+    return applies ? notice : (Notice){0};
+}
+
+static bool obey(Connection *connection, Notice notice, Error *error) {
+    if (notice.kind == NOTICE_SHARE)
+        share_memory(connection);
+    else if (pieces_begin(connection->pieces, notice, error))
+        connection->net->received += notice.size;
+    else
+        return false;
+    connection->spoken = true;
+    inbox_consume(&connection->inbox);
+    return true;
+}
+
+static void deliver(Connection *connection, Inbox *inbox, const Incoming *incoming) {
+    connection->spoken = true;
+    connection->asked = incoming->data[0] == 0x94;
+    connection->may_ahead = !incoming->block;
+    connection->net->handlers.message(connection->client, incoming);
+    if (connection->held)
+        connection->kept = mem_retain(inbox->block);
+    inbox_consume(inbox);
+}
+
+static void refuse(Connection *connection, Error *error) {
+    if (!connection->admitted && error->code == ERROR_LIMIT_EXCEEDED)
+        error_set(error, ERROR_UNAUTHORIZED,
+                  "this server needs a token: first call hello with it, in at most %d bytes",
+                  LIMIT_BYTES_BEFORE_HELLO);
+    connection_refuse(connection, error);
+}
+
+// While a small call waits, as for a frame, the next message may arrive, if memory is plentiful.
+static bool may_receive(const Connection *connection) {
+    if (connection->ending || connection_backed_up(connection))
+        return false;
+    if (!connection->held)
+        return true;
+    uint64_t coming = scan_least_size(&connection->inbox.scan);
+    if (connection->pieces)
+        coming += scan_least_size(&connection->pieces->inbox.scan);
+    return connection->may_ahead && connection->admitted && mem_used() + coming < mem_limit() / 2;
+}
+
+typedef enum Progress { PROGRESS_MADE, PROGRESS_NEEDS_BYTES, PROGRESS_HELD } Progress;
+
+static Progress take_next(Connection *connection) {
+    Incoming incoming;
+    Error error = {0};
+    size_t most =
+        connection->admitted ? connection->net->options.max_message : LIMIT_BYTES_BEFORE_HELLO;
+    Pieces *pieces = connection->pieces;
+    ScanResult result = pieces ? pieces_next(pieces, most, &incoming, &error) : SCAN_MORE;
+    Inbox *inbox = result == SCAN_MORE ? &connection->inbox : &pieces->inbox;
+    if (result == SCAN_MORE) {
+        result = inbox_next(inbox, most, &incoming, &error);
+        Notice notice = result == SCAN_DONE ? notice_for(connection, &incoming) : (Notice){0};
+        if (notice.kind && obey(connection, notice, &error))
+            return PROGRESS_MADE;
+    }
+    if (result == SCAN_MORE)
+        return PROGRESS_NEEDS_BYTES;
+    if (connection->held)
+        return PROGRESS_HELD;
+    if (error.code)
+        refuse(connection, &error);
+    else
+        deliver(connection, inbox, &incoming);
+    return PROGRESS_MADE;
+}
+
+void connection_pump(Connection *connection) {
+    Progress progress = PROGRESS_MADE;
+    list_remove(&connection->ready);
+    while (progress == PROGRESS_MADE && may_receive(connection)) {
+        if (turn_is_over(connection)) {
+            list_append(&connection->net->ready, &connection->ready);
+            break;
+        }
+        progress = take_next(connection);
+    }
+    bool hungry = progress == PROGRESS_NEEDS_BYTES && may_receive(connection);
+    if (hungry && connection->peer_done && !connection->held)
+        connection_end(connection);
+    connection_set_reading(connection, hungry || (connection->ending && !connection->held));
+}
