@@ -93,8 +93,8 @@ static bool parse_bytes(const char *text, double least, double most, size_t *byt
 }
 
 static bool parse_address(Options *options, const char *text) {
-    if (text_starts_with(text_of(text), text_of(UNIX_PREFIX))) {
-        options->path = text + strlen(UNIX_PREFIX);
+    if (socket_path(text)) {
+        options->path = socket_path(text);
         return *options->path;
     }
     const char *colon = strrchr(text, ':');

@@ -1,11 +1,10 @@
 #include "base/platform/machine.h"
 
-#include "base/vector.h"
-
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <uv.h>
 

@@ -1,9 +1,8 @@
 #include "base/platform/process.h"
 
-#include "base/vector.h"
-
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

@@ -1,6 +1,7 @@
 #include "base/platform/shared.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -16,7 +17,8 @@ static int create_sealed(size_t size) {
     return file;
 }
 
-static bool send_descriptors(int socket, Text message, const int descriptors[2]) {
+static bool send_descriptors(int socket, const void *message, size_t length,
+                             const int descriptors[2]) {
     union {
         struct cmsghdr header;
         char bytes[CMSG_SPACE(2 * sizeof(int))];
@@ -25,14 +27,15 @@ static bool send_descriptors(int socket, Text message, const int descriptors[2])
     control.header.cmsg_level = SOL_SOCKET;
     control.header.cmsg_type = SCM_RIGHTS;
     memcpy(CMSG_DATA(&control.header), descriptors, 2 * sizeof(int));
-    struct msghdr envelope = {.msg_iov = &(struct iovec){(void *)message.data, message.size},
+    struct msghdr envelope = {.msg_iov = &(struct iovec){(void *)message, length},
                               .msg_iovlen = 1,
                               .msg_control = &control,
                               .msg_controllen = sizeof control};
     return sendmsg(socket, &envelope, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
-bool shared_offer(SharedMemory *memory, size_t size, intptr_t socket, Text message) {
+bool shared_offer(SharedMemory *memory, size_t size, intptr_t socket, const void *message,
+                  size_t length) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return false;
@@ -40,7 +43,8 @@ bool shared_offer(SharedMemory *memory, size_t size, intptr_t socket, Text messa
     void *bytes =
         file < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     *memory = (SharedMemory){bytes == MAP_FAILED ? NULL : bytes, size, ends[0]};
-    bool sent = memory->bytes && send_descriptors((int)socket, message, (int[]){file, ends[1]});
+    bool sent =
+        memory->bytes && send_descriptors((int)socket, message, length, (int[]){file, ends[1]});
     if (file >= 0)
         close(file);
     close(ends[1]);

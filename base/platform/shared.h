@@ -2,7 +2,9 @@
 // process may write to the memory at any moment, but cannot take it away.
 #pragma once
 
-#include "base/text.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 typedef struct SharedMemory {
     uint8_t *bytes;
@@ -12,7 +14,8 @@ typedef struct SharedMemory {
 
 // Makes it, and hands both parts to the peer of the Unix socket `socket`, along with a short
 // `message`. False, with nothing sent, if the system refuses.
-bool shared_offer(SharedMemory *memory, size_t size, intptr_t socket, Text message);
+bool shared_offer(SharedMemory *memory, size_t size, intptr_t socket, const void *message,
+                  size_t length);
 void shared_finish(SharedMemory *memory);
 // Neither waits. A receipt that the peer has no room for is lost.
 void shared_give_receipt(const SharedMemory *memory);

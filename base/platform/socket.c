@@ -4,6 +4,7 @@
 #include <netdb.h>
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -21,6 +22,11 @@ static int connect_to(const void *address, socklen_t size, int flags) {
     const struct sockaddr *target = address;
     int stream = socket(target->sa_family, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
     return stream >= 0 && connect(stream, target, size) ? close_keeping_errno(stream) : stream;
+}
+
+const char *socket_path(const char *address) {
+    size_t length = strlen(UNIX_PREFIX);
+    return strncmp(address, UNIX_PREFIX, length) ? NULL : address + length;
 }
 
 static bool unix_address(struct sockaddr_un *address, const char *path) {
@@ -61,9 +67,9 @@ PeerState socket_peer_state(intptr_t socket) {
 }
 
 intptr_t socket_connect(const char *address) {
-    if (text_starts_with(text_of(address), text_of(UNIX_PREFIX))) {
+    if (socket_path(address)) {
         struct sockaddr_un local;
-        bool fits = unix_address(&local, address + strlen(UNIX_PREFIX));
+        bool fits = unix_address(&local, socket_path(address));
         return fits ? connect_to(&local, sizeof local, 0) : -1;
     }
     const char *port = strrchr(address, ':');
@@ -78,12 +84,12 @@ intptr_t socket_connect(const char *address) {
     return stream;
 }
 
-bool socket_send(intptr_t socket, Text bytes) {
-    while (bytes.size) {
-        ssize_t sent = send((int)socket, bytes.data, bytes.size, MSG_NOSIGNAL);
-        if (sent < 0)
-            return errno == EINTR && socket_send(socket, bytes);
-        bytes = (Text){bytes.data + sent, bytes.size - (size_t)sent};
+bool socket_send(intptr_t socket, const char *bytes, size_t size) {
+    for (const char *end = bytes + size; bytes < end;) {
+        ssize_t sent = send((int)socket, bytes, (size_t)(end - bytes), MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        bytes += sent < 0 ? 0 : sent;
     }
     return true;
 }

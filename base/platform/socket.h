@@ -2,12 +2,16 @@
 // errno.
 #pragma once
 
-#include "base/text.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #define UNIX_PREFIX "unix:"
 
 typedef enum PeerState { PEER_OPEN, PEER_DONE_SENDING, PEER_GONE } PeerState;
 
+// The PATH of unix:PATH, or NULL for any other address.
+const char *socket_path(const char *address);
 // A Unix socket that only this user can connect to, once it listens. It takes the place of a socket
 // that nobody listens on, and of no other file.
 intptr_t socket_bind_private(const char *path);
@@ -17,6 +21,6 @@ PeerState socket_peer_state(intptr_t socket);
 
 // A blocking connection to HOST:PORT or unix:PATH.
 intptr_t socket_connect(const char *address);
-bool socket_send(intptr_t socket, Text bytes);
+bool socket_send(intptr_t socket, const char *bytes, size_t size);
 // Ends the sending side, waits for the peer to end its own, and closes. False if it sent anything.
 bool socket_hang_up(intptr_t socket);

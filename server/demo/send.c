@@ -13,8 +13,10 @@ bool demo_send(const char *address, const char *token, Error *error) {
     demo_write_scene(&writer);
     intptr_t stream = writer.failed ? -1 : socket_connect(address);
     bool ok = stream >= 0;
-    for (size_t i = 0; ok && i <= 2 * writer.attachments.count; i++)
-        ok = socket_send(stream, writer_piece(&writer, i));
+    for (size_t i = 0; ok && i <= 2 * writer.attachments.count; i++) {
+        Text piece = writer_piece(&writer, i);
+        ok = socket_send(stream, piece.data, piece.size);
+    }
     // The server closes its side once it has applied everything, and logs what it refuses.
     ok = stream >= 0 && socket_hang_up(stream) && ok;
     if (!ok)

@@ -52,9 +52,9 @@ Pieces *pieces_offer(intptr_t socket) {
     notice_write(&answer, (Notice){NOTICE_SHARE, PIECES_INWARD, PIECES_OUTWARD});
     Pieces *pieces = mem_limit() >= LEAST_BUDGET ? mem_object(sizeof *pieces, finish) : NULL;
     SharedMemory memory;
-    bool sent =
-        pieces && !answer.failed && charge_up_to(pieces, PIECES_INWARD) &&
-        shared_offer(&memory, PIECES_INWARD + PIECES_OUTWARD, socket, writer_piece(&answer, 0));
+    bool sent = pieces && !answer.failed && charge_up_to(pieces, PIECES_INWARD) &&
+                shared_offer(&memory, PIECES_INWARD + PIECES_OUTWARD, socket, answer.bytes.items,
+                             answer.size);
     writer_finish(&answer);
     if (!sent) {
         mem_release(pieces);

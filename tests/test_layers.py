@@ -1,0 +1,51 @@
+"""scripts/check-layers passes a sound tree, and names each kind of fault."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SCRIPT = Path(__file__).parents[1] / "scripts" / "check-layers"
+PACKAGE = "clients/python/spritecast"
+SOUND = {
+    "base/platform/thread.c": "#include <pthread.h>",
+    "base/a.h": "#include <stdio.h>",
+    "base/a.c": '#include "base/a.h"',
+    "base/b.h": '#include "base/a.h"',
+    "server/net/loop.h": '#include "base/b.h"\n#include <uv.h>',
+    "server/net/other.h": "",
+    "clients/c/src/link.c": "#include <sys/socket.h>",
+    f"{PACKAGE}/__init__.py": "from ._a import thing",
+    f"{PACKAGE}/_a.py": "from ._files import table",
+    f"{PACKAGE}/_files/__init__.py": "",
+    f"{PACKAGE}/_files/table.py": "import os",
+}
+FAULTS = [
+    ("server/main.c", "#include <unistd.h>", "server/main.c includes <unistd.h>"),
+    ("server/main.c", "#  include <uv.h>", "server/main.c includes <uv.h>"),
+    ("server/net/x.c", "#include <sys/mman.h>", "includes <sys/mman.h>"),
+    ("base/a.c", '#include "base/b.h"', "base/a -> base/b"),
+    ("base/c.c", '#include "server/net/other.h"', "base/ -> server/net/"),
+    (f"{PACKAGE}/_files/table.py", "def f():\n from .._a import x", "table -> spritecast._a"),
+    (f"{PACKAGE}/_a.py", "import spritecast", "spritecast -> spritecast._a"),
+]
+
+
+def check(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return subprocess.run([sys.executable, SCRIPT, root], capture_output=True, text=True)
+
+
+def test_a_sound_tree_passes(tmp_path):
+    result = check(tmp_path, SOUND)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(("name", "text", "complaint"), FAULTS)
+def test_a_fault_is_named(tmp_path, name, text, complaint):
+    result = check(tmp_path, {**SOUND, name: text})
+    assert result.returncode == 1
+    assert complaint in result.stderr
