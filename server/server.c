@@ -124,6 +124,7 @@ bool server_init(Server *server, Error *error) {
                        cause.message);
     server->net = net_create(&(NetOptions){.host = options->host,
                                            .port = options->port,
+                                           .path = options->path,
                                            .max_message = options->max_message,
                                            .beyond_loopback = *options->token},
                              &(NetHandlers){.context = server,
