@@ -1,4 +1,4 @@
-"""Runs one peer: `python -m peers NAME [opaque|alpha]`.
+"""Runs one peer: `python -m peers NAME [opaque|alpha|density] [COUNT]`.
 
 A viewer draws for one turn at each line of input, and prints that turn's times. An empty line ends
 it: it checks its picture and prints its peak memory. Rerun prints its figures at once.
@@ -15,17 +15,21 @@ from timing import peak_megabytes, turn
 COUNT = 1_000_000
 
 
-def main(name: str, blend: str = "opaque") -> None:
+def main(name: str, blend: str = "opaque", count_text: str = str(COUNT)) -> None:
     # The libraries' own output goes to standard error.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    count = int(count_text)
     peer = importlib.import_module(f"peers.with_{name}")
     if name == "rerun":
-        print(json.dumps(peer.ingest(COUNT)), file=answers)
+        print(json.dumps(peer.ingest(count)), file=answers)
         return
-    alpha = blend == "alpha"
-    draw = peer.prepare(cloud.positions(COUNT), cloud.colors(COUNT, alpha), alpha)
-    stream = cloud.Stream(draw, COUNT)
+    if blend == "density":
+        stream = peer.Density(count)
+    else:
+        alpha = blend == "alpha"
+        draw = peer.prepare(cloud.positions(count), cloud.colors(count, alpha), alpha)
+        stream = cloud.Stream(draw, count)
     while sys.stdin.readline().strip():
         print(json.dumps(turn(stream)), file=answers)
     megabytes = peak_megabytes(os.getpid())
