@@ -1,6 +1,8 @@
 #include "renderer/font/lettering.h"
 
-#include "renderer/font/stencil.h"
+#include <stdatomic.h>
+
+#define BEARING 0.04F // the least room beside the ink, which a filter spreads into
 
 typedef struct Setter {
     Font font;
@@ -25,43 +27,59 @@ static bool add_stencil(Setter *setter, int glyph) {
     if (!stencil)
         return false;
     lettering->stencils.items[lettering->stencils.count++] = stencil;
+    lettering->ink = ink_join(lettering->ink, stencil->ink);
     setter->places[glyph] = (uint16_t)lettering->stencils.count;
     return true;
 }
 
-static bool add_line(Setter *setter, LineWalk *walk, float baseline) {
+// Grows `box` to hold the line. Each `slack` is left short by the right edge of the whole caption.
+static bool add_line(Setter *setter, LineWalk *walk, float top, Ink *box) {
     Lettering *lettering = setter->lettering;
     size_t first = lettering->letters.count;
+    Ink line = {.top = top, .bottom = top + 1};
     while (font_next(&setter->font, walk)) {
         const uint16_t *place = &setter->places[walk->glyph];
         if (!*place && stbtt_IsGlyphEmpty(&setter->font.info, walk->glyph))
             continue;
         if (!*place && !add_stencil(setter, walk->glyph))
             return false;
-        Letter letter = {.x = (float)walk->x, .y = baseline, .stencil = *place - 1U};
+        Letter letter = {
+            .x = (float)walk->x, .y = top + (float)FONT_ASCENT, .stencil = *place - 1U};
         if (!VECTOR_PUSH(&lettering->letters, letter))
             return false;
+        Ink ink = lettering->stencils.items[letter.stencil]->ink;
+        line = ink_join(line, (Ink){letter.x + ink.left - BEARING, letter.y + ink.top,
+                                    letter.x + ink.right + BEARING, letter.y + ink.bottom});
     }
+    line.right = MAX(line.right, (float)walk->width);
     for (size_t i = first; i < lettering->letters.count; i++)
-        lettering->letters.items[i].line_width = (float)walk->width;
+        lettering->letters.items[i].slack = -line.right;
+    *box = ink_join(*box, line);
     return true;
 }
 
 static bool add_caption(Setter *setter, Text text) {
     Lettering *lettering = setter->lettering;
-    Caption caption = {.first = (uint32_t)lettering->letters.count};
-    for (;;) {
+    size_t first = lettering->letters.count;
+    Ink box = {0};
+    for (size_t line = 0;; line++) {
         LineWalk walk = {.rest = text};
-        if (!add_line(setter, &walk, caption.height + (float)FONT_ASCENT))
+        if (!add_line(setter, &walk, (float)line, &box))
             return false;
-        caption.width = MAX(caption.width, (float)walk.width);
-        caption.height++;
         if (!walk.rest.size)
             break;
         text = (Text){walk.rest.data + 1, walk.rest.size - 1};
     }
-    caption.count = (uint32_t)lettering->letters.count - caption.first;
-    lettering->most_letters = MAX(lettering->most_letters, caption.count);
+    for (size_t i = first; i < lettering->letters.count; i++) {
+        Letter *letter = &lettering->letters.items[i];
+        letter->x -= box.left;
+        letter->y -= box.top;
+        letter->slack += box.right;
+    }
+    Caption caption = {.first = (uint32_t)first,
+                       .count = (uint32_t)(lettering->letters.count - first),
+                       .width = box.right - box.left,
+                       .height = box.bottom - box.top};
     lettering->width = MAX(lettering->width, caption.width);
     lettering->height = MAX(lettering->height, caption.height);
     return lettering->letters.count <= UINT32_MAX && VECTOR_PUSH(&lettering->captions, caption);
@@ -81,7 +99,6 @@ static bool add_old(Setter *setter, const Lettering *old) {
         lettering->letters.items[i] = old->letters.items[i];
     lettering->captions.count = old->captions.count;
     lettering->letters.count = old->letters.count;
-    lettering->most_letters = old->most_letters;
     lettering->width = old->width;
     lettering->height = old->height;
     return true;
@@ -95,8 +112,11 @@ const Lettering *lettering_extend(const Lettering *old, const Text *texts, size_
     for (size_t i = 0; done && i < count; i++)
         done = add_caption(&setter, texts[i]);
     mem_release(setter.places);
-    if (done)
-        return setter.lettering;
-    mem_release(setter.lettering);
-    return NULL;
+    if (!done) {
+        mem_release(setter.lettering);
+        return NULL;
+    }
+    static atomic_uint_fast64_t generations;
+    setter.lettering->generation = ++generations;
+    return setter.lettering;
 }

@@ -2,19 +2,17 @@
 // block that never changes. Lengths are in line heights, with y down.
 #pragma once
 
-#include "base/text.h"
 #include "base/vector.h"
+#include "renderer/font/stencil.h"
 
-typedef struct Stencil Stencil;
-
-// A glyph that has ink. Its origin is counted from its line's left end and its text's top.
+// A glyph that has ink. A caption's letters are in order of y, then of x.
 typedef struct Letter {
-    float x, y;
-    float line_width; // lines are aligned as the sprite is anchored
+    float x, y;       // its origin, from its caption's top left
+    float slack;      // how much shorter its line is than the longest, for aligning them
     uint32_t stencil; // in `stencils`
 } Letter;
 
-// One text.
+// One text. Its rectangle holds its lines, and any ink that overhangs them.
 typedef struct Caption {
     uint32_t first, count; // in `letters`
     float width, height;
@@ -24,9 +22,9 @@ typedef struct Lettering {
     VECTOR(Caption) captions;
     VECTOR(Letter) letters;
     VECTOR(const Stencil *) stencils;
-    // The greatest of any caption.
-    uint32_t most_letters;
-    float width, height;
+    uint64_t generation; // no two letterings share one
+    float width, height; // the greatest of any caption
+    Ink ink;             // holds that of every stencil
 } Lettering;
 
 // The captions of `old`, which may be NULL, and then one for each text. NULL when memory runs out.

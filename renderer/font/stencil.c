@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { BORDER = 1, READ_AHEAD = 8 }; // a sampler loads whole words
+enum { BORDER = 1 };
 
 // Both of these are under the global lock.
 static struct {
@@ -30,8 +30,16 @@ static int margin_of(int level) {
     return BORDER + (level == 0);
 }
 
+static Ink ink_of(const Font *font, int glyph) {
+    int left, bottom, right, top;
+    stbtt_GetGlyphBox(&font->info, glyph, &left, &bottom, &right, &top);
+    float unit = font->unit;
+    return (Ink){(float)left * unit, (float)-top * unit, (float)right * unit,
+                 (float)-bottom * unit};
+}
+
 static Stencil *stencil_create(const Font *font, int glyph) {
-    Stencil head = {.glyph = glyph};
+    Stencil head = {.glyph = glyph, .ink = ink_of(font, glyph)};
     for (int i = 0; i < STENCIL_LEVELS; i++) {
         float scale = STENCIL_FINEST * exp2f(-0.5F * (float)i);
         InkBox box = font_ink_box(font, glyph, scale, 0);
@@ -44,7 +52,9 @@ static Stencil *stencil_create(const Font *font, int glyph) {
                                         .scale = scale};
         head.size += (size_t)(head.levels[i].width * head.levels[i].height);
     }
-    head.size = (head.size + (size_t)head.levels[STENCIL_LEVELS - 1].width + READ_AHEAD) / 4 * 4;
+    // At the last texel a filter reads those right of and below it, and gives them no weight.
+    head.size += (size_t)head.levels[STENCIL_LEVELS - 1].width + 1;
+    head.size = (head.size + 3) / 4 * 4;
     Stencil *stencil = mem_zalloc(sizeof head + head.size);
     if (!stencil)
         return NULL;

@@ -2,12 +2,9 @@
 // texts that have its glyph share it. Both functions may be called from any thread.
 #pragma once
 
+#include "base/vector.h"
 #include "renderer/font/font.h"
-
-// Level 0 has STENCIL_FINEST texels to a line, and every second level has half as many. Level 0 is
-// also blurred, so that an edge is a straight ramp two texels wide: steepening that ramp gives a
-// sharp outline at any greater size.
-enum { STENCIL_LEVELS = 13, STENCIL_FINEST = 256 };
+#include "renderer/font/stencil_formula.h"
 
 // It has a clear border, so a filter that is kept inside it fades to nothing.
 typedef struct StencilLevel {
@@ -17,10 +14,21 @@ typedef struct StencilLevel {
     float scale; // texels to a line
 } StencilLevel;
 
+// A rectangle that holds ink.
+typedef struct Ink {
+    float left, top, right, bottom;
+} Ink;
+
+static inline Ink ink_join(Ink a, Ink b) {
+    return (Ink){MIN(a.left, b.left), MIN(a.top, b.top), MAX(a.right, b.right),
+                 MAX(a.bottom, b.bottom)};
+}
+
 typedef struct Stencil {
     uint64_t generation; // no two stencils share one
     size_t size;         // of `cover`, a multiple of 4
     int glyph;
+    Ink ink; // in line heights, from its origin
     StencilLevel levels[STENCIL_LEVELS];
     uint8_t cover[];
 } Stencil;
