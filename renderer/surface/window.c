@@ -296,7 +296,8 @@ bool window_next_input(Window *window, Input *input) {
 void window_show(Window *window, const Image *image, const char *title) {
     pthread_mutex_lock(&window->lock);
     image_finish(&window->next);
-    window->next = (Image){image->width, image->height, mem_retain(image->pixels), NULL};
+    window->next = (Image){
+        .width = image->width, .height = image->height, .pixels = mem_retain(image->pixels)};
     window->state.ready = false;
     window->retitle |= strcmp(title, window->title) != 0;
     snprintf(window->title, sizeof window->title, "%s", title);
