@@ -14,15 +14,14 @@ if(NOT SPRITECAST_MSGPACK_FOUND)
   message(FATAL_ERROR "The C client needs msgpack-c. On Debian or Ubuntu: apt install libmsgpack-dev")
 endif()
 
-add_library(spritecast src/args.c src/client.c src/columns.c src/error.c src/link.c src/message.c
-                       src/rpc.c)
+file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+add_library(spritecast ${sources})
 add_library(spritecast::spritecast ALIAS spritecast)
 set_target_properties(spritecast PROPERTIES
   C_STANDARD 11
   C_VISIBILITY_PRESET hidden
   POSITION_INDEPENDENT_CODE ON
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR})
+  SOVERSION 2) # it goes up whenever a struct of the header grows
 target_compile_definitions(spritecast PRIVATE _POSIX_C_SOURCE=200809L)
 target_compile_options(spritecast PRIVATE -Wall -Wextra)
 target_include_directories(spritecast PUBLIC
@@ -30,7 +29,7 @@ target_include_directories(spritecast PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 list(FILTER SPRITECAST_MSGPACK_INCLUDE_DIRS INCLUDE REGEX "^/") # msgpack-c 6.0 names a relative one
 target_include_directories(spritecast SYSTEM PRIVATE ${SPRITECAST_MSGPACK_INCLUDE_DIRS})
-target_link_libraries(spritecast PRIVATE ${SPRITECAST_MSGPACK_LINK_LIBRARIES})
+target_link_libraries(spritecast PRIVATE ${SPRITECAST_MSGPACK_LINK_LIBRARIES} -pthread)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spritecast)
 set(fortran_dir ${CMAKE_INSTALL_DATADIR}/spritecast)
@@ -43,6 +42,7 @@ foreach(kind LIBDIR INCLUDEDIR DATADIR)
   file(RELATIVE_PATH pc_${kind} ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_${kind}})
 endforeach()
 list(JOIN SPRITECAST_MSGPACK_LDFLAGS " " pc_msgpack)
+string(APPEND pc_msgpack " -pthread")
 configure_file(cmake/spritecast.pc.in spritecast.pc @ONLY)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME client)

@@ -23,7 +23,7 @@ typedef enum {
     SCAST_OK,
     SCAST_INVALID,      /* a wrong argument; nothing was sent */
     SCAST_REFUSED,      /* the server refused a call; the connection is still good */
-    SCAST_DISCONNECTED, /* the connection is lost, and later calls fail at once */
+    SCAST_DISCONNECTED, /* the connection is lost, for good unless `reconnect` is on */
     SCAST_SYSTEM        /* no memory, or a file could not be written */
 } scast_status;
 
@@ -38,7 +38,10 @@ typedef enum {
     SCAST_NUMBER,
     SCAST_TEXT,
     SCAST_VECTOR,
-    SCAST_ROWS
+    SCAST_ROWS,
+    SCAST_MAP,
+    SCAST_TEXTS,
+    SCAST_COLUMN
 } scast_kind;
 
 /* Made by the functions below, which keep their pointers and copy nothing.
@@ -57,6 +60,8 @@ scast_arg scast_number(const char *key, double value);
 scast_arg scast_text(const char *key, const char *value);
 scast_arg scast_vector(const char *key, size_t length, const double *values);
 scast_arg scast_rows(const char *key, size_t rows, size_t width, const double *values);
+scast_arg scast_map(const char *key, const scast_arg *args);
+scast_arg scast_texts(const char *key, size_t count, const char *const *texts);
 
 /* A list in place, for C. In C++, declare an array that ends with {}. */
 #define SCAST_ARGS(...) ((const scast_arg[]){__VA_ARGS__, {.key = NULL}})
@@ -69,10 +74,14 @@ typedef enum { SCAST_ABSENT, SCAST_F32, SCAST_F64, SCAST_U8, SCAST_I32, SCAST_I6
 typedef struct {
     const void *data;       /* may be NULL when there are no rows */
     scast_type type;        /* SCAST_U8 colours run to 255, all others to 1 */
-    int width;              /* numbers a row; 0 is 3 for position, color and drift, else 1 */
+    int width;              /* numbers a row; 0 is 3 for position, color, drift and direction,
+                               4 for orientation, else 1 */
     ptrdiff_t stride;       /* bytes from a row to the next; 0 for packed rows */
     ptrdiff_t inner_stride; /* bytes from a number to the next in its row; 0 for adjacent */
 } scast_array;
+
+/* An array as a named value: a column of data, or the pairs of links. */
+scast_arg scast_column(const char *key, size_t rows, const scast_array *array);
 
 typedef struct {
     const char *id;
@@ -82,6 +91,9 @@ typedef struct {
     scast_array size, size_px, color, value, rotation, spin, frame, lifetime, drift;
     scast_array indices; /* for scast_update: the rows to change, from 0 */
     const scast_arg *style, *transform;
+    scast_array direction, orientation, opacity, weight, mirror_x, mirror_y;
+    const char *const *text; /* one for each row */
+    const scast_arg *links, *data;
 } scast_object;
 
 typedef struct {
@@ -95,10 +107,12 @@ typedef struct {
 } scast_image;
 
 typedef struct {
-    const char *address; /* "HOST:PORT" or "[IPV6]:PORT"; NULL is "127.0.0.1:7733" */
+    const char *address; /* "HOST:PORT", "[IPV6]:PORT" or "unix:PATH"; NULL is "127.0.0.1:7733" */
     const char *token;   /* NULL is the SPRITECAST_TOKEN environment variable, if set */
     double timeout;      /* seconds without progress that end the connection; 0 is 60, and
                             a negative number is no limit */
+    bool drop;      /* no change ever waits: while the link is busy, newer ones replace older */
+    bool reconnect; /* go on without a server, and restore the scene when one is back */
 } scast_options;
 
 /* ---- Connecting ---- */
@@ -114,7 +128,7 @@ scast_status scast_close(scast_client *client);
 scast_status scast_create(scast_client *client, const scast_object *object);
 scast_status scast_texture(scast_client *client, const scast_image *image);
 
-/* Any other method that changes the scene, such as "camera", "view" or "remove". */
+/* Any other method, such as "camera", "view", "control", "subscribe" or "pick". */
 scast_status scast_call(scast_client *client, const char *method, const scast_arg *args);
 
 /* Waits until every earlier call is applied, and reports those of the streaming calls below
@@ -139,6 +153,22 @@ scast_status scast_animate(scast_client *client, const scast_object *object, con
 
 /* scast_call without the wait, as for "step". */
 scast_status scast_send(scast_client *client, const char *method, const scast_arg *args);
+
+/* ---- Answers and events ---- */
+
+/* The name of the next event that "subscribe" asked for, or NULL if none comes within that time.
+ * With 0 it never waits. */
+const char *scast_event(scast_client *client, double seconds);
+
+/* These read the last answer or event, which lasts until the next call that waits or gives an
+ * event. A path is keys and places joined by dots, as in "hit.index" or "hits.0.id". */
+
+/* NaN if there is none. A boolean is 0 or 1. */
+double scast_answer_number(scast_client *client, const char *path);
+/* Copies as many of a list's or an array's numbers as fit, and returns how many it has. */
+size_t scast_answer_numbers(scast_client *client, const char *path, size_t room, double *values);
+/* NULL if there is none. */
+const char *scast_answer_text(scast_client *client, const char *path);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -1,4 +1,7 @@
-#include "spritecast.h"
+/* Named values and objects, and their packing. */
+#include "args.h"
+
+#include "columns.h"
 
 scast_arg scast_nil(const char *key) {
     return (scast_arg){.key = key, .kind = SCAST_NIL};
@@ -24,4 +27,150 @@ scast_arg scast_vector(const char *key, size_t length, const double *values) {
 scast_arg scast_rows(const char *key, size_t rows, size_t width, const double *values) {
     return (scast_arg){
         .key = key, .kind = SCAST_ROWS, .data = values, .rows = rows, .width = width};
+}
+
+scast_arg scast_map(const char *key, const scast_arg *args) {
+    return (scast_arg){.key = key, .kind = SCAST_MAP, .data = args};
+}
+
+scast_arg scast_texts(const char *key, size_t count, const char *const *texts) {
+    return (scast_arg){.key = key, .kind = SCAST_TEXTS, .data = texts, .rows = count, .width = 1};
+}
+
+scast_arg scast_column(const char *key, size_t rows, const scast_array *array) {
+    return (scast_arg){.key = key, .kind = SCAST_COLUMN, .data = array, .rows = rows};
+}
+
+static void pack_texts(scast_message *message, const char *name, const char *const *texts,
+                       size_t count) {
+    msgpack_pack_array(&message->packer, count);
+    for (size_t i = 0; i < count && scast_message_fits(message, count - i, 1); i++)
+        if (texts[i])
+            scast_pack_text(message, texts[i]);
+        else
+            scast_message_reject(message, name, "a text is NULL");
+}
+
+static void pack_vector(scast_message *message, const double *values, size_t length) {
+    msgpack_pack_array(&message->packer, length);
+    for (size_t i = 0; i < length && scast_message_fits(message, length - i, sizeof *values); i++)
+        msgpack_pack_double(&message->packer, values[i]);
+}
+
+static void pack_entry(scast_message *message, const scast_arg *arg) {
+    msgpack_packer *packer = &message->packer;
+    scast_pack_text(message, arg->key);
+    if (!arg->data &&
+        (arg->kind == SCAST_TEXT || arg->kind == SCAST_COLUMN || (arg->rows && arg->width))) {
+        scast_message_reject(message, arg->key, "the value is NULL");
+        return;
+    }
+    switch (arg->kind) {
+    case SCAST_NIL:
+        msgpack_pack_nil(packer);
+        return;
+    case SCAST_BOOL:
+        (arg->number != 0 ? msgpack_pack_true : msgpack_pack_false)(packer);
+        return;
+    case SCAST_NUMBER:
+        msgpack_pack_double(packer, arg->number);
+        return;
+    case SCAST_TEXT:
+        scast_pack_text(message, arg->data);
+        return;
+    case SCAST_VECTOR:
+        pack_vector(message, arg->data, arg->width);
+        return;
+    case SCAST_ROWS:
+        msgpack_pack_array(packer, arg->rows);
+        for (size_t row = 0; row < arg->rows && !message->status; row++)
+            pack_vector(message, (const double *)arg->data + row * arg->width, arg->width);
+        return;
+    case SCAST_MAP:
+        scast_pack_args(message, arg->data, 0);
+        return;
+    case SCAST_TEXTS:
+        pack_texts(message, arg->key, arg->data, arg->rows);
+        return;
+    case SCAST_COLUMN:
+        scast_pack_column(message, arg->key, arg->data, 1, arg->rows);
+        return;
+    }
+    scast_message_reject(message, arg->key, "unknown kind of value");
+}
+
+void scast_pack_args(scast_message *message, const scast_arg *args, size_t more) {
+    size_t count = 0;
+    while (args && args[count].key)
+        count++;
+    msgpack_pack_map(&message->packer, count + more);
+    for (size_t i = 0; i < count; i++)
+        pack_entry(message, &args[i]);
+}
+
+/* Returns the list's length. */
+static size_t list_columns(const scast_object *object, scast_arg *list, scast_array *arrays) {
+    const struct {
+        const char *name;
+        const scast_array *array;
+        int width;
+    } columns[] = {
+#define COLUMN(name, width) {#name, &object->name, width}
+        COLUMN(position, 3), COLUMN(size, 1),     COLUMN(size_px, 1),   COLUMN(color, 3),
+        COLUMN(value, 1),    COLUMN(rotation, 1), COLUMN(spin, 1),      COLUMN(frame, 1),
+        COLUMN(lifetime, 1), COLUMN(drift, 3),    COLUMN(direction, 3), COLUMN(orientation, 4),
+        COLUMN(opacity, 1),  COLUMN(weight, 1),   COLUMN(mirror_x, 1),  COLUMN(mirror_y, 1),
+#undef COLUMN
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < sizeof columns / sizeof *columns; i++) {
+        if (!scast_given(columns[i].array))
+            continue;
+        arrays[count] = *columns[i].array;
+        arrays[count].width = arrays[count].width ? arrays[count].width : columns[i].width;
+        list[count] = scast_column(columns[i].name, object->count, &arrays[count]);
+        count++;
+    }
+    if (object->text)
+        list[count++] = scast_texts("text", object->count, object->text);
+    list[count].key = NULL;
+    return count;
+}
+
+void scast_pack_object(scast_message *message, const scast_object *object, const scast_arg *args) {
+    if (!object || !object->id) {
+        scast_message_reject(message, "id", "an object needs one");
+        return;
+    }
+    enum { ROOM = sizeof *object / sizeof(scast_array) };
+    scast_arg columns[ROOM];
+    scast_array arrays[ROOM];
+    bool xyz = scast_given(&object->x) || scast_given(&object->y) || scast_given(&object->z);
+    bool sprites = list_columns(object, columns, arrays) || xyz;
+    const scast_arg parts[] = {
+        scast_text("id", object->id),
+        scast_map("style", object->style),
+        scast_map("transform", object->transform),
+        scast_map("links", object->links),
+        scast_map("data", object->data),
+        scast_column("indices", object->count,
+                     scast_given(&object->indices) ? &object->indices : NULL),
+    };
+    const scast_arg *end = parts + sizeof parts / sizeof *parts;
+    size_t present = sprites;
+    for (const scast_arg *part = parts; part < end; part++)
+        present += part->data != NULL;
+
+    scast_pack_args(message, args, present);
+    for (const scast_arg *part = parts; part < end; part++)
+        if (part->data)
+            pack_entry(message, part);
+    if (!sprites)
+        return;
+    scast_pack_text(message, "sprites");
+    scast_pack_args(message, columns, xyz);
+    if (xyz) {
+        scast_pack_text(message, "position");
+        scast_pack_xyz(message, object);
+    }
 }

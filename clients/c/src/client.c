@@ -1,61 +1,130 @@
 /* The public calls. */
-#include "columns.h"
-#include "rpc.h"
+#include "args.h"
+#include "courier.h"
+#include "values.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+struct scast_client {
+    scast_message message;
+    scast_events events;
+    msgpack_unpacked answer;
+    scast_courier *courier; /* with drop or reconnect; without, the caller's thread uses `rpc` */
+    scast_rpc rpc;
+    char lost[SCAST_ERROR_SIZE];
+};
+
+static void destroy(scast_client *client) {
+    if (client->courier)
+        scast_courier_destroy(client->courier);
+    scast_rpc_close(&client->rpc);
+    scast_events_finish(&client->events);
+    scast_message_finish(&client->message);
+    msgpack_unpacked_destroy(&client->answer);
+    free(client);
+}
+
+static scast_options with_defaults(const scast_options *options) {
+    scast_options chosen = options ? *options : (scast_options){.address = NULL};
+    chosen.address = chosen.address ? chosen.address : "127.0.0.1:7733";
+    chosen.token = chosen.token ? chosen.token : getenv("SPRITECAST_TOKEN");
+    chosen.token = chosen.token ? chosen.token : "";
+    chosen.timeout = chosen.timeout > 0 ? chosen.timeout : chosen.timeout < 0 ? INFINITY : 60;
+    return chosen;
+}
+
+scast_client *scast_connect(const scast_options *options) {
+    scast_options chosen = with_defaults(options);
+    scast_client *client = calloc(1, sizeof *client);
+    if (!client || !scast_message_init(&client->message)) {
+        free(client);
+        scast_no_memory();
+        return NULL;
+    }
+    scast_events_init(&client->events);
+    client->rpc.events = &client->events;
+    client->rpc.link = (scast_link){.fd = -1, .alarm = -1, .timeout = chosen.timeout};
+    if (chosen.drop || chosen.reconnect)
+        client->courier = scast_courier_create(&chosen, &client->events);
+    else
+        scast_rpc_open(&client->rpc, chosen.address, chosen.token);
+    if (client->courier || client->rpc.unpacker)
+        return client;
+    destroy(client);
+    return NULL;
+}
+
+/* Half a message may be on the wire, so the link is of no more use. */
+static scast_status hang_up(scast_client *client) {
+    scast_rpc_close(&client->rpc);
+    (void)snprintf(client->lost, sizeof client->lost, "%s", scast_error());
+    return SCAST_DISCONNECTED;
+}
+
+/* A call is begin, its argument map, then end. NULL, with the error set, without a connection. */
+static scast_message *begin(scast_client *client, const char *method, bool wait) {
+    if (!client || !(client->courier || client->rpc.unpacker)) {
+        scast_fail(SCAST_DISCONNECTED, "%s", client ? client->lost : "not connected");
+        return NULL;
+    }
+    client->message.limit =
+        client->courier ? scast_courier_limit(client->courier) : client->rpc.limit;
+    scast_message_begin(&client->message, method, wait || client->courier);
+    return &client->message;
+}
+
+static scast_status send_directly(scast_client *client, bool urgent, msgpack_unpacked *answer) {
+    const msgpack_vrefbuffer *parts = &client->message.parts;
+    size_t count = msgpack_vrefbuffer_veclen(parts);
+    scast_link_pace(&client->rpc.link, urgent || answer || count > 1);
+    if (scast_rpc_write(&client->rpc, msgpack_vrefbuffer_vec(parts), count) ||
+        (answer && scast_rpc_await(&client->rpc, answer)))
+        return hang_up(client);
+    return answer ? scast_rpc_unwrap(answer) : SCAST_OK;
+}
+
+/* The last answer may hold this call's arguments, so it goes only now. */
+static scast_status end(scast_client *client, const char *method, bool wait) {
+    msgpack_unpacked answer = {0}, *wanted = wait ? &answer : NULL;
+    scast_status status = client->message.status;
+    if (!status && client->courier)
+        status = scast_courier_send(client->courier, &client->message, wanted);
+    else if (!status)
+        status = send_directly(client, strcmp(method, "step") == 0, wanted);
+    scast_message_reset(&client->message);
+    if (wait) {
+        msgpack_unpacked_destroy(&client->answer);
+        client->answer = answer;
+    }
+    return status;
+}
+
 static scast_status call_with_args(scast_client *client, const char *method, bool wait,
                                    const scast_arg *args) {
-    scast_message *message = scast_rpc_begin(client, method, wait);
+    scast_message *message = begin(client, method, wait);
     if (!message)
         return SCAST_DISCONNECTED;
     scast_pack_args(message, args, 0);
-    return scast_rpc_end(client);
+    return end(client, method, wait);
 }
 
 static scast_status call_with_object(scast_client *client, const char *method, bool wait,
                                      const scast_object *object, const scast_arg *args) {
-    scast_message *message = scast_rpc_begin(client, method, wait);
+    scast_message *message = begin(client, method, wait);
     if (!message)
         return SCAST_DISCONNECTED;
     scast_pack_object(message, object, args);
-    return scast_rpc_end(client);
-}
-
-static scast_status greet(scast_client *client, const char *token) {
-    scast_arg args[] = {scast_text(token && *token ? "token" : NULL, token), {.key = NULL}};
-    scast_status status = scast_call(client, "hello", args);
-    if (status)
-        return status;
-    msgpack_object limit = scast_field(scast_field(client->result, "limits"), "max_message");
-    if (limit.type == MSGPACK_OBJECT_POSITIVE_INTEGER && limit.via.u64 < client->message.limit)
-        client->message.limit = (size_t)limit.via.u64;
-    return SCAST_OK;
-}
-
-scast_client *scast_connect(const scast_options *options) {
-    scast_options chosen = options ? *options : (scast_options){.address = NULL};
-    const char *address = chosen.address ? chosen.address : "127.0.0.1:7733";
-    double timeout = chosen.timeout > 0 || chosen.timeout < 0 ? chosen.timeout : 60;
-
-    scast_client *client = scast_rpc_create();
-    scast_status status = client ? scast_link_open(&client->link, address, timeout)
-                                 : scast_fail(SCAST_SYSTEM, "out of memory");
-    if (client && !status)
-        status = greet(client, chosen.token ? chosen.token : getenv("SPRITECAST_TOKEN"));
-    if (!status)
-        return client;
-    scast_fail(status, "cannot connect to %s: %s", address, scast_error());
-    scast_rpc_destroy(client);
-    return NULL;
+    return end(client, method, wait);
 }
 
 scast_status scast_close(scast_client *client) {
     scast_status status = scast_sync(client);
-    scast_rpc_destroy(client);
+    if (client)
+        destroy(client);
     return status;
 }
 
@@ -92,7 +161,7 @@ scast_status scast_animate(scast_client *client, const scast_object *object,
 scast_status scast_texture(scast_client *client, const scast_image *image) {
     if (!image || !image->id || !image->image == !image->pixels)
         return scast_fail(SCAST_INVALID, "a texture needs an id, and either image or pixels");
-    scast_message *message = scast_rpc_begin(client, "texture", true);
+    scast_message *message = begin(client, "texture", true);
     if (!message)
         return SCAST_DISCONNECTED;
     scast_pack_args(message, image->args, 2);
@@ -104,23 +173,25 @@ scast_status scast_texture(scast_client *client, const scast_image *image) {
         msgpack_pack_bin_with_body(&message->packer, image->image, image->image_size);
     else
         scast_pack_typed(message, SCAST_U8, 3, shape, image->pixels);
-    return scast_rpc_end(client);
+    return end(client, "texture", true);
 }
 
 scast_status scast_sync(scast_client *client) {
     scast_status status = scast_call(client, "sync", NULL);
     if (status)
         return status;
-    msgpack_object errors = scast_field(client->result, "errors");
+    if (client->courier)
+        return scast_courier_report(client->courier);
+    msgpack_object errors = scast_field(client->answer.data, "errors");
     if (errors.type != MSGPACK_OBJECT_ARRAY || errors.via.array.size == 0)
         return SCAST_OK;
 
     status = scast_refusal(errors.via.array.ptr[0]);
-    msgpack_object dropped = scast_field(client->result, "dropped");
+    msgpack_object dropped = scast_field(client->answer.data, "dropped");
     unsigned long long more = errors.via.array.size - 1;
     if (dropped.type == MSGPACK_OBJECT_POSITIVE_INTEGER)
         more += dropped.via.u64;
-    return more ? scast_fail(status, "%s (and %llu more)", scast_error(), more) : status;
+    return scast_and_more(status, more);
 }
 
 static const char *format_of(const char *path) {
@@ -145,17 +216,57 @@ scast_status scast_screenshot(scast_client *client, const char *path, const scas
     const char *format = format_of(path);
     if (!format)
         return scast_fail(SCAST_INVALID, "a screenshot's path ends in .png, .jpg or .jpeg");
-    scast_message *message = scast_rpc_begin(client, "screenshot", true);
+    scast_message *message = begin(client, "screenshot", true);
     if (!message)
         return SCAST_DISCONNECTED;
     scast_pack_args(message, args, 1);
     scast_pack_text(message, "format");
     scast_pack_text(message, format);
-    scast_status status = scast_rpc_end(client);
+    scast_status status = end(client, "screenshot", true);
     if (status)
         return status;
-    msgpack_object data = scast_field(client->result, "data");
+    msgpack_object data = scast_field(client->answer.data, "data");
     if (data.type != MSGPACK_OBJECT_BIN)
         return scast_fail(SCAST_REFUSED, "the server's answer holds no picture");
     return save(path, data.via.bin);
+}
+
+static bool read_event(scast_client *client, double deadline, msgpack_unpacked *event) {
+    while (!scast_events_take(&client->events, 0, event) && client->rpc.unpacker) {
+        if (scast_rpc_read(&client->rpc, event, &(double){0}))
+            hang_up(client);
+        else if (!scast_events_waiting(&client->events) &&
+                 !scast_link_wait(&client->rpc.link, false, deadline))
+            return false;
+    }
+    return event->zone;
+}
+
+const char *scast_event(scast_client *client, double seconds) {
+    double deadline = scast_now() + (seconds > 0 ? seconds : 0);
+    msgpack_unpacked event = {0};
+    if (!client || !(client->courier ? scast_events_take(&client->events, deadline, &event)
+                                     : read_event(client, deadline, &event))) {
+        msgpack_unpacked_destroy(&event);
+        return NULL;
+    }
+    msgpack_unpacked_destroy(&client->answer);
+    client->answer = (msgpack_unpacked){event.zone, scast_event_body(event.data)};
+    return scast_terminated(scast_item(event.data, 1), event.zone);
+}
+
+static msgpack_object answer_at(const scast_client *client, const char *path) {
+    return client && path ? scast_at(client->answer.data, path) : (msgpack_object){0};
+}
+
+double scast_answer_number(scast_client *client, const char *path) {
+    return scast_number_of(answer_at(client, path));
+}
+
+size_t scast_answer_numbers(scast_client *client, const char *path, size_t room, double *values) {
+    return scast_numbers_of(answer_at(client, path), values ? room : 0, values);
+}
+
+const char *scast_answer_text(scast_client *client, const char *path) {
+    return client ? scast_terminated(answer_at(client, path), client->answer.zone) : NULL;
 }

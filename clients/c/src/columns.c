@@ -14,10 +14,6 @@ typedef struct {
     ptrdiff_t stride[MAX_WIDTH];
 } lanes;
 
-static bool given(const scast_array *array) {
-    return array->type != SCAST_ABSENT || array->data;
-}
-
 /* Adds the array's lanes, or fails the message. */
 static void add_lanes(scast_message *message, lanes *to, const char *name, const scast_array *array,
                       int default_width, size_t count) {
@@ -78,78 +74,26 @@ static void pack_lanes(scast_message *message, const char *name, const lanes *fr
             gather(rows, from, count, 1);
         data = rows;
     }
-    scast_pack_text(message, name);
     scast_pack_typed(message, from->type, from->width == 1 ? 1 : 2,
                      (const size_t[]){count, from->width}, data);
 }
 
-static void pack_column(scast_message *message, const char *name, const scast_array *array,
-                        int default_width, size_t count) {
+void scast_pack_column(scast_message *message, const char *name, const scast_array *array,
+                       int default_width, size_t count) {
     lanes from = {.width = 0};
     add_lanes(message, &from, name, array, default_width, count);
     pack_lanes(message, name, &from, count);
 }
 
-static void pack_xyz(scast_message *message, const scast_object *object) {
-    if (given(&object->position))
+void scast_pack_xyz(scast_message *message, const scast_object *object) {
+    if (scast_given(&object->position))
         scast_message_reject(message, "position", "give it, or x and y, but not both");
-    if (!given(&object->x) || !given(&object->y))
+    if (!scast_given(&object->x) || !scast_given(&object->y))
         scast_message_reject(message, "position", "needs both x and y");
     lanes from = {.width = 0};
     add_lanes(message, &from, "x", &object->x, 1, object->count);
     add_lanes(message, &from, "y", &object->y, 1, object->count);
-    if (given(&object->z))
+    if (scast_given(&object->z))
         add_lanes(message, &from, "z", &object->z, 1, object->count);
     pack_lanes(message, "position", &from, object->count);
-}
-
-static void pack_part(scast_message *message, const char *name, const scast_arg *args) {
-    if (args) {
-        scast_pack_text(message, name);
-        scast_pack_args(message, args, 0);
-    }
-}
-
-void scast_pack_object(scast_message *message, const scast_object *object, const scast_arg *args) {
-    if (!object || !object->id) {
-        scast_message_reject(message, "id", "an object needs one");
-        return;
-    }
-    const struct {
-        const char *name;
-        const scast_array *array;
-        int width;
-    } columns[] = {
-        {"position", &object->position, 3}, {"size", &object->size, 1},
-        {"size_px", &object->size_px, 1},   {"color", &object->color, 3},
-        {"value", &object->value, 1},       {"rotation", &object->rotation, 1},
-        {"spin", &object->spin, 1},         {"frame", &object->frame, 1},
-        {"lifetime", &object->lifetime, 1}, {"drift", &object->drift, 3},
-    };
-    const size_t known = sizeof columns / sizeof *columns;
-    bool xyz = given(&object->x) || given(&object->y) || given(&object->z);
-    size_t present = xyz;
-    for (size_t i = 0; i < known; i++)
-        present += given(columns[i].array);
-
-    scast_pack_args(message, args,
-                    (size_t)1 + (present > 0) + given(&object->indices) + (object->style != NULL) +
-                        (object->transform != NULL));
-    scast_pack_text(message, "id");
-    scast_pack_text(message, object->id);
-    pack_part(message, "style", object->style);
-    pack_part(message, "transform", object->transform);
-    if (given(&object->indices))
-        pack_column(message, "indices", &object->indices, 1, object->count);
-    if (!present)
-        return;
-
-    scast_pack_text(message, "sprites");
-    msgpack_pack_map(&message->packer, present);
-    if (xyz)
-        pack_xyz(message, object);
-    for (size_t i = 0; i < known; i++)
-        if (given(columns[i].array))
-            pack_column(message, columns[i].name, columns[i].array, columns[i].width,
-                        object->count);
 }

@@ -1,9 +1,16 @@
+/* The caller's arrays, in any layout, as typed maps. `name` is for errors. */
 #ifndef SCAST_COLUMNS_H
 #define SCAST_COLUMNS_H
 
 #include "message.h"
 
-/* Packs a call's whole argument map: the object's id, columns, style and transform, and args. */
-void scast_pack_object(scast_message *message, const scast_object *object, const scast_arg *args);
+static inline bool scast_given(const scast_array *array) {
+    return array->type != SCAST_ABSENT || array->data;
+}
+
+void scast_pack_column(scast_message *message, const char *name, const scast_array *array,
+                       int default_width, size_t count);
+/* The object's x, y and z, as one column. */
+void scast_pack_xyz(scast_message *message, const scast_object *object);
 
 #endif

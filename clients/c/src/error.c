@@ -25,3 +25,7 @@ scast_status scast_fail(scast_status status, const char *format, ...) {
     last_error[length] = '\0';
     return status;
 }
+
+scast_status scast_and_more(scast_status status, unsigned long long more) {
+    return more ? scast_fail(status, "%s (and %llu more)", scast_error(), more) : status;
+}

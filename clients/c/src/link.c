@@ -12,42 +12,46 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
 
-/* POSIX promises no more parts a write than this. */
-enum { PARTS_A_WRITE = 16, HOST_SIZE = 256, BURST_WRITES = 16 };
+enum { HOST_SIZE = 256, BURST_WRITES = 16 };
 #define BURST_GAP 1e-4
+#define UNIX_PREFIX "unix:"
 
-static double now(void) {
+double scast_now(void) {
     struct timespec time;
     (void)clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
 /* Returns 0 or an errno. The deadline is fixed, so a profiler's signals cannot put it off. */
-static int await(const scast_link *link, short event) {
-    double deadline = now() + link->timeout;
+static int await(const scast_link *link, short events, double deadline) {
     for (;;) {
-        double left = link->timeout < 0 ? 60 : deadline - now();
-        struct pollfd watch = {.fd = link->fd, .events = event};
-        int ready = poll(&watch, 1, left <= 0 ? 0 : left < 60 ? (int)(left * 1000) + 1 : 60000);
-        if (ready > 0)
-            return 0;
-        if (ready < 0 && errno != EINTR)
-            return errno;
+        double left = deadline - scast_now();
         if (left <= 0)
             return ETIMEDOUT;
+        struct pollfd watch[] = {{.fd = link->fd, .events = events},
+                                 {.fd = link->alarm, .events = POLLIN}};
+        if (poll(watch, 2, left < 60 ? (int)(left * 1000) + 1 : 60000) > 0)
+            return watch[0].revents ? 0 : ECANCELED;
     }
 }
 
-/* After a failed send or recv: waits if trying again can help, else says why not. */
-static scast_status recover(const scast_link *link, short event) {
-    int error = errno == EAGAIN || errno == EINTR ? await(link, event) : errno;
-    if (error == ETIMEDOUT && link->timeout >= 0)
-        return scast_fail(SCAST_DISCONNECTED, "timed out: no progress for %g s", link->timeout);
-    if (error)
-        return scast_fail(SCAST_DISCONNECTED, "lost the server: %s", strerror(error));
+bool scast_link_wait(const scast_link *link, bool writing, double deadline) {
+    return !await(link, writing ? POLLIN | POLLOUT : POLLIN, deadline);
+}
+
+scast_status scast_link_timed_out(const scast_link *link) {
+    return scast_fail(SCAST_DISCONNECTED, "timed out: no progress for %g s", link->timeout);
+}
+
+/* After a send or recv. */
+static scast_status outcome(ssize_t result, size_t *size) {
+    *size = result < 0 ? 0 : (size_t)result;
+    if (result < 0 && errno != EAGAIN && errno != EINTR)
+        return scast_fail(SCAST_DISCONNECTED, "lost the server: %s", strerror(errno));
     return SCAST_OK;
 }
 
@@ -73,28 +77,43 @@ static const char *split_address(const char *address, char host[HOST_SIZE]) {
 }
 
 /* Returns 0 or an errno. */
-static int dial(scast_link *link, const struct addrinfo *target) {
-    link->fd = socket(target->ai_family, target->ai_socktype, target->ai_protocol);
-    int on = 1;
+static int dial(scast_link *link, const struct sockaddr *target, socklen_t size) {
+    link->fd = socket(target->sa_family, SOCK_STREAM, 0);
     if (link->fd < 0 || fcntl(link->fd, F_SETFD, FD_CLOEXEC) < 0 ||
-        fcntl(link->fd, F_SETFL, O_NONBLOCK) < 0 ||
-        setsockopt(link->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) < 0)
+        fcntl(link->fd, F_SETFL, O_NONBLOCK) < 0)
         return errno;
-    if (connect(link->fd, target->ai_addr, target->ai_addrlen) == 0)
-        return 0;
-    int error = errno == EINPROGRESS || errno == EINTR ? await(link, POLLOUT) : errno;
-    socklen_t size = sizeof error;
-    if (!error && getsockopt(link->fd, SOL_SOCKET, SO_ERROR, &error, &size) < 0)
+    int on = 1; /* both are for TCP alone */
+    (void)setsockopt(link->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    (void)setsockopt(link->fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    int error = connect(link->fd, target, size) == 0 ? 0 : errno;
+    if (error != EINPROGRESS && error != EINTR)
+        return error;
+    error = await(link, POLLOUT, scast_now() + link->timeout);
+    if (!error &&
+        getsockopt(link->fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) < 0)
         return errno;
     return error;
 }
 
-scast_status scast_link_open(scast_link *link, const char *address, double timeout) {
-    *link = (scast_link){.fd = -1, .timeout = timeout};
+static scast_status open_path(scast_link *link, const char *path) {
+    struct sockaddr_un target = {.sun_family = AF_UNIX};
+    if (!*path || strlen(path) >= sizeof target.sun_path)
+        return scast_fail(SCAST_INVALID, "a socket's path has 1 to %zu bytes",
+                          sizeof target.sun_path - 1);
+    memcpy(target.sun_path, path, strlen(path));
+    int error = dial(link, (const struct sockaddr *)&target, sizeof target);
+    return error ? scast_fail(SCAST_DISCONNECTED, "%s", strerror(error)) : SCAST_OK;
+}
+
+scast_status scast_link_open(scast_link *link, const char *address) {
+    link->burst = 0;
+    if (strncmp(address, UNIX_PREFIX, strlen(UNIX_PREFIX)) == 0)
+        return open_path(link, address + strlen(UNIX_PREFIX));
     char host[HOST_SIZE];
     const char *port = split_address(address, host);
     if (!port)
-        return scast_fail(SCAST_INVALID, "an address is HOST:PORT, with a port from 1 to 65535");
+        return scast_fail(SCAST_INVALID,
+                          "an address is HOST:PORT, with a port from 1 to 65535, or unix:PATH");
 
     struct addrinfo *targets = NULL;
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
@@ -103,7 +122,7 @@ scast_status scast_link_open(scast_link *link, const char *address, double timeo
         return scast_fail(SCAST_DISCONNECTED, "%s", gai_strerror(error));
     /* "localhost" may give ::1 first while the server listens on 127.0.0.1. */
     for (const struct addrinfo *target = targets; target; target = target->ai_next) {
-        error = dial(link, target);
+        error = dial(link, target->ai_addr, target->ai_addrlen);
         if (!error)
             break;
         scast_link_close(link);
@@ -119,8 +138,8 @@ void scast_link_close(scast_link *link) {
 }
 
 /* Nagle's algorithm makes a burst of small writes several times cheaper, so it is on during one. */
-static void follow_burst(scast_link *link, bool urgent) {
-    double time = now();
+void scast_link_pace(scast_link *link, bool urgent) {
+    double time = scast_now();
     bool was_on = link->burst == BURST_WRITES;
     link->burst = urgent || time - link->last_write > BURST_GAP ? 0 : link->burst + !was_on;
     link->last_write = time;
@@ -130,36 +149,19 @@ static void follow_burst(scast_link *link, bool urgent) {
 }
 
 scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_t count,
-                              bool urgent) {
-    follow_burst(link, urgent);
-    size_t done = 0; /* bytes of parts[0] */
-    while (count > 0) {
-        struct iovec window[PARTS_A_WRITE];
-        size_t used = count < PARTS_A_WRITE ? count : PARTS_A_WRITE;
-        for (size_t i = 0; i < used; i++)
-            window[i] = parts[i];
-        window[0].iov_base = (char *)window[0].iov_base + done;
-        window[0].iov_len -= done;
-
-        /* sendmsg is writev with flags, and only a flag keeps SIGPIPE from the caller. */
-        struct msghdr message = {.msg_iov = window, .msg_iovlen = used};
-        ssize_t sent = sendmsg(link->fd, &message, MSG_NOSIGNAL);
-        if (sent < 0) {
-            if (recover(link, POLLOUT))
-                return SCAST_DISCONNECTED;
-            continue;
-        }
-        for (done += (size_t)sent; count > 0 && done >= parts->iov_len; parts++, count--)
-            done -= parts->iov_len;
-    }
-    return SCAST_OK;
+                              size_t skip, size_t *sent) {
+    struct iovec window[SCAST_PARTS_A_WRITE];
+    size_t used = count < SCAST_PARTS_A_WRITE ? count : SCAST_PARTS_A_WRITE;
+    memcpy(window, parts, used * sizeof *parts);
+    window[0].iov_base = (char *)window[0].iov_base + skip;
+    window[0].iov_len -= skip;
+    /* sendmsg is writev with flags, and only a flag keeps SIGPIPE from the caller. */
+    struct msghdr message = {.msg_iov = window, .msg_iovlen = used};
+    return outcome(sendmsg(link->fd, &message, MSG_NOSIGNAL), sent);
 }
 
 scast_status scast_link_read(scast_link *link, void *buffer, size_t capacity, size_t *received) {
-    ssize_t size = 0;
-    while ((size = recv(link->fd, buffer, capacity, 0)) < 0)
-        if (recover(link, POLLIN))
-            return SCAST_DISCONNECTED;
-    *received = (size_t)size;
-    return size ? SCAST_OK : scast_fail(SCAST_DISCONNECTED, "the server closed the connection");
+    ssize_t size = recv(link->fd, buffer, capacity, 0);
+    scast_status status = outcome(size, received);
+    return size ? status : scast_fail(SCAST_DISCONNECTED, "the server closed the connection");
 }

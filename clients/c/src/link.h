@@ -1,4 +1,4 @@
-/* A TCP connection with a time-out. Failures are SCAST_DISCONNECTED. */
+/* A connection with a time-out. Only opening and waiting block. Failures are SCAST_DISCONNECTED. */
 #ifndef SCAST_LINK_H
 #define SCAST_LINK_H
 
@@ -7,22 +7,34 @@
 #include <stdbool.h>
 #include <sys/uio.h>
 
+/* POSIX promises no more parts a write than this. */
+enum { SCAST_PARTS_A_WRITE = 16 };
+
 typedef struct {
     int fd;         /* -1 when closed */
-    double timeout; /* seconds without progress; negative for no limit */
+    int alarm;      /* a descriptor that ends any wait once it is readable, or -1 */
+    double timeout; /* seconds without progress; INFINITY for no limit */
     double last_write;
     int burst; /* writes in quick succession */
 } scast_link;
 
-/* A malformed address is SCAST_INVALID. */
-scast_status scast_link_open(scast_link *link, const char *address, double timeout);
+/* Monotonic seconds. */
+double scast_now(void);
+
+/* `alarm` and `timeout` are set. A malformed address is SCAST_INVALID. */
+scast_status scast_link_open(scast_link *link, const char *address);
 void scast_link_close(scast_link *link);
 
-/* Unless it is `urgent`, a write in a burst may wait in the kernel to share a packet. */
-scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_t count,
-                              bool urgent);
+/* Until it can be read, or written if `writing`. False at the deadline, or if the alarm rings. */
+bool scast_link_wait(const scast_link *link, bool writing, double deadline);
+scast_status scast_link_timed_out(const scast_link *link);
 
-/* Waits for at least one byte. */
+/* Unless it is `urgent`, what is written next in a burst may wait to share a packet. */
+void scast_link_pace(scast_link *link, bool urgent);
+/* Both move what they can at once, which may be nothing. `skip` bytes of the first part have gone.
+ */
+scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_t count,
+                              size_t skip, size_t *sent);
 scast_status scast_link_read(scast_link *link, void *buffer, size_t capacity, size_t *received);
 
 #endif

@@ -41,7 +41,7 @@ static int write_bytes(void *context, const char *bytes, size_t size) {
         return -1;
     message->size += size;
     if (size && msgpack_vrefbuffer_write(&message->parts, bytes, size) != 0)
-        message->status = scast_fail(SCAST_SYSTEM, "out of memory");
+        message->status = scast_no_memory();
     return message->status ? -1 : 0;
 }
 
@@ -77,52 +77,16 @@ void scast_pack_text(scast_message *message, const char *text) {
     msgpack_pack_str_with_body(&message->packer, text, strlen(text));
 }
 
-static void pack_vector(scast_message *message, const double *values, size_t length) {
-    msgpack_pack_array(&message->packer, length);
-    for (size_t i = 0; i < length && scast_message_fits(message, length - i, sizeof *values); i++)
-        msgpack_pack_double(&message->packer, values[i]);
-}
-
-static void pack_value(scast_message *message, const scast_arg *arg) {
-    msgpack_packer *packer = &message->packer;
-    if (!arg->data && (arg->kind == SCAST_TEXT || (arg->rows && arg->width))) {
-        scast_message_reject(message, arg->key, "the value is NULL");
-        return;
-    }
-    switch (arg->kind) {
-    case SCAST_NIL:
-        msgpack_pack_nil(packer);
-        return;
-    case SCAST_BOOL:
-        (arg->number != 0 ? msgpack_pack_true : msgpack_pack_false)(packer);
-        return;
-    case SCAST_NUMBER:
-        msgpack_pack_double(packer, arg->number);
-        return;
-    case SCAST_TEXT:
-        scast_pack_text(message, arg->data);
-        return;
-    case SCAST_VECTOR:
-        pack_vector(message, arg->data, arg->width);
-        return;
-    case SCAST_ROWS:
-        msgpack_pack_array(packer, arg->rows);
-        for (size_t row = 0; row < arg->rows && !message->status; row++)
-            pack_vector(message, (const double *)arg->data + row * arg->width, arg->width);
-        return;
-    }
-    scast_message_reject(message, arg->key, "unknown kind of value");
-}
-
-void scast_pack_args(scast_message *message, const scast_arg *args, size_t more) {
-    size_t count = 0;
-    while (args && args[count].key)
-        count++;
-    msgpack_pack_map(&message->packer, count + more);
-    for (size_t i = 0; i < count; i++) {
-        scast_pack_text(message, args[i].key);
-        pack_value(message, &args[i]);
-    }
+void scast_message_begin(scast_message *message, const char *method, bool request) {
+    msgpack_pack_array(&message->packer, request ? 4 : 3);
+    msgpack_pack_int(&message->packer, request ? SCAST_REQUEST : SCAST_NOTIFICATION);
+    if (request)
+        msgpack_pack_int(&message->packer, 0);
+    if (method)
+        scast_pack_text(message, method);
+    else
+        scast_message_reject(message, "method", "it is NULL");
+    msgpack_pack_array(&message->packer, 1);
 }
 
 void scast_pack_typed(scast_message *message, scast_type type, size_t rank, const size_t *shape,

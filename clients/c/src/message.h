@@ -7,6 +7,8 @@
 
 #include <msgpack.h>
 
+enum { SCAST_REQUEST, SCAST_RESPONSE, SCAST_NOTIFICATION };
+
 typedef struct {
     msgpack_packer packer;
     msgpack_vrefbuffer parts;
@@ -19,6 +21,8 @@ typedef struct {
 bool scast_message_init(scast_message *message);
 void scast_message_finish(scast_message *message);
 void scast_message_reset(scast_message *message);
+/* Packs a call up to its map of arguments. */
+void scast_message_begin(scast_message *message, const char *method, bool request);
 
 /* Records a wrong argument, as "subject: problem". */
 void scast_message_reject(scast_message *message, const char *subject, const char *problem);
@@ -27,9 +31,6 @@ void scast_message_reject(scast_message *message, const char *subject, const cha
 bool scast_message_fits(scast_message *message, size_t rows, size_t row_size);
 
 void scast_pack_text(scast_message *message, const char *text);
-
-/* Opens a map of `more` entries, which the caller packs next, besides those in args. */
-void scast_pack_args(scast_message *message, const scast_arg *args, size_t more);
 
 /* A typed map of packed numbers. `type` is not SCAST_ABSENT. */
 void scast_pack_typed(scast_message *message, scast_type type, size_t rank, const size_t *shape,

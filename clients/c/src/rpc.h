@@ -1,34 +1,33 @@
-/* MessagePack-RPC over a link. A call is scast_rpc_begin, its argument map, then scast_rpc_end. */
+/* MessagePack-RPC over a link. Responses come in order, so every request has the id 0. */
 #ifndef SCAST_RPC_H
 #define SCAST_RPC_H
 
 #include "error.h"
+#include "events.h"
 #include "link.h"
-#include "message.h"
 
-struct scast_client {
+typedef struct {
     scast_link link;
-    scast_message message;
-    msgpack_unpacker unpacker;
-    msgpack_unpacked reply;
-    msgpack_object result; /* of the last request; lives until the next */
-    uint32_t request;      /* the last id used */
-    bool waiting;          /* whether the message being built is a request */
-    bool urgent;           /* whether it ends a burst */
-    char lost[SCAST_ERROR_SIZE];
-};
+    scast_events *events;
+    msgpack_unpacker *unpacker;        /* NULL when closed */
+    size_t limit;                      /* the server's, on a message */
+    char last_words[SCAST_ERROR_SIZE]; /* a server that closes the connection gives its reason */
+} scast_rpc;
 
-/* An unconnected client, or NULL without memory. */
-scast_client *scast_rpc_create(void);
-void scast_rpc_destroy(scast_client *client);
+/* Connects and says hello. `events`, and the link's alarm and timeout, are set. */
+scast_status scast_rpc_open(scast_rpc *rpc, const char *address, const char *token);
+void scast_rpc_close(scast_rpc *rpc);
 
-/* NULL, with the error set, when there is no connection. */
-scast_message *scast_rpc_begin(scast_client *client, const char *method, bool wait);
-scast_status scast_rpc_end(scast_client *client);
+/* Reads what has come, up to the first response, and queues the events. Without a response, the
+ * data of `response` is nil. `progress` is set to the present time if any byte came. */
+scast_status scast_rpc_read(scast_rpc *rpc, msgpack_unpacked *response, double *progress);
 
-/* A map's value; nil when `map` is no map or lacks the key. */
-msgpack_object scast_field(msgpack_object map, const char *key);
+/* These two block. No response may be owed while writing. */
+scast_status scast_rpc_write(scast_rpc *rpc, const struct iovec *parts, size_t count);
+scast_status scast_rpc_await(scast_rpc *rpc, msgpack_unpacked *response);
 
+/* A response's error as SCAST_REFUSED, or else SCAST_OK. Either way it becomes its result. */
+scast_status scast_rpc_unwrap(msgpack_unpacked *response);
 /* Reports the server's {code, message} as SCAST_REFUSED. */
 scast_status scast_refusal(msgpack_object error);
 

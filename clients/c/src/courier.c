@@ -1,0 +1,356 @@
+#include "courier.h"
+
+#include "post.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define RETRY_SECONDS 0.25
+#define PATIENCE_SECONDS 1.0 /* of a question, for a server that is away */
+enum { USUAL_LIMIT = 256 << 20 };
+
+struct scast_courier {
+    scast_options options; /* with its own copies of the texts */
+    scast_rpc rpc;         /* the thread's */
+    pthread_t thread;
+    pid_t process;
+    int alarm[2];
+    scast_courier *next_open;
+
+    pthread_mutex_t lock; /* for the rest */
+    pthread_cond_t changed;
+    scast_post post;
+    size_t limit, attempts;
+    double progress; /* when bytes last moved */
+    bool connected, polling, stopping;
+    bool hurried; /* a question waits for a connection */
+    bool stalled; /* the program has given up on this connection */
+    char lost[SCAST_ERROR_SIZE];
+};
+
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
+static scast_courier *first_open;
+
+/* ---- The thread. It holds the lock, except while it waits or writes. ---- */
+
+static void observe(void *context, msgpack_object event) {
+    scast_post_observe(&((scast_courier *)context)->post, event);
+}
+
+static scast_status dial(scast_courier *courier) {
+    courier->rpc.events->observe = NULL;
+    pthread_mutex_unlock(&courier->lock);
+    scast_status status =
+        scast_rpc_open(&courier->rpc, courier->options.address, courier->options.token);
+    pthread_mutex_lock(&courier->lock);
+    courier->rpc.events->observe = observe;
+    courier->connected = !status;
+    courier->limit = status ? courier->limit : courier->rpc.limit;
+    courier->attempts++;
+    if (status)
+        (void)snprintf(courier->lost, sizeof courier->lost, "%s", scast_error());
+    pthread_cond_broadcast(&courier->changed);
+    return status;
+}
+
+static scast_status read_responses(scast_courier *courier) {
+    msgpack_unpacked response = {0};
+    scast_status status = SCAST_OK;
+    while (!status && !(status = scast_rpc_read(&courier->rpc, &response, &courier->progress)) &&
+           response.zone)
+        if (!scast_post_answered(&courier->post, &response))
+            status = scast_fail(SCAST_DISCONNECTED, "the answer is not from a spritecast server");
+    msgpack_unpacked_destroy(&response);
+    return status;
+}
+
+static void silence(const scast_courier *courier) {
+    while (read(courier->alarm[0], &(char){0}, 1) == 1)
+        continue;
+}
+
+static scast_status exchange(scast_courier *courier) {
+    scast_link *link = &courier->rpc.link;
+    struct iovec parts[SCAST_PARTS_A_WRITE];
+    size_t count = scast_post_next(&courier->post, parts, SCAST_PARTS_A_WRITE), sent = 0;
+    size_t skip = courier->post.written;
+    courier->polling = !count;
+    pthread_mutex_unlock(&courier->lock);
+    scast_status status = count ? scast_link_write(link, parts, count, skip, &sent) : SCAST_OK;
+    if (!status && !sent && !scast_link_wait(link, count, INFINITY))
+        silence(courier);
+    pthread_mutex_lock(&courier->lock);
+    courier->polling = false;
+    scast_post_wrote(&courier->post, sent);
+    if (sent)
+        courier->progress = scast_now();
+    if (!status)
+        status = read_responses(courier);
+    pthread_cond_broadcast(&courier->changed);
+    return status;
+}
+
+/* A server that was only stalled must be done with the old connection's calls before the scene is
+ * restored, or they would undo it. */
+static void let_drain(scast_courier *courier) {
+    scast_link *link = &courier->rpc.link;
+    char waste[4096];
+    size_t size = 0;
+    pthread_mutex_unlock(&courier->lock);
+    (void)shutdown(link->fd, SHUT_WR);
+    double deadline = scast_now() + link->timeout;
+    while (scast_link_wait(link, false, deadline) &&
+           !scast_link_read(link, waste, sizeof waste, &size))
+        continue;
+    pthread_mutex_lock(&courier->lock);
+}
+
+static void serve(scast_courier *courier) {
+    scast_status status = SCAST_OK;
+    while (!status && !courier->stopping && !courier->stalled)
+        status = exchange(courier);
+    if (courier->stalled)
+        scast_link_timed_out(&courier->rpc.link);
+    (void)snprintf(courier->lost, sizeof courier->lost, "%s", scast_error());
+    silence(courier);
+    courier->connected = courier->stalled = false;
+    scast_post_restart(&courier->post);
+    pthread_cond_broadcast(&courier->changed);
+    if (courier->options.reconnect && !courier->stopping)
+        let_drain(courier);
+    scast_rpc_close(&courier->rpc);
+}
+
+static void *run(void *context) {
+    scast_courier *courier = context;
+    pthread_mutex_lock(&courier->lock);
+    while (!courier->stopping && (courier->connected || courier->options.reconnect)) {
+        if (courier->connected)
+            serve(courier);
+        double retry = scast_now() + RETRY_SECONDS;
+        while (!courier->stopping && !courier->hurried &&
+               scast_condition_wait(&courier->changed, &courier->lock, retry))
+            continue;
+        courier->hurried = false;
+        if (!courier->stopping && courier->options.reconnect)
+            dial(courier);
+    }
+    pthread_mutex_unlock(&courier->lock);
+    return NULL;
+}
+
+/* ---- The program's side. Those that wait hold the lock. ---- */
+
+static void ring(scast_courier *courier) {
+    courier->polling = false;
+    if (write(courier->alarm[1], "", 1) < 0)
+        return; /* it is full, and so rings already */
+}
+
+static bool is_answered(const scast_post *post) {
+    return !post->awaited;
+}
+
+static bool is_written(const scast_post *post) {
+    return !post->unsent && !post->waiting.entries.first;
+}
+
+static bool is_all_answered(const scast_post *post) {
+    return !post->flying.first && !post->waiting.entries.first;
+}
+
+/* For as long as bytes keep moving. Giving up ends the connection. */
+static void await(scast_courier *courier, bool (*done)(const scast_post *post)) {
+    courier->progress = scast_now();
+    while (courier->connected && !done(&courier->post)) {
+        double deadline =
+            courier->stalled ? INFINITY : courier->progress + courier->options.timeout;
+        if (!scast_condition_wait(&courier->changed, &courier->lock, deadline)) {
+            courier->stalled = true;
+            ring(courier);
+        }
+    }
+}
+
+/* An attempt that is under way may have begun before the server came back, so it allows for two. */
+static void await_connection(scast_courier *courier) {
+    double timeout = courier->options.timeout;
+    double deadline = scast_now() + (timeout < PATIENCE_SECONDS ? timeout : PATIENCE_SECONDS);
+    size_t enough = courier->attempts + 2;
+    while (courier->options.reconnect && !courier->connected && courier->attempts < enough) {
+        courier->hurried = true;
+        pthread_cond_broadcast(&courier->changed);
+        if (!scast_condition_wait(&courier->changed, &courier->lock, deadline))
+            return;
+    }
+}
+
+static scast_status post(scast_courier *courier, scast_entry *entry, msgpack_unpacked *answer) {
+    scast_post *post = &courier->post;
+    bool asks = entry->effect == SCAST_ASKS;
+    bool waits = answer && (asks || !courier->options.drop);
+    bool excused = courier->options.reconnect && !asks;
+    if (asks && waits)
+        await_connection(courier);
+    if (!courier->connected && !excused) {
+        scast_entry_release(entry, &post->spares);
+        return scast_fail(SCAST_DISCONNECTED, "%s", courier->lost);
+    }
+    post->awaited = waits && courier->connected ? entry : NULL;
+    scast_post_add(post, entry, courier->options.drop || !courier->connected);
+    if (courier->polling)
+        ring(courier);
+    if (waits || !courier->options.drop)
+        await(courier, waits ? is_answered : is_written);
+    if (answer && post->response.zone) {
+        *answer = post->response;
+        msgpack_unpacked_init(&post->response);
+        return scast_rpc_unwrap(answer);
+    }
+    bool failed = (waits || !courier->connected) && !excused;
+    return failed ? scast_fail(SCAST_DISCONNECTED, "%s", courier->lost) : SCAST_OK;
+}
+
+static bool is_inherited(const scast_courier *courier) {
+    return courier->process != getpid();
+}
+
+size_t scast_courier_limit(scast_courier *courier) {
+    if (is_inherited(courier))
+        return USUAL_LIMIT;
+    pthread_mutex_lock(&courier->lock);
+    size_t limit = courier->limit;
+    pthread_mutex_unlock(&courier->lock);
+    return limit;
+}
+
+scast_status scast_courier_send(scast_courier *courier, const scast_message *message,
+                                msgpack_unpacked *answer) {
+    if (is_inherited(courier))
+        return scast_fail(SCAST_DISCONNECTED, "a client does not survive a fork; connect again");
+    pthread_mutex_lock(&courier->lock);
+    scast_entry *entry = scast_entry_copy(message, &courier->post.spares);
+    scast_status status = entry ? post(courier, entry, answer) : scast_no_memory();
+    pthread_mutex_unlock(&courier->lock);
+    return status;
+}
+
+scast_status scast_courier_report(scast_courier *courier) {
+    pthread_mutex_lock(&courier->lock);
+    scast_status status = scast_post_report(&courier->post);
+    pthread_mutex_unlock(&courier->lock);
+    return status;
+}
+
+/* So the last state arrives even if the program ends without scast_close(). */
+static void deliver_all(void) {
+    pthread_mutex_lock(&open_lock);
+    for (scast_courier *courier = first_open; courier; courier = courier->next_open) {
+        if (is_inherited(courier))
+            continue;
+        pthread_mutex_lock(&courier->lock);
+        await_connection(courier);
+        await(courier, is_all_answered);
+        pthread_mutex_unlock(&courier->lock);
+    }
+    pthread_mutex_unlock(&open_lock);
+}
+
+static void set_open(scast_courier *courier, bool open) {
+    static bool registered;
+    pthread_mutex_lock(&open_lock);
+    registered = registered || atexit(deliver_all) == 0;
+    scast_courier **place = &first_open;
+    while (*place && *place != courier)
+        place = &(*place)->next_open;
+    *place = open ? courier : courier->next_open;
+    pthread_mutex_unlock(&open_lock);
+}
+
+static void release(scast_courier *courier) {
+    scast_rpc_close(&courier->rpc);
+    scast_post_finish(&courier->post);
+    for (int i = 0; i < 2; i++)
+        if (courier->alarm[i] >= 0)
+            (void)close(courier->alarm[i]);
+    pthread_cond_destroy(&courier->changed);
+    pthread_mutex_destroy(&courier->lock);
+    free((void *)courier->options.address);
+    free((void *)courier->options.token);
+    free(courier);
+}
+
+static bool open_alarm(scast_courier *courier) {
+    bool open = pipe(courier->alarm) == 0;
+    for (int i = 0; open && i < 2; i++)
+        open = fcntl(courier->alarm[i], F_SETFD, FD_CLOEXEC) == 0 &&
+               fcntl(courier->alarm[i], F_SETFL, O_NONBLOCK) == 0;
+    return open;
+}
+
+/* The program's signals are not for this thread. */
+static bool start_thread(scast_courier *courier) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(&courier->thread, NULL, run, courier) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+static scast_status start(scast_courier *courier) {
+    if (!courier->options.address || !courier->options.token || !open_alarm(courier))
+        return scast_fail(SCAST_SYSTEM, "out of memory or of file descriptors");
+    courier->rpc.link.alarm = courier->alarm[0];
+    pthread_mutex_lock(&courier->lock);
+    scast_status status = dial(courier);
+    pthread_mutex_unlock(&courier->lock);
+    if (status && !(status == SCAST_DISCONNECTED && courier->options.reconnect))
+        return status;
+    return start_thread(courier) ? SCAST_OK : scast_fail(SCAST_SYSTEM, "cannot start a thread");
+}
+
+scast_courier *scast_courier_create(const scast_options *options, scast_events *events) {
+    scast_courier *courier = malloc(sizeof *courier);
+    if (!courier) {
+        scast_no_memory();
+        return NULL;
+    }
+    *courier =
+        (scast_courier){.options = *options,
+                        .rpc = {.link = {.fd = -1, .timeout = options->timeout}, .events = events},
+                        .process = getpid(),
+                        .alarm = {-1, -1},
+                        .limit = USUAL_LIMIT};
+    courier->options.address = strdup(options->address);
+    courier->options.token = strdup(options->token);
+    events->context = courier;
+    pthread_mutex_init(&courier->lock, NULL);
+    scast_condition_init(&courier->changed);
+    scast_post_init(&courier->post, options->reconnect);
+    if (start(courier)) {
+        release(courier);
+        return NULL;
+    }
+    set_open(courier, true);
+    return courier;
+}
+
+/* After a fork the thread is gone, and may have left the rest in any state. */
+void scast_courier_destroy(scast_courier *courier) {
+    if (is_inherited(courier))
+        return;
+    set_open(courier, false);
+    pthread_mutex_lock(&courier->lock);
+    courier->stopping = true;
+    ring(courier);
+    pthread_cond_broadcast(&courier->changed);
+    pthread_mutex_unlock(&courier->lock);
+    pthread_join(courier->thread, NULL);
+    release(courier);
+}

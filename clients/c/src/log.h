@@ -1,0 +1,35 @@
+/* Calls in order, less those that later ones make needless. So it grows with the scene, and not
+ * with time. It is both what waits for a busy link, and what restores a scene on a new server. */
+#ifndef SCAST_LOG_H
+#define SCAST_LOG_H
+
+#include "entry.h"
+
+typedef struct {
+    scast_entry *first, *last;
+} scast_list;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    scast_list entries;
+    size_t size;    /* about the memory that they take */
+    void *subjects; /* a tree of search.h */
+    bool whole;     /* it starts from nothing, so it keeps no call about what it has not made */
+    size_t lost;    /* calls that were needed, and given up for room */
+    scast_entry **spares; /* or NULL */
+} scast_log;
+
+void scast_list_append(scast_list *list, scast_entry *entry);
+void scast_list_remove(scast_list *list, scast_entry *entry);
+
+/* Takes the entry over. Unless it may `thin`, nothing is left out yet. */
+void scast_log_add(scast_log *log, scast_entry *entry, bool thin);
+/* Moves all its entries to the end of `list`. */
+void scast_log_drain(scast_log *log, scast_list *list);
+
+/* Whether an object's edits have come to outweigh it. It is not said again until they double. */
+bool scast_log_wants_copy(scast_log *log, const char *subject);
+/* Puts an object, as `get` gave it, in place of its calls. */
+void scast_log_take_copy(scast_log *log, const char *subject, msgpack_object copy);
+
+#endif
