@@ -7,14 +7,14 @@ module spritecast
   use, intrinsic :: iso_fortran_env, only: error_unit
   implicit none
   private
-  public :: scast_scene, scast_array, scast_arg
+  public :: scast_scene, scast_array, scast_arg, scast_data
   public :: scast_ok, scast_invalid, scast_refused, scast_disconnected, scast_system
 
   integer, parameter :: scast_ok = 0, scast_invalid = 1, scast_refused = 2, &
                         scast_disconnected = 3, scast_system = 4
   integer(c_int), parameter :: is_nil = 0, is_bool = 1, is_number = 2, is_text = 3, &
-                               is_vector = 4, is_rows = 5
-  integer(c_int), parameter :: absent = 0, f32 = 1, f64 = 2, u8 = 3
+                               is_vector = 4, is_rows = 5, is_map = 6, is_texts = 7, is_column = 8
+  integer(c_int), parameter :: absent = 0, f32 = 1, f64 = 2, u8 = 3, i64 = 5
   integer, parameter :: room = 1024
 
   type :: scast_scene
@@ -23,6 +23,7 @@ module spritecast
     character(len=:), allocatable, private :: misuse, printed
   contains
     procedure :: connect, create, update, append, texture, send, sync, screenshot
+    procedure :: event, answer_number, answer_numbers, answer_text
     procedure :: call => call_method
     procedure :: close => close_scene
   end type
@@ -34,11 +35,26 @@ module spritecast
     real(c_float), allocatable :: singles(:, :)
     real(c_double), allocatable :: doubles(:, :)
     integer(c_int8_t), allocatable :: bytes(:, :)
+    integer(c_int64_t), allocatable :: integers(:, :)
+    character(kind=c_char), allocatable :: letters(:, :) ! texts, each ended by a null
+  end type
+
+  type :: named_column
+    character(kind=c_char, len=:), allocatable :: name
+    type(scast_array) :: array
+  end type
+
+  ! Named columns, for `data`.
+  type :: scast_data
+    private
+    type(named_column), allocatable :: columns(:)
+  contains
+    procedure :: set => set_column
   end type
 
   interface scast_array
     module procedure single_table, double_table, byte_table, single_lanes, double_lanes, &
-      integer_lane
+      integer_lane, long_lane, integer_table, logical_lane, text_lane
   end interface
 
   ! A named value. Its storage is fixed because gfortran leaks allocatable components of function
@@ -50,12 +66,13 @@ module spritecast
     real(c_double) :: numbers(room) = 0
     integer(c_int) :: kind = is_nil
     integer :: rows = 0, width = 0
+    integer :: inner = 0 ! for a map or texts: how many of those that follow it belong to it
     logical :: valid = .true.
   end type
 
   interface scast_arg
     module procedure nil_arg, scalar_arg, single_vector, double_vector, integer_vector, &
-      single_rows, double_rows
+      single_rows, double_rows, map_arg, texts_arg
   end interface
 
   ! These mirror the structs of spritecast.h.
@@ -79,6 +96,16 @@ module spritecast
     type(c_array) :: position, x, y, z, size, size_px, color, value, rotation, spin, frame, &
                      lifetime, drift, indices
     type(c_ptr) :: style = c_null_ptr, transform = c_null_ptr
+    type(c_array) :: direction, orientation, opacity, weight, mirror_x, mirror_y
+    type(c_ptr) :: text = c_null_ptr, links = c_null_ptr, data = c_null_ptr
+  end type
+
+  ! What the C form of a list of named values points to.
+  type :: c_list
+    type(c_arg), allocatable :: args(:)
+    type(c_ptr), allocatable :: texts(:)
+    type(c_array), allocatable :: arrays(:)
+    integer :: used = 0
   end type
 
   type, bind(c) :: c_image
@@ -92,6 +119,7 @@ module spritecast
   type, bind(c) :: c_options
     type(c_ptr) :: address = c_null_ptr, token = c_null_ptr
     real(c_double) :: timeout = 0
+    logical(c_bool) :: drop = .false., reconnect = .false.
   end type
 
   abstract interface
@@ -130,6 +158,29 @@ module spritecast
       type(c_ptr), value :: client, object
       integer(c_size_t), value :: offset
     end function
+    type(c_ptr) function c_event(client, seconds) bind(c, name="scast_event")
+      import
+      type(c_ptr), value :: client
+      real(c_double), value :: seconds
+    end function
+    real(c_double) function c_answer_number(client, path) bind(c, name="scast_answer_number")
+      import
+      type(c_ptr), value :: client
+      character(kind=c_char), intent(in) :: path(*)
+    end function
+    integer(c_size_t) function c_answer_numbers(client, path, most, values) &
+        bind(c, name="scast_answer_numbers")
+      import
+      type(c_ptr), value :: client
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_size_t), value :: most
+      real(c_double), intent(inout) :: values(*)
+    end function
+    type(c_ptr) function c_answer_text(client, path) bind(c, name="scast_answer_text")
+      import
+      type(c_ptr), value :: client
+      character(kind=c_char), intent(in) :: path(*)
+    end function
     type(c_ptr) function c_error() bind(c, name="scast_error")
       import
     end function
@@ -144,11 +195,12 @@ contains
   ! ---- Calls ----
 
   ! Connects, after closing any earlier connection.
-  subroutine connect(scene, address, token, timeout, stat)
+  subroutine connect(scene, address, token, timeout, stat, drop, reconnect)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in), optional :: address, token
     integer, intent(in), optional :: timeout
     integer, intent(out), optional :: stat
+    logical, intent(in), optional :: drop, reconnect
     character(kind=c_char, len=:), allocatable, target :: c_address, c_token
     type(c_options) :: options
     integer :: ignored
@@ -156,6 +208,8 @@ contains
     if (present(address)) options%address = c_text(address, c_address)
     if (present(token)) options%token = c_text(token, c_token)
     if (present(timeout)) options%timeout = timeout
+    if (present(drop)) options%drop = drop
+    if (present(reconnect)) options%reconnect = reconnect
     scene%client = c_connect(options)
     call report(scene, merge(scast_ok, scast_disconnected, c_associated(scene%client)), stat)
   end subroutine
@@ -174,42 +228,52 @@ contains
   end subroutine
 
   subroutine create(scene, id, position, size, size_px, color, value, rotation, spin, frame, &
-                    lifetime, drift, style, transform, stat)
+                    lifetime, drift, style, transform, stat, direction, orientation, &
+                    opacity, weight, mirror_x, mirror_y, text, data, pairs, links)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in) :: id
     type(scast_array), intent(in) :: position
     type(scast_array), intent(in), optional :: size, size_px, color, value, rotation, spin, frame, &
-                                               lifetime, drift
-    type(scast_arg), intent(in), optional :: style(:), transform(:)
+      lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, pairs
+    type(scast_data), intent(in), optional :: data
+    type(scast_arg), intent(in), optional :: style(:), transform(:), links(:)
     integer, intent(out), optional :: stat
     call put(scene, c_create, id, position, size, size_px, color, value, rotation, spin, frame, &
-             lifetime, drift, style, transform, stat)
+             lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
+             data, stat, style, transform, pairs, links)
   end subroutine
 
   ! With `offset`, changes only the rows that follow the first `offset` rows.
   subroutine update(scene, id, position, size, size_px, color, value, rotation, spin, frame, &
-                    lifetime, drift, style, transform, offset, stat)
+                    lifetime, drift, style, transform, offset, stat, direction, orientation, &
+                    opacity, weight, mirror_x, mirror_y, text, data, pairs, links)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in) :: id
-    type(scast_array), intent(in), optional :: position, size, size_px, color, value, rotation, &
-                                               spin, frame, lifetime, drift
-    type(scast_arg), intent(in), optional :: style(:), transform(:)
+    type(scast_array), intent(in), optional :: position
+    type(scast_array), intent(in), optional :: size, size_px, color, value, rotation, spin, frame, &
+      lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, pairs
+    type(scast_data), intent(in), optional :: data
+    type(scast_arg), intent(in), optional :: style(:), transform(:), links(:)
     integer, intent(in), optional :: offset
     integer, intent(out), optional :: stat
     call put(scene, c_update, id, position, size, size_px, color, value, rotation, spin, frame, &
-             lifetime, drift, style, transform, stat, offset)
+             lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
+             data, stat, style, transform, pairs, links, offset)
   end subroutine
 
   subroutine append(scene, id, position, size, size_px, color, value, rotation, spin, frame, &
-                    lifetime, drift, stat)
+                    lifetime, drift, stat, direction, orientation, &
+                    opacity, weight, mirror_x, mirror_y, text, data)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in) :: id
     type(scast_array), intent(in) :: position
     type(scast_array), intent(in), optional :: size, size_px, color, value, rotation, spin, frame, &
-                                               lifetime, drift
+      lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text
+    type(scast_data), intent(in), optional :: data
     integer, intent(out), optional :: stat
     call put(scene, c_append, id, position, size, size_px, color, value, rotation, spin, frame, &
-             lifetime, drift, stat=stat)
+             lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
+             data, stat)
   end subroutine
 
   ! pixels(channel, x, y) holds bytes, 3 or 4 a pixel, with y counted from the top.
@@ -220,7 +284,7 @@ contains
     type(scast_arg), intent(in), optional, target :: args(:)
     integer, intent(out), optional :: stat
     character(kind=c_char, len=:), allocatable, target :: c_id
-    type(c_arg), allocatable, target :: list(:)
+    type(c_list), target :: list
     type(c_image), target :: image
     image = c_image(id=c_text(id, c_id), pixels=c_null_ptr, channels=size(pixels, 1), &
                     width=size(pixels, 2), height=size(pixels, 3), args=c_args(scene, args, list))
@@ -259,7 +323,7 @@ contains
     character(len=*), intent(in) :: text
     type(scast_arg), intent(in), optional, target :: args(:)
     integer, intent(out), optional :: stat
-    type(c_arg), allocatable, target :: list(:)
+    type(c_list), target :: list
     type(c_ptr) :: first
     first = c_args(scene, args, list)
     if (usable(scene, stat)) &
@@ -267,17 +331,20 @@ contains
   end subroutine
 
   subroutine put(scene, action, id, position, size, size_px, color, value, rotation, spin, frame, &
-                 lifetime, drift, style, transform, stat, offset)
+                 lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, &
+                 text, data, stat, style, transform, pairs, links, offset)
     class(scast_scene), intent(inout) :: scene
     procedure(with_descriptor) :: action
     character(len=*), intent(in) :: id
     type(scast_array), intent(in), optional, target :: position, size, size_px, color, value, &
-                                                       rotation, spin, frame, lifetime, drift
-    type(scast_arg), intent(in), optional, target :: style(:), transform(:)
+      rotation, spin, frame, lifetime, drift, direction, orientation, opacity, weight, mirror_x, &
+      mirror_y, text, pairs
+    type(scast_data), intent(in), optional, target :: data
+    type(scast_arg), intent(in), optional, target :: style(:), transform(:), links(:)
     integer, intent(out), optional :: stat
     integer, intent(in), optional :: offset
     character(kind=c_char, len=:), allocatable, target :: c_id
-    type(c_arg), allocatable, target :: style_list(:), transform_list(:)
+    type(c_list), target :: style_list, transform_list, links_list, data_list, text_list
     type(c_object), target :: object
     integer(c_size_t) :: count
 
@@ -292,6 +359,18 @@ contains
     object%frame = c_column(scene, "frame", frame, count)
     object%lifetime = c_column(scene, "lifetime", lifetime, count)
     object%drift = c_column(scene, "drift", drift, count)
+    object%direction = c_column(scene, "direction", direction, count)
+    object%orientation = c_column(scene, "orientation", orientation, count)
+    object%opacity = c_column(scene, "opacity", opacity, count)
+    object%weight = c_column(scene, "weight", weight, count)
+    object%mirror_x = c_column(scene, "mirror_x", mirror_x, count)
+    object%mirror_y = c_column(scene, "mirror_y", mirror_y, count)
+    if (present(text)) then
+      call reserve(text_list, 0, text_count(text))
+      object%text = c_texts(scene, "text", text, count, text_list)
+    end if
+    if (present(data)) object%data = c_data(scene, data, count, data_list)
+    object%links = c_links(scene, pairs, links, links_list)
     object%count = max(count, 0_c_size_t)
     object%id = c_text(id, c_id)
     object%style = c_args(scene, style, style_list)
@@ -307,6 +386,43 @@ contains
       call report(scene, action(scene%client, c_loc(object)), stat)
     end if
   end subroutine
+
+  ! ---- Answers and events. A path is keys and places joined by dots, as in "hits.0.id". ----
+
+  ! The name of the next event that was subscribed to, or "" if none comes within that time.
+  function event(scene, seconds) result(name)
+    class(scast_scene), intent(inout) :: scene
+    real, intent(in), optional :: seconds
+    character(len=:), allocatable :: name
+    real(c_double) :: patience
+    patience = 0
+    if (present(seconds)) patience = seconds
+    name = from_c(c_event(scene%client, patience))
+  end function
+
+  real(c_double) function answer_number(scene, path)
+    class(scast_scene), intent(in) :: scene
+    character(len=*), intent(in) :: path
+    answer_number = c_answer_number(scene%client, trim(path)//c_null_char)
+  end function
+
+  function answer_numbers(scene, path) result(values)
+    class(scast_scene), intent(in) :: scene
+    character(len=*), intent(in) :: path
+    real(c_double), allocatable :: values(:)
+    real(c_double) :: none(1)
+    integer(c_size_t) :: count
+    count = c_answer_numbers(scene%client, trim(path)//c_null_char, 0_c_size_t, none)
+    allocate (values(count))
+    count = c_answer_numbers(scene%client, trim(path)//c_null_char, count, values)
+  end function
+
+  function answer_text(scene, path) result(text)
+    class(scast_scene), intent(in) :: scene
+    character(len=*), intent(in) :: path
+    character(len=:), allocatable :: text
+    text = from_c(c_answer_text(scene%client, trim(path)//c_null_char))
+  end function
 
   ! ---- Columns: values(:, i) is sprite i, or x, y and z hold one number a sprite each ----
 
@@ -350,17 +466,143 @@ contains
 
   type(scast_array) function integer_lane(x) result(array)
     integer, intent(in) :: x(:)
-    array = double_lanes(real(x, c_double))
+    allocate (array%integers(1, size(x)))
+    array%integers(1, :) = x
   end function
 
-  ! The C form of a column. `rows` is -1 until a column sets it, and the others must agree.
+  type(scast_array) function long_lane(x) result(array)
+    integer(c_int64_t), intent(in) :: x(:)
+    allocate (array%integers, source=reshape(x, [1, size(x)]))
+  end function
+
+  type(scast_array) function integer_table(values) result(array)
+    integer, intent(in) :: values(:, :)
+    allocate (array%integers, source=int(values, c_int64_t))
+  end function
+
+  type(scast_array) function logical_lane(x) result(array)
+    logical, intent(in) :: x(:)
+    allocate (array%bytes(1, size(x)))
+    array%bytes(1, :) = merge(1_c_int8_t, 0_c_int8_t, x)
+  end function
+
+  type(scast_array) function text_lane(texts) result(array)
+    character(len=*), intent(in) :: texts(:)
+    integer :: i
+    allocate (array%letters(len(texts) + 1, size(texts)))
+    do i = 1, size(texts)
+      array%letters(:len_trim(texts(i)) + 1, i) = &
+        transfer(trim(texts(i))//c_null_char, [c_null_char])
+    end do
+  end function
+
+  ! Adds a column, or replaces the one of that name.
+  subroutine set_column(data, name, array)
+    class(scast_data), intent(inout) :: data
+    character(len=*), intent(in) :: name
+    type(scast_array), intent(in) :: array
+    type(named_column), allocatable :: longer(:)
+    integer :: i
+    if (.not. allocated(data%columns)) allocate (data%columns(0))
+    do i = 1, size(data%columns)
+      if (data%columns(i)%name == trim(name)//c_null_char) exit
+    end do
+    if (i > size(data%columns)) then
+      allocate (longer(i))
+      longer(:i - 1) = data%columns
+      call move_alloc(longer, data%columns)
+    end if
+    data%columns(i)%name = trim(name)//c_null_char
+    data%columns(i)%array = array
+  end subroutine
+
+  ! `rows` is -1 until a column sets it, and the others must agree.
+  subroutine agree(scene, name, count, rows)
+    class(scast_scene), intent(inout) :: scene
+    character(len=*), intent(in) :: name
+    integer, intent(in) :: count
+    integer(c_size_t), intent(inout) :: rows
+    character(len=80) :: text
+    if (rows < 0) rows = count
+    if (count == rows .or. allocated(scene%misuse)) return
+    write (text, "(': ', i0, ' rows, but another column has ', i0)") count, rows
+    scene%misuse = name//trim(text)
+  end subroutine
+
+  integer function text_count(array)
+    type(scast_array), intent(in) :: array
+    text_count = 0
+    if (allocated(array%letters)) text_count = size(array%letters, 2)
+  end function
+
+  ! The C form of a column of texts, kept in `list`.
+  type(c_ptr) function c_texts(scene, name, array, rows, list)
+    class(scast_scene), intent(inout) :: scene
+    character(len=*), intent(in) :: name
+    type(scast_array), intent(in), target :: array
+    integer(c_size_t), intent(inout) :: rows
+    type(c_list), intent(inout), target :: list
+    integer :: i
+    if (.not. allocated(array%letters)) scene%misuse = name//": give an array of texts"
+    call agree(scene, name, text_count(array), rows)
+    c_texts = c_loc(list%texts(list%used + 1))
+    do i = 1, text_count(array)
+      list%texts(list%used + i) = c_loc(array%letters(1, i))
+    end do
+    list%used = list%used + text_count(array)
+  end function
+
+  type(c_ptr) function c_data(scene, data, rows, list)
+    class(scast_scene), intent(inout) :: scene
+    type(scast_data), intent(in), target :: data
+    integer(c_size_t), intent(inout) :: rows
+    type(c_list), intent(inout), target :: list
+    type(named_column), pointer :: column
+    integer :: i
+    c_data = c_null_ptr
+    if (.not. allocated(data%columns)) return
+    call reserve(list, size(data%columns), &
+                 sum([(text_count(data%columns(i)%array), i=1, size(data%columns))]))
+    do i = 1, size(data%columns)
+      column => data%columns(i)
+      list%args(i)%key = c_loc(column%name(1:1))
+      associate (name => column%name(:len(column%name) - 1))
+        if (allocated(column%array%letters)) then
+          list%args(i)%kind = is_texts
+          list%args(i)%data = c_texts(scene, name, column%array, rows, list)
+        else
+          list%arrays(i) = c_column(scene, name, column%array, rows)
+          list%args(i)%kind = is_column
+          list%args(i)%data = c_loc(list%arrays(i))
+        end if
+      end associate
+      list%args(i)%rows = rows
+    end do
+    c_data = c_loc(list%args)
+  end function
+
+  type(c_ptr) function c_links(scene, pairs, links, list)
+    class(scast_scene), intent(inout) :: scene
+    type(scast_array), intent(in), optional, target :: pairs
+    type(scast_arg), intent(in), optional, target :: links(:)
+    type(c_list), intent(inout), target :: list
+    character(kind=c_char, len=6), target, save :: key = "pairs"//c_null_char
+    integer(c_size_t) :: count
+    c_links = c_args(scene, links, list)
+    if (.not. present(pairs)) return
+    if (.not. present(links)) call reserve(list, 1, 0)
+    count = -1
+    list%arrays(1) = c_column(scene, "pairs", pairs, count)
+    list%args(1) = c_arg(c_loc(key(1:1)), is_column, 0, c_loc(list%arrays(1)), count, 0)
+    c_links = c_loc(list%args)
+  end function
+
   type(c_array) function c_column(scene, name, array, rows)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in) :: name
     type(scast_array), intent(in), optional, target :: array
     integer(c_size_t), intent(inout) :: rows
     integer :: extent(2)
-    character(len=80) :: text
     c_column = c_array()
     if (.not. present(array)) return
     if (allocated(array%singles)) then
@@ -375,18 +617,21 @@ contains
       extent = shape(array%bytes)
       c_column%type = u8
       if (all(extent > 0)) c_column%data = c_loc(array%bytes)
+    else if (allocated(array%integers)) then
+      extent = shape(array%integers)
+      c_column%type = i64
+      if (all(extent > 0)) c_column%data = c_loc(array%integers)
+    else if (allocated(array%letters)) then
+      scene%misuse = name//": give numbers, not texts"
+      return
     else
       scene%misuse = name//": x, y and z must have one length"
       return
     end if
     c_column%width = extent(1)
-    if (rows < 0) rows = extent(2)
-    if (extent(1) < 1 .or. extent(1) > 4) then
+    if (extent(1) < 1 .or. extent(1) > 4) &
       scene%misuse = name//": give one sprite's numbers along the first dimension, as in (3, n)"
-    else if (extent(2) /= rows .and. .not. allocated(scene%misuse)) then
-      write (text, "(a, ': ', i0, ' rows, but another column has ', i0)") name, extent(2), rows
-      scene%misuse = trim(text)
-    end if
+    call agree(scene, name, extent(2), rows)
   end function
 
   ! ---- Named values ----
@@ -460,23 +705,78 @@ contains
     arg = double_vector(key, real(values, c_double))
   end function
 
-  ! The C form of args, kept in `list`; null when they are absent.
+  ! These two give several elements, which an array constructor lays end to end with the rest.
+  function map_arg(key, args) result(list)
+    character(len=*), intent(in) :: key
+    type(scast_arg), intent(in) :: args(:)
+    type(scast_arg) :: list(size(args) + 1)
+    list = [nil_arg(key), args]
+    list(1)%kind = is_map
+    list(1)%inner = size(args)
+  end function
+
+  function texts_arg(key, texts) result(list)
+    character(len=*), intent(in) :: key, texts(:)
+    type(scast_arg) :: list(size(texts) + 1)
+    integer :: i
+    list = map_arg(key, [(scalar_arg(key, texts(i)), i=1, size(texts))])
+    list(1)%kind = is_texts
+  end function
+
+  ! A list ends at an element with no key, which is how they all start.
+  subroutine reserve(list, args, texts)
+    type(c_list), intent(inout) :: list
+    integer, intent(in) :: args, texts
+    allocate (list%args(args + 1), list%arrays(args + 1), list%texts(texts + 1))
+  end subroutine
+
+  ! The C form of args, kept in `list`; null when they are absent. One element is left before it.
   type(c_ptr) function c_args(scene, args, list)
     class(scast_scene), intent(inout) :: scene
     type(scast_arg), intent(in), optional, target :: args(:)
-    type(c_arg), allocatable, intent(out), target :: list(:)
+    type(c_list), intent(inout), target :: list
     integer :: i
     c_args = c_null_ptr
     if (.not. present(args)) return
-    allocate (list(size(args) + 1))
+    call reserve(list, 2*size(args) + 2, size(args))
     do i = 1, size(args)
-      list(i) = c_arg(c_loc(args(i)%key(1:1)), args(i)%kind, args(i)%numbers(1), &
-                      c_loc(args(i)%numbers), args(i)%rows, args(i)%width)
-      if (args(i)%kind == is_text) list(i)%data = c_loc(args(i)%text(1:1))
+      list%texts(i) = c_loc(args(i)%text(1:1))
       if (.not. args(i)%valid) scene%misuse = args(i)%key(:index(args(i)%key, c_null_char) - 1) &
                                               //": give a logical, or up to 1024 numbers or letters"
     end do
-    c_args = c_loc(list)
+    list%used = 1
+    c_args = c_map(args, 1, size(args), list)
+  end function
+
+  recursive function c_map(args, first, last, list) result(map)
+    type(scast_arg), intent(in), target :: args(:)
+    integer, intent(in) :: first, last
+    type(c_list), intent(inout), target :: list
+    type(c_ptr) :: map
+    type(c_arg) :: arg
+    integer :: i, place
+    place = list%used + 1
+    map = c_loc(list%args(place))
+    i = first
+    do while (i <= last)
+      list%used = list%used + 1
+      i = i + 1 + args(i)%inner
+    end do
+    list%used = list%used + 1
+    i = first
+    do while (i <= last)
+      arg = c_arg(c_loc(args(i)%key(1:1)), args(i)%kind, args(i)%numbers(1), &
+                  c_loc(args(i)%numbers), args(i)%rows, args(i)%width)
+      if (arg%kind == is_text) arg%data = list%texts(i)
+      if (arg%kind == is_map) arg%data = c_map(args, i + 1, min(last, i + args(i)%inner), list)
+      if (arg%kind == is_texts) then
+        arg%data = c_loc(list%texts(i + 1))
+        arg%rows = min(last - i, args(i)%inner)
+      end if
+      list%args(place) = arg
+      place = place + 1
+      i = i + 1 + args(i)%inner
+    end do
   end function
 
   ! The C form of text, kept in `storage`.
@@ -485,6 +785,16 @@ contains
     character(kind=c_char, len=:), allocatable, intent(out), target :: storage
     storage = trim(text)//c_null_char
     c_text = c_loc(storage)
+  end function
+
+  function from_c(pointer) result(text)
+    type(c_ptr), intent(in) :: pointer
+    character(len=:), allocatable :: text
+    character(kind=c_char), pointer :: letters(:)
+    text = ""
+    if (.not. c_associated(pointer)) return
+    call c_f_pointer(pointer, letters, [c_strlen(pointer)])
+    if (size(letters) > 0) text = transfer(letters, repeat(" ", size(letters)))
   end function
 
   ! ---- Errors ----
@@ -501,14 +811,12 @@ contains
     class(scast_scene), intent(inout) :: scene
     integer, intent(in) :: status
     integer, intent(out), optional :: stat
-    character(kind=c_char), pointer :: letters(:)
     if (status == scast_ok) then
       scene%error = ""
     else if (allocated(scene%misuse)) then
       call move_alloc(scene%misuse, scene%error)
     else
-      call c_f_pointer(c_error(), letters, [c_strlen(c_error())])
-      scene%error = transfer(letters, repeat(" ", size(letters)))
+      scene%error = from_c(c_error())
     end if
     if (present(stat)) stat = status
     if (present(stat) .or. status == scast_ok) return

@@ -12,7 +12,6 @@
 
 #define RETRY_SECONDS 0.25
 #define PATIENCE_SECONDS 1.0 /* of a question, for a server that is away */
-enum { USUAL_LIMIT = 256 << 20 };
 
 struct scast_courier {
     scast_options options; /* with its own copies of the texts */
@@ -25,7 +24,7 @@ struct scast_courier {
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t changed;
     scast_post post;
-    size_t limit, attempts;
+    size_t attempts;
     double progress; /* when bytes last moved */
     bool connected, polling, stopping;
     bool hurried; /* a question waits for a connection */
@@ -50,10 +49,11 @@ static scast_status dial(scast_courier *courier) {
     pthread_mutex_lock(&courier->lock);
     courier->rpc.events->observe = observe;
     courier->connected = !status;
-    courier->limit = status ? courier->limit : courier->rpc.limit;
     courier->attempts++;
     if (status)
         (void)snprintf(courier->lost, sizeof courier->lost, "%s", scast_error());
+    else
+        scast_post_connected(&courier->post, courier->rpc.limit);
     pthread_cond_broadcast(&courier->changed);
     return status;
 }
@@ -222,9 +222,9 @@ static bool is_inherited(const scast_courier *courier) {
 
 size_t scast_courier_limit(scast_courier *courier) {
     if (is_inherited(courier))
-        return USUAL_LIMIT;
+        return SCAST_USUAL_LIMIT;
     pthread_mutex_lock(&courier->lock);
-    size_t limit = courier->limit;
+    size_t limit = courier->post.limit;
     pthread_mutex_unlock(&courier->lock);
     return limit;
 }
@@ -325,8 +325,7 @@ scast_courier *scast_courier_create(const scast_options *options, scast_events *
         (scast_courier){.options = *options,
                         .rpc = {.link = {.fd = -1, .timeout = options->timeout}, .events = events},
                         .process = getpid(),
-                        .alarm = {-1, -1},
-                        .limit = USUAL_LIMIT};
+                        .alarm = {-1, -1}};
     courier->options.address = strdup(options->address);
     courier->options.token = strdup(options->token);
     events->context = courier;

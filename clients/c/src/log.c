@@ -275,7 +275,7 @@ static void leave_out(msgpack_object map, const char *key) {
 }
 
 /* `get` gives the range in effect, which would stop following the values, and no animations. */
-void scast_log_take_copy(scast_log *log, const char *name, msgpack_object copy) {
+void scast_log_take_copy(scast_log *log, const char *name, msgpack_object copy, size_t most) {
     subject *item = find(log, name);
     if (!item || copy.type != MSGPACK_OBJECT_MAP)
         return;
@@ -293,6 +293,10 @@ void scast_log_take_copy(scast_log *log, const char *name, msgpack_object copy) 
                                          {.str = {(uint32_t)strlen(name + 1), name + 1}}};
         }
     scast_entry *entry = scast_entry_make("create", copy);
+    if (entry && entry->size > most) {
+        scast_entry_release(entry, NULL);
+        return;
+    }
     if (!entry)
         return;
     insert_after(&log->entries, oldest->previous, entry);

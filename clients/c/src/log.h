@@ -29,7 +29,7 @@ void scast_log_drain(scast_log *log, scast_list *list);
 
 /* Whether an object's edits have come to outweigh it. It is not said again until they double. */
 bool scast_log_wants_copy(scast_log *log, const char *subject);
-/* Puts an object, as `get` gave it, in place of its calls. */
-void scast_log_take_copy(scast_log *log, const char *subject, msgpack_object copy);
+/* Puts an object, as `get` gave it, in place of its calls, unless that takes over `most` bytes. */
+void scast_log_take_copy(scast_log *log, const char *subject, msgpack_object copy, size_t most);
 
 #endif

@@ -11,6 +11,7 @@ enum { BUSY_SIZE = 1 << 20 };
 
 void scast_post_init(scast_post *post, bool reconnect) {
     *post = (scast_post){.reconnect = reconnect,
+                         .limit = SCAST_USUAL_LIMIT,
                          .waiting = {.spares = &post->spares},
                          .journal = {.spares = &post->spares, .whole = true}};
 }
@@ -30,6 +31,19 @@ void scast_post_finish(scast_post *post) {
     for (scast_entry *entry; (entry = post->spares); scast_entry_release(entry, NULL))
         post->spares = entry->spare;
     msgpack_unpacked_destroy(&post->response);
+}
+
+void scast_post_connected(scast_post *post, size_t limit) {
+    scast_list all = {0};
+    scast_log_drain(&post->waiting, &all);
+    post->limit = limit;
+    for (scast_entry *entry; (entry = take_first(&all));) {
+        post->waiting.lost += entry->size > limit;
+        if (entry->size > limit)
+            scast_entry_release(entry, NULL);
+        else
+            scast_log_add(&post->waiting, entry, false);
+    }
 }
 
 void scast_post_add(scast_post *post, scast_entry *entry, bool thin) {
@@ -102,7 +116,8 @@ bool scast_post_answered(scast_post *post, msgpack_unpacked *response) {
     } else if (refused) {
         note_refusal(post, entry, error);
     } else if (entry->effect == SCAST_ASKS && entry->subject[0]) {
-        scast_log_take_copy(&post->journal, entry->subject, scast_item(response->data, 3));
+        scast_log_take_copy(&post->journal, entry->subject, scast_item(response->data, 3),
+                            post->limit);
     }
     if (refused)
         scast_entry_release(entry, &post->spares);
@@ -119,9 +134,10 @@ void scast_post_observe(scast_post *post, msgpack_object event) {
         keep(post, entry);
 }
 
-/* Textures go first and settings last, as objects name the one and are named by the other. */
+/* Objects need the clock and their textures, and the other settings may name objects. */
 static int rank_of(const scast_entry *entry) {
-    if (entry->subject[0] == SCAST_TEXTURE && entry->effect == SCAST_MAKES)
+    if ((entry->subject[0] == SCAST_TEXTURE && entry->effect == SCAST_MAKES) ||
+        strcmp(entry->method, "clock") == 0)
         return 0;
     return entry->subject[0] == SCAST_OBJECT ? 1 : 2;
 }
@@ -156,10 +172,11 @@ scast_status scast_post_report(scast_post *post) {
     size_t refusals = post->refusals, lost = post->waiting.lost + post->journal.lost;
     post->refusals = post->waiting.lost = post->journal.lost = 0;
     if (lost)
-        return scast_fail(SCAST_SYSTEM,
-                          "%zu calls were given up, as the server did not keep up and there was no "
-                          "room for them: create the objects again",
-                          lost);
+        return scast_fail(
+            SCAST_SYSTEM,
+            "%zu calls were given up, as too many waited for the server or they were over "
+            "its --max-message: create their objects again",
+            lost);
     return refusals ? scast_and_more(scast_fail(SCAST_REFUSED, "%s", post->refusal), refusals - 1)
                     : SCAST_OK;
 }

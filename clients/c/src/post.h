@@ -6,8 +6,11 @@
 #include "error.h"
 #include "log.h"
 
+enum { SCAST_USUAL_LIMIT = 256 << 20 };
+
 typedef struct {
     bool reconnect;
+    size_t limit;        /* the server's, on a message */
     scast_log waiting;   /* for the link */
     scast_list flying;   /* taken for the link, and not yet answered */
     scast_entry *unsent; /* the first of those that is not wholly written */
@@ -24,6 +27,8 @@ typedef struct {
 void scast_post_init(scast_post *post, bool reconnect);
 void scast_post_finish(scast_post *post);
 
+/* A link is up. What waits and is over its limit is given up, as it would end that link. */
+void scast_post_connected(scast_post *post, size_t limit);
 /* Takes the entry over. With `thin`, it replaces those that it outdates once the link is busy. */
 void scast_post_add(scast_post *post, scast_entry *entry, bool thin);
 /* Fills at most `room` parts with what is to be written next, but for `written` bytes of the first.
