@@ -10,7 +10,14 @@ enum {
     LIMIT_SIDE = 16384,
     LIMIT_PIXELS = 1 << 26,
     LIMIT_FRAMES = 2048,
-    LIMIT_HITS = 1000000, // the default of `limit`
+    LIMIT_TEXT = 4096,     // bytes of a sprite's text, or of one in `data`
+    LIMIT_LINKS = 1 << 29, // of one object
+    LIMIT_TRAIL = 4096,
+    LIMIT_DATA = 64,              // columns of one object
+    LIMIT_NAMES = 2 * LIMIT_DATA, // in one map, which may drop all those and add as many
+    LIMIT_TERMS = 1 << 20,        // values in all the lists of one `where`
+    LIMIT_IMAGES = 4096,          // of `repeat`, in all
+    LIMIT_HITS = 1000000,         // the default of `limit`
     LIMIT_CONNECTIONS = 1000,
     LIMIT_KEPT_ERRORS = 100,
     LIMIT_BYTES_BEFORE_HELLO = 4096,

@@ -8,18 +8,33 @@
 #include <stdio.h>
 
 // What is being decoded, and where its results go.
-typedef struct Place {
+typedef struct Reading {
     const Key *key;
     const msgpack_object *value;
-    char path[48];
     Arena *arena;
     Error *error;
-} Place;
+    char path[112]; // the tables' paths all fit, with one name of a client's
+} Reading;
 
-static Arg *decode_map(const Key *keys, const Place *place);
+static bool decode_map(const Key *keys, const Reading *at, Arg *map);
 
-static bool mismatch(const Place *place, const char *wanted) {
-    value_mismatch(place->value, place->path, wanted, place->error);
+static void descend(Reading *inner, const Reading *outer, const char *name,
+                    const msgpack_object *value) {
+    inner->value = value;
+    inner->arena = outer->arena;
+    inner->error = outer->error;
+    char *end = inner->path;
+    for (const char *from = outer->path; *from; from++)
+        *end++ = *from;
+    if (end > inner->path)
+        *end++ = '.';
+    while (*name)
+        *end++ = *name++;
+    *end = '\0';
+}
+
+static bool mismatch(const Reading *at, const char *wanted) {
+    value_mismatch(at->value, at->path, wanted, at->error);
     return false;
 }
 
@@ -32,29 +47,28 @@ void guess_offer(Guess *guess, const char *name) {
     }
 }
 
-static bool check_number(const Place *place, double number) {
-    const Key *key = place->key;
+static bool check_number(const Reading *at, double number) {
+    const Key *key = at->key;
     if (!isfinite(number))
-        return INVALID(place->error, "%s: expected a finite number, got %g", place->path, number);
+        return INVALID(at->error, "%s: expected a finite number, got %g", at->path, number);
     if (key->whole && number != floor(number))
-        return INVALID(place->error, "%s: expected an integer, got %.15g", place->path, number);
+        return INVALID(at->error, "%s: expected an integer, got %.15g", at->path, number);
     if (key->positive && number <= 0)
-        return INVALID(place->error, "%s: expected a number above 0, got %g", place->path, number);
+        return INVALID(at->error, "%s: expected a number above 0, got %g", at->path, number);
     if ((key->low == 0 && key->high == 0) || (number >= key->low && number <= key->high))
         return true;
     if (isinf(key->high))
-        return INVALID(place->error, "%s: expected at least %g, got %g", place->path, key->low,
-                       number);
-    return FAIL(place->error,
+        return INVALID(at->error, "%s: expected at least %g, got %g", at->path, key->low, number);
+    return FAIL(at->error,
                 key->capped && number > key->high ? ERROR_LIMIT_EXCEEDED : ERROR_INVALID_ARGUMENT,
-                "%s: expected %.15g to %.15g, got %.15g", place->path, key->low, key->high, number);
+                "%s: expected %.15g to %.15g, got %.15g", at->path, key->low, key->high, number);
 }
 
-static bool check_numbers(const Place *place, const Array *array) {
+static bool check_numbers(const Reading *at, const Array *array) {
     for (size_t i = 0; i < array_length(array); i++) {
         double number;
         array_read(array, i, 1, &number);
-        if (!check_number(place, number))
+        if (!check_number(at, number))
             return false;
     }
     return true;
@@ -70,98 +84,126 @@ static bool is_container(const msgpack_object *value) {
     return value->type == MSGPACK_OBJECT_ARRAY || value->type == MSGPACK_OBJECT_MAP;
 }
 
-static bool decode_array(const Place *place, bool colors, Array *array) {
-    return array_decode(place->value, place->path, colors, place->arena, array, place->error);
+static bool decode_array(const Reading *at, Items items, Array *array) {
+    return array_decode(at->value, at->path, items, at->arena, array, at->error);
 }
 
-static bool decode_vector(const Place *place, int least, int most, Array *array, Arg *arg) {
+static bool decode_vector(const Reading *at, int least, int most, Array *array, Arg *arg) {
     char wanted[32];
-    if (!is_container(place->value))
-        return mismatch(place, count_range(wanted, least, most));
-    if (!decode_array(place, false, array))
+    if (!is_container(at->value))
+        return mismatch(at, count_range(wanted, least, most));
+    if (!decode_array(at, ITEMS_NUMBERS, array))
         return false;
     size_t count = array_length(array);
     if (array->dimensions > 1)
-        return INVALID(place->error, "%s: expected %s, got %zu rows", place->path,
+        return INVALID(at->error, "%s: expected %s, got %zu rows", at->path,
                        count_range(wanted, least, most), array->shape[0]);
     if (count < (size_t)least || count > (size_t)most)
-        return INVALID(place->error, "%s: expected %s, got %zu", place->path,
+        return INVALID(at->error, "%s: expected %s, got %zu", at->path,
                        count_range(wanted, least, most), count);
     arg->count = (int)count;
+    memset(arg->number, 0, sizeof arg->number);
     array_read(array, 0, count, arg->number);
-    return check_numbers(place, array);
+    bool zero = true;
+    for (size_t i = 0; i < count; i++) {
+        if (!check_number(at, arg->number[i]))
+            return false;
+        zero &= arg->number[i] == 0;
+    }
+    return !zero || !at->key->not_zero ||
+           INVALID(at->error, "%s: expected a %s with a length, got all zeros", at->path,
+                   count == 4 ? "quaternion" : "direction");
 }
 
-static bool decode_number(const Place *place, Arg *arg) {
+static bool decode_number(const Reading *at, Arg *arg) {
     Array array;
     arg->count = 1;
-    if (value_number(place->value, &arg->number[0]))
-        return check_number(place, arg->number[0]);
-    if (place->value->type == MSGPACK_OBJECT_MAP && decode_vector(place, 1, 1, &array, arg))
-        return true; // a NumPy scalar, as msgpack-numpy writes it
-    return mismatch(place, place->key->whole ? "an integer" : "a number");
+    if (value_number(at->value, &arg->number[0]))
+        return check_number(at, arg->number[0]);
+    if (at->value->type == MSGPACK_OBJECT_MAP && decode_vector(at, 1, 1, &array, arg))
+        return true; // a typed map of one number
+    return mismatch(at, at->key->whole ? "an integer" : "a number");
 }
 
-static bool decode_color(const Place *place, Arg *arg) {
+static bool decode_bool(const Reading *at, Arg *arg) {
+    bool on, flag = at->key->type == KEY_FLAG;
+    arg->count = 1;
+    if (value_bool(at->value, &on)) {
+        arg->number[0] = on;
+        return true;
+    }
+    if (flag && value_number(at->value, arg->number) && (*arg->number == 0 || *arg->number == 1))
+        return true;
+    return mismatch(at, flag ? "true, false, 0 or 1" : "true or false");
+}
+
+static bool decode_color(const Reading *at, Arg *arg) {
     Array array;
-    if (is_container(place->value)) {
-        if (!decode_vector(place, 3, 4, &array, arg))
+    if (is_container(at->value)) {
+        if (!decode_vector(at, 3, 4, &array, arg))
             return false;
         array.shape[1] = (size_t)arg->count;
-        if (!array_read_color(&array, 0, place->path, arg->number, place->error))
+        if (!array_read_color(&array, 0, at->path, arg->number, at->error))
             return false;
-    } else if (!value_hex_color(place->value, arg->number)) {
-        return mismatch(place, "\"#rrggbb\", \"#rrggbbaa\", or 3 or 4 numbers from 0 to 1");
+    } else if (!value_hex_color(at->value, arg->number)) {
+        return mismatch(at, "\"#rrggbb\", \"#rrggbbaa\", or 3 or 4 numbers from 0 to 1");
     }
     arg->count = 4;
     return true;
 }
 
-static bool decode_box(const Place *place, Arg *arg) {
+static bool decode_box(const Reading *at, Arg *arg) {
     Array array;
-    if (!is_container(place->value))
-        return mismatch(place, "[min, max]");
-    if (!decode_array(place, false, &array) || !check_numbers(place, &array))
+    if (!is_container(at->value))
+        return mismatch(at, "[min, max]");
+    if (!decode_array(at, ITEMS_NUMBERS, &array) || !check_numbers(at, &array))
         return false;
     if (array.shape[0] != 2 || array.shape[1] != 3 || array.shape[2] != 1)
-        return mismatch(place, "[min, max], each of 3 numbers");
+        return mismatch(at, "[min, max], each of 3 numbers");
     arg->count = 6;
     array_read(&array, 0, 6, arg->number);
     for (int i = 0; i < 3; i++)
         if (arg->number[i] > arg->number[i + 3])
-            return INVALID(place->error, "%s: expected [min, max], but %g is above %g", place->path,
+            return INVALID(at->error, "%s: expected [min, max], but %g is above %g", at->path,
                            arg->number[i], arg->number[i + 3]);
     return true;
 }
 
-static bool decode_choice(const Place *place, Arg *arg) {
-    const char *const *choices = place->key->choices;
+static bool decode_choice(const Reading *at, Arg *arg) {
+    const char *const *choices = at->key->choices;
+    bool on, is_switch = at->key->type == KEY_SWITCH;
+    if (is_switch && value_bool(at->value, &on))
+        return decode_bool(at, arg);
     Guess guess = {0};
     arg->count = 1;
-    value_text(place->value, &guess.typed);
+    value_text(at->value, &guess.typed);
     for (int i = 0; choices[i]; i++)
-        if (text_is(guess.typed, choices[i])) {
+        if (text_is(guess.typed, choices[i]) && key_offers(at->key, i)) {
             arg->number[0] = i;
             return true;
         }
-    char wanted[160] = "one of";
-    for (int i = 0; choices[i]; i++) {
+    char wanted[160];
+    snprintf(wanted, sizeof wanted, is_switch ? "one of true, false" : "one of");
+    for (int i = 0, listed = is_switch; choices[i]; i++) {
+        if (!key_offers(at->key, i))
+            continue;
         size_t length = strlen(wanted);
-        snprintf(wanted + length, sizeof wanted - length, "%s \"%s\"", i ? "," : "", choices[i]);
+        snprintf(wanted + length, sizeof wanted - length, "%s \"%s\"", listed++ ? "," : "",
+                 choices[i]);
         guess_offer(&guess, choices[i]);
     }
-    mismatch(place, wanted);
-    Error plain = *place->error;
-    return INVALID(place->error, "%s%s", plain.message, guess.hint);
+    mismatch(at, wanted);
+    Error plain = *at->error;
+    return INVALID(at->error, "%s%s", plain.message, guess.hint);
 }
 
-static bool decode_choices(const Place *place, Arg *arg) {
-    if (place->value->type != MSGPACK_OBJECT_ARRAY)
-        return mismatch(place, "an array of names");
+static bool decode_choices(const Reading *at, Arg *arg) {
+    if (at->value->type != MSGPACK_OBJECT_ARRAY)
+        return mismatch(at, "an array of names");
     unsigned bits = 0;
-    Place item = *place;
-    for (size_t i = 0; i < place->value->via.array.size; i++) {
-        item.value = &place->value->via.array.ptr[i];
+    Reading item = *at;
+    for (size_t i = 0; i < at->value->via.array.size; i++) {
+        item.value = &at->value->via.array.ptr[i];
         if (!decode_choice(&item, arg))
             return false;
         bits |= 1U << arg_int(arg);
@@ -170,112 +212,165 @@ static bool decode_choices(const Place *place, Arg *arg) {
     return true;
 }
 
-static bool decode_text(const Place *place, Arg *arg) {
-    bool id = place->key->type == KEY_ID;
+static bool decode_text(const Reading *at, Arg *arg) {
+    bool id = at->key->type == KEY_ID;
     double number;
-    if (value_number(place->value, &number) && isfinite(number) &&
+    if (value_number(at->value, &number) && isfinite(number) &&
         (!id || (number >= 0 && number < 0x1p65 && number == floor(number)))) {
-        char *digits = arena_alloc(place->arena, 32);
+        char *digits = arena_alloc(at->arena, 32);
         if (!digits)
-            return NO_MEMORY(place->error);
-        if (place->value->type == MSGPACK_OBJECT_POSITIVE_INTEGER)
-            snprintf(digits, 32, "%llu", (unsigned long long)place->value->via.u64);
+            return NO_MEMORY(at->error);
+        if (at->value->type == MSGPACK_OBJECT_POSITIVE_INTEGER)
+            snprintf(digits, 32, "%llu", (unsigned long long)at->value->via.u64);
         else
             snprintf(digits, 32, id ? "%.0f" : "%.10g", number + 0.0);
         arg->text = text_of(digits);
         return true;
     }
-    if (!value_text(place->value, &arg->text))
-        return mismatch(place, id ? "a string or a non-negative integer" : "a string");
-    size_t most = id ? LIMIT_ID : place->key->most;
+    if (!value_text(at->value, &arg->text))
+        return mismatch(at, id ? "a string or a non-negative integer" : "a string");
+    size_t most = id ? LIMIT_ID : at->key->most;
     if (arg->text.size > most || (id && !arg->text.size))
-        return INVALID(place->error, "%s: expected %d to %zu bytes, got %zu", place->path, id, most,
-                       arg->text.size);
-    return text_valid_size(arg->text) == arg->text.size || mismatch(place, "valid UTF-8");
+        return FAIL(at->error, at->key->capped ? ERROR_LIMIT_EXCEEDED : ERROR_INVALID_ARGUMENT,
+                    "%s: expected %d to %zu bytes, got %zu", at->path, id, most, arg->text.size);
+    return text_valid_size(arg->text) == arg->text.size || mismatch(at, "valid UTF-8");
 }
 
-static bool decode_rows(const Place *place, bool colors, Array *array) {
-    int least = colors ? 3 : place->key->least, most = colors ? 4 : place->key->most;
-    if (!decode_array(place, colors, array))
+static bool decode_rows(const Reading *at, Items items, int least, int most, Array *array) {
+    if (!decode_array(at, items, array))
         return false;
     if (array->dimensions != 1 && array->dimensions != 2)
-        return INVALID(place->error,
+        return INVALID(at->error,
                        "%s: expected a shape of [rows] or [rows, numbers], got %d "
                        "dimensions",
-                       place->path, array->dimensions);
+                       at->path, array->dimensions);
     if (!array->shape[0] && array->dimensions == 1)
         array->shape[1] = (size_t)least;
     char wanted[32];
     if (array->shape[1] < (size_t)least || array->shape[1] > (size_t)most)
-        return INVALID(place->error, "%s: expected rows of %s, got %zu a row", place->path,
+        return INVALID(at->error, "%s: expected rows of %s, got %zu a row", at->path,
                        count_range(wanted, least, most), array->shape[1]);
-    return !place->key->whole || check_numbers(place, array);
+    return !(at->key->whole || at->key->finite) || check_numbers(at, array);
 }
 
-static bool decode_pixels(const Place *place, Array *array) {
-    if (place->value->type == MSGPACK_OBJECT_ARRAY)
-        return mismatch(place, "a typed map of u1 with shape [h, w, 3 or 4]");
-    if (!decode_array(place, false, array))
+static bool decode_pairs(const Reading *at, Arg *arg) {
+    Text text;
+    if (is_container(at->value))
+        return decode_rows(at, ITEMS_NUMBERS, 2, 2, &arg->array);
+    arg->count = 1;
+    return (value_text(at->value, &text) && text_is(text, "strip")) ||
+           mismatch(at, "rows of 2 row numbers, or \"strip\"");
+}
+
+static bool decode_name(const Reading *at, const msgpack_object *value, NamedArg *entries,
+                        size_t index) {
+    Text *name = &entries[index].name;
+    if (!value_text(value, name) || !name->size || name->size > LIMIT_ID ||
+        text_valid_size(*name) != name->size)
+        return value_mismatch(value, at->path, "names of 1 to 255 bytes of UTF-8", at->error);
+    for (size_t i = 0; i < index; i++)
+        if (text_equal(entries[i].name, *name))
+            return INVALID(at->error, "%s.%s: duplicate key", at->path, text_show(*name).text);
+    return true;
+}
+
+static bool decode_named(const Reading *at, Arg *arg) {
+    if (at->value->type != MSGPACK_OBJECT_MAP)
+        return mismatch(at, "a map");
+    const msgpack_object_map *map = &at->value->via.map;
+    if (map->size > LIMIT_NAMES)
+        return FAIL(at->error, ERROR_LIMIT_EXCEEDED, "%s: %u names, but the limit is %d", at->path,
+                    map->size, LIMIT_DATA);
+    arg->count = (int)map->size;
+    arg->entries = arena_alloc(at->arena, map->size * sizeof(NamedArg));
+    if (!arg->entries)
+        return NO_MEMORY(at->error);
+    for (size_t i = 0; i < map->size; i++) {
+        if (!decode_name(at, &map->ptr[i].key, arg->entries, i))
+            return false;
+        Arg *entry = &arg->entries[i].arg;
+        entry->value = &map->ptr[i].val;
+        entry->state = entry->value->type == MSGPACK_OBJECT_NIL ? ARG_NIL : ARG_GIVEN;
+        Reading inner;
+        descend(&inner, at, text_show(arg->entries[i].name).text, entry->value);
+        if (at->key->keys && !decode_map(at->key->keys, &inner, entry))
+            return false;
+    }
+    return true;
+}
+
+static bool decode_pixels(const Reading *at, Array *array) {
+    if (at->value->type == MSGPACK_OBJECT_ARRAY)
+        return mismatch(at, "a typed map of u1 with shape [h, w, 3 or 4]");
+    if (!decode_array(at, ITEMS_NUMBERS, array))
         return false;
     if (array_is(array, 'u', 1) && array_length(array) && array->shape[2] >= 3 &&
         array->shape[2] <= 4)
         return true;
-    return INVALID(place->error,
-                   "%s: expected u1 with shape [h, w, 3 or 4], got %c%d with shape [%zu, %zu, %zu]",
-                   place->path, array->kind, array->item_size, array->shape[0], array->shape[1],
-                   array->shape[2]);
+    return INVALID(
+        at->error, "%s: expected u1 with shape [h, w, 3 or 4], got %c%d with shape [%zu, %zu, %zu]",
+        at->path, array->kind, array->item_size, array->shape[0], array->shape[1], array->shape[2]);
 }
 
-static bool decode_colormap(const Place *place, Arg *arg) {
-    if (!is_container(place->value))
-        return decode_choice(place, arg);
+static bool decode_colormap(const Reading *at, Arg *arg) {
+    if (!is_container(at->value))
+        return decode_choice(at, arg);
     arg->count = 0;
-    return decode_rows(place, true, &arg->array) && check_numbers(place, &arg->array) &&
-           (arg->array.shape[0] || mismatch(place, "at least one colour"));
+    return decode_rows(at, ITEMS_COLORS, 3, 4, &arg->array) && check_numbers(at, &arg->array) &&
+           (arg->array.shape[0] || mismatch(at, "at least one colour"));
 }
 
-static bool decode_value(const Place *place, Arg *arg) {
-    const msgpack_object *value = place->value;
+static bool decode_value(const Reading *at, Arg *arg) {
+    const msgpack_object *value = at->value;
     Array array;
-    switch (place->key->type) {
+    switch (at->key->type) {
     case KEY_BOOL:
-        arg->count = 1;
-        arg->number[0] = value->type == MSGPACK_OBJECT_BOOLEAN && value->via.boolean;
-        return value->type == MSGPACK_OBJECT_BOOLEAN || mismatch(place, "true or false");
+    case KEY_FLAG:
+        return decode_bool(at, arg);
     case KEY_NUMBER:
-        return decode_number(place, arg);
+        return decode_number(at, arg);
     case KEY_VECTOR:
-        if (place->key->least == 1 && !is_container(value))
-            return decode_number(place, arg);
-        return decode_vector(place, place->key->least, place->key->most, &array, arg);
+        if (at->key->least == 1 && !is_container(value))
+            return decode_number(at, arg);
+        return decode_vector(at, at->key->least, at->key->most, &array, arg);
     case KEY_COLOR:
-        return decode_color(place, arg);
+        return decode_color(at, arg);
     case KEY_BOX:
-        return decode_box(place, arg);
+        return decode_box(at, arg);
     case KEY_CHOICE:
-        return decode_choice(place, arg);
+    case KEY_SWITCH:
+        return decode_choice(at, arg);
     case KEY_CHOICES:
-        return decode_choices(place, arg);
+        return decode_choices(at, arg);
     case KEY_ID:
     case KEY_TEXT:
-        return decode_text(place, arg);
+        return decode_text(at, arg);
     case KEY_BYTES:
-        return value_text(value, &arg->text) || mismatch(place, "bytes");
+        return value_text(value, &arg->text) || mismatch(at, "bytes");
     case KEY_ROWS:
+        return decode_rows(at, ITEMS_NUMBERS, at->key->least, at->key->most, &arg->array);
+    case KEY_FLAGS:
+        return decode_rows(at, ITEMS_FLAGS, 1, 1, &arg->array);
+    case KEY_PAIRS:
+        return decode_pairs(at, arg);
     case KEY_COLORS:
-        return decode_rows(place, place->key->type == KEY_COLORS, &arg->array);
+        return decode_rows(at, ITEMS_COLORS, 3, 4, &arg->array);
     case KEY_PIXELS:
-        return decode_pixels(place, &arg->array);
+        return decode_pixels(at, &arg->array);
     case KEY_COLORMAP:
-        return decode_colormap(place, arg);
+        return decode_colormap(at, arg);
     case KEY_MAP:
-        if (value->type != MSGPACK_OBJECT_MAP && value->type != MSGPACK_OBJECT_NIL)
-            return mismatch(place, "a map");
-        arg->keys = decode_map(place->key->keys, place);
-        return arg->keys;
+        return decode_map(at->key->keys, at, arg);
+    case KEY_NAMED:
+        return decode_named(at, arg);
+    case KEY_TEXTS:
+    case KEY_VALUES:
+    case KEY_ANY:
+        arg->value = value;
+        return true;
     case KEY_LIST:
         if (value->type != MSGPACK_OBJECT_ARRAY)
-            return mismatch(place, "an array");
+            return mismatch(at, "an array");
         arg->list = value->via.array;
         return true;
     }
@@ -288,18 +383,7 @@ Arg schema_default(const Key *key) {
     return arg;
 }
 
-static Place descend(const Place *parent, const Key *key, const msgpack_object *value) {
-    Place place = *parent;
-    place.key = key;
-    place.value = value;
-    size_t length = strlen(place.path);
-    if (length)
-        place.path[length++] = '.';
-    memcpy(place.path + length, key->name, strlen(key->name) + 1); // the tables' paths all fit
-    return place;
-}
-
-static bool unknown_key(const Key *keys, const Place *place, Text name) {
+static bool unknown_key(const Key *keys, const Reading *at, Text name) {
     Guess guess = {.typed = name};
     bool drifts = false;
     for (const Key *key = keys; key->name; key++) {
@@ -312,60 +396,75 @@ static bool unknown_key(const Key *keys, const Place *place, Text name) {
                "\"value\"";
     char choices[128] = "; here there are";
     size_t used = strlen(choices);
+    size_t start = used;
     for (const Key *key = keys; !*hint && key->name && used < sizeof choices; key++)
-        used += (size_t)snprintf(choices + used, sizeof choices - used, "%s %s",
-                                 key == keys ? "" : ",", key->name);
-    if (!*hint && keys->name && used < sizeof choices)
+        if (*key->name)
+            used += (size_t)snprintf(choices + used, sizeof choices - used, "%s %s",
+                                     used > start ? "," : "", key->name);
+    if (!*hint && used > start && used < sizeof choices)
         hint = choices;
-    return INVALID(place->error, "%s%s%s: unknown key%s", place->path, *place->path ? "." : "",
+    return INVALID(at->error, "%s%s%s: unknown key%s", at->path, *at->path ? "." : "",
                    text_show(name).text, hint);
 }
 
-static bool decode_entry(const Key *keys, const Place *place, const msgpack_object_kv *entry,
-                         Arg *args) {
+static bool decode_entry(const Key *keys, const Reading *at, const msgpack_object_kv *entry,
+                         Arg *map) {
     Text name;
     if (!value_text(&entry->key, &name))
-        return value_mismatch(&entry->key, *place->path ? place->path : "args", "strings as keys",
-                              place->error);
+        return value_mismatch(&entry->key, *at->path ? at->path : "args", "strings as keys",
+                              at->error);
     const Key *key = keys;
     while (key->name && !text_is(name, key->name))
         key++;
     if (!key->name)
-        return unknown_key(keys, place, name);
-    Arg *arg = &args[key - keys];
-    Place inner = descend(place, key, &entry->val);
+        return unknown_key(keys, at, name);
+    Arg *arg = (Arg *)&map->keys[key - keys];
+    Reading inner;
+    descend(&inner, at, key->name, &entry->val);
+    inner.key = key;
     if (arg_sent(arg))
-        return INVALID(place->error, "%s: duplicate key", inner.path);
+        return INVALID(at->error, "%s: duplicate key", inner.path);
     arg->state = entry->val.type == MSGPACK_OBJECT_NIL ? ARG_NIL : ARG_GIVEN;
+    map->sent |= 1ULL << (key - keys);
     return (!arg_given(arg) && key->type != KEY_MAP) || decode_value(&inner, arg);
 }
 
-static Arg *decode_map(const Key *keys, const Place *place) {
+static bool decode_map(const Key *keys, const Reading *at, Arg *map) {
+    bool nil = at->value && at->value->type == MSGPACK_OBJECT_NIL;
+    if (at->value && !nil && at->value->type != MSGPACK_OBJECT_MAP)
+        return mismatch(at, "a map");
     size_t count = 0;
     while (keys[count].name)
         count++;
-    Arg *args = arena_alloc(place->arena, count * sizeof(Arg));
-    if (!args) {
-        error_set_no_memory(place->error);
-        return NULL;
-    }
-    bool nil = place->value && place->value->type == MSGPACK_OBJECT_NIL;
+    Arg *args = arena_alloc(at->arena, count * sizeof(Arg));
+    if (!args)
+        return NO_MEMORY(at->error);
+    map->keys = args;
+    map->sent = 0;
+    uint64_t required = 0;
     for (size_t i = 0; i < count; i++) {
-        args[i] = schema_default(&keys[i]);
-        args[i].state = nil && *keys[i].name ? ARG_NIL : ARG_ABSENT;
+        args[i].count = keys[i].fallback_count;
+        memcpy(args[i].number, keys[i].fallback, sizeof keys[i].fallback);
+        required |= (uint64_t)keys[i].required << i;
     }
-    for (size_t i = 0; place->value && !nil && i < place->value->via.map.size; i++)
-        if (!decode_entry(keys, place, &place->value->via.map.ptr[i], args))
-            return NULL;
-    for (size_t i = 0; i < count && !nil; i++)
-        if (keys[i].required && !arg_given(&args[i])) {
-            error_set(place->error, ERROR_INVALID_ARGUMENT, "%s: required, but %s",
-                      descend(place, &keys[i], NULL).path, arg_sent(&args[i]) ? "nil" : "missing");
-            return NULL;
-        }
-    return args;
+    for (size_t i = 0; nil && i < count; i++) {
+        args[i].state = *keys[i].name ? ARG_NIL : ARG_ABSENT;
+        map->sent |= (uint64_t)arg_sent(&args[i]) << i;
+    }
+    for (size_t i = 0; at->value && !nil && i < at->value->via.map.size; i++)
+        if (!decode_entry(keys, at, &at->value->via.map.ptr[i], map))
+            return false;
+    while (required && !nil) {
+        int key = next_key(&required);
+        if (!arg_given(&args[key]))
+            return INVALID(at->error, "%s%s%s: required, but %s", at->path, *at->path ? "." : "",
+                           keys[key].name, arg_sent(&args[key]) ? "nil" : "missing");
+    }
+    return true;
 }
 
 Arg *schema_decode(const Key *keys, const msgpack_object *map, Arena *arena, Error *error) {
-    return decode_map(keys, &(Place){.value = map, .arena = arena, .error = error});
+    Arg decoded;
+    Reading top = {.value = map, .arena = arena, .error = error};
+    return decode_map(keys, &top, &decoded) ? (Arg *)decoded.keys : NULL;
 }

@@ -3,35 +3,51 @@
 
 #include "protocol/array.h"
 
-typedef enum KeyType {
-    KEY_BOOL,     // number[0] is 0 or 1
-    KEY_NUMBER,   // number[0]
-    KEY_VECTOR,   // `count` numbers, from `least` to `most`; a lone number serves where least is 1
-    KEY_COLOR,    // 4 numbers from 0 to 1
-    KEY_BOX,      // 6 numbers: the least corner, then the greatest
-    KEY_CHOICE,   // number[0] is an index into `choices`
-    KEY_CHOICES,  // number[0] has a bit for each choice named
-    KEY_ID,       // text
-    KEY_TEXT,     // text: UTF-8 of at most `most` bytes; a number gives its decimal form
-    KEY_BYTES,    // text: any bytes
-    KEY_ROWS,     // array, with `least` to `most` numbers a row
-    KEY_COLORS,   // array, with 3 or 4 numbers a row
-    KEY_PIXELS,   // array: u1 [h, w, 3 or 4]
-    KEY_COLORMAP, // as KEY_CHOICE when `count` is 1, else as KEY_COLORS
-    KEY_MAP,      // keys
-    KEY_LIST,     // list: a plain array, left as it came
-} KeyType;
+// clang-format off
+#define KEY_TYPES(X) \
+    X(BOOL)     /* number[0] is 0 or 1 */ \
+    X(FLAG)     /* the same, and it may be sent as that number */ \
+    X(NUMBER)   /* number[0] */ \
+    X(VECTOR)   /* `count` numbers, `least` to `most`; a lone one serves if least is 1 */ \
+    X(COLOR)    /* 4 numbers from 0 to 1 */ \
+    X(BOX)      /* 6 numbers: the least corner, then the greatest */ \
+    X(CHOICE)   /* number[0] is an index into `choices` */ \
+    X(SWITCH)   /* the same, where false and true stand for the first two */ \
+    X(CHOICES)  /* number[0] has a bit for each choice named */ \
+    X(ID)       /* text */ \
+    X(TEXT)     /* text: UTF-8 of at most `most` bytes; a number gives its decimal form */ \
+    X(BYTES)    /* text: any bytes */ \
+    X(ROWS)     /* array, with `least` to `most` numbers a row */ \
+    X(FLAGS)    /* array, with a number or a boolean a row */ \
+    X(PAIRS)    /* array, with 2 numbers a row; or "strip", and then `count` is 1 */ \
+    X(COLORS)   /* array, with 3 or 4 numbers a row */ \
+    X(PIXELS)   /* array: u1 [h, w, 3 or 4] */ \
+    X(COLORMAP) /* as KEY_CHOICE when `count` is 1, else as KEY_COLORS */ \
+    X(MAP)      /* keys */ \
+    X(NAMED)    /* `count` entries: any names, each with a map of `keys`, or else a `value` */ \
+    X(LIST)     /* list: a plain array, left as it came */ \
+    X(TEXTS)    /* value: a list of texts, or {codes, names}, left as it came */ \
+    X(VALUES)   /* value: numbers or texts, left as it came */ \
+    X(ANY)      /* value, left as it came */
+
+#define AS_KEY_TYPE(name) KEY_##name,
+typedef enum KeyType { KEY_TYPES(AS_KEY_TYPE) } KeyType;
+// clang-format on
 
 typedef struct Key {
     const char *name; // NULL ends a table; "" holds the place of a key that this table lacks
     KeyType type;
     bool required;
     bool whole;    // its numbers are integers
+    bool finite;   // its rows hold no NaN or infinity
+    bool not_zero; // it is a vector with a length
     bool positive; // its numbers are above 0
-    bool capped;   // a number above `high` passes a limit, rather than being a mistake
+    bool capped; // a number above `high`, or a text above `most`, passes a limit, rather than being
+                 // a mistake
     uint16_t least, most;
     double low, high; // the range of its numbers, unless both are 0
     const char *const *choices;
+    unsigned among; // a bit for each of the choices that it takes; 0 for all
     const struct Key *keys;
     int fallback_count; // the default, when it is numbers
     double fallback[4];
@@ -48,11 +64,32 @@ typedef struct Arg {
         double number[6];
         Text text;
         Array array;
-        const struct Arg *keys;
+        struct {
+            const struct Arg *keys;
+            uint64_t sent; // a bit for each of them
+        };
+        struct NamedArg *entries;
+        const msgpack_object *value;
         msgpack_object_array list;
     };
     const void *prepared; // what the server made of it ahead of applying the call
 } Arg;
+
+typedef struct NamedArg {
+    Text name;
+    Arg arg;
+} NamedArg;
+
+static inline bool key_offers(const Key *key, int choice) {
+    return *key->choices[choice] && (!key->among || key->among >> choice & 1);
+}
+
+// Takes the first key out of a map's `sent`.
+static inline int next_key(uint64_t *keys) {
+    int key = __builtin_ctzll(*keys);
+    *keys &= *keys - 1;
+    return key;
+}
 
 static inline bool arg_given(const Arg *arg) {
     return arg->state == ARG_GIVEN;

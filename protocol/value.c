@@ -1,10 +1,13 @@
 #include "protocol/value.h"
 
+#include "protocol/array.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 bool value_number(const msgpack_object *value, double *number) {
+    Array scalar;
     switch (value->type) {
     case MSGPACK_OBJECT_POSITIVE_INTEGER:
         *number = (double)value->via.u64;
@@ -17,8 +20,41 @@ bool value_number(const msgpack_object *value, double *number) {
         *number = value->via.f64;
         return true;
     default:
-        return false;
+        if (!array_decode_scalar(value, &scalar) || scalar.kind == 'b')
+            return false;
+        array_read(&scalar, 0, 1, number);
+        return true;
     }
+}
+
+bool value_exact(const msgpack_object *value, Exact *number, bool *integer) {
+    Array scalar;
+    if (value->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
+        *number = exact_of_unsigned(value->via.u64);
+    } else if (value->type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
+        *number = exact_of_signed(value->via.i64);
+    } else if (value->type == MSGPACK_OBJECT_BOOLEAN) {
+        *number = (Exact){value->via.boolean, 0};
+    } else if (array_decode_scalar(value, &scalar)) {
+        *number = array_exact(&scalar, 0);
+        *integer &= scalar.kind != 'f';
+    } else {
+        *number = (Exact){0};
+        *integer = false;
+        return value_number(value, &number->high);
+    }
+    return true;
+}
+
+bool value_bool(const msgpack_object *value, bool *on) {
+    Array scalar;
+    if (value->type == MSGPACK_OBJECT_BOOLEAN)
+        *on = value->via.boolean;
+    else if (array_decode_scalar(value, &scalar) && scalar.kind == 'b')
+        *on = *scalar.data;
+    else
+        return false;
+    return true;
 }
 
 bool value_text(const msgpack_object *value, Text *text) {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/exact.h"
 #include "base/text.h"
 
 #include <msgpack.h>
 
 // Any encoding of a number.
 bool value_number(const msgpack_object *value, double *number);
+// The same without rounding, and a boolean as 0 or 1. Clears `integer` if it came as a float.
+bool value_exact(const msgpack_object *value, Exact *number, bool *integer);
+bool value_bool(const msgpack_object *value, bool *on);
 // A `str` or a `bin`.
 bool value_text(const msgpack_object *value, Text *text);
 // "#rrggbb" or "#rrggbbaa".

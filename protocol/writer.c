@@ -14,7 +14,7 @@ void writer_finish(Writer *writer) {
     release_attachments(writer);
     VECTOR_FINISH(&writer->attachments);
     VECTOR_FINISH(&writer->bytes);
-    *writer = (Writer){0};
+    *writer = (Writer){.vital = writer->vital};
 }
 
 void writer_reset(Writer *writer) {
@@ -35,8 +35,18 @@ Text writer_piece(const Writer *writer, size_t index) {
     return to > from ? (Text){(const char *)writer->bytes.items + from, to - from} : (Text){"", 0};
 }
 
+static void make_room(Writer *writer, size_t bytes, size_t attachments) {
+    bool before = writer->vital && mem_overdraft(true);
+    writer->failed = writer->failed ||
+                     !VECTOR_RESERVE(&writer->bytes, writer->bytes.count + bytes) ||
+                     !VECTOR_RESERVE(&writer->attachments, writer->attachments.count + attachments);
+    if (writer->vital)
+        mem_overdraft(before);
+}
+
 void write_raw(Writer *writer, const void *data, size_t size) {
-    writer->failed = writer->failed || !VECTOR_RESERVE(&writer->bytes, writer->bytes.count + size);
+    if (writer->bytes.count + size > writer->bytes.capacity)
+        make_room(writer, size, 0);
     if (writer->failed || !data || !size)
         return;
     memcpy(writer->bytes.items + writer->bytes.count, data, size);
@@ -47,13 +57,14 @@ void write_raw(Writer *writer, const void *data, size_t size) {
 void write_attached(Writer *writer, const void *data, size_t size, const void *owner) {
     if (size < SMALL || !owner) {
         write_raw(writer, data, size);
-    } else if (VECTOR_PUSH(&writer->attachments,
-                           (Attachment){writer->bytes.count, data, owner, size})) {
-        mem_retain(owner);
-        writer->size += size;
-    } else {
-        writer->failed = true;
+        return;
     }
+    make_room(writer, 0, 1);
+    if (writer->failed)
+        return;
+    writer->attachments.items[writer->attachments.count++] =
+        (Attachment){writer->bytes.count, data, mem_retain(owner), size};
+    writer->size += size;
 }
 
 void write_writer(Writer *writer, const Writer *other) {
@@ -86,6 +97,15 @@ void write_int(Writer *writer, int64_t value) {
 
 void write_number(Writer *writer, double value) {
     msgpack_pack_double(PACKER(writer), value);
+}
+
+void write_exact(Writer *writer, Exact value, bool integer) {
+    if (!(integer || value.low != 0) || !exact_is_integer(value))
+        write_number(writer, value.high);
+    else if (value.high < 0)
+        write_int(writer, (int64_t)exact_bits(value));
+    else
+        msgpack_pack_uint64(PACKER(writer), exact_bits(value));
 }
 
 void write_numbers(Writer *writer, const double *values, size_t count) {

@@ -19,6 +19,7 @@ typedef struct Writer {
     VECTOR(Attachment) attachments;
     size_t size; // with the attachments
     bool failed;
+    bool vital; // it may pass the budget, as its owner bounds it; emptying it keeps this
 } Writer;
 
 void writer_finish(Writer *writer);
@@ -37,6 +38,8 @@ void write_nil(Writer *writer);
 void write_bool(Writer *writer, bool value);
 void write_int(Writer *writer, int64_t value);
 void write_number(Writer *writer, double value);
+// As an integer if it is one that a double would round, or any one when `integer` is set.
+void write_exact(Writer *writer, Exact value, bool integer);
 void write_numbers(Writer *writer, const double *values, size_t count);
 void write_color(Writer *writer, uint32_t color);
 void write_text(Writer *writer, Text text);

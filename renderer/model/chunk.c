@@ -1,15 +1,32 @@
 #include "renderer/model/chunk.h"
 
 #include "base/lanes.h"
+#include "base/space.h"
 #include "base/vector.h"
+#include "renderer/model/colormap.h"
 
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
+enum { PART = 256 }; // rows that go through the stack at a time
+
 uint64_t generation_next(void) {
     static atomic_uint_fast64_t last;
     return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
+}
+
+static void rows_finish(void *block) {
+    Rows *rows = block;
+    for (size_t i = 0; i < blocks_for(rows->count); i++)
+        mem_release(rows->chunks[i]);
+}
+
+Rows *rows_create(size_t count, int width) {
+    Rows *rows = mem_object(sizeof(Rows) + blocks_for(count) * sizeof(Chunk *), rows_finish);
+    if (rows)
+        *rows = (Rows){count, width};
+    return rows;
 }
 
 Chunk *chunk_create(ChunkType type, int width, size_t rows) {
@@ -50,9 +67,22 @@ void chunk_read(const Chunk *chunk, size_t row, size_t count, double *values) {
         memcpy(values, row_of(chunk, row), count * chunk_row_size(chunk));
         return;
     }
+    if (chunk->type == CHUNK_EXACT) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = ((const Exact *)chunk->data)[row + i].high;
+        return;
+    }
     const LooseFloat *floats = (const LooseFloat *)row_of(chunk, row);
     for (size_t i = 0, end = count * chunk->width; i < end; i++)
         values[i] = floats[i];
+}
+
+Exact chunk_exact(const Chunk *chunk, size_t row) {
+    if (chunk->type == CHUNK_EXACT)
+        return ((const Exact *)chunk->data)[row];
+    Exact value = {0};
+    chunk_read(chunk, row, 1, &value.high);
+    return value;
 }
 
 static void touch(Chunk *chunk) {
@@ -66,9 +96,22 @@ void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values) {
         memcpy(row_of(chunk, row), values, count * chunk_row_size(chunk));
         return;
     }
+    if (chunk->type == CHUNK_EXACT) {
+        for (size_t i = 0; i < count; i++)
+            ((Exact *)chunk->data)[row + i] = (Exact){values[i], 0};
+        return;
+    }
     LooseFloat *floats = (LooseFloat *)row_of(chunk, row);
     for (size_t i = 0, end = count * chunk->width; i < end; i++)
         floats[i] = (float)values[i];
+}
+
+void chunk_fill(Chunk *chunk, size_t row, size_t count, double value) {
+    double values[PART * MOST_WIDTH];
+    for (size_t i = 0; i < MIN(count, PART) * chunk->width; i++)
+        values[i] = value;
+    for (size_t done = 0; done < count; done += PART)
+        chunk_write(chunk, row + done, MIN(PART, count - done), values);
 }
 
 void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count) {
@@ -77,8 +120,7 @@ void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, si
         memcpy(row_of(to, to_row), row_of(from, from_row), count * chunk_row_size(to));
         return;
     }
-    enum { PART = 256 };
-    double values[PART * 3];
+    double values[PART * MOST_WIDTH];
     for (size_t done = 0; done < count; done += PART) {
         chunk_read(from, from_row + done, MIN(PART, count - done), values);
         chunk_write(to, to_row + done, MIN(PART, count - done), values);
@@ -142,12 +184,12 @@ static size_t summarize_finite_f8(const Chunk *chunk, Summary *summary) {
 
 static void summarize_numbers(const Chunk *chunk, Summary *summary) {
     size_t row = 0;
-    if (chunk->rows >= STEP)
+    if (chunk->rows >= STEP && chunk->type != CHUNK_EXACT)
         row = (chunk->type == CHUNK_F4 ? summarize_finite_f4 : summarize_finite_f8)(chunk, summary);
     for (; row < chunk->rows; row++) {
-        double values[3] = {0};
+        double values[MOST_WIDTH] = {0};
         chunk_read(chunk, row, 1, values);
-        if (!isfinite(values[0]) || !isfinite(values[1]) || !isfinite(values[2])) {
+        if (!is_finite3(values) || !isfinite(values[3])) {
             summary->non_finite++;
             continue;
         }
@@ -159,17 +201,41 @@ static void summarize_numbers(const Chunk *chunk, Summary *summary) {
 void chunk_summarize(Chunk *chunk) {
     if (chunk->summary.valid)
         return;
-    Summary summary = {.min = {INFINITY, INFINITY, INFINITY},
-                       .max = {-INFINITY, -INFINITY, -INFINITY},
-                       .valid = true};
+    Summary summary = {.valid = true};
+    for (int i = 0; i < MOST_WIDTH; i++) {
+        summary.min[i] = INFINITY;
+        summary.max[i] = -INFINITY;
+    }
     if (chunk->type == CHUNK_COLOR) {
         const uint32_t *colors = chunk->data;
         uint32_t partial = 0;
         for (size_t i = 0; i < chunk->rows; i++)
-            partial |= (colors[i] >> 24) - 1 < 254;
+            partial |= color_is_partial(colors[i]);
         summary.translucent = partial;
     } else {
         summarize_numbers(chunk, &summary);
     }
     chunk->summary = summary;
+}
+
+void rows_summarize(const Rows *rows) {
+    for (size_t i = 0; i < blocks_for(rows->count); i++)
+        chunk_summarize(rows->chunks[i]);
+}
+
+double chunk_least_positive(Chunk *chunk) {
+    chunk_summarize(chunk);
+    Summary *summary = &chunk->summary;
+    if (summary->min[0] > 0)
+        return summary->min[0];
+    if (summary->least_positive > 0)
+        return summary->least_positive;
+    double least = INFINITY, values[PART];
+    for (size_t row = 0; row < chunk->rows; row += PART) {
+        size_t count = MIN(PART, chunk->rows - row);
+        chunk_read(chunk, row, count, values);
+        for (size_t i = 0; i < count; i++)
+            least = MIN(values[i] > 0 ? values[i] : least, least);
+    }
+    return summary->least_positive = least;
 }

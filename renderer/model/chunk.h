@@ -1,21 +1,25 @@
 // Up to BLOCK_ROWS rows of one column. Chunks are counted blocks, and a shared one never changes.
 #pragma once
 
+#include "base/exact.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { BLOCK_ROWS = 8192 };
+enum { BLOCK_ROWS = 8192, MOST_WIDTH = 4 };
 
 // A chunk may point into a message, where nothing is aligned.
 typedef float LooseFloat __attribute__((aligned(1)));
 typedef double LooseDouble __attribute__((aligned(1)));
 
-// Numbers keep the precision that they were sent in. A colour is one item of four bytes.
-typedef enum ChunkType { CHUNK_F4, CHUNK_F8, CHUNK_COLOR } ChunkType;
+// Numbers keep the precision that they were sent in. Only data with integers beyond 2^53 needs
+// an Exact. A colour is one item of four bytes.
+typedef enum ChunkType { CHUNK_F4, CHUNK_F8, CHUNK_EXACT, CHUNK_COLOR } ChunkType;
 
 typedef struct Summary {
-    double min[3], max[3]; // over the rows that are wholly finite
+    double min[MOST_WIDTH], max[MOST_WIDTH]; // over the rows that are wholly finite
+    double least_positive;                   // 0 until chunk_least_positive() has been asked
     uint32_t non_finite;
     bool translucent; // a colour is partly transparent
     bool valid;
@@ -30,21 +34,48 @@ typedef struct Chunk {
     Summary summary;
 } Chunk;
 
+// A whole column apart from any object. It is a counted block.
+typedef struct Rows {
+    size_t count;
+    int width;
+    Chunk *chunks[];
+} Rows;
+
 uint64_t generation_next(void);
+
+static inline size_t blocks_for(size_t rows) {
+    return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+}
+
+static inline size_t block_rows(size_t count, size_t block) {
+    return count - block * BLOCK_ROWS < BLOCK_ROWS ? count - block * BLOCK_ROWS : BLOCK_ROWS;
+}
+
+// Its chunks are NULL. NULL when memory runs out.
+Rows *rows_create(size_t count, int width);
 
 // Its data is not initialised. These two return NULL when memory runs out.
 Chunk *chunk_create(ChunkType type, int width, size_t rows);
 Chunk *chunk_borrow(ChunkType type, int width, size_t rows, const void *data, const void *owner);
 
 static inline size_t chunk_row_size(const Chunk *chunk) {
-    return (size_t)chunk->width * (chunk->type == CHUNK_F8 ? 8 : 4);
+    return (size_t)chunk->width * (chunk->type == CHUNK_EXACT ? sizeof(Exact)
+                                   : chunk->type == CHUNK_F8  ? 8
+                                                              : 4);
 }
 
 // For numbers. `values` holds `width` of them a row.
 void chunk_read(const Chunk *chunk, size_t row, size_t count, double *values);
-// These two change the generation.
+// For a chunk with one number a row.
+Exact chunk_exact(const Chunk *chunk, size_t row);
+// These three change the generation.
 void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values);
+void chunk_fill(Chunk *chunk, size_t row, size_t count, double value);
 void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);
 
-// Makes `summary` valid. Only the thread that owns the scene calls it.
+// Once a chunk is in the scene, only the thread that owns the scene calls these.
+// Makes `summary` valid.
 void chunk_summarize(Chunk *chunk);
+void rows_summarize(const Rows *rows);
+// The least finite number above 0, or infinity. For a chunk with one number a row.
+double chunk_least_positive(Chunk *chunk);

@@ -1,16 +1,18 @@
 // Tables that turn a value into a colour.
 #pragma once
 
+#include "base/keys/choices.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { COLORMAP_NAMED_COUNT = 7, COLORMAP_NAMED_SIZE = 256 };
+enum { COLORMAP_NAMED_SIZE = 256 };
 
 #define COLORMAP_NAN 0xff808080U
 
-// A list of 32-bit items in one counted block that never changes: a sequence, a colormap
-// or a queue of rows.
+// A list of 32-bit items in one counted block that never changes: a sequence, a colormap,
+// a queue of rows or the ends of links.
 typedef struct List {
     uint64_t generation;
     uint32_t count;
@@ -25,6 +27,13 @@ extern const uint32_t NAMED_COLORMAPS[COLORMAP_NAMED_COUNT][COLORMAP_NAMED_SIZE]
 List *list_create(size_t count);
 // Interpolates between evenly spaced colours.
 List *colormap_create(const uint32_t *colors, size_t count);
+// A colour for each of so many categories: those that `colormap` was given, or else distinct ones.
+List *palette_create(const List *colormap, size_t categories);
+
+// Neither solid nor clear.
+static inline bool color_is_partial(uint32_t color) {
+    return (color >> 24) - 1 < 254;
+}
 
 // `u` runs from 0 to 1, and is clamped.
 static inline uint32_t colormap_color(const uint32_t *colors, size_t count, double u) {

@@ -2,6 +2,9 @@
 
 #include "base/color.h"
 #include "base/vector.h"
+#include "renderer/font/lettering.h"
+
+enum { SHAPE_PIXELS = 4, TEXT_PIXELS = 16 }; // the default sizes
 
 double tween_progress(const Tween *tween, double time) {
     double u = elapsed(time, tween->start) / tween->duration;
@@ -45,21 +48,28 @@ static void init_size(Instant *now) {
     const Style *style = &now->sprites->style;
     const Level *frame = now->texture ? now->texture->levels : NULL;
     now->aspect = frame ? (double)frame->width / frame->height : 1;
-    present(now, TWEEN_SIZE, style->size, 2, now->size);
-    if (style->size_count < 2) {
-        now->size[1] = style->size_count ? now->size[0] : frame ? frame->height : 4;
-        now->size[0] = now->size[1] * now->aspect;
-    }
+    bool text = sprites_texts(now->sprites);
+    double size[3], usual = text ? TEXT_PIXELS : frame ? frame->height : SHAPE_PIXELS;
+    present(now, TWEEN_SIZE, style->size, 3, size);
+    now->size[1] = style->size_count ? size[style->size_count > 1] : usual;
+    now->size[0] = style->size_count > 1 ? size[0] : now->size[1] * now->aspect;
+    now->depth = style->size_count > 2 ? size[2] : now->size[0];
     now->size_px = now->sprites->widths[COLUMN_SIZE] ? now->sprites->sizes_px
                    : style->size_count               ? style->size_px
                                                      : !frame;
+}
+
+double instant_style_opacity(const Instant *now) {
+    double opacity;
+    present(now, TWEEN_OPACITY, &now->sprites->style.opacity, 1, &opacity);
+    return opacity;
 }
 
 void instant_init(Instant *now, Object object, double time) {
     const Style *style = &object.sprites->style;
     const Transform *transform = &object.sprites->transform;
     now->sprites = object.sprites;
-    now->texture = object.texture;
+    now->texture = sprites_texts(object.sprites) ? NULL : object.texture;
     now->time = time;
     present(now, TWEEN_POSITION, transform->position, 3, now->position);
     add3(now->position, transform->drift, elapsed(time, transform->moved), now->position);
@@ -70,7 +80,7 @@ void instant_init(Instant *now, Object object, double time) {
         quaternion_apply(now->rotation, (double[]){i == 0, i == 1, i == 2}, now->axes[i]);
     present(now, TWEEN_SCALE, &transform->scale, 1, &now->scale);
     present(now, TWEEN_COLOR, style->color, 4, now->color);
-    present(now, TWEEN_OPACITY, &style->opacity, 1, &now->opacity);
+    now->opacity = object.sprites->widths[COLUMN_OPACITY] ? 1 : instant_style_opacity(now);
     present(now, TWEEN_ANGLE, &style->rotation, 1, &now->angle);
     const Tween *rows = sprites_tween(object.sprites, TWEEN_ROWS);
     now->progress = rows ? tween_progress(rows, time) : 0;
@@ -82,9 +92,12 @@ Blend instant_blend(const Instant *now) {
     const Style *style = &sprites->style;
     if (style->blend != BLEND_AUTO)
         return (Blend)style->blend;
-    bool partial = sprites->widths[COLUMN_VALUE] ? style->colors && style->colors->translucent
-                                                 : sprites->totals.translucent;
+    const List *colors = sprites->derived.palette ? sprites->derived.palette : style->colors;
+    bool partial =
+        sprites_have_values(sprites) ? colors && colors->translucent : sprites->totals.translucent;
     partial |= now->texture ? now->texture->translucent : style->shape == SHAPE_GLOW;
+    partial |= sprites->totals.faint || sprites_texts(sprites);
+    partial |= sprites->links.has_color && color_is_partial(color_pack(sprites->links.color));
     return partial || style->fade || instant_tint(now) < COLOR_ALPHA ? BLEND_ALPHA : BLEND_OPAQUE;
 }
 
@@ -162,15 +175,95 @@ void instant_angles(const Instant *now, size_t row, size_t count, double *angles
         angles[i] += column ? own[i] : now->angle;
 }
 
-void instant_sizes(const Instant *now, size_t row, size_t count, double (*sizes)[2]) {
-    int width = now->sprites->widths[COLUMN_SIZE];
-    double heights[RUN_ROWS];
-    if (width)
-        sprites_read(now->sprites, COLUMN_SIZE, row, count, width == 2 ? (double *)sizes : heights);
-    for (size_t i = 0; width != 2 && i < count; i++) {
-        sizes[i][0] = width ? heights[i] * now->aspect : now->size[0];
-        sizes[i][1] = width ? heights[i] : now->size[1];
+// A text's height is that of a line, and its shape is the caption's.
+static void size_captions(const Instant *now, size_t row, size_t count, double (*sizes)[2]) {
+    const Caption *captions = now->sprites->derived.lettering->captions.items;
+    uint32_t codes[RUN_ROWS];
+    instant_text_codes(now, row, count, codes);
+    for (size_t i = 0; i < count; i++) {
+        double line = sizes[i][1];
+        sizes[i][0] = line * captions[codes[i]].width;
+        sizes[i][1] = line * captions[codes[i]].height;
     }
+}
+
+void instant_sizes(const Instant *now, size_t row, size_t count, double (*sizes)[2]) {
+    size_t width = now->sprites->widths[COLUMN_SIZE];
+    double own[RUN_ROWS * 3];
+    if (width)
+        sprites_read(now->sprites, COLUMN_SIZE, row, count, width == 2 ? (double *)sizes : own);
+    for (size_t i = 0; width < 2 && i < count; i++) {
+        sizes[i][0] = width ? own[i] * now->aspect : now->size[0];
+        sizes[i][1] = width ? own[i] : now->size[1];
+    }
+    for (size_t i = 0; width == 3 && i < count; i++)
+        memcpy(sizes[i], &own[3 * i], sizeof *sizes);
+    if (now->sprites->derived.lettering)
+        size_captions(now, row, count, sizes);
+}
+
+void instant_diameters(const Instant *now, size_t row, size_t count, double (*diameters)[3]) {
+    int width = now->sprites->widths[COLUMN_SIZE];
+    if (width == 3) {
+        sprites_read(now->sprites, COLUMN_SIZE, row, count, (double *)diameters);
+        return;
+    }
+    double sizes[RUN_ROWS][2];
+    instant_sizes(now, row, count, sizes);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(diameters[i], sizes[i], sizeof *sizes);
+        diameters[i][2] = width ? sizes[i][0] : now->depth;
+    }
+}
+
+void instant_directions(const Instant *now, size_t row, size_t count, double (*directions)[3]) {
+    sprites_read(now->sprites, COLUMN_DIRECTION, row, count, (double *)directions);
+}
+
+void instant_orientations(const Instant *now, size_t row, size_t count, double (*quaternions)[4]) {
+    sprites_read(now->sprites, COLUMN_ORIENTATION, row, count, (double *)quaternions);
+    for (size_t i = 0; i < count; i++) {
+        double *turn = quaternions[i];
+        if (!is_finite3(turn) || !isfinite(turn[3]) || !quaternion_normalize(turn))
+            memcpy(turn, (double[]){0, 0, 0, 1}, sizeof *quaternions);
+    }
+}
+
+void instant_opacities(const Instant *now, size_t row, size_t count, double *opacities) {
+    bool column = now->sprites->widths[COLUMN_OPACITY];
+    if (column)
+        sprites_read(now->sprites, COLUMN_OPACITY, row, count, opacities);
+    for (size_t i = 0; i < count; i++)
+        opacities[i] = column ? CLAMP(opacities[i], 0, 1) : now->opacity;
+}
+
+void instant_weights(const Instant *now, size_t row, size_t count, double *weights) {
+    sprites_read(now->sprites, COLUMN_WEIGHT, row, count, weights);
+}
+
+void instant_mirrors(const Instant *now, size_t row, size_t count, uint8_t *mirrors) {
+    double x[RUN_ROWS], y[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_MIRROR_X, row, count, x);
+    sprites_read(now->sprites, COLUMN_MIRROR_Y, row, count, y);
+    for (size_t i = 0; i < count; i++)
+        mirrors[i] = (x[i] != 0 ? MIRROR_X : 0) | (y[i] != 0 ? MIRROR_Y : 0);
+}
+
+void instant_values(const Instant *now, size_t row, size_t count, double *values) {
+    sprites_read(now->sprites, sprites_value_column(now->sprites), row, count, values);
+}
+
+void instant_text_codes(const Instant *now, size_t row, size_t count, uint32_t *codes) {
+    double numbers[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_TEXT, row, count, numbers);
+    for (size_t i = 0; i < count; i++)
+        codes[i] = (uint32_t)numbers[i];
+}
+
+Text instant_row_text(const Instant *now, size_t row) {
+    uint32_t code;
+    instant_text_codes(now, row, 1, &code);
+    return texts_at(sprites_texts(now->sprites), code);
 }
 
 void instant_lives(const Instant *now, size_t row, size_t count, double *lives) {
@@ -179,35 +272,6 @@ void instant_lives(const Instant *now, size_t row, size_t count, double *lives) 
     read_elapsed(now, COLUMN_BORN, row, count, ages);
     for (size_t i = 0; i < count; i++) // a NaN lifetime is for ever
         lives[i] = ages[i] >= lives[i] ? 0 : ages[i] < lives[i] ? 1 - ages[i] / lives[i] : 1;
-}
-
-void instant_row_colors(const Instant *now, size_t row, size_t count, uint32_t *colors) {
-    const Sprites *sprites = now->sprites;
-    const Chunk *own = sprites_chunk(sprites, COLUMN_COLOR, row);
-    if (sprites->widths[COLUMN_VALUE]) {
-        double values[RUN_ROWS], range[2];
-        size_t size;
-        const uint32_t *table = style_colormap(&sprites->style, &size);
-        sprites_read(sprites, COLUMN_VALUE, row, count, values);
-        sprites_value_range(sprites, range);
-        // A range of no width puts its one value in the middle.
-        bool flat = range[0] == range[1];
-        double factor = flat ? 1e300 : 1 / (range[1] - range[0]), middle = flat ? 0.5 : 0;
-        for (size_t i = 0; i < count; i++)
-            colors[i] = colormap_color(table, size, (values[i] - range[0]) * factor + middle);
-    } else if (own) {
-        memcpy(colors, (const uint32_t *)own->data + row % BLOCK_ROWS, count * sizeof *colors);
-    } else {
-        memset(colors, 0xff, count * sizeof *colors);
-    }
-}
-
-uint32_t instant_tint(const Instant *now) {
-    double rgba[4] = {1, 1, 1, 1};
-    if (!now->sprites->widths[COLUMN_VALUE] && !now->sprites->widths[COLUMN_COLOR])
-        memcpy(rgba, now->color, sizeof rgba);
-    rgba[3] *= now->opacity;
-    return color_pack(rgba);
 }
 
 void instant_phases(const Instant *now, size_t row, size_t count, double *phases) {

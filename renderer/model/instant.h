@@ -14,7 +14,9 @@ typedef struct Instant {
     double time;
     double position[3], rotation[4], scale; // the transform
     double axes[3][3];                      // the object's X, Y and Z in the world, unscaled
-    double color[4], opacity, angle;
+    double color[4], angle;
+    double opacity;  // the style's; 1 where a column replaces it
+    double depth;    // the style's third size; without one, its width
     double size[2];  // the style's width and height, with its defaults resolved
     double aspect;   // width over height, where only a height is given
     double progress; // of the rows' tween
@@ -39,6 +41,8 @@ double sprites_shared_turn(const Sprites *sprites, double time);
 void instant_init(Instant *now, Object object, double time);
 // The blend mode with "auto" resolved. The object must be settled.
 Blend instant_blend(const Instant *now);
+// The style's opacity as it is animated, whether or not a column replaces it.
+double instant_style_opacity(const Instant *now);
 // Whether its picture changes as the clock runs on.
 bool instant_animated(const Instant *now);
 void instant_to_world(const Instant *now, const double point[3], double world[3]);
@@ -49,14 +53,39 @@ void instant_positions(const Instant *now, size_t row, size_t count, double (*po
 // The angle that spinning has added, and the whole angle.
 void instant_turns(const Instant *now, size_t row, size_t count, double *turns);
 void instant_angles(const Instant *now, size_t row, size_t count, double *angles);
-// Widths and heights, in the object's unit and unscaled.
+// Widths and heights, in the object's unit and unscaled. A text's are those of all its lines.
 void instant_sizes(const Instant *now, size_t row, size_t count, double (*sizes)[2]);
 // The share of its lifetime that each row has left: 1 for an immortal one, 0 or less once expired.
 void instant_lives(const Instant *now, size_t row, size_t count, double *lives);
-// The colours that the rows have of their own: white where the style's applies.
+
+// Each of these gives the column, or the style's value where there is none.
+// In object space, and not yet multiplied by `length`.
+void instant_directions(const Instant *now, size_t row, size_t count, double (*directions)[3]);
+// Of unit length. A quaternion that is zero or not finite turns nothing.
+void instant_orientations(const Instant *now, size_t row, size_t count, double (*quaternions)[4]);
+// An ellipsoid's, in the unit of instant_sizes(). Without a third, that is the first.
+void instant_diameters(const Instant *now, size_t row, size_t count, double (*diameters)[3]);
+// From 0 to 1; NaN gives 0.
+void instant_opacities(const Instant *now, size_t row, size_t count, double *opacities);
+void instant_weights(const Instant *now, size_t row, size_t count, double *weights);
+// A bit for each of MIRROR_X and MIRROR_Y.
+enum { MIRROR_X = 1, MIRROR_Y = 2 };
+void instant_mirrors(const Instant *now, size_t row, size_t count, uint8_t *mirrors);
+// Those of sprites_value_column().
+void instant_values(const Instant *now, size_t row, size_t count, double *values);
+// Places in sprites_texts(), and the text at one. The object must have texts.
+void instant_text_codes(const Instant *now, size_t row, size_t count, uint32_t *codes);
+Text instant_row_text(const Instant *now, size_t row);
+
+// The colours that the rows have of their own, by `color_by`, `value` or `color`: white where the
+// style's applies. A column of opacities is not in them.
 void instant_row_colors(const Instant *now, size_t row, size_t count, uint32_t *colors);
-// What multiplies those: the style's colour if it applies, and the opacity.
+// What multiplies those: the style's colour if it applies, and the instant's `opacity`.
 uint32_t instant_tint(const Instant *now);
+// Sets 1 for each row that passes `where`, else 0, and returns how many do. The rows may be all of
+// one block. Only an object with a `derived.sieve` has rows that fail.
+size_t instant_passes(const Instant *now, size_t row, size_t count, uint8_t *passes);
+
 // `frame + fps * t`, before it is rounded down and wrapped.
 void instant_phases(const Instant *now, size_t row, size_t count, double *phases);
 // How many steps the flipbook has, and the texture's frame at a phase.

@@ -3,18 +3,53 @@
 #include "base/space.h"
 #include "base/vector.h"
 
+// clang-format off
+#define AS_STYLE(id, name, type, member, ...) [id] = MEMBER_OF(Style, member),
+#define AS_TRANSFORM(id, name, type, member, ...) [id] = MEMBER_OF(Transform, member),
+#define AS_LINKS(id, name, type, member, ...) [id] = MEMBER_OF(Links, member),
+#define AS_SPRITES(type, member) MEMBER_OF(Sprites, member),
+const Member STYLE_MEMBERS[STYLE_COUNT] = {STYLE_TABLE(AS_STYLE, AS_NOTHING)};
+const Member TRANSFORM_MEMBERS[TRANSFORM_COUNT] = {TRANSFORM_TABLE(AS_TRANSFORM, AS_NOTHING)};
+const Member LINKS_MEMBERS[LINKS_COUNT] = {LINKS_TABLE(AS_LINKS, AS_NOTHING)};
+const Member SPRITES_MEMBERS[SPRITES_BLOCK_COUNT] = {SPRITES_BLOCKS(AS_SPRITES)};
+
+#define AS_COLUMN(id, name, width, twin, ...) [id] = {width, twin},
+#define AS_PAST(id, width) [id] = {width, NO_TWIN},
+static const struct {
+    int width, twin;
+} COLUMNS[COLUMN_COUNT] = {COLUMN_TABLE(AS_COLUMN) PAST_TABLE(AS_PAST)};
+// clang-format on
+
+// Retains or releases all that a version shares with others.
+static inline void count_references(const Sprites *sprites, bool retain) {
+    for (int column = 0; column < sprites_column_count(sprites); column++)
+        for (size_t i = 0; sprites_has(sprites, column) && i < blocks_for(sprites->count); i++)
+            count_reference(*sprites_slot(sprites, column, i), retain);
+    for (int i = 0; i < sprites->data_count; i++) {
+        count_reference(sprites->data[i].name, retain);
+        count_reference(sprites->data[i].texts, retain);
+    }
+    members_count_references(sprites, SPRITES_MEMBERS, SPRITES_BLOCK_COUNT, retain);
+    members_count_references(&sprites->style, STYLE_MEMBERS, STYLE_COUNT, retain);
+    members_count_references(&sprites->links, LINKS_MEMBERS, LINKS_COUNT, retain);
+    count_reference(sprites->tweens, retain);
+    count_reference(sprites->trail, retain);
+    count_reference(sprites->derived.sieve, retain);
+    count_reference(sprites->derived.palette, retain);
+    count_reference(sprites->derived.lettering, retain);
+}
+
+static void release_tables(Block *blocks, Datum *data, int data_count) {
+    for (int i = 0; i < data_count; i++)
+        mem_release(data[i].chunks);
+    mem_release(data);
+    mem_release(blocks);
+}
+
 static void sprites_finish(void *block) {
     Sprites *sprites = block;
-    for (size_t i = 0; i < blocks_for(sprites->count); i++)
-        for (int column = 0; column < COLUMN_COUNT; column++)
-            if (sprites->blocks[i].chunks[column])
-                mem_release(sprites->blocks[i].chunks[column]);
-    mem_release(sprites->blocks);
-    mem_release(sprites->id);
-    mem_release(sprites->tweens);
-    mem_release(sprites->queue);
-    mem_release(sprites->style.colors);
-    mem_release(sprites->style.sequence);
+    count_references(sprites, false);
+    release_tables(sprites->blocks, sprites->data, sprites->data_count);
 }
 
 Sprites *sprites_create(void) {
@@ -22,48 +57,67 @@ Sprites *sprites_create(void) {
 }
 
 Sprites *sprites_copy(const Sprites *sprites) {
-    Block *blocks = mem_copy(sprites->blocks, blocks_for(sprites->count) * sizeof(Block));
-    Sprites *copy = blocks ? sprites_create() : NULL;
+    size_t block_count = blocks_for(sprites->count);
+    int data_count = sprites->data_count, copied = 0;
+    Block *blocks = mem_copy(sprites->blocks, block_count * sizeof(Block));
+    Datum *data = data_count ? mem_copy(sprites->data, (size_t)data_count * sizeof(Datum)) : NULL;
+    while (data && copied < data_count &&
+           (data[copied].chunks = mem_copy(data[copied].chunks, block_count * sizeof(Chunk *))))
+        copied++;
+    Sprites *copy = blocks && copied == data_count ? sprites_create() : NULL;
     if (!copy) {
-        mem_release(blocks);
+        release_tables(blocks, data, copied);
         return NULL;
     }
     *copy = *sprites;
     copy->blocks = blocks;
+    copy->data = data;
     copy->totals.valid = false;
-    for (size_t i = 0; i < blocks_for(copy->count); i++)
-        for (int column = 0; column < COLUMN_COUNT; column++)
-            if (blocks[i].chunks[column])
-                mem_retain(blocks[i].chunks[column]);
-    mem_retain(copy->id);
-    mem_retain(copy->tweens);
-    mem_retain(copy->queue);
-    mem_retain(copy->style.colors);
-    mem_retain(copy->style.sequence);
+    count_references(copy, true);
     return copy;
+}
+
+static void trail_finish(void *block) {
+    Trail *trail = block;
+    for (size_t i = 0; i < trail->count; i++)
+        mem_release(trail->pasts[i]);
+}
+
+Trail *trail_create(size_t room) {
+    return mem_object(sizeof(Trail) + room * sizeof(Rows *), trail_finish);
+}
+
+static void total_values(const Sprites *sprites, double values[2]) {
+    bool log = sprites->style.norm == NORM_LOG;
+    values[0] = INFINITY;
+    values[1] = -INFINITY;
+    for (size_t i = 0; sprites_have_values(sprites) && i < blocks_for(sprites->count); i++) {
+        Chunk *chunk = *sprites_slot(sprites, sprites_value_column(sprites), i);
+        double least = log ? chunk_least_positive(chunk) : chunk->summary.min[0];
+        values[0] = MIN(values[0], least);
+        values[1] = MAX(values[1], chunk->summary.max[0]);
+    }
+    if (values[0] > values[1]) {
+        values[0] = log ? 1 : 0;
+        values[1] = log ? 10 : 1;
+    }
 }
 
 void sprites_settle(Sprites *sprites) {
     if (sprites->totals.valid)
         return;
-    Totals totals = {.valid = true, .values = {INFINITY, -INFINITY}};
-    for (size_t i = 0; i < blocks_for(sprites->count); i++) {
-        Chunk **chunks = sprites->blocks[i].chunks;
-        for (int column = 0; column < COLUMN_COUNT; column++)
-            if (chunks[column])
-                chunk_summarize(chunks[column]);
-        totals.non_finite +=
-            chunks[COLUMN_POSITION] ? chunks[COLUMN_POSITION]->summary.non_finite : 0;
-        totals.translucent |= chunks[COLUMN_COLOR] && chunks[COLUMN_COLOR]->summary.translucent;
-        if (chunks[COLUMN_VALUE]) {
-            totals.values[0] = MIN(totals.values[0], chunks[COLUMN_VALUE]->summary.min[0]);
-            totals.values[1] = MAX(totals.values[1], chunks[COLUMN_VALUE]->summary.max[0]);
+    Totals totals = {.valid = true};
+    for (int column = 0; column < sprites_column_count(sprites); column++)
+        for (size_t i = 0; sprites_has(sprites, column) && i < blocks_for(sprites->count); i++) {
+            Chunk *chunk = *sprites_slot(sprites, column, i);
+            if (!chunk)
+                continue;
+            chunk_summarize(chunk);
+            totals.non_finite += column == COLUMN_POSITION ? chunk->summary.non_finite : 0;
+            totals.faint |= column == COLUMN_OPACITY && chunk->summary.min[0] < 1;
+            totals.translucent |= chunk->summary.translucent;
         }
-    }
-    if (totals.values[0] > totals.values[1]) {
-        totals.values[0] = 0;
-        totals.values[1] = 1;
-    }
+    total_values(sprites, totals.values);
     sprites->totals = totals;
 }
 
@@ -76,31 +130,34 @@ void object_release(Object object) {
     mem_release(object.texture);
 }
 
+Column sprites_find_data(const Sprites *sprites, Text name) {
+    for (int i = 0; i < sprites->data_count; i++)
+        if (text_equal(*sprites->data[i].name, name))
+            return COLUMN_COUNT + i;
+    return 0;
+}
+
+int column_width(Column column) {
+    return column < COLUMN_COUNT ? COLUMNS[column].width : 1;
+}
+
 int sprites_width(const Sprites *sprites, Column column) {
-    if (column == COLUMN_SIZE)
-        return MAX(1, sprites->widths[column]);
-    bool vector = column == COLUMN_POSITION || column == COLUMN_DRIFT || column == COLUMN_GAINED ||
-                  column == COLUMN_TARGET;
-    return vector ? 3 : 1;
+    int width = column_width(column);
+    return width == AS_SENT ? MAX(1, sprites->widths[column]) : width;
+}
+
+static double shared_part(const Sprites *sprites, Column column, int part) {
+    if (column >= COLUMN_COUNT)
+        return 0;
+    if (column >= COLUMN_PUBLIC_COUNT)
+        return sprites->past[column - COLUMN_PUBLIC_COUNT];
+    if (sprites->widths[column] || COLUMNS[column].twin == NO_TWIN)
+        return 0;
+    return member_number(&sprites->style, STYLE_MEMBERS[COLUMNS[column].twin], part);
 }
 
 double sprites_shared(const Sprites *sprites, Column column) {
-    if (column >= COLUMN_PUBLIC_COUNT)
-        return sprites->past[column - COLUMN_PUBLIC_COUNT];
-    if (sprites->widths[column])
-        return 0;
-    switch (column) {
-    case COLUMN_ROTATION:
-        return sprites->style.rotation;
-    case COLUMN_SPIN:
-        return sprites->style.spin;
-    case COLUMN_FRAME:
-        return sprites->style.frame;
-    case COLUMN_LIFETIME:
-        return sprites->style.lifetime;
-    default:
-        return 0;
-    }
+    return shared_part(sprites, column, 0);
 }
 
 void sprites_read(const Sprites *sprites, Column column, size_t row, size_t count, double *values) {
@@ -109,16 +166,19 @@ void sprites_read(const Sprites *sprites, Column column, size_t row, size_t coun
         chunk_read(chunk, row % BLOCK_ROWS, count, values);
         return;
     }
-    double shared = sprites_shared(sprites, column);
-    for (size_t i = 0, end = count * (size_t)sprites_width(sprites, column); i < end; i++)
-        values[i] = shared;
+    size_t width = (size_t)sprites_width(sprites, column);
+    for (size_t part = 0; part < width; part++) {
+        double shared = shared_part(sprites, column, (int)part);
+        for (size_t i = 0; i < count; i++)
+            values[i * width + part] = shared;
+    }
 }
 
 Range sprites_range(const Sprites *sprites, Column column, size_t block, int part) {
-    const Chunk *chunk = sprites->blocks[block].chunks[column];
+    const Chunk *chunk = *sprites_slot(sprites, column, block);
     if (chunk)
         return (Range){chunk->summary.min[part], chunk->summary.max[part]};
-    double shared = sprites_shared(sprites, column);
+    double shared = shared_part(sprites, column, part);
     return (Range){shared, shared};
 }
 
@@ -135,6 +195,11 @@ bool sprites_expire(const Sprites *sprites) {
     return sprites->widths[COLUMN_LIFETIME] || isfinite(sprites->style.lifetime);
 }
 
+bool sprites_have_range(const Sprites *sprites) {
+    bool numbers = sprites_have_values(sprites) && !sprites->derived.palette;
+    return sprites->style.has_range || (numbers && sprites->style.blend != BLEND_DENSITY);
+}
+
 void sprites_value_range(const Sprites *sprites, double range[2]) {
     memcpy(range, sprites->style.has_range ? sprites->style.range : sprites->totals.values,
            2 * sizeof(double));
@@ -143,4 +208,38 @@ void sprites_value_range(const Sprites *sprites, double range[2]) {
 const uint32_t *style_colormap(const Style *style, size_t *count) {
     *count = style->colors ? style->colors->count : COLORMAP_NAMED_SIZE;
     return style->colors ? style->colors->items : NAMED_COLORMAPS[style->colormap];
+}
+
+size_t sprites_link_count(const Sprites *sprites) {
+    if (sprites->links.strip)
+        return sprites->count ? sprites->count - 1 : 0;
+    return sprites->links.pairs ? sprites->links.pairs->count / 2 : 0;
+}
+
+// `rank` rows are older than this one.
+static uint32_t row_by_age(const Sprites *sprites, size_t rank) {
+    size_t place = sprites->oldest + rank;
+    place -= place < sprites->count ? 0 : sprites->count;
+    return sprites->queue ? sprites->queue->items[place] : (uint32_t)place;
+}
+
+void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t (*pairs)[2]) {
+    if (sprites->links.pairs) {
+        memcpy(pairs, sprites->links.pairs->items + 2 * first, count * sizeof *pairs);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        pairs[i][0] = row_by_age(sprites, first + i);
+        pairs[i][1] = row_by_age(sprites, first + i + 1);
+    }
+}
+
+void sprites_read_past(const Sprites *sprites, size_t age, size_t row, size_t count,
+                       double (*positions)[3]) {
+    const Rows *past = sprites->trail->pasts[age];
+    size_t known = row < past->count ? MIN(count, past->count - row) : 0;
+    if (known)
+        chunk_read(past->chunks[row / BLOCK_ROWS], row % BLOCK_ROWS, known, (double *)positions);
+    for (size_t i = known; i < count; i++)
+        positions[i][0] = positions[i][1] = positions[i][2] = NAN;
 }

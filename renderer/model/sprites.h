@@ -2,57 +2,10 @@
 // changes, and an edit works on a copy that shares the chunks that it leaves alone.
 #pragma once
 
-#include "base/text.h"
+#include "base/keys/columns.h"
 #include "renderer/model/chunk.h"
-#include "renderer/model/colormap.h"
+#include "renderer/model/style.h"
 #include "renderer/model/texture.h"
-
-typedef enum Column {
-    COLUMN_POSITION,
-    COLUMN_SIZE,
-    COLUMN_COLOR,
-    COLUMN_ROTATION,
-    COLUMN_SPIN,
-    COLUMN_FRAME,
-    COLUMN_LIFETIME,
-    COLUMN_VALUE,
-    COLUMN_DRIFT,
-    // The server's own columns, which give each row its past.
-    COLUMN_BORN,
-    COLUMN_FRAMED, // when its frame was set
-    COLUMN_MOVED,  // when its position held
-    COLUMN_GAINED, // the speed that it had gained by then from earlier accelerations
-    COLUMN_TARGET, // where a tween takes it
-    COLUMN_TURNED, // when its spin began
-    COLUMN_TURN,   // the angle that earlier spins had added by then
-    COLUMN_COUNT,
-    COLUMN_PUBLIC_COUNT = COLUMN_BORN,
-} Column;
-
-// These follow the order of the protocol's choices.
-typedef enum Shape { SHAPE_DISC, SHAPE_SQUARE, SHAPE_SPHERE, SHAPE_GLOW } Shape;
-typedef enum Fill { FILL_TEXTURE, FILL_WHITE, FILL_CORNER } Fill;
-typedef enum Billboard { BILLBOARD_SCREEN, BILLBOARD_AXIS, BILLBOARD_NONE } Billboard;
-typedef enum Blend { BLEND_AUTO, BLEND_OPAQUE, BLEND_ALPHA, BLEND_ADDITIVE } Blend;
-typedef enum Space { SPACE_WORLD, SPACE_SCREEN } Space;
-typedef enum Picking { PICKING_PIXELS, PICKING_QUAD, PICKING_NONE } Picking;
-typedef enum Loop { LOOP_ONCE, LOOP_REPEAT, LOOP_PINGPONG } Loop;
-
-typedef struct Style {
-    double size[2];
-    int size_count; // 0 for the default, 1 for a height, 2 for a width and a height
-    bool size_px, has_range;
-    double color[4], opacity, rotation, spin, anchor[2], range[2];
-    double frame, fps, axis[3], acceleration[3], lifetime, capacity;
-    int shape, fill, billboard, blend, space, pick, layer, colormap, loop, visible, fade;
-    const List *colors; // the colormap, unless it is a named one
-    const List *sequence;
-} Style;
-
-typedef struct Transform {
-    double position[3], rotation[4], scale, drift[3], spin[3];
-    double moved, turned; // when the position and the rotation held
-} Transform;
 
 typedef enum TweenKey {
     TWEEN_ROWS,
@@ -81,28 +34,65 @@ typedef struct Block {
 
 // What sprites_settle() derives from the chunks.
 typedef struct Totals {
-    bool valid, translucent;
+    bool valid;
+    bool translucent, faint; // a colour is partly transparent; an opacity is below 1
     size_t non_finite;
     double values[2];
 } Totals;
 
-typedef struct Sprites {
-    const Text *id;
-    uint64_t serial; // rises with each object created
-    Style style;
-    Transform transform;
-    const Tween *tweens; // TWEEN_COUNT of them, or NULL
+// A column of `data`. It has one number a row, and a chunk for every block.
+typedef struct Datum {
+    const Text *name;
+    const Texts *texts; // what its numbers are codes into, or NULL
+    Chunk **chunks;
+    bool integers; // every number came as one
+    bool coded;    // its texts came as {codes, names}
+} Datum;
+
+// The positions, in object space, at the last `step` marks. A counted block that never changes.
+// Its chunks have their summaries. A row has no past where its position is NaN, or where the Rows
+// end before it.
+typedef struct Trail {
     size_t count;
-    // Rows from the oldest on, as a ring that starts at `oldest`. Without a queue, they are in
-    // order.
-    const List *queue;
-    size_t oldest;
+    const Rows *pasts[]; // the newest first
+} Trail;
+
+// The flat blocks that an object points to, beside those of its style and links. Without a `queue`,
+// the rows from the oldest on are in order, as a ring that starts at `oldest`; with one, its items
+// are. `texts` is what COLUMN_TEXT has codes into.
+#define SPRITES_BLOCKS(X) X(const Text *, id) X(const List *, queue) X(const Texts *, texts)
+#define AS_BLOCK(type, member) type member;
+
+// What follows from the rest, and is made anew by the edit that changes that.
+typedef struct Derived {
+    const Sieve *sieve;  // of `where`, or NULL
+    const List *palette; // if `color_by` names texts: a code's colour is items[code % count]
+    const struct Lettering *lettering; // of sprites_texts(), a caption for each code
+    int colored_by;                    // the data column of `color_by`, or 0
+} Derived;
+
+typedef struct Sprites {
+    SPRITES_BLOCKS(AS_BLOCK)
+    uint64_t serial; // rises with each object created
+    size_t count, oldest;
     Block *blocks;
+    const Tween *tweens; // TWEEN_COUNT of them, or NULL
+    const Trail *trail;  // or NULL
+    Datum *data;
+    int data_count;
     uint8_t widths[COLUMN_COUNT]; // numbers a row; 0 for a column that has no chunks
     bool sizes_px;                // the unit of the size column
-    double past[COLUMN_COUNT - COLUMN_PUBLIC_COUNT]; // shared values of the server's columns
     Totals totals;
+    Derived derived;
+    Transform transform;
+    Style style;
+    Links links;
+    double past[COLUMN_COUNT - COLUMN_PUBLIC_COUNT]; // shared values of the server's columns
+    double all_live_until;                           // no row expires before this scene time
 } Sprites;
+
+enum { SPRITES_BLOCK_COUNT = 0 SPRITES_BLOCKS(AS_ONE_MORE) };
+extern const Member SPRITES_MEMBERS[SPRITES_BLOCK_COUNT];
 
 // A texture can be replaced without touching the objects that use it, so the two go side by side.
 typedef struct Object {
@@ -114,33 +104,64 @@ typedef struct Range {
     double min, max;
 } Range;
 
-// These two return NULL when memory runs out.
+// These three return NULL when memory runs out.
 Sprites *sprites_create(void);
 Sprites *sprites_copy(const Sprites *sprites);
+// An empty trail, with room for so many pasts.
+Trail *trail_create(size_t room);
 // Brings `totals` and the chunks' summaries up to date. All that reads bounds needs it first.
 void sprites_settle(Sprites *sprites);
 
 Object object_retain(Object object);
 void object_release(Object object);
 
-static inline size_t blocks_for(size_t rows) {
-    return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+// Wherever a function takes a Column, it may be a data column: this many in all.
+static inline int sprites_column_count(const Sprites *sprites) {
+    return COLUMN_COUNT + sprites->data_count;
 }
 
-static inline size_t block_rows(size_t count, size_t block) {
-    return count - block * BLOCK_ROWS < BLOCK_ROWS ? count - block * BLOCK_ROWS : BLOCK_ROWS;
+// NULL for a column that is not of `data`.
+static inline Datum *sprites_datum(const Sprites *sprites, Column column) {
+    return column < COLUMN_COUNT ? NULL : &sprites->data[column - COLUMN_COUNT];
+}
+
+static inline Chunk **sprites_slot(const Sprites *sprites, Column column, size_t block) {
+    return column < COLUMN_COUNT ? &sprites->blocks[block].chunks[column]
+                                 : &sprites->data[column - COLUMN_COUNT].chunks[block];
 }
 
 static inline const Chunk *sprites_chunk(const Sprites *sprites, Column column, size_t row) {
-    return sprites->blocks[row / BLOCK_ROWS].chunks[column];
+    return *sprites_slot(sprites, column, row / BLOCK_ROWS);
+}
+
+static inline bool sprites_has(const Sprites *sprites, Column column) {
+    return column >= COLUMN_COUNT || sprites->widths[column];
+}
+
+// The column that colours the rows: that of `color_by`, or else COLUMN_VALUE, which may be absent.
+static inline Column sprites_value_column(const Sprites *sprites) {
+    return sprites->derived.colored_by ? (Column)sprites->derived.colored_by : COLUMN_VALUE;
+}
+
+static inline bool sprites_have_values(const Sprites *sprites) {
+    return sprites_has(sprites, sprites_value_column(sprites));
+}
+
+// The texts that the rows show: the column's, or else the style's one. NULL if they show none.
+static inline const Texts *sprites_texts(const Sprites *sprites) {
+    return sprites->widths[COLUMN_TEXT] ? sprites->texts : sprites->style.text;
 }
 
 static inline const Tween *sprites_tween(const Sprites *sprites, TweenKey key) {
     return sprites->tweens && sprites->tweens[key].call ? &sprites->tweens[key] : NULL;
 }
 
+// The data column of this name, or 0.
+Column sprites_find_data(const Sprites *sprites, Text name);
+// AS_SENT, or how many numbers a row of the column is held as.
+int column_width(Column column);
 int sprites_width(const Sprites *sprites, Column column);
-// The value of the rows that have no chunk.
+// The value of the rows that have no chunk; of a vector, its first number.
 double sprites_shared(const Sprites *sprites, Column column);
 // Reads numbers from rows of one block.
 void sprites_read(const Sprites *sprites, Column column, size_t row, size_t count, double *values);
@@ -151,6 +172,15 @@ Range sprites_range(const Sprites *sprites, Column column, size_t block, int par
 bool sprites_drift(const Sprites *sprites);
 bool sprites_spin(const Sprites *sprites);
 bool sprites_expire(const Sprites *sprites);
-// The colormap's range as in effect, and its colours.
+// Whether it has a `range`, or numbers that give it one. A density's follows the picture instead.
+bool sprites_have_range(const Sprites *sprites);
+// The colormap's range as in effect. On a log scale both ends are above 0.
 void sprites_value_range(const Sprites *sprites, double range[2]);
-const uint32_t *style_colormap(const Style *style, size_t *count);
+
+// How many links there are, and the two rows of each of some. A strip joins the rows in the order
+// in which they were added, which is that of their numbers until a `capacity` is passed.
+size_t sprites_link_count(const Sprites *sprites);
+void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t (*pairs)[2]);
+// Where rows of one block were, `age` + 1 marks ago: NaN for a row that has no such past.
+void sprites_read_past(const Sprites *sprites, size_t age, size_t row, size_t count,
+                       double (*positions)[3]);

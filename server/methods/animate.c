@@ -8,9 +8,9 @@ static bool start(Sprites *sprites, TweenKey key, Tween tween, const double to[4
 
 static bool animate_rows(Draft *draft, const Arg *position, Tween tween) {
     Sprites *sprites = draft->sprites;
-    const Rows *rows = position->prepared;
-    if (!rows)
+    if (!arg_given(position))
         return INVALID(draft->error, "sprites.position: required, so it cannot be nil");
+    const Rows *rows = ((const Prepared *)position->prepared)->rows;
     if (rows->count != sprites->count)
         return INVALID(draft->error, "sprites.position: %zu rows, but the object has %zu",
                        rows->count, sprites->count);
@@ -34,21 +34,24 @@ static bool animate_size(Draft *draft, const Arg *args, Tween tween) {
     if (!arg_given(size))
         return INVALID(draft->error, "style.%s: expected a size to animate to, got nil",
                        arg_sent(size) ? "size" : "size_px");
-    if (px != (style->size_count ? style->size_px : !draft->texture))
+    bool usual_px = !draft->texture || sprites_texts(draft->sprites);
+    if (px != (style->size_count ? style->size_px : usual_px))
         return INVALID(draft->error,
                        "style.%s: the object is sized in %s now; animate %s, or set %s first",
                        px ? "size_px" : "size", px ? "world units" : "pixels",
                        px ? "size" : "size_px", px ? "size_px" : "size");
-    // Both ends get a width of their own if either has one.
+    // Both ends get a width, or a third size, of their own if either has one.
     Instant now;
     instant_init(&now, (Object){draft->sprites, draft->texture ? draft->texture->texture : NULL},
                  tween.start);
-    bool wide = style->size_count == 2 || size->count == 2;
-    tween.to[1] = size->number[size->count - 1];
+    style->size_count = MAX(style->size_count, size->count);
+    bool wide = style->size_count > 1;
+    tween.to[1] = size->number[size->count > 1];
     tween.to[0] = size->number[0] * (wide && size->count == 1 ? now.aspect : 1);
+    tween.to[2] = size->count > 2 ? size->number[2] : tween.to[0];
     style->size[0] = now.size[wide ? 0 : 1];
     style->size[1] = now.size[1];
-    style->size_count = wide ? 2 : 1;
+    style->size[2] = now.depth;
     style->size_px = px;
     return set_tween(draft->sprites, TWEEN_SIZE, &tween);
 }
@@ -103,17 +106,18 @@ static bool animate_transform(Draft *draft, const Arg *args, Tween tween) {
 CHANGE(change_animate) {
     (void)result;
     const Arg *rows = args[EDIT_SPRITES].keys, *style = args[EDIT_STYLE].keys;
+    const Arg *position = rows ? &rows[COLUMN_POSITION] : NULL;
     const Arg *transform = args[EDIT_TRANSFORM].keys;
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
     Tween tween = {.call = generation_next(),
                    .start = scene->time,
                    .duration = args[EDIT_DURATION].number[0],
                    .loop = (Loop)arg_int(&args[EDIT_LOOP]),
-                   .smooth = arg_int(&args[EDIT_EASING])};
+                   .smooth = arg_int(&args[EDIT_EASING]) == EASING_SMOOTH};
     Draft draft;
     return node && draft_begin(&draft, scene, node, error) &&
            draft_end(&draft, node,
-                     (!rows || !arg_sent(rows) || animate_rows(&draft, rows, tween)) &&
+                     (!position || !arg_sent(position) || animate_rows(&draft, position, tween)) &&
                          (!style || animate_style(&draft, style, tween)) &&
                          (!transform || animate_transform(&draft, transform, tween)));
 }

@@ -1,12 +1,14 @@
 #include "server/methods/families.h"
 
+#include "server/scene/derive.h"
+
 static CHANGE(change_clear) {
     (void)args, (void)result, (void)error;
     scene_clear(scene);
     return true;
 }
 
-static const Change CHANGES[METHOD_BATCH] = {
+static const Change CHANGES[METHOD_COUNT] = {
     [METHOD_CREATE] = change_create,   [METHOD_UPDATE] = change_update,
     [METHOD_APPEND] = change_append,   [METHOD_ANIMATE] = change_animate,
     [METHOD_REMOVE] = change_remove,   [METHOD_CLEAR] = change_clear,
@@ -16,21 +18,20 @@ static const Change CHANGES[METHOD_BATCH] = {
 };
 
 static bool prepare_edit(Call *call, const Source *source) {
-    Arg *args = call->args, *columns = (Arg *)args[EDIT_SPRITES].keys;
-    bool styled = call->method == METHOD_CREATE || call->method == METHOD_UPDATE;
-    size_t count = call->method == METHOD_ANIMATE ? 1 : SPRITES_COUNT;
-    return (!columns || prepare_columns(columns, count, source, &call->error)) &&
-           (!styled || !args[EDIT_STYLE].keys ||
-            prepare_style((Arg *)args[EDIT_STYLE].keys, source, &call->error)) &&
-           (call->method != METHOD_UPDATE ||
-            prepare_indices(&args[EDIT_INDICES], source, &call->error));
+    Arg *args = call->args;
+    Error *error = &call->error;
+    return prepare_sprites(&args[EDIT_SPRITES], source, error) &&
+           prepare_data(&args[EDIT_DATA], source, error) &&
+           prepare_style(&args[EDIT_STYLE], source, error) &&
+           prepare_links(&args[EDIT_LINKS], source, error) &&
+           prepare_indices(&args[EDIT_INDICES], source, error);
 }
 
 void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
     Source source = {arena, bytes, size};
     if (call->error.code)
         return;
-    if (call->method <= METHOD_ANIMATE) {
+    if (METHODS[call->method].edits) {
         prepare_edit(call, &source);
     } else if (call->method == METHOD_REMOVE) {
         bool before = mem_overdraft(true);
@@ -38,6 +39,8 @@ void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
         mem_overdraft(before);
     } else if (call->method == METHOD_TEXTURE) {
         prepare_texture(call->args, &source, &call->error);
+    } else if (call->method == METHOD_VIEW) {
+        prepare_view(call->args, &source, &call->error);
     }
     for (size_t i = 0; i < call->inner_count; i++)
         change_prepare(&call->inner[i], arena, bytes, size);
@@ -89,6 +92,8 @@ bool change_apply(Scene *scene, Call *call, Writer *result) {
     mem_overdraft(before || call->method == METHOD_REMOVE);
     if (!ready) {
         error_set_no_memory(&call->error);
+    } else if (call->method != METHOD_BATCH && !CHANGES[call->method]) {
+        error_set(&call->error, ERROR_UNSUPPORTED, "this server lacks the method");
     } else if (call->method != METHOD_BATCH) {
         CHANGES[call->method](scene, call->args, result, &call->error);
         scene->version += call_has_effect(call);
@@ -116,7 +121,10 @@ bool draft_begin(Draft *draft, Scene *scene, Node *node, Error *error) {
 }
 
 bool draft_end(Draft *draft, Node *node, bool ok) {
-    if (ok) {
+    if (ok && sprites_derive(draft->sprites, node ? node->sprites : NULL, draft->error)) {
+        if (!node)
+            return scene_add(draft->scene, draft->sprites, draft->texture) ||
+                   NO_MEMORY(draft->error);
         scene_commit(draft->scene, node, draft->sprites, draft->texture);
         return true;
     }

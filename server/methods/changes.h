@@ -18,6 +18,10 @@ bool change_apply(Scene *scene, Call *call, Writer *result);
 
 // The camera as the `camera` call returns it.
 void write_camera(Writer *writer, const Camera *camera);
+// Changes a camera as these keys of a `camera` call would, in a picture of this size. The scene
+// stays as it is.
+bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,
+                      Error *error);
 // Finds the object that `id` names, or sets `not_found` about the key `key`.
 Node *find_node(const Scene *scene, const char *key, Text id, Error *error);
 // False for a call that was refused, and for a `camera` or `clock` that only asks.

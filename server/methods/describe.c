@@ -1,6 +1,7 @@
 #include "server/methods/describe.h"
 
 #include "server/methods/families.h"
+#include "server/methods/row_data.h"
 #include "server/methods/style.h"
 
 // Rows that spin apart have rotations of their own, though none was sent.
@@ -17,16 +18,16 @@ static bool is_single(const Sprites *sprites, Column column) {
                                       sprites_shared(sprites, COLUMN_TURN) != 0))
         return false;
     for (size_t i = 0; i < blocks_for(sprites->count); i++)
-        if (sprites->blocks[i].chunks[column] &&
-            sprites->blocks[i].chunks[column]->type == CHUNK_F8)
+        if (*sprites_slot(sprites, column, i) &&
+            (*sprites_slot(sprites, column, i))->type != CHUNK_F4 && column != COLUMN_COLOR)
             return false;
     return true;
 }
 
-static void read_run(const Instant *now, Column column, Run run, bool single, char *out) {
+static void read_run(const Instant *now, Column column, RowRun run, bool single, char *out) {
     const Sprites *sprites = now->sprites;
     size_t count = run.count * (size_t)sprites_width(sprites, column);
-    double values[RUN_ROWS * 3];
+    double values[RUN_ROWS * MOST_WIDTH];
     if (column == COLUMN_COLOR) {
         memcpy(out,
                (uint32_t *)sprites_chunk(sprites, column, run.row)->data + run.row % BLOCK_ROWS,
@@ -45,7 +46,7 @@ static void read_run(const Instant *now, Column column, Run run, bool single, ch
         ((LooseFloat *)out)[i] = (float)values[i];
 }
 
-static void write_column(Writer *result, const Instant *now, Column column) {
+static void write_numbers_of(Writer *result, const Instant *now, Column column) {
     const Sprites *sprites = now->sprites;
     bool single = is_single(sprites, column);
     size_t width = (size_t)sprites_width(sprites, column), row_size = width * (single ? 4 : 8);
@@ -54,9 +55,8 @@ static void write_column(Writer *result, const Instant *now, Column column) {
         result->failed = true;
         return;
     }
-    for (Run run = {0}; selection_next(select_all(sprites), &run);)
+    for (RowRun run = {0}; selection_next(select_all(sprites), &run);)
         read_run(now, column, run, single, data + run.row * row_size);
-    write_key(result, SPRITES_KEYS[key_of_column(sprites, column)].name);
     if (column == COLUMN_COLOR)
         write_typed(result, "u1", sprites->count, 4, data);
     else
@@ -64,17 +64,92 @@ static void write_column(Writer *result, const Instant *now, Column column) {
     mem_release(data);
 }
 
+// For a column of whole numbers that `dtype` holds.
+static void write_integers(Writer *result, const Sprites *sprites, Column column,
+                           const char *dtype) {
+    size_t size = (size_t)(dtype[1] - '0');
+    char *data = mem_alloc(sprites->count * size);
+    for (size_t row = 0; data && row < sprites->count; row++) {
+        uint64_t bits =
+            exact_bits(chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS));
+        memcpy(data + row * size, &bits, size);
+    }
+    result->failed |= !data;
+    if (data)
+        write_typed(result, dtype, sprites->count, 0, data);
+    mem_release(data);
+}
+
+static void write_coded(Writer *result, const Sprites *sprites, Column column) {
+    const Texts *texts = sprites_datum(sprites, column)->texts;
+    write_map(result, 2);
+    write_integers(write_key(result, "codes"), sprites, column, "u4");
+    write_array(write_key(result, "names"), texts->count);
+    for (size_t code = 0; code < texts->count; code++)
+        write_text(result, texts_at(texts, code));
+}
+
+// Which types hold every number of a column.
+typedef struct Fitting {
+    bool f8, i8, u8;
+} Fitting;
+
+static Fitting types_fitting(const Sprites *sprites, Column column) {
+    bool integers = sprites_datum(sprites, column)->integers;
+    Fitting fitting = {true, integers, integers};
+    for (size_t row = 0; row < sprites->count; row++) {
+        Exact value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+        fitting.f8 &= value.low == 0;
+        fitting.i8 &= exact_at_most(value, exact_of_signed(INT64_MAX));
+        fitting.u8 &= value.high >= 0;
+    }
+    return fitting;
+}
+
+static void write_data_column(Writer *result, const Instant *now, Column column) {
+    const Sprites *sprites = now->sprites;
+    const Datum *datum = sprites_datum(sprites, column);
+    Fitting fitting = datum->texts ? (Fitting){0} : types_fitting(sprites, column);
+    if (datum->texts && datum->coded) {
+        write_coded(result, sprites, column);
+    } else if (fitting.i8 || fitting.u8) {
+        write_integers(result, sprites, column, fitting.i8 ? "i8" : "u8");
+    } else if (fitting.f8 && !datum->integers) {
+        write_numbers_of(result, now, column);
+    } else {
+        write_array(result, sprites->count);
+        for (size_t row = 0; row < sprites->count; row++)
+            write_datum(result, datum, row);
+    }
+}
+
+static void write_column(Writer *result, const Instant *now, Column column) {
+    if (column != COLUMN_TEXT) {
+        write_numbers_of(result, now, column);
+        return;
+    }
+    write_array(result, now->sprites->count);
+    for (size_t row = 0; row < now->sprites->count; row++)
+        write_text(result, instant_row_text(now, row));
+}
+
 void describe_object(Writer *result, const Instant *now, const Text *texture) {
     const Sprites *sprites = now->sprites;
     size_t columns = 0;
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
         columns += has_column(sprites, column);
-    write_map(result, 4);
+    write_map(result, 6);
     write_int(write_key(result, "count"), (int64_t)sprites->count);
     write_map(write_key(result, "sprites"), columns);
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
         if (has_column(sprites, column))
-            write_column(result, now, column);
+            write_column(write_key(result, column_key(sprites, column)), now, column);
     write_style(write_key(result, "style"), now, texture);
     write_transform(write_key(result, "transform"), now);
+    write_links(write_key(result, "links"), &sprites->links);
+    write_map(write_key(result, "data"), (size_t)sprites->data_count);
+    for (int i = 0; i < sprites->data_count; i++) {
+        write_text(result, *sprites->data[i].name);
+        write_data_column(result, now, COLUMN_COUNT + i);
+    }
 }

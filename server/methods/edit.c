@@ -1,137 +1,66 @@
 // `create`, `update` and `append`.
-#include "server/methods/families.h"
+#include "server/methods/columns.h"
+#include "server/scene/removal.h"
 
-// A call's columns, by Column. `size` and `size_px` have become one.
-typedef struct Columns {
-    const Rows *rows[COLUMN_PUBLIC_COUNT];
-    bool dropped[COLUMN_PUBLIC_COUNT];
-    const char *names[COLUMN_PUBLIC_COUNT];
-    bool sizes_px, any;
-    size_t count;
-} Columns;
-
-static bool sent(const Columns *columns, Column column) {
-    return columns->rows[column] || columns->dropped[column];
-}
-
-static bool read_columns(const Sprites *sprites, const Arg *args, Columns *columns, Error *error) {
-    const char *first = NULL;
-    *columns = (Columns){.sizes_px = sprites->sizes_px};
-    for (int key = 0; args && key < SPRITES_COUNT; key++) {
-        Column column = COLUMN_OF_KEY[key];
-        const Rows *rows = args[key].prepared;
-        if (!rows) {
-            if (arg_sent(&args[key]) && key == key_of_column(sprites, column))
-                columns->dropped[column] = true;
-            continue;
-        }
-        if (first && rows->count != columns->count)
-            return INVALID(error, "sprites.%s: %zu rows, but %s has %zu", SPRITES_KEYS[key].name,
-                           rows->count, first, columns->count);
-        first = first ? first : SPRITES_KEYS[key].name;
-        columns->rows[column] = rows;
-        columns->names[column] = SPRITES_KEYS[key].name;
-        columns->count = rows->count;
-        columns->any = true;
-        columns->sizes_px = column == COLUMN_SIZE ? key == SPRITES_SIZE_PX : columns->sizes_px;
-    }
-    return !columns->dropped[COLUMN_POSITION] ||
-           INVALID(error, "sprites.position: required, so it cannot be nil");
-}
-
-static const char *column_name(const Sprites *sprites, Column column) {
-    return SPRITES_KEYS[key_of_column(sprites, column)].name;
-}
-
-// For writing into columns that exist.
-static bool check_fit(const Sprites *sprites, const Columns *columns, Error *error) {
-    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++) {
-        const Rows *rows = columns->rows[column];
-        if (!rows)
-            continue;
-        if (!sprites->widths[column] ||
-            (column == COLUMN_SIZE && columns->sizes_px != sprites->sizes_px))
-            return INVALID(error, "sprites.%s: the object has no such column; send it whole first",
-                           columns->names[column]);
-        if (rows->width != sprites->widths[column])
-            return INVALID(error, "sprites.%s: %d numbers a row, but the object's column has %d",
-                           columns->names[column], rows->width, sprites->widths[column]);
-    }
-    return true;
-}
-
-static bool write_columns(Sprites *sprites, const Columns *columns, Selection selection) {
-    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
-        if (columns->rows[column] && !rows_write(sprites, column, selection, columns->rows[column]))
+// Before a change: folds the motion so far into the rows whose rates are about to change.
+static bool hold_motion(Sprites *sprites, const Columns *columns, const Selection *part,
+                        double time) {
+    Selection selection = part ? *part : select_all(sprites);
+    bool placed = columns_change(columns, COLUMN_POSITION);
+    bool pushed = columns_change(columns, COLUMN_DRIFT);
+    if (placed && !part) { // every place is new, so where the tween had come to is of no use
+        if (!set_tween(sprites, TWEEN_ROWS, NULL))
             return false;
-    return true;
-}
-
-static bool resize(Sprites *sprites, const Columns *columns, Error *error) {
-    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++) {
-        if (sprites->count && columns->count && sprites->widths[column] && !sent(columns, column))
-            return INVALID(error,
-                           "sprites.%s: the object goes from %zu rows to %zu, so this column must "
-                           "be sent too, or set to nil",
-                           column_name(sprites, column), sprites->count, columns->count);
-        rows_adopt(sprites, column, NULL);
+    } else if ((placed || pushed) && !hold_tween(sprites, TWEEN_ROWS, time)) {
+        return false;
     }
-    mem_release(sprites->queue);
-    sprites->queue = NULL;
-    sprites->oldest = 0;
-    return rows_resize(sprites, columns->count);
+    if (pushed && !placed && !hold_positions(sprites, selection, time, false))
+        return false;
+    if (!columns_change(columns, COLUMN_SPIN))
+        return true;
+    return hold_tween(sprites, TWEEN_ANGLE, time) && hold_turns(sprites, selection, time);
 }
 
-static bool replace_columns(Sprites *sprites, const Columns *columns, Error *error) {
-    if (columns->any && columns->count != sprites->count) {
-        int column = 0;
-        while (!columns->rows[column])
-            column++;
-        if (column != COLUMN_POSITION)
-            return INVALID(error, "sprites.%s: %zu rows, but position has %zu",
-                           columns->names[column], columns->count, sprites->count);
-        if (!resize(sprites, columns, error))
-            return false;
-    }
-    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
-        if (sent(columns, column))
-            rows_adopt(sprites, column, columns->rows[column]);
-    sprites->sizes_px = columns->sizes_px;
-    return true;
+// After a change: what was just set holds from now.
+static bool restart_motion(Sprites *sprites, const Columns *columns, Selection selection,
+                           double time) {
+    bool moved = columns_change(columns, COLUMN_POSITION) || columns_change(columns, COLUMN_DRIFT);
+    if (moved && !restart_positions(sprites, selection, time))
+        return false;
+    if (columns_change(columns, COLUMN_ROTATION) && !restart_turns(sprites, selection, time))
+        return false;
+    if (columns_change(columns, COLUMN_LIFETIME))
+        sprites->all_live_until = -INFINITY;
+    return !columns_change(columns, COLUMN_FRAME) ||
+           rows_fill(sprites, COLUMN_FRAMED, selection, time);
 }
 
-// Sets whole columns when `part` is NULL, with all that follows for the rows' motion.
+// Sets whole columns when `part` is NULL.
 static bool set_columns(Draft *draft, const Columns *columns, const Selection *part) {
     Sprites *sprites = draft->sprites;
     double time = draft->scene->time;
     size_t before = sprites->count;
-    Selection selection = part ? *part : select_all(sprites);
-    bool placed = sent(columns, COLUMN_POSITION), moves = placed || sent(columns, COLUMN_DRIFT);
-    if (moves && !(placed && !part ? set_tween(sprites, TWEEN_ROWS, NULL)
-                                   : hold_tween(sprites, TWEEN_ROWS, time)))
+    if (!hold_motion(sprites, columns, part, time))
         return false;
-    if ((moves && !placed && !hold_positions(sprites, selection, time, false)) ||
-        (sent(columns, COLUMN_SPIN) &&
-         !(hold_tween(sprites, TWEEN_ANGLE, time) && hold_turns(sprites, selection, time))) ||
-        !(part ? write_columns(sprites, columns, selection)
-               : replace_columns(sprites, columns, draft->error)))
+    bool set = part ? columns_write(sprites, columns, *part)
+                    : columns_replace(sprites, columns, draft->error);
+    if (!set || !restart_motion(sprites, columns, part ? *part : select_all(sprites), time))
         return false;
-    selection = part ? *part : select_all(sprites);
-    return (!moves || restart_positions(sprites, selection, time)) &&
-           (!sent(columns, COLUMN_ROTATION) || restart_turns(sprites, selection, time)) &&
-           (!sent(columns, COLUMN_FRAME) || rows_fill(sprites, COLUMN_FRAMED, selection, time)) &&
-           (sprites->count <= before ||
-            restart_rows(sprites, (Selection){before, sprites->count - before, NULL}, time));
+    if (sprites->count <= before)
+        return true;
+    sprites->all_live_until = -INFINITY;
+    return restart_rows(sprites, (Selection){before, sprites->count - before, NULL}, time);
+}
+
+static bool check_looks(const Draft *draft, const Arg *args) {
+    return draft_check_style(draft, &args[EDIT_STYLE]) &&
+           draft_check_transform(draft, &args[EDIT_TRANSFORM]);
 }
 
 static bool edit(Draft *draft, const Arg *args, const Columns *columns, const Selection *part) {
-    return set_columns(draft, columns, part) && draft_set_style(draft, args[EDIT_STYLE].keys) &&
-           draft_set_transform(draft, args[EDIT_TRANSFORM].keys);
-}
-
-static bool check_position(const Columns *columns, Error *error) {
-    return columns->rows[COLUMN_POSITION] ||
-           INVALID(error, "sprites.position: required, but missing");
+    return set_columns(draft, columns, part) && draft_set_style(draft, &args[EDIT_STYLE]) &&
+           draft_set_transform(draft, &args[EDIT_TRANSFORM]) &&
+           draft_set_links(draft, &args[EDIT_LINKS]);
 }
 
 CHANGE(change_create) {
@@ -142,22 +71,25 @@ CHANGE(change_create) {
     Columns columns;
     sprites_set_defaults(draft.sprites);
     draft.sprites->id = text_copy(args[EDIT_ID].text);
-    if (!draft.sprites->id ||
-        !read_columns(draft.sprites, args[EDIT_SPRITES].keys, &columns, error) ||
-        !check_position(&columns, error) || !edit(&draft, args, &columns, NULL))
-        return draft_end(&draft, NULL, false);
-    return scene_add(scene, draft.sprites, draft.texture) || NO_MEMORY(error);
+    bool ok = draft.sprites->id && columns_read(&columns, draft.sprites, args, error) &&
+              columns_check_position(&columns, error) && check_looks(&draft, args) &&
+              edit(&draft, args, &columns, NULL);
+    return draft_end(&draft, NULL, ok);
 }
 
 static bool select_part(const Sprites *sprites, const Arg *args, const Columns *columns,
                         Selection *part, Error *error) {
     const Arg *offset = &args[EDIT_OFFSET], *indices = &args[EDIT_INDICES];
+    const char *way = arg_given(offset) ? "offset" : "indices";
     if (arg_given(offset) && arg_given(indices))
         return INVALID(error, "indices: expected offset or indices, got both");
-    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
-        if (columns->dropped[column])
-            return INVALID(error, "sprites.%s: nil drops a whole column, so it cannot go with %s",
-                           column_name(sprites, column), arg_given(offset) ? "offset" : "indices");
+    if (columns->drops_data)
+        return INVALID(error, "data: nil drops whole columns, so it cannot go with %s", way);
+    for (const Sent *sent = columns->sent; sent < columns->end; sent++)
+        if (!sent->prepared)
+            return INVALID(error, "%s.%s: nil drops a whole column, so it cannot go with %s",
+                           sent->key == OF_DATA ? "data" : "sprites", text_show(sent->name).text,
+                           way);
     if (arg_given(offset) && offset->number[0] + (double)columns->count > (double)sprites->count)
         return INVALID(error, "offset: %zu rows from %.15g on, but the object has %zu",
                        columns->count, offset->number[0], sprites->count);
@@ -166,92 +98,83 @@ static bool select_part(const Sprites *sprites, const Arg *args, const Columns *
                        indices->array.shape[0], columns->count);
     *part = (Selection){(size_t)offset->number[0], columns->count, indices->prepared};
     return (!arg_given(indices) || check_indices(indices, sprites->count, error)) &&
-           check_fit(sprites, columns, error);
+           columns_check_fit(sprites, columns, error);
 }
 
-// Some rows of a large object can change without a copy when no frame holds it and nothing but
-// their values is touched.
-static bool can_write_in_place(const Sprites *sprites, const Arg *args, const Columns *columns) {
-    bool timed = sent(columns, COLUMN_ROTATION) || sent(columns, COLUMN_SPIN) ||
-                 sent(columns, COLUMN_FRAME) || sent(columns, COLUMN_DRIFT) ||
-                 (sent(columns, COLUMN_POSITION) &&
-                  (sprites_drift(sprites) || sprites_tween(sprites, TWEEN_ROWS)));
-    return !timed && !args[EDIT_STYLE].keys && !args[EDIT_TRANSFORM].keys && !mem_shared(sprites);
+// Whether setting these columns needs no memory but that of the rows themselves.
+static bool sets_only_values(const Sprites *sprites, const Columns *columns, bool partial) {
+    bool restarts = columns_change(columns, COLUMN_ROTATION) ||
+                    columns_change(columns, COLUMN_FRAME) ||
+                    (columns_change(columns, COLUMN_POSITION) && sprites_drift(sprites));
+    bool holds = columns_change(columns, COLUMN_SPIN) || columns_change(columns, COLUMN_DRIFT);
+    bool derives = columns->any_data || columns_change(columns, COLUMN_TEXT);
+    bool resizes = columns->any && columns->count != sprites->count;
+    return !holds && !derives && !(partial ? restarts : resizes);
 }
 
-static bool write_in_place(Scene *scene, Node *node, const Columns *columns, Selection part) {
-    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
-        if (columns->rows[column] &&
-            !rows_reserve(node->sprites, column, part, columns->rows[column]))
-            return false;
-    write_columns(node->sprites, columns, part);
-    scene_commit(scene, node, node->sprites, node->texture);
-    return true;
+// An edit that has passed its checks and cannot fail halfway needs no copy of an object that no
+// frame holds. Then its cost follows what it changes, not the size of the object.
+static bool can_edit_in_place(const Sprites *sprites, const Arg *args, const Columns *columns,
+                              bool partial) {
+    return !mem_shared(sprites) && !sprites->tweens && !args[EDIT_LINKS].keys &&
+           !style_allocates(&args[EDIT_STYLE]) && sets_only_values(sprites, columns, partial);
 }
 
 CHANGE(change_update) {
     (void)result;
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
+    if (!node)
+        return false;
     bool partial = arg_given(&args[EDIT_OFFSET]) || arg_given(&args[EDIT_INDICES]);
+    Draft draft = {scene, node->sprites, node->texture, error};
     Columns columns;
-    Selection part;
-    if (!node || !read_columns(node->sprites, args[EDIT_SPRITES].keys, &columns, error) ||
-        (partial && !select_part(node->sprites, args, &columns, &part, error)))
+    Selection selection = {0};
+    const Selection *part = partial ? &selection : NULL;
+    if (!columns_read(&columns, node->sprites, args, error) ||
+        (partial && !select_part(node->sprites, args, &columns, &selection, error)) ||
+        !check_looks(&draft, args))
         return false;
     if (partial && !columns.count) // with no rows, it takes over from no animation
-        columns = (Columns){0};
-    if (partial && can_write_in_place(node->sprites, args, &columns))
-        return write_in_place(scene, node, &columns, part) || NO_MEMORY(error);
-    Draft draft;
-    return draft_begin(&draft, scene, node, error) &&
-           draft_end(&draft, node, edit(&draft, args, &columns, partial ? &part : NULL));
+        columns.given = 0;
+    if (!can_edit_in_place(node->sprites, args, &columns, partial))
+        return draft_begin(&draft, scene, node, error) &&
+               draft_end(&draft, node, edit(&draft, args, &columns, part));
+    if (partial && !columns_reserve(node->sprites, &columns, selection))
+        return NO_MEMORY(error);
+    edit(&draft, args, &columns, part);
+    scene_commit(scene, node, draft.sprites, draft.texture);
+    return true;
 }
 
-static bool remove_expired(Sprites *sprites, double time) {
-    uint8_t *doomed = mem_alloc(sprites->count);
-    Instant now;
-    instant_init(&now, (Object){sprites, NULL}, time);
-    for (Run run = {0}; doomed && selection_next(select_all(sprites), &run);) {
-        double lives[RUN_ROWS];
-        instant_lives(&now, run.row, run.count, lives);
-        for (size_t i = 0; i < run.count; i++)
-            doomed[run.row + i] = lives[i] <= 0;
-    }
-    bool ok = doomed && (!memchr(doomed, 1, sprites->count) ||
-                         (hold_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, doomed)));
-    mem_release(doomed);
+// For more rows than the capacity has room for: those beyond the `fresh` ones replace the oldest.
+static bool replace_oldest(Sprites *sprites, size_t *rows, size_t count, size_t fresh) {
+    size_t first = sprites->count - fresh;
+    for (size_t i = 0; i < count; i++)
+        rows[i] = i < fresh ? first + i : rows_take_oldest(sprites);
+    if (!sprites->links.pairs && !sprites->trail)
+        return true;
+    size_t *replaced = mem_copy(rows + fresh, (count - fresh) * sizeof *rows);
+    bool ok = replaced && rows_forget(sprites, doomed_among(sprites, replaced, count - fresh));
+    mem_release(replaced);
     return ok;
-}
-
-// An empty object takes the columns that it is given; any other must get the ones that it has.
-static bool match_columns(Sprites *sprites, const Columns *columns, Error *error) {
-    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++) {
-        const Rows *rows = columns->rows[column];
-        if (!sprites->count)
-            sprites->widths[column] = rows ? (uint8_t)rows->width : 0;
-        else if (sprites->widths[column] && !rows && columns->count)
-            return INVALID(error, "sprites.%s: missing, but the object has this column",
-                           column_name(sprites, column));
-    }
-    if (!sprites->count)
-        sprites->sizes_px = columns->sizes_px;
-    return check_fit(sprites, columns, error);
 }
 
 static bool append(Sprites *sprites, const Columns *columns, double time, Error *error) {
     double capacity = sprites->style.capacity;
-    if (!match_columns(sprites, columns, error) ||
-        (columns->count && !hold_tween(sprites, TWEEN_ROWS, time)) ||
-        (isinf(capacity) && sprites_expire(sprites) && !remove_expired(sprites, time)))
+    size_t count = columns->count;
+    if (!columns_match(sprites, columns, error) ||
+        (count && !hold_tween(sprites, TWEEN_ROWS, time)) ||
+        (isinf(capacity) && !rows_remove_expired(sprites, time)))
         return false;
-    Selection selection = {sprites->count, columns->count, NULL};
-    size_t fresh = (size_t)CLAMP(capacity - (double)sprites->count, 0, (double)columns->count);
-    size_t *rows = fresh < columns->count ? mem_alloc(columns->count * sizeof *rows) : NULL;
-    bool ok = (rows || fresh == columns->count) && rows_extend(sprites, fresh);
-    for (size_t i = 0; ok && rows && i < columns->count; i++)
-        rows[i] = i < fresh ? selection.first + i : rows_take_oldest(sprites);
-    selection.indices = rows;
-    ok = ok && write_columns(sprites, columns, selection) && restart_rows(sprites, selection, time);
+    size_t fresh = (size_t)CLAMP(capacity - (double)sprites->count, 0, (double)count);
+    size_t *rows = fresh < count ? mem_alloc(count * sizeof *rows) : NULL;
+    Selection selection = {sprites->count, count, rows};
+    bool ok = rows_extend(sprites, fresh);
+    if (ok && fresh < count)
+        ok = rows && replace_oldest(sprites, rows, count, fresh);
+    ok = ok && columns_write(sprites, columns, selection) && restart_rows(sprites, selection, time);
+    if (ok && sprites_expire(sprites))
+        rows_note_lives(sprites, selection);
     mem_release(rows);
     return ok;
 }
@@ -261,7 +184,7 @@ CHANGE(change_append) {
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
     Columns columns;
     Draft draft;
-    return node && read_columns(node->sprites, args[EDIT_SPRITES].keys, &columns, error) &&
-           check_position(&columns, error) && draft_begin(&draft, scene, node, error) &&
+    return node && columns_read(&columns, node->sprites, args, error) &&
+           columns_check_position(&columns, error) && draft_begin(&draft, scene, node, error) &&
            draft_end(&draft, node, append(draft.sprites, &columns, scene->time, error));
 }

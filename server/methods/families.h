@@ -25,12 +25,30 @@ typedef struct Source {
     size_t size;
 } Source;
 
-// Each leaves its product in `prepared`: Rows for a column, size_t for indices, a List for a
-// sequence or a colormap, and a Texture for the `id` of a texture.
-bool prepare_columns(Arg *columns, size_t count, const Source *source, Error *error);
+// A column of `sprites` or `data`, ready to go into an object.
+typedef struct Prepared {
+    const Rows *rows;
+    const Texts *texts; // what the rows are codes into, or NULL
+    bool integers, coded;
+} Prepared;
+
+// Each leaves its products in `prepared`: a Prepared for a column, size_t for indices, a Texture
+// for the `id` of a texture, and for a key whose member is a pointer, that block.
+bool prepare_sprites(const Arg *sprites, const Source *source, Error *error);
+bool prepare_data(const Arg *data, const Source *source, Error *error);
 bool prepare_indices(Arg *indices, const Source *source, Error *error);
-bool prepare_style(Arg *style, const Source *source, Error *error);
+bool prepare_style(const Arg *style, const Source *source, Error *error);
+bool prepare_where(Arg *where, const Source *source, Error *error);
+bool prepare_links(const Arg *links, const Source *source, Error *error);
+bool prepare_view(Arg *args, const Source *source, Error *error);
 bool prepare_texture(Arg *args, const Source *source, Error *error);
+// Takes over a new block as the product. False if it is NULL.
+bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error);
+// The parts of those that columns share. Without `width`, a row has as many numbers as were sent.
+bool prepare_numbers(Prepared *column, const Array *array, int width, const Source *source,
+                     Error *error);
+bool prepare_texts(Prepared *column, const msgpack_object *value, const char *path, bool sorted,
+                   const Source *source, Error *error);
 
 // A version of an object that is being edited.
 typedef struct Draft {
@@ -40,19 +58,28 @@ typedef struct Draft {
     Error *error;
 } Draft;
 
-// Starts from a copy of the node's version. draft_end() commits it if `ok`, and returns `ok`.
+// Starts from a copy of the node's version. draft_end() commits it if `ok`, and returns whether it
+// did; without a node, it adds a new object.
 bool draft_begin(Draft *draft, Scene *scene, Node *node, Error *error);
 bool draft_end(Draft *draft, Node *node, bool ok);
 
-// These take the Args of a map, or NULL for none.
+// These take the Arg of a map, which may be absent. The checks come first, and change nothing.
+bool draft_check_style(const Draft *draft, const Arg *style);
+bool draft_check_transform(const Draft *draft, const Arg *transform);
 bool draft_set_style(Draft *draft, const Arg *style);
 bool draft_set_transform(Draft *draft, const Arg *transform);
+bool draft_set_links(Draft *draft, const Arg *links);
+// Whether draft_set_style() may need memory, or leave `derived` behind, in an object with no
+// tweens.
+bool style_allocates(const Arg *style);
 void sprites_set_defaults(Sprites *sprites);
 bool check_one_size(const Arg *size, const Arg *size_px, const char *path, Error *error);
 bool check_indices(const Arg *indices, size_t count, Error *error);
 
 bool camera_call_sets(const Arg *args);
 
-extern const Column COLUMN_OF_KEY[SPRITES_COUNT];
 // The key that names a column of this object.
-int key_of_column(const Sprites *sprites, Column column);
+static inline const char *column_key(const Sprites *sprites, Column column) {
+    bool px = column == COLUMN_SIZE && sprites->sizes_px;
+    return SPRITES_KEYS[px ? (int)SPRITES_SIZE_PX : (int)column].name;
+}

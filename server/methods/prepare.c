@@ -3,16 +3,9 @@
 
 #include "base/color.h"
 
-const Column COLUMN_OF_KEY[SPRITES_COUNT] = {
-    COLUMN_POSITION, COLUMN_SIZE,  COLUMN_SIZE,     COLUMN_COLOR, COLUMN_ROTATION,
-    COLUMN_SPIN,     COLUMN_FRAME, COLUMN_LIFETIME, COLUMN_VALUE, COLUMN_DRIFT,
-};
-
-int key_of_column(const Sprites *sprites, Column column) {
-    int key = 0;
-    while (COLUMN_OF_KEY[key] != column)
-        key++;
-    return key == SPRITES_SIZE && sprites->sizes_px ? SPRITES_SIZE_PX : key;
+bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error) {
+    arg->prepared = arena_hold(source->arena, block);
+    return arg->prepared || NO_MEMORY(error);
 }
 
 static bool read_colors(const Array *array, size_t first, size_t count, const char *path,
@@ -38,7 +31,7 @@ static bool read_colors(const Array *array, size_t first, size_t count, const ch
 static void convert_numbers(const Array *array, size_t first, Chunk *chunk) {
     size_t width = array->shape[1];
     for (size_t row = 0; row < chunk->rows; row += RUN_ROWS) {
-        double values[RUN_ROWS * 3];
+        double values[RUN_ROWS * MOST_WIDTH];
         size_t count = run_length(row, chunk->rows);
         array_read(array, (first + row) * width, count * width, values);
         for (size_t i = count; width < chunk->width && i-- > 0;) { // z = 0
@@ -53,7 +46,8 @@ static void convert_numbers(const Array *array, size_t first, Chunk *chunk) {
 static Chunk *number_chunk(const Array *array, int width, size_t block, const Source *source) {
     size_t first = block * BLOCK_ROWS, rows = block_rows(array->shape[0], block);
     size_t row_size = array->shape[1] * array->item_size, size = array->shape[0] * row_size;
-    ChunkType type = array->kind == 'f' && array->item_size == 4 ? CHUNK_F4 : CHUNK_F8;
+    bool single = array->kind == 'f' ? array->item_size == 4 : array->kind == 'b';
+    ChunkType type = single ? CHUNK_F4 : CHUNK_F8;
     bool ready = array->kind == 'f' && !array->swapped && array->shape[1] == (size_t)width;
     // A column that is nearly all of a large message stays where it was received.
     if (ready && array->in_message && size >= 1 << 18 && size > source->size / 10 * 9 &&
@@ -67,35 +61,70 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
     return chunk;
 }
 
-static bool prepare_column(Arg *arg, int key, const Source *source, Error *error) {
-    const Array *array = &arg->array;
-    bool vector = key == SPRITES_POSITION || key == SPRITES_DRIFT, color = key == SPRITES_COLOR;
-    int width = vector ? 3 : color ? 1 : (int)array->shape[1];
+// A small chunk may well be replaced before any frame needs its summary. A large one has it made
+// here: off the network thread, and while the rows are still in the cache.
+static void summarize_if_large(Chunk *chunk, size_t count) {
+    if (count >= BLOCK_ROWS)
+        chunk_summarize(chunk);
+}
+
+bool prepare_numbers(Prepared *column, const Array *array, int width, const Source *source,
+                     Error *error) {
+    width = width == AS_SENT ? (int)array->shape[1] : width;
     Rows *rows = arena_hold(source->arena, rows_create(array->shape[0], width));
     if (!rows)
         return NO_MEMORY(error);
     for (size_t block = 0; block < blocks_for(rows->count); block++) {
-        size_t count = block_rows(rows->count, block);
-        Chunk *chunk =
-            color ? chunk_create(CHUNK_COLOR, 1, count) : number_chunk(array, width, block, source);
-        rows->chunks[block] = chunk;
-        if (!chunk)
+        rows->chunks[block] = number_chunk(array, width, block, source);
+        if (!rows->chunks[block])
             return NO_MEMORY(error);
-        if (color &&
-            !read_colors(array, block * BLOCK_ROWS, count, "sprites.color", chunk->data, error))
-            return false;
+        summarize_if_large(rows->chunks[block], rows->count);
     }
-    arg->prepared = rows;
+    column->rows = rows;
     return true;
 }
 
-bool prepare_columns(Arg *columns, size_t count, const Source *source, Error *error) {
-    if (count > SPRITES_SIZE_PX &&
-        !check_one_size(&columns[SPRITES_SIZE], &columns[SPRITES_SIZE_PX], "sprites", error))
-        return false;
-    for (size_t key = 0; key < count; key++)
-        if (arg_given(&columns[key]) && !prepare_column(&columns[key], (int)key, source, error))
+static bool prepare_colors(Prepared *column, const Array *array, const Source *source,
+                           Error *error) {
+    Rows *rows = arena_hold(source->arena, rows_create(array->shape[0], 1));
+    if (!rows)
+        return NO_MEMORY(error);
+    for (size_t block = 0; block < blocks_for(rows->count); block++) {
+        size_t count = block_rows(rows->count, block);
+        Chunk *chunk = rows->chunks[block] = chunk_create(CHUNK_COLOR, 1, count);
+        if (!chunk)
+            return NO_MEMORY(error);
+        if (!read_colors(array, block * BLOCK_ROWS, count, "sprites.color", chunk->data, error))
             return false;
+        summarize_if_large(chunk, rows->count);
+    }
+    column->rows = rows;
+    return true;
+}
+
+static bool prepare_column(Arg *arg, int key, const Source *source, Error *error) {
+    Prepared *column = arena_alloc(source->arena, sizeof *column);
+    if (!column)
+        return NO_MEMORY(error);
+    arg->prepared = column;
+    if (key == COLUMN_TEXT)
+        return prepare_texts(column, arg->value, "sprites.text", false, source, error);
+    if (key == COLUMN_COLOR)
+        return prepare_colors(column, &arg->array, source, error);
+    int width = column_width(key == SPRITES_SIZE_PX ? COLUMN_SIZE : key);
+    return prepare_numbers(column, &arg->array, width, source, error);
+}
+
+bool prepare_sprites(const Arg *sprites, const Source *source, Error *error) {
+    Arg *columns = (Arg *)sprites->keys;
+    if (columns &&
+        !check_one_size(&columns[COLUMN_SIZE], &columns[SPRITES_SIZE_PX], "sprites", error))
+        return false;
+    for (uint64_t sent = sprites->sent; columns && sent;) {
+        int key = next_key(&sent);
+        if (arg_given(&columns[key]) && !prepare_column(&columns[key], key, source, error))
+            return false;
+    }
     return true;
 }
 
@@ -146,9 +175,29 @@ static bool prepare_colormap(Arg *arg, const Source *source, Error *error) {
     return arg->prepared || NO_MEMORY(error);
 }
 
-bool prepare_style(Arg *style, const Source *source, Error *error) {
-    Arg *colormap = &style[STYLE_COLORMAP];
-    return (!arg_given(&style[STYLE_SEQUENCE]) ||
-            prepare_sequence(&style[STYLE_SEQUENCE], source, error)) &&
-           (!arg_given(colormap) || colormap->count || prepare_colormap(colormap, source, error));
+static bool prepare_text(Arg *arg, const Source *source, Error *error) {
+    Texts *texts = texts_create(1, arg->text.size);
+    if (texts)
+        texts_add(texts, arg->text);
+    return prepare_block(arg, texts, source, error);
+}
+
+bool prepare_style(const Arg *style, const Source *source, Error *error) {
+    for (uint64_t sent = style->sent; sent && !error->code;) {
+        int key = next_key(&sent);
+        Arg *arg = (Arg *)&style->keys[key];
+        if (!arg_given(arg))
+            continue;
+        if (STYLE_MEMBERS[key].type == MEMBER_TEXT)
+            prepare_block(arg, text_copy(arg->text), source, error);
+        else if (key == STYLE_SEQUENCE)
+            prepare_sequence(arg, source, error);
+        else if (key == STYLE_COLORMAP && !arg->count)
+            prepare_colormap(arg, source, error);
+        else if (key == STYLE_TEXT)
+            prepare_text(arg, source, error);
+        else if (key == STYLE_WHERE)
+            prepare_where(arg, source, error);
+    }
+    return !error->code;
 }

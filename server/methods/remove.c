@@ -1,5 +1,6 @@
 // `remove`.
 #include "server/methods/families.h"
+#include "server/scene/removal.h"
 
 static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *error) {
     Draft draft;
@@ -8,13 +9,10 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     if (!check_indices(indices, node->sprites->count, error) ||
         !draft_begin(&draft, scene, node, error))
         return false;
-    const size_t *rows = indices->prepared;
-    uint8_t *doomed = mem_zalloc(node->sprites->count);
-    for (size_t i = 0; doomed && i < indices->array.shape[0]; i++)
-        doomed[rows[i]] = 1;
-    bool ok = doomed && hold_tween(draft.sprites, TWEEN_ROWS, scene->time) &&
-              rows_remove(draft.sprites, doomed);
-    mem_release(doomed);
+    Doomed doomed =
+        doomed_among(node->sprites, (size_t *)indices->prepared, indices->array.shape[0]);
+    bool ok =
+        hold_tween(draft.sprites, TWEEN_ROWS, scene->time) && rows_remove(draft.sprites, doomed);
     return draft_end(&draft, node, ok);
 }
 

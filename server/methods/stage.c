@@ -1,11 +1,12 @@
-// `camera`, `view`, `clock` and `step`.
+// `camera`, `clock` and `step`.
 #include "server/methods/families.h"
 
-#include "base/color.h"
 #include "server/scene/fit.h"
+#include "server/scene/trails.h"
 
-void write_camera(Writer *writer, const Camera *camera) {
-    write_map(writer, camera->has_rect ? 2 : 7);
+// `more` keys follow.
+static void write_camera_keys(Writer *writer, const Camera *camera, size_t more) {
+    write_map(writer, (camera->has_rect ? 2 : 7) + more);
     if (camera->has_rect) {
         write_numbers(write_key(writer, "rect"), camera->rect, 4);
     } else {
@@ -20,6 +21,19 @@ void write_camera(Writer *writer, const Camera *camera) {
     write_bool(write_key(writer, "flip_y"), camera->flip_y);
 }
 
+void write_camera(Writer *writer, const Camera *camera) {
+    write_camera_keys(writer, camera, 0);
+}
+
+static void write_stage_camera(Writer *writer, const Camera *camera, const Stage *stage) {
+    write_camera_keys(writer, camera, stage->followed != NULL);
+    if (!stage->followed)
+        return;
+    write_map(write_key(writer, "follow"), 2);
+    write_text(write_key(writer, "id"), *stage->followed);
+    write_int(write_key(writer, "index"), (int64_t)stage->followed_row);
+}
+
 static void take(double *values, const Arg *arg) {
     if (arg_sent(arg))
         memcpy(values, arg->number, (size_t)arg->count * sizeof *values);
@@ -32,15 +46,13 @@ static bool set_pose(Camera *camera, const Arg *args, Error *error) {
     take(&camera->fov, &args[CAMERA_FOV]);
     take(&camera->height, &args[CAMERA_HEIGHT]);
     if (arg_sent(&args[CAMERA_PROJECTION]))
-        camera->orthographic = arg_int(&args[CAMERA_PROJECTION]);
+        camera->orthographic = arg_int(&args[CAMERA_PROJECTION]) == PROJECTION_ORTHOGRAPHIC;
     double back[3];
     add3(camera->position, camera->target, -1, back);
     if (is_zero3(back) || !isfinite(length3(back)))
         return INVALID(error, "position: expected a point at some distance from the target");
     if (!camera_valid(camera))
         return INVALID(error, "height: it is needed, as the last rect gives no finite one");
-    if (is_zero3(camera->up))
-        return INVALID(error, "up: expected a direction, got [0, 0, 0]");
     return camera->fov < 180 ||
            INVALID(error, "fov: expected degrees below 180, got %g", camera->fov);
 }
@@ -54,80 +66,77 @@ static bool set_rect(Camera *camera, const Arg *rect, Error *error) {
                    camera->rect[2], camera->rect[3]);
 }
 
-CHANGE(change_camera) {
-    Camera camera = scene->stage.camera;
-    const Arg *rect = &args[CAMERA_RECT];
-    bool fit = arg_int(&args[CAMERA_FIT]), posed = rect->state == ARG_NIL && camera.has_rect;
-    for (int key = CAMERA_POSITION; key <= CAMERA_HEIGHT; key++)
+static bool follow(const Scene *scene, const Arg *keys, Camera *camera, Error *error) {
+    const Node *node = find_node(scene, "follow.id", keys[FOLLOW_ID].text, error);
+    if (!node)
+        return false;
+    double row = keys[FOLLOW_INDEX].number[0];
+    if (row >= (double)node->sprites->count)
+        return INVALID(error, "follow.index: %.15g is out of range; the object has %zu rows", row,
+                       node->sprites->count);
+    camera_follow(camera, node->sprites, (size_t)row, scene->time);
+    return true;
+}
+
+bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,
+                      Error *error) {
+    const Arg *rect = &args[CAMERA_RECT], *flip_y = &args[CAMERA_FLIP_Y];
+    bool fit = arg_int(&args[CAMERA_FIT]), posed = rect->state == ARG_NIL && camera->has_rect;
+    for (int key = 0; key < CAMERA_POSE_COUNT; key++)
         posed |= arg_sent(&args[key]);
     if (arg_given(rect) && (posed || fit))
         return INVALID(error, "rect: it goes only with flip_y, not with %s",
                        fit ? "fit" : "position, target, up, fov, projection or height");
+    if (posed)
+        *camera = camera_without_rect(camera, width, height);
+    if ((posed && !set_pose(camera, args, error)) ||
+        (arg_given(rect) && !set_rect(camera, rect, error)))
+        return false;
+    if (arg_sent(flip_y))
+        camera->flip_y = arg_given(flip_y) ? arg_int(flip_y) : camera->has_rect;
+    if (fit)
+        scene_fit(scene, camera, width, height);
+    return !arg_given(&args[CAMERA_FOLLOW]) ||
+           follow(scene, args[CAMERA_FOLLOW].keys, camera, error);
+}
+
+static bool set_followed(Stage *stage, const Arg *follow, Error *error) {
+    const Text *id = arg_given(follow) ? text_copy(follow->keys[FOLLOW_ID].text) : NULL;
+    if (arg_given(follow) && !id)
+        return NO_MEMORY(error);
+    mem_release(stage->followed);
+    stage->followed = id;
+    stage->followed_row = (size_t)follow->keys[FOLLOW_INDEX].number[0];
+    return true;
+}
+
+CHANGE(change_camera) {
+    Stage *stage = &scene->stage;
+    Camera camera = stage->camera;
     // What is not sent stays as it would be seen, even if nothing has been drawn since the last
     // change.
-    if (!scene->stage.camera_set)
-        scene_keep_in_view(scene, &camera, scene->stage.camera_fitted, scene->width, scene->height);
-    if (posed)
-        camera = camera_without_rect(&camera, scene->width, scene->height);
-    if ((posed && !set_pose(&camera, args, error)) ||
-        (arg_given(rect) && !set_rect(&camera, rect, error)))
+    if (!stage->camera_set)
+        scene_keep_in_view(scene, &camera, stage->camera_fitted, scene->width, scene->height);
+    scene_follow(scene, &camera);
+    if (!camera_from_args(scene, args, scene->width, scene->height, &camera, error) ||
+        (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(stage, &args[CAMERA_FOLLOW], error)))
         return false;
-    if (arg_sent(&args[CAMERA_FLIP_Y]))
-        camera.flip_y =
-            arg_given(&args[CAMERA_FLIP_Y]) ? arg_int(&args[CAMERA_FLIP_Y]) : camera.has_rect;
-    if (fit)
-        scene_fit(scene, &camera, scene->width, scene->height);
+    scene_follow(scene, &camera);
     if (camera_call_sets(args)) {
-        scene->stage.camera = camera;
-        scene->stage.camera_set = true;
+        stage->camera = camera;
+        stage->camera_set = true;
+        stage->aspect = args[CAMERA_ASPECT].number[0];
     }
     if (result)
-        write_camera(result, &camera);
+        write_stage_camera(result, &camera, stage);
     return true;
 }
 
 bool camera_call_sets(const Arg *args) {
-    for (int key = CAMERA_POSITION; key <= CAMERA_RECT; key++)
-        if (arg_sent(&args[key]))
+    for (int key = 0; key < METHOD_CAMERA_KEY_COUNT; key++)
+        if (key != CAMERA_FIT && arg_sent(&args[key]))
             return true;
     return arg_int(&args[CAMERA_FIT]);
-}
-
-static bool copy_text(const Arg *arg, const Text **copy) {
-    *copy = arg_given(arg) ? text_copy(arg->text) : NULL;
-    return *copy || !arg_given(arg);
-}
-
-static void take_text(const Text **field, const Arg *arg, const Text *copy) {
-    if (!arg_sent(arg))
-        return;
-    mem_release(*field);
-    *field = copy;
-}
-
-CHANGE(change_view) {
-    (void)result;
-    Backdrop *backdrop = &scene->stage.backdrop;
-    const Text *title, *legend;
-    if (!copy_text(&args[VIEW_TITLE], &title) || !copy_text(&args[VIEW_LEGEND], &legend)) {
-        mem_release(title);
-        return NO_MEMORY(error);
-    }
-    take_text(&backdrop->title, &args[VIEW_TITLE], title);
-    take_text(&backdrop->legend, &args[VIEW_LEGEND], legend);
-    if (arg_sent(&args[VIEW_BACKGROUND]))
-        backdrop->background = color_pack(args[VIEW_BACKGROUND].number);
-    bool *switches[] = {[VIEW_HUD] = &backdrop->hud, &backdrop->axes, &backdrop->grid};
-    for (int key = VIEW_HUD; key <= VIEW_GRID; key++)
-        if (arg_sent(&args[key]))
-            *switches[key] = arg_int(&args[key]);
-    if (arg_sent(&args[VIEW_BOX])) {
-        // The automatic camera frames a first box afresh, though it may already hold all of it.
-        scene->stage.camera_fitted &= backdrop->has_box || !arg_given(&args[VIEW_BOX]);
-        backdrop->has_box = arg_given(&args[VIEW_BOX]);
-        memcpy(&backdrop->box, args[VIEW_BOX].number, sizeof backdrop->box);
-    }
-    return true;
 }
 
 CHANGE(change_clock) {
@@ -147,9 +156,12 @@ CHANGE(change_clock) {
 }
 
 CHANGE(change_step) {
-    const Text *label;
-    if (!copy_text(&args[STEP_LABEL], &label))
+    bool labelled = arg_given(&args[STEP_LABEL]);
+    const Text *label = labelled ? text_copy(args[STEP_LABEL].text) : NULL;
+    if ((labelled && !label) || !scene_mark_trails(scene)) {
+        mem_release(label);
         return NO_MEMORY(error);
+    }
     mem_release(scene->stage.step_label);
     scene->stage.step_label = label;
     if (result) {

@@ -2,67 +2,26 @@
 #include "server/methods/style.h"
 
 #include "server/methods/families.h"
-
-// Where a key's plain value lives: `count` doubles, or an int when that is 0.
-typedef struct Field {
-    size_t offset; // in Sprites; 0 for a key with rules of its own
-    int count;
-} Field;
-
-// Versions of clang-format disagree about these.
-// clang-format off
-#define DOUBLES(member) {offsetof(Sprites, member), sizeof(((Sprites *)0)->member) / sizeof(double)}
-#define INT(member) {offsetof(Sprites, member), 0}
-// clang-format on
-
-static const Field STYLE_FIELDS[STYLE_COUNT] = {
-    [STYLE_COLOR] = DOUBLES(style.color),
-    [STYLE_OPACITY] = DOUBLES(style.opacity),
-    [STYLE_ROTATION] = DOUBLES(style.rotation),
-    [STYLE_SPIN] = DOUBLES(style.spin),
-    [STYLE_ANCHOR] = DOUBLES(style.anchor),
-    [STYLE_RANGE] = DOUBLES(style.range),
-    [STYLE_SHAPE] = INT(style.shape),
-    [STYLE_FILL] = INT(style.fill),
-    [STYLE_FRAME] = DOUBLES(style.frame),
-    [STYLE_FPS] = DOUBLES(style.fps),
-    [STYLE_LOOP] = INT(style.loop),
-    [STYLE_BILLBOARD] = INT(style.billboard),
-    [STYLE_AXIS] = DOUBLES(style.axis),
-    [STYLE_BLEND] = INT(style.blend),
-    [STYLE_LAYER] = INT(style.layer),
-    [STYLE_SPACE] = INT(style.space),
-    [STYLE_PICK] = INT(style.pick),
-    [STYLE_VISIBLE] = INT(style.visible),
-    [STYLE_ACCELERATION] = DOUBLES(style.acceleration),
-    [STYLE_LIFETIME] = DOUBLES(style.lifetime),
-    [STYLE_FADE] = INT(style.fade),
-    [STYLE_CAPACITY] = DOUBLES(style.capacity),
-};
-
-static const Field TRANSFORM_FIELDS[TRANSFORM_COUNT] = {
-    DOUBLES(transform.position), DOUBLES(transform.rotation), DOUBLES(transform.scale),
-    DOUBLES(transform.drift),    DOUBLES(transform.spin),
-};
-
-// With no `args`, every field takes its default.
-static void store(Sprites *sprites, const Field *fields, const Key *keys, const Arg *args) {
-    for (size_t i = 0; keys[i].name; i++) {
-        if (!fields[i].offset || (args && !arg_sent(&args[i])))
-            continue;
-        const double *value = args ? args[i].number : keys[i].fallback;
-        char *field = (char *)sprites + fields[i].offset;
-        if (fields[i].count)
-            memcpy(field, value, (size_t)fields[i].count * sizeof(double));
-        else
-            memcpy(field, &(int){(int)*value}, sizeof(int));
-    }
-}
+#include "server/methods/members.h"
+#include "server/scene/trails.h"
 
 void sprites_set_defaults(Sprites *sprites) {
-    store(sprites, STYLE_FIELDS, STYLE_KEYS, NULL);
-    store(sprites, TRANSFORM_FIELDS, TRANSFORM_KEYS, NULL);
+    members_store_defaults(&sprites->style, STYLE_MEMBERS, STYLE_KEYS);
+    members_store_defaults(&sprites->transform, TRANSFORM_MEMBERS, TRANSFORM_KEYS);
+    members_store_defaults(&sprites->links, LINKS_MEMBERS, LINKS_KEYS);
+    sprites->links.size = LINKS_KEYS[LINKS_SIZE_PX].fallback[0];
+    sprites->links.size_px = true;
 }
+
+// clang-format off
+#define IF_ALLOCATES(id, name, traits, ...) | (uint64_t)(((traits) & ALLOCATES) != 0) << (id)
+#define IF_MEMBER_ALLOCATES(id, name, type, member, extent, traits, ...) \
+    IF_ALLOCATES(id, name, (traits) | (MEMBER_TYPE(((Style *)0)->member) >= MEMBER_TEXT) * ALLOCATES, )
+
+bool style_allocates(const Arg *style) {
+    return style->sent & (0 STYLE_TABLE(IF_MEMBER_ALLOCATES, IF_ALLOCATES));
+}
+// clang-format on
 
 bool check_one_size(const Arg *size, const Arg *size_px, const char *path, Error *error) {
     return !arg_given(size) || !arg_given(size_px) ||
@@ -81,26 +40,50 @@ static bool set_size(Sprites *sprites, const Arg *args) {
     return set_tween(sprites, TWEEN_SIZE, NULL);
 }
 
-static void set_list(const List **list, const Arg *arg) {
-    if (!arg_sent(arg))
-        return;
-    mem_release(*list);
-    *list = mem_retain(arg->prepared);
+// The one that the object will have.
+static NamedTexture *texture_after(const Draft *draft, const Arg *id) {
+    if (!arg_sent(id))
+        return draft->texture;
+    return arg_given(id) ? scene_find_texture(draft->scene, id->text) : NULL;
 }
 
-static bool set_texture(Draft *draft, const Arg *args) {
+static bool check_texture(const Draft *draft, const Arg *args) {
     const Arg *id = &args[STYLE_TEXTURE];
-    if (arg_sent(id))
-        draft->texture = arg_given(id) ? scene_find_texture(draft->scene, id->text) : NULL;
-    if (arg_given(id) && !draft->texture)
+    const NamedTexture *named = texture_after(draft, id);
+    if (arg_given(id) && !named)
         return FAIL(draft->error, ERROR_NOT_FOUND, "style.texture: there is no texture \"%s\"",
                     text_show(id->text).text);
     const List *sequence = args[STYLE_SEQUENCE].prepared;
-    for (size_t i = 0; sequence && draft->texture && i < sequence->count; i++)
-        if (sequence->items[i] >= (uint32_t)draft->texture->texture->frame_count)
+    for (size_t i = 0; sequence && named && i < sequence->count; i++)
+        if (sequence->items[i] >= (uint32_t)named->texture->frame_count)
             return INVALID(draft->error, "style.sequence: frame %u, but the texture has %d frames",
-                           sequence->items[i], draft->texture->texture->frame_count);
+                           sequence->items[i], named->texture->frame_count);
     return true;
+}
+
+static bool check_range(const Style *style, const Arg *args, Error *error) {
+    const Arg *norm = &args[STYLE_NORM], *given = &args[STYLE_RANGE];
+    if (!arg_sent(norm) && !arg_sent(given))
+        return true;
+    bool log = (arg_sent(norm) ? arg_int(norm) : style->norm) == NORM_LOG;
+    bool ranged = arg_sent(given) ? arg_given(given) : style->has_range;
+    const double *range = arg_sent(given) ? given->number : style->range;
+    return !log || !ranged || (range[0] > 0 && range[1] > 0) ||
+           INVALID(error, "style.range: with norm \"log\", both ends must be above 0, got [%g, %g]",
+                   range[0], range[1]);
+}
+
+bool draft_check_style(const Draft *draft, const Arg *map) {
+    const Arg *args = map->keys;
+    if (!args)
+        return true;
+    const double *repeat = args[STYLE_REPEAT].number;
+    double images = arg_given(&args[STYLE_REPEAT]) ? repeat[0] * repeat[1] * repeat[2] : 1;
+    if (images > LIMIT_IMAGES)
+        return FAIL(draft->error, ERROR_LIMIT_EXCEEDED,
+                    "style.repeat: %.0f images, but the limit is %d", images, LIMIT_IMAGES);
+    return check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", draft->error) &&
+           check_texture(draft, args) && check_range(&draft->sprites->style, args, draft->error);
 }
 
 // Whatever a key is about to change stops where it is.
@@ -116,19 +99,20 @@ static bool hold_style(Sprites *sprites, const Arg *args, double time) {
              hold_positions(sprites, select_all(sprites), time, true)));
 }
 
-bool draft_set_style(Draft *draft, const Arg *args) {
+bool draft_set_style(Draft *draft, const Arg *map) {
+    const Arg *args = map->keys;
     Sprites *sprites = draft->sprites;
     double time = draft->scene->time;
     if (!args)
         return true;
-    if (arg_given(&args[STYLE_AXIS]) && is_zero3(args[STYLE_AXIS].number))
-        return INVALID(draft->error, "style.axis: expected a direction, got [0, 0, 0]");
-    if (!check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", draft->error) ||
-        !set_texture(draft, args) || !hold_style(sprites, args, time) || !set_size(sprites, args))
+    if (!hold_style(sprites, args, time) || !set_size(sprites, args))
         return false;
-    store(sprites, STYLE_FIELDS, STYLE_KEYS, args);
-    set_list(&sprites->style.sequence, &args[STYLE_SEQUENCE]);
-    set_list(&sprites->style.colors, &args[STYLE_COLORMAP]);
+    members_store(&sprites->style, STYLE_MEMBERS, map);
+    draft->texture = texture_after(draft, &args[STYLE_TEXTURE]);
+    if (arg_sent(&args[STYLE_TRAIL]) && !trail_shorten(sprites))
+        return false;
+    if (arg_sent(&args[STYLE_LIFETIME]))
+        sprites->all_live_until = -INFINITY;
     if (arg_sent(&args[STYLE_COLORMAP]))
         sprites->style.colormap = sprites->style.colors ? 0 : arg_int(&args[STYLE_COLORMAP]);
     if (arg_sent(&args[STYLE_RANGE]))
@@ -139,7 +123,16 @@ bool draft_set_style(Draft *draft, const Arg *args) {
            (!framed || rows_fill(sprites, COLUMN_FRAMED, select_all(sprites), time));
 }
 
-bool draft_set_transform(Draft *draft, const Arg *args) {
+bool draft_check_transform(const Draft *draft, const Arg *map) {
+    if (!map->keys || !arg_given(&map->keys[TRANSFORM_ROTATION]))
+        return true;
+    Arg rotation = map->keys[TRANSFORM_ROTATION];
+    return quaternion_normalize(rotation.number) ||
+           INVALID(draft->error, "transform.rotation: expected a quaternion with a finite length");
+}
+
+bool draft_set_transform(Draft *draft, const Arg *map) {
+    const Arg *args = map->keys;
     Sprites *sprites = draft->sprites;
     double time = draft->scene->time;
     if (!args)
@@ -150,30 +143,10 @@ bool draft_set_transform(Draft *draft, const Arg *args) {
         (turns && !hold_transform_rotation(sprites, time)) ||
         (arg_sent(&args[TRANSFORM_SCALE]) && !set_tween(sprites, TWEEN_SCALE, NULL)))
         return false;
-    store(sprites, TRANSFORM_FIELDS, TRANSFORM_KEYS, args);
-    return !arg_given(&args[TRANSFORM_ROTATION]) ||
-           quaternion_normalize(sprites->transform.rotation) ||
-           INVALID(draft->error, "transform.rotation: expected a quaternion with a length");
-}
-
-static void write_field(Writer *writer, const Sprites *sprites, Field field, const Key *key) {
-    const char *at = (const char *)sprites + field.offset;
-    double values[4] = {0};
-    int integer = 0;
-    memcpy(field.count ? (void *)values : &integer, at,
-           field.count ? (size_t)field.count * sizeof(double) : sizeof integer);
-    if (key->type == KEY_CHOICE)
-        write_string(writer, key->choices[integer]);
-    else if (key->type == KEY_BOOL)
-        write_bool(writer, integer);
-    else if (field.count > 1)
-        write_numbers(writer, values, (size_t)field.count);
-    else if (isinf(values[0]))
-        write_nil(writer);
-    else if (key->whole && values[0] < 0x1p62)
-        write_int(writer, field.count ? (int64_t)values[0] : integer);
-    else
-        write_number(writer, values[0]);
+    members_store(&sprites->transform, TRANSFORM_MEMBERS, map);
+    if (arg_given(&args[TRANSFORM_ROTATION]))
+        quaternion_normalize(sprites->transform.rotation);
+    return true;
 }
 
 static void write_list(Writer *writer, const List *list, bool colors) {
@@ -186,17 +159,18 @@ static void write_list(Writer *writer, const List *list, bool colors) {
     }
 }
 
-static void write_style_key(Writer *writer, const Instant *now, const Sprites *present, int key,
+// `style` is the present one.
+static void write_style_key(Writer *writer, const Instant *now, const Style *style, int key,
                             const Text *texture) {
-    const Style *style = &present->style;
     bool size = style->size_count && key == (style->size_px ? STYLE_SIZE_PX : STYLE_SIZE);
-    bool ranged = style->has_range || present->widths[COLUMN_VALUE];
-    if (STYLE_FIELDS[key].offset && (key != STYLE_RANGE || ranged))
-        write_field(writer, present, STYLE_FIELDS[key], &STYLE_KEYS[key]);
-    else if (size && style->size_count == 2)
-        write_numbers(writer, now->size, 2);
-    else if (size || (key == STYLE_SIZE_PX && !style->size_count && !texture))
+    bool usual_px = !style->size_count && (!texture || sprites_texts(now->sprites));
+    if (size && style->size_count > 1)
+        write_numbers(writer, (double[]){now->size[0], now->size[1], now->depth},
+                      (size_t)style->size_count);
+    else if (size || (key == STYLE_SIZE_PX && usual_px))
         write_number(writer, now->size[1]);
+    else if (key == STYLE_RANGE && !sprites_have_range(now->sprites))
+        write_nil(writer);
     else if (key == STYLE_COLORMAP && style->colors)
         write_list(writer, style->colors, true);
     else if (key == STYLE_COLORMAP)
@@ -205,30 +179,35 @@ static void write_style_key(Writer *writer, const Instant *now, const Sprites *p
         write_list(writer, style->sequence, false);
     else if (key == STYLE_TEXTURE && texture)
         write_text(writer, *texture);
+    else if (key == STYLE_TEXT && style->text)
+        write_text(writer, texts_at(style->text, 0));
+    else if (key == STYLE_WHERE && style->where)
+        write_where(writer, style->where);
     else
-        write_nil(writer);
+        member_write(writer, style, STYLE_MEMBERS[key], &STYLE_KEYS[key]);
 }
 
 void write_style(Writer *writer, const Instant *now, const Text *texture) {
-    Sprites present = *now->sprites;
-    memcpy(present.style.color, now->color, sizeof now->color);
-    present.style.opacity = now->opacity;
-    present.style.rotation = now->angle;
-    if (!present.widths[COLUMN_ROTATION] && !sprites_turn_apart(&present))
-        present.style.rotation += sprites_shared_turn(&present, now->time);
-    sprites_value_range(now->sprites, present.style.range);
+    const Sprites *sprites = now->sprites;
+    Style present = sprites->style;
+    memcpy(present.color, now->color, sizeof now->color);
+    present.opacity = instant_style_opacity(now);
+    present.rotation = now->angle;
+    if (!sprites->widths[COLUMN_ROTATION] && !sprites_turn_apart(sprites))
+        present.rotation += sprites_shared_turn(sprites, now->time);
+    sprites_value_range(sprites, present.range);
     write_map(writer, STYLE_COUNT);
     for (int key = 0; key < STYLE_COUNT; key++)
         write_style_key(write_key(writer, STYLE_KEYS[key].name), now, &present, key, texture);
 }
 
 void write_transform(Writer *writer, const Instant *now) {
-    Sprites present = *now->sprites;
-    memcpy(present.transform.position, now->position, sizeof now->position);
-    memcpy(present.transform.rotation, now->rotation, sizeof now->rotation);
-    present.transform.scale = now->scale;
+    Transform present = now->sprites->transform;
+    memcpy(present.position, now->position, sizeof now->position);
+    memcpy(present.rotation, now->rotation, sizeof now->rotation);
+    present.scale = now->scale;
     write_map(writer, TRANSFORM_COUNT);
     for (int key = 0; key < TRANSFORM_COUNT; key++)
-        write_field(write_key(writer, TRANSFORM_KEYS[key].name), &present, TRANSFORM_FIELDS[key],
-                    &TRANSFORM_KEYS[key]);
+        member_write(write_key(writer, TRANSFORM_KEYS[key].name), &present, TRANSFORM_MEMBERS[key],
+                     &TRANSFORM_KEYS[key]);
 }

@@ -20,7 +20,7 @@ static bool read_pixels(const Array *array, Sheet *sheet, Error *error) {
 static bool cut_sheet(const Arg *args, Sheet *sheet, Error *error) {
     sheet->columns = arg_int(&args[TEXTURE_COLUMNS]);
     sheet->rows = arg_int(&args[TEXTURE_ROWS]);
-    sheet->nearest = arg_int(&args[TEXTURE_FILTER]);
+    sheet->nearest = arg_int(&args[TEXTURE_FILTER]) == SAMPLING_NEAREST;
     int cells = sheet->columns * sheet->rows;
     sheet->count = arg_given(&args[TEXTURE_COUNT]) ? arg_int(&args[TEXTURE_COUNT]) : cells;
     if (sheet->count > LIMIT_FRAMES)

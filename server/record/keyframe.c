@@ -1,5 +1,8 @@
 #include "server/record/keyframe.h"
 
+#include "server/scene/derive.h"
+#include "server/scene/rows.h"
+
 // A failure is sticky: from then on nothing is written, and reads give nothing.
 typedef struct Stream {
     FILE *file;
@@ -21,6 +24,10 @@ static void put_block(Stream *stream, const void *block, size_t size) {
     put(stream, &size, sizeof size);
     if (block)
         put(stream, block, size);
+}
+
+static void put_flat(Stream *stream, const void *block) {
+    put_block(stream, block, block ? *(const size_t *)block : 0);
 }
 
 static void *get_block(Stream *stream, size_t *size) {
@@ -48,59 +55,151 @@ static const Text *get_text(Stream *stream) {
     return text;
 }
 
-static void put_list(Stream *stream, const List *list) {
-    put_block(stream, list, list ? sizeof *list + list->count * sizeof *list->items : 0);
+static void put_members(Stream *stream, const void *holder, const Member *members, int count) {
+    for (int i = 0; i < count; i++) {
+        if (!member_is_block(members[i]))
+            continue;
+        const void *block = *member_block(holder, members[i]);
+        const List *list = block;
+        if (members[i].type == MEMBER_TEXT || !block)
+            put_text(stream, block);
+        else if (members[i].type == MEMBER_LIST)
+            put_block(stream, list, sizeof *list + list->count * sizeof *list->items);
+        else
+            put_flat(stream, block);
+    }
+}
+
+// Replaces each saved pointer, with NULL once the stream has failed.
+static void get_members(Stream *stream, void *holder, const Member *members, int count) {
+    for (int i = 0; i < count; i++)
+        if (member_is_block(members[i]))
+            *member_block(holder, members[i]) =
+                members[i].type == MEMBER_TEXT ? get_text(stream) : get_block(stream, NULL);
+}
+
+// A trail's pasts often share a chunk, which is then saved once.
+typedef enum Saved { SAVED_NONE, SAVED_AS_NEWER, SAVED_HERE } Saved;
+
+static void put_chunk(Stream *stream, const Chunk *chunk, const Chunk *newer) {
+    Saved saved = !chunk ? SAVED_NONE : chunk == newer ? SAVED_AS_NEWER : SAVED_HERE;
+    put(stream, &saved, sizeof saved);
+    if (saved != SAVED_HERE)
+        return;
+    put(stream, chunk, sizeof *chunk);
+    put(stream, chunk->data, chunk->rows * chunk_row_size(chunk));
+}
+
+static Chunk *get_chunk(Stream *stream, const Chunk *newer) {
+    Saved saved;
+    Chunk head;
+    if (!get(stream, &saved, sizeof saved) || saved == SAVED_NONE)
+        return NULL;
+    if (saved == SAVED_AS_NEWER)
+        return mem_retain(newer);
+    if (!get(stream, &head, sizeof head))
+        return NULL;
+    Chunk *chunk = chunk_create(head.type, head.width, head.rows);
+    if (get(stream, chunk ? chunk->data : NULL, head.rows * chunk_row_size(&head)))
+        chunk->summary = head.summary;
+    return chunk;
+}
+
+// The chunk that the next newer past, or else the object itself, has in this place.
+static const Chunk *newer_chunk(const Sprites *sprites, size_t age, size_t block) {
+    const Rows *newer = age ? sprites->trail->pasts[age - 1] : NULL;
+    if (block >= blocks_for(newer ? newer->count : sprites->count))
+        return NULL;
+    return newer ? newer->chunks[block] : sprites->blocks[block].chunks[COLUMN_POSITION];
+}
+
+static void put_trail(Stream *stream, const Sprites *sprites) {
+    size_t count = sprites->trail ? sprites->trail->count : 0;
+    put(stream, &count, sizeof count);
+    for (size_t age = 0; age < count; age++) {
+        const Rows *past = sprites->trail->pasts[age];
+        put(stream, past, sizeof *past);
+        for (size_t i = 0; i < blocks_for(past->count); i++)
+            put_chunk(stream, past->chunks[i], newer_chunk(sprites, age, i));
+    }
+}
+
+static void get_trail(Stream *stream, Sprites *sprites) {
+    size_t count;
+    if (!get(stream, &count, sizeof count) || !count)
+        return;
+    Trail *trail = trail_create(count);
+    sprites->trail = trail;
+    stream->failed = !trail;
+    for (Rows head; trail && trail->count < count && get(stream, &head, sizeof head);) {
+        Rows *past = rows_create(head.count, head.width);
+        stream->failed = !past;
+        for (size_t i = 0; past && i < blocks_for(past->count); i++)
+            past->chunks[i] = get_chunk(stream, newer_chunk(sprites, trail->count, i));
+        trail->pasts[trail->count++] = past;
+    }
 }
 
 static void put_node(Stream *stream, const Node *node) {
     const Sprites *sprites = node->sprites;
     put(stream, sprites, sizeof *sprites);
-    put_text(stream, sprites->id);
+    put_members(stream, sprites, SPRITES_MEMBERS, SPRITES_BLOCK_COUNT);
+    put_members(stream, &sprites->style, STYLE_MEMBERS, STYLE_COUNT);
+    put_members(stream, &sprites->links, LINKS_MEMBERS, LINKS_COUNT);
     put_block(stream, sprites->tweens, TWEEN_COUNT * sizeof(Tween));
-    put_list(stream, sprites->queue);
-    put_list(stream, sprites->style.colors);
-    put_list(stream, sprites->style.sequence);
-    put(stream, sprites->blocks, blocks_for(sprites->count) * sizeof(Block)); // which chunks exist
-    for (size_t i = 0; i < blocks_for(sprites->count); i++)
-        for (int column = 0; column < COLUMN_COUNT; column++) {
-            const Chunk *chunk = sprites->blocks[i].chunks[column];
-            if (!chunk)
-                continue;
-            put(stream, chunk, sizeof *chunk);
-            put(stream, chunk->data, chunk->rows * chunk_row_size(chunk));
-        }
+    for (const Datum *datum = sprites->data; datum && datum < sprites->data + sprites->data_count;
+         datum++) {
+        put(stream, datum, sizeof *datum);
+        put_text(stream, datum->name);
+        put_flat(stream, datum->texts);
+    }
+    for (int column = 0; column < sprites_column_count(sprites); column++)
+        for (size_t i = 0; sprites_has(sprites, column) && i < blocks_for(sprites->count); i++)
+            put_chunk(stream, *sprites_slot(sprites, column, i), NULL);
+    put_trail(stream, sprites);
     put_text(stream, node->texture ? node->texture->id : NULL);
 }
 
-static Chunk *get_chunk(Stream *stream) {
-    Chunk saved;
+static void get_data(Stream *stream, Sprites *sprites, int count) {
+    sprites->data = count ? mem_alloc((size_t)count * sizeof(Datum)) : NULL;
+    while (sprites->data_count < count &&
+           get(stream, sprites->data ? &sprites->data[sprites->data_count] : NULL, sizeof(Datum))) {
+        Datum *datum = &sprites->data[sprites->data_count++];
+        datum->name = get_text(stream);
+        datum->texts = get_block(stream, NULL);
+        datum->chunks = NULL;
+    }
+}
+
+// Whatever fails, it leaves an object that can be released.
+static void get_sprites(Stream *stream, Sprites *sprites) {
+    Sprites saved;
     if (!get(stream, &saved, sizeof saved))
-        return NULL;
-    Chunk *chunk = chunk_create(saved.type, saved.width, saved.rows);
-    get(stream, chunk ? chunk->data : NULL, saved.rows * chunk_row_size(&saved));
-    return chunk;
+        return;
+    *sprites = saved;
+    sprites->count = 0;
+    sprites->blocks = NULL;
+    sprites->data_count = 0;
+    sprites->trail = NULL;
+    sprites->derived = (Derived){0};
+    get_members(stream, sprites, SPRITES_MEMBERS, SPRITES_BLOCK_COUNT);
+    get_members(stream, &sprites->style, STYLE_MEMBERS, STYLE_COUNT);
+    get_members(stream, &sprites->links, LINKS_MEMBERS, LINKS_COUNT);
+    sprites->tweens = get_block(stream, NULL);
+    get_data(stream, sprites, saved.data_count);
+    stream->failed = stream->failed || !rows_resize(sprites, saved.count);
+    for (int column = 0; column < sprites_column_count(sprites); column++)
+        for (size_t i = 0; sprites_has(sprites, column) && i < blocks_for(sprites->count); i++)
+            *sprites_slot(sprites, column, i) = get_chunk(stream, NULL);
+    get_trail(stream, sprites);
+    stream->failed = stream->failed || !sprites_derive(sprites, NULL, &(Error){0});
 }
 
 static void get_node(Stream *stream, Scene *scene) {
-    Sprites saved, *sprites = sprites_create();
+    Sprites *sprites = sprites_create();
     stream->failed |= !sprites;
-    if (!sprites || !get(stream, &saved, sizeof saved)) {
-        mem_release(sprites);
-        return;
-    }
-    saved.id = get_text(stream);
-    saved.tweens = get_block(stream, NULL);
-    saved.queue = get_block(stream, NULL);
-    saved.style.colors = get_block(stream, NULL);
-    saved.style.sequence = get_block(stream, NULL);
-    saved.blocks = mem_alloc(blocks_for(saved.count) * sizeof(Block));
-    if (!get(stream, saved.blocks, blocks_for(saved.count) * sizeof(Block)))
-        saved.count = 0;
-    for (size_t i = 0; i < blocks_for(saved.count); i++)
-        for (int column = 0; column < COLUMN_COUNT; column++)
-            if (saved.blocks[i].chunks[column])
-                saved.blocks[i].chunks[column] = get_chunk(stream);
-    *sprites = saved;
+    if (sprites)
+        get_sprites(stream, sprites);
     const Text *texture = get_text(stream);
     if (stream->failed)
         mem_release(sprites);
@@ -116,9 +215,8 @@ bool keyframe_save(const Scene *scene, FILE *file) {
     size_t counts[] = {scene->texture_ids.count, scene->node_ids.count};
     put(&stream, counts, sizeof counts);
     put(&stream, stage, sizeof *stage);
-    put_text(&stream, stage->backdrop.title);
-    put_text(&stream, stage->backdrop.legend);
-    put_text(&stream, stage->step_label);
+    put_members(&stream, stage, STAGE_MEMBERS, STAGE_BLOCK_COUNT);
+    put_members(&stream, &stage->backdrop, VIEW_MEMBERS, VIEW_COUNT);
     LIST_EACH(link, &scene->textures) {
         const NamedTexture *named = CONTAINER(link, NamedTexture, link);
         put_text(&stream, named->id);
@@ -135,9 +233,8 @@ bool keyframe_load(Scene *scene, FILE *file) {
     size_t counts[2];
     if (!get(&stream, counts, sizeof counts) || !get(&stream, &stage, sizeof stage))
         return false;
-    stage.backdrop.title = get_text(&stream);
-    stage.backdrop.legend = get_text(&stream);
-    stage.step_label = get_text(&stream);
+    get_members(&stream, &stage, STAGE_MEMBERS, STAGE_BLOCK_COUNT);
+    get_members(&stream, &stage.backdrop, VIEW_MEMBERS, VIEW_COUNT);
     scene_finish(scene);
     scene->stage = stage;
     for (size_t i = 0; i < counts[0] && !stream.failed; i++) {

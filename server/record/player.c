@@ -24,6 +24,7 @@ void player_finish(Player *player) {
     reader_finish(&player->reader);
     if (player->scratch)
         fclose(player->scratch);
+    stage_release(&player->recorded);
     VECTOR_FINISH(&player->steps);
     VECTOR_FINISH(&player->keyframes);
     VECTOR_FINISH(&player->framings);
@@ -152,6 +153,11 @@ static void copy_camera(Stage *to, const Stage *from) {
     to->camera = from->camera;
     to->camera_set = from->camera_set;
     to->camera_fitted = from->camera_fitted;
+    to->aspect = from->aspect;
+    to->followed_row = from->followed_row;
+    mem_retain(from->followed);
+    mem_release(to->followed);
+    to->followed = from->followed;
 }
 
 static void swap(void *a, void *b, size_t size) {
@@ -165,18 +171,13 @@ static void swap(void *a, void *b, size_t size) {
 // `own` is left with whatever it replaces.
 static void restore_own(const Player *player, Stage *own) {
     Stage *stage = &player->scene->stage;
-    Backdrop *to = &stage->backdrop, *from = &own->backdrop;
-#define RESTORE(key, member)                                                                       \
-    if (player->own_view & 1U << (key))                                                            \
-    swap(&to->member, &from->member, sizeof to->member) // NOLINT(bugprone-sizeof-expression)
-    RESTORE(VIEW_BACKGROUND, background);
-    RESTORE(VIEW_TITLE, title);
-    RESTORE(VIEW_HUD, hud);
-    RESTORE(VIEW_AXES, axes);
-    RESTORE(VIEW_GRID, grid);
-    RESTORE(VIEW_BOX, box);
-    RESTORE(VIEW_BOX, has_box);
-    RESTORE(VIEW_LEGEND, legend);
+    for (int key = 0; key < VIEW_COUNT; key++) {
+        Member member = VIEW_MEMBERS[key];
+        if (player->own_view & 1U << key)
+            swap(member_at(&stage->backdrop, member), member_at(&own->backdrop, member),
+                 member.size);
+    }
+    backdrop_settle(&stage->backdrop);
     if (player->own_camera)
         copy_camera(stage, own);
     else

@@ -30,7 +30,7 @@ static bool hold_rows(Sprites *sprites, const Instant *now) {
         chunks[COLUMN_POSITION] = mem_retain(chunks[COLUMN_TARGET]);
     }
     bool between = now->progress > 0 && now->progress < 1;
-    for (Run run = {0}; between && selection_next(select_all(sprites), &run);) {
+    for (RowRun run = {0}; between && selection_next(select_all(sprites), &run);) {
         double positions[RUN_ROWS][3];
         instant_positions(now, run.row, run.count, positions, NULL);
         if (!rows_write_run(sprites, COLUMN_POSITION, run, (double *)positions))
@@ -48,11 +48,11 @@ bool hold_tween(Sprites *sprites, TweenKey key, double time) {
     if (key == TWEEN_ROWS && !hold_rows(sprites, &now))
         return false;
     if (key == TWEEN_SIZE)
-        memcpy(style->size, now.size, sizeof style->size);
+        memcpy(style->size, (double[]){now.size[0], now.size[1], now.depth}, sizeof style->size);
     else if (key == TWEEN_COLOR)
         memcpy(style->color, now.color, sizeof style->color);
     else if (key == TWEEN_OPACITY)
-        style->opacity = now.opacity;
+        style->opacity = instant_style_opacity(&now);
     else if (key == TWEEN_ANGLE)
         style->rotation = now.angle;
     else if (key == TWEEN_POSITION)
@@ -64,11 +64,11 @@ bool hold_tween(Sprites *sprites, TweenKey key, double time) {
     return set_tween(sprites, key, NULL);
 }
 
-static Selection selection_of(Run run) {
+static Selection selection_of(RowRun run) {
     return (Selection){run.row, run.count, NULL};
 }
 
-static bool hold_run(Sprites *sprites, const Instant *now, Run run, bool keep_speed) {
+static bool hold_run(Sprites *sprites, const Instant *now, RowRun run, bool keep_speed) {
     double positions[RUN_ROWS][3], speeds[RUN_ROWS][3], drifts[RUN_ROWS][3];
     instant_positions(now, run.row, run.count, positions, speeds);
     if (!rows_write_run(sprites, COLUMN_POSITION, run, (double *)positions))
@@ -88,7 +88,7 @@ bool hold_positions(Sprites *sprites, Selection selection, double time, bool kee
                  (sprites->widths[COLUMN_MOVED] || time > sprites_shared(sprites, COLUMN_MOVED));
     Instant now = instant_of(sprites, time);
     keep_speed &= !is_zero3(sprites->style.acceleration);
-    for (Run run = {0}; moved && selection_next(selection, &run);)
+    for (RowRun run = {0}; moved && selection_next(selection, &run);)
         if (!hold_run(sprites, &now, run, keep_speed) ||
             (!all && !rows_fill(sprites, COLUMN_MOVED, selection_of(run), time)))
             return false;
@@ -101,7 +101,7 @@ bool hold_turns(Sprites *sprites, Selection selection, double time) {
     if (alike && !rows_fill(sprites, COLUMN_TURN, selection, sprites_shared_turn(sprites, time)))
         return false;
     Instant now = instant_of(sprites, time);
-    for (Run run = {0}; !alike && sprites_spin(sprites) && selection_next(selection, &run);) {
+    for (RowRun run = {0}; !alike && sprites_spin(sprites) && selection_next(selection, &run);) {
         double turns[RUN_ROWS];
         instant_turns(&now, run.row, run.count, turns);
         if (!rows_write_run(sprites, COLUMN_TURN, run, turns) ||

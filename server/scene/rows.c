@@ -2,43 +2,27 @@
 
 #include "base/vector.h"
 
-static void rows_finish(void *block) {
-    Rows *rows = block;
-    for (size_t i = 0; i < blocks_for(rows->count); i++)
-        mem_release(rows->chunks[i]);
-}
-
-Rows *rows_create(size_t count, int width) {
-    Rows *rows = mem_object(sizeof(Rows) + blocks_for(count) * sizeof(Chunk *), rows_finish);
-    if (rows)
-        *rows = (Rows){count, width};
-    return rows;
-}
-
-bool selection_next(Selection selection, Run *run) {
+bool selection_next(Selection selection, RowRun *run) {
     size_t index = run->index + run->count;
     if (index == selection.count)
         return false;
     size_t row = selection.indices ? selection.indices[index] : selection.first + index;
     size_t most = MIN(run_length(index, selection.count),
                       BLOCK_ROWS - MAX(index % BLOCK_ROWS, row % BLOCK_ROWS));
-    *run = (Run){index, row, selection.indices ? 1 : most};
+    *run = (RowRun){index, row, selection.indices ? 1 : most};
     while (run->count < most && selection.indices[index + run->count] == row + run->count)
         run->count++;
     return true;
 }
 
-static void fill_chunk(Chunk *chunk, size_t row, size_t count, double value) {
-    double values[RUN_ROWS * 3];
-    for (size_t i = 0; i < MIN(count, RUN_ROWS) * chunk->width; i++)
-        values[i] = value;
-    for (size_t done = 0; done < count; done += RUN_ROWS)
-        chunk_write(chunk, row + done, run_length(done, count), values);
+static void set_width(Sprites *sprites, Column column, int width) {
+    if (column < COLUMN_COUNT)
+        sprites->widths[column] = (uint8_t)width;
 }
 
 // The block's chunk, of the block's length, unshared, and precise enough to hold `type`.
 static Chunk *own(Sprites *sprites, Column column, size_t block, ChunkType type) {
-    Chunk **slot = &sprites->blocks[block].chunks[column], *old = *slot;
+    Chunk **slot = sprites_slot(sprites, column, block), *old = *slot;
     size_t rows = block_rows(sprites->count, block);
     if (old && old->rows == rows && old->type >= type && !old->owner && !mem_shared(old))
         return old;
@@ -49,31 +33,42 @@ static Chunk *own(Sprites *sprites, Column column, size_t block, ChunkType type)
     size_t kept = old ? MIN(rows, old->rows) : 0;
     if (kept)
         chunk_copy(chunk, 0, old, 0, kept);
-    fill_chunk(chunk, kept, rows - kept, sprites_shared(sprites, column));
-    sprites->widths[column] = (uint8_t)width;
+    chunk_fill(chunk, kept, rows - kept, sprites_shared(sprites, column));
+    set_width(sprites, column, width);
     mem_release(old);
     return *slot = chunk;
 }
 
+// Adds zeroed items to a table that is a block of its own.
+static bool grow_table(void *table, size_t before, size_t after, size_t item_size) {
+    char *grown = mem_resize(*(void **)table, after * item_size);
+    if (!grown)
+        return false;
+    memset(grown + before * item_size, 0, (after - before) * item_size);
+    *(void **)table = grown;
+    return true;
+}
+
+static bool grow_tables(Sprites *sprites, size_t before, size_t after) {
+    for (int i = 0; i < sprites->data_count; i++)
+        if (!grow_table(&sprites->data[i].chunks, before, after, sizeof(Chunk *)))
+            return false;
+    return grow_table(&sprites->blocks, before, after, sizeof(Block));
+}
+
 bool rows_resize(Sprites *sprites, size_t count) {
     size_t before = blocks_for(sprites->count), after = blocks_for(count);
-    if (count == sprites->count)
-        return true;
-    Block *blocks = mem_resize(sprites->blocks, after * sizeof(Block));
-    if (!blocks)
+    if (after > before && !grow_tables(sprites, before, after))
         return false;
-    for (size_t i = before; i < after; i++)
-        blocks[i] = (Block){0};
     for (size_t i = after; i < before; i++)
-        for (int column = 0; column < COLUMN_COUNT; column++)
-            mem_release(blocks[i].chunks[column]);
-    sprites->blocks = blocks;
+        for (int column = 0; column < sprites_column_count(sprites); column++)
+            mem_release(*sprites_slot(sprites, column, i));
     sprites->count = count;
-    size_t edge = MIN(before, after);
-    for (int column = 0; edge && column < COLUMN_COUNT; column++) {
-        const Chunk *chunk = blocks[edge - 1].chunks[column];
-        if (chunk && chunk->rows != block_rows(count, edge - 1) &&
-            !own(sprites, column, edge - 1, chunk->type))
+    size_t kept = MIN(before, after);
+    for (int column = 0; kept && column < sprites_column_count(sprites); column++) {
+        const Chunk *edge = *sprites_slot(sprites, column, kept - 1);
+        if (edge && edge->rows != block_rows(count, kept - 1) &&
+            !own(sprites, column, kept - 1, edge->type))
             return false;
     }
     return true;
@@ -85,52 +80,70 @@ size_t rows_take_oldest(Sprites *sprites) {
     return row;
 }
 
-// Keeps the rows' ages in order as the `doomed` ones, if any, go and `added` ones come.
-static bool requeue(Sprites *sprites, const uint8_t *doomed, size_t added) {
-    if (!sprites->queue && !sprites->oldest)
-        return true;
-    size_t count = sprites->count, kept = 0, *numbers = mem_alloc(count * sizeof *numbers);
-    for (size_t row = 0; numbers && row < count; row++)
-        numbers[row] = doomed && doomed[row] ? SIZE_MAX : kept++;
-    List *queue = numbers ? list_create(kept + added) : NULL;
-    for (size_t i = 0; queue && i < queue->count;) {
-        size_t number = i < kept ? numbers[rows_take_oldest(sprites)] : i;
-        if (number != SIZE_MAX)
-            queue->items[i++] = (uint32_t)number;
+bool rows_extend(Sprites *sprites, size_t added) {
+    size_t count = sprites->count;
+    if (added && (sprites->queue || sprites->oldest)) {
+        List *queue = list_create(count + added);
+        if (!queue)
+            return false;
+        for (size_t i = 0; i < queue->count; i++)
+            queue->items[i] = (uint32_t)(i < count ? rows_take_oldest(sprites) : i);
+        rows_set_queue(sprites, queue);
     }
-    mem_release(numbers);
+    return rows_resize(sprites, count + added);
+}
+
+void rows_set_queue(Sprites *sprites, const List *queue) {
     mem_release(sprites->queue);
     sprites->queue = queue;
     sprites->oldest = 0;
-    return queue;
 }
 
-bool rows_extend(Sprites *sprites, size_t added) {
-    return !added ||
-           (requeue(sprites, NULL, added) && rows_resize(sprites, sprites->count + added));
+Rows *rows_of(const Sprites *sprites, Column column) {
+    Rows *rows = rows_create(sprites->count, sprites_width(sprites, column));
+    for (size_t i = 0; rows && i < blocks_for(rows->count); i++)
+        rows->chunks[i] = mem_retain(*sprites_slot(sprites, column, i));
+    return rows;
 }
 
 static void set_chunks(Sprites *sprites, Column column, const Rows *rows) {
     for (size_t i = 0; i < blocks_for(sprites->count); i++) {
-        mem_release(sprites->blocks[i].chunks[column]);
-        sprites->blocks[i].chunks[column] = rows ? mem_retain(rows->chunks[i]) : NULL;
+        Chunk **slot = sprites_slot(sprites, column, i);
+        mem_release(*slot);
+        *slot = rows ? mem_retain(rows->chunks[i]) : NULL;
     }
 }
 
 void rows_adopt(Sprites *sprites, Column column, const Rows *rows) {
-    if (rows || sprites->widths[column])
+    if (rows || sprites_has(sprites, column))
         set_chunks(sprites, column, rows);
-    sprites->widths[column] = rows ? (uint8_t)rows->width : 0;
+    set_width(sprites, column, rows ? rows->width : 0);
 }
 
 void rows_zero(Sprites *sprites, Column column) {
     set_chunks(sprites, column, NULL);
 }
 
+// Whether the chunk that a run begins can stand as a block's own, with no copy.
+static bool fills_block(const Sprites *sprites, Selection selection, RowRun run,
+                        const Chunk *from) {
+    return !selection.indices && run.index % BLOCK_ROWS == 0 && run.row % BLOCK_ROWS == 0 &&
+           from->rows == block_rows(sprites->count, run.row / BLOCK_ROWS);
+}
+
 static bool write_runs(Sprites *sprites, Column column, Selection selection, const Rows *rows,
                        bool copy) {
-    for (Run run = {0}; selection_next(selection, &run);) {
+    for (RowRun run = {0}; selection_next(selection, &run);) {
         const Chunk *from = rows->chunks[run.index / BLOCK_ROWS];
+        if (fills_block(sprites, selection, run, from)) {
+            Chunk **slot = sprites_slot(sprites, column, run.row / BLOCK_ROWS);
+            if (copy) {
+                mem_release(*slot);
+                *slot = mem_retain(from);
+            }
+            run.count = from->rows;
+            continue;
+        }
         Chunk *to = own(sprites, column, run.row / BLOCK_ROWS, from->type);
         if (!to)
             return false;
@@ -149,7 +162,7 @@ bool rows_write(Sprites *sprites, Column column, Selection selection, const Rows
     return write_runs(sprites, column, selection, rows, true);
 }
 
-bool rows_write_run(Sprites *sprites, Column column, Run run, const double *values) {
+bool rows_write_run(Sprites *sprites, Column column, RowRun run, const double *values) {
     Chunk *chunk = own(sprites, column, run.row / BLOCK_ROWS, CHUNK_F8);
     if (chunk)
         chunk_write(chunk, run.row % BLOCK_ROWS, run.count, values);
@@ -162,57 +175,13 @@ bool rows_fill(Sprites *sprites, Column column, Selection selection, double valu
         sprites->past[column - COLUMN_PUBLIC_COUNT] = value;
         return true;
     }
-    for (Run run = {0}; selection_next(selection, &run);) {
+    for (RowRun run = {0}; selection_next(selection, &run);) {
         if (!sprites_chunk(sprites, column, run.row) && sprites_shared(sprites, column) == value)
             continue;
         Chunk *chunk = own(sprites, column, run.row / BLOCK_ROWS, CHUNK_F8);
         if (!chunk)
             return false;
-        fill_chunk(chunk, run.row % BLOCK_ROWS, run.count, value);
+        chunk_fill(chunk, run.row % BLOCK_ROWS, run.count, value);
     }
     return true;
-}
-
-// Copies the selected rows of `from` to the rows of `to` from `first` on.
-static bool gather_column(Sprites *to, size_t first, const Sprites *from, Selection kept,
-                          Column column) {
-    for (Run run = {0}; selection_next(kept, &run);) {
-        const Chunk *source = sprites_chunk(from, column, run.row);
-        size_t row = first + run.index;
-        if (!source && !sprites_chunk(to, column, row))
-            continue;
-        Chunk *chunk = own(to, column, row / BLOCK_ROWS,
-                           column >= COLUMN_PUBLIC_COUNT ? CHUNK_F8
-                           : source                      ? source->type
-                                                         : CHUNK_F4);
-        if (!chunk)
-            return false;
-        if (source)
-            chunk_copy(chunk, row % BLOCK_ROWS, source, run.row % BLOCK_ROWS, run.count);
-    }
-    return true;
-}
-
-bool rows_remove(Sprites *sprites, const uint8_t *doomed) {
-    const uint8_t *earliest = memchr(doomed, 1, sprites->count);
-    if (!earliest)
-        return true;
-    // The blocks before the first doomed row stay as they are.
-    size_t first = (size_t)(earliest - doomed) / BLOCK_ROWS * BLOCK_ROWS, count = 0;
-    size_t *kept = mem_alloc((sprites->count - first) * sizeof *kept);
-    Sprites *before = kept ? sprites_copy(sprites) : NULL;
-    for (size_t row = first; before && row < sprites->count; row++) {
-
-        if (!doomed[row])
-            kept[count++] = row;
-    }
-    bool ok = before && requeue(sprites, doomed, 0) && rows_resize(sprites, first) &&
-              rows_resize(sprites, first + count);
-    for (int column = 0; ok && column < COLUMN_COUNT; column++)
-        ok = !before->widths[column] ||
-             gather_column(sprites, first, before, (Selection){0, count, kept}, column);
-
-    mem_release(before);
-    mem_release(kept);
-    return ok;
 }

@@ -5,13 +5,6 @@
 
 #include "renderer/model/instant.h"
 
-// A column that is ready to go into an object. It is a counted block.
-typedef struct Rows {
-    size_t count;
-    int width;
-    Chunk *chunks[];
-} Rows;
-
 // `count` rows: those in `indices`, or else those from `first` on.
 typedef struct Selection {
     size_t first, count;
@@ -19,12 +12,9 @@ typedef struct Selection {
 } Selection;
 
 // Neighbouring rows of a selection, which lie in one block both there and in the object.
-typedef struct Run {
+typedef struct RowRun {
     size_t index, row, count;
-} Run;
-
-// Its chunks are NULL.
-Rows *rows_create(size_t count, int width);
+} RowRun;
 
 static inline Selection select_all(const Sprites *sprites) {
     return (Selection){0, sprites->count, NULL};
@@ -35,7 +25,7 @@ static inline bool selects_all(const Sprites *sprites, Selection selection) {
 }
 
 // Steps to the next run, starting from a zeroed one.
-bool selection_next(Selection selection, Run *run);
+bool selection_next(Selection selection, RowRun *run);
 
 // New rows have no values until they are written.
 bool rows_resize(Sprites *sprites, size_t count);
@@ -43,15 +33,17 @@ bool rows_resize(Sprites *sprites, size_t count);
 bool rows_extend(Sprites *sprites, size_t added);
 // The oldest row, which from now on is the newest.
 size_t rows_take_oldest(Sprites *sprites);
-// `doomed` has a byte for each row. The rest close up.
-bool rows_remove(Sprites *sprites, const uint8_t *doomed);
+// Takes over the rows from the oldest on. With NULL, they are in the order of their numbers.
+void rows_set_queue(Sprites *sprites, const List *queue);
 
+// The column as it is, sharing its chunks, of which some may be NULL. NULL when memory runs out.
+Rows *rows_of(const Sprites *sprites, Column column);
 // Replaces a whole column with one of the same length, or drops it when `rows` is NULL.
 void rows_adopt(Sprites *sprites, Column column, const Rows *rows);
 // After this, the same rows_write() cannot fail. It changes no value.
 bool rows_reserve(Sprites *sprites, Column column, Selection selection, const Rows *rows);
 bool rows_write(Sprites *sprites, Column column, Selection selection, const Rows *rows);
-bool rows_write_run(Sprites *sprites, Column column, Run run, const double *values);
+bool rows_write_run(Sprites *sprites, Column column, RowRun run, const double *values);
 // Sets every number of the selected rows of one of the server's own columns.
 bool rows_fill(Sprites *sprites, Column column, Selection selection, double value);
 // Makes every row of a column 0, if it exists.

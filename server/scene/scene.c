@@ -1,10 +1,11 @@
 #include "server/scene/scene.h"
 
-#include "base/color.h"
+#define AS_STAGE(type, member) MEMBER_OF(Stage, member),
+const Member STAGE_MEMBERS[STAGE_BLOCK_COUNT] = {STAGE_BLOCKS(AS_STAGE)};
 
 Stage stage_default(double wall) {
     return (Stage){.camera = {.position = {0, 0, 10}, .up = {0, 1, 0}, .fov = 45, .height = 10},
-                   .backdrop = {.background = COLOR_ALPHA, .hud = true},
+                   .backdrop = backdrop_default(),
                    .clock = {0, wall, 1}};
 }
 
@@ -19,8 +20,8 @@ void scene_init(Scene *scene, int width, int height, double wall) {
         .next_ending = INFINITY,
     };
     grid_init(&scene->grid);
-    Link *lists[] = {&scene->nodes, &scene->textures, &scene->stale, &scene->moving,
-                     &scene->tweening};
+    Link *lists[] = {&scene->nodes,  &scene->textures, &scene->stale,
+                     &scene->moving, &scene->tweening, &scene->trailing};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_init(lists[i]);
 }
@@ -50,16 +51,17 @@ void scene_set_clock(Scene *scene, double time, double rate) {
     scene_tick(scene, scene->wall);
 }
 
+static void count_references(const Stage *stage, bool retain) {
+    members_count_references(stage, STAGE_MEMBERS, STAGE_BLOCK_COUNT, retain);
+    members_count_references(&stage->backdrop, VIEW_MEMBERS, VIEW_COUNT, retain);
+}
+
 void stage_retain(const Stage *stage) {
-    mem_retain(stage->backdrop.title);
-    mem_retain(stage->backdrop.legend);
-    mem_retain(stage->step_label);
+    count_references(stage, true);
 }
 
 void stage_release(const Stage *stage) {
-    mem_release(stage->backdrop.title);
-    mem_release(stage->backdrop.legend);
-    mem_release(stage->step_label);
+    count_references(stage, false);
 }
 
 static uint64_t hash_id(Text id) {
@@ -120,11 +122,49 @@ void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *text
     }
     sprites->totals.valid = false;
     set_texture(node, texture);
-    list_append(&scene->stale, &node->upkeep);
+    if (node->trails != (sprites->style.trail > 0)) {
+        node->trails = !node->trails;
+        list_remove(&node->trailing);
+        if (node->trails)
+            list_append(&scene->trailing, &node->trailing);
+    }
+    scene_mark_stale(scene, node);
     scene->version++;
 }
 
+void scene_mark_stale(Scene *scene, Node *node) {
+    if (!node->stale)
+        list_append(&scene->stale, &node->upkeep);
+    node->stale = true;
+}
+
+void camera_follow(Camera *camera, const Sprites *sprites, size_t row, double time) {
+    if (row >= sprites->count)
+        return;
+    Instant now;
+    double place[1][3], back[3];
+    instant_init(&now, (Object){sprites, NULL}, time);
+    instant_positions(&now, row, 1, place, NULL);
+    Camera moved = *camera;
+    add3(camera->position, camera->target, -1, back);
+    instant_to_world(&now, place[0], moved.target);
+    add3(moved.target, back, 1, moved.position);
+    for (int i = 0; camera->has_rect && i < 2; i++)
+        moved.rect[i] = moved.target[i] - camera->rect[i + 2] / 2;
+    if (is_finite3(moved.target) && camera_valid(&moved))
+        *camera = moved;
+}
+
+void scene_follow(const Scene *scene, Camera *camera) {
+    const Node *node = scene->stage.followed ? scene_find(scene, *scene->stage.followed) : NULL;
+    if (node)
+        camera_follow(camera, node->sprites, scene->stage.followed_row, scene->time);
+}
+
 void scene_remove(Scene *scene, Node *node) {
+    Stage *stage = &scene->stage;
+    if (stage->followed && text_equal(*stage->followed, *node->sprites->id)) // it stays there
+        camera_follow(&stage->camera, node->sprites, stage->followed_row, scene->time);
     scene->sprite_count -= node->sprites->count;
     scene->version++;
     set_texture(node, NULL);
@@ -133,6 +173,7 @@ void scene_remove(Scene *scene, Node *node) {
     list_remove(&node->order);
     list_remove(&node->upkeep);
     list_remove(&node->tweening);
+    list_remove(&node->trailing);
     mem_release(node->sprites);
     mem_release(node);
 }
@@ -168,7 +209,7 @@ bool scene_set_texture(Scene *scene, Text id, const Texture *texture) {
         LIST_EACH(link, &scene->nodes) {
             Node *node = CONTAINER(link, Node, order);
             if (node->texture == named)
-                list_append(&scene->stale, &node->upkeep);
+                scene_mark_stale(scene, node);
         }
     mem_retain(texture);
     mem_release(named->texture);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "renderer/frame/frame.h"
+#include "server/scene/backdrop.h"
 #include "server/scene/grid.h"
 
 typedef struct NamedTexture {
@@ -15,38 +15,42 @@ typedef struct NamedTexture {
 
 typedef struct Node {
     TableEntry entry;
-    Link order;    // in Scene.nodes
-    Link upkeep;   // in Scene.stale or Scene.moving
-    Link tweening; // in Scene.tweening
+    Sprites *sprites;
+    NamedTexture *texture;
+    bool stale, trails; // it is in Scene.stale; in Scene.trailing
+    Link order;         // in Scene.nodes
+    Link upkeep;        // in Scene.stale or Scene.moving
+    Link tweening;      // in Scene.tweening
+    Link trailing;      // in Scene.trailing
     GridEntry place;
     double placed;     // the scene time from which its bounds hold
     unsigned reported; // a bit for each tween whose end has been reported
-    Sprites *sprites;
-    NamedTexture *texture;
 } Node;
-
-// What the `view` call sets.
-typedef struct Backdrop {
-    uint32_t background;
-    bool hud, axes, grid, has_box;
-    Box box;
-    const Text *title, *legend;
-} Backdrop;
 
 // The scene time is `time` at the moment `wall`.
 typedef struct Clock {
     double time, wall, rate;
 } Clock;
 
+// `followed` is the object whose sprite the camera follows. `controls` is bytes that only
+// controls.h reads.
+#define STAGE_BLOCKS(X)                                                                            \
+    X(const Text *, step_label) X(const Text *, followed) X(const Text *, controls)
+
 // What is not objects or textures.
 typedef struct Stage {
+    STAGE_BLOCKS(AS_BLOCK)
+    size_t followed_row;
     Camera camera;
     bool camera_set, camera_fitted; // by a client or a person; by the server
+    double aspect; // a picture narrower than this widens the camera's view to keep it all
     Backdrop backdrop;
     Clock clock;
     uint64_t steps;
-    const Text *step_label;
 } Stage;
+
+enum { STAGE_BLOCK_COUNT = 0 STAGE_BLOCKS(AS_ONE_MORE) };
+extern const Member STAGE_MEMBERS[STAGE_BLOCK_COUNT];
 
 typedef struct Scene {
     Stage stage;
@@ -64,6 +68,7 @@ typedef struct Scene {
     double latest_placed;
     Link tweening; // nodes with an end still to report
     double next_ending;
+    Link trailing; // nodes whose style asks for a trail
     // Or NULL. Runs after a `clock` call, before the rest of a batch can cancel what it has ended.
     void (*on_clock)(void *context);
     void *context;
@@ -96,8 +101,15 @@ bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture);
 // Takes over `sprites` as the node's next version. It may be the present one, changed in place.
 void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture);
 void scene_remove(Scene *scene, Node *node);
+// Puts the node among those whose place in the grid must be found anew.
+void scene_mark_stale(Scene *scene, Node *node);
 // Settled, and borrowed from the node.
 Object node_object(Node *node);
+
+// Moves a camera so that its target is on the sprite that the stage follows, if there is one.
+void scene_follow(const Scene *scene, Camera *camera);
+// The same for any sprite. It does nothing for a row that is missing or has no finite place.
+void camera_follow(Camera *camera, const Sprites *sprites, size_t row, double time);
 
 NamedTexture *scene_find_texture(const Scene *scene, Text id);
 // Retains `texture`. False when memory runs out.

@@ -9,8 +9,10 @@ static void place(Scene *scene, Node *node) {
     bool expires;
     Object object = node_object(node);
     Bounds bounds = object_sweep(object, scene->time, scene->time + HORIZON, &expires);
-    grid_place(&scene->grid, &node->place,
-               object.sprites->style.space == SPACE_SCREEN ? NULL : &bounds);
+    const Style *style = &object.sprites->style;
+    bool everywhere = style->space == SPACE_SCREEN || style_repeats(style);
+    grid_place(&scene->grid, &node->place, everywhere ? NULL : &bounds);
+    node->stale = false;
     node->placed = scene->latest_placed = scene->time;
     list_remove(&node->upkeep);
     if (expires)
@@ -24,7 +26,7 @@ void scene_update_grid(Scene *scene) {
             const Sprites *sprites = node->sprites;
             if (sprites_drift(sprites) || sprites_expire(sprites) ||
                 !is_zero3(sprites->transform.drift))
-                list_append(&scene->stale, &node->upkeep);
+                scene_mark_stale(scene, node);
         }
     scene->latest_placed = MIN(scene->latest_placed, scene->time);
     for (size_t early = 0; !list_empty(&scene->moving); early++) {
@@ -61,7 +63,7 @@ static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
     if (!gathering.frame)
         return NULL;
     gathering.frame->time = scene->time;
-    gathering.frame->setting.background = scene->stage.backdrop.background;
+    gathering.frame->setting = scene->stage.backdrop.setting;
     scene_update_grid(scene);
     size_t active =
         grid_visit(&scene->grid, &(GridVisitor){gathering_meets, gather_entry, &gathering});
@@ -73,22 +75,29 @@ static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
     return NULL;
 }
 
-static bool in_view(void *frustum, const Bounds *bounds) {
-    return frustum_meets(frustum, bounds);
+typedef struct Sight {
+    Frustum frustum;
+    double scale;
+} Sight;
+
+static bool in_view(void *context, const Bounds *bounds) {
+    const Sight *sight = context;
+    return frustum_meets(&sight->frustum, &(Bounds){bounds->box, bounds->pixels * sight->scale});
 }
 
-Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height, const double *only,
-                      size_t *active_areas) {
+Frame *scene_snapshot_scaled(Scene *scene, const Camera *camera, int width, int height,
+                             double scale, const double *only, size_t *active_areas) {
     View view;
     view_init(&view, camera, width, height);
-    Frustum frustum = {&view, 0, 0, width, height};
+    Sight sight = {{&view, 0, 0, width, height}, scale};
     if (only)
-        frustum = (Frustum){&view, only[0], only[1], only[0], only[1]};
-    Frame *frame = gather(scene, (Gathering){.meets = in_view, .context = &frustum}, active_areas);
+        sight.frustum = (Frustum){&view, only[0], only[1], only[0], only[1]};
+    Frame *frame = gather(scene, (Gathering){.meets = in_view, .context = &sight}, active_areas);
     if (frame) {
         frame->camera = *camera;
         frame->width = width;
         frame->height = height;
+        frame->scale = scale;
     }
     return frame;
 }

@@ -1,0 +1,80 @@
+#include "renderer/model/texts.h"
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "renderer/model/chunk.h"
+
+// A slot holds a code plus one, or 0.
+static uint32_t *slots_of(const Texts *texts) {
+    return (uint32_t *)texts->words + texts->room;
+}
+
+static char *bytes_of(const Texts *texts) {
+    return (char *)(slots_of(texts) + texts->slot_count);
+}
+
+Texts *texts_create(size_t count, size_t bytes) {
+    size_t slot_count = 2;
+    while (slot_count < 2 * count)
+        slot_count *= 2;
+    size_t size = sizeof(Texts) + (count + slot_count) * sizeof(uint32_t) + bytes;
+    Texts *texts = count < INT32_MAX && bytes < UINT32_MAX ? mem_zalloc(size) : NULL;
+    if (texts)
+        *texts = (Texts){size, generation_next(), 0, (uint32_t)count, (uint32_t)slot_count};
+    return texts;
+}
+
+Texts *texts_extend(const Texts *old, size_t count, size_t bytes) {
+    if (!old)
+        return texts_create(count, bytes);
+    Texts *texts = texts_create(old->count + count, texts_bytes(old) + bytes);
+    if (texts && texts->slot_count == old->slot_count) {
+        texts->count = old->count;
+        memcpy(texts->words, old->words, old->count * sizeof(uint32_t));
+        memcpy(slots_of(texts), slots_of(old), old->slot_count * sizeof(uint32_t));
+        memcpy(bytes_of(texts), bytes_of(old), texts_bytes(old));
+    }
+    while (texts && texts->count < old->count)
+        texts_add(texts, texts_at(old, texts->count));
+    return texts;
+}
+
+// The slot that holds the text, or the empty one where it belongs.
+static uint32_t *slot_for(const Texts *texts, Text text) {
+    uint32_t *slots = slots_of(texts), mask = texts->slot_count - 1;
+    size_t at = hash_bytes(0, text.data, text.size) & mask;
+    while (slots[at] && !text_equal(texts_at(texts, slots[at] - 1), text))
+        at = (at + 1) & mask;
+    return &slots[at];
+}
+
+uint32_t texts_add(Texts *texts, Text text) {
+    uint32_t *slot = slot_for(texts, text);
+    if (!*slot) {
+        size_t start = texts_bytes(texts);
+        if (text.size)
+            memcpy(bytes_of(texts) + start, text.data, text.size);
+        texts->words[texts->count] = (uint32_t)(start + text.size);
+        *slot = ++texts->count;
+    }
+    return *slot - 1;
+}
+
+int64_t texts_find(const Texts *texts, Text text) {
+    return (int64_t)*slot_for(texts, text) - 1;
+}
+
+Text texts_at(const Texts *texts, size_t code) {
+    uint32_t start = code ? texts->words[code - 1] : 0;
+    return (Text){bytes_of(texts) + start, texts->words[code] - start};
+}
+
+bool texts_start_with(const Texts *texts, const Texts *first) {
+    return texts->count >= first->count &&
+           !memcmp(texts->words, first->words, first->count * sizeof(uint32_t)) &&
+           !memcmp(bytes_of(texts), bytes_of(first), texts_bytes(first));
+}
+
+size_t texts_bytes(const Texts *texts) {
+    return texts->count ? texts->words[texts->count - 1] : 0;
+}

@@ -1,0 +1,31 @@
+// A list of distinct texts. A column of texts holds codes, which are places in such a list.
+#pragma once
+
+#include "base/text.h"
+
+// A flat counted block. It never changes once it is shared.
+typedef struct Texts {
+    size_t size;         // of the whole block
+    uint64_t generation; // no two contents share one
+    uint32_t count, room;
+    uint32_t slot_count;
+    uint32_t words[]; // where each text ends, for `room` of them; a hash index; then the bytes
+} Texts;
+
+// Floats hold so many codes exactly.
+enum { MOST_TEXTS = 1 << 24, NO_TEXT = -1 };
+
+// An empty list with room for so many texts and bytes. NULL when memory runs out.
+Texts *texts_create(size_t count, size_t bytes);
+// The same, but it starts with the texts of `old`, which may be NULL.
+Texts *texts_extend(const Texts *old, size_t count, size_t bytes);
+// The text's code. It is added if it is new, so there must be room.
+uint32_t texts_add(Texts *texts, Text text);
+
+// The text's code, or NO_TEXT.
+int64_t texts_find(const Texts *texts, Text text);
+Text texts_at(const Texts *texts, size_t code);
+// Whether each of `first`'s texts has the same code in `texts`.
+bool texts_start_with(const Texts *texts, const Texts *first);
+// The size of all the texts together.
+size_t texts_bytes(const Texts *texts);

@@ -1,0 +1,43 @@
+// The columns that a call sends, in `sprites` and `data` alike, and how they go into an object.
+#pragma once
+
+#include "server/methods/families.h"
+
+typedef struct Sent {
+    const Prepared *prepared; // NULL for one that is dropped
+    int key;                  // of `sprites`, or OF_DATA
+    Text name;
+} Sent;
+
+enum { OF_DATA = -1 };
+
+// `size` and `size_px` have become one column.
+typedef struct Columns {
+    size_t count;            // of rows
+    uint32_t given, dropped; // a bit for each Column of `sprites`
+    bool any, any_data;      // some column has rows; `data` was sent
+    bool drops_data;         // all of it
+    bool sizes_px;
+    Sent *end;
+    Sent sent[COLUMN_PUBLIC_COUNT + LIMIT_NAMES];
+} Columns;
+
+static inline bool columns_change(const Columns *columns, Column column) {
+    return (columns->given | columns->dropped) >> column & 1;
+}
+
+// Each function that takes an error sets it with false, unless memory ran out.
+bool columns_read(Columns *columns, const Sprites *sprites, const Arg *args, Error *error);
+bool columns_check_position(const Columns *columns, Error *error);
+
+// Replaces whole columns, which may resize the object.
+bool columns_replace(Sprites *sprites, const Columns *columns, Error *error);
+
+// For writing some rows: each column must exist, and be of the same kind.
+bool columns_check_fit(const Sprites *sprites, const Columns *columns, Error *error);
+// For adding rows: an empty object takes the columns that it is given, and any other must get the
+// ones that it has.
+bool columns_match(Sprites *sprites, const Columns *columns, Error *error);
+// For columns of `sprites` that hold no texts. After it, the same columns_write() cannot fail.
+bool columns_reserve(Sprites *sprites, const Columns *columns, Selection selection);
+bool columns_write(Sprites *sprites, const Columns *columns, Selection selection);

@@ -1,0 +1,185 @@
+// Turns the columns of `data`, and texts, into what objects hold.
+#include "protocol/value.h"
+#include "server/methods/families.h"
+#include "server/methods/values.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// In the narrowest type that holds them exactly. NULL when memory runs out.
+static Chunk *values_chunk(const Values *values, size_t first, size_t count, double *numbers) {
+    if (!values->items)
+        array_read(&values->array, first, count, numbers);
+    for (size_t i = 0; values->items && i < count; i++)
+        numbers[i] = values_number(values, first + i).high;
+    double most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = MAX(fabs(numbers[i]), most);
+    bool wide = false;
+    for (size_t i = 0; most >= 0x1p53 && i < count; i++)
+        wide |= values_number(values, first + i).low != 0;
+    bool small = values->integers && most <= 0x1p24;
+    Chunk *chunk = chunk_create(wide ? CHUNK_EXACT : small ? CHUNK_F4 : CHUNK_F8, 1, count);
+    if (chunk && !wide)
+        chunk_write(chunk, 0, count, numbers);
+    for (size_t i = 0; chunk && wide && i < count; i++)
+        ((Exact *)chunk->data)[i] = values_number(values, first + i);
+    return chunk;
+}
+
+static bool prepare_values(Prepared *column, const Values *values, const Source *source,
+                           Error *error) {
+    column->integers = values->integers;
+    if (!values->items && values->array.kind == 'f')
+        return prepare_numbers(column, &values->array, 1, source, error);
+    double *numbers = mem_alloc(MIN(values->count, BLOCK_ROWS) * sizeof *numbers);
+    Rows *rows = numbers ? arena_hold(source->arena, rows_create(values->count, 1)) : NULL;
+    for (size_t i = 0; rows && i < blocks_for(rows->count); i++) {
+        rows->chunks[i] = values_chunk(values, i * BLOCK_ROWS, block_rows(rows->count, i), numbers);
+        if (rows->chunks[i])
+            chunk_summarize(rows->chunks[i]);
+        else
+            rows = NULL;
+    }
+    mem_release(numbers);
+    column->rows = rows;
+    return rows || NO_MEMORY(error);
+}
+
+static int compare_texts(const void *a, const void *b) {
+    const Text *first = a, *second = b;
+    int order = memcmp(first->data, second->data, MIN(first->size, second->size));
+    return order ? order : (first->size > second->size) - (first->size < second->size);
+}
+
+// The distinct ones among `values`, in a block that is no larger than they need. NULL when memory
+// runs out.
+static const Texts *distinct_texts(const Values *values, bool sorted) {
+    Texts *found = texts_create(0, 0);
+    size_t byte_room = 0;
+    for (size_t i = 0; found && i < values->count; i++) {
+        Text text = values_text(values, i);
+        if (texts_find(found, text) != NO_TEXT)
+            continue;
+        if (found->count == found->room || texts_bytes(found) + text.size > byte_room) {
+            Texts *full = found;
+            found = texts_extend(full, full->count + 16, texts_bytes(full) + LIMIT_TEXT);
+            byte_room = 2 * texts_bytes(full) + LIMIT_TEXT;
+            mem_release(full);
+        }
+        if (found)
+            texts_add(found, text);
+    }
+    Text *order = found ? mem_alloc(found->count * sizeof *order) : NULL;
+    Texts *texts = order ? texts_create(found->count, texts_bytes(found)) : NULL;
+    for (size_t code = 0; texts && code < found->count; code++)
+        order[code] = texts_at(found, code);
+    if (texts && sorted)
+        qsort(order, found->count, sizeof *order, compare_texts);
+    for (size_t code = 0; texts && code < found->count; code++)
+        texts_add(texts, order[code]);
+    mem_release(order);
+    mem_release(found);
+    return texts;
+}
+
+// The part of {codes, names} that has this name, or NULL.
+static const msgpack_object *coded_part(const msgpack_object *value, const char *name) {
+    for (size_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
+        Text key;
+        if (value_text(&value->via.map.ptr[i].key, &key) && text_is(key, name))
+            return &value->via.map.ptr[i].val;
+    }
+    return NULL;
+}
+
+static bool is_coded(const msgpack_object *value) {
+    return coded_part(value, "codes") || coded_part(value, "names");
+}
+
+static bool decode_coded(const msgpack_object *value, const char *path, Values *codes,
+                         Values *names, Error *error) {
+    const msgpack_object *given_codes = coded_part(value, "codes");
+    const msgpack_object *given_names = coded_part(value, "names");
+    if (!given_codes || !given_names || value->via.map.size != 2)
+        return INVALID(error, "%s: expected {codes, names}, with both and no other key", path);
+    char whole[112];
+    snprintf(whole, sizeof whole, "%s.codes", path);
+    if (!values_decode(codes, given_codes, whole, error))
+        return false;
+    if (codes->texts)
+        return INVALID(error, "%s: expected numbers, got texts", whole);
+    snprintf(whole, sizeof whole, "%s.names", path);
+    return values_decode(names, given_names, whole, error) &&
+           (names->texts || !names->count ||
+            INVALID(error, "%s: expected texts, got numbers", whole));
+}
+
+// Without `codes`, each of `names` is a row. `map` gives each name's code.
+static bool fill_codes(Rows *rows, const Values *codes, const uint32_t *map, size_t name_count,
+                       const char *path, Error *error) {
+    for (size_t block = 0; block < blocks_for(rows->count); block++) {
+        Chunk *chunk = rows->chunks[block] =
+            chunk_create(CHUNK_F4, 1, block_rows(rows->count, block));
+        if (!chunk)
+            return NO_MEMORY(error);
+        for (size_t i = 0, row = block * BLOCK_ROWS; i < chunk->rows; i++, row++) {
+            double name = codes ? values_number(codes, row).high : (double)row;
+            if (!(name >= 0 && name < (double)name_count && name == (double)(int64_t)name))
+                return INVALID(error, "%s.codes[%zu]: %.15g is no index into the %zu names", path,
+                               row, name, name_count);
+            ((float *)chunk->data)[i] = (float)map[(int64_t)name];
+        }
+        chunk_summarize(chunk);
+    }
+    return true;
+}
+
+bool prepare_texts(Prepared *column, const msgpack_object *value, const char *path, bool sorted,
+                   const Source *source, Error *error) {
+    Values codes, names;
+    column->coded = is_coded(value);
+    if (!column->coded && value->type != MSGPACK_OBJECT_ARRAY)
+        return value_mismatch(value, path, "a list with a text for each row", error);
+    if (!(column->coded ? decode_coded(value, path, &codes, &names, error)
+                        : values_decode(&names, value, path, error)))
+        return false;
+    if (!names.texts && names.count)
+        return INVALID(error, "%s: expected texts, got numbers", path);
+    column->texts = arena_hold(source->arena, distinct_texts(&names, sorted && !column->coded));
+    Rows *rows =
+        arena_hold(source->arena, rows_create(column->coded ? codes.count : names.count, 1));
+    uint32_t *map = column->texts && rows ? mem_alloc(names.count * sizeof *map) : NULL;
+    if (!map)
+        return NO_MEMORY(error);
+    for (size_t i = 0; i < names.count; i++)
+        map[i] = (uint32_t)texts_find(column->texts, values_text(&names, i));
+    bool ok = fill_codes(rows, column->coded ? &codes : NULL, map, names.count, path, error);
+    mem_release(map);
+    column->rows = rows;
+    return ok;
+}
+
+static bool prepare_datum(NamedArg *entry, const Source *source, Error *error) {
+    const msgpack_object *value = entry->arg.value;
+    Prepared *column = arena_alloc(source->arena, sizeof *column);
+    if (!column)
+        return NO_MEMORY(error);
+    entry->arg.prepared = column;
+    char path[96];
+    snprintf(path, sizeof path, "data.%s", text_show(entry->name).text);
+    bool listed = value->type == MSGPACK_OBJECT_ARRAY && value->via.array.size &&
+                  value_text(value->via.array.ptr, &(Text){0});
+    if (listed || is_coded(value))
+        return prepare_texts(column, value, path, true, source, error);
+    Values values;
+    return values_decode(&values, value, path, error) &&
+           prepare_values(column, &values, source, error);
+}
+
+bool prepare_data(const Arg *data, const Source *source, Error *error) {
+    for (int i = 0; arg_given(data) && i < data->count; i++)
+        if (arg_given(&data->entries[i].arg) && !prepare_datum(&data->entries[i], source, error))
+            return false;
+    return true;
+}

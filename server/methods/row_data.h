@@ -1,0 +1,16 @@
+// One row's `data`, for a hit and for the hover tip.
+#pragma once
+
+#include "protocol/writer.h"
+#include "renderer/model/sprites.h"
+
+// A map from each name to the row's value.
+void write_row_data(Writer *writer, const Sprites *sprites, size_t row);
+void write_datum(Writer *writer, const Datum *datum, size_t row);
+
+typedef struct DatumLine {
+    char text[160];
+} DatumLine;
+
+// "name: value" for one of the object's `data_count` columns, short and safe to show.
+DatumLine row_datum_line(const Sprites *sprites, int index, size_t row);

@@ -1,0 +1,78 @@
+// `view`.
+#include "server/methods/families.h"
+#include "server/methods/members.h"
+
+static bool prepare_some(Arg *arg, const double *items, size_t count, const Source *source,
+                         Error *error) {
+    size_t size = sizeof(Numbers) + count * sizeof *items;
+    Numbers *numbers = mem_alloc(size);
+    if (numbers) {
+        *numbers = (Numbers){size, count};
+        memcpy(numbers->items, items, count * sizeof *items);
+    }
+    return prepare_block(arg, numbers, source, error);
+}
+
+static bool prepare_clip(Arg *clip, const Source *source, Error *error) {
+    double planes[MOST_PLANES][4];
+    size_t count = clip->array.shape[0];
+    if (count > MOST_PLANES)
+        return FAIL(error, ERROR_LIMIT_EXCEEDED, "clip: %zu planes, but the limit is %d", count,
+                    MOST_PLANES);
+    array_read(&clip->array, 0, 4 * count, (double *)planes);
+    for (size_t i = 0; i < count; i++)
+        if (is_zero3(planes[i]))
+            return INVALID(error, "clip[%zu]: expected a normal with a length, got all zeros", i);
+    return prepare_some(clip, (double *)planes, 4 * count, source, error);
+}
+
+static bool is_flat(const Cell *cell) {
+    double units[3][3], normal[3];
+    memcpy(units, cell->vectors, sizeof units);
+    for (int i = 0; i < 3; i++)
+        normalize3(units[i]);
+    cross3(units[0], units[1], normal);
+    return !(fabs(dot3(normal, units[2])) > 1e-12);
+}
+
+static bool prepare_cell(Arg *arg, const Source *source, Error *error) {
+    const Array *vectors = &arg->keys[CELL_VECTORS].array;
+    if (vectors->shape[0] != 3)
+        return INVALID(error, "cell.vectors: expected 3 vectors, got %zu", vectors->shape[0]);
+    Cell cell;
+    memcpy(cell.origin, arg->keys[CELL_ORIGIN].number, sizeof cell.origin);
+    array_read(vectors, 0, 9, (double *)cell.vectors);
+    if (is_flat(&cell))
+        return INVALID(error, "cell.vectors: they lie in one plane, so the cell is flat");
+    return prepare_some(arg, (double *)&cell, sizeof cell / sizeof(double), source, error);
+}
+
+bool prepare_view(Arg *args, const Source *source, Error *error) {
+    for (int key = 0; key < VIEW_COUNT && !error->code; key++) {
+        Arg *arg = &args[key];
+        if (!arg_given(arg))
+            continue;
+        if (VIEW_MEMBERS[key].type == MEMBER_TEXT)
+            prepare_block(arg, text_copy(arg->text), source, error);
+        else if (key == VIEW_BOX)
+            prepare_some(arg, arg->number, (size_t)arg->count, source, error);
+        else if (key == VIEW_CLIP)
+            prepare_clip(arg, source, error);
+        else if (key == VIEW_CELL)
+            prepare_cell(arg, source, error);
+    }
+    return !error->code;
+}
+
+CHANGE(change_view) {
+    (void)result, (void)error;
+    Backdrop *backdrop = &scene->stage.backdrop;
+    bool had_box = backdrop->has_box;
+    for (int key = 0; key < VIEW_COUNT; key++)
+        if (arg_sent(&args[key]))
+            member_store(backdrop, VIEW_MEMBERS[key], &args[key]);
+    backdrop_settle(backdrop);
+    // The automatic camera frames a first box afresh, though it may already hold all of it.
+    scene->stage.camera_fitted &= had_box || !backdrop->has_box;
+    return true;
+}

@@ -1,0 +1,22 @@
+// Takes rows out of a version, with their links and their trails. The terms of rows.h apply.
+#pragma once
+
+#include "server/scene/rows.h"
+
+// Rows that go: those listed, which rise and are below `end`, and all from `end` on.
+typedef struct Doomed {
+    const size_t *rows;
+    size_t count, end;
+} Doomed;
+
+// Sorts the rows of an object in place, and leaves out repeats.
+Doomed doomed_among(const Sprites *sprites, size_t *rows, size_t count);
+
+// The rest close up.
+bool rows_remove(Sprites *sprites, Doomed doomed);
+// For rows that new ones are about to replace in their places: only their links and trails go.
+bool rows_forget(Sprites *sprites, Doomed doomed);
+// Removes the rows that have expired, at no cost while none can have.
+bool rows_remove_expired(Sprites *sprites, double time);
+// Notes when rows whose birth or lifetime has just been set will expire.
+void rows_note_lives(Sprites *sprites, Selection selection);

@@ -1,0 +1,83 @@
+#include "server/scene/trails.h"
+
+#include "server/scene/rows.h"
+
+// Rows that stand still share their chunks with the object.
+static Rows *present_positions(const Sprites *sprites, double time) {
+    if (!sprites_drift(sprites) && !sprites_tween(sprites, TWEEN_ROWS))
+        return rows_of(sprites, COLUMN_POSITION);
+    Instant now;
+    instant_init(&now, (Object){sprites, NULL}, time);
+    Rows *rows = rows_create(sprites->count, 3);
+    for (RowRun run = {0}; rows && selection_next(select_all(sprites), &run);) {
+        size_t block = run.row / BLOCK_ROWS;
+        if (!rows->chunks[block])
+            rows->chunks[block] = chunk_create(CHUNK_F8, 3, block_rows(rows->count, block));
+        if (!rows->chunks[block]) {
+            mem_release(rows);
+            return NULL;
+        }
+        double(*positions)[3] = rows->chunks[block]->data;
+        instant_positions(&now, run.row, run.count, positions + run.row % BLOCK_ROWS, NULL);
+    }
+    return rows;
+}
+
+// `newest` may be NULL.
+static bool renew_trail(Sprites *sprites, const Rows *newest) {
+    const Trail *old = sprites->trail;
+    size_t count = MIN((old ? old->count : 0) + (newest != NULL), (size_t)sprites->style.trail);
+    Trail *trail = count ? trail_create(count) : NULL;
+    if (count && !trail)
+        return false;
+    if (trail && newest)
+        trail->pasts[trail->count++] = mem_retain(newest);
+    for (size_t age = 0; trail && old && trail->count < count; age++)
+        trail->pasts[trail->count++] = mem_retain(old->pasts[age]);
+    sprites->trail = trail;
+    mem_release(old);
+    return true;
+}
+
+bool trail_shorten(Sprites *sprites) {
+    return !sprites->trail || sprites->trail->count <= (size_t)sprites->style.trail ||
+           renew_trail(sprites, NULL);
+}
+
+// NULL when memory runs out.
+static Sprites *marked(const Sprites *before, double time) {
+    Rows *present = present_positions(before, time);
+    Sprites *sprites = present ? sprites_copy(before) : NULL;
+    if (sprites && renew_trail(sprites, present)) {
+        rows_summarize(present);
+    } else {
+        mem_release(sprites);
+        sprites = NULL;
+    }
+    mem_release(present);
+    return sprites;
+}
+
+typedef struct Marked {
+    Node *node;
+    Sprites *sprites;
+} Marked;
+
+bool scene_mark_trails(Scene *scene) {
+    VECTOR(Marked) all = {0};
+    bool ok = true;
+    LIST_EACH(link, &scene->trailing) {
+        Node *node = CONTAINER(link, Node, trailing);
+        ok = ok && VECTOR_PUSH(&all, (Marked){node, marked(node->sprites, scene->time)}) &&
+             all.items[all.count - 1].sprites;
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        if (ok)
+            scene_commit(scene, all.items[i].node, all.items[i].sprites,
+                         all.items[i].node->texture);
+        else
+            mem_release(all.items[i].sprites);
+    }
+    VECTOR_FINISH(&all);
+    return ok;
+}
