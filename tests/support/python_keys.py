@@ -1,5 +1,6 @@
 """Writes the Python client's `_table.py` from the server's table of keys."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -24,8 +25,24 @@ class Key(NamedTuple):
     keys: Mapping[str, Key] = {}
 '''
 
-HINTS = {"number": "float", "integer": "int", "bool": "bool", "text": "str"}
-HINTS |= dict.fromkeys(("vector", "rows", "box"), "ArrayLike")
+HINTS = {"number": "float", "integer": "int", "bool": "bool", "flag": "bool", "text": "str"}
+HINTS |= dict.fromkeys(("vector", "rows", "flags", "box"), "ArrayLike")
+WIDTHS = {"colors": [3, 4], "flags": [1], "texts": [1]}
+
+
+def _tree(described):
+    """The keys of one method, from their dotted names."""
+    keys = {}
+    for path, row in described.items():
+        kind = "integer" if row["type"] == "NUMBER" and row["whole"] else row["type"].lower()
+        widths = range(row["least"], row["most"] + 1) if kind in ("vector", "rows") else ()
+        *parents, name = path.split(".")
+        place = keys
+        for parent in parents:
+            place = place[parent]["keys"]
+        widths = WIDTHS.get(kind, widths)
+        place[name] = {"type": kind, "widths": widths, "choices": row["choices"], "keys": {}}
+    return keys
 
 
 def _table(keys):
@@ -52,12 +69,19 @@ def _typed_dict(name, base, keys, **others):
     )
 
 
-def render(groups, events):
+def render(describe):
+    """The module's text. `describe` is the path of the program that prints the table."""
+    described = json.loads(subprocess.check_output(describe))
+    methods = {name: _tree(keys) for name, keys in described["methods"].items()}
+    groups = {name: key["keys"] for name, key in methods["update"].items() if key["keys"]}
+    groups |= {name: methods[name] for name in ("camera", "view")}
+    animated = [*methods["animate"]["style"]["keys"]]
     columns = {name: key for name, key in groups["sprites"].items() if name != "position"}
     style = {name: key for name, key in groups["style"].items() if name not in columns}
     source = [
         HEAD,
-        f"EVENTS = {tuple(events)}",
+        f"EVENTS = {tuple(described['events'])}",
+        f"ANIMATED = {tuple(animated)}",
         *(f"{group.upper()} = {_table(keys)}" for group, keys in groups.items()),
         _typed_dict("Transform", "TypedDict", groups["transform"]),
         _typed_dict("ColumnKeys", "TypedDict", columns, data="Any"),
@@ -67,3 +91,7 @@ def render(groups, events):
     ]
     command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", TARGET]
     return subprocess.check_output(command, input="\n".join(source), text=True, cwd=ROOT)
+
+
+if __name__ == "__main__":
+    TARGET.write_text(render(ROOT / "build" / "spritecast-describe"))

@@ -1,158 +1,222 @@
-"""For `drop=True`: what waits for a busy link, with each column only in its newest version."""
+"""What waits for one link. With `drop=True` it is thinned as it grows, and stays bounded."""
 
 import threading
-from collections import defaultdict, deque
-from contextlib import suppress
+from collections import deque
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from ._codec import Call, Parts, as_one, detached, encode
+from ._codec import Call, Spelled, spell
 from ._errors import Error
-from ._keys import OTHER_SIZE
-from ._link import Link
+from ._events import Events
+from ._journal import Journal, subject
+from ._keys import columns_of
+from ._latch import Reply
+from ._prefixed import Prefixed
+from ._session import warn_of
+from ._summary import signature, summary
 
-_LIMIT = 64 << 20  # Of calls that cannot be dropped. Past it, the caller waits.
-_OVERHEAD = 256  # Roughly what Python spends on a queued message beyond its bytes.
+OVERHEAD = 1024  # Roughly what Python spends on a waiting call beyond its bytes.
+_MILD = 256 << 10  # Up to here the link is not busy, and every call is kept.
+_LIMIT = 16 << 20  # Past this and twice the largest call, all is replaced by its summary.
 
-_Keys = frozenset[tuple[str, str]]  # What an update sets, such as ("sprites", "position").
+
+@dataclass(eq=False)
+class _Entry:
+    """A call's place in a message, which is empty once it is dropped or sent."""
+
+    call: Spelled | None
 
 
-@dataclass
+@dataclass(eq=False)
 class _Message:
-    """Fixed bytes, or else the calls of a batch, which may yet be dropped one by one."""
+    """Nothing is dropped from one that `is_fixed`: a question waits to see its effect."""
 
-    data: bytes = b""
-    calls: list[Call] = field(default_factory=list)
-    cost: int = _OVERHEAD
-
-
-@dataclass
-class _Version:
-    """A queued update. If it `reshapes`, later calls may rely on its columns or its length."""
-
-    message: _Message
-    call: Call
-    reshapes: bool
+    entries: list[_Entry]
+    reply: Reply | None
+    is_fixed: bool
 
 
 @dataclass
-class _Object:
-    """What is queued for one object. An update of `settled` keys and `rows` reshapes nothing."""
+class _Edits:
+    """The waiting calls of one object, and those that set each whole column."""
 
-    versions: dict[_Keys, _Version] = field(default_factory=dict)
-    settled: set[_Keys] = field(default_factory=set)
-    rows: int = -1
-    last: Call | None = None
-
-
-def _replaceable(call: Call) -> _Keys | None:
-    """The keys of a whole-column update, which a later one of the same keys makes needless."""
-    method, args = call
-    if method != "update" or "sprites" not in args or {"offset", "indices"} & args.keys():
-        return None
-    if any(column is None for column in args["sprites"].values()):
-        return None
-    if {"texture", "capacity"} & args.get("style", {}).keys():  # Other calls depend on these.
-        return None
-    return frozenset((part, key) for part in args if part != "id" for key in args[part])
-
-
-def _weight(call: Call) -> int:
-    return sum(map(len, encode(call)))
+    entries: deque[_Entry] = field(default_factory=deque)
+    columns: dict[str, _Entry] = field(default_factory=dict)
+    last: Hashable = None
 
 
 class Backlog:
-    """Writes to a link without blocking. A thread sends whatever did not fit."""
+    """One thread adds, and another takes. `on_server` outlives the link, to be mended after it."""
 
-    def __init__(self, link: Link, timeout: float | None) -> None:
-        self._link, self._timeout = link, timeout
+    def __init__(self, journal: Journal, events: Events, on_server: Prefixed[None]) -> None:
+        self._journal, self._events, self._on_server = journal, events, on_server
         self._changed = threading.Condition()
         self._queue: deque[_Message] = deque()
-        self._objects: defaultdict[str, _Object] = defaultdict(_Object)
-        self._cost = 0
-        self._busy = False
+        self._edits: dict[str, _Edits] = {}
+        self._cost = self._largest = 0
+        self._is_thinned = False
+        self._failure: Error | None = None
 
-    def write(self, parts: Parts, calls: list[Call], droppable: bool) -> None:
-        """Send `parts`, which spell `calls`. Only a notification may be `droppable`."""
+    def add(self, calls: list[Spelled], reply: Reply | None) -> None:
+        """Queue a message that is sent as it is, and so are all before it."""
         with self._changed:
-            if not self._changed.wait_for(lambda: self._cost < _LIMIT, self._timeout):
-                raise self._link.time_out("took no data")
-            if not self._busy:
-                if rest := self._link.write(parts, block=False):
-                    self._queue.append(_Message(b"".join(rest), cost=0))
-                    self._busy = True
-                    threading.Thread(
-                        target=self._drain, name="spritecast-send", daemon=True
-                    ).start()
-            elif droppable and any(map(_replaceable, calls)):
-                self._push(_Message(calls=[(method, detached(args)) for method, args in calls]))
-            else:
-                self._push(_Message(b"".join(parts), cost=_OVERHEAD + sum(map(len, parts))))
-                for call in calls:
-                    self._note_kept(call)
+            self._edits.clear()
+            self._push(_Message([_Entry(call) for call in calls], reply, is_fixed=False))
+            for message in reversed(self._queue):
+                if message.is_fixed:
+                    break
+                message.is_fixed = True
+                for entry in message.entries:
+                    if entry.call and entry.call.method == "create":
+                        self._on_server[entry.call.args["id"]] = None
+            self._cost = self._largest = 0
 
-    def flush(self) -> None:
+    def add_droppable(self, calls: list[Spelled], reply: Reply | None) -> None:
+        """Record changes in the journal, and queue them in place of what they make needless."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._busy)
+            message = _Message([], reply, is_fixed=False)
+            for call in calls:
+                self._file(call, message)
+            self._push(message)
+            if self._cost > _LIMIT + 2 * self._largest:
+                self._summarise()
+
+    def take(self) -> tuple[list[list[Spelled]], Reply | None] | None:
+        """Wait for some notifications, or for one request. None once the link has ended."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._queue or self._failure)
+            if self._failure:
+                return None
+            reply = self._queue[0].reply
+            taken = [self._pop()]
+            size = sum(call.size for call in taken[0])
+            while not reply and self._queue and not self._queue[0].reply:
+                if size > _MILD and not self._is_thinned:
+                    break
+                taken.append(self._pop())
+                size += sum(call.size for call in taken[-1])
+            if self._is_thinned:  # What a batch has lost comes later, so no frame may fall between.
+                taken = [[call for calls in taken for call in calls]]
+            if not self._queue:
+                self._cost, self._largest, self._is_thinned = 0, 0, False
+            return taken, reply
+
+    def end(self, failure: Error) -> None:
+        with self._changed:
+            self._failure = failure
+            while self._queue:
+                if reply := self._queue.popleft().reply:
+                    reply.finish(failure)
+            self._edits.clear()
+            self._changed.notify()
 
     def _push(self, message: _Message) -> None:
         self._queue.append(message)
-        self._cost += message.cost
-        for call in message.calls:
-            if keys := _replaceable(call):
-                self._replace(message, call, keys)
-            else:
-                self._charge(message, call)
-                self._note_kept(call)
+        if self._failure:
+            self.end(self._failure)
+        self._changed.notify()
 
-    def _charge(self, message: _Message, call: Call) -> None:
-        weight = _weight(call)
-        message.cost += weight
-        self._cost += weight
+    def _pop(self) -> list[Spelled]:
+        message = self._queue.popleft()
+        calls = [entry.call for entry in message.entries if entry.call]
+        if not message.is_fixed:
+            self._cost -= OVERHEAD * len(message.entries) + sum(call.size for call in calls)
+        for entry in message.entries:
+            entry.call = None
+        for call in calls:
+            self._note_sent((call.method, call.args))
+        return calls
 
-    def _note_kept(self, call: Call) -> None:
+    def _note_sent(self, call: Call) -> None:
         method, args = call
-        if "id" in args:
-            item = self._objects[args["id"]]
-            item.last = None
-            keeps_shape = "sprites" not in args or {"offset", "indices"} & args.keys()
-            if method != "update" or not keeps_shape:
-                item.settled.clear()
+        if (name := subject(call)) in self._edits:
+            entries = self._edits[name].entries
+            while entries and not entries[0].call:
+                entries.popleft()
+            if not entries:
+                del self._edits[name]
+        if method == "create":
+            self._on_server[args["id"]] = None
+        elif method == "clear" or (method == "remove" and "prefix" in args):
+            self._on_server.take(args.get("prefix", ""))
+        elif method == "remove" and args.keys() == {"id"}:
+            self._on_server.pop(args["id"], None)
 
-    def _replace(self, message: _Message, call: Call, keys: _Keys) -> None:
-        item = self._objects[call[1]["id"]]
-        rows = len(next(iter(call[1]["sprites"].values())))
-        displaced = {("sprites", OTHER_SIZE.get(key)) for _, key in keys}
-        if rows != item.rows or any(displaced & other for other in item.settled):
-            item.settled.clear()
-        new = _Version(message, call, reshapes=keys not in item.settled)
-        old = item.versions.get(keys)
-        if old and old.message.calls:
-            if old.reshapes and old.call is not item.last:
-                self._charge(old.message, old.call)
-            else:
-                new.reshapes |= old.reshapes
-                old.message.calls = [other for other in old.message.calls if other is not old.call]
-        item.versions[keys], item.rows, item.last = new, rows, call
-        item.settled.add(keys)
+    def _file(self, spelled: Spelled, message: _Message) -> None:
+        call = method, args = spelled.method, spelled.args
+        is_recorded, name = self._journal.record(call), subject(call)
+        if name is None or (name in self._journal and not is_recorded):
+            if (
+                method in ("clear", "remove") or name or "fit" in args
+            ):  # These rely on what is there.
+                self._edits.clear()
+            self._enter(spelled, message)
+            return
+        edits = self._edits.setdefault(name, _Edits())
+        like, instead = signature(call), [spelled]
+        if edits.entries and self._cost + spelled.size > _MILD:
+            if method == "create":
+                self._drop(edits, len(edits.entries))
+            elif like and like == edits.last:
+                self._drop(edits, 1)
+            elif is_recorded and any(edits.columns.get(key, _SENT).call for key in _wholes(call)):
+                missed = self._drop(edits, _since_creation(edits.entries))
+                restated = self._journal.restate_object(name, [*missed, call])
+                like, instead = None, [spell(call) for call in restated]
+        edits.last = like
+        for one in instead:
+            edits.entries.append(entry := self._enter(one, message))
+            edits.columns |= dict.fromkeys(_wholes((one.method, one.args)), entry)
 
-    def _drain(self) -> None:
-        while parts := self._next():
-            with suppress(Error):  # The link holds the failure, for the next call to raise.
-                self._link.write(parts)
+    def _enter(self, call: Spelled, message: _Message) -> _Entry:
+        message.entries.append(_Entry(call))
+        self._cost += OVERHEAD + call.size
+        self._largest = max(self._largest, call.size)
+        return message.entries[-1]
 
-    def _next(self) -> Parts:
-        with self._changed:
-            self._changed.notify_all()
-            while self._queue and not self._link.failure:
-                message = self._queue.popleft()
-                self._cost -= message.cost
-                calls, message.calls = message.calls, []
-                if calls:
-                    method, args = as_one(calls)
-                    return encode((2, method, (args,)))
-                if message.data:
-                    return [message.data]
-            self._busy, self._cost = False, 0
-            self._queue.clear()
-            self._objects.clear()
-            return []
+    def _drop(self, edits: _Edits, count: int) -> list[Call]:
+        """Drop an object's last calls, and return them."""
+        dropped = []
+        for entry in (edits.entries.pop() for _ in range(count)):
+            if entry.call:
+                self._cost -= entry.call.size
+                dropped.append((entry.call.method, entry.call.args))
+                entry.call, self._is_thinned = None, True
+        return dropped[::-1]
+
+    def _summarise(self) -> None:
+        messages: list[_Message] = []
+        while self._queue and not self._queue[-1].is_fixed:
+            messages.append(self._queue.pop())
+        missed = [e.call for message in reversed(messages) for e in message.entries if e.call]
+        self._edits.clear()
+        self._cost = 0
+        # A request, so that what it cannot know, such as that an id is gone, raises in no caller.
+        whole = _Message([], Reply(on_done=warn_of), is_fixed=False)
+        for call in summary(missed, self._journal, self._on_server, self._events):
+            self._enter(spell(call), whole)
+        self._largest = self._cost
+        self._push(whole)
+        for message in messages:
+            if message.reply:
+                message.reply.finish(None)
+
+
+_SENT = _Entry(None)
+
+
+def _wholes(call: Call) -> list[str]:
+    """The columns that an update replaces whole, its links among them."""
+    method, args = call
+    if method != "update" or "offset" in args or "indices" in args:
+        return []
+    names = [name for name, column in columns_of(args).items() if column is not None]
+    return [*names, "links"] if "pairs" in (args.get("links") or ()) else names
+
+
+def _since_creation(entries: deque[_Entry]) -> int:
+    """How many follow the last `create`, which keeps its place as objects are drawn by age."""
+    for count, entry in enumerate(reversed(entries)):
+        if entry.call and entry.call.method == "create":
+            return count
+    return len(entries)

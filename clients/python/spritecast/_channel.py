@@ -1,121 +1,68 @@
 """What a scene and its handles share: the session, batches, and what is known of each object."""
 
-import atexit
-import os
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
 from typing import Any
 
-from ._codec import Args, Call, detached, encode
-from ._errors import Disconnected, Error, log
+from ._codec import Args, Call, detached, pack
+from ._direct import Direct
+from ._errors import Disconnected, Error
+from ._journal import subject
+from ._lifetime import Resources
+from ._prefixed import Prefixed
 from ._process import Process
+from ._quick import plans_for
 from ._session import Session
 
 _AWAITED_IN_BATCH = ("create", "texture")
 _MAY_RESIZE = ("create", "append", "remove", "clear")
 
 
-@dataclass
 class Known:
     """What this client last knew of an object, so that misuse raises with no round trip."""
 
-    count: int | None = None
-    columns: set[str] | None = None
-    solid: bool = False  # It is an ellipsoid, so three sizes may be one value.
-    timed_by_texture: bool = False
+    def __init__(self, name: str) -> None:
+        self.spelled_id = pack(name)
+        self.solid = False  # It is an ellipsoid, so three sizes may be one value.
+        self.timed_by_texture = self.stopped_by_texture = False
+        self.learn(None, None)
+
+    def learn(self, count: int | None, columns: frozenset[str] | None) -> None:
+        """None stands for not known."""
+        plans = plans_for(columns, count == 1)
+        self.count, self.columns, (self.plans, self.row_plans) = count, columns, plans
 
 
 class _Batching(threading.local):
     calls: list[Call] | None = None
 
 
-class _Resources:
-    """What must be released, even if the program never closes its scene."""
-
-    def __init__(self, session: Session, process: Process | None) -> None:
-        self.session, self.process = session, process
-        self._lock = threading.RLock()
-        _open.add(self)
-
-    def close(self) -> None:
-        with self._lock:
-            if self not in _open:
-                return
-            try:
-                self.session.close()
-            finally:
-                if self.process:
-                    self.process.release()
-                _open.discard(self)
-
-    def close_unasked(self) -> None:
-        try:
-            self.close()
-        except Error as error:
-            log.error("spritecast: %s", error)
-
-    def close_soon(self) -> None:
-        # The collector may run in any thread, even the one that reads the server's answers.
-        threading.Thread(target=self.close_unasked, name="spritecast-close", daemon=True).start()
-
-
-_open: set[_Resources] = set()
-
-
-@atexit.register
-def _close_all() -> None:
-    for resources in list(_open):
-        resources.close_unasked()
-
-
-def _disown_all() -> None:
-    while _open:
-        resources = _open.pop()
-        resources.session.disown()
-        if resources.process:
-            resources.process.disown()
-
-
-os.register_at_fork(after_in_child=_disown_all)
-
-
 class Channel:
     def __init__(self, session: Session, process: Process | None) -> None:
         self.session, self.process = session, process
-        self._known: weakref.WeakValueDictionary[str, Known] = weakref.WeakValueDictionary()
-        self._created: dict[str, Known] = {}  # Keeps knowledge alive where no handle does.
-        self._known_lock = threading.Lock()
+        self.direct = session if isinstance(session, Direct) else None
+        self._created = Prefixed[Known]()
+        self._others: weakref.WeakValueDictionary[str, Known] = weakref.WeakValueDictionary()
+        self._known_lock = threading.RLock()
         self.batching = _Batching()
-        self._subscribing = threading.Lock()
-        resources = _Resources(session, process)
-        self.close = resources.close
-        weakref.finalize(self, resources.close_soon).atexit = False
+        self._subscribing = threading.RLock()
+        self.resources = Resources(session, process)
+        weakref.finalize(self, self.resources.close_dropped).atexit = False
 
-    def send(self, calls: list[Call], wait: bool = False) -> Any:
-        """Change the scene, a message a call. With `wait`, return the last call's answer."""
+    def send(self, call: Call, wait: bool = False) -> Any:
+        """Change the scene. With `wait`, return the answer."""
         batch = self.batching.calls
         if batch is not None:
-            batch += [(method, detached(args)) for method, args in calls]
+            batch.append((call[0], detached(call[1])))
             return None
-        result = None
-        for call in calls:
-            result = self._deliver([call], wait)
-        return result
-
-    def send_encoded(self, message: bytes) -> None:
-        try:
-            self.session.stream_encoded(message)
-        except Error as error:
-            self._note(error)
-            raise
+        return self._deliver([call], wait, owned=False)
 
     def count(self, name: str) -> int:
         """Ask how many sprites an object has. That works in a batch that has not yet changed it."""
-        for method, args in self.batching.calls or ():
-            if args.get("id", name) == name and method in _MAY_RESIZE:
+        for call in self.batching.calls or ():
+            if subject(call) in (name, None) and call[0] in _MAY_RESIZE:
                 raise RuntimeError(f"the length of {name!r} is not known until this batch is sent")
         for item in self._ask("list", {"prefix": name})["objects"]:
             if item["id"] == name:
@@ -131,7 +78,7 @@ class Channel:
         try:
             return self.session.ask(method, args, in_place)
         except Error as error:
-            self._note(error)
+            self.note(error)
             raise
 
     def confirm(self, method: str, args: Args) -> None:
@@ -142,31 +89,45 @@ class Channel:
             self.session.excuse(error)
 
     def subscribe(self) -> None:
-        with self._subscribing, suppress(Disconnected):
-            self._ask("subscribe", {"events": self.session.events.names()})
+        with self._subscribing:
+            self._deliver([("subscribe", {"events": self.session.events.names()})], True, True)
 
     def known(self, name: str) -> Known:
         """The one record that all handles of an object share."""
         with self._known_lock:
-            return self._created.get(name) or self._known.setdefault(name, Known())
-
-    def names(self, prefix: str) -> list[str]:
-        with self._known_lock:
-            return [name for name in self._known if name.startswith(prefix)]
+            known = self._created.get(name) or self._others.get(name)
+            return known or self._others.setdefault(name, Known(name))
 
     def created(self, name: str) -> None:
-        self._created[name] = self.known(name)
+        with self._known_lock:
+            self._created[name] = self.known(name)
+            self._others.pop(name, None)
 
-    def removed(self, names: list[str]) -> None:
-        self.forget(names)
-        for name in names:
+    def removed(self, name: str) -> None:
+        with self._known_lock:
+            self._others[name] = known = self.known(name)
             self._created.pop(name, None)
+            known.learn(None, None)
 
-    def forget(self, names: list[str] | None = None) -> None:
-        """Distrust what is known of these objects, or of all, as it may have become wrong."""
-        for name in self.names("") if names is None else names:
-            known = self.known(name)
-            known.count = known.columns = None
+    def removed_all(self, prefix: str) -> None:
+        with self._known_lock:
+            self._others.update(self._created.take(prefix))
+            for name, known in list(self._others.items()):
+                if name.startswith(prefix):
+                    known.learn(None, None)
+
+    def forget(self) -> None:
+        """Distrust what is known of every object, as it may have become wrong."""
+        with self._known_lock:
+            for known in (*self._created.values(), *self._others.values()):
+                known.learn(None, None)
+
+    def note(self, error: BaseException) -> None:
+        """Learn from a call that failed, and add what the server's process can tell."""
+        if not isinstance(error, Disconnected):
+            self.forget()
+        elif self.process and (fate := self.process.fate()) and fate not in str(error):
+            error.args = (f"{error}; {fate}",)
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -174,43 +135,25 @@ class Channel:
             yield
             return
         calls: list[Call] = []
-        self.batching.calls = calls
         try:
+            self.batching.calls = calls
             yield
+            self.batching.calls = None
         except BaseException:
+            if self.batching.calls is calls:
+                self.batching.calls = None
             self.forget()
             raise
-        finally:
-            self.batching.calls = None
-        wait = any(method in _AWAITED_IN_BATCH for method, _ in calls)
-        for group in self._groups(calls):
-            self._deliver(group, wait)
+        if calls:
+            wait = any(method in _AWAITED_IN_BATCH for method, _ in calls)
+            self._deliver(calls, wait, owned=True)
 
-    def _groups(self, calls: list[Call]) -> Iterator[list[Call]]:
-        group: list[Call] = []
-        total = 0
-        for call in calls:
-            size = sum(map(len, encode(call)))
-            if group and total + size > self.session.room:
-                yield group
-                group, total = [], 0
-            group.append(call)
-            total += size
-        if group:
-            yield group
-
-    def _deliver(self, calls: list[Call], wait: bool) -> Any:
+    def _deliver(self, calls: list[Call], wait: bool, owned: bool) -> Any:
         try:
             if wait:
-                return self.session.change(calls)
-            self.session.stream(calls)
+                return self.session.change(calls, owned)
+            self.session.stream(calls, owned)
         except BaseException as error:
-            self._note(error)
+            self.note(error)
             raise
         return None
-
-    def _note(self, error: BaseException) -> None:
-        if not isinstance(error, Disconnected):
-            self.forget()
-        elif self.process and (fate := self.process.fate()) and fate not in str(error):
-            error.args = (f"{error}; {fate}",)

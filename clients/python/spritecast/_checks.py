@@ -12,6 +12,7 @@ from ._codec import Args, Array
 from ._colors import color, colormap
 from ._errors import suggestion
 from ._table import Key
+from ._textures import Texture
 
 
 def _pairs(value: Any, key: str) -> Array | str:
@@ -83,12 +84,25 @@ def _vector(widths: tuple[int, ...]) -> check.Check:
     )
 
 
+def _flag(value: Any, key: str) -> bool:
+    if (number := check.number(value, key)) not in (0, 1):
+        raise ValueError(f"{key}: want True or False, but got {value}")
+    return bool(number)
+
+
+def _texture(value: Any, key: str) -> str:
+    if not isinstance(value, Texture | str | int | np.integer):
+        raise TypeError(f"{key}: want an id or what scene.texture(id, image) returns")
+    return check.identifier(value, key)
+
+
 def _as_given(value: Any, key: str) -> Any:
     return value
 
 
 _BY_TYPE: dict[str, check.Check] = {
     "bool": check.flag,
+    "flag": _flag,
     "number": check.number,
     "integer": check.integer,
     "text": check.text,
@@ -97,7 +111,7 @@ _BY_TYPE: dict[str, check.Check] = {
     "color": color,
     "colormap": colormap,
     "pairs": _pairs,
-    "tests": _tests,
+    "named": _tests,
 }
 
 
@@ -118,7 +132,7 @@ def _checks_for(keys: Mapping[str, Key]) -> dict[str, check.Check]:
     return {name: _check_for(key) for name, key in keys.items()}
 
 
-STYLE = _checks_for(_table.STYLE)
+STYLE = _checks_for(_table.STYLE) | {"texture": _texture}
 TRANSFORM = _checks_for(_table.TRANSFORM)
 LINKS = _checks_for(_table.LINKS)
 CAMERA = _checks_for(_table.CAMERA)

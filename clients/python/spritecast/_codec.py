@@ -1,10 +1,11 @@
 """MessagePack in and out, with large arrays sent from, and received into, their own memory."""
 
+import socket
 import struct
 import threading
 from collections.abc import Callable
-from socket import MSG_WAITALL, socket
-from typing import Any
+from time import monotonic
+from typing import Any, NamedTuple
 
 import msgpack
 import numpy as np
@@ -15,8 +16,9 @@ Args = dict[str, Any]
 Call = tuple[str, Args]
 Parts = list[bytes | memoryview]
 
-_LARGE = 1 << 15  # Below this, a copy costs less than one more buffer in sendmsg.
+_LARGE = 1 << 15  # Below this, a copy costs less than one more send.
 _READ_SIZE = 1 << 16
+_WAIT_FOR_ALL = getattr(socket, "MSG_WAITALL", 0)
 _BIN32 = 0xC6
 _FIXMAP, _FIXARRAY = 0x80, 0x90
 
@@ -64,14 +66,47 @@ def encode(value: Any) -> Parts:
     return parts
 
 
-def as_one(calls: list[Call]) -> Call:
-    return calls[0] if len(calls) == 1 else ("batch", {"calls": calls})
+def pack(value: Any) -> bytes:
+    """For a value with no large array."""
+    return _local.packer.pack(value)  # type: ignore[no-any-return]
+
+
+def size_of(parts: Parts) -> int:
+    return sum(map(len, parts))
+
+
+class Spelled(NamedTuple):
+    """A call, and the bytes of its `args`. One that `continues` is a later part of a split call."""
+
+    method: str
+    args: Args
+    parts: Parts
+    size: int
+    continues: bool
+
+
+def spell(call: Call, continues: bool = False) -> Spelled:
+    method, args = call
+    parts = encode(args)
+    return Spelled(method, args, parts, size_of(parts) + len(method) + 2, continues)
+
+
+def message(calls: list[Spelled], is_request: bool) -> Parts:
+    """One call, or a batch of several."""
+    head = b"\x94\0\0" if is_request else b"\x93\2"
+    if len(calls) == 1:
+        return [head + pack(calls[0].method) + b"\x91", *calls[0].parts]
+    count = _local.packer.pack_array_header(len(calls))
+    parts: Parts = [head + b"\xa5batch\x91\x81\xa5calls" + count]
+    for call in calls:
+        parts += (b"\x92" + pack(call.method), *call.parts)
+    return parts
 
 
 def detached(value: Any) -> Any:
     """`value` with its arrays copied, for a call that is kept after its caller has moved on."""
     if isinstance(value, np.ndarray):
-        return value.copy()
+        return value.copy("C")
     if isinstance(value, dict):
         return {key: detached(child) for key, child in value.items()}
     return value
@@ -93,12 +128,22 @@ def with_arrays(value: Any) -> Any:
 
 
 class Decoder:
-    """Reads one message after another from a socket. Raises EOFError at its end."""
+    """Reads one message after another, from bytes and then a socket. Raises EOFError at the end.
 
-    def __init__(self, sock: socket) -> None:
-        self._socket = sock
-        self._unread = memoryview(b"")
-        self.reads = 0
+    `progress` is when a long message last came nearer to its end.
+    """
+
+    def __init__(self, unread: bytes | memoryview = b"") -> None:
+        self._socket: socket.socket | None = None
+        self._unread = memoryview(unread)
+        self.progress = 0.0
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._unread
+
+    def start(self, sock: socket.socket, unread: bytes) -> None:
+        self._socket, self._unread = sock, memoryview(unread)
 
     def read(self, in_place: Callable[[], bool]) -> Any:
         """The next message. If `in_place()`, its large `bin` values are writable memoryviews."""
@@ -107,8 +152,7 @@ class Decoder:
 
     def _peek(self) -> int:
         if not self._unread:
-            self._unread = memoryview(self._socket.recv(_READ_SIZE))
-            self.reads += 1
+            self._unread = memoryview(self._socket.recv(_READ_SIZE) if self._socket else b"")
             if not self._unread:
                 raise EOFError
         return self._unread[0]
@@ -124,6 +168,8 @@ class Decoder:
                 value = unpacker.unpack()
             except msgpack.OutOfData:
                 fed, step = fed + len(piece), _READ_SIZE
+                if fed > _READ_SIZE:
+                    self.progress = monotonic()
                 self._unread = self._unread[len(piece) :]
             else:
                 self._unread = self._unread[unpacker.tell() - fed :]
@@ -147,10 +193,9 @@ class Decoder:
         buffer[:filled] = self._unread[:filled]
         self._unread = self._unread[filled:]
         while filled < size:
-            count = self._socket.recv_into(
-                buffer[filled:], min(size - filled, 1 << 20), MSG_WAITALL
-            )
-            self.reads += 1
+            step = min(size - filled, 1 << 18)
+            count = self._socket and self._socket.recv_into(buffer[filled:], step, _WAIT_FOR_ALL)
+            self.progress = monotonic()
             if not count:
                 raise EOFError
             filled += count

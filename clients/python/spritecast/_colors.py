@@ -87,33 +87,8 @@ def _in_range(array: Array, key: str) -> Array:
     return array if array.dtype in (np.float32, np.float64) else array.astype(np.float32)
 
 
-@lru_cache(maxsize=1024)
-def _fractions(text: str, key: str) -> tuple[float, ...]:
-    return tuple(byte / 255 for byte in _parse(text, key))
-
-
-def _plain(value: Any) -> list[float] | None:
-    """The usual spellings of one colour, without the cost of NumPy."""
-    if type(value) is np.ndarray and value.shape in ((3,), (4,)):
-        if value.dtype.char == "B":
-            return [*[byte / 255 for byte in value.tolist()], 1.0][:4]
-        value = value.tolist()
-    elif type(value) not in (tuple, list) or not 3 <= len(value) <= 4:
-        return None
-    for item in value:
-        if type(item) not in (float, int) or not 0 <= item <= 1:
-            if all(type(byte) is int and 0 <= byte <= 255 for byte in value):
-                return [*[byte / 255 for byte in value], 1.0][:4]
-            return None
-    return [*value] if len(value) == 4 else [*value, 1.0]
-
-
 def color(value: Any, key: str = "color") -> list[float]:
     """One colour, as four numbers from 0 to 1."""
-    if type(value) is str:
-        return list(_fractions(value, key))
-    if plain := _plain(value):
-        return plain
     array = colors(value, key)
     if array.ndim != 1:
         raise ValueError(f"{key}: want one colour, but got {len(array)}")

@@ -72,12 +72,12 @@ class Control:
     @value.setter
     def value(self, value: Any) -> None:
         self._knob.value = value = _value(self.id, self._knob.keys, value)
-        self._channel.send([("control", {"id": self.id, "value": value})])
+        self._channel.send(("control", {"id": self.id, "value": value}))
 
     def remove(self) -> None:
         """Take it away from every viewer."""
         self._channel.session.events.knobs.pop(self.id, None)
-        self._channel.send([("remove", {"control": self.id})], wait=True)
+        self._channel.send(("remove", {"control": self.id}), wait=True)
 
     def _define(self, changes: Args, value: Any, on_change: OnChange) -> None:
         knob, knobs = self._knob, self._channel.session.events.knobs
@@ -93,7 +93,7 @@ class Control:
             if len(knobs) == 1 and is_new:
                 self._channel.subscribe()
             call = "control", {"id": self.id, **changes, **check.given(value=value)}
-            answer = self._channel.send([call], wait=True)
+            answer = self._channel.send(call, wait=True)
         except Exception:
             knob.keys, knob.value, knob.on_change = before
             if is_new:
@@ -187,8 +187,8 @@ class Steering:
     ) -> None:
         """Offer a timeline, or change what is given, without waiting. Listen for `seek` events."""
         given = check.given(steps=steps, step=step, playing=playing, rate=rate)
-        checks = {"playing": check.flag, "rate": check.number}
+        checks: dict[str, check.Check] = {"playing": check.flag, "rate": check.number}
         keys = {key: checks.get(key, check.integer)(value, key) for key, value in given.items()}
         events = self._channel.session.events
         events.timeline = events.timeline | keys
-        self._channel.send([("timeline", keys)])
+        self._channel.send(("timeline", keys))

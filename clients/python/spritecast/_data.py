@@ -10,6 +10,8 @@ from ._values import numeric
 
 Column = Array | list[str] | Args  # The last is `{codes, names}`.
 
+_LONGEST_LIST = 1 << 20
+
 
 def length(column: Column) -> int:
     return len(column["codes"] if isinstance(column, dict) else column)
@@ -32,6 +34,14 @@ def texts(value: Any, key: str) -> list[str]:
         raise TypeError(f"{key}: want one text, or a list of them, but got {value!r:.60}")
     items = value.tolist() if hasattr(value, "tolist") else value
     return [item if type(item) is str else _text(item) for item in items]
+
+
+def _compact(items: list[str]) -> Column:
+    """A message holds only so many values, so a very long list goes as codes of the same meaning."""
+    if len(items) <= _LONGEST_LIST:
+        return items
+    codes = {name: code for code, name in enumerate(sorted(set(items)))}
+    return {"codes": np.fromiter(map(codes.get, items), np.int32, len(items)), "names": [*codes]}
 
 
 def _coded(codes: Any, names: Any, key: str) -> Args:
@@ -65,10 +75,10 @@ def _column(value: Any, key: str, count: Callable[[], int]) -> Column:
     if isinstance(value, str):
         return {"codes": np.zeros(count(), np.uint8), "names": [value]}
     if isinstance(value, list | tuple) and value and isinstance(value[0], str | bytes):
-        return texts(value, key)
+        return _compact(texts(value, key))
     array = _exact(value, key)
     if array.dtype.kind in "OSTU":
-        return texts(array, key)
+        return _compact(texts(array, key))
     if array.shape[1:] not in ((), (1,)):
         raise ValueError(f"{key}: want one value a row, but got shape {array.shape}")
     return array.reshape(-1) if array.ndim else np.broadcast_to(array, count())

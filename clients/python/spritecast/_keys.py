@@ -59,11 +59,11 @@ def _is_one_value(
 def _column(key: str, array: Array) -> Array:
     shapes = ROW_SHAPES[key]
     if array.shape == (0,):
-        return array.reshape(0, *shapes[0])
+        return array.reshape(0, *(() if () in shapes else shapes[-1]))
     if array.shape[1:] == (1,) and () in shapes:
         return array[:, 0]
     if array.ndim == 0 or array.shape[1:] not in shapes:
-        wanted = " or ".join(f"(n, {shape[0]})" if shape else "(n,)" for shape in shapes)
+        wanted = " or ".join(f"(n, {shape[0]})" if shape else "(n,)" for shape in shapes[::-1])
         hint = "; transpose it" if array.ndim == 2 and array.shape[:1] in shapes else ""
         raise ValueError(f"{key}: want shape {wanted}, but got {array.shape}{hint}")
     return array

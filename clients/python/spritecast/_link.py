@@ -1,199 +1,251 @@
-"""One TCP connection: callers write, and a thread reads, so neither side can block the other."""
+"""One connection: callers write, and a thread reads, so neither side can block the other."""
 
 import socket
-import struct
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
 from typing import Any
 
-from ._codec import Args, Decoder, Parts, encode
+from ._address import DEFAULT_PORT as DEFAULT_PORT
+from ._address import dial, unix_path
+from ._address import split_address as split_address
+from ._codec import Args, Decoder, Parts, encode, size_of
 from ._errors import Disconnected, Error, Timeout, refusal
+from ._latch import SLICE, Latch, Reply, check_timeout
+from ._shared import WORTH_SHARING, Shared
 
-DEFAULT_PORT = 7733
-_MAX_BUFFERS = 512  # sendmsg takes at most IOV_MAX, which is 1024 on Linux and macOS.
-
-
-class Reply:
-    """The answer to one request, once `done` is set."""
-
-    def __init__(self, in_place: bool = False) -> None:
-        self.in_place = in_place
-        self.done = threading.Event()
-        self.error: Error | None = None
-        self.result: Any = None
-
-    def finish(self, error: Error | None, result: Any = None) -> None:
-        self.error, self.result = error, result
-        self.done.set()
+# Windows times a whole send, so there each must be short enough for a slow link.
+_MOST_A_SEND = 1 << (18 if sys.platform == "win32" else 30)
+_JOINED = 1 << 15
+MAX_MESSAGE = 256 << 20
 
 
-def split_address(address: str) -> tuple[str, int]:
-    """The host and port of `HOST:PORT`, `[IPV6]:PORT`, `HOST` or `:PORT`."""
-    host, colon, port = address.rpartition(":")
-    if not colon or address.endswith("]"):
-        host, port = address, str(DEFAULT_PORT)
-    if not port.isdecimal() or not 0 < int(port) < 65536 or "/" in host:
-        raise ValueError(f"an address is HOST:PORT, such as '127.0.0.1:7733', not {address!r}")
-    return host.strip("[]") or "127.0.0.1", int(port)
+@dataclass(frozen=True)
+class Route:
+    """How to reach a server. `shortcut` is the path of a Unix socket that it may also have."""
+
+    address: str
+    token: str | None = field(repr=False)
+    timeout: float | None
+    shortcut: str | None = None
+
+    def __post_init__(self) -> None:
+        unix_path(self.address)
+        check_timeout(self.timeout)
 
 
 class Link:
-    """A connection that has said hello. One thread at a time may write to it."""
+    """It dials on its own thread; `open` waits for that. One thread at a time may write."""
 
-    def __init__(
-        self,
-        address: str,
-        token: str | None,
-        timeout: float | None,
-        on_event: Callable[[str, Args], None],
-    ) -> None:
+    def __init__(self, route: Route, on_event: Callable[[str, Args], None], share: bool) -> None:
         self.failure: Error | None = None
-        self.ended = threading.Event()
-        self._address, self._timeout, self._on_event = address, timeout, on_event
-        self._replies: deque[Reply] = deque()
-        self._replies_lock = threading.Lock()
-        self._coalescing = False
-        self._socket = self._dial()
-        self._decoder = Decoder(self._socket)
-        threading.Thread(target=self._read, name="spritecast-read", daemon=True).start()
+        self.ended = Latch()
+        self.on_end: Callable[[], None] | None = None
+        self.hello: Args = {}
+        self.max_message = MAX_MESSAGE
+        self.socket: socket.socket | None = None
+        self._route, self._on_event, self._share = route, on_event, share
+        self._greeting = Reply()
+        self._replies = deque([self._greeting])
+        self._shared: Shared | None = None
+        self._decoder = Decoder()
+        self._is_tcp = self._coalescing = False
+        self._wrote_at = 0.0
+        self._reason = self._lost()
+
+    def open(self) -> None:
         try:
-            reply = Reply()
-            self.expect(reply)
-            self.write(encode((0, 0, "hello", ({"token": token} if token else {},))))
-            self.hello: Args = self.wait(reply)
+            threading.Thread(target=self._run, name="spritecast-read", daemon=True).start()
+            self.hello = self.wait(self._greeting)
         except BaseException:
-            self.close()
+            self.fail(Disconnected("the scene is closed"))
             raise
+        self.max_message = self.hello["limits"].get("max_message", self.max_message)
 
-    def _dial(self) -> socket.socket:
-        try:
-            sock = socket.create_connection(split_address(self._address), self._timeout)
-        except OSError as error:
-            kind = Timeout if isinstance(error, TimeoutError) else Disconnected
-            raise kind(
-                f"cannot reach a spritecast server at {self._address}: {error.strerror or error}. "
-                "Start one with `spritecast serve`, or use spritecast.spawn()"
-            ) from None
-        sock.settimeout(None)
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-        if self._timeout is not None:
-            # The kernel's own time-out, since Python's costs a poll before every send.
-            limit = divmod(max(round(self._timeout * 1e6), 1), 1_000_000)
-            sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, struct.pack("ll", *limit))
-        return sock
+    def write(self, parts: Parts, reply: Reply | None = None, patient: bool = False) -> None:
+        """Hand one or more whole messages to the kernel. `reply` is for the last, a request.
 
-    def expect(self, reply: Reply) -> None:
-        """Announce the next request. Responses come in order, so they need no message id."""
-        with self._replies_lock:
-            if self.failure:
-                reply.finish(self.failure)
-            else:
-                self._replies.append(reply)
-
-    def write(self, parts: Parts, *, block: bool = True, coalesce: bool = False) -> Parts:
-        """Hand `parts` to the kernel, and return what it had no room for, unless `block`.
-
-        `coalesce` lets the kernel join this to other small messages while a packet is in flight
-        (Nagle's algorithm), which makes a burst of them several times cheaper.
+        A `patient` write has no time limit, as nobody waits for it.
         """
+        if reply:
+            self._replies.append(reply)  # Responses come in order, so they need no message id.
+        self.coalesce(False)
+        self._wrote_at = monotonic()
         try:
-            if coalesce != self._coalescing:
-                self._coalescing = coalesce
-                self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not coalesce)
-            flags = 0 if block else socket.MSG_DONTWAIT
-            if len(parts) == 1:
-                sent = self._socket.send(parts[0], flags)
-                if sent == len(parts[0]):
-                    return []
-                parts = _after(parts, sent)
-            while parts:
-                parts = _after(parts, self._socket.sendmsg(parts[:_MAX_BUFFERS], (), flags))
-        except BlockingIOError:
-            if block:
-                raise self.time_out("took no data") from None
+            if (shared := self._shared) and size_of(parts) >= WORTH_SHARING:
+                for announcement in shared.pieces(parts, lambda: self._stall(patient)):
+                    self._send(announcement, patient)
+            else:
+                for part in _joined(parts):
+                    self._send(part, patient)
         except OSError:
             self.ended.wait(1)  # The reader may have been told why.
             raise self.fail(self._lost()) from None
-        return parts
+        if reply:
+            reply.sent_at = monotonic()
+
+    def coalesce(self, on: bool) -> None:
+        """Let the kernel join small messages while a packet is in flight (Nagle's algorithm).
+
+        That makes a burst of them several times cheaper.
+        """
+        if on != self._coalescing and self._is_tcp and self.socket:
+            self._coalescing = on
+            with suppress(OSError):
+                self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not on)
 
     def wait(self, reply: Reply) -> Any:
-        """The result, for as long as the server keeps sending."""
-        reads = self._decoder.reads
-        while not reply.done.wait(self._timeout):
-            if reads == self._decoder.reads:
-                raise self.time_out("gave no answer")
-            reads = self._decoder.reads
+        """The result, for as long as the request or the answers before it keep moving."""
+        start = monotonic()
+        while not reply.wait(SLICE):
+            self.check_patience(reply, start)
+            if self.failure:
+                reply.finish(self.failure)
         if reply.error:
             raise reply.error
         return reply.result
 
-    def time_out(self, symptom: str) -> Error:
-        message = f"the server at {self._address} {symptom} for {self._timeout:g} s"
-        return self.fail(Timeout(message))
+    def check_patience(self, reply: Reply, start: float) -> None:
+        """End the connection if `reply`, awaited since `start`, has come no nearer for too long."""
+        wrote_at = reply.sent_at or self._wrote_at
+        if self._is_overdue(max(start, wrote_at, self._decoder.progress)):
+            self._time_out("gave no answer")
 
     def fail(self, error: Error) -> Error:
         """End the connection, and return the first reason that it was given."""
-        with self._replies_lock:
-            failure = self.failure = self.failure or error
-            while self._replies:
+        failure = self.failure = self.failure or error
+        if self.socket:
+            with suppress(OSError):
+                self.socket.shutdown(socket.SHUT_RDWR)
+        with suppress(IndexError):
+            while True:
                 self._replies.popleft().finish(failure)
-        with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
         return failure
 
     def drain(self) -> None:
         """Stop writing, and wait for the server to apply what it has and hang up."""
-        with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_WR)
-        self.ended.wait(self._timeout)
+        if self.socket:
+            with suppress(OSError):
+                self.socket.shutdown(socket.SHUT_WR)
+        if not self.ended.wait(self._route.timeout):
+            raise self._time_out("gave no answer")
 
     def close(self) -> None:
         self.fail(Disconnected("the scene is closed"))
-        self.ended.wait()
-        self._socket.close()
+        self.ended.wait(1)
+        self._release()
 
     def disown(self) -> None:
         """In a forked child: let go of the socket, and leave the parent's connection be."""
         self.failure = Disconnected("a scene does not survive a fork; connect again in the child")
-        self._socket.close()
+        self._release()
 
-    def _lost(self) -> Error:
-        return Disconnected(f"the server at {self._address} has closed the connection")
+    def _release(self) -> None:
+        shared, self._shared = self._shared, None
+        for resource in (self.socket, shared):
+            if resource:
+                resource.close()
 
-    def _in_place(self) -> bool:
-        with self._replies_lock:
-            return bool(self._replies) and self._replies[0].in_place
+    def _send(self, data: bytes | memoryview, patient: bool) -> None:
+        assert self.socket
+        rest = memoryview(data)
+        while rest:
+            try:
+                rest = rest[self.socket.send(rest[:_MOST_A_SEND]) :]
+                self._wrote_at = monotonic()
+            except BlockingIOError:
+                self._stall(patient)
+            except TimeoutError:
+                raise self._time_out("took no data") from None
 
-    def _read(self) -> None:
-        reason = self._lost()
+    def _stall(self, patient: bool) -> None:
+        if self.failure:
+            raise self.failure
+        if not patient and self._is_overdue(self._wrote_at):
+            raise self._time_out("took no data")
+
+    def _is_overdue(self, since: float) -> bool:
+        return self._route.timeout is not None and monotonic() - since > self._route.timeout
+
+    def _time_out(self, symptom: str) -> Error:
+        limit = f" for {self._route.timeout:g} s" if self._route.timeout else ""
+        return self.fail(Timeout(f"the server at {self._route.address} {symptom}{limit}"))
+
+    def _lost(self, why: str = "", code: str = "unavailable") -> Error:
+        message = f"the server at {self._route.address} has closed the connection"
+        return Disconnected(f"{message}: {why}" if why else message, code)
+
+    def _run(self) -> None:
         try:
+            self._greet()
             while True:
-                match self._decoder.read(self._in_place):
-                    case [1, _, error, result]:
-                        with self._replies_lock:
-                            self._replies.popleft().finish(error and refusal(error), result)
-                    case [2, "error", [error]] if not error.get("method"):
-                        context = f"the server at {self._address} has closed the connection: "
-                        reason = Disconnected(context + error["message"], error["code"])
-                    case [2, name, [event]]:
-                        self._on_event(name, event)
-                    case _:
-                        raise ValueError("not an RPC message")
+                self._dispatch(self._decoder.read(self._in_place))
+        except Error as error:
+            self._reason = error
         except (OSError, EOFError):
             pass
         except (ValueError, LookupError, TypeError):
-            reason = Disconnected(f"{self._address} is not a spritecast server", "bad_message")
+            message = f"{self._route.address} is not a spritecast server"
+            self._reason = Disconnected(message, "bad_message")
         finally:
-            self.fail(reason)
+            self.fail(self._reason)
+            if self._greeting.error:
+                self._release()
             self.ended.set()
+            if self.on_end:
+                self.on_end()
+
+    def _greet(self) -> None:
+        route = self._route
+        sock = self.socket = dial(route.address, route.shortcut, route.timeout)
+        if self.failure:
+            raise EOFError
+        self._is_tcp = sock.family in (socket.AF_INET, socket.AF_INET6)
+        unread = b""
+        if self._share and not self._is_tcp:
+            self._shared, unread = Shared.ask_for(sock)
+        self._decoder.start(sock, unread)
+        hello = encode((0, 0, "hello", ({"token": route.token} if route.token else {},)))
+        with suppress(OSError):  # The server may have left a last word.
+            sock.sendall(b"".join(hello))
+
+    def _in_place(self) -> bool:
+        return bool(self._replies) and self._replies[0].in_place
+
+    def _dispatch(self, message: Any) -> None:
+        match message:
+            case [1, _, error, result]:
+                self._decoder.progress = monotonic()
+                self._replies.popleft().finish(error and refusal(error), result)
+            case [2, "error", [error]] if not error.get("method"):
+                self._reason = self._lost(error["message"], error["code"])
+            case [2, name, [event]]:
+                self._on_event(name, event)
+            case [3, offset, size] if shared := self._shared:
+                piece = Decoder(shared.piece(offset, size))
+                while not piece.is_empty:
+                    inner = piece.read(self._in_place)
+                    if piece.is_empty:
+                        shared.release()  # Before the caller wakes, and asks for the next.
+                    self._dispatch(inner)
+            case _:
+                raise ValueError("not an RPC message")
 
 
-def _after(parts: Parts, sent: int) -> Parts:
-    for index, part in enumerate(parts):
-        if sent < len(part):
-            return [memoryview(part)[sent:], *parts[index + 1 :]]
-        sent -= len(part)
-    return []
+def _joined(parts: Parts) -> Parts:
+    """The same bytes in fewer buffers, with no copy of a large one."""
+    if len(parts) == 1:
+        return parts
+    joined: Parts = []
+    small: Parts = []
+    for part in parts:
+        if len(part) < _JOINED:
+            small.append(part)
+        else:
+            joined += [b"".join(small), part]
+            small = []
+    return [*joined, b"".join(small)]

@@ -10,10 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _keys
+from ._address import DEFAULT_PORT
 from ._channel import Channel
+from ._direct import Direct
 from ._errors import log
-from ._link import DEFAULT_PORT
+from ._latch import check_timeout
+from ._link import Route
 from ._process import Process
+from ._relay import Relay
 from ._scene import Scene
 from ._session import Session
 from ._values import given, integers
@@ -24,6 +28,10 @@ if TYPE_CHECKING:
     from ._table import Keys
 
 
+def _session(route: Route, reconnect: bool, drop: bool) -> Session:
+    return Relay(route, reconnect, drop) if reconnect or drop else Direct(route)
+
+
 def connect(
     address: str = f"127.0.0.1:{DEFAULT_PORT}",
     *,
@@ -32,16 +40,16 @@ def connect(
     reconnect: bool = False,
     drop: bool = False,
 ) -> Scene:
-    """Join the server at `HOST:PORT`.
+    """Join the server at `HOST:PORT` or `unix:PATH`.
 
     Args:
         token: The server's token. The default is the variable SPRITECAST_TOKEN.
         timeout: Seconds of silence after which the server counts as gone, or None for no limit.
         reconnect: Go on while the server is away, and send this client's objects when it is back.
-        drop: While the link is busy, keep only the newest of each whole-column update.
+        drop: Never wait to change the scene. While the link is busy, keep only the newest state.
     """
     token = token or os.environ.get("SPRITECAST_TOKEN")
-    return Scene(Channel(Session(address, token, timeout, reconnect, drop), None))
+    return Scene(Channel(_session(Route(address, token, timeout), reconnect, drop), None))
 
 
 def spawn(
@@ -49,6 +57,7 @@ def spawn(
     headless: bool = False,
     size: tuple[int, int] | None = None,
     backend: Literal["auto", "gl", "cpu"] | None = None,
+    gpu: int | None = None,
     threads: int | None = None,
     record: str | os.PathLike[str] | None = None,
     play: str | os.PathLike[str] | None = None,
@@ -70,6 +79,7 @@ def spawn(
         listen=listen,
         size=None if size is None else "x".join(map(str, integers(size, "size"))),
         backend=backend,
+        gpu=gpu,
         threads=threads,
         record=record and os.fspath(record),
         play=play and os.fspath(play),
@@ -78,9 +88,12 @@ def spawn(
     )
     flags = [word for k, v in options.items() for word in (f"--{k.replace('_', '-')}", str(v))]
     token = token or os.environ.get("SPRITECAST_TOKEN")
-    process = Process(flags, headless, token)
+    check_timeout(timeout)
+    process = Process(flags, headless, token, timeout)
     try:
-        session = Session(process.address, token, timeout, reconnect, drop)
+        session = _session(
+            Route(process.address, token, timeout, process.shortcut), reconnect, drop
+        )
     except BaseException:
         process.stop()
         raise

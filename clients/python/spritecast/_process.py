@@ -2,7 +2,7 @@
 
 import os
 import re
-import select
+import secrets
 import shutil
 import subprocess
 import sys
@@ -10,11 +10,15 @@ import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from ._address import HAS_UNIX, UNIX
 from ._errors import Error
+from ._latch import Reply
 
 _NAME = "spritecast-server"
-_START_SECONDS = 60
+_FILE = _NAME + (".exe" if sys.platform == "win32" else "")
+_LEAST_START_SECONDS = 5  # A short `timeout` is meant for a server that runs.
 _STOP_SECONDS = 10
 
 # The Debian package for each library that the server links.
@@ -36,8 +40,8 @@ def find_server() -> str:
         if found := shutil.which(chosen):
             return found
         raise Error(f"SPRITECAST_SERVER is {chosen!r}, which is not a program")
-    beside = [Path(__file__).parent / "_bin" / _NAME, Path(sys.executable).parent / _NAME]
-    for candidate in [*map(str, beside), _NAME]:
+    beside = [Path(__file__).parent / "_bin" / _FILE, Path(sys.executable).parent / _FILE]
+    for candidate in [*map(str, beside), _FILE]:
         if found := shutil.which(candidate):
             return found
     raise Error(
@@ -58,17 +62,51 @@ def library_advice(program: str, log: str) -> str:
     return f"\nOn Debian or Ubuntu, run: sudo apt-get install {packages}"
 
 
+def _slow_start(flags: list[str], limit: float | None) -> str:
+    options = dict(zip(flags[::2], flags[1::2], strict=True))
+    work = "setting up its display and back end"
+    if "--play" in options or "--record" in options:
+        path = options.get("--play") or options["--record"]
+        work = f"{'reading' if '--play' in options else 'opening'} the recording {path!r}"
+    return f"it timed out after {limit:g} s, probably while {work}; `timeout` sets this limit"
+
+
+def _apart() -> dict[str, Any]:
+    """Options that keep Ctrl-C from the server. It is for the script, which may still need it."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}
+
+
 class Process:
     """A running server. A headless one ends with this process; a window stays."""
 
-    def __init__(self, flags: list[str], headless: bool, token: str | None) -> None:
+    def __init__(
+        self, flags: list[str], headless: bool, token: str | None, timeout: float | None
+    ) -> None:
+        self.shortcut: str | None = None  # The path of its Unix socket.
+        if HAS_UNIX and not any(flag.startswith(UNIX) for flag in flags):
+            name = f"spritecast-{secrets.token_hex(8)}"
+            self.shortcut = os.path.join(tempfile.gettempdir(), name)
+            try:
+                self._start(["--listen", UNIX + self.shortcut, *flags], headless, token, timeout)
+                return
+            except Error as error:
+                if UNIX not in str(error):
+                    raise
+            self.shortcut = None  # The folder cannot hold a socket, or the server is an older one.
+        self._start(flags, headless, token, timeout)
+
+    def _start(
+        self, flags: list[str], headless: bool, token: str | None, timeout: float | None
+    ) -> None:
         program = find_server()
         # With no window, it exits when its standard input closes, as that does however we die.
         environment = {**os.environ, "SPRITECAST_EXIT_WITH_STDIN": "1"}
         if token:
             environment["SPRITECAST_TOKEN"] = token
         # A file never fills as a pipe would, and a window holds none of our parent's pipes open.
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         try:
             self._child = subprocess.Popen(
                 [program, *flags, *(["--headless"] if headless else [])],
@@ -76,37 +114,45 @@ class Process:
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 env=environment,
-                start_new_session=True,  # Ctrl-C is for the script, which may still need it.
+                **_apart(),
             )
         except OSError as error:
             self._log.close()
             raise Error(f"cannot run {program}: {error.strerror}") from None
         self.pid, self.headless = self._child.pid, headless
         try:
-            self.address = self._read_address(program)
+            self.address = self._read_address(program, flags, timeout)
         except BaseException:
+            self._child.kill()  # It has nothing to save, and may be too stuck to hear.
             self.stop()
             raise
         self.headless |= "headless" in self.log()  # A display may be named, yet not answer.
 
-    def _read_address(self, program: str) -> str:
-        assert self._child.stdout
-        with self._child.stdout as output:
-            poller = select.poll()
-            poller.register(output, select.POLLIN)
-            line = output.readline() if poller.poll(_START_SECONDS * 1000) else b""
-        if match := re.fullmatch(r"listening on (\S+):(\d+)\n", line.decode(errors="replace")):
+    def _read_address(self, program: str, flags: list[str], timeout: float | None) -> str:
+        def read() -> None:
+            assert self._child.stdout
+            with self._child.stdout as output:
+                first.finish(None, output.readline().decode(errors="replace"))
+
+        first, limit = Reply(), timeout and max(timeout, _LEAST_START_SECONDS)
+        threading.Thread(target=read, name="spritecast-start", daemon=True).start()
+        is_in_time = first.wait(limit)
+        if match := re.fullmatch(r"listening on (\S+):(\d+)\s*", first.result or ""):
             host = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(match[1], match[1])
             return f"{host}:{match[2]}"
+        if match := re.fullmatch(rf"listening on ({UNIX}.+?)\s*", first.result or ""):
+            return match[1]
         log = self.log()
-        cause = log.rpartition("\n")[2].removeprefix("spritecast: ") or self.fate()
+        cause = log.rpartition("\n")[2].removeprefix("spritecast: ")
+        if not is_in_time:
+            cause = _slow_start(flags, limit) + (f". Its log ends: {cause}" if cause else "")
+        cause = cause or self.fate() or f"it printed {first.result!r}"
         raise Error(f"{_NAME} did not start: {cause}{library_advice(program, log)}")
 
     def log(self) -> str:
         """The end of what the server has written to standard error."""
-        size = os.fstat(self._log.fileno()).st_size
-        tail = os.pread(self._log.fileno(), 2000, max(size - 2000, 0))
-        return tail.decode(errors="replace").strip()
+        self._log.seek(max(os.fstat(self._log.fileno()).st_size - 2000, 0))
+        return self._log.read().decode(errors="replace").strip()
 
     def fate(self) -> str:
         """How the server ended, or nothing if it runs or was released."""
@@ -130,13 +176,17 @@ class Process:
             threading.Thread(target=self._child.wait, name="spritecast-reap", daemon=True).start()
 
     def stop(self) -> None:
-        self._child.terminate()
+        self.disown()
+        if sys.platform != "win32" or not self.headless:  # There it would get no time to save.
+            self._child.terminate()
         try:
             self._child.wait(_STOP_SECONDS)
         except subprocess.TimeoutExpired:
             self._child.kill()
             self._child.wait()
-        self.disown()
+        if self.shortcut:
+            with suppress(OSError):
+                os.unlink(self.shortcut)
 
     def disown(self) -> None:
         """Close our ends. A forked child must, or its copy of the pipe keeps the server alive."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
@@ -27,6 +26,7 @@ Floats = NDArray[np.float32]
 Size = Sequence[int] | None
 Overlay = bool | Literal["figure", "hud"]
 
+_TYPED = {"typed": True}
 _FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
 
 
@@ -158,7 +158,7 @@ class Questions:
         `rect` is `(x, y, w, h)` in pixels. Each `indices` is an array.
         """
         args = check.given(sphere=sphere, box=box, ray=ray, rect=rect, id=id, limit=limit)
-        result: Args = self._channel.ask("query", check.checked(args, _QUERY, "query"))
+        result: Args = self._channel.ask("query", check.checked(args, _QUERY, "query") | _TYPED)
         return result | {"hits": as_hits(result["hits"])}
 
     def collide(
@@ -176,9 +176,8 @@ class Questions:
         """
         names = check.checked(check.given(a=a, b=b), dict.fromkeys("ab", check.identifier), "")
         options = check.given(shape=shape, flip_y=flip_y, limit=limit)
-        result: Args = self._channel.ask("collide", names | options)
-        result["pairs"] = np.fromiter(chain.from_iterable(result["pairs"]), np.int64).reshape(-1, 2)
-        return result
+        result: Args = with_arrays(self._channel.ask("collide", names | options | _TYPED, True))
+        return result | {"pairs": np.asarray(result["pairs"], np.int64).reshape(-1, 2)}
 
     def stats(self) -> dict[str, Any]:
         """The server's counters, and the figures of its last frame."""

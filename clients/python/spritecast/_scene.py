@@ -13,6 +13,7 @@ from . import _values as check
 from ._channel import Channel
 from ._checks import CAMERA, VIEW
 from ._controls import Control, Steering
+from ._direct import Direct
 from ._errors import Error
 from ._events import Callback
 from ._questions import Id, Questions, Size
@@ -36,8 +37,8 @@ class Scene(Questions, Steering):
 
     @property
     def address(self) -> str:
-        """The server's `HOST:PORT`."""
-        return self._channel.session.address
+        """The server's `HOST:PORT`, or the `unix:PATH` that `connect` was given."""
+        return self._channel.session.route.address
 
     @property
     def connected(self) -> bool:
@@ -105,7 +106,7 @@ class Scene(Questions, Steering):
             self[id].remove()
         elif prefix is not None:
             self._change("remove", {"prefix": check.text(prefix, "prefix")})
-            self._channel.removed(self._channel.names(prefix))
+            self._channel.removed_all(prefix)
         elif control is not None:
             Control(self._channel, check.identifier(control, "control")).remove()
         else:
@@ -114,7 +115,7 @@ class Scene(Questions, Steering):
     def clear(self) -> None:
         """Remove every object and texture, other clients' too."""
         self._change("clear", {})
-        self._channel.removed(self._channel.names(""))
+        self._channel.removed_all("")
 
     def texture(
         self,
@@ -148,7 +149,7 @@ class Scene(Questions, Steering):
                     "(min, max) corners" if key == "box" else "the object whose values it explains"
                 )
                 raise TypeError(f"{key}: want {wanted}, or None to hide it")
-        self._channel.send([("view", check.checked(keys, VIEW, "view"))])
+        self._channel.send(("view", check.checked(keys, VIEW, "view")))
 
     def clock(self, *, time: float | None = None, rate: float | None = None) -> dict[str, Any]:
         """Set what is given, and return `{time, rate}`. Rate 0 holds the clock."""
@@ -157,7 +158,7 @@ class Scene(Questions, Steering):
 
     def step(self, label: str | None = None) -> None:
         """Mark the end of a simulation step, without waiting."""
-        self._channel.send([("step", {} if label is None else {"label": str(label)})])
+        self._channel.send(("step", {} if label is None else {"label": str(label)}))
 
     def batch(self) -> AbstractContextManager[None]:
         """Send this thread's changes together when the block ends, so no frame shows only some.
@@ -207,7 +208,7 @@ class Scene(Questions, Steering):
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait until the window or the scene is closed. False if `timeout` seconds pass first."""
-        return self._channel.session.ended.wait(timeout)
+        return self._channel.session.wait(timeout)
 
     def video(self, path: str | os.PathLike[str], **options: Any) -> Video:
         """A video file to add frames to, as a context manager. Needs the `video` extra."""
@@ -221,9 +222,24 @@ class Scene(Questions, Steering):
 
         return create(self, **options)
 
+    def web(self, *, port: int = 0, host: str = "127.0.0.1", url: str | None = None) -> str:
+        """Serve this scene as a web page until it is closed, and return the link.
+
+        `url` is the page's public address behind a reverse proxy, and may hold `{port}`. Needs
+        the `web` extra.
+        """
+        from ._web.launch import Site
+
+        links, route = self._channel.resources.links, self._channel.session.route
+        if (port, host, url) not in links:
+            site = Site(route.address, route.token, port=port, host=host, url=url)
+            self._channel.resources.others.callback(site.close)
+            links[port, host, url] = site.link
+        return links[port, host, url]
+
     def close(self) -> None:
         """Finish sending, and raise any refusal. A spawned server stops, unless it has a window."""
-        self._channel.close()
+        self._channel.resources.close()
 
     def __enter__(self) -> Self:
         return self
@@ -241,4 +257,9 @@ class Scene(Questions, Steering):
         )
 
     def _change(self, method: str, args: dict[str, Any]) -> dict[str, Any]:
-        return self._channel.send([(method, args)], wait=True) or {}
+        answer = self._channel.send((method, args), wait=True)
+        return {} if answer is None else answer
+
+    def _another(self) -> Scene:
+        """A scene on a connection of its own to the same server."""
+        return Scene(Channel(Direct(self._channel.session.route), None))

@@ -1,279 +1,159 @@
-"""A scene's line to its server: order across threads, late errors and reconnection."""
+"""What both kinds of line to a server share: the writing of calls, and late refusals."""
 
-import threading
+from abc import ABC, abstractmethod
 from collections import deque
-from contextlib import suppress
 from time import monotonic
 from typing import Any
 
-from ._backlog import Backlog
-from ._codec import Args, Call, Parts, as_one, encode
+from ._codec import Args, Call, Spelled, message, spell
 from ._errors import Disconnected, Error, log, refusal
 from ._events import Events
-from ._journal import Journal
-from ._link import Link, Reply, split_address
+from ._latch import Latch, Reply
+from ._link import Link, Route
 
 _CHECK_INTERVAL = 0.1  # How often a stream of calls asks whether any was refused.
-# Small messages may share packets once this many have followed one another within this gap.
-_BURST_COUNT, _BURST_GAP = 16, 1e-4
-_RETRY_INTERVAL = 0.25
-_ENVELOPE = 2048  # Room in a message for all but its columns and style.
+_SYNC = [spell(("sync", {}))]
 
 
-class Session:
-    def __init__(
-        self, address: str, token: str | None, timeout: float | None, reconnect: bool, drop: bool
-    ) -> None:
-        split_address(address)
-        if timeout is not None and not 0 < timeout < 1e9:
-            raise ValueError(f"timeout must be a positive number of seconds or None, not {timeout}")
-        self.address, self.events = address, Events()
-        self.plain = not (reconnect or drop)
-        self.max_message = 256 << 20
-        self.ended = threading.Event()
-        self._token, self._timeout, self._drop = token, timeout, drop
-        self._journal = Journal() if reconnect else None
-        self._lock = threading.RLock()
+class Session(ABC):
+    """A scene's line to its server. It keeps calls in order, whatever threads make them."""
+
+    drops = False
+
+    def __init__(self, route: Route) -> None:
+        self.route, self.events = route, Events()
+        self._token = route.token
+        self.closed = Latch()
         self._link: Link | None = None
-        self._backlog: Backlog | None = None
-        self._failure: Error = Disconnected(f"the server at {address} is away")
-        self._torn = self._unchecked = False
-        self._checks: deque[Reply] = deque()
-        self._next_check = self._last_write = 0.0
-        self._burst = 0
-        self._retried, self._retry_now = threading.Event(), threading.Event()
-        try:
-            self._adopt(self._dial())
-        except Disconnected as error:
-            if not reconnect:
-                raise
-            log.warning("spritecast: %s. Going on without it", error)
-        threading.Thread(target=self._watch, name="spritecast-watch", daemon=True).start()
+        self._refused: deque[tuple[Args, int]] = deque()
+        self._checking: Reply | None = None
+        self._unchecked = self._is_starved = False
+        self._next_check = 0.0
 
     @property
     def connected(self) -> bool:
         return self._link is not None and not self._link.failure
 
-    @property
-    def room(self) -> int:
-        """How many bytes of data one message can carry."""
-        return self.max_message - min(_ENVELOPE, self.max_message // 2)
+    @abstractmethod
+    def stream(self, calls: list[Call], owned: bool) -> None:
+        """Send changes as one batch, without waiting. `owned` arrays are no longer the caller's."""
 
-    def stream(self, calls: list[Call]) -> None:
-        """Send changes as one message, without waiting for the answer."""
-        method, args = as_one(calls)
-        parts = self._encode((2, method, (args,)))
-        if self.plain and len(parts) == 1 and method != "step":
-            self.stream_encoded(parts[0])
-            return
-        with self._lock:
-            self._raise_refusals()
-            self._record(calls)
-            try:
-                self._write(parts, calls)
-                self._unchecked = True
-                if monotonic() > self._next_check:
-                    self._check()
-            except Disconnected as error:
-                self.excuse(error)
+    @abstractmethod
+    def change(self, calls: list[Call], owned: bool) -> Any:
+        """As `stream`, and return the answer: None while the server is away."""
 
-    def stream_encoded(self, message: bytes | memoryview) -> None:
-        """The shortest way to send a small notification. Only for a `plain` session."""
-        with self._lock:
-            now = monotonic()
-            if self._checks:
-                self._raise_refusals()
-            self._burst = self._burst + 1 if now - self._last_write < _BURST_GAP else 0
-            self._write([message], [], self._burst > _BURST_COUNT)
-            self._unchecked, self._last_write = True, now
-            if now > self._next_check:
-                self._check()
-
-    def change(self, calls: list[Call]) -> Any:
-        """Send changes as one message, and return the answer: None while the server is away."""
-        method, args = as_one(calls)
-        with self._lock:
-            self._raise_refusals()
-            try:
-                link, reply = self._request(method, args)
-            except Disconnected as error:
-                self.excuse(error)
-                self._record(calls)
-                return None
-        result, errors = None, [None] * len(calls)
-        try:
-            result = link.wait(reply)
-            if method == "batch":
-                errors = [error for error, _ in result["results"]]
-        except Disconnected as error:
-            self.excuse(error)
-        accepted = [call for call, error in zip(calls, errors, strict=True) if not error]
-        with self._lock:
-            if self._journal and self._link is not link and accepted:
-                self.stream(accepted)  # The journal was played to a new server without them.
-            else:
-                self._record(accepted)
-        for (inner, _), failure in zip(calls, errors, strict=True):
-            if failure:
-                raise refusal(failure, f"{inner} in a batch: ")
-        return result
-
+    @abstractmethod
     def ask(self, method: str, args: Args, in_place: bool = False) -> Any:
         """Make a request, and raise first what the server refused of earlier calls."""
-        if self._journal and not self.connected:
-            self._retried.clear()
-            self._retry_now.set()
-            self._retried.wait(1)
-        with self._lock:
-            if self._unchecked:
-                self._check(force=True)
-            link, reply = self._request(method, args, in_place)
-        try:
-            return link.wait(reply)
-        finally:
-            if reply.done.is_set():
-                with self._lock:
-                    self._raise_refusals()
 
+    @abstractmethod
+    def wait(self, timeout: float | None) -> bool:
+        """Wait until the session is over."""
+
+    @abstractmethod
     def close(self) -> None:
         """Wait until all calls are applied, hang up, and raise any refusal not yet raised."""
-        try:
-            if self.connected and (self._unchecked or self._checks):
-                self.ask("sync", {})
-            with self._lock:
-                self._raise_refusals()
-        except Disconnected as error:
-            self.excuse(error)
-        finally:
-            self.ended.set()
-            self._retry_now.set()
-            if self._link:
-                self._link.close()
 
+    @abstractmethod
     def disown(self) -> None:
         """In a forked child: make every call fail."""
-        self._lock, self._journal, self._backlog = threading.RLock(), None, None
-        if self._link:
-            self._link.disown()
 
     def excuse(self, error: Disconnected) -> None:
         """Raise `error`, unless this session goes on without its server."""
-        if not self._journal or self.ended.is_set():
-            raise error
+        raise error
 
-    def _record(self, calls: list[Call]) -> None:
-        if self._journal:
-            for method, args in calls:
-                self._journal.record(method, args, self.connected)
-
-    def _encode(self, message: tuple[Any, ...]) -> Parts:
-        parts = encode(message)
-        size = sum(map(len, parts))
-        if size > self.max_message:
-            raise Error(
-                f"{message[-2]}: this call cannot be split, and its {size} bytes are over the "
-                f"server's limit of {self.max_message}; raise its --max-message",
-                "limit_exceeded",
-            )
-        return parts
-
-    def _live_link(self) -> Link:
-        if self._torn and self._link and not self._link.failure:
-            # Ctrl-C may have cut a message short. The server discards it with the connection.
-            if self._backlog:
-                self._backlog.flush()
-            self._link.drain()
-            self._adopt(self._dial())
-        link = self._link
-        if link is None or link.failure:
-            failure = (link and link.failure) or self._failure
-            raise type(failure)(str(failure), failure.code)  # Re-raising would grow a traceback.
-        return link
-
-    def _write(
-        self, parts: Parts, calls: list[Call], coalesce: bool = False, reply: Reply | None = None
-    ) -> Link:
-        link = self._live_link()
-        self._torn = True
-        if reply:
-            link.expect(reply)
-        if self._backlog:
-            self._backlog.write(parts, calls, droppable=reply is None)
+    def _transmit(
+        self, link: Link, groups: list[list[Spelled]], reply: Reply | None, patient: bool = False
+    ) -> None:
+        """Write a message for each group. `reply` gets their answers, as if they were one."""
+        if reply is None:
+            self._unchecked = True
+            link.write([p for group in groups for p in message(group, False)], None, patient)
+        elif len(groups) == 1:
+            link.write(message(groups[0], True), reply, patient)
         else:
-            link.write(parts, coalesce=coalesce)
-        self._torn = False
-        return link
+            gather = _Gather(groups, reply)
+            for group in groups:
+                link.write(message(group, True), Reply(on_done=gather.add), patient)
+            reply.sent_at = monotonic()
 
-    def _request(self, method: str, args: Args, in_place: bool = False) -> tuple[Link, Reply]:
-        parts = self._encode((0, 0, method, (args,)))
-        reply = Reply(in_place)
-        calls = args.get("calls", [(method, args)])
-        return self._write(parts, calls, reply=reply), reply
-
-    def _check(self, force: bool = False) -> None:
+    def _check(self, link: Link, force: bool, patient: bool = False) -> None:
         """Ask for refusals without waiting, but let no questions pile up on a slow server."""
-        self._next_check = monotonic() + _CHECK_INTERVAL
-        if force or not self._checks:
-            self._checks.append(self._request("sync", {})[1])
-            self._unchecked = False
+        if self._unchecked and (force or monotonic() > self._next_check):
+            self._next_check = monotonic() + _CHECK_INTERVAL
+            if force or not self._checking or self._checking.is_set:
+                self._checking, self._unchecked = Reply(on_done=self._hear_refusals), False
+                link.write(message(_SYNC, True), self._checking, patient)
+
+    def _hear_refusals(self, reply: Reply) -> None:
+        errors = []
+        for error in reply.result["errors"] if reply.result else ():
+            # After a viewer has run out of memory, what follows fails through no fault of the job.
+            was_starved = self._is_starved
+            self._is_starved |= self.drops and error["code"] == "limit_exceeded"
+            if error["method"] == "sync" or self._is_starved > was_starved:
+                log.warning("spritecast: at %s: %s", self.route.address, error["message"])
+            elif not self._is_starved:
+                errors.append(error)
+        if errors:
+            first, count = self._refused.pop() if self._refused else (errors[0], 0)
+            self._refused.append((first, count + len(errors) + reply.result["dropped"]))
 
     def _raise_refusals(self) -> None:
-        errors, dropped = [], 0
-        while self._checks and self._checks[0].done.is_set():
-            if result := self._checks.popleft().result:
-                errors += result["errors"]
-                dropped += result["dropped"]
-        if errors:
-            others = len(errors) + dropped - 1
-            more = f" (and {others} more after it)" if others else ""
-            raise refusal(errors[0], f"an earlier {errors[0]['method']} was refused{more}: ")
-
-    def _dial(self) -> Link:
-        return Link(self.address, self._token, self._timeout, self.events.post)
-
-    def _adopt(self, link: Link) -> None:
-        old, self._link, self._torn = self._link, link, False
-        if old:
-            old.close()
-        self._backlog = Backlog(link, self._timeout) if self._drop else None
-        self.max_message = link.hello["limits"].get("max_message", self.max_message)
-        for call in self.events.standing():
-            self._request(*call)
-
-    def _watch(self) -> None:
-        """Outlast each link in turn: replace it, or else mark the session as ended."""
-        while not self.ended.is_set():
-            link = self._link
-            if link:
-                link.ended.wait()
-            with self._lock:
-                if link is not self._link:
-                    continue
-                if not self._journal or self.ended.is_set():
-                    self.ended.set()
-                    return
-            if link:
-                log.warning("spritecast: %s. Going on without it", link.failure)
-            while not self.ended.is_set() and not self._restore(self._journal):
-                self._retried.set()
-                self._retry_now.wait(_RETRY_INTERVAL)
-                self._retry_now.clear()
-            self._retried.set()
-
-    def _restore(self, journal: Journal) -> bool:
         try:
-            link = self._dial()
-        except Error:
-            return False
-        with self._lock, suppress(Disconnected):
-            self._adopt(link)
-            for method, args in journal.replay(self.room):
-                try:
-                    self._request(method, args)  # As a request, no later sync reports its failure.
-                except Disconnected:
-                    raise
-                except Error as error:
-                    log.warning("spritecast: %s", error)
-        if self.ended.is_set():
-            link.close()
-        return True
+            first, count = self._refused.popleft()
+        except IndexError:
+            return
+        more = f" (and {count - 1} more after it)" if count > 1 else ""
+        raise refusal(first, f"an earlier {first['method']} was refused{more}: ")
+
+
+class _Gather:
+    """Gives one reply the answers to several messages, as if they had been one."""
+
+    def __init__(self, groups: list[list[Spelled]], reply: Reply) -> None:
+        self._groups, self._reply = deque(groups), reply
+        self._results: list[Any] = []
+
+    def add(self, answer: Reply) -> None:
+        group, error = self._groups.popleft(), answer.error
+        if isinstance(error, Disconnected):
+            self._reply.finish(error)
+            return
+        failure = error and {"code": error.code, "message": str(error)}
+        if len(group) > 1:
+            self._results += [(failure, None)] * len(group) if error else answer.result["results"]
+        elif not group[0].continues:
+            self._results.append((failure, answer.result))
+        elif not self._results[-1][0]:
+            self._results[-1] = failure, answer.result
+        if self._groups:
+            return
+        if len(self._results) > 1:
+            self._reply.finish(None, {"results": self._results})
+        else:
+            failure, result = self._results[0]
+            self._reply.finish(failure and refusal(failure), result)
+
+
+def errors_of(calls: list[Call], reply: Reply) -> list[Error | None]:
+    """What became of each of the calls that `reply` answers."""
+    if len(calls) == 1 or reply.error:
+        return [reply.error] * len(calls)
+    outcomes = zip(calls, reply.result["results"], strict=True)
+    return [error and refusal(error, f"{call[0]} in a batch: ") for call, (error, _) in outcomes]
+
+
+def outcome(calls: list[Call], reply: Reply) -> Any:
+    for error in errors_of(calls, reply):
+        if error:
+            raise error
+    return reply.result
+
+
+def warn_of(reply: Reply) -> None:
+    """For a call that no caller made, and so none should be raised in."""
+    results = reply.result.get("results", ()) if isinstance(reply.result, dict) else ()
+    problem = reply.error or next((error["message"] for error, _ in results if error), None)
+    if problem and not isinstance(problem, Disconnected):
+        log.warning("spritecast: the server refused a part of the restored scene: %s", problem)

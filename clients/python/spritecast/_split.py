@@ -1,57 +1,124 @@
-"""Turns a call that is too large for one message into several that do the same."""
+"""Turns calls that are too large for one message into several messages that do the same."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
-from ._codec import Args, Array, Call, encode
+from ._codec import Args, Call, Spelled, encode, size_of, spell
+from ._data import length
+from ._errors import Error
+from ._keys import columns_of
+
+_ENVELOPE = 256  # Room in a message for all but its calls' own keys.
+_CHUNK = 8192  # The server joins parts of whole chunks with no copy.
+_UNBATCHED = ("subscribe",)
 
 
-def split(method: str, args: Args, room: int, existing: Collection[str] = ()) -> list[Call]:
-    """Calls of at most `room` bytes of data each, which borrow the arrays of `args`.
+def check_size(call: Spelled, limit: int) -> None:
+    """Raise if `call` neither fits a message nor has rows to be split by."""
+    has_rows = call.method in ("create", "update", "append") or "indices" in call.args
+    if call.size > limit - _ENVELOPE and not has_rows:
+        raise _too_large(call, limit)
 
-    `existing` names the object's columns, for a whole-column update that keeps its length; it is
-    empty for one that does not.
-    """
-    size = args["indices"].nbytes if "indices" in args else 0
-    for column in args.get("sprites", {}).values():
-        size += 0 if column is None else column.nbytes
-    if "style" in args:
-        room -= sum(map(len, encode(args["style"])))
-    if size <= room or room <= 0 or method == "animate":
-        return [(method, args)]
-    columns = {k: v for k, v in args.get("sprites", {}).items() if v is not None}
-    count = len(args["indices"] if "indices" in args else next(iter(columns.values())))
-    step = max(room * count // size, 1)
-    pieces = [slice(start, start + step) for start in range(0, count, step)]
+
+def _too_large(call: Spelled, limit: int) -> Error:
+    return Error(
+        f"{call.method}: this call cannot be split, and its {call.size} bytes are over the "
+        f"server's limit of {limit}; raise its --max-message",
+        "limit_exceeded",
+    )
+
+
+def messages(calls: list[Spelled], limit: int) -> Iterator[list[Spelled]]:
+    """The calls of each message. Several make a batch, and one alone may be a part of an upload."""
+    room = limit - _ENVELOPE
+    group: list[Spelled] = []
+    total = 0
+    for call in calls:
+        is_alone = call.size > room or call.method in _UNBATCHED
+        if group and (is_alone or total + call.size > room):
+            yield group
+            group, total = [], 0
+        if not is_alone:
+            group.append(call)
+            total += call.size
+        elif call.size <= room:
+            yield [call]
+        else:
+            check_size(call, limit)
+            yield from ([spell(part, n > 0)] for n, part in enumerate(_split(call, limit)))
+    if group:
+        yield group
+
+
+def _split(call: Spelled, limit: int) -> list[Call]:
+    method, args = call.method, call.args
     if method == "remove":
         last_first = np.unique(args["indices"])[::-1]
-        return [(method, {**args, "indices": last_first[piece]}) for piece in pieces]
-    rebuilds = not existing or columns.keys() > set(existing)
-    if "offset" in args or "indices" in args or not rebuilds:
-        return list(_overwrite(args, columns, pieces, existing))
-    first = {**args, "sprites": {**args["sprites"], **_rows(columns, pieces[0])}}
-    rest = [{"id": args["id"], "sprites": _rows(columns, piece)} for piece in pieces[1:]]
-    return [(method, first), *(("append", more) for more in rest)]
+        step = (limit - 2 * _ENVELOPE) // last_first.itemsize
+        starts = range(0, len(last_first), step)
+        return [(method, {**args, "indices": last_first[at : at + step]}) for at in starts]
+    columns = [column for column in columns_of(args).values() if column is not None]
+    pairs = (args.get("links") or {}).get("pairs")
+    rest = _without_rows(args)
+    room = limit - _ENVELOPE - size_of(encode(rest))
+    parts: list[Args] = []
+    if columns:
+        parts += _slices(length(columns[0]), lambda rows: _rows(args, rows, room), room)
+    if isinstance(pairs, np.ndarray):
+        parts += _slices(len(pairs), lambda rows: {"links": {"pairs": pairs[rows]}}, room)
+    if not parts or any(size_of(encode(part)) > room for part in parts):
+        raise _too_large(call, limit)
+    last = parts[-1]
+    parts[-1] = last | {k: last[k] | (v or {}) if k in last else v for k, v in rest.items()}
+    count = len(parts)
+    return [(method, {"id": args["id"], **one, "part": (n, count)}) for n, one in enumerate(parts)]
 
 
-def _rows(columns: dict[str, Array], piece: slice) -> dict[str, Array]:
-    return {name: column[piece] for name, column in columns.items()}
+def _without_rows(args: Args) -> Args:
+    rest = {key: value for key, value in args.items() if key != "indices"}
+    for key in ("sprites", "data", "links"):
+        if rest.get(key):
+            rest[key] = {k: v for k, v in args[key].items() if not _is_rows(key, v)}
+            if not rest[key]:
+                del rest[key]
+    return rest
 
 
-def _overwrite(
-    args: Args, columns: dict[str, Array], pieces: list[slice], existing: Collection[str]
-) -> Iterator[Call]:
-    name = args["id"]
-    if existing:
-        # Only a whole column can add one, so a new column starts out at one byte a number.
-        added = {k: np.zeros(v.shape, np.uint8) for k, v in columns.items() if k not in existing}
-        dropped = {k: v for k, v in args["sprites"].items() if v is None}
-        yield "update", {**args, "sprites": dropped | added}
-    for piece in pieces:
-        where = (
-            {"indices": args["indices"][piece]}
-            if "indices" in args
-            else {"offset": args.get("offset", 0) + piece.start}
-        )
-        yield "update", {"id": name, "sprites": _rows(columns, piece), **where}
+def _is_rows(part: str, value: Any) -> bool:
+    return isinstance(value, np.ndarray) if part == "links" else value is not None
+
+
+def _rows(args: Args, rows: slice, room: int) -> Args:
+    part: Args = {"indices": args["indices"][rows]} if "indices" in args else {}
+    for key in ("sprites", "data"):
+        for name, column in (args.get(key) or {}).items():
+            if column is not None:
+                part.setdefault(key, {})[name] = _some(column, rows, room)
+    return part
+
+
+def _some(column: Any, rows: slice, room: int) -> Any:
+    if not isinstance(column, dict):
+        return column[rows]
+    codes, names = column["codes"][rows], column["names"]
+    if size_of(encode(names)) < room // 4:
+        return {"codes": codes, "names": names}
+    return [names[code] for code in codes.tolist()]
+
+
+def _slices(count: int, take: Callable[[slice], Args], room: int) -> Iterator[Args]:
+    """As many rows as fit each time. Texts make rows uneven, so each part is measured."""
+    start, step = 0, count
+    while True:
+        part = take(slice(start, start + step))
+        size = size_of(encode(part))
+        if size > room and step > 1:
+            step = max(min(step * room // size, step - step // 16 - 1), 1)
+            step -= step % _CHUNK if step > _CHUNK else 0
+            continue
+        yield part
+        start += step
+        if start >= count:
+            return

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -14,30 +12,15 @@ from numpy.typing import ArrayLike
 from . import _checks, _keys
 from . import _values as check
 from ._channel import Channel
-from ._codec import Args, Array, encode, with_arrays
+from ._codec import Args, Array, pack, with_arrays
 from ._data import length
-from ._split import split
+from ._table import ANIMATED
 from ._textures import Texture
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._table import ColumnKeys, Keys
-
-_ANIMATED = ("color", "opacity", "size", "size_px", "rotation", "transform")
-_ONE_POINT = ((3,), (1, 3), (2,), (1, 2))
-_pack_offset = struct.Struct(">7sBI").pack
-
-
-@lru_cache(maxsize=4096)
-def _move_prefix(name: str, dtype: np.dtype[Any], width: int, with_offset: bool) -> bytes | None:
-    """An update of one position, up to the numbers themselves. Any `offset` follows them."""
-    if dtype not in (np.float32, np.float64, np.int64):
-        return None
-    point = np.zeros((1, width), dtype)
-    args = {"id": name, "sprites": {"position": point}, **({"offset": 0} if with_offset else {})}
-    message = b"".join(encode((2, "update", (args,))))
-    return message[: -point.nbytes - len(b"\xa6offset\x00") * with_offset]
 
 
 class Sprites:
@@ -57,9 +40,11 @@ class Sprites:
 
     def __len__(self) -> int:
         """How many sprites there are. After an `append` this asks the server."""
-        if self._known.count is None:
-            self._known.count = self._channel.count(self.id)
-        return self._known.count
+        count = self._known.count
+        if count is None:
+            count = self._channel.count(self.id)
+            self._known.learn(count, self._known.columns)
+        return count
 
     def __getitem__(self, index: int | slice | ArrayLike) -> Rows:
         """Rows by number, slice, list of numbers or mask, as in NumPy."""
@@ -85,8 +70,11 @@ class Sprites:
         A `position` of a new length resizes the object, and needs its other columns too. The
         arrays are free to change as soon as this returns.
         """
-        if not keys and self._known.count == 1 and self._move(position, None):
-            return
+        channel, known = self._channel, self._known
+        if channel.direct and channel.batching.calls is None:
+            plan = known.plans[(position is None, *keys)]
+            if message := plan(known.spelled_id, position, keys):
+                return channel.direct.stream_encoded(message, channel.note)
         parts = _keys.for_object(position, keys, self.__len__, self._known.solid)
         if position is not None and np.ndim(position) == 1 and len(parts["sprites"]["position"]):
             self._require(self._is_at_most_one)
@@ -96,16 +84,8 @@ class Sprites:
             columns = columns | dict.fromkeys(self._data_columns())
         self._require(lambda: self._takes_whole(columns))
         self._follow_texture(keys, parts)
-        args, known = {"id": self.id, **parts}, self._known
-        calls = split("update", args, self._channel.session.room)
-        if len(calls) > 1:
-            if known.columns is None or known.count is None:
-                self.get()
-            resizes = "position" in columns and len(columns["position"]) != known.count
-            existing = () if resizes else known.columns or ()
-            calls = split("update", args, self._channel.session.room, existing)
-        self._channel.send(calls)
-        self._note(keys, columns)
+        self._send("update", parts)
+        self._note(keys, columns, known.columns)
 
     def append(self, position: ArrayLike, **columns: Unpack[ColumnKeys]) -> None:
         """Add sprites, without waiting. Give each column of the object: an array, or one value."""
@@ -115,9 +95,8 @@ class Sprites:
         rows = _keys.columns_of(parts)
         self._require(lambda: self._takes_appended(rows))
         self._send("append", parts)
-        known = self._known
         if len(points):
-            known.count, known.columns = None, set(rows)  # Rows may expire or be overwritten.
+            self._known.learn(None, frozenset(rows))  # Rows may expire or be overwritten.
 
     def animate(
         self,
@@ -134,7 +113,7 @@ class Sprites:
         `transform` with `position`, `rotation` and `scale`.
         """
         transform = check.checked(keys.pop("transform", {}), _checks.TRANSFORM, "transform")
-        checks = {key: _checks.STYLE[key] for key in _ANIMATED if key in _checks.STYLE}
+        checks = {key: _checks.STYLE[key] for key in ANIMATED}
         parts = {"style": check.checked(keys, checks, "animate"), "transform": transform}
         if position is not None:
             points = _keys.positions(position)
@@ -149,13 +128,13 @@ class Sprites:
 
     def remove(self) -> None:
         """Remove the object."""
-        self._channel.send([("remove", {"id": self.id})], wait=True)
-        self._channel.removed([self.id])
+        self._channel.send(("remove", {"id": self.id}), wait=True)
+        self._channel.removed(self.id)
 
     def get(self) -> dict[str, Any]:
         """`{count, sprites, style, transform, data, links}` now, with columns as arrays."""
         state: Args = with_arrays(self._channel.ask("get", {"id": self.id}, in_place=True))
-        self._known.count, self._known.columns = state["count"], set(_keys.columns_of(state))
+        self._known.learn(state["count"], frozenset(_keys.columns_of(state)))
         self._known.solid = state["style"]["shape"] == "ellipsoid"
         return state
 
@@ -164,32 +143,11 @@ class Sprites:
         self._follow_texture(keys, parts)
         self._send("create", parts, wait=True)
         self._channel.created(self.id)
-        self._known.columns, self._known.solid = set(), False
-        self._note(keys, _keys.columns_of(parts))
+        self._known.solid = False
+        self._note(keys, _keys.columns_of(parts), frozenset())
 
     def _send(self, method: str, args: Args, wait: bool = False) -> None:
-        channel = self._channel
-        channel.send(split(method, {"id": self.id, **args}, channel.session.room), wait)
-
-    def _move(self, position: Any, row: int | None) -> bool:
-        """Send one position by the shortest way, if nothing calls for the general one."""
-        channel = self._channel
-        if not channel.session.plain or channel.batching.calls is not None:
-            return False
-        if type(position) is not np.ndarray:
-            if not isinstance(position, tuple | list):
-                return False
-            position = check.numeric(position, "position")
-        if position.shape not in _ONE_POINT:
-            return False
-        prefix = _move_prefix(self.id, position.dtype, position.size, row is not None)
-        if prefix is None or (row or 0) >> 32:
-            return False
-        message = prefix + position.tobytes()
-        if row is not None:
-            message += _pack_offset(b"\xa6offset", 0xCE, row)
-        channel.send_encoded(message)
-        return True
+        self._channel.send((method, {"id": self.id, **args}), wait)
 
     def _drop_overridden(self, parts: Args) -> None:
         """One value for all replaces a column, which would otherwise hide it."""
@@ -207,27 +165,28 @@ class Sprites:
         if isinstance(texture, Texture) and texture.sequence:
             style.setdefault("sequence", texture.sequence)
             style.setdefault("fps", texture.fps)
+            if not texture.loop or self._known.stopped_by_texture:
+                style.setdefault("loop", texture.loop)
+            self._known.stopped_by_texture = not texture.loop
             self._known.timed_by_texture = True
         elif self._known.timed_by_texture:
             style.setdefault("sequence", None)
             style.setdefault("fps", None)
-            self._known.timed_by_texture = False
+            if self._known.stopped_by_texture:
+                style.setdefault("loop", None)
+            self._known.timed_by_texture = self._known.stopped_by_texture = False
 
     def _data_columns(self) -> list[str]:
         return [key for key in self._known.columns or () if key.startswith("data.")]
 
-    def _note(self, keys: Keys, columns: Args) -> None:
+    def _note(self, keys: Keys, columns: Args, present: frozenset[str] | None) -> None:
         known = self._known
         if "shape" in keys:
             known.solid = keys["shape"] == "ellipsoid"
-        if "position" in columns:
-            known.count = len(columns["position"])
-        if known.columns is not None:
-            for key, column in columns.items():
-                known.columns.discard(key)
-                if column is not None:
-                    known.columns.discard(_keys.OTHER_SIZE.get(key, key))
-                    known.columns.add(key)
+        if columns and present is not None:
+            sent = {key for key, column in columns.items() if column is not None}
+            present = present.difference(columns, map(_keys.OTHER_SIZE.get, sent)) | sent
+        known.learn(len(columns["position"]) if "position" in columns else known.count, present)
 
     def _require(self, problem: Callable[[], str], kind: type[Exception] = ValueError) -> None:
         """Raise what `problem` reports, unless another client has since made it untrue."""
@@ -298,9 +257,12 @@ class Rows:
     def update(self, position: ArrayLike | None = None, **columns: Unpack[ColumnKeys]) -> None:
         """Send only these rows, without waiting. One value stands for all of them."""
         sprites, where = self._sprites, self._where
-        only_moves_one = self._count == 1 and not columns
-        if only_moves_one and isinstance(where, int) and sprites._move(position, where):
-            return
+        channel, known = sprites._channel, sprites._known
+        is_one = self._count == 1 and type(where) is int
+        if is_one and channel.direct and channel.batching.calls is None:
+            plan = known.row_plans[(position is None, *columns)]
+            if message := plan(known.spelled_id, position, columns):
+                return channel.direct.stream_encoded(message + pack(where), channel.note)
         keys = columns if position is None else {"position": position, **columns}
         parts = _keys.for_rows(keys, self._count, "the selection", sprites._known.solid)
         if self._count and parts:
@@ -314,5 +276,5 @@ class Rows:
         if self._count:
             indices = np.unique(indices)
             sprites._send("remove", {"indices": indices})
-            if sprites._known.count is not None:
-                sprites._known.count -= len(indices)
+            if (known := sprites._known).count is not None:
+                known.learn(known.count - len(indices), known.columns)

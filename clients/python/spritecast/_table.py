@@ -23,85 +23,85 @@ EVENTS = (
     "animation_end",
     "error",
     "changed",
+    "control",
+    "seek",
     "key_up",
     "drag",
     "select",
-    "seek",
-    "control",
-    "panel",
 )
+ANIMATED = ("size", "size_px", "color", "opacity", "rotation")
 SPRITES = {
-    "position": Key("rows", widths=(3, 2)),
-    "drift": Key("rows", widths=(3, 2)),
-    "direction": Key("rows", widths=(3, 2)),
-    "orientation": Key("rows", widths=(4,)),
-    "color": Key("colors", widths=(3, 4)),
+    "position": Key("rows", widths=(2, 3)),
     "size": Key("rows", widths=(1, 2, 3)),
-    "size_px": Key("rows", widths=(1, 2, 3)),
+    "color": Key("colors", widths=(3, 4)),
     "rotation": Key("rows", widths=(1,)),
     "spin": Key("rows", widths=(1,)),
     "frame": Key("rows", widths=(1,)),
     "lifetime": Key("rows", widths=(1,)),
     "value": Key("rows", widths=(1,)),
+    "drift": Key("rows", widths=(2, 3)),
+    "direction": Key("rows", widths=(2, 3)),
+    "orientation": Key("rows", widths=(4,)),
     "opacity": Key("rows", widths=(1,)),
-    "mirror_x": Key("rows", widths=(1,)),
-    "mirror_y": Key("rows", widths=(1,)),
+    "mirror_x": Key("flags", widths=(1,)),
+    "mirror_y": Key("flags", widths=(1,)),
     "weight": Key("rows", widths=(1,)),
     "text": Key("texts", widths=(1,)),
+    "size_px": Key("rows", widths=(1, 2, 3)),
 }
 STYLE = {
     "size": Key("vector", widths=(1, 2, 3)),
     "size_px": Key("vector", widths=(1, 2, 3)),
+    "color": Key("color"),
+    "opacity": Key("number"),
     "rotation": Key("number"),
     "spin": Key("number"),
-    "frame": Key("number"),
-    "lifetime": Key("number"),
-    "opacity": Key("number"),
-    "fps": Key("number"),
-    "length": Key("number"),
-    "stretch": Key("number"),
-    "weight": Key("number"),
-    "loop": Key("bool"),
-    "visible": Key("bool"),
-    "fade": Key("bool"),
-    "mirror_x": Key("bool"),
-    "mirror_y": Key("bool"),
-    "layer": Key("integer"),
-    "capacity": Key("integer"),
-    "trail": Key("integer"),
     "anchor": Key("vector", widths=(2,)),
-    "range": Key("vector", widths=(2,)),
-    "corner": Key("vector", widths=(2,)),
-    "axis": Key("vector", widths=(3,)),
-    "acceleration": Key("vector", widths=(3,)),
-    "direction": Key("vector", widths=(2, 3)),
-    "orientation": Key("vector", widths=(4,)),
-    "repeat": Key("vector", widths=(3,)),
-    "color": Key("color"),
     "colormap": Key(
         "colormap", choices=("viridis", "plasma", "inferno", "magma", "turbo", "coolwarm", "gray")
     ),
-    "texture": Key("id"),
-    "sequence": Key("rows", widths=(1,)),
-    "text": Key("text"),
-    "color_by": Key("text"),
-    "where": Key("tests"),
+    "range": Key("vector", widths=(2,)),
     "shape": Key(
         "choice", choices=("disc", "square", "sphere", "glow", "line", "rod", "arrow", "ellipsoid")
     ),
+    "texture": Key("id"),
     "fill": Key("choice", choices=("texture", "white", "corner")),
+    "sequence": Key("rows", widths=(1,)),
+    "frame": Key("number"),
+    "fps": Key("number"),
+    "loop": Key("bool"),
     "billboard": Key("choice", choices=("screen", "axis", "none", "direction")),
+    "axis": Key("vector", widths=(3,)),
     "blend": Key("choice", choices=("auto", "opaque", "alpha", "additive", "density")),
+    "layer": Key("integer"),
     "space": Key("choice", choices=("world", "screen")),
     "pick": Key("choice", choices=("pixels", "quad", "none")),
+    "visible": Key("bool"),
+    "acceleration": Key("vector", widths=(3,)),
+    "lifetime": Key("number"),
+    "fade": Key("bool"),
+    "capacity": Key("integer"),
+    "direction": Key("vector", widths=(2, 3)),
+    "length": Key("number"),
+    "stretch": Key("number"),
+    "orientation": Key("vector", widths=(4,)),
+    "mirror_x": Key("flag"),
+    "mirror_y": Key("flag"),
+    "weight": Key("number"),
+    "trail": Key("integer"),
+    "text": Key("text"),
+    "corner": Key("vector", widths=(2,)),
+    "repeat": Key("vector", widths=(3,)),
+    "color_by": Key("id"),
     "norm": Key("choice", choices=("linear", "log")),
+    "where": Key("named"),
 }
 TRANSFORM = {
     "position": Key("vector", widths=(3,)),
-    "drift": Key("vector", widths=(3,)),
-    "spin": Key("vector", widths=(3,)),
     "rotation": Key("vector", widths=(4,)),
     "scale": Key("number"),
+    "drift": Key("vector", widths=(3,)),
+    "spin": Key("vector", widths=(3,)),
 }
 LINKS = {
     "pairs": Key("pairs"),
@@ -116,11 +116,12 @@ CAMERA = {
     "target": Key("vector", widths=(3,)),
     "up": Key("vector", widths=(3,)),
     "fov": Key("number"),
+    "projection": Key("choice", choices=("perspective", "orthographic")),
     "height": Key("number"),
     "flip_y": Key("bool"),
-    "fit": Key("bool"),
-    "projection": Key("choice", choices=("perspective", "orthographic")),
     "rect": Key("vector", widths=(4,)),
+    "aspect": Key("number"),
+    "fit": Key("bool"),
     "follow": Key(
         "map",
         keys={
@@ -130,16 +131,15 @@ CAMERA = {
     ),
 }
 VIEW = {
+    "background": Key("color"),
+    "title": Key("text"),
     "hud": Key("bool"),
     "axes": Key("bool"),
     "grid": Key("bool"),
-    "tripod": Key("bool"),
-    "navigation": Key("bool"),
-    "background": Key("color"),
-    "title": Key("text"),
-    "scale_bar": Key("text"),
     "box": Key("box"),
     "legend": Key("id"),
+    "tripod": Key("bool"),
+    "scale_bar": Key("text"),
     "occlusion": Key("number"),
     "outline": Key("number"),
     "clip": Key("rows", widths=(4,)),
@@ -150,65 +150,66 @@ VIEW = {
             "vectors": Key("rows", widths=(3,)),
         },
     ),
+    "navigation": Key("bool"),
 }
 
 
 class Transform(TypedDict, total=False):
     position: ArrayLike | None
-    drift: ArrayLike | None
-    spin: ArrayLike | None
     rotation: ArrayLike | None
     scale: float | None
+    drift: ArrayLike | None
+    spin: ArrayLike | None
 
 
 class ColumnKeys(TypedDict, total=False):
-    drift: ArrayLike | None
-    direction: ArrayLike | None
-    orientation: ArrayLike | None
-    color: Any
     size: ArrayLike | None
-    size_px: ArrayLike | None
+    color: Any
     rotation: ArrayLike | None
     spin: ArrayLike | None
     frame: ArrayLike | None
     lifetime: ArrayLike | None
     value: ArrayLike | None
+    drift: ArrayLike | None
+    direction: ArrayLike | None
+    orientation: ArrayLike | None
     opacity: ArrayLike | None
     mirror_x: ArrayLike | None
     mirror_y: ArrayLike | None
     weight: ArrayLike | None
     text: Any
+    size_px: ArrayLike | None
     data: Any
 
 
 class Keys(ColumnKeys, total=False):
-    fps: float | None
-    length: float | None
-    stretch: float | None
-    loop: bool | None
-    visible: bool | None
-    fade: bool | None
-    layer: int | None
-    capacity: int | None
-    trail: int | None
     anchor: ArrayLike | None
-    range: ArrayLike | None
-    corner: ArrayLike | None
-    axis: ArrayLike | None
-    acceleration: ArrayLike | None
-    repeat: ArrayLike | None
     colormap: Any
-    texture: Any
-    sequence: ArrayLike | None
-    color_by: str | None
-    where: Any
+    range: ArrayLike | None
     shape: Literal["disc", "square", "sphere", "glow", "line", "rod", "arrow", "ellipsoid"] | None
+    texture: Any
     fill: Literal["texture", "white", "corner"] | None
+    sequence: ArrayLike | None
+    fps: float | None
+    loop: bool | None
     billboard: Literal["screen", "axis", "none", "direction"] | None
+    axis: ArrayLike | None
     blend: Literal["auto", "opaque", "alpha", "additive", "density"] | None
+    layer: int | None
     space: Literal["world", "screen"] | None
     pick: Literal["pixels", "quad", "none"] | None
+    visible: bool | None
+    acceleration: ArrayLike | None
+    fade: bool | None
+    capacity: int | None
+    length: float | None
+    stretch: float | None
+    trail: int | None
+    corner: ArrayLike | None
+    repeat: ArrayLike | None
+    color_by: Any
     norm: Literal["linear", "log"] | None
+    where: Any
     transform: Transform
     links: Any
 
@@ -218,26 +219,27 @@ class CameraKeys(TypedDict, total=False):
     target: ArrayLike | None
     up: ArrayLike | None
     fov: float | None
+    projection: Literal["perspective", "orthographic"] | None
     height: float | None
     flip_y: bool | None
-    fit: bool | None
-    projection: Literal["perspective", "orthographic"] | None
     rect: ArrayLike | None
+    aspect: float | None
+    fit: bool | None
     follow: Any
 
 
 class ViewKeys(TypedDict, total=False):
+    background: Any
+    title: str | None
     hud: bool | None
     axes: bool | None
     grid: bool | None
-    tripod: bool | None
-    navigation: bool | None
-    background: Any
-    title: str | None
-    scale_bar: str | None
     box: ArrayLike | None
     legend: Any
+    tripod: bool | None
+    scale_bar: str | None
     occlusion: float | None
     outline: float | None
     clip: ArrayLike | None
     cell: Any
+    navigation: bool | None

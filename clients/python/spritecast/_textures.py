@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,8 @@ class Texture:
     sequence: tuple[int, ...] = ()
     fps: float = 0.0
     _clips: Mapping[str, _sheets.Clip] = field(default_factory=dict, repr=False, compare=False)
+    loop: bool = True
+    _once: Collection[str] = field(default=(), repr=False, compare=False)
 
     @property
     def names(self) -> list[str]:
@@ -44,7 +46,7 @@ class Texture:
             hint = suggestion(name, self._clips)
             raise KeyError(f"texture {self.id!r} has no tag or frame {name!r}{hint}")
         sequence, fps = self._clips[name]
-        return replace(self, sequence=sequence, fps=fps)
+        return replace(self, sequence=sequence, fps=fps, loop=name not in self._once)
 
 
 def load(name: str, source: Any, grid: Args) -> tuple[Texture, Args]:
@@ -60,6 +62,10 @@ def load(name: str, source: Any, grid: Args) -> tuple[Texture, Args]:
             return Texture(name), {"image": data, **grid}
         try:
             source = require("PIL.Image", "images").open(io.BytesIO(data))
+        except ImportError:
+            if data.startswith((b"GIF8", b"RIFF", _PNG)):
+                raise
+            return Texture(name), {"image": data, **grid}  # The server reads TGA and BMP too.
         except OSError:
             raise ValueError(f"texture {name!r}: the data is not in a known image format") from None
     if not hasattr(source, "getbands"):
@@ -79,7 +85,9 @@ def _server_decodes(data: bytes) -> bool:
 def _from_sheet(name: str, sheet: _sheets.Sheet, grid: Args) -> tuple[Texture, Args]:
     if grid:
         raise TypeError(f"texture {name!r} brings its own frames, so leave out {', '.join(grid)}")
-    return Texture(name, *sheet.whole, sheet.clips), _sheets.pack(sheet.frames)
+    return Texture(name, *sheet.whole, sheet.clips, _once=getattr(sheet, "once", ())), _sheets.pack(
+        sheet.frames
+    )
 
 
 def _pixels(source: Any) -> Array:

@@ -1,0 +1,159 @@
+"""The plain session: each caller writes to the socket itself, from its own arrays."""
+
+import threading
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from ._codec import Args, Call, spell
+from ._errors import Disconnected, Error
+from ._latch import SLICE, Reply
+from ._link import Link, Route
+from ._session import Session, outcome, warn_of
+from ._split import messages
+
+# Small messages may share packets once this many have followed one another within this gap.
+_BURST_COUNT, _BURST_GAP = 16, 1e-4
+
+
+class Direct(Session):
+    """An interrupt may cut a message short. The next call then starts a new connection."""
+
+    _link: Link
+
+    def __init__(self, route: Route) -> None:
+        super().__init__(route)
+        self._lock = threading.RLock()
+        self._torn = False
+        self._burst, self._last_write = 0, 0.0
+        self._link = self._dial()
+
+    @property
+    def connected(self) -> bool:
+        return not self.closed.is_set and (self._torn or not self._link.failure)
+
+    def stream(self, calls: list[Call], owned: bool) -> None:
+        self._send(calls, None)
+
+    def stream_encoded(self, message: bytes, on_error: Callable[[Error], None]) -> None:
+        """The shortest way to send a small notification."""
+        try:
+            with self._lock:
+                link, now = self._link, monotonic()
+                if self._torn or self._refused or link.failure:
+                    self._raise_refusals()
+                    link = self._live_link()
+                if now - self._last_write > _BURST_GAP:
+                    self._burst = 0
+                    link.coalesce(False)
+                elif self._burst <= _BURST_COUNT:
+                    self._burst += 1
+                    link.coalesce(self._burst > _BURST_COUNT)
+                self._last_write, self._unchecked, self._torn = now, True, True
+                try:
+                    sent = link.socket.send(message)  # type: ignore[union-attr]
+                except OSError:
+                    sent = 0
+                if sent < len(message) or now > self._next_check:
+                    self._finish(link, message[sent:])
+                self._torn = False
+        except Error as error:
+            on_error(error)
+            raise
+
+    def change(self, calls: list[Call], owned: bool) -> Any:
+        reply = Reply()
+        self._send(calls, reply).wait(reply)
+        return outcome(calls, reply)
+
+    def ask(self, method: str, args: Args, in_place: bool = False) -> Any:
+        reply = Reply(in_place)
+        link = self._send([(method, args)], reply, is_question=True)
+        try:
+            return link.wait(reply)
+        finally:
+            if reply.is_set:
+                self._raise_refusals()
+
+    def wait(self, timeout: float | None) -> bool:
+        start = monotonic()
+        while self.connected:
+            left = SLICE if timeout is None else start + timeout - monotonic()
+            if left <= 0:
+                return False
+            self.closed.wait(min(left, SLICE))
+        return True
+
+    def close(self) -> None:
+        try:
+            is_checking = self._checking and not self._checking.is_set
+            if self._torn:
+                with self._lock:  # Unless it is another thread's write, and ends well.
+                    if self._torn:
+                        self._link.drain()
+            if not self._torn and self.connected and (self._unchecked or is_checking):
+                self.ask("sync", {})
+            self._raise_refusals()
+        finally:
+            self.closed.set()
+            self._torn = False
+            self._link.close()
+
+    def disown(self) -> None:
+        self._lock, self._torn = threading.RLock(), False
+        self._link.disown()
+
+    def _send(self, calls: list[Call], reply: Reply | None, is_question: bool = False) -> Link:
+        spelled = [spell(call) for call in calls]
+        with self._lock:
+            if self._refused and not is_question:
+                self._raise_refusals()
+            link = self._live_link()
+            groups = list(messages(spelled, link.max_message))
+            self._torn, self._burst = True, 0
+            try:
+                if is_question:
+                    self._check(link, force=True)
+                self._transmit(link, groups, reply)
+                if reply is None:
+                    self._check(link, force=False)
+            except Disconnected:
+                self._torn = False
+                raise
+            self._torn = False
+        return link
+
+    def _finish(self, link: Link, rest: bytes) -> None:
+        self._burst = 0
+        try:
+            link.write([rest])
+            self._check(link, force=False)
+        except Disconnected:
+            self._torn = False
+            raise
+
+    def _dial(self) -> Link:
+        link = Link(self.route, self.events.post, share=True)
+        link.open()
+        return link
+
+    def _live_link(self) -> Link:
+        if self._torn:
+            self._mend()
+        if failure := self._link.failure:
+            raise type(failure)(str(failure), failure.code)  # Re-raising would grow a traceback.
+        return self._link
+
+    def _mend(self) -> None:
+        """The server discards half a message with its connection, once it has applied the rest."""
+        try:
+            self._link.drain()
+            self._link.close()
+            self._link = self._dial()
+            self._checking = None
+            for call in self.events.standing():
+                self._transmit(self._link, [[spell(call)]], Reply(on_done=warn_of))
+        except Disconnected as error:
+            self._link.failure, self._torn = error, False
+            raise
+        self._torn = False

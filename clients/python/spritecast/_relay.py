@@ -1,0 +1,282 @@
+"""The session for long jobs, with `drop` or `reconnect`.
+
+A caller only copies its arrays and posts them, in one step that no interrupt can split. The clerk,
+which waits for no server while `drop` is on, keeps the journal and the backlog. The sender dials
+and writes.
+"""
+
+import threading
+from collections import UserDict
+from collections.abc import Callable
+from functools import cached_property, partial
+from queue import SimpleQueue
+from time import monotonic
+from typing import Any
+
+from ._backlog import OVERHEAD, Backlog
+from ._codec import Args, Call, Spelled, detached, spell
+from ._errors import Disconnected, Error, log
+from ._journal import Journal
+from ._latch import SLICE, Latch, Reply
+from ._link import MAX_MESSAGE, Link, Route
+from ._prefixed import Prefixed
+from ._session import Session, errors_of, outcome, warn_of
+from ._split import check_size, messages
+
+_RETRY_INTERVAL = 0.25
+_PATIENCE = 1.0  # How long a question waits for a server that is away.
+_LEAD = 1 << 20  # How far a caller may run ahead of the clerk, or without `drop`, of the link.
+
+
+class Later(UserDict[str, Any]):
+    """An answer that is waited for only if it is read. It is empty if none will come."""
+
+    def __init__(self, fetch: Callable[[], Args | None]) -> None:
+        self._fetch = fetch
+
+    @cached_property
+    def data(self) -> Args:  # type: ignore[override]
+        return self._fetch() or {}
+
+    def __or__(self, other: Any) -> Any:
+        return self.data | dict(other)
+
+    def __ror__(self, other: Any) -> Any:
+        return dict(other) | self.data
+
+    def copy(self) -> Any:
+        return self.data.copy()
+
+
+class Relay(Session):
+    def __init__(self, route: Route, reconnect: bool, drop: bool) -> None:
+        super().__init__(route)
+        self.drops, self._reconnects = drop, reconnect
+        self._journal, self._on_server = Journal(), Prefixed[None]()
+        self._backlog: Backlog | None = None
+        self._inbox: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self._failure: Error = Disconnected(f"the server at {route.address} is away")
+        self._first, self._attempt, self._hurry, self._over = Latch(), Latch(), Latch(), Latch()
+        self._caught_up, self._lead, self._is_unconfirmed = Reply(), 0, False
+        self._caught_up.set()
+        try:
+            for work, name in ((self._clerk, "clerk"), (self._sender, "send")):
+                threading.Thread(target=work, name=f"spritecast-{name}", daemon=True).start()
+            self._first.wait(_PATIENCE if drop and reconnect else None)
+            if self._over.is_set:
+                raise self._failure
+        except BaseException:
+            self._stop()
+            raise
+
+    def stream(self, calls: list[Call], owned: bool) -> None:
+        self._post(calls, owned, None)
+
+    def change(self, calls: list[Call], owned: bool) -> Any:
+        method, args = calls[0]
+        has_answer = len(calls) == 1 and method in ("camera", "clock")
+        if self.drops and not has_answer:
+            return self._post(calls, owned, None)
+        reply = Reply()
+        self._post(calls, owned, reply)
+        if self.drops and args:
+            return Later(partial(self._outcome, calls, reply))
+        return self._outcome(calls, reply)
+
+    def ask(self, method: str, args: Args, in_place: bool = False) -> Any:
+        question, reply = spell((method, detached(args))), Reply(in_place)
+        check_size(question, self._max_message)
+        self._await_server()
+        self._is_unconfirmed = method != "sync"
+        try:
+            self._inbox.put(partial(self._queue, [question], reply))
+            self._await(reply)
+        finally:
+            self._is_unconfirmed |= not reply.is_set or reply.error is not None
+        self._raise_refusals()
+        return outcome([(method, args)], reply)
+
+    def wait(self, timeout: float | None) -> bool:
+        return self._over.wait(timeout)
+
+    def close(self) -> None:
+        try:
+            if self._is_unconfirmed and (self.connected or self._reconnects):
+                self.ask("sync", {})
+            self._raise_refusals()
+        except Disconnected as error:
+            self.excuse(error)
+        finally:
+            self._stop()
+
+    def disown(self) -> None:
+        self._failure = Disconnected("a scene does not survive a fork; connect again in the child")
+        self.closed.is_set = self._over.is_set = True
+        if self._link:
+            self._link.disown()
+
+    def excuse(self, error: Disconnected) -> None:
+        if not self._reconnects or self._over.is_set:
+            raise error
+
+    @property
+    def _max_message(self) -> int:
+        return self._link.max_message if self._link else MAX_MESSAGE
+
+    def _post(self, calls: list[Call], owned: bool, reply: Reply | None) -> None:
+        if not self._caught_up.is_set:
+            self._await(self._caught_up, is_local=self.drops)
+        if self._refused:
+            self._raise_refusals()
+        if self._over.is_set:
+            raise self._why()
+        spelled = [spell(call if owned else (call[0], detached(call[1]))) for call in calls]
+        for call in spelled:
+            check_size(call, self._max_message)
+            self._lead += OVERHEAD + call.size
+        self._is_unconfirmed = True
+        self._inbox.put(partial(self._file, spelled, reply))
+        if self._lead > _LEAD:
+            mark = Reply()
+            self._inbox.put(mark.set if self.drops else partial(self._queue, [], mark))
+            self._caught_up, self._lead = mark, 0
+
+    def _outcome(self, calls: list[Call], reply: Reply) -> Any:
+        self._await(reply)
+        if isinstance(reply.error, Disconnected):
+            return self.excuse(reply.error)
+        return outcome(calls, reply)
+
+    def _await(self, reply: Reply, is_local: bool = False) -> None:
+        start = monotonic()
+        while not reply.wait(SLICE):
+            if self._over.is_set:
+                reply.finish(self._why())
+            elif not is_local and (link := self._link):
+                link.check_patience(reply, start)
+
+    def _await_server(self) -> None:
+        self._first.wait(None)  # The first dial obeys `timeout`.
+        attempt, end = self._attempt, monotonic() + _PATIENCE
+        while not (self.connected or self._over.is_set or attempt.is_set) and monotonic() < end:
+            self._hurry.set()
+            attempt.wait(0.01)
+        if not self.connected:
+            raise self._why()
+
+    def _why(self) -> Error:
+        failure = (self._link and self._link.failure) or self._failure
+        return type(failure)(str(failure), failure.code)  # Re-raising would grow a traceback.
+
+    def _stop(self) -> None:
+        self._failure = Disconnected("the scene is closed")
+        for latch in (self.closed, self._over, self._hurry):
+            latch.set()
+        self._inbox.put(None)
+        if self._link:
+            self._link.close()
+
+    # The clerk's thread.
+
+    def _clerk(self) -> None:
+        while work := self._inbox.get():
+            try:
+                work()
+            except Exception as error:  # Such as no memory. The job goes on, on a new link or none.
+                log.exception("spritecast: a change was lost")
+                if self._link:
+                    self._link.fail(Disconnected(f"the client failed: {error!r}"))
+            del work  # It holds arrays.
+        self._journal = Journal()
+
+    def _queue(self, calls: list[Spelled], reply: Reply | None) -> None:
+        if self._backlog:
+            self._backlog.add(calls, reply)
+        elif reply:
+            reply.finish(self._why())
+
+    def _file(self, spelled: list[Spelled], reply: Reply | None) -> None:
+        if self.drops and self._backlog:
+            self._backlog.add_droppable(spelled, reply)
+            return
+        calls = [(call.method, call.args) for call in spelled]
+        self._queue(spelled, reply)
+        if reply:
+            self._await(reply)
+            verdicts = zip(calls, errors_of(calls, reply), strict=True)
+            calls = [call for call, no in verdicts if not no or isinstance(no, Disconnected)]
+        for call in calls:
+            self._journal.record(call)
+
+    def _adopt(self, link: Link, backlog: Backlog, attempt: Latch) -> None:
+        stale = [[("remove", {"id": n})] for n in self._on_server if n not in self._journal]
+        standing = [[call] for call in self.events.standing()]
+        for group in (*stale, *self._journal.restate(None), *standing):
+            on_done = None if group[0][0] == "remove" else warn_of  # A new server has none.
+            backlog.add([spell(call) for call in group], Reply(on_done=on_done))
+        self._link, self._backlog, self._is_starved = link, backlog, False
+        attempt.set()
+        self._first.set()
+
+    # The sender's thread.
+
+    def _sender(self) -> None:
+        is_told = False
+        while not self._over.is_set:
+            attempt, self._attempt, self._hurry = self._attempt, Latch(), Latch()
+            link = Link(self.route, self.events.post, share=False)
+            try:
+                link.open()
+                is_told = False
+                self._serve(link, attempt)
+                failure = link.failure or self._failure
+            except Error as error:
+                failure = error
+            link.close()
+            if self.closed.is_set:
+                break
+            self._failure = failure
+            is_turned_away = not self._first.is_set and not isinstance(failure, Disconnected)
+            if is_turned_away or not self._reconnects:
+                self._over.set()
+            elif not is_told:
+                log.warning("spritecast: %s. Going on without it", failure)
+                is_told = True
+            attempt.set()
+            self._first.set()
+            self._hurry.wait(_RETRY_INTERVAL)
+        self._first.set()
+
+    def _serve(self, link: Link, attempt: Latch) -> None:
+        backlog = Backlog(self._journal, self.events, self._on_server)
+        link.on_end = lambda: backlog.end(link.failure or self._failure)
+        self._inbox.put(partial(self._adopt, link, backlog, attempt))
+        self._checking = None
+        try:
+            while not attempt.wait(SLICE) and not self._over.is_set:
+                pass
+            while not (link.failure or self._over.is_set) and (taken := backlog.take()):
+                self._write(link, *taken)
+                del taken  # It holds arrays.
+        finally:
+            backlog.end(link.failure or self._failure)
+
+    def _write(self, link: Link, batches: list[list[Spelled]], reply: Reply | None) -> None:
+        # With nobody waiting and no other server to try, there is no reason to give up.
+        patient = not self._reconnects
+        try:
+            groups = [group for calls in batches for group in messages(calls, link.max_message)]
+            if reply and groups:
+                self._check(link, force=True, patient=patient)
+            if groups:
+                self._transmit(link, groups, reply, patient)
+            elif reply:
+                reply.finish(None)
+            self._check(link, force=False, patient=patient)
+        except Error as error:
+            if reply:
+                reply.finish(error)
+            if link.failure:
+                raise
+            if not reply:
+                log.warning("spritecast: %s", error)

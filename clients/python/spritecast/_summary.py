@@ -1,0 +1,97 @@
+"""For `drop=True`: a few calls that end in the same scene as a great many."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable
+
+from ._codec import Call, Spelled
+from ._data import length
+from ._errors import log
+from ._events import Events
+from ._journal import Journal, subject
+from ._keys import columns_of
+
+_STANDING = ("subscribe", "control", "timeline")
+_MOST_STEPS, _MOST_REMOVALS = 1024, 4096
+_MOST_FOREIGN, _MOST_FOREIGN_BYTES = 16_384, 16 << 20
+
+
+def signature(call: Call, any_length: bool = False) -> Hashable:
+    """Equal for two calls if the second sets all that the first did. None if there is no such."""
+    method, args = call
+    if method not in ("update", "animate") or "indices" in args:
+        return None
+    keys = frozenset(
+        (part, key, value is None)
+        for part, values in args.items()
+        if values is None or isinstance(values, dict)
+        for key, value in (values or {None: None}).items()
+    )
+    column = next((column for column in columns_of(args).values() if column is not None), None)
+    rows = None if column is None or (any_length and "offset" not in args) else length(column)
+    return method, args["id"], keys, args.get("offset"), rows
+
+
+def summary(
+    missed: list[Spelled], journal: Journal, on_server: Collection[str], events: Events
+) -> list[Call]:
+    """`on_server` names this client's objects as of the calls before the `missed` ones."""
+    calls: list[Call] = [(call.method, call.args) for call in missed]
+    cleared = max((n for n, call in enumerate(calls) if call[0] == "clear"), default=-1)
+    made = {args["id"] for method, args in calls if method == "create"}
+
+    def is_foreign(call: Spelled) -> bool:
+        name = subject((call.method, call.args))
+        if name is None:
+            return "prefix" in call.args
+        return name not in journal and name not in made and name not in on_server
+
+    result: list[Call] = [("clear", {})]
+    if cleared < 0:
+        result = [("remove", {"id": name}) for name in on_server if name not in journal]
+    result += _thinned([call for call in missed[cleared + 1 :] if is_foreign(call)])
+    steps = [call for call in calls if call[0] == "step"][-_MOST_STEPS:]
+    result += steps[:-1]
+    result += [call for group in journal.restate(calls) for call in group]
+    textures = _removed("texture", calls[cleared + 1 :], journal.textures)
+    result += [("remove", {"texture": name}) for name in textures]
+    controls = _removed("control", calls, events.knobs)
+    result += [("remove", {"control": name}) for name in controls]
+    changed = {(method, args.get("id")) for method, args in calls if method in _STANDING}
+    result += [call for call in events.standing() if (call[0], call[1].get("id")) in changed]
+    return result + steps[-1:]
+
+
+def _removed(kind: str, calls: list[Call], present: Collection[str]) -> list[str]:
+    """The earliest are those that the server has. Later ones came and went among these calls."""
+    names = dict.fromkeys(
+        args[kind] for method, args in calls if method == "remove" and kind in args
+    )
+    return [name for name in names if name not in present][:_MOST_REMOVALS]
+
+
+def _thinned(calls: list[Spelled]) -> list[Call]:
+    """Edits of other clients' objects, whose state is not known here.
+
+    Of like edits, two are kept: one in between may need the length that the first gave.
+    """
+    seen: Counter[Hashable] = Counter()
+    eras: Counter[str | None] = Counter()
+    kept: list[Call] = []
+    size = 0
+    for spelled in reversed(calls):
+        call = spelled.method, spelled.args
+        if spelled.method in ("append", "remove"):
+            eras[subject(call)] += 1
+        if like := (call[1]["prefix"],) if "prefix" in call[1] else signature(call, True):
+            key = like, eras[subject(call)] if subject(call) else 0
+            seen[key] += 1
+            if seen[key] > 2:
+                continue
+        elif len(kept) > _MOST_FOREIGN or size > _MOST_FOREIGN_BYTES:
+            log.warning(
+                "spritecast: the viewer is far behind; some edits to %r are lost", call[1]["id"]
+            )
+            break
+        kept.append(call)
+        size += spelled.size
+    return kept[::-1][-4 * _MOST_FOREIGN :]
