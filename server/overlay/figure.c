@@ -60,14 +60,14 @@ void figure_describe(Figure *figure, Scene *scene, const Frame *frame) {
     view_init(&view, &frame->camera, frame->width, frame->height);
     *figure = (Figure){.title = shown_or_empty(backdrop->title),
                        .step_label = shown_or_empty(scene->stage.step_label),
-                       .unit = shown_or_empty(NULL),
+                       .unit = shown_or_empty(backdrop->scale_bar),
                        .pixel_length = pixel_length(frame, &view)};
     Node *explained = backdrop->legend ? scene_find(scene, *backdrop->legend) : NULL;
     if (explained)
-        legend_describe(&figure->legend, node_object(explained).sprites);
+        legend_describe(&figure->legend, node_object(explained).sprites, figure->unit.text);
     if (backdrop->axes)
         describe_axes(figure, frame, &view);
-    if (false)
+    if (backdrop->tripod)
         describe_tripod(figure, frame, &view);
 }
 

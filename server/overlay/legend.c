@@ -2,6 +2,7 @@
 
 #include "base/color.h"
 #include "base/vector.h"
+#include "renderer/model/coloring.h"
 #include "server/overlay/ticks.h"
 
 #include <math.h>
@@ -23,15 +24,40 @@ static Text quantity_of(Text id) {
     return id;
 }
 
-void legend_describe(Legend *legend, const Sprites *sprites) {
-    if (!sprites->widths[COLUMN_VALUE])
+static void describe_categories(Legend *legend, const Coloring *coloring) {
+    legend->categories = coloring->categories->count;
+    for (size_t i = 0; i < MIN(legend->categories, MOST_SWATCHES); i++)
+        legend->swatches[i] = (Swatch){coloring->colors[i % coloring->color_count],
+                                       text_show(texts_at(coloring->categories, i))};
+}
+
+static void describe_units(Legend *legend, const Sprites *sprites, const char *unit) {
+    if (sprites_have_values(sprites))
+        snprintf(legend->units, sizeof legend->units, "weighted mean");
+    else
+        snprintf(legend->units, sizeof legend->units, "%s / %s²",
+                 sprites_has(sprites, COLUMN_WEIGHT) || sprites->style.weight != 1 ? "weight"
+                                                                                   : "count",
+                 *unit ? unit : "unit");
+}
+
+void legend_describe(Legend *legend, const Sprites *sprites, const char *unit) {
+    bool density = sprites->style.blend == BLEND_DENSITY;
+    if (!density && !sprites_have_values(sprites))
         return;
-    size_t count;
-    const uint32_t *colors = style_colormap(&sprites->style, &count);
-    legend->title = text_show(quantity_of(*sprites->id));
-    sprites_value_range(sprites, legend->range);
+    Coloring coloring = sprites_coloring(sprites);
+    legend->title = text_show(coloring.name ? *coloring.name : quantity_of(*sprites->id));
+    legend->log = coloring.log;
+    memcpy(legend->range, coloring.range, sizeof legend->range);
     for (int i = 0; i < LEGEND_COLORS; i++)
-        legend->colors[i] = colormap_color(colors, count, (double)i / (LEGEND_COLORS - 1));
+        legend->colors[i] =
+            colormap_color(coloring.colors, coloring.color_count, (double)i / (LEGEND_COLORS - 1));
+    legend->follows_field = density && !sprites->style.has_range;
+    legend->serial = sprites->serial;
+    if (density)
+        describe_units(legend, sprites, unit);
+    else if (coloring.categories)
+        describe_categories(legend, &coloring);
 }
 
 static double heading_height(const Legend *legend) {
@@ -65,8 +91,10 @@ static void draw_ramp(const Legend *legend, Canvas *canvas, double x, double y, 
 }
 
 static double draw_bar(const Legend *legend, Canvas *canvas, double top, double room) {
-    Ticks ticks;
-    ticks_init(&ticks, legend->range, legend->log);
+    const FieldRange *field = fields_range(&canvas->image->fields, legend->serial);
+    Ticks ticks = {.count = 0};
+    if (field || !legend->follows_field) // a field that is out of view has no range
+        ticks_init(&ticks, field ? field->range : legend->range, legend->log);
     double width = 0, height = round(CLAMP(room - FIGURE_TEXT, SHORTEST_BAR, BAR_HEIGHT));
     for (int i = 0; i < ticks.count; i++)
         width = fmax(width, canvas_text_width(FIGURE_TEXT, ticks.items[i].label.text));
