@@ -1,19 +1,13 @@
 sources_in(sources renderer/cpu renderer/effects renderer/font renderer/frame renderer/image
            renderer/model renderer/primitives)
 add_part(renderer renderer pick.c plan.c renderer.c ${sources})
-target_include_directories(renderer SYSTEM PRIVATE ${CGLM_INCLUDE_DIRS})
 target_link_libraries(renderer PUBLIC base PRIVATE PkgConfig::SPNG PkgConfig::TURBOJPEG)
 
 # See KERNEL() in base/lanes.h.
 function(add_kernels instructions)
   set(kernels ${sources})
-  list(FILTER kernels INCLUDE REGEX "/(effects|primitives)/(.*/)?kernel_[^/]*$")
-  if(instructions STREQUAL avx2)
-    list(APPEND kernels cpu/kernel_bin.c cpu/kernel_tile.c)
-  endif()
-  list(APPEND kernels ../base/error.h)
+  list(FILTER kernels INCLUDE REGEX "/kernel_[^/]*$")
   add_library(${instructions}_kernels OBJECT ${kernels})
-  set_target_properties(${instructions}_kernels PROPERTIES LINKER_LANGUAGE C)
   target_compile_definitions(${instructions}_kernels PRIVATE KERNELS_FOR_${instructions})
   target_compile_options(${instructions}_kernels PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt ${ARGN})
   target_include_directories(${instructions}_kernels PRIVATE ${PROJECT_BINARY_DIR}/parts/renderer)

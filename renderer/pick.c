@@ -1,96 +1,90 @@
 #include "renderer/pick.h"
 
+#include "base/color.h"
 #include "renderer/plan.h"
-#include "renderer/primitives/quad/shade.h"
+#include "renderer/primitives/kind.h"
 
 // Follows what drawing does to one pixel: spans come in drawing order.
 typedef struct Search {
-    const Plan *plan;
-    int pixel[2];
-    uint32_t pass;
-    uint32_t depth; // the key of the nearest opaque sprite in this pass
-    uint32_t top;   // the key that the best sprite of this pass is sorted by
+    int x, y;
+    uint32_t depth; // the key of the nearest opaque primitive in this layer
+    uint32_t top;   // the key that the best one of this layer is sorted by
     const Item *item;
-    size_t index;
+    size_t row;
 } Search;
 
-static void try_quad(Search *search, const Quad *quad, size_t index) {
-    const Item *item = quad->item;
-    int x = search->pixel[0], y = search->pixel[1];
-    if (x < quad->pixels.left || x > quad->pixels.right || y < quad->pixels.top ||
-        y > quad->pixels.bottom)
-        return;
-    Look look = quad_look(quad);
-    uint32_t own_key = depth_key(item, quad->z);
-    Fragments f = fragments_locate(quad, look, item->tilted, floats_of((float)x),
-                                   floats_of((float)y), (int32_t)own_key);
-    uint32_t key = (uint32_t)f.key[0];
-    if (!f.in_quad[0] || key > search->depth)
+static bool mark_holds(const Marks *marks, size_t i, int x, int y) {
+    return marks->shown[i] && x >= marks->left[i] && x <= marks->right[i] && y >= marks->top[i] &&
+           y <= marks->bottom[i];
+}
+
+static void try_mark(Search *search, const Span *span, const Marks *marks, size_t i,
+                     size_t element) {
+    const Item *item = span->item;
+    const Kernels *kernels = item->kind->kernels();
+    const uint32_t own_key = (uint32_t)marks->key[i];
+    int32_t footprint[MOST_WORDS];
+    Touch touch = {.in_outline = true, .key = own_key, .alpha = 255};
+    if (marks->stamp[i]) {
+        touch.in_shape =
+            marks->stamp[i] >> ((search->y - marks->top[i]) * STAMP + search->x - marks->left[i]) &
+            1;
+    } else {
+        marks_footprint(marks, i, kernels->words(item), footprint);
+        touch = kernels->touch(item, footprint, search->x, search->y);
+    }
+    if (!touch.in_outline || touch.key > search->depth)
         return;
     if (item->now.sprites->style.pick == PICKING_PIXELS) {
-        Sampler sampler = look == LOOK_TEXTURE ? sampler_for(quad) : (Sampler){0};
-        uint32_t alpha =
-            (uint32_t)colors_alpha(fragments_surface(quad, look, item->tilted, &f, &sampler))[0];
-        bool dropped = item->blend == BLEND_OPAQUE && byte_product(alpha, quad->color >> 24) < 128;
-        if (!f.in_shape[0] || alpha < 128 || dropped)
+        uint32_t alpha = (uint32_t)marks->words[WORD(Head, color)][i] >> 24;
+        bool dropped = item->blend == BLEND_OPAQUE && byte_product(touch.alpha, alpha) < 128;
+        if (!touch.in_shape || touch.alpha < 128 || dropped)
             return;
     }
     if (item->blend == BLEND_OPAQUE)
-        search->depth = key;
+        search->depth = touch.key;
     else if (own_key > search->top)
         return;
     else
         search->top = own_key;
     search->item = item;
-    search->index = index;
-}
-
-// A quick test that spares most sprites their quad.
-static bool may_cover(const Search *search, const Item *item, const Pose *pose, size_t i,
-                      float spread) {
-    const View *view = item->view;
-    float zoom = (float)view->focal / (view->orthographic ? 1 : pose->z[i]);
-    float reach = (pose->width[i] + pose->height[i]) * spread * (item->now.size_px ? 1 : zoom) + 2;
-    return item->tilted ||
-           (fabsf(pose->x[i] * zoom + (float)(view->center[0] - search->pixel[0])) <= reach &&
-            fabsf(pose->y[i] * zoom + (float)(view->center[1] - search->pixel[1])) <= reach);
+    search->row = item->kind->row ? item->kind->row(item, element, touch.along) : element;
 }
 
 static void search_span(Search *search, const Span *span) {
-    const Item *item = span->item;
-    float spread = (float)quad_reach(&item->now.sprites->style, (double[]){1, 1});
-    for (size_t row = 0; row < span->rows; row += RUN_ROWS) {
-        size_t count = run_length(row, span->rows);
-        Pose pose;
-        pose_whole(&pose, span, row, count);
-        for (size_t i = 0; i < count; i++) {
-            Quad quad;
-            if (may_cover(search, item, &pose, i, spread) &&
-                quad_make(&quad, item, &pose, i, search->plan->width, search->plan->height))
-                try_quad(search, &quad, span->first + row + i);
-        }
+    Marks marks;
+    for (size_t first = 0; first < span->rows; first += RUN_ROWS) {
+        size_t count = run_length(first, span->rows);
+        span->item->kind->kernels()->mark(&marks, span, first, count);
+        for (size_t i = 0; i < count; i++)
+            if (mark_holds(&marks, i, search->x, search->y))
+                try_mark(search, span, &marks, i, span->first + first + i);
     }
 }
 
-bool frame_pick(const Frame *frame, double x, double y, Hit *hit) {
+bool frame_pick_until(const Frame *frame, double x, double y, const atomic_bool *cancelled,
+                      Hit *hit) {
     *hit = (Hit){0};
     if (x < 0 || y < 0 || x >= frame->width || y >= frame->height)
         return true;
+    const Drawing drawing = {.frame = frame, .supersample = 1, .cancelled = cancelled};
     Plan plan = {0};
-    Search search = {.plan = &plan, .pixel = {(int)x, (int)y}, .pass = UINT32_MAX};
-    bool ok = plan_build(&plan, &(Drawing){.frame = frame, .supersample = 1}, search.pixel);
+    Search search = {.x = (int)x, .y = (int)y};
+    bool ok = plan_build(&plan, &drawing, (int[]){search.x, search.y});
+    if (ok)
+        kinds_prepare(&plan);
     for (size_t i = 0; ok && i < plan.spans.count; i++) {
         const Span *span = &plan.spans.items[i];
-        if (span->item->layer != search.pass)
+        if (!i || span->item->layer != span[-1].item->layer)
             search.depth = search.top = KEY_CLEAR;
-        search.pass = span->item->layer;
         if (span->item->now.sprites->style.pick != PICKING_NONE)
             search_span(&search, span);
+        ok = !drawing_cancelled(&drawing);
     }
-    if (search.item) {
+    if (ok && search.item) {
         const Instant *now = &search.item->now;
-        *hit = (Hit){{now->sprites, now->texture}, search.index, {0}};
-        instant_positions(now, search.index, 1, &hit->position, NULL);
+        *hit = (Hit){{now->sprites, now->texture}, search.row, {0}};
+        instant_positions(now, search.row, 1, &hit->position, NULL);
         instant_to_world(now, hit->position, hit->position);
     }
     plan_finish(&plan);

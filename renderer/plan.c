@@ -1,5 +1,8 @@
 #include "renderer/plan.h"
 
+#include "base/color.h"
+#include "renderer/primitives/extent.h"
+
 #include <stdlib.h>
 
 enum { MAX_RANK_BITS = 14 };
@@ -16,65 +19,149 @@ static int compare_objects(const void *left, const void *right) {
     return order ? order : (a->serial > b->serial) - (a->serial < b->serial);
 }
 
+// All that its parts and images share.
 static void init_item(Item *item, const Plan *plan, Object object) {
+    const Frame *frame = plan->frame;
     const Style *style = &object.sprites->style;
-    const View *view = style->space == SPACE_SCREEN ? &plan->screen : &plan->world;
+    const bool screen = style->space == SPACE_SCREEN;
+    const View *view = screen ? &plan->screen : &plan->world;
+    *item = (Item){.view = view,
+                   .setting = &frame->setting,
+                   .layer = (uint32_t)plan->layers.count,
+                   .supersample = plan->supersample,
+                   .pixel = plan->supersample * frame->scale,
+                   .tilted = style->billboard != BILLBOARD_SCREEN,
+                   .still = !sprites_drift(object.sprites) &&
+                            !sprites_tween(object.sprites, TWEEN_ROWS)};
     Instant *now = &item->now;
-    instant_init(now, object, plan->frame->time);
-    item->view = view;
+    instant_init(now, object, frame->time);
+    if (screen) {
+        now->position[0] += style->corner[0] * frame->width / frame->scale;
+        now->position[1] += style->corner[1] * frame->height / frame->scale;
+    }
     item->blend = instant_blend(now);
-    item->tint = instant_tint(now);
-    item->supersample = plan->supersample;
-    item->tilted = style->billboard != BILLBOARD_SCREEN;
-    item->size_scale = now->size_px ? plan->supersample : fabs(now->scale) / view->unit;
+    item->size_scale = now->size_px ? item->pixel : fabs(now->scale) / view->unit;
     double right[3], up[3];
     view_quad_axes(view, now, right, up);
     for (int i = 0; i < 3; i++) {
         item->right[i] = (float)dot3(view->axes[i], right);
         item->up[i] = (float)dot3(view->axes[i], up);
-        for (int j = 0; j < 3; j++)
-            item->matrix[i][j] =
-                (float)(dot3(view->axes[i], now->axes[j]) * now->scale / view->unit);
+        for (int j = 0; j < 3; j++) {
+            item->turn[i][j] = dot3(view->axes[i], now->axes[j]);
+            item->matrix[i][j] = (float)(item->turn[i][j] * now->scale / view->unit);
+        }
     }
 }
 
-static Span make_span(const Item *item, size_t block) {
-    const Instant *now = &item->now;
-    const Sprites *sprites = now->sprites;
-    Span span = {item, block * BLOCK_ROWS, (uint32_t)block_rows(sprites->count, block), {0}, {0}};
-    Box box = block_box(now, block, now->time);
-    const Chunk *chunk = sprites->blocks[block].chunks[COLUMN_POSITION];
+static void set_part(Item *item, Part part, const Kind *kind) {
+    const Sprites *sprites = item->now.sprites;
+    bool own = sprites_have_values(sprites) || sprites->widths[COLUMN_COLOR];
+    bool links_color = part == PART_LINKS && sprites->links.has_color;
+    double tint[4] = {1, 1, 1, 1};
+    if (item->blend != BLEND_DENSITY) {
+        if (links_color || !own)
+            memcpy(tint, links_color ? sprites->links.color : item->now.color, sizeof tint);
+        tint[3] *= item->now.opacity;
+    }
+    item->part = part;
+    item->kind = kind;
+    item->own_colors = own && !links_color && item->blend != BLEND_DENSITY;
+    item->tint = color_pack(tint);
+    item->opacity = (float)tint[3];
+    if (part == PART_TRAIL && item->blend == BLEND_OPAQUE)
+        item->blend = BLEND_ALPHA;
+}
+
+static size_t most_items(const Sprites *sprites, const Setting *setting) {
+    size_t parts = 0;
+    for (Part part = 0; part < PART_COUNT; part++)
+        parts += sprites_have_part(sprites, part);
+    return parts * image_count(&sprites->style, setting);
+}
+
+// The plan has room for them.
+static void add_items(Plan *plan, Object object) {
+    const Style *style = &object.sprites->style;
+    Item whole;
+    init_item(&whole, plan, object);
+    for (Part part = 0; part < PART_COUNT; part++) {
+        const Kind *kind = kind_for(&whole.now, part, !whole.view->orthographic);
+        for (size_t image = 0; kind && image < image_count(style, whole.setting); image++) {
+            Item *item = &plan->items.items[plan->items.count++];
+            double shift[3];
+            *item = whole;
+            set_part(item, part, kind);
+            image_shift(style, whole.setting, image, shift);
+            add3(item->now.position, shift, 1, item->now.position);
+        }
+    }
+}
+
+// `places` holds the rows, of which `chunk` has some.
+static void place_span(Span *span, const Box *places, const Chunk *chunk) {
+    const View *view = span->item->view;
+    const Instant *now = &span->item->now;
     double away[3], offset[3];
-    add3(item->view->origin, now->position, -1, away);
+    add3(view->origin, now->position, -1, away);
     scale3(away, -1, offset);
     for (int i = 0; i < 3; i++) {
         double pivot = dot3(now->axes[i], away) / now->scale;
         // Where all rows agree, the offset alone places them. That keeps equal depths equal,
         // however each object came by its own.
-        if (box.min[i] == box.max[i] || !(fabs(pivot) < 1e37))
-            pivot = box.min[i];
+        if (places->min[i] == places->max[i] || !(fabs(pivot) < 1e37))
+            pivot = places->min[i];
         else if (chunk && chunk->type == CHUNK_F4)
             pivot = (float)pivot;
-        span.pivot[i] = pivot;
+        span->pivot[i] = pivot;
         add3(offset, now->axes[i], pivot * now->scale, offset);
     }
     for (int i = 0; i < 3; i++)
-        span.offset[i] = (float)(dot3(item->view->axes[i], offset) / item->view->unit);
-    return span;
+        span->offset[i] = (float)(dot3(view->axes[i], offset) / view->unit);
 }
 
+// Marks the planes that pass through `places`. False if one cuts all of it off.
+static bool clip_span(Span *span, const Box *places) {
+    const Item *item = span->item;
+    const Sprites *sprites = item->now.sprites;
+    if (!item_counts(item) || sprites->style.space == SPACE_SCREEN)
+        return true;
+    for (int i = 0; i < item->setting->plane_count; i++) {
+        double plane[4], center[3], half[3];
+        item_plane(item, i, plane);
+        box_split(places, center, half);
+        double beyond = dot3(plane, center) - plane[3], extent = box_extent(half, plane);
+        extent += (extent + fabs(beyond) + fabs(plane[3])) * 1e-9;
+        if (beyond > extent)
+            return false;
+        span->planes |= !(beyond < -extent) << i;
+    }
+    return true;
+}
+
+// Rows are culled a block at a time, and other elements all together.
 static bool add_spans(Plan *plan, const Item *item, const int *only) {
+    const Sprites *sprites = item->now.sprites;
+    const Kind *kind = item->kind;
+    const size_t blocks = blocks_for(sprites->count), step = kind->count ? blocks : 1;
     Frustum frustum = {item->view, 0, 0, plan->width, plan->height};
     if (only)
         frustum = (Frustum){item->view, only[0], only[1], only[0] + 1, only[1] + 1};
-    for (size_t block = 0; block < blocks_for(item->now.sprites->count); block++) {
-        Bounds bounds = block_bounds(&item->now, block);
-        bounds.pixels *= plan->supersample;
-        if (!frustum_meets(&frustum, &bounds))
+    for (size_t block = 0; block < blocks; block += step) {
+        Span span = {.item = item, .first = block * BLOCK_ROWS};
+        Box places;
+        Bounds bounds = part_bounds(&item->now, kind, item->part, block, block + step, &places);
+        bounds.pixels *= item->pixel;
+        if (!frustum_meets(&frustum, &bounds) || !clip_span(&span, &places))
             continue;
-        if (!VECTOR_PUSH(&plan->spans, make_span(item, block)))
-            return false;
-        plan->rows += plan->spans.items[plan->spans.count - 1].rows;
+        place_span(&span, &places, sprites->blocks[block].chunks[COLUMN_POSITION]);
+        size_t end = kind->count ? kind->count(&item->now, item->part)
+                                 : span.first + block_rows(sprites->count, block);
+        for (; span.first < end; span.first += BLOCK_ROWS) {
+            span.rows = (uint32_t)MIN(end - span.first, BLOCK_ROWS);
+            plan->rows += span.rows;
+            if (!VECTOR_PUSH(&plan->spans, span))
+                return false;
+        }
     }
     return true;
 }
@@ -96,28 +183,38 @@ static uint32_t rank_items(Item *items, size_t count) {
     return mask;
 }
 
-static bool add_layer(Plan *plan, const Object *objects, size_t count, const int *only) {
+// Of those items that have this blend. A pass with nothing in view is left out.
+static bool add_pass(Plan *plan, PassKind kind, Blend blend, const Item *items, size_t count,
+                     const int *only) {
+    Pass pass = {kind, &plan->layers.items[items->layer], plan->spans.count, 0};
+    for (size_t i = 0; i < count; i++)
+        if (items[i].blend == blend && !add_spans(plan, &items[i], only))
+            return false;
+    pass.end_span = plan->spans.count;
+    return pass.end_span == pass.first_span || VECTOR_PUSH(&plan->passes, pass);
+}
+
+static bool add_layer(Plan *plan, const Object *objects, size_t object_count, const int *only) {
+    const Setting *setting = &plan->frame->setting;
     Item *items = plan->items.items + plan->items.count;
-    plan->items.count += count;
-    for (size_t i = 0; i < count; i++) {
-        init_item(&items[i], plan, objects[i]);
-        items[i].layer = (uint32_t)plan->layers.count;
-    }
+    for (size_t i = 0; i < object_count; i++)
+        add_items(plan, objects[i]);
+    const size_t count = (size_t)(plan->items.items + plan->items.count - items);
+    const size_t passes = plan->passes.count;
     Layer *layer = &plan->layers.items[plan->layers.count++];
     *layer = (Layer){items->view, items->view == &plan->screen, rank_items(items, count)};
-    for (Blend blend = BLEND_OPAQUE; blend <= BLEND_ADDITIVE; blend++) {
-        Pass pass = {blend == BLEND_OPAQUE  ? PASS_OPAQUE
-                     : blend == BLEND_ALPHA ? PASS_ALPHA
-                                            : PASS_ADDITIVE,
-                     layer, plan->spans.count, 0};
-        for (size_t i = 0; i < count; i++)
-            if (items[i].blend == blend && !add_spans(plan, &items[i], only))
-                return false;
-        pass.end_span = plan->spans.count;
-        if (pass.end_span > pass.first_span && !VECTOR_PUSH(&plan->passes, pass))
-            return false;
+    bool ok = add_pass(plan, PASS_OPAQUE, BLEND_OPAQUE, items, count, only);
+    if (plan->passes.count > passes && !layer->screen && setting_has_effects(setting))
+        ok = ok && VECTOR_PUSH(&plan->passes,
+                               (Pass){PASS_EFFECTS, layer, plan->spans.count, plan->spans.count});
+    ok = ok && add_pass(plan, PASS_ALPHA, BLEND_ALPHA, items, count, only) &&
+         add_pass(plan, PASS_ADDITIVE, BLEND_ADDITIVE, items, count, only);
+    for (size_t first = 0, end = 0; ok && first < count; first = end) {
+        while (end < count && items[end].now.sprites == items[first].now.sprites)
+            end++;
+        ok = add_pass(plan, PASS_DENSITY, BLEND_DENSITY, items + first, end - first, only);
     }
-    return true;
+    return ok;
 }
 
 // An orthographic picture is the same from any distance. So where all sprites lie at one great
@@ -129,9 +226,9 @@ static void approach_sprites(View *view, const Frame *frame) {
         instant_init(&now, frame->objects.items[i], frame->time);
         if (now.sprites->style.space == SPACE_SCREEN || !now.sprites->id)
             continue;
-        now.size_px = true; // leaves the quads out of the boxes
         for (size_t block = 0; block < blocks_for(now.sprites->count); block++) {
-            Box box = block_bounds(&now, block).box;
+            Box places = block_box(&now, block, now.time),
+                box = instant_box_to_world(&now, &places);
             if (box_empty(&box))
                 continue;
             double center[3], half[3];
@@ -149,26 +246,36 @@ static void approach_sprites(View *view, const Frame *frame) {
     view->eye_depth += depths.min;
 }
 
-bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
-    const Frame *frame = drawing->frame;
-    const int supersample = drawing->supersample;
-    plan->drawing = *drawing;
-    size_t count = frame->objects.count;
-    Camera screen = camera_of_screen(frame->width, frame->height);
-    plan->frame = frame;
-    plan->supersample = supersample;
-    plan->width = frame->width * supersample;
-    plan->height = frame->height * supersample;
+static void empty_plan(Plan *plan) {
+    for (size_t i = 0; i < plan->items.count; i++)
+        mem_release(plan->items.items[i].prepared);
     plan->layers.count = plan->passes.count = plan->items.count = plan->spans.count = plan->rows =
         0;
+}
+
+bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
+    const Frame *frame = drawing->frame;
+    const size_t count = frame->objects.count;
+    empty_plan(plan);
+    plan->drawing = *drawing;
+    plan->frame = frame;
+    plan->supersample = drawing->supersample;
+    plan->width = frame->width * drawing->supersample;
+    plan->height = frame->height * drawing->supersample;
     view_init(&plan->world, &frame->camera, plan->width, plan->height);
     if (plan->world.orthographic)
         approach_sprites(&plan->world, frame);
+    Camera screen = camera_of_screen(frame->width, frame->height);
+    screen.rect[2] /= frame->scale;
+    screen.rect[3] /= frame->scale;
     view_init(&plan->screen, &screen, plan->width, plan->height);
 
+    size_t items = 0;
+    for (size_t i = 0; i < count; i++)
+        items += most_items(frame->objects.items[i].sprites, &frame->setting);
     Object *objects = mem_copy(frame->objects.items, count * sizeof(Object));
     bool ok =
-        objects && VECTOR_RESERVE(&plan->items, count) && VECTOR_RESERVE(&plan->layers, count);
+        objects && VECTOR_RESERVE(&plan->items, items) && VECTOR_RESERVE(&plan->layers, count);
     if (ok)
         qsort(objects, count, sizeof(Object), compare_objects);
     for (size_t first = 0, end = 0; ok && first < count; first = end) {
@@ -181,6 +288,7 @@ bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
 }
 
 void plan_finish(Plan *plan) {
+    empty_plan(plan);
     VECTOR_FINISH(&plan->layers);
     VECTOR_FINISH(&plan->passes);
     VECTOR_FINISH(&plan->items);

@@ -2,6 +2,7 @@
 
 #include "base/color.h"
 #include "base/log.h"
+#include "renderer/frame/sample.h"
 #include "renderer/plan.h"
 
 struct Renderer {
@@ -10,6 +11,7 @@ struct Renderer {
     int threads;
     bool fell_back;
     Plan plan;
+    Sample sample;
 };
 
 #ifndef SPRITECAST_GL
@@ -43,6 +45,7 @@ void renderer_destroy(Renderer *renderer) {
     if (renderer->cpu)
         renderer->cpu->destroy(renderer->cpu);
     plan_finish(&renderer->plan);
+    sample_finish(&renderer->sample);
     mem_release(renderer);
 }
 
@@ -68,18 +71,35 @@ static bool draw_plan(Renderer *renderer, DrawStats *stats) {
     return renderer->cpu && renderer->cpu->draw(renderer->cpu, &renderer->plan, stats);
 }
 
+// Plans a sample instead, if there are too many rows in view.
+static bool make_plan(Renderer *renderer, Drawing drawing) {
+    Plan *plan = &renderer->plan;
+    if (!plan_build(plan, &drawing, NULL))
+        return false;
+    double excess = drawing.most_rows ? (double)plan->rows / (double)drawing.most_rows : 0;
+    if (excess <= 1 || !sample_take(&renderer->sample, drawing.frame, excess)) {
+        sample_finish(&renderer->sample);
+        return true;
+    }
+    drawing.frame = renderer->sample.frame;
+    return plan_build(plan, &drawing, NULL);
+}
+
 bool renderer_draw(Renderer *renderer, const Drawing *drawing, DrawStats *stats) {
     Plan *plan = &renderer->plan;
     double start = seconds_now();
     *stats = (DrawStats){0};
-    if (!plan_build(plan, drawing, NULL) || !draw_plan(renderer, stats)) {
+    if (!make_plan(renderer, *drawing) || !draw_plan(renderer, stats)) {
         plan_finish(plan);
         return false;
     }
+    const Sprites *last = NULL;
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Item *item = plan->spans.items[i].item;
-        stats->objects += item_counts(item) && (!i || item != plan->spans.items[i - 1].item);
+        stats->objects += item_counts(item) && item->part == PART_ROWS && item->now.sprites != last;
+        last = item->part == PART_ROWS ? item->now.sprites : last;
     }
+    stats->sampled = plan->frame != drawing->frame;
     stats->seconds = seconds_now() - start;
     return true;
 }

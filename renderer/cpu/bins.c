@@ -1,17 +1,19 @@
 #include "renderer/cpu/bins.h"
 
 // A bin's segments double in size up to the largest, so that sparse bins stay small.
-enum { FIRST_RECORDS = 8, MOST_RECORDS = 512, SLAB_SIZE = 1 << 17 };
+enum { FIRST_SIZE = 96, MOST_SIZE = FIRST_SIZE << 6, SLAB_SIZE = 1 << 17 };
+_Static_assert(FIRST_SIZE % sizeof(Record) == 0 && FIRST_SIZE % sizeof(LitRecord) == 0,
+               "records fill a segment exactly");
 
 bool slice_extend(Slice *slice, Bin *bin) {
-    size_t records = FIRST_RECORDS;
+    size_t room = FIRST_SIZE;
     if (bin->next) {
-        bin->last->count = (uint32_t)(bin->next - bin->last->records);
-        records = MIN(2 * (size_t)bin->last->count, MOST_RECORDS);
+        bin->last->size = (uint32_t)(bin->next - bin->last->records);
+        room = MIN(2 * (size_t)bin->last->size, MOST_SIZE);
     } else if (!VECTOR_PUSH(&slice->open, bin)) {
         return false;
     }
-    size_t size = sizeof(Segment) + records * sizeof(Record);
+    size_t size = sizeof(Segment) + room;
     if (size > slice->room_size) {
         char *slab = mem_alloc(SLAB_SIZE);
         if (!slab || !VECTOR_PUSH(&slice->slabs, slab)) {
@@ -24,11 +26,11 @@ bool slice_extend(Slice *slice, Bin *bin) {
     Segment *segment = (Segment *)(void *)slice->room;
     slice->room += size;
     slice->room_size -= size;
-    *segment = (Segment){.group = slice->group};
+    *segment = (Segment){.pass = slice->pass};
     *(bin->last ? &bin->last->next : &bin->first) = segment;
     bin->last = segment;
     bin->next = segment->records;
-    bin->end = segment->records + records;
+    bin->end = segment->records + room;
     return true;
 }
 
@@ -36,7 +38,7 @@ void slice_close(Slice *slice) {
     for (size_t i = 0; i < slice->open.count; i++) {
         Bin *bin = slice->open.items[i];
         if (bin->next)
-            bin->last->count = (uint32_t)(bin->next - bin->last->records);
+            bin->last->size = (uint32_t)(bin->next - bin->last->records);
         bin->next = bin->end = NULL;
     }
     slice->open.count = 0;

@@ -1,126 +1,85 @@
-// The cpu back end: shares a frame's two phases out among threads.
-#include "base/pool.h"
-#include "renderer/cpu/bins.h"
+// The cpu back end. It bins a frame once, and then runs its passes: those that need only their own
+// tile together, and between them those that need the whole picture.
+#include "renderer/cpu/phases.h"
+#include "renderer/cpu/scout.h"
+#include "renderer/effects/effects.h"
+#include "renderer/frame/backend.h"
 
-#include <stdlib.h>
-
-enum { SLICES_PER_THREAD = 4, MOST_SLICES = 128, LEAST_SLICE_COST = 4096, SPAN_COST = 16 };
-enum { CROWDED = 3, LEAST_STRIDE = 10 }; // sprites to a pixel; spans to one of the sample
+// A supersampled picture is drawn in bands of whole tiles and whole final pixels.
+enum { BAND_UNIT = 3 * TILE, BAND_SAMPLES = 1 << 22 };
 
 typedef struct Cpu {
     Backend backend;
     Pool *pool;
     Image target;
-    PoolTask bin_slice, draw_tile;
+    Densities densities;
 } Cpu;
 
-static size_t tile_count(const Work *work) {
-    return (size_t)work->columns * (size_t)work->rows;
+static size_t next_whole_pass(const Plan *plan, size_t pass) {
+    while (pass < plan->passes.count && plan->passes.items[pass].kind != PASS_EFFECTS &&
+           plan->passes.items[pass].kind != PASS_DENSITY)
+        pass++;
+    return pass;
 }
 
-static bool cut_slices(Work *work, int threads) {
+static bool draw_in_bands(Cpu *cpu, const Work *work) {
     const Plan *plan = work->plan;
-    size_t left = plan->rows + SPAN_COST * plan->spans.count, span = 0;
-    size_t most = MIN(threads > 1 ? (size_t)threads * SLICES_PER_THREAD : 1, MOST_SLICES);
-    most = MIN(most, left / MAX(LEAST_SLICE_COST, tile_count(work)) + 1);
-    work->slices = mem_zalloc(most * sizeof(Slice));
-    while (work->slices && work->slice_count < most && span < plan->spans.count) {
-        size_t share = left / (most - work->slice_count), cost = 0;
-        Slice *slice = &work->slices[work->slice_count++];
-        for (slice->first_span = span; span < plan->spans.count && cost < share; span++)
-            cost += plan->spans.items[span].rows + SPAN_COST;
-        left -= cost;
-        slice->end_span = span;
-        slice->bins = mem_zalloc(tile_count(work) * sizeof(Bin));
-        if (!slice->bins)
-            return false;
+    const int rows = MAX(1, BAND_SAMPLES / BAND_UNIT / plan->width) * BAND_UNIT;
+    Image *target = &cpu->target;
+    bool ok = image_init(target, plan->frame->width, plan->frame->height, plan->drawing.depth);
+    for (int top = 0; ok && top < plan->height; top += rows) {
+        Image band;
+        ok = image_init(&band, plan->width, MIN(rows, plan->height - top), plan->drawing.depth) &&
+             work_draw(work, cpu->pool, 0, plan->passes.count,
+                       (Stretch){band.pixels, band.depth, NULL, top}, top + band.height) &&
+             image_reduce(&band, plan->supersample);
+        size_t at = (size_t)(top / plan->supersample) * (size_t)target->width;
+        if (ok)
+            memcpy(target->pixels + at, band.pixels, image_area(&band) * sizeof *band.pixels);
+        if (ok && band.depth)
+            memcpy(target->depth + at, band.depth, image_area(&band) * sizeof *band.depth);
+        image_finish(&band);
     }
-    return work->slices;
+    return ok;
 }
 
-static int compare_tiles(const void *a, const void *b) {
-    return (*(const uint64_t *)a < *(const uint64_t *)b) -
-           (*(const uint64_t *)a > *(const uint64_t *)b);
-}
-
-// The busiest tiles start first, so that no thread is left with one at the end.
-static void order_tiles(Work *work) {
-    for (size_t tile = 0; tile < tile_count(work); tile++) {
-        work->tiles[tile] = tile;
-        for (size_t i = 0; i < work->slice_count; i++)
-            for (const Segment *at = work->slices[i].bins[tile].first; at; at = at->next)
-                work->tiles[tile] += (uint64_t)at->count << 32;
+static bool draw_whole(Cpu *cpu, const Work *work) {
+    const Plan *plan = work->plan;
+    Image *image = &cpu->target;
+    if (!image_init(image, plan->width, plan->height, plan->drawing.depth))
+        return false;
+    size_t end = next_whole_pass(plan, 0);
+    int32_t *keys = end < plan->passes.count ? mem_alloc(image_area(image) * sizeof *keys) : NULL;
+    Stretch stretch = {image->pixels, image->depth, keys, 0};
+    Target target = {plan->width, plan->height, image->pixels, keys};
+    bool ok = (keys || end == plan->passes.count) &&
+              work_draw(work, cpu->pool, 0, end, stretch, plan->height);
+    while (ok && end < plan->passes.count) {
+        const Pass *pass = &plan->passes.items[end];
+        ok = pass->kind == PASS_EFFECTS
+                 ? effects_apply(plan, pass, &target, cpu->pool)
+                 : density_draw(&cpu->densities, plan, pass, &target, cpu->pool);
+        size_t first = end + 1;
+        end = next_whole_pass(plan, first);
+        ok = ok && (first == plan->passes.count ||
+                    work_draw(work, cpu->pool, first, end, stretch, plan->height));
     }
-    qsort(work->tiles, tile_count(work), sizeof *work->tiles, compare_tiles);
-}
-
-// `start` has the plan, the image, the counts of tiles and any covers.
-static bool run_phases(const Cpu *cpu, const Work *start, DrawStats *stats) {
-    Work work = *start;
-    const Plan *plan = work.plan;
-    work.stores = mem_zalloc(plan->spans.count * sizeof(Store));
-    work.tiles = mem_alloc(tile_count(&work) * sizeof *work.tiles);
-    bool ready = work.stores && work.tiles && cut_slices(&work, pool_size(cpu->pool));
-    if (ready)
-        pool_run(cpu->pool, work.slice_count, cpu->bin_slice, &work);
-    if (ready && !work.failed) {
-        order_tiles(&work);
-        pool_run(cpu->pool, tile_count(&work), cpu->draw_tile, &work);
-    }
-    for (size_t i = 0; i < work.slice_count; i++) {
-        stats->sprites += work.slices[i].drawn;
-        slice_finish(&work.slices[i]);
-    }
-    for (size_t i = 0; work.stores && i < plan->spans.count; i++) {
-        mem_release(work.stores[i].spots);
-        mem_release(work.stores[i].quads);
-    }
-    mem_release(work.stores);
-    mem_release(work.tiles);
-    mem_release(work.slices);
-    return ready && !work.failed;
-}
-
-// With several opaque sprites to a pixel, most are hidden. Drawing a sample first shows which, and
-// they then need no records. The picture is the same either way. NULL if it would not pay.
-static Cover *scout(const Cpu *cpu, Work work) {
-    const Plan *plan = work.plan;
-    size_t count = 0, rows = 0, area = image_area(work.image);
-    for (; count < plan->spans.count && item_is_scouted(plan->spans.items[count].item); count++)
-        rows += plan->spans.items[count].rows;
-    if (rows < CROWDED * area)
-        return NULL;
-    Plan sample = *plan;
-    memset(&sample.spans, 0, sizeof sample.spans);
-    sample.rows = 0;
-    work.plan = &sample;
-    work.scouting = true;
-    work.covers = mem_zalloc(tile_count(&work) * sizeof(Cover) + sizeof(int32_t)); // read in pairs
-    bool ok = work.covers;
-    for (size_t i = 0; ok && i < count; i += MAX(LEAST_STRIDE, rows / area)) {
-        ok = VECTOR_PUSH(&sample.spans, plan->spans.items[i]);
-        sample.rows += plan->spans.items[i].rows;
-    }
-    ok = ok && run_phases(cpu, &work, &(DrawStats){0});
-    VECTOR_FINISH(&sample.spans);
-    if (!ok)
-        mem_release(work.covers);
-    return ok ? work.covers : NULL;
+    mem_release(keys);
+    return ok && (plan->supersample == 1 || image_reduce(image, plan->supersample));
 }
 
 static bool cpu_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
     Cpu *cpu = (Cpu *)backend;
-    Image *image = &cpu->target;
-    image_finish(image);
-    if (!image_init(image, plan->width, plan->height, plan->drawing.depth))
-        return false;
-    Work work = {.plan = plan,
-                 .image = image,
-                 .columns = (plan->width + TILE - 1) / TILE,
-                 .rows = (plan->height + TILE - 1) / TILE};
-    work.covers = scout(cpu, work);
-    bool ok = run_phases(cpu, &work, stats);
-    mem_release(work.covers);
+    image_finish(&cpu->target);
+    kinds_prepare(plan);
+    Work work = {.plan = plan, .cover = scout(plan, cpu->pool)};
+    bool ok = work_bin(&work, cpu->pool);
+    mem_release(work.cover.cells);
+    bool banded = plan->supersample > 1 && next_whole_pass(plan, 0) == plan->passes.count;
+    ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work);
+    stats->sprites = work_finish(&work);
+    if (!ok)
+        image_finish(&cpu->target);
     return ok;
 }
 
@@ -128,13 +87,15 @@ static bool cpu_read(Backend *backend, const Plan *plan, Image *image) {
     Cpu *cpu = (Cpu *)backend;
     *image = cpu->target;
     cpu->target = (Image){0};
-    return plan->supersample == 1 || image_reduce(image, plan->supersample);
+    return densities_read(&cpu->densities, plan, image);
 }
 
 static void cpu_destroy(Backend *backend) {
-    image_finish(&((Cpu *)backend)->target);
-    pool_destroy(((Cpu *)backend)->pool);
-    mem_release(backend);
+    Cpu *cpu = (Cpu *)backend;
+    image_finish(&cpu->target);
+    densities_finish(&cpu->densities);
+    pool_destroy(cpu->pool);
+    mem_release(cpu);
 }
 
 Backend *cpu_backend_create(int threads) {
@@ -144,14 +105,7 @@ Backend *cpu_backend_create(int threads) {
         mem_release(cpu);
         return NULL;
     }
-    *cpu =
-        (Cpu){{cpu_draw, cpu_read, cpu_destroy}, pool, {0}, bin_slice_portable, draw_tile_portable};
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-        !getenv("SPRITECAST_PORTABLE")) {
-        cpu->bin_slice = bin_slice_avx2;
-        cpu->draw_tile = draw_tile_avx2;
-    }
-#endif
+    *cpu = (Cpu){.backend = {.draw = cpu_draw, .read = cpu_read, .destroy = cpu_destroy},
+                 .pool = pool};
     return &cpu->backend;
 }

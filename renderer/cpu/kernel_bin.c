@@ -1,174 +1,207 @@
-// The first phase: sprites to records in their tiles' bins.
-#include "renderer/cpu/plain.h"
+// The first phase: primitives of any kind to records in their tiles' bins.
+#include "renderer/cpu/bins.h"
 
 typedef struct Binner {
     Work *work;
     Slice *slice;
     const Span *span;
-    uint32_t span_index, stored; // spots or quads
+    const Kernels *kernels;
+    Store *store;
+    uint32_t span_index, stored;
+    const int32_t *keys; // of the marks: what this pass is ordered by
+    const Marks *marks;
     bool failed;
 } Binner;
 
-LANES_INLINE void add_record(Binner *binner, Bin *bin, Record record) {
+LANES_INLINE void add_record(Binner *binner, Bin *bin, size_t i, uint32_t first, uint32_t second,
+                             bool lit) {
     if (__builtin_expect(bin->next == bin->end, 0) && !slice_extend(binner->slice, bin)) {
         binner->failed = true;
         return;
     }
-    __builtin_prefetch(bin->next + 8, 1); // there are too many bins for the hardware to follow
-    *bin->next++ = record;
+    char *place = bin->next;
+    bin->next += lit ? sizeof(LitRecord) : sizeof(Record);
+    __builtin_prefetch(place + 96, 1); // there are too many bins for the hardware to follow
+    *(Record *)(void *)place = (Record){(uint32_t)binner->keys[i], {first, second}};
+    if (lit)
+        memcpy(place + offsetof(LitRecord, light), &binner->marks->words[WORD(Head, light)][i],
+               sizeof(float));
 }
 
-// Adds a stamp to each tile that one of its pixels may fall in.
-static void add_stamp(Binner *binner, int left, int top, uint32_t pixels, uint32_t key,
-                      uint32_t color) {
-    const Work *work = binner->work;
-    int right = left + (pixels & 0x8888 ? 3 : pixels & 0x4444 ? 2 : pixels & 0x2222 ? 1 : 0);
-    int bottom = top + (31 - __builtin_clz(pixels)) / STAMP;
-    right = MIN(right, work->plan->width - 1);
-    bottom = MIN(bottom, work->plan->height - 1);
-    for (int row = MAX(top, 0) >> TILE_SHIFT; row * TILE <= bottom; row++)
-        for (int column = MAX(left, 0) >> TILE_SHIFT; column * TILE <= right; column++) {
-            int offset = (top - row * TILE + STAMP) * TILE_STRIDE + left - column * TILE + STAMP;
-            add_record(binner, &binner->slice->bins[row * work->columns + column],
-                       (Record){key, {color, pixels << 16 | (uint32_t)offset}});
+// Returns NULL when memory runs out.
+LANES_INLINE const void *keep_footprint(Binner *binner, size_t i) {
+    Store *store = binner->store;
+    if (!store->footprints) {
+        const Item *item = binner->span->item;
+        size_t words = binner->kernels->words(item);
+        *store = (Store){mem_alloc(binner->span->rows * words * sizeof(int32_t)), words, item,
+                         binner->kernels->drawer(item)};
+        binner->failed |= !store->footprints;
+        if (!store->footprints)
+            return NULL;
+    }
+    int32_t *footprint = store->footprints + binner->stored * store->words;
+    marks_footprint(binner->marks, i, store->words, footprint);
+    return footprint;
+}
+
+static bool band_meets_tile(Band band, int column, int row) {
+    const float half = TILE / 2.0F;
+    float middle = band.across * ((float)(column * TILE) + half) +
+                   band.down * ((float)(row * TILE) + half) + band.offset;
+    return !(fabsf(middle) > 1 + (half + 1) * (fabsf(band.across) + fabsf(band.down)));
+}
+
+// For a primitive that lies in several tiles.
+static void add_to_tiles(Binner *binner, size_t i, bool lit) {
+    const Marks *marks = binner->marks;
+    const int left = marks->left[i], top = marks->top[i], right = marks->right[i],
+              bottom = marks->bottom[i];
+    const uint32_t stamp = (uint32_t)marks->stamp[i];
+    const void *footprint = stamp ? NULL : keep_footprint(binner, i);
+    if (binner->failed)
+        return;
+    bool vast = binner->kernels->band && right - left >= TILE / 2 && bottom - top >= TILE / 2;
+    Band band = vast ? binner->kernels->band(binner->span->item, footprint) : (Band){0};
+    for (int row = top >> TILE_SHIFT; row <= bottom >> TILE_SHIFT; row++)
+        for (int column = left >> TILE_SHIFT; column <= right >> TILE_SHIFT; column++) {
+            Bin *bin = &binner->slice->bins[row * binner->work->columns + column];
+            int x = left - column * TILE, y = top - row * TILE;
+            if (stamp) {
+                add_record(binner, bin, i, (uint32_t)marks->words[WORD(Head, color)][i],
+                           stamp << STAMP_SHIFT | (uint32_t)tile_cell(x, y), lit);
+            } else if (!vast || band_meets_tile(band, column, row)) {
+                uint32_t last_x = (uint32_t)MIN(right - column * TILE, TILE - 1);
+                uint32_t last_y = (uint32_t)MIN(bottom - row * TILE, TILE - 1);
+                uint32_t where =
+                    REFERENCE_TO((uint32_t)MAX(x, 0), (uint32_t)MAX(y, 0), last_x, last_y);
+                add_record(binner, bin, i, binner->span_index, where | binner->stored, lit);
+            }
         }
+    binner->stored += !stamp;
 }
 
-// Adds a reference to the span's next spot or quad to each tile that it touches.
-static void add_references(Binner *binner, Pixels pixels, uint32_t key) {
-    const bool may_hide = item_may_hide(binner->span->item);
-    for (int row = pixels.top >> TILE_SHIFT; row <= pixels.bottom >> TILE_SHIFT; row++)
-        for (int column = pixels.left >> TILE_SHIFT; column <= pixels.right >> TILE_SHIFT;
-             column++) {
-            int left = MAX(pixels.left - column * TILE, 0), top = MAX(pixels.top - row * TILE, 0);
-            int fours = (MIN(pixels.right - column * TILE, TILE - 1) - left) / 4 + 1;
-            int twos = (MIN(pixels.bottom - row * TILE, TILE - 1) - top) / 2 + 1;
-            uint32_t where = may_hide && (fours | twos) < 8
-                                 ? REFERENCE_TO(left, top, fours, (uint32_t)twos)
-                                 : REFERENCE;
-            add_record(binner, &binner->slice->bins[row * binner->work->columns + column],
-                       (Record){key, {binner->span_index, where | binner->stored}});
-        }
+LANES_INLINE Ints covered_lanes(const Cover *cover, const Marks *marks, size_t i, Ints shown) {
+    Ints left = ints_load(marks->left + i), top = ints_load(marks->top + i);
+    Ints narrow = ints_load(marks->right + i) - left < cover->side;
+    Ints low = ints_load(marks->bottom + i) - top < cover->side;
+    Ints known = shown & narrow & low;
+    Ints cell = ((known & top) >> cover->shift) * cover->columns + ((known & left) >> cover->shift);
+    Ints farthest, unused;
+    load_pairs((const uint32_t *)cover->cells, cell, &farthest, &unused);
+    return known & (ints_load(marks->words[WORD(Head, nearest)] + i) > farthest);
 }
 
-static void add_quad(Binner *binner, const Pose *pose, size_t i) {
-    const Work *work = binner->work;
-    const Item *item = binner->span->item;
-    Quad **quads = &work->stores[binner->span_index].quads, spare;
-    Quad *quad = *quads ? *quads + binner->stored : &spare;
-    if (!quad_make(quad, item, pose, i, work->plan->width, work->plan->height))
-        return;
-    binner->slice->drawn += item_counts(item);
-    if (quad->solid) {
-        add_stamp(binner, quad->pixels.left, quad->pixels.top, tiny_pixels(item),
-                  depth_key(item, quad->z), quad->color);
-        return;
+// Where each mark goes if it lies in one tile, and a bit for each mark in three sets.
+typedef struct Sorting {
+    alignas(64) int32_t tile[RUN_ROWS];
+    uint32_t where[RUN_ROWS]; // its record's data[1], but for a footprint's place
+    uint64_t wanted[RUN_ROWS / 64], whole[RUN_ROWS / 64], stamps[RUN_ROWS / 64];
+} Sorting;
+
+// Returns how many are shown, hidden or not.
+LANES_INLINE size_t sort_marks(Sorting *restrict sorting, const Marks *marks, size_t count,
+                               int columns, const Cover *cover) {
+    size_t shown_count = 0;
+    for (size_t i = 0; i < RUN_ROWS / 64; i++)
+        sorting->wanted[i] = sorting->whole[i] = sorting->stamps[i] = 0;
+    for (size_t i = 0; i < count; i += LANES) {
+        Ints shown = ints_load(marks->shown + i);
+        Bits left = (Bits)ints_load(marks->left + i), top = (Bits)ints_load(marks->top + i);
+        Bits right = (Bits)ints_load(marks->right + i), bottom = (Bits)ints_load(marks->bottom + i);
+        Bits stamp = (Bits)ints_load(marks->stamp + i), x = left % TILE, y = top % TILE;
+        Bits cell = (x / STRIP + 1) * STRIP_CELLS + (y + STAMP) * STRIP + x % STRIP;
+        Bits patch = REFERENCE_TO(x, y, right % TILE, bottom % TILE);
+        Ints is_stamp = (Ints)stamp != 0;
+        Ints whole = (Ints)((left ^ right) | (top ^ bottom)) < TILE;
+        Ints wanted = cover ? shown & ~covered_lanes(cover, marks, i, shown) : shown;
+        ints_store(sorting->tile + i, (Ints)(top / TILE * (uint32_t)columns + left / TILE));
+        ints_store(sorting->where + i,
+                   choose(is_stamp, (Ints)(stamp << STAMP_SHIFT | cell), (Ints)patch));
+        sorting->wanted[i / 64] |= (uint64_t)mask_bits(wanted) << i % 64;
+        sorting->whole[i / 64] |= (uint64_t)mask_bits(whole) << i % 64;
+        sorting->stamps[i / 64] |= (uint64_t)mask_bits(whole & is_stamp) << i % 64;
+        shown_count += (size_t)__builtin_popcount(mask_bits(shown));
     }
-    if (!*quads) {
-        *quads = mem_alloc(binner->span->rows * sizeof(Quad));
-        binner->failed |= !*quads;
-        if (!*quads)
-            return;
-        **quads = spare;
-    }
-    add_references(binner, quad->pixels,
-                   depth_key(item, quad->z - (item_bulges(item) ? quad->radius : 0)));
-    binner->stored++;
+    return shown_count;
 }
 
-LANES_INLINE void add_spot(Binner *binner, const Run *run, const Pose *pose, size_t i, bool whole) {
-    Spot **spots = &binner->work->stores[binner->span_index].spots;
-    if (!*spots && !(*spots = mem_alloc(binner->span->rows * sizeof(Spot)))) {
-        binner->failed = true;
-        return;
-    }
-    Pixels pixels = {(uint16_t)run->left[i], (uint16_t)run->top[i], (uint16_t)run->right[i],
-                     (uint16_t)run->bottom[i]};
-    (*spots)[binner->stored] =
-        (Spot){run->x[i],  run->y[i],      run->half_width[i], run->half_height[i],
-               pose->z[i], run->radius[i], pose->color[i],     pixels};
-    if (whole)
-        add_record(binner, &binner->slice->bins[run->tile[i]],
-                   (Record){(uint32_t)run->key[i],
-                            {binner->span_index, (uint32_t)run->shape[i] | binner->stored}});
-    else
-        add_references(binner, pixels, (uint32_t)run->key[i]);
-    binner->stored++;
-}
-
-static uint64_t gather_bits(const uint8_t *masks, size_t first, size_t count) {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < 64 && first + i < count; i += LANES)
-        bits |= (uint64_t)masks[(first + i) / LANES] << i;
-    return bits;
-}
-
-static void bin_plain(Binner *binner, const Pose *pose, size_t count) {
-    const Item *item = binner->span->item;
+LANES_INLINE void add_marks(Binner *binner, const Sorting *sorting, size_t count, bool lit) {
+    const int32_t *colors = binner->marks->words[WORD(Head, color)];
     Bin *bins = binner->slice->bins;
-    Run run;
-    run_make(&run, binner->work, item, pose, count);
     for (size_t first = 0; first < count; first += 64) {
-        uint64_t stamps = gather_bits(run.stamps, first, count);
-        uint64_t shown = gather_bits(run.spots, first, count) | stamps;
-        uint64_t whole = gather_bits(run.whole, first, count), whole_stamps = whole & stamps;
-        binner->slice->drawn += item_counts(item) ? (size_t)__builtin_popcountll(shown) : 0;
-        for (shown &= ~gather_bits(run.hidden, first, count); shown; shown &= shown - 1) {
-            int bit = __builtin_ctzll(shown);
+        const uint64_t stamps = sorting->stamps[first / 64], whole = sorting->whole[first / 64];
+        for (uint64_t wanted = sorting->wanted[first / 64]; wanted; wanted &= wanted - 1) {
+            int bit = __builtin_ctzll(wanted);
             size_t i = first + (size_t)bit;
-            if (__builtin_expect(whole_stamps >> bit & 1, 1))
-                add_record(
-                    binner, &bins[run.tile[i]],
-                    (Record){(uint32_t)run.key[i], {pose->color[i], (uint32_t)run.shape[i]}});
-            else if (stamps >> bit & 1)
-                add_stamp(binner, run.left[i], run.top[i], (uint32_t)run.shape[i] >> 16,
-                          (uint32_t)run.key[i], pose->color[i]);
-            else
-                add_spot(binner, &run, pose, i, whole >> bit & 1);
+            if (stamps >> bit & 1)
+                add_record(binner, &bins[sorting->tile[i]], i, (uint32_t)colors[i],
+                           sorting->where[i], lit);
+            else if (!(whole >> bit & 1))
+                add_to_tiles(binner, i, lit);
+            else if (keep_footprint(binner, i))
+                add_record(binner, &bins[sorting->tile[i]], i, binner->span_index,
+                           sorting->where[i] | binner->stored++, lit);
         }
     }
 }
 
 // The next run arrives from memory while this one is worked on.
 static void prefetch_run(const Span *span, Column column, size_t row) {
-    const Chunk *chunk = sprites_chunk(span->item->now.sprites, column, span->first);
-    if (!chunk || row >= span->rows)
+    if (span->item->kind->count || row >= span->rows)
         return;
-    size_t size = chunk_row_size(chunk);
+    const Chunk *chunk = sprites_chunk(span->item->now.sprites, column, span->first);
+    size_t size = chunk ? chunk_row_size(chunk) : 0;
     for (size_t at = row * size; at < (row + run_length(row, span->rows)) * size; at += 64)
         __builtin_prefetch((const char *)chunk->data + at, 0, 2);
 }
 
-static void bin_span(Binner *binner, Pose *pose) {
+static void bin_span(Binner *binner, Marks *marks) {
+    const Work *work = binner->work;
     const Span *span = binner->span;
-    bool plain = item_is_plain(span->item);
-
-    for (size_t row = 0; row < span->rows && !binner->failed; row += RUN_ROWS) {
+    const Item *item = span->item;
+    const Cover *cover = work->cover.cells && !work->scouting && !item->layer ? &work->cover : NULL;
+    // The sample is spread over the spans, and within them.
+    const size_t stride = work->scouting ? work->cover.stride : 1;
+    const size_t skipped = (size_t)binner->span_index * (BLOCK_ROWS / RUN_ROWS + 1) % stride;
+    binner->keys = item->blend == BLEND_ALPHA ? marks->key : marks->words[WORD(Head, nearest)];
+    for (size_t row = skipped * RUN_ROWS;
+         row < span->rows && !binner->failed && !work_stopped(work); row += stride * RUN_ROWS) {
         size_t count = run_length(row, span->rows);
-        pose_place(pose, span, row, count);
-        pose_dress(pose, span, row, count);
-        prefetch_run(span, COLUMN_POSITION, row + RUN_ROWS);
-        prefetch_run(span, COLUMN_COLOR, row + RUN_ROWS);
-        if (plain) {
-            bin_plain(binner, pose, count);
-            continue;
-        }
-        pose_turn(pose, span, row, count);
-        for (size_t i = 0; i < count; i++)
-            add_quad(binner, pose, i);
+        Sorting sorting;
+        prefetch_run(span, COLUMN_POSITION, row + stride * RUN_ROWS);
+        prefetch_run(span, COLUMN_COLOR, row + stride * RUN_ROWS);
+        binner->kernels->mark(marks, span, row, count);
+        size_t shown = sort_marks(&sorting, marks, count, work->columns, cover);
+        binner->slice->drawn += item_counts(item) && item->part == PART_ROWS ? shown : 0;
+        if (item->blend == BLEND_ADDITIVE)
+            add_marks(binner, &sorting, count, true);
+        else
+            add_marks(binner, &sorting, count, false);
     }
 }
 
 void KERNEL(bin_slice)(void *context, size_t index) {
     Work *work = context;
+    const Plan *plan = work->plan;
     Slice *slice = &work->slices[index];
-    Pose pose = {0}; // the lanes past a run's end are read, though never used
-    for (size_t i = slice->first_span; i < slice->end_span && !work->failed; i++) {
-        Binner binner = {work, slice, &work->plan->spans.items[i], .span_index = (uint32_t)i};
-        if (group_of(binner.span->item) != slice->group)
+    Marks marks;
+    for (size_t i = slice->first_span; i < slice->end_span && !work_stopped(work); i++) {
+        const Span *span = &plan->spans.items[i];
+        while (i >= plan->passes.items[slice->pass].end_span) {
             slice_close(slice);
-        slice->group = group_of(binner.span->item);
-        bin_span(&binner, &pose);
+            slice->pass++;
+        }
+        if (plan->passes.items[slice->pass].kind == PASS_DENSITY)
+            continue;
+        Binner binner = {.work = work,
+                         .slice = slice,
+                         .span = span,
+                         .kernels = span->item->kind->kernels(),
+                         .store = &work->stores[i],
+                         .span_index = (uint32_t)i,
+                         .marks = &marks};
+        bin_span(&binner, &marks);
         if (binner.failed)
             work->failed = true;
     }

@@ -1,39 +1,10 @@
-// The second phase: a tile's records to its pixels.
-#include "renderer/cpu/tile.h"
+// The second phase: a tile's records to its pixels. Opaque and alpha records are drawn from near to
+// far, so that those which are hidden cost one test.
+#include "renderer/cpu/planes.h"
+#include "renderer/cpu/records.h"
+#include "renderer/frame/depth.h"
 
-typedef void (*QuadDrawer)(Tile *tile, const Record *record);
-
-// Each blend mode has its own copy of the loops, and the quads' are kept apart from the stamps'.
-LANES_INLINE void draw_records(Tile *tile, const Record *records, size_t count,
-                               const char *upcoming, Blend blend, QuadDrawer quad_drawer) {
-    enum { AHEAD = 3 };
-    const bool has_depth = blend == BLEND_OPAQUE || tile->has_depth;
-    for (size_t i = 0; i < count; i++) {
-        if (upcoming)
-            __builtin_prefetch(upcoming + i * sizeof(Record));
-        if (record_is_stamp(&records[i])) {
-            draw_stamp(tile, &records[i], blend, has_depth);
-            continue;
-        }
-        if (blend == BLEND_OPAQUE && reference_hidden(tile, &records[i]))
-            continue;
-        if (i + AHEAD < count && !record_is_stamp(&records[i + AHEAD]))
-            prefetch_reference(tile, &records[i + AHEAD]);
-        quad_drawer(tile, &records[i]);
-    }
-}
-
-#define RECORD_LOOP(name, blend)                                                                   \
-    __attribute__((noinline)) static void name##_quad(Tile *tile, const Record *record) {          \
-        draw_reference(tile, record, blend);                                                       \
-    }                                                                                              \
-    static void name(Tile *tile, const Record *records, size_t count, const void *upcoming) {      \
-        draw_records(tile, records, count, upcoming, blend, name##_quad);                          \
-    }
-
-RECORD_LOOP(draw_opaque, BLEND_OPAQUE)
-RECORD_LOOP(draw_alpha, BLEND_ALPHA)
-RECORD_LOOP(draw_additive, BLEND_ADDITIVE)
+enum { MOST_BUCKETS = 1024, BUCKET_RECORDS = 16 };
 
 // Walks one tile's segments through all the slices.
 typedef struct Cursor {
@@ -48,102 +19,252 @@ static void cursor_advance(Cursor *cursor) {
         cursor->segment = cursor->work->slices[cursor->slice++].bins[cursor->tile].first;
 }
 
-static bool draw_sorted(Tile *tile, Cursor *cursor) {
-    uint32_t group = cursor->segment->group;
-    size_t count = 0;
-    for (Cursor ahead = *cursor; ahead.segment && ahead.segment->group == group;
-         cursor_advance(&ahead))
-        count += ahead.segment->count;
-    Record *records = mem_alloc(2 * count * sizeof(Record));
-    if (!records)
-        return false;
-    for (size_t at = 0; cursor->segment && cursor->segment->group == group;
-         cursor_advance(cursor)) {
-        memcpy(records + at, cursor->segment->records, cursor->segment->count * sizeof(Record));
-        at += cursor->segment->count;
+// NOLINTBEGIN(bugprone-macro-parentheses): these declare names
+// For each record in the pass that the cursor is at.
+#define EACH_RECORD(type, record, start)                                                           \
+    for (Cursor at = *(start); at.segment && at.segment->pass == (start)->segment->pass;           \
+         cursor_advance(&at))                                                                      \
+        for (const type *record = (const void *)at.segment->records,                               \
+                        *last = record + at.segment->size / sizeof(type);                          \
+             record < last; record++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// A pass's records, in buckets of depth from near to far. In each the newest comes first.
+typedef struct Buckets {
+    Record *records;
+    uint32_t starts[MOST_BUCKETS + 1];
+    size_t count;
+} Buckets;
+
+LANES_INLINE size_t bucket_of(const Record *record, float nearest, float per_depth, size_t count) {
+    float place = (key_depth(record->key) - nearest) * per_depth;
+    return place < (float)count ? (size_t)(int)place : count - 1;
+}
+
+static void fill_buckets(Buckets *buckets, const Cursor *cursor) {
+    uint32_t least = UINT32_MAX, most = 0;
+    size_t records = 0;
+    EACH_RECORD(Record, record, cursor) {
+        least = MIN(least, record->key);
+        most = MAX(most, record->key);
+        records++;
     }
-    draw_alpha(tile, sort_far_to_near(records, records + count, count), count, NULL);
-    mem_release(records);
-    return true;
-}
-
-static void fill(void *cells, size_t count, uint32_t value) {
+    const size_t count = buckets->count = MIN(records / BUCKET_RECORDS + 1, MOST_BUCKETS);
+    const float nearest = key_depth(least), per_depth = (float)count / (key_depth(most) - nearest);
+    uint32_t *starts = buckets->starts;
+    memset(starts, 0, (count + 1) * sizeof *starts);
+    EACH_RECORD(Record, record, cursor)
+    starts[bucket_of(record, nearest, per_depth, count)]++;
     for (size_t i = 0; i < count; i++)
-        ((uint32_t *)cells)[i] = value;
+        starts[i + 1] += starts[i];
+    EACH_RECORD(Record, record, cursor)
+    buckets->records[--starts[bucket_of(record, nearest, per_depth, count)]] = *record;
 }
 
-static size_t image_index(const Tile *tile, int y) {
-    return (size_t)(tile->top + y) * (size_t)tile->work->image->width + (size_t)tile->left;
+// Closes up those that may show, and returns their number. Their footprints are sent for.
+LANES_INLINE size_t keep_visible(const Tile *tile, const Work *work, Record *records, size_t count,
+                                 Blend blend) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        records[kept] = records[i];
+        kept += !record_hidden(tile, &records[i], blend);
+    }
+    for (size_t i = 0; i < kept; i++)
+        if (!record_is_stamp(&records[i]))
+            __builtin_prefetch(record_footprint(work, &records[i]));
+    return kept;
 }
 
-static void store_depth(const Tile *tile, const Layer *pass) {
+static const Patch WHOLE_TILE = {.right = TILE / STRIP - 1, .bottom = TILE - 1};
+
+// A reference that is hidden in all of the tile tells that every farther one is.
+static bool patch_is_whole(const Tile *tile, Patch patch) {
+    return !patch.left && !patch.top && (patch.right + 1) * STRIP >= tile->width &&
+           patch.bottom + 1 >= tile->height;
+}
+
+static void draw_opaque(Tile *tile, const Cursor *cursor, Record *scratch) {
+    const Work *work = cursor->work;
+    plane_start(tile, tile->depth, KEY_CLEAR, 0);
+    tile->has_depth = true;
+    uint32_t forms = 0;
+    EACH_RECORD(Record, record, cursor)
+    forms |= record->data[1];
+    if (!(forms & REFERENCE)) { // a stamp costs less to draw than to sort
+        EACH_RECORD(Record, record, cursor)
+        draw_stamp(tile, record, BLEND_OPAQUE, 0, true);
+        return;
+    }
+    Buckets buckets;
+    buckets.records = scratch;
+    fill_buckets(&buckets, cursor);
+    const size_t count = buckets.starts[buckets.count];
+    uint32_t horizon = UINT32_MAX;
+    for (size_t first = 0; first < count && !work_stopped(work); first += BUCKET_RECORDS) {
+        Record *records = scratch + first;
+        size_t near = 0;
+        for (size_t i = 0; i < MIN(count - first, BUCKET_RECORDS); i++) {
+            records[near] = records[i];
+            near += records[i].key < horizon;
+        }
+        size_t kept = keep_visible(tile, work, records, near, BLEND_OPAQUE);
+        if (!kept && near && !record_is_stamp(records) &&
+            patch_is_whole(tile, record_patch(records)))
+            horizon = records->key;
+        for (size_t i = 0; i < kept; i++)
+            if (record_is_stamp(&records[i]))
+                draw_stamp(tile, &records[i], BLEND_OPAQUE, 0, false);
+            else
+                draw_reference(tile, work, &records[i]);
+    }
+}
+
+static void draw_alpha(Tile *tile, const Cursor *cursor, Record *scratch) {
+    enum { FULL_CHECK = 64 }; // records between looks at whether the whole tile is full
+    const Work *work = cursor->work;
+    plane_fill(tile->red_blue, 0);
+    plane_start(tile, tile->green_alpha, 0, UINT32_MAX);
+    Buckets buckets;
+    buckets.records = scratch;
+    fill_buckets(&buckets, cursor);
+    Record *spare = scratch + buckets.starts[buckets.count];
+    size_t seen = 0;
+    bool done = false;
+    for (size_t bucket = 0; bucket < buckets.count && !done; bucket++) {
+        Record *records = scratch + buckets.starts[bucket];
+        size_t count = buckets.starts[bucket + 1] - buckets.starts[bucket];
+        count = keep_visible(tile, work, records, count, BLEND_ALPHA);
+        records = sort_near_to_far(records, spare, count);
+        for (size_t i = 0; i < count && !done; i++) {
+            if (record_is_stamp(&records[i])) {
+                draw_stamp(tile, &records[i], BLEND_ALPHA, 0, false);
+                continue;
+            }
+            draw_reference(tile, work, &records[i]);
+            done = ++seen % FULL_CHECK == 0 &&
+                   (patch_hidden(tile, WHOLE_TILE, 1, BLEND_ALPHA) || work_stopped(work));
+        }
+    }
+    resolve_alpha(tile);
+}
+
+static void draw_additive(Tile *tile, const Cursor *cursor) {
+    for (int channel = 0; channel < 4; channel++)
+        plane_fill(tile->light[channel], 0);
+    EACH_RECORD(LitRecord, lit, cursor) {
+        const Record *record = &lit->record;
+        if (record_is_stamp(record))
+            draw_stamp(tile, record, BLEND_ADDITIVE, lit->light, false);
+        else if (!work_stopped(cursor->work) && !record_hidden(tile, record, BLEND_ADDITIVE))
+            draw_reference(tile, cursor->work, record);
+    }
+    resolve_light(tile);
+}
+
+static void store_distances(const Tile *tile, const Layer *layer, float *rows, size_t stride) {
     for (int y = 0; y < tile->height; y++)
         for (int x = 0; x < tile->width; x++) {
             uint32_t key = (uint32_t)tile->depth[tile_cell(x, y)];
             if (key != KEY_CLEAR)
-                tile->work->image->depth[image_index(tile, y) + (size_t)x] =
-                    layer_distance(pass, key);
+                rows[(size_t)y * stride + (size_t)x] = layer_distance(layer, key);
         }
 }
 
-static void store_cover(const Tile *tile, Cover cover) {
-    for (int down = 0; down < CELLS; down++)
-        for (int across = 0; across < CELLS; across++) {
-            int32_t farthest = tile->has_depth ? 0 : KEY_CLEAR;
-            for (int y = down * CELL; tile->has_depth && y < MIN((down + 2) * CELL, TILE); y++)
-                for (int x = across * CELL; x < MIN((across + 2) * CELL, TILE); x++)
-                    farthest = MAX(farthest, tile->depth[tile_cell(x, y)]);
-            cover[down][across] = farthest;
-        }
+// Gives the cover's cells the farthest depth in each alone.
+static void store_cover(const Tile *tile, const Cover *cover) {
+    const int size = 1 << cover->shift;
+    for (int top = 0; top < tile->height; top += size) {
+        int32_t *cells = cover->cells + ((tile->top + top) >> cover->shift) * cover->columns +
+                         (tile->left >> cover->shift);
+        int32_t columns[TILE];
+        for (int x = 0; x < TILE; x++)
+            columns[x] = tile->has_depth ? 0 : KEY_CLEAR;
+        for (int y = top; tile->has_depth && y < top + size; y++)
+            for (int x = 0; x < TILE; x += STRIP)
+                for (int i = 0; i < STRIP; i++)
+                    columns[x + i] = MAX(columns[x + i], tile->depth[tile_cell(x, y) + i]);
+        for (int count = TILE / 2; count * size >= TILE; count /= 2)
+            for (int x = 0; x < count; x++)
+                columns[x] = MAX(columns[2 * x], columns[2 * x + 1]);
+        memcpy(cells, columns, (size_t)((tile->width + size - 1) >> cover->shift) * sizeof *cells);
+    }
 }
 
-static bool draw_pass(Tile *tile, Cursor *cursor) {
-    uint32_t pass = cursor->segment->group >> 2;
-    tile->has_depth = (cursor->segment->group & 3) == BLEND_OPAQUE;
-    if (tile->has_depth)
-        fill(tile->depth, TILE_CELLS, KEY_CLEAR);
-    while (cursor->segment && cursor->segment->group >> 2 == pass) {
-        const Segment *segment = cursor->segment;
-        if ((segment->group & 3) == BLEND_ALPHA) {
-            if (!draw_sorted(tile, cursor))
-                return false;
+static void fill_rows(const Tile *tile, void *rows, size_t stride, uint32_t value) {
+    const int width = tile->width;
+    for (int y = 0; y < tile->height; y++)
+        for (int x = 0; x < width; x++)
+            memcpy((uint32_t *)rows + (size_t)y * stride + (size_t)x, &value, sizeof value);
+}
+
+static void draw_tile(const Sweep *sweep, Tile *tile, Cursor cursor, Record *scratch) {
+    enum { INFINITE_BITS = 0x7f800000 };
+    const Plan *plan = sweep->work->plan;
+    const Pass *passes = plan->passes.items;
+    const Stretch *stretch = &sweep->stretch;
+    const size_t stride = (size_t)plan->width,
+                 at = (size_t)(tile->top - stretch->top) * stride + (size_t)tile->left;
+    const uint32_t background = color_premultiply(plan->frame->setting.background);
+    const bool first = !sweep->first_pass, last = sweep->end_pass == plan->passes.count;
+    const bool empty = !cursor.segment || cursor.segment->pass >= sweep->end_pass;
+    const Layer *layer = first ? NULL : passes[sweep->first_pass - 1].layer;
+    if (first && stretch->distances)
+        fill_rows(tile, stretch->distances + at, stride, INFINITE_BITS);
+    if (first && empty)
+        fill_rows(tile, stretch->color + at, stride, background);
+    else if (first)
+        plane_fill(tile->color, background);
+    else if (!empty)
+        plane_exchange(tile, tile->color, stretch->color + at, stride, false);
+    tile->has_depth = !first && !(empty && last);
+    if (tile->has_depth) {
+        plane_start(tile, tile->depth, KEY_CLEAR, 0);
+        plane_exchange(tile, tile->depth, stretch->keys + at, stride, false);
+    }
+    while (cursor.segment && cursor.segment->pass < sweep->end_pass) {
+        const Pass *pass = &passes[cursor.segment->pass];
+        tile->has_depth &= pass->layer == layer;
+        layer = pass->layer;
+        if (pass->kind == PASS_OPAQUE)
+            draw_opaque(tile, &cursor, scratch);
+        else if (pass->kind == PASS_ALPHA)
+            draw_alpha(tile, &cursor, scratch);
+        else
+            draw_additive(tile, &cursor);
+        if (pass->kind == PASS_OPAQUE && stretch->distances)
+            store_distances(tile, layer, stretch->distances + at, stride);
+        while (cursor.segment && &passes[cursor.segment->pass] == pass)
+            cursor_advance(&cursor);
+    }
+    if (!empty)
+        plane_exchange(tile, tile->color, stretch->color + at, stride, true);
+    if (!last && tile->has_depth && passes[sweep->end_pass].layer == layer)
+        plane_exchange(tile, tile->depth, stretch->keys + at, stride, true);
+    else if (!last)
+        fill_rows(tile, stretch->keys + at, stride, KEY_CLEAR);
+}
+
+void KERNEL(draw_tiles)(void *context, size_t index) {
+    Sweep *sweep = context;
+    const Work *work = sweep->work;
+    Record *scratch = sweep->scratch[index];
+    Tile tile;
+    for (; index < sweep->tile_count && !work_stopped(work); index = sweep->next++) {
+        Cursor cursor = {.work = work, .tile = (uint32_t)sweep->tiles[index]};
+        tile.left = (int)cursor.tile % work->columns * TILE;
+        tile.top = (int)cursor.tile / work->columns * TILE;
+        tile.width = MIN(TILE, work->plan->width - tile.left);
+        tile.height = MIN(TILE, work->plan->height - tile.top);
+        tile.has_depth = false;
+        do
+            cursor_advance(&cursor);
+        while (cursor.segment && cursor.segment->pass < sweep->first_pass);
+        if (!work->scouting) {
+            draw_tile(sweep, &tile, cursor, scratch);
             continue;
         }
-        cursor_advance(cursor);
-
-        ((segment->group & 3) == BLEND_OPAQUE ? draw_opaque : draw_additive)(
-            tile, segment->records, segment->count, cursor->segment);
+        if (cursor.segment)
+            draw_opaque(&tile, &cursor, scratch);
+        store_cover(&tile, &work->cover);
     }
-    if (tile->has_depth && tile->work->image->depth)
-        store_depth(tile, &tile->work->plan->layers.items[pass]);
-    return true;
-}
-
-void KERNEL(draw_tile)(void *context, size_t index) {
-    Work *work = context;
-    Image *image = work->image;
-    Cursor cursor = {.work = work, .tile = (uint32_t)work->tiles[index]};
-    Tile tile;
-    tile.work = work;
-    tile.has_depth = false;
-    tile.left = (int)cursor.tile % work->columns * TILE;
-    tile.top = (int)cursor.tile / work->columns * TILE;
-    tile.width = MIN(TILE, image->width - tile.left);
-    tile.height = MIN(TILE, image->height - tile.top);
-    for (int y = 0; image->depth && y < tile.height; y++)
-        for (int x = 0; x < tile.width; x++)
-            image->depth[image_index(&tile, y) + (size_t)x] = INFINITY;
-
-    cursor_advance(&cursor);
-    bool empty = !cursor.segment;
-    fill(tile.color, empty ? tile_cell(TILE, 0) : TILE_CELLS,
-         color_premultiply(work->plan->frame->setting.background));
-    while (cursor.segment && !work->failed)
-        if (!draw_pass(&tile, &cursor))
-            work->failed = true;
-    if (work->scouting)
-        store_cover(&tile, work->covers[cursor.tile]);
-    for (int y = 0; y < tile.height && !work->scouting; y++)
-        memcpy(image->pixels + image_index(&tile, y), tile.color + tile_cell(0, empty ? 0 : y),
-               (size_t)tile.width * sizeof(uint32_t));
 }

@@ -111,8 +111,16 @@ void view_quad_axes(const View *view, const Instant *now, double right[3], doubl
     scale3(view->axes[0], 1, right);
     scale3(view->axes[1], -1, up);
     if (style->billboard == BILLBOARD_NONE) {
-        scale3(now->axes[0], 1, right);
-        scale3(now->axes[1], upright, up);
+        double turn[4], own[3];
+        memcpy(turn, style->orientation, sizeof turn);
+        quaternion_normalize(turn);
+        for (int axis = 0; axis < 2; axis++) {
+            double *world = axis ? up : right;
+            quaternion_apply(turn, (double[]){!axis, axis * upright, 0}, own);
+            scale3(now->axes[0], own[0], world);
+            add3(world, now->axes[1], own[1], world);
+            add3(world, now->axes[2], own[2], world);
+        }
     } else if (style->billboard == BILLBOARD_AXIS) {
         double across[3];
         scale3(style->axis, 1, up);

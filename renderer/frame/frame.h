@@ -23,6 +23,10 @@ typedef struct Setting {
     bool has_cell;
 } Setting;
 
+static inline bool setting_has_effects(const Setting *setting) {
+    return setting->occlusion > 0 || setting->outline > 0;
+}
+
 typedef struct Frame {
     double time;
     Camera camera;

@@ -4,7 +4,7 @@
 
 #include "renderer/frame/frame.h"
 
-// Depths compare as 30-bit keys; a lesser one is nearer. See depth_key() in quad.h.
+// Beyond every depth. See depth.h.
 enum { KEY_CLEAR = 0x3f800000 };
 
 // One layer of one space: it has a depth buffer to itself.
@@ -32,25 +32,42 @@ typedef struct Pass {
     size_t first_span, end_span;
 } Pass;
 
+// What an object draws. In a layer, each is over the one before at equal depths.
+typedef enum Part { PART_TRAIL, PART_LINKS, PART_ROWS, PART_COUNT } Part;
+
+typedef struct Kind Kind;
+
+// One part of one periodic image of an object.
 typedef struct Item {
-    Instant now;
+    Instant now; // its position is the image's
     const View *view;
+    const Setting *setting;
+    const Kind *kind;
+    Part part;
     Blend blend;
     uint32_t layer, rank_mask, rank;
-    uint32_t tint;
+    uint32_t tint; // multiplies the rows' own colours, or white if they have none to use
+    float opacity; // the tint's alpha, unrounded
+    bool own_colors;
+    bool tilted; // its quads are not parallel to the screen
+    bool still;  // its positions are as they are stored
     int supersample;
-    bool tilted;           // its quads are not parallel to the screen
-    float matrix[3][3];    // rows: view space from object space
+    double pixel;          // the samples along a pixel of a size
+    double size_scale;     // from the object's sizes to samples, or else to view units
+    double turn[3][3];     // rows: directions in view space from those in object space
+    float matrix[3][3];    // the same, scaled to view units
     float right[3], up[3]; // of a tilted quad, in view space
-    double size_scale;     // from the object's sizes to pixels, or else to view units
+    void *prepared;        // see Kind.prepare
 } Item;
 
-// A block in view. A row is at matrix * (position - pivot) + offset, with the pivot so near that
-// the difference fits a float.
+// Up to BLOCK_ROWS of an item's elements: a block of rows, or some links or pieces of trails. A row
+// is at matrix * (position - pivot) + offset, with the pivot so near that the difference fits a
+// float.
 typedef struct Span {
     const Item *item;
-    size_t first; // its first row in the object
+    size_t first; // its first element in the item
     uint32_t rows;
+    unsigned planes; // a bit for each clipping plane that may cut its rows
     float offset[3];
     double pivot[3];
 } Span;
@@ -70,6 +87,9 @@ typedef struct Plan {
 
 // The distance along the view that a key stands for.
 float layer_distance(const Layer *layer, uint32_t key);
+
+// A clipping plane, in the item's object space.
+void item_plane(const Item *item, int index, double plane[4]);
 
 // The viewer's own sprites have no id, and stay out of the statistics.
 static inline bool item_counts(const Item *item) {

@@ -48,3 +48,13 @@ Keyed *sort_far_to_near(Keyed *items, Keyed *spare, size_t count) {
     }
     return items;
 }
+
+static Keyed *invert_keys(Keyed *items, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        items[i].key = ~items[i].key;
+    return items;
+}
+
+Keyed *sort_near_to_far(Keyed *items, Keyed *spare, size_t count) {
+    return invert_keys(sort_far_to_near(invert_keys(items, count), spare, count), count);
+}

@@ -1,4 +1,4 @@
-// The back-to-front order of blended sprites.
+// The order of blended sprites.
 #pragma once
 
 #include <stddef.h>
@@ -12,3 +12,5 @@ typedef struct Keyed {
 // Sorts by falling key, keeping the order of equal ones. `spare` has room for as many. Returns
 // whichever of the two holds the result.
 Keyed *sort_far_to_near(Keyed *items, Keyed *spare, size_t count);
+// The same, by rising key.
+Keyed *sort_near_to_far(Keyed *items, Keyed *spare, size_t count);

@@ -11,16 +11,27 @@ typedef struct Bounds {
 // A hit sphere reaches at most this many times as far as its quad.
 #define HIT_SPHERE_REACH 1.42
 
+// Whether the rows are a texture or a text, and whether they are their `shape`.
+static inline bool instant_shows_picture(const Instant *now) {
+    return now->texture || now->sprites->derived.lettering;
+}
+
+static inline bool instant_shows_shape(const Instant *now) {
+    return !instant_shows_picture(now) && now->sprites->style.blend != BLEND_DENSITY;
+}
+
+// The greatest width, height and depth of a block's sprites, in the object's unit and unscaled.
+void block_size(const Instant *now, size_t block, double size[3]);
 // How far a quad of this size reaches from its position, at any rotation.
 double quad_reach(const Style *style, const double size[2]);
 // The most that a quad of this block reaches, in the object's unit and unscaled.
 double block_reach(const Instant *now, size_t block);
 // The positions of a block in object space, from the instant's time to `until`.
 Box block_box(const Instant *now, size_t block, double until);
+Box instant_box_to_world(const Instant *now, const Box *box);
+// Of a block's rows taken as quads, which is how queries see them.
 Bounds block_bounds(const Instant *now, size_t block);
 
-// Holds the object's quads and hit spheres from `time` to `until`. Unless it `expires`, it holds at
-// any later time too.
+// TO MOVE: these are in renderer/primitives/extent.h.
 Bounds object_sweep(Object object, double time, double until, bool *expires);
-// The least box about the live sprites at this instant. It reads the rows of moving objects.
 Bounds instant_exact_bounds(const Instant *now);

@@ -1,4 +1,4 @@
-// The axes, the ground grid and the box. They are made of small sprites, so they share the depth
+// The axes, the ground grid and the box. They are an object of lines, so they share the depth
 // buffer and look alike on every back end.
 #pragma once
 

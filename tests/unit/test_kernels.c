@@ -2,8 +2,8 @@
 // this under emulation, so it links only the rasteriser.
 #include "base/color.h"
 #include "renderer/frame/backend.h"
+#include "renderer/frame/screen_formula.h"
 #include "renderer/plan.h"
-#include "renderer/primitives/quad/quad.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,8 +33,9 @@ static Sprites *make_sprites(Blend blend) {
     return sprites;
 }
 
-static uint32_t expected_pixel(const Sprites *sprites, int x, int y) {
-    uint32_t pixel = COLOR_ALPHA;
+static bool pixel_is_right(const Sprites *sprites, int x, int y, uint32_t actual) {
+    const Blend blend = (Blend)sprites->style.blend;
+    double pixel[3] = {0};
     for (size_t i = 0; i < COUNT; i++) {
         double position[3], size;
         sprites_read(sprites, COLUMN_POSITION, i, 1, position);
@@ -42,17 +43,18 @@ static uint32_t expected_pixel(const Sprites *sprites, int x, int y) {
         if (hypot(x + 0.5 + SAMPLE_BIAS - position[0], y + 0.5 + SAMPLE_BIAS - position[1]) >=
             size / 2)
             continue;
-        uint32_t color = ((const uint32_t *)sprites_chunk(sprites, COLUMN_COLOR, i)->data)[i],
-                 sum = 0;
-        color = color_premultiply(color | (sprites->style.blend == BLEND_OPAQUE ? COLOR_ALPHA : 0));
-        uint32_t through = sprites->style.blend == BLEND_ADDITIVE ? 255 : 255 - (color >> 24);
-        for (int c = 0; c < 4; c++)
-            sum |=
-                MIN(255, color_channel(color, c) + byte_product(color_channel(pixel, c), through))
-                << (8 * c);
-        pixel = sum;
+        uint32_t color = ((const uint32_t *)sprites_chunk(sprites, COLUMN_COLOR, i)->data)[i];
+        double alpha = blend == BLEND_OPAQUE ? 1 : (color >> 24) / 255.0;
+        for (int c = 0; c < 3; c++)
+            pixel[c] = color_channel(color, c) * alpha +
+                       pixel[c] * (blend == BLEND_ADDITIVE ? 1 : 1 - alpha);
     }
-    return pixel;
+    // Alpha sprites stop where all but 1/512 is covered.
+    const double within = blend == BLEND_ALPHA ? 1 : 0.501;
+    bool right = actual >= COLOR_ALPHA;
+    for (int c = 0; c < 3; c++)
+        right &= fabs(color_channel(actual, c) - fmin(pixel[c], 255)) <= within;
+    return right;
 }
 
 int main(void) {
@@ -69,7 +71,7 @@ int main(void) {
             !cpu->draw(cpu, &plan, &(DrawStats){0}) || !cpu->read(cpu, &plan, &image))
             abort();
         for (int i = 0; i < WIDTH * HEIGHT; i++)
-            wrong += image.pixels[i] != expected_pixel(object.sprites, i % WIDTH, i / WIDTH);
+            wrong += !pixel_is_right(object.sprites, i % WIDTH, i / WIDTH, image.pixels[i]);
         image_finish(&image);
         plan_finish(&plan);
         object_release(object);

@@ -152,16 +152,15 @@ static bool pixels_within(Pixels *pixels, const float extent[4], int width, int 
 bool quad_make(Quad *quad, const Item *item, const Pose *pose, size_t i, int width, int height) {
     const Style *style = &item->now.sprites->style;
     const Texture *texture = item->now.texture;
-    float angle = pose->angle[i];
+    float angle = pose->sine[i];
     if (!(pose->width[i] > 0 && pose->height[i] > 0) ||
         !isfinite(pose->x[i] + pose->y[i] + pose->width[i] + pose->height[i] + angle))
         return false;
     Draft draft = {.position = {pose->x[i], pose->y[i], pose->z[i]},
                    .half = {pose->width[i] / 2, pose->height[i] / 2},
                    .shift = {1 - 2 * (float)style->anchor[0], 1 - 2 * (float)style->anchor[1]},
-                   .cosine = 1};
-    if (angle != 0)
-        sincosf(angle, &draft.sine, &draft.cosine);
+                   .cosine = pose->cosine[i],
+                   .sine = angle};
     *quad = (Quad){.item = item, .color = pose->color[i]};
     if (!(item->tilted ? make_tilted : make_flat)(quad, &draft))
         return false;

@@ -1,18 +1,15 @@
 // One sprite's footprint on the screen. shaders/quad.glsl is this file's twin.
 #pragma once
 
+#include "renderer/frame/depth.h"
 #include "renderer/frame/pose.h"
+#include "renderer/frame/screen_formula.h"
 
-// Pixels are sampled this far right of and below their centres. That puts a centre that lies on a
-// left or top edge inside, and one on a right or bottom edge outside, whatever the rounding.
-#define SAMPLE_BIAS (1.0F / 512)
-#define SAMPLE_OFFSET (0.5F + SAMPLE_BIAS)
-#define TINY_SIDE 1.5F
-// Depths outside these, in view units, are not drawn. Only perspective has the first.
-#define DEPTH_NEAR 1e-20F
-#define DEPTH_FAR 1e30F
-// A level is used until this many of its texels, squared, fall in a pixel.
-#define LEVEL_RATIO 1.75F
+static inline void pose_whole(Pose *pose, const Span *span, size_t row, size_t count) {
+    pose_place(pose, span, row, count);
+    pose_dress(pose, span, row, count);
+    pose_turn(pose, span, row, count);
+}
 
 // A rectangle, ends included.
 typedef struct Pixels {
@@ -35,15 +32,6 @@ typedef struct Quad {
 
 // False if the sprite cannot show in a frame of this size.
 bool quad_make(Quad *quad, const Item *item, const Pose *pose, size_t i, int width, int height);
-
-// A float's bits, ordered as the floats are: there is no far plane and no range to choose.
-static inline uint32_t depth_key(const Item *item, float z) {
-    uint32_t bits;
-    z += 0.0F; // makes -0 equal to 0
-    memcpy(&bits, &z, sizeof bits);
-    bits ^= (uint32_t)((int32_t)bits >> 31) | 0x80000000U;
-    return (bits >> 2 & ~item->rank_mask) | item->rank;
-}
 
 // The level for a squared number of texels to a pixel, from the float's exponent.
 static inline int level_for(const Texture *texture, float ratio) {

@@ -1,0 +1,82 @@
+// Draws single records into a tile, and finds those that are hidden.
+#pragma once
+
+#include "renderer/cpu/bins.h"
+
+// A stamp lies across two strips. These are its pixels in each.
+typedef struct Stamp {
+    int cell;
+    unsigned pixels[2];
+} Stamp;
+
+LANES_INLINE Stamp record_stamp(const Record *record) {
+    static const uint16_t KEPT[STRIP] = {0xffff, 0x7777, 0x3333, 0x1111};
+    unsigned cell = record->data[1] % REFERENCE, pixels = record->data[1] >> STAMP_SHIFT;
+    unsigned shift = cell % STRIP, kept = pixels & KEPT[shift];
+    return (Stamp){(int)(cell - shift), {kept << shift, (pixels ^ kept) >> (STRIP - shift)}};
+}
+
+// With `in_order`, an opaque one is newer than all that is drawn, and so wins at an equal depth.
+LANES_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float light,
+                             bool in_order) {
+    const Stamp stamp = record_stamp(record);
+    const Ints key = ints_of((int32_t)record->key), color = ints_of((int32_t)record->data[0]);
+    const Colors wide = colors_wide_premultiplied(color);
+    for (int strip = 0; strip < 2; strip++)
+        for (int lane = 0; lane < STAMP * STRIP; lane += LANES) {
+            int cell = stamp.cell + strip * STRIP_CELLS + lane;
+            Ints mask = mask_of_bits(stamp.pixels[strip] >> lane) &
+                        tile_open(tile, cell, key - (int32_t)in_order, blend);
+            if (blend == BLEND_OPAQUE)
+                tile_cover(tile, cell, mask, key, color);
+            else if (blend == BLEND_ALPHA)
+                tile_lay_behind(tile, cell, mask, wide);
+            for (int channel = 0; blend == BLEND_ADDITIVE && channel < 4; channel++)
+                tile_add_light(tile, cell, channel, mask,
+                               (channel < 3 ? channel_floats(color, channel) : floats_of(255)) *
+                                   light);
+        }
+}
+
+LANES_INLINE bool stamp_hidden(const Tile *tile, const Record *record, Blend blend) {
+    const Stamp stamp = record_stamp(record);
+    unsigned open = 0;
+    for (int strip = 0; strip < 2; strip++)
+        for (int lane = 0; lane < STAMP * STRIP; lane += LANES) {
+            int cell = stamp.cell + strip * STRIP_CELLS + lane;
+            open |= stamp.pixels[strip] >> lane &
+                    mask_bits(tile_open(tile, cell, ints_of((int32_t)record->key), blend));
+        }
+    return !open;
+}
+
+// Whether nothing at this key or beyond can change the patch.
+LANES_INLINE bool patch_hidden(const Tile *tile, Patch patch, int32_t key, Blend blend) {
+    for (int strip = patch.left; strip <= patch.right; strip++) {
+        Ints open = {0};
+        int cell = tile_cell(strip * STRIP, patch.top);
+        for (int y = patch.top; y <= patch.bottom; y += BLOCK_HEIGHT, cell += LANES)
+            open |= tile_open(tile, cell, ints_of(key), blend);
+        if (mask_bits(open))
+            return false;
+    }
+    return true;
+}
+
+LANES_INLINE const Head *record_footprint(const Work *work, const Record *record) {
+    const Store *store = &work->stores[record->data[0]];
+    return (const Head *)(store->footprints + record->data[1] % REFERENCE * store->words);
+}
+
+// An alpha reference's own key is of its middle, so only what covers every depth hides it here.
+LANES_INLINE bool record_hidden(const Tile *tile, const Record *record, Blend blend) {
+    if (record_is_stamp(record))
+        return stamp_hidden(tile, record, blend);
+    return patch_hidden(tile, record_patch(record), blend == BLEND_ALPHA ? 1 : (int32_t)record->key,
+                        blend);
+}
+
+LANES_INLINE void draw_reference(Tile *tile, const Work *work, const Record *record) {
+    const Store *store = &work->stores[record->data[0]];
+    store->drawer(tile, store->item, record_footprint(work, record), record_patch(record));
+}

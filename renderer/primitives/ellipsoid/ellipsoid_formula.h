@@ -1,0 +1,121 @@
+// An ellipsoid, or a ball in perspective: solids that each pixel's ray is cast at.
+#pragma once
+
+#include "renderer/primitives/space_formula.h"
+
+// The points center + u * a + v * b + w * c with u, v and w in the unit ball. In view units.
+STRUCT(Ellipsoid) {
+    Triple center, a, b, c;
+};
+
+STRUCT(Ball) {
+    Triple center;
+    Floats radius;
+};
+
+// Where a solid's picture starts and ends along x or y, over the focal length.
+STRUCT(Breadth) {
+    Floats low, high;
+};
+
+// `slope` is its centre's place. The rest are the second moments of its axes, over the square of
+// its divisor: along that side, between that and depth, and in depth.
+FORMULA Breadth solid_breadth(Floats slope, Floats side, Floats between, Floats depth) {
+    Floats spread = side - 2.0F * slope * between + slope * slope * depth;
+    Floats reach =
+        floats_sqrt(floats_max(spread + between * between - side * depth, floats_of(0.0F)));
+    Floats nearing = 1.0F / (1.0F - depth);
+    Breadth breadth;
+    breadth.low = (slope - between - reach) * nearing;
+    breadth.high = (slope - between + reach) * nearing;
+    return breadth;
+}
+
+// `xs`, `ys` and `zs` are its three axes' coordinates, and `radius` is its greatest.
+FORMULA Outline solid_outline(Lens lens, Triple center, Triple xs, Triple ys, Triple zs,
+                              Floats radius) {
+    Floats divisor = lens_divisor(lens, center.z), shrink = 1.0F / divisor;
+    Triple across = triple_scale(xs, shrink), down = triple_scale(ys, shrink);
+    Triple inward = triple_scale(zs, shrink * lens.perspective);
+    Floats depth = triple_dot(inward, inward);
+    Breadth x = solid_breadth(center.x * shrink, triple_dot(across, across),
+                              triple_dot(across, inward), depth);
+    Breadth y =
+        solid_breadth(center.y * shrink, triple_dot(down, down), triple_dot(down, inward), depth);
+    // One that runs past the eye may reach any edge, unless it is wholly beyond one.
+    Mask ahead = BOTH(divisor > 0.0F, depth < 0.99F);
+    Floats slope_x = lens.center_x * lens.per_focal, slope_y = lens.center_y * lens.per_focal;
+    Mask near_x = floats_abs(center.x) < slope_x * divisor + radius * (1.0F + slope_x);
+    Mask near_y = floats_abs(center.y) < slope_y * divisor + radius * (1.0F + slope_y);
+    Outline outline;
+    outline.left = floats_choose(ahead, x.low * lens.focal + lens.center_x, floats_of(0.0F));
+    outline.top = floats_choose(ahead, y.low * lens.focal + lens.center_y, floats_of(0.0F));
+    outline.right = floats_choose(ahead, x.high * lens.focal + lens.center_x, 2.0F * lens.center_x);
+    outline.bottom =
+        floats_choose(ahead, y.high * lens.focal + lens.center_y, 2.0F * lens.center_y);
+    outline.nearest = center.z - radius;
+    outline.middle = center.z;
+    outline.shows =
+        BOTH(lens_sees_depth(lens, center.z + radius), EITHER(ahead, BOTH(near_x, near_y)));
+    return outline;
+}
+
+FORMULA Outline ellipsoid_outline(Lens lens, Ellipsoid solid, Floats radius) {
+    return solid_outline(lens, solid.center, triple_of(solid.a.x, solid.b.x, solid.c.x),
+                         triple_of(solid.a.y, solid.b.y, solid.c.y),
+                         triple_of(solid.a.z, solid.b.z, solid.c.z), radius);
+}
+
+FORMULA Outline ball_outline(Lens lens, Ball ball) {
+    Floats none = floats_of(0.0F), r = ball.radius;
+    return solid_outline(lens, ball.center, triple_of(r, none, none), triple_of(none, r, none),
+                         triple_of(none, none, r), r);
+}
+
+// Where a ray enters the unit ball: `z` is its t, and `normal` the point.
+FORMULA Contact unit_ball_contact(Triple start, Triple direction) {
+    Triple moment = triple_cross(start, direction);
+    Floats speed_squared = triple_dot(direction, direction);
+    Floats discriminant = speed_squared - triple_dot(moment, moment);
+    Floats root = floats_sqrt(floats_max(discriminant, floats_of(0.0F)));
+    Contact contact;
+    contact.found = discriminant > 0.0F;
+    contact.z = (-triple_dot(start, direction) - root) / speed_squared;
+    contact.normal = triple_add(start, direction, contact.z);
+    contact.along = floats_of(0.0F);
+    return contact;
+}
+
+FORMULA Contact ball_contact(Lens lens, Ball ball, Floats x, Floats y) {
+    Ray ray = lens_ray(lens, x, y, ball.center);
+    Contact contact = unit_ball_contact(triple_scale(ray.start, 1.0F / ball.radius), ray.direction);
+    contact.z = ball.center.z + contact.z * ball.radius;
+    contact.found = BOTH(contact.found, lens_sees_depth(lens, contact.z));
+    return contact;
+}
+
+// Its axes become those that take it to the unit ball, as ellipsoid_contact() wants them.
+FORMULA Ellipsoid ellipsoid_inverse(Ellipsoid solid) {
+    solid.a = triple_scale(solid.a, 1.0F / triple_dot(solid.a, solid.a));
+    solid.b = triple_scale(solid.b, 1.0F / triple_dot(solid.b, solid.b));
+    solid.c = triple_scale(solid.c, 1.0F / triple_dot(solid.c, solid.c));
+    return solid;
+}
+
+FORMULA Triple ellipsoid_unmap(Ellipsoid inverse, Triple vector) {
+    return triple_of(triple_dot(inverse.a, vector), triple_dot(inverse.b, vector),
+                     triple_dot(inverse.c, vector));
+}
+
+FORMULA Contact ellipsoid_contact(Lens lens, Ellipsoid inverse, Floats x, Floats y) {
+    Ray ray = lens_ray(lens, x, y, inverse.center);
+    Contact contact = unit_ball_contact(ellipsoid_unmap(inverse, ray.start),
+                                        ellipsoid_unmap(inverse, ray.direction));
+    Triple normal = triple_scale(inverse.a, contact.normal.x);
+    normal = triple_add(normal, inverse.b, contact.normal.y);
+    normal = triple_add(normal, inverse.c, contact.normal.z);
+    contact.normal = triple_scale(normal, 1.0F / floats_sqrt(triple_dot(normal, normal)));
+    contact.z += inverse.center.z;
+    contact.found = BOTH(contact.found, lens_sees_depth(lens, contact.z));
+    return contact;
+}

@@ -1,0 +1,33 @@
+// The ellipsoid. It also draws a round sphere of a size in the world when that is seen in
+// perspective, where a quad's likeness of one would meet other solids in the wrong place.
+#include "renderer/primitives/kind.h"
+
+extern const Kernels KERNEL_VERSIONS(ELLIPSOID_KERNELS);
+
+static bool draws(const Instant *now, Part part, bool perspective) {
+    const Style *style = &now->sprites->style;
+    if (part != PART_ROWS || !instant_shows_shape(now))
+        return false;
+    int sizes = now->sprites->widths[COLUMN_SIZE];
+    bool round = sizes ? sizes == 1 : now->size[0] == now->size[1];
+    bool centred =
+        style->billboard == BILLBOARD_SCREEN && style->anchor[0] == 0.5 && style->anchor[1] == 0.5;
+    return style->shape == SHAPE_ELLIPSOID ||
+           (style->shape == SHAPE_SPHERE && perspective && !now->size_px && round && centred);
+}
+
+static Reach reach(const Instant *now, Part part, size_t block) {
+    (void)part;
+    double size[3];
+    block_size(now, block, size);
+    double radius = fmax(fmax(size[0], size[1]), fmax(size[2], 0)) / 2;
+    // Perspective stretches a solid at the picture's edge.
+    return now->size_px ? (Reach){.pixels = 2 * radius} : (Reach){.radius = radius};
+}
+
+static const Kernels *kernels(void) {
+    return KERNEL_CHOSEN(&ELLIPSOID_KERNELS);
+}
+
+const Kind KIND_ELLIPSOID = {
+    .name = "ellipsoid", .draws = draws, .reach = reach, .kernels = kernels};

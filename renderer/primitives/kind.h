@@ -1,0 +1,106 @@
+// A kind of primitive. Planning, binning, sorting, culling, picking and fitting know only this.
+#pragma once
+
+#include "base/lanes.h"
+#include "renderer/frame/plan.h"
+
+#include <stdalign.h>
+
+// How far primitives lie from the positions of the rows that they belong to.
+typedef struct Reach {
+    Box ahead;     // offsets in object space, which include 0
+    double radius; // beyond those, in the object's unit
+    double pixels; // and beyond that, on screen
+} Reach;
+
+// A footprint is all that is needed to draw one primitive: a struct of 32-bit words that starts
+// with this. The rest is its kind's own.
+typedef struct Head {
+    int32_t nearest; // no pixel has a lesser key
+    uint32_t color;  // straight
+    float light;     // what multiplies the colour of an additive one, in place of its alpha
+} Head;
+
+enum { MOST_WORDS = 20, STAMP = 4 };
+
+#define WORD(type, member) (offsetof(type, member) / sizeof(int32_t))
+#define WORDS(type) (sizeof(type) / sizeof(int32_t))
+
+// A run of footprints, word by word, and the pixels that each can touch.
+typedef struct Marks {
+    alignas(64) int32_t words[MOST_WORDS][RUN_ROWS];
+    int32_t left[RUN_ROWS], top[RUN_ROWS], right[RUN_ROWS], bottom[RUN_ROWS]; // ends included
+    int32_t key[RUN_ROWS];                                                    // to sort it by
+    // If not 0, it is just these of the 4 x 4 pixels at its top left, in its head's colour at its
+    // key. A row of them is four bits.
+    int32_t stamp[RUN_ROWS];
+    int32_t shown[RUN_ROWS]; // a mask; the rest means nothing without it
+} Marks;
+
+// It holds a footprint's pixels: those where |x * across + y * down + offset| < 1. Zeroed, it holds
+// every pixel.
+typedef struct Band {
+    float across, down, offset;
+} Band;
+
+// A rectangle in a tile, ends included: in strips of 4 pixels across, and in pixels down.
+typedef struct Patch {
+    uint8_t left, right, top, bottom;
+} Patch;
+
+typedef struct Tile Tile;
+typedef void (*Drawer)(Tile *tile, const Item *item, const void *footprint, Patch patch);
+
+// What a footprint has at one pixel.
+typedef struct Touch {
+    bool in_outline, in_shape; // for `pick: "quad"`, and for `pick: "pixels"`
+    uint32_t key;
+    uint32_t alpha; // of the shape or texel alone
+    float along;    // for Kind.row
+} Touch;
+
+// The part that is compiled for each set of instructions.
+typedef struct Kernels {
+    // Fills the marks of up to RUN_ROWS elements, counted from the start of the span. Lanes past
+    // the end are not shown.
+    void (*mark)(Marks *marks, const Span *span, size_t first, size_t count);
+    size_t (*words)(const Item *item); // in each footprint
+    Drawer (*drawer)(const Item *item);
+    Band (*band)(const Item *item, const void *footprint); // or NULL
+    Touch (*touch)(const Item *item, const void *footprint, int x, int y);
+} Kernels;
+
+struct Kind {
+    const char *name;
+    // Whether it draws this part of an object. The first in the table that does is used.
+    bool (*draws)(const Instant *now, Part part, bool perspective);
+    // Of the primitives that belong to a block of rows.
+    Reach (*reach)(const Instant *now, Part part, size_t block);
+    // How many primitives the part has, and the row that one belongs to at a pixel. Both are NULL
+    // if they are simply the rows.
+    size_t (*count)(const Instant *now, Part part);
+    size_t (*row)(const Item *item, size_t element, float along);
+    // Or NULL. Makes Item.prepared from the item's first span: a counted block that speeds up
+    // `mark`, or NULL.
+    void *(*prepare)(const Span *span);
+    const Kernels *(*kernels)(void);
+};
+
+static inline bool sprites_have_part(const Sprites *sprites, Part part) {
+    if (part == PART_ROWS || sprites->style.blend == BLEND_DENSITY)
+        return part == PART_ROWS;
+    return part == PART_LINKS ? sprites->links.pairs || sprites->links.strip
+                              : sprites->trail && sprites->style.trail;
+}
+
+// NULL past the end of the table.
+const Kind *kind_at(int index);
+// For a plan whose spans are to be marked on the CPU.
+void kinds_prepare(const Plan *plan);
+// NULL if the object has no such part.
+const Kind *kind_for(const Instant *now, Part part, bool perspective);
+
+static inline void marks_footprint(const Marks *marks, size_t i, size_t words, int32_t *footprint) {
+    for (size_t word = 0; word < words; word++)
+        footprint[word] = marks->words[word][i];
+}

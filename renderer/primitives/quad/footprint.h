@@ -1,0 +1,46 @@
+// A quad's footprint. Its own coordinates u and v run from -1 at its left and top to 1.
+// shaders/ has the twin of this folder, and tests/render/test_gl_against_cpu.py holds them
+// together.
+#pragma once
+
+#include "renderer/frame/pose.h"
+#include "renderer/primitives/marks.h"
+
+// Parallel to the screen. A plain one ends before `cosine`.
+typedef struct Flat {
+    Head head;
+    float x, y;                    // its centre, as a pixel's number
+    float half_width, half_height; // in pixels; below 0 to mirror a texture
+    float z;
+    float cosine, sine;
+    uint32_t sheet; // the texture's frame, and above LEVEL_SHIFT its level
+} Flat;
+
+// For a pixel d = (x, y, 1) from the picture's centre, u is u.d / w.d and v is v.d / w.d.
+typedef struct Tilted {
+    Head head;
+    float u[3], v[3], w[3];
+    float z[3];   // at its centre, per u and per v
+    float radius; // of a sphere, in view units
+    uint32_t sheet;
+    Band band;
+} Tilted;
+
+enum { LEVEL_SHIFT = 16 };
+_Static_assert(WORDS(Tilted) <= MOST_WORDS, "it must fit the marks");
+
+// Flat, untextured, unrotated and centred.
+static inline bool item_is_plain(const Item *item) {
+    const Style *style = &item->now.sprites->style;
+    return !instant_shows_picture(&item->now) && !item->tilted && style->anchor[0] == 0.5 &&
+           style->anchor[1] == 0.5 && !item_rotates(item);
+}
+
+// The level for a squared number of texels to a pixel, from the float's exponent.
+LANES_INLINE Ints levels_for(const Texture *texture, Floats ratio) {
+    Ints level = (((Ints)(ratio * (4 / LEVEL_RATIO)) >> 23) - 127) >> 1;
+    Ints last = ints_of(texture->level_count - 1);
+    return choose(level > last, last, level & (level > 0));
+}
+
+void KERNEL(quad_mark)(Marks *marks, const Span *span, size_t first, size_t count);

@@ -1,0 +1,180 @@
+// The loop that draws a footprint into a tile, and the same for one pixel of a pick. A kind gives
+// it two inline functions and constant traits, and so gets a loop with only its own work in it.
+#pragma once
+
+#include "renderer/primitives/marks.h"
+#include "renderer/primitives/tile.h"
+
+typedef enum Trait {
+    TRAIT_TEXTURED = 1, // Paint.texels is set
+    TRAIT_SOFT = 2,     // Paint.cover is set
+    TRAIT_LIT = 4,      // Paint.normal is set
+} Trait;
+
+typedef struct Fragments {
+    Ints in_outline, in_shape;
+    Ints key;
+} Fragments;
+
+// For a shape that is its own outline.
+LANES_INLINE Fragments fragments_of(const Item *item, Ints found, Floats z) {
+    return (Fragments){found, found, depth_keys(item, z)};
+}
+
+// What multiplies a primitive's colour in some pixels.
+typedef struct Paint {
+    Ints color;    // straight; it comes set to the head's
+    Colors texels; // premultiplied
+    Floats cover;  // from 0 to 1
+    Triple normal;
+} Paint;
+
+typedef struct Shader {
+    void *state; // passes what `locate` finds on to `paint`
+    Fragments (*locate)(void *state, Floats x, Floats y);
+    void (*paint)(void *state, Paint *paint); // or NULL; not called for pixels that are all hidden
+    unsigned traits;
+} Shader;
+
+// Undoes premultiplication, but leaves alpha as it is.
+LANES_INLINE Colors colors_straight(Colors colors) {
+    Ints alpha = colors_alpha(colors), joined = colors_join(colors);
+    Ints straight = (Ints)((Bits)alpha << 24);
+    Floats factor = 1 / floats_max(to_floats(alpha), floats_of(1));
+    for (int channel = 0; channel < 3; channel++)
+        straight |= unit_to_byte(channel_floats(joined, channel) * factor) << 8 * channel;
+    return colors_split(straight);
+}
+
+// The shape's or the texture's own colours, premultiplied.
+LANES_INLINE Colors paint_surface(const Paint *paint, unsigned traits) {
+    if (traits & TRAIT_TEXTURED)
+        return paint->texels;
+    if (traits & TRAIT_SOFT)
+        return colors_gray(unit_to_byte(paint->cover));
+    if (!(traits & TRAIT_LIT))
+        return colors_gray(ints_of(255));
+    Colors lit = colors_gray(unit_to_byte(light_diffuse(paint->normal)));
+    lit.green_alpha |= (Shorts)ints_of(0xff0000);
+    return lit;
+}
+
+LANES_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Paint *paint,
+                             unsigned traits) {
+    Ints color = paint->color;
+    if (traits) {
+        Colors surface = paint_surface(paint, traits);
+        bool cut_out = traits & (TRAIT_TEXTURED | TRAIT_SOFT);
+        if (cut_out && mask_bits(mask & (colors_alpha(surface) != 255)))
+            surface = colors_straight(surface);
+        Colors tinted = colors_product(surface, colors_split(color));
+        if (cut_out)
+            mask &= colors_alpha(tinted) >= 128;
+        color = colors_join(tinted);
+    }
+    if (traits & TRAIT_LIT)
+        color = colors_add(color, unit_to_byte(light_shine(paint->normal)) * 0x010101);
+    tile_cover(tile, cell, mask, key, color);
+}
+
+LANES_INLINE void put_alpha(Tile *tile, int cell, Ints mask, const Paint *paint, unsigned traits) {
+    Colors colors = colors_wide_premultiplied(paint->color);
+    if (traits)
+        colors = colors_scale(colors, colors_widen(paint_surface(paint, traits)));
+    if (traits & TRAIT_LIT) {
+        Floats share = floats_min(light_shine(paint->normal), floats_of(1));
+        Ints shine = to_ints(share * 257 * channel_floats(paint->color, 3));
+        colors.red_blue = shorts_add(colors.red_blue, colors_gray(shine).red_blue);
+        colors.green_alpha = shorts_add(colors.green_alpha, (Shorts)shine);
+    }
+    tile_lay_behind(tile, cell, mask, colors);
+}
+
+LANES_INLINE void put_light(Tile *tile, int cell, Ints mask, float light, const Paint *paint,
+                            unsigned traits) {
+    Floats weight = traits & TRAIT_SOFT ? paint->cover * light : floats_of(light);
+    for (int channel = 0; channel < 4; channel++) {
+        Floats value = channel < 3 ? channel_floats(paint->color, channel) : floats_of(255);
+        if (traits & TRAIT_TEXTURED)
+            value *= channel_floats(colors_join(paint->texels), channel) * (1.0F / 255);
+        if (traits & TRAIT_LIT && channel < 3)
+            value = value * floats_min(light_diffuse(paint->normal), floats_of(1)) +
+                    255 * light_shine(paint->normal);
+        tile_add_light(tile, cell, channel, mask, value * weight);
+    }
+}
+
+// Narrows rows of the picture to those in which the band meets a strip.
+LANES_INLINE void band_rows(Band band, float per_down, int x, int *top, int *bottom) {
+    float middle = -(band.across * ((float)x + 1.5F) + band.offset) * per_down;
+    float reach = (1 + 1.5F * fabsf(band.across)) * fabsf(per_down) + 0.05F;
+    float first = middle - reach, last = middle + reach;
+    int lowest = *bottom;
+    if (last < (float)*bottom)
+        *bottom = last < (float)*top ? *top - 1 : (int)last;
+    if (first > (float)*top)
+        *top = first > (float)lowest ? lowest + 1 : (int)first + 1;
+}
+
+// A band pays only where the patch is much larger than a block.
+static inline bool patch_is_large(Patch patch) {
+    return patch.right - patch.left > 1 && patch.bottom - patch.top > 7;
+}
+
+LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band band, Blend blend,
+                         Shader shader) {
+    const Head head = *footprint; // a copy, which the stores to the tile cannot alias
+    const int left = tile->left, top = tile->top;
+    const Ints across = LANE_NUMBERS & (STRIP - 1), down = LANE_NUMBERS / STRIP;
+    const float per_down = band.down != 0 ? 1 / band.down : 0;
+    for (int x = patch.left * STRIP; x <= patch.right * STRIP; x += STRIP) {
+        int first = top + patch.top, last = top + patch.bottom;
+        if (per_down != 0)
+            band_rows(band, per_down, left + x, &first, &last);
+        int cell = tile_cell(x, first - top);
+        for (int y = first; y <= last; y += BLOCK_HEIGHT, cell += LANES) {
+            Ints wanted = (down + y <= last) & tile_open(tile, cell, ints_of(head.nearest), blend);
+            // A mispredicted branch costs more than a flat colour does.
+            if (shader.traits && !mask_bits(wanted))
+                continue;
+            Fragments found =
+                shader.locate(shader.state, to_floats(across + (left + x)), to_floats(down + y));
+            Ints mask = wanted & found.in_shape & tile_open(tile, cell, found.key, blend);
+            if (shader.traits && !mask_bits(mask))
+                continue;
+            Paint paint = {.color = ints_of((int32_t)head.color)};
+            if (shader.paint)
+                shader.paint(shader.state, &paint);
+            if (blend == BLEND_OPAQUE)
+                put_opaque(tile, cell, mask, found.key, &paint, shader.traits);
+            else if (blend == BLEND_ALPHA)
+                put_alpha(tile, cell, mask, &paint, shader.traits);
+            else
+                put_light(tile, cell, mask, head.light, &paint, shader.traits);
+        }
+    }
+}
+
+LANES_INLINE Touch raster_touch(int x, int y, Shader shader) {
+    Fragments found = shader.locate(shader.state, floats_of((float)x), floats_of((float)y));
+    Paint paint = {0};
+    if (shader.paint)
+        shader.paint(shader.state, &paint);
+    Ints alpha = colors_alpha(paint_surface(&paint, shader.traits));
+    return (Touch){found.in_outline[0], found.in_shape[0], (uint32_t)found.key[0],
+                   (uint32_t)alpha[0], 0};
+}
+
+// Defines `name`, an array of a Drawer for each Blend. Each calls the inline function
+// draw(tile, item, footprint, patch, blend, ...).
+#define DRAWERS(name, draw, ...)                                                                   \
+    DRAWER(name##_opaque, draw, BLEND_OPAQUE, __VA_ARGS__)                                         \
+    DRAWER(name##_alpha, draw, BLEND_ALPHA, __VA_ARGS__)                                           \
+    DRAWER(name##_additive, draw, BLEND_ADDITIVE, __VA_ARGS__)                                     \
+    static const Drawer name[] = {[BLEND_OPAQUE] = name##_opaque,                                  \
+                                  [BLEND_ALPHA] = name##_alpha,                                    \
+                                  [BLEND_ADDITIVE] = name##_additive}
+#define DRAWER(name, draw, ...)                                                                    \
+    static void name(Tile *tile, const Item *item, const void *footprint, Patch patch) {           \
+        draw(tile, item, footprint, patch, __VA_ARGS__);                                           \
+    }

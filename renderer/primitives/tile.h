@@ -1,0 +1,91 @@
+// The buffers that the cpu back end draws a square of the picture in, and how each blend mode puts
+// a vector of pixels there.
+#pragma once
+
+#include "base/color.h"
+#include "renderer/primitives/kind.h"
+
+// A plane is a row of strips, each 4 pixels wide and stored from the top down. So a vector is a
+// block of 4 pixels by 1, 2 or 4, at any height. An apron spares the loops any clipping.
+enum {
+    TILE_SHIFT = 6,
+    TILE = 1 << TILE_SHIFT,
+    STRIP = STAMP,
+    STRIP_CELLS = STRIP * (TILE + 2 * STAMP),
+    TILE_CELLS = STRIP_CELLS * (TILE / STRIP + 2),
+    BLOCK_HEIGHT = LANES / STRIP,
+};
+
+// A pixel takes nothing more once less than this much, of 65536, shows through its alpha sprites.
+enum { LEAST_THROUGH = 128 };
+
+struct Tile {
+    alignas(64) uint32_t color[TILE_CELLS]; // premultiplied
+    int32_t depth[TILE_CELLS];              // 0 outside the picture and in the apron
+    union {
+        // Alpha sprites, from front to back, at 16 bits a channel.
+        struct {
+            uint32_t red_blue[TILE_CELLS], green_alpha[TILE_CELLS];
+        };
+        float light[4][TILE_CELLS]; // additive ones, from 0 to 255
+    };
+    int left, top, width, height; // in the picture
+    bool has_depth;               // this layer has drawn opaque sprites here
+};
+
+static inline int tile_cell(int x, int y) {
+    return ((x + STRIP) >> 2) * STRIP_CELLS + (y + STAMP) * STRIP + (x & (STRIP - 1));
+}
+
+LANES_INLINE Ints tile_through(const Tile *tile, int cell) {
+    return (Ints)((Bits)~ints_load(tile->green_alpha + cell) >> 16);
+}
+
+// The pixels that a fragment at this depth can still change. Opaque sprites are drawn from the
+// newest to the oldest, so one that only equals the depth is hidden.
+LANES_INLINE Ints tile_open(const Tile *tile, int cell, Ints key, Blend blend) {
+    if (blend == BLEND_OPAQUE)
+        return key < ints_load(tile->depth + cell);
+    Ints open = tile->has_depth ? key <= ints_load(tile->depth + cell) : ints_of(-1);
+    return blend == BLEND_ALPHA ? open & (tile_through(tile, cell) >= LEAST_THROUGH) : open;
+}
+
+LANES_INLINE void tile_cover(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
+    ints_store(tile->depth + cell, choose(mask, key, ints_load(tile->depth + cell)));
+    ints_store(tile->color + cell,
+               choose(mask, color | (int32_t)COLOR_ALPHA, ints_load(tile->color + cell)));
+}
+
+// From 8 bits a channel to 16.
+LANES_INLINE Colors colors_widen(Colors colors) {
+    return (Colors){colors.red_blue * 257, colors.green_alpha * 257};
+}
+
+LANES_INLINE Colors colors_scale(Colors a, Colors b) {
+    return (Colors){shorts_scale(a.red_blue, b.red_blue),
+                    shorts_scale(a.green_alpha, b.green_alpha)};
+}
+
+// From straight bytes.
+LANES_INLINE Colors colors_wide_premultiplied(Ints straight) {
+    Colors solid = colors_widen(colors_split(straight | (int32_t)COLOR_ALPHA));
+    return colors_scale(solid, colors_widen(colors_gray((Ints)((Bits)straight >> 24))));
+}
+
+// Puts wide premultiplied colours behind the alpha sprites so far.
+LANES_INLINE void tile_lay_behind(Tile *tile, int cell, Ints mask, Colors colors) {
+    Colors seen = colors_scale(colors, colors_gray(mask & tile_through(tile, cell)));
+    Shorts red_blue = (Shorts)ints_load(tile->red_blue + cell);
+    Shorts green_alpha = (Shorts)ints_load(tile->green_alpha + cell);
+    ints_store(tile->red_blue + cell, (Ints)shorts_add(red_blue, seen.red_blue));
+    ints_store(tile->green_alpha + cell, (Ints)shorts_add(green_alpha, seen.green_alpha));
+}
+
+LANES_INLINE Floats channel_floats(Ints colors, int channel) {
+    return to_floats(colors >> 8 * channel & 0xff);
+}
+
+LANES_INLINE void tile_add_light(Tile *tile, int cell, int channel, Ints mask, Floats light) {
+    float *sum = tile->light[channel] + cell;
+    floats_store(sum, floats_load(sum) + (Floats)(mask & (Ints)light));
+}
