@@ -1,0 +1,11 @@
+#include "renderer/effects/density/resolve.h"
+#include "renderer/effects/density/sums.h"
+
+bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,
+                  Pool *pool) {
+    Field field;
+    bool ok = field_init(&field, plan, pass) && field_add_up(&field, pool) &&
+              field_resolve(&field, state, plan, target, pool);
+    field_finish(&field);
+    return ok;
+}

@@ -1,0 +1,52 @@
+// The sums of one density pass, at the final picture's size. They are doubles, so no count or
+// weight is too great or too small for them.
+#pragma once
+
+#include "base/arena.h"
+#include "renderer/effects/density/splat_formula.h"
+#include "renderer/frame/plan.h"
+
+enum { FIELD_BAND = 32 }; // rows that one task owns
+
+// Its sizes include the border. A row has room for a whole vector at its end.
+typedef struct Plane {
+    double *weights;
+    double *moments; // weight times value, or NULL
+    int width, height;
+    size_t pitch;
+    int first_band; // bands are numbered through all the levels
+} Plane;
+
+typedef struct Field {
+    const Drawing *drawing;
+    const Item *item;
+    const Span *spans;
+    size_t span_count;
+    Spreading spreading;
+    int width, height;
+    Plane planes[FIELD_LEVELS];
+    int level_count, band_count;
+    Arena arena; // holds all the pass's memory
+} Field;
+
+// Its sums are not initialised. False when memory runs out; it must be finished either way.
+bool field_init(Field *field, const Plan *plan, const Pass *pass);
+void field_finish(Field *field);
+// Memory that is not initialised, and goes with the field. NULL when it runs out.
+void *field_alloc(Field *field, size_t size);
+
+// Of a pixel of the final picture, in square units of the object's space.
+double field_pixel_area(const Plan *plan, const Sprites *sprites);
+// True only if each of its sprites goes to one pixel.
+bool span_is_points(const Field *field, const Span *span);
+// The one depth at which the coloured field meets its layer's opaque sprites.
+uint32_t field_key(const Field *field);
+
+static inline int plane_bands(const Plane *plane) {
+    return (plane->height + FIELD_BAND - 1) / FIELD_BAND;
+}
+
+// Where a row of the picture starts in level 0.
+static inline size_t field_row(const Field *field, int row) {
+    return (size_t)(row + 1) * field->planes->pitch + 1;
+}

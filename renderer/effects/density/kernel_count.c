@@ -1,0 +1,79 @@
+#include "renderer/effects/density/sums.h"
+#include "renderer/frame/pose.h"
+
+// The next run arrives from memory while this one is counted.
+static void prefetch_run(const Span *span, size_t row) {
+    const Chunk *chunk = sprites_chunk(span->item->now.sprites, COLUMN_POSITION, span->first);
+    if (!chunk || row >= span->rows)
+        return;
+    size_t size = chunk_row_size(chunk);
+    for (size_t at = row * size; at < (row + run_length(row, span->rows)) * size; at += 64)
+        __builtin_prefetch((const char *)chunk->data + at);
+}
+
+// As splat_make() places a point.
+static void find_slots(const Field *field, const Pose *pose, size_t count, bool dressed,
+                       uint32_t *restrict slots) {
+    const Spreading spreading = field->spreading;
+    const int width = field->width, area = field->width * field->height;
+    for (size_t i = 0; i < count; i += LANES) {
+        Floats zoom = spreading_zoom(spreading, floats_load(pose->z + i));
+        Floats x = floats_load(pose->x + i) * zoom + 0.5F * spreading.width;
+        Floats y = floats_load(pose->y + i) * zoom + 0.5F * spreading.height;
+        Ints shows =
+            (zoom > 0) & (x >= 0) & (x < spreading.width) & (y >= 0) & (y < spreading.height);
+        if (dressed)
+            shows &= (Bits)ints_load(pose->color + i) >> 24 != 0;
+        Ints pixel =
+            to_ints((Floats)((Ints)y & shows)) * width + to_ints((Floats)((Ints)x & shows));
+        ints_store(slots + i, choose(shows, pixel, area + (int)i + LANE_NUMBERS));
+    }
+}
+
+static void count_span(const Counts *counts, const Span *span, Pose *pose, uint8_t *bytes) {
+    const bool dressed = item_hides_rows(span->item);
+    uint32_t slots[RUN_ROWS];
+    for (size_t row = 0; row < span->rows; row += RUN_ROWS) {
+        size_t count = run_length(row, span->rows);
+        pose_place(pose, span, row, count);
+        if (dressed)
+            pose_color(pose, span, row, count);
+        prefetch_run(span, row + RUN_ROWS);
+        find_slots(counts->field, pose, count, dressed, slots);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++)
+            if (__builtin_expect(!++bytes[slots[i]], 0))
+                atomic_fetch_add_explicit(&counts->carries[slots[i]], 1, memory_order_relaxed);
+    }
+}
+
+void KERNEL(count_points)(void *context, size_t copy) {
+    Counts *counts = context;
+    uint8_t *bytes = memset(counts->bytes + copy * counts->slots, 0, counts->slots);
+    Pose pose = {0}; // the lanes past a run's end are read, though never used
+    for (size_t i = counts->next++; i < counts->span_count; i = counts->next++)
+        if (!drawing_cancelled(counts->field->drawing))
+            count_span(counts, counts->spans[i], &pose, bytes);
+}
+
+static void merge_run(const Counts *counts, size_t slot, size_t count, double *restrict weights) {
+    const uint32_t *carries = (const uint32_t *)counts->carries + slot; // counting is over
+    const double own = counts->field->item->now.sprites->style.weight;
+    int32_t sums[RUN_ROWS] = {0};
+    for (size_t copy = 0; copy < counts->copies; copy++)
+        for (size_t i = 0; i < count; i++)
+            sums[i] += counts->bytes[copy * counts->slots + slot + i];
+    for (size_t i = 0; i < count; i++)
+        weights[i] = (sums[i] + 256.0 * (int32_t)carries[i]) * own;
+}
+
+void KERNEL(count_merge)(void *context, size_t band) {
+    const Counts *counts = context;
+    const Field *field = counts->field;
+    const size_t width = (size_t)field->width;
+    const int top = (int)band * FIELD_BAND;
+    for (int row = top; row < MIN(top + FIELD_BAND, field->height); row++)
+        for (size_t x = 0; x < width; x += RUN_ROWS)
+            merge_run(counts, (size_t)row * width + x, run_length(x, width),
+                      field->planes->weights + field_row(field, row) + x);
+}

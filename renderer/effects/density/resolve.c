@@ -1,0 +1,147 @@
+#include "base/color.h"
+#include "renderer/effects/density/range.h"
+
+enum { SPARE_RANGES = 64 }; // held beyond those that one frame can use
+
+static bool holds(const HeldRange *held, const Plan *plan, const Sprites *sprites) {
+    return held->shown.serial == sprites->serial && held->width == plan->frame->width &&
+           held->height == plan->frame->height &&
+           held->shown.mean == sprites_have_values(sprites) &&
+           held->logarithmic == (sprites->style.norm == NORM_LOG);
+}
+
+// Makes the object's entry the most recent. A new one has a range of NaN. NULL when memory runs
+// out.
+static HeldRange *hold_range(Densities *state, const Plan *plan, const Sprites *sprites) {
+    HeldRange entry = {{sprites->serial, {NAN, NAN}, sprites_have_values(sprites)},
+                       plan->frame->width,
+                       plan->frame->height,
+                       sprites->style.norm == NORM_LOG};
+    size_t count = state->held.count, kept = 0;
+    if (!VECTOR_RESERVE(&state->held, count + 1))
+        return NULL;
+    HeldRange *held = state->held.items;
+    for (size_t i = count > plan->passes.count + SPARE_RANGES; i < count; i++)
+        if (holds(&held[i], plan, sprites))
+            entry = held[i];
+        else
+            held[kept++] = held[i];
+    held[kept] = entry;
+    state->held.count = kept + 1;
+    return &held[kept];
+}
+
+// `unit` takes the resolve's values to the field's units.
+static void choose_range(Resolve *resolve, double shown[2], double unit) {
+    const Style *style = &resolve->field->item->now.sprites->style;
+    double wanted[2];
+    range_of_picture(resolve, wanted);
+    for (int i = 0; i < 2; i++)
+        wanted[i] *= unit;
+    range_follow(shown, wanted, resolve->logarithmic);
+    for (int i = 0; i < 2; i++) {
+        if (style->has_range && (style->range[i] > 0 || !resolve->logarithmic))
+            shown[i] = style->range[i];
+        resolve->range[i] = shown[i] / unit;
+    }
+}
+
+// The colormap as it is laid on, followed by a clear colour.
+static bool make_colors(Resolve *resolve, Field *field) {
+    const Instant *now = &field->item->now;
+    const uint32_t *given = style_colormap(&now->sprites->style, &resolve->color_count);
+    uint32_t *colors = arena_alloc(&field->arena, (resolve->color_count + 1) * sizeof *colors);
+    uint32_t tint = color_byte(now->opacity) << 24 | ~COLOR_ALPHA;
+    for (size_t i = 0; colors && i < resolve->color_count; i++)
+        colors[i] = color_premultiply(color_product(given[i], tint));
+    resolve->colors = colors;
+    return colors;
+}
+
+// NULL when memory runs out.
+static float *export_plane(const Field *field, const double *values, double unit) {
+    float *floats = mem_alloc((size_t)field->width * (size_t)field->height * sizeof *floats);
+    for (int row = 0; floats && row < field->height; row++)
+        for (size_t x = 0, width = (size_t)field->width; x < width; x++)
+            floats[(size_t)row * width + x] = (float)(values[field_row(field, row) + x] * unit);
+    return floats;
+}
+
+static void drop_field(Densities *state) {
+    mem_release(state->field);
+    mem_release(state->weights);
+    state->field = state->weights = NULL;
+}
+
+static bool keep_field(Densities *state, const Field *field, double per_area) {
+    const Plane *plane = field->planes;
+    drop_field(state);
+    float *weights = export_plane(field, plane->weights, per_area);
+    state->weights = plane->moments ? weights : NULL;
+    state->field = plane->moments ? export_plane(field, plane->moments, 1) : weights;
+    return weights && state->field;
+}
+
+bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *target, Pool *pool) {
+    const Sprites *sprites = field->item->now.sprites;
+    const Plane *plane = field->planes;
+    const double per_area = 1 / field_pixel_area(plan, sprites);
+    Resolve resolve = {.field = field,
+                       .values = plane->moments ? plane->moments : plane->weights,
+                       .logarithmic = sprites->style.norm == NORM_LOG,
+                       .extremes = field_alloc(field, (size_t)field->height * sizeof(RowExtremes)),
+                       .key = target->keys ? field_key(field) : 0,
+                       .target = target};
+    HeldRange *held = hold_range(state, plan, sprites);
+    if (!held || !resolve.extremes || !make_colors(&resolve, field))
+        return false;
+    for (resolve.level = field->level_count - 1; resolve.level > 0; resolve.level--)
+        pool_run(pool, (size_t)plane_bands(&field->planes[resolve.level - 1]),
+                 KERNEL_CHOSEN(resolve_enlarge), &resolve);
+    pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_measure), &resolve);
+    choose_range(&resolve, held->shown.range, plane->moments ? 1 : per_area);
+    pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_color), &resolve);
+    return sprites != plan->drawing.field || keep_field(state, field, per_area);
+}
+
+// That of an object with nothing in view.
+static bool empty_field(Fields *fields, const Plan *plan) {
+    size_t area = (size_t)plan->frame->width * (size_t)plan->frame->height;
+    fields->field = mem_zalloc(area * sizeof(float));
+    if (!fields->field || !sprites_have_values(plan->drawing.field))
+        return fields->field;
+    for (size_t i = 0; i < area; i++)
+        fields->field[i] = NAN;
+    fields->weights = mem_zalloc(area * sizeof(float));
+    return fields->weights;
+}
+
+bool densities_read(Densities *state, const Plan *plan, Image *image) {
+    Fields *fields = &image->fields;
+    size_t count = 0;
+    for (const Pass *pass = plan->passes.items; pass < plan->passes.items + plan->passes.count;
+         pass++) {
+        if (pass->kind != PASS_DENSITY)
+            continue;
+        count++;
+        if (plan->spans.items[pass->first_span].item->now.sprites == plan->drawing.field) {
+            fields->field = mem_retain(state->field);
+            fields->weights = mem_retain(state->weights);
+        }
+    }
+    drop_field(state);
+    if (count && !(fields->ranges = mem_alloc(count * sizeof *fields->ranges)))
+        return false;
+    for (fields->range_count = 0; fields->range_count < count; fields->range_count++)
+        fields->ranges[fields->range_count] =
+            state->held.items[state->held.count - count + fields->range_count].shown;
+    if (!plan->drawing.field)
+        return true;
+    fields->pixel_area = field_pixel_area(plan, plan->drawing.field);
+    return fields->field || empty_field(fields, plan);
+}
+
+void densities_finish(Densities *state) {
+    drop_field(state);
+    VECTOR_FINISH(&state->held);
+}

@@ -1,0 +1,81 @@
+#include "renderer/effects/density/sums.h"
+
+enum { LEAST_WAVE = 32, SPANS_PER_THREAD = 4 };
+enum { PIXELS_PER_POINT = 4 }; // a copy of the counts pays from this many
+
+static bool span_is_counted(const Field *field, const Span *span) {
+    const Sprites *sprites = span->item->now.sprites;
+    return !sprites_have_values(sprites) && !sprites_has(sprites, COLUMN_WEIGHT) &&
+           field->spreading.shift_x == 0 && field->spreading.shift_y == 0 &&
+           span_is_points(field, span);
+}
+
+static void clear_band(void *context, size_t index) {
+    Band band = field_band(context, index);
+    size_t start = (size_t)band.top * band.plane->pitch;
+    size_t size = (size_t)(band.end - band.top) * band.plane->pitch * sizeof(double);
+    memset(band.plane->weights + start, 0, size);
+    if (band.plane->moments)
+        memset(band.plane->moments + start, 0, size);
+}
+
+static bool count_spans(Field *field, const Span **spans, size_t count, Pool *pool) {
+    size_t area = (size_t)field->width * (size_t)field->height;
+    size_t worthwhile = count * BLOCK_ROWS * PIXELS_PER_POINT / area + 1;
+    Counts counts = {.field = field,
+                     .spans = spans,
+                     .span_count = count,
+                     .slots = area + RUN_ROWS,
+                     .copies = MIN(worthwhile, (size_t)pool_size(pool))};
+    counts.bytes = field_alloc(field, counts.copies * counts.slots);
+    counts.carries = arena_hold(&field->arena, mem_zalloc(counts.slots * sizeof *counts.carries));
+    if (!counts.bytes || !counts.carries)
+        return false;
+    pool_run(pool, counts.copies, KERNEL_CHOSEN(count_points), &counts);
+    pool_run(pool, (size_t)plane_bands(field->planes), KERNEL_CHOSEN(count_merge), &counts);
+    return true;
+}
+
+static bool splat_spans(Field *field, const Span **spans, size_t count, Pool *pool) {
+    size_t most = MIN(count, (size_t)MAX(LEAST_WAVE, SPANS_PER_THREAD * pool_size(pool)));
+    size_t rows = MIN(field->item->now.sprites->count, BLOCK_ROWS);
+    Wave wave = {.field = field, .batches = arena_alloc(&field->arena, most * sizeof(Batch))};
+    if (!wave.batches)
+        return false;
+    for (Batch *batch = wave.batches; batch < wave.batches + most; batch++) {
+        batch->records = field_alloc(field, rows * sizeof *batch->records);
+        batch->ends = field_alloc(field, (size_t)field->band_count * sizeof *batch->ends);
+        if (!batch->records || !batch->ends)
+            return false;
+    }
+    for (size_t done = 0; done < count && !wave.failed; done += most) {
+        wave.spans = spans + done;
+        wave.count = MIN(most, count - done);
+        pool_run(pool, wave.count, KERNEL_CHOSEN(splat_batch), &wave);
+        if (!wave.failed)
+            pool_run(pool, (size_t)field->band_count, KERNEL_CHOSEN(splat_band), &wave);
+    }
+    for (size_t i = 0; i < most; i++)
+        VECTOR_FINISH(&wave.batches[i].order);
+    return !wave.failed;
+}
+
+bool field_add_up(Field *field, Pool *pool) {
+    const Span **counted = field_alloc(field, 2 * field->span_count * sizeof(const Span *));
+    if (!counted)
+        return false;
+    const Span **others = counted + field->span_count;
+    size_t counted_count = 0, other_count = 0;
+    for (const Span *span = field->spans; span < field->spans + field->span_count; span++)
+        if (span_is_counted(field, span))
+            counted[counted_count++] = span;
+        else
+            others[other_count++] = span;
+    if (other_count)
+        pool_run(pool, (size_t)field->band_count, clear_band, field);
+    else
+        field->level_count = 1;
+    return (!counted_count || count_spans(field, counted, counted_count, pool)) &&
+           (!other_count || splat_spans(field, others, other_count, pool)) &&
+           !drawing_cancelled(field->drawing);
+}
