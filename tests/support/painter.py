@@ -108,7 +108,11 @@ class Painting:
             offset = quad.camera.project(quad.centre) - pixels
             inside = ((offset >= -0.5) & (offset < 0.5)).all(axis=-1)
             self._unsure[region] |= inside & (frames is not None)
-            return np.ones(4) * inside[..., None], np.full_like(u, quad.camera.depth(quad.centre))
+            texel = np.ones(4)
+            if quad.keys.get("blend") == "additive":
+                texel[3] = np.prod(sides / quad.camera.pixel_size(quad.centre))
+                texel[3] *= np.pi / 4 if quad.keys.get("shape", "disc") == "disc" else 1
+            return texel * inside[..., None], np.full_like(u, quad.camera.depth(quad.centre))
         if frames is None:
             if quad.keys.get("shape", "disc") == "disc":
                 inside &= np.hypot(u - 0.5, v - 0.5) < 0.5
