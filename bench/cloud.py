@@ -10,6 +10,7 @@ WIDTH, HEIGHT = 1280, 720
 EYE = 10.0
 FOV = 45.0
 SIZE_PX = 3.0
+RING = 10
 FOCAL_PX = HEIGHT / 2 / math.tan(math.radians(FOV / 2))
 
 Positions = NDArray[np.float32]
@@ -29,6 +30,46 @@ def check(condition: object, problem: str) -> None:
 
 def positions(count: int, seed: int = 0) -> Positions:
     return np.random.default_rng(seed).standard_normal((count, 3), dtype=np.float32)
+
+
+def _crystal(count: int, seed: int) -> Positions:
+    side = math.ceil(count ** (1 / 3))
+    lattice = np.mgrid[-2 : 2 : side * 1j, -2 : 2 : side * 1j, -2 : 2 : side * 1j].reshape(3, -1).T
+    turn = np.linalg.qr(np.random.default_rng(5).standard_normal((3, 3)))[0]
+    return np.asarray(lattice[:count] @ turn + 0.003 * positions(count, seed), np.float32)
+
+
+def _shell(count: int, seed: int) -> Positions:
+    xyz = positions(count, seed)
+    return np.asarray(3 * xyz / np.linalg.norm(xyz, axis=1, keepdims=True), np.float32)
+
+
+def _shuffled(count: int, seed: int) -> Positions:
+    return np.random.default_rng(0).permutation(_crystal(count, seed))
+
+
+def _chains(count: int, seed: int) -> Positions:
+    """Rings of RING atoms, about 10 px apart, whose centres are the Gaussian cloud."""
+    angles = np.arange(RING) * 2 * np.pi / RING
+    ring = 0.18 * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+    turns = np.linalg.qr(np.random.default_rng(seed).standard_normal((count // RING, 3, 3)))[0]
+    xyz = positions(count // RING, seed)[:, None] + ring @ turns
+    return np.asarray(xyz.reshape(-1, 3), np.float32)
+
+
+def bonds(count: int) -> NDArray[np.int64]:
+    """The pairs of rows that the "chains" layout joins: one for each atom."""
+    rows = np.arange(count).reshape(-1, RING)
+    return np.stack([rows, np.roll(rows, 1, axis=1)], -1).reshape(-1, 2)
+
+
+LAYOUTS: dict[str, Callable[[int, int], Positions]] = {
+    "gaussian": positions,
+    "crystal": _crystal,
+    "shell": _shell,
+    "shuffled": _shuffled,
+    "chains": _chains,
+}
 
 
 def colors(count: int, alpha: bool = False) -> Bytes:
@@ -65,9 +106,9 @@ def check_picture(picture: Bytes, xyz: Positions, size_px: float = SIZE_PX) -> N
 class Stream:
     """Each call draws the next of three different clouds."""
 
-    def __init__(self, draw: Draw, count: int) -> None:
+    def __init__(self, draw: Draw, count: int, layout: str = "gaussian") -> None:
         self._draw = draw
-        self._clouds = [positions(count, seed) for seed in (1, 2, 3)]
+        self._clouds = [LAYOUTS[layout](count, seed) for seed in (1, 2, 3)]
         self._frames = 0
 
     def __call__(self) -> Bytes:

@@ -3,11 +3,15 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
+
+import numpy as np
 
 import cloud
 import spritecast as sc
@@ -15,6 +19,8 @@ import spritecast as sc
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
 BUILD = ROOT / "build"
+BASELINE = ROOT / "build-baseline"
+BASELINE_SERVER = BASELINE / "build" / "spritecast-server"
 PEERS = {"pyvista": "PyVista", "polyscope": "Polyscope", "vispy": "VisPy", "pygfx": "Pygfx"}
 _PEER_COMMAND = (str(ROOT / ".venv-bench" / "bin" / "python"), "-m", "peers")
 _ENVIRONMENT = os.environ | {"EGL_PLATFORM": "surfaceless"}
@@ -46,17 +52,19 @@ def rerun_figures() -> dict[str, float]:
     return figures_from(*_PEER_COMMAND, "rerun")
 
 
-class Peer:
-    """Another viewer that holds the cloud, in a process of its own."""
+class Program:
+    """A process that times its own turns; peers/__main__.py says how."""
 
-    def __init__(self, stack: ExitStack, name: str, blend: str) -> None:
+    def __init__(
+        self, stack: ExitStack, name: str, command: list[str], environment: dict[str, str]
+    ) -> None:
         self._name = name
         self._log = stack.enter_context(tempfile.TemporaryFile("w+"))  # noqa: SIM115
         self._process = stack.enter_context(
             subprocess.Popen(
-                [*_PEER_COMMAND, name, blend],
+                command,
                 cwd=BENCH,
-                env=_ENVIRONMENT,
+                env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,
@@ -79,3 +87,53 @@ class Peer:
             return json.loads(answer)
         self._log.seek(0)
         raise cloud.CheckError(f"{self._name} failed:\n{self._log.read()[-2000:]}")
+
+
+class Peer(Program):
+    """Another viewer that holds the cloud."""
+
+    def __init__(self, stack: ExitStack, name: str, blend: str, count: int = 1_000_000) -> None:
+        super().__init__(stack, name, [*_PEER_COMMAND, name, blend, str(count)], _ENVIRONMENT)
+
+
+def baseline_python() -> tuple[list[str], dict[str, str]]:
+    """The command and environment of a Python whose `spritecast` and server are the baseline's."""
+    # Without `site`, the editable install of today's client is not found first.
+    folders = [BASELINE / "clients" / "python", Path(np.__file__).parents[1]]
+    own = {
+        "PYTHONPATH": os.pathsep.join(map(str, folders)),
+        "SPRITECAST_SERVER": str(BASELINE_SERVER),
+    }
+    return [sys.executable, "-S"], _ENVIRONMENT | own
+
+
+def start_workload(stack: ExitStack, name: str, backend: Backend, baseline: bool) -> Program:
+    python, environment = baseline_python() if baseline else ([sys.executable], _ENVIRONMENT)
+    return Program(stack, name, [*python, "workloads.py", name, backend], environment)
+
+
+@contextmanager
+def baseline_server(*flags: str) -> Iterator[sc.Scene]:
+    """As `server`, but the baseline's, reached over TCP by today's client."""
+    size = f"{cloud.WIDTH}x{cloud.HEIGHT}"
+    command = [
+        str(BASELINE_SERVER),
+        "--headless",
+        "--listen",
+        "127.0.0.1:0",
+        "--size",
+        size,
+        "--backend",
+        "cpu",
+        *flags,
+    ]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        assert process.stdout
+        try:
+            with sc.connect(process.stdout.readline().split()[-1]) as scene:
+                scene.camera(position=(0, 0, cloud.EYE), target=(0, 0, 0), fov=cloud.FOV)
+                yield scene
+        finally:
+            process.terminate()

@@ -26,19 +26,21 @@ def median_seconds(*steps: Callable[[], object], seconds: float = 4.0) -> list[f
     return [statistics.median(taken) for taken in times]
 
 
-def turn(step: Callable[[], object]) -> list[float]:
+def turn(step: Callable[[], object], seconds: float = TURN_SECONDS) -> list[float]:
     """The times of as many calls as fit in a turn, and of one at least."""
     times: list[float] = []
-    while sum(times) < TURN_SECONDS:
+    while sum(times) < seconds:
         start = time.perf_counter()
         step()
         times.append(time.perf_counter() - start)
     return times
 
 
-def median_of_turns(*turns: Callable[[], list[float]]) -> list[float]:
+def median_of_turns(
+    *programs: Callable[[], list[float]], turns: int = TURNS, warm_up: int = WARM_UP
+) -> list[float]:
     """As `median_seconds`, for programs whose frames differ too much in length to alternate."""
-    rounds = [[take() for take in turns] for _ in range(WARM_UP + TURNS)][WARM_UP:]
+    rounds = [[take() for take in programs] for _ in range(warm_up + turns)][warm_up:]
     return [statistics.median(chain(*times)) for times in zip(*rounds, strict=True)]
 
 

@@ -13,8 +13,10 @@ from timing import median_of_turns, peak_megabytes, turn
 MILLION = 1_000_000
 
 
-def stream_to(scene: sc.Scene, count: int, alpha: bool = False, **keys: Any) -> cloud.Stream:
-    """Creates the cloud. Each frame then crosses TCP twice: positions in, and the picture out."""
+def stream_to(
+    scene: sc.Scene, count: int, alpha: bool = False, layout: str = "gaussian", **keys: Any
+) -> cloud.Stream:
+    """Creates the cloud. Each frame then sends all its positions, and reads the picture back."""
     keys.setdefault("size_px", cloud.SIZE_PX)
     sprites = scene.create(
         "cloud", cloud.positions(count), color=cloud.colors(count, alpha), **keys
@@ -24,7 +26,7 @@ def stream_to(scene: sc.Scene, count: int, alpha: bool = False, **keys: Any) -> 
         sprites.update(position=xyz)
         return scene.screenshot()
 
-    return cloud.Stream(draw, count)
+    return cloud.Stream(draw, count, layout)
 
 
 class Figures(NamedTuple):
@@ -74,7 +76,7 @@ def _race(measure: str, backend: Backend, blend: str, names: list[str], target: 
 
 
 def opaque() -> list[Result]:
-    return [_race("Cloud, 1M, opaque, `cpu`", "cpu", "opaque", list(PEERS), 8)]
+    return [_race("Cloud, 1M, opaque, `cpu`", "cpu", "opaque", list(PEERS), 25)]
 
 
 def alpha() -> list[Result]:

@@ -4,6 +4,7 @@ import itertools
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from rows.against_peers import MILLION, stream_to
 from timing import median_seconds
 
 BACKENDS: tuple[Backend, ...] = ("cpu", "gl")
+FLIPBOOKS = 100_000
+# The pile lies within one 64 px tile, which is the worst place for it.
+PILE = (650, 330), (32, 32)
 
 
 def _add_sheet(scene: sc.Scene) -> None:
@@ -36,19 +40,16 @@ def spheres() -> list[Result]:
     return [Result("1M shaded 6 px spheres, `cpu`", fps(ours), f"`gl`: {fps(on_gl)}", on_gl / ours)]
 
 
-def flipbooks() -> list[Result]:
-    count = 100_000
+def flipbook_keys(scene: sc.Scene) -> dict[str, Any]:
+    _add_sheet(scene)
     rng = np.random.default_rng(0)
-    rotation, frame = rng.uniform(0, 7, count), rng.integers(0, 8, count)
+    rotation, frame = rng.uniform(0, 7, FLIPBOOKS), rng.integers(0, 8, FLIPBOOKS)
+    return {"texture": "star", "size_px": 16, "fps": 12, "rotation": rotation, "frame": frame}
+
+
+def flipbooks() -> list[Result]:
     with server("cpu") as cpu, server("gl") as gl:
-        streams = []
-        for scene in (cpu, gl):
-            _add_sheet(scene)
-            streams.append(
-                stream_to(
-                    scene, count, texture="star", size_px=16, fps=12, rotation=rotation, frame=frame
-                )
-            )
+        streams = [stream_to(scene, FLIPBOOKS, **flipbook_keys(scene)) for scene in (cpu, gl)]
         ours, on_gl = median_seconds(*streams)
         for stream in streams:
             stream.check(size_px=16)
@@ -91,19 +92,24 @@ def _create_each(scene: sc.Scene, objects: list[dict[str, object]]) -> None:
         check(not any(error for error, _ in results), "the server refused an object")
 
 
-def small_objects() -> list[Result]:
+def add_small_objects(scene: sc.Scene) -> cloud.Positions:
     xyz, colors = cloud.positions(10_000), cloud.colors(10_000) / 255
+    _add_sheet(scene)
+    objects: list[dict[str, object]] = [
+        {
+            "id": n,
+            "sprites": {"position": xyz[n : n + 1]},
+            "style": {"texture": "star", "size_px": 8, "fps": 12, "color": colors[n].tolist()},
+        }
+        for n in range(len(xyz))
+    ]
+    _create_each(scene, objects)
+    return xyz
+
+
+def small_objects() -> list[Result]:
     with server("gl") as scene:
-        _add_sheet(scene)
-        objects: list[dict[str, object]] = [
-            {
-                "id": n,
-                "sprites": {"position": xyz[n : n + 1]},
-                "style": {"texture": "star", "size_px": 8, "fps": 12, "color": colors[n].tolist()},
-            }
-            for n in range(len(xyz))
-        ]
-        _create_each(scene, objects)
+        xyz = add_small_objects(scene)
         (seconds,) = median_seconds(scene.screenshot, seconds=1)
         cloud.check_picture(scene.screenshot(), xyz, size_px=8)
         draws = scene.stats()["draw_calls"]
@@ -111,7 +117,7 @@ def small_objects() -> list[Result]:
     return [Result(measure, fps(seconds), "", draws, "≤", 4, "a frame")]
 
 
-def _next_frame(scene: sc.Scene) -> Callable[[], None]:
+def next_frame(scene: sc.Scene) -> Callable[[], None]:
     """Steps the clock and draws. No picture is read back, since that would hide a difference."""
     ticks = itertools.count()
 
@@ -122,7 +128,7 @@ def _next_frame(scene: sc.Scene) -> Callable[[], None]:
     return step
 
 
-def _spinning_field() -> list[dict[str, object]]:
+def spinning_field() -> list[dict[str, object]]:
     """400 x 250 objects a unit apart, each four sprites that circle its centre."""
     arms = np.array([[0.3, 0, 0], [0, 0.3, 0], [-0.3, 0, 0], [0, -0.3, 0]], np.float32)
     return [
@@ -137,18 +143,22 @@ def _spinning_field() -> list[dict[str, object]]:
     ]
 
 
+def add_field(scene: sc.Scene, objects: list[dict[str, object]]) -> None:
+    scene.call("clock", time=0, rate=0)
+    scene.camera(rect=(180, 110.2, 42, 23.6))
+    _create_each(scene, objects)
+
+
 def culling() -> list[Result]:
-    objects = _spinning_field()
+    objects = spinning_field()
     # The view is 42 x 23.6 units, and meets 42 x 24 objects.
     in_view = [objects[x * 250 + y] for x in range(180, 222) for y in range(110, 134)]
     results = []
     for backend in BACKENDS:
         with server(backend) as whole, server(backend) as part:
-            for scene, content in ((whole, objects), (part, in_view)):
-                scene.call("clock", time=0, rate=0)
-                scene.camera(rect=(180, 110.2, 42, 23.6))
-                _create_each(scene, content)
-            crowded, alone = median_seconds(_next_frame(whole), _next_frame(part), seconds=3)
+            add_field(whole, objects)
+            add_field(part, in_view)
+            crowded, alone = median_seconds(next_frame(whole), next_frame(part), seconds=3)
             picture = whole.screenshot()
             check(picture[..., 0].mean() > 20, "the objects are not drawn")
             check(np.mean(picture != part.screenshot()) < 1e-4, "the two pictures differ")
@@ -158,22 +168,25 @@ def culling() -> list[Result]:
     return results
 
 
-def pile_up() -> list[Result]:
+def add_pile(scene: sc.Scene, corner: tuple[int, int], size: tuple[int, int]) -> None:
+    (x, y), (width, height) = corner, size
     unit_cube = np.random.default_rng(0).random((MILLION, 3), np.float32)
-    # The pile lies within one 64 px tile, which is the worst place for it.
-    layouts = (((650, 330), (32, 32)), ((0, 0), (WIDTH, HEIGHT)))
+    xyz = (unit_cube * (width, height, 1) + (x, y, 0)).astype(np.float32)
+    scene.camera(rect=(0, 0, WIDTH, HEIGHT))
+    sprites = scene.create("all", xyz, color=cloud.colors(MILLION), size_px=2)
+    # The drift is too slow to see, but each frame has to be drawn afresh.
+    sprites.update(transform={"drift": (0, 0, 1e-3)})
+    covered = scene.screenshot()[y : y + height, x : x + width, 0] > 0
+    check(covered.mean() > 0.9, "the sprites are not drawn")
+
+
+def pile_up() -> list[Result]:
     results = []
     for backend in BACKENDS:
         with server(backend) as piled, server(backend) as spread:
-            for scene, ((x, y), (width, height)) in zip((piled, spread), layouts, strict=True):
-                xyz = (unit_cube * (width, height, 1) + (x, y, 0)).astype(np.float32)
-                scene.camera(rect=(0, 0, WIDTH, HEIGHT))
-                sprites = scene.create("all", xyz, color=cloud.colors(MILLION), size_px=2)
-                # The drift is too slow to see, but each frame has to be drawn afresh.
-                sprites.update(transform={"drift": (0, 0, 1e-3)})
-                covered = scene.screenshot()[y : y + height, x : x + width, 0] > 0
-                check(covered.mean() > 0.9, "the sprites are not drawn")
-            pile, even = median_seconds(_next_frame(piled), _next_frame(spread), seconds=3)
+            add_pile(piled, *PILE)
+            add_pile(spread, (0, 0), (WIDTH, HEIGHT))
+            pile, even = median_seconds(next_frame(piled), next_frame(spread), seconds=3)
         measure = f"1M opaque 2 px sprites inside 32 by 32 px, `{backend}`"
         results.append(Result(measure, ms(pile), f"spread out: {ms(even)}", pile / even, "≤", 3))
     return results

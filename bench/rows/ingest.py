@@ -19,6 +19,7 @@ from rows.against_peers import MILLION, stream_to
 from timing import median_seconds
 
 BURST = 10
+SINGLES = 50_000
 
 
 def rate(points_per_s: float) -> str:
@@ -90,21 +91,27 @@ def whole_columns() -> list[Result]:
     ]
 
 
+def singles_to(scene: sc.Scene) -> Callable[[], None]:
+    """A step that moves one sprite SINGLES times, and waits until that is applied."""
+    points = list(cloud.positions(SINGLES).reshape(-1, 1, 3))
+    sprite = scene.create("one", points[0])
+
+    def step() -> None:
+        for point in points:
+            sprite.update(position=point)
+        scene.sync()
+
+    step()
+    held = sprite.get()["sprites"]["position"]
+    cloud.check(np.array_equal(held, points[-1]), "the server lacks the last update")
+    return step
+
+
 def single_sprites() -> list[Result]:
-    points = list(cloud.positions(50_000).reshape(-1, 1, 3))
     with server() as scene:
-        sprite = scene.create("one", points[0])
-
-        def step() -> None:
-            for point in points:
-                sprite.update(position=point)
-            scene.sync()
-
-        (seconds,) = median_seconds(step, seconds=2)
-        held = sprite.get()["sprites"]["position"]
-        cloud.check(np.array_equal(held, points[-1]), "the server lacks the last update")
+        (seconds,) = median_seconds(singles_to(scene), seconds=2)
     rerun = rerun_figures()["updates_per_s"]
-    python, c = len(points) / seconds, _from_c()["small_updates_per_s"]
+    python, c = SINGLES / seconds, _from_c()["small_updates_per_s"]
     against = f"Rerun's Python SDK {rerun / 1000:.0f}k/s"
     return [
         Result(

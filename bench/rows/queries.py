@@ -16,12 +16,12 @@ from timing import median_seconds
 DIAMETER = 0.62
 
 
-def _gas(count: int) -> cloud.Positions:
+def gas(count: int) -> cloud.Positions:
     unit_cube = np.random.default_rng(0).random((count, 3))
     return np.asarray(unit_cube * np.cbrt(count), np.float32)
 
 
-def _ours(scene: sc.Scene, id: str, xyz: cloud.Positions) -> NDArray[np.int64]:
+def our_pairs(scene: sc.Scene, id: str, xyz: cloud.Positions) -> NDArray[np.int64]:
     """Sends the positions again first, so that nothing is left over from the last time."""
     scene.update(id, position=xyz)
     return np.asarray(scene.collide(id)["pairs"])
@@ -33,17 +33,17 @@ def _scipy(xyz: cloud.Positions, tidy: bool) -> NDArray[np.int64]:
 
 
 def collide() -> list[Result]:
-    large, small = _gas(1_000_000), _gas(100_000)
+    large, small = gas(1_000_000), gas(100_000)
     with server() as scene:
         for id, xyz in (("large", large), ("small", small)):
             scene.create(id, xyz, size=DIAMETER)
         million, tenth, *trees = median_seconds(
-            partial(_ours, scene, "large", large),
-            partial(_ours, scene, "small", small),
+            partial(our_pairs, scene, "large", large),
+            partial(our_pairs, scene, "small", small),
             partial(_scipy, large, True),
             partial(_scipy, large, False),
         )
-        found = _ours(scene, "large", large)
+        found = our_pairs(scene, "large", large)
     # A pair that touches to within a float's rounding may fall either way.
     differing = np.setxor1d(found @ (len(large), 1), _scipy(large, False) @ (len(large), 1))
     cloud.check(len(differing) < len(found) / 10_000, f"{len(differing)} pairs differ from SciPy's")

@@ -21,7 +21,7 @@ COUNT = 10_000
 SEEKS = 20
 
 
-def _record(path: Path, steps: int) -> None:
+def record(path: Path, steps: int) -> None:
     """Each step moves a whole cloud, and changes one row of an object that is never sent again."""
     xyz = cloud.positions(COUNT)
     with server(record=path) as scene:
@@ -33,7 +33,7 @@ def _record(path: Path, steps: int) -> None:
             scene.step()
 
 
-def _tour(scene: sc.Scene, steps: int) -> Callable[[], None]:
+def tour(scene: sc.Scene, steps: int) -> Callable[[], None]:
     """A step that seeks to SEEKS random places, forwards and backwards."""
     places = itertools.cycle(np.random.default_rng(0).integers(0, steps, 1000).tolist())
     for place in (steps - 1, steps // 3):
@@ -52,14 +52,14 @@ def _tour(scene: sc.Scene, steps: int) -> Callable[[], None]:
 def seek() -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
         long_path, short_path = Path(folder, "long.scast"), Path(folder, "short.scast")
-        _record(long_path, 2000)
-        _record(short_path, 200)
+        record(long_path, 2000)
+        record(short_path, 200)
         start = time.perf_counter()
         with server(play=long_path) as long:
             long.playback(step=1999)
             opening = time.perf_counter() - start
             with server(play=short_path) as short:
-                far, near = median_seconds(_tour(long, 2000), _tour(short, 200), seconds=3)
+                far, near = median_seconds(tour(long, 2000), tour(short, 200), seconds=3)
     ours = f"{ms(far / SEEKS)}; {ms(opening)} to start and reach the end"
     against = f"200 steps: {ms(near / SEEKS)}"
     return [Result("A seek in a 2,000-step recording", ours, against, far / near, "≤", 2)]
