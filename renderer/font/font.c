@@ -1,5 +1,8 @@
 #include "renderer/font/font.h"
 
+// How far, in pixels, the chords may lie from a curve. The usual 0.35 shows once it is magnified.
+#define FLATNESS 0.02F
+
 // Embedded by the build. stb_truetype trusts its input, and gets no other font.
 extern const unsigned char FONT_FILE[];
 
@@ -41,6 +44,11 @@ InkBox font_ink_box(const Font *font, int glyph, float size, float shift) {
 void font_cover(const Font *font, int glyph, float size, float shift, uint8_t *cover, int stride) {
     float scale = size * font->unit;
     InkBox box = font_ink_box(font, glyph, size, shift);
-    stbtt_MakeGlyphBitmapSubpixel(&font->info, cover, box.width, box.height, stride, scale, scale,
-                                  shift, 0, glyph);
+    stbtt__bitmap bitmap = {.w = box.width, .h = box.height, .stride = stride, .pixels = cover};
+    stbtt_vertex *outline = NULL;
+    int count = stbtt_GetGlyphShape(&font->info, glyph, &outline);
+    if (box.width && box.height)
+        stbtt_Rasterize(&bitmap, FLATNESS, outline, count, scale, scale, shift, 0, box.left,
+                        box.top, true, NULL);
+    stbtt_FreeShape(&font->info, outline);
 }

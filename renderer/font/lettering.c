@@ -1,5 +1,7 @@
 #include "renderer/font/lettering.h"
 
+#include "renderer/font/font.h"
+
 #include <stdatomic.h>
 
 #define BEARING 0.04F // the least room beside the ink, which a filter spreads into

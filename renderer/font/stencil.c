@@ -1,11 +1,12 @@
 #include "renderer/font/stencil.h"
 
-#include "base/memory.h"
 #include "base/platform/thread.h"
+#include "renderer/font/font.h"
 
 #include <math.h>
 
-enum { BORDER = 1 };
+// The texels before the ink, which blurring spreads into one of, and those after it.
+enum { BEFORE = 2, AFTER = 1 };
 
 // Both of these are under the global lock.
 static struct {
@@ -25,11 +26,6 @@ static void blur(StencilLevel *level, uint8_t *cover) {
     level->y -= 0.5F;
 }
 
-// The texels before the ink. Blurring spreads it into one of them.
-static int margin_of(int level) {
-    return BORDER + (level == 0);
-}
-
 static Ink ink_of(const Font *font, int glyph) {
     int left, bottom, right, top;
     stbtt_GetGlyphBox(&font->info, glyph, &left, &bottom, &right, &top);
@@ -43,12 +39,11 @@ static Stencil *stencil_create(const Font *font, int glyph) {
     for (int i = 0; i < STENCIL_LEVELS; i++) {
         float scale = STENCIL_FINEST * exp2f(-0.5F * (float)i);
         InkBox box = font_ink_box(font, glyph, scale, 0);
-        int margin = margin_of(i);
         head.levels[i] = (StencilLevel){.offset = (int32_t)head.size,
-                                        .width = margin + box.width + BORDER,
-                                        .height = margin + box.height + BORDER,
-                                        .x = (float)(margin - box.left) - 0.5F,
-                                        .y = (float)(margin - box.top) - 0.5F,
+                                        .width = BEFORE + box.width + AFTER,
+                                        .height = BEFORE + box.height + AFTER,
+                                        .x = (float)(BEFORE - box.left) - 0.5F,
+                                        .y = (float)(BEFORE - box.top) - 0.5F,
                                         .scale = scale};
         head.size += (size_t)(head.levels[i].width * head.levels[i].height);
     }
@@ -60,11 +55,11 @@ static Stencil *stencil_create(const Font *font, int glyph) {
         return NULL;
     memcpy(stencil, &head, sizeof head);
     for (int i = 0; i < STENCIL_LEVELS; i++) {
-        const StencilLevel *level = &stencil->levels[i];
-        uint8_t *ink = stencil->cover + level->offset + margin_of(i) * (level->width + 1);
+        StencilLevel *level = &stencil->levels[i];
+        uint8_t *ink = stencil->cover + level->offset + BEFORE * (level->width + 1);
         font_cover(font, glyph, level->scale, 0, ink, level->width);
+        blur(level, stencil->cover + level->offset);
     }
-    blur(stencil->levels, stencil->cover);
     return stencil;
 }
 

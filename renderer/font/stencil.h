@@ -2,8 +2,8 @@
 // texts that have its glyph share it. Both functions may be called from any thread.
 #pragma once
 
+#include "base/text.h"
 #include "base/vector.h"
-#include "renderer/font/font.h"
 #include "renderer/font/stencil_formula.h"
 
 // It has a clear border, so a filter that is kept inside it fades to nothing.
@@ -13,6 +13,8 @@ typedef struct StencilLevel {
     float x, y;  // the glyph's origin, in texels from the first texel's centre
     float scale; // texels to a line
 } StencilLevel;
+
+typedef struct Font Font;
 
 // A rectangle that holds ink.
 typedef struct Ink {

@@ -3,6 +3,7 @@
 
 // clang-format off
 #define KINDS(X) \
+    X(GLYPH) \
     X(JOIN) \
     X(SEGMENT) \
     X(ELLIPSOID) \

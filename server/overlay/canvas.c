@@ -90,7 +90,7 @@ static void draw_glyph(Canvas *canvas, int glyph, float size, double x, int base
                        uint32_t color) {
     float shift = (float)(x - floor(x));
     InkBox box = font_ink_box(&canvas->font, glyph, size, shift);
-    uint8_t *cover = mem_alloc((size_t)box.width * (size_t)box.height);
+    uint8_t *cover = mem_zalloc((size_t)box.width * (size_t)box.height);
     if (!cover)
         return;
     font_cover(&canvas->font, glyph, size, shift, cover, box.width);

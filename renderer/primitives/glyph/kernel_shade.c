@@ -1,0 +1,157 @@
+// What a caption puts in its pixels. shaders/kinds/glyph.glsl is this file's twin.
+#include "renderer/primitives/glyph/sign.h"
+
+extern const Kernels KERNEL(QUAD_KERNELS);
+
+// One letter on its way to a tile.
+typedef struct Brush {
+    Quad quad;
+    const uint8_t *cover;
+    int32_t width, height;
+    float x, y, x_per_u, y_per_v; // in texels: the quad's centre, and the way to its edges
+    float gain;                   // of the ramp at an edge
+} Brush;
+
+LANES_INLINE Fragments locate(void *state, Floats x, Floats y) {
+    Brush *brush = state;
+    return quad_locate(&brush->quad, x, y);
+}
+
+// Between the texels at `index` and those right of them.
+LANES_INLINE Floats read_between(const uint8_t *cover, Ints index, Floats share) {
+    Ints pairs;
+    for (int lane = 0; lane < LANES; lane++) {
+        uint16_t pair;
+        memcpy(&pair, cover + (uint32_t)index[lane], sizeof pair);
+        pairs[lane] = pair;
+    }
+    Floats left = to_floats(pairs & 0xff), right = to_floats(pairs >> 8);
+    return left + (right - left) * share;
+}
+
+// Kept inside the level, even for a NaN.
+LANES_INLINE Floats texel_within(Floats at, int32_t size) {
+    return floats_min(floats_max(at, floats_of(0)), floats_of((float)size - 1));
+}
+
+LANES_INLINE void paint(void *state, Paint *paint) {
+    const Brush *brush = state;
+    Floats x = texel_within(brush->quad.u * brush->x_per_u + brush->x, brush->width);
+    Floats y = texel_within(brush->quad.v * brush->y_per_v + brush->y, brush->height);
+    Ints column = to_ints(x), row = to_ints(y), index = row * brush->width + column;
+    Floats rightward = x - to_floats(column), downward = y - to_floats(row);
+    Floats upper = read_between(brush->cover, index, rightward);
+    Floats lower = read_between(brush->cover + brush->width, index, rightward);
+    Floats soft = upper + (lower - upper) * downward;
+    Floats steep = (soft - 127.5F) * (brush->gain / 255) + 0.5F;
+    paint->cover = floats_min(floats_max(steep, floats_of(0)), floats_of(1));
+}
+
+// Each doubling of the squared `coarseness` is one level, so the float's exponent gives it.
+static inline int level_for(float coarseness) {
+    const float most = STENCIL_FINEST / STENCIL_LEAST_TEXELS;
+    float excess = coarseness * (most * most);
+    int32_t bits;
+    memcpy(&bits, &excess, sizeof bits);
+    return CLAMP((bits >> 23) - 127, 0, STENCIL_LEVELS - 1);
+}
+
+// Narrows a patch to the pixels in a rectangle. False if none are left.
+static inline bool patch_narrow(Patch *patch, const Tile *tile, Ink pixels) {
+    float left = MAX(pixels.left - (float)tile->left, (float)(patch->left * STRIP));
+    float right = MIN(pixels.right - (float)tile->left, (float)(patch->right * STRIP + STRIP - 1));
+    float top = MAX(pixels.top - (float)tile->top, (float)patch->top);
+    float bottom = MIN(pixels.bottom - (float)tile->top, (float)patch->bottom);
+    if (!(left <= right && top <= bottom))
+        return false;
+    *patch = (Patch){.left = (uint8_t)((int)ceilf(left) / STRIP),
+                     .right = (uint8_t)((int)right / STRIP),
+                     .top = (uint8_t)ceilf(top),
+                     .bottom = (uint8_t)bottom};
+    return true;
+}
+
+// The caption's rectangle, whatever the style's shape.
+LANES_INLINE Quad rectangle_of(const Item *item, const void *footprint, bool tilted) {
+    Quad quad = quad_of(item, footprint, tilted ? FORM_TILTED : FORM_TURNED, LOOK_HARD);
+    quad.look = LOOK_TEXTURE;
+    return quad;
+}
+
+// Where a footprint has its caption's code.
+static inline size_t code_word(bool tilted) {
+    return tilted ? WORD(Tilted, sheet) : WORD(Flat, sheet);
+}
+
+// Loads the brush with a level of a stencil whose origin is at (x, y) in the caption, and returns
+// the rectangle that it covers there.
+LANES_INLINE Ink brush_load(Brush *brush, const Stencil *stencil, Caption caption, float x, float y,
+                            float coarseness) {
+    const StencilLevel *level = &stencil->levels[level_for(coarseness)];
+    float texel = 1 / level->scale, left = x - level->x * texel, top = y - level->y * texel;
+    float gain = STENCIL_RAMP / STENCIL_FINEST / sqrtf(coarseness);
+    brush->cover = stencil->cover + level->offset;
+    brush->width = level->width;
+    brush->height = level->height;
+    brush->x_per_u = caption.width / 2 * level->scale;
+    brush->y_per_v = caption.height / 2 * level->scale;
+    brush->x = brush->x_per_u - left * level->scale;
+    brush->y = brush->y_per_v - top * level->scale;
+    brush->gain = MAX(gain, 1);
+    return (Ink){left, top, left + (float)(level->width - 1) * texel,
+                 top + (float)(level->height - 1) * texel};
+}
+
+LANES_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch whole,
+                       Blend blend, bool tilted) {
+    const Sprites *sprites = item->now.sprites;
+    const Lettering *lettering = sprites->derived.lettering;
+    const Caption caption =
+        lettering->captions.items[((const uint32_t *)footprint)[code_word(tilted)]];
+    const float alignment = (float)CLAMP(sprites->style.anchor[0], 0, 1);
+    Brush brush = {.quad = rectangle_of(item, footprint, tilted)};
+    const Sign sign = sign_of(&brush.quad, caption);
+    const float even_coarseness = sign_coarseness(&sign, 0, 0);
+    for (uint32_t i = 0; i < caption.count; i++) {
+        const Letter *letter = &lettering->letters.items[caption.first + i];
+        const Stencil *stencil = lettering->stencils.items[letter->stencil];
+        float x = letter->x + letter->slack * alignment, y = letter->y;
+        float coarseness = tilted ? sign_coarseness(&sign, x, y) : even_coarseness;
+        Ink box = brush_load(&brush, stencil, caption, x, y, coarseness);
+        Patch patch = whole;
+        if (patch_narrow(&patch, tile, sign_pixels(&sign, box, tilted)))
+            raster(tile, footprint, patch, (Band){0}, blend,
+                   (Shader){&brush, locate, paint, TRAIT_SOFT});
+    }
+}
+
+DRAWERS(FLAT, draw, false);
+DRAWERS(TILTED, draw, true);
+
+static Drawer drawer(const Item *item) {
+    return (item->tilted ? TILTED : FLAT)[item->blend];
+}
+
+static void mark(Marks *marks, const Span *span, size_t first, size_t count) {
+    const Item *item = span->item;
+    int32_t *codes = marks->words[code_word(item->tilted)];
+    KERNEL(QUAD_KERNELS).mark(marks, span, first, count);
+    instant_text_codes(&item->now, span->first + first, count, (uint32_t *)codes);
+}
+
+static size_t words(const Item *item) {
+    return KERNEL(QUAD_KERNELS).words(item);
+}
+
+static Band band(const Item *item, const void *footprint) {
+    return KERNEL(QUAD_KERNELS).band(item, footprint);
+}
+
+// The whole rectangle counts, or a pointer would fall between the strokes.
+static Touch touch(const Item *item, const void *footprint, int x, int y) {
+    Quad quad = rectangle_of(item, footprint, item->tilted);
+    return raster_touch(x, y, (Shader){.state = &quad, .locate = quad_locate});
+}
+
+const Kernels KERNEL(GLYPH_KERNELS) = {
+    .mark = mark, .words = words, .drawer = drawer, .band = band, .touch = touch};

@@ -1,0 +1,20 @@
+// Text. A row is one quad of its caption's size, which is shaded a glyph at a time.
+#include "renderer/primitives/kind.h"
+
+extern const Kind KIND_QUAD;
+extern const Kernels KERNEL_VERSIONS(GLYPH_KERNELS);
+
+static bool draws(const Instant *now, Part part, bool perspective) {
+    (void)perspective;
+    return part == PART_ROWS && now->sprites->derived.lettering;
+}
+
+static Reach reach(const Instant *now, Part part, size_t block) {
+    return KIND_QUAD.reach(now, part, block);
+}
+
+static const Kernels *kernels(void) {
+    return KERNEL_CHOSEN(&GLYPH_KERNELS);
+}
+
+const Kind KIND_GLYPH = {.name = "glyph", .draws = draws, .reach = reach, .kernels = kernels};
