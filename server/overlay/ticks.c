@@ -123,7 +123,7 @@ void ticks_init(Ticks *ticks, const double range[2], bool log) {
     ticks->count = 0;
     if (spread && log && scale.low > 0)
         add_decade_ticks(&scale);
-    if (spread && scale.labels < 3) {
+    if (spread && scale.labels < 2) {
         ticks->count = 0;
         add_even_ticks(&scale);
     }
