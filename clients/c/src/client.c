@@ -178,10 +178,10 @@ scast_status scast_texture(scast_client *client, const scast_image *image) {
 
 scast_status scast_sync(scast_client *client) {
     scast_status status = scast_call(client, "sync", NULL);
+    if (!status && client->courier)
+        status = scast_courier_report(client->courier);
     if (status)
         return status;
-    if (client->courier)
-        return scast_courier_report(client->courier);
     msgpack_object errors = scast_field(client->answer.data, "errors");
     if (errors.type != MSGPACK_OBJECT_ARRAY || errors.via.array.size == 0)
         return SCAST_OK;

@@ -37,7 +37,7 @@ typedef struct scast_entry {
     bool partial;     /* it needs its object's rows and columns as they are */
     bool reshapes;    /* later entries may need the rows or columns that it leaves */
     bool loops, sets_range;
-    bool quiet; /* the program has heard of it before, or never made it */
+    bool quiet; /* its refusal is not reported */
     size_t key_count;
     scast_key keys[];
 } scast_entry;

@@ -227,8 +227,10 @@ void scast_log_add(scast_log *log, scast_entry *entry, bool thin) {
     scast_entry *previous = log->entries.last;
     bool in_use = effect == SCAST_REMOVES && entry->subject[0] == SCAST_TEXTURE &&
                   is_named(log, entry->subject);
-    if (thin && item && !in_use && (effect == SCAST_MAKES || effect == SCAST_REMOVES))
+    if (thin && item && !in_use && (effect == SCAST_MAKES || effect == SCAST_REMOVES)) {
         previous = replace(log, item, entry);
+        entry->quiet |= effect == SCAST_REMOVES; /* the server may never hear of its subject */
+    }
     bool builds = effect == SCAST_SETS || effect == SCAST_EDITS;
     bool of_use =
         effect == SCAST_MAKES || in_use || (builds && (item || entry->subject[0] != SCAST_OBJECT));

@@ -143,6 +143,7 @@ static int rank_of(const scast_entry *entry) {
 }
 
 static void requeue(scast_post *post, scast_entry *entry) {
+    entry->quiet |= entry->effect == SCAST_REMOVES; /* it may be done already */
     if (post->reconnect && entry->effect != SCAST_ASKS)
         scast_log_add(&post->waiting, entry, true);
     else
