@@ -25,6 +25,15 @@ static bool is_loopback(const struct sockaddr *address) {
     return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == 127;
 }
 
+// A full server must still let a client in to make room. Their number is limited.
+static bool open_client(Connection *connection) {
+    const NetHandlers *handlers = &connection->net->handlers;
+    bool before = mem_overdraft(true);
+    connection->client = handlers->open(handlers->context, connection);
+    mem_overdraft(before);
+    return connection->client;
+}
+
 static void admit(Connection *connection) {
     Net *net = connection->net;
     Error error = {0};
@@ -36,7 +45,7 @@ static void admit(Connection *connection) {
         error_set(&error, ERROR_LIMIT_EXCEEDED,
                   "out of file descriptors at %zu connections; raise the limit with ulimit -n",
                   net->max_sockets);
-    else if (!(connection->client = net->handlers.open(net->handlers.context, connection)))
+    else if (!open_client(connection))
         error_set_no_memory(&error);
     if (!error.code) {
         net->clients++;
@@ -71,6 +80,7 @@ static void accept_one(Net *net, Listener *listener) {
         uv_pipe_init(&net->loop, &connection->socket.local, 0);
     connection->net = net;
     connection->socket.handle.data = connection;
+    connection->output.vital = connection->sending.vital = true;
     connection->deadline = INFINITY;
     list_append(&net->connections, &connection->link);
     net->sockets++;
@@ -82,9 +92,7 @@ static void accept_one(Net *net, Listener *listener) {
         set_up_tcp(connection);
     else
         snprintf(connection->name, sizeof connection->name, "a local client");
-    bool before = mem_overdraft(true); // their number is limited
     admit(connection);
-    mem_overdraft(before);
 }
 
 static void on_connection(uv_stream_t *stream, int status) {

@@ -34,11 +34,9 @@ void connection_end(Connection *connection) {
 }
 
 void connection_refuse(Connection *connection, const Error *error) {
-    bool before = mem_overdraft(true);
     log_limited("%s: closed: %s", connection->name, error->message);
     write_notification_head(connection_output(connection), "error");
     write_error(&connection->output, error, NULL);
-    mem_overdraft(before);
     connection_end(connection);
 }
 

@@ -4,7 +4,9 @@ import os
 import signal
 import socket
 import subprocess
+import tempfile
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -116,8 +118,9 @@ def test_misuse_sends_nothing_and_keeps_the_connection(driver, start_server):
     assert server.connect().call("list")["objects"] == [{"id": "good", "count": 4}]
 
 
-def test_refusals_surface_at_once_or_at_sync_or_at_close(driver, start_server):
-    results = outcomes(run(driver, "refusals", start_server().address))
+@pytest.mark.parametrize("env", [{}, {"RECONNECT": 1}])
+def test_refusals_surface_at_once_or_at_sync_or_at_close(driver, start_server, env):
+    results = outcomes(run(driver, "refusals", start_server().address, env=env))
     assert results["typo"][0] == results["sync"][0] == results["close"][0] == REFUSED
     assert results["typo"][1].startswith("invalid_argument: ") and "siez" in results["typo"][1]
     assert results["sync"][1].startswith("not_found: update: ")
@@ -196,3 +199,93 @@ def test_a_dead_or_stalled_server_is_an_error_not_a_signal(
     assert program.returncode == 0
     assert results["update"] == results["later"] == results["close"]
     assert results["update"][0] == DISCONNECTED and cause in results["update"][1]
+
+
+def test_a_unix_socket_serves_too(driver, start_server):
+    with tempfile.TemporaryDirectory() as folder:
+        server = start_server("--listen", "127.0.0.1:0", "--listen", f"unix:{folder}/socket")
+        assert outcomes(run(driver, "step", f"unix:{folder}/socket"))["close"] == (OK, "")
+    assert server.connect().call("stats")["steps"] == 1
+
+
+def test_directions_links_texts_and_data_arrive(succeed):
+    got = succeed("additions")("all")
+    columns = {name: np.asarray(rows).tolist() for name, rows in got["sprites"].items()}
+    assert columns == {
+        "position": XYZ.tolist(),
+        "direction": XYZ.tolist(),
+        "weight": [1, 2, 3, 4],
+        "text": list("COCH"),
+        "orientation": [[1, 0, 0, 0]] * 4,
+        "opacity": [0, 0.25, 0.5, 1],
+        "mirror_x": [1, 0, 0, 1],
+        "mirror_y": [1, 1, 0, 0],
+    }
+    assert got["links"]["pairs"].tolist() == [[0, 1], [1, 2], [2, 3], [3, 0]]
+    assert got["data"]["serial"].tolist() == [1, 2, 3, 2**53 + 1]
+    assert got["data"]["element"] == list("COCH")
+    assert got["data"]["coded"]["names"] == ["C", "O"]
+    assert got["style"]["where"] == {"element": {"in": ["C", "O"]}}
+
+
+def test_answers_are_read_by_path(driver, start_server, tmp_path):
+    results = outcomes(run(driver, "answers", start_server().address, cwd=tmp_path))
+    assert [results[label][1] for label in ("id", "count", "absent")] == ["a", "4", "nan"]
+    assert results["data"] == (4, "-1 2 0")
+    assert results["field"] == (OK, "")
+    assert results["weight"] == (32 * 16, "4.00")
+
+
+@contextmanager
+def running(*command, **env):
+    """Gives the program, and a way to read its lines up to one with a label."""
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen(command, env={**os.environ, **env}, **options) as program:
+
+        def read_to(label):
+            lines = ""
+            while label not in outcomes(lines):
+                lines += (line := program.stdout.readline())
+                assert line, lines
+            return outcomes(lines)
+
+        try:
+            yield program, read_to
+            assert program.wait(60) == 0
+        finally:
+            program.kill()
+
+
+@pytest.mark.parametrize("env", [{}, {"DROP": "1"}])
+def test_controls_and_the_timeline_are_heard(driver, start_server, env):
+    server = start_server()
+    with running(driver, "steering", server.address, **env) as (_, read_to):
+        assert read_to("offered") == {
+            "connect": (OK, ""),
+            "early": (0, "none"),
+            "offered": (OK, ""),
+        }
+        person = server.connect()
+        person.call("input", type="control", id="dt", value=0.25)
+        person.call("input", type="seek", step=5)
+        assert read_to("close") == {"control": (0, "0.25"), "seek": (0, "5"), "close": (OK, "")}
+
+
+def test_a_long_job_outlasts_a_stopped_and_a_killed_server(driver, start_server):
+    """It sends 600 MB in all, and must keep little of it."""
+    server = start_server()
+    env = {"DROP": "1", "RECONNECT": "1", "TIMEOUT": "-1", "ASAN_OPTIONS": "quarantine_size_mb=1"}
+    with running(driver, "job", server.address, **env) as (program, read_to):
+        assert set(read_to("ready").values()) == {(OK, "")}
+        server.process.send_signal(signal.SIGSTOP)
+        program.stdin.write("\n")
+        assert read_to("stepped") == {"stepped": (OK, "")}
+        status = Path(f"/proc/{program.pid}/status").read_text()
+        assert int(status.partition("VmHWM:")[2].split()[0]) < 100_000
+        server.kill()
+        wire = start_server("--listen", server.address).connect()
+        program.stdin.write("\n")
+    ring, large = wire.call("get", id="ring"), wire.call("get", id="large")
+    assert (ring["count"], ring["style"]["texture"]) == (10_000, "t")
+    assert (large["count"], large["style"]["layer"]) == (299_900, 100)
+    assert large["sprites"]["position"][:5].tolist() == [[100, 0, 0], *XYZ.tolist()]

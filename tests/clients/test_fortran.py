@@ -68,6 +68,24 @@ def test_columns_and_named_values(done):
     )
 
 
+def test_links_texts_data_and_nested_values(done):
+    got = done.wire.call("get", id="molecule")
+    assert got["sprites"]["text"] == list("abcd")
+    assert got["sprites"]["mirror_x"].tolist() == [0, 0, 1, 1]
+    assert got["sprites"]["weight"].tolist() == XYZ[:, 0].tolist()
+    assert got["sprites"]["direction"].tolist() == XYZ.tolist()
+    assert got["data"]["charge"].tolist() == XYZ[:, 1].tolist()
+    assert got["data"]["element"] == ["C", "O", "Cl", ""]
+    assert (got["links"]["shape"], got["style"]["layer"]) == ("rod", -1)
+    assert got["style"]["where"] == {"charge": {"min": 3}, "element": {"in": ["C", "O"]}}
+
+
+def test_events_and_answers(done):
+    assert done.results["event"] == (0, "control dt 0.50")
+    assert done.results["quiet"] == (0, "")
+    assert done.results["pairs"] == (0, "0 1 2 3")
+
+
 def test_texture_and_screenshot(done):
     with Image.open(done.folder / "a.png") as picture:
         assert picture.convert("RGB").getcolors() == [(32 * 16, (0, 255, 0))]

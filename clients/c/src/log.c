@@ -195,7 +195,7 @@ static scast_entry *replace(scast_log *log, subject *item, const scast_entry *en
     scast_entry *oldest = item->newest;
     while (oldest->older)
         oldest = oldest->older;
-    bool in_place = oldest->effect == SCAST_MAKES && entry->effect == SCAST_MAKES &&
+    bool in_place = !log->swept && oldest->effect == SCAST_MAKES && entry->effect == SCAST_MAKES &&
                     entry->subject[0] != SCAST_SETTING && entry->texture == oldest->texture;
     scast_entry *previous = oldest->previous;
     discard_all(log, item);
@@ -222,6 +222,7 @@ void scast_log_add(scast_log *log, scast_entry *entry, bool thin) {
     scast_effect effect = entry->effect;
     bool named = effect != SCAST_ASKS && effect != SCAST_SWEEPS;
     subject *item = named ? find(log, entry->subject) : NULL;
+    log->swept |= !thin && effect == SCAST_SWEEPS;
     if (thin && effect == SCAST_SWEEPS)
         sweep(log, entry->subject);
     scast_entry *previous = log->entries.last;
@@ -259,6 +260,7 @@ void scast_log_drain(scast_log *log, scast_list *list) {
         scast_list_append(list, entry);
     }
     log->size = 0;
+    log->swept = false;
 }
 
 bool scast_log_wants_copy(scast_log *log, const char *name) {

@@ -15,6 +15,7 @@ typedef struct {
     size_t size;    /* about the memory that they take */
     void *subjects; /* a tree of search.h */
     bool whole;     /* it starts from nothing, so it keeps no call about what it has not made */
+    bool swept;     /* it holds entries from before a sweep, so their places are of no use */
     size_t lost;    /* calls that were needed, and given up for room */
     scast_entry **spares; /* or NULL */
 } scast_log;

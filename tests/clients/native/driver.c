@@ -159,6 +159,120 @@ static void loss(void) {
     report("later", scast_send(client, "step", NULL));
 }
 
+#define COLUMN(key, values, kind, numbers)                                                         \
+    scast_column(key, 4, &(scast_array){.data = (values), .type = (kind), .width = (numbers)})
+
+static void additions(void) {
+    const char *const names[] = {"C", "O", "C", "H"};
+    const scast_array first = {.data = xyz, .type = SCAST_F64};
+    const int64_t serials[] = {1, 2, 3, (1LL << 53) + 1};
+    const int32_t pairs[][2] = {{0, 1}, {1, 2}, {2, 3}, {3, 0}}, codes[] = {1, 1, 0, 0};
+    const scast_arg *coded =
+        SCAST_ARGS(COLUMN("codes", codes, SCAST_I32, 0), scast_texts("names", 2, names));
+    const scast_arg *test = SCAST_ARGS(scast_texts("in", 2, names));
+    CREATE("all", .count = 4, .position = four, .direction = four, .weight = first, .text = names,
+           .orientation = {.data = (float[4][4]){{1}, {1}, {1}, {1}}, .type = SCAST_F32},
+           .opacity = {.data = (float[]){0, 0.25F, 0.5F, 1}, .type = SCAST_F32},
+           .mirror_x = {.data = (bool[]){1, 0, 0, 1}, .type = SCAST_U8},
+           .mirror_y = {.data = codes, .type = SCAST_I32},
+           .links = SCAST_ARGS(COLUMN("pairs", pairs, SCAST_I32, 2), scast_text("shape", "rod")),
+           .data = SCAST_ARGS(COLUMN("serial", serials, SCAST_I64, 0),
+                              scast_texts("element", 4, names), scast_map("coded", coded)),
+           .style = SCAST_ARGS(scast_text("color_by", "element"),
+                               scast_map("where", SCAST_ARGS(scast_map("element", test)))));
+    const scast_arg *cell =
+        SCAST_ARGS(scast_vector("origin", 3, *xyz),
+                   scast_rows("vectors", 3, 3, (double[]){1, 0, 0, 1, 1, 0, 0, 0, 1}));
+    report("view", scast_call(client, "view",
+                              SCAST_ARGS(scast_map("cell", cell),
+                                         scast_rows("clip", 1, 4, (double[]){0, 0, 1, 99}))));
+}
+
+static void say(const char *label, const char *path) {
+    const char *text = scast_answer_text(client, path);
+    if (text)
+        printf("%s 0 %s\n", label, text);
+    else
+        printf("%s 0 %g\n", label, scast_answer_number(client, path));
+}
+
+static void answers(void) {
+    CREATE("a", .count = 4, .position = four, .style = SCAST_ARGS(scast_text("blend", "density")),
+           .data = SCAST_ARGS(COLUMN("a.b", ((int32_t[]){-1, 2, 3, 4}), SCAST_I32, 0)));
+    scast_call(client, "list", NULL);
+    say("id", "objects.0.id");
+    say("count", "objects.0.count");
+    say("absent", "objects.1.count");
+    double numbers[32 * 16] = {0}, sum = 0;
+    scast_call(client, "get",
+               SCAST_ARGS(scast_text("id", scast_answer_text(client, "objects.0.id"))));
+    size_t count = scast_answer_numbers(client, "data.a.b", 2, numbers);
+    printf("data %zu %g %g %g\n", count, numbers[0], numbers[1], numbers[2]);
+    const scast_arg *camera = SCAST_ARGS(scast_vector("rect", 4, (double[]){-10, -10, 40, 40}));
+    report("field",
+           scast_screenshot(client, "a.png",
+                            SCAST_ARGS(scast_vector("size", 2, (double[]){32, 16}),
+                                       scast_number("scale", 2), scast_map("camera", camera),
+                                       scast_text("field", "a"))));
+    count = scast_answer_numbers(client, "field", sizeof numbers / sizeof *numbers, numbers);
+    for (size_t i = 0; i < count; i++)
+        sum += numbers[i] * scast_answer_number(client, "pixel_area");
+    printf("weight %zu %.2f\n", count, sum);
+}
+
+static void offer_controls(void) {
+    const char *const events[] = {"control", "seek"};
+    scast_call(client, "subscribe", SCAST_ARGS(scast_texts("events", 2, events)));
+    scast_call(client, "control", SCAST_ARGS(scast_text("id", "dt"), scast_text("type", "slider")));
+    scast_call(client, "timeline", SCAST_ARGS(scast_number("steps", 9)));
+    report("offered", scast_sync(client));
+}
+
+/* The test moves the slider, and then the timeline. */
+static void steering(void) {
+    printf("early 0 %s\n", scast_event(client, 0) ? "some" : "none");
+    offer_controls();
+    for (const char *name = ""; strcmp(name, "seek") != 0 && (name = scast_event(client, 60));)
+        say(name, strcmp(name, "seek") ? "value" : "step");
+}
+
+/* Each line from the test says that the server is now stopped, or new. It ends without closing. */
+static void long_job(void) {
+    enum { STEPS = 100 };
+    report(
+        "texture",
+        scast_texture(
+            client, &(scast_image){.id = "t", .pixels = (uint8_t[4]){0}, .width = 1, .height = 1}));
+    scast_object ring = {
+        .id = "ring",
+        .count = MANY / 30,
+        .position = large.position,
+        .style = SCAST_ARGS(scast_number("capacity", MANY / 30), scast_text("texture", "t"))};
+    report("ring", scast_create(client, &ring));
+    ring.style = NULL;
+    for (int step = 0; step < 20 * STEPS; step++) {
+        scast_append(client, &ring);
+        scast_sync(client);
+    }
+    report("large", scast_create(client, &large));
+    report("ready", scast_sync(client));
+    (void)getchar();
+    scast_object changing = large;
+    for (int step = 1; step <= STEPS; step++) {
+        many[0][0] = (float)step;
+        changing.count--;
+        scast_status status = scast_update(client, &changing);
+        scast_update(client, &(scast_object){.id = "large",
+                                             .style = SCAST_ARGS(scast_number("layer", step))});
+        scast_update_rows(client, &(scast_object){.id = "large", .count = 4, .position = four}, 1);
+        scast_send(client, "step", NULL);
+        if (status || step == STEPS)
+            report("stepped", status);
+    }
+    (void)getchar();
+    exit(EXIT_SUCCESS);
+}
+
 static void one_step(void) {
     report("step", scast_send(client, "step", NULL));
 }
@@ -167,13 +281,16 @@ int main(int argc, char **argv) {
     const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"layouts", layouts}, {"columns", columns},  {"rows", rows},
-                 {"step", one_step},   {"misuse", misuse},    {"pictures", pictures},
-                 {"loss", loss},       {"refusals", refusals}};
+    } cases[] = {{"layouts", layouts}, {"columns", columns},   {"rows", rows},
+                 {"step", one_step},   {"misuse", misuse},     {"pictures", pictures},
+                 {"loss", loss},       {"refusals", refusals}, {"additions", additions},
+                 {"answers", answers}, {"steering", steering}, {"job", long_job}};
     const char *timeout = getenv("TIMEOUT");
     client = scast_connect(&(scast_options){.address = argv[2],
                                             .token = argc > 3 ? argv[3] : NULL,
-                                            .timeout = timeout ? strtod(timeout, NULL) : 0});
+                                            .timeout = timeout ? strtod(timeout, NULL) : 0,
+                                            .drop = getenv("DROP"),
+                                            .reconnect = getenv("RECONNECT")});
     report("connect", client ? SCAST_OK : SCAST_DISCONNECTED);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0)

@@ -8,8 +8,10 @@ program driver
     real(real64) :: x, yz(2)
   end type
   type(atom) :: atoms(4)
-  type(scast_scene) :: scene
+  type(scast_scene) :: scene, other
+  type(scast_data) :: table
   character(len=100) :: address
+  character(len=:), allocatable :: name
   real(real64) :: xyz(3, 4), padded(5, 8)
   real(real32) :: planes(4, 3)
   integer(int8) :: pixels(3, 2, 1)
@@ -55,8 +57,32 @@ program driver
                     style=[scast_arg("texture", "strip"), scast_arg("frame", 1), &
                            scast_arg("size_px", 4000), scast_arg("layer", 1)])
   call scene%screenshot("a.png", [scast_arg("size", [32, 16])])
+
+  call table%set("charge", scast_array(xyz(1, :)))
+  call table%set("element", scast_array(["C ", "O ", "Cl", "  "]))
+  call table%set("charge", scast_array(xyz(2, :)))
+  call scene%create("molecule", scast_array(xyz), direction=scast_array(xyz), data=table, &
+                    text=scast_array(["a", "b", "c", "d"]), weight=scast_array(xyz(1, :)), &
+                    mirror_x=scast_array(xyz(1, :) > 5), opacity=scast_array(xyz(1, :)/10), &
+                    pairs=scast_array(reshape([0, 1, 2, 3], [2, 2])), &
+                    links=[scast_arg("shape", "rod")], &
+                    style=[scast_arg("where", [scast_arg("charge", [scast_arg("min", 3)]), &
+                                               scast_arg("element", scast_arg("in", ["C", "O"]))]), &
+                           scast_arg("layer", -1)])
   call scene%sync(stat)
   call report("sync")
+
+  call scene%call("subscribe", scast_arg("events", ["control"]))
+  call scene%call("control", [scast_arg("id", "dt"), scast_arg("type", "slider")])
+  call other%connect(address, token="a-long-enough-secret", drop=.true., reconnect=.true.)
+  call other%call("input", [scast_arg("type", "control"), scast_arg("id", "dt"), &
+                            scast_arg("value", 0.5)])
+  call other%close()
+  name = scene%event(60.0)
+  print "(5a, f4.2)", "event 0 ", name, " ", scene%answer_text("id"), " ", scene%answer_number("value")
+  print "(a, i0)", "quiet ", len(scene%event())
+  call scene%call("get", [scast_arg("id", "molecule")])
+  print "(a, *(1x, i0))", "pairs 0", nint(scene%answer_numbers("links.pairs"))
 
   call scene%create("bad", scast_array(xyz), value=scast_array([1, 2, 3]), stat=stat)
   call report("count")
