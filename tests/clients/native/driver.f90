@@ -11,7 +11,7 @@ program driver
   type(scast_scene) :: scene, other
   type(scast_data) :: table
   character(len=100) :: address
-  character(len=:), allocatable :: name
+  character(len=7) :: name
   real(real64) :: xyz(3, 4), padded(5, 8)
   real(real32) :: planes(4, 3)
   integer(int8) :: pixels(3, 2, 1)
