@@ -7,12 +7,15 @@
 // clang-format off
 #define PICTURE_FORMATS(X) X(PICTURE_PNG, "png") X(PICTURE_JPEG, "jpeg") X(PICTURE_RGBA, "rgba")
 // As a KEY_SWITCH, false is the first and true the second.
-#define OVERLAYS(X) X(OVERLAID_NONE, "") X(OVERLAID_ALL, "") X(OVERLAID_FIGURE, "figure")
+#define OVERLAYS(X) \
+    X(OVERLAID_NONE, "") X(OVERLAID_ALL, "") X(OVERLAID_FIGURE, "figure") X(OVERLAID_HUD, "hud")
 #define HIT_SHAPES(X) X(HIT_SHAPE_SPHERE, "sphere") X(HIT_SHAPE_RECT, "rect")
 #define INPUT_TYPES(X) \
     X(INPUT_IS_MOVE, "move") X(INPUT_IS_DOWN, "down") X(INPUT_IS_UP, "up") \
     X(INPUT_IS_WHEEL, "wheel") X(INPUT_IS_KEY, "key") X(INPUT_IS_KEY_UP, "key_up") \
-    X(INPUT_IS_CONTROL, "control")
+    X(INPUT_IS_CONTROL, "control") X(INPUT_IS_LEAVE, "leave") X(INPUT_IS_SEEK, "seek") \
+    X(INPUT_IS_FIT, "fit") X(INPUT_IS_RESTORE, "restore") X(INPUT_IS_HIDE, "hide") \
+    X(INPUT_IS_SHOW, "show")
 #define MOUSE_BUTTONS(X) X(MOUSE_LEFT, "left") X(MOUSE_MIDDLE, "middle") X(MOUSE_RIGHT, "right")
 #define HELD_KEYS(X) \
     X(HELD_SHIFT, "shift") X(HELD_CTRL, "ctrl") X(HELD_ALT, "alt") X(HELD_SUPER, "super")
@@ -21,6 +24,8 @@
     X(CONTROL_CHOICE, "choice")
 
 #define FRAME_SIZE NUMBERS(2, 2), WHOLE, RANGE(1, LIMIT_SIDE), CAPPED
+#define FASTEST_PLAY 1024.0
+#define PLAY_RATE BETWEEN(1 / FASTEST_PLAY, FASTEST_PLAY)
 #define HIT_LIMIT INTEGER(0, INFINITY), DEFAULT(LIMIT_HITS)
 
 #define HELLO_TABLE(X) \
@@ -36,7 +41,8 @@
     X(SCREENSHOT_QUALITY, "quality", INTEGER(1, 100), DEFAULT(85)) \
     X(SCREENSHOT_SCALE, "scale", BETWEEN(1.0 / 64, 64), DEFAULT(1)) \
     X(SCREENSHOT_CAMERA, "camera", MAP(CAMERA_TABLE)) \
-    X(SCREENSHOT_FIELD, "field", A(ID))
+    X(SCREENSHOT_FIELD, "field", A(ID)) \
+    X(SCREENSHOT_DRAFT, "draft", A(BOOL))
 #define PICK_TABLE(X) \
     X(PICK_X, "x", A(NUMBER), REQUIRED) \
     X(PICK_Y, "y", A(NUMBER), REQUIRED) \
@@ -78,7 +84,11 @@
     X(INPUT_SIZE, "size", FRAME_SIZE) \
     X(INPUT_FRAME, "frame", INTEGER(0, INFINITY)) \
     X(INPUT_ID, "id", A(ID)) \
-    X(INPUT_VALUE, "value", A(ANY))
+    X(INPUT_VALUE, "value", A(ANY)) \
+    X(INPUT_STEP, "step", A(NUMBER), WHOLE) \
+    X(INPUT_TIME, "time", A(NUMBER)) \
+    X(INPUT_PLAYING, "playing", A(BOOL)) \
+    X(INPUT_RATE, "rate", PLAY_RATE)
 #define PLAYBACK_TABLE(X) \
     X(PLAYBACK_TIME, "time", A(NUMBER)) \
     X(PLAYBACK_STEP, "step", A(NUMBER), WHOLE) \
@@ -90,10 +100,10 @@
     X(CONTROL_VALUE, "value", A(ANY)) \
     X(CONTROL_MIN, "min", A(NUMBER), DEFAULT(0)) \
     X(CONTROL_MAX, "max", A(NUMBER), DEFAULT(1)) \
-    X(CONTROL_STEP, "step", A(NUMBER), POSITIVE) \
+    X(CONTROL_STEP, "step", A(NUMBER)) \
     X(CONTROL_OPTIONS, "options", A(LIST))
 #define TIMELINE_TABLE(X) \
-    X(TIMELINE_STEPS, "steps", INTEGER(0, INFINITY)) \
+    X(TIMELINE_STEPS, "steps", INTEGER(0, 0x1p48)) \
     X(TIMELINE_STEP, "step", INTEGER(0, INFINITY)) \
     X(TIMELINE_PLAYING, "playing", A(BOOL)) \
     X(TIMELINE_RATE, "rate", A(NUMBER), POSITIVE)
@@ -111,7 +121,8 @@
     X(METHOD_STATS, "stats", NO_KEYS) \
     X(METHOD_SUBSCRIBE, "subscribe", SUBSCRIBE_TABLE) \
     X(METHOD_INPUT, "input", INPUT_TABLE) \
-    X(METHOD_PLAYBACK, "playback", PLAYBACK_TABLE)
+    X(METHOD_PLAYBACK, "playback", PLAYBACK_TABLE) \
+    X(METHOD_PANEL, "panel", NO_KEYS)
 // These go the way of the methods that change the scene, so a batch may hold them.
 #define STEERING_METHODS(X) \
     X(METHOD_CONTROL, "control", CONTROL_TABLE) \

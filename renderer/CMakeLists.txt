@@ -1,7 +1,7 @@
 sources_in(sources renderer/cpu renderer/effects renderer/font renderer/frame renderer/image
            renderer/model renderer/primitives)
 add_part(renderer renderer pick.c plan.c renderer.c ${sources})
-target_link_libraries(renderer PUBLIC base PRIVATE PkgConfig::SPNG PkgConfig::TURBOJPEG)
+target_link_libraries(renderer PUBLIC base PRIVATE PkgConfig::SPNG PkgConfig::TURBOJPEG PkgConfig::JPEG)
 
 # See KERNEL() in base/lanes.h.
 function(add_kernels instructions)
@@ -25,7 +25,7 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/font/CMakeLists.txt)
 endif()
 
 if(SPRITECAST_GL)
-  target_sources(renderer PRIVATE surface/window.c)
+  target_sources(renderer PRIVATE surface/window.c surface/window_input.c)
   target_link_libraries(renderer PRIVATE PkgConfig::GLFW)
   add_subdirectory(gl)
 else()

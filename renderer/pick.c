@@ -62,8 +62,7 @@ static void search_span(Search *search, const Span *span) {
     }
 }
 
-bool frame_pick_until(const Frame *frame, double x, double y, const atomic_bool *cancelled,
-                      Hit *hit) {
+bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cancelled, Hit *hit) {
     *hit = (Hit){0};
     if (x < 0 || y < 0 || x >= frame->width || y >= frame->height)
         return true;

@@ -11,9 +11,4 @@ typedef struct Hit {
 
 // From any thread. False when memory runs out.
 // Also false once `cancelled` is set; that may be NULL.
-bool frame_pick_until(const Frame *frame, double x, double y, const atomic_bool *cancelled,
-                      Hit *hit);
-
-static inline bool frame_pick(const Frame *frame, double x, double y, Hit *hit) {
-    return frame_pick_until(frame, x, y, NULL, hit);
-}
+bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cancelled, Hit *hit);

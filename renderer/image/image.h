@@ -48,6 +48,3 @@ bool image_reduce(Image *image, int factor);
 
 // Decodes a PNG or a JPEG to straight RGBA, within these limits and the memory budget.
 bool image_decode(Image *image, Text file, int max_side, size_t max_pixels, Error *error);
-// These return a counted block of `size` bytes, or NULL when memory runs out.
-void *image_encode_png(const Image *image, size_t *size);
-void *image_encode_jpeg(const Image *image, int quality, size_t *size);

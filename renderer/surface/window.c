@@ -1,10 +1,10 @@
 #include "renderer/surface/window.h"
 
+#include "base/list.h"
+#include "base/platform/clock.h"
 #include "base/vector.h"
+#include "renderer/surface/window_input.h"
 
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,8 +18,6 @@ typedef struct Gl {
     void (*DrawPixels)(int, int, unsigned, unsigned, const void *);
 } Gl;
 
-enum { QUEUE_SIZE = 1024 };
-
 struct Window {
     GLFWwindow *glfw;
     Gl gl;
@@ -27,102 +25,32 @@ struct Window {
     void *context;
     Image shown;
     bool damaged;
-    double cursor[2];
+    WindowInput input;
     int windowed[4]; // its place and size before it went full screen
 
-    pthread_mutex_t lock; // for the rest
+    Lock lock; // for the rest
+    Condition changed;
     WindowState state;
-    Input queue[QUEUE_SIZE];
-    size_t first, count;
     Image next;
     char title[256];
-    bool retitle, toggle, stopping;
+    bool retitle, toggle, stopping, stopped;
 };
-
-static const struct {
-    int key;
-    const char *name;
-} KEY_NAMES[] = {
-    {GLFW_KEY_SPACE, "space"},   {GLFW_KEY_ENTER, "enter"},    {GLFW_KEY_KP_ENTER, "enter"},
-    {GLFW_KEY_ESCAPE, "escape"}, {GLFW_KEY_TAB, "tab"},        {GLFW_KEY_BACKSPACE, "backspace"},
-    {GLFW_KEY_DELETE, "delete"}, {GLFW_KEY_LEFT, "left"},      {GLFW_KEY_RIGHT, "right"},
-    {GLFW_KEY_UP, "up"},         {GLFW_KEY_DOWN, "down"},      {GLFW_KEY_HOME, "home"},
-    {GLFW_KEY_END, "end"},       {GLFW_KEY_PAGE_UP, "pageup"}, {GLFW_KEY_PAGE_DOWN, "pagedown"},
-};
-
-static void report(GLFWwindow *glfw, Input input) {
-    Window *window = glfwGetWindowUserPointer(glfw);
-    int width, height; // the cursor is in screen units
-    glfwGetWindowSize(glfw, &width, &height);
-    pthread_mutex_lock(&window->lock);
-    input.width = window->state.width;
-    input.height = window->state.height;
-    input.x = window->cursor[0] * input.width / MAX(width, 1);
-    input.y = window->cursor[1] * input.height / MAX(height, 1);
-    if (window->count && input.type == INPUT_MOVE &&
-        window->queue[(window->first + window->count - 1) % QUEUE_SIZE].type == INPUT_MOVE)
-        window->count--;
-    if (window->count < QUEUE_SIZE)
-        window->queue[(window->first + window->count++) % QUEUE_SIZE] = input;
-    pthread_mutex_unlock(&window->lock);
-    window->wake(window->context);
-}
-
-static void on_cursor(GLFWwindow *glfw, double x, double y) {
-    Window *window = glfwGetWindowUserPointer(glfw);
-    window->cursor[0] = x;
-    window->cursor[1] = y;
-    report(glfw, (Input){.type = INPUT_MOVE});
-}
-
-static void on_enter(GLFWwindow *glfw, int entered) {
-    if (!entered)
-        report(glfw, (Input){.type = INPUT_LEAVE});
-}
-
-// GLFW's first four modifier bits are the protocol's.
-static void on_button(GLFWwindow *glfw, int button, int action, int modifiers) {
-    static const Button BUTTONS[] = {BUTTON_LEFT, BUTTON_RIGHT, BUTTON_MIDDLE};
-    if (button < (int)COUNT_OF(BUTTONS))
-        report(glfw, (Input){.type = action == GLFW_PRESS ? INPUT_DOWN : INPUT_UP,
-                             .button = BUTTONS[button],
-                             .modifiers = modifiers & 15});
-}
-
-static void on_scroll(GLFWwindow *glfw, double across, double along) {
-    (void)across;
-    report(glfw, (Input){.type = INPUT_WHEEL, .delta = along});
-}
-
-static void on_key(GLFWwindow *glfw, int key, int scancode, int action, int modifiers) {
-    Input input = {.type = INPUT_PRESS, .modifiers = modifiers & 15};
-    const char *name = glfwGetKeyName(key, scancode); // printable keys, in the person's layout
-    for (size_t i = 0; i < COUNT_OF(KEY_NAMES); i++)
-        name = KEY_NAMES[i].key == key ? KEY_NAMES[i].name : name;
-    if (key >= GLFW_KEY_F1 && key <= GLFW_KEY_F12)
-        snprintf(input.key, sizeof input.key, "f%d", key - GLFW_KEY_F1 + 1);
-    else if (name)
-        snprintf(input.key, sizeof input.key, "%s",
-                 !strcmp(name, "/") && modifiers & GLFW_MOD_SHIFT ? "?" : name);
-    if (action != GLFW_RELEASE && *input.key)
-        report(glfw, input);
-}
 
 static void on_change(GLFWwindow *glfw) {
-    Window *window = glfwGetWindowUserPointer(glfw);
+    Window *window = CONTAINER(glfwGetWindowUserPointer(glfw), Window, input);
     int width, height;
     float density;
     glfwGetFramebufferSize(glfw, &width, &height);
     glfwGetWindowContentScale(glfw, &density, NULL);
     window->damaged = true;
-    pthread_mutex_lock(&window->lock);
+    lock_acquire(&window->lock);
     if (width > 0 && height > 0) { // a minimised window may have no size
         window->state.width = width;
         window->state.height = height;
     }
     window->state.density = CLAMP(density, 1, 4);
     window->state.closed = glfwWindowShouldClose(glfw);
-    pthread_mutex_unlock(&window->lock);
+    lock_release(&window->lock);
     window->wake(window->context);
 }
 
@@ -170,18 +98,13 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
     window->wake = wake;
     window->context = context;
     window->state = (WindowState){.width = width, .height = height, .ready = true};
-    pthread_mutex_init(&window->lock, NULL);
+    lock_init(&window->lock);
+    condition_init(&window->changed);
     glfwSwapInterval(1);
-    glfwSetWindowUserPointer(glfw, window);
-    glfwSetCursorPosCallback(glfw, on_cursor);
-    glfwSetCursorEnterCallback(glfw, on_enter);
-    glfwSetMouseButtonCallback(glfw, on_button);
-    glfwSetScrollCallback(glfw, on_scroll);
-    glfwSetKeyCallback(glfw, on_key);
+    window_input_init(&window->input, glfw, wake, context);
     glfwSetFramebufferSizeCallback(glfw, on_resize);
     glfwSetWindowRefreshCallback(glfw, on_change);
     glfwSetWindowCloseCallback(glfw, on_change);
-    glfwGetCursorPos(glfw, &window->cursor[0], &window->cursor[1]);
     on_change(glfw);
     return window;
 }
@@ -219,11 +142,24 @@ static void toggle_full_screen(Window *window) {
     }
 }
 
+// GLFW has no callback for a window that is taken off the screen, so it is asked.
+static void notice_hiding(Window *window) {
+    bool hidden = glfwGetWindowAttrib(window->glfw, GLFW_ICONIFIED) ||
+                  !glfwGetWindowAttrib(window->glfw, GLFW_VISIBLE);
+    lock_acquire(&window->lock);
+    bool changed = hidden != window->state.hidden;
+    window->state.hidden = hidden;
+    lock_release(&window->lock);
+    if (changed)
+        window->wake(window->context);
+}
+
 // A swap or a change of title can eat a posted wake-up, so it waits only after finding no work.
 void window_run(Window *window) {
     for (bool stopping = false; !stopping;) {
         char title[sizeof window->title];
-        pthread_mutex_lock(&window->lock);
+        notice_hiding(window);
+        lock_acquire(&window->lock);
         Image next = window->next;
         bool retitle = window->retitle, toggle = window->toggle;
         stopping = window->stopping;
@@ -231,7 +167,7 @@ void window_run(Window *window) {
         window->next = (Image){0};
         window->retitle = window->toggle = false;
         window->state.ready = true;
-        pthread_mutex_unlock(&window->lock);
+        lock_release(&window->lock);
         if (next.pixels) {
             window->wake(window->context);
             image_finish(&window->shown);
@@ -248,26 +184,40 @@ void window_run(Window *window) {
         } else if (!retitle && !toggle && !stopping) {
             glfwWaitEvents();
         }
+        window_input_flush(&window->input);
     }
+    lock_acquire(&window->lock);
+    window->stopped = true;
+    condition_wake_one(&window->changed);
+    lock_release(&window->lock);
 }
 
 void window_close(Window *window) {
     glfwTerminate();
     image_finish(&window->shown);
     image_finish(&window->next);
-    pthread_mutex_destroy(&window->lock);
+    window_input_finish(&window->input);
+    condition_finish(&window->changed);
+    lock_finish(&window->lock);
     mem_release(window);
 }
 
 static void set_flag(Window *window, bool *flag) {
-    pthread_mutex_lock(&window->lock);
+    lock_acquire(&window->lock);
     *flag = true;
-    pthread_mutex_unlock(&window->lock);
+    lock_release(&window->lock);
     glfwPostEmptyEvent();
 }
 
-void window_stop(Window *window) {
+bool window_stop(Window *window, double patience) {
+    double deadline = seconds_now() + patience;
     set_flag(window, &window->stopping);
+    lock_acquire(&window->lock);
+    while (!window->stopped && seconds_now() < deadline)
+        condition_wait_for(&window->changed, &window->lock, MAX(deadline - seconds_now(), 0));
+    bool stopped = window->stopped;
+    lock_release(&window->lock);
+    return stopped;
 }
 
 void window_toggle_full_screen(Window *window) {
@@ -275,32 +225,24 @@ void window_toggle_full_screen(Window *window) {
 }
 
 WindowState window_state(Window *window) {
-    pthread_mutex_lock(&window->lock);
+    lock_acquire(&window->lock);
     WindowState state = window->state;
-    pthread_mutex_unlock(&window->lock);
+    lock_release(&window->lock);
     return state;
 }
 
 bool window_next_input(Window *window, Input *input) {
-    pthread_mutex_lock(&window->lock);
-    bool any = window->count;
-    if (any) {
-        *input = window->queue[window->first];
-        window->first = (window->first + 1) % QUEUE_SIZE;
-        window->count--;
-    }
-    pthread_mutex_unlock(&window->lock);
-    return any;
+    return window_input_next(&window->input, input);
 }
 
 void window_show(Window *window, const Image *image, const char *title) {
-    pthread_mutex_lock(&window->lock);
+    lock_acquire(&window->lock);
     image_finish(&window->next);
     window->next = (Image){
         .width = image->width, .height = image->height, .pixels = mem_retain(image->pixels)};
     window->state.ready = false;
     window->retitle |= strcmp(title, window->title) != 0;
     snprintf(window->title, sizeof window->title, "%s", title);
-    pthread_mutex_unlock(&window->lock);
+    lock_release(&window->lock);
     glfwPostEmptyEvent();
 }

@@ -4,33 +4,13 @@
 #pragma once
 
 #include "renderer/image/image.h"
-
-// The first five follow the order of the protocol's choices.
-typedef enum InputType {
-    INPUT_MOVE,
-    INPUT_DOWN,
-    INPUT_UP,
-    INPUT_WHEEL,
-    INPUT_PRESS,
-    INPUT_LEAVE
-} InputType;
-typedef enum Button { BUTTON_LEFT, BUTTON_MIDDLE, BUTTON_RIGHT } Button;
-enum { MODIFIER_SHIFT = 1, MODIFIER_CTRL = 2, MODIFIER_ALT = 4, MODIFIER_SUPER = 8 };
-
-typedef struct Input {
-    InputType type;
-    double x, y; // in the pixels of a picture of the size below
-    int width, height;
-    Button button;
-    double delta;
-    unsigned modifiers;
-    char key[32];
-} Input;
+#include "renderer/surface/input.h"
 
 typedef struct WindowState {
     int width, height; // in pixels, which a dense display has more of than screen units
     double density;
-    bool ready; // it has taken the last picture
+    bool ready;  // it has taken the last picture
+    bool hidden; // minimised, or off the screen
     bool closed;
 } WindowState;
 
@@ -43,7 +23,9 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
 void window_run(Window *window);
 void window_close(Window *window);
 
-void window_stop(Window *window);
+// False if window_run() has not returned within so many seconds: a compositor may hold the swap of
+// a window that nobody sees for good.
+bool window_stop(Window *window, double patience);
 WindowState window_state(Window *window);
 bool window_next_input(Window *window, Input *input);
 // Retains the pixels.

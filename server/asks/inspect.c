@@ -1,5 +1,5 @@
 // `get`, `list` and `stats`.
-#include "server/asks/asks.h"
+#include "server/asks/questions.h"
 
 #include "server/methods/changes.h"
 #include "server/methods/describe.h"
@@ -10,25 +10,69 @@ typedef struct Get {
     const Text *texture;
 } Get;
 
-static void get(Client *client) {
-    const Get *task = client->task;
-    describe_object(&client->result, &task->now, task->texture);
+static void get(Ask *ask) {
+    const Get *task = ask->task;
+    describe_object(&ask->result, &task->now, task->texture);
 }
 
-void ask_get(Client *client) {
-    Scene *scene = &client->server->scene;
-    Node *node = find_node(scene, "id", client_args(client)[GET_ID].text, client_error(client));
-    Get *task = node ? client_task(client, sizeof *task) : NULL;
+// That of a density object whose range follows the picture, or NULL.
+static const double *drawn_range(const Sprites *sprites, const Fields *ranges) {
+    bool follows = sprites->style.blend == BLEND_DENSITY && !sprites->style.has_range;
+    const FieldRange *drawn = follows ? fields_range(ranges, sprites->serial) : NULL;
+    return drawn ? drawn->range : NULL;
+}
+
+// A reference to the object with the range that is in effect. NULL when memory runs out.
+static const Sprites *with_range(const Sprites *sprites, const Fields *ranges) {
+    const double *range = drawn_range(sprites, ranges);
+    Sprites *copy = range ? sprites_copy(sprites) : mem_retain(sprites);
+    if (range && copy) {
+        copy->style.has_range = true;
+        memcpy(copy->style.range, range, sizeof copy->style.range);
+        sprites_settle(copy);
+    }
+    return copy;
+}
+
+void ask_get(Ask *ask, Scene *scene, const Fields *ranges) {
+    Node *node = find_node(scene, "id", ask_args(ask)[GET_ID].text, ask_error(ask));
+    Get *task = node ? ask_task(ask, sizeof *task) : NULL;
     if (!task)
         return;
-    instant_init(&task->now, node_object(node), scene->time);
+    Object object = node_object(node);
+    object.sprites = ask_keep(ask, with_range(object.sprites, ranges));
+    if (!object.sprites)
+        return;
+    instant_init(&task->now, object, scene->time);
     task->now.texture = NULL; // it is not retained, and nothing more is needed of it
-    if (client_keep(client, mem_retain(node->sprites)) &&
-        (!node->texture || (task->texture = client_keep(client, mem_retain(node->texture->id)))))
-        client_work(client, node->sprites->count > MANY_ROWS, get, NULL);
+    if (!node->texture || (task->texture = ask_keep(ask, mem_retain(node->texture->id))))
+        ask_work(ask, node->sprites->count > MANY_ROWS, get, NULL);
 }
 
-static void write_details(Writer *result, Node *node, double time) {
+static void write_range(Writer *result, const double *range) {
+    if (range)
+        write_numbers(result, range, 2);
+    else
+        write_nil(result);
+}
+
+static void write_density(Writer *result, const Instant *now) {
+    const Style *style = &now->sprites->style;
+    write_map(result, 5);
+    write_key(result, "colormap");
+    if (style->colors)
+        write_array(result, style->colors->count);
+    else
+        write_string(result, STYLE_KEYS[STYLE_COLORMAP].choices[style->colormap]);
+    for (size_t i = 0; style->colors && i < style->colors->count; i++)
+        write_color(result, style->colors->items[i]);
+    write_string(write_key(result, "norm"), STYLE_KEYS[STYLE_NORM].choices[style->norm]);
+    write_number(write_key(result, "opacity"), now->opacity);
+    write_range(write_key(result, "range"), style->has_range ? style->range : NULL);
+    write_bool(write_key(result, "mean"), sprites_have_values(now->sprites));
+}
+
+static void write_details(Writer *result, Node *node, double time, const Fields *ranges) {
     Instant now;
     double range[2];
     instant_init(&now, node_object(node), time);
@@ -38,48 +82,45 @@ static void write_details(Writer *result, Node *node, double time) {
     write_string(write_key(result, "space"), STYLE_KEYS[STYLE_SPACE].choices[style->space]);
     write_bool(write_key(result, "visible"), style->visible);
     sprites_value_range(now.sprites, range);
-    write_key(result, "range");
-    if (now.sprites->widths[COLUMN_VALUE])
-        write_numbers(result, range, 2);
-    else
-        write_nil(result);
+    write_range(write_key(result, "range"),
+                sprites_have_range(now.sprites) ? range : drawn_range(now.sprites, ranges));
+    if (style->blend == BLEND_DENSITY)
+        write_density(write_key(result, "density"), &now);
 }
 
-void ask_list(Client *client) {
-    const Scene *scene = &client->server->scene;
+void ask_list(Ask *ask, const Scene *scene, const Fields *ranges) {
     const Backdrop *backdrop = &scene->stage.backdrop;
-    const Arg *args = client_args(client);
+    const Arg *args = ask_args(ask);
     Text prefix = arg_given(&args[LIST_PREFIX]) ? args[LIST_PREFIX].text : (Text){0};
     bool details = arg_int(&args[LIST_DETAILS]);
-    Writer *result = &client->result;
+    Writer *result = &ask->result;
     size_t count = 0;
     LIST_EACH(link, &scene->nodes)
         count += text_starts_with(*CONTAINER(link, Node, order)->sprites->id, prefix);
     bool before = mem_overdraft(count <= 1024); // a full server still says what to remove
-    write_map(result, details ? 3 : 1);
+    write_map(result, details ? 5 : 1);
     write_array(write_key(result, "objects"), count);
     LIST_EACH(link, &scene->nodes) {
         Node *node = CONTAINER(link, Node, order);
         if (!text_starts_with(*node->sprites->id, prefix))
             continue;
-        write_map(result, details ? 7 : 2);
+        write_map(result, details ? 7 + (node->sprites->style.blend == BLEND_DENSITY) : 2);
         write_text(write_key(result, "id"), *node->sprites->id);
         write_int(write_key(result, "count"), (int64_t)node->sprites->count);
         if (details)
-            write_details(result, node, scene->time);
+            write_details(result, node, scene->time, ranges);
     }
     if (details) {
         write_color(write_key(result, "background"), backdrop->background);
+        write_number(write_key(result, "occlusion"), backdrop->occlusion);
+        write_number(write_key(result, "outline"), backdrop->outline);
         write_bool(write_key(result, "guides"),
                    backdrop->axes || backdrop->grid || backdrop->has_box);
     }
     mem_overdraft(before);
 }
 
-void ask_stats(Client *client) {
-    Server *server = client->server;
-    Scene *scene = &server->scene;
-    const Display *display = &server->display;
+void ask_stats(Ask *ask, Scene *scene, const FrameQueue *frames, size_t clients) {
     size_t non_finite = 0;
     scene_update_grid(scene);
     LIST_EACH(link, &scene->nodes)
@@ -94,21 +135,21 @@ void ask_stats(Client *client) {
         {"textures", scene->texture_ids.count},
         {"steps", scene->stage.steps},
         {"areas", scene->grid.area_count},
-        {"clients", server->client_count},
+        {"clients", clients},
         {"memory", mem_used()},
-        {"frames", display->frames},
-        {"objects_drawn", display->stats.objects},
-        {"sprites_drawn", display->stats.sprites},
-        {"areas_active", display->active_areas},
-        {"draw_calls", display->stats.draw_calls},
-        {"upload_bytes", display->stats.upload_bytes},
+        {"frames", frames->frames},
+        {"objects_drawn", frames->stats.objects},
+        {"sprites_drawn", frames->stats.sprites},
+        {"areas_active", frames->active_areas},
+        {"draw_calls", frames->stats.draw_calls},
+        {"upload_bytes", frames->stats.upload_bytes},
     };
     bool before = mem_overdraft(true);
-    Writer *result = &client->result;
+    Writer *result = &ask->result;
     write_map(result, COUNT_OF(counts) + 2);
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         write_int(write_key(result, counts[i].name), (int64_t)counts[i].value);
-    write_string(write_key(result, "backend"), painter_backend(display->painter));
-    write_number(write_key(result, "frame_ms"), display->stats.seconds * 1000);
+    write_string(write_key(result, "backend"), frames_backend(frames));
+    write_number(write_key(result, "frame_ms"), frames->stats.seconds * 1000);
     mem_overdraft(before);
 }

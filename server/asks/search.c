@@ -1,38 +1,40 @@
 // `pick`, `query` and `collide`. Each takes what it needs of the scene, and works on that apart.
-#include "server/asks/asks.h"
+#include "server/asks/questions.h"
 
+#include "server/live/camera.h"
+#include "server/live/hits.h"
 #include "server/methods/changes.h"
 #include "server/scene/collide.h"
 #include "server/scene/query.h"
 #include "server/scene/snapshot.h"
 
-static void pick(Client *client) {
-    const Arg *args = client_args(client);
+static void pick(Ask *ask) {
+    const Arg *args = ask_args(ask);
     Hit hit;
-    if (frame_pick(client->task, args[PICK_X].number[0], args[PICK_Y].number[0], &hit))
-        write_hit(&client->result, &hit);
+    if (frame_pick(ask->task, args[PICK_X].number[0], args[PICK_Y].number[0], &ask->cancelled,
+                   &hit))
+        write_hit(&ask->result, &hit);
     else
-        error_set_no_memory(client_error(client));
+        error_set_no_memory(ask_error(ask));
 }
 
-void ask_pick(Client *client) {
-    const Arg *args = client_args(client);
+void ask_pick(Ask *ask, World *world) {
+    const Arg *args = ask_args(ask);
     const double pixel[] = {args[PICK_X].number[0], args[PICK_Y].number[0]};
     int width, height;
-    if (!picture_size(client, &args[PICK_SIZE], &width, &height))
+    if (!ask_picture_size(ask, &world->scene, &args[PICK_SIZE], &width, &height))
         return;
-    Camera camera = server_camera(client->server, width, height);
-    client->task = client_keep(
-        client, scene_snapshot(&client->server->scene, &camera, width, height, pixel, NULL));
-    if (client->task)
-        client_work(client, frame_rows(client->task) > MANY_ROWS, pick, NULL);
+    Camera camera = world_camera(world, width, height);
+    ask->task =
+        ask_keep(ask, scene_snapshot(&world->scene, &camera, width, height, 1, pixel, NULL));
+    if (ask->task)
+        ask_work(ask, frame_rows(ask->task) > MANY_ROWS, pick, NULL);
 }
 
 // Only pixels and anchors depend on the camera, and refitting it can take a pass over the scene.
-static void init_views(Server *server, bool refit, View views[2]) {
-    const Scene *scene = &server->scene;
-    Camera camera =
-        refit ? server_camera(server, scene->width, scene->height) : scene->stage.camera;
+static void init_views(World *world, bool refit, View views[2]) {
+    const Scene *scene = &world->scene;
+    Camera camera = refit ? world_camera(world, scene->width, scene->height) : scene->stage.camera;
     Camera screen = camera_of_screen(scene->width, scene->height);
     view_init(&views[SPACE_WORLD], &camera, scene->width, scene->height);
     view_init(&views[SPACE_SCREEN], &screen, scene->width, scene->height);
@@ -48,15 +50,19 @@ typedef struct Query {
 } Query;
 
 static bool read_region(const Arg *args, Region *region, Error *error) {
+    static const int KEYS[] = {[REGION_SPHERE] = QUERY_SPHERE,
+                               [REGION_BOX] = QUERY_BOX,
+                               [REGION_RAY] = QUERY_RAY,
+                               [REGION_RECT] = QUERY_RECT};
     int given = 0;
-    for (int key = QUERY_SPHERE; key <= QUERY_RECT; key++)
-        if (arg_given(&args[key])) {
-            region->kind = (RegionKind)key;
+    for (size_t kind = 0; kind < COUNT_OF(KEYS); kind++)
+        if (arg_given(&args[KEYS[kind]])) {
+            region->kind = (RegionKind)kind;
             given++;
         }
     if (given != 1)
         return INVALID(error, "expected one of sphere, box, ray and rect, got %d of them", given);
-    const Arg *arg = &args[region->kind];
+    const Arg *arg = &args[KEYS[region->kind]];
     if (region->kind == REGION_BOX) {
         memcpy(&region->box, arg->number, sizeof region->box);
     } else if (region->kind == REGION_RECT) {
@@ -77,106 +83,108 @@ static bool read_region(const Arg *args, Region *region, Error *error) {
     return true;
 }
 
-// Where the hit that starts at `first` ends.
-static size_t hit_end(const Findings *findings, size_t first, bool single) {
-    size_t end = first + 1;
-    while (!single && end < findings->hits.count &&
-           findings->hits.items[end].sprites == findings->hits.items[first].sprites)
-        end++;
-    return end;
-}
-
 static void write_tally(Writer *result, size_t count, bool truncated) {
     write_int(write_key(result, "count"), (int64_t)count);
     write_bool(write_key(result, "truncated"), truncated);
 }
 
-static void query(Client *client) {
-    const Query *task = client->task;
-    Writer *result = &client->result;
+static void query(Ask *ask) {
+    const Query *task = ask->task;
+    Writer *result = &ask->result;
     Findings findings = {0};
     bool single = task->region.kind == REGION_RAY;
-    result->failed = !frame_query(task->frame, &task->region,
-                                  limit_of(&client_args(client)[QUERY_LIMIT]), &findings);
-    size_t hits = 0, count = result->failed ? 0 : findings.hits.count;
-    for (size_t i = 0; i < count; i = hit_end(&findings, i, single))
-        hits++;
-    write_map(result, 3);
-    write_array(write_key(result, "hits"), hits);
-    for (size_t i = 0; i < count;) {
-        size_t end = hit_end(&findings, i, single);
-        write_map(result, 2);
-        write_text(write_key(result, "id"), *findings.hits.items[i].sprites->id);
-        write_array(write_key(result, "indices"), end - i);
-        for (; i < end; i++)
-            write_int(result, (int64_t)findings.hits.items[i].index);
+    result->failed =
+        !frame_query(task->frame, &task->region, limit_of(&ask_args(ask)[QUERY_LIMIT]), &findings);
+    if (!result->failed) {
+        write_map(result, 3);
+        write_findings(write_key(result, "hits"), &findings, single,
+                       arg_int(&ask_args(ask)[QUERY_TYPED]));
+        write_tally(result, findings.hits.count, findings.truncated);
     }
-    write_tally(result, count, findings.truncated);
     VECTOR_FINISH(&findings.hits);
 }
 
 // A frame that holds just these objects; `other` may be NULL.
-static Frame *keep_objects(Client *client, Node *node, Node *other) {
-    Frame *frame = client_keep(client, frame_create());
+static Frame *keep_objects(Ask *ask, double time, Node *node, Node *other) {
+    Frame *frame = ask_keep(ask, frame_create());
     if (!frame)
         return NULL;
-    frame->time = client->server->scene.time;
+    frame->time = time;
     if (frame_add(frame, node_object(node)) && (!other || frame_add(frame, node_object(other))))
         return frame;
-    error_set_no_memory(client_error(client));
+    error_set_no_memory(ask_error(ask));
     return NULL;
 }
 
-void ask_query(Client *client) {
-    const Arg *args = client_args(client), *id = &args[QUERY_ID];
-    Scene *scene = &client->server->scene;
-    Query *task = client_task(client, sizeof *task);
-    if (!task || !read_region(args, &task->region, client_error(client)))
+void ask_query(Ask *ask, World *world) {
+    const Arg *args = ask_args(ask), *id = &args[QUERY_ID];
+    Scene *scene = &world->scene;
+    Query *task = ask_task(ask, sizeof *task);
+    if (!task || !read_region(args, &task->region, ask_error(ask)))
         return;
-    init_views(client->server, task->region.kind == REGION_RECT, task->region.views);
-    Node *node = arg_given(id) ? find_node(scene, "id", id->text, client_error(client)) : NULL;
+    init_views(world, task->region.kind == REGION_RECT, task->region.views);
+    Node *node = arg_given(id) ? find_node(scene, "id", id->text, ask_error(ask)) : NULL;
     if (node)
-        task->frame = keep_objects(client, node, NULL);
+        task->frame = keep_objects(ask, scene->time, node, NULL);
     else if (!arg_given(id))
-        task->frame = client_keep(client, scene_gather(scene, region_meets, &task->region));
+        task->frame = ask_keep(ask, scene_gather(scene, region_meets, &task->region));
     if (task->frame)
-        client_work(client, frame_rows(task->frame) > MANY_ROWS, query, NULL);
+        ask_work(ask, frame_rows(task->frame) > MANY_ROWS, query, NULL);
 }
 
-static void collide(Client *client) {
-    Collision *collision = client->task;
-    Writer *result = &client->result;
-    result->failed = !collision_find(collision);
-    write_map(result, 3);
-    write_array(write_key(result, "pairs"), collision->pairs.count);
-    for (size_t i = 0; i < collision->pairs.count; i++) {
-        write_array(result, 2);
-        write_int(result, collision->pairs.items[i].data[0]);
-        write_int(result, collision->pairs.items[i].data[1]);
+static void write_typed_pairs(Writer *result, const Keyed *pairs, size_t count) {
+    int64_t(*rows)[2] = mem_alloc(count * sizeof *rows);
+    for (size_t i = 0; rows && i < count; i++) {
+        rows[i][0] = pairs[i].data[0];
+        rows[i][1] = pairs[i].data[1];
     }
-    write_tally(result, collision->pairs.count, collision->truncated);
+    if (rows)
+        write_typed(result, "i8", count, 2, rows);
+    result->failed |= !rows;
+    mem_release(rows);
+}
+
+static void write_plain_pairs(Writer *result, const Keyed *pairs, size_t count) {
+    write_array(result, count);
+    for (size_t i = 0; i < count; i++) {
+        write_array(result, 2);
+        write_int(result, pairs[i].data[0]);
+        write_int(result, pairs[i].data[1]);
+    }
+}
+
+static void collide(Ask *ask) {
+    Collision *collision = ask->task;
+    Writer *result = &ask->result;
+    result->failed = !collision_find(collision);
+    if (!result->failed) {
+        write_map(result, 3);
+        (arg_int(&ask_args(ask)[COLLIDE_TYPED]) ? write_typed_pairs : write_plain_pairs)(
+            write_key(result, "pairs"), collision->pairs.items, collision->pairs.count);
+        write_tally(result, collision->pairs.count, collision->truncated);
+    }
     VECTOR_FINISH(&collision->pairs);
 }
 
-void ask_collide(Client *client) {
-    const Arg *args = client_args(client);
-    const Scene *scene = &client->server->scene;
-    Error *error = client_error(client);
+void ask_collide(Ask *ask, World *world) {
+    const Arg *args = ask_args(ask);
+    const Scene *scene = &world->scene;
+    Error *error = ask_error(ask);
     Node *a = find_node(scene, "a", args[COLLIDE_A].text, error);
     Node *b = a && arg_given(&args[COLLIDE_B]) ? find_node(scene, "b", args[COLLIDE_B].text, error)
                                                : NULL;
     b = b == a ? NULL : b;
-    Frame *frame = error->code ? NULL : keep_objects(client, a, b);
-    Collision *collision = frame ? client_task(client, sizeof *collision) : NULL;
+    Frame *frame = error->code ? NULL : keep_objects(ask, scene->time, a, b);
+    Collision *collision = frame ? ask_task(ask, sizeof *collision) : NULL;
     if (!collision)
         return;
     *collision = (Collision){.a = frame->objects.items[0],
                              .b = b ? frame->objects.items[1] : (Object){0},
                              .time = scene->time,
-                             .rectangles = arg_int(&args[COLLIDE_SHAPE]),
+                             .rectangles = arg_int(&args[COLLIDE_SHAPE]) == HIT_SHAPE_RECT,
                              .flip_y = arg_int(&args[COLLIDE_FLIP_Y]),
                              .limit = limit_of(&args[COLLIDE_LIMIT])};
-    init_views(client->server, false, collision->views);
+    init_views(world, false, collision->views);
     // Even a few hundred sprites can make very many pairs.
-    client_work(client, frame_rows(frame) > 256, collide, NULL);
+    ask_work(ask, frame_rows(frame) > 256, collide, NULL);
 }

@@ -8,13 +8,20 @@ static CHANGE(change_clear) {
     return true;
 }
 
+// A timeline is its client's, and no part of the scene.
+static CHANGE(change_nothing) {
+    (void)scene, (void)args, (void)result, (void)error;
+    return true;
+}
+
 static const Change CHANGES[METHOD_COUNT] = {
-    [METHOD_CREATE] = change_create,   [METHOD_UPDATE] = change_update,
-    [METHOD_APPEND] = change_append,   [METHOD_ANIMATE] = change_animate,
-    [METHOD_REMOVE] = change_remove,   [METHOD_CLEAR] = change_clear,
-    [METHOD_TEXTURE] = change_texture, [METHOD_CAMERA] = change_camera,
-    [METHOD_VIEW] = change_view,       [METHOD_CLOCK] = change_clock,
-    [METHOD_STEP] = change_step,
+    [METHOD_CREATE] = change_create,    [METHOD_UPDATE] = change_update,
+    [METHOD_APPEND] = change_append,    [METHOD_ANIMATE] = change_animate,
+    [METHOD_REMOVE] = change_remove,    [METHOD_CLEAR] = change_clear,
+    [METHOD_TEXTURE] = change_texture,  [METHOD_CAMERA] = change_camera,
+    [METHOD_VIEW] = change_view,        [METHOD_CLOCK] = change_clock,
+    [METHOD_STEP] = change_step,        [METHOD_CONTROL] = change_control,
+    [METHOD_TIMELINE] = change_nothing,
 };
 
 static bool prepare_edit(Call *call, const Source *source) {
@@ -55,7 +62,7 @@ bool change_is_slow(const Call *call) {
 }
 
 bool call_has_effect(const Call *call) {
-    if (call->error.code)
+    if (call->error.code || call->method == METHOD_TIMELINE)
         return false;
     if (call->method == METHOD_CLOCK)
         return arg_sent(&call->args[CLOCK_TIME]) || arg_sent(&call->args[CLOCK_RATE]);
@@ -92,8 +99,6 @@ bool change_apply(Scene *scene, Call *call, Writer *result) {
     mem_overdraft(before || call->method == METHOD_REMOVE);
     if (!ready) {
         error_set_no_memory(&call->error);
-    } else if (call->method != METHOD_BATCH && !CHANGES[call->method]) {
-        error_set(&call->error, ERROR_UNSUPPORTED, "this server lacks the method");
     } else if (call->method != METHOD_BATCH) {
         CHANGES[call->method](scene, call->args, result, &call->error);
         scene->version += call_has_effect(call);

@@ -17,6 +17,8 @@ CHANGE(change_camera);
 CHANGE(change_view);
 CHANGE(change_clock);
 CHANGE(change_step);
+CHANGE(change_control);
+bool remove_control(Scene *scene, Text id, Error *error);
 
 // The message that a call came in.
 typedef struct Source {

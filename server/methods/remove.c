@@ -31,12 +31,15 @@ static bool remove_texture(Scene *scene, Text id, Error *error) {
 CHANGE(change_remove) {
     (void)result;
     const Arg *id = &args[REMOVE_ID], *prefix = &args[REMOVE_PREFIX],
-              *texture = &args[REMOVE_TEXTURE];
-    int given = arg_given(id) + arg_given(prefix) + arg_given(texture);
+              *texture = &args[REMOVE_TEXTURE], *control = &args[REMOVE_CONTROL];
+    int given = arg_given(id) + arg_given(prefix) + arg_given(texture) + arg_given(control);
     if (given != 1)
-        return INVALID(error, "expected one of id, prefix and texture, got %d of them", given);
+        return INVALID(error, "expected one of id, prefix, texture and control, got %d of them",
+                       given);
     if (arg_given(&args[REMOVE_INDICES]) && !arg_given(id))
         return INVALID(error, "indices: they go only with id");
+    if (arg_given(control))
+        return remove_control(scene, control->text, error);
     if (arg_given(texture))
         return remove_texture(scene, texture->text, error);
     if (arg_given(prefix)) {

@@ -2,26 +2,28 @@
 
 #include <stdio.h>
 
-// In points.
-#define TIMELINE 28.0
-#define ACCENT 0xfff0a850U
+enum { HUD_LINE = 400, MOST_TIP_LINES = 16 };
 
-static const char *const KEYS[][2] = {
-    {"drag", "orbit; in 2D, pan"},
-    {"right drag", "pan"},
-    {"wheel", "zoom"},
-    {"double click", "centre on a sprite"},
-    {"f", "fit the view"},
-    {"x  y  z", "look along an axis"},
-    {"space", "pause"},
-    {"s", "save a screenshot"},
-    {"F11", "full screen"},
-    {"h", "these keys"},
-    {"\u2190  \u2192", "step"},
-    {"\u2191  \u2193", "faster, slower"},
-    {"Home  End", "start, end"},
+static const struct {
+    const char *key, *effect;
+    unsigned needs;
+} KEYS[] = {
+    {"drag", "orbit; in 2D, pan", HELP_NAVIGATION},
+    {"right drag", "pan", HELP_NAVIGATION},
+    {"wheel", "zoom", HELP_NAVIGATION},
+    {"double click", "centre on a sprite", HELP_NAVIGATION},
+    {"Ctrl drag", "select", HELP_SELECTION},
+    {"f   r", "fit, reset the view", HELP_NAVIGATION},
+    {"x  y  z", "look along an axis", HELP_NAVIGATION},
+    {"space", "pause", 0},
+    {"\u2190  \u2192", "step", HELP_TIMELINE},
+    {"\u2191  \u2193", "faster, slower", HELP_SPEED},
+    {"Home  End", "start, end", HELP_TIMELINE},
+    {"o", "hide and show objects", HELP_WINDOW},
+    {"s", "save a screenshot", HELP_WINDOW},
+    {"F11", "full screen", HELP_WINDOW},
+    {"h", "these keys", 0},
 };
-enum { PLAYBACK_KEYS = 3, HUD_LINE = 400 };
 
 Grouped grouped(size_t number) {
     char digits[24];
@@ -35,20 +37,13 @@ Grouped grouped(size_t number) {
     return result;
 }
 
-bool timeline_holds(double y, int height, double density) {
-    return y >= height - TIMELINE * density;
-}
-
-double timeline_share(double x, int width, double density) {
-    return (x - MARGIN * density) / fmax(1, width - 2 * MARGIN * density);
-}
-
-static void draw_hud(Canvas *canvas, const Overlay *overlay, double width, size_t drawn) {
+static void draw_hud(Canvas *canvas, const Overlay *overlay, double width, const DrawStats *stats) {
     const Theme *theme = &canvas->theme;
     char line[HUD_LINE];
     double y = MARGIN;
     if (overlay->hud) {
-        snprintf(line, sizeof line, "%s%s of %s sprites%s", overlay->step, grouped(drawn).text,
+        snprintf(line, sizeof line, "%s%s%s of %s sprites%s", overlay->step,
+                 stats->sampled ? "a sample of " : "", grouped(stats->sprites).text,
                  grouped(overlay->sprites).text, overlay->figures);
         y = canvas_paragraph(canvas, y, width, 18, theme->ink, overlay->figure.title.text, " ");
         y = canvas_paragraph(canvas, y, width, TEXT, theme->quiet, line, DOT);
@@ -77,24 +72,16 @@ static void draw_welcome(Canvas *canvas, const Theme *theme, const char *address
     draw_centered(canvas, y + 124 * scale, TEXT * scale, theme->quiet, "Press h for the keys");
 }
 
-static void draw_timeline(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
-    double length = canvas->width - 2 * MARGIN, y = canvas->height - TIMELINE / 2;
-    double played = length * overlay->timeline.share;
-    canvas_fill(canvas, 0, canvas->height - TIMELINE, canvas->width, TIMELINE, 0, theme->panel);
-    canvas_fill(canvas, MARGIN, y - 2, length, 4, 2, theme->quiet & 0x70ffffff);
-    canvas_fill(canvas, MARGIN, y - 2, played, 4, 2, ACCENT);
-    canvas_fill(canvas, MARGIN + played - 6, y - 6, 12, 12, 6, theme->ink);
-    canvas_chip(canvas, MARGIN, canvas->height - TIMELINE - TEXT - PAD - 6, TEXT, theme->ink,
-                overlay->timeline.text);
-}
-
 static void draw_tip(Canvas *canvas, const Theme *theme, const Label *tip) {
     Label copy = *tip;
-    char *lines[4], *rest = copy.text;
+    char *lines[MOST_TIP_LINES], *rest = copy.text;
     int count = 0;
     double width = 0;
     for (; rest && count < (int)COUNT_OF(lines); count++) {
-        lines[count] = strsep(&rest, "\n");
+        lines[count] = rest;
+        rest = strchr(rest, '\n');
+        if (rest)
+            *rest++ = '\0';
         width = fmax(width, canvas_text_width(TEXT, lines[count]) + 2 * PAD);
     }
     double height = count * LINE + PAD, x = tip->x / canvas->density + 14,
@@ -107,34 +94,51 @@ static void draw_tip(Canvas *canvas, const Theme *theme, const Label *tip) {
                     lines[i]);
 }
 
-static void draw_help(Canvas *canvas, const Theme *theme, const Overlay *overlay) {
-    int count = (int)COUNT_OF(KEYS) - (*overlay->timeline.text ? 0 : PLAYBACK_KEYS);
-    double width = 290, height = (count + overlay->keys_need_ctrl) * LINE + 2 * MARGIN + PAD;
+static void draw_help(Canvas *canvas, const Theme *theme, unsigned help) {
+    int lines = (help & HELP_CTRL) != 0;
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        lines += !(KEYS[i].needs & ~help);
+    double width = 300, height = lines * LINE + 2 * MARGIN + PAD;
     double x = (canvas->width - width) / 2, y = (canvas->height - height) / 2;
     canvas_card(canvas, x, y, width, height);
     y += MARGIN + PAD / 2 + 2;
-    for (int i = 0; i < count; i++) {
-        canvas_text(canvas, x + 20, y + i * LINE, TEXT, theme->ink, KEYS[i][0]);
-        canvas_text(canvas, x + 130, y + i * LINE, TEXT, theme->quiet, KEYS[i][1]);
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        if (!(KEYS[i].needs & ~help)) {
+            canvas_text(canvas, x + 20, y, TEXT, theme->ink, KEYS[i].key);
+            canvas_text(canvas, x + 130, y, TEXT, theme->quiet, KEYS[i].effect);
+            y += LINE;
+        }
+    if (help & HELP_CTRL)
+        canvas_text(canvas, x + 20, y, TEXT, ACCENT, "A program takes the keys: add Ctrl");
+}
+
+static void draw_selection(Canvas *canvas, const double pixels[4]) {
+    double x = pixels[0] / canvas->density, y = pixels[1] / canvas->density;
+    double width = pixels[2] / canvas->density, height = pixels[3] / canvas->density;
+    canvas_fill(canvas, x, y, width, height, 0, ACCENT & 0x30ffffff);
+    for (int far = 0; far < 2; far++) {
+        canvas_fill(canvas, x, y + far * height, width, 1, 0, ACCENT);
+        canvas_fill(canvas, x + far * width, y, 1, height + 1, 0, ACCENT);
     }
-    if (overlay->keys_need_ctrl)
-        canvas_text(canvas, x + 20, y + count * LINE, TEXT, ACCENT,
-                    "A program takes the keys: add Ctrl");
 }
 
 void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) {
     Canvas canvas;
     canvas_init(&canvas, image, overlay->density, overlay->background);
     const Theme *theme = &canvas.theme;
-    double bottom = *overlay->timeline.text ? 2 * TIMELINE : 0;
-    double taken = figure_draw(&overlay->figure, &canvas, bottom);
+    double taken = figure_draw(&overlay->figure, &canvas, overlay->panel.bottom);
+    if (overlay->figure_only) {
+        figure_draw_heading(&overlay->figure, &canvas, taken);
+        return;
+    }
     if (*overlay->address && !overlay->help)
         draw_welcome(&canvas, theme, overlay->address);
-    draw_hud(&canvas, overlay, canvas.width - 2 * MARGIN - taken, stats->sprites);
-    if (*overlay->timeline.text)
-        draw_timeline(&canvas, theme, overlay);
+    draw_hud(&canvas, overlay, canvas.width - 2 * MARGIN - taken, stats);
+    if (overlay->selecting)
+        draw_selection(&canvas, overlay->selection);
+    panel_draw(&overlay->panel, &canvas);
     if (*overlay->tip.text && !overlay->help)
         draw_tip(&canvas, theme, &overlay->tip);
     if (overlay->help)
-        draw_help(&canvas, theme, overlay);
+        draw_help(&canvas, theme, overlay->help);
 }

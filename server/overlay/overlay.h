@@ -4,13 +4,25 @@
 
 #include "renderer/frame/backend.h"
 #include "server/overlay/figure.h"
+#include "server/overlay/panel.h"
 
 #define DOT "  \u00b7  " // between the items of a line
 
 typedef struct Label {
     double x, y; // in pixels
-    char text[256];
+    char text[1024];
 } Label;
+
+// What the list of keys is about.
+enum {
+    HELP_SHOWN = 1,
+    HELP_NAVIGATION = 2,
+    HELP_SELECTION = 4,
+    HELP_TIMELINE = 8,
+    HELP_SPEED = 16,
+    HELP_WINDOW = 32,
+    HELP_CTRL = 64, // a program takes the plain keys
+};
 
 // Empty text is not drawn.
 typedef struct Overlay {
@@ -20,25 +32,20 @@ typedef struct Overlay {
     char step[128], figures[128]; // the HUD's line has the count of sprites between them
     size_t sprites;
     char refusal[256], notice[256];
-    char address[80]; // while the scene is empty
-    Label tip;        // it has several lines
-    struct {
-        char text[128];
-        double share;
-    } timeline;
-    bool hud, help, keys_need_ctrl;
+    char address[80];    // while the scene is empty
+    Label tip;           // it has several lines
+    double selection[4]; // x, y, width and height in pixels, while `selecting`
+    unsigned help;       // HELP_ bits; 0 for no list of keys
+    bool figure_only, hud, selecting;
+    Panel panel;
 } Overlay;
 
 void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats);
 
 // For a picture that is on no display of ours.
-static inline double overlay_density(int height) {
+static inline double overlay_density(double height) {
     return height > 900 ? height / 900.0 : 1;
 }
-
-// Whether a pixel row is on the timeline, and how far along it a pixel column is.
-bool timeline_holds(double y, int height, double density);
-double timeline_share(double x, int width, double density);
 
 typedef struct Grouped {
     char text[32];

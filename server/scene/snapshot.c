@@ -85,8 +85,8 @@ static bool in_view(void *context, const Bounds *bounds) {
     return frustum_meets(&sight->frustum, &(Bounds){bounds->box, bounds->pixels * sight->scale});
 }
 
-Frame *scene_snapshot_scaled(Scene *scene, const Camera *camera, int width, int height,
-                             double scale, const double *only, size_t *active_areas) {
+Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height, double scale,
+                      const double *only, size_t *active_areas) {
     View view;
     view_init(&view, camera, width, height);
     Sight sight = {{&view, 0, 0, width, height}, scale};

@@ -6,12 +6,8 @@
 // Both return NULL when memory runs out.
 
 // The visible objects in the active areas. `only` narrows the view to a pixel, unless it is NULL.
-Frame *scene_snapshot_scaled(Scene *scene, const Camera *camera, int width, int height,
-                             double scale, const double *only, size_t *active_areas);
-static inline Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height,
-                                    const double *only, size_t *active_areas) {
-    return scene_snapshot_scaled(scene, camera, width, height, 1, only, active_areas);
-}
+Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height, double scale,
+                      const double *only, size_t *active_areas);
 // The objects, visible or not, whose bounds `meets` accepts.
 Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds),
                     void *context);

@@ -2,7 +2,7 @@
 // folder.
 #include "../unit/check.h"
 
-#include "renderer/image/image.h"
+#include "renderer/image/encode.h"
 #include "server/record/recorder.h"
 
 static void save(const char *name, size_t number, const Writer *writer) {
@@ -19,7 +19,7 @@ static void save_image(bool png) {
     Image image = {8, 8, pixels, NULL};
     Writer writer = {0};
     size_t size;
-    void *file = png ? image_encode_png(&image, &size) : image_encode_jpeg(&image, 50, &size);
+    void *file = png ? encode_png(&image, NULL, &size) : encode_jpeg(&image, 50, NULL, &size);
     write_notification_head(&writer, "texture");
     write_map(&writer, 2);
     write_int(write_key(&writer, "id"), 1);

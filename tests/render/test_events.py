@@ -39,7 +39,7 @@ def test_a_click_carries_its_hit_ray_and_step(stage):
     hit = {"id": "a", "index": 1, "position": [2, 1, 0]}
     assert (name, event) == (
         "click",
-        {"x": 80, "y": 40, "button": "right", "hit": hit, "step": step},
+        {"x": 80, "y": 40, "button": "right", "modifiers": [], "hit": hit, "step": step},
     )
     assert ray["origin"] == pytest.approx([0, 0, 6])
     assert stage.camera.project(np.add(ray["origin"], ray["direction"])) == pytest.approx(

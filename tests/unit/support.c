@@ -149,14 +149,14 @@ uint64_t scene_digest(Scene *scene) {
         hash = digest_node(hash, CONTAINER(link, Node, order), scene->time);
     Renderer *renderer = renderer_create(BACKEND_CPU, 1, &(Error){0});
     Frame *frame =
-        scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, NULL, NULL);
+        scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, 1, NULL, NULL);
     Image image;
     Hit hit;
     Drawing drawing = {
         .frame = frame, .supersample = 1 + (int)(scene->stage.steps % 2), .depth = true};
     DrawStats stats;
     CHECK(renderer_draw(renderer, &drawing, &stats) && renderer_read(renderer, &image, &stats));
-    CHECK(frame_pick(frame, scene->width / 2.0, scene->height / 2.0, &hit));
+    CHECK(frame_pick(frame, scene->width / 2.0, scene->height / 2.0, NULL, &hit));
     hash = hash_bytes(hash + hit.index, image.pixels, image_area(&image) * sizeof *image.pixels);
     image_finish(&image);
     mem_release(frame);

@@ -1,6 +1,7 @@
 // Makes each allocation fail in turn. That must fail its own call, change nothing and leak nothing.
 #include "check.h"
 
+#include "renderer/image/encode.h"
 #include "renderer/pick.h"
 #include "renderer/renderer.h"
 #include "server/record/keyframe.h"
@@ -32,7 +33,7 @@ static bool code_images(const Image *image) {
     Image decoded = {0};
     Error error = {0};
     size_t size;
-    void *jpeg = image_encode_jpeg(image, 80, &size), *png = image_encode_png(image, &size);
+    void *jpeg = encode_jpeg(image, 80, NULL, &size), *png = encode_png(image, NULL, &size);
     bool ok = jpeg && png && image_decode(&decoded, (Text){png, size}, 100, 10000, &error);
     CHECK(!error.code || error.code == ERROR_LIMIT_EXCEEDED);
     CHECK(!ok || !memcmp(decoded.pixels, image->pixels, image_area(image) * 4));
@@ -46,7 +47,7 @@ static bool draw_and_search(Scene *scene, size_t unused) {
     (void)unused;
     Renderer *renderer = renderer_create(BACKEND_CPU, 2, &(Error){0});
     Frame *frame =
-        scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, NULL, NULL);
+        scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, 1, NULL, NULL);
     Image image = {0};
     Findings findings = {0};
     Collision collision = {
@@ -55,7 +56,7 @@ static bool draw_and_search(Scene *scene, size_t unused) {
               renderer_draw(renderer, &(Drawing){.frame = frame, .supersample = 2, .depth = true},
                             &(DrawStats){0}) &&
               renderer_read(renderer, &image, &(DrawStats){0}) && code_images(&image) &&
-              frame_pick(frame, 40, 40, &(Hit){0}) &&
+              frame_pick(frame, 40, 40, NULL, &(Hit){0}) &&
               frame_query(frame, &(Region){.radius = 99}, 99, &findings) &&
               collision_find(&collision);
     VECTOR_FINISH(&findings.hits);

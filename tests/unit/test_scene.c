@@ -15,7 +15,7 @@ static double x_of(Object object, double time) {
 
 static void test_a_snapshot_keeps_its_version_and_shares_untouched_chunks(Scene *scene) {
     OK("create", "{'id' 'a' 'sprites' {'position' #20000}}");
-    Frame *frame = scene_snapshot(scene, &scene->stage.camera, 8, 8, NULL, NULL);
+    Frame *frame = scene_snapshot(scene, &scene->stage.camera, 8, 8, 1, NULL, NULL);
     CHECK(frame && frame->objects.count == 1);
     OK("update", "{'id' 'a' 'offset' 0 'sprites' {'position' [[5 0 0]]}}");
     Object old = frame->objects.items[0], new = node_object(scene_find(scene, text_of("a")));

@@ -27,8 +27,11 @@ class Desktop:
         self.display = display
 
     def do(self, *words):
+        return self.run("xdotool", *words)
+
+    def run(self, *words):
         return subprocess.run(
-            ["xdotool", *map(str, words)],
+            list(map(str, words)),
             env={**os.environ, "DISPLAY": self.display},
             stdout=subprocess.PIPE,
             text=True,

@@ -28,6 +28,7 @@ EVENTS = (
     "key_up",
     "drag",
     "select",
+    "panel",
 )
 ANIMATED = ("size", "size_px", "color", "opacity", "rotation")
 SPRITES = {

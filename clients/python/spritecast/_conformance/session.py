@@ -87,6 +87,7 @@ class Session:
             seen["the camera"] = self._witness.ask("camera")
             seen["the clock"] = self._witness.attempt("clock")
             seen["the picture"] = self._witness.ask("screenshot", format="rgba", size=[96, 64])
+            seen["the picture"] = {**seen["the picture"], "frame": None}
         return {name: encode(value) for name, value in seen.items()}
 
     def require_unchanged(self, before: dict[str, bytes]) -> None:

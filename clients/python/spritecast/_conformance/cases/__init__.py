@@ -15,6 +15,7 @@ from . import (
     objects,
     questions,
     searches,
+    steering,
     textures,
     transport,
     values,
@@ -32,6 +33,7 @@ _MODULES = (
     questions,
     searches,
     events,
+    steering,
     limits,
 )
 CASES = sorted(

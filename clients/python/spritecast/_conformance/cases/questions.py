@@ -9,6 +9,7 @@ from .common import (
     INF,
     NO_FAILURES,
     RED,
+    SMALL,
     SPOT,
     SQUARE,
     WHITE,
@@ -38,6 +39,7 @@ _LIMITS = {
     "max_pixels": 2**26,
     "max_frames": 2048,
     "max_connections": 1000,
+    "max_controls": 256,
 }
 _RECORD_THREE_STEPS: tuple[Step, ...] = (
     Serve(["--record", "run.scast"]),
@@ -118,6 +120,44 @@ CASES = [
             {(15, 20): BLACK, (16, 20): (128,) * 3, (23, 20): WHITE, (24, 20): (128,) * 3},
             supersample=2,
         ),
+    ),
+    case(
+        "7.3",
+        "scale multiplies what is measured in pixels",
+        call("camera", rect=[0, 0, 64, 64]),
+        square(size_px=8),
+        covers((32, 32, 16, 16), size=[128, 128], scale=2),
+        covers(SQUARE, size=SMALL),
+    ),
+    case(
+        "7.3",
+        "a camera serves one picture alone",
+        square(),
+        covers((6, 6, 8, 8), size=SMALL, camera={"rect": [10, 10, 64, 64]}),
+        covers(SQUARE),
+        shot(camera={"rect": [0, 0, 0, 0]}).invalid("rect"),
+    ),
+    case(
+        "7.3",
+        "the field holds the weight in view",
+        call("camera", rect=[0, 0, 32, 32]),
+        square(blend="density", weight=3),
+        shot(size=SMALL, field="a").gives(
+            {
+                "pixel_area": 0.25,
+                "field": where("a sum of 12", lambda field: abs(as_array(field).sum() - 12) < 0.12),
+            }
+        ),
+        restyle(blend="opaque"),
+        shot(field="a").invalid("field", "density"),
+        shot(field="ghost").fails("not_found", "ghost"),
+    ),
+    case(
+        "7.3",
+        "a figure has no counters, and a quick draft is exact",
+        square(),
+        covers(SQUARE, overlay="figure"),
+        shot(overlay="hud", draft=True).gives({"sampled": False, "frame": between(0)}),
     ),
     case(
         "7.3",
@@ -240,5 +280,14 @@ CASES = [
         Serve(untouched=True),
         call("hello").gives({"size": FRAME}),
         shot().gives({"width": FRAME[0], "height": FRAME[1]}),
+    ),
+    case(
+        "7.12",
+        "a person seeks through input, and the panel has the recording's timeline",
+        *_RECORD_THREE_STEPS,
+        call("input", type="seek", time=1e9),
+        call("panel").gives({"timeline": {"steps": 3, "step": 2}, "playing": False}),
+        call("input", type="seek", step=1),
+        has_columns(position=[[20, 20, 0]]),
     ),
 ]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..expect import typed_as
 from ..steps import Call, call, case
 from .common import QUARTER_TURN, WHITE, at, create, restyle, row, square, texture
 
@@ -160,5 +161,28 @@ CASES = [
         square([6, -6], [6, 6], id="b", size=1),
         _pairs([[0, 0]], b="b", shape="rect"),
         _pairs([[0, 1]], b="b", shape="rect", flip_y=False),
+    ),
+    case(
+        "7.4",
+        "a hit has its row's data",
+        square([20, 20], [40, 20]),
+        call("update", id="a", data={"mass": [1.5, 2.5], "kind": ["Fe", "O"]}),
+        call("pick", x=40, y=20).gives({"index": 1, "data": {"mass": 2.5, "kind": "O"}}),
+    ),
+    case(
+        "7.5",
+        "indices are typed on request",
+        square([20, 20], [90, 90], [24, 20]),
+        call("query", rect=[0, 0, 40, 40], typed=True).gives(
+            {"hits": [{"id": "a", "indices": typed_as("i8", [0, 2])}], "count": 2}
+        ),
+    ),
+    case(
+        "7.6",
+        "pairs are typed on request",
+        square([20, 20], [90, 90], [24, 20]),
+        call("collide", a="a", typed=True).gives({"pairs": typed_as("i8", [[0, 2]])}),
+        restyle(size=1),
+        call("collide", a="a", typed=True).gives({"pairs": {"shape": [0, 2]}, "count": 0}),
     ),
 ]

@@ -1,0 +1,57 @@
+"""Moving the camera over more points than a frame has time for."""
+
+from itertools import count
+
+import numpy as np
+
+import cloud
+import spritecast as sc
+from programs import baseline_server, server
+from result import Result, ms
+from timing import median_of_turns, turn
+
+MANY, FEW, PIECE = 100_000_000, 2_000_000, 10_000_000
+
+
+class _Orbit:
+    """Each call drags the view a little further, and returns the picture."""
+
+    def __init__(self, scene: sc.Scene, **options: bool) -> None:
+        self._scene, self._options, self._xs = scene, options, count(5)
+        scene.call("input", type="down", x=0, y=0)
+
+    def __call__(self) -> cloud.Bytes:
+        self._scene.call("input", type="move", x=next(self._xs), y=0)
+        shot = self._scene.call("screenshot", format="rgba", **self._options)
+        return np.frombuffer(shot["data"], np.uint8).reshape(cloud.HEIGHT, cloud.WIDTH, 4)
+
+
+def _lit(picture: cloud.Bytes) -> int:
+    return int(picture[..., :3].any(axis=2).sum())
+
+
+def orbit() -> list[Result]:
+    """Drags the view of a still cloud through `input`, and reads back a picture for each move.
+
+    Ours holds 100M points and asks for drafts, as the window and the page do. The baseline holds
+    2M. A draft must light at least half as many pixels as the baseline's picture.
+    """
+    piece, colors = cloud.positions(PIECE), cloud.colors(PIECE)
+    with server(max_memory="4G") as ours, baseline_server() as baseline:
+        baseline.create("cloud", piece[:FEW], color=colors[:FEW], size_px=cloud.SIZE_PX)
+        ours.create("cloud", piece, color=colors, size_px=cloud.SIZE_PX)
+        for shift in range(1, MANY // PIECE):
+            # The same numbers in other threes are new points of the same cloud.
+            piece[:, 0] = np.roll(piece[:, 0], shift)
+            ours.append("cloud", position=piece, color=colors)
+        cloud.check(ours.stats()["sprites"] == MANY, "the cloud is not whole")
+        draft, whole = _Orbit(ours, draft=True), _Orbit(baseline)
+        many, few = median_of_turns(lambda: turn(draft), lambda: turn(whole))
+        cloud.check(_lit(draft()) > _lit(whole()) / 2, "the draft shows too little")
+    against = f"the baseline with 2M: {ms(few)}"
+    return [Result("orbiting 100M still points, a frame", ms(many), against, many / few, "≤", 1)]
+
+
+ROWS = {
+    "orbit": orbit,
+}

@@ -1,0 +1,44 @@
+#include "server/live/apply.h"
+
+#include "server/live/camera.h"
+#include "server/methods/changes.h"
+
+// While a recording plays, a client may only change how it is seen.
+static void check_playback(Player *player, Call *call) {
+    for (size_t i = 0; i < call->inner_count; i++)
+        check_playback(player, &call->inner[i]);
+    bool offers = call->method == METHOD_TIMELINE && !call->error.code;
+    if ((!call_has_effect(call) && !offers) || call->method == METHOD_BATCH ||
+        call->method == METHOD_CAMERA)
+        return;
+    if (call->method != METHOD_VIEW)
+        error_set(
+            &call->error, ERROR_UNSUPPORTED,
+            "this server is playing a recording, so only camera, view and playback change it");
+    for (int key = 0; !call->error.code && key < VIEW_COUNT; key++)
+        player->own_view |= (unsigned)arg_sent(&call->args[key]) << key;
+}
+
+// The last that set the camera, or NULL.
+static const Call *camera_call(const Call *call) {
+    for (size_t i = call->inner_count; i--;)
+        if (camera_call(&call->inner[i]))
+            return &call->inner[i];
+    return call->method == METHOD_CAMERA && call_has_effect(call) ? call : NULL;
+}
+
+void world_apply(World *world, Call *call, const Incoming *incoming, Writer *result) {
+    Scene *scene = &world->scene;
+    if (world->player)
+        check_playback(world->player, call);
+    if (call->method == METHOD_CAMERA) // it starts from, or returns, the camera that is on show
+        world_camera(world, scene->width, scene->height);
+    Moment moment = {scene->wall, scene->time};
+    change_apply(scene, call, result);
+    const Call *camera = camera_call(call);
+    if (camera)
+        world_note_program_camera(world, arg_int(&camera->args[CAMERA_FIT]));
+    if (world->recorder)
+        recorder_add_call(world->recorder, moment, call,
+                          (Text){(const char *)incoming->data, incoming->size}, incoming->block);
+}

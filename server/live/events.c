@@ -1,0 +1,130 @@
+#include "server/live/events.h"
+
+#include "base/platform/clock.h"
+#include "server/frames/pacer.h"
+
+#include <math.h>
+
+void events_init(Events *events) {
+    *events = (Events){0};
+    list_init(&events->subscribers);
+}
+
+void events_finish(Events *events) {
+    for (int event = 0; event < EVENT_COUNT; event++)
+        writer_finish(&events->posted[event]);
+}
+
+static void owed_finish(const Owed *owed) {
+    mem_release(owed->subject);
+    mem_release(owed->payload);
+}
+
+// Sends those that it still subscribes to.
+static void settle_owed(Subscriber *subscriber) {
+    for (size_t i = 0; i < subscriber->owed.count; i++) {
+        const Owed *owed = &subscriber->owed.items[i];
+        if (subscribes(subscriber, owed->event)) {
+            Writer *output = connection_output(subscriber->connection);
+            write_notification_head(output, EVENT_NAMES[owed->event]);
+            write_raw(output, owed->payload->data, owed->payload->size);
+        }
+        owed_finish(owed);
+    }
+    VECTOR_FINISH(&subscriber->owed);
+}
+
+void events_subscribe(Events *events, Subscriber *subscriber, unsigned wanted) {
+    if (!wanted && !subscriber->events)
+        return;
+    subscriber->events = wanted;
+    subscriber->due &= wanted;
+    settle_owed(subscriber);
+    list_remove(&subscriber->link);
+    if (wanted)
+        list_append(&events->subscribers, &subscriber->link);
+    events->heard = 0;
+    LIST_EACH(link, &events->subscribers)
+        events->heard |= CONTAINER(link, Subscriber, link)->events;
+}
+
+Writer *event_begin(Subscriber *subscriber, Event event) {
+    if (!subscribes(subscriber, event) || connection_congested(subscriber->connection))
+        return NULL;
+    settle_owed(subscriber);
+    Writer *output = connection_output(subscriber->connection);
+    write_notification_head(output, EVENT_NAMES[event]);
+    return output;
+}
+
+static bool send_to(Subscriber *subscriber, Event event, const Writer *payload) {
+    Writer *output = payload->failed ? NULL : event_begin(subscriber, event);
+    if (output)
+        write_writer(output, payload);
+    return output;
+}
+
+void events_send(Events *events, Event event, Writer *payload) {
+    LIST_EACH(link, &events->subscribers)
+        send_to(CONTAINER(link, Subscriber, link), event, payload);
+    writer_finish(payload);
+}
+
+static void owe(Subscriber *subscriber, Event event, Text subject, Text payload) {
+    size_t kept = 0;
+    for (size_t i = 0; i < subscriber->owed.count; i++) {
+        Owed old = subscriber->owed.items[i];
+        if (old.event == event && text_equal(*old.subject, subject))
+            owed_finish(&old);
+        else
+            subscriber->owed.items[kept++] = old;
+    }
+    subscriber->owed.count = kept;
+    Owed owed = {event, text_copy(subject), text_copy(payload)};
+    if (!owed.subject || !owed.payload || !VECTOR_PUSH(&subscriber->owed, owed))
+        owed_finish(&owed);
+}
+
+void events_send_surely(Events *events, Event event, Text subject, Writer *payload) {
+    LIST_EACH(link, &events->subscribers) {
+        Subscriber *subscriber = CONTAINER(link, Subscriber, link);
+        if (!send_to(subscriber, event, payload) && subscribes(subscriber, event) &&
+            !payload->failed)
+            owe(subscriber, event, subject, writer_piece(payload, 0));
+    }
+    writer_finish(payload);
+}
+
+void events_post(Events *events, Event event, Writer *payload) {
+    writer_finish(&events->posted[event]);
+    events->posted[event] = *payload;
+    LIST_EACH(link, &events->subscribers) {
+        Subscriber *subscriber = CONTAINER(link, Subscriber, link);
+        subscriber->due |= subscriber->events & 1U << event;
+    }
+}
+
+void events_flush(const Events *events, Subscriber *subscriber) {
+    settle_owed(subscriber);
+    for (int event = 0; event < EVENT_COUNT; event++)
+        if (subscriber->due >> event & 1)
+            send_to(subscriber, (Event)event, &events->posted[event]);
+    subscriber->due = 0;
+}
+
+double events_poll(Events *events) {
+    if (!events->heard)
+        return INFINITY;
+    double now = seconds_now(), wait = INFINITY;
+    bool open = now >= events->coalesce_until;
+    LIST_EACH(link, &events->subscribers) {
+        Subscriber *subscriber = CONTAINER(link, Subscriber, link);
+        if ((subscriber->due || subscriber->owed.count) && open &&
+            !connection_queued(subscriber->connection)) {
+            events_flush(events, subscriber);
+            events->coalesce_until = now + FRAME_SECONDS;
+        }
+        wait = subscriber->due || subscriber->owed.count ? FRAME_SECONDS : wait;
+    }
+    return wait;
+}

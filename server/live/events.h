@@ -1,0 +1,56 @@
+// Events to the clients that subscribe to them. Sending one never waits.
+#pragma once
+
+#include "base/list.h"
+#include "server/net/net.h"
+
+// An event that a subscriber was too far behind to be sent. Both are counted blocks.
+typedef struct Owed {
+    Event event;
+    const Text *subject, *payload;
+} Owed;
+
+typedef struct Subscriber {
+    Link link;
+    Connection *connection;
+    unsigned events, due; // a bit for each Event: subscribed to, and posted but not yet sent
+    VECTOR(Owed) owed;
+} Subscriber;
+
+typedef struct Events {
+    Link subscribers;
+    unsigned heard; // what any subscribes to
+    Writer posted[EVENT_COUNT];
+    double coalesce_until;
+} Events;
+
+void events_init(Events *events);
+void events_finish(Events *events);
+// 0 for none, which a subscriber needs before it goes.
+void events_subscribe(Events *events, Subscriber *subscriber, unsigned wanted);
+
+static inline bool events_heard(const Events *events, Event event) {
+    return events->heard >> event & 1;
+}
+
+static inline bool subscribes(const Subscriber *subscriber, Event event) {
+    return subscriber->events >> event & 1;
+}
+
+// Starts an event and returns where its map goes. NULL if the client does not subscribe to it, or
+// has stopped reading.
+Writer *event_begin(Subscriber *subscriber, Event event);
+
+// Each of these takes over `payload`, one encoded map, for all subscribers.
+
+// One that has stopped reading misses it.
+void events_send(Events *events, Event event, Writer *payload);
+// One that has stopped reading gets the last about this subject when it reads again.
+void events_send_surely(Events *events, Event event, Text subject, Writer *payload);
+// Only the newest is sent, at a display's pace.
+void events_post(Events *events, Event event, Writer *payload);
+
+// Sends what is posted at once.
+void events_flush(const Events *events, Subscriber *subscriber);
+// Sends what is due, and returns the seconds until more may be.
+double events_poll(Events *events);

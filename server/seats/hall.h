@@ -1,0 +1,20 @@
+// What all who watch have in common.
+#pragma once
+
+#include "server/frames/queue.h"
+#include "server/frames/ration.h"
+#include "server/live/meter.h"
+#include "server/live/world.h"
+#include "server/seats/history.h"
+
+typedef struct Hall {
+    World *world;
+    FrameQueue *frames;
+    Net *net;
+    Meter meter;
+    Ration ration;
+    History history;
+    Fields ranges; // only those, as in the last picture that had any
+    Link seats;    // those that have given input, or hear of changes
+    bool has_window;
+} Hall;

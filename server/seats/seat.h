@@ -1,0 +1,80 @@
+// One person's place, at the window or on a connection: their viewer, and what they see.
+// It is a counted block, as workers may outlast the person.
+#pragma once
+
+#include "renderer/pick.h"
+#include "server/seats/hall.h"
+#include "server/viewer/input.h"
+
+// The sprite under the pointer. Finding it can take a while, so a worker does.
+typedef struct Hover {
+    Input at;
+    Hit hit; // it retains its object
+
+    Job job;
+    Frame *frame; // while a search is under way
+    Input searching;
+    Hit found;
+    bool moved, announce;
+    uint64_t version; // of the picture, when the search began
+    double next_time; // a changing scene is searched again no sooner
+} Hover;
+
+// The last picture that the person was given.
+typedef struct Seen {
+    uint64_t version, moves;
+    double points; // its height in them
+    bool animated, sampled;
+    bool controls, own_controls; // it had them drawn; the person's viewer draws its own
+} Seen;
+
+typedef struct Seat Seat;
+
+// For the actions that only the window has.
+typedef struct WindowActions {
+    void (*save)(void *context), (*toggle_full_screen)(void *context);
+    void *context;
+} WindowActions;
+
+struct Seat {
+    Link link;
+    Hall *hall;
+    Subscriber *subscriber;      // NULL at the window
+    const WindowActions *window; // NULL for a client
+    atomic_bool left;
+    bool sent_input;
+    Viewer viewer;
+    Hover hover;
+    Seen seen;
+    Showing showing;         // the last with an overlay, if the person follows changes
+    Showing pressed_on;      // that the press named
+    Hit grabbed;             // by the drag; it retains its object
+    bool told_of_change;     // since the last picture
+    struct Picture *drawing; // for this person, or NULL
+    struct {
+        uint64_t hash, version;
+        double next_time;
+    } panel; // as last sent
+
+    // The input that is being carried out.
+    Input input;
+    Showing target;
+    Actions actions;
+    int next_action;
+    bool busy; // a worker is finding its sprites
+    void (*done)(void *context);
+    void *context;
+};
+
+// NULL when memory runs out.
+Seat *seat_create(Hall *hall, Subscriber *subscriber, const WindowActions *window);
+
+// Rises whenever this person's picture may have changed, other than by time passing.
+static inline uint64_t seat_version(const Seat *seat) {
+    return world_version(seat->hall->world) + seat->viewer.version;
+}
+
+static inline bool seat_is_stale(const Seat *seat) {
+    return seat->seen.version != seat_version(seat) ||
+           (seat->seen.animated && world_running(seat->hall->world));
+}
