@@ -42,14 +42,23 @@ static Header *spare_remove(size_t i) {
     return header;
 }
 
+// The best fit, cut down if it is much too large, as a `create`'s message is for the updates.
 static Header *spare_take(size_t size) {
-    Header *header = NULL;
+    size_t best = 0, best_size = size + size / 2;
+    bool found = false;
     lock_acquire(lock_global());
-    for (size_t i = spare.count; i-- > 0 && !header;)
-        if (spare.blocks[i]->size >= size && spare.blocks[i]->size <= size + size / 8)
-            header = spare_remove(i);
+    for (size_t i = 0; i < spare.count; i++)
+        if (spare.blocks[i]->size >= size && spare.blocks[i]->size <= best_size) {
+            best = i;
+            best_size = spare.blocks[i]->size;
+            found = true;
+        }
+    Header *header = found ? spare_remove(best) : NULL;
     lock_release(lock_global());
-    return header;
+    Header *shorter = found && best_size > size + size / 8 ? realloc(header, size) : NULL;
+    if (shorter)
+        shorter->size = size;
+    return shorter ? shorter : header;
 }
 
 static void spare_keep(Header *header) {
@@ -102,6 +111,17 @@ void mem_refund(size_t size) {
     used -= size;
 }
 
+static Header *allocate(Header *old, size_t size) {
+    Header *header = realloc(old, size);
+    if (!header) {
+        drop_spares();
+        header = realloc(old, size);
+    }
+    if (header && size >= SPARE_LEAST)
+        heap_prefer_large_pages(header);
+    return header;
+}
+
 void *mem_alloc(size_t size) {
     if (size > SIZE_MAX / 4)
         return NULL;
@@ -113,9 +133,7 @@ void *mem_alloc(size_t size) {
         free(header);
         return NULL;
     }
-    if (!header && !(header = malloc(size)))
-        drop_spares();
-    if (!header && !(header = malloc(size))) {
+    if (!header && !(header = allocate(NULL, size))) {
         mem_refund(size);
         return NULL;
     }
@@ -160,7 +178,7 @@ void *mem_resize(void *block, size_t size) {
         return block;
     if (!mem_charge(size - before))
         return NULL;
-    Header *header = realloc(header_of(block), size);
+    Header *header = allocate(header_of(block), size);
     if (!header) {
         mem_refund(size - before);
         return NULL;

@@ -88,8 +88,10 @@ void connection_hold(Connection *connection) {
 
 void connection_resume(Connection *connection) {
     connection->held = false;
-    mem_release(connection->kept);
-    connection->kept = NULL;
+    for (size_t i = 0; i < COUNT_OF(connection->kept); i++) {
+        mem_release(connection->kept[i]);
+        connection->kept[i] = NULL;
+    }
     list_append(&connection->net->ready, &connection->ready);
     if (connection->doomed)
         connection_drop(connection);

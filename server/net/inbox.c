@@ -2,7 +2,7 @@
 
 // A quiet connection has the least buffer, which even a full server grants; a busy one grows to the
 // usual size. Beyond that, a buffer holds one message and goes with it.
-enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512 };
+enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512, LEAST_PREVIEWED = 1 << 18 };
 
 static size_t pending(const Inbox *inbox) {
     return inbox->end - inbox->start;
@@ -103,12 +103,21 @@ ScanResult inbox_next(Inbox *inbox, size_t max_message, Incoming *incoming, Erro
         *error = inbox->refusal;
     // Only a block that is mostly this message may be kept for it.
     bool own = inbox->capacity > USUAL && kept_size(inbox) > inbox->capacity / 2;
-    *incoming = (Incoming){data, kept_size(inbox), (size_t)inbox->scan.values,
-                           own ? inbox->block : NULL, inbox->cut};
+    *incoming = (Incoming){
+        data, kept_size(inbox), (size_t)inbox->scan.values, own ? inbox->block : NULL, inbox->cut,
+        NULL};
     return result;
 }
 
+void inbox_preview(Inbox *inbox, const NetHandlers *handlers) {
+    if (handlers->preview && inbox->scan.size > LEAST_PREVIEWED && !inbox->cut &&
+        !inbox->refusal.code)
+        handlers->preview(&inbox->preview, inbox->block + inbox->start, kept_size(inbox));
+}
+
 void inbox_consume(Inbox *inbox) {
+    mem_release(inbox->preview);
+    inbox->preview = NULL;
     inbox->credit = MAX(inbox->credit, kept_size(inbox));
     inbox->start += kept_size(inbox);
     inbox->scan = (Scan){0};
@@ -121,6 +130,7 @@ void inbox_consume(Inbox *inbox) {
 }
 
 void inbox_finish(Inbox *inbox) {
+    mem_release(inbox->preview);
     mem_release(inbox->block);
     *inbox = (Inbox){0};
 }

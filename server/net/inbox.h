@@ -12,6 +12,7 @@ typedef struct Inbox {
     Scan scan;
     size_t discarded; // bytes of the present message that were scanned but not kept
     size_t credit;    // the largest message that has really come
+    void *preview;    // of the present message
     Error refusal;    // it stands for good
     bool cut, busy;
     bool lost; // the system is out of memory, and the stream cannot go on
@@ -21,6 +22,8 @@ typedef struct Inbox {
 Text inbox_room(Inbox *inbox);
 void inbox_add(Inbox *inbox, size_t size);
 ScanResult inbox_next(Inbox *inbox, size_t max_message, Incoming *incoming, Error *error);
+// Shows a large message, as far as inbox_next() has seen it, to the handler.
+void inbox_preview(Inbox *inbox, const NetHandlers *handlers);
 // Moves past the message that inbox_next() gave.
 void inbox_consume(Inbox *inbox);
 void inbox_finish(Inbox *inbox);

@@ -51,8 +51,8 @@ struct Connection {
     Link link, ready, writing;
     char name[80];
     Inbox inbox;
-    Pieces *pieces;   // if it has shared memory
-    const void *kept; // the block of the message that holds it
+    Pieces *pieces;      // if it has shared memory
+    const void *kept[2]; // the block and the preview of the message that holds it
     Writer output, sending;
     char probe_rest[2];
     uint64_t turn;

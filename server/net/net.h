@@ -11,8 +11,9 @@ typedef struct Connection Connection;
 typedef struct Incoming {
     const uint8_t *data;
     size_t size, values;
-    const void *block; // the counted block of a large message, which may be retained; else NULL
-    bool cut;          // there was no memory to keep it, and `data` is only its start
+    const void *block;   // the counted block of a large message, which may be retained; else NULL
+    bool cut;            // there was no memory to keep it, and `data` is only its start
+    const void *preview; // what the handler of that name has made of it, or NULL
 } Incoming;
 
 typedef struct NetHandlers {
@@ -29,6 +30,9 @@ typedef struct NetHandlers {
     // While the connection is held, its peer has gone or the loop is stopping. Work on an answer
     // should be given up, and the connection resumed as usual.
     void (*abandon)(void *client);
+    // Sees the start of a large message again and again as it grows, and at last the whole. It may
+    // keep a counted block in `preview`.
+    void (*preview)(void **preview, const uint8_t *message, size_t size);
 } NetHandlers;
 
 typedef struct NetOptions {

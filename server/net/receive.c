@@ -84,13 +84,16 @@ static bool obey(Connection *connection, Notice notice, Error *error) {
     return true;
 }
 
-static void deliver(Connection *connection, Inbox *inbox, const Incoming *incoming) {
+static void deliver(Connection *connection, Inbox *inbox, Incoming *incoming) {
+    incoming->preview = inbox->preview;
     connection->spoken = true;
     connection->asked = incoming->data[0] == 0x94;
     connection->may_ahead = !incoming->block;
     connection->net->handlers.message(connection->client, incoming);
-    if (connection->held)
-        connection->kept = mem_retain(inbox->block);
+    if (connection->held) {
+        connection->kept[0] = mem_retain(inbox->block);
+        connection->kept[1] = mem_retain(inbox->preview);
+    }
     inbox_consume(inbox);
 }
 
@@ -123,9 +126,12 @@ static Progress take_next(Connection *connection) {
         connection->admitted ? connection->net->options.max_message : LIMIT_BYTES_BEFORE_HELLO;
     Pieces *pieces = connection->pieces;
     ScanResult result = pieces ? pieces_next(pieces, most, &incoming, &error) : SCAN_MORE;
+    if (pieces)
+        inbox_preview(&pieces->inbox, &connection->net->handlers);
     Inbox *inbox = result == SCAN_MORE ? &connection->inbox : &pieces->inbox;
     if (result == SCAN_MORE) {
         result = inbox_next(inbox, most, &incoming, &error);
+        inbox_preview(inbox, &connection->net->handlers);
         Notice notice = result == SCAN_DONE ? notice_for(connection, &incoming) : (Notice){0};
         if (notice.kind && obey(connection, notice, &error))
             return PROGRESS_MADE;

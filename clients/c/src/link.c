@@ -163,5 +163,6 @@ scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_
 scast_status scast_link_read(scast_link *link, void *buffer, size_t capacity, size_t *received) {
     ssize_t size = recv(link->fd, buffer, capacity, 0);
     scast_status status = outcome(size, received);
-    return size ? status : scast_fail(SCAST_DISCONNECTED, "the server closed the connection");
+    return size ? status
+                : scast_fail(SCAST_DISCONNECTED, "lost the server: it closed the connection");
 }

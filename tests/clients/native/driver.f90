@@ -66,8 +66,9 @@ program driver
                     mirror_x=scast_array(xyz(1, :) > 5), opacity=scast_array(xyz(1, :)/10), &
                     pairs=scast_array(reshape([0, 1, 2, 3], [2, 2])), &
                     links=[scast_arg("shape", "rod")], &
-                    style=[scast_arg("where", [scast_arg("charge", [scast_arg("min", 3)]), &
-                                               scast_arg("element", scast_arg("in", ["C", "O"]))]), &
+                    style=[scast_arg("where", &
+                                     [scast_arg("charge", [scast_arg("min", 3)]), &
+                                      scast_arg("element", scast_arg("in", ["C", "O"]))]), &
                            scast_arg("layer", -1)])
   call scene%sync(stat)
   call report("sync")
@@ -78,8 +79,9 @@ program driver
   call other%call("input", [scast_arg("type", "control"), scast_arg("id", "dt"), &
                             scast_arg("value", 0.5)])
   call other%close()
-  name = scene%event(60.0)
-  print "(5a, f4.2)", "event 0 ", name, " ", scene%answer_text("id"), " ", scene%answer_number("value")
+  name = scene%event(20.0)
+  print "(5a, f4.2)", "event 0 ", name, " ", scene%answer_text("id"), " ", &
+    scene%answer_number("value")
   print "(a, i0)", "quiet ", len(scene%event())
   call scene%call("get", [scast_arg("id", "molecule")])
   print "(a, *(1x, i0))", "pairs 0", nint(scene%answer_numbers("links.pairs"))
