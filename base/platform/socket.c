@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -57,6 +58,10 @@ intptr_t socket_bind_private(const char *path) {
         bind(stream, (const struct sockaddr *)&address, sizeof address))
         return close_keeping_errno(stream);
     return stream;
+}
+
+void socket_avoid_pacing(intptr_t socket) {
+    setsockopt((int)socket, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
 }
 
 PeerState socket_peer_state(intptr_t socket) {

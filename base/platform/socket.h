@@ -15,6 +15,8 @@ const char *socket_path(const char *address);
 // A Unix socket that only this user can connect to, once it listens. It takes the place of a socket
 // that nobody listens on, and of no other file.
 intptr_t socket_bind_private(const char *path);
+// For a TCP listener on loopback, where pacing what is sent can only slow it.
+void socket_avoid_pacing(intptr_t socket);
 // It sees past bytes that are not yet read. A TCP peer that has closed is only DONE_SENDING until
 // something is sent to it.
 PeerState socket_peer_state(intptr_t socket);

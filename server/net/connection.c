@@ -11,12 +11,6 @@ enum { WATCH_MILLISECONDS = 20 };
 // What a stalled connection may hold when memory is scarce.
 enum { HOG_INPUT = 1 << 20, HOG_OUTPUT = 1 << 16 };
 
-intptr_t connection_socket(const Connection *connection) {
-    uv_os_fd_t socket = {0};
-    uv_fileno(&connection->socket.handle, &socket);
-    return (intptr_t)socket;
-}
-
 const char *connection_name(const Connection *connection) {
     return connection->name;
 }
@@ -72,7 +66,7 @@ static void watch_held(uv_timer_t *timer) {
         if (!connection->held || connection->broken)
             continue;
         uv_timer_start(timer, watch_held, WATCH_MILLISECONDS, 0);
-        PeerState peer = socket_peer_state(connection_socket(connection));
+        PeerState peer = socket_peer_state(socket_number(&connection->socket));
         if (peer == PEER_GONE)
             connection_break(connection);
         else if (peer == PEER_DONE_SENDING && connection->socket.handle.type == UV_TCP)

@@ -115,7 +115,7 @@ static bool listen_on_tcp(Net *net, Error *error) {
     for (const struct addrinfo *other = found; other && chosen->ai_family != AF_INET;
          other = other->ai_next)
         chosen = other->ai_family == AF_INET ? other : chosen;
-    bool allowed = options->beyond_loopback || is_loopback(chosen->ai_addr);
+    bool local = is_loopback(chosen->ai_addr), allowed = local || options->beyond_loopback;
     status = allowed ? uv_tcp_bind(&socket->tcp, chosen->ai_addr, 0) : 0;
     freeaddrinfo(found);
     if (!allowed)
@@ -123,6 +123,8 @@ static bool listen_on_tcp(Net *net, Error *error) {
             error,
             "%s is beyond loopback, which needs a token: use --token-file or SPRITECAST_TOKEN",
             host.text);
+    if (!status && local)
+        socket_avoid_pacing(socket_number(socket));
     if (!status) // a busy port fails here, not at bind
         status = uv_listen(&socket->stream, 2 * LIMIT_CONNECTIONS, on_connection);
     struct sockaddr_storage bound = {0};

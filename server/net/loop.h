@@ -13,6 +13,12 @@ typedef union Socket {
     uv_pipe_t local;
 } Socket;
 
+static inline intptr_t socket_number(const Socket *socket) {
+    uv_os_fd_t number = {0};
+    uv_fileno(&socket->handle, &number);
+    return (intptr_t)number;
+}
+
 typedef struct Listener {
     Socket socket;
     bool waiting; // libuv listens no further until a connection is accepted
@@ -84,7 +90,6 @@ void connection_check(Connection *connection, double now);
 void connection_drop(Connection *connection);
 // Nobody is left to read its output.
 void connection_break(Connection *connection);
-intptr_t connection_socket(const Connection *connection);
 
 // receive.c
 // Hands over messages until there are none, or the connection has had its turn.

@@ -56,7 +56,7 @@ static bool turn_is_over(Connection *connection) {
 static void share_memory(Connection *connection) {
     Net *net = connection->net;
     if (net->sockets + 3 <= net->max_sockets)
-        connection->pieces = pieces_offer(connection_socket(connection));
+        connection->pieces = pieces_offer(socket_number(&connection->socket));
     if (connection->pieces)
         net->sockets++;
     else

@@ -76,6 +76,19 @@ static const char *split_address(const char *address, char host[HOST_SIZE]) {
     return port;
 }
 
+/* On loopback, a congestion control that paces, as BBR does, nearly halves the speed. */
+static void avoid_pacing(int fd, const struct sockaddr *target) {
+#ifdef TCP_CONGESTION
+    const struct sockaddr_in *four = (const struct sockaddr_in *)target;
+    const struct sockaddr_in6 *six = (const struct sockaddr_in6 *)target;
+    if ((target->sa_family == AF_INET && ntohl(four->sin_addr.s_addr) >> 24 == 127) ||
+        (target->sa_family == AF_INET6 && IN6_IS_ADDR_LOOPBACK(&six->sin6_addr)))
+        (void)setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+#else
+    (void)fd, (void)target;
+#endif
+}
+
 /* Returns 0 or an errno. */
 static int dial(scast_link *link, const struct sockaddr *target, socklen_t size) {
     link->fd = socket(target->sa_family, SOCK_STREAM, 0);
@@ -85,6 +98,7 @@ static int dial(scast_link *link, const struct sockaddr *target, socklen_t size)
     int on = 1; /* both are for TCP alone */
     (void)setsockopt(link->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     (void)setsockopt(link->fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    avoid_pacing(link->fd, target);
     int error = connect(link->fd, target, size) == 0 ? 0 : errno;
     if (error != EINPROGRESS && error != EINTR)
         return error;
