@@ -220,7 +220,7 @@ void *client_open(Desk *desk, Connection *connection) {
 
 void client_abandon(void *context) {
     Session *session = &((Client *)context)->session;
-    session->ask.cancelled = session->seat->left = true;
+    session->ask.cancelled = true;
     if (session->seat->drawing)
         picture_cancel(session->seat->drawing);
 }

@@ -11,10 +11,10 @@
 
 static void server_stop(void *context, const char *why) {
     Server *server = context;
-    if (server->stopping)
+    if (server->hall.closing)
         return;
     log_line("stopping: %s", why);
-    server->stopping = true;
+    server->hall.closing = true;
     display_stop(&server->display);
     net_stop(server->net);
 }
@@ -25,9 +25,9 @@ static double server_poll(void *context) {
     world_tick(&server->world);
     asks_poll(&server->desk.waiters);
     frames_collect(&server->frames);
-    if (display->window && !server->stopping && !display_take_input(display))
+    if (display->window && !server->hall.closing && !display_take_input(display))
         server_stop(server, "the window was closed");
-    if (server->stopping)
+    if (server->hall.closing)
         return frames_start(&server->frames);
     double wait = hall_poll(&server->hall);
     if (display->window)

@@ -14,7 +14,6 @@ typedef struct Server {
     Hall hall;
     Display display;
     Desk desk;
-    bool stopping;
 } Server;
 
 // With `options` set and the rest zeroed. It must be finished even if this fails.

@@ -17,4 +17,5 @@ typedef struct Hall {
     Fields ranges; // only those, as in the last picture that had any
     Link seats;    // those that have given input, or hear of changes
     bool has_window;
+    atomic_bool closing; // the server is stopping, so searches are given up
 } Hall;

@@ -55,8 +55,11 @@ double hover_poll(Seat *seat) {
     }
     bool stale = hover->version != seat_version(seat) ||
                  (seat->seen.animated && world_running(seat->hall->world));
-    if (!hover->moved && (!stale || seconds_now() < hover->next_time))
-        return stale ? hover->next_time - seconds_now() : INFINITY;
+    // A search would take a core from the drawing while the wheel turns.
+    double wait = fmax(hover->next_time, seat->hall->world->viewpoint.moved_at + SEARCH_SECONDS) -
+                  seconds_now();
+    if (!hover->moved && (!stale || wait > 0))
+        return stale ? wait : INFINITY;
     hover->frame = seat_present(seat, pointer, (double[]){pointer->x, pointer->y});
     hover->searching = *pointer;
     hover->announce = hover->moved;

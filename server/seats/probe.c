@@ -86,7 +86,8 @@ static void search(Job *job) {
     Probe *probe = CONTAINER(job, Probe, job);
     const Frame *frame = probe->target.frame;
     if (probe->action.kind != ACTION_SELECT) {
-        probe->found = frame_pick(frame, probe->x, probe->y, &probe->seat->left, &probe->hit);
+        probe->found =
+            frame_pick(frame, probe->x, probe->y, &probe->seat->hall->closing, &probe->hit);
         return;
     }
     Findings findings = {0};

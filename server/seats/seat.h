@@ -41,7 +41,7 @@ struct Seat {
     Hall *hall;
     Subscriber *subscriber;      // NULL at the window
     const WindowActions *window; // NULL for a client
-    atomic_bool left;
+    atomic_bool left;            // so nobody needs its hover
     bool sent_input;
     Viewer viewer;
     Hover hover;
