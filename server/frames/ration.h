@@ -6,6 +6,7 @@
 // Zeroed, it has learnt nothing.
 typedef struct Ration {
     double rows;
+    int votes; // frames in a row that could have had more rows, or if negative, fewer
 } Ration;
 
 // For Drawing.most_rows while the camera moves: 0 if the frame is quick enough whole.
