@@ -394,7 +394,7 @@ static bool unknown_key(const Key *keys, const Reading *at, Text name) {
     if (drifts && text_is(name, "velocity"))
         hint = "; for the server to move sprites send \"drift\", and to colour them by speed send "
                "\"value\"";
-    char choices[128] = "; here there are";
+    char choices[160] = "; here there are";
     size_t used = strlen(choices);
     size_t start = used;
     for (const Key *key = keys; !*hint && key->name && used < sizeof choices; key++)

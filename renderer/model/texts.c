@@ -1,7 +1,7 @@
 #include "renderer/model/texts.h"
 
-#include "base/memory.h"
 #include "base/table.h"
+#include "base/vector.h"
 #include "renderer/model/chunk.h"
 
 // A slot holds a code plus one, or 0.
@@ -37,6 +37,29 @@ Texts *texts_extend(const Texts *old, size_t count, size_t bytes) {
     while (texts && texts->count < old->count)
         texts_add(texts, texts_at(old, texts->count));
     return texts;
+}
+
+static int compare_texts(const void *a, const void *b) {
+    const Text *first = a, *second = b;
+    int order = memcmp(first->data, second->data, MIN(first->size, second->size));
+    return order ? order : (first->size > second->size) - (first->size < second->size);
+}
+
+Texts *texts_packed(const Texts *texts, const bool *wanted, bool sorted) {
+    Text *order = mem_alloc(texts->count * sizeof *order);
+    size_t count = 0, bytes = 0;
+    for (size_t code = 0; order && code < texts->count; code++) {
+        if (wanted && !wanted[code])
+            continue;
+        order[count] = texts_at(texts, code);
+        bytes += order[count++].size;
+    }
+    bool ready = order && (!sorted || vector_sort(order, count, sizeof *order, compare_texts));
+    Texts *packed = ready ? texts_create(count, bytes) : NULL;
+    for (size_t i = 0; packed && i < count; i++)
+        texts_add(packed, order[i]);
+    mem_release(order);
+    return packed;
 }
 
 // The slot that holds the text, or the empty one where it belongs.

@@ -19,6 +19,9 @@ enum { MOST_TEXTS = 1 << 24, NO_TEXT = -1 };
 Texts *texts_create(size_t count, size_t bytes);
 // The same, but it starts with the texts of `old`, which may be NULL.
 Texts *texts_extend(const Texts *old, size_t count, size_t bytes);
+// A copy with no spare room, of those that are `wanted`, or of all if that is NULL. With `sorted`
+// they are in the order of their bytes.
+Texts *texts_packed(const Texts *texts, const bool *wanted, bool sorted);
 // The text's code. It is added if it is new, so there must be room.
 uint32_t texts_add(Texts *texts, Text text);
 

@@ -1,5 +1,6 @@
 #include "server/methods/families.h"
 
+#include "server/methods/upload.h"
 #include "server/scene/derive.h"
 
 static CHANGE(change_clear) {
@@ -62,7 +63,7 @@ bool change_is_slow(const Call *call) {
 }
 
 bool call_has_effect(const Call *call) {
-    if (call->error.code || call->method == METHOD_TIMELINE)
+    if (call->error.code || call->method == METHOD_TIMELINE || call_is_early_part(call))
         return false;
     if (call->method == METHOD_CLOCK)
         return arg_sent(&call->args[CLOCK_TIME]) || arg_sent(&call->args[CLOCK_RATE]);
@@ -91,9 +92,11 @@ static void apply_batch(Scene *scene, Call *batch, Writer *result) {
 }
 
 bool change_apply(Scene *scene, Call *call, Writer *result) {
-    enum { LONGEST_RESULT = 256 };
-    if (call->error.code)
-        return false;
+    enum { LONGEST_RESULT = 1024 };
+    if (call->error.code || call_is_early_part(call))
+        return !call->error.code;
+    if (call_is_stray_part(call))
+        return INVALID(&call->error, "part: a batch cannot hold one");
     bool before = mem_overdraft(true);
     bool ready = !result || VECTOR_RESERVE(&result->bytes, LONGEST_RESULT);
     mem_overdraft(before || call->method == METHOD_REMOVE);

@@ -266,3 +266,25 @@ bool columns_write(Sprites *sprites, const Columns *columns, Selection selection
     }
     return true;
 }
+
+bool columns_take_all(const Columns *columns, Sprites *holder, Arena *arena, Error *error) {
+    Column column;
+    if (holder->count && find_unsent(holder, columns, false, &column))
+        return INVALID(error, "%s: missing, but an earlier part has this column",
+                       column_path(holder, column).text);
+    for (const Sent *sent = columns->sent; holder->count && sent < columns->end; sent++) {
+        Prepared *prepared = (Prepared *)sent->prepared;
+        if (!prepared || !find_column(holder, sent, &column))
+            continue;
+        const Datum *datum = sprites_datum(holder, column);
+        if (datum && datum->texts && !datum->coded && !data_sort_texts(holder, column))
+            return false;
+        const Texts *texts = datum || column == COLUMN_TEXT ? *column_texts(holder, column) : NULL;
+        *prepared = (Prepared){arena_hold(arena, rows_of(holder, column)),
+                               arena_hold(arena, mem_retain(texts)), datum && datum->integers,
+                               datum && datum->coded};
+        if (!prepared->rows || (texts && !prepared->texts))
+            return false;
+    }
+    return true;
+}

@@ -41,3 +41,7 @@ bool columns_match(Sprites *sprites, const Columns *columns, Error *error);
 // For columns of `sprites` that hold no texts. After it, the same columns_write() cannot fail.
 bool columns_reserve(Sprites *sprites, const Columns *columns, Selection selection);
 bool columns_write(Sprites *sprites, const Columns *columns, Selection selection);
+
+// Gives each column that was sent all the rows that `holder` has of it, as if they had come at
+// once.
+bool columns_take_all(const Columns *columns, Sprites *holder, Arena *arena, Error *error);

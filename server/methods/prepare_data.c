@@ -4,7 +4,6 @@
 #include "server/methods/values.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 // In the narrowest type that holds them exactly. NULL when memory runs out.
 static Chunk *values_chunk(const Values *values, size_t first, size_t count, double *numbers) {
@@ -46,12 +45,6 @@ static bool prepare_values(Prepared *column, const Values *values, const Source 
     return rows || NO_MEMORY(error);
 }
 
-static int compare_texts(const void *a, const void *b) {
-    const Text *first = a, *second = b;
-    int order = memcmp(first->data, second->data, MIN(first->size, second->size));
-    return order ? order : (first->size > second->size) - (first->size < second->size);
-}
-
 // The distinct ones among `values`, in a block that is no larger than they need. NULL when memory
 // runs out.
 static const Texts *distinct_texts(const Values *values, bool sorted) {
@@ -70,15 +63,7 @@ static const Texts *distinct_texts(const Values *values, bool sorted) {
         if (found)
             texts_add(found, text);
     }
-    Text *order = found ? mem_alloc(found->count * sizeof *order) : NULL;
-    Texts *texts = order ? texts_create(found->count, texts_bytes(found)) : NULL;
-    for (size_t code = 0; texts && code < found->count; code++)
-        order[code] = texts_at(found, code);
-    if (texts && sorted)
-        qsort(order, found->count, sizeof *order, compare_texts);
-    for (size_t code = 0; texts && code < found->count; code++)
-        texts_add(texts, order[code]);
-    mem_release(order);
+    const Texts *texts = found ? texts_packed(found, NULL, sorted) : NULL;
     mem_release(found);
     return texts;
 }

@@ -1,17 +1,17 @@
 #include "server/record/player.h"
 
 #include "base/log.h"
-#include "protocol/methods.h"
+#include "base/platform/clock.h"
+#include "base/platform/file.h"
 #include "server/record/keyframe.h"
 #include "server/scene/fit.h"
-
-#include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 // A keyframe is due once replaying from the last would cost several times as much as loading it.
 // So a seek's cost follows the size of the scene, not the length of the recording.
 enum { KEYFRAME_RATIO = 4, LEAST_KEYFRAME_COST = 1 << 16, CALL_COST = 1024 };
+// In the same unit, which is a byte replayed: finding the extent of one object, and of a moving
+// row.
+enum { OBJECT_COST = 256, MOVING_ROW_COST = 16, CHEAP_FRAMING = 1 << 14 };
 #define ADVANCE_SECONDS 0.02
 #define FRAMING_SECONDS 0.1
 
@@ -30,31 +30,15 @@ void player_finish(Player *player) {
     VECTOR_FINISH(&player->framings);
 }
 
-// By default /var/tmp, because /tmp is often held in memory.
-static FILE *open_scratch(void) {
-    signal(SIGXFSZ, SIG_IGN); // a limit on file sizes is then an error like a full disk
-    const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        char path[4096];
-        snprintf(path, sizeof path, "%s/spritecast-XXXXXX", folders[i] ? folders[i] : "");
-        int descriptor = folders[i] ? mkstemp(path) : -1;
-        if (descriptor >= 0) {
-            unlink(path);
-            return fdopen(descriptor, "w+b");
-        }
-    }
-    return NULL;
-}
-
 // Returns what it would cost to load, or UINT64_MAX if no more can be saved.
 static uint64_t add_keyframe(Player *player) {
     if (!player->scratch)
-        player->scratch = open_scratch();
+        player->scratch = file_scratch();
     Keyframe keyframe = {{player->reader.offset, player->duration},
-                         player->scratch ? ftello(player->scratch) : 0};
+                         player->scratch ? file_offset(player->scratch) : 0};
     if (player->scratch && keyframe_save(player->scene, player->scratch) &&
         VECTOR_PUSH(&player->keyframes, keyframe))
-        return (uint64_t)(ftello(player->scratch) - keyframe.saved_at);
+        return file_offset(player->scratch) - keyframe.saved_at;
     log_line("there is no room for scratch data (see TMPDIR), so seeking will be slow");
     return UINT64_MAX;
 }
@@ -71,49 +55,83 @@ static bool add_framing(Player *player) {
 }
 
 static void apply_framing(const Player *player) {
-    Stage *stage = &player->scene->stage;
-    size_t count = player->has_refits || stage->camera_set ? 0 : player->framings.count;
+    Scene *scene = player->scene;
+    Stage *stage = &scene->stage;
+    if (player->has_refits || stage->camera_set)
+        return;
+    size_t count = player->framings.count;
     while (count && player->framings.items[count - 1].offset > player->reader.offset)
         count--;
     if (count) {
         stage->camera = player->framings.items[count - 1].camera;
         stage->camera_fitted = true;
     }
+    if (count && player->framings_sparse)
+        scene_keep_in_view(scene, &stage->camera, true, scene->width, scene->height);
+}
+
+// What has been replayed since the last keyframe and the last framing.
+typedef struct Survey {
+    uint64_t since_keyframe, keyframe_cost, since_framing;
+    double framed; // the moment at which one was last due
+} Survey;
+
+// A framing waits until the records since the last have cost as much, so that the time to open a
+// recording follows its length.
+static bool frame_if_due(Player *player, Survey *survey, double moment) {
+    const Scene *scene = player->scene;
+    if (scene->stage.steps ? player->steps.count == scene->stage.steps
+                           : moment < survey->framed + FRAMING_SECONDS)
+        return true;
+    survey->framed = moment;
+    uint64_t cost = scene->node_ids.count * OBJECT_COST + scene->extent.rows_read * MOVING_ROW_COST;
+    if (cost > MAX(survey->since_framing, CHEAP_FRAMING)) {
+        player->framings_sparse = true;
+        return true;
+    }
+    survey->since_framing = 0;
+    return add_framing(player);
+}
+
+// Notes a record that has just been applied. False when memory runs out.
+static bool survey_record(Player *player, Survey *survey, const RecordHeader *record) {
+    player->duration = MAX(player->duration, record->moment);
+    player->has_refits |= record->kind == RECORD_REFIT;
+    survey->since_keyframe += record->size + CALL_COST;
+    survey->since_framing += record->size + CALL_COST;
+    if (!frame_if_due(player, survey, record->moment))
+        return false;
+    while (player->steps.count < player->scene->stage.steps)
+        if (!VECTOR_PUSH(&player->steps, (Place){player->reader.offset, record->moment}))
+            return false;
+    bool between_parts = player->reader.upload.rows;
+    if (!between_parts && survey->since_keyframe > LEAST_KEYFRAME_COST &&
+        survey->since_keyframe / KEYFRAME_RATIO > survey->keyframe_cost) {
+        survey->keyframe_cost = add_keyframe(player);
+        survey->since_keyframe = 0;
+    }
+    return true;
 }
 
 bool player_load(Player *player, Scene *scene, Error *error) {
     Reader *reader = &player->reader;
-    uint64_t cost = 0, load_cost = 0;
-    double framed = 0;
+    Survey survey = {0};
     player->scene = scene;
-    for (const RecordHeader *record; (record = reader_peek(reader, error));) {
-        if (!reader_apply(reader, scene, error))
-            break;
-        player->duration = MAX(player->duration, record->moment);
-        player->has_refits |= record->kind == RECORD_REFIT;
-        if (scene->stage.steps ? player->steps.count < scene->stage.steps
-                               : record->moment >= framed + FRAMING_SECONDS) {
-            framed = record->moment;
-            if (!add_framing(player))
-                return NO_MEMORY(error);
-        }
-        while (player->steps.count < scene->stage.steps)
-            if (!VECTOR_PUSH(&player->steps, (Place){reader->offset, record->moment}))
-                return NO_MEMORY(error);
-        cost += record->size + CALL_COST;
-        if (cost > LEAST_KEYFRAME_COST && cost / KEYFRAME_RATIO > load_cost) {
-            load_cost = add_keyframe(player);
-            cost = 0;
-        }
-    }
+    for (const RecordHeader *record;
+         (record = reader_peek(reader, error)) && reader_apply(reader, scene, error);)
+        if (!survey_record(player, &survey, record))
+            return NO_MEMORY(error);
+    upload_finish(&reader->upload);
     reader->end = reader->offset;
     player->astray = true;
     Error damage = *error;
     *error = (Error){0};
-    if (damage.code != ERROR_LIMIT_EXCEEDED && !player_seek_time(player, 0, error))
-        return false;
-    *error = damage;
-    return damage.code != ERROR_LIMIT_EXCEEDED;
+    bool ok = damage.code != ERROR_LIMIT_EXCEEDED && player_seek_time(player, 0, error);
+    while (ok && player->seeking)
+        ok = player_advance(player, player->wall, error);
+    if (!error->code)
+        *error = damage;
+    return ok;
 }
 
 static bool is_within(Place place, Place goal) {
@@ -139,9 +157,10 @@ static bool approach(Player *player, Place goal, Error *error) {
         return true;
     Scene *scene = player->scene;
     reader_move(&player->reader, start.offset);
+    upload_finish(&player->reader.upload);
     player->applied = start.moment;
     if (low)
-        return (!fseeko(player->scratch, player->keyframes.items[low - 1].saved_at, SEEK_SET) &&
+        return (file_seek(player->scratch, player->keyframes.items[low - 1].saved_at) &&
                 keyframe_load(scene, player->scratch)) ||
                NO_MEMORY(error);
     scene_finish(scene);
@@ -180,10 +199,16 @@ static void restore_own(const Player *player, Stage *own) {
     backdrop_settle(&stage->backdrop);
     if (player->own_camera)
         copy_camera(stage, own);
-    else
-        apply_framing(player);
 }
 
+void player_release_camera(Player *player) {
+    player->own_camera = false;
+    copy_camera(&player->scene->stage, &player->recorded);
+    apply_framing(player);
+    player->scene->version++;
+}
+
+// Stops at the deadline, with `seeking` set.
 static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     Scene *scene = player->scene;
     Reader *reader = &player->reader;
@@ -191,13 +216,16 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     stage_retain(&own);
     copy_camera(&scene->stage, &player->recorded);
     player->moment = goal.moment;
+    player->goal = goal;
+    player->seeking = false;
     bool ok = approach(player, goal, error);
     for (const RecordHeader *record; ok && reader->offset < goal.offset &&
                                      (record = reader_peek(reader, error)) &&
                                      record->moment <= goal.moment;) {
         ok = reader_apply(reader, scene, error);
         player->applied = record->moment;
-        if (seconds_now() > deadline) {
+        if (ok && reader->offset < goal.offset && seconds_now() > deadline) {
+            player->seeking = true;
             player->moment = record->moment;
             break;
         }
@@ -208,30 +236,42 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     stage_release(&own);
     scene_tick(scene, player->moment);
     scene->version++;
+    if (!player->own_camera)
+        apply_framing(player);
     return !error->code;
 }
 
+static bool seek(Player *player, Place goal, Error *error) {
+    return go_to(player, goal, seconds_now() + ADVANCE_SECONDS, error);
+}
+
 bool player_seek_time(Player *player, double moment, Error *error) {
-    return go_to(player, (Place){UINT64_MAX, CLAMP(moment, 0, player->duration)}, INFINITY, error);
+    return seek(player, (Place){UINT64_MAX, CLAMP(moment, 0, player->duration)}, error);
 }
 
 bool player_seek_step(Player *player, double step, Error *error) {
     if (!player->steps.count)
         return player_seek_time(player, step > 0 ? player->duration : 0, error);
-    return go_to(player,
-                 player->steps.items[(size_t)CLAMP(step, 0, (double)(player->steps.count - 1))],
-                 INFINITY, error);
+    double last = (double)(player->steps.count - 1);
+    return seek(player, player->steps.items[(size_t)CLAMP(step, 0, last)], error);
+}
+
+void player_abandon_seek(Player *player) {
+    player->seeking = false;
 }
 
 bool player_advance(Player *player, double wall, Error *error) {
     double moment =
         CLAMP(player->moment + player->rate * (wall - player->wall), 0, player->duration);
     player->wall = wall;
-    if (player->rate == 0)
+    if (!player->seeking && player->rate == 0)
         return true;
-    bool ok = go_to(player, (Place){UINT64_MAX, moment},
-                    player->rate > 0 ? wall + ADVANCE_SECONDS : INFINITY, error);
-    if (!ok || (player->rate > 0 ? player->reader.offset == player->reader.end : moment == 0))
+    bool playing = !player->seeking;
+    bool ok = seek(player, playing ? (Place){UINT64_MAX, moment} : player->goal, error);
+    if (playing && player->rate > 0) // it plays more slowly rather than stall
+        player->seeking = false;
+    bool ended = player->rate > 0 ? player->reader.offset == player->reader.end : moment == 0;
+    if (!ok || (playing && ended))
         player->rate = 0;
     return ok;
 }

@@ -10,7 +10,7 @@ typedef struct Place {
 
 typedef struct Keyframe {
     Place place;
-    off_t saved_at; // in the scratch file
+    uint64_t saved_at; // in the scratch file
 } Keyframe;
 
 typedef struct Framing {
@@ -27,6 +27,8 @@ typedef struct Player {
     VECTOR(Place) steps;
     VECTOR(Keyframe) keyframes;
     FILE *scratch;
+    Place goal; // while `seeking`
+    bool seeking;
     bool astray; // a failure left the scene in no recorded state
 
     // What a client or a person has set wins over the recording.
@@ -37,7 +39,8 @@ typedef struct Player {
     // out.
     bool has_refits;
     VECTOR(Framing) framings;
-    Stage recorded; // only its camera
+    bool framings_sparse; // some were too dear to work out ahead
+    Stage recorded;       // only its camera
 } Player;
 
 // Reads the header. The player must be finished even if this fails.
@@ -47,8 +50,16 @@ bool player_init(Player *player, FILE *file, Error *error);
 bool player_load(Player *player, Scene *scene, Error *error);
 void player_finish(Player *player);
 
-// Both clamp to the ends.
+// Both clamp to the ends, and replace any earlier seek. They do only a short while of work, and
+// while player_seeking(), player_advance() does the rest.
 bool player_seek_time(Player *player, double moment, Error *error);
 bool player_seek_step(Player *player, double step, Error *error);
+static inline bool player_seeking(const Player *player) {
+    return player->seeking;
+}
+// Stays where the seek has come to.
+void player_abandon_seek(Player *player);
+// Goes back to the camera of the recording.
+void player_release_camera(Player *player);
 // Plays on to the wall time, as far as a short while of work gets. At an end it pauses.
 bool player_advance(Player *player, double wall, Error *error);

@@ -1,5 +1,6 @@
 #include "server/record/reader.h"
 
+#include "base/platform/file.h"
 #include "protocol/scan.h"
 #include "server/methods/changes.h"
 
@@ -16,14 +17,15 @@ bool reader_init(Reader *reader, FILE *file, Error *error) {
     if (header->check != HEADER_CHECKSUM(header) || header->width - 1 >= LIMIT_SIDE ||
         header->height - 1 >= LIMIT_SIDE || header->width * header->height > LIMIT_PIXELS)
         return INVALID(error, "its header is damaged");
-    if (fseeko(file, 0, SEEK_END))
+    if (!file_seek_end(file))
         return INVALID(error, "it is a stream, and playing needs a file");
-    reader->end = (uint64_t)ftello(file);
+    reader->end = file_offset(file);
     reader_move(reader, sizeof *header);
     return true;
 }
 
 void reader_finish(Reader *reader) {
+    upload_finish(&reader->upload);
     if (reader->file)
         fclose(reader->file);
 }
@@ -31,7 +33,7 @@ void reader_finish(Reader *reader) {
 void reader_move(Reader *reader, uint64_t offset) {
     reader->offset = offset;
     reader->peeked = false;
-    fseeko(reader->file, (off_t)offset, SEEK_SET);
+    file_seek(reader->file, offset);
 }
 
 static bool damaged(Reader *reader, const char *how, Error *error) {
@@ -64,8 +66,8 @@ static const Error *first_error(const Call *call) {
     return &call->error;
 }
 
-static bool apply_message(const RecordHeader *record, const uint8_t *bytes, Scene *scene,
-                          Error *error) {
+static bool apply_message(Reader *reader, const uint8_t *bytes, Scene *scene, Error *error) {
+    const RecordHeader *record = &reader->next;
     Scan scan = {0};
     Message message = {0};
     if (scan_feed(&scan, bytes, record->size, record->size, error) != SCAN_DONE ||
@@ -78,6 +80,7 @@ static bool apply_message(const RecordHeader *record, const uint8_t *bytes, Scen
     scene->wall = record->moment;
     scene_set_clock(scene, record->time, scene->stage.clock.rate);
     change_prepare(&message.call, &message.arena, bytes, record->size);
+    upload_join(&reader->upload, &message.call, &message.arena, NULL);
     change_apply(scene, &message.call, NULL);
     if (record->kind == RECORD_REFIT) {
         scene->stage.camera_set = camera_set;
@@ -96,7 +99,7 @@ bool reader_apply(Reader *reader, Scene *scene, Error *error) {
     if (fread(bytes, record->size, 1, reader->file) != 1 ||
         checksum(bytes, record->size) != record->message_check)
         damaged(reader, "is damaged", error);
-    else if (!apply_message(record, bytes, scene, error))
+    else if (!apply_message(reader, bytes, scene, error))
         reader_move(reader, reader->offset);
     else
         reader->offset += sizeof *record + record->size;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "server/methods/upload.h"
 #include "server/record/format.h"
 #include "server/scene/scene.h"
 
@@ -13,6 +14,7 @@ typedef struct Reader {
     uint64_t offset, end; // of the next record, and of the last good one
     RecordHeader next;    // when `peeked`
     bool peeked;
+    Upload upload; // the parts of one call are neighbouring records
 } Reader;
 
 // Takes over the file, even when it fails.

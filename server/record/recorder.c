@@ -1,15 +1,14 @@
 #include "server/record/recorder.h"
 
 #include "base/log.h"
+#include "base/platform/file.h"
+#include "base/platform/thread.h"
 #include "server/methods/changes.h"
+#include "server/methods/upload.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct Entry {
     RecordHeader header;
@@ -20,7 +19,7 @@ typedef VECTOR(Entry) Entries;
 
 struct Recorder {
     FILE *file;
-    pthread_t thread;
+    Thread thread;
     void (*wake)(void *);
     void *context;
     uint64_t queued;
@@ -28,15 +27,15 @@ struct Recorder {
     atomic_uint_fast64_t written;
     atomic_bool failed; // `failure` is set first
 
-    pthread_mutex_t lock;
-    pthread_cond_t more;
+    Lock lock;
+    Condition more;
     Entries waiting;
     Error failure;
     bool closing;
 };
 
 static void fail(Recorder *recorder, int cause) {
-    pthread_mutex_lock(&recorder->lock);
+    lock_acquire(&recorder->lock);
     if (!recorder->failed) {
         error_set(&recorder->failure, ERROR_LIMIT_EXCEEDED,
                   "the recording has stopped: %s; what was written before still plays",
@@ -44,7 +43,7 @@ static void fail(Recorder *recorder, int cause) {
         log_line("%s", recorder->failure.message);
         recorder->failed = true;
     }
-    pthread_mutex_unlock(&recorder->lock);
+    lock_release(&recorder->lock);
 }
 
 static uint64_t entry_size(const Entry *entry) {
@@ -70,17 +69,17 @@ static void write_entries(Recorder *recorder, Entries *entries) {
     recorder->wake(recorder->context);
 }
 
-static void *write_all(void *argument) {
+static void write_all(void *argument) {
     Recorder *recorder = argument;
     for (;;) {
-        pthread_mutex_lock(&recorder->lock);
+        lock_acquire(&recorder->lock);
         while (!recorder->waiting.count && !recorder->closing)
-            pthread_cond_wait(&recorder->more, &recorder->lock);
+            condition_wait(&recorder->more, &recorder->lock);
         Entries entries = recorder->waiting;
         recorder->waiting = (Entries){0};
-        pthread_mutex_unlock(&recorder->lock);
+        lock_release(&recorder->lock);
         if (!entries.count)
-            return NULL;
+            return;
         write_entries(recorder, &entries);
         VECTOR_FINISH(&entries);
     }
@@ -88,22 +87,21 @@ static void *write_all(void *argument) {
 
 Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *),
                         void *context, Error *error) {
-    struct stat found;
-    bool stream = !stat(path, &found) && (S_ISFIFO(found.st_mode) || S_ISCHR(found.st_mode));
     FileHeader header = {
         .version = RECORDING_VERSION, .width = (uint32_t)width, .height = (uint32_t)height};
     memcpy(header.magic, RECORDING_MAGIC, sizeof header.magic);
     header.check = HEADER_CHECKSUM(&header);
-    signal(SIGXFSZ, SIG_IGN);
     Recorder *recorder = mem_zalloc(sizeof *recorder);
-    FILE *file = recorder ? fopen(path, stream ? "wbe" : "wbxe") : NULL;
+    FILE *file = recorder ? file_create(path) : NULL;
     if (file && fwrite(&header, sizeof header, 1, file) == 1 && !fflush(file)) {
         *recorder = (Recorder){.file = file, .wake = wake, .context = context};
-        pthread_mutex_init(&recorder->lock, NULL);
-        pthread_cond_init(&recorder->more, NULL);
-        errno = pthread_create(&recorder->thread, NULL, write_all, recorder);
-        if (!errno)
+        lock_init(&recorder->lock);
+        condition_init(&recorder->more);
+        if (thread_start(&recorder->thread, write_all, recorder))
             return recorder;
+        condition_finish(&recorder->more);
+        lock_finish(&recorder->lock);
+        errno = EAGAIN;
     }
     error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s", text_show_path(path).text,
               errno == EEXIST ? "the file exists, and is never overwritten" : strerror(errno));
@@ -114,16 +112,16 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
 }
 
 bool recorder_close(Recorder *recorder) {
-    pthread_mutex_lock(&recorder->lock);
+    lock_acquire(&recorder->lock);
     recorder->closing = true;
-    pthread_cond_signal(&recorder->more);
-    pthread_mutex_unlock(&recorder->lock);
-    pthread_join(recorder->thread, NULL);
+    condition_wake_one(&recorder->more);
+    lock_release(&recorder->lock);
+    thread_join(&recorder->thread);
     if (fclose(recorder->file))
         fail(recorder, errno);
     bool whole = !recorder->failed;
-    pthread_cond_destroy(&recorder->more);
-    pthread_mutex_destroy(&recorder->lock);
+    condition_finish(&recorder->more);
+    lock_finish(&recorder->lock);
     mem_release(recorder);
     return whole;
 }
@@ -142,10 +140,10 @@ static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message
         mem_retain(block)};
     if (!block)
         entry.data = entry.block = mem_copy(message.data, message.size);
-    pthread_mutex_lock(&recorder->lock);
+    lock_acquire(&recorder->lock);
     bool added = entry.block && message.size && VECTOR_PUSH(&recorder->waiting, entry);
-    pthread_cond_signal(&recorder->more);
-    pthread_mutex_unlock(&recorder->lock);
+    condition_wake_one(&recorder->more);
+    lock_release(&recorder->lock);
     mem_overdraft(before);
     if (added) {
         recorder->queued += entry_size(&entry);
@@ -168,39 +166,36 @@ void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text
         accepted += call_has_effect(&call->inner[i]);
     if (!call_has_effect(call) || (call->method == METHOD_BATCH && !accepted))
         return;
+    const Piece *pieces;
+    for (size_t i = 0, count = call_earlier_pieces(call, &pieces); i < count; i++)
+        add(recorder, RECORD_CALL, moment, pieces[i].bytes, pieces[i].block);
     if (accepted == call->inner_count) {
         add(recorder, RECORD_CALL, moment, message, block);
         return;
     }
     // A call that was refused for memory would succeed on replay.
-    bool before = mem_overdraft(true);
-    Writer writer = {0};
+    Writer writer = {.vital = true};
     write_notification_head(&writer, "batch");
     write_map(&writer, 1);
     write_array(write_key(&writer, "calls"), accepted);
     for (size_t i = 0; i < call->inner_count; i++)
         if (call_has_effect(&call->inner[i]))
             write_object(&writer, &call->args[BATCH_CALLS].list.ptr[i]);
-    mem_overdraft(before);
     add_written(recorder, RECORD_CALL, moment, &writer);
 }
 
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {
-    bool before = mem_overdraft(true);
-    Writer writer = {0};
+    Writer writer = {.vital = true};
     write_notification_head(&writer, "camera");
     write_camera(&writer, &scene->stage.camera);
-    mem_overdraft(before);
     add_written(recorder, kind, (Moment){scene->wall, scene->time}, &writer);
 }
 
 void recorder_add_rate(Recorder *recorder, const Scene *scene) {
-    bool before = mem_overdraft(true);
-    Writer writer = {0};
+    Writer writer = {.vital = true};
     write_notification_head(&writer, "clock");
     write_map(&writer, 1);
     write_number(write_key(&writer, "rate"), scene->stage.clock.rate);
-    mem_overdraft(before);
     add_written(recorder, RECORD_CALL, (Moment){scene->wall, scene->time}, &writer);
 }
 

@@ -4,7 +4,8 @@
 
 #include "server/scene/bodies.h"
 
-enum { LEAF = 24 };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+enum { LEAF = 24, STEPS_BETWEEN_CHECKS = 1 << 20 };
 
 typedef struct Ball {
     double center[3], radius;
@@ -25,6 +26,7 @@ typedef struct Tree {
     VECTOR(Ball) balls;
     VECTOR(Branch) branches;
     Rectangle *rectangles; // by index
+    const atomic_bool *cancelled;
 } Tree;
 
 typedef struct Walk {
@@ -36,7 +38,7 @@ typedef struct Walk {
 static void add_body(Tree *tree, const Body *body, size_t index, const double right[3],
                      const double up[3]) {
     Ball ball = {
-        {body->center[0], body->center[1], body->center[2]}, body_radius(body), (uint32_t)index};
+        {body->center[0], body->center[1], body->center[2]}, body->radius, (uint32_t)index};
     if (tree->rectangles) {
         ball.center[2] = 0;
         ball.radius = hypot(body->half[0], body->half[1]) * (1 + 1e-9);
@@ -49,19 +51,20 @@ static void add_body(Tree *tree, const Body *body, size_t index, const double ri
     tree->balls.items[tree->balls.count++] = ball;
 }
 
-static size_t partition(Ball *balls, size_t count, int axis, double middle) {
+static size_t partition(const Tree *tree, Ball *balls, size_t count, int axis, double middle) {
     size_t below = 0;
-    for (size_t i = 0; i < count; i++) { // no branch depends on the data
-        Ball ball = balls[i];
-        balls[i] = balls[below];
-        balls[below] = ball;
-        below += ball.center[axis] < middle;
-    }
+    for (size_t i = 0; i < count && !is_cancelled(tree->cancelled);)
+        for (size_t end = MIN(count, i + STEPS_BETWEEN_CHECKS); i < end; i++) {
+            Ball ball = balls[i]; // no branch depends on the data
+            balls[i] = balls[below];
+            balls[below] = ball;
+            below += ball.center[axis] < middle;
+        }
     return below;
 }
 
 // Splits at the median of a few samples, across the axis where those are widest.
-static size_t split(Ball *balls, size_t count) {
+static size_t split(const Tree *tree, Ball *balls, size_t count) {
     enum { SAMPLES = 7 };
     Box box = BOX_EMPTY;
     double values[SAMPLES];
@@ -77,9 +80,9 @@ static size_t split(Ball *balls, size_t count) {
             values[j] = values[j - 1];
         values[j] = value;
     }
-    size_t below = partition(balls, count, axis, values[SAMPLES / 2]);
+    size_t below = partition(tree, balls, count, axis, values[SAMPLES / 2]);
     if (!below)
-        below = partition(balls, count, axis, nextafter(values[SAMPLES / 2], INFINITY));
+        below = partition(tree, balls, count, axis, nextafter(values[SAMPLES / 2], INFINITY));
     // A lopsided split would make the tree deep; any split is correct.
     return CLAMP(below, count / 16 + 1, count - count / 16 - 1);
 }
@@ -88,14 +91,14 @@ static bool grow(Tree *tree, size_t first, size_t count) {
     size_t at = tree->branches.count;
     Branch branch = {BOX_EMPTY, (uint32_t)first, (uint32_t)count, 0};
     Ball *balls = tree->balls.items + first;
-    if (!VECTOR_PUSH(&tree->branches, branch))
+    if (is_cancelled(tree->cancelled) || !VECTOR_PUSH(&tree->branches, branch))
         return false;
     if (count <= LEAF) {
-        for (size_t i = 0; i < count;
-             i++) // the factor covers rounding, for spheres that just touch
+        // The factor covers rounding, for spheres that just touch.
+        for (size_t i = 0; i < count; i++)
             box_include(&branch.box, balls[i].center, balls[i].radius * (1 + 1e-12));
     } else {
-        size_t below = split(balls, count);
+        size_t below = split(tree, balls, count);
         if (!grow(tree, first, below))
             return false;
         branch.second = (uint32_t)tree->branches.count;
@@ -114,6 +117,7 @@ static bool tree_build(Tree *tree, const Collision *collision, Object object) {
     View view = collision->views[object.sprites->style.space];
     Instant now;
     instant_init(&now, object, collision->time);
+    tree->cancelled = collision->cancelled;
     if (collision->rectangles) { // as a 2D view would draw them
         tree->rectangles = mem_alloc(count * sizeof(Rectangle));
         view_init(&view,
@@ -124,7 +128,7 @@ static bool tree_build(Tree *tree, const Collision *collision, Object object) {
     if ((collision->rectangles && !tree->rectangles) || !VECTOR_RESERVE(&tree->balls, count + 1) ||
         !VECTOR_RESERVE(&tree->branches, count * 3 / LEAF))
         return false;
-    for (size_t row = 0; row < count; row += RUN_ROWS) {
+    for (size_t row = 0; row < count && !is_cancelled(tree->cancelled); row += RUN_ROWS) {
         Body bodies[RUN_ROWS];
         instant_bodies(&now, right, up, row, run_length(row, count), bodies);
         for (size_t i = 0; i < run_length(row, count); i++)
@@ -195,7 +199,7 @@ static bool boxes_meet(const Box *a, const Box *b) {
 }
 
 static void meet(Walk *walk, const Branch *a, const Branch *b) {
-    if (walk->stopped || !boxes_meet(&a->box, &b->box))
+    if (walk->stopped || is_cancelled(walk->a->cancelled) || !boxes_meet(&a->box, &b->box))
         return;
     const Branch *a_second = &walk->a->branches.items[a->second];
     if (!a->second && !b->second) {
@@ -213,17 +217,43 @@ static void meet(Walk *walk, const Branch *a, const Branch *b) {
     }
 }
 
+// One stable pass of a radix sort, on some bits of one index. False if it was cancelled.
+static bool sort_by_digit(const Collision *collision, const Keyed *from, Keyed *to, int side,
+                          int shift) {
+    size_t starts[DIGITS + 1] = {0}, count = collision->pairs.count;
+    for (size_t i = 0; i < count; i++) {
+        starts[(from[i].data[side] >> shift) % DIGITS + 1]++;
+        if (i % STEPS_BETWEEN_CHECKS == 0 && is_cancelled(collision->cancelled))
+            return false;
+    }
+    for (size_t digit = 0; digit < DIGITS; digit++)
+        starts[digit + 1] += starts[digit];
+    for (size_t i = 0; i < count; i++) {
+        to[starts[(from[i].data[side] >> shift) % DIGITS]++] = from[i];
+        if (i % STEPS_BETWEEN_CHECKS == 0 && is_cancelled(collision->cancelled))
+            return false;
+    }
+    return true;
+}
+
 // By the second index and then the first, which the stable sort makes the major one.
 static bool sort_pairs(Collision *collision) {
     size_t count = collision->pairs.count;
-    Keyed *pairs = collision->pairs.items, *spare = mem_alloc(count * sizeof *spare);
-    for (int side = 1; spare && count && side >= 0; side--) {
-        for (size_t i = 0; i < count; i++)
-            pairs[i].key = ~pairs[i].data[side];
-        memmove(pairs, sort_far_to_near(pairs, spare, count), count * sizeof *pairs);
-    }
+    const Sprites *sides[] = {collision->a.sprites,
+                              collision->b.sprites ? collision->b.sprites : collision->a.sprites};
+    Keyed *spare = mem_alloc(count * sizeof *spare);
+    bool ok = spare;
+    for (int side = 1; side >= 0; side--)
+        for (int shift = 0; ok && count > 1 && shift < 32 && sides[side]->count >> shift;
+             shift += DIGIT_BITS) {
+            Keyed *sorted = spare;
+            ok = sort_by_digit(collision, collision->pairs.items, sorted, side, shift);
+            spare = collision->pairs.items;
+            collision->pairs.items = sorted;
+            collision->pairs.capacity = count;
+        }
     mem_release(spare);
-    return spare;
+    return ok;
 }
 
 bool collision_find(Collision *collision) {
@@ -238,5 +268,5 @@ bool collision_find(Collision *collision) {
         VECTOR_FINISH(&trees[i].branches);
         mem_release(trees[i].rectangles);
     }
-    return !walk.failed && sort_pairs(collision);
+    return !walk.failed && !is_cancelled(collision->cancelled) && sort_pairs(collision);
 }

@@ -5,15 +5,18 @@
 #include "renderer/frame/camera.h"
 #include "renderer/frame/sort.h"
 
+#include <stdatomic.h>
+
 typedef struct Collision {
     Object a, b; // `b.sprites` is NULL for pairs within `a`
     double time;
     View views[2]; // by Space: they orient the quads of anchored sprites
     bool rectangles, flip_y;
     size_t limit;
-    VECTOR(Keyed) pairs; // sorted; `data` holds the two indices
+    const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
+    VECTOR(Keyed) pairs;          // sorted; `data` holds the two indices
     bool truncated;
 } Collision;
 
-// Fills `pairs` and `truncated`. False when memory runs out.
+// Fills `pairs` and `truncated`. False when memory runs out, or it is cancelled.
 bool collision_find(Collision *collision);

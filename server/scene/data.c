@@ -70,30 +70,39 @@ static bool merge_texts(const Texts **own, const Texts *texts, uint32_t *map) {
     return merged;
 }
 
-// Without this, a label that changes at each step would gather texts for ever.
-static bool drop_unused_texts(Sprites *sprites, Column column) {
+// Takes over `texts`, which may be NULL, in place of the column's. They hold all that its rows
+// show.
+static bool replace_texts(Sprites *sprites, Column column, const Texts *texts) {
     const Texts **own = column_texts(sprites, column), *old = *own;
-    uint32_t *map = mem_zalloc(old->count * sizeof *map);
+    uint32_t *map = texts ? mem_alloc(old->count * sizeof *map) : NULL;
+    for (size_t code = 0; map && code < old->count; code++)
+        map[code] = (uint32_t)texts_find(texts, texts_at(old, code));
     Rows *before = map ? rows_of(sprites, column) : NULL;
-    size_t count = 0, bytes = 0;
-    for (size_t row = 0; before && row < before->count; row++) {
-        size_t code = (size_t)chunk_exact(before->chunks[row / BLOCK_ROWS], row % BLOCK_ROWS).high;
-        count += !map[code];
-        bytes += map[code] ? 0 : texts_at(old, code).size;
-        map[code] = 1;
-    }
-    Texts *used = before ? texts_create(count, bytes) : NULL;
-    for (size_t code = 0; used && code < old->count; code++)
-        map[code] = map[code] ? texts_add(used, texts_at(old, code)) : 0;
-    Rows *after = used ? recode(before, map) : NULL;
+    Rows *after = before ? recode(before, map) : NULL;
     if (after)
         rows_adopt(sprites, column, after);
-    *own = used;
+    *own = texts;
     mem_release(old);
     mem_release(before);
     mem_release(after);
     mem_release(map);
     return after;
+}
+
+bool data_sort_texts(Sprites *sprites, Column column) {
+    return replace_texts(sprites, column, texts_packed(*column_texts(sprites, column), NULL, true));
+}
+
+// Without this, a label that changes at each step would gather texts for ever.
+static bool drop_unused_texts(Sprites *sprites, Column column) {
+    const Texts *old = *column_texts(sprites, column);
+    bool *used = mem_zalloc(old->count * sizeof *used);
+    for (size_t row = 0; used && row < sprites->count; row++)
+        used[(size_t)chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS).high] =
+            true;
+    bool ok = used && replace_texts(sprites, column, texts_packed(old, used, false));
+    mem_release(used);
+    return ok;
 }
 
 bool rows_write_texts(Sprites *sprites, Column column, Selection selection, const Rows *rows,

@@ -11,6 +11,8 @@ void data_drop(Sprites *sprites, Column column);
 
 // Where the texts of COLUMN_TEXT, or of a data column, are kept.
 const Texts **column_texts(const Sprites *sprites, Column column);
+// Puts a column's texts in the order of their bytes.
+bool data_sort_texts(Sprites *sprites, Column column);
 // Writes rows whose codes are into `texts`. The column's own texts gain any that are new.
 bool rows_write_texts(Sprites *sprites, Column column, Selection selection, const Rows *rows,
                       const Texts *texts);

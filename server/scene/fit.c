@@ -11,6 +11,7 @@ Bounds scene_extent(Scene *scene) {
         return scene->extent.bounds;
     Bounds all = {BOX_EMPTY, 0};
     bool animated = false;
+    scene->extent.rows_read = 0;
     LIST_EACH(link, &scene->nodes) {
         Node *node = CONTAINER(link, Node, order);
         if (!node->sprites->style.visible || node->sprites->style.space == SPACE_SCREEN)
@@ -19,6 +20,7 @@ Bounds scene_extent(Scene *scene) {
         instant_init(&now, node_object(node), scene->time);
         Bounds bounds = instant_exact_bounds(&now);
         animated |= instant_animated(&now);
+        scene->extent.rows_read += instant_animated(&now) ? now.sprites->count : 0;
         if (length3(bounds.box.min) < 1e300 && length3(bounds.box.max) < 1e300) {
             box_join(&all.box, &bounds.box);
             all.pixels = MAX(all.pixels, bounds.pixels);

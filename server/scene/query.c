@@ -56,13 +56,50 @@ bool region_meets(void *context, const Bounds *bounds) {
     return !isfinite(radius) || touches(region, SPACE_WORLD, center, radius, &distance);
 }
 
-static int compare_found(const void *left, const void *right) {
-    const Found *a = left, *b = right;
+static bool comes_after(const Found *a, const Found *b) {
     if (a->distance != b->distance)
-        return a->distance < b->distance ? -1 : 1;
+        return a->distance > b->distance;
     if (a->sprites != b->sprites)
-        return a->sprites->serial < b->sprites->serial ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+        return a->sprites->serial > b->sprites->serial;
+    return a->index > b->index;
+}
+
+// A ray's hits are kept as a heap with the farthest on top, so that only the nearest take memory.
+// This puts a hit in place of the top.
+static void replace_top(Found *heap, size_t count, Found found) {
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && comes_after(&heap[child + 1], &heap[child]);
+        if (!comes_after(&heap[child], &found))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = found;
+}
+
+static bool add_ray_hit(Findings *findings, size_t enough, Found found) {
+    size_t at = findings->hits.count;
+    if (at == enough) {
+        if (comes_after(findings->hits.items, &found))
+            replace_top(findings->hits.items, at, found);
+        return true;
+    }
+    if (!VECTOR_PUSH(&findings->hits, found))
+        return false;
+    Found *heap = findings->hits.items;
+    for (; at && comes_after(&found, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = found;
+    return true;
+}
+
+static void sort_ray_hits(Findings *findings, const atomic_bool *cancelled) {
+    Found *heap = findings->hits.items;
+    for (size_t count = findings->hits.count; count > 1 && !is_cancelled(cancelled); count--) {
+        Found last = heap[count - 1];
+        heap[count - 1] = heap[0];
+        replace_top(heap, count - 1, last);
+    }
 }
 
 static bool block_may_touch(const Region *region, const Instant *now, size_t block) {
@@ -72,46 +109,90 @@ static bool block_may_touch(const Region *region, const Instant *now, size_t blo
     return now->sprites->style.space == SPACE_SCREEN || region_meets((void *)region, &bounds);
 }
 
-static bool query_object(const Region *region, const Instant *now, size_t enough,
-                         Findings *findings) {
-    const Sprites *sprites = now->sprites;
-    Space space = (Space)sprites->style.space;
-    double right[3], up[3];
-    view_quad_axes(&region->views[space], now, right, up);
-    for (size_t row = 0; row < sprites->count && findings->hits.count < enough; row += RUN_ROWS) {
-        if (row % BLOCK_ROWS == 0 && !block_may_touch(region, now, row / BLOCK_ROWS)) {
-            row += BLOCK_ROWS - RUN_ROWS;
+typedef struct Search {
+    const Region *region;
+    const Setting *setting;
+    size_t enough;
+    Findings *findings;
+} Search;
+
+static bool is_over(const Search *search) {
+    bool full =
+        search->region->kind != REGION_RAY && search->findings->hits.count >= search->enough;
+    return full || is_cancelled(search->region->cancelled);
+}
+
+static void drop_hidden(const Setting *setting, const Instant *now, size_t row, size_t count,
+                        Body *bodies) {
+    uint8_t passes[RUN_ROWS];
+    double positions[RUN_ROWS][3];
+    int planes = now->sprites->style.space == SPACE_WORLD ? setting->plane_count : 0;
+    instant_passes(now, row, count, passes);
+    instant_positions(now, row, count, positions, NULL);
+    for (size_t i = 0; i < count; i++) {
+        double world[3];
+        instant_to_world(now, positions[i], world);
+        bodies[i].live &= passes[i];
+        for (int plane = 0; plane < planes; plane++)
+            bodies[i].live &= dot3(setting->planes[plane], world) <= setting->planes[plane][3];
+    }
+}
+
+static bool search_run(const Search *search, const Instant *now, size_t row, const double right[3],
+                       const double up[3]) {
+    const Region *region = search->region;
+    Body bodies[RUN_ROWS];
+    size_t count = run_length(row, now->sprites->count);
+    instant_bodies(now, right, up, row, count, bodies);
+    if (region->shown_only)
+        drop_hidden(search->setting, now, row, count, bodies);
+    for (size_t i = 0; i < count; i++) {
+        Found found = {now->sprites, row + i, 0};
+        if (!bodies[i].live || !touches(region, now->sprites->style.space, bodies[i].center,
+                                        bodies[i].radius, &found.distance))
             continue;
-        }
-        Body bodies[RUN_ROWS];
-        size_t count = run_length(row, sprites->count);
-        instant_bodies(now, right, up, row, count, bodies);
-        for (size_t i = 0; i < count; i++) {
-            Found found = {sprites, row + i, 0};
-            if (bodies[i].live &&
-                touches(region, space, bodies[i].center, body_radius(&bodies[i]),
-                        &found.distance) &&
-                !VECTOR_PUSH(&findings->hits, found))
-                return false;
-        }
+        if (region->kind == REGION_RAY ? !add_ray_hit(search->findings, search->enough, found)
+                                       : !VECTOR_PUSH(&search->findings->hits, found))
+            return false;
     }
     return true;
 }
 
-bool frame_query(const Frame *frame, const Region *region, size_t limit, Findings *findings) {
-    for (size_t i = 0; i < frame->objects.count; i++) {
-        Object object = frame->objects.items[i];
-        if (object.sprites->style.space == SPACE_SCREEN && region->kind != REGION_RECT)
-            continue;
-        Instant now;
-        instant_init(&now, object, frame->time);
-        if (!query_object(region, &now, region->kind == REGION_RAY ? SIZE_MAX : limit + 1,
-                          findings))
+static bool search_object(const Search *search, Object object, double time) {
+    const Region *region = search->region;
+    const Sprites *sprites = object.sprites;
+    if ((sprites->style.space == SPACE_SCREEN && region->kind != REGION_RECT) ||
+        (region->shown_only && !sprites->style.visible))
+        return true;
+    Instant now;
+    double right[3], up[3];
+    instant_init(&now, object, time);
+    view_quad_axes(&region->views[sprites->style.space], &now, right, up);
+    for (size_t row = 0; row < sprites->count && !is_over(search); row += RUN_ROWS) {
+        if (row % BLOCK_ROWS == 0 && !block_may_touch(region, &now, row / BLOCK_ROWS))
+            row += BLOCK_ROWS - RUN_ROWS;
+        else if (!search_run(search, &now, row, right, up))
             return false;
     }
-    if (!VECTOR_SORT(&findings->hits, compare_found))
-        return false;
+    return true;
+}
+
+static int compare_ages(const void *left, const void *right) {
+    const Object *a = left, *b = right;
+    return (a->sprites->serial > b->sprites->serial) - (a->sprites->serial < b->sprites->serial);
+}
+
+bool frame_query(const Frame *frame, const Region *region, size_t limit, Findings *findings) {
+    Search search = {region, &frame->setting, limit + 1, findings};
+    size_t count = frame->objects.count;
+    Object *objects = mem_copy(frame->objects.items, count * sizeof *objects);
+    bool ok = objects && vector_sort(objects, count, sizeof *objects, compare_ages);
+    for (size_t i = 0; ok && i < count && !is_over(&search); i++)
+        ok = search_object(&search, objects[i], frame->time);
+    mem_release(objects);
+    if (ok && region->kind == REGION_RAY)
+        sort_ray_hits(findings, region->cancelled);
     findings->truncated = findings->hits.count > limit;
     findings->hits.count = MIN(findings->hits.count, limit);
-    return true;
+    return ok && !is_cancelled(region->cancelled);
 }

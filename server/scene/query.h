@@ -12,7 +12,9 @@ typedef struct Region {
     double radius;
     Box box;
     double rect[4];
-    View views[2]; // by Space
+    View views[2];                // by Space
+    bool shown_only;              // it leaves out what is not visible, fails `where` or is clipped
+    const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
 } Region;
 
 typedef struct Found {
@@ -28,5 +30,5 @@ typedef struct Findings {
 
 // False only if no world-space sprite inside the bounds can touch it. `region` is a Region.
 bool region_meets(void *region, const Bounds *bounds);
-// False when memory runs out.
+// False when memory runs out, or it is cancelled.
 bool frame_query(const Frame *frame, const Region *region, size_t limit, Findings *findings);

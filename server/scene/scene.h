@@ -78,7 +78,8 @@ typedef struct Scene {
         double time;
         bool animated;
         Bounds bounds;
-    } extent; // the last answer of scene_extent()
+        size_t rows_read; // one by one, to find them
+    } extent;             // the last answer of scene_extent()
 } Scene;
 
 void scene_init(Scene *scene, int width, int height, double wall);

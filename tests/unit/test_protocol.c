@@ -53,8 +53,7 @@ static void test_errors_name_the_key_and_the_cause(void) {
         {"update", "{'id' 1 'offset' 0.5}", "offset: expected an integer, got 0.5"},
         {"create", "{'id' 1 'sprites' {'position' #4 'value' [1 2 3]}}",
          "sprites.value: 3 rows, but position has 4"},
-        {"view", "{'a\nb' 1}",
-         "a\\x0ab: unknown key; here there are background, title, hud, axes, grid, box, legend"},
+        {"clock", "{'a\nb' 1}", "a\\x0ab: unknown key; here there are time, rate"},
         {"step", "{'label' '\xc0\xaf'}", "label: expected valid UTF-8, got \"\\xc0\\xaf\""},
     };
     Scene scene;

@@ -1,0 +1,36 @@
+"""The titles of the rules about questions and events, in the order of their numbers."""
+
+SECTIONS = {
+    7: [
+        "hello",
+        "sync",
+        "screenshot",
+        "pick",
+        "query",
+        "collide",
+        "get",
+        "list",
+        "stats",
+        "subscribe",
+        "input",
+        "playback",
+        "control",
+        "timeline",
+        "panel",
+    ],
+    8: [
+        "click",
+        "hover",
+        "key",
+        "camera",
+        "animation_end",
+        "error",
+        "changed",
+        "key_up",
+        "drag",
+        "select",
+        "seek",
+        "control",
+        "panel",
+    ],
+}

@@ -1,0 +1,15 @@
+"""The titles of the rules about the connection and its limits, in the order of their numbers."""
+
+SECTIONS = {
+    1: [
+        "Messages",
+        "Order",
+        "Whole or not at all",
+        "Closing",
+        "Nothing unasked",
+        "Fatal input",
+        "Tokens",
+        "Compatibility",
+    ],
+    9: ["Message limits", "Memory", "Picture limits", "Connections", "Starting and stopping"],
+}
