@@ -31,7 +31,3 @@ Box block_box(const Instant *now, size_t block, double until);
 Box instant_box_to_world(const Instant *now, const Box *box);
 // Of a block's rows taken as quads, which is how queries see them.
 Bounds block_bounds(const Instant *now, size_t block);
-
-// TO MOVE: these are in renderer/primitives/extent.h.
-Bounds object_sweep(Object object, double time, double until, bool *expires);
-Bounds instant_exact_bounds(const Instant *now);

@@ -1,5 +1,7 @@
 #include "server/scene/fit.h"
 
+#include "renderer/primitives/extent.h"
+
 #define MARGIN 1.05
 #define ROOM_TO_GROW 1.15
 #define SMALL_PART 0.35
@@ -19,6 +21,7 @@ Bounds scene_extent(Scene *scene) {
         Instant now;
         instant_init(&now, node_object(node), scene->time);
         Bounds bounds = instant_exact_bounds(&now);
+        bounds_repeat(&bounds, &now.sprites->style, &scene->stage.backdrop.setting);
         animated |= instant_animated(&now);
         scene->extent.rows_read += instant_animated(&now) ? now.sprites->count : 0;
         if (length3(bounds.box.min) < 1e300 && length3(bounds.box.max) < 1e300) {

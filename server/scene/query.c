@@ -104,8 +104,12 @@ static void sort_ray_hits(Findings *findings, const atomic_bool *cancelled) {
 
 static bool block_may_touch(const Region *region, const Instant *now, size_t block) {
     Bounds bounds = block_bounds(now, block);
+    double size[3], beyond_quad = block_reach(now, block) * (HIT_SPHERE_REACH - 1);
+    block_size(now, block, size);
+    if (now->sprites->style.shape == SHAPE_ELLIPSOID)
+        beyond_quad = fmax(beyond_quad, size[2] / 2);
     if (!now->size_px)
-        box_pad(&bounds.box, block_reach(now, block) * fabs(now->scale) * (HIT_SPHERE_REACH - 1));
+        box_pad(&bounds.box, beyond_quad * fabs(now->scale));
     return now->sprites->style.space == SPACE_SCREEN || region_meets((void *)region, &bounds);
 }
 

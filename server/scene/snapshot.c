@@ -1,5 +1,7 @@
 #include "server/scene/snapshot.h"
 
+#include "renderer/primitives/extent.h"
+
 // Endless motion is bounded this many seconds ahead. Bounds are renewed early, a few at a time, so
 // that objects made together do not all run out in one frame.
 #define HORIZON 4.0

@@ -11,9 +11,8 @@ SECTIONS = {
         "Ids",
         "Colours",
         "Arrays",
-        "Parts",
     ],
-    3: ["Columns", "Non-finite positions", "Style", "Transform", "Data", "Links"],
+    3: ["Columns", "Non-finite positions", "Style", "Transform", "Data", "Links", "Parts"],
     4: [
         "Coverage",
         "Size",
