@@ -6,6 +6,7 @@
 #include "server/live/apply.h"
 #include "server/live/timeline.h"
 #include "server/methods/changes.h"
+#include "server/methods/upload.h"
 #include "server/seats/act.h"
 #include "server/seats/news.h"
 
@@ -23,6 +24,7 @@ typedef struct Client {
     Desk *desk;
     Incoming incoming;
     Offer offer;
+    Upload upload;
 } Client;
 
 static Client *client_of(Ask *ask) {
@@ -137,6 +139,9 @@ static void dispatch(Ask *ask) {
     Client *client = client_of(ask);
     World *world = client->session.world;
     Call *call = &ask->message.call;
+    const Incoming *in = &client->incoming;
+    Piece piece = {{(const char *)in->data, in->size}, in->block};
+    upload_join(&client->upload, call, &ask->message.arena, world->recorder ? &piece : NULL);
     if (call->error.code)
         return;
     world_tick(world);
@@ -232,6 +237,7 @@ void client_close(void *context) {
     seat_leave(session->seat);
     timeline_withdraw(session->world, &client->offer);
     client->desk->hall->meter.clients--;
+    upload_finish(&client->upload);
     VECTOR_FINISH(&session->failures);
     writer_finish(&session->ask.result);
     mem_release(client);

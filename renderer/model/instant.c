@@ -279,7 +279,7 @@ void instant_phases(const Instant *now, size_t row, size_t count, double *phases
     sprites_read(now->sprites, COLUMN_FRAME, row, count, phases);
     read_elapsed(now, COLUMN_FRAMED, row, count, times);
     for (size_t i = 0; i < count; i++) {
-        double phase = phases[i] + now->sprites->style.fps * times[i] + 1e-4;
+        double phase = phases[i] + now->sprites->style.fps * times[i] + PHASE_NUDGE;
         phases[i] = fabs(phase) < 1e18 ? phase : 0;
     }
 }

@@ -8,6 +8,9 @@
 // Rows are read in runs of at most this many, which never cross a block.
 enum { RUN_ROWS = 256 };
 
+// Added to a phase, so that rounding does not hold a flipbook one frame back.
+#define PHASE_NUDGE 1e-4
+
 typedef struct Instant {
     const Sprites *sprites;
     const Texture *texture;

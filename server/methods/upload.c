@@ -9,9 +9,13 @@ typedef struct Joined {
     const Piece *pieces;
 } Joined;
 
+static bool is_edit(const Call *call) {
+    return call->method < METHOD_COUNT && METHODS[call->method].edits;
+}
+
 static const Arg *part_of(const Call *call) {
-    bool edits = call->method < METHOD_COUNT && METHODS[call->method].edits && call->args;
-    return edits && arg_given(&call->args[EDIT_PART]) ? &call->args[EDIT_PART] : NULL;
+    return is_edit(call) && call->args && arg_given(&call->args[EDIT_PART]) ? &call->args[EDIT_PART]
+                                                                            : NULL;
 }
 
 static const Joined *joined_of(const Call *call) {
@@ -155,7 +159,8 @@ static bool join(Upload *upload, Call *call, Arena *arena, const Piece *piece) {
 }
 
 void upload_join(Upload *upload, Call *call, Arena *arena, const Piece *piece) {
-    if (!part_of(call))
+    // An edit that could not be decoded may have been a first part, which ends what came before.
+    if (!part_of(call) && (!is_edit(call) || call->args))
         return;
     if (!call->error.code && !join(upload, call, arena, piece) && !call->error.code)
         error_set_no_memory(&call->error);
