@@ -99,6 +99,29 @@ def test_the_widget_follows_the_scene_and_forwards_input(scene):
     with_a_page(scene, script)
 
 
+def test_the_widget_has_the_controls_held_keys_and_its_own_picture(scene):
+    events = queue.Queue()
+    for name in ("click", "key_up"):
+        scene.on(name, events.put)
+
+    async def script(page):
+        scene.update("a", position=[[1.5, 0.5], [0.5, 0.5]], color=["blue", "red"])
+        page.widget.get_frame()  # It is drawn, but has not reached the page.
+        for type in ("pointer_down", "pointer_up"):
+            page.tell(type, x=150, y=50, button=1)
+        assert events.get(timeout=30)["hit"]["index"] == 1
+        for type in ("key_down", "key_up"):
+            page.tell(type, key="W")
+        assert events.get(timeout=30)["key"] == "w"
+
+        plain = page.widget.get_frame()
+        scene.slider("dt", 0, 1)
+        scene.sync()
+        assert (page.widget.get_frame() != plain).any()
+
+    with_a_page(scene, script)
+
+
 def test_frames_keep_coming_while_a_cell_runs(scene):
     async def script(page):
         for color in ([0, 255, 0], [0, 0, 255], [255, 255, 0], [0, 255, 255]):

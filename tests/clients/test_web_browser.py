@@ -2,15 +2,25 @@
 
 import io
 import time
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
+import spritecast as sc
 from support.browser import chromium, web_view
+from support.links import SlowLink, free_port, nginx
+from support.scenes import eventually
 
-RED, GREEN, BLUE = [255, 0, 0], [0, 255, 0], [0, 0, 255]
+RED, GREEN, BLUE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [0, 0, 0]
+LEFT, RIGHT = 0.25, 0.75  # Where the two squares are, across the picture.
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+MARKUP = '<img src=x onerror="document.title=1">&amp;'
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -19,155 +29,381 @@ def browser():
         yield running
 
 
+@pytest.fixture(scope="module")
+def server(start_lasting_server):
+    return start_lasting_server("--backend", "cpu")
+
+
+@pytest.fixture(scope="module")
+def link(server):
+    with web_view(server.address) as printed:
+        yield printed
+
+
 @pytest.fixture
-def page(browser):
-    with browser.new_context(viewport={"width": 640, "height": 400}) as context:
-        page = context.new_page()
-        errors = []
-        page.on("pageerror", errors.append)
-        yield page
+def wire(server):
+    with squares(server) as wire:
+        yield wire
+        for control in wire.call("panel")["controls"]:
+            wire.call("remove", control=control["id"])
+
+
+@pytest.fixture
+def open_page(browser):
+    """`open_page(link, **options)` gives a page. No script of it may fail."""
+    errors = []
+    with ExitStack() as contexts:
+
+        def opened(link, **options):
+            options = {"viewport": {"width": 700, "height": 400}} | options
+            page = contexts.enter_context(browser.new_context(**options)).new_page()
+            page.on("pageerror", lambda error: errors.append(error))
+            page.goto(link)
+            return page
+
+        yield opened
     assert errors == []
 
 
+@pytest.fixture
+def page(wire, open_page, link):
+    page = open_page(link)
+    shows(page, LEFT, RED)
+    return page
+
+
 def squares(server, colors=(RED, GREEN)):
-    """Two squares, a quarter of the way in from each side of a 2 x 1 view."""
+    """Two squares, a quarter of the way in from each side of a 2 x 0.5 view."""
     wire = server.connect()
-    wire.call("view", hud=False)
-    wire.call("camera", rect=[0, 0, 2, 1])
-    sprites = {"position": [[0.5, 0.5], [1.5, 0.5]], "color": np.array(colors, np.uint8)}
+    wire.call("clear")
+    wire.call("clock", rate=1)
+    wire.call("view", hud=False, title=None)
+    wire.call("camera", rect=[0, 0, 2, 0.5])
+    sprites = {"position": [[0.5, 0.25], [1.5, 0.25]], "color": np.array(colors, np.uint8)}
     wire.call("create", id="a", sprites=sprites, style={"shape": "square", "size": 0.2})
     return wire
 
 
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+def spot(page, across, selector="canvas"):
+    """The point of the page that is so far across an element, and half way down it."""
+    box = page.locator(selector).bounding_box()
+    return box["x"] + across * box["width"], box["y"] + box["height"] / 2
 
 
-def shows(page, x, y, color):
-    """Waits until the browser's own picture has that colour at a point of the page."""
+def shows(page, across, color):
+    """Waits until the browser's own picture has that colour there."""
 
     def there():
+        x, y = spot(page, across)
         clip = {"x": x, "y": y, "width": 1, "height": 1}
         with Image.open(io.BytesIO(page.screenshot(clip=clip))) as picture:
             return np.allclose(picture.convert("RGB").getpixel((0, 0)), color, atol=12)
 
-    until(there)
+    eventually(there)
 
 
-def test_the_page_follows_the_scene_and_needs_no_other_host(page, start_server):
-    server = start_server()
-    wire = squares(server)
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def events_until(wire, **wanted):
+    """The events up to the first that has these values."""
+    events = [wire.event()[1]]
+    while not wanted.items() <= events[-1].items():
+        events.append(wire.event()[1])
+    return events
+
+
+def test_the_page_follows_the_scene_and_needs_no_other_host(page, wire, link):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    with web_view(server.address) as link:
-        page.goto(link)
-        shows(page, 160, 200, RED)
-        shows(page, 480, 200, GREEN)
-        wire.call("update", id="a", sprites={"color": [[0, 0, 1], [0, 0, 1]]})
-        shows(page, 160, 200, BLUE)
-        assert page.get_by_role("status").is_hidden()
-        assert requests == [link]
+    page.reload()
+    shows(page, RIGHT, GREEN)
+    wire.call("update", id="a", sprites={"color": [[0, 0, 1], [0, 0, 1]]})
+    shows(page, LEFT, BLUE)
+    assert page.get_by_role("status").is_hidden()
+    assert requests == [link]
 
 
-@pytest.mark.parametrize("ratio", [1, 2])
-def test_clicks_pick_the_right_sprite_at_any_size(browser, start_server, ratio):
-    server = start_server()
-    wire = squares(server)
+def test_clicks_pick_the_right_sprite_at_any_size(wire, open_page, link):
     wire.call("subscribe", events=["click"])
-    with (
-        web_view(server.address) as link,
-        browser.new_context(device_scale_factor=ratio) as context,
-    ):
-        page = context.new_page()
-        page.goto(link)
-        for index, (width, height), button in [(1, (640, 400), "left"), (0, (300, 500), "right")]:
-            page.set_viewport_size({"width": width, "height": height})
-            canvas = page.locator(f"canvas[width='{width * ratio}'][height='{height * ratio}']")
-            canvas.wait_for()
-            # Near the square's corner, where a small error in the mapping would miss it.
-            x, y = (index + 0.58) * width / 2, height / 2 - 0.08 * width / 2
-            page.mouse.click(x, y, button=button)
-            _, click = wire.event()
-            assert (click["hit"]["index"], click["button"]) == (index, button)
-            page.mouse.click(x + 0.05 * width / 2, y + 0.15 * width / 2)
-            assert wire.event()[1]["hit"] is None
+    page = open_page(link, device_scale_factor=2)
+    for index, width, name in [(1, 640, "left"), (0, 300, "right")]:
+        page.set_viewport_size({"width": width, "height": 400})
+        page.locator(f"canvas[width='{width * 2}']").wait_for()
+        # Near the square's corner, where a small error in the mapping would miss it.
+        x, y = spot(page, (index + 0.58) / 2)
+        page.mouse.click(x, y - 0.04 * width, button=name)
+        _, click = wire.event()
+        assert (click["hit"]["index"], click["button"]) == (index, name)
+        page.mouse.click(x + 0.025 * width, y + 0.035 * width)
+        assert wire.event()[1]["hit"] is None
 
 
-def test_drags_the_wheel_hovering_and_keys_reach_the_server(page, start_server):
-    server = start_server()
-    wire = squares(server)
-    with web_view(server.address) as link:
-        page.goto(link)
-        shows(page, 160, 200, RED)
-        wire.call("subscribe", events=["hover", "key"])
-        page.mouse.move(480, 200)
-        assert wire.event()[1]["hit"]["index"] == 1
-        for key in ("a", "Shift+ArrowLeft", "Space"):
-            page.keyboard.press(key)
-        assert [wire.event()[1] for _ in range(3)] == [
-            {"key": "a", "modifiers": []},
-            {"key": "left", "modifiers": ["shift"]},
-            {"key": "space", "modifiers": []},
-        ]
+def test_the_view_orbits_zooms_and_comes_back(page, wire):
+    wire.call("camera", position=[0, 0, 5], target=[0, 0, 0], projection="perspective")
+    first = wire.call("camera")
+    page.mouse.move(480, 200)
+    page.mouse.down()
+    page.mouse.move(330, 200, steps=3)
+    page.mouse.up()
+    eventually(lambda: wire.call("camera")["position"][0] > 1)
+    button(page, "Restore the view").click()
+    eventually(lambda: wire.call("camera") == first)
 
-        wire.call("camera", position=[0, 0, 5], target=[0, 0, 0], projection="perspective")
-        page.mouse.down()
-        page.mouse.move(330, 200, steps=5)
-        page.mouse.up()
-        until(lambda: wire.call("camera")["position"][0] > 1)
-        assert np.linalg.norm(wire.call("camera")["position"]) == pytest.approx(5)
-
-        def distance():
-            camera = wire.call("camera")
-            return np.linalg.norm(np.subtract(camera["position"], camera["target"]))
-
-        page.mouse.wheel(0, -300)
-        until(lambda: distance() < 4.5)
+    page.mouse.move(*spot(page, 0.5))
+    page.mouse.wheel(0, -300)
+    eventually(lambda: wire.call("camera")["position"][2] < 4.5)
+    page.keyboard.press("r")
+    eventually(lambda: wire.call("camera") == first)
+    button(page, "Fit the view").press("Enter")
+    eventually(lambda: wire.call("camera")["target"][0] == pytest.approx(1))
 
 
-def test_the_timeline_can_be_dragged(page, start_server, tmp_path):
-    recorder = start_server("--record", tmp_path / "run.scast")
+def test_a_held_key_is_one_press_and_the_browser_keeps_its_shortcuts(page, wire):
+    before = wire.call("camera")
+    page.keyboard.press("Meta+f")
+    page.keyboard.press("Control+f")
+    for _ in range(4):
+        page.keyboard.down("Space")
+    page.keyboard.up("Space")
+    expect(button(page, "Play")).to_be_visible()
+    wire.call("subscribe", events=["key", "key_up"])
+    expect(page.locator("#keys-taken")).not_to_have_attribute("hidden", "")
+    assert (wire.call("clock")["rate"], wire.call("camera")) == (0, before)
+
+    for key in ("s", "Shift+ArrowLeft"):
+        page.keyboard.press(key)
+    page.keyboard.down("?")
+    page.evaluate("dispatchEvent(new Event('blur'))")
+    keys = [("s", []), ("left", ["shift"]), ("?", [])]
+    assert [wire.event() for _ in range(6)] == [
+        (name, {"key": key, "modifiers": modifiers})
+        for key, modifiers in keys
+        for name in ("key", "key_up")
+    ]
+
+
+def test_s_downloads_a_picture(page):
+    with page.expect_download() as download:
+        page.keyboard.press("s")
+    with Image.open(download.value.path(), formats=["PNG"]) as picture:
+        assert picture.width == 700
+        assert picture.getpixel((175, picture.height // 2))[:3] == tuple(RED)
+
+
+def test_controls_work_by_keyboard_and_their_words_stay_text(page, wire):
+    wire.call("subscribe", events=["control"])
+    wire.call("view", title=MARKUP)
+    wire.call("control", id="dt", type="slider", min=1, max=3, step=0.5, value=2, label=MARKUP)
+    wire.call("control", id="walls", type="toggle")
+    wire.call("control", id="kind", type="choice", options=["gas", MARKUP])
+    wire.call("control", id="reset", type="button")
+    slider = page.get_by_role("slider", name=MARKUP)
+    slider.focus()
+    for key in ("ArrowRight", "Tab", "Space", "Tab", "ArrowDown", "Tab", "Enter", "Enter"):
+        page.keyboard.press(key)
+    values = {event["id"]: event["value"] for event in events_until(wire, id="reset", value=2)}
+    assert values == {"dt": 2.5, "walls": True, "kind": MARKUP, "reset": 2}
+    assert (page.title(), page.locator("img").count()) == (MARKUP, 0)
+    assert wire.call("clock")["rate"] == 1  # Space was the toggle's.
+
+    wire.call("control", id="dt", value=1.5)
+    expect(slider).to_have_value("1.5")
+    expect(button(page, "reset")).to_be_focused()
+    wire.call("remove", control="dt")
+    expect(slider).to_have_count(0)
+
+
+def test_the_knob_stays_under_the_pointer_while_a_timeline_plays(page, wire):
+    wire.call("subscribe", events=["seek"])
+    wire.call("timeline", steps=101, step=0, playing=True, rate=1)
+    wire.call("step", label="t = 3 ps")
+    expect(page.get_by_text("0 / 100 · t = 3 ps")).to_be_visible()
+    page.mouse.move(*spot(page, 0.1, "#knob"))
+    page.mouse.down()
+    page.mouse.move(*spot(page, 0.5, "#knob"), steps=2)
+    events_until(wire, step=50, playing=False)
+    wire.call("timeline", step=70)  # A player that has not yet heard.
+    expect(page.get_by_text("70 / 100")).to_be_visible()
+    assert page.get_by_role("slider", name="Timeline").input_value() == "50"
+    wire.call("timeline", step=50)
+    page.mouse.up()
+    events_until(wire, step=50, playing=True)
+    button(page, "Step back").click()
+    events_until(wire, step=49, playing=False)
+    page.get_by_label("Speed").select_option("4")
+    events_until(wire, rate=4)
+
+
+def test_a_phone_fits_and_fingers_pinch_pan_and_tap(wire, open_page, link):
+    wire.call("timeline", steps=9, step=0, rate=1)
+    wire.call("control", id="a long label " * 9, type="slider")
+    wire.call("subscribe", events=["click", "seek"])
+    page = open_page(link, **PHONE)
+    expect(page.get_by_role("slider")).to_have_count(2)
+    shows(page, LEFT, RED)
+    for control in page.locator("footer :is(button, input, select), [type=range]").all():
+        box = control.bounding_box()
+        assert box["x"] + box["width"] <= 360 and box["y"] + box["height"] <= 640
+        assert min(box["width"], box["height"]) >= 44
+
+    session = page.context.new_cdp_session(page)
+
+    def fingers(*places):
+        for kind, xs in [("touchStart", places[0]), *(("touchMove", xs) for xs in places[1:])]:
+            points = [{"x": x, "y": 150, "id": i} for i, x in enumerate(xs)]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    wire.call("camera", position=[0, 0, 8], target=[0, 0, 0], projection="orthographic", height=8)
+    fingers((130, 230), (110, 250), (80, 280))
+    eventually(lambda: wire.call("camera")["height"] == pytest.approx(4, rel=0.02))
+    fingers((100, 200), (130, 230), (200, 300))
+    eventually(lambda: wire.call("camera")["target"][0] < -0.5)
+    camera = wire.call("camera")
+    assert camera["position"][:2] == pytest.approx(camera["target"][:2])  # It did not orbit.
+
+    wire.call("camera", rect=[0, 0, 2, 0.5])
+    shows(page, RIGHT, GREEN)
+    page.touchscreen.tap(*spot(page, RIGHT))
+    assert wire.event()[1]["hit"]["index"] == 1  # So the pinches made no click.
+    button(page, "Play").tap()
+    assert wire.event()[1]["playing"]
+    button(page, "Help").tap()
+    expect(page.get_by_role("dialog")).to_contain_text("pinch")
+
+
+def test_each_page_is_one_person(page, wire, open_page, link):
+    other = open_page(link)
+    shows(other, LEFT, RED)
+    wire.call("subscribe", events=["click", "hover"])
+    before = wire.call("camera")
+    page.mouse.move(*spot(page, LEFT))
+    page.mouse.down()
+    wire.event()
+    other.mouse.move(*spot(other, RIGHT))
+    while (wire.event()[1]["hit"] or {}).get("index") != 1:
+        pass
+    page.mouse.up()
+    assert events_until(wire, button="left")[-1]["hit"]["index"] == 0
+    assert wire.call("camera") == before
+
+    button(page, "Controls and objects").click()
+    page.get_by_role("checkbox", name="a").uncheck()
+    shows(page, LEFT, BLACK)
+    page.keyboard.press("h")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    assert other.get_by_role("dialog").is_hidden()
+    shows(other, LEFT, RED)
+
+    wire.call("subscribe", events=["click"])
+    clients = wire.call("stats")["clients"]
+    other.mouse.down()
+    other.close()
+    eventually(lambda: wire.call("stats")["clients"] < clients)
+    assert [name for name, _ in wire.events if name == "click"] == []
+
+
+def test_a_late_click_lands_in_its_picture_and_a_stall_is_told(wire, open_page, link):
+    with SlowLink(link, delay=0.1) as relay:
+        page = open_page(relay.link)
+        shows(page, LEFT, RED)
+        wire.call("subscribe", events=["click"])
+        x, y = spot(page, LEFT)
+        page.mouse.move(x, y)
+        wire.call("update", id="a", style={"size": 0.25})
+        shows(page, 0.306, RED)
+        relay.flowing.clear()
+        wire.call("update", id="a", sprites={"position": [[1.5, 0.25], [0.5, 0.25]]})
+        page.mouse.click(x, y)
+        relay.flowing.set()
+        assert wire.event()[1]["hit"]["index"] == 0
+        shows(page, LEFT, GREEN)
+
+        relay.flowing.clear()
+        expect(page.get_by_role("status")).to_contain_text("stalled", timeout=3500)
+        relay.flowing.set()
+        expect(page.get_by_role("status")).to_be_hidden()
+
+
+def test_the_page_works_under_a_prefix_behind_nginx(wire, server, open_page, link, tmp_path):
+    port, address = free_port(), urlsplit(link)
+    upgrade = "proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;"
+    told = f"{upgrade} proxy_set_header Host $http_host; proxy_set_header X-Forwarded-Proto http;"
+    hub = f"http://hub.localhost:{port}"
+    with sc.connect(server.address) as scene:
+        public = scene.web(url=f"{hub}/plain/{{port}}/")
+        own_port = urlsplit(public).path.split("/")[2]
+        locations = f"""
+            location /user/a/proxy/1/ {{ proxy_pass http://{address.netloc}/; {told} }}
+            location /node/n1/1 {{ proxy_pass http://{address.netloc}; {told} }}
+            location /plain/{own_port}/ {{ proxy_pass http://127.0.0.1:{own_port}/; {upgrade} }}
+            location /untold/ {{ proxy_pass http://{address.netloc}/; {upgrade} }}"""
+        with nginx(tmp_path, port, locations):
+            page = open_page(public)
+            shows(page, LEFT, RED)
+            for path in ("/user/a/proxy/1/", "/node/n1/1"):
+                page.goto(f"{hub}{path}?{address.query}")
+                shows(page, LEFT, RED)
+            page.goto(f"{hub}/untold/?{address.query}")
+            expect(page.get_by_role("status")).to_contain_text("--url")
+            page.goto(f"{hub}/node/n1/1?token=wrong")
+            expect(page.get_by_role("alert")).to_contain_text("Open the whole link")
+
+
+def test_a_paused_recording_opens_at_its_first_step(open_page, start_server, tmp_path):
+    recorder = start_server("--backend", "cpu", "--record", tmp_path / "run.scast")
     wire = squares(recorder)
     for color in (RED, BLUE):
         wire.call("update", id="a", sprites={"color": np.array([color] * 2, np.uint8)})
         wire.call("step")
-        time.sleep(0.3)
-    wire.call("step")
+        time.sleep(0.1)
     recorder.stop()
 
-    player = start_server("--play", tmp_path / "run.scast")
-    wire = player.connect()
-    wire.call("playback", step=0)
-    wire.call("view", hud=True)  # The timeline is part of it.
-    with web_view(player.address) as link:
-        page.goto(link)
-        shows(page, 480, 200, RED)
-        page.mouse.move(200, 394)
-        page.mouse.down()
-        page.mouse.move(620, 394, steps=3)
-        page.mouse.up()
-        shows(page, 480, 200, BLUE)
+    with sc.spawn(headless=True, backend="cpu", play=tmp_path / "run.scast") as player:
+        page = open_page(player.web())
+        shows(page, RIGHT, RED)
+        button(page, "Play").click()
+        shows(page, RIGHT, BLUE)
+    expect(page.get_by_role("status")).to_have_text("Reconnecting")
 
 
-def test_the_page_comes_back_after_either_restart(page, start_server):
+@pytest.mark.slow
+def test_the_page_says_what_is_wrong_and_comes_back(open_page, start_server):
     server = start_server()
     squares(server)
     fixed = {"SPRITECAST_WEB_TOKEN": "the same link & more"}
     with web_view(server.address, env=fixed) as link:
-        page.goto(link)
-        shows(page, 160, 200, RED)
+        page = open_page(link)
+        notice = page.get_by_role("status")
+        shows(page, LEFT, RED)
         server.stop()
-        page.get_by_text(f"Waiting for the server at {server.address}").wait_for()
+        expect(notice).to_have_text(f"Waiting for the server at {server.address}")
+        server = start_server(
+            "--listen", server.address, env={"SPRITECAST_TOKEN": "a new, long secret"}
+        )
+        expect(notice).to_contain_text("Set SPRITECAST_TOKEN")
+        server.stop()
         server = start_server("--listen", server.address)
         squares(server, (BLUE, BLUE))
-        shows(page, 160, 200, BLUE)
+        shows(page, LEFT, BLUE)
 
-    page.get_by_text("Reconnecting").wait_for()
+    expect(notice).to_have_text("Reconnecting")
     squares(server, (GREEN, GREEN))
     with web_view(server.address, urlsplit(link).port, env=fixed):
-        shows(page, 160, 200, GREEN)
+        shows(page, LEFT, GREEN)
     with web_view(server.address, urlsplit(link).port):
-        page.get_by_text("This link has expired").wait_for()
+        expect(notice).to_contain_text("This link has expired")
+
+
+def test_a_page_too_many_is_told_so_and_gets_the_next_place(wire, open_page, link):
+    crowd = open_page(link)
+    shows(crowd, LEFT, RED)
+    crowd.evaluate("""Promise.all(Array.from({length: 15}, () => new Promise((opened) => {
+        new WebSocket(`ws://${location.host}/stream${location.search}`).onopen = opened;
+    })))""")
+    page = open_page(link)
+    expect(page.get_by_role("status")).to_contain_text("16 pages are open already. Close one")
+    crowd.close()
+    shows(page, LEFT, RED)

@@ -220,7 +220,7 @@ class Scene(Questions, Steering):
         """A live, interactive view for a notebook. Needs the `jupyter` extra."""
         from ._widget import create
 
-        return create(self, **options)
+        return create(self, self._another, **options)
 
     def web(self, *, port: int = 0, host: str = "127.0.0.1", url: str | None = None) -> str:
         """Serve this scene as a web page until it is closed, and return the link.

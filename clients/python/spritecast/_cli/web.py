@@ -3,6 +3,7 @@
 import argparse
 import os
 import secrets
+import threading
 
 from .._extras import require
 from .._link import DEFAULT_PORT, split_address
@@ -17,9 +18,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--port",
         type=int,
         default=DEFAULT_PORT + 1,
-        help="the page's port on 127.0.0.1, or 0 for any free one (default: %(default)s)",
+        help="the page's port, or 0 for any free one (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help="where to listen, if a reverse proxy is on another machine (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--url",
+        help="the page's public address behind a reverse proxy; it may hold {host} and {port}",
     )
     parser.epilog = "The link's token is random, unless SPRITECAST_WEB_TOKEN gives one."
+
+
+def _exit_with_stdin() -> None:
+    while os.read(0, 1024):
+        pass
+    os._exit(0)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -30,7 +47,12 @@ def run(args: argparse.Namespace) -> int:
     if len(token) < _SHORTEST_TOKEN:
         raise ValueError(f"SPRITECAST_WEB_TOKEN needs at least {_SHORTEST_TOKEN} characters")
     require("aiohttp", "web")
+    from .._web.gate import check_url
     from .._web.site import serve
 
-    serve(args.connect, args.port, token)
+    if args.url:
+        check_url(args.url)
+    if os.environ.get("SPRITECAST_EXIT_WITH_STDIN"):
+        threading.Thread(target=_exit_with_stdin, daemon=True).start()
+    serve(args.connect, token, args.host, args.port, args.url)
     return 0

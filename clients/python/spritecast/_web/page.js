@@ -1,89 +1,108 @@
-// Shows the frames that viewer.py sends, and sends back what the person does.
+// Joins the stream, the picture and the controls. site.py puts the other scripts before this one.
+const REFUSAL_TIME = 5000; // milliseconds
+
 const canvas = document.querySelector("canvas");
 const context = canvas.getContext("bitmaprenderer");
-const notice = document.getElementById("notice");
-const BUTTONS = ["left", "middle", "right"];
-const WHEEL_UNITS_A_NOTCH = [100, 3, 1]; // by deltaMode: pixels, lines, pages
-// With ctrl, these are the viewer's keys. The browser keeps its other shortcuts.
-const VIEWER_KEYS = /^([fxyzh? ]|Arrow.*|Home|End)$/;
+let shown; // the number of the picture on show
+let waiting = null; // the newest picture that is still to be decoded
+let decoding = false;
+let keysTaken = false;
+let panelChosen = false; // by the person, so it no longer opens by itself
+let refusalTimer;
 
-let socket;
-let drawn = Promise.resolve();
-let held = null; // the button that is down
-
-function send(message) {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+// A device that decodes slowly skips pictures.
+async function draw(picture) {
+  waiting = picture;
+  if (decoding) return;
+  decoding = true;
+  try {
+    while (waiting) {
+      const { pieces, frame } = waiting;
+      waiting = null;
+      const bitmap = await createImageBitmap(new Blob(pieces));
+      if (canvas.width !== bitmap.width) canvas.width = bitmap.width;
+      if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
+      context.transferFromImageBitmap(bitmap);
+      shown = frame;
+    }
+  } finally {
+    decoding = false;
+  }
 }
 
-function sendSize() {
-  const [width, height] = [innerWidth * devicePixelRatio, innerHeight * devicePixelRatio];
-  send({ type: "size", width, height });
+function download({ pieces }) {
+  const href = URL.createObjectURL(new Blob(pieces, { type: "image/png" }));
+  const stamp = new Date().toLocaleString("sv").replace(/[-:]/g, "").replace(" ", "-");
+  make("a", { href, download: `spritecast-${stamp}.png` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
-// The next frame is made only after "arrived", so a slow link or a hidden tab builds up no queue.
-async function draw(jpeg, from) {
-  if (document.hidden) await new Promise(requestAnimationFrame);
-  if (from === socket) send({ type: "arrived" });
-  const bitmap = await createImageBitmap(jpeg);
-  if (canvas.width !== bitmap.width) canvas.width = bitmap.width;
-  if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
-  context.transferFromImageBitmap(bitmap);
+function sendView() {
+  const { width, height } = canvas.getBoundingClientRect();
+  send({ type: "size", width, height, ratio: devicePixelRatio });
+  send({ type: "visible", visible: !document.hidden });
 }
 
-function connect() {
-  socket = new WebSocket(`ws://${location.host}/stream${location.search}`);
-  socket.onopen = sendSize;
-  socket.onmessage = ({ data, target }) => {
-    if (typeof data === "string") notice.textContent = data;
-    else drawn = drawn.then(() => draw(data, target)).catch(console.error);
-  };
-  socket.onclose = async () => {
-    notice.textContent = "Reconnecting";
-    // A WebSocket does not tell why it was turned away, but the page's own address does.
-    const answer = await fetch(location.href).catch(() => null);
-    if (answer?.status === 403) notice.textContent = "This link has expired. Open the new one.";
-    else setTimeout(connect, 500);
-  };
+function openPanel(open) {
+  byId("panel").hidden = !open;
+  byId("open-panel").ariaExpanded = open;
 }
 
-function modifiers(event) {
-  return ["Shift", "Control", "Alt", "Meta"].filter((name) => event.getModifierState(name));
+function toggleHelp() {
+  const help = byId("help");
+  if (help.open) help.close();
+  else help.showModal();
 }
 
-// Points are in the pixels of the frame on show, which lags behind the page during a resize.
-function sendPointer(type, event, more) {
-  const box = canvas.getBoundingClientRect();
-  const x = (event.clientX * canvas.width) / box.width;
-  const y = (event.clientY * canvas.height) / box.height;
-  send({ type, x, y, size: [canvas.width, canvas.height], modifiers: modifiers(event), ...more });
-}
+const send = (message) => stream.send(message);
+const save = () => send({ type: "save" });
+const showPlayBar = playBar((keys) => send({ type: "seek", ...keys }));
+const showControls = controlList(byId("controls"), (id, value) => {
+  send({ type: "control", id, value });
+});
+const showObjects = controlList(byId("objects"), (id, visible) => {
+  send({ type: visible ? "show" : "hide", id });
+});
 
-let lastMove;
-canvas.onpointerdown = (event) => {
-  if (!event.isPrimary || !BUTTONS[event.button]) return;
-  held = BUTTONS[event.button];
-  lastMove = event;
-  canvas.setPointerCapture(event.pointerId);
-  sendPointer("down", event, { button: held });
+const stream = new Stream({
+  open: sendView,
+  picture: (picture) => (picture.save ? download(picture) : draw(picture)),
+  notice({ text }) {
+    // A screen reader would say it again.
+    if (byId("notice").textContent !== text) byId("notice").textContent = text;
+  },
+  refusal({ text }) {
+    byId("refusal").textContent = text;
+    clearTimeout(refusalTimer);
+    refusalTimer = setTimeout(() => (byId("refusal").textContent = ""), REFUSAL_TIME);
+  },
+  panel({ panel }) {
+    document.title = panel.title || "spritecast";
+    keysTaken = panel.keys_taken;
+    byId("keys-taken").hidden = !keysTaken;
+    byId("fit").disabled = byId("restore").disabled = !panel.navigation;
+    showPlayBar(panel);
+    showControls(panel.controls);
+    showObjects(
+      panel.objects.map(({ id, hidden }) => ({ type: "toggle", id, label: id, value: !hidden })),
+    );
+    if (!panelChosen) openPanel(panel.controls.length > 0);
+  },
+});
+
+followPointer(canvas, send, () => shown);
+followKeys(send, { s: save, h: toggleHelp, "?": toggleHelp }, () => keysTaken);
+new ResizeObserver(sendView).observe(canvas);
+document.onvisibilitychange = sendView;
+byId("fit").onclick = () => send({ type: "fit" });
+byId("restore").onclick = () => send({ type: "restore" });
+byId("save").onclick = save;
+byId("open-help").onclick = toggleHelp;
+byId("open-panel").onclick = () => {
+  panelChosen = true;
+  openPanel(byId("panel").hidden);
 };
-canvas.onpointermove = (event) => {
-  if (event.isPrimary) sendPointer("move", (lastMove = event));
-};
-canvas.onpointerup = canvas.onpointercancel = (event) => {
-  if (!event.isPrimary || !held) return;
-  // A cancelled pointer has no position of its own.
-  sendPointer("up", event.type === "pointerup" ? event : lastMove, { button: held });
-  held = null;
-};
-canvas.onwheel = (event) => {
-  event.preventDefault();
-  sendPointer("wheel", event, { delta: -event.deltaY / WHEEL_UNITS_A_NOTCH[event.deltaMode] });
-};
-canvas.oncontextmenu = (event) => event.preventDefault();
-window.onkeydown = (event) => {
-  if (event.ctrlKey && VIEWER_KEYS.test(event.key)) event.preventDefault();
-  send({ type: "key", key: event.key, modifiers: modifiers(event) });
-};
-window.onresize = sendSize;
-
-connect();
+// A button that was clicked, and not reached by Tab, must not keep Space for itself.
+addEventListener("click", ({ detail, target }) => {
+  if (detail && target.closest("button, [type=checkbox], #knob")) canvas.focus();
+});

@@ -1,32 +1,37 @@
-"""The HTTP side: one page and its WebSocket, for whoever holds the link."""
+"""The HTTP side: one page and its WebSocket, under any path."""
 
 import base64
 import hashlib
-import hmac
-import re
+import html
+import os
 import socket
 import sys
 from importlib import resources
-from urllib.parse import quote
 
 from aiohttp import WSCloseCode, web
 
 from .._errors import Disconnected
 from .._open import connect
+from .gate import Gate
 from .viewer import Viewer
 
-# Any port, since a tunnel's near end need not have ours. Any other name is DNS rebinding.
-_LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?", re.IGNORECASE)
 _MOST_PAGES = 16
+_FULL = f"{_MOST_PAGES} pages are open already. Close one, and this one will take its place."
+
+
+def _read(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
 
 
 class _Site:
-    def __init__(self, address: str, token: str) -> None:
-        self._address, self._token = address, token
+    def __init__(self, address: str, gate: Gate) -> None:
+        self._address, self._gate = address, gate
         self._sockets: set[web.WebSocketResponse] = set()
-        files = resources.files(__package__)
-        script = files.joinpath("page.js").read_text("utf-8")
-        self._page = files.joinpath("page.html").read_text("utf-8").replace("/* page.js */", script)
+        # All in one reply, which then needs no path of its own behind a proxy.
+        script = "".join(map(_read, ("stream.js", "pointer.js", "keys.js", "panel.js", "page.js")))
+        self._style = _read("page.css")
+        self._page = _read("page.html").replace("/* style */", self._style)
+        self._page = self._page.replace("/* script */", script)
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         self._headers = {
             "Content-Security-Policy": f"default-src 'none'; script-src 'sha256-{digest}'; "
@@ -35,29 +40,32 @@ class _Site:
             "Cache-Control": "no-store",
         }
 
-    def _admit(self, request: web.Request, *, needs_origin: bool) -> None:
-        host = request.headers.get("Host", "")
-        if not _LOOPBACK.fullmatch(host):
-            raise web.HTTPForbidden(text="Open this page as 127.0.0.1 or localhost.\n")
-        own = f"http://{host}".lower()
-        if request.headers.get("Origin", "" if needs_origin else own).lower() != own:
-            raise web.HTTPForbidden(text="This request comes from another site.\n")
-        offered = request.query.get("token", "")
-        if not hmac.compare_digest(offered.encode(errors="replace"), self._token.encode()):
-            raise web.HTTPForbidden(text="Open the whole link that `spritecast web` printed.\n")
+    async def answer(self, request: web.Request) -> web.StreamResponse:
+        """Some proxies pass their prefix on and some strip it, so only a path's end counts."""
+        streaming = request.path.endswith("/stream")
+        # The page asks by POST why its socket failed, as only then does it send its origin.
+        refusal = self._gate.refusal(request, needs_origin=streaming or request.method == "POST")
+        if request.method == "POST":
+            return web.json_response({"refusal": refusal}, status=403 if refusal else 200)
+        if streaming and not refusal:
+            return await self._stream(request)
+        text = self._page
+        if refusal:
+            text = _read("refusal.html").replace("/* style */", self._style)
+            text = text.replace("<!-- refusal -->", html.escape(refusal))
+        status = 403 if refusal else 200
+        return web.Response(
+            text=text, status=status, content_type="text/html", headers=self._headers
+        )
 
-    async def page(self, request: web.Request) -> web.Response:
-        self._admit(request, needs_origin=False)
-        return web.Response(text=self._page, content_type="text/html", headers=self._headers)
-
-    async def stream(self, request: web.Request) -> web.WebSocketResponse:
-        self._admit(request, needs_origin=True)
+    async def _stream(self, request: web.Request) -> web.WebSocketResponse:
+        page = web.WebSocketResponse(compress=False, max_msg_size=16384, heartbeat=20)
+        await page.prepare(request)
         if len(self._sockets) >= _MOST_PAGES:
-            raise web.HTTPServiceUnavailable(text=f"{_MOST_PAGES} pages are open already.\n")
-        page = web.WebSocketResponse(compress=False, max_msg_size=4096, heartbeat=60)
+            await page.close(code=WSCloseCode.TRY_AGAIN_LATER, message=_FULL.encode())
+            return page
         self._sockets.add(page)
         try:
-            await page.prepare(request)
             await Viewer(page, self._address).run()
         finally:
             self._sockets.discard(page)
@@ -68,26 +76,32 @@ class _Site:
             await page.close(code=WSCloseCode.GOING_AWAY)
 
 
-def serve(address: str, port: int, token: str) -> None:
+def serve(address: str, token: str, host: str, port: int, url: str | None) -> None:
     """Print the link, and serve until SIGINT or SIGTERM."""
     try:
         connect(address, timeout=10).close()  # A wrong token ends the command here.
     except Disconnected:
         print(f"spritecast: waiting for a server at {address}", file=sys.stderr)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise OSError(f"cannot serve on port {port}: {error.strerror}; try --port 0") from None
-    link = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={quote(token, safe='')}"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        advice = "; try --port 0" if port else ""
+        raise OSError(f"cannot serve on {host}, port {port}: {cause}{advice}") from None
+    port = listener.getsockname()[1]
+    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
+    own = f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
+    gate = Gate(token, own, url and url.replace("{port}", str(port)).replace("{host}", name))
 
-    site = _Site(address, token)
+    site = _Site(address, gate)
     app = web.Application()
-    app.add_routes([web.get("/", site.page), web.get("/stream", site.stream)])
+    app.add_routes([web.get("/{path:.*}", site.answer), web.post("/{path:.*}", site.answer)])
     app.on_shutdown.append(site.hang_up)
     web.run_app(
         app,
         sock=listener,
         access_log=None,  # It would hold the token.
         shutdown_timeout=2,
-        print=lambda _: print(link, flush=True),
+        print=lambda _: print(gate.link, flush=True),
     )

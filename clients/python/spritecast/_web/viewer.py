@@ -1,53 +1,67 @@
 """One open page: its input goes to the server, and the server's pictures come back.
 
-The page sends JSON maps, whose `type` is `size`, `arrived` (for each frame) or one of `input`'s.
-It gets JPEG frames as binary messages, and as text a notice to show, which is empty when all is
-well.
+The page sends JSON maps, whose `type` is one of `input`'s, or:
+
+    size      {width, height, ratio}: its picture's area, and the display's pixels to each of those
+    visible   {visible}: a hidden tab gets no pictures
+    save      asks for a PNG
+    arrived   the receipt that it owes for each message
+
+It gets JSON maps, whose `type` is:
+
+    picture   {frame, bytes, save, heard}: so many bytes follow in binary messages, unless a newer
+              picture cuts them short. It shows the effect of the page's first `heard` inputs
+    panel     {panel}: as the server's event
+    notice    {text}: why there are no pictures, or empty when all is well
+    refusal   {text}: why an input had no effect
 """
 
 import asyncio
 import json
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import math
 from contextlib import suppress
-from functools import partial
 from time import monotonic
 from typing import Any
 
 from aiohttp import WSCloseCode, web
 
 from .._errors import Disconnected, Error
-from .._open import connect
-from .._scene import Scene
 from . import dom
+from .inputs import Inputs
+from .pace import Pace
+from .seat import QUICK, SAVED, SHARP, Picture, Seat
 
-_QUICK = {"quality": 70}
-_SHARP = {"quality": 95, "supersample": 2}
 _SHORTEST_FRAME = 1 / 60
 _STILL_AFTER = 0.25
 _RETRY_AFTER = 0.5
-_MOST_INPUTS = 256
-_POINTER_KEYS = {"type", "x", "y", "size", "button", "delta", "modifiers"}
+_BEAT = 0.5  # The page takes a longer silence for a stalled link.
+_SLOW_PICTURE = 2.0
+_MOST_OWED = 64
+_NEEDS_TOKEN = (
+    "The server needs a token, and `spritecast web` has none or a wrong one. "
+    "Set SPRITECAST_TOKEN to the server's token, and start `spritecast web` again."
+)
 
 
 class Viewer:
     def __init__(self, page: web.WebSocketResponse, address: str) -> None:
-        self._page, self._address = page, address
-        self._loop = asyncio.get_running_loop()
-        # The scene's calls block. One thread keeps them in order, closing included.
-        self._thread = ThreadPoolExecutor(1, "spritecast-web")
-        self._scene: Scene | None = None
-        self._wake = asyncio.Event()
-        self._inputs: deque[dict[str, Any]] = deque(maxlen=_MOST_INPUTS)
-        self._release: dict[str, Any] | None = None  # What would end the drag in progress.
-        self._size: tuple[int, int] | None = None
-        self._changed = self._in_flight = False
-        self._notice: str | None = None
+        self._page = page
+        self._seat = Seat(address, self._hear)
+        self._pace, self._inputs, self._wake = Pace(), Inputs(), asyncio.Event()
+        self._area: dom.Area | None = None
+        self._visible = True
+        self._notice = ""
+        self._panel: dict[str, Any] | None = None  # Until it is sent.
+        self._changed = self._save_asked = self._saving = False
+        self._quick = self._sharp = b""  # The last of each that was sent.
+        self._unsent = b""  # The rest of a large picture.
+        self._next_quick = 0.0
+        self._sharpen_at = self._drawing_since = math.inf
+        self._draw_seconds = 0.0
 
     async def run(self) -> None:
         """Serve the page until it goes."""
-        showing = asyncio.create_task(self._show())
+        tasks = [asyncio.create_task(work) for work in (self._show(), self._beat())]
         try:
             async for message in self._page:
                 try:
@@ -57,124 +71,139 @@ class Viewer:
                     await self._page.close(code=WSCloseCode.POLICY_VIOLATION, message=reason)
                 self._wake.set()
         finally:
-            showing.cancel()
-            self._thread.submit(self._leave)
-            self._thread.shutdown(wait=False)
-            with suppress(asyncio.CancelledError, ConnectionError):
-                await showing
+            for task in tasks:
+                task.cancel()
+            self._seat.close()
+            for task in tasks:
+                with suppress(asyncio.CancelledError, ConnectionError):
+                    await task
 
     def _receive(self, message: Any) -> None:
         kind = message["type"]
         if kind == "arrived":
-            self._in_flight = False
+            self._pace.received(monotonic())
         elif kind == "size":
-            self._size = dom.frame_size(message["width"], message["height"])
+            self._area = dom.Area(message["width"], message["height"], message.get("ratio", 1))
             self._changed = True
-        elif kind == "key":
-            modifiers = [dom.MODIFIERS[name] for name in message["modifiers"]]
-            if key := dom.key_name(str(message["key"])):
-                self._inputs.append({"type": kind, "key": key, "modifiers": modifiers})
-        elif kind in ("move", "down", "up", "wheel") and message.keys() <= _POINTER_KEYS:
-            message["modifiers"] = [dom.MODIFIERS[name] for name in message["modifiers"]]
-            if kind == "move" and self._inputs and self._inputs[-1]["type"] == "move":
-                self._inputs.pop()
-            self._inputs.append(message)
+        elif kind == "visible":
+            self._visible = bool(message["visible"])
+        elif kind == "save":
+            self._save_asked = True
         else:
-            raise ValueError(kind)
+            self._inputs.add(message)
+
+    def _hear(self, name: str, event: dict[str, Any]) -> None:
+        if name == "panel":
+            self._panel = event
+        else:
+            self._changed = True
+        self._wake.set()
+
+    async def _beat(self) -> None:
+        while True:
+            slow = monotonic() - self._drawing_since > _SLOW_PICTURE
+            if self._pace.owed() < _MOST_OWED:
+                await self._tell("notice", text="The server is busy" if slow else self._notice)
+            await asyncio.sleep(_BEAT)
 
     async def _show(self) -> None:
         while True:
             try:
-                await self._in_thread(self._join)
+                await self._seat.join()
                 await self._follow()
             except Disconnected:
-                await self._say(f"Waiting for the server at {self._address}")
+                await self._say(f"Waiting for the server at {self._seat.address}")
             except Error as error:
-                await self._say(str(error))
+                await self._say(_NEEDS_TOKEN if error.code == "unauthorized" else str(error))
             await asyncio.sleep(_RETRY_AFTER)
 
     async def _follow(self) -> None:
-        """Send a quick frame for each change, and a sharp one once the picture is still."""
-        self._inputs.clear()
-        self._changed = True
-        quick = sharp = b""
-        next_frame = 0.0
-        sharpen_at: float | None = None
-        while self._scene and self._scene.connected:
+        self._inputs.take()
+        self._changed, self._quick = True, b""
+        while self._seat.connected:
             self._wake.clear()
-            if self._inputs:
-                inputs, self._inputs = self._inputs, deque(maxlen=_MOST_INPUTS)
-                await self._in_thread(partial(self._forward, inputs))
+            if inputs := self._inputs.take():
+                for refusal in await self._seat.act(inputs):
+                    await self._tell("refusal", text=refusal)
+            if self._panel and self._pace.owed() < _MOST_OWED:
+                panel, self._panel = self._panel, None
+                await self._tell("panel", panel=panel)
+            due = await self._send_what_is_due()
+            # Losing the server wakes nobody, so look again soon in any case.
+            # Not wait_for, which before Python 3.12 can swallow a cancellation.
+            delay = min(due - monotonic(), _RETRY_AFTER)
+            timer = asyncio.get_running_loop().call_later(delay, self._wake.set)
+            await self._wake.wait()
+            timer.cancel()
 
-            now = monotonic()
-            ready = self._size and not self._in_flight
-            due = (next_frame if self._changed else sharpen_at) if ready else None
-            if due is None or due > now:
-                # Losing the server wakes nobody, so look again soon in any case.
-                # Not wait_for, which before Python 3.12 can swallow a cancellation.
-                timer = self._loop.call_later(due - now if due else _RETRY_AFTER, self._wake.set)
-                await self._wake.wait()
-                timer.cancel()
-            elif self._changed and not (sharpen_at and sharpen_at < next_frame):
-                self._changed, next_frame = False, now + _SHORTEST_FRAME
-                # A change may not show, as when it is out of view.
-                if (frame := await self._in_thread(partial(self._draw, _QUICK))) != quick:
-                    quick, sharp, sharpen_at = frame, b"", None
-                    await self._send(frame)
-                sharpen_at = sharpen_at or monotonic() + _STILL_AFTER
-            else:
-                sharpen_at = None
-                if (frame := await self._in_thread(partial(self._draw, _SHARP))) != sharp:
-                    sharp = frame
-                    await self._send(frame)
+    async def _send_what_is_due(self) -> float:
+        """A quick picture for each change, and a sharp one once all is still.
 
-    async def _send(self, frame: bytes) -> None:
-        self._in_flight = True
-        await self._page.send_bytes(frame)
+        Returns when to look again.
+        """
+        if not (self._area and self._visible):
+            return math.inf
+        now = monotonic()
+        free_at = self._pace.free_at(now)
+        quick_at = max(self._next_quick, free_at - self._draw_seconds)
+        if not self._changed or self._saving:
+            quick_at = math.inf
+        other_at = max(free_at, 0 if self._unsent or self._save_asked else self._sharpen_at)
+        if min(quick_at, other_at) > now:
+            return min(quick_at, other_at)
+        if self._save_asked and not self._saving:
+            self._save_asked, self._sharp, self._sharpen_at = False, b"", now
+            await self._send(await self._draw(SAVED), save=True)
+        elif quick_at <= other_at:
+            await self._send_quick(now)
+        elif self._unsent:
+            await self._send_piece(self._pace.piece)
+        else:
+            self._sharpen_at = math.inf
+            if (picture := await self._draw(SHARP)).data != self._sharp:
+                self._sharp = picture.data
+                await self._send(picture)
+        return now
+
+    async def _send_quick(self, now: float) -> None:
+        self._changed = False
+        picture = await self._draw(QUICK, self._pace.shrink())
+        self._draw_seconds = monotonic() - now
+        self._next_quick = max(now + _SHORTEST_FRAME, now + self._draw_seconds)
+        self._pace.drawn(len(picture.data))
+        if picture.data != self._quick:  # A change may not show, as when it is out of view.
+            self._quick, self._sharp, self._sharpen_at = picture.data, b"", math.inf
+            await self._send(picture, whole=True)
+        self._sharpen_at = min(self._sharpen_at, monotonic() + _STILL_AFTER)
+
+    async def _draw(self, look: dict[str, Any], shrink: float = 1) -> Picture:
+        assert self._area
+        self._drawing_since = monotonic()
+        try:
+            return await self._seat.draw(look, self._area, shrink)
+        finally:
+            self._drawing_since = math.inf
+
+    async def _send(self, picture: Picture, *, save: bool = False, whole: bool = False) -> None:
+        """Unless `whole`, it goes in pieces, so that a newer picture need not wait behind it."""
         await self._say("")
+        size, heard = len(picture.data), self._inputs.taken
+        await self._tell("picture", frame=picture.frame, bytes=size, save=save, heard=heard)
+        self._unsent, self._saving = picture.data, save
+        await self._send_piece(len(picture.data) if whole else self._pace.piece)
+
+    async def _send_piece(self, size: int) -> None:
+        piece, self._unsent = self._unsent[:size], self._unsent[size:]
+        self._saving &= bool(self._unsent)
+        self._pace.sent(len(piece), monotonic())
+        await self._page.send_bytes(piece)
 
     async def _say(self, notice: str) -> None:
         if notice != self._notice:
             self._notice = notice
-            await self._page.send_str(notice)
+            await self._tell("notice", text=notice)
 
-    async def _in_thread(self, work: Callable[[], Any]) -> Any:
-        return await self._loop.run_in_executor(self._thread, work)
-
-    def _note_change(self) -> None:
-        self._changed = True
-        self._wake.set()
-
-    # The rest runs in the thread.
-
-    def _join(self) -> None:
-        self._leave()
-        self._scene = connect(self._address)
-        self._scene.on("changed", lambda _: self._loop.call_soon_threadsafe(self._note_change))
-
-    def _draw(self, look: dict[str, Any]) -> bytes:
-        assert self._scene
-        frame: bytes = self._scene.screenshot(size=self._size, format="jpeg", overlay=True, **look)
-        return frame
-
-    def _forward(self, inputs: deque[dict[str, Any]]) -> None:
-        assert self._scene
-        for args in inputs:
-            try:
-                self._scene.call("input", **args)
-            except Disconnected:
-                raise
-            except (Error, OverflowError, ValueError):
-                continue  # The server has logged it, or MessagePack cannot spell it.
-            if args["type"] == "up":
-                self._release = None
-            elif args["type"] == "down" or (args["type"] == "move" and self._release):
-                self._release = {**(self._release or {}), **args, "type": "up"}
-
-    def _leave(self) -> None:
-        scene, self._scene = self._scene, None
-        release, self._release = self._release, None
-        if scene:
-            with suppress(Error), scene:
-                if release:  # Or the view would stay stuck to the next page's pointer.
-                    scene.call("input", **release)
+    async def _tell(self, kind: str, **fields: Any) -> None:
+        text = json.dumps({"type": kind, **fields})
+        self._pace.sent(len(text), monotonic())
+        await self._page.send_str(text)

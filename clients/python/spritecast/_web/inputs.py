@@ -1,0 +1,53 @@
+"""What a page may ask of the server, which is only `input`, and the queue that it waits in."""
+
+from collections import deque
+from typing import Any
+
+from . import dom
+
+Input = dict[str, Any]
+
+_MOST_WAITING = 1024
+_POINTER = {"x", "y", "size", "frame", "button", "delta", "modifiers"}
+_KEYS = {
+    **dict.fromkeys(("move", "down", "up", "wheel"), _POINTER),
+    **{kind: set[str]() for kind in ("leave", "fit", "restore")},
+    **{kind: {"key", "modifiers"} for kind in ("key", "key_up")},
+    **{kind: {"id"} for kind in ("hide", "show")},
+    "control": {"id", "value"},
+    "seek": {"step", "time", "playing", "rate"},
+}
+
+
+def _replaces(new: Input, old: Input) -> bool:
+    """Whether `old` is only a place that a pointer or a knob has passed through."""
+    if new.keys() != old.keys() or any(new.get(key) != old.get(key) for key in ("type", "id")):
+        return False
+    sliding = new["type"] == "control" and type(new.get("value")) in (int, float)
+    return sliding or new["type"] in ("move", "seek")
+
+
+class Inputs:
+    def __init__(self) -> None:
+        self._waiting: deque[Input] = deque(maxlen=_MOST_WAITING)
+        self._added = self.taken = 0  # Counts of messages, those that were replaced too.
+
+    def add(self, message: Input) -> None:
+        """Raises LookupError or TypeError for what the page would not send."""
+        if not message.keys() - {"type"} <= _KEYS[message["type"]]:
+            raise LookupError(message["type"])
+        self._added += 1
+        if "modifiers" in message:
+            message["modifiers"] = [dom.MODIFIERS[name] for name in message["modifiers"]]
+        if "key" in message:
+            message["key"] = dom.key_name(str(message["key"]))
+            if not message["key"]:
+                return
+        if self._waiting and _replaces(message, self._waiting[-1]):
+            self._waiting.pop()
+        self._waiting.append(message)
+
+    def take(self) -> list[Input]:
+        inputs, self.taken = list(self._waiting), self._added
+        self._waiting.clear()
+        return inputs

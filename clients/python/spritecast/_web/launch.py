@@ -1,0 +1,56 @@
+"""Runs `spritecast web` as a child, so that a busy program's Python does not slow its page."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from .._errors import Error
+from .._extras import require
+
+
+class Site:
+    """The child ends with this process, however that ends."""
+
+    def __init__(
+        self,
+        address: str,
+        token: str | None,
+        port: int = 0,
+        host: str = "127.0.0.1",
+        url: str | None = None,
+    ) -> None:
+        require("aiohttp", "web")
+        flags = [f"--connect={address}", f"--port={port}", f"--host={host}"]
+        flags += [f"--url={url}"] if url else []
+        paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
+        environment = os.environ | {
+            "SPRITECAST_EXIT_WITH_STDIN": "1",
+            "SPRITECAST_TOKEN": token or "",
+            "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+        }
+        with tempfile.TemporaryFile("w+", errors="replace") as log:
+            self._child = subprocess.Popen(
+                [sys.executable, "-m", "spritecast", "web", *flags],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=environment,
+                text=True,
+                start_new_session=True,  # Ctrl-C is for the program, which may go on.
+            )
+            assert self._child.stdout
+            with self._child.stdout as output:
+                self.link: str = output.readline().strip()
+            if not self.link:
+                self.close()
+                log.seek(0)
+                cause = log.read().strip().rpartition("\n")[2].removeprefix("spritecast: ")
+                raise Error(f"the page did not start: {cause}")
+
+    def close(self) -> None:
+        assert self._child.stdin
+        self._child.stdin.close()
+        self._child.terminate()
+        self._child.wait()
