@@ -114,7 +114,7 @@ def test_text_in_a_plane_is_foreshortened_and_cut_by_what_is_nearer(stage):
     )
     stage.square("wall", [0, 0, 0], side=99, color=(0, 0, 255))
     x, _, width, _ = extent(ink(stage) > 0.5)
-    assert x + width <= 64 and width > 10
+    assert x == 64 and width > 10
 
 
 def test_text_that_runs_past_the_eye_is_cut(stage):
