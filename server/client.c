@@ -135,6 +135,24 @@ static void answer(Client *client, MethodId method) {
     }
 }
 
+static bool scene_has_arrived(Ask *ask) {
+    return ask->cancelled || !world_seeking(client_of(ask)->session.world);
+}
+
+static void take_question(Ask *ask) {
+    MethodId method = ask->message.call.method;
+    // What a client that has gone still asks is of use only if it does something.
+    bool acts = method == METHOD_HELLO || method == METHOD_INPUT || method == METHOD_PLAYBACK;
+    ask->cancelled = !acts && connection_abandoned(ask->connection);
+    if (!ask->cancelled)
+        answer(client_of(ask), method);
+}
+
+static bool reads_objects(MethodId method) {
+    return method == METHOD_PICK || method == METHOD_QUERY || method == METHOD_COLLIDE ||
+           method == METHOD_GET || method == METHOD_LIST;
+}
+
 static void dispatch(Ask *ask) {
     Client *client = client_of(ask);
     World *world = client->session.world;
@@ -150,14 +168,11 @@ static void dispatch(Ask *ask) {
         timeline_offer(world, &client->offer, call);
         if (world->recorder)
             session_await_disk(&client->session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);
-        return;
+    } else if (reads_objects(call->method)) {
+        ask_wait_until(ask, client->session.waiters, scene_has_arrived, take_question);
+    } else {
+        take_question(ask);
     }
-    // What a client that has gone still asks is of use only if it does something.
-    bool acts = call->method == METHOD_HELLO || call->method == METHOD_INPUT ||
-                call->method == METHOD_PLAYBACK;
-    ask->cancelled = !acts && connection_abandoned(ask->connection);
-    if (!ask->cancelled)
-        answer(client, call->method);
 }
 
 static void decode(Ask *ask) {

@@ -16,6 +16,8 @@ static void server_stop(void *context, const char *why) {
     log_line("stopping: %s", why);
     server->hall.closing = true;
     display_stop(&server->display);
+    if (server->world.player)
+        player_abandon_seek(server->world.player);
     net_stop(server->net);
 }
 
@@ -32,7 +34,8 @@ static double server_poll(void *context) {
     double wait = hall_poll(&server->hall);
     if (display->window)
         wait = fmin(wait, display_poll(display));
-    wait = fmin(wait, frames_start(&server->frames));
+    if (!world_seeking(&server->world))
+        wait = fmin(wait, frames_start(&server->frames));
     wait = fmin(wait, world_wait(&server->world));
     world_announce_camera(&server->world);
     return fmin(wait, events_poll(&server->events));

@@ -122,6 +122,7 @@ void ask_query(Ask *ask, World *world) {
     Query *task = ask_task(ask, sizeof *task);
     if (!task || !read_region(args, &task->region, ask_error(ask)))
         return;
+    task->region.cancelled = &ask->cancelled;
     init_views(world, task->region.kind == REGION_RECT, task->region.views);
     Node *node = arg_given(id) ? find_node(scene, "id", id->text, ask_error(ask)) : NULL;
     if (node)
@@ -183,7 +184,8 @@ void ask_collide(Ask *ask, World *world) {
                              .time = scene->time,
                              .rectangles = arg_int(&args[COLLIDE_SHAPE]) == HIT_SHAPE_RECT,
                              .flip_y = arg_int(&args[COLLIDE_FLIP_Y]),
-                             .limit = limit_of(&args[COLLIDE_LIMIT])};
+                             .limit = limit_of(&args[COLLIDE_LIMIT]),
+                             .cancelled = &ask->cancelled};
     init_views(world, false, collision->views);
     // Even a few hundred sprites can make very many pairs.
     ask_work(ask, frame_rows(frame) > 256, collide, NULL);

@@ -20,7 +20,11 @@ static double number_or(const Arg *arg, double otherwise) {
 
 // A seek is done a little at a time, so that other clients go on. The world is the task.
 static bool has_arrived(Ask *ask) {
-    return ask->task;
+    Player *player = ((World *)ask->task)->player;
+    bool gone = connection_abandoned(ask->connection);
+    if (player && gone && ask->message.request)
+        player_abandon_seek(player);
+    return !player || !player_seeking(player) || gone;
 }
 
 static void input_control(Ask *ask, World *world) {

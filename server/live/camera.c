@@ -92,8 +92,7 @@ void world_restore_camera(World *world) {
         world_move_camera(world, &viewpoint->home);
         scene->stage.aspect = viewpoint->home_aspect;
     } else if (world->player) {
-        world->player->own_camera = false;
-        player_seek_time(world->player, world->player->moment, &(Error){0});
+        player_release_camera(world->player);
         note_move(world);
     } else {
         Camera first = stage_default(0).camera;

@@ -78,6 +78,8 @@ double world_wait(const World *world) {
     double wait = INFINITY, rate = scene->stage.clock.rate;
     if (events_heard(world->events, EVENT_ANIMATION_END) && world_running(world) && rate > 0)
         wait = (scene->next_ending - scene->time) / rate;
+    if (world_seeking(world))
+        return 0;
     return world->player && world->player->rate != 0 ? fmin(wait, FRAME_SECONDS) : wait;
 }
 

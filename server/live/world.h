@@ -53,6 +53,11 @@ static inline uint64_t world_version(const World *world) {
     return world->scene.version + world->version;
 }
 
+// The scene is then on its way, and is not to be shown.
+static inline bool world_seeking(const World *world) {
+    return world->player && player_seeking(world->player);
+}
+
 // Whether scene time is passing.
 static inline bool world_running(const World *world) {
     return world->scene.stage.clock.rate != 0 && (!world->player || world->player->rate != 0);

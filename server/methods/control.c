@@ -30,11 +30,11 @@ static bool pack_options(const msgpack_object_array *list, Control *choice, Pack
         if (control_find_option(choice, text) >= 0)
             return INVALID(error, "options" OF_CONTROL "\"%s\" comes twice", id.text,
                            text_show(text).text);
-        if (!VECTOR_RESERVE(packed, packed->count + 1 + text.size))
+        bool kept = VECTOR_PUSH(packed, (char)text.size);
+        for (size_t at = 0; kept && at < text.size; at++)
+            kept = VECTOR_PUSH(packed, text.data[at]);
+        if (!kept)
             return NO_MEMORY(error);
-        packed->items[packed->count++] = (char)text.size;
-        for (size_t at = 0; at < text.size; at++)
-            packed->items[packed->count++] = text.data[at];
         choice->options = (Text){packed->items, packed->count};
     }
     choice->option_count = (int)list->size;

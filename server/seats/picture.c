@@ -127,13 +127,16 @@ void picture_request(Picture *picture, Seat *seat, const PictureOrder *order) {
 }
 
 void picture_cancel(Picture *picture) {
-    picture->abandoned = picture->shot.cancelled = true;
+    picture->abandoned = true;
+    picture->shot.cancelled = true;
 }
 
 void picture_poll(Picture *picture) {
-    if (picture->order.draft && picture->showing.frame && !picture->steered &&
-        picture->seen.moves != picture->seat->hall->world->viewpoint.moves)
-        picture->restarts = picture->shot.cancelled = true;
+    if (!picture->order.draft || !picture->showing.frame || picture->steered ||
+        picture->seen.moves == picture->seat->hall->world->viewpoint.moves)
+        return;
+    picture->restarts = true;
+    picture->shot.cancelled = true;
 }
 
 void picture_shown(Picture *picture) {

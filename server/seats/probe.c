@@ -139,7 +139,9 @@ static void aim(Probe *probe) {
     double x = press->x * across, y = press->y * down;
     probe->region = (Region){
         .kind = REGION_RECT,
-        .rect = {fmin(x, probe->x), fmin(y, probe->y), fabs(x - probe->x), fabs(y - probe->y)}};
+        .rect = {fmin(x, probe->x), fmin(y, probe->y), fabs(x - probe->x), fabs(y - probe->y)},
+        .shown_only = true,
+        .cancelled = &seat->hall->closing};
     Camera screen = camera_of_screen(frame->width, frame->height);
     view_init(&probe->region.views[SPACE_WORLD], &frame->camera, frame->width, frame->height);
     view_init(&probe->region.views[SPACE_SCREEN], &screen, frame->width, frame->height);
