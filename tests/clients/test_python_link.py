@@ -1,19 +1,16 @@
 """A server that is absent, slow, killed or restarted."""
 
-import os
 import signal
 import socket
 import threading
-import tracemalloc
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 import spritecast as sc
+from support.long_jobs import FLAGS, RandomEdits, frozen, memory_under, snapshot
 from support.scenes import eventually
 
-FLAGS = ("--backend", "cpu", "--size", "64x48")
 LARGE = (500_000, 3)
 
 
@@ -25,26 +22,6 @@ def server(start_server):
 @pytest.fixture
 def restart(server, start_server):
     return lambda *flags: start_server(*FLAGS, "--listen", server.address, *flags)
-
-
-@contextmanager
-def frozen(server):
-    server.process.send_signal(signal.SIGSTOP)
-    os.waitpid(server.process.pid, os.WUNTRACED)
-    try:
-        yield
-    finally:
-        server.process.send_signal(signal.SIGCONT)
-
-
-@contextmanager
-def memory_under(limit):
-    tracemalloc.start()
-    try:
-        yield
-        assert tracemalloc.get_traced_memory()[1] < limit
-    finally:
-        tracemalloc.stop()
 
 
 def test_no_server_and_the_wrong_kind_of_server():
@@ -134,82 +111,27 @@ def test_drop_never_stalls_and_the_newest_state_arrives(server, pattern):
         assert scene.stats()["steps"] == 40
 
 
-def random_calls(scene, rng, count):
-    """Changes to three objects, of every kind that `reconnect` and `drop` have to follow."""
-    for _ in range(count):
-        sprites = scene[int(rng.integers(3))]
-        length, added = len(sprites), int(rng.integers(1, 9))
-        rows = rng.integers(0, length, 3) if length else []
-        new = rng.integers(0, 48, (added, rng.integers(2, 4))).astype(rng.choice(["f4", "i8"]))
-        match rng.integers(7):
-            case 0:
-                sprites.update(new, color=rng.integers(2, 256, (added, 3)))
-            case 1:
-                sprites.update(color=rng.integers(0, 2, (length, 4)) * 1.0)
-            case 2:
-                sprites[rows].update(new[0] + 0.5, color=str(rng.choice(["red", "#0f08"])))
-            case 3:
-                sprites[rows[:1]].remove()
-            case 4:
-                sprites.update(**{str(rng.choice(["size", "size_px"])): added})
-            case 5:
-                sprites.update(np.resize(new, (length, 3)))
-            case 6:
-                with scene.batch():
-                    sprites.update(transform={"position": new[0]})
-                    sprites.update(new, color=["blue"] * added)
-
-
-def snapshot(scene):
-    states = {name: scene.get(name) for name in scene.list()}
-    for state in states.values():
-        state["sprites"] = {k: v.round(3).tolist() for k, v in state["sprites"].items()}
-    return list(states.items()), scene.camera(), scene.clock(), scene.screenshot().tobytes()
-
-
-def populate(scene):
-    scene.clock(time=5, rate=0)
-    scene.camera(rect=(0, 0, 64, 48))
-    scene.view(background="navy")
-    for name in range(3):
-        scene.create(name, [(1, 1)], color=["red"])
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_dropping_ends_in_the_same_scene(server, start_server, seed):
-    with sc.connect(server.address, drop=True) as scene:
-        populate(scene)
-        filler = scene.create("filler", visible=False)
-        with frozen(server):
-            filler.update(np.zeros((2**20, 3)))
-            random_calls(scene, np.random.default_rng(seed), 300)
-        filler.remove()
-        with sc.connect(start_server(*FLAGS).address) as reference:
-            populate(reference)
-            random_calls(reference, np.random.default_rng(seed), 300)
-            assert snapshot(scene) == snapshot(reference)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_restarted_server_gets_the_same_scene(server, restart, seed):
+def test_a_restarted_server_gets_the_same_scene(server, restart):
     with sc.connect(server.address, reconnect=True) as scene:
-        populate(scene)
-        random_calls(scene, np.random.default_rng(seed), 200)
+        RandomEdits(0, [scene], ages=False).run(40)
         texture = scene.texture("t", np.full((2, 2, 3), 200))
-        trail = scene.create("trail", capacity=5, texture=texture)
+        ring = scene.create("ring", capacity=5, texture=texture)
         for x in range(4):
-            trail.append([(x, 9), (x, 19)], value=x)
-        trail.animate(2, opacity=0, loop="pingpong")
+            ring.append([(x, 9), (x, 19)], value=x)
+        ring.animate(2, opacity=0, loop="pingpong")
         scene.create("large", np.arange(30_000.0).reshape(-1, 3), visible=False)
         scene.create("gone", (0, 0)).remove()
+        scene.view(legend=ring, tripod=True, clip=[(1, 0, 0, 30)])
         before = snapshot(scene)
         server.kill()
         eventually(lambda: not scene.connected)
         restart("--max-message", "64K")
         eventually(lambda: scene.connected)
         assert snapshot(scene) == before
-        scene.clock(time=6)
-        assert trail.get()["style"]["opacity"] == 0.5
+        scene.clock(time=1)
+        ring.append((0, 0), value=9)
+        assert ring.get()["style"]["opacity"] == 0.5
+        assert ring.get()["sprites"]["value"].tolist() == [2, 3, 3, 9, 2]
 
 
 def test_a_simulation_goes_on_in_bounded_memory(server, restart, caplog):

@@ -135,12 +135,40 @@ def test_a_script_that_never_closes_loses_nothing_and_hears_of_refusals(scene):
     assert scene.get("a")["sprites"]["position"][0, 0] == 1999
 
 
-def test_a_burst_of_updates_arrives_with_no_further_call(scene):
-    with sc.connect(scene.address) as producer:
-        row = producer["a"][0]
-        for x in range(5000):
-            row.update(np.array([x, 0.0]))
-        eventually(lambda: scene.get("a")["sprites"]["position"][0, 0] == 4999)
+@pytest.mark.parametrize("count", [17, 20, 20_000])
+def test_a_burst_of_updates_arrives_with_no_further_call(scene, count):
+    with sc.connect(scene.address) as other:
+        for x, (producer, watcher) in enumerate([(other, scene), (scene, other)]):
+            row = producer["a"][0]
+            for y in range(count):
+                row.update(np.array([x, y]))
+            last = [x, count - 1, 0]
+            eventually(lambda: watcher.get("a")["sprites"]["position"][0].tolist() == last)  # noqa: B023
+
+
+def test_a_burst_outlives_a_killed_client(start_server, tmp_path):
+    server = start_server(
+        "--backend", "cpu", "--listen", "127.0.0.1:0", "--listen", f"unix:{tmp_path}/s"
+    )
+    code = """
+        import os, sys
+        sprite = sc.connect(sys.argv[1]).create("a", (0, 0))
+        for x in range(3000):
+            sprite.update(rotation=x)
+        os.kill(os.getpid(), 9)
+    """
+    run_script(code, f"unix:{tmp_path}/s")
+    with sc.connect(server.address) as scene:
+        eventually(lambda: scene.get("a")["style"]["rotation"] == 2999)
+
+
+def test_a_picture_stays_the_callers(scene):
+    first = scene.screenshot(size=(640, 480))
+    kept = first.copy()
+    scene.view(background="blue")
+    assert not np.array_equal(scene.screenshot(size=(640, 480)), kept)
+    scene.close()
+    assert np.array_equal(first, kept) and first.flags.writeable
 
 
 def test_threads_share_a_scene(scene):

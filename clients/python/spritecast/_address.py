@@ -1,10 +1,12 @@
 """Addresses, and the sockets that reach them."""
 
+import ipaddress
 import os
 import socket
 import struct
 import sys
 from contextlib import suppress
+from typing import Any
 
 from ._errors import Disconnected, Timeout
 from ._latch import SLICE
@@ -43,11 +45,13 @@ def dial(address: str, shortcut: str | None, timeout: float | None) -> socket.so
     with suppress(OSError):
         # Once its server has gone, another user could put a socket of that name in its place.
         if shortcut and os.stat(shortcut).st_uid == os.getuid():
-            sock = _dial_unix(shortcut, timeout)
+            sock = _connected(socket.AF_UNIX, shortcut, timeout)
     try:
         if not sock:
             path = unix_path(address)
-            sock = _dial_unix(path, timeout) if path else _dial_tcp(address, timeout)
+            sock = (
+                _connected(socket.AF_UNIX, path, timeout) if path else _dial_tcp(address, timeout)
+            )
     except OSError as error:
         kind = Timeout if isinstance(error, TimeoutError) else Disconnected
         raise kind(
@@ -65,17 +69,24 @@ def dial(address: str, shortcut: str | None, timeout: float | None) -> socket.so
 
 
 def _dial_tcp(address: str, timeout: float | None) -> socket.socket:
-    sock = socket.create_connection(split_address(address), timeout)
-    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    return sock
+    *others, last = socket.getaddrinfo(*split_address(address), type=socket.SOCK_STREAM)
+    for family, *_, target in others:
+        with suppress(OSError):
+            return _connected(family, target, timeout)
+    return _connected(last[0], last[-1], timeout)
 
 
-def _dial_unix(path: str, timeout: float | None) -> socket.socket:
-    sock = socket.socket(socket.AF_UNIX)
+def _connected(family: int, target: Any, timeout: float | None) -> socket.socket:
+    sock = socket.socket(family)
     try:
+        if not isinstance(target, str):
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            if sys.platform == "linux" and ipaddress.ip_address(target[0]).is_loopback:
+                with suppress(OSError):  # Others, such as BBR, pace a link that has no bottleneck.
+                    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, b"reno")
         sock.settimeout(timeout)
-        sock.connect(path)
+        sock.connect(target)
     except OSError:
         sock.close()
         raise

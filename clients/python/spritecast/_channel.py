@@ -64,6 +64,8 @@ class Channel:
         for call in self.batching.calls or ():
             if subject(call) in (name, None) and call[0] in _MAY_RESIZE:
                 raise RuntimeError(f"the length of {name!r} is not known until this batch is sent")
+        if (count := self.session.own_count(name)) is not None:
+            return count
         for item in self._ask("list", {"prefix": name})["objects"]:
             if item["id"] == name:
                 return int(item["count"])

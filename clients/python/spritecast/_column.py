@@ -17,11 +17,7 @@ def _widened(column: Array, like: Array, name: str) -> Array:
     """`column` in a shape and a scale that can hold the rows of `like`."""
     if name == "color" and column.dtype == np.uint8 and like.dtype != np.uint8:
         column = column / np.float32(255)
-    if like.ndim == 2 and column.shape[1:] < like.shape[1:]:
-        if column.ndim == 1:
-            return np.repeat(column[:, None], like.shape[1], axis=1)
-        if name.startswith("size"):
-            return column[:, [0, 1, 1]]
+    if column.shape[1:] < like.shape[1:]:
         opaque = 255 if column.dtype == np.uint8 else 1
         return np.pad(column, [(0, 0), (0, 1)], constant_values=opaque * (name == "color"))
     return column
@@ -49,6 +45,7 @@ class Column:
 
     def __init__(self, name: str, sent: Any) -> None:
         self.is_text = is_text(sent)
+        self.row_shape = () if self.is_text else sent.shape[1:]
         self._name, self._sent = name, sent
         self._order: dict[str, None] | None = None
         self._is_coded = isinstance(sent, dict)

@@ -37,7 +37,7 @@ def texts(value: Any, key: str) -> list[str]:
 
 
 def _compact(items: list[str]) -> Column:
-    """A message holds only so many values, so a very long list goes as codes of the same meaning."""
+    """A message holds only so many values, so a very long list goes as codes."""
     if len(items) <= _LONGEST_LIST:
         return items
     codes = {name: code for code, name in enumerate(sorted(set(items)))}

@@ -10,6 +10,7 @@ from ._errors import Disconnected, Error
 from ._latch import SLICE, Reply
 from ._link import Link, Route
 from ._session import Session, outcome, warn_of
+from ._shared import RUN_ROOM, RUN_SECONDS, Run
 from ._split import messages
 
 # Small messages may share packets once this many have followed one another within this gap.
@@ -39,25 +40,23 @@ class Direct(Session):
         """The shortest way to send a small notification."""
         try:
             with self._lock:
-                link, now = self._link, monotonic()
+                link = self._link
                 if self._torn or self._refused or link.failure:
                     self._raise_refusals()
                     link = self._live_link()
-                if now - self._last_write > _BURST_GAP:
-                    self._burst = 0
-                    link.coalesce(False)
-                elif self._burst <= _BURST_COUNT:
-                    self._burst += 1
-                    link.coalesce(self._burst > _BURST_COUNT)
-                self._last_write, self._unchecked, self._torn = now, True, True
-                try:
-                    sent = link.socket.send(message)  # type: ignore[union-attr]
-                except OSError:
-                    sent = 0
-                if sent < len(message) or now > self._next_check:
-                    self._finish(link, message[sent:])
+                self._unchecked = self._torn = True
+                if (run := link.run) and (
+                    end := (start := run.length[0]) + len(message)
+                ) < RUN_ROOM:
+                    run.bytes[start:end] = message
+                    run.length[0] = end
+                    if monotonic() > run.due:
+                        self._renew(link, run)
+                else:
+                    self._send_small(link, message)
                 self._torn = False
         except Error as error:
+            self._torn &= not self._link.failure
             on_error(error)
             raise
 
@@ -123,14 +122,31 @@ class Direct(Session):
             self._torn = False
         return link
 
-    def _finish(self, link: Link, rest: bytes) -> None:
-        self._burst = 0
+    def _renew(self, link: Link, run: Run) -> None:
+        has_paused, self._burst = monotonic() > run.due + RUN_SECONDS, 0
+        link.announce(run)
+        if has_paused:  # The next message ends it, and need not wait for the server's next look.
+            link.run = None
+        self._check(link, force=False)
+
+    def _send_small(self, link: Link, message: bytes) -> None:
+        now = monotonic()
+        if now - self._last_write > _BURST_GAP:
+            self._burst = 0
+            link.set_burst(False)
+        self._burst, self._last_write = self._burst + 1, now
         try:
-            link.write([rest])
+            sent = link.socket.send(message)  # type: ignore[union-attr]
+        except OSError:
+            sent = 0
+        if sent < len(message):
+            self._burst = 0
+            link.write([message[sent:]])
+        if now > self._next_check:
+            self._burst = 0
             self._check(link, force=False)
-        except Disconnected:
-            self._torn = False
-            raise
+        if self._burst == _BURST_COUNT:
+            link.set_burst(True)
 
     def _dial(self) -> Link:
         link = Link(self.route, self.events.post, share=True)

@@ -31,6 +31,9 @@ class Journal:
     def __contains__(self, name: str) -> bool:
         return name in self._objects
 
+    def count(self, name: str) -> int | None:
+        return self._objects[name].count if name in self._objects else None
+
     def record(self, call: Call) -> bool:
         """False for a call that the server refuses too, or that is for another client's object."""
         try:
@@ -40,7 +43,7 @@ class Journal:
         return True
 
     def restate_object(self, name: str, missed: list[Call]) -> list[Call]:
-        return self._objects[name].restate(missed)
+        return self._objects[name].restate(missed, self._now())
 
     def restate(self, missed: list[Call] | None) -> Iterator[list[Call]]:
         """Groups of calls that set all that the `missed` calls did, or with None, everything."""
@@ -60,7 +63,7 @@ class Journal:
                 yield [("texture", texture)]
         for name, item in self._objects.items():
             if everything or name in by_object:
-                yield item.restate(None if everything else by_object[name])
+                yield item.restate(None if everything else by_object[name], self._now())
         for method, state in self._settings.items():
             unset = {key: None for args in others[method] for key in args if args[key] is None}
             if (everything or others[method]) and (args := unset | state):

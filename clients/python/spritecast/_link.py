@@ -4,8 +4,8 @@ import socket
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
@@ -16,7 +16,7 @@ from ._address import split_address as split_address
 from ._codec import Args, Decoder, Parts, encode, size_of
 from ._errors import Disconnected, Error, Timeout, refusal
 from ._latch import SLICE, Latch, Reply, check_timeout
-from ._shared import WORTH_SHARING, Shared
+from ._shared import HAS_RUNS, RUN_SECONDS, WORTH_SHARING, Run, Shared
 
 # Windows times a whole send, so there each must be short enough for a slow link.
 _MOST_A_SEND = 1 << (18 if sys.platform == "win32" else 30)
@@ -51,6 +51,7 @@ class Link:
         self._route, self._on_event, self._share = route, on_event, share
         self._greeting = Reply()
         self._replies = deque([self._greeting])
+        self.run: Run | None = None
         self._shared: Shared | None = None
         self._decoder = Decoder()
         self._is_tcp = self._coalescing = False
@@ -73,30 +74,37 @@ class Link:
         """
         if reply:
             self._replies.append(reply)  # Responses come in order, so they need no message id.
-        self.coalesce(False)
-        self._wrote_at = monotonic()
-        try:
+        self.set_burst(False)
+        with self._writing():
             if (shared := self._shared) and size_of(parts) >= WORTH_SHARING:
                 for announcement in shared.pieces(parts, lambda: self._stall(patient)):
                     self._send(announcement, patient)
             else:
                 for part in _joined(parts):
                     self._send(part, patient)
-        except OSError:
-            self.ended.wait(1)  # The reader may have been told why.
-            raise self.fail(self._lost()) from None
         if reply:
             reply.sent_at = monotonic()
 
-    def coalesce(self, on: bool) -> None:
-        """Let the kernel join small messages while a packet is in flight (Nagle's algorithm).
+    def set_burst(self, on: bool) -> None:
+        """Make a burst of small messages cheap, or make each leave at once.
 
-        That makes a burst of them several times cheaper.
+        With shared memory they go into a new `run`. On TCP, the kernel joins them while a packet
+        is in flight (Nagle's algorithm).
         """
-        if on != self._coalescing and self._is_tcp and self.socket:
+        self.run = None
+        if on and HAS_RUNS and (shared := self._shared):
+            with self._writing():
+                self.run = shared.open_run(lambda: self._stall(False))
+            self.announce(self.run)
+        elif on != self._coalescing and self._is_tcp and self.socket:
             self._coalescing = on
             with suppress(OSError):
                 self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not on)
+
+    def announce(self, run: Run) -> None:
+        run.due = monotonic() + RUN_SECONDS
+        with self._writing():
+            self._send(run.notice, False)
 
     def wait(self, reply: Reply) -> Any:
         """The result, for as long as the request or the answers before it keep moving."""
@@ -144,8 +152,19 @@ class Link:
         self.failure = Disconnected("a scene does not survive a fork; connect again in the child")
         self._release()
 
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        self._wrote_at = monotonic()
+        try:
+            yield
+        except Error:
+            raise
+        except OSError:
+            self.ended.wait(1)  # The reader may have been told why.
+            raise self.fail(self._lost()) from None
+
     def _release(self) -> None:
-        shared, self._shared = self._shared, None
+        shared, self._shared, self.run = self._shared, None, None
         for resource in (self.socket, shared):
             if resource:
                 resource.close()

@@ -39,6 +39,10 @@ class Mirror:
         self._moves: dict[tuple[str, str], Args] = {}  # The `animate` that last set each key.
         self.update(args, now)
 
+    @property
+    def count(self) -> int:
+        return self._rows.count
+
     def update(self, args: Args, now: float) -> None:
         rows, columns = self._rows, columns_of(args)
         pairs = (args.get("links") or {}).get("pairs")
@@ -81,7 +85,7 @@ class Mirror:
         self._rows.remove(args["indices"])
         self._moves.pop(("sprites", "position"), None)
 
-    def restate(self, missed: list[Call] | None) -> list[Call]:
+    def restate(self, missed: list[Call] | None, now: float) -> list[Call]:
         """Calls with the effect of the `missed` ones, or with None, that make the whole object."""
         is_new = missed is None or any(method == "create" for method, _ in missed)
         unsent = {id(args) for _, args in missed or ()}
@@ -90,7 +94,7 @@ class Mirror:
             for key, args in self._moves.items()
             if id(args) in unsent or (is_new and args.get("loop", "once") != "once")
         }
-        calls = self._whole() if is_new else self._changes(missed or [], set(moves))
+        calls = self._whole(now) if is_new else self._changes(missed or [], set(moves), now)
         for args in {id(args): args for args in moves.values()}.values():
             again = {key: value for key, value in args.items() if key not in _MOVING}
             for part, key in (place for place, move in moves.items() if move is args):
@@ -128,24 +132,23 @@ class Mirror:
     def _columns(self) -> Args:
         return _as_parts({"position": np.empty((0, 3))} | self._rows.to_send())
 
-    def _whole(self) -> list[Call]:
+    def _whole(self, now: float) -> list[Call]:
         style = self._keys["style"]
         plain = {key: value for key, value in style.items() if key not in _REFERENCES}
         args = {**self._columns(), "style": plain, "transform": dict(self._keys["transform"])}
-        calls: list[Call] = [("create", args), *self._ages()]
+        calls: list[Call] = [("create", args), *self._ages(now)]
         calls += [("update", {"style": {key: style[key]}}) for key in _REFERENCES if key in style]
         return [*calls, ("update", {"links": links})] if (links := self._links()) else calls
 
-    def _ages(self) -> list[Call]:
-        again = self._rows.restart_ages(self._keys["style"].get("capacity"))
+    def _ages(self, now: float) -> list[Call]:
+        again = self._rows.restart_ages(self._keys["style"].get("capacity"), now)
         return [("append", _as_parts(self._rows.to_send(first=again)))] if again else []
 
     def _links(self) -> Args:
-        self._rows.to_send(set())
-        pairs = self._rows.pairs
+        pairs = self._rows.links()
         return self._keys["links"] | ({} if pairs is None else {"pairs": pairs})
 
-    def _changes(self, missed: list[Call], moving: set[tuple[str, str]]) -> list[Call]:
+    def _changes(self, missed: list[Call], moving: set[tuple[str, str]], now: float) -> list[Call]:
         def touched(part: str) -> set[str]:
             keys = {key for _, args in missed for key in args.get(part) or ()}
             return {key for key in keys if (part, key) not in moving}
@@ -161,7 +164,7 @@ class Mirror:
             calls.insert(0, ("update", {"sprites": {"position": np.empty((0, 3))}, "data": None}))
             gone = {name for name in names if name not in self._rows.columns}
             args |= _as_parts(dict.fromkeys(gone) | columns_of(self._columns()))
-            calls += self._ages()
+            calls += self._ages(now)
         else:
             args |= _as_parts(_present(names, self._rows.to_send(names)))
         if any("links" in sent for _, sent in missed):

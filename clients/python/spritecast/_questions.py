@@ -176,8 +176,7 @@ class Questions:
         """
         names = check.checked(check.given(a=a, b=b), dict.fromkeys("ab", check.identifier), "")
         options = check.given(shape=shape, flip_y=flip_y, limit=limit)
-        result: Args = with_arrays(self._channel.ask("collide", names | options | _TYPED, True))
-        return result | {"pairs": np.asarray(result["pairs"], np.int64).reshape(-1, 2)}
+        return dict(with_arrays(self._channel.ask("collide", names | options | _TYPED, True)))
 
     def stats(self) -> dict[str, Any]:
         """The server's counters, and the figures of its last frame."""

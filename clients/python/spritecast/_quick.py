@@ -18,12 +18,13 @@ _Step = tuple[bytes, str, Speller]  # What comes before a keyword's value, the k
 
 _NOTED = ("texture", "shape")  # The client keeps track of these.
 _MOST_KEYS = 7
+_UINT64 = b"\xcf"
 _TRANSFORM_NAMES = {name: pack(name) for name in TRANSFORM}
 _MAPS = [bytes([0x80 + size]) for size in range(16)]
 
 
 class Plans(dict[tuple[Any, ...], Plan]):
-    """By `(position is None, *keywords)`. The plans of `rows` end just before the offset."""
+    """By `(position is None, *keywords)`. The plans of `rows` lack the offset's 8 bytes."""
 
     def __init__(self, columns: Columns, is_single: bool, rows: bool) -> None:
         self._columns, self._is_single, self._rows = columns, is_single, rows
@@ -82,7 +83,7 @@ def _plan(parts: dict[str, dict[str, Speller | None]], rows: bool) -> Plan:
                 steps.append((text, key, spell))
                 text = b""
     start = b"\x93\x02\xa6update\x91" + _MAPS[size] + pack("id")
-    end = text + (pack("offset") if rows else b"")
+    end = text + (pack("offset") + _UINT64 if rows else b"")
     (before, first, spell_first), *_ = steps
 
     def move(id: bytes, position: Any, keys: Mapping[str, Any]) -> bytes | None:

@@ -96,6 +96,14 @@ class Relay(Session):
         self._raise_refusals()
         return outcome([(method, args)], reply)
 
+    def own_count(self, name: str) -> int | None:
+        if self.connected and not self.drops:
+            return None
+        reply = Reply()
+        self._inbox.put(lambda: reply.finish(None, self._journal.count(name)))
+        self._await(reply, is_local=True)
+        return reply.result  # type: ignore[no-any-return]
+
     def wait(self, timeout: float | None) -> bool:
         return self._over.wait(timeout)
 

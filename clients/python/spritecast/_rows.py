@@ -21,6 +21,13 @@ def require(condition: object) -> None:
         raise ValueError("the server refuses this call too")
 
 
+def _extended(births: Array, count: int, now: float) -> Array:
+    """Rows of one age take no memory."""
+    if not len(births):
+        return np.broadcast_to(now, count)
+    return np.append(births, np.full(count - len(births), now))
+
+
 def _no_rows(column: Any) -> Any:
     return column | {"codes": _NO_ROWS} if isinstance(column, dict) else column[:0]
 
@@ -57,7 +64,7 @@ class RowStore:
         self._compact()
         if count != before:
             kept = self._births.values(before)[:count]
-            births = kept if count < before else np.append(kept, np.full(count - before, now))
+            births = kept if count < before else _extended(kept, count, now)
             self.columns, self._births = {}, Column("birth", births)
             self._slots, self._by_age, self._oldest = count, None, 0
             if self.pairs is not None and count < before:
@@ -68,6 +75,10 @@ class RowStore:
     def link(self, pairs: Array | None) -> None:
         self._compact()
         self.pairs = pairs
+
+    def links(self) -> Array | None:
+        self._compact()
+        return self.pairs
 
     def write(self, where: int | Array, columns: Args) -> None:
         """Set the rows from an offset on, or those at some indices."""
@@ -123,17 +134,24 @@ class RowStore:
         chosen = [name for name in self.columns if names is None or name in names]
         return {name: self.columns[name].to_send(self._slots, first) for name in chosen}
 
-    def restart_ages(self, capacity: int | None) -> int:
-        """How many rows to append again once all are sent anew, so that the same one is oldest."""
+    def restart_ages(self, capacity: int | None, now: float) -> int:
+        """All rows are sent anew. Returns how many to append again, for the same to be oldest."""
+        self._compact()
         count = self.count
+        self._births = Column("birth", np.broadcast_to(now, count))
         is_full = capacity and count >= capacity
         self._oldest = int(self._ages(count)[0]) if is_full else 0
         self._by_age = None
         return self._oldest
 
     def _fits(self, columns: Args) -> bool:
-        known = self.columns
-        return all(k in known and known[k].is_text == is_text(v) for k, v in columns.items())
+        for name, rows in columns.items():
+            column = self.columns.get(name)
+            if column is None or column.is_text != is_text(rows):
+                return False
+            if name in OTHER_SIZE and column.row_shape != rows.shape[1:]:
+                return False
+        return True
 
     def _write(self, where: slice | Array, columns: Args) -> None:
         for name, rows in columns.items():

@@ -58,6 +58,10 @@ class Session(ABC):
     def disown(self) -> None:
         """In a forked child: make every call fail."""
 
+    def own_count(self, name: str) -> int | None:
+        """How many rows an object has, if that is to be known without asking the server."""
+        return None
+
     def excuse(self, error: Disconnected) -> None:
         """Raise `error`, unless this session goes on without its server."""
         raise error

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import mmap
 import os
+import platform
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,7 +17,26 @@ from ._latch import SLICE
 
 WORTH_SHARING = 256 << 10
 _SLOT = 512 << 10
-_PIECE, _OFFER = 3, 4
+_PIECE, _OFFER, _RUN = 3, 4, 5
+_RUN_HEAD = 4
+RUN_ROOM, RUN_SECONDS = _SLOT - _RUN_HEAD, 0.001
+# A run's bytes must be seen before its length, and Python has no fence to order them elsewhere.
+HAS_RUNS = platform.machine() == "x86_64" and False  # noqa: SIM223
+
+
+class Run:
+    """A piece that grows by one small message at a time, with no system call for most.
+
+    The server looks by itself at what is added until `due`. After that it needs the `notice` again.
+    """
+
+    __slots__ = ("bytes", "due", "length", "notice")
+
+    def __init__(self, memory: memoryview, offset: int) -> None:
+        self.length = memory[offset : offset + _RUN_HEAD].cast("I")
+        self.bytes = memory[offset + _RUN_HEAD : offset + _SLOT]
+        self.length[0], self.due = 0, 0.0
+        self.notice = msgpack.packb((_RUN, offset, _SLOT))
 
 
 class Shared:
@@ -62,6 +82,13 @@ class Shared:
                     yield self._announce(_SLOT)
         if filled:
             yield self._announce(filled)
+
+    def open_run(self, on_stall: Callable[[], None]) -> Run:
+        """It takes a slot's turn, and the next message of any other kind ends it."""
+        self._await_slot(on_stall)
+        run = Run(self._bytes.data, self._offset())
+        self._announced += 1
+        return run
 
     def piece(self, offset: int, size: int) -> memoryview:
         """The server's piece, which is ours to read until `release`."""

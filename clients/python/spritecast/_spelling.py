@@ -6,6 +6,7 @@ Each speller gives None for anything that is not plainly right, which then takes
 import struct
 from collections.abc import Callable
 from functools import lru_cache
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ def _floats(value: Any) -> bytes | None:
 
 
 def _number(value: Any) -> bytes | None:
-    return _float(_F8, value) if type(value) in _NUMBERS and -1e308 < value < 1e308 else None
+    return _float(_F8, value) if type(value) in _NUMBERS and isfinite(value) else None
 
 
 def _flag(value: Any) -> bytes | None:
@@ -143,6 +144,8 @@ def _numbers_row(widths: tuple[int, ...]) -> Speller:
 
     def spell(value: Any) -> bytes | None:
         kind = type(value)
+        if kind is float and takes_one:
+            return _one(_ARRAY + 1, _F8, value)
         if kind is np.ndarray:
             head = heads.get((value.dtype, value.shape))
             return head and head + value.tobytes()
@@ -151,7 +154,7 @@ def _numbers_row(widths: tuple[int, ...]) -> Speller:
                 return spell(value[0]) if np.ndim(value[0]) == (not takes_one) else None
             spelled = _floats(value) if len(value) in lengths else None
             return spelled and b"\x91" + spelled
-        if takes_one and (kind is float or kind is bool or _number(value)):
+        if takes_one and (kind is bool or _number(value)):
             return _one(_ARRAY + 1, _F8, value)
         return None
 

@@ -67,7 +67,8 @@ def _split(call: Spelled, limit: int) -> list[Call]:
     if columns:
         parts += _slices(length(columns[0]), lambda rows: _rows(args, rows, room), room)
     if isinstance(pairs, np.ndarray):
-        parts += _slices(len(pairs), lambda rows: {"links": {"pairs": pairs[rows]}}, room)
+        empty = _rows(args, slice(0), 0)  # Every part names the same columns.
+        parts += _slices(len(pairs), lambda rows: {**empty, "links": {"pairs": pairs[rows]}}, room)
     if not parts or any(size_of(encode(part)) > room for part in parts):
         raise _too_large(call, limit)
     last = parts[-1]
@@ -100,6 +101,8 @@ def _rows(args: Args, rows: slice, room: int) -> Args:
 
 
 def _some(column: Any, rows: slice, room: int) -> Any:
+    if not isinstance(column, np.ndarray) and rows == slice(0):  # An empty list has no kind.
+        return {"codes": np.empty(0, np.uint8), "names": []}
     if not isinstance(column, dict):
         return column[rows]
     codes, names = column["codes"][rows], column["names"]

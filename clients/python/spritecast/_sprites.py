@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _checks, _keys
 from . import _values as check
 from ._channel import Channel
-from ._codec import Args, Array, pack, with_arrays
+from ._codec import Args, Array, with_arrays
 from ._data import length
 from ._table import ANIMATED
 from ._textures import Texture
@@ -48,14 +48,17 @@ class Sprites:
 
     def __getitem__(self, index: int | slice | ArrayLike) -> Rows:
         """Rows by number, slice, list of numbers or mask, as in NumPy."""
+        count = self._known.count
+        if type(index) is int and index >= 0 and (count is None or index < count):
+            return Rows(self, index, 1)
         if type(index) is int or isinstance(index, np.integer):
-            row, count = int(index), self._known.count
+            row = int(index)
             if row < 0 or (count is not None and row >= count):
                 self._require(lambda: self._has_row(row), IndexError)
                 row %= len(self)
             return Rows(self, row, 1)
         if isinstance(index, slice):
-            rows = range(len(self))[index]
+            rows = range(self._length_for(index))[index]
             if rows.step == 1:
                 return Rows(self, rows.start, len(rows))
             index = np.arange(rows.start, rows.stop, rows.step)
@@ -138,6 +141,16 @@ class Sprites:
         self._known.solid = state["style"]["shape"] == "ellipsoid"
         return state
 
+    def _length_for(self, rows: slice) -> int:
+        """A slice with both its ends is taken at its word, if asking could hold up a long job."""
+        session = self._channel.session
+        has_ends = rows.stop is not None and min(rows.start or 0, rows.stop, rows.step or 0) >= 0
+        if self._known.count is None and has_ends and (session.drops or not session.connected):
+            count = session.own_count(self.id)
+            if count is None or self._channel.batching.calls:
+                return int(rows.stop)
+        return len(self)
+
     def _create(self, position: ArrayLike, keys: Keys) -> None:
         parts = _keys.for_object(_keys.positions(position), keys, self.__len__)
         self._follow_texture(keys, parts)
@@ -192,7 +205,8 @@ class Sprites:
         """Raise what `problem` reports, unless another client has since made it untrue."""
         if problem():
             with suppress(ConnectionError, RuntimeError):
-                self.get()
+                if self._channel.session.own_count(self.id) is None:
+                    self.get()
             if message := problem():
                 raise kind(message)
 
@@ -258,11 +272,11 @@ class Rows:
         """Send only these rows, without waiting. One value stands for all of them."""
         sprites, where = self._sprites, self._where
         channel, known = sprites._channel, sprites._known
-        is_one = self._count == 1 and type(where) is int
-        if is_one and channel.direct and channel.batching.calls is None:
+        direct = channel.direct
+        if direct and self._count == 1 and type(where) is int and channel.batching.calls is None:
             plan = known.row_plans[(position is None, *columns)]
             if message := plan(known.spelled_id, position, columns):
-                return channel.direct.stream_encoded(message + pack(where), channel.note)
+                return direct.stream_encoded(message + where.to_bytes(8, "big"), channel.note)
         keys = columns if position is None else {"position": position, **columns}
         parts = _keys.for_rows(keys, self._count, "the selection", sprites._known.solid)
         if self._count and parts:

@@ -15,11 +15,15 @@ _MOST_STEPS, _MOST_REMOVALS = 1024, 4096
 _MOST_FOREIGN, _MOST_FOREIGN_BYTES = 16_384, 16 << 20
 
 
-def signature(call: Call, any_length: bool = False) -> Hashable:
-    """Equal for two calls if the second sets all that the first did. None if there is no such."""
+def signature(call: Call, loosely: bool = False) -> Hashable:
+    """Equal for two calls if the second sets all that the first did. None if there is no such.
+
+    Taken `loosely`, whole columns may differ in length, and indices are read to be compared.
+    """
     method, args = call
-    if method not in ("update", "animate") or "indices" in args:
+    if method not in ("update", "animate") or ("indices" in args and not loosely):
         return None
+    where = hash(args["indices"].tobytes()) if "indices" in args else args.get("offset")
     keys = frozenset(
         (part, key, value is None)
         for part, values in args.items()
@@ -27,8 +31,8 @@ def signature(call: Call, any_length: bool = False) -> Hashable:
         for key, value in (values or {None: None}).items()
     )
     column = next((column for column in columns_of(args).values() if column is not None), None)
-    rows = None if column is None or (any_length and "offset" not in args) else length(column)
-    return method, args["id"], keys, args.get("offset"), rows
+    rows = None if column is None or (loosely and where is None) else length(column)
+    return method, args["id"], keys, where, rows
 
 
 def summary(
@@ -77,21 +81,19 @@ def _thinned(calls: list[Spelled]) -> list[Call]:
     seen: Counter[Hashable] = Counter()
     eras: Counter[str | None] = Counter()
     kept: list[Call] = []
-    size = 0
+    size, largest = 0, max((call.size for call in calls), default=0)
     for spelled in reversed(calls):
         call = spelled.method, spelled.args
-        if spelled.method in ("append", "remove"):
+        if spelled.method in ("append", "remove") and subject(call):
             eras[subject(call)] += 1
-        if like := (call[1]["prefix"],) if "prefix" in call[1] else signature(call, True):
-            key = like, eras[subject(call)] if subject(call) else 0
-            seen[key] += 1
-            if seen[key] > 2:
-                continue
-        elif len(kept) > _MOST_FOREIGN or size > _MOST_FOREIGN_BYTES:
-            log.warning(
-                "spritecast: the viewer is far behind; some edits to %r are lost", call[1]["id"]
-            )
+        like = (call[1]["prefix"],) if "prefix" in call[1] else signature(call, loosely=True)
+        key = like, eras.get(subject(call), 0)
+        seen[key] += 1
+        if like and seen[key] > 2:
+            continue
+        if len(kept) > _MOST_FOREIGN or size > _MOST_FOREIGN_BYTES + 4 * largest:
+            log.warning("spritecast: the viewer is far behind; edits to others' objects are lost")
             break
         kept.append(call)
         size += spelled.size
-    return kept[::-1][-4 * _MOST_FOREIGN :]
+    return kept[::-1]

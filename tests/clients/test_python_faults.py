@@ -1,0 +1,258 @@
+"""A viewer never harms the job: not when it is stopped or full, nor when the job is interrupted."""
+
+import itertools
+import os
+import resource
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+import spritecast as sc
+from spritecast import _backlog, _process
+from support.long_jobs import FLAGS, frozen, memory_under
+from support.scenes import flat_scene, run_script
+
+COUNT, STEPS = 100_000, 60
+
+
+@pytest.fixture(scope="module")
+def lasting_server(start_lasting_server):
+    return start_lasting_server(*FLAGS)
+
+
+@pytest.fixture
+def server(lasting_server):
+    with sc.connect(lasting_server.address) as scene:
+        scene.clear()
+    return lasting_server
+
+
+def resize_and_restyle(scene, points, step):
+    scene.update("a", points[: COUNT - step])
+    scene.update("a", opacity=1 - step / 200)
+
+
+def in_a_batch(scene, points, step):
+    with scene.batch():
+        scene.create("a", points)
+        scene.texture("t", np.zeros((256, 256, 4), np.uint8))
+        scene.clock(time=step)
+
+
+def under_new_names(scene, points, step):
+    scene.remove(prefix="a")
+    scene.create(f"a{step}" if step < STEPS - 1 else "a", points)
+
+
+def everything_else(scene, points, step):
+    scene.clear()
+    scene.create("a", points)
+    scene.camera(position=(step, 0, 9))
+    scene.on("key", print)
+    scene.off("key")
+    scene.slider("step", 0, STEPS, step)
+    scene.timeline(steps=step + 1)
+
+
+def ring(scene, points, step):
+    scene.update("a", capacity=COUNT)
+    scene.append("a", points)
+    scene["a"][-1].update(points[0])  # This needs its length.
+
+
+STEPPERS = {
+    "update": lambda scene, points, step: scene.update("a", points),
+    "create": lambda scene, points, step: scene.create("a", points),
+    "animate": lambda scene, points, step: scene["a"].animate(0, points),
+    "slice": lambda scene, points, step: scene["a"][:].update(points),
+    "indices": lambda scene, points, step: scene["a"][::-1].update(points),
+    **{
+        f.__name__: f
+        for f in (resize_and_restyle, in_a_batch, under_new_names, everything_else, ring)
+    },
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_ours"),
+    [*((name, True) for name in STEPPERS), ("resize_and_restyle", False), ("indices", False)],
+)
+def test_drop_never_blocks_and_the_last_state_arrives(server, name, is_ours, monkeypatch):
+    """A wait for the stopped server would end in a time-out, which raises."""
+    monkeypatch.setattr(_backlog, "_LIMIT", 1 << 20)
+    points = np.zeros((COUNT, 3), np.float32)
+    with (
+        sc.connect(server.address) as other,
+        sc.connect(server.address, drop=True, timeout=9) as scene,
+    ):
+        (scene if is_ours else other).create("a", points)
+        assert len(sprites := scene["a"]) == COUNT
+        with frozen(server), memory_under((20 if is_ours else 45) * points.nbytes):
+            for step in range(STEPS):
+                points[:] = step
+                STEPPERS[name](scene, points, step)
+                scene.step()
+        assert (sprites.get()["sprites"]["position"] == STEPS - 1).all()
+        assert list(scene.list()) == ["a"]
+
+
+def test_endless_small_calls_stay_in_bounded_memory(server, monkeypatch):
+    monkeypatch.setattr(_backlog, "_LIMIT", 1 << 18)
+    monkeypatch.setattr("spritecast._summary._MOST_STEPS", 16)
+    with sc.connect(server.address, drop=True) as scene:
+        sprites = scene.create("a", np.zeros((500, 3)))
+        with frozen(server):
+            scene.texture("filler", np.zeros((1500, 1500, 4), np.uint8))
+            time.sleep(0.2)
+            with memory_under(2 << 20):
+                for step in range(1500):
+                    sprites[step % 500].update((step, 0))
+                    scene.step()
+        assert sprites.get()["sprites"]["position"][:, 0].tolist() == [*range(1000, 1500)]
+
+
+def test_with_drop_an_answer_is_waited_for_only_if_it_is_read(server):
+    with sc.connect(server.address, drop=True, timeout=9) as scene:
+        with frozen(server):
+            camera = scene.camera(position=(1, 2, 3))
+        assert camera["position"] == [1, 2, 3] and scene.camera(**camera) == scene.camera()
+
+
+@pytest.mark.parametrize("options", [{}, {"drop": True}, {"reconnect": True}], ids=str)
+def test_an_interrupt_at_any_line_leaves_the_scene_working(options):
+    with ThreadPoolExecutor(1) as pool:  # Raising from a tracer spoils its thread's exc_info.
+        pool.submit(interrupt_everywhere, options).result()
+
+
+def interrupt_everywhere(options):
+    """Each round is interrupted one line of the client later, until one runs to its end."""
+    points = np.zeros((30_000, 3), np.float32)
+    package = os.path.dirname(sc.__file__)
+
+    def interrupt_at(lines):
+        def trace(frame, event, _):
+            if event == "line" and next(lines) == 0:
+                raise KeyboardInterrupt
+            return trace if frame.f_code.co_filename.startswith(package) else None
+
+        return trace
+
+    with flat_scene(timeout=9, **options) as scene:
+        sprites = scene.create("a", points)
+        for line in itertools.count(0, 1 if "SPRITECAST_SEEDS" in os.environ else 3):
+            try:
+                sys.settrace(interrupt_at(itertools.count(-line)))
+                sprites.update(points)
+                sprites[0].update((1.0, 1.0))
+                with scene.batch():
+                    scene.step()
+                scene.sync()
+                sys.settrace(None)
+                break
+            except KeyboardInterrupt:
+                sys.settrace(None)
+            sprites[1].update((line, 0))
+            assert sprites.get()["sprites"]["position"][1, 0] == line
+        assert line > 100
+
+
+def test_real_interrupts_with_drop(server):
+    code = """
+        import random, signal, sys, time, numpy as np
+        points = np.zeros((500_000, 3), "f4")
+        scene = sc.connect(sys.argv[1], drop=True, timeout=9)
+        sprites = scene.create("a", points)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for _ in range(12):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, random.uniform(0.0002, 0.003))
+                while True:
+                    sprites.update(points)
+            except KeyboardInterrupt:
+                scene.sync()
+    """
+    assert run_script(code, server.address, check=True).stderr == ""
+
+
+def test_the_last_state_arrives_however_the_process_ends(server, tmp_path):
+    code = """if True:
+        import multiprocessing, sys, threading, numpy as np, spritecast as sc
+        kept = []
+
+        def job(name, keep=True):
+            scene = sc.connect(sys.argv[1], drop=True)
+            sprites = scene.create(name, np.zeros((300_000, 3)))
+            for step in range(8):
+                sprites.update(np.full((300_000, 3), step))
+            kept.extend([scene] * keep)
+
+        def outlast_main():
+            threading.main_thread().join()
+            job("thread")
+
+        if __name__ == "__main__":
+            for method in ("fork", "spawn"):
+                worker = multiprocessing.get_context(method).Process(target=job, args=(method,))
+                worker.start()
+                worker.join()
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                pool.apply(job, ("pool", False))
+            job("dropped", False)
+            job("main")
+            if sys.version_info < (3, 12):  # Later ones start no thread once the main one has ended.
+                threading.Thread(target=outlast_main).start()
+            sys.exit(0)
+    """
+    (tmp_path / "job.py").write_text(code)
+    subprocess.run([sys.executable, tmp_path / "job.py", server.address], check=True, timeout=60)
+    with sc.connect(server.address) as scene:
+        assert scene.list().keys() >= {"fork", "spawn", "pool", "dropped", "main"}
+        assert all((scene.get(name)["sprites"]["position"] == 7).all() for name in scene.list())
+
+
+@pytest.mark.parametrize("options", [{}, {"drop": True, "reconnect": True}], ids=str)
+def test_the_viewers_full_disk_is_a_warning(start_server, tmp_path, options, caplog):
+    server = start_server(*FLAGS, "--record", tmp_path / "r.scast")
+    server.check_exit = False
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
+    with sc.connect(server.address, **options) as scene:
+        for _ in range(3):
+            scene.create("a", np.zeros((COUNT, 3)))
+            scene.step()
+            scene.sync()
+    assert "recording" in caplog.text
+
+
+def test_a_split_upload_is_whole_or_nothing(caplog):
+    small, large = np.zeros((1000, 3), np.float32), np.zeros((5_000_000, 3), np.float32)
+    with flat_scene(max_memory="40M", max_message="4M") as scene:
+        sprites = scene.create("a", small)
+        for upload in (
+            lambda: scene.create("a", large),
+            lambda: (sprites.append(large), scene.sync()),
+        ):
+            with pytest.raises(sc.Error) as caught:
+                upload()
+                scene.sync()
+            assert caught.value.code == "limit_exceeded"
+            with suppress(sc.Error):  # The later parts of the same upload.
+                scene.sync()
+            assert scene.list() == {"a": 1000}
+        with sc.connect(scene.address, drop=True) as job:
+            job.create("b", large).update(opacity=0.5)
+        assert "memory" in caplog.text and scene.list() == {"a": 1000}
+
+
+def test_a_start_that_times_out_names_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(_process, "_LEAST_START_SECONDS", 0)
+    stuck = tmp_path / "server"
+    stuck.write_text("#!/bin/sh\nexec sleep 60\n")
+    stuck.chmod(0o755)
+    monkeypatch.setenv("SPRITECAST_SERVER", str(stuck))
+    with pytest.raises(sc.Error, match=r"timed out after 0.2 s.* the recording 'long.scast'"):
+        sc.spawn(play="long.scast", timeout=0.2)
