@@ -7,6 +7,7 @@ waited for its replies. The status is 1 if a call was lost or memory grew.
 import argparse
 import itertools
 import mmap
+import os
 import random
 import socket
 import statistics
@@ -56,6 +57,7 @@ class Client:
 
     name: str
     port: int
+    path: str
     deadline: float
     dice: random.Random
     tally: Counter[str] = field(default_factory=Counter)
@@ -85,6 +87,75 @@ class Client:
             while self._pause(0.4):
                 ask(link, "screenshot", format="jpeg")
                 self.tally["pictures"] += 1
+
+    def local(self) -> None:
+        """Streams through shared memory, and reads back what must be just the same."""
+        rows = np.random.default_rng(self.dice.getrandbits(32)).random((30_000, 3), "f4")
+        with sc.connect(f"unix:{self.path}", timeout=PATIENCE) as scene:
+            sprites = scene.create(self.name, rows, visible=False)
+            for _ in range(5):
+                rows += 1
+                sprites.update(position=rows)
+                self.tally["checked"] += 1
+                self.tally["lost"] += not np.array_equal(sprites.get()["sprites"]["position"], rows)
+                self._pause(1)
+
+    def illustrate(self) -> None:
+        """Every kind of sprite, column and figure, with a few rows each."""
+        rows = np.random.default_rng(self.dice.getrandbits(32)).random((20, 4))
+        names = [f"kind {self.dice.randrange(99)}" for _ in rows]
+        looks: list[dict[str, Any]] = [
+            {"shape": self.dice.choice(["line", "rod", "arrow"]), "direction": rows[:, 1:]},
+            {"shape": "ellipsoid", "size": (0.1, 0.2, 0.3), "orientation": rows},
+            {"billboard": "direction", "direction": rows[:, 1:], "stretch": 1, "mirror_x": True},
+            {"links": {"pairs": "strip", "shape": "rod", "max_length": 1}, "trail": 3},
+            {"text": names, "opacity": rows[:, 0]},
+            {"color_by": "kind", "where": {"mass": {"min": 0.5}}, "repeat": (2, 1, 1)},
+            {"blend": "density", "weight": rows[:, 0], "norm": "log"},
+        ]
+        figure = {"occlusion": 0.5, "outline": 0.5, "tripod": True, "scale_bar": "nm"}
+        cell = {"origin": (0, 0, 0), "vectors": np.eye(3)}
+        with sc.connect(f"127.0.0.1:{self.port}", timeout=PATIENCE) as scene:
+            data = {"kind": names, "mass": rows[:, 3]}
+            sprites = scene.create(self.name, rows[:, :3], data=data, **self.dice.choice(looks))
+            scene.view(clip=[(0, 0, 1, 250)], cell=cell, **figure)
+            for _ in range(5):
+                sprites.update(position=sprites.get()["sprites"]["position"] + 0.1)
+                scene.step()
+                self._pause(1)
+            scene.screenshot(size=(160, 90), scale=0.5, overlay="figure", camera={"fit": True})
+            self.tally["pictures"] += 1
+
+    def steer(self) -> None:
+        """Offers a slider and a timeline, uses them as a person would, and must hear of it."""
+        with sc.connect(f"127.0.0.1:{self.port}", timeout=PATIENCE) as scene:
+            slider = scene.slider(self.name, 0, 1, value=0)
+            scene.call("timeline", steps=10)
+            scene.call("input", type="seek", step=3)
+            scene.call("input", type="control", id=self.name, value=0.5)
+            deadline = time.monotonic() + PATIENCE
+            while slider.value != 0.5 and time.monotonic() < deadline:
+                time.sleep(0.05)
+            self.tally["checked"] += 1
+            self.tally["lost"] += slider.value != 0.5
+            scene.call("remove", control=self.name)
+        self._pause(2)
+
+    def scribble(self) -> None:
+        """Announces a piece of shared memory, changes it at once, and leaves."""
+        data = notification("clear", padding=bytes(200_000))[:-1]
+        with socket.socket(socket.AF_UNIX) as link:
+            link.connect(self.path)
+            link.sendall(msgpack.packb([4, 0, 0]))
+            descriptors = socket.recv_fds(link, 64, 2)[1]
+            with mmap.mmap(descriptors[0], len(data)) as memory:
+                memory[:] = data
+                link.sendall(msgpack.packb([3, 0, len(data)]))
+                memory[:] = b"\xc1" * len(data)
+            for descriptor in descriptors:
+                os.close(descriptor)
+        self.tally["misdeeds"] += 1
+        self._pause(2)
 
     def flood(self) -> None:
         """Sends good and bad notifications as fast as the server takes them."""
@@ -164,7 +235,11 @@ class Client:
 
 # With the client that is timed, these make 200.
 ROLES: dict[Callable[[Client], None], int] = {
-    Client.churn: 140,
+    Client.churn: 130,
+    Client.local: 2,
+    Client.illustrate: 4,
+    Client.steer: 2,
+    Client.scribble: 2,
     Client.hasty: 18,
     Client.watch: 1,
     Client.flood: 2,
@@ -176,11 +251,11 @@ ROLES: dict[Callable[[Client], None], int] = {
 }
 
 
-def crowd(port: int, seconds: float) -> Counter[str]:
+def crowd(port: int, path: str, seconds: float) -> Counter[str]:
     deadline = time.monotonic() + seconds
 
     def play(number: int, role: Callable[[Client], None]) -> Counter[str]:
-        client = Client(f"client {number}", port, deadline, random.Random(number))
+        client = Client(f"client {number}", port, path, deadline, random.Random(number))
         while time.monotonic() < deadline:
             role(client)
         return client.tally

@@ -46,6 +46,11 @@ void connection_break(Connection *connection) {
         connection->net->handlers.abandon(connection->client);
 }
 
+bool connection_has_more(const Connection *connection) {
+    const Pieces *pieces = connection->pieces;
+    return inbox_pending(&connection->inbox) || (pieces && inbox_pending(&pieces->inbox));
+}
+
 bool connection_abandoned(const Connection *connection) {
     return connection->broken;
 }

@@ -4,13 +4,9 @@
 // usual size. Beyond that, a buffer holds one message and goes with it.
 enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512, LEAST_PREVIEWED = 1 << 18 };
 
-static size_t pending(const Inbox *inbox) {
-    return inbox->end - inbox->start;
-}
-
 static void close_up(Inbox *inbox) {
     if (inbox->start)
-        memmove(inbox->block, inbox->block + inbox->start, pending(inbox));
+        memmove(inbox->block, inbox->block + inbox->start, inbox_pending(inbox));
     inbox->end -= inbox->start;
     inbox->start = 0;
 }
@@ -23,7 +19,7 @@ static bool rehouse(Inbox *inbox, size_t capacity, bool overdraft) {
     if (!block)
         return false;
     if (inbox->block)
-        memcpy(block, inbox->block + inbox->start, pending(inbox));
+        memcpy(block, inbox->block + inbox->start, inbox_pending(inbox));
     mem_release(inbox->block);
     inbox->block = block;
     inbox->capacity = capacity;
@@ -91,14 +87,14 @@ static size_t kept_size(const Inbox *inbox) {
 }
 
 ScanResult inbox_next(Inbox *inbox, size_t max_message, Incoming *incoming, Error *error) {
-    if (!pending(inbox))
+    if (!inbox_pending(inbox))
         return SCAN_MORE;
     const uint8_t *data = inbox->block + inbox->start;
     size_t scanned = kept_size(inbox);
-    ScanResult result = inbox->refusal.code
-                            ? SCAN_REFUSED
-                            : scan_feed(&inbox->scan, data + scanned, pending(inbox) - scanned,
-                                        max_message, &inbox->refusal);
+    ScanResult result = inbox->refusal.code ? SCAN_REFUSED
+                                            : scan_feed(&inbox->scan, data + scanned,
+                                                        inbox_pending(inbox) - scanned, max_message,
+                                                        &inbox->refusal);
     if (result == SCAN_REFUSED)
         *error = inbox->refusal;
     // Only a block that is mostly this message may be kept for it.
@@ -124,8 +120,8 @@ void inbox_consume(Inbox *inbox) {
     inbox->discarded = 0;
     inbox->cut = false;
     bool shared = mem_shared(inbox->block);
-    if (shared || (inbox->capacity > USUAL && pending(inbox) <= USUAL - LEAST))
-        if (!rehouse(inbox, MAX(MIN(inbox->capacity, USUAL), pending(inbox)), true) && shared)
+    if (shared || (inbox->capacity > USUAL && inbox_pending(inbox) <= USUAL - LEAST))
+        if (!rehouse(inbox, MAX(MIN(inbox->capacity, USUAL), inbox_pending(inbox)), true) && shared)
             inbox->lost = true;
 }
 

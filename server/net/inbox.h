@@ -18,6 +18,10 @@ typedef struct Inbox {
     bool lost; // the system is out of memory, and the stream cannot go on
 } Inbox;
 
+static inline size_t inbox_pending(const Inbox *inbox) {
+    return inbox->end - inbox->start;
+}
+
 // Where the next bytes go. It is empty only if the system itself is out of memory.
 Text inbox_room(Inbox *inbox);
 void inbox_add(Inbox *inbox, size_t size);

@@ -66,6 +66,8 @@ uint64_t net_bytes_received(const Net *net);
 // The connection hands over nothing more until it is resumed, which slows the sender.
 void connection_hold(Connection *connection);
 void connection_resume(Connection *connection);
+// While it is held: some of a later message has arrived.
+bool connection_has_more(const Connection *connection);
 // Nobody will read its output. Messages that had arrived in full are still handed over.
 bool connection_abandoned(const Connection *connection);
 // Until it is admitted, a connection has a few bytes and seconds to present a token in.

@@ -3,6 +3,7 @@
 #include "../unit/check.h"
 
 #include "renderer/image/encode.h"
+#include "server/net/pieces.h"
 #include "server/record/recorder.h"
 
 static void save(const char *name, size_t number, const Writer *writer) {
@@ -16,7 +17,7 @@ static void save_image(bool png) {
     uint32_t pixels[64];
     for (uint32_t i = 0; i < COUNT_OF(pixels); i++)
         pixels[i] = i * 0x04030201;
-    Image image = {8, 8, pixels, NULL};
+    Image image = {.width = 8, .height = 8, .pixels = pixels};
     Writer writer = {0};
     size_t size;
     void *file = png ? encode_png(&image, NULL, &size) : encode_jpeg(&image, 50, NULL, &size);
@@ -69,6 +70,9 @@ int main(void) {
     }
     encode_call(&all, "create", "{'id' 1 'sprites' {'position' #1000}}");
     save("large", 0, &all);
+    writer_finish(&all);
+    notice_write(&all, (Notice){NOTICE_PIECE, PIECES_INWARD - 300, 300});
+    save("notice", 0, &all);
     writer_finish(&all);
     save_image(true);
     save_image(false);

@@ -10,6 +10,8 @@ SECTIONS = {
         "Fatal input",
         "Tokens",
         "Compatibility",
+        "Unix sockets",
+        "Shared memory",
     ],
     9: ["Message limits", "Memory", "Picture limits", "Connections", "Starting and stopping"],
 }

@@ -1,0 +1,28 @@
+"""The conformance cases as runs of calls. Between them they use every method and key.
+
+Run as a script, it writes them into a folder, as seeds for the libFuzzer targets.
+"""
+
+import sys
+from pathlib import Path
+
+from spritecast._conformance.cases import CASES
+from spritecast._conformance.codec import encode
+from spritecast._conformance.steps import Call
+
+LONGEST = 16384
+
+
+def _calls(case):
+    for step in case.steps:
+        call = step if isinstance(step, Call) else getattr(step, "call", None)
+        if call and isinstance(call.params, list) and len(encode(call.params)) < LONGEST:
+            yield call.method, call.params
+
+
+RUNS = [calls for case in CASES if (calls := list(_calls(case)))]
+
+if __name__ == "__main__":
+    for number, run in enumerate(RUNS):
+        seed = b"".join(encode([2, method, params]) for method, params in run)
+        Path(sys.argv[1], f"case-{number}").write_bytes(seed[:LONGEST])
