@@ -12,12 +12,13 @@ import random
 import socket
 import statistics
 import struct
+import subprocess
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
@@ -27,6 +28,7 @@ import msgpack
 import numpy as np
 
 import spritecast as sc
+from programs import BUILD
 
 PATIENCE = 60  # Seconds without an answer, after which a call counts as lost.
 PROBE_PAUSE = 0.005
@@ -265,9 +267,9 @@ def crowd(port: int, path: str, seconds: float) -> Counter[str]:
         return sum(threads.map(play, itertools.count(), roles), Counter())
 
 
-def probe(scene: sc.Scene, seconds: float) -> Iterator[tuple[float, int]]:
+def probe(scene: sc.Scene, pid: int, seconds: float) -> Iterator[tuple[float, int]]:
     """The reply time of a 100-sprite `update`, and the server's resident bytes, over and over."""
-    pages = Path(f"/proc/{scene.pid}/statm")
+    pages = Path(f"/proc/{pid}/statm")
     position = np.random.default_rng(0).uniform(0, 255, (100, 3)).astype("f4")
     scene.create("probe", position)
     deadline = time.perf_counter() + seconds
@@ -284,6 +286,25 @@ def reply_times(samples: list[tuple[float, int]]) -> str:
     )
 
 
+@contextmanager
+def serve(path: str) -> Iterator[tuple[sc.Scene, int]]:
+    """A server on TCP and on a Unix socket at a known path, and its process id."""
+    program = os.environ.get("SPRITECAST_SERVER", BUILD / "spritecast-server")
+    flags = ["--headless", "--backend", "cpu", "--max-memory", "1G", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(
+        [program, *flags, "--listen", f"unix:{path}"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    ) as process:
+        assert process.stdout
+        try:
+            with sc.connect(process.stdout.readline().split()[-1]) as scene:
+                yield scene, process.pid
+        finally:
+            process.terminate()
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=300, help="default: 300")
@@ -294,12 +315,15 @@ def main() -> int:
     # The crowd has a process of its own, or the timed client would wait for Python's lock.
     with (
         ProcessPoolExecutor(1, get_context("spawn")) as other,
-        sc.spawn(headless=True, backend="cpu", max_memory="1G") as scene,
+        tempfile.TemporaryDirectory() as folder,
+        serve(f"{folder}/socket") as (scene, pid),
     ):
         other.submit(int).result()
-        alone = list(probe(scene, 2))
-        running = other.submit(crowd, int(scene.address.rpartition(":")[2]), seconds)
-        loaded = list(probe(scene, seconds))
+        alone = list(probe(scene, pid, 2))
+        running = other.submit(
+            crowd, int(scene.address.rpartition(":")[2]), f"{folder}/socket", seconds
+        )
+        loaded = list(probe(scene, pid, seconds))
         tally = running.result()
         scene.clear()
         left = scene.stats()["memory"]
