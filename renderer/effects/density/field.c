@@ -8,11 +8,15 @@ void *field_alloc(Field *field, size_t size) {
 
 static Spreading spreading_of(const Plan *plan, const Item *item) {
     const Style *style = &item->now.sprites->style;
+    float size_px = item->now.size_px ? 1.0F / (float)plan->supersample : 0;
+    bool sized = style->size_count || sprites_has(item->now.sprites, COLUMN_SIZE);
+    if (!sized && style->shape != SHAPE_GLOW) // then they are points
+        size_px = 1e-20F;
     return (Spreading){.focal = (float)(item->view->focal / plan->supersample),
                        .width = (float)plan->frame->width,
                        .height = (float)plan->frame->height,
                        .perspective = !item->view->orthographic,
-                       .size_px = item->now.size_px ? 1.0F / (float)plan->supersample : 0,
+                       .size_px = size_px,
                        .shift_x = 1 - 2 * (float)style->anchor[0],
                        .shift_y = 1 - 2 * (float)style->anchor[1],
                        .glow = style->shape == SHAPE_GLOW,
@@ -82,9 +86,10 @@ bool span_is_points(const Field *field, const Span *span) {
     const Instant *now = &span->item->now;
     const Spreading *spreading = &field->spreading;
     double nearest = spreading->perspective > 0 ? span_depths(span).min : 1;
-    double per_size = now->size_px ? spreading->size_px : spreading->focal / nearest;
+    double per_size = spreading->size_px > 0 ? spreading->size_px : spreading->focal / nearest;
     double side = MAX(now->size[0], now->size[1]) * span->item->size_scale * per_size;
-    return !sprites_has(now->sprites, COLUMN_SIZE) &&
+    bool centred = spreading->shift_x == 0 && spreading->shift_y == 0;
+    return centred && !sprites_has(now->sprites, COLUMN_SIZE) &&
            (side == 0 || (per_size > 0 && side < 0.999 * TINY_SIDE));
 }
 

@@ -1,5 +1,5 @@
+#include "renderer/effects/density/points.h"
 #include "renderer/effects/density/sums.h"
-#include "renderer/frame/pose.h"
 
 // The next run arrives from memory while this one is counted.
 static void prefetch_run(const Span *span, size_t row) {
@@ -11,22 +11,15 @@ static void prefetch_run(const Span *span, size_t row) {
         __builtin_prefetch((const char *)chunk->data + at);
 }
 
-// As splat_make() places a point.
 static void find_slots(const Field *field, const Pose *pose, size_t count, bool dressed,
                        uint32_t *restrict slots) {
     const Spreading spreading = field->spreading;
     const int width = field->width, area = field->width * field->height;
     for (size_t i = 0; i < count; i += LANES) {
-        Floats zoom = spreading_zoom(spreading, floats_load(pose->z + i));
-        Floats x = floats_load(pose->x + i) * zoom + 0.5F * spreading.width;
-        Floats y = floats_load(pose->y + i) * zoom + 0.5F * spreading.height;
-        Ints shows =
-            (zoom > 0) & (x >= 0) & (x < spreading.width) & (y >= 0) & (y < spreading.height);
-        if (dressed)
-            shows &= (Bits)ints_load(pose->color + i) >> 24 != 0;
-        Ints pixel =
-            to_ints((Floats)((Ints)y & shows)) * width + to_ints((Floats)((Ints)x & shows));
-        ints_store(slots + i, choose(shows, pixel, area + (int)i + LANE_NUMBERS));
+        Points points = points_of(spreading, pose, i);
+        Ints shows = dressed ? points.shows & pose_shows(pose, i) : points.shows;
+        ints_store(slots + i,
+                   choose(shows, points.y * width + points.x, area + (int)i + LANE_NUMBERS));
     }
 }
 

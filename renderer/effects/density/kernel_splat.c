@@ -4,34 +4,32 @@
 
 enum { PREFETCHED = 8 }; // records ahead
 
-LANES_INLINE void add_shares(double *sums, Floats shares, double factor, bool both_halves) {
-    doubles_store(sums, doubles_load(sums) + doubles_of_half(shares, 0) * factor);
-    if (!both_halves)
-        return;
-    sums += DOUBLE_LANES;
-    doubles_store(sums, doubles_load(sums) + doubles_of_half(shares, 1) * factor);
+LANES_INLINE void add_half(Plane plane, size_t at, SplatRecord splat, Doubles shares) {
+    doubles_store(plane.weights + at, doubles_load(plane.weights + at) + shares * splat.weight);
+    if (plane.moments)
+        doubles_store(plane.moments + at,
+                      doubles_load(plane.moments + at) + shares * (splat.weight * splat.value));
 }
 
+// Each half of a vector takes the same columns, of two rows in turn.
 LANES_INLINE void add_splat(Plane plane, Band band, SplatRecord splat, bool glow, bool square) {
     const int top = MAX(splat.top, band.top), end = MIN(splat.bottom + 1, band.end);
     const float per_a = 1 / splat.a, per_b = 1 / splat.b;
     const float u_per_y = -splat.sine * per_a, v_per_y = splat.cosine * per_b;
-    const double moment = splat.weight * splat.value;
-    for (int x = splat.left; x <= splat.right; x += LANES) {
-        Floats dx = to_floats(x + LANE_NUMBERS) + 0.5F - splat.x;
+    for (int left = splat.left; left <= splat.right; left += DOUBLE_LANES) {
+        Ints x = left + LANE_NUMBERS % DOUBLE_LANES;
+        Floats dx = to_floats(x) + 0.5F - splat.x;
         Floats u = dx * (splat.cosine * per_a), v = dx * (splat.sine * per_b);
-        Ints inside = x + LANE_NUMBERS <= (int)splat.right;
-        bool both_halves = x + DOUBLE_LANES <= splat.right;
-        size_t at = (size_t)top * plane.pitch + (size_t)x;
-        Floats y = floats_of((float)top + 0.5F);
-        for (int row = top; row < end; row++, y += 1, at += plane.pitch) {
+        u = floats_choose(x <= (int)splat.right, u, floats_of(1e9F));
+        Floats y = to_floats(top + LANE_NUMBERS / DOUBLE_LANES) + 0.5F;
+        size_t at = (size_t)top * plane.pitch + (size_t)left;
+        for (int row = top; row < end; row += 2, y += 2, at += 2 * plane.pitch) {
             Floats dy = y - splat.y;
             Floats shares = splat_profile(glow, square, u + dy * u_per_y, v + dy * v_per_y,
                                           floats_of(splat.a), floats_of(splat.b));
-            shares = (Floats)((Ints)shares & inside);
-            add_shares(plane.weights + at, shares, splat.weight, both_halves);
-            if (plane.moments)
-                add_shares(plane.moments + at, shares, moment, both_halves);
+            add_half(plane, at, splat, doubles_of_half(shares, 0));
+            if (row + 1 < end)
+                add_half(plane, at + plane.pitch, splat, doubles_of_half(shares, 1));
         }
     }
 }
@@ -41,22 +39,23 @@ LANES_INLINE void add_batch(const Field *field, const Batch *batch, size_t index
     const Band band = field_band(field, index);
     const Plane plane = *band.plane;
     const uint16_t *order = batch->order.items;
-    for (uint32_t i = index ? batch->ends[index - 1] : 0, end = batch->ends[index]; i < end; i++) {
-        const SplatRecord *splat = &batch->records[order[i]];
-        const SplatRecord *ahead = &batch->records[order[MIN(i + PREFETCHED, end - 1)]];
+    const uint32_t end = batch->splat_ends[index];
+    for (uint32_t i = index ? batch->splat_ends[index - 1] : 0; i < end; i++) {
+        const SplatRecord *ahead = &batch->splats[order[MIN(i + PREFETCHED, end - 1)]];
         __builtin_prefetch(ahead);
         __builtin_prefetch(&ahead->bottom);
-        if (splat->a > 0) {
-            if (drawing_cancelled(field->drawing))
-                return;
-            add_splat(plane, band, *splat, glow, square);
-            continue;
-        }
-        size_t at = splat->top * plane.pitch + splat->left;
-        plane.weights[at] += splat->weight;
-        if (plane.moments)
-            plane.moments[at] += splat->weight * splat->value;
+        if (drawing_cancelled(field->drawing))
+            return;
+        add_splat(plane, band, batch->splats[order[i]], glow, square);
     }
+}
+
+static void add_points(const Plane *plane, const Batch *batch, size_t index) {
+    const uint32_t first = index ? batch->point_ends[index - 1] : 0, end = batch->point_ends[index];
+    for (uint32_t i = first; i < end; i++)
+        plane->weights[batch->places[i]] += batch->weights[i];
+    for (uint32_t i = first; plane->moments && i < end; i++)
+        plane->moments[batch->places[i]] += batch->moments[i];
 }
 
 void KERNEL(splat_band)(void *context, size_t index) {
@@ -64,11 +63,13 @@ void KERNEL(splat_band)(void *context, size_t index) {
     const Field *field = wave->field;
     // The coarse levels' bands are the longest tasks, so they start first.
     index = (size_t)field->band_count - 1 - index;
-    for (const Batch *batch = wave->batches; batch < wave->batches + wave->count; batch++)
+    for (const Batch *batch = wave->batches; batch < wave->batches + wave->count; batch++) {
+        add_points(field->planes, batch, index);
         if (field->spreading.glow)
             add_batch(field, batch, index, true, false);
         else if (field->spreading.square)
             add_batch(field, batch, index, false, true);
         else
             add_batch(field, batch, index, false, false);
+    }
 }

@@ -1,6 +1,6 @@
 // How one sprite spreads its weight over a field's pixels.
 //
-// A wide glow goes into a coarser level of the field, so no glow costs more than one of 32 pixels.
+// A wide glow goes into a coarser level of the field, so no glow costs more than one of 24 pixels.
 // Level n has pixels 2^n times as wide, and every level has a border of one pixel.
 #pragma once
 
@@ -10,7 +10,7 @@
 #define FIELD_LEVELS 7
 // Half-sides, in a level's pixels. The least still holds a pixel's centre, wherever it lies.
 #define SPLAT_LEAST 0.85F
-#define GLOW_WIDEST 16.0F
+#define GLOW_WIDEST 12.0F
 // From these up, a sum over the pixels is the profile's integral to well under 1%.
 #define GLOW_SMOOTH 4.0F
 #define FLAT_SMOOTH 6.0F
@@ -146,7 +146,7 @@ FORMULA Floats splat_profile(bool glow, bool square, Floats u, Floats v, Floats 
         return glow_profile(floats_max(1.0F - squared, floats_of(0.0F)));
     if (square)
         return splat_fade(1.0F - floats_abs(u), a) * splat_fade(1.0F - floats_abs(v), b);
-    return splat_fade(1.0F - floats_sqrt(squared), floats_min(a, b));
+    return splat_fade(0.5F - 0.5F * squared, floats_min(a, b));
 }
 
 FORMULA Floats splat_integral(Spreading spreading, Splat splat) {
@@ -154,8 +154,7 @@ FORMULA Floats splat_integral(Spreading spreading, Splat splat) {
         return splat.a * splat.b;
     if (spreading.square)
         return (2.0F * splat.a - 1.0F) * (2.0F * splat.b - 1.0F);
-    Floats edge = 1.0F / floats_min(splat.a, splat.b);
-    return 3.14159265F * splat.a * splat.b * (1.0F - edge + edge * edge / 3.0F);
+    return 3.14159265F * splat.a * splat.b * (1.0F - 1.0F / floats_min(splat.a, splat.b));
 }
 
 // The profile summed over so many of its pixels, which may be more than it has.

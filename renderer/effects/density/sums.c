@@ -1,12 +1,11 @@
 #include "renderer/effects/density/sums.h"
 
-enum { LEAST_WAVE = 32, SPANS_PER_THREAD = 4 };
+enum { LEAST_WAVE = 16, SPANS_PER_THREAD = 4 };
 enum { PIXELS_PER_POINT = 4 }; // a copy of the counts pays from this many
 
 static bool span_is_counted(const Field *field, const Span *span) {
     const Sprites *sprites = span->item->now.sprites;
     return !sprites_have_values(sprites) && !sprites_has(sprites, COLUMN_WEIGHT) &&
-           field->spreading.shift_x == 0 && field->spreading.shift_y == 0 &&
            span_is_points(field, span);
 }
 
@@ -36,18 +35,30 @@ static bool count_spans(Field *field, const Span **spans, size_t count, Pool *po
     return true;
 }
 
-static bool splat_spans(Field *field, const Span **spans, size_t count, Pool *pool) {
-    size_t most = MIN(count, (size_t)MAX(LEAST_WAVE, SPANS_PER_THREAD * pool_size(pool)));
+static bool batch_init(Batch *batch, Field *field) {
     size_t rows = MIN(field->item->now.sprites->count, BLOCK_ROWS);
-    Wave wave = {.field = field, .batches = arena_alloc(&field->arena, most * sizeof(Batch))};
-    if (!wave.batches)
+    size_t ends = ((size_t)field->band_count + 1) * sizeof(uint32_t);
+    batch->splats = field_alloc(field, rows * sizeof *batch->splats);
+    batch->splat_ends = field_alloc(field, ends);
+    batch->point_ends = field_alloc(field, ends);
+    batch->places = field_alloc(field, rows * sizeof *batch->places);
+    batch->weights = field_alloc(field, 2 * rows * sizeof *batch->weights);
+    batch->moments = batch->weights ? batch->weights + rows : NULL;
+    return batch->splats && batch->splat_ends && batch->point_ends && batch->places &&
+           batch->weights;
+}
+
+static bool splat_spans(Field *field, const Span **spans, size_t count, Pool *pool) {
+    size_t threads = (size_t)pool_size(pool);
+    size_t most = MIN(count, MAX(LEAST_WAVE, SPANS_PER_THREAD * threads));
+    Wave wave = {.field = field,
+                 .batches = arena_alloc(&field->arena, most * sizeof(Batch)),
+                 .unsorted = field_alloc(field, threads * sizeof(Unsorted))};
+    if (!wave.batches || !wave.unsorted)
         return false;
-    for (Batch *batch = wave.batches; batch < wave.batches + most; batch++) {
-        batch->records = field_alloc(field, rows * sizeof *batch->records);
-        batch->ends = field_alloc(field, (size_t)field->band_count * sizeof *batch->ends);
-        if (!batch->records || !batch->ends)
+    for (size_t i = 0; i < most; i++)
+        if (!batch_init(&wave.batches[i], field))
             return false;
-    }
     for (size_t done = 0; done < count && !wave.failed; done += most) {
         wave.spans = spans + done;
         wave.count = MIN(most, count - done);

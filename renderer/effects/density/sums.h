@@ -19,24 +19,35 @@ typedef struct Counts {
     _Atomic uint32_t *carries;
 } Counts;
 
+// A sprite that covers several pixels.
 typedef struct SplatRecord {
     double weight, value; // the weight is divided by the profile's sum
-    float x, y, a, b;     // `a` is 0 for a point
+    float x, y, a, b;
     float cosine, sine;
     uint16_t left, top, right, bottom; // within its plane
 } SplatRecord;
 
-// One span's records.
+// One span's records. Each list of ends says where every band's part ends.
 typedef struct Batch {
-    SplatRecord *records;
-    uint32_t *ends; // for each band, where its part of `order` ends
-    VECTOR(uint16_t) order;
+    SplatRecord *splats;
+    VECTOR(uint16_t) order; // of the splats
+    uint32_t *splat_ends, *point_ends;
+    uint32_t *places; // of the points, in level 0
+    double *weights, *moments;
 } Batch;
+
+// What one thread knows of a span's rows, before it has sorted them.
+typedef struct Unsorted {
+    double weights[BLOCK_ROWS], values[BLOCK_ROWS];
+    uint32_t places[BLOCK_ROWS], bands[BLOCK_ROWS]; // a row that is no point has a band past all
+    uint16_t first_bands[BLOCK_ROWS], last_bands[BLOCK_ROWS]; // of the splats
+} Unsorted;
 
 typedef struct Wave {
     const Field *field;
     const Span **spans;
     Batch *batches;
+    Unsorted *unsorted; // by thread
     size_t count;
     atomic_bool failed;
 } Wave;
