@@ -1,0 +1,244 @@
+"""The density field, as a measurement and as a picture."""
+
+import numpy as np
+import pytest
+
+from support.stage import BLUE, GREEN, HEIGHT, RED, WIDTH, assert_pixels, lit, rgb, showing
+from support.wire import RpcError
+
+MIDDLE = [WIDTH / 2 + 0.3, HEIGHT / 2 - 0.1]
+GRAY = [[0, 0, 0], [1, 1, 1]]
+Y, X = np.mgrid[0.5:HEIGHT, 0.5:WIDTH]
+
+
+def add(stage, position, columns=None, **style):
+    stage.add("gas", np.asarray(position, float), columns, blend="density", **style)
+
+
+def measure(stage, **args):
+    shot = stage.call("screenshot", format="rgba", field="gas", **args)
+    assert shot["field"].dtype == np.float32
+    return shot["field"].astype(float), shot["pixel_area"]
+
+
+def total(stage, **args):
+    field, pixel_area = measure(stage, **args)
+    return field.sum() * pixel_area
+
+
+def scattered(count, seed=0):
+    """Points clear of the pixels' edges, some of them out of view."""
+    rng = np.random.default_rng(seed)
+    pixels = np.floor(rng.normal(MIDDLE, 25, (count, 2)))
+    return pixels + rng.uniform(0.01, 0.99, (count, 2))
+
+
+def histogram(xy, weights=None):
+    bins = np.arange(HEIGHT + 1), np.arange(WIDTH + 1)
+    return np.histogram2d(xy[:, 1], xy[:, 0], bins, weights=weights)[0]
+
+
+def projected_spline(q):
+    z = np.linspace(-1, 1, 201)
+    r = np.hypot(q[..., None], z)
+    spline = np.where(r < 0.5, 1 - 6 * r**2 + 6 * r**3, 2 * np.clip(1 - r, 0, 1) ** 3)
+    return 8 / np.pi * spline.sum(axis=-1) * (z[1] - z[0])
+
+
+@pytest.mark.parametrize("size", [{"size_px": 1}, {"size": 1e-6}, {"size": 0}, {}])
+def test_points_give_numpys_histogram(stage, size):
+    xy = scattered(50_000)
+    add(stage, xy, **size)
+    field, pixel_area = measure(stage)
+    assert pixel_area == 1
+    np.testing.assert_array_equal(field, histogram(xy))
+    np.testing.assert_array_equal(lit(stage.picture()), field > 0)
+
+
+def test_weights_and_means_are_numpys_and_nan_rows_are_left_out(stage):
+    xy = scattered(30_000)
+    weight, value = np.random.default_rng(1).uniform(1, 9, (2, len(xy)))
+    value += 1e4
+    weight[::7], value[::5], xy[::11] = np.nan, np.nan, np.nan
+    kept = np.isfinite(weight + xy[:, 0])
+    add(stage, xy, {"weight": weight}, size_px=1)
+    np.testing.assert_allclose(measure(stage)[0], histogram(xy[kept], weight[kept]), rtol=1e-5)
+
+    kept &= np.isfinite(value)
+    weights = histogram(xy[kept], weight[kept])
+    with np.errstate(invalid="ignore"):
+        means = histogram(xy[kept], (weight * value)[kept]) / weights
+    add(stage, xy, {"weight": weight, "value": value}, size_px=1)
+    np.testing.assert_allclose(measure(stage)[0], means, atol=2e-3)
+    np.testing.assert_allclose(stage.call("screenshot", field="gas")["weights"], weights, rtol=1e-5)
+
+    stage.call("create", id="gas", sprites={"position": xy, "weight": weight}, data={"T": value})
+    stage.call("update", id="gas", style={"blend": "density", "size_px": 1, "color_by": "T"})
+    np.testing.assert_allclose(measure(stage)[0], means, atol=2e-3)
+
+
+@pytest.mark.parametrize("shape", ["disc", "square", "glow"])
+def test_every_size_of_kernel_conserves_weight(stage, shape):
+    rng = np.random.default_rng(2)
+    for size in [1e-9, 0.7, 1.49, 1.51, 1.9, 2.6, 4, 7.9, 8.1, 11.9, 12.1, 23.9, 24.1, 45, 70]:
+        for sides in ([size, size], [size, size / 3], [size / 50, size]):
+            columns = {"size": np.array([sides]), "rotation": [rng.choice([0, np.pi / 4, 1])]}
+            add(stage, MIDDLE + rng.random((1, 2)), columns, shape=shape, weight=3)
+            assert total(stage) == pytest.approx(3, rel=0.01), sides
+
+
+@pytest.mark.parametrize("diameter", [9, 23, 25, 50, 80, 400, 1e4])
+def test_a_glow_is_the_projected_cubic_spline_even_past_the_picture(stage, diameter):
+    add(stage, [[20.3, 70.8]], shape="glow", size=diameter)
+    radius = diameter / 2
+    expected = projected_spline(np.hypot(X - 20.3, Y - 70.8) / radius) / radius**2
+    field, _ = measure(stage)
+    np.testing.assert_allclose(field, expected, atol=0.015 * expected.max())
+    assert field.sum() == pytest.approx(expected.sum(), rel=0.01)
+
+
+def test_discs_and_squares_are_even_and_sharp(stage):
+    add(stage, [MIDDLE], shape="disc", size=80)
+    field, radius = measure(stage)[0], np.hypot(X - MIDDLE[0], Y - MIDDLE[1])
+    np.testing.assert_allclose(field[radius < 39.4], 1 / (np.pi * 40**2), rtol=1e-3)
+    assert not field[radius > 40.6].any()
+    add(stage, [[10, 20]], shape="square", size=[60, 10], anchor=[0, 0])
+    inside = (X > 10) & (X < 70) & (Y > 20) & (Y < 30)
+    np.testing.assert_allclose(measure(stage)[0], inside / 600, atol=1e-7)
+    add(stage, [MIDDLE], shape="square", size=1e6)
+    np.testing.assert_allclose(measure(stage)[0], 1e-12, rtol=1e-3)
+
+
+def test_a_plummer_sphere_gives_its_analytic_projection(stage):
+    count, rng = 100_000, np.random.default_rng(3)
+    radius = ((np.arange(count) + 0.5) / count) ** (-2 / 3) - 1
+    radius = radius**-0.5
+    directions = rng.normal(size=(count, 3))
+    xyz = directions * (radius / np.linalg.norm(directions, axis=1))[:, None]
+    spacing = (count * 3 / (4 * np.pi) * (1 + radius**2) ** -2.5) ** (-1 / 3)
+    stage.look(position=[3, 4, 5], height=6)
+    add(stage, xyz, {"size": 4 * spacing}, shape="glow", weight=2e30 / count)
+    field, pixel_area = measure(stage)
+    assert pixel_area == pytest.approx((6 / HEIGHT) ** 2)
+    across = np.hypot(X - WIDTH / 2, Y - HEIGHT / 2) * 6 / HEIGHT
+    expected = 2e30 / np.pi / (1 + across**2) ** 2
+    for inner in np.arange(0, 3, 0.3):
+        ring = (across >= inner) & (across < inner + 0.3)
+        assert field[ring].mean() == pytest.approx(expected[ring].mean(), rel=0.04), inner
+
+
+def test_the_field_is_the_same_at_any_size_scale_and_supersample(stage):
+    stage.look(position=[0, 0, 20], fov=30)
+    add(stage, [[0, 0, 0], [1, 1, 5]], shape="glow", size_px=24)
+    field, pixel_area = measure(stage)
+    assert pixel_area == pytest.approx((40 * np.tan(np.radians(15)) / HEIGHT) ** 2)
+    assert field.sum() * pixel_area == pytest.approx(2, rel=1e-3)
+    np.testing.assert_allclose(measure(stage, supersample=3)[0], field, atol=1e-4 * field.max())
+    assert_pixels(stage.picture(supersample=3)[field > 1e-6], stage.picture()[field > 1e-6], 3)
+    large, quarter = measure(stage, size=[2 * WIDTH, 2 * HEIGHT], scale=2)
+    assert quarter == pytest.approx(pixel_area / 4)
+    halved = large.reshape(HEIGHT, 2, WIDTH, 2).mean(axis=(1, 3))
+    np.testing.assert_allclose(halved, field, atol=0.02 * field.max())
+
+
+@pytest.mark.parametrize("columns", [{}, {"weight": np.full(2**17, 0.1)}])
+def test_a_pixel_counts_past_two_to_the_24(stage, columns):
+    """The periodic images all fall in one pixel, as the cell is far smaller than it."""
+    images = 132 if stage.call("hello")["backend"] == "cpu" else 4
+    stage.call("view", cell={"origin": [0, 0, 0], "vectors": 1e-4 * np.eye(3)})
+    add(stage, np.full((2**17, 2), 5.5, "f4"), columns, size_px=1, repeat=[2, 2, images // 4])
+    expected = images * 2**17 * (0.1 if columns else 1)
+    assert total(stage) == pytest.approx(expected, rel=1e-7 if images > 4 else 0.005)
+    stage.call("view", cell=None)
+
+
+@pytest.mark.parametrize("weights", [[1e-30, 3e-30], [1e40, 3e39], [1e-30, 1e40], [-2, 5]])
+@pytest.mark.parametrize("size_px", [1, 9])
+def test_weights_of_any_magnitude(stage, weights, size_px):
+    stage.look(rect=[0, 0, 20 * WIDTH, 20 * HEIGHT])
+    add(stage, [[410, 410], [1610, 410]], {"weight": np.array(weights, float)}, size_px=size_px)
+    field, pixel_area = measure(stage)
+    halves = [half.sum() * pixel_area for half in np.hsplit(field, 2)]
+    np.testing.assert_allclose(halves, weights, rtol=1e-3)
+
+
+def test_colours_follow_range_and_norm_in_the_fields_units(stage):
+    stage.look(rect=[0, 0, 2 * WIDTH, 2 * HEIGHT])
+    stage.call("view", background=rgb(BLUE))
+    xy, weight = [[1, 1], [3, 1], [5, 1], [7, 1]], 4 * np.array([1, 10, 100, 1e4])
+
+    def row(**style):
+        add(stage, xy, {"weight": weight}, size_px=1, colormap=GRAY, **style)
+        return stage.picture()[0, :5]
+
+    assert_pixels(row(range=[0, 100])[:, :1], [[3], [26], [255], [255], [0]], 1)
+    assert_pixels(row(range=[1, 1000], norm="log")[:, :1], [[0], [85], [170], [255], [0]], 1)
+    assert_pixels(row(norm="log")[:, :1], [[0], [64], [128], [255], [0]], 1)
+    assert_pixels(row(opacity=0.5)[3:], [[128, 128, 255], BLUE], 1)
+
+
+def test_one_value_everywhere_is_one_colour(stage):
+    add(stage, scattered(500), {"value": np.full(500, 0.1)}, shape="glow", size=40)
+    picture = stage.picture()
+    assert len(np.unique(picture[lit(picture)], axis=0)) == 1
+
+
+@pytest.mark.parametrize("norm", ["linear", "log"])
+def test_the_automatic_range_holds_still_in_noise_and_follows_a_change(stage, norm):
+    marker = np.repeat([[0.5, 0.5]], 20, axis=0)
+    add(stage, marker, size_px=1, norm=norm, colormap=GRAY)
+
+    def gray(count, seed):
+        xy = scattered(count, seed)
+        xy = np.r_[marker, xy[xy[:, 0] > 1]]
+        stage.call("update", id="gas", sprites={"position": xy})
+        return int(stage.picture()[0, 0, 0])
+
+    grays = [gray(150_000, seed) for seed in range(12)]
+    assert np.abs(np.diff(grays)).max() <= 2 and np.median(np.abs(np.diff(grays))) == 0, grays
+    assert gray(30_000, 0) > grays[0] + 40
+
+
+def test_hidden_rows_add_nothing(stage):
+    xy = scattered(20_000).clip(1.5, 90.5)
+    sprites, data = {"position": xy}, {"kind": np.arange(len(xy)) % 4}
+    for size in (1, 2):
+        style = {"blend": "density", "size_px": size, "where": {"kind": {"in": [1]}}}
+        stage.call("create", id="gas", sprites=sprites, data=data, style=style)
+        assert total(stage) == pytest.approx(5000, rel=1e-4)
+        stage.call("view", clip=[[1, 0, 0, 50]])
+        assert total(stage) == pytest.approx((xy[1::4, 0] <= 50).sum(), rel=1e-4)
+        stage.call("view", clip=None)
+    stage.call("update", id="gas", style={"visible": False})
+    assert total(stage) == 0
+    stage.look(position=[0, 0, 5], target=[0, 0, 10])
+    add(stage, [[0, 0, 4.9]], shape="glow", size=3)
+    assert total(stage) == 0
+
+
+def test_opaque_sprites_cover_the_picture_but_take_no_weight(stage):
+    stage.square("before", [60, 48, 1], 10, RED)
+    stage.square("behind", [70, 48, -1], 10, GREEN)
+    add(stage, [MIDDLE], size=60)
+    stage.square("newer", [64, 30], 4, BLUE)
+    picture = stage.picture()
+    assert [showing(picture, color).sum() for color in (RED, GREEN, BLUE)] == [100, 0, 16]
+    assert total(stage) == pytest.approx(1, rel=1e-3)
+
+
+def test_only_a_density_has_a_field(stage):
+    stage.square("gas", MIDDLE)
+    with pytest.raises(RpcError, match="density"):
+        measure(stage)
+
+
+def test_threads_and_instructions_change_no_bit(cpu, new_stage):
+    other = new_stage("--backend", "cpu", "--threads", "3", env={"SPRITECAST_PORTABLE": 1})
+    other.reset()
+    xy, rng = scattered(20_000), np.random.default_rng(4)
+    columns = {key: rng.lognormal(1, 1.3, len(xy)) for key in ("size", "weight", "rotation")}
+    for shape, own in (("glow", columns), ("disc", {"value": xy[:, 0]}), ("square", {})):
+        for stage in (cpu, other):
+            add(stage, xy, own, shape=shape, norm="log", **({} if own else {"size_px": 1}))
+        np.testing.assert_array_equal(measure(cpu)[0], measure(other)[0])
+        assert_pixels(cpu.picture(), other.picture())
