@@ -140,6 +140,22 @@ LANES_INLINE Floats floats_max(Floats a, Floats b) {
 #endif
 }
 
+LANES_INLINE Ints ints_min(Ints a, Ints b) {
+#ifdef __AVX2__
+    return (Ints)X86(min_epi32)((Longs)a, (Longs)b);
+#else
+    return choose(a < b, a, b);
+#endif
+}
+
+LANES_INLINE Ints ints_max(Ints a, Ints b) {
+#ifdef __AVX2__
+    return (Ints)X86(max_epi32)((Longs)a, (Longs)b);
+#else
+    return choose(a > b, a, b);
+#endif
+}
+
 LANES_INLINE Floats floats_abs(Floats value) {
     return (Floats)((Ints)value & 0x7fffffff);
 }

@@ -38,12 +38,23 @@ static inline bool record_is_stamp(const Record *record) {
     return !(record->data[1] & REFERENCE);
 }
 
+// What is known of some records.
+typedef struct Depths {
+    int32_t least, most;
+    bool references; // not all are stamps
+} Depths;
+
+static inline Depths depths_join(Depths a, Depths b) {
+    return (Depths){MIN(a.least, b.least), MAX(a.most, b.most), a.references || b.references};
+}
+
 // The footprints that a span's references point to, and how to draw them.
 typedef struct Store {
     int32_t *footprints;
     size_t words;
     const Item *item;
     Drawer drawer;
+    Depths depths; // of all the span's records
 } Store;
 
 typedef struct Segment {
@@ -66,6 +77,7 @@ typedef struct Slice {
     VECTOR(Bin *) open; // the bins that have a segment of the present pass
     uint32_t pass;
     size_t drawn;
+
 } Slice;
 
 // What a sample of the first opaque pass hides. The picture is cut into square cells, and each has
@@ -89,7 +101,8 @@ typedef struct Work {
     int columns, rows; // of tiles
     Slice *slices;
     size_t slice_count;
-    Store *stores; // for each span
+    Store *stores;  // for each span
+    Depths *depths; // for each pass
     Cover cover;
     bool scouting; // only the sample is drawn, and only into the cover
     atomic_bool failed;

@@ -34,8 +34,11 @@ LANES_INLINE const void *keep_footprint(Binner *binner, size_t i) {
     if (!store->footprints) {
         const Item *item = binner->span->item;
         size_t words = binner->kernels->words(item);
-        *store = (Store){mem_alloc(binner->span->rows * words * sizeof(int32_t)), words, item,
-                         binner->kernels->drawer(item)};
+        *store = (Store){mem_alloc(binner->span->rows * words * sizeof(int32_t)),
+                         words,
+                         item,
+                         binner->kernels->drawer(item),
+                         {0}};
         binner->failed |= !store->footprints;
         if (!store->footprints)
             return NULL;
@@ -92,21 +95,44 @@ LANES_INLINE Ints covered_lanes(const Cover *cover, const Marks *marks, size_t i
     return known & (ints_load(marks->words[WORD(Head, nearest)] + i) > farthest);
 }
 
+// The next run's rows, which arrive from memory while this one is worked on.
+typedef struct Upcoming {
+    const char *positions, *colors; // or NULL
+} Upcoming;
+
+static const char *rows_at(const Span *span, Column column, size_t row) {
+    if (span->item->kind->count || row + RUN_ROWS > span->rows)
+        return NULL;
+    const Chunk *chunk = sprites_chunk(span->item->now.sprites, column, span->first);
+    return chunk ? (const char *)chunk->data + row * chunk_row_size(chunk) : NULL;
+}
+
+LANES_INLINE void prefetch_lanes(Upcoming upcoming, size_t i) {
+    for (size_t at = 0; upcoming.positions && at < 3 * sizeof(Floats); at += 64)
+        __builtin_prefetch(upcoming.positions + 3 * sizeof(float) * i + at);
+    if (upcoming.colors)
+        __builtin_prefetch(upcoming.colors + sizeof(uint32_t) * i);
+}
+
 // Where each mark goes if it lies in one tile, and a bit for each mark in three sets.
 typedef struct Sorting {
     alignas(64) int32_t tile[RUN_ROWS];
     uint32_t where[RUN_ROWS]; // its record's data[1], but for a footprint's place
     uint64_t wanted[RUN_ROWS / 64], whole[RUN_ROWS / 64], stamps[RUN_ROWS / 64];
+    Ints least, most; // of the keys of all that have been wanted
 } Sorting;
 
 // Returns how many are shown, hidden or not.
-LANES_INLINE size_t sort_marks(Sorting *restrict sorting, const Marks *marks, size_t count,
-                               int columns, const Cover *cover) {
+LANES_INLINE size_t sort_marks(Sorting *restrict sorting, const Binner *binner, size_t count,
+                               const Cover *cover, Upcoming upcoming) {
+    const Marks *marks = binner->marks;
+    const int columns = binner->work->columns;
     size_t shown_count = 0;
     for (size_t i = 0; i < RUN_ROWS / 64; i++)
         sorting->wanted[i] = sorting->whole[i] = sorting->stamps[i] = 0;
     for (size_t i = 0; i < count; i += LANES) {
-        Ints shown = ints_load(marks->shown + i);
+        prefetch_lanes(upcoming, i);
+        Ints shown = ints_load(marks->shown + i), keys = ints_load(binner->keys + i);
         Bits left = (Bits)ints_load(marks->left + i), top = (Bits)ints_load(marks->top + i);
         Bits right = (Bits)ints_load(marks->right + i), bottom = (Bits)ints_load(marks->bottom + i);
         Bits stamp = (Bits)ints_load(marks->stamp + i), x = left % TILE, y = top % TILE;
@@ -121,6 +147,8 @@ LANES_INLINE size_t sort_marks(Sorting *restrict sorting, const Marks *marks, si
         sorting->wanted[i / 64] |= (uint64_t)mask_bits(wanted) << i % 64;
         sorting->whole[i / 64] |= (uint64_t)mask_bits(whole) << i % 64;
         sorting->stamps[i / 64] |= (uint64_t)mask_bits(whole & is_stamp) << i % 64;
+        sorting->least = ints_min(sorting->least, choose(wanted, keys, ints_of(KEY_CLEAR)));
+        sorting->most = ints_max(sorting->most, wanted & keys);
         shown_count += (size_t)__builtin_popcount(mask_bits(shown));
     }
     return shown_count;
@@ -146,16 +174,6 @@ LANES_INLINE void add_marks(Binner *binner, const Sorting *sorting, size_t count
     }
 }
 
-// The next run arrives from memory while this one is worked on.
-static void prefetch_run(const Span *span, Column column, size_t row) {
-    if (span->item->kind->count || row >= span->rows)
-        return;
-    const Chunk *chunk = sprites_chunk(span->item->now.sprites, column, span->first);
-    size_t size = chunk ? chunk_row_size(chunk) : 0;
-    for (size_t at = row * size; at < (row + run_length(row, span->rows)) * size; at += 64)
-        __builtin_prefetch((const char *)chunk->data + at, 0, 2);
-}
-
 static void bin_span(Binner *binner, Marks *marks) {
     const Work *work = binner->work;
     const Span *span = binner->span;
@@ -164,21 +182,27 @@ static void bin_span(Binner *binner, Marks *marks) {
     // The sample is spread over the spans, and within them.
     const size_t stride = work->scouting ? work->cover.stride : 1;
     const size_t skipped = (size_t)binner->span_index * (BLOCK_ROWS / RUN_ROWS + 1) % stride;
+    Sorting sorting;
+    sorting.least = ints_of(KEY_CLEAR);
+    sorting.most = ints_of(0);
     binner->keys = item->blend == BLEND_ALPHA ? marks->key : marks->words[WORD(Head, nearest)];
     for (size_t row = skipped * RUN_ROWS;
          row < span->rows && !binner->failed && !work_stopped(work); row += stride * RUN_ROWS) {
         size_t count = run_length(row, span->rows);
-        Sorting sorting;
-        prefetch_run(span, COLUMN_POSITION, row + stride * RUN_ROWS);
-        prefetch_run(span, COLUMN_COLOR, row + stride * RUN_ROWS);
+        Upcoming upcoming = {rows_at(span, COLUMN_POSITION, row + stride * RUN_ROWS),
+                             rows_at(span, COLUMN_COLOR, row + stride * RUN_ROWS)};
         binner->kernels->mark(marks, span, row, count);
-        size_t shown = sort_marks(&sorting, marks, count, work->columns, cover);
+        size_t shown = sort_marks(&sorting, binner, count, cover, upcoming);
         binner->slice->drawn += item_counts(item) && item->part == PART_ROWS ? shown : 0;
         if (item->blend == BLEND_ADDITIVE)
             add_marks(binner, &sorting, count, true);
         else
             add_marks(binner, &sorting, count, false);
     }
+    Depths depths = {KEY_CLEAR, 0, binner->stored};
+    for (int lane = 0; lane < LANES; lane++)
+        depths = depths_join(depths, (Depths){sorting.least[lane], sorting.most[lane], false});
+    binner->store->depths = depths;
 }
 
 void KERNEL(bin_slice)(void *context, size_t index) {

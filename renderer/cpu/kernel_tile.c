@@ -20,45 +20,58 @@ static void cursor_advance(Cursor *cursor) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these declare names
-// For each record in the pass that the cursor is at.
-#define EACH_RECORD(type, record, start)                                                           \
+// For each segment of the pass that a cursor is at, and for each record of those.
+#define EACH_SEGMENT(at, start)                                                                    \
     for (Cursor at = *(start); at.segment && at.segment->pass == (start)->segment->pass;           \
-         cursor_advance(&at))                                                                      \
-        for (const type *record = (const void *)at.segment->records,                               \
-                        *last = record + at.segment->size / sizeof(type);                          \
-             record < last; record++)
+         cursor_advance(&at))
+#define EACH_RECORD(type, record, start)                                                           \
+    EACH_SEGMENT(at, start)                                                                        \
+    for (const type *record = (const void *)at.segment->records,                                   \
+                    *last = record + at.segment->size / sizeof(type);                              \
+         record < last; record++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// A pass's records, in buckets of depth from near to far. In each the newest comes first.
+// The next segment arrives from memory while this one is read.
+LANES_INLINE void prefetch_after(const Segment *segment, const void *record) {
+    if (segment->next)
+        __builtin_prefetch((const char *)segment->next + ((const char *)record - segment->records));
+}
+
+// Where a pass's records lie in the scratch, in buckets of depth from near to far. In each the
+// newest comes first.
 typedef struct Buckets {
-    Record *records;
     uint32_t starts[MOST_BUCKETS + 1];
     size_t count;
 } Buckets;
 
-LANES_INLINE size_t bucket_of(const Record *record, float nearest, float per_depth, size_t count) {
-    float place = (key_depth(record->key) - nearest) * per_depth;
-    return place < (float)count ? (size_t)(int)place : count - 1;
-}
-
-static void fill_buckets(Buckets *buckets, const Cursor *cursor) {
-    uint32_t least = UINT32_MAX, most = 0;
-    size_t records = 0;
-    EACH_RECORD(Record, record, cursor) {
-        least = MIN(least, record->key);
-        most = MAX(most, record->key);
-        records++;
+static void fill_buckets(Buckets *buckets, const Cursor *cursor, Record *scratch) {
+    size_t total = 0;
+    EACH_SEGMENT(at, cursor)
+    total += at.segment->size / sizeof(Record);
+    const Depths depths = cursor->work->depths[cursor->segment->pass];
+    const size_t count = buckets->count = MIN(total / BUCKET_RECORDS + 1, MOST_BUCKETS);
+    const float nearest = key_depth((uint32_t)depths.least), last = (float)(count - 1);
+    const float per_depth = (float)count / (key_depth((uint32_t)depths.most) - nearest);
+    uint32_t *restrict starts = buckets->starts, *restrict places = (uint32_t *)(scratch + total);
+    size_t done = 0;
+    EACH_SEGMENT(at, cursor) {
+        const Record *records = (const void *)at.segment->records;
+        const size_t length = at.segment->size / sizeof(Record);
+        for (size_t i = 0; i < length; i += 5)
+            prefetch_after(at.segment, &records[i]);
+        for (size_t i = 0; i < length; i++) {
+            float place = (key_depth(records[i].key) - nearest) * per_depth;
+            places[done + i] = (uint32_t)(int32_t)(place < last ? place : last);
+        }
+        done += length;
     }
-    const size_t count = buckets->count = MIN(records / BUCKET_RECORDS + 1, MOST_BUCKETS);
-    const float nearest = key_depth(least), per_depth = (float)count / (key_depth(most) - nearest);
-    uint32_t *starts = buckets->starts;
     memset(starts, 0, (count + 1) * sizeof *starts);
-    EACH_RECORD(Record, record, cursor)
-    starts[bucket_of(record, nearest, per_depth, count)]++;
+    for (size_t i = 0; i < total; i++)
+        starts[places[i]]++;
     for (size_t i = 0; i < count; i++)
         starts[i + 1] += starts[i];
     EACH_RECORD(Record, record, cursor)
-    buckets->records[--starts[bucket_of(record, nearest, per_depth, count)]] = *record;
+    scratch[--starts[*places++]] = *record;
 }
 
 // Closes up those that may show, and returns their number. Their footprints are sent for.
@@ -87,17 +100,16 @@ static void draw_opaque(Tile *tile, const Cursor *cursor, Record *scratch) {
     const Work *work = cursor->work;
     plane_start(tile, tile->depth, KEY_CLEAR, 0);
     tile->has_depth = true;
-    uint32_t forms = 0;
-    EACH_RECORD(Record, record, cursor)
-    forms |= record->data[1];
-    if (!(forms & REFERENCE)) { // a stamp costs less to draw than to sort
-        EACH_RECORD(Record, record, cursor)
-        draw_stamp(tile, record, BLEND_OPAQUE, 0, true);
+    if (!work->depths[cursor->segment->pass]
+             .references) { // a stamp costs less to draw than to sort
+        EACH_RECORD(Record, record, cursor) {
+            prefetch_after(at.segment, record);
+            draw_stamp(tile, record, BLEND_OPAQUE, 0, true);
+        }
         return;
     }
     Buckets buckets;
-    buckets.records = scratch;
-    fill_buckets(&buckets, cursor);
+    fill_buckets(&buckets, cursor, scratch);
     const size_t count = buckets.starts[buckets.count];
     uint32_t horizon = UINT32_MAX;
     for (size_t first = 0; first < count && !work_stopped(work); first += BUCKET_RECORDS) {
@@ -119,44 +131,58 @@ static void draw_opaque(Tile *tile, const Cursor *cursor, Record *scratch) {
     }
 }
 
+static bool tile_is_full(const Tile *tile) {
+    return patch_hidden(tile, WHOLE_TILE, 1, BLEND_ALPHA);
+}
+
 static void draw_alpha(Tile *tile, const Cursor *cursor, Record *scratch) {
     enum { FULL_CHECK = 64 }; // records between looks at whether the whole tile is full
     const Work *work = cursor->work;
     plane_fill(tile->red_blue, 0);
     plane_start(tile, tile->green_alpha, 0, UINT32_MAX);
     Buckets buckets;
-    buckets.records = scratch;
-    fill_buckets(&buckets, cursor);
+    fill_buckets(&buckets, cursor, scratch);
     Record *spare = scratch + buckets.starts[buckets.count];
-    size_t seen = 0;
+    size_t unchecked = 0;
     bool done = false;
     for (size_t bucket = 0; bucket < buckets.count && !done; bucket++) {
         Record *records = scratch + buckets.starts[bucket];
         size_t count = buckets.starts[bucket + 1] - buckets.starts[bucket];
-        count = keep_visible(tile, work, records, count, BLEND_ALPHA);
-        records = sort_near_to_far(records, spare, count);
-        for (size_t i = 0; i < count && !done; i++) {
+        size_t kept = keep_visible(tile, work, records, count, BLEND_ALPHA);
+        records = sort_near_to_far(records, spare, kept);
+        for (size_t i = 0; i < kept && !done; i++) {
             if (record_is_stamp(&records[i])) {
                 draw_stamp(tile, &records[i], BLEND_ALPHA, 0, false);
                 continue;
             }
             draw_reference(tile, work, &records[i]);
-            done = ++seen % FULL_CHECK == 0 &&
-                   (patch_hidden(tile, WHOLE_TILE, 1, BLEND_ALPHA) || work_stopped(work));
+            done = (i + 1) % FULL_CHECK == 0 && (tile_is_full(tile) || work_stopped(work));
+        }
+        unchecked += count;
+        if (unchecked >= FULL_CHECK) {
+            done = (!kept && tile_is_full(tile)) || work_stopped(work);
+            unchecked = 0;
         }
     }
     resolve_alpha(tile);
 }
 
 static void draw_additive(Tile *tile, const Cursor *cursor) {
+    enum { AHEAD = 4 };
+    const Work *work = cursor->work;
     for (int channel = 0; channel < 4; channel++)
         plane_fill(tile->light[channel], 0);
     EACH_RECORD(LitRecord, lit, cursor) {
-        const Record *record = &lit->record;
-        if (record_is_stamp(record))
-            draw_stamp(tile, record, BLEND_ADDITIVE, lit->light, false);
-        else if (!work_stopped(cursor->work) && !record_hidden(tile, record, BLEND_ADDITIVE))
-            draw_reference(tile, cursor->work, record);
+        prefetch_after(at.segment, lit);
+        if (record_is_stamp(&lit->record)) {
+            draw_stamp(tile, &lit->record, BLEND_ADDITIVE, lit->light, false);
+            continue;
+        }
+        if (last - lit > AHEAD && !record_is_stamp(&lit[AHEAD].record))
+            __builtin_prefetch(record_footprint(work, &lit[AHEAD].record));
+        if (!work_stopped(work) &&
+            !(tile->has_depth && record_hidden(tile, &lit->record, BLEND_ADDITIVE)))
+            draw_reference(tile, work, &lit->record);
     }
     resolve_light(tile);
 }
@@ -171,23 +197,25 @@ static void store_distances(const Tile *tile, const Layer *layer, float *rows, s
 }
 
 // Gives the cover's cells the farthest depth in each alone.
-static void store_cover(const Tile *tile, const Cover *cover) {
-    const int size = 1 << cover->shift;
-    for (int top = 0; top < tile->height; top += size) {
-        int32_t *cells = cover->cells + ((tile->top + top) >> cover->shift) * cover->columns +
-                         (tile->left >> cover->shift);
-        int32_t columns[TILE];
-        for (int x = 0; x < TILE; x++)
-            columns[x] = tile->has_depth ? 0 : KEY_CLEAR;
-        for (int y = top; tile->has_depth && y < top + size; y++)
-            for (int x = 0; x < TILE; x += STRIP)
-                for (int i = 0; i < STRIP; i++)
-                    columns[x + i] = MAX(columns[x + i], tile->depth[tile_cell(x, y) + i]);
-        for (int count = TILE / 2; count * size >= TILE; count /= 2)
-            for (int x = 0; x < count; x++)
-                columns[x] = MAX(columns[2 * x], columns[2 * x + 1]);
-        memcpy(cells, columns, (size_t)((tile->width + size - 1) >> cover->shift) * sizeof *cells);
+static void store_cover(Tile *tile, const Cover *cover) {
+    const int shift = cover->shift, size = 1 << shift;
+    const int across = (tile->width + size - 1) >> shift, down = (tile->height + size - 1) >> shift;
+    int32_t *cells = cover->cells + (tile->top >> shift) * cover->columns + (tile->left >> shift);
+    // Each doubling leaves the farthest of a square in its top left pixel.
+    for (int half = 1; tile->has_depth && half < size; half *= 2) {
+        const int right = tile_cell(half, 0) - tile_cell(0, 0), below = half * STRIP;
+        const int end = tile_cell(TILE - 2 * half, TILE - 2 * half) + 1;
+        for (int cell = tile_cell(0, 0); cell < end; cell += LANES) {
+            int32_t *at = tile->depth + cell;
+            Ints upper = ints_max(ints_load(at), ints_load(at + right));
+            Ints lower = ints_max(ints_load(at + below), ints_load(at + below + right));
+            ints_store(at, ints_max(upper, lower));
+        }
     }
+    for (int y = 0; y < down; y++)
+        for (int x = 0; x < across; x++)
+            cells[y * cover->columns + x] =
+                tile->has_depth ? tile->depth[tile_cell(x << shift, y << shift)] : KEY_CLEAR;
 }
 
 static void fill_rows(const Tile *tile, void *rows, size_t stride, uint32_t value) {
@@ -249,6 +277,7 @@ void KERNEL(draw_tiles)(void *context, size_t index) {
     const Work *work = sweep->work;
     Record *scratch = sweep->scratch[index];
     Tile tile;
+    tile.transparent = work->plan->frame->setting.background < COLOR_ALPHA;
     for (; index < sweep->tile_count && !work_stopped(work); index = sweep->next++) {
         Cursor cursor = {.work = work, .tile = (uint32_t)sweep->tiles[index]};
         tile.left = (int)cursor.tile % work->columns * TILE;

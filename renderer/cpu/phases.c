@@ -32,9 +32,16 @@ bool work_bin(Work *work, Pool *pool) {
     work->columns = (work->plan->width + TILE - 1) / TILE;
     work->rows = (work->plan->height + TILE - 1) / TILE;
     work->stores = mem_zalloc(work->plan->spans.count * sizeof(Store));
-    if (!work->stores || !cut_slices(work, pool_size(pool)))
+    work->depths = mem_alloc(work->plan->passes.count * sizeof(Depths));
+    if (!work->stores || !work->depths || !cut_slices(work, pool_size(pool)))
         return false;
     pool_run(pool, work->slice_count, KERNEL_CHOSEN(bin_slice), work);
+    for (size_t i = 0; i < work->plan->passes.count; i++) {
+        const Pass *pass = &work->plan->passes.items[i];
+        work->depths[i] = (Depths){KEY_CLEAR, 0, false};
+        for (size_t span = pass->first_span; span < pass->end_span; span++)
+            work->depths[i] = depths_join(work->depths[i], work->stores[span].depths);
+    }
     return !work_stopped(work);
 }
 
@@ -90,6 +97,7 @@ size_t work_finish(Work *work) {
     for (size_t i = 0; work->stores && i < work->plan->spans.count; i++)
         mem_release(work->stores[i].footprints);
     mem_release(work->stores);
+    mem_release(work->depths);
     mem_release(work->slices);
     return drawn;
 }

@@ -21,6 +21,7 @@ LANES_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, floa
                              bool in_order) {
     const Stamp stamp = record_stamp(record);
     const Ints key = ints_of((int32_t)record->key), color = ints_of((int32_t)record->data[0]);
+    const bool lit_alpha = blend == BLEND_ADDITIVE && tile->transparent;
     const Colors wide = colors_wide_premultiplied(color);
     for (int strip = 0; strip < 2; strip++)
         for (int lane = 0; lane < STAMP * STRIP; lane += LANES) {
@@ -31,7 +32,7 @@ LANES_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, floa
                 tile_cover(tile, cell, mask, key, color);
             else if (blend == BLEND_ALPHA)
                 tile_lay_behind(tile, cell, mask, wide);
-            for (int channel = 0; blend == BLEND_ADDITIVE && channel < 4; channel++)
+            for (int channel = 0; blend == BLEND_ADDITIVE && channel < 3 + lit_alpha; channel++)
                 tile_add_light(tile, cell, channel, mask,
                                (channel < 3 ? channel_floats(color, channel) : floats_of(255)) *
                                    light);
@@ -48,6 +49,20 @@ LANES_INLINE bool stamp_hidden(const Tile *tile, const Record *record, Blend ble
                     mask_bits(tile_open(tile, cell, ints_of((int32_t)record->key), blend));
         }
     return !open;
+}
+
+// As patch_hidden(), for a patch of at most so many strips and rows. Where it has fewer, the last
+// is read again, so that there is no loop whose length the processor must guess.
+LANES_INLINE bool small_patch_hidden(const Tile *tile, Patch patch, int32_t key, int strips,
+                                     int rows) {
+    const int last_top = MAX(patch.top, patch.bottom + 1 - BLOCK_HEIGHT);
+    Ints farthest = {0};
+    for (int i = 0; i < strips; i++) {
+        const int32_t *strip = tile->depth + tile_cell(MIN(patch.left + i, patch.right) * STRIP, 0);
+        for (int y = 0; y < rows; y += BLOCK_HEIGHT)
+            farthest = ints_max(farthest, ints_load(strip + MIN(patch.top + y, last_top) * STRIP));
+    }
+    return !mask_bits(key < farthest);
 }
 
 // Whether nothing at this key or beyond can change the patch.
@@ -72,8 +87,14 @@ LANES_INLINE const Head *record_footprint(const Work *work, const Record *record
 LANES_INLINE bool record_hidden(const Tile *tile, const Record *record, Blend blend) {
     if (record_is_stamp(record))
         return stamp_hidden(tile, record, blend);
-    return patch_hidden(tile, record_patch(record), blend == BLEND_ALPHA ? 1 : (int32_t)record->key,
-                        blend);
+    const Patch patch = record_patch(record);
+    const int32_t key = blend == BLEND_ALPHA ? 1 : (int32_t)record->key;
+    const int strips = patch.right - patch.left + 1, rows = patch.bottom - patch.top + 1;
+    if (blend == BLEND_OPAQUE && strips <= 3 && rows <= 8)
+        return small_patch_hidden(tile, patch, key, 3, 8);
+    if (blend == BLEND_OPAQUE && strips <= 5 && rows <= 16)
+        return small_patch_hidden(tile, patch, key, 5, 16);
+    return patch_hidden(tile, patch, key, blend);
 }
 
 LANES_INLINE void draw_reference(Tile *tile, const Work *work, const Record *record) {

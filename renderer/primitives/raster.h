@@ -9,6 +9,7 @@ typedef enum Trait {
     TRAIT_TEXTURED = 1, // Paint.texels is set
     TRAIT_SOFT = 2,     // Paint.cover is set
     TRAIT_LIT = 4,      // Paint.normal is set
+    TRAIT_BRISK = 8, // it costs less than the mispredicted branches that would skip hidden pixels
 } Trait;
 
 typedef struct Fragments {
@@ -32,7 +33,7 @@ typedef struct Paint {
 typedef struct Shader {
     void *state; // passes what `locate` finds on to `paint`
     Fragments (*locate)(void *state, Floats x, Floats y);
-    void (*paint)(void *state, Paint *paint); // or NULL; not called for pixels that are all hidden
+    void (*paint)(void *state, Paint *paint); // or NULL
     unsigned traits;
 } Shader;
 
@@ -93,7 +94,7 @@ LANES_INLINE void put_alpha(Tile *tile, int cell, Ints mask, const Paint *paint,
 LANES_INLINE void put_light(Tile *tile, int cell, Ints mask, float light, const Paint *paint,
                             unsigned traits) {
     Floats weight = traits & TRAIT_SOFT ? paint->cover * light : floats_of(light);
-    for (int channel = 0; channel < 4; channel++) {
+    for (int channel = 0; channel < 4 && (channel < 3 || tile->transparent); channel++) {
         Floats value = channel < 3 ? channel_floats(paint->color, channel) : floats_of(255);
         if (traits & TRAIT_TEXTURED)
             value *= channel_floats(colors_join(paint->texels), channel) * (1.0F / 255);
@@ -124,6 +125,8 @@ static inline bool patch_is_large(Patch patch) {
 LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band band, Blend blend,
                          Shader shader) {
     const Head head = *footprint; // a copy, which the stores to the tile cannot alias
+    const bool skips = !(shader.traits & TRAIT_BRISK);
+    const unsigned traits = shader.traits & ~(unsigned)TRAIT_BRISK;
     const int left = tile->left, top = tile->top;
     const Ints across = LANE_NUMBERS & (STRIP - 1), down = LANE_NUMBERS / STRIP;
     const float per_down = band.down != 0 ? 1 / band.down : 0;
@@ -134,23 +137,22 @@ LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band ba
         int cell = tile_cell(x, first - top);
         for (int y = first; y <= last; y += BLOCK_HEIGHT, cell += LANES) {
             Ints wanted = (down + y <= last) & tile_open(tile, cell, ints_of(head.nearest), blend);
-            // A mispredicted branch costs more than a flat colour does.
-            if (shader.traits && !mask_bits(wanted))
+            if (skips && !mask_bits(wanted))
                 continue;
             Fragments found =
                 shader.locate(shader.state, to_floats(across + (left + x)), to_floats(down + y));
             Ints mask = wanted & found.in_shape & tile_open(tile, cell, found.key, blend);
-            if (shader.traits && !mask_bits(mask))
+            if (skips && !mask_bits(mask))
                 continue;
             Paint paint = {.color = ints_of((int32_t)head.color)};
             if (shader.paint)
                 shader.paint(shader.state, &paint);
             if (blend == BLEND_OPAQUE)
-                put_opaque(tile, cell, mask, found.key, &paint, shader.traits);
+                put_opaque(tile, cell, mask, found.key, &paint, traits);
             else if (blend == BLEND_ALPHA)
-                put_alpha(tile, cell, mask, &paint, shader.traits);
+                put_alpha(tile, cell, mask, &paint, traits);
             else
-                put_light(tile, cell, mask, head.light, &paint, shader.traits);
+                put_light(tile, cell, mask, head.light, &paint, traits);
         }
     }
 }

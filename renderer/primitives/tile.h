@@ -30,6 +30,7 @@ struct Tile {
         float light[4][TILE_CELLS]; // additive ones, from 0 to 255
     };
     int left, top, width, height; // in the picture
+    bool transparent;             // the background is, so light must add to alpha too
     bool has_depth;               // this layer has drawn opaque sprites here
 };
 

@@ -19,6 +19,7 @@ typedef struct Stroke {
 typedef struct Pen {
     View view;
     uint32_t background, ink;
+    double width; // in pixels
     VECTOR(Stroke) strokes;
     bool failed;
 } Pen;
@@ -114,6 +115,25 @@ static void draw_grid(Pen *pen, const Frame *frame, const Backdrop *backdrop) {
         }
 }
 
+// Half a line's width at a point, in the world.
+static double half_width_at(const Pen *pen, const double world[3]) {
+    double point[3];
+    view_from_world(&pen->view, world, point);
+    double divisor = pen->view.orthographic ? 1 : fmax(point[2], 0);
+    return pen->width / 2 * divisor * pen->view.unit / pen->view.focal;
+}
+
+// It runs on past both ends, so that the corners are closed.
+static void draw_edge(Pen *pen, const double corner[3], const double edge[3]) {
+    double end[3], along[3], from[3], way[3];
+    add3(corner, edge, 1, end);
+    scale3(edge, 1, along);
+    normalize3(along);
+    add3(corner, along, -half_width_at(pen, corner), from);
+    add3(edge, along, half_width_at(pen, corner) + half_width_at(pen, end), way);
+    draw_line(pen, from, way, blend(pen->background, pen->ink, 0.55), RANK_BOX);
+}
+
 static void draw_cell(Pen *pen, const Cell *cell) {
     for (int corner = 0; corner < 8; corner++) {
         double from[3];
@@ -122,8 +142,7 @@ static void draw_cell(Pen *pen, const Cell *cell) {
             add3(from, cell->vectors[axis], corner >> axis & 1, from);
         for (int axis = 0; axis < 3; axis++)
             if (!(corner >> axis & 1))
-                draw_line(pen, from, cell->vectors[axis], blend(pen->background, pen->ink, 0.55),
-                          RANK_BOX);
+                draw_edge(pen, from, cell->vectors[axis]);
     }
 }
 
@@ -148,12 +167,12 @@ static bool fill_columns(Sprites *sprites, const Pen *pen) {
 }
 
 // Its serial is the lowest, so a sprite at the same depth covers it.
-static bool add_strokes(Frame *frame, const Pen *pen, double width) {
+static bool add_strokes(Frame *frame, const Pen *pen) {
     Sprites *sprites = sprites_create();
     bool ok = sprites && rows_resize(sprites, pen->strokes.count) && fill_columns(sprites, pen);
     if (ok) {
         sprites->style =
-            (Style){.size = {width},
+            (Style){.size = {pen->width / frame->scale},
                     .size_count = 1,
                     .size_px = true,
                     .shape = SHAPE_LINE,
@@ -176,6 +195,8 @@ bool guides_add(Frame *frame, const Backdrop *backdrop, int supersample, double 
     const uint32_t background = frame->setting.background;
     Pen pen = {.background = background,
                .ink = color_is_light(background) ? COLOR_ALPHA : COLOR_WHITE};
+    // Only a smoothed picture can show a width between whole pixels.
+    pen.width = supersample > 1 ? 1.25 * density : fmax(1, round(density));
     view_init(&pen.view, &frame->camera, frame->width, frame->height);
     if (backdrop->grid)
         draw_grid(&pen, frame, backdrop);
@@ -186,10 +207,7 @@ bool guides_add(Frame *frame, const Backdrop *backdrop, int supersample, double 
         way[axis] = guides_axis_length(frame);
         draw_line(&pen, (double[3]){0}, way, AXIS_COLORS[axis], RANK_AXES);
     }
-    // Only a smoothed picture can show a width between whole pixels.
-    double pixels = supersample > 1 ? 1.25 * density : round(density);
-    bool ok =
-        !pen.failed && (!pen.strokes.count || add_strokes(frame, &pen, pixels / frame->scale));
+    bool ok = !pen.failed && (!pen.strokes.count || add_strokes(frame, &pen));
     VECTOR_FINISH(&pen.strokes);
     return ok;
 }

@@ -35,7 +35,7 @@ LANES_INLINE Shader shader_of(Quad *quad, Look look) {
                       : look == LOOK_GLOW   ? TRAIT_SOFT
                       : look == LOOK_SPHERE ? TRAIT_LIT
                                             : 0;
-    return (Shader){quad, quad_locate, paint, traits};
+    return (Shader){quad, quad_locate, paint, traits | (look == LOOK_TEXTURE ? 0 : TRAIT_BRISK)};
 }
 
 LANES_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch,

@@ -124,8 +124,7 @@ void ends_find(Ends *ends, const Span *span, size_t first, size_t count) {
     const Links *links = &item->now.sprites->links;
     const double per_unit = fabs(item->now.scale) / item->view->unit;
     const float width = (float)(links->size * (links->size_px ? item->pixel : per_unit));
-    // The margin keeps a link of just that length, whatever the view's rounding.
-    const float longest = (float)(links->max_length * per_unit) * 1.0001F;
+    const float longest = (float)(links->max_length * per_unit) * LENGTH_MARGIN;
     for (size_t i = 0; i < count; i++) {
         float x = ends->end.x[i] - ends->start.x[i], y = ends->end.y[i] - ends->start.y[i],
               z = ends->end.z[i] - ends->start.z[i];

@@ -3,6 +3,9 @@
 
 #include "renderer/frame/pose.h"
 
+// Keeps a link of just `max_length`, whatever the view's rounding.
+#define LENGTH_MARGIN 1.0001F
+
 typedef struct Ends {
     Vectors start, end;
     float width[RUN_ROWS];       // in samples if the item's is, or else in view units

@@ -109,7 +109,7 @@ LANES_INLINE void paint(void *state, Paint *paint) {
 }
 
 LANES_INLINE Shader shader_of(Caster *caster, Shape shape) {
-    return (Shader){caster, locate, paint, shape == SHAPE_LINE ? 0 : TRAIT_LIT};
+    return (Shader){caster, locate, paint, shape == SHAPE_LINE ? TRAIT_BRISK : TRAIT_LIT};
 }
 
 // About the line through a pixel's number (x, y) along a way of unit length.
