@@ -20,7 +20,6 @@ endmacro()
 
 need_library(UV libuv1-dev libuv)
 need_library(MSGPACK libmsgpack-dev msgpack-c msgpack)
-need_library(CGLM libcglm-dev cglm)
 need_library(SPNG libspng-dev spng)
 need_library(JPEG libjpeg-dev libjpeg)
 need_library(TURBOJPEG libturbojpeg0-dev libturbojpeg)

@@ -1,15 +1,27 @@
 # Generates the GL and EGL loaders, offline, as the target `glad`.
 set(glad_dir ${PROJECT_BINARY_DIR}/glad)
 set(glad_extensions
-    GL_KHR_debug EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query
+    GL_KHR_debug GL_ARB_robustness GL_ARB_clip_control GL_ARB_gpu_shader_int64
+    GL_NV_shader_atomic_int64 GL_NVX_gpu_memory_info GL_ATI_meminfo
+    EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query
     EGL_EXT_platform_base EGL_EXT_platform_device EGL_MESA_platform_surfaceless
     EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_KHR_create_context)
 list(JOIN glad_extensions "," glad_extensions)
 # The generator belongs to the system's Python, which pip's build environment would hide.
+set(glad_command ${CMAKE_COMMAND} -E env --unset=PYTHONPATH --unset=PYTHONNOUSERSITE ${GLAD})
+
+# Neither version tells its number. Only glad 1 has the option --generator.
+execute_process(COMMAND ${glad_command} --help OUTPUT_VARIABLE glad_help ERROR_QUIET)
+if(glad_help MATCHES "--generator")
+  message(FATAL_ERROR "${GLAD} is glad 1, and glad 2 is needed. Install python3-glad 2.0 or later, or\n"
+                      "  pip install glad2\nand configure with -DGLAD=/path/to/its/glad. "
+                      "With -DSPRITECAST_GL=OFF the server needs no glad.")
+endif()
+
 add_custom_command(
   OUTPUT ${glad_dir}/src/gl.c ${glad_dir}/src/egl.c
-  COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH --unset=PYTHONNOUSERSITE ${GLAD} --quiet --reproducible
-          --api gl:core=3.3,egl=1.5 --extensions ${glad_extensions} --out-path ${glad_dir} c --loader
+  COMMAND ${glad_command} --quiet --reproducible --api gl:core=4.3,egl=1.5 --extensions ${glad_extensions}
+          --out-path ${glad_dir} c --loader
   VERBATIM)
 add_library(glad STATIC ${glad_dir}/src/gl.c ${glad_dir}/src/egl.c)
 target_include_directories(glad SYSTEM PUBLIC ${glad_dir}/include)

@@ -9,21 +9,23 @@ struct Renderer {
     Backend *gl, *cpu; // `cpu` also draws the frames that are beyond the GL driver's limits
     Backend *drawer;   // of the last frame
     int threads;
-    bool fell_back;
+    const char *trouble; // the last that was logged
     Plan plan;
     Sample sample;
 };
 
 #ifndef SPRITECAST_GL
-Backend *gl_backend_create(bool hardware_only, Error *error) {
-    (void)hardware_only;
+Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error) {
+    (void)options, (void)hardware_only;
     error_set(error, ERROR_UNSUPPORTED, "this server was built without OpenGL");
     return NULL;
 }
 #endif
 
 Renderer *renderer_create(BackendChoice choice, int threads, Error *error) {
-    Backend *gl = choice == BACKEND_CPU ? NULL : gl_backend_create(choice == BACKEND_AUTO, error);
+    Backend *gl = choice == BACKEND_CPU
+                      ? NULL
+                      : gl_backend_create(&(GlOptions){-1}, choice == BACKEND_AUTO, error);
     if (!gl && choice == BACKEND_GL)
         return NULL;
     if (!gl && choice == BACKEND_AUTO)
@@ -53,6 +55,18 @@ const char *renderer_backend(const Renderer *renderer) {
     return renderer->gl ? "gl" : "cpu";
 }
 
+static void step_down(Renderer *renderer) {
+    Backend *gl = renderer->gl;
+    if (gl->lost) {
+        log_line("the GPU was reset; drawing with the cpu back end from now on");
+        gl->destroy(gl);
+        renderer->gl = NULL;
+    } else if (gl->trouble && gl->trouble != renderer->trouble) {
+        log_line("a frame is drawn on the CPU, as %s", gl->trouble);
+        renderer->trouble = gl->trouble;
+    }
+}
+
 static bool draw_plan(Renderer *renderer, DrawStats *stats) {
     renderer->drawer = renderer->gl;
     if (renderer->gl) {
@@ -60,9 +74,7 @@ static bool draw_plan(Renderer *renderer, DrawStats *stats) {
             return true;
         if (drawing_cancelled(&renderer->plan.drawing))
             return false;
-        if (!renderer->fell_back)
-            log_line("a frame is beyond the GL driver's limits; such frames are drawn on the CPU");
-        renderer->fell_back = true;
+        step_down(renderer);
         *stats = (DrawStats){0};
     }
     if (!renderer->cpu)

@@ -1,118 +1,163 @@
-// One sprite as the view sees it, from its record and its span's parameters. This is the twin of
-// renderer/frame/pose.h. The layouts are in renderer/gl/records.h and renderer/gl/parameters.h.
-
-const int PARAMETER_TEXELS = 12;
-const float TAU = 6.283185307;
-
-uniform usamplerBuffer records;
-uniform usamplerBuffer table;
-uniform uvec4 own_parameters[PARAMETER_TEXELS];
-
-struct Span {
-    int first, address;
-    uint flags, tint;
-    vec4 matrix[3]; // rows, each with its offset
-    vec3 pivot, pivot_low;
-    float travel, seconds;
-    vec2 size, shift;
-    vec3 right, up;
-    float angle;
-    int step, steps, sequence;
-    uint fraction;
-    int sheet, frame_texels, frame_count, lows;
-    ivec3 levels;
-};
+// One row as the view sees it. This is the twin of renderer/frame/pose.c and facing.c.
+#include "data.glsl"
+#include "motion.glsl"
 
 struct Pose {
-    vec3 position;
-    vec2 size;
+    int row;       // in its block
+    bool shows;    // it has a place, is alive, is not clipped, and passes `where`
+    vec3 position; // in view space
+    vec3 size;     // in samples with FLAG_SIZE_PX, or else in view units
     uvec4 color;
-    float angle;
-    int frame;
+    float light;   // of an additive one: its alpha, unrounded
+    vec2 heading;  // the cosine and sine of its angle
+    int step;      // of its flipbook
 };
 
-// The last span that starts at or before a sprite.
-int find_span(int sprite) {
-    int low = 0;
-    for (int count = span_count; count > 1; count -= count >> 1) {
-        int middle = low + (count >> 1);
-        if (int(texelFetch(table, middle * PARAMETER_TEXELS).x) <= sprite)
-            low = middle;
-    }
-    return low;
+uint least_alpha() {
+    return batch.blend == BLEND_OPAQUE ? 128u : 1u;
 }
 
-Span span_of(int sprite) {
-    int start = TABLE ? find_span(sprite) * PARAMETER_TEXELS : 0;
-#define WORDS(i) (TABLE ? texelFetch(table, start + i) : own_parameters[i])
-#define FLOATS(i) uintBitsToFloat(WORDS(i))
-    uvec4 head = WORDS(0), book = WORDS(9);
-    vec4 pivot = FLOATS(4), form = FLOATS(5), low = FLOATS(6), right = FLOATS(7), up = FLOATS(8);
-    ivec4 sheet = ivec4(WORDS(10)), levels = ivec4(WORDS(11));
-    return Span(int(head.x), int(head.y), head.z, head.w, vec4[3](FLOATS(1), FLOATS(2), FLOATS(3)),
-                pivot.xyz, low.xyz, pivot.w, low.w, form.xy, form.zw, right.xyz, up.xyz, right.w,
-                int(book.x), int(book.y), int(book.z), book.w, sheet.x, sheet.y, sheet.z,
-                sheet.w, levels.xyz);
-}
-
-// Reads a record's next texel if the span has it.
-uvec4 next_texel(Span span, uint flag, inout int address, vec4 absent) {
-    if (!EXTRAS || !has(span.flags, flag))
-        return floatBitsToUint(absent);
-    return texelFetch(records, ++address);
-}
-
-// Undoes split_point() in renderer/gl/records.c.
-vec3 low_parts(Span span, int row, vec3 high) {
-    if (!EXTRAS || !has(span.flags, HAS_LOW))
-        return vec3(0);
-    uvec4 pair = texelFetch(records, span.lows + (row >> 1));
-    uvec2 words = (row & 1) == 0 ? pair.xy : pair.zw;
-    int z = int(words.y >> 21 << 21 | words.x >> 21 << 10) >> 10;
-    return high * (vec3(ivec2(words << 11) >> 11, z) * exp2(-44.0));
-}
-
-// A rate may be past a float, and then the records are baked for the present.
-vec3 pose_place(Span span, vec3 high, vec3 low, vec3 velocity) {
-    vec3 p = high - span.pivot;
-    if (EXTRAS)
-        p = (p + (span.travel == 0.0 ? vec3(0) : velocity * span.travel)) + (low - span.pivot_low);
+vec3 project(vec3 from_pivot) {
     vec3 position;
     for (int i = 0; i < 3; i++)
-        position[i] = span.matrix[i].x * p.x + span.matrix[i].y * p.y + span.matrix[i].z * p.z +
-                      span.matrix[i].w;
+        position[i] = item.matrix[i].x * from_pivot.x + item.matrix[i].y * from_pivot.y +
+                      item.matrix[i].z * from_pivot.z + span.offset[i];
     return position;
 }
 
-// instant_frame(), for a phase in fixed point.
-int pose_frame(Span span, uvec2 phase) {
-    int step = int(phase.x) + span.step + int(phase.y + span.fraction < phase.y);
-    step = has(span.flags, LOOP) ? step % span.steps : clamp(step, 0, span.steps - 1);
-    return span.sequence < 0 ? step : int(sheet_word(span.sequence + step)) % span.frame_count;
+vec3 project(Wide position) {
+    Wide pivot = wide(span.pivot[0], span.pivot[1], span.pivot[2]);
+    return project(wide_floats(wide_difference(position, pivot), 0));
 }
 
-Pose pose_of(Span span, int sprite) {
-    uvec3 extras = uvec3(span.flags) >> uvec3(0, 1, 2) & 1u;
-    int row = sprite - span.first, stride = EXTRAS ? int(1u + extras.x + extras.y + extras.z) : 1;
-    int address = span.address + row * stride;
-    uvec4 base = texelFetch(records, address);
-    vec3 high = uintBitsToFloat(base.xyz);
-    vec3 velocity = uintBitsToFloat(next_texel(span, HAS_MOTION, address, vec4(0)).xyz);
-    vec4 form = uintBitsToFloat(next_texel(span, HAS_FORM, address, vec4(1, 1, 0, 0)));
-    uvec4 age = next_texel(span, HAS_AGE, address, vec4(0, 0, 1e30, 1));
+// A crystal's atoms often lie just on a plane, so this is exact wherever doubles would be.
+bool within_planes(Wide position) {
+    bool within = true;
+    for (int i = 0; span.planes >> i != 0u; i++) {
+        PlaneRecord plane;
+        int address = item.planes + i * TEXELS_PlaneRecord;
+        READ_PlaneRecord(plane, TABLE_TEXEL)
+        Wide normal = wide(plane.terms[0], plane.terms[1], plane.terms[2]);
+        Wide height = wide_total(wide_scaled(normal, position));
+        Wide beyond = wide_difference(height, wide(plane.terms[3]));
+        within = within && float(beyond.whole.x) + beyond.part.x <= 0.0;
+    }
+    return within;
+}
 
+void pose_place(inout Pose pose) {
+    if (DOUBLES) {
+        Wide position = row_position(pose.row, pose.shows);
+        pose.position = project(position);
+        pose.shows = pose.shows && (!CLIPS || within_planes(wide_normalized(position)));
+    } else {
+        uint source = block.sources[COLUMN_POSITION];
+        int first = 3 * pose.row;
+        uvec3 words = uvec3(read_word(source, first), read_word(source, first + 1),
+                            read_word(source, first + 2));
+        pose.position = project(uintBitsToFloat(words) - span.near_pivot);
+    }
+    pose.shows = pose.shows && is_finite(pose.position.x + pose.position.y + pose.position.z);
+}
+
+// One number is a height, and two have the width for a depth.
+vec3 row_size(int row) {
+    if (!SIZES || item.size_count == 0)
+        return item.size;
+    ivec3 parts = ivec3(0, min(1, item.size_count - 1), item.size_count == 3 ? 2 : 0);
+    vec3 size;
+    for (int i = 0; i < 3; i++)
+        size[i] = read_float(block.sources[COLUMN_SIZE], row * item.size_count + parts[i],
+                             item.size_shift);
+    float aspect = item.size_count == 1 ? item.aspect : 1.0;
+    return size * item.size_factor * vec3(aspect, 1, aspect);
+}
+
+void take_share(inout Pose pose, float share) {
+    pose.light *= share;
+    if (batch.blend == BLEND_OPAQUE || batch.blend == BLEND_ALPHA)
+        pose.color.a = color_product(pose.color, uvec4(unit_to_byte(share))).a;
+}
+
+void pose_color(inout Pose pose, float life) {
+    uvec4 own = row_color(pose.row), tint = color_split(item.tint);
+    if (batch.blend == BLEND_ADDITIVE)
+        tint.a = 255u;
+    pose.color = color_product(own, tint);
+    pose.light = float(int(own.a)) * (item.opacity / 255.0);
+    uint opacities = block.sources[COLUMN_OPACITY];
+    if (FORMS && source_exists(opacities))
+        take_share(pose, clamp(read_float(opacities, pose.row, 0), 0.0, 1.0));
+    if (has(item.flags, FLAG_FADE))
+        take_share(pose, life);
+    bool lit = batch.blend != BLEND_ADDITIVE || pose.light > 0.0;
+    pose.shows = pose.shows && lit && life > 0.0;
+}
+
+// The block that holds the row must have been read.
+Pose pose_of(int row) {
+    Clocks clocks = row_clocks(row);
     Pose pose;
-    pose.position = pose_place(span, high, low_parts(span, row, high), velocity);
-    pose.size = form.xy * span.size;
-    pose.color = color_product(color_split(base.w), color_split(span.tint));
-    pose.angle = 0.0;
-    pose.frame = TEXTURES && has(span.flags, TEXTURED) ? pose_frame(span, age.xy) : 0;
-    if (EXTRAS) {
-        float angle = form.z + span.angle + (span.seconds == 0.0 ? 0.0 : form.w * span.seconds);
-        pose.angle = angle - TAU * round(angle / TAU); // where a GPU's sine is accurate
-        float left = uintBitsToFloat(age.z) - span.seconds;
-        float life = has(span.flags, FADE) ? left * uintBitsToFloat(age.w) : 1.0;
-        pose.color.a = left > 0.0 ? color_product(pose.color, uvec4(unit_to_byte(life))).a : 0u;
+    pose.row = row;
+    pose.shows = row_passes(row);
+    pose.size = row_size(row);
+    pose.step = clocks.step;
+    pose.heading = vec2(1, 0);
+    pose_place(pose);
+    pose_color(pose, clocks.life);
+    if (TURNS && clocks.angle != 0.0) {
+        float angle = clocks.angle - TAU * round(clocks.angle / TAU); // where a sine is accurate
+        pose.heading = vec2(cos(angle), sin(angle));
     }
     return pose;
+}
+
+// 1 or -1, for x and y.
+vec2 row_mirror(int row) {
+    vec2 mirror = item.mirror;
+    for (int i = 0; FORMS && i < 2; i++) {
+        uint source = block.sources[i == 0 ? COLUMN_MIRROR_X : COLUMN_MIRROR_Y];
+        if (source_exists(source))
+            mirror[i] = read_float(source, row, 0) != 0.0 ? -1.0 : 1.0;
+    }
+    return mirror;
+}
+
+FacingRecord read_facing() {
+    FacingRecord facing;
+    int address = item.facing;
+    READ_FacingRecord(facing, TABLE_TEXEL)
+    return facing;
+}
+
+vec3 turn_to_view(FacingRecord facing, vec3 own) {
+    return vec3(dot(facing.turn[0], own), dot(facing.turn[1], own), dot(facing.turn[2], own));
+}
+
+// `direction` times `length`, in view units.
+vec3 row_way(FacingRecord facing, int row) {
+    uint source = block.sources[COLUMN_DIRECTION];
+    vec3 way = facing.direction;
+    for (int i = 0; FORMS && i < 3; i++)
+        if (source_exists(source))
+            way[i] = read_float(source, 3 * row + i, facing.way_shift) * facing.way_factor;
+    return turn_to_view(facing, way);
+}
+
+// The row's own X, Y and Z, of unit length. A quaternion that is 0 or not finite turns nothing.
+mat3 row_axes(FacingRecord facing, int row) {
+    uint source = block.sources[COLUMN_ORIENTATION];
+    vec4 turn = facing.orientation;
+    if (FORMS && source_exists(source)) {
+        for (int i = 0; i < 4; i++)
+            turn[i] = read_float(source, 4 * row + i, 0);
+        float extent = dot(abs(turn), vec4(1));
+        turn = extent > 0.0 && is_finite(extent) ? normalize(turn / extent) : vec4(0, 0, 0, 1);
+    }
+    mat3 axes = mat3(1);
+    for (int i = 0; i < 3; i++) {
+        vec3 twist = 2.0 * cross(turn.xyz, axes[i]);
+        axes[i] = turn_to_view(facing, axes[i] + turn.w * twist + cross(turn.xyz, twist));
+    }
+    return axes;
 }

@@ -67,7 +67,7 @@ def _field(blend: str) -> dict[str, Figures]:
         return dict(zip(programs, _measure(*programs.values()), strict=True))
 
 
-def _race(measure: str, backend: Backend, blend: str, names: list[str], target: float) -> Result:
+def race(measure: str, backend: Backend, blend: str, names: list[str], target: float) -> Result:
     theirs = sorted((_field(blend)[name].seconds, PEERS[name]) for name in names)
     seconds = _field(blend)[backend].seconds
     against = ", ".join(f"{name} {fps(time)}" for time, name in theirs)
@@ -76,15 +76,11 @@ def _race(measure: str, backend: Backend, blend: str, names: list[str], target: 
 
 
 def opaque() -> list[Result]:
-    return [_race("Cloud, 1M, opaque, `cpu`", "cpu", "opaque", list(PEERS), 25)]
+    return [race("Cloud, 1M, opaque, `cpu`", "cpu", "opaque", list(PEERS), 25)]
 
 
 def alpha() -> list[Result]:
-    return [_race("Cloud, 1M, alpha, `cpu` (only ours is sorted)", "cpu", "alpha", list(PEERS), 8)]
-
-
-def on_gl() -> list[Result]:
-    return [_race("Cloud, 1M, opaque, `gl`", "gl", "opaque", ["vispy", "pygfx"], 1.5)]
+    return [race("Cloud, 1M, alpha, `cpu` (only ours is sorted)", "cpu", "alpha", list(PEERS), 8)]
 
 
 def memory() -> list[Result]:
@@ -116,7 +112,6 @@ def scale() -> list[Result]:
 ROWS = {
     "cloud": opaque,
     "alpha": alpha,
-    "gl": on_gl,
     "memory": memory,
     "scale": scale,
 }

@@ -12,6 +12,10 @@ typedef struct DrawStats {
 
 typedef struct Backend Backend;
 
+typedef struct GlOptions {
+    int gpu; // counted round the machine's, or -1 for any
+} GlOptions;
+
 // All of a back end's functions are called on the thread that created it. Those that return bool
 // are false if the frame needs more memory than there is, or more than the driver's limits allow.
 struct Backend {
@@ -21,10 +25,12 @@ struct Backend {
     // premultiplied colours, and what else the drawing asked for.
     bool (*read)(Backend *backend, const Plan *plan, Image *image);
     void (*destroy)(Backend *backend);
+    const char *trouble; // after a failure, what kept the frame from the GPU; or NULL
+    bool lost;           // it can draw nothing more
 };
 
 // NULL when memory runs out.
 Backend *cpu_backend_create(int threads);
 // NULL, with the cause in `error`, if there is no usable OpenGL. With `hardware_only`, a software
 // rasteriser does not count.
-Backend *gl_backend_create(bool hardware_only, Error *error);
+Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error);

@@ -1,21 +1,29 @@
-// Gathers spans into draw calls, and chooses a variant of the program for each.
+// Gathers a pass's spans into batches, and draws each with the billboard shader or the compute
+// rasteriser.
 #pragma once
 
 #include "renderer/frame/backend.h"
-#include "renderer/gl/parameters.h"
-#include "renderer/gl/programs.h"
+#include "renderer/gl/order.h"
 
-// Its GL objects go with the context.
 typedef struct Draws {
-    Program programs[VARIANT_COUNT];
-    Texels table;
-    GLuint quads, sorted; // element buffers
-    size_t quad_count;    // in `quads`
-    double largest_point;
+    Gpu *gpu;
+    Supply supply;
+    Order order;
+    GpuBuffer quads;   // the corners of some quads in turn
+    GpuBuffer winners; // the compute rasteriser's word for each pixel
+    GpuBuffer shown;   // its one word counts the sprites that showed, unless the path is basic
+    bool eager;        // the compute rasteriser takes all that it can, even where it does not pay
+    size_t calls;
 } Draws;
 
-bool draws_init(Draws *draws, Error *error);
-// Draws the plan's spans from `first` to `end`, which share a pass and a blend mode. False when
-// memory runs out or they are past the driver's limits.
-bool draws_issue(Draws *draws, const Plan *plan, Parameters *parameters, size_t first, size_t end,
-                 DrawStats *stats);
+void draws_init(Draws *draws, Gpu *gpu);
+void draws_clear(Draws *draws);
+
+// These are false when memory runs out, past the driver's limits, or once cancelled.
+
+// Uploads what the frame needs.
+bool draws_begin(Draws *draws, const Plan *plan);
+// Draws an opaque, alpha or additive pass into the current target.
+bool draws_pass(Draws *draws, const Plan *plan, const Pass *pass);
+// Draws a quad for each sprite of a batch, with a program that supply_use() has made current.
+void draws_quads(Draws *draws, const Batch *batch);

@@ -1,105 +1,30 @@
-// The gl back end: draws a plan's passes into a framebuffer, and reads it back.
-#include "base/color.h"
+// The gl back end: runs a plan's passes into a target on the GPU.
+#include "base/log.h"
+#include "renderer/gl/check.h"
 #include "renderer/gl/draws.h"
-#include "renderer/primitives/quad/quad.h"
+#include "renderer/gl/target.h"
+#include "renderer/primitives/kind.h"
+#include "renderer/surface/context.h"
 #include "renderer/surface/egl.h"
 
-// Past this many rows, counting those in view would cost more than drawing them on a GPU.
+#include <stdlib.h>
+
+// On the basic path, counting more rows than this would cost more than drawing them.
 enum { MOST_COUNTED = 32768 };
 
 typedef struct Gl {
     Backend backend;
     Egl egl;
-    Caches caches;
+    Gpu gpu;
+    GpuTarget target;
     Draws draws;
-    Image drawn;
-    GLuint color, depth; // renderbuffers
-    int width, height;   // theirs, or 0
-    GLint largest[2];
 } Gl;
 
-static void init_framebuffer(Gl *gl) {
-    GLuint framebuffer;
-    GLint side;
-    glGetIntegerv(GL_MAX_VIEWPORT_DIMS, gl->largest);
-    glGetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &side);
-    for (int i = 0; i < 2; i++)
-        gl->largest[i] = MIN(gl->largest[i], side);
-    glGenFramebuffers(1, &framebuffer);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glGenRenderbuffers(1, &gl->color);
-    glGenRenderbuffers(1, &gl->depth);
-    glDisable(GL_DITHER);
-    glDepthFunc(GL_LEQUAL);
-}
-
-static void attach(GLuint renderbuffer, GLenum attachment, GLenum format, const Plan *plan) {
-    glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
-    glRenderbufferStorage(GL_RENDERBUFFER, format, plan->width, plan->height);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, renderbuffer);
-}
-
-static bool fit_framebuffer(Gl *gl, const Plan *plan) {
-    if (plan->width == gl->width && plan->height == gl->height)
-        return true;
-    attach(gl->color, GL_COLOR_ATTACHMENT0, GL_RGBA8, plan);
-    attach(gl->depth, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F, plan);
-    glViewport(0, 0, plan->width, plan->height);
-    gl->width = plan->width;
-    gl->height = plan->height;
-    return glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
-}
-
-static void clear_color(uint32_t background) {
-    GLfloat rgba[4];
-    for (int i = 0; i < 4; i++)
-        rgba[i] = (float)color_channel(color_premultiply(background), i) / 255;
-    glClearBufferfv(GL_COLOR, 0, rgba);
-}
-
-// Opaque sprites come first in their pass. Without any, its depth buffer is not needed.
-static void set_blend(Blend blend, bool starts_pass) {
-    bool opaque = blend == BLEND_OPAQUE;
-    glDepthMask(opaque);
-    if (opaque)
-        glClear(GL_DEPTH_BUFFER_BIT); // to 1, whose bits are KEY_CLEAR
-    if (starts_pass)
-        (opaque ? glEnable : glDisable)(GL_DEPTH_TEST);
-    (opaque ? glDisable : glEnable)(GL_BLEND);
-    glBlendFunc(GL_ONE, blend == BLEND_ALPHA ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE);
-}
-
-static bool read_depth(Image *image, const Layer *pass) {
-    uint32_t *keys = mem_alloc(image_area(image) * sizeof *keys);
-    if (!keys)
-        return false;
-    glReadPixels(0, 0, image->width, image->height, GL_DEPTH_COMPONENT, GL_FLOAT, keys);
-    for (size_t i = 0; i < image_area(image); i++)
-        if (keys[i] != KEY_CLEAR)
-            image->depth[i] = layer_distance(pass, keys[i]);
-    mem_release(keys);
-    return true;
-}
-
-static bool draw_spans(Gl *gl, const Plan *plan, Parameters *parameters, Image *image,
-                       DrawStats *stats) {
-    const Span *spans = plan->spans.items;
-    clear_color(plan->frame->setting.background);
-    for (size_t i = 0; image->depth && i < image_area(image); i++)
-        image->depth[i] = INFINITY;
-    for (size_t first = 0, end = 0; first < plan->spans.count; first = end) {
-        const Item *item = spans[first].item;
-        while (end < plan->spans.count && spans[end].item->layer == item->layer &&
-               spans[end].item->blend == item->blend)
-            end++;
-        set_blend(item->blend, !first || spans[first - 1].item->layer != item->layer);
-        if (!draws_issue(&gl->draws, plan, parameters, first, end, stats))
-            return false;
-        if (image->depth && item->blend == BLEND_OPAQUE &&
-            !read_depth(image, &plan->layers.items[item->layer]))
-            return false;
-    }
-    return true;
+static bool run_pass(Gl *gl, const Plan *plan, const Pass *pass) {
+    if (pass->kind == PASS_EFFECTS || pass->kind == PASS_DENSITY)
+        return gpu_fail(&gl->gpu, "it has occlusion, outlines or a density");
+    target_begin_pass(&gl->target, pass);
+    return draws_pass(&gl->draws, plan, pass) && target_end_pass(&gl->target, &gl->gpu, plan, pass);
 }
 
 static size_t count_in_span(const Plan *plan, const Span *span) {
@@ -108,90 +33,136 @@ static size_t count_in_span(const Plan *plan, const Span *span) {
         return span->rows - (chunk ? chunk->summary.non_finite : 0);
     }
     size_t shown = 0;
-    for (size_t row = 0; row < span->rows; row += RUN_ROWS) {
-        size_t count = run_length(row, span->rows);
-        Pose pose;
-        Quad quad;
-        pose_whole(&pose, span, row, count);
+    Marks marks;
+    for (size_t first = 0; first < span->rows; first += RUN_ROWS) {
+        size_t count = run_length(first, span->rows);
+        span->item->kind->kernels()->mark(&marks, span, first, count);
         for (size_t i = 0; i < count; i++)
-            shown += quad_make(&quad, span->item, &pose, i, plan->width, plan->height);
+            shown += marks.shown[i] != 0;
     }
     return shown;
 }
 
-// Takes all pending errors. Running out of memory is the only one to expect.
-static bool no_errors(void) {
-    int errors = 0;
-    while (errors < 16 && glGetError() != GL_NO_ERROR) // a lost context may never run dry
-        errors++;
-    return !errors;
+static size_t count_shown(const Gl *gl, const Plan *plan) {
+    GLuint shown = 0;
+    if (gl->gpu.path > PATH_BASIC) {
+        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+        glBindBuffer(GL_COPY_READ_BUFFER, gl->draws.shown.name);
+        glGetBufferSubData(GL_COPY_READ_BUFFER, 0, sizeof shown, &shown);
+        return shown;
+    }
+    for (size_t i = 0; i < plan->spans.count; i++) {
+        const Span *span = &plan->spans.items[i];
+        if (item_counts(span->item) && span->item->part == PART_ROWS)
+            shown += count_in_span(plan, span);
+    }
+    return shown;
 }
 
-static void forget_storage(Gl *gl) {
-    heap_clear(&gl->caches.records);
-    heap_clear(&gl->caches.sheets);
-    gl->width = gl->height = 0;
-    gl->draws.quad_count = 0;
-    no_errors();
+static void release_memory(Gl *gl) {
+    draws_clear(&gl->draws);
+    gpu_release_all(&gl->gpu);
+    gpu_check(&gl->gpu);
 }
 
 static bool gl_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
     Gl *gl = (Gl *)backend;
-    Image *image = &gl->drawn;
-    image_finish(image);
-    if (plan->width > gl->largest[0] || plan->height > gl->largest[1] ||
-        !image_init(image, plan->width, plan->height, plan->drawing.depth))
-        return false;
-    Parameters *parameters = mem_alloc(plan->spans.count * sizeof *parameters);
-    gl->caches.records.sent_bytes = 0;
-    bool ok = parameters && fit_framebuffer(gl, plan) &&
-              parameters_fill(parameters, plan, &gl->caches) && no_errors() &&
-              draw_spans(gl, plan, parameters, image, stats);
-    mem_release(parameters);
+    gl->gpu.trouble = NULL;
+    bool ok = target_begin(&gl->target, &gl->gpu, plan) && draws_begin(&gl->draws, plan) &&
+              !plan->drawing.field;
+    for (size_t i = 0; ok && i < plan->passes.count; i++)
+        ok = run_pass(gl, plan, &plan->passes.items[i]);
+    ok = ok && target_end(&gl->target, &gl->gpu, plan);
     if (ok) {
-        glFlush(); // the driver draws while this thread counts
-        stats->upload_bytes += gl->caches.records.sent_bytes;
-        for (size_t i = 0; i < plan->spans.count; i++)
-            if (item_counts(plan->spans.items[i].item))
-                stats->sprites += count_in_span(plan, &plan->spans.items[i]);
-        // The shader draws upside down, so GL's first row is the picture's top.
-        glReadPixels(0, 0, image->width, image->height, GL_RGBA, GL_UNSIGNED_BYTE, image->pixels);
+        glFlush();
+        stats->sprites = count_shown(gl, plan);
+        stats->draw_calls = gl->draws.calls;
+        stats->upload_bytes =
+            gl->draws.supply.shelf.columns.sent_bytes + gl->draws.order.sent_bytes;
+        glFinish();
     }
-    if (ok && no_errors())
+    backend->lost = context_lost();
+    if (ok && !backend->lost && gpu_check(&gl->gpu))
         return true;
-    forget_storage(gl);
+    backend->trouble = gl->gpu.trouble;
+    if (backend->trouble || !drawing_cancelled(&plan->drawing))
+        release_memory(gl);
     return false;
 }
 
+// The shaders draw upside down, so GL's first row is the picture's top.
 static bool gl_read(Backend *backend, const Plan *plan, Image *image) {
     Gl *gl = (Gl *)backend;
-    *image = gl->drawn;
-    gl->drawn = (Image){0};
-    return plan->supersample == 1 || image_reduce(image, plan->supersample);
+    if (!image_init(image, plan->frame->width, plan->frame->height, plan->drawing.depth))
+        return false;
+    gpu_draw_into(target_picture(&gl->target, plan), NULL);
+    glReadPixels(0, 0, image->width, image->height, GL_RGBA, GL_UNSIGNED_BYTE, image->pixels);
+    if (image->depth) {
+        gpu_draw_into(target_distances(&gl->target, plan), NULL);
+        glReadPixels(0, 0, image->width, image->height, GL_RED, GL_FLOAT, image->depth);
+    }
+    return gpu_check(&gl->gpu);
+}
+
+static void leave_path(Gl *gl) {
+    draws_clear(&gl->draws);
+    gpu_finish(&gl->gpu);
 }
 
 static void gl_destroy(Backend *backend) {
     Gl *gl = (Gl *)backend;
-    image_finish(&gl->drawn);
-    forget_storage(gl);
+    leave_path(gl);
     egl_finish(&gl->egl);
     mem_release(gl);
 }
 
-Backend *gl_backend_create(bool hardware_only, Error *error) {
+static bool setting_is(const char *value) {
+    const char *setting = getenv("SPRITECAST_GL_PATH");
+    return setting && !strcmp(setting, value);
+}
+
+static void enter_path(Gl *gl, Path most) {
+    gpu_init(&gl->gpu, most, context_is_software());
+    draws_init(&gl->draws, &gl->gpu);
+}
+
+// Takes the best path that draws the check's scene as the cpu back end does. Later back ends of the
+// process have the same driver, and need no check.
+static bool choose_path(Gl *gl) {
+    static const char *const NAMES[] = {[PATH_BASIC] = "OpenGL 3.3",
+                                        [PATH_COMPUTE] = "compute shaders",
+                                        [PATH_WIDE] = "64-bit atomics"};
+    static bool checked;
+    static Path passed;
+    enter_path(gl, checked ? passed : setting_is("basic") ? PATH_BASIC : PATH_WIDE);
+    while (!checked) {
+        passed = gl->gpu.path;
+        gl->draws.eager = true;
+        checked = check_backend(&gl->backend);
+        if (checked || passed == PATH_BASIC)
+            break;
+        log_line("the GL driver fails a check with %s; stepping down to %s", NAMES[passed],
+                 NAMES[passed - 1]);
+        leave_path(gl);
+        enter_path(gl, passed - 1);
+    }
+    gl->draws.eager = setting_is("eager");
+    return checked;
+}
+
+Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error) {
     Gl *gl = mem_zalloc(sizeof *gl);
     if (!gl)
         error_set_no_memory(error);
-    if (!gl || !egl_init(&gl->egl, hardware_only, error)) {
+    if (!gl || !egl_init(&gl->egl, hardware_only, options->gpu, error)) {
         mem_release(gl);
         return NULL;
     }
-    gl->backend = (Backend){gl_draw, gl_read, gl_destroy};
-    init_framebuffer(gl);
-    heap_init(&gl->caches.records, UNIT_RECORDS, sizeof(Texel));
-    heap_init(&gl->caches.sheets, UNIT_SHEETS, sizeof(uint32_t));
-    if (draws_init(&gl->draws, error))
+    gl->backend = (Backend){.draw = gl_draw, .read = gl_read, .destroy = gl_destroy};
+    context_prepare();
+    if (choose_path(gl))
         return &gl->backend;
     gl_destroy(&gl->backend);
+    error_set(error, ERROR_UNSUPPORTED, "no usable OpenGL: the driver draws a test scene wrongly");
     return NULL;
 }

@@ -1,54 +1,63 @@
 #include "renderer/gl/heap.h"
 
-enum { LEAST_CAPACITY = 1 << 16, MOST_IDLE_PIECES = 2048, MOST_STAGED_BYTES = 1 << 16 };
+#include <string.h>
+
+enum { LEAST_CAPACITY = 1 << 16, LARGEST_PAGE = 1 << 27, MOST_IDLE_PIECES = 2048 };
+enum { WORD = sizeof(uint32_t), LARGEST_SMALL = 1024, MOST_STAGED_BYTES = 1 << 16 };
 
 typedef struct Piece {
     TableEntry entry;
     Link link;
-    uint64_t content, round;
-    size_t address, room;
+    uint64_t generation, round;
+    size_t address, size, room;
 } Piece;
 
-void texels_init(Texels *texels, GLuint unit, size_t size) {
-    GLint limit;
-    GLuint texture;
-    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &limit);
-    // Some drivers keep a buffer's size in an int.
-    *texels = (Texels){.unit = unit, .size = size, .limit = MIN((size_t)limit, INT32_MAX / size)};
-    glGenBuffers(1, &texels->buffer);
-    glGenTextures(1, &texture);
-    glActiveTexture(GL_TEXTURE0 + unit);
-    glBindTexture(GL_TEXTURE_BUFFER, texture);
-    texels_store(texels, 1, NULL);
-}
-
-bool texels_store(const Texels *texels, size_t count, const void *data) {
-    if (count > texels->limit)
-        return false;
-    glBindBuffer(GL_TEXTURE_BUFFER, texels->buffer);
-    glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)(count * texels->size), data, GL_DYNAMIC_DRAW);
-    glActiveTexture(GL_TEXTURE0 + texels->unit);
-    glTexBuffer(GL_TEXTURE_BUFFER, texels->size == 4 ? GL_R32UI : GL_RGBA32UI, texels->buffer);
-    return true;
-}
-
-void heap_init(Heap *heap, GLuint unit, size_t texel_size) {
-    *heap = (Heap){0};
-    texels_init(&heap->texels, unit, texel_size);
+void heap_init(Heap *heap, const Gpu *gpu, int most_pages) {
+    size_t page = MIN(MIN(gpu->most_texels, LARGEST_PAGE), gpu->budget / WORD / (size_t)most_pages);
+    *heap = (Heap){.page_shift = 63 - __builtin_clzll(page | 1)};
+    heap->limit = (size_t)most_pages << heap->page_shift;
     list_init(&heap->by_use);
 }
 
-void heap_clear(Heap *heap) {
+void heap_clear(Heap *heap, Gpu *gpu) {
     table_finish(&heap->pieces, true);
     list_init(&heap->by_use);
     VECTOR_FINISH(&heap->staged);
-    heap->capacity = heap->top = 0;
-    texels_store(&heap->texels, 1, NULL);
+    heap->capacity = heap->top = heap->listed = 0;
+    for (int i = 0; i < MOST_PAGES; i++)
+        buffer_release(gpu, &heap->pages[i]);
 }
 
 void heap_begin(Heap *heap) {
     heap->round++;
-    heap->live = heap->live_pieces = 0;
+    heap->live = heap->live_listed = heap->fresh = 0;
+}
+
+static void send(const Heap *heap, size_t address, const char *data, size_t words) {
+    const size_t page_size = (size_t)1 << heap->page_shift;
+    for (size_t done = 0, part = 0; done < words; done += part) {
+        size_t page = (address + done) / page_size, offset = (address + done) % page_size;
+        part = MIN(words - done, page_size - offset);
+        buffer_write(&heap->pages[page], offset * WORD, part * WORD, data + done * WORD);
+    }
+}
+
+static void send_staged(Heap *heap) {
+    send(heap, heap->staged_address, heap->staged.items, heap->staged.count / WORD);
+    heap->staged.count = 0;
+}
+
+static bool stage(Heap *heap, size_t address, const void *data, size_t words) {
+    bool follows = address == heap->staged_address + heap->staged.count / WORD;
+    if (!follows || heap->staged.count >= MOST_STAGED_BYTES)
+        send_staged(heap);
+    if (!heap->staged.count)
+        heap->staged_address = address;
+    if (!VECTOR_RESERVE(&heap->staged, heap->staged.count + words * WORD))
+        return false;
+    memcpy(heap->staged.items + heap->staged.count, data, words * WORD);
+    heap->staged.count += words * WORD;
+    return true;
 }
 
 static Piece *find_piece(Heap *heap, uint64_t key) {
@@ -62,75 +71,85 @@ static Piece *find_piece(Heap *heap, uint64_t key) {
     return NULL;
 }
 
-bool heap_place(Heap *heap, uint64_t key, uint64_t content, size_t size, Place *place) {
+static void note_use(Heap *heap, Piece *piece, size_t words) {
+    piece->round = heap->round;
+    heap->live += words;
+    heap->listed -= piece->link.next != NULL;
+    list_remove(&piece->link);
+    if (words > LARGEST_SMALL)
+        return;
+    list_append(&heap->by_use, &piece->link);
+    heap->listed++;
+    heap->live_listed++;
+}
+
+bool heap_place(Heap *heap, uint64_t key, uint64_t generation, const void *data, size_t words,
+                uint32_t *address) {
     Piece *piece = find_piece(heap, key);
     if (!piece)
         return false;
-    bool stale = piece->content != content || size > piece->room;
-    if (size > piece->room) {
-        piece->room = piece->room ? size + size / 2 : size; // what has grown may grow again
+    bool stale = piece->generation != generation || words > piece->size;
+    if (words > piece->room) {
+        piece->room = piece->room ? words + words / 2 : words; // what has grown may grow again
         piece->address = heap->top;
         heap->top += piece->room;
     }
-    if (piece->round != heap->round) {
-        heap->live += size;
-        heap->live_pieces++;
-        list_append(&heap->by_use, &piece->link);
-    }
-    piece->content = content;
-    piece->round = heap->round;
-    *place = (Place){(uint32_t)piece->address, stale && !heap_overfull(heap)};
+    if (piece->round != heap->round)
+        note_use(heap, piece, words);
+    *address = (uint32_t)piece->address;
+    if (!stale)
+        return true;
+    piece->generation = generation;
+    piece->size = words;
+    if (heap_overfull(heap))
+        return true;
+    heap->fresh += words;
+    heap->sent_bytes += words * WORD;
+    if (words && words <= LARGEST_SMALL)
+        return stage(heap, piece->address, data, words);
+    send(heap, piece->address, data, words);
     return true;
-}
-
-void heap_write(Heap *heap, size_t address, size_t size, const void *data) {
-    size_t bytes = size * heap->texels.size;
-    glBindBuffer(GL_TEXTURE_BUFFER, heap->texels.buffer);
-    glBufferSubData(GL_TEXTURE_BUFFER, (GLintptr)(address * heap->texels.size), (GLsizeiptr)bytes,
-                    data);
-    heap->sent_bytes += bytes;
-}
-
-static void send_staged(Heap *heap) {
-    if (heap->staged.count)
-        heap_write(heap, heap->staged_address, heap->staged.count / heap->texels.size,
-                   heap->staged.items);
-    heap->staged.count = 0;
-}
-
-void *heap_stage(Heap *heap, size_t address, size_t size) {
-    if (address != heap->staged_address + heap->staged.count / heap->texels.size ||
-        heap->staged.count >= MOST_STAGED_BYTES)
-        send_staged(heap);
-    if (!heap->staged.count)
-        heap->staged_address = address;
-    size_t start = heap->staged.count, end = start + size * heap->texels.size;
-    if (!VECTOR_RESERVE(&heap->staged, end))
-        return NULL;
-    heap->staged.count = end;
-    return heap->staged.items + start;
 }
 
 void heap_end(Heap *heap) {
     send_staged(heap);
     VECTOR_FINISH(&heap->staged);
-    // Nothing tells it of removed objects, so those longest unused are forgotten.
+    // If it must soon start again, it does so now, while most of the frame is new anyway.
+    bool crowded = heap->top + heap->live / 4 > heap->capacity && heap->top > heap->live * 3 / 2;
+    if (crowded && heap->fresh > heap->live / 2)
+        heap->capacity = 0;
+    // Nothing tells it of removed objects, so the small pieces longest unused are forgotten. The
+    // heap's size bounds how many large ones there are.
     LIST_EACH(link, &heap->by_use) {
-        if (heap->pieces.count <= heap->live_pieces + MOST_IDLE_PIECES)
+        if (heap->listed <= heap->live_listed + MOST_IDLE_PIECES)
             break;
         Piece *piece = CONTAINER(link, Piece, link);
         list_remove(link);
+        heap->listed--;
         table_remove(&heap->pieces, &piece->entry);
         mem_release(piece);
     }
 }
 
-bool heap_make_room(Heap *heap) {
+// Room to grow is worth having, but not a second page, nor more than half of what is left.
+static size_t choose_capacity(const Heap *heap, const Gpu *gpu) {
+    size_t page_size = (size_t)1 << heap->page_shift, left = (gpu->budget - gpu->used) / WORD;
+    size_t spare = MIN(MAX(heap->live, LEAST_CAPACITY), (left - MIN(left, heap->live)) / 2);
+    return MIN(heap->live + spare, heap->live <= page_size ? page_size : heap->limit);
+}
+
+bool heap_make_room(Heap *heap, Gpu *gpu) {
     if (!heap_overfull(heap))
         return true;
-    heap_clear(heap);
-    if (heap->live > heap->texels.limit)
-        return false;
-    heap->capacity = MIN(MAX(2 * heap->live, LEAST_CAPACITY), heap->texels.limit);
-    return texels_store(&heap->texels, heap->capacity, NULL);
+    heap_clear(heap, gpu);
+    if (heap->live > heap->limit)
+        return gpu_fail(gpu, "its rows or textures need more GPU memory than they may have");
+    heap->capacity = choose_capacity(heap, gpu);
+    const size_t page_size = (size_t)1 << heap->page_shift;
+    for (size_t start = 0; start < heap->capacity; start += page_size) {
+        size_t size = MIN(heap->capacity - start, page_size) * WORD;
+        if (!buffer_resize(gpu, &heap->pages[start / page_size], GL_R32UI, size))
+            return false;
+    }
+    return true;
 }

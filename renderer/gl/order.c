@@ -1,66 +1,109 @@
 #include "renderer/gl/order.h"
 
 #include "renderer/frame/sort.h"
-#include "renderer/primitives/quad/quad.h"
+#include "renderer/gl/programs.h"
+#include "renderer/primitives/kind.h"
 
-#include <glad/gl.h>
-
-// With no `sorted`, the sprites go in turn.
-static bool store_indices(const Keyed *sorted, size_t sprites, bool points) {
-    static const uint32_t CORNERS[QUAD_INDICES] = {0, 1, 2, 2, 1, 3};
-    size_t bytes = sprites * (points ? 1 : QUAD_INDICES) * sizeof(uint32_t);
-    if (bytes > INT32_MAX)
-        return false;
-    glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)bytes, NULL,
-                 sorted ? GL_STREAM_DRAW : GL_STATIC_DRAW);
-    uint32_t *indices = glMapBuffer(GL_ELEMENT_ARRAY_BUFFER, GL_WRITE_ONLY);
-    if (!indices)
-        return false;
-    for (size_t i = 0; i < sprites; i++) {
-        uint32_t sprite = sorted ? sorted[i].data[0] : (uint32_t)i;
-        if (points)
-            indices[i] = sprite;
-        else
-            for (size_t j = 0; j < QUAD_INDICES; j++)
-                indices[i * QUAD_INDICES + j] = 4 * sprite + CORNERS[j];
-    }
-    return glUnmapBuffer(GL_ELEMENT_ARRAY_BUFFER);
-}
-
-bool order_in_turn(size_t sprites) {
-    return store_indices(NULL, sprites, false);
-}
+// Enough tiles to fill a GPU, and few enough for the one group that scans their counts.
+enum { MOST_TILES = 512, LEAST_TILE = 8 * GROUP_SIZE, DIGIT_BITS = 8, KEY_BITS = 32 };
+_Static_assert(1 << DIGIT_BITS == GROUP_SIZE, "a group has a thread for each digit");
+_Static_assert(KEY_BITS / DIGIT_BITS % 2 == 0, "the entries end where they began");
 
 // Returns how many it added.
-static size_t add_keys(const Plan *plan, const Span *span, size_t first, Keyed *keys) {
-    const Item *item = span->item;
-    const double *anchor = item->now.sprites->style.anchor;
-    // The key is of the quad's centre, which is mostly as deep as the sprite's position.
-    bool leans = item->tilted && (anchor[0] != 0.5 || anchor[1] != 0.5);
+static size_t add_keys(const Span *span, size_t place, Marks *marks, Keyed *keys) {
     size_t added = 0;
-    for (size_t row = 0; row < span->rows; row += RUN_ROWS) {
-        size_t count = run_length(row, span->rows);
-        Pose pose;
-        Quad quad;
-        (leans ? pose_whole : pose_place)(&pose, span, row, count);
-        for (size_t i = 0; i < count; i++)
-            if (!leans || quad_make(&quad, item, &pose, i, plan->width, plan->height))
-                keys[added++] = (Keyed){depth_key(item, leans ? quad.z : pose.z[i]),
-                                        {(uint32_t)(first + row + i), 0}};
+    for (size_t first = 0; first < span->rows; first += RUN_ROWS) {
+        size_t count = run_length(first, span->rows);
+        span->item->kind->kernels()->mark(marks, span, first, count);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t name = (uint32_t)(place * BLOCK_ROWS + first + i);
+            if (marks->shown[i])
+                keys[added++] = (Keyed){(uint32_t)marks->key[i], {name}};
+        }
     }
     return added;
 }
 
-bool order_far_to_near(const Plan *plan, const Span *spans, size_t span_count, size_t sprites,
-                       bool points, size_t *index_count) {
-    Keyed *keys = mem_alloc(2 * sprites * sizeof(Keyed));
+static bool sort_on_cpu(Order *order, Gpu *gpu, Batch *batch) {
+    Keyed *keys = mem_alloc(2 * batch->sprites * sizeof(Keyed));
     if (!keys)
         return false;
+    Marks marks;
+    kinds_prepare(batch->plan);
     size_t count = 0;
-    for (size_t i = 0, first = 0; i < span_count; first += spans[i++].rows)
-        count += add_keys(plan, &spans[i], first, keys + count);
-    bool ok = !count || store_indices(sort_far_to_near(keys, keys + count, count), count, points);
+    for (size_t i = 0; i < batch->span_count; i++)
+        count +=
+            add_keys(&batch->plan->spans.items[batch->first_span + i], i, &marks, keys + count);
+    const Keyed *sorted = sort_far_to_near(keys, keys + count, count);
+    uint32_t *names = (uint32_t *)(sorted == keys ? keys + count : keys);
+    for (size_t i = 0; i < count; i++)
+        names[i] = sorted[i].data[0];
+    bool ok = buffer_reserve(gpu, &order->entries, GL_R32UI, count * sizeof *names);
+    if (ok)
+        buffer_write(&order->entries, 0, count * sizeof *names, names);
+    order->sent_bytes += count * sizeof *names;
+    batch->sprites = count;
     mem_release(keys);
-    *index_count = count * (points ? 1 : QUAD_INDICES);
     return ok;
+}
+
+typedef struct Round {
+    const GpuBuffer *from, *to, *counts;
+    size_t entry_count, tile_size, tile_count, digit_shift;
+} Round;
+
+static bool run_step(Gpu *gpu, const char *file, const Round *round, size_t groups) {
+    if (!program_use(gpu, file, NULL, 0))
+        return false;
+    program_texels(gpu, "entries", round->from);
+    program_storage(gpu, "Moved", round->to);
+    program_storage(gpu, "Counts", round->counts);
+    program_int(gpu, "entry_count", round->entry_count);
+    program_int(gpu, "tile_size", round->tile_size);
+    program_int(gpu, "tile_count", round->tile_count);
+    program_int(gpu, "digit_shift", round->digit_shift);
+    gpu_dispatch(groups);
+    return true;
+}
+
+static size_t parts_of(size_t count, size_t size) {
+    return (count + size - 1) / size;
+}
+
+static bool sort_on_gpu(Order *order, Gpu *gpu, const Supply *supply, const Batch *batch) {
+    size_t bytes = batch->sprites * sizeof(GLuint[2]),
+           groups = parts_of(batch->sprites, GROUP_SIZE);
+    size_t tile_size = MAX(parts_of(groups, MOST_TILES) * GROUP_SIZE, LEAST_TILE);
+    Round round = {.from = &order->entries,
+                   .to = &order->spare,
+                   .counts = &order->counts,
+                   .entry_count = batch->sprites,
+                   .tile_size = tile_size,
+                   .tile_count = parts_of(batch->sprites, tile_size)};
+    if (bytes > gpu->most_storage)
+        return gpu_fail(gpu, "it has more alpha sprites than the GL driver can sort");
+    if (!buffer_reserve(gpu, &order->entries, GL_RG32UI, bytes) ||
+        !buffer_reserve(gpu, &order->spare, GL_RG32UI, bytes) ||
+        !buffer_reserve(gpu, &order->counts, 0, (MOST_TILES + 1) * sizeof(GLuint[GROUP_SIZE])) ||
+        !supply_use(supply, gpu, "keys.comp", NULL, batch, batch->features & ~FEATURES_OF_PAINT))
+        return false;
+    program_storage(gpu, "Entries", &order->entries);
+    gpu_dispatch(groups);
+    for (; round.digit_shift < KEY_BITS; round.digit_shift += DIGIT_BITS) {
+        if (!run_step(gpu, "sort_count.comp", &round, round.tile_count) ||
+            !run_step(gpu, "sort_scan.comp", &round, 1) ||
+            !run_step(gpu, "sort_move.comp", &round, round.tile_count))
+            return false;
+        const GpuBuffer *moved = round.to;
+        round.to = round.from;
+        round.from = moved;
+    }
+    return true;
+}
+
+bool order_sort(Order *order, Gpu *gpu, const Supply *supply, Batch *batch) {
+    if (batch->span_count > MOST_NAMED_SPANS)
+        return gpu_fail(gpu, "it has more blended objects than the shaders can number");
+    return gpu->path == PATH_BASIC ? sort_on_cpu(order, gpu, batch)
+                                   : sort_on_gpu(order, gpu, supply, batch);
 }

@@ -1,15 +1,15 @@
-// Element buffers: the order in which a draw's sprites are drawn.
+// The order of a batch of alpha sprites: from far to near, and the older first among equals.
 #pragma once
 
-#include "renderer/frame/plan.h"
+#include "renderer/gl/supply.h"
 
-enum { QUAD_INDICES = 6 };
+// Zeroed, it is empty.
+typedef struct Order {
+    GpuBuffer entries; // the first word of each texel is a sprite's name
+    GpuBuffer spare, counts;
+    size_t sent_bytes;
+} Order;
 
-// Both fill the bound element buffer, and are false when memory runs out. Sprites are numbered
-// through the draw's spans. A point's index is its number, and a quad's corners are 4n to 4n + 3.
-
-// The quads from 0 to `sprites`, in turn.
-bool order_in_turn(size_t sprites);
-// From far to near. It may leave out sprites that cannot show, and sets how many indices it wrote.
-bool order_far_to_near(const Plan *plan, const Span *spans, size_t span_count, size_t sprites,
-                       bool points, size_t *index_count);
+// Fills `entries`. On the basic path the CPU sorts, and takes sprites that do not show out of the
+// batch's count. False when memory runs out, or past the driver's limits.
+bool order_sort(Order *order, Gpu *gpu, const Supply *supply, Batch *batch);

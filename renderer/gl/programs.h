@@ -1,39 +1,21 @@
-// The variants of the one sprite program, each compiled when it is first needed.
+// Programs, each compiled when it is first needed, and what they are given.
 #pragma once
 
-#include <glad/gl.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "renderer/gl/gpu.h"
 
-// What a variant can do. shaders/common.glsl has the same.
-typedef enum Feature {
-    FEATURE_POINTS = 1, // a vertex a sprite, not four
-    FEATURE_TABLE = 2,  // several spans in a draw
-    FEATURE_EXTRAS = 4, // longer records, and rotation
-    FEATURE_TEXTURES = 8,
-    FEATURE_TILTS = 16,
-    FEATURE_SHADING = 32, // spheres and glows
-} Feature;
+// Makes a variant of a program current. `first` and `second` name its vertex and fragment stages
+// in shaders/, or else `first` is a compute stage and `second` NULL. The names must last. False if
+// the driver refuses it.
+bool program_use(Gpu *gpu, const char *first, const char *second, unsigned features);
 
-enum {
-    VARIANT_COUNT = 64,
-    VARIANT_GENERAL = (VARIANT_COUNT - 1) & ~FEATURE_POINTS, // it can draw anything
-};
-
-enum { UNIT_RECORDS, UNIT_SHEETS, UNIT_TABLE };
-
-// What holds for a whole draw.
-typedef struct Stage {
-    float center[2], focal, supersample;
-    uint32_t orthographic, opaque, rank_mask, span_count;
-} Stage;
-
-typedef struct Program {
-    GLuint name;
-    GLint stage, own_parameters; // the locations of its uniforms
-    bool refused;
-} Program;
-
-// Makes a variant current, and compiles it first if `program` is still zeroed. False if the driver
-// refuses it.
-bool program_use(Program *program, unsigned features);
+// These set a uniform of the current program, if it has one of that name.
+void program_int(const Gpu *gpu, const char *name, size_t value);
+void program_float(const Gpu *gpu, const char *name, double value);
+// An array of vec4.
+void program_vectors(const Gpu *gpu, const char *name, const float *values, size_t count);
+// An array of uvec4, which holds a record.
+void program_record(const Gpu *gpu, const char *name, const void *record, size_t size);
+void program_image(Gpu *gpu, const char *name, const GpuImage *image);
+void program_texels(Gpu *gpu, const char *name, const GpuBuffer *buffer);
+// `name` is the storage block's.
+void program_storage(Gpu *gpu, const char *name, const GpuBuffer *buffer);

@@ -1,33 +1,21 @@
 #include "renderer/surface/egl.h"
 
 #include "base/log.h"
-#include "base/vector.h"
+#include "renderer/surface/context.h"
 
 #include <glad/egl.h>
 #include <glad/gl.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_DEVICES = 32 };
 
 #define UNUSABLE(error, cause) FAIL(error, ERROR_UNSUPPORTED, "no usable OpenGL: %s", cause)
 
+// It stays initialised: unloading Mesa's driver orphans its globals, which look like leaks.
+static EGLDisplay display;
+
 static bool only_software(Error *error) {
     return FAIL(error, ERROR_UNSUPPORTED, "it is faster than the software OpenGL here");
-}
-
-static bool debugging(void) {
-    const char *setting = getenv("SPRITECAST_GL_DEBUG");
-    return setting && !strcmp(setting, "1");
-}
-
-static void GLAD_API_PTR abort_on_error(GLenum source, GLenum type, GLuint id, GLenum severity,
-                                        GLsizei length, const GLchar *message, const void *user) {
-    (void)source, (void)id, (void)severity, (void)length, (void)user;
-    if (type != GL_DEBUG_TYPE_ERROR && type != GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR)
-        return;
-    log_line("GL error: %s", message);
-    abort();
 }
 
 static bool device_is_software(EGLDeviceEXT device) {
@@ -35,55 +23,77 @@ static bool device_is_software(EGLDeviceEXT device) {
     return extensions && strstr(extensions, "EGL_MESA_device_software");
 }
 
-static bool context_is_software(void) {
-    static const char *const NAMES[] = {"llvmpipe", "softpipe", "SWR", "SwiftShader", "Software"};
-    const char *renderer = (const char *)glGetString(GL_RENDERER);
-    for (size_t i = 0; renderer && i < COUNT_OF(NAMES); i++)
-        if (strstr(renderer, NAMES[i]))
-            return true;
-    return false;
+static EGLContext create_version(EGLConfig config, int major, EGLint at_reset) {
+    const EGLint attributes[][2] = {
+        {EGL_CONTEXT_MAJOR_VERSION_KHR, major},
+        {EGL_CONTEXT_MINOR_VERSION_KHR, 3},
+        {EGL_CONTEXT_OPENGL_PROFILE_MASK_KHR, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT_KHR},
+        {EGL_CONTEXT_FLAGS_KHR, context_debugging() ? EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR : 0},
+        {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_KHR, at_reset},
+        {EGL_NONE}};
+    return eglCreateContext(display, config, EGL_NO_CONTEXT, (const EGLint *)attributes);
 }
 
+// Some drivers give exactly the version that is asked for. Unless it is told to report a reset of
+// the GPU, Mesa's AMD driver aborts the process.
 static bool create_context(Egl *egl) {
     const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                              EGL_NONE};
-    const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION_KHR,
-                                 3,
-                                 EGL_CONTEXT_MINOR_VERSION_KHR,
-                                 3,
-                                 EGL_CONTEXT_OPENGL_PROFILE_MASK_KHR,
-                                 EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT_KHR,
-                                 EGL_CONTEXT_FLAGS_KHR,
-                                 debugging() ? EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR : 0,
-                                 EGL_NONE};
     EGLConfig config;
     EGLint count;
-    if (!eglChooseConfig(egl->display, wanted, &config, 1, &count) || !count)
+    *egl = (Egl){0};
+    if (!eglChooseConfig(display, wanted, &config, 1, &count) || !count)
         config = EGL_NO_CONFIG_KHR;
     if (!eglBindAPI || !eglBindAPI(EGL_OPENGL_API))
         return false;
-    egl->context = eglCreateContext(egl->display, config, EGL_NO_CONTEXT, attributes);
-    return egl->context &&
-           eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context) &&
-           gladLoadGL(eglGetProcAddress) && GLAD_GL_VERSION_3_3;
+    for (int major = 4; major >= 3 && !egl->context; major--) {
+        egl->context = create_version(config, major, EGL_LOSE_CONTEXT_ON_RESET_KHR);
+        if (!egl->context)
+            egl->context = create_version(config, major, EGL_NO_RESET_NOTIFICATION_KHR);
+    }
+    return egl->context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context);
 }
 
 static bool open_display(Egl *egl, EGLenum platform, void *native, bool hardware_only,
                          Error *error) {
-    *egl = (Egl){eglGetPlatformDisplayEXT(platform, native, NULL), NULL};
-    if (!egl->display || !eglInitialize(egl->display, NULL, NULL))
+    display = eglGetPlatformDisplayEXT(platform, native, NULL);
+    if (!display || !eglInitialize(display, NULL, NULL)) {
+        display = NULL;
         return UNUSABLE(error, "the EGL driver does not start");
+    }
+    *egl = (Egl){0};
     // Only an initialised display tells its version, and so which functions there are.
-    bool created = gladLoaderLoadEGL(egl->display) && create_context(egl);
+    bool created = gladLoaderLoadEGL(display) && create_context(egl) &&
+                   gladLoadGL(eglGetProcAddress) && GLAD_GL_VERSION_3_3;
     if (created && !(hardware_only && context_is_software()))
         return true;
     egl_finish(egl);
-    eglTerminate(egl->display);
+    eglTerminate(display);
+    display = NULL;
     return created ? only_software(error)
                    : UNUSABLE(error, "the driver has no OpenGL 3.3 core profile");
 }
 
-static bool open_any_display(Egl *egl, bool hardware_only, Error *error) {
+static bool device_starts(EGLDeviceEXT device) {
+    EGLDisplay trial = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, NULL);
+    return trial && eglInitialize(trial, NULL, NULL) && eglTerminate(trial);
+}
+
+// A card may be listed again by a driver that cannot run it, so only those that start are counted.
+// Returns the place of the chosen one among the devices.
+static int find_gpu(const EGLDeviceEXT *devices, int count, int gpu) {
+    int places[MOST_DEVICES], usable = 0;
+    for (int i = 0; i < count && usable <= gpu; i++)
+        if (!device_is_software(devices[i]) && device_starts(devices[i]))
+            places[usable++] = i;
+    if (!usable)
+        log_line("--gpu %d: there is no GPU", gpu);
+    else if (gpu >= usable)
+        log_line("--gpu %d: taking GPU %d, as there are %d", gpu, gpu % usable, usable);
+    return usable ? places[gpu % usable] : 0;
+}
+
+static bool open_any_display(Egl *egl, bool hardware_only, int gpu, Error *error) {
     if (!gladLoaderLoadEGL(EGL_NO_DISPLAY))
         return UNUSABLE(error, "libEGL.so.1 cannot be loaded");
     // Opening a display replaces these flags with its own.
@@ -97,31 +107,31 @@ static bool open_any_display(Egl *egl, bool hardware_only, Error *error) {
     if (hardware_only && count == 1 && device_is_software(devices[0]))
         return only_software(error);
     (void)UNUSABLE(error, "EGL has no driver that works without a display");
+    int first = gpu < 0 ? 0 : find_gpu(devices, count, gpu);
     for (int software = 0; software <= !hardware_only; software++)
-        for (int i = 0; i < count; i++)
-            if (device_is_software(devices[i]) == software &&
-                open_display(egl, EGL_PLATFORM_DEVICE_EXT, devices[i], hardware_only, error))
+        for (int i = 0; i < count; i++) {
+            EGLDeviceEXT device = devices[(first + i) % count];
+            if (device_is_software(device) == software &&
+                open_display(egl, EGL_PLATFORM_DEVICE_EXT, device, hardware_only, error))
                 return true;
+        }
     return platforms && surfaceless &&
            open_display(egl, EGL_PLATFORM_SURFACELESS_MESA, NULL, hardware_only, error);
 }
 
-bool egl_init(Egl *egl, bool hardware_only, Error *error) {
-    if (!open_any_display(egl, hardware_only, error))
-        return false;
-    if (debugging() && GLAD_GL_KHR_debug) {
-        glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
-        glDebugMessageCallback(abort_on_error, NULL);
-    }
-    return true;
+bool egl_init(Egl *egl, bool hardware_only, int gpu, Error *error) {
+    if (!display)
+        return open_any_display(egl, hardware_only, gpu, error);
+    if (create_context(egl))
+        return true;
+    egl_finish(egl);
+    return UNUSABLE(error, "the driver gives no further context");
 }
 
-// The display stays initialised: unloading Mesa's driver orphans its globals, which look like
-// leaks.
 void egl_finish(Egl *egl) {
-    eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     if (egl->context)
-        eglDestroyContext(egl->display, egl->context);
+        eglDestroyContext(display, egl->context);
     if (eglReleaseThread)
         eglReleaseThread();
 }

@@ -1,26 +1,49 @@
-"""Every variant of the program is valid GLSL 3.30, whatever this machine's driver forgives."""
+"""The shaders are valid GLSL on every path, whatever this machine's driver forgives."""
 
-import re
 import subprocess
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-# How renderer/gl/programs.c puts each stage together.
-STAGES = {
-    "vert": ("out", ["common.glsl", "pose.glsl", "quad.glsl", "sprite.vert"]),
-    "frag": ("in", ["common.glsl", "sprite.frag"]),
-}
+import pytest
+
+SHADERS = Path(__file__).resolve().parents[2] / "shaders"
+BASIC, COMPUTE, WIDE = range(3)
 
 
-def test_every_variant_compiles_and_links(tmp_path):
-    shaders = {path.name: path.read_text() for path in (ROOT / "shaders").iterdir()}
-    assert shaders.keys() == {name for _, names in STAGES.values() for name in names}
-    header = (ROOT / "renderer" / "gl" / "programs.h").read_text()
-    for features in range(int(re.search(r"VARIANT_COUNT = (\d+)", header)[1])):
-        for suffix, (passed, names) in STAGES.items():
-            head = f"#version 330 core\n#define FEATURES {features}\n#define PASSED {passed}\n"
-            (tmp_path / f"sprite.{suffix}").write_text(head + "".join(map(shaders.get, names)))
-        command = ["glslangValidator", "-l", "sprite.vert", "sprite.frag"]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, f"variant {features}: {done.stdout}"
-        assert "WARNING" not in done.stdout
+@pytest.fixture
+def validate(server_path, tmp_path):
+    tool = server_path.with_name("spritecast-shader-source")
+    if not tool.exists():
+        pytest.skip("this build has no shaders to print")
+    features = subprocess.check_output([tool], text=True).split()
+
+    def check(path, names, kinds="all"):
+        # A feature only rules code out, so these two between them hold every line.
+        for chosen in (features, []):
+            for name in names:
+                text = subprocess.check_output([tool, str(path), name, kinds, *chosen])
+                (tmp_path / name).write_bytes(text)
+            command = ["glslangValidator", "-l", *names]
+            done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+            assert done.returncode == 0, done.stdout
+            assert "WARNING" not in done.stdout
+
+    return check
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in SHADERS.glob("*.frag")))
+def test_a_program_that_draws(validate, name):
+    own = Path(name).with_suffix(".vert").name
+    stages = [own if (SHADERS / own).exists() else "screen.vert", name]
+    for path in (BASIC, COMPUTE):
+        validate(path, stages)
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in SHADERS.glob("*.comp")))
+def test_a_compute_program(validate, name):
+    for path in (COMPUTE, WIDE):
+        validate(path, [name])
+
+
+@pytest.mark.parametrize("kind", sorted(path.stem for path in SHADERS.glob("kinds/*.glsl")))
+def test_a_kind_by_itself(validate, kind):
+    validate(BASIC, ["billboard.vert", "billboard.frag"], kind)

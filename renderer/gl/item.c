@@ -1,0 +1,313 @@
+#include "renderer/gl/item.h"
+
+#include "renderer/frame/pose.h"
+#include "renderer/gl/lettering.h"
+#include "renderer/model/coloring.h"
+#include "renderer/primitives/kind.h"
+#include "renderer/primitives/segment/ends.h"
+
+// The keys of an object's cached pieces that are not columns.
+enum { SLOT_PAIRS = -1, SLOT_QUEUE = -2 };
+
+// A record on its way to the shelf.
+typedef struct Draft {
+    ItemRecord record;
+    unsigned features;
+    Shelf *shelf;
+    const Item *item;
+    const Instant *now;
+    const Sprites *sprites;
+} Draft;
+
+static void need_if(Draft *draft, bool needed, unsigned flags, unsigned features) {
+    draft->record.flags |= needed ? flags : 0;
+    draft->features |= needed ? features : 0;
+}
+
+static float split_factor(double factor, int32_t *shift) {
+    int exponent = 0;
+    double fraction = isfinite(factor) ? frexp(factor, &exponent) : factor;
+    *shift = exponent;
+    return (float)fraction;
+}
+
+// Kinds of one name share a shader.
+static uint32_t kind_number(const Kind *kind) {
+    int number = 0;
+    while (kind_at(number) != kind && strcmp(kind_at(number)->name, kind->name) != 0)
+        number++;
+    return (uint32_t)number;
+}
+
+static void set_look(Draft *draft) {
+    static const struct {
+        unsigned flags, features;
+    } LOOKS[] = {
+        [SHAPE_DISC] = {FLAG_ROUND, 0},
+        [SHAPE_SQUARE] = {0, 0},
+        [SHAPE_SPHERE] = {FLAG_ROUND | FLAG_LIT, FEATURE_SHADING | FEATURE_RELIEF},
+        [SHAPE_GLOW] = {FLAG_ROUND | FLAG_SOFT, FEATURE_SHADING},
+        [SHAPE_LINE] = {0, FEATURE_RELIEF},
+        [SHAPE_ROD] = {FLAG_LIT, FEATURE_SHADING | FEATURE_RELIEF},
+        [SHAPE_ARROW] = {FLAG_LIT | FLAG_ARROW, FEATURE_SHADING | FEATURE_RELIEF},
+        [SHAPE_ELLIPSOID] = {FLAG_LIT, FEATURE_SHADING | FEATURE_RELIEF | FEATURE_TURNS},
+    };
+    const Item *item = draft->item;
+    const Style *style = &draft->sprites->style;
+    const bool rows = item->part == PART_ROWS;
+    Shape shape = segment_shape(draft->sprites, item->part);
+    need_if(draft, !rows || instant_shows_shape(draft->now), LOOKS[shape].flags,
+            LOOKS[shape].features);
+    need_if(draft, item->part == PART_LINKS, FLAG_ROUND, 0);
+    need_if(draft, rows && draft->sprites->derived.lettering, FLAG_SOFT, FEATURE_SHADING);
+    need_if(draft, rows && item->tilted, FLAG_TILTED, FEATURE_TILTS | FEATURE_RELIEF);
+    need_if(draft, segment_in_pixels(draft->now, item->part), FLAG_SIZE_PX, 0);
+    need_if(draft, style->fade, FLAG_FADE, 0);
+    need_if(draft, item->own_colors, FLAG_OWN_COLORS, 0);
+    need_if(draft, item_counts(item) && rows, FLAG_COUNTED, 0);
+}
+
+static void set_form(Draft *draft) {
+    const Instant *now = draft->now;
+    const Style *style = &draft->sprites->style;
+    const uint8_t *widths = draft->sprites->widths;
+    const double scale = draft->item->size_scale;
+    const bool picture = instant_shows_picture(now);
+    ItemRecord *record = &draft->record;
+    memcpy(record->matrix, draft->item->matrix, sizeof record->matrix);
+    for (int i = 0; i < 2; i++) {
+        record->size[i] = (float)(now->size[i] * scale);
+        record->shift[i] = 1 - 2 * (float)style->anchor[i];
+    }
+    record->size[2] = (float)(now->depth * scale);
+    record->size_factor = split_factor(scale, &record->size_shift);
+    record->size_count = widths[COLUMN_SIZE];
+    record->aspect = (float)now->aspect;
+    record->mirror[0] = picture && style->mirror_x ? -1 : 1;
+    record->mirror[1] = picture && style->mirror_y ? -1 : 1;
+    need_if(draft, widths[COLUMN_SIZE], 0, FEATURE_SIZES);
+    need_if(draft,
+            widths[COLUMN_DIRECTION] || widths[COLUMN_ORIENTATION] || widths[COLUMN_OPACITY] ||
+                widths[COLUMN_MIRROR_X] || widths[COLUMN_MIRROR_Y],
+            0, FEATURE_FORMS);
+}
+
+static void set_texture(Draft *draft, const Texture *texture) {
+    // The shader reads a texture from its levels on, as it lies in memory.
+    const size_t header =
+        (offsetof(Texture, texels) - offsetof(Texture, levels)) / sizeof(uint32_t);
+    const size_t words = header + texture->frame_texels * (size_t)texture->frame_count;
+    const Style *style = &draft->sprites->style;
+    const List *sequence = style->sequence;
+    ItemRecord *record = &draft->record;
+    record->levels = shelf_sheet(draft->shelf, texture->generation, texture->levels, words);
+    record->texels = record->levels + (int32_t)header;
+    record->frame_texels = (int32_t)texture->frame_texels;
+    record->frame_count = texture->frame_count;
+    record->frame_size[0] = texture->levels->width;
+    record->frame_size[1] = texture->levels->height;
+    record->last_level = texture->level_count - 1;
+    record->steps = (int32_t)instant_step_count(draft->now);
+    record->sequence =
+        sequence ? shelf_sheet(draft->shelf, sequence->generation, sequence->items, sequence->count)
+                 : -1;
+    need_if(draft, true, FLAG_TEXTURED, FEATURE_TEXTURES);
+    need_if(draft, texture->nearest, FLAG_NEAREST, 0);
+    need_if(draft, style->fill != FILL_TEXTURE, FLAG_WHITE, 0);
+    need_if(draft, style->fill == FILL_CORNER, FLAG_CORNER, 0);
+    need_if(draft, style->loop, FLAG_LOOP, 0);
+}
+
+static void set_coloring(Draft *draft) {
+    const Sprites *sprites = draft->sprites;
+    const Coloring coloring = sprites_coloring(sprites);
+    const List *list = sprites->derived.palette ? sprites->derived.palette : sprites->style.colors;
+    // Generations count up from 0, so the named maps can count down.
+    uint64_t generation = list ? list->generation : UINT64_MAX - (uint64_t)sprites->style.colormap;
+    double low = coloring.range[0], high = coloring.range[1];
+    double extent = coloring.log ? log2(high) - log2(low) : high - low;
+    // A range of no width puts its one value in the middle.
+    double factor = extent != 0 ? 1 / extent : coloring.log ? 1e30 : 1e300;
+    ItemRecord *record = &draft->record;
+    record->colors = shelf_sheet(draft->shelf, generation, coloring.colors, coloring.color_count);
+    record->color_count = (int32_t)coloring.color_count;
+    record->ramp_start = low;
+    record->ramp_factor = coloring.log ? (float)factor : split_factor(factor, &record->ramp_shift);
+    record->ramp_middle = extent != 0 ? 0 : 0.5F;
+    need_if(draft, true, FLAG_VALUES, FEATURE_VALUES);
+    need_if(draft, coloring.log, FLAG_LOG, 0);
+    need_if(draft, coloring.categories, FLAG_CATEGORIES, 0);
+}
+
+static void set_filters(Draft *draft) {
+    const Sieve *sieve = draft->sprites->derived.sieve;
+    draft->record.test_count = (int32_t)item_test_count(draft->item);
+    draft->record.tests = (int32_t)draft->shelf->table.count;
+    for (size_t i = 0; i < item_test_count(draft->item); i++) {
+        const RowTest *test = &sieve->tests[i];
+        uint64_t name = hash_bytes(sieve->generation, &i, sizeof i);
+        size_t words = test->count * sizeof(Interval) / sizeof(uint32_t);
+        TestRecord record = {.intervals = shelf_sheet(draft->shelf, name, test->intervals, words),
+                             .count = (int32_t)test->count,
+                             .negated = test->negated};
+        shelf_record(draft->shelf, &record, sizeof record);
+        draft->features |= FEATURE_TESTS;
+    }
+    draft->record.planes = (int32_t)draft->shelf->table.count;
+    for (int i = 0; i < draft->item->setting->plane_count; i++) {
+        PlaneRecord record;
+        item_plane(draft->item, i, record.terms);
+        shelf_record(draft->shelf, &record, sizeof record);
+    }
+}
+
+static bool has_own_clocks(const Instant *now) {
+    const Sprites *sprites = now->sprites;
+    const uint8_t *widths = sprites->widths;
+    bool framed = widths[COLUMN_FRAME] || (widths[COLUMN_FRAMED] && sprites->style.fps != 0);
+    return widths[COLUMN_ROTATION] || sprites_turn_apart(sprites) || (now->texture && framed) ||
+           (sprites_expire(sprites) && (widths[COLUMN_LIFETIME] || widths[COLUMN_BORN]));
+}
+
+// What all rows share is worked out from the first.
+static void set_shared_clocks(Draft *draft) {
+    const Instant *now = draft->now;
+    double angle = 0, phase = 0, life = 1;
+    if (item_rotates(draft->item))
+        instant_angles(now, 0, 1, &angle);
+    if (sprites_expire(draft->sprites))
+        instant_lives(now, 0, 1, &life);
+    if (now->texture) {
+        instant_phases(now, 0, 1, &phase);
+        draft->record.step = instant_frame(now, phase);
+        draft->record.sequence = -1;
+    }
+    draft->record.angle = (float)(fabs(angle) > PI ? fmod(angle, 2 * PI) : angle);
+    draft->record.life = (float)life;
+}
+
+static void set_timing(Draft *draft) {
+    const Instant *now = draft->now;
+    const Sprites *sprites = draft->sprites;
+    bool tweened = sprites_tween(sprites, TWEEN_ROWS), own_clocks = has_own_clocks(now);
+    bool moves = tweened ? now->progress != 1 : sprites_drift(sprites);
+    need_if(draft, !draft->item->still, 0, FEATURE_DOUBLES);
+    need_if(draft, moves, FLAG_MOVES | (tweened ? FLAG_TWEENED : 0), FEATURE_MOTION);
+    need_if(draft, own_clocks, FLAG_CLOCKS, FEATURE_CLOCKS);
+    need_if(draft, item_rotates(draft->item), 0, FEATURE_TURNS);
+    if (!own_clocks)
+        set_shared_clocks(draft);
+    if (!moves && !own_clocks)
+        return;
+    TimingRecord record = {.time = now->time,
+                           .progress = now->progress,
+                           .moved = sprites_shared(sprites, COLUMN_MOVED),
+                           .rotation = now->angle,
+                           .spin = sprites_shared(sprites, COLUMN_SPIN),
+                           .turn = sprites_shared(sprites, COLUMN_TURN),
+                           .turned = sprites_shared(sprites, COLUMN_TURNED),
+                           .frame = sprites_shared(sprites, COLUMN_FRAME),
+                           .fps = sprites->style.fps,
+                           .framed = sprites_shared(sprites, COLUMN_FRAMED),
+                           .lifetime = sprites_shared(sprites, COLUMN_LIFETIME),
+                           .born = sprites_shared(sprites, COLUMN_BORN),
+                           .per_turn = 1 / (2 * PI),
+                           .per_book = 1.0 / draft->record.steps};
+    scale3(sprites->style.acceleration, tweened ? 0 : 0.5, record.half_gain);
+    draft->record.timing = shelf_record(draft->shelf, &record, sizeof record);
+}
+
+static void set_facing(Draft *draft) {
+    const Item *item = draft->item;
+    const Style *style = &draft->sprites->style;
+    const double per_unit = draft->now->scale / item->view->unit, way = style->length * per_unit;
+    double orientation[1][4];
+    instant_orientations(draft->now, 0, 1, orientation);
+    FacingRecord record = {.upright = item->view->flip_y ? -1 : 1,
+                           .stretch = (float)(style->stretch * item->size_scale / fabs(per_unit))};
+    record.way_factor = split_factor(way, &record.way_shift);
+    for (int i = 0; i < 4; i++)
+        record.orientation[i] = (float)orientation[0][i];
+    for (int i = 0; i < 3; i++) {
+        record.right[i] = item->right[i];
+        record.up[i] = item->up[i];
+        record.direction[i] = (float)(style->direction[i] * way);
+        for (int j = 0; j < 3; j++)
+            record.turn[3 * i + j] = (float)item->turn[i][j];
+    }
+    draft->record.facing = shelf_record(draft->shelf, &record, sizeof record);
+    need_if(draft, style->billboard == BILLBOARD_DIRECTION, FLAG_POINTED, 0);
+    need_if(draft, style->billboard == BILLBOARD_NONE && draft->sprites->widths[COLUMN_ORIENTATION],
+            FLAG_ORIENTED, 0);
+}
+
+// A past keeps its place in the cache as it ages.
+static int32_t shelf_pasts(Shelf *shelf, const Sprites *sprites) {
+    int32_t address = (int32_t)shelf->table.count;
+    for (size_t age = 0; age < sprites->trail->count; age++)
+        for (size_t block = 0; block < blocks_for(sprites->count); block++) {
+            const Rows *past = sprites->trail->pasts[age];
+            PastRecord record = {0};
+            if (block < blocks_for(past->count)) {
+                const Chunk *chunk = past->chunks[block];
+                record.source = shelf_chunk(shelf, chunk->generation, chunk);
+                record.rows = (int32_t)block_rows(past->count, block);
+            }
+            shelf_record(shelf, &record, sizeof record);
+        }
+    return address;
+}
+
+static void set_joins(Draft *draft) {
+    const Item *item = draft->item;
+    const Sprites *sprites = draft->sprites;
+    const Links *links = &sprites->links;
+    const double per_unit = fabs(draft->now->scale) / item->view->unit;
+    const size_t block_texels = sizeof(BlockRecord) / sizeof(Texel) + item_test_count(item);
+    JoinsRecord record = {.width = (float)(links->size * (links->size_px ? item->pixel : per_unit)),
+                          .longest = (float)(links->max_length * per_unit) * LENGTH_MARGIN,
+                          .row_count = (int32_t)sprites->count,
+                          .block_texels = (int32_t)block_texels,
+                          .pairs = -1,
+                          .queue = -1,
+                          .oldest = (int32_t)sprites->oldest,
+                          .trail = sprites->style.trail};
+    if (item->part == PART_TRAIL)
+        record.pasts = shelf_pasts(draft->shelf, sprites);
+    else if (links->pairs)
+        record.pairs = shelf_list(draft->shelf, shelf_key(sprites, SLOT_PAIRS, 0), links->pairs);
+    else if (sprites->queue)
+        record.queue = shelf_list(draft->shelf, shelf_key(sprites, SLOT_QUEUE, 0), sprites->queue);
+    draft->record.joins = shelf_record(draft->shelf, &record, sizeof record);
+    draft->features |= FEATURE_LINKS | FEATURE_DOUBLES;
+}
+
+Shelved shelf_item(Shelf *shelf, const Item *item) {
+    const Sprites *sprites = item->now.sprites;
+    Draft draft = {.record = {.kind_number = kind_number(item->kind),
+                              .rank = item->rank,
+                              .tint = item->tint,
+                              .opacity = item->opacity,
+                              .part = (int32_t)item->part,
+                              .steps = 1},
+                   .shelf = shelf,
+                   .item = item,
+                   .now = &item->now,
+                   .sprites = sprites};
+    draft.features = FEATURE_TABLE | FEATURE_OF_KIND(draft.record.kind_number);
+    set_look(&draft);
+    set_form(&draft);
+    if (item->now.texture && item->part == PART_ROWS)
+        set_texture(&draft, item->now.texture);
+    if (item->own_colors && sprites_have_values(sprites))
+        set_coloring(&draft);
+    if (item->part == PART_ROWS && sprites->derived.lettering)
+        draft.record.lettering = shelf_lettering(shelf, sprites->derived.lettering);
+    set_filters(&draft);
+    set_timing(&draft);
+    if (item->part != PART_ROWS)
+        set_joins(&draft);
+    else if (draft.features & FEATURE_RELIEF) // as only what has depth can point anywhere
+        set_facing(&draft);
+    return (Shelved){shelf_record(shelf, &draft.record, sizeof draft.record), draft.features};
+}

@@ -1,0 +1,45 @@
+// Gives each sprite a point or two triangles that hold its pixels. The fragment stage finds its
+// edges. There are no attributes: a sprite's number comes from the vertex's.
+#define PASSED flat out
+#include "count.glsl"
+#include "mark.glsl"
+
+invariant gl_Position;
+
+uniform usamplerBuffer order; // the names of the sprites, if they are sorted
+
+// The box of its pixels, or the part of its band that crosses the box, where that is less.
+vec2 corner_of(Mark mark, vec4 box, bvec2 far) {
+    vec2 corner = mix(box.xy, box.zw, far), sides = box.zw - box.xy;
+    bool level = abs(mark.band.y) > abs(mark.band.x);
+    vec2 slopes = level ? mark.band.xy : mark.band.yx;
+    float along = level ? corner.x : corner.y, room = level ? sides.y : sides.x;
+    float reach = 1.0 / abs(slopes.y) + 1.0;
+    if (!(slopes.y != 0.0 && 2.0 * reach < room))
+        return corner;
+    float middle = 0.5 - (slopes.x * (along - 0.5) + mark.band.z) / slopes.y;
+    float across = middle + ((level ? far.y : far.x) ? reach : -reach);
+    return level ? vec2(along, across) : vec2(across, along);
+}
+
+void main() {
+    read_batch();
+    int corner = POINTS ? 0 : gl_VertexID & 3;
+    int turn = POINTS ? gl_VertexID : gl_InstanceID * batch.instance_size + (gl_VertexID >> 2);
+    int sprite = min(turn, batch.sprite_count - 1);
+    int name = find_sprite(sprite);
+    if (TABLE && batch.blend == BLEND_ALPHA)
+        name = int(texelFetch(order, sprite).x);
+    Mark mark = mark_element(read_sprite(name));
+    bool shows = mark.outline.shows && turn == sprite;
+    count_shown(int(shows && corner == 0));
+
+    // The box is already cut to the frame, so no point is lost for having its centre outside.
+    vec4 box = mark_box(mark);
+    vec2 sides = box.zw - box.xy;
+    vec2 at = POINTS ? box.xy + sides / 2.0 : corner_of(mark, box, bvec2(corner & 1, corner & 2));
+    float depth = uintBitsToFloat(ranked_key(mark.outline.nearest, item.rank));
+    gl_Position = shows ? vec4(at / batch.center - 1.0, HAS_EARLY_DEPTH != 0 ? depth : 0.0, 1)
+                        : vec4(2, 2, 2, 1);
+    gl_PointSize = POINTS && shows ? max(sides.x, sides.y) : 1.0;
+}

@@ -1,0 +1,113 @@
+// Finds a sprite's records, and reads its rows from the columns, which lie as they were sent.
+#include "batch.glsl"
+#include "wide.glsl"
+
+// In place of the table, for a draw of one span.
+uniform uvec4 item_texels[TEXELS_ItemRecord], span_texels[TEXELS_SpanRecord];
+uniform uvec4 block_texels[TEXELS_BlockRecord];
+uniform usamplerBuffer pages[WITH_PAGES != 0 ? MOST_PAGES : 1];
+
+ItemRecord item;
+SpanRecord span;
+BlockRecord block;
+int block_address;
+
+// A sprite's name is its span's place in the batch, and below that its own place in the span.
+int sprite_name(int span_place, int element) {
+    return span_place * BLOCK_ROWS + element;
+}
+
+// `sprite` counts through the batch.
+int find_sprite(int sprite) {
+    int low = 0, start = 0;
+    for (int count = TABLE ? batch.span_count : 0; count > 1; count -= count >> 1) {
+        int middle = low + (count >> 1);
+        uvec4 texel = texelFetch(table, (batch.first_span + middle) * TEXELS_SpanRecord);
+        int middle_start = int(texel.x - batch.first_sprite);
+        if (middle_start <= sprite) {
+            low = middle;
+            start = middle_start;
+        }
+    }
+    return sprite_name(low, sprite - start);
+}
+
+#define RECORD_TEXEL(own, i) (TABLE ? TABLE_TEXEL(i) : own[i])
+#define ITEM_TEXEL(i) RECORD_TEXEL(item_texels, i)
+#define SPAN_TEXEL(i) RECORD_TEXEL(span_texels, i)
+#define BLOCK_TEXEL(i) RECORD_TEXEL(block_texels, i)
+
+void read_block(int address) {
+    block_address = address;
+    READ_BlockRecord(block, BLOCK_TEXEL)
+}
+
+void read_span(int span_place) {
+    int address = (batch.first_span + span_place) * TEXELS_SpanRecord;
+    READ_SpanRecord(span, SPAN_TEXEL)
+    address = span.item;
+    READ_ItemRecord(item, ITEM_TEXEL)
+    read_block(span.block);
+}
+
+// Reads its span, and returns its place in that.
+int read_sprite(int name) {
+    read_span(int(uint(name) / uint(BLOCK_ROWS)));
+    return name & BLOCK_ROWS - 1;
+}
+
+uint column_word(int address) {
+#if WITH_PAGES
+    int page = address >> batch.page_shift, offset = address - (page << batch.page_shift);
+#define FROM_PAGE(i) if (page == i) return texelFetch(pages[i], offset).x;
+#if MOST_PAGES != 8
+#error "GLSL 3.30 indexes samplers by constants alone, so each page needs its place below"
+#endif
+    FROM_PAGE(0) FROM_PAGE(1) FROM_PAGE(2) FROM_PAGE(3)
+    FROM_PAGE(4) FROM_PAGE(5) FROM_PAGE(6) FROM_PAGE(7)
+    return 0u;
+#else
+    return texelFetch(pages[0], address).x;
+#endif
+}
+
+// A source is a chunk's address, and below that its Storage.
+int source_address(uint source) {
+    return int(source >> STORAGE_BITS);
+}
+
+int source_storage(uint source) {
+    return int(source) & (1 << STORAGE_BITS) - 1;
+}
+
+bool source_exists(uint source) {
+    return source_storage(source) != STORAGE_NONE;
+}
+
+// A chunk's number at an index, as a double. Without a chunk it is `absent`.
+uvec2 read_double(uint source, int index, uvec2 absent) {
+    int storage = source_storage(source);
+    int words = (1 << storage) >> 1;
+    int address = source_address(source) + index * words;
+    uvec2 pair = uvec2(column_word(address), column_word(address + (words > 1 ? 1 : 0)));
+    return storage == STORAGE_NONE ? absent : words == 1 ? double_of_float(pair.x) : pair;
+}
+
+// The same as a float, with its exponent raised by `shift`.
+float read_float(uint source, int index, int shift) {
+    return float_of_double(read_double(source, index, uvec2(0)), shift);
+}
+
+// For a column that is always of one word a number.
+uint read_word(uint source, int index) {
+    return column_word(source_address(source) + index);
+}
+
+// A row of three. `finite` is cleared unless they all are.
+Wide read_vector(uint source, int row, inout bool finite) {
+    uvec2 x = read_double(source, 3 * row, uvec2(0));
+    uvec2 y = read_double(source, 3 * row + 1, uvec2(0));
+    uvec2 z = read_double(source, 3 * row + 2, uvec2(0));
+    finite = finite && double_is_finite(x) && double_is_finite(y) && double_is_finite(z);
+    return wide(x, y, z);
+}

@@ -1,0 +1,45 @@
+// An ellipsoid, by the formulas that kernel_ellipsoid.c uses. A ball has FLAG_ROUND.
+#include "renderer/primitives/ellipsoid/ellipsoid_formula.h"
+
+PASSED vec4 ellipsoid_ball;                       // its centre and greatest radius
+PASSED vec3 ellipsoid_a, ellipsoid_b, ellipsoid_c; // of its inverse
+
+bool is_ball(uint flags) {
+    return !TURNS || has(flags, FLAG_ROUND);
+}
+
+#ifdef MARKS
+Mark ellipsoid_mark(Pose pose) {
+    float zoom = pixels_per_unit(pose.position.z);
+    vec3 radii = pose.size * (has(item.flags, FLAG_SIZE_PX) ? 0.5 / zoom : 0.5);
+    if (is_ball(item.flags))
+        radii = radii.yyy;
+    float radius = max(radii.x, max(radii.y, radii.z));
+    Triple center = triple(pose.position);
+    mat3 axes = is_ball(item.flags) ? mat3(1) : row_axes(read_facing(), pose.row);
+    Ellipsoid solid = Ellipsoid(center, triple(axes[0] * radii.x), triple(axes[1] * radii.y),
+                                triple(axes[2] * radii.z));
+    Ellipsoid undone = ellipsoid_inverse(solid);
+    ellipsoid_ball = vec4(pose.position, radius);
+    ellipsoid_a = untriple(undone.a);
+    ellipsoid_b = untriple(undone.b);
+    ellipsoid_c = untriple(undone.c);
+
+    Mark mark = mark_of(pose);
+    mark.outline = ellipsoid_outline(batch_lens(), solid, radius);
+    bool sized = all(greaterThan(radii, vec3(0))) && is_finite(radii.x + radii.y + radii.z);
+    mark.outline.shows = mark.outline.shows && sized;
+    float side = radius * zoom / batch.supersample;
+    if (zoom > 0.0 && side < TINY_SIDE / 2.0)
+        shrink_to_pixel(mark, pose.position.xy * zoom + batch.center, PI * side * side);
+    return mark;
+}
+#endif
+
+void ellipsoid_paint(vec2 pixel, inout Paint paint) {
+    Triple center = triple(ellipsoid_ball.xyz);
+    Ellipsoid undone = Ellipsoid(center, triple(ellipsoid_a), triple(ellipsoid_b), triple(ellipsoid_c));
+    paint_contact(paint, is_ball(mark_flags)
+                             ? ball_contact(batch_lens(), Ball(center, ellipsoid_ball.w), pixel.x, pixel.y)
+                             : ellipsoid_contact(batch_lens(), undone, pixel.x, pixel.y));
+}

@@ -1,0 +1,112 @@
+// Text: a quad of its caption's size, in which each pixel looks for the letters near it. This is the
+// twin of renderer/primitives/glyph.
+#include "kinds/quad.glsl"
+#include "renderer/font/stencil_formula.h"
+
+PASSED ivec3 glyph_letters; // the addresses of its lettering and of its first letter, and how many
+PASSED vec3 glyph_caption;  // its width and height in lines, and the share of slack before a line
+
+// It bounds a pixel's work, whatever marks are heaped on one letter.
+const int GLYPH_MOST_NEAR = 64;
+
+float glyph_float(int address) {
+    return uintBitsToFloat(sheet_word(address));
+}
+
+LetteringRecord read_lettering(int address) {
+    LetteringRecord lettering;
+    READ_LetteringRecord(lettering, TABLE_TEXEL)
+    return lettering;
+}
+
+#ifdef MARKS
+Mark glyph_mark(Pose pose) {
+    LetteringRecord lettering = read_lettering(item.lettering);
+    uint source = block.sources[COLUMN_TEXT];
+    int code = source_exists(source) ? int(read_float(source, pose.row, 0)) : 0;
+    int caption = lettering.captions + code * CAPTION_WORDS;
+    int first = int(sheet_word(caption + CAPTION_FIRST));
+    glyph_letters = ivec3(item.lettering, lettering.letters + first * LETTER_WORDS,
+                          sheet_word(caption + CAPTION_COUNT));
+    glyph_caption = vec3(glyph_float(caption + CAPTION_WIDTH), glyph_float(caption + CAPTION_HEIGHT),
+                         clamp((1.0 - item.shift.x) / 2.0, 0.0, 1.0));
+    pose.size.xy = pose.size.y * glyph_caption.xy;
+    return quad_mark(pose);
+}
+#endif
+
+vec2 glyph_origin(int letter) {
+    int address = glyph_letters.y + letter * LETTER_WORDS;
+    float indent = glyph_float(address + LETTER_SLACK) * glyph_caption.z;
+    return vec2(glyph_float(address + LETTER_X) + indent, glyph_float(address + LETTER_Y));
+}
+
+// The first letter from `first` on that lies below `line`, or on that baseline and right of `x`.
+int glyph_find(int first, float line, float x) {
+    for (int count = glyph_letters.z - first; count > 0;) {
+        int skipped = count >> 1;
+        vec2 origin = glyph_origin(first + skipped);
+        bool before = origin.y < line || origin.y == line && origin.x < x;
+        first += before ? skipped + 1 : 0;
+        count = before ? count - skipped - 1 : skipped;
+    }
+    return first;
+}
+
+float glyph_texel(int cover, int index) {
+    return float(int(sheet_word(cover + (index >> 2)) >> 8 * (index & 3) & 255u));
+}
+
+// At a point that is counted from the letter's origin.
+float glyph_cover(int letter, vec2 point, int level, float gain) {
+    int place = int(sheet_word(glyph_letters.y + letter * LETTER_WORDS + LETTER_STENCIL));
+    int stencil = int(texelFetch(table, glyph_letters.x + TEXELS_LetteringRecord + place).x);
+    int at = stencil + level * STENCIL_LEVEL_WORDS;
+    ivec2 size = ivec2(sheet_word(at + STENCIL_WIDTH), sheet_word(at + STENCIL_HEIGHT));
+    vec2 origin = vec2(glyph_float(at + STENCIL_X), glyph_float(at + STENCIL_Y));
+    vec2 texel = point * glyph_float(at + STENCIL_SCALE) + origin;
+    if (!(all(greaterThan(texel, vec2(0))) && all(lessThan(texel, vec2(size - 1)))))
+        return 0.0;
+    int cover = stencil + STENCIL_LEVELS * STENCIL_LEVEL_WORDS;
+    int index = int(sheet_word(at + STENCIL_OFFSET)) + int(texel.y) * size.x + int(texel.x);
+    vec2 share = fract(texel);
+    float upper = mix(glyph_texel(cover, index), glyph_texel(cover, index + 1), share.x);
+    index += size.x;
+    float lower = mix(glyph_texel(cover, index), glyph_texel(cover, index + 1), share.x);
+    return clamp((mix(upper, lower, share.y) - 127.5) * (gain / 255.0) + 0.5, 0.0, 1.0);
+}
+
+// The square of how many lines a pixel spans.
+float glyph_coarseness(vec3 place) {
+    vec2 lines = 0.5 * glyph_caption.xy / place.z;
+    vec2 across = (quad_u.xy - place.x * quad_w.xy) * lines.x;
+    vec2 down = (quad_v.xy - place.y * quad_w.xy) * lines.y;
+    return (dot(across, across) + dot(down, down)) / 2.0;
+}
+
+void glyph_paint(vec2 pixel, inout Paint paint) {
+    vec3 place = quad_locate(pixel, paint);
+    vec2 point = (place.xy + 1.0) * 0.5 * glyph_caption.xy;
+    const float most = STENCIL_FINEST / STENCIL_LEAST_TEXELS;
+    float coarseness = glyph_coarseness(place);
+    int level = clamp((floatBitsToInt(coarseness * (most * most)) >> 23) - 127, 0, STENCIL_LEVELS - 1);
+    float gain = max(STENCIL_RAMP / STENCIL_FINEST * inversesqrt(coarseness), 1.0);
+
+    // Only a letter whose origin is between these two can reach the point.
+    vec4 ink = read_lettering(glyph_letters.x).ink;
+    float spread = (STENCIL_RAMP + 0.5) * exp2(0.5 * float(level)) / STENCIL_FINEST;
+    vec2 least = point - ink.zw - spread, greatest = point - ink.xy + spread;
+    float clear = 1.0;
+    int letter = paint.found ? glyph_find(0, least.y, least.x) : glyph_letters.z;
+    for (int i = 0; i < GLYPH_MOST_NEAR && letter < glyph_letters.z; i++) {
+        vec2 origin = glyph_origin(letter);
+        if (origin.y > greatest.y)
+            break;
+        if (origin.x < least.x || origin.x > greatest.x) // to this line's near letters, or past them
+            letter = glyph_find(letter + 1, origin.y, origin.x < least.x ? least.x : 3e38);
+        else
+            clear *= 1.0 - glyph_cover(letter++, point - origin, level, gain);
+    }
+    paint.cover = 1.0 - clear;
+    paint.found = paint.found && clear < 1.0;
+}

@@ -1,0 +1,58 @@
+// The compute rasteriser. Each pixel keeps the nearest sprite that covers it, and among equals the
+// last. That is the least of a 64-bit word with the key on top, which takes one atomic or two
+// passes of smaller ones. resolve.frag then colours the winners. A group draws one span.
+#define PASSED
+#include "count.glsl"
+#include "group.glsl"
+#include "mark.glsl"
+#include "paint.glsl"
+
+#if HAS_WIDE_ATOMICS
+layout(std430) buffer Winners {
+    uint64_t winners[];
+};
+
+// Most sprites of a crowd lose, which a plain read finds out more cheaply than an atomic.
+void compete(int pixel, uint key, uint rival) {
+    uint64_t entry = packUint2x32(uvec2(rival, key));
+    if (entry < winners[pixel])
+        atomicMin(winners[pixel], entry);
+}
+#else
+layout(std430) buffer Winners {
+    uvec2 winners[];
+};
+
+void compete(int pixel, uint key, uint rival) {
+    uint best = winners[pixel].y;
+    if (!SECOND_PASS && key < best)
+        atomicMin(winners[pixel].y, key);
+    if (SECOND_PASS && key == best)
+        atomicMin(winners[pixel].x, rival);
+}
+#endif
+
+ivec2 next_pixel(ivec2 at, ivec4 box) {
+    return at.x + 1 < box.z ? ivec2(at.x + 1, at.y) : ivec2(box.x, at.y + 1);
+}
+
+void main() {
+    read_batch();
+    if (group_number() >= batch.span_count)
+        return;
+    read_span(group_number());
+    int width = int(2.0 * batch.center.x), shown = 0;
+    for (int element = thread_number(); element < span.count; element += GROUP_SIZE) {
+        Mark mark = mark_element(element);
+        ivec4 box = mark.outline.shows ? ivec4(mark_box(mark)) : ivec4(0);
+        uint rival = ~uint(sprite_name(group_number(), element));
+        shown += int(mark.outline.shows);
+        for (ivec2 at = box.xy; at.y < box.w; at = next_pixel(at, box)) {
+            Fragment fragment = paint_pixel(vec2(at));
+            if (fragment.covered)
+                compete(at.y * width + at.x, fragment.key, rival);
+        }
+    }
+    if (!SECOND_PASS)
+        count_shown(shown);
+}

@@ -1,0 +1,38 @@
+// Reads a frame of a texture, in integers, so that no driver filters it differently. This is the
+// twin of renderer/primitives/quad/sampler.h.
+#include "batch.glsl"
+
+// The level for a squared number of texels to a pixel, from the float's exponent.
+int level_for(int last, float ratio) {
+    int exponent = (floatBitsToInt(ratio * (4.0 / LEVEL_RATIO)) >> 23) - 127;
+    return clamp(exponent >> 1, 0, last);
+}
+
+// `weight` of `b`, out of 256. Each word holds two channels, so that one product serves both.
+uvec2 color_mix(uvec2 a, uvec2 b, int weight) {
+    return (a * uint(256 - weight) + b * uint(weight) + 0x800080u) >> 8 & 0xff00ffu;
+}
+
+uvec2 read_texel(int address) {
+    return uvec2(sheet_word(address)) >> uvec2(0, 8) & 0xff00ffu;
+}
+
+uvec2 read_pair(int address, int weight) {
+    return color_mix(read_texel(address), read_texel(address + 1), weight);
+}
+
+// `sheet` is the addresses of the levels and of the frame, and `uv` runs from -1 to 1.
+uvec4 read_texture(ivec2 sheet, ivec2 full_size, int level, vec2 uv, uint flags) {
+    ivec2 size = (full_size + (1 << level) - 1) >> level;
+    int weights = has(flags, FLAG_NEAREST) && level == 0 ? 0 : 255;
+    vec2 middle = vec2(size * 128);
+    ivec2 at = ivec2(uv * middle + (middle - float(weights & 128)));
+    at = clamp(at, ivec2(0), size * 256 - 256);
+    int start = sheet.y + int(sheet_word(sheet.x + level * LEVEL_WORDS + LEVEL_OFFSET));
+    int stride = size.x + 1;
+    int address = start + (at.y >> 8) * stride + (at.x >> 8);
+    at &= weights;
+    uvec2 halves = color_mix(read_pair(address, at.x), read_pair(address + stride, at.x), at.y);
+    uvec4 texel = uvec4(halves & 255u, halves >> 16);
+    return has(flags, FLAG_WHITE) ? texel.aaaa : texel;
+}
