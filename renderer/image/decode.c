@@ -1,10 +1,13 @@
-// These bytes come from the network, so they go to libspng and libjpeg-turbo, which are fuzzed
-// upstream, rather than to stb_image, whose packaged JPEG reader writes out of bounds.
+// These bytes come from the network, so PNG and JPEG go to libspng and libjpeg-turbo, which are
+// fuzzed upstream, rather than to stb_image, whose packaged JPEG reader writes out of bounds.
 #include "renderer/image/image.h"
 
 #include "base/vector.h"
+#include "renderer/image/bitmap.h"
+#include "renderer/image/upright.h"
 
 #include <spng.h>
+#include <string.h>
 #include <turbojpeg.h>
 
 typedef struct Decoding {
@@ -15,14 +18,19 @@ typedef struct Decoding {
     Error *error;
 } Decoding;
 
-static bool make_room(const Decoding *decoding, uint64_t width, uint64_t height) {
+static bool within_limits(const Decoding *decoding, uint64_t width, uint64_t height) {
     if (MAX(width, height) > (uint64_t)decoding->max_side || width * height > decoding->max_pixels)
         return FAIL(decoding->error, ERROR_LIMIT_EXCEEDED,
                     "image: %llu x %llu pixels, but the limit is %d a side and %zu in all",
                     (unsigned long long)width, (unsigned long long)height, decoding->max_side,
                     decoding->max_pixels);
-    return image_init(decoding->image, (int)width, (int)height, false) ||
-           NO_MEMORY(decoding->error);
+    return true;
+}
+
+static bool make_room(const Decoding *decoding, uint64_t width, uint64_t height) {
+    return within_limits(decoding, width, height) &&
+           (image_init(decoding->image, (int)width, (int)height, false) ||
+            NO_MEMORY(decoding->error));
 }
 
 // libspng inflates only the rows that the header declares, and text chunks up to the limit set
@@ -47,6 +55,24 @@ static bool decode_png(const Decoding *decoding) {
                   : !decoding->error->code;
 }
 
+// Whether the last scan has an end marker after it.
+static bool jpeg_is_whole(Text file) {
+    enum { END_OF_IMAGE = 0xd9, START_OF_SCAN = 0xda };
+    for (size_t at = file.size - 1; at > 0; at--) {
+        uint8_t marker = (uint8_t)file.data[at - 1] == 0xff ? (uint8_t)file.data[at] : 0;
+        if (marker == END_OF_IMAGE || marker == START_OF_SCAN)
+            return marker == END_OF_IMAGE;
+    }
+    return false;
+}
+
+// Stray bytes before a marker lose no pixels. Only a file's first warning is told, so a cut that
+// follows them is looked for here.
+static bool jpeg_failed(int status, tjhandle decoder, Text file) {
+    return status && !(tjGetErrorCode(decoder) == TJERR_WARNING &&
+                       strstr(tjGetErrorStr2(decoder), "extraneous bytes") && jpeg_is_whole(file));
+}
+
 static bool decode_jpeg(const Decoding *decoding) {
     const unsigned char *bytes = (const unsigned char *)decoding->file.data;
     const Image *image = decoding->image;
@@ -54,15 +80,16 @@ static bool decode_jpeg(const Decoding *decoding) {
     tjhandle decoder = tjInitDecompress();
     if (!decoder)
         return NO_MEMORY(decoding->error);
-    bool bad = tjDecompressHeader3(decoder, bytes, decoding->file.size, &width, &height, &sampling,
-                                   &space) ||
-               width < 1 || height < 1;
+    int status = tjDecompressHeader3(decoder, bytes, decoding->file.size, &width, &height,
+                                     &sampling, &space);
+    bool bad = jpeg_failed(status, decoder, decoding->file) || width < 1 || height < 1;
     if (!bad && make_room(decoding, (uint64_t)width, (uint64_t)height)) {
         size_t coefficients = image_area(image) * 8; // what a progressive file makes it hold
         if (mem_charge(coefficients)) {
-            bad = tjDecompress2(decoder, bytes, decoding->file.size, (unsigned char *)image->pixels,
-                                width, 0, height, TJPF_RGBA,
-                                TJFLAG_LIMITSCANS | TJFLAG_STOPONWARNING);
+            status =
+                tjDecompress2(decoder, bytes, decoding->file.size, (unsigned char *)image->pixels,
+                              width, 0, height, TJPF_RGBA, TJFLAG_LIMITSCANS);
+            bad = jpeg_failed(status, decoder, decoding->file);
             mem_refund(coefficients);
         } else {
             error_set_no_memory(decoding->error);
@@ -72,16 +99,33 @@ static bool decode_jpeg(const Decoding *decoding) {
         error_set(decoding->error, ERROR_INVALID_ARGUMENT, "image: the JPEG cannot be decoded (%s)",
                   text_show(text_of(tjGetErrorStr2(decoder))).text);
     tjDestroy(decoder);
-    return !decoding->error->code;
+    return !decoding->error->code &&
+           (image_set_upright(decoding->image, decoding->file) || NO_MEMORY(decoding->error));
+}
+
+// A TGA has no signature, so whatever is not another format comes here.
+static bool decode_bitmap(const Decoding *decoding) {
+    Image *image = decoding->image;
+    bool bmp = text_starts_with(decoding->file, text_of("BM"));
+    const char *fault = bitmap_measure(decoding->file, &image->width, &image->height);
+    if (fault && !bmp)
+        return INVALID(decoding->error,
+                       "image: expected the bytes of a PNG, JPEG, TGA or BMP file");
+    if (!fault && !within_limits(decoding, (uint64_t)image->width, (uint64_t)image->height))
+        return false;
+    fault = fault ? fault : bitmap_decode(decoding->file, &image->pixels);
+    if (fault)
+        return INVALID(decoding->error, "image: the %s cannot be decoded (%s)", bmp ? "BMP" : "TGA",
+                       fault);
+    return image->pixels || NO_MEMORY(decoding->error);
 }
 
 bool image_decode(Image *image, Text file, int max_side, size_t max_pixels, Error *error) {
     Decoding decoding = {image, file, max_side, max_pixels, error};
     bool png = text_starts_with(file, text_of("\x89PNG"));
+    bool jpeg = text_starts_with(file, text_of("\xff\xd8"));
     *image = (Image){0};
-    if (!png && !text_starts_with(file, text_of("\xff\xd8")))
-        return INVALID(error, "image: expected the bytes of a PNG or JPEG file");
-    if ((png ? decode_png : decode_jpeg)(&decoding))
+    if ((png ? decode_png : jpeg ? decode_jpeg : decode_bitmap)(&decoding))
         return true;
     image_finish(image);
     return false;

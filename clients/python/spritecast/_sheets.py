@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._codec import Args, Array
+from ._errors import log
 from ._extras import require
 
 Clip = tuple[tuple[int, ...], float]  # A sequence, and its frames a second.
@@ -22,6 +23,7 @@ class Sheet:
     frames: list[Array]
     whole: Clip
     clips: dict[str, Clip] = field(default_factory=dict)
+    once: set[str] = field(default_factory=set)  # The clips that stop at their last frame.
 
 
 def rgba(image: Any) -> Array:
@@ -48,6 +50,8 @@ def read_animation(image: Any) -> Sheet:
         frames.append(rgba(frame))
         duration = round(frame.info.get("duration", 0))
         milliseconds.append(duration if duration > 10 else _DEFAULT_MS)
+    if image.info.get("default_image"):  # What an APNG shows where it cannot be played.
+        del frames[0], milliseconds[0]
     return Sheet(frames, timed(list(range(len(frames))), milliseconds))
 
 
@@ -60,22 +64,35 @@ def read_atlas(path: Path) -> Sheet:
 
 
 def _atlas(path: Path, document: Args) -> Sheet:
-    entries, meta = document["frames"], document.get("meta", {})
-    if isinstance(entries, dict):
-        entries = [{**entry, "filename": name} for name, entry in entries.items()]
+    meta = document.get("meta", {})
+    entries: list[Args] = []
+    frames: list[Array] = []
+    # Phaser 3's sheets list several images, each with its own frames.
+    for page in document.get("textures", [document]):
+        found = page["frames"]
+        if isinstance(found, dict):
+            found = [{**entry, "filename": name} for name, entry in found.items()]
+        named = page.get("image", meta.get("image"))
+        with require("PIL.Image", "images").open(_image_beside(path, named)) as image:
+            pixels = rgba(image)
+        entries += found
+        frames += [_about_pivot(_untrimmed(pixels, entry), entry) for entry in found]
     if not entries:
         raise ValueError("it has no frames")
-    with require("PIL.Image", "images").open(_image_beside(path, meta.get("image"))) as image:
-        pixels = rgba(image)
     milliseconds = [round(entry.get("duration", 0)) for entry in entries]
     numbers = {entry.get("filename", str(i)): i for i, entry in enumerate(entries)}
     clips: dict[str, Clip] = {name: ((number,), 0.0) for name, number in numbers.items()}
     for name, members in document.get("animations", {}).items():
         clips[name] = timed([numbers[member] for member in members], milliseconds)
+    tags: dict[str, Args] = {}
     for tag in meta.get("frameTags", []):
-        clips[tag["name"]] = timed(_tag_order(tag), milliseconds)
-    frames = [_untrimmed(pixels, entry) for entry in entries]
-    return Sheet(frames, timed(list(range(len(frames))), milliseconds), clips)
+        if tag["name"] in tags:
+            log.warning("%s: two tags are named %r, and the last is used", path, tag["name"])
+        tags[tag["name"]] = tag
+    for name, tag in tags.items():
+        clips[name] = timed(_tag_order(tag, len(frames)), milliseconds)
+    once = {name for name, tag in tags.items() if int(tag.get("repeat", 0))}
+    return Sheet(frames, timed(list(range(len(frames))), milliseconds), clips, once)
 
 
 def _image_beside(path: Path, named: str | None) -> Path:
@@ -89,12 +106,35 @@ def _image_beside(path: Path, named: str | None) -> Path:
     raise FileNotFoundError(f"{path}: its image is not at {tried}")
 
 
-def _tag_order(tag: Args) -> list[int]:
+def _tag_order(tag: Args, count: int) -> list[int]:
+    if not 0 <= tag["from"] <= tag["to"] < count:
+        raise ValueError(
+            f"tag {tag['name']!r} runs from frame {tag['from']} to {tag['to']}, "
+            f"but the frames are 0 to {count - 1}"
+        )
     order = list(range(tag["from"], tag["to"] + 1))
-    direction = tag.get("direction", "forward")
+    direction, repeat = tag.get("direction", "forward"), int(tag.get("repeat", 0))
+    if not 0 <= repeat < 1 << 16:
+        raise ValueError(f"tag {tag['name']!r} repeats {repeat} times")
     if direction.endswith("reverse"):
         order.reverse()
-    return order + order[-2:0:-1] if direction.startswith("pingpong") else order
+    if not direction.startswith("pingpong"):
+        return order * max(repeat, 1)
+    cycle = order + order[-2:0:-1]
+    # Aseprite counts each way as one repeat.
+    return (cycle * repeat)[: 1 + repeat * (len(order) - 1)] if repeat else cycle
+
+
+def _about_pivot(frame: Array, entry: Args) -> Array:
+    """Pads a frame until its pivot is its centre, as each frame may have its own."""
+    pivot = entry.get("pivot") or entry.get("anchor") or {}
+    padding = []
+    for side, axis in zip(frame.shape, "yx", strict=False):
+        excess = round(side * (1 - 2 * pivot.get(axis, 0.5)))
+        if abs(excess) > 16 * side:
+            raise ValueError(f"the pivot of frame {entry.get('filename')!r} is far outside it")
+        padding.append((max(excess, 0), max(-excess, 0)))
+    return np.pad(frame, [*padding, (0, 0)])
 
 
 def _untrimmed(pixels: Array, entry: Args) -> Array:
