@@ -27,6 +27,10 @@ def number(low: float, high: float) -> Callable[[str], float]:
     return parse
 
 
+def words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",")]
+
+
 def picture_size(text: str) -> tuple[int, int]:
     sides = re.fullmatch(r"([1-9]\d*)[xX]([1-9]\d*)", text)
     if not sides:

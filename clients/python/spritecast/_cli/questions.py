@@ -14,6 +14,7 @@ def add_screenshot_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("output", metavar="PICTURE", help="a .png or .jpg, or - to print a PNG")
     options.add_connect(parser)
     parser.add_argument(
+        "--resolution",
         "--size",
         dest="picture",
         type=options.picture_size,

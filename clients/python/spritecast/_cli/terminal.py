@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -38,24 +39,32 @@ class _Notes(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         said, text = self._said.setdefault(record.msg, set()), record.getMessage()
-        if text not in said and len(said) < _MOST_NOTES:
+        if record.name.startswith("spritecast") and text not in said and len(said) < _MOST_NOTES:
             said.add(text)
-            say(
-                f"{self._file}: {text}"
-                + " (no more of these are listed)" * (len(said) == _MOST_NOTES)
-            )
+            last = " (no more of these are listed)" * (len(said) == _MOST_NOTES)
+            say(f"{self._file}: {text.removeprefix(self._file + ': ')}{last}")
+
+
+def _as_note(message: Warning | str, category: type[Warning], *_: object) -> None:
+    if issubclass(category, UserWarning):
+        log.warning("%s", " ".join(str(message).split()))
 
 
 @contextmanager
-def notes_about(name: str, *, quietly: bool) -> Iterator[None]:
-    """Prints what the readers assume about a file, or leave out of it."""
+def notes_about(name: str) -> Iterator[None]:
+    """Prints what the readers assume about a file, or leave out of it.
+
+    Libraries' warnings become such notes. Their logs, which repeat their errors, are dropped.
+    """
     handler = _Notes(name)
-    log.setLevel(logging.ERROR if quietly else logging.INFO)
-    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    logging.root.addHandler(handler)
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.showwarning = _as_note  # type: ignore[assignment]
+            yield
     finally:
-        log.removeHandler(handler)
+        logging.root.removeHandler(handler)
 
 
 class Progress:

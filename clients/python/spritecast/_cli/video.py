@@ -7,18 +7,20 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .._files.frames import Frame
+from .._files.frames import Frame, read_frames
+from .._files.look import Look
+from .._files.stage import Stage
 from .._open import spawn
 from .._scene import Scene
 from .._values import given
 from .._video import check_target
-from . import options, source, terminal
+from . import figure, options, source, terminal
 
 _ORBIT = 30
 
@@ -28,7 +30,7 @@ Poses = Iterator[float | None]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a .scast recording, or anything that show reads")
+    add("files", nargs="+", metavar="FILE", help="a .scast recording, or anything that show reads")
     add("output", metavar="VIDEO", help=".mp4, .mov, .mkv, .webm, .gif, or .png for numbered ones")
     add("--fps", type=options.number(0.01, 1000), default=30, help="default: %(default)s")
     add(
@@ -64,17 +66,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check(args)
-    if source.is_recording(args.file):
+    if source.is_recording(args.files[0]):
         source.refuse_file_options(args)
-        with spawn(headless=True, play=args.file, backend=args.backend) as scene:
+        with spawn(headless=True, play=args.files[0], backend=args.backend) as scene:
             _render(scene, _replay(scene, args), args)
         return 0
     if args.by == "time" or args.speed:
         raise ValueError("only a recording has a clock; use --fps and --every for this file")
-    frames = source.frames(args)
-    frames_ahead = chain([next(frames)], frames)
-    with spawn(headless=True, size=args.picture, backend=args.backend) as scene:
-        _render(scene, _play(scene, frames_ahead, args), args)
+    opened, look = source.opened(args), figure.look(args, data=False)
+    with terminal.notes_about(opened.name):
+        frames = read_frames(opened, look, args.every)
+        frames_ahead = chain([next(frames)], frames)
+        with spawn(headless=True, size=args.picture, backend=args.backend) as scene:
+            _render(scene, _play(scene, opened.name, frames_ahead, look), args)
     return 0
 
 
@@ -83,7 +87,9 @@ def _check(args: argparse.Namespace) -> None:
     check_target(output, args.fps)
     if not output.parent.is_dir():
         raise ValueError(f"there is no folder {str(output.parent)!r}")
-    if output.exists() and os.path.exists(args.file) and output.samefile(args.file):
+    if len(args.files) > 1 and any(map(source.is_recording, args.files)):
+        raise ValueError("a recording is rendered by itself, and not with other files")
+    if output.exists() and any(map(output.samefile, filter(os.path.exists, args.files))):
         raise ValueError(f"{args.output} is the file being read")
     if args.every < 1:
         raise ValueError(f"--every: wanted 1 or more, got {args.every}")
@@ -91,10 +97,11 @@ def _check(args: argparse.Namespace) -> None:
         raise ValueError("--speed is for --by time; use --every or --fps with steps")
 
 
-def _play(scene: Scene, frames: Iterator[Frame], args: argparse.Namespace) -> Poses:
-    player = source.player(scene, args)
-    for frame in islice(frames, 0, None, args.every):
-        player.show(frame)
+def _play(scene: Scene, name: str, frames: Iterator[Frame], look: Look) -> Poses:
+    stage = Stage(scene, name)
+    for frame in frames:
+        stage.show(frame, look)
+        scene.step(frame.label)
         yield frame.progress
 
 
@@ -104,7 +111,7 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
     by = args.by or ("step" if steps and not args.speed else "time")
     if by == "step":
         if not steps:
-            raise ValueError(f"{args.file} marks no steps; use --by time")
+            raise ValueError(f"{args.files[0]} marks no steps; use --by time")
         seeks: list[dict[str, Any]] = [{"step": k} for k in range(0, steps, args.every)]
     else:
         if args.every > 1:

@@ -22,6 +22,7 @@ _BLANK = re.compile(r'[\s,;|"]*$')
 _OPEN_QUOTE = re.compile(r'(^|[,;\t|])\s*"([^"]|"")*$')
 _BRACKETED = re.compile(r"\s*[\[({]+((?:[^\[\](){}]|(?<=\d)\([^()]*\))*)[\])}]+,?\s*")
 _END_COMMENT = re.compile(r'\s+#\s[^,;\t|"]*$')
+_ONE_CELL = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
 _ODD = re.compile(r'["#\[({|]')
 _SUMMARY = re.compile(
     r"(?i)\W*((grand |sub)?totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt|mean|average"
@@ -85,6 +86,8 @@ def _join_quoted(number: int, text: str, lines: Lines) -> str:
 
 def _unwrap(text: str) -> str:
     """Drops a closing comment, the brackets of a printed list, and a Markdown table's edges."""
+    if (cell := _ONE_CELL.fullmatch(text)) and re.search("[,;\t]", cell[1]):
+        return cell[1].replace('""', '"')  # a spreadsheet took the whole line for one cell
     text = _END_COMMENT.sub("", text)
     if bracketed := _BRACKETED.fullmatch(text):
         return bracketed[1]

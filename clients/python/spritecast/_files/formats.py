@@ -1,130 +1,217 @@
-"""Tells a file's format, from its content where that is certain, and reads its frames."""
+"""Tells a file's format, by its signature or else by its extension, and indexes its frames."""
 
 from __future__ import annotations
 
 import lzma
-import os
 import re
-import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, nullcontext
-from typing import IO
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from . import arrays, chemistry, delimited, lammps, ply, xyz
 from . import names as known
-from .header import looks_like_row
-from .table import FileError, Hints, Table
-from .text import Line, Lines, decompressed, head, share_read
+from .file import File, Load, Loads, counted
+from .readers import (
+    arrays,
+    columnar,
+    hdf5,
+    hoomd,
+    imd,
+    molecules,
+    ply,
+    scans,
+    structures,
+    textual,
+    universes,
+    vtk,
+)
+from .table import Array, FileError, Hints, Table
+from .text import Stream
 
-STANDARD_INPUT = "-"
 
-_TABLES = {".csv", ".tsv", ".pts"}
-_TEXT = {*_TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lammpstrj", ".dump"}
-# Parts of these would pass for rows of points.
-_UNREAD = {
-    ".obj",
-    ".off",
-    ".stl",
-    ".vtk",
-    ".vtp",
-    ".vtu",
-    ".pcd",
-    ".las",
-    ".laz",
-    ".json",
-    ".geojson",
-}
-_MOST_TITLE_LINES = 20
-_NUMPY = (b"\x93NUMPY", b"PK\x03\x04")
+@dataclass(frozen=True)
+class _Format:
+    name: str
+    suffixes: str
+    read: Callable[[File], Loads] | None  # None for one that is only named
+    signature: bytes | None = None  # a pattern that every such file starts with
+    topology: bool = False  # it names atoms, and has no positions
+
+
+def _chemfiles(kind: str, suffixes: str, signature: bytes | None = None) -> _Format:
+    return _Format(kind, suffixes, partial(molecules.read, kind), signature, kind == "PSF")
+
+
+def _read_mdcrd(file: File) -> Loads:
+    return universes.read_mdcrd(lambda: len(read_topology(file.hints.topology or "")), file)
+
+
+_GROMACS = rb"\0\0\x07"
+# Of those that share an extension, the first whose signature fits, or that has none, is taken.
+_FORMATS = (
+    _Format("NumPy", ".npy .npz", arrays.read, rb"\x93NUMPY|PK\x03\x04"),
+    _Format("HDF5", ".h5 .hdf5 .hdf .h5md", hdf5.read, rb"((.{512}){1,8})?\x89HDF\r\n"),
+    _Format("Parquet", ".parquet .pq", columnar.read_parquet, rb"PAR1"),
+    _Format("Arrow", ".arrow .arrows .feather .ipc", columnar.read_arrow, rb"ARROW1|\xff{4}"),
+    _Format("PVD", ".pvd", vtk.read_list, rb".{0,200}<VTKFile[^>]*\stype=.Collection"),
+    _Format("VTK", ".vtk .vtp .vtu .vts .pvtp .pvtu", vtk.read, rb"\s*# vtk|.{0,400}<VTKFile"),
+    _Format("GSD", ".gsd", hoomd.read, rb"\xdf\x65\xdf\x65\xdf\x65\xdf\x65"),
+    _Format("LAS", ".las .laz", scans.read_las, rb"LASF"),
+    _Format("PCD", ".pcd", scans.read_pcd, rb"(#[^\n]*\n)*(VERSION \S+\s+)?FIELDS [^\n]*\nSIZE "),
+    _chemfiles("Amber Restart", ".ncrst .rst .rst7 .restrt", rb"CDF.{0,2000}AMBERRESTART"),
+    _chemfiles("Amber NetCDF", ".nc .ncdf .netcdf .mdcrd .crd .trj", rb"CDF[\1\2\5]"),
+    _chemfiles("DCD", ".dcd", rb".{4}(.{4})?CORD"),
+    _chemfiles("XTC", ".xtc", _GROMACS + rb"[\xcb\xe7]"),
+    _chemfiles("TRR", ".trr .trj", _GROMACS + rb"\xc9"),
+    _chemfiles("PSF", ".psf", rb"PSF\b"),
+    _Format("Amber topology", ".prmtop .parm7", universes.read_prmtop, rb"%VERSION", True),
+    _Format(
+        "CHARMM CRD",
+        ".crd .cor",
+        partial(universes.read, "CRD"),
+        rb"(\*.*?\n)+ *\d+( +EXT)?\s+1 +1 ",
+    ),
+    _Format("Amber restart", ".inpcrd .rst7 .restrt .rst", partial(universes.read, "INPCRD")),
+    _Format("Amber trajectory", ".mdcrd .crdbox .crd .trj", _read_mdcrd),
+    _Format("NAMD coordinates", ".coor", partial(universes.read, "NAMDBIN")),
+    _Format("PQR", ".pqr", partial(universes.read, "PQR")),
+    _chemfiles("mmCIF", ".mmcif .pdbx"),
+    _chemfiles("PDB", ".pdb .ent .pdb1"),
+    _chemfiles("SDF", ".sdf .mol"),
+    _chemfiles("Tinker", ".arc"),
+    _chemfiles("Molden", ".molden"),
+    *(
+        _chemfiles(kind, "." + kind.lower())
+        for kind in ["CML", "CSSR", "GRO", "MMTF", "MOL2", "TNG", "TPR"]
+    ),
+    _Format("Leica PTX", ".ptx", None),
+    _Format("E57", ".e57", None),
+    _Format("Mesh", ".obj .off .stl .glb .gltf .msh", None),
+    _Format("JSON", ".json .geojson", None),
+    _Format("Spreadsheet", ".xls .xlsx .ods", None),
+    _Format("VTK grid", ".vti .vtr .vtm", None),
+    _Format("ADIOS", ".bp .bp4 .bp5", None),
+)
+_TEXT = {*textual.TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lammpstrj", ".dump"}
 _PLY = re.compile(rb"(\xef\xbb\xbf)?ply\s*[\r\n]", re.IGNORECASE)
+_LAMMPS = re.compile(rb"ITEM: |xlo xhi")
+# Amber's restart files are called .crd too. Their second line counts the atoms.
+_AMBER_RESTART = re.compile(rb"[^\n]*\n *\d+( +\S+){0,2} *\r?\n")
 
 
-def read_tables(path: str, hints: Hints) -> Iterator[Table]:
-    """Yields one frame at a time, and at least one. `path` may be "-"."""
-    empty = True
-    with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open(path, "rb") as file:
-        try:
-            for table in _read(path, file, hints):
-                if table.progress is None:
-                    table.progress = share_read(file) or None
-                empty = False
-                yield from _split(table, hints.frames_by) if hints.frames_by else [table]
-        except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
-            raise FileError(f"cannot be read to its end: {error}") from None
-    if empty:
-        raise FileError("there are no frames in it")
+def _identify(file: File, start: bytes) -> _Format | None:
+    def named(name: str) -> _Format:
+        return next(one for one in _FORMATS if one.name == name)
+
+    claimed = [one for one in _FORMATS if file.suffix in one.suffixes.split()]
+    if claimed and claimed[0].read is None:
+        return claimed[0]
+    for one in _FORMATS:
+        if one.signature and re.match(one.signature, start[:8192], re.DOTALL):
+            return one
+    if file.suffix == ".crd" and _AMBER_RESTART.match(start):
+        return named("Amber restart")
+    if file.suffix == ".cif" and re.search(rb"(?m)^_(entry\.id|atom_site\.Cartn_x)", start):
+        return named("mmCIF")
+    unsigned = next((one for one in claimed if not one.signature), None)
+    if claimed and not unsigned:
+        raise FileError(f"its first bytes are not those of {claimed[0].name}, despite its name")
+    return unsigned
 
 
-def _suffix(path: str) -> str:
-    return os.path.splitext(re.sub(r"\.(gz|bz2|xz)$", "", path.lower()))[1]
-
-
-def _read(path: str, file: IO[bytes], hints: Hints) -> Iterator[Table]:
-    suffix = _suffix(path)
-    if suffix in chemistry.CHEMFILES_FORMATS:
-        return chemistry.read_with_chemfiles(path, suffix, hints)
-    if hints.topology:
-        raise FileError("--topology is for trajectories that name no atoms, such as DCD and XTC")
-    stream = decompressed(file)
-    start = head(stream)
-    on_disk = path != STANDARD_INPUT and os.path.isfile(path)
-    if not start:
+def _open(file: File, *, as_topology: bool) -> tuple[str, Callable[[], Loads]]:
+    """The format's name, and what starts to read it."""
+    if file.path.startswith(imd.SCHEME):
+        return "IMD", partial(imd.read, file)
+    stream = Stream(file.path)
+    if not stream.start:
         raise FileError("it is empty")
-    if start.startswith(_NUMPY):
-        if not on_disk or stream is not file:
-            raise FileError("NumPy files are read in place, not from a pipe or an archive")
-        return arrays.read(path, hints)
-    if suffix in (".npy", ".npz"):
-        raise FileError("not a NumPy file, despite its name")
-    if suffix in _UNREAD:
-        raise FileError(f"{suffix} files are not read; save the points as PLY or CSV")
-    if _PLY.match(start) or suffix == ".ply":
-        return ply.read(stream)
-    if on_disk and suffix not in _TEXT and (kind := chemistry.ase_format(path, start)):
-        return chemistry.read_with_ase(path, kind)
-    return _read_text(stream, suffix, hints, piped=path == STANDARD_INPUT)
+    if _PLY.match(stream.start) or file.suffix == ".ply":
+        return "PLY", partial(ply.read, file, stream)
+    if found := _identify(file, stream.start):
+        if found.read is None:
+            raise FileError(f"{found.name} files are not read; save the points as PLY or CSV")
+        if found.topology and not as_topology:
+            raise FileError("it names atoms but has no positions; give it as --topology")
+        if not file.on_disk or (stream.compressed and found.name in ("NumPy", "HDF5", "Parquet")):
+            raise FileError(f"{found.name} files are read in place, not from a pipe or an archive")
+        return found.name, partial(found.read, file)
+    if file.on_disk and file.suffix not in _TEXT and not _LAMMPS.search(stream.start):
+        if kind := structures.kind_of(file.path):
+            return kind, partial(structures.read, kind, file)
+    return "text", partial(textual.read, file, stream)
 
 
-def _read_text(stream: IO[bytes], suffix: str, hints: Hints, *, piped: bool) -> Iterator[Table]:
-    with closing(Lines(stream)) as lines:
-        yield from _read_lines(lines, suffix, hints, piped=piped)
+@contextmanager
+def blamed_on(name: str, kind: str) -> Iterator[None]:
+    """Libraries let through whatever a damaged file causes. It becomes one line with its name."""
+    try:
+        yield
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            raise
+        cause = " ".join(str(error).split())
+        if isinstance(error, EOFError | zlib.error | lzma.LZMAError):
+            cause = f"cannot be read to its end: {cause}"
+        elif not isinstance(error, FileError):
+            plain = cause and isinstance(error, OSError | ValueError | RuntimeError)
+            cause = f"not readable as {kind}: {cause if plain else repr(error)}"
+        raise FileError(cause if cause.startswith(f"{name}: ") else f"{name}: {cause}") from None
 
 
-def _read_lines(lines: Lines, suffix: str, hints: Hints, *, piped: bool) -> Iterator[Table]:
-    """Looks past any title for the line that opens a dump, an XYZ frame or a table's rows."""
-    seen: list[Line] = []
-    titles: list[Line] = []
-    for line in lines:
-        seen.append(line)
-        text = line[1].strip()
-        is_dump = text.upper().startswith("ITEM:")
-        may_be_xyz = suffix in (".xyz", ".extxyz") if titles else suffix not in _TABLES
-        if is_dump or (may_be_xyz and xyz.COUNT.fullmatch(text)):
-            for title in titles:
-                delimited.report_skipped(title)
-            lines.put_back([line])
-            return lammps.read(lines, hints) if is_dump else xyz.read(lines, hints)
-        if text[:1] not in ("", "#"):
-            titles.append(line)
-        if looks_like_row(text) or len(titles) == _MOST_TITLE_LINES:
-            break
-    lines.put_back(seen)
-    return delimited.read(lines, hints, blank_ends_frame=piped)
+def index(file: File, *, as_topology: bool = False) -> Loads:
+    """Yields what loads each frame. A `FileError` can follow frames that are sound."""
+    name = file.path if file.path.startswith(imd.SCHEME) else file.name
+    with blamed_on(name, "a file of points"):
+        kind, start = _open(file, as_topology=as_topology)
+
+    def guarded(load: Load) -> Table:
+        with blamed_on(name, kind):
+            table = load()
+        table.source = name
+        return table
+
+    with blamed_on(name, kind):
+        loads = start()
+        del start
+        for load in split(file, loads):
+            yield partial(guarded, load)
 
 
-def _split(table: Table, name: str) -> Iterator[Table]:
-    """A frame for each value of a column: numbers rising, and text as it first appears."""
-    index = known.chosen(table.names, [name], "--frames-by")[0]
-    labels = table.labels(index)
-    numeric = table.is_numeric(index)
-    keys = table.numbers(index) if numeric else labels
-    _, firsts, frame_of = np.unique(keys, return_index=True, return_inverse=True)
-    rows = np.split(np.argsort(frame_of, kind="stable"), np.cumsum(np.bincount(frame_of))[:-1])
-    for done, k in enumerate(range(len(firsts)) if numeric else np.argsort(firsts), 1):
-        frame = table.take(rows[k])
-        frame.label = f"{table.title(index)} {labels[firsts[k]]}"
-        frame.progress = done / len(firsts)
-        yield frame
+def read_topology(path: str) -> Table:
+    """The first frame of a file that describes atoms."""
+    for load in index(File(path, Hints()), as_topology=True):
+        return load()
+    raise FileError(f"{path}: there are no atoms in it")
+
+
+def split(file: File, loads: Loads) -> Loads:
+    """With `frames_by`, a frame for each of that column's values."""
+    for load in loads:
+        yield from _split(file, load, file.hints.frames_by) if file.hints.frames_by else [load]
+
+
+def _split(file: File, load: Load, name: str) -> Loads:
+    """Numbers rise, and texts come as they first appear."""
+
+    def grouped() -> tuple[Table, int, list[Array]]:
+        table = load()
+        index = known.chosen(table.names, [name], "--frames-by")[0]
+        keys = table.numbers(index) if table.is_numeric(index) else table.coded(index)[0]
+        frame_of = np.unique(keys, return_inverse=True)[1]
+        ends = np.cumsum(np.bincount(frame_of))
+        return table, index, np.split(np.argsort(frame_of, kind="stable"), ends)[:-1]
+
+    held = file.hold(grouped)
+
+    def frame(k: int) -> Table:
+        table, index, rows = held()
+        part = table.take(rows[k])
+        return replace(part, label=f"{table.title(index)} {part.labels(index)[0]}")
+
+    return counted(len(held()[2]), frame)

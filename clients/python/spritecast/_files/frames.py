@@ -1,92 +1,228 @@
-"""A file's frames, as the keywords of a sprite object."""
+"""A file's tables, as the keywords of sprite objects."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
-from . import colors, positions
+from . import bonds, colors, data, extent, positions
+from . import names as known
 from .colors import Keys
-from .formats import read_tables
-from .sizes import Size, Sizes
+from .extent import Extent
+from .formats import blamed_on
+from .look import Look
+from .series import Source
+from .sizes import Sizes
 from .table import Cell, FileError, Floats, Hints, Table, log
+from .tracks import Tracks
 
 # Without its darkest quarter, which is lost against black.
 _BRIGHT_VIRIDIS = ["#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"]
-
-
-@dataclass(frozen=True)
-class Look:
-    """What the user has asked for. The rest is taken from the file."""
-
-    color_by: Sequence[str] = ()
-    size: Size = None
-    colormap: str | None = None
-    range: tuple[float, float] | None = None
+_DENSITY_COLORS = "inferno"
+_MOST_DATA = 64  # the protocol's limit on an object's columns
+_KEPT = "--where"  # the column of data that says which rows pass it
+_BALL, _STICK = 0.5, 0.22  # as shares of the usual diameter
 
 
 @dataclass(frozen=True)
 class Frame:
     position: Floats
-    keys: Keys
-    cell: Cell | None
-    colored_by: str
-    label: str | None
-    progress: float | None
+    keys: Keys = field(default_factory=dict)
+    arrows: Keys | None = None  # of a second object at the same positions
+    extent: Extent | None = None
+    cell: Cell | None = None
+    units: str | None = None
+    colored_by: str = ""  # the quantity that the colours measure
+    legend: bool = False
+    dark: bool = False  # its own colours need a light background
+    label: str | None = None
+    progress: float | None = None
 
 
-def read_frames(path: str, hints: Hints, look: Look) -> Iterator[Frame]:
-    """Yields a frame at a time. A `FileError` can follow frames that were sound."""
-    reading = None
-    drawn = False
-    for table in read_tables(path, hints):
+def read_frames(source: Source, look: Look, every: int = 1) -> Iterator[Frame]:
+    """Yields a frame at a time, and at least one. A `FileError` can follow those that are sound."""
+    drafter = Drafter(source.hints, look)
+    for load in islice(source.index(), 0, None, every):
+        yield drafter.draft(load())
+    drafter.finish(source.name)
+
+
+def _label(table: Table) -> str | None:
+    step = None if table.step is None else f"timestep {table.step}"
+    time = None if table.time is None else f"time {table.time:.6g}"
+    return ", ".join(filter(None, (step, time, table.label))) or None
+
+
+class Drafter:
+    """Turns tables into frames, and keeps to the choices that it made for the first."""
+
+    def __init__(self, hints: Hints, look: Look) -> None:
+        self._hints, self._look = hints, look
+        self._choices: _Choices | None = None
+
+    @property
+    def look(self) -> Look:
+        return self._look
+
+    @look.setter
+    def look(self, look: Look) -> None:
+        if look.color_by != self._look.color_by:
+            self._choices = None
+        self._look = look
+
+    def draft(self, table: Table) -> Frame:
+        frame = Frame(np.zeros((0, 3)), cell=table.cell, units=table.units)
+        frame = replace(frame, label=_label(table), progress=table.progress)
         if not len(table):
-            yield Frame(np.zeros((0, 3)), {}, table.cell, "", table.label, table.progress)
-            continue
-        if reading is None or reading.names != table.names:
-            reading = _Reading(table, hints, look)
-        frame = reading.frame(table)
-        drawn = drawn or bool(np.isfinite(frame.position).all(axis=1).any())
-        yield frame
-    if not drawn:
-        raise FileError("no row has a finite position")
+            return frame
+        with blamed_on(table.source, "points"):
+            if self._choices is None or self._choices.names != table.names:
+                self._choices = _Choices(table, self._hints, self._look)
+            return self._choices.fill(frame, table, self._look)
+
+    def finish(self, name: str) -> None:
+        if self._choices is None:
+            raise FileError(f"{name}: there are no points in it")
 
 
-class _Reading:
-    """The choices made for one set of columns, on the first frame that has them."""
+class _Choices:
+    """Those made for one set of columns, on the first frame that has them."""
 
     def __init__(self, table: Table, hints: Hints, look: Look) -> None:
-        self.names, self._look = list(table.names), look
+        self.names = list(table.names)
         self._columns = positions.find(table, hints.columns)
         position = positions.read(table, self._columns)
-        self._colors = colors.choose(table, self._columns, look.color_by)
-        self._sizes = Sizes(table, position, look.size)
-        self._flat = len(self._columns) == 2
-        self._warned = False
+        if (span := extent.measure(position)) is None:
+            raise FileError("no row has a finite position")
+        self._first: tuple[Floats, Extent | None] | None = position, span
+        self._colors = colors.choose(table, self._columns, look)
+        self._sizes = Sizes(table, position, span, look)
+        self._tracks = Tracks()
+        self._arrow_scale = look.arrow_scale
+        self._told: set[str] = set()
         by_value = isinstance(self._colors, colors.Values)
-        if (look.colormap or look.range) and not by_value:
-            raise FileError("--colormap and --range need --color-by with a column of numbers")
+        if look.density and look.color_by and not by_value:
+            raise FileError("--density takes --color-by only with a column of numbers")
+        if (look.colormap or look.range or look.log) and not (by_value or look.density):
+            raise FileError("--colormap and --range need --color-by with numbers, as does --log")
         where = ", ".join(table.title(index) for index in self._columns)
         how = f", coloured by {self._colors.title}" if self._colors.title else ""
         log.info("%s at %s%s", f"{len(table):,} point" + "s" * (len(table) > 1), where, how)
 
-    def frame(self, table: Table) -> Frame:
-        position = positions.read(table, self._columns)
-        missing = np.flatnonzero(~np.isfinite(position).all(axis=1))
-        if len(missing) and not self._warned:
-            self._warned = True
-            log.warning(
-                "%d of %d rows have no finite position and are not drawn; the first is %s",
-                *(len(missing), len(table), table.place(missing[0])),
-            )
+    def _tell(self, message: str, *values: object) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            log.warning(message, *values)
+
+    def fill(self, frame: Frame, table: Table, look: Look) -> Frame:
+        table, position, span = self._place(table, look)
         keys = self._colors.keys(table) | self._sizes.keys(table)
-        shaded = self._sizes.round and (table.atomic or not self._flat)
-        keys["shape"] = "sphere" if shaded else "disc"
-        colored_by = ""
+        round = self._sizes.round and (table.atomic or len(self._columns) == 3)
+        keys.setdefault("shape", "sphere" if round else "disc")
+        colored_by = self._colors.title if "value" in keys else ""
         if "value" in keys:
-            colored_by = self._colors.title
-            keys["colormap"] = self._look.colormap or _BRIGHT_VIRIDIS
-            keys["range"] = self._look.range or keys["range"]
-        return Frame(position, keys, table.cell, colored_by, table.label, table.progress)
+            keys["colormap"] = look.colormap or _BRIGHT_VIRIDIS
+            keys["range"] = look.range or keys["range"]
+        if look.density:
+            colored_by = self._add_density(keys, table, look)
+        if look.log:
+            keys["norm"] = "log"
+        if look.bonds is not None:
+            self._add_bonds(keys, table, position, look)
+        for key in {"size", "size_px"} & keys.keys() if look.scale != 1 else ():
+            keys[key] = keys[key] * look.scale
+        if look.trail:
+            keys["trail"] = look.trail
+            keys.setdefault("links", {"size_px": 1.5})["max_length"] = _half_cell(table.cell)
+        shared = self._shared(table, look)
+        arrows = self._arrows(table, look) | shared if look.arrows is not None else None
+        columns = keys.pop("data", {}) | shared.get("data", {})
+        keys |= shared | {"data": self._data(table, columns) if look.data else columns}
+        legend = bool(colored_by) or "color_by" in keys
+        frame = replace(frame, position=position, keys=keys, arrows=arrows, extent=span)
+        return replace(frame, colored_by=colored_by, legend=legend, dark=self._colors.dark)
+
+    def _place(self, table: Table, look: Look) -> tuple[Table, Floats, Extent | None]:
+        if self._first:
+            (position, span), self._first = self._first, None
+        else:
+            span = extent.measure(position := positions.read(table, self._columns))
+        if span is None or len(span.missing):
+            count, row = (len(span.missing), span.missing[0]) if span else (len(table), 0)
+            message = "%d of %d rows have no finite position and are not drawn; the first is %s"
+            self._tell(message, count, len(table), table.place(row))
+        if span and len(span.strays):
+            message = "%d of %d points lie far from the rest, outside the view; the first is %s"
+            self._tell(message, len(span.strays), len(table), table.place(span.strays[0]))
+        if look.trail and (order := self._tracks.order(table)) is not None:
+            table = table.take(order)
+            position = np.where(order[:, None] < 0, np.nan, position[order])
+        return table, position, span
+
+    def _add_density(self, keys: Keys, table: Table, look: Look) -> str:
+        """Returns what the field measures."""
+        keys.pop("color", None)
+        keys |= {"blend": "density", "range": look.range}
+        keys["colormap"] = look.colormap or _DENSITY_COLORS
+        weight = look.weight or table.weight
+        if weight and weight != "none":
+            keys["weight"] = table.lengths(known.quantity(table.names, weight, "--weight"))
+        if "value" in keys:
+            return f"mean {self._colors.title}"
+        area = f"{table.units}²" if table.units else "unit area"
+        return f"{weight if 'weight' in keys else 'points'} per {area}"
+
+    def _add_bonds(self, keys: Keys, table: Table, position: Floats, look: Look) -> None:
+        pairs = bonds.find(table, position, look.bonds or 0)
+        if not len(pairs):
+            self._tell("--bonds: none were found; a length, as in --bonds 1.2, sets their reach")
+        keys["links"] = {"pairs": pairs, "max_length": _half_cell(table.cell)}
+        if "size" in keys and keys["shape"] == "sphere":
+            usual = float(np.nanquantile(keys["size"], 0.9))
+            keys["links"] |= {"shape": "rod", "size": _STICK * usual * look.scale}
+        if "size" in keys and look.size is None:
+            keys["size"] = keys["size"] * _BALL
+
+    def _shared(self, table: Table, look: Look) -> Keys:
+        """The keys that the arrows have too."""
+        keys: Keys = {}
+        if look.replicate:
+            if table.cell is None or np.any(~table.cell.edges.any(axis=1) * look.replicate > 1):
+                raise FileError("--replicate: it has no cell to repeat that way")
+            keys["repeat"] = look.replicate
+        if look.where:
+            kept = np.logical_and.reduce([where.keeps(table) for where in look.where])
+            self._tell("--where keeps %d of %d rows", np.count_nonzero(kept), len(table))
+            keys |= {"data": {_KEPT: kept.view(np.uint8)}, "where": {_KEPT: {"min": 1}}}
+        return keys
+
+    def _arrows(self, table: Table, look: Look) -> Keys:
+        words = look.arrows.split(",") if look.arrows else []
+        found = known.quantity(table.names, words[0], "--arrows") if len(words) == 1 else []
+        found = found or known.chosen(table.names, words, "--arrows") or known.speed(table.names)
+        if len(found) not in (2, 3):
+            raise FileError(f"--arrows: name a vector, or its parts; {known.listing(table.names)}")
+        usual = self._sizes.usual or 1.0
+        if self._arrow_scale is None:
+            lengths = table.lengths(found)
+            if len(lengths := lengths[np.isfinite(lengths) & (lengths > 0)]):
+                self._arrow_scale = float(f"{3 * usual / np.quantile(lengths, 0.9):.2g}")
+                log.info("arrows are drawn %g times as long as their vectors", self._arrow_scale)
+        keys = {"shape": "arrow", "size": 0.25 * usual * look.scale, "color": "#d9d9d9"}
+        return keys | {"direction": table.matrix(found), "length": self._arrow_scale or 1}
+
+    def _data(self, table: Table, needed: Keys) -> Keys:
+        found = data.columns(table, self._columns)
+        spare = [name for name in found if name not in needed][_MOST_DATA - len(needed) :]
+        if spare:
+            self._tell("only %d columns become data; %s and later do not", _MOST_DATA, spare[0])
+        return {name: column for name, column in found.items() if name not in spare} | needed
+
+
+def _half_cell(cell: Cell | None) -> float | None:
+    """A link that is longer has crossed a periodic boundary."""
+    lengths = np.linalg.norm(cell.edges, axis=1) if cell else np.zeros(0)
+    return float(lengths[lengths > 0].min()) / 2 if np.any(lengths > 0) else None

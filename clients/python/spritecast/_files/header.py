@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from . import names as known
@@ -98,10 +99,24 @@ class _Guess:
         names = self._names(line)
         return len(names) >= self._filled and filled_width(names) <= self._width
 
+    def _names_wanted(self, line: Line) -> bool:
+        wanted = {known.key(word) for word in self._hints.columns if not word.isdecimal()}
+        return bool(wanted) and wanted <= set(map(known.key, self._names(line)))
+
+    def _replaces(self, header: Line, line: Line) -> bool:
+        """TrackMate names its columns three times over, and the first names are the full ones."""
+        if not (self._fits(header) and self._fits(line)):
+            return not self._fits(header)
+        if self._names_wanted(header) != self._names_wanted(line):
+            return self._names_wanted(line)
+        with suppress(FileError):
+            same = known.position(self._names(header)) == known.position(self._names(line))
+            return not (same and header[0] in self._fields and line[0] - header[0] < 3)
+        return True
+
     def _names_position(self, line: Line) -> bool:
         names = self._names(line)
-        wanted = {known.key(word) for word in self._hints.columns if not word.isdecimal()}
-        if wanted and wanted <= set(map(known.key, names)):
+        if self._names_wanted(line):
             return True
         try:
             return bool(known.position(names))
@@ -113,7 +128,7 @@ class _Guess:
         header = None
         for line in self._sample:
             if self._names_position(line):
-                if header is None or self._fits(line) or not self._fits(header):
+                if header is None or self._replaces(header, line):
                     header = line
             elif header and line[0] in self._rows:
                 break

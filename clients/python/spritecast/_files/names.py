@@ -19,6 +19,8 @@ _STEMS = (
     *("coord", "coords", "coordinate", "coordinates", "point", "points", "vertices"),
     *("loc", "location", "center", "centre", "centroid", "com", "u", "c", "m", "r", "p"),
 )
+_SPEEDS = ("v", "vel", "velo", "velocity", "velocities")
+TRACKS = ("trackid", "track", "particle", "particleid")
 _AXES = ("xyz", "012", "123")
 _HEIGHTS = ("z", "zpos", "posz", "zcoord", "elevation", "elev", "altitude", "alt")
 _LONGITUDES = ("longitude", "lon", "long", "lng", "decimallongitude", "longitud", "längengrad")
@@ -76,12 +78,21 @@ def position(names: Sequence[str]) -> list[int]:
     """The two or three position columns, or none."""
     found = next(filter(None, (vector(names, stem) for stem in _STEMS)), [])
     found = found or find_all(names, "easting", "northing")
+    # napari numbers an image's axes, of which x is the last.
+    found = found or find_all(names, *(f"axis{k}" for k in range(6)))[::-1][:3]
     for numbered in (("x0", "x1", "x2"), ("x1", "x2", "x3")):
         if not found and len(find_all(names, *numbered)) == 3:
             found = find_all(names, *numbered)
     if len(found) == 2 and (height := find(names, *_HEIGHTS)) is not None:
         found.append(height)
     return found if len(found) > 1 else geographic(names)
+
+
+def speed(names: Sequence[str]) -> list[int]:
+    """The velocity's columns, or none."""
+    found = next(filter(None, (vector(names, stem) for stem in _SPEEDS)), [])
+    flow = find_all(names, "u", "v", "w")
+    return found or (flow if len(flow) == 3 else [])
 
 
 def chosen(names: Sequence[str], words: Sequence[str], option: str) -> list[int]:
@@ -97,6 +108,13 @@ def chosen(names: Sequence[str], words: Sequence[str], option: str) -> list[int]
         else:
             raise FileError(f"{option}: there is no column {word!r}; {listing(names)}")
     return found
+
+
+def quantity(names: Sequence[str], word: str, option: str) -> list[int]:
+    """The column or the vector that one word names. `speed` stands for any velocity."""
+    if word in ("speed", "velocity") and find(names, word) is None and (found := speed(names)):
+        return found
+    return chosen(names, [word], option)
 
 
 def listing(names: Sequence[str]) -> str:

@@ -1,143 +1,187 @@
-"""Sends a file's frames to a scene, with its box and a camera that suits it."""
+"""Plays a file in a scene, where a person can pause it, step, seek and change its look."""
 
 from __future__ import annotations
 
-from itertools import product
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
+from .._errors import Error
 from .._scene import Scene
-from .frames import Frame
-from .table import Cell, Floats
+from .frames import Drafter, Frame
+from .look import Look
+from .panel import Panel
+from .reel import Reel
+from .series import Source
+from .stage import Stage
+from .table import FileError
 
-_CORNERS = np.array(list(product((0.0, 1.0), repeat=3)))
-_FROM_ABOVE = np.array([0.48, -0.78, 0.40])  # a unit vector, near enough
-_FOV = 30
-_DOTS_AN_EDGE = 1500
-_ROOM_TO_GROW = 1.25
+_IDLE_SECONDS = 0.1  # between looks at the index, and at whether the scene is still there
+_USUAL_FPS = 30  # what a speed multiplies, where frames have no pace of their own
 
 
 class Player:
-    def __init__(self, scene: Scene, name: str, aspect: float) -> None:
-        self._scene, self._aspect = scene, aspect
-        self._name = _shortened(name, 160)
-        self._outline = self._name + " (box)"
-        self._id = self._name
-        self._has_outline = False
-        # A scene that holds other objects is someone's, and so are its camera, title and box.
-        self._alone = True
-        for id in scene.list():
-            if id in (self._name, self._outline) or id.startswith(self._name + ": "):
-                scene.remove(id)  # from an earlier run
+    def __init__(self, source: Source, look: Look) -> None:
+        """Reads the first frame, so that a bad file fails before any window opens."""
+        self._reel, self._drafter = Reel(source), Drafter(source.hints, look)
+        self._at, self._table = self._reel.take(0)
+        self._frame: Frame = self._drafter.draft(self._table)
+        self._extent = self._frame.extent
+        self._wake = threading.Event()
+        self._lock = threading.Lock()
+        self._seek: dict[str, Any] | None = None
+        self._restyled = False
+        self._playing, self._rate = True, 1.0
+        self._panel: Panel | None = None
+        self._timeline: dict[str, Any] | None = None  # as last sent, if one is offered
+
+    def open(self, scene: Scene, id: str | None = None) -> None:
+        """Shows the first frame, and starts to look for the others."""
+        self._scene, self._stage = scene, Stage(scene, self._reel.source.name, id)
+        self._stage.show(self._frame, self._drafter.look)
+        scene.step(self._frame.label)
+        self._reel.start(self._wake.set)
+
+    def skip_to_end(self) -> None:
+        """Shows the last frame, after those that leave trails in it."""
+        reel = self._reel
+        while not reel.ended or (reel.source.once_only and self._at + 1 < reel.count):
+            if reel.source.once_only and self._at + 1 < reel.count:
+                self._show(self._at + 1)
             else:
-                self._alone = False
-        self._keys: set[str] | None = None
-        self._view: dict[str, Any] = {}
-        self._camera: dict[str, Any] | None = None
-        self._seen: Floats = np.zeros((0, 3))  # the corners around all points so far
-        self._centre, self._radius, self._flat = np.zeros(3), -1.0, False
+                self._sleep(_IDLE_SECONDS)
+        for k in range(max(self._at + 1, reel.count - 1 - self._drafter.look.trail), reel.count):
+            self._show(k)
+        self._finish()
 
-    def show(self, frame: Frame) -> None:
-        scene = self._scene
-        cell = frame.cell if frame.cell and _is_drawable(frame.cell) else None
-        self._show_points(frame)
-        box = self._show_cell(cell)
-        if self._alone:
-            legend = self._id if self._id != self._name else None
-            view: dict[str, Any] = {"box": box, "title": self._id, "legend": legend}
-            if view != self._view:
-                scene.view(**view)
-                self._view = view
-            self._follow(frame, cell)
-        scene.step(frame.label)
+    def play(
+        self,
+        fps: float,
+        *,
+        loop: bool = False,
+        paused: bool = False,
+        on_fault: Callable[[Exception], None] | None = None,
+        on_frame: Callable[[float | None], None] = lambda _: None,
+    ) -> None:
+        """Plays to the end; or, with `on_fault`, for as long as the scene lasts.
 
-    def _show_points(self, frame: Frame) -> None:
-        # A legend is headed by its object's id, so that names the quantity.
-        id = _shortened(f"{self._name}: {frame.colored_by}", 255)
-        id = id if frame.colored_by else self._name
-        same = (id, set(frame.keys)) == (self._id, self._keys)
-        if self._keys is not None and (same or not len(frame.position)):
-            self._scene.update(self._id, frame.position, **frame.keys)
+        `on_frame` is told the share that has been played.
+        """
+        self._playing = not paused
+        on_frame(self._frame.progress)
+        due, finished = time.monotonic(), False
+        try:
+            while self._scene.connected or not on_fault:
+                reel = self._reel
+                ended = reel.ended  # first, as the count is final only then
+                at_end = self._at + 1 == reel.count
+                try:
+                    if ended and at_end and not finished:
+                        finished = True
+                        self._finish()
+                    if ended and at_end and not (loop and reel.count > 1):
+                        if not on_fault:
+                            return
+                        self._playing = False
+                    self._offer()
+                    pace = (fps or _USUAL_FPS * (self._rate != 1)) * self._rate
+                    wait = due + (1 / pace if pace else 0) - time.monotonic()
+                    if self._obey():
+                        due = time.monotonic()
+                    elif not self._playing or (at_end and not ended):
+                        self._sleep(_IDLE_SECONDS)
+                    elif wait > 0:
+                        self._sleep(min(wait, _IDLE_SECONDS))
+                    else:
+                        due = time.monotonic() + (wait if pace and -wait < 1 / pace else 0)
+                        self._show(0 if at_end else self._at + 1)
+                        on_frame(self._frame.progress)
+                except (FileError, OSError) as error:
+                    if not on_fault or isinstance(error, Error):
+                        raise
+                    self._playing = self._playing and loop and finished and at_end
+                    on_fault(error)
+        finally:
+            self._reel.stop()
+            with suppress(Error):
+                if self._panel:
+                    self._panel.remove()
+
+    def _sleep(self, seconds: float) -> None:
+        self._wake.wait(seconds)
+        self._wake.clear()
+
+    def _finish(self) -> None:
+        if self._reel.fault:
+            raise self._reel.fault
+        self._drafter.finish(self._reel.source.name)
+
+    def _show(self, k: int) -> None:
+        before = self._at
+        self._at = k  # so that a damaged frame can be stepped past
+        self._at, self._table = self._reel.take(k)
+        self._draw(jumped=self._at != before + 1 and not self._reel.source.once_only)
+        self._scene.step(self._frame.label)
+
+    def _draw(self, *, jumped: bool = False) -> None:
+        self._frame = self._drafter.draft(self._table)
+        self._extent = self._extent or self._frame.extent
+        self._stage.show(self._frame, self._drafter.look, jumped=jumped)
+
+    def _offer(self) -> None:
+        """Keeps the controls and the timeline up to date, unless the scene is someone else's."""
+        if not self._stage.alone:
             return
-        if self._keys is not None and id != self._id:
-            self._scene.remove(self._id)
-        self._scene.create(id, frame.position, **frame.keys)
-        self._id, self._keys = id, set(frame.keys)
+        if self._panel is None and len(self._table):
+            self._panel = Panel(self._scene, self._table, self._drafter.look, self._on_control)
+        if self._timeline is None and self._reel.count > 1:
+            self._timeline = {}
+            self._scene.on("seek", self._on_seek)
+        state = {"steps": self._reel.count, "step": self._at}
+        state |= {"playing": self._playing, "rate": self._rate}  # type: ignore[dict-item]
+        if self._timeline is not None and self._seek is None:
+            if changes := {k: v for k, v in state.items() if self._timeline.get(k) != v}:
+                self._scene.timeline(**changes)
+                self._timeline = state
 
-    def _show_cell(self, cell: Cell | None) -> Any:
-        """Returns `view.box`, which is upright. A tilted box is drawn as dots instead."""
-        tilted = cell is not None and not _is_upright(cell)
-        if cell and tilted:
-            along = np.linspace(0, 1, _DOTS_AN_EDGE)[:, None]
-            edges = [c + along * axis for c in _CORNERS for axis in np.eye(3) if c @ axis == 0]
-            dots = cell.origin + np.concatenate(edges) @ cell.edges
-            self._scene.create(self._outline, dots, size_px=1.5, color="#8c96a3", pick="none")
-        elif self._has_outline:
-            self._scene.remove(self._outline)
-        self._has_outline = tilted
-        return _bounds(_corners(cell)).tolist() if cell and not tilted else None
+    def _on_seek(self, event: dict[str, Any]) -> None:
+        with self._lock:
+            self._seek = event
+        self._wake.set()
 
-    def _follow(self, frame: Frame, cell: Cell | None) -> None:
-        """Frames the first points, and backs off when they spread, until a person takes over."""
-        points = frame.position[np.isfinite(frame.position).all(axis=1)]
-        if not len(points):
+    def _on_control(self) -> None:
+        with self._lock:
+            self._restyled = True
+        self._wake.set()
+
+    def _obey(self) -> bool:
+        """Acts on the last that a person asked for. True if that was a seek."""
+        with self._lock:
+            seek, self._seek = self._seek, None
+            restyled, self._restyled = self._restyled, False
+        if restyled and self._panel:
+            self._restyle(self._panel.look(self._extent))
+        if seek is None:
+            return False
+        reel, resumed = self._reel, seek["playing"] and not self._playing
+        self._playing, self._rate = seek["playing"], seek.get("rate", self._rate)
+        self._timeline = {}  # The server's now differs from what was sent.
+        k = min(seek["step"], reel.count - 1)
+        if resumed and reel.ended and k == self._at == reel.count - 1:
+            k = 0
+        if k > self._at or (k < self._at and not reel.source.once_only):
+            self._show(k)
+        return True
+
+    def _restyle(self, look: Look) -> None:
+        before, self._drafter.look = self._drafter.look, look
+        if (before.color_by, before.scale) == (look.color_by, look.scale):
+            self._stage.slice(self._frame, look)
             return
-        flat = bool(np.ptp(points[:, 2]) == 0) and (self._flat or self._camera is None)
-        flat = flat and (cell is None or np.ptp(_corners(cell), axis=0).argmin() == 2)
-        if cell:
-            points = np.concatenate([points, _corners(cell)])
-        sizes = np.asarray(frame.keys.get("size", 0.0))
-        margin = float(sizes.max(initial=0)) / 2
-        seen = _bounds(np.concatenate([points, self._seen]))
-        if self._camera is not None:
-            inside = _farthest(points, self._centre) <= self._radius
-            if (inside and flat == self._flat) or self._scene.camera() != self._camera:
-                return
-        room = 1.0 if self._camera is None else _ROOM_TO_GROW
-        self._seen, self._flat, self._centre = seen, flat, seen.mean(axis=0)
-        reach = max(_farthest(points, self._centre), float(np.ptp(seen, axis=0).max()) / 2)
-        self._radius = 1.1 * room * (reach + margin or 1.0)
-        self._camera = self._scene.camera(**self._aim(room * (np.ptp(seen, axis=0) + 2 * margin)))
-
-    def _aim(self, extent: Floats) -> dict[str, Any]:
-        target = self._centre
-        if self._flat:
-            beside = 1.3 if self._view["legend"] else 1.16
-            height = max(1.16 * extent[1], beside * extent[0] / self._aspect) or 2 * self._radius
-            if self._view["legend"] and extent[0] > 0.6 * height * self._aspect:
-                target = target + np.array([0.08 * extent[0], 0, 0])  # clear of the legend
-            eye = target + np.array([0, 0, 4 * self._radius])
-            view = {"projection": "orthographic", "height": height, "up": (0, 1, 0)}
-        else:
-            half = np.arctan(np.tan(np.radians(_FOV / 2)) * min(self._aspect, 1))
-            eye = target + _FROM_ABOVE * self._radius / 1.05 / np.sin(half)
-            view = {"projection": "perspective", "fov": _FOV, "up": (0, 0, 1)}
-        return {**view, "position": eye, "target": target, "flip_y": False}
-
-
-def _shortened(text: str, most_bytes: int) -> str:
-    return text.encode(errors="replace")[:most_bytes].decode(errors="ignore")
-
-
-def _corners(cell: Cell) -> Floats:
-    return np.asarray(cell.origin + _CORNERS @ cell.edges)
-
-
-def _bounds(points: Floats) -> Floats:
-    return np.array([points.min(axis=0), points.max(axis=0)])
-
-
-def _farthest(points: Floats, centre: Floats) -> float:
-    return float(np.linalg.norm(points - centre, axis=1).max())
-
-
-def _is_drawable(cell: Cell) -> bool:
-    """A slab's cell, with no third edge, counts; a molecule's, of all zeros, does not."""
-    finite = np.isfinite(cell.edges).all() and np.isfinite(cell.origin).all()
-    return bool(finite and np.count_nonzero(cell.edges.any(axis=1)) >= 2)
-
-
-def _is_upright(cell: Cell) -> bool:
-    tilt = np.abs(cell.edges - np.diag(np.diag(cell.edges))).max()
-    return bool(tilt <= 1e-6 * np.abs(cell.edges).max())
+        try:
+            self._draw()
+        except FileError:
+            self._drafter.look = before
+            raise

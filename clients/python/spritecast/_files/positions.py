@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
 
 import numpy as np
 
 from . import names as known
-from .table import FileError, Floats, Table, is_whole
+from .table import FileError, Floats, Table, is_whole, log
 
 # Beyond this, a simulation has blown up, and squares of distances would overflow.
 _FARTHEST = 1e100
@@ -19,10 +21,14 @@ def find(table: Table, columns: Sequence[str]) -> list[int]:
         if len(found) not in (2, 3):
             raise FileError(f"--columns: a position is 2 or 3 columns, not {len(found)}")
         return found
-    found = known.position(table.names) or _unnamed(table)
+    found = known.position(table.names)
+    if found and table.assumed:
+        _doubt_counters(table, _numeric_run(table, found[0]))
+    found = found or _unnamed(table)
     if not found:
+        what = "it" if table.lines is None else f"the header above {table.place(0)}"
         raise FileError(
-            f"the header above {table.place(0)} names no positions, such as x, y or lon, lat; "
+            f"{what} names no positions, such as x, y or lon, lat; "
             f"choose them with --columns; {known.listing(table.names)}"
         )
     return found
@@ -34,25 +40,49 @@ def _unnamed(table: Table) -> list[int]:
         return []
     unnamed = [index for index, name in enumerate(table.names) if not name]
     first = next((index for index in unnamed if table.is_numeric(index)), len(table.names))
-    found = [index for index in unnamed if index >= first][:4]
+    found = _numeric_run(table, first)
+    if len(found) < 2:
+        return []
+    _doubt_counters(table, found)
+    return found[:3]
+
+
+def _numeric_run(table: Table, first: int) -> list[int]:
+    found = list(range(first, len(table.names)))[:5]
     while len(found) > 2 and not table.is_numeric(found[-1]):
         found.pop()
-    if len(found) == 4 and len(table) > 2:
-        whole = [is_whole(np.nan_to_num(table.numbers(index))) for index in found]
-        if whole[0] and not any(whole[1:]):
-            options = [",".join(str(index + 1) for index in found[k : k + 3]) for k in (1, 0)]
-            raise FileError(
-                f"{table.place(0)}: column {first + 1} is whole numbers, so it may be an id or x; "
-                f"give --columns {options[0]} or --columns {options[1]}"
-            )
-    return found[:3] if len(found) > 1 else []
+    return found
+
+
+def _doubt_counters(table: Table, found: list[int]) -> None:
+    """Ids, frames and types often come before the positions, and are whole numbers."""
+    found = list(takewhile(table.is_numeric, found))
+    if len(table) < 2 or len(found) < 2:
+        return
+    columns = [np.nan_to_num(table.numbers(index)) for index in found[:3]]
+    with suppress(FileError):  # a fault in a column that may not be used
+        columns += [np.nan_to_num(table.numbers(index)) for index in found[3:]]
+    whole = len(list(takewhile(is_whole, columns)))
+    counts = len(table) > 3 and bool(np.all(np.diff(columns[0]) == 1))
+    if not (counts or 0 < whole < min(len(columns), 4)):
+        return
+    skipped = max(whole % len(columns), 1)
+    rest = found[skipped : skipped + 3]
+    cause = f"{table.place(0)}: column {found[0] + 1} is whole numbers, so it may be an id or x"
+    options = [",".join(str(index + 1) for index in part) for part in (rest, found[:3])]
+    if len(table) > 2 and len(rest) >= (2 if counts else 3):
+        raise FileError(f"{cause}; give --columns {options[0]} or --columns {options[1]}")
+    log.warning("%s; it is taken for x, and --columns chooses others", cause)
 
 
 def read(table: Table, columns: list[int]) -> Floats:
     """Positions as (n, 3). A row with a missing value stays, as NaN, so indices are the file's."""
-    position = np.zeros((len(table), 3))
-    position[:, : len(columns)] = table.matrix(columns)
-    position[np.abs(position) > _FARTHEST] = np.inf
+    position = table.matrix(columns)
+    if len(columns) == 2:
+        position = np.pad(position, [(0, 0), (0, 1)])
+    if position.itemsize == 8 and len(position):
+        if max(np.fmax.reduce(position, None), -np.fmin.reduce(position, None)) > _FARTHEST:
+            position = np.where(np.abs(position) > _FARTHEST, np.inf, position)
     if columns == known.geographic(table.names):
         for index, values, limit in zip(columns, position.T, (360, 90), strict=False):
             beyond = np.flatnonzero(np.isfinite(values) & (np.abs(values) > limit))

@@ -6,6 +6,7 @@ import csv
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from .numbers import Notation
 from .table import FileError, Table
-from .text import Line
+from .text import Block, Line, visible
 
 # A no-break space groups digits in 1 234,5; anywhere else it is a space.
 _FIELD = re.compile("(?:(?<![\\d.,])\\d{1,3}(?:[\xa0\u202f\u2009]\\d{3}(?!\\d))+|\\S)+")
@@ -47,39 +48,48 @@ class Layout:
     notation: Notation
     separator: str | None = None
 
-    def read(self, rows: Sequence[Line]) -> Table:
-        for _, text in rows[:20]:
-            self.notation.learn(split(text, self.separator))
-        columns = self._read_plain(rows) or self._read_any(rows)
-        lines = np.fromiter((number for number, _ in rows), np.int64, len(rows))
-        return Table(list(self.names), columns, lines, self.notation)
+    def read(self, rows: list[Line]) -> Table:
+        return self.read_block(Block.of(rows))
 
-    def _read_plain(self, rows: Sequence[Line]) -> list[NDArray[Any]] | None:
+    def read_block(self, rows: Block) -> Table:
+        for text in rows.texts[:20]:
+            self.notation.learn(split(visible(text), self.separator))
+        columns = self._read_plain(rows.texts) or self._read_any(rows)
+        return Table(list(self.names), columns, rows.numbers, self.notation)
+
+    def _read_plain(self, texts: list[str]) -> list[NDArray[Any]] | None:
         """NumPy's reader, which is many times faster, for rows with nothing odd in them."""
-        if not rows or not self.notation.plain:
+        if not texts or not self.notation.plain:
             return None
-        texts = [text for _, text in rows]
         first = split(texts[0], self.separator)
         if len(first) != len(self.names) or not all(map(str.isascii, texts)):
             return None
-        kinds = [("", "f8" if re.fullmatch(r"[-+.\deE]*\d\.?", cell) else "O") for cell in first]
-        try:
-            data = np.loadtxt(
-                texts, kinds, comments=None, delimiter=self.separator, quotechar='"', ndmin=1
-            )
-        except ValueError:
-            return None
-        return [data[name] for name in data.dtype.names or ()] if len(data) == len(rows) else None
+        # Integers stay exact, where a column turns out to hold nothing else.
+        for whole in ("i8", "f8"):
+            kinds = [("", _kind(cell, whole)) for cell in first]
+            with suppress(ValueError):
+                data = np.loadtxt(
+                    texts, kinds, comments=None, delimiter=self.separator, quotechar='"', ndmin=1
+                )
+                columns = [data[name] for name in data.dtype.names or ()]
+                return columns if len(data) == len(texts) else None
+        return None
 
-    def _read_any(self, rows: Sequence[Line]) -> list[NDArray[Any]]:
+    def _read_any(self, rows: Block) -> list[NDArray[Any]]:
         width = len(self.names)
-        cells = np.empty((len(rows), width), dtype=object)
-        for row, (number, text) in enumerate(rows):
+        cells = np.empty((len(rows.texts), width), dtype=object)
+        for row, text in enumerate(map(visible, rows.texts)):
             fields = split(text, self.separator)
             if len(fields) < width or any(fields[width:]):
                 raise FileError(
-                    f"line {number}: the table has {width} columns, but this row has "
+                    f"line {rows.numbers[row]}: the table has {width} columns, but this row has "
                     f"{len(fields)}: {text.strip()[:60]!r}"
                 )
             cells[row] = fields[:width]
         return list(cells.T)
+
+
+def _kind(cell: str, whole: str) -> str:
+    if cell.isdecimal():
+        return whole
+    return "f8" if re.fullmatch(r"[-+.\deE]*\d\.?", cell) else "O"

@@ -1,115 +1,158 @@
-"""Bytes to numbered lines: compression, encodings and line ends."""
+"""Bytes to numbered lines."""
 
 from __future__ import annotations
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
 import os
 import re
-import stat
+import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import islice
 from typing import IO, Any, cast
 
-from .table import FileError
+import charset_normalizer
+import numpy as np
+from numpy.typing import NDArray
+
+from .file import STANDARD_INPUT
+from .table import FileError, log
 
 Line = tuple[int, str]
+Bookmark = tuple[int, int, tuple[Line, ...]]
 
+_HEAD = 1 << 16
 _DECOMPRESSORS: dict[bytes, Any] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Terminal colours, padding, and the marks that joined files and web pages leave.
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0\x1a\ufeff\u200b\u200e\u200f]")
 
 
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+class _Growing(io.FileIO):
+    """A file whose end is waited at, for as long as `wait` says that more may come."""
+
+    wait: Callable[[], bool]
+
+    def readinto(self, buffer: Any) -> int:
+        while not (count := super().readinto(buffer)):
+            if os.fstat(self.fileno()).st_size < self.tell():
+                raise FileError("it has become shorter; was the job started again?")
+            if not self.wait():
+                return super().readinto(buffer) or 0
+        return count
 
 
-codecs.register_error("spritecast-cp1252", _as_windows_text)
+class Stream:
+    """A file's bytes, decompressed, with the first of them at hand."""
+
+    def __init__(self, path: str, wait: Callable[[], bool] | None = None) -> None:
+        piped = path == STANDARD_INPUT
+        raw = (_Growing if wait else io.FileIO)(
+            sys.stdin.fileno() if piped else path, closefd=not piped
+        )
+        if wait:
+            cast("_Growing", raw).wait = wait
+        self._file = io.BufferedReader(raw, _HEAD)
+        start = self._file.peek(8)
+        opener = next((v for magic, v in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+        self.compressed = opener is not None
+        self.bytes: IO[bytes] = opener(self._file) if opener else self._file
+        # From a pipe, only those that have come.
+        self.start = cast("io.BufferedReader", self.bytes).peek(_HEAD)
+
+    def share_read(self) -> float | None:
+        size = os.fstat(self._file.fileno()).st_size if self._file.seekable() else 0
+        return min(self._file.tell() / size, 1.0) if size else None
+
+    def __del__(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
 
 
-def head(stream: IO[bytes]) -> bytes:
-    """The next bytes, unconsumed. From a pipe, only those that have come."""
-    return cast("io.BufferedReader", stream).peek(1024)[:1024]
+def visible(line: str) -> str:
+    text = line.rstrip("\n")
+    return text if text.isprintable() else _INVISIBLE.sub("", text)
 
 
-def decompressed(stream: IO[bytes]) -> IO[bytes]:
-    start = head(stream)
-    for magic, opener in _DECOMPRESSORS.items():
-        if start.startswith(magic):
-            return cast("IO[bytes]", opener(stream))
-    return stream
+@dataclass(frozen=True)
+class Block:
+    """Many rows, as they were read: making a `Line` of each would take as long as parsing it."""
 
+    numbers: NDArray[np.int64]
+    texts: list[str]
 
-def share_read(stream: IO[bytes]) -> float | None:
-    status = os.fstat(stream.fileno())
-    if not stat.S_ISREG(status.st_mode) or status.st_size == 0:
-        return None
-    return min(stream.tell() / status.st_size, 1.0)
+    @classmethod
+    def of(cls, lines: list[Line]) -> Block:
+        return cls(np.array([n for n, _ in lines], np.int64), [text for _, text in lines])
 
-
-def _encoding(start: bytes) -> str:
-    for mark, name in _MARKS.items():
-        if start.startswith(mark):
-            return name
-    for name, low, high in (("utf-16-le", 0, 1), ("utf-16-be", 1, 0)):
-        if start[high::2].count(0) > 0.4 * len(start) and 0 not in start[low::2]:
-            return name
-    if len(re.findall(b"[\x01-\x08\x0e-\x19]", start)) > len(start) // 100:
-        raise FileError("not text, and not in a binary format that spritecast reads")
-    return "utf-8"
+    def __getitem__(self, row: int) -> Line:
+        return int(self.numbers[row]), visible(self.texts[row])
 
 
 class Lines:
     """A stream's lines, numbered from 1. It never reads ahead unasked, as a pipe would block."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._text = io.TextIOWrapper(
-            cast("io.BufferedReader", stream), _encoding(head(stream)), "spritecast-cp1252"
-        )
-        self._source = self._read()
+    def __init__(self, stream: Stream) -> None:
+        self.stream = stream
+        # The sample may end inside a character.
+        sample = stream.start[: len(stream.start) // 4 * 4].rstrip(bytes(range(0x80, 0x100)))
+        found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
+        if found is None:
+            raise FileError("not text, and not in a binary format that spritecast reads")
+        self._text = io.TextIOWrapper(cast("Any", stream.bytes), found.encoding, "replace")
+        self._number = 0
         self._ahead: deque[Line] = deque()
-
-    def _read(self) -> Iterator[Line]:
-        for number, line in enumerate(self._text, 1):
-            text = line.rstrip("\n")
-            yield number, text if text.isprintable() else _INVISIBLE.sub("", text)
-
-    def close(self) -> None:
-        self._text.close()
 
     def __iter__(self) -> Lines:
         return self
 
     def __next__(self) -> Line:
-        return self._ahead.popleft() if self._ahead else next(self._source)
+        if self._ahead:
+            return self._ahead.popleft()
+        line = self._text.readline()
+        if not line:
+            raise StopIteration
+        self._number += 1
+        return self._number, visible(line)
 
-    def put_back(self, lines: list[Line]) -> None:
-        self._ahead.extendleft(reversed(lines))
+    def put_back(self, lines: Iterable[Line]) -> None:
+        self._ahead.extendleft(reversed(list(lines)))
+
+    def bookmark(self) -> Bookmark:
+        return self._text.tell(), self._number, tuple(self._ahead)
+
+    def go_to(self, bookmark: Bookmark) -> None:
+        if bookmark != self.bookmark():  # a compressed file seeks by reading from its start
+            self._text.seek(bookmark[0])
+            self._number, self._ahead = bookmark[1], deque(bookmark[2])
 
     def next_filled(self) -> Line | None:
         """The next line that is neither blank nor a comment."""
         return next((line for line in self if line[1].strip()[:1] not in ("", "#")), None)
 
-    def take(self, count: int, announced: int) -> list[Line]:
+    def take(self, count: int, announced: int) -> Block:
         """The `count` rows that line `announced` promised, blank lines aside."""
-        rows = list(islice((line for line in self if line[1].strip()), count))
-        if len(rows) < count:
+        assert not self._ahead
+        texts = list(islice(iter(self._text.readline, ""), count))
+        block = Block(np.arange(len(texts), dtype=np.int64) + self._number + 1, texts)
+        self._number += len(texts)
+        if any(map(str.isspace, texts)):
+            rows = [block[row] for row, text in enumerate(texts) if not text.isspace()]
+            rows += islice((line for line in self if line[1].strip()), count - len(rows))
+            block = Block.of(rows)
+        elif len(texts) == count > 0 and not texts[-1].endswith("\n"):
+            log.warning("line %d has no line end, so its last number may be cut", self._number)
+        if len(block.texts) < count:
             raise FileError(
-                f"line {announced} announces {count} rows, but the file ends after {len(rows)}"
+                f"line {announced} announces {count} rows, "
+                f"but the file ends after {len(block.texts)}"
             )
-        return rows
+        return block

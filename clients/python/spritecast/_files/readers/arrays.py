@@ -3,40 +3,49 @@
 from __future__ import annotations
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable
 from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import names as known
-from .table import MOST_COLUMNS, FileError, Hints, Table, has_axes_as_rows, log
+from .. import names as known
+from ..file import File, Loads, counted
+from ..table import MOST_COLUMNS, Array, FileError, Hints, Table, has_axes_as_rows, log
 
-Arrays = dict[str, NDArray[Any]]
+Arrays = dict[str, Any]  # of NumPy's arrays, or of others' that are indexed likewise
 
 _OBJECTS = "holds Python objects, which are not loaded because they can run code"
 
 
-def read(path: str, hints: Hints) -> Iterator[Table]:
-    arrays = _load(path)
-    if len(arrays) == 1 and not next(iter(arrays.values())).dtype.names:
-        arrays = {"": _upright(next(iter(arrays.values())), hints)}
-    arrays = _fields(arrays)
-    shape = _rows_shape(arrays, hints)
-    if len(shape) == 1:
-        yield Table.of({name: a for name, a in arrays.items() if a.shape[:1] == shape})
-        return
-    for k in range(shape[0]):
-        table = Table.of(
-            {
-                name: array[k] if array.shape[:2] == shape else array
-                for name, array in arrays.items()
-                if array.shape[:2] == shape or array.shape[:1] == shape[1:]
-            }
-        )
-        table.progress = (k + 1) / shape[0]
-        yield table
+def read(file: File) -> Loads:
+    return frames(file, file.hold(lambda: _load(file.path)), lambda a, at: np.asarray(a[at]))
+
+
+def frames(file: File, held: Callable[[], Arrays], values: Callable[[Any, Any], Array]) -> Loads:
+    """The frames in named arrays. `values(array, index)` fetches part of one."""
+
+    def layout() -> tuple[Arrays, bool, tuple[int, ...]]:
+        arrays, turned = held(), False
+        if len(arrays) == 1 and not (only := next(iter(arrays.values()))).dtype.names:
+            arrays, turned = {"": only}, _is_turned(only, file.hints)
+            return arrays, turned, (*only.shape[:-2], only.shape[-1 if turned else -2])
+        arrays = _fields(arrays)
+        return arrays, turned, _rows_shape(arrays, file.hints)
+
+    def load(k: int) -> Table:
+        arrays, turned, shape = layout()
+        found = {}
+        for name, array in arrays.items():
+            if turned or array.shape[: len(shape)] == shape:
+                found[name] = values(array, k if len(shape) == 2 else ())
+            elif len(shape) == 2 and array.shape[:1] == shape[1:]:
+                found[name] = values(array, ())
+        return Table.of({"": found[""].T} if turned else found)
+
+    shape = layout()[2]
+    return counted(shape[0] if len(shape) == 2 else 1, load)
 
 
 def _load(path: str) -> Arrays:
@@ -75,8 +84,8 @@ def _fields(arrays: Arrays) -> Arrays:
     return spread
 
 
-def _upright(array: NDArray[Any], hints: Hints) -> NDArray[Any]:
-    """Turns x, y and z that were saved as rows into columns."""
+def _is_turned(array: Any, hints: Hints) -> bool:
+    """Whether x, y and z were saved as rows."""
     if array.ndim not in (2, 3) or array.dtype.kind not in "iuf":
         raise FileError(
             "wanted real numbers shaped (points, columns) or (frames, points, columns), "
@@ -84,9 +93,9 @@ def _upright(array: NDArray[Any], hints: Hints) -> NDArray[Any]:
         )
     rows, columns = array.shape[-2:]
     if columns <= 3 or hints.columns or (rows not in (2, 3) and columns <= MOST_COLUMNS):
-        return array
+        return False
     if has_axes_as_rows(rows, columns):
-        return np.swapaxes(array, -1, -2)
+        return True
     raise FileError(
         f"an array shaped {array.shape} may hold a point in each row or in each column; "
         "give --columns 1,2,3 for rows, or save it transposed"
@@ -95,8 +104,6 @@ def _upright(array: NDArray[Any], hints: Hints) -> NDArray[Any]:
 
 def _rows_shape(arrays: Arrays, hints: Hints) -> tuple[int, ...]:
     """(points,) or (frames, points), going by the array that holds the positions."""
-    if "" in arrays:
-        return tuple(arrays[""].shape[:-1])
     names = list(arrays)
     for name, array in arrays.items():
         if array.ndim in (2, 3) and array.shape[-1] in (2, 3):

@@ -7,36 +7,46 @@ ASE's also refuses species that are not elements, and chemfiles' refuses NaN.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from .._extras import require
-from .numbers import Notation, readings
-from .rows import Layout, split
-from .table import Cell, FileError, Hints, Table, component
-from .text import Line, Lines
+from ..._extras import require
+from ..file import Load
+from ..numbers import Notation, readings
+from ..rows import Layout, split
+from ..table import Cell, FileError, Table, component
+from ..text import Block, Line, Lines
 
 COUNT = re.compile(r"\s*\d{1,12}\s*")
 _KEY = re.compile(r"(?i)(?<!\S)(lattice|properties|origin)(?=\s*=)")
+_MATRIX = re.compile(r"=\s*\[\s*\[[^=]*?\]\s*\]")
+# As extended XYZ, LAMMPS, CP2K and i-PI write them.
+_STEP = re.compile(r"(?i)(?<!\S)(?:step|timestep|i)\s*[=:]\s*(\d+)(?![.\w])")
+_TIME = re.compile(r"(?i)(?<!\S)time\s*[=:]\s*(\d+\.?\d*(?:e[-+]?\d+)?)(?![.,]?\w|:)")
 
 
-def read(lines: Lines, hints: Hints) -> Iterator[Table]:
-    notation = Notation(hints.decimal)
-    while line := lines.next_filled():
-        number, text = line
-        if not COUNT.fullmatch(text):
-            raise FileError(f"line {number}: wanted a frame's atom count, got {text[:60]!r}")
-        comment = next(lines, (number + 1, ""))
-        rows = lines.take(int(text), number)
-        names, cell = _read_comment(comment)
-        table = Layout(names or _plain_names(rows), notation).read(rows)
-        table.cell, table.atomic = cell, True
-        yield table
+def scan(lines: Lines, notation: Notation) -> Load | None:
+    if not (line := lines.next_filled()):
+        return None
+    number, text = line
+    if not COUNT.fullmatch(text):
+        raise FileError(f"line {number}: wanted a frame's atom count, got {text[:60]!r}")
+    comment = next(lines, (number + 1, ""))
+    return partial(_table, comment, lines.take(int(text), number), notation)
 
 
-def _plain_names(rows: list[Line]) -> list[str]:
-    fields = split(rows[0][1], None) if rows else ["H", "0", "0", "0"]
+def _table(comment: Line, rows: Block, notation: Notation) -> Table:
+    names, cell = _read_comment(comment)
+    table = Layout(names or _plain_names(rows), notation).read_block(rows)
+    table.cell, table.atomic, table.assumed = cell, True, not names
+    table.step = int(step[1]) if (step := _STEP.search(comment[1])) else None
+    table.time = float(time[1]) if (time := _TIME.search(comment[1])) else None
+    return table
+
+
+def _plain_names(rows: Block) -> list[str]:
+    fields = split(rows[0][1], None) if rows.texts else ["H", "0", "0", "0"]
     if len(fields) < 3:
         raise FileError(f"line {rows[0][0]}: wanted a species and x y z, got {rows[0][1][:60]!r}")
     labelled = not readings(fields[0]) or fields[0].isalpha()
@@ -50,6 +60,8 @@ def _read_comment(line: Line) -> tuple[list[str], Cell | None]:
     if not {"lattice", "properties"} & {key.lower() for key in _KEY.findall(text)}:
         return [], None
     extxyz = require("ase.io.extxyz", "files")
+    # A matrix may be a list of rows, which ASE reads only as one flat list.
+    text = _MATRIX.sub(lambda matrix: '="' + re.sub(r"[][=,]", " ", matrix[0]) + '"', text)
     names: list[str] = []
     cell = None
     try:

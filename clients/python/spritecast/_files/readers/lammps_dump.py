@@ -6,52 +6,64 @@ type column. chemfiles 0.10 takes a triclinic box's bounds for its edges and fai
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from . import names as known
-from .numbers import Notation
-from .rows import Layout
-from .table import Cell, FileError, Hints, Table
-from .text import Line, Lines
+from .. import names as known
+from ..file import Load
+from ..numbers import Notation
+from ..rows import Layout
+from ..table import Cell, FileError, Table
+from ..text import Block, Lines
 from .xyz import COUNT
 
+_LENGTHS = {"real": "Å", "metal": "Å", "si": "m", "cgs": "cm", "electron": "Bohr"}
+_LENGTHS |= {"micro": "µm", "nano": "nm"}
 
-def read(lines: Lines, hints: Hints) -> Iterator[Table]:
-    notation = Notation(hints.decimal)
-    count: Line | None = None
-    label = cell = None
+
+def scan(lines: Lines, notation: Notation) -> Load | None:
+    items: dict[str, Block] = {}
+    flags: list[str] = []
     while line := lines.next_filled():
         number, text = line
         words = text.split()
         item = " ".join(words).upper()
-        if item == "ITEM: TIMESTEP":
-            label = "timestep " + lines.take(1, number)[0][1].strip()
-        elif item in ("ITEM: TIME", "ITEM: UNITS"):
-            lines.take(1, number)
-        elif item == "ITEM: NUMBER OF ATOMS":
-            (count,) = lines.take(1, number)
+        if item in ("ITEM: TIMESTEP", "ITEM: TIME", "ITEM: UNITS", "ITEM: NUMBER OF ATOMS"):
+            items[item.removeprefix("ITEM: ")] = lines.take(1, number)
         elif item.startswith("ITEM: BOX BOUNDS"):
-            cell = _read_box(item.split()[3:], lines.take(3, number), notation)
+            flags, items["BOX"] = item.split()[3:], lines.take(3, number)
         elif item.startswith("ITEM: ATOMS"):
-            if count is None or not COUNT.fullmatch(count[1]):
+            count = items["NUMBER OF ATOMS"][0] if "NUMBER OF ATOMS" in items else (0, "")
+            if not COUNT.fullmatch(count[1]):
                 raise FileError(f"line {number}: no NUMBER OF ATOMS comes before these atoms")
             names = words[2:] or ["id", "type", "xs", "ys", "zs"]  # early dumps name none
-            table = Layout(names, notation).read(lines.take(int(count[1]), count[0]))
-            table.cell, table.atomic, table.label = cell, True, label
-            _unscale(table, number)
-            yield _in_id_order(table)
-            count = label = None
+            items["ATOMS"] = lines.take(int(count[1]), count[0])
+            return partial(_table, Layout(names, notation), items, flags, number)
         else:
             raise FileError(f"line {number}: wanted an ITEM of an atom dump, got {text[:60]!r}")
-    if count or label:
+    if items:
         raise FileError("the file ends in a frame's header")
+    return None
 
 
-def _read_box(flags: list[str], rows: list[Line], notation: Notation) -> Cell:
+def _table(layout: Layout, items: dict[str, Block], flags: list[str], line: int) -> Table:
+    def number(item: str) -> float:
+        return float(Layout([item], layout.notation).read_block(items[item]).numbers(0)[0])
+
+    table = layout.read_block(items["ATOMS"])
+    table.atomic = True
+    table.cell = _read_box(flags, items["BOX"], layout.notation) if "BOX" in items else None
+    table.step = int(number("TIMESTEP")) if "TIMESTEP" in items else None
+    table.time = number("TIME") if "TIME" in items else None
+    table.units = _LENGTHS.get(items["UNITS"][0][1].strip()) if "UNITS" in items else None
+    _unscale(table, line)
+    return in_id_order(table)
+
+
+def _read_box(flags: list[str], rows: Block, notation: Notation) -> Cell:
     width = 4 if "ABC" in flags else 3 if "XY" in flags else 2
-    box = Layout([""] * width, notation).read(rows).matrix(range(width))
+    box = Layout([""] * width, notation).read_block(rows).matrix(range(width))
     if width == 4:
         return Cell(box[:, 3], box[:, :3])
     xy, xz, yz = box[:, 2] if width == 3 else (0.0, 0.0, 0.0)
@@ -69,6 +81,8 @@ def _unscale(table: Table, line: int) -> None:
         index = known.find(table.names, axis, axis + "s", axis + "u", axis + "su")
         if index is not None:
             found[k] = index
+    if all(table.names[index].lower() == "xyz"[k] for k, index in found.items()):
+        return
     scaled = [k for k, index in found.items() if "s" in table.names[index].lower()]
     values = np.zeros((len(table), 3))
     for k, index in found.items():
@@ -85,7 +99,9 @@ def _unscale(table: Table, line: int) -> None:
             table.add("xyz"[k], values[:, k])
 
 
-def _in_id_order(table: Table) -> Table:
+def in_id_order(table: Table) -> Table:
     """An atom then keeps its index from frame to frame."""
     index = known.find(table.names, "id")
-    return table if index is None else table.take(np.argsort(table.numbers(index), kind="stable"))
+    if index is None or np.all(np.diff(ids := table.numbers(index)) > 0):
+        return table
+    return table.take(np.argsort(ids))

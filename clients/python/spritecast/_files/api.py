@@ -1,0 +1,196 @@
+"""Files and other libraries' particles, from Python: `read`, and what `show` takes."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, overload
+
+import numpy as np
+
+from .._errors import Disconnected
+from .._scene import Scene
+from . import data, positions
+from . import names as known
+from .file import Load, Loads, counted, ready
+from .formats import blamed_on
+from .look import Look
+from .player import Player
+from .readers import columnar, structures, universes
+from .series import Source, open_source
+from .table import Array, FileError, Floats, Hints, Table, log
+
+Path = str | os.PathLike[str]
+
+_FPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One frame of a file. `scene.create(id, frame.position, data=frame.data)` draws it."""
+
+    position: Floats  # (n, 3)
+    data: dict[str, Array]  # every other column; a vector's are `name[0]`, `name[1]` and so on
+    cell: dict[str, Floats] | None  # `origin` and `vectors`, as `Scene.view` takes them
+    bonds: Array | None  # (m, 2), pairs of rows
+    step: int | None
+    time: float | None
+    units: str | None  # of positions, where the file states them
+
+
+class Frames(Sequence[Frame]):
+    """A file's frames. Each is read when it is asked for, and `len` looks through the file."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._index = source, source.index()
+        self._loads: list[Load] = []
+        self._fault: Exception | None = None
+        self._columns: tuple[list[str], list[int]] = [], []
+        if not source.once_only and not source.hints.follow and not self._reach(0):
+            raise FileError(f"{source.name}: there are no frames in it")
+
+    def __repr__(self) -> str:
+        return f"<Frames of {self._source.name}>"
+
+    def __iter__(self) -> Iterator[Frame]:
+        if self._source.once_only:
+            yield from map(self._frame, self._index)
+            return
+        k = 0
+        while self._reach(k):
+            yield self._frame(self._loads[k])
+            k += 1
+
+    def __len__(self) -> int:
+        if self._source.once_only or self._source.hints.follow:
+            raise TypeError(f"{self._source.name} has no end yet, so its frames are not counted")
+        while self._reach(len(self._loads)):
+            pass
+        return len(self._loads)
+
+    @overload
+    def __getitem__(self, k: int) -> Frame: ...
+    @overload
+    def __getitem__(self, k: slice) -> list[Frame]: ...
+    def __getitem__(self, k: int | slice) -> Frame | list[Frame]:
+        if isinstance(k, slice):
+            return [self[j] for j in range(len(self))[k]]
+        if self._source.once_only:
+            raise TypeError(f"{self._source.name} is read as it comes; loop over its frames")
+        at = k + len(self) if k < 0 else k
+        if at < 0 or not self._reach(at):
+            raise IndexError(f"{self._source.name} has {len(self)} frames, and so no frame {k}")
+        return self._frame(self._loads[at])
+
+    def _reach(self, k: int) -> bool:
+        while len(self._loads) <= k:
+            if self._fault:
+                raise self._fault
+            try:
+                self._loads.append(next(self._index))
+            except StopIteration:
+                return False
+            except Exception as error:
+                self._fault = error
+        return True
+
+    def _frame(self, load: Load) -> Frame:
+        table = load()
+        position: Floats = np.zeros((0, 3))
+        columns = {}
+        with blamed_on(table.source, "points"):
+            if len(table):
+                if self._columns[0] != table.names:
+                    self._columns = table.names, positions.find(table, self._source.hints.columns)
+                position = np.array(positions.read(table, self._columns[1]))
+            for index, name in enumerate(data.titles(table) if len(table) else []):
+                if index not in self._columns[1]:
+                    numbers = data.numbers(table, index)
+                    columns[name] = table.labels(index) if numbers is None else np.array(numbers)
+        cell = table.cell and {"origin": table.cell.origin, "vectors": table.cell.edges}
+        cell = cell if cell and cell["vectors"].any() else None
+        return Frame(position, columns, cell, table.bonds, table.step, table.time, table.units)
+
+
+def read(
+    path: Path | Sequence[Path],
+    *,
+    columns: Sequence[str | int] = (),
+    frames_by: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    topology: Path | None = None,
+    follow: bool = False,
+) -> Frames:
+    """The frames of anything that `spritecast show` reads. The keywords are its options.
+
+    A file that cannot be read for certain raises a `ValueError` that names the place and the cause.
+    """
+    if decimal not in (None, "point", "comma"):
+        raise ValueError(f"decimal: want 'point' or 'comma', but got {decimal!r}")
+    words = columns.split(",") if isinstance(columns, str) else [str(word) for word in columns]
+    mark = decimal and {"point": ".", "comma": ","}[decimal]
+    hints = Hints(words, mark, frames_by, os.fspath(topology) if topology else None, follow)
+    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+    if not paths:
+        raise ValueError("path: the list is empty")
+    return Frames(open_source([os.fspath(one) for one in paths], hints))
+
+
+def _opener(thing: Any) -> Callable[[], Source] | None:
+    """Other libraries' objects are known by their attributes, so that none need be imported."""
+    listed = isinstance(thing, list | tuple) and len(thing) > 0
+    first = thing[0] if listed else thing
+    if isinstance(thing, Frames):
+        return lambda: thing._source
+    if isinstance(first, str | os.PathLike):
+        return lambda: read(thing)._source
+    index: Callable[[], Loads]
+    if hasattr(first, "get_chemical_symbols"):
+        images = thing if listed else [thing]
+        index = partial(counted, len(images), lambda k: structures.table_of(images[k]))
+    elif hasattr(thing, "universe") and hasattr(thing, "atoms"):
+        index = partial(universes.frames_of, lambda: thing.atoms, weighed=False)
+    elif hasattr(thing, "columns") and not isinstance(thing, np.ndarray):
+        index = partial(iter, [ready(columnar.table_of(thing))])
+    else:
+        return None
+
+    def named(load: Load) -> Table:
+        return replace(load(), source=type(first).__name__)
+
+    return lambda: Source("points", lambda: (partial(named, load) for load in index()), Hints())
+
+
+def is_readable(thing: Any) -> bool:
+    """A data frame of two or three columns that name no position stays the array that it was."""
+    if hasattr(thing, "iloc") and thing.ndim == 2 and thing.shape[1] in (2, 3):
+        return bool(known.position([str(name) for name in thing.columns]))
+    return _opener(thing) is not None
+
+
+def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Scene:
+    """Shows the first frame as the object "points". In a window, a thread plays the rest."""
+    opener = _opener(thing)
+    assert opener is not None
+    own = dict(keys)
+    color_by = [own.pop("color_by")] if isinstance(own.get("color_by"), str) else []
+    look = Look(color_by, log=bool(color_by) and own.get("norm") == "log", keys=own)
+    if own.get("blend") == "density":
+        weight = own.pop("weight") if isinstance(own.get("weight"), str) else None
+        look = replace(look, density=True, weight=weight)
+    if isinstance(own.get("size"), str):
+        look = replace(look, size=own.pop("size"))
+    player = Player(opener(), look)
+    scene = spawn()
+    player.open(scene, "points")
+
+    def play() -> None:
+        with suppress(Disconnected):
+            player.play(_FPS, paused=scene.headless, on_fault=partial(log.error, "spritecast: %s"))
+
+    threading.Thread(target=play, name="spritecast-player", daemon=True).start()
+    return scene

@@ -1,0 +1,35 @@
+"""What the readers of HDF5's layouts share."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import numpy as np
+
+from ..._extras import require
+from ..table import Array, FileError
+
+
+def opened(path: str) -> Any:
+    # With no lock, which would make a job that is still writing fail.
+    return require("h5py", "hdf5").File(path, "r", locking=False)
+
+
+def values(dataset: Any, at: Any = ()) -> Array:
+    """HDF5 would give zeros for the part of a virtual dataset whose file is missing."""
+    if getattr(dataset, "is_virtual", False):
+        folder = os.path.dirname(dataset.file.filename)
+        for name in {source.file_name for source in dataset.virtual_sources()}:
+            if not os.path.exists(os.path.join(folder, name)):
+                raise FileError(f"part of {dataset.name} is in {name}, which is missing")
+    return np.asarray(dataset[at])
+
+
+def text(attribute: Any) -> str:
+    return attribute.decode() if isinstance(attribute, bytes) else str(attribute)
+
+
+def scalar(attributes: Any, name: str, default: float) -> float:
+    """Some programs store a number as an array of one."""
+    return float(np.ravel(attributes.get(name, default))[0])

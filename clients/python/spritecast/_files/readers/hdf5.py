@@ -1,0 +1,32 @@
+"""HDF5 files: tells whose layout one has, and reads plain arrays where it has none."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..file import File, Loads
+from . import arrays, gadget, h5md, openpmd
+from .h5 import opened, values
+
+
+def read(file: File) -> Loads:
+    held = file.hold(lambda: opened(file.path))
+    root = held()
+    if "openPMD" in root.attrs:
+        return openpmd.read(held)
+    if "h5md" in root:
+        return h5md.read(held)
+    if "Header" in root and any(name.startswith("NumPart") for name in root["Header"].attrs):
+        return gadget.read(file, root)
+    return arrays.frames(file, file.hold(lambda: _datasets(opened(file.path))), values)
+
+
+def _datasets(root: Any) -> dict[str, Any]:
+    """By their own names, or by their paths where two share one."""
+    found: list[Any] = []
+    root.visititems(lambda _, item: found.append(item) if getattr(item, "shape", ()) else None)
+    names = [item.name.rpartition("/")[2] for item in found]
+    return {
+        name if names.count(name) == 1 else item.name[1:]: item
+        for name, item in zip(names, found, strict=True)
+    }

@@ -1,0 +1,40 @@
+"""HOOMD-blue's GSD trajectories."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..._extras import require
+from ..file import File, Loads, counted
+from ..table import Cell, Table
+
+_PROPERTIES = ("diameter", "mass", "charge", "body", "velocity", "image", "orientation", "angmom")
+
+
+def read(file: File) -> Loads:
+    held = file.hold(lambda: require("gsd.hoomd", "gsd").open(file.path, "r"))
+    return counted(len(held()), lambda k: _table(held(), k))
+
+
+def _table(trajectory: Any, k: int) -> Table:
+    frame = trajectory[k]
+    particles = frame.particles
+    table = Table.of({"position": particles.position}, atomic=True)
+    table.add("type", particles.typeid, particles.types)
+    for name in _PROPERTIES:
+        # The library fills in a default for what the file lacks.
+        stored = (trajectory.file.chunk_exists(j, f"particles/{name}") for j in (0, k))
+        if name == "diameter" or any(stored):
+            table.add(name, getattr(particles, name))
+    for name, logged in frame.log.items():
+        if name.startswith("particles/") and len(logged) == particles.N:
+            table.add(name.removeprefix("particles/"), logged)
+    x, y, z, xy, xz, yz = frame.configuration.box.astype(float)
+    z *= frame.configuration.dimensions == 3
+    edges = np.array([[x, 0, 0], [xy * y, y, 0], [xz * z, yz * z, z]])
+    table.cell = Cell(-edges.sum(axis=0) / 2, edges)
+    table.bonds = frame.bonds.group if frame.bonds.N else None
+    table.step = int(frame.configuration.step)
+    return table

@@ -1,0 +1,108 @@
+"""Structures and trajectories that chemfiles reads."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..._extras import require
+from .. import elements
+from ..file import File, Loads, counted
+from ..table import Array, Cell, FileError, Table, log
+
+_COMPRESSIONS = {".gz": " / GZ", ".bz2": " / BZ2", ".xz": " / XZ"}
+_IN_NANOMETRES = ("GRO", "XTC", "TRR", "TRJ", "TNG", "TPR")
+_WITH_STEPS = ("XTC", "TRR", "TRJ", "TNG")
+_UNNAMED = ("Amber NetCDF", "Amber Restart", "DCD", "XTC", "TRR", "TRJ")
+# Their atoms' types are a force field's, and their masses are the file's and not looked up.
+_FORCE_FIELDS = ("PSF", "TPR")
+
+_warnings = threading.local()
+
+
+@cache
+def _library() -> Any:
+    chemfiles = require("chemfiles", "files")
+    chemfiles.formats_list()  # Loading the library sets a callback, which would replace this one.
+    chemfiles.set_warnings_callback(lambda message: getattr(_warnings, "said", []).append(message))
+    return chemfiles
+
+
+@contextmanager
+def _reading(kind: str) -> Iterator[None]:
+    """chemfiles gives each error as a warning too, so warnings wait until all has gone well."""
+    chemfiles, _warnings.said = _library(), []
+    try:
+        yield
+    except chemfiles.ChemfilesError as error:  # which is no Exception
+        raise FileError(f"not readable as {kind}: {error}") from None
+    for message in _warnings.said:
+        log.warning("%s", message.strip())
+
+
+def read(kind: str, file: File) -> Loads:
+    form = kind + _COMPRESSIONS.get(os.path.splitext(file.path)[1].lower(), "")
+    held = file.hold(lambda: (_library().Trajectory(file.path, "r", form), {}))
+
+    def load(k: int) -> Table:
+        with _reading(kind):
+            trajectory, described = held()
+            frame = trajectory.read_step(k)
+            # Atoms are fetched one by one, so a trajectory's are taken to stay the same.
+            if (count := len(frame.atoms)) not in described or kind in ("SDF", "MOL2", "CML"):
+                described.clear()
+                described[count] = _describe(frame, kind)
+            return _table(frame, kind, *described[count])
+
+    with _reading(kind):
+        count = held()[0].nsteps
+    if kind in _IN_NANOMETRES:
+        log.info("positions are in Å, ten times the file's nm")
+    return counted(count, load)
+
+
+def _table(frame: Any, kind: str, atoms: dict[str, Array], bonds: Array | None) -> Table:
+    # Copies, as chemfiles' arrays are views that die with the frame.
+    arrays = dict(zip("xyz", np.array(frame.positions).reshape(-1, 3).T, strict=True))
+    if frame.has_velocities():
+        arrays["velocity"] = np.array(frame.velocities).reshape(-1, 3)
+    table = Table.of(arrays | atoms, atomic=True, units="Å", bonds=bonds)
+    if frame.cell.lengths != (1, 1, 1):  # how a PDB file says that it has no cell
+        table.cell = Cell(np.zeros(3), np.array(frame.cell.matrix).T)
+    if kind in _WITH_STEPS:
+        table.step = int(frame.step)
+    if "time" in frame.list_properties():
+        table.time = float(frame["time"])
+    return table
+
+
+def _describe(frame: Any, kind: str) -> tuple[dict[str, Array], Array | None]:
+    if kind in _UNNAMED:
+        return {}, None
+    topology, count = frame.topology, len(frame.atoms)
+    resname, chain = np.full((2, count), "", dtype=object)
+    resid, alone = np.zeros(count, np.int64), np.ones(count, bool)
+    for residue in topology.residues:
+        rows = np.array(residue.atoms[:], np.intp)
+        resname[rows], resid[rows], alone[rows] = residue.name, residue.id, len(rows) == 1
+        if "chainid" in residue.list_properties():
+            chain[rows] = residue["chainid"]
+    weighed = kind in _FORCE_FIELDS
+    found = []
+    for atom, is_alone in zip(frame.atoms, alone.tolist(), strict=True):
+        name, element, mass = atom.name, atom.type, atom.mass if weighed else None
+        stated = element != name and not weighed and elements.number(element)
+        if not stated:
+            element = elements.of_atom(name or element, alone=is_alone, mass=mass)
+        found.append((element.capitalize() if stated else element, name, mass or 0, atom.charge))
+    species, names, masses, charges = np.array(found, dtype=object).reshape(count, 4).T
+    arrays = {"species": species, "name": names, "resname": resname, "resid": resid}
+    arrays |= {"chain": chain, "mass": masses.astype(float), "charge": charges.astype(float)}
+    bonds = np.array(topology.bonds, np.int64).reshape(-1, 2)
+    return {name: a for name, a in arrays.items() if a.any()}, bonds if len(bonds) else None

@@ -1,0 +1,64 @@
+"""LAS and LAZ, through laspy, and the Point Cloud Library's PCD, through pypcd4."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..._extras import require
+from ..file import File, Loads, counted
+from ..table import FileError, Table
+
+_COLORS = ("red", "green", "blue")
+
+
+def read_las(file: File) -> Loads:
+    laspy = require("laspy", "scans")
+
+    def load(_: int) -> Table:
+        with laspy.open(file.path) as reader:
+            header = reader.header
+            if header.are_points_compressed:
+                require("lazrs", "scans")
+            points = reader.read_points(header.point_count)
+        _check_count(header.point_count, len(points))
+        position = np.empty((len(points), 3))
+        for k, axis in enumerate("XYZ"):
+            np.multiply(points[axis], header.scales[k], out=position[:, k])
+        position += header.offsets
+        table = Table.of({"": position})
+        table.names[:] = "xyz"
+        # A record has room for colours, whether or not the scanner saw any.
+        colored = "red" in points.point_format.dimension_names
+        colored = colored and any(points[name].any() for name in _COLORS)
+        for name in points.point_format.dimension_names:
+            if name not in "XYZ" and (colored or name not in _COLORS):
+                table.add(name, np.asarray(points[name]))
+        return table
+
+    return counted(1, load)
+
+
+def read_pcd(file: File) -> Loads:
+    pypcd4 = require("pypcd4", "scans")
+
+    def load(_: int) -> Table:
+        cloud = pypcd4.PointCloud.from_path(file.path)
+        records = np.atleast_1d(cloud.pc_data)
+        _check_count(cloud.metadata.points, len(records))
+        table = Table([], [])
+        for name in records.dtype.names or ():
+            column = records[name]
+            if name in ("rgb", "rgba"):  # bytes, packed into one number of whatever type
+                packed = np.ascontiguousarray(column).view(np.uint32)
+                for part, shift in zip(_COLORS, (16, 8, 0), strict=True):
+                    table.add(part, (packed >> shift).astype(np.uint8))
+            elif not name.startswith("#"):  # the library's name for padding
+                table.add(name, column)
+        return table
+
+    return counted(1, load)
+
+
+def _check_count(announced: int, found: int) -> None:
+    if found != announced:
+        raise FileError(f"its header announces {announced} points, but it holds {found}")

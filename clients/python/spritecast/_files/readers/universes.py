@@ -1,0 +1,98 @@
+"""CHARMM's and Amber's text files, through MDAnalysis, and its groups of atoms."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._extras import require
+from .. import elements
+from ..file import File, Loads, counted
+from ..table import Array, Cell, FileError, Table
+
+_ATTRIBUTES = {"name": "names", "resname": "resnames", "resid": "resids", "segid": "segids"}
+_ATTRIBUTES |= {"mass": "masses", "charge": "charges"}
+
+
+def _universe(*paths: str, **options: Any) -> Any:
+    return require("MDAnalysis", "mdanalysis").Universe(*paths, to_guess=(), **options)
+
+
+def read(kind: str, file: File) -> Loads:
+    """For a format that says how many atoms it has."""
+    held = file.hold(lambda: _universe(file.path, format=kind, topology_format=kind).atoms)
+    return frames_of(held, weighed=False)
+
+
+def read_mdcrd(atom_count: Callable[[], int], file: File) -> Loads:
+    if not file.hints.topology:
+        raise FileError("an Amber text trajectory does not count its atoms; give --topology")
+    count = atom_count()
+
+    def opened() -> Any:
+        universe = require("MDAnalysis", "mdanalysis").Universe.empty(count)
+        return universe.load_new(file.path, format="TRJ").atoms
+
+    return frames_of(file.hold(opened), weighed=False)
+
+
+def read_prmtop(file: File) -> Loads:
+    def load(_: int) -> Table:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # that it has no positions, and maybe no elements
+            atoms = _universe(file.path, topology_format="PRMTOP").atoms
+        arrays, bonds = _describe(atoms, weighed=True)
+        return Table.of(arrays, bonds=bonds)
+
+    return counted(1, load)
+
+
+def frames_of(group: Callable[[], Any], *, weighed: bool) -> Loads:
+    """`weighed` says that the masses can be trusted."""
+    described: dict[bytes, tuple[dict[str, Array], Array | None]] = {}
+
+    def load(k: int) -> Table:
+        atoms = group()
+        step = atoms.universe.trajectory[k]
+        # A selection may change from frame to frame.
+        if (members := atoms.ix.tobytes()) not in described:
+            described.clear()
+            described[members] = _describe(atoms, weighed=weighed)
+        arrays, bonds = described[members]
+        moving = {"position": atoms.positions}
+        if step.has_velocities:
+            moving["velocity"] = atoms.velocities
+        if step.has_forces:
+            moving["force"] = atoms.forces
+        table = Table.of(moving | arrays, atomic=True, units="Å", bonds=bonds)
+        if step.dimensions is not None:
+            table.cell = Cell(np.zeros(3), np.array(step.triclinic_dimensions, float))
+        table.step, table.time = step.data.get("step"), step.data.get("time")
+        return table
+
+    return counted(len(group().universe.trajectory), load)
+
+
+def _describe(atoms: Any, *, weighed: bool) -> tuple[dict[str, Array], Array | None]:
+    arrays = {name: getattr(atoms, at) for name, at in _ATTRIBUTES.items() if hasattr(atoms, at)}
+    if "name" in arrays:
+        alone = np.bincount(atoms.universe.atoms.resindices)[atoms.resindices] == 1
+        stated = atoms.elements if hasattr(atoms, "elements") else [""] * len(atoms)
+        masses = arrays["mass"] if weighed and "mass" in arrays else [None] * len(atoms)
+        rows = zip(stated, arrays["name"], alone.tolist(), masses, strict=True)
+        species = [
+            element or elements.of_atom(name, alone=is_alone, mass=mass)
+            for element, name, is_alone, mass in rows
+        ]
+        arrays = {"species": np.array(species, dtype=object)} | arrays
+    elif hasattr(atoms, "types"):
+        arrays["type"] = atoms.types
+    if not hasattr(atoms, "bonds") or not len(atoms.bonds):
+        return arrays, None
+    row_of = np.full(len(atoms.universe.atoms), -1)
+    row_of[atoms.ix] = np.arange(len(atoms))
+    pairs = row_of[atoms.bonds.indices]
+    return arrays, pairs[(pairs >= 0).all(axis=1)]

@@ -1,0 +1,184 @@
+"""The frames of one file or of many, which a job may still be writing."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from . import formats
+from . import names as known
+from .file import STANDARD_INPUT, File, Load, Loads, Shelf, ready, revisited
+from .readers.imd import SCHEME
+from .table import FileError, Hints, Table, log
+
+_POLL_SECONDS = 0.1
+_DIGITS = re.compile(r"(\d+)")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    index: Callable[[], Loads]
+    hints: Hints
+    once_only: bool = False  # a frame that has gone by cannot be had again
+    hurried: bool = False  # its writer must not wait, so frames may be skipped
+
+
+def open_source(words: Sequence[str], hints: Hints) -> Source:
+    """Each word is a file, a pattern or a folder; or the only one is a pipe or an engine."""
+    first = words[0]
+    engine = first.startswith(SCHEME)
+    piped = first == STANDARD_INPUT or (
+        os.path.exists(first) and not os.path.isfile(first) and not os.path.isdir(first)
+    )
+    if engine or piped:
+        if len(words) > 1 or hints.follow:
+            raise FileError(f"{first} is read alone, and as it comes")
+        file = File(first, hints)
+        loads = partial(_described, partial(formats.index, file), hints)
+        return Source(first if engine else file.name, loads, hints, True, engine)
+    loads = partial(_described, partial(_follow if hints.follow else _play, words, hints), hints)
+    names = [os.path.basename(os.path.abspath(word)) for word in words]
+    return Source(_pattern(names), loads, hints)
+
+
+def _pattern(names: list[str]) -> str:
+    if len(set(names)) == 1:
+        return names[0]
+    head = os.path.commonprefix(names).rstrip("0123456789")
+    tail = os.path.commonprefix([name[len(head) :][::-1] for name in names])[::-1]
+    return head + "*" + tail.lstrip("0123456789")
+
+
+def _numeric_order(paths: list[str]) -> list[str]:
+    """By the numbers in their names. Where one has a number such as 0.5, all are fractions."""
+    names = [os.path.basename(path) for path in paths]
+    fractions = any(re.search(r"(?<![\d.])0\.\d", name) for name in names)
+    numbers = re.compile(r"(\d+(?:\.\d+)?)") if fractions else _DIGITS
+
+    def key(path: str) -> list[str | float]:
+        return [float(part) if k % 2 else part for k, part in enumerate(numbers.split(path))]
+
+    return sorted(dict.fromkeys(paths), key=key)
+
+
+def _listed(words: Sequence[str]) -> list[str]:
+    paths: list[str] = []
+    for word in words:
+        if os.path.isdir(word):
+            paths += _series_in(word)
+        elif os.path.exists(word) or not re.search(r"[*?[]", word):
+            paths.append(word)
+        else:
+            paths += filter(os.path.isfile, glob.glob(word))
+    return _numeric_order(paths)
+
+
+def _series_in(folder: str) -> list[str]:
+    """The most files whose names differ only in their numbers. Logs and inputs lie beside them."""
+    families: dict[str, list[str]] = {}
+    for entry in sorted(os.listdir(folder)):
+        path = os.path.join(folder, entry)
+        numbered = _DIGITS.search(re.sub(r"\.[A-Za-z]\w*$", "", entry))
+        if numbered and not re.match(r"\.|slurm-|.*\.(tmp|part|lock)$", entry):
+            if os.path.isfile(path):
+                families.setdefault(_DIGITS.sub("*", entry), []).append(path)
+    if len(families) > 1:
+        pattern = max(families, key=lambda name: len(families[name]))
+        log.warning("the files %s are played, and the folder's others are not", pattern)
+    return max(families.values(), key=len, default=[])
+
+
+def _play(words: Sequence[str], hints: Hints) -> Loads:
+    paths = _listed(words)
+    if not paths:
+        cause = "has no numbered files in it" if os.path.isdir(words[0]) else "matches no file"
+        raise FileError(f"{words[0]}: it {cause}")
+    shelf, series = Shelf(), frozenset(paths)
+
+    def of_series(done: int, load: Load) -> Table:
+        table = load()
+        table.progress = (done + (table.progress or 1)) / len(paths)
+        if table.step is None and table.time is None and table.label is None:
+            table.label = table.source
+        return table
+
+    for done, path in enumerate(paths):
+        for load in formats.index(File(path, hints, series, shelf=shelf)):
+            yield load if len(paths) == 1 else partial(of_series, done, load)
+
+
+def _follow(words: Sequence[str], hints: Hints) -> Loads:
+    """Never ends. A file is finished once a later one has appeared."""
+    shelf, played = Shelf(), set[str]()
+
+    def waiting() -> list[str]:
+        return [path for path in _listed(words) if path not in played and os.path.exists(path)]
+
+    def wait() -> bool:
+        time.sleep(_POLL_SECONDS)
+        return not waiting()
+
+    while True:
+        if not (paths := waiting()):
+            log.info("waiting for %s to be written", words[0])
+            time.sleep(_POLL_SECONDS)
+            continue
+        played.add(paths[0])
+        yield from _follow_file(File(paths[0], hints, played, wait, shelf), wait)
+
+
+def _follow_file(file: File, wait: Callable[[], bool]) -> Loads:
+    """Text trajectories wait at their own end. Other files are opened again when they change."""
+    count, stamp, growing = 0, None, True
+    while True:
+        status = os.stat(file.path)
+        if stamp != (stamp := (status.st_size, status.st_mtime_ns)) or not growing:
+            changed, seen = growing, 0
+            try:
+                for load in formats.index(file if growing else replace(file, wait=None)):
+                    seen += 1
+                    if seen > count:
+                        yield from _checked(load)
+                        count = seen
+                        changed = False
+                if seen == 1 and changed:  # a single frame that has been added to, or replaced
+                    yield from _checked(load)
+            except FileError as error:
+                log.warning("%s; %s", error, "waiting for more" if growing else "it is left there")
+        if not growing:
+            return
+        growing = wait()
+
+
+def _checked(load: Load) -> Loads:
+    """A half-written frame raises here, and is not offered."""
+    return revisited(iter([(ready(load()), load)]))
+
+
+def _described(index: Callable[[], Loads], hints: Hints) -> Loads:
+    """Adds what `--topology` says of the atoms to each frame."""
+    if not hints.topology:
+        return index()
+    atoms = formats.read_topology(hints.topology)
+    moving = known.position(atoms.names) + known.speed(atoms.names)
+
+    def named(load: Load) -> Table:
+        table = load()
+        if len(table) != len(atoms):
+            raise FileError(
+                f"{table.source}: it has {len(table)} atoms, but {atoms.source} has {len(atoms)}"
+            )
+        for k, name in enumerate(atoms.names):
+            if k not in moving and name not in table.names:
+                table.add(name, atoms.columns[k], atoms.kinds.get(k))
+        table.bonds = table.bonds if atoms.bonds is None else atoms.bonds
+        table.atomic, table.units = True, table.units or atoms.units
+        return table
+
+    return (partial(named, load) for load in index())
