@@ -19,21 +19,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import spritecast as sc
-from spritecast._cli import main
+from support.files import command
+from support.scenes import eventually
 
 PIPE = subprocess.PIPE
-
-
-def command(*words):
-    return main([str(word) for word in words])
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 @pytest.fixture
@@ -102,7 +91,7 @@ def test_the_whole_box_is_in_view(scene, tmp_path, tilt):
     path = tmp_path / "a.xyz"
     path.write_text(f'1\nLattice="10 0 0 {tilt} 8 0 0 0 6"\nH 5 4 3\n')
     assert command("show", path, "--connect", scene.address) == 0
-    assert len(scene.list()) == 1 + bool(tilt)
+    assert list(scene.list()) == ["a.xyz"]
     scene.view(title=None)
     rows, columns = np.nonzero(scene.screenshot()[..., :3].any(axis=2))
     assert 0 < rows.min() < 45 and 135 < rows.max() < 179
@@ -287,7 +276,7 @@ def test_a_torn_trajectory_keeps_its_sound_frames(walk, tmp_path, capsys, server
     ("words", "message"),
     [
         ("show missing.csv", "missing.csv: No such file or directory"),
-        ("show .", ".: Is a directory"),
+        ("show .", ".: it has no numbered files in it"),
         ("show bad.csv", r"the columns are a\x1b[2J, b"),
         ("show walk.xyz --colormap virdis", "did you mean 'viridis'"),
         ("show walk.xyz --range 2 1", "LOW must be below HIGH"),
@@ -332,11 +321,11 @@ def test_help(name, capsys):
     assert f"usage: spritecast {name}" in capsys.readouterr().out
 
 
-def test_kinds_get_a_key_and_the_background_can_be_chosen(scene, tmp_path, capsys):
+def test_kinds_get_a_key_and_the_background_can_be_chosen(scene, tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("x,y,cluster\n0,0,b\n1,1,a\n")
     assert command("show", path, "--connect", scene.address, "--background", "white") == 0
-    assert "'b' is sky blue, 'a' is orange" in capsys.readouterr().err
+    assert scene.get("a.csv")["style"]["color_by"] == "cluster"
     assert scene.screenshot()[0, 0].tolist() == [255, 255, 255, 255]
 
 

@@ -12,16 +12,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from spritecast._files.frames import Look, read_frames
-from spritecast._files.table import FileError, Hints
+from spritecast._files.look import Look
+from spritecast._files.table import FileError
+from support.files import colors_of, dump, each_frame, frames_of
 
 WATER = "3\nwater\nO 0 0 0\nH 0.96 0 0\nH -0.24 0.93 0\n"
 RED, WHITE = [255, 13, 13], [255, 255, 255]
 XYZ = np.arange(60.0).reshape(20, 3) ** 1.5
-
-
-def frames_of(path, look=None, **hints):
-    return list(read_frames(str(path), Hints(**hints), look or Look()))
 
 
 @pytest.fixture
@@ -31,11 +28,6 @@ def read(tmp_path):
         return frames_of(tmp_path / name, look, **hints)
 
     return read
-
-
-def dump(columns, *rows, box="pp pp pp\n-5 5\n0 20\n1 2", step=0):
-    head = f"ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{len(rows)}\nITEM: BOX BOUNDS {box}"
-    return "\n".join([head, f"ITEM: ATOMS {columns}", *rows, ""])
 
 
 @pytest.mark.parametrize(
@@ -54,14 +46,14 @@ def test_xyz(read, text):
     frames = read("water.xyz", text)
     assert len(frames) == 2
     assert_array_equal(frames[1].position, [[0, 0, 0], [0.96, 0, 0], [-0.24, 0.93, 0]])
-    assert_array_equal(frames[1].keys["color"], [RED, WHITE, WHITE])
+    assert_array_equal(colors_of(frames[1].keys), [RED, WHITE, WHITE])
     assert frames[1].keys["size"][0] > frames[1].keys["size"][1]
 
 
 def test_xyz_with_types_for_species(read):
     (frame,) = read("types.xyz", "3\n\n1 0 0 1\n2 0 0 2\n1 0 0 3\n")
     assert frame.position[:, 2].tolist() == [1, 2, 3]
-    first, second, third = frame.keys["color"].tolist()
+    first, second, third = colors_of(frame.keys).tolist()
     assert first == third != second
 
 
@@ -76,15 +68,15 @@ def test_extended_xyz_in_any_order_and_case(read):
 
 def test_frames_before_a_fault_are_read_first(tmp_path):
     (tmp_path / "torn.xyz").write_text(WATER * 2 + WATER[:-16])
-    frames = read_frames(str(tmp_path / "torn.xyz"), Hints(), Look())
+    frames = each_frame(tmp_path / "torn.xyz")
     assert [len(next(frames).position) for _ in range(2)] == [3, 3]
     with pytest.raises(FileError, match="line 11 announces 3 rows, but the file ends after 2"):
         next(frames)
 
 
 def test_a_trajectory_is_read_a_frame_at_a_time(tmp_path):
-    (tmp_path / "long.xyz").write_text(WATER * 20000)
-    assert next(read_frames(str(tmp_path / "long.xyz"), Hints(), Look())).progress < 0.1
+    (tmp_path / "long.xyz").write_text(WATER * 40000)
+    assert next(each_frame(tmp_path / "long.xyz")).progress < 0.1
 
 
 @pytest.mark.parametrize(
@@ -131,7 +123,7 @@ def test_lammps_radii_elements_and_empty_frames(read):
     empty, frame = read("grains.lammpstrj.gz", gzip.compress(text.encode()))
     assert len(empty.position) == 0
     assert_array_equal(frame.position, [[1, 2, 0]])
-    assert_array_equal(frame.keys["color"], [RED])
+    assert_array_equal(colors_of(frame.keys), [RED])
     assert frame.keys["size"].tolist() == [0.5]
 
 
@@ -146,7 +138,7 @@ def test_structures_that_ase_wrote(tmp_path, name):
     (frame,) = frames_of(tmp_path / name)
     assert_allclose(frame.position, atoms.positions, atol=0.01)
     assert_allclose(frame.cell.edges, atoms.cell, atol=0.01)
-    assert_array_equal(frame.keys["color"], [RED, WHITE, WHITE])
+    assert_array_equal(colors_of(frame.keys), [RED, WHITE, WHITE])
 
 
 @pytest.mark.parametrize("name", ["a.dcd", "a.xtc", "a.trr", "a.nc"])
@@ -162,7 +154,7 @@ def test_trajectories_that_chemfiles_wrote(tmp_path, name):
     frames = frames_of(tmp_path / name, topology=str(tmp_path / "names.xyz"))
     assert_allclose([f.position for f in frames], [np.eye(3) + k for k in range(3)], atol=0.01)
     assert_allclose(frames[2].cell.edges, np.diag([9, 10, 11]), atol=0.01)
-    assert_array_equal(frames[2].keys["color"], [RED, WHITE, WHITE])
+    assert_array_equal(colors_of(frames[2].keys), [RED, WHITE, WHITE])
 
 
 def test_an_alpha_carbon_is_not_calcium(read):
@@ -172,7 +164,7 @@ def test_an_alpha_carbon_is_not_calcium(read):
         for k, (r, name, atom) in enumerate(atoms, 1)
     ]
     (frame,) = read("a.gro", "\n".join(["title", "3", *rows, "5 5 5", ""]))
-    assert_array_equal(frame.keys["color"], [[144, 144, 144], RED, [61, 255, 0]])
+    assert_array_equal(colors_of(frame.keys), [[144, 144, 144], RED, [61, 255, 0]])
 
 
 def ply(form, count=2):
@@ -196,7 +188,7 @@ PLY_ROWS = b"5648349.895 2 3 1 1 1\n\n4 5 6 0 0 1\n"
 def test_ply(read, content):
     (frame,) = read("cloud.PLY", content)
     assert_array_equal(frame.position, np.array(VERTICES)[:, :3])
-    assert_array_equal(frame.keys["color"], [[1, 1, 1], [0, 0, 1]])
+    assert_array_equal(colors_of(frame.keys), [[1, 1, 1], [0, 0, 1]])
 
 
 @pytest.mark.parametrize(
@@ -209,13 +201,17 @@ def test_ply(read, content):
         ("a.dump", dump("x y z", "1 2 3") + "ITEM: TIMESTEP\n5\n", "ends in a frame's header"),
         ("a.dump", dump("x y z").replace("ATOMS", "ENTRIES"), "line 3: wanted an ITEM"),
         ("a.dump", dump("id vx vy", "1 2 3"), "the columns are id, vx, vy"),
-        ("a.ply", ply("ascii", 3) + PLY_ROWS, "not all of its 3 vertices"),
-        ("a.ply", ply("ascii") + PLY_ROWS.replace(b".", b","), "PLY|not all of its"),
-        ("a.ply", ply("binary_little_endian") + bytes(30), "not a PLY file that trimesh can read"),
+        ("a.ply", ply("ascii", 3) + PLY_ROWS, "line 3 announces 3 rows, but the file ends after 2"),
+        ("a.ply", ply("ascii") + PLY_ROWS.replace(b".", b"o"), "line 11, x: '5648349o895' is not"),
+        (
+            "a.ply",
+            ply("binary_little_endian") + bytes(30),
+            "announces 2 rows, but the file ends after 1",
+        ),
         ("a.obj", "v 1 2 3\nf 1 1 1\n", "save the points as PLY"),
-        ("a.dcd", "nonsense", "not readable as DCD"),
+        ("a.dcd", "nonsense", "not those of DCD"),
         ("POSCAR", "nonsense", "not readable as vasp"),
-        ("a.npy", "1 2 3", "not a NumPy file"),
+        ("a.npy", "1 2 3", "not those of NumPy"),
         ("a.npz", b"PK\x03\x04 and no more", "a damaged NumPy file"),
     ],
     ids=range(15),

@@ -3,7 +3,6 @@
 import io
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,9 +10,9 @@ from numpy.testing import assert_allclose
 from PIL import Image, ImageOps
 
 import spritecast as sc
+from support.files import INPUTS
 from support.scenes import flat_scene
 
-INPUTS = Path(__file__).parent / "inputs"
 PIXELS = np.random.default_rng(0).integers(0, 256, (23, 37, 3), np.uint8)
 
 

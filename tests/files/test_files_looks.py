@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from spritecast._files.frames import Look, read_frames
-from spritecast._files.table import FileError, Hints
+from spritecast._files.look import Look
+from spritecast._files.table import FileError
+from support.files import colors_of, frames_of
 
 
 @pytest.fixture
 def keys(tmp_path):
     def keys(text, frames_by=None, **look):
         (tmp_path / "points.txt").write_text(text)
-        hints = Hints(frames_by=frames_by)
-        found = [f.keys for f in read_frames(str(tmp_path / "points.txt"), hints, Look(**look))]
+        frames = frames_of(tmp_path / "points.txt", Look(**look), frames_by=frames_by)
+        found = [frame.keys for frame in frames]
         return found if frames_by else found[0]
 
     return keys
@@ -64,7 +65,7 @@ def test_default_values(keys, text, values):
 
 def test_kinds_keep_their_colours_and_a_range_only_widens(keys):
     text = "t x y kind heat\n0 0 0 oak 1\n0 1 1 elm 5\n1 0 0 ash 2\n1 1 1 Oak 9"
-    first, second = (frame["color"].tolist() for frame in keys(text, "t"))
+    first, second = (colors_of(frame).tolist() for frame in keys(text, "t"))
     assert first[0] == second[1]
     assert len({tuple(color) for color in first + second}) == 3
     assert [frame["range"] for frame in keys(text, "t", color_by=["heat"])] == [(1, 5), (1, 9)]

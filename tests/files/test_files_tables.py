@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from spritecast._files.frames import Look, read_frames
-from spritecast._files.table import FileError, Hints
+from spritecast._files.table import FileError
+from support.files import frames_of
 
 POINTS = [[1.5, -2.25, 3], [1234.5, 0.5, -6], [7, 8.125, 900]]
 ROWS = "1.5,-2.25,3\n1234.5,0.5,-6\n7,8.125,900\n"
@@ -25,7 +25,7 @@ def read(tmp_path):
     def read(content, name="points.csv", **hints):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        (frame,) = read_frames(str(path), Hints(**hints), Look())
+        (frame,) = frames_of(path, **hints)
         return frame.position
 
     return read
@@ -210,7 +210,7 @@ def test_columns_are_chosen_by_name_or_number(read, columns):
 def test_frames_by_a_column(tmp_path):
     path = tmp_path / "long.csv"
     path.write_text("t,x,y\n10,5,5\n2,1,1\n10,6,6\n2,2,2\n9,3,3\n")
-    frames = list(read_frames(str(path), Hints(frames_by="t"), Look()))
+    frames = frames_of(path, frames_by="t")
     assert [frame.position[:, 0].tolist() for frame in frames] == [[1, 2], [3], [5, 6]]
     assert [frame.label for frame in frames] == ["t 2", "t 9", "t 10"]
 
@@ -220,7 +220,7 @@ def test_blank_lines_part_frames_only_on_standard_input(read, tmp_path, monkeypa
     (tmp_path / "piped").write_text(text)
     with open(tmp_path / "piped", "rb") as piped:
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(piped))
-        frames = [frame.position[:, 0].tolist() for frame in read_frames("-", Hints(), Look())]
+        frames = [frame.position[:, 0].tolist() for frame in frames_of("-")]
     assert frames == [[1, 2], [3, 4], [5, 6]]
     assert len(read(text.replace("next step 1\n", ""))) == 6
     assert "3 equal blocks" in caplog.text

@@ -23,9 +23,7 @@ def find(table: Table, position: Floats, cutoff: float) -> Array:
     index = element_column(table)
     if index is None:
         if table.bonds is None:
-            raise FileError(
-                "--bonds: it has no bonds or elements; give a length, as in --bonds 1.2"
-            )
+            raise FileError("--bonds: no bonds or elements are named; give a length, such as 1.2")
         return own
     # A PDB file lists no bonds for its water, and often none for a ligand.
     codes, labels = table.coded(index)
@@ -45,6 +43,6 @@ def _within(position: Floats, rows: Array, reach: float) -> Array:
     some = position[rows[:: len(rows) // 50 + 1]]
     if (crowd := tree.query_ball_point(some, reach, return_length=True).mean()) > _MOST_NEIGHBOURS:
         raise FileError(
-            f"--bonds: a point has some {crowd:.0f} others within {reach:.3g}; give a shorter length"
+            f"--bonds: some {crowd:.0f} points are within {reach:.3g} of each; give a shorter length"
         )
     return np.asarray(rows[tree.query_pairs(reach, output_type="ndarray")])

@@ -50,9 +50,8 @@ def open_source(words: Sequence[str], hints: Hints) -> Source:
 def _pattern(names: list[str]) -> str:
     if len(set(names)) == 1:
         return names[0]
-    head = os.path.commonprefix(names).rstrip("0123456789")
-    tail = os.path.commonprefix([name[len(head) :][::-1] for name in names])[::-1]
-    return head + "*" + tail.lstrip("0123456789")
+    patterns = {_DIGITS.sub("*", name) for name in names}
+    return patterns.pop() if len(patterns) == 1 else f"{names[0]} and {len(names) - 1} more"
 
 
 def _numeric_order(paths: list[str]) -> list[str]:

@@ -1,0 +1,26 @@
+import pytest
+
+import spritecast as sc
+
+
+@pytest.fixture(scope="session")
+def files_server(start_lasting_server):
+    return start_lasting_server("--size", "320x180", "--backend", "cpu")
+
+
+@pytest.fixture
+def shown(files_server):
+    """An empty scene for `show --connect`."""
+    with sc.connect(files_server.address) as scene:
+        scene.clear()
+        scene.view(background="black", scale_bar=None)
+        yield scene
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
