@@ -46,7 +46,7 @@ def universe(frames=1):
 
 def with_mdanalysis(path):
     made = universe()
-    with sys.modules["MDAnalysis"].Writer(str(path), n_atoms=40) as writer:
+    with sys.modules["MDAnalysis"].Writer(str(path), n_atoms=40, convert_units=False) as writer:
         writer.write(made.atoms)
 
 
@@ -148,7 +148,7 @@ def amber(path):
     restart = path.suffix != ".mdcrd"
     form, count = ("{:12.7f}", 6) if restart else ("{:8.3f}", 10)
     lines = ["".join(map(form.format, row)) for row in XYZ.reshape(-1, count)]
-    path.write_text("\n".join(["title", *["   40"] * restart, *lines, ""]))
+    path.write_text("\n".join(["title", "   40", *lines, ""] if restart else ["title", *lines * 2, ""]))
 
 
 WRITERS = {
@@ -314,7 +314,7 @@ def test_scans_keep_millimetres_and_colours(tmp_path):
 def test_an_amber_trajectory_needs_its_topology(tmp_path):
     amber(tmp_path / "a.mdcrd")
     with_mdanalysis(tmp_path / "a.crd")
-    (frame,) = sc.read(tmp_path / "a.mdcrd", topology=tmp_path / "a.crd")
+    _, frame = sc.read(tmp_path / "a.mdcrd", topology=tmp_path / "a.crd")
     assert_allclose(frame.position, XYZ, 1e-6)
     assert frame.data["species"][:2].tolist() == ["C", "O"]
     with pytest.raises(FileError, match="give --topology"):

@@ -6,6 +6,7 @@
 
 from ._controls import Control
 from ._errors import Disconnected, Error, Timeout
+from ._files.api import Frame, Frames, read
 from ._open import connect, show, spawn
 from ._scene import Scene
 from ._sprites import Rows, Sprites
@@ -16,12 +17,15 @@ __all__ = [
     "Control",
     "Disconnected",
     "Error",
+    "Frame",
+    "Frames",
     "Rows",
     "Scene",
     "Sprites",
     "Texture",
     "Timeout",
     "connect",
+    "read",
     "show",
     "spawn",
 ]

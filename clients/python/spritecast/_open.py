@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from ._address import DEFAULT_PORT
 from ._channel import Channel
 from ._direct import Direct
 from ._errors import log
+from ._files import api
 from ._latch import check_timeout
 from ._link import Route
 from ._process import Process
@@ -105,11 +106,20 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def show(position: ArrayLike, **keys: Unpack[Keys]) -> Scene:
+def show(position: ArrayLike | api.Path | Any, **keys: Unpack[Keys]) -> Scene:
     """Open a window on these points, as the object `"points"`. `keys` are as for `Scene.create`.
 
+    It also takes what `read` takes or gives, ASE `Atoms`, an MDAnalysis group or a data frame.
     In a notebook, the scene that this returns shows itself as a picture.
     """
+    readable = api.is_readable(position)
+    scene = api.show(position, spawn, keys) if readable else _show_points(position, keys)
+    if scene.headless and not _in_notebook():
+        log.warning("spritecast: there is no display; .screenshot('picture.png') saves the picture")
+    return scene
+
+
+def _show_points(position: ArrayLike, keys: Keys) -> Scene:
     points = _keys.positions(position)
     if not keys.keys() & {"size", "size_px", "texture"}:
         keys["size_px"] = float(np.clip(40 / max(len(points), 1) ** 0.25, 1.5, 16))
@@ -118,6 +128,4 @@ def show(position: ArrayLike, **keys: Unpack[Keys]) -> Scene:
     scene.create("points", points, **keys)
     if "value" in keys:
         scene.view(legend="points")
-    if scene.headless and not _in_notebook():
-        log.warning("spritecast: there is no display; .screenshot('picture.png') saves the picture")
     return scene

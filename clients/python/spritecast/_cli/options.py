@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from .._address import DEFAULT_PORT
 from .._colors import color
-from .._link import DEFAULT_PORT
 
 
 def number(low: float, high: float) -> Callable[[str], float]:

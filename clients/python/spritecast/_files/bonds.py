@@ -43,6 +43,6 @@ def _within(position: Floats, rows: Array, reach: float) -> Array:
     some = position[rows[:: len(rows) // 50 + 1]]
     if (crowd := tree.query_ball_point(some, reach, return_length=True).mean()) > _MOST_NEIGHBOURS:
         raise FileError(
-            f"--bonds: some {crowd:.0f} points are within {reach:.3g} of each; give a shorter length"
+            f"--bonds: {crowd:.0f} points are within {reach:.3g} of each; give a shorter length"
         )
     return np.asarray(rows[tree.query_pairs(reach, output_type="ndarray")])

@@ -43,7 +43,7 @@ def of_atom(name: str, *, alone: bool, mass: float | None = None) -> str:
     `alone` says that it is a residue by itself, as an ion is. Masses only settle a doubt, since
     force fields move mass to hydrogens, or merge them into carbons.
     """
-    letters = re.match(r"\d*([A-Za-z]*)", name)[1]  # type: ignore[index]  # it always matches
+    letters = re.split("[^A-Za-z]", name.lstrip("0123456789"))[0]
     if mass == 0 or (mass is None and not alone and _SITES.fullmatch(name)):
         return SITE
     one, two = letters[:1].upper(), letters[:2].capitalize()
@@ -51,9 +51,9 @@ def of_atom(name: str, *, alone: bool, mass: float | None = None) -> str:
         return weighed
     if alone and letters in _CHARMM_IONS:
         return _CHARMM_IONS[letters]
-    if len(letters) == 2 and number(two):
-        if alone or letters == two or one not in "HCNOSP" or two in _NEVER_ORGANIC:
-            return two
+    inorganic = alone or letters == two or one not in "HCNOSP" or two in _NEVER_ORGANIC
+    if len(letters) == 2 and number(two) and inorganic:
+        return two
     return one if one and (one in "HCNOSPF" or (letters == one and number(one))) else name
 
 

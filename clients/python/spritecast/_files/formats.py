@@ -74,9 +74,9 @@ _FORMATS = (
         partial(universes.read, "CRD"),
         rb"(\*.*?\n)+ *\d+( +EXT)?\s+1 +1 ",
     ),
-    _Format("Amber restart", ".inpcrd .rst7 .restrt .rst", partial(universes.read, "INPCRD")),
+    _Format("Amber restart", ".inpcrd .rst7 .restrt .rst", universes.read_restart),
     _Format("Amber trajectory", ".mdcrd .crdbox .crd .trj", _read_mdcrd),
-    _Format("NAMD coordinates", ".coor", partial(universes.read, "NAMDBIN")),
+    _Format("NAMD coordinates", ".coor", universes.read_namd),
     _Format("PQR", ".pqr", partial(universes.read, "PQR")),
     _chemfiles("mmCIF", ".mmcif .pdbx"),
     _chemfiles("PDB", ".pdb .ent .pdb1"),
@@ -139,9 +139,9 @@ def _open(file: File, *, as_topology: bool) -> tuple[str, Callable[[], Loads]]:
         if not file.on_disk or (stream.compressed and found.name in ("NumPy", "HDF5", "Parquet")):
             raise FileError(f"{found.name} files are read in place, not from a pipe or an archive")
         return found.name, partial(found.read, file)
-    if file.on_disk and file.suffix not in _TEXT and not _LAMMPS.search(stream.start):
-        if kind := structures.kind_of(file.path):
-            return kind, partial(structures.read, kind, file)
+    foreign = file.on_disk and file.suffix not in _TEXT and not _LAMMPS.search(stream.start)
+    if foreign and (kind := structures.kind_of(file.path)):
+        return kind, partial(structures.read, kind, file)
     return "text", partial(textual.read, file, stream)
 
 

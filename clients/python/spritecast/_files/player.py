@@ -139,12 +139,13 @@ class Player:
         if self._timeline is None and self._reel.count > 1:
             self._timeline = {}
             self._scene.on("seek", self._on_seek)
-        state = {"steps": self._reel.count, "step": self._at}
-        state |= {"playing": self._playing, "rate": self._rate}  # type: ignore[dict-item]
-        if self._timeline is not None and self._seek is None:
-            if changes := {k: v for k, v in state.items() if self._timeline.get(k) != v}:
-                self._scene.timeline(**changes)
-                self._timeline = state
+        if self._timeline is None or self._seek is not None:
+            return
+        state: dict[str, Any] = {"steps": self._reel.count, "step": self._at}
+        state |= {"playing": self._playing, "rate": self._rate}
+        if changes := {key: v for key, v in state.items() if self._timeline.get(key) != v}:
+            self._scene.timeline(**changes)
+            self._timeline = state
 
     def _on_seek(self, event: dict[str, Any]) -> None:
         with self._lock:

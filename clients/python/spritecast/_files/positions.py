@@ -75,14 +75,17 @@ def _doubt_counters(table: Table, found: list[int]) -> None:
     log.warning("%s; it is taken for x, and --columns chooses others", cause)
 
 
+def _reaches(values: Floats, limit: float) -> bool:
+    return bool(np.fmax.reduce(values, None) > limit or np.fmin.reduce(values, None) < -limit)
+
+
 def read(table: Table, columns: list[int]) -> Floats:
     """Positions as (n, 3). A row with a missing value stays, as NaN, so indices are the file's."""
     position = table.matrix(columns)
     if len(columns) == 2:
         position = np.pad(position, [(0, 0), (0, 1)])
-    if position.itemsize == 8 and len(position):
-        if max(np.fmax.reduce(position, None), -np.fmin.reduce(position, None)) > _FARTHEST:
-            position = np.where(np.abs(position) > _FARTHEST, np.inf, position)
+    if position.itemsize == 8 and _reaches(position, _FARTHEST):
+        position = np.where(np.abs(position) > _FARTHEST, np.inf, position)
     if columns == known.geographic(table.names):
         for index, values, limit in zip(columns, position.T, (360, 90), strict=False):
             beyond = np.flatnonzero(np.isfinite(values) & (np.abs(values) > limit))

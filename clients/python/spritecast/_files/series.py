@@ -17,6 +17,7 @@ from .readers.imd import SCHEME
 from .table import FileError, Hints, Table, log
 
 _POLL_SECONDS = 0.1
+_NOT_OUTPUT = re.compile(r"\.|slurm-|.*\.(tmp|part|lock)$")
 _DIGITS = re.compile(r"(\d+)")
 
 
@@ -84,9 +85,8 @@ def _series_in(folder: str) -> list[str]:
     for entry in sorted(os.listdir(folder)):
         path = os.path.join(folder, entry)
         numbered = _DIGITS.search(re.sub(r"\.[A-Za-z]\w*$", "", entry))
-        if numbered and not re.match(r"\.|slurm-|.*\.(tmp|part|lock)$", entry):
-            if os.path.isfile(path):
-                families.setdefault(_DIGITS.sub("*", entry), []).append(path)
+        if numbered and not _NOT_OUTPUT.match(entry) and os.path.isfile(path):
+            families.setdefault(_DIGITS.sub("*", entry), []).append(path)
     if len(families) > 1:
         pattern = max(families, key=lambda name: len(families[name]))
         log.warning("the files %s are played, and the folder's others are not", pattern)

@@ -127,7 +127,8 @@ class Table:
         """Those columns side by side. It may be the file's own array, so it is only to be read."""
         whole = self.vectors.get(indices[0])
         if whole is not None and whole.dtype in (np.float32, np.float64):
-            if list(indices) == list(range(indices[0], indices[0] + whole.shape[1])):
+            parts = range(indices[0], indices[0] + whole.shape[1])
+            if list(indices) == list(parts):
                 return whole
         return np.column_stack([self.numbers(index) for index in indices])
 

@@ -104,10 +104,12 @@ class Lines:
         self.stream = stream
         # The sample may end inside a character.
         sample = stream.start[: len(stream.start) // 4 * 4].rstrip(bytes(range(0x80, 0x100)))
-        found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
-        if found is None:
+        found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+        if not found:
             raise FileError("not text, and not in a binary format that spritecast reads")
-        self._text = io.TextIOWrapper(cast("Any", stream.bytes), found.encoding, "replace")
+        # It goes by how much a text is like prose, which a table of numbers is not.
+        encoding = min((match.encoding for match in found), key=lambda name: name != "utf_8")
+        self._text = io.TextIOWrapper(cast("Any", stream.bytes), encoding, "replace")
         self._number = 0
         self._ahead: deque[Line] = deque()
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import re
 import warnings
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,7 @@ from ..._extras import require
 from .. import elements
 from ..file import File, Loads, counted
 from ..table import Array, Cell, FileError, Table
+from ..text import Lines, Stream
 
 _ATTRIBUTES = {"name": "names", "resname": "resnames", "resid": "resids", "segid": "segids"}
 _ATTRIBUTES |= {"mass": "masses", "charge": "charges"}
@@ -22,21 +26,48 @@ def _universe(*paths: str, **options: Any) -> Any:
 
 
 def read(kind: str, file: File) -> Loads:
-    """For a format that says how many atoms it has."""
+    """For a format that names its atoms."""
     held = file.hold(lambda: _universe(file.path, format=kind, topology_format=kind).atoms)
     return frames_of(held, weighed=False)
+
+
+def _read_bare(kind: str, file: File, count: int) -> Loads:
+    def opened() -> Any:
+        universe = require("MDAnalysis", "mdanalysis").Universe.empty(count)
+        return universe.load_new(file.path, format=kind).atoms
+
+    return frames_of(file.hold(opened), weighed=False)
+
+
+def _check_size(file: File, count: int, least_bytes: int) -> None:
+    """MDAnalysis makes room for any count, however few bytes follow it."""
+    if count < 1 or os.path.getsize(file.path) < least_bytes:
+        raise FileError(f"it announces {count} atoms, but does not hold that many")
+
+
+def read_restart(file: File) -> Loads:
+    lines = Lines(Stream(file.path))
+    if not (count := re.match(r"\s*(\d+)", [*islice(lines, 2)][-1][1])):
+        raise FileError("line 2 of an Amber restart file counts its atoms, and this does not")
+    _check_size(file, int(count[1]), 36 * int(count[1]))
+    return _read_bare("INPCRD", file, int(count[1]))
+
+
+def read_namd(file: File) -> Loads:
+    count = int.from_bytes(Stream(file.path).start[:4], "little")
+    _check_size(file, count, 4 + 24 * count)
+    return _read_bare("NAMDBIN", file, count)
 
 
 def read_mdcrd(atom_count: Callable[[], int], file: File) -> Loads:
     if not file.hints.topology:
         raise FileError("an Amber text trajectory does not count its atoms; give --topology")
     count = atom_count()
-
-    def opened() -> Any:
-        universe = require("MDAnalysis", "mdanalysis").Universe.empty(count)
-        return universe.load_new(file.path, format="TRJ").atoms
-
-    return frames_of(file.hold(opened), weighed=False)
+    # MDAnalysis would cut the frames at the wrong places, and say nothing.
+    rows = [text.rstrip() for _, text in islice(Lines(Stream(file.path)), 1, 1 - (-3 * count // 10))]
+    if sum(map(len, rows)) != 24 * count:
+        raise FileError(f"its first frame does not have the {count} atoms of --topology")
+    return _read_bare("TRJ", file, count)
 
 
 def read_prmtop(file: File) -> Loads:
