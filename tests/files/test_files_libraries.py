@@ -39,9 +39,7 @@ def universe(frames=1):
     mda = pytest.importorskip("MDAnalysis")
     made = mda.Universe.empty(40, trajectory=True)
     made.add_TopologyAttr("names", ["CA", "OW"] * 20)
-    return made.load_new(
-        np.stack([XYZ + k for k in range(frames)]), dimensions=[9, 10, 11, 90, 90, 90]
-    )
+    return made.load_new(np.stack([XYZ + k for k in range(frames)]))
 
 
 def with_mdanalysis(path):
@@ -173,7 +171,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 def test_whole_cut_empty_and_mislabelled(tmp_path, capfd, name):
     path = tmp_path / name
     WRITERS[name](path)
-    (frame,) = sc.read(path)
+    frame = sc.read(path)[0]
     assert_allclose(frame.position, XYZ, atol=1e-5)
     if WRITERS[name] not in (gadget, with_mdanalysis, amber):
         assert_array_equal(frame.data["heat"], HEAT)

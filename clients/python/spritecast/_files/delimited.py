@@ -21,7 +21,7 @@ _MOST_CELL_LINES = 100
 _BLANK = re.compile(r'[\s,;|"]*$')
 _OPEN_QUOTE = re.compile(r'(^|[,;\t|])\s*"([^"]|"")*$')
 _BRACKETED = re.compile(r"\s*[\[({]+((?:[^\[\](){}]|(?<=\d)\([^()]*\))*)[\])}]+,?\s*")
-_END_COMMENT = re.compile(r'\s+#\s[^,;\t|"]*$')
+_END_COMMENT = re.compile(r'\s+#(\s|[A-Za-z]+ [A-Za-z])[^,;\t|"]*$')
 _ONE_CELL = re.compile(r'\s*"((?:[^"]|"")*)"\s*')
 _ODD = re.compile(r'["#\[({|]')
 _SUMMARY = re.compile(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -18,10 +19,13 @@ from ..table import Array, Cell, FileError, Table, log
 
 _COMPRESSIONS = {".gz": " / GZ", ".bz2": " / BZ2", ".xz": " / XZ"}
 _IN_NANOMETRES = ("GRO", "XTC", "TRR", "TRJ", "TNG", "TPR")
+_GRO_TITLE = re.compile(r"\bt= *(\d+\.?\d*)(?: +step= *(\d+))?")
 _WITH_STEPS = ("XTC", "TRR", "TRJ", "TNG")
 _UNNAMED = ("Amber NetCDF", "Amber Restart", "DCD", "XTC", "TRR", "TRJ")
 # Their atoms' types are a force field's, and their masses are the file's and not looked up.
 _FORCE_FIELDS = ("PSF", "TPR")
+
+_Described = tuple[dict[str, Array], Array | None]  # the atoms' columns, and their bonds
 
 _warnings = threading.local()
 
@@ -48,7 +52,14 @@ def _reading(kind: str) -> Iterator[None]:
 
 def read(kind: str, file: File) -> Loads:
     form = kind + _COMPRESSIONS.get(os.path.splitext(file.path)[1].lower(), "")
-    held = file.hold(lambda: (_library().Trajectory(file.path, "r", form), {}))
+
+    def opened() -> tuple[Any, dict[int, _Described]]:
+        trajectory = _library().Trajectory(file.path, "r", form)
+        if kind == "PDB" and trajectory.nsteps > 1:
+            trajectory.read_step(0)  # It crashes on a later model if it has not seen the header.
+        return trajectory, {}
+
+    held = file.hold(opened)
 
     def load(k: int) -> Table:
         with _reading(kind):
@@ -58,7 +69,10 @@ def read(kind: str, file: File) -> Loads:
             if (count := len(frame.atoms)) not in described or kind in ("SDF", "MOL2", "CML"):
                 described.clear()
                 described[count] = _describe(frame, kind)
-            return _table(frame, kind, *described[count])
+            table = _table(frame, kind, *described[count])
+        if kind.startswith("Amber"):
+            table.time = _amber_time(file.path, k)
+        return table
 
     with _reading(kind):
         count = held()[0].nsteps
@@ -79,10 +93,22 @@ def _table(frame: Any, kind: str, atoms: dict[str, Array], bonds: Array | None) 
         table.step = int(frame.step)
     if "time" in frame.list_properties():
         table.time = float(frame["time"])
+    if kind == "GRO" and "name" in frame.list_properties():
+        clock = _GRO_TITLE.search(frame["name"])
+        table.time = clock and float(clock[1])
+        table.step = int(clock[2]) if clock and clock[2] else None
     return table
 
 
-def _describe(frame: Any, kind: str) -> tuple[dict[str, Array], Array | None]:
+def _amber_time(path: str, k: int) -> float | None:
+    """chemfiles leaves it out. A file that is cut, or has none, still has its frames."""
+    netcdf = require("scipy.io", "files").netcdf_file
+    with suppress(KeyError, ValueError), netcdf(path) as file:
+        return float(file.variables["time"].data.flat[k])
+    return None
+
+
+def _describe(frame: Any, kind: str) -> _Described:
     if kind in _UNNAMED:
         return {}, None
     topology, count = frame.topology, len(frame.atoms)

@@ -6,6 +6,7 @@ import os
 import re
 import threading
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -51,6 +52,10 @@ def _dataset(path: str) -> Any:
         reader = _module("vtkIOLegacy").vtkDataSetReader()
         for name in _ATTRIBUTES:
             getattr(reader, f"ReadAll{name}On")()
+        if re.search(rb"(?im)^ascii\s*$", start):
+            # Where text is cut in a number, VTK fills in the rest with whatever memory holds.
+            reader.ReadFromInputStringOn()
+            reader.SetInputString(Path(path).read_bytes() + b"\n")
     elif kind := re.search(
         rb"<VTKFile[^>]*\stype=.(P?(PolyData|(Uns|S)tructuredGrid))", start, re.I
     ):
