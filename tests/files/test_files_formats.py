@@ -167,6 +167,12 @@ def test_an_alpha_carbon_is_not_calcium(read):
     assert_array_equal(colors_of(frame.keys), [[144, 144, 144], RED, [61, 255, 0]])
 
 
+def test_a_pdbs_closing_records_are_no_model(read):
+    atom = "ATOM      1  N   GLY A   1       1.200   2.300   3.400  1.00  0.00           N"
+    models = "".join(f"MODEL {k:8}\n{atom}\nENDMDL\n" for k in (1, 2))
+    assert len(read("a.pdb", models + "CONECT    1    1\nMASTER\nEND\n")) == 2
+
+
 def ply(form, count=2):
     names = ["double x", "double y", "double z", "uchar red", "uchar green", "uchar blue"]
     properties = "".join(f"property {name}\n" for name in names)

@@ -135,8 +135,9 @@ class _Choices:
         for key in {"size", "size_px"} & keys.keys() if look.scale != 1 else ():
             keys[key] = keys[key] * look.scale
         if look.trail:
-            keys["trail"] = look.trail
-            keys.setdefault("links", {"size_px": 1.5})["max_length"] = _half_cell(table.cell)
+            keys |= {"trail": look.trail, "links": keys.get("links", {"size_px": 1.5})}
+        if "links" in keys:
+            keys["links"]["max_length"] = _half_cell(table.cell, span)
         shared = self._shared(table, look)
         arrows = self._arrows(table, look) | shared if look.arrows is not None else None
         columns = keys.pop("data", {}) | shared.get("data", {})
@@ -179,7 +180,7 @@ class _Choices:
         pairs = bonds.find(table, position, look.bonds or 0)
         if not len(pairs):
             self._tell("--bonds: none were found; a length, as in --bonds 1.2, sets their reach")
-        keys["links"] = {"pairs": pairs, "max_length": _half_cell(table.cell)}
+        keys["links"] = {"pairs": pairs}
         if "size" in keys and keys["shape"] == "sphere":
             usual = float(np.nanquantile(keys["size"], 0.9))
             keys["links"] |= {"shape": "rod", "size": _STICK * usual * look.scale}
@@ -222,7 +223,8 @@ class _Choices:
         return {name: column for name, column in found.items() if name not in spare} | needed
 
 
-def _half_cell(cell: Cell | None) -> float | None:
-    """A link that is longer has crossed a periodic boundary."""
-    lengths = np.linalg.norm(cell.edges, axis=1) if cell else np.zeros(0)
+def _half_cell(cell: Cell | None, span: Extent | None) -> float | None:
+    """A link that is longer has crossed a periodic boundary. A flat world's height is none."""
+    axes = 2 if span and span.corners[0, 2] == span.corners[1, 2] else 3
+    lengths = np.linalg.norm(cell.edges[:axes], axis=1) if cell else np.zeros(0)
     return float(lengths[lengths > 0].min()) / 2 if np.any(lengths > 0) else None

@@ -31,6 +31,7 @@ _DECOMPRESSORS: dict[bytes, Any] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+_MESS = 3  # What the library allows. UTF-16 taken for UTF-8, with every other byte 0, scores 4.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # Terminal colours, padding, and the marks that joined files and web pages leave.
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0\x1a\ufeff\u200b\u200e\u200f]")
@@ -104,7 +105,7 @@ class Lines:
         self.stream = stream
         # The sample may end inside a character.
         sample = stream.start[: len(stream.start) // 4 * 4].rstrip(bytes(range(0x80, 0x100)))
-        found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+        found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=_MESS)
         if not found:
             raise FileError("not text, and not in a binary format that spritecast reads")
         # It goes by how much a text is like prose, which a table of numbers is not.

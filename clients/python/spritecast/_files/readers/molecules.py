@@ -20,6 +20,7 @@ from ..table import Array, Cell, FileError, Table, log
 _COMPRESSIONS = {".gz": " / GZ", ".bz2": " / BZ2", ".xz": " / XZ"}
 _IN_NANOMETRES = ("GRO", "XTC", "TRR", "TRJ", "TNG", "TPR")
 _GRO_TITLE = re.compile(r"\bt= *(\d+\.?\d*)(?: +step= *(\d+))?")
+_HARMLESS = re.compile("non-standard atom|unknown record|no bonds defined")
 _WITH_STEPS = ("XTC", "TRR", "TRJ", "TNG")
 _UNNAMED = ("Amber NetCDF", "Amber Restart", "DCD", "XTC", "TRR", "TRJ")
 # Their atoms' types are a force field's, and their masses are the file's and not looked up.
@@ -47,7 +48,8 @@ def _reading(kind: str) -> Iterator[None]:
     except chemfiles.ChemfilesError as error:  # which is no Exception
         raise FileError(f"not readable as {kind}: {error}") from None
     for message in _warnings.said:
-        log.warning("%s", message.strip())
+        if not _HARMLESS.search(message):
+            log.warning("%s", message.strip())
 
 
 def read(kind: str, file: File) -> Loads:
@@ -76,6 +78,8 @@ def read(kind: str, file: File) -> Loads:
 
     with _reading(kind):
         count = held()[0].nsteps
+        # It takes the records that follow the last model for one more.
+        count -= kind == "PDB" and count > 1 and not len(held()[0].read_step(count - 1).atoms)
     if kind in _IN_NANOMETRES:
         log.info("positions are in Å, ten times the file's nm")
     return counted(count, load)

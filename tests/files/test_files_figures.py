@@ -1,0 +1,186 @@
+"""The options that make a figure of a file, checked on a server."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PIL import Image
+
+from spritecast._files import where
+from spritecast._files.look import Look
+from spritecast._files.table import FileError
+from support.files import INPUTS, command, dump, frames_of
+
+ROWS = [f"{k + 1} {k % 2 + 1} {k - 4} {2 * k + 1} 1.5 0 {k}.5 0" for k in range(8)]
+TABLE = "x,y,mass [kg],kind,vx,vy,id\n" + "".join(
+    f"{k}.5,0,{k / 10},{'ab'[k % 2]} c,{3 * k},{4 * k},{2**60 + k}\n" for k in range(4)
+)
+
+
+@pytest.fixture
+def show(shown):
+    def show(path, *words):
+        assert command("show", path, "--connect", shown.address, "--fps", 0, *words) == 0
+        return shown.get(min(shown.list(), key=len))
+
+    return show
+
+
+@pytest.fixture
+def atoms(write):
+    return write("a.dump", dump("id type x y z vx vy vz", *ROWS))
+
+
+def drawn(scene, size=(320, 180)):
+    return scene.call("query", rect=[0, 0, *size], size=list(size))["count"]
+
+
+def test_every_column_becomes_data(show, write):
+    data = show(write("a.csv", TABLE))["data"]
+    assert list(data) == ["mass [kg]", "kind", "vx", "vy", "id"]
+    assert data["id"].tolist() == [2**60 + k for k in range(4)]
+    assert data["kind"]["names"] == ["a c", "b c"]
+
+
+def test_columns_past_the_protocols_limit_are_spoken_of(show, write, capsys):
+    text = "x,y," + ",".join(f"q{k}z" for k in range(70)) + "\n" + "1.5," * 71 + "1\n"
+    assert len(show(write("a.csv", text), "--where", "q69z == 1")["data"]) == 64
+    assert "q63z and later do not" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("x > 1.5", [2, 3]),
+        ("0.1<=mass [kg]<0.3", [1, 2]),
+        ("'mass [kg]' = 0 or kind == b c and x < 2", [0, 1]),
+        ("kind not in ('a c', z) && vx != 3", [3]),
+        ("vx IN [0, 9]", [0, 3]),
+        ("speed >= 10", [2, 3]),
+        (f"id == {2**60 + 1}", [1]),
+    ],
+)
+def test_where(write, text, rows):
+    (frame,) = frames_of(write("a.csv", TABLE), Look(where=[where.parse(text)]))
+    assert np.flatnonzero(frame.keys["data"]["--where"]).tolist() == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "x", "x >", "x < y", "__import__('os').getpid()", "(x < 1 or x > 2) and y == 0", "x ! 1"],
+)
+def test_where_is_only_parsed(text):
+    with pytest.raises(ValueError, match="as in: type == 2"):
+        where.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("kind < 2", "holds text"), ("vx == b", "holds numbers"), ("x + 1 > 2", "no column 'x . 1'")],
+)
+def test_a_where_that_does_not_fit_the_file(write, text, message):
+    with pytest.raises(FileError, match=message):
+        frames_of(write("a.csv", TABLE), Look(where=[where.parse(text)]))
+
+
+@pytest.mark.parametrize(
+    ("words", "count"),
+    [
+        ([], 8),
+        (["--where", "type == 2", "--where", "y < 10"], 2),
+        (["--slice", "x=-1:1.5"], 3),
+        (["--slice", "y=:4"], 2),
+    ],
+)
+def test_rows_that_are_drawn(show, shown, atoms, words, count):
+    show(atoms, *words)
+    assert drawn(shown) == count
+
+
+def test_replicas_are_drawn_and_framed(show, shown, atoms):
+    assert list(show(atoms, "--replicate", "2x3")["style"]["repeat"]) == [2, 3, 1]
+    assert_allclose(shown.camera()["target"][1:], [30, 1.5])
+
+
+def test_bonds_by_elements_or_by_length(show, atoms):
+    links = show(INPUTS / "gly.dcd", "--topology", INPUTS / "gly.psf", "--bonds")["links"]
+    assert (sorted(links["pairs"].tolist()), links["shape"]) == ([[0, 1], [1, 2], [2, 3]], "rod")
+    assert len(frames_of(atoms, Look(bonds=2.5))[0].keys["links"]["pairs"]) == 7
+    with pytest.raises(FileError, match="give a length"):
+        frames_of(atoms, Look(bonds=0))
+
+
+def test_a_flat_cells_thickness_hides_no_bonds(atoms):
+    assert frames_of(atoms, Look(bonds=2.5))[0].keys["links"]["max_length"] == 5
+
+
+def test_arrows(show, shown, atoms):
+    show(atoms, "--arrows", "--arrow-scale", 0.5)
+    arrows = shown.get("a.dump (arrows)")
+    assert arrows["sprites"]["direction"][3].tolist() == [0, 3.5, 0]
+    assert (arrows["style"]["shape"], arrows["style"]["length"]) == ("arrow", 0.5)
+    show(atoms)
+    assert list(shown.list()) == ["a.dump"]
+
+
+def test_a_trail_follows_its_track_and_not_its_row(show, write):
+    rows = ["0,7,1.5,1", "0,8,2.5,2", "1,9,3.5,3", "1,8,2.5,4"]
+    path = write("a.csv", "\n".join(["t,track_id,x,y", *rows]))
+    state = show(path, "--frames-by", "t", "--trail", 5)
+    assert state["style"]["trail"] == 5
+    assert_allclose(state["sprites"]["position"][:3, 0], [np.nan, 2.5, 3.5])
+
+
+def test_a_scale_bar_takes_the_files_unit(tmp_path, atoms, capsys, server_path):
+    pictures = []
+    for words in ([], ["--scale-bar"]):
+        path = tmp_path / "a.png"
+        size = ("--resolution", "400x300")
+        assert command("show", INPUTS / "gly.pdb", "--screenshot", path, *size, *words) == 0
+        with Image.open(path) as picture:
+            pictures.append(np.asarray(picture))
+    assert pictures[0].shape[:2] == (300, 400)
+    assert np.count_nonzero(pictures[0] != pictures[1]) > 100
+    assert command("show", atoms, "--screenshot", path, "--scale-bar") == 1
+    assert "as in --scale-bar nm" in capsys.readouterr().err
+
+
+def test_spheres_darken_each_other_unless_told_not_to(show, shown, write):
+    rows = [f"Cu {x} {y} {z}" for x, y, z in 2.2 * np.indices((4, 4, 4)).reshape(3, -1).T]
+    path = write("a.xyz", "\n".join(["64", "", *rows, ""]))
+    light = []
+    for words in ([], ["--occlusion", 0]):
+        show(path, *words)
+        light.append(shown.screenshot()[..., :3].sum())
+    assert light[0] < 0.97 * light[1]
+
+
+@pytest.mark.parametrize(("words", "total"), [(["--density"], 4), (["--weight", "vx"], 18)])
+def test_a_density_holds_all_the_weight(show, shown, write, words, total):
+    assert show(write("a.csv", TABLE), *words, "--log")["style"]["norm"] == "log"
+    _, field, area = shown.screenshot(field=next(iter(shown.list())))
+    assert_allclose(field.sum() * area, total, rtol=0.01)
+
+
+def test_a_log_scale_starts_above_zero(write):
+    (frame,) = frames_of(write("a.csv", TABLE), Look(color_by=["vx"], log=True))
+    assert (frame.keys["norm"], frame.keys["range"]) == ("log", (3, 9))
+
+
+def test_an_outlier_is_left_outside_and_spoken_of(show, shown, tmp_path, capsys):
+    points = np.random.default_rng(0).normal(size=(3001, 3))
+    points /= np.maximum(np.linalg.norm(points, axis=1), 1)[:, None]
+    points[17] = 1e6
+    np.save(tmp_path / "a.npy", points)
+    show(tmp_path / "a.npy")
+    said = capsys.readouterr().err
+    assert "1 of 3001 points lie far from the rest, outside the view; the first is row 18" in said
+    assert drawn(shown) == 3000
+    assert shown.screenshot()[..., :3].any(axis=2).mean() > 0.05
+
+
+@pytest.mark.parametrize("depth", [0, 30])
+@pytest.mark.parametrize("size", [(800, 900), (200, 900), (900, 200)])
+def test_the_view_fits_every_shape_of_picture(show, shown, tmp_path, depth, size):
+    np.save(tmp_path / "a.npy", np.random.default_rng(0).random((500, 3)) * (360, 160, depth))
+    show(tmp_path / "a.npy")
+    assert drawn(shown, size) == 500
