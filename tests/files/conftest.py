@@ -13,6 +13,8 @@ def shown(files_server):
     """An empty scene for `show --connect`."""
     with sc.connect(files_server.address) as scene:
         scene.clear()
+        for control in scene.call("panel")["controls"]:
+            scene.call("remove", control=control["id"])
         scene.view(background="black", scale_bar=None)
         yield scene
 

@@ -31,7 +31,8 @@ def atoms(write):
 
 
 def drawn(scene, size=(320, 180)):
-    return scene.call("query", rect=[0, 0, *size], size=list(size))["count"]
+    scene.screenshot(size=size)
+    return scene.stats()["sprites_drawn"]
 
 
 def test_every_column_becomes_data(show, write):

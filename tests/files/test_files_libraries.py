@@ -146,7 +146,9 @@ def amber(path):
     restart = path.suffix != ".mdcrd"
     form, count = ("{:12.7f}", 6) if restart else ("{:8.3f}", 10)
     lines = ["".join(map(form.format, row)) for row in XYZ.reshape(-1, count)]
-    path.write_text("\n".join(["title", "   40", *lines, ""] if restart else ["title", *lines * 2, ""]))
+    path.write_text(
+        "\n".join(["title", "   40", *lines, ""] if restart else ["title", *lines * 2, ""])
+    )
 
 
 WRITERS = {

@@ -115,8 +115,7 @@ def test_controls_choose_colour_size_and_slice(shown, path):
         assert shown.get("a.dump: heat")["sprites"]["value"].tolist() == [5, 7]
         choose("slice at", 1)
         choose("slice", "y")
-        eventually(lambda: [hit["index"] for hit in shown.query(rect=(0, 0, 320, 180))] == [1])
-    eventually(lambda: not shown.call("panel")["controls"])
+        eventually(lambda: shown.screenshot().size and shown.stats()["sprites_drawn"] == 1)
 
 
 def test_a_damaged_frame_pauses_and_can_be_passed(shown, write):
@@ -150,3 +149,4 @@ def test_follow_plays_what_a_job_adds(shown, write):
         finally:
             show.terminate()
         assert "Traceback" not in show.communicate()[1]
+    assert not shown.call("panel")["controls"]

@@ -173,8 +173,7 @@ class _Choices:
             keys["weight"] = table.lengths(known.quantity(table.names, weight, "--weight"))
         if "value" in keys:
             return f"mean {self._colors.title}"
-        area = f"{table.units}²" if table.units else "unit area"
-        return f"{weight if 'weight' in keys else 'points'} per {area}"
+        return f"density of {weight}" if "weight" in keys else "density"
 
     def _add_bonds(self, keys: Keys, table: Table, position: Floats, look: Look) -> None:
         pairs = bonds.find(table, position, look.bonds or 0)

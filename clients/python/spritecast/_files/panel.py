@@ -32,7 +32,9 @@ class Panel:
                 self._columns.setdefault(title, [title if unique else str(k + 1)])
         cuts = [_AS_OPENED] * bool(look.slice) + [_NONE, *"xyz"]
         self._controls = (
-            scene.choice("color", [*self._columns], _AS_OPENED, label="Colour", on_change=on_change),
+            scene.choice(
+                "color", [*self._columns], _AS_OPENED, label="Colour", on_change=on_change
+            ),
             scene.slider("size", 0.1, 4, 1, step=0.05, label="Size", on_change=on_change),
             scene.choice("slice", cuts, cuts[0], label="Slice", on_change=on_change),
             scene.slider("slice at", 0, 1, 0.5, label="Slice at", on_change=on_change),

@@ -64,7 +64,9 @@ def read_mdcrd(atom_count: Callable[[], int], file: File) -> Loads:
         raise FileError("an Amber text trajectory does not count its atoms; give --topology")
     count = atom_count()
     # MDAnalysis would cut the frames at the wrong places, and say nothing.
-    rows = [text.rstrip() for _, text in islice(Lines(Stream(file.path)), 1, 1 - (-3 * count // 10))]
+    rows = [
+        text.rstrip() for _, text in islice(Lines(Stream(file.path)), 1, 1 - (-3 * count // 10))
+    ]
     if sum(map(len, rows)) != 24 * count:
         raise FileError(f"its first frame does not have the {count} atoms of --topology")
     return _read_bare("TRJ", file, count)

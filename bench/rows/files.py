@@ -1,0 +1,187 @@
+"""Opening large files with `spritecast show`."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import cloud
+import spritecast as sc
+from programs import server
+from result import Result, ms
+from spritecast._extras import require
+from timing import peak_megabytes
+
+POINTS = 10_000_000
+ATOMS = 1_000_000
+ROUNDS = 3
+PEERS = Path(__file__).parents[2] / ".venv-bench" / "bin" / "python"
+OVITO = """
+import sys, time
+from ovito.io import import_file
+start = time.perf_counter()
+assert import_file(sys.argv[1]).compute().particles.count == int(sys.argv[2])
+print(time.perf_counter() - start)
+"""
+
+
+def _timed(step: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    step()
+    return time.perf_counter() - start
+
+
+def _medians(*steps: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
+    return list(np.median([[step() for step in steps] for _ in range(rounds)], axis=0))
+
+
+def _show(*words: object) -> list[str]:
+    return [sys.executable, "-m", "spritecast", "show", *map(str, words)]
+
+
+def _columns() -> tuple[Any, Any, Any, Any]:
+    """Positions, velocities, masses and ids."""
+    random = np.random.default_rng(0)
+    position, velocity = (random.random((POINTS, 3), np.float32) for _ in range(2))
+    return position, velocity, random.random(POINTS, np.float32), np.arange(POINTS)
+
+
+def _hdf5(path: Path) -> Callable[[], object]:
+    h5py = require("h5py", "hdf5")
+    names = ("Coordinates", "Velocities", "Masses", "ParticleIDs")
+    with h5py.File(path, "w") as file:
+        file.create_group("Header").attrs.update({"NumPart_Total": [0, POINTS], "BoxSize": 1.0})
+        file.create_group("PartType1").update(zip(names, _columns(), strict=True))
+
+    def read() -> object:
+        with h5py.File(path) as file:
+            return [file["PartType1"][name][()] for name in names]
+
+    return read
+
+
+def _parquet(path: Path) -> Callable[[], object]:
+    parquet = require("pyarrow.parquet", "arrow")
+    position, velocity, mass, ids = _columns()
+    names = ["x", "y", "z", "vx", "vy", "vz", "mass", "id"]
+    columns = [*position.T, *velocity.T, mass, ids]
+    parquet.write_table(require("pyarrow", "arrow").table(columns, names), path)
+    return partial(parquet.read_table, path)
+
+
+def _laz(path: Path) -> Callable[[], object]:
+    """Rolling ground, scanned line by line, with colours."""
+    laspy = require("laspy", "scans")
+    scan = laspy.create(point_format=2)
+    y, x = np.divmod(np.arange(POINTS), 4000)
+    noise = np.random.default_rng(0).integers(0, 16, POINTS)
+    scan.X, scan.Y, scan.Z = 25 * x + noise, 25 * y, 2000 * np.sin(x / 300 + y / 500) + noise
+    scan.red, scan.green, scan.blue, scan.intensity = 16 * x, 26 * y, 4000 * noise, noise
+    scan.write(path)
+    return partial(laspy.read, path)
+
+
+def first_picture(kind: str, write: Callable[[Path], Callable[[], object]]) -> list[Result]:
+    """The whole of `spritecast show FILE --screenshot`, from starting Python to the saved PNG.
+
+    The library reads every column, in a process that has already imported it. The figure is what
+    the command takes beyond 1.5 times that.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        path, picture = Path(folder, f"points.{kind.lower()}"), Path(folder, "a.png")
+        read = write(path)
+        words = _show(path, "--screenshot", picture, "--backend", "cpu")
+        show = partial(subprocess.run, words, check=True, capture_output=True)
+        ours, theirs = _medians(partial(_timed, show), partial(_timed, read))
+        cloud.check(picture.stat().st_size > 20_000, "the picture is blank")
+    measure = f"First picture of 10M points in {kind}, beyond 1.5 \N{MULTIPLICATION SIGN} reading"
+    return [
+        Result(measure, ms(ours), f"its library: {ms(theirs)}", ours - 1.5 * theirs, "≤", 1, "s")
+    ]
+
+
+def _dump(atoms: int) -> str:
+    """One frame, with the atoms out of order, as a parallel run writes them."""
+    random = np.random.default_rng(0)
+    ids, places = random.permutation(atoms) + 1, 100 * random.random((atoms, 3))
+    rows = (
+        f"{id} {id % 2 + 1} {x:g} {y:g} {z:g}\n"
+        for id, (x, y, z) in zip(ids.tolist(), places.tolist(), strict=True)
+    )
+    head = f"ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n{atoms}\nITEM: BOX BOUNDS pp pp pp\n"
+    return head + "0 100\n" * 3 + "ITEM: ATOMS id type x y z\n" + "".join(rows)
+
+
+def against_ovito() -> list[Result]:
+    """`sc.read(path)[0]` against OVITO's `import_file(path).compute()`, each after its import.
+
+    Ours also puts the atoms in order of id, which OVITO by default does not.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "a.lammpstrj")
+        path.write_text(_dump(ATOMS))
+        words = [str(PEERS), "-c", OVITO, str(path), str(ATOMS)]
+        ours, theirs = _medians(
+            partial(_timed, lambda: sc.read(path)[0]),
+            lambda: float(subprocess.check_output(words).split()[-1]),
+        )
+    return [
+        Result(
+            "Reading a LAMMPS dump of 1M atoms",
+            ms(ours),
+            f"OVITO: {ms(theirs)}",
+            ours / theirs,
+            "≤",
+            1,
+        )
+    ]
+
+
+def _watch(scene: sc.Scene, path: Path, frames: int) -> tuple[float, float]:
+    """The seconds to the first frame, and the megabytes that have been needed by the last."""
+    before, start = scene.stats()["steps"], time.perf_counter()
+    words = _show(path, "--connect", scene.address, "--fps", 0, "--loop")
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as show:
+        try:
+            times = []
+            for wanted in (1, frames):
+                while scene.stats()["steps"] < before + wanted:
+                    cloud.check(show.poll() is None, "show has failed")
+                    time.sleep(0.002)
+                times.append(time.perf_counter() - start)
+            return times[0], peak_megabytes(show.pid)
+        finally:
+            show.terminate()
+
+
+def long_trajectory() -> list[Result]:
+    """`show` plays dumps of 20 and of 200 frames of 10,000 atoms to a server, and is watched."""
+    with tempfile.TemporaryDirectory() as folder, server() as scene:
+        paths = {frames: Path(folder, f"{frames}", "a.lammpstrj") for frames in (200, 20)}
+        for frames, path in paths.items():
+            path.parent.mkdir()
+            path.write_text(_dump(10_000) * frames)
+        runs = [[_watch(scene, path, n) for n, path in paths.items()] for _ in range(ROUNDS)]
+    (long_wait, long_peak), (wait, peak) = np.median(runs, axis=0)
+    what = "of a trajectory ten times as long"
+    return [
+        Result(f"First frame {what}", ms(long_wait), ms(wait), long_wait / wait, "≤", 1.2),
+        Result(
+            f"Memory {what}", f"{long_peak:.0f} MB", f"{peak:.0f} MB", long_peak / peak, "≤", 1.1
+        ),
+    ]
+
+
+ROWS = {
+    "open-hdf5": partial(first_picture, "HDF5", _hdf5),
+    "open-parquet": partial(first_picture, "Parquet", _parquet),
+    "open-laz": partial(first_picture, "LAZ", _laz),
+    "open-dump": against_ovito,
+    "open-long": long_trajectory,
+}
