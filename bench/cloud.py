@@ -11,6 +11,7 @@ EYE = 10.0
 FOV = 45.0
 SIZE_PX = 3.0
 RING = 10
+BOND_PX = 12.0
 FOCAL_PX = HEIGHT / 2 / math.tan(math.radians(FOV / 2))
 
 Positions = NDArray[np.float32]
@@ -110,12 +111,13 @@ class Stream:
         self._draw = draw
         self._clouds = [LAYOUTS[layout](count, seed) for seed in (1, 2, 3)]
         self._frames = 0
+        self.size_px = SIZE_PX
 
     def __call__(self) -> Bytes:
         self._frames += 1
         return self._draw(self._clouds[self._frames % 3])
 
-    def check(self, size_px: float = SIZE_PX) -> None:
+    def check(self, size_px: float | None = None) -> None:
         """Draws once more. A picture that lags by a frame fails."""
         picture = self()
-        check_picture(picture, self._clouds[self._frames % 3], size_px)
+        check_picture(picture, self._clouds[self._frames % 3], size_px or self.size_px)

@@ -15,7 +15,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         "scripts/bench",
         description="Measure spritecast and its peers, and rewrite docs/performance.md.",
-        epilog="`scripts/bench soak`, `web` and `mpi` run those benchmarks instead.",
+        epilog="`scripts/bench soak`, `mpi` and `gpu` run those benchmarks instead.",
     )
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"all, or some of: {' '.join(ROWS)}")
     parser.add_argument("--print-only", action="store_true", help="leave the docs as they are")

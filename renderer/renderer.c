@@ -88,12 +88,9 @@ static bool make_plan(Renderer *renderer, Drawing drawing) {
     Plan *plan = &renderer->plan;
     if (!plan_build(plan, &drawing, NULL))
         return false;
-    double excess = drawing.most_rows ? (double)plan->rows / (double)drawing.most_rows : 0;
-    if (excess <= 1 || !sample_take(&renderer->sample, drawing.frame, excess)) {
-        sample_finish(&renderer->sample);
+    drawing.frame = sample_for(&renderer->sample, plan);
+    if (!drawing.frame)
         return true;
-    }
-    drawing.frame = renderer->sample.frame;
     return plan_build(plan, &drawing, NULL);
 }
 

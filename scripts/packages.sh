@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config python3 python3-venv
-    libuv1-dev libmsgpack-dev libcglm-dev libstb-dev libspng-dev libturbojpeg0-dev libxxhash-dev
+    libuv1-dev libmsgpack-dev libstb-dev libspng-dev libturbojpeg0-dev libxxhash-dev
     libjpeg-dev
     zlib1g-dev fonts-dejavu-core
     libglfw3-dev python3-glad libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri
@@ -11,7 +11,7 @@ BUILD_PACKAGES=(
 
 TEST_PACKAGES=(
     git clang clang-format clang-tidy libclang-rt-dev glslang-tools
-    xvfb xauth xdotool x11-apps chromium gfortran imagemagick lammps
+    xvfb xauth xdotool x11-apps chromium gfortran imagemagick lammps nginx-light
 )
 command -v npm >/dev/null || TEST_PACKAGES+=(nodejs npm)
 [ "$(uname -m)" != x86_64 ] || TEST_PACKAGES+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)

@@ -1,4 +1,4 @@
-"""Runs one peer: `python -m peers NAME [opaque|alpha|density] [COUNT]`.
+"""Runs one peer: `python -m peers NAME [opaque|alpha|density|bonds] [COUNT]`.
 
 A viewer draws for one turn at each line of input, and prints that turn's times. An empty line ends
 it: it checks its picture and prints its peak memory. Rerun prints its figures at once.
@@ -26,6 +26,10 @@ def main(name: str, blend: str = "opaque", count_text: str = str(COUNT)) -> None
         return
     if blend == "density":
         stream = peer.Density(count)
+    elif blend == "bonds":
+        draw = peer.prepare_bonds(cloud.positions(count), cloud.colors(count))
+        stream = cloud.Stream(draw, count, "chains")
+        stream.size_px = cloud.BOND_PX
     else:
         alpha = blend == "alpha"
         draw = peer.prepare(cloud.positions(count), cloud.colors(count, alpha), alpha)

@@ -6,15 +6,39 @@ import pyvista as pv
 import cloud
 
 
-def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, alpha: bool) -> cloud.Draw:
+def _plotter() -> pv.Plotter:
     plotter = pv.Plotter(off_screen=True, window_size=[cloud.WIDTH, cloud.HEIGHT], lighting="none")
     plotter.disable_anti_aliasing()
     plotter.set_background("black")
+    return plotter
+
+
+def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, alpha: bool) -> cloud.Draw:
+    plotter = _plotter()
     mesh = pv.PolyData(xyz)
     mesh["color"] = rgba if alpha else np.ascontiguousarray(rgba[:, :3])
     plotter.add_points(mesh, scalars="color", rgb=True, point_size=cloud.SIZE_PX, lighting=False)
     # Plain blending in index order. The default, order-independent blending, takes more passes.
     plotter.renderer.SetUseOIT(False)
+    return _shown(plotter, mesh)
+
+
+def prepare_bonds(xyz: cloud.Positions, rgba: cloud.Bytes) -> cloud.Draw:
+    """GL points and lines, shaded as spheres and tubes by one lamp. Glyphs are far slower."""
+    plotter = _plotter()
+    plotter.add_light(pv.Light(light_type="headlight"))
+    lines = pv.CellArray.from_regular_cells(cloud.bonds(len(xyz)))
+    atoms = pv.CellArray.from_regular_cells(np.arange(len(xyz))[:, None])
+    mesh = pv.PolyData(xyz, verts=atoms, lines=lines)
+    mesh.point_data["color"] = np.ascontiguousarray(rgba[:, :3])
+    solid = {"render_points_as_spheres": True, "render_lines_as_tubes": True}
+    plotter.add_mesh(
+        mesh, scalars="color", rgb=True, point_size=6, line_width=3, ambient=0.25, **solid
+    )
+    return _shown(plotter, mesh)
+
+
+def _shown(plotter: pv.Plotter, mesh: pv.PolyData) -> cloud.Draw:
     plotter.camera_position = [(0, 0, cloud.EYE), (0, 0, 0), (0, 1, 0)]
     plotter.camera.view_angle = cloud.FOV
     plotter.camera.clipping_range = (0.1, 100)

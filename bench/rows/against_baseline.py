@@ -50,7 +50,7 @@ def gains() -> list[Result]:
 
 
 def layouts() -> list[Result]:
-    """As `gains`, with the points as a cubic lattice in order, on a sphere, or the lattice shuffled."""
+    """As `gains`, with the points on a cubic lattice in order, on it shuffled, or on a sphere."""
     results = []
     for work in ("discs", "alpha", "spheres", "flipbooks"):
         races = {

@@ -72,7 +72,7 @@ def _draw(scene: sc.Scene, times: list[float]) -> None:
 
 
 def threads() -> list[Result]:
-    """`frame_ms` for the still cloud, with each power of two of threads that there are cores for."""
+    """`frame_ms` for the still cloud, with 1, 2, 4, 8 and 16 threads, as far as there are cores."""
     counts = [n for n in (1, 2, 4, 8, 16) if n <= max(2, len(os.sched_getaffinity(0)))]
     times: list[list[float]] = [[] for _ in counts]
     with ExitStack() as stack:

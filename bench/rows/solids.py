@@ -16,7 +16,7 @@ from timing import median_of_turns, median_seconds, turn
 
 
 def arrows() -> list[Result]:
-    """The cloud's loop. Arrows point every way, and are 10 px long and 2 wide at the cloud's centre.
+    """The cloud's loop. Arrows point every way, 10 px long and 2 wide at the cloud's centre.
 
     The spheres are those of the `spheres` row.
     """
@@ -49,14 +49,14 @@ def bonds() -> list[Result]:
             scene, count, layout="chains", shape="sphere", size=6 * unit, size_px=None, links=links
         )
         ours, theirs = median_of_turns(partial(turn, stream), peer.turn, turns=6)
-        stream.check(size_px=12)
+        stream.check(cloud.BOND_PX)
         peer.finish()
     measure = "100k atoms and 100k bonds, all moved in each frame"
     return [Result(measure, fps(ours), f"PyVista {fps(theirs)}", theirs / ours, "≥", 10)]
 
 
 def filters() -> list[Result]:
-    """A change and a picture, against a picture alone. Each choice keeps nine tenths of the rows."""
+    """A change and a picture, against a picture alone. A filter keeps nine tenths of the rows."""
     rng = np.random.default_rng(0)
     data = {name: rng.random(MILLION, np.float32) for name in "ab"}
     with ExitStack() as stack:

@@ -11,7 +11,9 @@ enum {
     LEAST_STRIDE = 4,
 };
 // A sample of 1 / n costs that share, and leaves about this * n / depth of the rest to be drawn.
-#define SURVIVORS 1.5
+// More survive of those that are not stamps, whose rectangles are emptier and dearer to draw.
+#define STAMP_SURVIVORS 1.5
+#define OTHER_SURVIVORS 7.0
 
 typedef struct Crowd {
     double depth; // primitives over the pixels of a typical one
@@ -86,7 +88,8 @@ Cover scout(const Plan *plan, Pool *pool) {
         plan->passes.items->layer != plan->layers.items)
         return (Cover){0};
     Crowd crowd = probe(plan, plan->passes.items);
-    Cover cover = {.side = crowd.side, .shift = 1, .stride = (size_t)sqrt(crowd.depth / SURVIVORS)};
+    double survivors = crowd.side <= STAMP ? STAMP_SURVIVORS : OTHER_SURVIVORS;
+    Cover cover = {.side = crowd.side, .shift = 1, .stride = (size_t)sqrt(crowd.depth / survivors)};
     if (cover.stride < LEAST_STRIDE)
         return (Cover){0};
     while (3 << cover.shift < cover.side)

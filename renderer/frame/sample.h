@@ -1,17 +1,17 @@
 // A fair sample of a frame, for a picture that is wanted sooner than all its rows can be drawn.
 #pragma once
 
-#include "renderer/frame/frame.h"
+#include "renderer/frame/plan.h"
 
-// The last sample, whose chunks serve again while their rows stay. Zeroed, it is empty.
+// The chunks of the last sample serve again while their rows stay. Zeroed, it is empty.
 typedef struct Sample {
     Frame *frame;
-    VECTOR(struct Source) sources; // of the chunks in `frame`, in the order of their keys
-    size_t step;
+    VECTOR(struct Source) sources; // in the order of their keys
+    size_t step, rows;             // of the plan that it stood for
 } Sample;
 
-// Gives `sample->frame` the frame's objects, with at most about one of every `excess` rows of the
-// large ones, spread evenly and without pattern. Density and additive light make up for the rows
-// that are left out. False if no object can be thinned, or when memory runs out.
-bool sample_take(Sample *sample, const Frame *frame, double excess);
+// A frame to draw in place of the plan's, if that has more than its drawing's `most_rows`: it keeps
+// some rows of each large object, spread evenly and without pattern. Density and additive light
+// make up for the others. It lasts until the next call. NULL if the plan should be drawn as it is.
+const Frame *sample_for(Sample *sample, const Plan *plan);
 void sample_finish(Sample *sample);

@@ -171,3 +171,28 @@ def test_changing_one_row_uploads_a_small_part(gl):
     gl.call("update", id="a", indices=[123_456], sprites={"position": [[100.5, 80.5, 0]]})
     assert gl.pixel(100, 80) == WHITE
     assert 0 < gl.call("stats")["upload_bytes"] <= rows.nbytes / 10
+
+
+@pytest.mark.parametrize("shape", ["disc", "sphere", "arrow"])
+def test_a_crowd_is_the_same_whole_as_in_layers_that_hide_nothing(cpu, shape):
+    """Each third is too few to be scouted. Drawn apart and merged by depth, they are the whole."""
+    rng = np.random.default_rng(0)
+    xyz, colors = rng.standard_normal((240_000, 3), "f4"), rng.integers(0, 256, (240_000, 3), "u1")
+    style = {
+        "shape": shape,
+        "size_px": 7 if shape == "sphere" else 2.5,
+        "direction": [0.2, 0.3, 0.1],
+    }
+    cpu.look(position=[0, 0, 10])
+
+    def draw(rows):
+        cpu.add("a", xyz[rows], {"color": colors[rows]}, **style)
+        return cpu.picture(), cpu.call("screenshot", format="rgba", depth=True)["depth"]
+
+    whole, depth = draw(np.s_[:])
+    pictures, depths = map(np.array, zip(*(draw(np.s_[n::3]) for n in range(3)), strict=True))
+    assert np.array_equal(depth, depths.min(axis=0))
+    alone = (depths == depth).sum(axis=0) == 1
+    merged = np.take_along_axis(pictures, depths.argmin(axis=0)[None, ..., None], 0)[0]
+    assert alone.sum() > 3000
+    assert np.array_equal(whole[alone], merged[alone])

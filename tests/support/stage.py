@@ -76,7 +76,7 @@ class Stage(Wire):
     def reset(self):
         """An empty black scene, a clock held at 0, and a 2D view in which a unit is a pixel."""
         self.call("clear")
-        self.call("view", background=None, box=None, cell=None, clip=None)
+        self.call("view", background=None, box=None, cell=None, clip=None, occlusion=0, outline=0)
         self.call("clock", time=0, rate=0)
         self.look(rect=[0, 0, WIDTH, HEIGHT])
 

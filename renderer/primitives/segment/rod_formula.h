@@ -47,6 +47,34 @@ FORMULA Circle circle_about(Lens lens, Triple center, Floats radius) {
     return circle;
 }
 
+FORMULA Floats head_length_of(Floats radius, Floats extent) {
+    return floats_min(HEAD_LENGTH * radius, HEAD_SHARE * extent);
+}
+
+// An arrow is wide only at its neck, so the rest of an outline can go.
+FORMULA Outline arrow_outline(Lens lens, Rod rod, Floats girth, Outline outline) {
+    Triple way = triple_from(rod.start, rod.end);
+    Floats extent = floats_sqrt(triple_dot(way, way));
+    Triple base = triple_add(rod.end, way, -head_length_of(rod.end_radius, extent) / extent);
+    Floats head_radius = floats_max(rod.end_radius * girth, rod.start_radius);
+    Circle tail = circle_about(lens, rod.start, rod.start_radius);
+    Circle neck = circle_about(lens, base, head_radius);
+    Circle tip = circle_about(lens, rod.end, floats_of(0.0F));
+    Floats left = floats_min(floats_min(tail.x - tail.radius, neck.x - neck.radius), tip.x);
+    Floats top = floats_min(floats_min(tail.y - tail.radius, neck.y - neck.radius), tip.y);
+    Floats right = floats_max(floats_max(tail.x + tail.radius, neck.x + neck.radius), tip.x);
+    Floats bottom = floats_max(floats_max(tail.y + tail.radius, neck.y + neck.radius), tip.y);
+    Floats nearest =
+        floats_min(floats_min(rod.start.z - rod.start_radius, base.z - head_radius), rod.end.z);
+    Mask known = BOTH(BOTH(girth > 1.0F, tail.ahead), BOTH(neck.ahead, tip.ahead));
+    outline.left = floats_choose(known, floats_max(left, outline.left), outline.left);
+    outline.top = floats_choose(known, floats_max(top, outline.top), outline.top);
+    outline.right = floats_choose(known, floats_min(right, outline.right), outline.right);
+    outline.bottom = floats_choose(known, floats_min(bottom, outline.bottom), outline.bottom);
+    outline.nearest = floats_choose(known, floats_max(nearest, outline.nearest), outline.nearest);
+    return outline;
+}
+
 // Its picture lies between the two circles.
 STRUCT(RodFootprint) {
     Circle first, last;
@@ -79,6 +107,7 @@ FORMULA RodFootprint rod_footprint(Lens lens, Rod rod, Floats girth) {
     made.outline.nearest = floats_min(start.z, end.z) - widest;
     made.outline.middle = start.z + (end.z - start.z) * 0.5F;
     made.outline.shows = cut.from < cut.to;
+    made.outline = arrow_outline(lens, rod, girth, made.outline);
     return made;
 }
 
@@ -104,7 +133,7 @@ FORMULA Shaft shaft_of(Rod rod) {
     shaft.radius = rod.start_radius * shaft.per_unit;
     Floats end_radius = rod.end_radius * shaft.per_unit;
     shaft.slope = (end_radius - shaft.radius) * shaft.per_extent;
-    Floats head_length = floats_min(HEAD_LENGTH * end_radius, HEAD_SHARE * shaft.extent);
+    Floats head_length = head_length_of(end_radius, shaft.extent);
     shaft.neck = shaft.extent - head_length;
     shaft.head_radius = HEAD_RADIUS * end_radius;
     shaft.head_slope = -shaft.head_radius / head_length;
