@@ -95,8 +95,12 @@ def test_a_draft_is_a_sample_only_while_the_camera_moves(start_server):
     assert wire.call("screenshot", format="rgba", draft=True)["sampled"] is True
     wire.events.clear()
     assert wire.call("stats")["sprites_drawn"] < len(position) / 2
-    assert wire.event() == ("changed", {})
-    rested = wire.call("screenshot", format="rgba", draft=True)
-    assert rested["sampled"] is False
+
+    def exact():
+        assert wire.event() == ("changed", {})
+        draft = wire.call("screenshot", format="rgba", draft=True)
+        return not draft["sampled"] and draft
+
+    rested = until(exact)
     wire.call("input", type="wheel", delta=0)
     assert wire.call("screenshot", format="rgba")["data"] == rested["data"]
