@@ -1,7 +1,12 @@
-"""Moving the camera over more points than a frame has time for."""
+"""Staying responsive: moving the camera over very many points, and giving up slow work."""
 
+import socket
+import statistics
+import time
 from itertools import count
+from select import select
 
+import msgpack
 import numpy as np
 
 import cloud
@@ -52,6 +57,38 @@ def orbit() -> list[Result]:
     return [Result("orbiting 100M still points, a frame", ms(many), against, many / few, "≤", 1)]
 
 
+def _seconds_to_give_up(scene: sc.Scene, method: str, args: dict[str, object]) -> float:
+    host, _, port = scene.address.rpartition(":")
+    clients = scene.stats()["clients"]
+    with socket.create_connection((host, int(port))) as caller:
+        caller.sendall(msgpack.packb([0, 1, method, [args]]))
+        cloud.check(not select([caller], [], [], 0.3)[0], f"`{method}` was not slow")
+    start = time.perf_counter()
+    while scene.stats()["clients"] > clients:
+        time.sleep(0.002)
+    return time.perf_counter() - start
+
+
+def cancel() -> list[Result]:
+    """A client hangs up 0.3 s into a call that takes seconds.
+
+    The time runs until the server has let its connection go, which it does once the work has ended.
+    """
+    calls: dict[str, dict[str, object]] = {
+        "screenshot": {},
+        "collide": {"a": "fog", "limit": 10**9},
+    }
+    results = []
+    with server(max_memory="4G") as scene:
+        scene.create("fog", cloud.positions(300_000), size=2, opacity=0.02)
+        for method, args in calls.items():
+            seconds = statistics.median(_seconds_to_give_up(scene, method, args) for _ in range(5))
+            measure = f"giving up a slow `{method}` when its client leaves"
+            results.append(Result(measure, ms(seconds), "", seconds, "≤", 0.2, "s"))
+    return results
+
+
 ROWS = {
     "orbit": orbit,
+    "cancel": cancel,
 }

@@ -164,8 +164,7 @@ bool seat_input(Seat *seat, const Input *input, const Showing *named, void (*don
                            .clicks_heard = events_heard(world->events, EVENT_CLICK),
                            .keys_heard = events_heard(world->events, EVENT_KEY),
                            .selections_heard = events_heard(world->events, EVENT_SELECT)};
-    if (!seat->link.next)
-        list_append(&seat->hall->seats, &seat->link);
+    seat_activate(seat);
     seat->input = *input;
     seat->actions = viewer_input(&seat->viewer, input, &situation);
     seat->next_action = 0;

@@ -15,7 +15,7 @@ typedef struct Hall {
     Ration ration;
     History history;
     Fields ranges; // only those, as in the last picture that had any
-    Link seats;    // those that have given input, or hear of changes
+    Link seats;    // those that are polled: not those of clients that only send a scene
     bool has_window;
     atomic_bool closing; // the server is stopping, so searches are given up
 } Hall;

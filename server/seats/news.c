@@ -94,7 +94,7 @@ void news_subscribed(Seat *seat, unsigned before) {
     if (!(kept >> EVENT_PANEL & 1))
         seat->panel.hash = seat->panel.version = 0;
     if (subscribes(seat->subscriber, EVENT_CHANGED) || subscribes(seat->subscriber, EVENT_PANEL))
-        list_append(&seat->hall->seats, &seat->link);
+        seat_activate(seat);
 }
 
 static double poll_changed(Seat *seat) {

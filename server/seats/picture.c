@@ -19,13 +19,19 @@ static bool find_field(Picture *picture, Scene *scene) {
     return node;
 }
 
+// A client's next input waits behind its picture.
+static bool keeps_input_waiting(const Seat *seat) {
+    return seat->subscriber && connection_has_more(seat->subscriber->connection);
+}
+
 static void choose_rows(Picture *picture) {
     const Seat *seat = picture->seat;
     const Viewpoint *viewpoint = &seat->hall->world->viewpoint;
     Drawing *drawing = &picture->shot.drawing;
-    picture->steered =
+    picture->steered |=
         viewpoint->moves && (seconds_now() < viewpoint->moved_at + REST_SECONDS ||
                              (seat->seen.version && seat->seen.moves != viewpoint->moves));
+    picture->steered |= keeps_input_waiting(seat);
     if (picture->order.draft && picture->steered)
         drawing->most_rows = ration_for(&seat->hall->ration, drawing->frame);
 }
@@ -107,6 +113,7 @@ static void end_shot(Shot *shot) {
         PictureOrder order = picture->order;
         shot_clear(shot);
         picture_request(picture, seat, &order);
+        picture->steered = true;
         return;
     }
     if (seat->drawing == picture)
@@ -123,6 +130,8 @@ void picture_request(Picture *picture, Seat *seat, const PictureOrder *order) {
         (Picture){.order = *order, .seat = seat, .shot = {.prepare = prepare, .done = end_shot}};
     if (!seat->drawing)
         seat->drawing = picture;
+    if (order->draft)
+        seat_activate(seat);
     frames_request(seat->hall->frames, &picture->shot);
 }
 
@@ -132,8 +141,13 @@ void picture_cancel(Picture *picture) {
 }
 
 void picture_poll(Picture *picture) {
-    if (!picture->order.draft || !picture->showing.frame || picture->steered ||
-        picture->seen.moves == picture->seat->hall->world->viewpoint.moves)
+    const Seat *seat = picture->seat;
+    const Frame *frame = picture->shot.drawing.frame;
+    if (!picture->order.draft || !frame || picture->steered)
+        return;
+    bool moved = picture->seen.moves != seat->hall->world->viewpoint.moves;
+    bool awaited = keeps_input_waiting(seat) && ration_for(&seat->hall->ration, frame);
+    if (!moved && !awaited)
         return;
     picture->restarts = true;
     picture->shot.cancelled = true;

@@ -35,7 +35,7 @@ struct Picture {
 void picture_request(Picture *picture, Seat *seat, const PictureOrder *order);
 // `done` comes soon, and perhaps with nothing drawn.
 void picture_cancel(Picture *picture);
-// Starts a draft again if a person has moved the camera since it was begun at rest.
+// Starts a draft that was begun at rest again, as a sample, if there is new input.
 void picture_poll(Picture *picture);
 // The person has it: it is what their input is aimed at, and what changes are measured from.
 void picture_shown(Picture *picture);

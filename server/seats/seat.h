@@ -69,6 +69,12 @@ struct Seat {
 // NULL when memory runs out.
 Seat *seat_create(Hall *hall, Subscriber *subscriber, const WindowActions *window);
 
+// From here on it is polled.
+static inline void seat_activate(Seat *seat) {
+    if (!seat->link.next)
+        list_append(&seat->hall->seats, &seat->link);
+}
+
 // Rises whenever this person's picture may have changed, other than by time passing.
 static inline uint64_t seat_version(const Seat *seat) {
     return world_version(seat->hall->world) + seat->viewer.version;

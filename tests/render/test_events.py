@@ -1,10 +1,12 @@
 """`input` is handled as from the window, and subscribers hear of it."""
 
+import time
+
 import numpy as np
 import pytest
 
 from support.stage import Stage
-from support.wire import pack
+from support.wire import RpcError, pack
 
 
 def click(stage, x, y, **options):
@@ -203,3 +205,64 @@ def test_an_end_is_announced_though_the_same_batch_goes_on_to_take_over(stage):
         "batch", calls=[["clock", {"time": 2}], ["update", {"id": "a", "style": {"opacity": 1}}]]
     )
     assert stage.event() == ("animation_end", {"id": "a"})
+
+
+@pytest.mark.parametrize("count", [1, 40_000])  # So many are searched by a worker.
+def test_a_named_picture_of_another_size_takes_the_click(cpu, count):
+    cpu.add("a", np.full((count, 2), [20, 60]), size=4)
+    cpu.call("subscribe", events=["click"])
+    frame = cpu.call("screenshot", format="rgba", size=[256, 192])["frame"]
+    cpu.call("update", id="a", transform={"position": [50, 0, 0]})
+    click(cpu, 20, 60, frame=frame, size=[128, 96])
+    click(cpu, 40, 120, frame=frame)
+    click(cpu, 20, 60, frame=frame + 1000)
+    hits = [event["hit"] and event["hit"]["position"] for _, event in heard(cpu)]
+    assert hits == [[20, 60, 0], [20, 60, 0], None]
+
+
+def test_a_picture_is_forgotten_after_a_second(cpu):
+    cpu.square("a", [20, 60])
+    cpu.call("subscribe", events=["click"])
+    frame = cpu.call("screenshot", format="rgba")["frame"]
+    cpu.call("clear")
+    time.sleep(1.1)
+    click(cpu, 20, 60, frame=frame)
+    assert cpu.event()[1]["hit"] is None
+
+
+def test_a_client_that_leaves_with_its_button_down_ends_its_drag_and_makes_no_click(cpu):
+    cpu.call("subscribe", events=["click", "drag"])
+    for distance in (0, 30):
+        with Stage(cpu.address) as page:
+            page.call("input", type="down", x=10, y=10)
+            page.call("input", type="move", x=10 + distance, y=10)
+    assert [cpu.event()[1].get("phase") for _ in range(3)] == ["start", "move", "end"]
+    assert heard(cpu) == []
+
+
+def test_the_camera_follows_a_sprite_while_a_person_orbits(cpu):
+    cpu.look(position=[0, 0, 9])
+    cpu.add("a", [[0, 0, 0]], {"drift": [[5, 2, 1]]}, shape="square", size_px=4)
+    cpu.call("camera", follow={"id": "a", "index": 0})
+    try:
+        drag(cpu.at(3), (10, 10), (50, 30))
+        assert cpu.at(7).centre() == (64, 48)
+        assert cpu.picked(64, 48) == ("a", 0)
+    finally:
+        cpu.call("camera", follow=None)
+
+
+def test_a_persons_changes_to_controls_are_recorded(start_server, tmp_path):
+    recorder = start_server("--backend", "cpu", "--record", tmp_path / "run.scast")
+    wire = recorder.connect()
+    wire.call("batch", calls=[["control", {"id": "dt", "type": "slider"}], ["timeline", {}]])
+    wire.call("step")
+    wire.call("input", type="control", id="dt", value=0.25)
+    wire.call("step")
+    recorder.stop()
+    wire = start_server("--backend", "cpu", "--play", tmp_path / "run.scast").connect()
+    for step, value in ((1, 0.25), (0, 0)):
+        wire.call("playback", step=step)
+        assert wire.call("panel")["controls"][0]["value"] == value
+    with pytest.raises(RpcError, match=r'unsupported: .* "dt"'):
+        wire.call("input", type="control", id="dt", value=1)

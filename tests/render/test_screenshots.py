@@ -157,3 +157,34 @@ def test_no_picture_shows_part_of_a_batch(stage):
                 producer.notify("batch", calls=moves)
             assert stage.extent()[1:] == (8, 4, 24)
         producer.call("sync")
+
+
+def test_twice_the_size_at_scale_2_is_the_same_figure(cpu):
+    cpu.look(position=[4, 5, 6])
+    cpu.add("a", [[0, 0, 0], [1, 1, 1]], {"value": [0, 1]}, size_px=24)
+    cpu.call("view", title="Run", legend="a", tripod=True, scale_bar="nm")
+    try:
+        plain = cpu.picture(size=[480, 320], overlay="figure")[..., :3]
+        sharp, unscaled = (
+            cpu.picture(size=[960, 640], scale=scale, overlay="figure")[..., :3] for scale in (2, 1)
+        )
+    finally:
+        cpu.call("view", title=None, legend=None, tripod=None, scale_bar=None)
+
+    def difference(large):
+        coarse = [p.reshape(40, len(p) // 40, 60, -1, 3).mean(axis=(1, 3)) for p in (plain, large)]
+        return abs(coarse[0] - coarse[1]).sum() / coarse[0].sum()
+
+    assert difference(sharp) < 0.2 < 0.6 < difference(unscaled)
+
+
+@pytest.mark.parametrize("projection", ["perspective", "orthographic"])
+@pytest.mark.parametrize("how", [{"fit": True}, {"aspect": 2}])
+def test_a_view_that_nobody_has_moved_fits_a_narrow_picture(cpu, projection, how):
+    cpu.add("a", [[-9, 0, 0], [0, 4, 0], [9, 0, 0]], size_px=2)
+    cpu.call("camera", position=[0, 0, 13], target=[0, 0, 0], projection=projection, height=10)
+    cpu.call("camera", **how)
+    narrow = [60, 120]
+    assert 50 <= extent(lit(cpu.picture(size=narrow)))[2] < 60
+    cpu.call("camera", target=[0, 0.01, 0])
+    assert extent(lit(cpu.picture(size=narrow)))[2] < 10

@@ -125,3 +125,22 @@ def test_only_a_client_that_steers_gets_the_hover_tip(start_server):
     steering.call("input", type="move", x=320, y=180)
     until(lambda: reads(steering.picture(overlay=True), "target [0]"))
     assert not reads(other.picture(overlay=True), "target [0]")
+
+
+def test_each_person_has_their_own_tip_and_help(start_server):
+    server = start_server("--size", "640x360", "--backend", "cpu")
+    first, second = server.connect(), server.connect()
+    data = {"element": ["Fe"], "tag": np.array([2**53 + 1])}
+    first.call(
+        "create", id="atom", sprites={"position": [[0, 0]]}, style={"size_px": 50}, data=data
+    )
+    first.call("control", id="Heat", type="toggle")
+    first.call("input", type="move", x=320, y=180)
+    second.call("input", type="key", key="h")
+    until(lambda: reads(first.picture(overlay=True), "element: Fe"))
+    assert reads(first.picture(overlay="hud"), f"tag: {2**53 + 1}")
+    assert reads(second.picture(overlay=True), "these keys")
+    assert reads(first.picture(overlay=True), "Heat", 13)
+    assert not reads(first.picture(overlay="hud"), "Heat", 13)
+    second.call("input", type="key", key="escape")
+    assert not reads(second.picture(overlay=True), "element: Fe")

@@ -83,6 +83,15 @@ def test_a_handler_that_has_stopped_reading_gets_the_last_values(start_server):
     assert len(values) < count
 
 
+def test_a_slow_draft_gives_way_to_its_clients_next_input(start_server):
+    wire = start_server("--backend", "cpu", "--size", "64x64").connect()
+    position = np.random.default_rng(0).standard_normal((3_000_000, 3), np.float32)
+    wire.call("create", id="cloud", sprites={"position": position}, style={"size_px": 1})
+    draft = pack([0, 1, "screenshot", [{"format": "rgba", "draft": True}]])
+    wire.send(draft + pack([2, "input", [{"type": "wheel", "delta": 1}]]))
+    assert wire.receive()[3]["sampled"] is True
+
+
 def test_a_draft_is_a_sample_only_while_the_camera_moves(start_server):
     wire = start_server("--backend", "cpu", "--size", "320x180").connect()
     position = np.random.default_rng(0).standard_normal((400_000, 3), np.float32)
