@@ -17,15 +17,15 @@ import programs
 from result import Result, fps, ms
 
 sys.path.append(str(programs.ROOT / "tests"))
-from support.browser import chromium
-from support.links import SlowLink
+from support.browser import chromium  # type: ignore[import-not-found]
+from support.links import SlowLink  # type: ignore[import-not-found]
 
 COUNT = 1_000_000
 SECONDS = 6
 TURN = 0.5  # Of the pointer, in pixels for each millisecond.
 
 # Runs before the page's own script, and notes each picture. A picture's age is counted from the
-# last move that the server had applied when it drew it. `heard` is how many inputs that was.
+# last input that the server had applied when it drew it, which the picture's `heard` gives.
 PROBE = """
 window.probe = { pictures: [], inputs: [], heard: new Map() };
 const transmit = WebSocket.prototype.send;

@@ -76,6 +76,11 @@ static double draw_heading(const Legend *legend, Canvas *canvas, double width, d
     return x;
 }
 
+// About a point, in whole pixels, so that all the rules are alike.
+static double rule_width(const Canvas *canvas) {
+    return fmax(round(canvas->density), 1) / canvas->density;
+}
+
 static void draw_ramp(const Legend *legend, Canvas *canvas, double x, double y, double height) {
     double pixel = 1 / canvas->density, first = round(y / pixel);
     int rows = (int)(round((y + height) / pixel) - first);
@@ -84,10 +89,11 @@ static void draw_ramp(const Legend *legend, Canvas *canvas, double x, double y, 
         canvas_fill(canvas, x, (first + i) * pixel, BAR_WIDTH, pixel, 0, color);
     }
     uint32_t frame = canvas->theme.quiet; // an end of the ramp may have the background's colour
-    canvas_fill(canvas, x - 1, y - 1, BAR_WIDTH + 2, 1, 0, frame);
-    canvas_fill(canvas, x - 1, y + height, BAR_WIDTH + 2, 1, 0, frame);
-    canvas_fill(canvas, x - 1, y, 1, height, 0, frame);
-    canvas_fill(canvas, x + BAR_WIDTH, y, 1, height, 0, frame);
+    double rule = rule_width(canvas);
+    canvas_fill(canvas, x - rule, y - rule, BAR_WIDTH + 2 * rule, rule, 0, frame);
+    canvas_fill(canvas, x - rule, y + height, BAR_WIDTH + 2 * rule, rule, 0, frame);
+    canvas_fill(canvas, x - rule, y, rule, height, 0, frame);
+    canvas_fill(canvas, x + BAR_WIDTH, y, rule, height, 0, frame);
 }
 
 static double draw_bar(const Legend *legend, Canvas *canvas, double top, double room) {
@@ -99,13 +105,13 @@ static double draw_bar(const Legend *legend, Canvas *canvas, double top, double 
     for (int i = 0; i < ticks.count; i++)
         width = fmax(width, canvas_text_width(FIGURE_TEXT, ticks.items[i].label.text));
     double x = round(draw_heading(legend, canvas, LABEL_X + width, height + FIGURE_TEXT)) + 1;
-    double y = top + FIGURE_TEXT / 2;
+    double y = top + FIGURE_TEXT / 2, rule = rule_width(canvas);
     draw_ramp(legend, canvas, x, y, height);
     for (int i = 0; i < ticks.count; i++) {
         const Tick *tick = &ticks.items[i];
-        double level = y - 1 + (height + 1) * (1 - tick->share);
+        double level = y - rule + (height + rule) * (1 - tick->share);
         double length = *tick->label.text ? TICK : TICK / 2;
-        canvas_fill(canvas, x + BAR_WIDTH + 1, level, length, 1, 0, canvas->theme.quiet);
+        canvas_fill(canvas, x + BAR_WIDTH, level, rule + length, rule, 0, canvas->theme.quiet);
         canvas_text(canvas, x + LABEL_X, level - FIGURE_TEXT / 2 + 0.5, FIGURE_TEXT,
                     canvas->theme.ink, tick->label.text);
     }

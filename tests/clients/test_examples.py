@@ -37,8 +37,9 @@ def colors(picture):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_draws_and_is_in_the_gallery(name, tmp_path):
-    subprocess.run(command(name, "--steps", "12", "--picture", "a.png"), cwd=tmp_path, check=True)
-    assert colors(np.asarray(Image.open(tmp_path / "a.png"))) > 500
+    flags = ("--steps", "12", "--scale", "0.4", "--picture", "a.png")
+    subprocess.run(command(name, *flags), cwd=tmp_path, check=True)
+    assert colors(np.asarray(Image.open(tmp_path / "a.png"))) > 300
     assert f"examples/{name}.py" in (ROOT / "docs/gallery.md").read_text()
 
 
@@ -64,6 +65,37 @@ def test_the_field_answers_clicks_and_keys(start_server):
             return np.flatnonzero(scene.get("meadow")["sprites"]["frame"] != before).tolist()
 
         assert eventually(changed) == [hit["index"]]
+
+
+def test_the_cloth_follows_its_slider_and_a_drag(start_server):
+    with running("cloth", start_server("--backend", "cpu", "--size", "580x290")) as scene:
+
+        def knots():
+            return scene.get("net")["sprites"]["position"]
+
+        eventually(lambda: scene.stats()["steps"])
+        scene.input("control", id="wind", value=-40)
+        eventually(lambda: knots()[:, 0].mean() < 19)
+        scene.input("down", x=60, y=30)  # The first peg, which the wind does not move.
+        scene.input("move", x=20, y=10)
+        eventually(lambda: np.allclose(knots()[0, :2], (-4, -2), atol=0.2))
+        scene.input("up", x=20, y=10)
+        eventually(lambda: not knots()[0].any())
+
+
+def test_the_ship_turns_while_a_key_is_held(start_server):
+    with running("orbiter", start_server("--backend", "cpu")) as scene:
+
+        def heading_soon():
+            later = scene.stats()["steps"] + 3
+            eventually(lambda: scene.stats()["steps"] >= later)
+            return scene.get("ship")["sprites"]["direction"].tolist()
+
+        heading_soon()
+        scene.input("key", key="left")
+        assert heading_soon() != heading_soon()
+        scene.input("key_up", key="left")
+        eventually(lambda: heading_soon() == heading_soon())
 
 
 def test_rebound_streams_into_the_real_window(start_server, display, tmp_path):

@@ -75,7 +75,11 @@ class Seat:
         if timeline and timeline["steps"] and timeline["step"] is None:
             self._call("input", type="seek", step=0)  # A recording is empty until its first step.
         for name in ("changed", "panel"):
-            self._scene.on(name, partial(self._loop.call_soon_threadsafe, self._hear, name))
+            self._scene.on(name, partial(self._pass_on, name))
+
+    def _pass_on(self, name: str, event: dict[str, Any]) -> None:
+        """On the scene's event thread."""
+        self._loop.call_soon_threadsafe(self._hear, name, event)
 
     def _act(self, inputs: list[Input]) -> list[str]:
         refusals = []
