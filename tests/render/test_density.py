@@ -82,18 +82,25 @@ def test_every_size_of_kernel_conserves_weight(stage, shape):
     rng = np.random.default_rng(2)
     for size in [1e-9, 0.7, 1.49, 1.51, 1.9, 2.6, 4, 7.9, 8.1, 11.9, 12.1, 23.9, 24.1, 45, 70]:
         for sides in ([size, size], [size, size / 3], [size / 50, size]):
-            columns = {"size": np.array([sides]), "rotation": [rng.choice([0, np.pi / 4, 1])]}
-            add(stage, MIDDLE + rng.random((1, 2)), columns, shape=shape, weight=3)
-            assert total(stage) == pytest.approx(3, rel=0.01), sides
+            columns = {
+                "size": np.array([sides] * 20),
+                "rotation": [rng.choice([0, np.pi / 4, 1])] * 20,
+            }
+            add(stage, [MIDDLE + rng.random(2)] * 20, columns, shape=shape, weight=3)
+            assert total(stage) == pytest.approx(60, rel=0.01), sides
 
 
 @pytest.mark.parametrize("diameter", [9, 23, 25, 50, 80, 400, 1e4])
-def test_a_glow_is_the_projected_cubic_spline_even_past_the_picture(stage, diameter):
-    add(stage, [[20.3, 70.8]], shape="glow", size=diameter)
+@pytest.mark.parametrize("copies", [1, 32])
+def test_a_glow_is_the_projected_cubic_spline_even_past_the_picture(stage, diameter, copies):
+    """Only an object of many rows has coarser levels."""
+    add(stage, [[20.3, 70.8]] * copies, shape="glow", size=diameter, weight=1 / copies)
     radius = diameter / 2
     expected = projected_spline(np.hypot(X - 20.3, Y - 70.8) / radius) / radius**2
     field, _ = measure(stage)
-    np.testing.assert_allclose(field, expected, atol=0.015 * expected.max())
+    np.testing.assert_allclose(
+        field, expected, atol=(0.015 if copies > 1 else 0.002) * expected.max()
+    )
     assert field.sum() == pytest.approx(expected.sum(), rel=0.01)
 
 

@@ -2,6 +2,9 @@
 
 #include "renderer/frame/depth.h"
 
+// So few are seen one by one, and a coarse level would show in their outlines.
+enum { FEW_GLOWS = 16 };
+
 void *field_alloc(Field *field, size_t size) {
     return arena_hold(&field->arena, mem_alloc(size));
 }
@@ -20,7 +23,9 @@ static Spreading spreading_of(const Plan *plan, const Item *item) {
                        .shift_x = 1 - 2 * (float)style->anchor[0],
                        .shift_y = 1 - 2 * (float)style->anchor[1],
                        .glow = style->shape == SHAPE_GLOW,
-                       .square = style->shape == SHAPE_SQUARE};
+                       .square = style->shape == SHAPE_SQUARE,
+                       .levelled =
+                           style->shape == SHAPE_GLOW && item->now.sprites->count > FEW_GLOWS};
 }
 
 bool field_init(Field *field, const Plan *plan, const Pass *pass) {
@@ -33,7 +38,7 @@ bool field_init(Field *field, const Plan *plan, const Pass *pass) {
                      .spreading = spreading_of(plan, spans->item),
                      .width = plan->frame->width,
                      .height = plan->frame->height};
-    field->level_count = field->spreading.glow ? FIELD_LEVELS : 1;
+    field->level_count = field->spreading.levelled ? FIELD_LEVELS : 1;
     for (int level = 0; level < field->level_count; level++) {
         Plane *plane = &field->planes[level];
         plane->width = ((field->width - 1) >> level) + 3;

@@ -7,7 +7,7 @@
 enum { SKIPPED_ROWS = 128, AVERAGED_ROWS = 32 };
 enum { SAMPLE_SIDE = 96, LEAST_SAMPLE = 64 };
 
-#define DEVIATIONS 2.5 // below the mean logarithm, where a log scale starts
+#define DEVIATIONS 1.8 // below the mean logarithm, where a log scale starts
 // Shares of the range's width. It lags by the first, and beyond the second it starts afresh.
 #define SLACK 0.03
 #define JUMP 0.2

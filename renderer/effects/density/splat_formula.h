@@ -24,6 +24,7 @@ STRUCT(Spreading) {
     float size_px;          // what takes a pose's sizes to pixels; 0 if they are in view units
     float shift_x, shift_y; // from a sprite's position to its centre, in half-sides
     bool glow, square;      // or else a disc
+    bool levelled;          // wide ones go to coarser levels
 };
 
 // In its level's pixels, which count from the border.
@@ -114,7 +115,7 @@ FORMULA Splat splat_make(Spreading spreading, Floats x, Floats y, Floats z, Floa
 
     Floats pixel_x = splat_floor(floats_max(splat.x, floats_of(0.0F))) + 0.5F;
     Floats pixel_y = splat_floor(floats_max(splat.y, floats_of(0.0F))) + 0.5F;
-    if (spreading.glow)
+    if (spreading.levelled)
         splat = splat_shrink(splat);
     splat.x = floats_choose(splat.point, pixel_x, splat.x) + 1.0F;
     splat.y = floats_choose(splat.point, pixel_y, splat.y) + 1.0F;
