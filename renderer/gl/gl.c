@@ -1,7 +1,9 @@
 // The gl back end: runs a plan's passes into a target on the GPU.
 #include "base/log.h"
 #include "renderer/gl/check.h"
+#include "renderer/gl/density.h"
 #include "renderer/gl/draws.h"
+#include "renderer/gl/effects.h"
 #include "renderer/gl/target.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/surface/context.h"
@@ -18,11 +20,15 @@ typedef struct Gl {
     Gpu gpu;
     GpuTarget target;
     Draws draws;
+    GpuEffects effects;
+    GpuDensity density;
 } Gl;
 
 static bool run_pass(Gl *gl, const Plan *plan, const Pass *pass) {
-    if (pass->kind == PASS_EFFECTS || pass->kind == PASS_DENSITY)
-        return gpu_fail(&gl->gpu, "it has occlusion, outlines or a density");
+    if (pass->kind == PASS_EFFECTS)
+        return gpu_effects_apply(&gl->effects, &gl->gpu, &gl->target, plan, pass);
+    if (pass->kind == PASS_DENSITY)
+        return gpu_density_draw(&gl->density, &gl->draws, &gl->target, plan, pass);
     target_begin_pass(&gl->target, pass);
     return draws_pass(&gl->draws, plan, pass) && target_end_pass(&gl->target, &gl->gpu, plan, pass);
 }
@@ -68,8 +74,7 @@ static void release_memory(Gl *gl) {
 static bool gl_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
     Gl *gl = (Gl *)backend;
     gl->gpu.trouble = NULL;
-    bool ok = target_begin(&gl->target, &gl->gpu, plan) && draws_begin(&gl->draws, plan) &&
-              !plan->drawing.field;
+    bool ok = target_begin(&gl->target, &gl->gpu, plan) && draws_begin(&gl->draws, plan);
     for (size_t i = 0; ok && i < plan->passes.count; i++)
         ok = run_pass(gl, plan, &plan->passes.items[i]);
     ok = ok && target_end(&gl->target, &gl->gpu, plan);
@@ -101,7 +106,7 @@ static bool gl_read(Backend *backend, const Plan *plan, Image *image) {
         gpu_draw_into(target_distances(&gl->target, plan), NULL);
         glReadPixels(0, 0, image->width, image->height, GL_RED, GL_FLOAT, image->depth);
     }
-    return gpu_check(&gl->gpu);
+    return gpu_check(&gl->gpu) && densities_read(&gl->density.state, plan, image);
 }
 
 static void leave_path(Gl *gl) {
@@ -112,6 +117,7 @@ static void leave_path(Gl *gl) {
 static void gl_destroy(Backend *backend) {
     Gl *gl = (Gl *)backend;
     leave_path(gl);
+    gpu_density_finish(&gl->density);
     egl_finish(&gl->egl);
     mem_release(gl);
 }

@@ -1,0 +1,11 @@
+// What the two stages of a density pass share.
+#include "formula.glsl"
+#define to_ints int
+#define to_floats float
+#include "renderer/effects/density/splat_formula.h"
+
+uniform Spreading spreading;
+
+PASSED vec2 splat_center, splat_sides, splat_turn; // in the image that holds all the levels
+// Its weight and its moment over the profile's sum; in the last two instead if it is light.
+PASSED vec4 splat_load;
