@@ -11,8 +11,8 @@ import spritecast as sc
 import spritecast.mpi
 
 comm = MPI.COMM_WORLD
-scene = sc.spawn(headless=True, size=(320, 200), backend=sys.argv[1], threads=1)
-pictures, results = {}, {}
+scene = sc.mpi.spawn(comm, size=(320, 200), backend=sys.argv[1])
+pictures, fields, results = {}, {}, {}
 
 random = np.random.default_rng(5)
 XYZ = random.normal(size=(3000, 3)) * [2, 1, 1] + [100, 0, 0]
@@ -24,7 +24,7 @@ mine = np.split(np.arange(3000), [1800, 1800, 2000] if comm.size == 4 else [])[c
 
 def draw(xyz=XYZ, **keys):
     scene.clear()
-    scene.view(background="#102030", box=None)
+    scene.view(background="#102030", box=None, occlusion=0, outline=0)
     scene.camera(position=(1, 2, 3), target=(0, 0, 0), projection="perspective", flip_y=False)
     results["range"] = sc.mpi.color_range(comm, VALUE[mine])
     scene.create("a", xyz[mine], value=VALUE[mine], **{"range": results["range"], **keys})
@@ -37,6 +37,13 @@ def keep(name, **options):
     # Alone, the reference is the server's own picture, with no merging code in its way.
     pictures[name] = picture if comm.size > 1 else scene.screenshot(size=options.get("size"))
     pictures[f"{name}, merged"] = picture
+
+
+def keep_field(name):
+    shot = sc.mpi.screenshot(scene, comm, field="a")
+    if comm.rank == 0:
+        _, fields[name], results[name] = shot if comm.size > 1 else scene.screenshot(field="a")
+    keep(name)
 
 
 def refuse(name, call=lambda: sc.mpi.screenshot(scene, comm)):
@@ -71,6 +78,25 @@ scene.view(box=[(96, -2, -2), (104, 2, 2)])
 keep("additive in a box")
 keep("additive in a box again")
 
+draw(size=0.6, shape="sphere")
+scene.view(occlusion=1, outline=0.6)
+keep("shaded")
+scene.camera(projection="orthographic")
+keep("shaded, orthographic")
+
+draw(size=np.geomspace(0.01, 4, 3000)[mine], shape="glow", blend="density", range=None)
+keep_field("density: a mean")
+scene.create("a", XYZ[mine], weight=1e30, size=0.7, shape="glow", blend="density", norm="log")
+keep_field("density")
+scene.view(box=[(96, -2, -2), (104, 2, 2)])
+scene.create("stars", XYZ[mine[mine % 50 == 0]], size=0.4, shape="sphere")
+keep("density among spheres")
+scene.clear()
+scene.view(box=None)
+scene.create("a", XYZ[mine], blend="density", size=0.3)
+scene.camera(rect=(94, -3, 12, 6), flip_y=True)
+keep_field("density, flat")
+
 slabs = XYZ[np.argsort(np.nan_to_num(-XYZ[:, 2]))]
 draw(slabs, size_px=9, opacity=0.5)
 refuse("alpha")
@@ -85,6 +111,12 @@ draw(layer=int(last))
 refuse("layers")
 draw(range=None)
 refuse("ranges")
+draw(blend="density", norm="log" if last else "linear", range=None)
+refuse("norms")
+draw()
+refuse("no field", lambda: sc.mpi.screenshot(scene, comm, field="a"))
+scene.view(outline=int(last))
+refuse("outlines")
 draw()
 refuse("sizes", lambda: sc.mpi.screenshot(scene, comm, size=(10 + last, 10)))
 refuse("rows", lambda: sc.mpi.fit(scene, comm, [1, 2, 3, 4] if last else XYZ))
@@ -97,6 +129,7 @@ refuse("closed")
 
 if comm.rank == 0:
     np.savez("pictures.npz", **pictures)
+    np.savez("fields.npz", **fields)
     finite = VALUE[np.isfinite(VALUE)]
     results["true range"] = [finite.min(), finite.max()]
     Path("results.json").write_text(json.dumps(results))

@@ -36,24 +36,35 @@ def outcome(server_path, tmp_path_factory):
         mpiexec(ranks, Path(__file__).with_name("mpi_ranks.py"), backend, cwd=folder)
         with np.load(folder / "pictures.npz") as saved:
             pictures = {name: saved[name].astype(int) for name in saved}
-        return pictures, json.loads((folder / "results.json").read_text())
+        with np.load(folder / "fields.npz") as saved:
+            fields = dict(saved)
+        return pictures, json.loads((folder / "results.json").read_text()), fields
 
     return of
 
 
 def test_four_ranks_give_the_picture_of_one(outcome, backend):
-    (one, _), (four, _) = outcome(1, backend), outcome(4, backend)
+    one, four = outcome(1, backend)[0], outcome(4, backend)[0]
     assert one.keys() == four.keys()
     for name, whole in one.items():
         assert len(np.unique(whole.reshape(-1, 4), axis=0)) > 100, name
-        # Each rank rounds its own blending to 8 bits.
-        allowed = 3 if name.startswith(("additive", "slabs")) else 0
+        # Each rank rounds its own blending to 8 bits, and its depths and fields to floats.
+        allowed = 3 if name.startswith(("additive", "slabs", "shaded", "density")) else 0
         for merged in (four[name], one[f"{name.removesuffix(', merged')}, merged"]):
             assert np.abs(merged - whole).max() <= allowed, name
 
 
+def test_four_ranks_give_the_field_of_one(outcome, backend):
+    (_, results_of_one, one), (_, results, four) = outcome(1, backend), outcome(4, backend)
+    assert len(one) == 3
+    for name, whole in one.items():
+        np.testing.assert_allclose(four[name], whole, atol=1e-5 * np.nanmax(whole), err_msg=name)
+        assert results[name] == pytest.approx(results_of_one[name])
+    assert four["density"].sum(dtype=float) * results["density"] == pytest.approx(2999e30, 1e-3)
+
+
 def test_fit_frames_every_rank(outcome):
-    pictures, results = outcome(4)
+    pictures, results, _ = outcome(4)
     for name in ("discs", "orthographic", "flat"):
         rows, columns = np.nonzero((pictures[name][..., :3] != [16, 32, 48]).any(axis=2))
         assert 0 < columns.min() < 135 and 185 < columns.max() < 319, name
@@ -70,6 +81,9 @@ def test_fit_frames_every_rank(outcome):
         ("mixed", "opaque sprites may hide another's additive"),
         ("layers", "several layers"),
         ("ranges", "colour range of 'a'"),
+        ("norms", "how they colour the density 'a'"),
+        ("no field", "no rank has an object 'a' of blend 'density'"),
+        ("outlines", "differ in their occlusion or outline"),
         ("sizes", "differ in their picture size"),
         ("cameras", "differ in their camera"),
         ("rows", "want rows of 2 or 3 numbers"),

@@ -1,18 +1,21 @@
-"""The ways to merge the pictures of MPI ranks, and the choice among them."""
+"""The ways to merge the pictures of MPI ranks."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _values as check
+from ._codec import with_arrays
 from ._errors import Error
 from ._extras import require
-from ._questions import Image, Size
+from ._finisher import Field, Lens, Surface, finisher_of
+from ._questions import Id, Image, Size
 from ._scene import Scene
 
 if TYPE_CHECKING:
@@ -21,20 +24,15 @@ if TYPE_CHECKING:
 Pixels = NDArray[Any]
 Facts = set[tuple[str, Any]]
 
-# What must be the same on all ranks, and how to make it so.
-_SHARED = {
-    "camera": "call spritecast.mpi.fit, or set one camera on all",
-    "picture size": "pass one size on all",
-    "background": "set one on all",
-    "use of stack_at": "pass it on all or on none",
-}
-
 
 class View:
     """What one rank is about to draw."""
 
-    def __init__(self, scene: Scene, size: Size, stack_at: ArrayLike | None) -> None:
+    def __init__(
+        self, scene: Scene, size: Size, stack_at: ArrayLike | None, field: Id | None
+    ) -> None:
         self.scene = scene
+        self.field = None if field is None else str(check.identifier(field, "field"))
         self.size = check.integers(scene.call("hello")["size"] if size is None else size, "size")
         self.stack_at = None if stack_at is None else check.point(stack_at, "stack_at")
         self.camera = scene.call("camera")
@@ -42,7 +40,9 @@ class View:
         self.camera.pop("height" if self.camera.get("projection") == "perspective" else "fov", None)
         contents = scene.call("list", details=True)
         self.background, self.guides = contents["background"], contents["guides"]
+        self.effects = {key: contents[key] for key in ("occlusion", "outline")}
         self.objects = [item for item in contents["objects"] if item["visible"] and item["count"]]
+        self.densities = {item["id"]: item for item in contents["objects"] if "density" in item}
 
     def facts(self) -> Facts:
         """Ranks that agree give the same facts, so that the union of all stays small."""
@@ -50,10 +50,21 @@ class View:
             ("camera", repr(self.camera)),
             ("picture size", tuple(self.size)),
             ("background", tuple(self.background)),
+            ("occlusion or outline", tuple(self.effects.values())),
             ("use of stack_at", self.stack_at is not None),
+            ("field", self.field),
+            ("guides", self.guides),
         }
-        for item in self.objects:
-            facts |= {("blend", item["blend"]), ("layer", (item["layer"], item["space"]))}
+        if self.field in self.densities:
+            facts.add(("field's space", self.densities[self.field]["space"]))
+        for order, item in enumerate(self.objects):
+            place = {key: item[key] for key in ("layer", "space")}
+            facts.add(("blend", item["blend"]))
+            if "density" in item:
+                facts.add(("density", (item["id"], json.dumps(item["density"] | place))))
+                facts.add(("order", (order, item["id"])))
+                continue
+            facts.add(("layer", tuple(place.items())))
             if item["range"]:
                 facts.add(("range", (item["id"], *item["range"])))
         return facts
@@ -61,48 +72,13 @@ class View:
     def picture(self) -> Image:
         return self.scene.screenshot(size=self.size)
 
-
-class Method(NamedTuple):
-    draw: Callable[[View], Pixels]  # May fail; talks to no other rank.
-    merge: Callable[[Pixels, View, Intracomm], Image | None]
-
-
-def choose(facts: Facts) -> Method:
-    """The method for the facts of all ranks. It raises alike on each."""
-    seen = defaultdict(set)
-    for name, value in facts:
-        seen[name].add(value)
-    for name, remedy in _SHARED.items():
-        if len(seen[name]) > 1:
-            raise Error(f"the ranks differ in their {name}: {remedy}", "invalid_argument")
-    ids = [id for id, _, _ in seen["range"]]
-    if len(set(ids)) < len(ids):
-        id = min(id for id in ids if ids.count(id) > 1)
-        raise Error(
-            f"the ranks differ in the colour range of {id!r}: "
-            "set range=spritecast.mpi.color_range(comm, value)",
-            "invalid_argument",
-        )
-
-    if seen["use of stack_at"] == {True}:
-        return Method(_draw_clear, _stack)
-    if "alpha" in seen["blend"]:
-        problem = "alpha-blended sprites may interleave between ranks"
-    elif len(seen["blend"]) > 1:
-        problem = "one rank's opaque sprites may hide another's additive ones"
-    elif seen["blend"] == {"additive"}:
-        if min(seen["background"])[3] == 1:
-            return Method(_draw_light, _sum)
-        problem = "additive sprites are on a transparent background"
-    elif len(seen["layer"]) > 1:
-        problem = "opaque sprites are in several layers or spaces, which depth does not order"
-    else:
-        return Method(_draw_depth, _nearest)
-    raise Error(
-        f"the ranks' pictures cannot be merged exactly: {problem}. Make all sprites opaque in one "
-        "layer, or all additive, or pass stack_at for an approximation",
-        "unsupported",
-    )
+    @contextmanager
+    def without(self, objects: Iterable[dict[str, Any]]) -> Iterator[None]:
+        with ExitStack() as restore:
+            for item in objects:
+                self.scene.update(item["id"], visible=False)
+                restore.callback(self.scene.update, item["id"], visible=True)
+            yield
 
 
 def _reduce(
@@ -130,40 +106,107 @@ def _reduce(
 # Opaque: a depth and a colour, of 4 bytes each.
 
 
-def _draw_depth(view: View) -> Pixels:
+def draw_depth(view: View) -> Pixels:
     picture, depth = view.scene.screenshot(size=view.size, depth=True)
     return np.dstack([depth.view(np.uint32), picture.view(np.uint32)])
 
 
-def _nearest(pixels: Pixels, _: View, comm: Intracomm) -> Image | None:
+def nearest(pixels: Pixels, _: View, comm: Intracomm) -> Pixels | None:
     def cover(under: Pixels, over: Pixels) -> None:
         nearer = under.view(np.float32)[:, 0] < over.view(np.float32)[:, 0]
         np.copyto(over.view(np.uint64)[:, 0], under.view(np.uint64)[:, 0], where=nearer)
 
-    merged = _reduce(comm, pixels, cover)
-    return None if merged is None else np.ascontiguousarray(merged[..., 1:]).view(np.uint8)
+    return _reduce(comm, pixels, cover)
+
+
+def colors(pixels: Pixels) -> Image:
+    return np.ascontiguousarray(pixels[..., 1:]).view(np.uint8)
+
+
+class Buffers:
+    """Opaque pixels before their effects, and fields before their colours.
+
+    Its parts are the opaque pixels, or None, and then each field's weights and any moments.
+    """
+
+    def __init__(self, seen: dict[str, set[Any]]) -> None:
+        styles = dict(seen["density"])
+        self._styles = {id: json.loads(styles[id]) for _, id in sorted(seen["order"])}
+        self._means = {id: style.pop("mean") for id, style in self._styles.items()}
+        self._place = dict(min(seen["layer"], default={"space": "world"}))
+        self._has_surface = "opaque" in seen["blend"] or True in seen["guides"]
+        self._field_space = min(seen["field's space"], default="world")
+
+    def draw(self, view: View) -> list[Pixels | None]:
+        densities = {item["id"]: item for item in view.objects if "density" in item}
+        parts: list[Pixels | None] = [None]
+        if self._has_surface:
+            view.scene.call("view", occlusion=0, outline=0)
+            try:
+                with view.without(densities.values()):
+                    parts = [draw_depth(view)]
+            finally:
+                view.scene.call("view", **view.effects)
+        for id, mean in self._means.items():
+            nothing = np.zeros((*view.size[::-1], 1 + mean))
+            parts.append(_draw_sums(view, id) if id in densities else nothing)
+        return parts
+
+    def merge(self, parts: list[Any], view: View, comm: Intracomm) -> list[Any] | None:
+        def add(under: Pixels, over: Pixels) -> None:
+            over += under
+
+        surface = nearest(parts[0], view, comm) if self._has_surface else None
+        merged = [surface, *(_reduce(comm, sums, add) for sums in parts[1:])]
+        return None if comm.rank else merged
+
+    def finish(self, parts: list[Any], view: View) -> Any:
+        opaque, *sums = parts
+        surface = None
+        if opaque is not None:
+            surface = Surface(colors(opaque), opaque[..., 0].view(np.float32), self._place)
+        fields = {
+            id: Field(own[..., 0], _means(own), style)
+            for (id, style), own in zip(self._styles.items(), sums, strict=True)
+        }
+        lens, setting = Lens(view.camera, view.size), {"background": view.background}
+        picture = finisher_of(view.scene).draw(
+            lens, setting | view.effects, surface, [*fields.values()]
+        )
+        if view.field is None:
+            return picture
+        weights, means, _ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}))
+        field = (weights if means is None else means).astype(np.float32)
+        return picture, field, lens.pixel_area(self._field_space)
+
+
+def _draw_sums(view: View, id: str) -> Pixels:
+    shot = with_arrays(view.scene.call("screenshot", format="rgba", size=view.size, field=id))
+    weights = shot.get("weights", shot["field"]).astype(float)
+    if np.isinf(weights).any():
+        raise Error(f"the field of {id!r} passes 3e38: scale its weights down", "limit_exceeded")
+    if "weights" not in shot:
+        return weights[..., None]
+    return np.dstack([weights, np.where(weights == 0, 0, weights * shot["field"])])
+
+
+def _means(sums: Pixels) -> Pixels | None:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return sums[..., 1] / sums[..., 0] if sums.shape[2] > 1 else None
 
 
 # Additive: the picture without sprites, and the light that the sprites add to it.
 
 
-def _draw_light(view: View) -> Pixels:
+def draw_light(view: View) -> Pixels:
     lit = view.picture()
     if not view.guides:
         return np.array([np.broadcast_to(_bytes(np.array(view.background)), lit.shape), lit])
-
-    def show(visible: bool) -> None:
-        for item in view.objects:
-            view.scene.update(item["id"], visible=visible)
-
-    show(False)
-    try:
+    with view.without(view.objects):
         return np.array([view.picture(), lit])
-    finally:
-        show(True)
 
 
-def _sum(pictures: Pixels, _: View, comm: Intracomm) -> Image | None:
+def sum_light(pictures: Pixels, _: View, comm: Intracomm) -> Image | None:
     def cover(under: Pixels, over: Pixels) -> None:
         over += np.minimum(under, 255 - over)
 
@@ -174,7 +217,7 @@ def _sum(pictures: Pixels, _: View, comm: Intracomm) -> Image | None:
 # Stacked: premultiplied colour and alpha, as floats, over no background.
 
 
-def _draw_clear(view: View) -> Pixels:
+def draw_clear(view: View) -> Pixels:
     view.scene.call("view", background=[0, 0, 0, 0])
     try:
         return _premultiplied(view.picture() / np.float32(255))
@@ -182,7 +225,7 @@ def _draw_clear(view: View) -> Pixels:
         view.scene.call("view", background=view.background)
 
 
-def _stack(pixels: Pixels, view: View, comm: Intracomm) -> Image | None:
+def stack(pixels: Pixels, view: View, comm: Intracomm) -> Image | None:
     def cover(under: Pixels, over: Pixels) -> None:
         over += under * (1 - over[..., 3:])
 

@@ -7,44 +7,92 @@ Only pictures and a few numbers pass between ranks. Needs the `mpi` extra.
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _merge
+from . import _open
 from ._errors import Error
 from ._extras import require
-from ._questions import Image, Size
+from ._merge import View
+from ._merge_choice import choose
+from ._questions import Floats, Id, Image, Size
 from ._scene import Scene
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
-__all__ = ["color_range", "fit", "screenshot"]
+__all__ = ["color_range", "fit", "screenshot", "spawn"]
 
 _T = TypeVar("_T")
 _MARGIN = 1.05
 
 
+def spawn(comm: Intracomm, **options: Any) -> Scene:
+    """Start a headless server for each rank. The options are those of `spritecast.spawn`.
+
+    Unless they say otherwise, the ranks of a node take its GPUs in turn, and share its cores.
+    """
+    node: Any = comm.Split_type(require("mpi4py.MPI", "mpi").COMM_TYPE_SHARED)
+    own = (
+        os.sched_getaffinity(0)
+        if hasattr(os, "sched_getaffinity")
+        else {*range(os.cpu_count() or 1)}
+    )
+    sharers = sum(bool(own & theirs) for theirs in node.allgather(own))
+    shares: dict[str, Any] = {
+        "headless": True,
+        "gpu": node.rank,
+        "threads": max(len(own) // sharers, 1),
+    }
+    node.Free()
+    with ExitStack() as started:
+        scene = _on_every_rank(comm, lambda: started.enter_context(_open.spawn(**shares | options)))
+        started.pop_all()
+    return scene
+
+
+@overload
 def screenshot(
-    scene: Scene, comm: Intracomm, *, size: Size = None, stack_at: ArrayLike | None = None
-) -> Image | None:
+    scene: Scene, comm: Intracomm, *, size: Size = ..., stack_at: ArrayLike | None = ...
+) -> Image | None: ...
+
+
+@overload
+def screenshot(
+    scene: Scene, comm: Intracomm, *, size: Size = ..., field: Id
+) -> tuple[Image, Floats, float] | None: ...
+
+
+def screenshot(
+    scene: Scene,
+    comm: Intracomm,
+    *,
+    size: Size = None,
+    stack_at: ArrayLike | None = None,
+    field: Id | None = None,
+) -> Any:
     """The picture of all ranks' sprites on rank 0, as `Scene.screenshot` gives it; None elsewhere.
 
-    It is exact if the sprites are all opaque and in one layer, or all additive. Any other scene
-    raises an `Error` with the code `unsupported`, unless `stack_at` asks for an approximation.
+    It is exact if the sprites are opaque in one layer or are densities, or if all are additive.
+    Any other scene raises an `Error` with the code `unsupported`, unless `stack_at` asks for an
+    approximation.
 
     Args:
         size: `(width, height)`, if not the frame's.
         stack_at: A point in the middle of this rank's sprites. The ranks' whole pictures are laid
             over one another from the farthest point to the nearest, which is wrong wherever
             sprites of two ranks interleave.
+        field: Return `(picture, field, pixel_area)`, with this density summed over the ranks.
     """
-    view = _on_every_rank(comm, lambda: _merge.View(scene, size, stack_at))
-    method = _merge.choose(comm.allreduce(view.facts(), op=_union))
-    return method.merge(_on_every_rank(comm, lambda: method.draw(view)), view, comm)
+    view = _on_every_rank(comm, lambda: View(scene, size, stack_at, field))
+    method = choose(comm.allreduce(view.facts(), op=_union))
+    merged = method.merge(_on_every_rank(comm, lambda: method.draw(view)), view, comm)
+    return _on_every_rank(comm, lambda: None if merged is None else method.finish(merged, view))
 
 
 def fit(scene: Scene, comm: Intracomm, position: ArrayLike) -> dict[str, Any]:

@@ -1,0 +1,125 @@
+"""Shades and colours what MPI ranks have merged, with the server's own code.
+
+Rank 0 keeps a second server for this. It is given one point for each merged pixel, placed where a
+camera like the scene's sees that pixel, so its passes read the buffers that one server with all the
+sprites would have had.
+"""
+
+from __future__ import annotations
+
+import math
+import weakref
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._open import spawn
+from ._questions import Image
+from ._scene import Scene
+
+Pixels = NDArray[Any]
+
+
+class Lens:
+    """A camera's projection, at the origin and looking down the Z axis."""
+
+    def __init__(self, camera: dict[str, Any], size: list[int]) -> None:
+        self.size = size
+        self.perspective = camera.get("projection") == "perspective" and "rect" not in camera
+        if "rect" in camera:
+            _, _, width, self.distance = camera["rect"]
+            self.height = max(self.distance, width * size[1] / size[0])
+        else:
+            self.distance = math.dist(camera["position"], camera["target"])
+            self.height = camera.get("height", 0)
+        self.camera = {"position": (0, 0, 0), "target": (0, 0, -self.distance)}
+        self.projection: dict[str, Any] = {"projection": "orthographic", "height": self.height}
+        if self.perspective:
+            self.height = 2 * self.distance * math.tan(math.radians(camera["fov"]) / 2)
+            self.projection = {"projection": "perspective", "fov": camera["fov"]}
+
+    def pixel_area(self, space: str) -> float:
+        return 1.0 if space == "screen" else float(self.height / self.size[1]) ** 2
+
+    def points(self, mask: Pixels, space: str, depth: Pixels | None = None) -> Pixels:
+        """The middles of these pixels, at these distances or else at the target's."""
+        y, x = np.argwhere(mask).T + 0.5
+        if space == "screen":
+            return np.c_[x, y]
+        z = np.full(len(x), float(self.distance)) if depth is None else depth[mask].astype(float)
+        side = self.height / self.size[1] * (z / self.distance if self.perspective else 1)
+        return np.c_[(x - self.size[0] / 2) * side, (self.size[1] / 2 - y) * side, -z]
+
+
+class Surface(NamedTuple):
+    """The nearest opaque pixels, not yet shaded."""
+
+    picture: Image
+    depth: Pixels
+    place: dict[str, Any]  # Their `layer` and `space`.
+
+
+class Field(NamedTuple):
+    weights: Pixels  # For each square unit.
+    means: Pixels | None
+    style: dict[str, Any]
+
+
+class Finisher:
+    def __init__(self) -> None:
+        self._scene = spawn(headless=True, backend="cpu")
+        self._styles: dict[str, dict[str, Any]] = {}
+
+    def draw(
+        self, lens: Lens, view: dict[str, Any], surface: Surface | None, fields: list[Field]
+    ) -> Image:
+        objects = {"surface": _surface_object(lens, surface)} if surface else {}
+        objects |= {f"field/{i}": _field_object(lens, field) for i, field in enumerate(fields)}
+        # An object that is only updated keeps its automatic range steady.
+        styles = {id: style for id, (_, style) in objects.items()}
+        method = "update" if styles == self._styles else "create"
+        self._styles = {}
+        if method == "create":
+            self._scene.clear()
+        for id, (sprites, style) in objects.items():
+            point = {"shape": "square", "size_px": 1}
+            self._scene.call(method, id=id, sprites=sprites, style=point | style)
+        self._styles = styles
+        self._scene.call("view", **view)
+        self._scene.call("camera", **lens.camera, **lens.projection)
+        return self._scene.screenshot(size=lens.size)
+
+    def close(self) -> None:
+        self._scene.close()
+
+
+_FINISHERS: weakref.WeakKeyDictionary[Scene, Finisher] = weakref.WeakKeyDictionary()
+
+
+def finisher_of(scene: Scene) -> Finisher:
+    """It starts at its first use, and lasts as long as `scene`."""
+    if scene not in _FINISHERS:
+        _FINISHERS[scene] = Finisher()
+        weakref.finalize(scene, _FINISHERS[scene].close)
+    return _FINISHERS[scene]
+
+
+_Object = tuple[dict[str, Pixels], dict[str, Any]]
+
+
+def _surface_object(lens: Lens, surface: Surface) -> _Object:
+    solid = np.isfinite(surface.depth)
+    position = lens.points(solid, surface.place["space"], surface.depth)
+    return {"position": position, "color": surface.picture[solid]}, surface.place
+
+
+def _field_object(lens: Lens, field: Field) -> _Object:
+    filled, space = field.weights != 0, field.style["space"]
+    sprites = {
+        "position": lens.points(filled, space),
+        "weight": field.weights[filled] * lens.pixel_area(space),
+    }
+    if field.means is not None:
+        sprites["value"] = field.means[filled]
+    return sprites, {"blend": "density", **field.style}
