@@ -109,6 +109,7 @@ Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *e
     uv_timer_init(&net->loop, &net->alarm);
     uv_timer_init(&net->loop, &net->housekeeping);
     uv_timer_init(&net->loop, &net->watch);
+    uv_timer_init(&net->loop, &net->runs);
     uv_async_init(&net->loop, &net->wake, on_wake);
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
         uv_signal_init(&net->loop, &net->signals[i]);

@@ -31,7 +31,7 @@ struct Net {
     Listener listeners[LISTENER_COUNT];
     uv_prepare_t before_wait;
     uv_idle_t no_wait;
-    uv_timer_t alarm, housekeeping, watch;
+    uv_timer_t alarm, housekeeping, watch, runs;
     uv_async_t wake;
     uv_signal_t signals[3];
     uv_poll_t input;
@@ -64,6 +64,7 @@ struct Connection {
     uint64_t turn;
     double turn_start;
     double deadline; // for the token, or for the peer to close after we have
+    double look_at;  // when its run must be read once more, or 0
     double progress; // when bytes last moved
     size_t unsent;   // as of the last housekeeping
     bool admitted, held, reading;

@@ -1,5 +1,9 @@
 #include "server/net/pieces.h"
 
+#include <stdatomic.h>
+
+typedef _Atomic uint32_t RunLength;
+
 // Less than the first is as fast through the socket. A budget under the second has better uses.
 enum { LEAST_LENT = 256 << 10, LEAST_BUDGET = 16 * PIECES_INWARD };
 
@@ -19,7 +23,7 @@ Notice notice_read(const Incoming *incoming) {
     Notice notice = {0};
     size_t at = 2;
     uint8_t kind = incoming->data[1];
-    if (incoming->data[0] == 0x93 && (kind == NOTICE_PIECE || kind == NOTICE_SHARE) &&
+    if (incoming->data[0] == 0x93 && kind >= NOTICE_PIECE && kind <= NOTICE_RUN &&
         read_count(incoming, &at, &notice.offset) && read_count(incoming, &at, &notice.size))
         notice.kind = kind;
     return notice;
@@ -71,13 +75,43 @@ bool pieces_begin(Pieces *pieces, Notice notice, Error *error) {
                     "shared memory",
                     (unsigned long long)notice.size, (unsigned long long)notice.offset,
                     PIECES_INWARD);
-    pieces->piece = (Text){(const char *)pieces->memory.bytes + notice.offset, notice.size};
+    if (notice.kind == NOTICE_PIECE) {
+        pieces->piece = (Text){(const char *)pieces->memory.bytes + notice.offset, notice.size};
+        return true;
+    }
+    if (notice.offset % sizeof(RunLength) || notice.size <= sizeof(RunLength))
+        return FAIL(error, ERROR_BAD_MESSAGE,
+                    "a run: expected more than 4 bytes, at an offset that is a multiple of 4");
+    pieces->run = notice;
     return true;
+}
+
+void pieces_end_run(Pieces *pieces, Notice next) {
+    Notice run = pieces->run;
+    if (!run.kind || (next.kind == run.kind && next.offset == run.offset && next.size == run.size))
+        return;
+    pieces->run = (Notice){0};
+    pieces->taken = 0;
+    shared_give_receipt(&pieces->memory);
+}
+
+// What the client has added to the open run becomes the present piece.
+static void follow_run(Pieces *pieces) {
+    uint8_t *start = pieces->memory.bytes + pieces->run.offset;
+    size_t length = atomic_load((RunLength *)start);
+    length = MIN(length, pieces->run.size - sizeof(RunLength));
+    if (length <= pieces->taken)
+        return;
+    const char *bytes = (const char *)start + sizeof(RunLength);
+    pieces->piece = (Text){bytes + pieces->taken, length - pieces->taken};
+    pieces->taken = length;
 }
 
 ScanResult pieces_next(Pieces *pieces, size_t max_message, Incoming *incoming, Error *error) {
     for (;;) {
         ScanResult result = inbox_next(&pieces->inbox, max_message, incoming, error);
+        if (result == SCAN_MORE && !pieces->piece.size && pieces->run.kind)
+            follow_run(pieces);
         if (result != SCAN_MORE || !pieces->piece.size)
             return result;
         Text room = inbox_room(&pieces->inbox);
@@ -88,8 +122,9 @@ ScanResult pieces_next(Pieces *pieces, size_t max_message, Incoming *incoming, E
         size_t size = MIN(room.size, pieces->piece.size);
         memcpy((void *)room.data, pieces->piece.data, size);
         inbox_add(&pieces->inbox, size);
+        pieces->copied += size;
         pieces->piece = (Text){pieces->piece.data + size, pieces->piece.size - size};
-        if (!pieces->piece.size)
+        if (!pieces->piece.size && !pieces->run.kind)
             shared_give_receipt(&pieces->memory);
     }
 }

@@ -7,7 +7,7 @@
 
 enum { PIECES_INWARD = 4 << 20, PIECES_OUTWARD = 36 << 20 }; // a 4K picture fits
 
-typedef enum NoticeKind { NOTICE_NONE, NOTICE_PIECE = 3, NOTICE_SHARE = 4 } NoticeKind;
+typedef enum NoticeKind { NOTICE_NONE, NOTICE_PIECE = 3, NOTICE_SHARE, NOTICE_RUN } NoticeKind;
 
 // A message about the transport: [kind, offset, size].
 typedef struct Notice {
@@ -19,6 +19,9 @@ typedef struct Pieces {
     SharedMemory memory;
     Inbox inbox;    // the client's pieces, end to end
     Text piece;     // what is still to be copied of the present one
+    Notice run;     // the open run, if it has a kind
+    size_t taken;   // of the run's bytes
+    size_t copied;  // for the caller to count, and reset
     size_t charged; // the memory that has been touched
     bool lent;      // the outward part holds a piece that has no receipt
 } Pieces;
@@ -29,8 +32,10 @@ void notice_write(Writer *writer, Notice notice);
 
 // Sends the memory to the peer of `socket`. NULL, with nothing sent, if there is none to spare.
 Pieces *pieces_offer(intptr_t socket);
-// Takes up an announced piece, which must come after the last is used up.
+// Takes up an announced piece or run, which must come after the last is used up.
 bool pieces_begin(Pieces *pieces, Notice notice, Error *error);
+// Ends the open run, unless `next`, the socket's next message, only announces it again.
+void pieces_end_run(Pieces *pieces, Notice next);
 // Copies from the present piece until a message is whole. `inbox` then has it.
 ScanResult pieces_next(Pieces *pieces, size_t max_message, Incoming *incoming, Error *error);
 // If it pays and there is room, moves `output` into the memory and leaves a notice in its place.

@@ -4,6 +4,8 @@
 #include "base/log.h"
 
 #define TURN_SECONDS 0.0005
+// After a run's notice, its client may add to it for half this long without another.
+#define RUN_SECONDS 0.002
 
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     static char waste[1 << 16];
@@ -23,7 +25,9 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         connection->peer_done = true;
         if (size == UV_ECONNRESET)
             connection_break(connection);
-        if (!connection->held)
+        if (connection->pieces && connection->pieces->run.kind && !connection->ending)
+            connection_pump(connection); // which ends it, after the rest of the run
+        else if (!connection->held)
             connection_end(connection);
     } else if (size && !connection->ending) {
         connection->net->received += (uint64_t)size;
@@ -72,13 +76,33 @@ static Notice notice_for(const Connection *connection, const Incoming *incoming)
     return applies ? notice : (Notice){0};
 }
 
+static void look_at_runs(uv_timer_t *timer) {
+    Net *net = timer->loop->data;
+    double now = seconds_now();
+    LIST_EACH(link, &net->connections) {
+        Connection *connection = CONTAINER(link, Connection, link);
+        if (connection->look_at > now) {
+            uv_timer_start(timer, look_at_runs, 1, 0);
+        } else if (connection->look_at) {
+            connection->look_at = 0;
+            connection_pump(connection);
+        }
+    }
+}
+
+static void look_again_soon(Connection *connection) {
+    connection->look_at = seconds_now() + RUN_SECONDS;
+    if (!uv_is_active((uv_handle_t *)&connection->net->runs))
+        uv_timer_start(&connection->net->runs, look_at_runs, 1, 0);
+}
+
 static bool obey(Connection *connection, Notice notice, Error *error) {
     if (notice.kind == NOTICE_SHARE)
         share_memory(connection);
-    else if (pieces_begin(connection->pieces, notice, error))
-        connection->net->received += notice.size;
-    else
+    else if (!pieces_begin(connection->pieces, notice, error))
         return false;
+    else if (notice.kind == NOTICE_RUN)
+        look_again_soon(connection);
     connection->spoken = true;
     inbox_consume(&connection->inbox);
     return true;
@@ -126,13 +150,18 @@ static Progress take_next(Connection *connection) {
         connection->admitted ? connection->net->options.max_message : LIMIT_BYTES_BEFORE_HELLO;
     Pieces *pieces = connection->pieces;
     ScanResult result = pieces ? pieces_next(pieces, most, &incoming, &error) : SCAN_MORE;
-    if (pieces)
+    if (pieces) {
+        connection->net->received += pieces->copied;
+        pieces->copied = 0;
         inbox_preview(&pieces->inbox, &connection->net->handlers);
+    }
     Inbox *inbox = result == SCAN_MORE ? &connection->inbox : &pieces->inbox;
     if (result == SCAN_MORE) {
         result = inbox_next(inbox, most, &incoming, &error);
         inbox_preview(inbox, &connection->net->handlers);
         Notice notice = result == SCAN_DONE ? notice_for(connection, &incoming) : (Notice){0};
+        if (pieces && result == SCAN_DONE)
+            pieces_end_run(pieces, notice);
         if (notice.kind && obey(connection, notice, &error))
             return PROGRESS_MADE;
     }

@@ -73,7 +73,9 @@ def one_round(server, path, dice, tally):
             tally["refused" if reply[2] else "accepted"] += 1
         if isinstance(wire, SharedWire):
             wire.memory[:4096] = dice.randbytes(4096)
-            wire.socket.sendall(encode([3, dice.randrange(4096), dice.choice(EDGES)]))
+            for _ in range(3):
+                place = dice.choice([0, 4, 7, wire.inward - 8]), dice.choice([8, 4096, *EDGES])
+                wire.socket.sendall(encode([dice.choice([3, 5]), *place]))
     with Wire(server.address) as wire:
         wire.call("clear")
         wire.call("screenshot", size=[8, 8])

@@ -103,6 +103,31 @@ def test_pieces_may_be_cut_anywhere_and_keep_their_place_among_other_calls(both,
         assert ids(client) == ["a", "c"]
 
 
+def test_a_run_grows_unannounced_and_is_read_to_its_end_when_the_client_goes(both, path):
+    watcher = both().connect()
+    with SharedWire(path) as client:
+        calls = b""
+        for name in "ab":
+            calls += pack([2, "create", [{"id": name, "sprites": points(1)}]])
+            client.memory[4 : 4 + len(calls)] = calls
+            client.memory[:4] = np.uint32(len(calls)).tobytes()
+            if name == "a":
+                client.socket.sendall(pack([5, 0, 4096]))
+                wait_until(lambda: ids(watcher) == ["a"], "the run has begun")
+    wait_until(lambda: ids(watcher) == ["a", "b"], "the rest of the run is applied")
+
+
+def test_summaries_made_on_arrival_are_those_of_the_rows(both, path):
+    server, rows = both(), CLOUD.copy()
+    rows[[9000, 400_000]] = [[np.nan, 0, 0], [50, 60, 70]]
+    with SharedWire(path) as shared:
+        for client, dtype in ((shared, "f4"), (server.connect(), "f8"), (shared, ">f4")):
+            client.call("create", id="a", sprites={"position": rows.astype(dtype)})
+            found = client.call("query", sphere={"center": [50, 60, 70], "radius": 1})
+            assert found["hits"] == [{"id": "a", "indices": [400_000]}]
+            assert client.call("stats")["non_finite"] == 1
+
+
 def test_large_answers_are_lent_one_at_a_time(both, path):
     server = both()
     with SharedWire(path) as client:

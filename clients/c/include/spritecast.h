@@ -98,7 +98,7 @@ typedef struct {
 
 typedef struct {
     const char *id;
-    const void *image; /* the bytes of a PNG or JPEG file */
+    const void *image; /* the bytes of a PNG, JPEG, TGA or BMP file */
     size_t image_size;
     const unsigned char *pixels; /* in place of image: packed rows from the top */
     size_t width, height;

@@ -21,7 +21,7 @@ _PIECE, _OFFER, _RUN = 3, 4, 5
 _RUN_HEAD = 4
 RUN_ROOM, RUN_SECONDS = _SLOT - _RUN_HEAD, 0.001
 # A run's bytes must be seen before its length, and Python has no fence to order them elsewhere.
-HAS_RUNS = platform.machine() == "x86_64" and False  # noqa: SIM223
+HAS_RUNS = platform.machine() == "x86_64"
 
 
 class Run:
