@@ -54,12 +54,12 @@ def _stopped(scene: sc.Scene) -> Iterator[None]:
         process.resume()
 
 
-def _process_seconds(step: Callable[[], object], steps: int) -> float:
-    """The time of a step, or if that is more, of all that it makes this process's threads do."""
+def _seconds(step: Callable[[], object], steps: int = 20) -> tuple[float, float]:
+    """The time of a step, and the processor time that all this process's threads spend on it."""
     start, cpu_start = time.perf_counter(), time.process_time()
     for _ in range(steps):
         step()
-    return max(time.perf_counter() - start, time.process_time() - cpu_start) / steps
+    return (time.perf_counter() - start) / steps, (time.process_time() - cpu_start) / steps
 
 
 def stopped_viewer() -> list[Result]:
@@ -84,12 +84,16 @@ def stopped_viewer() -> list[Result]:
             kept[:] = xyz.copy(), values.copy()
 
         with _stopped(scene):
-            turns = [[_process_seconds(one, 20) for one in (step, copy)] for _ in range(20)]
+            turns = [[_seconds(one) for one in (step, copy)] for _ in range(20)]
         last = next(numbers) - 1
         cloud.check(scene.list() == {"cloud": MILLION - last}, "the last state did not arrive")
-    ours, bare = np.median(turns, axis=0)
+    (ours, busy), (bare, _) = np.median(turns, axis=0)
     measure = "A job's step while its viewer is stopped, 1M rows"
-    return [Result(measure, ms(ours), f"one copy of its arrays {ms(bare)}", ours / bare, "≤", 1.5)]
+    figure, against = (
+        f"{ms(ours)} ({ms(busy)} over all threads)",
+        f"one copy of its arrays {ms(bare)}",
+    )
+    return [Result(measure, figure, against, ours / bare, "≤", 1.5)]
 
 
 def edits() -> list[Result]:

@@ -204,7 +204,7 @@ def test_the_last_state_arrives_however_the_process_ends(server, tmp_path):
                 pool.apply(job, ("pool", False))
             job("dropped", False)
             job("main")
-            if sys.version_info < (3, 12):  # Later ones start no thread once the main one has ended.
+            if sys.version_info < (3, 12):  # Later ones start no thread after the main one ends.
                 threading.Thread(target=outlast_main).start()
             sys.exit(0)
     """

@@ -64,9 +64,16 @@ class Channel:
         for call in self.batching.calls or ():
             if subject(call) in (name, None) and call[0] in _MAY_RESIZE:
                 raise RuntimeError(f"the length of {name!r} is not known until this batch is sent")
-        if (count := self.session.own_count(name)) is not None:
+        session = self.session
+        if session.avoids_asking and (count := session.own_count(name)) is not None:
             return count
-        for item in self._ask("list", {"prefix": name})["objects"]:
+        try:
+            objects = self._ask("list", {"prefix": name})["objects"]
+        except Disconnected:
+            if (count := session.own_count(name)) is None:
+                raise
+            return count
+        for item in objects:
             if item["id"] == name:
                 return int(item["count"])
         raise Error(f"there is no object {name!r}", "not_found")

@@ -90,6 +90,17 @@ class Column:
             self._order = {name: None for name in self._order if name in used}
         return folded
 
+    def truncate(self, count: int, slots: int) -> None:
+        if not all(isinstance(where, slice) for where, _ in self._patches.values()):
+            self.values(slots)
+        self._sent = self._sent[:count]
+        for key, (where, rows) in list(self._patches.items()):
+            assert isinstance(where, slice)
+            if where.stop > count:
+                self._patches[key] = slice(where.start, count), rows[: max(count - where.start, 0)]
+            if where.start >= count:
+                del self._patches[key]
+
     def keep(self, mask: Array) -> None:
         if self.is_text:
             self._names()

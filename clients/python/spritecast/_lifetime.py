@@ -79,5 +79,5 @@ def _disown_all() -> None:
             resources.process.disown()
 
 
-if sys.platform != "win32":
+if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_disown_all)

@@ -97,8 +97,6 @@ class Relay(Session):
         return outcome([(method, args)], reply)
 
     def own_count(self, name: str) -> int | None:
-        if self.connected and not self.drops:
-            return None
         reply = Reply()
         self._inbox.put(lambda: reply.finish(None, self._journal.count(name)))
         self._await(reply, is_local=True)
@@ -132,8 +130,6 @@ class Relay(Session):
         return self._link.max_message if self._link else MAX_MESSAGE
 
     def _post(self, calls: list[Call], owned: bool, reply: Reply | None) -> None:
-        if not self._caught_up.is_set:
-            self._await(self._caught_up, is_local=self.drops)
         if self._refused:
             self._raise_refusals()
         if self._over.is_set:
@@ -142,6 +138,8 @@ class Relay(Session):
         for call in spelled:
             check_size(call, self._max_message)
             self._lead += OVERHEAD + call.size
+        if self._lead > _LEAD:  # Only now, as the clerk has had the time of the copy to catch up.
+            self._await(self._caught_up, is_local=self.drops)
         self._is_unconfirmed = True
         self._inbox.put(partial(self._file, spelled, reply))
         if self._lead > _LEAD:

@@ -21,13 +21,6 @@ def require(condition: object) -> None:
         raise ValueError("the server refuses this call too")
 
 
-def _extended(births: Array, count: int, now: float) -> Array:
-    """Rows of one age take no memory."""
-    if not len(births):
-        return np.broadcast_to(now, count)
-    return np.append(births, np.full(count - len(births), now))
-
-
 def _no_rows(column: Any) -> Any:
     return column | {"codes": _NO_ROWS} if isinstance(column, dict) else column[:0]
 
@@ -63,9 +56,13 @@ class RowStore:
         require(count == before or not count or not before or self.columns.keys() <= gone)
         self._compact()
         if count != before:
-            kept = self._births.values(before)[:count]
-            births = kept if count < before else _extended(kept, count, now)
-            self.columns, self._births = {}, Column("birth", births)
+            self.columns = {}
+            if count < before:
+                self._births.truncate(count, before)
+            else:
+                self._births.write(
+                    slice(before, count), np.broadcast_to(now, count - before), count
+                )
             self._slots, self._by_age, self._oldest = count, None, 0
             if self.pairs is not None and count < before:
                 self.pairs = self.pairs[(self.pairs < count).all(axis=1)]

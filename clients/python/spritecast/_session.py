@@ -59,8 +59,13 @@ class Session(ABC):
         """In a forked child: make every call fail."""
 
     def own_count(self, name: str) -> int | None:
-        """How many rows an object has, if that is to be known without asking the server."""
+        """How many rows this client has given an object, if it keeps a journal."""
         return None
+
+    @property
+    def avoids_asking(self) -> bool:
+        """Whether a question could hold up a long job, or end it."""
+        return self.drops or not self.connected
 
     def excuse(self, error: Disconnected) -> None:
         """Raise `error`, unless this session goes on without its server."""

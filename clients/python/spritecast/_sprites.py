@@ -145,7 +145,7 @@ class Sprites:
         """A slice with both its ends is taken at its word, if asking could hold up a long job."""
         session = self._channel.session
         has_ends = rows.stop is not None and min(rows.start or 0, rows.stop, rows.step or 0) >= 0
-        if self._known.count is None and has_ends and (session.drops or not session.connected):
+        if self._known.count is None and has_ends and session.avoids_asking:
             count = session.own_count(self.id)
             if count is None or self._channel.batching.calls:
                 return int(rows.stop)
@@ -205,7 +205,8 @@ class Sprites:
         """Raise what `problem` reports, unless another client has since made it untrue."""
         if problem():
             with suppress(ConnectionError, RuntimeError):
-                if self._channel.session.own_count(self.id) is None:
+                session = self._channel.session
+                if not session.drops or session.own_count(self.id) is None:
                     self.get()
             if message := problem():
                 raise kind(message)
