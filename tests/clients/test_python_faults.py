@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -240,8 +239,6 @@ def test_a_split_upload_is_whole_or_nothing(caplog):
                 upload()
                 scene.sync()
             assert caught.value.code == "limit_exceeded"
-            with suppress(sc.Error):  # The later parts of the same upload.
-                scene.sync()
             assert scene.list() == {"a": 1000}
         with sc.connect(scene.address, drop=True) as job:
             job.create("b", large).update(opacity=0.5)

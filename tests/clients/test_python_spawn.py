@@ -4,7 +4,11 @@ import gc
 import os
 import signal
 import subprocess
+import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from urllib.error import URLError
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import numpy as np
 import psutil
@@ -141,3 +145,51 @@ def test_missing_libraries_are_named_with_their_packages(tmp_path, monkeypatch):
     monkeypatch.setenv("SPRITECAST_SERVER", str(tmp_path / "a.out"))
     with pytest.raises(sc.Error, match="apt-get install libspng0 libuv1"):
         sc.spawn()
+
+
+def test_spawn_shares_memory_and_leaves_no_socket_behind(tmp_path, monkeypatch):
+    too_deep = tmp_path / ("x" * 120)
+    too_deep.mkdir()
+    with tempfile.TemporaryDirectory() as short:
+        for folder, is_shared in ((short, True), (too_deep, False)):
+            monkeypatch.setattr(tempfile, "tempdir", str(folder))
+            with flat_scene() as scene:
+                maps = [region.path for region in psutil.Process(scene.pid).memory_maps()]
+                assert any("memfd" in path for path in maps) == is_shared
+                assert scene.address.startswith("127.0.0.1:") and scene.list() == {}
+            assert not os.listdir(folder)
+
+
+def test_it_runs_without_what_windows_lacks():
+    code = """if True:
+        import os, select, signal, socket, numpy
+        lacking = {
+            os: "fork register_at_fork pread getuid killpg",
+            select: "poll epoll",
+            signal: "SIGKILL SIGSTOP SIGALRM",
+            socket: "AF_UNIX MSG_DONTWAIT MSG_WAITALL recv_fds",
+        }
+        import subprocess
+        for module, names in lacking.items():
+            for name in names.split():
+                delattr(module, name)
+        socket.socket.sendmsg = None
+        import spritecast as sc
+        for drop in (False, True):
+            with sc.spawn(headless=True, backend="cpu", size=(640, 480), drop=drop) as scene:
+                scene.create("a", numpy.zeros((100_000, 3)))
+                assert scene.screenshot()[240, 320].tolist() == [255] * 4
+    """
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
+
+
+def test_a_desktop_with_no_window_gets_the_page(monkeypatch):
+    opened = []
+    monkeypatch.setattr("spritecast._open._IS_DESKTOP", True)
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    with sc.spawn(backend="cpu") as scene:
+        assert opened == [scene.web()]
+        page = build_opener(ProxyHandler({}), HTTPCookieProcessor()).open(opened[0], timeout=30)
+        assert page.status == 200
+    with pytest.raises(URLError):
+        build_opener(ProxyHandler({})).open(opened[0], timeout=30)

@@ -65,14 +65,14 @@ class Channel:
             if subject(call) in (name, None) and call[0] in _MAY_RESIZE:
                 raise RuntimeError(f"the length of {name!r} is not known until this batch is sent")
         session = self.session
-        if session.avoids_asking and (count := session.own_count(name)) is not None:
-            return count
+        if session.avoids_asking and (shape := session.own_shape(name)):
+            return shape[0]
         try:
             objects = self._ask("list", {"prefix": name})["objects"]
         except Disconnected:
-            if (count := session.own_count(name)) is None:
+            if not (shape := session.own_shape(name)):
                 raise
-            return count
+            return shape[0]
         for item in objects:
             if item["id"] == name:
                 return int(item["count"])

@@ -11,7 +11,7 @@ from ._latch import SLICE, Reply
 from ._link import Link, Route
 from ._session import Session, outcome, warn_of
 from ._shared import RUN_ROOM, RUN_SECONDS, Run
-from ._split import messages
+from ._split import check_size, messages
 
 # Small messages may share packets once this many have followed one another within this gap.
 _BURST_COUNT, _BURST_GAP = 16, 1e-4
@@ -108,6 +108,8 @@ class Direct(Session):
             if self._refused and not is_question:
                 self._raise_refusals()
             link = self._live_link()
+            if is_question:
+                check_size(spelled[0], link.max_message, may_split=False)
             groups = list(messages(spelled, link.max_message))
             self._torn, self._burst = True, 0
             try:

@@ -31,8 +31,8 @@ class Journal:
     def __contains__(self, name: str) -> bool:
         return name in self._objects
 
-    def count(self, name: str) -> int | None:
-        return self._objects[name].count if name in self._objects else None
+    def shape(self, name: str) -> tuple[int, frozenset[str]] | None:
+        return self._objects[name].shape if name in self._objects else None
 
     def record(self, call: Call) -> bool:
         """False for a call that the server refuses too, or that is for another client's object."""

@@ -40,8 +40,8 @@ class Mirror:
         self.update(args, now)
 
     @property
-    def count(self) -> int:
-        return self._rows.count
+    def shape(self) -> tuple[int, frozenset[str]]:
+        return self._rows.count, frozenset(self._rows.columns)
 
     def update(self, args: Args, now: float) -> None:
         rows, columns = self._rows, columns_of(args)

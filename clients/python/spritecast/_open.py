@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import webbrowser
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from . import _keys
 from ._address import DEFAULT_PORT
 from ._channel import Channel
 from ._direct import Direct
-from ._errors import log
+from ._errors import Error, log
 from ._files import api
 from ._latch import check_timeout
 from ._link import Route
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._table import Keys
+
+_IS_DESKTOP = sys.platform in ("darwin", "win32")
 
 
 def _session(route: Route, reconnect: bool, drop: bool) -> Session:
@@ -98,7 +101,19 @@ def spawn(
     except BaseException:
         process.stop()
         raise
-    return Scene(Channel(session, process))
+    scene = Scene(Channel(session, process))
+    if process.headless and not headless and _IS_DESKTOP and not _in_notebook():
+        _open_page(scene)
+    return scene
+
+
+def _open_page(scene: Scene) -> None:
+    try:
+        webbrowser.open(link := scene.web())
+    except (ImportError, Error) as error:
+        log.warning("spritecast: this server has no window, and no page can stand in: %s", error)
+    else:
+        log.warning("spritecast: see %s while this program runs; scene.wait() keeps it so", link)
 
 
 def _in_notebook() -> bool:
@@ -114,7 +129,7 @@ def show(position: ArrayLike | api.Path | Any, **keys: Unpack[Keys]) -> Scene:
     """
     readable = api.is_readable(position)
     scene = api.show(position, spawn, keys) if readable else _show_points(position, keys)
-    if scene.headless and not _in_notebook():
+    if scene.headless and not _IS_DESKTOP and not _in_notebook():
         log.warning("spritecast: there is no display; .screenshot('picture.png') saves the picture")
     return scene
 

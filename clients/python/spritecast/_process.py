@@ -106,7 +106,7 @@ class Process:
         if token:
             environment["SPRITECAST_TOKEN"] = token
         # A file never fills as a pipe would, and a window holds none of our parent's pipes open.
-        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         try:
             self._child = subprocess.Popen(
                 [program, *flags, *(["--headless"] if headless else [])],

@@ -15,12 +15,12 @@ from typing import Any
 
 from ._backlog import OVERHEAD, Backlog
 from ._codec import Args, Call, Spelled, detached, spell
-from ._errors import Disconnected, Error, log
+from ._errors import Disconnected, Error, Timeout, log
 from ._journal import Journal
 from ._latch import SLICE, Latch, Reply
 from ._link import MAX_MESSAGE, Link, Route
 from ._prefixed import Prefixed
-from ._session import Session, errors_of, outcome, warn_of
+from ._session import Session, Shape, errors_of, outcome, warn_of
 from ._split import check_size, messages
 
 _RETRY_INTERVAL = 0.25
@@ -85,9 +85,9 @@ class Relay(Session):
 
     def ask(self, method: str, args: Args, in_place: bool = False) -> Any:
         question, reply = spell((method, detached(args))), Reply(in_place)
-        check_size(question, self._max_message)
+        check_size(question, self._max_message, may_split=False)
         self._await_server()
-        self._is_unconfirmed = method != "sync"
+        self._is_unconfirmed = False
         try:
             self._inbox.put(partial(self._queue, [question], reply))
             self._await(reply)
@@ -96,9 +96,9 @@ class Relay(Session):
         self._raise_refusals()
         return outcome([(method, args)], reply)
 
-    def own_count(self, name: str) -> int | None:
+    def own_shape(self, name: str) -> Shape | None:
         reply = Reply()
-        self._inbox.put(lambda: reply.finish(None, self._journal.count(name)))
+        self._inbox.put(lambda: reply.finish(None, self._journal.shape(name)))
         self._await(reply, is_local=True)
         return reply.result  # type: ignore[no-any-return]
 
@@ -107,8 +107,7 @@ class Relay(Session):
 
     def close(self) -> None:
         try:
-            if self._is_unconfirmed and (self.connected or self._reconnects):
-                self.ask("sync", {})
+            self._flush()
             self._raise_refusals()
         except Disconnected as error:
             self.excuse(error)
@@ -142,6 +141,7 @@ class Relay(Session):
             self._await(self._caught_up, is_local=self.drops)
         self._is_unconfirmed = True
         self._inbox.put(partial(self._file, spelled, reply))
+        self._is_unconfirmed = True  # Again, in case another thread's question went in between.
         if self._lead > _LEAD:
             mark = Reply()
             self._inbox.put(mark.set if self.drops else partial(self._queue, [], mark))
@@ -173,6 +173,17 @@ class Relay(Session):
     def _why(self) -> Error:
         failure = (self._link and self._link.failure) or self._failure
         return type(failure)(str(failure), failure.code)  # Re-raising would grow a traceback.
+
+    def _flush(self) -> None:
+        """With `reconnect`, a server that has come back, or comes just now, gets the last state."""
+        if not (self._is_unconfirmed if self.connected else self._reconnects):
+            return
+        try:
+            self.ask("sync", {})
+        except Disconnected as error:
+            if isinstance(error, Timeout) or not self._reconnects:
+                raise
+            self.ask("sync", {})
 
     def _stop(self) -> None:
         self._failure = Disconnected("the scene is closed")
@@ -220,6 +231,7 @@ class Relay(Session):
         for group in (*stale, *self._journal.restate(None), *standing):
             on_done = None if group[0][0] == "remove" else warn_of  # A new server has none.
             backlog.add([spell(call) for call in group], Reply(on_done=on_done))
+        self._is_unconfirmed |= self._first.is_set
         self._link, self._backlog, self._is_starved = link, backlog, False
         attempt.set()
         self._first.set()

@@ -11,7 +11,10 @@ from ._events import Events
 from ._latch import Latch, Reply
 from ._link import Link, Route
 
+Shape = tuple[int, frozenset[str]]
+
 _CHECK_INTERVAL = 0.1  # How often a stream of calls asks whether any was refused.
+_LATER_PART = "part:"  # It fails only because an earlier part of its upload did.
 _SYNC = [spell(("sync", {}))]
 
 
@@ -22,7 +25,6 @@ class Session(ABC):
 
     def __init__(self, route: Route) -> None:
         self.route, self.events = route, Events()
-        self._token = route.token
         self.closed = Latch()
         self._link: Link | None = None
         self._refused: deque[tuple[Args, int]] = deque()
@@ -58,8 +60,8 @@ class Session(ABC):
     def disown(self) -> None:
         """In a forked child: make every call fail."""
 
-    def own_count(self, name: str) -> int | None:
-        """How many rows this client has given an object, if it keeps a journal."""
+    def own_shape(self, name: str) -> Shape | None:
+        """The rows and columns that this client has given an object, if it keeps a journal."""
         return None
 
     @property
@@ -102,7 +104,7 @@ class Session(ABC):
             self._is_starved |= self.drops and error["code"] == "limit_exceeded"
             if error["method"] == "sync" or self._is_starved > was_starved:
                 log.warning("spritecast: at %s: %s", self.route.address, error["message"])
-            elif not self._is_starved:
+            elif not self._is_starved and not error["message"].startswith(_LATER_PART):
                 errors.append(error)
         if errors:
             first, count = self._refused.pop() if self._refused else (errors[0], 0)

@@ -15,10 +15,10 @@ _CHUNK = 8192  # The server joins parts of whole chunks with no copy.
 _UNBATCHED = ("subscribe",)
 
 
-def check_size(call: Spelled, limit: int) -> None:
+def check_size(call: Spelled, limit: int, may_split: bool = True) -> None:
     """Raise if `call` neither fits a message nor has rows to be split by."""
     has_rows = call.method in ("create", "update", "append") or "indices" in call.args
-    if call.size > limit - _ENVELOPE and not has_rows:
+    if call.size > limit - _ENVELOPE and not (may_split and has_rows):
         raise _too_large(call, limit)
 
 

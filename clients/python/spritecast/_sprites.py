@@ -87,8 +87,7 @@ class Sprites:
             columns = columns | dict.fromkeys(self._data_columns())
         self._require(lambda: self._takes_whole(columns))
         self._follow_texture(keys, parts)
-        self._send("update", parts)
-        self._note(keys, columns, known.columns)
+        self._send_noted("update", parts, keys, columns, known.columns)
 
     def append(self, position: ArrayLike, **columns: Unpack[ColumnKeys]) -> None:
         """Add sprites, without waiting. Give each column of the object: an array, or one value."""
@@ -97,9 +96,9 @@ class Sprites:
         parts = _keys.for_rows(keys, len(points), "position", self._known.solid)
         rows = _keys.columns_of(parts)
         self._require(lambda: self._takes_appended(rows))
-        self._send("append", parts)
         if len(points):
             self._known.learn(None, frozenset(rows))  # Rows may expire or be overwritten.
+        self._send("append", parts)
 
     def animate(
         self,
@@ -145,19 +144,18 @@ class Sprites:
         """A slice with both its ends is taken at its word, if asking could hold up a long job."""
         session = self._channel.session
         has_ends = rows.stop is not None and min(rows.start or 0, rows.stop, rows.step or 0) >= 0
-        if self._known.count is None and has_ends and session.avoids_asking:
-            count = session.own_count(self.id)
-            if count is None or self._channel.batching.calls:
-                return int(rows.stop)
+        is_unknown = self._known.count is None and has_ends and session.avoids_asking
+        if is_unknown and (self._channel.batching.calls or not session.own_shape(self.id)):
+            return int(rows.stop)
         return len(self)
 
     def _create(self, position: ArrayLike, keys: Keys) -> None:
         parts = _keys.for_object(_keys.positions(position), keys, self.__len__)
         self._follow_texture(keys, parts)
-        self._send("create", parts, wait=True)
+        self._send_noted(
+            "create", parts, {"shape": None, **keys}, _keys.columns_of(parts), frozenset()
+        )
         self._channel.created(self.id)
-        self._known.solid = False
-        self._note(keys, _keys.columns_of(parts), frozenset())
 
     def _send(self, method: str, args: Args, wait: bool = False) -> None:
         self._channel.send((method, {"id": self.id, **args}), wait)
@@ -192,24 +190,39 @@ class Sprites:
     def _data_columns(self) -> list[str]:
         return [key for key in self._known.columns or () if key.startswith("data.")]
 
-    def _note(self, keys: Keys, columns: Args, present: frozenset[str] | None) -> None:
+    def _send_noted(
+        self, method: str, parts: Args, keys: Keys, columns: Args, present: frozenset[str] | None
+    ) -> None:
+        """Send whole `columns`. Meanwhile nothing is known, so an interrupt leaves nothing wrong."""
         known = self._known
+        count = len(columns["position"]) if "position" in columns else known.count
+        if columns:
+            known.learn(None, None)
+        self._send(method, parts, wait=method == "create")
         if "shape" in keys:
             known.solid = keys["shape"] == "ellipsoid"
         if columns and present is not None:
             sent = {key for key, column in columns.items() if column is not None}
             present = present.difference(columns, map(_keys.OTHER_SIZE.get, sent)) | sent
-        known.learn(len(columns["position"]) if "position" in columns else known.count, present)
+        if columns:
+            known.learn(count, present)
 
     def _require(self, problem: Callable[[], str], kind: type[Exception] = ValueError) -> None:
         """Raise what `problem` reports, unless another client has since made it untrue."""
         if problem():
-            with suppress(ConnectionError, RuntimeError):
-                session = self._channel.session
-                if not session.drops or session.own_count(self.id) is None:
-                    self.get()
+            self._refresh()
             if message := problem():
                 raise kind(message)
+
+    def _refresh(self) -> None:
+        session = self._channel.session
+        if self._channel.batching.calls is not None:
+            return
+        if session.avoids_asking and (shape := session.own_shape(self.id)):
+            self._known.learn(*shape)
+            return
+        with suppress(ConnectionError):
+            self.get()
 
     def _has_row(self, row: int) -> str:
         count = len(self)
@@ -289,7 +302,8 @@ class Rows:
         sprites, where = self._sprites, self._where
         indices = np.arange(where, where + self._count) if isinstance(where, int) else where
         if self._count:
-            indices = np.unique(indices)
+            indices, known = np.unique(indices), sprites._known
+            count = known.count
+            known.learn(None, known.columns)
             sprites._send("remove", {"indices": indices})
-            if (known := sprites._known).count is not None:
-                known.learn(known.count - len(indices), known.columns)
+            known.learn(count and count - len(indices), known.columns)

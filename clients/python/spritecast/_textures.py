@@ -85,9 +85,7 @@ def _server_decodes(data: bytes) -> bool:
 def _from_sheet(name: str, sheet: _sheets.Sheet, grid: Args) -> tuple[Texture, Args]:
     if grid:
         raise TypeError(f"texture {name!r} brings its own frames, so leave out {', '.join(grid)}")
-    return Texture(name, *sheet.whole, sheet.clips, _once=getattr(sheet, "once", ())), _sheets.pack(
-        sheet.frames
-    )
+    return Texture(name, *sheet.whole, sheet.clips, _once=sheet.once), _sheets.pack(sheet.frames)
 
 
 def _pixels(source: Any) -> Array:
