@@ -1,6 +1,7 @@
 """What the Python client itself costs a program."""
 
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -8,7 +9,6 @@ from contextlib import ExitStack, contextmanager
 from itertools import count
 
 import numpy as np
-import psutil
 
 import cloud
 import small_updates
@@ -46,12 +46,12 @@ def any_key() -> list[Result]:
 
 @contextmanager
 def _stopped(scene: sc.Scene) -> Iterator[None]:
-    process = psutil.Process(scene.pid)
-    process.suspend()
+    assert scene.pid
+    os.kill(scene.pid, signal.SIGSTOP)
     try:
         yield
     finally:
-        process.resume()
+        os.kill(scene.pid, signal.SIGCONT)
 
 
 def _seconds(step: Callable[[], object], steps: int = 20) -> tuple[float, float]:

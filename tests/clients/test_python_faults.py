@@ -143,7 +143,7 @@ def interrupt_everywhere(options):
 
     with flat_scene(timeout=9, **options) as scene:
         sprites = scene.create("a", points)
-        for line in itertools.count(0, 1 if "SPRITECAST_SEEDS" in os.environ else 3):
+        for line in itertools.count(0, 1 if "SPRITECAST_SEEDS" in os.environ else 5):
             try:
                 sys.settrace(interrupt_at(itertools.count(-line)))
                 sprites.update(points)
@@ -160,6 +160,7 @@ def interrupt_everywhere(options):
         assert line > 100
 
 
+@pytest.mark.slow
 def test_real_interrupts_with_drop(server):
     code = """
         import random, signal, sys, time, numpy as np
@@ -167,7 +168,7 @@ def test_real_interrupts_with_drop(server):
         scene = sc.connect(sys.argv[1], drop=True, timeout=9)
         sprites = scene.create("a", points)
         signal.signal(signal.SIGALRM, signal.default_int_handler)
-        for _ in range(12):
+        for _ in range(100):
             try:
                 signal.setitimer(signal.ITIMER_REAL, random.uniform(0.0002, 0.003))
                 while True:

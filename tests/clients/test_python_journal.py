@@ -12,7 +12,10 @@ from spritecast import _backlog, _column, _rows
 from support.long_jobs import FLAGS, RandomEdits, fill_link, frozen, snapshot
 from support.scenes import eventually
 
-SEEDS = range(int(os.environ.get("SPRITECAST_SEEDS", 4)))
+SEEDS = [
+    pytest.param(seed, marks=[pytest.mark.slow] * (seed >= 2))
+    for seed in range(int(os.environ.get("SPRITECAST_SEEDS", 20)))
+]
 
 
 @pytest.fixture(scope="module")

@@ -6,33 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ._codec import Args, Call, detached, pack
+from ._codec import Args, Call, detached
 from ._direct import Direct
 from ._errors import Disconnected, Error
 from ._journal import subject
+from ._known import Known
 from ._lifetime import Resources
 from ._prefixed import Prefixed
 from ._process import Process
-from ._quick import plans_for
 from ._session import Session
 
 _AWAITED_IN_BATCH = ("create", "texture")
 _MAY_RESIZE = ("create", "append", "remove", "clear")
-
-
-class Known:
-    """What this client last knew of an object, so that misuse raises with no round trip."""
-
-    def __init__(self, name: str) -> None:
-        self.spelled_id = pack(name)
-        self.solid = False  # It is an ellipsoid, so three sizes may be one value.
-        self.timed_by_texture = self.stopped_by_texture = False
-        self.learn(None, None)
-
-    def learn(self, count: int | None, columns: frozenset[str] | None) -> None:
-        """None stands for not known."""
-        plans = plans_for(columns, count == 1)
-        self.count, self.columns, (self.plans, self.row_plans) = count, columns, plans
 
 
 class _Batching(threading.local):

@@ -134,13 +134,13 @@ def show(position: ArrayLike | api.Path | Any, **keys: Unpack[Keys]) -> Scene:
     return scene
 
 
-def _show_points(position: ArrayLike, keys: Keys) -> Scene:
+def _show_points(position: Any, keys: Keys) -> Scene:
     points = _keys.positions(position)
     if not keys.keys() & {"size", "size_px", "texture"}:
         keys["size_px"] = float(np.clip(40 / max(len(points), 1) ** 0.25, 1.5, 16))
     _keys.for_object(points, keys, points.__len__)  # Misuse should leave no window behind.
     scene = spawn()
     scene.create("points", points, **keys)
-    if "value" in keys:
+    if keys.keys() & {"value", "color_by"} or keys.get("blend") == "density":
         scene.view(legend="points")
     return scene

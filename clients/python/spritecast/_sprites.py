@@ -13,7 +13,6 @@ from . import _checks, _keys
 from . import _values as check
 from ._channel import Channel
 from ._codec import Args, Array, with_arrays
-from ._data import length
 from ._table import ANIMATED
 from ._textures import Texture
 
@@ -80,12 +79,12 @@ class Sprites:
                 return channel.direct.stream_encoded(message, channel.note)
         parts = _keys.for_object(position, keys, self.__len__, self._known.solid)
         if position is not None and np.ndim(position) == 1 and len(parts["sprites"]["position"]):
-            self._require(self._is_at_most_one)
+            self._require(self._known.is_at_most_one)
         self._drop_overridden(parts)
         columns = _keys.columns_of(parts)
         if parts.get("data", ...) is None:
             columns = columns | dict.fromkeys(self._data_columns())
-        self._require(lambda: self._takes_whole(columns))
+        self._require(lambda: self._known.takes_whole(columns))
         self._follow_texture(keys, parts)
         self._send_noted("update", parts, keys, columns, known.columns)
 
@@ -95,7 +94,7 @@ class Sprites:
         keys = {"position": points, **columns}
         parts = _keys.for_rows(keys, len(points), "position", self._known.solid)
         rows = _keys.columns_of(parts)
-        self._require(lambda: self._takes_appended(rows))
+        self._require(lambda: self._known.takes_appended(rows))
         if len(points):
             self._known.learn(None, frozenset(rows))  # Rows may expire or be overwritten.
         self._send("append", parts)
@@ -119,7 +118,7 @@ class Sprites:
         parts = {"style": check.checked(keys, checks, "animate"), "transform": transform}
         if position is not None:
             points = _keys.positions(position)
-            self._require(lambda: self._has_length("position", points))
+            self._require(lambda: self._known.has_length("position", points))
             parts["sprites"] = {"position": points}
         timing = {
             "duration": check.number(duration, "duration"),
@@ -193,7 +192,7 @@ class Sprites:
     def _send_noted(
         self, method: str, parts: Args, keys: Keys, columns: Args, present: frozenset[str] | None
     ) -> None:
-        """Send whole `columns`. Meanwhile nothing is known, so an interrupt leaves nothing wrong."""
+        """Send whole `columns`. Meanwhile nothing is known, for the case of an interrupt."""
         known = self._known
         count = len(columns["position"]) if "position" in columns else known.count
         if columns:
@@ -228,48 +227,6 @@ class Sprites:
         count = len(self)
         return "" if -count <= row < count else f"row {row} is not among {count} sprites"
 
-    def _is_at_most_one(self) -> str:
-        if (self._known.count or 0) <= 1:
-            return ""
-        return (
-            f"position: one point for {self._known.count} sprites; to move them together use "
-            "transform={'position': point}, or to leave one sprite pass [point]"
-        )
-
-    def _has_length(self, key: str, column: Any) -> str:
-        count = self._known.count
-        if column is None or count in (None, length(column)):
-            return ""
-        return f"{key}: {length(column)} rows, but {self.id!r} has {count}"
-
-    def _takes_whole(self, columns: Args) -> str:
-        if "position" not in columns:
-            return max((self._has_length(*item) for item in columns.items()), default="")
-        count, known = len(columns["position"]), self._known
-        if not count or not known.count or count == known.count or not known.columns:
-            return ""
-        sent = {*columns, *(_keys.OTHER_SIZE.get(key) for key in columns)}
-        if missing := ", ".join(sorted(known.columns - sent)):
-            return (
-                f"position: {count} rows would resize {self.id!r} from {known.count}, "
-                f"so send {missing} too, or None for it"
-            )
-        return ""
-
-    def _takes_appended(self, columns: dict[str, Array]) -> str:
-        known = self._known
-        if known.count == 0 or known.columns in (None, set(columns)):
-            return ""
-        have, want = ", ".join(sorted(columns)), ", ".join(sorted(known.columns or ()))
-        return f"append: {self.id!r} has the columns {want}, but got {have}"
-
-    def _has_columns(self, columns: dict[str, Array]) -> str:
-        present = self._known.columns
-        for key in columns:
-            if present is not None and key not in present:
-                return f"{key}: {self.id!r} has no such column; first give it one row a sprite"
-        return ""
-
 
 class Rows:
     """Some rows of an object: `sprites[3]`, `sprites[:100]`, `sprites[[1, 5]]`, `sprites[mask]`."""
@@ -294,7 +251,7 @@ class Rows:
         keys = columns if position is None else {"position": position, **columns}
         parts = _keys.for_rows(keys, self._count, "the selection", sprites._known.solid)
         if self._count and parts:
-            sprites._require(lambda: sprites._has_columns(_keys.columns_of(parts)))
+            sprites._require(lambda: known.has_columns(_keys.columns_of(parts)))
             sprites._send("update", {**parts, "offset" if type(where) is int else "indices": where})
 
     def remove(self) -> None:
