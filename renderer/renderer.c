@@ -22,10 +22,10 @@ Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *
 }
 #endif
 
-Renderer *renderer_create(BackendChoice choice, int threads, Error *error) {
-    Backend *gl = choice == BACKEND_CPU
-                      ? NULL
-                      : gl_backend_create(&(GlOptions){-1}, choice == BACKEND_AUTO, error);
+Renderer *renderer_create(BackendChoice choice, int threads, const GlOptions *options,
+                          Error *error) {
+    Backend *gl =
+        choice == BACKEND_CPU ? NULL : gl_backend_create(options, choice == BACKEND_AUTO, error);
     if (!gl && choice == BACKEND_GL)
         return NULL;
     if (!gl && choice == BACKEND_AUTO)
@@ -55,32 +55,33 @@ const char *renderer_backend(const Renderer *renderer) {
     return renderer->gl ? "gl" : "cpu";
 }
 
+// Says why a frame leaves the GPU, unless that was the last thing said.
 static void step_down(Renderer *renderer) {
-    Backend *gl = renderer->gl;
-    if (gl->lost) {
-        log_line("the GPU was reset; drawing with the cpu back end from now on");
-        gl->destroy(gl);
-        renderer->gl = NULL;
-    } else if (gl->trouble && gl->trouble != renderer->trouble) {
-        log_line("a frame is drawn on the CPU, as %s", gl->trouble);
-        renderer->trouble = gl->trouble;
-    }
+    const Backend *gl = renderer->gl;
+    if (gl->trouble && gl->trouble != renderer->trouble)
+        log_line("%s on the CPU, as %s",
+                 gl->lost ? "from now on frames are drawn" : "a frame is drawn", gl->trouble);
+    renderer->trouble = gl->trouble ? gl->trouble : renderer->trouble;
+}
+
+static bool draw_on_cpu(Renderer *renderer, DrawStats *stats) {
+    stats->sprites = stats->draw_calls = stats->upload_bytes = 0;
+    if (!renderer->cpu)
+        renderer->cpu = cpu_backend_create(renderer->threads);
+    renderer->drawer = renderer->cpu;
+    return renderer->cpu && renderer->cpu->draw(renderer->cpu, &renderer->plan, stats);
 }
 
 static bool draw_plan(Renderer *renderer, DrawStats *stats) {
     renderer->drawer = renderer->gl;
-    if (renderer->gl) {
+    if (renderer->gl && !renderer->gl->lost) {
         if (renderer->gl->draw(renderer->gl, &renderer->plan, stats))
             return true;
         if (drawing_cancelled(&renderer->plan.drawing))
             return false;
         step_down(renderer);
-        *stats = (DrawStats){0};
     }
-    if (!renderer->cpu)
-        renderer->cpu = cpu_backend_create(renderer->threads);
-    renderer->drawer = renderer->cpu;
-    return renderer->cpu && renderer->cpu->draw(renderer->cpu, &renderer->plan, stats);
+    return draw_on_cpu(renderer, stats);
 }
 
 // Plans a sample instead, if there are too many rows in view.
@@ -113,16 +114,42 @@ bool renderer_draw(Renderer *renderer, const Drawing *drawing, DrawStats *stats)
     return true;
 }
 
-bool renderer_read(Renderer *renderer, Image *image, DrawStats *stats) {
+bool renderer_send(Renderer *renderer, Delivery *delivery) {
     const Plan *plan = &renderer->plan;
-    double start = seconds_now();
-    *image = (Image){0};
-    if (!renderer->drawer->read(renderer->drawer, plan, image)) {
-        image_finish(image);
+    Backend *drawer = renderer->drawer;
+    *delivery->image = (Image){0};
+    delivery->start = seconds_now();
+    delivery->translucent = plan->frame->setting.background < COLOR_ALPHA;
+    if (!drawer->send)
+        return drawer->read(drawer, plan, delivery->image);
+    if (drawer->send(drawer, plan, delivery))
+        return true;
+    image_finish(delivery->image);
+    step_down(renderer);
+    return draw_on_cpu(renderer, delivery->stats) &&
+           renderer->cpu->read(renderer->cpu, plan, delivery->image);
+}
+
+bool renderer_arrived(const Renderer *renderer, const Delivery *delivery, double seconds) {
+    return !delivery->transfer || renderer->gl->arrived(delivery, seconds);
+}
+
+bool renderer_receive(Renderer *renderer, Delivery *delivery) {
+    Image *image = delivery->image;
+    if (delivery->transfer && !renderer->gl->receive(renderer->gl, delivery)) {
+        step_down(renderer);
         return false;
     }
-    for (size_t i = 0; plan->frame->setting.background < COLOR_ALPHA && i < image_area(image); i++)
+    for (size_t i = 0; delivery->translucent && i < image_area(image); i++)
         image->pixels[i] = color_unpremultiply(image->pixels[i]);
-    stats->seconds += seconds_now() - start;
+    delivery->stats->seconds += seconds_now() - delivery->start;
     return true;
+}
+
+bool renderer_read(Renderer *renderer, Image *image, DrawStats *stats) {
+    Delivery delivery = {.destination = TO_IMAGE, .image = image, .stats = stats};
+    if (renderer_send(renderer, &delivery) && renderer_receive(renderer, &delivery))
+        return true;
+    image_finish(image);
+    return false;
 }

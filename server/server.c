@@ -63,6 +63,19 @@ static bool open_net(Server *server, Error *error) {
     return server->net;
 }
 
+// The gl back end draws on the window's GPU, unless another is asked for.
+static bool start_painting(Server *server, Error *error) {
+    const Options *options = &server->options;
+    PainterOptions painting = {.backend = options->backend,
+                               .threads = options->threads,
+                               .gl = {.gpu = options->gpu},
+                               .wake = net_wake,
+                               .context = server->net};
+    if (server->display.window && options->backend != BACKEND_CPU && options->gpu < 0)
+        painting.gl.shared = window_share(server->display.window, options->backend == BACKEND_AUTO);
+    return frames_init(&server->frames, &painting, error);
+}
+
 bool server_init(Server *server, Error *error) {
     const Options *options = &server->options;
     World *world = &server->world;
@@ -75,17 +88,13 @@ bool server_init(Server *server, Error *error) {
     if (options->play && !world_open_player(world, options->play, options->sized, &cause))
         return INVALID(error, "cannot play %s: %s", text_show_path(options->play).text,
                        cause.message);
-    if (!open_net(server, error) || !frames_init(&server->frames,
-                                                 &(PainterOptions){.backend = options->backend,
-                                                                   .threads = options->threads,
-                                                                   .gpu = options->gpu,
-                                                                   .wake = net_wake,
-                                                                   .context = server->net},
-                                                 error))
+    if (!open_net(server, error))
         return false;
     hall_init(&server->hall, world, &server->frames, server->net);
     if (!options->headless && !display_open(&server->display, &server->hall, &cause))
         log_line("running headless: %s", cause.message);
+    if (!start_painting(server, error))
+        return false;
     if (options->record &&
         !(world->recorder = recorder_open(options->record, world->scene.width, world->scene.height,
                                           net_wake, server->net, error)))

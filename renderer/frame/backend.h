@@ -13,17 +13,40 @@ typedef struct DrawStats {
 typedef struct Backend Backend;
 
 typedef struct GlOptions {
-    int gpu; // counted round the machine's, or -1 for any
+    int gpu;               // counted round the machine's, or -1 for any
+    struct Shared *shared; // the window's contexts, or NULL
 } GlOptions;
+
+typedef enum Destination { TO_IMAGE, TO_WINDOW, TO_NOWHERE } Destination;
+
+// A frame on its way from a back end. Whoever wants it sets the first three.
+typedef struct Delivery {
+    Destination destination;
+    Image *image; // it may have no pixels if the frame goes nowhere
+    DrawStats *stats;
+    // For the window, the picture may stay on the GPU. It is then in this counted block, and the
+    // image is a clear one of the same size, for whatever lies over it.
+    struct Slide *slide;
+
+    void *transfer; // while it is under way
+    bool translucent;
+    double start;
+} Delivery;
 
 // All of a back end's functions are called on the thread that created it. Those that return bool
 // are false if the frame needs more memory than there is, or more than the driver's limits allow.
 struct Backend {
-    // It sets the stats' `sprites`, `draw_calls` and `upload_bytes`. Also false once cancelled.
+    // It sets the stats' `draw_calls` and `upload_bytes`, and `sprites` unless `receive` does. Also
+    // false once cancelled.
     bool (*draw)(Backend *backend, const Plan *plan, DrawStats *stats);
     // At most once after a `draw`, whose plan it is given. The new image has the frame's size,
     // premultiplied colours, and what else the drawing asked for.
     bool (*read)(Backend *backend, const Plan *plan, Image *image);
+    // One that draws in its own time has these three instead. `send` starts to read, and one more
+    // frame may be drawn and sent before `receive` ends that. `arrived` waits for at most so long.
+    bool (*send)(Backend *backend, const Plan *plan, Delivery *delivery);
+    bool (*arrived)(const Delivery *delivery, double seconds);
+    bool (*receive)(Backend *backend, Delivery *delivery);
     void (*destroy)(Backend *backend);
     const char *trouble; // after a failure, what kept the frame from the GPU; or NULL
     bool lost;           // it can draw nothing more

@@ -1,5 +1,6 @@
 sources_in(gl_sources renderer/gl)
-target_sources(renderer PRIVATE ${gl_sources} ../surface/context.c ../surface/egl.c)
+target_sources(renderer PRIVATE ${gl_sources} ../surface/context.c ../surface/egl.c ../surface/present.c
+               ../surface/shared.c)
 target_link_libraries(renderer PRIVATE glad)
 target_compile_definitions(renderer PRIVATE SPRITECAST_GL)
 

@@ -82,7 +82,12 @@ static Frame *create_scene(void) {
 }
 
 static bool take_picture(Backend *backend, const Plan *plan, Image *image) {
-    return backend->draw(backend, plan, &(DrawStats){0}) && backend->read(backend, plan, image);
+    Delivery delivery = {.destination = TO_IMAGE, .image = image, .stats = &(DrawStats){0}};
+    if (!backend->draw(backend, plan, delivery.stats))
+        return false;
+    return backend->send
+               ? backend->send(backend, plan, &delivery) && backend->receive(backend, &delivery)
+               : backend->read(backend, plan, image);
 }
 
 static bool alike(const Image *a, const Image *b) {

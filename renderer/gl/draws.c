@@ -133,7 +133,8 @@ static Batch small_run(const Draws *draws, const Plan *plan, size_t first, size_
 static bool rasterizing_pays(const Draws *draws, const Batch *run) {
     size_t pixels = (size_t)run->plan->width * (size_t)run->plan->height;
     bool full = run->sprites >= run->span_count * GROUP_SIZE;
-    return run->span_count && (draws->eager || (full && run->sprites * PIXELS_A_SPRITE >= pixels));
+    return run->span_count &&
+           (draws->gpu->eager || (full && run->sprites * PIXELS_A_SPRITE >= pixels));
 }
 
 // Sorted sprites interleave, so their batch is never split. A GPU draws large spans faster
@@ -145,7 +146,8 @@ static bool joins(const Draws *draws, const Batch *batch, const Pass *pass) {
         return true;
     bool large = first->rows >= LARGE_SPAN || next->rows >= LARGE_SPAN;
     bool alike = next->item->kind == first->item->kind;
-    return batch->sprites < MOST_BATCHED && !(large && draws->gpu->software) &&
+    return batch->sprites < MOST_BATCHED &&
+           !(large && draws->gpu->software && !draws->gpu->eager) &&
            (alike || pass->end_span - pass->first_span > MANY_SPANS);
 }
 

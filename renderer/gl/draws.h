@@ -12,7 +12,6 @@ typedef struct Draws {
     GpuBuffer quads;   // the corners of some quads in turn
     GpuBuffer winners; // the compute rasteriser's word for each pixel
     GpuBuffer shown;   // its one word counts the sprites that showed, unless the path is basic
-    bool eager;        // the compute rasteriser takes all that it can, even where it does not pay
     size_t calls;
 } Draws;
 

@@ -5,9 +5,11 @@
 #include "renderer/gl/draws.h"
 #include "renderer/gl/effects.h"
 #include "renderer/gl/target.h"
+#include "renderer/gl/transfer.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/surface/context.h"
 #include "renderer/surface/egl.h"
+#include "renderer/surface/shared.h"
 
 #include <stdlib.h>
 
@@ -16,12 +18,16 @@ enum { MOST_COUNTED = 32768 };
 
 typedef struct Gl {
     Backend backend;
+    // Its context is the window's or else EGL's.
+    Shared *shared;
+    void *shared_context;
     Egl egl;
     Gpu gpu;
     GpuTarget target;
     Draws draws;
     GpuEffects effects;
     GpuDensity density;
+    Transfer transfers[2];
 } Gl;
 
 static bool run_pass(Gl *gl, const Plan *plan, const Pass *pass) {
@@ -49,14 +55,9 @@ static size_t count_in_span(const Plan *plan, const Span *span) {
     return shown;
 }
 
-static size_t count_shown(const Gl *gl, const Plan *plan) {
-    GLuint shown = 0;
-    if (gl->gpu.path > PATH_BASIC) {
-        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-        glBindBuffer(GL_COPY_READ_BUFFER, gl->draws.shown.name);
-        glGetBufferSubData(GL_COPY_READ_BUFFER, 0, sizeof shown, &shown);
-        return shown;
-    }
+// The basic path has no counter on the GPU.
+static size_t count_on_cpu(const Plan *plan) {
+    size_t shown = 0;
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Span *span = &plan->spans.items[i];
         if (item_counts(span->item) && span->item->part == PART_ROWS)
@@ -65,48 +66,63 @@ static size_t count_shown(const Gl *gl, const Plan *plan) {
     return shown;
 }
 
-static void release_memory(Gl *gl) {
-    draws_clear(&gl->draws);
-    gpu_release_all(&gl->gpu);
-    gpu_check(&gl->gpu);
+// Passes on whether a step went well. If the GPU was at fault, all that it holds is given up.
+static bool conclude(Gl *gl, bool ok) {
+    gl->backend.lost |= context_lost();
+    if (gl->backend.lost)
+        ok = gpu_fail(&gl->gpu, "the GPU was reset");
+    else if (!gpu_check(&gl->gpu))
+        ok = false;
+    gl->backend.trouble = gl->gpu.trouble;
+    if (gl->backend.trouble) {
+        draws_clear(&gl->draws);
+        gpu_release_all(&gl->gpu);
+        gpu_check(&gl->gpu);
+    }
+    gl->gpu.trouble = NULL;
+    return ok;
 }
 
 static bool gl_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
     Gl *gl = (Gl *)backend;
-    gl->gpu.trouble = NULL;
     bool ok = target_begin(&gl->target, &gl->gpu, plan) && draws_begin(&gl->draws, plan);
     for (size_t i = 0; ok && i < plan->passes.count; i++)
         ok = run_pass(gl, plan, &plan->passes.items[i]);
-    ok = ok && target_end(&gl->target, &gl->gpu, plan);
-    if (ok) {
-        glFlush();
-        stats->sprites = count_shown(gl, plan);
-        stats->draw_calls = gl->draws.calls;
-        stats->upload_bytes =
-            gl->draws.supply.shelf.columns.sent_bytes + gl->draws.order.sent_bytes;
-        glFinish();
-    }
-    backend->lost = context_lost();
-    if (ok && !backend->lost && gpu_check(&gl->gpu))
+    if (!conclude(gl, ok && target_end(&gl->target, &gl->gpu, plan)))
+        return false;
+    glFlush();
+    stats->sprites = gl->gpu.path == PATH_BASIC ? count_on_cpu(plan) : 0;
+    stats->draw_calls = gl->draws.calls;
+    stats->upload_bytes = gl->draws.supply.shelf.columns.sent_bytes + gl->draws.order.sent_bytes;
+    return true;
+}
+
+// A slide is shown as it is, so it must not be translucent.
+static bool gl_send(Backend *backend, const Plan *plan, Delivery *delivery) {
+    Gl *gl = (Gl *)backend;
+    Transfer *transfer = &gl->transfers[gl->transfers[0].fence != NULL];
+    const GpuBuffer *shown = gl->gpu.path == PATH_BASIC ? NULL : &gl->draws.shown;
+    if (gl->shared && delivery->destination == TO_WINDOW && !delivery->translucent)
+        delivery->slide = shared_slide(gl->shared);
+    bool ok = transfer_begin(transfer, &gl->gpu, &gl->target, plan, shown, delivery) &&
+              densities_read(&gl->density.state, plan, delivery->image);
+    if (conclude(gl, ok)) {
+        delivery->transfer = transfer;
         return true;
-    backend->trouble = gl->gpu.trouble;
-    if (backend->trouble || !drawing_cancelled(&plan->drawing))
-        release_memory(gl);
+    }
+    transfer_drop(transfer);
+    mem_release(delivery->slide);
+    delivery->slide = NULL;
     return false;
 }
 
-// The shaders draw upside down, so GL's first row is the picture's top.
-static bool gl_read(Backend *backend, const Plan *plan, Image *image) {
+static bool gl_arrived(const Delivery *delivery, double seconds) {
+    return transfer_wait(delivery->transfer, seconds);
+}
+
+static bool gl_receive(Backend *backend, Delivery *delivery) {
     Gl *gl = (Gl *)backend;
-    if (!image_init(image, plan->frame->width, plan->frame->height, plan->drawing.depth))
-        return false;
-    gpu_draw_into(target_picture(&gl->target, plan), NULL);
-    glReadPixels(0, 0, image->width, image->height, GL_RGBA, GL_UNSIGNED_BYTE, image->pixels);
-    if (image->depth) {
-        gpu_draw_into(target_distances(&gl->target, plan), NULL);
-        glReadPixels(0, 0, image->width, image->height, GL_RED, GL_FLOAT, image->depth);
-    }
-    return gpu_check(&gl->gpu) && densities_read(&gl->density.state, plan, image);
+    return conclude(gl, transfer_end(delivery->transfer, &gl->gpu, delivery));
 }
 
 static void leave_path(Gl *gl) {
@@ -118,7 +134,10 @@ static void gl_destroy(Backend *backend) {
     Gl *gl = (Gl *)backend;
     leave_path(gl);
     gpu_density_finish(&gl->density);
-    egl_finish(&gl->egl);
+    if (gl->shared)
+        shared_return(gl->shared, gl->shared_context);
+    else
+        egl_finish(&gl->egl);
     mem_release(gl);
 }
 
@@ -143,7 +162,7 @@ static bool choose_path(Gl *gl) {
     enter_path(gl, checked ? passed : setting_is("basic") ? PATH_BASIC : PATH_WIDE);
     while (!checked) {
         passed = gl->gpu.path;
-        gl->draws.eager = true;
+        gl->gpu.eager = true;
         checked = check_backend(&gl->backend);
         if (checked || passed == PATH_BASIC)
             break;
@@ -152,19 +171,35 @@ static bool choose_path(Gl *gl) {
         leave_path(gl);
         enter_path(gl, passed - 1);
     }
-    gl->draws.eager = setting_is("eager");
+    gl->gpu.eager = setting_is("eager");
     return checked;
+}
+
+// A GPU comes first, even where the window is not on it, as over SSH.
+static bool open_context(Gl *gl, const GlOptions *options, bool hardware_only, Error *error) {
+    if (!options->shared)
+        return egl_init(&gl->egl, hardware_only, options->gpu, error);
+    if (shared_is_software(options->shared) && egl_init(&gl->egl, true, options->gpu, error))
+        return true;
+    gl->shared = options->shared;
+    gl->shared_context = shared_take(gl->shared);
+    return gl->shared_context ||
+           FAIL(error, ERROR_UNSUPPORTED, "no usable OpenGL: the window has no context to spare");
 }
 
 Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error) {
     Gl *gl = mem_zalloc(sizeof *gl);
     if (!gl)
         error_set_no_memory(error);
-    if (!gl || !egl_init(&gl->egl, hardware_only, options->gpu, error)) {
+    if (!gl || !open_context(gl, options, hardware_only, error)) {
         mem_release(gl);
         return NULL;
     }
-    gl->backend = (Backend){.draw = gl_draw, .read = gl_read, .destroy = gl_destroy};
+    gl->backend = (Backend){.draw = gl_draw,
+                            .send = gl_send,
+                            .arrived = gl_arrived,
+                            .receive = gl_receive,
+                            .destroy = gl_destroy};
     context_prepare();
     if (choose_path(gl))
         return &gl->backend;

@@ -1,6 +1,6 @@
 #include "renderer/gl/gpu.h"
 
-enum { MOST_GROUPS_ACROSS = 32768, MOST_ERRORS = 16 };
+enum { MOST_GROUPS_ACROSS = 32768, MOST_ERRORS = 16, LEAST_BUDGET = 16 << 20 };
 
 typedef struct Format {
     GLenum name, layout, type;
@@ -38,7 +38,7 @@ static size_t choose_budget(void) {
         kibibytes = (size_t)integer(GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX);
     else if (GLAD_GL_ATI_meminfo)
         kibibytes = (size_t)integer(GL_VBO_FREE_MEMORY_ATI);
-    return kibibytes ? MIN(kibibytes * 768, mem_limit()) : mem_limit();
+    return MAX(kibibytes ? MIN(kibibytes * 768, mem_limit()) : mem_limit(), LEAST_BUDGET);
 }
 
 static Path best_path(void) {
@@ -120,7 +120,7 @@ void buffer_release(Gpu *gpu, GpuBuffer *buffer) {
     glDeleteBuffers(1, &buffer->name);
     gpu->used -= buffer->size;
     list_remove(&buffer->link);
-    *buffer = (GpuBuffer){0};
+    *buffer = (GpuBuffer){.for_reading = buffer->for_reading};
 }
 
 // Some drivers keep a buffer's size in an int.
@@ -138,7 +138,8 @@ bool buffer_resize(Gpu *gpu, GpuBuffer *buffer, GLenum format, size_t size) {
     list_append(&gpu->buffers, &buffer->link);
     glGenBuffers(1, &buffer->name);
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
-    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL, GL_DYNAMIC_DRAW);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
+                 buffer->for_reading ? GL_STREAM_READ : GL_DYNAMIC_DRAW);
     if (format) {
         glGenTextures(1, &buffer->texture);
         glActiveTexture(GL_TEXTURE0); // which no program samples

@@ -17,7 +17,8 @@ typedef enum Path {
 typedef struct GpuBuffer {
     Link link;
     GLuint name, texture;
-    size_t size; // in bytes
+    size_t size;      // in bytes
+    bool for_reading; // by the CPU; set this before it is given a size
 } GpuBuffer;
 
 // A texture whose first row is the picture's top. Zeroed, it is empty.
@@ -37,6 +38,7 @@ typedef struct Program {
 typedef struct Gpu {
     Path path;
     bool software;
+    bool eager;       // it does as suits a large frame on a GPU, whatever the frame and the driver
     bool early_depth; // a vertex can carry an exact depth key, so hidden pixels need no shader
     int largest_side, largest_point;
     size_t most_texels, most_storage; // in one buffer texture; bytes in one storage block

@@ -28,13 +28,16 @@ void context_prepare(void) {
     }
 }
 
-bool context_is_software(void) {
+bool renderer_is_software(const char *renderer) {
     static const char *const NAMES[] = {"llvmpipe", "softpipe", "SWR", "SwiftShader", "Software"};
-    const char *renderer = (const char *)glGetString(GL_RENDERER);
     for (size_t i = 0; renderer && i < COUNT_OF(NAMES); i++)
         if (strstr(renderer, NAMES[i]))
             return true;
     return false;
+}
+
+bool context_is_software(void) {
+    return renderer_is_software((const char *)glGetString(GL_RENDERER));
 }
 
 bool context_lost(void) {

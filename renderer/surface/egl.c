@@ -120,8 +120,13 @@ static bool open_any_display(Egl *egl, bool hardware_only, int gpu, Error *error
 }
 
 bool egl_init(Egl *egl, bool hardware_only, int gpu, Error *error) {
-    if (!display)
-        return open_any_display(egl, hardware_only, gpu, error);
+    static bool found_no_gpu;
+    if (hardware_only && found_no_gpu)
+        return only_software(error);
+    if (!display) {
+        found_no_gpu = !open_any_display(egl, hardware_only, gpu, error);
+        return !found_no_gpu;
+    }
     if (create_context(egl))
         return true;
     egl_finish(egl);

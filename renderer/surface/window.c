@@ -3,27 +3,25 @@
 #include "base/list.h"
 #include "base/platform/clock.h"
 #include "base/vector.h"
+#include "renderer/surface/present.h"
 #include "renderer/surface/window_input.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-// OpenGL 1.1 is enough to show a picture, and works on any display, one forwarded by SSH included.
-enum { GL_COLOR_BUFFER_BIT = 0x4000, GL_RGBA = 0x1908, GL_UNSIGNED_BYTE = 0x1401 };
-typedef struct Gl {
-    void (*Viewport)(int, int, int, int);
-    void (*Clear)(unsigned);
-    void (*RasterPos2f)(float, float);
-    void (*PixelZoom)(float, float);
-    void (*DrawPixels)(int, int, unsigned, unsigned, const void *);
-} Gl;
+// A picture for the window. The image lies over the slide, if there is one.
+typedef struct Showing {
+    Image image;
+    Slide *slide;
+} Showing;
 
 struct Window {
     GLFWwindow *glfw;
-    Gl gl;
+    Presenter *presenter;
+    Shared *shared; // or NULL
     void (*wake)(void *);
     void *context;
-    Image shown;
+    Showing shown;
     bool damaged;
     WindowInput input;
     int windowed[4]; // its place and size before it went full screen
@@ -31,7 +29,7 @@ struct Window {
     Lock lock; // for the rest
     Condition changed;
     WindowState state;
-    Image next;
+    Showing next;
     char title[256];
     bool retitle, toggle, stopping, stopped;
 };
@@ -59,23 +57,20 @@ static void on_resize(GLFWwindow *glfw, int width, int height) {
     on_change(glfw);
 }
 
-static bool load_gl(Gl *gl) {
-#define LOAD(name) (gl->name = (__typeof__(gl->name))glfwGetProcAddress("gl" #name))
-    return LOAD(Viewport) && LOAD(Clear) && LOAD(RasterPos2f) && LOAD(PixelZoom) &&
-           LOAD(DrawPixels);
-}
-
-static GLFWwindow *create_glfw_window(int width, int height, Gl *gl) {
+static GLFWwindow *create_glfw_window(int width, int height, Presenter **presenter) {
     if (!glfwInit())
         return NULL;
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_ALPHA_BITS, 0);
+    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_LOSE_CONTEXT_ON_RESET);
     GLFWwindow *glfw = glfwCreateWindow(width, height, "spritecast", NULL, NULL);
-    if (glfw)
-        glfwMakeContextCurrent(glfw);
-    return glfw && load_gl(gl) ? glfw : NULL;
+    if (!glfw)
+        return NULL;
+    glfwMakeContextCurrent(glfw);
+    *presenter = presenter_create();
+    return *presenter ? glfw : NULL;
 }
 
 Window *window_open(int width, int height, void (*wake)(void *), void *context, Error *error) {
@@ -85,7 +80,7 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
         return NULL;
     }
     Window *window = mem_zalloc(sizeof *window);
-    GLFWwindow *glfw = window ? create_glfw_window(width, height, &window->gl) : NULL;
+    GLFWwindow *glfw = window ? create_glfw_window(width, height, &window->presenter) : NULL;
     if (!glfw) {
         glfwGetError(&cause);
         error_set(error, ERROR_UNSUPPORTED, "no window opens on the display (%s)",
@@ -109,20 +104,32 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
     return window;
 }
 
+Shared *window_share(Window *window, bool hardware_only) {
+    bool software = presenter_is_software(window->presenter);
+    if (!(software && hardware_only))
+        window->shared = shared_create(window->glfw, software);
+    return window->shared;
+}
+
+static void showing_finish(Showing *showing) {
+    image_finish(&showing->image);
+    mem_release(showing->slide);
+    showing->slide = NULL;
+}
+
+// A slide that is given up may be drawn into at once.
+static void replace_shown(Window *window, Showing next) {
+    if (window->shown.slide)
+        presenter_wait(window->presenter);
+    showing_finish(&window->shown);
+    window->shown = next;
+    window->damaged = true;
+}
+
 static void present(Window *window) {
-    const Image *image = &window->shown;
     int width, height;
     glfwGetFramebufferSize(window->glfw, &width, &height);
-    window->gl.Viewport(0, 0, width, height);
-    if (image->pixels) {
-        window->gl.RasterPos2f(-1, 1);
-        window->gl.PixelZoom((float)width / (float)image->width,
-                             -(float)height / (float)image->height);
-        window->gl.DrawPixels(image->width, image->height, GL_RGBA, GL_UNSIGNED_BYTE,
-                              image->pixels);
-    } else {
-        window->gl.Clear(GL_COLOR_BUFFER_BIT);
-    }
+    presenter_draw(window->presenter, window->shown.slide, &window->shown.image, width, height);
     window->damaged = false;
     glfwSwapBuffers(window->glfw);
 }
@@ -160,19 +167,17 @@ void window_run(Window *window) {
         char title[sizeof window->title];
         notice_hiding(window);
         lock_acquire(&window->lock);
-        Image next = window->next;
+        Showing next = window->next;
         bool retitle = window->retitle, toggle = window->toggle;
         stopping = window->stopping;
         memcpy(title, window->title, sizeof title);
-        window->next = (Image){0};
+        window->next = (Showing){0};
         window->retitle = window->toggle = false;
         window->state.ready = true;
         lock_release(&window->lock);
-        if (next.pixels) {
+        if (next.image.pixels) {
             window->wake(window->context);
-            image_finish(&window->shown);
-            window->shown = next;
-            window->damaged = true;
+            replace_shown(window, next);
         }
         if (retitle)
             glfwSetWindowTitle(window->glfw, title);
@@ -193,9 +198,12 @@ void window_run(Window *window) {
 }
 
 void window_close(Window *window) {
+    if (window->shared)
+        shared_destroy(window->shared);
     glfwTerminate();
-    image_finish(&window->shown);
-    image_finish(&window->next);
+    showing_finish(&window->shown);
+    showing_finish(&window->next);
+    mem_release(window->presenter);
     window_input_finish(&window->input);
     condition_finish(&window->changed);
     lock_finish(&window->lock);
@@ -235,11 +243,12 @@ bool window_next_input(Window *window, Input *input) {
     return window_input_next(&window->input, input);
 }
 
-void window_show(Window *window, const Image *image, const char *title) {
+void window_show(Window *window, const Image *image, const Slide *slide, const char *title) {
     lock_acquire(&window->lock);
-    image_finish(&window->next);
-    window->next = (Image){
+    showing_finish(&window->next);
+    window->next.image = (Image){
         .width = image->width, .height = image->height, .pixels = mem_retain(image->pixels)};
+    window->next.slide = mem_retain(slide);
     window->state.ready = false;
     window->retitle |= strcmp(title, window->title) != 0;
     snprintf(window->title, sizeof window->title, "%s", title);

@@ -1,10 +1,11 @@
 // The window. It only shows finished pictures and reports what a person does, so a slow or hidden
-// one holds up nothing else. The first three functions are for the main thread, as GLFW demands;
+// one holds up nothing else. The first four functions are for the main thread, as GLFW demands;
 // any thread may call the rest.
 #pragma once
 
 #include "renderer/image/image.h"
 #include "renderer/surface/input.h"
+#include "renderer/surface/shared.h"
 
 typedef struct WindowState {
     int width, height; // in pixels, which a dense display has more of than screen units
@@ -19,6 +20,9 @@ typedef struct Window Window;
 // `wake` is called whenever there is input or the state has changed. NULL, with the cause, if there
 // is no display.
 Window *window_open(int width, int height, void (*wake)(void *), void *context, Error *error);
+// Contexts for the gl back end to draw slides with, which last as long as the window. NULL if there
+// are none, or if `hardware_only` and the window is not on a GPU.
+Shared *window_share(Window *window, bool hardware_only);
 // Returns after window_stop().
 void window_run(Window *window);
 void window_close(Window *window);
@@ -28,6 +32,6 @@ void window_close(Window *window);
 bool window_stop(Window *window, double patience);
 WindowState window_state(Window *window);
 bool window_next_input(Window *window, Input *input);
-// Retains the pixels.
-void window_show(Window *window, const Image *image, const char *title);
+// Retains the pixels and the slide. With a slide, which may be NULL, the image lies over it.
+void window_show(Window *window, const Image *image, const Slide *slide, const char *title);
 void window_toggle_full_screen(Window *window);

@@ -120,7 +120,9 @@ static void await_recording(Ask *ask) {
 void ask_sync(Session *session) {
     Ask *ask = &session->ask;
     if (arg_int(&ask_args(ask)[SYNC_FRAME]))
-        ask_draw(ask, session->seat, (PictureOrder){.supersample = 1, .scale = 1}, await_recording);
+        ask_draw(ask, session->seat,
+                 (PictureOrder){.supersample = 1, .scale = 1, .destination = TO_NOWHERE},
+                 await_recording);
     else
         await_recording(ask);
 }

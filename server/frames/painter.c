@@ -2,6 +2,8 @@
 
 #include "base/platform/thread.h"
 
+#define GLANCE_SECONDS 0.001 // how often it looks for a new shot while it waits for the GPU
+
 struct Painter {
     Thread thread;
     PainterOptions options;
@@ -14,11 +16,85 @@ struct Painter {
     bool stopping;
 };
 
-static void draw(Renderer *renderer, Shot *shot) {
-    shot->drawn = renderer_draw(renderer, &shot->drawing, &shot->stats) &&
-                  renderer_read(renderer, &shot->image, &shot->stats);
-    if (shot->drawn && shot->overlay)
+// A shot that has been drawn, and whose picture may still be on its way.
+typedef struct Parcel {
+    Shot *shot; // or NULL
+    Delivery delivery;
+    bool sent;
+} Parcel;
+
+static void release_picture(Parcel *parcel) {
+    image_finish(&parcel->shot->image);
+    mem_release(parcel->delivery.slide);
+    parcel->delivery.slide = NULL;
+}
+
+static void send(Renderer *renderer, Parcel *parcel, Shot *shot) {
+    *parcel = (Parcel){.shot = shot,
+                       .delivery = {.destination = shot->destination,
+                                    .image = &shot->image,
+                                    .stats = &shot->stats}};
+    parcel->sent = renderer_draw(renderer, &shot->drawing, &shot->stats) &&
+                   renderer_send(renderer, &parcel->delivery);
+}
+
+static bool has_arrived(const Renderer *renderer, const Parcel *parcel, double seconds) {
+    return !parcel->sent || renderer_arrived(renderer, &parcel->delivery, seconds);
+}
+
+// A frame that the GPU loses is drawn once more.
+static void receive(Renderer *renderer, Parcel *parcel) {
+    Shot *shot = parcel->shot;
+    shot->drawn = parcel->sent && renderer_receive(renderer, &parcel->delivery);
+    if (parcel->sent && !shot->drawn) {
+        release_picture(parcel);
+        send(renderer, parcel, shot);
+        shot->drawn = parcel->sent && renderer_receive(renderer, &parcel->delivery);
+    }
+    if (!shot->drawn)
+        release_picture(parcel);
+    else if (shot->overlay)
         overlay_draw(shot->overlay, &shot->image, &shot->stats);
+    shot->slide = parcel->delivery.slide;
+    parcel->shot = NULL;
+    shot->finished = true;
+}
+
+// The next shot, or NULL. It waits for one unless it has other work.
+static Shot *next_shot(Painter *painter, bool idle) {
+    lock_acquire(&painter->lock);
+    while (idle && !painter->shot && !painter->stopping)
+        condition_wait(&painter->changed, &painter->lock);
+    Shot *shot = painter->stopping ? NULL : painter->shot;
+    lock_release(&painter->lock);
+    return shot;
+}
+
+static void become_free(Painter *painter) {
+    lock_acquire(&painter->lock);
+    painter->shot = NULL;
+    lock_release(&painter->lock);
+}
+
+// A new shot goes to the GPU before the last one is waited for, so the GPU does not stand idle.
+static void paint_shots(Painter *painter, Renderer *renderer) {
+    Parcel parcels[2] = {0}, *last = &parcels[0], *next = &parcels[1];
+    for (Shot *shot; (shot = next_shot(painter, !last->shot)) || last->shot;) {
+        if (!shot && !has_arrived(renderer, last, GLANCE_SECONDS))
+            continue;
+        if (shot)
+            send(renderer, next, shot);
+        if (last->shot)
+            receive(renderer, last);
+        if (shot && has_arrived(renderer, next, 0))
+            receive(renderer, next);
+        if (shot)
+            become_free(painter);
+        Parcel *empty = last;
+        last = next;
+        next = empty;
+        painter->options.wake(painter->options.context);
+    }
 }
 
 // A GL context stays on the thread that made it, so the renderer lives here.
@@ -26,28 +102,18 @@ static void paint(void *argument) {
     Painter *painter = argument;
     const PainterOptions *options = &painter->options;
     Error error = {0};
-    Renderer *renderer = renderer_create(options->backend, options->threads, &error);
+    Renderer *renderer = renderer_create(options->backend, options->threads, &options->gl, &error);
     lock_acquire(&painter->lock);
     if (renderer)
         painter->backend = renderer_backend(renderer);
     else
         painter->error = error;
     condition_wake_all(&painter->changed);
-    while (renderer && !painter->stopping) {
-        Shot *shot = painter->shot;
-        if (!shot) {
-            condition_wait(&painter->changed, &painter->lock);
-            continue;
-        }
-        lock_release(&painter->lock);
-        draw(renderer, shot);
-        lock_acquire(&painter->lock);
-        painter->shot = NULL;
-        options->wake(options->context);
-    }
     lock_release(&painter->lock);
-    if (renderer)
-        renderer_destroy(renderer);
+    if (!renderer)
+        return;
+    paint_shots(painter, renderer);
+    renderer_destroy(renderer);
 }
 
 static void painter_finish(void *block) {
@@ -94,6 +160,7 @@ const char *painter_backend(const Painter *painter) {
 }
 
 void painter_start(Painter *painter, Shot *shot) {
+    shot->finished = false;
     lock_acquire(&painter->lock);
     painter->shot = shot;
     lock_release(&painter->lock);

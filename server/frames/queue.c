@@ -31,9 +31,11 @@ void frames_request(FrameQueue *queue, Shot *shot) {
 }
 
 static void collect(FrameQueue *queue, Easel *easel) {
-    Shot *shot = easel->shot;
-    easel->shot = NULL;
-    easel->since = seconds_now();
+    Shot *shot = easel->last;
+    if (!shot || !shot->finished)
+        return;
+    easel->last = NULL;
+    easel->since = easel->shot ? easel->since : seconds_now();
     if (shot->drawn) {
         queue->frames++;
         queue->stats = shot->stats;
@@ -48,9 +50,15 @@ static void collect(FrameQueue *queue, Easel *easel) {
 }
 
 void frames_collect(FrameQueue *queue) {
-    for (int i = 0; i < MOST_PAINTERS; i++)
-        if (queue->easels[i].shot && !painter_busy(queue->easels[i].painter))
-            collect(queue, &queue->easels[i]);
+    for (Easel *easel = queue->easels; easel < queue->easels + MOST_PAINTERS; easel++) {
+        bool handed_on = easel->shot && !painter_busy(easel->painter); // the last is then finished
+        collect(queue, easel);
+        if (handed_on) {
+            easel->last = easel->shot;
+            easel->shot = NULL;
+            collect(queue, easel);
+        }
+    }
 }
 
 // When the newest shot under way began, or -INFINITY if none is.
@@ -84,7 +92,7 @@ static void start(FrameQueue *queue, Easel *easel, Shot *shot) {
         shot->done(shot);
         return;
     }
-    bool crowded = isfinite(latest_start(queue));
+    bool crowded = easel->last || isfinite(latest_start(queue));
     shot->drawing.cancelled = &shot->cancelled;
     easel->shot = shot;
     easel->since = seconds_now();
@@ -97,7 +105,8 @@ static void start(FrameQueue *queue, Easel *easel, Shot *shot) {
 static void dismiss_spares(FrameQueue *queue) {
     for (int i = 1; i < MOST_PAINTERS; i++) {
         Easel *easel = &queue->easels[i];
-        if (easel->painter && !easel->shot && seconds_now() > easel->since + SPARE_SECONDS) {
+        if (easel->painter && !easel->shot && !easel->last &&
+            seconds_now() > easel->since + SPARE_SECONDS) {
             painter_destroy(easel->painter);
             easel->painter = NULL;
         }

@@ -9,6 +9,7 @@ enum { MOST_PAINTERS = 16 };
 typedef struct Easel {
     Painter *painter; // or NULL
     Shot *shot;       // or NULL
+    Shot *last;       // the one before, while its picture is on its way from a GPU; or NULL
     double since;     // when it began its shot, or ended the last
     bool crowded;     // another was at work during its shot
 } Easel;

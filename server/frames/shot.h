@@ -16,10 +16,13 @@ typedef struct Shot {
 
     Drawing drawing;  // the shot holds references to its frame and its field
     Overlay *overlay; // a counted block, or NULL
+    Destination destination;
     size_t active_areas;
 
-    bool drawn; // false if it was cancelled, or memory ran out
+    atomic_bool finished; // the painter has done with it
+    bool drawn;           // false if it was cancelled, or memory ran out
     Image image;
+    struct Slide *slide; // see Delivery
     DrawStats stats;
 } Shot;
 
@@ -29,6 +32,8 @@ static inline void shot_clear(Shot *shot) {
     mem_release(shot->drawing.field);
     mem_release(shot->overlay);
     image_finish(&shot->image);
+    mem_release(shot->slide);
+    shot->slide = NULL;
     shot->drawing = (Drawing){0};
     shot->overlay = NULL;
     shot->drawn = false;

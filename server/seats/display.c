@@ -57,7 +57,7 @@ static void show(Picture *picture) {
         char title[256];
         seat->hall->meter.frames += display->due == DUE_CHANGE;
         report_title(seat->hall, &shot->stats, title, sizeof title);
-        window_show(display->window, &shot->image, title);
+        window_show(display->window, &shot->image, shot->slide, title);
         picture_shown(picture);
     } else if (!picture->abandoned) {
         log_limited("a frame was left out, as memory is short");
@@ -93,6 +93,7 @@ double display_poll(Display *display) {
                                     .scale = 1,
                                     .density = display->density,
                                     .dress = DRESS_CONTROLS,
+                                    .destination = TO_WINDOW,
                                     .draft = true,
                                     .notice = display->photo.notice,
                                     .done = show,

@@ -10,6 +10,7 @@ typedef struct PictureOrder {
     int supersample;
     double scale, density; // `density` is the display's; 0 for a picture that is on none of ours
     Dress dress;
+    Destination destination;
     bool depth;
     bool draft;         // it may be a sample, and gives way when the camera moves
     const Arg *camera;  // the keys of a camera for this picture alone, or NULL

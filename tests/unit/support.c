@@ -147,7 +147,7 @@ uint64_t scene_digest(Scene *scene) {
     uint64_t hash = scene->stage.steps + scene->texture_ids.count * 1000;
     LIST_EACH(link, &scene->nodes)
         hash = digest_node(hash, CONTAINER(link, Node, order), scene->time);
-    Renderer *renderer = renderer_create(BACKEND_CPU, 1, &(Error){0});
+    Renderer *renderer = renderer_create(BACKEND_CPU, 1, NULL, &(Error){0});
     Frame *frame =
         scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, 1, NULL, NULL);
     Image image;

@@ -45,7 +45,7 @@ static bool code_images(const Image *image) {
 
 static bool draw_and_search(Scene *scene, size_t unused) {
     (void)unused;
-    Renderer *renderer = renderer_create(BACKEND_CPU, 2, &(Error){0});
+    Renderer *renderer = renderer_create(BACKEND_CPU, 2, NULL, &(Error){0});
     Frame *frame =
         scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, 1, NULL, NULL);
     Image image = {0};
