@@ -2,6 +2,7 @@
 #include "server/methods/families.h"
 
 #include "base/color.h"
+#include "server/methods/preview.h"
 
 bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error) {
     arg->prepared = arena_hold(source->arena, block);
@@ -50,14 +51,19 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
     ChunkType type = single ? CHUNK_F4 : CHUNK_F8;
     bool ready = array->kind == 'f' && !array->swapped && array->shape[1] == (size_t)width;
     // A column that is nearly all of a large message stays where it was received.
-    if (ready && array->in_message && size >= 1 << 18 && size > source->size / 10 * 9 &&
-        source->bytes)
-        return chunk_borrow(type, width, rows, array->data + first * row_size, source->bytes);
-    Chunk *chunk = chunk_create(type, width, rows);
-    if (chunk && ready)
-        memcpy(chunk->data, array->data + first * row_size, rows * row_size);
-    else if (chunk)
+    bool borrows = ready && array->in_message && source->bytes && size >= 1 << 18 &&
+                   size > source->size / 10 * 9;
+    const uint8_t *sent = array->data + first * row_size;
+    Chunk *chunk = borrows ? chunk_borrow(type, width, rows, sent, source->bytes)
+                           : chunk_create(type, width, rows);
+    if (!chunk)
+        return NULL;
+    if (!ready)
         convert_numbers(array, first, chunk);
+    else if (!borrows)
+        memcpy(chunk->data, sent, rows * row_size);
+    if (ready && source->preview)
+        preview_apply(source->preview, sent, chunk);
     return chunk;
 }
 

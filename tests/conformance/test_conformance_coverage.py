@@ -16,7 +16,7 @@ PAGES = sorted((Path(__file__).parents[2] / "docs").glob("protocol*.md"))
 PAGE = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 HEADINGS = re.findall(r"^### (\S+) `?(.+?)`?\n(.*?)(?=^#|\Z)", PAGE, re.MULTILINE | re.DOTALL)
 STEPS = [step for case in CASES for step in case.steps]
-GROUPS = ("sprites", "style", "transform", "sphere", "ray")
+GROUPS = ("sprites", "style", "transform", "links", "sphere", "ray", "cell", "follow")
 
 
 def first_column(text, title):
@@ -40,7 +40,7 @@ def documented_keys(text):
 def key_paths(args):
     for key, value in args.items():
         if key in GROUPS:
-            yield from (f"{key}.{inner}" for inner in value)
+            yield from (f"{key}.{inner}" for inner in value or ())
         elif value is not None:
             yield key
 
@@ -49,6 +49,8 @@ def key_paths(args):
 def table(server_path):
     described = json.loads(subprocess.check_output(server_path.with_name("spritecast-describe")))
     methods = {name: set(keys) - set(GROUPS) for name, keys in described["methods"].items()}
+    # A screenshot's camera has the keys of the method of that name.
+    methods["screenshot"] = {key for key in methods["screenshot"] if not key.startswith("camera.")}
     return {**described, "methods": methods}
 
 

@@ -54,6 +54,12 @@ def square(
     )
 
 
+def with_data(position: Any, /, style: Any = None, **data: Any) -> Call:
+    """Creates squares 8 units wide that have these data columns."""
+    look = {"shape": "square", "size": 8, **(style or {})}
+    return call("create", id="a", sprites={"position": position}, data=data, style=look)
+
+
 def restyle(**style: Any) -> Call:
     return call("update", id="a", style=style)
 

@@ -40,10 +40,17 @@ _COLUMNS: dict[str, Any] = {
     "lifetime": [4, 5],
     "value": [-1, 1e9],
     "drift": [[1, 2, 3], [4, 5, 6]],
+    "direction": [[1, 0, 0], [0, 2, 3]],
+    "orientation": [[0, 0, 0, 1], [1, 0, 0, 0]],
+    "opacity": [0.25, 1],
+    "mirror_x": [0, 1],
+    "mirror_y": [1, 0],
+    "weight": [2, 1e40],
+    "text": ["one", "Å\nµ"],
 }
 # Each key's default, another good value, and a bad one.
 _STYLE: dict[str, tuple[Any, Any, Any]] = {
-    "size": (None, [2, 3], [1, 2, 3]),
+    "size": (None, [2, 3], [1, 2, 3, 4]),
     "size_px": (4, 9, "9"),
     "rotation": (0, 0.5, [0]),
     "spin": (0, -2, True),
@@ -70,6 +77,18 @@ _STYLE: dict[str, tuple[Any, Any, Any]] = {
     "lifetime": (None, 2.5, "long"),
     "fade": (False, True, 0.5),
     "capacity": (None, 10, -1),
+    "direction": ([0, 1, 0], [1, 2, 3], [1]),
+    "length": (1, -2.5, "long"),
+    "stretch": (0, 0.5, [1]),
+    "orientation": ([0, 0, 0, 1], [0, 0.6, 0, 0.8], [0, 0, 0, 0]),
+    "mirror_x": (False, True, 2),
+    "mirror_y": (False, True, "yes"),
+    "weight": (1, 1e40, NAN),
+    "trail": (0, 20, 0.5),
+    "text": (None, "20 °C ± 1", ["a"]),
+    "corner": ([0, 0], [1, 0.5], 1),
+    "repeat": ([1, 1, 1], [2, 1, 3], [0, 1, 1]),
+    "norm": ("linear", "log", "sqrt"),
 }
 _TRANSFORM: dict[str, tuple[Any, Any, Any]] = {
     "position": ([0, 0, 0], [1, 2, 3], [1, 2, 3, 4]),
