@@ -62,6 +62,32 @@ def test_arrays_packed_by_msgpack_numpy(server, dtype, use_bin_type):
     np.testing.assert_array_equal(client.call("get", id="a")["sprites"]["position"], position)
 
 
+def test_scalars_and_rows_packed_by_msgpack_numpy_serve_inside_lists(server):
+    client = server.connect()
+    args = {
+        "id": np.int64(7),
+        "sprites": {
+            "position": [[np.float32(1.5), np.int16(-2), 3], np.array([4, 5, 6], "f4")],
+            "color": [np.array([255, 0, 51], "u1"), [np.float32(0), 1, 0]],
+            "mirror_x": [np.bool_(True), False],
+            "mirror_y": np.array([False, True]),
+        },
+        "data": {"n": [np.uint64(2**64 - 1), np.int8(1)]},
+        "style": {"visible": np.bool_(False), "anchor": [np.float32(0.25), np.uint8(1)]},
+    }
+    client.send(msgpack.packb([2, "create", [args]], default=msgpack_numpy.encode))
+    assert client.call("sync")["errors"] == []
+    got = client.call("get", id="7")
+    assert {name: column.tolist() for name, column in got["sprites"].items()} == {
+        "position": [[1.5, -2, 3], [4, 5, 6]],
+        "color": [[255, 0, 51, 255], [0, 255, 0, 255]],
+        "mirror_x": [1, 0],
+        "mirror_y": [0, 1],
+    }
+    assert got["data"]["n"].tolist() == [2**64 - 1, 1]
+    assert (got["style"]["visible"], got["style"]["anchor"]) == (False, [0.25, 1])
+
+
 def test_the_suites_codec_reads_and_writes_every_plain_value(encodings):
     for kind, value, data in encodings:
         if kind not in ("ext", "timestamp"):

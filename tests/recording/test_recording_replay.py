@@ -87,6 +87,58 @@ def test_a_lively_scene(record, play, backend):
     live.check(play, backend=backend)
 
 
+def test_links_trails_texts_data_and_parts(record, play):
+    random = np.random.default_rng(3)
+    live = Witness(record())
+    wire = live.wire
+
+    def rows(count):
+        data = {"q": random.random(count), "t": random.choice(list("abcdef"), count).tolist()}
+        return {"sprites": {"position": random.uniform(-1, 1, (count, 3))}, "data": data}
+
+    style = {"size": 0.1, "trail": 3, "color_by": "t", "capacity": 24, "repeat": [2, 1, 1]}
+    wire.call("create", id="a", **rows(20), style=style, links={"pairs": [[0, 9], [8, 19]]})
+    wire.call("camera", position=[1, 2, 5], follow={"id": "a", "index": 5})
+    for step in range(14):
+        wire.notify("update", id="a", **rows(4), offset=step)
+        wire.notify("append", id="a", **rows(2))
+        wire.notify("remove", id="a", indices=[step])
+        wire.notify("update", id="a", style={"where": {"q": {"min": step / 40}}})
+        for index in range(3):
+            names = {"position": random.uniform(-1, 1, (1, 3)), "text": [f"{step}.{index}"]}
+            wire.notify("create", id="names", part=[index, 3], sprites=names)
+            ballast(wire, 1500)
+        if step == 5:
+            cell = {"origin": [-1, -1, -1], "vectors": [[2, 0, 0], [1, 2, 0], [0, 0, 2]]}
+            wire.notify("view", cell=cell, clip=[[0, 1, 0, 0.5]], outline=1)
+        if step == 9:
+            wire.notify("camera", follow=None)
+        live.step()
+    wire.notify("create", id="never", part=[0, 2], **rows(1))
+    live.check(play)
+
+
+def test_a_large_scene_of_small_steps_stays_in_view(record, play):
+    """Its automatic camera is not worked out ahead for every step."""
+    server = record()
+    with server.connect() as wire:
+        for id in range(300):
+            wire.notify("create", id=id, sprites={"position": [[0, id / 300]]})
+        for step in range(40):
+            style = {"color": "#ff0000", "layer": 1}
+            wire.notify("create", id="far", sprites={"position": [[2.0**step, 0]]}, style=style)
+            wire.notify("step")
+        wire.call("sync")
+    server.stop()
+    wire = play().connect()
+    pictures = {}
+    for step in (39, 7, 20, 21, 7, 39):
+        wire.call("playback", step=step)
+        picture = wire.picture()
+        assert (picture[..., :3] == [255, 0, 0]).all(axis=2).any()
+        assert np.array_equal(pictures.setdefault(step, picture), picture)
+
+
 @pytest.mark.parametrize("every", [1, 3])
 def test_the_automatic_camera_depends_on_the_frames_that_were_drawn_live(record, play, every):
     live = Witness(record())

@@ -3,6 +3,7 @@
 
 #include "protocol/scan.h"
 #include "server/methods/changes.h"
+#include "server/methods/upload.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,8 @@ void encode(Writer *writer, const char *text);
 // Decodes, prepares and applies the bytes of one message, as the server would. Returns the call's
 // error, or in a batch the first one.
 Error apply_bytes(Scene *scene, const uint8_t *data, size_t size);
+// The same, on a connection that may be sending a call in parts.
+Error apply_part(Scene *scene, Upload *upload, const uint8_t *data, size_t size);
 // The same, for a method and its arguments in the notation above.
 Error apply(Scene *scene, const char *method, const char *arguments);
 // All that `get` and the pixels tell of a scene, as a hash.

@@ -2,7 +2,7 @@
 
 #include "renderer/pick.h"
 #include "renderer/renderer.h"
-#include "server/methods/style.h"
+#include "server/methods/describe.h"
 #include "server/scene/snapshot.h"
 
 const char *const SAMPLE_CALLS[][2] = {
@@ -28,6 +28,38 @@ const char *const SAMPLE_CALLS[][2] = {
                 "1] 'scale' 2}}"},
     {"clock", "{'time' 3}"},
     {"remove", "{'id' 7 'indices' [0 8500]}"},
+    {"create",
+     "{'id' 'm' 'sprites' {'position' [[0 0] [1 0] [0 1] [1 1]] 'direction' [[1 0] [0 1] [1 1] [0 "
+     "0]] "
+     "'opacity' [1 0.5 1 1] 'lifetime' [0.5 9 9 9]} 'data' {'q' [0.5 -1 2 8] 't' ['H' 'O' 'H' 'C'] "
+     "'n' {'dtype' 'u8' 'shape' [4] 'data' 'abcdefghijklmnopqrstuvwxyzABCDEF'}} "
+     "'style' {'shape' 'arrow' 'size' 0.2 'length' 2 'trail' 2 'color_by' 't' 'repeat' [2 1 1] "
+     "'where' {'q' {'min' 0 'max' 9} 't' {'not' ['N']}}} "
+     "'links' {'pairs' [[0 1] [1 2] [2 3]] 'shape' 'rod' 'size' 0.1 'max_length' 5}}"},
+    {"create",
+     "{'id' 'l' 'sprites' {'position' [[9 9] [9 30]] 'text' ['x' 'y\nz'] "
+     "'mirror_x' [true false]} 'style' {'space' 'screen' 'corner' [0.5 0] 'text' 'all'}}"},
+    {"create",
+     "{'id' 'e' 'sprites' {'position' [[2 2]] 'orientation' [[0 1 0 1]] 'drift' [[1 0]]} "
+     "'style' {'shape' 'ellipsoid' 'size' [1 2 3] 'trail' 3} 'links' {'color' '#ff0000'}}"},
+    {"create", "{'id' 'd' 'sprites' {'position' [[0 2] [0 3]] 'weight' [1 2]} 'style' {'blend' "
+               "'density' 'shape' 'glow' 'size' 2 'norm' 'log'} 'links' {'pairs' 'strip'}}"},
+    {"step", "{}"},
+    {"clock", "{'time' 4}"},
+    {"update", "{'id' 'm' 'indices' [3 1] 'sprites' {'position' [[2 2] [3 0]]} "
+               "'data' {'t' {'codes' [0 1] 'names' ['N' 'O']}}}"},
+    {"update", "{'id' 'l' 'offset' 1 'sprites' {'text' ['new']}}"},
+    {"append", "{'id' 'm' 'sprites' {'position' [[3 3]] 'direction' [[0 1]] 'opacity' [1] "
+               "'lifetime' [9]} 'data' {'q' [1] 't' ['S'] 'n' [7]}}"},
+    {"update", "{'id' 'm' 'data' {'n' ~} 'style' {'capacity' 4 'color_by' 'q' 'trail' 1}}"},
+    {"append", "{'id' 'm' 'sprites' {'position' [[0 3]] 'direction' [[0 1]] 'opacity' [1] "
+               "'lifetime' [9]} 'data' {'q' [1] 't' ['S']}}"},
+    {"remove", "{'id' 'm' 'indices' [3]}"},
+    {"update", "{'id' 'd' 'sprites' {'position' [[0 2]] 'weight' ~} 'style' {'layer' 2}}"},
+    {"update", "{'id' 'e' 'part' [0 1] 'sprites' {'position' [[1 2]]} 'data' {'t' ['a']}}"},
+    {"view", "{'cell' {'origin' [0 0 0] 'vectors' [[4 0 0] [1 4 0] [0 0 4]]} 'clip' [[1 0 0 6]] "
+             "'occlusion' 0.5 'outline' 0.5 'tripod' true 'scale_bar' 'nm' 'navigation' false}"},
+    {"camera", "{'follow' {'id' 'e' 'index' 0} 'aspect' 1.5}"},
     {"camera", "{'fit' true}"},
     {"view", "{'background' '#102030' 'title' 'x' 'legend' 'v' 'box' [[0 0 0] [1 1 1]]}"},
     {"step", "{'label' 'one'}"},
@@ -96,6 +128,13 @@ void encode_call(Writer *writer, const char *method, const char *arguments) {
 }
 
 Error apply_bytes(Scene *scene, const uint8_t *data, size_t size) {
+    Upload upload = {0};
+    Error error = apply_part(scene, &upload, data, size);
+    upload_finish(&upload);
+    return error;
+}
+
+Error apply_part(Scene *scene, Upload *upload, const uint8_t *data, size_t size) {
     Scan scan = {0};
     Message message = {0};
     Writer result = {0};
@@ -106,6 +145,7 @@ Error apply_bytes(Scene *scene, const uint8_t *data, size_t size) {
     if (message_decode(&message, data, (size_t)scan.size, (size_t)scan.values) &&
         method_changes_scene(call->method)) {
         change_prepare(call, &message.arena, NULL, size);
+        upload_join(upload, call, &message.arena, &(Piece){{(const char *)data, size}, NULL});
         change_apply(scene, call, &result);
     }
     error = call->error;
@@ -129,15 +169,16 @@ static uint64_t digest_node(uint64_t hash, Node *node, double time) {
     Writer writer = {0};
     instant_init(&now, node_object(node), time);
     write_text(&writer, *now.sprites->id);
-    write_style(&writer, &now, node->texture ? node->texture->id : NULL);
-    write_transform(&writer, &now);
-    for (size_t row = 0; row < now.sprites->count; row += RUN_ROWS) {
-        double positions[RUN_ROWS][3];
-        size_t count = run_length(row, now.sprites->count);
-        instant_positions(&now, row, count, positions, NULL);
-        hash = hash_bytes(hash, positions, count * sizeof *positions);
-    }
-    hash = hash_bytes(hash, writer.bytes.items, writer.bytes.count);
+    describe_object(&writer, &now, node->texture ? node->texture->id : NULL);
+    for (size_t i = 0; i <= 2 * writer.attachments.count; i++)
+        hash = hash_bytes(hash, writer_piece(&writer, i).data, writer_piece(&writer, i).size);
+    for (size_t age = 0; now.sprites->trail && age < now.sprites->trail->count; age++)
+        for (size_t row = 0; row < now.sprites->count; row += RUN_ROWS) {
+            double past[RUN_ROWS][3];
+            size_t count = run_length(row, now.sprites->count);
+            sprites_read_past(now.sprites, age, row, count, past);
+            hash = hash_bytes(hash, past, count * sizeof *past);
+        }
     writer_finish(&writer);
     return hash;
 }

@@ -11,14 +11,15 @@
 
 // Runs `attempt` with its first allocation failing, then its second, until it needs no more.
 static long fail_each(bool (*attempt)(Scene *, size_t), Scene *scene, size_t index) {
-    uint64_t before = scene_digest(scene);
+    uint64_t before = scene_digest(scene), version = scene->version;
     for (long count = 0;; count++) {
         mem_fail_after(count);
         bool ok = attempt(scene, index);
-        if (mem_fail_after(-1) || ok) {
-            CHECK(ok);
+        bool unharmed = mem_fail_after(-1);
+        CHECK(ok || !unharmed);
+        // An attempt may do without some memory. If it changed nothing, the rest are tried too.
+        if (ok && (unharmed || scene->version != version))
             return count;
-        }
         CHECK(scene_digest(scene) == before);
     }
 }
@@ -26,6 +27,31 @@ static long fail_each(bool (*attempt)(Scene *, size_t), Scene *scene, size_t ind
 static bool call(Scene *scene, size_t index) {
     Error error = apply(scene, SAMPLE_CALLS[index][0], SAMPLE_CALLS[index][1]);
     check(!error.code || error.code == ERROR_LIMIT_EXCEEDED, error.message, __FILE__, __LINE__);
+    return !error.code;
+}
+
+static bool call_in_parts(Scene *scene, size_t unused) {
+    static const char *const PARTS[] = {
+        "{'id' 'p' 'part' [0 3] 'sprites' {'position' [[0 0] [1 1]] 'text' ['a' 'b']} "
+        "'data' {'t' ['y' 'z']} 'links' {'pairs' [[0 3]]}}",
+        "{'id' 'p' 'part' [1 3] 'sprites' {'position' [[2 0]] 'text' ['c']} 'data' {'t' ['x']}}",
+        "{'id' 'p' 'part' [2 3] 'sprites' {'position' [[2 2]] 'text' ['a']} 'data' {'t' ['x']} "
+        "'links' {'pairs' [[1 2]]} 'style' {'color_by' 't'}}",
+    };
+    (void)unused;
+    Upload upload = {0};
+    Error error = {0};
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
+        Writer writer = {0};
+        encode_call(&writer, "create", PARTS[i]);
+        // After a failure, the later parts must be refused too.
+        bool failed = error.code;
+        error = writer.failed ? (Error){ERROR_LIMIT_EXCEEDED, ""}
+                              : apply_part(scene, &upload, writer.bytes.items, writer.bytes.count);
+        CHECK(error.code || !failed);
+        writer_finish(&writer);
+    }
+    upload_finish(&upload);
     return !error.code;
 }
 
@@ -89,10 +115,11 @@ int main(void) {
     for (size_t i = 0; i < SAMPLE_CALL_COUNT; i++) {
         CHECK(fail_each(call, &scene, i) > 0 && call(&plain, i));
         CHECK(scene_digest(&scene) == scene_digest(&plain));
-        if (!strcmp(SAMPLE_CALLS[i][0], "step"))
+        if (strstr(SAMPLE_CALLS[i][1], "'label' 'one'")) // the scene is at its fullest
             CHECK(fail_each(draw_and_search, &scene, 0) > 20 &&
                   fail_each(copy_by_keyframe, &scene, 0) > 20);
     }
+    CHECK(fail_each(call_in_parts, &scene, 0) > 20 && scene.sprite_count == 4);
     scene_finish(&scene);
     scene_finish(&plain);
     CHECK(mem_used() == 0);

@@ -10,7 +10,22 @@ from .connection import Connection, Delivery, Endpoint
 from .expect import Failure, brief, match, where, within
 from .launch import Launcher
 
-_VIEW_KEYS = ("background", "title", "hud", "axes", "grid", "box", "legend")
+_VIEW_KEYS = (
+    "background",
+    "title",
+    "hud",
+    "axes",
+    "grid",
+    "box",
+    "cell",
+    "legend",
+    "tripod",
+    "scale_bar",
+    "occlusion",
+    "outline",
+    "clip",
+    "navigation",
+)
 _HAVE_IDS = where("maps with ids", lambda objects: all(entry["id"] for entry in objects))
 
 
@@ -23,7 +38,7 @@ def reset(connection: Connection, frame: Sequence[int]) -> None:
     connection.ask("clear")
     connection.ask("clock", time=0, rate=0)
     connection.ask("view", **dict.fromkeys(_VIEW_KEYS))
-    connection.ask("camera", rect=[0, 0, *frame], flip_y=True)
+    connection.ask("camera", rect=[0, 0, *frame], flip_y=True, follow=None)
 
 
 class Session:

@@ -26,8 +26,9 @@ from .common import (
 )
 
 _PERSPECTIVE = look([0, 0, 32], projection="perspective", fov=90)
-_SAME = FromSaved(exactly)
-_OTHER = FromSaved(lambda saved: where("another picture", lambda now: now != saved))
+# Each picture has a number of its own, which is left out.
+_SAME = FromSaved(lambda saved: {key: exactly(saved[key]) for key in saved.keys() - {"frame"}})
+_OTHER = FromSaved(lambda saved: {"data": where("other pixels", lambda now: now != saved["data"])})
 _FINITE = where("a finite point", lambda point: np.isfinite(point).all())
 _BOTH_IN_VIEW = where(
     "a red and a green sprite",

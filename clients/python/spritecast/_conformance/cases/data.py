@@ -78,7 +78,7 @@ CASES = [
             f"64-bit integers stay exact: {name}",
             with_data(_THREE, n=column),
             holds(data={"n": _integers(*values)}),
-            call("pick", x=8, y=8).gives({"hit": {"data": {"n": exactly(values[0])}}}),
+            call("pick", x=8, y=8).gives({"data": {"n": exactly(values[0])}}),
             restyle(where={"n": {"in": [values[0]]}}),
             _only(0),
         )
@@ -178,7 +178,7 @@ CASES = [
         "4.18",
         "texts get distinct colours",
         with_data(_THREE, {"color_by": "t"}, t=["a", "b", "c"]),
-        call("screenshot", format="rgba", size=[640, 360]).gives(
+        call("screenshot", format="rgba").gives(
             where(
                 "three colours and the background",
                 lambda shot: len(set(memoryview(shot["data"]).cast("I"))) == 4,
@@ -222,13 +222,13 @@ CASES = [
         "4.19",
         "a hidden row is not picked, and shows when its data changes",
         with_data(_THREE, {"where": {"t": {"in": ["new"]}}}, t=["a", "b", "c"]),
-        call("pick", x=24, y=8).gives({"hit": None}),
+        call("pick", x=24, y=8).gives(None),
         call("query", sphere={"center": [24, 8, 0], "radius": 1}).gives(
             {"hits": [{"indices": [1]}]}
         ),
         _update(offset=1, data={"t": ["new"]}),
         _colors(BLACK, WHITE, BLACK),
-        call("pick", x=24, y=8).gives({"hit": {"index": 1, "data": {"t": "new"}}}),
+        call("pick", x=24, y=8).gives({"index": 1, "data": {"t": "new"}}),
     ),
     case(
         "4.19",
