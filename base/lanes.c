@@ -18,5 +18,7 @@ static int find_widest(void) {
 int lanes_widest(void) {
     static atomic_int known;
     int widest = atomic_load_explicit(&known, memory_order_relaxed);
-    return widest ? widest : (known = find_widest());
+    if (!widest)
+        known = widest = find_widest();
+    return widest;
 }

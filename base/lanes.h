@@ -199,6 +199,22 @@ LANES_INLINE void load_pairs(const uint32_t *items, Ints index, Ints *first, Int
 #endif
 }
 
+// Copies the words of a vector that have their bit set, closed up, and may write over a whole
+// vector. `to` may overlap `from`, but not lie after it.
+LANES_INLINE void lanes_pack(void *to, const void *from, unsigned bits) {
+#if defined __AVX512F__
+    ints_store(to, (Ints)_mm512_maskz_compress_epi32((__mmask16)bits, (Longs)ints_load(from)));
+#elif defined __AVX2__
+    uint64_t places = _pext_u64(0x0706050403020100, _pdep_u64(bits, 0x0101010101010101) * 0xff);
+    Longs order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)places));
+    ints_store(to, (Ints)_mm256_permutevar8x32_epi32((Longs)ints_load(from), order));
+#else
+    Ints words = ints_load(from);
+    for (int lane = 0, kept = 0; lane < LANES; kept += bits >> lane++ & 1)
+        memcpy((int32_t *)to + kept, &(int32_t){words[lane]}, sizeof(int32_t));
+#endif
+}
+
 // a * b / 65536, rounded down.
 LANES_INLINE Shorts shorts_scale(Shorts a, Shorts b) {
 #ifdef __SSE2__

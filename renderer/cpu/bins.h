@@ -80,14 +80,6 @@ typedef struct Slice {
 
 } Slice;
 
-// What a sample of the first opaque pass hides. The picture is cut into square cells, and each has
-// the farthest depth under any rectangle of up to `side` pixels whose top left lies in it.
-typedef struct Cover {
-    int32_t *cells; // or NULL
-    int shift, columns, rows, side;
-    size_t stride; // the sample is every so many runs of elements
-} Cover;
-
 // The rows of the picture from `top` on.
 typedef struct Stretch {
     uint32_t *color;
@@ -101,10 +93,10 @@ typedef struct Work {
     int columns, rows; // of tiles
     Slice *slices;
     size_t slice_count;
-    Store *stores;  // for each span
-    Depths *depths; // for each pass
-    Cover cover;
-    bool scouting; // only the sample is drawn, and only into the cover
+    Store *stores;   // for each span
+    Depths *depths;  // for each pass
+    Cover cover;     // of the first layer; it may have no cells
+    size_t scouting; // if not 0, one of so many runs of the first pass is drawn, into the cover
     atomic_bool failed;
 } Work;
 

@@ -1,5 +1,6 @@
 // The first phase: primitives of any kind to records in their tiles' bins.
 #include "renderer/cpu/bins.h"
+#include "renderer/primitives/upcoming.h"
 
 typedef struct Binner {
     Work *work;
@@ -84,34 +85,21 @@ static void add_to_tiles(Binner *binner, size_t i, bool lit) {
     binner->stored += !stamp;
 }
 
-LANES_INLINE Ints covered_lanes(const Cover *cover, const Marks *marks, size_t i, Ints shown) {
-    Ints left = ints_load(marks->left + i), top = ints_load(marks->top + i);
-    Ints narrow = ints_load(marks->right + i) - left < cover->side;
-    Ints low = ints_load(marks->bottom + i) - top < cover->side;
-    Ints known = shown & narrow & low;
-    Ints cell = ((known & top) >> cover->shift) * cover->columns + ((known & left) >> cover->shift);
-    Ints farthest, unused;
-    load_pairs((const uint32_t *)cover->cells, cell, &farthest, &unused);
-    return known & (ints_load(marks->words[WORD(Head, nearest)] + i) > farthest);
-}
-
-// The next run's rows, which arrive from memory while this one is worked on.
-typedef struct Upcoming {
-    const char *positions, *colors; // or NULL
-} Upcoming;
-
-static const char *rows_at(const Span *span, Column column, size_t row) {
-    if (span->item->kind->count || row + RUN_ROWS > span->rows)
-        return NULL;
-    const Chunk *chunk = sprites_chunk(span->item->now.sprites, column, span->first);
-    return chunk ? (const char *)chunk->data + row * chunk_row_size(chunk) : NULL;
-}
-
-LANES_INLINE void prefetch_lanes(Upcoming upcoming, size_t i) {
-    for (size_t at = 0; upcoming.positions && at < 3 * sizeof(Floats); at += 64)
-        __builtin_prefetch(upcoming.positions + 3 * sizeof(float) * i + at);
-    if (upcoming.colors)
-        __builtin_prefetch(upcoming.colors + sizeof(uint32_t) * i);
+// The farthest depth at which each mark can still show.
+LANES_INLINE void find_horizons(int32_t *restrict horizons, const Cover *cover, const Marks *marks,
+                                size_t count) {
+    alignas(64) int32_t unknown[RUN_ROWS];
+    size_t i = 0;
+    for (; i < count; i += LANES) {
+        Ints known = ints_load(marks->shown + i);
+        ints_store(horizons + i,
+                   cover_cell(cover, ints_load(marks->left + i), ints_load(marks->top + i),
+                              ints_load(marks->right + i), ints_load(marks->bottom + i), &known));
+        ints_store(unknown + i, ~known & INT32_MAX);
+    }
+    cover_read(cover, horizons, i);
+    for (size_t j = 0; j < i; j += LANES)
+        ints_store(horizons + j, ints_load(horizons + j) | ints_load(unknown + j));
 }
 
 // Where each mark goes if it lies in one tile, and a bit for each mark in three sets.
@@ -128,6 +116,9 @@ LANES_INLINE size_t sort_marks(Sorting *restrict sorting, const Binner *binner, 
     const Marks *marks = binner->marks;
     const int columns = binner->work->columns;
     size_t shown_count = 0;
+    alignas(64) int32_t horizons[RUN_ROWS];
+    if (cover)
+        find_horizons(horizons, cover, marks, count);
     for (size_t i = 0; i < RUN_ROWS / 64; i++)
         sorting->wanted[i] = sorting->whole[i] = sorting->stamps[i] = 0;
     for (size_t i = 0; i < count; i += LANES) {
@@ -140,7 +131,9 @@ LANES_INLINE size_t sort_marks(Sorting *restrict sorting, const Binner *binner, 
         Bits patch = REFERENCE_TO(x, y, right % TILE, bottom % TILE);
         Ints is_stamp = (Ints)stamp != 0;
         Ints whole = (Ints)((left ^ right) | (top ^ bottom)) < TILE;
-        Ints wanted = cover ? shown & ~covered_lanes(cover, marks, i, shown) : shown;
+        Ints wanted = shown;
+        if (cover)
+            wanted &= ints_load(marks->words[WORD(Head, nearest)] + i) <= ints_load(horizons + i);
         ints_store(sorting->tile + i, (Ints)(top / TILE * (uint32_t)columns + left / TILE));
         ints_store(sorting->where + i,
                    choose(is_stamp, (Ints)(stamp << STAMP_SHIFT | cell), (Ints)patch));
@@ -178,9 +171,10 @@ static void bin_span(Binner *binner, Marks *marks) {
     const Work *work = binner->work;
     const Span *span = binner->span;
     const Item *item = span->item;
+    const Kernels *kernels = binner->kernels;
     const Cover *cover = work->cover.cells && !work->scouting && !item->layer ? &work->cover : NULL;
     // The sample is spread over the spans, and within them.
-    const size_t stride = work->scouting ? work->cover.stride : 1;
+    const size_t stride = MAX(work->scouting, 1);
     const size_t skipped = (size_t)binner->span_index * (BLOCK_ROWS / RUN_ROWS + 1) % stride;
     Sorting sorting;
     sorting.least = ints_of(KEY_CLEAR);
@@ -189,10 +183,17 @@ static void bin_span(Binner *binner, Marks *marks) {
     for (size_t row = skipped * RUN_ROWS;
          row < span->rows && !binner->failed && !work_stopped(work); row += stride * RUN_ROWS) {
         size_t count = run_length(row, span->rows);
-        Upcoming upcoming = {rows_at(span, COLUMN_POSITION, row + stride * RUN_ROWS),
-                             rows_at(span, COLUMN_COLOR, row + stride * RUN_ROWS)};
-        binner->kernels->mark(marks, span, row, count);
-        size_t shown = sort_marks(&sorting, binner, count, cover, upcoming);
+        size_t left = SIZE_MAX, shown;
+        if (cover && kernels->mark_uncovered)
+            left = kernels->mark_uncovered(marks, span, row, count, cover);
+        if (left == SIZE_MAX) {
+            kernels->mark(marks, span, row, count);
+            shown = sort_marks(&sorting, binner, count, cover,
+                               upcoming_at(span, row + stride * RUN_ROWS));
+        } else {
+            shown = count - left + sort_marks(&sorting, binner, left, NULL, (Upcoming){0});
+            count = left;
+        }
         binner->slice->drawn += item_counts(item) && item->part == PART_ROWS ? shown : 0;
         if (item->blend == BLEND_ADDITIVE)
             add_marks(binner, &sorting, count, true);

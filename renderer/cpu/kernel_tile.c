@@ -74,13 +74,15 @@ static void fill_buckets(Buckets *buckets, const Cursor *cursor, Record *scratch
     scratch[--starts[*places++]] = *record;
 }
 
-// Closes up those that may show, and returns their number. Their footprints are sent for.
+// Closes up those before the horizon that may show, and returns their number. Their footprints are
+// sent for.
 LANES_INLINE size_t keep_visible(const Tile *tile, const Work *work, Record *records, size_t count,
-                                 Blend blend) {
+                                 uint32_t horizon, Blend blend) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        records[kept] = records[i];
-        kept += !record_hidden(tile, &records[i], blend);
+        const Record record = records[i];
+        records[kept] = record;
+        kept += record.key < horizon && !record_hidden(tile, &record, blend);
     }
     for (size_t i = 0; i < kept; i++)
         if (!record_is_stamp(&records[i]))
@@ -114,15 +116,11 @@ static void draw_opaque(Tile *tile, const Cursor *cursor, Record *scratch) {
     uint32_t horizon = UINT32_MAX;
     for (size_t first = 0; first < count && !work_stopped(work); first += BUCKET_RECORDS) {
         Record *records = scratch + first;
-        size_t near = 0;
-        for (size_t i = 0; i < MIN(count - first, BUCKET_RECORDS); i++) {
-            records[near] = records[i];
-            near += records[i].key < horizon;
-        }
-        size_t kept = keep_visible(tile, work, records, near, BLEND_OPAQUE);
-        if (!kept && near && !record_is_stamp(records) &&
-            patch_is_whole(tile, record_patch(records)))
-            horizon = records->key;
+        const Record lead = *records;
+        size_t kept = keep_visible(tile, work, records, MIN(count - first, BUCKET_RECORDS), horizon,
+                                   BLEND_OPAQUE);
+        if (!kept && !record_is_stamp(&lead) && patch_is_whole(tile, record_patch(&lead)))
+            horizon = MIN(horizon, lead.key);
         for (size_t i = 0; i < kept; i++)
             if (record_is_stamp(&records[i]))
                 draw_stamp(tile, &records[i], BLEND_OPAQUE, 0, false);
@@ -148,7 +146,7 @@ static void draw_alpha(Tile *tile, const Cursor *cursor, Record *scratch) {
     for (size_t bucket = 0; bucket < buckets.count && !done; bucket++) {
         Record *records = scratch + buckets.starts[bucket];
         size_t count = buckets.starts[bucket + 1] - buckets.starts[bucket];
-        size_t kept = keep_visible(tile, work, records, count, BLEND_ALPHA);
+        size_t kept = keep_visible(tile, work, records, count, UINT32_MAX, BLEND_ALPHA);
         records = sort_near_to_far(records, spare, kept);
         for (size_t i = 0; i < kept && !done; i++) {
             if (record_is_stamp(&records[i])) {

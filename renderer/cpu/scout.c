@@ -89,8 +89,9 @@ Cover scout(const Plan *plan, Pool *pool) {
         return (Cover){0};
     Crowd crowd = probe(plan, plan->passes.items);
     double survivors = crowd.side <= STAMP ? STAMP_SURVIVORS : OTHER_SURVIVORS;
-    Cover cover = {.side = crowd.side, .shift = 1, .stride = (size_t)sqrt(crowd.depth / survivors)};
-    if (cover.stride < LEAST_STRIDE)
+    const size_t stride = (size_t)sqrt(crowd.depth / survivors);
+    Cover cover = {.side = crowd.side, .shift = 1};
+    if (stride < LEAST_STRIDE)
         return (Cover){0};
     while (3 << cover.shift < cover.side)
         cover.shift++;
@@ -100,8 +101,8 @@ Cover scout(const Plan *plan, Pool *pool) {
     cover.columns = (plan->width + size - 1) / size + reach;
     cover.rows = (plan->height + size - 1) / size;
     const size_t count = (size_t)cover.columns * (size_t)cover.rows;
-    cover.cells = mem_zalloc((count + 1) * sizeof *cover.cells); // they are read in pairs
-    Work work = {.plan = plan, .cover = cover, .scouting = true};
+    cover.cells = mem_zalloc(count * sizeof *cover.cells);
+    Work work = {.plan = plan, .cover = cover, .scouting = stride};
     bool drawn = cover.cells && work_bin(&work, pool) &&
                  work_draw(&work, pool, 0, 1, (Stretch){0}, plan->height);
     work_finish(&work);

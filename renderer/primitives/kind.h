@@ -3,6 +3,7 @@
 
 #include "base/lanes.h"
 #include "renderer/frame/plan.h"
+#include "renderer/primitives/cover.h"
 
 #include <stdalign.h>
 
@@ -64,6 +65,11 @@ typedef struct Kernels {
     // Fills the marks of up to RUN_ROWS elements, counted from the start of the span. Lanes past
     // the end are not shown.
     void (*mark)(Marks *marks, const Span *span, size_t first, size_t count);
+    // Or NULL. As `mark`, but it may leave out primitives in view that the cover hides, sooner than
+    // their marks would tell. Returns how many marks there are, closed up, or SIZE_MAX if it has no
+    // quick way for this item and has done nothing.
+    size_t (*mark_uncovered)(Marks *marks, const Span *span, size_t first, size_t count,
+                             const Cover *cover);
     size_t (*words)(const Item *item); // in each footprint
     Drawer (*drawer)(const Item *item);
     Band (*band)(const Item *item, const void *footprint); // or NULL

@@ -98,7 +98,7 @@ FORMULA Floats light_diffuse(Triple normal) {
 // This is added to its red, green and blue.
 FORMULA Floats light_shine(Triple normal) {
     Floats facing = normal.x * -0.1897F - normal.y * 0.253F - normal.z * 0.9487F;
-    Floats shine = floats_max(facing, floats_of(0.0F));
+    Floats shine = floats_max(facing, floats_of(0.125F)); // or its power would be a slow subnormal
     for (int i = 0; i < 5; i++)
         shine *= shine;
     return 0.4F * shine;

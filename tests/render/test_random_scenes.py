@@ -57,13 +57,23 @@ def busy_pictures(stage):
             colors = rng.integers(0, 256, (20_000, 4), dtype=np.uint8)
             rows = rng.normal(size=(20_000, 3)).round(2).astype("f4") + rng.normal(size=3) * 3
             stage.add(blend, rows, {"color": colors}, size_px=(1, 3, 6)[seed], blend=blend)
+        for shape in ("line", "rod", "arrow", "ellipsoid"):
+            own = {"direction": rng.normal(size=(200, 3)), "orientation": rng.normal(size=(200, 4))}
+            blend = ("opaque", "alpha", "additive")[seed]
+            stage.add(shape, rng.normal(size=(200, 3)) * 3, own, shape=shape, size=0.2, blend=blend)
         shot = stage.at(0.7).call("screenshot", size=[333, 251], format="rgba", depth=True)
         pictures.append((np.frombuffer(shot["data"], np.uint8).reshape(-1, 4), shot["depth"]))
     return pictures
 
 
 @pytest.mark.parametrize(
-    ("threads", "env"), [(1, {}), (3, {}), (16, {}), (2, {"SPRITECAST_PORTABLE": "1"})]
+    ("threads", "env"),
+    [
+        (1, {}),
+        (3, {}),
+        (16, {}),
+        *((2, {"SPRITECAST_PORTABLE": widest}) for widest in ("1", "avx2")),
+    ],
 )
 def test_threads_and_kernels_do_not_change_a_pixel(cpu, new_stage, threads, env):
     other = new_stage("--backend", "cpu", "--threads", threads, env=env)

@@ -44,3 +44,5 @@ LANES_INLINE Ints levels_for(const Texture *texture, Floats ratio) {
 }
 
 void KERNEL(quad_mark)(Marks *marks, const Span *span, size_t first, size_t count);
+size_t KERNEL(quad_mark_uncovered)(Marks *marks, const Span *span, size_t first, size_t count,
+                                   const Cover *cover);

@@ -1,6 +1,7 @@
 // From posed rows to the footprints of quads.
 #include "base/color.h"
 #include "renderer/primitives/quad/footprint.h"
+#include "renderer/primitives/upcoming.h"
 
 // A vector of quads, on its way to the marks.
 typedef struct Draft {
@@ -322,4 +323,52 @@ void KERNEL(quad_mark)(Marks *marks, const Span *span, size_t first, size_t coun
     if (span->item->tilted)
         pose_face(&pose, &facing, span, first, count);
     mark_general(marks, span->item, &pose, &facing, count);
+}
+
+// Returns how many rows are left.
+static size_t drop_covered(Pose *restrict pose, const Item *shared, size_t count,
+                           const Cover *cover, Upcoming upcoming) {
+    const Item item = *shared;
+    const Batch batch = batch_of(&item);
+    const Floats width = 2 * batch.lens.center_x, height = 2 * batch.lens.center_y;
+    alignas(64) int32_t farthest[RUN_ROWS], keys[RUN_ROWS];
+    for (size_t i = 0; i < count; i += LANES) {
+        Draft draft = draft_of(&batch, pose, i, true);
+        place_flat(&draft, &batch, true);
+        prefetch_lanes(upcoming, i);
+        Outline at = draft.outline;
+        Ints left = pixel_after(at.left, width), right = pixel_after(at.right, width) - 1;
+        Ints top = pixel_after(at.top, height), bottom = pixel_after(at.bottom, height) - 1;
+        Ints solid = draft.color < 0; // its alpha is 128 or more
+        Ints known =
+            at.shows & solid & ~tiny_lanes(&draft, &batch) & (left <= right) & (top <= bottom);
+        ints_store(farthest + i, cover_cell(cover, left, top, right, bottom, &known));
+        ints_store(keys + i, known & depth_keys(&item, at.nearest));
+    }
+    cover_read(cover, farthest, (count + LANES - 1) / LANES * LANES);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i += LANES) {
+        Ints present = LANE_NUMBERS < (int32_t)(count - i);
+        unsigned wanted = mask_bits(present & (ints_load(keys + i) <= ints_load(farthest + i)));
+        lanes_pack(pose->x + kept, pose->x + i, wanted);
+        lanes_pack(pose->y + kept, pose->y + i, wanted);
+        lanes_pack(pose->z + kept, pose->z + i, wanted);
+        lanes_pack(pose->width + kept, pose->width + i, wanted);
+        lanes_pack(pose->height + kept, pose->height + i, wanted);
+        lanes_pack(pose->color + kept, pose->color + i, wanted);
+        kept += (size_t)__builtin_popcount(wanted);
+    }
+    return kept;
+}
+
+size_t KERNEL(quad_mark_uncovered)(Marks *marks, const Span *span, size_t first, size_t count,
+                                   const Cover *cover) {
+    if (!item_is_plain(span->item) || span->item->blend != BLEND_OPAQUE)
+        return SIZE_MAX;
+    Pose pose;
+    pose_place(&pose, span, first, count);
+    pose_dress(&pose, span, first, count);
+    count = drop_covered(&pose, span->item, count, cover, upcoming_at(span, first + RUN_ROWS));
+    mark_plain(marks, span->item, &pose, count);
+    return count;
 }

@@ -77,5 +77,9 @@ static Touch touch(const Item *item, const void *footprint, int x, int y) {
     return raster_touch(x, y, shader_of(&quad, quad.look));
 }
 
-const Kernels KERNEL(QUAD_KERNELS) = {
-    .mark = KERNEL(quad_mark), .words = words, .drawer = drawer, .band = band, .touch = touch};
+const Kernels KERNEL(QUAD_KERNELS) = {.mark = KERNEL(quad_mark),
+                                      .mark_uncovered = KERNEL(quad_mark_uncovered),
+                                      .words = words,
+                                      .drawer = drawer,
+                                      .band = band,
+                                      .touch = touch};

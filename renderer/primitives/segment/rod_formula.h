@@ -227,6 +227,8 @@ FORMULA Contact entry_contact(Lens lens, Shaft shaft, Approach ray, Entry entry)
     Contact contact;
     contact.z = entry_depth(shaft, ray, entry);
     contact.found = BOTH(entry.found, lens_sees_depth(lens, contact.z));
+    // The underside of an arrow's head is dimmed, which sets it off from the shaft behind.
+    outward *= floats_choose(entry.slope == shaft.slope, floats_of(1.0F), floats_of(0.45F));
     contact.normal = triple_choose(entry.on_cap, triple_scale(shaft.axis, outward), side);
     contact.along = (ray.along + ray.along_rate * entry.t) * shaft.per_extent;
     return contact;
