@@ -1,9 +1,11 @@
 """Each limit at its edge, on a server whose address space is capped."""
 
 import io
+import resource
 import struct
 import zlib
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -143,10 +145,14 @@ def test_a_message_larger_than_the_budget_is_refused_and_the_next_one_read(serve
 
 
 def test_a_budget_beyond_the_real_memory_fails_the_call(serve_capped):
-    client = serve_capped("--max-memory", "64G").connect()
+    server = serve_capped("--max-memory", "64G")
+    client = server.connect()
     client.call("create", id="a", sprites=points(1))
+    pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[0])
+    real = pages * resource.getpagesize() + 128 * MIB
+    resource.prlimit(server.process.pid, resource.RLIMIT_AS, (real, real))
     with refused("limit_exceeded"):
-        client.call("screenshot", size=[8192, 8192], supersample=4, depth=True, format="rgba")
+        client.call("screenshot", size=[8192, 8192], depth=True, format="rgba")
     assert client.picture().any()
 
 
