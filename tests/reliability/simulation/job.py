@@ -84,6 +84,9 @@ class Job:
             assert time.monotonic() < deadline, "it does not reconnect"
             time.sleep(0.01)
 
+    def idle(self, seconds):
+        time.sleep(seconds)
+
     def settle(self, scene):
         self.sync()
         assert not (difference := self.ask("differ", scene)), difference

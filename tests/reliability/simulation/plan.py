@@ -127,11 +127,15 @@ class Planner:
         for _ in range(self.number(1, most)):
             self.change()
 
-    def ballast(self):
-        if self.plan.tight or not self.plan.drop:
-            return
-        for _ in range(3):
+    def under_load(self, *fault):
+        """A fault, and then so much that a dropping client must start to drop."""
+        heavy = self.plan.drop and not self.plan.tight and self.chance(0.7)
+        if heavy:
             self.call("create", id="z", sprites={"position": np.zeros((BALLAST_ROWS, 3), "f4")})
+        self.do(*fault)
+        for step in range(1, 4 * heavy):
+            position = np.full((BALLAST_ROWS - step, 3), step, "f4")
+            self.call("update", id="z", sprites={"position": position})
 
     # ---- Faults, each with the calls that go with it ----
 
@@ -145,8 +149,7 @@ class Planner:
 
     def stall(self):
         """It lasts until the calls are made, so whatever waits, waits for the whole time-out."""
-        self.do("hold", self.one_of(["link", "server"]), None)
-        self.ballast()
+        self.under_load("hold", self.one_of(["link", "server"]), None)
         self.changes(25)
         self.do("release")
 
@@ -155,9 +158,7 @@ class Planner:
         self.changes(8)
 
     def kill(self):
-        self.do("kill")
-        if self.chance(0.5):
-            self.ballast()
+        self.under_load("kill")
         self.changes(20)
         self.do("start")
 
@@ -189,6 +190,9 @@ class Planner:
         }
         weights = np.array(list(faults.values()))
         self.changes(8)
+        for _ in range(3 * bool(plan.disk)):  # Time enough for the news of a full disk to come.
+            self.do("idle", 0.11)
+            self.changes(2)
         for _ in range(4):
             self.random.choice(list(faults), p=weights / weights.sum())()
         self.do("settle", len(plan.scenes) - 1)
@@ -197,7 +201,6 @@ class Planner:
             plan.ending = "loss"
             self.do("cut_after", self.number(0, 400))
         elif plan.drop:
-            self.do("hold", "link", 0.1)
-            self.ballast()
+            self.under_load("hold", "link", 0.1)
         self.changes(6)
         return plan
