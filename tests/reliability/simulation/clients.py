@@ -6,6 +6,7 @@ import sys
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
 
 import numpy as np
+import numpy.ma  # The client loads it at its first call. Here that is done once, for every seed.
 
 import spritecast as sc
 from reliability.simulation.plan import TIMEOUT

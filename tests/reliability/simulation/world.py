@@ -98,7 +98,7 @@ class World:
     def abandon_picture(self):
         """Another client asks for a picture that takes many seconds, and leaves."""
         position = np.random.default_rng(0).standard_normal((10_000, 3))
-        style = {"size": 10, "opacity": 0.01, "blend": "alpha"}
+        style = {"size_px": 4000, "opacity": 0.01, "blend": "additive"}
         with Wire(self._server.address, TIMEOUT) as wire:
             wire.call("create", id="slow", sprites={"position": position}, style=style)
             with Wire(self._server.address) as leaver:
