@@ -156,7 +156,6 @@ def test_a_pixel_counts_past_two_to_the_24(stage, columns):
     add(stage, np.full((2**17, 2), 5.5, "f4"), columns, size_px=1, repeat=[2, 2, images // 4])
     expected = images * 2**17 * (0.1 if columns else 1)
     assert total(stage) == pytest.approx(expected, rel=1e-7 if images > 4 else 0.005)
-    stage.call("view", cell=None)
 
 
 @pytest.mark.parametrize("weights", [[1e-30, 3e-30], [1e40, 3e39], [1e-30, 1e40], [-2, 5]])

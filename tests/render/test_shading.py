@@ -8,16 +8,6 @@ from support.stage import HEIGHT, WHITE, WIDTH, assert_pixels, lit, rgb
 LARGE = {"size": [3 * WIDTH, 3 * HEIGHT], "scale": 3}
 
 
-@pytest.fixture(autouse=True)
-def _plain_afterwards(request):
-    stages = [
-        request.getfixturevalue(n) for n in ("stage", "cpu", "gl") if n in request.fixturenames
-    ]
-    yield
-    for stage in stages:
-        stage.call("view", occlusion=0, outline=0)
-
-
 def light(stage, strength=1, effect="occlusion", **args):
     """The share of each pixel's light that the effect leaves."""
     stage.call("view", **{effect: 0})

@@ -46,10 +46,10 @@ class Lens:
         """The middles of these pixels, at these distances or else at the target's."""
         y, x = np.argwhere(mask).T + 0.5
         if space == "screen":
-            return np.c_[x, y]
+            return np.column_stack([x, y])
         z = np.full(len(x), float(self.distance)) if depth is None else depth[mask].astype(float)
         side = self.height / self.size[1] * (z / self.distance if self.perspective else 1)
-        return np.c_[(x - self.size[0] / 2) * side, (self.size[1] / 2 - y) * side, -z]
+        return np.column_stack([(x - self.size[0] / 2) * side, (self.size[1] / 2 - y) * side, -z])
 
 
 class Surface(NamedTuple):

@@ -182,7 +182,7 @@ class Buffers:
 
 def _draw_sums(view: View, id: str) -> Pixels:
     shot = with_arrays(view.scene.call("screenshot", format="rgba", size=view.size, field=id))
-    weights = shot.get("weights", shot["field"]).astype(float)
+    weights: Pixels = shot.get("weights", shot["field"]).astype(float)
     if np.isinf(weights).any():
         raise Error(f"the field of {id!r} passes 3e38: scale its weights down", "limit_exceeded")
     if "weights" not in shot:

@@ -1,4 +1,4 @@
-#include "renderer/effects/density/resolve.h"
+#include "renderer/effects/density/stages.h"
 #include "renderer/effects/wide.h"
 
 // Bilinear, which conserves weight. Pixel i of a level lies between the coarser i / 2 and the next.

@@ -1,7 +1,7 @@
 // The range that a field takes when its style gives none.
 #pragma once
 
-#include "renderer/effects/density/resolve.h"
+#include "renderer/effects/density/stages.h"
 
 // The range of one object in pictures of one size.
 typedef struct HeldRange {

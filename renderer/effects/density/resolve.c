@@ -1,3 +1,5 @@
+#include "renderer/effects/density/resolve.h"
+
 #include "base/color.h"
 #include "renderer/effects/density/range.h"
 
