@@ -6,7 +6,7 @@
 
 uniform vec4 levels[FIELD_LEVELS]; // where each lies in the image: left, top, width and height
 uniform float image_width, image_height;
-// See Scaling in renderer/gl/density.c.
+// See Scaling in renderer/gl/sums.c.
 uniform uvec4 shared_numbers[1]; // the style's weight, and the values' origin
 uniform int weight_shift, light_shift, value_shift;
 uniform float lightest;

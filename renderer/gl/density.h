@@ -3,13 +3,13 @@
 #pragma once
 
 #include "renderer/effects/effects.h"
-#include "renderer/gl/draws.h"
+#include "renderer/gl/sums.h"
 #include "renderer/gl/target.h"
 
 // Zeroed, it is empty.
 typedef struct GpuDensity {
-    Densities state;      // for densities_read()
-    GpuImage part, whole; // every level's sums: of one draw, and of all so far
+    Densities state; // for densities_read()
+    GpuSums sums;
     GpuImage colors;
     Pool *pool;
 } GpuDensity;

@@ -148,14 +148,31 @@ def test_the_field_is_the_same_at_any_size_scale_and_supersample(stage):
     np.testing.assert_allclose(halved, field, atol=0.02 * field.max())
 
 
-@pytest.mark.parametrize("columns", [{}, {"weight": np.full(2**17, 0.1)}])
-def test_a_pixel_counts_past_two_to_the_24(stage, columns):
+def crowd(stage, images, columns):
     """The periodic images all fall in one pixel, as the cell is far smaller than it."""
-    images = 132 if stage.call("hello")["backend"] == "cpu" else 4
     stage.call("view", cell={"origin": [0, 0, 0], "vectors": 1e-4 * np.eye(3)})
     add(stage, np.full((2**17, 2), 5.5, "f4"), columns, size_px=1, repeat=[2, 2, images // 4])
-    expected = images * 2**17 * (0.1 if columns else 1)
-    assert total(stage) == pytest.approx(expected, rel=1e-7 if images > 4 else 0.005)
+    return total(stage) / (images * 2**17)
+
+
+def test_a_pixel_counts_past_two_to_the_24(cpu):
+    assert crowd(cpu, 132, {}) == 1
+    assert crowd(cpu, 132, {"weight": np.full(2**17, 0.1)}) == pytest.approx(0.1, rel=1e-7)
+
+
+@pytest.mark.parametrize("images", [8, pytest.param(132, marks=pytest.mark.slow)])
+def test_a_crowded_pixel_on_gl(gl, images):
+    """One sum of floats would be 1% out after 8 images, and stop after 128."""
+    assert crowd(gl, images, {}) == 1
+    assert crowd(gl, images, {"weight": np.full(2**17, 0.1)}) == pytest.approx(0.1, rel=0.004)
+
+
+@pytest.mark.gl
+def test_gl_without_compute_shaders(new_stage):
+    stage = new_stage("--backend", "gl", env={"SPRITECAST_GL_PATH": "basic"})
+    stage.reset()
+    add(stage, xy := scattered(20_000))
+    np.testing.assert_array_equal(measure(stage)[0], histogram(xy))
 
 
 @pytest.mark.parametrize("weights", [[1e-30, 3e-30], [1e40, 3e39], [1e-30, 1e40], [-2, 5]])
@@ -236,6 +253,16 @@ def test_only_a_density_has_a_field(stage):
     stage.square("gas", MIDDLE)
     with pytest.raises(RpcError, match="density"):
         measure(stage)
+
+
+@pytest.mark.parametrize("size", [[1, 1], [3, 700], [900, 2]])
+def test_pictures_of_odd_sizes(stage, size):
+    add(stage, [[WIDTH / 2, HEIGHT / 2]] * 20, shape="glow", size_px=[0.5, 0.5])
+    stage.square("ball", MIDDLE, 30, shape="sphere")
+    stage.call("view", occlusion=1, outline=1)
+    assert total(stage, size=size, supersample=3) == pytest.approx(20)
+    stage.call("update", id="gas", style={"size_px": 5000})
+    assert (measure(stage, size=size)[0] > 0).all()
 
 
 def test_threads_and_instructions_change_no_bit(cpu, new_stage):

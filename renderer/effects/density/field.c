@@ -98,6 +98,12 @@ bool span_is_points(const Field *field, const Span *span) {
            (side == 0 || (per_size > 0 && side < 0.999 * TINY_SIDE));
 }
 
+bool span_is_counted(const Field *field, const Span *span) {
+    const Sprites *sprites = span->item->now.sprites;
+    return !sprites_have_values(sprites) && !sprites_has(sprites, COLUMN_WEIGHT) &&
+           span_is_points(field, span);
+}
+
 uint32_t field_key(const Field *field) {
     Range all = {INFINITY, -INFINITY};
     for (size_t i = 0; i < field->span_count; i++) {

@@ -39,6 +39,8 @@ void *field_alloc(Field *field, size_t size);
 double field_pixel_area(const Plan *plan, const Sprites *sprites);
 // True only if each of its sprites goes to the one pixel that holds its position.
 bool span_is_points(const Field *field, const Span *span);
+// And they have one weight, and no values.
+bool span_is_counted(const Field *field, const Span *span);
 // The one depth at which the coloured field meets its layer's opaque sprites.
 uint32_t field_key(const Field *field);
 

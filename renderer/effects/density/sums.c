@@ -3,12 +3,6 @@
 enum { LEAST_WAVE = 16, SPANS_PER_THREAD = 4 };
 enum { PIXELS_PER_POINT = 4 }; // a copy of the counts pays from this many
 
-static bool span_is_counted(const Field *field, const Span *span) {
-    const Sprites *sprites = span->item->now.sprites;
-    return !sprites_have_values(sprites) && !sprites_has(sprites, COLUMN_WEIGHT) &&
-           span_is_points(field, span);
-}
-
 static void clear_band(void *context, size_t index) {
     Band band = field_band(context, index);
     size_t start = (size_t)band.top * band.plane->pitch;
