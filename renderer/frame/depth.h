@@ -23,3 +23,10 @@ static inline float key_depth(uint32_t key) {
     memcpy(&depth, &bits, sizeof depth);
     return depth;
 }
+
+// The distance along the view that a key stands for.
+static inline float layer_distance(const Layer *layer, uint32_t key) {
+    if (layer->screen)
+        return 0;
+    return (float)(key_depth(key & ~layer->rank_mask) * layer->view->unit + layer->view->eye_depth);
+}

@@ -85,9 +85,6 @@ typedef struct Plan {
     size_t rows;
 } Plan;
 
-// The distance along the view that a key stands for.
-float layer_distance(const Layer *layer, uint32_t key);
-
 // A clipping plane, in the item's object space.
 void item_plane(const Item *item, int index, double plane[4]);
 
