@@ -102,6 +102,7 @@ def test_drop_never_blocks_and_the_last_state_arrives(server, name, is_ours, mon
 
 def test_endless_small_calls_stay_in_bounded_memory(server, monkeypatch):
     monkeypatch.setattr(_backlog, "_LIMIT", 1 << 18)
+    monkeypatch.setattr("spritecast._relay._LEAD", 1 << 15)
     monkeypatch.setattr("spritecast._summary._MOST_STEPS", 16)
     with sc.connect(server.address, drop=True) as scene:
         sprites = scene.create("a", np.zeros((500, 3)))

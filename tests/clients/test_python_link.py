@@ -177,3 +177,13 @@ def test_a_server_that_thaws_catches_up(server):
             kept.update(np.ones((4, 3)))
         eventually(lambda: scene.connected)
         assert scene.list() == {"kept": 4}
+
+
+def test_a_removal_that_a_broken_link_lost_is_made_again(server):
+    with sc.connect(server.address, reconnect=True) as scene:
+        scene.create("a/1", (0, 0))
+        link = scene._channel.session._link
+        link._send = lambda data, patient: link.fail(sc.Disconnected("cut"))
+        scene.remove(prefix="a/")
+        eventually(lambda: scene._channel.session._link is not link)
+        assert scene.list() == {}

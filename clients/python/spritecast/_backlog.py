@@ -15,7 +15,7 @@ from ._prefixed import Prefixed
 from ._session import warn_of
 from ._summary import signature, summary
 
-OVERHEAD = 1024  # Roughly what Python spends on a waiting call beyond its bytes.
+_OVERHEAD = 1024  # Roughly what Python spends on a waiting call beyond its bytes.
 _MILD = 256 << 10  # Up to here the link is not busy, and every call is kept.
 _LIMIT = 16 << 20  # Past this and twice the largest call, all is replaced by its summary.
 
@@ -54,6 +54,7 @@ class Backlog:
         self._queue: deque[_Message] = deque()
         self._edits: dict[str, _Edits] = {}
         self._cost = self._largest = 0
+        self._removed: list[str] = []
         self._is_thinned = False
         self._failure: Error | None = None
 
@@ -101,6 +102,11 @@ class Backlog:
                 self._cost, self._largest, self._is_thinned = 0, 0, False
             return taken, reply
 
+    def removed(self) -> list[str]:
+        """The objects that calls have removed which were taken since this was last asked."""
+        names, self._removed = self._removed, []
+        return names
+
     def end(self, failure: Error) -> None:
         with self._changed:
             self._failure = failure
@@ -120,7 +126,7 @@ class Backlog:
         message = self._queue.popleft()
         calls = [entry.call for entry in message.entries if entry.call]
         if not message.is_fixed:
-            self._cost -= OVERHEAD * len(message.entries) + sum(call.size for call in calls)
+            self._cost -= _OVERHEAD * len(message.entries) + sum(call.size for call in calls)
         for entry in message.entries:
             entry.call = None
         for call in calls:
@@ -138,8 +144,9 @@ class Backlog:
         if method == "create":
             self._on_server[args["id"]] = None
         elif method == "clear" or (method == "remove" and "prefix" in args):
-            self._on_server.take(args.get("prefix", ""))
+            self._removed += self._on_server.take(args.get("prefix", ""))
         elif method == "remove" and args.keys() == {"id"}:
+            self._removed += [args["id"]] * (args["id"] in self._on_server)
             self._on_server.pop(args["id"], None)
 
     def _file(self, spelled: Spelled, message: _Message) -> None:
@@ -170,7 +177,7 @@ class Backlog:
 
     def _enter(self, call: Spelled, message: _Message) -> _Entry:
         message.entries.append(_Entry(call))
-        self._cost += OVERHEAD + call.size
+        self._cost += _OVERHEAD + call.size
         self._largest = max(self._largest, call.size)
         return message.entries[-1]
 

@@ -6,46 +6,28 @@ and writes.
 """
 
 import threading
-from collections import UserDict
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from queue import SimpleQueue
 from time import monotonic
 from typing import Any
 
-from ._backlog import OVERHEAD, Backlog
-from ._codec import Args, Call, Spelled, detached, spell
+from ._backlog import Backlog
+from ._codec import Args, Call, Spelled, detached, message, spell
 from ._errors import Disconnected, Error, Timeout, log
 from ._journal import Journal
 from ._latch import SLICE, Latch, Reply
+from ._later import Later
 from ._link import MAX_MESSAGE, Link, Route
 from ._prefixed import Prefixed
-from ._session import Session, Shape, errors_of, outcome, warn_of
+from ._session import SYNC, Session, Shape, errors_of, outcome, warn_of
 from ._split import check_size, messages
 
 _RETRY_INTERVAL = 0.25
 _PATIENCE = 1.0  # How long a question waits for a server that is away.
 _LEAD = 1 << 20  # How far a caller may run ahead of the clerk, or without `drop`, of the link.
-
-
-class Later(UserDict[str, Any]):
-    """An answer that is waited for only if it is read. It is empty if none will come."""
-
-    def __init__(self, fetch: Callable[[], Args | None]) -> None:
-        self._fetch = fetch
-
-    @cached_property
-    def data(self) -> Args:  # type: ignore[override]
-        return self._fetch() or {}
-
-    def __or__(self, other: Any) -> Any:
-        return self.data | dict(other)
-
-    def __ror__(self, other: Any) -> Any:
-        return dict(other) | self.data
-
-    def copy(self) -> Any:
-        return self.data.copy()
+_LEAD_A_CALL = 128  # So some thousands of small calls may pass while the clerk makes a summary.
 
 
 class Relay(Session):
@@ -136,7 +118,7 @@ class Relay(Session):
         spelled = [spell(call if owned else (call[0], detached(call[1]))) for call in calls]
         for call in spelled:
             check_size(call, self._max_message)
-            self._lead += OVERHEAD + call.size
+            self._lead += _LEAD_A_CALL + call.size
         if self._lead > _LEAD:  # Only now, as the clerk has had the time of the copy to catch up.
             self._await(self._caught_up, is_local=self.drops)
         self._is_unconfirmed = True
@@ -274,10 +256,31 @@ class Relay(Session):
             while not attempt.wait(SLICE) and not self._over.is_set:
                 pass
             while not (link.failure or self._over.is_set) and (taken := backlog.take()):
-                self._write(link, *taken)
+                with self._confirming(link, backlog.removed()):
+                    self._write(link, *taken)
                 del taken  # It holds arrays.
         finally:
             backlog.end(link.failure or self._failure)
+
+    @contextmanager
+    def _confirming(self, link: Link, removed: list[str]) -> Iterator[None]:
+        """A removal that a broken link may have lost is to be made again on the next."""
+
+        def hear(reply: Reply) -> None:
+            self._hear_refusals(reply)
+            if reply.error:
+                self._inbox.put(partial(self._on_server.update, dict.fromkeys(removed)))
+
+        if not (removed and self._reconnects):
+            yield
+            return
+        reply = Reply(on_done=hear)
+        try:
+            yield
+            link.write(message(SYNC, True), reply)
+        except Error as error:
+            reply.finish(error)
+            raise
 
     def _write(self, link: Link, batches: list[list[Spelled]], reply: Reply | None) -> None:
         # With nobody waiting and no other server to try, there is no reason to give up.

@@ -15,7 +15,7 @@ Shape = tuple[int, frozenset[str]]
 
 _CHECK_INTERVAL = 0.1  # How often a stream of calls asks whether any was refused.
 _LATER_PART = "part:"  # It fails only because an earlier part of its upload did.
-_SYNC = [spell(("sync", {}))]
+SYNC = [spell(("sync", {}))]
 
 
 class Session(ABC):
@@ -94,7 +94,7 @@ class Session(ABC):
             self._next_check = monotonic() + _CHECK_INTERVAL
             if force or not self._checking or self._checking.is_set:
                 self._checking, self._unchecked = Reply(on_done=self._hear_refusals), False
-                link.write(message(_SYNC, True), self._checking, patient)
+                link.write(message(SYNC, True), self._checking, patient)
 
     def _hear_refusals(self, reply: Reply) -> None:
         errors = []
