@@ -117,8 +117,6 @@ static Header *allocate(Header *old, size_t size) {
         drop_spares();
         header = realloc(old, size);
     }
-    if (header && size >= SPARE_LEAST)
-        heap_prefer_large_pages(header);
     return header;
 }
 

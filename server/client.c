@@ -189,6 +189,7 @@ static void decode(Ask *ask) {
 
 static void prepare(Ask *ask) {
     const Incoming *in = &client_of(ask)->incoming;
+    ask->message.call.preview = in->preview;
     change_prepare(&ask->message.call, &ask->message.arena, in->block, in->size);
 }
 

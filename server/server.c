@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "server/asks/ask.h"
 #include "server/live/camera.h"
+#include "server/methods/preview.h"
 #include "server/seats/watch.h"
 
 #include <stdlib.h>
@@ -56,6 +57,7 @@ static bool open_net(Server *server, Error *error) {
                                             .open = open_client,
                                             .message = client_receive,
                                             .abandon = client_abandon,
+                                            .preview = preview_advance,
                                             .close = client_close,
                                             .poll = server_poll,
                                             .stop = server_stop},

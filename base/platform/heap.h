@@ -5,7 +5,5 @@
 
 // Freed pages are kept for reuse, but blocks of `large` bytes or more go straight back.
 void heap_keep_pages(size_t large);
-// Asks for large pages for a block from malloc, which makes it far cheaper to touch first.
-void heap_prefer_large_pages(void *block);
 // Gives the kept pages back to the system.
 void heap_trim(void);
