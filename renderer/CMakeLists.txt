@@ -20,9 +20,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernels(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/font/CMakeLists.txt)
-  add_subdirectory(font)
-endif()
+add_subdirectory(font)
 
 if(SPRITECAST_GL)
   target_sources(renderer PRIVATE surface/window.c surface/window_input.c)
