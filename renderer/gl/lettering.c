@@ -10,14 +10,14 @@ static int32_t shelf_piece(Shelf *shelf, Piece piece, uint64_t generation, const
 }
 
 int32_t shelf_lettering(Shelf *shelf, const Lettering *lettering) {
-    LetteringRecord record = {
-        .captions = shelf_piece(shelf, PIECE_CAPTIONS, lettering->generation,
-                                lettering->captions.items,
-                                lettering->captions.count * sizeof(Caption)),
-        .letters = shelf_piece(shelf, PIECE_LETTERS, lettering->generation,
-                               lettering->letters.items, lettering->letters.count * sizeof(Letter)),
-        .ink = {lettering->ink.left, lettering->ink.top, lettering->ink.right,
-                lettering->ink.bottom}};
+    LetteringRecord record = {.captions = shelf_piece(shelf, PIECE_CAPTIONS, lettering->generation,
+                                                      lettering->captions.items,
+                                                      lettering->captions.count * sizeof(Caption)),
+                              .letters = shelf_piece(shelf, PIECE_LETTERS, lettering->generation,
+                                                     lettering->letters.items,
+                                                     lettering->letters.count * sizeof(Letter)),
+                              .ink = {lettering->ink.left, lettering->ink.top, lettering->ink.right,
+                                      lettering->ink.bottom}};
     int32_t address = shelf_record(shelf, &record, sizeof record);
     for (size_t i = 0; i < lettering->stencils.count; i++) {
         const Stencil *stencil = lettering->stencils.items[i];

@@ -1,5 +1,5 @@
-// Text: a quad of its caption's size, in which each pixel looks for the letters near it. This is the
-// twin of renderer/primitives/glyph.
+// Text: a quad of its caption's size, in which each pixel looks for the letters near it. This is
+// the twin of renderer/primitives/glyph.
 #include "kinds/quad.glsl"
 #include "renderer/font/stencil_formula.h"
 
@@ -28,9 +28,9 @@ Mark glyph_mark(Pose pose) {
     int first = int(sheet_word(caption + CAPTION_FIRST));
     glyph_letters = ivec3(item.lettering, lettering.letters + first * LETTER_WORDS,
                           sheet_word(caption + CAPTION_COUNT));
-    glyph_caption = vec3(glyph_float(caption + CAPTION_WIDTH), glyph_float(caption + CAPTION_HEIGHT),
-                         clamp((1.0 - item.shift.x) / 2.0, 0.0, 1.0));
-    pose.size.xy = pose.size.y * glyph_caption.xy;
+    vec2 lines = vec2(glyph_float(caption + CAPTION_WIDTH), glyph_float(caption + CAPTION_HEIGHT));
+    glyph_caption = vec3(lines, clamp((1.0 - item.shift.x) / 2.0, 0.0, 1.0));
+    pose.size.xy = pose.size.y * lines;
     return quad_mark(pose);
 }
 #endif
@@ -89,7 +89,8 @@ void glyph_paint(vec2 pixel, inout Paint paint) {
     vec2 point = (place.xy + 1.0) * 0.5 * glyph_caption.xy;
     const float most = STENCIL_FINEST / STENCIL_LEAST_TEXELS;
     float coarseness = glyph_coarseness(place);
-    int level = clamp((floatBitsToInt(coarseness * (most * most)) >> 23) - 127, 0, STENCIL_LEVELS - 1);
+    int exponent = (floatBitsToInt(coarseness * (most * most)) >> 23) - 127;
+    int level = clamp(exponent, 0, STENCIL_LEVELS - 1);
     float gain = max(STENCIL_RAMP / STENCIL_FINEST * inversesqrt(coarseness), 1.0);
 
     // Only a letter whose origin is between these two can reach the point.
@@ -102,7 +103,7 @@ void glyph_paint(vec2 pixel, inout Paint paint) {
         vec2 origin = glyph_origin(letter);
         if (origin.y > greatest.y)
             break;
-        if (origin.x < least.x || origin.x > greatest.x) // to this line's near letters, or past them
+        if (origin.x < least.x || origin.x > greatest.x) // skip to those near, or to the next line
             letter = glyph_find(letter + 1, origin.y, origin.x < least.x ? least.x : 3e38);
         else
             clear *= 1.0 - glyph_cover(letter++, point - origin, level, gain);

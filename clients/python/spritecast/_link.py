@@ -10,9 +10,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
-from ._address import DEFAULT_PORT as DEFAULT_PORT
 from ._address import dial, unix_path
-from ._address import split_address as split_address
 from ._codec import Args, Decoder, Parts, encode, size_of
 from ._errors import Disconnected, Error, Timeout, refusal
 from ._latch import SLICE, Latch, Reply, check_timeout

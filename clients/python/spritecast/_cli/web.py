@@ -5,8 +5,8 @@ import os
 import secrets
 import threading
 
+from .._address import DEFAULT_PORT, unix_path
 from .._extras import require
-from .._link import DEFAULT_PORT, split_address
 from .options import add_connect
 
 _SHORTEST_TOKEN = 16
@@ -40,7 +40,7 @@ def _exit_with_stdin() -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    split_address(args.connect)
+    unix_path(args.connect)  # It refuses a malformed address.
     if not 0 <= args.port < 65536:
         raise ValueError(f"--port: wanted 0 to 65535, got {args.port}")
     token = os.environ.get("SPRITECAST_WEB_TOKEN") or secrets.token_urlsafe(24)

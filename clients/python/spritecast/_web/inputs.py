@@ -31,12 +31,18 @@ class Inputs:
     def __init__(self) -> None:
         self._waiting: deque[Input] = deque(maxlen=_MOST_WAITING)
         self._added = self.taken = 0  # Counts of messages, those that were replaced too.
+        self._pressed = False
+        self.steering = False  # The last message did more than hover.
 
     def add(self, message: Input) -> None:
         """Raises LookupError or TypeError for what the page would not send."""
         if not message.keys() - {"type"} <= _KEYS[message["type"]]:
             raise LookupError(message["type"])
         self._added += 1
+        self._pressed = message["type"] == "down" or (
+            self._pressed and message["type"] not in ("up", "leave")
+        )
+        self.steering = self._pressed or message["type"] not in ("move", "leave")
         if "modifiers" in message:
             message["modifiers"] = [dom.MODIFIERS[name] for name in message["modifiers"]]
         if "key" in message:

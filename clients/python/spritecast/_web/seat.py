@@ -17,7 +17,7 @@ from .inputs import Input
 T = TypeVar("T")
 
 QUICK = {"format": "jpeg", "overlay": "hud", "quality": 70, "draft": True}
-SHARP = {"format": "jpeg", "overlay": "hud", "quality": 95, "supersample": 2}
+SHARP = {"format": "jpeg", "overlay": "hud", "quality": 95, "supersample": 2, "draft": True}
 SAVED = {"format": "png", "overlay": "figure", "supersample": 2}
 
 
@@ -25,6 +25,11 @@ SAVED = {"format": "png", "overlay": "figure", "supersample": 2}
 class Picture:
     data: bytes
     frame: int
+
+
+def _nudge(scene: Scene) -> None:
+    with suppress(Error):
+        scene.sync()
 
 
 class Seat:
@@ -36,6 +41,7 @@ class Seat:
         self._loop = asyncio.get_running_loop()
         self._thread = ThreadPoolExecutor(1, "spritecast-web")
         self._scene: Scene | None = None
+        self._hurrying: asyncio.Future[None] | None = None
 
     @property
     def connected(self) -> bool:
@@ -54,6 +60,11 @@ class Seat:
     async def act(self, inputs: list[Input]) -> list[str]:
         """Returns why any were refused."""
         return await self._in_thread(partial(self._act, inputs))
+
+    def hurry(self) -> None:
+        """Any further call makes the server cut a slow draft short, so make one beside it."""
+        if self._scene and (self._hurrying is None or self._hurrying.done()):
+            self._hurrying = self._loop.run_in_executor(None, _nudge, self._scene)
 
     def close(self) -> None:
         self._thread.submit(self._leave)

@@ -29,9 +29,8 @@ class _Site:
         self._sockets: set[web.WebSocketResponse] = set()
         # All in one reply, which then needs no path of its own behind a proxy.
         script = "".join(map(_read, ("stream.js", "pointer.js", "keys.js", "panel.js", "page.js")))
-        self._style = _read("page.css")
-        self._page = _read("page.html").replace("/* style */", self._style)
-        self._page = self._page.replace("/* script */", script)
+        self._head = _read("head.html").replace("/* style */", _read("page.css"))
+        self._body = _read("page.html").replace("/* script */", script)
         digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
         self._headers = {
             "Content-Security-Policy": f"default-src 'none'; script-src 'sha256-{digest}'; "
@@ -49,10 +48,8 @@ class _Site:
             return web.json_response({"refusal": refusal}, status=403 if refusal else 200)
         if streaming and not refusal:
             return await self._stream(request)
-        text = self._page
-        if refusal:
-            text = _read("refusal.html").replace("/* style */", self._style)
-            text = text.replace("<!-- refusal -->", html.escape(refusal))
+        body = f'<p id="notice" role="alert">{html.escape(refusal)}</p>' if refusal else self._body
+        text = self._head + body
         status = 403 if refusal else 200
         return web.Response(
             text=text, status=status, content_type="text/html", headers=self._headers

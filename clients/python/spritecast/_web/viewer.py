@@ -35,7 +35,7 @@ _SHORTEST_FRAME = 1 / 60
 _STILL_AFTER = 0.25
 _RETRY_AFTER = 0.5
 _BEAT = 0.5  # The page takes a longer silence for a stalled link.
-_SLOW_PICTURE = 2.0
+_HURRY_AFTER, _SLOW_PICTURE = 0.05, 2.0
 _MOST_OWED = 64
 _NEEDS_TOKEN = (
     "The server needs a token, and `spritecast web` has none or a wrong one. "
@@ -91,6 +91,8 @@ class Viewer:
             self._save_asked = True
         else:
             self._inputs.add(message)
+            if self._inputs.steering and monotonic() - self._drawing_since > _HURRY_AFTER:
+                self._seat.hurry()
 
     def _hear(self, name: str, event: dict[str, Any]) -> None:
         if name == "panel":
