@@ -80,7 +80,9 @@ def cancel() -> list[Result]:
     }
     results = []
     with server(max_memory="4G") as scene:
-        scene.create("fog", cloud.positions(300_000), size=2, opacity=0.02)
+        scene.create(
+            "fog", cloud.positions(300_000), size=4, opacity=0.004, shape="glow", blend="alpha"
+        )
         for method, args in calls.items():
             seconds = statistics.median(_seconds_to_give_up(scene, method, args) for _ in range(5))
             measure = f"giving up a slow `{method}` when its client leaves"
