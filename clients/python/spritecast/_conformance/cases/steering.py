@@ -45,6 +45,10 @@ CASES = [
         _in_saved_picture("down"),
         _in_saved_picture("up"),
         Event("click", {"hit": {"id": "a", "position": [20, 20, 0]}, "modifiers": []}),
+        *_stroke(
+            (50, 50), (50, 50), frame=2**40
+        ),  # There is no such picture, so it is the present.
+        Event("click", {"hit": {"position": [50, 50, 0]}}),
     ),
     case(
         "7.11",
