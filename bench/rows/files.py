@@ -1,5 +1,6 @@
 """Opening large files with `spritecast show`."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ import numpy as np
 
 import cloud
 import spritecast as sc
-from programs import server
+from programs import ROOT, server
 from result import Result, ms
 from spritecast._extras import require
 from timing import peak_megabytes
@@ -21,7 +22,7 @@ from timing import peak_megabytes
 POINTS = 10_000_000
 ATOMS = 1_000_000
 ROUNDS = 3
-PEERS = Path(__file__).parents[2] / ".venv-bench" / "bin" / "python"
+PEERS = ROOT / ".venv-bench" / "bin" / "python"
 OVITO = """
 import sys, time
 from ovito.io import import_file
@@ -37,12 +38,17 @@ def _timed(step: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _medians(*steps: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
-    return list(np.median([[step() for step in steps] for _ in range(rounds)], axis=0))
+def _medians(*steps: Callable[[], float]) -> list[float]:
+    return list(np.median([[step() for step in steps] for _ in range(ROUNDS)], axis=0))
 
 
 def _show(*words: object) -> list[str]:
     return [sys.executable, "-m", "spritecast", "show", *map(str, words)]
+
+
+def _compiled(folder: object) -> dict[str, str]:
+    """An environment in which one run leaves the modules compiled, as installing them does."""
+    return os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/compiled"}
 
 
 def _columns() -> tuple[Any, Any, Any, Any]:
@@ -97,7 +103,8 @@ def first_picture(kind: str, write: Callable[[Path], Callable[[], object]]) -> l
         path, picture = Path(folder, f"points.{kind.lower()}"), Path(folder, "a.png")
         read = write(path)
         words = _show(path, "--screenshot", picture, "--backend", "cpu")
-        show = partial(subprocess.run, words, check=True, capture_output=True)
+        show = partial(subprocess.run, words, check=True, capture_output=True, env=_compiled(folder))
+        show()
         ours, theirs = _medians(partial(_timed, show), partial(_timed, read))
         cloud.check(picture.stat().st_size > 20_000, "the picture is blank")
     measure = f"First picture of 10M points in {kind}, beyond 1.5 \N{MULTIPLICATION SIGN} reading"
@@ -147,7 +154,7 @@ def _watch(scene: sc.Scene, path: Path, frames: int) -> tuple[float, float]:
     """The seconds to the first frame, and the megabytes that have been needed by the last."""
     before, start = scene.stats()["steps"], time.perf_counter()
     words = _show(path, "--connect", scene.address, "--fps", 0, "--loop")
-    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as show:
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL, env=_compiled(path.parents[1])) as show:
         try:
             times = []
             for wanted in (1, frames):
@@ -167,7 +174,7 @@ def long_trajectory() -> list[Result]:
         for frames, path in paths.items():
             path.parent.mkdir()
             path.write_text(_dump(10_000) * frames)
-        runs = [[_watch(scene, path, n) for n, path in paths.items()] for _ in range(ROUNDS)]
+        runs = [[_watch(scene, path, n) for n, path in paths.items()] for _ in range(2 * ROUNDS)][1:]
     (long_wait, long_peak), (wait, peak) = np.median(runs, axis=0)
     what = "of a trajectory ten times as long"
     return [

@@ -13,7 +13,7 @@ from .._colors import colors as parse_colors
 from . import data, elements, own_colors
 from . import names as known
 from .look import Look
-from .table import FileError, Table, log
+from .table import FileError, Table, blocks, log
 
 Keys = dict[str, Any]
 
@@ -113,7 +113,7 @@ def choose(table: Table, position: list[int], look: Look) -> Plain:
     names = table.names
     if columns := own_colors.find(table, position):
         parts = len(columns) > 1 and look.background is None
-        if not parts or any(np.nan_to_num(table.numbers(k)).any() for k in columns[:3]):
+        if not parts or any(_is_lit(table, index) for index in columns[:3]):
             return Own(columns)
         log.warning("its colours are all black, and are used only with a --background")
     for index in (element_column(table), *(known.find(names, k) for k in _ELEMENTS + _KINDS)):
@@ -139,6 +139,11 @@ def choose(table: Table, position: list[int], look: Look) -> Plain:
     return Plain()
 
 
+def _is_lit(table: Table, index: int) -> bool:
+    column = table.columns[index]
+    return bool(np.fmax.reduce(column if column.dtype.kind in "uif" else table.numbers(index)) > 0)
+
+
 def _has_kinds(table: Table, index: int) -> bool:
     """A scan that nobody has classified still has a column for it."""
     column = table.columns[index]
@@ -158,8 +163,9 @@ def element_column(table: Table) -> int | None:
 def _is_readable(table: Table, columns: Sequence[int]) -> bool:
     """A fault in a column that nobody asked for is reported, but the points are still shown."""
     try:
-        values = table.matrix(columns)
-        return bool(np.isfinite(values[0]).all() or np.isfinite(values).all(axis=1).any())
+        parts = [table.numbers(index) for index in columns]
+        finite = (np.isfinite([part[rows] for part in parts]) for rows in blocks(len(table)))
+        return any(block.all(axis=0).any() for block in finite)
     except FileError as error:
         log.warning("%s; that column is not used", error)
         return False

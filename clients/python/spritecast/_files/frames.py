@@ -190,7 +190,8 @@ class _Choices:
         """The keys that the arrows have too."""
         keys: Keys = {}
         if look.replicate:
-            if table.cell is None or np.any(~table.cell.edges.any(axis=1) * look.replicate > 1):
+            repeated = np.array(look.replicate) > 1
+            if table.cell is None or not table.cell.edges[repeated].any(axis=1).all():
                 raise FileError("--replicate: it has no cell to repeat that way")
             keys["repeat"] = look.replicate
         if look.where:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._colors import colors as parse_colors
 from . import names as known
-from .table import Array, FileError, Table, is_whole, log
+from .table import Array, FileError, Table, blocks, is_whole, log
 
 _RGB_NAMES = (
     ("red", "green", "blue", "alpha"),
@@ -27,9 +27,12 @@ def from_parts(table: Table, columns: Sequence[int], full: int) -> tuple[Array, 
     """Bytes from red, green, blue and maybe alpha; and what is full, which is at least `full`."""
     parts = [table.columns[index] for index in columns]
     if len(parts) == 3 and all(part.dtype.kind == "u" and part.itemsize <= 2 for part in parts):
-        values = np.column_stack(parts)
-        full = max(full, 255 if values.max() <= 255 else 65535)
-        return (values >> 8 * (full > 255)).astype(np.uint8, copy=False), full
+        full = max(full, 255 if max(part.max() for part in parts) <= 255 else 65535)
+        colors = np.empty((len(table), 3), np.uint8)
+        for rows in blocks(len(table)):
+            for k, part in enumerate(parts):
+                colors[rows, k] = part[rows] >> 8 if full > 255 else part[rows]
+        return colors, full
     values = table.matrix(columns)
     top = np.nanmax(values, initial=0)
     full = max(full, 1 if top <= 1 and parts[0].dtype != np.uint8 else 255 if top <= 255 else 65535)

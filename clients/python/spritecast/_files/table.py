@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ Floats = NDArray[np.floating[Any]]
 
 # Two or three unnamed rows that are longer than this are x, y and z, and not points.
 MOST_COLUMNS = 16
+_BLOCK = 1 << 14
 
 # Whatever a reader leaves out or assumes is said here.
 log = logging.getLogger("spritecast.files")
@@ -130,17 +131,22 @@ class Table:
             parts = range(indices[0], indices[0] + whole.shape[1])
             if list(indices) == list(parts):
                 return whole
-        return np.column_stack([self.numbers(index) for index in indices])
+        parts = [self.numbers(index) for index in indices]
+        matrix = np.empty((len(self), len(parts)), np.result_type(*parts))
+        for rows in blocks(len(self)):
+            np.stack([part[rows] for part in parts], axis=1, out=matrix[rows])
+        return matrix
 
     def lengths(self, indices: Sequence[int]) -> Floats:
         """One column as it is, or the length of the vector that several make."""
         if len(indices) == 1:
             return self.numbers(indices[0])
-        parts = self.matrix(indices)
-        squares = np.einsum("ij,ij->i", parts, parts)
-        if parts.itemsize == 4 and not 1e-30 < np.fmax.reduce(squares, initial=0) < np.inf:
-            squares = np.einsum("ij,ij->i", parts, parts, dtype=float)  # beyond single precision
-        return np.asarray(np.sqrt(squares, out=squares))
+        parts = [self.numbers(index) for index in indices]
+        lengths = np.empty(len(self), np.result_type(*parts))
+        for rows in blocks(len(self)):
+            # Squares pass the range of single precision long before their roots do.
+            np.sqrt(sum(np.square(part[rows], dtype=float) for part in parts), out=lengths[rows])
+        return lengths
 
     def coded(self, index: int) -> tuple[Array, list[str]]:
         """A column as texts: an index for each row, and the list that they point into."""
@@ -151,8 +157,8 @@ class Table:
             column = column.astype(np.int64)
         if column.dtype.kind in "iu" and len(column) and 0 <= column.min() <= column.max() < 1024:
             present = np.bincount(column.astype(np.intp)) > 0
-            codes = (np.cumsum(present) - 1).astype(np.uint16)
-            return codes[column], [str(value) for value in np.flatnonzero(present)]
+            ranks = (np.cumsum(present) - 1).astype(np.uint16)
+            return ranks[column], [str(value) for value in np.flatnonzero(present)]
         if column.dtype.kind in "biuf":
             values, codes = np.unique(column, return_inverse=True)
             return codes, [str(value) for value in values]
@@ -171,6 +177,11 @@ class Table:
         if column.dtype.kind in "biuf":
             return index not in self.kinds
         return self.notation.mostly_numbers([_text(cell) for cell in column[:100]])
+
+
+def blocks(count: int) -> Iterator[slice]:
+    """Runs of rows that stay in the cache while several steps are done to them."""
+    return (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))
 
 
 def _text(cell: object) -> str:

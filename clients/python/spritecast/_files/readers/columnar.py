@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._extras import require
 from ..file import File, Loads, counted
-from ..table import Table, log
+from ..table import Array, Table, log
 
 _TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
@@ -34,17 +34,25 @@ def read_arrow(file: File) -> Loads:
 
 def _table(found: Any) -> Table:
     table = Table([], [])
-    found = found.flatten()
-    for name, column in zip(found.column_names, found.columns, strict=True):
-        _add(table, name, column)
+    names, columns = found.flatten().column_names, found.flatten().columns
+    del found  # so that the memory of each column that is done serves the next
+    for name in names:
+        _add(table, name, columns.pop(0))
     return table
+
+
+def _numbers(column: Any) -> Array:
+    if column.null_count or not len(column):
+        return np.asarray(column.to_numpy())
+    # `to_numpy` would first import pandas, which takes longer than reading most files.
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)])
 
 
 def _add(table: Table, name: str, column: Any) -> None:
     arrow = require("pyarrow", "arrow")
     types, kind = arrow.types, column.type
     if types.is_integer(kind) or types.is_floating(kind):
-        table.add(name, column.to_numpy())
+        table.add(name, _numbers(column))
     elif types.is_boolean(kind) or types.is_decimal(kind):
         table.add(name, column.cast("float64").to_numpy())
     elif types.is_timestamp(kind) or types.is_duration(kind):

@@ -85,7 +85,7 @@ def _particles(root: Any) -> list[tuple[int, str, dict[str, Array]]]:
 
 
 def _units(root: Any, *, swift: bool) -> str | None:
-    stated = {}
+    stated: dict[str, Any] = {}
     for name in ("Header", "Parameters", "Units"):
         stated.update(root[name].attrs if name in root else {})
     length = scalar(stated, "Unit length in cgs (U_L)" if swift else "UnitLength_in_cm", 0)

@@ -10,7 +10,7 @@ import socket
 import struct
 from contextlib import suppress
 from enum import IntEnum
-from typing import IO
+from typing import IO, Literal
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -20,6 +20,8 @@ from ..table import Array, Cell, FileError, Table
 
 SCHEME = "imd://"
 
+_Order = Literal["<", ">"]
+_ORDERS: tuple[_Order, ...] = ("<", ">")
 _HEADER = struct.Struct(">ii")  # a packet's kind, and how many items follow
 _HANDSHAKE_SECONDS = 30
 _MOST_ITEMS = 1 << 28
@@ -68,20 +70,20 @@ def read(file: File) -> Loads:
                 link.sendall(_HEADER.pack(_Kind.DISCONNECT, 0))
 
 
-def _byte_order(stream: IO[bytes]) -> str:
+def _byte_order(stream: IO[bytes]) -> _Order:
     """The version is the one number that comes in the engine's own order."""
     try:
         greeting = stream.read(_HEADER.size)
     except TimeoutError:
         raise FileError("the engine does not answer; is another viewer watching it?") from None
-    for order in "<>":
+    for order in _ORDERS:
         for version in (2, 3):
             if greeting == struct.pack(">i", _Kind.HANDSHAKE) + struct.pack(order + "i", version):
                 return order
     raise FileError("what listens there does not speak IMD version 2 or 3")
 
 
-def _frames(stream: IO[bytes], order: str) -> Loads:
+def _frames(stream: IO[bytes], order: _Order) -> Loads:
     last = _Kind.POSITION
     found: dict[int, Array] = {}
     with suppress(ConnectionResetError):  # how some engines end

@@ -73,7 +73,7 @@ def _table(header: dict[str, Line], sections: dict[str, Section], notation: Nota
     def numbers(keyword: str, count: int, default: float = 0) -> Array:
         if keyword not in header:
             return np.full(count, default)
-        return Layout([""] * count, notation).read([header[keyword]]).matrix(range(count))[0]
+        return Layout([""] * count, notation).read([header[keyword]]).matrix(range(count)).ravel()
 
     def rows_of(section: str, keyword: str) -> list[Line]:
         rows, count = sections.get(section, (None, []))[1], numbers(keyword, 1)[0]

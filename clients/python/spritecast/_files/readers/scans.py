@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._extras import require
 from ..file import File, Loads, counted
-from ..table import FileError, Table
+from ..table import FileError, Table, blocks
 
 _COLORS = ("red", "green", "blue")
 
@@ -22,9 +22,9 @@ def read_las(file: File) -> Loads:
             points = reader.read_points(header.point_count)
         _check_count(header.point_count, len(points))
         position = np.empty((len(points), 3))
-        for k, axis in enumerate("XYZ"):
-            np.multiply(points[axis], header.scales[k], out=position[:, k])
-        position += header.offsets
+        for rows in blocks(len(points)):
+            for k, axis in enumerate("XYZ"):
+                position[rows, k] = points.array[axis][rows] * header.scales[k] + header.offsets[k]
         table = Table.of({"": position})
         table.names[:] = "xyz"
         # A record has room for colours, whether or not the scanner saw any.

@@ -99,7 +99,8 @@ def _table(paths: list[str], time: float | None) -> Table:
             points = _module("util.numpy_support").vtk_to_numpy(dataset.GetPoints().GetData())
             parts.append((str(number), {"Points": points} | _arrays(dataset.GetPointData())))
         facts = _arrays(dataset.GetFieldData())
-        if time is None and len(stated := facts.get("TimeValue", facts.get("TIME", []))):
+        stated = facts.get("TimeValue", facts.get("TIME"))
+        if time is None and stated is not None and len(stated):
             time = float(stated[0])
     table = joined(parts, "part")
     table.time = time
