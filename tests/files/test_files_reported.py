@@ -13,6 +13,7 @@ from spritecast._files.table import FileError
 from support.files import INPUTS, colors_of, command, dump, frames_of
 
 GLYCINE = [[1.2, 2.3, 3.4], [2.6, 2.4, 3.5], [3.2, 3.8, 3.6], [2.5, 4.8, 3.9]]
+CRYST1 = (INPUTS / "gly.pdb").read_text().splitlines(keepends=True)[0]
 BOX = "title\n\n2 atoms\n2 atom types\n\n-1 9 xlo xhi\n-2 9 ylo yhi\n-3 9 zlo zhi\n"
 
 
@@ -140,6 +141,23 @@ def test_usual_extensions(tmp_path, name, called):
     assert_allclose(
         sc.read(shutil.copy(INPUTS / name, tmp_path / called))[0].position, GLYCINE, 1e-6
     )
+
+
+@pytest.mark.parametrize("name", ["gly.pdb", "chloro.gro", "gly.cif", "lj.data"])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("ATOM ", "ATOM\xa0", 1),
+        lambda text: text + "\n  \n",
+    ],
+    ids=["a mark", "UTF-16", "CR", "a no-break space", "blank lines"],
+)
+def test_a_structure_as_an_editor_saves_it(write, name, save):
+    (frame,) = sc.read(write(name, save((INPUTS / name).read_text().removeprefix(CRYST1))))
+    assert_array_equal(frame.position, sc.read(INPUTS / name)[0].position)
 
 
 def test_elements_from_atoms_names(write):

@@ -122,6 +122,20 @@ def test_following_a_folder_of_binary_files(tmp_path):
     assert len(follower.next().position) == 9
 
 
+def test_following_an_hdf5_file_that_a_job_adds_to(tmp_path):
+    h5py = pytest.importorskip("h5py")
+    versions = []
+    for count in (2, 3):
+        with h5py.File(tmp_path / "a.h5", "w") as file:
+            file["positions"] = np.arange(count)[:, None, None] + np.full((1, 5, 3), 0.5)
+        versions.append((tmp_path / "a.h5").read_bytes())
+    (tmp_path / "a.h5").write_bytes(versions[0])
+    follower = Follower(tmp_path / "a.h5", 3)
+    assert [follower.next().position[0, 0] for _ in range(2)] == [0.5, 1.5]
+    (tmp_path / "a.h5").write_bytes(versions[1])
+    assert follower.next().position[0, 0] == 2.5
+
+
 def test_following_moves_on_to_the_next_dump(write, tmp_path):
     write("a1.dump", moving(1))
     follower = Follower(tmp_path / "a*.dump", 3)

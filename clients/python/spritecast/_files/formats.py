@@ -30,6 +30,7 @@ from .readers import (
 )
 from .table import Array, FileError, Hints, Table
 from .text import Stream
+from .tidy import tidied
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,16 @@ class _Format:
     suffixes: str
     read: Callable[[File], Loads] | None  # None for one that is only named
     signature: bytes | None = None  # a pattern that every such file starts with
+    text: bool = False  # which its library takes only as programs write it
     topology: bool = False  # it names atoms, and has no positions
 
 
 def _chemfiles(kind: str, suffixes: str, signature: bytes | None = None) -> _Format:
-    return _Format(kind, suffixes, partial(molecules.read, kind), signature, kind == "PSF")
+    return _Format(kind, suffixes, partial(molecules.read, kind), signature, topology=kind == "PSF")
+
+
+def _chemfiles_text(kind: str, suffixes: str) -> _Format:
+    return replace(_chemfiles(kind, suffixes), text=True)
 
 
 def _read_mdcrd(file: File) -> Loads:
@@ -67,26 +73,26 @@ _FORMATS = (
     _chemfiles("XTC", ".xtc", _GROMACS + rb"[\xcb\xe7]"),
     _chemfiles("TRR", ".trr .trj", _GROMACS + rb"\xc9"),
     _chemfiles("PSF", ".psf", rb"PSF\b"),
-    _Format("Amber topology", ".prmtop .parm7", universes.read_prmtop, rb"%VERSION", True),
+    _Format("Amber topology", ".prmtop .parm7", universes.read_prmtop, rb"%VERSION", topology=True),
     _Format(
         "CHARMM CRD",
         ".crd .cor",
         partial(universes.read, "CRD"),
         rb"(\*.*?\n)+ *\d+( +EXT)?\s+1 +1 ",
+        text=True,
     ),
     _Format("Amber restart", ".inpcrd .rst7 .restrt .rst", universes.read_restart),
     _Format("Amber trajectory", ".mdcrd .crdbox .crd .trj", _read_mdcrd),
     _Format("NAMD coordinates", ".coor", universes.read_namd),
-    _Format("PQR", ".pqr", partial(universes.read, "PQR")),
-    _chemfiles("mmCIF", ".mmcif .pdbx"),
-    _chemfiles("PDB", ".pdb .ent .pdb1"),
-    _chemfiles("SDF", ".sdf .mol"),
-    _chemfiles("Tinker", ".arc"),
+    _Format("PQR", ".pqr", partial(universes.read, "PQR"), text=True),
+    _chemfiles_text("mmCIF", ".mmcif .pdbx"),
+    _chemfiles_text("PDB", ".pdb .ent .pdb1"),
+    _chemfiles_text("SDF", ".sdf .mol"),
+    _chemfiles_text("Tinker", ".arc"),
     _chemfiles("Molden", ".molden"),
-    *(
-        _chemfiles(kind, "." + kind.lower())
-        for kind in ["CML", "CSSR", "GRO", "MMTF", "MOL2", "TNG", "TPR"]
-    ),
+    _chemfiles_text("GRO", ".gro"),
+    _chemfiles_text("MOL2", ".mol2"),
+    *(_chemfiles(kind, "." + kind.lower()) for kind in ("CML", "CSSR", "MMTF", "TNG", "TPR")),
     _Format("Leica PTX", ".ptx", None),
     _Format("E57", ".e57", None),
     _Format("Mesh", ".obj .off .stl .glb .gltf .msh", None),
@@ -96,6 +102,7 @@ _FORMATS = (
     _Format("ADIOS", ".bp .bp4 .bp5", None),
 )
 _TEXT = {*textual.TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lammpstrj", ".dump"}
+_MACROMOLECULE = re.compile(rb"\s_(entry\.id|atom_site\.Cartn_x)")
 _PLY = re.compile(rb"(\xef\xbb\xbf)?ply\s*[\r\n]", re.IGNORECASE)
 _LAMMPS = re.compile(rb"ITEM: |xlo xhi")
 # Amber's restart files are called .crd too. Their second line counts the atoms.
@@ -114,7 +121,7 @@ def _identify(file: File, start: bytes) -> _Format | None:
             return one
     if file.suffix == ".crd" and _AMBER_RESTART.match(start):
         return named("Amber restart")
-    if file.suffix == ".cif" and re.search(rb"(?m)^_(entry\.id|atom_site\.Cartn_x)", start):
+    if file.suffix == ".cif" and _MACROMOLECULE.search(start.replace(b"\0", b"")):
         return named("mmCIF")
     unsigned = next((one for one in claimed if not one.signature), None)
     if claimed and not unsigned:
@@ -138,7 +145,8 @@ def _open(file: File, *, as_topology: bool) -> tuple[str, Callable[[], Loads]]:
             raise FileError("it names atoms but has no positions; give it as --topology")
         if not file.on_disk or (stream.compressed and found.name in ("NumPy", "HDF5", "Parquet")):
             raise FileError(f"{found.name} files are read in place, not from a pipe or an archive")
-        return found.name, partial(found.read, file)
+        read = found.read
+        return found.name, lambda: read(tidied(file, stream) if found.text else file)
     foreign = file.on_disk and file.suffix not in _TEXT and not _LAMMPS.search(stream.start)
     if foreign and (kind := structures.kind_of(file.path)):
         return kind, partial(structures.read, kind, file)

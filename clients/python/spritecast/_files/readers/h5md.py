@@ -12,10 +12,10 @@ from ..table import Array, Cell, FileError, Table, joined
 from .h5 import scalar, text, values
 
 
-def read(held: Callable[[], Any]) -> Loads:
-    position = _groups(held())[0][1]["position"]
+def read(reopen: Callable[[], Any]) -> Loads:
+    position = _groups(reopen())[0][1]["position"]
     count = len(position["value"]) if _varies(position) else 1
-    return counted(count, lambda k: _frame(held(), k))
+    return counted(count, lambda k: _frame(reopen(), k))
 
 
 def _groups(root: Any) -> list[tuple[str, Any]]:

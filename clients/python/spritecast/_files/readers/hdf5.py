@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ..file import File, Loads
@@ -10,15 +11,16 @@ from .h5 import opened, values
 
 
 def read(file: File) -> Loads:
-    held = file.hold(lambda: opened(file.path))
-    root = held()
+    # It is opened for each frame, as HDF5 shows no change to a file while any handle is open.
+    reopen = partial(opened, file.path)
+    root = reopen()
     if "openPMD" in root.attrs:
-        return openpmd.read(held)
+        return openpmd.read(reopen)
     if "h5md" in root:
-        return h5md.read(held)
+        return h5md.read(reopen)
     if "Header" in root and any(name.startswith("NumPart") for name in root["Header"].attrs):
         return gadget.read(file, root)
-    return arrays.frames(file, file.hold(lambda: _datasets(opened(file.path))), values)
+    return arrays.frames(file, lambda: _datasets(reopen()), values)
 
 
 def _datasets(root: Any) -> dict[str, Any]:

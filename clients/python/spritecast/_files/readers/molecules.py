@@ -20,7 +20,7 @@ from ..table import Array, Cell, FileError, Table, log
 _COMPRESSIONS = {".gz": " / GZ", ".bz2": " / BZ2", ".xz": " / XZ"}
 _IN_NANOMETRES = ("GRO", "XTC", "TRR", "TRJ", "TNG", "TPR")
 _GRO_TITLE = re.compile(r"\bt= *(\d+\.?\d*)(?: +step= *(\d+))?")
-_HARMLESS = re.compile("non-standard atom|unknown record|no bonds defined")
+_HARMLESS = re.compile("non-standard atom|unknown record: (?!.*(ATOM|HETATM))|no bonds defined")
 _WITH_STEPS = ("XTC", "TRR", "TRJ", "TNG")
 _UNNAMED = ("Amber NetCDF", "Amber Restart", "DCD", "XTC", "TRR", "TRJ")
 # Their atoms' types are a force field's, and their masses are the file's and not looked up.

@@ -12,14 +12,14 @@ from ..table import Array, FileError, Table, joined
 from .h5 import scalar, text, values
 
 
-def read(held: Callable[[], Any]) -> Loads:
-    attributes = held().attrs
+def read(reopen: Callable[[], Any]) -> Loads:
+    attributes = reopen().attrs
     if "particlesPath" not in attributes:
         raise FileError("this openPMD file holds no particles, and meshes are not read")
     base, numbered, _ = text(attributes.get("basePath", "/data/%T/")).partition("%T")
     particles = text(attributes["particlesPath"])
-    steps = sorted(held()[base], key=int) if numbered else [""]
-    return counted(len(steps), lambda k: _frame(held()[base + steps[k]], particles, steps[k]))
+    steps = sorted(reopen()[base], key=int) if numbered else [""]
+    return counted(len(steps), lambda k: _frame(reopen()[base + steps[k]], particles, steps[k]))
 
 
 def _frame(iteration: Any, particles: str, step: str) -> Table:

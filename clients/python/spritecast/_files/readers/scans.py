@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import io
+import re
+from pathlib import Path
+
 import numpy as np
 
 from ..._extras import require
@@ -42,7 +46,10 @@ def read_pcd(file: File) -> Loads:
     pypcd4 = require("pypcd4", "scans")
 
     def load(_: int) -> Table:
-        cloud = pypcd4.PointCloud.from_path(file.path)
+        content = Path(file.path).read_bytes()
+        if re.search(rb"(?m)^DATA ascii", content[:4096]):  # It parts fields at each single space.
+            content = b"\n".join(b" ".join(line.split()) for line in content.splitlines())
+        cloud = pypcd4.PointCloud.from_fileobj(io.BytesIO(content))
         records = np.atleast_1d(cloud.pc_data)
         _check_count(cloud.metadata.points, len(records))
         table = Table([], [])
