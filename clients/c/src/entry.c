@@ -102,8 +102,9 @@ static void describe_object(scast_entry *entry, msgpack_object args) {
     if (entry->rows == 0) /* it empties the columns that it does not name, too */
         add_key(entry, 1, 0, true);
     entry->loops = scast_has(args, "loop") && !scast_is_text(scast_field(args, "loop"), "once");
-    entry->sets_range = scast_has(scast_field(args, "style"), "range");
-    msgpack_object texture = scast_at(args, "style.texture");
+    msgpack_object style = scast_field(args, "style"), texture = scast_field(style, "texture");
+    entry->sets_range = scast_has(style, "range");
+    entry->names_data = scast_has(style, "color_by") || scast_has(style, "where");
     char name[sizeof entry->subject];
     name_subject(name, sizeof name, SCAST_TEXTURE, texture);
     entry->texture = texture.type == MSGPACK_OBJECT_NIL ? 0 : scast_hash(name, strlen(name), 0);

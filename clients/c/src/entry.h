@@ -36,6 +36,7 @@ typedef struct scast_entry {
     int64_t rows;     /* the count that it gives its object; SCAST_SAME_ROWS, or SCAST_OTHER_ROWS */
     bool partial;     /* it needs its object's rows and columns as they are */
     bool reshapes;    /* later entries may need the rows or columns that it leaves */
+    bool names_data;  /* its style needs columns of `data` */
     bool loops, sets_range;
     bool quiet; /* its refusal is not reported */
     size_t key_count;

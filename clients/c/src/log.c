@@ -115,21 +115,24 @@ static bool has_key(const scast_entry *entry, uint64_t name) {
 /* Whether `next`, the nearest later entry that touches rows, works without `entry`. A call that
  * changes the number of rows must bring every column, so one with all of its columns does too. */
 static bool stands_alone(const scast_entry *next, const scast_entry *entry) {
-    if (!next || !(entry->reshapes || next->partial))
+    if (!next)
         return true;
-    bool shared = false, all = next->rows >= 0;
+    bool shared = false, all = true;
     for (const scast_key *key = entry->keys; key < entry->keys + entry->key_count; key++) {
         shared |= key->column && has_key(next, key->name);
         all &= !key->column || has_key(next, key->name);
     }
-    return entry->reshapes ? all : entry->partial || !shared;
+    if (entry->reshapes)
+        return all && next->rows >= 0;
+    bool may_add_columns = !entry->partial;
+    return !may_add_columns || !((next->partial && shared) || (next->names_data && !all));
 }
 
 static bool touches_rows(const scast_entry *entry) {
     for (size_t i = 0; i < entry->key_count; i++)
         if (entry->keys[i].column)
             return true;
-    return entry->partial;
+    return entry->partial || entry->names_data;
 }
 
 static void thin_subject(scast_log *log, subject *item) {

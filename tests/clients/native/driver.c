@@ -238,22 +238,28 @@ static void steering(void) {
 
 /* Each line from the test says that the server is now stopped, or new. It ends without closing. */
 static void long_job(void) {
-    enum { STEPS = 100 };
+    enum { STEPS = 100, RING = 10000 };
     report(
         "texture",
         scast_texture(
             client, &(scast_image){.id = "t", .pixels = (uint8_t[4]){0}, .width = 1, .height = 1}));
     scast_object ring = {
         .id = "ring",
-        .count = MANY / 30,
+        .count = RING,
         .position = large.position,
-        .style = SCAST_ARGS(scast_number("capacity", MANY / 30), scast_text("texture", "t"))};
+        .style = SCAST_ARGS(scast_number("capacity", RING), scast_text("texture", "t"))};
     report("ring", scast_create(client, &ring));
     ring.style = NULL;
     for (int step = 0; step < 20 * STEPS; step++) {
         scast_append(client, &ring);
         scast_sync(client);
     }
+    CREATE("few", .count = 4, .position = four);
+    scast_object few = {.id = "few", .data = SCAST_ARGS(COLUMN("q", xyz, SCAST_F64, 0))};
+    scast_update(client, &few);
+    scast_update(client,
+                 &(scast_object){.id = "few", .style = SCAST_ARGS(scast_text("color_by", "q"))});
+    scast_update(client, &few);
     report("large", scast_create(client, &large));
     report("ready", scast_sync(client));
     (void)getchar();
