@@ -1,5 +1,6 @@
 // What a sprite puts in one pixel.
 #define PASSED flat in
+#define DISCARDS
 #include "paint.glsl"
 
 // The vertices have the sprite's nearest depth, so the test can run before this shader does.

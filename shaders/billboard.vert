@@ -27,9 +27,8 @@ void main() {
     int corner = POINTS ? 0 : gl_VertexID & 3;
     int turn = POINTS ? gl_VertexID : gl_InstanceID * batch.instance_size + (gl_VertexID >> 2);
     int sprite = min(turn, batch.sprite_count - 1);
-    int name = find_sprite(sprite);
-    if (TABLE && batch.blend == BLEND_ALPHA)
-        name = int(texelFetch(order, sprite).x);
+    bool sorted = BLENDS && batch.blend == BLEND_ALPHA;
+    int name = sorted ? int(texelFetch(order, sprite).x) : find_sprite(sprite);
     Mark mark = mark_element(read_sprite(name));
     bool shows = mark.outline.shows && turn == sprite;
     count_shown(int(shows && corner == 0));

@@ -2,9 +2,9 @@
 #include "batch.glsl"
 #include "wide.glsl"
 
-// In place of the table, for a draw of one span.
+// In place of the table, for a batch of one item, or of one span.
 uniform uvec4 item_texels[TEXELS_ItemRecord], span_texels[TEXELS_SpanRecord];
-uniform uvec4 block_texels[TEXELS_BlockRecord];
+uniform uvec4 block_texels[TEXELS_BlockRecord], timing_texels[TEXELS_TimingRecord];
 uniform usamplerBuffer pages[WITH_PAGES != 0 ? MOST_PAGES : 1];
 
 ItemRecord item;
@@ -32,10 +32,10 @@ int find_sprite(int sprite) {
     return sprite_name(low, sprite - start);
 }
 
-#define RECORD_TEXEL(own, i) (TABLE ? TABLE_TEXEL(i) : own[i])
-#define ITEM_TEXEL(i) RECORD_TEXEL(item_texels, i)
-#define SPAN_TEXEL(i) RECORD_TEXEL(span_texels, i)
-#define BLOCK_TEXEL(i) RECORD_TEXEL(block_texels, i)
+#define ITEM_TEXEL(i) (ITEMS ? TABLE_TEXEL(i) : item_texels[i])
+#define TIMING_TEXEL(i) (ITEMS ? TABLE_TEXEL(i) : timing_texels[i])
+#define SPAN_TEXEL(i) (TABLE ? TABLE_TEXEL(i) : span_texels[i])
+#define BLOCK_TEXEL(i) (TABLE ? TABLE_TEXEL(i) : block_texels[i])
 
 void read_block(int address) {
     block_address = address;

@@ -6,7 +6,7 @@ const float TAU = 2.0 * PI;
 TimingRecord read_timing() {
     TimingRecord timing;
     int address = item.timing;
-    READ_TimingRecord(timing, TABLE_TEXEL)
+    READ_TimingRecord(timing, TIMING_TEXEL)
     return timing;
 }
 
@@ -68,10 +68,11 @@ Clocks row_clocks(int row) {
         return Clocks(item.angle, item.step, item.life);
     TimingRecord timing = read_timing();
 #define OWN(column, shared_value) read_double(block.sources[column], row, timing.shared_value)
-    uvec2 spin = OWN(COLUMN_SPIN, spin), rotation = OWN(COLUMN_ROTATION, rotation);
-    uvec2 turn = OWN(COLUMN_TURN, turn), lifetime = OWN(COLUMN_LIFETIME, lifetime);
+#define RARE(column, shared_value) (EPOCHS ? OWN(column, shared_value) : timing.shared_value)
+    uvec2 spin = RARE(COLUMN_SPIN, spin), rotation = OWN(COLUMN_ROTATION, rotation);
+    uvec2 turn = RARE(COLUMN_TURN, turn), lifetime = OWN(COLUMN_LIFETIME, lifetime);
     Wide epochs =
-        wide(OWN(COLUMN_TURNED, turned), OWN(COLUMN_FRAMED, framed), OWN(COLUMN_BORN, born));
+        wide(RARE(COLUMN_TURNED, turned), RARE(COLUMN_FRAMED, framed), RARE(COLUMN_BORN, born));
     Wide starts = wide(turn, OWN(COLUMN_FRAME, frame), lifetime);
     Wide rates = wide(spin, timing.fps, double_of_float(floatBitsToUint(-1.0)));
     Wide extras = wide(rotation, double_of_float(floatBitsToUint(PHASE_NUDGE)), uvec2(0));

@@ -54,7 +54,7 @@ Fragment paint_pixel(vec2 pixel) {
         EACH_KIND(PAINT)
     }
     Fragment fragment;
-    bool opaque = batch.blend == BLEND_OPAQUE;
+    bool opaque = COVERS && (!BLENDS || batch.blend == BLEND_OPAQUE);
     vec4 color = opaque ? opaque_color(paint) : blended_color(paint);
     bool cut_out = (TEXTURES || SHADING) && has(mark_flags, FLAG_TEXTURED | FLAG_SOFT);
     fragment.covered = paint.found && !(opaque && cut_out && color.a < 0.5);

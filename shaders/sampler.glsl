@@ -21,14 +21,21 @@ uvec2 read_pair(int address, int weight) {
     return color_mix(read_texel(address), read_texel(address + 1), weight);
 }
 
-// `sheet` is the addresses of the levels and of the frame, and `uv` runs from -1 to 1.
-uvec4 read_texture(ivec2 sheet, ivec2 full_size, int level, vec2 uv, uint flags) {
+// One level of a frame: its width, height and address, and 255, or 0 to take the nearest texel.
+// `sheet` is the addresses of the levels and of the frame.
+ivec4 find_level(ivec2 sheet, ivec2 full_size, int level, uint flags) {
     ivec2 size = (full_size + (1 << level) - 1) >> level;
-    int weights = has(flags, FLAG_NEAREST) && level == 0 ? 0 : 255;
+    int start = sheet.y + int(sheet_word(sheet.x + level * LEVEL_WORDS + LEVEL_OFFSET));
+    return ivec4(size, start, has(flags, FLAG_NEAREST) && level == 0 ? 0 : 255);
+}
+
+// `uv` runs from -1 to 1.
+uvec4 read_level(ivec4 level, vec2 uv, uint flags) {
+    ivec2 size = level.xy;
+    int start = level.z, weights = level.w;
     vec2 middle = vec2(size * 128);
     ivec2 at = ivec2(uv * middle + (middle - float(weights & 128)));
     at = clamp(at, ivec2(0), size * 256 - 256);
-    int start = sheet.y + int(sheet_word(sheet.x + level * LEVEL_WORDS + LEVEL_OFFSET));
     int stride = size.x + 1;
     int address = start + (at.y >> 8) * stride + (at.x >> 8);
     at &= weights;

@@ -9,7 +9,7 @@ enum {
     MANY_SPANS = 64,        // in a pass; beyond this, kinds share their draws
     LARGEST_POINT = 64,     // pixels; a larger one wastes more in its corners than it saves
     LARGEST_RASTERED = 16,  // pixels that one thread walks across
-    PIXELS_A_SPRITE = 4,    // with fewer sprites, resolving the picture costs more than is saved
+    PIXELS_A_SPRITE = 16,   // with fewer sprites, resolving the picture costs more than is saved
     QUAD_INDICES = 6,
 };
 

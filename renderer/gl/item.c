@@ -62,6 +62,7 @@ static void set_look(Draft *draft) {
     need_if(draft, rows && draft->sprites->derived.lettering, FLAG_SOFT, FEATURE_SHADING);
     need_if(draft, rows && item->tilted, FLAG_TILTED, FEATURE_TILTS | FEATURE_RELIEF);
     need_if(draft, segment_in_pixels(draft->now, item->part), FLAG_SIZE_PX, 0);
+    draft->features |= item->blend == BLEND_OPAQUE ? FEATURE_COVERS : FEATURE_BLENDS;
     need_if(draft, style->fade, FLAG_FADE, 0);
     need_if(draft, item->own_colors, FLAG_OWN_COLORS, 0);
     need_if(draft, item_counts(item) && rows, FLAG_COUNTED, 0);
@@ -194,6 +195,9 @@ static void set_timing(Draft *draft) {
     need_if(draft, !draft->item->still, 0, FEATURE_DOUBLES);
     need_if(draft, moves, FLAG_MOVES | (tweened ? FLAG_TWEENED : 0), FEATURE_MOTION);
     need_if(draft, own_clocks, FLAG_CLOCKS, FEATURE_CLOCKS);
+    const uint8_t *widths = sprites->widths;
+    bool epochs = widths[COLUMN_TURNED] || widths[COLUMN_FRAMED] || widths[COLUMN_BORN];
+    need_if(draft, own_clocks && (epochs || sprites_turn_apart(sprites)), 0, FEATURE_EPOCHS);
     need_if(draft, item_rotates(draft->item), 0, FEATURE_TURNS);
     if (!own_clocks)
         set_shared_clocks(draft);

@@ -18,10 +18,14 @@ enum {
     X(POINTS)      /* a vertex a sprite, not four */ \
     X(PAGES)       /* columns in several buffers */ \
     X(SECOND_PASS) /* of the compute rasteriser */ \
-    X(TABLE)       /* records from the table, not from uniforms */ \
+    X(TABLE)       /* spans' records from the table, not from uniforms */ \
+    X(ITEMS)       /* and items' too */ \
+    X(COVERS)      /* the opaque blend */ \
+    X(BLENDS)      /* the others */ \
     X(DOUBLES)     /* positions that are not floats, or that move */ \
     X(MOTION) \
     X(CLOCKS)      /* angles, frames or lives that differ from row to row */ \
+    X(EPOCHS)      /* and spins, or the times that they count from */ \
     X(SIZES) \
     X(FORMS)       /* columns of directions, orientations, opacities or mirrors */ \
     X(VALUES) \
@@ -57,7 +61,7 @@ enum {
     // With these it can draw any sprite of its kinds.
     FEATURES_GENERAL =
         ((1 << FEATURE_BIT_COUNT) - 1) & ~(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS),
-    FEATURES_OF_PAINT = FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_RELIEF,
+    FEATURES_OF_PAINT = FEATURE_COVERS | FEATURE_BLENDS | FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_RELIEF,
 };
 
 // How a mark's flags share their word with its kind and its item's rank.

@@ -127,6 +127,8 @@ bool supply_fill(Supply *supply, Gpu *gpu, const Plan *plan) {
 
 void batch_extend(Batch *batch, const Supply *supply) {
     size_t span = batch->first_span + batch->span_count++;
+    if (batch->plan->spans.items[span].item != batch_item(batch))
+        batch->features |= FEATURE_ITEMS;
     batch->sprites += batch->plan->spans.items[span].rows;
     batch->features |= supply->needs.items[span].features;
     if (!(supply->needs.items[span].pixels <= batch->pixels))
@@ -167,11 +169,12 @@ bool supply_use(const Supply *supply, Gpu *gpu, const char *first, const char *s
         (void)snprintf(name, sizeof name, "pages[%d]", i);
         program_texels(gpu, name, &shelf->columns.pages[i]);
     }
-    if (features & FEATURE_TABLE)
-        return true;
     const SpanRecord *span = span_record(supply, batch->first_span);
+    const ItemRecord *item = (const ItemRecord *)(shelf->table.items + span->item);
+    if (item->timing)
+        program_record(gpu, "timing_texels", shelf->table.items + item->timing, sizeof(TimingRecord));
+    program_record(gpu, "item_texels", item, sizeof *item);
     program_record(gpu, "span_texels", span, sizeof *span);
-    program_record(gpu, "item_texels", shelf->table.items + span->item, sizeof(ItemRecord));
     program_record(gpu, "block_texels", shelf->table.items + span->block, sizeof(BlockRecord));
     return true;
 }

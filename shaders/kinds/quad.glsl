@@ -7,8 +7,10 @@
 PASSED vec2 quad_origin;
 PASSED vec3 quad_u, quad_v, quad_w;
 PASSED vec3 quad_depths; // the changes of z per u and per v, and the radius of a sphere
-PASSED ivec2 quad_sheet; // the addresses of its texture's levels and of its frame
-PASSED ivec4 quad_levels; // level 0's width and height, the last level, and its own
+// Its texture's level, as find_level() gives it. A tilted quad has one for each pixel, and so level
+// 0's size, the address of its frame and the last level, with the address of the levels apart.
+PASSED ivec4 quad_level;
+PASSED int quad_levels;
 
 #ifdef MARKS
 // Where it is on screen, in samples.
@@ -126,13 +128,16 @@ void choose_texels(inout Mark mark, Pose pose, Placed placed, bool tiny) {
         frame = int(sheet_word(item.sequence + pose.step) % uint(item.frame_count));
     vec2 ratios = vec2(item.frame_size) / (2.0 * placed.halves);
     float ratio = max(ratios.x, ratios.y);
-    quad_sheet = ivec2(item.levels, item.texels + frame * item.frame_texels);
-    quad_levels = ivec4(item.frame_size, item.last_level, level_for(item.last_level, ratio * ratio));
+    int texels = item.texels + frame * item.frame_texels;
+    int level = level_for(item.last_level, ratio * ratio);
+    quad_level = TILTS && has(item.flags, FLAG_TILTED)
+                     ? ivec4(item.frame_size, texels, item.last_level)
+                     : find_level(ivec2(item.levels, texels), item.frame_size, level, item.flags);
     if (has(item.flags, FLAG_CORNER))
-        mark.color = color_product(mark.color, color_split(sheet_word(quad_sheet.y + TEXEL_CORNER)));
+        mark.color = color_product(mark.color, color_split(sheet_word(texels + TEXEL_CORNER)));
     if (!tiny)
         return;
-    uvec4 mean = color_split(sheet_word(quad_sheet.y + TEXEL_MEAN));
+    uvec4 mean = color_split(sheet_word(texels + TEXEL_MEAN));
     if (has(item.flags, FLAG_WHITE))
         mean.rgb = uvec3(255);
     if (batch.blend == BLEND_OPAQUE && mean.a > 0u) // a sparse cut-out must not vanish
@@ -160,8 +165,8 @@ Mark quad_mark(Pose pose) {
     if (glow && batch.blend == BLEND_ADDITIVE)
         tiny_side = max(tiny_side, TINY_GLOW_SIDE);
     bool tiny = max(placed.halves.x, placed.halves.y) < tiny_side / 2.0;
-    quad_sheet = ivec2(0);
-    quad_levels = ivec4(0);
+    quad_level = ivec4(0);
+    quad_levels = item.levels;
     if (TEXTURES && has(item.flags, FLAG_TEXTURED))
         choose_texels(mark, pose, placed, tiny);
     float fullness = glow ? PI / 20.0 : has(item.flags, FLAG_ROUND) ? PI / 4.0 : 1.0;
@@ -188,19 +193,23 @@ vec3 quad_locate(vec2 pixel, inout Paint paint) {
     return vec3(uv, w);
 }
 
-// A tilted quad has a level for each pixel.
-int tilted_level(vec3 place) {
-    vec2 texels = 0.5 * vec2(quad_levels.xy) / place.z;
+ivec4 tilted_level(vec3 place) {
+    vec2 texels = 0.5 * vec2(quad_level.xy) / place.z;
     vec2 du = (quad_u.xy - place.x * quad_w.xy) * texels.x;
     vec2 dv = (quad_v.xy - place.y * quad_w.xy) * texels.y;
     vec2 ratios = du * du + dv * dv;
-    return level_for(quad_levels.z, max(ratios.x, ratios.y));
+    int level = level_for(quad_level.w, max(ratios.x, ratios.y));
+    return find_level(ivec2(quad_levels, quad_level.z), quad_level.xy, level, mark_flags);
 }
 
 void quad_paint(vec2 pixel, inout Paint paint) {
     vec3 place = quad_locate(pixel, paint);
     float rest = 1.0 - dot(place.xy, place.xy);
     paint.found = paint.found && (rest > 0.0 || !has(mark_flags, FLAG_ROUND));
+#ifdef DISCARDS // which spares the rest
+    if (!paint.found)
+        discard;
+#endif
     paint.cover = (rest * rest) * (rest * rest);
     if (SHADING && has(mark_flags, FLAG_LIT)) {
         float height = sqrt(max(rest, 0.0));
@@ -208,7 +217,7 @@ void quad_paint(vec2 pixel, inout Paint paint) {
         paint.normal = triple_of(place.x, place.y, -height);
     }
     if (TEXTURES && has(mark_flags, FLAG_TEXTURED)) {
-        int level = TILTS && has(mark_flags, FLAG_TILTED) ? tilted_level(place) : quad_levels.w;
-        paint.texel = read_texture(quad_sheet, quad_levels.xy, level, place.xy, mark_flags);
+        ivec4 level = TILTS && has(mark_flags, FLAG_TILTED) ? tilted_level(place) : quad_level;
+        paint.texel = read_level(level, place.xy, mark_flags);
     }
 }
