@@ -7,6 +7,7 @@
 invariant gl_Position;
 
 uniform usamplerBuffer order; // the names of the sprites, if they are sorted
+uniform int first_turn, end_turn; // the slice of the batch that is drawn
 
 // The box of its pixels, or the part of its band that crosses the box, where that is less.
 vec2 corner_of(Mark mark, vec4 box, bvec2 far) {
@@ -25,8 +26,8 @@ vec2 corner_of(Mark mark, vec4 box, bvec2 far) {
 void main() {
     read_batch();
     int corner = POINTS ? 0 : gl_VertexID & 3;
-    int turn = POINTS ? gl_VertexID : gl_InstanceID * batch.instance_size + (gl_VertexID >> 2);
-    int sprite = min(turn, batch.sprite_count - 1);
+    int own = POINTS ? gl_VertexID : gl_InstanceID * batch.instance_size + (gl_VertexID >> 2);
+    int turn = first_turn + own, sprite = min(turn, end_turn - 1);
     bool sorted = BLENDS && batch.blend == BLEND_ALPHA;
     int name = sorted ? int(texelFetch(order, sprite).x) : find_sprite(sprite);
     Mark mark = mark_element(read_sprite(name));

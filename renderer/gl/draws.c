@@ -1,17 +1,19 @@
 #include "renderer/gl/draws.h"
 
+#include "base/platform/clock.h"
 #include "renderer/gl/programs.h"
 
 enum {
     LARGE_SPAN = 4096,      // sprites that are worth a draw to themselves
     MOST_BATCHED = 1 << 24, // sprites in an unsorted draw, so that a cancellation is soon seen
-    WORTH_A_VARIANT = 1024, // fewer sprites do not repay the pause to compile one
     MANY_SPANS = 64,        // in a pass; beyond this, kinds share their draws
     LARGEST_POINT = 64,     // pixels; a larger one wastes more in its corners than it saves
-    LARGEST_RASTERED = 16,  // pixels that one thread walks across
-    PIXELS_A_SPRITE = 16,   // with fewer sprites, resolving the picture costs more than is saved
+    LARGEST_SLICE = 16384,
     QUAD_INDICES = 6,
 };
+
+#define SLICE_PIXELS 5e7
+#define QUICK_SECONDS 0.03
 
 void draws_init(Draws *draws, Gpu *gpu) {
     *draws = (Draws){.gpu = gpu};
@@ -39,6 +41,7 @@ static bool make_quads(Draws *draws) {
 
 bool draws_begin(Draws *draws, const Plan *plan) {
     draws->calls = draws->order.sent_bytes = 0;
+    draws->confidence = 1;
     if (draws->gpu->path > PATH_BASIC) {
         if (!buffer_reserve(draws->gpu, &draws->shown, 0, sizeof(GLuint)))
             return false;
@@ -48,11 +51,50 @@ bool draws_begin(Draws *draws, const Plan *plan) {
            supply_fill(&draws->supply, draws->gpu, plan);
 }
 
-void draws_quads(Draws *draws, const Batch *batch) {
-    size_t size = batch_instance_size(batch), instances = (batch->sprites + size - 1) / size;
+static void issue_quads(Draws *draws, const Batch *batch, size_t count) {
+    size_t size = MIN(batch_instance_size(batch), count), instances = (count + size - 1) / size;
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(size * QUAD_INDICES), GL_UNSIGNED_SHORT, NULL,
                             (GLsizei)instances);
     draws->calls++;
+}
+
+void draws_quads(Draws *draws, const Batch *batch) {
+    issue_quads(draws, batch, batch->sprites);
+}
+
+// How many sprites a software driver is given at a time. Their size is only an upper bound.
+static size_t slice_size(const Draws *draws, const Batch *batch) {
+    double area = (double)batch->plan->width * batch->plan->height;
+    double pixels = batch->features & FEATURE_LINKS ? 1 : fmin(batch->pixels * batch->pixels, area);
+    return (size_t)CLAMP(SLICE_PIXELS * draws->confidence / pixels, 1, LARGEST_SLICE);
+}
+
+// A software driver's threads fill in one slice while this one sets up the next. Slices of large
+// sprites are waited for, so that a cancellation is soon seen, and grow while they prove quick.
+static bool issue(Draws *draws, const Batch *batch, bool points) {
+    const Gpu *gpu = draws->gpu;
+    for (size_t first = 0, end = 0; first < batch->sprites; first = end) {
+        size_t size = gpu->software ? slice_size(draws, batch) : batch->sprites;
+        double start = seconds_now();
+        end = MIN(first + size, batch->sprites);
+        program_int(gpu, "first_turn", first);
+        program_int(gpu, "end_turn", end);
+        if (points) {
+            glDrawArrays(GL_POINTS, 0, (GLsizei)(end - first));
+            draws->calls++;
+        } else {
+            issue_quads(draws, batch, end - first);
+        }
+        if (end < batch->sprites && size < LARGEST_SLICE) {
+            glFinish();
+            draws->confidence *= seconds_now() - start < QUICK_SECONDS ? 4 : 1;
+        } else if (end < batch->sprites) {
+            glFlush();
+        }
+        if (drawing_cancelled(&batch->plan->drawing))
+            return false;
+    }
+    return true;
 }
 
 static unsigned billboard_features(const Draws *draws, const Batch *batch) {
@@ -78,63 +120,7 @@ static bool draw_billboards(Draws *draws, Batch batch) {
     program_texels(gpu, "order", &draws->order.entries);
     if (gpu->path > PATH_BASIC)
         program_storage(gpu, "Shown", &draws->shown);
-    if (features & FEATURE_POINTS) {
-        glDrawArrays(GL_POINTS, 0, (GLsizei)batch.sprites);
-        draws->calls++;
-    } else {
-        draws_quads(draws, &batch);
-    }
-    return true;
-}
-
-static size_t winners_size(const Plan *plan) {
-    return (size_t)plan->width * (size_t)plan->height * sizeof(uint64_t);
-}
-
-static bool compete(Draws *draws, const Batch *batch, unsigned features) {
-    if (!supply_use(&draws->supply, draws->gpu, "raster.comp", NULL, batch, features))
-        return false;
-    program_storage(draws->gpu, "Winners", &draws->winners);
-    program_storage(draws->gpu, "Shown", &draws->shown);
-    gpu_dispatch(batch->span_count);
-    draws->calls++;
-    return true;
-}
-
-static bool rasterize(Draws *draws, const Batch *batch) {
-    Gpu *gpu = draws->gpu;
-    unsigned features = batch->features | (batch->sprites < WORTH_A_VARIANT ? FEATURES_GENERAL : 0);
-    if (!buffer_reserve(gpu, &draws->winners, GL_RG32UI, winners_size(batch->plan)))
-        return false;
-    buffer_fill(&draws->winners, winners_size(batch->plan), UINT32_MAX);
-    if (!compete(draws, batch, features) ||
-        (gpu->path < PATH_WIDE && !compete(draws, batch, features | FEATURE_SECOND_PASS)) ||
-        !supply_use(&draws->supply, gpu, "screen.vert", "resolve.frag", batch, features))
-        return false;
-    program_texels(gpu, "winners", &draws->winners);
-    gpu_cover();
-    draws->calls++;
-    return true;
-}
-
-// The run of small sprites of one kind that starts at a span. It may be empty.
-static Batch small_run(const Draws *draws, const Plan *plan, size_t first, size_t end) {
-    Batch batch = {.plan = plan, .first_span = first};
-    for (size_t i = first; i < end && batch.span_count < MOST_NAMED_SPANS; i++) {
-        if (draws->supply.needs.items[i].pixels > LARGEST_RASTERED ||
-            plan->spans.items[i].item->kind != batch_item(&batch)->kind)
-            break;
-        batch_extend(&batch, &draws->supply);
-    }
-    return batch;
-}
-
-// A group of threads takes each span, so the spans must not be nearly empty.
-static bool rasterizing_pays(const Draws *draws, const Batch *run) {
-    size_t pixels = (size_t)run->plan->width * (size_t)run->plan->height;
-    bool full = run->sprites >= run->span_count * GROUP_SIZE;
-    return run->span_count &&
-           (draws->gpu->eager || (full && run->sprites * PIXELS_A_SPRITE >= pixels));
+    return issue(draws, &batch, features & FEATURE_POINTS);
 }
 
 // Sorted sprites interleave, so their batch is never split. A GPU draws large spans faster
@@ -151,32 +137,13 @@ static bool joins(const Draws *draws, const Batch *batch, const Pass *pass) {
            (alike || pass->end_span - pass->first_span > MANY_SPANS);
 }
 
-static bool draw_range(Draws *draws, const Plan *plan, const Pass *pass, size_t first, size_t end) {
+bool draws_billboards(Draws *draws, const Plan *plan, const Pass *pass, size_t first, size_t end) {
     while (first < end) {
         Batch batch = {.plan = plan, .first_span = first};
         for (; first < end && joins(draws, &batch, pass); first++)
             batch_extend(&batch, &draws->supply);
-        if (drawing_cancelled(&plan->drawing) || !draw_billboards(draws, batch))
+        if (!draw_billboards(draws, batch))
             return false;
     }
     return true;
-}
-
-// Among equal depths the later sprite wins, so the two ways of drawing take their turns in order.
-bool draws_pass(Draws *draws, const Plan *plan, const Pass *pass) {
-    const Gpu *gpu = draws->gpu;
-    size_t most_winners = MIN(gpu->most_storage, gpu->most_texels * sizeof(uint64_t));
-    bool may_rasterize = pass->kind == PASS_OPAQUE && winners_size(plan) <= most_winners;
-    size_t drawn = pass->first_span;
-    for (size_t first = drawn; may_rasterize && first < pass->end_span;) {
-        Batch run = small_run(draws, plan, first, pass->end_span);
-        if (rasterizing_pays(draws, &run)) {
-            if (!draw_range(draws, plan, pass, drawn, first) || drawing_cancelled(&plan->drawing) ||
-                !rasterize(draws, &run))
-                return false;
-            drawn = first + run.span_count;
-        }
-        first += MAX(run.span_count, 1);
-    }
-    return draw_range(draws, plan, pass, drawn, pass->end_span);
 }

@@ -1,9 +1,11 @@
-// Gathers a pass's spans into batches, and draws each with the billboard shader or the compute
-// rasteriser.
+// Gathers a pass's spans into batches, and draws each with the billboard shader.
 #pragma once
 
 #include "renderer/frame/backend.h"
 #include "renderer/gl/order.h"
+
+// Fewer sprites than this do not repay the pause to compile a variant of their own.
+enum { WORTH_A_VARIANT = 1024 };
 
 typedef struct Draws {
     Gpu *gpu;
@@ -12,6 +14,7 @@ typedef struct Draws {
     GpuBuffer quads;   // the corners of some quads in turn
     GpuBuffer winners; // the compute rasteriser's word for each pixel
     GpuBuffer shown;   // its one word counts the sprites that showed, unless the path is basic
+    double confidence; // how much less this frame's large sprites have cost than they might
     size_t calls;
 } Draws;
 
@@ -22,7 +25,7 @@ void draws_clear(Draws *draws);
 
 // Uploads what the frame needs.
 bool draws_begin(Draws *draws, const Plan *plan);
-// Draws an opaque, alpha or additive pass into the current target.
-bool draws_pass(Draws *draws, const Plan *plan, const Pass *pass);
+// Draws some of the spans of an opaque, alpha or additive pass into the current target.
+bool draws_billboards(Draws *draws, const Plan *plan, const Pass *pass, size_t first, size_t end);
 // Draws a quad for each sprite of a batch, with a program that supply_use() has made current.
 void draws_quads(Draws *draws, const Batch *batch);

@@ -4,6 +4,7 @@
 #include "renderer/gl/density.h"
 #include "renderer/gl/draws.h"
 #include "renderer/gl/effects.h"
+#include "renderer/gl/raster.h"
 #include "renderer/gl/target.h"
 #include "renderer/gl/transfer.h"
 #include "renderer/primitives/kind.h"
@@ -36,7 +37,8 @@ static bool run_pass(Gl *gl, const Plan *plan, const Pass *pass) {
     if (pass->kind == PASS_DENSITY)
         return gpu_density_draw(&gl->density, &gl->draws, &gl->target, plan, pass);
     target_begin_pass(&gl->target, pass);
-    return draws_pass(&gl->draws, plan, pass) && target_end_pass(&gl->target, &gl->gpu, plan, pass);
+    return raster_pass(&gl->draws, plan, pass) &&
+           target_end_pass(&gl->target, &gl->gpu, plan, pass);
 }
 
 static size_t count_in_span(const Plan *plan, const Span *span) {

@@ -61,7 +61,8 @@ enum {
     // With these it can draw any sprite of its kinds.
     FEATURES_GENERAL =
         ((1 << FEATURE_BIT_COUNT) - 1) & ~(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS),
-    FEATURES_OF_PAINT = FEATURE_COVERS | FEATURE_BLENDS | FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_RELIEF,
+    FEATURES_OF_PAINT =
+        FEATURE_COVERS | FEATURE_BLENDS | FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_RELIEF,
 };
 
 // How a mark's flags share their word with its kind and its item's rank.

@@ -172,7 +172,8 @@ bool supply_use(const Supply *supply, Gpu *gpu, const char *first, const char *s
     const SpanRecord *span = span_record(supply, batch->first_span);
     const ItemRecord *item = (const ItemRecord *)(shelf->table.items + span->item);
     if (item->timing)
-        program_record(gpu, "timing_texels", shelf->table.items + item->timing, sizeof(TimingRecord));
+        program_record(gpu, "timing_texels", shelf->table.items + item->timing,
+                       sizeof(TimingRecord));
     program_record(gpu, "item_texels", item, sizeof *item);
     program_record(gpu, "span_texels", span, sizeof *span);
     program_record(gpu, "block_texels", shelf->table.items + span->block, sizeof(BlockRecord));
