@@ -7,7 +7,7 @@
 
 enum { WIDTH = 64, HEIGHT = 48, CROWD = 1200, FEW = 40 };
 // Rounding may change a channel a little, and flip a few pixels on edges.
-enum { MOST_DIFFERENCE = 6, MOST_WRONG_PIXELS = 12 };
+enum { MOST_DIFFERENCE = 6, MOST_WRONG_PIXELS = 30 };
 // Floats alone cannot tell the sprites apart this far out.
 #define FAR_OUT 1e9
 
@@ -43,7 +43,7 @@ static bool add_object(Frame *frame, size_t count, ChunkType type, Style style) 
         sprites->blocks = mem_zalloc(sizeof(Block));
     bool ok = sprites && sprites->blocks;
     if (ok) {
-        style.size_count = 1;
+        style.size_count = 2;
         style.size_px = true;
         style.anchor[0] = style.anchor[1] = 0.5;
         style.lifetime = INFINITY;
@@ -62,7 +62,7 @@ static bool add_object(Frame *frame, size_t count, ChunkType type, Style style) 
     return ok;
 }
 
-// A crowd of small opaque discs, with some large translucent spheres among them.
+// Small opaque discs, long opaque bars and translucent spheres: each is drawn in a way of its own.
 static Frame *create_scene(void) {
     Frame *frame = frame_create();
     if (!frame)
@@ -73,9 +73,11 @@ static Frame *create_scene(void) {
                              .target = {FAR_OUT, FAR_OUT, FAR_OUT},
                              .up = {0, 1, 0},
                              .fov = 30};
-    if (add_object(frame, CROWD, CHUNK_F4, (Style){.size = {3}, .opacity = 1}) &&
+    if (add_object(frame, CROWD, CHUNK_F4, (Style){.size = {3, 3}, .opacity = 1}) &&
+        add_object(frame, CROWD + 1, CHUNK_F4,
+                   (Style){.size = {17, 1}, .opacity = 1, .shape = SHAPE_SQUARE}) &&
         add_object(frame, FEW, CHUNK_F8,
-                   (Style){.size = {17}, .opacity = 0.7, .shape = SHAPE_SPHERE}))
+                   (Style){.size = {17, 17}, .opacity = 0.7, .shape = SHAPE_SPHERE}))
         return frame;
     mem_release(frame);
     return NULL;

@@ -5,8 +5,6 @@
 
 #include <stdalign.h>
 
-#define LENGTH_MARGIN 1.0001F
-
 enum {
     GROUP_SIZE = 256,                               // threads in a compute group
     MOST_NAMED_SPANS = UINT32_MAX / BLOCK_ROWS / 2, // see sprite_name() in columns.glsl

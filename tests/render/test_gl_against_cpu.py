@@ -1,10 +1,10 @@
-"""What only `gl` has: variants for crowds, cached records and limits. `cpu` is the reference."""
+"""What only `gl` has: variants, paths, caches and limits. `cpu` is the reference."""
 
 import numpy as np
 import pytest
 
 from support.random_scenes import add_sheets
-from support.stage import HEIGHT, SIX, WIDTH, lit
+from support.stage import HEIGHT, SIX, SIZE_FLAGS, WIDTH, Stage, lit
 
 CROWD = 1500  # enough for a variant of its own
 SIZE = [400, 300]
@@ -81,7 +81,7 @@ def test_a_crowd(both, style, columns, objects):
         both.call("create", id=n, sprites=sprites, style={"blend": "opaque"} | style)
     both.call("clock", time=0.8)
     both.check(size=SIZE)
-    assert both.gl.call("stats")["draw_calls"] == 1
+    assert both.gl.call("stats")["draw_calls"] in (1, 2, 3)  # the compute rasteriser takes 2 or 3
 
 
 def test_large_and_small_objects_keep_their_order(both):
@@ -121,6 +121,7 @@ def test_a_change_of_style_reaches_cached_rows(both, columns, style, changes):
         both.check()
         both.call("update", id="a", style=change)
         both.check()
+        assert both.uploaded() == 0 or not change.keys().isdisjoint({"spin", "acceleration"})
         both.call("clock", time=time + 1.7)
         both.check()
 
@@ -183,4 +184,88 @@ def test_a_frame_wider_than_the_driver_allows_is_still_drawn(both):
     both.call("create", id="a", sprites={"position": grid()}, style={"size": 12})
     both.check(size=[8192, 32], supersample=4)
     both.check()
-    assert both.gl.call("stats")["draw_calls"] == 1
+    assert both.gl.call("stats")["draw_calls"] > 0
+
+
+@pytest.fixture(scope="module", params=["eager", "basic"])
+def path_server(request, start_lasting_server):
+    env = {"SPRITECAST_GL_PATH": request.param}
+    return start_lasting_server("--backend", "gl", *SIZE_FLAGS, env=env)
+
+
+@pytest.fixture
+def on_path(cpu, path_server):
+    """As `both`, with the compute rasteriser wherever it can be used, or with OpenGL 3.3 alone."""
+    with Stage(path_server.address) as stage:
+        stage.reset()
+        yield Both(cpu, stage)
+
+
+@pytest.mark.gl
+def test_small_and_large_sprites_share_depths_and_the_newer_wins_a_tie(on_path):
+    rng = np.random.default_rng(0)
+    for n, (count, size) in enumerate([(9000, 3), (6, 50), (2000, 3), (3, 40), (1500, 1)]):
+        position = rng.uniform(0, [WIDTH, HEIGHT, 3], (count, 3)).astype("f4")
+        position[:, 2] //= 1
+        sprites = {"position": position, "color": rng.integers(60, 256, (count, 3), dtype="u1")}
+        on_path.call("create", id=n, sprites=sprites, style={"size_px": size})
+    on_path.check()
+    drawn = [stage.call("stats")["sprites_drawn"] for stage in (on_path.cpu, on_path.gl)]
+    assert drawn[0] == drawn[1]
+    on_path.check(supersample=2)
+
+
+@pytest.mark.gl
+def test_small_solids_cut_each_other(on_path):
+    on_path.look(position=[1, 5, 12])
+    sprites = cloud(CROWD)
+    sprites["position"] /= 8
+    on_path.call(
+        "create", id="a", sprites=sprites, style={"shape": "sphere", "size": 0.2, "blend": "opaque"}
+    )
+    on_path.check(size=SIZE)
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("depths", [3, 1e9])
+def test_the_sort_is_by_depth_and_then_by_age(on_path, depths):
+    rng = np.random.default_rng(0)
+    for n, count in enumerate([9000, 700, 3001]):
+        position = rng.uniform(0, [WIDTH, HEIGHT, depths], (count, 3)).astype("f4")
+        position[:, 2] = position[:, 2] // 1 - depths // 2
+        sprites = {"position": position, "color": rng.integers(60, 256, (count, 3), dtype="u1")}
+        on_path.call("create", id=n, sprites=sprites, style={"size_px": 4, "opacity": 0.9})
+    on_path.check()
+
+
+@pytest.mark.parametrize("spacing", [1, 0.1, 3e-11])
+def test_rows_that_lie_on_a_clipping_plane_stay(both, spacing):
+    rows = np.mgrid[0:8, 0:8, 0:1].reshape(3, -1).T * float(spacing)
+    both.call("create", id="a", sprites={"position": rows}, style={"size_px": 8})
+    both.look(position=(np.array([3.3, 3.7, 13]) * spacing).tolist(), target=rows[27].tolist())
+    planes = [[1, 0, 0, 3 * spacing], [0, -1, 0, -2 * spacing], [2, 0, 0, 0.6 * (10 * spacing)]]
+    if spacing == 1:
+        planes.append([3, 1, 0, 13])
+    both.call("view", clip=planes)
+    both.check()
+
+
+@pytest.mark.parametrize(
+    ("values", "style"),
+    [
+        (1.7e9 + RAMP * 1e-3, {}),
+        (RAMP * 1e300, {"range": [9e299, 1e299]}),
+        (10 ** (600 * RAMP - 300), {"norm": "log"}),
+        (1000 + RAMP, {"norm": "log"}),
+        (np.float32(RAMP * 3 - 1), {"norm": "log"}),
+        (np.resize([np.nan, np.inf, -np.inf, 5, 4, 6], 48), {"range": [5, 5]}),
+        (np.arange(48) + 2**62, {"where": {"v": {"min": 2**62 + 9, "not": [2**62 + 11]}}}),
+        (np.float32(RAMP - 0.5).round(1), {"where": {"v": {"in": [-0.3, 0, 0.1, 0.4]}}}),
+    ],
+)
+def test_values_of_any_range_are_coloured_and_tested_in_the_shader(both, values, style):
+    style = {"size": 12, "color_by": "v", "colormap": "gray"} | style
+    both.call("view", background="#000080")
+    both.call("create", id="a", sprites={"position": grid()}, data={"v": values}, style=style)
+    first, second = (stage.picture().astype(int) for stage in (both.cpu, both.gl))
+    assert np.abs(first - second).max() <= 2

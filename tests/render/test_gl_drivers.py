@@ -1,0 +1,186 @@
+"""Drivers that are wrong, old, short of memory or reset, and what is read back from them."""
+
+import os
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from support.native import STRICT, run
+from support.stage import HEIGHT, RED, SIZE_FLAGS, WIDTH, Stage, assert_pixels, blocks
+from viewer.desktop import Window, until
+
+pytestmark = pytest.mark.gl
+SQUARE = blocks((18, 18, 4, 4, RED))
+
+
+@pytest.fixture(scope="session")
+def odd_library(tmp_path_factory, request):
+    library = tmp_path_factory.mktemp("driver") / "libEGL.so.1"
+    source = request.config.rootpath / "tests" / "render" / "odd_driver.c"
+    flags = [flag for flag in STRICT if "pedantic" not in flag]
+    run("gcc", "-D_GNU_SOURCE", *flags, "-shared", "-fPIC", source, "-o", library, "-ldl")
+    return library
+
+
+@pytest.fixture
+def fault(tmp_path):
+    """What is written to this file is the driver's fault."""
+    return tmp_path / "fault"
+
+
+@pytest.fixture
+def odd_driver(odd_library, fault):
+    real = subprocess.check_output(["gcc", "-print-file-name=libEGL.so.1"], text=True).strip()
+    return {
+        "LD_LIBRARY_PATH": str(odd_library.parent),
+        "ODD_DRIVER_EGL": real,
+        "ODD_DRIVER": str(fault),
+        "SPRITECAST_GL_PATH": "",
+        # The faults are errors, on purpose.
+        "SPRITECAST_GL_DEBUG": "0",
+    }
+
+
+@pytest.fixture
+def start(start_server):
+    """`start(*flags, env=...)` gives a server, and a stage on it that shows SQUARE."""
+    stages = []
+
+    def started(*flags, **options):
+        server = start_server("--backend", "gl", *SIZE_FLAGS, *flags, **options)
+        stages.append(Stage(server.address))
+        stages[-1].reset()
+        stages[-1].square("a", [20, 20], color=RED)
+        return server, stages[-1]
+
+    yield started
+    for stage in stages:
+        stage.close()
+
+
+def drawn_by_gl(stage):
+    return stage.call("stats")["draw_calls"] > 0
+
+
+def test_a_driver_whose_compute_is_wrong_steps_down_and_says_so(start, odd_driver, fault):
+    fault.write_text("compute")
+    server, stage = start(env=odd_driver)
+    stage.square("b", [20, 20, -1], color=RED, blend="alpha")
+    assert_pixels(stage.picture(), SQUARE)
+    assert drawn_by_gl(stage)
+    assert server.log().count("fails a check with compute shaders; stepping down to OpenGL") == 1
+
+
+def test_a_driver_that_is_wrong_on_every_path_is_refused(server_path, odd_driver, fault):
+    fault.write_text("blend")
+    command = [server_path, "--headless", "--backend", "gl", "--listen", "127.0.0.1:0"]
+    done = subprocess.run(command, env=os.environ | odd_driver, capture_output=True, timeout=120)
+    assert done.returncode == 1
+    assert b"draws a test scene wrongly; try --backend cpu" in done.stderr
+
+
+def test_a_driver_with_only_opengl_3_3(start):
+    versions = {"MESA_GL_VERSION_OVERRIDE": "3.3", "MESA_GLSL_VERSION_OVERRIDE": "330"}
+    server, stage = start(env=versions)
+    assert_pixels(stage.picture(), SQUARE)
+    assert drawn_by_gl(stage)
+    assert "stepping down" not in server.log()
+
+
+def test_running_out_of_memory_and_a_reset_lose_no_frame(start, odd_driver, fault):
+    server, stage = start(env=odd_driver)
+    fault.write_text("memory")
+    stage.add("many", np.full((100_000, 3), [20, 20, -1], "f4"), size_px=1)
+    for _ in range(2):
+        assert_pixels(stage.picture(), SQUARE)
+        assert not drawn_by_gl(stage)
+    assert server.log().count("a frame is drawn on the CPU, as the GL driver is out of memory") == 1
+    fault.write_text("")
+    stage.call("remove", id="many")
+    assert_pixels(stage.picture(), SQUARE)
+    assert drawn_by_gl(stage)
+
+    fault.write_text("reset")
+    for _ in range(2):
+        assert_pixels(stage.picture(), SQUARE)
+        assert not drawn_by_gl(stage)
+        fault.write_text("")
+    assert server.log().count("from now on frames are drawn on the CPU, as the GPU was reset") == 1
+
+
+def test_the_budget_splits_rows_among_buffers_and_bounds_the_target(start, cpu):
+    server, stage = start("--max-memory", "32M")
+    rng = np.random.default_rng(0)
+    rows = (rng.random((300_000, 3)) * [WIDTH, HEIGHT, 1]).astype("f4")  # 4.8 MB; a buffer has 4
+    columns = {"color": rng.integers(128, 256, (len(rows), 3), dtype="u1")}
+    stage.call("clear")
+    for each in (stage, cpu):
+        each.add("a", rows, columns, size_px=1)
+    assert (stage.picture() != cpu.picture()).any(axis=2).sum() < 10
+    assert drawn_by_gl(stage)
+
+    stage.call("clear")
+    stage.square("a", [20, 20], color=RED)
+    assert_pixels(stage.picture(size=[1280, 960], supersample=2)[180:220, 180:220], RED)
+    assert not drawn_by_gl(stage)
+    assert "more than the budget of GPU memory" in server.log()
+
+
+def test_a_gpu_that_is_not_there_is_named(start):
+    server, stage = start("--gpu", "1000")
+    assert_pixels(stage.picture(), SQUARE)
+    assert "--gpu 1000: " in server.log()
+
+
+def test_only_a_screenshot_is_read_back(start, odd_driver):
+    server, stage = start(env=odd_driver)
+    stage.call("sync", frame=True)
+    assert stage.call("stats")["sprites_drawn"] == 1
+    assert f"read back {WIDTH}x{HEIGHT}" not in server.log()
+    stage.picture(supersample=3)
+    assert server.log().count(f"read back {WIDTH}x{HEIGHT}") == 1
+
+
+def test_the_window_shows_the_target_and_its_overlay_unread(start_server, display, odd_library):
+    options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    preload = shutil.copy(odd_library, odd_library.with_name("preload.so"))
+    env = {"DISPLAY": display, "LD_PRELOAD": preload, "ODD_DRIVER": "", "ASAN_OPTIONS": options}
+    server = start_server("--backend", "gl", "--size", "640x360", env=env)
+    window = Window(display, server)
+    window.do("mousemove", 1500, 900)
+    window.wire.call("view", hud=False, tripod=True, background="#304050")
+    window.wire.call("camera", position=[3, 2, 5])
+    sprites = {"position": np.random.default_rng(0).normal(size=(50, 3))}
+    window.wire.call("create", id="a", sprites=sprites, style={"size_px": 30, "color": "#ff0000"})
+    until(lambda: (window.pixels()[..., :3] == RED).all(axis=2).sum() > 5000)
+    assert "read back 640x360" not in server.log()
+    expected = window.wire.picture(supersample=2, overlay=True)[..., :3].astype(int)
+    assert "read back 640x360" in server.log()
+    assert (expected != window.wire.picture(supersample=2)[..., :3]).any()
+    until(lambda: np.abs(window.pixels()[..., :3] - expected).max() <= 4)
+
+
+def test_pictures_that_overlap_on_the_gpu_reach_their_own_clients(start):
+    server, _ = start(env={"SPRITECAST_GL_PATH": "eager"})
+
+    def watch(left):
+        wire = server.connect()
+        for top in range(15):
+            picture = wire.picture(camera={"rect": [left, top, WIDTH, HEIGHT]})
+            assert_pixels(picture, blocks((18 - left, 18 - top, 4, 4, RED)))
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(watch, [0, 5, 10]))
+
+
+def test_the_build_names_a_glad_that_is_too_old(request, tmp_path):
+    glad = tmp_path / "glad"
+    glad.write_text("#!/bin/sh\necho 'usage: glad [--profile P] --generator {c,d} [--spec S]'\n")
+    glad.chmod(0o755)
+    script = request.config.rootpath / "cmake" / "Glad.cmake"
+    done = subprocess.run(["cmake", f"-DGLAD={glad}", "-P", script], capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "is glad 1, and glad 2 is needed" in " ".join(done.stderr.split())
