@@ -243,8 +243,12 @@ def test_a_split_upload_is_whole_or_nothing(caplog):
             assert caught.value.code == "limit_exceeded"
             assert scene.list() == {"a": 1000}
         with sc.connect(scene.address, drop=True) as job:
-            job.create("b", large).update(opacity=0.5)
-        assert "memory" in caplog.text and scene.list() == {"a": 1000}
+            job.create("b", small, value=small[:, 0])
+            job.create("b", large)
+            job.sync()
+            job["b"][999].update(value=1)
+        assert "memory" in caplog.text and scene.list() == {"a": 1000, "b": 1000}
+        assert scene.get("b")["sprites"]["value"][999] == 1
 
 
 def test_a_start_that_times_out_names_the_cause(tmp_path, monkeypatch):

@@ -23,6 +23,7 @@ class Journal:
 
     def __init__(self) -> None:
         self._objects = Prefixed[Mirror]()
+        self._on_trial: dict[str, tuple[object, Mirror | None]] = {}
         self.textures: dict[str, Args] = {}
         self._settings: dict[str, Args] = {"view": {}, "camera": {}}
         self._time, self._rate, self._since = 0.0, 1.0, monotonic()
@@ -41,6 +42,20 @@ class Journal:
         except (LookupError, ValueError):
             return False
         return True
+
+    def begin_trial(self, name: str, trial: object) -> None:
+        """The `create` that is recorded next may yet be refused, so keep what it replaces."""
+        _, before = self._on_trial.get(name) or (None, self._objects.get(name))
+        self._on_trial[name] = trial, before
+
+    def end_trial(self, name: str, trial: object, was_refused: bool, was_sent: bool) -> None:
+        latest, before = self._on_trial.get(name, (None, None))
+        if latest is trial:
+            del self._on_trial[name]
+            if was_refused and self._objects.pop(name, None) and before:
+                self._objects[name] = before
+        elif latest and was_sent and not was_refused:
+            self._on_trial[name] = latest, None
 
     def restate_object(self, name: str, missed: list[Call]) -> list[Call]:
         return self._objects[name].restate(missed, self._now())
@@ -61,7 +76,7 @@ class Journal:
         for name, texture in self.textures.items():
             if everything or name in uploaded:
                 yield [("texture", texture)]
-        for name, item in self._objects.items():
+        for name, item in sorted(self._objects.items(), key=lambda pair: pair[1].serial):
             if everything or name in by_object:
                 yield item.restate(None if everything else by_object[name], self._now())
         for method, state in self._settings.items():
@@ -80,9 +95,7 @@ class Journal:
     def _apply(self, method: str, args: Args) -> None:
         match method:
             case "create":
-                item = Mirror(args, self._now())
-                self._objects.pop(args["id"], None)
-                self._objects[args["id"]] = item
+                self._objects[args["id"]] = Mirror(args, self._now())
             case "update" | "append" | "animate":
                 getattr(self._objects[args["id"]], method)(args, self._now())
             case "remove":

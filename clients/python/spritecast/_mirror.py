@@ -1,5 +1,6 @@
 """One object in the journal, and the calls that bring a server's copy of it up to date."""
 
+import itertools
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,6 +13,7 @@ from ._rows import RowStore, require
 _MOVING = ("sprites", "style", "transform")
 # These name something else, which may be missing. Sent apart, a refusal costs only that key.
 _REFERENCES = ("texture", "color_by", "where")
+_serials = itertools.count()
 
 
 def merge(state: Args, changes: Args) -> None:
@@ -33,7 +35,7 @@ def _as_parts(columns: Args) -> Args:
 
 class Mirror:
     def __init__(self, args: Args, now: float) -> None:
-        self._name = args["id"]
+        self._name, self.serial = args["id"], next(_serials)
         self._rows = RowStore()
         self._keys: dict[str, Args] = {"style": {}, "transform": {}, "links": {}}
         self._moves: dict[tuple[str, str], Args] = {}  # The `animate` that last set each key.

@@ -25,6 +25,7 @@ from ._session import SYNC, Session, Shape, errors_of, outcome, warn_of
 from ._split import check_size, messages
 
 _RETRY_INTERVAL = 0.25
+_LARGE = 64 << 10  # With `drop`, the journal hears whether a `create` of this size was refused.
 _PATIENCE = 1.0  # How long a question waits for a server that is away.
 _LEAD = 1 << 20  # How far a caller may run ahead of the clerk, or without `drop`, of the link.
 _LEAD_A_CALL = 128  # So some thousands of small calls may pass while the clerk makes a summary.
@@ -196,6 +197,10 @@ class Relay(Session):
 
     def _file(self, spelled: list[Spelled], reply: Reply | None) -> None:
         if self.drops and self._backlog:
+            if len(spelled) == 1 and spelled[0].method == "create" and spelled[0].size > _LARGE:
+                name = spelled[0].args["id"]
+                reply = Reply(on_done=partial(self._hear_trial, name))
+                self._journal.begin_trial(name, reply)
             self._backlog.add_droppable(spelled, reply)
             return
         calls = [(call.method, call.args) for call in spelled]
@@ -206,6 +211,15 @@ class Relay(Session):
             calls = [call for call, no in verdicts if not no or isinstance(no, Disconnected)]
         for call in calls:
             self._journal.record(call)
+
+    def _hear_trial(self, name: str, reply: Reply) -> None:
+        """On any thread."""
+        error = None if isinstance(reply.error, Disconnected) else reply.error
+        if error:
+            self._note_refusals([{"method": "create", "code": error.code, "message": str(error)}])
+        self._inbox.put(
+            partial(self._journal.end_trial, name, reply, bool(error), reply.sent_at > 0)
+        )
 
     def _adopt(self, link: Link, backlog: Backlog, attempt: Latch) -> None:
         stale = [[("remove", {"id": n})] for n in self._on_server if n not in self._journal]

@@ -97,8 +97,12 @@ class Session(ABC):
                 link.write(message(SYNC, True), self._checking, patient)
 
     def _hear_refusals(self, reply: Reply) -> None:
+        if reply.result:
+            self._note_refusals(reply.result["errors"], reply.result["dropped"])
+
+    def _note_refusals(self, refused: list[Args], unlisted: int = 0) -> None:
         errors = []
-        for error in reply.result["errors"] if reply.result else ():
+        for error in refused:
             # After a viewer has run out of memory, what follows fails through no fault of the job.
             was_starved = self._is_starved
             self._is_starved |= self.drops and error["code"] == "limit_exceeded"
@@ -108,7 +112,7 @@ class Session(ABC):
                 errors.append(error)
         if errors:
             first, count = self._refused.pop() if self._refused else (errors[0], 0)
-            self._refused.append((first, count + len(errors) + reply.result["dropped"]))
+            self._refused.append((first, count + len(errors) + unlisted))
 
     def _raise_refusals(self) -> None:
         try:
