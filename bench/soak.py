@@ -116,7 +116,12 @@ class Client:
             {"color_by": "kind", "where": {"mass": {"min": 0.5}}, "repeat": (2, 1, 1)},
             {"blend": "density", "weight": rows[:, 0], "norm": "log"},
         ]
-        figure = {"occlusion": 0.5, "outline": 0.5, "tripod": True, "scale_bar": "nm"}
+        figure: dict[str, Any] = {
+            "occlusion": 0.5,
+            "outline": 0.5,
+            "tripod": True,
+            "scale_bar": "nm",
+        }
         cell = {"origin": (0, 0, 0), "vectors": np.eye(3)}
         with sc.connect(f"127.0.0.1:{self.port}", timeout=PATIENCE) as scene:
             data = {"kind": names, "mass": rows[:, 3]}
