@@ -23,23 +23,14 @@ static bool bad_row(const msgpack_object *value, const char *path, size_t row, c
 static bool decode_typed(const msgpack_object_map *map, const char *path, Items items, Array *array,
                          Error *error);
 
-// Whether a plain array's item is a typed map of these dimensions.
-static bool is_typed(const msgpack_object *value, Items items, int dimensions, Array *array) {
-    Error ignored;
-    return value->type == MSGPACK_OBJECT_MAP &&
-           decode_typed(&value->via.map, "", items, array, &ignored) &&
-           array->dimensions == dimensions;
-}
-
-bool array_decode_scalar(const msgpack_object *value, Array *array) {
-    return is_typed(value, ITEMS_FLAGS, 0, array);
-}
-
 // SIZE_MAX for what is no row.
 static size_t row_width(const msgpack_object *value, Array *typed) {
     if (value->type == MSGPACK_OBJECT_ARRAY)
         return value->via.array.size;
-    return is_typed(value, ITEMS_NUMBERS, 1, typed) ? typed->shape[0] : SIZE_MAX;
+    Error ignored;
+    bool is_typed = value->type == MSGPACK_OBJECT_MAP &&
+                    decode_typed(&value->via.map, "", ITEMS_NUMBERS, typed, &ignored);
+    return is_typed && typed->dimensions == 1 ? typed->shape[0] : SIZE_MAX;
 }
 
 static bool read_item(const msgpack_object *value, Items items, double *number) {
@@ -101,23 +92,6 @@ static bool decode_plain(const msgpack_object_array *plain, const char *path, It
     return true;
 }
 
-static bool decode_dtype(const msgpack_object *value, Items items, Array *array) {
-    Text text;
-    if (!value_text(value, &text) || text.size < 2 || text.size > 3)
-        return false;
-    if (text.size == 3 && (!text.data[0] || !strchr("<>=|", text.data[0])))
-        return false;
-    array->kind = text.data[text.size - 2];
-    array->item_size = (uint8_t)(text.data[text.size - 1] - '0');
-    array->swapped = text.data[0] == '>' && array->item_size > 1;
-    bool wide = array->item_size == 4 || array->item_size == 8;
-    if (array->kind == 'i' || array->kind == 'u')
-        return wide || array->item_size == 1 || array->item_size == 2;
-    if (array->kind == 'b')
-        return items == ITEMS_FLAGS && array->item_size == 1;
-    return array->kind == 'f' && wide;
-}
-
 static bool decode_shape(const msgpack_object *value, Array *array) {
     if (value->type != MSGPACK_OBJECT_ARRAY || value->via.array.size > 3)
         return false;
@@ -155,7 +129,9 @@ static bool decode_typed(const msgpack_object_map *map, const char *path, Items 
                              : !parts[DATA] ? DATA
                                             : SHAPE]);
     *array = (Array){.shape = {1, 1, 1}, .in_message = true};
-    if (!decode_dtype(dtype, items, array))
+    Text name;
+    if (!value_text(dtype, &name) || !array_set_dtype(array, name) ||
+        (array->kind == 'b' && items != ITEMS_FLAGS))
         return bad_part(dtype, path, ".dtype", "f4, f8, i1 to i8 or u1 to u8", error);
     if (parts[SHAPE] && !decode_shape(parts[SHAPE], array))
         return bad_part(parts[SHAPE], path, ".shape", "an array of up to 3 lengths", error);
@@ -183,58 +159,6 @@ bool array_decode(const msgpack_object *value, const char *path, Items items, Ar
                        "shape, data}",
                        path);
     return value_mismatch(value, path, "an array or a typed map {dtype, shape, data}", error);
-}
-
-#define READ_AS(type)                                                                              \
-    for (size_t i = 0; i < count; i++) {                                                           \
-        type item;                                                                                 \
-        memcpy(&item, data + i * sizeof item, sizeof item);                                        \
-        numbers[i] = (double)item;                                                                 \
-    }                                                                                              \
-    break
-
-static void read_native(const Array *array, const uint8_t *data, size_t count, double *numbers) {
-    // clang-format off
-    switch (array->kind << 4 | array->item_size) {
-    case 'f' << 4 | 4: READ_AS(float);
-    case 'f' << 4 | 8: READ_AS(double);
-    case 'i' << 4 | 1: READ_AS(int8_t);
-    case 'i' << 4 | 2: READ_AS(int16_t);
-    case 'i' << 4 | 4: READ_AS(int32_t);
-    case 'i' << 4 | 8: READ_AS(int64_t);
-    case 'b' << 4 | 1:
-    case 'u' << 4 | 1: READ_AS(uint8_t);
-    case 'u' << 4 | 2: READ_AS(uint16_t);
-    case 'u' << 4 | 4: READ_AS(uint32_t);
-    default: READ_AS(uint64_t);
-    }
-    // clang-format on
-}
-
-void array_read(const Array *array, size_t first, size_t count, double *numbers) {
-    size_t size = array->item_size;
-    if (!array->swapped) {
-        read_native(array, array->data + first * size, count, numbers);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        uint8_t item[8] = {0};
-        for (size_t byte = 0; byte < size; byte++)
-            item[byte] = array->data[(first + i + 1) * size - 1 - byte];
-        read_native(array, item, 1, &numbers[i]);
-    }
-}
-
-Exact array_exact(const Array *array, size_t index) {
-    Exact value = {0};
-    if (array->kind == 'f' || array->item_size < 8) {
-        array_read(array, index, 1, &value.high);
-        return value;
-    }
-    uint64_t bits;
-    memcpy(&bits, array->data + index * sizeof bits, sizeof bits);
-    bits = array->swapped ? __builtin_bswap64(bits) : bits;
-    return array->kind == 'i' ? exact_of_signed((int64_t)bits) : exact_of_unsigned(bits);
 }
 
 bool array_read_color(const Array *array, size_t row, const char *path, double rgba[4],

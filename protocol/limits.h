@@ -13,11 +13,10 @@ enum {
     LIMIT_TEXT = 4096,     // bytes of a sprite's text, or of one in `data`
     LIMIT_LINKS = 1 << 29, // of one object
     LIMIT_TRAIL = 4096,
-    LIMIT_DATA = 64,              // columns of one object
-    LIMIT_NAMES = 2 * LIMIT_DATA, // in one map, which may drop all those and add as many
-    LIMIT_TERMS = 1 << 20,        // values in all the lists of one `where`
-    LIMIT_IMAGES = 4096,          // of `repeat`, in all
-    LIMIT_HITS = 1000000,         // the default of `limit`
+    LIMIT_NAMES = 128,     // in one map: enough to drop all of an object's data and add as much
+    LIMIT_TERMS = 1 << 20, // values in all the lists of one `where`
+    LIMIT_IMAGES = 4096,   // of `repeat`, in all
+    LIMIT_HITS = 1000000,  // the default of `limit`
     LIMIT_CONNECTIONS = 1000,
     LIMIT_KEPT_ERRORS = 100,
     LIMIT_BYTES_BEFORE_HELLO = 4096,

@@ -1,6 +1,6 @@
 #include "protocol/message.h"
 
-#include "base/memory.h"
+#include "base/vector.h"
 #include "protocol/value.h"
 
 #include <math.h>
@@ -70,6 +70,26 @@ bool message_is_remove(const uint8_t *data, size_t size) {
     bool is_remove = message_decode_head(&head, data, size) && head.call.method == METHOD_REMOVE;
     message_finish(&head);
     return is_remove;
+}
+
+Text message_guess_id(const uint8_t *data, size_t size, char digits[10]) {
+    enum { HEAD = 24, KEY_AND_INTEGER = 8 };
+    size_t searched = size > KEY_AND_INTEGER ? MIN(size - KEY_AND_INTEGER, HEAD) : 0;
+    const uint8_t *key = memchr(data, 0xa2, searched); // a string of two bytes
+    if (!key || key[1] != 'i' || key[2] != 'd')
+        return (Text){0};
+    const uint8_t *value = key + 3;
+    size_t left = (size_t)(data + size - value) - 1;
+    if (*value >= 0xa0 && *value < 0xc0)
+        return (Text){(const char *)value + 1, MIN(*value & 0x1fU, left)};
+    uint32_t number = *value < 0x80 ? *value : 0;
+    for (int i = 0; *value >= 0xcc && *value <= 0xce && i < 1 << (*value - 0xcc); i++)
+        number = number << 8 | value[1 + i];
+    size_t start = 10;
+    do
+        digits[--start] = (char)('0' + number % 10);
+    while (number /= 10);
+    return (Text){digits + start, 10 - start};
 }
 
 static bool decode_args(Call *call, const msgpack_object *args, bool inner, Arena *arena) {

@@ -280,7 +280,7 @@ static bool decode_named(const Reading *at, Arg *arg) {
     const msgpack_object_map *map = &at->value->via.map;
     if (map->size > LIMIT_NAMES)
         return FAIL(at->error, ERROR_LIMIT_EXCEEDED, "%s: %u names, but the limit is %d", at->path,
-                    map->size, LIMIT_DATA);
+                    map->size, LIMIT_NAMES);
     arg->count = (int)map->size;
     arg->entries = arena_alloc(at->arena, map->size * sizeof(NamedArg));
     if (!arg->entries)

@@ -1,10 +1,29 @@
 #include "protocol/value.h"
 
-#include "protocol/array.h"
+#include "protocol/packed.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+// A NumPy scalar, which msgpack-numpy writes as {nd: false, type, data}.
+static bool decode_scalar(const msgpack_object *value, Array *scalar) {
+    if (value->type != MSGPACK_OBJECT_MAP || value->via.map.size != 3)
+        return false;
+    Text dtype = {0}, data = {0};
+    bool no_dimensions = false;
+    for (const msgpack_object_kv *entry = value->via.map.ptr; entry < value->via.map.ptr + 3;
+         entry++) {
+        Text key = {0};
+        value_text(&entry->key, &key);
+        if (text_is(key, "nd"))
+            no_dimensions = entry->val.type == MSGPACK_OBJECT_BOOLEAN && !entry->val.via.boolean;
+        else if (text_is(key, "type") || text_is(key, "data"))
+            value_text(&entry->val, text_is(key, "type") ? &dtype : &data);
+    }
+    *scalar = (Array){.data = (const uint8_t *)data.data, .shape = {1, 1, 1}};
+    return no_dimensions && array_set_dtype(scalar, dtype) && data.size == scalar->item_size;
+}
 
 bool value_number(const msgpack_object *value, double *number) {
     Array scalar;
@@ -20,7 +39,7 @@ bool value_number(const msgpack_object *value, double *number) {
         *number = value->via.f64;
         return true;
     default:
-        if (!array_decode_scalar(value, &scalar) || scalar.kind == 'b')
+        if (!decode_scalar(value, &scalar) || scalar.kind == 'b')
             return false;
         array_read(&scalar, 0, 1, number);
         return true;
@@ -35,7 +54,7 @@ bool value_exact(const msgpack_object *value, Exact *number, bool *integer) {
         *number = exact_of_signed(value->via.i64);
     } else if (value->type == MSGPACK_OBJECT_BOOLEAN) {
         *number = (Exact){value->via.boolean, 0};
-    } else if (array_decode_scalar(value, &scalar)) {
+    } else if (decode_scalar(value, &scalar)) {
         *number = array_exact(&scalar, 0);
         *integer &= scalar.kind != 'f';
     } else {
@@ -50,7 +69,7 @@ bool value_bool(const msgpack_object *value, bool *on) {
     Array scalar;
     if (value->type == MSGPACK_OBJECT_BOOLEAN)
         *on = value->via.boolean;
-    else if (array_decode_scalar(value, &scalar) && scalar.kind == 'b')
+    else if (decode_scalar(value, &scalar) && scalar.kind == 'b')
         *on = *scalar.data;
     else
         return false;

@@ -205,6 +205,9 @@ static void begin_call(Ask *ask) {
         ask_work(ask, true, decode_and_prepare, dispatch);
         return;
     }
+    char digits[10]; // the object is fetched while the call is decoded
+    scene_expect(&client->session.world->scene,
+                 message_guess_id(client->incoming.data, client->incoming.size, digits));
     decode(ask);
     if (!client->session.admitted && call->error.code != ERROR_BAD_MESSAGE &&
         (call->error.code || call->method != METHOD_HELLO))

@@ -3,7 +3,6 @@
 #include "base/lanes.h"
 #include "base/space.h"
 #include "base/vector.h"
-#include "renderer/model/colormap.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -43,6 +43,11 @@ typedef struct Rows {
 
 uint64_t generation_next(void);
 
+// Neither solid nor clear.
+static inline bool color_is_partial(uint32_t color) {
+    return (color >> 24) - 1 < 254;
+}
+
 static inline size_t blocks_for(size_t rows) {
     return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
 }

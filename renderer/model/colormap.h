@@ -30,11 +30,6 @@ List *colormap_create(const uint32_t *colors, size_t count);
 // A colour for each of so many categories: those that `colormap` was given, or else distinct ones.
 List *palette_create(const List *colormap, size_t categories);
 
-// Neither solid nor clear.
-static inline bool color_is_partial(uint32_t color) {
-    return (color >> 24) - 1 < 254;
-}
-
 // `u` runs from 0 to 1, and is clamped.
 static inline uint32_t colormap_color(const uint32_t *colors, size_t count, double u) {
     if (u != u)

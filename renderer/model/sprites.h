@@ -40,6 +40,8 @@ typedef struct Totals {
     double values[2];
 } Totals;
 
+enum { MOST_DATA = 64 };
+
 // A column of `data`. It has one number a row, and a chunk for every block.
 typedef struct Datum {
     const Text *name;
@@ -88,7 +90,8 @@ typedef struct Sprites {
     Style style;
     Links links;
     double past[COLUMN_COUNT - COLUMN_PUBLIC_COUNT]; // shared values of the server's columns
-    double all_live_until;                           // no row expires before this scene time
+    size_t rows_outside;   // in a copy of only some blocks, the rows that it lacks
+    double all_live_until; // no row expires before this scene time
 } Sprites;
 
 enum { SPRITES_BLOCK_COUNT = 0 SPRITES_BLOCKS(AS_ONE_MORE) };

@@ -31,7 +31,7 @@ static void write_limits(Writer *writer, const Greeting *greeting) {
         {"max_text", LIMIT_TEXT},
         {"max_links", LIMIT_LINKS},
         {"max_trail", LIMIT_TRAIL},
-        {"max_data", LIMIT_DATA},
+        {"max_data", MOST_DATA},
         {"max_terms", LIMIT_TERMS},
         {"max_images", LIMIT_IMAGES},
         {"max_controls", MOST_CONTROLS},

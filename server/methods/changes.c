@@ -1,7 +1,7 @@
-#include "server/methods/families.h"
+#include "server/methods/changes.h"
 
+#include "server/methods/families.h"
 #include "server/methods/upload.h"
-#include "server/scene/derive.h"
 
 static CHANGE(change_clear) {
     (void)args, (void)result, (void)error;
@@ -73,9 +73,13 @@ bool call_has_effect(const Call *call) {
 }
 
 static void apply_batch(Scene *scene, Call *batch, Writer *result) {
+    enum { CALLS_AHEAD = 4 };
     Writer own = {0};
     for (size_t i = 0; i < batch->inner_count; i++) {
         Call *call = &batch->inner[i];
+        const Call *coming = &batch->inner[MIN(i + CALLS_AHEAD, batch->inner_count - 1)];
+        if (!coming->error.code && METHODS[coming->method].edits)
+            scene_expect(scene, coming->args[EDIT_ID].text);
         change_apply(scene, call, result ? &own : NULL);
         if (!result)
             continue;
@@ -116,29 +120,4 @@ bool change_apply(Scene *scene, Call *call, Writer *result) {
     }
     mem_overdraft(before);
     return !call->error.code;
-}
-
-Node *find_node(const Scene *scene, const char *key, Text id, Error *error) {
-    Node *node = scene_find(scene, id);
-    if (!node)
-        error_set(error, ERROR_NOT_FOUND, "%s: there is no object \"%s\"", key, text_show(id).text);
-    return node;
-}
-
-bool draft_begin(Draft *draft, Scene *scene, Node *node, Error *error) {
-    *draft = (Draft){scene, sprites_copy(node->sprites), node->texture, error};
-    return draft->sprites || NO_MEMORY(error);
-}
-
-bool draft_end(Draft *draft, Node *node, bool ok) {
-    if (ok && sprites_derive(draft->sprites, node ? node->sprites : NULL, draft->error)) {
-        if (!node)
-            return scene_add(draft->scene, draft->sprites, draft->texture) ||
-                   NO_MEMORY(draft->error);
-        scene_commit(draft->scene, node, draft->sprites, draft->texture);
-        return true;
-    }
-    mem_release(draft->sprites);
-    // The scene's functions fail only for memory, and leave the error to be set here.
-    return !draft->error->code && NO_MEMORY(draft->error);
 }

@@ -2,8 +2,8 @@
 // the same code as a live client.
 #pragma once
 
-#include "protocol/writer.h"
-#include "server/scene/scene.h"
+#include "server/methods/draft.h"
+#include "server/methods/stage.h"
 
 // Does the slow part, which needs no scene: converts columns and decodes images. Any thread may.
 // Large columns may borrow from `bytes`, the counted block of the message, which has `size` bytes.
@@ -16,13 +16,5 @@ bool change_is_slow(const Call *call);
 // left empty for nil.
 bool change_apply(Scene *scene, Call *call, Writer *result);
 
-// The camera as the `camera` call returns it.
-void write_camera(Writer *writer, const Camera *camera);
-// Changes a camera as these keys of a `camera` call would, in a picture of this size. The scene
-// stays as it is.
-bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,
-                      Error *error);
-// Finds the object that `id` names, or sets `not_found` about the key `key`.
-Node *find_node(const Scene *scene, const char *key, Text id, Error *error);
 // False for a call that was refused, and for a `camera` or `clock` that only asks.
 bool call_has_effect(const Call *call);

@@ -156,9 +156,9 @@ static bool resize(Sprites *sprites, const Columns *columns, Error *error) {
 static bool put_column(Sprites *sprites, const Sent *sent, Column *column, Error *error) {
     const Prepared *prepared = sent->prepared;
     if (!find_column(sprites, sent, column)) {
-        if (sprites->data_count == LIMIT_DATA)
+        if (sprites->data_count == MOST_DATA)
             return FAIL(error, ERROR_LIMIT_EXCEEDED, "%s: an object has at most %d data columns",
-                        sent_path(sent).text, LIMIT_DATA);
+                        sent_path(sent).text, MOST_DATA);
         *column = data_add(sprites, sent->name);
         if (!*column)
             return false;
@@ -249,6 +249,18 @@ bool columns_reserve(Sprites *sprites, const Columns *columns, Selection selecti
         if (!rows_reserve(sprites, column_of_key(sent->key), selection, sent->prepared->rows))
             return false;
     return true;
+}
+
+bool columns_may_crowd_texts(const Sprites *sprites, const Columns *columns) {
+    for (const Sent *sent = columns->sent; sent < columns->end; sent++) {
+        Column column;
+        if (!sent->prepared || !sent->prepared->texts || !find_column(sprites, sent, &column))
+            continue;
+        const Texts *own = *column_texts(sprites, column);
+        if (own && own->count + sent->prepared->texts->count > texts_room(sprites))
+            return true;
+    }
+    return false;
 }
 
 bool columns_write(Sprites *sprites, const Columns *columns, Selection selection) {

@@ -40,6 +40,8 @@ bool columns_check_fit(const Sprites *sprites, const Columns *columns, Error *er
 bool columns_match(Sprites *sprites, const Columns *columns, Error *error);
 // For columns of `sprites` that hold no texts. After it, the same columns_write() cannot fail.
 bool columns_reserve(Sprites *sprites, const Columns *columns, Selection selection);
+// Whether writing them may go on to rewrite a whole column of texts.
+bool columns_may_crowd_texts(const Sprites *sprites, const Columns *columns);
 bool columns_write(Sprites *sprites, const Columns *columns, Selection selection);
 
 // Gives each column that was sent all the rows that `holder` has of it, as if they had come at

@@ -65,7 +65,7 @@ static bool edit(Draft *draft, const Arg *args, const Columns *columns, const Se
 
 CHANGE(change_create) {
     (void)result;
-    Draft draft = {scene, sprites_create(), NULL, error};
+    Draft draft = {.scene = scene, .sprites = sprites_create(), .error = error};
     if (!draft.sprites)
         return NO_MEMORY(error);
     Columns columns;
@@ -120,13 +120,38 @@ static bool can_edit_in_place(const Sprites *sprites, const Arg *args, const Col
            !style_allocates(&args[EDIT_STYLE]) && sets_only_values(sprites, columns, partial);
 }
 
+// Copies no more of the object than the call can touch, and numbers `part` to suit.
+static bool begin_update(Draft *draft, Node *node, const Arg *args, const Columns *columns,
+                         Selection *part) {
+    bool rowless = columns->end == columns->sent && !columns->drops_data;
+    bool local = part ? !columns_may_crowd_texts(node->sprites, columns) : rowless;
+    if (!local || !node->sprites->count || style_touches_rows(&args[EDIT_STYLE]))
+        return draft_begin(draft, draft->scene, node, draft->error);
+    size_t count = part ? part->count : 0, *indices = count ? (size_t *)part->indices : NULL;
+    size_t first = indices ? indices[0] : count ? part->first : 0;
+    size_t last = indices || !count ? first : first + count - 1;
+    for (size_t i = 1; indices && i < count; i++) {
+        first = MIN(first, indices[i]);
+        last = MAX(last, indices[i]);
+    }
+    if (!draft_begin_at(draft, draft->scene, node, first, last, draft->error))
+        return false;
+    for (size_t i = 0; indices && i < count; i++)
+        indices[i] -= draft->window.first;
+    if (count && !indices)
+        part->first -= draft->window.first;
+    return true;
+}
+
 CHANGE(change_update) {
     (void)result;
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
     if (!node)
         return false;
+    if (args[EDIT_SPRITES].keys && node->sprites->count)
+        __builtin_prefetch(node->sprites->blocks->chunks[COLUMN_POSITION]);
     bool partial = arg_given(&args[EDIT_OFFSET]) || arg_given(&args[EDIT_INDICES]);
-    Draft draft = {scene, node->sprites, node->texture, error};
+    Draft draft = {scene, node->sprites, node->texture, error, {0}};
     Columns columns;
     Selection selection = {0};
     const Selection *part = partial ? &selection : NULL;
@@ -137,7 +162,7 @@ CHANGE(change_update) {
     if (partial && !columns.count) // with no rows, it takes over from no animation
         columns.given = 0;
     if (!can_edit_in_place(node->sprites, args, &columns, partial))
-        return draft_begin(&draft, scene, node, error) &&
+        return begin_update(&draft, node, args, &columns, partial ? &selection : NULL) &&
                draft_end(&draft, node, edit(&draft, args, &columns, part));
     if (partial && !columns_reserve(node->sprites, &columns, selection))
         return NO_MEMORY(error);
@@ -166,7 +191,8 @@ static bool append(Sprites *sprites, const Columns *columns, double time, Error 
         (count && !hold_tween(sprites, TWEEN_ROWS, time)) ||
         (isinf(capacity) && !rows_remove_expired(sprites, time)))
         return false;
-    size_t fresh = (size_t)CLAMP(capacity - (double)sprites->count, 0, (double)count);
+    size_t fresh = (size_t)CLAMP(capacity - (double)(sprites->count + sprites->rows_outside), 0,
+                                 (double)count);
     size_t *rows = fresh < count ? mem_alloc(count * sizeof *rows) : NULL;
     Selection selection = {sprites->count, count, rows};
     bool ok = rows_extend(sprites, fresh);
@@ -179,12 +205,25 @@ static bool append(Sprites *sprites, const Columns *columns, double time, Error 
     return ok;
 }
 
+// Whether rows can be added with no older one removed, replaced or numbered anew.
+static bool only_adds(const Sprites *sprites, const Columns *columns, double time) {
+    bool fits = (double)(sprites->count + columns->count) <= sprites->style.capacity;
+    bool none_expired = !sprites_expire(sprites) || time < sprites->all_live_until;
+    return sprites->count && fits && none_expired && !sprites->queue && !sprites->oldest &&
+           !columns_may_crowd_texts(sprites, columns);
+}
+
 CHANGE(change_append) {
     (void)result;
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
     Columns columns;
+    if (!node || !columns_read(&columns, node->sprites, args, error) ||
+        !columns_check_position(&columns, error))
+        return false;
     Draft draft;
-    return node && columns_read(&columns, node->sprites, args, error) &&
-           columns_check_position(&columns, error) && draft_begin(&draft, scene, node, error) &&
-           draft_end(&draft, node, append(draft.sprites, &columns, scene->time, error));
+    size_t last = node->sprites->count - 1;
+    bool begun = only_adds(node->sprites, &columns, scene->time)
+                     ? draft_begin_at(&draft, scene, node, last, last, error)
+                     : draft_begin(&draft, scene, node, error);
+    return begun && draft_end(&draft, node, append(draft.sprites, &columns, scene->time, error));
 }

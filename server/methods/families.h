@@ -1,7 +1,8 @@
 // What the files behind changes.h share. Each function that returns bool sets the error with false.
 #pragma once
 
-#include "server/methods/changes.h"
+#include "protocol/writer.h"
+#include "server/methods/draft.h"
 #include "server/scene/motion.h"
 
 typedef bool (*Change)(Scene *scene, const Arg *args, Writer *result, Error *error);
@@ -53,19 +54,6 @@ bool prepare_numbers(Prepared *column, const Array *array, int width, const Sour
 bool prepare_texts(Prepared *column, const msgpack_object *value, const char *path, bool sorted,
                    const Source *source, Error *error);
 
-// A version of an object that is being edited.
-typedef struct Draft {
-    Scene *scene;
-    Sprites *sprites;
-    NamedTexture *texture;
-    Error *error;
-} Draft;
-
-// Starts from a copy of the node's version. draft_end() commits it if `ok`, and returns whether it
-// did; without a node, it adds a new object.
-bool draft_begin(Draft *draft, Scene *scene, Node *node, Error *error);
-bool draft_end(Draft *draft, Node *node, bool ok);
-
 // These take the Arg of a map, which may be absent. The checks come first, and change nothing.
 bool draft_check_style(const Draft *draft, const Arg *style);
 bool draft_check_transform(const Draft *draft, const Arg *transform);
@@ -75,11 +63,11 @@ bool draft_set_links(Draft *draft, const Arg *links);
 // Whether draft_set_style() may need memory, or leave `derived` behind, in an object with no
 // tweens.
 bool style_allocates(const Arg *style);
+// Whether it may change every row of a column.
+bool style_touches_rows(const Arg *style);
 void sprites_set_defaults(Sprites *sprites);
 bool check_one_size(const Arg *size, const Arg *size_px, const char *path, Error *error);
 bool check_indices(const Arg *indices, size_t count, Error *error);
-
-bool camera_call_sets(const Arg *args);
 
 // The key that names a column of this object.
 static inline const char *column_key(const Sprites *sprites, Column column) {

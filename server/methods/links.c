@@ -50,7 +50,8 @@ bool draft_set_links(Draft *draft, const Arg *map) {
     if (!args)
         return true;
     if (!check_one_size(&args[LINKS_SIZE], &args[LINKS_SIZE_PX], "links", draft->error) ||
-        !check_pairs(args[LINKS_PAIRS].prepared, draft->sprites->count, draft->error))
+        !check_pairs(args[LINKS_PAIRS].prepared,
+                     draft->sprites->count + draft->sprites->rows_outside, draft->error))
         return false;
     members_store(links, LINKS_MEMBERS, map);
     set_width(links, args);

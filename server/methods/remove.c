@@ -3,14 +3,23 @@
 #include "server/scene/removal.h"
 
 static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *error) {
-    Draft draft;
+    const Sprites *sprites = node->sprites;
+    size_t *rows = (size_t *)indices->prepared;
     if (!indices->array.shape[0])
         return true;
-    if (!check_indices(indices, node->sprites->count, error) ||
-        !draft_begin(&draft, scene, node, error))
+    if (!check_indices(indices, sprites->count, error))
         return false;
-    Doomed doomed =
-        doomed_among(node->sprites, (size_t *)indices->prepared, indices->array.shape[0]);
+    Doomed doomed = doomed_among(sprites, rows, indices->array.shape[0]);
+    // Only the rows from the first of them on move, unless something holds their numbers. The row
+    // before them keeps the copy from being emptied.
+    bool numbered = sprites->links.pairs || sprites->trail || sprites->queue || sprites->oldest;
+    size_t first = numbered || !rows[0] ? 0 : rows[0] - 1;
+    Draft draft;
+    if (!draft_begin_at(&draft, scene, node, first, sprites->count - 1, error))
+        return false;
+    for (size_t i = 0; i < doomed.count; i++)
+        rows[i] -= draft.window.first;
+    doomed.end = draft.sprites->count;
     bool ok =
         hold_tween(draft.sprites, TWEEN_ROWS, scene->time) && rows_remove(draft.sprites, doomed);
     return draft_end(&draft, node, ok);

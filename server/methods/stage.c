@@ -1,6 +1,7 @@
 // `camera`, `clock` and `step`.
-#include "server/methods/families.h"
+#include "server/methods/stage.h"
 
+#include "server/methods/families.h"
 #include "server/scene/fit.h"
 #include "server/scene/trails.h"
 

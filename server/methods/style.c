@@ -86,6 +86,12 @@ bool draft_check_style(const Draft *draft, const Arg *map) {
            check_texture(draft, args) && check_range(&draft->sprites->style, args, draft->error);
 }
 
+bool style_touches_rows(const Arg *style) {
+    const Arg *args = style->keys;
+    return args && (arg_sent(&args[STYLE_SPIN]) || arg_sent(&args[STYLE_ACCELERATION]) ||
+                    arg_sent(&args[STYLE_ROTATION]) || arg_sent(&args[STYLE_FRAME]));
+}
+
 // Whatever a key is about to change stops where it is.
 static bool hold_style(Sprites *sprites, const Arg *args, double time) {
     bool spin = arg_sent(&args[STYLE_SPIN]);

@@ -105,9 +105,13 @@ static bool drop_unused_texts(Sprites *sprites, Column column) {
     return ok;
 }
 
+size_t texts_room(const Sprites *sprites) {
+    enum { SPARE_TEXTS = 256 };
+    return MIN(2 * (sprites->count + sprites->rows_outside) + SPARE_TEXTS, MOST_TEXTS);
+}
+
 bool rows_write_texts(Sprites *sprites, Column column, Selection selection, const Rows *rows,
                       const Texts *texts) {
-    enum { SPARE_TEXTS = 256 };
     const Texts **own = column_texts(sprites, column);
     size_t known = *own ? (*own)->count : 0;
     uint32_t *map = mem_alloc(texts->count * sizeof *map);
@@ -115,7 +119,6 @@ bool rows_write_texts(Sprites *sprites, Column column, Selection selection, cons
     bool ok = recoded && rows_write(sprites, column, selection, recoded);
     mem_release(recoded);
     mem_release(map);
-    size_t room = MIN(2 * sprites->count + SPARE_TEXTS, MOST_TEXTS);
-    bool crowded = ok && known && (*own)->count > MAX(known, room);
+    bool crowded = ok && known && (*own)->count > MAX(known, texts_room(sprites));
     return ok && (!crowded || drop_unused_texts(sprites, column));
 }

@@ -49,7 +49,10 @@ static bool grow_table(void *table, size_t before, size_t after, size_t item_siz
     return true;
 }
 
-static bool grow_tables(Sprites *sprites, size_t before, size_t after) {
+bool rows_make_room(Sprites *sprites, size_t count) {
+    size_t before = blocks_for(sprites->count), after = blocks_for(count);
+    if (after <= before)
+        return true;
     for (int i = 0; i < sprites->data_count; i++)
         if (!grow_table(&sprites->data[i].chunks, before, after, sizeof(Chunk *)))
             return false;
@@ -58,7 +61,7 @@ static bool grow_tables(Sprites *sprites, size_t before, size_t after) {
 
 bool rows_resize(Sprites *sprites, size_t count) {
     size_t before = blocks_for(sprites->count), after = blocks_for(count);
-    if (after > before && !grow_tables(sprites, before, after))
+    if (!rows_make_room(sprites, count))
         return false;
     for (size_t i = after; i < before; i++)
         for (int column = 0; column < sprites_column_count(sprites); column++)

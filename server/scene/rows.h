@@ -21,12 +21,14 @@ static inline Selection select_all(const Sprites *sprites) {
 }
 
 static inline bool selects_all(const Sprites *sprites, Selection selection) {
-    return !selection.indices && selection.count == sprites->count;
+    return !selection.indices && selection.count == sprites->count && !sprites->rows_outside;
 }
 
 // Steps to the next run, starting from a zeroed one.
 bool selection_next(Selection selection, RowRun *run);
 
+// Makes its tables long enough for so many rows, and changes nothing else.
+bool rows_make_room(Sprites *sprites, size_t count);
 // New rows have no values until they are written.
 bool rows_resize(Sprites *sprites, size_t count);
 // The same, for rows that `append` adds: they are the newest.

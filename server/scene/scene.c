@@ -36,7 +36,7 @@ void scene_clear(Scene *scene) {
         scene_remove(scene, CONTAINER(link, Node, order));
     LIST_EACH(link, &scene->textures)
         scene_remove_texture(scene, CONTAINER(link, NamedTexture, link));
-    table_finish(&scene->node_ids, false);
+    index_finish(&scene->node_ids);
     table_finish(&scene->texture_ids, false);
 }
 
@@ -68,23 +68,49 @@ static uint64_t hash_id(Text id) {
     return hash_bytes(0, id.data, id.size);
 }
 
-Node *scene_find(const Scene *scene, Text id) {
+static Slot *find_slot(const Scene *scene, Text id) {
     uint64_t hash = hash_id(id);
-    for (TableEntry *entry = NULL; (entry = table_find(&scene->node_ids, hash, entry));)
-        if (text_equal(*CONTAINER(entry, Node, entry)->sprites->id, id))
-            return CONTAINER(entry, Node, entry);
-    return NULL;
+    Slot *slot = index_find(&scene->node_ids, hash, NULL);
+    while (slot && !text_equal((Text){slot->node->id, slot->node->id_size}, id))
+        slot = index_find(&scene->node_ids, hash, slot);
+    return slot;
+}
+
+Node *scene_find(const Scene *scene, Text id) {
+    const Slot *slot = find_slot(scene, id);
+    return slot ? slot->node : NULL;
+}
+
+static void prefetch(uintptr_t start, size_t size) {
+    enum { CACHE_LINE = 64 };
+    for (uintptr_t at = start & ~(uintptr_t)(CACHE_LINE - 1); at < start + size; at += CACHE_LINE)
+        __builtin_prefetch((const void *)at); // NOLINT(performance-no-int-to-ptr)
+}
+
+void scene_expect(const Scene *scene, Text id) {
+    enum { CACHED_OBJECTS = 1000 };
+    const NodeIndex *index = &scene->node_ids;
+    const Slot *slot = index->count > CACHED_OBJECTS ? index_find(index, hash_id(id), NULL) : NULL;
+    if (!slot)
+        return;
+    prefetch((uintptr_t)&slot->node->sprites,
+             offsetof(Node, id) - offsetof(Node, sprites) + id.size);
+    prefetch(slot->blocks, sizeof(Chunk *));
+    prefetch(slot->sprites - sizeof(size_t) * 2, offsetof(Sprites, style.direction));
 }
 
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
-    Node *node = scene_find(scene, *sprites->id);
+    Text id = *sprites->id;
+    Node *node = scene_find(scene, id);
     if (!node) {
-        node = mem_zalloc(sizeof *node);
-        if (!node || !table_insert(&scene->node_ids, &node->entry, hash_id(*sprites->id))) {
+        node = mem_zalloc(sizeof *node + id.size);
+        if (!node || !index_insert(&scene->node_ids, hash_id(id), node)) {
             mem_release(node);
             mem_release(sprites);
             return false;
         }
+        node->id_size = (uint16_t)id.size;
+        memcpy(node->id, id.data, id.size);
     }
     sprites->serial = generation_next();
     list_append(&scene->nodes, &node->order);
@@ -116,10 +142,14 @@ void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *text
     if (sprites != node->sprites) {
         if (sprites->tweens)
             watch_tweens(scene, node, sprites);
-        scene->sprite_count += sprites->count - (node->sprites ? node->sprites->count : 0);
+        Slot *slot = find_slot(scene, (Text){node->id, node->id_size});
+        slot->sprites = (uintptr_t)sprites;
+        slot->blocks = (uintptr_t)sprites->blocks;
         mem_release(node->sprites);
         node->sprites = sprites;
     }
+    scene->sprite_count += sprites->count - node->counted;
+    node->counted = sprites->count;
     sprites->totals.valid = false;
     set_texture(node, texture);
     if (node->trails != (sprites->style.trail > 0)) {
@@ -169,7 +199,7 @@ void scene_remove(Scene *scene, Node *node) {
     scene->version++;
     set_texture(node, NULL);
     grid_remove(&scene->grid, &node->place);
-    table_remove(&scene->node_ids, &node->entry);
+    index_remove(&scene->node_ids, find_slot(scene, *node->sprites->id));
     list_remove(&node->order);
     list_remove(&node->upkeep);
     list_remove(&node->tweening);

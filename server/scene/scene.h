@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "server/scene/backdrop.h"
 #include "server/scene/grid.h"
+#include "server/scene/index.h"
 
 typedef struct NamedTexture {
     TableEntry entry;
@@ -13,19 +14,22 @@ typedef struct NamedTexture {
     size_t users;
 } NamedTexture;
 
-typedef struct Node {
-    TableEntry entry;
-    Sprites *sprites;
-    NamedTexture *texture;
-    bool stale, trails; // it is in Scene.stale; in Scene.trailing
-    Link order;         // in Scene.nodes
-    Link upkeep;        // in Scene.stale or Scene.moving
-    Link tweening;      // in Scene.tweening
-    Link trailing;      // in Scene.trailing
+struct Node {
+    Link order;    // in Scene.nodes
+    Link upkeep;   // in Scene.stale or Scene.moving
+    Link tweening; // in Scene.tweening
+    Link trailing; // in Scene.trailing
     GridEntry place;
     double placed;     // the scene time from which its bounds hold
     unsigned reported; // a bit for each tween whose end has been reported
-} Node;
+    // What every edit reads comes last, together.
+    Sprites *sprites;
+    NamedTexture *texture;
+    size_t counted;     // its rows, as they are in Scene.sprite_count
+    bool stale, trails; // it is in Scene.stale; in Scene.trailing
+    uint16_t id_size;
+    char id[];
+};
 
 // The scene time is `time` at the moment `wall`.
 typedef struct Clock {
@@ -58,7 +62,8 @@ typedef struct Scene {
     double wall, time; // the moment at which calls now apply
     uint64_t version;  // rises with each change
     size_t sprite_count;
-    Table node_ids, texture_ids;
+    NodeIndex node_ids;
+    Table texture_ids;
     Link nodes, textures; // oldest first
 
     // The grid is brought up to date only when a frame or a query needs it.
@@ -96,6 +101,9 @@ void stage_retain(const Stage *stage);
 void stage_release(const Stage *stage);
 
 Node *scene_find(const Scene *scene, Text id);
+// Starts to fetch from memory what an edit of this object will touch, if the scene is large enough
+// for that to pay. It has no other effect.
+void scene_expect(const Scene *scene, Text id);
 // Takes over `sprites` as the newest object, in place of any of its id. False, with `sprites`
 // released and nothing changed, when memory runs out.
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture);

@@ -16,7 +16,7 @@ class Model:
 
     def __init__(self, random):
         self.random, self.made = random, 0
-        self.columns = self.fresh(2 * BLOCK + int(random.integers(BLOCK)))
+        self.columns = self.fresh(6 * BLOCK + int(random.integers(BLOCK)))
         self.pairs = random.integers(len(self), size=(3000, 2))
 
     def __len__(self):
@@ -84,23 +84,25 @@ def edit(wire, model, random):
             send(wire, random, "update", new, indices=rows)
             model.write(rows, new, ("position", "n", "t"))
         case 2:
-            capacity, new = len(model) + int(random.choice([0, 100, 10**6])), model.fresh(count)
+            capacity, new = len(model) + int(random.choice([0, 100, 10**6, 10**6, 10**6])), model.fresh(count)
             wire.call("update", id="a", style={"capacity": capacity})
             send(wire, random, "append", new)
             model.append(new, capacity)
         case 3:
-            rows = random.choice([np.arange(count), random.integers(len(model), size=count)])
+            scattered, first = random.integers(len(model), size=count), np.arange(count)
+            rows = random.choice([scattered, first, len(model) - 1 - first])
             wire.call("remove", id="a", indices=rows)
             model.keep(np.setdiff1d(np.arange(len(model)), rows))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_columns_data_and_links_stay_in_step(server, seed):
+@pytest.mark.parametrize(("seed", "linked"), [(0, True), (1, True), (2, False), (3, False)])
+def test_columns_data_and_links_stay_in_step(server, seed, linked):
+    """Without links and trails, a small edit copies only the blocks that it touches."""
     random = np.random.default_rng(seed)
     model = Model(random)
     with server.connect() as wire:
-        send(wire, random, "create", model.columns, style={"trail": 2})
-        wire.call("update", id="a", links={"pairs": model.pairs})
+        send(wire, random, "create", model.columns, style={"trail": 2 * linked})
+        wire.call("update", id="a", links={"pairs": model.pairs if linked else None})
         for _ in range(14):
             edit(wire, model, random)
             wire.call("step")
@@ -108,7 +110,29 @@ def test_columns_data_and_links_stay_in_step(server, seed):
             assert np.array_equal(got["sprites"]["position"], model.columns["position"])
             assert np.array_equal(got["data"]["n"], model.columns["n"])
             assert got["data"]["t"] == model.columns["t"].tolist()
-            assert np.array_equal(got["links"]["pairs"], model.links())
+            assert not linked or np.array_equal(got["links"]["pairs"], model.links())
+            assert wire.call("stats")["sprites"] == len(model)
+
+
+def test_rows_of_a_large_object_keep_times_of_their_own(server):
+    count = 5 * BLOCK
+    ones = {"position": np.zeros((BLOCK, 3)), "drift": np.ones((BLOCK, 3))}
+    with server.connect() as wire:
+        wire.call("clock", time=0, rate=0)
+        sprites = {name: np.tile(rows, (5, 1)) for name, rows in ones.items()}
+        wire.call("create", id="a", sprites=sprites, style={"lifetime": 10})
+        wire.call("clock", time=1)
+        wire.call("update", id="a", offset=BLOCK, sprites=ones)
+        wire.call("clock", time=2)
+        wire.call("append", id="a", sprites=ones)
+        wire.call("append", id="a", sprites=ones)
+        wire.call("remove", id="a", indices=[count + 5])
+        wire.call("clock", time=5)
+        expected = np.repeat([5, 4, 5, 3], [BLOCK, BLOCK, 3 * BLOCK, 2 * BLOCK - 1])
+        assert np.array_equal(wire.call("get", id="a")["sprites"]["position"][:, 0], expected)
+        wire.call("clock", time=10)
+        wire.call("append", id="a", sprites=ones)
+        assert wire.call("get", id="a")["count"] == 3 * BLOCK - 1
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "i4", "i8"])

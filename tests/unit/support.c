@@ -60,6 +60,11 @@ const char *const SAMPLE_CALLS[][2] = {
     {"view", "{'cell' {'origin' [0 0 0] 'vectors' [[4 0 0] [1 4 0] [0 0 4]]} 'clip' [[1 0 0 6]] "
              "'occlusion' 0.5 'outline' 0.5 'tripod' true 'scale_bar' 'nm' 'navigation' false}"},
     {"camera", "{'follow' {'id' 'e' 'index' 0} 'aspect' 1.5}"},
+    {"create", "{'id' 'w' 'sprites' {'position' #24576} 'style' {'visible' false 'spin' 1}}"},
+    {"append", "{'id' 'w' 'sprites' {'position' #2}}"},
+    {"update", "{'id' 'w' 'offset' 9000 'sprites' {'position' #1} 'style' {'colormap' 'gray'}}"},
+    {"remove", "{'id' 'w' 'indices' [24577 24575]}"},
+    {"remove", "{'id' 'w'}"},
     {"camera", "{'fit' true}"},
     {"view", "{'background' '#102030' 'title' 'x' 'legend' 'v' 'box' [[0 0 0] [1 1 1]]}"},
     {"step", "{'label' 'one'}"},

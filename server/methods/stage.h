@@ -1,0 +1,14 @@
+// The camera, as the `camera` call gives and takes it.
+#pragma once
+
+#include "protocol/writer.h"
+#include "server/scene/scene.h"
+
+// The camera as the `camera` call returns it.
+void write_camera(Writer *writer, const Camera *camera);
+// Changes a camera as these keys of a `camera` call would, in a picture of this size. The scene
+// stays as it is.
+bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,
+                      Error *error);
+// Whether the call does more than ask.
+bool camera_call_sets(const Arg *args);
