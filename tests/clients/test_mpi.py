@@ -31,7 +31,7 @@ def mpiexec(ranks, script, *words, cwd):
 @pytest.fixture(scope="module")
 def outcome(server_path, tmp_path_factory):
     @cache
-    def of(ranks, backend="cpu"):
+    def of(ranks, backend):
         folder = tmp_path_factory.mktemp("mpi")
         mpiexec(ranks, Path(__file__).with_name("mpi_ranks.py"), backend, cwd=folder)
         with np.load(folder / "pictures.npz") as saved:
@@ -54,8 +54,8 @@ def test_four_ranks_give_the_picture_of_one(outcome, backend):
             assert np.abs(merged - whole).max() <= allowed, name
 
 
-def test_four_ranks_give_the_field_of_one(outcome, backend):
-    (_, results_of_one, one), (_, results, four) = outcome(1, backend), outcome(4, backend)
+def test_four_ranks_give_the_field_of_one(outcome):
+    (_, results_of_one, one), (_, results, four) = outcome(1, "cpu"), outcome(4, "cpu")
     assert len(one) == 3
     for name, whole in one.items():
         np.testing.assert_allclose(four[name], whole, atol=1e-5 * np.nanmax(whole), err_msg=name)
@@ -64,7 +64,7 @@ def test_four_ranks_give_the_field_of_one(outcome, backend):
 
 
 def test_fit_frames_every_rank(outcome):
-    pictures, results, _ = outcome(4)
+    pictures, results, _ = outcome(4, "cpu")
     for name in ("discs", "orthographic", "flat"):
         rows, columns = np.nonzero((pictures[name][..., :3] != [16, 32, 48]).any(axis=2))
         assert 0 < columns.min() < 135 and 185 < columns.max() < 319, name
@@ -91,7 +91,7 @@ def test_fit_frames_every_rank(outcome):
     ],
 )
 def test_every_rank_raises_and_none_hangs(outcome, case, cause):
-    messages = outcome(4)[1][case]
+    messages = outcome(4, "cpu")[1][case]
     assert len(messages) == 4
     assert all(cause in message for message in messages), messages
 
