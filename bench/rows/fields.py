@@ -41,14 +41,14 @@ def _check_field(scene: sc.Scene, weight: float) -> None:
 
 
 def occlusion() -> list[Result]:
-    """A cubic close-packed block of 1M spheres, with a pit, that fills the picture's height."""
+    """A cubic close-packed block of 1M spheres, with a pit, that covers over half the picture."""
     cells = np.indices((64, 64, 64)).reshape(3, -1).T
     basis = np.array([(0, 0, 0), (1, 1, 0), (1, 0, 1), (0, 1, 1)]) / 2
-    xyz = ((cells[:, None] + basis).reshape(-1, 3) - 32) / 14
-    xyz = xyz[np.linalg.norm(xyz - (0, 0, 2.3), axis=1) > 1.2].astype(np.float32)
+    xyz = ((cells[:, None] + basis).reshape(-1, 3) - 32) / 10
+    xyz = xyz[np.linalg.norm(xyz - (0, 0, 3.2), axis=1) > 1.6].astype(np.float32)
     with server() as plain, server() as shaded:
         for scene in (plain, shaded):
-            scene.create("crystal", xyz, shape="sphere", size=0.72 / 14)
+            scene.create("crystal", xyz, shape="sphere", size=0.072)
         shaded.view(occlusion=1)
         without, ours = median_seconds(_orbit(plain, 0.4), _orbit(shaded, 0.4))
         darkened = shaded.screenshot()[..., 0] < 0.5 * plain.screenshot()[..., 0]

@@ -17,6 +17,7 @@ typedef struct Target {
 typedef struct Densities {
     VECTOR(struct HeldRange) held; // the least recently drawn first
     float *field, *weights;        // of the drawing's `field`, until they are read
+    size_t shown;                  // density_draw() adds the sprites that it finds in view
 } Densities;
 
 // These three are false when memory runs out, or the drawing is cancelled.

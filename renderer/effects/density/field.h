@@ -26,7 +26,8 @@ typedef struct Field {
     int width, height;
     Plane planes[FIELD_LEVELS];
     int level_count, band_count;
-    Arena arena; // holds all the pass's memory
+    size_t shown; // the sprites that field_add_up() found in view
+    Arena arena;  // holds all the pass's memory
 } Field;
 
 // Its sums are not initialised. False when memory runs out; it must be finished either way.

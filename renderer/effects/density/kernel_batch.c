@@ -174,8 +174,10 @@ void KERNEL(splat_batch)(void *context, size_t index) {
         for (size_t i = 0; !points && i < count; i += LANES)
             note_splats(&sorter, i);
     }
-    if (sorter.row >= span->rows && sort_splats(&sorter))
-        sort_points(&sorter, span->rows);
-    else
+    if (sorter.row < span->rows || !sort_splats(&sorter)) {
         wave->failed = true;
+        return;
+    }
+    sort_points(&sorter, span->rows);
+    wave->shown += sorter.splat_count + sorter.batch->point_ends[field->band_count - 1];
 }

@@ -54,24 +54,31 @@ void KERNEL(count_points)(void *context, size_t copy) {
             count_span(counts, counts->spans[i], &pose, bytes);
 }
 
-static void merge_run(const Counts *counts, size_t slot, size_t count, double *restrict weights) {
+// Returns how many points it held.
+static size_t merge_run(const Counts *counts, size_t slot, size_t count, double *restrict weights) {
     const uint32_t *carries = (const uint32_t *)counts->carries + slot; // counting is over
     const double own = counts->field->item->now.sprites->style.weight;
     int32_t sums[RUN_ROWS] = {0};
     for (size_t copy = 0; copy < counts->copies; copy++)
         for (size_t i = 0; i < count; i++)
             sums[i] += counts->bytes[copy * counts->slots + slot + i];
-    for (size_t i = 0; i < count; i++)
+    size_t shown = 0;
+    for (size_t i = 0; i < count; i++) {
         weights[i] = (sums[i] + 256.0 * (int32_t)carries[i]) * own;
+        shown += (size_t)sums[i] + 256 * (size_t)carries[i];
+    }
+    return shown;
 }
 
 void KERNEL(count_merge)(void *context, size_t band) {
-    const Counts *counts = context;
+    Counts *counts = context;
+    size_t shown = 0;
     const Field *field = counts->field;
     const size_t width = (size_t)field->width;
     const int top = (int)band * FIELD_BAND;
     for (int row = top; row < MIN(top + FIELD_BAND, field->height); row++)
         for (size_t x = 0; x < width; x += RUN_ROWS)
-            merge_run(counts, (size_t)row * width + x, run_length(x, width),
-                      field->planes->weights + field_row(field, row) + x);
+            shown += merge_run(counts, (size_t)row * width + x, run_length(x, width),
+                               field->planes->weights + field_row(field, row) + x);
+    counts->shown += shown;
 }

@@ -121,8 +121,8 @@ static bool empty_field(Fields *fields, const Plan *plan) {
 bool densities_read(Densities *state, const Plan *plan, Image *image) {
     Fields *fields = &image->fields;
     size_t count = 0;
-    for (const Pass *pass = plan->passes.items; pass < plan->passes.items + plan->passes.count;
-         pass++) {
+    for (size_t i = 0; i < plan->passes.count; i++) {
+        const Pass *pass = &plan->passes.items[i];
         if (pass->kind != PASS_DENSITY)
             continue;
         count++;

@@ -26,6 +26,7 @@ static bool count_spans(Field *field, const Span **spans, size_t count, Pool *po
         return false;
     pool_run(pool, counts.copies, KERNEL_CHOSEN(count_points), &counts);
     pool_run(pool, (size_t)plane_bands(field->planes), KERNEL_CHOSEN(count_merge), &counts);
+    field->shown += counts.shown;
     return true;
 }
 
@@ -62,6 +63,7 @@ static bool splat_spans(Field *field, const Span **spans, size_t count, Pool *po
     }
     for (size_t i = 0; i < most; i++)
         VECTOR_FINISH(&wave.batches[i].order);
+    field->shown += wave.shown;
     return !wave.failed;
 }
 

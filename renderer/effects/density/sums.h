@@ -12,7 +12,7 @@ typedef struct Counts {
     const Field *field;
     const Span **spans;
     size_t span_count;
-    atomic_size_t next;
+    atomic_size_t next, shown;
     size_t slots; // a pixel each, then RUN_ROWS for points out of view
     size_t copies;
     uint8_t *bytes;
@@ -49,6 +49,7 @@ typedef struct Wave {
     Batch *batches;
     Unsorted *unsorted; // by thread
     size_t count;
+    atomic_size_t shown;
     atomic_bool failed;
 } Wave;
 
