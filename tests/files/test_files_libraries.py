@@ -1,6 +1,7 @@
 """Binary formats, in files that their own libraries wrote."""
 
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -236,6 +237,16 @@ def test_a_density_uses_masses_and_smoothing_lengths(tmp_path, code, diameter):
     assert_allclose(frame.keys["size"][:30], diameter)
     assert frame.keys["weight"].sum() == HEAT[:30].sum() + 50
     assert (frame.keys["shape"], frame.label) == ("glow", "time 0.5, redshift 1")
+
+
+def test_following_a_snapshot_whose_parts_come_one_by_one(tmp_path):
+    for part in (0, 1):
+        gadget(tmp_path / f"snap.{part}.hdf5", slice(part, None, 2), 2)
+    last = tmp_path / "snap.1.hdf5"
+    whole = last.read_bytes()
+    last.write_bytes(whole[:999])
+    threading.Timer(0.4, last.write_bytes, [whole]).start()
+    assert len(next(iter(sc.read(tmp_path / "snap.*.hdf5", follow=True))).position) == 40
 
 
 def test_a_virtual_dataset_whose_file_is_missing(tmp_path):

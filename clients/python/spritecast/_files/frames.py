@@ -62,6 +62,7 @@ class Drafter:
     def __init__(self, hints: Hints, look: Look) -> None:
         self._hints, self._look = hints, look
         self._choices: _Choices | None = None
+        self._drawn = False
 
     @property
     def look(self) -> Look:
@@ -78,13 +79,14 @@ class Drafter:
         frame = replace(frame, label=_label(table), progress=table.progress)
         if not len(table):
             return frame
+        self._drawn = True
         with blamed_on(table.source, "points"):
             if self._choices is None or self._choices.names != table.names:
                 self._choices = _Choices(table, self._hints, self._look)
             return self._choices.fill(frame, table, self._look)
 
     def finish(self, name: str) -> None:
-        if self._choices is None:
+        if not self._drawn:
             raise FileError(f"{name}: there are no points in it")
 
 

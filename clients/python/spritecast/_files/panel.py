@@ -23,7 +23,7 @@ class Panel:
 
         self._opened = look
         # By number, as names may be missing or alike.
-        self._columns = {_AS_OPENED: look.color_by, _NONE: [_NONE]}
+        self._columns = {_AS_OPENED: look.color_by, _NONE: [] if look.density else [_NONE]}
         if known.speed(table.names):
             self._columns["speed"] = ["speed"]
         for k, title in enumerate(data.titles(table)[:_MOST_OPTIONS]):

@@ -16,7 +16,7 @@ from .panel import Panel
 from .reel import Reel
 from .series import Source
 from .stage import Stage
-from .table import FileError
+from .table import FileError, log
 
 _IDLE_SECONDS = 0.1  # between looks at the index, and at whether the scene is still there
 _USUAL_FPS = 30  # what a speed multiplies, where frames have no pace of their own
@@ -85,7 +85,8 @@ class Player:
                         if not on_fault:
                             return
                         self._playing = False
-                    self._offer()
+                    if on_fault or reel.count > 1:
+                        self._offer()
                     pace = (fps or _USUAL_FPS * (self._rate != 1)) * self._rate
                     wait = due + (1 / pace if pace else 0) - time.monotonic()
                     if self._obey():
@@ -183,6 +184,6 @@ class Player:
             return
         try:
             self._draw()
-        except FileError:
+        except FileError as error:
             self._drafter.look = before
-            raise
+            log.warning("%s", error)

@@ -114,7 +114,7 @@ def _play(words: Sequence[str], hints: Hints) -> Loads:
 
 def _follow(words: Sequence[str], hints: Hints) -> Loads:
     """Never ends. A file is finished once a later one has appeared."""
-    shelf, played = Shelf(), set[str]()
+    shelf, played, shown = Shelf(), set[str](), set[str]()
 
     def waiting() -> list[str]:
         return [path for path in _listed(words) if path not in played and os.path.exists(path)]
@@ -129,7 +129,9 @@ def _follow(words: Sequence[str], hints: Hints) -> Loads:
             time.sleep(_POLL_SECONDS)
             continue
         played.add(paths[0])
-        yield from _follow_file(File(paths[0], hints, played, wait, shelf), wait)
+        for load in _follow_file(File(paths[0], hints, shown, wait, shelf), wait):
+            shown.add(paths[0])  # Until then, a snapshot's next part must try for it too.
+            yield load
 
 
 def _follow_file(file: File, wait: Callable[[], bool]) -> Loads:

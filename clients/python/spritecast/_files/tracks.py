@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 import numpy as np
 
 from . import names as known
@@ -14,6 +16,7 @@ class Tracks:
     def __init__(self) -> None:
         self._rows: dict[object, int] = {}
         self._room = 0
+        self._last: tuple[Array, Array | None] = np.zeros(0), None
 
     def order(self, table: Table) -> Array | None:
         """The table's row for each of ours, or -1. None where it is in that order already."""
@@ -21,9 +24,14 @@ class Tracks:
         if index is None:
             return None
         column = table.columns[index]
-        ids = (column if column.dtype.kind in "iu" else table.labels(index)).tolist()
+        ids = column if column.dtype.kind in "iu" else table.labels(index)
+        if not np.array_equal(ids, self._last[0]):
+            self._last = ids, self._placed(ids.tolist())
+        return self._last[1]
+
+    def _placed(self, ids: list[object]) -> Array | None:
         # Rows that share an id, such as spots in no track, get new places each time.
-        counts = dict(zip(*np.unique(ids, return_counts=True), strict=True))
+        counts = Counter(ids)
         keys = [id if counts[id] == 1 else object() for id in ids]
         if len(self._rows) > 16 * len(keys) + 1000:
             self._rows, self._room = {}, 0
