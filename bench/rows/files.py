@@ -103,7 +103,9 @@ def first_picture(kind: str, write: Callable[[Path], Callable[[], object]]) -> l
         path, picture = Path(folder, f"points.{kind.lower()}"), Path(folder, "a.png")
         read = write(path)
         words = _show(path, "--screenshot", picture, "--backend", "cpu")
-        show = partial(subprocess.run, words, check=True, capture_output=True, env=_compiled(folder))
+        show = partial(
+            subprocess.run, words, check=True, capture_output=True, env=_compiled(folder)
+        )
         show()
         ours, theirs = _medians(partial(_timed, show), partial(_timed, read))
         cloud.check(picture.stat().st_size > 20_000, "the picture is blank")
@@ -174,7 +176,9 @@ def long_trajectory() -> list[Result]:
         for frames, path in paths.items():
             path.parent.mkdir()
             path.write_text(_dump(10_000) * frames)
-        runs = [[_watch(scene, path, n) for n, path in paths.items()] for _ in range(2 * ROUNDS)][1:]
+        runs = [[_watch(scene, path, n) for n, path in paths.items()] for _ in range(2 * ROUNDS)][
+            1:
+        ]
     (long_wait, long_peak), (wait, peak) = np.median(runs, axis=0)
     what = "of a trajectory ten times as long"
     return [

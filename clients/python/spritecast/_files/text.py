@@ -34,7 +34,7 @@ _DECOMPRESSORS: dict[bytes, Any] = {
 _MESS = 3  # What the library allows. UTF-16 taken for UTF-8, with every other byte 0, scores 4.
 # Best first. Latin-1 keeps the numbers of any other code page.
 _ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-_CONTROL = re.compile(b"[\x01-\x08\x0e-\x19]")
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 # Terminal colours, padding, and the marks that joined files and web pages leave.
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0\x1a\ufeff\u200b\u200e\u200f]")
 
@@ -113,11 +113,11 @@ class Lines:
         # The sample may end inside a character.
         sample = stream.start[: len(stream.start) // 4 * 4].rstrip(bytes(range(0x80, 0x100)))
         found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=_MESS)
-        if not found or len(_CONTROL.findall(sample)) > len(sample) // 20:
-            raise FileError("not text, and not in a binary format that spritecast reads")
         # Its own order goes by how much a text is like prose, which a table of numbers is not.
-        encoding = min(found, key=_rank).encoding
-        self._text = io.TextIOWrapper(cast("Any", stream.bytes), encoding, "replace")
+        best = min(found, key=_rank, default=None)
+        if best is None or len(_CONTROL.findall(str(best))) > len(sample) // 20:
+            raise FileError("not text, and not in a binary format that spritecast reads")
+        self._text = io.TextIOWrapper(cast("Any", stream.bytes), best.encoding, "replace")
         self._number = 0
         self._ahead: deque[Line] = deque()
 
