@@ -53,7 +53,7 @@ void read_span(int span_place) {
 // Reads its span, and returns its place in that.
 int read_sprite(int name) {
     read_span(int(uint(name) / uint(BLOCK_ROWS)));
-    return name & BLOCK_ROWS - 1;
+    return name & (BLOCK_ROWS - 1);
 }
 
 uint column_word(int address) {
@@ -77,7 +77,7 @@ int source_address(uint source) {
 }
 
 int source_storage(uint source) {
-    return int(source) & (1 << STORAGE_BITS) - 1;
+    return int(source) & ((1 << STORAGE_BITS) - 1);
 }
 
 bool source_exists(uint source) {

@@ -8,7 +8,8 @@ float log_from_start(uvec2 value) {
     int exponent = int(value.y >> 20) - 1023, start_exponent = int(item.ramp_start.y >> 20) - 1023;
     float start = float_of_double(item.ramp_start, -start_exponent);
     float ratio = float_of_double(value, -exponent) / start;
-    float excess = wide_floats(wide_difference(wide(value), wide(item.ramp_start)), -start_exponent).x / start;
+    Wide from_start = wide_difference(wide(value), wide(item.ramp_start));
+    float excess = wide_floats(from_start, -start_exponent).x / start;
     if (abs(excess) < 0.01)
         return excess * (1.0 - excess * (0.5 - excess / 3.0)) / log(2.0);
     return log2(ratio) + float(exponent - start_exponent);
@@ -34,7 +35,8 @@ uint value_color(int row) {
 // White where the style's applies.
 uvec4 row_color(int row) {
     uint source = block.sources[COLUMN_COLOR];
-    uint color = has(item.flags, FLAG_OWN_COLORS) && source_exists(source) ? read_word(source, row) : ~0u;
+    bool own = has(item.flags, FLAG_OWN_COLORS) && source_exists(source);
+    uint color = own ? read_word(source, row) : ~0u;
     if (VALUES && has(item.flags, FLAG_VALUES))
         color = value_color(row);
     return color_split(color);
@@ -47,12 +49,12 @@ uvec2 ordered(uvec2 value) {
 }
 
 bool precedes(uvec2 a, uvec2 b) {
-    return a.y < b.y || a.y == b.y && a.x < b.x;
+    return a.y < b.y || (a.y == b.y && a.x < b.x);
 }
 
 // exact_at_most(), for the ordered high and low parts of two numbers.
 bool at_most(uvec4 a, uvec4 b) {
-    return precedes(a.xy, b.xy) || a.xy == b.xy && !precedes(b.zw, a.zw);
+    return precedes(a.xy, b.xy) || (a.xy == b.xy && !precedes(b.zw, a.zw));
 }
 
 uvec4 interval_end(int address, int exact, int single, bool of_floats) {

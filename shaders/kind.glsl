@@ -28,7 +28,8 @@ struct Paint {
     Triple normal; // with FLAG_LIT
 };
 
-const uint PAINT_FLAGS = (1u << KIND_SHIFT) - 1u, KIND_MASK = (1u << RANK_SHIFT - KIND_SHIFT) - 1u;
+const uint PAINT_FLAGS = (1u << KIND_SHIFT) - 1u;
+const uint KIND_MASK = (1u << (RANK_SHIFT - KIND_SHIFT)) - 1u;
 
 PASSED uint mark_color, mark_flags; // the flags have its kind and its item's rank above them
 PASSED float mark_z, mark_light;
@@ -38,7 +39,7 @@ bool is_kind(uint own, int kind) {
 }
 
 uint ranked_key(float z, uint rank) {
-    return depth_key(z) & ~batch.rank_mask | rank;
+    return (depth_key(z) & ~batch.rank_mask) | rank;
 }
 
 Lens batch_lens() {

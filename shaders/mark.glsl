@@ -5,7 +5,8 @@
 
 // All but its outline.
 Mark mark_of(Pose pose) {
-    return Mark(Outline(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, false), vec3(0), pose.color, pose.light, item.flags);
+    Outline nowhere = Outline(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, false);
+    return Mark(nowhere, vec3(0), pose.color, pose.light, item.flags);
 }
 
 #include <kinds>
@@ -27,7 +28,8 @@ Mark mark_element(int element) {
     bool visible = pose.shows && mark.color.a >= least_alpha();
     mark.outline.shows = mark.outline.shows && ordered && visible && all(lessThan(box.xy, box.zw));
     mark_color = color_join(mark.color);
-    mark_flags = mark.flags & PAINT_FLAGS | item.kind_number << KIND_SHIFT | item.rank << RANK_SHIFT;
+    mark_flags = mark.flags & PAINT_FLAGS;
+    mark_flags |= (item.kind_number << KIND_SHIFT) | (item.rank << RANK_SHIFT);
     mark_z = mark.outline.middle;
     mark_light = mark.light;
     return mark;

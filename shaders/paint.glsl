@@ -49,7 +49,8 @@ vec4 blended_color(Paint paint) {
 Fragment paint_pixel(vec2 pixel) {
     Paint paint = Paint(true, mark_z, color_split(mark_color), uvec4(255), 1.0,
                         triple_of(0.0, 0.0, -1.0));
-#define PAINT(name, kind) if (is_kind(mark_flags >> KIND_SHIFT & KIND_MASK, kind)) name##_paint(pixel, paint);
+    uint own_kind = (mark_flags >> KIND_SHIFT) & KIND_MASK;
+#define PAINT(name, kind) if (is_kind(own_kind, kind)) name##_paint(pixel, paint);
     if (!has(mark_flags, FLAG_TINY)) {
         EACH_KIND(PAINT)
     }

@@ -86,8 +86,11 @@ void pose_color(inout Pose pose, float life) {
     pose.color = color_product(own, tint);
     pose.light = float(int(own.a)) * (item.opacity / 255.0);
     uint opacities = block.sources[COLUMN_OPACITY];
-    if (FORMS && source_exists(opacities))
-        take_share(pose, clamp(read_float(opacities, pose.row, 0), 0.0, 1.0));
+    if (FORMS && source_exists(opacities)) {
+        uvec2 opacity = read_double(opacities, pose.row, uvec2(0));
+        float share = clamp(float_of_double(opacity, 0), 0.0, 1.0);
+        take_share(pose, double_is_nan(opacity) ? 0.0 : share);
+    }
     if (has(item.flags, FLAG_FADE))
         take_share(pose, life);
     bool lit = batch.blend != BLEND_ADDITIVE || pose.light > 0.0;

@@ -11,7 +11,7 @@ layout(std430) buffer Counts {
 };
 
 int digit_of(uvec2 entry) {
-    return int(entry.y >> digit_shift) & GROUP_SIZE - 1;
+    return int(entry.y >> digit_shift) & (GROUP_SIZE - 1);
 }
 
 int tile_start() {

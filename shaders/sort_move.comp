@@ -12,7 +12,7 @@ shared uint holders[MASK_WORDS * GROUP_SIZE]; // for each digit, a bit for each 
 
 void main() {
     int thread = thread_number(), own_word = thread / 32;
-    uint own_bit = 1u << thread % 32;
+    uint own_bit = 1u << (thread % 32);
     next_place[thread] =
         counts[tile_count * GROUP_SIZE + thread] + counts[group_number() * GROUP_SIZE + thread];
     for (int word = 0; word < MASK_WORDS; word++)

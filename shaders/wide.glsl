@@ -43,7 +43,7 @@ float float_of_double(uvec2 value, int shift) {
     uint fraction = (value.y & 0xfffffu) << 3 | value.x >> 29;
     uint rounded = (uint(exponent) << 23 | fraction) + (value.x >> 28 & 1u);
     uint magnitude = exponent == 0 ? 0u : min(rounded, 0x7f800000u);
-    return uintBitsToFloat(magnitude | value.y & DOUBLE_SIGN);
+    return uintBitsToFloat(magnitude | (value.y & DOUBLE_SIGN));
 }
 
 // An infinity or a NaN becomes a number just past a double's range.
@@ -52,8 +52,10 @@ Wide wide(uvec2 x, uvec2 y, uvec2 z) {
     ivec3 biased = ivec3(high >> 20 & 2047u);
     ivec3 nonzero = min(biased, 1);
     ivec3 signs = (ivec3(high) >> 31 | 1) * nonzero;
-    uvec3 whole = (high & 0xfffffu | 0x100000u) << (32 - PART_BITS) | low >> PART_BITS;
-    vec3 part = vec3(ivec3(low) & (1 << PART_BITS) - 1) / float(1 << PART_BITS);
+    uvec3 leading = (high & 0xfffffu) | 0x100000u;
+    uvec3 whole = (leading << (32 - PART_BITS)) | (low >> PART_BITS);
+    ivec3 trailing = ivec3(low) & ((1 << PART_BITS) - 1);
+    vec3 part = vec3(trailing) / float(1 << PART_BITS);
     ivec3 exponent = biased - 1022 - WHOLE_BITS;
     return Wide(ivec3(whole) * signs, part * vec3(signs), exponent + ZERO_EXPONENT * (1 - nonzero));
 }
@@ -105,9 +107,10 @@ Wide wide_product(Wide a, Wide b) {
     ivec3 b_high = b.whole >> CUT, b_low = b.whole & MASK;
     ivec3 left = a_high * b_low, right = a_low * b_high;
     ivec3 whole = a_high * b_high + (left >> CUT) + (right >> CUT);
-    vec3 below = vec3((left & MASK) + (right & MASK) << CUT) + vec3(a_low * b_low);
+    ivec3 crossed = (left & MASK) + (right & MASK);
+    vec3 below = vec3(crossed << CUT) + vec3(a_low * b_low);
     vec3 of_parts = vec3(a.whole) * b.part + vec3(b.whole) * a.part;
-    vec3 part = (below + of_parts) / float(1 << 2 * CUT);
+    vec3 part = (below + of_parts) / float(1 << (2 * CUT));
     return wide_normalized(Wide(whole, part, a.exponent + b.exponent + 2 * CUT));
 }
 
@@ -115,7 +118,7 @@ Wide wide_product(Wide a, Wide b) {
 vec3 wide_floats(Wide a, int shift) {
     vec3 rough = vec3(a.whole) + a.part;
     ivec3 exponent = a.exponent + shift + exponent_of(rough);
-    vec3 fraction = intBitsToFloat(floatBitsToInt(rough) & ~0x7f800000 | 0x3f800000);
+    vec3 fraction = intBitsToFloat((floatBitsToInt(rough) & ~0x7f800000) | 0x3f800000);
     return mix(fraction * power_of_two(exponent), vec3(0), equal(rough, vec3(0)));
 }
 
@@ -128,13 +131,14 @@ Wide wide_positive(Wide a) {
 // What it has above the whole number below it. Only the bits that it holds count.
 vec3 wide_fraction(Wide a) {
     ivec3 kept = clamp(-a.exponent, 0, 31);
-    ivec3 low = a.whole - (abs(a.whole) >> kept << kept) * sign(a.whole);
+    ivec3 units = (abs(a.whole) >> kept) * sign(a.whole);
+    ivec3 low = a.whole - (units << kept);
     return fract((vec3(low) + a.part) * power_of_two(min(a.exponent, WHOLE_BITS)));
 }
 
 // A product that is exact where `a` is a power of two. Both must be normalised.
 Wide wide_scaled(Wide a, Wide b) {
-    const int ONE = 1 << WHOLE_BITS - 1;
+    const int ONE = 1 << (WHOLE_BITS - 1);
     Wide product = wide_product(a, b);
     for (int i = 0; i < 3; i++)
         if (abs(a.whole[i]) == ONE && a.part[i] == 0.0) {

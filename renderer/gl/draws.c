@@ -8,7 +8,7 @@ enum {
     MOST_BATCHED = 1 << 24, // sprites in an unsorted draw, so that a cancellation is soon seen
     MANY_SPANS = 64,        // in a pass; beyond this, kinds share their draws
     LARGEST_POINT = 64,     // pixels; a larger one wastes more in its corners than it saves
-    LARGEST_SLICE = 16384,
+    LARGEST_SLICE = BLOCK_ROWS,
     QUAD_INDICES = 6,
 };
 
@@ -52,9 +52,9 @@ bool draws_begin(Draws *draws, const Plan *plan) {
 }
 
 static void issue_quads(Draws *draws, const Batch *batch, size_t count) {
-    size_t size = MIN(batch_instance_size(batch), count), instances = (count + size - 1) / size;
-    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(size * QUAD_INDICES), GL_UNSIGNED_SHORT, NULL,
-                            (GLsizei)instances);
+    size_t size = MAX(batch_instance_size(batch), 1), instances = (count + size - 1) / size;
+    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(MIN(size, count) * QUAD_INDICES),
+                            GL_UNSIGNED_SHORT, NULL, (GLsizei)instances);
     draws->calls++;
 }
 
@@ -76,7 +76,8 @@ static bool issue(Draws *draws, const Batch *batch, bool points) {
     for (size_t first = 0, end = 0; first < batch->sprites; first = end) {
         size_t size = gpu->software ? slice_size(draws, batch) : batch->sprites;
         double start = seconds_now();
-        end = MIN(first + size, batch->sprites);
+        size_t left = batch->sprites - first, slices = (left + size - 1) / size;
+        end = first + left / slices;
         program_int(gpu, "first_turn", first);
         program_int(gpu, "end_turn", end);
         if (points) {

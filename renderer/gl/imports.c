@@ -3,12 +3,13 @@
 #include "renderer/font/lettering.h"
 #include "renderer/gl/heap.h"
 #include "renderer/gl/records.h"
+#include "renderer/primitives/kind.h"
 
 // clang-format off
 #define NAMED(name, value) {name, value, _Generic(value, float: false, double: false, default: true)},
 #define IMPORT(name, ...) NAMED(#name, name)
-#define WORDS_TO(name, type, member) NAMED(#name, offsetof(type, member) / sizeof(uint32_t))
-#define WORDS_OF(name, type) NAMED(#name, sizeof(type) / sizeof(uint32_t))
+#define WORDS_TO(name, type, member) NAMED(#name, (int)WORD(type, member))
+#define WORDS_OF(name, type) NAMED(#name, (int)WORDS(type))
 #define IMPORT_FEATURE(name) NAMED(#name, FEATURE_##name)
 #define IMPORT_FLAG(name) IMPORT(FLAG_##name)
 #define IMPORT_ONE(name) NAMED(#name, name)

@@ -1,13 +1,11 @@
 #include "renderer/gl/item.h"
 
 #include "renderer/frame/pose.h"
+#include "renderer/gl/extras.h"
 #include "renderer/gl/lettering.h"
 #include "renderer/model/coloring.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/primitives/segment/ends.h"
-
-// The keys of an object's cached pieces that are not columns.
-enum { SLOT_PAIRS = -1, SLOT_QUEUE = -2 };
 
 // A record on its way to the shelf.
 typedef struct Draft {
@@ -22,13 +20,6 @@ typedef struct Draft {
 static void need_if(Draft *draft, bool needed, unsigned flags, unsigned features) {
     draft->record.flags |= needed ? flags : 0;
     draft->features |= needed ? features : 0;
-}
-
-static float split_factor(double factor, int32_t *shift) {
-    int exponent = 0;
-    double fraction = isfinite(factor) ? frexp(factor, &exponent) : factor;
-    *shift = exponent;
-    return (float)fraction;
 }
 
 // Kinds of one name share a shader.
@@ -201,88 +192,21 @@ static void set_timing(Draft *draft) {
     need_if(draft, item_rotates(draft->item), 0, FEATURE_TURNS);
     if (!own_clocks)
         set_shared_clocks(draft);
-    if (!moves && !own_clocks)
-        return;
-    TimingRecord record = {.time = now->time,
-                           .progress = now->progress,
-                           .moved = sprites_shared(sprites, COLUMN_MOVED),
-                           .rotation = now->angle,
-                           .spin = sprites_shared(sprites, COLUMN_SPIN),
-                           .turn = sprites_shared(sprites, COLUMN_TURN),
-                           .turned = sprites_shared(sprites, COLUMN_TURNED),
-                           .frame = sprites_shared(sprites, COLUMN_FRAME),
-                           .fps = sprites->style.fps,
-                           .framed = sprites_shared(sprites, COLUMN_FRAMED),
-                           .lifetime = sprites_shared(sprites, COLUMN_LIFETIME),
-                           .born = sprites_shared(sprites, COLUMN_BORN),
-                           .per_turn = 1 / (2 * PI),
-                           .per_book = 1.0 / draft->record.steps};
-    scale3(sprites->style.acceleration, tweened ? 0 : 0.5, record.half_gain);
-    draft->record.timing = shelf_record(draft->shelf, &record, sizeof record);
+    if (moves || own_clocks)
+        draft->record.timing = shelf_timing(draft->shelf, now, draft->record.steps);
 }
 
 static void set_facing(Draft *draft) {
-    const Item *item = draft->item;
-    const Style *style = &draft->sprites->style;
-    const double per_unit = draft->now->scale / item->view->unit, way = style->length * per_unit;
-    double orientation[1][4];
-    instant_orientations(draft->now, 0, 1, orientation);
-    FacingRecord record = {.upright = item->view->flip_y ? -1 : 1,
-                           .stretch = (float)(style->stretch * item->size_scale / fabs(per_unit))};
-    record.way_factor = split_factor(way, &record.way_shift);
-    for (int i = 0; i < 4; i++)
-        record.orientation[i] = (float)orientation[0][i];
-    for (int i = 0; i < 3; i++) {
-        record.right[i] = item->right[i];
-        record.up[i] = item->up[i];
-        record.direction[i] = (float)(style->direction[i] * way);
-        for (int j = 0; j < 3; j++)
-            record.turn[3 * i + j] = (float)item->turn[i][j];
-    }
-    draft->record.facing = shelf_record(draft->shelf, &record, sizeof record);
-    need_if(draft, style->billboard == BILLBOARD_DIRECTION, FLAG_POINTED, 0);
-    need_if(draft, style->billboard == BILLBOARD_NONE && draft->sprites->widths[COLUMN_ORIENTATION],
+    const Sprites *sprites = draft->sprites;
+    const Billboard billboard = (Billboard)sprites->style.billboard;
+    draft->record.facing = shelf_facing(draft->shelf, draft->item);
+    need_if(draft, billboard == BILLBOARD_DIRECTION, FLAG_POINTED, 0);
+    need_if(draft, billboard == BILLBOARD_NONE && sprites->widths[COLUMN_ORIENTATION],
             FLAG_ORIENTED, 0);
 }
 
-// A past keeps its place in the cache as it ages.
-static int32_t shelf_pasts(Shelf *shelf, const Sprites *sprites) {
-    int32_t address = (int32_t)shelf->table.count;
-    for (size_t age = 0; age < sprites->trail->count; age++)
-        for (size_t block = 0; block < blocks_for(sprites->count); block++) {
-            const Rows *past = sprites->trail->pasts[age];
-            PastRecord record = {0};
-            if (block < blocks_for(past->count)) {
-                const Chunk *chunk = past->chunks[block];
-                record.source = shelf_chunk(shelf, chunk->generation, chunk);
-                record.rows = (int32_t)block_rows(past->count, block);
-            }
-            shelf_record(shelf, &record, sizeof record);
-        }
-    return address;
-}
-
 static void set_joins(Draft *draft) {
-    const Item *item = draft->item;
-    const Sprites *sprites = draft->sprites;
-    const Links *links = &sprites->links;
-    const double per_unit = fabs(draft->now->scale) / item->view->unit;
-    const size_t block_texels = sizeof(BlockRecord) / sizeof(Texel) + item_test_count(item);
-    JoinsRecord record = {.width = (float)(links->size * (links->size_px ? item->pixel : per_unit)),
-                          .longest = (float)(links->max_length * per_unit) * LENGTH_MARGIN,
-                          .row_count = (int32_t)sprites->count,
-                          .block_texels = (int32_t)block_texels,
-                          .pairs = -1,
-                          .queue = -1,
-                          .oldest = (int32_t)sprites->oldest,
-                          .trail = sprites->style.trail};
-    if (item->part == PART_TRAIL)
-        record.pasts = shelf_pasts(draft->shelf, sprites);
-    else if (links->pairs)
-        record.pairs = shelf_list(draft->shelf, shelf_key(sprites, SLOT_PAIRS, 0), links->pairs);
-    else if (sprites->queue)
-        record.queue = shelf_list(draft->shelf, shelf_key(sprites, SLOT_QUEUE, 0), sprites->queue);
-    draft->record.joins = shelf_record(draft->shelf, &record, sizeof record);
+    draft->record.joins = shelf_joins(draft->shelf, draft->item);
     draft->features |= FEATURE_LINKS | FEATURE_DOUBLES;
 }
 

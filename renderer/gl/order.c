@@ -5,7 +5,7 @@
 #include "renderer/primitives/kind.h"
 
 // Enough tiles to fill a GPU, and few enough for the one group that scans their counts.
-enum { MOST_TILES = 512, LEAST_TILE = 8 * GROUP_SIZE, DIGIT_BITS = 8, KEY_BITS = 32 };
+enum { MOST_TILES = 512, LEAST_TILE = 4 * GROUP_SIZE, DIGIT_BITS = 8, KEY_BITS = 32 };
 _Static_assert(1 << DIGIT_BITS == GROUP_SIZE, "a group has a thread for each digit");
 _Static_assert(KEY_BITS / DIGIT_BITS % 2 == 0, "the entries end where they began");
 

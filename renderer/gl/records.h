@@ -167,10 +167,12 @@ typedef struct Texel {
 #define ONE_MEMBER(R, type, name) type name;
 #define VECTOR_MEMBER(R, type, name, size) type name[size];
 #define ARRAY_MEMBER(R, type, name, count, size) type name[(count) * (size)];
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares
 #define AS_STRUCT(Record, FIELDS) \
     typedef struct __attribute__((aligned(sizeof(Texel)))) Record { \
         FIELDS(Record, ONE_MEMBER, VECTOR_MEMBER, ARRAY_MEMBER) \
     } Record;
+// NOLINTEND(bugprone-macro-parentheses)
 RECORDS(AS_STRUCT)
 // clang-format on
 

@@ -38,8 +38,11 @@ Mark ellipsoid_mark(Pose pose) {
 
 void ellipsoid_paint(vec2 pixel, inout Paint paint) {
     Triple center = triple(ellipsoid_ball.xyz);
-    Ellipsoid undone = Ellipsoid(center, triple(ellipsoid_a), triple(ellipsoid_b), triple(ellipsoid_c));
-    paint_contact(paint, is_ball(mark_flags)
-                             ? ball_contact(batch_lens(), Ball(center, ellipsoid_ball.w), pixel.x, pixel.y)
-                             : ellipsoid_contact(batch_lens(), undone, pixel.x, pixel.y));
+    Ball ball = Ball(center, ellipsoid_ball.w);
+    Ellipsoid undone =
+        Ellipsoid(center, triple(ellipsoid_a), triple(ellipsoid_b), triple(ellipsoid_c));
+    if (is_ball(mark_flags))
+        paint_contact(paint, ball_contact(batch_lens(), ball, pixel.x, pixel.y));
+    else
+        paint_contact(paint, ellipsoid_contact(batch_lens(), undone, pixel.x, pixel.y));
 }

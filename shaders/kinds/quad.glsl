@@ -28,7 +28,8 @@ Placed place_flat(inout Mark mark, Pose pose) {
     float radius = max(halves.x, halves.y) / zoom;
     float nearest = SHADING && has(item.flags, FLAG_LIT) ? z - radius : z;
     vec2 first = center - reach, last = center + reach;
-    mark.outline = Outline(first.x, first.y, last.x, last.y, nearest, z, lens_sees_depth(batch_lens(), z));
+    bool seen = lens_sees_depth(batch_lens(), z);
+    mark.outline = Outline(first.x, first.y, last.x, last.y, nearest, z, seen);
     quad_origin = center - SAMPLE_OFFSET;
     quad_u = vec3(vec2(c, -s) / halves.x, 0);
     quad_v = vec3(vec2(s, c) / halves.y, 0);
@@ -84,13 +85,15 @@ void measure_corners(inout Mark mark, vec3 center, vec3 a, vec3 b) {
         first = vec2(0);
         last = 2.0 * batch.center;
     }
-    mark.outline = Outline(first.x, first.y, last.x, last.y, 0.0, 0.0, beyond == vec4(0) && behind < 4);
+    bool seen = beyond == vec4(0) && behind < 4;
+    mark.outline = Outline(first.x, first.y, last.x, last.y, 0.0, 0.0, seen);
 }
 
 Placed place_tilted(inout Mark mark, inout Pose pose) {
     Lens lens = batch_lens();
     mat2x3 axes = face(pose);
-    float scale = has(item.flags, FLAG_SIZE_PX) ? lens_divisor(lens, pose.position.z) / lens.focal : 1.0;
+    float per_pixel = lens_divisor(lens, pose.position.z) / lens.focal;
+    float scale = has(item.flags, FLAG_SIZE_PX) ? per_pixel : 1.0;
     float c = pose.heading.x, s = pose.heading.y;
     vec2 halves = pose.size.xy * 0.5 * scale;
     vec3 a = (axes[0] * c + axes[1] * s) * halves.x;
@@ -158,7 +161,8 @@ Mark quad_mark(Pose pose) {
     quad_v *= mirror.y;
     quad_depths.xy *= mirror;
     bool sized = all(greaterThan(pose.size.xy, vec2(0)));
-    mark.outline.shows = mark.outline.shows && sized && is_finite(pose.size.x + pose.size.y + pose.heading.x);
+    bool finite = is_finite(pose.size.x + pose.size.y + pose.heading.x);
+    mark.outline.shows = mark.outline.shows && sized && finite;
 
     bool glow = SHADING && has(item.flags, FLAG_SOFT) && has(item.flags, FLAG_ROUND);
     float tiny_side = TINY_SIDE * batch.supersample;

@@ -82,10 +82,12 @@ Contact segment_line_contact(vec2 pixel) {
 }
 
 Contact segment_rod_contact(vec2 pixel) {
-    Rod rod = Rod(triple(segment_start.xyz), triple(segment_end.xyz), segment_start.w, segment_end.w);
+    Rod rod =
+        Rod(triple(segment_start.xyz), triple(segment_end.xyz), segment_start.w, segment_end.w);
     Shaft shaft = shaft_of(rod);
     Approach approach = approach_of(lens_ray(batch_lens(), pixel.x, pixel.y, shaft.origin), shaft);
-    Entry entry = has(mark_flags, FLAG_ARROW) ? arrow_entry(approach, shaft) : rod_entry(approach, shaft);
+    Entry entry =
+        has(mark_flags, FLAG_ARROW) ? arrow_entry(approach, shaft) : rod_entry(approach, shaft);
     return entry_contact(batch_lens(), shaft, approach, entry);
 }
 
