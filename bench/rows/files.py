@@ -23,13 +23,21 @@ POINTS = 10_000_000
 ATOMS = 1_000_000
 ROUNDS = 3
 PEERS = ROOT / ".venv-bench" / "bin" / "python"
-OVITO = """
+TIMER = """
 import sys, time
-from ovito.io import import_file
-start = time.perf_counter()
-assert import_file(sys.argv[1]).compute().particles.count == int(sys.argv[2])
+{setup}
+path, start = sys.argv[1], time.perf_counter()
+kept = {read}
 print(time.perf_counter() - start)
 """
+
+Reading = tuple[str, str]  # an import, and an expression that reads `path`
+
+
+def _in_new_process(python: object, reading: Reading, path: Path) -> float:
+    """Memory that a process has used before is much faster, so no reader gets any."""
+    code = TIMER.format(setup=reading[0], read=reading[1])
+    return float(subprocess.check_output([str(python), "-c", code, path]).split()[-1])
 
 
 def _timed(step: Callable[[], object]) -> float:
@@ -58,30 +66,25 @@ def _columns() -> tuple[Any, Any, Any, Any]:
     return position, velocity, random.random(POINTS, np.float32), np.arange(POINTS)
 
 
-def _hdf5(path: Path) -> Callable[[], object]:
+def _hdf5(path: Path) -> Reading:
     h5py = require("h5py", "hdf5")
     names = ("Coordinates", "Velocities", "Masses", "ParticleIDs")
     with h5py.File(path, "w") as file:
         file.create_group("Header").attrs.update({"NumPart_Total": [0, POINTS], "BoxSize": 1.0})
         file.create_group("PartType1").update(zip(names, _columns(), strict=True))
-
-    def read() -> object:
-        with h5py.File(path) as file:
-            return [file["PartType1"][name][()] for name in names]
-
-    return read
+    return "import h5py", "[array[()] for array in h5py.File(path)['PartType1'].values()]"
 
 
-def _parquet(path: Path) -> Callable[[], object]:
+def _parquet(path: Path) -> Reading:
     parquet = require("pyarrow.parquet", "arrow")
     position, velocity, mass, ids = _columns()
     names = ["x", "y", "z", "vx", "vy", "vz", "mass", "id"]
     columns = [*position.T, *velocity.T, mass, ids]
     parquet.write_table(require("pyarrow", "arrow").table(columns, names), path)
-    return partial(parquet.read_table, path)
+    return "from pyarrow.parquet import ParquetFile", "ParquetFile(path).read()"
 
 
-def _laz(path: Path) -> Callable[[], object]:
+def _laz(path: Path) -> Reading:
     """Rolling ground, scanned line by line, with colours."""
     laspy = require("laspy", "scans")
     scan = laspy.create(point_format=2)
@@ -90,24 +93,24 @@ def _laz(path: Path) -> Callable[[], object]:
     scan.X, scan.Y, scan.Z = 25 * x + noise, 25 * y, 2000 * np.sin(x / 300 + y / 500) + noise
     scan.red, scan.green, scan.blue, scan.intensity = 16 * x, 26 * y, 4000 * noise, noise
     scan.write(path)
-    return partial(laspy.read, path)
+    return "import laspy", "laspy.read(path)"
 
 
-def first_picture(kind: str, write: Callable[[Path], Callable[[], object]]) -> list[Result]:
+def first_picture(kind: str, write: Callable[[Path], Reading]) -> list[Result]:
     """The whole of `spritecast show FILE --screenshot`, from starting Python to the saved PNG.
 
-    The library reads every column, in a process that has already imported it. The figure is what
+    The library reads every column, in a new process, timed after its import. The figure is what
     the command takes beyond 1.5 times that.
     """
     with tempfile.TemporaryDirectory() as folder:
         path, picture = Path(folder, f"points.{kind.lower()}"), Path(folder, "a.png")
-        read = write(path)
+        read = partial(_in_new_process, sys.executable, write(path), path)
         words = _show(path, "--screenshot", picture, "--backend", "cpu")
         show = partial(
             subprocess.run, words, check=True, capture_output=True, env=_compiled(folder)
         )
         show()
-        ours, theirs = _medians(partial(_timed, show), partial(_timed, read))
+        ours, theirs = _medians(partial(_timed, show), read)
         cloud.check(picture.stat().st_size > 20_000, "the picture is blank")
     measure = f"First picture of 10M points in {kind}, beyond 1.5 \N{MULTIPLICATION SIGN} reading"
     return [
@@ -135,10 +138,15 @@ def against_ovito() -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "a.lammpstrj")
         path.write_text(_dump(ATOMS))
-        words = [str(PEERS), "-c", OVITO, str(path), str(ATOMS)]
+        ovito = "from ovito.io import import_file", "import_file(path).compute().particles.count"
         ours, theirs = _medians(
-            partial(_timed, lambda: sc.read(path)[0]),
-            lambda: float(subprocess.check_output(words).split()[-1]),
+            partial(
+                _in_new_process,
+                sys.executable,
+                ("import spritecast", "spritecast.read(path)[0]"),
+                path,
+            ),
+            partial(_in_new_process, PEERS, ovito, path),
         )
     return [
         Result(

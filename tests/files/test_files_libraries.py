@@ -292,6 +292,16 @@ def test_parquet_lists_texts_and_nulls(tmp_path):
         assert_array_equal(frame.data[name], values)
 
 
+def test_a_file_of_many_blocks(tmp_path):
+    pyarrow, files = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    values = np.random.default_rng(0).random((1_200_000, 4), np.float32) * np.float32(1e30)
+    table = pyarrow.table(list(values.T), ["x", "y", "vx", "vy"])
+    files.write_table(table, tmp_path / "a.parquet", use_dictionary=False)
+    (frame,) = frames_of(tmp_path / "a.parquet")
+    assert_array_equal(frame.position[:, :2], values[:, :2])
+    assert_allclose(frame.keys["value"], np.hypot(*values.T[2:]), 1e-6)
+
+
 def test_a_pvd_plays_by_time_and_joins_parts(tmp_path):
     entries = ""
     for k, time in enumerate((10, 2.5, 2.5)):

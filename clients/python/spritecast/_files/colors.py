@@ -12,8 +12,9 @@ import numpy as np
 from .._colors import colors as parse_colors
 from . import data, elements, own_colors
 from . import names as known
+from .blocks import blocks
 from .look import Look
-from .table import FileError, Table, blocks, log
+from .table import FileError, Table, log
 
 Keys = dict[str, Any]
 

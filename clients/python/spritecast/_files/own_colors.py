@@ -8,7 +8,8 @@ import numpy as np
 
 from .._colors import colors as parse_colors
 from . import names as known
-from .table import Array, FileError, Table, blocks, is_whole, log
+from .blocks import blocks, for_each
+from .table import Array, FileError, Table, is_whole, log
 
 _RGB_NAMES = (
     ("red", "green", "blue", "alpha"),
@@ -27,12 +28,8 @@ def from_parts(table: Table, columns: Sequence[int], full: int) -> tuple[Array, 
     """Bytes from red, green, blue and maybe alpha; and what is full, which is at least `full`."""
     parts = [table.columns[index] for index in columns]
     if len(parts) == 3 and all(part.dtype.kind == "u" and part.itemsize <= 2 for part in parts):
-        full = max(full, 255 if max(part.max() for part in parts) <= 255 else 65535)
-        colors = np.empty((len(table), 3), np.uint8)
-        for rows in blocks(len(table)):
-            for k, part in enumerate(parts):
-                colors[rows, k] = part[rows] >> 8 if full > 255 else part[rows]
-        return colors, full
+        full = max(full, 255 if all(part.max() <= 255 for part in parts) else 65535)
+        return _narrowed(parts, 8 if full > 255 else 0), full
     values = table.matrix(columns)
     top = np.nanmax(values, initial=0)
     full = max(full, 1 if top <= 1 and parts[0].dtype != np.uint8 else 255 if top <= 255 else 65535)
@@ -48,6 +45,17 @@ def from_parts(table: Table, columns: Sequence[int], full: int) -> tuple[Array, 
         alpha = alpha * full if alpha.any() else np.ones_like(alpha)
     values[:, 3:] = alpha
     return np.round(np.nan_to_num(values, nan=0.5) * 255).astype(np.uint8), full
+
+
+def _narrowed(parts: list[Array], bits: int) -> Array:
+    colors = np.empty((len(parts[0]), 3), np.uint8)
+
+    def fill(rows: slice) -> None:
+        for k, part in enumerate(parts):
+            colors[rows, k] = part[rows] >> bits
+
+    for_each(blocks(len(colors)), fill)
+    return colors
 
 
 def from_names(table: Table, index: int) -> Array:

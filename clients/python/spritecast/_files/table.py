@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .blocks import blocks, for_each
 from .numbers import Notation, SpellingError
 
 Array = NDArray[Any]
@@ -17,7 +18,6 @@ Floats = NDArray[np.floating[Any]]
 
 # Two or three unnamed rows that are longer than this are x, y and z, and not points.
 MOST_COLUMNS = 16
-_BLOCK = 1 << 14
 
 # Whatever a reader leaves out or assumes is said here.
 log = logging.getLogger("spritecast.files")
@@ -128,13 +128,16 @@ class Table:
         """Those columns side by side. It may be the file's own array, so it is only to be read."""
         whole = self.vectors.get(indices[0])
         if whole is not None and whole.dtype in (np.float32, np.float64):
-            parts = range(indices[0], indices[0] + whole.shape[1])
-            if list(indices) == list(parts):
+            own = range(indices[0], indices[0] + whole.shape[1])
+            if list(indices) == list(own):
                 return whole
         parts = [self.numbers(index) for index in indices]
         matrix = np.empty((len(self), len(parts)), np.result_type(*parts))
-        for rows in blocks(len(self)):
+
+        def fill(rows: slice) -> None:
             np.stack([part[rows] for part in parts], axis=1, out=matrix[rows])
+
+        for_each(blocks(len(self)), fill)
         return matrix
 
     def lengths(self, indices: Sequence[int]) -> Floats:
@@ -143,9 +146,12 @@ class Table:
             return self.numbers(indices[0])
         parts = [self.numbers(index) for index in indices]
         lengths = np.empty(len(self), np.result_type(*parts))
-        for rows in blocks(len(self)):
+
+        def fill(rows: slice) -> None:
             # Squares pass the range of single precision long before their roots do.
             np.sqrt(sum(np.square(part[rows], dtype=float) for part in parts), out=lengths[rows])
+
+        for_each(blocks(len(self)), fill)
         return lengths
 
     def coded(self, index: int) -> tuple[Array, list[str]]:
@@ -177,11 +183,6 @@ class Table:
         if column.dtype.kind in "biuf":
             return index not in self.kinds
         return self.notation.mostly_numbers([_text(cell) for cell in column[:100]])
-
-
-def blocks(count: int) -> Iterator[slice]:
-    """Runs of rows that stay in the cache while several steps are done to them."""
-    return (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))
 
 
 def _text(cell: object) -> str:

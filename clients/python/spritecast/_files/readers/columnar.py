@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._extras import require
+from ..blocks import for_each
 from ..file import File, Loads, counted
 from ..table import Array, Table, log
 
@@ -45,7 +46,11 @@ def _numbers(column: Any) -> Array:
     if column.null_count or not len(column):
         return np.asarray(column.to_numpy())
     # `to_numpy` would first import pandas, which takes longer than reading most files.
-    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)])
+    chunks = [np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)]
+    numbers = np.empty(len(column), chunks[0].dtype)
+    places = np.split(numbers, np.cumsum([len(chunk) for chunk in chunks[:-1]], dtype=int))
+    for_each(list(zip(places, chunks, strict=True)), lambda pair: np.copyto(*pair))
+    return numbers
 
 
 def _add(table: Table, name: str, column: Any) -> None:

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from ..._extras import require
+from ..blocks import blocks, for_each
 from ..file import File, Loads, counted
-from ..table import FileError, Table, blocks
+from ..table import FileError, Table
 
 _COLORS = ("red", "green", "blue")
 
@@ -26,9 +27,12 @@ def read_las(file: File) -> Loads:
             points = reader.read_points(header.point_count)
         _check_count(header.point_count, len(points))
         position = np.empty((len(points), 3))
-        for rows in blocks(len(points)):
+
+        def scale(rows: slice) -> None:
             for k, axis in enumerate("XYZ"):
                 position[rows, k] = points.array[axis][rows] * header.scales[k] + header.offsets[k]
+
+        for_each(blocks(len(points)), scale)
         table = Table.of({"": position})
         table.names[:] = "xyz"
         # A record has room for colours, whether or not the scanner saw any.

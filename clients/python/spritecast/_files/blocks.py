@@ -1,0 +1,33 @@
+"""Work on very many rows, in runs that stay in the cache, on several cores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_ROWS = 1 << 16
+_THREADS = min(os.cpu_count() or 1, 8)
+
+
+def blocks(count: int) -> list[slice]:
+    return [slice(start, start + _ROWS) for start in range(0, count, _ROWS)]
+
+
+def for_each(parts: Sequence[T], work: Callable[[T], object]) -> None:
+    """Each thread takes a run of neighbours, so that two seldom touch one fresh page."""
+    share = -(-len(parts) // _THREADS)
+
+    def run(start: int) -> None:
+        for part in parts[start : start + share]:
+            work(part)
+
+    if share <= 1:
+        for part in parts:
+            work(part)
+        return
+    with ThreadPoolExecutor(_THREADS) as pool:
+        list(pool.map(run, range(0, len(parts), share)))
