@@ -23,8 +23,11 @@ layout(std430) buffer Winners {
     uvec2 winners[];
 };
 
+// The same memory, which reads faster this way. A stale key is too great, and costs only an atomic.
+uniform usamplerBuffer winners_so_far;
+
 void compete(int pixel, uint key, uint rival) {
-    uint best = winners[pixel].y;
+    uint best = texelFetch(winners_so_far, pixel).y;
     if (!SECOND_PASS && key < best)
         atomicMin(winners[pixel].y, key);
     if (SECOND_PASS && key == best)

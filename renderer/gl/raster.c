@@ -15,6 +15,7 @@ static bool compete(Draws *draws, const Batch *batch, unsigned features) {
     if (!supply_use(&draws->supply, draws->gpu, "raster.comp", NULL, batch, features))
         return false;
     program_storage(draws->gpu, "Winners", &draws->winners);
+    program_texels(draws->gpu, "winners_so_far", &draws->winners);
     program_storage(draws->gpu, "Shown", &draws->shown);
     gpu_dispatch(batch->span_count);
     draws->calls++;
