@@ -11,10 +11,10 @@
     X(METHOD_ANIMATE, "animate")
 #define EDIT_TABLE(X, method) \
     X(EDIT_ID, "id", A(ID), REQUIRED) \
-    X(EDIT_SPRITES, "sprites", OR_ANIMATED(method, SPRITES_KEYS), \
+    X(EDIT_SPRITES, "sprites", OR_ANIMATED(method, SPRITES), \
       .required = IS(method, CREATE) || IS(method, APPEND)) \
-    X(EDIT_STYLE, ONLY(!IS(method, APPEND), "style"), OR_ANIMATED(method, STYLE_KEYS)) \
-    X(EDIT_TRANSFORM, ONLY(!IS(method, APPEND), "transform"), OR_ANIMATED(method, TRANSFORM_KEYS)) \
+    X(EDIT_STYLE, ONLY(!IS(method, APPEND), "style"), OR_ANIMATED(method, STYLE)) \
+    X(EDIT_TRANSFORM, ONLY(!IS(method, APPEND), "transform"), OR_ANIMATED(method, TRANSFORM)) \
     X(EDIT_LINKS, ONLY(IS(method, CREATE) || IS(method, UPDATE), "links"), A(MAP), \
       .keys = LINKS_KEYS) \
     X(EDIT_DATA, ONLY(!IS(method, ANIMATE), "data"), A(NAMED)) \

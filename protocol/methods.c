@@ -6,7 +6,8 @@
 // A key that a table lacks keeps its place there, under an empty name.
 #define ONLY(condition, text) (condition) ? (text) : ""
 #define IS(method, name) ((method) == METHOD_##name)
-#define OR_ANIMATED(method, table) A(MAP), .keys = IS(method, ANIMATE) ? ANIMATED_##table : (table)
+#define OR_ANIMATED(method, map) \
+    A(MAP), .sparse = map##_COUNT, .keys = IS(method, ANIMATE) ? ANIMATED_##map##_KEYS : map##_KEYS
 
 #define AS_MAP(table) static const Key table##_KEYS[] = {table(AS_KEY){0}};
 CHANGE_MAPS(AS_MAP)

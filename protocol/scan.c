@@ -49,11 +49,15 @@ static bool enter(Scan *scan, uint64_t count, Error *error) {
     return true;
 }
 
-static bool take_header(Scan *scan, const uint8_t *header, Format format, Error *error) {
+static uint64_t length_of(const uint8_t *header, Format format) {
     uint64_t length = 0;
     for (int i = 1; i <= format.length_size; i++)
         length = length << 8 | header[i];
-    length += format.fixed;
+    return length + format.fixed;
+}
+
+static bool take_header(Scan *scan, const uint8_t *header, Format format, Error *error) {
+    uint64_t length = length_of(header, format);
     bool first = scan->size == 0;
     bool second = scan->depth == 1 && scan->waiting == scan->values;
     if (second && format.kind != NUMBER)
@@ -81,8 +85,46 @@ static bool within_size(const Scan *scan, size_t max_message, Error *error) {
                 (unsigned long long)scan_least_size(scan), max_message);
 }
 
+// Takes the usual message in one quick pass: it has all come, and has too few values to pass a
+// limit and too few arrays and maps to be nested too deep. False, with nothing taken, for any
+// other.
+static bool take_small(Scan *scan, const uint8_t *data, size_t size) {
+    enum { FEW_VALUES = 256 };
+    if (size < 2 || (data[0] != 0x93 && data[0] != 0x94) || data[1] >= 0x80)
+        return false;
+    uint64_t values = data[0] & 0x0f, at = 2;
+    int containers = 1;
+    for (uint64_t taken = 1; taken < values; taken++) {
+        if (at >= size)
+            return false;
+        if ((data[at] & 0xe0) == 0xa0) { // a short string, as most values are
+            at += 1 + (data[at] & 0x1fU);
+            continue;
+        }
+        Format format = format_of(data[at]);
+        if (format.kind == NEVER || size - at <= format.length_size)
+            return false;
+        uint64_t length = length_of(data + at, format);
+        at += 1 + format.length_size;
+        if (format.kind != ARRAY && format.kind != MAP) {
+            at += length;
+            continue;
+        }
+        values += format.kind == MAP ? 2 * length : length;
+        if (++containers > LIMIT_DEPTH || values > FEW_VALUES)
+            return false;
+    }
+    if (at > size)
+        return false;
+    scan->size = at;
+    scan->values = values;
+    return true;
+}
+
 ScanResult scan_feed(Scan *scan, const uint8_t *data, size_t size, size_t max_message,
                      Error *error) {
+    if (!scan->size && take_small(scan, data, MIN(size, max_message)))
+        return SCAN_DONE;
     for (size_t at = 0;;) {
         size_t skipped = (size_t)MIN(scan->payload, size - at);
         at += skipped;

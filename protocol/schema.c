@@ -291,7 +291,7 @@ static bool decode_named(const Reading *at, Arg *arg) {
         Arg *entry = &arg->entries[i].arg;
         entry->value = &map->ptr[i].val;
         entry->state = entry->value->type == MSGPACK_OBJECT_NIL ? ARG_NIL : ARG_GIVEN;
-        Reading inner;
+        Reading inner = {0};
         descend(&inner, at, text_show(arg->entries[i].name).text, entry->value);
         if (at->key->keys && !decode_map(at->key->keys, &inner, entry))
             return false;
@@ -377,12 +377,6 @@ static bool decode_value(const Reading *at, Arg *arg) {
     return false;
 }
 
-Arg schema_default(const Key *key) {
-    Arg arg = {.state = ARG_NIL, .count = key->fallback_count};
-    memcpy(arg.number, key->fallback, sizeof key->fallback);
-    return arg;
-}
-
 static bool unknown_key(const Key *keys, const Reading *at, Text name) {
     Guess guess = {.typed = name};
     bool drifts = false;
@@ -407,6 +401,11 @@ static bool unknown_key(const Key *keys, const Reading *at, Text name) {
                    text_show(name).text, hint);
 }
 
+static void take_default(Arg *arg, const Key *key) {
+    arg->count = key->fallback_count;
+    memcpy(arg->number, key->fallback, sizeof key->fallback);
+}
+
 static bool decode_entry(const Key *keys, const Reading *at, const msgpack_object_kv *entry,
                          Arg *map) {
     Text name;
@@ -426,6 +425,7 @@ static bool decode_entry(const Key *keys, const Reading *at, const msgpack_objec
         return INVALID(at->error, "%s: duplicate key", inner.path);
     arg->state = entry->val.type == MSGPACK_OBJECT_NIL ? ARG_NIL : ARG_GIVEN;
     map->sent |= 1ULL << (key - keys);
+    take_default(arg, key);
     return (!arg_given(arg) && key->type != KEY_MAP) || decode_value(&inner, arg);
 }
 
@@ -433,7 +433,7 @@ static bool decode_map(const Key *keys, const Reading *at, Arg *map) {
     bool nil = at->value && at->value->type == MSGPACK_OBJECT_NIL;
     if (at->value && !nil && at->value->type != MSGPACK_OBJECT_MAP)
         return mismatch(at, "a map");
-    size_t count = 0;
+    size_t sparse = at->key && !nil ? (size_t)at->key->sparse : 0, count = sparse;
     while (keys[count].name)
         count++;
     Arg *args = arena_alloc(at->arena, count * sizeof(Arg));
@@ -442,9 +442,8 @@ static bool decode_map(const Key *keys, const Reading *at, Arg *map) {
     map->keys = args;
     map->sent = 0;
     uint64_t required = 0;
-    for (size_t i = 0; i < count; i++) {
-        args[i].count = keys[i].fallback_count;
-        memcpy(args[i].number, keys[i].fallback, sizeof keys[i].fallback);
+    for (size_t i = 0; !sparse && i < count; i++) {
+        take_default(&args[i], &keys[i]);
         required |= (uint64_t)keys[i].required << i;
     }
     for (size_t i = 0; nil && i < count; i++) {

@@ -47,6 +47,7 @@ typedef struct Key {
     uint16_t least, most;
     double low, high; // the range of its numbers, unless both are 0
     const char *const *choices;
+    int sparse;     // for a map whose absent keys need no defaults: how many keys it has
     unsigned among; // a bit for each of the choices that it takes; 0 for all
     const struct Key *keys;
     int fallback_count; // the default, when it is numbers
@@ -56,7 +57,8 @@ typedef struct Key {
 typedef enum ArgState { ARG_ABSENT, ARG_NIL, ARG_GIVEN } ArgState;
 
 // One decoded key. Args lie in an array, in the order of their table. An absent or nil one holds
-// its default; a nil map holds every key as nil, and an absent one is NULL.
+// its default, unless it is absent from a sparse map; a nil map holds every key as nil, and an
+// absent one is NULL.
 typedef struct Arg {
     ArgState state;
     int count;
@@ -107,8 +109,6 @@ static inline int arg_int(const Arg *arg) {
 // Decodes a map against a table; a NULL map is an empty one. The result points into the message
 // and the arena.
 Arg *schema_decode(const Key *keys, const msgpack_object *map, Arena *arena, Error *error);
-// A key's default, as a nil would give it.
-Arg schema_default(const Key *key);
 
 // Finds the name that a mistyped one most likely means. Zeroed but for `typed`, it has none yet.
 typedef struct Guess {

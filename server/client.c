@@ -198,6 +198,13 @@ static void decode_and_prepare(Ask *ask) {
     prepare(ask);
 }
 
+// Has this call's object fetched from memory while the call is decoded, and prepares for the next.
+static void expect(const Scene *scene, const Incoming *in) {
+    char digits[10];
+    scene_expect(scene, message_guess_id(in->data, in->size, digits));
+    scene_expect_later(scene, message_guess_id(in->data + in->size, in->following, digits));
+}
+
 static void begin_call(Ask *ask) {
     const Client *client = client_of(ask);
     Call *call = &ask->message.call;
@@ -205,9 +212,7 @@ static void begin_call(Ask *ask) {
         ask_work(ask, true, decode_and_prepare, dispatch);
         return;
     }
-    char digits[10]; // the object is fetched while the call is decoded
-    scene_expect(&client->session.world->scene,
-                 message_guess_id(client->incoming.data, client->incoming.size, digits));
+    expect(&client->session.world->scene, &client->incoming);
     decode(ask);
     if (!client->session.admitted && call->error.code != ERROR_BAD_MESSAGE &&
         (call->error.code || call->method != METHOD_HELLO))

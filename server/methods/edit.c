@@ -148,8 +148,6 @@ CHANGE(change_update) {
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
     if (!node)
         return false;
-    if (args[EDIT_SPRITES].keys && node->sprites->count)
-        __builtin_prefetch(node->sprites->blocks->chunks[COLUMN_POSITION]);
     bool partial = arg_given(&args[EDIT_OFFSET]) || arg_given(&args[EDIT_INDICES]);
     Draft draft = {scene, node->sprites, node->texture, error, {0}};
     Columns columns;

@@ -14,6 +14,11 @@ Slot *index_find(const NodeIndex *index, uint64_t hash, const Slot *after) {
     return slot_at(index, place)->node ? slot_at(index, place) : NULL;
 }
 
+void index_prefetch(const NodeIndex *index, uint64_t hash) {
+    __builtin_prefetch(slot_at(index, hash));
+    __builtin_prefetch(&slot_at(index, hash + 1)->node);
+}
+
 static void put(NodeIndex *index, Slot slot) {
     size_t place = slot.hash;
     while (slot_at(index, place)->node)

@@ -3,6 +3,8 @@
 #define AS_STAGE(type, member) MEMBER_OF(Stage, member),
 const Member STAGE_MEMBERS[STAGE_BLOCK_COUNT] = {STAGE_BLOCKS(AS_STAGE)};
 
+enum { CACHED_OBJECTS = 1000 }; // so few stay in the cache
+
 Stage stage_default(double wall) {
     return (Stage){.camera = {.position = {0, 0, 10}, .up = {0, 1, 0}, .fov = 45, .height = 10},
                    .backdrop = backdrop_default(),
@@ -87,8 +89,13 @@ static void prefetch(uintptr_t start, size_t size) {
         __builtin_prefetch((const void *)at); // NOLINT(performance-no-int-to-ptr)
 }
 
+void scene_expect_later(const Scene *scene, Text id) {
+    if (scene->node_ids.count > CACHED_OBJECTS)
+        index_prefetch(&scene->node_ids, hash_id(id));
+}
+
 void scene_expect(const Scene *scene, Text id) {
-    enum { CACHED_OBJECTS = 1000 };
+    enum { COUNT_BEFORE = 32 }; // a block's reference count lies within so many bytes before it
     const NodeIndex *index = &scene->node_ids;
     const Slot *slot = index->count > CACHED_OBJECTS ? index_find(index, hash_id(id), NULL) : NULL;
     if (!slot)
@@ -96,7 +103,8 @@ void scene_expect(const Scene *scene, Text id) {
     prefetch((uintptr_t)&slot->node->sprites,
              offsetof(Node, id) - offsetof(Node, sprites) + id.size);
     prefetch(slot->blocks, sizeof(Chunk *));
-    prefetch(slot->sprites - sizeof(size_t) * 2, offsetof(Sprites, style.direction));
+    prefetch(slot->positions - COUNT_BEFORE, COUNT_BEFORE + offsetof(Chunk, rows));
+    prefetch(slot->sprites - COUNT_BEFORE, COUNT_BEFORE + offsetof(Sprites, style.direction));
 }
 
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
@@ -138,19 +146,25 @@ static void set_texture(Node *node, NamedTexture *texture) {
     node->texture = texture;
 }
 
+static void note_places(const Scene *scene, const Node *node) {
+    const Sprites *sprites = node->sprites;
+    Slot *slot = find_slot(scene, (Text){node->id, node->id_size});
+    slot->sprites = (uintptr_t)sprites;
+    slot->blocks = (uintptr_t)sprites->blocks;
+    slot->positions = sprites->count ? (uintptr_t)sprites_chunk(sprites, COLUMN_POSITION, 0) : 0;
+}
+
 void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture) {
     if (sprites != node->sprites) {
         if (sprites->tweens)
             watch_tweens(scene, node, sprites);
-        Slot *slot = find_slot(scene, (Text){node->id, node->id_size});
-        slot->sprites = (uintptr_t)sprites;
-        slot->blocks = (uintptr_t)sprites->blocks;
         mem_release(node->sprites);
         node->sprites = sprites;
     }
     scene->sprite_count += sprites->count - node->counted;
     node->counted = sprites->count;
     sprites->totals.valid = false;
+    note_places(scene, node);
     set_texture(node, texture);
     if (node->trails != (sprites->style.trail > 0)) {
         node->trails = !node->trails;

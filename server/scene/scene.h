@@ -104,6 +104,8 @@ Node *scene_find(const Scene *scene, Text id);
 // Starts to fetch from memory what an edit of this object will touch, if the scene is large enough
 // for that to pay. It has no other effect.
 void scene_expect(const Scene *scene, Text id);
+// For a call that is further off: fetches only what scene_expect() will read.
+void scene_expect_later(const Scene *scene, Text id);
 // Takes over `sprites` as the newest object, in place of any of its id. False, with `sprites`
 // released and nothing changed, when memory runs out.
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture);
