@@ -100,8 +100,13 @@ ScanResult inbox_next(Inbox *inbox, size_t max_message, Incoming *incoming, Erro
     // Only a block that is mostly this message may be kept for it.
     bool own = inbox->capacity > USUAL && kept_size(inbox) > inbox->capacity / 2;
     *incoming = (Incoming){
-        data, kept_size(inbox), (size_t)inbox->scan.values, own ? inbox->block : NULL, inbox->cut,
-        NULL};
+        .data = data,
+        .size = kept_size(inbox),
+        .values = (size_t)inbox->scan.values,
+        .following = result == SCAN_DONE ? inbox_pending(inbox) - kept_size(inbox) : 0,
+        .block = own ? inbox->block : NULL,
+        .cut = inbox->cut,
+    };
     return result;
 }
 

@@ -11,6 +11,7 @@ typedef struct Connection Connection;
 typedef struct Incoming {
     const uint8_t *data;
     size_t size, values;
+    size_t following;    // bytes that have come after it, valid only until the handler returns
     const void *block;   // the counted block of a large message, which may be retained; else NULL
     bool cut;            // there was no memory to keep it, and `data` is only its start
     const void *preview; // what the handler of that name has made of it, or NULL
