@@ -28,18 +28,20 @@ def pkg_config(*words, env=None):
     return shlex.split(run("pkg-config", *words, env=env))
 
 
+def msgpack_flags():
+    newer = subprocess.run(["pkg-config", "--exists", "msgpack-c"]).returncode == 0
+    return pkg_config("--cflags", "--libs", "msgpack-c" if newer else "msgpack")
+
+
 def build_sanitized(folder, compiler, *sources):
     """Links `sources` with a build of the library that stops at any bad access or leak."""
-    newer = subprocess.run(["pkg-config", "--exists", "msgpack-c"]).returncode == 0
-    msgpack = "msgpack-c" if newer else "msgpack"
     include = f"-I{ROOT / 'clients/c/include'}"
     library = sorted((ROOT / "clients/c/src").glob("*.c"))
     flags = [*STRICT, *SANITIZE, include]
-    source_flags = ["-std=c11", "-D_POSIX_C_SOURCE=200809L", *pkg_config("--cflags", msgpack)]
+    source_flags = ["-std=c11", "-D_POSIX_C_SOURCE=200809L", *msgpack_flags()]
     run("gcc", *source_flags, *flags, "-c", *library, cwd=folder)
     objects = [f"{path.stem}.o" for path in library]
-    libraries = pkg_config("--libs", msgpack)
-    run(*compiler, *flags, *sources, *objects, *libraries, "-o", "driver", cwd=folder)
+    run(*compiler, *flags, *sources, *objects, *msgpack_flags(), "-o", "driver", cwd=folder)
     return folder / "driver"
 
 
