@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,10 +14,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from support.long_jobs import frozen
 from support.native import build_sanitized, outcomes, run
+from support.scenes import eventually
 
 OK, INVALID, REFUSED, DISCONNECTED, SYSTEM = range(5)
 XYZ = np.arange(1, 13).reshape(4, 3)
+LONG_JOB = {"DROP": "1", "RECONNECT": "1"}
 
 
 @pytest.fixture(scope="module")
@@ -237,7 +241,7 @@ def test_answers_are_read_by_path(driver, start_server, tmp_path):
 
 
 @contextmanager
-def running(*command, **env):
+def running(*command, status=0, **env):
     """Gives the program, and a way to read its lines up to one with a label."""
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with subprocess.Popen(command, env={**os.environ, **env}, **options) as program:
@@ -251,7 +255,7 @@ def running(*command, **env):
 
         try:
             yield program, read_to
-            assert program.wait(60) == 0
+            assert program.wait(60) == status
         finally:
             program.kill()
 
@@ -274,7 +278,7 @@ def test_controls_and_the_timeline_are_heard(driver, start_server, env):
 def test_a_long_job_outlasts_a_stopped_and_a_killed_server(driver, start_server):
     """It sends 600 MB in all, and must keep little of it."""
     server = start_server()
-    env = {"DROP": "1", "RECONNECT": "1", "TIMEOUT": "-1", "ASAN_OPTIONS": "quarantine_size_mb=1"}
+    env = {"TIMEOUT": "-1", "ASAN_OPTIONS": "quarantine_size_mb=1", **LONG_JOB}
     with running(driver, "job", server.address, **env) as (program, read_to):
         assert set(read_to("ready").values()) == {(OK, "")}
         server.process.send_signal(signal.SIGSTOP)
@@ -290,3 +294,37 @@ def test_a_long_job_outlasts_a_stopped_and_a_killed_server(driver, start_server)
     assert wire.call("get", id="few")["style"]["color_by"] == "q"
     assert (large["count"], large["style"]["layer"]) == (299_900, 100)
     assert large["sprites"]["position"][:5].tolist() == [[100, 0, 0], *XYZ.tolist()]
+
+
+def test_calls_left_in_a_stalled_link_do_not_undo_the_restored_scene(driver, start_server):
+    server = start_server()
+    wire = server.connect()
+    wire.call("create", id="large", sprites={"position": np.zeros((300_000, 3))})
+    with running(driver, "stall", server.address, TIMEOUT="1", **LONG_JOB) as (program, read_to):
+        read_to("ready")
+        with frozen(server):
+            program.stdin.write("\n")
+            assert read_to("stalled")["stalled"][0] == DISCONNECTED
+            time.sleep(1.4)  # By now it has dialled again.
+        eventually(lambda: wire.call("stats")["sprites"] <= 1 + 299_800)
+        program.stdin.write("\n")
+    assert wire.call("get", id="a")["sprites"]["position"].tolist() == [[-1, 0, 0]]
+
+
+def test_a_long_job_starts_although_its_server_is_stopped(driver, start_server):
+    server = start_server()
+    with frozen(server):
+        results = outcomes(run(driver, "step", server.address, env={"TIMEOUT": -1, **LONG_JOB}))
+    assert results["connect"] == results["step"] == (OK, "")
+    assert results["close"] == (DISCONNECTED, "the server has not answered yet")
+
+
+def test_a_signals_handler_may_exit_in_the_middle_of_a_call(driver, start_server):
+    server = start_server()
+    env = {"RECONNECT": "1", "TIMEOUT": "-1"}
+    with running(driver, "terminated", server.address, status=15, **env) as (program, read_to):
+        read_to("ready")
+        with frozen(server):
+            time.sleep(0.3)
+            program.terminate()
+            program.wait(30)

@@ -161,6 +161,29 @@ def interrupt_everywhere(options):
         assert line > 100
 
 
+def test_an_interrupt_at_either_end_of_a_batch_leaves_none_open(server):
+    """Even while its traceback lives on, as it does in a notebook."""
+
+    def interrupt(*_):
+        if next(events) == 0:
+            raise KeyboardInterrupt
+
+    kept = []
+    with sc.connect(server.address) as scene:
+        for moment in itertools.count():
+            events = itertools.count(-moment)
+            try:
+                sys.setprofile(interrupt)
+                with scene.batch():
+                    pass
+                sys.setprofile(None)
+                break
+            except KeyboardInterrupt as error:
+                kept.append(error)
+            scene.sync()  # In a batch, this raises.
+    assert len(kept) > 8
+
+
 @pytest.mark.slow
 def test_real_interrupts_with_drop(server):
     code = """

@@ -3,6 +3,7 @@
 import signal
 import socket
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -169,14 +170,39 @@ def test_a_job_may_start_before_its_server(server, restart):
 
 def test_a_server_that_thaws_catches_up(server):
     with sc.connect(server.address, reconnect=True, timeout=1) as scene:
-        kept, gone = scene.create("kept", (0, 0)), scene.create("gone", (0, 0))
+        worn = scene.texture("worn", np.zeros((1, 1, 4)))
+        kept, gone = scene.create("kept", (0, 0), texture=worn), scene.create("gone", (0, 0))
+        slider = scene.slider("dt")
+        scene.view(background="red")
         with frozen(server):
             scene.sync()
             assert not scene.connected
             gone.remove()
-            kept.update(np.ones((4, 3)))
+            kept.update(np.ones((4, 3)), texture=None)
+            scene.remove(texture=worn)
+            slider.remove()
+            scene.view(background=None)
         eventually(lambda: scene.connected)
         assert scene.list() == {"kept": 4}
+        assert (scene.stats()["textures"], scene.call("panel")["controls"]) == (0, [])
+        assert not scene.screenshot()[0, 0, :3].any()
+
+
+def test_calls_left_in_a_stalled_link_do_not_undo_the_restored_scene(server):
+    server.connect().call("create", id="large", sprites={"position": np.zeros((300_000, 3))})
+    with sc.connect(server.address, drop=True, reconnect=True, timeout=1) as scene:
+        sprites = scene.create("a", (0, 0))
+        scene.sync()
+        with frozen(server):
+            for step in range(200):
+                scene["large"][0].remove()  # The server takes many turns over these.
+                sprites.update((step, 0))
+            scene.sync()
+            assert not scene.connected
+            sprites.update((-1, 0))
+            time.sleep(0.3)  # By now it has dialled again.
+        eventually(lambda: scene.connected and scene.stats()["clients"] == 2)
+        assert sprites.get()["sprites"]["position"].tolist() == [[-1, 0, 0]]
 
 
 def test_a_removal_that_a_broken_link_lost_is_made_again(server):

@@ -16,16 +16,19 @@
 struct scast_courier {
     scast_options options; /* with its own copies of the texts */
     scast_rpc rpc;         /* the thread's */
+    scast_link last;       /* the thread's: the connection before, until the server ends it */
     pthread_t thread;
     pid_t process;
     int alarm[2];
     scast_courier *next_open;
+    _Atomic bool in_call; /* so an exit() from a signal's handler does not wait for itself */
 
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t changed;
     scast_post post;
     size_t attempts;
-    double progress; /* when bytes last moved */
+    scast_status dialled; /* by the last of those */
+    double progress;      /* when bytes last moved */
     bool connected, polling, stopping;
     bool hurried; /* a question waits for a connection */
     bool stalled; /* the program has given up on this connection */
@@ -41,21 +44,34 @@ static void observe(void *context, msgpack_object event) {
     scast_post_observe(&((scast_courier *)context)->post, event);
 }
 
-static scast_status dial(scast_courier *courier) {
+/* A server that was only stalled must be done with the last connection's calls before the scene is
+ * restored, or they would undo it. */
+static void outlast(scast_link *last) {
+    char waste[4096];
+    double deadline = scast_now() + last->timeout;
+    while (last->fd >= 0 && scast_link_wait(last, false, deadline) &&
+           !scast_link_read(last, waste, sizeof waste, &(size_t){0}))
+        continue;
+    scast_link_close(last);
+}
+
+static void dial(scast_courier *courier) {
     courier->rpc.events->observe = NULL;
     pthread_mutex_unlock(&courier->lock);
     scast_status status =
         scast_rpc_open(&courier->rpc, courier->options.address, courier->options.token);
+    if (!status)
+        outlast(&courier->last);
     pthread_mutex_lock(&courier->lock);
     courier->rpc.events->observe = observe;
     courier->connected = !status;
+    courier->dialled = status;
     courier->attempts++;
     if (status)
         (void)snprintf(courier->lost, sizeof courier->lost, "%s", scast_error());
     else
         scast_post_connected(&courier->post, courier->rpc.limit);
     pthread_cond_broadcast(&courier->changed);
-    return status;
 }
 
 static scast_status read_responses(scast_courier *courier) {
@@ -95,21 +111,6 @@ static scast_status exchange(scast_courier *courier) {
     return status;
 }
 
-/* A server that was only stalled must be done with the old connection's calls before the scene is
- * restored, or they would undo it. */
-static void let_drain(scast_courier *courier) {
-    scast_link *link = &courier->rpc.link;
-    char waste[4096];
-    size_t size = 0;
-    pthread_mutex_unlock(&courier->lock);
-    (void)shutdown(link->fd, SHUT_WR);
-    double deadline = scast_now() + link->timeout;
-    while (scast_link_wait(link, false, deadline) &&
-           !scast_link_read(link, waste, sizeof waste, &size))
-        continue;
-    pthread_mutex_lock(&courier->lock);
-}
-
 static void serve(scast_courier *courier) {
     scast_status status = SCAST_OK;
     while (!status && !courier->stopping && !courier->stalled)
@@ -121,14 +122,18 @@ static void serve(scast_courier *courier) {
     courier->connected = courier->stalled = false;
     scast_post_restart(&courier->post);
     pthread_cond_broadcast(&courier->changed);
-    if (courier->options.reconnect && !courier->stopping)
-        let_drain(courier);
+    if (courier->options.reconnect) {
+        courier->last = courier->rpc.link;
+        courier->rpc.link.fd = -1;
+        (void)shutdown(courier->last.fd, SHUT_WR);
+    }
     scast_rpc_close(&courier->rpc);
 }
 
 static void *run(void *context) {
     scast_courier *courier = context;
     pthread_mutex_lock(&courier->lock);
+    dial(courier);
     while (!courier->stopping && (courier->connected || courier->options.reconnect)) {
         if (courier->connected)
             serve(courier);
@@ -145,6 +150,16 @@ static void *run(void *context) {
 }
 
 /* ---- The program's side. Those that wait hold the lock. ---- */
+
+static void enter(scast_courier *courier) {
+    courier->in_call = true;
+    pthread_mutex_lock(&courier->lock);
+}
+
+static void leave(scast_courier *courier) {
+    pthread_mutex_unlock(&courier->lock);
+    courier->in_call = false;
+}
 
 static void ring(scast_courier *courier) {
     courier->polling = false;
@@ -223,9 +238,9 @@ static bool is_inherited(const scast_courier *courier) {
 size_t scast_courier_limit(scast_courier *courier) {
     if (is_inherited(courier))
         return SCAST_USUAL_LIMIT;
-    pthread_mutex_lock(&courier->lock);
+    enter(courier);
     size_t limit = courier->post.limit;
-    pthread_mutex_unlock(&courier->lock);
+    leave(courier);
     return limit;
 }
 
@@ -233,17 +248,17 @@ scast_status scast_courier_send(scast_courier *courier, const scast_message *mes
                                 msgpack_unpacked *answer) {
     if (is_inherited(courier))
         return scast_fail(SCAST_DISCONNECTED, "a client does not survive a fork; connect again");
-    pthread_mutex_lock(&courier->lock);
+    enter(courier);
     scast_entry *entry = scast_entry_copy(message, &courier->post.spares);
     scast_status status = entry ? post(courier, entry, answer) : scast_no_memory();
-    pthread_mutex_unlock(&courier->lock);
+    leave(courier);
     return status;
 }
 
 scast_status scast_courier_report(scast_courier *courier) {
-    pthread_mutex_lock(&courier->lock);
+    enter(courier);
     scast_status status = scast_post_report(&courier->post);
-    pthread_mutex_unlock(&courier->lock);
+    leave(courier);
     return status;
 }
 
@@ -251,7 +266,7 @@ scast_status scast_courier_report(scast_courier *courier) {
 static void deliver_all(void) {
     pthread_mutex_lock(&open_lock);
     for (scast_courier *courier = first_open; courier; courier = courier->next_open) {
-        if (is_inherited(courier))
+        if (is_inherited(courier) || courier->in_call)
             continue;
         pthread_mutex_lock(&courier->lock);
         await_connection(courier);
@@ -274,6 +289,7 @@ static void set_open(scast_courier *courier, bool open) {
 
 static void release(scast_courier *courier) {
     scast_rpc_close(&courier->rpc);
+    scast_link_close(&courier->last);
     scast_post_finish(&courier->post);
     for (int i = 0; i < 2; i++)
         if (courier->alarm[i] >= 0)
@@ -303,16 +319,28 @@ static bool start_thread(scast_courier *courier) {
     return started;
 }
 
-static scast_status start(scast_courier *courier) {
+static bool start(scast_courier *courier) {
     if (!courier->options.address || !courier->options.token || !open_alarm(courier))
-        return scast_fail(SCAST_SYSTEM, "out of memory or of file descriptors");
+        return false;
     courier->rpc.link.alarm = courier->alarm[0];
-    pthread_mutex_lock(&courier->lock);
-    scast_status status = dial(courier);
-    pthread_mutex_unlock(&courier->lock);
-    if (status && !(status == SCAST_DISCONNECTED && courier->options.reconnect))
-        return status;
-    return start_thread(courier) ? SCAST_OK : scast_fail(SCAST_SYSTEM, "cannot start a thread");
+    return start_thread(courier);
+}
+
+/* With `drop` and `reconnect`, a server that is stopped does not hold up the job's start. */
+static scast_status await_first_attempt(scast_courier *courier) {
+    const scast_options *options = &courier->options;
+    double deadline =
+        options->drop && options->reconnect ? scast_now() + PATIENCE_SECONDS : INFINITY;
+    enter(courier);
+    while (!courier->attempts && scast_condition_wait(&courier->changed, &courier->lock, deadline))
+        continue;
+    scast_status status = courier->dialled;
+    if (status == SCAST_DISCONNECTED && options->reconnect)
+        status = SCAST_OK;
+    if (status)
+        scast_fail(status, "%s", courier->lost);
+    leave(courier);
+    return status;
 }
 
 scast_courier *scast_courier_create(const scast_options *options, scast_events *events) {
@@ -324,6 +352,8 @@ scast_courier *scast_courier_create(const scast_options *options, scast_events *
     *courier =
         (scast_courier){.options = *options,
                         .rpc = {.link = {.fd = -1, .timeout = options->timeout}, .events = events},
+                        .last = {.fd = -1},
+                        .lost = "the server has not answered yet",
                         .process = getpid(),
                         .alarm = {-1, -1}};
     courier->options.address = strdup(options->address);
@@ -332,12 +362,16 @@ scast_courier *scast_courier_create(const scast_options *options, scast_events *
     pthread_mutex_init(&courier->lock, NULL);
     scast_condition_init(&courier->changed);
     scast_post_init(&courier->post, options->reconnect);
-    if (start(courier)) {
+    if (!start(courier)) {
         release(courier);
+        scast_fail(SCAST_SYSTEM, "out of memory, file descriptors or threads");
         return NULL;
     }
     set_open(courier, true);
-    return courier;
+    if (!await_first_attempt(courier))
+        return courier;
+    scast_courier_destroy(courier);
+    return NULL;
 }
 
 /* After a fork the thread is gone, and may have left the rest in any state. */

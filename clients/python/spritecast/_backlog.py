@@ -10,8 +10,8 @@ from ._errors import Error
 from ._events import Events
 from ._journal import Journal, subject
 from ._keys import columns_of
-from ._latch import Reply
-from ._prefixed import Prefixed
+from ._latch import SLICE, Reply
+from ._on_server import OnServer, Thing
 from ._session import warn_of
 from ._summary import signature, summary
 
@@ -48,13 +48,13 @@ class _Edits:
 class Backlog:
     """One thread adds, and another takes. `on_server` outlives the link, to be mended after it."""
 
-    def __init__(self, journal: Journal, events: Events, on_server: Prefixed[None]) -> None:
+    def __init__(self, journal: Journal, events: Events, on_server: OnServer) -> None:
         self._journal, self._events, self._on_server = journal, events, on_server
         self._changed = threading.Condition()
         self._queue: deque[_Message] = deque()
         self._edits: dict[str, _Edits] = {}
         self._cost = self._largest = 0
-        self._removed: list[str] = []
+        self._removed: list[Thing] = []
         self._is_thinned = False
         self._failure: Error | None = None
 
@@ -68,8 +68,8 @@ class Backlog:
                     break
                 message.is_fixed = True
                 for entry in message.entries:
-                    if entry.call and entry.call.method == "create":
-                        self._on_server[entry.call.args["id"]] = None
+                    if entry.call:
+                        self._on_server.note_made((entry.call.method, entry.call.args))
             self._cost = self._largest = 0
 
     def add_droppable(self, calls: list[Spelled], reply: Reply | None) -> None:
@@ -83,9 +83,10 @@ class Backlog:
                 self._summarise()
 
     def take(self) -> tuple[list[list[Spelled]], Reply | None] | None:
-        """Wait for some notifications, or for one request. None once the link has ended."""
+        """Wait a while for some notifications, or for one request. None once the link has ended."""
         with self._changed:
-            self._changed.wait_for(lambda: self._queue or self._failure)
+            if not self._changed.wait_for(lambda: self._queue or self._failure, SLICE):
+                return [], None
             if self._failure:
                 return None
             reply = self._queue[0].reply
@@ -102,8 +103,8 @@ class Backlog:
                 self._cost, self._largest, self._is_thinned = 0, 0, False
             return taken, reply
 
-    def removed(self) -> list[str]:
-        """The objects that calls have removed which were taken since this was last asked."""
+    def removed(self) -> list[Thing]:
+        """What the calls have removed that were taken since this was last asked."""
         names, self._removed = self._removed, []
         return names
 
@@ -134,28 +135,21 @@ class Backlog:
         return calls
 
     def _note_sent(self, call: Call) -> None:
-        method, args = call
         if (name := subject(call)) in self._edits:
             entries = self._edits[name].entries
             while entries and not entries[0].call:
                 entries.popleft()
             if not entries:
                 del self._edits[name]
-        if method == "create":
-            self._on_server[args["id"]] = None
-        elif method == "clear" or (method == "remove" and "prefix" in args):
-            self._removed += self._on_server.take(args.get("prefix", ""))
-        elif method == "remove" and args.keys() == {"id"}:
-            self._removed += [args["id"]] * (args["id"] in self._on_server)
-            self._on_server.pop(args["id"], None)
+        self._on_server.note_made(call)
+        self._removed += self._on_server.note_removed(call)
 
     def _file(self, spelled: Spelled, message: _Message) -> None:
         call = method, args = spelled.method, spelled.args
         is_recorded, name = self._journal.record(call), subject(call)
         if name is None or (name in self._journal and not is_recorded):
-            if (
-                method in ("clear", "remove") or name or "fit" in args
-            ):  # These rely on what is there.
+            relies_on_the_rest = method in ("clear", "remove") or name or "fit" in args
+            if relies_on_the_rest:
                 self._edits.clear()
             self._enter(spelled, message)
             return

@@ -2,10 +2,9 @@
 
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
+from ._batch import Batch, Batching
 from ._codec import Args, Call, detached
 from ._direct import Direct
 from ._errors import Disconnected, Error
@@ -20,10 +19,6 @@ _AWAITED_IN_BATCH = ("create", "texture")
 _MAY_RESIZE = ("create", "append", "remove", "clear")
 
 
-class _Batching(threading.local):
-    calls: list[Call] | None = None
-
-
 class Channel:
     def __init__(self, session: Session, process: Process | None) -> None:
         self.session, self.process = session, process
@@ -31,7 +26,7 @@ class Channel:
         self._created = Prefixed[Known]()
         self._others: weakref.WeakValueDictionary[str, Known] = weakref.WeakValueDictionary()
         self._known_lock = threading.RLock()
-        self.batching = _Batching()
+        self.batching = Batching()
         self._subscribing = threading.RLock()
         self.resources = Resources(session, process)
         weakref.finalize(self, self.resources.close_dropped).atexit = False
@@ -123,24 +118,12 @@ class Channel:
         elif self.process and (fate := self.process.fate()) and fate not in str(error):
             error.args = (f"{error}; {fate}",)
 
-    @contextmanager
-    def batch(self) -> Iterator[None]:
-        if self.batching.calls is not None:
-            yield
-            return
-        calls: list[Call] = []
-        try:
-            self.batching.calls = calls
-            yield
-            self.batching.calls = None
-        except BaseException:
-            if self.batching.calls is calls:
-                self.batching.calls = None
-            self.forget()
-            raise
-        if calls:
-            wait = any(method in _AWAITED_IN_BATCH for method, _ in calls)
-            self._deliver(calls, wait, owned=True)
+    def batch(self) -> Batch:
+        return Batch(self.batching, self._send_batch, self.forget)
+
+    def _send_batch(self, calls: list[Call]) -> None:
+        wait = any(method in _AWAITED_IN_BATCH for method, _ in calls)
+        self._deliver(calls, wait, owned=True)
 
     def _deliver(self, calls: list[Call], wait: bool, owned: bool) -> Any:
         try:

@@ -1,5 +1,6 @@
 """MessagePack in and out, with large arrays sent from, and received into, their own memory."""
 
+import os
 import socket
 import struct
 import threading
@@ -21,25 +22,30 @@ _READ_SIZE = 1 << 16
 _WAIT_FOR_ALL = getattr(socket, "MSG_WAITALL", 0)
 _BIN32 = 0xC6
 _FIXMAP, _FIXARRAY = 0x80, 0x90
-
-
-class _HoldsLargeArray(Exception):
-    pass
+_GAP = os.urandom(16)  # It holds the place of a large array's bytes.
+_PACKED_GAP = msgpack.packb(_GAP)
 
 
 def _typed(value: object) -> object:
     if isinstance(value, np.ndarray):
-        if value.nbytes >= _LARGE:
-            raise _HoldsLargeArray
         return {"dtype": value.dtype.str, "shape": value.shape, "data": value.tobytes()}
     if isinstance(value, np.generic):
         return value.item()
     raise TypeError(f"cannot send a {type(value).__name__}")
 
 
+def _typed_with_gap(value: object) -> object:
+    if not isinstance(value, np.ndarray) or value.nbytes < _LARGE:
+        return _typed(value)
+    _local.left_out.append(value)
+    return {"dtype": value.dtype.str, "shape": value.shape, "data": _GAP}
+
+
 class _PerThread(threading.local):
     def __init__(self) -> None:
         self.packer = msgpack.Packer(default=_typed)
+        self.gap_packer = msgpack.Packer(default=_typed_with_gap)
+        self.left_out: list[Array] = []
 
 
 _local = _PerThread()
@@ -47,27 +53,20 @@ _local = _PerThread()
 
 def encode(value: Any) -> Parts:
     """The buffers that spell `value`. An array becomes a typed map; a large one is borrowed."""
-    packer = _local.packer
-    try:
-        return [packer.pack(value)]
-    except _HoldsLargeArray:
-        pass
-    if isinstance(value, np.ndarray):
-        head = packer.pack({"dtype": value.dtype.str, "shape": value.shape, "data": None})[:-1]
-        data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
-        return [head + struct.pack(">BI", _BIN32, min(len(data), 0xFFFFFFFF)), data]
-    if isinstance(value, dict):
-        parts: Parts = [packer.pack_map_header(len(value))]
-        children = [child for item in value.items() for child in item]
-    else:
-        parts, children = [packer.pack_array_header(len(value))], value
-    for child in children:
-        parts += encode(child)
-    return parts
+    large = _local.left_out = []
+    packed = _local.gap_packer.pack(value)
+    if not large:
+        return [packed]
+    _local.left_out = []
+    *heads, tail = packed.split(_PACKED_GAP)
+    parts: Parts = []
+    for head, array in zip(heads, large, strict=True):
+        data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+        parts += head + struct.pack(">BI", _BIN32, min(len(data), 0xFFFFFFFF)), data
+    return [*parts, tail] if tail else parts
 
 
 def pack(value: Any) -> bytes:
-    """For a value with no large array."""
     return _local.packer.pack(value)  # type: ignore[no-any-return]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from time import monotonic
 
 from ._codec import Args, Call
-from ._mirror import Mirror, merge
+from ._mirror import Mirror
 from ._prefixed import Prefixed
 
 
@@ -52,8 +52,10 @@ class Journal:
         latest, before = self._on_trial.get(name, (None, None))
         if latest is trial:
             del self._on_trial[name]
-            if was_refused and self._objects.pop(name, None) and before:
-                self._objects[name] = before
+            if was_refused and name in self._objects:
+                del self._objects[name]
+                if before:
+                    self._objects[name] = before
         elif latest and was_sent and not was_refused:
             self._on_trial[name] = latest, None
 
@@ -80,9 +82,8 @@ class Journal:
             if everything or name in by_object:
                 yield item.restate(None if everything else by_object[name], self._now())
         for method, state in self._settings.items():
-            unset = {key: None for args in others[method] for key in args if args[key] is None}
-            if (everything or others[method]) and (args := unset | state):
-                yield from self._apart(method, args)
+            if everything or others[method]:
+                yield from self._apart(method, dict(state))
 
     def _apart(self, method: str, args: Args) -> Iterator[list[Call]]:
         """Keys that name an object go alone, so that its absence costs only them."""
@@ -106,7 +107,7 @@ class Journal:
             case "texture":
                 self.textures[args["id"]] = args
             case "view":
-                merge(self._settings["view"], args)
+                self._set("view", args)
             case "camera":
                 self._aim(args)
             case "clock" if args:
@@ -116,10 +117,15 @@ class Journal:
     def _aim(self, args: Args) -> None:
         camera = self._settings["camera"]
         moves = args.keys() - {"follow", "flip_y"}
-        if moves and {"rect", "fit"} & (moves | camera.keys()):
+        if moves and any(key in moves or camera.get(key) is not None for key in ("rect", "fit")):
             for key in camera.keys() - {"follow"}:
                 del camera[key]
-        merge(camera, args)
+        self._set("camera", args)
+
+    def _set(self, method: str, args: Args) -> None:
+        """A None is kept, as the server may have missed it."""
+        state = self._settings[method]
+        self._settings[method] = {key: state[key] for key in state if key not in args} | args
 
     def _remove(self, args: Args) -> None:
         if "texture" in args:

@@ -37,9 +37,14 @@ class Route:
 
 
 class Link:
-    """It dials on its own thread; `open` waits for that. One thread at a time may write."""
+    """It dials on its own thread; `open` waits for that. One thread at a time may write.
+
+    One that `lingers` only stops writing at a time-out, so `ended` tells when the server has
+    applied the last of its calls.
+    """
 
     def __init__(self, route: Route, on_event: Callable[[str, Args], None], share: bool) -> None:
+        self.lingers = False
         self.failure: Error | None = None
         self.ended = Latch()
         self.on_end: Callable[[], None] | None = None
@@ -124,9 +129,8 @@ class Link:
     def fail(self, error: Error) -> Error:
         """End the connection, and return the first reason that it was given."""
         failure = self.failure = self.failure or error
-        if self.socket:
-            with suppress(OSError):
-                self.socket.shutdown(socket.SHUT_RDWR)
+        lingers = self.lingers and isinstance(failure, Timeout)
+        self._shut(socket.SHUT_WR if lingers else socket.SHUT_RDWR)
         with suppress(IndexError):
             while True:
                 self._replies.popleft().finish(failure)
@@ -134,13 +138,12 @@ class Link:
 
     def drain(self) -> None:
         """Stop writing, and wait for the server to apply what it has and hang up."""
-        if self.socket:
-            with suppress(OSError):
-                self.socket.shutdown(socket.SHUT_WR)
+        self._shut(socket.SHUT_WR)
         if not self.ended.wait(self._route.timeout):
             raise self._time_out("gave no answer")
 
     def close(self) -> None:
+        self.lingers = False
         self.fail(Disconnected("the scene is closed"))
         self.ended.wait(1)
         self._release()
@@ -158,8 +161,13 @@ class Link:
         except Error:
             raise
         except OSError:
-            self.ended.wait(1)  # The reader may have been told why.
+            self.ended.wait(0 if self.failure else 1)  # The reader may have been told why.
             raise self.fail(self._lost()) from None
+
+    def _shut(self, how: int) -> None:
+        if self.socket:
+            with suppress(OSError):
+                self.socket.shutdown(how)
 
     def _release(self) -> None:
         shared, self._shared, self.run = self._shared, None, None
@@ -235,6 +243,8 @@ class Link:
 
     def _dispatch(self, message: Any) -> None:
         match message:
+            case [1, *_] if self.failure:
+                pass
             case [1, _, error, result]:
                 self._decoder.progress = monotonic()
                 self._replies.popleft().finish(error and refusal(error), result)

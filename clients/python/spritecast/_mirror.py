@@ -16,7 +16,7 @@ _REFERENCES = ("texture", "color_by", "where")
 _serials = itertools.count()
 
 
-def merge(state: Args, changes: Args) -> None:
+def _set_keys(state: Args, changes: Args) -> None:
     for key, value in changes.items():
         state.pop(key, None)
         if value is not None:
@@ -63,7 +63,7 @@ class Mirror:
         elif "pairs" in args.get("links", ()):
             rows.link(pairs if isinstance(pairs, np.ndarray) else None)
         for part, state in self._keys.items():
-            merge(state, args.get(part) or {})
+            _set_keys(state, args.get(part) or {})
         if isinstance(pairs, np.ndarray):
             del self._keys["links"]["pairs"]
         if self._moves:

@@ -20,7 +20,7 @@ from ._journal import Journal
 from ._latch import SLICE, Latch, Reply
 from ._later import Later
 from ._link import MAX_MESSAGE, Link, Route
-from ._prefixed import Prefixed
+from ._on_server import OnServer, Thing
 from ._session import SYNC, Session, Shape, errors_of, outcome, warn_of
 from ._split import check_size, messages
 
@@ -35,7 +35,7 @@ class Relay(Session):
     def __init__(self, route: Route, reconnect: bool, drop: bool) -> None:
         super().__init__(route)
         self.drops, self._reconnects = drop, reconnect
-        self._journal, self._on_server = Journal(), Prefixed[None]()
+        self._journal, self._on_server = Journal(), OnServer()
         self._backlog: Backlog | None = None
         self._inbox: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
         self._failure: Error = Disconnected(f"the server at {route.address} is away")
@@ -222,9 +222,10 @@ class Relay(Session):
         )
 
     def _adopt(self, link: Link, backlog: Backlog, attempt: Latch) -> None:
-        stale = [[("remove", {"id": n})] for n in self._on_server if n not in self._journal]
+        first, last = self._on_server.strays(self._journal, self.events)
+        before, after = ([[call] for call in calls] for calls in (first, last))
         standing = [[call] for call in self.events.standing()]
-        for group in (*stale, *self._journal.restate(None), *standing):
+        for group in (*before, *self._journal.restate(None), *after, *standing):
             on_done = None if group[0][0] == "remove" else warn_of  # A new server has none.
             backlog.add([spell(call) for call in group], Reply(on_done=on_done))
         self._is_unconfirmed |= self._first.is_set
@@ -235,18 +236,20 @@ class Relay(Session):
     # The sender's thread.
 
     def _sender(self) -> None:
-        is_told = False
+        is_told, last = False, None
         while not self._over.is_set:
             attempt, self._attempt, self._hurry = self._attempt, Latch(), Latch()
             link = Link(self.route, self.events.post, share=False)
             try:
                 link.open()
-                is_told = False
+                self._outlast(last)
+                is_told, last, link.lingers = False, link, self._reconnects
                 self._serve(link, attempt)
                 failure = link.failure or self._failure
             except Error as error:
                 failure = error
-            link.close()
+            if not (link.lingers and isinstance(failure, Timeout)):
+                link.close()
             if self.closed.is_set:
                 break
             self._failure = failure
@@ -260,6 +263,16 @@ class Relay(Session):
             self._first.set()
             self._hurry.wait(_RETRY_INTERVAL)
         self._first.set()
+        if last:
+            last.close()
+
+    def _outlast(self, last: Link | None) -> None:
+        """A server that was only stalled still has old calls, which would undo the restoring."""
+        end = monotonic() + (self.route.timeout or 0)
+        while last and not (last.ended.wait(SLICE) or self._over.is_set) and monotonic() < end:
+            pass
+        if last:
+            last.close()
 
     def _serve(self, link: Link, attempt: Latch) -> None:
         backlog = Backlog(self._journal, self.events, self._on_server)
@@ -277,13 +290,13 @@ class Relay(Session):
             backlog.end(link.failure or self._failure)
 
     @contextmanager
-    def _confirming(self, link: Link, removed: list[str]) -> Iterator[None]:
+    def _confirming(self, link: Link, removed: list[Thing]) -> Iterator[None]:
         """A removal that a broken link may have lost is to be made again on the next."""
 
         def hear(reply: Reply) -> None:
             self._hear_refusals(reply)
             if reply.error:
-                self._inbox.put(partial(self._on_server.update, dict.fromkeys(removed)))
+                self._inbox.put(partial(self._on_server.doubt, removed))
 
         if not (removed and self._reconnects):
             yield

@@ -9,6 +9,7 @@ from ._errors import log
 from ._events import Events
 from ._journal import Journal, subject
 from ._keys import columns_of
+from ._on_server import OnServer
 
 _STANDING = ("subscribe", "control", "timeline")
 _MOST_STEPS, _MOST_REMOVALS = 1024, 4096
@@ -36,9 +37,9 @@ def signature(call: Call, loosely: bool = False) -> Hashable:
 
 
 def summary(
-    missed: list[Spelled], journal: Journal, on_server: Collection[str], events: Events
+    missed: list[Spelled], journal: Journal, on_server: OnServer, events: Events
 ) -> list[Call]:
-    """`on_server` names this client's objects as of the calls before the `missed` ones."""
+    """`on_server` is as of the calls before the `missed` ones."""
     calls: list[Call] = [(call.method, call.args) for call in missed]
     cleared = max((n for n, call in enumerate(calls) if call[0] == "clear"), default=-1)
     made = {args["id"] for method, args in calls if method == "create"}
@@ -47,11 +48,11 @@ def summary(
         name = subject((call.method, call.args))
         if name is None:
             return "prefix" in call.args
-        return name not in journal and name not in made and name not in on_server
+        return name not in journal and name not in made and name not in on_server.objects
 
     result: list[Call] = [("clear", {})]
     if cleared < 0:
-        result = [("remove", {"id": name}) for name in on_server if name not in journal]
+        result = [("remove", {"id": name}) for name in on_server.objects if name not in journal]
     result += _thinned([call for call in missed[cleared + 1 :] if is_foreign(call)])
     steps = [call for call in calls if call[0] == "step"][-_MOST_STEPS:]
     result += steps[:-1]

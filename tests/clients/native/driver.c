@@ -1,6 +1,7 @@
 /* Uses the C client for test_c_client.py: driver CASE ADDRESS [TOKEN]. */
 #include <spritecast.h>
 
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -279,6 +280,39 @@ static void long_job(void) {
     exit(EXIT_SUCCESS);
 }
 
+static void move_to(double x) {
+    scast_array point = {.data = (double[]){x, 0, 0}, .type = SCAST_F64};
+    scast_update(client, &(scast_object){.id = "a", .count = 1, .position = point});
+}
+
+/* Each line from the test says that the server is now stopped, or has nothing left to do. */
+static void stall(void) {
+    CREATE("a", .count = 1, .position = four);
+    report("ready", scast_sync(client));
+    (void)getchar();
+    const scast_arg *first_row =
+        SCAST_ARGS(scast_text("id", "large"), scast_vector("indices", 1, (double[]){0}));
+    for (int step = 0; step < 200; step++) {
+        scast_send(client, "remove", first_row); /* the server takes many turns over these */
+        move_to(step);
+    }
+    report("stalled", scast_sync(client));
+    move_to(-1);
+    (void)getchar();
+}
+
+static void leave(int number) {
+    exit(number); // NOLINT(bugprone-signal-handler,cert-sig30-c): jobs do this all the same
+}
+
+/* The test stops the server, and then sends SIGTERM. */
+static void terminated(void) {
+    (void)signal(SIGTERM, leave);
+    report("ready", scast_create(client, &large));
+    for (;;)
+        scast_update(client, &large);
+}
+
 static void one_step(void) {
     report("step", scast_send(client, "step", NULL));
 }
@@ -287,10 +321,11 @@ int main(int argc, char **argv) {
     const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"layouts", layouts}, {"columns", columns},   {"rows", rows},
-                 {"step", one_step},   {"misuse", misuse},     {"pictures", pictures},
-                 {"loss", loss},       {"refusals", refusals}, {"additions", additions},
-                 {"answers", answers}, {"steering", steering}, {"job", long_job}};
+    } cases[] = {{"layouts", layouts}, {"columns", columns},      {"rows", rows},
+                 {"step", one_step},   {"misuse", misuse},        {"pictures", pictures},
+                 {"loss", loss},       {"refusals", refusals},    {"additions", additions},
+                 {"answers", answers}, {"steering", steering},    {"job", long_job},
+                 {"stall", stall},     {"terminated", terminated}};
     const char *timeout = getenv("TIMEOUT");
     client = scast_connect(&(scast_options){.address = argv[2],
                                             .token = argc > 3 ? argv[3] : NULL,
