@@ -1,4 +1,4 @@
-// Vectors, quaternions [x, y, z, w] and boxes in double precision, which cglm does not offer.
+// Vectors, quaternions [x, y, z, w] and boxes in double precision.
 #pragma once
 
 #include <math.h>

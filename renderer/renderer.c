@@ -109,7 +109,7 @@ bool renderer_draw(Renderer *renderer, const Drawing *drawing, DrawStats *stats)
         stats->objects += item_counts(item) && item->part == PART_ROWS && item->now.sprites != last;
         last = item->part == PART_ROWS ? item->now.sprites : last;
     }
-    stats->sampled = plan->frame != drawing->frame;
+    stats->sampled = plan->frame->sampled;
     stats->seconds = seconds_now() - start;
     return true;
 }

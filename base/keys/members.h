@@ -12,8 +12,8 @@
 
 enum {
     PLAIN = 0,
-    ANIMATED = 1,  // `animate` takes it
-    ALLOCATES = 2, // setting it can run out of memory, as can setting any pointer
+    ANIMATED = 1, // `animate` takes it
+    MAY_FAIL = 2, // setting it can be refused late or run out of memory, as for any pointer
 };
 
 // clang-format off
@@ -23,7 +23,7 @@ enum {
     X(STYLE_COLOR, "color", double, color, [4], ANIMATED, A(COLOR), DEFAULT(1, 1, 1, 1)) \
     X(STYLE_OPACITY, "opacity", double, opacity, , ANIMATED, BETWEEN(0, 1), DEFAULT(1)) \
     X(STYLE_ROTATION, "rotation", double, rotation, , ANIMATED, A(NUMBER), DEFAULT(0)) \
-    X(STYLE_SPIN, "spin", double, spin, , ALLOCATES, A(NUMBER), DEFAULT(0)) \
+    X(STYLE_SPIN, "spin", double, spin, , MAY_FAIL, A(NUMBER), DEFAULT(0)) \
     X(STYLE_ANCHOR, "anchor", double, anchor, [2], PLAIN, NUMBERS(2, 2), DEFAULT(0.5, 0.5)) \
     X(STYLE_COLORMAP, "colormap", const List *, colors, , PLAIN, NAMES(COLORMAP, COLORMAPS), \
       DEFAULT(COLORMAP_VIRIDIS)) \
@@ -38,12 +38,12 @@ enum {
     X(STYLE_LOOP, "loop", int, loop, , PLAIN, A(BOOL), DEFAULT(1)) \
     X(STYLE_BILLBOARD, "billboard", int, billboard, , PLAIN, CHOICE(BILLBOARDS)) \
     X(STYLE_AXIS, "axis", double, axis, [3], PLAIN, NUMBERS(3, 3), NOT_ZERO, DEFAULT(0, 1, 0)) \
-    X(STYLE_BLEND, "blend", int, blend, , PLAIN, CHOICE(BLENDS)) \
+    X(STYLE_BLEND, "blend", int, blend, , MAY_FAIL, CHOICE(BLENDS)) \
     X(STYLE_LAYER, "layer", int, layer, , PLAIN, INTEGER(INT32_MIN, INT32_MAX), DEFAULT(0)) \
     X(STYLE_SPACE, "space", int, space, , PLAIN, CHOICE(SPACES)) \
     X(STYLE_PICK, "pick", int, pick, , PLAIN, CHOICE(PICKINGS)) \
     X(STYLE_VISIBLE, "visible", int, visible, , PLAIN, A(BOOL), DEFAULT(1)) \
-    X(STYLE_ACCELERATION, "acceleration", double, acceleration, [3], ALLOCATES, NUMBERS(3, 3), \
+    X(STYLE_ACCELERATION, "acceleration", double, acceleration, [3], MAY_FAIL, NUMBERS(3, 3), \
       DEFAULT(0, 0, 0)) \
     X(STYLE_LIFETIME, "lifetime", double, lifetime, , PLAIN, BETWEEN(0, INFINITY), \
       DEFAULT(INFINITY)) \
@@ -59,7 +59,7 @@ enum {
     X(STYLE_MIRROR_X, "mirror_x", int, mirror_x, , PLAIN, A(FLAG), DEFAULT(0)) \
     X(STYLE_MIRROR_Y, "mirror_y", int, mirror_y, , PLAIN, A(FLAG), DEFAULT(0)) \
     X(STYLE_WEIGHT, "weight", double, weight, , PLAIN, A(NUMBER), DEFAULT(1)) \
-    X(STYLE_TRAIL, "trail", int, trail, , ALLOCATES, INTEGER(0, LIMIT_TRAIL), CAPPED, \
+    X(STYLE_TRAIL, "trail", int, trail, , MAY_FAIL, INTEGER(0, LIMIT_TRAIL), CAPPED, \
       DEFAULT(0)) \
     X(STYLE_TEXT, "text", const Texts *, text, , PLAIN, TEXT(LIMIT_TEXT), CAPPED) \
     X(STYLE_CORNER, "corner", double, corner, [2], PLAIN, NUMBERS(2, 2), DEFAULT(0, 0)) \

@@ -72,12 +72,13 @@ static bool cpu_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
     Cpu *cpu = (Cpu *)backend;
     image_finish(&cpu->target);
     kinds_prepare(plan);
+    cpu->densities.shown = 0;
     Work work = {.plan = plan, .cover = scout(plan, cpu->pool)};
     bool ok = work_bin(&work, cpu->pool);
     mem_release(work.cover.cells);
     bool banded = plan->supersample > 1 && next_whole_pass(plan, 0) == plan->passes.count;
     ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work);
-    stats->sprites = work_finish(&work);
+    stats->sprites = work_finish(&work) + cpu->densities.shown;
     if (!ok)
         image_finish(&cpu->target);
     return ok;

@@ -32,6 +32,7 @@ typedef struct Frame {
     Camera camera;
     int width, height;
     double scale; // multiplies all that is measured in pixels
+    bool sampled; // it has only some of a scene's rows
     Setting setting;
     VECTOR(Object) objects; // settled, in any order; the frame holds a reference to each
 } Frame;

@@ -169,6 +169,7 @@ const Frame *sample_for(Sample *sample, const Plan *plan) {
     bool ok = sample->frame;
     if (ok) {
         *sample->frame = *frame;
+        sample->frame->sampled = true;
         memset(&sample->frame->objects, 0, sizeof frame->objects);
     }
     ok = ok && add_large_objects(sample, &last, plan) && sample->frame->objects.count;

@@ -122,6 +122,11 @@ static inline bool patch_is_large(Patch patch) {
     return patch.right - patch.left > 1 && patch.bottom - patch.top > 7;
 }
 
+// The same, for a band that is dear to work out.
+static inline bool patch_is_vast(Patch patch) {
+    return patch.right - patch.left > 3 && patch.bottom - patch.top > 15;
+}
+
 LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band band, Blend blend,
                          Shader shader) {
     const Head head = *footprint; // a copy, which the stores to the tile cannot alias

@@ -117,7 +117,7 @@ static bool sets_only_values(const Sprites *sprites, const Columns *columns, boo
 static bool can_edit_in_place(const Sprites *sprites, const Arg *args, const Columns *columns,
                               bool partial) {
     return !mem_shared(sprites) && !sprites->tweens && !args[EDIT_LINKS].keys &&
-           !style_allocates(&args[EDIT_STYLE]) && sets_only_values(sprites, columns, partial);
+           !style_may_fail(&args[EDIT_STYLE]) && sets_only_values(sprites, columns, partial);
 }
 
 // Copies no more of the object than the call can touch, and numbers `part` to suit.

@@ -60,9 +60,9 @@ bool draft_check_transform(const Draft *draft, const Arg *transform);
 bool draft_set_style(Draft *draft, const Arg *style);
 bool draft_set_transform(Draft *draft, const Arg *transform);
 bool draft_set_links(Draft *draft, const Arg *links);
-// Whether draft_set_style() may need memory, or leave `derived` behind, in an object with no
+// Whether draft_set_style() may fail, or leave `derived` behind, in an object with no
 // tweens.
-bool style_allocates(const Arg *style);
+bool style_may_fail(const Arg *style);
 // Whether it may change every row of a column.
 bool style_touches_rows(const Arg *style);
 void sprites_set_defaults(Sprites *sprites);

@@ -14,12 +14,12 @@ void sprites_set_defaults(Sprites *sprites) {
 }
 
 // clang-format off
-#define IF_ALLOCATES(id, name, traits, ...) | (uint64_t)(((traits) & ALLOCATES) != 0) << (id)
-#define IF_MEMBER_ALLOCATES(id, name, type, member, extent, traits, ...) \
-    IF_ALLOCATES(id, name, (traits) | (MEMBER_TYPE(((Style *)0)->member) >= MEMBER_TEXT) * ALLOCATES, )
+#define IF_MAY_FAIL(id, name, traits, ...) | (uint64_t)(((traits) & MAY_FAIL) != 0) << (id)
+#define IF_MEMBER_MAY_FAIL(id, name, type, member, extent, traits, ...) \
+    IF_MAY_FAIL(id, name, (traits) | (MEMBER_TYPE(((Style *)0)->member) >= MEMBER_TEXT) * MAY_FAIL, )
 
-bool style_allocates(const Arg *style) {
-    return style->sent & (0 STYLE_TABLE(IF_MEMBER_ALLOCATES, IF_ALLOCATES));
+bool style_may_fail(const Arg *style) {
+    return style->sent & (0 STYLE_TABLE(IF_MEMBER_MAY_FAIL, IF_MAY_FAIL));
 }
 // clang-format on
 

@@ -166,6 +166,10 @@ bool sprites_derive(Sprites *sprites, const Sprites *before, Error *error) {
     const Texts *lettered = before ? sprites_texts(before) : NULL;
     if ((!colors && !derive_colors(sprites, error)) || (!where && !derive_sieve(sprites, error)))
         return false;
+    if (style->blend == BLEND_DENSITY && sprites->derived.palette)
+        return INVALID(error,
+                       "style.color_by: \"%s\" holds texts, of which a density can take no mean",
+                       text_show(*style->color_by).text);
     return sprites_texts(sprites) == lettered || derive_lettering(sprites, lettered) ||
            NO_MEMORY(error);
 }

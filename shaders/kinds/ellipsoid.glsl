@@ -27,6 +27,8 @@ Mark ellipsoid_mark(Pose pose) {
 
     Mark mark = mark_of(pose);
     mark.outline = ellipsoid_outline(batch_lens(), solid, radius);
+    if (!is_ball(item.flags))
+        mark.band = untriple(ellipsoid_band(batch_lens(), solid));
     bool sized = all(greaterThan(radii, vec3(0))) && is_finite(radii.x + radii.y + radii.z);
     mark.outline.shows = mark.outline.shows && sized;
     float side = radius * zoom / batch.supersample;

@@ -77,6 +77,17 @@ def test_weights_and_means_are_numpys_and_nan_rows_are_left_out(stage):
     np.testing.assert_allclose(measure(stage)[0], means, atol=2e-3)
 
 
+def test_texts_have_no_mean(stage):
+    rows = {"sprites": {"position": [[9, 9], [20, 9]]}, "data": {"kind": ["x", "y"]}}
+    refusal = 'style.color_by: "kind" holds texts'
+    with pytest.raises(RpcError, match=refusal):
+        stage.call("create", id="gas", style={"blend": "density", "color_by": "kind"}, **rows)
+    stage.call("create", id="gas", style={"color_by": "kind"}, **rows)
+    with pytest.raises(RpcError, match=refusal):
+        stage.call("update", id="gas", style={"blend": "density"})
+    assert stage.call("get", id="gas")["style"]["blend"] == "auto"
+
+
 @pytest.mark.parametrize("shape", ["disc", "square", "glow"])
 def test_every_size_of_kernel_conserves_weight(stage, shape):
     rng = np.random.default_rng(2)

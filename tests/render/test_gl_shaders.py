@@ -21,6 +21,8 @@ def validate(server_path, tmp_path):
         for chosen in (features, []):
             for name in names:
                 text = subprocess.check_output([tool, str(path), name, kinds, *chosen])
+                if path == WIDE:  # glslang knows these extensions' functions only from 4.50 on
+                    text = text.replace(b"#version 430", b"#version 450")
                 (tmp_path / name).write_bytes(text)
             command = ["glslangValidator", "-l", *names]
             done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

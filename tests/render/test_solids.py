@@ -122,3 +122,14 @@ def test_a_fit_holds_the_far_end(stage):
     x, _, width, _ = stage.extent()
     assert x > 0
     assert 90 < width < 127 - x
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_needles_at_any_angle_lose_no_pixel(stage, view):
+    rng = np.random.default_rng(3)
+    centers, turns = rng.uniform(-0.6, 0.6, (12, 3)), rng.normal(size=(12, 4))
+    sizes = rng.permuted(np.tile([4, 0.08, 0.2], (12, 1)), axis=1)
+    stage.look(**VIEWS[view])
+    stage.add("a", centers, {"orientation": turns, "size": sizes}, shape="ellipsoid")
+    shapes = [solids.ellipsoid(*needle) for needle in zip(centers, sizes, turns, strict=True)]
+    check_depths(stage, solids.trace(stage.camera, shapes)[0])

@@ -63,8 +63,12 @@ int main(void) {
     size_t wrong = 0;
     for (Blend blend = BLEND_OPAQUE; blend <= BLEND_ADDITIVE; blend++) {
         Object object = {make_sprites(blend), NULL};
-        Frame frame = {0, camera_of_screen(WIDTH, HEIGHT), WIDTH,          HEIGHT,
-                       1, {.background = COLOR_ALPHA},     {&object, 1, 1}};
+        Frame frame = {.camera = camera_of_screen(WIDTH, HEIGHT),
+                       .width = WIDTH,
+                       .height = HEIGHT,
+                       .scale = 1,
+                       .setting = {.background = COLOR_ALPHA},
+                       .objects = {&object, 1, 1}};
         Plan plan = {0};
         Image image = {0};
         if (!plan_build(&plan, &(Drawing){.frame = &frame, .supersample = 1}, NULL) ||

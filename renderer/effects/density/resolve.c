@@ -5,15 +5,19 @@
 
 enum { SPARE_RANGES = 64 }; // held beyond those that one frame can use
 
-static bool holds(const HeldRange *held, const Plan *plan, const Sprites *sprites) {
-    return held->shown.serial == sprites->serial && held->width == plan->frame->width &&
-           held->height == plan->frame->height &&
+static bool is_about(const HeldRange *held, const Sprites *sprites) {
+    return held->shown.serial == sprites->serial &&
            held->shown.mean == sprites_have_values(sprites) &&
            held->logarithmic == (sprites->style.norm == NORM_LOG);
 }
 
-// Makes the object's entry the most recent. A new one has a range of NaN. NULL when memory runs
-// out.
+static bool holds(const HeldRange *held, const Plan *plan, const Sprites *sprites) {
+    return is_about(held, sprites) && held->width == plan->frame->width &&
+           held->height == plan->frame->height;
+}
+
+// Makes the object's entry the most recent. A sample's takes the range last shown at any size, and
+// otherwise a new one has a range of NaN. NULL when memory runs out.
 static HeldRange *hold_range(Densities *state, const Plan *plan, const Sprites *sprites) {
     HeldRange entry = {{sprites->serial, {NAN, NAN}, sprites_have_values(sprites)},
                        plan->frame->width,
@@ -23,11 +27,12 @@ static HeldRange *hold_range(Densities *state, const Plan *plan, const Sprites *
     if (!VECTOR_RESERVE(&state->held, count + 1))
         return NULL;
     HeldRange *held = state->held.items;
-    for (size_t i = count > plan->passes.count + SPARE_RANGES; i < count; i++)
-        if (holds(&held[i], plan, sprites))
-            entry = held[i];
-        else
+    for (size_t i = count > plan->passes.count + SPARE_RANGES; i < count; i++) {
+        if (plan->frame->sampled ? is_about(&held[i], sprites) : holds(&held[i], plan, sprites))
+            entry.shown = held[i].shown;
+        if (!holds(&held[i], plan, sprites))
             held[kept++] = held[i];
+    }
     held[kept] = entry;
     state->held.count = kept + 1;
     return &held[kept];
@@ -40,7 +45,9 @@ static void choose_range(Resolve *resolve, double shown[2], double unit) {
     range_of_picture(resolve, wanted);
     for (int i = 0; i < 2; i++)
         wanted[i] *= unit;
-    range_follow(shown, wanted, resolve->logarithmic);
+    // A sample's faintest pixels are brighter than the whole's, which would make the picture blink.
+    if (!resolve->field->drawing->frame->sampled || isnan(shown[0]))
+        range_follow(shown, wanted, resolve->logarithmic);
     for (int i = 0; i < 2; i++) {
         if (style->has_range && (style->range[i] > 0 || !resolve->logarithmic))
             shown[i] = style->range[i];
@@ -67,6 +74,11 @@ static float *export_plane(const Field *field, const double *values, double unit
         for (size_t x = 0, width = (size_t)field->width; x < width; x++)
             floats[(size_t)row * width + x] = (float)(values[field_row(field, row) + x] * unit);
     return floats;
+}
+
+// A sample's object is another block, with the same serial.
+static bool is_wanted(const Plan *plan, const Sprites *sprites) {
+    return plan->drawing.field && plan->drawing.field->serial == sprites->serial;
 }
 
 static void drop_field(Densities *state) {
@@ -103,7 +115,7 @@ bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *tar
     pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_measure), &resolve);
     choose_range(&resolve, held->shown.range, plane->moments ? 1 : per_area);
     pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_color), &resolve);
-    return sprites != plan->drawing.field || keep_field(state, field, per_area);
+    return !is_wanted(plan, sprites) || keep_field(state, field, per_area);
 }
 
 // That of an object with nothing in view.
@@ -126,7 +138,7 @@ bool densities_read(Densities *state, const Plan *plan, Image *image) {
         if (pass->kind != PASS_DENSITY)
             continue;
         count++;
-        if (plan->spans.items[pass->first_span].item->now.sprites == plan->drawing.field) {
+        if (is_wanted(plan, plan->spans.items[pass->first_span].item->now.sprites)) {
             fields->field = mem_retain(state->field);
             fields->weights = mem_retain(state->weights);
         }

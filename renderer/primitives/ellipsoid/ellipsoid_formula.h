@@ -66,6 +66,42 @@ FORMULA Outline ellipsoid_outline(Lens lens, Ellipsoid solid, Floats radius) {
                          triple_of(solid.a.z, solid.b.z, solid.c.z), radius);
 }
 
+// The narrowest band about its longest axis that holds its pixels, as a Band's three numbers. They
+// are 0 for one that runs past the eye.
+FORMULA Triple ellipsoid_band(Lens lens, Ellipsoid solid) {
+    Triple longest = solid.a;
+    longest = triple_choose(triple_dot(solid.b, solid.b) > triple_dot(longest, longest), solid.b,
+                            longest);
+    longest = triple_choose(triple_dot(solid.c, solid.c) > triple_dot(longest, longest), solid.c,
+                            longest);
+
+    // From here on lengths are over its divisor, and `aside` is across that axis's picture.
+    Floats divisor = lens_divisor(lens, solid.center.z), shrink = 1.0F / divisor;
+    Floats receding = longest.z * shrink * lens.perspective;
+    Triple aside = triple_of(solid.center.y * receding - longest.y,
+                             longest.x - solid.center.x * receding, floats_of(0.0F));
+    aside = triple_scale(aside, 1.0F / floats_sqrt(triple_dot(aside, aside)));
+    Triple across = triple_of(triple_dot(aside, solid.a), triple_dot(aside, solid.b),
+                              triple_dot(aside, solid.c));
+    across = triple_scale(across, shrink);
+    Triple inward =
+        triple_scale(triple_of(solid.a.z, solid.b.z, solid.c.z), shrink * lens.perspective);
+    Floats depth = triple_dot(inward, inward);
+    Breadth breadth = solid_breadth(triple_dot(aside, solid.center) * shrink,
+                                    triple_dot(across, across), triple_dot(across, inward), depth);
+
+    // The margin is for rounding, which takes the breadth of a long one from nearly equal numbers.
+    Floats margin = 0.25F + 1e-3F * lens.focal * floats_sqrt(triple_dot(longest, longest)) * shrink;
+    Floats per_half = 1.0F / (0.5F * (breadth.high - breadth.low) * lens.focal + margin);
+    Floats origin =
+        aside.x * (lens.center_x - SAMPLE_OFFSET) + aside.y * (lens.center_y - SAMPLE_OFFSET);
+    Floats middle = origin + 0.5F * (breadth.high + breadth.low) * lens.focal;
+    Mask known = BOTH(BOTH(divisor > 0.0F, depth < 0.5F), floats_abs(middle) < 1e5F);
+    Floats none = floats_of(0.0F);
+    return triple_choose(known, triple_scale(triple_of(aside.x, aside.y, -middle), per_half),
+                         triple_of(none, none, none));
+}
+
 FORMULA Outline ball_outline(Lens lens, Ball ball) {
     Floats none = floats_of(0.0F), r = ball.radius;
     return solid_outline(lens, ball.center, triple_of(r, none, none), triple_of(none, r, none),

@@ -106,10 +106,19 @@ LANES_INLINE void paint(void *state, Paint *paint) {
     paint->normal = ((const Caster *)state)->normal;
 }
 
+static Band band(const Item *item, const void *footprint) {
+    if (item_is_ball(item))
+        return (Band){0};
+    Caster caster = caster_of(item, footprint, false);
+    Triple found = ellipsoid_band(caster.lens, ellipsoid_inverse(caster.inverse));
+    return (Band){found.x[0], found.y[0], found.z[0]};
+}
+
 LANES_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch,
                        Blend blend, bool is_ball) {
     Caster caster = caster_of(item, footprint, is_ball);
-    raster(tile, footprint, patch, (Band){0}, blend, (Shader){&caster, locate, paint, TRAIT_LIT});
+    Band holding = !is_ball && patch_is_vast(patch) ? band(item, footprint) : (Band){0};
+    raster(tile, footprint, patch, holding, blend, (Shader){&caster, locate, paint, TRAIT_LIT});
 }
 
 DRAWERS(BALLS, draw, true);
@@ -134,4 +143,4 @@ static Touch touch(const Item *item, const void *footprint, int x, int y) {
 }
 
 const Kernels KERNEL(ELLIPSOID_KERNELS) = {
-    .mark = mark, .words = words, .drawer = drawer, .touch = touch};
+    .mark = mark, .words = words, .drawer = drawer, .band = band, .touch = touch};

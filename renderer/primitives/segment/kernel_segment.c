@@ -140,9 +140,8 @@ static Band band(const Item *item, const void *footprint) {
 LANES_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch,
                        Blend blend, Shape shape) {
     Caster caster = caster_of(item, footprint, shape);
-    bool large = patch.right - patch.left > 3 && patch.bottom - patch.top > 15;
-    raster(tile, footprint, patch, large ? band(item, footprint) : (Band){0}, blend,
-           shader_of(&caster, shape));
+    Band holding = patch_is_vast(patch) ? band(item, footprint) : (Band){0};
+    raster(tile, footprint, patch, holding, blend, shader_of(&caster, shape));
 }
 
 DRAWERS(LINES, draw, SHAPE_LINE);
