@@ -1,4 +1,4 @@
-"""IMD, against a running LAMMPS. SPRITECAST_LAMMPS names one, if `lmp` is too old for version 3."""
+"""IMD, against running engines: Debian's LAMMPS, and newer ones from conda-forge."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ import struct
 import subprocess
 import threading
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -14,12 +15,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 import spritecast as sc
-from spritecast._files.table import FileError
+from spritecast._files.faults import FileError
 from support.files import command
 from support.scenes import eventually
 
-LAMMPS = shutil.which(os.environ.get("SPRITECAST_LAMMPS", "lmp"))
-# LAMMPS listens on every interface, and has no option against that.
+ENGINES = Path(__file__).parents[2] / "build" / "engines"
+# The engines listen on every interface, and have no option against that.
 LOOPBACK = """
 #include <arpa/inet.h>
 #include <sys/syscall.h>
@@ -52,36 +53,42 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def from_conda(package, program):
+    path = ENGINES / program / "bin" / program
+    if not path.exists():
+        if not shutil.which("micromamba"):
+            pytest.skip(f"there is no micromamba to install {package} with")
+        words = ["micromamba", "create", "-qy", "-p", ENGINES / program, "-c", "conda-forge"]
+        subprocess.run([*words, package], check=True)
+    return path
+
+
 @pytest.fixture
 def engine(tmp_path):
-    if not LAMMPS:
-        pytest.skip("LAMMPS' lmp program is not installed")
+    """`engine(port, *words)` gives the address and the process, once it listens."""
     shim = tmp_path / "loopback.so"
     subprocess.run(["cc", "-shared", "-xc", "-", "-o", shim], input=LOOPBACK, text=True, check=True)
+    alone = os.environ | {"LD_PRELOAD": str(shim), "OMPI_MCA_ess_singleton_isolated": "1"}
     with ExitStack() as stack:
 
-        def start(options):
-            port = free_port()
-            (tmp_path / "in").write_text(SCRIPT.format(port=port, options=options))
-            alone = {"LD_PRELOAD": str(shim), "OMPI_MCA_ess_singleton_isolated": "1"}
-            words = [LAMMPS, "-in", "in", "-screen", "none"]
-            process = stack.enter_context(psutil.Popen(words, cwd=tmp_path, env=os.environ | alone))
+        def start(port, *words):
+            process = stack.enter_context(psutil.Popen(words, cwd=tmp_path, env=alone))
             stack.callback(lambda: process.poll() is None and process.kill())
-            eventually(
-                lambda: (
-                    process.poll() is not None
-                    or ("127.0.0.1", port) in [c.laddr for c in process.net_connections()]
-                )
-            )
-            if process.returncode is not None:
-                pytest.skip((tmp_path / "log.lammps").read_text().splitlines()[-2])
+            eventually(lambda: ("127.0.0.1", port) in [c.laddr for c in process.net_connections()])
             return f"imd://127.0.0.1:{port}", process
 
         yield start
 
 
+def lammps(engine, folder, program, options=""):
+    port = free_port()
+    (folder / "in").write_text(SCRIPT.format(port=port, options=options))
+    return engine(port, program, "-in", "in", "-screen", "none")
+
+
+@pytest.mark.skipif(not shutil.which("lmp"), reason="LAMMPS' lmp program is not installed")
 def test_version_2(engine, tmp_path, shown):
-    address, process = engine("")
+    address, process = lammps(engine, tmp_path, "lmp")
     assert command("show", address, "--connect", shown.address) == 0
     assert process.wait(30) == 0
     (id,) = shown.list()
@@ -90,8 +97,11 @@ def test_version_2(engine, tmp_path, shown):
     )
 
 
+@pytest.mark.slow
+@pytest.mark.timeout(900)
 def test_version_3(engine, tmp_path):
-    address, process = engine("version 3 unwrap off")
+    program = from_conda("lammps>=2025=cpu*", "lmp")
+    address, process = lammps(engine, tmp_path, program, "version 3 unwrap off")
     frames = list(sc.read(address))
     assert process.wait(30) == 0
     last = sc.read(tmp_path / "a.dump")[-1]
@@ -100,6 +110,36 @@ def test_version_3(engine, tmp_path):
     assert_allclose(frames[-1].position, last.position, atol=1e-4)
     assert_allclose(frames[-1].data["velocity[0]"], last.data["vx"], atol=1e-4)
     assert_allclose(frames[-1].cell["vectors"], last.cell["vectors"], atol=1e-4)
+
+
+WATER = """
+#include "oplsaa.ff/forcefield.itp"
+#include "oplsaa.ff/spce.itp"
+[ system ]
+water
+[ molecules ]
+SOL 216
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+def test_gromacs(engine, tmp_path):
+    program, port = from_conda("gromacs>=2026=nompi_h*", "gmx"), free_port()
+    (tmp_path / "topol.top").write_text(WATER)
+    settings = "nsteps=10 nstxout=10 rcoulomb=0.7 rvdw=0.7 IMD-group=System"
+    (tmp_path / "grompp.mdp").write_text("\n".join(settings.split()))
+    start = program.parents[1] / "share" / "gromacs" / "top" / "spc216.gro"
+    subprocess.run([program, "grompp", "-c", start, "-maxwarn", "3"], cwd=tmp_path, check=True)
+    words = f"mdrun -nt 1 -imdwait -imdport {port}".split()
+    address, process = engine(port, program, *words)
+    *_, frame = sc.read(address, topology=tmp_path / "topol.tpr")
+    assert process.wait(30) == 0
+    written = sc.read(tmp_path / "traj.trr")[-1]
+    cells = (frame.position - written.position) / np.diag(written.cell["vectors"])
+    assert_allclose(cells, cells.round(), atol=1e-5)  # It sends each molecule whole.
+    assert frame.data["species"][:3].tolist() == ["O", "H", "H"]
+    assert len(frame.bonds) == 2 * 216
 
 
 def served(data):
@@ -125,6 +165,16 @@ def test_a_big_endian_engine_that_sends_energies():
     (frame,) = sc.read(served(GREETING + FRAME))
     assert frame.step == 70
     assert np.array_equal(frame.position, [[1.5, 2, 3]])
+
+
+def test_a_frame_of_version_3_ends_with_the_last_vector_that_is_promised():
+    session = struct.pack(">iiii7B", 4, 3, 10, 7, 1, 0, 1, 1, 0, 1, 0)
+    packets = struct.pack(">iiddqii9f", 12, 1, 0.5, 3.5, 7, 13, 1, *np.diag([4, 5, 6]).flat)
+    packets += struct.pack(">ii3fii3f", 2, 1, 1.5, 2, 3, 14, 1, 7, 8, 9)
+    _, frame = sc.read(served(session + 2 * packets))
+    assert (frame.step, frame.time, frame.data["velocity[2]"][0]) == (7, 3.5, 9)
+    assert np.array_equal(frame.position, [[1.5, 2, 3]])
+    assert np.array_equal(frame.cell["vectors"], np.diag([4, 5, 6]))
 
 
 @pytest.mark.parametrize(

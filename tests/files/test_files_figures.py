@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 from spritecast._files import where
+from spritecast._files.faults import FileError
 from spritecast._files.look import Look
-from spritecast._files.table import FileError
 from support.files import INPUTS, command, dump, frames_of
 
 ROWS = [f"{k + 1} {k % 2 + 1} {k - 4} {2 * k + 1} 1.5 0 {k}.5 0" for k in range(8)]

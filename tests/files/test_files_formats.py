@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from spritecast._files.faults import FileError
 from spritecast._files.look import Look
-from spritecast._files.table import FileError
 from support.files import colors_of, dump, each_frame, frames_of
 
 WATER = "3\nwater\nO 0 0 0\nH 0.96 0 0\nH -0.24 0.93 0\n"

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import spritecast as sc
+from spritecast._files.faults import FileError
 from spritecast._files.look import Look
-from spritecast._files.table import FileError
 from support.files import INPUTS, command, frames_of
 
 XYZ = (np.random.default_rng(0).random((40, 3)) * 8 + 1).round(3)
@@ -249,6 +249,22 @@ def test_following_a_snapshot_whose_parts_come_one_by_one(tmp_path):
     assert len(next(iter(sc.read(tmp_path / "snap.*.hdf5", follow=True))).position) == 40
 
 
+def test_a_file_that_the_program_has_open(tmp_path):
+    plain_hdf5(tmp_path / "a.h5")
+    with pytest.importorskip("h5py").File(tmp_path / "a.h5"):
+        assert_array_equal(sc.read(tmp_path / "a.h5")[0].position, XYZ)
+
+
+def test_a_trr_frame_of_velocities_alone_is_not_drawn_at_the_origin(tmp_path):
+    xdr = pytest.importorskip("MDAnalysis.lib.formats.libmdaxdr")
+    with xdr.TRRFile(str(tmp_path / "a.trr"), "w") as file:
+        for step, position in enumerate([XYZ / 10, None]):
+            file.write(position, XYZ, None, np.eye(3), step, step, 0, 40)
+    first, second = sc.read(tmp_path / "a.trr")
+    assert_allclose(first.position, XYZ, 1e-6)
+    assert np.isnan(second.position).all()
+
+
 def test_a_virtual_dataset_whose_file_is_missing(tmp_path):
     h5py = pytest.importorskip("h5py")
     layout = h5py.VirtualLayout((40, 3), "f8")
@@ -330,6 +346,12 @@ def test_scans_keep_millimetres_and_colours(tmp_path):
     assert frame.keys["color"][0].tolist() == [255, 0, 0]
     pcd(tmp_path / "binary.pcd")
     assert frames_of(tmp_path / "binary.pcd")[0].keys["color"][0].tolist() == [255, 51, 0]
+
+
+def test_charmm_coordinates_that_end_in_blank_lines(tmp_path):
+    with_mdanalysis(path := tmp_path / "a.crd")
+    path.write_text(path.read_text() + "\n \n")
+    assert_allclose(sc.read(path)[0].position, XYZ, 1e-6)
 
 
 def test_an_amber_trajectory_needs_its_topology(tmp_path):

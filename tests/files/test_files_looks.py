@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from spritecast._files.faults import FileError
 from spritecast._files.look import Look
-from spritecast._files.table import FileError
 from support.files import colors_of, frames_of
 
 

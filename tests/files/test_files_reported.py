@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import spritecast as sc
-from spritecast._files.table import FileError
+from spritecast._files.faults import FileError
 from support.files import INPUTS, colors_of, command, dump, frames_of
 
 GLYCINE = [[1.2, 2.3, 3.4], [2.6, 2.4, 3.5], [3.2, 3.8, 3.6], [2.5, 4.8, 3.9]]
@@ -174,6 +174,14 @@ def test_elements_from_atoms_names(write):
     assert species.tolist() == ["H", "C", "H", "N", "H", "Fe"]
 
 
+def test_a_force_fields_types_are_not_taken_for_elements(write):
+    atoms = {"C1": "ca", "O5": "OS", "HO2": "HO", "X": "Ca", "CL1": "cl", "N1": "N.ar"}
+    rows = [f"{k} {name} {k} 0 0 {kind} 1 LIG 0" for k, (name, kind) in enumerate(atoms.items(), 1)]
+    head = "@<TRIPOS>MOLECULE\na\n6 0\nSMALL\nUSER_CHARGES\n\n@<TRIPOS>ATOM"
+    (frame,) = sc.read(write("a.mol2", "\n".join([head, *rows, "@<TRIPOS>BOND\n"])))
+    assert frame.data["species"].tolist() == ["C", "O", "H", "Ca", "Cl", "N"]
+
+
 def test_a_massless_site_does_not_hide_its_water(write):
     atoms = {"OW": (0, 0), "HW1": (0.076, 0.059), "HW2": (-0.076, 0.059), "MW": (0, 0.015)}
     rows = [f"    1SOL  {n:>5}    1{x:8.3f}{y:8.3f}{0:8.3f}" for n, (x, y) in atoms.items()]
@@ -236,7 +244,7 @@ def test_a_gro_file_says_that_it_is_scaled(shown, capsys):
         ("empty.data", "it has no atoms"),
         ("packed.ply", "a compressed Gaussian splat PLY is not read"),
         ("scan.ptx", "Leica PTX files are not read"),
-        ("gly.psf", "it names atoms but has no positions"),
+        ("gly.psf", "it names atoms but gives no positions"),
     ],
 )
 def test_a_refusal_is_one_line(capsys, name, message):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import spritecast as sc
-from spritecast._files.table import FileError
+from spritecast._files.faults import FileError
 from support.files import dump
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from spritecast._files.table import FileError
+from spritecast._files.faults import FileError
 from support.files import frames_of
 
 POINTS = [[1.5, -2.25, 3], [1234.5, 0.5, -6], [7, 8.125, 900]]
@@ -101,6 +101,9 @@ SAME = {
     "Windows-1252": ("x (µm),y (µm),z (µm)\n" + ROWS).encode("cp1252"),
     "Shift JIS": ("# 測定、座標\n" + CLEAN).encode("shift_jis"),
     "UTF-16 with no mark, and Cyrillic": ("# Опыт\n" + CLEAN).encode("utf-16-le"),
+    "Windows-1252 with no-break spaces": CONTINENTAL.replace("1234", "1\xa0234").encode("cp1252"),
+    "terminal colours": CLEAN.replace("x", "\x1b[1mx\x1b[0m"),
+    "an end-of-file mark": CLEAN + "\x1a",
     "UTF-32": CLEAN.encode("utf-32"),
     "padding": CLEAN.encode() + bytes(10),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -170,10 +173,11 @@ FAULTS = [
     ("x,y\n1,2\n3,4\n5,6\n7,8\n16,20\n", "line 6 holds the sums"),
     ('x,y,note\n1,2,"open\n3,4,b\n', "line 2: a quote is opened and never closed"),
     ("x,y,z\n1,2,\n3,4,\n", "no row has a finite position"),
+    ('"x,y"\n1.5;2.5\n3.5;4.5\n', "line 2: neither this row nor any other fits the header"),
     ("x,y,z\n", "no rows below the header on line 1"),
     ("Dear reader,\nthis is a letter.\n", "line 2: wanted a row of two or more numbers"),
     ("", "empty"),
-    (bytes(range(256)) * 4, "not text"),
+    (bytes(range(256)) * 4, "it is binary data"),
     (gzip.compress(CLEAN.encode())[:-12], "cannot be read to its end"),
 ]
 

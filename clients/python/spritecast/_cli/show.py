@@ -8,9 +8,9 @@ import signal
 from contextlib import closing, suppress
 
 from .._errors import Disconnected
+from .._files.faults import FileError
 from .._files.player import Player
 from .._files.series import Source
-from .._files.table import FileError
 from .._open import connect, spawn
 from .._scene import Scene
 from . import figure, options, source, terminal

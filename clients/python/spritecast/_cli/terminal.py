@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .._extras import require
-from .._files.table import log
+from .._files.faults import log
 
 _MOST_NOTES = 12
 

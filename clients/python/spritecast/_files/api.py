@@ -16,13 +16,13 @@ from .._errors import Disconnected
 from .._scene import Scene
 from . import data, positions
 from . import names as known
+from .faults import FileError, blamed_on, log
 from .file import Load, Loads, counted, ready
-from .formats import blamed_on
 from .look import Look
 from .player import Player
 from .readers import columnar, structures, universes
 from .series import Source, open_source
-from .table import Array, FileError, Floats, Hints, Table, log
+from .table import Array, Floats, Hints, Table
 
 Path = str | os.PathLike[str]
 

@@ -7,7 +7,8 @@ import numpy as np
 from .._extras import require
 from . import elements
 from .colors import element_column
-from .table import Array, FileError, Floats, Table
+from .faults import FileError
+from .table import Array, Floats, Table
 
 _SLACK = 1.2  # of the sum of two covalent radii
 _MOST_NEIGHBOURS = 100

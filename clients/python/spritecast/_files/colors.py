@@ -13,8 +13,9 @@ from .._colors import colors as parse_colors
 from . import data, elements, own_colors
 from . import names as known
 from .blocks import blocks
+from .faults import FileError, log
 from .look import Look
-from .table import FileError, Table, log
+from .table import Table
 
 Keys = dict[str, Any]
 
@@ -134,9 +135,10 @@ def choose(table: Table, position: list[int], look: Look) -> Plain:
     if len(others) == 1 and _is_readable(table, others):
         return Values(table.title(others[0]), others, log=look.log)
     if len(position) == 3:
+        title = "z" if re.search(r"^$|\[2\]$|:2$", names[position[2]]) else names[position[2]]
         heights = table.numbers(position[2])[:: len(table) // 10_000 + 1]
         if np.fmin.reduce(heights) < np.fmax.reduce(heights):
-            return Values(table.title(position[2]), position[2:], log=look.log)
+            return Values(title, position[2:], log=look.log)
     return Plain()
 
 

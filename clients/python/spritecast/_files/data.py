@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .table import Array, FileError, Table
+from .faults import FileError
+from .table import Array, Table
 
 _LONG_INTEGER = re.compile(r"\s*[-+]?\d{16,20}\s*")
 _MOST_NAME_BYTES, _MOST_TEXT_BYTES = 200, 4096

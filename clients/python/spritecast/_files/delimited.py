@@ -8,10 +8,11 @@ from itertools import chain
 
 import numpy as np
 
+from .faults import FileError, log
 from .header import COMMENT, Start, count_numbers, find_start, looks_like_row
 from .numbers import is_number
 from .rows import split
-from .table import FileError, Hints, Table, has_axes_as_rows, log
+from .table import Hints, Table, has_axes_as_rows
 from .text import Line, Lines
 
 _SAMPLE_ROWS = 50
@@ -51,7 +52,9 @@ def read(lines: Lines, hints: Hints, *, blank_ends_frame: bool) -> Iterator[Tabl
             "to play them as frames, use: spritecast show - < FILE",
             len(parts),
         )
-    table = start.layout.read(_trim([line for part in parts for line in part], start))
+    if not (rows := _trim([line for part in parts for line in part], start)):
+        raise FileError(f"line {start.first_row}: neither this row nor any other fits the header")
+    table = start.layout.read(rows)
     _refuse_sums(table)
     yield _upright(table, hints)
 

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import lzma
 import re
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
-from . import names as known
-from .file import File, Load, Loads, counted
+from . import grouping
+from .faults import FileError, blamed_on
+from .file import File, Load, Loads
 from .readers import (
     arrays,
     columnar,
@@ -28,9 +24,8 @@ from .readers import (
     universes,
     vtk,
 )
-from .table import Array, FileError, Hints, Table
+from .table import Hints, Table
 from .text import Stream
-from .tidy import tidied
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,6 @@ class _Format:
     suffixes: str
     read: Callable[[File], Loads] | None  # None for one that is only named
     signature: bytes | None = None  # a pattern that every such file starts with
-    text: bool = False  # which its library takes only as programs write it
     topology: bool = False  # it names atoms, and has no positions
 
 
@@ -47,8 +41,8 @@ def _chemfiles(kind: str, suffixes: str, signature: bytes | None = None) -> _For
     return _Format(kind, suffixes, partial(molecules.read, kind), signature, topology=kind == "PSF")
 
 
-def _chemfiles_text(kind: str, suffixes: str) -> _Format:
-    return replace(_chemfiles(kind, suffixes), text=True)
+def _topology(name: str, suffixes: str, kind: str, signature: bytes) -> _Format:
+    return _Format(name, suffixes, partial(universes.read_topology, kind), signature, topology=True)
 
 
 def _read_mdcrd(file: File) -> Loads:
@@ -73,26 +67,27 @@ _FORMATS = (
     _chemfiles("XTC", ".xtc", _GROMACS + rb"[\xcb\xe7]"),
     _chemfiles("TRR", ".trr .trj", _GROMACS + rb"\xc9"),
     _chemfiles("PSF", ".psf", rb"PSF\b"),
-    _Format("Amber topology", ".prmtop .parm7", universes.read_prmtop, rb"%VERSION", topology=True),
+    _topology("Amber topology", ".prmtop .parm7", "PRMTOP", rb"%VERSION"),
+    # chemfiles refuses these, and MDAnalysis gives zeros for some versions' positions.
+    _topology("TPR", "", "TPR", rb".{8}VERSION 20(2[5-9]|[3-9])"),
     _Format(
         "CHARMM CRD",
         ".crd .cor",
         partial(universes.read, "CRD"),
         rb"(\*.*?\n)+ *\d+( +EXT)?\s+1 +1 ",
-        text=True,
     ),
     _Format("Amber restart", ".inpcrd .rst7 .restrt .rst", universes.read_restart),
     _Format("Amber trajectory", ".mdcrd .crdbox .crd .trj", _read_mdcrd),
     _Format("NAMD coordinates", ".coor", universes.read_namd),
-    _Format("PQR", ".pqr", partial(universes.read, "PQR"), text=True),
-    _chemfiles_text("mmCIF", ".mmcif .pdbx"),
-    _chemfiles_text("PDB", ".pdb .ent .pdb1"),
-    _chemfiles_text("SDF", ".sdf .mol"),
-    _chemfiles_text("Tinker", ".arc"),
-    _chemfiles("Molden", ".molden"),
-    _chemfiles_text("GRO", ".gro"),
-    _chemfiles_text("MOL2", ".mol2"),
-    *(_chemfiles(kind, "." + kind.lower()) for kind in ("CML", "CSSR", "MMTF", "TNG", "TPR")),
+    _Format("PQR", ".pqr", partial(universes.read, "PQR")),
+    _chemfiles("mmCIF", ".mmcif .pdbx"),
+    _chemfiles("PDB", ".pdb .ent .pdb1"),
+    _chemfiles("SDF", ".sdf .mol"),
+    _chemfiles("Tinker", ".arc"),
+    *(
+        _chemfiles(kind, "." + kind.lower())
+        for kind in ("CML", "CSSR", "GRO", "MMTF", "MOL2", "Molden", "TNG", "TPR")
+    ),
     _Format("Leica PTX", ".ptx", None),
     _Format("E57", ".e57", None),
     _Format("Mesh", ".obj .off .stl .glb .gltf .msh", None),
@@ -142,34 +137,14 @@ def _open(file: File, *, as_topology: bool) -> tuple[str, Callable[[], Loads]]:
         if found.read is None:
             raise FileError(f"{found.name} files are not read; save the points as PLY or CSV")
         if found.topology and not as_topology:
-            raise FileError("it names atoms but has no positions; give it as --topology")
+            raise FileError("it names atoms but gives no positions; use it as --topology")
         if not file.on_disk or (stream.compressed and found.name in ("NumPy", "HDF5", "Parquet")):
             raise FileError(f"{found.name} files are read in place, not from a pipe or an archive")
-        read = found.read
-        return found.name, lambda: read(tidied(file, stream) if found.text else file)
+        return found.name, partial(found.read, file)
     foreign = file.on_disk and file.suffix not in _TEXT and not _LAMMPS.search(stream.start)
     if foreign and (kind := structures.kind_of(file.path)):
         return kind, partial(structures.read, kind, file)
     return "text", partial(textual.read, file, stream)
-
-
-@contextmanager
-def blamed_on(name: str, kind: str) -> Iterator[None]:
-    """Libraries let through whatever a damaged file causes. It becomes one line with its name."""
-    try:
-        yield
-    except (ImportError, MemoryError):
-        raise
-    except Exception as error:
-        if isinstance(error, OSError) and error.filename:
-            raise
-        cause = " ".join(str(error).split())
-        if isinstance(error, EOFError | zlib.error | lzma.LZMAError):
-            cause = f"cannot be read to its end: {cause}"
-        elif not isinstance(error, FileError):
-            plain = cause and isinstance(error, OSError | ValueError | RuntimeError)
-            cause = f"not readable as {kind}: {cause if plain else repr(error)}"
-        raise FileError(cause if cause.startswith(f"{name}: ") else f"{name}: {cause}") from None
 
 
 def index(file: File, *, as_topology: bool = False) -> Loads:
@@ -187,8 +162,10 @@ def index(file: File, *, as_topology: bool = False) -> Loads:
     with blamed_on(name, kind):
         loads = start()
         del start
-        for load in split(file, loads):
-            yield partial(guarded, load)
+        by = file.hints.frames_by
+        for whole in loads:
+            for load in grouping.split(file, whole, by) if by else [whole]:
+                yield partial(guarded, load)
 
 
 def read_topology(path: str) -> Table:
@@ -196,30 +173,3 @@ def read_topology(path: str) -> Table:
     for load in index(File(path, Hints()), as_topology=True):
         return load()
     raise FileError(f"{path}: there are no atoms in it")
-
-
-def split(file: File, loads: Loads) -> Loads:
-    """With `frames_by`, a frame for each of that column's values."""
-    for load in loads:
-        yield from _split(file, load, file.hints.frames_by) if file.hints.frames_by else [load]
-
-
-def _split(file: File, load: Load, name: str) -> Loads:
-    """Numbers rise, and texts come as they first appear."""
-
-    def grouped() -> tuple[Table, int, list[Array]]:
-        table = load()
-        index = known.chosen(table.names, [name], "--frames-by")[0]
-        keys = table.numbers(index) if table.is_numeric(index) else table.coded(index)[0]
-        frame_of = np.unique(keys, return_inverse=True)[1]
-        ends = np.cumsum(np.bincount(frame_of))
-        return table, index, np.split(np.argsort(frame_of, kind="stable"), ends)[:-1]
-
-    held = file.hold(grouped)
-
-    def frame(k: int) -> Table:
-        table, index, rows = held()
-        part = table.take(rows[k])
-        return replace(part, label=f"{table.title(index)} {part.labels(index)[0]}")
-
-    return counted(len(held()[2]), frame)

@@ -12,11 +12,11 @@ from . import bonds, colors, data, extent, positions
 from . import names as known
 from .colors import Keys
 from .extent import Extent
-from .formats import blamed_on
+from .faults import FileError, blamed_on, log
 from .look import Look
 from .series import Source
 from .sizes import Sizes
-from .table import Cell, FileError, Floats, Hints, Table, log
+from .table import Cell, Floats, Hints, Table
 from .tracks import Tracks
 
 # Without its darkest quarter, which is lost against black.

@@ -9,9 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from . import names as known
+from .faults import FileError
 from .numbers import Notation, is_number, readings
 from .rows import Layout, filled_width, split
-from .table import FileError, Hints
+from .table import Hints
 from .text import Line
 
 # Spaces come before commas, which may be decimal: 1,5 200,5 is two numbers.

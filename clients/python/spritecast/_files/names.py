@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .table import FileError
+from .faults import FileError
 
 _UNIT = re.compile(
     r"\s*(\(.*\)|\[(?!\d+\]).*\])$"

@@ -9,7 +9,8 @@ import numpy as np
 from .._colors import colors as parse_colors
 from . import names as known
 from .blocks import blocks, for_each
-from .table import Array, FileError, Table, is_whole, log
+from .faults import FileError, log
+from .table import Array, Table, is_whole
 
 _RGB_NAMES = (
     ("red", "green", "blue", "alpha"),

@@ -10,13 +10,13 @@ from typing import Any
 
 from .._errors import Error
 from .._scene import Scene
+from .faults import FileError, log
 from .frames import Drafter, Frame
 from .look import Look
 from .panel import Panel
 from .reel import Reel
 from .series import Source
 from .stage import Stage
-from .table import FileError, log
 
 _IDLE_SECONDS = 0.1  # between looks at the index, and at whether the scene is still there
 _USUAL_FPS = 30  # what a speed multiplies, where frames have no pace of their own

@@ -9,7 +9,8 @@ from itertools import takewhile
 import numpy as np
 
 from . import names as known
-from .table import FileError, Floats, Table, is_whole, log
+from .faults import FileError, log
+from .table import Floats, Table, is_whole
 
 # Beyond this, a simulation has blown up, and squares of distances would overflow.
 _FARTHEST = 1e100

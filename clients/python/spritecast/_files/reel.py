@@ -6,9 +6,10 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
+from .faults import FileError
 from .file import Load
 from .series import Source
-from .table import FileError, Table
+from .table import Table
 
 
 class Reel:

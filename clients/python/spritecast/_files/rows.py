@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .faults import FileError
 from .numbers import Notation
-from .table import FileError, Table
+from .table import Table
 from .text import Block, Line, visible
 
 # A no-break space groups digits in 1 234,5; anywhere else it is a space.

@@ -12,9 +12,10 @@ from functools import partial
 
 from . import formats
 from . import names as known
+from .faults import FileError, log
 from .file import STANDARD_INPUT, File, Load, Loads, Shelf, ready, revisited
 from .readers.imd import SCHEME
-from .table import FileError, Hints, Table, log
+from .table import Hints, Table
 
 _POLL_SECONDS = 0.1
 _NOT_OUTPUT = re.compile(r"\.|slurm-|.*\.(tmp|part|lock)$")

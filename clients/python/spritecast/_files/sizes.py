@@ -8,8 +8,9 @@ from . import elements
 from . import names as known
 from .colors import Keys, element_column
 from .extent import Extent, spacing
+from .faults import FileError
 from .look import Look, Pixels
-from .table import FileError, Floats, Table
+from .table import Floats, Table
 
 # Columns that are lengths in the file's own units, and what makes each a diameter.
 _LENGTHS = {"radius": 2, "radii": 2, "diameter": 1, "diameters": 1, "r": 2, "size": 1}

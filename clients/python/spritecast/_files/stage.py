@@ -10,10 +10,11 @@ import numpy as np
 from .._scene import Scene
 from .colors import Keys
 from .data import shortened
+from .faults import FileError, log
 from .frames import Frame
 from .framing import Framing
 from .look import Look, Slice
-from .table import Cell, FileError, Floats, log
+from .table import Cell, Floats
 
 _CORNERS = np.array(list(product((0.0, 1.0), repeat=3)))
 _OCCLUSION = 0.7

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .blocks import blocks, for_each
+from .faults import FileError
 from .numbers import Notation, SpellingError
 
 Array = NDArray[Any]
@@ -18,13 +18,6 @@ Floats = NDArray[np.floating[Any]]
 
 # Two or three unnamed rows that are longer than this are x, y and z, and not points.
 MOST_COLUMNS = 16
-
-# Whatever a reader leaves out or assumes is said here.
-log = logging.getLogger("spritecast.files")
-
-
-class FileError(ValueError):
-    """A file that cannot be read for certain. The message names the place and the cause."""
 
 
 @dataclass(frozen=True)

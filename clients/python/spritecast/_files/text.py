@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import IO, Any, cast
 
-import charset_normalizer
+import chardet
 import numpy as np
 from numpy.typing import NDArray
 
+from .faults import FileError, log
 from .file import STANDARD_INPUT
-from .table import FileError, log
 
 Line = tuple[int, str]
 Bookmark = tuple[int, int, tuple[Line, ...]]
@@ -31,10 +31,8 @@ _DECOMPRESSORS: dict[bytes, Any] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_MESS = 3  # What the library allows. UTF-16 taken for UTF-8, with every other byte 0, scores 4.
-# Best first. Latin-1 keeps the numbers of any other code page.
-_ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16", "utf_32", "utf_16_le", "utf_16_be"]
-_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
+# Windows-1252 keeps the numbers of any other code page.
+_ENCODINGS = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Terminal colours, padding, and the marks that joined files and web pages leave.
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0\x1a\ufeff\u200b\u200e\u200f]")
 
@@ -80,11 +78,6 @@ class Stream:
             self._file.close()
 
 
-def _rank(match: charset_normalizer.CharsetMatch) -> tuple[int, float]:
-    """The encodings of more than a byte are as good as each other."""
-    return min(_ENCODINGS.index(match.encoding), _ENCODINGS.index("utf_16")), match.chaos
-
-
 def visible(line: str) -> str:
     text = line.rstrip("\n")
     return text if text.isprintable() else _INVISIBLE.sub("", text)
@@ -110,14 +103,9 @@ class Lines:
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
-        # The sample may end inside a character.
-        sample = stream.start[: len(stream.start) // 4 * 4].rstrip(bytes(range(0x80, 0x100)))
-        found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=_MESS)
-        # Its own order goes by how much a text is like prose, which a table of numbers is not.
-        best = min(found, key=_rank, default=None)
-        if best is None or len(_CONTROL.findall(str(best))) > len(sample) // 20:
-            raise FileError("not text, and not in a binary format that spritecast reads")
-        self._text = io.TextIOWrapper(cast("Any", stream.bytes), best.encoding, "replace")
+        encoding = chardet.detect(stream.start, include_encodings=_ENCODINGS)["encoding"]
+        self._text = io.TextIOWrapper(cast("Any", stream.bytes), encoding, "replace")
+        self.start = stream.start.decode(self._text.encoding, "replace")
         self._number = 0
         self._ahead: deque[Line] = deque()
 
@@ -166,3 +154,9 @@ class Lines:
                 f"but the file ends after {len(block.texts)}"
             )
         return block
+
+
+def plain(path: str) -> str:
+    """A file as ASCII, for libraries that count its bytes and take blank lines for a frame."""
+    text = "\n".join(text for _, text in Lines(Stream(path))).replace("\xa0", " ")
+    return text.encode("ascii", "replace").decode().rstrip() + "\n"

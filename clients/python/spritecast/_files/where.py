@@ -11,7 +11,8 @@ import numpy as np
 
 from . import data
 from . import names as known
-from .table import Array, FileError, Table, log
+from .faults import FileError, log
+from .table import Array, Table
 
 _COMPARISONS = {
     "<": operator.lt,

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import names as known
+from ..faults import FileError, log
 from ..file import File, Loads, counted
-from ..table import MOST_COLUMNS, Array, FileError, Hints, Table, has_axes_as_rows, log
+from ..table import MOST_COLUMNS, Array, Hints, Table, has_axes_as_rows
 
 Arrays = dict[str, Any]  # of NumPy's arrays, or of others' that are indexed likewise
 
@@ -114,7 +115,7 @@ def _rows_shape(arrays: Arrays, hints: Hints) -> tuple[int, ...]:
     shapes = {arrays[names[index]].shape for index in found}
     if len(shapes) == 1 and len(found) > 1 and len(shape := shapes.pop()) in (1, 2):
         return tuple(shape)
-    listing = ", ".join(f"{name} {array.shape}" for name, array in arrays.items()) or "none"
+    listing = ", ".join(f"{name} {arrays[name].shape}" for name in names[:40]) or "none"
     raise FileError(
         "name the positions with --columns: one array shaped (points, 3), or two or three of "
         f"equal length; the arrays are: {listing}"

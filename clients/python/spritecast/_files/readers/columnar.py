@@ -8,8 +8,9 @@ import numpy as np
 
 from ..._extras import require
 from ..blocks import for_each
+from ..faults import log
 from ..file import File, Loads, counted
-from ..table import Array, Table, log
+from ..table import Array, Table
 
 _TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from .. import names as known
+from ..faults import FileError, log
 from ..file import File, Loads, counted
-from ..table import Array, Cell, FileError, Table, joined, log
+from ..table import Array, Cell, Table, joined
 from .h5 import opened, scalar, text, values
 
 _TYPES = ("gas", "dark matter", "type 2", "type 3", "stars", "black holes")

@@ -8,12 +8,18 @@ from typing import Any
 import numpy as np
 
 from ..._extras import require
-from ..table import Array, FileError
+from ..faults import FileError
+from ..table import Array
 
 
 def opened(path: str) -> Any:
-    # With no lock, which would make a job that is still writing fail.
-    return require("h5py", "hdf5").File(path, "r", locking=False)
+    h5py = require("h5py", "hdf5")
+    try:
+        return h5py.File(path, "r", locking=False)  # A lock would make a job that writes it fail.
+    except OSError as error:
+        if "locking flag" not in str(error):
+            raise
+        return h5py.File(path, "r")  # This process has it open, and so has locked it already.
 
 
 def values(dataset: Any, at: Any = ()) -> Array:

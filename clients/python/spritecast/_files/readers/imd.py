@@ -15,8 +15,9 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
+from ..faults import FileError
 from ..file import File, Loads, ready
-from ..table import Array, Cell, FileError, Table
+from ..table import Array, Cell, Table
 
 SCHEME = "imd://"
 

@@ -11,10 +11,11 @@ from functools import partial
 import numpy as np
 
 from .. import elements
+from ..faults import FileError, log
 from ..file import Load
 from ..numbers import Notation
 from ..rows import Layout, split
-from ..table import Array, Cell, FileError, Table, is_whole, log
+from ..table import Array, Cell, Table, is_whole
 from ..text import Block, Line, Lines
 from .lammps_dump import in_id_order
 

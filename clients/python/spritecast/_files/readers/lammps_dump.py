@@ -11,10 +11,11 @@ from functools import partial
 import numpy as np
 
 from .. import names as known
+from ..faults import FileError
 from ..file import Load
 from ..numbers import Notation
 from ..rows import Layout
-from ..table import Cell, FileError, Table
+from ..table import Cell, Table
 from ..text import Block, Lines
 from .xyz import COUNT
 

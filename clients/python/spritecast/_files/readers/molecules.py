@@ -7,24 +7,32 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from ..._extras import require
 from .. import elements
+from ..faults import FileError, log
 from ..file import File, Loads, counted
-from ..table import Array, Cell, FileError, Table, log
+from ..table import Array, Cell, Table
+from ..text import plain
 
 _COMPRESSIONS = {".gz": " / GZ", ".bz2": " / BZ2", ".xz": " / XZ"}
 _IN_NANOMETRES = ("GRO", "XTC", "TRR", "TRJ", "TNG", "TPR")
 _GRO_TITLE = re.compile(r"\bt= *(\d+\.?\d*)(?: +step= *(\d+))?")
-_HARMLESS = re.compile("non-standard atom|unknown record: (?!.*(ATOM|HETATM))|no bonds defined")
+_HARMLESS = re.compile(
+    "non-standard atom|unknown record: (?!.*(ATOM|HETATM))|no bonds defined"
+    "|does not have a id|invalid sybyl type"
+)
 _WITH_STEPS = ("XTC", "TRR", "TRJ", "TNG")
 _UNNAMED = ("Amber NetCDF", "Amber Restart", "DCD", "XTC", "TRR", "TRJ")
 # Their atoms' types are a force field's, and their masses are the file's and not looked up.
 _FORCE_FIELDS = ("PSF", "TPR")
+# Text that a person may have saved from an editor. A larger file is read in place.
+_EDITED = ("GRO", "mmCIF", "MOL2", "PDB", "SDF", "Tinker")
+_MOST_EDITED_BYTES = 1 << 22
 
 _Described = tuple[dict[str, Array], Array | None]  # the atoms' columns, and their bonds
 
@@ -46,27 +54,37 @@ def _reading(kind: str) -> Iterator[None]:
     try:
         yield
     except chemfiles.ChemfilesError as error:  # which is no Exception
-        raise FileError(f"not readable as {kind}: {error}") from None
+        cause = str(error).replace("'<in memory>'", "it")
+        raise FileError(f"not readable as {kind}: {cause}") from None
     for message in _warnings.said:
         if not _HARMLESS.search(message):
             log.warning("%s", message.strip())
 
 
+class _Opened:
+    def __init__(self, kind: str, path: str) -> None:
+        self.described: dict[int, _Described] = {}  # by the number of atoms
+        if kind in _EDITED and os.path.getsize(path) <= _MOST_EDITED_BYTES:
+            self._bytes = plain(path).encode()  # which it does not copy
+            self.trajectory = _library().MemoryTrajectory(self._bytes, "r", kind)
+        else:
+            form = kind + _COMPRESSIONS.get(os.path.splitext(path)[1].lower(), "")
+            self.trajectory = _library().Trajectory(path, "r", form)
+        if kind == "PDB" and self.trajectory.nsteps > 1:
+            # It crashes on a later model if it has not seen the header.
+            self.trajectory.read_step(0)
+
+
 def read(kind: str, file: File) -> Loads:
-    form = kind + _COMPRESSIONS.get(os.path.splitext(file.path)[1].lower(), "")
-
-    def opened() -> tuple[Any, dict[int, _Described]]:
-        trajectory = _library().Trajectory(file.path, "r", form)
-        if kind == "PDB" and trajectory.nsteps > 1:
-            trajectory.read_step(0)  # It crashes on a later model if it has not seen the header.
-        return trajectory, {}
-
-    held = file.hold(opened)
+    held = file.hold(partial(_Opened, kind, file.path))
 
     def load(k: int) -> Table:
         with _reading(kind):
-            trajectory, described = held()
-            frame = trajectory.read_step(k)
+            described = held().described
+            if kind == "TPR":  # in which it cannot seek, even to the one frame
+                frame = _Opened(kind, file.path).trajectory.read()
+            else:
+                frame = held().trajectory.read_step(k)
             # Atoms are fetched one by one, so a trajectory's are taken to stay the same.
             if (count := len(frame.atoms)) not in described or kind in ("SDF", "MOL2", "CML"):
                 described.clear()
@@ -77,9 +95,10 @@ def read(kind: str, file: File) -> Loads:
         return table
 
     with _reading(kind):
-        count = held()[0].nsteps
+        trajectory = held().trajectory
+        count = trajectory.nsteps
         # It takes the records that follow the last model for one more.
-        count -= kind == "PDB" and count > 1 and not len(held()[0].read_step(count - 1).atoms)
+        count -= kind == "PDB" and count > 1 and not len(trajectory.read_step(count - 1).atoms)
     if kind in _IN_NANOMETRES:
         log.info("positions are in Å, ten times the file's nm")
     return counted(count, load)
@@ -87,7 +106,10 @@ def read(kind: str, file: File) -> Loads:
 
 def _table(frame: Any, kind: str, atoms: dict[str, Array], bonds: Array | None) -> Table:
     # Copies, as chemfiles' arrays are views that die with the frame.
-    arrays = dict(zip("xyz", np.array(frame.positions).reshape(-1, 3).T, strict=True))
+    position = np.array(frame.positions).reshape(-1, 3)
+    if "has_positions" in frame.list_properties() and not frame["has_positions"]:
+        position[:] = np.nan  # a TRR's frame of velocities or forces alone
+    arrays = dict(zip("xyz", position.T, strict=True))
     if frame.has_velocities():
         arrays["velocity"] = np.array(frame.velocities).reshape(-1, 3)
     table = Table.of(arrays | atoms, atomic=True, units="Å", bonds=bonds)
@@ -120,15 +142,21 @@ def _describe(frame: Any, kind: str) -> _Described:
     resid, alone = np.zeros(count, np.int64), np.ones(count, bool)
     for residue in topology.residues:
         rows = np.array(residue.atoms[:], np.intp)
-        resname[rows], resid[rows], alone[rows] = residue.name, residue.id, len(rows) == 1
+        resname[rows], alone[rows] = residue.name, len(rows) == 1
+        with suppress(_library().ChemfilesError):  # A TNG file's have no numbers.
+            resid[rows] = residue.id
         if "chainid" in residue.list_properties():
             chain[rows] = residue["chainid"]
     weighed = kind in _FORCE_FIELDS
     found = []
-    for atom, is_alone in zip(frame.atoms, alone.tolist(), strict=True):
+    for atom, its_residue, is_alone in zip(frame.atoms, resname, alone.tolist(), strict=True):
         name, element, mass = atom.name, atom.type, atom.mass if weighed else None
         stated = element != name and not weighed and elements.number(element)
-        if not stated:
+        # In a MOL2 file, Ca is calcium, but CA and ca are force fields' types of carbon.
+        if not stated or (kind == "MOL2" and element != element.capitalize()):
+            stated = False
+            # Residues of one number are merged, so an ion may seem to have company.
+            is_alone = is_alone or name == its_residue
             element = elements.of_atom(name or element, alone=is_alone, mass=mass)
         found.append((element.capitalize() if stated else element, name, mass or 0, atom.charge))
     species, names, masses, charges = np.array(found, dtype=object).reshape(count, 4).T

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..faults import FileError
 from ..file import Loads, counted
-from ..table import Array, FileError, Table, joined
+from ..table import Array, Table, joined
 from .h5 import scalar, text, values
 
 

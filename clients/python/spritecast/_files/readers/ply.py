@@ -11,10 +11,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..faults import FileError
 from ..file import File, Loads, counted, ready
 from ..numbers import Notation
 from ..rows import Layout
-from ..table import FileError, Table
+from ..table import Table
 from ..text import Lines, Stream
 
 _TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}

@@ -10,8 +10,9 @@ import numpy as np
 
 from ..._extras import require
 from ..blocks import blocks, for_each
+from ..faults import FileError
 from ..file import File, Loads, counted
-from ..table import FileError, Table
+from ..table import Table
 
 _COLORS = ("red", "green", "blue")
 

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from .. import delimited
+from ..faults import FileError
 from ..file import STANDARD_INPUT, File, Load, Loads, ready, revisited
 from ..header import looks_like_row
 from ..numbers import Notation
-from ..table import FileError, Table
+from ..table import Table
 from ..text import Bookmark, Line, Lines, Stream
 from . import lammps_data, lammps_dump, xyz
 
@@ -22,6 +23,7 @@ _MOST_TITLE_LINES = 20
 _ATOM_COUNT = re.compile(r"(?i)\d+\s+atoms\s*(#.*)?")
 # Parts of these would pass for rows of points.
 _OTHER_FORMATS = {
+    "binary data": r".*?([\x01-\x08\x0e-\x19][^\x01-\x08\x0e-\x19]{0,30}){8}",
     "an OBJ mesh": r"v(\s+[-+.\d]\S*){3}\s*\n(.*\n)*?(f|vn|vt) ",
     "an OFF mesh": r"\A\s*[CN]?OFF\b",
     "an STL mesh": r"\s*facet normal ",
@@ -57,7 +59,7 @@ def _sniff(lines: Lines, suffix: str) -> Scan | None:
     for line in lines:
         seen.append(line)
         text = line[1].strip()
-        if _ATOM_COUNT.fullmatch(text) and b"xlo" in lines.stream.start.replace(b"\0", b"").lower():
+        if _ATOM_COUNT.fullmatch(text) and "xlo" in lines.start.lower():
             lines.put_back([line])
             return lammps_data.scan
         is_dump = text.upper().startswith("ITEM:")
@@ -104,7 +106,7 @@ def _frames(file: File, lines: Lines, scan: Scan) -> Iterator[tuple[Load, Load]]
 
 
 def _tables(file: File, lines: Lines) -> Loads:
-    start = lines.stream.start[:16384].decode("latin-1").replace("\r", "")
+    start = lines.start[:16384].replace("\r", "")
     for kind, pattern in _OTHER_FORMATS.items():
         if re.search(f"(?m)^(?:{pattern})", start):
             raise FileError(

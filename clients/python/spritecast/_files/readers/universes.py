@@ -1,7 +1,8 @@
-"""CHARMM's and Amber's text files, through MDAnalysis, and its groups of atoms."""
+"""The files that MDAnalysis reads for us, and its groups of atoms."""
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import warnings
@@ -13,22 +14,26 @@ import numpy as np
 
 from ..._extras import require
 from .. import elements
+from ..faults import FileError
 from ..file import File, Loads, counted
-from ..table import Array, Cell, FileError, Table
-from ..text import Lines, Stream
+from ..table import Array, Cell, Table
+from ..text import Lines, Stream, plain
 
 _ATTRIBUTES = {"name": "names", "resname": "resnames", "resid": "resids", "segid": "segids"}
 _ATTRIBUTES |= {"mass": "masses", "charge": "charges"}
 
 
-def _universe(*paths: str, **options: Any) -> Any:
-    return require("MDAnalysis", "mdanalysis").Universe(*paths, to_guess=(), **options)
+def _universe(source: object, **options: Any) -> Any:
+    return require("MDAnalysis", "mdanalysis").Universe(source, to_guess=(), **options)
 
 
 def read(kind: str, file: File) -> Loads:
     """For a format that names its atoms."""
-    held = file.hold(lambda: _universe(file.path, format=kind, topology_format=kind).atoms)
-    return frames_of(held, weighed=False)
+
+    def opened() -> Any:
+        return _universe(io.StringIO(plain(file.path)), format=kind, topology_format=kind).atoms
+
+    return frames_of(file.hold(opened), weighed=False)
 
 
 def _read_bare(kind: str, file: File, count: int) -> Loads:
@@ -72,11 +77,11 @@ def read_mdcrd(atom_count: Callable[[], int], file: File) -> Loads:
     return _read_bare("TRJ", file, count)
 
 
-def read_prmtop(file: File) -> Loads:
+def read_topology(kind: str, file: File) -> Loads:
     def load(_: int) -> Table:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # that it has no positions, and maybe no elements
-            atoms = _universe(file.path, topology_format="PRMTOP").atoms
+            atoms = _universe(file.path, topology_format=kind).atoms
         arrays, bonds = _describe(atoms, weighed=True)
         return Table.of(arrays, bonds=bonds)
 

@@ -12,10 +12,11 @@ from functools import partial
 import numpy as np
 
 from ..._extras import require
+from ..faults import FileError
 from ..file import Load
 from ..numbers import Notation, readings
 from ..rows import Layout, split
-from ..table import Cell, FileError, Table, component
+from ..table import Cell, Table, component
 from ..text import Block, Line, Lines
 
 COUNT = re.compile(r"\s*\d{1,12}\s*")
