@@ -29,6 +29,7 @@ bool slice_extend(Slice *slice, Bin *bin) {
     *segment = (Segment){.pass = slice->pass};
     *(bin->last ? &bin->last->next : &bin->first) = segment;
     bin->last = segment;
+    bin->room += room;
     bin->next = segment->records;
     bin->end = segment->records + room;
     return true;

@@ -66,6 +66,7 @@ typedef struct Segment {
 typedef struct Bin {
     char *next, *end; // the room in `last`
     Segment *first, *last;
+    size_t room; // in all its segments
 } Bin;
 
 typedef struct Slice {
@@ -105,7 +106,7 @@ typedef struct Sweep {
     const Work *work;
     size_t first_pass, end_pass;
     Stretch stretch;
-    uint64_t *tiles; // the busiest first: a count of records above a tile's number
+    uint64_t *tiles; // the busiest first: room for so many records, above a tile's number
     size_t tile_count;
     Record **scratch; // for each task: room for twice the records of its first tile
     atomic_size_t next;

@@ -57,9 +57,7 @@ static void order_tiles(Sweep *sweep, size_t first_tile) {
     for (size_t i = 0; i < sweep->tile_count; i++) {
         uint64_t bytes = 0;
         for (size_t slice = 0; slice < work->slice_count; slice++)
-            for (const Segment *at = work->slices[slice].bins[first_tile + i].first; at;
-                 at = at->next)
-                bytes += at->size;
+            bytes += work->slices[slice].bins[first_tile + i].room;
         sweep->tiles[i] = bytes / sizeof(Record) << 32 | (first_tile + i);
     }
     qsort(sweep->tiles, sweep->tile_count, sizeof *sweep->tiles, compare_tiles);

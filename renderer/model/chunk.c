@@ -1,6 +1,5 @@
-#include "renderer/model/chunk.h"
+#include "renderer/model/summary.h"
 
-#include "base/lanes.h"
 #include "base/space.h"
 #include "base/vector.h"
 
@@ -126,66 +125,8 @@ void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, si
     }
 }
 
-static void include(Summary *summary, int part, double low, double high) {
-    summary->min[part] = MIN(summary->min[part], low);
-    summary->max[part] = MAX(summary->max[part], high);
-}
-
-// These two take the usual case, in which every number is finite, some lanes at a time. They return
-// the rows that they covered, which is none if a number was not finite. A step is a whole number of
-// rows of any width.
-enum { STEP = 3 * LANES, PREFETCH_ITEMS = 512 };
-
-static size_t summarize_finite_f4(const Chunk *chunk, Summary *summary) {
-    const LooseFloat *data = chunk->data;
-    size_t end = (size_t)chunk->rows * chunk->width / STEP * STEP;
-    Floats low[3], high[3], poison = {0};
-    for (int j = 0; j < 3; j++)
-        low[j] = high[j] = (Floats)ints_load(data + j * LANES);
-    for (size_t i = 0; i < end; i += STEP) {
-        Floats sum = {0};
-        __builtin_prefetch(data + MIN(i + PREFETCH_ITEMS, end));
-        for (int j = 0; j < 3; j++) {
-            Floats value = (Floats)ints_load(data + i + j * LANES);
-            low[j] = floats_min(low[j], value);
-            high[j] = floats_max(high[j], value);
-            sum += value;
-        }
-        poison += sum * 0;
-    }
-    if (mask_bits(poison != 0))
-        return 0;
-    for (int j = 0; j < STEP; j++)
-        include(summary, j % chunk->width, low[j / LANES][j % LANES], high[j / LANES][j % LANES]);
-    return end / chunk->width;
-}
-
-static size_t summarize_finite_f8(const Chunk *chunk, Summary *summary) {
-    const LooseDouble *data = chunk->data;
-    size_t end = (size_t)chunk->rows * chunk->width / STEP * STEP;
-    double low[STEP], high[STEP], poison[STEP] = {0};
-    for (int j = 0; j < STEP; j++)
-        low[j] = high[j] = data[j];
-    for (size_t i = 0; i < end; i += STEP)
-#pragma GCC unroll 1 // so that it is this loop that becomes vectors
-        for (size_t j = 0; j < STEP; j++) {
-            low[j] = MIN(low[j], data[i + j]);
-            high[j] = MAX(high[j], data[i + j]);
-            poison[j] += data[i + j] * 0;
-        }
-    for (int j = 0; j < STEP; j++)
-        if (poison[j] != 0)
-            return 0;
-    for (int j = 0; j < STEP; j++)
-        include(summary, j % chunk->width, low[j], high[j]);
-    return end / chunk->width;
-}
-
 static void summarize_numbers(const Chunk *chunk, Summary *summary) {
-    size_t row = 0;
-    if (chunk->rows >= STEP && chunk->type != CHUNK_EXACT)
-        row = (chunk->type == CHUNK_F4 ? summarize_finite_f4 : summarize_finite_f8)(chunk, summary);
-    for (; row < chunk->rows; row++) {
+    for (size_t row = KERNEL_CHOSEN(summarize_finite)(chunk, summary); row < chunk->rows; row++) {
         double values[MOST_WIDTH] = {0};
         chunk_read(chunk, row, 1, values);
         if (!is_finite3(values) || !isfinite(values[3])) {
@@ -193,7 +134,7 @@ static void summarize_numbers(const Chunk *chunk, Summary *summary) {
             continue;
         }
         for (int i = 0; i < chunk->width; i++)
-            include(summary, i, values[i], values[i]);
+            summary_include(summary, i, values[i], values[i]);
     }
 }
 
