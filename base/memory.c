@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/platform/heap.h"
+#include "base/platform/pages.h"
 #include "base/platform/thread.h"
 
 #include <stdalign.h>
@@ -117,6 +118,8 @@ static Header *allocate(Header *old, size_t size) {
         drop_spares();
         header = realloc(old, size);
     }
+    if (header && size >= SPARE_LEAST)
+        pages_prefer_huge(header, size);
     return header;
 }
 

@@ -18,6 +18,9 @@ def pytest_configure():
         os.environ.pop(name, None)
     server = os.environ.get("SPRITECAST_SERVER", ROOT / "build" / "spritecast-server")
     os.environ["SPRITECAST_SERVER"] = os.path.abspath(server)
+    # Tests start hundreds of Pythons, which should not each compile NumPy or start its threads.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # A GL error then aborts the server, which fails the test.
     os.environ["SPRITECAST_GL_DEBUG"] = "1"
 
