@@ -15,7 +15,7 @@ def shown(files_server):
         scene.clear()
         for control in scene.call("panel")["controls"]:
             scene.call("remove", control=control["id"])
-        scene.view(background="black", scale_bar=None)
+        scene.view(background="black", scale_bar=None, tripod=False)
         yield scene
 
 

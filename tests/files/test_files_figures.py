@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 
+import spritecast as sc
 from spritecast._files import where
 from spritecast._files.faults import FileError
 from spritecast._files.look import Look
@@ -185,3 +186,54 @@ def test_the_view_fits_every_shape_of_picture(show, shown, tmp_path, depth, size
     np.save(tmp_path / "a.npy", np.random.default_rng(0).random((500, 3)) * (360, 160, depth))
     show(tmp_path / "a.npy")
     assert drawn(shown, size) == 500
+
+
+def test_a_stray_in_an_array_is_left_outside_too(server_path, caplog):
+    points = np.random.default_rng(0).normal(size=(3001, 3))
+    points[0] = 1e6
+    with sc.show(points) as scene:
+        assert np.count_nonzero(scene.screenshot(size=(320, 180))[..., :3].any(axis=2)) > 1000
+    assert "1 of 3001 points lie far from the rest" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("side", "right", "up"),
+    [
+        ("front", "x", "z"),
+        ("back", "-x", "z"),
+        ("left", "-y", "z"),
+        ("right", "y", "z"),
+        ("top", "x", "y"),
+        ("bottom", "x", "-y"),
+    ],
+)
+def test_a_view_from_one_side(show, shown, write, side, right, up):
+    rows = ["o,0,0,0"]
+    for k, axis in enumerate("xyz"):
+        rows += [f"{sign}{axis},{'0,' * k}{sign}1{',0' * (2 - k)}" for sign in ("", "-")]
+    show(write("a.csv", "\n".join(["name,x,y,z", *rows, ""])), "--view", side, "--size", 0.4)
+    height = shown.camera()["height"]
+    assert shown.pick(160 + 180 / height, 90)["data"]["name"] == right
+    assert shown.pick(160, 90 - 180 / height)["data"]["name"] == up
+
+
+@pytest.mark.parametrize(("frames", "count", "last"), [("2", 1, 2), ("1:3", 3, 3), ("3:", 2, 4)])
+def test_some_frames(show, shown, write, capsys, frames, count, last):
+    path = write("a.dump", "".join(dump("id x y z", f"1 {k} 2 1") for k in range(5)))
+    before = shown.stats()["steps"]
+    assert show(path, "--frames", frames)["sprites"]["position"][0, 0] == last
+    assert shown.stats()["steps"] == before + count
+    assert command("show", path, "--frames", 5) == 1
+    assert "a.dump: --frames: it has 5, which are counted from 0" in capsys.readouterr().err
+
+
+def test_a_title_and_a_legends_heading(show, shown, atoms, tmp_path):
+    show(atoms, "--color-by", "vy", "--legend", "v (Å/ps)")
+    assert list(shown.list()) == ["a.dump: v (Å/ps)"]
+    assert show(atoms, "--legend", "metal")["style"]["color_by"] == "metal"
+    inks = []
+    for title in ([], ["--title", ""], ["--title", "An impact"]):
+        assert command("video", atoms, tmp_path / "a.png", "--size", "640x360", *title) == 0
+        corner = np.array(Image.open(tmp_path / "a-00000.png").convert("L"))[:70, :180]
+        inks.append(np.count_nonzero(corner > 150))
+    assert inks[0] < inks[1] < inks[2]

@@ -391,4 +391,6 @@ def test_show_takes_other_libraries_objects(server_path, make):
 
 def test_show_takes_a_path(server_path):
     with sc.show(INPUTS / "storm.csv", color_by="sigma [nm]") as scene:
-        assert scene.get("points")["sprites"]["value"][0] == 130.5
+        state = scene.get("points")
+        assert state["data"][state["style"]["color_by"]][0] == 130.5
+        assert scene.call("panel")["title"] == "storm.csv"

@@ -4,13 +4,27 @@
 `Scene`.
 """
 
+from typing import TYPE_CHECKING
+
 from ._controls import Control
 from ._errors import Disconnected, Error, Timeout
-from ._files.api import Frame, Frames, read
 from ._open import connect, show, spawn
 from ._scene import Scene
 from ._sprites import Rows, Sprites
 from ._textures import Texture
+
+if TYPE_CHECKING:
+    from ._files.reading import Frame, Frames, read
+else:
+
+    def __getattr__(name: str) -> object:
+        """The readers are many modules, which a simulation's ranks should not wait for."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from ._files import reading
+
+        return getattr(reading, name)
+
 
 __version__ = "1.0.0"
 __all__ = [

@@ -15,7 +15,6 @@ from ._address import DEFAULT_PORT
 from ._channel import Channel
 from ._direct import Direct
 from ._errors import Error, log
-from ._files import api
 from ._latch import check_timeout
 from ._link import Route
 from ._process import Process
@@ -121,14 +120,19 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def show(position: ArrayLike | api.Path | Any, **keys: Unpack[Keys]) -> Scene:
+def show(position: ArrayLike | str | os.PathLike[str] | Any, **keys: Unpack[Keys]) -> Scene:
     """Open a window on these points, as the object `"points"`. `keys` are as for `Scene.create`.
 
     It also takes what `read` takes or gives, ASE `Atoms`, an MDAnalysis group or a data frame.
     In a notebook, the scene that this returns shows itself as a picture.
     """
-    readable = api.is_readable(position)
-    scene = api.show(position, spawn, keys) if readable else _show_points(position, keys)
+    from ._files import showing
+
+    if showing.is_readable(position):
+        scene = showing.show(position, spawn, keys)
+    else:
+        scene = _show_points(position, keys)
+        showing.leave_strays_outside(scene, _keys.positions(position))
     if scene.headless and not _IS_DESKTOP and not _in_notebook():
         log.warning("spritecast: there is no display; .screenshot('picture.png') saves the picture")
     return scene

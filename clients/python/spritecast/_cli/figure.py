@@ -8,6 +8,7 @@ from typing import Any
 
 from .._colors import colormap
 from .._files import where
+from .._files.framing import SIDES
 from .._files.look import Look, Pixels, Slice
 from . import options
 
@@ -74,6 +75,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
         help="the picture's size in pixels",
     )
     return [
+        add("--view", choices=SIDES, help="look from this side, without perspective"),
+        add("--title", metavar="TEXT", help="head the picture with this, and the frame's time"),
+        add("--legend", metavar="TEXT", help="the legend's heading, as in 'energy (eV)'"),
         add(
             "--color-by",
             type=options.words,
@@ -159,6 +163,9 @@ def look(args: argparse.Namespace, *, data: bool) -> Look:
         arrow_scale=args.arrow_scale,
         trail=args.trail or 0,
         scale_bar=args.scale_bar,
+        view=args.view,
+        title=args.title,
+        legend=args.legend,
         occlusion=args.occlusion,
         background=args.background,
         data=data,

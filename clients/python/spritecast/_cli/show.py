@@ -9,13 +9,12 @@ from contextlib import closing, suppress
 
 from .._errors import Disconnected
 from .._files.faults import FileError
-from .._files.player import Player
+from .._files.player import USUAL_FPS, Player
 from .._files.series import Source
 from .._open import connect, spawn
+from .._questions import Overlay
 from .._scene import Scene
 from . import figure, options, source, terminal
-
-_FPS = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--fps",
         type=options.number(0, 1000),
-        help=f"frames a second, or 0 for no limit (default: {_FPS}; 0 for frames that come live)",
+        help=f"frames a second, or 0 for no limit (default: {USUAL_FPS}; 0 for live ones)",
     )
     options.add_background(parser)
     options.add_backend(parser)
@@ -45,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     _check(args, opened)
     unwatched = bool(args.screenshot) and not args.connect
     live = opened.once_only or args.follow
-    fps = (0 if live else _FPS) if args.fps is None else args.fps
+    fps = (0 if live else USUAL_FPS) if args.fps is None else args.fps
     with terminal.notes_about(opened.name):
         player = Player(opened, figure.look(args, data=not unwatched))
         if not args.connect and not args.screenshot:
@@ -69,7 +68,8 @@ def _save(scene: Scene, args: argparse.Namespace) -> None:
     if args.screenshot:
         if not args.connect:
             scene.view(hud=False)
-        scene.screenshot(args.screenshot, size=args.picture, supersample=2, overlay=True)
+        overlay: Overlay = True if args.title is None else "figure"
+        scene.screenshot(args.screenshot, size=args.picture, supersample=2, overlay=overlay)
 
 
 def _check(args: argparse.Namespace, opened: Source) -> None:

@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 import argparse
+import re
 
-from .._files.series import Source, open_source
+from .._files.numbers import MARKS
+from .._files.series import Source, excerpt, open_source
 from .._files.table import Hints
 from . import figure, options
 
 _RECORDING = ".scast"
+
+
+def _span(text: str) -> tuple[int, int | None]:
+    if ends := re.fullmatch(r"(\d*):(\d*)", f"{text}:{text}" if text.isdecimal() else text):
+        first, last = int(ends[1] or 0), int(ends[2]) if ends[2] else None
+        if last is None or first <= last:
+            return first, last
+    raise argparse.ArgumentTypeError(f"wanted frames such as 20, 10:40 or 100:, got {text!r}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="X,Y[,Z]",
             help="the position columns, by name or by number from 1",
         ),
+        add("--frames", type=_span, metavar="N|A:B", help="only these frames, counted from 0"),
         add("--frames-by", metavar="COLUMN", help="make a frame of each value of this column"),
-        add("--decimal", choices=("point", "comma"), help="the decimal mark, where it is in doubt"),
+        add("--decimal", choices=MARKS, help="the decimal mark, where it is in doubt"),
         add("--topology", metavar="FILE", help="names the atoms of a DCD, XTC or the like"),
         add("--follow", action="store_true", help="wait for the frames that a job still writes"),
     ]
@@ -40,6 +51,7 @@ def refuse_file_options(args: argparse.Namespace) -> None:
 
 
 def opened(args: argparse.Namespace) -> Source:
-    decimal = {"point": ".", "comma": ","}.get(args.decimal)
-    hints = Hints(args.columns or (), decimal, args.frames_by, args.topology, args.follow)
-    return open_source(args.files, hints)
+    mark = MARKS.get(args.decimal)
+    hints = Hints(args.columns or (), mark, args.frames_by, args.topology, args.follow)
+    source = open_source(args.files, hints)
+    return excerpt(source, *args.frames) if args.frames else source

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from .._files.frames import Frame, read_frames
+from .._files.frames import Draft, read_frames
 from .._files.look import Look
 from .._files.stage import Stage
 from .._open import spawn
@@ -97,8 +97,8 @@ def _check(args: argparse.Namespace) -> None:
         raise ValueError("--speed is for --by time; use --every or --fps with steps")
 
 
-def _play(scene: Scene, name: str, frames: Iterator[Frame], look: Look) -> Poses:
-    stage = Stage(scene, name)
+def _play(scene: Scene, name: str, frames: Iterator[Draft], look: Look) -> Poses:
+    stage = Stage(scene, name, look.view)
     for frame in frames:
         stage.show(frame, look)
         scene.step(frame.label)
@@ -125,7 +125,8 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
 
 def _render(scene: Scene, poses: Poses, args: argparse.Namespace) -> None:
     scene.view(hud=args.overlay, **given(background=args.background))
-    rendering = options.rendering(args) | {"overlay": True}  # for any legend
+    overlay = "figure" if args.title is not None and not args.overlay else True  # for any legend
+    rendering = options.rendering(args) | {"overlay": overlay}
     video = scene.video(args.output, fps=args.fps, **rendering)
     try:
         with video, closing(terminal.Progress("video")) as progress:

@@ -13,7 +13,7 @@ from .faults import FileError
 from .table import Array, Table
 
 _LONG_INTEGER = re.compile(r"\s*[-+]?\d{16,20}\s*")
-_MOST_NAME_BYTES, _MOST_TEXT_BYTES = 200, 4096
+MOST_NAME_BYTES, _MOST_TEXT_BYTES = 200, 4096
 
 
 def shortened(text: str, most_bytes: int) -> str:
@@ -22,7 +22,7 @@ def shortened(text: str, most_bytes: int) -> str:
 
 def titles(table: Table) -> list[str]:
     """A name for each column, no two alike."""
-    names = [shortened(table.title(index), _MOST_NAME_BYTES) for index in range(len(table.names))]
+    names = [shortened(table.title(index), MOST_NAME_BYTES) for index in range(len(table.names))]
     return [name if names.index(name) == k else f"{name} ({k + 1})" for k, name in enumerate(names)]
 
 

@@ -22,13 +22,15 @@ from .tracks import Tracks
 # Without its darkest quarter, which is lost against black.
 _BRIGHT_VIRIDIS = ["#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"]
 _DENSITY_COLORS = "inferno"
-_MOST_DATA = 64  # the protocol's limit on an object's columns
+MOST_DATA = 64  # the protocol's limit on an object's columns
 _KEPT = "--where"  # the column of data that says which rows pass it
 _BALL, _STICK = 0.5, 0.22  # as shares of the usual diameter
 
 
 @dataclass(frozen=True)
-class Frame:
+class Draft:
+    """A frame, as it is to be drawn."""
+
     position: Floats
     keys: Keys = field(default_factory=dict)
     arrows: Keys | None = None  # of a second object at the same positions
@@ -42,7 +44,7 @@ class Frame:
     progress: float | None = None
 
 
-def read_frames(source: Source, look: Look, every: int = 1) -> Iterator[Frame]:
+def read_frames(source: Source, look: Look, every: int = 1) -> Iterator[Draft]:
     """Yields a frame at a time, and at least one. A `FileError` can follow those that are sound."""
     drafter = Drafter(source.hints, look)
     for load in islice(source.index(), 0, None, every):
@@ -74,8 +76,8 @@ class Drafter:
             self._choices = None
         self._look = look
 
-    def draft(self, table: Table) -> Frame:
-        frame = Frame(np.zeros((0, 3)), cell=table.cell, units=table.units)
+    def draft(self, table: Table) -> Draft:
+        frame = Draft(np.zeros((0, 3)), cell=table.cell, units=table.units)
         frame = replace(frame, label=_label(table), progress=table.progress)
         if not len(table):
             return frame
@@ -119,7 +121,7 @@ class _Choices:
             self._told.add(message)
             log.warning(message, *values)
 
-    def fill(self, frame: Frame, table: Table, look: Look) -> Frame:
+    def fill(self, frame: Draft, table: Table, look: Look) -> Draft:
         table, position, span = self._place(table, look)
         keys = self._colors.keys(table) | self._sizes.keys(table)
         round = self._sizes.round and (table.atomic or len(self._columns) == 3)
@@ -130,6 +132,11 @@ class _Choices:
             keys["range"] = look.range or keys["range"]
         if look.density:
             colored_by = self._add_density(keys, table, look)
+        if look.legend and colored_by:
+            colored_by = data.shortened(look.legend, data.MOST_NAME_BYTES)
+        elif look.legend and "color_by" in keys:
+            name = data.shortened(look.legend, data.MOST_NAME_BYTES)
+            keys |= {"data": {name: keys["data"][keys["color_by"]]}, "color_by": name}
         if look.log:
             keys["norm"] = "log"
         if look.bonds is not None:
@@ -219,9 +226,9 @@ class _Choices:
 
     def _data(self, table: Table, needed: Keys) -> Keys:
         found = data.columns(table, self._columns)
-        spare = [name for name in found if name not in needed][_MOST_DATA - len(needed) :]
+        spare = [name for name in found if name not in needed][MOST_DATA - len(needed) :]
         if spare:
-            self._tell("only %d columns become data; %s and later do not", _MOST_DATA, spare[0])
+            self._tell("only %d columns become data; %s and later do not", MOST_DATA, spare[0])
         return {name: column for name, column in found.items() if name not in spare} | needed
 
 

@@ -8,10 +8,14 @@ import numpy as np
 
 from .._scene import Scene
 from .extent import bounds
-from .frames import Frame
+from .frames import Draft
 from .table import Floats
 
 _FROM_ABOVE = np.array([0.48, -0.78, 0.40])  # a unit vector, near enough
+_X, _Y, _Z = np.eye(3)
+# What points right in the picture, and what points up.
+SIDES = {"front": (_X, _Z), "back": (-_X, _Z), "left": (-_Y, _Z), "right": (_Y, _Z)}
+SIDES |= {"top": (_X, _Y), "bottom": (_X, -_Y)}
 _FOV = 30
 _ROOM_TO_GROW = 1.25
 _WIDEST = 16  # the aspect of a flat view, however thin the points' box is
@@ -20,13 +24,13 @@ _WIDEST = 16  # the aspect of a flat view, however thin the points' box is
 class Framing:
     """Frames the first points, and backs off when they spread, until a person takes over."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, side: str | None = None) -> None:
+        self._scene, self._side = scene, side
         self._camera: dict[str, Any] | None = None
         self._seen: Floats = np.zeros((0, 3))  # the corners around all points so far
         self._centre, self._radius, self._flat = np.zeros(3), -1.0, False
 
-    def follow(self, frame: Frame, cell_corners: Floats) -> None:
+    def follow(self, frame: Draft, cell_corners: Floats) -> None:
         if frame.extent is None:
             return
         corners = frame.extent.corners
@@ -50,16 +54,21 @@ class Framing:
         self._seen, self._flat, self._centre = seen, flat, seen.mean(axis=0)
         self._radius = 1.1 * room * (reach(self._centre) + margin or 1.0)
         span = room * (np.ptp(seen, axis=0) + 2 * margin)
-        view = self._above(span, legend=frame.legend) if flat else self._aslant(opaque=opaque)
+        if flat or self._side:
+            view = self._face_on(self._side or "top", span, legend=frame.legend)
+        else:
+            view = self._aslant(opaque=opaque)
         self._camera = self._scene.camera(**view, flip_y=False)
 
-    def _above(self, span: Floats, *, legend: bool) -> dict[str, Any]:
-        width = (1.3 if legend else 1.16) * span[0] or 2 * self._radius
-        height = max(1.16 * span[1], width / _WIDEST)
-        target = self._centre + np.array([0.08 * span[0] * legend, 0, 0])  # clear of the legend
-        eye = target + np.array([0, 0, 4 * self._radius])
+    def _face_on(self, side: str, span: Floats, *, legend: bool) -> dict[str, Any]:
+        right, up = SIDES[side]
+        across = abs(span @ right)
+        width = (1.3 if legend else 1.16) * across or 2 * self._radius
+        height = max(1.16 * abs(span @ up), width / _WIDEST)
+        target = self._centre + 0.08 * across * legend * right  # clear of the legend
+        eye = target + 4 * self._radius * np.cross(right, up)
         view = {"projection": "orthographic", "height": height, "aspect": width / height}
-        return view | {"position": eye, "target": target, "up": (0, 1, 0)}
+        return view | {"position": eye, "target": target, "up": up}
 
     def _aslant(self, *, opaque: bool) -> dict[str, Any]:
         """A density is a projection, which perspective would weigh unevenly."""

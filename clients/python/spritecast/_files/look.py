@@ -44,6 +44,9 @@ class Look:
     arrow_scale: float | None = None
     trail: int = 0
     scale_bar: str | None = None  # its unit, or "" for the file's
+    view: str | None = None  # the side that it is seen from
+    title: str | None = None
+    legend: str | None = None  # the heading of the colours' key
     occlusion: float | None = None
     background: Any = None
     data: bool = True  # whether anyone can ask for a row's columns

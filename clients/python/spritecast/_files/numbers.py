@@ -11,6 +11,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+MARKS = {"point": ".", "comma": ","}
+
 _MISSING = re.compile(
     r"|-+|\.|\?|n/?a|<na>|null|none|nil|missing|#[a-z/0]+[!?]?"  # the last: spreadsheet errors
     r"|[-+]?(nan[qs]?(\(\w*\))?|1\.#(ind|[qs]nan)0*)"

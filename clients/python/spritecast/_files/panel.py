@@ -47,7 +47,7 @@ class Panel:
         look = replace(self._opened, scale=size, color_by=self._columns.get(color, ()))
         if color != _AS_OPENED and not look.density:  # These were chosen for another quantity.
             keys = {key: v for key, v in look.keys.items() if key not in ("color", "value")}
-            look = replace(look, colormap=None, range=None, log=False, keys=keys)
+            look = replace(look, colormap=None, range=None, log=False, legend=None, keys=keys)
         if axis == _AS_OPENED:
             return look
         if axis == _NONE or extent is None:

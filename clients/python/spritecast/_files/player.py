@@ -11,7 +11,7 @@ from typing import Any
 from .._errors import Error
 from .._scene import Scene
 from .faults import FileError, log
-from .frames import Drafter, Frame
+from .frames import Draft, Drafter
 from .look import Look
 from .panel import Panel
 from .reel import Reel
@@ -19,7 +19,7 @@ from .series import Source
 from .stage import Stage
 
 _IDLE_SECONDS = 0.1  # between looks at the index, and at whether the scene is still there
-_USUAL_FPS = 30  # what a speed multiplies, where frames have no pace of their own
+USUAL_FPS = 30  # also what a speed multiplies, where frames have no pace of their own
 
 
 class Player:
@@ -27,7 +27,7 @@ class Player:
         """Reads the first frame, so that a bad file fails before any window opens."""
         self._reel, self._drafter = Reel(source), Drafter(source.hints, look)
         self._at, self._table = self._reel.take(0)
-        self._frame: Frame = self._drafter.draft(self._table)
+        self._frame: Draft = self._drafter.draft(self._table)
         self._extent = self._frame.extent
         self._wake = threading.Event()
         self._lock = threading.Lock()
@@ -39,7 +39,8 @@ class Player:
 
     def open(self, scene: Scene, id: str | None = None) -> None:
         """Shows the first frame, and starts to look for the others."""
-        self._scene, self._stage = scene, Stage(scene, self._reel.source.name, id)
+        self._scene = scene
+        self._stage = Stage(scene, self._reel.source.name, self._drafter.look.view, id)
         self._stage.show(self._frame, self._drafter.look)
         scene.step(self._frame.label)
         self._reel.start(self._wake.set)
@@ -87,7 +88,7 @@ class Player:
                         self._playing = False
                     if on_fault or reel.count > 1:
                         self._offer()
-                    pace = (fps or _USUAL_FPS * (self._rate != 1)) * self._rate
+                    pace = (fps or USUAL_FPS * (self._rate != 1)) * self._rate
                     wait = due + (1 / pace if pace else 0) - time.monotonic()
                     if self._obey():
                         due = time.monotonic()
@@ -179,11 +180,13 @@ class Player:
 
     def _restyle(self, look: Look) -> None:
         before, self._drafter.look = self._drafter.look, look
-        if (before.color_by, before.scale) == (look.color_by, look.scale):
-            self._stage.slice(self._frame, look)
-            return
         try:
-            self._draw()
+            if before.color_by != look.color_by:
+                self._draw()
+            elif before.scale != look.scale:
+                self._frame = self._drafter.draft(self._table)
+                self._stage.resize(self._frame, look)
+            self._stage.slice(self._frame, look)
         except FileError as error:
             self._drafter.look = before
             log.warning("%s", error)

@@ -49,6 +49,28 @@ def open_source(words: Sequence[str], hints: Hints) -> Source:
     return Source(_pattern(names), loads, hints)
 
 
+def excerpt(source: Source, first: int, last: int | None) -> Source:
+    """Its frames from `first` to `last`, counted from 0."""
+
+    def index() -> Loads:
+        count = 0
+        for count, load in enumerate(source.index(), 1):
+            if count > first:
+                yield partial(placed, load, count)
+            if count - 1 == last:
+                return
+        if count <= first:
+            raise FileError(f"{source.name}: --frames: it has {count}, which are counted from 0")
+
+    def placed(load: Load, count: int) -> Table:
+        table = load()
+        if last is not None:
+            table.progress = (count - first) / (last + 1 - first)
+        return table
+
+    return replace(source, index=index)
+
+
 def _pattern(names: list[str]) -> str:
     if len(set(names)) == 1:
         return names[0]

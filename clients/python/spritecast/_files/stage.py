@@ -11,7 +11,7 @@ from .._scene import Scene
 from .colors import Keys
 from .data import shortened
 from .faults import FileError, log
-from .frames import Frame
+from .frames import MOST_DATA, Draft
 from .framing import Framing
 from .look import Look, Slice
 from .table import Cell, Floats
@@ -30,7 +30,7 @@ _REPLACED = {
 class Stage:
     """The points are the object `id`, or else are named after the file and their colours."""
 
-    def __init__(self, scene: Scene, name: str, id: str | None = None) -> None:
+    def __init__(self, scene: Scene, name: str, side: str | None, id: str | None = None) -> None:
         self._scene, self._name, self._fixed_id = scene, shortened(name, 160), id
         self._id = id or self._name
         self._arrows = self._name + " (arrows)"
@@ -44,17 +44,15 @@ class Stage:
         self._shapes: dict[str, object] = {}  # of each object, what an update cannot change
         self._view: dict[str, Any] = {}
         self._middle: Slice | None = None
-        self._framing = Framing(scene)
+        self._framing = Framing(scene, side)
 
-    def show(self, frame: Frame, look: Look, *, jumped: bool = False) -> None:
+    def show(self, frame: Draft, look: Look, *, jumped: bool = False) -> None:
         """`jumped` says that this frame does not follow the last, so trails start again."""
         if jumped and look.trail:
             self._shapes = dict.fromkeys(self._shapes)
         id = f"{self._name}: {frame.colored_by}" if frame.colored_by else self._name
         id = self._fixed_id or (shortened(id, 255) if len(frame.position) else self._id)
-        dropped = {key for given in look.keys for key in _REPLACED.get(given, ())}
-        keys = {key: value for key, value in frame.keys.items() if key not in dropped}
-        objects = {id: keys | dict(look.keys) if len(frame.position) else {}}
+        objects = {id: self._keys(frame, look) if len(frame.position) else {}}
         if frame.arrows:
             objects[self._arrows] = frame.arrows
         cell = frame.cell if frame.cell and _is_drawable(frame.cell) else None
@@ -71,6 +69,21 @@ class Stage:
             corners = cell.origin + _CORNERS @ (copies * cell.edges) if cell else np.zeros((0, 3))
             self._framing.follow(frame, corners)
 
+    def resize(self, frame: Draft, look: Look) -> None:
+        """Sends only the sizes of the frame that is on show."""
+        for id, keys in ((self._id, self._keys(frame, look)), (self._arrows, frame.arrows or {})):
+            if sizes := {key: keys[key] for key in keys.keys() & {"size", "size_px", "links"}}:
+                self._scene.update(id, **sizes)
+
+    def _keys(self, frame: Draft, look: Look) -> Keys:
+        dropped = {key for given in look.keys for key in _REPLACED.get(given, ())}
+        keys = {key: value for key, value in frame.keys.items() if key not in dropped}
+        if self._fixed_id and "value" in keys and len(keys["data"]) < MOST_DATA:
+            # A legend is headed by the column's name, or else by the object's.
+            keys["data"] = keys["data"] | {frame.colored_by: keys.pop("value")}
+            keys["color_by"] = frame.colored_by
+        return keys | dict(look.keys)
+
     def _send(self, id: str, position: Floats, keys: Keys) -> None:
         shape = len(position), set(keys), list(keys.get("data", ()))
         keys = {key: value for key, value in keys.items() if key != "data" or value}
@@ -79,10 +92,12 @@ class Stage:
         )
         self._shapes[id] = shape
 
-    def _set_view(self, frame: Frame, look: Look, cell: Cell | None, *, legend: bool) -> None:
+    def _set_view(self, frame: Draft, look: Look, cell: Cell | None, *, legend: bool) -> None:
         view: dict[str, Any] = {}
         if self.alone:
-            view = {"title": self._id, "legend": self._id if legend else None}
+            title = self._name if self._fixed_id else self._id
+            view = {"title": title if look.title is None else look.title}
+            view |= {"legend": self._id if legend else None, "tripod": bool(look.view)}
             spheres = frame.keys.get("shape") == "sphere"
             view["occlusion"] = self._view.get("occlusion") or _OCCLUSION * spheres
         if self.alone or look.replicate:
@@ -101,7 +116,7 @@ class Stage:
         self._change(view)
         self.slice(frame, look)
 
-    def slice(self, frame: Frame, look: Look) -> None:
+    def slice(self, frame: Draft, look: Look) -> None:
         if self.alone or look.slice:
             self._change({"clip": look.slice and self._planes(look.slice, frame)})
 
@@ -111,7 +126,7 @@ class Stage:
             self._scene.view(**changes)
             self._view |= changes
 
-    def _planes(self, cut: Slice, frame: Frame) -> list[list[float]] | None:
+    def _planes(self, cut: Slice, frame: Draft) -> list[list[float]] | None:
         if cut.low is None and cut.high is None:
             if self._middle is None and frame.extent:
                 low, high = frame.extent.corners[:, cut.axis]

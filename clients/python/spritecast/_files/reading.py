@@ -1,32 +1,22 @@
-"""Files and other libraries' particles, from Python: `read`, and what `show` takes."""
+"""`spritecast.read`."""
 
 from __future__ import annotations
 
 import os
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Literal, overload
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, overload
 
 import numpy as np
 
-from .._errors import Disconnected
-from .._scene import Scene
 from . import data, positions
-from . import names as known
-from .faults import FileError, blamed_on, log
-from .file import Load, Loads, counted, ready
-from .look import Look
-from .player import Player
-from .readers import columnar, structures, universes
+from .faults import FileError, blamed_on
+from .file import Load
+from .numbers import MARKS
 from .series import Source, open_source
-from .table import Array, Floats, Hints, Table
+from .table import Array, Floats, Hints
 
 Path = str | os.PathLike[str]
-
-_FPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,68 +119,12 @@ def read(
 
     A file that cannot be read for certain raises a `ValueError` that names the place and the cause.
     """
-    if decimal not in (None, "point", "comma"):
+    if decimal not in (None, *MARKS):
         raise ValueError(f"decimal: want 'point' or 'comma', but got {decimal!r}")
     words = columns.split(",") if isinstance(columns, str) else [str(word) for word in columns]
-    mark = decimal and {"point": ".", "comma": ","}[decimal]
-    hints = Hints(words, mark, frames_by, os.fspath(topology) if topology else None, follow)
+    atoms = os.fspath(topology) if topology else None
+    hints = Hints(words, MARKS.get(decimal or ""), frames_by, atoms, follow)
     paths = [path] if isinstance(path, str | os.PathLike) else list(path)
     if not paths:
         raise ValueError("path: the list is empty")
     return Frames(open_source([os.fspath(one) for one in paths], hints))
-
-
-def _opener(thing: Any) -> Callable[[], Source] | None:
-    """Other libraries' objects are known by their attributes, so that none need be imported."""
-    listed = isinstance(thing, list | tuple) and len(thing) > 0
-    first = thing[0] if listed else thing
-    if isinstance(thing, Frames):
-        return lambda: thing._source
-    if isinstance(first, str | os.PathLike):
-        return lambda: read(thing)._source
-    index: Callable[[], Loads]
-    if hasattr(first, "get_chemical_symbols"):
-        images = thing if listed else [thing]
-        index = partial(counted, len(images), lambda k: structures.table_of(images[k]))
-    elif hasattr(thing, "universe") and hasattr(thing, "atoms"):
-        index = partial(universes.frames_of, lambda: thing.atoms, weighed=False)
-    elif hasattr(thing, "columns") and not isinstance(thing, np.ndarray):
-        index = partial(iter, [ready(columnar.table_of(thing))])
-    else:
-        return None
-
-    def named(load: Load) -> Table:
-        return replace(load(), source=type(first).__name__)
-
-    return lambda: Source("points", lambda: (partial(named, load) for load in index()), Hints())
-
-
-def is_readable(thing: Any) -> bool:
-    """A data frame of two or three columns that name no position stays the array that it was."""
-    if hasattr(thing, "iloc") and thing.ndim == 2 and thing.shape[1] in (2, 3):
-        return bool(known.position([str(name) for name in thing.columns]))
-    return _opener(thing) is not None
-
-
-def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Scene:
-    """Shows the first frame as the object "points". In a window, a thread plays the rest."""
-    opener = _opener(thing)
-    assert opener is not None
-    own = dict(keys)
-    color_by = [own.pop("color_by")] if isinstance(own.get("color_by"), str) else []
-    look = Look(color_by, log=bool(color_by) and own.get("norm") == "log", keys=own)
-    if own.get("blend") == "density":
-        weight = own.pop("weight") if isinstance(own.get("weight"), str) else None
-        look = replace(look, density=True, weight=weight)
-    if isinstance(own.get("size"), str):
-        look = replace(look, size=own.pop("size"))
-    player = Player(opener(), look)
-    scene = spawn()
-    player.open(scene, "points")
-
-    def play() -> None:
-        with suppress(Disconnected):
-            player.play(_FPS, paused=scene.headless, on_fault=partial(log.error, "spritecast: %s"))
-
-    threading.Thread(target=play, name="spritecast-player", daemon=True).start()
-    return scene

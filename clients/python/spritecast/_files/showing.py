@@ -1,0 +1,95 @@
+"""`spritecast.show`, for files and for other libraries' particles."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._errors import Disconnected
+from .._scene import Scene
+from . import extent
+from . import names as known
+from .faults import log
+from .file import Load, Loads, counted, ready
+from .frames import Draft
+from .framing import Framing
+from .look import Look
+from .player import USUAL_FPS, Player
+from .readers import columnar, structures, universes
+from .reading import Frames, read
+from .series import Source
+from .table import Array, Hints, Table
+
+
+def _opener(thing: Any) -> Callable[[], Source] | None:
+    """Other libraries' objects are known by their attributes, so that none need be imported."""
+    listed = isinstance(thing, list | tuple) and len(thing) > 0
+    first = thing[0] if listed else thing
+    if isinstance(thing, Frames):
+        return lambda: thing._source
+    if isinstance(first, str | os.PathLike):
+        return lambda: read(thing)._source
+    index: Callable[[], Loads]
+    if hasattr(first, "get_chemical_symbols"):
+        images = thing if listed else [thing]
+        index = partial(counted, len(images), lambda k: structures.table_of(images[k]))
+    elif hasattr(thing, "universe") and hasattr(thing, "atoms"):
+        index = partial(universes.frames_of, lambda: thing.atoms, weighed=False)
+    elif hasattr(thing, "columns") and not isinstance(thing, np.ndarray):
+        index = partial(iter, [ready(columnar.table_of(thing))])
+    else:
+        return None
+
+    def named(load: Load) -> Table:
+        return replace(load(), source=type(first).__name__)
+
+    return lambda: Source("points", lambda: (partial(named, load) for load in index()), Hints())
+
+
+def is_readable(thing: Any) -> bool:
+    """A data frame of two or three columns that name no position stays the array that it was."""
+    if hasattr(thing, "iloc") and thing.ndim == 2 and thing.shape[1] in (2, 3):
+        return bool(known.position([str(name) for name in thing.columns]))
+    return _opener(thing) is not None
+
+
+def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Scene:
+    """Shows the first frame as the object "points". In a window, a thread plays the rest."""
+    opener = _opener(thing)
+    assert opener is not None
+    own = dict(keys)
+    color_by = [own.pop("color_by")] if isinstance(own.get("color_by"), str) else []
+    look = Look(color_by, log=bool(color_by) and own.get("norm") == "log", keys=own)
+    if own.get("blend") == "density":
+        weight = own.pop("weight") if isinstance(own.get("weight"), str) else None
+        look = replace(look, density=True, weight=weight)
+    if isinstance(own.get("size"), str):
+        look = replace(look, size=own.pop("size"))
+    player = Player(opener(), look)
+    scene = spawn()
+    player.open(scene, "points")
+
+    def play() -> None:
+        report = partial(log.error, "spritecast: %s")
+        with suppress(Disconnected):
+            player.play(USUAL_FPS, paused=scene.headless, on_fault=report)
+
+    threading.Thread(target=play, name="spritecast-player", daemon=True).start()
+    return scene
+
+
+def leave_strays_outside(scene: Scene, position: Array) -> None:
+    """The server's own camera would show them all, and the rest as a dot."""
+    position = position if position.shape[1] == 3 else np.pad(position, [(0, 0), (0, 1)])
+    span = extent.measure(position) if position.dtype.kind == "f" else None
+    if span and len(span.strays):
+        Framing(scene).follow(Draft(position, extent=span), np.zeros((0, 3)))
+        message = "spritecast: %d of %d points lie far from the rest, outside the view"
+        log.warning(message, len(span.strays), len(position))
