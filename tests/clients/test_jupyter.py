@@ -1,10 +1,11 @@
-"""The example notebook in a real kernel, and the widget fed the messages that its page sends."""
+"""The example notebook in a real kernel; the widget in JupyterLab, and fed its page's messages."""
 
 import asyncio
 import base64
 import io
 import queue
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import numpy as np
@@ -13,7 +14,9 @@ from nbclient import NotebookClient
 from PIL import Image
 
 import spritecast as sc
+from support.lab import jupyterlab, run_cell
 from support.native import ROOT
+from support.scenes import eventually
 
 
 def pixels(data):
@@ -133,14 +136,56 @@ def test_frames_keep_coming_while_a_cell_runs(scene):
     with_a_page(scene, script)
 
 
+def test_frames_from_two_threads_are_not_samples(scene):
+    """A sample brings another frame, so a large scene would never come to rest."""
+    position = np.random.default_rng(0).random((3_000_000, 2), np.float32)
+    scene.create("cloud", position, size_px=1, value=position[:, 0])
+    widget = scene.widget(size=(200, 100))
+    exact = scene.screenshot(size=(200, 100))[..., :3]
+    with ThreadPoolExecutor(3) as threads:
+        frames = list(threads.map(lambda _: widget.get_frame(), range(3)))
+    widget.close()
+    assert all(np.array_equal(frame, exact) for frame in frames)
+
+
+@pytest.mark.slow
+def test_the_widget_works_in_jupyterlab(start_server, tmp_path):
+    server = start_server("--backend", "cpu")
+    code = f"import spritecast as sc; sc.connect({server.address!r}).widget(size=(600, 300))"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    events = queue.Queue()
+    with sc.connect(server.address) as scene, jupyterlab(notebook, tmp_path) as page:
+        scene.camera(rect=(0, 0, 600, 300))
+        scene.view(hud=False)
+        scene.create("a", [(300, 150), (450, 150)], shape="square", size=60, color="red")
+        wind = scene.slider("wind", 0, 1)
+        for name in ("click", "key", "key_up"):
+            scene.on(name, events.put)
+        widget = run_cell(page, 0).locator(".jp-OutputArea img").first
+
+        def shows(color):
+            eventually(lambda: np.allclose(pixels(widget.screenshot())[150, 450], color, atol=8))
+
+        shows([255, 0, 0])
+        widget.click(position={"x": 450, "y": 150})
+        assert events.get(timeout=30)["hit"]["index"] == 1
+        page.keyboard.press("a")
+        assert [events.get(timeout=30)["key"] for _ in range(2)] == ["a", "a"]
+        widget.click(position={"x": 112, "y": 70})
+        eventually(lambda: wind.value == pytest.approx(0.5, abs=0.02))
+        scene.update("a", color="blue")
+        shows([0, 0, 255])
+        page.mouse.move(widget.bounding_box()["x"] + 400, widget.bounding_box()["y"] + 50)
+        page.mouse.wheel(0, -200)
+        eventually(lambda: scene.camera()["rect"][2] < 500)
+
+
 def test_closing_the_widget_ends_its_connection(scene):
     async def script(_):
         assert scene.stats()["clients"] == 2
 
     with_a_page(scene, script)
-    deadline = time.monotonic() + 30
-    while scene.stats()["clients"] != 1:
-        assert time.monotonic() < deadline
+    eventually(lambda: scene.stats()["clients"] == 1)
 
 
 @pytest.mark.parametrize("options", [{"size": (0, 10)}, {"size": (1, 2, 3)}, {"quality": 101}])

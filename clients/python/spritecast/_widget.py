@@ -59,11 +59,13 @@ class Widget(FrameBuffer):  # type: ignore[misc]
         self._loop: asyncio.AbstractEventLoop | None = None
         self._heard = threading.Event()
         self._pushed = 0
+        # The server takes a call that waits behind a draft for input, and answers with a sample.
+        self._drawing = threading.RLock()
         super().__init__(css_width=f"{size[0]}px", css_height=f"{size[1]}px", quality=quality)
         self._join()
 
     def get_frame(self) -> Image | None:
-        with suppress(Disconnected):
+        with self._drawing, suppress(Disconnected):
             if link := self._join():
                 size, scale = self._area.frame()
                 look = {"format": "rgba", "overlay": True, "draft": True}
@@ -138,8 +140,9 @@ class Widget(FrameBuffer):  # type: ignore[misc]
             self._push()
 
     def _push(self) -> None:
-        if (frame := self.get_frame()) is not None:
-            self.send_frame(frame)
+        with self._drawing:
+            if (frame := self.get_frame()) is not None:
+                self.send_frame(frame)
 
     def _request(self) -> None:
         self._heard.set()
