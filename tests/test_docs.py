@@ -1,4 +1,4 @@
-"""The docs' Python samples run, and their links lead somewhere."""
+"""The docs' Python samples run, their links lead somewhere, and their pictures can be remade."""
 
 import re
 import subprocess
@@ -8,22 +8,12 @@ from urllib.parse import unquote
 
 import pytest
 
+from pictures.catalogue import MAKERS
+from support.samples import FENCE, program
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
-FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
-NOT_RUN = re.compile(r"<!-- not run: .+ -->\s*\Z")
 LINK = re.compile(r"""\]\(([^)\s]+)[^)]*\)|(?:src|href)="([^"]+)\"""")
-
-
-def program(page):
-    """The page's samples as one program, with each line where it is in the page."""
-    text, lines = page.read_text(), []
-    for match in FENCE.finditer(text):
-        indent, language, code = match.groups()
-        if language == "python" and not NOT_RUN.search(text[: match.start()]):
-            lines += [""] * (text.count("\n", 0, match.start(3)) - len(lines))
-            lines += [line.removeprefix(indent) for line in code.splitlines()]
-    return "\n".join(lines)
 
 
 def prose(page):
@@ -63,3 +53,9 @@ def test_every_page_and_picture_is_linked():
     linked = {(p.parent / link.partition("#")[0]).resolve() for p in PAGES for link in links(p)}
     files = {*ROOT.glob("docs/**/*.md"), *ROOT.glob("docs/images/*")}
     assert not files - linked
+
+
+def test_a_script_makes_every_picture():
+    made = {name for names in MAKERS.values() for name in names}
+    drawn_by_the_benchmark = {"performance.png"}
+    assert {path.name for path in ROOT.glob("docs/images/*")} == made | drawn_by_the_benchmark

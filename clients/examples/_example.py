@@ -21,9 +21,6 @@ class Example:
 
     def steps(self) -> Iterator[int]:
         """Step numbers: 60 a second if someone is watching, else flat out on a held clock."""
-        viewer = {"playing": True}
-        if self.live:
-            self.scene.on("panel", viewer.update)
         for step in itertools.islice(itertools.count(), self.count):
             due = time.monotonic() + DT
             if not self.live:
@@ -31,7 +28,7 @@ class Example:
             yield step
             if self.live and self.scene.wait(max(due - time.monotonic(), 0)):
                 return
-            while not viewer["playing"]:  # A person has paused.
+            while self.live and not self.scene.clock()["rate"]:  # A person has paused.
                 if self.scene.wait(DT):
                     return
 

@@ -47,7 +47,7 @@ def ripples() -> Array:
     return 24 * shift / float(shift.std())
 
 
-with example(__doc__, picture_step=STEPS) as run:
+with example(__doc__, picture_step=STEPS, lettering=1.3) as run:
     shift, a = ripples(), START
     xy = np.indices((ROWS, COLUMNS))[::-1].reshape(2, -1) + 0.5 + a * shift
     momentum = (a * GROWTH**-0.5) ** 1.5 * shift

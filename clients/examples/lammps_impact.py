@@ -32,7 +32,7 @@ run 1000000
 COMMAND = ["lmp", "-screen", "none", "-log", "none"]
 
 with (
-    example(__doc__, picture_step=85) as run,
+    example(__doc__, picture_step=85, lettering=1.3) as run,
     subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as lammps,
 ):
     assert lammps.stdin and lammps.stdout
@@ -40,8 +40,8 @@ with (
     lammps.stdin.close()
 
     scene = run.scene
-    scene.view(background="#0d1117")
-    scene.camera(position=(9, -30, 12), target=(1, 3, -2.2), up=(0, 0, 1), fov=40)
+    scene.view(background="#0d1117", occlusion=0.5)
+    scene.camera(position=(10, -32, 13), target=(2, 3, -2.2), up=(0, 0, 1), fov=40)
     atoms = scene.create("energy", shape="sphere", size=1.12, colormap="plasma", range=(-8, 2))
     scene.view(legend=atoms)
     try:

@@ -56,9 +56,8 @@ with example(__doc__, picture_step=330) as run:
         if np.linalg.norm(position) < PLANET or (abs(position) > FIELD).any():
             position, velocity, heading, score = launch()
             path = scene.create("path", [position], size=0, color="#8ff0dc", trail=240)
-        for hit in scene.query(sphere={"center": (*position, 0), "radius": 0.3}, id="crystals")[
-            "hits"
-        ]:
+        touched = scene.query(sphere={"center": (*position, 0), "radius": 0.3}, id="crystals")
+        for hit in touched["hits"]:
             crystals[hit["indices"]].update(somewhere(len(hit["indices"])))
             score += len(hit["indices"])
         with scene.batch():

@@ -5,9 +5,6 @@
 #include "server/overlay/guides.h"
 #include "server/viewer/layout.h"
 
-#include <stdio.h>
-
-#define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
 #define APPEND(buffer, ...)                                                                        \
     snprintf((buffer) + strlen(buffer), sizeof(buffer) - strlen(buffer), __VA_ARGS__)
 

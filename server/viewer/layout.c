@@ -2,8 +2,6 @@
 
 #include "server/methods/controls.h"
 
-#include <stdio.h>
-
 // In points.
 #define TIMELINE_HEIGHT 28.0
 #define TOOL_HEIGHT 24.0
@@ -13,7 +11,6 @@
 #define SLIDER_HEIGHT 40.0
 #define CONTROLS_TOP 92.0 // under the HUD
 #define STATUS_WIDTH 330.0
-#define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
 
 enum { MOST_ROWS = 40 }; // of a list at once
 

@@ -4,6 +4,10 @@
 #include "server/scene/scene.h"
 #include "server/viewer/viewer.h"
 
+#include <stdio.h>
+
+#define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
+
 // No viewer lists more.
 enum { MOST_LISTED_OBJECTS = 256 };
 
