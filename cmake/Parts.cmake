@@ -9,10 +9,14 @@ endfunction()
 # Its headers are included as "FOLDER/header.h". Only
 # the parts that link it can see them, so an include that points the wrong way fails to build.
 function(add_part name folder)
-  set(view ${PROJECT_BINARY_DIR}/parts/${name})
-  get_filename_component(parent ${view}/${folder} DIRECTORY)
-  file(MAKE_DIRECTORY ${parent})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  if(CMAKE_HOST_WIN32) # a link needs a privilege there
+    set(view ${PROJECT_SOURCE_DIR})
+  else()
+    set(view ${PROJECT_BINARY_DIR}/parts/${name})
+    get_filename_component(parent ${view}/${folder} DIRECTORY)
+    file(MAKE_DIRECTORY ${parent})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  endif()
   set(sources ${ARGN})
   if(NOT sources)
     sources_in(sources ${folder})

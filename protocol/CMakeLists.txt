@@ -1,2 +1,2 @@
 add_part(protocol protocol)
-target_link_libraries(protocol PUBLIC base PkgConfig::MSGPACK)
+target_link_libraries(protocol PUBLIC base Library::MSGPACK)

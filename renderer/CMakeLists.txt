@@ -1,7 +1,7 @@
 sources_in(sources renderer/cpu renderer/effects renderer/font renderer/frame renderer/image
            renderer/model renderer/primitives)
 add_part(renderer renderer pick.c plan.c renderer.c ${sources})
-target_link_libraries(renderer PUBLIC base PRIVATE PkgConfig::SPNG PkgConfig::TURBOJPEG PkgConfig::JPEG)
+target_link_libraries(renderer PUBLIC base PRIVATE Library::SPNG Library::TURBOJPEG Library::JPEG)
 
 # See KERNEL() in base/lanes.h.
 function(add_kernels instructions)
@@ -24,7 +24,7 @@ add_subdirectory(font)
 
 if(SPRITECAST_GL)
   target_sources(renderer PRIVATE surface/window.c surface/window_input.c)
-  target_link_libraries(renderer PRIVATE PkgConfig::GLFW)
+  target_link_libraries(renderer PRIVATE Library::GLFW)
   add_subdirectory(gl)
 else()
   target_sources(renderer PRIVATE surface/no_window.c)

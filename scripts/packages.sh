@@ -16,6 +16,19 @@ TEST_PACKAGES=(
 command -v npm >/dev/null || TEST_PACKAGES+=(nodejs npm)
 [ "$(uname -m)" != x86_64 ] || TEST_PACKAGES+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 
+# For scripts/wheels, which takes only headers and programs from the system.
+WHEEL_PACKAGES=(
+    cmake ninja-build nasm python3 python3-venv libwayland-bin libwayland-dev libxkbcommon-dev
+    libx11-dev libxcursor-dev libxext-dev libxi-dev libxinerama-dev libxrandr-dev
+    clang gcc-mingw-w64-x86-64-win32
+)
+
+# The address that apt has for Debian's own archive.
+debian_mirror() {
+    # shellcheck disable=SC2016
+    apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p
+}
+
 install_missing() {
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian or Ubuntu, so install your own system's forms of: $*" >&2

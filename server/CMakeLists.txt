@@ -5,10 +5,10 @@ add_part(methods server/methods)
 target_link_libraries(methods PUBLIC scene protocol)
 
 add_part(record server/record)
-target_link_libraries(record PUBLIC methods PkgConfig::ZLIB)
+target_link_libraries(record PUBLIC methods Library::ZLIB)
 
 add_part(net server/net)
-target_link_libraries(net PUBLIC protocol PRIVATE PkgConfig::UV)
+target_link_libraries(net PUBLIC protocol PRIVATE Library::UV)
 
 file(GLOB top CONFIGURE_DEPENDS *.c)
 sources_in(sources server/asks server/demo server/frames server/live server/overlay server/seats server/viewer)
@@ -16,3 +16,7 @@ add_executable(spritecast-server ${top} ${sources})
 target_include_directories(spritecast-server PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(spritecast-server PRIVATE SPRITECAST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spritecast-server PRIVATE record net)
+if(WIN32)
+  target_sources(spritecast-server PRIVATE ../base/platform/windows/program.rc)
+  target_link_options(spritecast-server PRIVATE LINKER:--stack,8388608) # as on Linux
+endif()

@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include "base/log.h"
+#include "renderer/surface/offscreen.h"
 #include "server/asks/ask.h"
 #include "server/live/camera.h"
 #include "server/methods/preview.h"
@@ -35,6 +36,8 @@ static double server_poll(void *context) {
     double wait = hall_poll(&server->hall);
     if (display->window)
         wait = fmin(wait, display_poll(display));
+    else
+        offscreen_poll();
     if (!world_seeking(&server->world))
         wait = fmin(wait, frames_start(&server->frames));
     wait = fmin(wait, world_wait(&server->world));
@@ -75,6 +78,8 @@ static bool start_painting(Server *server, Error *error) {
                                .context = server->net};
     if (server->display.window && options->backend != BACKEND_CPU && options->gpu < 0)
         painting.gl.shared = window_share(server->display.window, options->backend == BACKEND_AUTO);
+    if (options->backend != BACKEND_CPU && !painting.gl.shared)
+        offscreen_prepare();
     return frames_init(&server->frames, &painting, error);
 }
 

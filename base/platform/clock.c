@@ -11,7 +11,11 @@ Stamp clock_stamp(void) {
     Stamp stamp = {{0}};
     time_t now = time(NULL);
     struct tm local = {0};
+#ifdef _WIN32
+    localtime_s(&local, &now);
+#else
     localtime_r(&now, &local);
+#endif
     strftime(stamp.text, sizeof stamp.text, "%Y%m%d-%H%M%S", &local);
     return stamp;
 }

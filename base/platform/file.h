@@ -15,5 +15,5 @@ bool file_seek(FILE *file, uint64_t offset);
 // False for a stream, which has no end to go to.
 bool file_seek_end(FILE *file);
 uint64_t file_offset(FILE *file);
-// A short write would not block.
+// A short write would not block. Windows cannot tell, and says yes.
 bool file_has_room(FILE *file);

@@ -1,8 +1,10 @@
 #include "base/platform/heap.h"
 
-#include <malloc.h>
+#include <stdlib.h>
 
 #ifdef __GLIBC__
+#include <malloc.h>
+
 // Each frame frees what the next one needs again, often on another thread. One heap that keeps its
 // pages spares them being faulted in every time. No thread allocates for each tile or sprite, so
 // they seldom meet at its lock.

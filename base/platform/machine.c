@@ -4,13 +4,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-#include <sys/resource.h>
 #include <uv.h>
 
 int machine_cores(void) {
     return (int)uv_available_parallelism();
 }
+
+#ifdef __linux__
+#include <sys/param.h>
+#include <sys/resource.h>
 
 // The least limit of a control group and its ancestors. `group` is cut down on the way.
 static size_t group_limit(const char *root, char *group, const char *name) {
@@ -52,3 +54,8 @@ size_t machine_memory(void) {
         fclose(groups);
     return memory;
 }
+#else
+size_t machine_memory(void) {
+    return uv_get_total_memory();
+}
+#endif

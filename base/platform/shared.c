@@ -1,5 +1,6 @@
 #include "base/platform/shared.h"
 
+#ifdef __linux__
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -66,3 +67,13 @@ void shared_give_receipt(const SharedMemory *memory) {
 bool shared_take_receipt(const SharedMemory *memory) {
     return recv((int)memory->receipts, &(char){0}, 1, MSG_DONTWAIT) == 1;
 }
+#else
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// clang-format off
+bool shared_offer(SharedMemory *memory, size_t size, intptr_t socket, const void *message,
+                  size_t length) { return false; }
+void shared_finish(SharedMemory *memory) {}
+void shared_give_receipt(const SharedMemory *memory) {}
+bool shared_take_receipt(const SharedMemory *memory) { return false; }
+// clang-format on
+#endif

@@ -1,5 +1,6 @@
 // Memory that another process maps too, and a socket beside it for one-byte receipts. The other
-// process may write to the memory at any moment, but cannot take it away.
+// process may write to the memory at any moment, but cannot take it away. Only Linux can promise
+// that, so other systems refuse.
 #pragma once
 
 #include <stdbool.h>

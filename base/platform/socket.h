@@ -10,10 +10,17 @@
 
 typedef enum PeerState { PEER_OPEN, PEER_DONE_SENDING, PEER_GONE } PeerState;
 
+typedef struct Endpoint {
+    char host[80];
+    const char *port; // within the address
+} Endpoint;
+
+// The parts of HOST:PORT or [HOST]:PORT.
+Endpoint socket_endpoint(const char *address);
 // The PATH of unix:PATH, or NULL for any other address.
 const char *socket_path(const char *address);
 // A Unix socket that only this user can connect to, once it listens. It takes the place of a socket
-// that nobody listens on, and of no other file.
+// that nobody listens on, and of no other file. Windows has none.
 intptr_t socket_bind_private(const char *path);
 // For a TCP listener on loopback, where pacing what is sent can only slow it.
 void socket_avoid_pacing(intptr_t socket);

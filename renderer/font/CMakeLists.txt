@@ -1,2 +1,2 @@
-target_include_directories(renderer SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+target_link_libraries(renderer PUBLIC Library::STB)
 embed_file(renderer FONT_FILE ${SPRITECAST_FONT})

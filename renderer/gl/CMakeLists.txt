@@ -1,6 +1,11 @@
 sources_in(gl_sources renderer/gl)
-target_sources(renderer PRIVATE ${gl_sources} ../surface/context.c ../surface/egl.c ../surface/present.c
-               ../surface/shared.c)
+target_sources(renderer PRIVATE ${gl_sources} ../surface/context.c ../surface/present.c ../surface/shared.c)
+if(WIN32 OR APPLE)
+  target_sources(renderer PRIVATE ../surface/hidden.c)
+  target_compile_definitions(renderer PUBLIC SPRITECAST_HIDDEN_WINDOWS)
+else()
+  target_sources(renderer PRIVATE ../surface/egl.c)
+endif()
 target_link_libraries(renderer PRIVATE glad)
 target_compile_definitions(renderer PRIVATE SPRITECAST_GL)
 

@@ -9,7 +9,7 @@
 #include "renderer/gl/transfer.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/surface/context.h"
-#include "renderer/surface/egl.h"
+#include "renderer/surface/offscreen.h"
 #include "renderer/surface/shared.h"
 
 #include <stdlib.h>
@@ -22,7 +22,7 @@ typedef struct Gl {
     // Its context is the window's or else EGL's.
     Shared *shared;
     void *shared_context;
-    Egl egl;
+    Offscreen offscreen;
     Gpu gpu;
     GpuTarget target;
     Draws draws;
@@ -139,7 +139,7 @@ static void gl_destroy(Backend *backend) {
     if (gl->shared)
         shared_return(gl->shared, gl->shared_context);
     else
-        egl_finish(&gl->egl);
+        offscreen_finish(&gl->offscreen);
     mem_release(gl);
 }
 
@@ -180,8 +180,9 @@ static bool choose_path(Gl *gl) {
 // A GPU comes first, even where the window is not on it, as over SSH.
 static bool open_context(Gl *gl, const GlOptions *options, bool hardware_only, Error *error) {
     if (!options->shared)
-        return egl_init(&gl->egl, hardware_only, options->gpu, error);
-    if (shared_is_software(options->shared) && egl_init(&gl->egl, true, options->gpu, error))
+        return offscreen_init(&gl->offscreen, hardware_only, options->gpu, error);
+    if (shared_is_software(options->shared) &&
+        offscreen_init(&gl->offscreen, true, options->gpu, error))
         return true;
     gl->shared = options->shared;
     gl->shared_context = shared_take(gl->shared);

@@ -1,4 +1,4 @@
-#include "renderer/surface/egl.h"
+#include "renderer/surface/offscreen.h"
 
 #include "base/log.h"
 #include "renderer/surface/context.h"
@@ -36,38 +36,39 @@ static EGLContext create_version(EGLConfig config, int major, EGLint at_reset) {
 
 // Some drivers give exactly the version that is asked for. Unless it is told to report a reset of
 // the GPU, Mesa's AMD driver aborts the process.
-static bool create_context(Egl *egl) {
+static bool create_context(Offscreen *offscreen) {
     const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                              EGL_NONE};
     EGLConfig config;
     EGLint count;
-    *egl = (Egl){0};
+    *offscreen = (Offscreen){0};
     if (!eglChooseConfig(display, wanted, &config, 1, &count) || !count)
         config = EGL_NO_CONFIG_KHR;
     if (!eglBindAPI || !eglBindAPI(EGL_OPENGL_API))
         return false;
-    for (int major = 4; major >= 3 && !egl->context; major--) {
-        egl->context = create_version(config, major, EGL_LOSE_CONTEXT_ON_RESET_KHR);
-        if (!egl->context)
-            egl->context = create_version(config, major, EGL_NO_RESET_NOTIFICATION_KHR);
+    for (int major = 4; major >= 3 && !offscreen->context; major--) {
+        offscreen->context = create_version(config, major, EGL_LOSE_CONTEXT_ON_RESET_KHR);
+        if (!offscreen->context)
+            offscreen->context = create_version(config, major, EGL_NO_RESET_NOTIFICATION_KHR);
     }
-    return egl->context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context);
+    return offscreen->context &&
+           eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, offscreen->context);
 }
 
-static bool open_display(Egl *egl, EGLenum platform, void *native, bool hardware_only,
+static bool open_display(Offscreen *offscreen, EGLenum platform, void *native, bool hardware_only,
                          Error *error) {
     display = eglGetPlatformDisplayEXT(platform, native, NULL);
     if (!display || !eglInitialize(display, NULL, NULL)) {
         display = NULL;
         return UNUSABLE(error, "the EGL driver does not start");
     }
-    *egl = (Egl){0};
+    *offscreen = (Offscreen){0};
     // Only an initialised display tells its version, and so which functions there are.
-    bool created = gladLoaderLoadEGL(display) && create_context(egl) &&
+    bool created = gladLoaderLoadEGL(display) && create_context(offscreen) &&
                    gladLoadGL(eglGetProcAddress) && GLAD_GL_VERSION_3_3;
     if (created && !(hardware_only && context_is_software()))
         return true;
-    egl_finish(egl);
+    offscreen_finish(offscreen);
     eglTerminate(display);
     display = NULL;
     return created ? only_software(error)
@@ -93,7 +94,7 @@ static int find_gpu(const EGLDeviceEXT *devices, int count, int gpu) {
     return usable ? places[gpu % usable] : 0;
 }
 
-static bool open_any_display(Egl *egl, bool hardware_only, int gpu, Error *error) {
+static bool open_any_display(Offscreen *offscreen, bool hardware_only, int gpu, Error *error) {
     if (!gladLoaderLoadEGL(EGL_NO_DISPLAY))
         return UNUSABLE(error, "libEGL.so.1 cannot be loaded");
     // Opening a display replaces these flags with its own.
@@ -112,31 +113,31 @@ static bool open_any_display(Egl *egl, bool hardware_only, int gpu, Error *error
         for (int i = 0; i < count; i++) {
             EGLDeviceEXT device = devices[(first + i) % count];
             if (device_is_software(device) == software &&
-                open_display(egl, EGL_PLATFORM_DEVICE_EXT, device, hardware_only, error))
+                open_display(offscreen, EGL_PLATFORM_DEVICE_EXT, device, hardware_only, error))
                 return true;
         }
     return platforms && surfaceless &&
-           open_display(egl, EGL_PLATFORM_SURFACELESS_MESA, NULL, hardware_only, error);
+           open_display(offscreen, EGL_PLATFORM_SURFACELESS_MESA, NULL, hardware_only, error);
 }
 
-bool egl_init(Egl *egl, bool hardware_only, int gpu, Error *error) {
+bool offscreen_init(Offscreen *offscreen, bool hardware_only, int gpu, Error *error) {
     static bool found_no_gpu;
     if (hardware_only && found_no_gpu)
         return only_software(error);
     if (!display) {
-        found_no_gpu = !open_any_display(egl, hardware_only, gpu, error);
+        found_no_gpu = !open_any_display(offscreen, hardware_only, gpu, error);
         return !found_no_gpu;
     }
-    if (create_context(egl))
+    if (create_context(offscreen))
         return true;
-    egl_finish(egl);
+    offscreen_finish(offscreen);
     return UNUSABLE(error, "the driver gives no further context");
 }
 
-void egl_finish(Egl *egl) {
+void offscreen_finish(Offscreen *offscreen) {
     eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    if (egl->context)
-        eglDestroyContext(display, egl->context);
+    if (offscreen->context)
+        eglDestroyContext(display, offscreen->context);
     if (eglReleaseThread)
         eglReleaseThread();
 }

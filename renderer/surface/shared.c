@@ -24,6 +24,9 @@ static GLFWwindow *create_context(GLFWwindow *window) {
     GLFWwindow *context = NULL;
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+#ifdef __APPLE__
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
+#endif
     glfwWindowHint(GLFW_OPENGL_DEBUG_CONTEXT, context_debugging());
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     for (int major = 4; major >= 3 && !context; major--) {

@@ -15,7 +15,7 @@ typedef struct Shared Shared;
 struct GLFWwindow;
 
 // These two are for the main thread. NULL if the display offers no such contexts. The textures go
-// with the window.
+// with the window; with NULL for it, the contexts share nothing.
 Shared *shared_create(struct GLFWwindow *window, bool software);
 void shared_destroy(Shared *shared);
 

@@ -73,9 +73,18 @@ static GLFWwindow *create_glfw_window(int width, int height, Presenter **present
     return *presenter ? glfw : NULL;
 }
 
+static bool has_display(void) {
+#if defined _WIN32 || defined __APPLE__
+    return true;
+#else
+    const char *x11 = getenv("DISPLAY"), *wayland = getenv("WAYLAND_DISPLAY");
+    return (x11 && *x11) || (wayland && *wayland);
+#endif
+}
+
 Window *window_open(int width, int height, void (*wake)(void *), void *context, Error *error) {
-    const char *x11 = getenv("DISPLAY"), *wayland = getenv("WAYLAND_DISPLAY"), *cause = NULL;
-    if (!(x11 && *x11) && !(wayland && *wayland)) {
+    const char *cause = NULL;
+    if (!has_display()) {
         error_set(error, ERROR_UNSUPPORTED, "there is no display");
         return NULL;
     }

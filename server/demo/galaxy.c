@@ -20,11 +20,17 @@ enum {
     write_numbers(write_key(writer, key), (double[]){__VA_ARGS__},                                 \
                   sizeof((double[]){__VA_ARGS__}) / sizeof(double))
 
-typedef unsigned short Random[3];
+typedef uint64_t Random[1];
+
+// POSIX's erand48(), which Windows lacks.
+static double uniform(Random random) {
+    *random = (*random * 0x5deece66d + 11) & 0xffffffffffff;
+    return (double)*random * 0x1p-48;
+}
 
 static double gaussian(Random random) {
-    double radius = sqrt(-2 * log(1 - erand48(random)));
-    return radius * cos(2 * PI * erand48(random));
+    double radius = sqrt(-2 * log(1 - uniform(random)));
+    return radius * cos(2 * PI * uniform(random));
 }
 
 static double smooth(double from, double to, double x) {
@@ -89,25 +95,25 @@ static void begin_object(Writer *writer, const char *id, double spin) {
 // A place in the bulge or on one of two arms, and a colour: old and warm inside, young and blue
 // outside.
 static void place_star(Random random, bool cloud, float position[3], double rgba[4]) {
-    bool bulge = erand48(random) < (cloud ? 0.1 : 0.16), stray = !cloud && erand48(random) < 0.3;
+    bool bulge = uniform(random) < (cloud ? 0.1 : 0.16), stray = !cloud && uniform(random) < 0.3;
     double radius =
-        bulge ? fabs(gaussian(random)) * 0.55 : 0.3 + 2.3 * (erand48(random) + erand48(random));
-    double angle = (erand48(random) < 0.5 ? PI : 0) + 3.6 * log(radius + 0.3);
+        bulge ? fabs(gaussian(random)) * 0.55 : 0.3 + 2.3 * (uniform(random) + uniform(random));
+    double angle = (uniform(random) < 0.5 ? PI : 0) + 3.6 * log(radius + 0.3);
     angle += gaussian(random) * (bulge || stray ? 3 : 0.24 + 0.4 / (radius + 0.3));
     position[0] = (float)(radius * cos(angle));
     position[1] = (float)(gaussian(random) * (bulge ? 0.17 * exp(-radius) : 0.035));
     position[2] = (float)(radius * sin(angle));
     double young = smooth(0.5, 2.6, radius + 0.5 * gaussian(random));
-    bool nursery = !bulge && !stray && radius > 1.2 && erand48(random) < (cloud ? 0.14 : 0.03);
+    bool nursery = !bulge && !stray && radius > 1.2 && uniform(random) < (cloud ? 0.14 : 0.03);
     rgba[0] = nursery ? 1 : 1 - 0.62 * young;
     rgba[1] = nursery ? 0.3 : 0.68 - 0.12 * young;
     rgba[2] = nursery ? 0.55 : 0.36 + 0.64 * young;
     rgba[3] = cloud ? 0.02 + 0.025 * young
-                    : (0.05 + 0.7 * pow(erand48(random), 12)) * (0.3 + 0.7 * young);
+                    : (0.05 + 0.7 * pow(uniform(random), 12)) * (0.3 + 0.7 * young);
 }
 
 static void write_galaxy(Writer *writer, bool clouds) {
-    Random random = {7, 7, clouds};
+    Random random = {(uint64_t)clouds << 32 | 0x70007};
     size_t count = clouds ? CLOUDS : STARS;
     float *positions = mem_alloc(count * 3 * sizeof(float));
     uint32_t *colors = mem_alloc(count * sizeof(uint32_t));

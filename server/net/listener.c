@@ -135,22 +135,27 @@ static bool listen_on_tcp(Net *net, Error *error) {
                               uv_strerror(status));
 }
 
+static bool cannot_listen(Error *error, const char *path, const char *cause) {
+    return INVALID(error, "cannot listen on " UNIX_PREFIX "%s: %s", text_show_path(path).text,
+                   cause);
+}
+
 static bool listen_on_path(Net *net, Error *error) {
     const char *path = net->options.path;
     Socket *socket = &net->listeners[LISTENER_UNIX].socket;
     intptr_t bound = socket_bind_private(path);
-    int status = bound < 0 ? uv_translate_sys_error(errno) : 0;
-    net->bound_path = status ? NULL : path;
-    if (!status)
-        status = uv_pipe_open(&socket->local, (uv_file)bound);
+    if (bound < 0)
+        return cannot_listen(error, path,
+                             errno == EADDRINUSE ? "a running server or another file has that name"
+                             : errno == EAFNOSUPPORT ? "this system has no Unix sockets"
+                                                     : uv_strerror(uv_translate_sys_error(errno)));
+    net->bound_path = path;
+    int status = uv_pipe_open(&socket->local, (uv_file)bound);
     if (!status)
         status = uv_listen(&socket->stream, 2 * LIMIT_CONNECTIONS, on_connection);
     if (!*net->address)
         snprintf(net->address, sizeof net->address, UNIX_PREFIX "%s", path);
-    return !status ||
-           INVALID(error, "cannot listen on " UNIX_PREFIX "%s: %s", text_show_path(path).text,
-                   status == UV_EADDRINUSE ? "a running server or another file has that name"
-                                           : uv_strerror(status));
+    return !status || cannot_listen(error, path, uv_strerror(status));
 }
 
 bool listeners_open(Net *net, Error *error) {

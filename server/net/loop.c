@@ -70,21 +70,26 @@ static void on_signal(uv_signal_t *handle, int number) {
                                                                   : "SIGHUP");
 }
 
-static void on_input(uv_poll_t *handle, int status, int events) {
-    Net *net = handle->loop->data;
-    char bytes[256];
-    (void)events;
-    if (status < 0 ||
-        uv_fs_read(NULL, &(uv_fs_t){0}, STANDARD_INPUT,
-                   &(uv_buf_t){.base = bytes, .len = sizeof bytes}, 1, -1, NULL) == 0) {
-        uv_poll_stop(handle);
+static void on_input_room(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    static char waste[256];
+    (void)handle, (void)suggested;
+    *buffer = uv_buf_init(waste, sizeof waste);
+}
+
+static void on_input(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+    Net *net = stream->loop->data;
+    (void)buffer;
+    if (size < 0) {
+        uv_read_stop(stream);
         net->handlers.stop(net->handlers.context, "the program that started it has ended");
     }
 }
 
 void net_watch_stdin(Net *net) {
-    if (!uv_poll_init(&net->loop, &net->input, STANDARD_INPUT))
-        uv_poll_start(&net->input, UV_READABLE, on_input);
+    if (uv_guess_handle(STANDARD_INPUT) == UV_NAMED_PIPE &&
+        !uv_pipe_init(&net->loop, &net->input.local, 0) &&
+        !uv_pipe_open(&net->input.local, STANDARD_INPUT))
+        uv_read_start(&net->input.stream, on_input_room, on_input);
 }
 
 Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *error) {

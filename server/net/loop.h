@@ -34,7 +34,7 @@ struct Net {
     uv_timer_t alarm, housekeeping, watch, runs;
     uv_async_t wake;
     uv_signal_t signals[3];
-    uv_poll_t input;
+    Socket input;
     NetHandlers handlers;
     NetOptions options;
     Workers workers;

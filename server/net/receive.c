@@ -3,6 +3,8 @@
 
 #include "base/log.h"
 
+#include <limits.h>
+
 #define TURN_SECONDS 0.0005
 // After a run's notice, its client may add to it for half this long without another.
 #define RUN_SECONDS 0.002
@@ -12,7 +14,7 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     Connection *connection = handle->data;
     (void)suggested;
     Text room = connection->ending ? (Text){waste, sizeof waste} : inbox_room(&connection->inbox);
-    *buffer = (uv_buf_t){.base = (char *)room.data, .len = room.size};
+    *buffer = (uv_buf_t){.base = (char *)room.data, .len = MIN(room.size, INT_MAX)};
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {

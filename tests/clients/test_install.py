@@ -65,6 +65,7 @@ def assert_works(python):
     assert "serve" in run(python.with_name("spritecast"), "--help").stdout
 
 
+@pytest.mark.slow
 def test_a_wheel_a_path_and_a_git_url_each_hold_the_server(source, tmp_path):
     # The first two share a build folder, so that the server is compiled twice and not three times.
     quick = {"SKBUILD_CMAKE_ARGS": "-DCMAKE_C_FLAGS_RELEASE=-O0"}

@@ -71,8 +71,8 @@ def _slow_start(flags: list[str], limit: float | None) -> str:
     return f"it timed out after {limit:g} s, probably while {work}; `timeout` sets this limit"
 
 
-def _apart() -> dict[str, Any]:
-    """Options that keep Ctrl-C from the server. It is for the script, which may still need it."""
+def apart() -> dict[str, Any]:
+    """Options that keep Ctrl-C from a child. It is for the script, which may still need it."""
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
     return {"start_new_session": True}
@@ -114,7 +114,7 @@ class Process:
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 env=environment,
-                **_apart(),
+                **apart(),
             )
         except OSError as error:
             self._log.close()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -33,4 +34,7 @@ def run(command: str, words: list[str]) -> int:
     trial = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
     if trial.returncode == _NOT_LOADED:
         raise Error(trial.stderr.strip() + library_advice(program, trial.stderr))
+    if sys.platform == "win32":  # No program can become another there.
+        signal.signal(signal.SIGINT, lambda *_: None)  # The server hears it too, and ends.
+        return subprocess.call([program, *flags])
     os.execv(program, [program, *flags])

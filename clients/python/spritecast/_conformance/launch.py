@@ -1,11 +1,11 @@
 """Starts and stops servers from a program's path."""
 
 import os
-import select
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ FRAME = (96, 64)
 _GREETING = "listening on "
 _DESCRIPTORS = 2048  # Enough for the case that opens every connection that a server allows.
 _LOG_TAIL = 4000
+# Windows has no signal that asks a program to end, so there its standard input is closed.
+_ENDS_BY_INPUT = sys.platform == "win32"
 
 
 def _allow_descriptors() -> None:
@@ -30,7 +32,10 @@ def _allow_descriptors() -> None:
 
 
 def _stop(process: "subprocess.Popen[bytes]", timeout: float) -> int:
-    process.terminate()
+    if process.stdin:
+        process.stdin.close()
+    else:
+        process.terminate()
     try:
         return process.wait(timeout)
     except subprocess.TimeoutExpired:
@@ -57,11 +62,12 @@ class Launcher:
         command += ["--backend", self.backend] if self.backend else []
         env = {name: value for name, value in os.environ.items() if name != "SPRITECAST_TOKEN"}
         env |= {"SPRITECAST_TOKEN": token} if token else {}
+        env |= {"SPRITECAST_EXIT_WITH_STDIN": "1"} if _ENDS_BY_INPUT else {}
         with tempfile.TemporaryFile() as log:
             try:
                 process = subprocess.Popen(
                     command,
-                    stdin=subprocess.DEVNULL,
+                    stdin=subprocess.PIPE if _ENDS_BY_INPUT else subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=log,
                     env=env,
@@ -85,5 +91,9 @@ class Launcher:
 
     def _first_line(self, process: "subprocess.Popen[bytes]") -> str:
         assert process.stdout is not None
-        ready, _, _ = select.select([process.stdout], [], [], self.timeout)
-        return process.stdout.readline().decode(errors="replace").strip() if ready else ""
+        watchdog = threading.Timer(self.timeout, process.kill)
+        watchdog.start()
+        try:
+            return process.stdout.readline().decode(errors="replace").strip()
+        finally:
+            watchdog.cancel()

@@ -1,5 +1,7 @@
 """Runs cases against one server."""
 
+import socket
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -12,6 +14,8 @@ from .session import Session, greet, reset
 from .steps import Case
 
 _LEAST_SIDE = 64  # Cases draw in this corner of the frame.
+# Whether this system has what a rule is about.
+_POSSIBLE = {"1.9": hasattr(socket, "AF_UNIX"), "1.10": sys.platform == "linux"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,9 @@ class Runner:
         for case in cases:
             if case.starts_servers and self._launcher is None:
                 yield Outcome(case, skipped="starts its own server, so it needs --server")
+                continue
+            if not _POSSIBLE.get(case.rule, True):
+                yield Outcome(case, skipped="this system has no such transport")
                 continue
             start = time.perf_counter()
             failure = self._first_failure(case)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .._errors import Error
 from .._extras import require
+from .._process import apart
 
 
 class Site:
@@ -38,7 +39,7 @@ class Site:
                 stderr=log,
                 env=environment,
                 text=True,
-                start_new_session=True,  # Ctrl-C is for the program, which may go on.
+                **apart(),
             )
             assert self._child.stdout
             with self._child.stdout as output:

@@ -1,7 +1,9 @@
 #include "base/platform/socket.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
+#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <stdio.h>
@@ -21,13 +23,10 @@ static int close_keeping_errno(int stream) {
 
 static int connect_to(const void *address, socklen_t size, int flags) {
     const struct sockaddr *target = address;
-    int stream = socket(target->sa_family, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
+    int stream = socket(target->sa_family, SOCK_STREAM, 0);
+    if (stream >= 0)
+        fcntl(stream, F_SETFL, flags);
     return stream >= 0 && connect(stream, target, size) ? close_keeping_errno(stream) : stream;
-}
-
-const char *socket_path(const char *address) {
-    size_t length = strlen(UNIX_PREFIX);
-    return strncmp(address, UNIX_PREFIX, length) ? NULL : address + length;
 }
 
 static bool unix_address(struct sockaddr_un *address, const char *path) {
@@ -41,7 +40,7 @@ static bool is_stale(const struct sockaddr_un *address) {
     struct stat found;
     if (lstat(address->sun_path, &found) || !S_ISSOCK(found.st_mode))
         return false;
-    int stream = connect_to(address, sizeof *address, SOCK_NONBLOCK);
+    int stream = connect_to(address, sizeof *address, O_NONBLOCK);
     close_keeping_errno(stream);
     return stream < 0 && errno == ECONNREFUSED;
 }
@@ -52,14 +51,15 @@ intptr_t socket_bind_private(const char *path) {
         return -1;
     if (is_stale(&address))
         unlink(path);
-    int stream = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    // Linux gives the file the socket's own mode, so it is never open to others.
-    if (stream < 0 || fchmod(stream, S_IRUSR | S_IWUSR) ||
-        bind(stream, (const struct sockaddr *)&address, sizeof address))
-        return close_keeping_errno(stream);
-    return stream;
+    int stream = socket(AF_UNIX, SOCK_STREAM, 0);
+    // The file is never open to others. No other thread makes files this early.
+    mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
+    bool bound = stream >= 0 && !bind(stream, (const struct sockaddr *)&address, sizeof address);
+    umask(mask);
+    return bound ? stream : close_keeping_errno(stream);
 }
 
+#ifdef __linux__
 void socket_avoid_pacing(intptr_t socket) {
     setsockopt((int)socket, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
 }
@@ -70,6 +70,19 @@ PeerState socket_peer_state(intptr_t socket) {
         return PEER_OPEN;
     return state.revents & (POLLHUP | POLLERR) ? PEER_GONE : PEER_DONE_SENDING;
 }
+#else
+void socket_avoid_pacing(intptr_t socket) {
+    (void)socket;
+}
+
+// Here POLLHUP means only that the peer has ended its own side. An empty send tells the rest.
+PeerState socket_peer_state(intptr_t socket) {
+    struct pollfd state = {.fd = (int)socket, .events = POLLIN};
+    if (poll(&state, 1, 0) != 1 || !(state.revents & (POLLHUP | POLLERR)))
+        return PEER_OPEN;
+    return send((int)socket, "", 0, 0) < 0 && errno != EAGAIN ? PEER_GONE : PEER_DONE_SENDING;
+}
+#endif
 
 intptr_t socket_connect(const char *address) {
     if (socket_path(address)) {
@@ -77,12 +90,9 @@ intptr_t socket_connect(const char *address) {
         bool fits = unix_address(&local, socket_path(address));
         return fits ? connect_to(&local, sizeof local, 0) : -1;
     }
-    const char *port = strrchr(address, ':');
-    int brackets = *address == '[';
-    char host[80];
-    struct addrinfo *found;
-    snprintf(host, sizeof host, "%.*s", (int)(port - address) - 2 * brackets, address + brackets);
-    if (getaddrinfo(host, port + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found))
+    Endpoint endpoint = socket_endpoint(address);
+    struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM};
+    if (getaddrinfo(endpoint.host, endpoint.port, &hints, &found))
         return -1;
     int stream = connect_to(found->ai_addr, found->ai_addrlen, 0);
     freeaddrinfo(found);
@@ -91,7 +101,7 @@ intptr_t socket_connect(const char *address) {
 
 bool socket_send(intptr_t socket, const char *bytes, size_t size) {
     for (const char *end = bytes + size; bytes < end;) {
-        ssize_t sent = send((int)socket, bytes, (size_t)(end - bytes), MSG_NOSIGNAL);
+        ssize_t sent = send((int)socket, bytes, (size_t)(end - bytes), 0);
         if (sent < 0 && errno != EINTR)
             return false;
         bytes += sent < 0 ? 0 : sent;

@@ -1,5 +1,4 @@
 # Finds the system's libraries, and names the Debian packages of any that are missing.
-find_package(Threads REQUIRED)
 find_package(PkgConfig)
 set(missing "")
 if(NOT PkgConfig_FOUND)
@@ -13,6 +12,7 @@ macro(need_library name package)
   if(${name}_FOUND)
     list(FILTER ${name}_INCLUDE_DIRS INCLUDE REGEX "^/") # msgpack-c 6.0 names a relative one
     set_property(TARGET PkgConfig::${name} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIRS})
+    add_library(Library::${name} ALIAS PkgConfig::${name})
   else()
     list(APPEND missing ${package})
   endif()
@@ -25,6 +25,9 @@ need_library(JPEG libjpeg-dev libjpeg)
 need_library(TURBOJPEG libturbojpeg0-dev libturbojpeg)
 need_library(ZLIB zlib1g-dev zlib)
 need_library(XXHASH libxxhash-dev libxxhash)
+if(XXHASH_FOUND) # it is all inlined
+  set_property(TARGET PkgConfig::XXHASH PROPERTY INTERFACE_LINK_LIBRARIES "")
+endif()
 
 find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb)
 if(NOT STB_INCLUDE_DIR)
@@ -48,6 +51,5 @@ if(missing)
   message(FATAL_ERROR "Libraries are missing. On Debian or Ubuntu:\n  sudo apt-get install ${missing}\n"
                       "Configure with -DSPRITECAST_GL=OFF for a server that needs no GLFW or glad.")
 endif()
-if(SPRITECAST_GL)
-  include(${CMAKE_CURRENT_LIST_DIR}/Glad.cmake)
-endif()
+add_library(Library::STB INTERFACE IMPORTED GLOBAL)
+set_property(TARGET Library::STB PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${STB_INCLUDE_DIR})

@@ -1,0 +1,59 @@
+// The event loop has started Winsock by the time that any of these is called.
+#include "base/platform/socket.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <winsock2.h>
+#include <ws2tcpip.h>
+
+intptr_t socket_bind_private(const char *path) {
+    (void)path;
+    errno = EAFNOSUPPORT;
+    return -1;
+}
+
+void socket_avoid_pacing(intptr_t socket) {
+    (void)socket;
+}
+
+// Here POLLHUP means only that the peer has ended its own side.
+PeerState socket_peer_state(intptr_t socket) {
+    WSAPOLLFD state = {.fd = (SOCKET)socket, .events = POLLRDNORM};
+    if (WSAPoll(&state, 1, 0) != 1)
+        return PEER_OPEN;
+    if (state.revents & POLLERR)
+        return PEER_GONE;
+    return state.revents & POLLHUP ? PEER_DONE_SENDING : PEER_OPEN;
+}
+
+intptr_t socket_connect(const char *address) {
+    Endpoint endpoint = socket_endpoint(address);
+    struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM};
+    errno = ECONNREFUSED;
+    if (getaddrinfo(endpoint.host, endpoint.port, &hints, &found))
+        return -1;
+    SOCKET stream = socket(found->ai_family, SOCK_STREAM, 0);
+    if (stream != INVALID_SOCKET && connect(stream, found->ai_addr, (int)found->ai_addrlen)) {
+        closesocket(stream);
+        stream = INVALID_SOCKET;
+    }
+    freeaddrinfo(found);
+    return (intptr_t)stream;
+}
+
+bool socket_send(intptr_t socket, const char *bytes, size_t size) {
+    errno = ECONNRESET;
+    for (const char *end = bytes + size; bytes < end;) {
+        int sent = send((SOCKET)socket, bytes, (int)min(end - bytes, INT_MAX), 0);
+        if (sent < 0)
+            return false;
+        bytes += sent;
+    }
+    return true;
+}
+
+bool socket_hang_up(intptr_t socket) {
+    bool quiet = !shutdown((SOCKET)socket, SD_SEND) && recv((SOCKET)socket, &(char){0}, 1, 0) == 0;
+    closesocket((SOCKET)socket);
+    return quiet;
+}

@@ -1,0 +1,59 @@
+# Builds the libraries from their pinned sources, to be linked into the server.
+include(Sources.cmake)
+set(top ${SPRITECAST_SOURCES})
+set_directory_properties(PROPERTIES COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:C>:-w>)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW) # these variables override the libraries' options
+set(CMAKE_POLICY_DEFAULT_CMP0048 NEW)
+set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+
+# provide(NAME TARGET HEADER_FOLDERS...): defines Library::NAME. TARGET is "" for headers alone.
+function(provide name target)
+  add_library(Library::${name} INTERFACE IMPORTED GLOBAL)
+  set_target_properties(Library::${name} PROPERTIES INTERFACE_LINK_LIBRARIES "${target}"
+                                                    INTERFACE_INCLUDE_DIRECTORIES "${ARGN}")
+endfunction()
+
+set(LIBUV_BUILD_SHARED OFF)
+add_subdirectory(${top}/libuv libuv EXCLUDE_FROM_ALL)
+provide(UV uv_a ${top}/libuv/include)
+
+set(ENABLE_SHARED OFF)
+set(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT OFF) # it would put in a prefix of its own
+if(NOT DEFINED WITH_SIMD)
+  set(REQUIRE_SIMD ON)
+endif()
+add_subdirectory(${top}/libjpeg-turbo libjpeg-turbo EXCLUDE_FROM_ALL)
+provide(TURBOJPEG turbojpeg-static ${top}/libjpeg-turbo)
+provide(JPEG turbojpeg-static ${CMAKE_CURRENT_BINARY_DIR}/libjpeg-turbo)
+
+# The rest are plain lists of files. Their own builds look for libraries of the building machine.
+file(GLOB sources ${top}/zlib/*.c)
+list(FILTER sources EXCLUDE REGEX "/gz[a-z]*\\.c$")
+add_library(zlib STATIC ${sources})
+provide(ZLIB zlib ${top}/zlib)
+
+add_library(spng STATIC ${top}/libspng/spng/spng.c)
+target_compile_definitions(spng PUBLIC SPNG_STATIC)
+target_link_libraries(spng PRIVATE Library::ZLIB)
+provide(SPNG spng ${top}/libspng/spng)
+
+set(MSGPACK_ENDIAN_BIG_BYTE 0)
+set(MSGPACK_ENDIAN_LITTLE_BYTE 1)
+configure_file(${top}/msgpack-c/cmake/sysdep.h.in msgpack/sysdep.h @ONLY)
+configure_file(${top}/msgpack-c/cmake/pack_template.h.in msgpack/pack_template.h @ONLY)
+set(headers ${top}/msgpack-c/include ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/msgpack)
+file(GLOB sources ${top}/msgpack-c/src/*.c)
+add_library(msgpack STATIC ${sources})
+target_include_directories(msgpack PRIVATE ${headers})
+provide(MSGPACK msgpack ${headers})
+
+provide(XXHASH "" ${top}/xxhash)
+provide(STB "" ${top}/stb)
+set(SPRITECAST_FONT ${top}/dejavu/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf PARENT_SCOPE)
+if(SPRITECAST_GL)
+  include(Glfw.cmake)
+endif()
+if(SKBUILD)
+  include(Licences.cmake)
+endif()

@@ -1,0 +1,28 @@
+# Puts the licence of all that the server holds into the wheel's metadata.
+function(licence name)
+  install(FILES ${ARGN} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/${name})
+endfunction()
+
+licence(libuv ${top}/libuv/LICENSE ${top}/libuv/LICENSE-extra)
+licence(msgpack-c ${top}/msgpack-c/COPYING ${top}/msgpack-c/LICENSE_1_0.txt ${top}/msgpack-c/NOTICE)
+licence(libspng ${top}/libspng/LICENSE)
+licence(libjpeg-turbo ${top}/libjpeg-turbo/LICENSE.md ${top}/libjpeg-turbo/README.ijg)
+licence(zlib ${top}/zlib/LICENSE)
+licence(xxhash ${top}/xxhash/LICENSE)
+licence(stb ${top}/stb/LICENSE)
+licence(dejavu ${top}/dejavu/usr/share/doc/fonts-dejavu-core/copyright)
+if(SPRITECAST_GL)
+  licence(glfw ${top}/glfw/LICENSE.md)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux) # each protocol's notice heads its generated code
+    list(TRANSFORM protocols REPLACE ".*/(.*)\\.xml" "${CMAKE_CURRENT_BINARY_DIR}/\\1-client-protocol-code.h")
+    licence(wayland ${protocols})
+  endif()
+endif()
+# Those of the tools that leave code of their own in it, listed as in PATH.
+file(TO_CMAKE_PATH "$ENV{SPRITECAST_LICENCES}" paths)
+foreach(path ${paths})
+  get_filename_component(folder ${path} DIRECTORY)
+  get_filename_component(name ${folder} NAME)
+  string(REGEX REPLACE "-.*" "" name ${name})
+  licence(${name} ${path})
+endforeach()
