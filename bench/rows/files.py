@@ -143,7 +143,7 @@ def against_ovito() -> list[Result]:
             partial(
                 _in_new_process,
                 sys.executable,
-                ("import spritecast", "spritecast.read(path)[0]"),
+                ("from spritecast import read", "read(path)[0]"),
                 path,
             ),
             partial(_in_new_process, PEERS, ovito, path),

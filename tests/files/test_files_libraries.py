@@ -125,6 +125,7 @@ def las(path, offset=0, red=0):
     scan.add_extra_dim(laspy.ExtraBytesParams("heat", "f8"))
     scan.x, scan.y, scan.z = XYZ.T + offset
     scan.heat, scan.red = HEAT, np.full(40, red)
+    scan.return_number = np.arange(40) % 5
     scan.write(path)
 
 
@@ -344,6 +345,7 @@ def test_scans_keep_millimetres_and_colours(tmp_path):
     (frame,) = frames_of(tmp_path / "a.laz")
     assert_allclose(frame.position - 5.6e6, XYZ, atol=1e-6)
     assert frame.keys["color"][0].tolist() == [255, 0, 0]
+    assert_array_equal(frame.keys["data"]["return_number"], np.arange(40) % 5)
     pcd(tmp_path / "binary.pcd")
     assert frames_of(tmp_path / "binary.pcd")[0].keys["color"][0].tolist() == [255, 51, 0]
 

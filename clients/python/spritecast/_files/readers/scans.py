@@ -28,20 +28,25 @@ def read_las(file: File) -> Loads:
             points = reader.read_points(header.point_count)
         _check_count(header.point_count, len(points))
         position = np.empty((len(points), 3))
+        names = [name for name in points.point_format.dimension_names if name not in "XYZ"]
+        # Flags share bytes, and each would take a pass over all the records to unpack.
+        flags = {n: np.empty(len(points), np.uint8) for n in names if n in points.sub_fields_dict}
 
-        def scale(rows: slice) -> None:
+        def unpack(rows: slice) -> None:
+            block = points[rows]
             for k, axis in enumerate("XYZ"):
-                position[rows, k] = points.array[axis][rows] * header.scales[k] + header.offsets[k]
+                position[rows, k] = block.array[axis] * header.scales[k] + header.offsets[k]
+            for name, column in flags.items():
+                column[rows] = block[name]
 
-        for_each(blocks(len(points)), scale)
+        for_each(blocks(len(points)), unpack)
         table = Table.of({"": position})
         table.names[:] = "xyz"
         # A record has room for colours, whether or not the scanner saw any.
-        colored = "red" in points.point_format.dimension_names
-        colored = colored and any(points[name].any() for name in _COLORS)
-        for name in points.point_format.dimension_names:
-            if name not in "XYZ" and (colored or name not in _COLORS):
-                table.add(name, np.asarray(points[name]))
+        colored = "red" in names and any(points[name].any() for name in _COLORS)
+        for name in names:
+            if colored or name not in _COLORS:
+                table.add(name, flags[name] if name in flags else np.asarray(points[name]))
         return table
 
     return counted(1, load)
