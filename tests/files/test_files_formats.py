@@ -173,6 +173,12 @@ def test_a_pdbs_closing_records_are_no_model(read):
     assert len(read("a.pdb", models + "CONECT    1    1\nMASTER\nEND\n")) == 2
 
 
+def test_a_pdb_that_is_cut_in_a_later_model_says_so(read, caplog):
+    atom = "ATOM      1  N   GLY A   1       1.200   2.300   3.400  1.00  0.00           N"
+    assert len(read("a.pdb", f"{atom}\nEND\n" * 2 + atom[:40])) == 2
+    assert "its last frame may be cut, or left out" in caplog.text
+
+
 def ply(form, count=2):
     names = ["double x", "double y", "double z", "uchar red", "uchar green", "uchar blue"]
     properties = "".join(f"property {name}\n" for name in names)

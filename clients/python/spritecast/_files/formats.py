@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from . import grouping
-from .faults import FileError, blamed_on
+from .faults import FileError, blamed_on, log
 from .file import File, Load, Loads
 from .readers import (
     arrays,
@@ -25,7 +25,7 @@ from .readers import (
     vtk,
 )
 from .table import Hints, Table
-from .text import Stream
+from .text import Stream, is_finished
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,7 @@ _FORMATS = (
     _Format("ADIOS", ".bp .bp4 .bp5", None),
 )
 _TEXT = {*textual.TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lammpstrj", ".dump"}
+_CUT_UNNOTICED = ("PDB", "SDF", "Amber trajectory")  # by their libraries
 _MACROMOLECULE = re.compile(rb"\s_(entry\.id|atom_site\.Cartn_x)")
 _PLY = re.compile(rb"(\xef\xbb\xbf)?ply\s*[\r\n]", re.IGNORECASE)
 _LAMMPS = re.compile(rb"ITEM: |xlo xhi")
@@ -140,6 +141,8 @@ def _open(file: File, *, as_topology: bool) -> tuple[str, Callable[[], Loads]]:
             raise FileError("it names atoms but gives no positions; use it as --topology")
         if not file.on_disk or (stream.compressed and found.name in ("NumPy", "HDF5", "Parquet")):
             raise FileError(f"{found.name} files are read in place, not from a pipe or an archive")
+        if found.name in _CUT_UNNOTICED and not file.wait and not is_finished(file.path):
+            log.warning("its last line has no end, so its last frame may be cut, or left out")
         return found.name, partial(found.read, file)
     foreign = file.on_disk and file.suffix not in _TEXT and not _LAMMPS.search(stream.start)
     if foreign and (kind := structures.kind_of(file.path)):

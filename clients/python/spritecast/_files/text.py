@@ -160,3 +160,12 @@ def plain(path: str) -> str:
     """A file as ASCII, for libraries that count its bytes and take blank lines for a frame."""
     text = "\n".join(text for _, text in Lines(Stream(path))).replace("\xa0", " ")
     return text.encode("ascii", "replace").decode().rstrip() + "\n"
+
+
+def is_finished(path: str) -> bool:
+    """Whether its last line has ended. A decompressor speaks up by itself."""
+    stream = Stream(path)
+    if stream.compressed:
+        return True
+    stream.bytes.seek(-min(len(stream.start), 4), 2)
+    return stream.bytes.read().rstrip(b"\0").endswith((b"\n", b"\r"))

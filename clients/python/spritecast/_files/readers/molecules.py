@@ -54,7 +54,8 @@ def _reading(kind: str) -> Iterator[None]:
     try:
         yield
     except chemfiles.ChemfilesError as error:  # which is no Exception
-        cause = str(error).replace("'<in memory>'", "it")
+        cause = str(error).replace("'<in memory>'", "the file")
+        cause = "the file is cut short" if "mmap out of bounds" in cause else cause
         raise FileError(f"not readable as {kind}: {cause}") from None
     for message in _warnings.said:
         if not _HARMLESS.search(message):
@@ -79,7 +80,7 @@ def read(kind: str, file: File) -> Loads:
     held = file.hold(partial(_Opened, kind, file.path))
 
     def load(k: int) -> Table:
-        with _reading(kind):
+        with _reading(f"{kind} in frame {k}"):
             described = held().described
             if kind == "TPR":  # in which it cannot seek, even to the one frame
                 frame = _Opened(kind, file.path).trajectory.read()

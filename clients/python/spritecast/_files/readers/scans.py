@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 from pathlib import Path
 
@@ -25,8 +26,11 @@ def read_las(file: File) -> Loads:
             header = reader.header
             if header.are_points_compressed:
                 require("lazrs", "scans")
+            else:
+                room = os.path.getsize(file.path) - header.offset_to_point_data
+                if (found := room // header.point_format.size) < header.point_count:
+                    raise _miscount(header.point_count, found)
             points = reader.read_points(header.point_count)
-        _check_count(header.point_count, len(points))
         position = np.empty((len(points), 3))
         names = [name for name in points.point_format.dimension_names if name not in "XYZ"]
         # Flags share bytes, and each would take a pass over all the records to unpack.
@@ -61,7 +65,8 @@ def read_pcd(file: File) -> Loads:
             content = b"\n".join(b" ".join(line.split()) for line in content.splitlines())
         cloud = pypcd4.PointCloud.from_fileobj(io.BytesIO(content))
         records = np.atleast_1d(cloud.pc_data)
-        _check_count(cloud.metadata.points, len(records))
+        if len(records) != cloud.metadata.points:
+            raise _miscount(cloud.metadata.points, len(records))
         table = Table([], [])
         for name in records.dtype.names or ():
             column = records[name]
@@ -76,6 +81,5 @@ def read_pcd(file: File) -> Loads:
     return counted(1, load)
 
 
-def _check_count(announced: int, found: int) -> None:
-    if found != announced:
-        raise FileError(f"its header announces {announced} points, but it holds {found}")
+def _miscount(announced: int, found: int) -> FileError:
+    return FileError(f"its header announces {announced} points, but it holds {found}")

@@ -12,7 +12,7 @@ from ..file import STANDARD_INPUT, File, Load, Loads, ready, revisited
 from ..header import looks_like_row
 from ..numbers import Notation
 from ..table import Table
-from ..text import Bookmark, Line, Lines, Stream
+from ..text import Bookmark, Line, Lines, Stream, is_finished
 from . import lammps_data, lammps_dump, xyz
 
 # Reads past one frame, and gives what parses it; or None at the end.
@@ -118,19 +118,10 @@ def _tables(file: File, lines: Lines) -> Loads:
         return map(ready, delimited.read(lines, file.hints, blank_ends_frame=piped))
 
     def load() -> Table:
-        if file.wait and not _is_finished(file.path):
+        if file.wait and not is_finished(file.path):
             raise FileError("its last line is not finished")
         (table,) = delimited.read(Lines(Stream(file.path)), file.hints, blank_ends_frame=False)
         table.progress = 1
         return table
 
     return iter([load])
-
-
-def _is_finished(path: str) -> bool:
-    """A compressed file that is unfinished is known by its decompressor."""
-    stream = Stream(path)
-    if stream.compressed:
-        return True
-    stream.bytes.seek(-min(len(stream.start), 4), 2)
-    return stream.bytes.read().rstrip(b"\0").endswith((b"\n", b"\r"))

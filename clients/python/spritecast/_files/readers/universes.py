@@ -24,7 +24,10 @@ _ATTRIBUTES |= {"mass": "masses", "charge": "charges"}
 
 
 def _universe(source: object, **options: Any) -> Any:
-    return require("MDAnalysis", "mdanalysis").Universe(source, to_guess=(), **options)
+    try:
+        return require("MDAnalysis", "mdanalysis").Universe(source, to_guess=(), **options)
+    except ValueError as error:
+        raise ValueError(str(error).rpartition("\nError: ")[2]) from None  # after its parser's name
 
 
 def read(kind: str, file: File) -> Loads:
