@@ -172,9 +172,10 @@ def opening() -> list[Result]:
     for name, fill in ("5,000 objects", _many_objects), ("1M drifting rows", _drifting):
         with tempfile.TemporaryDirectory() as folder:
             paths = Path(folder, "automatic.scast"), Path(folder, "set.scast")
-            for path, start in zip(paths, (partial(sc.spawn, headless=True), server), strict=True):
-                with start(record=path) as scene:
-                    fill(scene)
+            with sc.spawn(headless=True, record=paths[0]) as scene:
+                fill(scene)
+            with server(record=paths[1]) as scene:
+                fill(scene)
             without, given = median_seconds(*(partial(_open, path) for path in paths), seconds=1)
         measure = f"Opening a recording with no camera: {name}"
         results.append(

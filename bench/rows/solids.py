@@ -1,7 +1,7 @@
 """What a figure's solids and filters cost."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 
@@ -67,7 +67,7 @@ def filters() -> list[Result]:
             )
 
         def changing(
-            index: int, method: str, *choices: dict[str, object]
+            index: int, method: str, *choices: Mapping[str, object]
         ) -> Callable[[], cloud.Bytes]:
             turns = itertools.cycle(choices)
 

@@ -1,6 +1,7 @@
 #include "renderer/frame/sample.h"
 
 #include "base/table.h"
+#include "renderer/model/summary.h"
 
 #include <stdlib.h>
 

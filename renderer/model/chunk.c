@@ -1,9 +1,7 @@
-#include "renderer/model/summary.h"
+#include "renderer/model/chunk.h"
 
-#include "base/space.h"
 #include "base/vector.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -123,59 +121,4 @@ void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, si
         chunk_read(from, from_row + done, MIN(PART, count - done), values);
         chunk_write(to, to_row + done, MIN(PART, count - done), values);
     }
-}
-
-static void summarize_numbers(const Chunk *chunk, Summary *summary) {
-    for (size_t row = KERNEL_CHOSEN(summarize_finite)(chunk, summary); row < chunk->rows; row++) {
-        double values[MOST_WIDTH] = {0};
-        chunk_read(chunk, row, 1, values);
-        if (!is_finite3(values) || !isfinite(values[3])) {
-            summary->non_finite++;
-            continue;
-        }
-        for (int i = 0; i < chunk->width; i++)
-            summary_include(summary, i, values[i], values[i]);
-    }
-}
-
-void chunk_summarize(Chunk *chunk) {
-    if (chunk->summary.valid)
-        return;
-    Summary summary = {.valid = true};
-    for (int i = 0; i < MOST_WIDTH; i++) {
-        summary.min[i] = INFINITY;
-        summary.max[i] = -INFINITY;
-    }
-    if (chunk->type == CHUNK_COLOR) {
-        const uint32_t *colors = chunk->data;
-        uint32_t partial = 0;
-        for (size_t i = 0; i < chunk->rows; i++)
-            partial |= color_is_partial(colors[i]);
-        summary.translucent = partial;
-    } else {
-        summarize_numbers(chunk, &summary);
-    }
-    chunk->summary = summary;
-}
-
-void rows_summarize(const Rows *rows) {
-    for (size_t i = 0; i < blocks_for(rows->count); i++)
-        chunk_summarize(rows->chunks[i]);
-}
-
-double chunk_least_positive(Chunk *chunk) {
-    chunk_summarize(chunk);
-    Summary *summary = &chunk->summary;
-    if (summary->min[0] > 0)
-        return summary->min[0];
-    if (summary->least_positive > 0)
-        return summary->least_positive;
-    double least = INFINITY, values[PART];
-    for (size_t row = 0; row < chunk->rows; row += PART) {
-        size_t count = MIN(PART, chunk->rows - row);
-        chunk_read(chunk, row, count, values);
-        for (size_t i = 0; i < count; i++)
-            least = MIN(values[i] > 0 ? values[i] : least, least);
-    }
-    return summary->least_positive = least;
 }

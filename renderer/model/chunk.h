@@ -77,10 +77,3 @@ Exact chunk_exact(const Chunk *chunk, size_t row);
 void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values);
 void chunk_fill(Chunk *chunk, size_t row, size_t count, double value);
 void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);
-
-// Once a chunk is in the scene, only the thread that owns the scene calls these.
-// Makes `summary` valid.
-void chunk_summarize(Chunk *chunk);
-void rows_summarize(const Rows *rows);
-// The least finite number above 0, or infinity. For a chunk with one number a row.
-double chunk_least_positive(Chunk *chunk);

@@ -62,7 +62,7 @@ static size_t color_floats(const Coloring *coloring, Ramp ramp, const LooseFloat
     Ints unordered = {0};
     for (size_t i = 0; i < whole; i += LANES) {
         Floats value = (Floats)ints_load(values + i);
-        Ints number = value == value;
+        Ints number = floats_abs(value) <= INFINITY;
         Floats scaled = value;
         if (coloring->log)
             scaled = (Floats)choose(value > 0, (Ints)quick_log2(value), (Ints)floats_of(-INFINITY));

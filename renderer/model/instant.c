@@ -211,7 +211,7 @@ void instant_diameters(const Instant *now, size_t row, size_t count, double (*di
         sprites_read(now->sprites, COLUMN_SIZE, row, count, (double *)diameters);
         return;
     }
-    double sizes[RUN_ROWS][2];
+    double sizes[RUN_ROWS][2] = {0};
     instant_sizes(now, row, count, sizes);
     for (size_t i = 0; i < count; i++) {
         memcpy(diameters[i], sizes[i], sizeof *sizes);

@@ -2,6 +2,7 @@
 
 #include "base/space.h"
 #include "base/vector.h"
+#include "renderer/model/summary.h"
 
 // clang-format off
 #define AS_STYLE(id, name, type, member, ...) [id] = MEMBER_OF(Style, member),
@@ -25,7 +26,7 @@ static inline void count_references(const Sprites *sprites, bool retain) {
     for (int column = 0; column < sprites_column_count(sprites); column++)
         for (size_t i = 0; sprites_has(sprites, column) && i < blocks_for(sprites->count); i++)
             count_reference(*sprites_slot(sprites, column, i), retain);
-    for (int i = 0; i < sprites->data_count; i++) {
+    for (int i = 0; sprites->data && i < sprites->data_count; i++) {
         count_reference(sprites->data[i].name, retain);
         count_reference(sprites->data[i].texts, retain);
     }

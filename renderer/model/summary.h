@@ -1,9 +1,16 @@
-// The quick part of chunk_summarize().
+// Works out a chunk's Summary.
 #pragma once
 
 #include "base/lanes.h"
 #include "base/vector.h"
 #include "renderer/model/chunk.h"
+
+// Once a chunk is in the scene, only the thread that owns the scene calls these.
+// Makes `summary` valid.
+void chunk_summarize(Chunk *chunk);
+void rows_summarize(const Rows *rows);
+// The least finite number above 0, or infinity. For a chunk with one number a row.
+double chunk_least_positive(Chunk *chunk);
 
 static inline void summary_include(Summary *summary, int part, double low, double high) {
     summary->min[part] = MIN(summary->min[part], low);

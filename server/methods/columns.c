@@ -64,7 +64,7 @@ bool columns_read(Columns *columns, const Sprites *sprites, const Arg *args, Err
     columns->drops_data = data->state == ARG_NIL;
     bool sized =
         map->keys && (map->keys[COLUMN_SIZE].prepared || map->keys[SPRITES_SIZE_PX].prepared);
-    for (uint64_t keys = map->sent; keys;) {
+    for (uint64_t keys = map->sent; map->keys && keys;) {
         int key = next_key(&keys);
         Column column = column_of_key(key);
         const Prepared *prepared = map->keys[key].prepared;

@@ -2,6 +2,7 @@
 #include "server/methods/families.h"
 
 #include "base/color.h"
+#include "renderer/model/summary.h"
 #include "server/methods/preview.h"
 
 bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error) {

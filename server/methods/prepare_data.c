@@ -1,5 +1,6 @@
 // Turns the columns of `data`, and texts, into what objects hold.
 #include "protocol/value.h"
+#include "renderer/model/summary.h"
 #include "server/methods/families.h"
 #include "server/methods/values.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/vector.h"
+#include "renderer/model/summary.h"
 
 enum { SEARCHED = 512 };
 

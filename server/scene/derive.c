@@ -137,7 +137,7 @@ static bool derive_lettering(Sprites *sprites, const Texts *lettered) {
     const Texts *texts = sprites_texts(sprites);
     const Lettering *old = sprites->derived.lettering;
     size_t kept = texts && lettered && texts_start_with(texts, lettered) ? lettered->count : 0;
-    if (texts && old && kept == texts->count && kept == lettered->count)
+    if (texts && lettered && old && kept == texts->count && kept == lettered->count)
         return true;
     Text *added = texts ? mem_alloc((texts->count - kept) * sizeof *added) : NULL;
     for (size_t code = kept; added && code < texts->count; code++)

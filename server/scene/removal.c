@@ -1,6 +1,7 @@
 #include "server/scene/removal.h"
 
 #include "base/vector.h"
+#include "renderer/model/summary.h"
 #include "server/scene/motion.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "server/scene/trails.h"
 
+#include "renderer/model/summary.h"
 #include "server/scene/rows.h"
 
 // Rows that stand still share their chunks with the object.

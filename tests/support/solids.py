@@ -1,4 +1,4 @@
-"""Solids as distances from their surfaces, traced in doubles: no formula of the server's is here."""
+"""Solids as distances from their surfaces, traced in doubles: by no formula of the server's."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
