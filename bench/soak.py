@@ -95,6 +95,8 @@ class Client:
         """Streams through shared memory, and reads back what must be just the same."""
         rows = np.random.default_rng(self.dice.getrandbits(32)).random((30_000, 3), "f4")
         with sc.connect(f"unix:{self.path}", timeout=PATIENCE) as scene:
+            for part in range(2):
+                scene.call("create", id=self.name, sprites={"position": rows[:9]}, part=(part, 2))
             sprites = scene.create(self.name, rows, visible=False)
             for _ in range(5):
                 rows += 1
@@ -109,6 +111,8 @@ class Client:
         names = [f"kind {self.dice.randrange(99)}" for _ in rows]
         looks: list[dict[str, Any]] = [
             {"shape": self.dice.choice(["line", "rod", "arrow"]), "direction": rows[:, 1:]},
+            {"shape": "rod", "direction": (0, 0, 1), "length": 2},
+            {"text": "note", "space": "screen", "corner": (1, 1), "mirror_y": rows[:, 0] > 0.5},
             {"shape": "ellipsoid", "size": (0.1, 0.2, 0.3), "orientation": rows},
             {"billboard": "direction", "direction": rows[:, 1:], "stretch": 1, "mirror_x": True},
             {"links": {"pairs": "strip", "shape": "rod", "max_length": 1}, "trail": 3},
@@ -121,32 +125,44 @@ class Client:
             "outline": 0.5,
             "tripod": True,
             "scale_bar": "nm",
+            "navigation": self.dice.random() < 0.5,
         }
         cell = {"origin": (0, 0, 0), "vectors": np.eye(3)}
         with sc.connect(f"127.0.0.1:{self.port}", timeout=PATIENCE) as scene:
             data = {"kind": names, "mass": rows[:, 3]}
-            sprites = scene.create(self.name, rows[:, :3], data=data, **self.dice.choice(looks))
+            look = self.dice.choice(looks)
+            sprites = scene.create(self.name, rows[:, :3], data=data, **look)
             scene.view(clip=[(0, 0, 1, 250)], cell=cell, **figure)
             for _ in range(5):
                 sprites.update(position=sprites.get()["sprites"]["position"] + 0.1)
                 scene.step()
                 self._pause(1)
-            scene.screenshot(size=(160, 90), scale=0.5, overlay="figure", camera={"fit": True})
+            camera = {"follow": {"id": self.name, "index": 0}, "aspect": 2}
+            scene.screenshot(size=(160, 90), scale=0.5, overlay="figure", camera=camera)
+            scene.call("query", sphere={"center": (0, 0, 0), "radius": 1}, typed=True)
+            scene.call("collide", a=self.name, typed=True)
+            if look.get("blend"):
+                scene.screenshot(size=(160, 90), field=self.name)
             self.tally["pictures"] += 1
 
     def steer(self) -> None:
         """Offers a slider and a timeline, uses them as a person would, and must hear of it."""
         with sc.connect(f"127.0.0.1:{self.port}", timeout=PATIENCE) as scene:
             slider = scene.slider(self.name, 0, 1, value=0)
-            scene.call("timeline", steps=10)
-            scene.call("input", type="seek", step=3)
+            others = [scene.toggle(f"{self.name}/on"), scene.button(f"{self.name}/go")]
+            others.append(scene.choice(f"{self.name}/kind", ["a", "b"]))
+            for event in ("click", "drag", "select", "key_up", "seek", "panel"):
+                scene.on(event, lambda _: self.tally.update(["events"]))
+            scene.timeline(steps=10, playing=True)
+            self._browse(scene)
             scene.call("input", type="control", id=self.name, value=0.5)
             deadline = time.monotonic() + PATIENCE
             while slider.value != 0.5 and time.monotonic() < deadline:
                 time.sleep(0.05)
             self.tally["checked"] += 1
             self.tally["lost"] += slider.value != 0.5
-            scene.call("remove", control=self.name)
+            for control in (slider, *others):
+                control.remove()
         self._pause(2)
 
     def scribble(self) -> None:
@@ -189,6 +205,21 @@ class Client:
     def vanish(self) -> None:
         self._misbehave(request("screenshot", size=[320, 180]) + request("clear")[:-1], 0)
         self._pause(10)
+
+    def _browse(self, scene: sc.Scene) -> None:
+        """What a person does in a page."""
+        frame = scene.call("screenshot", size=(160, 90), overlay=True, draft=True)["frame"]
+        for modifiers, end in (([], 40), ([], 60), (["ctrl"], 60)):
+            for kind, x in (("down", 40), ("move", end), ("up", end)):
+                scene.input(kind, x=x, y=x, modifiers=modifiers, frame=frame)
+        for kind in ("key", "key_up"):
+            scene.input(kind, key="j")
+        for kind in ("hide", "show"):
+            scene.input(kind, id="probe")
+        for kind in ("fit", "restore", "leave"):
+            scene.input(kind)
+        scene.input("seek", step=3, playing=False)
+        scene.call("panel")
 
     def _misbehave(self, data: bytes, seconds: float) -> None:
         """Sends the bytes, reads nothing, and ends with a reset, as a killed process may."""
@@ -338,10 +369,8 @@ def main() -> int:
     growth = fifths[-1] / fifths[1]  # The first fifth includes filling the scene.
     print(f"{sum(ROLES.values()) + 1} clients for {seconds:g} s")
     print(f"calls checked     {tally['checked']:,}, lost {tally['lost']:,}")
-    print(
-        "other load        "
-        + ", ".join(f"{tally[k]:,} {k}" for k in ("flooded", "misdeeds", "pictures", "connections"))
-    )
+    others = ("flooded", "misdeeds", "pictures", "events", "connections")
+    print("other load        " + ", ".join(f"{tally[kind]:,} {kind}" for kind in others))
     print(f"resident MB       {' '.join(f'{mb:.1f}' for mb in fifths)} (median of each fifth)")
     print(f"growth            {growth:.3f} (last fifth over second)")
     print(f"once cleared      {left / 1e6:.1f} MB of the budget in use")

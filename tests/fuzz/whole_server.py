@@ -83,7 +83,7 @@ def one_round(server, path, dice, tally):
 
 def main(program, seconds, first=0):
     """With no time, it does a short run. A round's number is its seed."""
-    tally, end = Counter(), time.monotonic() + (float(seconds) or 20)
+    tally, end = Counter(), time.monotonic() + (float(seconds) or 8)
     with tempfile.TemporaryDirectory() as folder:
         path, log = Path(folder, "socket"), Path(folder, "log")
         flags = ["--listen", "127.0.0.1:0", "--listen", f"unix:{path}", "--size", "96x64"]

@@ -13,13 +13,13 @@ from reliability.simulation.plan import Planner
 from reliability.simulation.world import World
 from support.native import ROOT
 
+SERVER = os.environ.get("SPRITECAST_SERVER", ROOT / "build/spritecast-server")
+
 
 def run_seed(seed, options, library):
-    plan = Planner(seed).make()
-    if options.only not in (None, plan.language):
-        return
+    plan = Planner(seed, "python" if options.baseline else None).make()
     with tempfile.TemporaryDirectory() as folder:
-        world = World(seed, plan, options.server, Path(folder))
+        world = World(seed, plan, SERVER, Path(folder))
         try:
             world.run(library)
         except BaseException as error:
@@ -47,18 +47,20 @@ def run_seeds(seeds, options, library):
 
 
 def main():
-    parser = argparse.ArgumentParser("scripts/simulate", description=__doc__)
+    parser = argparse.ArgumentParser("scripts/simulate", description=__doc__, allow_abbrev=False)
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("last", type=int, nargs="?", help="the last seed")
-    parser.add_argument("--only", choices=["python", "c"], help="skip the other client's seeds")
     parser.add_argument("--jobs", type=int, default=3 * os.cpu_count(), help="seeds at a time")
-    default = os.environ.get("SPRITECAST_SERVER", ROOT / "build/spritecast-server")
-    parser.add_argument("--server", default=default)
+    parser.add_argument(
+        "--baseline",
+        action="store_true",
+        help="try the first release's server and Python client, whose faults it must find",
+    )
     options = parser.parse_args()
     seeds = list(range(options.first, (options.last or options.first) + 1))
     count, start = len(seeds), time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
-        library = None if options.only == "python" else build_library(Path(folder))
+        library = None if options.baseline else build_library(Path(folder))
         failures = run_seeds(seeds, options, library)
     print(f"{failures} of {count} seeds failed, in {time.monotonic() - start:.0f} s")
     return failures > 0

@@ -10,7 +10,7 @@ import numpy.ma  # The client loads it at its first call. Here that is done once
 
 import spritecast as sc
 from reliability.simulation.plan import TIMEOUT
-from support.native import ROOT, run
+from support.native import ROOT, msgpack_flags, run
 
 
 class Lost(Exception):
@@ -61,11 +61,8 @@ DISCONNECTED = 3
 
 def build_library(folder):
     sources = (ROOT / "clients/c/src").glob("*.c")
-    msgpack = run(
-        "sh", "-c", "pkg-config --cflags --libs msgpack-c || pkg-config --cflags --libs msgpack"
-    ).split()
     flags = ["-shared", "-fPIC", "-pthread", f"-I{ROOT / 'clients/c/include'}"]
-    run("gcc", *flags, *sources, *msgpack, "-o", "client.so", cwd=folder)
+    run("gcc", *flags, *sources, *msgpack_flags(), "-o", "client.so", cwd=folder)
     return folder / "client.so"
 
 

@@ -102,12 +102,14 @@ class Job:
 
     def overfill(self, id):
         """Too much for the server's memory. Python splits it, and C may not exceed a message."""
+        before = self.ask("count_rows")
         try:
             self.client.call("create", id=id, sprites={"position": np.zeros((1_200_000, 3), "f4")})
             self.client.call("sync")
         except Refused:
             with suppress(Refused):
                 self.client.call("sync")
+        assert self.ask("count_rows") == before, "a part of a refused upload stays"
 
 
 def work(plan, world, address, library):
@@ -116,5 +118,6 @@ def work(plan, world, address, library):
     sys.unraisablehook = lambda _: None  # An interrupt may land in a finalizer.
     try:
         Job(plan, world, address, library).run()
-    except Exception:
-        world.send(("fail", traceback.format_exc(-3, chain=False)))
+    except Exception as error:
+        place = "".join(traceback.format_tb(error.__traceback__, -3))
+        world.send(("fail", f"{error!r}\n{place}"))

@@ -41,11 +41,12 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, seed):
+    def __init__(self, seed, language=None):
         self.random = np.random.default_rng(seed)
         self.scene = model.Scene()
+        drawn = self.one_of(["python", "c"])
         self.plan = Plan(
-            language=self.one_of(["python", "c"]),
+            language=language or drawn,
             drop=self.chance(0.6),
             reconnect=self.chance(0.6),
             tight=self.chance(0.25),
@@ -167,6 +168,15 @@ class Planner:
         self.change()
         self.plan.steps[-1].interrupt = self.number(1, self.one_of([30, 120]))
 
+    def interrupt_in_stall(self):
+        position = np.zeros((3 * BALLAST_ROWS, 3), "f4")
+        self.call("create", id="z", sprites={"position": position[:1]})
+        self.do("settle", len(self.plan.scenes) - 1)
+        self.do("hold", "link", None)
+        self.call("update", id="z", sprites={"position": position})
+        self.plan.steps[-1].interrupt = self.number(1, 250)
+        self.call("remove", id="z")
+
     def overfill(self):
         self.do("settle", len(self.plan.scenes) - 1)
         self.do("overfill", self.one_of(IDS))
@@ -177,14 +187,15 @@ class Planner:
         self.do("abandon_picture")
 
     def make(self):
-        plan = self.plan
+        plan, is_python = self.plan, self.plan.language == "python"
         faults = {
             self.weather: 2,
             self.pause: 2,
             self.stall: 3 if plan.drop else 0.3 * plan.reconnect,
             self.cut: 3 * plan.reconnect,
             self.kill: 2 * plan.reconnect,
-            self.interrupt: 3 * (plan.language == "python"),
+            self.interrupt: 3 * is_python,
+            self.interrupt_in_stall: 2 * (is_python and plan.drop and not plan.tight),
             self.overfill: 3 * plan.tight,
             self.abandon: 0.3 * (not plan.tight and not plan.disk),
         }

@@ -30,9 +30,10 @@ def difference(actual, expected):
         if actual[id].keys() != item.keys():
             return f"{id} has {sorted(actual[id])}, not {sorted(item)}"
         for key, wanted in item.items():
+            if np.shape(actual[id][key]) != np.shape(wanted):
+                return f"{key} of {id} has shape {np.shape(actual[id][key])}, not {wanted.shape}"
             if not np.array_equal(actual[id][key], wanted):
-                shapes = np.shape(actual[id][key]), np.shape(wanted)
-                return f"{key} of {id} differs; it is {shapes[0]}, and should be {shapes[1]}"
+                return f"{key} of {id} has the wrong values"
     return None
 
 
@@ -94,6 +95,10 @@ class World:
     def differ(self, scene):
         with Wire(self._server.address) as wire:
             return difference(scene_of(wire), self.plan.scenes[scene])
+
+    def count_rows(self):
+        with Wire(self._server.address) as wire:
+            return wire.call("stats")["sprites"]
 
     def abandon_picture(self):
         """Another client asks for a picture that takes many seconds, and leaves."""
