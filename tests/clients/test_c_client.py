@@ -291,6 +291,7 @@ def test_a_long_job_outlasts_a_stopped_and_a_killed_server(driver, start_server)
         program.stdin.write("\n")
     ring, large = wire.call("get", id="ring"), wire.call("get", id="large")
     assert (ring["count"], ring["style"]["texture"]) == (10_000, "t")
+    assert [wire.call("camera")[key] for key in ("position", "target")] == [[1, 2, 3], [0, 0, 0]]
     assert wire.call("get", id="few")["style"]["color_by"] == "q"
     assert (large["count"], large["style"]["layer"]) == (299_900, 100)
     assert large["sprites"]["position"][:5].tolist() == [[100, 0, 0], *XYZ.tolist()]

@@ -135,6 +135,19 @@ def test_a_restarted_server_gets_the_same_scene(server, restart):
         assert ring.get()["sprites"]["value"].tolist() == [2, 3, 3, 9, 2]
 
 
+@pytest.mark.parametrize("drop", [False, True])
+def test_a_camera_that_was_set_in_part_comes_back_whole(server, restart, drop):
+    with sc.connect(server.address, reconnect=True, drop=drop) as scene:
+        scene.camera(position=(3, -6, 3), up=(0, 0, 1))
+        scene.create("a", [(5, 5, 5), (6, 6, 6)])
+        before = scene.camera()
+        server.kill()
+        eventually(lambda: not scene.connected)
+        restart()
+        eventually(lambda: scene.connected)
+        assert scene.camera() == before and before["target"] == [0, 0, 0]
+
+
 def test_a_simulation_goes_on_in_bounded_memory(server, restart, caplog):
     points, keys = np.zeros((10_000, 3)), []
     with sc.connect(server.address, reconnect=True) as scene:

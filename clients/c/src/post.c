@@ -103,12 +103,25 @@ static void note_refusal(scast_post *post, const scast_entry *entry, msgpack_obj
                    entry->method, *entry->method ? ": " : "", (int)message.size, message.ptr);
 }
 
+/* The keys that a call left out came from the scene as it was, so its answer is kept too. That is
+ * without `follow`, which a new server may refuse. */
+static scast_entry *whole_camera(msgpack_object answer) {
+    msgpack_object_kv pairs[16];
+    msgpack_object pose = {MSGPACK_OBJECT_MAP, {.map = {0, pairs}}};
+    for (uint32_t i = 0; answer.type == MSGPACK_OBJECT_MAP && i < answer.via.map.size; i++)
+        if (i < sizeof pairs / sizeof *pairs && !scast_is_text(answer.via.map.ptr[i].key, "follow"))
+            pairs[pose.via.map.size++] = answer.via.map.ptr[i];
+    return scast_entry_make("camera", pose);
+}
+
 bool scast_post_answered(scast_post *post, msgpack_unpacked *response) {
     if (!post->flying.first || post->flying.first == post->unsent)
         return false;
     scast_entry *entry = take_first(&post->flying);
     msgpack_object error = scast_item(response->data, 2);
     bool refused = error.type != MSGPACK_OBJECT_NIL;
+    bool aims = post->reconnect && !refused && strcmp(entry->method, "camera") == 0;
+    scast_entry *pose = aims ? whole_camera(scast_item(response->data, 3)) : NULL;
     if (entry == post->awaited) {
         post->awaited = NULL;
         post->response = *response;
@@ -123,6 +136,8 @@ bool scast_post_answered(scast_post *post, msgpack_unpacked *response) {
         scast_entry_release(entry, &post->spares);
     else
         keep(post, entry);
+    if (pose)
+        keep(post, pose);
     return true;
 }
 

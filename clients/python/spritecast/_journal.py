@@ -26,6 +26,7 @@ class Journal:
         self._on_trial: dict[str, tuple[object, Mirror | None]] = {}
         self.textures: dict[str, Args] = {}
         self._settings: dict[str, Args] = {"view": {}, "camera": {}}
+        self._last_aim: Args | None = None
         self._time, self._rate, self._since = 0.0, 1.0, monotonic()
         self._clock_is_ours = False
 
@@ -58,6 +59,11 @@ class Journal:
                     self._objects[name] = before
         elif latest and was_sent and not was_refused:
             self._on_trial[name] = latest, None
+
+    def settle_camera(self, args: Args, whole: Args) -> None:
+        """The keys that a call left out came from the scene as it was, so its answer is kept."""
+        if args is self._last_aim:
+            self._settings["camera"] = whole | {key: args[key] for key in args.keys() & {"aspect"}}
 
     def restate_object(self, name: str, missed: list[Call]) -> list[Call]:
         return self._objects[name].restate(missed, self._now())
@@ -108,7 +114,7 @@ class Journal:
                 self.textures[args["id"]] = args
             case "view":
                 self._set("view", args)
-            case "camera":
+            case "camera" if args.keys() - {"fit"} or args.get("fit"):
                 self._aim(args)
             case "clock" if args:
                 self._time, self._since = args.get("time", self._now()), monotonic()
@@ -121,6 +127,7 @@ class Journal:
             for key in camera.keys() - {"follow"}:
                 del camera[key]
         self._set("camera", args)
+        self._last_aim = args
 
     def _set(self, method: str, args: Args) -> None:
         """A None is kept, as the server may have missed it."""

@@ -196,6 +196,8 @@ class Relay(Session):
             reply.finish(self._why())
 
     def _file(self, spelled: list[Spelled], reply: Reply | None) -> None:
+        if reply and len(spelled) == 1 and spelled[0].method == "camera":
+            reply.on_done = partial(self._hear_camera, spelled[0].args)
         if self.drops and self._backlog:
             if len(spelled) == 1 and spelled[0].method == "create" and spelled[0].size > _LARGE:
                 name = spelled[0].args["id"]
@@ -211,6 +213,11 @@ class Relay(Session):
             calls = [call for call, no in verdicts if not no or isinstance(no, Disconnected)]
         for call in calls:
             self._journal.record(call)
+
+    def _hear_camera(self, args: Args, reply: Reply) -> None:
+        """On any thread."""
+        if reply.result:
+            self._inbox.put(partial(self._journal.settle_camera, args, dict(reply.result)))
 
     def _hear_trial(self, name: str, reply: Reply) -> None:
         """On any thread."""

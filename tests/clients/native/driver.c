@@ -244,6 +244,7 @@ static void long_job(void) {
         "texture",
         scast_texture(
             client, &(scast_image){.id = "t", .pixels = (uint8_t[4]){0}, .width = 1, .height = 1}));
+    scast_send(client, "camera", SCAST_ARGS(scast_vector("position", 3, xyz[0])));
     scast_object ring = {
         .id = "ring",
         .count = RING,
