@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -67,7 +68,7 @@ def test_the_field_answers_clicks_and_keys(start_server):
         assert eventually(changed) == [hit["index"]]
 
 
-def test_the_cloth_follows_its_slider_and_a_drag(start_server):
+def test_the_cloth_follows_its_slider_a_drag_and_a_pause(start_server):
     with running("cloth", start_server("--backend", "cpu", "--size", "580x290")) as scene:
 
         def knots():
@@ -81,6 +82,13 @@ def test_the_cloth_follows_its_slider_and_a_drag(start_server):
         eventually(lambda: np.allclose(knots()[0, :2], (-4, -2), atol=0.2))
         scene.input("up", x=20, y=10)
         eventually(lambda: not knots()[0].any())
+
+        scene.input("key", key="space")
+        paused_at = scene.stats()["steps"]
+        time.sleep(0.3)
+        assert scene.stats()["steps"] <= paused_at + 1
+        scene.input("key", key="space")
+        eventually(lambda: scene.stats()["steps"] > paused_at + 1)
 
 
 def test_the_ship_turns_while_a_key_is_held(start_server):

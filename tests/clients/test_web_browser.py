@@ -160,6 +160,28 @@ def test_the_view_orbits_zooms_and_comes_back(page, wire):
     eventually(lambda: wire.call("camera")["target"][0] == pytest.approx(1))
 
 
+def test_a_program_hears_drags_and_selections(page, wire):
+    wire.call("subscribe", events=["drag", "select"])
+
+    def drag(start, end):
+        page.mouse.move(*spot(page, start))
+        page.mouse.down()
+        page.mouse.move(*np.add(spot(page, end), (0, 9)))
+        page.mouse.up()
+
+    page.keyboard.down("Control")
+    drag(0.6, 0.9)
+    page.keyboard.up("Control")
+    assert wire.event() == ("select", {"hits": [{"id": "a", "indices": [1]}], "count": 1})
+    drag(LEFT, 0.5)
+    events = events_until(wire, phase="end")
+    assert [(event["phase"], event["x"], event["hit"]["index"]) for event in events] == [
+        ("start", 175, 0),
+        ("move", 350, 0),
+        ("end", 350, 0),
+    ]
+
+
 def test_a_held_key_is_one_press_and_the_browser_keeps_its_shortcuts(page, wire):
     before = wire.call("camera")
     page.keyboard.press("Meta+f")

@@ -48,6 +48,26 @@ def test_clicks_reach_the_client_with_their_sprite(open_window, backend):
     assert not window.wire.events
 
 
+def test_a_program_hears_drags_and_selections_and_can_hold_the_camera(window):
+    three_discs(window)
+    window.wire.call("view", navigation=False)
+    window.wire.call("subscribe", events=["drag", "select"])
+    before = window.camera()
+    window.drag(MIDDLE, (300, 100))
+    drags = [window.wire.event()[1] for _ in range(3)]
+    assert [(drag["phase"], drag["x"], drag["hit"]["index"]) for drag in drags] == [
+        ("start", 240, 1),
+        ("move", 300, 1),
+        ("end", 300, 1),
+    ]
+    window.do("keydown", "ctrl")
+    window.drag((200, 100), (400, 230))
+    window.do("keyup", "ctrl")
+    hits = [{"id": "discs", "indices": [1, 2]}]
+    assert window.wire.event() == ("select", {"hits": hits, "count": 2})
+    assert window.camera() == before
+
+
 def test_keys_reach_the_client_and_the_viewer_then_needs_ctrl(window):
     three_discs(window)
     window.wire.call("subscribe", events=["key"])
