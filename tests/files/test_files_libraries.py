@@ -340,7 +340,8 @@ def test_gsd_frames_types_box_and_bonds(tmp_path):
     assert frame.cell["origin"].tolist() == [-17.5, -15, -20]
 
 
-def test_scans_keep_millimetres_and_colours(tmp_path):
+def test_scans_keep_millimetres_and_colours(tmp_path, monkeypatch):
+    monkeypatch.setattr("spritecast._files.readers.scans._CHUNK", 13)
     las(tmp_path / "a.laz", offset=5.6e6, red=65535)
     (frame,) = frames_of(tmp_path / "a.laz")
     assert_allclose(frame.position - 5.6e6, XYZ, atol=1e-6)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import io
 import os
 import re
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +15,10 @@ from ..._extras import require
 from ..blocks import blocks, for_each
 from ..faults import FileError
 from ..file import File, Loads, counted
-from ..table import Table
+from ..table import Array, Table
 
 _COLORS = ("red", "green", "blue")
+_CHUNK = 500_000  # ten of LAZ's usual chunks, which are decompressed side by side
 
 
 def read_las(file: File) -> Loads:
@@ -30,30 +33,40 @@ def read_las(file: File) -> Loads:
                 room = os.path.getsize(file.path) - header.offset_to_point_data
                 if (found := room // header.point_format.size) < header.point_count:
                     raise _miscount(header.point_count, found)
-            points = reader.read_points(header.point_count)
-        position = np.empty((len(points), 3))
-        names = [name for name in points.point_format.dimension_names if name not in "XYZ"]
-        # Flags share bytes, and each would take a pass over all the records to unpack.
-        flags = {n: np.empty(len(points), np.uint8) for n in names if n in points.sub_fields_dict}
-
-        def unpack(rows: slice) -> None:
-            block = points[rows]
-            for k, axis in enumerate("XYZ"):
-                position[rows, k] = block.array[axis] * header.scales[k] + header.offsets[k]
-            for name, column in flags.items():
-                column[rows] = block[name]
-
-        for_each(blocks(len(points)), unpack)
-        table = Table.of({"": position})
-        table.names[:] = "xyz"
-        # A record has room for colours, whether or not the scanner saw any.
-        colored = "red" in names and any(points[name].any() for name in _COLORS)
-        for name in names:
-            if colored or name not in _COLORS:
-                table.add(name, flags[name] if name in flags else np.asarray(points[name]))
-        return table
+            return _scan(reader)
 
     return counted(1, load)
+
+
+def _scan(reader: Any) -> Table:
+    """Records are unpacked as they come, in blocks, and so are never all in memory."""
+    header, done = reader.header, 0
+    position = np.empty((header.point_count, 3))
+    columns: dict[str, Array] = {}
+
+    def unpack(points: Any, start: int, rows: slice) -> None:
+        block = points[rows]
+        place = slice(start + rows.start, start + rows.start + len(block))
+        for k, axis in enumerate("XYZ"):
+            position[place, k] = block.array[axis] * header.scales[k] + header.offsets[k]
+        for name, column in columns.items():
+            column[place] = block[name]
+
+    for points in reader.chunk_iterator(_CHUNK):
+        for name in points.point_format.dimension_names:
+            if name not in (*"XYZ", *columns):
+                model = np.asarray(points[name])
+                columns[name] = np.empty((len(position), *model.shape[1:]), model.dtype)
+        for_each(blocks(len(points)), partial(unpack, points, done))
+        done += len(points)
+    if done != len(position):
+        raise _miscount(len(position), done)
+    # A record has room for colours, whether or not the scanner saw any.
+    if not any(columns[name].any() for name in _COLORS if name in columns):
+        columns = {name: column for name, column in columns.items() if name not in _COLORS}
+    table = Table.of({"": position} | columns)
+    table.names[:3] = "xyz"
+    return table
 
 
 def read_pcd(file: File) -> Loads:
