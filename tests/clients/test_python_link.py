@@ -148,6 +148,19 @@ def test_a_camera_that_was_set_in_part_comes_back_whole(server, restart, drop):
         assert scene.camera() == before and before["target"] == [0, 0, 0]
 
 
+def test_a_new_server_with_too_little_memory_does_not_end_the_job(server, restart, caplog):
+    with sc.connect(server.address, reconnect=True, drop=True) as scene:
+        sprites = scene.create("a", np.zeros(LARGE))
+        scene.sync()
+        server.kill()
+        eventually(lambda: not scene.connected)
+        restart("--max-memory", "8M", "--max-message", "1M")
+        eventually(lambda: scene.connected)
+        sprites.update(opacity=0.5)
+        scene.sync()
+        assert scene.list() == {} and "memory" in caplog.text
+
+
 def test_a_simulation_goes_on_in_bounded_memory(server, restart, caplog):
     points, keys = np.zeros((10_000, 3)), []
     with sc.connect(server.address, reconnect=True) as scene:

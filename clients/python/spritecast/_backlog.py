@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from ._codec import Call, Spelled, spell
@@ -12,7 +12,6 @@ from ._journal import Journal, subject
 from ._keys import columns_of
 from ._latch import SLICE, Reply
 from ._on_server import OnServer, Thing
-from ._session import warn_of
 from ._summary import signature, summary
 
 _OVERHEAD = 1024  # Roughly what Python spends on a waiting call beyond its bytes.
@@ -48,7 +47,14 @@ class _Edits:
 class Backlog:
     """One thread adds, and another takes. `on_server` outlives the link, to be mended after it."""
 
-    def __init__(self, journal: Journal, events: Events, on_server: OnServer) -> None:
+    def __init__(
+        self,
+        journal: Journal,
+        events: Events,
+        on_server: OnServer,
+        on_summary: Callable[[Reply], None],
+    ) -> None:
+        self._on_summary = on_summary
         self._journal, self._events, self._on_server = journal, events, on_server
         self._changed = threading.Condition()
         self._queue: deque[_Message] = deque()
@@ -193,7 +199,7 @@ class Backlog:
         self._edits.clear()
         self._cost = 0
         # A request, so that what it cannot know, such as that an id is gone, raises in no caller.
-        whole = _Message([], Reply(on_done=warn_of), is_fixed=False)
+        whole = _Message([], Reply(on_done=self._on_summary), is_fixed=False)
         for call in summary(missed, self._journal, self._on_server, self._events):
             self._enter(spell(call), whole)
         self._largest = self._cost

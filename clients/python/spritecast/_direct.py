@@ -9,7 +9,7 @@ from ._codec import Args, Call, spell
 from ._errors import Disconnected, Error
 from ._latch import SLICE, Reply
 from ._link import Link, Route
-from ._session import Session, outcome, warn_of
+from ._session import Session, outcome
 from ._shared import RUN_ROOM, RUN_SECONDS, Run
 from ._split import check_size, messages
 
@@ -170,7 +170,7 @@ class Direct(Session):
             self._link = self._dial()
             self._checking = None
             for call in self.events.standing():
-                self._transmit(self._link, [[spell(call)]], Reply(on_done=warn_of))
+                self._transmit(self._link, [[spell(call)]], Reply(on_done=self._warn_of))
         except Disconnected as error:
             self._link.failure, self._torn = error, False
             raise

@@ -21,7 +21,7 @@ from ._latch import SLICE, Latch, Reply
 from ._later import Later
 from ._link import MAX_MESSAGE, Link, Route
 from ._on_server import OnServer, Thing
-from ._session import SYNC, Session, Shape, errors_of, outcome, warn_of
+from ._session import SYNC, Session, Shape, errors_of, outcome
 from ._split import check_size, messages
 
 _RETRY_INTERVAL = 0.25
@@ -233,7 +233,7 @@ class Relay(Session):
         before, after = ([[call] for call in calls] for calls in (first, last))
         standing = [[call] for call in self.events.standing()]
         for group in (*before, *self._journal.restate(None), *after, *standing):
-            on_done = None if group[0][0] == "remove" else warn_of  # A new server has none.
+            on_done = None if group[0][0] == "remove" else self._warn_of  # A new server has none.
             backlog.add([spell(call) for call in group], Reply(on_done=on_done))
         self._is_unconfirmed |= self._first.is_set
         self._link, self._backlog, self._is_starved = link, backlog, False
@@ -282,7 +282,7 @@ class Relay(Session):
             last.close()
 
     def _serve(self, link: Link, attempt: Latch) -> None:
-        backlog = Backlog(self._journal, self.events, self._on_server)
+        backlog = Backlog(self._journal, self.events, self._on_server, self._warn_of)
         link.on_end = lambda: backlog.end(link.failure or self._failure)
         self._inbox.put(partial(self._adopt, link, backlog, attempt))
         self._checking = None

@@ -96,6 +96,14 @@ class Session(ABC):
                 self._checking, self._unchecked = Reply(on_done=self._hear_refusals), False
                 link.write(message(SYNC, True), self._checking, patient)
 
+    def _warn_of(self, reply: Reply) -> None:
+        """For a call that no caller made, and so none should be raised in."""
+        results = reply.result.get("results", ()) if isinstance(reply.result, dict) else ()
+        problem = reply.error or next((refusal(error) for error, _ in results if error), None)
+        if problem and not isinstance(problem, Disconnected):
+            self._is_starved |= self.drops and problem.code == "limit_exceeded"
+            log.warning("spritecast: the server refused a part of the restored scene: %s", problem)
+
     def _hear_refusals(self, reply: Reply) -> None:
         if reply.result:
             self._note_refusals(reply.result["errors"], reply.result["dropped"])
@@ -164,11 +172,3 @@ def outcome(calls: list[Call], reply: Reply) -> Any:
         if error:
             raise error
     return reply.result
-
-
-def warn_of(reply: Reply) -> None:
-    """For a call that no caller made, and so none should be raised in."""
-    results = reply.result.get("results", ()) if isinstance(reply.result, dict) else ()
-    problem = reply.error or next((error["message"] for error, _ in results if error), None)
-    if problem and not isinstance(problem, Disconnected):
-        log.warning("spritecast: the server refused a part of the restored scene: %s", problem)
