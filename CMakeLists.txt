@@ -22,7 +22,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra $<$<BOOL:${SPRITECAST_DEVELOP}>:-Werror>)
 if(SPRITECAST_SANITIZE)
-  add_compile_options(-fsanitize=${SPRITECAST_SANITIZE} -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=${SPRITECAST_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${SPRITECAST_SANITIZE})
 endif()
 

@@ -17,11 +17,11 @@ bool draft_begin(Draft *draft, Scene *scene, Node *node, Error *error) {
 bool draft_begin_at(Draft *draft, Scene *scene, Node *node, size_t first, size_t last,
                     Error *error) {
     const Sprites *sprites = node->sprites;
-    Window window = window_over(sprites, first, last);
-    if (window.count >= sprites->count / 2 || sprites_tween(sprites, TWEEN_ROWS) ||
+    Excerpt excerpt = excerpt_over(sprites, first, last);
+    if (excerpt.count >= sprites->count / 2 || sprites_tween(sprites, TWEEN_ROWS) ||
         mem_shared(sprites))
         return draft_begin(draft, scene, node, error);
-    *draft = (Draft){scene, window_copy(sprites, window), node->texture, error, window};
+    *draft = (Draft){scene, excerpt_copy(sprites, excerpt), node->texture, error, excerpt};
     return draft->sprites || NO_MEMORY(error);
 }
 
@@ -34,7 +34,7 @@ bool draft_end(Draft *draft, Node *node, bool ok) {
         scene_commit(scene, node, draft->sprites, draft->texture);
         return true;
     }
-    if (ok && window_put_back(node->sprites, draft->window, draft->sprites)) {
+    if (ok && excerpt_put_back(node->sprites, draft->excerpt, draft->sprites)) {
         scene_commit(scene, node, node->sprites, draft->texture);
         mem_release(draft->sprites);
         return true;

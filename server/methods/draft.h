@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "server/scene/excerpt.h"
 #include "server/scene/scene.h"
-#include "server/scene/window.h"
 
 // Finds the object that `id` names, or sets `not_found` about the key `key`.
 Node *find_node(const Scene *scene, const char *key, Text id, Error *error);
@@ -14,7 +14,7 @@ typedef struct Draft {
     Sprites *sprites;
     NamedTexture *texture;
     Error *error;
-    Window window; // what `sprites` is a copy of, if it has `rows_outside`
+    Excerpt excerpt; // what `sprites` is a copy of, if it has `rows_outside`
 } Draft;
 
 // Starts from a copy of the node's version. draft_end() commits it if `ok`, and returns whether it
@@ -22,7 +22,7 @@ typedef struct Draft {
 bool draft_begin(Draft *draft, Scene *scene, Node *node, Error *error);
 // The same for an edit that touches no rows but those from `first` to `last`, and no column, tween
 // or queue as a whole. Where it pays, only their blocks are copied: rows then count from
-// `window.first`.
+// `excerpt.first`.
 bool draft_begin_at(Draft *draft, Scene *scene, Node *node, size_t first, size_t last,
                     Error *error);
 bool draft_end(Draft *draft, Node *node, bool ok);

@@ -137,9 +137,9 @@ static bool begin_update(Draft *draft, Node *node, const Arg *args, const Column
     if (!draft_begin_at(draft, draft->scene, node, first, last, draft->error))
         return false;
     for (size_t i = 0; indices && i < count; i++)
-        indices[i] -= draft->window.first;
+        indices[i] -= draft->excerpt.first;
     if (count && !indices)
-        part->first -= draft->window.first;
+        part->first -= draft->excerpt.first;
     return true;
 }
 

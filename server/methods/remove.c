@@ -18,7 +18,7 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     if (!draft_begin_at(&draft, scene, node, first, sprites->count - 1, error))
         return false;
     for (size_t i = 0; i < doomed.count; i++)
-        rows[i] -= draft.window.first;
+        rows[i] -= draft.excerpt.first;
     doomed.end = draft.sprites->count;
     bool ok =
         hold_tween(draft.sprites, TWEEN_ROWS, scene->time) && rows_remove(draft.sprites, doomed);

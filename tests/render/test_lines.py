@@ -91,3 +91,9 @@ def test_a_trail_shows_when_its_row_has_left_the_view(stage):
     stage.call("step")
     stage.call("update", id="a", sprites={"position": [[1000, 30.5]]})
     assert stage.extent() == (10, 30, 118, 1)
+
+
+@pytest.mark.parametrize("way", [[70, 70], [-70, -70], [70, -70], [-70, 70]])
+def test_a_diagonal_midway_between_pixels_is_whole(stage, way):
+    stage.add("a", [[64.5 - way[0] / 2, 48 - way[1] / 2]], shape="line", direction=way, size=1)
+    assert set(lit(stage.picture())[15:80].sum(axis=1)) == {1}

@@ -78,6 +78,7 @@ class Stage(Wire):
         self.call("clear")
         self.call("view", background=None, box=None, cell=None, clip=None, occlusion=0, outline=0)
         self.call("clock", time=0, rate=0)
+        self.look(position=[0, 0, 10])  # or an earlier test's `fov` would outlast the rect
         self.look(rect=[0, 0, WIDTH, HEIGHT])
 
     def look(self, **keys):

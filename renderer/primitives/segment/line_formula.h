@@ -74,7 +74,8 @@ FORMULA LineFootprint line_footprint(Lens lens, Stick stick) {
 FORMULA Contact line_contact(Lens lens, Line line, Floats rounded, Floats x, Floats y) {
     Floats dx = x - line.x, dy = y - line.y;
     Floats forward = dx * line.way_x + dy * line.way_y;
-    Floats aside = dy * line.way_x - dx * line.way_y;
+    // The samples' bias runs along one diagonal, and so settles none of that line's ties.
+    Floats aside = dy * line.way_x - dx * line.way_y + 0.375F * SAMPLE_BIAS;
     Floats within = floats_min(floats_max(forward, floats_of(0.0F)), line.extent);
     Floats beyond = forward - within, share = within / line.extent;
     Floats reach = line.start_half + (line.end_half - line.start_half) * share;

@@ -5,15 +5,15 @@
 #include "server/scene/rows.h"
 
 // The blocks that hold `count` rows from `first` on, which is a multiple of BLOCK_ROWS.
-typedef struct Window {
+typedef struct Excerpt {
     size_t first, count;
-} Window;
+} Excerpt;
 
 // The least one that holds the rows from `first` to `last`.
-Window window_over(const Sprites *sprites, size_t first, size_t last);
-// Row 0 of the copy is the window's first. NULL when memory runs out.
-Sprites *window_copy(const Sprites *sprites, Window window);
+Excerpt excerpt_over(const Sprites *sprites, size_t first, size_t last);
+// Row 0 of the copy is the excerpt's first. NULL when memory runs out.
+Sprites *excerpt_copy(const Sprites *sprites, Excerpt excerpt);
 // Moves an edited copy's rows and all else into the object, which nothing may share. The copy has
-// the same data columns, and another number of rows only if the window was at the end. It is left
+// the same data columns, and another number of rows only if the excerpt was at the end. It is left
 // fit only to be released. False, with nothing changed, when memory runs out.
-bool window_put_back(Sprites *sprites, Window window, Sprites *copy);
+bool excerpt_put_back(Sprites *sprites, Excerpt excerpt, Sprites *copy);

@@ -1,22 +1,22 @@
-#include "server/scene/window.h"
+#include "server/scene/excerpt.h"
 
 #include "base/vector.h"
 
-Window window_over(const Sprites *sprites, size_t first, size_t last) {
+Excerpt excerpt_over(const Sprites *sprites, size_t first, size_t last) {
     size_t start = first / BLOCK_ROWS * BLOCK_ROWS;
-    return (Window){start, MIN(blocks_for(last + 1) * BLOCK_ROWS, sprites->count) - start};
+    return (Excerpt){start, MIN(blocks_for(last + 1) * BLOCK_ROWS, sprites->count) - start};
 }
 
-Sprites *window_copy(const Sprites *sprites, Window window) {
+Sprites *excerpt_copy(const Sprites *sprites, Excerpt excerpt) {
     Datum data[MOST_DATA];
     Sprites view = *sprites;
-    view.count = window.count;
-    view.rows_outside = sprites->count - window.count;
-    view.blocks += window.first / BLOCK_ROWS;
+    view.count = excerpt.count;
+    view.rows_outside = sprites->count - excerpt.count;
+    view.blocks += excerpt.first / BLOCK_ROWS;
     view.data = data;
     for (int i = 0; i < sprites->data_count; i++) {
         data[i] = sprites->data[i];
-        data[i].chunks += window.first / BLOCK_ROWS;
+        data[i].chunks += excerpt.first / BLOCK_ROWS;
     }
     return sprites_copy(&view);
 }
@@ -41,14 +41,14 @@ static void trade(Sprites *whole, Sprites *copy) {
     whole->rows_outside = 0;
 }
 
-bool window_put_back(Sprites *sprites, Window window, Sprites *copy) {
+bool excerpt_put_back(Sprites *sprites, Excerpt excerpt, Sprites *copy) {
     size_t count = copy->rows_outside + copy->count;
     if (!rows_make_room(sprites, count))
         return false;
-    size_t blocks = blocks_for(MAX(window.count, copy->count));
+    size_t blocks = blocks_for(MAX(excerpt.count, copy->count));
     for (int column = 0; column < sprites_column_count(copy); column++)
         for (size_t i = 0; sprites_has(copy, column) && i < blocks; i++) {
-            Chunk **slot = sprites_slot(sprites, column, window.first / BLOCK_ROWS + i);
+            Chunk **slot = sprites_slot(sprites, column, excerpt.first / BLOCK_ROWS + i);
             mem_release(*slot);
             *slot = i < blocks_for(copy->count) ? mem_retain(*sprites_slot(copy, column, i)) : NULL;
         }
