@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +11,14 @@ WIDTH, HEIGHT = 1280, 720
 EYE = 10.0
 FOV = 45.0
 SIZE_PX = 3.0
+SPHERE_PX = 6.0
 RING = 10
 BOND_PX = 12.0
 FOCAL_PX = HEIGHT / 2 / math.tan(math.radians(FOV / 2))
 
 Positions = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
+Look = Literal["opaque", "alpha", "spheres"]
 Draw = Callable[[Positions], Bytes]
 """Replaces every position, draws, and returns the picture in rows from the top."""
 
@@ -79,6 +82,10 @@ def colors(count: int, alpha: bool = False) -> Bytes:
     rgba = rng.integers(64, 256, (count, 4), dtype=np.uint8)
     rgba[:, 3] = rng.integers(128, 256, count) if alpha else 255
     return rgba
+
+
+def size_px(look: Look) -> float:
+    return SPHERE_PX if look == "spheres" else SIZE_PX
 
 
 def _grown(mask: NDArray[np.bool_], reach: int) -> NDArray[np.bool_]:

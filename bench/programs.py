@@ -92,8 +92,8 @@ class Program:
 class Peer(Program):
     """Another viewer that holds the cloud."""
 
-    def __init__(self, stack: ExitStack, name: str, blend: str, count: int = 1_000_000) -> None:
-        super().__init__(stack, name, [*_PEER_COMMAND, name, blend, str(count)], _ENVIRONMENT)
+    def __init__(self, stack: ExitStack, name: str, work: str, count: int = 1_000_000) -> None:
+        super().__init__(stack, name, [*_PEER_COMMAND, name, work, str(count)], _ENVIRONMENT)
 
 
 def baseline_python() -> tuple[list[str], dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Keeps the latest results, and writes the table and the chart of docs/performance.md from them."""
+"""Keeps the runs, and writes the tables and the chart of docs/performance.md from them."""
 
 import json
 import os
@@ -6,18 +6,25 @@ import platform
 import re
 from dataclasses import asdict
 from pathlib import Path
+from textwrap import fill
 
 from matplotlib.figure import Figure
 
 from programs import BENCH, ROOT
-from result import Result
+from result import Result, middle
 from rows import ROWS
 
 RESULTS = BENCH / "results.json"
 PAGE = ROOT / "docs" / "performance.md"
 CHART = ROOT / "docs" / "images" / "performance.png"
 HEADER = ["row", "measure", "spritecast", "against", "figure", "target", ""]
-PANELS = {"Opaque": ("cloud", "gl"), "Transparent (only spritecast sorts)": ("alpha",)}
+# The page chooses the rows of each of its tables.
+SECTION = re.compile(r"(<!-- rows: (.*?) -->\n).*?(\n<!-- end of rows -->)", re.DOTALL)
+PANELS = {
+    "Opaque discs": ("cloud", "gl"),
+    "Blended (only spritecast sorts)": ("alpha",),
+    "Spheres": ("spheres",),
+}
 
 Results = dict[str, list[Result]]
 
@@ -29,27 +36,34 @@ def machine() -> str:
     return f"{len(os.sched_getaffinity(0))} cores of {name}, {system}"
 
 
-def _merge(fresh: Results) -> Results:
-    """Rows that were not run keep their figures, unless those are from another machine."""
+def _merge(fresh: Results, again: bool) -> Results:
+    """Rows that were not run keep their runs, unless those are from another machine."""
     stored = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-    rows = stored["rows"] if stored.get("machine") == machine() else {}
-    rows |= {name: [asdict(result) for result in results] for name, results in fresh.items()}
+    rows = stored["runs"] if stored.get("machine") == machine() else {}
+    for name, results in fresh.items():
+        earlier = rows.get(name, []) if again and results else []
+        rows[name] = [*filter(None, earlier), [asdict(result) for result in results]]
     rows = {name: rows[name] for name in ROWS if name in rows}
-    text = json.dumps({"machine": machine(), "rows": rows}, indent=1, ensure_ascii=False)
-    RESULTS.write_text(text + "\n", encoding="utf-8")
-    return {name: [Result(**fields) for fields in row] for name, row in rows.items()}
+    text = json.dumps({"machine": machine(), "runs": rows}, ensure_ascii=False)
+    RESULTS.write_text(text.replace('{"measure"', '\n{"measure"') + "\n", encoding="utf-8")
+    return {
+        name: [middle([Result(**run) for run in line]) for line in zip(*runs, strict=True)]
+        for name, runs in rows.items()
+    }
 
 
-def _table(results: Results) -> str:
+def _section(names: list[str], results: Results) -> str:
+    """The table of these rows, and then their methods, which are their docstrings."""
     lines = [HEADER, ["---"] * len(HEADER)]
-    for name, row in results.items():
-        lines += [[f"`{name}`", *result.cells()] for result in row]
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return f"Measured on {machine()}.\n\n{table}"
+    for name in names:
+        lines += [[f"`{name}`", *result.cells()] for result in results.get(name, [])]
+    table = [f"| {' | '.join(line)} |" for line in lines]
+    methods = [" ".join([f"- `{name}`:", *str(ROWS[name].__doc__).split()]) for name in names]
+    return "\n".join([*table, "", *(fill(line, 110, subsequent_indent="  ") for line in methods)])
 
 
 def _draw_chart(results: Results) -> None:
-    figure = Figure(figsize=(9, 3.1), dpi=130, layout="constrained")
+    figure = Figure(figsize=(11, 3.1), dpi=130, layout="constrained")
     figure.suptitle("One million sprites, all moved and read back in every frame")
     figure.supxlabel(f"frames a second on {machine()}", fontsize=9)
     panels = figure.subplots(1, len(PANELS), sharex=True, squeeze=False)[0]
@@ -69,10 +83,17 @@ def _draw_chart(results: Results) -> None:
     figure.savefig(CHART)
 
 
-def publish(fresh: Results) -> None:
-    results = _merge(fresh)
-    start, end = "<!-- table: written by scripts/bench -->", "<!-- end of table -->"
-    before, rest = PAGE.read_text(encoding="utf-8").split(start)
-    after = rest.split(end)[1]
-    PAGE.write_text(f"{before}{start}\n{_table(results)}\n{end}{after}", encoding="utf-8")
+def unpublished() -> list[str]:
+    """The rows that have no place on the page, or no method to give there."""
+    sections = SECTION.findall(PAGE.read_text(encoding="utf-8"))
+    placed = {name for _, names, _ in sections for name in names.split()}
+    return [name for name, row in ROWS.items() if name not in placed or not row.__doc__]
+
+
+def publish(fresh: Results, again: bool) -> None:
+    results = _merge(fresh, again)
+    page = PAGE.read_text(encoding="utf-8")
+    page = re.sub(r"(?<=^Measured on ).*", machine() + ".", page, flags=re.MULTILINE)
+    page = SECTION.sub(lambda at: f"{at[1]}{_section(at[2].split(), results)}{at[3]}", page)
+    PAGE.write_text(page, encoding="utf-8")
     _draw_chart(results)

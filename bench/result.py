@@ -1,6 +1,7 @@
 """One line of the published table."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 
@@ -17,6 +18,8 @@ class Result:
     unit: str = "\N{MULTIPLICATION SIGN}"
     # Frames a second by program, for the chart.
     bars: dict[str, float] = field(default_factory=dict)
+    # The values of all runs, where there were several. This result is then the middle one.
+    runs: list[float] = field(default_factory=list)
 
     @property
     def verdict(self) -> str:
@@ -26,16 +29,22 @@ class Result:
         return "met" if met else "missed"
 
     def cells(self) -> list[str]:
-        figure = f"{self.value:.0f}" if self.value >= 100 else f"{self.value:.3g}"
+        figure = f"{_short(self.value)} {self.unit}"
+        if self.runs:
+            figure += f" ({_short(min(self.runs))} to {_short(max(self.runs))})"
         target = f"{self.bound} {self.target:g} {self.unit}" if self.bound else "none"
-        return [
-            self.measure,
-            self.ours,
-            self.against,
-            f"{figure} {self.unit}",
-            target,
-            self.verdict,
-        ]
+        return [self.measure, self.ours, self.against, figure, target, self.verdict]
+
+
+def _short(value: float) -> str:
+    return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def middle(runs: Sequence[Result]) -> Result:
+    """The run with the median value."""
+    ordered = sorted(runs, key=lambda run: run.value)
+    values = [run.value for run in runs] if len(runs) > 1 else []
+    return replace(ordered[len(runs) // 2], runs=values)
 
 
 def fps(seconds: float) -> str:

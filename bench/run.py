@@ -1,4 +1,4 @@
-"""Measures the rows of docs/performance.md and rewrites its table. Run it through scripts/bench."""
+"""Measures the rows of docs/performance.md and publishes them. Run it through scripts/bench."""
 
 import argparse
 import sys
@@ -19,9 +19,13 @@ def main() -> int:
     )
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"all, or some of: {' '.join(ROWS)}")
     parser.add_argument("--print-only", action="store_true", help="leave the docs as they are")
+    parser.add_argument("--again", action="store_true", help="add to the earlier runs, for a range")
     options = parser.parse_args()
     if unknown := [name for name in options.rows if name not in ROWS]:
         parser.error(f"no row is called {unknown[0]!r}; the rows are {' '.join(ROWS)}")
+
+    if missing := report.unpublished():
+        parser.error(f"{missing[0]} needs a docstring, and a place in docs/performance.md")
 
     if (busy := busy_share()) > 0.2:
         print(f"warning: the cores are {busy:.0%} busy, which skews the ratios", file=sys.stderr)
@@ -44,7 +48,7 @@ def main() -> int:
             print(f"  {measure}: {ours}\n    against {against or 'the target'}")
             print(f"    {figure}, target {target}  {verdict}", flush=True)
     if not options.print_only:
-        report.publish(results)
+        report.publish(results, options.again)
     return 1 if failed else 0
 
 

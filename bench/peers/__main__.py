@@ -1,4 +1,4 @@
-"""Runs one peer: `python -m peers NAME [opaque|alpha|density|bonds] [COUNT]`.
+"""Runs one peer: `python -m peers NAME [opaque|alpha|spheres|density|bonds] [COUNT]`.
 
 A viewer draws for one turn at each line of input, and prints that turn's times. An empty line ends
 it: it checks its picture and prints its peak memory. Rerun prints its figures at once.
@@ -8,6 +8,7 @@ import importlib
 import json
 import os
 import sys
+from typing import cast
 
 import cloud
 from timing import peak_megabytes, turn
@@ -15,7 +16,7 @@ from timing import peak_megabytes, turn
 COUNT = 1_000_000
 
 
-def main(name: str, blend: str = "opaque", count_text: str = str(COUNT)) -> None:
+def main(name: str, work: str = "opaque", count_text: str = str(COUNT)) -> None:
     # The libraries' own output goes to standard error.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
@@ -24,16 +25,17 @@ def main(name: str, blend: str = "opaque", count_text: str = str(COUNT)) -> None
     if name == "rerun":
         print(json.dumps(peer.ingest(count)), file=answers)
         return
-    if blend == "density":
+    if work == "density":
         stream = peer.Density(count)
-    elif blend == "bonds":
+    elif work == "bonds":
         draw = peer.prepare_bonds(cloud.positions(count), cloud.colors(count))
         stream = cloud.Stream(draw, count, "chains")
         stream.size_px = cloud.BOND_PX
     else:
-        alpha = blend == "alpha"
-        draw = peer.prepare(cloud.positions(count), cloud.colors(count, alpha), alpha)
+        look = cast(cloud.Look, work)
+        draw = peer.prepare(cloud.positions(count), cloud.colors(count, look == "alpha"), look)
         stream = cloud.Stream(draw, count)
+        stream.size_px = cloud.size_px(look)
     while sys.stdin.readline().strip():
         print(json.dumps(turn(stream)), file=answers)
     megabytes = peak_megabytes(os.getpid())

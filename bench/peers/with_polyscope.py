@@ -6,7 +6,7 @@ import polyscope as ps
 import cloud
 
 
-def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, alpha: bool) -> cloud.Draw:
+def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, look: cloud.Look) -> cloud.Draw:
     ps.set_verbosity(0)
     ps.set_use_prefs_file(False)
     ps.set_window_size(cloud.WIDTH, cloud.HEIGHT)
@@ -15,11 +15,12 @@ def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, alpha: bool) -> cloud.Draw:
     ps.set_SSAA_factor(1)
     ps.set_ground_plane_mode("none")
     ps.set_background_color((0, 0, 0))
-    points = ps.register_point_cloud("cloud", xyz, point_render_mode="quad", material="flat")
-    # It has no sizes in pixels; this is 3 px at the centre of the cloud.
-    points.set_radius(cloud.SIZE_PX / 2 * cloud.EYE / cloud.FOCAL_PX, relative=False)
+    mode, material = ("sphere", "clay") if look == "spheres" else ("quad", "flat")
+    points = ps.register_point_cloud("cloud", xyz, point_render_mode=mode, material=material)
+    # It has no sizes in pixels; this is the right size at the centre of the cloud.
+    points.set_radius(cloud.size_px(look) / 2 * cloud.EYE / cloud.FOCAL_PX, relative=False)
     points.add_color_quantity("color", rgba[:, :3] / 255, enabled=True)
-    if alpha:
+    if look == "alpha":
         points.add_scalar_quantity("alpha", rgba[:, 3] / 255)
         points.set_transparency_quantity("alpha")
         ps.set_transparency_mode("simple")

@@ -7,12 +7,13 @@ from rendercanvas.offscreen import RenderCanvas
 import cloud
 
 
-def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, alpha: bool) -> cloud.Draw:
+def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, look: cloud.Look) -> cloud.Draw:
     canvas = RenderCanvas(size=(cloud.WIDTH, cloud.HEIGHT), pixel_ratio=1)
     renderer = gfx.WgpuRenderer(canvas, pixel_ratio=1, pixel_filter="nearest", ppaa="none")
     geometry = gfx.Geometry(positions=xyz, colors=(rgba / 255).astype(np.float32))
+    mode = "blend" if look == "alpha" else "solid"
     material = gfx.PointsMaterial(
-        size=cloud.SIZE_PX, color_mode="vertex", aa=False, alpha_mode="blend" if alpha else "solid"
+        size=cloud.SIZE_PX, color_mode="vertex", aa=False, alpha_mode=mode
     )
     scene = gfx.Scene()
     scene.add(gfx.Points(geometry, material))

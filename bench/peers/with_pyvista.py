@@ -1,5 +1,7 @@
 """PyVista's fastest way: unlit square GL points, with no multisampling and no depth peeling."""
 
+from typing import Any
+
 import numpy as np
 import pyvista as pv
 
@@ -13,11 +15,15 @@ def _plotter() -> pv.Plotter:
     return plotter
 
 
-def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, alpha: bool) -> cloud.Draw:
+def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, look: cloud.Look) -> cloud.Draw:
     plotter = _plotter()
     mesh = pv.PolyData(xyz)
-    mesh["color"] = rgba if alpha else np.ascontiguousarray(rgba[:, :3])
-    plotter.add_points(mesh, scalars="color", rgb=True, point_size=cloud.SIZE_PX, lighting=False)
+    mesh["color"] = rgba if look == "alpha" else np.ascontiguousarray(rgba[:, :3])
+    style: dict[str, Any] = {"lighting": False}
+    if look == "spheres":
+        plotter.add_light(pv.Light(light_type="headlight"))
+        style = {"render_points_as_spheres": True, "ambient": 0.25}
+    plotter.add_points(mesh, scalars="color", rgb=True, point_size=cloud.size_px(look), **style)
     # Plain blending in index order. The default, order-independent blending, takes more passes.
     plotter.renderer.SetUseOIT(False)
     return _shown(plotter, mesh)

@@ -6,18 +6,20 @@ from vispy import scene
 import cloud
 
 
-def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, alpha: bool) -> cloud.Draw:
+def prepare(xyz: cloud.Positions, rgba: cloud.Bytes, look: cloud.Look) -> cloud.Draw:
     canvas = scene.SceneCanvas(size=(cloud.WIDTH, cloud.HEIGHT), bgcolor="black", app="egl")
     view = canvas.central_widget.add_view()
     view.camera = scene.TurntableCamera(
         fov=cloud.FOV, distance=cloud.EYE, elevation=90, azimuth=0, center=(0, 0, 0)
     )
-    markers = scene.visuals.Markers(parent=view.scene, antialias=0, method="points")
-    markers.set_gl_state("translucent" if alpha else "opaque")
+    markers = scene.visuals.Markers(
+        parent=view.scene, antialias=0, method="points", spherical=look == "spheres"
+    )
+    markers.set_gl_state("translucent" if look == "alpha" else "opaque")
     color = (rgba / 255).astype(np.float32)
 
     def draw(xyz: cloud.Positions) -> cloud.Bytes:
-        markers.set_data(xyz, size=cloud.SIZE_PX, edge_width=0, face_color=color)
+        markers.set_data(xyz, size=cloud.size_px(look), edge_width=0, face_color=color)
         return np.asarray(canvas.render())
 
     draw(xyz)

@@ -11,6 +11,7 @@ from result import Result, fps, ms
 from timing import median_of_turns, peak_megabytes, turn
 
 MILLION = 1_000_000
+BACKENDS: tuple[Backend, ...] = ("cpu", "gl")
 
 
 def stream_to(
@@ -38,10 +39,13 @@ class Ours:
     """Our server with the cloud, to be used as a `Peer` is."""
 
     def __init__(
-        self, stack: ExitStack, backend: Backend, blend: str, count: int = MILLION
+        self, stack: ExitStack, backend: Backend, look: cloud.Look, count: int = MILLION
     ) -> None:
         self._scene = stack.enter_context(server(backend))
-        self._stream = stream_to(self._scene, count, blend == "alpha")
+        keys: dict[str, Any] = {"shape": "sphere"} if look == "spheres" else {}
+        size = cloud.size_px(look)
+        self._stream = stream_to(self._scene, count, look == "alpha", size_px=size, **keys)
+        self._stream.size_px = size
 
     def turn(self) -> list[float]:
         return turn(self._stream)
@@ -58,44 +62,58 @@ def _measure(*programs: Ours | Peer) -> list[Figures]:
 
 
 @cache
-def _field(blend: str) -> dict[str, Figures]:
+def field(look: cloud.Look) -> dict[str, Figures]:
     """The figures of our back ends and of every peer, which take turns."""
-    backends: list[Backend] = ["cpu", "gl"] if blend == "opaque" else ["cpu"]
+    backends: list[Backend] = ["cpu"] if look == "alpha" else ["cpu", "gl"]
+    # Pygfx cannot shade a point as a sphere.
+    peers = [name for name in PEERS if (name, look) != ("pygfx", "spheres")]
     with ExitStack() as stack:
-        programs: dict[str, Ours | Peer] = {name: Peer(stack, name, blend) for name in PEERS}
-        programs |= {name: Ours(stack, name, blend) for name in backends}
+        programs: dict[str, Ours | Peer] = {name: Peer(stack, name, look) for name in peers}
+        programs |= {name: Ours(stack, name, look) for name in backends}
         return dict(zip(programs, _measure(*programs.values()), strict=True))
 
 
-def race(measure: str, backend: Backend, blend: str, names: list[str], target: float) -> Result:
-    theirs = sorted((_field(blend)[name].seconds, PEERS[name]) for name in names)
-    seconds = _field(blend)[backend].seconds
+def race(measure: str, backend: Backend, look: cloud.Look, target: float = 0) -> Result:
+    theirs = sorted((time, PEERS[name]) for name, (time, _) in field(look).items() if name in PEERS)
+    seconds = field(look)[backend].seconds
     against = ", ".join(f"{name} {fps(time)}" for time, name in theirs)
     bars = {f"spritecast {backend}": 1 / seconds} | {name: 1 / time for time, name in theirs}
-    return Result(measure, fps(seconds), against, theirs[0][0] / seconds, "≥", target, bars=bars)
+    lead = theirs[0][0] / seconds
+    return Result(measure, fps(seconds), against, lead, "≥" if target else None, target, bars=bars)
 
 
 def opaque() -> list[Result]:
-    return [race("Cloud, 1M, opaque, `cpu`", "cpu", "opaque", list(PEERS), 25)]
+    """The cloud's loop. The figure is our frame rate over that of the fastest peer."""
+    return [race("1M opaque discs", "cpu", "opaque", 25)]
 
 
 def alpha() -> list[Result]:
-    return [race("Cloud, 1M, alpha, `cpu` (only ours is sorted)", "cpu", "alpha", list(PEERS), 8)]
+    """The same, with alpha from 128 to 255. Only spritecast sorts the sprites."""
+    return [race("1M blended discs", "cpu", "alpha", 8)]
+
+
+def spheres() -> list[Result]:
+    """The same, as points that are shaded as spheres. Pygfx has no such points."""
+    return [race(f"1M spheres of 6 px, `{name}`", name, "spheres") for name in BACKENDS]
 
 
 def memory() -> list[Result]:
-    theirs = ", ".join(f"{PEERS[n]} {_field('opaque')[n].megabytes:.0f} MB" for n in PEERS)
-    peak = _field("opaque")["cpu"].megabytes
-    measure = "Server's peak memory, cloud, 1M, `cpu`"
-    return [Result(measure, f"{peak:.0f} MB", theirs, peak, "≤", 160, "MB")]
+    """Peak resident size in `cloud`.
+
+    Ours is the server alone. A peer's is its whole process, with Python and the three clouds.
+    """
+    theirs = ", ".join(f"{PEERS[n]} {field('opaque')[n].megabytes:.0f} MB" for n in PEERS)
+    peak = field("opaque")["cpu"].megabytes
+    return [Result("Peak memory, 1M discs", f"{peak:.0f} MB", theirs, peak, "≤", 160, "MB")]
 
 
 def scale() -> list[Result]:
+    """The cloud's loop with ten times the points."""
     with ExitStack() as stack:
         small, large = _measure(*(Ours(stack, "cpu", "opaque", n * MILLION) for n in (1, 10)))
     return [
         Result(
-            f"Cloud, 10M against 1M, `cpu`: {name}",
+            f"10M discs against 1M: {name}",
             show(large[key]),
             f"1M: {show(small[key])}",
             large[key] / small[key],
@@ -112,6 +130,7 @@ def scale() -> list[Result]:
 ROWS = {
     "cloud": opaque,
     "alpha": alpha,
+    "spheres": spheres,
     "memory": memory,
     "scale": scale,
 }

@@ -1,4 +1,4 @@
-"""Drawing whose cost once did not follow what is seen."""
+"""Drawing whose cost must follow what is seen."""
 
 import math
 import os
@@ -38,6 +38,7 @@ def hidden() -> list[Result]:
 
 
 def streaks() -> list[Result]:
+    """Screenshots of long thin sprites, whose boxes are large when they are turned."""
     with server() as slanted, server() as upright:
         for scene, angle in ((slanted, math.pi / 4), (upright, 0)):
             scene.create(

@@ -11,12 +11,11 @@ import numpy as np
 import cloud
 import spritecast as sc
 from cloud import HEIGHT, WIDTH, check
-from programs import BUILD, Backend, server
+from programs import BUILD, server
 from result import Result, fps, ms
-from rows.against_peers import MILLION, stream_to
+from rows.against_peers import BACKENDS, MILLION, stream_to
 from timing import median_seconds
 
-BACKENDS: tuple[Backend, ...] = ("cpu", "gl")
 FLIPBOOKS = 100_000
 # The pile lies within one 64 px tile, which is the worst place for it.
 PILE = (650, 330), (32, 32)
@@ -31,15 +30,6 @@ def _add_sheet(scene: sc.Scene) -> None:
     scene.texture("star", np.hstack(frames).clip(0, 1), columns=8)
 
 
-def spheres() -> list[Result]:
-    with server("cpu") as cpu, server("gl") as gl:
-        streams = [stream_to(scene, MILLION, shape="sphere", size_px=6) for scene in (cpu, gl)]
-        ours, on_gl = median_seconds(*streams)
-        for stream in streams:
-            stream.check(size_px=6)
-    return [Result("1M shaded 6 px spheres, `cpu`", fps(ours), f"`gl`: {fps(on_gl)}", on_gl / ours)]
-
-
 def flipbook_keys(scene: sc.Scene) -> dict[str, Any]:
     _add_sheet(scene)
     rng = np.random.default_rng(0)
@@ -48,6 +38,7 @@ def flipbook_keys(scene: sc.Scene) -> dict[str, Any]:
 
 
 def flipbooks() -> list[Result]:
+    """The cloud's loop, with an eight-frame sheet of soft stars, each with its own angle."""
     with server("cpu") as cpu, server("gl") as gl:
         streams = [stream_to(scene, FLIPBOOKS, **flipbook_keys(scene)) for scene in (cpu, gl)]
         ours, on_gl = median_seconds(*streams)
@@ -75,6 +66,7 @@ def _draw_per_sprite(count: int) -> Iterator[cloud.Stream]:
 
 
 def batching() -> list[Result]:
+    """The cloud's loop against `bench/draw_per_sprite.c`, which makes a draw call for each disc."""
     count = 100_000
     with server("gl") as scene, _draw_per_sprite(count) as baseline:
         stream = stream_to(scene, count)
@@ -108,6 +100,7 @@ def add_small_objects(scene: sc.Scene) -> cloud.Positions:
 
 
 def small_objects() -> list[Result]:
+    """`draw_calls` for objects of one flipbook sprite each."""
     with server("gl") as scene:
         xyz = add_small_objects(scene)
         (seconds,) = median_seconds(scene.screenshot, seconds=1)
@@ -150,6 +143,11 @@ def add_field(scene: sc.Scene, objects: list[dict[str, object]]) -> None:
 
 
 def culling() -> list[Result]:
+    """A field of four-sprite objects, against a server that holds only those in view.
+
+    The clock is stepped and a frame drawn. No picture is read back, since that fixed cost would
+    pull the ratio towards 1.
+    """
     objects = spinning_field()
     # The view is 42 x 23.6 units, and meets 42 x 24 objects.
     in_view = [objects[x * 250 + y] for x in range(180, 222) for y in range(110, 134)]
@@ -181,6 +179,7 @@ def add_pile(scene: sc.Scene, corner: tuple[int, int], size: tuple[int, int]) ->
 
 
 def pile_up() -> list[Result]:
+    """The pile lies inside one tile of `cpu`. It is timed as `culling` is."""
     results = []
     for backend in BACKENDS:
         with server(backend) as piled, server(backend) as spread:
@@ -193,6 +192,7 @@ def pile_up() -> list[Result]:
 
 
 def upload() -> list[Result]:
+    """The largest `upload_bytes` of five frames."""
     xyz = cloud.positions(MILLION)
     uploads = []
     with server("gl") as scene:
@@ -211,7 +211,6 @@ def upload() -> list[Result]:
 
 
 ROWS = {
-    "spheres": spheres,
     "flipbooks": flipbooks,
     "batching": batching,
     "objects": small_objects,

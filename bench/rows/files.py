@@ -96,12 +96,7 @@ def _laz(path: Path) -> Reading:
     return "import laspy", "laspy.read(path)"
 
 
-def first_picture(kind: str, write: Callable[[Path], Reading]) -> list[Result]:
-    """The whole of `spritecast show FILE --screenshot`, from starting Python to the saved PNG.
-
-    The library reads every column, in a new process, timed after its import. The figure is what
-    the command takes beyond 1.5 times that.
-    """
+def _first_picture(kind: str, write: Callable[[Path], Reading]) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         path, picture = Path(folder, f"points.{kind.lower()}"), Path(folder, "a.png")
         read = partial(_in_new_process, sys.executable, write(path), path)
@@ -113,9 +108,17 @@ def first_picture(kind: str, write: Callable[[Path], Reading]) -> list[Result]:
         ours, theirs = _medians(partial(_timed, show), read)
         cloud.check(picture.stat().st_size > 20_000, "the picture is blank")
     measure = f"First picture of 10M points in {kind}, beyond 1.5 \N{MULTIPLICATION SIGN} reading"
-    return [
-        Result(measure, ms(ours), f"its library: {ms(theirs)}", ours - 1.5 * theirs, "≤", 1, "s")
-    ]
+    return Result(measure, ms(ours), f"its library: {ms(theirs)}", ours - 1.5 * theirs, "≤", 1, "s")
+
+
+def first_pictures() -> list[Result]:
+    """The whole of `spritecast show FILE --screenshot`, from starting Python to the saved PNG.
+
+    The library reads every column, in a new process, timed after its import. The figure is what
+    the command takes beyond 1.5 times that.
+    """
+    writers = {"HDF5": _hdf5, "Parquet": _parquet, "LAZ": _laz}
+    return [_first_picture(kind, write) for kind, write in writers.items()]
 
 
 def _dump(atoms: int) -> str:
@@ -198,9 +201,7 @@ def long_trajectory() -> list[Result]:
 
 
 ROWS = {
-    "open-hdf5": partial(first_picture, "HDF5", _hdf5),
-    "open-parquet": partial(first_picture, "Parquet", _parquet),
-    "open-laz": partial(first_picture, "LAZ", _laz),
+    "open": first_pictures,
     "open-dump": against_ovito,
     "open-long": long_trajectory,
 }

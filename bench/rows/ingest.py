@@ -74,6 +74,10 @@ def _from_c() -> dict[str, float]:
 
 
 def whole_columns() -> list[Result]:
+    """Bursts of 12 MB updates, each ending in `sync`, with no frame drawn.
+
+    The bare socket sends the same bytes over TCP to a reader that only fills one buffer.
+    """
     with server() as scene, _bare_socket() as bare_step:
         python, bare = (BURST * MILLION / t for t in median_seconds(burst_to(scene), bare_step))
     c, c_bare = _from_c()["points_per_s"], _from_c()["bare_points_per_s"]
@@ -108,6 +112,7 @@ def singles_to(scene: sc.Scene) -> Callable[[], None]:
 
 
 def single_sprites() -> list[Result]:
+    """Updates of a one-sprite object's position, one call each, until `sync` returns."""
     with server() as scene:
         (seconds,) = median_seconds(singles_to(scene), seconds=2)
     rerun = rerun_figures()["updates_per_s"]
@@ -140,7 +145,10 @@ def _produce(address: str, sent_at: list[float], seconds: float) -> None:
 
 
 def picture_age() -> list[Result]:
-    """The age runs from the start of an update's sending to the arrival of a picture of it."""
+    """One client sends 1M positions flat out over TCP, while another takes screenshots.
+
+    The age runs from the start of an update's sending to the arrival of a picture of it.
+    """
     sent_at = [time.perf_counter()]
     ages, arrivals = [], []
     with server() as scene, ThreadPoolExecutor(1) as pool:

@@ -6,14 +6,14 @@ import numpy as np
 
 import cloud
 from cloud import check
-from programs import PEERS, server
+from programs import server
 from result import Result
 from rows.against_peers import MILLION, race
 
 
 def live() -> list[Result]:
     """The cloud's loop on `gl`, taking turns with every peer. The figure is against the fastest."""
-    return [race("Cloud, 1M, opaque, `gl`", "gl", "opaque", list(PEERS), 1.3)]
+    return [race("1M opaque discs, `gl`", "gl", "opaque", 1.3)]
 
 
 def restyling() -> list[Result]:

@@ -131,5 +131,6 @@ def large_results() -> list[Result]:
 ROWS = {
     "any-key": any_key,
     "stopped-viewer": stopped_viewer,
-    "client-costs": lambda: edits() + large_results(),
+    "client-edits": edits,
+    "client-results": large_results,
 }

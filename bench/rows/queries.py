@@ -33,6 +33,10 @@ def _scipy(xyz: cloud.Positions, tidy: bool) -> NDArray[np.int64]:
 
 
 def collide() -> list[Result]:
+    """Uniform spheres. Our time includes sending the positions and receiving the pairs.
+
+    SciPy's is a `cKDTree`, built in the faster of its two ways, and `query_pairs`.
+    """
     large, small = gas(1_000_000), gas(100_000)
     with server() as scene:
         for id, xyz in (("large", large), ("small", small)):

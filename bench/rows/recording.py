@@ -50,6 +50,7 @@ def tour(scene: sc.Scene, steps: int) -> Callable[[], None]:
 
 
 def seek() -> list[Result]:
+    """Seeks to random steps. Each step moves 10,000 sprites and one row of another object."""
     with tempfile.TemporaryDirectory() as folder:
         long_path, short_path = Path(folder, "long.scast"), Path(folder, "short.scast")
         record(long_path, 2000)
@@ -66,6 +67,7 @@ def seek() -> list[Result]:
 
 
 def cost() -> list[Result]:
+    """The bursts of `ingest`, recorded in the system's temporary folder."""
     data = cloud.positions(MILLION).tobytes()
     with (
         tempfile.TemporaryDirectory() as folder,
