@@ -276,7 +276,7 @@ def test_controls_and_the_timeline_are_heard(driver, start_server, env):
 
 
 def test_a_long_job_outlasts_a_stopped_and_a_killed_server(driver, start_server):
-    """It sends 600 MB in all, and must keep little of it."""
+    """It sends 1 GB in all, and must keep little of it."""
     server = start_server()
     env = {"TIMEOUT": "-1", "ASAN_OPTIONS": "quarantine_size_mb=1", **LONG_JOB}
     with running(driver, "job", server.address, **env) as (program, read_to):
@@ -292,6 +292,8 @@ def test_a_long_job_outlasts_a_stopped_and_a_killed_server(driver, start_server)
     ring, large = wire.call("get", id="ring"), wire.call("get", id="large")
     assert (ring["count"], ring["style"]["texture"]) == (10_000, "t")
     assert [wire.call("camera")[key] for key in ("position", "target")] == [[1, 2, 3], [0, 0, 0]]
+    split = wire.call("get", id="split")["sprites"]
+    assert [split[name].flat[0] for name in ("position", "value", "rotation")] == [100, 100, 1]
     assert wire.call("get", id="few")["style"]["color_by"] == "q"
     assert (large["count"], large["style"]["layer"]) == (299_900, 100)
     assert large["sprites"]["position"][:5].tolist() == [[100, 0, 0], *XYZ.tolist()]

@@ -205,6 +205,7 @@ def test_a_closed_connection_frees_its_place(serve_capped):
         wait_until_alone(client)
 
 
+@pytest.mark.slow
 def test_a_client_has_ten_seconds_to_say_hello(serve_capped):
     server = serve_capped(env={"SPRITECAST_TOKEN": "open sesame"})
     welcome, silent, slow = (server.connect() for _ in range(3))

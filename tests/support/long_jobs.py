@@ -41,19 +41,19 @@ def memory_under(limit):
         tracemalloc.stop()
 
 
-def _plain(value):
+def plain(value):
     if isinstance(value, np.ndarray):
         return (value.round(3) if value.dtype.kind == "f" else value).tolist()
     if not isinstance(value, dict):
         return value
     if value.keys() == {"codes", "names"}:
         return [value["names"][code] for code in value["codes"]]
-    return {key: _plain(item) for key, item in value.items()}
+    return {key: plain(item) for key, item in value.items()}
 
 
 def snapshot(scene):
     """All that can be asked of a scene. An object with no rows has no columns to speak of."""
-    states = [(name, _plain(scene.get(name))) for name in scene.list()]
+    states = [(name, plain(scene.get(name))) for name in scene.list()]
     for _, state in states:
         if not state["count"]:
             state["sprites"] = state["data"] = None

@@ -62,19 +62,49 @@ static void describe_removal(scast_entry *entry, msgpack_object args) {
         entry->effect = SCAST_EDITS;
 }
 
-static void add_key(scast_entry *entry, uint64_t name, uint64_t how, bool column) {
-    entry->keys[entry->key_count++] = (scast_key){name, name ^ how, column};
+static scast_key *add_key(scast_entry *entry, msgpack_object_kv pair, uint64_t part, uint64_t how) {
+    uint64_t name = hash_text(pair.key, part + (pair.val.type == MSGPACK_OBJECT_NIL));
+    entry->keys[entry->key_count] = (scast_key){.name = name, .exact = name ^ how, .form = name};
+    return &entry->keys[entry->key_count++];
 }
 
 /* `rows` says which rows the columns are for, and is 0 for all. */
 static void add_part(scast_entry *entry, msgpack_object_kv part, uint64_t how, uint64_t rows) {
-    bool columns = scast_is_text(part.key, "sprites") || scast_is_text(part.key, "data");
+    bool data = scast_is_text(part.key, "data"), sprites = scast_is_text(part.key, "sprites");
     for (uint32_t i = 0; i < part.val.via.map.size; i++) {
         msgpack_object_kv pair = part.val.via.map.ptr[i];
-        double count = rows_of(pair.val);
-        uint64_t span = columns && rows ? scast_hash(&count, sizeof count, rows) : 0;
-        add_key(entry, hash_text(pair.key, hash_text(part.key, 0)), how ^ span, columns);
-        entry->reshapes |= columns && pair.val.type == MSGPACK_OBJECT_NIL;
+        double count = rows_of(pair.val), width = scast_number_of(scast_at(pair.val, "shape.1"));
+        uint64_t span = (data || sprites) && rows ? scast_hash(&count, sizeof count, rows) : 0;
+        scast_key *key = add_key(entry, pair, hash_text(part.key, 0), how ^ span);
+        if (!data && !sprites)
+            continue;
+        bool is_twin = sprites && scast_is_text(pair.key, "size_px");
+        key->slot = is_twin ? scast_hash("size", 4, 0) : hash_text(pair.key, data);
+        key->form = scast_hash(&width, sizeof width, key->name + scast_has(pair.val, "dtype"));
+        entry->drops_data |= data && pair.val.type == MSGPACK_OBJECT_NIL;
+    }
+}
+
+/* This has a slot of its own, so only a call that sweeps alike can stand in for it. */
+static void add_sweep(scast_entry *entry, msgpack_object key) {
+    scast_key *added = add_key(entry, (msgpack_object_kv){.key = key}, 0, 0);
+    added->slot = added->name;
+    entry->sweeps_columns = true;
+}
+
+/* What a control's `value` or a timeline's `step` may be depends on most of their other keys. */
+static void describe_setting(scast_entry *entry, msgpack_object args) {
+    bool has_limits = entry->subject[0] == SCAST_CONTROL || strcmp(entry->method, "timeline") == 0;
+    static const char *const limits[] = {"type", "min", "max", "options", "steps"};
+    for (uint32_t i = 0; i < args.via.map.size; i++) {
+        msgpack_object_kv pair = args.via.map.ptr[i];
+        scast_key *key = add_key(entry, pair, 0, 0);
+        for (size_t k = 0; has_limits && k < sizeof limits / sizeof *limits; k++)
+            if (scast_is_text(pair.key, limits[k])) {
+                key->slot = key->name;
+                key->form = hash_text(pair.val, 0);
+                entry->recolumns = true;
+            }
     }
 }
 
@@ -89,9 +119,13 @@ static void describe_object(scast_entry *entry, msgpack_object args) {
         msgpack_object_kv part = args.via.map.ptr[i];
         if (part.val.type == MSGPACK_OBJECT_MAP && !scast_is_text(part.key, "indices"))
             add_part(entry, part, animates, rows);
+        else if (part.val.type == MSGPACK_OBJECT_NIL && scast_is_text(part.key, "data"))
+            add_sweep(entry, part.key);
         else if (part.val.type == MSGPACK_OBJECT_NIL)
-            add_key(entry, hash_text(part.key, 0), 0, false);
+            add_key(entry, part, 0, 0);
     }
+    entry->drops_data |= entry->sweeps_columns;
+    entry->some_rows = entry->effect == SCAST_EDITS || rows || animates;
     double count = rows_of(scast_at(args, "sprites.position"));
     entry->partial = entry->effect == SCAST_EDITS || rows || (animates && count >= 0) ||
                      (scast_has(args, "links") && !(count >= 0));
@@ -99,8 +133,8 @@ static void describe_object(scast_entry *entry, msgpack_object args) {
         entry->rows = SCAST_OTHER_ROWS;
     else if (count >= 0 && !entry->partial)
         entry->rows = (int64_t)count;
-    if (entry->rows == 0) /* it empties the columns that it does not name, too */
-        add_key(entry, 1, 0, true);
+    if (entry->rows == 0)
+        add_sweep(entry, (msgpack_object){0});
     entry->loops = scast_has(args, "loop") && !scast_is_text(scast_field(args, "loop"), "once");
     msgpack_object style = scast_field(args, "style"), texture = scast_field(style, "texture");
     entry->sets_range = scast_has(style, "range");
@@ -127,8 +161,7 @@ static void describe(scast_entry *entry, msgpack_object method, msgpack_object a
     if (entry->subject[0] == SCAST_OBJECT)
         describe_object(entry, args);
     else
-        for (uint32_t i = 0; i < args.via.map.size; i++)
-            add_key(entry, hash_text(args.via.map.ptr[i].key, 0), 0, false);
+        describe_setting(entry, args);
 }
 
 static size_t most_keys(msgpack_object args) {

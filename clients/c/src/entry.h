@@ -16,16 +16,17 @@ typedef enum {
 /* A subject is one of these, and then an id or a method's name. */
 enum { SCAST_OBJECT = 'o', SCAST_TEXTURE = 't', SCAST_CONTROL = 'c', SCAST_SETTING = 's' };
 
-/* Keys are hashes of names. */
+/* Keys are hashes of names. To unset one has another name than to set it. */
 typedef struct {
     uint64_t name;  /* a later entry that has set this outdates it... */
     uint64_t exact; /* ...or this, which adds how it is set: which rows, or by animation */
-    bool column;
+    uint64_t slot;  /* which column it is, or which limit of a control; 0 for any other key */
+    uint64_t form;  /* what it puts in that slot, but for the values */
 } scast_key;
 
 typedef struct scast_entry {
     struct scast_entry *previous, *next; /* in its list */
-    struct scast_entry *older;           /* of its subject */
+    struct scast_entry *older, *newer;   /* of its subject; `newer` only during a pass */
     struct scast_entry *spare;
     char *bytes; /* a whole request */
     size_t size, capacity;
@@ -35,8 +36,11 @@ typedef struct scast_entry {
     uint64_t texture; /* the hash of the subject that its style names, or 0 */
     int64_t rows;     /* the count that it gives its object; SCAST_SAME_ROWS, or SCAST_OTHER_ROWS */
     bool partial;     /* it needs its object's rows and columns as they are */
-    bool reshapes;    /* later entries may need the rows or columns that it leaves */
-    bool names_data;  /* its style needs columns of `data` */
+    bool some_rows;   /* its columns are not whole */
+    bool resizes, recolumns; /* later entries may need the rows, or the slots, that it leaves */
+    bool sweeps_columns;     /* it takes away columns that it does not name */
+    bool drops_data;
+    bool names_data; /* its style needs columns of `data` */
     bool loops, sets_range;
     bool quiet; /* its refusal is not reported */
     size_t key_count;

@@ -1,26 +1,21 @@
 #include "log.h"
 
+#include "thin.h"
 #include "values.h"
 
 #include <search.h>
 #include <string.h>
 
 /* A subject's history is its entries that are needed only because later ones build on them. */
-enum { MOST_HISTORY = 256 << 20, LEAST_COPIED = 1 << 20, MOST_COVERED = 256 };
+enum { MOST_HISTORY = 256 << 20, LEAST_COPIED = 1 << 20 };
 
 typedef struct {
     char name[sizeof((scast_entry *)0)->subject]; /* first, as the tree's key */
     scast_entry *newest;
-    int64_t rows;
+    scast_shape shape;
     size_t count, size, fresh; /* `fresh` is the size that has come since it was thinned */
     size_t copy_at;
 } subject;
-
-/* The keys that later entries set. */
-typedef struct {
-    uint64_t keys[MOST_COVERED];
-    size_t count;
-} cover;
 
 static void insert_after(scast_list *list, scast_entry *previous, scast_entry *entry) {
     entry->previous = previous;
@@ -36,6 +31,13 @@ void scast_list_append(scast_list *list, scast_entry *entry) {
 void scast_list_remove(scast_list *list, scast_entry *entry) {
     *(entry->previous ? &entry->previous->next : &list->first) = entry->next;
     *(entry->next ? &entry->next->previous : &list->last) = entry->previous;
+}
+
+scast_entry *scast_list_take(scast_list *list) {
+    scast_entry *entry = list->first;
+    if (entry)
+        scast_list_remove(list, entry);
+    return entry;
 }
 
 static size_t cost(const scast_entry *entry) {
@@ -55,7 +57,7 @@ static subject *find_or_add(scast_log *log, const char *name) {
     subject *item = find(log, name);
     if (item || !(item = malloc(sizeof *item)))
         return item;
-    *item = (subject){.rows = SCAST_OTHER_ROWS};
+    *item = (subject){.shape.rows = SCAST_OTHER_ROWS};
     memcpy(item->name, name, strlen(name));
     if (tsearch(item, &log->subjects, compare))
         return item;
@@ -85,80 +87,21 @@ static void discard_all(scast_log *log, subject *item) {
     forget(log, item);
 }
 
-static bool covers(const cover *later, uint64_t key) {
-    for (size_t i = 0; i < later->count; i++)
-        if (later->keys[i] == key)
-            return true;
-    return false;
-}
-
-static bool is_covered(const scast_entry *entry, const cover *later) {
-    for (const scast_key *key = entry->keys; key < entry->keys + entry->key_count; key++)
-        if (!covers(later, key->name) && !covers(later, key->exact))
-            return false;
-    return entry->effect == SCAST_SETS;
-}
-
-static void add_cover(cover *later, const scast_entry *entry) {
-    for (size_t i = 0; entry->effect == SCAST_SETS && i < entry->key_count; i++)
-        if (later->count < MOST_COVERED && !covers(later, entry->keys[i].exact))
-            later->keys[later->count++] = entry->keys[i].exact;
-}
-
-static bool has_key(const scast_entry *entry, uint64_t name) {
-    for (size_t i = 0; i < entry->key_count; i++)
-        if (entry->keys[i].name == name)
-            return true;
-    return false;
-}
-
-/* Whether `next`, the nearest later entry that touches rows, works without `entry`. A call that
- * changes the number of rows must bring every column, so one with all of its columns does too. */
-static bool stands_alone(const scast_entry *next, const scast_entry *entry) {
-    if (!next)
-        return true;
-    bool shared = false, all = true;
-    for (const scast_key *key = entry->keys; key < entry->keys + entry->key_count; key++) {
-        shared |= key->column && has_key(next, key->name);
-        all &= !key->column || has_key(next, key->name);
-    }
-    if (entry->reshapes)
-        return all && next->rows >= 0;
-    bool may_add_columns = !entry->partial;
-    return !may_add_columns || !((next->partial && shared) || (next->names_data && !all));
-}
-
-static bool touches_rows(const scast_entry *entry) {
-    for (size_t i = 0; i < entry->key_count; i++)
-        if (entry->keys[i].column)
-            return true;
-    return entry->partial || entry->names_data;
-}
-
 static void thin_subject(scast_log *log, subject *item) {
-    cover later;
-    later.count = 0;
-    scast_entry *next = NULL;
+    scast_pass pass;
+    scast_pass_init(&pass);
     size_t history = 0;
     for (scast_entry **place = &item->newest; *place;) {
-        scast_entry *entry = *place;
-        bool covered = is_covered(entry, &later);
-        if (covered && stands_alone(next, entry)) {
-            if (next)
-                next->reshapes |= entry->reshapes;
+        scast_verdict verdict = scast_pass_judge(&pass, *place);
+        bool is_lost = verdict == SCAST_HISTORY && history > MOST_HISTORY;
+        log->lost += is_lost;
+        if (verdict == SCAST_NEEDLESS || is_lost) {
             discard(log, item, place);
             continue;
         }
-        bool is_history = covered || entry->partial;
-        if (is_history && history > MOST_HISTORY) {
-            log->lost++;
-            discard(log, item, place);
-            continue;
-        }
-        history += is_history ? cost(entry) : 0;
-        add_cover(&later, entry);
-        next = touches_rows(entry) ? entry : next;
-        place = &entry->older;
+        history += verdict == SCAST_HISTORY ? cost(*place) : 0;
+        scast_pass_keep(&pass, *place);
+        place = &(*place)->older;
     }
     item->fresh = 0;
 }
@@ -198,7 +141,7 @@ static scast_entry *replace(scast_log *log, subject *item, const scast_entry *en
     scast_entry *oldest = item->newest;
     while (oldest->older)
         oldest = oldest->older;
-    bool in_place = !log->swept && oldest->effect == SCAST_MAKES && entry->effect == SCAST_MAKES &&
+    bool in_place = oldest->effect == SCAST_MAKES && entry->effect == SCAST_MAKES &&
                     entry->subject[0] != SCAST_SETTING && entry->texture == oldest->texture;
     scast_entry *previous = oldest->previous;
     discard_all(log, item);
@@ -210,10 +153,7 @@ static void attach(scast_log *log, subject *item, scast_entry *entry, scast_entr
     log->size += cost(entry);
     if (!item)
         return;
-    if (entry->rows != SCAST_SAME_ROWS) {
-        entry->reshapes |= entry->rows != item->rows || entry->rows == 0;
-        item->rows = entry->rows;
-    }
+    scast_shape_note(&item->shape, entry);
     entry->older = item->newest;
     item->newest = entry;
     item->count++;
@@ -221,11 +161,10 @@ static void attach(scast_log *log, subject *item, scast_entry *entry, scast_entr
     item->fresh += cost(entry);
 }
 
-void scast_log_add(scast_log *log, scast_entry *entry, bool thin) {
+static void add(scast_log *log, scast_entry *entry, bool thin) {
     scast_effect effect = entry->effect;
     bool named = effect != SCAST_ASKS && effect != SCAST_SWEEPS;
     subject *item = named ? find(log, entry->subject) : NULL;
-    log->swept |= !thin && effect == SCAST_SWEEPS;
     if (thin && effect == SCAST_SWEEPS)
         sweep(log, entry->subject);
     scast_entry *previous = log->entries.last;
@@ -254,16 +193,41 @@ void scast_log_add(scast_log *log, scast_entry *entry, bool thin) {
         thin_subject(log, item);
 }
 
+void scast_log_add(scast_log *log, scast_entry *entry, bool thin) {
+    scast_list earlier = {0};
+    if (thin && log->raw)
+        scast_log_drain(log, &earlier);
+    scast_list_append(&earlier, entry);
+    while ((entry = scast_list_take(&earlier)))
+        add(log, entry, thin);
+    log->raw |= !thin;
+    log->thinned |= thin;
+}
+
+/* The call that let go of a texture may have been left out for a later one. */
+static void put_off_texture_removals(scast_log *log) {
+    scast_list removals = {0};
+    for (scast_entry *entry = log->entries.first, *next = NULL; entry; entry = next) {
+        next = entry->next;
+        if (entry->effect != SCAST_REMOVES || entry->subject[0] != SCAST_TEXTURE ||
+            find(log, entry->subject)->newest != entry)
+            continue;
+        scast_list_remove(&log->entries, entry);
+        scast_list_append(&removals, entry);
+    }
+    for (scast_entry *entry; (entry = scast_list_take(&removals));)
+        scast_list_append(&log->entries, entry);
+}
+
 void scast_log_drain(scast_log *log, scast_list *list) {
+    if (log->thinned)
+        put_off_texture_removals(log);
     while (log->subjects)
         forget(log, *(subject **)log->subjects);
-    while (log->entries.first) {
-        scast_entry *entry = log->entries.first;
-        scast_list_remove(&log->entries, entry);
+    for (scast_entry *entry; (entry = scast_list_take(&log->entries));)
         scast_list_append(list, entry);
-    }
     log->size = 0;
-    log->swept = false;
+    log->raw = log->thinned = false;
 }
 
 bool scast_log_wants_copy(scast_log *log, const char *name) {

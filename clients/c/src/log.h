@@ -12,16 +12,18 @@ typedef struct {
 /* Zeroed, it is empty. */
 typedef struct {
     scast_list entries;
-    size_t size;    /* about the memory that they take */
-    void *subjects; /* a tree of search.h */
-    bool whole;     /* it starts from nothing, so it keeps no call about what it has not made */
-    bool swept;     /* it holds entries from before a sweep, so their places are of no use */
-    size_t lost;    /* calls that were needed, and given up for room */
+    size_t size;       /* about the memory that they take */
+    void *subjects;    /* a tree of search.h */
+    bool whole;        /* it starts from nothing, so it keeps no call about what it has not made */
+    bool raw, thinned; /* it holds entries that were added without `thin`, and with it */
+    size_t lost;       /* calls that were needed, and given up for room */
     scast_entry **spares; /* or NULL */
 } scast_log;
 
 void scast_list_append(scast_list *list, scast_entry *entry);
 void scast_list_remove(scast_list *list, scast_entry *entry);
+/* Removes the first. NULL if there is none. */
+scast_entry *scast_list_take(scast_list *list);
 
 /* Takes the entry over. Unless it may `thin`, nothing is left out yet. */
 void scast_log_add(scast_log *log, scast_entry *entry, bool thin);

@@ -16,17 +16,10 @@ void scast_post_init(scast_post *post, bool reconnect) {
                          .journal = {.spares = &post->spares, .whole = true}};
 }
 
-static scast_entry *take_first(scast_list *list) {
-    scast_entry *entry = list->first;
-    if (entry)
-        scast_list_remove(list, entry);
-    return entry;
-}
-
 void scast_post_finish(scast_post *post) {
     scast_log_drain(&post->waiting, &post->flying);
     scast_log_drain(&post->journal, &post->flying);
-    for (scast_entry *entry; (entry = take_first(&post->flying));)
+    for (scast_entry *entry; (entry = scast_list_take(&post->flying));)
         scast_entry_release(entry, NULL);
     for (scast_entry *entry; (entry = post->spares); scast_entry_release(entry, NULL))
         post->spares = entry->spare;
@@ -37,7 +30,7 @@ void scast_post_connected(scast_post *post, size_t limit) {
     scast_list all = {0};
     scast_log_drain(&post->waiting, &all);
     post->limit = limit;
-    for (scast_entry *entry; (entry = take_first(&all));) {
+    for (scast_entry *entry; (entry = scast_list_take(&all));) {
         post->waiting.lost += entry->size > limit;
         if (entry->size > limit)
             scast_entry_release(entry, NULL);
@@ -47,7 +40,8 @@ void scast_post_connected(scast_post *post, size_t limit) {
 }
 
 void scast_post_add(scast_post *post, scast_entry *entry, bool thin) {
-    scast_log_add(&post->waiting, entry, thin && post->waiting.size > BUSY_SIZE);
+    bool busy = post->waiting.thinned || post->waiting.size > BUSY_SIZE;
+    scast_log_add(&post->waiting, entry, thin && busy);
 }
 
 /* All that waits is taken at once, or an object that always changes first would starve the rest. */
@@ -117,7 +111,7 @@ static scast_entry *whole_camera(msgpack_object answer) {
 bool scast_post_answered(scast_post *post, msgpack_unpacked *response) {
     if (!post->flying.first || post->flying.first == post->unsent)
         return false;
-    scast_entry *entry = take_first(&post->flying);
+    scast_entry *entry = scast_list_take(&post->flying);
     msgpack_object error = scast_item(response->data, 2);
     bool refused = error.type != MSGPACK_OBJECT_NIL;
     bool aims = post->reconnect && !refused && strcmp(entry->method, "camera") == 0;
@@ -177,7 +171,7 @@ void scast_post_restart(scast_post *post) {
             scast_list_remove(&accepted, entry);
             requeue(post, entry);
         }
-    for (scast_entry *entry; (entry = take_first(&post->flying));)
+    for (scast_entry *entry; (entry = scast_list_take(&post->flying));)
         requeue(post, entry);
     post->unsent = NULL;
     post->awaited = NULL;

@@ -263,6 +263,11 @@ static void long_job(void) {
                  &(scast_object){.id = "few", .style = SCAST_ARGS(scast_text("color_by", "q"))});
     scast_update(client, &few);
     report("large", scast_create(client, &large));
+    scast_object moved = {.id = "split", .count = MANY, .position = large.position};
+    scast_object valued = {.id = "split", .count = MANY, .value = large.position};
+    scast_object one = {.id = "split", .count = 1, .rotation = four};
+    one.indices = (scast_array){.data = &(int32_t){0}, .type = SCAST_I32};
+    CREATE("split", .count = MANY, .position = large.position, .rotation = large.position);
     report("ready", scast_sync(client));
     (void)getchar();
     scast_object changing = large;
@@ -273,10 +278,15 @@ static void long_job(void) {
         scast_update(client, &(scast_object){.id = "large",
                                              .style = SCAST_ARGS(scast_number("layer", step))});
         scast_update_rows(client, &(scast_object){.id = "large", .count = 4, .position = four}, 1);
+        scast_update(client, &moved);
+        scast_update(client, &valued);
+        scast_update(client, &one);
         scast_send(client, "step", NULL);
         if (status || step == STEPS)
             report("stepped", status);
     }
+    scast_update(client, &(scast_object){.id = "spare"}); /* it sets nothing */
+    scast_create(client, &(scast_object){.id = "spare", .position = four});
     (void)getchar();
     exit(EXIT_SUCCESS);
 }

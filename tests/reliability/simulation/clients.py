@@ -1,7 +1,6 @@
 """The two real clients, behind one face. The C library is driven through ctypes."""
 
 import ctypes
-import signal
 import sys
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
 
@@ -54,6 +53,16 @@ Arg = _struct(
 )
 Array = _struct(data=c_void_p, type=c_int, width=c_int, stride=c_ssize_t, inner=c_ssize_t)
 Options = _struct(address=c_char_p, token=c_char_p, timeout=c_double, drop=c_bool, reconnect=c_bool)
+Image = _struct(
+    id=c_char_p,
+    image=c_void_p,
+    size=c_size_t,
+    pixels=c_void_p,
+    width=c_size_t,
+    height=c_size_t,
+    channels=c_size_t,
+    args=c_void_p,
+)
 NIL, NUMBER, TEXT, MAP, COLUMN = 0, 2, 3, 6, 8
 TYPES = {np.dtype("f4"): 1, np.dtype("i8"): 5}
 DISCONNECTED = 3
@@ -88,9 +97,6 @@ def _args(values, alive):
 
 class CClient:
     def __init__(self, address, plan, path):
-        # As under a profiler, signals keep interrupting every system call.
-        signal.signal(signal.SIGALRM, lambda *_: None)
-        signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
         self.library = ctypes.CDLL(str(path))
         self.library.scast_connect.restype = POINTER(c_int)
         self.library.scast_error.restype = c_char_p
@@ -102,6 +108,10 @@ class CClient:
         alive = []
         if method in ("sync", "close"):
             status = getattr(self.library, f"scast_{method}")(self.client)
+        elif method == "texture":
+            height, width, channels = (pixels := args["pixels"]).shape
+            image = Image(args["id"].encode(), None, 0, pixels.ctypes.data, width, height, channels)
+            status = self.library.scast_texture(self.client, ctypes.byref(image))
         else:
             send = self.library.scast_call if method == "create" else self.library.scast_send
             status = send(self.client, method.encode(), _args(args, alive))

@@ -1,6 +1,7 @@
 """The program that uses a client. It has its own process, and asks the world for the faults."""
 
 import logging
+import signal
 import sys
 import time
 import traceback
@@ -34,6 +35,9 @@ class Job:
     def __init__(self, plan, world, address, library):
         self.plan, self.world = plan, world
         is_c = plan.language == "c"
+        if is_c:  # As under a profiler, signals keep interrupting every system call.
+            signal.signal(signal.SIGALRM, lambda *_: None)
+            signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
         self.client = CClient(address, plan, library) if is_c else PythonClient(address, plan)
 
     def ask(self, *request):
