@@ -48,6 +48,8 @@ def test_a_bad_value_names_its_control(scene):
     for misuse in (
         lambda: scene.control("dt", value=2),
         lambda: scene.control("dt", value="high"),
+        lambda: scene.control("dt", value=True),
+        lambda: scene.toggle("dt", 3),
         lambda: scene.control("dt", min=3),
         lambda: scene.choice("dt", ["a"], "b"),
         lambda: setattr(dt, "value", -1),

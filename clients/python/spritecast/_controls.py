@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _values as check
 from ._channel import Channel
 from ._codec import Args
@@ -25,11 +27,15 @@ def _value(name: str, keys: Args, value: Any) -> Any:
     match keys.get("type"):
         case "slider":
             low, high = keys.get("min", 0), keys.get("max", 1)
+            if isinstance(value, bool | np.bool_):
+                raise TypeError(f"{where}: want a number, but got {value}")
             if not low <= check.number(value, where) <= high:
                 raise ValueError(f"{where}: want {low:g} to {high:g}, but got {value}")
             return float(value)
         case "toggle":
-            return check.flag(value, where)
+            if check.flag(value, where) != value:
+                raise ValueError(f"{where}: want True or False, but got {value}")
+            return bool(value)
         case "button":
             return check.integer(value, where)
         case "choice":
