@@ -1,5 +1,4 @@
 # Generates the loaders of GL, and of EGL where there is one, offline, as the target `glad`.
-find_program(GLAD glad REQUIRED)
 set(glad_dir ${PROJECT_BINARY_DIR}/glad)
 set(glad_extensions
     GL_KHR_debug GL_ARB_robustness GL_ARB_clip_control GL_ARB_gpu_shader_int64

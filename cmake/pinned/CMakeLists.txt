@@ -1,4 +1,5 @@
 # Builds the libraries from their pinned sources, to be linked into the server.
+get_filename_component(SPRITECAST_SOURCES ${SPRITECAST_SOURCES} ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
 include(Sources.cmake)
 set(top ${SPRITECAST_SOURCES})
 set_directory_properties(PROPERTIES COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:C>:-w>)
@@ -52,6 +53,7 @@ provide(XXHASH "" ${top}/xxhash)
 provide(STB "" ${top}/stb)
 set(SPRITECAST_FONT ${top}/dejavu/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf PARENT_SCOPE)
 if(SPRITECAST_GL)
+  find_program(GLAD glad REQUIRED) # pip install glad2
   include(Glfw.cmake)
 endif()
 if(SKBUILD)

@@ -1,6 +1,13 @@
 # A toolchain that builds for another system with Zig's Clang, which brings each system's C library.
-# The environment gives ZIG, the program, and ZIG_TARGET, such as x86_64-linux-gnu.2.28.
-file(TO_CMAKE_PATH "$ENV{ZIG}" zig)
+# It takes the package ziglang from the Python on PATH, and a target such as x86_64-linux-gnu.2.28
+# from the variable ZIG_TARGET.
+execute_process(COMMAND python -c "import ziglang; print(ziglang.__path__[0], end='')"
+                OUTPUT_VARIABLE ZIG_FOLDER COMMAND_ERROR_IS_FATAL ANY)
+file(TO_CMAKE_PATH "${ZIG_FOLDER}" ZIG_FOLDER)
+set(zig ${ZIG_FOLDER}/zig)
+if(CMAKE_HOST_WIN32)
+  string(APPEND zig .exe)
+endif()
 set(target $ENV{ZIG_TARGET})
 string(REGEX MATCH "^[^-]+" CMAKE_SYSTEM_PROCESSOR ${target})
 set(CMAKE_C_COMPILER ${zig} cc -target ${target})

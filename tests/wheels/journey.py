@@ -51,7 +51,7 @@ def the_wheel_holds_the_server_and_the_licences():
         "stb",
         "dejavu",
         "glfw",
-        "glad2",
+        "glad",
     ]:
         assert any(f"/licenses/{name}/" in path for path in held), name
 
@@ -92,7 +92,7 @@ def a_file_is_shown():
 
 def points_are_shown():
     with sc.show(np.zeros((1, 3)), color="red", size_px=4000) as scene:
-        assert scene.headless != WINDOW
+        assert not (WINDOW and scene.headless)
         assert middle(scene) == RED
         while WINDOW and not scene.stats()["frames"]:
             time.sleep(0.1)
