@@ -39,7 +39,7 @@ static void init_global(void) {
 }
 
 Lock *lock_global(void) {
-    #pragma GCC diagnostic ignored "-Wmissing-braces" // in libuv's initialiser for Windows
+#pragma GCC diagnostic ignored "-Wmissing-braces" // in libuv's initialiser for Windows
     static uv_once_t once = UV_ONCE_INIT;
     uv_once(&once, init_global);
     return &global;
