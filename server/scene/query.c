@@ -192,7 +192,8 @@ bool frame_query(const Frame *frame, const Region *region, size_t limit, Finding
     Object *objects = mem_copy(frame->objects.items, count * sizeof *objects);
     bool ok = objects && vector_sort(objects, count, sizeof *objects, compare_ages);
     for (size_t i = 0; ok && i < count && !is_over(&search); i++)
-        ok = search_object(&search, objects[i], frame->time);
+        if (objects[i].sprites->id) // a picture's guides have none
+            ok = search_object(&search, objects[i], frame->time);
     mem_release(objects);
     if (ok && region->kind == REGION_RAY)
         sort_ray_hits(findings, region->cancelled);

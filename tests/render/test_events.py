@@ -266,3 +266,13 @@ def test_a_persons_changes_to_controls_are_recorded(start_server, tmp_path):
         assert wire.call("panel")["controls"][0]["value"] == value
     with pytest.raises(RpcError, match=r'unsupported: .* "dt"'):
         wire.call("input", type="control", id="dt", value=1)
+
+
+def test_a_selection_in_a_picture_leaves_out_its_guides(cpu):
+    cpu.square("a", [20, 60])
+    cpu.call("view", box=[[10, 50, 0], [30, 70, 1]])
+    cpu.call("subscribe", events=["select"])
+    frame = cpu.call("screenshot", format="rgba")["frame"]
+    for kind, place in (("down", 1), ("move", 90), ("up", 90)):
+        cpu.call("input", type=kind, x=place, y=place, modifiers=["ctrl"], frame=frame)
+    assert [hit["id"] for hit in cpu.event()[1]["hits"]] == ["a"]

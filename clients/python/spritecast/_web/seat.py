@@ -89,8 +89,9 @@ class Seat:
             self._scene.on(name, partial(self._pass_on, name))
 
     def _pass_on(self, name: str, event: dict[str, Any]) -> None:
-        """On the scene's event thread."""
-        self._loop.call_soon_threadsafe(self._hear, name, event)
+        """On the scene's event thread, which may outlive the loop."""
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._hear, name, event)
 
     def _act(self, inputs: list[Input]) -> list[str]:
         refusals = []
