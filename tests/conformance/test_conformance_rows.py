@@ -84,7 +84,8 @@ def edit(wire, model, random):
             send(wire, random, "update", new, indices=rows)
             model.write(rows, new, ("position", "n", "t"))
         case 2:
-            capacity, new = len(model) + int(random.choice([0, 100, 10**6, 10**6, 10**6])), model.fresh(count)
+            capacity = len(model) + int(random.choice([0, 100, 10**6, 10**6, 10**6]))
+            new = model.fresh(count)
             wire.call("update", id="a", style={"capacity": capacity})
             send(wire, random, "append", new)
             model.append(new, capacity)

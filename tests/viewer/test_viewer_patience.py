@@ -93,9 +93,10 @@ def test_a_slow_draft_gives_way_to_its_clients_next_input(start_server):
 
 
 def test_a_draft_is_a_sample_only_while_the_camera_moves(start_server):
-    wire = start_server("--backend", "cpu", "--size", "320x180").connect()
+    wire = start_server("--backend", "cpu", "--threads", "1", "--size", "320x180").connect()
     position = np.random.default_rng(0).standard_normal((400_000, 3), np.float32)
-    style = {"size_px": 14, "opacity": 0.02}
+    # None is hidden, so a whole frame is far over its time on any processor.
+    style = {"size_px": 30, "opacity": 0.02, "shape": "glow", "blend": "additive"}
     wire.call("camera", position=[0, 0, 14])
     wire.call("create", id="cloud", sprites={"position": position}, style=style)
     wire.call("subscribe", events=["changed"])
