@@ -116,7 +116,7 @@ void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, si
         memcpy(row_of(to, to_row), row_of(from, from_row), count * chunk_row_size(to));
         return;
     }
-    double values[PART * MOST_WIDTH];
+    double values[PART * MOST_WIDTH] = {0};
     for (size_t done = 0; done < count; done += PART) {
         chunk_read(from, from_row + done, MIN(PART, count - done), values);
         chunk_write(to, to_row + done, MIN(PART, count - done), values);
