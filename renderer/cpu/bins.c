@@ -5,6 +5,30 @@ enum { FIRST_SIZE = 96, MOST_SIZE = FIRST_SIZE << 6, SLAB_SIZE = 1 << 17 };
 _Static_assert(FIRST_SIZE % sizeof(Record) == 0 && FIRST_SIZE % sizeof(LitRecord) == 0,
                "records fill a segment exactly");
 
+static void *add_slab(Slice *slice, size_t size) {
+    void *slab = mem_alloc(size);
+    if (slab && VECTOR_PUSH(&slice->slabs, slab))
+        return slab;
+    mem_release(slab);
+    return NULL;
+}
+
+void *slice_take(Slice *slice, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (size > SLAB_SIZE / 8)
+        return add_slab(slice, size);
+    if (size > slice->room_size) {
+        char *slab = add_slab(slice, SLAB_SIZE);
+        if (!slab)
+            return NULL;
+        slice->room = slab;
+        slice->room_size = SLAB_SIZE;
+    }
+    slice->room += size;
+    slice->room_size -= size;
+    return slice->room - size;
+}
+
 bool slice_extend(Slice *slice, Bin *bin) {
     size_t room = FIRST_SIZE;
     if (bin->next) {
@@ -13,19 +37,9 @@ bool slice_extend(Slice *slice, Bin *bin) {
     } else if (!VECTOR_PUSH(&slice->open, bin)) {
         return false;
     }
-    size_t size = sizeof(Segment) + room;
-    if (size > slice->room_size) {
-        char *slab = mem_alloc(SLAB_SIZE);
-        if (!slab || !VECTOR_PUSH(&slice->slabs, slab)) {
-            mem_release(slab);
-            return false;
-        }
-        slice->room = slab;
-        slice->room_size = SLAB_SIZE;
-    }
-    Segment *segment = (Segment *)(void *)slice->room;
-    slice->room += size;
-    slice->room_size -= size;
+    Segment *segment = slice_take(slice, sizeof(Segment) + room);
+    if (!segment)
+        return false;
     *segment = (Segment){.pass = slice->pass};
     *(bin->last ? &bin->last->next : &bin->first) = segment;
     bin->last = segment;

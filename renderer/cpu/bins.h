@@ -78,7 +78,6 @@ typedef struct Slice {
     VECTOR(Bin *) open; // the bins that have a segment of the present pass
     uint32_t pass;
     size_t drawn;
-
 } Slice;
 
 // The rows of the picture from `top` on.
@@ -118,6 +117,9 @@ static inline bool work_stopped(const Work *work) {
 
 // Gives a bin room for more records. False when memory runs out.
 bool slice_extend(Slice *slice, Bin *bin);
+// Memory that lasts as long as the slice, or NULL. Threads would queue at the heap for small
+// blocks.
+void *slice_take(Slice *slice, size_t size);
 // Closes the segments of the present pass.
 void slice_close(Slice *slice);
 void slice_finish(Slice *slice);

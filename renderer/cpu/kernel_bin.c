@@ -35,7 +35,7 @@ LANES_INLINE const void *keep_footprint(Binner *binner, size_t i) {
     if (!store->footprints) {
         const Item *item = binner->span->item;
         size_t words = binner->kernels->words(item);
-        *store = (Store){mem_alloc(binner->span->rows * words * sizeof(int32_t)),
+        *store = (Store){slice_take(binner->slice, binner->span->rows * words * sizeof(int32_t)),
                          words,
                          item,
                          binner->kernels->drawer(item),

@@ -92,8 +92,6 @@ size_t work_finish(Work *work) {
         drawn += work->slices[i].drawn;
         slice_finish(&work->slices[i]);
     }
-    for (size_t i = 0; work->stores && i < work->plan->spans.count; i++)
-        mem_release(work->stores[i].footprints);
     mem_release(work->stores);
     mem_release(work->depths);
     mem_release(work->slices);

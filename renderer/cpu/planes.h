@@ -12,28 +12,33 @@ LANES_INLINE void plane_fill(void *plane, uint32_t value) {
 LANES_INLINE void plane_start(const Tile *tile, void *plane, uint32_t inside, uint32_t outside) {
     const Ints across = LANE_NUMBERS % STRIP, down = LANE_NUMBERS / STRIP;
     const int width = tile->width, height = tile->height;
-    for (int x = -STRIP; x < TILE + STRIP; x += STRIP) {
-        Ints columns = (across + x >= 0) & (across + x < width);
-        Ints values = choose(columns, ints_of((int32_t)inside), ints_of((int32_t)outside));
-        for (int y = -STAMP; y < TILE + STAMP; y += BLOCK_HEIGHT) {
-            Ints rows = (down + y >= 0) & (down + y < height);
-            ints_store((uint32_t *)plane + tile_cell(x, y),
-                       choose(rows, values, ints_of((int32_t)outside)));
-        }
+    const Ints in = ints_of((int32_t)inside), out = ints_of((int32_t)outside);
+    for (int y = -STAMP; y < TILE + STAMP; y += BLOCK_HEIGHT) {
+        const Ints values = choose((down + y >= 0) & (down + y < height), in, out);
+        uint32_t *cells = (uint32_t *)plane + tile_cell(-STRIP, y);
+        int x = 0;
+        ints_store(cells, out);
+        for (; x + STRIP <= width; x += STRIP)
+            ints_store(cells += STRIP_CELLS, values);
+        for (; x < TILE + STRIP; x += STRIP)
+            ints_store(cells += STRIP_CELLS, choose(across + x < width, values, out));
     }
 }
 
 // `rows` is the tile's top left pixel in a picture of this width.
 LANES_INLINE void plane_exchange(const Tile *tile, void *plane, void *rows, size_t stride,
                                  bool store) {
+    enum { ROWS_AHEAD = 8, LINE_PIXELS = 16 };
     const int width = tile->width, height = tile->height;
     for (int y = 0; y < height; y++) {
         uint32_t *row = (uint32_t *)rows + (size_t)y * stride;
+        uint32_t *cells = (uint32_t *)plane + tile_cell(0, y);
         int x = 0;
-        for (; x + STRIP <= width; x += STRIP) {
-            uint32_t *cells = (uint32_t *)plane + tile_cell(x, y);
+        if (y + ROWS_AHEAD < height) // rows lie too far apart for the processor to guess
+            for (int line = 0; line < width; line += LINE_PIXELS)
+                __builtin_prefetch(row + ROWS_AHEAD * stride + line);
+        for (; x + STRIP <= width; x += STRIP, cells += STRIP_CELLS)
             memcpy(store ? row + x : cells, store ? cells : row + x, STRIP * sizeof *row);
-        }
         for (; x < width; x++) {
             uint32_t *cell = (uint32_t *)plane + tile_cell(x, y);
             memcpy(store ? row + x : cell, store ? cell : row + x, sizeof *row);
