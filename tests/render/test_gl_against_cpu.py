@@ -1,5 +1,7 @@
 """What only `gl` has: variants, paths, caches and limits. `cpu` is the reference."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -116,12 +118,15 @@ BOOK = {"texture": "cut", "size": 12}
 )
 def test_a_change_of_style_reaches_cached_rows(both, columns, style, changes):
     both.call("create", id="a", sprites={"position": grid()} | columns, style=style)
+    # The basic path sorts fading sprites on the CPU, and sends their order.
+    sorts = "lifetime" in columns and os.environ.get("SPRITECAST_GL_PATH") == "basic"
+    order = 4 * len(RAMP) if sorts else 0
     for time, change in enumerate(changes):
         both.call("clock", time=time + 1)
         both.check()
         both.call("update", id="a", style=change)
         both.check()
-        assert both.uploaded() == 0 or not change.keys().isdisjoint({"spin", "acceleration"})
+        assert both.uploaded() <= order or not change.keys().isdisjoint({"spin", "acceleration"})
         both.call("clock", time=time + 1.7)
         both.check()
 
