@@ -12,16 +12,14 @@ LANES_INLINE void plane_fill(void *plane, uint32_t value) {
 LANES_INLINE void plane_start(const Tile *tile, void *plane, uint32_t inside, uint32_t outside) {
     const Ints across = LANE_NUMBERS % STRIP, down = LANE_NUMBERS / STRIP;
     const int width = tile->width, height = tile->height;
-    const Ints in = ints_of((int32_t)inside), out = ints_of((int32_t)outside);
-    for (int y = -STAMP; y < TILE + STAMP; y += BLOCK_HEIGHT) {
-        const Ints values = choose((down + y >= 0) & (down + y < height), in, out);
-        uint32_t *cells = (uint32_t *)plane + tile_cell(-STRIP, y);
-        int x = 0;
-        ints_store(cells, out);
-        for (; x + STRIP <= width; x += STRIP)
-            ints_store(cells += STRIP_CELLS, values);
-        for (; x < TILE + STRIP; x += STRIP)
-            ints_store(cells += STRIP_CELLS, choose(across + x < width, values, out));
+    for (int x = -STRIP; x < TILE + STRIP; x += STRIP) {
+        Ints columns = (across + x >= 0) & (across + x < width);
+        Ints values = choose(columns, ints_of((int32_t)inside), ints_of((int32_t)outside));
+        for (int y = -STAMP; y < TILE + STAMP; y += BLOCK_HEIGHT) {
+            Ints rows = (down + y >= 0) & (down + y < height);
+            ints_store((uint32_t *)plane + tile_cell(x, y),
+                       choose(rows, values, ints_of((int32_t)outside)));
+        }
     }
 }
 
