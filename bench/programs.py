@@ -11,8 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 import cloud
 import spritecast as sc
 
@@ -98,13 +96,11 @@ class Peer(Program):
 
 def baseline_python() -> tuple[list[str], dict[str, str]]:
     """The command and environment of a Python whose `spritecast` and server are the baseline's."""
-    # Without `site`, the editable install of today's client is not found first.
-    folders = [BASELINE / "clients" / "python", Path(np.__file__).parents[1]]
     own = {
-        "PYTHONPATH": os.pathsep.join(map(str, folders)),
+        "PYTHONPATH": str(BASELINE / "clients" / "python"),
         "SPRITECAST_SERVER": str(BASELINE_SERVER),
     }
-    return [sys.executable, "-S"], _ENVIRONMENT | own
+    return [sys.executable], _ENVIRONMENT | own
 
 
 def start_workload(stack: ExitStack, name: str, backend: Backend, baseline: bool) -> Program:
