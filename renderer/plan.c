@@ -1,23 +1,10 @@
 #include "renderer/plan.h"
 
 #include "base/color.h"
+#include "renderer/frame/stacking.h"
 #include "renderer/primitives/extent.h"
 
-#include <stdlib.h>
-
 enum { MAX_RANK_BITS = 14 };
-
-static int compare_layers(const Sprites *a, const Sprites *b) {
-    if (a->style.layer != b->style.layer)
-        return a->style.layer < b->style.layer ? -1 : 1;
-    return a->style.space - b->style.space;
-}
-
-static int compare_objects(const void *left, const void *right) {
-    const Sprites *a = ((const Object *)left)->sprites, *b = ((const Object *)right)->sprites;
-    int order = compare_layers(a, b);
-    return order ? order : (a->serial > b->serial) - (a->serial < b->serial);
-}
 
 // All that its parts and images share.
 static void init_item(Item *item, const Plan *plan, Object object) {
@@ -30,6 +17,7 @@ static void init_item(Item *item, const Plan *plan, Object object) {
                    .layer = (uint32_t)plan->layers.count,
                    .supersample = plan->supersample,
                    .pixel = plan->supersample * frame->scale,
+                   .counted = object.sprites->id,
                    .tilted = style->billboard != BILLBOARD_SCREEN,
                    .still = !sprites_drift(object.sprites) &&
                             !sprites_tween(object.sprites, TWEEN_ROWS)};
@@ -79,24 +67,6 @@ static size_t most_items(const Sprites *sprites, const Setting *setting) {
     return parts * image_count(&sprites->style, setting);
 }
 
-// The plan has room for them.
-static void add_items(Plan *plan, Object object) {
-    const Style *style = &object.sprites->style;
-    Item whole;
-    init_item(&whole, plan, object);
-    for (Part part = 0; part < PART_COUNT; part++) {
-        const Kind *kind = kind_for(&whole.now, part, !whole.view->orthographic);
-        for (size_t image = 0; kind && image < image_count(style, whole.setting); image++) {
-            Item *item = &plan->items.items[plan->items.count++];
-            double shift[3];
-            *item = whole;
-            set_part(item, part, kind);
-            image_shift(style, whole.setting, image, shift);
-            add3(item->now.position, shift, 1, item->now.position);
-        }
-    }
-}
-
 // `places` holds the rows, of which `chunk` has some.
 static void place_span(Span *span, const Box *places, const Chunk *chunk) {
     const View *view = span->item->view;
@@ -123,7 +93,7 @@ static void place_span(Span *span, const Box *places, const Chunk *chunk) {
 static bool clip_span(Span *span, const Box *places) {
     const Item *item = span->item;
     const Sprites *sprites = item->now.sprites;
-    if (!item_counts(item) || sprites->style.space == SPACE_SCREEN)
+    if (!item->counted || sprites->style.space == SPACE_SCREEN)
         return true;
     for (int i = 0; i < item->setting->plane_count; i++) {
         double plane[4], center[3], half[3];
@@ -159,7 +129,28 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
         for (; span.first < end; span.first += BLOCK_ROWS) {
             span.rows = (uint32_t)MIN(end - span.first, BLOCK_ROWS);
             plan->rows += span.rows;
-            if (!VECTOR_PUSH(&plan->spans, span))
+            if (!VECTOR_PUSH(&plan->waiting[item->blend], span))
+                return false;
+        }
+    }
+    return true;
+}
+
+// The plan has room for the items. Their spans wait for the layer's end.
+static bool add_object(Plan *plan, Object object, const int *only) {
+    const Style *style = &object.sprites->style;
+    Item whole;
+    init_item(&whole, plan, object);
+    for (Part part = 0; part < PART_COUNT; part++) {
+        const Kind *kind = kind_for(&whole.now, part, !whole.view->orthographic);
+        for (size_t image = 0; kind && image < image_count(style, whole.setting); image++) {
+            Item *item = &plan->items.items[plan->items.count++];
+            double shift[3];
+            *item = whole;
+            set_part(item, part, kind);
+            image_shift(style, whole.setting, image, shift);
+            add3(item->now.position, shift, 1, item->now.position);
+            if (!add_spans(plan, item, only))
                 return false;
         }
     }
@@ -170,11 +161,12 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
 static uint32_t rank_items(Item *items, size_t count) {
     uint32_t last = 0;
     for (size_t i = 0; i < count; i++) {
-        last += i && items->view->orthographic && items[i].blend == BLEND_OPAQUE &&
-                items[i - 1].blend != BLEND_OPAQUE;
+        last += i && items[i].blend == BLEND_OPAQUE && items[i - 1].blend != BLEND_OPAQUE;
         items[i].rank = last;
     }
-    int bits = last ? 32 - __builtin_clz(last) : 0, dropped = MAX(0, bits - MAX_RANK_BITS);
+    if (!last)
+        return 0;
+    int bits = 32 - __builtin_clz(last), dropped = MAX(0, bits - MAX_RANK_BITS);
     uint32_t mask = (1U << (bits - dropped)) - 1;
     for (size_t i = 0; i < count; i++) {
         items[i].rank = (last - items[i].rank) >> dropped;
@@ -183,38 +175,57 @@ static uint32_t rank_items(Item *items, size_t count) {
     return mask;
 }
 
-// Of those items that have this blend. A pass with nothing in view is left out.
-static bool add_pass(Plan *plan, PassKind kind, Blend blend, const Item *items, size_t count,
-                     const int *only) {
-    Pass pass = {kind, &plan->layers.items[items->layer], plan->spans.count, 0};
-    for (size_t i = 0; i < count; i++)
-        if (items[i].blend == blend && !add_spans(plan, &items[i], only))
+// Gives a pass to the spans that wait with this blend, or for densities one to each object's.
+static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blend) {
+    const Span *spans = plan->waiting[blend].items;
+    const size_t count = plan->waiting[blend].count;
+    if (!VECTOR_RESERVE(&plan->spans, plan->spans.count + count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const size_t place = plan->spans.count++;
+        bool starts = !i || (kind == PASS_DENSITY &&
+                             spans[i].item->now.sprites != spans[i - 1].item->now.sprites);
+        if (starts && !VECTOR_PUSH(&plan->passes, (Pass){kind, layer, place, place}))
             return false;
-    pass.end_span = plan->spans.count;
-    return pass.end_span == pass.first_span || VECTOR_PUSH(&plan->passes, pass);
+        plan->spans.items[place] = spans[i];
+        plan->passes.items[plan->passes.count - 1].end_span++;
+    }
+    plan->waiting[blend].count = 0;
+    return true;
 }
 
-static bool add_layer(Plan *plan, const Object *objects, size_t object_count, const int *only) {
-    const Setting *setting = &plan->frame->setting;
-    Item *items = plan->items.items + plan->items.count;
-    for (size_t i = 0; i < object_count; i++)
-        add_items(plan, objects[i]);
-    const size_t count = (size_t)(plan->items.items + plan->items.count - items);
-    const size_t passes = plan->passes.count;
+// Makes a layer of the items from `first_item` on.
+static bool add_layer(Plan *plan, size_t first_item, bool screen) {
+    const bool effects =
+        plan->waiting[BLEND_OPAQUE].count && !screen && setting_has_effects(&plan->frame->setting);
     Layer *layer = &plan->layers.items[plan->layers.count++];
-    *layer = (Layer){items->view, items->view == &plan->screen, rank_items(items, count)};
-    bool ok = add_pass(plan, PASS_OPAQUE, BLEND_OPAQUE, items, count, only);
-    if (plan->passes.count > passes && !layer->screen && setting_has_effects(setting))
-        ok = ok && VECTOR_PUSH(&plan->passes,
-                               (Pass){PASS_EFFECTS, layer, plan->spans.count, plan->spans.count});
-    ok = ok && add_pass(plan, PASS_ALPHA, BLEND_ALPHA, items, count, only) &&
-         add_pass(plan, PASS_ADDITIVE, BLEND_ADDITIVE, items, count, only);
-    for (size_t first = 0, end = 0; ok && first < count; first = end) {
-        while (end < count && items[end].now.sprites == items[first].now.sprites)
-            end++;
-        ok = add_pass(plan, PASS_DENSITY, BLEND_DENSITY, items + first, end - first, only);
+    *layer = (Layer){.view = screen ? &plan->screen : &plan->world, .screen = screen};
+    if (layer->view->orthographic)
+        layer->rank_mask =
+            rank_items(plan->items.items + first_item, plan->items.count - first_item);
+    return add_passes(plan, layer, PASS_OPAQUE, BLEND_OPAQUE) &&
+           (!effects || VECTOR_PUSH(&plan->passes, (Pass){PASS_EFFECTS, layer, plan->spans.count,
+                                                          plan->spans.count})) &&
+           add_passes(plan, layer, PASS_ALPHA, BLEND_ALPHA) &&
+           add_passes(plan, layer, PASS_ADDITIVE, BLEND_ADDITIVE) &&
+           add_passes(plan, layer, PASS_DENSITY, BLEND_DENSITY);
+}
+
+static bool add_objects(Plan *plan, const Object *objects, size_t count, const int *only) {
+    for (size_t i = 0, first_item = 0; i < count; i++) {
+        const Sprites *sprites = objects[i].sprites;
+        if (i + 3 < count)
+            sprites_prefetch(objects[i + 1].sprites, objects[i + 2].sprites,
+                             objects[i + 3].sprites);
+        if (!add_object(plan, objects[i], only))
+            return false;
+        if (i + 1 < count && share_layer(sprites, objects[i + 1].sprites))
+            continue;
+        if (!add_layer(plan, first_item, sprites->style.space == SPACE_SCREEN))
+            return false;
+        first_item = plan->items.count;
     }
-    return ok;
+    return true;
 }
 
 // An orthographic picture is the same from any distance. So where all sprites lie at one great
@@ -249,6 +260,8 @@ static void approach_sprites(View *view, const Frame *frame) {
 static void empty_plan(Plan *plan) {
     for (size_t i = 0; i < plan->items.count; i++)
         mem_release(plan->items.items[i].prepared);
+    for (size_t i = 0; i < COUNT_OF(plan->waiting); i++)
+        plan->waiting[i].count = 0;
     plan->layers.count = plan->passes.count = plan->items.count = plan->spans.count = plan->rows =
         0;
 }
@@ -273,16 +286,9 @@ bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
     size_t items = 0;
     for (size_t i = 0; i < count; i++)
         items += most_items(frame->objects.items[i].sprites, &frame->setting);
-    Object *objects = mem_copy(frame->objects.items, count * sizeof(Object));
-    bool ok =
-        objects && VECTOR_RESERVE(&plan->items, items) && VECTOR_RESERVE(&plan->layers, count);
-    if (ok)
-        qsort(objects, count, sizeof(Object), compare_objects);
-    for (size_t first = 0, end = 0; ok && first < count; first = end) {
-        while (end < count && !compare_layers(objects[first].sprites, objects[end].sprites))
-            end++;
-        ok = add_layer(plan, objects + first, end - first, only);
-    }
+    Object *objects = stack_objects(frame);
+    bool ok = objects && VECTOR_RESERVE(&plan->items, items) &&
+              VECTOR_RESERVE(&plan->layers, count) && add_objects(plan, objects, count, only);
     mem_release(objects);
     return ok;
 }
@@ -293,4 +299,6 @@ void plan_finish(Plan *plan) {
     VECTOR_FINISH(&plan->passes);
     VECTOR_FINISH(&plan->items);
     VECTOR_FINISH(&plan->spans);
+    for (size_t i = 0; i < COUNT_OF(plan->waiting); i++)
+        VECTOR_FINISH(&plan->waiting[i]);
 }

@@ -106,7 +106,7 @@ bool renderer_draw(Renderer *renderer, const Drawing *drawing, DrawStats *stats)
     const Sprites *last = NULL;
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Item *item = plan->spans.items[i].item;
-        stats->objects += item_counts(item) && item->part == PART_ROWS && item->now.sprites != last;
+        stats->objects += item->counted && item->part == PART_ROWS && item->now.sprites != last;
         last = item->part == PART_ROWS ? item->now.sprites : last;
     }
     stats->sampled = plan->frame->sampled;

@@ -194,7 +194,7 @@ static void bin_span(Binner *binner, Marks *marks) {
             shown = count - left + sort_marks(&sorting, binner, left, NULL, (Upcoming){0});
             count = left;
         }
-        binner->slice->drawn += item_counts(item) && item->part == PART_ROWS ? shown : 0;
+        binner->slice->drawn += item->counted && item->part == PART_ROWS ? shown : 0;
         if (item->blend == BLEND_ADDITIVE)
             add_marks(binner, &sorting, count, true);
         else

@@ -1,9 +1,13 @@
 #include "renderer/frame/frame.h"
 
 static void frame_finish(void *block) {
+    enum { AHEAD = 16 };
     Frame *frame = block;
-    for (size_t i = 0; i < frame->objects.count; i++)
+    for (size_t i = 0; i < frame->objects.count; i++) {
+        if (i + AHEAD < frame->objects.count)
+            prefetch_block((uintptr_t)frame->objects.items[i + AHEAD].sprites, 0);
         object_release(frame->objects.items[i]);
+    }
     VECTOR_FINISH(&frame->objects);
 }
 

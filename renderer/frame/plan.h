@@ -35,6 +35,8 @@ typedef struct Pass {
 // What an object draws. In a layer, each is over the one before at equal depths.
 typedef enum Part { PART_TRAIL, PART_LINKS, PART_ROWS, PART_COUNT } Part;
 
+enum { BLEND_COUNT = 0 BLENDS(AS_ONE_MORE) };
+
 typedef struct Kind Kind;
 
 // One part of one periodic image of an object.
@@ -48,6 +50,7 @@ typedef struct Item {
     uint32_t layer, rank_mask, rank;
     uint32_t tint; // multiplies the rows' own colours, or white if they have none to use
     float opacity; // the tint's alpha, unrounded
+    bool counted;  // in the statistics; the viewer's own sprites have no id, and are not
     bool own_colors;
     bool tilted; // its quads are not parallel to the screen
     bool still;  // its positions are as they are stored
@@ -83,12 +86,8 @@ typedef struct Plan {
     VECTOR(Item) items;
     VECTOR(Span) spans; // by pass, then oldest first
     size_t rows;
+    VECTOR(Span) waiting[BLEND_COUNT]; // while it is built: the spans of a layer, by blend
 } Plan;
 
 // A clipping plane, in the item's object space.
 void item_plane(const Item *item, int index, double plane[4]);
-
-// The viewer's own sprites have no id, and stay out of the statistics.
-static inline bool item_counts(const Item *item) {
-    return item->now.sprites->id;
-}

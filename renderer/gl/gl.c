@@ -62,7 +62,7 @@ static size_t count_on_cpu(const Plan *plan) {
     size_t shown = 0;
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Span *span = &plan->spans.items[i];
-        if (item_counts(span->item) && span->item->part == PART_ROWS)
+        if (span->item->counted && span->item->part == PART_ROWS)
             shown += count_in_span(plan, span);
     }
     return shown;

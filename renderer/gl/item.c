@@ -56,7 +56,7 @@ static void set_look(Draft *draft) {
     draft->features |= item->blend == BLEND_OPAQUE ? FEATURE_COVERS : FEATURE_BLENDS;
     need_if(draft, style->fade, FLAG_FADE, 0);
     need_if(draft, item->own_colors, FLAG_OWN_COLORS, 0);
-    need_if(draft, item_counts(item) && rows, FLAG_COUNTED, 0);
+    need_if(draft, item->counted && rows, FLAG_COUNTED, 0);
 }
 
 static void set_form(Draft *draft) {

@@ -82,6 +82,11 @@ static bool fill_round(Supply *supply, const Plan *plan) {
     for (size_t i = 0; i < plan->spans.count && !shelf->failed; i++) {
         const Span *span = &plan->spans.items[i];
         bool starts_item = !i || span->item != span[-1].item;
+        if (i + 4 < plan->spans.count) {
+            prefetch((uintptr_t)span[4].item, sizeof(Item));
+            sprites_prefetch(span[1].item->now.sprites, span[2].item->now.sprites,
+                             span[3].item->now.sprites);
+        }
         if (starts_item)
             shelved = shelf_item(shelf, span->item);
         if (span->item->part == PART_ROWS)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/keys/columns.h"
+#include "base/prefetch.h"
 #include "renderer/model/chunk.h"
 #include "renderer/model/style.h"
 #include "renderer/model/texture.h"
@@ -157,6 +158,16 @@ static inline const Texts *sprites_texts(const Sprites *sprites) {
 
 static inline const Tween *sprites_tween(const Sprites *sprites, TweenKey key) {
     return sprites->tweens && sprites->tweens[key].call ? &sprites->tweens[key] : NULL;
+}
+
+// For a walk over many small objects, which would wait on memory for most of its time. Each of the
+// next three is brought a step nearer: the object, then its first block, then that block's bounds.
+PREFETCH_INLINE void sprites_prefetch(const Sprites *next, const Sprites *second,
+                                      const Sprites *third) {
+    prefetch((uintptr_t)third, sizeof *third);
+    prefetch((uintptr_t)second->blocks, sizeof(Block));
+    if (next->count)
+        prefetch((uintptr_t)next->blocks->chunks[COLUMN_POSITION], sizeof(Chunk));
 }
 
 // The data column of this name, or 0.

@@ -1,5 +1,6 @@
 #include "server/scene/grid.h"
 
+#include "base/prefetch.h"
 #include "base/vector.h"
 
 // The depth is limited so that an area's side never vanishes beside its coordinates.
@@ -117,8 +118,12 @@ static size_t visit_area(const Area *area, const GridVisitor *visitor) {
     box_include(&loose.box, area->center, area->side * 1.01); // entries overhang by half a side
     if (!visitor->meets(visitor->context, &loose))
         return 0;
+    for (int i = 0; area->child_count && i < 8; i++)
+        if (area->children[i])
+            prefetch((uintptr_t)area->children[i], sizeof *area);
     LIST_EACH(link, &area->entries) {
         GridEntry *entry = CONTAINER(link, GridEntry, link);
+        prefetch((uintptr_t)CONTAINER(link->next, GridEntry, link), sizeof *entry);
         if (visitor->meets(visitor->context, &entry->bounds))
             visitor->visit(visitor->context, entry);
     }

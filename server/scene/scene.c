@@ -83,19 +83,12 @@ Node *scene_find(const Scene *scene, Text id) {
     return slot ? slot->node : NULL;
 }
 
-static void prefetch(uintptr_t start, size_t size) {
-    enum { CACHE_LINE = 64 };
-    for (uintptr_t at = start & ~(uintptr_t)(CACHE_LINE - 1); at < start + size; at += CACHE_LINE)
-        __builtin_prefetch((const void *)at); // NOLINT(performance-no-int-to-ptr)
-}
-
 void scene_expect_later(const Scene *scene, Text id) {
     if (scene->node_ids.count > CACHED_OBJECTS)
         index_prefetch(&scene->node_ids, hash_id(id));
 }
 
 void scene_expect(const Scene *scene, Text id) {
-    enum { COUNT_BEFORE = 32 }; // a block's reference count lies within so many bytes before it
     const NodeIndex *index = &scene->node_ids;
     const Slot *slot = index->count > CACHED_OBJECTS ? index_find(index, hash_id(id), NULL) : NULL;
     if (!slot)
@@ -103,8 +96,8 @@ void scene_expect(const Scene *scene, Text id) {
     prefetch((uintptr_t)&slot->node->sprites,
              offsetof(Node, id) - offsetof(Node, sprites) + id.size);
     prefetch(slot->blocks, sizeof(Chunk *));
-    prefetch(slot->positions - COUNT_BEFORE, COUNT_BEFORE + offsetof(Chunk, rows));
-    prefetch(slot->sprites - COUNT_BEFORE, COUNT_BEFORE + offsetof(Sprites, style.direction));
+    prefetch_block(slot->positions, offsetof(Chunk, rows));
+    prefetch_block(slot->sprites, offsetof(Sprites, style.direction));
 }
 
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {

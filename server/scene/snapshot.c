@@ -42,7 +42,7 @@ void scene_update_grid(Scene *scene) {
 }
 
 typedef struct Gathering {
-    Frame *frame;
+    VECTOR(Node *) nodes;
     bool hidden_too, failed;
     bool (*meets)(void *context, const Bounds *bounds);
     void *context;
@@ -56,25 +56,45 @@ static bool gathering_meets(void *context, const Bounds *bounds) {
 static void gather_entry(void *context, GridEntry *entry) {
     Gathering *gathering = context;
     Node *node = CONTAINER(entry, Node, place);
-    if (gathering->hidden_too || node->sprites->style.visible)
-        gathering->failed |= !frame_add(gathering->frame, node_object(node));
+    gathering->failed |= !VECTOR_PUSH(&gathering->nodes, node);
+}
+
+// Done apart from the visit, so that the objects can be sent for ahead.
+static bool add_gathered(Frame *frame, const Gathering *gathering) {
+    enum { AHEAD = 8 };
+    Node *const *nodes = gathering->nodes.items;
+    const size_t count = gathering->nodes.count;
+    bool ok = VECTOR_RESERVE(&frame->objects, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (i + 2 * (size_t)AHEAD < count) {
+            const Sprites *later = nodes[i + AHEAD]->sprites;
+            __builtin_prefetch(&nodes[i + 2 * (size_t)AHEAD]->sprites);
+            prefetch_block((uintptr_t)later, 0);
+            __builtin_prefetch(&later->totals);
+            __builtin_prefetch(&later->style.visible);
+        }
+        if (gathering->hidden_too || nodes[i]->sprites->style.visible)
+            ok = frame_add(frame, node_object(nodes[i]));
+    }
+    return ok;
 }
 
 static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
-    gathering.frame = frame_create();
-    if (!gathering.frame)
-        return NULL;
-    gathering.frame->time = scene->time;
-    gathering.frame->setting = scene->stage.backdrop.setting;
     scene_update_grid(scene);
     size_t active =
         grid_visit(&scene->grid, &(GridVisitor){gathering_meets, gather_entry, &gathering});
     if (active_areas)
         *active_areas = active;
-    if (!gathering.failed)
-        return gathering.frame;
-    mem_release(gathering.frame);
-    return NULL;
+    Frame *frame = gathering.failed ? NULL : frame_create();
+    bool ok = frame && add_gathered(frame, &gathering);
+    VECTOR_FINISH(&gathering.nodes);
+    if (!ok) {
+        mem_release(frame);
+        return NULL;
+    }
+    frame->time = scene->time;
+    frame->setting = scene->stage.backdrop.setting;
+    return frame;
 }
 
 typedef struct Sight {
