@@ -1,5 +1,7 @@
 #include "base/space.h"
 
+#include <string.h>
+
 bool quaternion_normalize(double q[4]) {
     double length = hypot(length3(q), q[3]);
     if (!(length > 0) || isinf(length))
@@ -41,4 +43,13 @@ void quaternion_apply(const double q[4], const double v[3], double out[3]) {
     cross3(q, once, twice);
     for (int i = 0; i < 3; i++)
         out[i] = v[i] + 2 * (q[3] * once[i] + twice[i]);
+}
+
+void quaternion_axes(const double q[4], double axes[3][3]) {
+    const double x = q[0], y = q[1], z = q[2], w = q[3];
+    const double turned[3][3] = {
+        {1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)},
+        {2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)},
+        {2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)}};
+    memcpy(axes, turned, sizeof turned);
 }

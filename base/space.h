@@ -55,6 +55,8 @@ bool quaternion_normalize(double q[4]);
 void quaternion_turn(double q[4], const double axis[3], double amount);
 void quaternion_slerp(const double from[4], const double to[4], double u, double out[4]);
 void quaternion_apply(const double q[4], const double v[3], double out[3]);
+// What it makes of X, Y and Z.
+void quaternion_axes(const double q[4], double axes[3][3]);
 
 typedef struct Box {
     double min[3], max[3];

@@ -26,15 +26,18 @@ LANES_INLINE void plane_start(const Tile *tile, void *plane, uint32_t inside, ui
 // `rows` is the tile's top left pixel in a picture of this width.
 LANES_INLINE void plane_exchange(const Tile *tile, void *plane, void *rows, size_t stride,
                                  bool store) {
-    enum { ROWS_AHEAD = 8, LINE_PIXELS = 16 };
+    enum { ROWS_AHEAD = 8 };
     const int width = tile->width, height = tile->height;
     for (int y = 0; y < height; y++) {
         uint32_t *row = (uint32_t *)rows + (size_t)y * stride;
         uint32_t *cells = (uint32_t *)plane + tile_cell(0, y);
         int x = 0;
         if (y + ROWS_AHEAD < height) // rows lie too far apart for the processor to guess
-            for (int line = 0; line < width; line += LINE_PIXELS)
-                __builtin_prefetch(row + ROWS_AHEAD * stride + line);
+            prefetch((uintptr_t)(row + ROWS_AHEAD * stride), TILE * sizeof *row);
+        if (width == TILE) { // the compiler unrolls this
+            for (; x < TILE; x += STRIP, cells += STRIP_CELLS)
+                memcpy(store ? row + x : cells, store ? cells : row + x, STRIP * sizeof *row);
+        }
         for (; x + STRIP <= width; x += STRIP, cells += STRIP_CELLS)
             memcpy(store ? row + x : cells, store ? cells : row + x, STRIP * sizeof *row);
         for (; x < width; x++) {

@@ -134,7 +134,7 @@ void view_quad_axes(const View *view, const Instant *now, double right[3], doubl
 
 // The inward normal of side 0 to 3, moved out by `pixels`. Returns the plane's offset from the
 // view's origin.
-static double side_plane(const Frustum *frustum, int side, double pixels, double normal[3]) {
+static inline double side_plane(const Frustum *frustum, int side, double pixels, double normal[3]) {
     const View *view = frustum->view;
     const double edges[] = {frustum->left, frustum->top, frustum->right, frustum->bottom};
     double sign = side < 2 ? 1 : -1;
@@ -156,6 +156,7 @@ bool frustum_meets(const Frustum *frustum, const Bounds *bounds) {
     add3(center, view->origin, -1, center);
     if (!view->orthographic && dot3(center, view->axes[2]) + box_extent(half, view->axes[2]) < 0)
         return false;
+#pragma GCC unroll 4
     for (int side = 0; side < 4; side++) {
         // The margin is for tiny sprites, which fill a whole pixel however it is supersampled.
         double offset = side_plane(frustum, side, bounds->pixels + 4, normal);

@@ -6,8 +6,6 @@
 
 enum { SHAPE_PIXELS = 4, TEXT_PIXELS = 16 }; // the default sizes
 
-static const double UNTURNED[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-
 double tween_progress(const Tween *tween, double time) {
     double u = elapsed(time, tween->start) / tween->duration;
     if (!isfinite(u))
@@ -78,9 +76,7 @@ void instant_init(Instant *now, Object object, double time) {
     present(now, TWEEN_ROTATION, transform->rotation, 4, now->rotation);
     if (!is_zero3(transform->spin))
         quaternion_turn(now->rotation, transform->spin, elapsed(time, transform->turned));
-    memcpy(now->axes, UNTURNED, sizeof now->axes);
-    for (int i = 0; !is_zero3(now->rotation) && i < 3; i++) // most objects are not turned
-        quaternion_apply(now->rotation, (double[]){i == 0, i == 1, i == 2}, now->axes[i]);
+    quaternion_axes(now->rotation, now->axes);
     present(now, TWEEN_SCALE, &transform->scale, 1, &now->scale);
     present(now, TWEEN_COLOR, style->color, 4, now->color);
     now->opacity = object.sprites->widths[COLUMN_OPACITY] ? 1 : instant_style_opacity(now);
