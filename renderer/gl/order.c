@@ -47,6 +47,11 @@ static bool sort_on_cpu(Order *order, Gpu *gpu, Batch *batch) {
     return ok;
 }
 
+// As keys.comp writes it.
+typedef struct Entry {
+    GLuint name, key;
+} Entry;
+
 typedef struct Round {
     const GpuBuffer *from, *to, *counts;
     size_t entry_count, tile_size, tile_count, digit_shift;
@@ -70,25 +75,18 @@ static size_t parts_of(size_t count, size_t size) {
     return (count + size - 1) / size;
 }
 
-static bool sort_on_gpu(Order *order, Gpu *gpu, const Supply *supply, const Batch *batch) {
-    size_t bytes = batch->sprites * sizeof(GLuint[2]),
-           groups = parts_of(batch->sprites, GROUP_SIZE);
-    size_t tile_size = MAX(parts_of(groups, MOST_TILES) * GROUP_SIZE, LEAST_TILE);
+static bool sort_in_shaders(Order *order, Gpu *gpu, size_t count) {
+    const size_t groups = parts_of(count, GROUP_SIZE);
+    const size_t tile_size = MAX(parts_of(groups, MOST_TILES) * GROUP_SIZE, LEAST_TILE);
     Round round = {.from = &order->entries,
                    .to = &order->spare,
                    .counts = &order->counts,
-                   .entry_count = batch->sprites,
+                   .entry_count = count,
                    .tile_size = tile_size,
-                   .tile_count = parts_of(batch->sprites, tile_size)};
-    if (bytes > gpu->most_storage)
-        return gpu_fail(gpu, "it has more alpha sprites than the GL driver can sort");
-    if (!buffer_reserve(gpu, &order->entries, GL_RG32UI, bytes) ||
-        !buffer_reserve(gpu, &order->spare, GL_RG32UI, bytes) ||
-        !buffer_reserve(gpu, &order->counts, 0, (MOST_TILES + 1) * sizeof(GLuint[GROUP_SIZE])) ||
-        !supply_use(supply, gpu, "keys.comp", NULL, batch, batch->features & ~FEATURES_OF_PAINT))
+                   .tile_count = parts_of(count, tile_size)};
+    if (!buffer_reserve(gpu, &order->spare, GL_RG32UI, count * sizeof(Entry)) ||
+        !buffer_reserve(gpu, &order->counts, 0, (MOST_TILES + 1) * sizeof(GLuint[GROUP_SIZE])))
         return false;
-    program_storage(gpu, "Entries", &order->entries);
-    gpu_dispatch(groups);
     for (; round.digit_shift < KEY_BITS; round.digit_shift += DIGIT_BITS) {
         if (!run_step(gpu, "sort_count.comp", &round, round.tile_count) ||
             !run_step(gpu, "sort_scan.comp", &round, 1) ||
@@ -99,6 +97,35 @@ static bool sort_on_gpu(Order *order, Gpu *gpu, const Supply *supply, const Batc
         round.from = moved;
     }
     return true;
+}
+
+// A software driver's buffers are plain memory, and its atomics and barriers are slow.
+static bool sort_in_place(const Order *order, size_t count) {
+    Keyed *keys = mem_alloc(2 * count * sizeof *keys);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, order->entries.name);
+    Entry *entries = keys ? glMapBuffer(GL_COPY_WRITE_BUFFER, GL_READ_WRITE) : NULL;
+    if (entries) {
+        for (size_t i = 0; i < count; i++)
+            keys[i] = (Keyed){~entries[i].key, {entries[i].name}};
+        const Keyed *sorted = sort_far_to_near(keys, keys + count, count);
+        for (size_t i = 0; i < count; i++)
+            entries[i].name = sorted[i].data[0];
+    }
+    mem_release(keys);
+    return entries && glUnmapBuffer(GL_COPY_WRITE_BUFFER);
+}
+
+static bool sort_on_gpu(Order *order, Gpu *gpu, const Supply *supply, const Batch *batch) {
+    const size_t count = batch->sprites;
+    if (count * sizeof(Entry) > gpu->most_storage)
+        return gpu_fail(gpu, "it has more alpha sprites than the GL driver can sort");
+    if (!buffer_reserve(gpu, &order->entries, GL_RG32UI, count * sizeof(Entry)) ||
+        !supply_use(supply, gpu, "keys.comp", NULL, batch, batch->features & ~FEATURES_OF_PAINT))
+        return false;
+    program_storage(gpu, "Entries", &order->entries);
+    gpu_dispatch(parts_of(count, GROUP_SIZE));
+    return gpu->software && !gpu->eager ? sort_in_place(order, count)
+                                        : sort_in_shaders(order, gpu, count);
 }
 
 bool order_sort(Order *order, Gpu *gpu, const Supply *supply, Batch *batch) {

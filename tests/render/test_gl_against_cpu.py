@@ -192,7 +192,7 @@ def test_a_frame_wider_than_the_driver_allows_is_still_drawn(both):
     assert both.gl.call("stats")["draw_calls"] > 0
 
 
-@pytest.fixture(scope="module", params=["eager", "basic"])
+@pytest.fixture(scope="module", params=["usual", "eager", "basic"])
 def path_server(request, start_lasting_server):
     env = {"SPRITECAST_GL_PATH": request.param}
     return start_lasting_server("--backend", "gl", *SIZE_FLAGS, env=env)
@@ -200,7 +200,7 @@ def path_server(request, start_lasting_server):
 
 @pytest.fixture
 def on_path(cpu, path_server):
-    """As `both`, with the compute rasteriser wherever it can be used, or with OpenGL 3.3 alone."""
+    """As `both`: as usual, with compute shaders wherever they can be used, or with OpenGL 3.3."""
     with Stage(path_server.address) as stage:
         stage.reset()
         yield Both(cpu, stage)
