@@ -23,7 +23,7 @@ need_library(MSGPACK libmsgpack-dev msgpack-c msgpack)
 need_library(SPNG libspng-dev spng)
 need_library(JPEG libjpeg-dev libjpeg)
 need_library(TURBOJPEG libturbojpeg0-dev libturbojpeg)
-need_library(ZLIB zlib1g-dev zlib)
+need_library(DEFLATE libdeflate-dev libdeflate)
 need_library(XXHASH libxxhash-dev libxxhash)
 if(XXHASH_FOUND) # it is all inlined
   set_property(TARGET PkgConfig::XXHASH PROPERTY INTERFACE_LINK_LIBRARIES "")

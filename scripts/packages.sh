@@ -3,8 +3,7 @@
 BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config python3 python3-venv
     libuv1-dev libmsgpack-dev libstb-dev libspng-dev libturbojpeg0-dev libxxhash-dev
-    libjpeg-dev
-    zlib1g-dev fonts-dejavu-core
+    libjpeg-dev libdeflate-dev fonts-dejavu-core
     libglfw3-dev python3-glad libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri
     openmpi-bin libopenmpi-dev
 )

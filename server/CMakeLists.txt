@@ -5,7 +5,7 @@ add_part(methods server/methods)
 target_link_libraries(methods PUBLIC scene protocol)
 
 add_part(record server/record)
-target_link_libraries(record PUBLIC methods Library::ZLIB)
+target_link_libraries(record PUBLIC methods Library::DEFLATE)
 
 add_part(net server/net)
 target_link_libraries(net PUBLIC protocol PRIVATE Library::UV)

@@ -32,12 +32,16 @@ provide(JPEG turbojpeg-static ${CMAKE_CURRENT_BINARY_DIR}/libjpeg-turbo)
 file(GLOB sources ${top}/zlib/*.c)
 list(FILTER sources EXCLUDE REGEX "/gz[a-z]*\\.c$")
 add_library(zlib STATIC ${sources})
-provide(ZLIB zlib ${top}/zlib)
+target_include_directories(zlib INTERFACE ${top}/zlib)
 
 add_library(spng STATIC ${top}/libspng/spng/spng.c)
 target_compile_definitions(spng PUBLIC SPNG_STATIC)
-target_link_libraries(spng PRIVATE Library::ZLIB)
+target_link_libraries(spng PRIVATE zlib)
 provide(SPNG spng ${top}/libspng/spng)
+
+file(GLOB sources ${top}/libdeflate/lib/crc32.c ${top}/libdeflate/lib/*/cpu_features.c)
+add_library(deflate STATIC ${sources})
+provide(DEFLATE deflate ${top}/libdeflate)
 
 set(MSGPACK_ENDIAN_BIG_BYTE 0)
 set(MSGPACK_ENDIAN_LITTLE_BYTE 1)

@@ -8,6 +8,7 @@ licence(msgpack-c ${top}/msgpack-c/COPYING ${top}/msgpack-c/LICENSE_1_0.txt ${to
 licence(libspng ${top}/libspng/LICENSE)
 licence(libjpeg-turbo ${top}/libjpeg-turbo/LICENSE.md ${top}/libjpeg-turbo/README.ijg)
 licence(zlib ${top}/zlib/LICENSE)
+licence(libdeflate ${top}/libdeflate/COPYING)
 licence(xxhash ${top}/xxhash/LICENSE)
 licence(stb ${top}/stb/LICENSE)
 licence(dejavu ${top}/dejavu/usr/share/doc/fonts-dejavu-core/copyright)

@@ -39,6 +39,8 @@ pin(libjpeg-turbo libj/libjpeg-turbo/libjpeg-turbo_2.1.5.orig.tar.gz
     254f3642b04e309fee775123133c6464181addc150499561020312ec61c1bf7c)
 pin(zlib z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz
     60dd315c07f616887caa029408308a018ace66e3d142726a97db164b3b8f69fb)
+pin(libdeflate libd/libdeflate/libdeflate_1.23.orig.tar.gz
+    1ab18349b9fb0ce8a0ca4116bded725be7dcbfa709e19f6f983d99df1fb8b25f)
 pin(xxhash x/xxhash/xxhash_0.8.3.orig.tar.gz
     aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80)
 pin(stb libs/libstb/libstb_0.0~git20241109.5c20573+ds.orig.tar.xz

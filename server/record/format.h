@@ -1,9 +1,9 @@
 // The .scast file, as docs/recording.md describes it. Numbers are little-endian.
 #pragma once
 
+#include <libdeflate.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <zlib.h>
 
 #define RECORDING_MAGIC "\x89SCAST\r\n"
 enum { RECORDING_VERSION = 1 };
@@ -31,7 +31,7 @@ typedef struct RecordHeader {
 _Static_assert(sizeof(FileHeader) == 24 && sizeof(RecordHeader) == 32, "the format has no padding");
 
 static inline uint32_t checksum(const void *data, size_t size) {
-    return (uint32_t)crc32_z(0, data, size);
+    return libdeflate_crc32(0, data, size);
 }
 
 #define HEADER_CHECKSUM(header) checksum(header, sizeof *(header) - sizeof(uint32_t))

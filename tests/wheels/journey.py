@@ -47,6 +47,7 @@ def the_wheel_holds_the_server_and_the_licences():
         "libspng",
         "libjpeg-turbo",
         "zlib",
+        "libdeflate",
         "xxhash",
         "stb",
         "dejavu",

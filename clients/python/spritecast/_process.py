@@ -30,6 +30,7 @@ _PACKAGES = {
     "libturbojpeg": "libturbojpeg0",
     "libglfw": "libglfw3",
     "libEGL": "libegl1",
+    "libdeflate": "libdeflate0",
     "libz": "zlib1g",
 }
 
