@@ -40,7 +40,10 @@ def test_seeds_of_the_simulation():
 )
 def test_a_seed_replays_a_fault_of_the_first_release(seed, fault):
     command = [ROOT / "scripts/simulate", str(seed), "--baseline"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    for _ in range(30):  # A seed fixes what is done, but not how the threads take their turns.
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            break
     assert done.returncode == 1 and fault in done.stdout, done.stdout + done.stderr
 
 

@@ -47,6 +47,7 @@ def test_z_orders_a_2d_view_at_any_scale_and_offset(stage, base, gap, blend):
 
 def test_hundreds_of_layers_keep_their_order(stage):
     layers = np.random.default_rng(0).permutation(np.arange(-150, 150)).tolist()
+    layers = [2**31 - 1, *layers, -(2**31)]
     for layer in layers:
         x = (layer + 150) % 100
         stage.square(f"{layer}", [x, 0, -layer], [9, 4], SIX[layer % 6], anchor=[0, 0], layer=layer)
