@@ -34,10 +34,7 @@ LANES_INLINE void plane_exchange(const Tile *tile, void *plane, void *rows, size
         int x = 0;
         if (y + ROWS_AHEAD < height) // rows lie too far apart for the processor to guess
             prefetch((uintptr_t)(row + ROWS_AHEAD * stride), TILE * sizeof *row);
-        if (width == TILE) { // the compiler unrolls this
-            for (; x < TILE; x += STRIP, cells += STRIP_CELLS)
-                memcpy(store ? row + x : cells, store ? cells : row + x, STRIP * sizeof *row);
-        }
+#pragma GCC unroll 16
         for (; x + STRIP <= width; x += STRIP, cells += STRIP_CELLS)
             memcpy(store ? row + x : cells, store ? cells : row + x, STRIP * sizeof *row);
         for (; x < width; x++) {

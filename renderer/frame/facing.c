@@ -24,14 +24,15 @@ void pose_point(Vectors *ways, const Span *span, size_t row, size_t count) {
 }
 
 void pose_orient(Vectors axes[3], const Span *span, size_t row, size_t count) {
-    double quaternions[RUN_ROWS][4], own[3], seen[3];
+    double quaternions[RUN_ROWS][4], own[3][3], seen[3];
     instant_orientations(&span->item->now, span->first + row, count, quaternions);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        quaternion_axes(quaternions[i], own);
         for (int axis = 0; axis < 3; axis++) {
-            quaternion_apply(quaternions[i], (double[]){axis == 0, axis == 1, axis == 2}, own);
-            turn_to_view(span->item, own, seen);
+            turn_to_view(span->item, own[axis], seen);
             set_vector(&axes[axis], i, seen, 1);
         }
+    }
 }
 
 // As view_quad_axes() does for one axis.
