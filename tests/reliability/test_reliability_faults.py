@@ -40,7 +40,7 @@ def test_seeds_of_the_simulation():
 )
 def test_a_seed_replays_a_fault_of_the_first_release(seed, fault):
     command = [ROOT / "scripts/simulate", str(seed), "--baseline"]
-    for _ in range(30):  # A seed fixes what is done, but not how the threads take their turns.
+    for _ in range(30 if "hangs" in fault else 1):  # That one is a race between threads.
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
             break
