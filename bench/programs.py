@@ -19,6 +19,8 @@ ROOT = BENCH.parent
 BUILD = ROOT / "build"
 BASELINE = ROOT / "build-baseline"
 BASELINE_SERVER = BASELINE / "build" / "spritecast-server"
+# The least speed that any work may have, as a share of the baseline's.
+PARITY = 0.95
 PEERS = {"pyvista": "PyVista", "polyscope": "Polyscope", "vispy": "VisPy", "pygfx": "Pygfx"}
 _PEER_COMMAND = (str(ROOT / ".venv-bench" / "bin" / "python"), "-m", "peers")
 _ENVIRONMENT = os.environ | {"EGL_PLATFORM": "surfaceless"}

@@ -1,4 +1,4 @@
-"""What is timed on both today's spritecast and the baseline. It uses only what the baseline has.
+"""What is timed on both today's spritecast and the baseline, the last release.
 
 `python workloads.py NAME BACKEND` runs one as a peer is run: see peers/__main__.py.
 """

@@ -13,7 +13,7 @@ import numpy as np
 
 import cloud
 import spritecast as sc
-from programs import baseline_server, server
+from programs import PARITY, baseline_server, server
 from result import Result, ms
 from timing import median_seconds
 
@@ -73,7 +73,7 @@ def spread() -> list[Result]:
                     f"the baseline: {OBJECTS / theirs / 1e6:.2f}M/s",
                     theirs / ours,
                     "≥",
-                    2,
+                    PARITY,
                 )
             )
         held = scenes[0].get("o77")

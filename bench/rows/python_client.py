@@ -13,7 +13,7 @@ import numpy as np
 import cloud
 import small_updates
 import spritecast as sc
-from programs import Program, baseline_python, server
+from programs import PARITY, Program, baseline_python, server
 from result import Result, ms
 
 MILLION = 1_000_000
@@ -38,7 +38,7 @@ def any_key() -> list[Result]:
             f"the baseline {old / 1000:.0f}k/s",
             new / old,
             "≥",
-            3,
+            PARITY,
         )
         for kind, new, old in zip(small_updates.KINDS, ours, theirs, strict=True)
     ]

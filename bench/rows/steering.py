@@ -11,7 +11,7 @@ import numpy as np
 
 import cloud
 import spritecast as sc
-from programs import baseline_server, server
+from programs import server
 from result import Result, ms
 from timing import median_of_turns, turn
 
@@ -38,22 +38,22 @@ def _lit(picture: cloud.Bytes) -> int:
 def orbit() -> list[Result]:
     """Drags the view of a still cloud through `input`, and reads back a picture for each move.
 
-    Ours holds 100M points and asks for drafts, as the window and the page do. The baseline holds
-    2M. A draft must light at least half as many pixels as the baseline's picture.
+    One server holds 100M points and is asked for drafts, as by the window and the page. Another
+    draws 2M exactly. A draft must light at least half as many pixels as that picture.
     """
     piece, colors = cloud.positions(PIECE), cloud.colors(PIECE)
-    with server(max_memory="4G") as ours, baseline_server() as baseline:
-        baseline.create("cloud", piece[:FEW], color=colors[:FEW], size_px=cloud.SIZE_PX)
+    with server(max_memory="4G") as ours, server() as small:
+        small.create("cloud", piece[:FEW], color=colors[:FEW], size_px=cloud.SIZE_PX)
         ours.create("cloud", piece, color=colors, size_px=cloud.SIZE_PX)
         for shift in range(1, MANY // PIECE):
             # The same numbers in other threes are new points of the same cloud.
             piece[:, 0] = np.roll(piece[:, 0], shift)
             ours.append("cloud", position=piece, color=colors)
         cloud.check(ours.stats()["sprites"] == MANY, "the cloud is not whole")
-        draft, whole = _Orbit(ours, draft=True), _Orbit(baseline)
+        draft, whole = _Orbit(ours, draft=True), _Orbit(small)
         many, few = median_of_turns(lambda: turn(draft), lambda: turn(whole))
         cloud.check(_lit(draft()) > _lit(whole()) / 2, "the draft shows too little")
-    against = f"the baseline with 2M: {ms(few)}"
+    against = f"an exact picture of 2M: {ms(few)}"
     return [Result("orbiting 100M still points, a frame", ms(many), against, many / few, "≤", 1)]
 
 

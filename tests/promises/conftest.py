@@ -4,18 +4,18 @@ import pytest
 
 from support.native import ROOT, run
 
-FIRST_RELEASE = "0e59aff"
+LAST_RELEASE = "d25bcbe"
 
 
 @pytest.fixture(scope="session")
-def first(tmp_path_factory):
-    """A folder with the files of the first release."""
-    folder = tmp_path_factory.mktemp("first")
-    command = ["git", "archive", "-o", folder / "files.tar", FIRST_RELEASE]
+def release(tmp_path_factory):
+    """A folder with the files of the last release."""
+    folder = tmp_path_factory.mktemp("release")
+    command = ["git", "archive", "-o", folder / "files.tar", LAST_RELEASE]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     if done.returncode:
         pytest.fail(
-            f"these tests need commit {FIRST_RELEASE} in git's history; in a shallow clone, run "
+            f"these tests need commit {LAST_RELEASE} in git's history; in a shallow clone, run "
             f"`git fetch --unshallow`. git said: {done.stderr}",
             pytrace=False,
         )
@@ -24,6 +24,6 @@ def first(tmp_path_factory):
 
 
 @pytest.fixture
-def first_python(first, server_path):
-    """The environment in which `import spritecast` gives the first release's."""
-    return {"PYTHONPATH": first / "clients/python"}
+def released_python(release, server_path):
+    """The environment in which `import spritecast` gives the last release's."""
+    return {"PYTHONPATH": release / "clients/python"}

@@ -20,6 +20,6 @@ def test_every_format_up_to_todays_has_a_fixture_that_plays(start_server, tmp_pa
         assert "warning" not in player.log()
 
 
-def test_the_first_releases_fixture_is_untouched(first):
+def test_the_last_releases_fixture_is_untouched(release):
     path = "tests/recording/format1.scast"
-    assert (ROOT / path).read_bytes() == (first / path).read_bytes()
+    assert (ROOT / path).read_bytes() == (release / path).read_bytes()

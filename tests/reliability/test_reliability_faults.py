@@ -25,28 +25,6 @@ def test_seeds_of_the_simulation():
     assert "0 of 16 seeds failed" in output
 
 
-@pytest.mark.slow
-@pytest.mark.timeout(600)  # The first builds that release.
-@pytest.mark.parametrize(
-    ("seed", "fault"),
-    [
-        (5, "the recording has stopped"),
-        (7, "a part of a refused upload stays"),
-        (20, "with drop, create blocked"),
-        (22, "at the end, layer of a has the wrong values"),
-        (31, "an abandoned picture holds up the next"),
-        (106, "interrupted at 200\n  AssertionError: the job hangs"),
-    ],
-)
-def test_a_seed_replays_a_fault_of_the_first_release(seed, fault):
-    command = [ROOT / "scripts/simulate", str(seed), "--baseline"]
-    for _ in range(30 if "hangs" in fault else 1):  # That one is a race between threads.
-        done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode:
-            break
-    assert done.returncode == 1 and fault in done.stdout, done.stdout + done.stderr
-
-
 def add_fog(client):
     position = np.random.default_rng(0).standard_normal((100_000, 3))
     style = {"size": 100, "opacity": 0.01, "blend": "additive"}

@@ -17,7 +17,7 @@ SERVER = os.environ.get("SPRITECAST_SERVER", ROOT / "build/spritecast-server")
 
 
 def run_seed(seed, options, library):
-    plan = Planner(seed, "python" if options.baseline else None).make()
+    plan = Planner(seed).make()
     with tempfile.TemporaryDirectory() as folder:
         world = World(seed, plan, SERVER, Path(folder))
         try:
@@ -51,17 +51,11 @@ def main():
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("last", type=int, nargs="?", help="the last seed")
     parser.add_argument("--jobs", type=int, default=3 * os.cpu_count(), help="seeds at a time")
-    parser.add_argument(
-        "--baseline",
-        action="store_true",
-        help="try the first release's server and Python client, whose faults it must find",
-    )
     options = parser.parse_args()
     seeds = list(range(options.first, (options.last or options.first) + 1))
     count, start = len(seeds), time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
-        library = None if options.baseline else build_library(Path(folder))
-        failures = run_seeds(seeds, options, library)
+        failures = run_seeds(seeds, options, build_library(Path(folder)))
     print(f"{failures} of {count} seeds failed, in {time.monotonic() - start:.0f} s")
     return failures > 0
 

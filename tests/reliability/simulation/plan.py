@@ -41,12 +41,11 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, seed, language=None):
+    def __init__(self, seed):
         self.random = np.random.default_rng(seed)
         self.scene = model.Scene()
-        drawn = self.one_of(["python", "c"])
         self.plan = Plan(
-            language=language or drawn,
+            language=self.one_of(["python", "c"]),
             drop=self.chance(0.6),
             reconnect=self.chance(0.6),
             tight=self.chance(0.25),
