@@ -1,6 +1,7 @@
 // The named colormaps, as Matplotlib tabulates them.
 // Viridis, plasma, inferno and magma are by Nathaniel Smith, Stefan van der Walt and Eric Firing
-// (CC0); turbo is by Anton Mikhailov, Google (Apache-2.0); coolwarm is by Kenneth Moreland.
+// (CC0); coolwarm is by Kenneth Moreland. Turbo is by Anton Mikhailov, Copyright 2019 Google LLC
+// (Apache-2.0, see NOTICE), and is rounded to 8 bits here.
 #include "renderer/model/colormap.h"
 
 // clang-format off

@@ -55,6 +55,9 @@ def the_wheel_holds_the_server_and_the_licences():
         "glad",
     ]:
         assert any(f"/licenses/{name}/" in path for path in held), name
+    (notice,) = (p for p in files("spritecast") if p.as_posix().endswith("/licenses/NOTICE"))
+    for words in "the Independent JPEG Group", "2019 Google LLC", "END OF TERMS AND CONDITIONS":
+        assert words in notice.read_text(), words
 
 
 def the_readme_example():
