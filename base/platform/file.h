@@ -15,5 +15,9 @@ bool file_seek(FILE *file, uint64_t offset);
 // False for a stream, which has no end to go to.
 bool file_seek_end(FILE *file);
 uint64_t file_offset(FILE *file);
+// Not a pipe or a device.
+bool file_is_regular(FILE *file);
+// Waits until what the system has been given is on the disk. Another thread may write meanwhile.
+bool file_sync(FILE *file);
 // A short write would not block. Windows cannot tell, and says yes.
 bool file_has_room(FILE *file);

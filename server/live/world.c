@@ -2,9 +2,12 @@
 
 #include "base/log.h"
 #include "base/platform/file.h"
+#include "renderer/model/instant.h"
 #include "server/frames/pacer.h"
 
 #include <errno.h>
+
+#define MOTION_RECORD_SECONDS 1.0
 
 static void announce_ending(void *events, Text id) {
     Writer payload = {.vital = true};
@@ -45,13 +48,47 @@ bool world_open_player(World *world, const char *path, bool sized, Error *error)
     if (!player_load(player, &world->scene, error))
         return false;
     if (error->code)
-        log_line("warning: the recording plays only up to %.2f s, as %s", player->duration,
+        log_line("warning: the recording plays only up to %.2f s and %zu step%s, as %s",
+                 player->duration, player->steps.count, player->steps.count == 1 ? "" : "s",
                  error->message);
     *error = (Error){0};
     return true;
 }
 
+// When to see whether the scene has moved on since the latest record.
+static double motion_record_due(const World *world) {
+    const Recorder *recorder = world->recorder;
+    return recorder && !recorder_failure(recorder) && recorder_queued(recorder) != world->still_at
+               ? recorder_last_wall(recorder) + MOTION_RECORD_SECONDS
+               : INFINITY;
+}
+
+static bool is_animated(Scene *scene, double time) {
+    LIST_EACH(link, &scene->nodes) {
+        Instant now;
+        instant_init(&now, node_object(CONTAINER(link, Node, order)), time);
+        if (instant_animated(&now))
+            return true;
+    }
+    return false;
+}
+
+// A replay ends at the last record, so motion that outlasts the calls needs records of its own.
+static void record_motion(World *world) {
+    Scene *scene = &world->scene;
+    double rate = scene->stage.clock.rate;
+    double since = scene->wall - recorder_last_wall(world->recorder);
+    if (rate != 0 && is_animated(scene, scene->time - rate * since))
+        recorder_add_rate(world->recorder, scene);
+    else
+        world->still_at = recorder_queued(world->recorder);
+}
+
 bool world_close_recording(World *world) {
+    if (isfinite(motion_record_due(world))) {
+        scene_tick(&world->scene, seconds_now());
+        record_motion(world);
+    }
     bool whole = !world->recorder || recorder_close(world->recorder);
     world->recorder = NULL;
     return whole;
@@ -70,6 +107,8 @@ void world_tick(World *world) {
         scene_tick(&world->scene, seconds_now());
     else if (!player_advance(world->player, seconds_now(), &error))
         log_limited("playback has paused: %s", error.message);
+    if (world->scene.wall >= motion_record_due(world))
+        record_motion(world);
     report_endings(world);
 }
 
@@ -78,6 +117,7 @@ double world_wait(const World *world) {
     double wait = INFINITY, rate = scene->stage.clock.rate;
     if (events_heard(world->events, EVENT_ANIMATION_END) && world_running(world) && rate > 0)
         wait = (scene->next_ending - scene->time) / rate;
+    wait = fmin(wait, fmax(motion_record_due(world) - scene->wall, 0));
     if (world_seeking(world))
         return 0;
     return world->player && world->player->rate != 0 ? fmin(wait, FRAME_SECONDS) : wait;

@@ -20,6 +20,7 @@ typedef struct Viewpoint {
 typedef struct World {
     Scene scene;
     Recorder *recorder; // or NULL
+    uint64_t still_at;  // how much it had queued when nothing was found to move
     Player *player;     // or NULL
     Events *events;
     uint64_t version; // rises with each change that the scene's own version misses

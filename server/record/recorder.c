@@ -10,6 +10,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#define SYNC_SECONDS 1.0
+
 typedef struct Entry {
     RecordHeader header;
     const void *data, *block;
@@ -19,16 +21,16 @@ typedef VECTOR(Entry) Entries;
 
 struct Recorder {
     FILE *file;
-    Thread thread;
+    Thread writer, syncer;
     void (*wake)(void *);
     void *context;
     uint64_t queued;
-    double first_wall;
+    double first_wall, last_wall;
     atomic_uint_fast64_t written;
     atomic_bool failed; // `failure` is set first
 
     Lock lock;
-    Condition more;
+    Condition more, closed;
     Entries waiting;
     Error failure;
     bool closing;
@@ -85,6 +87,41 @@ static void write_all(void *argument) {
     }
 }
 
+// Apart from the writer, which would take no calls while it waited for the disk.
+static void sync_often(void *argument) {
+    Recorder *recorder = argument;
+    for (uint64_t synced = 0;;) {
+        lock_acquire(&recorder->lock);
+        if (!recorder->closing)
+            condition_wait_for(&recorder->closed, &recorder->lock, SYNC_SECONDS);
+        bool closing = recorder->closing;
+        lock_release(&recorder->lock);
+        if (closing)
+            return;
+        uint64_t written = recorder->written;
+        if (written != synced && !file_sync(recorder->file))
+            fail(recorder, errno);
+        synced = written;
+    }
+}
+
+static void stop_threads(Recorder *recorder, bool has_syncer) {
+    lock_acquire(&recorder->lock);
+    recorder->closing = true;
+    condition_wake_one(&recorder->more);
+    condition_wake_one(&recorder->closed);
+    lock_release(&recorder->lock);
+    thread_join(&recorder->writer);
+    if (has_syncer)
+        thread_join(&recorder->syncer);
+}
+
+static void finish_locks(Recorder *recorder) {
+    condition_finish(&recorder->more);
+    condition_finish(&recorder->closed);
+    lock_finish(&recorder->lock);
+}
+
 Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *),
                         void *context, Error *error) {
     FileHeader header = {
@@ -97,31 +134,34 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
         *recorder = (Recorder){.file = file, .wake = wake, .context = context};
         lock_init(&recorder->lock);
         condition_init(&recorder->more);
-        if (thread_start(&recorder->thread, write_all, recorder))
-            return recorder;
-        condition_finish(&recorder->more);
-        lock_finish(&recorder->lock);
+        condition_init(&recorder->closed);
+        if (thread_start(&recorder->writer, write_all, recorder)) {
+            if (thread_start(&recorder->syncer, sync_often, recorder))
+                return recorder;
+            stop_threads(recorder, false);
+        }
+        finish_locks(recorder);
         errno = EAGAIN;
     }
     error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s", text_show_path(path).text,
               errno == EEXIST ? "the file exists, and is never overwritten" : strerror(errno));
+    bool created = file && file_is_regular(file);
     if (file)
         fclose(file);
+    if (created) // or it would stand in the way of the next try
+        remove(path);
     mem_release(recorder);
     return NULL;
 }
 
 bool recorder_close(Recorder *recorder) {
-    lock_acquire(&recorder->lock);
-    recorder->closing = true;
-    condition_wake_one(&recorder->more);
-    lock_release(&recorder->lock);
-    thread_join(&recorder->thread);
+    stop_threads(recorder, true);
+    if (!file_sync(recorder->file))
+        fail(recorder, errno);
     if (fclose(recorder->file))
         fail(recorder, errno);
     bool whole = !recorder->failed;
-    condition_finish(&recorder->more);
-    lock_finish(&recorder->lock);
+    finish_locks(recorder);
     mem_release(recorder);
     return whole;
 }
@@ -133,6 +173,7 @@ static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message
         return;
     if (!recorder->queued)
         recorder->first_wall = moment.wall;
+    recorder->last_wall = moment.wall;
     bool before = mem_overdraft(true);
     Entry entry = {
         {(uint32_t)message.size, kind, moment.wall - recorder->first_wall, moment.time, 0, 0},
@@ -205,6 +246,10 @@ uint64_t recorder_queued(const Recorder *recorder) {
 
 uint64_t recorder_written(const Recorder *recorder) {
     return recorder->written;
+}
+
+double recorder_last_wall(const Recorder *recorder) {
+    return recorder->last_wall;
 }
 
 const Error *recorder_failure(const Recorder *recorder) {

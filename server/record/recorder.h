@@ -1,4 +1,4 @@
-// Appends calls to a recording. A thread of its own does the writing.
+// Appends calls to a recording. One thread of its own writes, and another flushes to the disk.
 #pragma once
 
 #include "protocol/message.h"
@@ -28,5 +28,7 @@ void recorder_add_rate(Recorder *recorder, const Scene *scene);
 // Bytes handed over so far, and how many of those no longer wait for the disk.
 uint64_t recorder_queued(const Recorder *recorder);
 uint64_t recorder_written(const Recorder *recorder);
+// The wall time of the latest record.
+double recorder_last_wall(const Recorder *recorder);
 // Why it has stopped, or NULL.
 const Error *recorder_failure(const Recorder *recorder);

@@ -8,26 +8,41 @@
 
 #define NOTICE_SECONDS 4
 
+// The picture is written under another name, so that a kill leaves no half of one. Holding that
+// name keeps other servers from this one.
+static FILE *create_part(const char *part, const char *name) {
+    FILE *file = file_create(part), *taken = file ? file_open(name) : NULL;
+    if (!file || (!taken && errno == ENOENT))
+        return file;
+    if (taken)
+        fclose(taken);
+    fclose(file);
+    remove(part);
+    errno = EEXIST;
+    return NULL;
+}
+
 static void write_photo(Job *job) {
     Photo *photo = CONTAINER(job, Photo, job);
     Stamp stamp = clock_stamp();
-    char name[64];
+    char name[64], part[72];
     size_t size;
     void *png = encode_png(&photo->picture.shot.image, &photo->picture.shot.cancelled, &size);
     FILE *file = NULL;
     errno = png ? EEXIST : photo->picture.shot.cancelled ? ECANCELED : ENOMEM;
     for (int copy = 0; !file && errno == EEXIST && copy < 100; copy++) {
         snprintf(name, sizeof name, "spritecast-%s%s%.0d.png", stamp.text, copy ? "-" : "", copy);
-        file = file_create(name);
+        snprintf(part, sizeof part, ".%s.part", name);
+        file = create_part(part, name);
     }
     bool written = file && fwrite(png, size, 1, file) == 1;
-    if (file && !fclose(file) && written) {
+    if (file && !fclose(file) && written && !rename(part, name)) {
         snprintf(photo->report, sizeof photo->report, "saved %s", name);
     } else {
         snprintf(photo->report, sizeof photo->report, "cannot save a screenshot here: %s",
                  strerror(errno));
         if (file)
-            remove(name);
+            remove(part);
     }
     mem_release(png);
 }

@@ -1,5 +1,6 @@
 #include "base/platform/file.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -40,6 +41,16 @@ bool file_seek_end(FILE *file) {
 
 uint64_t file_offset(FILE *file) {
     return (uint64_t)ftello(file);
+}
+
+bool file_is_regular(FILE *file) {
+    struct stat found;
+    return !fstat(fileno(file), &found) && S_ISREG(found.st_mode);
+}
+
+// EINVAL is for a pipe, a device or a file system that has nothing to flush to.
+bool file_sync(FILE *file) {
+    return !fsync(fileno(file)) || errno == EINVAL;
 }
 
 bool file_has_room(FILE *file) {

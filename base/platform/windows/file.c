@@ -25,9 +25,22 @@ FILE *file_scratch(void) {
     return _wfopen(path, L"w+bD");
 }
 
+static HANDLE handle_of(FILE *file) {
+    return (HANDLE)_get_osfhandle(_fileno(file));
+}
+
+bool file_is_regular(FILE *file) {
+    return GetFileType(handle_of(file)) == FILE_TYPE_DISK;
+}
+
+bool file_sync(FILE *file) {
+    errno = EIO;
+    return !file_is_regular(file) || FlushFileBuffers(handle_of(file));
+}
+
 // Seeking in a pipe seems to succeed.
 static bool seek(FILE *file, int64_t offset, int origin) {
-    if (GetFileType((HANDLE)_get_osfhandle(_fileno(file))) == FILE_TYPE_DISK)
+    if (file_is_regular(file))
         return !_fseeki64(file, offset, origin);
     errno = ESPIPE;
     return false;
