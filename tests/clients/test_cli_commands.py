@@ -156,7 +156,7 @@ def test_loop_goes_on_until_it_is_stopped(scene, walk, launch):
     eventually(lambda: scene.stats()["steps"] > 10)
     show.terminate()
     assert "Traceback" not in show.communicate()[1]
-    assert show.returncode == 130
+    assert show.returncode == 143
 
 
 def test_a_progress_bar_on_a_terminal(scene, walk, launch):
@@ -180,7 +180,7 @@ def test_the_window_and_the_command_end_together(walk, launch, display, closed):
         eventually(lambda: scene.stats()["steps"] and scene.stats()["frames"])
         (server if closed == "window" else show).terminate()
         assert scene.wait(60)
-    assert show.wait() == (0 if closed == "window" else 130)
+    assert show.wait() == (0 if closed == "window" else 143)
 
 
 def test_every_sample_file_fills_a_picture(shared_data, tmp_path, server_path):

@@ -2,13 +2,18 @@
 
 import os
 import select
+import signal
+import subprocess
 import threading
 
 import numpy as np
 import pytest
 
+import spritecast as sc
 from recording.scast import file_header, parse, write_recording
 from recording.scast import record as make_record
+from support.files import command
+from support.scenes import eventually
 from support.server import PATIENCE
 
 CLOUD = {"position": np.zeros((10_000, 3))}  # 240 kB
@@ -153,3 +158,99 @@ def test_a_slow_disk_slows_the_producer_and_loses_nothing(record, path):
     server.process.wait(PATIENCE)
     assert answers[-1] == []
     assert [entry.method for entry in parse(bytes(data))[1]] == ["create"] * 200
+
+
+def test_damage_reaches_the_user(path, tmp_path, caplog, capsys, server_path):
+    data = write_recording(path, [(second, "step", {}) for second in range(6)]).read_bytes()
+    assert command("video", path, tmp_path / "a.png") == 0
+    assert not caplog.text
+    path.write_bytes(flipped(data, parse(data)[1][3].offset + 36))
+    warning = "the recording plays only up to 2.00 s and 3 steps, as the record at byte"
+    sc.spawn(headless=True, play=path).close()
+    assert f"{path}: {warning}" in caplog.text
+    assert command("video", path, tmp_path / "a.png") == 1
+    said = capsys.readouterr().err
+    assert "a.png: 3 frames" in said and "run.scast is damaged" in said
+    assert [len(list(tmp_path.glob(name))) for name in ("a-*.png", "older-a-*.png")] == [3, 6]
+
+
+def test_a_recording_that_cannot_begin_leaves_no_file(server_path, path, full_disk):
+    words = [server_path, "--headless", "--listen", "127.0.0.1:0", "--record", path]
+    done = subprocess.run(words, capture_output=True, preexec_fn=full_disk(10), timeout=PATIENCE)
+    assert done.returncode == 1 and b"File too large" in done.stderr
+    assert not path.exists()
+
+
+def test_a_job_and_its_server_that_are_both_signalled_lose_no_call(path, caplog, server_path):
+    os.mkfifo(path)
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as disk:
+        scene = sc.spawn(headless=True, record=path)
+        for _ in range(10):
+            scene.create("a", **CLOUD)
+        os.kill(scene.pid, signal.SIGTERM)
+        assert scene.wait(PATIENCE)
+        closing = threading.Thread(target=scene.close)
+        closing.start()
+        closing.join(0.3)
+        os.set_blocking(disk.fileno(), True)
+        data = disk.readall()
+        closing.join()
+    assert [entry.method for entry in parse(data)[1]] == ["create"] * 10
+    assert not caplog.text
+
+
+def test_a_spawned_server_that_fails_to_finish_its_recording_is_told_of(path, caplog, server_path):
+    with sc.spawn(headless=True, record=path) as scene:
+        os.kill(scene.pid, signal.SIGKILL)
+        assert scene.wait(PATIENCE)
+    assert f"the recording {path} may lack its end" in caplog.text
+
+
+SYNC_SPY = r"""
+#include <stdio.h>
+#include <sys/stat.h>
+int fsync(int descriptor) {
+    struct stat found;
+    fstat(descriptor, &found);
+    return fprintf(stderr, "flushed %ld bytes\n", (long)found.st_size) < 0;
+}
+"""
+
+
+def test_it_is_flushed_to_the_disk_as_it_grows_and_at_the_end(record, path, tmp_path):
+    compiler = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "spy.so"]
+    subprocess.run(compiler, input=SYNC_SPY, text=True, check=True)
+    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    server = record(env={"LD_PRELOAD": tmp_path / "spy.so", "ASAN_OPTIONS": sanitizer})
+    wire = server.connect()
+    wire.notify("step")
+    wire.call("sync")
+    eventually(lambda: f"flushed {path.stat().st_size} bytes" in server.log())
+    wire.call("step")
+    server.stop()
+    assert f"flushed {path.stat().st_size} bytes" in server.log()
+
+
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+def test_an_animation_that_outlasts_the_calls_is_kept(record, play, path, ending):
+    server = record()
+    wire = server.connect()
+    wire.call("create", id="a", sprites={"position": [[0, 0, 0]]})
+    wire.call("animate", id="a", duration=0.2, transform={"position": [5, 0, 0]})
+    wire.call("sync")
+    size = path.stat().st_size
+    if ending == "kill":
+        eventually(lambda: path.stat().st_size > size)
+    else:
+        eventually(lambda: wire.call("get", id="a")["transform"]["position"] == [5, 0, 0])
+    getattr(server, ending)()
+    replay = play().connect()
+    replay.call("playback", time=99)
+    assert replay.call("get", id="a")["transform"]["position"] == [5, 0, 0]
+
+
+def test_a_still_scene_adds_nothing_to_its_recording(record, path):
+    server = record()
+    server.connect().call("create", id="a", sprites={"position": [[0, 0, 0]]})
+    server.stop()
+    assert [entry.method for entry in parse(path.read_bytes())[1]] == ["create"]

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from ._address import HAS_UNIX, UNIX
-from ._errors import Error
+from ._errors import Error, log
 from ._latch import Reply
 
 _NAME = "spritecast-server"
 _FILE = _NAME + (".exe" if sys.platform == "win32" else "")
 _LEAST_START_SECONDS = 5  # A short `timeout` is meant for a server that runs.
 _STOP_SECONDS = 10
+_DAMAGE = re.compile(r"^spritecast: warning: (the recording plays only .*)", re.MULTILINE)
 
 # The Debian package for each library that the server links.
 _PACKAGES = {
@@ -63,8 +64,12 @@ def library_advice(program: str, log: str) -> str:
     return f"\nOn Debian or Ubuntu, run: sudo apt-get install {packages}"
 
 
+def _options(flags: list[str]) -> dict[str, str]:
+    return dict(zip(flags[::2], flags[1::2], strict=True))
+
+
 def _slow_start(flags: list[str], limit: float | None) -> str:
-    options = dict(zip(flags[::2], flags[1::2], strict=True))
+    options = _options(flags)
     work = "setting up its display and back end"
     if "--play" in options or "--record" in options:
         path = options.get("--play") or options["--record"]
@@ -86,6 +91,7 @@ class Process:
         self, flags: list[str], headless: bool, token: str | None, timeout: float | None
     ) -> None:
         self.shortcut: str | None = None  # The path of its Unix socket.
+        self._recording = _options(flags).get("--record")
         if HAS_UNIX and not any(flag.startswith(UNIX) for flag in flags):
             name = f"spritecast-{secrets.token_hex(8)}"
             self.shortcut = os.path.join(tempfile.gettempdir(), name)
@@ -128,6 +134,10 @@ class Process:
             self.stop()
             raise
         self.headless |= "headless" in self.log()  # A display may be named, yet not answer.
+        damage = _DAMAGE.search(self.log())
+        self.plays_damaged = bool(damage)
+        if damage:
+            log.warning("spritecast: %s: %s", _options(flags)["--play"], damage[1])
 
     def _read_address(self, program: str, flags: list[str], timeout: float | None) -> str:
         def read() -> None:
@@ -172,13 +182,18 @@ class Process:
         """Stop a headless server, or leave a window to its user."""
         if self.headless:
             self.stop()
+            if self._recording and self._child.returncode:
+                message = "spritecast: the recording %s may lack its end, as its server failed"
+                log.warning(message, self._recording)
         else:
             self.disown()
             threading.Thread(target=self._child.wait, name="spritecast-reap", daemon=True).start()
 
     def stop(self) -> None:
         self.disown()
-        if sys.platform != "win32" or not self.headless:  # There it would get no time to save.
+        # A headless one is stopping now. On Windows a signal would leave it no time to save, and
+        # so would a second one elsewhere, as when a cluster has signalled the whole job.
+        if not (self.headless and self._recording):
             self._child.terminate()
         try:
             self._child.wait(_STOP_SECONDS)

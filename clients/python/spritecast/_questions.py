@@ -15,6 +15,7 @@ from ._channel import Channel
 from ._checks import CAMERA
 from ._codec import Args, to_array, with_arrays
 from ._events import as_hit, as_hits
+from ._saving import save
 from ._sprites import Sprites
 
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ class Questions:
         )
         shot = self._channel.ask("screenshot", args, in_place=True)
         if path is not None:
-            Path(path).write_bytes(shot["data"])
+            save(Path(path), shot["data"])
             return None
         if format != "rgba":
             return bytes(shot["data"])

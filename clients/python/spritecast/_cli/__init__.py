@@ -31,6 +31,14 @@ _COMMANDS = {
 }
 
 
+# These finish a video and close a window, as Ctrl-C does.
+_ENDINGS = [signal.SIGTERM, *([] if sys.platform == "win32" else [signal.SIGHUP])]
+
+
+class _Signalled(KeyboardInterrupt):
+    pass
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="spritecast", description="A display server for sprites.", allow_abbrev=False
@@ -49,18 +57,22 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _interrupt(number: int, _: object) -> None:
+    raise _Signalled(number)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    """Returns 0, or 1 after a failure, 2 after misuse and 130 after an interruption."""
+    """Returns 0, or 1 after a failure, 2 after misuse and 128 plus the number of a signal."""
     words = list(sys.argv[1:] if argv is None else argv)
-    # So that a video is finished and a window closed, as on Ctrl-C.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    heard = [number for number in _ENDINGS if signal.getsignal(number) != signal.SIG_IGN]  # nohup
+    previous = {number: signal.signal(number, _interrupt) for number in heard}
     try:
         if words and words[0] in server.COMMANDS:
             return server.run(words[0], words[1:])
         args = _parser().parse_args(words or ["--help"])
         return int(args.run(args))
-    except KeyboardInterrupt:
-        return 130
+    except KeyboardInterrupt as stop:
+        return 128 + int(stop.args[0] if isinstance(stop, _Signalled) else signal.SIGINT)
     except BrokenPipeError:  # as in: spritecast stats | head
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -68,4 +80,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.report(error)
         return 1
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -30,6 +30,7 @@ def screenshot(args: argparse.Namespace) -> int:
     with connect(args.connect) as scene:
         if args.output == "-":
             sys.stdout.buffer.write(scene.screenshot(format="png", **options.rendering(args)))
+            sys.stdout.buffer.flush()
         else:
             scene.screenshot(args.output, **options.rendering(args))
     return 0

@@ -13,13 +13,14 @@ from .._extras import require
 from .._files.faults import log
 
 _MOST_NOTES = 12
+_PREFIX = "spritecast: "
 
 
 def say(text: str) -> None:
     """Control characters are spelt out, since the text may be a file's or another client's."""
     safe = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
     clear = "\r\x1b[K" if sys.stderr.isatty() else ""  # a progress bar may be on the line
-    print(f"{clear}spritecast: {safe}", file=sys.stderr, flush=True)
+    print(clear + _PREFIX + safe, file=sys.stderr, flush=True)
 
 
 def report(error: BaseException) -> None:
@@ -42,7 +43,9 @@ class _Notes(logging.Handler):
         if record.name.startswith("spritecast") and text not in said and len(said) < _MOST_NOTES:
             said.add(text)
             last = " (no more of these are listed)" * (len(said) == _MOST_NOTES)
-            say(f"{self._file}: {text.removeprefix(self._file + ': ')}{last}")
+            if not text.startswith(_PREFIX):  # With it, it is the client's, and not about the file.
+                text = f"{self._file}: {text.removeprefix(self._file + ': ')}"
+            say(text.removeprefix(_PREFIX) + last)
 
 
 def _as_note(message: Warning | str, category: type[Warning], *_: object) -> None:

@@ -13,8 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from .._files import ranges
 from .._files.frames import Draft, read_frames
 from .._files.look import Look
+from .._files.series import Source
 from .._files.stage import Stage
 from .._open import spawn
 from .._scene import Scene
@@ -76,10 +78,36 @@ def run(args: argparse.Namespace) -> int:
     opened, look = source.opened(args), figure.look(args, data=False)
     with terminal.notes_about(opened.name):
         frames = read_frames(opened, look, args.every)
-        frames_ahead = chain([next(frames)], frames)
-        with spawn(headless=True, size=args.picture, backend=args.backend) as scene:
-            _render(scene, _play(scene, opened.name, frames_ahead, look), args)
+        first = next(frames)
+        drafts = ranges.applied(_survey(opened, first, look, args), chain([first], frames))
+        with _spawn(args) as scene:
+            _render(scene, _play(scene, opened.name, drafts, look), args)
     return 0
+
+
+def _spawn(args: argparse.Namespace) -> Scene:
+    return spawn(headless=True, size=args.picture, backend=args.backend)
+
+
+def _survey(
+    opened: Source, first: Draft, look: Look, args: argparse.Namespace
+) -> dict[str, ranges.Range]:
+    """Reads the frames ahead, where the colours' scale could change and they can be read twice."""
+    has_no_scale = len(first.position) and not first.colored_by
+    if look.range or has_no_scale or opened.once_only or args.follow:
+        return {}
+    look = ranges.for_values(look)
+
+    def frames() -> Iterator[Draft]:
+        with closing(terminal.Progress("video")) as progress:
+            for frame in read_frames(opened, look, args.every):
+                progress.advance(frame.progress)
+                yield frame
+
+    if not look.density:
+        return ranges.survey(frames(), ranges.of_values)
+    with _spawn(args) as scene:
+        return ranges.survey(frames(), ranges.of_density(scene, opened.name, look))
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -121,6 +149,8 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
     for done, seek in enumerate(seeks, 1):
         scene.playback(**seek)
         yield done / len(seeks)
+    if (process := scene._channel.process) and process.plays_damaged:
+        raise ValueError(f"{args.files[0]} is damaged, so {args.output} ends early")
 
 
 def _render(scene: Scene, poses: Poses, args: argparse.Namespace) -> None:
