@@ -22,7 +22,9 @@ def decode(path):
     """The pictures, and the time of each."""
     with av.open(str(path)) as container:
         frames = list(container.decode(video=0))
-        return [f.to_ndarray(format="rgb24") for f in frames], [f.time for f in frames]
+        # PyAV 13 heeds a frame's colour matrix only if another is asked for.
+        pictures = [f.to_ndarray(format="rgb24", dst_colorspace="ITU601") for f in frames]
+        return pictures, [f.time for f in frames]
 
 
 def plain(color, shape=(16, 16)):

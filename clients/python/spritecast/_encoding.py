@@ -161,6 +161,9 @@ class Movie:
         if self._palette:
             self._palette.push(frame)
             frame = self._palette.pull()
+        elif frame.width % 2:  # In one step, PyAV 13 gives the last column a wrong colour.
+            frame = frame.reformat(format="yuv444p", dst_colorspace="ITU709")
+            frame = frame.reformat(format="yuv420p")
         else:
             frame = frame.reformat(format="yuv420p", dst_colorspace="ITU709")
         self._encode(frame)
