@@ -1,10 +1,13 @@
 """IMD, against running engines: Debian's LAMMPS, and newer ones from conda-forge."""
 
 import os
+import re
 import shutil
+import signal
 import socket
 import struct
 import subprocess
+import sys
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,6 +19,7 @@ from numpy.testing import assert_allclose
 
 import spritecast as sc
 from spritecast._files.faults import FileError
+from spritecast._files.readers import imd
 from support.files import command
 from support.scenes import eventually
 
@@ -112,6 +116,173 @@ def test_version_3(engine, tmp_path):
     assert_allclose(frames[-1].cell["vectors"], last.cell["vectors"], atol=1e-4)
 
 
+# It runs until a file named `stop` appears, and counts its steps in `steps`.
+ENDLESS = """
+atom_modify map yes
+lattice fcc 0.8
+region box block 0 {cells} 0 {cells} 0 {cells}
+create_box 1 box
+create_atoms 1 box
+mass 1 1
+fix move all nve
+{fix}
+fix count all print 1 "$(step)" file steps screen no
+variable stop equal is_file(stop)
+fix end all halt 1 v_stop > 0 error continue
+shell cat gate
+run 2000000000
+"""
+VIEWER = """
+import sys, spritecast as sc
+for k, frame in enumerate(sc.read(sys.argv[1])):
+    if not k:
+        print("watching", flush=True)
+"""
+
+
+class Job:
+    """A LAMMPS that has opened its port, and begins its run at `begin`."""
+
+    def __init__(self, engine, folder, program, fix, cells=12):
+        port, self._folder = free_port(), folder
+        self.waits = "nowait on" not in fix
+        os.mkfifo(folder / "gate")
+        (folder / "in").write_text(ENDLESS.format(fix=fix.replace("8888", str(port)), cells=cells))
+        self.address, self.process = engine(port, program, "-in", "in", "-screen", "none")
+
+    def begin(self):
+        (self._folder / "gate").write_text("")
+        return self
+
+    def steps(self):
+        assert self.process.poll() is None, "LAMMPS has aborted"
+        return (self._folder / "steps").read_bytes().count(b"\n")
+
+    def runs_on(self, steps=100):
+        before = self.steps()
+        return eventually(lambda: self.steps() > before + steps)
+
+    def relays(self):
+        port = self.address.rpartition(":")[2]
+        found = psutil.process_iter(["cmdline"])
+        return [p for p in found if (p.info["cmdline"] or [])[-3:-1] == ["127.0.0.1", port]]
+
+    def survives(self):
+        """It serves the next viewer, and ends well, and no process of ours is left."""
+        if not self.waits:
+            self.runs_on()
+        frames = iter(sc.read(self.address))
+        next(frames)
+        self.runs_on()
+        (self._folder / "stop").touch()
+        assert self.process.wait(30) == 0
+        frames.close()
+        del frames
+        return eventually(lambda: not self.relays())
+
+
+def lammps_program(version):
+    if version == "new":
+        return from_conda("lammps>=2025=cpu*", "lmp")
+    return shutil.which("lmp") or pytest.skip("LAMMPS' lmp program is not installed")
+
+
+SLOW = [pytest.mark.slow, pytest.mark.timeout(900)]
+
+
+@pytest.fixture(
+    params=[
+        pytest.param(("old", "nowait on"), id="2"),
+        pytest.param(("new", "nowait on"), id="2-new", marks=SLOW),
+        pytest.param(("new", "version 3"), id="3", marks=SLOW),
+    ]
+)
+def job(request, engine, tmp_path):
+    version, options = request.param
+    fix = f"fix watch all imd 8888 trate 1 {options}"
+    return Job(engine, tmp_path, lammps_program(version), fix)
+
+
+@pytest.fixture
+def viewer():
+    """`viewer(address)` gives a process that has had a frame, and leads a process group."""
+    with ExitStack() as stack:
+
+        def start(address):
+            words = [sys.executable, "-c", VIEWER, address]
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+            process = stack.enter_context(psutil.Popen(words, start_new_session=True, **pipes))
+            stack.callback(lambda: process.poll() is None and process.kill())
+            assert process.stdout.readline() == b"watching\n"
+            return process
+
+        yield start
+
+
+def test_viewers_that_are_stopped_and_die(job, viewer):
+    job.begin()
+    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+        process = viewer(job.address)
+        os.killpg(process.pid, signal.SIGSTOP)
+        job.runs_on(300)  # far more than the sockets hold
+        os.killpg(process.pid, ending)
+        process.resume()
+        eventually(lambda: not job.relays())
+    assert job.survives()
+
+
+def test_a_loop_that_is_slow_and_then_breaks(job, caplog):
+    for k, _ in enumerate(sc.read(job.begin().address)):
+        if not k:
+            job.runs_on(1000)  # more than is kept for it
+        if "some are skipped" in caplog.text:
+            break
+    eventually(lambda: not job.relays())
+    assert job.survives()
+
+
+def gives_up(address, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(FileError, match="does not answer"):
+        patch.setattr(imd, "_HANDSHAKE_SECONDS", 0.2)
+        next(iter(sc.read(address)))
+
+
+def test_a_second_viewer_gives_up_and_the_first_leaves(job, monkeypatch):
+    for _ in sc.read(job.begin().address):
+        gives_up(job.address, monkeypatch)
+        break
+    eventually(lambda: not job.relays())
+    assert job.survives()
+
+
+def test_a_viewer_gives_up_before_the_run(job, monkeypatch):
+    gives_up(job.address, monkeypatch)
+    assert job.begin().survives()
+
+
+def test_the_command_is_killed_before_the_run(job):
+    with psutil.Popen([sys.executable, "-m", "spritecast", "show", job.address]) as show:
+        eventually(lambda: any(relay.net_connections() for relay in job.relays()))
+        show.kill()
+    assert job.begin().survives()
+
+
+def test_ending_the_relay_itself(job, viewer):
+    process = viewer(job.begin().address)
+    (relay,) = job.relays()
+    relay.terminate()
+    assert process.wait(30) == 0
+    assert job.survives()
+
+
+@pytest.mark.parametrize("version", ["old", pytest.param("new", marks=SLOW)])
+def test_the_manuals_line_runs_with_no_viewer(engine, tmp_path, version):
+    manual = (Path(__file__).parents[2] / "docs" / "files.md").read_text()
+    (fix,) = re.findall(r"^\| LAMMPS \| `(fix [^`]*)` \|$", manual, re.MULTILINE)
+    job = Job(engine, tmp_path, lammps_program(version), fix, cells=3).begin()
+    assert job.runs_on(300) and job.survives()
+
+
 WATER = """
 #include "oplsaa.ff/forcefield.itp"
 #include "oplsaa.ff/spce.itp"
@@ -175,6 +346,24 @@ def test_a_frame_of_version_3_ends_with_the_last_vector_that_is_promised():
     assert (frame.step, frame.time, frame.data["velocity[2]"][0]) == (7, 3.5, 9)
     assert np.array_equal(frame.position, [[1.5, 2, 3]])
     assert np.array_equal(frame.cell["vectors"], np.diag([4, 5, 6]))
+
+
+def test_an_engine_of_version_3_can_write_until_it_reads_the_goodbye():
+    """As LAMMPS does: it blocks on each frame, and aborts if one cannot be written."""
+    frame = struct.pack(">ii", 2, 100_000) + bytes(1_200_000)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"imd://127.0.0.1:{listener.getsockname()[1]}"
+        watcher = threading.Thread(target=lambda: next(iter(sc.read(address))))
+        watcher.start()
+        link = listener.accept()[0]
+    with link, link.makefile("rb") as stream:
+        link.settimeout(30)
+        assert stream.read(8) == struct.pack(">ii", 3, 0)
+        link.sendall(struct.pack(">iiii7B", 4, 3, 10, 7, 0, 0, 0, 1, 0, 0, 0) + frame)
+        watcher.join()
+        for _ in range(50):
+            link.sendall(frame)
+        assert stream.read() == struct.pack(">ii", 0, 0)
 
 
 @pytest.mark.parametrize(

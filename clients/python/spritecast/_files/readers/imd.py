@@ -6,114 +6,86 @@ stream states that number itself.
 
 from __future__ import annotations
 
-import socket
-import struct
-from contextlib import suppress
-from enum import IntEnum
+import marshal
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Literal
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from ..faults import FileError
+from ..._process import apart
+from ..faults import FileError, log
 from ..file import File, Loads, ready
-from ..table import Array, Cell, Table
+from ..table import Cell, Table
+from . import imd_relay
+from .imd_relay import VECTORS, Kind, Packets
 
 SCHEME = "imd://"
 
-_Order = Literal["<", ">"]
-_ORDERS: tuple[_Order, ...] = ("<", ">")
-_HEADER = struct.Struct(">ii")  # a packet's kind, and how many items follow
 _HANDSHAKE_SECONDS = 30
-_MOST_ITEMS = 1 << 28
-
-
-class _Kind(IntEnum):
-    DISCONNECT = 0
-    ENERGIES = 1
-    POSITION = 2
-    GO = 3
-    HANDSHAKE = 4
-    SESSION = 10
-    TIME = 12
-    BOX = 13
-    VELOCITY = 14
-    FORCE = 15
-
-
-_ITEMS = {
-    _Kind.ENERGIES: "10i4",  # of which only the first, the step, is an integer
-    _Kind.SESSION: "u1",
-    _Kind.TIME: "f8,f8,i8",
-    _Kind.BOX: "(3,3)f4",
-    **dict.fromkeys((_Kind.POSITION, _Kind.VELOCITY, _Kind.FORCE), "3f4"),
+_ITEMS: dict[int, str] = {
+    Kind.ENERGIES: "10i4",  # of which only the first, the step, is an integer
+    Kind.TIME: "f8,f8,i8",
+    Kind.BOX: "(3,3)f4",
+    **dict.fromkeys(VECTORS, "3f4"),
 }
-# Where a session says whether it sends each, in the order that they come.
-_VECTORS = {_Kind.POSITION: 3, _Kind.VELOCITY: 5, _Kind.FORCE: 6}
 
 
 def read(file: File) -> Loads:
     address = urlsplit(file.path)
     if not address.hostname or not address.port:
         raise FileError("wanted imd://HOST:PORT")
-    try:
-        link = socket.create_connection((address.hostname, address.port), _HANDSHAKE_SECONDS)
-    except OSError as error:
-        raise FileError(f"no engine is listening there: {error.strerror or error}") from None
-    with link, link.makefile("rb") as stream:
-        order = _byte_order(stream)
-        link.settimeout(None)
-        link.sendall(_HEADER.pack(_Kind.GO, 0))
+    told = False
+    with _relayed(address.hostname, address.port) as stream:
         try:
-            yield from _frames(stream, order)
+            while not isinstance(message := marshal.load(stream), str):
+                order, packets, skipped = message
+                if skipped and not told:
+                    told = True
+                    log.warning("frames come faster than they are taken, so some are skipped")
+                yield ready(_table(order, packets))
+        except EOFError:
+            message = "the process that held the connection has been killed"
+    if message:
+        raise FileError(message)
+
+
+@contextmanager
+def _relayed(host: str, port: int) -> Iterator[IO[bytes]]:
+    relay = subprocess.Popen(
+        [sys.executable, "-I", "-S", imd_relay.__file__, host, str(port), str(_HANDSHAKE_SECONDS)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        **apart(),
+    )
+    assert relay.stdin and relay.stdout
+    threading.Thread(target=relay.wait, name="spritecast-relay", daemon=True).start()
+    owner = os.getpid()
+    with relay.stdin, relay.stdout:
+        try:
+            yield relay.stdout
         finally:
-            with suppress(OSError):
-                link.sendall(_HEADER.pack(_Kind.DISCONNECT, 0))
+            if os.getpid() == owner:  # A forked child holds the pipe too, so closing is not enough.
+                with suppress(OSError):
+                    os.write(relay.stdin.fileno(), b"\n")
 
 
-def _byte_order(stream: IO[bytes]) -> _Order:
-    """The version is the one number that comes in the engine's own order."""
-    try:
-        greeting = stream.read(_HEADER.size)
-    except TimeoutError:
-        raise FileError("the engine does not answer; is another viewer watching it?") from None
-    for order in _ORDERS:
-        for version in (2, 3):
-            if greeting == struct.pack(">i", _Kind.HANDSHAKE) + struct.pack(order + "i", version):
-                return order
-    raise FileError("what listens there does not speak IMD version 2 or 3")
-
-
-def _frames(stream: IO[bytes], order: _Order) -> Loads:
-    last = _Kind.POSITION
-    found: dict[int, Array] = {}
-    with suppress(ConnectionResetError):  # how some engines end
-        while len(header := stream.read(_HEADER.size)) == _HEADER.size:
-            kind, count = _HEADER.unpack(header)
-            if kind == _Kind.DISCONNECT:
-                return
-            if kind not in _ITEMS or not 0 <= count <= _MOST_ITEMS:
-                raise FileError(f"the engine sent an unknown packet: kind {kind}, length {count}")
-            item = np.dtype(_ITEMS[kind]).newbyteorder(order)
-            if len(body := stream.read(count * item.itemsize)) < count * item.itemsize:
-                raise FileError("the engine stopped in the middle of a frame")
-            found[kind] = np.frombuffer(body, item)
-            if kind == _Kind.SESSION:
-                sent = [vector for vector, at in _VECTORS.items() if found[kind][at]]
-                if _Kind.POSITION not in sent:
-                    raise FileError("the engine is set to send no positions")
-                last = sent[-1]
-            elif kind == last:
-                yield ready(_table(found))
-                found = {}
-
-
-def _table(found: dict[int, Array]) -> Table:
-    table = Table.of({k.name.lower(): found[k] for k in _VECTORS if k in found}, atomic=True)
-    if _Kind.ENERGIES in found:
-        table.step = int(found[_Kind.ENERGIES][0, 0])
-    if _Kind.TIME in found:
-        _, table.time, table.step = found[_Kind.TIME][0].tolist()
-    if _Kind.BOX in found:
-        table.cell = Cell(np.zeros(3), found[_Kind.BOX][0].astype(float))
+def _table(order: Literal["<", ">"], packets: Packets) -> Table:
+    found = {
+        kind: np.frombuffer(body, np.dtype(_ITEMS[kind]).newbyteorder(order))
+        for kind, body in packets.items()
+    }
+    table = Table.of({k.name.lower(): found[k] for k in VECTORS if k in found}, atomic=True)
+    if Kind.ENERGIES in found:
+        table.step = int(found[Kind.ENERGIES][0, 0])
+    if Kind.TIME in found:
+        _, table.time, table.step = found[Kind.TIME][0].tolist()
+    if Kind.BOX in found:
+        table.cell = Cell(np.zeros(3), found[Kind.BOX][0].astype(float))
     return table
