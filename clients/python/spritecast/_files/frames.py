@@ -23,6 +23,7 @@ from .tracks import Tracks
 _BRIGHT_VIRIDIS = ["#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"]
 _DENSITY_COLORS = "inferno"
 MOST_DATA = 64  # the protocol's limit on an object's columns
+SOLID_SHAPES = ("sphere", "ellipsoid")
 _KEPT = "--where"  # the column of data that says which rows pass it
 _BALL, _STICK = 0.5, 0.22  # as shares of the usual diameter
 
@@ -189,7 +190,7 @@ class _Choices:
         if not len(pairs):
             self._tell("--bonds: none were found; a length, as in --bonds 1.2, sets their reach")
         keys["links"] = {"pairs": pairs}
-        if "size" in keys and keys["shape"] == "sphere":
+        if "size" in keys and keys["shape"] in SOLID_SHAPES:
             usual = float(np.nanquantile(keys["size"], 0.9))
             keys["links"] |= {"shape": "rod", "size": _STICK * usual * look.scale}
         if "size" in keys and look.size is None:

@@ -7,6 +7,7 @@ import numpy as np
 from . import elements
 from . import names as known
 from .colors import Keys, element_column
+from .ellipsoids import Ellipsoids
 from .extent import Extent, spacing
 from .faults import FileError
 from .look import Look, Pixels
@@ -14,6 +15,7 @@ from .table import Floats, Table
 
 # Columns that are lengths in the file's own units, and what makes each a diameter.
 _LENGTHS = {"radius": 2, "radii": 2, "diameter": 1, "diameters": 1, "r": 2, "size": 1}
+_OWN_SHAPE = {"shape", "size", "size_px", "texture", "text"}  # keys that a program may give
 _CROWD = 200_000  # More points than this are a few pixels each, however they are spaced.
 
 
@@ -35,6 +37,8 @@ class Sizes:
             self._column = known.find(table.names, "radius", "radii", "diameter", "diameters")
             if self._column is not None and not _fits(table, self._column, across):
                 self._column = None
+        chosen = wanted is not None or look.density or look.keys.keys() & _OWN_SHAPE
+        self._ellipsoids = None if chosen else Ellipsoids.find(table)
         gap = spacing(position, extent) if table.atomic or not self._crowded else 0
         # Elements' sizes are in ångströms, which a file in nanometres or metres is not.
         in_angstroms = table.units == "Å" or (table.atomic and gap == 0) or 0.5 < gap < 50
@@ -55,6 +59,8 @@ class Sizes:
             return {"size_px": self._wanted.count, **kernel}
         if isinstance(self._wanted, float):
             return {"size": self._wanted, **kernel}
+        if self._ellipsoids:
+            return self._ellipsoids.keys(table, self.usual or 1)
         if self._column is not None:
             return self._from_column(table, self._column) | kernel
         if self._density and table.support is not None:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..._extras import require
+from ..ellipsoids import DIAMETERS
 from ..file import File, Loads, counted
-from ..table import Cell, Table
+from ..table import Cell, Floats, Table
 
 _PROPERTIES = ("diameter", "mass", "charge", "body", "velocity", "image", "orientation", "angmom")
 
@@ -23,11 +24,17 @@ def _table(trajectory: Any, k: int) -> Table:
     particles = frame.particles
     table = Table.of({"position": particles.position}, atomic=True)
     table.add("type", particles.typeid, particles.types)
+    diameters = _diameters(particles)
     for name in _PROPERTIES:
         # The library fills in a default for what the file lacks.
         stored = (trajectory.file.chunk_exists(j, f"particles/{name}") for j in (0, k))
-        if name == "diameter" or any(stored):
+        if name == "diameter":
+            table.add(name, diameters.max(axis=1))
+        elif any(stored):
             table.add(name, getattr(particles, name))
+    if any(shape and shape.get("type") == "Ellipsoid" for shape in particles.type_shapes):
+        for name, column in zip(DIAMETERS, diameters.T, strict=True):
+            table.add(name, column)
     for name, logged in frame.log.items():
         if name.startswith("particles/") and len(logged) == particles.N:
             table.add(name.removeprefix("particles/"), logged)
@@ -38,3 +45,15 @@ def _table(trajectory: Any, k: int) -> Table:
     table.bonds = frame.bonds.group if frame.bonds.N else None
     table.step = int(frame.configuration.step)
     return table
+
+
+def _diameters(particles: Any) -> Floats:
+    """Along each particle's own axes. Its type's shape overrides its `diameter`."""
+    diameters: Floats = np.repeat(particles.diameter[:, None], 3, axis=1)
+    for typeid, shape in enumerate(particles.type_shapes):
+        match shape:
+            case {"type": "Sphere", "diameter": diameter}:
+                diameters[particles.typeid == typeid] = diameter
+            case {"type": "Ellipsoid", "a": a, "b": b, "c": c}:
+                diameters[particles.typeid == typeid] = 2 * a, 2 * b, 2 * c
+    return diameters

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from .. import elements
+from ..ellipsoids import DIAMETERS, QUATERNION
 from ..faults import FileError, log
 from ..file import Load
 from ..numbers import Notation
@@ -102,7 +103,10 @@ def _table(header: dict[str, Line], sections: dict[str, Section], notation: Nota
         for index in (1, 2, 3):
             table.add(moving.names[index], moving.numbers(index))
     if "bonds" in header and (rows := rows_of("bonds", "bonds")):
-        table.bonds = _bonds(_leading("id type a b", rows, notation), table.numbers(0))
+        bonds = _leading("id type a b", rows, notation)
+        table.bonds = _atom_rows(bonds, [2, 3], table.numbers(0), "a bond to")
+    if "ellipsoids" in header and (rows := rows_of("ellipsoids", "ellipsoids")):
+        _add_ellipsoids(table, _leading(" ".join(("id", *DIAMETERS, *QUATERNION)), rows, notation))
     if rows := sections.get("masses", (None, []))[1]:
         _add_masses(table, _leading("type mass", rows, notation))
     return table
@@ -141,12 +145,21 @@ def _atoms(heading: Line, rows: list[Line], types: float, notation: Notation) ->
     )
 
 
-def _bonds(bonds: Table, ids: Array) -> Array:
-    ends = bonds.matrix([2, 3])
-    pairs = np.searchsorted(ids, ends).clip(max=len(ids) - 1)
-    if len(wrong := np.flatnonzero((ids[pairs] != ends).any(axis=1))):
-        raise FileError(f"{bonds.place(wrong[0])}: a bond to an atom that is not in the file")
-    return pairs
+def _atom_rows(section: Table, columns: list[int], ids: Array, what: str) -> Array:
+    """The rows of the atoms that these columns name."""
+    named = section.matrix(columns)
+    rows = np.searchsorted(ids, named).clip(max=len(ids) - 1)
+    if len(wrong := np.flatnonzero((ids[rows] != named).any(axis=1))):
+        raise FileError(f"{section.place(wrong[0])}: {what} an atom that is not in the file")
+    return rows
+
+
+def _add_ellipsoids(table: Table, shapes: Table) -> None:
+    rows = _atom_rows(shapes, [0], table.numbers(0), "the shape of").ravel()
+    for index, name in enumerate((*DIAMETERS, *QUATERNION), 1):
+        column = np.full(len(table), np.nan)
+        column[rows] = shapes.numbers(index)
+        table.add(name, column)
 
 
 def _add_masses(table: Table, masses: Table) -> None:
