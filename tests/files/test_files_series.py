@@ -1,8 +1,10 @@
 """Many files, files that grow, and frames taken in any order."""
 
 import gzip
+import io
 import queue
 import threading
+import time
 import tracemalloc
 
 import numpy as np
@@ -142,3 +144,70 @@ def test_following_moves_on_to_the_next_dump(write, tmp_path):
     assert follower.next().step == 1
     write("a2.dump", moving(2) + moving(3))
     assert [follower.next().step for _ in range(2)] == [2, 3]
+
+
+def overwrite(path, content):
+    """In place, so that it is never seen shorter."""
+    with path.open("r+b") as file:
+        file.write(content)
+        file.truncate()
+
+
+def rename(path, content):
+    path.with_suffix(".tmp").write_bytes(content)
+    path.with_suffix(".tmp").replace(path)
+
+
+def remove_first(path, content):
+    path.unlink()
+    time.sleep(0.25)  # for the follower to find it gone
+    path.write_bytes(content)
+
+
+def as_npy(*xs):
+    np.save(saved := io.BytesIO(), np.multiply.outer(xs, np.ones((5, 3))))
+    return saved.getvalue()
+
+
+SPELLINGS = {
+    "xyz": lambda *xs: "".join(f"1\n\nAr {x} 0 0\n" for x in xs).encode(),
+    "npy": as_npy,
+}
+
+
+@pytest.mark.parametrize("again", [overwrite, rename, remove_first])
+@pytest.mark.parametrize("suffix", SPELLINGS)
+def test_following_a_file_that_is_written_again(write, suffix, again):
+    versions = [[1], [2], [3, 4, 5], [3, 6]]  # as long, longer, shorter
+    path = write(f"a.{suffix}", SPELLINGS[suffix](*versions[0]))
+    follower = Follower(path, 7)
+    assert follower.next().position[0, 0] == 1
+    for xs in versions[1:]:
+        again(path, SPELLINGS[suffix](*xs))
+        assert [follower.next().position[0, 0] for _ in xs] == xs
+
+
+def test_following_a_copy_that_is_replaced_as_it_grows(write):
+    path = write("a.xyz", SPELLINGS["xyz"](1, 2, 3))
+    follower = Follower(path, 4)
+    assert [follower.next().position[0, 0] for _ in range(3)] == [1, 2, 3]
+    rename(path, SPELLINGS["xyz"](1, 2, 3, 4))
+    assert follower.next().position[0, 0] == 4
+
+
+def test_following_a_series_whose_job_starts_again(write, tmp_path):
+    for k in (1, 2):
+        write(f"a{k}.csv", f"x,y\n{k},0\n")
+    follower = Follower(tmp_path / "a*.csv", 3)
+    assert [follower.next().position[0, 0] for _ in range(2)] == [1, 2]
+    rename(tmp_path / "a1.csv", b"x,y\n7,0\n")
+    assert follower.next().position[0, 0] == 7
+
+
+def test_a_followed_frame_outlasts_its_file(write):
+    frames = sc.read(path := write("a.csv", "x,y\n1,2\n"), follow=True)
+    assert frames[0].position[0, 0] == 1
+    path.write_text("x,y\n3,4\n5,6\n")
+    assert frames[1].position[0, 0] == 3
+    path.unlink()
+    assert frames[1].position[0, 0] == frames[0].position[0, 0] == 3

@@ -7,13 +7,35 @@ import lzma
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 
 # Whatever a reader leaves out or assumes is said here.
 log = logging.getLogger("spritecast.files")
 
 
+def printable(text: str) -> str:
+    """Spells out line ends and other control characters, which a file or its name may hold."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _keep_to_one_line(record: logging.LogRecord) -> bool:
+    if isinstance(record.args, tuple):
+        record.args = tuple(a if isinstance(a, Real) else printable(str(a)) for a in record.args)
+    return True
+
+
+log.addFilter(_keep_to_one_line)
+
+
 class FileError(ValueError):
     """A file that cannot be read for certain. The message names the place and the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+
+class Rewritten(Exception):
+    """A file that is followed is no longer the one that was opened."""
 
 
 @contextmanager
@@ -21,7 +43,7 @@ def blamed_on(name: str, kind: str) -> Iterator[None]:
     """Libraries let through whatever a damaged file causes. It becomes one line with its name."""
     try:
         yield
-    except (ImportError, MemoryError):
+    except (ImportError, MemoryError, Rewritten):
         raise
     except Exception as error:
         if isinstance(error, OSError) and error.filename:
@@ -32,4 +54,4 @@ def blamed_on(name: str, kind: str) -> Iterator[None]:
         elif not isinstance(error, FileError):
             plain = cause and isinstance(error, OSError | ValueError | RuntimeError)
             cause = f"not readable as {kind}: {cause if plain else repr(error)}"
-        raise FileError(cause if cause.startswith(f"{name}: ") else f"{name}: {cause}") from None
+        raise FileError(f"{name}: " + cause.removeprefix(printable(name) + ": ")) from None

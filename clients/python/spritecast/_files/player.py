@@ -40,7 +40,8 @@ class Player:
     def open(self, scene: Scene, id: str | None = None) -> None:
         """Shows the first frame, and starts to look for the others."""
         self._scene = scene
-        self._stage = Stage(scene, self._reel.source.name, self._drafter.look.view, id)
+        source = self._reel.source
+        self._stage = Stage(scene, source.name, self._drafter.look.view, id, source.folders)
         self._stage.show(self._frame, self._drafter.look)
         scene.step(self._frame.label)
         self._reel.start(self._wake.set)

@@ -5,19 +5,18 @@ from __future__ import annotations
 import glob
 import os
 import re
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from . import formats
 from . import names as known
-from .faults import FileError, log
-from .file import STANDARD_INPUT, File, Load, Loads, Shelf, ready, revisited
+from .faults import FileError, log, printable
+from .file import STANDARD_INPUT, File, Load, Loads, Shelf
+from .following import follow
 from .readers.imd import SCHEME
 from .table import Hints, Table
 
-_POLL_SECONDS = 0.1
 _NOT_OUTPUT = re.compile(r"\.|slurm-|.*\.(tmp|part|lock)$")
 _DIGITS = re.compile(r"(\d+)")
 
@@ -29,6 +28,7 @@ class Source:
     hints: Hints
     once_only: bool = False  # a frame that has gone by cannot be had again
     hurried: bool = False  # its writer must not wait, so frames may be skipped
+    folders: Sequence[str] = ()  # where its files lie, which tells them from others of that name
 
 
 def open_source(words: Sequence[str], hints: Hints) -> Source:
@@ -43,10 +43,11 @@ def open_source(words: Sequence[str], hints: Hints) -> Source:
             raise FileError(f"{first} is read alone, and as it comes")
         file = File(first, hints)
         loads = partial(_described, partial(formats.index, file), hints)
-        return Source(first if engine else file.name, loads, hints, True, engine)
+        return Source(printable(first if engine else file.name), loads, hints, True, engine)
     loads = partial(_described, partial(_follow if hints.follow else _play, words, hints), hints)
-    names = [os.path.basename(os.path.abspath(word)) for word in words]
-    return Source(_pattern(names), loads, hints)
+    folders, names = zip(*(os.path.split(os.path.abspath(word)) for word in words), strict=True)
+    real = sorted({os.path.realpath(folder) for folder in set(folders)})
+    return Source(printable(_pattern(names)), loads, hints, folders=real)
 
 
 def excerpt(source: Source, first: int, last: int | None) -> Source:
@@ -71,7 +72,7 @@ def excerpt(source: Source, first: int, last: int | None) -> Source:
     return replace(source, index=index)
 
 
-def _pattern(names: list[str]) -> str:
+def _pattern(names: Sequence[str]) -> str:
     if len(set(names)) == 1:
         return names[0]
     patterns = {_DIGITS.sub("*", name) for name in names}
@@ -136,53 +137,7 @@ def _play(words: Sequence[str], hints: Hints) -> Loads:
 
 
 def _follow(words: Sequence[str], hints: Hints) -> Loads:
-    """Never ends. A file is finished once a later one has appeared."""
-    shelf, played, shown = Shelf(), set[str](), set[str]()
-
-    def waiting() -> list[str]:
-        return [path for path in _listed(words) if path not in played and os.path.exists(path)]
-
-    def wait() -> bool:
-        time.sleep(_POLL_SECONDS)
-        return not waiting()
-
-    while True:
-        if not (paths := waiting()):
-            log.info("waiting for %s to be written", words[0])
-            time.sleep(_POLL_SECONDS)
-            continue
-        played.add(paths[0])
-        for load in _follow_file(File(paths[0], hints, shown, wait, shelf), wait):
-            shown.add(paths[0])  # Until then, a snapshot's next part must try for it too.
-            yield load
-
-
-def _follow_file(file: File, wait: Callable[[], bool]) -> Loads:
-    """Text trajectories wait at their own end. Other files are opened again when they change."""
-    count, stamp, growing = 0, None, True
-    while True:
-        status = os.stat(file.path)
-        if stamp != (stamp := (status.st_size, status.st_mtime_ns)) or not growing:
-            changed, seen = growing, 0
-            try:
-                for load in formats.index(file if growing else replace(file, wait=None)):
-                    seen += 1
-                    if seen > count:
-                        yield from _checked(load)
-                        count = seen
-                        changed = False
-                if seen == 1 and changed:  # a single frame that has been added to, or replaced
-                    yield from _checked(load)
-            except FileError as error:
-                log.warning("%s; %s", error, "waiting for more" if growing else "it is left there")
-        if not growing:
-            return
-        growing = wait()
-
-
-def _checked(load: Load) -> Loads:
-    """A half-written frame raises here, and is not offered."""
-    return revisited(iter([(ready(load()), load)]))
+    return follow(partial(_listed, words), words[0], hints)
 
 
 def _described(index: Callable[[], Loads], hints: Hints) -> Loads:

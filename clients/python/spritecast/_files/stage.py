@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from .._scene import Scene
+from . import naming
 from .colors import Keys
 from .data import shortened
 from .faults import FileError, log
-from .frames import MOST_DATA, Draft
+from .frames import MOST_DATA, SOLID_SHAPES, Draft
 from .framing import Framing
 from .look import Look, Slice
 from .table import Cell, Floats
@@ -30,17 +32,26 @@ _REPLACED = {
 class Stage:
     """The points are the object `id`, or else are named after the file and their colours."""
 
-    def __init__(self, scene: Scene, name: str, side: str | None, id: str | None = None) -> None:
-        self._scene, self._name, self._fixed_id = scene, shortened(name, 160), id
+    def __init__(
+        self,
+        scene: Scene,
+        name: str,
+        side: str | None,
+        id: str | None = None,
+        folders: Sequence[str] = (),
+    ) -> None:
+        """With `folders`, a file of this name from elsewhere keeps its objects."""
+        present = list(scene.list())
+        self._scene, self._fixed_id = scene, id
+        self._mark = naming.mark(name, folders) if folders and not id else {}
+        self._name = naming.choose(scene, present, name, folders if self._mark else ())
         self._id = id or self._name
-        self._arrows = self._name + " (arrows)"
+        self._arrows = self._name + naming.ARROWS
+        earlier = naming.objects_of(self._name, present)
+        for found in earlier:
+            scene.remove(found)
         # A scene that holds other objects is someone's, and so are its camera, title and cell.
-        self.alone = True
-        for found in scene.list():
-            if found in (self._name, self._arrows) or found.startswith(self._name + ": "):
-                scene.remove(found)  # from an earlier run
-            else:
-                self.alone = False
+        self.alone = len(earlier) == len(present)
         self._shapes: dict[str, object] = {}  # of each object, what an update cannot change
         self._view: dict[str, Any] = {}
         self._middle: Slice | None = None
@@ -86,7 +97,7 @@ class Stage:
 
     def _send(self, id: str, position: Floats, keys: Keys) -> None:
         shape = len(position), set(keys), list(keys.get("data", ()))
-        keys = {key: value for key, value in keys.items() if key != "data" or value}
+        keys = {key: value for key, value in keys.items() if key != "data" or value} | self._mark
         (self._scene.update if self._shapes.get(id) == shape else self._scene.create)(
             id, position, **keys
         )
@@ -98,8 +109,8 @@ class Stage:
             title = self._name if self._fixed_id else self._id
             view = {"title": title if look.title is None else look.title}
             view |= {"legend": self._id if legend else None, "tripod": bool(look.view)}
-            spheres = frame.keys.get("shape") == "sphere"
-            view["occlusion"] = self._view.get("occlusion") or _OCCLUSION * spheres
+            solid = frame.keys.get("shape") in SOLID_SHAPES
+            view["occlusion"] = self._view.get("occlusion") or _OCCLUSION * solid
         if self.alone or look.replicate:
             view["cell"] = cell and {"origin": cell.origin.tolist(), "vectors": cell.edges.tolist()}
         if look.background is not None:

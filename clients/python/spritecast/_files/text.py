@@ -19,7 +19,7 @@ import chardet
 import numpy as np
 from numpy.typing import NDArray
 
-from .faults import FileError, log
+from .faults import FileError, Rewritten, log
 from .file import STANDARD_INPUT
 
 Line = tuple[int, str]
@@ -40,15 +40,35 @@ _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0\x1a\ufeff\u200b\u200e\u200f]")
 class _Growing(io.FileIO):
     """A file whose end is waited at, for as long as `wait` says that more may come."""
 
-    wait: Callable[[], bool]
+    def __init__(self, path: str, wait: Callable[[], bool]) -> None:
+        super().__init__(path)
+        self._path, self._wait = path, wait
+        self._status = os.fstat(self.fileno())
+        self._last = 0, b""  # the bytes that were last read, and where
 
     def readinto(self, buffer: Any) -> int:
-        while not (count := super().readinto(buffer)):
-            if os.fstat(self.fileno()).st_size < self.tell():
-                raise FileError("it has become shorter; was the job started again?")
-            if not self.wait():
-                return super().readinto(buffer) or 0
-        return count
+        more = True
+        while True:
+            self._check()
+            at = self.tell()
+            if count := super().readinto(buffer) or 0:
+                self._last = at, bytes(buffer[:count])
+            if count or not more:
+                return count
+            more = self._wait()
+
+    def _check(self) -> None:
+        """Anything but growth makes it another file."""
+        before, now = self._status, os.stat(self._path)
+        self._status, here = now, self.tell()
+        if not os.path.samestat(before, now) or now.st_size < here:
+            raise Rewritten
+        if (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+            at, last = self._last
+            self.seek(at)
+            if now.st_size <= before.st_size or self.read(len(last)) != last:
+                raise Rewritten
+            self.seek(here)
 
 
 class Stream:
@@ -56,11 +76,8 @@ class Stream:
 
     def __init__(self, path: str, wait: Callable[[], bool] | None = None) -> None:
         piped = path == STANDARD_INPUT
-        raw = (_Growing if wait else io.FileIO)(
-            sys.stdin.fileno() if piped else path, closefd=not piped
-        )
-        if wait:
-            cast("_Growing", raw).wait = wait
+        target = sys.stdin.fileno() if piped else path
+        raw = _Growing(path, wait) if wait else io.FileIO(target, closefd=not piped)
         self._file = io.BufferedReader(raw, _HEAD)
         start = self._file.peek(8)
         opener = next((v for magic, v in _DECOMPRESSORS.items() if start.startswith(magic)), None)
@@ -156,9 +173,9 @@ class Lines:
         return block
 
 
-def plain(path: str) -> str:
-    """A file as ASCII, for libraries that count its bytes and take blank lines for a frame."""
-    text = "\n".join(text for _, text in Lines(Stream(path))).replace("\xa0", " ")
+def plain(lines: Iterable[Line]) -> str:
+    """Lines as ASCII, for libraries that count its bytes and take blank lines for a frame."""
+    text = "\n".join(text for _, text in lines).replace("\xa0", " ")
     return text.encode("ascii", "replace").decode().rstrip() + "\n"
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import lzma
 import os
 import re
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -15,9 +17,11 @@ import numpy as np
 from ..._extras import require
 from .. import elements
 from ..faults import FileError, log
-from ..file import File, Loads, counted
+from ..file import File, Load, Loads, counted
+from ..numbers import Notation
 from ..table import Array, Cell, Table
-from ..text import plain
+from ..text import Lines, Stream, plain
+from . import records, textual
 
 _COMPRESSIONS = {".gz": " / GZ", ".bz2": " / BZ2", ".xz": " / XZ"}
 _IN_NANOMETRES = ("GRO", "XTC", "TRR", "TRJ", "TNG", "TPR")
@@ -31,8 +35,11 @@ _UNNAMED = ("Amber NetCDF", "Amber Restart", "DCD", "XTC", "TRR", "TRJ")
 # Their atoms' types are a force field's, and their masses are the file's and not looked up.
 _FORCE_FIELDS = ("PSF", "TPR")
 # Text that a person may have saved from an editor. A larger file is read in place.
-_EDITED = ("GRO", "mmCIF", "MOL2", "PDB", "SDF", "Tinker")
+_EDITED = ("GRO", "mmCIF", "PDB", "SDF", "Tinker")
 _MOST_EDITED_BYTES = 1 << 22
+_ONE_TOPOLOGY = (*_UNNAMED, "TNG")
+# Long trajectories that name their atoms again in each frame, and which chemfiles can write.
+_REPEATING = ("GRO", "PDB", "Tinker")
 
 _Described = tuple[dict[str, Array], Array | None]  # the atoms' columns, and their bonds
 
@@ -62,35 +69,75 @@ def _reading(kind: str) -> Iterator[None]:
             log.warning("%s", message.strip())
 
 
+class _Atoms:
+    """Describes a frame's atoms. They are fetched one by one, so only when they have changed."""
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+        self._last: tuple[object, _Described] | None = None
+
+    def of(self, frame: Any, *, alone: bool) -> _Described:
+        """`alone` says that the file has no other frame."""
+        if alone or self._kind in _ONE_TOPOLOGY:
+            key: object = len(frame.atoms)
+        else:
+            key = self._spelt(frame) if self._kind in _REPEATING else object()
+        last = self._last
+        if last is None or last[0] != key:
+            last = self._last = key, _describe(frame, self._kind)
+        return last[1]
+
+    def _spelt(self, frame: Any) -> object:
+        """The frame as its format writes it, less all that moves."""
+        still, written = _library().Frame(), _library().MemoryTrajectory(b"", "w", self._kind)
+        still.resize(len(frame.atoms))
+        still.topology = frame.topology
+        said = len(_warnings.said)
+        written.write(still)
+        del _warnings.said[said:]  # of names and numbers that are too wide for their columns
+        return written.buffer()
+
+
 class _Opened:
-    def __init__(self, kind: str, path: str) -> None:
-        self.described: dict[int, _Described] = {}  # by the number of atoms
-        if kind in _EDITED and os.path.getsize(path) <= _MOST_EDITED_BYTES:
-            self._bytes = plain(path).encode()  # which it does not copy
+    def __init__(self, kind: str, path: str, text: str | None = None) -> None:
+        """`text` stands in for the file's own."""
+        if text is None and kind in _EDITED and os.path.getsize(path) <= _MOST_EDITED_BYTES:
+            text = plain(Lines(Stream(path)))
+        if text is not None:
+            self._bytes = text.encode()  # which it does not copy
             self.trajectory = _library().MemoryTrajectory(self._bytes, "r", kind)
         else:
             form = kind + _COMPRESSIONS.get(os.path.splitext(path)[1].lower(), "")
             self.trajectory = _library().Trajectory(path, "r", form)
+        self.atoms = _Atoms(kind)
         if kind == "PDB" and self.trajectory.nsteps > 1:
             # It crashes on a later model if it has not seen the header.
             self.trajectory.read_step(0)
 
 
 def read(kind: str, file: File) -> Loads:
+    loads = None
+    faults = (FileError, EOFError, zlib.error, lzma.LZMAError) if kind in records.NEXT_FRAME else ()
+    if kind != "MOL2":  # chemfiles crashes on one that ends before a molecule's counts
+        with suppress(*faults):
+            loads = _indexed(kind, file)
+    if loads is None:
+        loads = textual.scanned(file, Lines(Stream(file.path)), partial(_scan, kind, _Atoms(kind)))
+    if kind in _IN_NANOMETRES:
+        log.info("positions are in Å, ten times the file's nm")
+    return loads
+
+
+def _indexed(kind: str, file: File) -> Loads:
     held = file.hold(partial(_Opened, kind, file.path))
 
     def load(k: int) -> Table:
         with _reading(f"{kind} in frame {k}"):
-            described = held().described
             if kind == "TPR":  # in which it cannot seek, even to the one frame
                 frame = _Opened(kind, file.path).trajectory.read()
             else:
                 frame = held().trajectory.read_step(k)
-            # Atoms are fetched one by one, so a trajectory's are taken to stay the same.
-            if (count := len(frame.atoms)) not in described or kind in ("SDF", "MOL2", "CML"):
-                described.clear()
-                described[count] = _describe(frame, kind)
-            table = _table(frame, kind, *described[count])
+            table = _table(frame, kind, *held().atoms.of(frame, alone=count == 1))
         if kind.startswith("Amber"):
             table.time = _amber_time(file.path, k)
         return table
@@ -100,9 +147,24 @@ def read(kind: str, file: File) -> Loads:
         count = trajectory.nsteps
         # It takes the records that follow the last model for one more.
         count -= kind == "PDB" and count > 1 and not len(trajectory.read_step(count - 1).atoms)
-    if kind in _IN_NANOMETRES:
-        log.info("positions are in Å, ten times the file's nm")
     return counted(count, load)
+
+
+def _scan(kind: str, atoms: _Atoms, lines: Lines, _: Notation) -> Load | None:
+    """A frame by itself, so that those before a fault can be had."""
+    found = records.NEXT_FRAME[kind](lines)
+    if not any(text.strip() for _, text in found):
+        return None
+    place = f"{kind} from line {found[0][0]}"
+    with _reading(place):
+        opened = _Opened(kind, "", plain(found))
+        frame = opened.trajectory.read()
+
+    def load() -> Table:
+        with _reading(place):
+            return _table(frame, kind, *atoms.of(frame, alone=False))
+
+    return load
 
 
 def _table(frame: Any, kind: str, atoms: dict[str, Array], bonds: Array | None) -> Table:

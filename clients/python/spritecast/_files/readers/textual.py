@@ -49,6 +49,10 @@ def read(file: File, stream: Stream) -> Loads:
     if file.wait and scan is not lammps_data.scan:
         bookmark, lines = lines.bookmark(), Lines(Stream(file.path, file.wait))
         lines.go_to(bookmark)
+    return scanned(file, lines, scan)
+
+
+def scanned(file: File, lines: Lines, scan: Scan) -> Loads:
     return revisited(_frames(file, lines, scan))
 
 

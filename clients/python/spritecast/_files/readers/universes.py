@@ -34,7 +34,8 @@ def read(kind: str, file: File) -> Loads:
     """For a format that names its atoms."""
 
     def opened() -> Any:
-        return _universe(io.StringIO(plain(file.path)), format=kind, topology_format=kind).atoms
+        text = io.StringIO(plain(Lines(Stream(file.path))))
+        return _universe(text, format=kind, topology_format=kind).atoms
 
     return frames_of(file.hold(opened), weighed=False)
 
