@@ -62,3 +62,10 @@ def test_a_columns_name_forges_no_line(tmp_path, shown, capsys, caplog):
     with pytest.raises(ValueError, match="there is no column") as raised:
         sc.read(path, columns="x,q")[0]
     assert str(raised.value).isprintable()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".scast"])
+def test_the_name_of_a_file_that_is_not_read_forges_no_line(tmp_path, capsys, suffix):
+    assert command("show", tmp_path / (FORGED + suffix)) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert SPELT in line

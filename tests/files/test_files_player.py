@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 
 import spritecast as sc
+from spritecast._files import showing
 from spritecast._files.look import Look
 from spritecast._files.player import Player
 from spritecast._files.series import open_source
@@ -150,3 +151,28 @@ def test_follow_plays_what_a_job_adds(shown, write):
             show.terminate()
         assert "Traceback" not in show.communicate()[1]
     assert not shown.call("panel")["controls"]
+
+
+def test_a_scene_is_closed_while_its_player_asks_why_the_server_went(path, monkeypatch):
+    faults, asking, closed = [], threading.Event(), threading.Event()
+    monkeypatch.setattr(threading, "excepthook", faults.append)
+    scene = sc.spawn(headless=True)
+    child = scene._channel.process._child
+    wait = child.wait
+
+    def wait_until_closed(seconds):
+        if threading.current_thread().name == "spritecast-player":
+            asking.set()
+            closed.wait(30)
+        return wait(seconds)
+
+    monkeypatch.setattr(child, "wait", wait_until_closed)
+    monkeypatch.setattr(Player, "_offer", lambda _: (child.kill(), wait(30), scene.list()))
+    before = set(threading.enumerate())
+    showing.show(path, lambda: scene, {})
+    assert asking.wait(30)
+    (player,) = (t for t in set(threading.enumerate()) - before if t.name == "spritecast-player")
+    scene.close()
+    closed.set()
+    player.join()
+    assert not faults

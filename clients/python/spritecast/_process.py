@@ -61,7 +61,7 @@ def library_advice(program: str, log: str) -> str:
         missing += re.findall(r"(\S+) => not found", listing.stdout)
     names = dict.fromkeys(library.partition(".so")[0] for library in missing)
     packages = " ".join(_PACKAGES.get(name, name) for name in names)
-    return f"\nOn Debian or Ubuntu, run: sudo apt-get install {packages}"
+    return f". On Debian or Ubuntu, run: sudo apt-get install {packages}"
 
 
 def _options(flags: list[str]) -> dict[str, str]:
@@ -176,7 +176,9 @@ class Process:
         if status == 0:
             return "it has exited" if self.headless else "its window was closed"
         cause = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        return f"it {cause}. Its log ends: {self.log()[-400:]!r}"
+        with suppress(OSError, ValueError):  # Another thread may have released it meanwhile.
+            return f"it {cause}. Its log ends: {self.log()[-400:]!r}"
+        return ""
 
     def release(self) -> None:
         """Stop a headless server, or leave a window to its user."""

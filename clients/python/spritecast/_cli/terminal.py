@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .._extras import require
-from .._files.faults import log
+from .._files.faults import log, printable
 
 _MOST_NOTES = 12
 _PREFIX = "spritecast: "
@@ -18,9 +18,8 @@ _PREFIX = "spritecast: "
 
 def say(text: str) -> None:
     """Control characters are spelt out, since the text may be a file's or another client's."""
-    safe = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
     clear = "\r\x1b[K" if sys.stderr.isatty() else ""  # a progress bar may be on the line
-    print(clear + _PREFIX + safe, file=sys.stderr, flush=True)
+    print(clear + _PREFIX + printable(text), file=sys.stderr, flush=True)
 
 
 def report(error: BaseException) -> None:
