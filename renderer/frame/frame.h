@@ -41,9 +41,10 @@ typedef struct Frame {
 typedef struct Drawing {
     const Frame *frame;
     int supersample;
-    bool depth;                   // its depths will be read
-    const Sprites *field;         // the object whose density field will be read, or NULL
-    size_t most_rows;             // with more in view a fair sample is drawn; 0 for no limit
+    bool depth;           // its depths will be read
+    bool live;            // it is one of a viewer's run, in which automatic ranges are steadied
+    const Sprites *field; // the object whose density field will be read, or NULL
+    size_t most_rows;     // with more in view a fair sample is drawn; 0 for no limit
     const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
 } Drawing;
 

@@ -17,8 +17,8 @@ bool image_init(Image *image, int width, int height, bool depth) {
 void image_finish(Image *image) {
     mem_release(image->pixels);
     mem_release(image->depth);
-    mem_release(image->fields.field);
-    mem_release(image->fields.weights);
+    mem_release(image->fields.field.numbers);
+    mem_release(image->fields.weights.numbers);
     mem_release(image->fields.ranges);
     *image = (Image){0};
 }

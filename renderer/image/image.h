@@ -11,12 +11,18 @@ typedef struct FieldRange {
     bool mean;       // those units are its values'; otherwise weight for each square unit
 } FieldRange;
 
+// One for each pixel: floats, unless those cannot hold them all.
+typedef struct PixelNumbers {
+    void *numbers; // or NULL
+    bool doubles;
+} PixelNumbers;
+
 // What a frame's density passes measured.
 typedef struct Fields {
-    float *field;       // of the object that the drawing named, or NULL. A mean is NaN where clear
-    float *weights;     // if `field` is a mean, the weight for each square unit behind it; or NULL
-    double pixel_area;  // with `field`
-    FieldRange *ranges; // one for each density object in view
+    PixelNumbers field;   // of the object that the drawing named, if any. A mean is NaN where clear
+    PixelNumbers weights; // if `field` is a mean, the weight for each square unit behind it
+    double pixel_area;    // with `field`
+    FieldRange *ranges;   // one for each density object in view
     size_t range_count;
 } Fields;
 

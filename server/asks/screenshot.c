@@ -23,10 +23,10 @@ void ask_draw(Ask *ask, Seat *seat, PictureOrder order, AskStep next) {
     picture_request(picture, seat, &order);
 }
 
-static void write_plane(Writer *result, const char *key, const Image *image, const float *plane) {
-    if (plane)
-        write_typed(write_key(result, key), "f4", (size_t)image->height, (size_t)image->width,
-                    plane);
+static void write_plane(Writer *result, const char *key, const Image *image, PixelNumbers plane) {
+    if (plane.numbers)
+        write_typed(write_key(result, key), plane.doubles ? "f8" : "f4", (size_t)image->height,
+                    (size_t)image->width, plane.numbers);
 }
 
 static void encode(Ask *ask) {
@@ -42,18 +42,18 @@ static void encode(Ask *ask) {
     if (!ask_keep(ask, data))
         return;
     Writer *result = &ask->result;
-    write_map(result,
-              5 + !!image->depth + 2 * !!fields->field + !!fields->weights + picture->order.draft);
+    write_map(result, 5 + !!image->depth + 2 * !!fields->field.numbers + !!fields->weights.numbers +
+                          picture->order.draft);
     write_int(write_key(result, "width"), image->width);
     write_int(write_key(result, "height"), image->height);
     write_string(write_key(result, "format"),
                  METHODS[METHOD_SCREENSHOT].keys[SCREENSHOT_FORMAT].choices[format]);
     write_block(write_key(result, "data"), data, size);
     write_int(write_key(result, "frame"), (int64_t)picture->showing.number);
-    write_plane(result, "depth", image, image->depth);
+    write_plane(result, "depth", image, (PixelNumbers){image->depth, false});
     write_plane(result, "field", image, fields->field);
     write_plane(result, "weights", image, fields->weights);
-    if (fields->field)
+    if (fields->field.numbers)
         write_number(write_key(result, "pixel_area"), fields->pixel_area);
     if (picture->order.draft)
         write_bool(write_key(result, "sampled"), picture->shot.stats.sampled);

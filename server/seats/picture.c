@@ -56,6 +56,7 @@ static bool prepare(Shot *shot) {
     shot->drawing.frame = frame;
     shot->drawing.supersample = order->supersample;
     shot->drawing.depth = order->depth;
+    shot->drawing.live = order->draft;
     shot->destination = order->destination;
     if (!frame)
         return false;

@@ -12,7 +12,7 @@ typedef struct PictureOrder {
     Dress dress;
     Destination destination;
     bool depth;
-    bool draft;         // it may be a sample, and gives way when the camera moves
+    bool draft;         // a live viewer's: it may be a sample, and gives way when the camera moves
     const Arg *camera;  // the keys of a camera for this picture alone, or NULL
     Text field;         // the id of the object whose field is read, or empty
     const char *notice; // a line under the HUD, or NULL

@@ -17,7 +17,6 @@ def add(stage, position, columns=None, **style):
 
 def measure(stage, **args):
     shot = stage.call("screenshot", format="rgba", field="gas", **args)
-    assert shot["field"].dtype == np.float32
     return shot["field"].astype(float), shot["pixel_area"]
 
 
@@ -186,7 +185,9 @@ def test_gl_without_compute_shaders(new_stage):
     np.testing.assert_array_equal(measure(stage)[0], histogram(xy))
 
 
-@pytest.mark.parametrize("weights", [[1e-30, 3e-30], [1e40, 3e39], [1e-30, 1e40], [-2, 5]])
+@pytest.mark.parametrize(
+    "weights", [[1e-30, 3e-30], [1e40, 3e39], [1e-30, 1e40], [-2, 5], [1e80, 3e80], [1e-60, 3e-60]]
+)
 @pytest.mark.parametrize("size_px", [1, 9])
 def test_weights_of_any_magnitude(stage, weights, size_px):
     stage.look(rect=[0, 0, 20 * WIDTH, 20 * HEIGHT])
@@ -194,6 +195,17 @@ def test_weights_of_any_magnitude(stage, weights, size_px):
     field, pixel_area = measure(stage)
     halves = [half.sum() * pixel_area for half in np.hsplit(field, 2)]
     np.testing.assert_allclose(halves, weights, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("weight", "value", "dtypes"),
+    [(1, 2, "ff"), (1e50, 2, "df"), (1e-50, 2, "df"), (1, -1e50, "fd"), (1, 1e-50, "fd")],
+)
+def test_a_field_is_doubles_only_where_floats_cannot_hold_it(stage, weight, value, dtypes):
+    add(stage, [[0.5, 0.5]], {"value": np.array([value], float)}, weight=weight)
+    shot = stage.call("screenshot", format="rgba", field="gas")
+    assert shot["weights"].dtype.char + shot["field"].dtype.char == dtypes
+    np.testing.assert_allclose([shot["weights"][0, 0], shot["field"][0, 0]], [weight, value], 1e-6)
 
 
 def test_colours_follow_range_and_norm_in_the_fields_units(stage):
@@ -218,7 +230,7 @@ def test_one_value_everywhere_is_one_colour(stage):
 
 
 @pytest.mark.parametrize("norm", ["linear", "log"])
-def test_the_automatic_range_holds_still_in_noise_and_follows_a_change(stage, norm):
+def test_a_viewers_automatic_range_holds_still_in_noise_and_follows_a_change(stage, norm):
     marker = np.repeat([[0.5, 0.5]], 20, axis=0)
     add(stage, marker, size_px=1, norm=norm, colormap=GRAY)
 
@@ -226,11 +238,29 @@ def test_the_automatic_range_holds_still_in_noise_and_follows_a_change(stage, no
         xy = scattered(count, seed)
         xy = np.r_[marker, xy[xy[:, 0] > 1]]
         stage.call("update", id="gas", sprites={"position": xy})
-        return int(stage.picture()[0, 0, 0])
+        return stage.call("screenshot", format="rgba", draft=True)["data"][0]
 
     grays = [gray(150_000, seed) for seed in range(12)]
     assert np.abs(np.diff(grays)).max() <= 2 and np.median(np.abs(np.diff(grays))) == 0, grays
     assert gray(30_000, 0) > grays[0] + 40
+
+
+@pytest.mark.parametrize("norm", ["linear", "log"])
+def test_a_screenshot_and_its_range_owe_nothing_to_earlier_pictures(stage, norm):
+    add(stage, scattered(2000), shape="glow", size=20, norm=norm)
+    stage.call("view", legend="gas")
+
+    def seen(weight, **args):
+        stage.call("update", id="gas", style={"weight": weight})
+        shot = stage.call("screenshot", format="rgba", overlay="figure", **args)
+        return bytes(shot["data"]), stage.call("get", id="gas")["style"]["range"]
+
+    first, live = seen(1), seen(1, draft=True)
+    assert seen(1.02, draft=True)[1] == live[1] == first[1]
+    assert seen(1.02)[1] == pytest.approx(np.multiply(first[1], 1.02), rel=1e-4)
+    assert seen(1.02, draft=True)[1] == live[1]
+    assert seen(1) == first
+    stage.call("view", legend=None)
 
 
 def test_hidden_rows_add_nothing(stage):

@@ -3,11 +3,11 @@
 
 #include "renderer/effects/density/stages.h"
 
-// The range of one object in pictures of one size.
+// The range of one object in pictures of one size. Only live ones go on from it.
 typedef struct HeldRange {
     FieldRange shown;
     int width, height;
-    bool logarithmic;
+    bool logarithmic, live;
 } HeldRange;
 
 // What the picture asks for, in the units of `resolve->values`. It reorders the extremes.

@@ -3,6 +3,8 @@
 #include "base/color.h"
 #include "renderer/effects/density/range.h"
 
+#include <float.h>
+
 enum { SPARE_RANGES = 64 }; // held beyond those that one frame can use
 
 static bool is_about(const HeldRange *held, const Sprites *sprites) {
@@ -13,24 +15,26 @@ static bool is_about(const HeldRange *held, const Sprites *sprites) {
 
 static bool holds(const HeldRange *held, const Plan *plan, const Sprites *sprites) {
     return is_about(held, sprites) && held->width == plan->frame->width &&
-           held->height == plan->frame->height;
+           held->height == plan->frame->height && held->live == plan->drawing.live;
 }
 
-// Makes the object's entry the most recent. A sample's takes the range last shown at any size, and
-// otherwise a new one has a range of NaN. NULL when memory runs out.
+// Makes the object's entry the most recent. A sample's takes the range last shown at any size. One
+// that is new, or is not live, has a range of NaN. NULL when memory runs out.
 static HeldRange *hold_range(Densities *state, const Plan *plan, const Sprites *sprites) {
     HeldRange entry = {{sprites->serial, {NAN, NAN}, sprites_have_values(sprites)},
                        plan->frame->width,
                        plan->frame->height,
-                       sprites->style.norm == NORM_LOG};
+                       sprites->style.norm == NORM_LOG,
+                       plan->drawing.live};
     size_t count = state->held.count, kept = 0;
     if (!VECTOR_RESERVE(&state->held, count + 1))
         return NULL;
     HeldRange *held = state->held.items;
     for (size_t i = count > plan->passes.count + SPARE_RANGES; i < count; i++) {
-        if (plan->frame->sampled ? is_about(&held[i], sprites) : holds(&held[i], plan, sprites))
+        bool same = holds(&held[i], plan, sprites);
+        if (plan->frame->sampled ? is_about(&held[i], sprites) : same && entry.live)
             entry.shown = held[i].shown;
-        if (!holds(&held[i], plan, sprites))
+        if (!same)
             held[kept++] = held[i];
     }
     held[kept] = entry;
@@ -67,13 +71,30 @@ static bool make_colors(Resolve *resolve, Field *field) {
     return colors;
 }
 
-// NULL when memory runs out.
-static float *export_plane(const Field *field, const double *values, double unit) {
-    float *floats = mem_alloc((size_t)field->width * (size_t)field->height * sizeof *floats);
-    for (int row = 0; floats && row < field->height; row++)
-        for (size_t x = 0, width = (size_t)field->width; x < width; x++)
-            floats[(size_t)row * width + x] = (float)(values[field_row(field, row) + x] * unit);
-    return floats;
+static bool needs_doubles(const Field *field, const double *values, double unit) {
+    for (int row = 0; row < field->height; row++)
+        for (size_t x = 0; x < (size_t)field->width; x++) {
+            double size = fabs(values[field_row(field, row) + x] * unit);
+            if (size > FLT_MAX || (size > 0 && size < FLT_MIN))
+                return true;
+        }
+    return false;
+}
+
+// It has no numbers when memory runs out.
+static PixelNumbers export_plane(const Field *field, const double *values, double unit) {
+    const bool doubles = needs_doubles(field, values, unit);
+    const size_t width = (size_t)field->width, size = doubles ? sizeof(double) : sizeof(float);
+    void *numbers = mem_alloc(width * (size_t)field->height * size);
+    for (int row = 0; numbers && row < field->height; row++)
+        for (size_t x = 0, to = (size_t)row * width; x < width; x++, to++) {
+            double value = values[field_row(field, row) + x] * unit;
+            if (doubles)
+                ((double *)numbers)[to] = value;
+            else
+                ((float *)numbers)[to] = (float)value;
+        }
+    return (PixelNumbers){numbers, doubles};
 }
 
 // A sample's object is another block, with the same serial.
@@ -82,18 +103,18 @@ static bool is_wanted(const Plan *plan, const Sprites *sprites) {
 }
 
 static void drop_field(Densities *state) {
-    mem_release(state->field);
-    mem_release(state->weights);
-    state->field = state->weights = NULL;
+    mem_release(state->field.numbers);
+    mem_release(state->weights.numbers);
+    state->field = state->weights = (PixelNumbers){0};
 }
 
 static bool keep_field(Densities *state, const Field *field, double per_area) {
     const Plane *plane = field->planes;
     drop_field(state);
-    float *weights = export_plane(field, plane->weights, per_area);
-    state->weights = plane->moments ? weights : NULL;
+    PixelNumbers weights = export_plane(field, plane->weights, per_area);
+    state->weights = plane->moments ? weights : (PixelNumbers){0};
     state->field = plane->moments ? export_plane(field, plane->moments, 1) : weights;
-    return weights && state->field;
+    return weights.numbers && state->field.numbers;
 }
 
 bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *target, Pool *pool) {
@@ -121,13 +142,13 @@ bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *tar
 // That of an object with nothing in view.
 static bool empty_field(Fields *fields, const Plan *plan) {
     size_t area = (size_t)plan->frame->width * (size_t)plan->frame->height;
-    fields->field = mem_zalloc(area * sizeof(float));
-    if (!fields->field || !sprites_have_values(plan->drawing.field))
-        return fields->field;
+    float *floats = fields->field.numbers = mem_zalloc(area * sizeof(float));
+    if (!floats || !sprites_have_values(plan->drawing.field))
+        return floats;
     for (size_t i = 0; i < area; i++)
-        fields->field[i] = NAN;
-    fields->weights = mem_zalloc(area * sizeof(float));
-    return fields->weights;
+        floats[i] = NAN;
+    fields->weights.numbers = mem_zalloc(area * sizeof(float));
+    return fields->weights.numbers;
 }
 
 bool densities_read(Densities *state, const Plan *plan, Image *image) {
@@ -139,8 +160,10 @@ bool densities_read(Densities *state, const Plan *plan, Image *image) {
             continue;
         count++;
         if (is_wanted(plan, plan->spans.items[pass->first_span].item->now.sprites)) {
-            fields->field = mem_retain(state->field);
-            fields->weights = mem_retain(state->weights);
+            fields->field = state->field;
+            fields->weights = state->weights;
+            mem_retain(fields->field.numbers);
+            mem_retain(fields->weights.numbers);
         }
     }
     drop_field(state);
@@ -152,7 +175,7 @@ bool densities_read(Densities *state, const Plan *plan, Image *image) {
     if (!plan->drawing.field)
         return true;
     fields->pixel_area = field_pixel_area(plan, plan->drawing.field);
-    return fields->field || empty_field(fields, plan);
+    return fields->field.numbers || empty_field(fields, plan);
 }
 
 void densities_finish(Densities *state) {
