@@ -62,6 +62,12 @@ int flipbook_step(Wide totals, float turns) {
     return step < 0 ? item.steps - 1 - wrapped : wrapped;
 }
 
+// What first_phase() adds to a frame, given that frame's fraction.
+float phase_lead(float fraction, uvec2 fps) {
+    bool backwards = fps.y > 0x80000000u, whole = min(fraction, 1.0 - fraction) < PHASE_NUDGE;
+    return backwards ? float(whole) - PHASE_NUDGE : PHASE_NUDGE;
+}
+
 // The angle, the phase and the time left are each `start + rate * elapsed + extra`.
 Clocks row_clocks(int row) {
     if (!CLOCKS || !has(item.flags, FLAG_CLOCKS))
@@ -75,7 +81,12 @@ Clocks row_clocks(int row) {
         wide(RARE(COLUMN_TURNED, turned), RARE(COLUMN_FRAMED, framed), RARE(COLUMN_BORN, born));
     Wide starts = wide(turn, OWN(COLUMN_FRAME, frame), lifetime);
     Wide rates = wide(spin, timing.fps, double_of_float(floatBitsToUint(-1.0)));
-    Wide extras = wide(rotation, double_of_float(floatBitsToUint(PHASE_NUDGE)), uvec2(0));
+    float lead = phase_lead(wide_fraction(starts).y, timing.fps);
+    Wide extras = wide(rotation, double_of_float(floatBitsToUint(lead)), uvec2(0));
+    if (EPOCHS) {
+        uvec2 played = read_double(block.sources[COLUMN_PLAYED], row, uvec2(0));
+        starts = wide_normalized(wide_sum(starts, wide(uvec2(0), played, uvec2(0))));
+    }
     Wide changes = wide_product(rates, elapsed_since(timing, epochs));
     Wide totals = wide_normalized(wide_sum(wide_sum(starts, changes), extras));
     Wide periods = wide(timing.per_turn, timing.per_book, uvec2(0));

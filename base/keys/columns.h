@@ -32,7 +32,8 @@ enum { AS_SENT = 0, NO_TWIN = -1 };
 // The server's own columns, which give each row its past: X(enumerator, width).
 #define PAST_TABLE(X) \
     X(COLUMN_BORN, 1) \
-    X(COLUMN_FRAMED, 1) /* when its frame was set */ \
+    X(COLUMN_FRAMED, 1) /* when its frame, or the rate, was set */ \
+    X(COLUMN_PLAYED, 1) /* the frames that earlier rates had added by then; if shared, 0 */ \
     X(COLUMN_MOVED, 1)  /* when its position held */ \
     X(COLUMN_GAINED, 3) /* the speed that it had gained by then from earlier accelerations */ \
     X(COLUMN_TARGET, 3) /* where a tween takes it */ \

@@ -92,8 +92,11 @@ static void set_texture(Draft *draft, const Texture *texture) {
     const Style *style = &draft->sprites->style;
     const List *sequence = style->sequence;
     ItemRecord *record = &draft->record;
-    record->levels = shelf_sheet(draft->shelf, texture->generation, texture->levels, words);
-    record->texels = record->levels + (int32_t)header;
+    const Level *levels = texture_levels(texture, draft->item->blend == BLEND_OPAQUE);
+    const int32_t start = shelf_sheet(draft->shelf, texture->generation, texture->levels, words);
+    record->levels =
+        start + (int32_t)(((uintptr_t)levels - (uintptr_t)texture->levels) / sizeof(uint32_t));
+    record->texels = start + (int32_t)header;
     record->frame_texels = (int32_t)texture->frame_texels;
     record->frame_count = texture->frame_count;
     record->frame_size[0] = texture->levels->width;
@@ -156,7 +159,8 @@ static void set_filters(Draft *draft) {
 static bool has_own_clocks(const Instant *now) {
     const Sprites *sprites = now->sprites;
     const uint8_t *widths = sprites->widths;
-    bool framed = widths[COLUMN_FRAME] || (widths[COLUMN_FRAMED] && sprites->style.fps != 0);
+    bool framed = widths[COLUMN_FRAME] || widths[COLUMN_PLAYED] ||
+                  (widths[COLUMN_FRAMED] && sprites->style.fps != 0);
     return widths[COLUMN_ROTATION] || sprites_turn_apart(sprites) || (now->texture && framed) ||
            (sprites_expire(sprites) && (widths[COLUMN_LIFETIME] || widths[COLUMN_BORN]));
 }
@@ -187,7 +191,8 @@ static void set_timing(Draft *draft) {
     need_if(draft, moves, FLAG_MOVES | (tweened ? FLAG_TWEENED : 0), FEATURE_MOTION);
     need_if(draft, own_clocks, FLAG_CLOCKS, FEATURE_CLOCKS);
     const uint8_t *widths = sprites->widths;
-    bool epochs = widths[COLUMN_TURNED] || widths[COLUMN_FRAMED] || widths[COLUMN_BORN];
+    bool epochs = widths[COLUMN_TURNED] || widths[COLUMN_FRAMED] || widths[COLUMN_PLAYED] ||
+                  widths[COLUMN_BORN];
     need_if(draft, own_clocks && (epochs || sprites_turn_apart(sprites)), 0, FEATURE_EPOCHS);
     need_if(draft, item_rotates(draft->item), 0, FEATURE_TURNS);
     if (!own_clocks)

@@ -273,12 +273,20 @@ void instant_lives(const Instant *now, size_t row, size_t count, double *lives) 
         lives[i] = ages[i] >= lives[i] ? 0 : ages[i] < lives[i] ? 1 - ages[i] / lives[i] : 1;
 }
 
+double first_phase(double frame, double fps) {
+    if (fps >= 0)
+        return frame + PHASE_NUDGE;
+    return frame + (fabs(frame - rint(frame)) < PHASE_NUDGE) - PHASE_NUDGE;
+}
+
 void instant_phases(const Instant *now, size_t row, size_t count, double *phases) {
-    double times[RUN_ROWS];
+    const double fps = now->sprites->style.fps;
+    double times[RUN_ROWS], played[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_PLAYED, row, count, played);
     sprites_read(now->sprites, COLUMN_FRAME, row, count, phases);
     read_elapsed(now, COLUMN_FRAMED, row, count, times);
     for (size_t i = 0; i < count; i++) {
-        double phase = phases[i] + now->sprites->style.fps * times[i] + PHASE_NUDGE;
+        double phase = first_phase(phases[i], fps) + played[i] + fps * times[i];
         phases[i] = fabs(phase) < 1e18 ? phase : 0;
     }
 }

@@ -8,7 +8,7 @@
 // Rows are read in runs of at most this many, which never cross a block.
 enum { RUN_ROWS = 256 };
 
-// Added to a phase, so that rounding does not hold a flipbook one frame back.
+// Moves a phase on, so that rounding does not hold a flipbook one frame back.
 #define PHASE_NUDGE 1e-4
 
 typedef struct Instant {
@@ -89,7 +89,9 @@ uint32_t instant_tint(const Instant *now);
 // one block. Only an object with a `derived.sieve` has rows that fail.
 size_t instant_passes(const Instant *now, size_t row, size_t count, uint8_t *passes);
 
-// `frame + fps * t`, before it is rounded down and wrapped.
+// The phase that a flipbook starts from. Backwards, it enters a whole `frame` at that frame's end.
+double first_phase(double frame, double fps);
+// How far through the flipbook each row is, before that is rounded down and wrapped.
 void instant_phases(const Instant *now, size_t row, size_t count, double *phases);
 // How many steps the flipbook has, and the texture's frame at a phase.
 uint32_t instant_step_count(const Instant *now);

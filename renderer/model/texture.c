@@ -1,41 +1,26 @@
 #include "renderer/model/texture.h"
 
 #include "base/color.h"
-#include "base/vector.h"
 #include "renderer/model/chunk.h"
+#include "renderer/model/cutout.h"
 
-#include <string.h>
-
-static uint32_t *level_row(uint32_t *frame, const Level *level, int y) {
-    return frame + level->offset + (size_t)y * (size_t)(level->width + 1);
-}
-
-static void pad_level(uint32_t *frame, const Level *level) {
-    for (int y = 0; y < level->height; y++)
-        level_row(frame, level, y)[level->width] = level_row(frame, level, y)[level->width - 1];
-    memcpy(level_row(frame, level, level->height), level_row(frame, level, level->height - 1),
-           (size_t)(level->width + 1) * 4);
-}
-
-// How much of source texel `from` lies in texel `to`, where a whole `to` is `from_size`.
-static int overlap(int from, int from_size, int to, int to_size) {
-    return MIN((from + 1) * to_size, (to + 1) * from_size) - MAX(from * to_size, to * from_size);
-}
-
-// Averages by area, so that odd sizes neither shift nor lose a texel.
-static uint32_t reduced_texel(uint32_t *frame, const Level *from, const Level *to, int x, int y) {
-    uint64_t sums[4] = {0}, total = (uint64_t)from->width * (uint64_t)from->height;
-    for (int j = y * from->height / to->height; j * to->height < (y + 1) * from->height; j++)
-        for (int i = x * from->width / to->width; i * to->width < (x + 1) * from->width; i++) {
-            uint64_t weight = (uint64_t)overlap(i, from->width, x, to->width) *
-                              (uint64_t)overlap(j, from->height, y, to->height);
-            for (int c = 0; c < 4; c++)
-                sums[c] += weight * color_channel(level_row(frame, from, j)[i], c);
-        }
-    uint32_t texel = 0;
+static void add_texel(void *frame, const Level *level, int x, int y, double weight,
+                      double sums[4]) {
     for (int c = 0; c < 4; c++)
-        texel |= (uint32_t)((double)sums[c] / (double)total + 0.5) << (8 * c);
-    return texel;
+        sums[c] += weight * color_channel(level_row(frame, level, y)[x], c);
+}
+
+static void reduce_level(uint32_t *frame, const Level *to) {
+    for (int y = 0; y < to->height; y++)
+        for (int x = 0; x < to->width; x++) {
+            double mean[4];
+            level_average(frame, add_texel, to - 1, to, x, y, mean);
+            uint32_t texel = 0;
+            for (int c = 0; c < 4; c++)
+                texel |= (uint32_t)(mean[c] + 0.5) << (8 * c);
+            level_row(frame, to, y)[x] = texel;
+        }
+    level_pad(frame, to);
 }
 
 static void copy_frame(Texture *texture, const Sheet *sheet, int index, uint32_t *frame) {
@@ -65,15 +50,47 @@ static void copy_frame(Texture *texture, const Sheet *sheet, int index, uint32_t
     frame[TEXEL_MEAN] |= (uint32_t)MAX(1, (sums[3] + area / 2) / area) << 24;
 }
 
+static bool has_holes(const Sheet *sheet) {
+    size_t area = (size_t)sheet->width * (size_t)sheet->height;
+    for (size_t i = 0; sheet->channels == 4 && i < area; i++)
+        if (sheet->pixels[4 * i + 3] < CUTOUT_ALPHA)
+            return true;
+    return false;
+}
+
+static Level add_level(Texture *texture, int width, int height) {
+    Level level = {(int32_t)texture->frame_texels, width, height};
+    texture->frame_texels += (size_t)(width + 1) * (size_t)(height + 1);
+    return level;
+}
+
+// False when memory runs out.
+static bool make_frame(Texture *texture, const Sheet *sheet, int index, bool holes) {
+    uint32_t *frame = texture->texels + texture->frame_texels * (size_t)index;
+    copy_frame(texture, sheet, index, frame);
+    level_pad(frame, texture->levels);
+    for (int level = 1; level < texture->level_count; level++)
+        reduce_level(frame, &texture->levels[level]);
+    if (holes && !cutout_reduce(frame, texture->cutout_levels, texture->level_count))
+        return false;
+    uint32_t last = frame[texture->cutout_levels[texture->level_count - 1].offset];
+    uint32_t mean = holes ? color_unpremultiply(last) : frame[TEXEL_MEAN];
+    frame[TEXEL_CUTOUT_MEAN] = color_channel(mean, 3) >= CUTOUT_ALPHA ? mean | COLOR_ALPHA : 0;
+    return true;
+}
+
 Texture *texture_create(const Sheet *sheet) {
     Texture header = {.generation = generation_next(),
                       .frame_count = sheet->count,
                       .nearest = sheet->nearest,
                       .frame_texels = TEXEL_LEVELS};
+    const bool holes = has_holes(sheet);
     int width = sheet->width / sheet->columns, height = sheet->height / sheet->rows;
     for (;; width = (width + 1) / 2, height = (height + 1) / 2) {
-        header.levels[header.level_count++] = (Level){(int32_t)header.frame_texels, width, height};
-        header.frame_texels += (size_t)(width + 1) * (size_t)(height + 1);
+        int level = header.level_count++;
+        header.levels[level] = add_level(&header, width, height);
+        header.cutout_levels[level] =
+            holes && level ? add_level(&header, width, height) : header.levels[level];
         if (width == 1 && height == 1)
             break;
     }
@@ -81,17 +98,10 @@ Texture *texture_create(const Sheet *sheet) {
     if (!texture)
         return NULL;
     *texture = header;
-    for (int index = 0; index < sheet->count; index++) {
-        uint32_t *frame = texture->texels + texture->frame_texels * (size_t)index;
-        copy_frame(texture, sheet, index, frame);
-        pad_level(frame, texture->levels);
-        for (const Level *to = texture->levels + 1; to < texture->levels + header.level_count;
-             to++) {
-            for (int y = 0; y < to->height; y++)
-                for (int x = 0; x < to->width; x++)
-                    level_row(frame, to, y)[x] = reduced_texel(frame, to - 1, to, x, y);
-            pad_level(frame, to);
+    for (int index = 0; index < sheet->count; index++)
+        if (!make_frame(texture, sheet, index, holes)) {
+            mem_release(texture);
+            return NULL;
         }
-    }
     return texture;
 }

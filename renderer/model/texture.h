@@ -1,21 +1,13 @@
 // A sheet of equal frames, ready for sampling. It is one counted block and never changes.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "renderer/model/level.h"
 
 enum { TEXTURE_MAX_LEVELS = 15 };
 
-// Each frame has its own chain of halved levels, so no filter can reach another frame. Texels are
-// premultiplied, so none darkens a rim. A level repeats its last column and row, so a filter's
-// second texel always exists.
-typedef struct Level {
-    int32_t offset, width, height;
-} Level;
-
-// Two straight colours come before a frame's levels.
-enum { TEXEL_CORNER, TEXEL_MEAN, TEXEL_LEVELS };
+// Three straight colours come before a frame's levels. The second mean is that of the texels which
+// pass the alpha test, and is solid if any does.
+enum { TEXEL_CORNER, TEXEL_MEAN, TEXEL_CUTOUT_MEAN, TEXEL_LEVELS };
 
 typedef struct Texture {
     uint64_t generation;
@@ -23,6 +15,8 @@ typedef struct Texture {
     bool nearest, translucent;
     size_t frame_texels;
     Level levels[TEXTURE_MAX_LEVELS];
+    // For the alpha test. They share the first of `levels`, or all if no texel fails it.
+    Level cutout_levels[TEXTURE_MAX_LEVELS];
     uint32_t texels[];
 } Texture;
 
@@ -38,6 +32,10 @@ Texture *texture_create(const Sheet *sheet);
 
 static inline size_t texture_size(const Texture *texture) {
     return sizeof(Texture) + texture->frame_texels * (size_t)texture->frame_count * 4;
+}
+
+static inline const Level *texture_levels(const Texture *texture, bool cutout) {
+    return cutout ? texture->cutout_levels : texture->levels;
 }
 
 static inline const uint32_t *texture_frame(const Texture *texture, int frame) {

@@ -89,16 +89,21 @@ bool draft_check_style(const Draft *draft, const Arg *map) {
 bool style_touches_rows(const Arg *style) {
     const Arg *args = style->keys;
     return args && (arg_sent(&args[STYLE_SPIN]) || arg_sent(&args[STYLE_ACCELERATION]) ||
-                    arg_sent(&args[STYLE_ROTATION]) || arg_sent(&args[STYLE_FRAME]));
+                    arg_sent(&args[STYLE_ROTATION]) || arg_sent(&args[STYLE_FRAME]) ||
+                    arg_sent(&args[STYLE_FPS]));
 }
 
 // Whatever a key is about to change stops where it is.
-static bool hold_style(Sprites *sprites, const Arg *args, double time) {
+static bool hold_style(const Draft *draft, const Arg *args, double time) {
+    Sprites *sprites = draft->sprites;
+    const Texture *texture = draft->texture ? draft->texture->texture : NULL;
     bool spin = arg_sent(&args[STYLE_SPIN]);
     return (!arg_sent(&args[STYLE_COLOR]) || set_tween(sprites, TWEEN_COLOR, NULL)) &&
            (!arg_sent(&args[STYLE_OPACITY]) || set_tween(sprites, TWEEN_OPACITY, NULL)) &&
            ((!spin && !arg_sent(&args[STYLE_ROTATION])) ||
             hold_tween(sprites, TWEEN_ANGLE, time)) &&
+           (!arg_sent(&args[STYLE_FPS]) ||
+            hold_frames(sprites, texture, args[STYLE_FPS].number[0], time)) &&
            (!spin || hold_turns(sprites, select_all(sprites), time)) &&
            (!arg_sent(&args[STYLE_ACCELERATION]) ||
             (hold_tween(sprites, TWEEN_ROWS, time) &&
@@ -111,7 +116,7 @@ bool draft_set_style(Draft *draft, const Arg *map) {
     double time = draft->scene->time;
     if (!args)
         return true;
-    if (!hold_style(sprites, args, time) || !set_size(sprites, args))
+    if (!hold_style(draft, args, time) || !set_size(sprites, args))
         return false;
     members_store(&sprites->style, STYLE_MEMBERS, map);
     draft->texture = texture_after(draft, &args[STYLE_TEXTURE]);
@@ -126,7 +131,7 @@ bool draft_set_style(Draft *draft, const Arg *map) {
     bool turned = arg_sent(&args[STYLE_ROTATION]) && !sprites->widths[COLUMN_ROTATION];
     bool framed = arg_sent(&args[STYLE_FRAME]) && !sprites->widths[COLUMN_FRAME];
     return (!turned || restart_turns(sprites, select_all(sprites), time)) &&
-           (!framed || rows_fill(sprites, COLUMN_FRAMED, select_all(sprites), time));
+           (!framed || restart_frames(sprites, select_all(sprites), time));
 }
 
 bool draft_check_transform(const Draft *draft, const Arg *map) {

@@ -111,6 +111,38 @@ bool hold_turns(Sprites *sprites, Selection selection, double time) {
     return rows_fill(sprites, COLUMN_TURNED, selection, time);
 }
 
+// The phase that a new rate goes on from. A flipbook that has run out waits on its last frame, and
+// a frame that has only just been entered is shown in full, whichever way it is left.
+static double held_phase(const Instant *now, double phase, double fps) {
+    const Style *style = &now->sprites->style;
+    if (now->texture && !style->loop) {
+        double steps = instant_step_count(now);
+        if (style->fps > 0 ? phase >= steps : style->fps < 0 && phase < 0)
+            return first_phase(style->fps > 0 ? steps - 1 : 0, fps);
+    }
+    bool entered = fabs(phase - first_phase(floor(phase), style->fps)) < PHASE_NUDGE;
+    return entered ? first_phase(floor(phase), fps) : phase;
+}
+
+bool hold_frames(Sprites *sprites, const Texture *texture, double fps, double time) {
+    if (fps == sprites->style.fps)
+        return true;
+    Instant now;
+    instant_init(&now, (Object){sprites, texture}, time);
+    bool begun = sprites->widths[COLUMN_FRAMED] || time > sprites_shared(sprites, COLUMN_FRAMED);
+    bool moved = sprites->widths[COLUMN_PLAYED] || (begun && sprites->style.fps != 0);
+    for (RowRun run = {0}; moved && selection_next(select_all(sprites), &run);) {
+        double frames[RUN_ROWS], played[RUN_ROWS];
+        sprites_read(sprites, COLUMN_FRAME, run.row, run.count, frames);
+        instant_phases(&now, run.row, run.count, played);
+        for (size_t i = 0; i < run.count; i++)
+            played[i] = held_phase(&now, played[i], fps) - first_phase(frames[i], fps);
+        if (!rows_write_run(sprites, COLUMN_PLAYED, run, played))
+            return false;
+    }
+    return rows_fill(sprites, COLUMN_FRAMED, select_all(sprites), time);
+}
+
 bool hold_transform_position(Sprites *sprites, double time) {
     Instant now = instant_of(sprites, time);
     memcpy(sprites->transform.position, now.position, sizeof now.position);
@@ -137,8 +169,13 @@ bool restart_turns(Sprites *sprites, Selection selection, double time) {
            (!sprites_spin(sprites) || rows_fill(sprites, COLUMN_TURNED, selection, time));
 }
 
+bool restart_frames(Sprites *sprites, Selection selection, double time) {
+    return rows_fill(sprites, COLUMN_FRAMED, selection, time) &&
+           rows_fill(sprites, COLUMN_PLAYED, selection, 0);
+}
+
 bool restart_rows(Sprites *sprites, Selection selection, double time) {
     return rows_fill(sprites, COLUMN_BORN, selection, time) &&
-           rows_fill(sprites, COLUMN_FRAMED, selection, time) &&
+           restart_frames(sprites, selection, time) &&
            restart_positions(sprites, selection, time) && restart_turns(sprites, selection, time);
 }

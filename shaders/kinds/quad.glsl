@@ -140,11 +140,10 @@ void choose_texels(inout Mark mark, Pose pose, Placed placed, bool tiny) {
         mark.color = color_product(mark.color, color_split(sheet_word(texels + TEXEL_CORNER)));
     if (!tiny)
         return;
-    uvec4 mean = color_split(sheet_word(texels + TEXEL_MEAN));
+    // A cut-out's mean is the next word.
+    uvec4 mean = color_split(sheet_word(texels + TEXEL_MEAN + int(batch.blend == BLEND_OPAQUE)));
     if (has(item.flags, FLAG_WHITE))
         mean.rgb = uvec3(255);
-    if (batch.blend == BLEND_OPAQUE && mean.a > 0u) // a sparse cut-out must not vanish
-        mean.a = 255u;
     mark.color = color_product(mark.color, mean);
     mark.light *= float(int(mean.a)) / 255.0;
 }

@@ -106,6 +106,86 @@ def test_clear_black_texels_leave_no_dark_rim(stage, size, blend):
     assert picture[48, 64, 1] > 128
 
 
+def cut_out(alpha):
+    return np.dstack([np.full((*alpha.shape, 3), 255), alpha])
+
+
+def foliage(coverage, side=256):
+    leaves = np.random.default_rng(0).random((side // 4, side // 4)) < coverage
+    return 255 * leaves.repeat(4, 0).repeat(4, 1)
+
+
+def plant(stage, size, **style):
+    """Sprites at many offsets from the pixels. Returns the area of them all."""
+    pitch = size + 1.37
+    x, y = np.mgrid[0.3 : 128 - size : pitch, 0.2 : 96 - size : pitch].reshape(2, -1)
+    stage.add("a", np.c_[x, y], texture="t", size=size, anchor=[0, 0], **style)
+    return len(x) * size**2
+
+
+CUT_OUTS = {
+    "sparse leaves": foliage(0.1),
+    "leaves": foliage(0.35),
+    "dense leaves": foliage(0.8, side=200),
+    "a fence": 255 * (np.indices((256, 256)) % 5 == 0).any(axis=0),
+    "soft leaves": foliage(0.35) // 255 * 50 + 100,
+}
+
+
+@pytest.mark.parametrize("name", CUT_OUTS)
+@pytest.mark.parametrize("filter", ["linear", "nearest"])
+@pytest.mark.parametrize("billboard", ["screen", "none"])
+def test_a_cut_out_keeps_its_coverage_at_every_size(stage, name, filter, billboard):
+    alpha = CUT_OUTS[name]
+    stage.texture("t", cut_out(np.hstack([alpha * 0 + 255, alpha])), columns=2, filter=filter)
+    for size in (90, 64, 45, 32, 23, 16, 11, 8, 5, 3, 1.7):
+        area = plant(stage, size, frame=1, blend="opaque", billboard=billboard)
+        picture = stage.picture()
+        assert_pixels(picture[lit(picture)], WHITE, within=2)
+        # The smallest have only 2 x 2 or 4 x 4 texels.
+        within = 0.16 if size < 4 else 0.05
+        assert lit(picture).sum() / area == pytest.approx((alpha > 127).mean(), abs=within), size
+
+
+def test_each_part_of_a_far_cut_out_keeps_its_coverage_and_is_picked_as_drawn(stage):
+    stage.texture("t", cut_out(np.hstack([foliage(0.2), foliage(0.7)])), filter="linear")
+    stage.add("a", [[0.3, 0.4]], texture="t", size=16, anchor=[0, 0])
+    drawn = lit(stage.picture())[:16, :32]
+    assert [half.mean() for half in np.hsplit(drawn, 2)] == pytest.approx([0.2, 0.7], abs=0.04)
+    picked = [[bool(stage.picked(x, y)) for x in range(32)] for y in range(4)]
+    np.testing.assert_array_equal(picked, drawn[:4])
+
+
+@pytest.mark.parametrize("size", [60, 23, 9])
+def test_a_far_cut_outs_outline_is_not_frayed(stage, size):
+    disc = np.hypot(*(np.indices((256, 256)) - 127.5)) < 100
+    stage.texture("t", cut_out(255 * disc), filter="linear")
+    stage.add("a", [[64.3, 48.4]], texture="t", size=size)
+    y, x = np.mgrid[0.5:96, 0.5:128]
+    beyond = np.hypot(x - 64.3, y - 48.4) - size * 100 / 256
+    sure = np.abs(beyond) > 0.35
+    np.testing.assert_array_equal(lit(stage.picture())[sure], beyond[sure] < 0)
+
+
+@pytest.mark.parametrize("size", [0.2, 1.4, 2, 4])
+def test_a_far_cut_out_shows_just_if_a_near_one_does(stage, size):
+    speck = np.zeros((256, 256), int)
+    speck[100, 100] = 255
+    stage.texture("t", cut_out(np.hstack([speck, speck * 0 + 100])), columns=2, filter="linear")
+    stage.add("a", [[20, 20], [40, 20]], {"frame": [0, 1]}, texture="t", size=size, blend="opaque")
+    drawn = lit(stage.picture())
+    assert (drawn[:, :30].sum(), drawn[:, 30:].sum()) == (1, 0)
+
+
+@pytest.mark.parametrize("size", [32, 8, 2, 1])
+def test_a_blended_cut_out_keeps_its_mean_alpha(stage, size):
+    stage.texture("t", cut_out(CUT_OUTS["a fence"]), filter="linear")
+    stage.add("a", [[0, 0]], texture="t", size=size, anchor=[0, 0], blend="alpha")
+    gray = stage.picture()[:size, :size, 0]
+    assert gray.mean() == pytest.approx(CUT_OUTS["a fence"].mean(), abs=2)
+    assert gray.min() > 0 and gray.max() < 128
+
+
 @pytest.mark.parametrize(
     ("fill", "expected"),
     [("texture", [CYAN, MAGENTA]), ("white", [WHITE, WHITE]), ("corner", [CYAN, CYAN])],
@@ -176,8 +256,9 @@ def test_a_sheet_of_the_most_frames(stage):
         ({"loop": False}, [0, 1, 2, 3, 4, 5, 5, 5]),
         ({"frame": 4}, [4, 5, 0, 1, 2, 3, 4, 5]),
         ({"fps": 0, "frame": 8}, [2] * 8),
-        ({"fps": -6}, [5, 4, 3, 2, 1, 0, 5, 4]),
-        ({"fps": -6, "frame": 3, "loop": False}, [2, 1, 0, 0, 0, 0, 0, 0]),
+        ({"fps": -6}, [0, 5, 4, 3, 2, 1, 0, 5]),
+        ({"fps": -6, "frame": 3, "loop": False}, [3, 2, 1, 0, 0, 0, 0, 0]),
+        ({"fps": -6, "frame": 2, "sequence": [3, 0, 4]}, [4, 0, 3, 4, 0, 3, 4, 0]),
         ({"sequence": [5, 5, 2]}, [5, 5, 2, 5, 5, 2, 5, 5]),
         ({"sequence": [3, 0, 4], "frame": 1, "loop": False}, [0, 4, 4, 4, 4, 4, 4, 4]),
     ],
@@ -190,6 +271,66 @@ def test_frame_order(book, style, expected):
 def test_a_frame_starts_at_its_exact_time(book):
     book.at(0.1).add("a", [[20, 20]], texture="book", fps=10)
     assert frames_at(book, 0.1 + np.arange(12) / 10) == [0, 1, 2, 3, 4, 5] * 2
+
+
+@pytest.mark.parametrize("column", [False, True])
+@pytest.mark.parametrize(
+    ("frame", "expected"),
+    [
+        (3, [3, 3, 2, 2, 1]),
+        (-3, [3, 3, 2, 2, 1]),
+        (3 - 1e-9, [3, 3, 2, 2, 1]),
+        (3.25, [3, 2, 2, 1, 1]),
+    ],
+)
+def test_backwards_a_flipbook_starts_on_the_frame_that_it_shows_at_rest(
+    book, column, frame, expected
+):
+    keys = {"columns": {"frame": np.array([frame], float)}} if column else {"frame": frame}
+    book.at(0.1).add("a", [[20, 20]], texture="book", fps=-10, **keys)
+    assert frames_at(book, 0.1 + np.arange(5) / 20) == expected
+
+
+@pytest.mark.parametrize("columns", [None, {"frame": [0]}])
+@pytest.mark.parametrize(
+    ("before", "loop", "time", "after", "expected"),
+    [
+        (1, True, 2.5, 2, [2, 3, 4, 5]),
+        (1, True, 2.5, 0, [2, 2, 2, 2]),
+        (1, True, 2.25, -1, [2, 1, 1, 0]),
+        (1, True, 2, -1, [2, 2, 1, 1]),
+        (-1, True, 2, 1, [4, 4, 5, 5]),
+        (-1, True, 2, -2, [4, 3, 2, 1]),
+        (0, True, 2, -1, [0, 0, 5, 5]),
+        (1, False, 50, -1, [5, 5, 4, 4]),
+        (-1, False, 50, 1, [0, 0, 1, 1]),
+    ],
+)
+def test_a_new_rate_goes_on_from_the_frame_on_show(
+    book, columns, before, loop, time, after, expected
+):
+    book.add("a", [[20, 20]], columns, texture="book", fps=before, loop=loop)
+    assert frames_at(book, [time]) == expected[:1]
+    book.call("update", id="a", style={"fps": after})
+    assert frames_at(book, time + np.arange(4) / 2) == expected
+
+
+def test_a_new_rate_keeps_rows_apart_and_spares_later_rows_and_frames(book):
+    book.add("a", [[20, 20]], texture="book", fps=1)
+    book.at(2).call("append", id="a", sprites={"position": [[40, 20]]})
+    book.at(3).call("update", id="a", style={"fps": None})
+    book.at(9).call("update", id="a", style={"fps": 2})
+    book.call("append", id="a", sprites={"position": [[60, 20]]})
+    assert [frames_at(book, [9, 10], x) for x in (20, 40, 60)] == [[3, 5], [1, 3], [0, 2]]
+    book.call("update", id="a", style={"frame": 1})
+    assert [frames_at(book, [10, 11], x) for x in (20, 40, 60)] == [[1, 3]] * 3
+
+
+def test_setting_a_rows_frame_forgets_its_earlier_rates(book):
+    book.add("a", [[20, 20], [40, 20]], {"frame": [0, 1]}, texture="book", fps=1)
+    book.at(2).call("update", id="a", style={"fps": 2})
+    book.call("update", id="a", indices=[0], sprites={"frame": [0]})
+    assert [frames_at(book, [2, 3], x) for x in (20, 40)] == [[0, 2], [3, 5]]
 
 
 def test_count_leaves_out_the_last_cells(stage):

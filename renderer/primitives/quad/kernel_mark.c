@@ -190,13 +190,12 @@ LANES_INLINE Ints choose_texels(Draft *draft, const Item *item, const int *frame
     for (size_t lane = 0; (fill == FILL_CORNER || mask_bits(tiny)) && lane < MIN(left, LANES);
          lane++) {
         const uint32_t *frame = texture_frame(texture, frames[lane]);
-        uint32_t color = (uint32_t)draft->color[lane], mean = frame[TEXEL_MEAN];
+        uint32_t color = (uint32_t)draft->color[lane];
+        uint32_t mean = frame[item->blend == BLEND_OPAQUE ? TEXEL_CUTOUT_MEAN : TEXEL_MEAN];
         if (fill == FILL_CORNER)
             color = color_product(color, frame[TEXEL_CORNER]);
         if (fill != FILL_TEXTURE)
             mean |= ~COLOR_ALPHA;
-        if (item->blend == BLEND_OPAQUE && mean >> 24) // a sparse cut-out must not vanish
-            mean |= COLOR_ALPHA;
         draft->color[lane] = (int32_t)(tiny[lane] ? color_product(color, mean) : color);
         draft->light[lane] *= tiny[lane] ? (float)(mean >> 24) / 255 : 1;
     }

@@ -63,7 +63,8 @@ LANES_INLINE Quad quad_of(const Item *item, const void *footprint, Form form, Lo
     quad.corners = style->shape == SHAPE_SQUARE && look == LOOK_HARD ? 2 : 0;
     if (look == LOOK_TEXTURE) {
         int frame = (int)(quad.is.sheet & ((1U << LEVEL_SHIFT) - 1));
-        quad.sampler = sampler_for(item->now.texture, frame, (int)(quad.is.sheet >> LEVEL_SHIFT));
+        quad.sampler = sampler_for(item->now.texture, frame, (int)(quad.is.sheet >> LEVEL_SHIFT),
+                                   item->blend == BLEND_OPAQUE);
         quad.white = style->fill != FILL_TEXTURE;
     }
     return quad;

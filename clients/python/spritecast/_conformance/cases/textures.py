@@ -103,7 +103,16 @@ CASES = [
         "a sequence, played backwards",
         _SHEET,
         square(texture="t", fps=-1, sequence=[5, 5, 1], sprites={"frame": [2]}),
-        *_plays(5, 5, 1),
+        *_plays(1, 5, 5, 1),
+    ),
+    case(
+        "4.7",
+        "a new rate goes on from the frame on show",
+        _SHEET,
+        square(texture="t", fps=3),
+        at(1),
+        restyle(fps=1),
+        *_plays(3, 4, start=1),
     ),
     case(
         "4.7",
