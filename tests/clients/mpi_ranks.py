@@ -13,6 +13,9 @@ import spritecast.mpi
 comm = MPI.COMM_WORLD
 scene = sc.mpi.spawn(comm, size=(320, 200), backend=sys.argv[1])
 pictures, fields, results = {}, {}, {}
+results["memory"] = comm.gather(scene.call("hello")["limits"]["max_memory"])
+with sc.mpi.spawn(comm, backend="cpu", max_memory="64M" if comm.rank == 0 else None) as other:
+    results["own memory"] = comm.gather(other.call("hello")["limits"]["max_memory"])
 
 random = np.random.default_rng(5)
 XYZ = random.normal(size=(3000, 3)) * [2, 1, 1] + [100, 0, 0]
@@ -98,6 +101,19 @@ if sys.argv[1] == "cpu":
     scene.create("a", XYZ[mine], blend="density", size=0.3)
     scene.camera(rect=(94, -3, 12, 6), flip_y=True)
     keep_field("density, flat")
+    scene.update("a", weight=1e60)
+    keep_field("density, past floats")
+
+    # Each rank has a row of its own, and all rows drift alike, on clocks that disagree.
+    scene.clear()
+    scene.camera(rect=(0, 0, 320, 200))
+    scene.clock(time=0, rate=0)
+    scene.create("a", [(0, 10 + 20 * comm.rank)], drift=[(1, 0)], shape="square", size=4)
+    scene.clock(time=100 + 20 * comm.rank, rate=1e-3)
+    picture = sc.mpi.screenshot(scene, comm)
+    results["clocks"] = comm.gather(scene.clock())
+    if comm.rank == 0:
+        results["drifted"] = np.flatnonzero((picture[..., 0] == 255).any(axis=0)).tolist()
 
 slabs = XYZ[np.argsort(np.nan_to_num(-XYZ[:, 2]))]
 draw(slabs, size_px=9, opacity=0.5)

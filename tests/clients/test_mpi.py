@@ -56,11 +56,25 @@ def test_four_ranks_give_the_picture_of_one(outcome, backend):
 
 def test_four_ranks_give_the_field_of_one(outcome):
     (_, results_of_one, one), (_, results, four) = outcome(1, "cpu"), outcome(4, "cpu")
-    assert len(one) == 3
+    assert len(one) == 4
     for name, whole in one.items():
         np.testing.assert_allclose(four[name], whole, atol=1e-5 * np.nanmax(whole), err_msg=name)
+        assert four[name].dtype == whole.dtype and np.isfinite(np.nanmax(whole)), name
         assert results[name] == pytest.approx(results_of_one[name])
     assert four["density"].sum(dtype=float) * results["density"] == pytest.approx(2999e30, 1e-3)
+
+
+def test_the_ranks_of_a_node_share_the_memory_of_one_server(outcome):
+    (whole,), four = outcome(1, "cpu")[1]["memory"], outcome(4, "cpu")[1]
+    assert four["memory"] == [whole // 4] * 4
+    assert four["own memory"] == [64 << 20] + [whole // 4] * 3
+
+
+def test_a_merged_picture_is_of_one_time_and_the_clocks_run_on(outcome):
+    results = outcome(4, "cpu")[1]
+    assert results["drifted"] == [158, 159, 160, 161]
+    for rank, clock in enumerate(results["clocks"]):
+        assert clock == {"time": pytest.approx(100 + 20 * rank, abs=0.1), "rate": 1e-3}
 
 
 def test_fit_frames_every_rank(outcome):

@@ -69,23 +69,16 @@ class Field(NamedTuple):
 class Finisher:
     def __init__(self) -> None:
         self._scene = spawn(headless=True, backend="cpu")
-        self._styles: dict[str, dict[str, Any]] = {}
 
     def draw(
         self, lens: Lens, view: dict[str, Any], surface: Surface | None, fields: list[Field]
     ) -> Image:
         objects = {"surface": _surface_object(lens, surface)} if surface else {}
         objects |= {f"field/{i}": _field_object(lens, field) for i, field in enumerate(fields)}
-        # An object that is only updated keeps its automatic range steady.
-        styles = {id: style for id, (_, style) in objects.items()}
-        method = "update" if styles == self._styles else "create"
-        self._styles = {}
-        if method == "create":
-            self._scene.clear()
+        self._scene.clear()
         for id, (sprites, style) in objects.items():
             point = {"shape": "square", "size_px": 1}
-            self._scene.call(method, id=id, sprites=sprites, style=point | style)
-        self._styles = styles
+            self._scene.call("create", id=id, sprites=sprites, style=point | style)
         self._scene.call("view", **view)
         self._scene.call("camera", **lens.camera, **lens.projection)
         return self._scene.screenshot(size=lens.size)

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _values as check
 from ._codec import with_arrays
-from ._errors import Error
 from ._extras import require
 from ._finisher import Field, Lens, Surface, finisher_of
 from ._questions import Id, Image, Size
@@ -176,18 +175,23 @@ class Buffers:
         if view.field is None:
             return picture
         weights, means, _ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}))
-        field = (weights if means is None else means).astype(np.float32)
+        field = _narrowed(weights if means is None else means)
         return picture, field, lens.pixel_area(self._field_space)
 
 
 def _draw_sums(view: View, id: str) -> Pixels:
     shot = with_arrays(view.scene.call("screenshot", format="rgba", size=view.size, field=id))
     weights: Pixels = shot.get("weights", shot["field"]).astype(float)
-    if np.isinf(weights).any():
-        raise Error(f"the field of {id!r} passes 3e38: scale its weights down", "limit_exceeded")
     if "weights" not in shot:
         return weights[..., None]
     return np.dstack([weights, np.where(weights == 0, 0, weights * shot["field"])])
+
+
+def _narrowed(field: Pixels) -> Pixels:
+    """As a server returns it: single precision, unless that cannot hold it."""
+    single, sizes = np.finfo(np.float32), np.abs(field)
+    beyond = (sizes > single.max) | ((sizes > 0) & (sizes < single.tiny))
+    return field if beyond.any() else field.astype(np.float32)
 
 
 def _means(sums: Pixels) -> Pixels | None:

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable
-from contextlib import ExitStack
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
@@ -35,7 +36,8 @@ _MARGIN = 1.05
 def spawn(comm: Intracomm, **options: Any) -> Scene:
     """Start a headless server for each rank. The options are those of `spritecast.spawn`.
 
-    Unless they say otherwise, the ranks of a node take its GPUs in turn, and share its cores.
+    Unless they say otherwise, the ranks of a node take its GPUs in turn, and share its cores and
+    the memory that one server would allow itself. The servers' clocks start together.
     """
     node: Any = comm.Split_type(require("mpi4py.MPI", "mpi").COMM_TYPE_SHARED)
     own = (
@@ -49,11 +51,26 @@ def spawn(comm: Intracomm, **options: Any) -> Scene:
         "gpu": node.rank,
         "threads": max(len(own) // sharers, 1),
     }
-    node.Free()
+    try:
+        shared = node.size > 1 and options.get("max_memory") is None
+        first = node.allreduce([node.rank] if shared else [], op=_first)
+        memory = _on_every_rank(comm, lambda: _usual_memory() if node.rank in first else 0)
+        memory = node.allreduce(memory) // node.size
+    finally:
+        node.Free()
+    if shared:
+        options["max_memory"] = memory
     with ExitStack() as started:
         scene = _on_every_rank(comm, lambda: started.enter_context(_open.spawn(**shares | options)))
+        _on_every_rank(comm, lambda: None if options.get("play") else scene.call("clock", time=0))
         started.pop_all()
     return scene
+
+
+def _usual_memory() -> int:
+    """A server knows the limits that a scheduler has set."""
+    with _open.spawn(headless=True, backend="cpu", threads=1) as scene:
+        return int(scene.call("hello")["limits"]["max_memory"])
 
 
 @overload
@@ -80,7 +97,7 @@ def screenshot(
 
     It is exact if the sprites are opaque in one layer or are densities, or if all are additive.
     Any other scene raises an `Error` with the code `unsupported`, unless `stack_at` asks for an
-    approximation.
+    approximation. All ranks draw at one scene time, the latest on their clocks.
 
     Args:
         size: `(width, height)`, if not the frame's.
@@ -89,10 +106,36 @@ def screenshot(
             sprites of two ranks interleave.
         field: Return `(picture, field, pixel_area)`, with this density summed over the ranks.
     """
-    view = _on_every_rank(comm, lambda: View(scene, size, stack_at, field))
-    method = choose(comm.allreduce(view.facts(), op=_union))
-    merged = method.merge(_on_every_rank(comm, lambda: method.draw(view)), view, comm)
+    with _at_one_time(scene, comm):
+        view = _on_every_rank(comm, lambda: View(scene, size, stack_at, field))
+        method = choose(comm.allreduce(view.facts(), op=_union))
+        drawn = _on_every_rank(comm, lambda: method.draw(view))
+    merged = method.merge(drawn, view, comm)
     return _on_every_rank(comm, lambda: None if merged is None else method.finish(merged, view))
+
+
+@contextmanager
+def _at_one_time(scene: Scene, comm: Intracomm) -> Iterator[None]:
+    """Holds the clocks at the latest of their times. Each then goes on as if it had not stopped."""
+    own, start = _on_every_rank(comm, lambda: (scene.call("clock"), time.monotonic()))
+    latest = comm.allreduce(own["time"], op=max)
+
+    def set_clock(to: float, rate: float) -> None:
+        try:
+            if own != {"time": latest, "rate": 0}:
+                scene.call("clock", time=to, rate=rate)
+        except Error as error:
+            if error.code != "unsupported":  # A replay keeps the time of its recording.
+                raise
+
+    def resume() -> None:
+        set_clock(own["time"] + own["rate"] * (time.monotonic() - start), own["rate"])
+
+    try:
+        _on_every_rank(comm, lambda: set_clock(latest, 0))
+        yield
+    finally:
+        _on_every_rank(comm, resume)
 
 
 def fit(scene: Scene, comm: Intracomm, position: ArrayLike) -> dict[str, Any]:
