@@ -15,7 +15,7 @@
     X(INPUT_IS_WHEEL, "wheel") X(INPUT_IS_KEY, "key") X(INPUT_IS_KEY_UP, "key_up") \
     X(INPUT_IS_CONTROL, "control") X(INPUT_IS_LEAVE, "leave") X(INPUT_IS_SEEK, "seek") \
     X(INPUT_IS_FIT, "fit") X(INPUT_IS_RESTORE, "restore") X(INPUT_IS_HIDE, "hide") \
-    X(INPUT_IS_SHOW, "show")
+    X(INPUT_IS_SHOW, "show") X(INPUT_IS_SEEN, "seen")
 #define MOUSE_BUTTONS(X) X(MOUSE_LEFT, "left") X(MOUSE_MIDDLE, "middle") X(MOUSE_RIGHT, "right")
 #define HELD_KEYS(X) \
     X(HELD_SHIFT, "shift") X(HELD_CTRL, "ctrl") X(HELD_ALT, "alt") X(HELD_SUPER, "super")
@@ -48,14 +48,14 @@
     X(PICK_Y, "y", A(NUMBER), REQUIRED) \
     X(PICK_SIZE, "size", FRAME_SIZE)
 #define SPHERE_TABLE(X) \
-    X(SPHERE_CENTER, "center", NUMBERS(3, 3), REQUIRED) \
+    X(SPHERE_CENTER, "center", NUMBERS(2, 3), REQUIRED) \
     X(SPHERE_RADIUS, "radius", BETWEEN(0, INFINITY), REQUIRED)
 #define RAY_TABLE(X) \
-    X(RAY_ORIGIN, "origin", NUMBERS(3, 3), REQUIRED) \
-    X(RAY_DIRECTION, "direction", NUMBERS(3, 3), REQUIRED)
+    X(RAY_ORIGIN, "origin", NUMBERS(2, 3), REQUIRED) \
+    X(RAY_DIRECTION, "direction", NUMBERS(2, 3), REQUIRED)
 #define QUERY_TABLE(X) \
     X(QUERY_SPHERE, "sphere", MAP(SPHERE_TABLE)) \
-    X(QUERY_BOX, "box", A(BOX)) \
+    X(QUERY_BOX, "box", A(BOX), ABSENT_Z(INFINITY)) \
     X(QUERY_RAY, "ray", MAP(RAY_TABLE)) \
     X(QUERY_RECT, "rect", NUMBERS(4, 4)) \
     X(QUERY_ID, "id", A(ID)) \
@@ -65,7 +65,7 @@
     X(COLLIDE_A, "a", A(ID), REQUIRED) \
     X(COLLIDE_B, "b", A(ID)) \
     X(COLLIDE_SHAPE, "shape", CHOICE(HIT_SHAPES)) \
-    X(COLLIDE_FLIP_Y, "flip_y", A(BOOL), DEFAULT(1)) \
+    X(COLLIDE_FLIP_Y, "flip_y", A(BOOL)) \
     X(COLLIDE_LIMIT, "limit", HIT_LIMIT) \
     X(COLLIDE_TYPED, "typed", A(BOOL))
 #define GET_TABLE(X) X(GET_ID, "id", A(ID), REQUIRED)

@@ -34,7 +34,7 @@
     X(TEST_IN, "in", A(VALUES)) \
     X(TEST_NOT, "not", A(VALUES))
 #define CELL_TABLE(X) \
-    X(CELL_ORIGIN, "origin", NUMBERS(3, 3), DEFAULT(0, 0, 0)) \
+    X(CELL_ORIGIN, "origin", NUMBERS(2, 3), DEFAULT(0, 0, 0)) \
     X(CELL_VECTORS, "vectors", ROWS(3, 3), FINITE, REQUIRED)
 #define FOLLOW_TABLE(X) \
     X(FOLLOW_ID, "id", A(ID), REQUIRED) \
@@ -56,9 +56,9 @@
     X(TEXTURE_FILTER, "filter", CHOICE(SAMPLINGS))
 // The keys that make a camera a 3D one. They begin its table.
 #define CAMERA_POSE_TABLE(X) \
-    X(CAMERA_POSITION, "position", NUMBERS(3, 3), DEFAULT(0, 0, 10)) \
-    X(CAMERA_TARGET, "target", NUMBERS(3, 3), DEFAULT(0, 0, 0)) \
-    X(CAMERA_UP, "up", NUMBERS(3, 3), NOT_ZERO, DEFAULT(0, 1, 0)) \
+    X(CAMERA_POSITION, "position", NUMBERS(2, 3), DEFAULT(0, 0, 10)) \
+    X(CAMERA_TARGET, "target", NUMBERS(2, 3), DEFAULT(0, 0, 0)) \
+    X(CAMERA_UP, "up", NUMBERS(2, 3), NOT_ZERO, DEFAULT(0, 1, 0)) \
     X(CAMERA_FOV, "fov", A(NUMBER), POSITIVE, DEFAULT(45)) \
     X(CAMERA_PROJECTION, "projection", CHOICE(PROJECTIONS)) \
     X(CAMERA_HEIGHT, "height", A(NUMBER), POSITIVE, DEFAULT(10))

@@ -96,8 +96,10 @@ static bool decode_args(Call *call, const msgpack_object *args, bool inner, Aren
     const msgpack_object *map = args;
     if (args->type == MSGPACK_OBJECT_ARRAY && args->via.array.size <= 1)
         map = args->via.array.size ? args->via.array.ptr : NULL;
-    else if (!inner)
+    else if (!inner && args->type != MSGPACK_OBJECT_NIL)
         return value_mismatch(args, "args", "an array of one map", &call->error);
+    if (map && map->type == MSGPACK_OBJECT_NIL) // no arguments, and not every key as nil
+        map = NULL;
     if (map && map->type != MSGPACK_OBJECT_MAP)
         return value_mismatch(map, "args", "a map", &call->error);
     call->args = schema_decode(METHODS[call->method].keys, map, arena, &call->error);

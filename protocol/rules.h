@@ -30,6 +30,7 @@
 #define FINITE .finite = true
 #define POSITIVE .positive = true
 #define NOT_ZERO .not_zero = true
+#define ABSENT_Z(z) .absent_z = (z)
 #define CAPPED .capped = true
 #define REQUIRED .required = true
 #define DEFAULT(...) .fallback = {__VA_ARGS__}, \

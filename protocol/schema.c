@@ -103,6 +103,7 @@ static bool decode_vector(const Reading *at, int least, int most, Array *array, 
                        count_range(wanted, least, most), count);
     arg->count = (int)count;
     memset(arg->number, 0, sizeof arg->number);
+    arg->number[2] = at->key->absent_z;
     array_read(array, 0, count, arg->number);
     bool zero = true;
     for (size_t i = 0; i < count; i++) {
@@ -158,10 +159,14 @@ static bool decode_box(const Reading *at, Arg *arg) {
         return mismatch(at, "[min, max]");
     if (!decode_array(at, ITEMS_NUMBERS, &array) || !check_numbers(at, &array))
         return false;
-    if (array.shape[0] != 2 || array.shape[1] != 3 || array.shape[2] != 1)
-        return mismatch(at, "[min, max], each of 3 numbers");
+    size_t axes = array.shape[1];
+    if (array.shape[0] != 2 || axes < 2 || axes > 3 || array.shape[2] != 1)
+        return mismatch(at, "[min, max], each of 2 or 3 numbers");
     arg->count = 6;
-    array_read(&array, 0, 6, arg->number);
+    arg->number[2] = 0 - at->key->absent_z;
+    arg->number[5] = at->key->absent_z;
+    array_read(&array, 0, axes, arg->number);
+    array_read(&array, axes, axes, arg->number + 3);
     for (int i = 0; i < 3; i++)
         if (arg->number[i] > arg->number[i + 3])
             return INVALID(at->error, "%s: expected [min, max], but %g is above %g", at->path,

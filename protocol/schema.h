@@ -46,6 +46,7 @@ typedef struct Key {
                  // a mistake
     uint16_t least, most;
     double low, high; // the range of its numbers, unless both are 0
+    double absent_z;  // of a vector of 2 numbers; a box in 2D reaches this far either way
     const char *const *choices;
     int sparse;     // for a map whose absent keys need no defaults: how many keys it has
     unsigned among; // a bit for each of the choices that it takes; 0 for all

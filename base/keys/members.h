@@ -37,13 +37,13 @@ enum {
     X(STYLE_FPS, "fps", double, fps, , PLAIN, A(NUMBER), DEFAULT(0)) \
     X(STYLE_LOOP, "loop", int, loop, , PLAIN, A(BOOL), DEFAULT(1)) \
     X(STYLE_BILLBOARD, "billboard", int, billboard, , PLAIN, CHOICE(BILLBOARDS)) \
-    X(STYLE_AXIS, "axis", double, axis, [3], PLAIN, NUMBERS(3, 3), NOT_ZERO, DEFAULT(0, 1, 0)) \
+    X(STYLE_AXIS, "axis", double, axis, [3], PLAIN, NUMBERS(2, 3), NOT_ZERO, DEFAULT(0, 1, 0)) \
     X(STYLE_BLEND, "blend", int, blend, , MAY_FAIL, CHOICE(BLENDS)) \
     X(STYLE_LAYER, "layer", int, layer, , PLAIN, INTEGER(INT32_MIN, INT32_MAX), DEFAULT(0)) \
     X(STYLE_SPACE, "space", int, space, , PLAIN, CHOICE(SPACES)) \
     X(STYLE_PICK, "pick", int, pick, , PLAIN, CHOICE(PICKINGS)) \
     X(STYLE_VISIBLE, "visible", int, visible, , PLAIN, A(BOOL), DEFAULT(1)) \
-    X(STYLE_ACCELERATION, "acceleration", double, acceleration, [3], MAY_FAIL, NUMBERS(3, 3), \
+    X(STYLE_ACCELERATION, "acceleration", double, acceleration, [3], MAY_FAIL, NUMBERS(2, 3), \
       DEFAULT(0, 0, 0)) \
     X(STYLE_LIFETIME, "lifetime", double, lifetime, , PLAIN, BETWEEN(0, INFINITY), \
       DEFAULT(INFINITY)) \
@@ -63,20 +63,20 @@ enum {
       DEFAULT(0)) \
     X(STYLE_TEXT, "text", const Texts *, text, , PLAIN, TEXT(LIMIT_TEXT), CAPPED) \
     X(STYLE_CORNER, "corner", double, corner, [2], PLAIN, NUMBERS(2, 2), DEFAULT(0, 0)) \
-    X(STYLE_REPEAT, "repeat", int, repeat, [3], PLAIN, NUMBERS(3, 3), WHOLE, \
-      RANGE(1, LIMIT_IMAGES), CAPPED, DEFAULT(1, 1, 1)) \
+    X(STYLE_REPEAT, "repeat", int, repeat, [3], PLAIN, NUMBERS(2, 3), WHOLE, \
+      RANGE(1, LIMIT_IMAGES), CAPPED, ABSENT_Z(1), DEFAULT(1, 1, 1)) \
     X(STYLE_COLOR_BY, "color_by", const Text *, color_by, , PLAIN, A(ID)) \
     X(STYLE_NORM, "norm", int, norm, , PLAIN, CHOICE(NORMS)) \
     X(STYLE_WHERE, "where", const Where *, where, , PLAIN, NAMED(TEST_TABLE))
 
 #define TRANSFORM_TABLE(X, OWN) \
-    X(TRANSFORM_POSITION, "position", double, position, [3], ANIMATED, NUMBERS(3, 3), \
+    X(TRANSFORM_POSITION, "position", double, position, [3], ANIMATED, NUMBERS(2, 3), \
       DEFAULT(0, 0, 0)) \
     X(TRANSFORM_ROTATION, "rotation", double, rotation, [4], ANIMATED, NUMBERS(4, 4), NOT_ZERO, \
       DEFAULT(0, 0, 0, 1)) \
     X(TRANSFORM_SCALE, "scale", double, scale, , ANIMATED, A(NUMBER), DEFAULT(1)) \
-    X(TRANSFORM_DRIFT, "drift", double, drift, [3], PLAIN, NUMBERS(3, 3), DEFAULT(0, 0, 0)) \
-    X(TRANSFORM_SPIN, "spin", double, spin, [3], PLAIN, NUMBERS(3, 3), DEFAULT(0, 0, 0))
+    X(TRANSFORM_DRIFT, "drift", double, drift, [3], PLAIN, NUMBERS(2, 3), DEFAULT(0, 0, 0)) \
+    X(TRANSFORM_SPIN, "spin", double, spin, [3], PLAIN, NUMBERS(2, 3), DEFAULT(0, 0, 0))
 
 #define LINKS_TABLE(X, OWN) \
     X(LINKS_PAIRS, "pairs", const List *, pairs, , PLAIN, A(PAIRS)) \

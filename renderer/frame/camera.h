@@ -8,6 +8,7 @@ typedef struct Camera {
     double fov, height;
     double rect[4]; // with `has_rect`, this stands for all of the above
     bool orthographic, flip_y, has_rect;
+    bool rect_projection, rect_flip_y; // that key is still as a `rect` left it
 } Camera;
 
 // View space has x to the right of the screen, y down it and z into it. Its origin and unit follow

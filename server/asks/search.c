@@ -4,6 +4,7 @@
 #include "server/live/camera.h"
 #include "server/live/hits.h"
 #include "server/methods/changes.h"
+#include "server/scene/bodies.h"
 #include "server/scene/collide.h"
 #include "server/scene/query.h"
 #include "server/scene/snapshot.h"
@@ -35,9 +36,7 @@ void ask_pick(Ask *ask, World *world) {
 static void init_views(World *world, bool refit, View views[2]) {
     const Scene *scene = &world->scene;
     Camera camera = refit ? world_camera(world, scene->width, scene->height) : scene->stage.camera;
-    Camera screen = camera_of_screen(scene->width, scene->height);
-    view_init(&views[SPACE_WORLD], &camera, scene->width, scene->height);
-    view_init(&views[SPACE_SCREEN], &screen, scene->width, scene->height);
+    views_init(views, &camera, scene->width, scene->height, 1);
 }
 
 static size_t limit_of(const Arg *limit) {
@@ -183,10 +182,15 @@ void ask_collide(Ask *ask, World *world) {
                              .b = b ? frame->objects.items[1] : (Object){0},
                              .time = scene->time,
                              .rectangles = arg_int(&args[COLLIDE_SHAPE]) == HIT_SHAPE_RECT,
-                             .flip_y = arg_int(&args[COLLIDE_FLIP_Y]),
+                             .flat = scene->stage.camera.has_rect,
                              .limit = limit_of(&args[COLLIDE_LIMIT]),
                              .cancelled = &ask->cancelled};
-    init_views(world, false, collision->views);
+    // A 2D view may be following a sprite, and needs no refit.
+    init_views(world, collision->flat, collision->views);
+    const Arg *flip_y = &args[COLLIDE_FLIP_Y];
+    for (size_t space = 0; space < COUNT_OF(collision->views); space++)
+        collision->flip_y[space] =
+            arg_given(flip_y) ? arg_int(flip_y) : collision->views[space].flip_y;
     // Even a few hundred sprites can make very many pairs.
     ask_work(ask, frame_rows(frame) > 256, collide, NULL);
 }

@@ -6,6 +6,7 @@
 #include "server/live/timeline.h"
 #include "server/methods/changes.h"
 #include "server/seats/act.h"
+#include "server/seats/unseen.h"
 
 static bool is_given(Ask *ask, int key) {
     const Key *keys = METHODS[METHOD_INPUT].keys;
@@ -104,19 +105,21 @@ static void input_device(Ask *ask, Seat *seat, const Showing *named, int width, 
         return;
     if (!seat_input(seat, &input, named, ask_resume, ask))
         ask_wait(ask, NULL);
+    else if (seat->missed)
+        error_set(ask_error(ask), ERROR_NOT_FOUND,
+                  "frame: that picture is no longer held, so no sprite was found in it");
 }
 
 void ask_input(Ask *ask, Seat *seat, Link *waiters) {
     World *world = seat->hall->world;
     const Arg *args = ask_args(ask), *frame = &args[INPUT_FRAME];
-    const Showing *named = arg_given(frame) ? history_find(&seat->hall->history,
-                                                           (uint64_t)fmin(frame->number[0], 0x1p62))
-                                            : NULL;
+    uint64_t number = (uint64_t)fmin(frame->number[0], 0x1p62);
+    const Showing *named = arg_given(frame) ? seat_find_picture(seat, number) : NULL;
     bool navigation = world->scene.stage.backdrop.navigation;
     int width, height;
     if (!ask_picture_size(ask, &world->scene, &args[INPUT_SIZE], &width, &height))
         return;
-    if (named && !arg_given(&args[INPUT_SIZE])) {
+    if (named && named->frame && !arg_given(&args[INPUT_SIZE])) {
         width = named->frame->width;
         height = named->frame->height;
     }
@@ -135,6 +138,10 @@ void ask_input(Ask *ask, Seat *seat, Link *waiters) {
     case INPUT_IS_RESTORE:
         if (navigation)
             world_restore_camera(world);
+        break;
+    case INPUT_IS_SEEN:
+        if (is_given(ask, INPUT_FRAME) && !seat_has_seen(seat, number))
+            error_set_no_memory(ask_error(ask));
         break;
     case INPUT_IS_HIDE:
     case INPUT_IS_SHOW:

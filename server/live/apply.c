@@ -27,6 +27,17 @@ static const Call *camera_call(const Call *call) {
     return call->method == METHOD_CAMERA && call_has_effect(call) ? call : NULL;
 }
 
+static bool has_fit(const Call *call) {
+    for (size_t i = 0; i < call->inner_count; i++)
+        if (has_fit(&call->inner[i]))
+            return true;
+    return call->method == METHOD_CAMERA && !call->error.code && arg_int(&call->args[CAMERA_FIT]);
+}
+
+static bool comes_from_rect(const Camera *camera) {
+    return camera->rect_projection || camera->rect_flip_y;
+}
+
 void world_apply(World *world, Call *call, const Incoming *incoming, Writer *result) {
     Scene *scene = &world->scene;
     if (world->player)
@@ -34,11 +45,24 @@ void world_apply(World *world, Call *call, const Incoming *incoming, Writer *res
     if (call->method == METHOD_CAMERA) // it starts from, or returns, the camera that is on show
         world_camera(world, scene->width, scene->height);
     Moment moment = {scene->wall, scene->time};
+    bool was_flat = comes_from_rect(&scene->stage.camera), was_automatic = !scene->stage.camera_set;
     change_apply(scene, call, result);
     const Call *camera = camera_call(call);
     if (camera)
-        world_note_program_camera(world, arg_int(&camera->args[CAMERA_FIT]));
-    if (world->recorder)
-        recorder_add_call(world->recorder, moment, call,
-                          (Text){(const char *)incoming->data, incoming->size}, incoming->block);
+        world_note_program_camera(world, camera->args);
+    if (!world->recorder)
+        return;
+    // A recording does not hold the frame's later sizes, so it gets the outcome of what needs them.
+    const Camera *now = &scene->stage.camera;
+    bool batch = call->method == METHOD_BATCH;
+    bool by_size = camera && (has_fit(call) || (batch && was_automatic && !now->has_rect) ||
+                              ((was_flat || comes_from_rect(now)) && !now->has_rect));
+    if (by_size && batch) {
+        recorder_add_batch_with_camera(world->recorder, moment, call, scene);
+        return;
+    }
+    recorder_add_call(world->recorder, moment, call,
+                      (Text){(const char *)incoming->data, incoming->size}, incoming->block);
+    if (by_size)
+        recorder_add_camera(world->recorder, scene, RECORD_CALL);
 }

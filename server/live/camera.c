@@ -3,6 +3,7 @@
 #include "base/platform/clock.h"
 #include "server/methods/changes.h"
 #include "server/scene/fit.h"
+#include "server/scene/follow.h"
 
 // What a fit leaves beside the scene.
 #define SIDE_ROOM 1.05
@@ -19,11 +20,10 @@ static void widen(Camera *camera, double aspect, int width, int height) {
 }
 
 // The narrowest shape of picture in which a camera that was just fitted shows all that it framed.
-static double fitted_aspect(Scene *scene, int width, int height) {
-    const Backdrop *backdrop = &scene->stage.backdrop;
-    Bounds bounds = backdrop->has_box ? (Bounds){.box = backdrop->box} : scene_extent(scene);
+static double fitted_aspect(Scene *scene, const Camera *camera, int width, int height) {
+    Bounds bounds = scene_fit_bounds(scene);
     View view;
-    view_init(&view, &scene->stage.camera, width, height);
+    view_init(&view, camera, width, height);
     double half = 0;
     for (int i = 0; i < 8 && !box_empty(&bounds.box); i++) {
         double corner[3];
@@ -64,33 +64,36 @@ static void note_move(World *world) {
     world->viewpoint.moved_at = seconds_now();
 }
 
-void world_move_camera(World *world, const Camera *camera) {
+static void move_camera(World *world, const Camera *camera, double aspect) {
     Stage *stage = &world->scene.stage;
     if (!camera_valid(camera))
         return;
+    follow_end_if_expired(&world->scene);
     stage->camera = *camera;
     stage->camera_set = true;
-    stage->aspect = 0;
+    stage->aspect = aspect;
     note_move(world);
     if (world->player)
-        world->player->own_camera = true;
+        player_take_camera(world->player, false);
     if (world->recorder)
         recorder_add_camera(world->recorder, &world->scene, RECORD_CALL);
+}
+
+void world_move_camera(World *world, const Camera *camera) {
+    move_camera(world, camera, 0);
 }
 
 void world_fit_camera(World *world, int width, int height) {
     Camera camera = world_camera(world, width, height);
     scene_fit(&world->scene, &camera, width, height);
-    world_move_camera(world, &camera);
-    world->scene.stage.aspect = fitted_aspect(&world->scene, width, height);
+    move_camera(world, &camera, fitted_aspect(&world->scene, &camera, width, height));
 }
 
 void world_restore_camera(World *world) {
     const Viewpoint *viewpoint = &world->viewpoint;
     Scene *scene = &world->scene;
     if (viewpoint->has_home) {
-        world_move_camera(world, &viewpoint->home);
-        scene->stage.aspect = viewpoint->home_aspect;
+        move_camera(world, &viewpoint->home, viewpoint->home_aspect);
     } else if (world->player) {
         player_release_camera(world->player);
         note_move(world);
@@ -110,16 +113,17 @@ void world_restore_camera(World *world) {
     }
 }
 
-void world_note_program_camera(World *world, bool fitted) {
+void world_note_program_camera(World *world, const Arg *args) {
     Scene *scene = &world->scene;
     Viewpoint *viewpoint = &world->viewpoint;
-    if (fitted)
-        scene->stage.aspect = fitted_aspect(scene, scene->width, scene->height);
+    if (arg_int(&args[CAMERA_FIT]))
+        scene->stage.aspect =
+            fitted_aspect(scene, &scene->stage.camera, scene->width, scene->height);
     viewpoint->home = scene->stage.camera;
     viewpoint->home_aspect = scene->stage.aspect;
     viewpoint->has_home = scene->stage.camera_set;
     if (world->player)
-        world->player->own_camera = true;
+        player_take_camera(world->player, arg_sent(&args[CAMERA_FOLLOW]));
 }
 
 void world_announce_camera(World *world) {

@@ -12,7 +12,7 @@ void world_fit_camera(World *world, int width, int height);
 // Goes back to the last camera that a program set, or else to the automatic one.
 void world_restore_camera(World *world);
 
-// After a call has set it.
-void world_note_program_camera(World *world, bool fitted);
+// After a call with these arguments has set it.
+void world_note_program_camera(World *world, const Arg *args);
 // Posts the `camera` event if it has moved.
 void world_announce_camera(World *world);

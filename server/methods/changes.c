@@ -2,6 +2,7 @@
 
 #include "server/methods/families.h"
 #include "server/methods/upload.h"
+#include "server/scene/follow.h"
 
 static CHANGE(change_clear) {
     (void)args, (void)result, (void)error;
@@ -97,6 +98,29 @@ static void apply_batch(Scene *scene, Call *batch, Writer *result) {
     writer_finish(&own);
 }
 
+static bool may_touch_followed(const Scene *scene, const Call *call) {
+    const Text *id = scene->stage.followed;
+    if (id && METHODS[call->method].edits)
+        return text_equal(*id, call->args[EDIT_ID].text);
+    bool by_id = call->method == METHOD_REMOVE && arg_given(&call->args[REMOVE_ID]);
+    if (id && by_id)
+        return text_equal(*id, call->args[REMOVE_ID].text);
+    return id && (call->method == METHOD_REMOVE || call->method == METHOD_CLEAR);
+}
+
+static void apply_one(Scene *scene, Call *call, Writer *result) {
+    Camera before;
+    bool touches = may_touch_followed(scene, call);
+    if (touches) {
+        before = scene->stage.camera;
+        scene_follow(scene, &before);
+    }
+    CHANGES[call->method](scene, call->args, result, &call->error);
+    if (touches && !call->error.code)
+        follow_settle(scene, &before);
+    scene->version += call_has_effect(call);
+}
+
 bool change_apply(Scene *scene, Call *call, Writer *result) {
     enum { LONGEST_RESULT = 1024 };
     if (call->error.code || call_is_early_part(call))
@@ -109,8 +133,7 @@ bool change_apply(Scene *scene, Call *call, Writer *result) {
     if (!ready) {
         error_set_no_memory(&call->error);
     } else if (call->method != METHOD_BATCH) {
-        CHANGES[call->method](scene, call->args, result, &call->error);
-        scene->version += call_has_effect(call);
+        apply_one(scene, call, result);
     } else {
         if (result) {
             write_map(result, 1);

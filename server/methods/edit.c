@@ -1,5 +1,6 @@
 // `create`, `update` and `append`.
 #include "server/methods/columns.h"
+#include "server/scene/follow.h"
 #include "server/scene/removal.h"
 
 // Before a change: folds the motion so far into the rows whose rates are about to change.
@@ -182,12 +183,14 @@ static bool replace_oldest(Sprites *sprites, size_t *rows, size_t count, size_t 
     return ok;
 }
 
-static bool append(Sprites *sprites, const Columns *columns, double time, Error *error) {
+// `tracked` is a row, which gets its new number, or NO_ROW if it is removed or replaced.
+static bool append(Sprites *sprites, const Columns *columns, double time, size_t *tracked,
+                   Error *error) {
     double capacity = sprites->style.capacity;
     size_t count = columns->count;
     if (!columns_match(sprites, columns, error) ||
         (count && !hold_tween(sprites, TWEEN_ROWS, time)) ||
-        (isinf(capacity) && !rows_remove_expired(sprites, time)))
+        (isinf(capacity) && !rows_remove_expired(sprites, time, tracked)))
         return false;
     size_t fresh = (size_t)CLAMP(capacity - (double)(sprites->count + sprites->rows_outside), 0,
                                  (double)count);
@@ -196,6 +199,8 @@ static bool append(Sprites *sprites, const Columns *columns, double time, Error 
     bool ok = rows_extend(sprites, fresh);
     if (ok && fresh < count)
         ok = rows && replace_oldest(sprites, rows, count, fresh);
+    for (size_t i = fresh; ok && i < count; i++)
+        *tracked = rows[i] == *tracked ? NO_ROW : *tracked;
     ok = ok && columns_write(sprites, columns, selection) && restart_rows(sprites, selection, time);
     if (ok && sprites_expire(sprites))
         rows_note_lives(sprites, selection);
@@ -219,9 +224,13 @@ CHANGE(change_append) {
         !columns_check_position(&columns, error))
         return false;
     Draft draft;
-    size_t last = node->sprites->count - 1;
+    size_t last = node->sprites->count - 1, followed = followed_row(scene, node);
     bool begun = only_adds(node->sprites, &columns, scene->time)
                      ? draft_begin_at(&draft, scene, node, last, last, error)
                      : draft_begin(&draft, scene, node, error);
-    return begun && draft_end(&draft, node, append(draft.sprites, &columns, scene->time, error));
+    if (!begun ||
+        !draft_end(&draft, node, append(draft.sprites, &columns, scene->time, &followed, error)))
+        return false;
+    follow_renumber(scene, node, followed);
+    return true;
 }

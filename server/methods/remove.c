@@ -1,5 +1,6 @@
 // `remove`.
 #include "server/methods/families.h"
+#include "server/scene/follow.h"
 #include "server/scene/removal.h"
 
 static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *error) {
@@ -10,6 +11,7 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     if (!check_indices(indices, sprites->count, error))
         return false;
     Doomed doomed = doomed_among(sprites, rows, indices->array.shape[0]);
+    size_t followed = number_after(doomed, followed_row(scene, node));
     // Only the rows from the first of them on move, unless something holds their numbers. The row
     // before them keeps the copy from being emptied.
     bool numbered = sprites->links.pairs || sprites->trail || sprites->queue || sprites->oldest;
@@ -22,7 +24,10 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     doomed.end = draft.sprites->count;
     bool ok =
         hold_tween(draft.sprites, TWEEN_ROWS, scene->time) && rows_remove(draft.sprites, doomed);
-    return draft_end(&draft, node, ok);
+    if (!draft_end(&draft, node, ok))
+        return false;
+    follow_renumber(scene, node, followed);
+    return true;
 }
 
 static bool remove_texture(Scene *scene, Text id, Error *error) {

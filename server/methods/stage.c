@@ -3,6 +3,7 @@
 
 #include "server/methods/families.h"
 #include "server/scene/fit.h"
+#include "server/scene/follow.h"
 #include "server/scene/trails.h"
 
 // `more` keys follow.
@@ -26,9 +27,17 @@ void write_camera(Writer *writer, const Camera *camera) {
     write_camera_keys(writer, camera, 0);
 }
 
-static void write_stage_camera(Writer *writer, const Camera *camera, const Stage *stage) {
-    write_camera_keys(writer, camera, stage->followed != NULL);
-    if (!stage->followed)
+void write_stage_view(Writer *writer, const Stage *stage) {
+    write_camera_keys(writer, &stage->camera, stage->aspect > 0);
+    if (stage->aspect > 0)
+        write_number(write_key(writer, "aspect"), stage->aspect);
+}
+
+static void write_result(Writer *writer, const Camera *camera, const Scene *scene) {
+    const Stage *stage = &scene->stage;
+    bool follows = follow_is_live(scene);
+    write_camera_keys(writer, camera, follows);
+    if (!follows)
         return;
     write_map(write_key(writer, "follow"), 2);
     write_text(write_key(writer, "id"), *stage->followed);
@@ -40,14 +49,26 @@ static void take(double *values, const Arg *arg) {
         memcpy(values, arg->number, (size_t)arg->count * sizeof *values);
 }
 
+// It has a z even if two numbers were sent.
+static void take_vector(double vector[3], const Arg *arg) {
+    if (arg_sent(arg))
+        scale3(arg->number, 1, vector);
+}
+
 static bool set_pose(Camera *camera, const Arg *args, Error *error) {
-    take(camera->position, &args[CAMERA_POSITION]);
-    take(camera->target, &args[CAMERA_TARGET]);
-    take(camera->up, &args[CAMERA_UP]);
+    take_vector(camera->position, &args[CAMERA_POSITION]);
+    take_vector(camera->target, &args[CAMERA_TARGET]);
+    take_vector(camera->up, &args[CAMERA_UP]);
     take(&camera->fov, &args[CAMERA_FOV]);
     take(&camera->height, &args[CAMERA_HEIGHT]);
-    if (arg_sent(&args[CAMERA_PROJECTION]))
+    // A position begins a 3D view, which takes neither of these from the 2D one before it.
+    bool placed = arg_sent(&args[CAMERA_POSITION]);
+    if (arg_sent(&args[CAMERA_PROJECTION]) || (placed && camera->rect_projection)) {
         camera->orthographic = arg_int(&args[CAMERA_PROJECTION]) == PROJECTION_ORTHOGRAPHIC;
+        camera->rect_projection = false;
+    }
+    if (placed && camera->rect_flip_y)
+        camera->flip_y = camera->rect_flip_y = false;
     double back[3];
     add3(camera->position, camera->target, -1, back);
     if (is_zero3(back) || !isfinite(length3(back)))
@@ -60,7 +81,7 @@ static bool set_pose(Camera *camera, const Arg *args, Error *error) {
 
 static bool set_rect(Camera *camera, const Arg *rect, Error *error) {
     take(camera->rect, rect);
-    camera->has_rect = camera->flip_y = true;
+    camera->has_rect = camera->flip_y = camera->rect_projection = camera->rect_flip_y = true;
     return camera_valid(camera) ||
            INVALID(error,
                    "rect: expected finite edges, and a width and a height above 0, got %g and %g",
@@ -93,8 +114,10 @@ bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Came
     if ((posed && !set_pose(camera, args, error)) ||
         (arg_given(rect) && !set_rect(camera, rect, error)))
         return false;
-    if (arg_sent(flip_y))
+    if (arg_sent(flip_y)) {
         camera->flip_y = arg_given(flip_y) ? arg_int(flip_y) : camera->has_rect;
+        camera->rect_flip_y = camera->has_rect;
+    }
     if (fit)
         scene_fit(scene, camera, width, height);
     return !arg_given(&args[CAMERA_FOLLOW]) ||
@@ -105,9 +128,7 @@ static bool set_followed(Stage *stage, const Arg *follow, Error *error) {
     const Text *id = arg_given(follow) ? text_copy(follow->keys[FOLLOW_ID].text) : NULL;
     if (arg_given(follow) && !id)
         return NO_MEMORY(error);
-    mem_release(stage->followed);
-    stage->followed = id;
-    stage->followed_row = (size_t)follow->keys[FOLLOW_INDEX].number[0];
+    follow_set(stage, id, (size_t)follow->keys[FOLLOW_INDEX].number[0]);
     return true;
 }
 
@@ -122,14 +143,15 @@ CHANGE(change_camera) {
     if (!camera_from_args(scene, args, scene->width, scene->height, &camera, error) ||
         (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(stage, &args[CAMERA_FOLLOW], error)))
         return false;
-    scene_follow(scene, &camera);
     if (camera_call_sets(args)) {
+        follow_end_if_expired(scene);
+        scene_follow(scene, &camera);
         stage->camera = camera;
         stage->camera_set = true;
         stage->aspect = args[CAMERA_ASPECT].number[0];
     }
     if (result)
-        write_stage_camera(result, &camera, stage);
+        write_result(result, &camera, scene);
     return true;
 }
 

@@ -6,6 +6,8 @@
 
 // The camera as the `camera` call returns it.
 void write_camera(Writer *writer, const Camera *camera);
+// The keys of a `camera` call that gives the stage's view in a picture of any size.
+void write_stage_view(Writer *writer, const Stage *stage);
 // Changes a camera as these keys of a `camera` call would, in a picture of this size. The scene
 // stays as it is.
 bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,

@@ -5,6 +5,7 @@
 #include "base/platform/file.h"
 #include "server/record/keyframe.h"
 #include "server/scene/fit.h"
+#include "server/scene/follow.h"
 
 // A keyframe is due once replaying from the last would cost several times as much as loading it.
 // So a seek's cost follows the size of the scene, not the length of the recording.
@@ -201,6 +202,21 @@ static void restore_own(const Player *player, Stage *own) {
         copy_camera(stage, own);
 }
 
+// The recorded edits number anew only the row that the recorded camera follows.
+static void share_follow(const Player *player) {
+    const Stage *recorded = &player->recorded;
+    Stage *stage = &player->scene->stage;
+    follow_set(stage, mem_retain(recorded->followed), recorded->followed_row);
+    // Where the recorded one has stayed, if its sprite has gone.
+    camera_aim(&stage->camera, camera_without_rect(&recorded->camera, 1, 1).target);
+}
+
+void player_take_camera(Player *player, bool follows) {
+    player->shares_follow =
+        (player->shares_follow || !player->own_camera) && !follows && follow_is_live(player->scene);
+    player->own_camera = true;
+}
+
 void player_release_camera(Player *player) {
     player->own_camera = false;
     copy_camera(&player->scene->stage, &player->recorded);
@@ -238,6 +254,8 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     scene->version++;
     if (!player->own_camera)
         apply_framing(player);
+    else if (player->shares_follow)
+        share_follow(player);
     return !error->code;
 }
 

@@ -33,7 +33,8 @@ typedef struct Player {
 
     // What a client or a person has set wins over the recording.
     bool own_camera;
-    unsigned own_view; // a bit for each key of `view`
+    bool shares_follow; // that camera still follows what the recorded one does
+    unsigned own_view;  // a bit for each key of `view`
     // The frames drawn now must not shift the automatic camera, or a picture would depend on the
     // seeks before it. A recording of which no frame was drawn has no refits, so they are worked
     // out.
@@ -61,5 +62,7 @@ static inline bool player_seeking(const Player *player) {
 void player_abandon_seek(Player *player);
 // Goes back to the camera of the recording.
 void player_release_camera(Player *player);
+// After a client or a person has set the camera, and perhaps said what it `follows`.
+void player_take_camera(Player *player, bool follows);
 // Plays on to the wall time, as far as a short while of work gets. At an end it pauses.
 bool player_advance(Player *player, double wall, Error *error);

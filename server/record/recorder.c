@@ -200,11 +200,26 @@ static void add_written(Recorder *recorder, RecordKind kind, Moment moment, Writ
     writer_finish(writer);
 }
 
+static size_t count_accepted(const Call *batch) {
+    size_t accepted = 0;
+    for (size_t i = 0; i < batch->inner_count; i++)
+        accepted += call_has_effect(&batch->inner[i]);
+    return accepted;
+}
+
+// A call that was refused for memory would succeed on replay. `more` calls follow.
+static void write_accepted(Writer *writer, const Call *batch, size_t more) {
+    write_notification_head(writer, "batch");
+    write_map(writer, 1);
+    write_array(write_key(writer, "calls"), count_accepted(batch) + more);
+    for (size_t i = 0; i < batch->inner_count; i++)
+        if (call_has_effect(&batch->inner[i]))
+            write_object(writer, &batch->args[BATCH_CALLS].list.ptr[i]);
+}
+
 void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message,
                        const void *block) {
-    size_t accepted = 0;
-    for (size_t i = 0; i < call->inner_count; i++)
-        accepted += call_has_effect(&call->inner[i]);
+    size_t accepted = count_accepted(call);
     if (!call_has_effect(call) || (call->method == METHOD_BATCH && !accepted))
         return;
     const Piece *pieces;
@@ -214,21 +229,25 @@ void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text
         add(recorder, RECORD_CALL, moment, message, block);
         return;
     }
-    // A call that was refused for memory would succeed on replay.
     Writer writer = {.vital = true};
-    write_notification_head(&writer, "batch");
-    write_map(&writer, 1);
-    write_array(write_key(&writer, "calls"), accepted);
-    for (size_t i = 0; i < call->inner_count; i++)
-        if (call_has_effect(&call->inner[i]))
-            write_object(&writer, &call->args[BATCH_CALLS].list.ptr[i]);
+    write_accepted(&writer, call, 0);
+    add_written(recorder, RECORD_CALL, moment, &writer);
+}
+
+void recorder_add_batch_with_camera(Recorder *recorder, Moment moment, const Call *batch,
+                                    const Scene *scene) {
+    Writer writer = {.vital = true};
+    write_accepted(&writer, batch, 1);
+    write_array(&writer, 2);
+    write_string(&writer, "camera");
+    write_stage_view(&writer, &scene->stage);
     add_written(recorder, RECORD_CALL, moment, &writer);
 }
 
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {
     Writer writer = {.vital = true};
     write_notification_head(&writer, "camera");
-    write_camera(&writer, &scene->stage.camera);
+    write_stage_view(&writer, &scene->stage);
     add_written(recorder, kind, (Moment){scene->wall, scene->time}, &writer);
 }
 

@@ -21,6 +21,10 @@ typedef struct Moment {
 // Records what was accepted of a call that came as `message`. `block` holds that, or is NULL.
 void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message,
                        const void *block);
+// The same for a batch, with the camera that it left as one more call. A record of its own would
+// come after the batch's step marks.
+void recorder_add_batch_with_camera(Recorder *recorder, Moment moment, const Call *batch,
+                                    const Scene *scene);
 // These record a change that came from no call.
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind);
 void recorder_add_rate(Recorder *recorder, const Scene *scene);

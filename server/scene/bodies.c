@@ -8,8 +8,25 @@ static bool shape_is_solid(int shape) {
            shape == SHAPE_ELLIPSOID;
 }
 
-void instant_bodies(const Instant *now, const double right[3], const double up[3], size_t row,
-                    size_t count, Body *bodies) {
+void views_init(View views[2], const Camera *camera, int width, int height, double scale) {
+    Camera screen = camera_of_screen(width, height);
+    screen.rect[2] /= scale;
+    screen.rect[3] /= scale;
+    view_init(&views[SPACE_WORLD], camera, width, height);
+    view_init(&views[SPACE_SCREEN], &screen, width, height);
+}
+
+void instant_place(Instant *now, Object object, double time, const View views[2]) {
+    const Style *style = &object.sprites->style;
+    const double *middle = views[SPACE_SCREEN].origin;
+    instant_init(now, object, time);
+    for (int i = 0; i < 2 && style->space == SPACE_SCREEN; i++)
+        now->position[i] += style->corner[i] * 2 * middle[i];
+}
+
+void instant_bodies(const Instant *now, const double right[3], const double up[3], double pixel,
+                    size_t row, size_t count, Body *bodies) {
+    const double unit = now->size_px ? pixel : fabs(now->scale);
     const Style *style = &now->sprites->style;
     bool quad = now->texture || sprites_texts(now->sprites) || !shape_is_solid(style->shape);
     bool ellipsoid = !quad && style->shape == SHAPE_ELLIPSOID;
@@ -26,11 +43,11 @@ void instant_bodies(const Instant *now, const double right[3], const double up[3
         Body *body = &bodies[i];
         *body = (Body){.angle = isfinite(angles[i]) ? angles[i] : 0};
         instant_to_world(now, positions[i], body->center);
-        for (int j = 0; j < 2 && !now->size_px && sizes[i][0] > 0 && sizes[i][1] > 0; j++)
-            body->half[j] = sizes[i][j] * fabs(now->scale) / 2;
+        for (int j = 0; j < 2 && unit > 0 && sizes[i][0] > 0 && sizes[i][1] > 0; j++)
+            body->half[j] = sizes[i][j] * unit / 2;
         body->radius = MAX(body->half[0], body->half[1]);
         if (ellipsoid && body->radius > 0)
-            body->radius = MAX(diameters[i][2] * fabs(now->scale) / 2, body->radius);
+            body->radius = MAX(diameters[i][2] * unit / 2, body->radius);
         double across = (1 - 2 * anchor[0]) * body->half[0],
                above = (2 * anchor[1] - 1) * body->half[1];
         if (across != 0 || above != 0) {

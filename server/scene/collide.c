@@ -111,29 +111,51 @@ static bool grow(Tree *tree, size_t first, size_t count) {
     return true;
 }
 
+// Takes a run of screen-space bodies to where a 2D view of the world shows them.
+static void move_to_world(const View *view, Body *bodies, size_t count) {
+    const double pixel = view->unit / view->focal;
+    for (Body *body = bodies; body < bodies + count; body++) {
+        view_to_world(view, body->center[0], body->center[1], 0, body->center);
+        body->half[0] *= pixel;
+        body->half[1] *= pixel;
+        body->radius *= pixel;
+    }
+}
+
 static bool tree_build(Tree *tree, const Collision *collision, Object object) {
     size_t count = object.sprites->count;
     double right[3], up[3];
-    View view = collision->views[object.sprites->style.space];
+    const Space space = object.sprites->style.space;
+    const Sprites *a = collision->a.sprites, *b = collision->b.sprites;
+    const View *world = &collision->views[SPACE_WORLD];
+    bool to_world =
+        collision->flat && space == SPACE_SCREEN && b && a->style.space != b->style.space;
+    double pixel = space == SPACE_SCREEN ? 1 : collision->flat ? world->unit / world->focal : 0;
+    View view = collision->views[space];
     Instant now;
-    instant_init(&now, object, collision->time);
+    instant_place(&now, object, collision->time, collision->views);
     tree->cancelled = collision->cancelled;
     if (collision->rectangles) { // as a 2D view would draw them
         tree->rectangles = mem_alloc(count * sizeof(Rectangle));
-        view_init(&view,
-                  &(Camera){.rect = {0, 0, 1, 1}, .has_rect = true, .flip_y = collision->flip_y}, 1,
-                  1);
+        view_init(
+            &view,
+            &(Camera){.rect = {0, 0, 1, 1}, .has_rect = true, .flip_y = collision->flip_y[space]},
+            1, 1);
     }
     view_quad_axes(&view, &now, right, up);
+    double y_sign = to_world && !world->flip_y ? -1 : 1;
+    const double lying[2][3] = {{right[0], right[1] * y_sign}, {up[0], up[1] * y_sign}};
     if ((collision->rectangles && !tree->rectangles) || !VECTOR_RESERVE(&tree->balls, count + 1) ||
         !VECTOR_RESERVE(&tree->branches, count * 3 / LEAF))
         return false;
     for (size_t row = 0; row < count && !is_cancelled(tree->cancelled); row += RUN_ROWS) {
         Body bodies[RUN_ROWS];
-        instant_bodies(&now, right, up, row, run_length(row, count), bodies);
+        instant_bodies(&now, right, up, pixel, row, run_length(row, count), bodies);
+        if (to_world)
+            move_to_world(world, bodies, run_length(row, count));
         for (size_t i = 0; i < run_length(row, count); i++)
             if (bodies[i].live)
-                add_body(tree, &bodies[i], row + i, right, up);
+                add_body(tree, &bodies[i], row + i, lying[0], lying[1]);
     }
     return grow(tree, 0, tree->balls.count);
 }

@@ -11,7 +11,8 @@ typedef struct Collision {
     Object a, b; // `b.sprites` is NULL for pairs within `a`
     double time;
     View views[2]; // by Space: they orient the quads of anchored sprites
-    bool rectangles, flip_y;
+    bool flat;     // the world's view is a `rect`, so that a pixel has one length and place there
+    bool rectangles, flip_y[2]; // by Space
     size_t limit;
     const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
     VECTOR(Keyed) pairs;          // sorted; `data` holds the two indices

@@ -97,10 +97,23 @@ static void fit_bounds(Camera *camera, Bounds bounds, int width, int height, dou
         *camera = fitted;
 }
 
-void scene_fit(Scene *scene, Camera *camera, int width, int height) {
+Bounds scene_fit_bounds(Scene *scene) {
     const Backdrop *backdrop = &scene->stage.backdrop;
-    fit_bounds(camera, backdrop->has_box ? (Bounds){backdrop->box, 0} : scene_extent(scene), width,
-               height, MARGIN);
+    if (!backdrop->has_box)
+        return scene_extent(scene);
+    Bounds all = {backdrop->box, 0};
+    LIST_EACH(link, &scene->nodes) {
+        const Sprites *sprites = CONTAINER(link, Node, order)->sprites;
+        Bounds images = {backdrop->box, 0};
+        if (sprites->style.visible && sprites->count)
+            bounds_repeat(&images, &sprites->style, &backdrop->setting);
+        box_join(&all.box, &images.box);
+    }
+    return all;
+}
+
+void scene_fit(Scene *scene, Camera *camera, int width, int height) {
+    fit_bounds(camera, scene_fit_bounds(scene), width, height, MARGIN);
 }
 
 bool scene_keep_in_view(Scene *scene, Camera *camera, bool fitted, int width, int height) {

@@ -1,5 +1,6 @@
 #include "server/scene/query.h"
 
+#include "renderer/primitives/extent.h"
 #include "server/scene/bodies.h"
 
 static double box_distance(const Box *box, const double point[3]) {
@@ -102,7 +103,8 @@ static void sort_ray_hits(Findings *findings, const atomic_bool *cancelled) {
     }
 }
 
-static bool block_may_touch(const Region *region, const Instant *now, size_t block) {
+static bool block_may_touch(const Region *region, const Setting *setting, const Instant *now,
+                            size_t block) {
     Bounds bounds = block_bounds(now, block);
     double size[3], beyond_quad = block_reach(now, block) * (HIT_SPHERE_REACH - 1);
     block_size(now, block, size);
@@ -110,6 +112,8 @@ static bool block_may_touch(const Region *region, const Instant *now, size_t blo
         beyond_quad = fmax(beyond_quad, size[2] / 2);
     if (!now->size_px)
         box_pad(&bounds.box, beyond_quad * fabs(now->scale));
+    if (region->pickable_only)
+        bounds_repeat(&bounds, &now->sprites->style, setting);
     return now->sprites->style.space == SPACE_SCREEN || region_meets((void *)region, &bounds);
 }
 
@@ -126,20 +130,61 @@ static bool is_over(const Search *search) {
     return full || is_cancelled(search->region->cancelled);
 }
 
-static void drop_hidden(const Setting *setting, const Instant *now, size_t row, size_t count,
-                        Body *bodies) {
+// A density's rows have no colour or opacity, and count even with no size.
+static void drop_undrawn(const Instant *now, size_t row, size_t count, Body *bodies) {
+    const Sprites *sprites = now->sprites;
+    const Blend blend = instant_blend(now);
+    if (blend == BLEND_DENSITY)
+        return;
+    uint32_t colors[RUN_ROWS];
+    double sizes[RUN_ROWS][2], opacities[RUN_ROWS];
+    instant_row_colors(now, row, count, colors);
+    instant_sizes(now, row, count, sizes);
+    instant_opacities(now, row, count, opacities);
+    bool linked = sprites_link_count(sprites); // a link is picked as its row
+    bool cut = blend == BLEND_OPAQUE && sprites->style.pick == PICKING_PIXELS;
+    double tint = (instant_tint(now) >> 24) / 255.0;
+    for (size_t i = 0; i < count; i++) {
+        double alpha = (colors[i] >> 24) / 255.0 * tint;
+        alpha *= sprites->widths[COLUMN_OPACITY] ? opacities[i] : 1;
+        bodies[i].live &=
+            (cut ? alpha >= 0.5 : alpha > 0) && (linked || (sizes[i][0] > 0 && sizes[i][1] > 0));
+    }
+}
+
+static bool is_clipped(const Setting *setting, const Instant *now, const double position[3],
+                       const double shift[3]) {
+    double world[3];
+    instant_to_world(now, position, world);
+    add3(world, shift, 1, world);
+    for (int i = 0; now->sprites->style.space == SPACE_WORLD && i < setting->plane_count; i++)
+        if (dot3(setting->planes[i], world) > setting->planes[i][3])
+            return true;
+    return false;
+}
+
+// Leaves `live` only the rows that are shown, and of which some periodic image touches the region.
+static void keep_pickable(const Search *search, const Instant *now, size_t row, size_t count,
+                          Body *bodies) {
+    const Style *style = &now->sprites->style;
     uint8_t passes[RUN_ROWS];
-    double positions[RUN_ROWS][3];
-    int planes = now->sprites->style.space == SPACE_WORLD ? setting->plane_count : 0;
+    bool found[RUN_ROWS] = {0};
+    double positions[RUN_ROWS][3], shift[3], center[3], distance;
+    drop_undrawn(now, row, count, bodies);
     instant_passes(now, row, count, passes);
     instant_positions(now, row, count, positions, NULL);
-    for (size_t i = 0; i < count; i++) {
-        double world[3];
-        instant_to_world(now, positions[i], world);
-        bodies[i].live &= passes[i];
-        for (int plane = 0; plane < planes; plane++)
-            bodies[i].live &= dot3(setting->planes[plane], world) <= setting->planes[plane][3];
+    for (size_t image = 0; image < image_count(style, search->setting); image++) {
+        image_shift(style, search->setting, image, shift);
+        for (size_t i = 0; i < count; i++) {
+            add3(bodies[i].center, shift, 1, center);
+            found[i] = found[i] || (bodies[i].live && passes[i] &&
+                                    touches(search->region, style->space, center, bodies[i].radius,
+                                            &distance) &&
+                                    !is_clipped(search->setting, now, positions[i], shift));
+        }
     }
+    for (size_t i = 0; i < count; i++)
+        bodies[i].live = found[i];
 }
 
 static bool search_run(const Search *search, const Instant *now, size_t row, const double right[3],
@@ -147,13 +192,14 @@ static bool search_run(const Search *search, const Instant *now, size_t row, con
     const Region *region = search->region;
     Body bodies[RUN_ROWS];
     size_t count = run_length(row, now->sprites->count);
-    instant_bodies(now, right, up, row, count, bodies);
-    if (region->shown_only)
-        drop_hidden(search->setting, now, row, count, bodies);
+    instant_bodies(now, right, up, 0, row, count, bodies);
+    if (region->pickable_only)
+        keep_pickable(search, now, row, count, bodies);
     for (size_t i = 0; i < count; i++) {
         Found found = {now->sprites, row + i, 0};
-        if (!bodies[i].live || !touches(region, now->sprites->style.space, bodies[i].center,
-                                        bodies[i].radius, &found.distance))
+        if (!bodies[i].live ||
+            (!region->pickable_only && !touches(region, now->sprites->style.space, bodies[i].center,
+                                                bodies[i].radius, &found.distance)))
             continue;
         if (region->kind == REGION_RAY ? !add_ray_hit(search->findings, search->enough, found)
                                        : !VECTOR_PUSH(&search->findings->hits, found))
@@ -166,14 +212,15 @@ static bool search_object(const Search *search, Object object, double time) {
     const Region *region = search->region;
     const Sprites *sprites = object.sprites;
     if ((sprites->style.space == SPACE_SCREEN && region->kind != REGION_RECT) ||
-        (region->shown_only && !sprites->style.visible))
+        (region->pickable_only && (!sprites->style.visible || sprites->style.pick == PICKING_NONE)))
         return true;
     Instant now;
     double right[3], up[3];
-    instant_init(&now, object, time);
+    instant_place(&now, object, time, region->views);
     view_quad_axes(&region->views[sprites->style.space], &now, right, up);
     for (size_t row = 0; row < sprites->count && !is_over(search); row += RUN_ROWS) {
-        if (row % BLOCK_ROWS == 0 && !block_may_touch(region, &now, row / BLOCK_ROWS))
+        if (row % BLOCK_ROWS == 0 &&
+            !block_may_touch(region, search->setting, &now, row / BLOCK_ROWS))
             row += BLOCK_ROWS - RUN_ROWS;
         else if (!search_run(search, &now, row, right, up))
             return false;

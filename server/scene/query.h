@@ -13,7 +13,7 @@ typedef struct Region {
     Box box;
     double rect[4];
     View views[2];                // by Space
-    bool shown_only;              // it leaves out what is not visible, fails `where` or is clipped
+    bool pickable_only;           // it sees rows as `pick` does: if shown, and in their images too
     const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
 } Region;
 

@@ -36,11 +36,10 @@ static size_t doomed_below(Doomed doomed, size_t row) {
     return low;
 }
 
-// A row's number once the others have closed up, or SIZE_MAX if it goes.
-static size_t number_after(Doomed doomed, size_t row) {
+size_t number_after(Doomed doomed, size_t row) {
     size_t below = doomed_below(doomed, row);
     bool goes = row >= doomed.end || (below < doomed.count && doomed.rows[below] == row);
-    return goes ? SIZE_MAX : row - below;
+    return goes ? NO_ROW : row - below;
 }
 
 // Walks the rows that stay.
@@ -152,7 +151,7 @@ static bool thin_links(Sprites *sprites, Doomed doomed, bool close_up) {
     pairs->count = 0;
     for (size_t i = 0; i < old->count; i += 2) {
         size_t a = number_after(doomed, old->items[i]), b = number_after(doomed, old->items[i + 1]);
-        if (a == SIZE_MAX || b == SIZE_MAX)
+        if (a == NO_ROW || b == NO_ROW)
             continue;
         pairs->items[pairs->count++] = close_up ? (uint32_t)a : old->items[i];
         pairs->items[pairs->count++] = close_up ? (uint32_t)b : old->items[i + 1];
@@ -169,7 +168,7 @@ static bool thin_queue(Sprites *sprites, Doomed doomed) {
     List *queue = list_create(doomed.end - doomed.count);
     for (size_t i = 0; queue && i < queue->count;) {
         size_t number = number_after(doomed, rows_take_oldest(sprites));
-        if (number != SIZE_MAX)
+        if (number != NO_ROW)
             queue->items[i++] = (uint32_t)number;
     }
     rows_set_queue(sprites, queue);
@@ -223,7 +222,7 @@ void rows_note_lives(Sprites *sprites, Selection selection) {
     sprites->all_live_until = until;
 }
 
-bool rows_remove_expired(Sprites *sprites, double time) {
+bool rows_remove_expired(Sprites *sprites, double time, size_t *tracked) {
     if (!sprites_expire(sprites) || time < sprites->all_live_until)
         return true;
     VECTOR(size_t) expired = {0};
@@ -236,9 +235,11 @@ bool rows_remove_expired(Sprites *sprites, double time) {
         for (size_t i = 0; ok && i < run.count; i++)
             ok = lives[i] > 0 || VECTOR_PUSH(&expired, run.row + i);
     }
-    if (ok && expired.count)
-        ok = hold_tween(sprites, TWEEN_ROWS, time) &&
-             rows_remove(sprites, (Doomed){expired.items, expired.count, sprites->count});
+    if (ok && expired.count) {
+        Doomed doomed = {expired.items, expired.count, sprites->count};
+        *tracked = number_after(doomed, *tracked);
+        ok = hold_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, doomed);
+    }
     VECTOR_FINISH(&expired);
     if (ok)
         rows_note_lives(sprites, select_all(sprites));

@@ -12,11 +12,16 @@ typedef struct Doomed {
 // Sorts the rows of an object in place, and leaves out repeats.
 Doomed doomed_among(const Sprites *sprites, size_t *rows, size_t count);
 
+#define NO_ROW SIZE_MAX
+// A row's number once the others have closed up, or NO_ROW if it goes.
+size_t number_after(Doomed doomed, size_t row);
+
 // The rest close up.
 bool rows_remove(Sprites *sprites, Doomed doomed);
 // For rows that new ones are about to replace in their places: only their links and trails go.
 bool rows_forget(Sprites *sprites, Doomed doomed);
-// Removes the rows that have expired, at no cost while none can have.
-bool rows_remove_expired(Sprites *sprites, double time);
+// Removes the rows that have expired, at no cost while none can have. `tracked` is a row, which
+// becomes its number_after().
+bool rows_remove_expired(Sprites *sprites, double time, size_t *tracked);
 // Notes when rows whose birth or lifetime has just been set will expire.
 void rows_note_lives(Sprites *sprites, Selection selection);

@@ -175,33 +175,7 @@ void scene_mark_stale(Scene *scene, Node *node) {
     node->stale = true;
 }
 
-void camera_follow(Camera *camera, const Sprites *sprites, size_t row, double time) {
-    if (row >= sprites->count)
-        return;
-    Instant now;
-    double place[1][3], back[3];
-    instant_init(&now, (Object){sprites, NULL}, time);
-    instant_positions(&now, row, 1, place, NULL);
-    Camera moved = *camera;
-    add3(camera->position, camera->target, -1, back);
-    instant_to_world(&now, place[0], moved.target);
-    add3(moved.target, back, 1, moved.position);
-    for (int i = 0; camera->has_rect && i < 2; i++)
-        moved.rect[i] = moved.target[i] - camera->rect[i + 2] / 2;
-    if (is_finite3(moved.target) && camera_valid(&moved))
-        *camera = moved;
-}
-
-void scene_follow(const Scene *scene, Camera *camera) {
-    const Node *node = scene->stage.followed ? scene_find(scene, *scene->stage.followed) : NULL;
-    if (node)
-        camera_follow(camera, node->sprites, scene->stage.followed_row, scene->time);
-}
-
 void scene_remove(Scene *scene, Node *node) {
-    Stage *stage = &scene->stage;
-    if (stage->followed && text_equal(*stage->followed, *node->sprites->id)) // it stays there
-        camera_follow(&stage->camera, node->sprites, stage->followed_row, scene->time);
     scene->sprite_count -= node->sprites->count;
     scene->version++;
     set_texture(node, NULL);

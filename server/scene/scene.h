@@ -117,11 +117,6 @@ void scene_mark_stale(Scene *scene, Node *node);
 // Settled, and borrowed from the node.
 Object node_object(Node *node);
 
-// Moves a camera so that its target is on the sprite that the stage follows, if there is one.
-void scene_follow(const Scene *scene, Camera *camera);
-// The same for any sprite. It does nothing for a row that is missing or has no finite place.
-void camera_follow(Camera *camera, const Sprites *sprites, size_t row, double time);
-
 NamedTexture *scene_find_texture(const Scene *scene, Text id);
 // Retains `texture`. False when memory runs out.
 bool scene_set_texture(Scene *scene, Text id, const Texture *texture);

@@ -140,7 +140,7 @@ static void choose_target(Seat *seat, const Showing *named) {
     const Frame *last = seat->showing.frame;
     if (input->type == POINTER_DOWN)
         showing_set(&seat->pressed_on, named);
-    if (seat->pressed_on.frame)
+    if (seat->pressed_on.frame || seat->pressed_on.lost)
         named = &seat->pressed_on;
     else if (!named && last && last->width == input->width && last->height == input->height)
         named = &seat->showing;
@@ -168,9 +168,12 @@ bool seat_input(Seat *seat, const Input *input, const Showing *named, void (*don
     seat->input = *input;
     seat->actions = viewer_input(&seat->viewer, input, &situation);
     seat->next_action = 0;
+    seat->missed = false;
     seat->done = done;
     seat->context = context;
     seat->hover.moved = (seat->hover.moved || input->type == POINTER_MOVE) && seat->viewer.pointing;
+    if (input->type == POINTER_MOVE || !seat->hover.moved)
+        showing_set(&seat->hover.moved_on, seat->hover.moved ? named : NULL);
     choose_target(seat, named);
     return perform_rest(seat);
 }

@@ -21,8 +21,17 @@ static void drop_oldest(History *history) {
     history->count--;
 }
 
+void history_keep_last(History *history, size_t count) {
+    while (history->count > count)
+        drop_oldest(history);
+}
+
 void history_finish(History *history) {
-    while (history->count)
+    history_keep_last(history, 0);
+}
+
+void history_drop_before(History *history, uint64_t number) {
+    while (history->count && ENTRY(history, 0)->showing.number < number)
         drop_oldest(history);
 }
 
@@ -61,7 +70,8 @@ const Showing *history_find(History *history, uint64_t number) {
 
 double history_expire(History *history) {
     while (history->count) {
-        double left = ENTRY(history, 0)->time + KEPT_SECONDS - seconds_now();
+        double left =
+            history->lasting ? INFINITY : ENTRY(history, 0)->time + KEPT_SECONDS - seconds_now();
         if (left > 0 && !mem_scarce())
             return left;
         drop_oldest(history);

@@ -21,8 +21,12 @@ static void set_hit(Seat *seat, const Hit *hit, bool moved) {
 
 static void search(Job *job) {
     Hover *hover = CONTAINER(job, Hover, job);
-    frame_pick(hover->frame, hover->searching.x, hover->searching.y,
-               &CONTAINER(hover, Seat, hover)->left, &hover->found);
+    const Input *at = &hover->searching;
+    // The picture need not have the size that the input's pixels are of.
+    double across = (double)hover->frame->width / at->width;
+    double down = (double)hover->frame->height / at->height;
+    frame_pick(hover->frame, at->x * across, at->y * down, &CONTAINER(hover, Seat, hover)->left,
+               &hover->found);
 }
 
 static void searched(Job *job) {
@@ -60,11 +64,14 @@ double hover_poll(Seat *seat) {
                   seconds_now();
     if (!hover->moved && (!stale || wait > 0))
         return stale ? wait : INFINITY;
-    hover->frame = seat_present(seat, pointer, (double[]){pointer->x, pointer->y});
+    const Frame *named = hover->moved_on.frame;
+    hover->frame =
+        named ? mem_retain(named) : seat_present(seat, pointer, (double[]){pointer->x, pointer->y});
     hover->searching = *pointer;
-    hover->announce = hover->moved;
+    hover->announce = hover->moved && !hover->moved_on.lost;
     hover->moved = false;
-    hover->version = seat_version(seat);
+    hover->version = named ? 0 : seat_version(seat); // the tip then catches up with the scene
+    showing_set(&hover->moved_on, NULL);
     hover->next_time = seconds_now() + SEARCH_SECONDS;
     hover->job = (Job){.run = search, .done = searched};
     if (!hover->frame)

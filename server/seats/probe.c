@@ -1,7 +1,9 @@
 #include "server/seats/probe.h"
 
+#include "base/log.h"
 #include "server/live/camera.h"
 #include "server/live/hits.h"
+#include "server/scene/bodies.h"
 #include "server/seats/sight.h"
 #include "server/viewer/navigate.h"
 
@@ -91,7 +93,7 @@ static void search(Job *job) {
         return;
     }
     Findings findings = {0};
-    probe->found = frame_query(frame, &probe->region, LIMIT_HITS, &findings);
+    probe->found = frame_query(frame, &probe->region, frame_rows(frame), &findings);
     if (probe->found) {
         write_map(&probe->selection, 2);
         write_findings(write_key(&probe->selection, "hits"), &findings, false, false);
@@ -104,8 +106,12 @@ static void conclude(Probe *probe) {
     Seat *seat = probe->seat;
     if (probe->found && probe->action.kind == ACTION_CLICK) {
         clicked(seat, probe);
-    } else if (probe->found && probe->action.kind == ACTION_SELECT) {
-        events_send(seat->hall->world->events, EVENT_SELECT, &probe->selection);
+    } else if (probe->action.kind == ACTION_SELECT) {
+        probe->selection.failed |= !probe->found;
+        if (probe->selection.failed && !seat->hall->closing)
+            log_limited("a selection was not sent, as its rows need more memory than the budget "
+                        "has left; raise --max-memory");
+        events_send_surely(seat->hall->world->events, EVENT_SELECT, text_of(""), &probe->selection);
     } else if (probe->action.kind == ACTION_DRAG_START) {
         grab(seat, probe->found ? &probe->hit : &(Hit){0});
         announce_drag(seat, &probe->action, &probe->target.frame->camera);
@@ -140,11 +146,9 @@ static void aim(Probe *probe) {
     probe->region = (Region){
         .kind = REGION_RECT,
         .rect = {fmin(x, probe->x), fmin(y, probe->y), fabs(x - probe->x), fabs(y - probe->y)},
-        .shown_only = true,
+        .pickable_only = true,
         .cancelled = &seat->hall->closing};
-    Camera screen = camera_of_screen(frame->width, frame->height);
-    view_init(&probe->region.views[SPACE_WORLD], &frame->camera, frame->width, frame->height);
-    view_init(&probe->region.views[SPACE_SCREEN], &screen, frame->width, frame->height);
+    views_init(probe->region.views, &frame->camera, frame->width, frame->height, frame->scale);
 }
 
 static void begin_search(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
@@ -177,8 +181,15 @@ static void begin_search(Seat *seat, const Action *action, void (*then)(Seat *se
 void probe(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
     World *world = seat->hall->world;
     bool heard = events_heard(world->events, EVENT_DRAG);
-    if (action->kind == ACTION_CLICK || action->kind == ACTION_SELECT ||
-        (action->kind == ACTION_DRAG_START && heard)) {
+    bool searches = action->kind == ACTION_CLICK || action->kind == ACTION_SELECT ||
+                    (action->kind == ACTION_DRAG_START && heard);
+    if (searches && seat->target.lost) {
+        seat->missed = true;
+        if (action->kind == ACTION_DRAG_START) { // it goes on, with no sprite in hand
+            Camera camera = world_camera(world, seat->input.width, seat->input.height);
+            announce_drag(seat, action, &camera);
+        }
+    } else if (searches) {
         begin_search(seat, action, then);
     } else if (heard) {
         Camera camera = world_camera(world, seat->input.width, seat->input.height);

@@ -12,7 +12,8 @@ typedef struct Hover {
     Hit hit; // it retains its object
 
     Job job;
-    Frame *frame; // while a search is under way
+    Showing moved_on;   // the picture that the last move named
+    const Frame *frame; // while a search is under way
     Input searching;
     Hit found;
     bool moved, announce;
@@ -47,6 +48,8 @@ struct Seat {
     Hover hover;
     Seen seen;
     Showing showing;         // the last with an overlay, if the person follows changes
+    Showing polled;          // `showing`, as it was at the last poll
+    History *unseen;         // from the last that the client has `seen` on, if it tells
     Showing pressed_on;      // that the press named
     Hit grabbed;             // by the drag; it retains its object
     bool told_of_change;     // since the last picture
@@ -61,7 +64,8 @@ struct Seat {
     Showing target;
     Actions actions;
     int next_action;
-    bool busy; // a worker is finding its sprites
+    bool missed; // it needed a picture that is lost
+    bool busy;   // a worker is finding its sprites
     void (*done)(void *context);
     void *context;
 };

@@ -3,6 +3,7 @@
 #include "server/seats/hover.h"
 #include "server/seats/news.h"
 #include "server/seats/picture.h"
+#include "server/seats/unseen.h"
 
 void hall_init(Hall *hall, World *world, FrameQueue *frames, Net *net) {
     hall->world = world;
@@ -17,14 +18,15 @@ void hall_finish(Hall *hall) {
 }
 
 double hall_poll(Hall *hall) {
-    double wait = history_expire(&hall->history);
+    double wait = INFINITY;
     meter_poll(&hall->meter, net_bytes_received(hall->net));
     LIST_EACH(link, &hall->seats) {
         Seat *seat = CONTAINER(link, Seat, link);
+        unseen_poll(seat);
         if (seat->drawing)
             picture_poll(seat->drawing);
         wait = fmin(wait, hover_poll(seat));
         wait = fmin(wait, news_poll(seat, false));
     }
-    return wait;
+    return fmin(wait, history_expire(&hall->history));
 }

@@ -80,7 +80,8 @@ def test_every_key_is_in_a_call_that_must_succeed(table):
     sent = defaultdict(set)
     for step in STEPS:
         if isinstance(step, Call) and isinstance(step.params, list):
-            sent[step.method].update(path for args in step.params for path in key_paths(args))
+            for args in step.params or []:
+                sent[step.method].update(key_paths(args or {}))
     assert set(table["methods"]) <= set(sent)
     missing = {method: keys - sent[method] for method, keys in table["methods"].items()}
     assert {method: keys for method, keys in missing.items() if keys} == {}

@@ -159,3 +159,41 @@ def test_an_untouched_camera_centres_on_a_first_box(new_stage):
     assert stage.call("camera")["target"] == pytest.approx([2.5, 5, 5])
     stage.call("view", box=[[0, 0, 0], [10, 10, 10]])
     assert stage.call("camera")["target"] == pytest.approx([5, 5, 5])
+
+
+@pytest.mark.parametrize("between", [{}, {"target": [1, 0, 0]}, {"fit": True}, {"flip_y": True}])
+def test_a_position_takes_no_mirror_or_projection_from_a_rect(stage, between):
+    view = {"position": [4, 3, 2], "target": [0, 0, 0], "up": [0, 0, 1]}
+    stage.add("a", [[0, 0, 1], [1, 0, 0]], size=0.3)
+    stage.look(**view)
+    expected = stage.picture()
+    stage.call("camera", rect=[-2, -2, 4, 4])
+    stage.call("camera", **between)
+    assert np.array_equal(stage.picture(camera=view), expected)
+    camera = stage.call("camera", **view)
+    assert (camera["projection"], camera["flip_y"]) == ("perspective", False)
+    assert np.array_equal(stage.picture(), expected)
+
+
+def test_a_mirror_and_a_projection_that_were_sent_stay(cpu):
+    wanted = {"projection": "orthographic", "flip_y": True}
+    saved = cpu.call("camera", position=[4, 3, 2], **wanted)
+    assert cpu.call("camera", position=[1, 2, 3]).items() >= wanted.items()
+    cpu.call("camera", rect=[0, 0, 4, 4])
+    assert cpu.call("camera", **saved) == saved
+
+
+@pytest.mark.parametrize(
+    ("view", "middle"),
+    [
+        ({"box": [[0, 0, 0], [1, 1, 1]]}, [4, 4, 0.5]),
+        ({"cell": {"vectors": [[1, 0, 0], [-0.5, 1, 0], [0, 0, 1]]}}, [2, 4, 0.5]),
+    ],
+)
+def test_fit_frames_periodic_images(stage, view, middle):
+    stage.look(position=[0, 0, 9])
+    stage.call("view", **view)
+    stage.add("a", [[0.4, 0.5, 0.5]], shape="square", size_px=2, color=rgb(RED), repeat=[8, 8, 1])
+    stage.add("unseen", [[0, 0, 0]], visible=False, repeat=[20, 1, 1])
+    assert stage.call("camera", fit=True)["target"] == pytest.approx(middle)
+    assert showing(stage.picture(), RED).sum() == 64 * 4

@@ -169,12 +169,17 @@ def test_pixel_rectangles_against_brute_force(cpu, seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_sphere_collisions_against_brute_force(cpu, seed):
     swarm(cpu, seed)
-    total = 0
+    flat, total = "rect" in cpu.call("camera"), 0
+
+    def radius(quad):
+        longer = np.linalg.norm([quad.across, quad.down], axis=1).max()
+        return longer / 2 if flat else quad.hit_radius
+
     for a, b in [("0", None), ("1", None), ("5", "4"), ("2", "3"), ("1", "6"), ("7", "11")]:
         first, second = living(cpu, a), living(cpu, b or a)
         apart = cdist([quad.centre for quad in first], [quad.centre for quad in second])
         gaps = {
-            (p.index, q.index): apart[i, j] - p.hit_radius - q.hit_radius
+            (p.index, q.index): apart[i, j] - radius(p) - radius(q)
             for (i, p), (j, q) in product(enumerate(first), enumerate(second))
             if b or i < j
         }
@@ -213,11 +218,12 @@ def test_rotated_rectangles_against_brute_force(cpu, seed, flip_y):
         )
     cpu.at(1.5).look(rect=[0, 0, 128, 96], flip_y=flip_y)
     a, b = living(cpu, "a"), living(cpu, "b")
-    cpu.look(position=[1, 2, 3])
-    options = {"shape": "rect"} | ({} if flip_y else {"flip_y": False})
     for other, candidates in (({}, combinations(a, 2)), ({"b": "b"}, product(a, b))):
-        hits = pairs(cpu, a="a", **other, **options)
+        cpu.look(position=[1, 2, 3], flip_y=flip_y)
+        hits = pairs(cpu, a="a", **other, shape="rect")
         assert hits
+        cpu.look(position=[1, 2, 3], flip_y=not flip_y)
+        assert pairs(cpu, a="a", **other, shape="rect", flip_y=flip_y) == hits
         assert_touching(hits, {(p.index, q.index): rectangle_gap(p, q) for p, q in candidates})
 
 
@@ -250,3 +256,33 @@ def test_a_ray_aimed_at_a_point_hits_it(cpu):
         ray = {"origin": [1, 2, 3], "direction": (point - (1, 2, 3)).tolist()}
         (hit,) = cpu.call("query", ray=ray)["hits"]
         assert list(hit["indices"]) == [index]
+
+
+def test_a_corner_counts(cpu):
+    cpu.add("a", [[-10, -10]], size=10, space="screen", corner=[1, 1])
+    cpu.add("b", [[118, 86], [-10, -10]], size=10, space="screen")
+    assert found(cpu, rect=[115, 83, 4, 4], id="a") == [("a", 0)]
+    assert found(cpu, rect=[-15, -15, 10, 10], id="a") == []
+    assert pairs(cpu, a="a", b="b") == pairs(cpu, a="a", b="b", shape="rect") == [(0, 0)]
+
+
+@pytest.mark.parametrize("shape", ["sphere", "rect"])
+def test_pixel_sizes_collide_in_a_flat_view_and_on_the_screen(cpu, shape):
+    cpu.add("a", [[0, 0], [5, 0], [16, 0]], size_px=20)
+    assert pairs(cpu, a="a", shape=shape) == [(0, 1), (0, 2), (1, 2)]
+    cpu.look(rect=[0, 0, 64, 48])
+    assert pairs(cpu, a="a", shape=shape) == [(0, 1)]
+    cpu.look(position=[0, 0, 9])
+    assert pairs(cpu, a="a", shape=shape) == []
+    cpu.add("a", [[0, 0], [5, 0], [26, 0]], size_px=20, space="screen")
+    assert pairs(cpu, a="a", shape=shape) == [(0, 1)]
+
+
+@pytest.mark.parametrize("flip_y", [True, False])
+def test_screen_sprites_meet_world_sprites_where_a_flat_view_shows_them(cpu, flip_y):
+    cpu.look(rect=[100, 100, 64, 48], flip_y=flip_y)
+    cpu.add("bar", [[64, 48]], shape="square", size=[40, 4], rotation=np.pi / 4, space="screen")
+    cpu.add("b", [[137, 129], [137, 119], [142, 134], [142, 114]], size=1)
+    touched = int(flip_y)
+    assert pairs(cpu, a="bar", b="b", shape="rect") == [(0, touched)]
+    assert pairs(cpu, a="b", b="bar") == [(0, 0), (1, 0)]

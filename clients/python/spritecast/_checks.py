@@ -72,7 +72,7 @@ def _rows(widths: tuple[int, ...]) -> check.Check:
 
 
 def _vector(widths: tuple[int, ...]) -> check.Check:
-    if widths == (3,):
+    if widths == (2, 3):
         return check.point
     several = check.vector(*(width for width in widths if width > 1))
     if 1 not in widths:
@@ -132,7 +132,11 @@ def _checks_for(keys: Mapping[str, Key]) -> dict[str, check.Check]:
     return {name: _check_for(key) for name, key in keys.items()}
 
 
-STYLE = _checks_for(_table.STYLE) | {"texture": _texture}
+def _repeat(value: Any, key: str) -> list[float]:
+    return [*check.vector(2, 3)(value, key), 1.0][:3]
+
+
+STYLE = _checks_for(_table.STYLE) | {"texture": _texture, "repeat": _repeat}
 TRANSFORM = _checks_for(_table.TRANSFORM)
 LINKS = _checks_for(_table.LINKS)
 CAMERA = _checks_for(_table.CAMERA)

@@ -72,13 +72,13 @@ STYLE = {
     "fps": Key("number"),
     "loop": Key("bool"),
     "billboard": Key("choice", choices=("screen", "axis", "none", "direction")),
-    "axis": Key("vector", widths=(3,)),
+    "axis": Key("vector", widths=(2, 3)),
     "blend": Key("choice", choices=("auto", "opaque", "alpha", "additive", "density")),
     "layer": Key("integer"),
     "space": Key("choice", choices=("world", "screen")),
     "pick": Key("choice", choices=("pixels", "quad", "none")),
     "visible": Key("bool"),
-    "acceleration": Key("vector", widths=(3,)),
+    "acceleration": Key("vector", widths=(2, 3)),
     "lifetime": Key("number"),
     "fade": Key("bool"),
     "capacity": Key("integer"),
@@ -92,17 +92,17 @@ STYLE = {
     "trail": Key("integer"),
     "text": Key("text"),
     "corner": Key("vector", widths=(2,)),
-    "repeat": Key("vector", widths=(3,)),
+    "repeat": Key("vector", widths=(2, 3)),
     "color_by": Key("id"),
     "norm": Key("choice", choices=("linear", "log")),
     "where": Key("named"),
 }
 TRANSFORM = {
-    "position": Key("vector", widths=(3,)),
+    "position": Key("vector", widths=(2, 3)),
     "rotation": Key("vector", widths=(4,)),
     "scale": Key("number"),
-    "drift": Key("vector", widths=(3,)),
-    "spin": Key("vector", widths=(3,)),
+    "drift": Key("vector", widths=(2, 3)),
+    "spin": Key("vector", widths=(2, 3)),
 }
 LINKS = {
     "pairs": Key("pairs"),
@@ -113,9 +113,9 @@ LINKS = {
     "max_length": Key("number"),
 }
 CAMERA = {
-    "position": Key("vector", widths=(3,)),
-    "target": Key("vector", widths=(3,)),
-    "up": Key("vector", widths=(3,)),
+    "position": Key("vector", widths=(2, 3)),
+    "target": Key("vector", widths=(2, 3)),
+    "up": Key("vector", widths=(2, 3)),
     "fov": Key("number"),
     "projection": Key("choice", choices=("perspective", "orthographic")),
     "height": Key("number"),
@@ -147,7 +147,7 @@ VIEW = {
     "cell": Key(
         "map",
         keys={
-            "origin": Key("vector", widths=(3,)),
+            "origin": Key("vector", widths=(2, 3)),
             "vectors": Key("rows", widths=(3,)),
         },
     ),

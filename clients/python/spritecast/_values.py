@@ -114,10 +114,11 @@ def point(value: Any, key: str) -> list[float]:
 
 
 def box(value: Any, key: str) -> list[list[float]]:
+    """Corners in 2D stay so, as a query's box then has no bounds in z."""
     corners = numeric(value, key)
     if corners.ndim != 2 or len(corners) != 2:
         raise ValueError(f"{key}: want (min, max) corners, but got shape {corners.shape}")
-    return [point(corner, key) for corner in corners]
+    return [_point(corner, key) for corner in corners]
 
 
 def choice(*names: str) -> Check:

@@ -42,7 +42,7 @@ _BAD_ARRAYS = {
     "text among numbers": [[1, 2, "3"]],
     "a boolean among numbers": [[1, 2, True]],
 }
-_NOT_ONE_MAP: list[list[object]] = [[1], [{}, {}], [[]], [None]]
+_NOT_ONE_MAP: list[list[object]] = [[1], [{}, {}], [[]], [None, None]]
 _BAD_IDS = {
     "empty text": "",
     "256 bytes": "é" * 128,
@@ -61,6 +61,34 @@ CASES = [
         "arguments are one map",
         create(),
         *(Call("clear", params).invalid() for params in _NOT_ONE_MAP),
+    ),
+    case(
+        "2.1",
+        "nil is no arguments",
+        at(3),
+        *(Call("clock", params).gives({"time": 3}) for params in (None, [None], [])),
+        create(),
+        call("batch", calls=[["clear", None]]),
+        lists(),
+    ),
+    case(
+        "2.5",
+        "a vector may leave out z",
+        create(),
+        call("update", id="a", transform={"position": [1, 2], "drift": [3, 4], "spin": [5, 6]}),
+        restyle(acceleration=[7, 8], axis=[1, 0], repeat=[2, 3]),
+        holds(
+            transform={"position": [1, 2, 0], "drift": [3, 4, 0], "spin": [5, 6, 0]},
+            style={"acceleration": [7, 8, 0], "axis": [1, 0, 0], "repeat": [2, 3, 1]},
+        ),
+        call("animate", id="a", duration=1, transform={"position": [9, 9]}),
+        at(1),
+        holds(transform={"position": [9, 9, 0]}),
+        call("camera", position=[0, 9], target=[1, 2], up=[1, 0]).gives(
+            {"position": [0, 9, 0], "target": [1, 2, 0], "up": [1, 0, 0]}
+        ),
+        call("view", box=[[0, 0], [4, 6]]),
+        call("camera", fit=True).gives({"target": [4, 9, 0]}),
     ),
     case(
         "2.1",

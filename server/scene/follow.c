@@ -1,0 +1,84 @@
+#include "server/scene/follow.h"
+
+#include "server/scene/removal.h"
+
+static const Node *followed_node(const Scene *scene) {
+    return scene->stage.followed ? scene_find(scene, *scene->stage.followed) : NULL;
+}
+
+static bool is_live(const Sprites *sprites, size_t row, double time) {
+    if (row >= sprites->count)
+        return false;
+    Instant now;
+    double life;
+    instant_init(&now, (Object){sprites, NULL}, time);
+    instant_lives(&now, row, 1, &life);
+    return life > 0;
+}
+
+bool camera_aim(Camera *camera, const double point[3]) {
+    Camera moved = *camera;
+    double back[3];
+    add3(camera->position, camera->target, -1, back);
+    scale3(point, 1, moved.target);
+    add3(moved.target, back, 1, moved.position);
+    for (int i = 0; camera->has_rect && i < 2; i++)
+        moved.rect[i] = moved.target[i] - camera->rect[i + 2] / 2;
+    if (!is_finite3(moved.target) || !camera_valid(&moved))
+        return false;
+    *camera = moved;
+    return true;
+}
+
+bool camera_follow(Camera *camera, const Sprites *sprites, size_t row, double time) {
+    if (row >= sprites->count)
+        return false;
+    Instant now;
+    double born, lifetime, place[1][3];
+    sprites_read(sprites, COLUMN_BORN, row, 1, &born);
+    sprites_read(sprites, COLUMN_LIFETIME, row, 1, &lifetime);
+    instant_init(&now, (Object){sprites, NULL}, fmin(time, born + (lifetime < 0 ? 0 : lifetime)));
+    instant_positions(&now, row, 1, place, NULL);
+    instant_to_world(&now, place[0], place[0]);
+    return camera_aim(camera, place[0]);
+}
+
+void scene_follow(const Scene *scene, Camera *camera) {
+    const Node *node = followed_node(scene);
+    if (node)
+        camera_follow(camera, node->sprites, scene->stage.followed_row, scene->time);
+}
+
+void follow_set(Stage *stage, const Text *id, size_t row) {
+    mem_release(stage->followed);
+    stage->followed = id;
+    stage->followed_row = row;
+}
+
+bool follow_is_live(const Scene *scene) {
+    const Node *node = followed_node(scene);
+    return node && is_live(node->sprites, scene->stage.followed_row, scene->time);
+}
+
+void follow_end_if_expired(Scene *scene) {
+    // A missing object may be made again, as by a program that clears the scene for each step.
+    if (followed_node(scene) && !follow_is_live(scene))
+        follow_set(&scene->stage, NULL, 0);
+}
+
+size_t followed_row(const Scene *scene, const Node *node) {
+    return followed_node(scene) == node ? scene->stage.followed_row : NO_ROW;
+}
+
+void follow_renumber(Scene *scene, const Node *node, size_t row) {
+    if (followed_node(scene) == node)
+        scene->stage.followed_row = row;
+}
+
+void follow_settle(Scene *scene, const Camera *before) {
+    follow_end_if_expired(scene);
+    const Node *node = followed_node(scene);
+    Camera after = *before;
+    if (!node || !camera_follow(&after, node->sprites, scene->stage.followed_row, scene->time))
+        scene->stage.camera = *before;
+}
