@@ -6,6 +6,7 @@ import io
 import queue
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timezone
 
 import nbformat
 import numpy as np
@@ -136,6 +137,46 @@ def test_frames_keep_coming_while_a_cell_runs(scene):
     with_a_page(scene, script)
 
 
+def test_input_that_waits_for_a_cell_finds_the_sprites_that_were_on_show(scene):
+    events = {name: queue.Queue() for name in ("select", "click", "hover")}
+    for name, heard in events.items():
+        scene.on(name, heard.put)
+
+    def put_on_the_right(page, row, color):
+        position = np.full((3, 2), 0.5)
+        position[row, 0] = 1.5
+        scene.create("a", position, shape="square", size=0.2, color=color)
+        while not np.allclose(pixels(page.frames.get(timeout=30)[1])[100, 300], color, atol=8):
+            pass
+
+    async def script(page):
+        # The page's clock is an hour ahead, and it sends no more receipts until the cell ends.
+        receipt = page.widget._frame_feedback
+        page.widget.set_state(
+            {"_frame_feedback": receipt | {"localtime": receipt["timestamp"] + 3600}}
+        )
+        put_on_the_right(page, 2, (0, 255, 0))
+        header = {"date": datetime.fromtimestamp(time.time() + 3600, timezone.utc)}
+        put_on_the_right(page, 0, (0, 0, 255))
+        time.sleep(1.1)  # Other clients' pictures are kept for a second.
+
+        def tell(type, x, y, **fields):
+            event = {"type": f"pointer_{type}", "x": x, "y": y, "button": 1, **fields}
+            data = {"method": "custom", "content": event}
+            page.widget._handle_msg({"header": header, "content": {"data": data}, "buffers": []})
+
+        tell("move", 150, 50)
+        assert events["hover"].get(timeout=30)["hit"]["index"] == 2
+        for type in ("down", "up"):
+            tell(type, 150, 50)
+        assert events["click"].get(timeout=30)["hit"]["index"] == 2
+        for type, x, y in (("down", 120, 20), ("move", 180, 80), ("up", 180, 80)):
+            tell(type, x, y, modifiers=["Control"])
+        assert events["select"].get(timeout=30)["hits"][0]["indices"].tolist() == [2]
+
+    with_a_page(scene, script)
+
+
 def test_frames_from_two_threads_are_not_samples(scene):
     """A sample brings another frame, so a large scene would never come to rest."""
     position = np.random.default_rng(0).random((3_000_000, 2), np.float32)
@@ -178,6 +219,46 @@ def test_the_widget_works_in_jupyterlab(start_server, tmp_path):
         page.mouse.move(widget.bounding_box()["x"] + 400, widget.bounding_box()["y"] + 50)
         page.mouse.wheel(0, -200)
         eventually(lambda: scene.camera()["rect"][2] < 500)
+
+
+@pytest.mark.slow
+def test_a_selection_in_jupyterlab_while_a_cell_runs(start_server, tmp_path):
+    server, stop = start_server("--backend", "cpu"), tmp_path / "stop"
+    sources = [
+        f"import spritecast as sc; sc.connect({server.address!r}).widget(size=(600, 300))",
+        f"import os, time\nwhile not os.path.exists({str(stop)!r}): time.sleep(0.05)",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    events = queue.Queue()
+    with sc.connect(server.address) as scene, jupyterlab(notebook, tmp_path, False) as page:
+        scene.camera(rect=(0, 0, 600, 300))
+        scene.view(hud=False)
+        scene.on("select", events.put)
+        widget = run_cell(page, 0).locator(".jp-OutputArea img").first
+
+        def put_on_the_right(row):
+            position, color = np.full((5, 2), 150), (255, 60 * row, 0)
+            position[row, 0] = 450
+            scene.create("a", position, shape="square", size=60, color=color)
+            eventually(lambda: np.allclose(pixels(widget.screenshot())[150, 450], color, atol=8))
+
+        put_on_the_right(0)
+        page.locator(".jp-CodeCell .cm-content").nth(1).click()
+        page.keyboard.press("Control+Enter")
+        page.get_by_text("| Busy").wait_for()
+        for row in (1, 2, 3):
+            put_on_the_right(row)
+        box = widget.bounding_box()
+        page.keyboard.down("Control")
+        page.mouse.move(box["x"] + 350, box["y"] + 50)
+        page.mouse.down()
+        page.mouse.move(box["x"] + 550, box["y"] + 250, steps=3)
+        page.mouse.up()
+        page.keyboard.up("Control")
+        put_on_the_right(4)
+        assert events.empty()
+        stop.touch()
+        assert events.get(timeout=30)["hits"][0]["indices"].tolist() == [3]
 
 
 def test_closing_the_widget_ends_its_connection(scene):

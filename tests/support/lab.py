@@ -21,8 +21,11 @@ OFFLINE = [
 
 
 @contextmanager
-def jupyterlab(notebook, folder):
-    """Gives a page with `notebook` open. All of Jupyter's own files go into `folder`."""
+def jupyterlab(notebook, folder, subshells=True):
+    """Gives a page with `notebook` open. All of Jupyter's own files go into `folder`.
+
+    Without `subshells`, a widget's input waits for a running cell, as in other front ends.
+    """
     program = shutil.which("jupyter-lab")
     assert program, "pip install jupyterlab"
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
@@ -30,6 +33,10 @@ def jupyterlab(notebook, folder):
     settings = folder / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     (settings / "notification.jupyterlab-settings").write_text(json.dumps({"fetchNews": "false"}))
+    if not subshells:
+        (settings / "kernels-settings.jupyterlab-settings").write_text(
+            json.dumps({"commsOverSubshells": "disabled"})
+        )
 
     port, token, log = free_port(), secrets.token_hex(), folder / "lab.log"
     command = [program, "--allow-root", "--no-browser", "--ip=127.0.0.1", f"--port={port}"]

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ._errors import Disconnected
+from ._errors import Disconnected, Error
 from ._extras import require
 from ._questions import Image
 from ._web import dom
@@ -26,9 +28,18 @@ _KEYS = {"key_down": "key", "key_up": "key_up"}
 _BUTTONS = {1: "left", 2: "right", 3: "middle"}
 _WHEEL_PIXELS_A_NOTCH = 100
 _BUSY_AFTER = 0.1
-_FRAMES_KEPT = 64
+_TOO_LATE = (
+    "spritecast: a click or selection was left out, as the server had no room to keep its picture"
+    " until the cell ended. scene.web() takes input while a cell runs."
+)
 
 Scene = Any  # It makes widgets, so it cannot be imported here.
+
+
+class _Frame(NamedTuple):
+    place: int  # The frame buffer's index.
+    number: int  # The server's.
+    pushed_at: float | None  # If it went without waiting for the page's receipts.
 
 
 def create(
@@ -54,14 +65,16 @@ class Widget(FrameBuffer):  # type: ignore[misc]
         self._link: Scene | None = None
         self._connect = connect
         self._area = dom.Area(*size)
-        # The server's number for each of the last frames, by the frame buffer's own.
-        self._frames: deque[tuple[int, int]] = deque(maxlen=_FRAMES_KEPT)
+        # From the last that the page is known to have shown. The server holds the same ones.
+        self._frames: deque[_Frame] = deque()
+        self._sent_at: datetime | None = None  # Of the page's message in hand, by its clock.
         self._loop: asyncio.AbstractEventLoop | None = None
         self._heard = threading.Event()
         self._pushed = 0
         # The server takes a call that waits behind a draft for input, and answers with a sample.
         self._drawing = threading.RLock()
         super().__init__(css_width=f"{size[0]}px", css_height=f"{size[1]}px", quality=quality)
+        self.observe(self._received, names="_frame_feedback")
         self._join()
 
     def get_frame(self) -> Image | None:
@@ -70,7 +83,7 @@ class Widget(FrameBuffer):  # type: ignore[misc]
                 size, scale = self._area.frame()
                 look = {"format": "rgba", "overlay": True, "draft": True}
                 shot = link.call("screenshot", size=size, scale=scale, **look)
-                self._frames.append((self._rfb_frame_index + 1, shot["frame"]))
+                self._frames.append(_Frame(self._rfb_frame_index + 1, shot["frame"], None))
                 return np.frombuffer(shot["data"], np.uint8).reshape(size[1], size[0], 4)[..., :3]
         return None
 
@@ -89,9 +102,43 @@ class Widget(FrameBuffer):  # type: ignore[misc]
                 self._push()
         elif args := self._input(event):
             modifiers = [dom.MODIFIERS[name] for name in event.get("modifiers", ())]
-            with suppress(Disconnected):
+            try:
                 if link := self._join():
                     link.call("input", **args, modifiers=modifiers)
+            except Disconnected:
+                pass
+            except Error as error:
+                if error.code != "not_found":
+                    raise
+                self.print(_TOO_LATE)
+
+    def _handle_msg(self, msg: dict[str, Any]) -> None:
+        self._sent_at = msg.get("header", {}).get("date")
+        super()._handle_msg(msg)
+
+    def _received(self, _: object) -> None:
+        """The page's messages come in order, so no later input is about an earlier frame."""
+        with self._drawing, suppress(Disconnected):
+            shown = self._frame_feedback.get("index", 0)
+            while len(self._frames) > 1 and self._frames[1].place <= shown:
+                self._frames.popleft()
+            if self._frames and self._link:
+                self._link.call("input", type="seen", frame=self._frames[0].number)
+
+    def _frame_on_show(self) -> int | None:
+        """The server's number for what the person saw as the page sent its message.
+
+        While a cell runs, the page keeps back all but one receipt. That one gives the lag from
+        this clock to a frame's arrival by the page's, and so places the frames pushed after it.
+        """
+        receipt = self._frame_feedback
+        lag = receipt.get("localtime", 0) - receipt.get("timestamp", 0)
+        latest = self._sent_at.timestamp() - lag if isinstance(self._sent_at, datetime) else 0
+        for frame in reversed(self._frames.copy()):
+            arrived = frame.pushed_at is not None and frame.pushed_at <= latest
+            if arrived or frame.place <= receipt.get("index", 0):
+                return frame.number
+        return None
 
     def _input(self, event: dict[str, Any]) -> dict[str, Any] | None:
         if kind := _KEYS.get(event["type"]):
@@ -109,10 +156,8 @@ class Widget(FrameBuffer):  # type: ignore[misc]
             "y": event["y"] * size[1] / max(self._area.height, 1),
             "size": size,
         }
-        # The page's receipts and its events come in order, so this is what the person saw.
-        shown = self._frame_feedback.get("index", 0)
-        if seen := [frame for index, frame in list(self._frames) if index <= shown]:
-            args["frame"] = seen[-1]
+        if (frame := self._frame_on_show()) is not None:
+            args["frame"] = frame
         if kind == "wheel":
             return args | {"delta": -event["dy"] / _WHEEL_PIXELS_A_NOTCH}
         if kind == "move":
@@ -123,6 +168,8 @@ class Widget(FrameBuffer):  # type: ignore[misc]
         """On the scene's own connection, a frame would take the errors of the user's calls."""
         if not (self._link and self._link.connected) and self._scene.connected and self.comm:
             self._link = self._connect()
+            self._frames.clear()
+            self._link.call("input", type="seen", frame=0)
             self._link.on("changed", self._changed)
         return self._link
 
@@ -142,6 +189,7 @@ class Widget(FrameBuffer):  # type: ignore[misc]
     def _push(self) -> None:
         with self._drawing:
             if (frame := self.get_frame()) is not None:
+                self._frames[-1] = self._frames[-1]._replace(pushed_at=time.time())
                 self.send_frame(frame)
 
     def _request(self) -> None:
