@@ -22,6 +22,11 @@ const char *socket_path(const char *address);
 // A Unix socket that only this user can connect to, once it listens. It takes the place of a socket
 // that nobody listens on, and of no other file. Windows has none.
 intptr_t socket_bind_private(const char *path);
+// These two return 0 or a libuv error. A listener that does not block gives UV_EAGAIN.
+int socket_listen(intptr_t socket, int backlog);
+int socket_accept(intptr_t listener, intptr_t *accepted);
+void socket_end_sending(intptr_t socket);
+void socket_close(intptr_t socket);
 // For a TCP listener on loopback, where pacing what is sent can only slow it.
 void socket_avoid_pacing(intptr_t socket);
 // It sees past bytes that are not yet read. A TCP peer that has closed is only DONE_SENDING until

@@ -3,6 +3,12 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#ifdef __linux__
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
+
 _Static_assert(sizeof(uv_thread_t) <= sizeof(Thread) && sizeof(uv_mutex_t) <= sizeof(Lock) &&
                    sizeof(uv_cond_t) <= sizeof(Condition),
                "thread.h needs more room on this system");
@@ -14,6 +20,31 @@ bool thread_start(Thread *thread, void (*run)(void *context), void *context) {
 void thread_join(Thread *thread) {
     uv_thread_join((uv_thread_t *)thread);
 }
+
+#if defined __linux__
+// From Linux 6.12, a short time slice lets it go ahead of others. A priority would need a
+// privilege.
+void thread_favour_latency(void) {
+    struct { // struct sched_attr, which older C libraries lack
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_nanoseconds, deadline, period;
+    } attributes = {.size = sizeof attributes,
+                    .nice = getpriority(PRIO_PROCESS, 0),
+                    .slice_nanoseconds = 100000};
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+#elif defined _WIN32
+void thread_favour_latency(void) {
+    SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_TIME_CRITICAL);
+}
+#else
+void thread_favour_latency(void) {
+    pthread_set_qos_class_self_np(QOS_CLASS_USER_INTERACTIVE, 0);
+}
+#endif
 
 void lock_init(Lock *lock) {
     if (uv_mutex_init((uv_mutex_t *)lock)) // it takes nothing that could run out

@@ -19,6 +19,8 @@ typedef struct Condition {
 // False if the system refuses.
 bool thread_start(Thread *thread, void (*run)(void *context), void *context);
 void thread_join(Thread *thread);
+// Asks that the calling thread, which does little, run as soon as it wakes on a busy machine.
+void thread_favour_latency(void);
 
 void lock_init(Lock *lock);
 void lock_finish(Lock *lock);

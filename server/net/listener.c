@@ -2,10 +2,22 @@
 #include "server/net/loop.h"
 
 #include "base/log.h"
+#include "base/platform/process.h"
 #include "base/platform/socket.h"
+#include "server/net/event_loop.h"
 
 #include <errno.h>
 #include <math.h>
+
+// Only a few are admitted in a turn, so that a crowd of short connections passes through without
+// reaching the limit.
+enum { ADMISSIONS_A_TURN = 16, BACKLOG = 2 * LIMIT_CONNECTIONS, SPARE_DESCRIPTORS = 8 };
+
+static size_t count_free_descriptors(void) {
+    size_t count = process_free_descriptors((size_t)4 * LIMIT_CONNECTIONS);
+    size_t reserved = SPARE_DESCRIPTORS + ACCEPTOR_MOST_REFUSED;
+    return count > reserved ? count - reserved : 1;
+}
 
 static void format_address(const struct sockaddr_storage *address, char text[80]) {
     char host[64] = "?";
@@ -20,8 +32,10 @@ static void format_address(const struct sockaddr_storage *address, char text[80]
 }
 
 static bool is_loopback(const struct sockaddr *address) {
-    if (address->sa_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    if (address->sa_family == AF_INET6) {
+        const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
+        return IN6_IS_ADDR_LOOPBACK(six) || (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == 127);
+    }
     return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == 127;
 }
 
@@ -68,12 +82,14 @@ static void set_up_tcp(Connection *connection) {
     format_address(&peer, connection->name);
 }
 
-static void accept_one(Net *net, Listener *listener) {
+static void open_connection(Net *net, Accepted accepted) {
     Connection *connection = mem_zalloc_vital(sizeof *connection);
-    listener->waiting = !connection;
-    if (!connection)
+    if (!connection) {
+        log_limited("a connection was closed, as the system is out of memory");
+        socket_close(accepted.socket);
         return;
-    bool tcp = listener == &net->listeners[LISTENER_TCP];
+    }
+    bool tcp = accepted.tcp;
     if (tcp)
         uv_tcp_init(&net->loop, &connection->socket.tcp);
     else
@@ -84,7 +100,9 @@ static void accept_one(Net *net, Listener *listener) {
     connection->deadline = INFINITY;
     list_append(&net->connections, &connection->link);
     net->sockets++;
-    if (uv_accept(&listener->socket.stream, &connection->socket.stream)) {
+    if (tcp ? uv_tcp_open(&connection->socket.tcp, (uv_os_sock_t)accepted.socket)
+            : uv_pipe_open(&connection->socket.local, (uv_file)accepted.socket)) {
+        socket_close(accepted.socket);
         connection_drop(connection);
         return;
     }
@@ -95,16 +113,25 @@ static void accept_one(Net *net, Listener *listener) {
     admit(connection);
 }
 
-static void on_connection(uv_stream_t *stream, int status) {
-    if (status < 0)
-        log_limited("cannot accept a connection: %s", uv_strerror(status));
-    else
-        accept_one(stream->loop->data, CONTAINER(stream, Listener, socket));
+void listeners_set_limit(Net *net) {
+    net->max_sockets = count_free_descriptors() + acceptor_waiting(net->acceptor);
+}
+
+bool listeners_admit(Net *net) {
+    for (int i = 0; i < ADMISSIONS_A_TURN; i++) {
+        // There is always room for one, which is told that there are no descriptors.
+        size_t room = net->max_sockets > net->sockets ? net->max_sockets - net->sockets : 1;
+        Accepted accepted;
+        if (!net->acceptor || !acceptor_take(net->acceptor, room, &accepted))
+            return false;
+        open_connection(net, accepted);
+    }
+    return true;
 }
 
 static bool listen_on_tcp(Net *net, Error *error) {
     const NetOptions *options = &net->options;
-    Socket *socket = &net->listeners[LISTENER_TCP].socket;
+    Socket *socket = &net->listeners[LISTENER_TCP];
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int status = getaddrinfo(options->host, options->port, &hints, &found);
     Shown host = text_show(text_of(options->host));
@@ -125,11 +152,11 @@ static bool listen_on_tcp(Net *net, Error *error) {
             host.text);
     if (!status && local)
         socket_avoid_pacing(socket_number(socket));
-    if (!status) // a busy port fails here, not at bind
-        status = uv_listen(&socket->stream, 2 * LIMIT_CONNECTIONS, on_connection);
     struct sockaddr_storage bound = {0};
-    if (!status)
+    if (!status) // a busy port fails here, not at bind
         status = uv_tcp_getsockname(&socket->tcp, (struct sockaddr *)&bound, &(int){sizeof bound});
+    if (!status)
+        status = socket_listen(socket_number(socket), BACKLOG);
     format_address(&bound, net->address);
     return !status || INVALID(error, "cannot listen on %s:%s: %s", host.text, options->port,
                               uv_strerror(status));
@@ -142,7 +169,7 @@ static bool cannot_listen(Error *error, const char *path, const char *cause) {
 
 static bool listen_on_path(Net *net, Error *error) {
     const char *path = net->options.path;
-    Socket *socket = &net->listeners[LISTENER_UNIX].socket;
+    Socket *socket = &net->listeners[LISTENER_UNIX];
     intptr_t bound = socket_bind_private(path);
     if (bound < 0)
         return cannot_listen(error, path,
@@ -152,17 +179,30 @@ static bool listen_on_path(Net *net, Error *error) {
     net->bound_path = path;
     int status = uv_pipe_open(&socket->local, (uv_file)bound);
     if (!status)
-        status = uv_listen(&socket->stream, 2 * LIMIT_CONNECTIONS, on_connection);
+        status = socket_listen(bound, BACKLOG);
     if (!*net->address)
         snprintf(net->address, sizeof net->address, UNIX_PREFIX "%s", path);
     return !status || cannot_listen(error, path, uv_strerror(status));
 }
 
 bool listeners_open(Net *net, Error *error) {
-    uv_tcp_init(&net->loop, &net->listeners[LISTENER_TCP].socket.tcp);
-    uv_pipe_init(&net->loop, &net->listeners[LISTENER_UNIX].socket.local, 0);
-    return (!*net->options.host || listen_on_tcp(net, error)) &&
-           (!net->options.path || listen_on_path(net, error));
+    const NetOptions *options = &net->options;
+    Socket *tcp = &net->listeners[LISTENER_TCP], *local = &net->listeners[LISTENER_UNIX];
+    uv_tcp_init(&net->loop, &tcp->tcp);
+    uv_pipe_init(&net->loop, &local->local, 0);
+    size_t room = (count_free_descriptors() + 1) / 2; // the rest of start-up needs some
+    if ((*options->host && !listen_on_tcp(net, error)) ||
+        (options->path && !listen_on_path(net, error)))
+        return false;
+    net->acceptor =
+        acceptor_create(&(AcceptorOptions){.tcp = *options->host ? socket_number(tcp) : -1,
+                                           .local = options->path ? socket_number(local) : -1,
+                                           .owner_only = !options->beyond_loopback,
+                                           .room = room,
+                                           .wake = net_wake,
+                                           .context = net},
+                        error);
+    return net->acceptor;
 }
 
 // The file goes first: once the socket is closed, another server may take its name.
@@ -170,16 +210,9 @@ void listeners_close(Net *net) {
     if (net->bound_path)
         remove(net->bound_path);
     net->bound_path = NULL;
-    for (Listener *listener = net->listeners; listener < net->listeners + LISTENER_COUNT;
-         listener++) {
-        listener->waiting = false;
-        if (!uv_is_closing(&listener->socket.handle))
-            uv_close(&listener->socket.handle, NULL);
-    }
-}
-
-void listeners_retry(Net *net) {
+    if (net->acceptor)
+        acceptor_destroy(net->acceptor);
+    net->acceptor = NULL;
     for (int i = 0; i < LISTENER_COUNT; i++)
-        if (net->listeners[i].waiting)
-            accept_one(net, &net->listeners[i]);
+        close_handle(&net->listeners[i].handle, NULL);
 }

@@ -2,17 +2,12 @@
 
 #include "base/log.h"
 #include "base/platform/process.h"
+#include "server/net/event_loop.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { STANDARD_INPUT = 0, SPARE_DESCRIPTORS = 8, TRIM_SECONDS = 10 };
-
-// libuv drops new clients silently when descriptors run out, so connections stop short of that.
-static size_t count_free_descriptors(void) {
-    size_t count = process_free_descriptors((size_t)4 * LIMIT_CONNECTIONS);
-    return count > SPARE_DESCRIPTORS ? count - SPARE_DESCRIPTORS : 1;
-}
+enum { STANDARD_INPUT = 0, TRIM_SECONDS = 10 };
 
 static void on_wake(uv_async_t *handle) {
     workers_collect(&((Net *)handle->loop->data)->workers);
@@ -35,12 +30,13 @@ static void before_wait(uv_prepare_t *handle) {
     while (net->ready.next != &last)
         connection_pump(CONTAINER(net->ready.next, Connection, ready));
     list_remove(&last);
+    bool arrivals = listeners_admit(net);
     double wait = net->handlers.poll(net->handlers.context);
     while (!list_empty(&net->writing))
         connection_flush(CONTAINER(net->writing.next, Connection, writing));
     if (net->stopping && !net->sockets && !net->workers.jobs)
         uv_stop(&net->loop);
-    if (!list_empty(&net->ready) || wait <= 0)
+    if (!list_empty(&net->ready) || arrivals || wait <= 0)
         uv_idle_start(&net->no_wait, on_idle);
     else
         uv_idle_stop(&net->no_wait);
@@ -53,7 +49,6 @@ static void keep_house(uv_timer_t *handle) {
     Net *net = handle->loop->data;
     LIST_EACH(link, &net->connections)
         connection_check(CONTAINER(link, Connection, link), seconds_now());
-    listeners_retry(net);
     bool quiet = net->received == net->received_at_trim;
     if (quiet && !net->trimmed)
         mem_trim();
@@ -132,16 +127,10 @@ const char *net_address(const Net *net) {
 }
 
 void net_run(Net *net) {
-    net->max_sockets = count_free_descriptors();
+    listeners_set_limit(net);
     uv_prepare_start(&net->before_wait, before_wait);
     uv_timer_start(&net->housekeeping, keep_house, 1000, 1000);
     uv_run(&net->loop, UV_RUN_DEFAULT);
-}
-
-static void close_handle(uv_handle_t *handle, void *unused) {
-    (void)unused;
-    if (!uv_is_closing(handle))
-        uv_close(handle, NULL);
 }
 
 void net_stop(Net *net) {
@@ -154,9 +143,7 @@ void net_stop(Net *net) {
 void net_destroy(Net *net) {
     workers_finish(&net->workers);
     listeners_close(net);
-    uv_walk(&net->loop, close_handle, NULL);
-    uv_run(&net->loop, UV_RUN_DEFAULT);
-    uv_loop_close(&net->loop);
+    event_loop_finish(&net->loop);
     mem_release(net);
 }
 

@@ -1,6 +1,7 @@
 // What the loop and its connections share.
 #pragma once
 
+#include "server/net/acceptor.h"
 #include "server/net/pieces.h"
 #include "server/net/workers.h"
 
@@ -19,16 +20,12 @@ static inline intptr_t socket_number(const Socket *socket) {
     return (intptr_t)number;
 }
 
-typedef struct Listener {
-    Socket socket;
-    bool waiting; // libuv listens no further until a connection is accepted
-} Listener;
-
 enum { LISTENER_TCP, LISTENER_UNIX, LISTENER_COUNT };
 
 struct Net {
     uv_loop_t loop;
-    Listener listeners[LISTENER_COUNT];
+    Socket listeners[LISTENER_COUNT];
+    Acceptor *acceptor; // while it listens
     uv_prepare_t before_wait;
     uv_idle_t no_wait;
     uv_timer_t alarm, housekeeping, watch, runs;
@@ -81,8 +78,10 @@ struct Connection {
 // listener.c
 bool listeners_open(Net *net, Error *error);
 void listeners_close(Net *net);
-// Once a second.
-void listeners_retry(Net *net);
+// Once start-up has opened its files: sets how many sockets there may be.
+void listeners_set_limit(Net *net);
+// Takes up a few of the connections that have been accepted. True if more may wait.
+bool listeners_admit(Net *net);
 
 // connection.c
 // Once a second.

@@ -39,7 +39,7 @@ typedef struct NetHandlers {
 typedef struct NetOptions {
     const char *host, *port; // an empty host for no TCP
     size_t max_message;
-    bool beyond_loopback; // allowed
+    bool beyond_loopback; // clients give a token, so any host and any user may connect
     const char *path;     // of the Unix socket, or NULL
 } NetOptions;
 

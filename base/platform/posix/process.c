@@ -26,8 +26,13 @@ size_t process_free_descriptors(size_t wanted) {
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = MAX(limit.rlim_cur, MIN(limit.rlim_max, wanted));
     setrlimit(RLIMIT_NOFILE, &limit);
+    int limit_now = (int)MIN(limit.rlim_cur, wanted);
+    // Linux doubles its table as it fills, which stalls a process with threads for milliseconds.
+    int highest = fcntl(STDERR_FILENO, F_DUPFD, limit_now - 1);
+    if (highest >= 0)
+        close(highest);
     size_t count = 0;
-    for (int descriptor = 0; descriptor < (int)MIN(limit.rlim_cur, wanted); descriptor++)
+    for (int descriptor = 0; descriptor < limit_now; descriptor++)
         count += fcntl(descriptor, F_GETFD) < 0;
     return count;
 }

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
+#include <uv.h>
 
 static int close_keeping_errno(int stream) {
     int cause = errno;
@@ -57,6 +58,26 @@ intptr_t socket_bind_private(const char *path) {
     bool bound = stream >= 0 && !bind(stream, (const struct sockaddr *)&address, sizeof address);
     umask(mask);
     return bound ? stream : close_keeping_errno(stream);
+}
+
+int socket_listen(intptr_t socket, int backlog) {
+    return listen((int)socket, backlog) ? uv_translate_sys_error(errno) : 0;
+}
+
+int socket_accept(intptr_t listener, intptr_t *accepted) {
+    *accepted = accept((int)listener, NULL, NULL);
+    if (*accepted < 0)
+        return uv_translate_sys_error(errno);
+    fcntl((int)*accepted, F_SETFD, FD_CLOEXEC);
+    return 0;
+}
+
+void socket_end_sending(intptr_t socket) {
+    shutdown((int)socket, SHUT_WR);
+}
+
+void socket_close(intptr_t socket) {
+    close((int)socket);
 }
 
 #ifdef __linux__

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <uv.h>
 #include <winsock2.h>
 #include <ws2tcpip.h>
 
@@ -10,6 +11,24 @@ intptr_t socket_bind_private(const char *path) {
     (void)path;
     errno = EAFNOSUPPORT;
     return -1;
+}
+
+int socket_listen(intptr_t socket, int backlog) {
+    return listen((SOCKET)socket, backlog) ? uv_translate_sys_error(WSAGetLastError()) : 0;
+}
+
+int socket_accept(intptr_t listener, intptr_t *accepted) {
+    *accepted = (intptr_t)accept((SOCKET)listener, NULL, NULL);
+    int cause = *accepted == (intptr_t)INVALID_SOCKET ? WSAGetLastError() : 0;
+    return uv_translate_sys_error(cause == WSAECONNRESET ? WSAECONNABORTED : cause);
+}
+
+void socket_end_sending(intptr_t socket) {
+    shutdown((SOCKET)socket, SD_SEND);
+}
+
+void socket_close(intptr_t socket) {
+    closesocket((SOCKET)socket);
 }
 
 void socket_avoid_pacing(intptr_t socket) {
