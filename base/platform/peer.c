@@ -27,7 +27,7 @@ static bool read_end(intptr_t socket, bool remote, TcpEnd *end) {
 TcpTable *peer_table_create(intptr_t listener) {
     TcpEnd end = {0};
     read_end(listener, false, &end);
-    return tcp_table_create(&end);
+    return tcp_table_create(listener, &end);
 }
 
 PeerUser peer_user(TcpTable *table, intptr_t socket) {
@@ -35,6 +35,8 @@ PeerUser peer_user(TcpTable *table, intptr_t socket) {
     if (!read_end(socket, true, &client) || !read_end(socket, false, &server))
         return PEER_CLOSED;
     PeerUser user = tcp_table_user(table, &client, &server);
+    if (user == PEER_SAME_USER)
+        tcp_table_release(table, socket);
     // After a reset, what the peer sent can still be read, but another's socket may have its port.
     return read_end(socket, true, &client) ? user : PEER_CLOSED;
 }

@@ -24,8 +24,11 @@ typedef struct TcpEnd {
 // For one thread at a time.
 typedef struct TcpTable TcpTable;
 
-// `listener` is an end that this process listens on. NULL if memory has run out.
-TcpTable *tcp_table_create(const TcpEnd *listener);
+// For the clients of `listener`, which listens on `end`. Where that keeps them in the table for
+// longer, it slows them until tcp_table_release(). NULL if memory has run out.
+TcpTable *tcp_table_create(intptr_t listener, const TcpEnd *end);
 void tcp_table_destroy(TcpTable *table);
 // Whose is the socket that has connected from `client` to `server`?
 PeerUser tcp_table_user(TcpTable *table, const TcpEnd *client, const TcpEnd *server);
+// The client of this accepted socket need not be found again.
+void tcp_table_release(const TcpTable *table, intptr_t socket);

@@ -11,7 +11,11 @@
 
 // Only a few are admitted in a turn, so that a crowd of short connections passes through without
 // reaching the limit.
-enum { ADMISSIONS_A_TURN = 16, BACKLOG = 2 * LIMIT_CONNECTIONS, SPARE_DESCRIPTORS = 8 };
+enum { ADMISSIONS_A_TURN = 16 };
+// A peer that is to be identified must not queue for long. Past a short backlog, its connect waits
+// instead, before it can send anything.
+enum { BACKLOG = 2 * LIMIT_CONNECTIONS, IDENTIFIED_BACKLOG = 64 };
+enum { SPARE_DESCRIPTORS = 8, PLACE_WAIT_SECONDS = 1 };
 
 static size_t count_free_descriptors(void) {
     size_t count = process_free_descriptors((size_t)4 * LIMIT_CONNECTIONS);
@@ -117,12 +121,22 @@ void listeners_set_limit(Net *net) {
     net->max_sockets = count_free_descriptors() + acceptor_waiting(net->acceptor);
 }
 
+// The places may be held by clients that have closed, and whose FIN has yet to be sent again.
+static bool must_wait_for_place(Net *net) {
+    if (net->clients < LIMIT_CONNECTIONS && net->sockets < net->max_sockets)
+        net->refuse_from = 0;
+    else if (!net->refuse_from)
+        net->refuse_from = seconds_now() + PLACE_WAIT_SECONDS;
+    return net->refuse_from && seconds_now() < net->refuse_from;
+}
+
 bool listeners_admit(Net *net) {
     for (int i = 0; i < ADMISSIONS_A_TURN; i++) {
         // There is always room for one, which is told that there are no descriptors.
         size_t room = net->max_sockets > net->sockets ? net->max_sockets - net->sockets : 1;
         Accepted accepted;
-        if (!net->acceptor || !acceptor_take(net->acceptor, room, &accepted))
+        if (!net->acceptor || must_wait_for_place(net) ||
+            !acceptor_take(net->acceptor, room, &accepted))
             return false;
         open_connection(net, accepted);
     }
@@ -156,7 +170,8 @@ static bool listen_on_tcp(Net *net, Error *error) {
     if (!status) // a busy port fails here, not at bind
         status = uv_tcp_getsockname(&socket->tcp, (struct sockaddr *)&bound, &(int){sizeof bound});
     if (!status)
-        status = socket_listen(socket_number(socket), BACKLOG);
+        status = socket_listen(socket_number(socket),
+                               options->beyond_loopback ? BACKLOG : IDENTIFIED_BACKLOG);
     format_address(&bound, net->address);
     return !status || INVALID(error, "cannot listen on %s:%s: %s", host.text, options->port,
                               uv_strerror(status));

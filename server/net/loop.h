@@ -41,6 +41,7 @@ struct Net {
     Link ready;   // connections with messages that have waited for their turn
     Link writing; // connections with output to start sending
     size_t sockets, clients, max_sockets;
+    double refuse_from; // while it is full: when newcomers stop waiting for a place; else 0
     uint64_t turn, received, received_at_trim, seconds_kept;
     bool stopping, trimmed;
 };

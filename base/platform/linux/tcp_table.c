@@ -1,17 +1,23 @@
 // By sock_diag(7), which finds one socket from its addresses and needs no privilege.
 #include "base/platform/tcp_table.h"
 
+#include <linux/filter.h>
 #include <linux/inet_diag.h>
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#ifndef SO_BUF_LOCK // in headers from Linux 5.15
+#define SO_BUF_LOCK 72
+#endif
 
 enum { LOOPBACK_INDEX = 1, USUAL_OVERFLOW_UID = 65534 };
 
@@ -20,6 +26,7 @@ struct TcpTable {
     uint32_t sequence;
     uid_t unmapped; // what a user with no id in this namespace reads as, or -1
     bool orphans_keep_uid;
+    int usual_buffer; // what the listener had before delay_fin()
 };
 
 // An orphan is a socket that has been closed. Before Linux 6.17, each reads as root's.
@@ -79,7 +86,33 @@ static bool find(TcpTable *table, const TcpEnd *local, const TcpEnd *remote,
     return true;
 }
 
-TcpTable *tcp_table_create(const TcpEnd *listener) {
+// The kernel doubles the size. Unlocked, it still grows with the traffic.
+static void set_receive_buffer(intptr_t socket, int size) {
+    setsockopt((int)socket, SOL_SOCKET, SO_RCVBUF, &(int){size / 2}, sizeof(int));
+    setsockopt((int)socket, SOL_SOCKET, SO_BUF_LOCK, &(int){0}, sizeof(int));
+}
+
+// An orphan keeps its user until its FIN is acknowledged, so that is put off until we have asked.
+// Accepted sockets inherit both settings.
+static void delay_fin(TcpTable *table, intptr_t listener) {
+    // This drops each FIN, which the peer sends again later. Newer kernels ask for CAP_NET_ADMIN.
+    struct sock_filter drop_fin[] = {
+        BPF_STMT(BPF_LD | BPF_B | BPF_ABS, offsetof(struct tcphdr, th_flags)),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, TH_FIN, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, 0),
+        BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
+    };
+    struct sock_fprog program = {.len = sizeof drop_fin / sizeof *drop_fin, .filter = drop_fin};
+    setsockopt((int)listener, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program);
+    // With the smallest receive window, a peer that has sent over a kilobyte cannot send its FIN
+    // before we read. For the rest the acknowledgement waits 8 to 40 ms; with the usual window it
+    // may go at once.
+    if (!getsockopt((int)listener, SOL_SOCKET, SO_RCVBUF, &table->usual_buffer,
+                    &(socklen_t){sizeof(int)}))
+        set_receive_buffer(listener, 0);
+}
+
+TcpTable *tcp_table_create(intptr_t listener, const TcpEnd *end) {
     TcpTable *table = malloc(sizeof *table);
     if (!table)
         return NULL;
@@ -92,11 +125,21 @@ TcpTable *tcp_table_create(const TcpEnd *listener) {
     struct inet_diag_msg found;
     if (table->netlink >= 0 &&
         (connect(table->netlink, (struct sockaddr *)&kernel, sizeof kernel) ||
-         !find(table, listener, &(TcpEnd){0}, &found))) {
+         !find(table, end, &(TcpEnd){0}, &found))) {
         close(table->netlink);
         table->netlink = -1;
     }
+    if (table->orphans_keep_uid)
+        delay_fin(table, listener);
     return table;
+}
+
+void tcp_table_release(const TcpTable *table, intptr_t socket) {
+    if (!table->orphans_keep_uid)
+        return;
+    setsockopt((int)socket, SOL_SOCKET, SO_DETACH_FILTER, &(int){0}, sizeof(int));
+    set_receive_buffer(socket, table->usual_buffer);
+    setsockopt((int)socket, IPPROTO_TCP, TCP_WINDOW_CLAMP, &table->usual_buffer, sizeof(int));
 }
 
 void tcp_table_destroy(TcpTable *table) {
@@ -105,8 +148,8 @@ void tcp_table_destroy(TcpTable *table) {
     free(table);
 }
 
-// An orphan is in FIN_WAIT1 until its FIN is acknowledged, which our side delays by 40 ms. What is
-// left of it after that reads as root's on every kernel.
+// What is left of an orphan after FIN_WAIT1 reads as root's on every kernel. The other states are
+// those of a new socket that has taken the port.
 static bool has_true_uid(const TcpTable *table, const struct inet_diag_msg *found) {
     if (found->idiag_state == TCP_FIN_WAIT1)
         return found->idiag_inode || table->orphans_keep_uid;

@@ -18,9 +18,13 @@ typedef union User {
     char room[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
 } User;
 
-TcpTable *tcp_table_create(const TcpEnd *listener) {
-    (void)listener;
+TcpTable *tcp_table_create(intptr_t listener, const TcpEnd *end) {
+    (void)listener, (void)end;
     return calloc(1, sizeof(TcpTable));
+}
+
+void tcp_table_release(const TcpTable *table, intptr_t socket) {
+    (void)table, (void)socket;
 }
 
 void tcp_table_destroy(TcpTable *table) {
