@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import spritecast as sc
 from support.browser import web_view
 from support.links import SlowLink
 from support.scenes import eventually, run_script
@@ -249,3 +250,11 @@ def test_failures_to_start_name_their_cause(server):
     assert "https://HOST/PATH/" in complaint("--port", "0", "--url", "/proxy/1", **TOKEN)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "try --port 0" in complaint("--port", str(taken.getsockname()[1]), **TOKEN)
+
+
+def test_the_page_takes_no_module_from_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "aiohttp.py").write_text("raise SystemExit('this is a planted module')")
+    monkeypatch.chdir(tmp_path)
+    with sc.spawn(headless=True, backend="cpu") as scene:
+        link = urlsplit(scene.web())
+        assert status(link, "/", link.query, {}) == 200

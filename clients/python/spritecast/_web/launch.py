@@ -10,6 +10,12 @@ from .._errors import Error
 from .._extras import require
 from .._process import apart
 
+# As -m, but with no modules from the working folder, which other users may be able to write to.
+_MAIN = (
+    "import sys; sys.path[:] = filter(None, sys.path); import runpy; "
+    "runpy.run_module('spritecast', run_name='__main__', alter_sys=True)"
+)
+
 
 class Site:
     """The child ends with this process, however that ends."""
@@ -33,7 +39,7 @@ class Site:
         }
         with tempfile.TemporaryFile("w+", errors="replace") as log:
             self._child = subprocess.Popen(
-                [sys.executable, "-m", "spritecast", "web", *flags],
+                [sys.executable, "-c", _MAIN, "web", *flags],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

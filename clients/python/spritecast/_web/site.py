@@ -77,7 +77,9 @@ def serve(address: str, token: str, host: str, port: int, url: str | None) -> No
     """Print the link, and serve until SIGINT or SIGTERM."""
     try:
         connect(address, timeout=10).close()  # A wrong token ends the command here.
-    except Disconnected:
+    except Disconnected as error:
+        if error.code == "unauthorized":
+            raise
         print(f"spritecast: waiting for a server at {address}", file=sys.stderr)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:

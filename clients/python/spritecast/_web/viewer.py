@@ -113,8 +113,9 @@ class Viewer:
             try:
                 await self._seat.join()
                 await self._follow()
-            except Disconnected:
-                await self._say(f"Waiting for the server at {self._seat.address}")
+            except Disconnected as error:
+                waiting = f"Waiting for the server at {self._seat.address}"
+                await self._say(str(error) if error.code == "unauthorized" else waiting)
             except Error as error:
                 await self._say(_NEEDS_TOKEN if error.code == "unauthorized" else str(error))
             await asyncio.sleep(_RETRY_AFTER)

@@ -90,6 +90,7 @@ CASES = [
     case(
         "1.4",
         "what came before a close is applied",
+        lists(),  # The reply shows that the connection has been let in.
         *(Notify(create(id=id)) for id in "abc"),
         HangUp(),
         Eventually(lists(*"abc")),
@@ -97,6 +98,7 @@ CASES = [
     case(
         "1.4",
         "half a message is not applied",
+        lists(),
         Notify(create()),
         Send(encode([2, "clear", [{}]])[:-1]),
         HangUp(),
