@@ -25,7 +25,7 @@ def _users(sock: socket.socket) -> list[int]:
     users: list[int] = []
     if sys.platform != "linux":
         return users
-    if sock.family == socket.AF_UNIX:
+    if sock.family not in (socket.AF_INET, socket.AF_INET6):
         return [struct.unpack("iII", sock.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1]]
     (server, server_port), (client, client_port) = map(
         _end, (sock.getpeername(), sock.getsockname())
