@@ -5,16 +5,19 @@ import os
 import resource
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 import spritecast as sc
-from spritecast import _backlog, _process
-from support.long_jobs import FLAGS, frozen, memory_under
-from support.scenes import flat_scene, run_script
+from spritecast import _backlog, _events, _process
+from support.long_jobs import FLAGS, fill_link, frozen, memory_under
+from support.scenes import eventually, flat_scene, run_script
 
 COUNT, STEPS = 100_000, 60
 
@@ -272,6 +275,123 @@ def test_a_split_upload_is_whole_or_nothing(caplog):
             job["b"][999].update(value=1)
         assert "memory" in caplog.text and scene.list() == {"a": 1000, "b": 1000}
         assert scene.get("b")["sprites"]["value"][999] == 1
+
+
+@pytest.mark.parametrize(
+    "later",
+    [[(3_000_000, None)], [(3_000_000, None)] * 2, [(100_000, "absent")]],
+    ids=["too large", "twice", "invalid"],
+)
+@pytest.mark.parametrize("earlier", [[], [10, 20]], ids=["new", "remade"])
+def test_with_drop_a_refused_create_leaves_the_one_that_waited(start_server, earlier, later):
+    server = start_server(*FLAGS, "--max-memory", "30M", "--max-message", "10M")
+    with sc.connect(server.address, drop=True) as job:
+        with frozen(server):
+            fill_link(job)
+            for count in (*earlier, 1000):
+                job.create("b", np.zeros((count, 3), np.float32))
+            job.update("b", layer=3)
+            for count, texture in later:
+                job.create("b", np.zeros((count, 3), np.float32), texture=texture)
+            job._channel.session.own_shape("b")  # By now all of them wait.
+        with pytest.raises(sc.Error, match="absent") if texture else nullcontext():
+            job.sync()
+        assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
+
+
+@pytest.mark.parametrize("options", [{}, {"drop": True}], ids=str)
+def test_a_batch_that_a_frame_could_tear_is_reported_once(start_server, options, caplog):
+    points = np.ones((10_000, 3))
+    with sc.connect(start_server(*FLAGS, "--max-message", "64K").address, **options) as scene:
+        with scene.batch():
+            scene.create("a", points)
+            scene.step()
+        assert not caplog.text
+        for _ in range(2):
+            with scene.batch():
+                scene.update("a", points)
+                scene.create("b", points)
+        assert scene.list() == {"a": 10_000, "b": 10_000}
+    assert caplog.text.count("a batch is over the server's limit of 65536 bytes") == 1
+
+
+@pytest.mark.parametrize(("limit", "count", "lost"), [(None, 12_000, 0), (100, 130, 30)])
+def test_events_wait_for_a_slow_callback_and_a_loss_is_reported(
+    server, limit, count, lost, monkeypatch, caplog
+):
+    monkeypatch.setattr(_events, "_MAX_WAITING", limit or _events._MAX_WAITING)
+    heard, go = [], threading.Event()
+    with sc.connect(server.address) as scene:
+        button = scene.button("go", on_change=lambda value: (heard.append(value), go.wait(60)))
+        scene.input("control", id="go")
+        eventually(lambda: heard)
+        for _ in range(count):
+            scene.input("control", id="go")
+        eventually(lambda: button.value == count + 1)
+        scene.sync()
+        go.set()
+        eventually(lambda: heard[-1] == count + 1 and (not lost or "caught up" in caplog.text))
+        button.remove()
+    assert heard == [1, *range(lost + 2, count + 2)]
+    assert f"{lost} events were lost" in caplog.text if lost else not caplog.text
+
+
+@pytest.mark.parametrize("way", ["tcp", "unix", "spawn"])
+def test_a_forked_child_is_refused_and_its_parent_goes_on(start_server, way):
+    """With no options, a Unix socket has shared memory, and a burst of small calls goes there."""
+    code = """
+        import os, sys, numpy as np
+        points = np.ones((100_000, 3), "f4")
+
+        def child(scene, sprites, closes):
+            def batch():
+                with scene.batch():
+                    scene.step()
+
+            for call in (
+                lambda: sprites[0].update((2.0, 2.0, 2.0)),
+                lambda: sprites.update(points * 2),
+                lambda: scene.create("b", points),
+                batch, scene.step, scene.sync, scene.list, scene.screenshot,
+            ):
+                try:
+                    call()
+                    print("not refused:", call)
+                except sc.Disconnected as error:
+                    assert "does not survive a fork" in str(error), error
+            if closes:
+                scene.close()
+            with sc.connect(scene.address) as own:
+                own.create("own")
+            sys.exit()
+
+        for options in ({}, {"drop": True}, {"reconnect": True}):
+            if sys.argv[1]:
+                scene = sc.connect(sys.argv[1], **options)
+            else:
+                scene = sc.spawn(headless=True, backend="cpu", **options)
+            sprites = scene.create("a", points * 0)
+            for closes in (False, True):
+                for row in range(200):
+                    sprites[row].update((1.0, 1.0, 1.0))
+                if not (pid := os.fork()):
+                    child(scene, sprites, closes)
+                sprites.update(points)
+                assert os.waitpid(pid, 0)[1] == 0
+                sprites[1].update((1.0, 1.0, 1.0))
+                assert (sprites.get()["sprites"]["position"] == 1).all()
+                assert scene.list() == {"a": 100_000, "own": 0}
+            scene.close()
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        address = {"tcp": None, "unix": f"unix:{folder}/socket", "spawn": ""}[way]
+        if way != "spawn":
+            server = start_server(
+                *FLAGS, "--listen", "127.0.0.1:0", "--listen", f"unix:{folder}/socket"
+            )
+        done = run_script(code, server.address if address is None else address)
+    assert (done.returncode, done.stdout) == (0, ""), done.stderr
+    assert "spritecast" not in done.stderr
 
 
 def test_a_start_that_times_out_names_the_cause(tmp_path, monkeypatch):

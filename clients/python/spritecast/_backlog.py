@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ._codec import Call, Spelled, spell
 from ._errors import Error
@@ -163,7 +164,8 @@ class Backlog:
         like, instead = signature(call), [spelled]
         if edits.entries and self._cost + spelled.size > _MILD:
             if method == "create":
-                self._drop(edits, len(edits.entries))
+                while count := _replaceable(edits.entries, spelled):
+                    self._drop(edits, count)
             elif like and like == edits.last:
                 self._drop(edits, 1)
             elif is_recorded and any(edits.columns.get(key, _SENT).call for key in _wholes(call)):
@@ -171,6 +173,8 @@ class Backlog:
                 restated = self._journal.restate_object(name, [*missed, call])
                 like, instead = None, [spell(call) for call in restated]
         edits.last = like
+        if method == "create":
+            edits.columns.clear()
         for one in instead:
             edits.entries.append(entry := self._enter(one, message))
             edits.columns |= dict.fromkeys(_wholes((one.method, one.args)), entry)
@@ -219,6 +223,19 @@ def _wholes(call: Call) -> list[str]:
         return []
     names = [name for name, column in columns_of(args).items() if column is not None]
     return [*names, "links"] if "pairs" in (args.get("links") or ()) else names
+
+
+def _replaceable(entries: deque[_Entry], create: Spelled) -> int:
+    """How many calls, from the last waiting `create` on, a new one replaces.
+
+    The server may refuse the new one. So the first that waits stays, and any under half its size.
+    """
+    count = _since_creation(entries) + 1
+    before = islice(entries, max(len(entries) - count, 0))
+    if not any(entry.call and entry.call.method == "create" for entry in before):
+        return 0
+    last = entries[-count].call
+    return count if last and create.size <= 2 * last.size else 0
 
 
 def _since_creation(entries: deque[_Entry]) -> int:

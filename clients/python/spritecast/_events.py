@@ -15,7 +15,7 @@ from ._table import EVENTS
 
 Callback = Callable[[Args], object]
 
-_MAX_WAITING = 10_000
+_MAX_WAITING = 1_000_000
 
 
 def as_hit(hit: Args | None) -> Args | None:
@@ -48,6 +48,7 @@ class Events:
         self._numbers = count()
         self._lock = threading.Lock()
         self._running = False
+        self._lost = 0  # Since the callbacks last caught up.
 
     def names(self) -> list[str]:
         wanted = {"control"} if self.knobs else set()
@@ -82,18 +83,24 @@ class Events:
             key = self._place(name, event, knob)
             self._waiting.pop(key, None)
             self._waiting[key] = name, event
-            if len(self._waiting) > _MAX_WAITING:
+            if is_full := len(self._waiting) > _MAX_WAITING:
                 self._waiting.pop(next((k for k in self._waiting if type(k) is int), key))
+                self._lost += 1
+            is_news = is_full and self._lost == 1
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._run, name="spritecast-events", daemon=True).start()
+        if is_news:
+            log.warning(
+                "spritecast: %d events wait for their callbacks, so the oldest are being lost",
+                _MAX_WAITING,
+            )
 
     def _place(self, name: str, event: Args, knob: Knob | None) -> Hashable:
         """The waiting event that this one replaces, or else a new number. Only those are shed."""
         is_press = knob is not None and knob.keys.get("type") == "button"
-        if name in ("control", "seek", "panel"):
-            each = is_press and len(self._waiting) < _MAX_WAITING // 2
-            return name, event.get("id"), next(self._numbers) if each else None
+        if name in ("control", "seek", "panel") and not is_press:
+            return name, event.get("id")
         if self._waiting and _is_motion(name, event):
             key, last = next(reversed(self._waiting.items()))
             if last[0] == name and _is_motion(*last):
@@ -104,8 +111,8 @@ class Events:
         while True:
             with self._lock:
                 if not self._waiting:
-                    self._running = False
-                    return
+                    self._running, lost, self._lost = False, self._lost, 0
+                    break
                 name, event = self._waiting.popitem(last=False)[1]
             knob = self.knobs.get(event["id"]) if name == "control" else None
             if knob and knob.on_change:
@@ -113,6 +120,8 @@ class Events:
             _convert(event)
             for callback in self._callbacks.get(name, ()):
                 _call(name, callback, event)
+        if lost:
+            log.warning("spritecast: the callbacks have caught up; %d events were lost", lost)
 
 
 def _is_motion(name: str, event: Args) -> bool:

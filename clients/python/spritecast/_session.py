@@ -10,6 +10,7 @@ from ._errors import Disconnected, Error, log, refusal
 from ._events import Events
 from ._latch import Latch, Reply
 from ._link import Link, Route
+from ._split import may_tear
 
 Shape = tuple[int, frozenset[str]]
 
@@ -29,7 +30,7 @@ class Session(ABC):
         self._link: Link | None = None
         self._refused: deque[tuple[Args, int]] = deque()
         self._checking: Reply | None = None
-        self._unchecked = self._is_starved = False
+        self._unchecked = self._is_starved = self._has_torn = False
         self._next_check = 0.0
 
     @property
@@ -72,6 +73,15 @@ class Session(ABC):
     def excuse(self, error: Disconnected) -> None:
         """Raise `error`, unless this session goes on without its server."""
         raise error
+
+    def _report_tear(self, calls: list[Spelled], limit: int) -> None:
+        if len(calls) > 1 and not self._has_torn and may_tear(calls, limit):
+            self._has_torn = True
+            log.warning(
+                "spritecast: a batch is over the server's limit of %d bytes a message, so a frame "
+                "may show only some of its calls; raise its --max-message",
+                limit,
+            )
 
     def _transmit(
         self, link: Link, groups: list[list[Spelled]], reply: Reply | None, patient: bool = False

@@ -22,6 +22,12 @@ def check_size(call: Spelled, limit: int, may_split: bool = True) -> None:
         raise _too_large(call, limit)
 
 
+def may_tear(batch: list[Spelled], limit: int) -> bool:
+    """Whether a frame could show only some of these calls, as they take several messages."""
+    is_large = sum(call.size for call in batch) > limit - _ENVELOPE
+    return is_large and sum(call.method != "step" for call in batch) > 1
+
+
 def _too_large(call: Spelled, limit: int) -> Error:
     return Error(
         f"{call.method}: this call cannot be split, and its {call.size} bytes are over the "
