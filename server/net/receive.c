@@ -2,6 +2,7 @@
 #include "server/net/loop.h"
 
 #include "base/log.h"
+#include "base/platform/acknowledge.h"
 
 #include <limits.h>
 
@@ -19,7 +20,6 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     Connection *connection = stream->data;
-    (void)buffer;
     if (size == UV_ENOBUFS)
         log_limited("%s: closed, as the system is out of memory", connection->name);
     if (size < 0) { // every whole message has been handed over before a read
@@ -36,6 +36,10 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         connection->progress = seconds_now();
         inbox_add(&connection->inbox, (size_t)size);
         connection_pump(connection);
+        // While more waits to be read, or a reply is due, nothing is held back for long.
+        if (stream->type == UV_TCP && (size_t)size < buffer->len &&
+            !connection_backlog(connection) && !connection_closing(connection))
+            socket_acknowledge(socket_number(&connection->socket));
     }
 }
 
