@@ -4,7 +4,7 @@
 ! to standard error and the program carries on. Either way its text is left in `scene%error`.
 module spritecast
   use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: error_unit
+  use, intrinsic :: iso_fortran_env, only: error_unit, real128
   implicit none
   private
   public :: scast_scene, scast_array, scast_arg, scast_data
@@ -13,9 +13,11 @@ module spritecast
   integer, parameter :: scast_ok = 0, scast_invalid = 1, scast_refused = 2, &
                         scast_disconnected = 3, scast_system = 4
   integer(c_int), parameter :: is_nil = 0, is_bool = 1, is_number = 2, is_text = 3, &
-                               is_vector = 4, is_rows = 5, is_map = 6, is_texts = 7, is_column = 8
+                               is_vector = 4, is_rows = 5, is_map = 6, is_texts = 7, &
+                               is_column = 8, is_integer = 9, is_integers = 10
   integer(c_int), parameter :: absent = 0, f32 = 1, f64 = 2, u8 = 3, i64 = 5
-  integer, parameter :: room = 1024
+  integer(c_int64_t), parameter :: word(1) = 0
+  integer, parameter :: room = 1024 ! the words in an scast_arg
 
   type :: scast_scene
     character(len=:), allocatable :: error
@@ -23,7 +25,7 @@ module spritecast
     character(len=:), allocatable, private :: misuse, printed
   contains
     procedure :: connect, create, update, append, texture, send, sync, screenshot
-    procedure :: event, answer_number, answer_numbers, answer_text
+    procedure :: event, answer_number, answer_numbers, answer_integer, answer_integers, answer_text
     procedure :: call => call_method
     procedure :: close => close_scene
   end type
@@ -53,26 +55,33 @@ module spritecast
   end type
 
   interface scast_array
-    module procedure single_table, double_table, byte_table, single_lanes, double_lanes, &
-      integer_lane, long_lane, integer_table, logical_lane, text_lane
+    module procedure single_table, double_table, quad_table, byte_table, integer_table, &
+      long_table, single_lanes, double_lanes, quad_lanes, integer_lane, long_lane, logical_lane, &
+      text_lane
   end interface
 
   ! A named value. Its storage is fixed because gfortran leaks allocatable components of function
-  ! results in an array constructor, which is how lists of these are written.
+  ! results in an array constructor, which is how lists of these are written. The C library holds
+  ! a value that does not fit.
   type :: scast_arg
     private
-    character(kind=c_char, len=64) :: key = c_null_char
-    character(kind=c_char, len=room + 1) :: text = c_null_char
-    real(c_double) :: numbers(room) = 0
+    character(kind=c_char, len=257) :: key = c_null_char ! too long a name stays too long
     integer(c_int) :: kind = is_nil
-    integer :: rows = 0, width = 0
+    integer(c_size_t) :: rows = 0, width = 0
+    integer(c_size_t) :: length = 0 ! of the value, in words
+    integer(c_int64_t) :: words(room) = 0 ! the value, or the library's ticket for it
     integer :: inner = 0 ! for a map or texts: how many of those that follow it belong to it
-    logical :: valid = .true.
   end type
 
   interface scast_arg
-    module procedure nil_arg, scalar_arg, single_vector, double_vector, integer_vector, &
-      single_rows, double_rows, map_arg, texts_arg
+    module procedure nil_arg, logical_arg, integer_arg, long_arg, single_arg, double_arg, &
+      quad_arg, text_arg, integer_vector, long_vector, single_vector, double_vector, quad_vector, &
+      single_rows, double_rows, quad_rows, map_arg, texts_arg
+  end interface
+
+  ! Compilers' options make a default real a double, and `double precision` a real128.
+  interface as_doubles
+    module procedure from_single, from_double, from_quads
   end interface
 
   ! These mirror the structs of spritecast.h.
@@ -100,11 +109,16 @@ module spritecast
     type(c_ptr) :: text = c_null_ptr, links = c_null_ptr, data = c_null_ptr
   end type
 
+  type :: long_value
+    integer(c_int64_t), allocatable :: words(:)
+  end type
+
   ! What the C form of a list of named values points to.
   type :: c_list
     type(c_arg), allocatable :: args(:)
-    type(c_ptr), allocatable :: texts(:)
+    type(c_ptr), allocatable :: pointers(:) ! to texts, or to the values of `args`
     type(c_array), allocatable :: arrays(:)
+    type(long_value), allocatable :: values(:)
     integer :: used = 0
   end type
 
@@ -176,6 +190,36 @@ module spritecast
       integer(c_size_t), value :: most
       real(c_double), intent(inout) :: values(*)
     end function
+    integer(c_int64_t) function c_answer_integer(client, path, otherwise) &
+        bind(c, name="scast_answer_integer")
+      import
+      type(c_ptr), value :: client
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int64_t), value :: otherwise
+    end function
+    integer(c_size_t) function c_answer_integers(client, path, most, values) &
+        bind(c, name="scast_answer_integers")
+      import
+      type(c_ptr), value :: client
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_size_t), value :: most
+      integer(c_int64_t), intent(inout) :: values(*)
+    end function
+    type(c_arg) function c_integer(key, number) bind(c, name="scast_integer")
+      import
+      type(c_ptr), value :: key
+      integer(c_int64_t), value :: number
+    end function
+    integer(c_int64_t) function c_hold(words, count) bind(c, name="scast_private_hold")
+      import
+      integer(c_int64_t), intent(in) :: words(*)
+      integer(c_size_t), value :: count
+    end function
+    logical(c_bool) function c_read(ticket, words) bind(c, name="scast_private_read")
+      import
+      integer(c_int64_t), value :: ticket
+      integer(c_int64_t), intent(out) :: words(*)
+    end function
     type(c_ptr) function c_answer_text(client, path) bind(c, name="scast_answer_text")
       import
       type(c_ptr), value :: client
@@ -204,14 +248,16 @@ contains
     character(kind=c_char, len=:), allocatable, target :: c_address, c_token
     type(c_options) :: options
     integer :: ignored
+    integer(c_int) :: status
     call scene%close(ignored)
     if (present(address)) options%address = c_text(address, c_address)
     if (present(token)) options%token = c_text(token, c_token)
-    if (present(timeout)) options%timeout = timeout
-    if (present(drop)) options%drop = drop
-    if (present(reconnect)) options%reconnect = reconnect
+    if (present(timeout)) options%timeout = real(timeout, c_double)
+    if (present(drop)) options%drop = logical(drop, c_bool)
+    if (present(reconnect)) options%reconnect = logical(reconnect, c_bool)
     scene%client = c_connect(options)
-    call report(scene, merge(scast_ok, scast_disconnected, c_associated(scene%client)), stat)
+    status = int(merge(scast_ok, scast_disconnected, c_associated(scene%client)), c_int)
+    call report(scene, status, stat)
   end subroutine
 
   subroutine close_scene(scene, stat)
@@ -394,10 +440,10 @@ contains
     class(scast_scene), intent(inout) :: scene
     real, intent(in), optional :: seconds
     character(len=:), allocatable :: name
-    real(c_double) :: patience
+    real(c_double) :: patience(1)
     patience = 0
-    if (present(seconds)) patience = seconds
-    name = from_c(c_event(scene%client, patience))
+    if (present(seconds)) patience = as_doubles([seconds])
+    name = from_c(c_event(scene%client, patience(1)))
   end function
 
   real(c_double) function answer_number(scene, path)
@@ -417,11 +463,66 @@ contains
     count = c_answer_numbers(scene%client, trim(path)//c_null_char, count, values)
   end function
 
+  ! These two are exact. The first gives `otherwise`, or -1, unless there is a whole number.
+  integer(c_int64_t) function answer_integer(scene, path, otherwise)
+    class(scast_scene), intent(in) :: scene
+    character(len=*), intent(in) :: path
+    integer(c_int64_t), intent(in), optional :: otherwise
+    answer_integer = -1
+    if (present(otherwise)) answer_integer = otherwise
+    answer_integer = c_answer_integer(scene%client, trim(path)//c_null_char, answer_integer)
+  end function
+
+  function answer_integers(scene, path) result(values)
+    class(scast_scene), intent(in) :: scene
+    character(len=*), intent(in) :: path
+    integer(c_int64_t), allocatable :: values(:)
+    integer(c_int64_t) :: none(1)
+    integer(c_size_t) :: count
+    count = c_answer_integers(scene%client, trim(path)//c_null_char, 0_c_size_t, none)
+    allocate (values(count))
+    count = c_answer_integers(scene%client, trim(path)//c_null_char, count, values)
+  end function
+
   function answer_text(scene, path) result(text)
     class(scast_scene), intent(in) :: scene
     character(len=*), intent(in) :: path
     character(len=:), allocatable :: text
     text = from_c(c_answer_text(scene%client, trim(path)//c_null_char))
+  end function
+
+  ! ---- Reals as doubles. A job may trap any floating-point exception, so these raise none. ----
+
+  ! On the bits, since converting a denormal or a signalling NaN raises one.
+  elemental real(c_double) function from_single(x)
+    real(c_float), intent(in) :: x
+    integer(c_int64_t) :: bits, power, digits, wide
+    bits = transfer(x, 0_c_int32_t)
+    power = ibits(bits, 23, 8)
+    digits = ibits(bits, 0, 23)
+    wide = shiftl(merge(2047_c_int64_t, power + 896, power == 255), 52) + shiftl(digits, 29)
+    if (power == 0) wide = transfer(real(digits, c_double)*2.0_c_double**(-149), wide)
+    from_single = transfer(merge(ibset(wide, 63), wide, bits < 0), from_single)
+  end function
+
+  elemental real(c_double) function from_double(x)
+    real(c_double), intent(in) :: x
+    from_double = x
+  end function
+
+  function from_quads(x) result(doubles)
+    use, intrinsic :: ieee_exceptions
+    real(real128), intent(in) :: x(:)
+    real(c_double) :: doubles(size(x))
+    type(ieee_status_type) :: before
+    logical(kind(ieee_support_halting(ieee_invalid))), parameter :: off = .false.
+    integer :: i
+    call ieee_get_status(before)
+    do i = 1, size(ieee_all)
+      if (ieee_support_halting(ieee_all(i))) call ieee_set_halting_mode(ieee_all(i), off)
+    end do
+    doubles = real(x, c_double)
+    call ieee_set_status(before)
   end function
 
   ! ---- Columns: values(:, i) is sprite i, or x, y and z hold one number a sprite each ----
@@ -434,6 +535,11 @@ contains
   type(scast_array) function double_table(values) result(array)
     real(c_double), intent(in) :: values(:, :)
     allocate (array%doubles, source=values)
+  end function
+
+  type(scast_array) function quad_table(values) result(array)
+    real(real128), intent(in) :: values(:, :)
+    allocate (array%doubles, source=reshape(as_doubles(pack(values, .true.)), shape(values)))
   end function
 
   ! Colours from 0 to 255, where 128 to 255 are stored as -128 to -1.
@@ -464,8 +570,20 @@ contains
     if (present(z)) array%doubles(3, :) = z
   end function
 
+  type(scast_array) function quad_lanes(x, y, z) result(array)
+    real(real128), intent(in) :: x(:)
+    real(real128), intent(in), optional :: y(:), z(:)
+    if (present(y) .and. present(z)) then
+      array = double_lanes(as_doubles(x), as_doubles(y), as_doubles(z))
+    else if (present(y)) then
+      array = double_lanes(as_doubles(x), as_doubles(y))
+    else if (.not. present(z)) then
+      array = double_lanes(as_doubles(x))
+    end if
+  end function
+
   type(scast_array) function integer_lane(x) result(array)
-    integer, intent(in) :: x(:)
+    integer(c_int32_t), intent(in) :: x(:)
     allocate (array%integers(1, size(x)))
     array%integers(1, :) = x
   end function
@@ -476,8 +594,13 @@ contains
   end function
 
   type(scast_array) function integer_table(values) result(array)
-    integer, intent(in) :: values(:, :)
+    integer(c_int32_t), intent(in) :: values(:, :)
     allocate (array%integers, source=int(values, c_int64_t))
+  end function
+
+  type(scast_array) function long_table(values) result(array)
+    integer(c_int64_t), intent(in) :: values(:, :)
+    allocate (array%integers, source=values)
   end function
 
   type(scast_array) function logical_lane(x) result(array)
@@ -545,9 +668,9 @@ contains
     integer :: i
     if (.not. allocated(array%letters)) scene%misuse = name//": give an array of texts"
     call agree(scene, name, text_count(array), rows)
-    c_texts = c_loc(list%texts(list%used + 1))
+    c_texts = c_loc(list%pointers(list%used + 1))
     do i = 1, text_count(array)
-      list%texts(list%used + i) = c_loc(array%letters(1, i))
+      list%pointers(list%used + i) = c_loc(array%letters(1, i))
     end do
     list%used = list%used + text_count(array)
   end function
@@ -628,7 +751,7 @@ contains
       scene%misuse = name//": x, y and z must have one length"
       return
     end if
-    c_column%width = extent(1)
+    c_column%width = int(extent(1), c_int)
     if (extent(1) < 1 .or. extent(1) > 4) &
       scene%misuse = name//": give one sprite's numbers along the first dimension, as in (3, n)"
     call agree(scene, name, extent(2), rows)
@@ -636,73 +759,120 @@ contains
 
   ! ---- Named values ----
 
+  type(scast_arg) function words_arg(key, kind, words) result(arg)
+    character(len=*), intent(in) :: key
+    integer(c_int), intent(in) :: kind
+    integer(c_int64_t), intent(in) :: words(:)
+    arg%key = key(:min(len_trim(key), len(arg%key) - 1))//c_null_char
+    arg%kind = kind
+    arg%length = size(words, kind=c_size_t)
+    arg%rows = 1
+    arg%width = arg%length
+    if (arg%length <= room) then
+      arg%words(:arg%length) = words
+    else
+      arg%words(1) = c_hold(words, arg%length)
+    end if
+  end function
+
   ! With no value: restores the key's default.
   type(scast_arg) function nil_arg(key) result(arg)
     character(len=*), intent(in) :: key
-    arg%key = key(:min(len_trim(key), len(arg%key) - 1))//c_null_char
+    arg = words_arg(key, is_nil, word)
   end function
 
-  type(scast_arg) function scalar_arg(key, value) result(arg)
+  type(scast_arg) function logical_arg(key, value) result(arg)
     character(len=*), intent(in) :: key
-    class(*), intent(in) :: value
-    arg = nil_arg(key)
-    arg%kind = is_number
-    select type (value)
-    type is (character(len=*))
-      arg%kind = is_text
-      arg%text = trim(value)//c_null_char
-      arg%valid = len_trim(value) <= room
-    type is (logical)
-      arg%kind = is_bool
-      arg%numbers(1) = merge(1, 0, value)
-    type is (real(c_float))
-      arg%numbers(1) = value
-    type is (real(c_double))
-      arg%numbers(1) = value
-    type is (integer(c_int32_t))
-      arg%numbers(1) = value
-    type is (integer(c_int64_t))
-      arg%numbers(1) = real(value, c_double)
-    class default
-      arg%valid = .false.
-    end select
+    logical, intent(in) :: value
+    arg = double_arg(key, merge(1.0_c_double, 0.0_c_double, value))
+    arg%kind = is_bool
+  end function
+
+  type(scast_arg) function long_arg(key, value) result(arg)
+    character(len=*), intent(in) :: key
+    integer(c_int64_t), intent(in) :: value
+    arg = words_arg(key, is_integer, [value])
+  end function
+
+  type(scast_arg) function integer_arg(key, value) result(arg)
+    character(len=*), intent(in) :: key
+    integer(c_int32_t), intent(in) :: value
+    arg = long_arg(key, int(value, c_int64_t))
+  end function
+
+  type(scast_arg) function double_arg(key, value) result(arg)
+    character(len=*), intent(in) :: key
+    real(c_double), intent(in) :: value
+    arg = words_arg(key, is_number, transfer(value, word))
+  end function
+
+  type(scast_arg) function single_arg(key, value) result(arg)
+    character(len=*), intent(in) :: key
+    real(c_float), intent(in) :: value
+    arg = double_arg(key, as_doubles(value))
+  end function
+
+  type(scast_arg) function quad_arg(key, value) result(arg)
+    character(len=*), intent(in) :: key
+    real(real128), intent(in) :: value
+    arg = words_arg(key, is_number, transfer(as_doubles([value]), word))
+  end function
+
+  type(scast_arg) function text_arg(key, value) result(arg)
+    character(len=*), intent(in) :: key, value
+    arg = words_arg(key, is_text, &
+                    transfer(trim(value)//repeat(c_null_char, 8), word, len_trim(value)/8 + 1))
+  end function
+
+  type(scast_arg) function long_vector(key, values) result(arg)
+    character(len=*), intent(in) :: key
+    integer(c_int64_t), intent(in) :: values(:)
+    arg = words_arg(key, is_integers, values)
+  end function
+
+  type(scast_arg) function integer_vector(key, values) result(arg)
+    character(len=*), intent(in) :: key
+    integer(c_int32_t), intent(in) :: values(:)
+    arg = long_vector(key, int(values, c_int64_t))
+  end function
+
+  type(scast_arg) function double_vector(key, values) result(arg)
+    character(len=*), intent(in) :: key
+    real(c_double), intent(in) :: values(:)
+    arg = words_arg(key, is_vector, transfer(values, word))
+  end function
+
+  type(scast_arg) function single_vector(key, values) result(arg)
+    character(len=*), intent(in) :: key
+    real(c_float), intent(in) :: values(:)
+    arg = double_vector(key, as_doubles(values))
+  end function
+
+  type(scast_arg) function quad_vector(key, values) result(arg)
+    character(len=*), intent(in) :: key
+    real(real128), intent(in) :: values(:)
+    arg = double_vector(key, as_doubles(values))
   end function
 
   ! values(:, i) is row i, as for a box's corners or a colormap's colours.
   type(scast_arg) function double_rows(key, values) result(arg)
     character(len=*), intent(in) :: key
     real(c_double), intent(in) :: values(:, :)
-    arg = nil_arg(key)
-    arg%kind = is_rows
+    arg = words_arg(key, is_rows, transfer(values, word))
     arg%width = size(values, 1)
     arg%rows = size(values, 2)
-    arg%valid = size(values) <= room
-    if (arg%valid) arg%numbers(:size(values)) = pack(values, .true.)
   end function
 
   type(scast_arg) function single_rows(key, values) result(arg)
     character(len=*), intent(in) :: key
     real(c_float), intent(in) :: values(:, :)
-    arg = double_rows(key, real(values, c_double))
+    arg = double_rows(key, as_doubles(values))
   end function
 
-  type(scast_arg) function double_vector(key, values) result(arg)
+  type(scast_arg) function quad_rows(key, values) result(arg)
     character(len=*), intent(in) :: key
-    real(c_double), intent(in) :: values(:)
-    arg = double_rows(key, reshape(values, [size(values), 1]))
-    arg%kind = is_vector
-  end function
-
-  type(scast_arg) function single_vector(key, values) result(arg)
-    character(len=*), intent(in) :: key
-    real(c_float), intent(in) :: values(:)
-    arg = double_vector(key, real(values, c_double))
-  end function
-
-  type(scast_arg) function integer_vector(key, values) result(arg)
-    character(len=*), intent(in) :: key
-    integer, intent(in) :: values(:)
-    arg = double_vector(key, real(values, c_double))
+    real(real128), intent(in) :: values(:, :)
+    arg = double_rows(key, reshape(as_doubles(pack(values, .true.)), shape(values)))
   end function
 
   ! These two give several elements, which an array constructor lays end to end with the rest.
@@ -719,7 +889,7 @@ contains
     character(len=*), intent(in) :: key, texts(:)
     type(scast_arg) :: list(size(texts) + 1)
     integer :: i
-    list = map_arg(key, [(scalar_arg(key, texts(i)), i=1, size(texts))])
+    list = map_arg(key, [(text_arg(key, texts(i)), i=1, size(texts))])
     list(1)%kind = is_texts
   end function
 
@@ -727,7 +897,7 @@ contains
   subroutine reserve(list, args, texts)
     type(c_list), intent(inout) :: list
     integer, intent(in) :: args, texts
-    allocate (list%args(args + 1), list%arrays(args + 1), list%texts(texts + 1))
+    allocate (list%args(args + 1), list%arrays(args + 1), list%pointers(texts + 1))
   end subroutine
 
   ! The C form of args, kept in `list`; null when they are absent. One element is left before it.
@@ -739,10 +909,9 @@ contains
     c_args = c_null_ptr
     if (.not. present(args)) return
     call reserve(list, 2*size(args) + 2, size(args))
+    allocate (list%values(size(args)))
     do i = 1, size(args)
-      list%texts(i) = c_loc(args(i)%text(1:1))
-      if (.not. args(i)%valid) scene%misuse = args(i)%key(:index(args(i)%key, c_null_char) - 1) &
-                                              //": give a logical, or up to 1024 numbers or letters"
+      list%pointers(i) = c_value(scene, args(i), list%values(i)%words)
     end do
     list%used = 1
     c_args = c_map(args, 1, size(args), list)
@@ -765,18 +934,32 @@ contains
     list%used = list%used + 1
     i = first
     do while (i <= last)
-      arg = c_arg(c_loc(args(i)%key(1:1)), args(i)%kind, args(i)%numbers(1), &
-                  c_loc(args(i)%numbers), args(i)%rows, args(i)%width)
-      if (arg%kind == is_text) arg%data = list%texts(i)
+      arg = c_arg(c_loc(args(i)%key(1:1)), args(i)%kind, transfer(args(i)%words(1), 0.0_c_double), &
+                  list%pointers(i), args(i)%rows, args(i)%width)
+      if (arg%kind == is_integer) arg = c_integer(arg%key, args(i)%words(1))
       if (arg%kind == is_map) arg%data = c_map(args, i + 1, min(last, i + args(i)%inner), list)
       if (arg%kind == is_texts) then
-        arg%data = c_loc(list%texts(i + 1))
+        arg%data = c_loc(list%pointers(i + 1))
         arg%rows = min(last - i, args(i)%inner)
       end if
       list%args(place) = arg
       place = place + 1
       i = i + 1 + args(i)%inner
     end do
+  end function
+
+  ! Where the value is: in `arg`, or for a long one in `storage`.
+  type(c_ptr) function c_value(scene, arg, storage)
+    class(scast_scene), intent(inout) :: scene
+    type(scast_arg), intent(in), target :: arg
+    integer(c_int64_t), allocatable, intent(out), target :: storage(:)
+    c_value = c_loc(arg%words)
+    if (arg%length <= room) return
+    allocate (storage(arg%length))
+    c_value = c_loc(storage)
+    if (.not. c_read(arg%words(1), storage)) &
+      scene%misuse = arg%key(:index(arg%key, c_null_char) - 1) &
+                     //": this long value is no longer kept; make it again with scast_arg"
   end function
 
   ! The C form of text, kept in `storage`.
@@ -804,12 +987,12 @@ contains
     class(scast_scene), intent(inout) :: scene
     integer, intent(out), optional :: stat
     usable = .not. allocated(scene%misuse)
-    if (.not. usable) call report(scene, scast_invalid, stat)
+    if (.not. usable) call report(scene, int(scast_invalid, c_int), stat)
   end function
 
   subroutine report(scene, status, stat)
     class(scast_scene), intent(inout) :: scene
-    integer, intent(in) :: status
+    integer(c_int), intent(in) :: status
     integer, intent(out), optional :: stat
     if (status == scast_ok) then
       scene%error = ""

@@ -7,7 +7,6 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ import pytest
 from PIL import Image
 
 from support.long_jobs import frozen
-from support.native import build_sanitized, outcomes, run
+from support.native import build_sanitized, outcomes, run, running
 from support.scenes import eventually
 
 OK, INVALID, REFUSED, DISCONNECTED, SYSTEM = range(5)
@@ -240,24 +239,31 @@ def test_answers_are_read_by_path(driver, start_server, tmp_path):
     assert results["weight"] == (32 * 16, "4.00")
 
 
-@contextmanager
-def running(*command, status=0, **env):
-    """Gives the program, and a way to read its lines up to one with a label."""
-    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-    with subprocess.Popen(command, env={**os.environ, **env}, **options) as program:
+def test_64_bit_integers_are_exact_both_ways(driver, start_server):
+    server = start_server()
+    results = outcomes(run(driver, "integers", server.address))
+    assert results["picked"] == (OK, str(2**53 + 1))
+    assert results["column"] == (3, f"{2**53} {2**53 + 1} {-(2**63)}")
+    assert results["positions"] == (9, "1") and results["fraction"] == (0, "-1")
+    where = server.connect().call("get", id=str(2**63 - 1))["style"]["where"]
+    assert where == {"serial": {"min": -(2**53) - 1, "in": [2**53 + 1]}}
 
-        def read_to(label):
-            lines = ""
-            while label not in outcomes(lines):
-                lines += (line := program.stdout.readline())
-                assert line, lines
-            return outcomes(lines)
 
-        try:
-            yield program, read_to
-            assert program.wait(60) == status
-        finally:
-            program.kill()
+@pytest.mark.parametrize("env", [{"DROP": "1"}, LONG_JOB], ids="+".join)
+def test_with_drop_a_refused_create_or_texture_leaves_the_one_that_waited(
+    driver, start_server, env
+):
+    server = start_server()
+    with running(driver, "replaced", server.address, **env) as (program, read_to):
+        read_to("connect")
+        with frozen(server):
+            program.stdin.write("\n")
+            read_to("sent")
+        status, message = read_to("close")["close"]
+    assert status == REFUSED and "absent" in message and message.endswith(" more)")
+    wire = server.connect()
+    got = wire.call("get", id="b")
+    assert (got["count"], got["style"]["layer"], wire.call("stats")["textures"]) == (4, 3, 1)
 
 
 @pytest.mark.parametrize("env", [{}, {"DROP": "1"}])

@@ -8,17 +8,35 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.native import ROOT, build_sanitized, outcomes
+from support.native import ROOT, STRICT, build_sanitized, compile_sanitized, outcomes, run
 
 XYZ = np.arange(1, 13).reshape(4, 3)
 TOKEN = "a-long-enough-secret"
+KINDS = {
+    "usual": [],
+    "integer-8": ["-fdefault-integer-8"],
+    "real-8": ["-fdefault-real-8"],
+    "both": ["-fdefault-integer-8", "-fdefault-real-8"],
+    "double-8": ["-fdefault-real-8", "-fdefault-double-8"],
+    "all": ["-fdefault-integer-8", "-fdefault-real-8", "-fdefault-double-8"],
+}
+TRAPS = "-ffpe-trap=invalid,zero,overflow,underflow,denormal"
 
 
 @pytest.fixture(scope="module")
-def done(start_lasting_server, tmp_path_factory):
+def library(tmp_path_factory):
+    return compile_sanitized(tmp_path_factory.mktemp("c"))
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def done(request, library, start_lasting_server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("fortran")
     sources = [ROOT / "clients/fortran/spritecast.f90", Path(__file__).parent / "native/driver.f90"]
-    driver = build_sanitized(folder, ["gfortran", "-std=f2008", "-fcheck=bounds"], *sources)
+    compiler = ["gfortran", "-std=f2008", "-fcheck=bounds", TRAPS, *KINDS[request.param]]
+    if KINDS[request.param]:  # Sanitizers make these slow to compile, and leaks show without.
+        run(*compiler, *STRICT, "-c", *sources, cwd=folder)
+        sources = [f"{path.stem}.o" for path in sources]
+    driver = build_sanitized(folder, compiler, *sources, library=library)
     server = start_lasting_server(env={"SPRITECAST_TOKEN": TOKEN})
     program = subprocess.run([driver, server.address], cwd=folder, capture_output=True, text=True)
     assert program.returncode == 0, program.stderr
@@ -80,6 +98,23 @@ def test_links_texts_data_and_nested_values(done):
     assert got["style"]["where"] == {"charge": {"min": 3}, "element": {"in": ["C", "O"]}}
 
 
+def test_values_have_any_length_and_integers_are_exact(done):
+    odd, got = 2**53 + 1, done.wire.call("get", id="long")
+    assert got["sprites"]["position"][:, 0].tolist() == [0, 6001]
+    assert got["style"]["text"] == "c" * 1025
+    assert got["style"]["where"] == {
+        "serial": {"min": odd, "not": [*range(odd + 1, odd + 3001)]},
+        "name": {"in": ["a" * 4000, "", "bb"]},
+    }
+    assert done.results["serials"] == (0, f"{odd} {odd + 6001} {odd} -1")
+
+
+def test_strange_numbers_arrive_and_spring_no_trap(done):
+    got = done.wire.call("get", id="strange")
+    np.testing.assert_array_equal(got["data"]["single"][1:], [2.0**-149, -np.inf, -1.5])
+    assert sorted(got["style"]["where"]["single"]["in"]) == [-1.5, 2.0**-149]
+
+
 def test_events_and_answers(done):
     assert done.results["event"] == (0, "control dt 0.50")
     assert done.results["quiet"] == (0, "")
@@ -99,8 +134,10 @@ def test_texture_and_screenshot(done):
         ("transposed", 1, "as in (3, n)"),
         ("lengths", 1, "position: x, y and z must have one length"),
         ("offset", 1, "offset: it is negative"),
-        ("text", 1, "title: give a logical, or up to 1024"),
-        ("numbers", 1, "sequence: give a logical, or up to 1024"),
+        ("kept", 3, "not connected"),
+        ("old", 1, "not: this long value is no longer kept"),
+        ("title", 2, "got 20000"),
+        ("strange", 2, "invalid_argument"),
         ("typo", 2, "siez"),
         ("close", 2, "not_found: update: "),
     ],

@@ -3,9 +3,11 @@
 import os
 import shlex
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+INCLUDE = f"-I{ROOT / 'clients/c/include'}"
 SANITIZE = ["-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 
@@ -33,14 +35,17 @@ def msgpack_flags():
     return pkg_config("--cflags", "--libs", "msgpack-c" if newer else "msgpack")
 
 
-def build_sanitized(folder, compiler, *sources):
-    """Links `sources` with a build of the library that stops at any bad access or leak."""
-    include = f"-I{ROOT / 'clients/c/include'}"
-    library = sorted((ROOT / "clients/c/src").glob("*.c"))
-    flags = [*STRICT, *SANITIZE, include]
-    source_flags = ["-std=c11", "-D_POSIX_C_SOURCE=200809L", *msgpack_flags()]
-    run("gcc", *source_flags, *flags, "-c", *library, cwd=folder)
-    objects = [f"{path.stem}.o" for path in library]
+def compile_sanitized(folder):
+    """The object files of a build of the library that stops at any bad access or leak."""
+    sources = sorted((ROOT / "clients/c/src").glob("*.c"))
+    flags = ["-std=c11", "-D_POSIX_C_SOURCE=200809L", *msgpack_flags(), *STRICT, *SANITIZE, INCLUDE]
+    run("gcc", *flags, "-c", *sources, cwd=folder)
+    return [folder / f"{path.stem}.o" for path in sources]
+
+
+def build_sanitized(folder, compiler, *sources, library=None):
+    """Links `sources` with such a build."""
+    objects, flags = library or compile_sanitized(folder), [*STRICT, *SANITIZE, INCLUDE]
     run(*compiler, *flags, *sources, *objects, *msgpack_flags(), "-o", "driver", cwd=folder)
     return folder / "driver"
 
@@ -49,3 +54,23 @@ def outcomes(output):
     """A driver's `label status message` lines, as `{label: (status, message)}`."""
     lines = [[*line.split(maxsplit=2), ""] for line in output.splitlines()]
     return {line[0]: (int(line[1]), line[2]) for line in lines}
+
+
+@contextmanager
+def running(*command, status=0, **env):
+    """Gives the program, and a way to read its lines up to one with a label."""
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen(command, env={**os.environ, **env}, **options) as program:
+
+        def read_to(label):
+            lines = ""
+            while label not in outcomes(lines):
+                lines += (line := program.stdout.readline())
+                assert line, lines
+            return outcomes(lines)
+
+        try:
+            yield program, read_to
+            assert program.wait(60) == status
+        finally:
+            program.kill()

@@ -2,13 +2,15 @@
  *
  * Every call is done with its arguments when it returns, so arrays can be changed at once.
  * One thread at a time may use a client; separate clients are independent.
- * No call exits, prints or raises a signal, and every call takes a NULL client as a lost
- * connection, so a simulation can carry on without its viewer. */
+ * No call exits, prints, or raises a signal or a floating-point exception. Every call takes a NULL
+ * client as a lost connection, so a simulation can carry on without its viewer. So it takes a
+ * parent's client in a forked child, which must connect for itself. */
 #ifndef SPRITECAST_H
 #define SPRITECAST_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,7 +26,7 @@ typedef enum {
     SCAST_INVALID,      /* a wrong argument; nothing was sent */
     SCAST_REFUSED,      /* the server refused a call; the connection is still good */
     SCAST_DISCONNECTED, /* the connection is lost, for good unless `reconnect` is on */
-    SCAST_SYSTEM        /* no memory, or a file could not be written */
+    SCAST_SYSTEM        /* no memory or room, or a file could not be written */
 } scast_status;
 
 /* Why this thread's last failed call failed. Valid until its next failure. */
@@ -41,7 +43,9 @@ typedef enum {
     SCAST_ROWS,
     SCAST_MAP,
     SCAST_TEXTS,
-    SCAST_COLUMN
+    SCAST_COLUMN,
+    SCAST_INTEGER,
+    SCAST_INTEGERS
 } scast_kind;
 
 /* Made by the functions below, which keep their pointers and copy nothing.
@@ -62,6 +66,9 @@ scast_arg scast_vector(const char *key, size_t length, const double *values);
 scast_arg scast_rows(const char *key, size_t rows, size_t width, const double *values);
 scast_arg scast_map(const char *key, const scast_arg *args);
 scast_arg scast_texts(const char *key, size_t count, const char *const *texts);
+/* A double holds integers only up to 2^53. These are exact. */
+scast_arg scast_integer(const char *key, int64_t value);
+scast_arg scast_integers(const char *key, size_t length, const int64_t *values);
 
 /* A list in place, for C. In C++, declare an array that ends with {}. */
 #define SCAST_ARGS(...) ((const scast_arg[]){__VA_ARGS__, {.key = NULL}})
@@ -132,10 +139,11 @@ scast_status scast_texture(scast_client *client, const scast_image *image);
 scast_status scast_call(scast_client *client, const char *method, const scast_arg *args);
 
 /* Waits until every earlier call is applied, and reports those of the streaming calls below
- * that were refused since the last sync. */
+ * that were refused since the last sync, or else any events that were lost. */
 scast_status scast_sync(scast_client *client);
 
-/* Writes a picture to a path that ends in .png, .jpg or .jpeg. args: size, supersample, ... */
+/* Writes a picture to a path that ends in .png, .jpg or .jpeg. args: size, supersample, ...
+ * An older file is replaced only once the new one is whole. */
 scast_status scast_screenshot(scast_client *client, const char *path, const scast_arg *args);
 
 /* ---- Streaming calls: they wait only for room on the link ---- */
@@ -167,6 +175,10 @@ const char *scast_event(scast_client *client, double seconds);
 double scast_answer_number(scast_client *client, const char *path);
 /* Copies as many of a list's or an array's numbers as fit, and returns how many it has. */
 size_t scast_answer_numbers(scast_client *client, const char *path, size_t room, double *values);
+/* These two are exact. The first gives `otherwise` unless there is a whole number, and the second 0
+ * unless all are whole. An unsigned one of 2^63 or more keeps its bits: cast it to uint64_t. */
+int64_t scast_answer_integer(scast_client *client, const char *path, int64_t otherwise);
+size_t scast_answer_integers(scast_client *client, const char *path, size_t room, int64_t *values);
 /* NULL if there is none. */
 const char *scast_answer_text(scast_client *client, const char *path);
 

@@ -2,6 +2,7 @@
 #include "args.h"
 
 #include "columns.h"
+#include "numbers.h"
 
 scast_arg scast_nil(const char *key) {
     return (scast_arg){.key = key, .kind = SCAST_NIL};
@@ -37,6 +38,17 @@ scast_arg scast_texts(const char *key, size_t count, const char *const *texts) {
     return (scast_arg){.key = key, .kind = SCAST_TEXTS, .data = texts, .rows = count, .width = 1};
 }
 
+/* It lies in two halves, as the struct has no field that is sure to hold it. */
+scast_arg scast_integer(const char *key, int64_t value) {
+    return (scast_arg){
+        .key = key, .kind = SCAST_INTEGER, .rows = (uint64_t)value >> 32, .width = (uint32_t)value};
+}
+
+scast_arg scast_integers(const char *key, size_t length, const int64_t *values) {
+    return (scast_arg){
+        .key = key, .kind = SCAST_INTEGERS, .data = values, .rows = 1, .width = length};
+}
+
 scast_arg scast_column(const char *key, size_t rows, const scast_array *array) {
     return (scast_arg){.key = key, .kind = SCAST_COLUMN, .data = array, .rows = rows};
 }
@@ -57,10 +69,21 @@ static void pack_vector(scast_message *message, const double *values, size_t len
         msgpack_pack_double(&message->packer, values[i]);
 }
 
+static void pack_integers(scast_message *message, const int64_t *values, size_t length) {
+    msgpack_pack_array(&message->packer, length);
+    for (size_t i = 0; i < length && scast_message_fits(message, length - i, 1); i++)
+        msgpack_pack_int64(&message->packer, values[i]);
+}
+
+static bool is_zero(double number) {
+    int64_t integer = 0;
+    return scast_whole(number, &integer) && !integer;
+}
+
 static void pack_entry(scast_message *message, const scast_arg *arg) {
     msgpack_packer *packer = &message->packer;
     scast_pack_text(message, arg->key);
-    if (!arg->data &&
+    if (!arg->data && arg->kind != SCAST_INTEGER &&
         (arg->kind == SCAST_TEXT || arg->kind == SCAST_COLUMN || (arg->rows && arg->width))) {
         scast_message_reject(message, arg->key, "the value is NULL");
         return;
@@ -70,10 +93,16 @@ static void pack_entry(scast_message *message, const scast_arg *arg) {
         msgpack_pack_nil(packer);
         return;
     case SCAST_BOOL:
-        (arg->number != 0 ? msgpack_pack_true : msgpack_pack_false)(packer);
+        (is_zero(arg->number) ? msgpack_pack_false : msgpack_pack_true)(packer);
         return;
     case SCAST_NUMBER:
         msgpack_pack_double(packer, arg->number);
+        return;
+    case SCAST_INTEGER:
+        msgpack_pack_int64(packer, (int64_t)((uint64_t)arg->rows << 32 | arg->width));
+        return;
+    case SCAST_INTEGERS:
+        pack_integers(message, arg->data, arg->width);
         return;
     case SCAST_TEXT:
         scast_pack_text(message, arg->data);

@@ -1,13 +1,13 @@
 /* The public calls. */
 #include "args.h"
 #include "courier.h"
+#include "save.h"
 #include "values.h"
 
-#include <errno.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 struct scast_client {
     scast_message message;
@@ -15,8 +15,20 @@ struct scast_client {
     msgpack_unpacked answer;
     scast_courier *courier; /* with drop or reconnect; without, the caller's thread uses `rpc` */
     scast_rpc rpc;
+    pid_t process;
     char lost[SCAST_ERROR_SIZE];
 };
+
+/* A forked child shares the socket with its parent, and has the locks in whatever state other
+ * threads left them. So it touches nothing of the client, not even to free it. */
+static bool is_usable(const scast_client *client) {
+    if (client && client->process == getpid())
+        return true;
+    scast_fail(SCAST_DISCONNECTED, "%s",
+               client ? "a client does not survive a fork; connect again in the child"
+                      : "not connected");
+    return false;
+}
 
 static void destroy(scast_client *client) {
     if (client->courier)
@@ -33,8 +45,12 @@ static scast_options with_defaults(const scast_options *options) {
     chosen.address = chosen.address ? chosen.address : "127.0.0.1:7733";
     chosen.token = chosen.token ? chosen.token : getenv("SPRITECAST_TOKEN");
     chosen.token = chosen.token ? chosen.token : "";
-    chosen.timeout = chosen.timeout > 0 ? chosen.timeout : chosen.timeout < 0 ? INFINITY : 60;
     return chosen;
+}
+
+static int64_t timeout_of(double seconds) {
+    int64_t timeout = scast_nanoseconds(seconds);
+    return timeout > 0 ? timeout : timeout < 0 ? SCAST_FOREVER : 60 * SCAST_SECOND;
 }
 
 scast_client *scast_connect(const scast_options *options) {
@@ -45,11 +61,12 @@ scast_client *scast_connect(const scast_options *options) {
         scast_no_memory();
         return NULL;
     }
+    client->process = getpid();
     scast_events_init(&client->events);
     client->rpc.events = &client->events;
-    client->rpc.link = (scast_link){.fd = -1, .alarm = -1, .timeout = chosen.timeout};
+    client->rpc.link = (scast_link){.fd = -1, .alarm = -1, .timeout = timeout_of(chosen.timeout)};
     if (chosen.drop || chosen.reconnect)
-        client->courier = scast_courier_create(&chosen, &client->events);
+        client->courier = scast_courier_create(&chosen, client->rpc.link.timeout, &client->events);
     else
         scast_rpc_open(&client->rpc, chosen.address, chosen.token);
     if (client->courier || client->rpc.unpacker)
@@ -67,8 +84,10 @@ static scast_status hang_up(scast_client *client) {
 
 /* A call is begin, its argument map, then end. NULL, with the error set, without a connection. */
 static scast_message *begin(scast_client *client, const char *method, bool wait) {
-    if (!client || !(client->courier || client->rpc.unpacker)) {
-        scast_fail(SCAST_DISCONNECTED, "%s", client ? client->lost : "not connected");
+    if (!is_usable(client))
+        return NULL;
+    if (!client->courier && !client->rpc.unpacker) {
+        scast_fail(SCAST_DISCONNECTED, "%s", client->lost);
         return NULL;
     }
     client->message.limit =
@@ -122,9 +141,10 @@ static scast_status call_with_object(scast_client *client, const char *method, b
 }
 
 scast_status scast_close(scast_client *client) {
+    if (!is_usable(client))
+        return SCAST_DISCONNECTED;
     scast_status status = scast_sync(client);
-    if (client)
-        destroy(client);
+    destroy(client);
     return status;
 }
 
@@ -146,7 +166,7 @@ scast_status scast_update(scast_client *client, const scast_object *object) {
 
 scast_status scast_update_rows(scast_client *client, const scast_object *object, size_t offset) {
     return call_with_object(client, "update", false, object,
-                            SCAST_ARGS(scast_number("offset", (double)offset)));
+                            SCAST_ARGS(scast_integer("offset", (int64_t)offset)));
 }
 
 scast_status scast_append(scast_client *client, const scast_object *object) {
@@ -184,7 +204,7 @@ scast_status scast_sync(scast_client *client) {
         return status;
     msgpack_object errors = scast_field(client->answer.data, "errors");
     if (errors.type != MSGPACK_OBJECT_ARRAY || errors.via.array.size == 0)
-        return SCAST_OK;
+        return scast_events_report(&client->events);
 
     status = scast_refusal(errors.via.array.ptr[0]);
     msgpack_object dropped = scast_field(client->answer.data, "dropped");
@@ -203,15 +223,6 @@ static const char *format_of(const char *path) {
     return strcasecmp(ending, ".png") == 0 ? "png" : NULL;
 }
 
-static scast_status save(const char *path, msgpack_object_bin bytes) {
-    FILE *file = fopen(path, "wb");
-    bool written = file && fwrite(bytes.ptr, 1, bytes.size, file) == bytes.size;
-    if (file && fclose(file) != 0)
-        written = false;
-    return written ? SCAST_OK
-                   : scast_fail(SCAST_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-}
-
 scast_status scast_screenshot(scast_client *client, const char *path, const scast_arg *args) {
     const char *format = format_of(path);
     if (!format)
@@ -228,12 +239,12 @@ scast_status scast_screenshot(scast_client *client, const char *path, const scas
     msgpack_object data = scast_field(client->answer.data, "data");
     if (data.type != MSGPACK_OBJECT_BIN)
         return scast_fail(SCAST_REFUSED, "the server's answer holds no picture");
-    return save(path, data.via.bin);
+    return scast_save(path, data.via.bin.ptr, data.via.bin.size);
 }
 
-static bool read_event(scast_client *client, double deadline, msgpack_unpacked *event) {
+static bool read_event(scast_client *client, int64_t deadline, msgpack_unpacked *event) {
     while (!scast_events_take(&client->events, 0, event) && client->rpc.unpacker) {
-        if (scast_rpc_read(&client->rpc, event, &(double){0}))
+        if (scast_rpc_read(&client->rpc, event, &(int64_t){0}))
             hang_up(client);
         else if (!scast_events_waiting(&client->events) &&
                  !scast_link_wait(&client->rpc.link, false, deadline))
@@ -243,10 +254,12 @@ static bool read_event(scast_client *client, double deadline, msgpack_unpacked *
 }
 
 const char *scast_event(scast_client *client, double seconds) {
-    double deadline = scast_now() + (seconds > 0 ? seconds : 0);
+    if (!is_usable(client))
+        return NULL;
+    int64_t deadline = scast_now() + scast_nanoseconds(seconds);
     msgpack_unpacked event = {0};
-    if (!client || !(client->courier ? scast_events_take(&client->events, deadline, &event)
-                                     : read_event(client, deadline, &event))) {
+    if (!(client->courier ? scast_events_take(&client->events, deadline, &event)
+                          : read_event(client, deadline, &event))) {
         msgpack_unpacked_destroy(&event);
         return NULL;
     }
@@ -265,6 +278,15 @@ double scast_answer_number(scast_client *client, const char *path) {
 
 size_t scast_answer_numbers(scast_client *client, const char *path, size_t room, double *values) {
     return scast_numbers_of(answer_at(client, path), values ? room : 0, values);
+}
+
+int64_t scast_answer_integer(scast_client *client, const char *path, int64_t otherwise) {
+    int64_t integer = 0;
+    return scast_integer_of(answer_at(client, path), &integer) ? integer : otherwise;
+}
+
+size_t scast_answer_integers(scast_client *client, const char *path, size_t room, int64_t *values) {
+    return scast_integers_of(answer_at(client, path), values ? room : 0, values);
 }
 
 const char *scast_answer_text(scast_client *client, const char *path) {

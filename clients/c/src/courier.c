@@ -3,22 +3,21 @@
 #include "post.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define RETRY_SECONDS 0.25
-#define PATIENCE_SECONDS 1.0 /* of a question, for a server that is away */
+#define RETRY_INTERVAL (SCAST_SECOND / 4)
+#define PATIENCE SCAST_SECOND /* of a question, for a server that is away */
 
 struct scast_courier {
     scast_options options; /* with its own copies of the texts */
-    scast_rpc rpc;         /* the thread's */
-    scast_link last;       /* the thread's: the connection before, until the server ends it */
+    int64_t timeout;
+    scast_rpc rpc;   /* the thread's */
+    scast_link last; /* the thread's: the connection before, until the server ends it */
     pthread_t thread;
-    pid_t process;
     int alarm[2];
     scast_courier *next_open;
     _Atomic bool in_call; /* so an exit() from a signal's handler does not wait for itself */
@@ -28,7 +27,7 @@ struct scast_courier {
     scast_post post;
     size_t attempts;
     scast_status dialled; /* by the last of those */
-    double progress;      /* when bytes last moved */
+    int64_t progress;     /* when bytes last moved */
     bool connected, polling, stopping;
     bool hurried; /* a question waits for a connection */
     bool stalled; /* the program has given up on this connection */
@@ -48,7 +47,7 @@ static void observe(void *context, msgpack_object event) {
  * restored, or they would undo it. */
 static void outlast(scast_link *last) {
     char waste[4096];
-    double deadline = scast_now() + last->timeout;
+    int64_t deadline = scast_now() + last->timeout;
     while (last->fd >= 0 && scast_link_wait(last, false, deadline) &&
            !scast_link_read(last, waste, sizeof waste, &(size_t){0}))
         continue;
@@ -98,7 +97,7 @@ static scast_status exchange(scast_courier *courier) {
     courier->polling = !count;
     pthread_mutex_unlock(&courier->lock);
     scast_status status = count ? scast_link_write(link, parts, count, skip, &sent) : SCAST_OK;
-    if (!status && !sent && !scast_link_wait(link, count, INFINITY))
+    if (!status && !sent && !scast_link_wait(link, count, SCAST_FOREVER))
         silence(courier);
     pthread_mutex_lock(&courier->lock);
     courier->polling = false;
@@ -137,7 +136,7 @@ static void *run(void *context) {
     while (!courier->stopping && (courier->connected || courier->options.reconnect)) {
         if (courier->connected)
             serve(courier);
-        double retry = scast_now() + RETRY_SECONDS;
+        int64_t retry = scast_now() + RETRY_INTERVAL;
         while (!courier->stopping && !courier->hurried &&
                scast_condition_wait(&courier->changed, &courier->lock, retry))
             continue;
@@ -183,8 +182,7 @@ static bool is_all_answered(const scast_post *post) {
 static void await(scast_courier *courier, bool (*done)(const scast_post *post)) {
     courier->progress = scast_now();
     while (courier->connected && !done(&courier->post)) {
-        double deadline =
-            courier->stalled ? INFINITY : courier->progress + courier->options.timeout;
+        int64_t deadline = courier->stalled ? SCAST_FOREVER : courier->progress + courier->timeout;
         if (!scast_condition_wait(&courier->changed, &courier->lock, deadline)) {
             courier->stalled = true;
             ring(courier);
@@ -194,8 +192,7 @@ static void await(scast_courier *courier, bool (*done)(const scast_post *post)) 
 
 /* An attempt that is under way may have begun before the server came back, so it allows for two. */
 static void await_connection(scast_courier *courier) {
-    double timeout = courier->options.timeout;
-    double deadline = scast_now() + (timeout < PATIENCE_SECONDS ? timeout : PATIENCE_SECONDS);
+    int64_t deadline = scast_now() + (courier->timeout < PATIENCE ? courier->timeout : PATIENCE);
     size_t enough = courier->attempts + 2;
     while (courier->options.reconnect && !courier->connected && courier->attempts < enough) {
         courier->hurried = true;
@@ -231,13 +228,7 @@ static scast_status post(scast_courier *courier, scast_entry *entry, msgpack_unp
     return failed ? scast_fail(SCAST_DISCONNECTED, "%s", courier->lost) : SCAST_OK;
 }
 
-static bool is_inherited(const scast_courier *courier) {
-    return courier->process != getpid();
-}
-
 size_t scast_courier_limit(scast_courier *courier) {
-    if (is_inherited(courier))
-        return SCAST_USUAL_LIMIT;
     enter(courier);
     size_t limit = courier->post.limit;
     leave(courier);
@@ -246,8 +237,6 @@ size_t scast_courier_limit(scast_courier *courier) {
 
 scast_status scast_courier_send(scast_courier *courier, const scast_message *message,
                                 msgpack_unpacked *answer) {
-    if (is_inherited(courier))
-        return scast_fail(SCAST_DISCONNECTED, "a client does not survive a fork; connect again");
     enter(courier);
     scast_entry *entry = scast_entry_copy(message, &courier->post.spares);
     scast_status status = entry ? post(courier, entry, answer) : scast_no_memory();
@@ -266,7 +255,7 @@ scast_status scast_courier_report(scast_courier *courier) {
 static void deliver_all(void) {
     pthread_mutex_lock(&open_lock);
     for (scast_courier *courier = first_open; courier; courier = courier->next_open) {
-        if (is_inherited(courier) || courier->in_call)
+        if (courier->in_call)
             continue;
         pthread_mutex_lock(&courier->lock);
         await_connection(courier);
@@ -276,10 +265,21 @@ static void deliver_all(void) {
     pthread_mutex_unlock(&open_lock);
 }
 
+/* In a forked child, which has none of their threads, nor any that held the lock. */
+static void forget_all(void) {
+    pthread_mutex_init(&open_lock, NULL);
+    first_open = NULL;
+}
+
+static void register_hooks(void) {
+    (void)pthread_atfork(NULL, NULL, forget_all);
+    (void)atexit(deliver_all);
+}
+
 static void set_open(scast_courier *courier, bool open) {
-    static bool registered;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_hooks);
     pthread_mutex_lock(&open_lock);
-    registered = registered || atexit(deliver_all) == 0;
     scast_courier **place = &first_open;
     while (*place && *place != courier)
         place = &(*place)->next_open;
@@ -329,8 +329,7 @@ static bool start(scast_courier *courier) {
 /* With `drop` and `reconnect`, a server that is stopped does not hold up the job's start. */
 static scast_status await_first_attempt(scast_courier *courier) {
     const scast_options *options = &courier->options;
-    double deadline =
-        options->drop && options->reconnect ? scast_now() + PATIENCE_SECONDS : INFINITY;
+    int64_t deadline = options->drop && options->reconnect ? scast_now() + PATIENCE : SCAST_FOREVER;
     enter(courier);
     while (!courier->attempts && scast_condition_wait(&courier->changed, &courier->lock, deadline))
         continue;
@@ -343,19 +342,19 @@ static scast_status await_first_attempt(scast_courier *courier) {
     return status;
 }
 
-scast_courier *scast_courier_create(const scast_options *options, scast_events *events) {
+scast_courier *scast_courier_create(const scast_options *options, int64_t timeout,
+                                    scast_events *events) {
     scast_courier *courier = malloc(sizeof *courier);
     if (!courier) {
         scast_no_memory();
         return NULL;
     }
-    *courier =
-        (scast_courier){.options = *options,
-                        .rpc = {.link = {.fd = -1, .timeout = options->timeout}, .events = events},
-                        .last = {.fd = -1},
-                        .lost = "the server has not answered yet",
-                        .process = getpid(),
-                        .alarm = {-1, -1}};
+    *courier = (scast_courier){.options = *options,
+                               .timeout = timeout,
+                               .rpc = {.link = {.fd = -1, .timeout = timeout}, .events = events},
+                               .last = {.fd = -1},
+                               .lost = "the server has not answered yet",
+                               .alarm = {-1, -1}};
     courier->options.address = strdup(options->address);
     courier->options.token = strdup(options->token);
     events->context = courier;
@@ -374,10 +373,7 @@ scast_courier *scast_courier_create(const scast_options *options, scast_events *
     return NULL;
 }
 
-/* After a fork the thread is gone, and may have left the rest in any state. */
 void scast_courier_destroy(scast_courier *courier) {
-    if (is_inherited(courier))
-        return;
     set_open(courier, false);
     pthread_mutex_lock(&courier->lock);
     courier->stopping = true;

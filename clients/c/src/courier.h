@@ -7,8 +7,10 @@
 
 typedef struct scast_courier scast_courier;
 
-/* The options have no defaults left to fill in. NULL, with the error set, on failure. */
-scast_courier *scast_courier_create(const scast_options *options, scast_events *events);
+/* The options have their address and token, and `timeout` stands for theirs. NULL, with the error
+ * set, on failure. Only the process that made it may use it. */
+scast_courier *scast_courier_create(const scast_options *options, int64_t timeout,
+                                    scast_events *events);
 void scast_courier_destroy(scast_courier *courier);
 
 /* The most bytes that a message may have. */

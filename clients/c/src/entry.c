@@ -36,15 +36,16 @@ static uint64_t hash_text(msgpack_object text, uint64_t before) {
 /* A whole number stands for its digits. */
 static void name_subject(char *subject, size_t room, char kind, msgpack_object id) {
     msgpack_object_str text = scast_text_of(id);
-    if (scast_number_of(id) >= 0)
-        (void)snprintf(subject, room, "%c%.0f", kind, scast_number_of(id));
+    if (scast_count_of(id) >= 0)
+        (void)snprintf(subject, room, "%c%lld", kind, (long long)scast_count_of(id));
     else
         (void)snprintf(subject, room, "%c%.*s", kind, (int)text.size, text.ptr);
 }
 
-static double rows_of(msgpack_object column) {
+/* -1 for what is no column. */
+static int64_t rows_of(msgpack_object column) {
     return column.type == MSGPACK_OBJECT_ARRAY ? column.via.array.size
-                                               : scast_number_of(scast_at(column, "shape.0"));
+                                               : scast_count_of(scast_at(column, "shape.0"));
 }
 
 static void describe_removal(scast_entry *entry, msgpack_object args) {
@@ -73,7 +74,7 @@ static void add_part(scast_entry *entry, msgpack_object_kv part, uint64_t how, u
     bool data = scast_is_text(part.key, "data"), sprites = scast_is_text(part.key, "sprites");
     for (uint32_t i = 0; i < part.val.via.map.size; i++) {
         msgpack_object_kv pair = part.val.via.map.ptr[i];
-        double count = rows_of(pair.val), width = scast_number_of(scast_at(pair.val, "shape.1"));
+        int64_t count = rows_of(pair.val), width = scast_count_of(scast_at(pair.val, "shape.1"));
         uint64_t span = (data || sprites) && rows ? scast_hash(&count, sizeof count, rows) : 0;
         scast_key *key = add_key(entry, pair, hash_text(part.key, 0), how ^ span);
         if (!data && !sprites)
@@ -110,7 +111,7 @@ static void describe_setting(scast_entry *entry, msgpack_object args) {
 
 static void describe_object(scast_entry *entry, msgpack_object args) {
     bool animates = strcmp(entry->method, "animate") == 0;
-    double offset = scast_number_of(scast_field(args, "offset"));
+    int64_t offset = scast_count_of(scast_field(args, "offset"));
     uint64_t rows = offset >= 0 ? scast_hash(&offset, sizeof offset, 0) : 0;
     static uint64_t _Atomic unique;
     if (scast_has(args, "indices")) /* only a whole column outdates these */
@@ -126,13 +127,13 @@ static void describe_object(scast_entry *entry, msgpack_object args) {
     }
     entry->drops_data |= entry->sweeps_columns;
     entry->some_rows = entry->effect == SCAST_EDITS || rows || animates;
-    double count = rows_of(scast_at(args, "sprites.position"));
+    int64_t count = rows_of(scast_at(args, "sprites.position"));
     entry->partial = entry->effect == SCAST_EDITS || rows || (animates && count >= 0) ||
-                     (scast_has(args, "links") && !(count >= 0));
+                     (scast_has(args, "links") && count < 0);
     if (entry->effect == SCAST_EDITS)
         entry->rows = SCAST_OTHER_ROWS;
     else if (count >= 0 && !entry->partial)
-        entry->rows = (int64_t)count;
+        entry->rows = count;
     if (entry->rows == 0)
         add_sweep(entry, (msgpack_object){0});
     entry->loops = scast_has(args, "loop") && !scast_is_text(scast_field(args, "loop"), "once");

@@ -1,9 +1,24 @@
 #include "events.h"
 
+#include "error.h"
 #include "link.h"
 #include "values.h"
 
 #include <string.h>
+
+/* Once FAR_BEHIND events wait, successive moves of the pointer or the camera merge. */
+enum { FAR_BEHIND = 256, MOST_SIZE = 256 << 20 };
+
+typedef enum { NO_MOTION, HOVER, CAMERA, DRAG } motion;
+
+/* A decoded event would take 8 KiB, however little it says. */
+typedef struct scast_packed_event {
+    struct scast_packed_event *previous, *next;
+    uint64_t serial;
+    motion motion;
+    size_t size;
+    char bytes[];
+} packed_event;
 
 void scast_condition_init(pthread_cond_t *condition) {
     pthread_condattr_t attributes;
@@ -13,13 +28,12 @@ void scast_condition_init(pthread_cond_t *condition) {
     pthread_condattr_destroy(&attributes);
 }
 
-bool scast_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline) {
-    double now = scast_now();
+bool scast_condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline) {
+    int64_t now = scast_now();
     if (now >= deadline)
         return false;
-    double end = deadline < now + 60 ? deadline : now + 60;
-    time_t seconds = (time_t)end;
-    struct timespec time = {seconds, (long)((end - (double)seconds) * 1e9)};
+    int64_t end = deadline < now + SCAST_LONGEST_WAIT ? deadline : now + SCAST_LONGEST_WAIT;
+    struct timespec time = {(time_t)(end / SCAST_SECOND), (long)(end % SCAST_SECOND)};
     pthread_cond_timedwait(condition, lock, &time);
     return true;
 }
@@ -29,42 +43,96 @@ void scast_events_init(scast_events *events) {
     scast_condition_init(&events->more);
 }
 
+static void append(scast_events *events, scast_event_queue *queue, packed_event *event) {
+    event->serial = events->added++;
+    event->previous = queue->last;
+    *(queue->last ? &queue->last->next : &queue->first) = event;
+    queue->last = event;
+    queue->size += sizeof *event + event->size;
+    events->count++;
+}
+
+static packed_event *detach(scast_events *events, scast_event_queue *queue, packed_event *event) {
+    *(event == queue->first ? &queue->first : &event->previous->next) = event->next;
+    *(event == queue->last ? &queue->last : &event->next->previous) = event->previous;
+    queue->size -= sizeof *event + event->size;
+    events->count--;
+    return event;
+}
+
+/* NULL if there is none. */
+static packed_event *take_oldest(scast_events *events) {
+    const packed_event *steering = events->steering.first, *other = events->others.first;
+    bool steers = steering && (!other || steering->serial < other->serial);
+    scast_event_queue *queue = steers ? &events->steering : &events->others;
+    return queue->first ? detach(events, queue, queue->first) : NULL;
+}
+
 void scast_events_finish(scast_events *events) {
-    for (size_t i = 0; i < events->count; i++)
-        msgpack_unpacked_destroy(&events->items[i]);
+    while (events->count)
+        free(take_oldest(events));
     pthread_cond_destroy(&events->more);
     pthread_mutex_destroy(&events->lock);
 }
 
-static msgpack_unpacked take_at(scast_events *events, size_t index) {
-    msgpack_unpacked *place = &events->items[index], event = *place;
-    memmove(place, place + 1, (--events->count - index) * sizeof *place);
-    return event;
+static motion motion_of(msgpack_object event) {
+    if (scast_is_text(scast_item(event, 1), "hover"))
+        return HOVER;
+    if (scast_is_text(scast_item(event, 1), "camera"))
+        return CAMERA;
+    return scast_is_text(scast_field(scast_event_body(event), "phase"), "move") ? DRAG : NO_MOTION;
 }
 
-static bool same_source(msgpack_object a, msgpack_object b) {
-    return msgpack_object_equal(scast_item(a, 1), scast_item(b, 1)) &&
-           msgpack_object_equal(scast_field(scast_event_body(a), "id"),
-                                scast_field(scast_event_body(b), "id"));
-}
-
-/* So a flood of one kind, or from one slider, does not push out the only word of another. */
-static size_t least_needed(const scast_events *events) {
-    for (size_t old = 0; old < events->count; old++)
-        for (size_t later = old + 1; later < events->count; later++)
-            if (same_source(events->items[old].data, events->items[later].data))
-                return old;
+static int measure(void *size, const char *bytes, size_t count) {
+    (void)bytes;
+    *(size_t *)size += count;
     return 0;
 }
 
-void scast_events_add(scast_events *events, msgpack_unpacked *event) {
+static int copy(void *context, const char *bytes, size_t count) {
+    packed_event *event = context;
+    if (count)
+        memcpy(event->bytes + event->size, bytes, count);
+    event->size += count;
+    return 0;
+}
+
+static packed_event *pack(msgpack_object event) {
+    size_t size = 0;
+    msgpack_pack_object(&(msgpack_packer){&size, measure}, event);
+    packed_event *packed = malloc(sizeof *packed + size);
+    if (!packed)
+        return NULL;
+    *packed = (packed_event){.motion = motion_of(event)};
+    msgpack_pack_object(&(msgpack_packer){packed, copy}, event);
+    return packed;
+}
+
+static void make_room(scast_events *events, const packed_event *event) {
+    scast_event_queue *steering = &events->steering, *others = &events->others;
+    packed_event *last = others->last;
+    if (events->count >= FAR_BEHIND && event->motion && last && last->motion == event->motion &&
+        last->serial + 1 == events->added)
+        free(detach(events, others, last));
+    for (; events->count && steering->size + others->size + event->size > MOST_SIZE;
+         events->lost++) {
+        scast_event_queue *larger = steering->size > others->size ? steering : others;
+        free(detach(events, larger, larger->first));
+    }
+}
+
+void scast_events_add(scast_events *events, msgpack_object event) {
     if (events->observe)
-        events->observe(events->context, event->data);
+        events->observe(events->context, event);
+    msgpack_object name = scast_item(event, 1);
+    bool steers = scast_is_text(name, "control") || scast_is_text(name, "seek");
+    packed_event *packed = pack(event);
     pthread_mutex_lock(&events->lock);
-    if (events->count == SCAST_MOST_EVENTS)
-        msgpack_zone_free(take_at(events, least_needed(events)).zone);
-    events->items[events->count++] = *event;
-    msgpack_unpacked_init(event);
+    events->lost += !packed;
+    if (packed) {
+        make_room(events, packed);
+        append(events, steers ? &events->steering : &events->others, packed);
+    }
     pthread_cond_signal(&events->more);
     pthread_mutex_unlock(&events->lock);
 }
@@ -76,15 +144,35 @@ bool scast_events_waiting(scast_events *events) {
     return any;
 }
 
-bool scast_events_take(scast_events *events, double deadline, msgpack_unpacked *event) {
+/* The event points into `packed`, which goes with it. */
+static bool unpack(packed_event *packed, msgpack_unpacked *event) {
+    if (msgpack_unpack_next(event, packed->bytes, packed->size, NULL) == MSGPACK_UNPACK_SUCCESS &&
+        msgpack_zone_push_finalizer(event->zone, free, packed))
+        return true;
+    msgpack_unpacked_destroy(event);
+    free(packed);
+    return false;
+}
+
+bool scast_events_take(scast_events *events, int64_t deadline, msgpack_unpacked *event) {
     pthread_mutex_lock(&events->lock);
     while (!events->count && scast_condition_wait(&events->more, &events->lock, deadline))
         continue;
-    bool any = events->count;
-    if (any) {
-        msgpack_unpacked_destroy(event);
-        *event = take_at(events, 0);
-    }
+    packed_event *packed = take_oldest(events);
+    bool taken = packed && unpack(packed, event);
+    events->lost += packed && !taken;
     pthread_mutex_unlock(&events->lock);
-    return any;
+    return taken;
+}
+
+scast_status scast_events_report(scast_events *events) {
+    pthread_mutex_lock(&events->lock);
+    size_t lost = events->lost;
+    events->lost = 0;
+    pthread_mutex_unlock(&events->lock);
+    return lost ? scast_fail(SCAST_SYSTEM,
+                             "%zu events were lost, as too many waited: take them with "
+                             "scast_event, or subscribe to fewer",
+                             lost)
+                : SCAST_OK;
 }

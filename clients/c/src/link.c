@@ -16,35 +16,38 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { HOST_SIZE = 256, BURST_WRITES = 16 };
-#define BURST_GAP 1e-4
+enum { HOST_SIZE = 256, BURST_WRITES = 16, BURST_GAP = 100000, MILLISECOND = 1000000 };
 #define UNIX_PREFIX "unix:"
 
-double scast_now(void) {
+int64_t scast_now(void) {
     struct timespec time;
     (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return time.tv_sec * SCAST_SECOND + time.tv_nsec;
 }
 
 /* Returns 0 or an errno. The deadline is fixed, so a profiler's signals cannot put it off. */
-static int await(const scast_link *link, short events, double deadline) {
+static int await(const scast_link *link, short events, int64_t deadline) {
     for (;;) {
-        double left = deadline - scast_now();
+        int64_t left = deadline - scast_now();
         if (left <= 0)
             return ETIMEDOUT;
         struct pollfd watch[] = {{.fd = link->fd, .events = events},
                                  {.fd = link->alarm, .events = POLLIN}};
-        if (poll(watch, 2, left < 60 ? (int)(left * 1000) + 1 : 60000) > 0)
+        left = left < SCAST_LONGEST_WAIT ? left : SCAST_LONGEST_WAIT;
+        if (poll(watch, 2, (int)(left / MILLISECOND) + 1) > 0)
             return watch[0].revents ? 0 : ECANCELED;
     }
 }
 
-bool scast_link_wait(const scast_link *link, bool writing, double deadline) {
+bool scast_link_wait(const scast_link *link, bool writing, int64_t deadline) {
     return !await(link, writing ? POLLIN | POLLOUT : POLLIN, deadline);
 }
 
 scast_status scast_link_timed_out(const scast_link *link) {
-    return scast_fail(SCAST_DISCONNECTED, "timed out: no progress for %g s", link->timeout);
+    long long milliseconds = (link->timeout + MILLISECOND / 2) / MILLISECOND;
+    bool whole = milliseconds && milliseconds % 1000 == 0;
+    return scast_fail(SCAST_DISCONNECTED, "timed out: no progress for %lld %s",
+                      whole ? milliseconds / 1000 : milliseconds, whole ? "s" : "ms");
 }
 
 /* After a send or recv. */
@@ -145,15 +148,18 @@ scast_status scast_link_open(scast_link *link, const char *address) {
     return error ? scast_fail(SCAST_DISCONNECTED, "%s", strerror(error)) : SCAST_OK;
 }
 
+/* A forked child may hold the socket too, and close alone would then tell the server nothing. */
 void scast_link_close(scast_link *link) {
-    if (link->fd >= 0)
+    if (link->fd >= 0) {
+        (void)shutdown(link->fd, SHUT_RDWR);
         (void)close(link->fd);
+    }
     link->fd = -1;
 }
 
 /* Nagle's algorithm makes a burst of small writes several times cheaper, so it is on during one. */
 void scast_link_pace(scast_link *link, bool urgent) {
-    double time = scast_now();
+    int64_t time = scast_now();
     bool was_on = link->burst == BURST_WRITES;
     link->burst = urgent || time - link->last_write > BURST_GAP ? 0 : link->burst + !was_on;
     link->last_write = time;

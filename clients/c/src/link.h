@@ -2,6 +2,7 @@
 #ifndef SCAST_LINK_H
 #define SCAST_LINK_H
 
+#include "numbers.h"
 #include "spritecast.h"
 
 #include <stdbool.h>
@@ -11,22 +12,25 @@
 enum { SCAST_PARTS_A_WRITE = 16 };
 
 typedef struct {
-    int fd;         /* -1 when closed */
-    int alarm;      /* a descriptor that ends any wait once it is readable, or -1 */
-    double timeout; /* seconds without progress; INFINITY for no limit */
-    double last_write;
+    int fd;          /* -1 when closed */
+    int alarm;       /* a descriptor that ends any wait once it is readable, or -1 */
+    int64_t timeout; /* without progress; SCAST_FOREVER for no limit */
+    int64_t last_write;
     int burst; /* writes in quick succession */
 } scast_link;
 
-/* Monotonic seconds. */
-double scast_now(void);
+/* Of one call to the system. A longer wait is made of several. */
+#define SCAST_LONGEST_WAIT (60 * SCAST_SECOND)
+
+/* Monotonic nanoseconds. */
+int64_t scast_now(void);
 
 /* `alarm` and `timeout` are set. A malformed address is SCAST_INVALID. */
 scast_status scast_link_open(scast_link *link, const char *address);
 void scast_link_close(scast_link *link);
 
 /* Until it can be read, or written if `writing`. False at the deadline, or if the alarm rings. */
-bool scast_link_wait(const scast_link *link, bool writing, double deadline);
+bool scast_link_wait(const scast_link *link, bool writing, int64_t deadline);
 scast_status scast_link_timed_out(const scast_link *link);
 
 /* Unless it is `urgent`, what is written next in a burst may wait to share a packet. */

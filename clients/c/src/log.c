@@ -148,6 +148,25 @@ static scast_entry *replace(scast_log *log, subject *item, const scast_entry *en
     return in_place ? previous : log->entries.last;
 }
 
+/* The server may refuse a new making. So of those that wait for it, the first stays, and any under
+ * half the new one's size, each with the calls that follow it. */
+static void replace_waiting(scast_log *log, subject *item, const scast_entry *entry) {
+    /* A texture's removal would be refused if the call that let go of it has been left out. */
+    if (item->newest->effect == SCAST_REMOVES && entry->subject[0] == SCAST_TEXTURE)
+        discard(log, item, &item->newest);
+    const scast_entry *last = NULL;
+    for (scast_entry *earlier = item->newest; earlier; earlier = earlier->older) {
+        if (earlier->effect != SCAST_MAKES)
+            continue;
+        if (last && entry->size > 2 * last->size)
+            break;
+        for (const scast_entry *kept = last ? last->older : item->newest; item->newest != kept;)
+            discard(log, item, &item->newest);
+        last = earlier;
+    }
+    item->shape = (scast_shape){.rows = SCAST_OTHER_ROWS};
+}
+
 static void attach(scast_log *log, subject *item, scast_entry *entry, scast_entry *previous) {
     insert_after(&log->entries, previous, entry);
     log->size += cost(entry);
@@ -170,7 +189,11 @@ static void add(scast_log *log, scast_entry *entry, bool thin) {
     scast_entry *previous = log->entries.last;
     bool in_use = effect == SCAST_REMOVES && entry->subject[0] == SCAST_TEXTURE &&
                   is_named(log, entry->subject);
-    if (thin && item && !in_use && (effect == SCAST_MAKES || effect == SCAST_REMOVES)) {
+    bool is_untried = effect == SCAST_MAKES && !log->whole && entry->subject[0] != SCAST_SETTING;
+    if (thin && item && is_untried) {
+        replace_waiting(log, item, entry);
+        previous = log->entries.last;
+    } else if (thin && item && !in_use && (effect == SCAST_MAKES || effect == SCAST_REMOVES)) {
         previous = replace(log, item, entry);
         entry->quiet |= effect == SCAST_REMOVES; /* the server may never hear of its subject */
     }

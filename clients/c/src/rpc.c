@@ -22,7 +22,7 @@ static scast_status greet(scast_rpc *rpc, const char *token) {
         status = scast_rpc_await(rpc, &answer);
     if (!status)
         status = scast_rpc_unwrap(&answer);
-    double limit = scast_number_of(scast_field(scast_field(answer.data, "limits"), "max_message"));
+    int64_t limit = scast_count_of(scast_field(scast_field(answer.data, "limits"), "max_message"));
     rpc->limit = limit >= 1 && limit < UINT32_MAX ? (size_t)limit : UINT32_MAX;
     msgpack_unpacked_destroy(&answer);
     scast_message_finish(&hello);
@@ -64,7 +64,7 @@ scast_status scast_rpc_unwrap(msgpack_unpacked *response) {
 
 static bool is_message(msgpack_object value, int kind, uint32_t length) {
     return value.type == MSGPACK_OBJECT_ARRAY && value.via.array.size == length &&
-           scast_number_of(scast_item(value, 0)) == kind;
+           scast_count_of(scast_item(value, 0)) == kind;
 }
 
 static void take_event(scast_rpc *rpc, msgpack_unpacked *event) {
@@ -74,7 +74,8 @@ static void take_event(scast_rpc *rpc, msgpack_unpacked *event) {
         scast_refusal(body);
         (void)snprintf(rpc->last_words, sizeof rpc->last_words, "%s", scast_error());
     }
-    scast_events_add(rpc->events, event);
+    scast_events_add(rpc->events, event->data);
+    msgpack_unpacked_destroy(event);
 }
 
 static scast_status receive(scast_rpc *rpc, size_t *size) {
@@ -90,7 +91,7 @@ static scast_status receive(scast_rpc *rpc, size_t *size) {
 }
 
 /* At most one receive, so that a flood of events cannot keep the caller here. */
-scast_status scast_rpc_read(scast_rpc *rpc, msgpack_unpacked *response, double *progress) {
+scast_status scast_rpc_read(scast_rpc *rpc, msgpack_unpacked *response, int64_t *progress) {
     for (size_t size = 0;;) {
         msgpack_unpack_return state = msgpack_unpacker_next(rpc->unpacker, response);
         if (state == MSGPACK_UNPACK_CONTINUE && size)
@@ -115,7 +116,7 @@ scast_status scast_rpc_read(scast_rpc *rpc, msgpack_unpacked *response, double *
 /* It reads while it waits, since a server takes no calls from a client with many unread events. */
 scast_status scast_rpc_write(scast_rpc *rpc, const struct iovec *parts, size_t count) {
     scast_status status = SCAST_OK;
-    double deadline = 0;
+    int64_t deadline = 0;
     for (size_t done = 0, sent = 0; count > 0 && !status;) {
         status = scast_link_write(&rpc->link, parts, count, done, &sent);
         for (done += sent; count > 0 && done >= parts->iov_len; parts++, count--)
@@ -127,14 +128,14 @@ scast_status scast_rpc_write(scast_rpc *rpc, const struct iovec *parts, size_t c
         if (!scast_link_wait(&rpc->link, true, deadline))
             return scast_link_timed_out(&rpc->link);
         msgpack_unpacked none = {0};
-        status = scast_rpc_read(rpc, &none, &(double){0});
+        status = scast_rpc_read(rpc, &none, &(int64_t){0});
         msgpack_unpacked_destroy(&none);
     }
     return status;
 }
 
 scast_status scast_rpc_await(scast_rpc *rpc, msgpack_unpacked *response) {
-    for (double progress = scast_now();;) {
+    for (int64_t progress = scast_now();;) {
         scast_status status = scast_rpc_read(rpc, response, &progress);
         if (status || response->data.type != MSGPACK_OBJECT_NIL)
             return status;

@@ -20,7 +20,7 @@ void scast_rpc_close(scast_rpc *rpc);
 
 /* Reads what has come, up to the first response, and queues the events. Without a response, the
  * data of `response` is nil. `progress` is set to the present time if any byte came. */
-scast_status scast_rpc_read(scast_rpc *rpc, msgpack_unpacked *response, double *progress);
+scast_status scast_rpc_read(scast_rpc *rpc, msgpack_unpacked *response, int64_t *progress);
 
 /* These two block. No response may be owed while writing. */
 scast_status scast_rpc_write(scast_rpc *rpc, const struct iovec *parts, size_t count);

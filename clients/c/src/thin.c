@@ -103,9 +103,12 @@ scast_verdict scast_pass_judge(scast_pass *pass, const scast_entry *entry) {
 }
 
 /* An edit builds on `capacity` and on the rows' numbers. Dropping data builds on a style that has
- * ceased to name it. */
+ * ceased to name it. What comes before a making stands if that is refused. */
 void scast_pass_keep(scast_pass *pass, scast_entry *entry) {
-    if (entry->effect == SCAST_EDITS || (entry->drops_data && entry->recolumns))
+    if (entry->effect == SCAST_MAKES)
+        pass->later.count = 0;
+    if (entry->effect == SCAST_EDITS || entry->effect == SCAST_MAKES ||
+        (entry->drops_data && entry->recolumns))
         pass->near.count = 0;
     add_cover(&pass->near, entry);
     add_cover(&pass->later, entry);

@@ -1,5 +1,7 @@
 #include "values.h"
 
+#include "numbers.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -64,50 +66,85 @@ double scast_number_of(msgpack_object value) {
     }
 }
 
-/* One little-endian item. */
-static double read_item(const char *bytes, char kind, size_t size) {
-    uint64_t fill = kind == 'i' && bytes[size - 1] & 0x80 ? UINT64_MAX : 0;
-    union {
-        uint64_t bits;
-        int64_t integer;
-        double real;
-    } wide = {fill};
-    for (size_t i = size; i-- > 0;)
-        wide.bits = wide.bits << 8 | (uint8_t)bytes[i];
-    union {
-        uint32_t bits;
-        float real;
-    } narrow = {(uint32_t)wide.bits};
-    if (kind == 'f')
-        return size == 4 ? narrow.real : wide.real;
-    return kind == 'i' ? (double)wide.integer : (double)wide.bits;
+bool scast_integer_of(msgpack_object value, int64_t *integer) {
+    if (value.type != MSGPACK_OBJECT_POSITIVE_INTEGER &&
+        value.type != MSGPACK_OBJECT_NEGATIVE_INTEGER)
+        return scast_whole(scast_number_of(value), integer);
+    *integer = value.via.i64;
+    return true;
 }
 
-static size_t typed_numbers(msgpack_object map, size_t room, double *numbers) {
+int64_t scast_count_of(msgpack_object value) {
+    int64_t count = -1;
+    return scast_integer_of(value, &count) && count >= 0 ? count : -1;
+}
+
+/* Where the numbers of a value go: as many as fit, to one of the two arrays. */
+typedef struct {
+    size_t room, count;
+    double *numbers;
+    int64_t *integers;
+    bool wants_whole, failed;
+} collector;
+
+static void collect_one(collector *to, msgpack_object number) {
+    int64_t integer = 0;
+    to->failed |= to->wants_whole && !scast_integer_of(number, &integer);
+    if (to->count < to->room && to->wants_whole)
+        to->integers[to->count] = integer;
+    else if (to->count < to->room)
+        to->numbers[to->count] = scast_number_of(number);
+    to->count++;
+}
+
+/* One little-endian item. */
+static msgpack_object read_item(const char *bytes, char kind, size_t size) {
+    bool negative = kind == 'i' && bytes[size - 1] & 0x80;
+    uint64_t bits = negative ? UINT64_MAX : 0;
+    for (size_t i = size; i-- > 0;)
+        bits = bits << 8 | (uint8_t)bytes[i];
+    if (kind != 'f')
+        return (msgpack_object){negative ? MSGPACK_OBJECT_NEGATIVE_INTEGER
+                                         : MSGPACK_OBJECT_POSITIVE_INTEGER,
+                                {.u64 = bits}};
+    double real = size == 4 ? scast_widen((uint32_t)bits) : scast_double_from_bits(bits);
+    return (msgpack_object){MSGPACK_OBJECT_FLOAT64, {.f64 = real}};
+}
+
+static void collect_typed(collector *to, msgpack_object map) {
     msgpack_object_str dtype = scast_text_of(scast_field(map, "dtype"));
     msgpack_object data = scast_field(map, "data");
     size_t size = dtype.size >= 2 ? (size_t)(dtype.ptr[dtype.size - 1] - '0') : 0;
     if (data.type != MSGPACK_OBJECT_BIN || size < 1 || size > 8)
-        return 0;
-    size_t count = data.via.bin.size / size;
-    for (size_t i = 0; i < count && i < room; i++)
-        numbers[i] = read_item(data.via.bin.ptr + i * size, dtype.ptr[dtype.size - 2], size);
-    return count;
+        return;
+    size_t count = data.via.bin.size / size, end = to->count + count;
+    for (size_t i = 0; i < count && (to->count < to->room || to->wants_whole); i++)
+        collect_one(to, read_item(data.via.bin.ptr + i * size, dtype.ptr[dtype.size - 2], size));
+    to->count = end;
+}
+
+static void collect(collector *to, msgpack_object value) {
+    if (value.type == MSGPACK_OBJECT_MAP)
+        collect_typed(to, value);
+    else if (value.type == MSGPACK_OBJECT_ARRAY)
+        for (uint32_t i = 0; i < value.via.array.size; i++)
+            collect(to, value.via.array.ptr[i]);
+    else if (value.type != MSGPACK_OBJECT_NIL && value.type != MSGPACK_OBJECT_STR)
+        collect_one(to, value);
+    else if (to->count < to->room && !to->wants_whole)
+        to->numbers[to->count] = NAN;
 }
 
 size_t scast_numbers_of(msgpack_object value, size_t room, double *numbers) {
-    if (value.type == MSGPACK_OBJECT_MAP)
-        return typed_numbers(value, room, numbers);
-    if (value.type != MSGPACK_OBJECT_ARRAY) {
-        double number = scast_number_of(value);
-        if (room)
-            *numbers = number;
-        return value.type != MSGPACK_OBJECT_NIL && value.type != MSGPACK_OBJECT_STR;
-    }
-    size_t count = 0;
-    for (uint32_t i = 0; i < value.via.array.size; i++)
-        count += count < room
-                     ? scast_numbers_of(scast_item(value, i), room - count, numbers + count)
-                     : scast_numbers_of(scast_item(value, i), 0, NULL);
-    return count;
+    collector to = {.room = room};
+    to.numbers = numbers;
+    collect(&to, value);
+    return to.count;
+}
+
+size_t scast_integers_of(msgpack_object value, size_t room, int64_t *integers) {
+    collector to = {.room = room, .wants_whole = true};
+    to.integers = integers;
+    collect(&to, value);
+    return to.failed ? 0 : to.count;
 }

@@ -1,4 +1,4 @@
-/* Reading decoded messages. Whatever is absent or of another type reads as nil, NaN or empty. */
+/* Reading decoded messages. What is absent or of another type reads as nil, NaN, -1 or empty. */
 #ifndef SCAST_VALUES_H
 #define SCAST_VALUES_H
 
@@ -23,7 +23,13 @@ bool scast_is_text(msgpack_object value, const char *wanted);
 const char *scast_terminated(msgpack_object value, msgpack_zone *zone);
 
 double scast_number_of(msgpack_object value);
+/* False unless it is a whole number. One of 2^63 or more keeps its bits. */
+bool scast_integer_of(msgpack_object value, int64_t *integer);
+/* A whole number from 0 up, or else -1. */
+int64_t scast_count_of(msgpack_object value);
 /* All that a number, a list of any depth or a typed map holds. Returns their count. */
 size_t scast_numbers_of(msgpack_object value, size_t room, double *numbers);
+/* The same, but 0 unless all are whole. */
+size_t scast_integers_of(msgpack_object value, size_t room, int64_t *integers);
 
 #endif

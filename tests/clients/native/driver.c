@@ -1,8 +1,8 @@
 /* Uses the C client for test_c_client.py: driver CASE ADDRESS [TOKEN]. */
 #include <spritecast.h>
 
+#include <inttypes.h>
 #include <signal.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -221,6 +221,49 @@ static void answers(void) {
     printf("weight %zu %.2f\n", count, sum);
 }
 
+/* Its three rows lie at one place, and `where` leaves the second. */
+static void integers(void) {
+    const int64_t serials[] = {1LL << 53, (1LL << 53) + 1, INT64_MIN};
+    const scast_arg *test =
+        SCAST_ARGS(scast_integer("min", -serials[1]), scast_integers("in", 1, serials + 1));
+    const scast_array column = {.data = serials, .type = SCAST_I64};
+    CREATE("9223372036854775807", .count = 3,
+           .position = {.data = (float[]){1, 1, 1, 1, 1, 1}, .type = SCAST_F32, .width = 2},
+           .data = SCAST_ARGS(scast_column("serial", 3, &column)),
+           .style = SCAST_ARGS(scast_number("size_px", 4000), scast_number("opacity", 0.5),
+                               scast_map("where", SCAST_ARGS(scast_map("serial", test)))));
+    scast_call(client, "pick", SCAST_ARGS(scast_number("x", 300), scast_number("y", 200)));
+    printf("picked 0 %" PRId64 "\n", scast_answer_integer(client, "data.serial", -1));
+    scast_call(client, "get", SCAST_ARGS(scast_integer("id", INT64_MAX)));
+    int64_t got[3] = {0};
+    size_t count = scast_answer_integers(client, "data.serial", 3, got);
+    printf("column %zu %" PRId64 " %" PRId64 " %" PRId64 "\n", count, got[0], got[1], got[2]);
+    count = scast_answer_integers(client, "sprites.position", 1, got);
+    printf("positions %zu %" PRId64 "\n", count, got[0]);
+    printf("fraction 0 %" PRId64 "\n", scast_answer_integer(client, "style.opacity", -1));
+}
+
+/* The test stops the server, then writes a line. The first calls fill the link. */
+static void replaced(void) {
+    (void)getchar();
+    for (char id[] = "0"; *id < '6'; ++*id)
+        scast_create(client, &(scast_object){.id = id, .count = MANY, .position = large.position});
+    scast_create(client, &(scast_object){.id = "b", .count = 4, .position = four});
+    scast_update(client, &(scast_object){.id = "b", .style = SCAST_ARGS(scast_number("layer", 3))});
+    scast_object refused = {.id = "b",
+                            .count = 4,
+                            .position = four,
+                            .style = SCAST_ARGS(scast_text("texture", "absent"))};
+    for (int i = 0; i < 3; i++)
+        scast_create(client, &refused);
+    refused.count = MANY;
+    refused.position = large.position;
+    scast_create(client, &refused);
+    scast_texture(client,
+                  &(scast_image){.id = "t", .pixels = (uint8_t[4]){0}, .width = 1, .height = 1});
+    report("sent", scast_texture(client, &(scast_image){.id = "t", .image = "?", .image_size = 1}));
+}
+
 static void offer_controls(void) {
     const char *const events[] = {"control", "seek"};
     scast_call(client, "subscribe", SCAST_ARGS(scast_texts("events", 2, events)));
@@ -332,11 +375,12 @@ int main(int argc, char **argv) {
     const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"layouts", layouts}, {"columns", columns},      {"rows", rows},
-                 {"step", one_step},   {"misuse", misuse},        {"pictures", pictures},
-                 {"loss", loss},       {"refusals", refusals},    {"additions", additions},
-                 {"answers", answers}, {"steering", steering},    {"job", long_job},
-                 {"stall", stall},     {"terminated", terminated}};
+    } cases[] = {{"layouts", layouts},  {"columns", columns},       {"rows", rows},
+                 {"step", one_step},    {"misuse", misuse},         {"pictures", pictures},
+                 {"loss", loss},        {"refusals", refusals},     {"additions", additions},
+                 {"answers", answers},  {"steering", steering},     {"job", long_job},
+                 {"stall", stall},      {"terminated", terminated}, {"integers", integers},
+                 {"replaced", replaced}};
     const char *timeout = getenv("TIMEOUT");
     client = scast_connect(&(scast_options){.address = argv[2],
                                             .token = argc > 3 ? argv[3] : NULL,

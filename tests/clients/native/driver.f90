@@ -1,6 +1,6 @@
 ! Uses the Fortran module for test_fortran.py: driver ADDRESS.
 program driver
-  use, intrinsic :: iso_fortran_env, only: int8, real32, real64
+  use, intrinsic :: iso_fortran_env, only: int8, int32, int64, real32, real64
   use spritecast
   implicit none
   type :: atom
@@ -15,6 +15,10 @@ program driver
   real(real64) :: xyz(3, 4), padded(5, 8)
   real(real32) :: planes(4, 3)
   integer(int8) :: pixels(3, 2, 1)
+  type(scast_arg) :: two(2), one
+  integer(int64), parameter :: odd = 2_int64**53 + 1
+  real(real32) :: strange(4)
+  double precision :: wide(2, 4)
   integer :: i, stat
 
   call get_command_argument(1, address)
@@ -86,6 +90,9 @@ program driver
   call scene%call("get", [scast_arg("id", "molecule")])
   print "(a, *(1x, i0))", "pairs 0", nint(scene%answer_numbers("links.pairs"))
 
+  call long_values()
+  call strange_values()
+
   call scene%create("bad", scast_array(xyz), value=scast_array([1, 2, 3]), stat=stat)
   call report("count")
   call scene%create("bad", scast_array(padded), stat=stat)
@@ -94,21 +101,74 @@ program driver
   call report("lengths")
   call scene%update("rows", scast_array(xyz), offset=-1, stat=stat)
   call report("offset")
-  call scene%call("view", [scast_arg("title", repeat("a", 1025))], stat)
-  call report("text")
-  call scene%update("rows", style=[scast_arg("sequence", [(i, i=1, 1025)])], stat=stat)
-  call report("numbers")
   call scene%create("bad", scast_array(xyz), style=[scast_arg("siez", 1)], stat=stat)
   call report("typo")
   call scene%update("absent", scast_array(xyz))
   call scene%close(stat)
   call report("close")
 
+  call old_values()
   do i = 1, 3
     call scene%send("step")
   end do
 
 contains
+
+  ! It removes 2,000 rows three times, each in another way.
+  subroutine long_values()
+    type(scast_data) :: data
+    call data%set("serial", scast_array([(odd + i, i=0, 6001)]))
+    call data%set("name", scast_array([(repeat("b", 2), i=0, 6001)]))
+    call scene%create("long", scast_array([(dble(i), i=0, 6001)], [(0d0, i=0, 6001)]), data=data)
+    call scene%call("remove", [scast_arg("indices", [(int(i, int32), i=1, 2000)]), &
+                               scast_arg("id", "long")])
+    call scene%call("remove", [scast_arg("id", "long"), &
+                               scast_arg("indices", [(int(i, int64), i=1, 2000)])])
+    two = [scast_arg("id", "long"), scast_arg("indices", [(real(i), i=1, 2000)])]
+    call scene%call("remove", two)
+    one = scast_arg("not", [(odd + i, i=1, 3000)])
+    call scene%update("long", style=[scast_arg("where", &
+      [scast_arg("serial", [one, scast_arg("min", odd)]), &
+       scast_arg("name", scast_arg("in", [character(len=9000) :: repeat("a", 4000), "", "bb"]))]), &
+      scast_arg("text", repeat("c", 1025))])
+    call scene%call("view", [scast_arg("title", repeat("d", 20000))], stat)
+    call report("title")
+    call scene%call("get", [scast_arg("id", "long")])
+    print "(a, *(1x, i0))", "serials 0", scene%answer_integers("data.serial"), &
+      scene%answer_integer("style.where.serial.min"), scene%answer_integer("absent")
+  end subroutine
+
+  ! The library keeps 64 MiB of the long values that were used, and all that were not. It is
+  ! asked after `close`, so that nothing is sent.
+  subroutine old_values()
+    type(scast_arg) :: unused, steady
+    integer(int64), allocatable :: megabyte(:)
+    allocate (megabyte(2**17), source=0_int64)
+    unused = scast_arg("unused", megabyte)
+    steady = scast_arg("steady", megabyte)
+    do i = 1, 70
+      call scene%send("view", [steady, scast_arg("new", megabyte)], stat)
+    end do
+    call scene%send("view", [unused, steady], stat)
+    call report("kept")
+    call scene%send("view", [one], stat)
+    call report("old")
+  end subroutine
+
+  ! A signalling NaN, a denormal, minus infinity and -1.5.
+  subroutine strange_values()
+    type(scast_data) :: data
+    strange = transfer([integer(int32) :: 2141192192, 1, -8388608, -1077936128], strange)
+    wide = 1
+    wide(:, 1) = [huge(wide), tiny(wide)]
+    call data%set("single", scast_array(strange))
+    call scene%create("strange", scast_array(wide), data=data, &
+                      style=[scast_arg("where", scast_arg("single", &
+                                       [scast_arg("in", strange(2::2))]))])
+    call scene%call("view", [scast_arg("a", strange), scast_arg("b", strange(1)), &
+                             scast_arg("c", wide), scast_arg("d", wide(1, 1))], stat)
+    call report("strange")
+  end subroutine
 
   subroutine report(label)
     character(len=*), intent(in) :: label
