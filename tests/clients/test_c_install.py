@@ -86,6 +86,7 @@ def test_the_client_builds_alone_and_exports_only_its_header(tmp_path):
         line.split()[-1] for line in run("nm", "-D", "--defined-only", library).splitlines()
     ]
     assert "scast_connect" in exported
-    assert [name for name in exported if f"{name}(" not in header] == []
+    for_fortran = ["scast_private_hold", "scast_private_read"]
+    assert [name for name in exported if f"{name}(" not in header] == for_fortran
     needed = re.findall(r"NEEDED +lib(\w+)", run("objdump", "-p", library).replace("-", ""))
     assert sorted(needed) == ["c", "msgpackc"]

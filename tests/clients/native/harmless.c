@@ -138,7 +138,7 @@ static void save(void) {
 static void lag(void) {
     scast_call(client, "subscribe",
                SCAST_ARGS(scast_texts("events", 3, (const char *[]){"key", "control", "hover"})));
-    report("ready", SCAST_OK);
+    report("ready", scast_call(client, "clock", NULL)); /* with `drop`, only a question waits */
     (void)getchar();
     report("sync", scast_sync(client));
     printf("events 0");
