@@ -299,6 +299,19 @@ def test_with_drop_a_refused_create_leaves_the_one_that_waited(start_server, ear
         assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
 
 
+def test_a_summary_keeps_the_small_create_that_waited_before_a_refused_one(start_server, caplog):
+    server = start_server(*FLAGS, "--max-memory", "30M", "--max-message", "10M")
+    with sc.connect(server.address, drop=True) as job:
+        with frozen(server):
+            fill_link(job)
+            job.create("b", np.zeros((1000, 3), np.float32), layer=3)
+            for name in "bcde":
+                job.create(name, np.zeros((3_000_000, 3), np.float32))
+            job._channel.session.own_shape("b")
+        assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
+    assert "refused a part of the restored scene" in caplog.text
+
+
 @pytest.mark.parametrize("options", [{}, {"drop": True}], ids=str)
 def test_a_batch_that_a_frame_could_tear_is_reported_once(start_server, options, caplog):
     points = np.ones((10_000, 3))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable
+from contextlib import suppress
 
 from ._codec import Call, Spelled
 from ._data import length
@@ -9,6 +10,7 @@ from ._errors import log
 from ._events import Events
 from ._journal import Journal, subject
 from ._keys import columns_of
+from ._mirror import Mirror
 from ._on_server import OnServer
 
 _STANDING = ("subscribe", "control", "timeline")
@@ -56,7 +58,9 @@ def summary(
     result += _thinned([call for call in missed[cleared + 1 :] if is_foreign(call)])
     steps = [call for call in calls if call[0] == "step"][-_MOST_STEPS:]
     result += steps[:-1]
-    result += [call for group in journal.restate(calls) for call in group]
+    fallbacks = _fallbacks(missed[cleared + 1 :])
+    for group in journal.restate(calls):
+        result += fallbacks.pop(subject(group[0]), []) + group
     textures = _removed("texture", calls[cleared + 1 :], journal.textures)
     result += [("remove", {"texture": name}) for name in textures]
     controls = _removed("control", calls, events.knobs)
@@ -64,6 +68,23 @@ def summary(
     changed = {(method, args.get("id")) for method, args in calls if method in _STANDING}
     result += [call for call in events.standing() if (call[0], call[1].get("id")) in changed]
     return result + steps[-1:]
+
+
+def _fallbacks(missed: list[Spelled]) -> dict[str | None, list[Call]]:
+    """Each object's first `create`, if the server may have room for that but not for its last."""
+    firsts: dict[str, Spelled] = {}
+    lasts: dict[str, Spelled] = {}
+    for call in missed:
+        if call.method == "create":
+            firsts.setdefault(call.args["id"], call)
+            lasts[call.args["id"]] = call
+    fallbacks: dict[str | None, list[Call]] = {}
+    for name, first in firsts.items():
+        if lasts[name].size > 2 * first.size:
+            with suppress(LookupError, ValueError):  # The server would refuse it too.
+                # The calls that follow it name textures, which may have gone since.
+                fallbacks[name] = Mirror(first.args, 0).restate(None, 0)[:1]
+    return fallbacks
 
 
 def _removed(kind: str, calls: list[Call], present: Collection[str]) -> list[str]:
