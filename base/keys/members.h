@@ -34,7 +34,7 @@ enum {
     X(STYLE_SEQUENCE, "sequence", const List *, sequence, , PLAIN, ROWS(1, 1), WHOLE, \
       RANGE(0, LIMIT_FRAMES - 1)) \
     X(STYLE_FRAME, "frame", double, frame, , PLAIN, A(NUMBER), DEFAULT(0)) \
-    X(STYLE_FPS, "fps", double, fps, , PLAIN, A(NUMBER), DEFAULT(0)) \
+    X(STYLE_FPS, "fps", double, fps, , MAY_FAIL, A(NUMBER), DEFAULT(0)) \
     X(STYLE_LOOP, "loop", int, loop, , PLAIN, A(BOOL), DEFAULT(1)) \
     X(STYLE_BILLBOARD, "billboard", int, billboard, , PLAIN, CHOICE(BILLBOARDS)) \
     X(STYLE_AXIS, "axis", double, axis, [3], PLAIN, NUMBERS(2, 3), NOT_ZERO, DEFAULT(0, 1, 0)) \

@@ -29,6 +29,9 @@ void socket_end_sending(intptr_t socket);
 void socket_close(intptr_t socket);
 // For a TCP listener on loopback, where pacing what is sent can only slow it.
 void socket_avoid_pacing(intptr_t socket);
+// Acknowledges at once what a TCP socket has received, on a system that can be asked to. A sender
+// that uses Nagle's algorithm holds back its last small messages until then.
+void socket_acknowledge(intptr_t socket);
 // It sees past bytes that are not yet read. A TCP peer that has closed is only DONE_SENDING until
 // something is sent to it.
 PeerState socket_peer_state(intptr_t socket);

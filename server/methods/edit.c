@@ -32,8 +32,7 @@ static bool restart_motion(Sprites *sprites, const Columns *columns, Selection s
         return false;
     if (columns_change(columns, COLUMN_LIFETIME))
         sprites->all_live_until = -INFINITY;
-    return !columns_change(columns, COLUMN_FRAME) ||
-           rows_fill(sprites, COLUMN_FRAMED, selection, time);
+    return !columns_change(columns, COLUMN_FRAME) || restart_frames(sprites, selection, time);
 }
 
 // Sets whole columns when `part` is NULL.

@@ -2,7 +2,7 @@
 #include "server/net/loop.h"
 
 #include "base/log.h"
-#include "base/platform/acknowledge.h"
+#include "base/platform/socket.h"
 
 #include <limits.h>
 

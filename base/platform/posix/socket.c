@@ -85,6 +85,10 @@ void socket_avoid_pacing(intptr_t socket) {
     setsockopt((int)socket, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
 }
 
+void socket_acknowledge(intptr_t socket) {
+    setsockopt((int)socket, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+}
+
 PeerState socket_peer_state(intptr_t socket) {
     struct pollfd state = {.fd = (int)socket, .events = POLLRDHUP};
     if (poll(&state, 1, 0) != 1)
@@ -93,6 +97,10 @@ PeerState socket_peer_state(intptr_t socket) {
 }
 #else
 void socket_avoid_pacing(intptr_t socket) {
+    (void)socket;
+}
+
+void socket_acknowledge(intptr_t socket) {
     (void)socket;
 }
 

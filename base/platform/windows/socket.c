@@ -35,6 +35,10 @@ void socket_avoid_pacing(intptr_t socket) {
     (void)socket;
 }
 
+void socket_acknowledge(intptr_t socket) {
+    (void)socket;
+}
+
 // Here POLLHUP means only that the peer has ended its own side.
 PeerState socket_peer_state(intptr_t socket) {
     WSAPOLLFD state = {.fd = (SOCKET)socket, .events = POLLRDNORM};

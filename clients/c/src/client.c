@@ -4,10 +4,10 @@
 #include "save.h"
 #include "values.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 struct scast_client {
     scast_message message;
@@ -15,14 +15,32 @@ struct scast_client {
     msgpack_unpacked answer;
     scast_courier *courier; /* with drop or reconnect; without, the caller's thread uses `rpc` */
     scast_rpc rpc;
-    pid_t process;
+    unsigned forks; /* as counted when it connected */
     char lost[SCAST_ERROR_SIZE];
 };
+
+/* How many lie between the program's start and this process. A getpid() in every call would cost
+ * a tenth of a small one. */
+static unsigned forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+static void begin_counting_forks(void) {
+    (void)pthread_atfork(NULL, NULL, count_fork);
+}
+
+static unsigned forks_so_far(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, begin_counting_forks);
+    return forks;
+}
 
 /* A forked child shares the socket with its parent, and has the locks in whatever state other
  * threads left them. So it touches nothing of the client, not even to free it. */
 static bool is_usable(const scast_client *client) {
-    if (client && client->process == getpid())
+    if (client && client->forks == forks)
         return true;
     scast_fail(SCAST_DISCONNECTED, "%s",
                client ? "a client does not survive a fork; connect again in the child"
@@ -61,7 +79,7 @@ scast_client *scast_connect(const scast_options *options) {
         scast_no_memory();
         return NULL;
     }
-    client->process = getpid();
+    client->forks = forks_so_far();
     scast_events_init(&client->events);
     client->rpc.events = &client->events;
     client->rpc.link = (scast_link){.fd = -1, .alarm = -1, .timeout = timeout_of(chosen.timeout)};

@@ -1,6 +1,7 @@
 #include "rpc.h"
 
 #include "args.h"
+#include "owner.h"
 #include "values.h"
 
 #include <stdio.h>
@@ -33,6 +34,8 @@ scast_status scast_rpc_open(scast_rpc *rpc, const char *address, const char *tok
     rpc->last_words[0] = '\0';
     rpc->unpacker = msgpack_unpacker_new(READ_SIZE);
     scast_status status = rpc->unpacker ? scast_link_open(&rpc->link, address) : scast_no_memory();
+    if (!status && !*token)
+        status = scast_check_owner(rpc->link.fd);
     if (!status)
         status = greet(rpc, token);
     if (!status)

@@ -14,6 +14,7 @@ from ._address import dial, unix_path
 from ._codec import Args, Decoder, Parts, encode, size_of
 from ._errors import Disconnected, Error, Timeout, refusal
 from ._latch import SLICE, Latch, Reply, check_timeout
+from ._owner import check_owner
 from ._shared import HAS_RUNS, RUN_SECONDS, WORTH_SHARING, Run, Shared
 
 # Windows times a whole send, so there each must be short enough for a slow link.
@@ -229,6 +230,8 @@ class Link:
         sock = self.socket = dial(route.address, route.shortcut, route.timeout)
         if self.failure:
             raise EOFError
+        if not route.token:
+            check_owner(sock, route.address)
         self._is_tcp = sock.family in (socket.AF_INET, socket.AF_INET6)
         unread = b""
         if self._share and not self._is_tcp:

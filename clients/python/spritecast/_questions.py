@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Id = Sprites | str | int
 Image = NDArray[np.uint8]
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 Size = Sequence[int] | None
 Overlay = bool | Literal["figure", "hud"]
 

@@ -232,7 +232,8 @@ class Scene(Questions, Steering):
 
         links, route = self._channel.resources.links, self._channel.session.route
         if (port, host, url) not in links:
-            site = Site(route.address, route.token, port=port, host=host, url=url)
+            address = f"unix:{route.shortcut}" if route.shortcut else route.address
+            site = Site(address, route.token, port=port, host=host, url=url)
             self._channel.resources.others.callback(site.close)
             links[port, host, url] = site.link
         return links[port, host, url]
