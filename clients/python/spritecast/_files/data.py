@@ -7,9 +7,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from .faults import FileError
+from .numbers import integers
 from .table import Array, Table
 
 _LONG_INTEGER = re.compile(r"\s*[-+]?\d{16,20}\s*")
@@ -33,10 +32,9 @@ def numbers(table: Table, index: int) -> Array | None:
         return None
     if column.dtype.kind in "biuf":
         return column
-    if any(_LONG_INTEGER.fullmatch(str(cell)) for cell in column[:100]):
-        for kind in (np.int64, np.uint64):
-            with suppress(ValueError, OverflowError):
-                return np.array([int(cell) for cell in column], kind)
+    is_long = any(_LONG_INTEGER.fullmatch(str(cell)) for cell in column[:100])
+    if is_long and (exact := integers(column)) is not None:
+        return exact
     with suppress(FileError):
         return table.numbers(index)
     return None

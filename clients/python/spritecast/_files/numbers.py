@@ -7,6 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,6 +78,19 @@ def readings(cell: str) -> dict[str, float]:
 def is_number(cell: str) -> bool:
     """Whether a cell holds a value, rather than text or a mark for a missing one."""
     return any(not math.isnan(value) for value in readings(cell).values())
+
+
+def integers(cells: Iterable[str]) -> NDArray[np.integer[Any]] | None:
+    """The cells exactly, if each is an integer and one type of 64 bits holds them all."""
+    try:
+        values = [int(cell) for cell in cells]
+    except (ValueError, OverflowError):
+        return None
+    # NumPy 1 would wrap a negative number into an unsigned type.
+    low, high = min(values), max(values)
+    if -(2**63) <= low <= high < 2**63:
+        return np.array(values, np.int64)
+    return np.array(values, np.uint64) if 0 <= low <= high < 2**64 else None
 
 
 def _certain_marks(cells: Iterable[dict[str, float]]) -> set[str]:

@@ -6,20 +6,20 @@ import csv
 import re
 import shlex
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike
 
 from .faults import FileError
-from .numbers import Notation
-from .table import Table
+from .numbers import Notation, integers
+from .table import Array, Table, is_whole
 from .text import Block, Line, visible
 
 # A no-break space groups digits in 1 234,5; anywhere else it is a space.
 _FIELD = re.compile("(?:(?<![\\d.,])\\d{1,3}(?:[\xa0\u202f\u2009]\\d{3}(?!\\d))+|\\S)+")
+_INTEGER = re.compile(r"[-+]?\d+")
+_PLAIN_NUMBER = re.compile(r"[-+.\deE]*\d\.?")
 
 
 def split(text: str, separator: str | None) -> list[str]:
@@ -58,25 +58,48 @@ class Layout:
         columns = self._read_plain(rows.texts) or self._read_any(rows)
         return Table(list(self.names), columns, rows.numbers, self.notation)
 
-    def _read_plain(self, texts: list[str]) -> list[NDArray[Any]] | None:
+    def _read_plain(self, texts: list[str]) -> list[Array] | None:
         """NumPy's reader, which is many times faster, for rows with nothing odd in them."""
         if not texts or not self.notation.plain:
             return None
         first = split(texts[0], self.separator)
         if len(first) != len(self.names) or not all(map(str.isascii, texts)):
             return None
-        # Integers stay exact, where a column turns out to hold nothing else.
-        for whole in ("i8", "f8"):
-            kinds = [("", _kind(cell, whole)) for cell in first]
-            with suppress(ValueError):
-                data = np.loadtxt(
-                    texts, kinds, comments=None, delimiter=self.separator, quotechar='"', ndmin=1
-                )
-                columns = [data[name] for name in data.dtype.names or ()]
-                return columns if len(data) == len(texts) else None
-        return None
+        # No column is read as integers: before 2.3, NumPy would drop any fractions in it.
+        kinds = [("", "f8" if _PLAIN_NUMBER.fullmatch(cell) else "O") for cell in first]
+        try:
+            data = self._load(texts, kinds)
+        except ValueError:
+            return None
+        if len(data) != len(texts):
+            return None
+        columns = [data[name] for name in data.dtype.names or ()]
+        for index, cell in enumerate(first):
+            if _INTEGER.fullmatch(cell):
+                columns[index] = self._as_integers(columns[index], texts, index)
+        return columns
 
-    def _read_any(self, rows: Block) -> list[NDArray[Any]]:
+    def _as_integers(self, column: Array, texts: list[str], index: int) -> Array:
+        """Exact integers, where the column turns out to hold nothing else."""
+        if is_whole(column):
+            return column.astype(np.int64)
+        if np.abs(column).max() >= 2.0**53:
+            exact = integers(self._load(texts, "O", index))
+            return column if exact is None else exact
+        return column
+
+    def _load(self, texts: list[str], kinds: DTypeLike, only: int | None = None) -> Array:
+        return np.loadtxt(
+            texts,
+            kinds,
+            comments=None,
+            delimiter=self.separator,
+            usecols=only,
+            quotechar='"',
+            ndmin=1,
+        )
+
+    def _read_any(self, rows: Block) -> list[Array]:
         width = len(self.names)
         cells = np.empty((len(rows.texts), width), dtype=object)
         for row, text in enumerate(map(visible, rows.texts)):
@@ -88,9 +111,3 @@ class Layout:
                 )
             cells[row] = fields[:width]
         return list(cells.T)
-
-
-def _kind(cell: str, whole: str) -> str:
-    if cell.isdecimal():
-        return whole
-    return "f8" if re.fullmatch(r"[-+.\deE]*\d\.?", cell) else "O"

@@ -43,7 +43,7 @@ def _component(item: Any) -> Array | None:
     else:
         return None
     unit = scalar(item.attrs, "unitSI", 1)
-    return found if unit == 1 else found * np.float64(unit)
+    return found if unit == 1 else np.multiply(found, unit, dtype=float)
 
 
 def _species(group: Any) -> dict[str, Array]:
