@@ -117,7 +117,7 @@ def test_matplotlib_colormaps(scene, colormap):
     values = np.array([0, 0.25, 0.55, 0.75, 1])
     scene.create("a", POINTS, value=values, colormap=colormap)
     x, y, _ = POINTS.astype(int).T
-    expected = matplotlib.colormaps.get_cmap(colormap)(values, bytes=True)
+    expected = matplotlib.cm.ScalarMappable(cmap=colormap).to_rgba(values, bytes=True)
     np.testing.assert_allclose(scene.screenshot()[y, x].astype(int), expected, atol=3)
 
 

@@ -1,6 +1,16 @@
+import locale
+
 import pytest
 
 import spritecast as sc
+
+
+@pytest.fixture(autouse=True)
+def kept_locale():
+    """The writer of VTK 9.2 would leave later tests in the C locale."""
+    before = locale.setlocale(locale.LC_ALL)
+    yield
+    locale.setlocale(locale.LC_ALL, before)
 
 
 @pytest.fixture(scope="session")

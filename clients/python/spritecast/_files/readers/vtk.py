@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import locale
 import os
 import re
 import threading
@@ -69,13 +70,17 @@ def _dataset(path: str) -> Any:
         window, usual = core.vtkStringOutputWindow(), core.vtkOutputWindow.GetInstance()
         core.vtkLogger.SetStderrVerbosity(core.vtkLogger.VERBOSITY_OFF)
         core.vtkOutputWindow.SetInstance(window)
+        # VTK 9.2 leaves the process in the C locale, where Python opens text files as ASCII.
+        own_locale = locale.setlocale(locale.LC_ALL)
         reader.Update()
+        dataset = reader.GetOutput()
+        locale.setlocale(locale.LC_ALL, own_locale)
         core.vtkOutputWindow.SetInstance(usual)
     if said := window.GetOutput().strip():
         # After the line that names VTK's own source file.
         cause = re.sub(r"^vtk\w+ \(\w+\): ", "", [*said.splitlines(), said][1])
         raise FileError(f"not readable as VTK: {cause}")
-    return reader.GetOutput()
+    return dataset
 
 
 def _arrays(fields: Any) -> dict[str, Array]:

@@ -1,4 +1,6 @@
-"""A number keeps its value, though NumPy's versions differ on when they cast it."""
+"""Where the versions of a library differ, a file reads the same. The part `lowest` has the old."""
+
+import locale
 
 import numpy as np
 import pytest
@@ -59,3 +61,12 @@ def test_openpmd_units_may_leave_the_range_of_single_precision(tmp_path):
         stars["mass"].attrs["unitSI"] = 2e30
     (frame,) = sc.read(tmp_path / "a.h5")
     assert_allclose(frame.data["mass"], [2e39, 4e39])
+
+
+def test_reading_vtk_leaves_the_locale_alone(write):
+    pytest.importorskip("vtkmodules")
+    head = "# vtk DataFile Version 3.0\n\nASCII\nDATASET POLYDATA\nPOINTS 3 double"
+    before = locale.setlocale(locale.LC_ALL)
+    (frame,) = sc.read(write("water.vtk", "\n".join([head, *ROWS, ""])))
+    assert frame.position.tolist() == WATER
+    assert locale.setlocale(locale.LC_ALL) == before
