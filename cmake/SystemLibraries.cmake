@@ -19,6 +19,11 @@ macro(need_library name package)
 endmacro()
 
 need_library(UV libuv1-dev libuv)
+set(oldest_libuv 1.44) # for uv_available_parallelism
+if(UV_FOUND AND UV_VERSION VERSION_LESS oldest_libuv)
+  message(FATAL_ERROR "libuv ${oldest_libuv} or later is needed, and this system has ${UV_VERSION}. "
+                      "Install a wheel, or build with -DSPRITECAST_SOURCES: see docs/install.md.")
+endif()
 need_library(MSGPACK libmsgpack-dev msgpack-c msgpack)
 need_library(SPNG libspng-dev spng)
 need_library(JPEG libjpeg-dev libjpeg)

@@ -99,3 +99,11 @@ def test_a_missing_library_names_the_packages_to_install(source, tmp_path):
     hidden = {"PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""}
     result = pip(sys.executable, "wheel", source, "--wheel-dir", tmp_path, check=False, **hidden)
     assert result.returncode and "libuv1-dev" in result.stdout + result.stderr
+
+
+def test_an_old_libuv_is_refused_by_its_version(tmp_path):
+    (tmp_path / "libuv.pc").write_text("Name: libuv\nDescription:\nVersion: 1.43.0\n")
+    command = shutil.which("cmake"), "-S", ROOT, "-B", tmp_path / "build"
+    result = run(*command, check=False, PKG_CONFIG_PATH=str(tmp_path))
+    assert result.returncode
+    assert "libuv 1.44 or later is needed, and this system has 1.43.0" in result.stderr
