@@ -1,4 +1,4 @@
-# Every Debian or Ubuntu package that the scripts need. Sourced, not run.
+# Every Debian or Ubuntu package that the scripts need, and how they install things. Sourced, not run.
 
 BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config python3 python3-venv
@@ -44,4 +44,17 @@ install_missing() {
     "${sudo[@]}" apt-get update -qq
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# conda_create FOLDER ARGUMENTS...
+conda_create() {
+    [ -d "$1/conda-meta" ] || micromamba create --quiet --yes --override-channels -c conda-forge -p "$@"
+}
+
+# install_client ENVIRONMENT UV_ARGUMENTS...: the checkout's client, with every extra and build/'s server.
+install_client() {
+    SPRITECAST_CLIENT_ONLY=1 UV_HTTP_TIMEOUT=180 uv pip install --quiet --python "$1" --editable ".[all,dev]" "${@:2}"
+    # A plain path, with no import hook, lets PYTHONPATH put an earlier release before it.
+    sed -i '/^import /d' "$1"/lib/python3*/site-packages/*spritecast*.pth
+    ln -sfr build/spritecast-server "$1/bin/spritecast-server"
 }
