@@ -38,6 +38,8 @@ def colors(picture):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_draws_and_is_in_the_gallery(name, tmp_path):
+    if name == "mesa_flock" and sys.version_info < (3, 11):
+        pytest.skip("Mesa 3 needs Python 3.11")
     flags = ("--steps", "12", "--scale", "0.4", "--picture", "a.png")
     subprocess.run(command(name, *flags), cwd=tmp_path, check=True)
     assert colors(np.asarray(Image.open(tmp_path / "a.png"))) > 300

@@ -11,7 +11,7 @@ from support.files import command
 def frames(tmp_path, name, *options):
     pattern = tmp_path / "out%d.png"
     assert command("video", tmp_path / name, pattern, "--size", "320x180", *options) == 0
-    return np.array([Image.open(tmp_path / f"out{k}.png") for k in range(3)], int)
+    return np.array([np.asarray(Image.open(tmp_path / f"out{k}.png")) for k in range(3)], int)
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xyz"])
