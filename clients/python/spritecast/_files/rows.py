@@ -81,6 +81,7 @@ class Layout:
 
     def _as_integers(self, column: Array, texts: list[str], index: int) -> Array:
         """Exact integers, where the column turns out to hold nothing else."""
+        column = np.ascontiguousarray(column)  # for speed
         if is_whole(column):
             return column.astype(np.int64)
         if np.abs(column).max() >= 2.0**53:
