@@ -170,7 +170,7 @@ bool supply_use(const Supply *supply, Gpu *gpu, const char *first, const char *s
     program_texels(gpu, "table", &supply->table);
     program_texels(gpu, "sheets", &shelf->sheets.pages[0]);
     for (int i = 0; i < (paged ? MOST_PAGES : 1); i++) {
-        char name[16];
+        char name[24];
         (void)snprintf(name, sizeof name, "pages[%d]", i);
         program_texels(gpu, name, &shelf->columns.pages[i]);
     }

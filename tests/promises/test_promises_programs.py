@@ -14,7 +14,10 @@ from support.samples import program
 
 # The cases of that suite which hold a rule that has changed, each with words from its entry in
 # the changelog.
-CHANGED = {}
+CHANGED = {
+    "arguments are one map": "Nil for `args` means no arguments",
+    "a sequence, played backwards": "with a negative `fps` shows the `frame` that it starts on",
+}
 CASES = 447
 
 
