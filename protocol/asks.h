@@ -42,7 +42,8 @@
     X(SCREENSHOT_SCALE, "scale", BETWEEN(1.0 / 64, 64), DEFAULT(1)) \
     X(SCREENSHOT_CAMERA, "camera", MAP(CAMERA_TABLE)) \
     X(SCREENSHOT_FIELD, "field", A(ID)) \
-    X(SCREENSHOT_DRAFT, "draft", A(BOOL))
+    X(SCREENSHOT_DRAFT, "draft", A(BOOL)) \
+    X(SCREENSHOT_GUIDES, "guides", A(BOOL), DEFAULT(1))
 #define PICK_TABLE(X) \
     X(PICK_X, "x", A(NUMBER), REQUIRED) \
     X(PICK_Y, "y", A(NUMBER), REQUIRED) \

@@ -67,7 +67,8 @@ enum {
       RANGE(1, LIMIT_IMAGES), CAPPED, ABSENT_Z(1), DEFAULT(1, 1, 1)) \
     X(STYLE_COLOR_BY, "color_by", const Text *, color_by, , PLAIN, A(ID)) \
     X(STYLE_NORM, "norm", int, norm, , PLAIN, CHOICE(NORMS)) \
-    X(STYLE_WHERE, "where", const Where *, where, , PLAIN, NAMED(TEST_TABLE))
+    X(STYLE_WHERE, "where", const Where *, where, , PLAIN, NAMED(TEST_TABLE)) \
+    X(STYLE_SOURCE, "source", const Text *, source, , PLAIN, TEXT(64))
 
 #define TRANSFORM_TABLE(X, OWN) \
     X(TRANSFORM_POSITION, "position", double, position, [3], ANIMATED, NUMBERS(2, 3), \

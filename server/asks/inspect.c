@@ -1,6 +1,7 @@
 // `get`, `list` and `stats`.
 #include "server/asks/questions.h"
 
+#include "renderer/primitives/extent.h"
 #include "server/methods/changes.h"
 #include "server/methods/describe.h"
 #include "server/scene/snapshot.h"
@@ -56,9 +57,24 @@ static void write_range(Writer *result, const double *range) {
         write_nil(result);
 }
 
-static void write_density(Writer *result, const Instant *now) {
+// The world's box around the positions and their images. Its corners cross if there are none.
+static void write_box(Writer *result, const Instant *now, const Setting *setting) {
+    Bounds bounds = {.box = BOX_EMPTY};
+    for (size_t block = 0; block < blocks_for(now->sprites->count); block++) {
+        Box box = block_box(now, block, now->time);
+        box = instant_box_to_world(now, &box);
+        box_join(&bounds.box, &box);
+    }
+    bounds_repeat(&bounds, &now->sprites->style, setting);
+    write_array(result, 2);
+    write_numbers(result, bounds.box.min, 3);
+    write_numbers(result, bounds.box.max, 3);
+}
+
+static void write_density(Writer *result, const Instant *now, const Setting *setting) {
     const Style *style = &now->sprites->style;
-    write_map(result, 5);
+    write_map(result, 6);
+    write_box(write_key(result, "box"), now, setting);
     write_key(result, "colormap");
     if (style->colors)
         write_array(result, style->colors->count);
@@ -72,10 +88,10 @@ static void write_density(Writer *result, const Instant *now) {
     write_bool(write_key(result, "mean"), sprites_have_values(now->sprites));
 }
 
-static void write_details(Writer *result, Node *node, double time, const Fields *ranges) {
+static void write_details(Writer *result, Node *node, const Scene *scene, const Fields *ranges) {
     Instant now;
     double range[2];
-    instant_init(&now, node_object(node), time);
+    instant_init(&now, node_object(node), scene->time);
     const Style *style = &now.sprites->style;
     write_string(write_key(result, "blend"), STYLE_KEYS[STYLE_BLEND].choices[instant_blend(&now)]);
     write_int(write_key(result, "layer"), style->layer);
@@ -84,8 +100,10 @@ static void write_details(Writer *result, Node *node, double time, const Fields 
     sprites_value_range(now.sprites, range);
     write_range(write_key(result, "range"),
                 sprites_have_range(now.sprites) ? range : drawn_range(now.sprites, ranges));
+    if (style->source)
+        write_text(write_key(result, "source"), *style->source);
     if (style->blend == BLEND_DENSITY)
-        write_density(write_key(result, "density"), &now);
+        write_density(write_key(result, "density"), &now, &scene->stage.backdrop.setting);
 }
 
 void ask_list(Ask *ask, const Scene *scene, const Fields *ranges) {
@@ -104,11 +122,12 @@ void ask_list(Ask *ask, const Scene *scene, const Fields *ranges) {
         Node *node = CONTAINER(link, Node, order);
         if (!text_starts_with(*node->sprites->id, prefix))
             continue;
-        write_map(result, details ? 7 + (node->sprites->style.blend == BLEND_DENSITY) : 2);
+        const Style *style = &node->sprites->style;
+        write_map(result, details ? 7 + !!style->source + (style->blend == BLEND_DENSITY) : 2);
         write_text(write_key(result, "id"), *node->sprites->id);
         write_int(write_key(result, "count"), (int64_t)node->sprites->count);
         if (details)
-            write_details(result, node, scene->time, ranges);
+            write_details(result, node, scene, ranges);
     }
     if (details) {
         write_color(write_key(result, "background"), backdrop->background);

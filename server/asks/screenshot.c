@@ -81,6 +81,7 @@ void ask_screenshot(Ask *ask, Seat *seat) {
                           .dress = dress_for(seat, arg_int(&args[SCREENSHOT_OVERLAY])),
                           .depth = arg_int(&args[SCREENSHOT_DEPTH]),
                           .draft = arg_int(&args[SCREENSHOT_DRAFT]),
+                          .omits_guides = !arg_int(&args[SCREENSHOT_GUIDES]),
                           .camera = arg_given(camera) ? camera->keys : NULL,
                           .field = arg_given(field) ? field->text : (Text){0}};
     if (ask_picture_size(ask, &seat->hall->world->scene, &args[SCREENSHOT_SIZE], &order.width,

@@ -68,7 +68,8 @@ static bool prepare(Shot *shot) {
                            .animated = frame_is_animated(scene, frame),
                            .controls = order->dress == DRESS_CONTROLS,
                            .own_controls = order->dress == DRESS_TIP};
-    if (!guides_add(frame, &scene->stage.backdrop, order->supersample, density))
+    if (!order->omits_guides &&
+        !guides_add(frame, &scene->stage.backdrop, order->supersample, density))
         return false;
     if (order->dress == DRESS_NONE)
         return true;

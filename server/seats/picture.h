@@ -11,7 +11,7 @@ typedef struct PictureOrder {
     double scale, density; // `density` is the display's; 0 for a picture that is on none of ours
     Dress dress;
     Destination destination;
-    bool depth;
+    bool depth, omits_guides;
     bool draft;         // a live viewer's: it may be a sample, and gives way when the camera moves
     const Arg *camera;  // the keys of a camera for this picture alone, or NULL
     Text field;         // the id of the object whose field is read, or empty

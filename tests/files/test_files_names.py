@@ -34,6 +34,17 @@ def test_files_of_one_name_replace_only_themselves(tmp_path, monkeypatch, shown,
     assert xs(shown) == {ids[1]: 4, ids[2]: 2}
 
 
+def test_a_file_replaces_its_restyled_object_and_not_a_programs(write, shown):
+    shown.create("a.csv", [(7, 0)])
+    for x in (1, 2):
+        path = write("a.csv", f"x,y\n{x},0\n5,5\n")
+        assert command("show", path, "--connect", shown.address) == 0
+        id = f"{path.parent.name}/a.csv"
+        assert xs(shown) == {"a.csv": 7, id: x}
+        assert shown.get(id)["style"]["frame"] == 0
+        shown.update(id, frame=3)
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [

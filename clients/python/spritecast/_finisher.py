@@ -42,28 +42,29 @@ class Lens:
     def pixel_area(self, space: str) -> float:
         return 1.0 if space == "screen" else float(self.height / self.size[1]) ** 2
 
-    def points(self, mask: Pixels, space: str, depth: Pixels | None = None) -> Pixels:
-        """The middles of these pixels, at these distances or else at the target's."""
+    def points(self, mask: Pixels, space: str, depth: Pixels | float) -> Pixels:
+        """The middles of these pixels, at these distances."""
         y, x = np.argwhere(mask).T + 0.5
         if space == "screen":
             return np.column_stack([x, y])
-        z = np.full(len(x), float(self.distance)) if depth is None else depth[mask].astype(float)
+        z = np.broadcast_to(depth, mask.shape)[mask].astype(float)
         side = self.height / self.size[1] * (z / self.distance if self.perspective else 1)
         return np.column_stack([(x - self.size[0] / 2) * side, (self.size[1] / 2 - y) * side, -z])
 
 
 class Surface(NamedTuple):
-    """The nearest opaque pixels, not yet shaded."""
+    """The nearest pixels of opaque sprites or of guides, not yet shaded."""
 
     picture: Image
     depth: Pixels
-    place: dict[str, Any]  # Their `layer` and `space`.
+    style: dict[str, Any]  # It has their `space`.
 
 
 class Field(NamedTuple):
     weights: Pixels  # For each square unit.
     means: Pixels | None
     style: dict[str, Any]
+    beyond: float = 0  # How far past the camera's target it meets opaque sprites.
 
 
 class Finisher:
@@ -71,9 +72,9 @@ class Finisher:
         self._scene = spawn(headless=True, backend="cpu")
 
     def draw(
-        self, lens: Lens, view: dict[str, Any], surface: Surface | None, fields: list[Field]
+        self, lens: Lens, view: dict[str, Any], surfaces: list[Surface], fields: list[Field]
     ) -> Image:
-        objects = {"surface": _surface_object(lens, surface)} if surface else {}
+        objects = {f"surface/{i}": _surface_object(lens, one) for i, one in enumerate(surfaces)}
         objects |= {f"field/{i}": _field_object(lens, field) for i, field in enumerate(fields)}
         self._scene.clear()
         for id, (sprites, style) in objects.items():
@@ -103,14 +104,14 @@ _Object = tuple[dict[str, Pixels], dict[str, Any]]
 
 def _surface_object(lens: Lens, surface: Surface) -> _Object:
     solid = np.isfinite(surface.depth)
-    position = lens.points(solid, surface.place["space"], surface.depth)
-    return {"position": position, "color": surface.picture[solid]}, surface.place
+    position = lens.points(solid, surface.style["space"], surface.depth)
+    return {"position": position, "color": surface.picture[solid]}, surface.style
 
 
 def _field_object(lens: Lens, field: Field) -> _Object:
     filled, space = field.weights != 0, field.style["space"]
     sprites = {
-        "position": lens.points(filled, space),
+        "position": lens.points(filled, space, lens.distance + field.beyond),
         "weight": field.weights[filled] * lens.pixel_area(space),
     }
     if field.means is not None:

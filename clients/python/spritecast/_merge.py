@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 Pixels = NDArray[Any]
 Facts = set[tuple[str, Any]]
 
+_NO_BOX = [[np.inf] * 3, [-np.inf] * 3]
+_FLIP = np.array([[1], [-1]])  # So that one minimum joins both corners of boxes.
+
 
 class View:
     """What one rank is about to draw."""
@@ -42,6 +46,7 @@ class View:
         self.effects = {key: contents[key] for key in ("occlusion", "outline")}
         self.objects = [item for item in contents["objects"] if item["visible"] and item["count"]]
         self.densities = {item["id"]: item for item in contents["objects"] if "density" in item}
+        self.boxes = {id: item["density"].pop("box") for id, item in self.densities.items()}
 
     def facts(self) -> Facts:
         """Ranks that agree give the same facts, so that the union of all stays small."""
@@ -79,6 +84,14 @@ class View:
                 restore.callback(self.scene.update, item["id"], visible=True)
             yield
 
+    @contextmanager
+    def unshaded(self) -> Iterator[None]:
+        self.scene.call("view", occlusion=0, outline=0)
+        try:
+            yield
+        finally:
+            self.scene.call("view", **self.effects)
+
 
 def _reduce(
     comm: Intracomm, pixels: Pixels, cover: Callable[[Pixels, Pixels], None], root: int = 0
@@ -105,9 +118,12 @@ def _reduce(
 # Opaque: a depth and a colour, of 4 bytes each.
 
 
-def draw_depth(view: View) -> Pixels:
-    picture, depth = view.scene.screenshot(size=view.size, depth=True)
-    return np.dstack([depth.view(np.uint32), picture.view(np.uint32)])
+def draw_depth(view: View, *, guides: bool = True) -> Pixels:
+    shot = with_arrays(
+        view.scene.call("screenshot", format="rgba", size=view.size, depth=True, guides=guides)
+    )
+    depth = shot["depth"].view(np.uint32)
+    return np.dstack([depth, np.frombuffer(shot["data"], np.uint32).reshape(depth.shape)])
 
 
 def nearest(pixels: Pixels, _: View, comm: Intracomm) -> Pixels | None:
@@ -125,7 +141,8 @@ def colors(pixels: Pixels) -> Image:
 class Buffers:
     """Opaque pixels before their effects, and fields before their colours.
 
-    Its parts are the opaque pixels, or None, and then each field's weights and any moments.
+    Its parts are the pixels of the opaque sprites and those of the guides, which are never shaded,
+    either of which may be None; and then each field's weights and any moments.
     """
 
     def __init__(self, seen: dict[str, set[Any]]) -> None:
@@ -133,19 +150,18 @@ class Buffers:
         self._styles = {id: json.loads(styles[id]) for _, id in sorted(seen["order"])}
         self._means = {id: style.pop("mean") for id, style in self._styles.items()}
         self._place = dict(min(seen["layer"], default={"space": "world"}))
-        self._has_surface = "opaque" in seen["blend"] or True in seen["guides"]
+        self._has_surface = "opaque" in seen["blend"]
+        self._has_guides = True in seen["guides"]
         self._field_space = min(seen["field's space"], default="world")
 
     def draw(self, view: View) -> list[Pixels | None]:
         densities = {item["id"]: item for item in view.objects if "density" in item}
-        parts: list[Pixels | None] = [None]
+        parts: list[Pixels | None] = [None, None]
         if self._has_surface:
-            view.scene.call("view", occlusion=0, outline=0)
-            try:
-                with view.without(densities.values()):
-                    parts = [draw_depth(view)]
-            finally:
-                view.scene.call("view", **view.effects)
+            with view.unshaded(), view.without(densities.values()):
+                parts[0] = draw_depth(view, guides=False)
+        if self._has_guides:
+            parts[1] = _draw_guides(view)
         for id, mean in self._means.items():
             nothing = np.zeros((*view.size[::-1], 1 + mean))
             parts.append(_draw_sums(view, id) if id in densities else nothing)
@@ -155,28 +171,61 @@ class Buffers:
         def add(under: Pixels, over: Pixels) -> None:
             over += under
 
-        surface = nearest(parts[0], view, comm) if self._has_surface else None
-        merged = [surface, *(_reduce(comm, sums, add) for sums in parts[1:])]
-        return None if comm.rank else merged
+        merged = [None if part is None else nearest(part, view, comm) for part in parts[:2]]
+        merged += [_reduce(comm, sums, add) for sums in parts[2:]]
+        shown = view.boxes.keys() & {item["id"] for item in view.objects}
+        own = np.array([view.boxes[id] if id in shown else _NO_BOX for id in self._styles])
+        boxes = comm.allreduce(own.reshape(-1, 2, 3) * _FLIP, op=np.minimum) * _FLIP
+        return None if comm.rank else [boxes, *merged]
 
     def finish(self, parts: list[Any], view: View) -> Any:
-        opaque, *sums = parts
-        surface = None
-        if opaque is not None:
-            surface = Surface(colors(opaque), opaque[..., 0].view(np.float32), self._place)
+        boxes, opaque, guides, *sums = parts
+        # As a server adds its guides: before all else, and blended if they would be shaded.
+        lines = {"space": "world", "blend": "alpha" if any(view.effects.values()) else "opaque"}
+        surfaces = [
+            Surface(colors(part), part[..., 0].view(np.float32), style)
+            for part, style in ((guides, lines), (opaque, self._place))
+            if part is not None
+        ]
         fields = {
-            id: Field(own[..., 0], _means(own), style)
-            for (id, style), own in zip(self._styles.items(), sums, strict=True)
+            id: Field(own[..., 0], _means(own), style, _beyond_target(box, view.camera))
+            for (id, style), own, box in zip(self._styles.items(), sums, boxes, strict=True)
         }
         lens, setting = Lens(view.camera, view.size), {"background": view.background}
         picture = finisher_of(view.scene).draw(
-            lens, setting | view.effects, surface, [*fields.values()]
+            lens, setting | view.effects, surfaces, [*fields.values()]
         )
         if view.field is None:
             return picture
-        weights, means, _ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}))
+        weights, means, *_ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}))
         field = _narrowed(weights if means is None else means)
         return picture, field, lens.pixel_area(self._field_space)
+
+
+def _draw_guides(view: View) -> Pixels:
+    """With effects on, guides are blended: they cross in another order, and leave no depth."""
+    with view.without(view.objects):
+        with view.unshaded():
+            pixels = draw_depth(view)
+        if any(view.effects.values()):
+            pixels[..., 1:] = view.picture().view(np.uint32)
+    return pixels
+
+
+def _beyond_target(box: Pixels, camera: dict[str, Any]) -> float:
+    """A density meets opaque sprites at the target's depth, or the nearest to it in its box."""
+    if not np.isfinite(box).all():
+        return 0
+    target, forward = _aim(camera)
+    ends = (box - target) * forward
+    return float(np.clip(0, ends.min(axis=0).sum(), ends.max(axis=0).sum()))
+
+
+def _aim(camera: dict[str, Any]) -> tuple[Pixels, Pixels]:
+    """The target, and the unit vector along the view. The 2D view looks down the Z axis."""
+    target = np.array(camera.get("target", [0, 0, 0]))
+    forward = target - camera.get("position", [0, 0, 1])
+    return target, forward / math.hypot(*forward)
 
 
 def _draw_sums(view: View, id: str) -> Pixels:
@@ -247,11 +296,8 @@ def stack(pixels: Pixels, view: View, comm: Intracomm) -> Image | None:
 
 
 def _distance(view: View) -> float:
-    """Along the view, as the server sorts sprites. The 2D view looks down the Z axis."""
-    forward = np.subtract(
-        view.camera.get("target", [0, 0, 0]), view.camera.get("position", [0, 0, 1])
-    )
-    return float(np.dot(view.stack_at or [0, 0, 0], forward))
+    """Along the view, as the server sorts sprites."""
+    return float(np.dot(view.stack_at or [0, 0, 0], _aim(view.camera)[1]))
 
 
 def _premultiplied(rgba: Pixels) -> Pixels:

@@ -96,6 +96,7 @@ STYLE = {
     "color_by": Key("id"),
     "norm": Key("choice", choices=("linear", "log")),
     "where": Key("named"),
+    "source": Key("text"),
 }
 TRANSFORM = {
     "position": Key("vector", widths=(2, 3)),
@@ -211,6 +212,7 @@ class Keys(ColumnKeys, total=False):
     color_by: Any
     norm: Literal["linear", "log"] | None
     where: Any
+    source: str | None
     transform: Transform
     links: Any
 

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 
-from .._errors import Error
 from .._scene import Scene
-from .colors import Keys
 from .data import shortened
 from .faults import log, printable
 
@@ -16,16 +14,20 @@ ARROWS = " (arrows)"
 _MOST_BYTES = 160
 
 
-def mark(name: str, folders: Sequence[str]) -> Keys:
-    """Keys that tell a later run which file an object shows. With no texture, `frame` is unused."""
-    return {"frame": zlib.crc32(ascii((name, *folders)).encode()) >> 8}  # exact as a float32
+def source_of(name: str, folders: Sequence[str]) -> str:
+    """The style's `source` for a file's objects. As a digest, it keeps paths out of recordings."""
+    return hashlib.sha256(ascii((name, *folders)).encode()).hexdigest()
 
 
-def objects_of(name: str, present: Sequence[str]) -> list[str]:
+def sources_in(scene: Scene) -> dict[str, str | None]:
+    return {item["id"]: item.get("source") for item in scene.call("list", details=True)["objects"]}
+
+
+def objects_of(name: str, present: Iterable[str]) -> list[str]:
     return [id for id in present if id in (name, name + ARROWS) or id.startswith(name + ": ")]
 
 
-def choose(scene: Scene, present: Sequence[str], name: str, folders: Sequence[str]) -> str:
+def choose(present: Mapping[str, str | None], name: str, folders: Sequence[str]) -> str:
     """The name that the file had before; or else its own, after as many folders as make it free."""
     plain = shortened(name, _MOST_BYTES)
     if not folders:
@@ -35,18 +37,11 @@ def choose(scene: Scene, present: Sequence[str], name: str, folders: Sequence[st
     names = [plain, *(one for one in longer if one == shortened(one, _MOST_BYTES))]
     names += [f"{plain} ({k + 2})" for k in range(sum(plain in id for id in present))]
     taken = {one: ids[0] for one in names if (ids := objects_of(one, present))}
-    own = mark(name, folders)
+    own = source_of(name, folders)
     for one, id in taken.items():
-        if _has(scene, id, own):
+        if present[id] == own:
             return one
     chosen = next(one for one in names if one not in taken)
     if chosen != plain:
         log.info("the scene has another %s, so this one is %s", plain, chosen)
     return chosen
-
-
-def _has(scene: Scene, id: str, keys: Keys) -> bool:
-    try:
-        return bool(keys.items() <= scene.get(id)["style"].items())
-    except Error:  # It has just gone, or is too large to be sent.
-        return False

@@ -41,10 +41,10 @@ class Stage:
         folders: Sequence[str] = (),
     ) -> None:
         """With `folders`, a file of this name from elsewhere keeps its objects."""
-        present = list(scene.list())
+        present = naming.sources_in(scene)
         self._scene, self._fixed_id = scene, id
-        self._mark = naming.mark(name, folders) if folders and not id else {}
-        self._name = naming.choose(scene, present, name, folders if self._mark else ())
+        self._mark = {"source": naming.source_of(name, folders)} if folders and not id else {}
+        self._name = naming.choose(present, name, folders if self._mark else ())
         self._id = id or self._name
         self._arrows = self._name + naming.ARROWS
         earlier = naming.objects_of(self._name, present)

@@ -89,6 +89,7 @@ _STYLE: dict[str, tuple[Any, Any, Any]] = {
     "corner": ([0, 0], [1, 0.5], 1),
     "repeat": ([1, 1, 1], [2, 1, 3], [0, 1, 1]),
     "norm": ("linear", "log", "sqrt"),
+    "source": (None, "a file", ["a"]),
 }
 _TRANSFORM: dict[str, tuple[Any, Any, Any]] = {
     "position": ([0, 0, 0], [1, 2, 3], [1, 2, 3, 4]),

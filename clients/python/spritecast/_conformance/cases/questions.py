@@ -161,6 +161,13 @@ CASES = [
     ),
     case(
         "7.3",
+        "the guides can be left out",
+        square(),
+        call("view", axes=True, grid=True),
+        covers(SQUARE, guides=False),
+    ),
+    case(
+        "7.3",
         "depth is the distance along the view to opaque sprites",
         look([0, 0, 32], projection="perspective", fov=90),
         square([-9, 9, 8]),
