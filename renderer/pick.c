@@ -7,8 +7,10 @@
 // Follows what drawing does to one pixel: spans come in drawing order.
 typedef struct Search {
     int x, y;
-    uint32_t depth; // the key of the nearest opaque primitive in this layer
-    uint32_t top;   // the key that the best one of this layer is sorted by
+    uint32_t depth; // the key of the nearest solid pixel in this layer
+    // If the best one of this layer is blended: the key that it is sorted by, and its pixel's.
+    uint32_t top, top_depth;
+    bool overtaken; // a solid pixel has since hidden it, so one that it covered may be the best
     const Item *item;
     size_t row;
 } Search;
@@ -24,11 +26,13 @@ static void try_mark(Search *search, const Span *span, const Marks *marks, size_
     const Kernels *kernels = item->kind->kernels();
     const uint32_t own_key = (uint32_t)marks->key[i];
     int32_t footprint[MOST_WORDS];
+    const uint32_t color = (uint32_t)marks->words[WORD(Head, color)][i];
     Touch touch = {.in_outline = true, .key = own_key, .alpha = 255};
     if (marks->stamp[i]) {
         touch.in_shape =
             marks->stamp[i] >> ((search->y - marks->top[i]) * STAMP + search->x - marks->left[i]) &
             1;
+        touch.solid = touch.in_shape && color_is_solid(color);
     } else {
         marks_footprint(marks, i, kernels->words(item), footprint);
         touch = kernels->touch(item, footprint, search->x, search->y);
@@ -36,17 +40,22 @@ static void try_mark(Search *search, const Span *span, const Marks *marks, size_
     if (!touch.in_outline || touch.key > search->depth)
         return;
     if (item->now.sprites->style.pick == PICKING_PIXELS) {
-        uint32_t alpha = (uint32_t)marks->words[WORD(Head, color)][i] >> 24;
-        bool dropped = item->blend == BLEND_OPAQUE && byte_product(touch.alpha, alpha) < 128;
+        bool dropped = item->blend == BLEND_OPAQUE && byte_product(touch.alpha, color >> 24) < 128;
         if (!touch.in_shape || touch.alpha < 128 || dropped)
             return;
     }
-    if (item->blend == BLEND_OPAQUE)
+    if (item->blend == BLEND_OPAQUE || (item->blend == BLEND_ALPHA && touch.solid)) {
         search->depth = touch.key;
-    else if (own_key > search->top)
-        return;
-    else
+        if (search->top_depth < touch.key)
+            return;
+        search->overtaken |= search->top != KEY_CLEAR;
+        search->top = search->top_depth = KEY_CLEAR;
+    } else if (own_key <= search->top) {
         search->top = own_key;
+        search->top_depth = touch.key;
+    } else {
+        return;
+    }
     search->item = item;
     search->row = item->kind->row ? item->kind->row(item, element, touch.along) : element;
 }
@@ -62,6 +71,19 @@ static void search_span(Search *search, const Span *span) {
     }
 }
 
+// False once cancelled.
+static bool search_pass(Search *search, const Plan *plan, const Pass *pass) {
+    search->overtaken = false;
+    for (size_t i = pass->first_span; i < pass->end_span; i++) {
+        const Span *span = &plan->spans.items[i];
+        if (span->item->now.sprites->style.pick != PICKING_NONE)
+            search_span(search, span);
+        if (drawing_cancelled(&plan->drawing))
+            return false;
+    }
+    return true;
+}
+
 bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cancelled, Hit *hit) {
     *hit = (Hit){0};
     if (x < 0 || y < 0 || x >= frame->width || y >= frame->height)
@@ -72,13 +94,15 @@ bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cance
     bool ok = plan_build(&plan, &drawing, (int[]){search.x, search.y});
     if (ok)
         kinds_prepare(&plan);
-    for (size_t i = 0; ok && i < plan.spans.count; i++) {
-        const Span *span = &plan.spans.items[i];
-        if (!i || span->item->layer != span[-1].item->layer)
-            search.depth = search.top = KEY_CLEAR;
-        if (span->item->now.sprites->style.pick != PICKING_NONE)
-            search_span(&search, span);
-        ok = !drawing_cancelled(&drawing);
+    for (size_t i = 0; ok && i < plan.passes.count; i++) {
+        const Pass *pass = &plan.passes.items[i];
+        if (!i || pass->layer != pass[-1].layer)
+            search.depth = search.top = search.top_depth = KEY_CLEAR;
+        ok = search_pass(&search, &plan, pass);
+        if (ok && search.overtaken && pass->solids == SOLIDS_CROSSING) {
+            search.top = search.top_depth = KEY_CLEAR;
+            ok = search_pass(&search, &plan, pass);
+        }
     }
     if (ok && search.item) {
         const Instant *now = &search.item->now;

@@ -1,6 +1,7 @@
 #include "renderer/plan.h"
 
 #include "base/color.h"
+#include "renderer/frame/solids.h"
 #include "renderer/frame/stacking.h"
 #include "renderer/primitives/extent.h"
 
@@ -58,6 +59,10 @@ static void set_part(Item *item, Part part, const Kind *kind) {
     item->opacity = (float)tint[3];
     if (part == PART_TRAIL && item->blend == BLEND_OPAQUE)
         item->blend = BLEND_ALPHA;
+    // A glow is opaque at a single point, which must not round to a solid dot.
+    if (item->blend == BLEND_ALPHA && part == PART_ROWS && instant_shows_shape(&item->now) &&
+        sprites->style.shape == SHAPE_GLOW && color_is_solid(item->tint))
+        item->tint -= 1U << 24;
 }
 
 static size_t most_items(const Sprites *sprites, const Setting *setting) {
@@ -128,6 +133,7 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
                                  : span.first + block_rows(sprites->count, block);
         for (; span.first < end; span.first += BLOCK_ROWS) {
             span.rows = (uint32_t)MIN(end - span.first, BLOCK_ROWS);
+            span.solid = item->blend == BLEND_ALPHA && span_may_be_solid(&span);
             plan->rows += span.rows;
             if (!VECTOR_PUSH(&plan->waiting[item->blend], span))
                 return false;
@@ -157,11 +163,17 @@ static bool add_object(Plan *plan, Object object, const int *only) {
     return true;
 }
 
+// Whether the newer may write depths in an earlier pass than the older is drawn in.
+static bool overtakes(Blend newer, Blend older) {
+    return newer != older &&
+           (newer == BLEND_OPAQUE || (newer == BLEND_ALPHA && older != BLEND_OPAQUE));
+}
+
 // Ranks items that are in the order of their creation, and returns the mask of the bits used.
 static uint32_t rank_items(Item *items, size_t count) {
     uint32_t last = 0;
     for (size_t i = 0; i < count; i++) {
-        last += i && items[i].blend == BLEND_OPAQUE && items[i - 1].blend != BLEND_OPAQUE;
+        last += i && overtakes(items[i].blend, items[i - 1].blend);
         items[i].rank = last;
     }
     if (!last)
@@ -175,17 +187,34 @@ static uint32_t rank_items(Item *items, size_t count) {
     return mask;
 }
 
+// For the alpha spans that wait, while those of the later passes still do.
+static Solids choose_solids(const Plan *plan) {
+    bool solid = false, relief = false;
+    for (size_t i = 0; i < plan->waiting[BLEND_ALPHA].count; i++) {
+        const Span *span = &plan->waiting[BLEND_ALPHA].items[i];
+        solid |= span->solid;
+        relief = relief || item_has_relief(span->item);
+    }
+    const bool read = plan->drawing.depth || plan->waiting[BLEND_ADDITIVE].count ||
+                      plan->waiting[BLEND_DENSITY].count;
+    return !solid   ? SOLIDS_IGNORED
+           : relief ? SOLIDS_CROSSING
+           : read   ? SOLIDS_SORTED
+                    : SOLIDS_IGNORED;
+}
+
 // Gives a pass to the spans that wait with this blend, or for densities one to each object's.
 static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blend) {
     const Span *spans = plan->waiting[blend].items;
     const size_t count = plan->waiting[blend].count;
+    const Solids solids = kind == PASS_ALPHA ? choose_solids(plan) : SOLIDS_IGNORED;
     if (!VECTOR_RESERVE(&plan->spans, plan->spans.count + count))
         return false;
     for (size_t i = 0; i < count; i++) {
         const size_t place = plan->spans.count++;
         bool starts = !i || (kind == PASS_DENSITY &&
                              spans[i].item->now.sprites != spans[i - 1].item->now.sprites);
-        if (starts && !VECTOR_PUSH(&plan->passes, (Pass){kind, layer, place, place}))
+        if (starts && !VECTOR_PUSH(&plan->passes, (Pass){kind, layer, place, place, solids}))
             return false;
         plan->spans.items[place] = spans[i];
         plan->passes.items[plan->passes.count - 1].end_span++;
@@ -205,7 +234,7 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
             rank_items(plan->items.items + first_item, plan->items.count - first_item);
     return add_passes(plan, layer, PASS_OPAQUE, BLEND_OPAQUE) &&
            (!effects || VECTOR_PUSH(&plan->passes, (Pass){PASS_EFFECTS, layer, plan->spans.count,
-                                                          plan->spans.count})) &&
+                                                          plan->spans.count, SOLIDS_IGNORED})) &&
            add_passes(plan, layer, PASS_ALPHA, BLEND_ALPHA) &&
            add_passes(plan, layer, PASS_ADDITIVE, BLEND_ADDITIVE) &&
            add_passes(plan, layer, PASS_DENSITY, BLEND_DENSITY);

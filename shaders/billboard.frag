@@ -4,11 +4,24 @@
 #include "paint.glsl"
 
 // The vertices have the sprite's nearest depth, so the test can run before this shader does.
-#if HAS_EARLY_DEPTH && WITH_RELIEF
+#if HAS_EARLY_DEPTH && (WITH_RELIEF || WITH_SOLIDS)
 layout(depth_greater) out float gl_FragDepth;
 #endif
 
-out vec4 pixel;
+layout(location = 0) out vec4 pixel;
+
+// Where the sort is exact, blending leaves each pixel the key of its last solid sprite.
+#if WITH_SOLID_KEYS
+layout(location = 2) out vec4 solid_key;
+#endif
+
+// Elsewhere solid pixels come first, and leave their sprites' names in `owners` for the rest.
+#if WITH_SOLIDS
+uniform int drawn; // a Drawn
+uniform usampler2D owners;
+flat in uint own_name;
+layout(location = 1) out uint new_owner;
+#endif
 
 void main() {
     read_batch();
@@ -16,7 +29,17 @@ void main() {
     if (!fragment.covered)
         discard;
     pixel = fragment.color;
-#if WITH_RELIEF || !HAS_EARLY_DEPTH
+#if WITH_SOLID_KEYS
+    solid_key = fragment.solid ? vec4(uintBitsToFloat(fragment.key), 0, 0, 1) : vec4(0);
+#endif
+#if WITH_SOLIDS
+    uint owner = drawn == DRAWN_REST ? texelFetch(owners, ivec2(gl_FragCoord.xy), 0).x : 0u;
+    if (own_name == owner || (drawn == DRAWN_SOLID && !fragment.solid))
+        discard;
+    fragment.key += uint(own_name < owner); // so that the older loses a tie
+    new_owner = own_name;
+#endif
+#if WITH_RELIEF || WITH_SOLIDS || !HAS_EARLY_DEPTH
     gl_FragDepth = uintBitsToFloat(fragment.key);
 #endif
 }

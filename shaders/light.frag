@@ -1,9 +1,11 @@
-// An additive pass's light, to be added to the picture and so rounded once.
+// An additive pass's light, to be added to the picture and so rounded once. Its alpha is the least
+// that can carry it: that of its brightest channel.
 
 uniform sampler2D light;
 
 out vec4 pixel;
 
 void main() {
-    pixel = texelFetch(light, ivec2(gl_FragCoord.xy), 0);
+    vec3 sum = texelFetch(light, ivec2(gl_FragCoord.xy), 0).rgb;
+    pixel = vec4(sum, max(max(sum.r, sum.g), sum.b));
 }

@@ -4,6 +4,7 @@
 
 struct Fragment {
     bool covered;
+    bool solid; // it is fully opaque
     uint key;
     vec4 color; // premultiplied
 };
@@ -59,6 +60,7 @@ Fragment paint_pixel(vec2 pixel) {
     vec4 color = opaque ? opaque_color(paint) : blended_color(paint);
     bool cut_out = (TEXTURES || SHADING) && has(mark_flags, FLAG_TEXTURED | FLAG_SOFT);
     fragment.covered = paint.found && !(opaque && cut_out && color.a < 0.5);
+    fragment.solid = paint.color.a == 255u && paint_surface(paint).a == 255u;
     fragment.key = ranked_key(paint.z, mark_flags >> RANK_SHIFT);
     fragment.color = vec4(color.rgb, opaque ? 1.0 : color.a);
     return fragment;

@@ -2,9 +2,10 @@
 // far, so that those which are hidden cost one test.
 #include "renderer/cpu/planes.h"
 #include "renderer/cpu/records.h"
+#include "renderer/cpu/solids.h"
 #include "renderer/frame/depth.h"
 
-enum { MOST_BUCKETS = 1024, BUCKET_RECORDS = 16 };
+enum { BUCKET_RECORDS = 16 };
 
 // Walks one tile's segments through all the slices.
 typedef struct Cursor {
@@ -36,13 +37,6 @@ LANES_INLINE void prefetch_after(const Segment *segment, const void *record) {
     if (segment->next)
         __builtin_prefetch((const char *)segment->next + ((const char *)record - segment->records));
 }
-
-// Where a pass's records lie in the scratch, in buckets of depth from near to far. In each the
-// newest comes first.
-typedef struct Buckets {
-    uint32_t starts[MOST_BUCKETS + 1];
-    size_t count;
-} Buckets;
 
 static void fill_buckets(Buckets *buckets, const Cursor *cursor, Record *scratch) {
     size_t total = 0;
@@ -133,19 +127,15 @@ static bool tile_is_full(const Tile *tile) {
     return patch_hidden(tile, WHOLE_TILE, 1, BLEND_ALPHA);
 }
 
-static void draw_alpha(Tile *tile, const Cursor *cursor, Record *scratch) {
-    enum { FULL_CHECK = 64 }; // records between looks at whether the whole tile is full
-    const Work *work = cursor->work;
-    plane_fill(tile->red_blue, 0);
-    plane_start(tile, tile->green_alpha, 0, UINT32_MAX);
-    Buckets buckets;
-    fill_buckets(&buckets, cursor, scratch);
-    Record *spare = scratch + buckets.starts[buckets.count];
+// Does the step ALPHA_BLEND.
+static void blend_sorted(Tile *tile, const Work *work, const Buckets *buckets, Record *scratch) {
+    Record *spare = scratch + buckets->starts[buckets->count];
+    tile->step = ALPHA_BLEND;
     size_t unchecked = 0;
     bool done = false;
-    for (size_t bucket = 0; bucket < buckets.count && !done; bucket++) {
-        Record *records = scratch + buckets.starts[bucket];
-        size_t count = buckets.starts[bucket + 1] - buckets.starts[bucket];
+    for (size_t bucket = 0; bucket < buckets->count && !done; bucket++) {
+        Record *records = scratch + buckets->starts[bucket];
+        size_t count = buckets->starts[bucket + 1] - buckets->starts[bucket];
         size_t kept = keep_visible(tile, work, records, count, UINT32_MAX, BLEND_ALPHA);
         records = sort_near_to_far(records, spare, kept);
         for (size_t i = 0; i < kept && !done; i++) {
@@ -162,13 +152,48 @@ static void draw_alpha(Tile *tile, const Cursor *cursor, Record *scratch) {
             unchecked = 0;
         }
     }
+}
+
+// Whether anything after the cursor's pass reads the depths of this tile.
+static bool depths_are_read(const Cursor *cursor) {
+    const Plan *plan = cursor->work->plan;
+    const Pass *passes = plan->passes.items, *own = &passes[cursor->segment->pass];
+    if (plan->drawing.depth)
+        return true;
+    for (const Pass *pass = own; pass < passes + plan->passes.count && pass->layer == own->layer;
+         pass++)
+        if (pass->kind == PASS_DENSITY)
+            return true;
+    Cursor next = *cursor;
+    while (next.segment && &passes[next.segment->pass] == own)
+        cursor_advance(&next);
+    return next.segment && passes[next.segment->pass].layer == own->layer;
+}
+
+static void draw_alpha(Tile *tile, const Cursor *cursor, Solids solids, Record *scratch) {
+    const Work *work = cursor->work;
+    plane_fill(tile->red_blue, 0);
+    plane_start(tile, tile->green_alpha, 0, UINT32_MAX);
+    Buckets buckets;
+    fill_buckets(&buckets, cursor, scratch);
+    const size_t count = buckets.starts[buckets.count];
+    if (solids == SOLIDS_SORTED && depths_are_read(cursor)) {
+        start_depths(tile);
+        blend_with_depths(tile, work, &buckets, scratch, ALPHA_SORTED);
+    } else if (solids == SOLIDS_CROSSING && write_solid_depths(tile, work, scratch, count)) {
+        memcpy(tile->kept_depth, tile->depth, sizeof tile->depth);
+        blend_with_depths(tile, work, &buckets, scratch, ALPHA_SPLIT);
+        memcpy(tile->depth, tile->kept_depth, sizeof tile->depth);
+    } else {
+        blend_sorted(tile, work, &buckets, scratch);
+    }
     resolve_alpha(tile);
 }
 
 static void draw_additive(Tile *tile, const Cursor *cursor) {
     enum { AHEAD = 4 };
     const Work *work = cursor->work;
-    for (int channel = 0; channel < 4; channel++)
+    for (int channel = 0; channel < 3; channel++)
         plane_fill(tile->light[channel], 0);
     EACH_RECORD(LitRecord, lit, cursor) {
         prefetch_after(at.segment, lit);
@@ -254,10 +279,10 @@ static void draw_tile(const Sweep *sweep, Tile *tile, Cursor cursor, Record *scr
         if (pass->kind == PASS_OPAQUE)
             draw_opaque(tile, &cursor, scratch);
         else if (pass->kind == PASS_ALPHA)
-            draw_alpha(tile, &cursor, scratch);
+            draw_alpha(tile, &cursor, pass->solids, scratch);
         else
             draw_additive(tile, &cursor);
-        if (pass->kind == PASS_OPAQUE && stretch->distances)
+        if (pass_writes_depth(pass) && tile->has_depth && stretch->distances)
             store_distances(tile, layer, stretch->distances + at, stride);
         while (cursor.segment && &passes[cursor.segment->pass] == pass)
             cursor_advance(&cursor);
@@ -275,7 +300,7 @@ void KERNEL(draw_tiles)(void *context, size_t index) {
     const Work *work = sweep->work;
     Record *scratch = sweep->scratch[index];
     Tile tile;
-    tile.transparent = work->plan->frame->setting.background < COLOR_ALPHA;
+    tile.step = ALPHA_BLEND;
     for (; index < sweep->tile_count && !work_stopped(work); index = sweep->next++) {
         Cursor cursor = {.work = work, .tile = (uint32_t)sweep->tiles[index]};
         tile.left = (int)cursor.tile % work->columns * TILE;

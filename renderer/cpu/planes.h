@@ -44,10 +44,6 @@ LANES_INLINE void plane_exchange(const Tile *tile, void *plane, void *rows, size
     }
 }
 
-LANES_INLINE Shorts shorts_narrow(Shorts wide) {
-    return (wide - (wide >> 8) + 128) >> 8;
-}
-
 // Lays the alpha sprites over the colours.
 LANES_INLINE void resolve_alpha(Tile *tile) {
     for (int cell = tile_cell(0, 0); cell < tile_cell(TILE, -STAMP); cell += LANES) {
@@ -56,19 +52,22 @@ LANES_INLINE void resolve_alpha(Tile *tile) {
         Shorts red_blue = shorts_add(seen.red_blue, (Shorts)ints_load(tile->red_blue + cell));
         Shorts green_alpha =
             shorts_add(seen.green_alpha, (Shorts)ints_load(tile->green_alpha + cell));
-        ints_store(tile->color + cell,
-                   colors_join((Colors){shorts_narrow(red_blue), shorts_narrow(green_alpha)}));
+        ints_store(tile->color + cell, colors_join(colors_narrow((Colors){red_blue, green_alpha})));
     }
 }
 
-// Rounds the light, and adds it to the colours.
+// Rounds the light, and adds it to the colours. Its alpha is the least that can carry it: that of
+// its brightest channel.
 LANES_INLINE void resolve_light(Tile *tile) {
     for (int cell = tile_cell(0, 0); cell < tile_cell(TILE, -STAMP); cell += LANES) {
-        Bits light = {0};
-        for (int channel = 0; channel < 4; channel++) {
+        Ints light = {0}, brightest = {0};
+        for (int channel = 0; channel < 3; channel++) {
             Floats sum = floats_min(floats_load(tile->light[channel] + cell), floats_of(255));
-            light |= (Bits)to_ints(sum + 0.5F) << 8 * channel;
+            Ints rounded = to_ints(sum + 0.5F);
+            light |= rounded << 8 * channel;
+            brightest = ints_max(brightest, rounded);
         }
-        ints_store(tile->color + cell, colors_add(ints_load(tile->color + cell), (Ints)light));
+        light |= (Ints)((Bits)brightest << 24);
+        ints_store(tile->color + cell, colors_add(ints_load(tile->color + cell), light));
     }
 }

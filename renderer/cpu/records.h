@@ -3,6 +3,15 @@
 
 #include "renderer/cpu/bins.h"
 
+enum { MOST_BUCKETS = 1024 };
+
+// Where a pass's records lie in the scratch, in buckets of depth from near to far. In each the
+// newest comes first.
+typedef struct Buckets {
+    uint32_t starts[MOST_BUCKETS + 1];
+    size_t count;
+} Buckets;
+
 // A stamp lies across two strips. These are its pixels in each.
 typedef struct Stamp {
     int cell;
@@ -21,7 +30,7 @@ LANES_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, floa
                              bool in_order) {
     const Stamp stamp = record_stamp(record);
     const Ints key = ints_of((int32_t)record->key), color = ints_of((int32_t)record->data[0]);
-    const bool lit_alpha = blend == BLEND_ADDITIVE && tile->transparent;
+    const AlphaStep step = tile->step;
     const Colors wide = colors_wide_premultiplied(color);
     for (int strip = 0; strip < 2; strip++)
         for (int lane = 0; lane < STAMP * STRIP; lane += LANES) {
@@ -31,11 +40,9 @@ LANES_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, floa
             if (blend == BLEND_OPAQUE)
                 tile_cover(tile, cell, mask, key, color);
             else if (blend == BLEND_ALPHA)
-                tile_lay_behind(tile, cell, mask, wide);
-            for (int channel = 0; blend == BLEND_ADDITIVE && channel < 3 + lit_alpha; channel++)
-                tile_add_light(tile, cell, channel, mask,
-                               (channel < 3 ? channel_floats(color, channel) : floats_of(255)) *
-                                   light);
+                tile_put_alpha(tile, step, cell, mask, lanes_solid(color), key, wide);
+            for (int channel = 0; blend == BLEND_ADDITIVE && channel < 3; channel++)
+                tile_add_light(tile, cell, channel, mask, channel_floats(color, channel) * light);
         }
 }
 
@@ -78,9 +85,33 @@ LANES_INLINE bool patch_hidden(const Tile *tile, Patch patch, int32_t key, Blend
     return true;
 }
 
+// Whether no depth in the patch is beyond this key.
+LANES_INLINE bool depths_hide(const Tile *tile, Patch patch, int32_t key) {
+    const int strips = patch.right - patch.left + 1, rows = patch.bottom - patch.top + 1;
+    if (strips <= 3 && rows <= 8)
+        return small_patch_hidden(tile, patch, key, 3, 8);
+    if (strips <= 5 && rows <= 16)
+        return small_patch_hidden(tile, patch, key, 5, 16);
+    return patch_hidden(tile, patch, key, BLEND_OPAQUE);
+}
+
 LANES_INLINE const Head *record_footprint(const Work *work, const Record *record) {
     const Store *store = &work->stores[record->data[0]];
     return (const Head *)(store->footprints + record->data[1] % REFERENCE * store->words);
+}
+
+// No pixel of an alpha record has a lesser key.
+LANES_INLINE int32_t record_nearest(const Work *work, const Record *record) {
+    return record_is_stamp(record) ? (int32_t)record->key : record_footprint(work, record)->nearest;
+}
+
+// For an alpha record. A link may be solid in its second half alone.
+LANES_INLINE bool record_may_be_solid(const Work *work, const Record *record) {
+    if (record_is_stamp(record))
+        return color_is_solid(record->data[0]);
+    const Span *span = &work->plan->spans.items[record->data[0]];
+    return span->solid && (color_is_solid(record_footprint(work, record)->color) ||
+                           span->item->part == PART_LINKS);
 }
 
 // An alpha reference's own key is of its middle, so only what covers every depth hides it here.
@@ -89,12 +120,8 @@ LANES_INLINE bool record_hidden(const Tile *tile, const Record *record, Blend bl
         return stamp_hidden(tile, record, blend);
     const Patch patch = record_patch(record);
     const int32_t key = blend == BLEND_ALPHA ? 1 : (int32_t)record->key;
-    const int strips = patch.right - patch.left + 1, rows = patch.bottom - patch.top + 1;
-    if (blend == BLEND_OPAQUE && strips <= 3 && rows <= 8)
-        return small_patch_hidden(tile, patch, key, 3, 8);
-    if (blend == BLEND_OPAQUE && strips <= 5 && rows <= 16)
-        return small_patch_hidden(tile, patch, key, 5, 16);
-    return patch_hidden(tile, patch, key, blend);
+    return blend == BLEND_OPAQUE ? depths_hide(tile, patch, key)
+                                 : patch_hidden(tile, patch, key, blend);
 }
 
 LANES_INLINE void draw_reference(Tile *tile, const Work *work, const Record *record) {

@@ -11,8 +11,8 @@ enum { KEY_CLEAR = 0x3f800000 };
 typedef struct Layer {
     const View *view;
     bool screen;
-    // In an orthographic view an opaque sprite covers an older blended one of equal depth, although
-    // it is drawn first. The low bits of the keys carry that order.
+    // In an orthographic view a solid pixel covers an older sprite of equal depth, even one of a
+    // later pass. The low bits of the keys carry that order.
     uint32_t rank_mask;
 } Layer;
 
@@ -25,12 +25,24 @@ typedef enum PassKind {
     PASS_DENSITY, // of one object
 } PassKind;
 
+// What an alpha pass does about its solid pixels. See solids.h.
+typedef enum Solids {
+    SOLIDS_IGNORED,  // it has none, or the sort is exact and nothing reads their depths
+    SOLIDS_SORTED,   // the sort is exact, but their depths are read later
+    SOLIDS_CROSSING, // sprites may pass through each other, so only their depths tell the order
+} Solids;
+
 // One step of a frame.
 typedef struct Pass {
     PassKind kind;
     const Layer *layer;
     size_t first_span, end_span;
+    Solids solids;
 } Pass;
+
+static inline bool pass_writes_depth(const Pass *pass) {
+    return pass->kind == PASS_OPAQUE || pass->solids != SOLIDS_IGNORED;
+}
 
 // What an object draws. In a layer, each is over the one before at equal depths.
 typedef enum Part { PART_TRAIL, PART_LINKS, PART_ROWS, PART_COUNT } Part;
@@ -71,6 +83,7 @@ typedef struct Span {
     size_t first; // its first element in the item
     uint32_t rows;
     unsigned planes; // a bit for each clipping plane that may cut its rows
+    bool solid;      // it is of an alpha item, and may have solid pixels
     float offset[3];
     double pivot[3];
 } Span;

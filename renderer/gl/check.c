@@ -62,7 +62,8 @@ static bool add_object(Frame *frame, size_t count, ChunkType type, Style style) 
     return ok;
 }
 
-// Small opaque discs, long opaque bars and translucent spheres: each is drawn in a way of its own.
+// Small opaque discs, long opaque bars, and alpha spheres that are translucent or solid: each is
+// drawn in a way of its own.
 static Frame *create_scene(void) {
     Frame *frame = frame_create();
     if (!frame)
@@ -77,7 +78,10 @@ static Frame *create_scene(void) {
         add_object(frame, CROWD + 1, CHUNK_F4,
                    (Style){.size = {17, 1}, .opacity = 1, .shape = SHAPE_SQUARE}) &&
         add_object(frame, FEW, CHUNK_F8,
-                   (Style){.size = {17, 17}, .opacity = 0.7, .shape = SHAPE_SPHERE}))
+                   (Style){.size = {17, 17}, .opacity = 0.7, .shape = SHAPE_SPHERE}) &&
+        add_object(
+            frame, FEW / 4, CHUNK_F4,
+            (Style){.size = {9, 9}, .opacity = 1, .shape = SHAPE_SPHERE, .blend = BLEND_ALPHA}))
         return frame;
     mem_release(frame);
     return NULL;

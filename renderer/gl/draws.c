@@ -71,25 +71,25 @@ static size_t slice_size(const Draws *draws, const Batch *batch) {
 
 // A software driver's threads fill in one slice while this one sets up the next. Slices of large
 // sprites are waited for, so that a cancellation is soon seen, and grow while they prove quick.
-static bool issue(Draws *draws, const Batch *batch, bool points) {
+static bool issue(Draws *draws, const Batch *batch, size_t from, size_t to) {
     const Gpu *gpu = draws->gpu;
-    for (size_t first = 0, end = 0; first < batch->sprites; first = end) {
+    for (size_t first = from, end = 0; first < to; first = end) {
         size_t size = gpu->software ? slice_size(draws, batch) : batch->sprites;
         double start = seconds_now();
-        size_t left = batch->sprites - first, slices = (left + size - 1) / size;
+        size_t left = to - first, slices = (left + size - 1) / size;
         end = first + left / slices;
         program_int(gpu, "first_turn", first);
         program_int(gpu, "end_turn", end);
-        if (points) {
+        if (batch->features & FEATURE_POINTS) {
             glDrawArrays(GL_POINTS, 0, (GLsizei)(end - first));
             draws->calls++;
         } else {
             issue_quads(draws, batch, end - first);
         }
-        if (end < batch->sprites && size < LARGEST_SLICE) {
+        if (end < to && size < LARGEST_SLICE) {
             glFinish();
             draws->confidence *= seconds_now() - start < QUICK_SECONDS ? 4 : 1;
-        } else if (end < batch->sprites) {
+        } else if (end < to) {
             glFlush();
         }
         if (drawing_cancelled(&batch->plan->drawing))
@@ -107,29 +107,75 @@ static unsigned billboard_features(const Draws *draws, const Batch *batch) {
     return (batch->features & ~(alone ? FEATURE_TABLE : 0U)) | (points ? FEATURE_POINTS : 0);
 }
 
-static bool draw_billboards(Draws *draws, Batch batch) {
+// `owners` is needed for DRAWN_REST alone.
+static bool use_billboards(Draws *draws, const Batch *batch, Drawn drawn, const GpuImage *owners) {
     Gpu *gpu = draws->gpu;
-    unsigned features = billboard_features(draws, &batch);
-    batch.features = features & ~FEATURE_POINTS;
-    if (batch_item(&batch)->blend == BLEND_ALPHA &&
-        !order_sort(&draws->order, gpu, &draws->supply, &batch))
+    if (!supply_use(&draws->supply, gpu, "billboard.vert", "billboard.frag", batch,
+                    batch->features))
         return false;
-    if (!batch.sprites)
-        return true;
-    if (!supply_use(&draws->supply, gpu, "billboard.vert", "billboard.frag", &batch, features))
-        return false;
+    program_int(gpu, "drawn", drawn);
+    program_image(gpu, "owners", drawn == DRAWN_REST ? owners : &(GpuImage){0});
     program_texels(gpu, "order", &draws->order.entries);
     if (gpu->path > PATH_BASIC)
         program_storage(gpu, "Shown", &draws->shown);
-    return issue(draws, &batch, features & FEATURE_POINTS);
+    return true;
 }
 
-// Sorted sprites interleave, so their batch is never split. A GPU draws large spans faster
-// together.
+// In the order of their spans, so that the newest wins a tie. Large spans that have no solid pixel
+// are left out.
+static bool issue_solids(Draws *draws, const Batch *batch) {
+    size_t first = 0, end = 0, next = 0;
+    for (size_t i = 0; i < batch->span_count; i++) {
+        const Span *span = &batch->plan->spans.items[batch->first_span + i];
+        if (span->solid && (first == end || next - end >= LARGE_SPAN)) {
+            if (!issue(draws, batch, first, end))
+                return false;
+            first = next;
+        }
+        next += span->rows;
+        end = span->solid ? next : end;
+    }
+    return issue(draws, batch, first, end);
+}
+
+static bool draw_solids(Draws *draws, GpuTarget *target, const Batch *batch) {
+    target_begin_solids(target);
+    bool ok = use_billboards(draws, batch, DRAWN_SOLID, NULL) && issue_solids(draws, batch);
+    target_end_solids();
+    return ok;
+}
+
+static bool draw_in_order(Draws *draws, Batch *batch, Drawn drawn, const GpuImage *owners) {
+    if (!order_sort(&draws->order, draws->gpu, &draws->supply, batch))
+        return false;
+    return !batch->sprites ||
+           (use_billboards(draws, batch, drawn, owners) && issue(draws, batch, 0, batch->sprites));
+}
+
+// Sorted sprites interleave, so they are all one batch.
+bool draws_sorted(Draws *draws, GpuTarget *target, const Plan *plan, const Pass *pass) {
+    Batch batch = {.plan = plan, .first_span = pass->first_span};
+    while (batch.span_count < pass->end_span - pass->first_span)
+        batch_extend(&batch, &draws->supply);
+    batch.features = billboard_features(draws, &batch);
+    if (pass->solids == SOLIDS_IGNORED)
+        return draw_in_order(draws, &batch, DRAWN_ALL, NULL);
+    if (pass->solids == SOLIDS_CROSSING) {
+        batch.features |= FEATURE_SOLIDS;
+        return draw_solids(draws, target, &batch) &&
+               draw_in_order(draws, &batch, DRAWN_REST, &target->owners);
+    }
+    batch.features |= FEATURE_SOLID_KEYS;
+    target_begin_sorted(target);
+    bool drawn = draw_in_order(draws, &batch, DRAWN_ALL, NULL);
+    return target_end_sorted(target, draws->gpu) && drawn;
+}
+
+// A GPU draws large spans faster together.
 static bool joins(const Draws *draws, const Batch *batch, const Pass *pass) {
     const Span *first = &batch->plan->spans.items[batch->first_span];
     const Span *next = first + batch->span_count;
-    if (!batch->span_count || pass->kind == PASS_ALPHA)
+    if (!batch->span_count)
         return true;
     bool large = first->rows >= LARGE_SPAN || next->rows >= LARGE_SPAN;
     bool alike = next->item->kind == first->item->kind;
@@ -143,7 +189,9 @@ bool draws_billboards(Draws *draws, const Plan *plan, const Pass *pass, size_t f
         Batch batch = {.plan = plan, .first_span = first};
         for (; first < end && joins(draws, &batch, pass); first++)
             batch_extend(&batch, &draws->supply);
-        if (!draw_billboards(draws, batch))
+        batch.features = billboard_features(draws, &batch);
+        if (!use_billboards(draws, &batch, DRAWN_ALL, NULL) ||
+            !issue(draws, &batch, 0, batch.sprites))
             return false;
     }
     return true;

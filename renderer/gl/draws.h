@@ -3,6 +3,7 @@
 
 #include "renderer/frame/backend.h"
 #include "renderer/gl/order.h"
+#include "renderer/gl/target.h"
 
 // Fewer sprites than this do not repay the pause to compile a variant of their own.
 enum { WORTH_A_VARIANT = 1024 };
@@ -25,7 +26,9 @@ void draws_clear(Draws *draws);
 
 // Uploads what the frame needs.
 bool draws_begin(Draws *draws, const Plan *plan);
-// Draws some of the spans of an opaque, alpha or additive pass into the current target.
+// Draws some of the spans of an opaque or additive pass into the current target.
 bool draws_billboards(Draws *draws, const Plan *plan, const Pass *pass, size_t first, size_t end);
+// Draws an alpha pass, which the target has begun.
+bool draws_sorted(Draws *draws, GpuTarget *target, const Plan *plan, const Pass *pass);
 // Draws a quad for each sprite of a batch, with a program that supply_use() has made current.
 void draws_quads(Draws *draws, const Batch *batch);

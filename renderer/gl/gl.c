@@ -37,8 +37,9 @@ static bool run_pass(Gl *gl, const Plan *plan, const Pass *pass) {
     if (pass->kind == PASS_DENSITY)
         return gpu_density_draw(&gl->density, &gl->draws, &gl->target, plan, pass);
     target_begin_pass(&gl->target, pass);
-    return raster_pass(&gl->draws, plan, pass) &&
-           target_end_pass(&gl->target, &gl->gpu, plan, pass);
+    bool drawn = pass->kind == PASS_ALPHA ? draws_sorted(&gl->draws, &gl->target, plan, pass)
+                                          : raster_pass(&gl->draws, plan, pass);
+    return drawn && target_end_pass(&gl->target, &gl->gpu, plan, pass);
 }
 
 static size_t count_in_span(const Plan *plan, const Span *span) {

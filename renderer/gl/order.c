@@ -120,7 +120,8 @@ static bool sort_on_gpu(Order *order, Gpu *gpu, const Supply *supply, const Batc
     if (count * sizeof(Entry) > gpu->most_storage)
         return gpu_fail(gpu, "it has more alpha sprites than the GL driver can sort");
     if (!buffer_reserve(gpu, &order->entries, GL_RG32UI, count * sizeof(Entry)) ||
-        !supply_use(supply, gpu, "keys.comp", NULL, batch, batch->features & ~FEATURES_OF_PAINT))
+        !supply_use(supply, gpu, "keys.comp", NULL, batch,
+                    batch->features & ~(FEATURES_OF_PAINT | FEATURE_POINTS)))
         return false;
     program_storage(gpu, "Entries", &order->entries);
     gpu_dispatch(parts_of(count, GROUP_SIZE));

@@ -20,6 +20,8 @@ enum {
     X(ITEMS)       /* and items' too */ \
     X(COVERS)      /* the opaque blend */ \
     X(BLENDS)      /* the others */ \
+    X(SOLID_KEYS)  /* SOLIDS_SORTED */ \
+    X(SOLIDS)      /* SOLIDS_CROSSING */ \
     X(DOUBLES)     /* positions that are not floats, or that move */ \
     X(MOTION) \
     X(CLOCKS)      /* angles, frames or lives that differ from row to row */ \
@@ -59,9 +61,12 @@ enum {
     // With these it can draw any sprite of its kinds.
     FEATURES_GENERAL =
         ((1 << FEATURE_BIT_COUNT) - 1) & ~(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS),
-    FEATURES_OF_PAINT =
-        FEATURE_COVERS | FEATURE_BLENDS | FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_RELIEF,
+    FEATURES_OF_PAINT = FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |
+                        FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_RELIEF,
 };
+
+// Which of its sprites' pixels the billboard shader draws.
+typedef enum Drawn { DRAWN_ALL, DRAWN_SOLID, DRAWN_REST } Drawn;
 
 // How a mark's flags share their word with its kind and its item's rank.
 enum { KIND_SHIFT = FLAG_BIT_SIZE_PX, RANK_SHIFT = 16 };

@@ -5,6 +5,8 @@
 
 // A software driver's images are this process's memory, which should follow the picture's size.
 enum { MOST_SOFTWARE_SAMPLES = 1 << 24 };
+// The outputs of billboard.frag after its colour.
+enum { OUTPUT_OWNER = 1, OUTPUT_KEY, OUTPUT_COUNT };
 
 static void clear(const GpuImage *image, const GLfloat value[4]) {
     gpu_draw_into(image, NULL);
@@ -14,6 +16,13 @@ static void clear(const GpuImage *image, const GLfloat value[4]) {
 static bool has_pass(const Plan *plan, PassKind kind) {
     for (size_t i = 0; i < plan->passes.count; i++)
         if (plan->passes.items[i].kind == kind)
+            return true;
+    return false;
+}
+
+static bool has_solids(const Plan *plan, Solids solids) {
+    for (size_t i = 0; i < plan->passes.count; i++)
+        if (plan->passes.items[i].solids == solids)
             return true;
     return false;
 }
@@ -29,6 +38,8 @@ bool target_begin(GpuTarget *target, Gpu *gpu, const Plan *plan) {
     if (gpu->software && plan->supersample > 1 && samples > MOST_SOFTWARE_SAMPLES)
         return gpu_fail(gpu, "it has too many samples for a software driver");
     if (!reserve_if(gpu, &target->light, GL_RGBA32F, plan, has_pass(plan, PASS_ADDITIVE)) ||
+        !reserve_if(gpu, &target->owners, GL_R32UI, plan, has_solids(plan, SOLIDS_CROSSING)) ||
+        !reserve_if(gpu, &target->keys, GL_R32F, plan, has_solids(plan, SOLIDS_SORTED)) ||
         !reserve_if(gpu, &target->distance, GL_R32F, plan, plan->drawing.depth) ||
         !reserve_if(gpu, &target->depth, GL_DEPTH_COMPONENT32F, plan, true) ||
         !reserve_if(gpu, &target->color, GL_RGBA8, plan, true))
@@ -46,19 +57,59 @@ bool target_begin(GpuTarget *target, Gpu *gpu, const Plan *plan) {
 
 void target_begin_pass(GpuTarget *target, const Pass *pass) {
     bool opaque = pass->kind == PASS_OPAQUE, additive = pass->kind == PASS_ADDITIVE;
-    if (opaque)
-        target->layer = pass->layer;
     if (additive)
         clear(&target->light, (GLfloat[4]){0});
     gpu_draw_into(additive ? &target->light : &target->color, &target->depth);
-    glDepthMask(opaque);
-    if (opaque)
+    if (pass_writes_depth(pass) && target->layer != pass->layer) {
+        target->layer = pass->layer;
+        glDepthMask(GL_TRUE);
         glClear(GL_DEPTH_BUFFER_BIT); // to 1, whose bits are KEY_CLEAR
-    else
+    }
+    glDepthMask(opaque);
+    if (!opaque)
         glEnable(GL_BLEND);
     if (target->layer == pass->layer)
         glEnable(GL_DEPTH_TEST);
     glBlendFunc(GL_ONE, additive ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
+}
+
+// Draws go to this image too from now on, or with NULL no longer do.
+static void attach_output(GLenum output, const GpuImage *image) {
+    GLenum buffers[OUTPUT_COUNT] = {GL_COLOR_ATTACHMENT0};
+    buffers[output] = image ? GL_COLOR_ATTACHMENT0 + output : GL_NONE;
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0 + output, GL_TEXTURE_2D,
+                           image ? image->name : 0, 0);
+    glDrawBuffers(image ? (GLsizei)output + 1 : 1, buffers);
+}
+
+void target_begin_sorted(GpuTarget *target) {
+    attach_output(OUTPUT_KEY, &target->keys);
+    glClearBufferfv(GL_COLOR, OUTPUT_KEY, (GLfloat[4]){1});
+}
+
+bool target_end_sorted(GpuTarget *target, Gpu *gpu) {
+    attach_output(OUTPUT_KEY, NULL);
+    if (!program_use(gpu, "screen.vert", "solid_keys.frag", 0))
+        return false;
+    program_image(gpu, "keys", &target->keys);
+    glDrawBuffer(GL_NONE);
+    glDepthMask(GL_TRUE);
+    gpu_cover();
+    glDrawBuffer(GL_COLOR_ATTACHMENT0);
+    return true;
+}
+
+void target_begin_solids(GpuTarget *target) {
+    attach_output(OUTPUT_OWNER, &target->owners);
+    glClearBufferuiv(GL_COLOR, OUTPUT_OWNER, (GLuint[4]){0});
+    glDisable(GL_BLEND);
+    glDepthMask(GL_TRUE);
+}
+
+void target_end_solids(void) {
+    attach_output(OUTPUT_OWNER, NULL);
+    glEnable(GL_BLEND);
+    glDepthMask(GL_FALSE);
 }
 
 static bool add_light(GpuTarget *target, Gpu *gpu) {
@@ -86,7 +137,7 @@ static bool keep_distances(GpuTarget *target, Gpu *gpu, const Layer *layer) {
 bool target_end_pass(GpuTarget *target, Gpu *gpu, const Plan *plan, const Pass *pass) {
     if (pass->kind == PASS_ADDITIVE)
         return add_light(target, gpu);
-    bool wanted = pass->kind == PASS_OPAQUE && plan->drawing.depth;
+    bool wanted = pass_writes_depth(pass) && plan->drawing.depth;
     return !wanted || keep_distances(target, gpu, pass->layer);
 }
 

@@ -22,6 +22,7 @@ typedef struct Summary {
     double least_positive;                   // 0 until chunk_least_positive() has been asked
     uint32_t non_finite;
     bool translucent; // a colour is partly transparent
+    bool solid;       // a colour is fully opaque
     bool valid;
 } Summary;
 
@@ -42,6 +43,10 @@ typedef struct Rows {
 } Rows;
 
 uint64_t generation_next(void);
+
+static inline bool color_is_solid(uint32_t color) {
+    return color >> 24 == 255;
+}
 
 // Neither solid nor clear.
 static inline bool color_is_partial(uint32_t color) {

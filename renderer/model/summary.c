@@ -27,9 +27,12 @@ void chunk_summarize(Chunk *chunk) {
     }
     if (chunk->type == CHUNK_COLOR) {
         const uint32_t *colors = chunk->data;
-        uint32_t partial = 0;
-        for (size_t i = 0; i < chunk->rows; i++)
+        uint32_t partial = 0, greatest = 0;
+        for (size_t i = 0; i < chunk->rows; i++) {
             partial |= color_is_partial(colors[i]);
+            greatest = MAX(greatest, colors[i]);
+        }
+        summary.solid = color_is_solid(greatest);
         summary.translucent = partial;
     } else {
         summarize_numbers(chunk, &summary);

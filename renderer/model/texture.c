@@ -37,6 +37,7 @@ static void copy_frame(Texture *texture, const Sheet *sheet, int index, uint32_t
                 frame[TEXEL_CORNER] = color | COLOR_ALPHA;
             level_row(frame, top, y)[x] = alpha == 255 ? color : color_premultiply(color);
             texture->translucent |= alpha > 0 && alpha < 255;
+            texture->solid |= alpha == 255;
             for (int c = 0; c < 4; c++)
                 sums[c] += (uint64_t)alpha * (c < 3 ? pixel[c] : 1);
         }

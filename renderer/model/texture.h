@@ -12,7 +12,8 @@ enum { TEXEL_CORNER, TEXEL_MEAN, TEXEL_CUTOUT_MEAN, TEXEL_LEVELS };
 typedef struct Texture {
     uint64_t generation;
     int frame_count, level_count;
-    bool nearest, translucent;
+    bool nearest;
+    bool translucent, solid; // a texel is partly transparent; one is fully opaque
     size_t frame_texels;
     Level levels[TEXTURE_MAX_LEVELS];
     // For the alpha test. They share the first of `levels`, or all if no texel fails it.

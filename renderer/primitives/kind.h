@@ -55,6 +55,7 @@ typedef void (*Drawer)(Tile *tile, const Item *item, const void *footprint, Patc
 // What a footprint has at one pixel.
 typedef struct Touch {
     bool in_outline, in_shape; // for `pick: "quad"`, and for `pick: "pixels"`
+    bool solid;                // it is fully opaque there
     uint32_t key;
     uint32_t alpha; // of the shape or texel alone
     float along;    // for Kind.row

@@ -78,7 +78,15 @@ LANES_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Pa
     tile_cover(tile, cell, mask, key, color);
 }
 
-LANES_INLINE void put_alpha(Tile *tile, int cell, Ints mask, const Paint *paint, unsigned traits) {
+LANES_INLINE Ints paint_is_solid(const Paint *paint, unsigned traits) {
+    Ints solid = lanes_solid(paint->color);
+    if (traits & (TRAIT_TEXTURED | TRAIT_SOFT))
+        solid &= colors_alpha(paint_surface(paint, traits)) == 255;
+    return solid;
+}
+
+LANES_INLINE void put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints key,
+                            const Paint *paint, unsigned traits) {
     Colors colors = colors_wide_premultiplied(paint->color);
     if (traits)
         colors = colors_scale(colors, colors_widen(paint_surface(paint, traits)));
@@ -88,17 +96,17 @@ LANES_INLINE void put_alpha(Tile *tile, int cell, Ints mask, const Paint *paint,
         colors.red_blue = shorts_add(colors.red_blue, colors_gray(shine).red_blue);
         colors.green_alpha = shorts_add(colors.green_alpha, (Shorts)shine);
     }
-    tile_lay_behind(tile, cell, mask, colors);
+    tile_put_alpha(tile, step, cell, mask, paint_is_solid(paint, traits), key, colors);
 }
 
 LANES_INLINE void put_light(Tile *tile, int cell, Ints mask, float light, const Paint *paint,
                             unsigned traits) {
     Floats weight = traits & TRAIT_SOFT ? paint->cover * light : floats_of(light);
-    for (int channel = 0; channel < 4 && (channel < 3 || tile->transparent); channel++) {
-        Floats value = channel < 3 ? channel_floats(paint->color, channel) : floats_of(255);
+    for (int channel = 0; channel < 3; channel++) {
+        Floats value = channel_floats(paint->color, channel);
         if (traits & TRAIT_TEXTURED)
             value *= channel_floats(colors_join(paint->texels), channel) * (1.0F / 255);
-        if (traits & TRAIT_LIT && channel < 3)
+        if (traits & TRAIT_LIT)
             value = value * floats_min(light_diffuse(paint->normal), floats_of(1)) +
                     255 * light_shine(paint->normal);
         tile_add_light(tile, cell, channel, mask, value * weight);
@@ -132,6 +140,7 @@ LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band ba
     const Head head = *footprint; // a copy, which the stores to the tile cannot alias
     const bool skips = !(shader.traits & TRAIT_BRISK);
     const unsigned traits = shader.traits & ~(unsigned)TRAIT_BRISK;
+    const AlphaStep step = tile->step;
     const int left = tile->left, top = tile->top;
     const Ints across = LANE_NUMBERS & (STRIP - 1), down = LANE_NUMBERS / STRIP;
     const float per_down = band.down != 0 ? 1 / band.down : 0;
@@ -155,21 +164,24 @@ LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band ba
             if (blend == BLEND_OPAQUE)
                 put_opaque(tile, cell, mask, found.key, &paint, traits);
             else if (blend == BLEND_ALPHA)
-                put_alpha(tile, cell, mask, &paint, traits);
+                put_alpha(tile, step, cell, mask, found.key, &paint, traits);
             else
                 put_light(tile, cell, mask, head.light, &paint, traits);
         }
     }
 }
 
-LANES_INLINE Touch raster_touch(int x, int y, Shader shader) {
+LANES_INLINE Touch raster_touch(const Head *footprint, int x, int y, Shader shader) {
     Fragments found = shader.locate(shader.state, floats_of((float)x), floats_of((float)y));
-    Paint paint = {0};
+    Paint paint = {.color = ints_of((int32_t)footprint->color)};
     if (shader.paint)
         shader.paint(shader.state, &paint);
     Ints alpha = colors_alpha(paint_surface(&paint, shader.traits));
-    return (Touch){found.in_outline[0], found.in_shape[0], (uint32_t)found.key[0],
-                   (uint32_t)alpha[0], 0};
+    return (Touch){.in_outline = found.in_outline[0],
+                   .in_shape = found.in_shape[0],
+                   .solid = found.in_shape[0] && paint_is_solid(&paint, shader.traits)[0],
+                   .key = (uint32_t)found.key[0],
+                   .alpha = (uint32_t)alpha[0]};
 }
 
 // Defines `name`, an array of a Drawer for each Blend. Each calls the inline function

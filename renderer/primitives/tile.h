@@ -19,6 +19,15 @@ enum {
 // A pixel takes nothing more once less than this much, of 65536, shows through its alpha sprites.
 enum { LEAST_THROUGH = 128 };
 
+// What an alpha sprite does to a tile.
+typedef enum AlphaStep {
+    ALPHA_BLEND,  // it is laid behind those so far
+    ALPHA_SORTED, // the same, and its solid pixels write their depths
+    // Where sprites may cross, all take the first of these steps and then the second.
+    ALPHA_DEPTHS, // its solid pixels write their depths, and nothing is drawn
+    ALPHA_SPLIT,  // its solid pixels go beneath all that is blended, and the rest is laid behind
+} AlphaStep;
+
 struct Tile {
     alignas(64) uint32_t color[TILE_CELLS]; // premultiplied
     int32_t depth[TILE_CELLS];              // 0 outside the picture and in the apron
@@ -26,12 +35,13 @@ struct Tile {
         // Alpha sprites, from front to back, at 16 bits a channel.
         struct {
             uint32_t red_blue[TILE_CELLS], green_alpha[TILE_CELLS];
+            int32_t kept_depth[TILE_CELLS]; // while ALPHA_SPLIT changes `depth`
         };
-        float light[4][TILE_CELLS]; // additive ones, from 0 to 255
+        float light[3][TILE_CELLS]; // additive ones, from 0 to 255
     };
     int left, top, width, height; // in the picture
-    bool transparent;             // the background is, so light must add to alpha too
-    bool has_depth;               // this layer has drawn opaque sprites here
+    bool has_depth;               // this layer has written depths here
+    AlphaStep step;
 };
 
 static inline int tile_cell(int x, int y) {
@@ -42,13 +52,23 @@ LANES_INLINE Ints tile_through(const Tile *tile, int cell) {
     return (Ints)((Bits)~ints_load(tile->green_alpha + cell) >> 16);
 }
 
+// The greatest key at which an alpha sprite still matters, in a tile that has depths. Behind a
+// pixel that takes no more colour, a solid one may yet have a depth to give.
+LANES_INLINE Ints tile_alpha_limit(const Tile *tile, int cell) {
+    const Ints depth = ints_load(tile->depth + cell);
+    const Ints full = tile_through(tile, cell) < LEAST_THROUGH;
+    return tile->step == ALPHA_SORTED ? depth + full : depth & ~full;
+}
+
 // The pixels that a fragment at this depth can still change. Opaque sprites are drawn from the
 // newest to the oldest, so one that only equals the depth is hidden.
 LANES_INLINE Ints tile_open(const Tile *tile, int cell, Ints key, Blend blend) {
     if (blend == BLEND_OPAQUE)
         return key < ints_load(tile->depth + cell);
-    Ints open = tile->has_depth ? key <= ints_load(tile->depth + cell) : ints_of(-1);
-    return blend == BLEND_ALPHA ? open & (tile_through(tile, cell) >= LEAST_THROUGH) : open;
+    if (blend == BLEND_ALPHA)
+        return tile->has_depth ? key <= tile_alpha_limit(tile, cell)
+                               : tile_through(tile, cell) >= LEAST_THROUGH;
+    return tile->has_depth ? key <= ints_load(tile->depth + cell) : ints_of(-1);
 }
 
 LANES_INLINE void tile_cover(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
@@ -67,6 +87,12 @@ LANES_INLINE Colors colors_scale(Colors a, Colors b) {
                     shorts_scale(a.green_alpha, b.green_alpha)};
 }
 
+// From 16 bits a channel to 8.
+LANES_INLINE Colors colors_narrow(Colors colors) {
+    return (Colors){(colors.red_blue - (colors.red_blue >> 8) + 128) >> 8,
+                    (colors.green_alpha - (colors.green_alpha >> 8) + 128) >> 8};
+}
+
 // From straight bytes.
 LANES_INLINE Colors colors_wide_premultiplied(Ints straight) {
     Colors solid = colors_widen(colors_split(straight | (int32_t)COLOR_ALPHA));
@@ -80,6 +106,26 @@ LANES_INLINE void tile_lay_behind(Tile *tile, int cell, Ints mask, Colors colors
     Shorts green_alpha = (Shorts)ints_load(tile->green_alpha + cell);
     ints_store(tile->red_blue + cell, (Ints)shorts_add(red_blue, seen.red_blue));
     ints_store(tile->green_alpha + cell, (Ints)shorts_add(green_alpha, seen.green_alpha));
+}
+
+LANES_INLINE Ints lanes_solid(Ints straight) {
+    return (Bits)straight >= COLOR_ALPHA;
+}
+
+// Does a step with the open pixels of an alpha sprite, of which those in `solid` are fully opaque.
+LANES_INLINE void tile_put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints solid,
+                                 Ints key, Colors colors) {
+    if (step == ALPHA_SPLIT) {
+        // What follows at the same depth is older, so a lesser key shuts that out too.
+        tile_cover(tile, cell, mask & solid, key - 1, colors_join(colors_narrow(colors)));
+        mask &= ~solid;
+    } else if (step != ALPHA_BLEND) {
+        ints_store(tile->depth + cell, choose(mask & solid, key, ints_load(tile->depth + cell)));
+        if (step == ALPHA_DEPTHS)
+            return;
+        mask &= tile_through(tile, cell) >= LEAST_THROUGH;
+    }
+    tile_lay_behind(tile, cell, mask, colors);
 }
 
 LANES_INLINE Floats channel_floats(Ints colors, int channel) {

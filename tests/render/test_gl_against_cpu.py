@@ -86,6 +86,23 @@ def test_a_crowd(both, style, columns, objects):
     assert both.gl.call("stats")["draw_calls"] in (1, 2, 3)  # the compute rasteriser takes 2 or 3
 
 
+@pytest.mark.parametrize(
+    "style",
+    [
+        {"size_px": 9, "texture": "soft"},
+        {"size": 0.6, "texture": "soft", "billboard": "axis"},
+        {"size": 0.4, "shape": "sphere", "blend": "alpha"},
+    ],
+)
+def test_light_among_a_crowd_of_solid_and_soft_sprites(both, style):
+    both.look(position=[1, 5, 12])
+    sprites = cloud(CROWD)
+    sprites["color"][::2, 3] = 255
+    both.call("create", id="crowd", sprites=sprites, style=style)
+    both.call("create", id="light", sprites=cloud(40, 1), style={"size": 3, "blend": "additive"})
+    both.check(size=SIZE)
+
+
 def test_large_and_small_objects_keep_their_order(both):
     rng = np.random.default_rng(0)
     for n, count in enumerate([5, 9000, 40, 3, 5000, 2000]):

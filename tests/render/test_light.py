@@ -40,3 +40,28 @@ def test_a_cloud_keeps_its_brightness_as_it_recedes(stage, shape, supersample):
         stage.look(position=[0, 0, 1], height=height)
         per_area = red(stage, supersample=supersample).sum() * (height / 96) ** 2 / 4
         assert per_area == pytest.approx(255 * 0.05 * fullness * 10, rel=0.03)
+
+
+@pytest.mark.parametrize("size", [2, 20])
+@pytest.mark.parametrize("supersample", [1, 2])
+def test_light_on_a_clear_background_has_the_least_alpha_that_carries_it(stage, size, supersample):
+    colors = np.uint8([(0, 0, 0), (102, 51, 0), (255, 255, 255)])
+    stage.call("view", background="#00000000")
+    style = {"shape": "square", "size": size, "blend": "additive"}
+    stage.add("a", [[20, 20], [50, 20], [80, 20]], {"color": colors}, **style)
+    pixels = stage.picture(supersample=supersample)[20, [20, 50, 80]]
+    assert pixels.tolist() == [[0, 0, 0, 0], [255, 128, 0, 102], [255, 255, 255, 255]]
+
+
+def test_a_clear_picture_of_light_looks_the_same_when_laid_on_black(stage):
+    y, x = np.mgrid[-1:1:32j, -1:1:32j]
+    spark = np.clip(1 - np.hypot(x, y), 0, 1)[..., None] ** 2 * [255, 160, 40]
+    stage.texture("spark", spark, filter="linear")
+    stage.square("smoke", [50, 20], 12, (0, 90, 200), opacity=0.4)
+    stage.add("a", [[20, 20], [44, 22], [50, 20]], texture="spark", size=36, blend="additive")
+    on_black = stage.picture()[..., :3]
+    stage.call("view", background="#00000000")
+    clear = stage.picture().astype(float)
+    assert clear[4, 4, 3] == 0
+    assert np.array_equal(clear[..., 3] > 0, on_black.any(axis=2))
+    assert np.array_equal((clear[..., :3] * clear[..., 3:] / 255).round(), on_black)

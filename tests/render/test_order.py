@@ -16,6 +16,16 @@ def pane(stage, id, z, color, alpha=1, **style):
     stage.add(id, [[0, 0, z]], shape="square", size_px=20, color=rgb(color, alpha), **style)
 
 
+def is_opaque(stage, x, y):
+    """Whether the sprite there is in the opaque pass, which alone gets outlines."""
+    plain = stage.picture()
+    assert plain[y, x, :3].any()
+    stage.call("view", outline=1)
+    outlined = stage.picture()
+    stage.call("view", outline=0)
+    return not np.array_equal(plain, outlined)
+
+
 @pytest.fixture(params=["perspective", "orthographic"])
 def deep(stage, request):
     """A stage that looks at the origin from +Z."""
@@ -112,8 +122,7 @@ def test_auto_is_opaque_unless_something_is_partly_transparent(stage, keys, opaq
     stage.texture("cut", [[(*WHITE, 0), (*WHITE, 255), (*WHITE, 255)]])
     stage.texture("soft", [[(*WHITE, 200), (*WHITE, 255), (*WHITE, 255)]])
     stage.add("a", [[20, 20], [80, 80]], size=10, **keys)
-    assert stage.pixel(20, 20) != BLACK
-    assert np.isfinite(stage.call("screenshot", depth=True)["depth"][20, 20]) == opaque
+    assert is_opaque(stage, 20, 20) == opaque
 
 
 def test_auto_follows_a_partial_update_both_ways(stage):
@@ -121,7 +130,7 @@ def test_auto_follows_a_partial_update_both_ways(stage):
     for alpha in (0.2, 1):
         stage.call("update", id="a", indices=[1], sprites={"color": [rgb(RED, alpha)]})
         assert stage.pixel(40, 20) == (255 * alpha, 0, 0)
-        assert np.isfinite(stage.call("screenshot", depth=True)["depth"][20, 20]) == (alpha == 1)
+        assert is_opaque(stage, 20, 20) == (alpha == 1)
 
 
 @pytest.mark.parametrize(("upper", "lower"), list(product(["opaque", "alpha"], BLENDS)))

@@ -12,11 +12,23 @@ EVERY_LOOK = {
 }
 
 
+def check_picture_and_depths(stage):
+    depths = stage.call("screenshot", depth=True)["depth"]
+    eye = stage.call("camera").get("position", [0, 0, 10])  # where a `rect` leaves it
+    stage.check_painting().check_depths(depths, eye)
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_a_moving_scene_matches_the_reference(stage, seed):
     rng = random_scene(stage, seed)
     for time in (0, rng.uniform(0, 4)):
-        stage.at(time).check_painting()
+        check_picture_and_depths(stage.at(time))
+
+
+@pytest.mark.parametrize("seed", range(400, 408))
+def test_solid_and_soft_pixels_that_cross_match_the_reference(stage, seed):
+    random_scene(stage, seed, objects=10, reach=0.5, blends=("alpha", "alpha", "alpha", "additive"))
+    check_picture_and_depths(stage)
 
 
 @pytest.mark.parametrize("seed", range(6))

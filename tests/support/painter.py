@@ -10,7 +10,8 @@ from support.geometry import quads
 
 # The protocol places things within 0.1 px, so each pixel is also sampled that far around.
 SAMPLES = 0.5 + 0.1 * np.array([[0, 0], [-1, -1], [1, -1], [-1, 1], [1, 1]])
-PASSES = ("opaque", "alpha", "additive")
+# An alpha sprite is in two of them: "solid" has its pixels that are fully opaque.
+PASSES = ("opaque", "solid", "alpha", "additive")
 
 
 def _rgba(color):
@@ -31,7 +32,9 @@ def _blend(created, frames):
 
 def _frame(keys, frames, age):
     sequence = keys.get("sequence", range(len(frames)))
-    place = int(np.floor(keys.get("frame", 0) + keys.get("fps", 0) * age + 1e-4))
+    first, fps = keys.get("frame", 0), keys.get("fps", 0)
+    lead = (first % 1 == 0) - 1e-4 if fps < 0 else 1e-4
+    place = int(np.floor(first + lead + fps * age))
     last = len(sequence) - 1
     place = place % (last + 1) if keys.get("loop", True) else np.clip(place, 0, last)
     frame = frames[sequence[place]] / 255
@@ -64,11 +67,13 @@ class Painting:
         shape = self._pixels.shape[:3]
         self._color = np.zeros((*shape, 3))
         self._depth = np.full(shape, np.inf)
+        self._distance = np.full(shape, np.inf)  # NaN under a sprite in screen space
         self._rank = np.zeros(shape, int)
         self._top = np.full(shape, -1)
         self._unsure = np.zeros(shape, bool)
         self._cover = np.zeros(shape, int)
         self._age = age
+        self._camera = camera
         self.quads = []
 
         jobs = []
@@ -81,6 +86,8 @@ class Painting:
                 group = (quad.keys.get("layer", 0), quad.keys.get("space") == "screen")
                 far_first = -quad.camera.depth(quad.centre) if blend == "alpha" else 0
                 jobs.append((group, PASSES.index(blend), far_first, len(self.quads), frames))
+                if blend == "alpha":
+                    jobs.append((group, PASSES.index("solid"), 0, len(self.quads), frames))
                 self.quads.append(quad)
         last_group = None
         for group, blend, _, rank, frames in sorted(jobs, key=lambda job: job[:4]):
@@ -132,16 +139,21 @@ class Painting:
         texel, depth = self._sample(quad, region, frames)
         source = texel * _tint(quad.keys, self._age)
         alpha = source[..., 3]
+        if blend in ("solid", "alpha"):
+            self._unsure[region] |= (alpha > 0.99) & (alpha < 1)
+            alpha = alpha * ((alpha == 1) == (blend == "solid"))
         gap = self._depth[region] - depth
         tied = np.abs(gap) < 1e-12
         self._unsure[region] |= (alpha > 0) & ~tied & (np.abs(gap) < 1e-4 * np.abs(depth))
         shown = np.where(tied, rank > self._rank[region], gap > 0) & (alpha > 0)
         color = self._color[region]
-        if blend == "opaque":
+        if blend in ("opaque", "solid"):
             self._unsure[region] |= np.abs(alpha - 0.5) < 0.01
             shown &= alpha >= 0.5
             color[shown] = source[shown][:, :3]
             self._depth[region][shown] = depth[shown]
+            on_screen = quad.keys.get("space") == "screen"
+            self._distance[region][shown] = np.nan if on_screen else depth[shown]
             self._rank[region][shown] = rank
             self._cover[region][shown] = 0
         else:
@@ -150,6 +162,16 @@ class Painting:
             color[shown] = np.minimum(color[shown] * kept + source[shown][:, :3] * weight, 1)
         self._cover[region] += shown
         self._top[region][shown & (texel[..., 3] >= 0.5)] = rank
+
+    def check_depths(self, depths, eye):
+        """Asserts that each of a screenshot's depths lies among those of its pixel's samples."""
+        distance = np.nan_to_num(self._distance - self._camera.depth(np.array(eye)), posinf=np.inf)
+        least, most = distance.min(axis=2), distance.max(axis=2)
+        wrong = np.argwhere(self.sure & ~((depths >= least - 2e-3) & (depths <= most + 2e-3)))
+        for y, x in wrong[:1]:
+            raise AssertionError(
+                f"{len(wrong)} wrong depths; ({x}, {y}) is {depths[y, x]}, not {least[y, x]}"
+            )
 
     def check(self, picture):
         """Asserts that a picture on a black background is this painting."""

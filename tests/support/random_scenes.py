@@ -78,7 +78,8 @@ def add_random_object(stage, rng, id, count, *, blends=BLENDS, shapes=("disc", "
     style |= {"blend": _choice(rng, *blends), "layer": _choice(rng, 0, 0, 0, 0, -1, 2)}
     columns["color"] = rng.integers(60, 256, (count, _choice(rng, 3, 4)), dtype=np.uint8)
     if columns["color"].shape[1] == 4:
-        columns["color"][:, 3] = rng.integers(140, 256, count)
+        alphas = rng.integers(140, 256, count)
+        columns["color"][:, 3] = np.where(alphas > 210, 255, alphas)
     if "texture" in style:
         columns["frame"] = rng.integers(0, 6, count)
     sides = rng.uniform(0.8, 2.2, _choice(rng, count, (count, 2)))

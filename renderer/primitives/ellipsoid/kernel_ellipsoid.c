@@ -134,7 +134,7 @@ static size_t words(const Item *item) {
 
 static Touch touch(const Item *item, const void *footprint, int x, int y) {
     Caster caster = caster_of(item, footprint, item_is_ball(item));
-    Touch found = raster_touch(x, y, (Shader){&caster, locate, paint, TRAIT_LIT});
+    Touch found = raster_touch(footprint, x, y, (Shader){&caster, locate, paint, TRAIT_LIT});
     // Its whole rectangle is in its outline, at the depth of its centre.
     Triple center = caster.is_ball ? caster.ball.center : caster.inverse.center;
     found.in_outline = true;

@@ -150,7 +150,7 @@ static Band band(const Item *item, const void *footprint) {
 // The whole rectangle counts, or a pointer would fall between the strokes.
 static Touch touch(const Item *item, const void *footprint, int x, int y) {
     Quad quad = rectangle_of(item, footprint, item->tilted);
-    return raster_touch(x, y, (Shader){.state = &quad, .locate = quad_locate});
+    return raster_touch(footprint, x, y, (Shader){.state = &quad, .locate = quad_locate});
 }
 
 const Kernels KERNEL(GLYPH_KERNELS) = {

@@ -74,7 +74,7 @@ static Band band(const Item *item, const void *footprint) {
 
 static Touch touch(const Item *item, const void *footprint, int x, int y) {
     Quad quad = quad_of(item, footprint, item_form(item), item_look(item));
-    return raster_touch(x, y, shader_of(&quad, quad.look));
+    return raster_touch(footprint, x, y, shader_of(&quad, quad.look));
 }
 
 const Kernels KERNEL(QUAD_KERNELS) = {.mark = KERNEL(quad_mark),

@@ -1,6 +1,7 @@
 #include "renderer/primitives/segment/ends.h"
 
 #include "base/color.h"
+#include "renderer/frame/solids.h"
 
 // Posing a row alone costs about as much as posing this many in a run.
 enum { LONE_ROW_COST = 16 };
@@ -88,7 +89,7 @@ static void find_trails(Ends *ends, const Span *span, size_t first, size_t count
         }
         place_past(&ends->end, at, span, age, row, length);
         pose_color(&pose, &block, row - block.first, length);
-        double share = 1 - (double)age / sprites->style.trail;
+        double share = trail_share(sprites, age);
         uint32_t fade = additive ? COLOR_WHITE : color_byte(share) << 24 | ~COLOR_ALPHA;
         for (size_t i = 0; i < length; i++) {
             ends->color[0][at + i] = ends->color[1][at + i] = color_product(pose.color[i], fade);

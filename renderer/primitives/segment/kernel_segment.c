@@ -160,7 +160,7 @@ static size_t words(const Item *item) {
 
 static Touch touch(const Item *item, const void *footprint, int x, int y) {
     Caster caster = caster_of(item, footprint, item_shape(item));
-    Touch found = raster_touch(x, y, shader_of(&caster, caster.shape));
+    Touch found = raster_touch(footprint, x, y, shader_of(&caster, caster.shape));
     found.along = caster.contact.along[0];
     return found;
 }

@@ -196,8 +196,39 @@ CASES = [
         "4.9",
         "additive sprites add, after alpha ones",
         square(SPOT, SPOT, color=[0.2, 0, 0], blend="additive"),
-        square([20, 20, 1], id="b", color="#0000ff", blend="alpha"),
-        shows({SPOT: (102, 0, 255)}),
+        square([20, 20, 1], id="b", color="#0000ff", opacity=0.8),
+        shows({SPOT: (102, 0, 204)}),
+    ),
+    case(
+        "4.9",
+        "an alpha sprite is solid where it is fully opaque",
+        square([20, 20, 1], [40, 20, 1], sprites={"color": [[0, 0, 1, 1], [0, 0, 1, 0.8]]}),
+        square(SPOT, [40, 20], id="b", color="#ff0000", blend="additive"),
+        shows({SPOT: BLUE, (40, 20): (255, 0, 204)}),
+        call("pick", x=20, y=20).gives({"id": "a", "index": 0}),
+        shot(depth=True).gives(
+            {
+                "depth": where(
+                    "finite at (20, 20), and infinite at (40, 20)",
+                    lambda depth: as_array(depth)[20, 20] < as_array(depth)[20, 40] == INF,
+                )
+            }
+        ),
+    ),
+    case(
+        "4.9",
+        "solid pixels are ordered by their own depths",
+        look([0, 0, 50]),
+        square([0, 0, 0], size=40, shape="sphere", color="#0000ff", blend="alpha"),
+        square([0, 0, 5], id="b", color="#ff0000", opacity=0.8),
+        shows({(32, 32): where("blue", lambda pixel: pixel[0] < 100 < pixel[2])}, size=SMALL),
+    ),
+    case(
+        "4.9",
+        "light is as opaque as its brightest channel",
+        call("view", background="#00000000"),
+        square(SPOT, [40, 20], sprites={"color": [[0.4, 0.2, 0], [0, 0, 0]]}, blend="additive"),
+        shows({SPOT: (255, 128, 0, 102), (40, 20): (0, 0, 0, 0)}),
     ),
     *(
         case(

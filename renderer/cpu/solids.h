@@ -1,0 +1,98 @@
+// Draws a tile's alpha records where their solid pixels need depths. See frame/solids.h.
+#pragma once
+
+#include "renderer/cpu/planes.h"
+#include "renderer/cpu/records.h"
+
+enum { FULL_CHECK = 64 }; // alpha records between looks at what the whole tile still shows
+
+static inline void start_depths(Tile *tile) {
+    if (!tile->has_depth)
+        plane_start(tile, tile->depth, KEY_CLEAR, 0);
+    tile->has_depth = true;
+}
+
+// The greatest key that matters to a step anywhere in the tile, or 0 once the work has stopped.
+static inline int32_t find_horizon(Tile *tile, const Work *work, AlphaStep step) {
+    Ints farthest = {0};
+    tile->step = step;
+    for (int cell = tile_cell(0, 0); cell < tile_cell(TILE, -STAMP); cell += LANES)
+        farthest = ints_max(farthest, tile_alpha_limit(tile, cell));
+    int32_t horizon = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        horizon = MAX(horizon, farthest[lane]);
+    return work_stopped(work) ? 0 : horizon;
+}
+
+// Does the step ALPHA_DEPTHS. False if no record can be solid.
+static inline bool write_solid_depths(Tile *tile, const Work *work, const Record *records,
+                                      size_t count) {
+    enum { AHEAD = 8 };
+    bool found = false;
+    size_t tested = 0;
+    int32_t horizon = KEY_CLEAR;
+    tile->step = ALPHA_DEPTHS;
+    for (size_t i = 0; i < count; i++) {
+        const Record *record = &records[i];
+        if (i + AHEAD < count && !record_is_stamp(record + AHEAD))
+            __builtin_prefetch(record_footprint(work, record + AHEAD));
+        if (!record_may_be_solid(work, record))
+            continue;
+        start_depths(tile);
+        found = true;
+        const int32_t nearest = record_nearest(work, record);
+        if (record_is_stamp(record)) {
+            draw_stamp(tile, record, BLEND_ALPHA, 0, false);
+        } else if (nearest < horizon) {
+            if (!depths_hide(tile, record_patch(record), nearest))
+                draw_reference(tile, work, record);
+            if (++tested % FULL_CHECK == 0)
+                horizon = find_horizon(tile, work, ALPHA_DEPTHS);
+        }
+    }
+    return found;
+}
+
+// Sets the step for one record. One that cannot be solid has only its colours to give.
+LANES_INLINE void choose_step(Tile *tile, const Work *work, const Record *record, AlphaStep step) {
+    tile->step = record_may_be_solid(work, record) ? step : ALPHA_BLEND;
+}
+
+// Does the step ALPHA_SORTED or ALPHA_SPLIT, in which it is depths that end the work.
+static inline void blend_with_depths(Tile *tile, const Work *work, const Buckets *buckets,
+                                     Record *scratch, AlphaStep step) {
+    Record *spare = scratch + buckets->starts[buckets->count];
+    size_t tested = 0;
+    int32_t horizon = KEY_CLEAR;
+    for (size_t bucket = 0; bucket < buckets->count && horizon; bucket++) {
+        Record *records = scratch + buckets->starts[bucket];
+        size_t count = buckets->starts[bucket + 1] - buckets->starts[bucket], kept = 0;
+        for (size_t i = 0; i < count; i++) {
+            const Record record = records[i];
+            const int32_t nearest =
+                step == ALPHA_SORTED ? (int32_t)record.key : record_nearest(work, &record);
+            if (nearest > horizon)
+                continue;
+            choose_step(tile, work, &record, step);
+            records[kept] = record;
+            if (record_is_stamp(&record)) {
+                kept += !stamp_hidden(tile, &record, BLEND_ALPHA);
+                continue;
+            }
+            kept += !patch_hidden(tile, record_patch(&record), nearest, BLEND_ALPHA);
+            if (++tested % FULL_CHECK == 0)
+                horizon = find_horizon(tile, work, step);
+        }
+        records = sort_near_to_far(records, spare, kept);
+        for (size_t i = 0; i < kept; i++) {
+            choose_step(tile, work, &records[i], step);
+            if (record_is_stamp(&records[i])) {
+                draw_stamp(tile, &records[i], BLEND_ALPHA, 0, false);
+            } else if (record_nearest(work, &records[i]) <= horizon) {
+                draw_reference(tile, work, &records[i]);
+                if ((i + 1) % FULL_CHECK == 0)
+                    horizon = find_horizon(tile, work, step);
+            }
+        }
+    }
+}

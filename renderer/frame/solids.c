@@ -1,0 +1,53 @@
+#include "renderer/frame/solids.h"
+
+#include "base/color.h"
+#include "renderer/model/coloring.h"
+
+static bool colors_may_be_solid(const Sprites *sprites, size_t row) {
+    const Chunk *values = sprites_chunk(sprites, sprites_value_column(sprites), row);
+    if (!values) {
+        const Chunk *own = sprites_chunk(sprites, COLUMN_COLOR, row);
+        return !own || own->summary.solid;
+    }
+    const Coloring coloring = sprites_coloring(sprites);
+    for (size_t i = 0; i < coloring.color_count; i++)
+        if (color_is_solid(coloring.colors[i]))
+            return true;
+    return values->summary.non_finite; // which are COLORMAP_NAN
+}
+
+static bool opacities_may_be_solid(const Sprites *sprites, size_t row) {
+    const Chunk *own = sprites_chunk(sprites, COLUMN_OPACITY, row);
+    return !own || own->summary.non_finite || color_byte(own->summary.max[0]) == 255;
+}
+
+static bool block_may_be_solid(const Item *item, size_t row) {
+    const Sprites *sprites = item->now.sprites;
+    return opacities_may_be_solid(sprites, row) &&
+           (!item->own_colors || colors_may_be_solid(sprites, row));
+}
+
+bool span_may_be_solid(const Span *span) {
+    const Item *item = span->item;
+    const Sprites *sprites = item->now.sprites;
+    if (!color_is_solid(item->tint))
+        return false;
+    if (item->part == PART_ROWS)
+        return (!item->now.texture || item->now.texture->solid) &&
+               block_may_be_solid(item, span->first);
+    if (item->part == PART_TRAIL &&
+        color_byte(trail_share(sprites, span->first / sprites->count)) < 255)
+        return false;
+    // Links and trails may take their colours from any row.
+    for (size_t row = 0; row < sprites->count; row += BLOCK_ROWS)
+        if (block_may_be_solid(item, row))
+            return true;
+    return false;
+}
+
+bool item_has_relief(const Item *item) {
+    const Shape shape = (Shape)item->now.sprites->style.shape;
+    const bool flat = !instant_shows_shape(&item->now) || shape == SHAPE_DISC ||
+                      shape == SHAPE_SQUARE || shape == SHAPE_GLOW;
+    return item->part != PART_ROWS || item->tilted || !flat;
+}
