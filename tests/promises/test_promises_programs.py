@@ -15,6 +15,7 @@ from support.samples import program
 # The cases of that suite which hold a rule that has changed, each with words from its entry in
 # the changelog.
 CHANGED = {
+    "additive sprites add, after alpha ones": "hides light and densities that lie behind it",
     "arguments are one map": "Nil for `args` means no arguments",
     "a sequence, played backwards": "with a negative `fps` shows the `frame` that it starts on",
 }
