@@ -258,3 +258,33 @@ def test_the_page_takes_no_module_from_the_working_folder(tmp_path, monkeypatch)
     with sc.spawn(headless=True, backend="cpu") as scene:
         link = urlsplit(scene.web())
         assert status(link, "/", link.query, {}) == 200
+
+
+@pytest.mark.parametrize("unseen_changes", [False, True])
+def test_a_late_click_lands_in_the_picture_on_show(link, wire, unseen_changes):
+    wire.call("subscribe", events=["click"])
+
+    async def script(ws):
+        async def last_frame(shown, seconds):
+            frame, end = None, time.monotonic() + seconds
+            while time.monotonic() < end or not frame:
+                message = await ws.receive(30)
+                await ws.send_json({"type": "arrived", "frame": shown})
+                if message.type == aiohttp.WSMsgType.TEXT:
+                    frame = message.json().get("frame", frame)
+            return frame
+
+        await ws.send_json({"type": "size", "width": 100, "height": 100})
+        shown = await last_frame(None, QUIET)
+        if unseen_changes:
+            wire.call("create", id="far", sprites={"position": [[50, 50]]})
+            await asyncio.sleep(QUIET)
+        wire.call("update", id="a", sprites={"position": [[5, 5]]})
+        await last_frame(shown, 0.3)
+        await asyncio.sleep(1.3)  # Longer than a picture is kept for a client that tells nothing.
+        for kind in ("down", "up"):
+            await ws.send_json({"type": kind, "x": 50, "y": 50, "size": [100, 100], "frame": shown})
+        _, click = await asyncio.to_thread(wire.event)
+        assert click["hit"]["id"] == "a"
+
+    as_a_page(link, script)

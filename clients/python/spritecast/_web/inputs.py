@@ -33,6 +33,33 @@ class Inputs:
         self._added = self.taken = 0  # Counts of messages, those that were replaced too.
         self._pressed = False
         self.steering = False  # The last message did more than hover.
+        # Each picture that may be on show, and the newest that looks the same.
+        self._frames: dict[int, int] = {}
+        self._last_new = self._seen = self._told = 0
+
+    def restart(self) -> None:
+        """For a new connection, which holds none of the old pictures."""
+        self.take()
+        self._frames.clear()
+        self._seen = self._told = 0
+
+    def note_sent(self, frame: int, is_new: bool) -> None:
+        """One that is not new is the last picture, sharper."""
+        self._frames[frame] = frame
+        if is_new:
+            self._last_new = frame
+        if len(self._frames) > _MOST_WAITING:
+            del self._frames[next(iter(self._frames))]
+
+    def note_same(self, frame: int) -> None:
+        """A picture that is not sent, as it looks like the last, stands for that from now on."""
+        self._frames |= {sent: frame for sent in self._frames if sent >= self._last_new}
+
+    def note_seen(self, frame: Any) -> None:
+        """The page's messages come in order, so no later input is about an earlier picture."""
+        if frame in self._frames:
+            self._frames = {sent: same for sent, same in self._frames.items() if sent >= frame}
+            self._seen = self._frames[frame]
 
     def add(self, message: Input) -> None:
         """Raises LookupError or TypeError for what the page would not send."""
@@ -43,6 +70,8 @@ class Inputs:
             self._pressed and message["type"] not in ("up", "leave")
         )
         self.steering = self._pressed or message["type"] not in ("move", "leave")
+        if message.get("frame") in self._frames:
+            message["frame"] = self._frames[message["frame"]]
         if "modifiers" in message:
             message["modifiers"] = [dom.MODIFIERS[name] for name in message["modifiers"]]
         if "key" in message:
@@ -56,4 +85,7 @@ class Inputs:
     def take(self) -> list[Input]:
         inputs, self.taken = list(self._waiting), self._added
         self._waiting.clear()
+        if self._seen != self._told:
+            inputs.append({"type": "seen", "frame": self._seen})
+            self._told = self._seen
         return inputs

@@ -66,6 +66,7 @@ const showObjects = controlList(byId("objects"), (id, visible) => {
 
 const stream = new Stream({
   open: sendView,
+  shown: () => shown,
   picture: (picture) => (picture.save ? download(picture) : draw(picture)),
   notice({ text }) {
     // A screen reader would say it again.

@@ -82,6 +82,7 @@ class Seat:
     def _join(self) -> None:
         self._leave()
         self._scene = connect(self.address)
+        self._call("input", type="seen", frame=0)
         timeline = self._call("panel")["timeline"]
         if timeline and timeline["steps"] and timeline["step"] is None:
             self._call("input", type="seek", step=0)  # A recording is empty until its first step.

@@ -10,7 +10,7 @@ class Stream {
   #watchdogs = [];
   #picture; // the one that is arriving
 
-  // `on` has `open`, `picture`, `notice`, `panel` and `refusal`.
+  // `on` has `open`, `picture`, `notice`, `panel` and `refusal`, and `shown` gives the frame on show.
   constructor(on) {
     this.#on = on;
     this.#connect();
@@ -44,7 +44,7 @@ class Stream {
   }
 
   #receive(data) {
-    this.send({ type: "arrived" });
+    this.send({ type: "arrived", frame: this.#on.shown() });
     this.#watch();
     if (typeof data === "string") {
       const message = JSON.parse(data);

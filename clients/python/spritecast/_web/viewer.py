@@ -5,7 +5,7 @@ The page sends JSON maps, whose `type` is one of `input`'s, or:
     size      {width, height, ratio}: its picture's area, and the display's pixels to each of those
     visible   {visible}: a hidden tab gets no pictures
     save      asks for a PNG
-    arrived   the receipt that it owes for each message
+    arrived   {frame}: the receipt that it owes for each message, with the picture on show
 
 It gets JSON maps, whose `type` is:
 
@@ -82,6 +82,7 @@ class Viewer:
         kind = message["type"]
         if kind == "arrived":
             self._pace.received(monotonic())
+            self._inputs.note_seen(message.get("frame"))
         elif kind == "size":
             self._area = dom.Area(message["width"], message["height"], message.get("ratio", 1))
             self._changed = True
@@ -121,7 +122,7 @@ class Viewer:
             await asyncio.sleep(_RETRY_AFTER)
 
     async def _follow(self) -> None:
-        self._inputs.take()
+        self._inputs.restart()
         self._changed, self._quick = True, b""
         while self._seat.connected:
             self._wake.clear()
@@ -165,6 +166,7 @@ class Viewer:
             self._sharpen_at = math.inf
             if (picture := await self._draw(SHARP)).data != self._sharp:
                 self._sharp = picture.data
+                self._inputs.note_sent(picture.frame, is_new=False)
                 await self._send(picture)
         return now
 
@@ -176,7 +178,10 @@ class Viewer:
         self._pace.drawn(len(picture.data))
         if picture.data != self._quick:  # A change may not show, as when it is out of view.
             self._quick, self._sharp, self._sharpen_at = picture.data, b"", math.inf
+            self._inputs.note_sent(picture.frame, is_new=True)
             await self._send(picture, whole=True)
+        else:
+            self._inputs.note_same(picture.frame)
         self._sharpen_at = min(self._sharpen_at, monotonic() + _STILL_AFTER)
 
     async def _draw(self, look: dict[str, Any], shrink: float = 1) -> Picture:
