@@ -98,12 +98,13 @@ static bool hold_style(const Draft *draft, const Arg *args, double time) {
     Sprites *sprites = draft->sprites;
     const Texture *texture = draft->texture ? draft->texture->texture : NULL;
     bool spin = arg_sent(&args[STYLE_SPIN]);
+    double fps = arg_sent(&args[STYLE_FPS]) ? args[STYLE_FPS].number[0] : sprites->style.fps;
+    bool loop = arg_sent(&args[STYLE_LOOP]) ? arg_int(&args[STYLE_LOOP]) : sprites->style.loop;
     return (!arg_sent(&args[STYLE_COLOR]) || set_tween(sprites, TWEEN_COLOR, NULL)) &&
            (!arg_sent(&args[STYLE_OPACITY]) || set_tween(sprites, TWEEN_OPACITY, NULL)) &&
            ((!spin && !arg_sent(&args[STYLE_ROTATION])) ||
             hold_tween(sprites, TWEEN_ANGLE, time)) &&
-           (!arg_sent(&args[STYLE_FPS]) ||
-            hold_frames(sprites, texture, args[STYLE_FPS].number[0], time)) &&
+           hold_frames(sprites, texture, fps, loop, time) &&
            (!spin || hold_turns(sprites, select_all(sprites), time)) &&
            (!arg_sent(&args[STYLE_ACCELERATION]) ||
             (hold_tween(sprites, TWEEN_ROWS, time) &&

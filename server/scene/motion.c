@@ -113,19 +113,22 @@ bool hold_turns(Sprites *sprites, Selection selection, double time) {
 
 // The phase that a new rate goes on from. A flipbook that has run out waits on its last frame, and
 // a frame that has only just been entered is shown in full, whichever way it is left.
-static double held_phase(const Instant *now, double phase, double fps) {
+static double held_phase(const Instant *now, double phase, double fps, bool loop) {
     const Style *style = &now->sprites->style;
     if (now->texture && !style->loop) {
         double steps = instant_step_count(now);
         if (style->fps > 0 ? phase >= steps : style->fps < 0 && phase < 0)
             return first_phase(style->fps > 0 ? steps - 1 : 0, fps);
+    } else if (now->texture && !loop) { // the present round becomes the only one
+        double steps = instant_step_count(now);
+        phase -= steps * floor(phase / steps);
     }
     bool entered = fabs(phase - first_phase(floor(phase), style->fps)) < PHASE_NUDGE;
     return entered ? first_phase(floor(phase), fps) : phase;
 }
 
-bool hold_frames(Sprites *sprites, const Texture *texture, double fps, double time) {
-    if (fps == sprites->style.fps)
+bool hold_frames(Sprites *sprites, const Texture *texture, double fps, bool loop, double time) {
+    if (fps == sprites->style.fps && loop == sprites->style.loop)
         return true;
     Instant now;
     instant_init(&now, (Object){sprites, texture}, time);
@@ -136,7 +139,7 @@ bool hold_frames(Sprites *sprites, const Texture *texture, double fps, double ti
         sprites_read(sprites, COLUMN_FRAME, run.row, run.count, frames);
         instant_phases(&now, run.row, run.count, played);
         for (size_t i = 0; i < run.count; i++)
-            played[i] = held_phase(&now, played[i], fps) - first_phase(frames[i], fps);
+            played[i] = held_phase(&now, played[i], fps, loop) - first_phase(frames[i], fps);
         if (!rows_write_run(sprites, COLUMN_PLAYED, run, played))
             return false;
     }

@@ -9,8 +9,8 @@ bool hold_tween(Sprites *sprites, TweenKey key, double time);
 // With `keep_speed`, the rows keep what they have gained from the acceleration.
 bool hold_positions(Sprites *sprites, Selection selection, double time, bool keep_speed);
 bool hold_turns(Sprites *sprites, Selection selection, double time);
-// For a flipbook that is about to play at `fps`. The texture may be NULL.
-bool hold_frames(Sprites *sprites, const Texture *texture, double fps, double time);
+// For a flipbook that is about to play at `fps`, and to `loop` or not. The texture may be NULL.
+bool hold_frames(Sprites *sprites, const Texture *texture, double fps, bool loop, double time);
 bool hold_transform_position(Sprites *sprites, double time);
 bool hold_transform_rotation(Sprites *sprites, double time);
 

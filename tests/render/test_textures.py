@@ -333,6 +333,15 @@ def test_setting_a_rows_frame_forgets_its_earlier_rates(book):
     assert [frames_at(book, [2, 3], x) for x in (20, 40)] == [[0, 2], [3, 5]]
 
 
+@pytest.mark.parametrize(("fps", "rest"), [(1, [2, 3, 4, 5, 5, 5]), (-1, [4, 3, 2, 1, 0, 0])])
+def test_a_flipbook_that_stops_looping_finishes_its_round(book, fps, rest):
+    book.add("a", [[20, 20]], texture="book", fps=fps)
+    book.at(14.5).call("update", id="a", style={"loop": False})
+    assert frames_at(book, np.arange(6) + 14.5) == rest
+    book.at(27.5).call("update", id="a", style={"loop": True})
+    assert frames_at(book, [27.5, 29]) == [rest[-1], (rest[-1] + fps) % 6]
+
+
 def test_count_leaves_out_the_last_cells(stage):
     stage.call("texture", id="t", pixels=cells([SIX[:3], SIX[3:]], 4), columns=3, rows=2, count=4)
     stage.add("a", [[20, 20]], texture="t", fps=1)
