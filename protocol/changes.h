@@ -73,7 +73,9 @@
     X(CLOCK_TIME, "time", A(NUMBER), DEFAULT(0)) \
     X(CLOCK_RATE, "rate", A(NUMBER), DEFAULT(1))
 #define STEP_TABLE(X) X(STEP_LABEL, "label", TEXT(1024))
-#define BATCH_TABLE(X) X(BATCH_CALLS, "calls", A(LIST), REQUIRED)
+#define BATCH_TABLE(X) \
+    X(BATCH_CALLS, "calls", A(LIST), REQUIRED) \
+    X(BATCH_PART, "part", NUMBERS(2, 2), WHOLE, RANGE(0, INT32_MAX))
 #define NO_KEYS(X)
 
 // X(enumerator, name, table). `view` has its table in base/keys.

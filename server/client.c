@@ -5,8 +5,8 @@
 #include "server/asks/session.h"
 #include "server/live/apply.h"
 #include "server/live/timeline.h"
+#include "server/methods/batch.h"
 #include "server/methods/changes.h"
-#include "server/methods/upload.h"
 #include "server/seats/act.h"
 #include "server/seats/news.h"
 
@@ -25,10 +25,15 @@ typedef struct Client {
     Incoming incoming;
     Offer offer;
     Upload upload;
+    Batch batch;
 } Client;
 
 static Client *client_of(Ask *ask) {
     return CONTAINER(ask, Client, session.ask);
+}
+
+static Piece piece_of(const Incoming *in) {
+    return (Piece){{(const char *)in->data, in->size}, in->block};
 }
 
 static void note_failure(Client *client, const Call *call) {
@@ -47,6 +52,8 @@ static void note_failure(Client *client, const Call *call) {
     Writer *event = event_begin(&session->subscriber, EVENT_ERROR);
     if (event)
         write_error(event, &failure.error, failure.method.text);
+    else
+        event_lose(&session->subscriber, EVENT_ERROR);
 }
 
 static void reply(Ask *ask) {
@@ -157,9 +164,9 @@ static void dispatch(Ask *ask) {
     Client *client = client_of(ask);
     World *world = client->session.world;
     Call *call = &ask->message.call;
-    const Incoming *in = &client->incoming;
-    Piece piece = {{(const char *)in->data, in->size}, in->block};
+    Piece piece = piece_of(&client->incoming);
     upload_join(&client->upload, call, &ask->message.arena, world->recorder ? &piece : NULL);
+    batch_join(&client->batch, &client->upload, call, &ask->message.arena);
     if (call->error.code)
         return;
     world_tick(world);
@@ -190,6 +197,7 @@ static void decode(Ask *ask) {
 static void prepare(Ask *ask) {
     const Incoming *in = &client_of(ask)->incoming;
     ask->message.call.preview = in->preview;
+    batch_prepare(&ask->message.call, &ask->message.arena, piece_of(in), in->values);
     change_prepare(&ask->message.call, &ask->message.arena, in->block, in->size);
 }
 
@@ -262,6 +270,7 @@ void client_close(void *context) {
     timeline_withdraw(session->world, &client->offer);
     client->desk->hall->meter.clients--;
     upload_finish(&client->upload);
+    batch_finish(&client->batch);
     VECTOR_FINISH(&session->failures);
     writer_finish(&session->ask.result);
     mem_release(client);

@@ -87,6 +87,17 @@ void session_await_disk(Session *session, uint64_t backlog, AskStep next) {
     }
 }
 
+static void write_lost_events(Writer *writer, size_t count) {
+    Error error;
+    error_set(&error, ERROR_LIMIT_EXCEEDED,
+              "%zu events were lost, as this client left too many unread", count);
+    write_map(writer, 4);
+    write_string(write_key(writer, "code"), "limit_exceeded");
+    write_string(write_key(writer, "message"), error.message);
+    write_string(write_key(writer, "method"), "sync");
+    write_int(write_key(writer, "events"), (int64_t)count);
+}
+
 static void answer_sync(Ask *ask) {
     Session *session = CONTAINER(ask, Session, ask);
     World *world = session->world;
@@ -99,17 +110,21 @@ static void answer_sync(Ask *ask) {
     news_poll(session->seat, true);
     bool before = mem_overdraft(true);
     Writer *result = &ask->result;
+    size_t lost = session->subscriber.lost;
     write_map(result, 2);
-    write_array(write_key(result, "errors"), session->failures.count + (stopped != NULL));
+    write_array(write_key(result, "errors"),
+                session->failures.count + (stopped != NULL) + (lost > 0));
     for (size_t i = 0; i < session->failures.count; i++)
         write_error(result, &session->failures.items[i].error,
                     session->failures.items[i].method.text);
     if (stopped)
         write_error(result, stopped, "sync");
+    if (lost)
+        write_lost_events(result, lost);
     write_int(write_key(result, "dropped"), (int64_t)session->dropped_failures);
     mem_overdraft(before);
     session->told_of_recorder |= stopped != NULL;
-    session->dropped_failures = 0;
+    session->dropped_failures = session->subscriber.lost = 0;
     VECTOR_FINISH(&session->failures);
 }
 

@@ -1,5 +1,6 @@
 #include "server/live/events.h"
 
+#include "base/log.h"
 #include "base/platform/clock.h"
 #include "server/frames/pacer.h"
 
@@ -57,6 +58,12 @@ Writer *event_begin(Subscriber *subscriber, Event event) {
     return output;
 }
 
+void event_lose(Subscriber *subscriber, Event event) {
+    if (subscribes(subscriber, event) && !subscriber->lost++)
+        log_limited("%s: events are being lost, as it leaves too many unread",
+                    connection_name(subscriber->connection));
+}
+
 static bool send_to(Subscriber *subscriber, Event event, const Writer *payload) {
     Writer *output = payload->failed ? NULL : event_begin(subscriber, event);
     if (output)
@@ -64,9 +71,14 @@ static bool send_to(Subscriber *subscriber, Event event, const Writer *payload) 
     return output;
 }
 
+static void send_or_lose(Subscriber *subscriber, Event event, const Writer *payload) {
+    if (!send_to(subscriber, event, payload))
+        event_lose(subscriber, event);
+}
+
 void events_send(Events *events, Event event, Writer *payload) {
     LIST_EACH(link, &events->subscribers)
-        send_to(CONTAINER(link, Subscriber, link), event, payload);
+        send_or_lose(CONTAINER(link, Subscriber, link), event, payload);
     writer_finish(payload);
 }
 
@@ -74,22 +86,27 @@ static void owe(Subscriber *subscriber, Event event, Text subject, Text payload)
     size_t kept = 0;
     for (size_t i = 0; i < subscriber->owed.count; i++) {
         Owed old = subscriber->owed.items[i];
-        if (old.event == event && text_equal(*old.subject, subject))
+        if (old.event == event && text_equal(*old.subject, subject)) {
             owed_finish(&old);
-        else
+            event_lose(subscriber, event);
+        } else {
             subscriber->owed.items[kept++] = old;
+        }
     }
     subscriber->owed.count = kept;
     Owed owed = {event, text_copy(subject), text_copy(payload)};
-    if (!owed.subject || !owed.payload || !VECTOR_PUSH(&subscriber->owed, owed))
+    if (!owed.subject || !owed.payload || !VECTOR_PUSH(&subscriber->owed, owed)) {
         owed_finish(&owed);
+        event_lose(subscriber, event);
+    }
 }
 
 void events_send_surely(Events *events, Event event, Text subject, Writer *payload) {
     LIST_EACH(link, &events->subscribers) {
         Subscriber *subscriber = CONTAINER(link, Subscriber, link);
-        if (!send_to(subscriber, event, payload) && subscribes(subscriber, event) &&
-            !payload->failed)
+        if (payload->failed)
+            event_lose(subscriber, event);
+        else if (!send_to(subscriber, event, payload) && subscribes(subscriber, event))
             owe(subscriber, event, subject, writer_piece(payload, 0));
     }
     writer_finish(payload);
@@ -108,7 +125,7 @@ void events_flush(const Events *events, Subscriber *subscriber) {
     settle_owed(subscriber);
     for (int event = 0; event < EVENT_COUNT; event++)
         if (subscriber->due >> event & 1)
-            send_to(subscriber, (Event)event, &events->posted[event]);
+            send_or_lose(subscriber, (Event)event, &events->posted[event]);
     subscriber->due = 0;
 }
 

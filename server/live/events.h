@@ -15,6 +15,7 @@ typedef struct Subscriber {
     Connection *connection;
     unsigned events, due; // a bit for each Event: subscribed to, and posted but not yet sent
     VECTOR(Owed) owed;
+    size_t lost; // since it was last told
 } Subscriber;
 
 typedef struct Events {
@@ -40,10 +41,12 @@ static inline bool subscribes(const Subscriber *subscriber, Event event) {
 // Starts an event and returns where its map goes. NULL if the client does not subscribe to it, or
 // has stopped reading.
 Writer *event_begin(Subscriber *subscriber, Event event);
+// Counts one that it will never get, if it subscribes to it.
+void event_lose(Subscriber *subscriber, Event event);
 
 // Each of these takes over `payload`, one encoded map, for all subscribers.
 
-// One that has stopped reading misses it.
+// One that has stopped reading loses it.
 void events_send(Events *events, Event event, Writer *payload);
 // One that has stopped reading gets the last about this subject when it reads again.
 void events_send_surely(Events *events, Event event, Text subject, Writer *payload);

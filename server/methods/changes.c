@@ -126,7 +126,7 @@ bool change_apply(Scene *scene, Call *call, Writer *result) {
     if (call->error.code || call_is_early_part(call))
         return !call->error.code;
     if (call_is_stray_part(call))
-        return INVALID(&call->error, "part: a batch cannot hold one");
+        return INVALID(&call->error, "part: a batch cannot hold one, unless it has `part` too");
     bool before = mem_overdraft(true);
     bool ready = !result || VECTOR_RESERVE(&result->bytes, LONGEST_RESULT);
     mem_overdraft(before || call->method == METHOD_REMOVE);

@@ -46,23 +46,28 @@ void upload_finish(Upload *upload) {
     *upload = (Upload){0};
 }
 
+bool part_check_turn(int index, int count, bool follows, Error *error) {
+    if (index >= count)
+        return INVALID(error, "part: expected [index, count] with the index below the count");
+    return follows || INVALID(error,
+                              "part: [%d, %d] does not follow the part before it, which failed or "
+                              "was not sent; nothing has changed",
+                              index, count);
+}
+
 static bool take_turn(Upload *upload, const Call *call, Error *error) {
     int index = arg_int(part_of(call)), count = (int)part_of(call)->number[1];
     Text id = call->args[EDIT_ID].text;
-    if (index >= count)
-        return INVALID(error, "part: expected [index, count] with the index below the count");
     if (!index) {
         upload_finish(upload);
         *upload = (Upload){.rows = sprites_create(), .method = call->method, .count = count};
         if (!upload->rows || !(upload->rows->id = text_copy(id)))
             return false;
     }
-    if (!upload->rows || upload->next != index || upload->count != count ||
-        upload->method != call->method || !text_equal(*upload->rows->id, id))
-        return INVALID(error,
-                       "part: [%d, %d] does not follow the part before it, which failed or "
-                       "was not sent; nothing has changed",
-                       index, count);
+    bool follows = upload->rows && upload->next == index && upload->count == count &&
+                   upload->method == call->method && text_equal(*upload->rows->id, id);
+    if (!part_check_turn(index, count, follows, error))
+        return false;
     upload->next++;
     return true;
 }
@@ -99,13 +104,16 @@ static bool add_lists(Upload *upload, const Arg *args) {
     return true;
 }
 
-static bool keep_piece(Upload *upload, Piece piece) {
-    if (!VECTOR_RESERVE(&upload->pieces, upload->pieces.count + 1))
-        return false;
+bool piece_keep(Piece *kept, Piece piece) {
     if (!mem_retain(piece.block))
         piece.block = piece.bytes.data = mem_copy(piece.bytes.data, piece.bytes.size);
-    upload->pieces.items[upload->pieces.count++] = piece;
+    *kept = piece;
     return piece.block;
+}
+
+static bool keep_piece(Upload *upload, Piece piece) {
+    return VECTOR_RESERVE(&upload->pieces, upload->pieces.count + 1) &&
+           piece_keep(&upload->pieces.items[upload->pieces.count++], piece);
 }
 
 static bool hand_over_lists(Upload *upload, Arg *args, Arena *arena, Error *error) {

@@ -11,6 +11,11 @@ typedef struct Piece {
     const void *block;
 } Piece;
 
+// Retains the block, or copies the bytes if they have none. False when memory runs out.
+bool piece_keep(Piece *kept, Piece piece);
+// Refuses a `part` that is none, or unless it `follows` the one before.
+bool part_check_turn(int index, int count, bool follows, Error *error);
+
 // What one connection has sent so far. Zeroed, it is empty.
 typedef struct Upload {
     Sprites *rows; // in no scene; NULL when it is empty

@@ -24,8 +24,13 @@ bool reader_init(Reader *reader, FILE *file, Error *error) {
     return true;
 }
 
-void reader_finish(Reader *reader) {
+void reader_drop_parts(Reader *reader) {
     upload_finish(&reader->upload);
+    batch_finish(&reader->batch);
+}
+
+void reader_finish(Reader *reader) {
+    reader_drop_parts(reader);
     if (reader->file)
         fclose(reader->file);
 }
@@ -79,8 +84,11 @@ static bool apply_message(Reader *reader, const uint8_t *bytes, Scene *scene, Er
     bool camera_set = scene->stage.camera_set;
     scene->wall = record->moment;
     scene_set_clock(scene, record->time, scene->stage.clock.rate);
+    batch_prepare(&message.call, &message.arena,
+                  (Piece){{(const char *)bytes, record->size}, bytes}, (size_t)scan.values);
     change_prepare(&message.call, &message.arena, bytes, record->size);
     upload_join(&reader->upload, &message.call, &message.arena, NULL);
+    batch_join(&reader->batch, &reader->upload, &message.call, &message.arena);
     change_apply(scene, &message.call, NULL);
     if (record->kind == RECORD_REFIT) {
         scene->stage.camera_set = camera_set;

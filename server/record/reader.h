@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "server/methods/upload.h"
+#include "server/methods/batch.h"
 #include "server/record/format.h"
 #include "server/scene/scene.h"
 
@@ -15,11 +15,14 @@ typedef struct Reader {
     RecordHeader next;    // when `peeked`
     bool peeked;
     Upload upload; // the parts of one call are neighbouring records
+    Batch batch;
 } Reader;
 
 // Takes over the file, even when it fails.
 bool reader_init(Reader *reader, FILE *file, Error *error);
 void reader_finish(Reader *reader);
+// Forgets a call of which only some parts have been read.
+void reader_drop_parts(Reader *reader);
 void reader_move(Reader *reader, uint64_t offset);
 // The next record's header. NULL at the end, or with the error set if it is damaged.
 const RecordHeader *reader_peek(Reader *reader, Error *error);

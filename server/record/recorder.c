@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "base/platform/file.h"
 #include "base/platform/thread.h"
+#include "server/methods/batch.h"
 #include "server/methods/changes.h"
-#include "server/methods/upload.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -210,38 +210,66 @@ static size_t count_accepted(const Call *batch) {
 // A call that was refused for memory would succeed on replay. `more` calls follow.
 static void write_accepted(Writer *writer, const Call *batch, size_t more) {
     write_notification_head(writer, "batch");
-    write_map(writer, 1);
+    const Arg *part = &batch->args[BATCH_PART];
+    write_map(writer, 1 + arg_given(part));
+    if (arg_given(part))
+        write_numbers(write_key(writer, "part"), part->number, 2);
     write_array(write_key(writer, "calls"), count_accepted(batch) + more);
     for (size_t i = 0; i < batch->inner_count; i++)
         if (call_has_effect(&batch->inner[i]))
             write_object(writer, &batch->args[BATCH_CALLS].list.ptr[i]);
 }
 
-void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message,
-                       const void *block) {
-    size_t accepted = count_accepted(call);
-    if (!call_has_effect(call) || (call->method == METHOD_BATCH && !accepted))
-        return;
+static void add_earlier_pieces(Recorder *recorder, Moment moment, const Call *call) {
     const Piece *pieces;
-    for (size_t i = 0, count = call_earlier_pieces(call, &pieces); i < count; i++)
+    size_t count = call_has_effect(call) ? call_earlier_pieces(call, &pieces) : 0;
+    for (size_t i = 0; i < count; i++)
         add(recorder, RECORD_CALL, moment, pieces[i].bytes, pieces[i].block);
-    if (accepted == call->inner_count) {
-        add(recorder, RECORD_CALL, moment, message, block);
+}
+
+// With `viewed`, a batch ends by setting that stage's camera.
+static void add_message(Recorder *recorder, Moment moment, const Call *call, Piece piece,
+                        const Stage *viewed) {
+    add_earlier_pieces(recorder, moment, call);
+    for (size_t i = 0; i < call->inner_count; i++)
+        add_earlier_pieces(recorder, moment, &call->inner[i]);
+    if (!viewed && count_accepted(call) == call->inner_count) {
+        add(recorder, RECORD_CALL, moment, piece.bytes, piece.block);
         return;
     }
     Writer writer = {.vital = true};
-    write_accepted(&writer, call, 0);
+    write_accepted(&writer, call, viewed != NULL);
+    if (viewed) {
+        write_array(&writer, 2);
+        write_string(&writer, "camera");
+        write_stage_view(&writer, viewed);
+    }
     add_written(recorder, RECORD_CALL, moment, &writer);
+}
+
+static void add_messages(Recorder *recorder, Moment moment, const Call *call, Piece piece,
+                         const Stage *viewed) {
+    BatchPart *const *parts;
+    size_t count = call_batch_parts(call, &parts);
+    if (!count)
+        add_message(recorder, moment, call, piece, viewed);
+    for (size_t i = 0, first = 0; i < count; i++) {
+        Call part = parts[i]->message.call;
+        part.inner = call->inner + first; // these have the outcomes
+        first += part.inner_count;
+        add_message(recorder, moment, &part, parts[i]->piece, i + 1 == count ? viewed : NULL);
+    }
+}
+
+void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message,
+                       const void *block) {
+    if (call_has_effect(call) && (call->method != METHOD_BATCH || count_accepted(call)))
+        add_messages(recorder, moment, call, (Piece){message, block}, NULL);
 }
 
 void recorder_add_batch_with_camera(Recorder *recorder, Moment moment, const Call *batch,
                                     const Scene *scene) {
-    Writer writer = {.vital = true};
-    write_accepted(&writer, batch, 1);
-    write_array(&writer, 2);
-    write_string(&writer, "camera");
-    write_stage_view(&writer, &scene->stage);
-    add_written(recorder, RECORD_CALL, moment, &writer);
+    add_messages(recorder, moment, batch, (Piece){0}, &scene->stage);
 }
 
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {

@@ -137,7 +137,7 @@ def test_a_job_that_lags_hears_every_key_in_order(driver, server, env):
     assert results["events"][1].split() == [word for key in keys for word in (key, "control")]
 
 
-def lag_behind(driver, events):
+def lag_behind(driver, events, errors=()):
     """What a job hears of events that all come before the answer to its `sync`."""
 
     def serve():
@@ -146,7 +146,8 @@ def lag_behind(driver, events):
                 while method == "sync" and events:
                     name, body = events.pop(0)
                     peer.sendall(msgpack.packb([2, name, [body]]))
-                peer.sendall(msgpack.packb([1, 0, None, {}]))
+                result = {"errors": [errors.pop()]} if method == "sync" and errors else {}
+                peer.sendall(msgpack.packb([1, 0, None, result]))
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=serve, daemon=True).start()
@@ -161,6 +162,12 @@ def test_far_behind_only_successive_moves_merge(driver):
     results = lag_behind(driver, [*moves[:300], ("key", {"key": "a"}), *moves[300:]])
     assert results["events"][1].split() == [*map(str, range(255)), "299", "a", "399"]
     assert results["sync"] == (OK, "")
+
+
+def test_events_that_the_server_has_dropped_are_reported(driver):
+    warning = {"code": "limit_exceeded", "message": "", "method": "sync", "events": 7}
+    results = lag_behind(driver, [("control", {})], [warning])
+    assert results["sync"][0] == SYSTEM and results["sync"][1].startswith("7 events were lost")
 
 
 def test_events_past_the_limit_are_reported_and_spare_the_controls(driver):

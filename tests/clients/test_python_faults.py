@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 
 import spritecast as sc
-from spritecast import _backlog, _events, _process
-from support.long_jobs import FLAGS, fill_link, frozen, memory_under
+from spritecast import _backlog, _codec, _events, _latch, _link, _process, _session
+from support.long_jobs import FLAGS, fill_link, flood_with_events, frozen, memory_under
 from support.scenes import eventually, flat_scene, run_script
 
 COUNT, STEPS = 100_000, 60
@@ -312,20 +312,57 @@ def test_a_summary_keeps_the_small_create_that_waited_before_a_refused_one(start
     assert "refused a part of the restored scene" in caplog.text
 
 
-@pytest.mark.parametrize("options", [{}, {"drop": True}], ids=str)
-def test_a_batch_that_a_frame_could_tear_is_reported_once(start_server, options, caplog):
-    points = np.ones((10_000, 3))
-    with sc.connect(start_server(*FLAGS, "--max-message", "64K").address, **options) as scene:
+@pytest.mark.parametrize("options", [{}, {"drop": True}, {"reconnect": True}], ids=str)
+def test_a_batch_over_the_message_limit_is_whole(start_server, options, caplog, monkeypatch):
+    server = start_server(*FLAGS, "--max-message", "64K")
+    witness, seen, write = server.connect(), [], _link.Link.write
+    points = np.arange(30_000.0).reshape(-1, 3)
+
+    def write_and_look(link, parts, reply=None, patient=False):
+        write(link, parts, reply, patient)
+        write(link, _codec.message(_session.SYNC, True), applied := _latch.Reply())
+        link.wait(applied)
+        seen.append(len(witness.call("list")["objects"]))
+
+    def send_apart(session, link, groups, reply, patient=False):
+        if reply:
+            return transmit(session, link, groups, reply, patient)
+        for group in groups:
+            transmit(session, link, [group], None, patient)
+
+    transmit = _session.Session._transmit
+    monkeypatch.setattr(_session.Session, "_transmit", send_apart)
+    monkeypatch.setattr(_link.Link, "write", write_and_look)
+    with sc.connect(server.address, **options) as scene:
         with scene.batch():
-            scene.create("a", points)
-            scene.step()
-        assert not caplog.text
-        for _ in range(2):
+            scene.create("a", points[:1])
+            scene.create("b", points, links=[[0, 9999]], data={"t": ["x"] * 10_000})
+            scene.create("c", points[:2000])
+            scene.create("d", points[:2000])
+            scene["b"][np.arange(10_000)[::-1]].update(points)
+        assert scene.list() == {"a": 1, "b": 10_000, "c": 2000, "d": 2000}
+        assert np.array_equal(scene["b"].get()["sprites"]["position"], points[::-1])
+        assert len(seen) > 8 and set(seen) == {0, 4}
+        monkeypatch.undo()  # Its own `sync` would take the refusal.
+        with pytest.raises(sc.Error, match="absent"):
             with scene.batch():
-                scene.update("a", points)
-                scene.create("b", points)
-        assert scene.list() == {"a": 10_000, "b": 10_000}
-    assert caplog.text.count("a batch is over the server's limit of 65536 bytes") == 1
+                scene.create("a", points)
+                scene.create("b", points, texture="absent")
+                scene.create("c", points[:3])
+            scene.sync()
+        assert scene.list() == {"a": 10_000, "b": 10_000, "c": 3, "d": 2000}
+    assert not caplog.text
+
+
+def test_events_that_the_server_has_dropped_are_reported(start_server, monkeypatch, caplog):
+    server, go = start_server(*FLAGS), threading.Event()
+    monkeypatch.setattr(_events.Events, "post", lambda *_: go.wait(60))  # Nothing is read.
+    with sc.connect(server.address) as scene:
+        scene.on("control", print)
+        flood_with_events(server.connect())
+        go.set()
+        scene.sync()
+    assert caplog.text.count("events were lost") == 1
 
 
 @pytest.mark.parametrize(("limit", "count", "lost"), [(None, 12_000, 0), (100, 130, 30)])

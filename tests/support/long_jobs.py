@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from support.scenes import eventually
+from support.wire import pack
 
 FLAGS = ("--backend", "cpu", "--size", "64x48")
 WORDS = ["Fe", "O", "H", "Å", "Zn"]
@@ -192,3 +193,13 @@ class RandomEdits:
             case _ if self.ages:
                 self.time += 0.75
                 self.do(lambda scene: scene.clock(time=self.time))
+
+
+def flood_with_events(wire, count=60_000):
+    """Makes more `control` events than the server and the system will hold for a client."""
+    name = "x" * 255
+    wire.call("control", id=name, type="slider", max=count)
+    moves = ({"type": "control", "id": name, "value": value + 1} for value in range(count))
+    wire.send(b"".join(pack([2, "input", [move]]) for move in moves))
+    wire.call("sync")
+    return count

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from support.long_jobs import flood_with_events
 from support.wire import RpcError, pack
 from viewer.desktop import until
 
@@ -66,13 +67,10 @@ def test_a_picture_over_the_budget_names_its_keys(start_server):
 def test_a_handler_that_has_stopped_reading_gets_the_last_values(start_server):
     server = start_server("--backend", "cpu")
     program, person = server.connect(), server.connect()
-    long_id, count = "x" * 255, 60_000  # More events than the server and the system will hold.
-    program.call("control", id=long_id, type="slider", max=count)
     program.call("control", id="on", type="toggle")
     program.call("timeline", steps=9)
     program.call("subscribe", events=["control", "seek"])
-    moves = ({"type": "control", "id": long_id, "value": value + 1} for value in range(count))
-    person.send(b"".join(pack([2, "input", [move]]) for move in moves))
+    count = flood_with_events(person)
     person.call("input", type="control", id="on", value=True)
     person.call("input", type="seek", step=7)
     values = []
@@ -80,7 +78,11 @@ def test_a_handler_that_has_stopped_reading_gets_the_last_values(start_server):
         values.append(event[1]["value"])
     assert event == ("seek", {"step": 7, "playing": False})
     assert values[-2:] == [count, True]
-    assert len(values) < count
+    (warning,) = program.call("sync")["errors"]
+    assert (warning["code"], warning["method"]) == ("limit_exceeded", "sync")
+    assert warning["events"] == count + 1 - len(values) > 0
+    assert program.call("sync")["errors"] == []
+    assert server.log().count("events are being lost") == 1
 
 
 def test_a_slow_draft_gives_way_to_its_clients_next_input(start_server):

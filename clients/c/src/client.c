@@ -216,12 +216,23 @@ scast_status scast_texture(scast_client *client, const scast_image *image) {
 
 scast_status scast_sync(scast_client *client) {
     scast_status status = scast_call(client, "sync", NULL);
-    if (!status && client->courier)
-        status = scast_courier_report(client->courier);
     if (status)
         return status;
     msgpack_object errors = scast_field(client->answer.data, "errors");
-    if (errors.type != MSGPACK_OBJECT_ARRAY || errors.via.array.size == 0)
+    if (errors.type != MSGPACK_OBJECT_ARRAY)
+        errors.via.array.size = 0;
+    if (errors.via.array.size) {
+        msgpack_object lost =
+            scast_field(errors.via.array.ptr[errors.via.array.size - 1], "events");
+        if (lost.type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
+            scast_events_lose(&client->events, (size_t)lost.via.u64);
+            errors.via.array.size--;
+        }
+    }
+    status = client->courier ? scast_courier_report(client->courier) : SCAST_OK;
+    if (status)
+        return status;
+    if (!errors.via.array.size)
         return scast_events_report(&client->events);
 
     status = scast_refusal(errors.via.array.ptr[0]);

@@ -165,6 +165,12 @@ bool scast_events_take(scast_events *events, int64_t deadline, msgpack_unpacked 
     return taken;
 }
 
+void scast_events_lose(scast_events *events, size_t count) {
+    pthread_mutex_lock(&events->lock);
+    events->lost += count;
+    pthread_mutex_unlock(&events->lock);
+}
+
 scast_status scast_events_report(scast_events *events) {
     pthread_mutex_lock(&events->lock);
     size_t lost = events->lost;

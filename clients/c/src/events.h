@@ -34,6 +34,8 @@ bool scast_events_waiting(scast_events *events);
 bool scast_events_take(scast_events *events, int64_t deadline, msgpack_unpacked *event);
 /* SCAST_SYSTEM if any were lost since the last report. */
 scast_status scast_events_report(scast_events *events);
+/* Adds those that the server has dropped to the next report. */
+void scast_events_lose(scast_events *events, size_t count);
 
 /* A condition on the clock of scast_now(). Waiting on it is false at the deadline. */
 void scast_condition_init(pthread_cond_t *condition);

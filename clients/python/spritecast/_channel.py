@@ -73,9 +73,12 @@ class Channel:
     def confirm(self, method: str, args: Args) -> None:
         """Make a request that need not be made while the server is away."""
         try:
-            self.ask(method, args)
+            result = self.ask(method, args)
         except Disconnected as error:
             self.session.excuse(error)
+        else:
+            if method == "sync" and result:
+                self.session.note_sync(result)
 
     def subscribe(self) -> None:
         with self._subscribing:

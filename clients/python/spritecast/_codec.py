@@ -90,13 +90,25 @@ def spell(call: Call, continues: bool = False) -> Spelled:
     return Spelled(method, args, parts, size_of(parts) + len(method) + 2, continues)
 
 
+class BatchPart(list[Spelled]):
+    """Calls that the server holds until the last part of their batch."""
+
+    def __init__(self, calls: list[Spelled], index: int, count: int) -> None:
+        super().__init__(calls)
+        self.place, self.is_last = (index, count), index + 1 == count
+
+
 def message(calls: list[Spelled], is_request: bool) -> Parts:
     """One call, or a batch of several."""
     head = b"\x94\0\0" if is_request else b"\x93\2"
-    if len(calls) == 1:
+    if isinstance(calls, BatchPart):
+        keys = b"\x82\xa4part" + pack(calls.place)
+    elif len(calls) > 1:
+        keys = b"\x81"
+    else:
         return [head + pack(calls[0].method) + b"\x91", *calls[0].parts]
     count = _local.packer.pack_array_header(len(calls))
-    parts: Parts = [head + b"\xa5batch\x91\x81\xa5calls" + count]
+    parts: Parts = [head + b"\xa5batch\x91" + keys + b"\xa5calls" + count]
     for call in calls:
         parts += (b"\x92" + pack(call.method), *call.parts)
     return parts

@@ -110,8 +110,7 @@ class Direct(Session):
             link = self._live_link()
             if is_question:
                 check_size(spelled[0], link.max_message, may_split=False)
-            groups = list(messages(spelled, link.max_message))
-            self._report_tear(spelled, link.max_message)
+            groups = messages(spelled, link.max_message)
             self._torn, self._burst = True, 0
             try:
                 if is_question:

@@ -120,7 +120,6 @@ class Relay(Session):
         for call in spelled:
             check_size(call, self._max_message)
             self._lead += _LEAD_A_CALL + call.size
-        self._report_tear(spelled, self._max_message)
         if self._lead > _LEAD:  # Only now, as the clerk has had the time of the copy to catch up.
             self._await(self._caught_up, is_local=self.drops)
         self._is_unconfirmed = True

@@ -5,12 +5,11 @@ from collections import deque
 from time import monotonic
 from typing import Any
 
-from ._codec import Args, Call, Spelled, message, spell
+from ._codec import Args, BatchPart, Call, Spelled, message, spell
 from ._errors import Disconnected, Error, log, refusal
 from ._events import Events
 from ._latch import Latch, Reply
 from ._link import Link, Route
-from ._split import may_tear
 
 Shape = tuple[int, frozenset[str]]
 
@@ -30,7 +29,7 @@ class Session(ABC):
         self._link: Link | None = None
         self._refused: deque[tuple[Args, int]] = deque()
         self._checking: Reply | None = None
-        self._unchecked = self._is_starved = self._has_torn = False
+        self._unchecked = self._is_starved = False
         self._next_check = 0.0
 
     @property
@@ -74,14 +73,9 @@ class Session(ABC):
         """Raise `error`, unless this session goes on without its server."""
         raise error
 
-    def _report_tear(self, calls: list[Spelled], limit: int) -> None:
-        if len(calls) > 1 and not self._has_torn and may_tear(calls, limit):
-            self._has_torn = True
-            log.warning(
-                "spritecast: a batch is over the server's limit of %d bytes a message, so a frame "
-                "may show only some of its calls; raise its --max-message",
-                limit,
-            )
+    def note_sync(self, result: Args) -> None:
+        """Log the server's warnings, and keep its refusals for the next call."""
+        self._note_refusals(result["errors"], result["dropped"])
 
     def _transmit(
         self, link: Link, groups: list[list[Spelled]], reply: Reply | None, patient: bool = False
@@ -116,15 +110,16 @@ class Session(ABC):
 
     def _hear_refusals(self, reply: Reply) -> None:
         if reply.result:
-            self._note_refusals(reply.result["errors"], reply.result["dropped"])
+            self.note_sync(reply.result)
 
     def _note_refusals(self, refused: list[Args], unlisted: int = 0) -> None:
         errors = []
         for error in refused:
             # After a viewer has run out of memory, what follows fails through no fault of the job.
             was_starved = self._is_starved
-            self._is_starved |= self.drops and error["code"] == "limit_exceeded"
-            if error["method"] == "sync" or self._is_starved > was_starved:
+            is_warning = error["method"] == "sync"
+            self._is_starved |= self.drops and error["code"] == "limit_exceeded" and not is_warning
+            if is_warning or self._is_starved > was_starved:
                 log.warning("spritecast: at %s: %s", self.route.address, error["message"])
             elif not self._is_starved and not error["message"].startswith(_LATER_PART):
                 errors.append(error)
@@ -147,19 +142,32 @@ class _Gather:
     def __init__(self, groups: list[list[Spelled]], reply: Reply) -> None:
         self._groups, self._reply = deque(groups), reply
         self._results: list[Any] = []
+        self._held: list[int] = []  # The places in the results that a batch's last part fills.
+        self._failure: Args | None = None  # Of the first of its parts that failed.
 
     def add(self, answer: Reply) -> None:
         group, error = self._groups.popleft(), answer.error
         if isinstance(error, Disconnected):
             self._reply.finish(error)
             return
-        failure = error and {"code": error.code, "message": str(error)}
-        if len(group) > 1:
-            self._results += [(failure, None)] * len(group) if error else answer.result["results"]
-        elif not group[0].continues:
-            self._results.append((failure, answer.result))
-        elif not self._results[-1][0]:
-            self._results[-1] = failure, answer.result
+        failure = {"code": error.code, "message": str(error)} if error else None
+        places = []
+        for call in group:
+            if not call.continues:
+                self._results.append((None, None))
+            places.append(len(self._results) - 1)
+        is_batch = len(group) > 1
+        if isinstance(group, BatchPart):
+            self._held += places
+            self._failure = failure = self._failure or failure
+            places, is_batch = self._held if group.is_last else [], True
+        if is_batch and not failure:
+            outcomes = answer.result["results"]
+        else:
+            outcomes = [(failure, answer.result)] * len(places)
+        for place, one in zip(places, outcomes, strict=True):
+            if not self._results[place][0]:
+                self._results[place] = one
         if self._groups:
             return
         if len(self._results) > 1:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._codec import Args, Call, Spelled, encode, size_of, spell
+from ._codec import Args, BatchPart, Call, Spelled, encode, size_of, spell
 from ._data import length
 from ._errors import Error
 from ._keys import columns_of
@@ -22,12 +22,6 @@ def check_size(call: Spelled, limit: int, may_split: bool = True) -> None:
         raise _too_large(call, limit)
 
 
-def may_tear(batch: list[Spelled], limit: int) -> bool:
-    """Whether a frame could show only some of these calls, as they take several messages."""
-    is_large = sum(call.size for call in batch) > limit - _ENVELOPE
-    return is_large and sum(call.method != "step" for call in batch) > 1
-
-
 def _too_large(call: Spelled, limit: int) -> Error:
     return Error(
         f"{call.method}: this call cannot be split, and its {call.size} bytes are over the "
@@ -36,8 +30,25 @@ def _too_large(call: Spelled, limit: int) -> Error:
     )
 
 
-def messages(calls: list[Spelled], limit: int) -> Iterator[list[Spelled]]:
-    """The calls of each message. Several make a batch, and one alone may be a part of an upload."""
+def messages(calls: list[Spelled], limit: int) -> list[list[Spelled]]:
+    """The calls of each message. All that they change, they change at once."""
+    groups = list(_groups(calls, limit))
+    changing = [at for at, group in enumerate(groups) if _changes(group[0])]
+    if len(changing) > 1:
+        for index, at in enumerate(changing):
+            groups[at] = BatchPart(groups[at], index, len(changing))
+    return groups
+
+
+def _changes(call: Spelled) -> bool:
+    match call.args.get("part"):
+        case (int(index), int(count)) if index + 1 < count:
+            return False
+    return call.method not in _UNBATCHED
+
+
+def _groups(calls: list[Spelled], limit: int) -> Iterator[list[Spelled]]:
+    """Several calls make a batch, and one alone may be a part of an upload."""
     room = limit - _ENVELOPE
     group: list[Spelled] = []
     total = 0
@@ -53,12 +64,13 @@ def messages(calls: list[Spelled], limit: int) -> Iterator[list[Spelled]]:
             yield [call]
         else:
             check_size(call, limit)
-            yield from ([spell(part, n > 0)] for n, part in enumerate(_split(call, limit)))
+            parts = _split(call, limit, is_batched=len(calls) > 1)
+            yield from ([spell(part, n > 0)] for n, part in enumerate(parts))
     if group:
         yield group
 
 
-def _split(call: Spelled, limit: int) -> list[Call]:
+def _split(call: Spelled, limit: int, is_batched: bool) -> list[Call]:
     method, args = call.method, call.args
     if method == "remove":
         last_first = np.unique(args["indices"])[::-1]
@@ -77,6 +89,9 @@ def _split(call: Spelled, limit: int) -> list[Call]:
         parts += _slices(len(pairs), lambda rows: {**empty, "links": {"pairs": pairs[rows]}}, room)
     if not parts or any(size_of(encode(part)) > room for part in parts):
         raise _too_large(call, limit)
+    if is_batched:  # The batch holds the last part, which must not fail it for lack of memory.
+        no_links = {"links": {"pairs": pairs[:0]}} if isinstance(pairs, np.ndarray) else {}
+        parts.append(_rows(args, slice(0), 0) | no_links)
     last = parts[-1]
     parts[-1] = last | {k: last[k] | (v or {}) if k in last else v for k, v in rest.items()}
     count = len(parts)

@@ -10,7 +10,46 @@ def _part(method: str, index: int, count: int, *xs: float, **args: Any) -> Call:
     return call(method, id="a", part=[index, count], sprites={"position": row(*xs)}, **args)
 
 
+def _batch(index: int, count: int, *calls: Call) -> Call:
+    return call("batch", part=[index, count], calls=[[one.method, *one.params] for one in calls])
+
+
+def _move(x: float) -> Call:
+    return call("update", id="a", sprites={"position": row(x)})
+
+
 CASES = [
+    case(
+        "6.12",
+        "a batch in parts applies at its last, uploads included",
+        create(row(9)),
+        _batch(0, 3, _move(8)).gives({"results": []}),
+        _part("append", 0, 2, 1),
+        _batch(1, 3, _part("append", 1, 2, 2), call("remove", id="absent")),
+        has_columns(position=row(9)),
+        _batch(2, 3, _part("append", 0, 1, 3)).gives(
+            {"results": [[None, None], [None, None], [{"code": "not_found"}, None], [None, None]]}
+        ),
+        has_columns(position=row(8, 1, 2, 3)),
+    ),
+    case(
+        "6.12",
+        "a part that fails drops the whole batch",
+        create(row(9)),
+        _batch(0, 3, _move(1)),
+        _batch(2, 3, _move(2)).invalid("part"),
+        _batch(1, 3, _move(3)).invalid("part"),
+        _batch(0, 2, _move(4)),
+        call("batch", part=[1, 2]).invalid("calls"),
+        _batch(1, 2, _move(5)).invalid("part"),
+        _batch(0, 1, _part("update", 0, 2, 6)).gives(
+            {"results": [[{"code": "invalid_argument"}, None]]}
+        ),
+        _batch(0, 2, _move(7)),
+        HangUp(),
+        _batch(1, 2, _move(8)).invalid("part"),
+        has_columns(position=row(9)),
+    ),
     case(
         "3.7",
         "nothing changes before the last part",
