@@ -182,8 +182,8 @@ static bool replace_oldest(Sprites *sprites, size_t *rows, size_t count, size_t 
     return ok;
 }
 
-// `tracked` is a row, which gets its new number, or NO_ROW if it is removed or replaced.
-static bool append(Sprites *sprites, const Columns *columns, double time, size_t *tracked,
+// Each `tracked` row gets its new number, or NO_ROW if it is removed or replaced.
+static bool append(Sprites *sprites, const Columns *columns, double time, Tracked *tracked,
                    Error *error) {
     double capacity = sprites->style.capacity;
     size_t count = columns->count;
@@ -199,7 +199,8 @@ static bool append(Sprites *sprites, const Columns *columns, double time, size_t
     if (ok && fresh < count)
         ok = rows && replace_oldest(sprites, rows, count, fresh);
     for (size_t i = fresh; ok && i < count; i++)
-        *tracked = rows[i] == *tracked ? NO_ROW : *tracked;
+        for (size_t *row = tracked->rows; row < tracked->rows + TRACKED_COUNT; row++)
+            *row = rows[i] == *row ? NO_ROW : *row;
     ok = ok && columns_write(sprites, columns, selection) && restart_rows(sprites, selection, time);
     if (ok && sprites_expire(sprites))
         rows_note_lives(sprites, selection);
@@ -223,7 +224,8 @@ CHANGE(change_append) {
         !columns_check_position(&columns, error))
         return false;
     Draft draft;
-    size_t last = node->sprites->count - 1, followed = followed_row(scene, node);
+    size_t last = node->sprites->count - 1;
+    Tracked followed = followed_rows(scene, node);
     bool begun = only_adds(node->sprites, &columns, scene->time)
                      ? draft_begin_at(&draft, scene, node, last, last, error)
                      : draft_begin(&draft, scene, node, error);

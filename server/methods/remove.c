@@ -11,7 +11,8 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     if (!check_indices(indices, sprites->count, error))
         return false;
     Doomed doomed = doomed_among(sprites, rows, indices->array.shape[0]);
-    size_t followed = number_after(doomed, followed_row(scene, node));
+    Tracked followed = followed_rows(scene, node);
+    tracked_remove(&followed, doomed);
     // Only the rows from the first of them on move, unless something holds their numbers. The row
     // before them keeps the copy from being emptied.
     bool numbered = sprites->links.pairs || sprites->trail || sprites->queue || sprites->oldest;

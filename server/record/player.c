@@ -29,6 +29,7 @@ void player_finish(Player *player) {
     VECTOR_FINISH(&player->steps);
     VECTOR_FINISH(&player->keyframes);
     VECTOR_FINISH(&player->framings);
+    VECTOR_FINISH(&player->numberings);
 }
 
 // Returns what it would cost to load, or UINT64_MAX if no more can be saved.
@@ -105,7 +106,7 @@ static bool survey_record(Player *player, Survey *survey, const RecordHeader *re
     while (player->steps.count < player->scene->stage.steps)
         if (!VECTOR_PUSH(&player->steps, (Place){player->reader.offset, record->moment}))
             return false;
-    bool between_parts = player->reader.upload.rows;
+    bool between_parts = player->reader.upload.rows || player->reader.batch.count;
     if (!between_parts && survey->since_keyframe > LEAST_KEYFRAME_COST &&
         survey->since_keyframe / KEYFRAME_RATIO > survey->keyframe_cost) {
         survey->keyframe_cost = add_keyframe(player);
@@ -122,7 +123,7 @@ bool player_load(Player *player, Scene *scene, Error *error) {
          (record = reader_peek(reader, error)) && reader_apply(reader, scene, error);)
         if (!survey_record(player, &survey, record))
             return NO_MEMORY(error);
-    upload_finish(&reader->upload);
+    reader_drop_parts(reader);
     reader->end = reader->offset;
     player->astray = true;
     Error damage = *error;
@@ -139,12 +140,45 @@ static bool is_within(Place place, Place goal) {
     return place.offset <= goal.offset && place.moment <= goal.moment;
 }
 
+static bool has_own_follow(const Player *player, const Stage *own) {
+    return player->own_camera && !player->shares_follow && own->followed;
+}
+
+static size_t own_row(const Player *player) {
+    size_t count = player->numberings.count;
+    while (count && player->numberings.items[count - 1].offset > player->reader.offset)
+        count--;
+    return count ? player->numberings.items[count - 1].row : player->first_row;
+}
+
+// Applies a record, and notes what it does to the sprite that `own` follows.
+static bool apply_and_number(Player *player, Stage *own, Error *error) {
+    Scene *scene = player->scene;
+    Reader *reader = &player->reader;
+    if (!has_own_follow(player, own) || reader->offset < player->numbered_to)
+        return reader_apply(reader, scene, error);
+    size_t row = scene->tracked.row = own_row(player);
+    const Node *node = scene_find(scene, *own->followed);
+    if (node) // it stays here if the sprite goes
+        camera_follow(&own->camera, node->sprites, row, reader->next.time);
+    scene->tracked.id = own->followed;
+    bool ok = reader_apply(reader, scene, error);
+    scene->tracked.id = NULL;
+    if (ok && scene->tracked.row != row &&
+        !VECTOR_PUSH(&player->numberings, (Numbering){reader->offset, scene->tracked.row}))
+        return NO_MEMORY(error);
+    player->numbered_to = reader->offset;
+    return ok;
+}
+
 // Goes to the best place from which to replay to the goal: here, a keyframe or the start.
-static bool approach(Player *player, Place goal, Error *error) {
+// It skips no record from `unskipped` on.
+static bool approach(Player *player, Place goal, uint64_t unskipped, Error *error) {
+    Place latest = {MIN(goal.offset, unskipped), goal.moment};
     size_t low = 0, high = player->keyframes.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (is_within(player->keyframes.items[middle].place, goal))
+        if (is_within(player->keyframes.items[middle].place, latest))
             low = middle + 1;
         else
             high = middle;
@@ -158,7 +192,7 @@ static bool approach(Player *player, Place goal, Error *error) {
         return true;
     Scene *scene = player->scene;
     reader_move(&player->reader, start.offset);
-    upload_finish(&player->reader.upload);
+    reader_drop_parts(&player->reader);
     player->applied = start.moment;
     if (low)
         return (file_seek(player->scratch, player->keyframes.items[low - 1].saved_at) &&
@@ -202,7 +236,7 @@ static void restore_own(const Player *player, Stage *own) {
         copy_camera(stage, own);
 }
 
-// The recorded edits number anew only the row that the recorded camera follows.
+// The recorded calls may also change which sprite that is.
 static void share_follow(const Player *player) {
     const Stage *recorded = &player->recorded;
     Stage *stage = &player->scene->stage;
@@ -212,6 +246,11 @@ static void share_follow(const Player *player) {
 }
 
 void player_take_camera(Player *player, bool follows) {
+    if (follows || !player->own_camera || player->shares_follow) {
+        VECTOR_FINISH(&player->numberings);
+        player->first_row = player->scene->stage.followed_row;
+        player->numbered_to = player->reader.offset;
+    }
     player->shares_follow =
         (player->shares_follow || !player->own_camera) && !follows && follow_is_live(player->scene);
     player->own_camera = true;
@@ -234,11 +273,12 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     player->moment = goal.moment;
     player->goal = goal;
     player->seeking = false;
-    bool ok = approach(player, goal, error);
+    bool follows = has_own_follow(player, &own);
+    bool ok = approach(player, goal, follows ? player->numbered_to : UINT64_MAX, error);
     for (const RecordHeader *record; ok && reader->offset < goal.offset &&
                                      (record = reader_peek(reader, error)) &&
                                      record->moment <= goal.moment;) {
-        ok = reader_apply(reader, scene, error);
+        ok = apply_and_number(player, &own, error);
         player->applied = record->moment;
         if (ok && reader->offset < goal.offset && seconds_now() > deadline) {
             player->seeking = true;
@@ -248,6 +288,8 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     }
     player->astray = error->code;
     copy_camera(&player->recorded, &scene->stage);
+    if (follows)
+        own.followed_row = own_row(player);
     restore_own(player, &own);
     stage_release(&own);
     scene_tick(scene, player->moment);

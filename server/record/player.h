@@ -18,6 +18,11 @@ typedef struct Framing {
     Camera camera;
 } Framing;
 
+typedef struct Numbering {
+    uint64_t offset; // from which it holds
+    size_t row;
+} Numbering;
+
 typedef struct Player {
     Reader reader;
     Scene *scene;
@@ -35,6 +40,11 @@ typedef struct Player {
     bool own_camera;
     bool shares_follow; // that camera still follows what the recorded one does
     unsigned own_view;  // a bit for each key of `view`
+    // The sprite that it follows otherwise: its row as it was set, and as the records from there up
+    // to `numbered_to` have changed it.
+    size_t first_row;
+    VECTOR(Numbering) numberings;
+    uint64_t numbered_to;
     // The frames drawn now must not shift the automatic camera, or a picture would depend on the
     // seeks before it. A recording of which no frame was drawn has no refits, so they are worked
     // out.

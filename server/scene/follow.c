@@ -1,7 +1,5 @@
 #include "server/scene/follow.h"
 
-#include "server/scene/removal.h"
-
 static const Node *followed_node(const Scene *scene) {
     return scene->stage.followed ? scene_find(scene, *scene->stage.followed) : NULL;
 }
@@ -66,13 +64,20 @@ void follow_end_if_expired(Scene *scene) {
         follow_set(&scene->stage, NULL, 0);
 }
 
-size_t followed_row(const Scene *scene, const Node *node) {
-    return followed_node(scene) == node ? scene->stage.followed_row : NO_ROW;
+static bool is_tracked(const Scene *scene, const Node *node) {
+    return scene->tracked.id && scene_find(scene, *scene->tracked.id) == node;
 }
 
-void follow_renumber(Scene *scene, const Node *node, size_t row) {
+Tracked followed_rows(const Scene *scene, const Node *node) {
+    return (Tracked){{followed_node(scene) == node ? scene->stage.followed_row : NO_ROW,
+                      is_tracked(scene, node) ? scene->tracked.row : NO_ROW}};
+}
+
+void follow_renumber(Scene *scene, const Node *node, Tracked tracked) {
     if (followed_node(scene) == node)
-        scene->stage.followed_row = row;
+        scene->stage.followed_row = tracked.rows[0];
+    if (is_tracked(scene, node))
+        scene->tracked.row = tracked.rows[1];
 }
 
 void follow_settle(Scene *scene, const Camera *before) {

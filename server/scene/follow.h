@@ -2,6 +2,7 @@
 // where it was when the sprite goes. None of this depends on when pictures are taken.
 #pragma once
 
+#include "server/scene/removal.h"
 #include "server/scene/scene.h"
 
 // Moves a camera so that its target is on a point. False, with no move, if it cannot look there.
@@ -19,9 +20,10 @@ bool follow_is_live(const Scene *scene);
 // So that a camera which is about to be set can leave the place where its sprite expired.
 void follow_end_if_expired(Scene *scene);
 
-// The followed row of this object, or NO_ROW. An edit that moves it says so once it is committed.
-size_t followed_row(const Scene *scene, const Node *node);
-void follow_renumber(Scene *scene, const Node *node, size_t row);
+// The followed and the tracked row of this object. An edit that moves them says so once it is
+// committed.
+Tracked followed_rows(const Scene *scene, const Node *node);
+void follow_renumber(Scene *scene, const Node *node, Tracked tracked);
 // After a change that may have touched the followed object. `before` is the stage's camera as
 // scene_follow() gave it until then.
 void follow_settle(Scene *scene, const Camera *before);

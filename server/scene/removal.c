@@ -222,7 +222,12 @@ void rows_note_lives(Sprites *sprites, Selection selection) {
     sprites->all_live_until = until;
 }
 
-bool rows_remove_expired(Sprites *sprites, double time, size_t *tracked) {
+void tracked_remove(Tracked *tracked, Doomed doomed) {
+    for (int i = 0; i < TRACKED_COUNT; i++)
+        tracked->rows[i] = number_after(doomed, tracked->rows[i]);
+}
+
+bool rows_remove_expired(Sprites *sprites, double time, Tracked *tracked) {
     if (!sprites_expire(sprites) || time < sprites->all_live_until)
         return true;
     VECTOR(size_t) expired = {0};
@@ -237,7 +242,7 @@ bool rows_remove_expired(Sprites *sprites, double time, size_t *tracked) {
     }
     if (ok && expired.count) {
         Doomed doomed = {expired.items, expired.count, sprites->count};
-        *tracked = number_after(doomed, *tracked);
+        tracked_remove(tracked, doomed);
         ok = hold_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, doomed);
     }
     VECTOR_FINISH(&expired);

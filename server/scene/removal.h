@@ -20,8 +20,16 @@ size_t number_after(Doomed doomed, size_t row);
 bool rows_remove(Sprites *sprites, Doomed doomed);
 // For rows that new ones are about to replace in their places: only their links and trails go.
 bool rows_forget(Sprites *sprites, Doomed doomed);
-// Removes the rows that have expired, at no cost while none can have. `tracked` is a row, which
-// becomes its number_after().
-bool rows_remove_expired(Sprites *sprites, double time, size_t *tracked);
+
+// Rows whose new numbers are wanted. Any may be NO_ROW.
+enum { TRACKED_COUNT = 2 };
+typedef struct Tracked {
+    size_t rows[TRACKED_COUNT];
+} Tracked;
+
+// Gives each its number_after().
+void tracked_remove(Tracked *tracked, Doomed doomed);
+// Removes the rows that have expired, at no cost while none can have.
+bool rows_remove_expired(Sprites *sprites, double time, Tracked *tracked);
 // Notes when rows whose birth or lifetime has just been set will expire.
 void rows_note_lives(Sprites *sprites, Selection selection);

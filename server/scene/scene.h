@@ -77,6 +77,12 @@ typedef struct Scene {
     // Or NULL. Runs after a `clock` call, before the rest of a batch can cancel what it has ended.
     void (*on_clock)(void *context);
     void *context;
+    // A sprite that is numbered anew as the followed one is, for a player. `id` is borrowed, or
+    // NULL.
+    struct {
+        const Text *id;
+        size_t row;
+    } tracked;
 
     struct {
         uint64_t version;

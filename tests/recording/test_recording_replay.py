@@ -279,3 +279,45 @@ def test_a_run_that_nobody_watched_plays_as_if_each_step_had_been_seen(record, p
         witness.step()
     unseen.stop()
     witness.check(play)
+
+
+def test_a_batch_in_parts_replays_as_it_was_accepted(record, play):
+    witness = Witness(record())
+    wire, rng = witness.wire, np.random.default_rng(0)
+
+    def part(name, index, **more):
+        sprites = {"position": rng.normal(size=(3000, 3))}
+        return {"id": name, "part": [index, 2], "sprites": sprites, **more}
+
+    for step in range(6):
+        wire.notify("create", **part("a", 0))
+        wire.call("batch", part=[0, 4], calls=[["clear", {}], ["create", part("a", 1)]])
+        wire.notify("create", **part("b", 0))
+        wire.call("batch", part=[1, 4], calls=[["create", part("b", 1, style={"texture": "no"})]])
+        wire.call("create", id="between", sprites={"position": [[0, 0]]})
+        wire.call("batch", part=[2, 4], calls=[])
+        wire.call("batch", part=[3, 4], calls=[["camera", {"fit": step % 2 == 0}]])
+        assert [(one["id"], one["count"]) for one in wire.call("list")["objects"]] == [("a", 6000)]
+        witness.step()
+    wire.call("batch", part=[0, 2], calls=[["clear", {}]])
+    witness.check(play)
+
+
+def test_a_clients_own_follow_keeps_to_its_sprite(record, play):
+    server = record()
+    wire = server.connect()
+    wire.call("create", id="a", sprites={"position": [[x, 0] for x in range(8)]})
+    wire.call("camera", follow={"id": "a", "index": 7})
+    for _ in range(7):
+        wire.call("step")
+        ballast(wire, 20_000)
+        wire.call("remove", id="a", indices=[0])
+    server.stop()
+    wire = play().connect()
+    first = wire.call("playback", step=0)["step"]
+    wire.call("camera", follow={"id": "a", "index": 5})
+    for step in (4, 1, 6, 0, 5):
+        wire.call("playback", step=first + step)
+        camera = wire.call("camera")
+        assert camera["target"] == approx([5, 0, 0])
+        assert camera.get("follow") == ({"id": "a", "index": 5 - step} if step < 6 else None)
