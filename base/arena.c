@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-#include "base/memory.h"
+#include "base/allocator.h"
 
 #include <string.h>
 

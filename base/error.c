@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/memory.h"
+#include "base/allocator.h"
 #include "base/text.h"
 
 #include <stdarg.h>

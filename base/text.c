@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "base/vector.h"
+#include "base/dynamic_array.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -45,8 +45,8 @@ static bool is_unsafe(uint32_t c) {
            (c >= 0x2066 && c <= 0x2069);
 }
 
-Shown text_show(Text text) {
-    Shown shown = {{0}};
+SafeText text_show(Text text) {
+    SafeText shown = {{0}};
     size_t length = 0, at = 0;
     while (at < text.size && length < sizeof shown.text - 8) {
         uint32_t character;
@@ -64,10 +64,10 @@ Shown text_show(Text text) {
     return shown;
 }
 
-Shown text_show_path(const char *path) {
+SafeText text_show_path(const char *path) {
     enum { KEPT = 60 };
     size_t size = strlen(path);
-    Shown end = text_show(text_of(size > KEPT ? path + size - KEPT : path)), shown;
+    SafeText end = text_show(text_of(size > KEPT ? path + size - KEPT : path)), shown;
     snprintf(shown.text, sizeof shown.text, "%s%.68s", size > KEPT ? "..." : "", end.text);
     return shown;
 }

@@ -11,9 +11,9 @@ typedef struct Text {
     size_t size;
 } Text;
 
-typedef struct Shown {
+typedef struct SafeText {
     char text[72];
-} Shown;
+} SafeText;
 
 static inline Text text_of(const char *string) {
     return (Text){string, strlen(string)};
@@ -37,9 +37,9 @@ size_t text_decode(Text text, uint32_t *character);
 // The size of the longest start of `text` that is valid UTF-8.
 size_t text_valid_size(Text text);
 // A short form that is safe in a log or a message: control characters and stray bytes are escaped.
-Shown text_show(Text text);
+SafeText text_show(Text text);
 // The same for a path, which keeps its end.
-Shown text_show_path(const char *path);
+SafeText text_show_path(const char *path);
 // The edit distance, ignoring case; SIZE_MAX for a text too long to be a typo.
 size_t text_distance(Text text, const char *name);
 // A shared copy in one block, to be released with mem_release().

@@ -1,7 +1,7 @@
 // The events that a client may subscribe to.
 #pragma once
 
-#include "base/keys/choices.h"
+#include "base/keys/enums.h"
 
 // clang-format off
 #define EVENTS(X) \

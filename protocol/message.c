@@ -1,7 +1,7 @@
 #include "protocol/message.h"
 
-#include "base/vector.h"
-#include "protocol/value.h"
+#include "base/dynamic_array.h"
+#include "protocol/msgpack_value.h"
 
 #include <math.h>
 

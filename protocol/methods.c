@@ -1,6 +1,6 @@
 #include "protocol/methods.h"
 
-#include "protocol/rules.h"
+#include "protocol/schema_macros.h"
 
 // clang-format off
 // A key that a table lacks keeps its place there, under an empty name.
@@ -12,7 +12,7 @@
 #define AS_MAP(table) static const Key table##_KEYS[] = {table(AS_KEY){0}};
 CHANGE_MAPS(AS_MAP)
 AS_MAP(CAMERA_TABLE)
-ASK_MAPS(AS_MAP)
+REQUEST_MAPS(AS_MAP)
 
 #define AS_COLUMN_KEY(id, text, width, twin, ...) AS_KEY(id, text, __VA_ARGS__)
 #define AS_ANIMATED_COLUMN_KEY(id, text, width, twin, ...) \
@@ -45,13 +45,13 @@ const char *const EVENT_NAMES[] = {EVENTS(AS_NAME) NULL};
 #define AS_EDIT(id, text) \
     [id] = {text, (const Key[]){EDIT_TABLE(AS_KEY, id){0}}, .edits = true, .changes = true},
 #define AS_CHANGE(id, text, table) [id] = {text, KEYS(table), .changes = true},
-#define AS_ASK(id, text, table) [id] = {text, KEYS(table), .changes = false},
+#define AS_REQUEST(id, text, table) [id] = {text, KEYS(table), .changes = false},
 
 const Method METHODS[METHOD_COUNT] = {
     EDIT_METHODS(AS_EDIT)
     [METHOD_VIEW] = {"view", VIEW_KEYS, .changes = true},
     CHANGE_METHODS(AS_CHANGE)
-    ASK_METHODS(AS_ASK)
+    REQUEST_METHODS(AS_REQUEST)
     STEERING_METHODS(AS_CHANGE)
 };
 // clang-format on

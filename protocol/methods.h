@@ -1,9 +1,9 @@
 // Every method of the protocol. A key's enumerator indexes the Args that a call decodes to.
 #pragma once
 
-#include "protocol/asks.h"
-#include "protocol/changes.h"
+#include "protocol/change_keys.h"
 #include "protocol/limits.h"
+#include "protocol/request_keys.h"
 #include "protocol/schema.h"
 
 // clang-format off
@@ -11,7 +11,7 @@ typedef enum MethodId {
     EDIT_METHODS(AS_ID)
     METHOD_VIEW,
     CHANGE_METHODS(AS_ID)
-    ASK_METHODS(AS_ID)
+    REQUEST_METHODS(AS_ID)
     STEERING_METHODS(AS_ID)
     METHOD_COUNT,
 } MethodId;
@@ -19,9 +19,9 @@ typedef enum MethodId {
 #define AS_KEY_IDS(id, name, table) enum { table(AS_ID) id##_KEY_COUNT };
 #define AS_MAP_IDS(table) enum { table(AS_ID) };
 CHANGE_MAPS(AS_MAP_IDS)
-ASK_MAPS(AS_MAP_IDS)
+REQUEST_MAPS(AS_MAP_IDS)
 CHANGE_METHODS(AS_KEY_IDS)
-ASK_METHODS(AS_KEY_IDS)
+REQUEST_METHODS(AS_KEY_IDS)
 STEERING_METHODS(AS_KEY_IDS)
 // clang-format on
 

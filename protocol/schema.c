@@ -1,8 +1,8 @@
 #include "protocol/schema.h"
 
-#include "base/vector.h"
+#include "base/dynamic_array.h"
 #include "protocol/limits.h"
-#include "protocol/value.h"
+#include "protocol/msgpack_value.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // How a method's keys are described, and what decoding them gives.
 #pragma once
 
-#include "protocol/array.h"
+#include "protocol/number_array.h"
 
 // clang-format off
 #define KEY_TYPES(X) \

@@ -1,9 +1,9 @@
 sources_in(sources renderer/cpu renderer/effects renderer/font renderer/frame renderer/image
            renderer/model renderer/primitives)
-add_part(renderer renderer pick.c plan.c renderer.c ${sources})
+add_part(renderer renderer pick.c planner.c renderer.c ${sources})
 target_link_libraries(renderer PUBLIC base PRIVATE Library::SPNG Library::TURBOJPEG Library::JPEG)
 
-# See KERNEL() in base/lanes.h.
+# See KERNEL() in base/simd.h.
 function(add_kernels instructions)
   set(kernels ${sources})
   list(FILTER kernels INCLUDE REGEX "/kernel_[^/]*$")

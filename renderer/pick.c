@@ -1,7 +1,7 @@
 #include "renderer/pick.h"
 
 #include "base/color.h"
-#include "renderer/plan.h"
+#include "renderer/planner.h"
 #include "renderer/primitives/kind.h"
 
 // Follows what drawing does to one pixel: spans come in drawing order.
@@ -15,12 +15,12 @@ typedef struct Search {
     size_t row;
 } Search;
 
-static bool mark_holds(const Marks *marks, size_t i, int x, int y) {
+static bool mark_holds(const PrimitiveSetup *marks, size_t i, int x, int y) {
     return marks->shown[i] && x >= marks->left[i] && x <= marks->right[i] && y >= marks->top[i] &&
            y <= marks->bottom[i];
 }
 
-static void try_mark(Search *search, const Span *span, const Marks *marks, size_t i,
+static void try_mark(Search *search, const Span *span, const PrimitiveSetup *marks, size_t i,
                      size_t element) {
     const Item *item = span->item;
     const Kernels *kernels = item->kind->kernels();
@@ -61,7 +61,7 @@ static void try_mark(Search *search, const Span *span, const Marks *marks, size_
 }
 
 static void search_span(Search *search, const Span *span) {
-    Marks marks;
+    PrimitiveSetup marks;
     for (size_t first = 0; first < span->rows; first += RUN_ROWS) {
         size_t count = run_length(first, span->rows);
         span->item->kind->kernels()->mark(&marks, span, first, count);
@@ -105,10 +105,10 @@ bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cance
         }
     }
     if (ok && search.item) {
-        const Instant *now = &search.item->now;
+        const AnimatedObject *now = &search.item->now;
         *hit = (Hit){{now->sprites, now->texture}, search.row, {0}};
-        instant_positions(now, search.row, 1, &hit->position, NULL);
-        instant_to_world(now, hit->position, hit->position);
+        animated_positions(now, search.row, 1, &hit->position, NULL);
+        animated_to_world(now, hit->position, hit->position);
     }
     plan_finish(&plan);
     return ok;

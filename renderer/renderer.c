@@ -2,8 +2,8 @@
 
 #include "base/color.h"
 #include "base/log.h"
-#include "renderer/frame/sample.h"
-#include "renderer/plan.h"
+#include "renderer/frame/lod_sample.h"
+#include "renderer/planner.h"
 
 struct Renderer {
     Backend *gl, *cpu; // `cpu` also draws the frames that are beyond the GL driver's limits
@@ -131,12 +131,12 @@ bool renderer_send(Renderer *renderer, Delivery *delivery) {
 }
 
 bool renderer_arrived(const Renderer *renderer, const Delivery *delivery, double seconds) {
-    return !delivery->transfer || renderer->gl->arrived(delivery, seconds);
+    return !delivery->readback || renderer->gl->arrived(delivery, seconds);
 }
 
 bool renderer_receive(Renderer *renderer, Delivery *delivery) {
     Image *image = delivery->image;
-    if (delivery->transfer && !renderer->gl->receive(renderer->gl, delivery)) {
+    if (delivery->readback && !renderer->gl->receive(renderer->gl, delivery)) {
         step_down(renderer);
         return false;
     }

@@ -11,7 +11,7 @@ add_part(net server/net)
 target_link_libraries(net PUBLIC protocol PRIVATE Library::UV)
 
 file(GLOB top CONFIGURE_DEPENDS *.c)
-sources_in(sources server/asks server/demo server/frames server/live server/overlay server/seats server/viewer)
+sources_in(sources server/demo server/live server/render_queue server/requests server/ui)
 add_executable(spritecast-server ${top} ${sources})
 target_include_directories(spritecast-server PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(spritecast-server PRIVATE SPRITECAST_VERSION="${PROJECT_VERSION}")

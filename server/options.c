@@ -1,7 +1,7 @@
 #include "server/options.h"
 
 #include "base/platform/file.h"
-#include "base/platform/machine.h"
+#include "base/platform/resource_limits.h"
 #include "base/platform/socket.h"
 #include "protocol/limits.h"
 #include "protocol/schema.h"

@@ -2,10 +2,10 @@
 
 #include "base/log.h"
 #include "renderer/surface/offscreen.h"
-#include "server/asks/ask.h"
 #include "server/live/camera.h"
 #include "server/methods/preview.h"
-#include "server/seats/watch.h"
+#include "server/requests/request.h"
+#include "server/ui/seat/poll.h"
 
 #include <stdlib.h>
 
@@ -13,40 +13,40 @@
 
 static void server_stop(void *context, const char *why) {
     Server *server = context;
-    if (server->hall.closing)
+    if (server->registry.closing)
         return;
     log_line("stopping: %s", why);
-    server->hall.closing = true;
+    server->registry.closing = true;
     display_stop(&server->display);
-    if (server->world.player)
-        player_abandon_seek(server->world.player);
+    if (server->live.player)
+        player_abandon_seek(server->live.player);
     net_stop(server->net);
 }
 
 static double server_poll(void *context) {
     Server *server = context;
     Display *display = &server->display;
-    world_tick(&server->world);
-    asks_poll(&server->desk.waiters);
-    frames_collect(&server->frames);
-    if (display->window && !server->hall.closing && !display_take_input(display))
+    live_tick(&server->live);
+    requests_poll(&server->server_context.waiters);
+    render_queue_collect(&server->frames);
+    if (display->window && !server->registry.closing && !display_take_input(display))
         server_stop(server, "the window was closed");
-    if (server->hall.closing)
-        return frames_start(&server->frames);
-    double wait = hall_poll(&server->hall);
+    if (server->registry.closing)
+        return render_queue_start(&server->frames);
+    double wait = registry_poll(&server->registry);
     if (display->window)
         wait = fmin(wait, display_poll(display));
     else
         offscreen_poll();
-    if (!world_seeking(&server->world))
-        wait = fmin(wait, frames_start(&server->frames));
-    wait = fmin(wait, world_wait(&server->world));
-    world_announce_camera(&server->world);
+    if (!live_seeking(&server->live))
+        wait = fmin(wait, render_queue_start(&server->frames));
+    wait = fmin(wait, live_wait(&server->live));
+    live_announce_camera(&server->live);
     return fmin(wait, events_poll(&server->events));
 }
 
 static void *open_client(void *server, Connection *connection) {
-    return client_open(&((Server *)server)->desk, connection);
+    return client_open(&((Server *)server)->server_context, connection);
 }
 
 static bool open_net(Server *server, Error *error) {
@@ -71,43 +71,43 @@ static bool open_net(Server *server, Error *error) {
 // The gl back end draws on the window's GPU, unless another is asked for.
 static bool start_painting(Server *server, Error *error) {
     const Options *options = &server->options;
-    PainterOptions painting = {.backend = options->backend,
-                               .threads = options->threads,
-                               .gl = {.gpu = options->gpu},
-                               .wake = net_wake,
-                               .context = server->net};
+    RenderThreadOptions painting = {.backend = options->backend,
+                                    .threads = options->threads,
+                                    .gl = {.gpu = options->gpu},
+                                    .wake = net_wake,
+                                    .context = server->net};
     if (server->display.window && options->backend != BACKEND_CPU && options->gpu < 0)
         painting.gl.shared = window_share(server->display.window, options->backend == BACKEND_AUTO);
     if (options->backend != BACKEND_CPU && !painting.gl.shared)
         offscreen_prepare();
-    return frames_init(&server->frames, &painting, error);
+    return render_queue_init(&server->frames, &painting, error);
 }
 
 bool server_init(Server *server, Error *error) {
     const Options *options = &server->options;
-    World *world = &server->world;
+    LiveScene *live = &server->live;
     Error cause = {0};
     mem_set_limit(options->max_memory);
-    server->desk = (Desk){.options = options, .hall = &server->hall};
-    list_init(&server->desk.waiters);
+    server->server_context = (ServerContext){.options = options, .registry = &server->registry};
+    list_init(&server->server_context.waiters);
     events_init(&server->events);
-    world_init(world, &server->events, options->width, options->height, options->play);
-    if (options->play && !world_open_player(world, options->play, options->sized, &cause))
+    live_init(live, &server->events, options->width, options->height, options->play);
+    if (options->play && !live_open_player(live, options->play, options->sized, &cause))
         return INVALID(error, "cannot play %s: %s", text_show_path(options->play).text,
                        cause.message);
     if (!open_net(server, error))
         return false;
-    hall_init(&server->hall, world, &server->frames, server->net);
-    if (!options->headless && !display_open(&server->display, &server->hall, &cause))
+    registry_init(&server->registry, live, &server->frames, server->net);
+    if (!options->headless && !display_open(&server->display, &server->registry, &cause))
         log_line("running headless: %s", cause.message);
     if (!start_painting(server, error))
         return false;
     if (options->record &&
-        !(world->recorder = recorder_open(options->record, world->scene.width, world->scene.height,
-                                          net_wake, server->net, error)))
+        !(live->recorder = recorder_open(options->record, live->scene.width, live->scene.height,
+                                         net_wake, server->net, error)))
         return false;
-    if (world->player)
-        world->player->rate = server->display.window ? 1 : 0;
+    if (live->player)
+        live->player->rate = server->display.window ? 1 : 0;
     // The Python client sets this, so that a headless server never outlives its parent.
     if (!server->display.window && getenv("SPRITECAST_EXIT_WITH_STDIN"))
         net_watch_stdin(server->net);
@@ -115,23 +115,23 @@ bool server_init(Server *server, Error *error) {
 }
 
 void server_run(Server *server) {
-    if (server->world.player)
-        server->world.player->wall = seconds_now();
+    if (server->live.player)
+        server->live.player->wall = seconds_now();
     net_run(server->net);
     // The main thread may be stuck in the display's driver, so it is not waited for.
     if (server->display.window && !window_stop(server->display.window, WINDOW_STOP_SECONDS))
-        _Exit(world_close_recording(&server->world) ? EXIT_SUCCESS : EXIT_FAILURE);
+        _Exit(live_close_recording(&server->live) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 bool server_finish(Server *server) {
-    bool whole = world_close_recording(&server->world);
-    frames_finish(&server->frames);
+    bool whole = live_close_recording(&server->live);
+    render_queue_finish(&server->frames);
     display_finish(&server->display);
-    hall_finish(&server->hall);
+    registry_finish(&server->registry);
     if (server->net)
         net_destroy(server->net);
     events_finish(&server->events);
-    world_finish(&server->world);
+    live_finish(&server->live);
     mem_trim();
     return whole;
 }

@@ -2,18 +2,18 @@
 // uses. Everything here belongs to the network thread.
 #pragma once
 
-#include "server/client.h"
-#include "server/seats/display.h"
+#include "server/dispatch.h"
+#include "server/ui/seat/window_seat.h"
 
 typedef struct Server {
     Options options;
     Net *net;
     Events events;
-    World world;
-    FrameQueue frames;
-    Hall hall;
+    LiveScene live;
+    RenderQueue frames;
+    ViewerRegistry registry;
     Display display;
-    Desk desk;
+    ServerContext server_context;
 } Server;
 
 // With `options` set and the rest zeroed. It must be finished even if this fails.

@@ -1,10 +1,10 @@
 // What a sprite puts in one pixel.
 #define PASSED flat in
 #define DISCARDS
-#include "paint.glsl"
+#include "fragment.glsl"
 
 // The vertices have the sprite's nearest depth, so the test can run before this shader does.
-#if HAS_EARLY_DEPTH && (WITH_RELIEF || WITH_SOLIDS)
+#if HAS_EARLY_DEPTH && (WITH_PIXEL_DEPTH || WITH_SOLIDS)
 layout(depth_greater) out float gl_FragDepth;
 #endif
 
@@ -39,7 +39,7 @@ void main() {
     fragment.key += uint(own_name < owner); // so that the older loses a tie
     new_owner = own_name;
 #endif
-#if WITH_RELIEF || WITH_SOLIDS || !HAS_EARLY_DEPTH
+#if WITH_PIXEL_DEPTH || WITH_SOLIDS || !HAS_EARLY_DEPTH
     gl_FragDepth = uintBitsToFloat(fragment.key);
 #endif
 }

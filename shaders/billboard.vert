@@ -1,8 +1,8 @@
 // Gives each sprite a point or two triangles that hold its pixels. The fragment stage finds its
 // edges. There are no attributes: a sprite's number comes from the vertex's.
 #define PASSED flat out
-#include "count.glsl"
-#include "mark.glsl"
+#include "visible_count.glsl"
+#include "setup.glsl"
 
 invariant gl_Position;
 

@@ -1,6 +1,6 @@
 // Finds a sprite's records, and reads its rows from the columns, which lie as they were sent.
 #include "batch.glsl"
-#include "wide.glsl"
+#include "soft_double.glsl"
 
 // In place of the table, for a batch of one item, or of one span.
 uniform uvec4 item_texels[TEXELS_ItemRecord], span_texels[TEXELS_SpanRecord];

@@ -6,9 +6,9 @@
 // The first leaves what the second needs in variables that are declared PASSED. Those are flat
 // outputs and inputs between two stages, and plain variables where one stage does both.
 #include "batch.glsl"
-#include "depth.glsl"
+#include "depth_key.glsl"
 #include "formula.glsl"
-#include "renderer/primitives/space_formula.h"
+#include "renderer/primitives/view_space_formula.h"
 
 struct Mark {
     Outline outline;

@@ -1,11 +1,11 @@
 // The compute rasteriser. Each pixel keeps the nearest sprite that covers it, and among equals the
 // last. That is the least of a 64-bit word with the key on top, which takes one atomic or two
-// passes of smaller ones. resolve.frag then colours the winners. A group draws one span.
+// passes of smaller ones. raster_resolve.frag then colours the winners. A group draws one span.
 #define PASSED
-#include "count.glsl"
-#include "group.glsl"
-#include "mark.glsl"
-#include "paint.glsl"
+#include "visible_count.glsl"
+#include "workgroup.glsl"
+#include "setup.glsl"
+#include "fragment.glsl"
 
 #if HAS_WIDE_ATOMICS
 layout(std430) buffer Winners {

@@ -1,5 +1,5 @@
 // Counts each tile's entries of each digit.
-#include "sort.glsl"
+#include "radix_sort.glsl"
 
 shared uint seen[GROUP_SIZE];
 

@@ -1,5 +1,5 @@
 // Turns the counts into places: of each tile within its digit, and of each digit. It is one group.
-#include "sort.glsl"
+#include "radix_sort.glsl"
 
 shared uint through[GROUP_SIZE]; // the entries of this digit and those before it
 

@@ -1,12 +1,12 @@
-// Puts each sprite of a density pass in its level. It is the twin of kernel_batch.c.
+// Puts each sprite of a density pass in its level. It is the twin of kernel_splat_setup.c.
 #define PASSED flat out
-#include "count.glsl"
-#include "pose.glsl"
+#include "visible_count.glsl"
+#include "sprite_pose.glsl"
 #include "splat.glsl"
 
 uniform vec4 levels[FIELD_LEVELS]; // where each lies in the image: left, top, width and height
 uniform float image_width, image_height;
-// See Scaling in renderer/gl/sums.c.
+// See Scaling in renderer/gl/density_accumulate.c.
 uniform uvec4 shared_numbers[1]; // the style's weight, and the values' origin
 uniform int weight_shift, light_shift, value_shift;
 uniform float lightest;

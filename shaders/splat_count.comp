@@ -1,8 +1,8 @@
-// Counts a density's points of one weight. A group takes one span. It is kernel_count.c's twin.
+// Counts a density's points of one weight. A group takes one span. It is kernel_histogram.c's twin.
 #define PASSED
-#include "count.glsl"
-#include "group.glsl"
-#include "pose.glsl"
+#include "visible_count.glsl"
+#include "workgroup.glsl"
+#include "sprite_pose.glsl"
 #include "splat.glsl"
 
 layout(std430) buffer Counts {

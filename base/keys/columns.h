@@ -6,7 +6,7 @@
 // for a column that is absent; without one, its rows are 0.
 #pragma once
 
-#include "base/keys/members.h"
+#include "base/keys/scene_keys.h"
 
 enum { AS_SENT = 0, NO_TWIN = -1 };
 

@@ -3,7 +3,7 @@
 // pixels do not depend on how many threads there are.
 #pragma once
 
-#include "renderer/frame/sort.h"
+#include "renderer/frame/radix_sort.h"
 #include "renderer/primitives/tile.h"
 
 // A record is one primitive in one tile, in one of two forms.
@@ -11,7 +11,7 @@
 //   A reference to a footprint: data[0] is its span, and data[1] has its place among the span's,
 //   then the bit REFERENCE, which a cell never reaches, and then its patch.
 // An additive one is followed by its light.
-typedef Keyed Record;
+typedef SortItem Record;
 
 typedef struct LitRecord {
     Record record;
@@ -39,23 +39,23 @@ static inline bool record_is_stamp(const Record *record) {
 }
 
 // What is known of some records.
-typedef struct Depths {
+typedef struct DepthRange {
     int32_t least, most;
     bool references; // not all are stamps
-} Depths;
+} DepthRange;
 
-static inline Depths depths_join(Depths a, Depths b) {
-    return (Depths){MIN(a.least, b.least), MAX(a.most, b.most), a.references || b.references};
+static inline DepthRange depths_join(DepthRange a, DepthRange b) {
+    return (DepthRange){MIN(a.least, b.least), MAX(a.most, b.most), a.references || b.references};
 }
 
 // The footprints that a span's references point to, and how to draw them.
-typedef struct Store {
+typedef struct FootprintStore {
     int32_t *footprints;
     size_t words;
     const Item *item;
     Drawer drawer;
-    Depths depths; // of all the span's records
-} Store;
+    DepthRange depths; // of all the span's records
+} FootprintStore;
 
 typedef struct Segment {
     struct Segment *next;
@@ -81,37 +81,38 @@ typedef struct Slice {
 } Slice;
 
 // The rows of the picture from `top` on.
-typedef struct Stretch {
+typedef struct RowRange {
     uint32_t *color;
     float *distances; // or NULL
     int32_t *keys;    // or NULL
     int top;
-} Stretch;
+} RowRange;
 
-typedef struct Work {
+typedef struct BinnedFrame {
     const Plan *plan;
     int columns, rows; // of tiles
     Slice *slices;
     size_t slice_count;
-    Store *stores;   // for each span
-    Depths *depths;  // for each pass
-    Cover cover;     // of the first layer; it may have no cells
-    size_t scouting; // if not 0, one of so many runs of the first pass is drawn, into the cover
+    FootprintStore *stores; // for each span
+    DepthRange *depths;     // for each pass
+    CoarseDepth cover;      // of the first layer; it may have no cells
+    size_t
+        prepass_stride; // if not 0, one of so many runs of the first pass is drawn, into the cover
     atomic_bool failed;
-} Work;
+} BinnedFrame;
 
 // Some passes, drawn in some tiles.
-typedef struct Sweep {
-    const Work *work;
+typedef struct TileSweep {
+    const BinnedFrame *work;
     size_t first_pass, end_pass;
-    Stretch stretch;
+    RowRange stretch;
     uint64_t *tiles; // the busiest first: room for so many records, above a tile's number
     size_t tile_count;
     Record **scratch; // for each task: room for twice the records of its first tile
     atomic_size_t next;
-} Sweep;
+} TileSweep;
 
-static inline bool work_stopped(const Work *work) {
+static inline bool work_stopped(const BinnedFrame *work) {
     return work->failed || drawing_cancelled(&work->plan->drawing);
 }
 
@@ -125,7 +126,7 @@ void slice_close(Slice *slice);
 void slice_finish(Slice *slice);
 
 typedef void Task(void *context, size_t index);
-// Takes a Work, and a slice's number.
+// Takes a BinnedFrame, and a slice's number.
 Task KERNEL_VERSIONS(bin_slice);
-// Takes a Sweep. It draws the tile of its number, and then those that no task has taken.
+// Takes a TileSweep. It draws the tile of its number, and then those that no task has taken.
 Task KERNEL_VERSIONS(draw_tiles);

@@ -1,8 +1,8 @@
 // Draws a tile's alpha records where their solid pixels need depths. See frame/solids.h.
 #pragma once
 
-#include "renderer/cpu/planes.h"
-#include "renderer/cpu/records.h"
+#include "renderer/cpu/draw_record.h"
+#include "renderer/cpu/tile_resolve.h"
 
 enum { FULL_CHECK = 64 }; // alpha records between looks at what the whole tile still shows
 
@@ -13,19 +13,19 @@ static inline void start_depths(Tile *tile) {
 }
 
 // The greatest key that matters to a step anywhere in the tile, or 0 once the work has stopped.
-static inline int32_t find_horizon(Tile *tile, const Work *work, AlphaStep step) {
+static inline int32_t find_horizon(Tile *tile, const BinnedFrame *work, AlphaStep step) {
     Ints farthest = {0};
     tile->step = step;
-    for (int cell = tile_cell(0, 0); cell < tile_cell(TILE, -STAMP); cell += LANES)
+    for (int cell = tile_cell(0, 0); cell < tile_cell(TILE, -STAMP); cell += SIMD_WIDTH)
         farthest = ints_max(farthest, tile_alpha_limit(tile, cell));
     int32_t horizon = 0;
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < SIMD_WIDTH; lane++)
         horizon = MAX(horizon, farthest[lane]);
     return work_stopped(work) ? 0 : horizon;
 }
 
 // Does the step ALPHA_DEPTHS. False if no record can be solid.
-static inline bool write_solid_depths(Tile *tile, const Work *work, const Record *records,
+static inline bool write_solid_depths(Tile *tile, const BinnedFrame *work, const Record *records,
                                       size_t count) {
     enum { AHEAD = 8 };
     bool found = false;
@@ -54,12 +54,13 @@ static inline bool write_solid_depths(Tile *tile, const Work *work, const Record
 }
 
 // Sets the step for one record. One that cannot be solid has only its colours to give.
-LANES_INLINE void choose_step(Tile *tile, const Work *work, const Record *record, AlphaStep step) {
+SIMD_INLINE void choose_step(Tile *tile, const BinnedFrame *work, const Record *record,
+                             AlphaStep step) {
     tile->step = record_may_be_solid(work, record) ? step : ALPHA_BLEND;
 }
 
 // Does the step ALPHA_SORTED or ALPHA_SPLIT, in which it is depths that end the work.
-static inline void blend_with_depths(Tile *tile, const Work *work, const Buckets *buckets,
+static inline void blend_with_depths(Tile *tile, const BinnedFrame *work, const Buckets *buckets,
                                      Record *scratch, AlphaStep step) {
     Record *spare = scratch + buckets->starts[buckets->count];
     size_t tested = 0;

@@ -2,7 +2,7 @@
 // on the number of threads nor on the instruction set.
 #pragma once
 
-#include "base/pool.h"
+#include "base/thread_pool.h"
 #include "renderer/frame/plan.h"
 #include "renderer/image/image.h"
 
@@ -23,9 +23,10 @@ typedef struct Densities {
 // These three are false when memory runs out, or the drawing is cancelled.
 
 // PASS_EFFECTS: occlusion and outlines.
-bool effects_apply(const Plan *plan, const Pass *pass, Target *target, Pool *pool);
+bool effects_apply(const Plan *plan, const Pass *pass, Target *target, ThreadPool *pool);
 // PASS_DENSITY. It reads the keys, and leaves them as they are.
-bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target, Pool *pool);
+bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,
+                  ThreadPool *pool);
 // Sets `image->fields`, at most once after each frame, whether or not that had a density pass.
 bool densities_read(Densities *state, const Plan *plan, Image *image);
 

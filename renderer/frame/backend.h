@@ -13,8 +13,8 @@ typedef struct DrawStats {
 typedef struct Backend Backend;
 
 typedef struct GlOptions {
-    int gpu;               // counted round the machine's, or -1 for any
-    struct Shared *shared; // the window's contexts, or NULL
+    int gpu;                       // counted round the machine's, or -1 for any
+    struct SharedContexts *shared; // the window's contexts, or NULL
 } GlOptions;
 
 typedef enum Destination { TO_IMAGE, TO_WINDOW, TO_NOWHERE } Destination;
@@ -26,9 +26,9 @@ typedef struct Delivery {
     DrawStats *stats;
     // For the window, the picture may stay on the GPU. It is then in this counted block, and the
     // image is a clear one of the same size, for whatever lies over it.
-    struct Slide *slide;
+    struct SharedTexture *shared_texture;
 
-    void *transfer; // while it is under way
+    void *readback; // while it is under way
     bool translucent;
     double start;
 } Delivery;

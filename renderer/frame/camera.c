@@ -1,6 +1,6 @@
 #include "renderer/frame/camera.h"
 
-#include "base/vector.h"
+#include "base/dynamic_array.h"
 
 bool camera_equal(const Camera *a, const Camera *b) {
     bool equal = a->fov == b->fov && a->height == b->height && a->orthographic == b->orthographic &&
@@ -105,7 +105,7 @@ void view_ray(const View *view, double x, double y, double origin[3], double dir
     normalize3(direction);
 }
 
-void view_quad_axes(const View *view, const Instant *now, double right[3], double up[3]) {
+void view_quad_axes(const View *view, const AnimatedObject *now, double right[3], double up[3]) {
     const Style *style = &now->sprites->style;
     double upright = view->flip_y ? -1 : 1;
     scale3(view->axes[0], 1, right);

@@ -47,7 +47,7 @@ void view_to_world(const View *view, double x, double y, double depth, double wo
 // The direction is of unit length.
 void view_ray(const View *view, double x, double y, double origin[3], double direction[3]);
 // The world directions of the right and the top of an object's unrotated quads.
-void view_quad_axes(const View *view, const Instant *now, double right[3], double up[3]);
+void view_quad_axes(const View *view, const AnimatedObject *now, double right[3], double up[3]);
 
 // False only if nothing inside the bounds can show.
 bool frustum_meets(const Frustum *frustum, const Bounds *bounds);

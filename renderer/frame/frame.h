@@ -1,7 +1,7 @@
 // All that a picture depends on. A frame is a counted block, and never changes once it is shared.
 #pragma once
 
-#include "base/vector.h"
+#include "base/dynamic_array.h"
 #include "renderer/frame/camera.h"
 
 #include <stdatomic.h>
@@ -14,16 +14,16 @@ typedef struct Cell {
 } Cell;
 
 // What the `view` call says of how objects are drawn.
-typedef struct Setting {
+typedef struct RenderSettings {
     uint32_t background;
     double occlusion, outline;
     double planes[MOST_PLANES][4]; // a world sprite shows if n.p <= d for each [n, d]
     int plane_count;
     Cell cell; // that `repeat` follows: `view.cell`, or else `view.box`
     bool has_cell;
-} Setting;
+} RenderSettings;
 
-static inline bool setting_has_effects(const Setting *setting) {
+static inline bool setting_has_effects(const RenderSettings *setting) {
     return setting->occlusion > 0 || setting->outline > 0;
 }
 
@@ -33,7 +33,7 @@ typedef struct Frame {
     int width, height;
     double scale; // multiplies all that is measured in pixels
     bool sampled; // it has only some of a scene's rows
-    Setting setting;
+    RenderSettings setting;
     VECTOR(Object) objects; // settled, in any order; the frame holds a reference to each
 } Frame;
 

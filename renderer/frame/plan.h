@@ -4,7 +4,7 @@
 
 #include "renderer/frame/frame.h"
 
-// Beyond every depth. See depth.h.
+// Beyond every depth. See depth_key.h.
 enum { KEY_CLEAR = 0x3f800000 };
 
 // One layer of one space: it has a depth buffer to itself.
@@ -53,9 +53,9 @@ typedef struct Kind Kind;
 
 // One part of one periodic image of an object.
 typedef struct Item {
-    Instant now; // its position is the image's
+    AnimatedObject now; // its position is the image's
     const View *view;
-    const Setting *setting;
+    const RenderSettings *setting;
     const Kind *kind;
     Part part;
     Blend blend;

@@ -1,7 +1,7 @@
 #include "renderer/frame/solids.h"
 
 #include "base/color.h"
-#include "renderer/model/coloring.h"
+#include "renderer/model/color_scale.h"
 
 static bool colors_may_be_solid(const Sprites *sprites, size_t row) {
     const Chunk *values = sprites_chunk(sprites, sprites_value_column(sprites), row);
@@ -9,7 +9,7 @@ static bool colors_may_be_solid(const Sprites *sprites, size_t row) {
         const Chunk *own = sprites_chunk(sprites, COLUMN_COLOR, row);
         return !own || own->summary.solid;
     }
-    const Coloring coloring = sprites_coloring(sprites);
+    const ColorScale coloring = sprites_color_scale(sprites);
     for (size_t i = 0; i < coloring.color_count; i++)
         if (color_is_solid(coloring.colors[i]))
             return true;
@@ -47,7 +47,7 @@ bool span_may_be_solid(const Span *span) {
 
 bool item_has_relief(const Item *item) {
     const Shape shape = (Shape)item->now.sprites->style.shape;
-    const bool flat = !instant_shows_shape(&item->now) || shape == SHAPE_DISC ||
+    const bool flat = !animated_shows_shape(&item->now) || shape == SHAPE_DISC ||
                       shape == SHAPE_SQUARE || shape == SHAPE_GLOW;
     return item->part != PART_ROWS || item->tilted || !flat;
 }

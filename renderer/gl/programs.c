@@ -1,7 +1,7 @@
 #include "renderer/gl/programs.h"
 
 #include "base/log.h"
-#include "renderer/gl/source.h"
+#include "renderer/gl/shader_source.h"
 
 #include <string.h>
 

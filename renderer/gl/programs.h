@@ -1,7 +1,7 @@
 // Programs, each compiled when it is first needed, and what they are given.
 #pragma once
 
-#include "renderer/gl/gpu.h"
+#include "renderer/gl/device.h"
 
 // Makes a variant of a program current. `first` and `second` name its vertex and fragment stages
 // in shaders/, or else `first` is a compute stage and `second` NULL. The names must last. False if

@@ -2,9 +2,9 @@
 // fuzzed upstream, rather than to stb_image, whose packaged JPEG reader writes out of bounds.
 #include "renderer/image/image.h"
 
-#include "base/vector.h"
-#include "renderer/image/bitmap.h"
-#include "renderer/image/upright.h"
+#include "base/dynamic_array.h"
+#include "renderer/image/exif_orientation.h"
+#include "renderer/image/tga_bmp.h"
 
 #include <spng.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "renderer/image/encode.h"
 
-#include "base/vector.h"
+#include "base/dynamic_array.h"
 
 #include <setjmp.h>
 #include <spng.h>

@@ -1,6 +1,6 @@
 #include "renderer/image/image.h"
 
-#include "base/vector.h"
+#include "base/dynamic_array.h"
 
 #include <math.h>
 

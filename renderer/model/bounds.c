@@ -1,7 +1,7 @@
 #include "renderer/model/bounds.h"
 
-#include "base/vector.h"
-#include "renderer/font/lettering.h"
+#include "base/dynamic_array.h"
+#include "renderer/font/text_layout.h"
 
 double quad_reach(const Style *style, const double size[2]) {
     if (!(size[0] > 0 && size[1] > 0))
@@ -10,9 +10,9 @@ double quad_reach(const Style *style, const double size[2]) {
                               size[1] * (0.5 + fabs(style->anchor[1] - 0.5)), 0});
 }
 
-void block_size(const Instant *now, size_t block, double size[3]) {
+void block_size(const AnimatedObject *now, size_t block, double size[3]) {
     const Sprites *sprites = now->sprites;
-    const Lettering *lettering = sprites->derived.lettering;
+    const TextLayout *text_layout = sprites->derived.text_layout;
     const int width = sprites->widths[COLUMN_SIZE];
     memcpy(size, now->size, sizeof now->size);
     size[2] = now->depth;
@@ -22,19 +22,19 @@ void block_size(const Instant *now, size_t block, double size[3]) {
         size[1] = sprites_range(sprites, COLUMN_SIZE, block, width > 1).max;
         size[2] = width == 3 ? sprites_range(sprites, COLUMN_SIZE, block, 2).max : size[0];
     }
-    if (lettering) {
-        size[0] = size[1] * lettering->width;
-        size[1] *= lettering->height;
+    if (text_layout) {
+        size[0] = size[1] * text_layout->width;
+        size[1] *= text_layout->height;
     }
 }
 
-double block_reach(const Instant *now, size_t block) {
+double block_reach(const AnimatedObject *now, size_t block) {
     double size[3];
     block_size(now, block, size);
     return quad_reach(&now->sprites->style, size);
 }
 
-static bool block_expired(const Instant *now, size_t block) {
+static bool block_expired(const AnimatedObject *now, size_t block) {
     const Chunk *lifetimes = now->sprites->blocks[block].chunks[COLUMN_LIFETIME];
     if (lifetimes && lifetimes->summary.non_finite)
         return false;
@@ -52,7 +52,7 @@ static void add_travel(Range *reach, double speed, double acceleration, Range t)
     }
 }
 
-Box block_box(const Instant *now, size_t block, double until) {
+Box block_box(const AnimatedObject *now, size_t block, double until) {
     const Sprites *sprites = now->sprites;
     if (sprites_expire(sprites) && block_expired(now, block))
         return BOX_EMPTY;
@@ -82,12 +82,12 @@ Box block_box(const Instant *now, size_t block, double until) {
     return box;
 }
 
-Box instant_box_to_world(const Instant *now, const Box *box) {
+Box animated_box_to_world(const AnimatedObject *now, const Box *box) {
     if (box_empty(box))
         return *box;
     double center[3], half[3];
     box_split(box, center, half);
-    instant_to_world(now, center, center);
+    animated_to_world(now, center, center);
     Box world;
     for (int i = 0; i < 3; i++) {
         double along[3] = {now->axes[0][i], now->axes[1][i], now->axes[2][i]};
@@ -100,8 +100,8 @@ Box instant_box_to_world(const Instant *now, const Box *box) {
     return world;
 }
 
-Bounds block_bounds(const Instant *now, size_t block) {
-    Box places = block_box(now, block, now->time), box = instant_box_to_world(now, &places);
+Bounds block_bounds(const AnimatedObject *now, size_t block) {
+    Box places = block_box(now, block, now->time), box = animated_box_to_world(now, &places);
     double reach = block_reach(now, block);
     box_pad(&box, now->size_px ? 0 : reach * fabs(now->scale));
     return (Bounds){box, now->size_px ? reach : 0};

@@ -1,7 +1,7 @@
 // Where an object's sprites can be. These read summaries, not rows, so the object must be settled.
 #pragma once
 
-#include "renderer/model/instant.h"
+#include "renderer/model/animation.h"
 
 typedef struct Bounds {
     Box box;       // in the world; it holds the whole quads of sprites with world sizes
@@ -12,22 +12,22 @@ typedef struct Bounds {
 #define HIT_SPHERE_REACH 1.42
 
 // Whether the rows are a texture or a text, and whether they are their `shape`.
-static inline bool instant_shows_picture(const Instant *now) {
-    return now->texture || now->sprites->derived.lettering;
+static inline bool animated_shows_picture(const AnimatedObject *now) {
+    return now->texture || now->sprites->derived.text_layout;
 }
 
-static inline bool instant_shows_shape(const Instant *now) {
-    return !instant_shows_picture(now) && now->sprites->style.blend != BLEND_DENSITY;
+static inline bool animated_shows_shape(const AnimatedObject *now) {
+    return !animated_shows_picture(now) && now->sprites->style.blend != BLEND_DENSITY;
 }
 
 // The greatest width, height and depth of a block's sprites, in the object's unit and unscaled.
-void block_size(const Instant *now, size_t block, double size[3]);
+void block_size(const AnimatedObject *now, size_t block, double size[3]);
 // How far a quad of this size reaches from its position, at any rotation.
 double quad_reach(const Style *style, const double size[2]);
 // The most that a quad of this block reaches, in the object's unit and unscaled.
-double block_reach(const Instant *now, size_t block);
+double block_reach(const AnimatedObject *now, size_t block);
 // The positions of a block in object space, from the instant's time to `until`.
-Box block_box(const Instant *now, size_t block, double until);
-Box instant_box_to_world(const Instant *now, const Box *box);
+Box block_box(const AnimatedObject *now, size_t block, double until);
+Box animated_box_to_world(const AnimatedObject *now, const Box *box);
 // Of a block's rows taken as quads, which is how queries see them.
-Bounds block_bounds(const Instant *now, size_t block);
+Bounds block_bounds(const AnimatedObject *now, size_t block);

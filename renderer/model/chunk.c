@@ -1,6 +1,6 @@
 #include "renderer/model/chunk.h"
 
-#include "base/vector.h"
+#include "base/dynamic_array.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -65,7 +65,7 @@ void chunk_read(const Chunk *chunk, size_t row, size_t count, double *values) {
     }
     if (chunk->type == CHUNK_EXACT) {
         for (size_t i = 0; i < count; i++)
-            values[i] = ((const Exact *)chunk->data)[row + i].high;
+            values[i] = ((const ExactNumber *)chunk->data)[row + i].high;
         return;
     }
     const LooseFloat *floats = (const LooseFloat *)row_of(chunk, row);
@@ -73,10 +73,10 @@ void chunk_read(const Chunk *chunk, size_t row, size_t count, double *values) {
         values[i] = floats[i];
 }
 
-Exact chunk_exact(const Chunk *chunk, size_t row) {
+ExactNumber chunk_exact(const Chunk *chunk, size_t row) {
     if (chunk->type == CHUNK_EXACT)
-        return ((const Exact *)chunk->data)[row];
-    Exact value = {0};
+        return ((const ExactNumber *)chunk->data)[row];
+    ExactNumber value = {0};
     chunk_read(chunk, row, 1, &value.high);
     return value;
 }
@@ -94,7 +94,7 @@ void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values) {
     }
     if (chunk->type == CHUNK_EXACT) {
         for (size_t i = 0; i < count; i++)
-            ((Exact *)chunk->data)[row + i] = (Exact){values[i], 0};
+            ((ExactNumber *)chunk->data)[row + i] = (ExactNumber){values[i], 0};
         return;
     }
     LooseFloat *floats = (LooseFloat *)row_of(chunk, row);

@@ -1,7 +1,7 @@
 // Up to BLOCK_ROWS rows of one column. Chunks are counted blocks, and a shared one never changes.
 #pragma once
 
-#include "base/exact.h"
+#include "base/exact_number.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,17 +14,17 @@ typedef float LooseFloat __attribute__((aligned(1)));
 typedef double LooseDouble __attribute__((aligned(1)));
 
 // Numbers keep the precision that they were sent in. Only data with integers beyond 2^53 needs
-// an Exact. A colour is one item of four bytes.
+// an ExactNumber. A colour is one item of four bytes.
 typedef enum ChunkType { CHUNK_F4, CHUNK_F8, CHUNK_EXACT, CHUNK_COLOR } ChunkType;
 
-typedef struct Summary {
+typedef struct ChunkStats {
     double min[MOST_WIDTH], max[MOST_WIDTH]; // over the rows that are wholly finite
     double least_positive;                   // 0 until chunk_least_positive() has been asked
     uint32_t non_finite;
     bool translucent; // a colour is partly transparent
     bool solid;       // a colour is fully opaque
     bool valid;
-} Summary;
+} ChunkStats;
 
 typedef struct Chunk {
     uint64_t generation; // no two contents share one
@@ -32,7 +32,7 @@ typedef struct Chunk {
     const void *owner; // the block that `data` is borrowed from, or NULL
     uint32_t rows;
     uint8_t type, width;
-    Summary summary;
+    ChunkStats summary;
 } Chunk;
 
 // A whole column apart from any object. It is a counted block.
@@ -69,7 +69,7 @@ Chunk *chunk_create(ChunkType type, int width, size_t rows);
 Chunk *chunk_borrow(ChunkType type, int width, size_t rows, const void *data, const void *owner);
 
 static inline size_t chunk_row_size(const Chunk *chunk) {
-    return (size_t)chunk->width * (chunk->type == CHUNK_EXACT ? sizeof(Exact)
+    return (size_t)chunk->width * (chunk->type == CHUNK_EXACT ? sizeof(ExactNumber)
                                    : chunk->type == CHUNK_F8  ? 8
                                                               : 4);
 }
@@ -77,7 +77,7 @@ static inline size_t chunk_row_size(const Chunk *chunk) {
 // For numbers. `values` holds `width` of them a row.
 void chunk_read(const Chunk *chunk, size_t row, size_t count, double *values);
 // For a chunk with one number a row.
-Exact chunk_exact(const Chunk *chunk, size_t row);
+ExactNumber chunk_exact(const Chunk *chunk, size_t row);
 // These three change the generation.
 void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values);
 void chunk_fill(Chunk *chunk, size_t row, size_t count, double value);

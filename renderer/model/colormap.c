@@ -1,8 +1,8 @@
 #include "renderer/model/colormap.h"
 
 #include "base/color.h"
-#include "base/space.h"
-#include "base/vector.h"
+#include "base/dynamic_array.h"
+#include "base/math3d.h"
 #include "renderer/model/chunk.h"
 
 List *list_create(size_t count) {

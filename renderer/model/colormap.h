@@ -1,7 +1,7 @@
 // Tables that turn a value into a colour.
 #pragma once
 
-#include "base/keys/choices.h"
+#include "base/keys/enums.h"
 
 #include <stdbool.h>
 #include <stddef.h>

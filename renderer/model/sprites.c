@@ -1,8 +1,8 @@
 #include "renderer/model/sprites.h"
 
-#include "base/space.h"
-#include "base/vector.h"
-#include "renderer/model/summary.h"
+#include "base/dynamic_array.h"
+#include "base/math3d.h"
+#include "renderer/model/chunk_stats.h"
 
 // clang-format off
 #define AS_STYLE(id, name, type, member, ...) [id] = MEMBER_OF(Style, member),
@@ -35,9 +35,9 @@ static inline void count_references(const Sprites *sprites, bool retain) {
     members_count_references(&sprites->links, LINKS_MEMBERS, LINKS_COUNT, retain);
     count_reference(sprites->tweens, retain);
     count_reference(sprites->trail, retain);
-    count_reference(sprites->derived.sieve, retain);
+    count_reference(sprites->derived.row_filter, retain);
     count_reference(sprites->derived.palette, retain);
-    count_reference(sprites->derived.lettering, retain);
+    count_reference(sprites->derived.text_layout, retain);
 }
 
 static void release_tables(Block *blocks, Datum *data, int data_count) {
@@ -104,16 +104,16 @@ static void total_values(const Sprites *sprites, double values[2]) {
     }
 }
 
-void sprites_settle(Sprites *sprites) {
+void sprites_update_stats(Sprites *sprites) {
     if (sprites->totals.valid)
         return;
-    Totals totals = {.valid = true};
+    ObjectStats totals = {.valid = true};
     for (int column = 0; column < sprites_column_count(sprites); column++)
         for (size_t i = 0; sprites_has(sprites, column) && i < blocks_for(sprites->count); i++) {
             Chunk *chunk = *sprites_slot(sprites, column, i);
             if (!chunk)
                 continue;
-            chunk_summarize(chunk);
+            chunk_update_stats(chunk);
             totals.non_finite += column == COLUMN_POSITION ? chunk->summary.non_finite : 0;
             totals.faint |= column == COLUMN_OPACITY && chunk->summary.min[0] < 1;
             totals.translucent |= chunk->summary.translucent;

@@ -33,20 +33,20 @@ typedef struct Block {
     Chunk *chunks[COLUMN_COUNT];
 } Block;
 
-// What sprites_settle() derives from the chunks.
-typedef struct Totals {
+// What sprites_update_stats() derives from the chunks.
+typedef struct ObjectStats {
     bool valid;
     bool translucent, faint; // a colour is partly transparent; an opacity is below 1
     size_t non_finite;
     double values[2];
-} Totals;
+} ObjectStats;
 
 enum { MOST_DATA = 64 };
 
 // A column of `data`. It has one number a row, and a chunk for every block.
 typedef struct Datum {
     const Text *name;
-    const Texts *texts; // what its numbers are codes into, or NULL
+    const StringTable *texts; // what its numbers are codes into, or NULL
     Chunk **chunks;
     bool integers; // every number came as one
     bool coded;    // its texts came as {codes, names}
@@ -63,15 +63,15 @@ typedef struct Trail {
 // The flat blocks that an object points to, beside those of its style and links. Without a `queue`,
 // the rows from the oldest on are in order, as a ring that starts at `oldest`; with one, its items
 // are. `texts` is what COLUMN_TEXT has codes into.
-#define SPRITES_BLOCKS(X) X(const Text *, id) X(const List *, queue) X(const Texts *, texts)
+#define SPRITES_BLOCKS(X) X(const Text *, id) X(const List *, queue) X(const StringTable *, texts)
 #define AS_BLOCK(type, member) type member;
 
 // What follows from the rest, and is made anew by the edit that changes that.
 typedef struct Derived {
-    const Sieve *sieve;  // of `where`, or NULL
+    const RowFilter *row_filter; // of `where`, or NULL
     const List *palette; // if `color_by` names texts: a code's colour is items[code % count]
-    const struct Lettering *lettering; // of sprites_texts(), a caption for each code
-    int colored_by;                    // the data column of `color_by`, or 0
+    const struct TextLayout *text_layout; // of sprites_texts(), a caption for each code
+    int colored_by;                       // the data column of `color_by`, or 0
 } Derived;
 
 typedef struct Sprites {
@@ -85,7 +85,7 @@ typedef struct Sprites {
     int data_count;
     uint8_t widths[COLUMN_COUNT]; // numbers a row; 0 for a column that has no chunks
     bool sizes_px;                // the unit of the size column
-    Totals totals;
+    ObjectStats totals;
     Derived derived;
     Transform transform;
     Style style;
@@ -114,7 +114,7 @@ Sprites *sprites_copy(const Sprites *sprites);
 // An empty trail, with room for so many pasts.
 Trail *trail_create(size_t room);
 // Brings `totals` and the chunks' summaries up to date. All that reads bounds needs it first.
-void sprites_settle(Sprites *sprites);
+void sprites_update_stats(Sprites *sprites);
 
 Object object_retain(Object object);
 void object_release(Object object);
@@ -152,7 +152,7 @@ static inline bool sprites_have_values(const Sprites *sprites) {
 }
 
 // The texts that the rows show: the column's, or else the style's one. NULL if they show none.
-static inline const Texts *sprites_texts(const Sprites *sprites) {
+static inline const StringTable *sprites_texts(const Sprites *sprites) {
     return sprites->widths[COLUMN_TEXT] ? sprites->texts : sprites->style.text;
 }
 

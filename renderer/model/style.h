@@ -1,8 +1,9 @@
-// What all the rows of an object share. Most members come from the tables of base/keys/members.h.
+// What all the rows of an object share. Most members come from the tables of
+// base/keys/scene_keys.h.
 #pragma once
 
-#include "base/keys/members.h"
-#include "renderer/model/member.h"
+#include "base/keys/scene_keys.h"
+#include "renderer/model/reflection.h"
 
 typedef struct Style {
     STYLE_TABLE(AS_MEMBER, AS_NOTHING)

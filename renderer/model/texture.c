@@ -1,16 +1,16 @@
 #include "renderer/model/texture.h"
 
 #include "base/color.h"
+#include "renderer/model/alpha_test_mipmaps.h"
 #include "renderer/model/chunk.h"
-#include "renderer/model/cutout.h"
 
-static void add_texel(void *frame, const Level *level, int x, int y, double weight,
+static void add_texel(void *frame, const MipLevel *level, int x, int y, double weight,
                       double sums[4]) {
     for (int c = 0; c < 4; c++)
         sums[c] += weight * color_channel(level_row(frame, level, y)[x], c);
 }
 
-static void reduce_level(uint32_t *frame, const Level *to) {
+static void reduce_level(uint32_t *frame, const MipLevel *to) {
     for (int y = 0; y < to->height; y++)
         for (int x = 0; x < to->width; x++) {
             double mean[4];
@@ -24,7 +24,7 @@ static void reduce_level(uint32_t *frame, const Level *to) {
 }
 
 static void copy_frame(Texture *texture, const Sheet *sheet, int index, uint32_t *frame) {
-    const Level *top = texture->levels;
+    const MipLevel *top = texture->levels;
     int left = index % sheet->columns * top->width, above = index / sheet->columns * top->height;
     uint64_t sums[4] = {0};
     for (int y = 0; y < top->height; y++) {
@@ -59,8 +59,8 @@ static bool has_holes(const Sheet *sheet) {
     return false;
 }
 
-static Level add_level(Texture *texture, int width, int height) {
-    Level level = {(int32_t)texture->frame_texels, width, height};
+static MipLevel add_level(Texture *texture, int width, int height) {
+    MipLevel level = {(int32_t)texture->frame_texels, width, height};
     texture->frame_texels += (size_t)(width + 1) * (size_t)(height + 1);
     return level;
 }

@@ -1,7 +1,7 @@
 // A sheet of equal frames, ready for sampling. It is one counted block and never changes.
 #pragma once
 
-#include "renderer/model/level.h"
+#include "renderer/model/mip_level.h"
 
 enum { TEXTURE_MAX_LEVELS = 15 };
 
@@ -15,9 +15,9 @@ typedef struct Texture {
     bool nearest;
     bool translucent, solid; // a texel is partly transparent; one is fully opaque
     size_t frame_texels;
-    Level levels[TEXTURE_MAX_LEVELS];
+    MipLevel levels[TEXTURE_MAX_LEVELS];
     // For the alpha test. They share the first of `levels`, or all if no texel fails it.
-    Level cutout_levels[TEXTURE_MAX_LEVELS];
+    MipLevel cutout_levels[TEXTURE_MAX_LEVELS];
     uint32_t texels[];
 } Texture;
 
@@ -35,7 +35,7 @@ static inline size_t texture_size(const Texture *texture) {
     return sizeof(Texture) + texture->frame_texels * (size_t)texture->frame_count * 4;
 }
 
-static inline const Level *texture_levels(const Texture *texture, bool cutout) {
+static inline const MipLevel *texture_levels(const Texture *texture, bool cutout) {
     return cutout ? texture->cutout_levels : texture->levels;
 }
 

@@ -1,14 +1,14 @@
 // `style.where`: as a client gave it, and as tests on an object's columns.
 #pragma once
 
-#include "base/exact.h"
+#include "base/exact_number.h"
 #include "base/text.h"
 
 typedef enum Comparison { COMPARE_MIN, COMPARE_MAX, COMPARE_IN, COMPARE_NOT } Comparison;
 
 // A number or a text that a clause names.
 typedef struct Term {
-    Exact number;
+    ExactNumber number;
     uint32_t start, size; // of a text, in the Where
     bool is_text;
 } Term;
@@ -42,7 +42,7 @@ static inline const Term *where_terms(const Where *where) {
 // A row passes if its value lies in one of the intervals, or with `negated` in none. NaN is in
 // none. Each interval is given twice, and a chunk of floats is compared with the floats.
 typedef struct Interval {
-    Exact min, max;
+    ExactNumber min, max;
     float single_min, single_max;
 } Interval;
 
@@ -54,8 +54,8 @@ typedef struct RowTest {
 } RowTest;
 
 // What a Where comes to for one object. A counted block that never changes.
-typedef struct Sieve {
+typedef struct RowFilter {
     uint64_t generation;
     size_t count;
     RowTest tests[];
-} Sieve;
+} RowFilter;

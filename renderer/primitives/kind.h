@@ -1,9 +1,9 @@
 // A kind of primitive. Planning, binning, sorting, culling, picking and fitting know only this.
 #pragma once
 
-#include "base/lanes.h"
+#include "base/simd.h"
 #include "renderer/frame/plan.h"
-#include "renderer/primitives/cover.h"
+#include "renderer/primitives/coarse_depth.h"
 
 #include <stdalign.h>
 
@@ -28,7 +28,7 @@ enum { MOST_WORDS = 20, STAMP = 4 };
 #define WORDS(type) (sizeof(type) / sizeof(int32_t))
 
 // A run of footprints, word by word, and the pixels that each can touch.
-typedef struct Marks {
+typedef struct PrimitiveSetup {
     alignas(64) int32_t words[MOST_WORDS][RUN_ROWS];
     int32_t left[RUN_ROWS], top[RUN_ROWS], right[RUN_ROWS], bottom[RUN_ROWS]; // ends included
     int32_t key[RUN_ROWS];                                                    // to sort it by
@@ -36,7 +36,7 @@ typedef struct Marks {
     // key. A row of them is four bits.
     int32_t stamp[RUN_ROWS];
     int32_t shown[RUN_ROWS]; // a mask; the rest means nothing without it
-} Marks;
+} PrimitiveSetup;
 
 // It holds a footprint's pixels: those where |x * across + y * down + offset| < 1. Zeroed, it holds
 // every pixel.
@@ -65,12 +65,12 @@ typedef struct Touch {
 typedef struct Kernels {
     // Fills the marks of up to RUN_ROWS elements, counted from the start of the span. Lanes past
     // the end are not shown.
-    void (*mark)(Marks *marks, const Span *span, size_t first, size_t count);
+    void (*mark)(PrimitiveSetup *marks, const Span *span, size_t first, size_t count);
     // Or NULL. As `mark`, but it may leave out primitives in view that the cover hides, sooner than
     // their marks would tell. Returns how many marks there are, closed up, or SIZE_MAX if it has no
     // quick way for this item and has done nothing.
-    size_t (*mark_uncovered)(Marks *marks, const Span *span, size_t first, size_t count,
-                             const Cover *cover);
+    size_t (*mark_uncovered)(PrimitiveSetup *marks, const Span *span, size_t first, size_t count,
+                             const CoarseDepth *cover);
     size_t (*words)(const Item *item); // in each footprint
     Drawer (*drawer)(const Item *item);
     Band (*band)(const Item *item, const void *footprint); // or NULL
@@ -80,12 +80,12 @@ typedef struct Kernels {
 struct Kind {
     const char *name;
     // Whether it draws this part of an object. The first in the table that does is used.
-    bool (*draws)(const Instant *now, Part part, bool perspective);
+    bool (*draws)(const AnimatedObject *now, Part part, bool perspective);
     // Of the primitives that belong to a block of rows.
-    Reach (*reach)(const Instant *now, Part part, size_t block);
+    Reach (*reach)(const AnimatedObject *now, Part part, size_t block);
     // How many primitives the part has, and the row that one belongs to at a pixel. Both are NULL
     // if they are simply the rows.
-    size_t (*count)(const Instant *now, Part part);
+    size_t (*count)(const AnimatedObject *now, Part part);
     size_t (*row)(const Item *item, size_t element, float along);
     // Or NULL. Makes Item.prepared from the item's first span: a counted block that speeds up
     // `mark`, or NULL.
@@ -105,9 +105,10 @@ const Kind *kind_at(int index);
 // For a plan whose spans are to be marked on the CPU.
 void kinds_prepare(const Plan *plan);
 // NULL if the object has no such part.
-const Kind *kind_for(const Instant *now, Part part, bool perspective);
+const Kind *kind_for(const AnimatedObject *now, Part part, bool perspective);
 
-static inline void marks_footprint(const Marks *marks, size_t i, size_t words, int32_t *footprint) {
+static inline void marks_footprint(const PrimitiveSetup *marks, size_t i, size_t words,
+                                   int32_t *footprint) {
     for (size_t word = 0; word < words; word++)
         footprint[word] = marks->words[word][i];
 }

@@ -20,7 +20,7 @@ const Kind *kind_at(int index) {
     return (size_t)index < COUNT_OF(TABLE) ? TABLE[index] : NULL;
 }
 
-const Kind *kind_for(const Instant *now, Part part, bool perspective) {
+const Kind *kind_for(const AnimatedObject *now, Part part, bool perspective) {
     if (!sprites_have_part(now->sprites, part))
         return NULL;
     const Kind *const *kind = TABLE;

@@ -2,7 +2,7 @@
 // it two inline functions and constant traits, and so gets a loop with only its own work in it.
 #pragma once
 
-#include "renderer/primitives/marks.h"
+#include "renderer/primitives/setup.h"
 #include "renderer/primitives/tile.h"
 
 typedef enum Trait {
@@ -18,7 +18,7 @@ typedef struct Fragments {
 } Fragments;
 
 // For a shape that is its own outline.
-LANES_INLINE Fragments fragments_of(const Item *item, Ints found, Floats z) {
+SIMD_INLINE Fragments fragments_of(const Item *item, Ints found, Floats z) {
     return (Fragments){found, found, depth_keys(item, z)};
 }
 
@@ -38,7 +38,7 @@ typedef struct Shader {
 } Shader;
 
 // Undoes premultiplication, but leaves alpha as it is.
-LANES_INLINE Colors colors_straight(Colors colors) {
+SIMD_INLINE Colors colors_straight(Colors colors) {
     Ints alpha = colors_alpha(colors), joined = colors_join(colors);
     Ints straight = (Ints)((Bits)alpha << 24);
     Floats factor = 1 / floats_max(to_floats(alpha), floats_of(1));
@@ -48,7 +48,7 @@ LANES_INLINE Colors colors_straight(Colors colors) {
 }
 
 // The shape's or the texture's own colours, premultiplied.
-LANES_INLINE Colors paint_surface(const Paint *paint, unsigned traits) {
+SIMD_INLINE Colors paint_surface(const Paint *paint, unsigned traits) {
     if (traits & TRAIT_TEXTURED)
         return paint->texels;
     if (traits & TRAIT_SOFT)
@@ -60,8 +60,8 @@ LANES_INLINE Colors paint_surface(const Paint *paint, unsigned traits) {
     return lit;
 }
 
-LANES_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Paint *paint,
-                             unsigned traits) {
+SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Paint *paint,
+                            unsigned traits) {
     Ints color = paint->color;
     if (traits) {
         Colors surface = paint_surface(paint, traits);
@@ -78,15 +78,15 @@ LANES_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Pa
     tile_cover(tile, cell, mask, key, color);
 }
 
-LANES_INLINE Ints paint_is_solid(const Paint *paint, unsigned traits) {
+SIMD_INLINE Ints paint_is_solid(const Paint *paint, unsigned traits) {
     Ints solid = lanes_solid(paint->color);
     if (traits & (TRAIT_TEXTURED | TRAIT_SOFT))
         solid &= colors_alpha(paint_surface(paint, traits)) == 255;
     return solid;
 }
 
-LANES_INLINE void put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints key,
-                            const Paint *paint, unsigned traits) {
+SIMD_INLINE void put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints key,
+                           const Paint *paint, unsigned traits) {
     Colors colors = colors_wide_premultiplied(paint->color);
     if (traits)
         colors = colors_scale(colors, colors_widen(paint_surface(paint, traits)));
@@ -99,8 +99,8 @@ LANES_INLINE void put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Int
     tile_put_alpha(tile, step, cell, mask, paint_is_solid(paint, traits), key, colors);
 }
 
-LANES_INLINE void put_light(Tile *tile, int cell, Ints mask, float light, const Paint *paint,
-                            unsigned traits) {
+SIMD_INLINE void put_light(Tile *tile, int cell, Ints mask, float light, const Paint *paint,
+                           unsigned traits) {
     Floats weight = traits & TRAIT_SOFT ? paint->cover * light : floats_of(light);
     for (int channel = 0; channel < 3; channel++) {
         Floats value = channel_floats(paint->color, channel);
@@ -114,7 +114,7 @@ LANES_INLINE void put_light(Tile *tile, int cell, Ints mask, float light, const 
 }
 
 // Narrows rows of the picture to those in which the band meets a strip.
-LANES_INLINE void band_rows(Band band, float per_down, int x, int *top, int *bottom) {
+SIMD_INLINE void band_rows(Band band, float per_down, int x, int *top, int *bottom) {
     float middle = -(band.across * ((float)x + 1.5F) + band.offset) * per_down;
     float reach = (1 + 1.5F * fabsf(band.across)) * fabsf(per_down) + 0.05F;
     float first = middle - reach, last = middle + reach;
@@ -135,8 +135,8 @@ static inline bool patch_is_vast(Patch patch) {
     return patch.right - patch.left > 3 && patch.bottom - patch.top > 15;
 }
 
-LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band band, Blend blend,
-                         Shader shader) {
+SIMD_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band band, Blend blend,
+                        Shader shader) {
     const Head head = *footprint; // a copy, which the stores to the tile cannot alias
     const bool skips = !(shader.traits & TRAIT_BRISK);
     const unsigned traits = shader.traits & ~(unsigned)TRAIT_BRISK;
@@ -149,7 +149,7 @@ LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band ba
         if (per_down != 0)
             band_rows(band, per_down, left + x, &first, &last);
         int cell = tile_cell(x, first - top);
-        for (int y = first; y <= last; y += BLOCK_HEIGHT, cell += LANES) {
+        for (int y = first; y <= last; y += BLOCK_HEIGHT, cell += SIMD_WIDTH) {
             Ints wanted = (down + y <= last) & tile_open(tile, cell, ints_of(head.nearest), blend);
             if (skips && !mask_bits(wanted))
                 continue;
@@ -171,7 +171,7 @@ LANES_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band ba
     }
 }
 
-LANES_INLINE Touch raster_touch(const Head *footprint, int x, int y, Shader shader) {
+SIMD_INLINE Touch raster_touch(const Head *footprint, int x, int y, Shader shader) {
     Fragments found = shader.locate(shader.state, floats_of((float)x), floats_of((float)y));
     Paint paint = {.color = ints_of((int32_t)footprint->color)};
     if (shader.paint)

@@ -13,7 +13,7 @@ enum {
     STRIP = STAMP,
     STRIP_CELLS = STRIP * (TILE + 2 * STAMP),
     TILE_CELLS = STRIP_CELLS * (TILE / STRIP + 2),
-    BLOCK_HEIGHT = LANES / STRIP,
+    BLOCK_HEIGHT = SIMD_WIDTH / STRIP,
 };
 
 // A pixel takes nothing more once less than this much, of 65536, shows through its alpha sprites.
@@ -48,13 +48,13 @@ static inline int tile_cell(int x, int y) {
     return ((x + STRIP) >> 2) * STRIP_CELLS + (y + STAMP) * STRIP + (x & (STRIP - 1));
 }
 
-LANES_INLINE Ints tile_through(const Tile *tile, int cell) {
+SIMD_INLINE Ints tile_through(const Tile *tile, int cell) {
     return (Ints)((Bits)~ints_load(tile->green_alpha + cell) >> 16);
 }
 
 // The greatest key at which an alpha sprite still matters, in a tile that has depths. Behind a
 // pixel that takes no more colour, a solid one may yet have a depth to give.
-LANES_INLINE Ints tile_alpha_limit(const Tile *tile, int cell) {
+SIMD_INLINE Ints tile_alpha_limit(const Tile *tile, int cell) {
     const Ints depth = ints_load(tile->depth + cell);
     const Ints full = tile_through(tile, cell) < LEAST_THROUGH;
     return tile->step == ALPHA_SORTED ? depth + full : depth & ~full;
@@ -62,7 +62,7 @@ LANES_INLINE Ints tile_alpha_limit(const Tile *tile, int cell) {
 
 // The pixels that a fragment at this depth can still change. Opaque sprites are drawn from the
 // newest to the oldest, so one that only equals the depth is hidden.
-LANES_INLINE Ints tile_open(const Tile *tile, int cell, Ints key, Blend blend) {
+SIMD_INLINE Ints tile_open(const Tile *tile, int cell, Ints key, Blend blend) {
     if (blend == BLEND_OPAQUE)
         return key < ints_load(tile->depth + cell);
     if (blend == BLEND_ALPHA)
@@ -71,36 +71,36 @@ LANES_INLINE Ints tile_open(const Tile *tile, int cell, Ints key, Blend blend) {
     return tile->has_depth ? key <= ints_load(tile->depth + cell) : ints_of(-1);
 }
 
-LANES_INLINE void tile_cover(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
+SIMD_INLINE void tile_cover(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
     ints_store(tile->depth + cell, choose(mask, key, ints_load(tile->depth + cell)));
     ints_store(tile->color + cell,
                choose(mask, color | (int32_t)COLOR_ALPHA, ints_load(tile->color + cell)));
 }
 
 // From 8 bits a channel to 16.
-LANES_INLINE Colors colors_widen(Colors colors) {
+SIMD_INLINE Colors colors_widen(Colors colors) {
     return (Colors){colors.red_blue * 257, colors.green_alpha * 257};
 }
 
-LANES_INLINE Colors colors_scale(Colors a, Colors b) {
+SIMD_INLINE Colors colors_scale(Colors a, Colors b) {
     return (Colors){shorts_scale(a.red_blue, b.red_blue),
                     shorts_scale(a.green_alpha, b.green_alpha)};
 }
 
 // From 16 bits a channel to 8.
-LANES_INLINE Colors colors_narrow(Colors colors) {
+SIMD_INLINE Colors colors_narrow(Colors colors) {
     return (Colors){(colors.red_blue - (colors.red_blue >> 8) + 128) >> 8,
                     (colors.green_alpha - (colors.green_alpha >> 8) + 128) >> 8};
 }
 
 // From straight bytes.
-LANES_INLINE Colors colors_wide_premultiplied(Ints straight) {
+SIMD_INLINE Colors colors_wide_premultiplied(Ints straight) {
     Colors solid = colors_widen(colors_split(straight | (int32_t)COLOR_ALPHA));
     return colors_scale(solid, colors_widen(colors_gray((Ints)((Bits)straight >> 24))));
 }
 
 // Puts wide premultiplied colours behind the alpha sprites so far.
-LANES_INLINE void tile_lay_behind(Tile *tile, int cell, Ints mask, Colors colors) {
+SIMD_INLINE void tile_lay_behind(Tile *tile, int cell, Ints mask, Colors colors) {
     Colors seen = colors_scale(colors, colors_gray(mask & tile_through(tile, cell)));
     Shorts red_blue = (Shorts)ints_load(tile->red_blue + cell);
     Shorts green_alpha = (Shorts)ints_load(tile->green_alpha + cell);
@@ -108,13 +108,13 @@ LANES_INLINE void tile_lay_behind(Tile *tile, int cell, Ints mask, Colors colors
     ints_store(tile->green_alpha + cell, (Ints)shorts_add(green_alpha, seen.green_alpha));
 }
 
-LANES_INLINE Ints lanes_solid(Ints straight) {
+SIMD_INLINE Ints lanes_solid(Ints straight) {
     return (Bits)straight >= COLOR_ALPHA;
 }
 
 // Does a step with the open pixels of an alpha sprite, of which those in `solid` are fully opaque.
-LANES_INLINE void tile_put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints solid,
-                                 Ints key, Colors colors) {
+SIMD_INLINE void tile_put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints solid,
+                                Ints key, Colors colors) {
     if (step == ALPHA_SPLIT) {
         // What follows at the same depth is older, so a lesser key shuts that out too.
         tile_cover(tile, cell, mask & solid, key - 1, colors_join(colors_narrow(colors)));
@@ -128,11 +128,11 @@ LANES_INLINE void tile_put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask
     tile_lay_behind(tile, cell, mask, colors);
 }
 
-LANES_INLINE Floats channel_floats(Ints colors, int channel) {
+SIMD_INLINE Floats channel_floats(Ints colors, int channel) {
     return to_floats(colors >> 8 * channel & 0xff);
 }
 
-LANES_INLINE void tile_add_light(Tile *tile, int cell, int channel, Ints mask, Floats light) {
+SIMD_INLINE void tile_add_light(Tile *tile, int cell, int channel, Ints mask, Floats light) {
     float *sum = tile->light[channel] + cell;
     floats_store(sum, floats_load(sum) + (Floats)(mask & (Ints)light));
 }

@@ -11,12 +11,12 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
 }
 
 // clang-format off
-Shared *window_share(Window *window, bool hardware_only) { abort(); }
+SharedContexts *window_share(Window *window, bool hardware_only) { abort(); }
 void window_run(Window *window) { abort(); }
 void window_close(Window *window) { abort(); }
 bool window_stop(Window *window, double patience) { abort(); }
 WindowState window_state(Window *window) { abort(); }
 bool window_next_input(Window *window, Input *input) { abort(); }
-void window_show(Window *window, const Image *image, const Slide *slide, const char *title) { abort(); }
+void window_show(Window *window, const Image *image, const SharedTexture *shared_texture, const char *title) { abort(); }
 void window_toggle_full_screen(Window *window) { abort(); }
 // clang-format on

@@ -1,5 +1,5 @@
-// An OpenGL core context, 3.3 or later, that shows nothing. egl.c needs no display server for it.
-// Where there is no EGL, hidden.c takes it from a window that never shows.
+// An OpenGL core context, 3.3 or later, that shows nothing. egl_context.c needs no display server
+// for it. Where there is no EGL, hidden_window.c takes it from a window that never shows.
 #pragma once
 
 #include "base/error.h"

@@ -1,7 +1,7 @@
 #include "renderer/surface/present.h"
 
-#include "base/vector.h"
-#include "renderer/surface/context.h"
+#include "base/dynamic_array.h"
+#include "renderer/surface/gl_context.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -54,8 +54,8 @@ bool presenter_is_software(const Presenter *presenter) {
     return renderer_is_software(presenter->GetString(GL_RENDERER));
 }
 
-static void draw_slide(const Presenter *gl, const Slide *slide) {
-    gl->BindTexture(GL_TEXTURE_2D, slide->texture);
+static void draw_shared_texture(const Presenter *gl, const SharedTexture *shared_texture) {
+    gl->BindTexture(GL_TEXTURE_2D, shared_texture->texture);
     gl->Enable(GL_TEXTURE_2D);
     gl->Begin(GL_TRIANGLE_STRIP);
     for (int corner = 0; corner < 4; corner++) {
@@ -100,8 +100,8 @@ static void draw_overlay(const Presenter *gl, const Image *image) {
     gl->Disable(GL_BLEND);
 }
 
-void presenter_draw(const Presenter *presenter, const Slide *slide, const Image *image, int width,
-                    int height) {
+void presenter_draw(const Presenter *presenter, const SharedTexture *shared_texture,
+                    const Image *image, int width, int height) {
     const Presenter *gl = presenter;
     gl->Viewport(0, 0, width, height);
     if (!image->pixels) {
@@ -110,8 +110,8 @@ void presenter_draw(const Presenter *presenter, const Slide *slide, const Image 
     }
     gl->PixelStorei(GL_UNPACK_ROW_LENGTH, image->width);
     gl->PixelZoom((float)width / (float)image->width, -(float)height / (float)image->height);
-    if (slide) {
-        draw_slide(gl, slide);
+    if (shared_texture) {
+        draw_shared_texture(gl, shared_texture);
         draw_overlay(gl, image);
     } else {
         draw_part(gl, image, 0, 0, image->width, image->height);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "renderer/image/image.h"
-#include "renderer/surface/shared.h"
+#include "renderer/surface/shared_context.h"
 
 typedef struct Presenter Presenter;
 
@@ -12,7 +12,7 @@ typedef struct Presenter Presenter;
 Presenter *presenter_create(void);
 bool presenter_is_software(const Presenter *presenter);
 // Fills a buffer of this size with the slide, which may be NULL, and lays the image over it.
-void presenter_draw(const Presenter *presenter, const Slide *slide, const Image *image, int width,
-                    int height);
+void presenter_draw(const Presenter *presenter, const SharedTexture *shared_texture,
+                    const Image *image, int width, int height);
 // Returns once the GPU has done with all that was drawn.
 void presenter_wait(const Presenter *presenter);

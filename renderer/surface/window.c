@@ -1,8 +1,8 @@
 #include "renderer/surface/window.h"
 
-#include "base/list.h"
+#include "base/dynamic_array.h"
+#include "base/linked_list.h"
 #include "base/platform/clock.h"
-#include "base/vector.h"
 #include "renderer/surface/present.h"
 #include "renderer/surface/window_input.h"
 
@@ -12,13 +12,13 @@
 // A picture for the window. The image lies over the slide, if there is one.
 typedef struct Showing {
     Image image;
-    Slide *slide;
+    SharedTexture *shared_texture;
 } Showing;
 
 struct Window {
     GLFWwindow *glfw;
     Presenter *presenter;
-    Shared *shared; // or NULL
+    SharedContexts *shared; // or NULL
     void (*wake)(void *);
     void *context;
     Showing shown;
@@ -113,7 +113,7 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
     return window;
 }
 
-Shared *window_share(Window *window, bool hardware_only) {
+SharedContexts *window_share(Window *window, bool hardware_only) {
     bool software = presenter_is_software(window->presenter);
     if (!(software && hardware_only))
         window->shared = shared_create(window->glfw, software);
@@ -122,13 +122,13 @@ Shared *window_share(Window *window, bool hardware_only) {
 
 static void showing_finish(Showing *showing) {
     image_finish(&showing->image);
-    mem_release(showing->slide);
-    showing->slide = NULL;
+    mem_release(showing->shared_texture);
+    showing->shared_texture = NULL;
 }
 
 // A slide that is given up may be drawn into at once.
 static void replace_shown(Window *window, Showing next) {
-    if (window->shown.slide)
+    if (window->shown.shared_texture)
         presenter_wait(window->presenter);
     showing_finish(&window->shown);
     window->shown = next;
@@ -138,7 +138,8 @@ static void replace_shown(Window *window, Showing next) {
 static void present(Window *window) {
     int width, height;
     glfwGetFramebufferSize(window->glfw, &width, &height);
-    presenter_draw(window->presenter, window->shown.slide, &window->shown.image, width, height);
+    presenter_draw(window->presenter, window->shown.shared_texture, &window->shown.image, width,
+                   height);
     window->damaged = false;
     glfwSwapBuffers(window->glfw);
 }
@@ -252,12 +253,13 @@ bool window_next_input(Window *window, Input *input) {
     return window_input_next(&window->input, input);
 }
 
-void window_show(Window *window, const Image *image, const Slide *slide, const char *title) {
+void window_show(Window *window, const Image *image, const SharedTexture *shared_texture,
+                 const char *title) {
     lock_acquire(&window->lock);
     showing_finish(&window->next);
     window->next.image = (Image){
         .width = image->width, .height = image->height, .pixels = mem_retain(image->pixels)};
-    window->next.slide = mem_retain(slide);
+    window->next.shared_texture = mem_retain(shared_texture);
     window->state.ready = false;
     window->retitle |= strcmp(title, window->title) != 0;
     snprintf(window->title, sizeof window->title, "%s", title);

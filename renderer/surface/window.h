@@ -5,7 +5,7 @@
 
 #include "renderer/image/image.h"
 #include "renderer/surface/input.h"
-#include "renderer/surface/shared.h"
+#include "renderer/surface/shared_context.h"
 
 typedef struct WindowState {
     int width, height; // in pixels, which a dense display has more of than screen units
@@ -22,7 +22,7 @@ typedef struct Window Window;
 Window *window_open(int width, int height, void (*wake)(void *), void *context, Error *error);
 // Contexts for the gl back end to draw slides with, which last as long as the window. NULL if there
 // are none, or if `hardware_only` and the window is not on a GPU.
-Shared *window_share(Window *window, bool hardware_only);
+SharedContexts *window_share(Window *window, bool hardware_only);
 // Returns after window_stop().
 void window_run(Window *window);
 void window_close(Window *window);
@@ -33,5 +33,6 @@ bool window_stop(Window *window, double patience);
 WindowState window_state(Window *window);
 bool window_next_input(Window *window, Input *input);
 // Retains the pixels and the slide. With a slide, which may be NULL, the image lies over it.
-void window_show(Window *window, const Image *image, const Slide *slide, const char *title);
+void window_show(Window *window, const Image *image, const SharedTexture *shared_texture,
+                 const char *title);
 void window_toggle_full_screen(Window *window);

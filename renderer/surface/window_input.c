@@ -1,6 +1,6 @@
 #include "renderer/surface/window_input.h"
 
-#include "base/vector.h"
+#include "base/dynamic_array.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "server/demo/demo.h"
 
 #include "base/color.h"
-#include "base/space.h"
+#include "base/math3d.h"
 
 #include <stb_perlin.h>
 #include <stdlib.h>
@@ -63,7 +63,7 @@ static uint32_t torch_texel(double x, double y, int frame) {
     return color_pack((double[]){0.9 * light, 0.62 * light, 0.3 * light, 1});
 }
 
-static void write_torch_sheet(Writer *writer) {
+static void write_torch_sheet(MsgpackWriter *writer) {
     enum { WIDTH = FRAMES * CELL_WIDTH };
     uint32_t *pixels = mem_alloc(sizeof(uint32_t[CELL_HEIGHT][WIDTH]));
     writer->failed |= !pixels;
@@ -83,7 +83,7 @@ static void write_torch_sheet(Writer *writer) {
 }
 
 // Leaves the writer at the value of "sprites", with the style to follow.
-static void begin_object(Writer *writer, const char *id, double spin) {
+static void begin_object(MsgpackWriter *writer, const char *id, double spin) {
     write_notification_head(writer, "create");
     write_map(writer, 4);
     write_string(write_key(writer, "id"), id);
@@ -112,7 +112,7 @@ static void place_star(Random random, bool cloud, float position[3], double rgba
                     : (0.05 + 0.7 * pow(uniform(random), 12)) * (0.3 + 0.7 * young);
 }
 
-static void write_galaxy(Writer *writer, bool clouds) {
+static void write_galaxy(MsgpackWriter *writer, bool clouds) {
     Random random = {(uint64_t)clouds << 32 | 0x70007};
     size_t count = clouds ? CLOUDS : STARS;
     float *positions = mem_alloc(count * 3 * sizeof(float));
@@ -136,7 +136,7 @@ static void write_galaxy(Writer *writer, bool clouds) {
     mem_release(colors);
 }
 
-static void write_torches(Writer *writer) {
+static void write_torches(MsgpackWriter *writer) {
     begin_object(writer, "torches", -0.03);
     write_map(writer, 2);
     write_array(write_key(writer, "position"), TORCHES);
@@ -156,7 +156,7 @@ static void write_torches(Writer *writer) {
     NUMBERS(writer, "anchor", 0.5, 1);
 }
 
-void demo_write_scene(Writer *writer) {
+void demo_write_scene(MsgpackWriter *writer) {
     write_torch_sheet(writer);
     write_galaxy(writer, false);
     write_galaxy(writer, true);

@@ -5,7 +5,7 @@
 #include <errno.h>
 
 bool demo_send(const char *address, const char *token, Error *error) {
-    Writer writer = {0};
+    MsgpackWriter writer = {0};
     write_notification_head(&writer, "hello");
     write_map(&writer, 2);
     write_string(write_key(&writer, "token"), token);

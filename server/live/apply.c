@@ -1,7 +1,7 @@
 #include "server/live/apply.h"
 
 #include "server/live/camera.h"
-#include "server/methods/changes.h"
+#include "server/methods/dispatch.h"
 
 // While a recording plays, a client may only change how it is seen.
 static void check_playback(Player *player, Call *call) {
@@ -38,31 +38,32 @@ static bool comes_from_rect(const Camera *camera) {
     return camera->rect_projection || camera->rect_flip_y;
 }
 
-void world_apply(World *world, Call *call, const Incoming *incoming, Writer *result) {
-    Scene *scene = &world->scene;
-    if (world->player)
-        check_playback(world->player, call);
+void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWriter *result) {
+    Scene *scene = &live->scene;
+    if (live->player)
+        check_playback(live->player, call);
     if (call->method == METHOD_CAMERA) // it starts from, or returns, the camera that is on show
-        world_camera(world, scene->width, scene->height);
+        live_camera(live, scene->width, scene->height);
     Moment moment = {scene->wall, scene->time};
-    bool was_flat = comes_from_rect(&scene->stage.camera), was_automatic = !scene->stage.camera_set;
+    bool was_flat = comes_from_rect(&scene->settings.camera),
+         was_automatic = !scene->settings.camera_set;
     change_apply(scene, call, result);
     const Call *camera = camera_call(call);
     if (camera)
-        world_note_program_camera(world, camera->args);
-    if (!world->recorder)
+        live_note_program_camera(live, camera->args);
+    if (!live->recorder)
         return;
     // A recording does not hold the frame's later sizes, so it gets the outcome of what needs them.
-    const Camera *now = &scene->stage.camera;
+    const Camera *now = &scene->settings.camera;
     bool batch = call->method == METHOD_BATCH;
     bool by_size = camera && (has_fit(call) || (batch && was_automatic && !now->has_rect) ||
                               ((was_flat || comes_from_rect(now)) && !now->has_rect));
     if (by_size && batch) {
-        recorder_add_batch_with_camera(world->recorder, moment, call, scene);
+        recorder_add_batch_with_camera(live->recorder, moment, call, scene);
         return;
     }
-    recorder_add_call(world->recorder, moment, call,
+    recorder_add_call(live->recorder, moment, call,
                       (Text){(const char *)incoming->data, incoming->size}, incoming->block);
     if (by_size)
-        recorder_add_camera(world->recorder, scene, RECORD_CALL);
+        recorder_add_camera(live->recorder, scene, RECORD_CALL);
 }

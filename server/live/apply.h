@@ -1,8 +1,8 @@
 // The way of every call that changes the scene.
 #pragma once
 
-#include "server/live/world.h"
+#include "server/live/live_scene.h"
 
 // Applies and records a prepared call that changes the scene, or sets its error. `result` may be
 // NULL.
-void world_apply(World *world, Call *call, const Incoming *incoming, Writer *result);
+void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWriter *result);

@@ -1,9 +1,9 @@
 #include "server/live/camera.h"
 
 #include "base/platform/clock.h"
-#include "server/methods/changes.h"
-#include "server/scene/fit.h"
-#include "server/scene/follow.h"
+#include "server/methods/dispatch.h"
+#include "server/scene/camera_fit.h"
+#include "server/scene/camera_follow.h"
 
 // What a fit leaves beside the scene.
 #define SIDE_ROOM 1.05
@@ -34,106 +34,106 @@ static double fitted_aspect(Scene *scene, const Camera *camera, int width, int h
     return fmin(2 * (half * SIDE_ROOM + bounds.pixels), width) / height;
 }
 
-static Camera automatic_camera(World *world, int width, int height) {
-    Scene *scene = &world->scene;
-    Stage *stage = &scene->stage;
-    if (scene_keep_in_view(scene, &stage->camera, stage->camera_fitted, scene->width,
+static Camera automatic_camera(LiveScene *live, int width, int height) {
+    Scene *scene = &live->scene;
+    SceneSettings *settings = &scene->settings;
+    if (scene_keep_in_view(scene, &settings->camera, settings->camera_fitted, scene->width,
                            scene->height)) {
-        stage->camera_fitted = true;
-        if (world->recorder)
-            recorder_add_camera(world->recorder, scene, RECORD_REFIT);
+        settings->camera_fitted = true;
+        if (live->recorder)
+            recorder_add_camera(live->recorder, scene, RECORD_REFIT);
     }
-    Camera camera = stage->camera;
+    Camera camera = settings->camera;
     if (width * scene->height < height * scene->width) // a narrower picture may need more room
         scene_keep_in_view(scene, &camera, true, width, height);
     return camera;
 }
 
-Camera world_camera(World *world, int width, int height) {
-    const Stage *stage = &world->scene.stage;
-    Camera camera = stage->camera_set ? stage->camera : automatic_camera(world, width, height);
-    if (stage->camera_set)
-        widen(&camera, stage->aspect, width, height);
-    scene_follow(&world->scene, &camera);
+Camera live_camera(LiveScene *live, int width, int height) {
+    const SceneSettings *settings = &live->scene.settings;
+    Camera camera = settings->camera_set ? settings->camera : automatic_camera(live, width, height);
+    if (settings->camera_set)
+        widen(&camera, settings->aspect, width, height);
+    scene_follow(&live->scene, &camera);
     return camera;
 }
 
-static void note_move(World *world) {
-    world->version++;
-    world->viewpoint.moves++;
-    world->viewpoint.moved_at = seconds_now();
+static void note_move(LiveScene *live) {
+    live->version++;
+    live->viewpoint.moves++;
+    live->viewpoint.moved_at = seconds_now();
 }
 
-static void move_camera(World *world, const Camera *camera, double aspect) {
-    Stage *stage = &world->scene.stage;
+static void move_camera(LiveScene *live, const Camera *camera, double aspect) {
+    SceneSettings *settings = &live->scene.settings;
     if (!camera_valid(camera))
         return;
-    follow_end_if_expired(&world->scene);
-    stage->camera = *camera;
-    stage->camera_set = true;
-    stage->aspect = aspect;
-    note_move(world);
-    if (world->player)
-        player_take_camera(world->player, false);
-    if (world->recorder)
-        recorder_add_camera(world->recorder, &world->scene, RECORD_CALL);
+    follow_end_if_expired(&live->scene);
+    settings->camera = *camera;
+    settings->camera_set = true;
+    settings->aspect = aspect;
+    note_move(live);
+    if (live->player)
+        player_take_camera(live->player, false);
+    if (live->recorder)
+        recorder_add_camera(live->recorder, &live->scene, RECORD_CALL);
 }
 
-void world_move_camera(World *world, const Camera *camera) {
-    move_camera(world, camera, 0);
+void live_move_camera(LiveScene *live, const Camera *camera) {
+    move_camera(live, camera, 0);
 }
 
-void world_fit_camera(World *world, int width, int height) {
-    Camera camera = world_camera(world, width, height);
-    scene_fit(&world->scene, &camera, width, height);
-    move_camera(world, &camera, fitted_aspect(&world->scene, &camera, width, height));
+void live_fit_camera(LiveScene *live, int width, int height) {
+    Camera camera = live_camera(live, width, height);
+    scene_fit(&live->scene, &camera, width, height);
+    move_camera(live, &camera, fitted_aspect(&live->scene, &camera, width, height));
 }
 
-void world_restore_camera(World *world) {
-    const Viewpoint *viewpoint = &world->viewpoint;
-    Scene *scene = &world->scene;
+void live_restore_camera(LiveScene *live) {
+    const Viewpoint *viewpoint = &live->viewpoint;
+    Scene *scene = &live->scene;
     if (viewpoint->has_home) {
-        move_camera(world, &viewpoint->home, viewpoint->home_aspect);
-    } else if (world->player) {
-        player_release_camera(world->player);
-        note_move(world);
+        move_camera(live, &viewpoint->home, viewpoint->home_aspect);
+    } else if (live->player) {
+        player_release_camera(live->player);
+        note_move(live);
     } else {
-        Camera first = stage_default(0).camera;
+        Camera first = settings_default(0).camera;
         bool fitted = scene_keep_in_view(scene, &first, false, scene->width, scene->height);
-        world_move_camera(world, &first);
-        scene->stage.camera_set = false;
-        scene->stage.camera_fitted = fitted;
+        live_move_camera(live, &first);
+        scene->settings.camera_set = false;
+        scene->settings.camera_fitted = fitted;
     }
     // The automatic camera is not announced, but a subscriber has heard of the one that it
     // replaces.
-    if (!scene->stage.camera_set && events_heard(world->events, EVENT_CAMERA)) {
-        Writer payload = {.vital = true};
-        write_camera(&payload, &scene->stage.camera);
-        events_post(world->events, EVENT_CAMERA, &payload);
+    if (!scene->settings.camera_set && events_heard(live->events, EVENT_CAMERA)) {
+        MsgpackWriter payload = {.vital = true};
+        write_camera(&payload, &scene->settings.camera);
+        events_post(live->events, EVENT_CAMERA, &payload);
     }
 }
 
-void world_note_program_camera(World *world, const Arg *args) {
-    Scene *scene = &world->scene;
-    Viewpoint *viewpoint = &world->viewpoint;
+void live_note_program_camera(LiveScene *live, const Arg *args) {
+    Scene *scene = &live->scene;
+    Viewpoint *viewpoint = &live->viewpoint;
     if (arg_int(&args[CAMERA_FIT]))
-        scene->stage.aspect =
-            fitted_aspect(scene, &scene->stage.camera, scene->width, scene->height);
-    viewpoint->home = scene->stage.camera;
-    viewpoint->home_aspect = scene->stage.aspect;
-    viewpoint->has_home = scene->stage.camera_set;
-    if (world->player)
-        player_take_camera(world->player, arg_sent(&args[CAMERA_FOLLOW]));
+        scene->settings.aspect =
+            fitted_aspect(scene, &scene->settings.camera, scene->width, scene->height);
+    viewpoint->home = scene->settings.camera;
+    viewpoint->home_aspect = scene->settings.aspect;
+    viewpoint->has_home = scene->settings.camera_set;
+    if (live->player)
+        player_take_camera(live->player, arg_sent(&args[CAMERA_FOLLOW]));
 }
 
-void world_announce_camera(World *world) {
-    const Stage *stage = &world->scene.stage;
-    if (!events_heard(world->events, EVENT_CAMERA))
+void live_announce_camera(LiveScene *live) {
+    const SceneSettings *settings = &live->scene.settings;
+    if (!events_heard(live->events, EVENT_CAMERA))
         return;
-    if (stage->camera_set && !camera_equal(&stage->camera, &world->viewpoint.announced)) {
-        Writer payload = {.vital = true};
-        write_camera(&payload, &stage->camera);
-        events_post(world->events, EVENT_CAMERA, &payload);
+    if (settings->camera_set && !camera_equal(&settings->camera, &live->viewpoint.announced)) {
+        MsgpackWriter payload = {.vital = true};
+        write_camera(&payload, &settings->camera);
+        events_post(live->events, EVENT_CAMERA, &payload);
     }
-    world->viewpoint.announced = stage->camera;
+    live->viewpoint.announced = settings->camera;
 }

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/platform/clock.h"
-#include "server/frames/pacer.h"
+#include "server/render_queue/frame_pacing.h"
 
 #include <math.h>
 
@@ -26,7 +26,7 @@ static void settle_owed(Subscriber *subscriber) {
     for (size_t i = 0; i < subscriber->owed.count; i++) {
         const Owed *owed = &subscriber->owed.items[i];
         if (subscribes(subscriber, owed->event)) {
-            Writer *output = connection_output(subscriber->connection);
+            MsgpackWriter *output = connection_output(subscriber->connection);
             write_notification_head(output, EVENT_NAMES[owed->event]);
             write_raw(output, owed->payload->data, owed->payload->size);
         }
@@ -49,11 +49,11 @@ void events_subscribe(Events *events, Subscriber *subscriber, unsigned wanted) {
         events->heard |= CONTAINER(link, Subscriber, link)->events;
 }
 
-Writer *event_begin(Subscriber *subscriber, Event event) {
+MsgpackWriter *event_begin(Subscriber *subscriber, Event event) {
     if (!subscribes(subscriber, event) || connection_congested(subscriber->connection))
         return NULL;
     settle_owed(subscriber);
-    Writer *output = connection_output(subscriber->connection);
+    MsgpackWriter *output = connection_output(subscriber->connection);
     write_notification_head(output, EVENT_NAMES[event]);
     return output;
 }
@@ -64,19 +64,19 @@ void event_lose(Subscriber *subscriber, Event event) {
                     connection_name(subscriber->connection));
 }
 
-static bool send_to(Subscriber *subscriber, Event event, const Writer *payload) {
-    Writer *output = payload->failed ? NULL : event_begin(subscriber, event);
+static bool send_to(Subscriber *subscriber, Event event, const MsgpackWriter *payload) {
+    MsgpackWriter *output = payload->failed ? NULL : event_begin(subscriber, event);
     if (output)
         write_writer(output, payload);
     return output;
 }
 
-static void send_or_lose(Subscriber *subscriber, Event event, const Writer *payload) {
+static void send_or_lose(Subscriber *subscriber, Event event, const MsgpackWriter *payload) {
     if (!send_to(subscriber, event, payload))
         event_lose(subscriber, event);
 }
 
-void events_send(Events *events, Event event, Writer *payload) {
+void events_send(Events *events, Event event, MsgpackWriter *payload) {
     LIST_EACH(link, &events->subscribers)
         send_or_lose(CONTAINER(link, Subscriber, link), event, payload);
     writer_finish(payload);
@@ -101,7 +101,7 @@ static void owe(Subscriber *subscriber, Event event, Text subject, Text payload)
     }
 }
 
-void events_send_surely(Events *events, Event event, Text subject, Writer *payload) {
+void events_send_surely(Events *events, Event event, Text subject, MsgpackWriter *payload) {
     LIST_EACH(link, &events->subscribers) {
         Subscriber *subscriber = CONTAINER(link, Subscriber, link);
         if (payload->failed)
@@ -112,7 +112,7 @@ void events_send_surely(Events *events, Event event, Text subject, Writer *paylo
     writer_finish(payload);
 }
 
-void events_post(Events *events, Event event, Writer *payload) {
+void events_post(Events *events, Event event, MsgpackWriter *payload) {
     writer_finish(&events->posted[event]);
     events->posted[event] = *payload;
     LIST_EACH(link, &events->subscribers) {

@@ -1,7 +1,7 @@
 // Events to the clients that subscribe to them. Sending one never waits.
 #pragma once
 
-#include "base/list.h"
+#include "base/linked_list.h"
 #include "server/net/net.h"
 
 // An event that a subscriber was too far behind to be sent. Both are counted blocks.
@@ -11,7 +11,7 @@ typedef struct Owed {
 } Owed;
 
 typedef struct Subscriber {
-    Link link;
+    ListNode link;
     Connection *connection;
     unsigned events, due; // a bit for each Event: subscribed to, and posted but not yet sent
     VECTOR(Owed) owed;
@@ -19,9 +19,9 @@ typedef struct Subscriber {
 } Subscriber;
 
 typedef struct Events {
-    Link subscribers;
+    ListNode subscribers;
     unsigned heard; // what any subscribes to
-    Writer posted[EVENT_COUNT];
+    MsgpackWriter posted[EVENT_COUNT];
     double coalesce_until;
 } Events;
 
@@ -40,18 +40,18 @@ static inline bool subscribes(const Subscriber *subscriber, Event event) {
 
 // Starts an event and returns where its map goes. NULL if the client does not subscribe to it, or
 // has stopped reading.
-Writer *event_begin(Subscriber *subscriber, Event event);
+MsgpackWriter *event_begin(Subscriber *subscriber, Event event);
 // Counts one that it will never get, if it subscribes to it.
 void event_lose(Subscriber *subscriber, Event event);
 
 // Each of these takes over `payload`, one encoded map, for all subscribers.
 
 // One that has stopped reading loses it.
-void events_send(Events *events, Event event, Writer *payload);
+void events_send(Events *events, Event event, MsgpackWriter *payload);
 // One that has stopped reading gets the last about this subject when it reads again.
-void events_send_surely(Events *events, Event event, Text subject, Writer *payload);
+void events_send_surely(Events *events, Event event, Text subject, MsgpackWriter *payload);
 // Only the newest is sent, at a display's pace.
-void events_post(Events *events, Event event, Writer *payload);
+void events_post(Events *events, Event event, MsgpackWriter *payload);
 
 // Sends what is posted at once.
 void events_flush(const Events *events, Subscriber *subscriber);

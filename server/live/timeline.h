@@ -2,11 +2,11 @@
 // neither, playing and pausing work the scene clock.
 #pragma once
 
-#include "server/live/world.h"
+#include "server/live/live_scene.h"
 
 // A client's timeline. Zeroed, it offers none.
 typedef struct Offer {
-    Link link;
+    ListNode link;
     double steps, step;
     double rate; // 0 if people cannot change it
     bool playing;
@@ -35,15 +35,15 @@ typedef struct Seek {
 #define SEEK_NOTHING ((Seek){NAN, NAN, NAN, NAN})
 
 // Applies the `timeline` calls of a call that the scene has accepted.
-void timeline_offer(World *world, Offer *offer, const Call *call);
-void timeline_withdraw(World *world, Offer *offer);
+void timeline_offer(LiveScene *live, Offer *offer, const Call *call);
+void timeline_withdraw(LiveScene *live, Offer *offer);
 
-Timeline timeline_of(const World *world);
-bool timeline_seek(World *world, Seek seek, Error *error);
+Timeline timeline_of(const LiveScene *live);
+bool timeline_seek(LiveScene *live, Seek seek, Error *error);
 
 // Playing from the end starts again.
-Seek seek_playing(const World *world, bool playing);
+Seek seek_playing(const LiveScene *live, bool playing);
 // It pauses too.
-Seek seek_by_steps(const World *world, int steps);
-Seek seek_share(const World *world, double share);
-Seek seek_faster(const World *world, double factor);
+Seek seek_by_steps(const LiveScene *live, int steps);
+Seek seek_share(const LiveScene *live, double share);
+Seek seek_faster(const LiveScene *live, double factor);

@@ -1,18 +1,18 @@
 // `animate`.
-#include "server/methods/families.h"
+#include "server/methods/handlers.h"
 
 static bool start(Sprites *sprites, TweenKey key, Tween tween, const double to[4]) {
     memcpy(tween.to, to, sizeof tween.to);
     return hold_tween(sprites, key, tween.start) && set_tween(sprites, key, &tween);
 }
 
-static bool animate_rows(Draft *draft, const Arg *position, Tween tween) {
-    Sprites *sprites = draft->sprites;
+static bool animate_rows(Transaction *txn, const Arg *position, Tween tween) {
+    Sprites *sprites = txn->sprites;
     if (!arg_given(position))
-        return INVALID(draft->error, "sprites.position: required, so it cannot be nil");
+        return INVALID(txn->error, "sprites.position: required, so it cannot be nil");
     const Rows *rows = ((const Prepared *)position->prepared)->rows;
     if (rows->count != sprites->count)
-        return INVALID(draft->error, "sprites.position: %zu rows, but the object has %zu",
+        return INVALID(txn->error, "sprites.position: %zu rows, but the object has %zu",
                        rows->count, sprites->count);
     bool tweening = sprites_tween(sprites, TWEEN_ROWS);
     if (!(tweening ? hold_tween(sprites, TWEEN_ROWS, tween.start)
@@ -25,25 +25,25 @@ static bool animate_rows(Draft *draft, const Arg *position, Tween tween) {
     return set_tween(sprites, TWEEN_ROWS, &tween);
 }
 
-static bool animate_size(Draft *draft, const Arg *args, Tween tween) {
-    Style *style = &draft->sprites->style;
+static bool animate_size(Transaction *txn, const Arg *args, Tween tween) {
+    Style *style = &txn->sprites->style;
     bool px = arg_given(&args[STYLE_SIZE_PX]);
     const Arg *size = &args[px ? STYLE_SIZE_PX : STYLE_SIZE];
-    if (!check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", draft->error))
+    if (!check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", txn->error))
         return false;
     if (!arg_given(size))
-        return INVALID(draft->error, "style.%s: expected a size to animate to, got nil",
+        return INVALID(txn->error, "style.%s: expected a size to animate to, got nil",
                        arg_sent(size) ? "size" : "size_px");
-    bool usual_px = !draft->texture || sprites_texts(draft->sprites);
+    bool usual_px = !txn->texture || sprites_texts(txn->sprites);
     if (px != (style->size_count ? style->size_px : usual_px))
-        return INVALID(draft->error,
+        return INVALID(txn->error,
                        "style.%s: the object is sized in %s now; animate %s, or set %s first",
                        px ? "size_px" : "size", px ? "world units" : "pixels",
                        px ? "size" : "size_px", px ? "size_px" : "size");
     // Both ends get a width, or a third size, of their own if either has one.
-    Instant now;
-    instant_init(&now, (Object){draft->sprites, draft->texture ? draft->texture->texture : NULL},
-                 tween.start);
+    AnimatedObject now;
+    animated_init(&now, (Object){txn->sprites, txn->texture ? txn->texture->texture : NULL},
+                  tween.start);
     style->size_count = MAX(style->size_count, size->count);
     bool wide = style->size_count > 1;
     tween.to[1] = size->number[size->count > 1];
@@ -53,7 +53,7 @@ static bool animate_size(Draft *draft, const Arg *args, Tween tween) {
     style->size[1] = now.size[1];
     style->size[2] = now.depth;
     style->size_px = px;
-    return set_tween(draft->sprites, TWEEN_SIZE, &tween);
+    return set_tween(txn->sprites, TWEEN_SIZE, &tween);
 }
 
 static bool animate_angle(Sprites *sprites, const Arg *rotation, Tween tween) {
@@ -69,10 +69,10 @@ static bool animate_angle(Sprites *sprites, const Arg *rotation, Tween tween) {
     return start(sprites, TWEEN_ANGLE, tween, rotation->number);
 }
 
-static bool animate_style(Draft *draft, const Arg *args, Tween tween) {
-    Sprites *sprites = draft->sprites;
+static bool animate_style(Transaction *txn, const Arg *args, Tween tween) {
+    Sprites *sprites = txn->sprites;
     bool size = arg_sent(&args[STYLE_SIZE]) || arg_sent(&args[STYLE_SIZE_PX]);
-    return (!size || animate_size(draft, args, tween)) &&
+    return (!size || animate_size(txn, args, tween)) &&
            (!arg_sent(&args[STYLE_COLOR]) ||
             start(sprites, TWEEN_COLOR, tween, args[STYLE_COLOR].number)) &&
            (!arg_sent(&args[STYLE_OPACITY]) ||
@@ -81,8 +81,8 @@ static bool animate_style(Draft *draft, const Arg *args, Tween tween) {
             animate_angle(sprites, &args[STYLE_ROTATION], tween));
 }
 
-static bool animate_transform(Draft *draft, const Arg *args, Tween tween) {
-    Sprites *sprites = draft->sprites;
+static bool animate_transform(Transaction *txn, const Arg *args, Tween tween) {
+    Sprites *sprites = txn->sprites;
     Transform *transform = &sprites->transform;
     if (arg_sent(&args[TRANSFORM_POSITION])) {
         if (!hold_transform_position(sprites, tween.start) ||
@@ -93,7 +93,7 @@ static bool animate_transform(Draft *draft, const Arg *args, Tween tween) {
     if (arg_sent(&args[TRANSFORM_ROTATION])) {
         Arg rotation = args[TRANSFORM_ROTATION];
         if (!quaternion_normalize(rotation.number))
-            return INVALID(draft->error, "transform.rotation: expected a quaternion with a length");
+            return INVALID(txn->error, "transform.rotation: expected a quaternion with a length");
         if (!hold_transform_rotation(sprites, tween.start) ||
             !start(sprites, TWEEN_ROTATION, tween, rotation.number))
             return false;
@@ -114,10 +114,10 @@ CHANGE(change_animate) {
                    .duration = args[EDIT_DURATION].number[0],
                    .loop = (Loop)arg_int(&args[EDIT_LOOP]),
                    .smooth = arg_int(&args[EDIT_EASING]) == EASING_SMOOTH};
-    Draft draft;
-    return node && draft_begin(&draft, scene, node, error) &&
-           draft_end(&draft, node,
-                     (!position || !arg_sent(position) || animate_rows(&draft, position, tween)) &&
-                         (!style || animate_style(&draft, style, tween)) &&
-                         (!transform || animate_transform(&draft, transform, tween)));
+    Transaction txn;
+    return node && txn_begin(&txn, scene, node, error) &&
+           txn_end(&txn, node,
+                   (!position || !arg_sent(position) || animate_rows(&txn, position, tween)) &&
+                       (!style || animate_style(&txn, style, tween)) &&
+                       (!transform || animate_transform(&txn, transform, tween)));
 }

@@ -1,6 +1,6 @@
 #include "server/methods/batch.h"
 
-#include "server/methods/changes.h"
+#include "server/methods/dispatch.h"
 
 // What a part's `part` is prepared as.
 typedef struct Prepared {

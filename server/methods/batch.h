@@ -1,7 +1,7 @@
 // Joins the parts of a `batch`, so that all its calls apply at one scene time.
 #pragma once
 
-#include "server/methods/upload.h"
+#include "server/methods/multipart.h"
 
 // A prepared part, which outlives its call. It is a counted block.
 typedef struct BatchPart {

@@ -1,7 +1,7 @@
 #include "server/methods/columns.h"
 
-#include "server/scene/data.h"
-#include "server/scene/removal.h"
+#include "server/scene/data_columns.h"
+#include "server/scene/row_removal.h"
 
 #include <stdio.h>
 
@@ -148,8 +148,9 @@ static bool resize(Sprites *sprites, const Columns *columns, Error *error) {
                        column_path(sprites, unsent).text, sprites->count, columns->count);
     drop_all(sprites);
     rows_set_queue(sprites, NULL);
-    return columns->count < sprites->count ? rows_remove(sprites, (Doomed){.end = columns->count})
-                                           : rows_resize(sprites, columns->count);
+    return columns->count < sprites->count
+               ? rows_remove(sprites, (RemovedRows){.end = columns->count})
+               : rows_resize(sprites, columns->count);
 }
 
 // Makes the column exist, of the kind that was sent.
@@ -171,7 +172,7 @@ static bool put_column(Sprites *sprites, const Sent *sent, Column *column, Error
         sprites->widths[*column] = (uint8_t)prepared->rows->width;
     }
     if (datum || *column == COLUMN_TEXT) {
-        const Texts **texts = column_texts(sprites, *column);
+        const StringTable **texts = column_texts(sprites, *column);
         mem_release(*texts);
         *texts = mem_retain(prepared->texts);
     }
@@ -198,8 +199,8 @@ bool columns_replace(Sprites *sprites, const Columns *columns, Error *error) {
     return true;
 }
 
-static bool check_texts(const Texts *own, const Sent *sent, Error *error) {
-    const Texts *texts = sent->prepared->texts;
+static bool check_texts(const StringTable *own, const Sent *sent, Error *error) {
+    const StringTable *texts = sent->prepared->texts;
     if (sent->prepared->rows->count && !own != !texts)
         return INVALID(error, "%s: %s, but the object's column holds %s", sent_path(sent).text,
                        texts ? "texts" : "numbers", own ? "texts" : "numbers");
@@ -256,7 +257,7 @@ bool columns_may_crowd_texts(const Sprites *sprites, const Columns *columns) {
         Column column;
         if (!sent->prepared || !sent->prepared->texts || !find_column(sprites, sent, &column))
             continue;
-        const Texts *own = *column_texts(sprites, column);
+        const StringTable *own = *column_texts(sprites, column);
         if (own && own->count + sent->prepared->texts->count > texts_room(sprites))
             return true;
     }
@@ -291,7 +292,8 @@ bool columns_take_all(const Columns *columns, Sprites *holder, Arena *arena, Err
         const Datum *datum = sprites_datum(holder, column);
         if (datum && datum->texts && !datum->coded && !data_sort_texts(holder, column))
             return false;
-        const Texts *texts = datum || column == COLUMN_TEXT ? *column_texts(holder, column) : NULL;
+        const StringTable *texts =
+            datum || column == COLUMN_TEXT ? *column_texts(holder, column) : NULL;
         *prepared = (Prepared){arena_hold(arena, rows_of(holder, column)),
                                arena_hold(arena, mem_retain(texts)), datum && datum->integers,
                                datum && datum->coded};

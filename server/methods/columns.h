@@ -1,7 +1,7 @@
 // The columns that a call sends, in `sprites` and `data` alike, and how they go into an object.
 #pragma once
 
-#include "server/methods/families.h"
+#include "server/methods/handlers.h"
 
 typedef struct Sent {
     const Prepared *prepared; // NULL for one that is dropped

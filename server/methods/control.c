@@ -1,8 +1,8 @@
 // `control`, and `remove` for one.
-#include "server/methods/controls.h"
-#include "server/methods/families.h"
+#include "server/methods/control_list.h"
+#include "server/methods/handlers.h"
 
-#include "protocol/value.h"
+#include "protocol/msgpack_value.h"
 
 #include <stdio.h>
 
@@ -13,7 +13,7 @@ typedef VECTOR(char) Packed;
 
 static bool pack_options(const msgpack_object_array *list, Control *choice, Packed *packed,
                          Error *error) {
-    Shown id = text_show(choice->id);
+    SafeText id = text_show(choice->id);
     if (!list->size || list->size > MOST_OPTIONS)
         return FAIL(error, list->size ? ERROR_LIMIT_EXCEEDED : ERROR_INVALID_ARGUMENT,
                     "options" OF_CONTROL "expected 1 to %d of them, got %u", id.text, MOST_OPTIONS,
@@ -60,7 +60,7 @@ static bool set_ends(Control *slider, const Arg *args, bool fresh, Error *error)
         slider->max = args[CONTROL_MAX].number[0];
     if (arg_sent(&args[CONTROL_STEP]))
         slider->step = arg_given(&args[CONTROL_STEP]) ? args[CONTROL_STEP].number[0] : 0;
-    Shown id = text_show(slider->id);
+    SafeText id = text_show(slider->id);
     if (slider->max < slider->min || !isfinite(slider->max - slider->min))
         return INVALID(error, "max" OF_CONTROL "expected at least its min, %g, got %g", id.text,
                        slider->min, slider->max);
@@ -103,7 +103,7 @@ static bool edit(Control *control, const Arg *args, bool fresh, Packed *packed, 
 }
 
 CHANGE(change_control) {
-    const Text **controls = &scene->stage.controls;
+    const Text **controls = &scene->settings.controls;
     const Arg *type = &args[CONTROL_TYPE];
     Text id = args[CONTROL_ID].text;
     Control control;
@@ -130,8 +130,8 @@ CHANGE(change_control) {
 }
 
 bool remove_control(Scene *scene, Text id, Error *error) {
-    if (!controls_find(scene->stage.controls, id, &(Control){0}))
+    if (!controls_find(scene->settings.controls, id, &(Control){0}))
         return FAIL(error, ERROR_NOT_FOUND, "control: there is no control \"%s\"",
                     text_show(id).text);
-    return controls_set(&scene->stage.controls, id, NULL) || NO_MEMORY(error);
+    return controls_set(&scene->settings.controls, id, NULL) || NO_MEMORY(error);
 }

@@ -1,7 +1,7 @@
 // `create`, `update` and `append`.
 #include "server/methods/columns.h"
-#include "server/scene/follow.h"
-#include "server/scene/removal.h"
+#include "server/scene/camera_follow.h"
+#include "server/scene/row_removal.h"
 
 // Before a change: folds the motion so far into the rows whose rates are about to change.
 static bool hold_motion(Sprites *sprites, const Columns *columns, const Selection *part,
@@ -36,14 +36,14 @@ static bool restart_motion(Sprites *sprites, const Columns *columns, Selection s
 }
 
 // Sets whole columns when `part` is NULL.
-static bool set_columns(Draft *draft, const Columns *columns, const Selection *part) {
-    Sprites *sprites = draft->sprites;
-    double time = draft->scene->time;
+static bool set_columns(Transaction *txn, const Columns *columns, const Selection *part) {
+    Sprites *sprites = txn->sprites;
+    double time = txn->scene->time;
     size_t before = sprites->count;
     if (!hold_motion(sprites, columns, part, time))
         return false;
     bool set = part ? columns_write(sprites, columns, *part)
-                    : columns_replace(sprites, columns, draft->error);
+                    : columns_replace(sprites, columns, txn->error);
     if (!set || !restart_motion(sprites, columns, part ? *part : select_all(sprites), time))
         return false;
     if (sprites->count <= before)
@@ -52,29 +52,28 @@ static bool set_columns(Draft *draft, const Columns *columns, const Selection *p
     return restart_rows(sprites, (Selection){before, sprites->count - before, NULL}, time);
 }
 
-static bool check_looks(const Draft *draft, const Arg *args) {
-    return draft_check_style(draft, &args[EDIT_STYLE]) &&
-           draft_check_transform(draft, &args[EDIT_TRANSFORM]);
+static bool check_looks(const Transaction *txn, const Arg *args) {
+    return txn_check_style(txn, &args[EDIT_STYLE]) &&
+           txn_check_transform(txn, &args[EDIT_TRANSFORM]);
 }
 
-static bool edit(Draft *draft, const Arg *args, const Columns *columns, const Selection *part) {
-    return set_columns(draft, columns, part) && draft_set_style(draft, &args[EDIT_STYLE]) &&
-           draft_set_transform(draft, &args[EDIT_TRANSFORM]) &&
-           draft_set_links(draft, &args[EDIT_LINKS]);
+static bool edit(Transaction *txn, const Arg *args, const Columns *columns, const Selection *part) {
+    return set_columns(txn, columns, part) && txn_set_style(txn, &args[EDIT_STYLE]) &&
+           txn_set_transform(txn, &args[EDIT_TRANSFORM]) && txn_set_links(txn, &args[EDIT_LINKS]);
 }
 
 CHANGE(change_create) {
     (void)result;
-    Draft draft = {.scene = scene, .sprites = sprites_create(), .error = error};
-    if (!draft.sprites)
+    Transaction txn = {.scene = scene, .sprites = sprites_create(), .error = error};
+    if (!txn.sprites)
         return NO_MEMORY(error);
     Columns columns;
-    sprites_set_defaults(draft.sprites);
-    draft.sprites->id = text_copy(args[EDIT_ID].text);
-    bool ok = draft.sprites->id && columns_read(&columns, draft.sprites, args, error) &&
-              columns_check_position(&columns, error) && check_looks(&draft, args) &&
-              edit(&draft, args, &columns, NULL);
-    return draft_end(&draft, NULL, ok);
+    sprites_set_defaults(txn.sprites);
+    txn.sprites->id = text_copy(args[EDIT_ID].text);
+    bool ok = txn.sprites->id && columns_read(&columns, txn.sprites, args, error) &&
+              columns_check_position(&columns, error) && check_looks(&txn, args) &&
+              edit(&txn, args, &columns, NULL);
+    return txn_end(&txn, NULL, ok);
 }
 
 static bool select_part(const Sprites *sprites, const Arg *args, const Columns *columns,
@@ -121,12 +120,12 @@ static bool can_edit_in_place(const Sprites *sprites, const Arg *args, const Col
 }
 
 // Copies no more of the object than the call can touch, and numbers `part` to suit.
-static bool begin_update(Draft *draft, Node *node, const Arg *args, const Columns *columns,
+static bool begin_update(Transaction *txn, Node *node, const Arg *args, const Columns *columns,
                          Selection *part) {
     bool rowless = columns->end == columns->sent && !columns->drops_data;
     bool local = part ? !columns_may_crowd_texts(node->sprites, columns) : rowless;
     if (!local || !node->sprites->count || style_touches_rows(&args[EDIT_STYLE]))
-        return draft_begin(draft, draft->scene, node, draft->error);
+        return txn_begin(txn, txn->scene, node, txn->error);
     size_t count = part ? part->count : 0, *indices = count ? (size_t *)part->indices : NULL;
     size_t first = indices ? indices[0] : count ? part->first : 0;
     size_t last = indices || !count ? first : first + count - 1;
@@ -134,12 +133,12 @@ static bool begin_update(Draft *draft, Node *node, const Arg *args, const Column
         first = MIN(first, indices[i]);
         last = MAX(last, indices[i]);
     }
-    if (!draft_begin_at(draft, draft->scene, node, first, last, draft->error))
+    if (!txn_begin_at(txn, txn->scene, node, first, last, txn->error))
         return false;
     for (size_t i = 0; indices && i < count; i++)
-        indices[i] -= draft->excerpt.first;
+        indices[i] -= txn->block_range.first;
     if (count && !indices)
-        part->first -= draft->excerpt.first;
+        part->first -= txn->block_range.first;
     return true;
 }
 
@@ -149,23 +148,23 @@ CHANGE(change_update) {
     if (!node)
         return false;
     bool partial = arg_given(&args[EDIT_OFFSET]) || arg_given(&args[EDIT_INDICES]);
-    Draft draft = {scene, node->sprites, node->texture, error, {0}};
+    Transaction txn = {scene, node->sprites, node->texture, error, {0}};
     Columns columns;
     Selection selection = {0};
     const Selection *part = partial ? &selection : NULL;
     if (!columns_read(&columns, node->sprites, args, error) ||
         (partial && !select_part(node->sprites, args, &columns, &selection, error)) ||
-        !check_looks(&draft, args))
+        !check_looks(&txn, args))
         return false;
     if (partial && !columns.count) // with no rows, it takes over from no animation
         columns.given = 0;
     if (!can_edit_in_place(node->sprites, args, &columns, partial))
-        return begin_update(&draft, node, args, &columns, partial ? &selection : NULL) &&
-               draft_end(&draft, node, edit(&draft, args, &columns, part));
+        return begin_update(&txn, node, args, &columns, partial ? &selection : NULL) &&
+               txn_end(&txn, node, edit(&txn, args, &columns, part));
     if (partial && !columns_reserve(node->sprites, &columns, selection))
         return NO_MEMORY(error);
-    edit(&draft, args, &columns, part);
-    scene_commit(scene, node, draft.sprites, draft.texture);
+    edit(&txn, args, &columns, part);
+    scene_commit(scene, node, txn.sprites, txn.texture);
     return true;
 }
 
@@ -177,7 +176,7 @@ static bool replace_oldest(Sprites *sprites, size_t *rows, size_t count, size_t 
     if (!sprites->links.pairs && !sprites->trail)
         return true;
     size_t *replaced = mem_copy(rows + fresh, (count - fresh) * sizeof *rows);
-    bool ok = replaced && rows_forget(sprites, doomed_among(sprites, replaced, count - fresh));
+    bool ok = replaced && rows_forget(sprites, removed_among(sprites, replaced, count - fresh));
     mem_release(replaced);
     return ok;
 }
@@ -223,14 +222,14 @@ CHANGE(change_append) {
     if (!node || !columns_read(&columns, node->sprites, args, error) ||
         !columns_check_position(&columns, error))
         return false;
-    Draft draft;
+    Transaction txn;
     size_t last = node->sprites->count - 1;
     Tracked followed = followed_rows(scene, node);
     bool begun = only_adds(node->sprites, &columns, scene->time)
-                     ? draft_begin_at(&draft, scene, node, last, last, error)
-                     : draft_begin(&draft, scene, node, error);
+                     ? txn_begin_at(&txn, scene, node, last, last, error)
+                     : txn_begin(&txn, scene, node, error);
     if (!begun ||
-        !draft_end(&draft, node, append(draft.sprites, &columns, scene->time, &followed, error)))
+        !txn_end(&txn, node, append(txn.sprites, &columns, scene->time, &followed, error)))
         return false;
     follow_renumber(scene, node, followed);
     return true;

@@ -1,6 +1,6 @@
 // Moves `links` between the wire and an object.
-#include "server/methods/families.h"
-#include "server/methods/members.h"
+#include "server/methods/handlers.h"
+#include "server/methods/key_values.h"
 #include "server/methods/style.h"
 
 bool prepare_links(const Arg *links, const Source *source, Error *error) {
@@ -44,14 +44,14 @@ static void set_width(Links *links, const Arg *args) {
     links->size_px = !world;
 }
 
-bool draft_set_links(Draft *draft, const Arg *map) {
+bool txn_set_links(Transaction *txn, const Arg *map) {
     const Arg *args = map->keys;
-    Links *links = &draft->sprites->links;
+    Links *links = &txn->sprites->links;
     if (!args)
         return true;
-    if (!check_one_size(&args[LINKS_SIZE], &args[LINKS_SIZE_PX], "links", draft->error) ||
-        !check_pairs(args[LINKS_PAIRS].prepared,
-                     draft->sprites->count + draft->sprites->rows_outside, draft->error))
+    if (!check_one_size(&args[LINKS_SIZE], &args[LINKS_SIZE_PX], "links", txn->error) ||
+        !check_pairs(args[LINKS_PAIRS].prepared, txn->sprites->count + txn->sprites->rows_outside,
+                     txn->error))
         return false;
     members_store(links, LINKS_MEMBERS, map);
     set_width(links, args);
@@ -62,7 +62,7 @@ bool draft_set_links(Draft *draft, const Arg *map) {
     return true;
 }
 
-static void write_pairs(Writer *writer, const List *pairs) {
+static void write_pairs(MsgpackWriter *writer, const List *pairs) {
     void *rows = mem_copy(pairs->items, pairs->count * sizeof *pairs->items);
     writer->failed |= !rows;
     if (rows)
@@ -70,7 +70,7 @@ static void write_pairs(Writer *writer, const List *pairs) {
     mem_release(rows);
 }
 
-void write_links(Writer *writer, const Links *links) {
+void write_links(MsgpackWriter *writer, const Links *links) {
     write_map(writer, LINKS_COUNT);
     for (int key = 0; key < LINKS_COUNT; key++) {
         write_key(writer, LINKS_KEYS[key].name);

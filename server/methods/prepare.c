@@ -1,8 +1,8 @@
 // Turns decoded arrays into what objects hold.
-#include "server/methods/families.h"
+#include "server/methods/handlers.h"
 
 #include "base/color.h"
-#include "renderer/model/summary.h"
+#include "renderer/model/chunk_stats.h"
 #include "server/methods/preview.h"
 
 bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error) {
@@ -72,7 +72,7 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
 // here: off the network thread, and while the rows are still in the cache.
 static void summarize_if_large(Chunk *chunk, size_t count) {
     if (count >= BLOCK_ROWS)
-        chunk_summarize(chunk);
+        chunk_update_stats(chunk);
 }
 
 bool prepare_numbers(Prepared *column, const Array *array, int width, const Source *source,
@@ -183,7 +183,7 @@ static bool prepare_colormap(Arg *arg, const Source *source, Error *error) {
 }
 
 static bool prepare_text(Arg *arg, const Source *source, Error *error) {
-    Texts *texts = texts_create(1, arg->text.size);
+    StringTable *texts = texts_create(1, arg->text.size);
     if (texts)
         texts_add(texts, arg->text);
     return prepare_block(arg, texts, source, error);

@@ -1,8 +1,8 @@
 // Turns the columns of `data`, and texts, into what objects hold.
-#include "protocol/value.h"
-#include "renderer/model/summary.h"
-#include "server/methods/families.h"
-#include "server/methods/values.h"
+#include "protocol/msgpack_value.h"
+#include "renderer/model/chunk_stats.h"
+#include "server/methods/handlers.h"
+#include "server/methods/value_list.h"
 
 #include <stdio.h>
 
@@ -23,7 +23,7 @@ static Chunk *values_chunk(const Values *values, size_t first, size_t count, dou
     if (chunk && !wide)
         chunk_write(chunk, 0, count, numbers);
     for (size_t i = 0; chunk && wide && i < count; i++)
-        ((Exact *)chunk->data)[i] = values_number(values, first + i);
+        ((ExactNumber *)chunk->data)[i] = values_number(values, first + i);
     return chunk;
 }
 
@@ -37,7 +37,7 @@ static bool prepare_values(Prepared *column, const Values *values, const Source 
     for (size_t i = 0; rows && i < blocks_for(rows->count); i++) {
         rows->chunks[i] = values_chunk(values, i * BLOCK_ROWS, block_rows(rows->count, i), numbers);
         if (rows->chunks[i])
-            chunk_summarize(rows->chunks[i]);
+            chunk_update_stats(rows->chunks[i]);
         else
             rows = NULL;
     }
@@ -48,15 +48,15 @@ static bool prepare_values(Prepared *column, const Values *values, const Source 
 
 // The distinct ones among `values`, in a block that is no larger than they need. NULL when memory
 // runs out.
-static const Texts *distinct_texts(const Values *values, bool sorted) {
-    Texts *found = texts_create(0, 0);
+static const StringTable *distinct_texts(const Values *values, bool sorted) {
+    StringTable *found = texts_create(0, 0);
     size_t byte_room = 0;
     for (size_t i = 0; found && i < values->count; i++) {
         Text text = values_text(values, i);
         if (texts_find(found, text) != NO_TEXT)
             continue;
         if (found->count == found->room || texts_bytes(found) + text.size > byte_room) {
-            Texts *full = found;
+            StringTable *full = found;
             found = texts_extend(full, full->count + 16, texts_bytes(full) + LIMIT_TEXT);
             byte_room = 2 * texts_bytes(full) + LIMIT_TEXT;
             mem_release(full);
@@ -64,7 +64,7 @@ static const Texts *distinct_texts(const Values *values, bool sorted) {
         if (found)
             texts_add(found, text);
     }
-    const Texts *texts = found ? texts_packed(found, NULL, sorted) : NULL;
+    const StringTable *texts = found ? texts_packed(found, NULL, sorted) : NULL;
     mem_release(found);
     return texts;
 }
@@ -116,7 +116,7 @@ static bool fill_codes(Rows *rows, const Values *codes, const uint32_t *map, siz
                                row, name, name_count);
             ((float *)chunk->data)[i] = (float)map[(int64_t)name];
         }
-        chunk_summarize(chunk);
+        chunk_update_stats(chunk);
     }
     return true;
 }

@@ -1,8 +1,8 @@
 #include "server/methods/preview.h"
 
+#include "base/dynamic_array.h"
 #include "base/text.h"
-#include "base/vector.h"
-#include "renderer/model/summary.h"
+#include "renderer/model/chunk_stats.h"
 
 enum { SEARCHED = 512 };
 
@@ -10,7 +10,7 @@ typedef struct Preview {
     const uint8_t *message;
     size_t start, size; // of the column's bytes
     Chunk block;        // what each of its blocks is like
-    VECTOR(Summary) summaries;
+    VECTOR(ChunkStats) summaries;
 } Preview;
 
 static void finish(void *preview) {
@@ -54,7 +54,7 @@ void preview_advance(void **state, const uint8_t *message, size_t size) {
         Chunk block = preview->block;
         block.data =
             (void *)(message + preview->start + preview->summaries.count * block_size(preview));
-        chunk_summarize(&block);
+        chunk_update_stats(&block);
         if (!VECTOR_PUSH(&preview->summaries, block.summary))
             return;
     }

@@ -1,7 +1,7 @@
 // `remove`.
-#include "server/methods/families.h"
-#include "server/scene/follow.h"
-#include "server/scene/removal.h"
+#include "server/methods/handlers.h"
+#include "server/scene/camera_follow.h"
+#include "server/scene/row_removal.h"
 
 static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *error) {
     const Sprites *sprites = node->sprites;
@@ -10,22 +10,21 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
         return true;
     if (!check_indices(indices, sprites->count, error))
         return false;
-    Doomed doomed = doomed_among(sprites, rows, indices->array.shape[0]);
+    RemovedRows removed = removed_among(sprites, rows, indices->array.shape[0]);
     Tracked followed = followed_rows(scene, node);
-    tracked_remove(&followed, doomed);
+    tracked_remove(&followed, removed);
     // Only the rows from the first of them on move, unless something holds their numbers. The row
     // before them keeps the copy from being emptied.
     bool numbered = sprites->links.pairs || sprites->trail || sprites->queue || sprites->oldest;
     size_t first = numbered || !rows[0] ? 0 : rows[0] - 1;
-    Draft draft;
-    if (!draft_begin_at(&draft, scene, node, first, sprites->count - 1, error))
+    Transaction txn;
+    if (!txn_begin_at(&txn, scene, node, first, sprites->count - 1, error))
         return false;
-    for (size_t i = 0; i < doomed.count; i++)
-        rows[i] -= draft.excerpt.first;
-    doomed.end = draft.sprites->count;
-    bool ok =
-        hold_tween(draft.sprites, TWEEN_ROWS, scene->time) && rows_remove(draft.sprites, doomed);
-    if (!draft_end(&draft, node, ok))
+    for (size_t i = 0; i < removed.count; i++)
+        rows[i] -= txn.block_range.first;
+    removed.end = txn.sprites->count;
+    bool ok = hold_tween(txn.sprites, TWEEN_ROWS, scene->time) && rows_remove(txn.sprites, removed);
+    if (!txn_end(&txn, node, ok))
         return false;
     follow_renumber(scene, node, followed);
     return true;

@@ -3,19 +3,19 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static Exact value_at(const Datum *datum, size_t row) {
+static ExactNumber value_at(const Datum *datum, size_t row) {
     return chunk_exact(datum->chunks[row / BLOCK_ROWS], row % BLOCK_ROWS);
 }
 
-void write_datum(Writer *writer, const Datum *datum, size_t row) {
-    Exact value = value_at(datum, row);
+void write_datum(MsgpackWriter *writer, const Datum *datum, size_t row) {
+    ExactNumber value = value_at(datum, row);
     if (datum->texts)
         write_text(writer, texts_at(datum->texts, (size_t)value.high));
     else
         write_exact(writer, value, datum->integers);
 }
 
-void write_row_data(Writer *writer, const Sprites *sprites, size_t row) {
+void write_row_data(MsgpackWriter *writer, const Sprites *sprites, size_t row) {
     write_map(writer, (size_t)sprites->data_count);
     for (int i = 0; i < sprites->data_count; i++) {
         write_text(writer, *sprites->data[i].name);
@@ -25,8 +25,8 @@ void write_row_data(Writer *writer, const Sprites *sprites, size_t row) {
 
 DatumLine row_datum_line(const Sprites *sprites, int index, size_t row) {
     const Datum *datum = &sprites->data[index];
-    Exact value = value_at(datum, row);
-    Shown shown;
+    ExactNumber value = value_at(datum, row);
+    SafeText shown;
     if (datum->texts)
         shown = text_show(texts_at(datum->texts, (size_t)value.high));
     else if (!datum->integers && value.low == 0)

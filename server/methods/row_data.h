@@ -1,12 +1,12 @@
 // One row's `data`, for a hit and for the hover tip.
 #pragma once
 
-#include "protocol/writer.h"
+#include "protocol/msgpack_writer.h"
 #include "renderer/model/sprites.h"
 
 // A map from each name to the row's value.
-void write_row_data(Writer *writer, const Sprites *sprites, size_t row);
-void write_datum(Writer *writer, const Datum *datum, size_t row);
+void write_row_data(MsgpackWriter *writer, const Sprites *sprites, size_t row);
+void write_datum(MsgpackWriter *writer, const Datum *datum, size_t row);
 
 typedef struct DatumLine {
     char text[160];

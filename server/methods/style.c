@@ -1,8 +1,8 @@
 // Moves `style` and `transform` between their keys and their fields, in both directions.
 #include "server/methods/style.h"
 
-#include "server/methods/families.h"
-#include "server/methods/members.h"
+#include "server/methods/handlers.h"
+#include "server/methods/key_values.h"
 #include "server/scene/trails.h"
 
 void sprites_set_defaults(Sprites *sprites) {
@@ -41,22 +41,22 @@ static bool set_size(Sprites *sprites, const Arg *args) {
 }
 
 // The one that the object will have.
-static NamedTexture *texture_after(const Draft *draft, const Arg *id) {
+static NamedTexture *texture_after(const Transaction *txn, const Arg *id) {
     if (!arg_sent(id))
-        return draft->texture;
-    return arg_given(id) ? scene_find_texture(draft->scene, id->text) : NULL;
+        return txn->texture;
+    return arg_given(id) ? scene_find_texture(txn->scene, id->text) : NULL;
 }
 
-static bool check_texture(const Draft *draft, const Arg *args) {
+static bool check_texture(const Transaction *txn, const Arg *args) {
     const Arg *id = &args[STYLE_TEXTURE];
-    const NamedTexture *named = texture_after(draft, id);
+    const NamedTexture *named = texture_after(txn, id);
     if (arg_given(id) && !named)
-        return FAIL(draft->error, ERROR_NOT_FOUND, "style.texture: there is no texture \"%s\"",
+        return FAIL(txn->error, ERROR_NOT_FOUND, "style.texture: there is no texture \"%s\"",
                     text_show(id->text).text);
     const List *sequence = args[STYLE_SEQUENCE].prepared;
     for (size_t i = 0; sequence && named && i < sequence->count; i++)
         if (sequence->items[i] >= (uint32_t)named->texture->frame_count)
-            return INVALID(draft->error, "style.sequence: frame %u, but the texture has %d frames",
+            return INVALID(txn->error, "style.sequence: frame %u, but the texture has %d frames",
                            sequence->items[i], named->texture->frame_count);
     return true;
 }
@@ -73,17 +73,17 @@ static bool check_range(const Style *style, const Arg *args, Error *error) {
                    range[0], range[1]);
 }
 
-bool draft_check_style(const Draft *draft, const Arg *map) {
+bool txn_check_style(const Transaction *txn, const Arg *map) {
     const Arg *args = map->keys;
     if (!args)
         return true;
     const double *repeat = args[STYLE_REPEAT].number;
     double images = arg_given(&args[STYLE_REPEAT]) ? repeat[0] * repeat[1] * repeat[2] : 1;
     if (images > LIMIT_IMAGES)
-        return FAIL(draft->error, ERROR_LIMIT_EXCEEDED,
+        return FAIL(txn->error, ERROR_LIMIT_EXCEEDED,
                     "style.repeat: %.0f images, but the limit is %d", images, LIMIT_IMAGES);
-    return check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", draft->error) &&
-           check_texture(draft, args) && check_range(&draft->sprites->style, args, draft->error);
+    return check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", txn->error) &&
+           check_texture(txn, args) && check_range(&txn->sprites->style, args, txn->error);
 }
 
 bool style_touches_rows(const Arg *style) {
@@ -94,9 +94,9 @@ bool style_touches_rows(const Arg *style) {
 }
 
 // Whatever a key is about to change stops where it is.
-static bool hold_style(const Draft *draft, const Arg *args, double time) {
-    Sprites *sprites = draft->sprites;
-    const Texture *texture = draft->texture ? draft->texture->texture : NULL;
+static bool hold_style(const Transaction *txn, const Arg *args, double time) {
+    Sprites *sprites = txn->sprites;
+    const Texture *texture = txn->texture ? txn->texture->texture : NULL;
     bool spin = arg_sent(&args[STYLE_SPIN]);
     double fps = arg_sent(&args[STYLE_FPS]) ? args[STYLE_FPS].number[0] : sprites->style.fps;
     bool loop = arg_sent(&args[STYLE_LOOP]) ? arg_int(&args[STYLE_LOOP]) : sprites->style.loop;
@@ -111,16 +111,16 @@ static bool hold_style(const Draft *draft, const Arg *args, double time) {
              hold_positions(sprites, select_all(sprites), time, true)));
 }
 
-bool draft_set_style(Draft *draft, const Arg *map) {
+bool txn_set_style(Transaction *txn, const Arg *map) {
     const Arg *args = map->keys;
-    Sprites *sprites = draft->sprites;
-    double time = draft->scene->time;
+    Sprites *sprites = txn->sprites;
+    double time = txn->scene->time;
     if (!args)
         return true;
-    if (!hold_style(draft, args, time) || !set_size(sprites, args))
+    if (!hold_style(txn, args, time) || !set_size(sprites, args))
         return false;
     members_store(&sprites->style, STYLE_MEMBERS, map);
-    draft->texture = texture_after(draft, &args[STYLE_TEXTURE]);
+    txn->texture = texture_after(txn, &args[STYLE_TEXTURE]);
     if (arg_sent(&args[STYLE_TRAIL]) && !trail_shorten(sprites))
         return false;
     if (arg_sent(&args[STYLE_LIFETIME]))
@@ -135,18 +135,18 @@ bool draft_set_style(Draft *draft, const Arg *map) {
            (!framed || restart_frames(sprites, select_all(sprites), time));
 }
 
-bool draft_check_transform(const Draft *draft, const Arg *map) {
+bool txn_check_transform(const Transaction *txn, const Arg *map) {
     if (!map->keys || !arg_given(&map->keys[TRANSFORM_ROTATION]))
         return true;
     Arg rotation = map->keys[TRANSFORM_ROTATION];
     return quaternion_normalize(rotation.number) ||
-           INVALID(draft->error, "transform.rotation: expected a quaternion with a finite length");
+           INVALID(txn->error, "transform.rotation: expected a quaternion with a finite length");
 }
 
-bool draft_set_transform(Draft *draft, const Arg *map) {
+bool txn_set_transform(Transaction *txn, const Arg *map) {
     const Arg *args = map->keys;
-    Sprites *sprites = draft->sprites;
-    double time = draft->scene->time;
+    Sprites *sprites = txn->sprites;
+    double time = txn->scene->time;
     if (!args)
         return true;
     bool moves = arg_sent(&args[TRANSFORM_POSITION]) || arg_sent(&args[TRANSFORM_DRIFT]);
@@ -161,7 +161,7 @@ bool draft_set_transform(Draft *draft, const Arg *map) {
     return true;
 }
 
-static void write_list(Writer *writer, const List *list, bool colors) {
+static void write_list(MsgpackWriter *writer, const List *list, bool colors) {
     write_array(writer, (list->count - 1) / list->stride + 1);
     for (size_t i = 0; i < list->count; i += list->stride) {
         if (colors)
@@ -172,8 +172,8 @@ static void write_list(Writer *writer, const List *list, bool colors) {
 }
 
 // `style` is the present one.
-static void write_style_key(Writer *writer, const Instant *now, const Style *style, int key,
-                            const Text *texture) {
+static void write_style_key(MsgpackWriter *writer, const AnimatedObject *now, const Style *style,
+                            int key, const Text *texture) {
     bool size = style->size_count && key == (style->size_px ? STYLE_SIZE_PX : STYLE_SIZE);
     bool usual_px = !style->size_count && (!texture || sprites_texts(now->sprites));
     if (size && style->size_count > 1)
@@ -199,11 +199,11 @@ static void write_style_key(Writer *writer, const Instant *now, const Style *sty
         member_write(writer, style, STYLE_MEMBERS[key], &STYLE_KEYS[key]);
 }
 
-void write_style(Writer *writer, const Instant *now, const Text *texture) {
+void write_style(MsgpackWriter *writer, const AnimatedObject *now, const Text *texture) {
     const Sprites *sprites = now->sprites;
     Style present = sprites->style;
     memcpy(present.color, now->color, sizeof now->color);
-    present.opacity = instant_style_opacity(now);
+    present.opacity = animated_style_opacity(now);
     present.rotation = now->angle;
     if (!sprites->widths[COLUMN_ROTATION] && !sprites_turn_apart(sprites))
         present.rotation += sprites_shared_turn(sprites, now->time);
@@ -213,7 +213,7 @@ void write_style(Writer *writer, const Instant *now, const Text *texture) {
         write_style_key(write_key(writer, STYLE_KEYS[key].name), now, &present, key, texture);
 }
 
-void write_transform(Writer *writer, const Instant *now) {
+void write_transform(MsgpackWriter *writer, const AnimatedObject *now) {
     Transform present = now->sprites->transform;
     memcpy(present.position, now->position, sizeof now->position);
     memcpy(present.rotation, now->rotation, sizeof now->rotation);

@@ -1,5 +1,5 @@
 // `texture`.
-#include "server/methods/families.h"
+#include "server/methods/handlers.h"
 
 #include "protocol/limits.h"
 #include "renderer/image/image.h"

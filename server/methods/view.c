@@ -1,6 +1,6 @@
 // `view`.
-#include "server/methods/families.h"
-#include "server/methods/members.h"
+#include "server/methods/handlers.h"
+#include "server/methods/key_values.h"
 
 static bool prepare_some(Arg *arg, const double *items, size_t count, const Source *source,
                          Error *error) {
@@ -66,13 +66,13 @@ bool prepare_view(Arg *args, const Source *source, Error *error) {
 
 CHANGE(change_view) {
     (void)result, (void)error;
-    Backdrop *backdrop = &scene->stage.backdrop;
-    bool had_box = backdrop->has_box;
+    ViewSettings *view_settings = &scene->settings.view_settings;
+    bool had_box = view_settings->has_box;
     for (int key = 0; key < VIEW_COUNT; key++)
         if (arg_sent(&args[key]))
-            member_store(backdrop, VIEW_MEMBERS[key], &args[key]);
-    backdrop_settle(backdrop);
+            member_store(view_settings, VIEW_MEMBERS[key], &args[key]);
+    view_settings_settle(view_settings);
     // The automatic camera frames a first box afresh, though it may already hold all of it.
-    scene->stage.camera_fitted &= had_box || !backdrop->has_box;
+    scene->settings.camera_fitted &= had_box || !view_settings->has_box;
     return true;
 }

@@ -1,8 +1,8 @@
 // Moves `style.where` between the wire and a Where.
-#include "protocol/value.h"
-#include "server/methods/families.h"
+#include "protocol/msgpack_value.h"
+#include "server/methods/handlers.h"
 #include "server/methods/style.h"
-#include "server/methods/values.h"
+#include "server/methods/value_list.h"
 
 #include <stdio.h>
 
@@ -52,7 +52,7 @@ static bool read_terms(Values *values, const Arg *arg, Text name, Comparison com
     snprintf(path, sizeof path, "style.where.%s.%s", text_show(name).text, name_of(comparison));
     if (comparison == COMPARE_IN || comparison == COMPARE_NOT)
         return values_decode(values, arg->value, path, error);
-    Exact bound;
+    ExactNumber bound;
     *values = (Values){.items = arg->value, .count = 1};
     return (value_exact(arg->value, &bound, &values->integers) && !isnan(bound.high)) ||
            value_mismatch(arg->value, path, "a number", error);
@@ -104,7 +104,7 @@ static size_t test_end(const Where *where, size_t first) {
     return end;
 }
 
-static void write_clause(Writer *writer, const Where *where, const Clause *clause) {
+static void write_clause(MsgpackWriter *writer, const Where *where, const Clause *clause) {
     write_key(writer, name_of(clause->comparison));
     if (clause->comparison == COMPARE_IN || clause->comparison == COMPARE_NOT)
         write_array(writer, clause->count);
@@ -117,7 +117,7 @@ static void write_clause(Writer *writer, const Where *where, const Clause *claus
     }
 }
 
-void write_where(Writer *writer, const Where *where) {
+void write_where(MsgpackWriter *writer, const Where *where) {
     size_t names = 0;
     for (size_t first = 0; first < where->count; first = test_end(where, first))
         names++;

@@ -1,11 +1,11 @@
 #include "server/net/acceptor.h"
 
-#include "base/list.h"
+#include "base/linked_list.h"
 #include "base/log.h"
-#include "base/platform/peer.h"
+#include "base/platform/peer_user.h"
 #include "base/platform/socket.h"
 #include "base/platform/thread.h"
-#include "protocol/writer.h"
+#include "protocol/msgpack_writer.h"
 #include "server/net/event_loop.h"
 
 enum { ACCEPTS_A_TURN = 64, RETRY_MILLISECONDS = 100, LINGER_MILLISECONDS = 2000 };
@@ -26,7 +26,7 @@ static const char *const REFUSALS[] = {
 };
 
 typedef struct Waiting {
-    Link link;
+    ListNode link;
     Accepted accepted;
 } Waiting;
 
@@ -43,7 +43,7 @@ struct Acceptor {
     size_t refused_count;
 
     Lock lock; // for the rest
-    Link queue;
+    ListNode queue;
     size_t waiting, room;
     Error trouble; // the last that has not been logged
     size_t troubles;
@@ -68,7 +68,7 @@ static void close_refused(uv_timer_t *timer) {
 // Nothing is read from it. The last few stay open for a while, since closing with unread bytes
 // resets a connection, which could destroy the error.
 static void refuse(Acceptor *acceptor, intptr_t socket, const Error *error) {
-    Writer writer = {.vital = true};
+    MsgpackWriter writer = {.vital = true};
     write_notification_head(&writer, "error");
     write_error(&writer, error, NULL);
     if (!writer.failed) // a new socket has room for it

@@ -29,7 +29,7 @@ static void on_closed(uv_handle_t *handle) {
     list_remove(&connection->link);
     list_remove(&connection->ready);
     list_remove(&connection->writing);
-    inbox_finish(&connection->inbox);
+    receive_buffer_finish(&connection->inbox);
     writer_finish(&connection->output);
     writer_finish(&connection->sending);
     connection->net->sockets -= connection->pieces ? 2 : 1;
@@ -47,8 +47,9 @@ void connection_break(Connection *connection) {
 }
 
 bool connection_has_more(const Connection *connection) {
-    const Pieces *pieces = connection->pieces;
-    return inbox_pending(&connection->inbox) || (pieces && inbox_pending(&pieces->inbox));
+    const ShmTransport *pieces = connection->pieces;
+    return receive_buffer_pending(&connection->inbox) ||
+           (pieces && receive_buffer_pending(&pieces->inbox));
 }
 
 bool connection_abandoned(const Connection *connection) {
@@ -56,7 +57,7 @@ bool connection_abandoned(const Connection *connection) {
 }
 
 void connection_drop(Connection *connection) {
-    connection->doomed = connection->ending = true;
+    connection->removed = connection->ending = true;
     connection_break(connection);
     if (!connection->held && !connection_closing(connection))
         uv_close(&connection->socket.handle, on_closed);
@@ -92,7 +93,7 @@ void connection_resume(Connection *connection) {
         connection->kept[i] = NULL;
     }
     list_append(&connection->net->ready, &connection->ready);
-    if (connection->doomed)
+    if (connection->removed)
         connection_drop(connection);
 }
 

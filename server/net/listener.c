@@ -148,7 +148,7 @@ static bool listen_on_tcp(Net *net, Error *error) {
     Socket *socket = &net->listeners[LISTENER_TCP];
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int status = getaddrinfo(options->host, options->port, &hints, &found);
-    Shown host = text_show(text_of(options->host));
+    SafeText host = text_show(text_of(options->host));
     if (status || !found)
         return INVALID(error, "cannot listen on %s: %s", host.text, gai_strerror(status));
     const struct addrinfo *chosen =

@@ -25,7 +25,7 @@ static void on_idle(uv_idle_t *handle) {
 static void before_wait(uv_prepare_t *handle) {
     Net *net = handle->loop->data;
     net->turn++;
-    Link last = {0}; // those that use up this turn queue behind it
+    ListNode last = {0}; // those that use up this turn queue behind it
     list_append(&net->ready, &last);
     while (net->ready.next != &last)
         connection_pump(CONTAINER(net->ready.next, Connection, ready));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "server/net/acceptor.h"
-#include "server/net/pieces.h"
-#include "server/net/workers.h"
+#include "server/net/shm_transport.h"
+#include "server/net/worker_pool.h"
 
 #include <uv.h>
 
@@ -37,9 +37,9 @@ struct Net {
     Workers workers;
     char address[128];
     const char *bound_path; // the Unix socket's file, while it is ours
-    Link connections;
-    Link ready;   // connections with messages that have waited for their turn
-    Link writing; // connections with output to start sending
+    ListNode connections;
+    ListNode ready;   // connections with messages that have waited for their turn
+    ListNode writing; // connections with output to start sending
     size_t sockets, clients, max_sockets;
     double refuse_from; // while it is full: when newcomers stop waiting for a place; else 0
     uint64_t turn, received, received_at_trim, seconds_kept;
@@ -52,12 +52,12 @@ struct Connection {
     uv_shutdown_t shutdown;
     Net *net;
     void *client;
-    Link link, ready, writing;
+    ListNode link, ready, writing;
     char name[80];
-    Inbox inbox;
-    Pieces *pieces;      // if it has shared memory
-    const void *kept[2]; // the block and the preview of the message that holds it
-    Writer output, sending;
+    ReceiveBuffer inbox;
+    ShmTransport *pieces; // if it has shared memory
+    const void *kept[2];  // the block and the preview of the message that holds it
+    MsgpackWriter output, sending;
     char probe_rest[2];
     uint64_t turn;
     double turn_start;
@@ -73,7 +73,7 @@ struct Connection {
     bool ending;    // no more messages are taken
     bool peer_done; // nothing more will arrive
     bool broken;    // nothing more can be sent
-    bool shut, doomed;
+    bool shut, removed;
 };
 
 // listener.c

@@ -2,7 +2,7 @@
 // travelled. Unless a function says otherwise, it is for the loop's thread.
 #pragma once
 
-#include "protocol/writer.h"
+#include "protocol/msgpack_writer.h"
 
 typedef struct Net Net;
 typedef struct Connection Connection;
@@ -75,7 +75,7 @@ bool connection_abandoned(const Connection *connection);
 void connection_set_admitted(Connection *connection, bool admitted);
 // What is written here is sent. It may pass the memory budget: a connection with a backlog takes no
 // more calls.
-Writer *connection_output(Connection *connection);
+MsgpackWriter *connection_output(Connection *connection);
 // The bytes written that wait behind those being sent. Large blocks, which only replies have, do
 // not count.
 size_t connection_queued(const Connection *connection);

@@ -14,7 +14,8 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     static char waste[1 << 16];
     Connection *connection = handle->data;
     (void)suggested;
-    Text room = connection->ending ? (Text){waste, sizeof waste} : inbox_room(&connection->inbox);
+    Text room =
+        connection->ending ? (Text){waste, sizeof waste} : receive_buffer_room(&connection->inbox);
     *buffer = (uv_buf_t){.base = (char *)room.data, .len = MIN(room.size, INT_MAX)};
 }
 
@@ -34,7 +35,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     } else if (size && !connection->ending) {
         connection->net->received += (uint64_t)size;
         connection->progress = seconds_now();
-        inbox_add(&connection->inbox, (size_t)size);
+        receive_buffer_add(&connection->inbox, (size_t)size);
         connection_pump(connection);
         // While more waits to be read, or a reply is due, nothing is held back for long.
         if (stream->type == UV_TCP && (size_t)size < buffer->len &&
@@ -66,7 +67,7 @@ static bool turn_is_over(Connection *connection) {
 static void share_memory(Connection *connection) {
     Net *net = connection->net;
     if (net->sockets + 3 <= net->max_sockets)
-        connection->pieces = pieces_offer(socket_number(&connection->socket));
+        connection->pieces = shm_offer(socket_number(&connection->socket));
     if (connection->pieces)
         net->sockets++;
     else
@@ -105,16 +106,16 @@ static void look_again_soon(Connection *connection) {
 static bool obey(Connection *connection, Notice notice, Error *error) {
     if (notice.kind == NOTICE_SHARE)
         share_memory(connection);
-    else if (!pieces_begin(connection->pieces, notice, error))
+    else if (!shm_begin(connection->pieces, notice, error))
         return false;
     else if (notice.kind == NOTICE_RUN)
         look_again_soon(connection);
     connection->spoken = true;
-    inbox_consume(&connection->inbox);
+    receive_buffer_consume(&connection->inbox);
     return true;
 }
 
-static void deliver(Connection *connection, Inbox *inbox, Incoming *incoming) {
+static void deliver(Connection *connection, ReceiveBuffer *inbox, Incoming *incoming) {
     incoming->preview = inbox->preview;
     connection->spoken = true;
     connection->asked = incoming->data[0] == 0x94;
@@ -124,7 +125,7 @@ static void deliver(Connection *connection, Inbox *inbox, Incoming *incoming) {
         connection->kept[0] = mem_retain(inbox->block);
         connection->kept[1] = mem_retain(inbox->preview);
     }
-    inbox_consume(inbox);
+    receive_buffer_consume(inbox);
 }
 
 static void refuse(Connection *connection, Error *error) {
@@ -154,20 +155,20 @@ static Progress take_next(Connection *connection) {
     Error error = {0};
     size_t most =
         connection->admitted ? connection->net->options.max_message : LIMIT_BYTES_BEFORE_HELLO;
-    Pieces *pieces = connection->pieces;
-    ScanResult result = pieces ? pieces_next(pieces, most, &incoming, &error) : SCAN_MORE;
+    ShmTransport *pieces = connection->pieces;
+    ScanResult result = pieces ? shm_next(pieces, most, &incoming, &error) : SCAN_MORE;
     if (pieces) {
         connection->net->received += pieces->copied;
         pieces->copied = 0;
-        inbox_preview(&pieces->inbox, &connection->net->handlers);
+        receive_buffer_preview(&pieces->inbox, &connection->net->handlers);
     }
-    Inbox *inbox = result == SCAN_MORE ? &connection->inbox : &pieces->inbox;
+    ReceiveBuffer *inbox = result == SCAN_MORE ? &connection->inbox : &pieces->inbox;
     if (result == SCAN_MORE) {
-        result = inbox_next(inbox, most, &incoming, &error);
-        inbox_preview(inbox, &connection->net->handlers);
+        result = receive_buffer_next(inbox, most, &incoming, &error);
+        receive_buffer_preview(inbox, &connection->net->handlers);
         Notice notice = result == SCAN_DONE ? notice_for(connection, &incoming) : (Notice){0};
         if (pieces && result == SCAN_DONE)
-            pieces_end_run(pieces, notice);
+            shm_end_run(pieces, notice);
         if (notice.kind && obey(connection, notice, &error))
             return PROGRESS_MADE;
     }

@@ -11,7 +11,7 @@ bool connection_backed_up(const Connection *connection) {
     return connection_backlog(connection) >= (mem_scarce() ? SCARCE_BACKLOG : MOST_BACKLOG);
 }
 
-Writer *connection_output(Connection *connection) {
+MsgpackWriter *connection_output(Connection *connection) {
     list_append(&connection->net->writing, &connection->writing);
     return &connection->output;
 }
@@ -76,8 +76,8 @@ static void fill_buffers(Connection *connection, uv_buf_t *buffers, size_t count
 
 static void start_write(Connection *connection) {
     if (connection->pieces)
-        pieces_lend(connection->pieces, &connection->output);
-    Writer idle = connection->sending;
+        shm_lend(connection->pieces, &connection->output);
+    MsgpackWriter idle = connection->sending;
     connection->sending = connection->output;
     connection->output = idle;
     size_t count = 2 * connection->sending.attachments.count + 2;

@@ -1,7 +1,7 @@
 #include "server/record/keyframe.h"
 
-#include "server/scene/derive.h"
-#include "server/scene/rows.h"
+#include "server/scene/derived_data.h"
+#include "server/scene/row_edit.h"
 
 // A failure is sticky: from then on nothing is written, and reads give nothing.
 typedef struct Stream {
@@ -211,12 +211,12 @@ static void get_node(Stream *stream, Scene *scene) {
 
 bool keyframe_save(const Scene *scene, FILE *file) {
     Stream stream = {file, false};
-    const Stage *stage = &scene->stage;
+    const SceneSettings *settings = &scene->settings;
     size_t counts[] = {scene->texture_ids.count, scene->node_ids.count};
     put(&stream, counts, sizeof counts);
-    put(&stream, stage, sizeof *stage);
-    put_members(&stream, stage, STAGE_MEMBERS, STAGE_BLOCK_COUNT);
-    put_members(&stream, &stage->backdrop, VIEW_MEMBERS, VIEW_COUNT);
+    put(&stream, settings, sizeof *settings);
+    put_members(&stream, settings, SETTINGS_MEMBERS, SETTINGS_BLOCK_COUNT);
+    put_members(&stream, &settings->view_settings, VIEW_MEMBERS, VIEW_COUNT);
     LIST_EACH(link, &scene->textures) {
         const NamedTexture *named = CONTAINER(link, NamedTexture, link);
         put_text(&stream, named->id);
@@ -229,14 +229,14 @@ bool keyframe_save(const Scene *scene, FILE *file) {
 
 bool keyframe_load(Scene *scene, FILE *file) {
     Stream stream = {file, false};
-    Stage stage;
+    SceneSettings settings;
     size_t counts[2];
-    if (!get(&stream, counts, sizeof counts) || !get(&stream, &stage, sizeof stage))
+    if (!get(&stream, counts, sizeof counts) || !get(&stream, &settings, sizeof settings))
         return false;
-    get_members(&stream, &stage, STAGE_MEMBERS, STAGE_BLOCK_COUNT);
-    get_members(&stream, &stage.backdrop, VIEW_MEMBERS, VIEW_COUNT);
+    get_members(&stream, &settings, SETTINGS_MEMBERS, SETTINGS_BLOCK_COUNT);
+    get_members(&stream, &settings.view_settings, VIEW_MEMBERS, VIEW_COUNT);
     scene_finish(scene);
-    scene->stage = stage;
+    scene->settings = settings;
     for (size_t i = 0; i < counts[0] && !stream.failed; i++) {
         const Text *id = get_text(&stream);
         const Texture *texture = get_block(&stream, NULL);

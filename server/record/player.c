@@ -4,8 +4,8 @@
 #include "base/platform/clock.h"
 #include "base/platform/file.h"
 #include "server/record/keyframe.h"
-#include "server/scene/fit.h"
-#include "server/scene/follow.h"
+#include "server/scene/camera_fit.h"
+#include "server/scene/camera_follow.h"
 
 // A keyframe is due once replaying from the last would cost several times as much as loading it.
 // So a seek's cost follows the size of the scene, not the length of the recording.
@@ -25,7 +25,7 @@ void player_finish(Player *player) {
     reader_finish(&player->reader);
     if (player->scratch)
         fclose(player->scratch);
-    stage_release(&player->recorded);
+    settings_release(&player->recorded);
     VECTOR_FINISH(&player->steps);
     VECTOR_FINISH(&player->keyframes);
     VECTOR_FINISH(&player->framings);
@@ -50,26 +50,26 @@ static bool add_framing(Player *player) {
     Scene *scene = player->scene;
     size_t count = player->framings.count;
     Framing framing = {player->reader.offset,
-                       count ? player->framings.items[count - 1].camera : scene->stage.camera};
-    return player->has_refits || scene->stage.camera_set ||
+                       count ? player->framings.items[count - 1].camera : scene->settings.camera};
+    return player->has_refits || scene->settings.camera_set ||
            !scene_keep_in_view(scene, &framing.camera, count, scene->width, scene->height) ||
            VECTOR_PUSH(&player->framings, framing);
 }
 
 static void apply_framing(const Player *player) {
     Scene *scene = player->scene;
-    Stage *stage = &scene->stage;
-    if (player->has_refits || stage->camera_set)
+    SceneSettings *settings = &scene->settings;
+    if (player->has_refits || settings->camera_set)
         return;
     size_t count = player->framings.count;
     while (count && player->framings.items[count - 1].offset > player->reader.offset)
         count--;
     if (count) {
-        stage->camera = player->framings.items[count - 1].camera;
-        stage->camera_fitted = true;
+        settings->camera = player->framings.items[count - 1].camera;
+        settings->camera_fitted = true;
     }
     if (count && player->framings_sparse)
-        scene_keep_in_view(scene, &stage->camera, true, scene->width, scene->height);
+        scene_keep_in_view(scene, &settings->camera, true, scene->width, scene->height);
 }
 
 // What has been replayed since the last keyframe and the last framing.
@@ -82,8 +82,8 @@ typedef struct Survey {
 // recording follows its length.
 static bool frame_if_due(Player *player, Survey *survey, double moment) {
     const Scene *scene = player->scene;
-    if (scene->stage.steps ? player->steps.count == scene->stage.steps
-                           : moment < survey->framed + FRAMING_SECONDS)
+    if (scene->settings.steps ? player->steps.count == scene->settings.steps
+                              : moment < survey->framed + FRAMING_SECONDS)
         return true;
     survey->framed = moment;
     uint64_t cost = scene->node_ids.count * OBJECT_COST + scene->extent.rows_read * MOVING_ROW_COST;
@@ -103,7 +103,7 @@ static bool survey_record(Player *player, Survey *survey, const RecordHeader *re
     survey->since_framing += record->size + CALL_COST;
     if (!frame_if_due(player, survey, record->moment))
         return false;
-    while (player->steps.count < player->scene->stage.steps)
+    while (player->steps.count < player->scene->settings.steps)
         if (!VECTOR_PUSH(&player->steps, (Place){player->reader.offset, record->moment}))
             return false;
     bool between_parts = player->reader.upload.rows || player->reader.batch.count;
@@ -140,7 +140,7 @@ static bool is_within(Place place, Place goal) {
     return place.offset <= goal.offset && place.moment <= goal.moment;
 }
 
-static bool has_own_follow(const Player *player, const Stage *own) {
+static bool has_own_follow(const Player *player, const SceneSettings *own) {
     return player->own_camera && !player->shares_follow && own->followed;
 }
 
@@ -152,7 +152,7 @@ static size_t own_row(const Player *player) {
 }
 
 // Applies a record, and notes what it does to the sprite that `own` follows.
-static bool apply_and_number(Player *player, Stage *own, Error *error) {
+static bool apply_and_number(Player *player, SceneSettings *own, Error *error) {
     Scene *scene = player->scene;
     Reader *reader = &player->reader;
     if (!has_own_follow(player, own) || reader->offset < player->numbered_to)
@@ -199,11 +199,11 @@ static bool approach(Player *player, Place goal, uint64_t unskipped, Error *erro
                 keyframe_load(scene, player->scratch)) ||
                NO_MEMORY(error);
     scene_finish(scene);
-    scene->stage = stage_default(0);
+    scene->settings = settings_default(0);
     return true;
 }
 
-static void copy_camera(Stage *to, const Stage *from) {
+static void copy_camera(SceneSettings *to, const SceneSettings *from) {
     to->camera = from->camera;
     to->camera_set = from->camera_set;
     to->camera_fitted = from->camera_fitted;
@@ -223,32 +223,32 @@ static void swap(void *a, void *b, size_t size) {
 }
 
 // `own` is left with whatever it replaces.
-static void restore_own(const Player *player, Stage *own) {
-    Stage *stage = &player->scene->stage;
+static void restore_own(const Player *player, SceneSettings *own) {
+    SceneSettings *settings = &player->scene->settings;
     for (int key = 0; key < VIEW_COUNT; key++) {
         Member member = VIEW_MEMBERS[key];
         if (player->own_view & 1U << key)
-            swap(member_at(&stage->backdrop, member), member_at(&own->backdrop, member),
-                 member.size);
+            swap(member_at(&settings->view_settings, member),
+                 member_at(&own->view_settings, member), member.size);
     }
-    backdrop_settle(&stage->backdrop);
+    view_settings_settle(&settings->view_settings);
     if (player->own_camera)
-        copy_camera(stage, own);
+        copy_camera(settings, own);
 }
 
 // The recorded calls may also change which sprite that is.
 static void share_follow(const Player *player) {
-    const Stage *recorded = &player->recorded;
-    Stage *stage = &player->scene->stage;
-    follow_set(stage, mem_retain(recorded->followed), recorded->followed_row);
+    const SceneSettings *recorded = &player->recorded;
+    SceneSettings *settings = &player->scene->settings;
+    follow_set(settings, mem_retain(recorded->followed), recorded->followed_row);
     // Where the recorded one has stayed, if its sprite has gone.
-    camera_aim(&stage->camera, camera_without_rect(&recorded->camera, 1, 1).target);
+    camera_aim(&settings->camera, camera_without_rect(&recorded->camera, 1, 1).target);
 }
 
 void player_take_camera(Player *player, bool follows) {
     if (follows || !player->own_camera || player->shares_follow) {
         VECTOR_FINISH(&player->numberings);
-        player->first_row = player->scene->stage.followed_row;
+        player->first_row = player->scene->settings.followed_row;
         player->numbered_to = player->reader.offset;
     }
     player->shares_follow =
@@ -258,7 +258,7 @@ void player_take_camera(Player *player, bool follows) {
 
 void player_release_camera(Player *player) {
     player->own_camera = false;
-    copy_camera(&player->scene->stage, &player->recorded);
+    copy_camera(&player->scene->settings, &player->recorded);
     apply_framing(player);
     player->scene->version++;
 }
@@ -267,9 +267,9 @@ void player_release_camera(Player *player) {
 static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     Scene *scene = player->scene;
     Reader *reader = &player->reader;
-    Stage own = scene->stage;
-    stage_retain(&own);
-    copy_camera(&scene->stage, &player->recorded);
+    SceneSettings own = scene->settings;
+    settings_retain(&own);
+    copy_camera(&scene->settings, &player->recorded);
     player->moment = goal.moment;
     player->goal = goal;
     player->seeking = false;
@@ -287,11 +287,11 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
         }
     }
     player->astray = error->code;
-    copy_camera(&player->recorded, &scene->stage);
+    copy_camera(&player->recorded, &scene->settings);
     if (follows)
         own.followed_row = own_row(player);
     restore_own(player, &own);
-    stage_release(&own);
+    settings_release(&own);
     scene_tick(scene, player->moment);
     scene->version++;
     if (!player->own_camera)

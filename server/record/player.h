@@ -50,8 +50,8 @@ typedef struct Player {
     // out.
     bool has_refits;
     VECTOR(Framing) framings;
-    bool framings_sparse; // some were too dear to work out ahead
-    Stage recorded;       // only its camera
+    bool framings_sparse;   // some were too dear to work out ahead
+    SceneSettings recorded; // only its camera
 } Player;
 
 // Reads the header. The player must be finished even if this fails.

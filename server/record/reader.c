@@ -1,8 +1,8 @@
 #include "server/record/reader.h"
 
 #include "base/platform/file.h"
-#include "protocol/scan.h"
-#include "server/methods/changes.h"
+#include "protocol/framing.h"
+#include "server/methods/dispatch.h"
 
 bool reader_init(Reader *reader, FILE *file, Error *error) {
     FileHeader *header = &reader->header;
@@ -81,9 +81,9 @@ static bool apply_message(Reader *reader, const uint8_t *bytes, Scene *scene, Er
         message_finish(&message);
         return FAIL(error, ERROR_BAD_MESSAGE, "a record holds no call that changes the scene");
     }
-    bool camera_set = scene->stage.camera_set;
+    bool camera_set = scene->settings.camera_set;
     scene->wall = record->moment;
-    scene_set_clock(scene, record->time, scene->stage.clock.rate);
+    scene_set_clock(scene, record->time, scene->settings.clock.rate);
     batch_prepare(&message.call, &message.arena,
                   (Piece){{(const char *)bytes, record->size}, bytes}, (size_t)scan.values);
     change_prepare(&message.call, &message.arena, bytes, record->size);
@@ -91,8 +91,8 @@ static bool apply_message(Reader *reader, const uint8_t *bytes, Scene *scene, Er
     batch_join(&reader->batch, &reader->upload, &message.call, &message.arena);
     change_apply(scene, &message.call, NULL);
     if (record->kind == RECORD_REFIT) {
-        scene->stage.camera_set = camera_set;
-        scene->stage.camera_fitted = true;
+        scene->settings.camera_set = camera_set;
+        scene->settings.camera_fitted = true;
     }
     *error = *first_error(&message.call);
     message_finish(&message);

@@ -4,7 +4,7 @@
 #include "base/platform/file.h"
 #include "base/platform/thread.h"
 #include "server/methods/batch.h"
-#include "server/methods/changes.h"
+#include "server/methods/dispatch.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -194,7 +194,7 @@ static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message
     }
 }
 
-static void add_written(Recorder *recorder, RecordKind kind, Moment moment, Writer *writer) {
+static void add_written(Recorder *recorder, RecordKind kind, Moment moment, MsgpackWriter *writer) {
     add(recorder, kind, moment, writer->failed ? (Text){"", 0} : writer_piece(writer, 0),
         writer->bytes.items);
     writer_finish(writer);
@@ -208,7 +208,7 @@ static size_t count_accepted(const Call *batch) {
 }
 
 // A call that was refused for memory would succeed on replay. `more` calls follow.
-static void write_accepted(Writer *writer, const Call *batch, size_t more) {
+static void write_accepted(MsgpackWriter *writer, const Call *batch, size_t more) {
     write_notification_head(writer, "batch");
     const Arg *part = &batch->args[BATCH_PART];
     write_map(writer, 1 + arg_given(part));
@@ -229,7 +229,7 @@ static void add_earlier_pieces(Recorder *recorder, Moment moment, const Call *ca
 
 // With `viewed`, a batch ends by setting that stage's camera.
 static void add_message(Recorder *recorder, Moment moment, const Call *call, Piece piece,
-                        const Stage *viewed) {
+                        const SceneSettings *viewed) {
     add_earlier_pieces(recorder, moment, call);
     for (size_t i = 0; i < call->inner_count; i++)
         add_earlier_pieces(recorder, moment, &call->inner[i]);
@@ -237,18 +237,18 @@ static void add_message(Recorder *recorder, Moment moment, const Call *call, Pie
         add(recorder, RECORD_CALL, moment, piece.bytes, piece.block);
         return;
     }
-    Writer writer = {.vital = true};
+    MsgpackWriter writer = {.vital = true};
     write_accepted(&writer, call, viewed != NULL);
     if (viewed) {
         write_array(&writer, 2);
         write_string(&writer, "camera");
-        write_stage_view(&writer, viewed);
+        write_settings_view(&writer, viewed);
     }
     add_written(recorder, RECORD_CALL, moment, &writer);
 }
 
 static void add_messages(Recorder *recorder, Moment moment, const Call *call, Piece piece,
-                         const Stage *viewed) {
+                         const SceneSettings *viewed) {
     BatchPart *const *parts;
     size_t count = call_batch_parts(call, &parts);
     if (!count)
@@ -269,21 +269,21 @@ void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text
 
 void recorder_add_batch_with_camera(Recorder *recorder, Moment moment, const Call *batch,
                                     const Scene *scene) {
-    add_messages(recorder, moment, batch, (Piece){0}, &scene->stage);
+    add_messages(recorder, moment, batch, (Piece){0}, &scene->settings);
 }
 
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {
-    Writer writer = {.vital = true};
+    MsgpackWriter writer = {.vital = true};
     write_notification_head(&writer, "camera");
-    write_stage_view(&writer, &scene->stage);
+    write_settings_view(&writer, &scene->settings);
     add_written(recorder, kind, (Moment){scene->wall, scene->time}, &writer);
 }
 
 void recorder_add_rate(Recorder *recorder, const Scene *scene) {
-    Writer writer = {.vital = true};
+    MsgpackWriter writer = {.vital = true};
     write_notification_head(&writer, "clock");
     write_map(&writer, 1);
-    write_number(write_key(&writer, "rate"), scene->stage.clock.rate);
+    write_number(write_key(&writer, "rate"), scene->settings.clock.rate);
     add_written(recorder, RECORD_CALL, (Moment){scene->wall, scene->time}, &writer);
 }
 

@@ -1,19 +1,20 @@
 #include "server/scene/scene.h"
 
-#define AS_STAGE(type, member) MEMBER_OF(Stage, member),
-const Member STAGE_MEMBERS[STAGE_BLOCK_COUNT] = {STAGE_BLOCKS(AS_STAGE)};
+#define AS_SETTINGS(type, member) MEMBER_OF(SceneSettings, member),
+const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT] = {SETTINGS_BLOCKS(AS_SETTINGS)};
 
 enum { CACHED_OBJECTS = 1000 }; // so few stay in the cache
 
-Stage stage_default(double wall) {
-    return (Stage){.camera = {.position = {0, 0, 10}, .up = {0, 1, 0}, .fov = 45, .height = 10},
-                   .backdrop = backdrop_default(),
-                   .clock = {0, wall, 1}};
+SceneSettings settings_default(double wall) {
+    return (SceneSettings){
+        .camera = {.position = {0, 0, 10}, .up = {0, 1, 0}, .fov = 45, .height = 10},
+        .view_settings = view_settings_default(),
+        .clock = {0, wall, 1}};
 }
 
 void scene_init(Scene *scene, int width, int height, double wall) {
     *scene = (Scene){
-        .stage = stage_default(wall),
+        .settings = settings_default(wall),
         .width = width,
         .height = height,
         .wall = wall,
@@ -21,16 +22,16 @@ void scene_init(Scene *scene, int width, int height, double wall) {
         .latest_placed = -INFINITY,
         .next_ending = INFINITY,
     };
-    grid_init(&scene->grid);
-    Link *lists[] = {&scene->nodes,  &scene->textures, &scene->stale,
-                     &scene->moving, &scene->tweening, &scene->trailing};
+    octree_init(&scene->grid);
+    ListNode *lists[] = {&scene->nodes,  &scene->textures, &scene->stale,
+                         &scene->moving, &scene->tweening, &scene->trailing};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_init(lists[i]);
 }
 
 void scene_finish(Scene *scene) {
     scene_clear(scene);
-    stage_release(&scene->stage);
+    settings_release(&scene->settings);
 }
 
 void scene_clear(Scene *scene) {
@@ -43,27 +44,27 @@ void scene_clear(Scene *scene) {
 }
 
 void scene_tick(Scene *scene, double wall) {
-    const Clock *clock = &scene->stage.clock;
+    const Clock *clock = &scene->settings.clock;
     scene->wall = wall;
     scene->time = CLAMP(clock->time + clock->rate * (wall - clock->wall), -1e300, 1e300);
 }
 
 void scene_set_clock(Scene *scene, double time, double rate) {
-    scene->stage.clock = (Clock){time, scene->wall, rate};
+    scene->settings.clock = (Clock){time, scene->wall, rate};
     scene_tick(scene, scene->wall);
 }
 
-static void count_references(const Stage *stage, bool retain) {
-    members_count_references(stage, STAGE_MEMBERS, STAGE_BLOCK_COUNT, retain);
-    members_count_references(&stage->backdrop, VIEW_MEMBERS, VIEW_COUNT, retain);
+static void count_references(const SceneSettings *settings, bool retain) {
+    members_count_references(settings, SETTINGS_MEMBERS, SETTINGS_BLOCK_COUNT, retain);
+    members_count_references(&settings->view_settings, VIEW_MEMBERS, VIEW_COUNT, retain);
 }
 
-void stage_retain(const Stage *stage) {
-    count_references(stage, true);
+void settings_retain(const SceneSettings *settings) {
+    count_references(settings, true);
 }
 
-void stage_release(const Stage *stage) {
-    count_references(stage, false);
+void settings_release(const SceneSettings *settings) {
+    count_references(settings, false);
 }
 
 static uint64_t hash_id(Text id) {
@@ -179,7 +180,7 @@ void scene_remove(Scene *scene, Node *node) {
     scene->sprite_count -= node->sprites->count;
     scene->version++;
     set_texture(node, NULL);
-    grid_remove(&scene->grid, &node->place);
+    octree_remove(&scene->grid, &node->place);
     index_remove(&scene->node_ids, find_slot(scene, *node->sprites->id));
     list_remove(&node->order);
     list_remove(&node->upkeep);
@@ -190,13 +191,13 @@ void scene_remove(Scene *scene, Node *node) {
 }
 
 Object node_object(Node *node) {
-    sprites_settle(node->sprites);
+    sprites_update_stats(node->sprites);
     return (Object){node->sprites, node->texture ? node->texture->texture : NULL};
 }
 
 NamedTexture *scene_find_texture(const Scene *scene, Text id) {
     uint64_t hash = hash_id(id);
-    for (TableEntry *entry = NULL; (entry = table_find(&scene->texture_ids, hash, entry));)
+    for (HashEntry *entry = NULL; (entry = table_find(&scene->texture_ids, hash, entry));)
         if (text_equal(*CONTAINER(entry, NamedTexture, entry)->id, id))
             return CONTAINER(entry, NamedTexture, entry);
     return NULL;
@@ -216,7 +217,7 @@ bool scene_set_texture(Scene *scene, Text id, const Texture *texture) {
         list_append(&scene->textures, &named->link);
     }
     // A frame of another shape changes the sizes of the sprites that show it.
-    if (named->users && memcmp(named->texture->levels, texture->levels, sizeof(Level)) != 0)
+    if (named->users && memcmp(named->texture->levels, texture->levels, sizeof(MipLevel)) != 0)
         LIST_EACH(link, &scene->nodes) {
             Node *node = CONTAINER(link, Node, order);
             if (node->texture == named)

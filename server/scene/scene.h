@@ -1,25 +1,25 @@
 // Everything that calls change, and so everything that a recording brings back. One thread owns it.
 #pragma once
 
-#include "base/table.h"
-#include "server/scene/backdrop.h"
-#include "server/scene/grid.h"
-#include "server/scene/index.h"
+#include "base/hash_table.h"
+#include "server/scene/id_index.h"
+#include "server/scene/loose_octree.h"
+#include "server/scene/view_settings.h"
 
 typedef struct NamedTexture {
-    TableEntry entry;
-    Link link;
+    HashEntry entry;
+    ListNode link;
     const Text *id;
     const Texture *texture;
     size_t users;
 } NamedTexture;
 
 struct Node {
-    Link order;    // in Scene.nodes
-    Link upkeep;   // in Scene.stale or Scene.moving
-    Link tweening; // in Scene.tweening
-    Link trailing; // in Scene.trailing
-    GridEntry place;
+    ListNode order;    // in Scene.nodes
+    ListNode upkeep;   // in Scene.stale or Scene.moving
+    ListNode tweening; // in Scene.tweening
+    ListNode trailing; // in Scene.trailing
+    OctreeEntry place;
     double placed;     // the scene time from which its bounds hold
     unsigned reported; // a bit for each tween whose end has been reported
     // What every edit reads comes last, together.
@@ -37,43 +37,43 @@ typedef struct Clock {
 } Clock;
 
 // `followed` is the object whose sprite the camera follows. `controls` is bytes that only
-// controls.h reads.
-#define STAGE_BLOCKS(X)                                                                            \
+// control_list.h reads.
+#define SETTINGS_BLOCKS(X)                                                                         \
     X(const Text *, step_label) X(const Text *, followed) X(const Text *, controls)
 
 // What is not objects or textures.
-typedef struct Stage {
-    STAGE_BLOCKS(AS_BLOCK)
+typedef struct SceneSettings {
+    SETTINGS_BLOCKS(AS_BLOCK)
     size_t followed_row;
     Camera camera;
     bool camera_set, camera_fitted; // by a client or a person; by the server
     double aspect; // a picture narrower than this widens the camera's view to keep it all
-    Backdrop backdrop;
+    ViewSettings view_settings;
     Clock clock;
     uint64_t steps;
-} Stage;
+} SceneSettings;
 
-enum { STAGE_BLOCK_COUNT = 0 STAGE_BLOCKS(AS_ONE_MORE) };
-extern const Member STAGE_MEMBERS[STAGE_BLOCK_COUNT];
+enum { SETTINGS_BLOCK_COUNT = 0 SETTINGS_BLOCKS(AS_ONE_MORE) };
+extern const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT];
 
 typedef struct Scene {
-    Stage stage;
+    SceneSettings settings;
     int width, height; // of the frame
     double wall, time; // the moment at which calls now apply
     uint64_t version;  // rises with each change
     size_t sprite_count;
     NodeIndex node_ids;
-    Table texture_ids;
-    Link nodes, textures; // oldest first
+    HashTable texture_ids;
+    ListNode nodes, textures; // oldest first
 
     // The grid is brought up to date only when a frame or a query needs it.
-    Grid grid;
-    Link stale;
-    Link moving; // nodes whose bounds run out, the earliest placed first
+    Octree grid;
+    ListNode stale;
+    ListNode moving; // nodes whose bounds run out, the earliest placed first
     double latest_placed;
-    Link tweening; // nodes with an end still to report
+    ListNode tweening; // nodes with an end still to report
     double next_ending;
-    Link trailing; // nodes whose style asks for a trail
+    ListNode trailing; // nodes whose style asks for a trail
     // Or NULL. Runs after a `clock` call, before the rest of a batch can cancel what it has ended.
     void (*on_clock)(void *context);
     void *context;
@@ -101,10 +101,10 @@ void scene_clear(Scene *scene);
 void scene_tick(Scene *scene, double wall);
 void scene_set_clock(Scene *scene, double time, double rate);
 
-Stage stage_default(double wall);
+SceneSettings settings_default(double wall);
 // Copying a stage by assignment takes one of these.
-void stage_retain(const Stage *stage);
-void stage_release(const Stage *stage);
+void settings_retain(const SceneSettings *settings);
+void settings_release(const SceneSettings *settings);
 
 Node *scene_find(const Scene *scene, Text id);
 // Starts to fetch from memory what an edit of this object will touch, if the scene is large enough

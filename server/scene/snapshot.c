@@ -1,6 +1,6 @@
 #include "server/scene/snapshot.h"
 
-#include "renderer/primitives/extent.h"
+#include "renderer/primitives/object_bounds.h"
 
 // Endless motion is bounded this many seconds ahead. Bounds are renewed early, a few at a time, so
 // that objects made together do not all run out in one frame.
@@ -13,7 +13,7 @@ static void place(Scene *scene, Node *node) {
     Bounds bounds = object_sweep(object, scene->time, scene->time + HORIZON, &expires);
     const Style *style = &object.sprites->style;
     bool everywhere = style->space == SPACE_SCREEN || style_repeats(style);
-    grid_place(&scene->grid, &node->place, everywhere ? NULL : &bounds);
+    octree_place(&scene->grid, &node->place, everywhere ? NULL : &bounds);
     node->stale = false;
     node->placed = scene->latest_placed = scene->time;
     list_remove(&node->upkeep);
@@ -21,7 +21,7 @@ static void place(Scene *scene, Node *node) {
         list_append(&scene->moving, &node->upkeep);
 }
 
-void scene_update_grid(Scene *scene) {
+void scene_update_octree(Scene *scene) {
     if (scene->time < scene->latest_placed) // the clock was turned back
         LIST_EACH(link, &scene->nodes) {
             Node *node = CONTAINER(link, Node, order);
@@ -53,7 +53,7 @@ static bool gathering_meets(void *context, const Bounds *bounds) {
     return gathering->meets(gathering->context, bounds);
 }
 
-static void gather_entry(void *context, GridEntry *entry) {
+static void gather_entry(void *context, OctreeEntry *entry) {
     Gathering *gathering = context;
     Node *node = CONTAINER(entry, Node, place);
     gathering->failed |= !VECTOR_PUSH(&gathering->nodes, node);
@@ -80,9 +80,9 @@ static bool add_gathered(Frame *frame, const Gathering *gathering) {
 }
 
 static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
-    scene_update_grid(scene);
+    scene_update_octree(scene);
     size_t active =
-        grid_visit(&scene->grid, &(GridVisitor){gathering_meets, gather_entry, &gathering});
+        octree_visit(&scene->grid, &(OctreeVisitor){gathering_meets, gather_entry, &gathering});
     if (active_areas)
         *active_areas = active;
     Frame *frame = gathering.failed ? NULL : frame_create();
@@ -93,7 +93,7 @@ static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
         return NULL;
     }
     frame->time = scene->time;
-    frame->setting = scene->stage.backdrop.setting;
+    frame->setting = scene->settings.view_settings.setting;
     return frame;
 }
 

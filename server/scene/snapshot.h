@@ -13,4 +13,4 @@ Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bou
                     void *context);
 
 // Places what has changed or moved on in the grid.
-void scene_update_grid(Scene *scene);
+void scene_update_octree(Scene *scene);

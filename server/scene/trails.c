@@ -1,14 +1,14 @@
 #include "server/scene/trails.h"
 
-#include "renderer/model/summary.h"
-#include "server/scene/rows.h"
+#include "renderer/model/chunk_stats.h"
+#include "server/scene/row_edit.h"
 
 // Rows that stand still share their chunks with the object.
 static Rows *present_positions(const Sprites *sprites, double time) {
     if (!sprites_drift(sprites) && !sprites_tween(sprites, TWEEN_ROWS))
         return rows_of(sprites, COLUMN_POSITION);
-    Instant now;
-    instant_init(&now, (Object){sprites, NULL}, time);
+    AnimatedObject now;
+    animated_init(&now, (Object){sprites, NULL}, time);
     Rows *rows = rows_create(sprites->count, 3);
     for (RowRun run = {0}; rows && selection_next(select_all(sprites), &run);) {
         size_t block = run.row / BLOCK_ROWS;
@@ -19,7 +19,7 @@ static Rows *present_positions(const Sprites *sprites, double time) {
             return NULL;
         }
         double(*positions)[3] = rows->chunks[block]->data;
-        instant_positions(&now, run.row, run.count, positions + run.row % BLOCK_ROWS, NULL);
+        animated_positions(&now, run.row, run.count, positions + run.row % BLOCK_ROWS, NULL);
     }
     return rows;
 }

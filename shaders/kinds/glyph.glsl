@@ -1,7 +1,7 @@
 // Text: a quad of its caption's size, in which each pixel looks for the letters near it. This is
 // the twin of renderer/primitives/glyph.
 #include "kinds/quad.glsl"
-#include "renderer/font/stencil_formula.h"
+#include "renderer/font/glyph_lod_formula.h"
 
 PASSED ivec3 glyph_letters; // the addresses of its lettering and of its first letter, and how many
 PASSED vec3 glyph_caption;  // its width and height in lines, and the share of slack before a line
@@ -13,20 +13,20 @@ float glyph_float(int address) {
     return uintBitsToFloat(sheet_word(address));
 }
 
-LetteringRecord read_lettering(int address) {
-    LetteringRecord lettering;
-    READ_LetteringRecord(lettering, TABLE_TEXEL)
-    return lettering;
+TextLayoutRecord read_text_layout(int address) {
+    TextLayoutRecord text_layout;
+    READ_TextLayoutRecord(text_layout, TABLE_TEXEL)
+    return text_layout;
 }
 
 #ifdef MARKS
 Mark glyph_mark(Pose pose) {
-    LetteringRecord lettering = read_lettering(item.lettering);
+    TextLayoutRecord text_layout = read_text_layout(item.text_layout);
     uint source = block.sources[COLUMN_TEXT];
     int code = source_exists(source) ? int(read_float(source, pose.row, 0)) : 0;
-    int caption = lettering.captions + code * CAPTION_WORDS;
+    int caption = text_layout.captions + code * CAPTION_WORDS;
     int first = int(sheet_word(caption + CAPTION_FIRST));
-    glyph_letters = ivec3(item.lettering, lettering.letters + first * LETTER_WORDS,
+    glyph_letters = ivec3(item.text_layout, text_layout.letters + first * LETTER_WORDS,
                           sheet_word(caption + CAPTION_COUNT));
     vec2 lines = vec2(glyph_float(caption + CAPTION_WIDTH), glyph_float(caption + CAPTION_HEIGHT));
     glyph_caption = vec3(lines, clamp((1.0 - item.shift.x) / 2.0, 0.0, 1.0));
@@ -59,16 +59,16 @@ float glyph_texel(int cover, int index) {
 
 // At a point that is counted from the letter's origin.
 float glyph_cover(int letter, vec2 point, int level, float gain) {
-    int place = int(sheet_word(glyph_letters.y + letter * LETTER_WORDS + LETTER_STENCIL));
-    int stencil = int(texelFetch(table, glyph_letters.x + TEXELS_LetteringRecord + place).x);
-    int at = stencil + level * STENCIL_LEVEL_WORDS;
-    ivec2 size = ivec2(sheet_word(at + STENCIL_WIDTH), sheet_word(at + STENCIL_HEIGHT));
-    vec2 origin = vec2(glyph_float(at + STENCIL_X), glyph_float(at + STENCIL_Y));
-    vec2 texel = point * glyph_float(at + STENCIL_SCALE) + origin;
+    int place = int(sheet_word(glyph_letters.y + letter * LETTER_WORDS + LETTER_GLYPH_BITMAP));
+    int glyph_bitmap = int(texelFetch(table, glyph_letters.x + TEXELS_TextLayoutRecord + place).x);
+    int at = glyph_bitmap + level * GLYPH_BITMAP_LEVEL_WORDS;
+    ivec2 size = ivec2(sheet_word(at + GLYPH_BITMAP_WIDTH), sheet_word(at + GLYPH_BITMAP_HEIGHT));
+    vec2 origin = vec2(glyph_float(at + GLYPH_BITMAP_X), glyph_float(at + GLYPH_BITMAP_Y));
+    vec2 texel = point * glyph_float(at + GLYPH_BITMAP_SCALE) + origin;
     if (!(all(greaterThan(texel, vec2(0))) && all(lessThan(texel, vec2(size - 1)))))
         return 0.0;
-    int cover = stencil + STENCIL_LEVELS * STENCIL_LEVEL_WORDS;
-    int index = int(sheet_word(at + STENCIL_OFFSET)) + int(texel.y) * size.x + int(texel.x);
+    int cover = glyph_bitmap + GLYPH_BITMAP_LEVELS * GLYPH_BITMAP_LEVEL_WORDS;
+    int index = int(sheet_word(at + GLYPH_BITMAP_OFFSET)) + int(texel.y) * size.x + int(texel.x);
     vec2 share = fract(texel);
     float upper = mix(glyph_texel(cover, index), glyph_texel(cover, index + 1), share.x);
     index += size.x;
@@ -87,15 +87,15 @@ float glyph_coarseness(vec3 place) {
 void glyph_paint(vec2 pixel, inout Paint paint) {
     vec3 place = quad_locate(pixel, paint);
     vec2 point = (place.xy + 1.0) * 0.5 * glyph_caption.xy;
-    const float most = STENCIL_FINEST / STENCIL_LEAST_TEXELS;
+    const float most = GLYPH_BITMAP_FINEST / GLYPH_BITMAP_LEAST_TEXELS;
     float coarseness = glyph_coarseness(place);
     int exponent = (floatBitsToInt(coarseness * (most * most)) >> 23) - 127;
-    int level = clamp(exponent, 0, STENCIL_LEVELS - 1);
-    float gain = max(STENCIL_RAMP / STENCIL_FINEST * inversesqrt(coarseness), 1.0);
+    int level = clamp(exponent, 0, GLYPH_BITMAP_LEVELS - 1);
+    float gain = max(GLYPH_BITMAP_RAMP / GLYPH_BITMAP_FINEST * inversesqrt(coarseness), 1.0);
 
     // Only a letter whose origin is between these two can reach the point.
-    vec4 ink = read_lettering(glyph_letters.x).ink;
-    float spread = (STENCIL_RAMP + 0.5) * exp2(0.5 * float(level)) / STENCIL_FINEST;
+    vec4 ink = read_text_layout(glyph_letters.x).ink;
+    float spread = (GLYPH_BITMAP_RAMP + 0.5) * exp2(0.5 * float(level)) / GLYPH_BITMAP_FINEST;
     vec2 least = point - ink.zw - spread, greatest = point - ink.xy + spread;
     float clear = 1.0;
     int letter = paint.found ? glyph_find(0, least.y, least.x) : glyph_letters.z;

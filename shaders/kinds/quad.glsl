@@ -1,6 +1,6 @@
 // A disc, a square, a sphere's likeness, a glow or a frame of a texture. This is the twin of
 // renderer/primitives/quad.
-#include "sampler.glsl"
+#include "texture_sampler.glsl"
 
 // For a pixel d = (x, y, 1) from the origin, its own coordinates are (u.d, v.d) / w.d. They run
 // from -1 at its left and top to 1.

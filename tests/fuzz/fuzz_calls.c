@@ -1,17 +1,17 @@
 // Any run of calls must leave a scene that can be drawn, picked, queried and collided.
 #include "../unit/check.h"
 
-#include "server/scene/collide.h"
-#include "server/scene/fit.h"
-#include "server/scene/query.h"
+#include "server/scene/camera_fit.h"
+#include "server/scene/collision_bvh.h"
 #include "server/scene/snapshot.h"
+#include "server/scene/spatial_query.h"
 
 static void search(Scene *scene, size_t seed) {
     Region region = {
         .kind = (RegionKind)(seed % 4), .direction = {0, 0, 1}, .radius = 2, .rect = {0, 0, 9, 9}};
     Findings findings = {0};
     for (int space = 0; space < 2; space++)
-        view_init(&region.views[space], &scene->stage.camera, scene->width, scene->height);
+        view_init(&region.views[space], &scene->settings.camera, scene->width, scene->height);
     Frame *frame = scene_gather(scene, region_meets, &region);
     if (frame && frame_query(frame, &region, 99, &findings) && frame->objects.count) {
         Collision collision = {
@@ -36,8 +36,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (at % 4 == 0)
             scene_digest(&scene);
     }
-    if (!scene.stage.camera_set)
-        scene_keep_in_view(&scene, &scene.stage.camera, false, scene.width, scene.height);
+    if (!scene.settings.camera_set)
+        scene_keep_in_view(&scene, &scene.settings.camera, false, scene.width, scene.height);
     scene_digest(&scene);
     search(&scene, size);
     scene_finish(&scene);

@@ -2,45 +2,44 @@
 // whole stream does: from a socket, and from shared memory that is spoilt after each piece.
 #include "../unit/check.h"
 
-#include "server/net/pieces.h"
+#include "server/net/shm_transport.h"
 
 enum { MAX_MESSAGE = 1 << 20 };
 
-static uint8_t shared[PIECES_INWARD];
+static uint8_t shared[SHM_INWARD];
 
 // Returns how many bytes it took.
-static size_t feed(Pieces *pieces, bool directly, const uint8_t *data, size_t count) {
+static size_t feed(ShmTransport *pieces, bool directly, const uint8_t *data, size_t count) {
     if (directly) {
-        Text room = inbox_room(&pieces->inbox);
+        Text room = receive_buffer_room(&pieces->inbox);
         count = MIN(count, room.size);
         CHECK(count);
         memcpy((char *)room.data, data, count);
-        inbox_add(&pieces->inbox, count);
+        receive_buffer_add(&pieces->inbox, count);
     } else {
-        memset(shared + PIECES_INWARD - (1 << 13), 0xc1, 1 << 13);
-        memcpy(shared + PIECES_INWARD - count, data, count);
-        CHECK(pieces_begin(pieces, (Notice){NOTICE_PIECE, PIECES_INWARD - count, count},
-                           &(Error){0}));
+        memset(shared + SHM_INWARD - (1 << 13), 0xc1, 1 << 13);
+        memcpy(shared + SHM_INWARD - count, data, count);
+        CHECK(shm_begin(pieces, (Notice){NOTICE_PIECE, SHM_INWARD - count, count}, &(Error){0}));
     }
     return count;
 }
 
 static void check_notice(const Incoming *incoming) {
-    Pieces pieces = {.memory.bytes = shared};
+    ShmTransport pieces = {.memory.bytes = shared};
     Notice notice = notice_read(incoming);
-    if (notice.kind && pieces_begin(&pieces, notice, &(Error){0}))
-        CHECK(notice.offset < PIECES_INWARD && pieces.piece.size <= PIECES_INWARD - notice.offset);
+    if (notice.kind && shm_begin(&pieces, notice, &(Error){0}))
+        CHECK(notice.offset < SHM_INWARD && pieces.piece.size <= SHM_INWARD - notice.offset);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Pieces pieces = {.memory = {shared, PIECES_INWARD, -1}};
+    ShmTransport pieces = {.memory = {shared, SHM_INWARD, -1}};
     Incoming incoming;
     size_t fed = 0, start = 0;
     ScanResult result = SCAN_MORE;
     mem_fail_after(size % 4 ? -1 : (long)(size / 4 % 4));
     while (result != SCAN_REFUSED && fed < size) {
         fed += feed(&pieces, size % 3, data + fed, MIN(size - fed, (size_t)1 << data[fed] % 14));
-        while ((result = pieces_next(&pieces, MAX_MESSAGE, &incoming, &(Error){0})) == SCAN_DONE) {
+        while ((result = shm_next(&pieces, MAX_MESSAGE, &incoming, &(Error){0})) == SCAN_DONE) {
             Scan whole = {0};
             CHECK(scan_feed(&whole, data + start, size - start, MAX_MESSAGE, &(Error){0}) ==
                   SCAN_DONE);
@@ -49,11 +48,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             message_is_remove(incoming.data, incoming.size);
             check_notice(&incoming);
             start += (size_t)whole.size;
-            inbox_consume(&pieces.inbox);
+            receive_buffer_consume(&pieces.inbox);
         }
     }
     CHECK(scan_feed(&(Scan){0}, data + start, size - start, MAX_MESSAGE, &(Error){0}) == result);
-    inbox_finish(&pieces.inbox);
+    receive_buffer_finish(&pieces.inbox);
     mem_fail_after(-1);
     CHECK(mem_used() == 0);
     return 0;

@@ -3,10 +3,10 @@
 #include "../unit/check.h"
 
 #include "renderer/image/encode.h"
-#include "server/net/pieces.h"
+#include "server/net/shm_transport.h"
 #include "server/record/recorder.h"
 
-static void save(const char *name, size_t number, const Writer *writer) {
+static void save(const char *name, size_t number, const MsgpackWriter *writer) {
     char path[64];
     snprintf(path, sizeof path, "seeds/%s-%zu", name, number);
     FILE *file = fopen(path, "wb");
@@ -18,7 +18,7 @@ static void save_image(bool png) {
     for (uint32_t i = 0; i < COUNT_OF(pixels); i++)
         pixels[i] = i * 0x04030201;
     Image image = {.width = 8, .height = 8, .pixels = pixels};
-    Writer writer = {0};
+    MsgpackWriter writer = {0};
     size_t size;
     void *file = png ? encode_png(&image, NULL, &size) : encode_jpeg(&image, 50, NULL, &size);
     write_notification_head(&writer, "texture");
@@ -53,9 +53,9 @@ int main(void) {
     Recorder *recorder = recorder_open("seeds/recording", 16, 16, ignore, NULL, &(Error){0});
     FILE *dictionary = fopen("dictionary", "w");
     CHECK(recorder && dictionary);
-    Writer all = {0};
+    MsgpackWriter all = {0};
     for (size_t i = 0; i < SAMPLE_CALL_COUNT; i++) {
-        Writer one = {0};
+        MsgpackWriter one = {0};
         bool large = strstr(SAMPLE_CALLS[i][1], "#9000");
         encode_call(&one, SAMPLE_CALLS[i][0],
                     large ? "{'id' 7 'sprites' {'position' #9} 'style' {'capacity' 9}}"
@@ -71,7 +71,7 @@ int main(void) {
     encode_call(&all, "create", "{'id' 1 'sprites' {'position' #1000}}");
     save("large", 0, &all);
     writer_finish(&all);
-    notice_write(&all, (Notice){NOTICE_PIECE, PIECES_INWARD - 300, 300});
+    notice_write(&all, (Notice){NOTICE_PIECE, SHM_INWARD - 300, 300});
     save("notice", 0, &all);
     writer_finish(&all);
     save_image(true);

@@ -1,9 +1,9 @@
 // Prints a shader as the driver gets it: spritecast-shader-source PATH FILE KINDS [FEATURE...]
-// PATH is a number of gpu.h's, and KINDS is a kind's name or "all". With no arguments it prints the
-// names of the features.
-#include "renderer/gl/imports.h"
-#include "renderer/gl/records.h"
-#include "renderer/gl/source.h"
+// PATH is a number of device.h's, and KINDS is a kind's name or "all". With no arguments it prints
+// the names of the features.
+#include "renderer/gl/shader_source.h"
+#include "renderer/gl/shader_constants.h"
+#include "renderer/gl/shader_records.h"
 #include "renderer/primitives/kind.h"
 
 #include <stdio.h>

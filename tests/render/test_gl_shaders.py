@@ -35,7 +35,7 @@ def validate(server_path, tmp_path):
 @pytest.mark.parametrize("name", sorted(path.name for path in SHADERS.glob("*.frag")))
 def test_a_program_that_draws(validate, name):
     own = Path(name).with_suffix(".vert").name
-    stages = [own if (SHADERS / own).exists() else "screen.vert", name]
+    stages = [own if (SHADERS / own).exists() else "fullscreen.vert", name]
     for path in (BASIC, COMPUTE):
         validate(path, stages)
 

@@ -1,9 +1,9 @@
 // What the C tests share. They need no socket and no GL.
 #pragma once
 
-#include "protocol/scan.h"
-#include "server/methods/changes.h"
-#include "server/methods/upload.h"
+#include "protocol/framing.h"
+#include "server/methods/dispatch.h"
+#include "server/methods/multipart.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ static inline void check(bool holds, const char *text, const char *file, int lin
 
 // Encodes values written as in JSON, but with single quotes and with spaces for commas and colons.
 // `~` is nil, and a `#` before a number of rows gives that many positions as a typed map.
-void encode(Writer *writer, const char *text);
+void encode(MsgpackWriter *writer, const char *text);
 
 // Decodes, prepares and applies the bytes of one message, as the server would. Returns the call's
 // error, or in a batch the first one.
@@ -34,4 +34,4 @@ uint64_t scene_digest(Scene *scene);
 // Calls that between them use every scene-changing method, as method and arguments.
 extern const char *const SAMPLE_CALLS[][2];
 extern const size_t SAMPLE_CALL_COUNT;
-void encode_call(Writer *writer, const char *method, const char *arguments);
+void encode_call(MsgpackWriter *writer, const char *method, const char *arguments);

@@ -2,7 +2,7 @@
 
 #include "renderer/pick.h"
 #include "renderer/renderer.h"
-#include "server/methods/describe.h"
+#include "server/methods/get.h"
 #include "server/scene/snapshot.h"
 
 const char *const SAMPLE_CALLS[][2] = {
@@ -74,7 +74,7 @@ const char *const SAMPLE_CALLS[][2] = {
 };
 const size_t SAMPLE_CALL_COUNT = COUNT_OF(SAMPLE_CALLS);
 
-static void encode_positions(Writer *writer, size_t rows) {
+static void encode_positions(MsgpackWriter *writer, size_t rows) {
     float *positions = mem_alloc(rows * 3 * sizeof(float));
     CHECK(positions);
     for (size_t i = 0; i < rows * 3; i++)
@@ -84,10 +84,10 @@ static void encode_positions(Writer *writer, size_t rows) {
 }
 
 // Returns what follows the value.
-static const char *encode_value(Writer *writer, const char *text) {
+static const char *encode_value(MsgpackWriter *writer, const char *text) {
     char *end;
     if (*text == '[' || *text == '{') {
-        Writer items = {0};
+        MsgpackWriter items = {0};
         size_t count = 0;
         bool map = *text++ == '{';
         for (; text += strspn(text, " "), *text != (map ? '}' : ']'); count++)
@@ -119,13 +119,13 @@ static const char *encode_value(Writer *writer, const char *text) {
     return end;
 }
 
-void encode(Writer *writer, const char *text) {
+void encode(MsgpackWriter *writer, const char *text) {
     bool before = mem_overdraft(true);
     encode_value(writer, text);
     mem_overdraft(before);
 }
 
-void encode_call(Writer *writer, const char *method, const char *arguments) {
+void encode_call(MsgpackWriter *writer, const char *method, const char *arguments) {
     bool before = mem_overdraft(true);
     write_notification_head(writer, method);
     encode(writer, arguments);
@@ -142,7 +142,7 @@ Error apply_bytes(Scene *scene, const uint8_t *data, size_t size) {
 Error apply_part(Scene *scene, Upload *upload, const uint8_t *data, size_t size) {
     Scan scan = {0};
     Message message = {0};
-    Writer result = {0};
+    MsgpackWriter result = {0};
     Error error = {ERROR_BAD_MESSAGE, "cut short"};
     if (scan_feed(&scan, data, size, size, &error) != SCAN_DONE)
         return error;
@@ -162,7 +162,7 @@ Error apply_part(Scene *scene, Upload *upload, const uint8_t *data, size_t size)
 }
 
 Error apply(Scene *scene, const char *method, const char *arguments) {
-    Writer writer = {0};
+    MsgpackWriter writer = {0};
     encode_call(&writer, method, arguments);
     Error error = apply_bytes(scene, writer.bytes.items, writer.bytes.count);
     writer_finish(&writer);
@@ -170,9 +170,9 @@ Error apply(Scene *scene, const char *method, const char *arguments) {
 }
 
 static uint64_t digest_node(uint64_t hash, Node *node, double time) {
-    Instant now;
-    Writer writer = {0};
-    instant_init(&now, node_object(node), time);
+    AnimatedObject now;
+    MsgpackWriter writer = {0};
+    animated_init(&now, node_object(node), time);
     write_text(&writer, *now.sprites->id);
     describe_object(&writer, &now, node->texture ? node->texture->id : NULL);
     for (size_t i = 0; i <= 2 * writer.attachments.count; i++)
@@ -190,16 +190,16 @@ static uint64_t digest_node(uint64_t hash, Node *node, double time) {
 
 uint64_t scene_digest(Scene *scene) {
     bool before = mem_overdraft(true);
-    uint64_t hash = scene->stage.steps + scene->texture_ids.count * 1000;
+    uint64_t hash = scene->settings.steps + scene->texture_ids.count * 1000;
     LIST_EACH(link, &scene->nodes)
         hash = digest_node(hash, CONTAINER(link, Node, order), scene->time);
     Renderer *renderer = renderer_create(BACKEND_CPU, 1, NULL, &(Error){0});
     Frame *frame =
-        scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, 1, NULL, NULL);
+        scene_snapshot(scene, &scene->settings.camera, scene->width, scene->height, 1, NULL, NULL);
     Image image;
     Hit hit;
     Drawing drawing = {
-        .frame = frame, .supersample = 1 + (int)(scene->stage.steps % 2), .depth = true};
+        .frame = frame, .supersample = 1 + (int)(scene->settings.steps % 2), .depth = true};
     DrawStats stats;
     CHECK(renderer_draw(renderer, &drawing, &stats) && renderer_read(renderer, &image, &stats));
     CHECK(frame_pick(frame, scene->width / 2.0, scene->height / 2.0, NULL, &hit));

@@ -5,9 +5,9 @@
 #include "renderer/pick.h"
 #include "renderer/renderer.h"
 #include "server/record/keyframe.h"
-#include "server/scene/collide.h"
-#include "server/scene/query.h"
+#include "server/scene/collision_bvh.h"
 #include "server/scene/snapshot.h"
+#include "server/scene/spatial_query.h"
 
 // Runs `attempt` with its first allocation failing, then its second, until it needs no more.
 static long fail_each(bool (*attempt)(Scene *, size_t), Scene *scene, size_t index) {
@@ -42,7 +42,7 @@ static bool call_in_parts(Scene *scene, size_t unused) {
     Upload upload = {0};
     Error error = {0};
     for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
-        Writer writer = {0};
+        MsgpackWriter writer = {0};
         encode_call(&writer, "create", PARTS[i]);
         // After a failure, the later parts must be refused too.
         bool failed = error.code;
@@ -73,7 +73,7 @@ static bool draw_and_search(Scene *scene, size_t unused) {
     (void)unused;
     Renderer *renderer = renderer_create(BACKEND_CPU, 2, NULL, &(Error){0});
     Frame *frame =
-        scene_snapshot(scene, &scene->stage.camera, scene->width, scene->height, 1, NULL, NULL);
+        scene_snapshot(scene, &scene->settings.camera, scene->width, scene->height, 1, NULL, NULL);
     Image image = {0};
     Findings findings = {0};
     Collision collision = {

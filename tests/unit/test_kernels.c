@@ -3,7 +3,7 @@
 #include "base/color.h"
 #include "renderer/frame/backend.h"
 #include "renderer/frame/screen_formula.h"
-#include "renderer/plan.h"
+#include "renderer/planner.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static Sprites *make_sprites(Blend blend) {
         chunk_write(chunks[COLUMN_SIZE], i, 1, &(double){i % 2 ? 3.1 : 9.1});
         ((uint32_t *)chunks[COLUMN_COLOR]->data)[i] = (uint32_t)jrand48(random) | 0x80000000;
     }
-    sprites_settle(sprites);
+    sprites_update_stats(sprites);
     return sprites;
 }
 

@@ -11,7 +11,7 @@ static ErrorCode scan_error(const uint8_t *data, size_t size) {
 }
 
 static void test_a_message_ends_at_the_same_byte_however_it_is_cut(void) {
-    Writer writer = {0};
+    MsgpackWriter writer = {0};
     encode_call(&writer, SAMPLE_CALLS[2][0], SAMPLE_CALLS[2][1]);
     size_t size = writer.size;
     encode_call(&writer, "clear", "{}");

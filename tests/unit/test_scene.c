@@ -6,16 +6,16 @@
 #define OK(method, arguments) CHECK(!apply(scene, method, arguments).code)
 
 static double x_of(Object object, double time) {
-    Instant now;
+    AnimatedObject now;
     double position[1][3];
-    instant_init(&now, object, time);
-    instant_positions(&now, 0, 1, position, NULL);
+    animated_init(&now, object, time);
+    animated_positions(&now, 0, 1, position, NULL);
     return position[0][0];
 }
 
 static void test_a_snapshot_keeps_its_version_and_shares_untouched_chunks(Scene *scene) {
     OK("create", "{'id' 'a' 'sprites' {'position' #20000}}");
-    Frame *frame = scene_snapshot(scene, &scene->stage.camera, 8, 8, 1, NULL, NULL);
+    Frame *frame = scene_snapshot(scene, &scene->settings.camera, 8, 8, 1, NULL, NULL);
     CHECK(frame && frame->objects.count == 1);
     OK("update", "{'id' 'a' 'offset' 0 'sprites' {'position' [[5 0 0]]}}");
     Object old = frame->objects.items[0], new = node_object(scene_find(scene, text_of("a")));
@@ -49,7 +49,7 @@ static bool overlaps(void *region, const Bounds *bounds) {
 
 static size_t visited;
 
-static void count_visit(void *region, GridEntry *entry) {
+static void count_visit(void *region, OctreeEntry *entry) {
     visited += overlaps(region, &entry->bounds);
 }
 
@@ -61,12 +61,12 @@ static Box random_box(unsigned short random[3], double offset, double scale) {
     return box;
 }
 
-static void check_grid(Grid *grid, double offset, double scale) {
-    static GridEntry entries[3000];
+static void check_grid(Octree *grid, double offset, double scale) {
+    static OctreeEntry entries[3000];
     unsigned short random[3] = {1, 2, 3};
     for (size_t i = 0; i < 2 * COUNT_OF(entries); i++) // each is placed, then moved
-        grid_place(grid, &entries[i % COUNT_OF(entries)],
-                   &(Bounds){random_box(random, offset, scale), 0});
+        octree_place(grid, &entries[i % COUNT_OF(entries)],
+                     &(Bounds){random_box(random, offset, scale), 0});
     size_t total = 0;
     for (int round = 0; round < 100; round++) {
         Box region = random_box(random, offset, scale);
@@ -74,14 +74,14 @@ static void check_grid(Grid *grid, double offset, double scale) {
         box_pad(&region, scale / 20);
         for (size_t i = 0; i < COUNT_OF(entries); i++)
             expected += overlaps(&region, &entries[i].bounds);
-        CHECK(grid_visit(grid, &(GridVisitor){overlaps, count_visit, &region}) <
+        CHECK(octree_visit(grid, &(OctreeVisitor){overlaps, count_visit, &region}) <
               grid->area_count / 4);
         CHECK(visited == expected);
         total += expected;
     }
     CHECK(total > 100);
     for (size_t i = 0; i < COUNT_OF(entries); i++)
-        grid_remove(grid, &entries[i]);
+        octree_remove(grid, &entries[i]);
     CHECK(grid->area_count == 0);
 }
 

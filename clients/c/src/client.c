@@ -1,7 +1,7 @@
 /* The public calls. */
 #include "args.h"
-#include "courier.h"
-#include "save.h"
+#include "save_file.h"
+#include "sender.h"
 #include "values.h"
 
 #include <pthread.h>
@@ -13,7 +13,7 @@ struct scast_client {
     scast_message message;
     scast_events events;
     msgpack_unpacked answer;
-    scast_courier *courier; /* with drop or reconnect; without, the caller's thread uses `rpc` */
+    scast_sender *sender; /* with drop or reconnect; without, the caller's thread uses `rpc` */
     scast_rpc rpc;
     unsigned forks; /* as counted when it connected */
     char lost[SCAST_ERROR_SIZE];
@@ -49,8 +49,8 @@ static bool is_usable(const scast_client *client) {
 }
 
 static void destroy(scast_client *client) {
-    if (client->courier)
-        scast_courier_destroy(client->courier);
+    if (client->sender)
+        scast_sender_destroy(client->sender);
     scast_rpc_close(&client->rpc);
     scast_events_finish(&client->events);
     scast_message_finish(&client->message);
@@ -84,10 +84,10 @@ scast_client *scast_connect(const scast_options *options) {
     client->rpc.events = &client->events;
     client->rpc.link = (scast_link){.fd = -1, .alarm = -1, .timeout = timeout_of(chosen.timeout)};
     if (chosen.drop || chosen.reconnect)
-        client->courier = scast_courier_create(&chosen, client->rpc.link.timeout, &client->events);
+        client->sender = scast_sender_create(&chosen, client->rpc.link.timeout, &client->events);
     else
         scast_rpc_open(&client->rpc, chosen.address, chosen.token);
-    if (client->courier || client->rpc.unpacker)
+    if (client->sender || client->rpc.unpacker)
         return client;
     destroy(client);
     return NULL;
@@ -104,13 +104,12 @@ static scast_status hang_up(scast_client *client) {
 static scast_message *begin(scast_client *client, const char *method, bool wait) {
     if (!is_usable(client))
         return NULL;
-    if (!client->courier && !client->rpc.unpacker) {
+    if (!client->sender && !client->rpc.unpacker) {
         scast_fail(SCAST_DISCONNECTED, "%s", client->lost);
         return NULL;
     }
-    client->message.limit =
-        client->courier ? scast_courier_limit(client->courier) : client->rpc.limit;
-    scast_message_begin(&client->message, method, wait || client->courier);
+    client->message.limit = client->sender ? scast_sender_limit(client->sender) : client->rpc.limit;
+    scast_message_begin(&client->message, method, wait || client->sender);
     return &client->message;
 }
 
@@ -128,8 +127,8 @@ static scast_status send_directly(scast_client *client, bool urgent, msgpack_unp
 static scast_status end(scast_client *client, const char *method, bool wait) {
     msgpack_unpacked answer = {0}, *wanted = wait ? &answer : NULL;
     scast_status status = client->message.status;
-    if (!status && client->courier)
-        status = scast_courier_send(client->courier, &client->message, wanted);
+    if (!status && client->sender)
+        status = scast_sender_send(client->sender, &client->message, wanted);
     else if (!status)
         status = send_directly(client, strcmp(method, "step") == 0, wanted);
     scast_message_reset(&client->message);
@@ -229,7 +228,7 @@ scast_status scast_sync(scast_client *client) {
             errors.via.array.size--;
         }
     }
-    status = client->courier ? scast_courier_report(client->courier) : SCAST_OK;
+    status = client->sender ? scast_sender_report(client->sender) : SCAST_OK;
     if (status)
         return status;
     if (!errors.via.array.size)
@@ -287,8 +286,8 @@ const char *scast_event(scast_client *client, double seconds) {
         return NULL;
     int64_t deadline = scast_now() + scast_nanoseconds(seconds);
     msgpack_unpacked event = {0};
-    if (!(client->courier ? scast_events_take(&client->events, deadline, &event)
-                          : read_event(client, deadline, &event))) {
+    if (!(client->sender ? scast_events_take(&client->events, deadline, &event)
+                         : read_event(client, deadline, &event))) {
         msgpack_unpacked_destroy(&event);
         return NULL;
     }

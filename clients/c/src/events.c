@@ -1,7 +1,7 @@
 #include "events.h"
 
+#include "connection.h"
 #include "error.h"
-#include "link.h"
 #include "values.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "rpc.h"
 
 #include "args.h"
-#include "owner.h"
+#include "server_owner.h"
 #include "values.h"
 
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #ifndef SCAST_RPC_H
 #define SCAST_RPC_H
 
+#include "connection.h"
 #include "error.h"
 #include "events.h"
-#include "link.h"
 
 typedef struct {
     scast_link link;

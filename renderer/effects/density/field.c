@@ -1,6 +1,6 @@
 #include "renderer/effects/density/field.h"
 
-#include "renderer/frame/depth.h"
+#include "renderer/frame/depth_key.h"
 
 // So few are seen one by one, and a coarse level would show in their outlines.
 enum { FEW_GLOWS = 16 };
@@ -43,7 +43,7 @@ bool field_init(Field *field, const Plan *plan, const Pass *pass) {
         Plane *plane = &field->planes[level];
         plane->width = ((field->width - 1) >> level) + 3;
         plane->height = ((field->height - 1) >> level) + 3;
-        plane->pitch = (size_t)plane->width + MOST_LANES;
+        plane->pitch = (size_t)plane->width + MAX_SIMD_WIDTH;
         plane->first_band = field->band_count;
         field->band_count += plane_bands(plane);
         size_t size = plane->pitch * (size_t)plane->height * sizeof(double);
@@ -76,7 +76,7 @@ double field_pixel_area(const Plan *plan, const Sprites *sprites) {
 
 // The depths in view space that its positions lie between.
 static Range span_depths(const Span *span) {
-    const Instant *now = &span->item->now;
+    const AnimatedObject *now = &span->item->now;
     Box box = block_box(now, span->first / BLOCK_ROWS, now->time);
     Range depths = {span->offset[2], span->offset[2]};
     for (int i = 0; i < 3; i++) {
@@ -88,7 +88,7 @@ static Range span_depths(const Span *span) {
 }
 
 bool span_is_points(const Field *field, const Span *span) {
-    const Instant *now = &span->item->now;
+    const AnimatedObject *now = &span->item->now;
     const Spreading *spreading = &field->spreading;
     double nearest = spreading->perspective > 0 ? span_depths(span).min : 1;
     double per_size = spreading->size_px > 0 ? spreading->size_px : spreading->focal / nearest;

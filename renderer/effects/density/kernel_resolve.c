@@ -1,5 +1,5 @@
-#include "renderer/effects/density/stages.h"
-#include "renderer/effects/wide.h"
+#include "renderer/effects/density/resolve_stages.h"
+#include "renderer/effects/simd_math.h"
 
 // Bilinear, which conserves weight. Pixel i of a level lies between the coarser i / 2 and the next.
 static void enlarge_row(const double *restrict close, const double *restrict distant,
@@ -31,7 +31,7 @@ static RowExtremes extremes_of(const double *weights, const double *values, int 
                                double above) {
     Doubles least = INFINITY + (Doubles){0}, greatest = -least;
     const Doubles lanes = doubles_of_half(to_floats(LANE_NUMBERS), 0);
-    for (int x = 0; x < width; x += DOUBLE_LANES) {
+    for (int x = 0; x < width; x += SIMD_DOUBLES) {
         Doubles value = doubles_load(values + x);
         Longs counts = (doubles_load(weights + x) != 0) & (value > above) & (value < INFINITY) &
                        (lanes < (double)(width - x));
@@ -39,7 +39,7 @@ static RowExtremes extremes_of(const double *weights, const double *values, int 
         greatest = doubles_choose(counts & (value > greatest), value, greatest);
     }
     RowExtremes extremes = {INFINITY, -INFINITY};
-    for (int i = 0; i < DOUBLE_LANES; i++)
+    for (int i = 0; i < SIMD_DOUBLES; i++)
         extremes =
             (RowExtremes){MIN(extremes.least, least[i]), MAX(extremes.greatest, greatest[i])};
     return extremes;
@@ -75,7 +75,7 @@ static void log_ratios(const double *values, double base, int count, float *rest
         logs[i] = (float)((high >> 20) - 1023); // far below 0 for a ratio of 0 or less
         fractions[i] = (float)fraction;
     }
-    for (int i = 0; i < count; i += LANES)
+    for (int i = 0; i < count; i += SIMD_WIDTH)
         floats_store(logs + i, floats_load(logs + i) + floats_log2(floats_load(fractions + i)));
 }
 
@@ -98,7 +98,7 @@ static void find_colors(const Resolve *resolve, size_t start, int count,
             places[i] = (float)(!flat ? place : fabs(place) <= 1 ? 0.5 : place);
         }
     }
-    for (int i = 0; i < count; i += LANES) {
+    for (int i = 0; i < count; i += SIMD_WIDTH) {
         Floats place = floats_max(floats_load(places + i) * scale, floats_of(0));
         Floats step = floats_min(place, floats_of(1)) * (float)(resolve->color_count - 1);
         ints_store(steps + i, to_ints(step + 0.5F));
@@ -112,7 +112,7 @@ static void find_colors(const Resolve *resolve, size_t start, int count,
 static void cover_run(const Resolve *resolve, size_t start, int count, const uint32_t *colors) {
     uint32_t *below = resolve->target->color + start;
     const int32_t *keys = resolve->target->keys;
-    for (int i = 0; i < count; i += LANES) {
+    for (int i = 0; i < count; i += SIMD_WIDTH) {
         Ints color = row_load(colors + i, count - i);
         if (keys)
             color &= row_load(keys + start + i, count - i) >= (int32_t)resolve->key;

@@ -1,10 +1,10 @@
 // Adds records to one band of a field. shaders/splat.frag is its twin.
-#include "renderer/effects/density/sums.h"
-#include "renderer/effects/wide.h"
+#include "renderer/effects/density/accumulate.h"
+#include "renderer/effects/simd_math.h"
 
 enum { PREFETCHED = 8 }; // records ahead
 
-LANES_INLINE void add_half(Plane plane, size_t at, SplatRecord splat, Doubles shares) {
+SIMD_INLINE void add_half(Plane plane, size_t at, SplatRecord splat, Doubles shares) {
     doubles_store(plane.weights + at, doubles_load(plane.weights + at) + shares * splat.weight);
     if (plane.moments)
         doubles_store(plane.moments + at,
@@ -12,16 +12,16 @@ LANES_INLINE void add_half(Plane plane, size_t at, SplatRecord splat, Doubles sh
 }
 
 // Each half of a vector takes the same columns, of two rows in turn.
-LANES_INLINE void add_splat(Plane plane, Band band, SplatRecord splat, bool glow, bool square) {
+SIMD_INLINE void add_splat(Plane plane, Band band, SplatRecord splat, bool glow, bool square) {
     const int top = MAX(splat.top, band.top), end = MIN(splat.bottom + 1, band.end);
     const float per_a = 1 / splat.a, per_b = 1 / splat.b;
     const float u_per_y = -splat.sine * per_a, v_per_y = splat.cosine * per_b;
-    for (int left = splat.left; left <= splat.right; left += DOUBLE_LANES) {
-        Ints x = left + LANE_NUMBERS % DOUBLE_LANES;
+    for (int left = splat.left; left <= splat.right; left += SIMD_DOUBLES) {
+        Ints x = left + LANE_NUMBERS % SIMD_DOUBLES;
         Floats dx = to_floats(x) + 0.5F - splat.x;
         Floats u = dx * (splat.cosine * per_a), v = dx * (splat.sine * per_b);
         u = floats_choose(x <= (int)splat.right, u, floats_of(1e9F));
-        Floats y = to_floats(top + LANE_NUMBERS / DOUBLE_LANES) + 0.5F;
+        Floats y = to_floats(top + LANE_NUMBERS / SIMD_DOUBLES) + 0.5F;
         size_t at = (size_t)top * plane.pitch + (size_t)left;
         for (int row = top; row < end; row += 2, y += 2, at += 2 * plane.pitch) {
             Floats dy = y - splat.y;
@@ -34,8 +34,8 @@ LANES_INLINE void add_splat(Plane plane, Band band, SplatRecord splat, bool glow
     }
 }
 
-LANES_INLINE void add_batch(const Field *field, const Batch *batch, size_t index, bool glow,
-                            bool square) {
+SIMD_INLINE void add_batch(const Field *field, const Batch *batch, size_t index, bool glow,
+                           bool square) {
     const Band band = field_band(field, index);
     const Plane plane = *band.plane;
     const uint16_t *order = batch->order.items;

@@ -1,7 +1,7 @@
 #include "renderer/effects/density/resolve.h"
 
 #include "base/color.h"
-#include "renderer/effects/density/range.h"
+#include "renderer/effects/density/auto_range.h"
 
 #include <float.h>
 
@@ -61,7 +61,7 @@ static void choose_range(Resolve *resolve, double shown[2], double unit) {
 
 // The colormap as it is laid on, followed by a clear colour.
 static bool make_colors(Resolve *resolve, Field *field) {
-    const Instant *now = &field->item->now;
+    const AnimatedObject *now = &field->item->now;
     const uint32_t *given = style_colormap(&now->sprites->style, &resolve->color_count);
     uint32_t *colors = arena_alloc(&field->arena, (resolve->color_count + 1) * sizeof *colors);
     uint32_t tint = color_byte(now->opacity) << 24 | ~COLOR_ALPHA;
@@ -117,7 +117,8 @@ static bool keep_field(Densities *state, const Field *field, double per_area) {
     return weights.numbers && state->field.numbers;
 }
 
-bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *target, Pool *pool) {
+bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *target,
+                   ThreadPool *pool) {
     const Sprites *sprites = field->item->now.sprites;
     const Plane *plane = field->planes;
     const double per_area = 1 / field_pixel_area(plan, sprites);
@@ -131,11 +132,11 @@ bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *tar
     if (!held || !resolve.extremes || !make_colors(&resolve, field))
         return false;
     for (resolve.level = field->level_count - 1; resolve.level > 0; resolve.level--)
-        pool_run(pool, (size_t)plane_bands(&field->planes[resolve.level - 1]),
-                 KERNEL_CHOSEN(resolve_enlarge), &resolve);
-    pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_measure), &resolve);
+        thread_pool_run(pool, (size_t)plane_bands(&field->planes[resolve.level - 1]),
+                        KERNEL_CHOSEN(resolve_enlarge), &resolve);
+    thread_pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_measure), &resolve);
     choose_range(&resolve, held->shown.range, plane->moments ? 1 : per_area);
-    pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_color), &resolve);
+    thread_pool_run(pool, (size_t)plane_bands(plane), KERNEL_CHOSEN(resolve_color), &resolve);
     return !is_wanted(plan, sprites) || keep_field(state, field, per_area);
 }
 

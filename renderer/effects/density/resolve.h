@@ -6,4 +6,5 @@
 
 // Lays the coloured field over a target whose size is a multiple of its own, and keeps what
 // densities_read() gives. False when memory runs out.
-bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *target, Pool *pool);
+bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *target,
+                   ThreadPool *pool);

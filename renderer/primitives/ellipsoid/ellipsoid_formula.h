@@ -1,7 +1,7 @@
 // An ellipsoid, or a ball in perspective: solids that each pixel's ray is cast at.
 #pragma once
 
-#include "renderer/primitives/space_formula.h"
+#include "renderer/primitives/view_space_formula.h"
 
 // The points center + u * a + v * b + w * c with u, v and w in the unit ball. In view units.
 STRUCT(Ellipsoid) {

@@ -1,5 +1,5 @@
 // Marks and draws ellipsoids and balls by their formulas.
-#include "renderer/frame/pose.h"
+#include "renderer/frame/sprite_pose.h"
 #include "renderer/primitives/ellipsoid/ellipsoid_formula.h"
 #include "renderer/primitives/raster.h"
 
@@ -17,7 +17,7 @@ static void pose_axes(Vectors axes[3], float *greatest, const Span *span, size_t
                       size_t count) {
     double diameters[RUN_ROWS][3];
     pose_orient(axes, span, first, count);
-    instant_diameters(&span->item->now, span->first + first, count, diameters);
+    animated_diameters(&span->item->now, span->first + first, count, diameters);
     for (size_t i = 0; i < count; i++) {
         bool solid = diameters[i][0] > 0 && diameters[i][1] > 0 && diameters[i][2] > 0;
         greatest[i] = 0;
@@ -31,7 +31,7 @@ static void pose_axes(Vectors axes[3], float *greatest, const Span *span, size_t
     }
 }
 
-static void mark(Marks *restrict marks, const Span *span, size_t first, size_t count) {
+static void mark(PrimitiveSetup *restrict marks, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
     const Lens lens = item_lens(item);
     const bool ball = item_is_ball(item);
@@ -42,7 +42,7 @@ static void mark(Marks *restrict marks, const Span *span, size_t first, size_t c
     (ball ? pose_dress : pose_color)(&pose, span, first, count);
     if (!ball)
         pose_axes(axes, greatest, span, first, count);
-    for (size_t i = 0; i < count; i += LANES) {
+    for (size_t i = 0; i < count; i += SIMD_WIDTH) {
         Triple center = pose_position(&pose, i);
         Floats zoom = lens.focal / lens_divisor(lens, center.z), radius;
         Outline outline;
@@ -85,7 +85,7 @@ typedef struct Caster {
     Triple normal; // of the pixels last located
 } Caster;
 
-LANES_INLINE Caster caster_of(const Item *item, const Footprint *footprint, bool is_ball) {
+SIMD_INLINE Caster caster_of(const Item *item, const Footprint *footprint, bool is_ball) {
     Caster caster = {.item = item, .lens = item_lens(item), .is_ball = is_ball};
     if (is_ball)
         spread_formula(&caster.ball, footprint->form, FORMULA_WORDS(Ball));
@@ -94,7 +94,7 @@ LANES_INLINE Caster caster_of(const Item *item, const Footprint *footprint, bool
     return caster;
 }
 
-LANES_INLINE Fragments locate(void *state, Floats x, Floats y) {
+SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
     Caster *caster = state;
     Contact contact = caster->is_ball ? ball_contact(caster->lens, caster->ball, x, y)
                                       : ellipsoid_contact(caster->lens, caster->inverse, x, y);
@@ -102,7 +102,7 @@ LANES_INLINE Fragments locate(void *state, Floats x, Floats y) {
     return fragments_of(caster->item, contact.found, contact.z);
 }
 
-LANES_INLINE void paint(void *state, Paint *paint) {
+SIMD_INLINE void paint(void *state, Paint *paint) {
     paint->normal = ((const Caster *)state)->normal;
 }
 
@@ -114,8 +114,8 @@ static Band band(const Item *item, const void *footprint) {
     return (Band){found.x[0], found.y[0], found.z[0]};
 }
 
-LANES_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch,
-                       Blend blend, bool is_ball) {
+SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
+                      bool is_ball) {
     Caster caster = caster_of(item, footprint, is_ball);
     Band holding = !is_ball && patch_is_vast(patch) ? band(item, footprint) : (Band){0};
     raster(tile, footprint, patch, holding, blend, (Shader){&caster, locate, paint, TRAIT_LIT});

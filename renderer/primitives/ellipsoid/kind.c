@@ -4,9 +4,9 @@
 
 extern const Kernels KERNEL_VERSIONS(ELLIPSOID_KERNELS);
 
-static bool draws(const Instant *now, Part part, bool perspective) {
+static bool draws(const AnimatedObject *now, Part part, bool perspective) {
     const Style *style = &now->sprites->style;
-    if (part != PART_ROWS || !instant_shows_shape(now))
+    if (part != PART_ROWS || !animated_shows_shape(now))
         return false;
     int sizes = now->sprites->widths[COLUMN_SIZE];
     bool round = sizes ? sizes == 1 : now->size[0] == now->size[1];
@@ -16,7 +16,7 @@ static bool draws(const Instant *now, Part part, bool perspective) {
            (style->shape == SHAPE_SPHERE && perspective && !now->size_px && round && centred);
 }
 
-static Reach reach(const Instant *now, Part part, size_t block) {
+static Reach reach(const AnimatedObject *now, Part part, size_t block) {
     (void)part;
     double size[3];
     block_size(now, block, size);

@@ -1,5 +1,5 @@
 // What a caption puts in its pixels. shaders/kinds/glyph.glsl is this file's twin.
-#include "renderer/primitives/glyph/sign.h"
+#include "renderer/primitives/glyph/text_projection.h"
 
 extern const Kernels KERNEL(QUAD_KERNELS);
 
@@ -12,15 +12,15 @@ typedef struct Brush {
     float gain;                   // of the ramp at an edge
 } Brush;
 
-LANES_INLINE Fragments locate(void *state, Floats x, Floats y) {
+SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
     Brush *brush = state;
     return quad_locate(&brush->quad, x, y);
 }
 
 // Between the texels at `index` and those right of them.
-LANES_INLINE Floats read_between(const uint8_t *cover, Ints index, Floats share) {
+SIMD_INLINE Floats read_between(const uint8_t *cover, Ints index, Floats share) {
     Ints pairs;
-    for (int lane = 0; lane < LANES; lane++) {
+    for (int lane = 0; lane < SIMD_WIDTH; lane++) {
         uint16_t pair;
         memcpy(&pair, cover + (uint32_t)index[lane], sizeof pair);
         pairs[lane] = pair;
@@ -30,11 +30,11 @@ LANES_INLINE Floats read_between(const uint8_t *cover, Ints index, Floats share)
 }
 
 // Kept inside the level, even for a NaN.
-LANES_INLINE Floats texel_within(Floats at, int32_t size) {
+SIMD_INLINE Floats texel_within(Floats at, int32_t size) {
     return floats_min(floats_max(at, floats_of(0)), floats_of((float)size - 1));
 }
 
-LANES_INLINE void paint(void *state, Paint *paint) {
+SIMD_INLINE void paint(void *state, Paint *paint) {
     const Brush *brush = state;
     Floats x = texel_within(brush->quad.u * brush->x_per_u + brush->x, brush->width);
     Floats y = texel_within(brush->quad.v * brush->y_per_v + brush->y, brush->height);
@@ -49,11 +49,11 @@ LANES_INLINE void paint(void *state, Paint *paint) {
 
 // Each doubling of the squared `coarseness` is one level, so the float's exponent gives it.
 static inline int level_for(float coarseness) {
-    const float most = STENCIL_FINEST / STENCIL_LEAST_TEXELS;
+    const float most = GLYPH_BITMAP_FINEST / GLYPH_BITMAP_LEAST_TEXELS;
     float excess = coarseness * (most * most);
     int32_t bits;
     memcpy(&bits, &excess, sizeof bits);
-    return CLAMP((bits >> 23) - 127, 0, STENCIL_LEVELS - 1);
+    return CLAMP((bits >> 23) - 127, 0, GLYPH_BITMAP_LEVELS - 1);
 }
 
 // Narrows a patch to the pixels in a rectangle. False if none are left.
@@ -72,7 +72,7 @@ static inline bool patch_narrow(Patch *patch, const Tile *tile, Ink pixels) {
 }
 
 // The caption's rectangle, whatever the style's shape.
-LANES_INLINE Quad rectangle_of(const Item *item, const void *footprint, bool tilted) {
+SIMD_INLINE Quad rectangle_of(const Item *item, const void *footprint, bool tilted) {
     Quad quad = quad_of(item, footprint, tilted ? FORM_TILTED : FORM_TURNED, LOOK_HARD);
     quad.look = LOOK_TEXTURE;
     return quad;
@@ -85,12 +85,12 @@ static inline size_t code_word(bool tilted) {
 
 // Loads the brush with a level of a stencil whose origin is at (x, y) in the caption, and returns
 // the rectangle that it covers there.
-LANES_INLINE Ink brush_load(Brush *brush, const Stencil *stencil, Caption caption, float x, float y,
-                            float coarseness) {
-    const StencilLevel *level = &stencil->levels[level_for(coarseness)];
+SIMD_INLINE Ink brush_load(Brush *brush, const GlyphBitmap *glyph_bitmap, TextBlock caption,
+                           float x, float y, float coarseness) {
+    const GlyphBitmapLevel *level = &glyph_bitmap->levels[level_for(coarseness)];
     float texel = 1 / level->scale, left = x - level->x * texel, top = y - level->y * texel;
-    float gain = STENCIL_RAMP / STENCIL_FINEST / sqrtf(coarseness);
-    brush->cover = stencil->cover + level->offset;
+    float gain = GLYPH_BITMAP_RAMP / GLYPH_BITMAP_FINEST / sqrtf(coarseness);
+    brush->cover = glyph_bitmap->cover + level->offset;
     brush->width = level->width;
     brush->height = level->height;
     brush->x_per_u = caption.width / 2 * level->scale;
@@ -102,22 +102,22 @@ LANES_INLINE Ink brush_load(Brush *brush, const Stencil *stencil, Caption captio
                  top + (float)(level->height - 1) * texel};
 }
 
-LANES_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch whole,
-                       Blend blend, bool tilted) {
+SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch whole, Blend blend,
+                      bool tilted) {
     const Sprites *sprites = item->now.sprites;
-    const Lettering *lettering = sprites->derived.lettering;
-    const Caption caption =
-        lettering->captions.items[((const uint32_t *)footprint)[code_word(tilted)]];
+    const TextLayout *text_layout = sprites->derived.text_layout;
+    const TextBlock caption =
+        text_layout->captions.items[((const uint32_t *)footprint)[code_word(tilted)]];
     const float alignment = (float)CLAMP(sprites->style.anchor[0], 0, 1);
     Brush brush = {.quad = rectangle_of(item, footprint, tilted)};
-    const Sign sign = sign_of(&brush.quad, caption);
+    const TextProjection sign = sign_of(&brush.quad, caption);
     const float even_coarseness = sign_coarseness(&sign, 0, 0);
     for (uint32_t i = 0; i < caption.count; i++) {
-        const Letter *letter = &lettering->letters.items[caption.first + i];
-        const Stencil *stencil = lettering->stencils.items[letter->stencil];
+        const PlacedGlyph *letter = &text_layout->letters.items[caption.first + i];
+        const GlyphBitmap *glyph_bitmap = text_layout->glyph_bitmaps.items[letter->glyph_bitmap];
         float x = letter->x + letter->slack * alignment, y = letter->y;
         float coarseness = tilted ? sign_coarseness(&sign, x, y) : even_coarseness;
-        Ink box = brush_load(&brush, stencil, caption, x, y, coarseness);
+        Ink box = brush_load(&brush, glyph_bitmap, caption, x, y, coarseness);
         Patch patch = whole;
         if (patch_narrow(&patch, tile, sign_pixels(&sign, box, tilted)))
             raster(tile, footprint, patch, (Band){0}, blend,
@@ -132,11 +132,11 @@ static Drawer drawer(const Item *item) {
     return (item->tilted ? TILTED : FLAT)[item->blend];
 }
 
-static void mark(Marks *marks, const Span *span, size_t first, size_t count) {
+static void mark(PrimitiveSetup *marks, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
     int32_t *codes = marks->words[code_word(item->tilted)];
     KERNEL(QUAD_KERNELS).mark(marks, span, first, count);
-    instant_text_codes(&item->now, span->first + first, count, (uint32_t *)codes);
+    animated_text_codes(&item->now, span->first + first, count, (uint32_t *)codes);
 }
 
 static size_t words(const Item *item) {

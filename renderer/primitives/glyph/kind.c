@@ -4,12 +4,12 @@
 extern const Kind KIND_QUAD;
 extern const Kernels KERNEL_VERSIONS(GLYPH_KERNELS);
 
-static bool draws(const Instant *now, Part part, bool perspective) {
+static bool draws(const AnimatedObject *now, Part part, bool perspective) {
     (void)perspective;
-    return part == PART_ROWS && now->sprites->derived.lettering;
+    return part == PART_ROWS && now->sprites->derived.text_layout;
 }
 
-static Reach reach(const Instant *now, Part part, size_t block) {
+static Reach reach(const AnimatedObject *now, Part part, size_t block) {
     return KIND_QUAD.reach(now, part, block);
 }
 

@@ -3,8 +3,8 @@
 // together.
 #pragma once
 
-#include "renderer/frame/pose.h"
-#include "renderer/primitives/marks.h"
+#include "renderer/frame/sprite_pose.h"
+#include "renderer/primitives/setup.h"
 
 // Parallel to the screen. A plain one ends before `cosine`.
 typedef struct Flat {
@@ -32,17 +32,17 @@ _Static_assert(WORDS(Tilted) <= MOST_WORDS, "it must fit the marks");
 // Flat, untextured, unrotated and centred.
 static inline bool item_is_plain(const Item *item) {
     const Style *style = &item->now.sprites->style;
-    return !instant_shows_picture(&item->now) && !item->tilted && style->anchor[0] == 0.5 &&
+    return !animated_shows_picture(&item->now) && !item->tilted && style->anchor[0] == 0.5 &&
            style->anchor[1] == 0.5 && !item_rotates(item);
 }
 
 // The level for a squared number of texels to a pixel, from the float's exponent.
-LANES_INLINE Ints levels_for(const Texture *texture, Floats ratio) {
+SIMD_INLINE Ints levels_for(const Texture *texture, Floats ratio) {
     Ints level = (((Ints)(ratio * (4 / LEVEL_RATIO)) >> 23) - 127) >> 1;
     Ints last = ints_of(texture->level_count - 1);
     return choose(level > last, last, level & (level > 0));
 }
 
-void KERNEL(quad_mark)(Marks *marks, const Span *span, size_t first, size_t count);
-size_t KERNEL(quad_mark_uncovered)(Marks *marks, const Span *span, size_t first, size_t count,
-                                   const Cover *cover);
+void KERNEL(quad_mark)(PrimitiveSetup *marks, const Span *span, size_t first, size_t count);
+size_t KERNEL(quad_mark_uncovered)(PrimitiveSetup *marks, const Span *span, size_t first,
+                                   size_t count, const CoarseDepth *cover);

@@ -1,8 +1,8 @@
 // What a quad puts in its pixels.
-#include "renderer/primitives/quad/locate.h"
+#include "renderer/primitives/quad/interpolate.h"
 
 // A tilted quad has a level for each pixel.
-LANES_INLINE void choose_levels(Quad *quad) {
+SIMD_INLINE void choose_levels(Quad *quad) {
     const Texture *texture = quad->item->now.texture;
     Floats across = 0.5F * (float)texture->levels->width / quad->w;
     Floats down = 0.5F * (float)texture->levels->height / quad->w;
@@ -15,7 +15,7 @@ LANES_INLINE void choose_levels(Quad *quad) {
     sampler_set_levels(&quad->sampler, texture, levels_for(texture, ratio));
 }
 
-LANES_INLINE void paint(void *state, Paint *paint) {
+SIMD_INLINE void paint(void *state, Paint *paint) {
     Quad *quad = state;
     if (quad->look == LOOK_SPHERE)
         paint->normal = triple_of(quad->u, quad->v, -floats_sqrt(quad->rest));
@@ -30,7 +30,7 @@ LANES_INLINE void paint(void *state, Paint *paint) {
         paint->texels = colors_gray(colors_alpha(paint->texels));
 }
 
-LANES_INLINE Shader shader_of(Quad *quad, Look look) {
+SIMD_INLINE Shader shader_of(Quad *quad, Look look) {
     unsigned traits = look == LOOK_TEXTURE  ? TRAIT_TEXTURED
                       : look == LOOK_GLOW   ? TRAIT_SOFT
                       : look == LOOK_SPHERE ? TRAIT_LIT
@@ -38,8 +38,8 @@ LANES_INLINE Shader shader_of(Quad *quad, Look look) {
     return (Shader){quad, quad_locate, paint, traits | (look == LOOK_TEXTURE ? 0 : TRAIT_BRISK)};
 }
 
-LANES_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch,
-                       Blend blend, Form form, Look look) {
+SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
+                      Form form, Look look) {
     Quad quad = quad_of(item, footprint, form, look);
     Band band = patch_is_large(patch) ? quad_band(&quad) : (Band){0};
     raster(tile, footprint, patch, band, blend, shader_of(&quad, look));

@@ -3,12 +3,12 @@
 
 extern const Kernels KERNEL_VERSIONS(QUAD_KERNELS);
 
-static bool draws(const Instant *now, Part part, bool perspective) {
+static bool draws(const AnimatedObject *now, Part part, bool perspective) {
     (void)now, (void)perspective;
     return part == PART_ROWS;
 }
 
-static Reach reach(const Instant *now, Part part, size_t block) {
+static Reach reach(const AnimatedObject *now, Part part, size_t block) {
     (void)part;
     const Style *style = &now->sprites->style;
     double size[3], longest[3];

@@ -1,6 +1,6 @@
 // Marks and draws segments by their formulas.
 #include "renderer/primitives/raster.h"
-#include "renderer/primitives/segment/ends.h"
+#include "renderer/primitives/segment/endpoints.h"
 #include "renderer/primitives/segment/line_formula.h"
 #include "renderer/primitives/segment/rod_formula.h"
 
@@ -16,18 +16,18 @@ static Shape item_shape(const Item *item) {
     return segment_shape(item->now.sprites, item->part);
 }
 
-LANES_INLINE Floats girth_of(Shape shape) {
+SIMD_INLINE Floats girth_of(Shape shape) {
     return floats_of(shape == SHAPE_ARROW ? HEAD_RADIUS : 1);
 }
 
-static void mark(Marks *restrict marks, const Span *span, size_t first, size_t count) {
+static void mark(PrimitiveSetup *restrict marks, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
     const Lens lens = item_lens(item);
     const Shape shape = item_shape(item);
     const bool in_pixels = segment_in_pixels(&item->now, item->part);
     Ends ends;
     ends_find(&ends, span, first, count);
-    for (size_t i = 0; i < count; i += LANES) {
+    for (size_t i = 0; i < count; i += SIMD_WIDTH) {
         Floats half = floats_load(ends.width + i) * 0.5F, light = floats_load(ends.light + i);
         Stick stick = {triple_load(&ends.start, i), triple_load(&ends.end, i),
                        in_pixels ? floats_of(0) : half, in_pixels ? half : floats_of(0)};
@@ -71,7 +71,7 @@ typedef struct Caster {
     Entry entry;
 } Caster;
 
-LANES_INLINE Caster caster_of(const Item *item, const Footprint *footprint, Shape shape) {
+SIMD_INLINE Caster caster_of(const Item *item, const Footprint *footprint, Shape shape) {
     Caster caster = {
         .item = item, .lens = item_lens(item), .shape = shape, .end_color = footprint->end_color};
     if (shape == SHAPE_LINE) {
@@ -84,7 +84,7 @@ LANES_INLINE Caster caster_of(const Item *item, const Footprint *footprint, Shap
     return caster;
 }
 
-LANES_INLINE Fragments locate(void *state, Floats x, Floats y) {
+SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
     Caster *caster = state;
     if (caster->shape == SHAPE_LINE) {
         caster->contact = line_contact(caster->lens, caster->line, caster->rounded, x, y);
@@ -98,7 +98,7 @@ LANES_INLINE Fragments locate(void *state, Floats x, Floats y) {
     return fragments_of(caster->item, caster->entry.found & lens_sees_depth(caster->lens, z), z);
 }
 
-LANES_INLINE void paint(void *state, Paint *paint) {
+SIMD_INLINE void paint(void *state, Paint *paint) {
     Caster *caster = state;
     if (caster->shape != SHAPE_LINE)
         caster->contact =
@@ -108,7 +108,7 @@ LANES_INLINE void paint(void *state, Paint *paint) {
         choose(caster->contact.along > 0.5F, ints_of((int32_t)caster->end_color), paint->color);
 }
 
-LANES_INLINE Shader shader_of(Caster *caster, Shape shape) {
+SIMD_INLINE Shader shader_of(Caster *caster, Shape shape) {
     return (Shader){caster, locate, paint, shape == SHAPE_LINE ? TRAIT_BRISK : TRAIT_LIT};
 }
 
@@ -137,8 +137,8 @@ static Band band(const Item *item, const void *footprint) {
                       MAX(made.first.radius[0], made.last.radius[0]));
 }
 
-LANES_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch,
-                       Blend blend, Shape shape) {
+SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
+                      Shape shape) {
     Caster caster = caster_of(item, footprint, shape);
     Band holding = patch_is_vast(patch) ? band(item, footprint) : (Band){0};
     raster(tile, footprint, patch, holding, blend, shader_of(&caster, shape));

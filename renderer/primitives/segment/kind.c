@@ -1,23 +1,23 @@
 // The segment: a row that is a line, a rod or an arrow, a link, or a piece of a trail.
 #include "renderer/primitives/kind.h"
-#include "renderer/primitives/segment/ends.h"
+#include "renderer/primitives/segment/endpoints.h"
 #include "renderer/primitives/segment/rod_formula.h"
 
 extern const Kernels KERNEL_VERSIONS(SEGMENT_KERNELS);
 
-static bool draws_rows(const Instant *now, Part part, bool perspective) {
+static bool draws_rows(const AnimatedObject *now, Part part, bool perspective) {
     (void)perspective;
     Shape shape = (Shape)now->sprites->style.shape;
-    return part == PART_ROWS && instant_shows_shape(now) &&
+    return part == PART_ROWS && animated_shows_shape(now) &&
            (shape == SHAPE_LINE || shape == SHAPE_ROD || shape == SHAPE_ARROW);
 }
 
-static bool draws_joins(const Instant *now, Part part, bool perspective) {
+static bool draws_joins(const AnimatedObject *now, Part part, bool perspective) {
     (void)now, (void)perspective;
     return part != PART_ROWS;
 }
 
-static Reach reach(const Instant *now, Part part, size_t block) {
+static Reach reach(const AnimatedObject *now, Part part, size_t block) {
     const Sprites *sprites = now->sprites;
     Reach reach = {0};
     double size[3] = {sprites->links.size};
@@ -40,7 +40,7 @@ static Reach reach(const Instant *now, Part part, size_t block) {
     return reach;
 }
 
-static size_t count(const Instant *now, Part part) {
+static size_t count(const AnimatedObject *now, Part part) {
     const Sprites *sprites = now->sprites;
     return part == PART_LINKS ? sprites_link_count(sprites)
                               : sprites->count * sprites->trail->count;

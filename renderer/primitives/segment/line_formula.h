@@ -1,7 +1,7 @@
 // A flat line, at least a pixel wide.
 #pragma once
 
-#include "renderer/primitives/segment/cut_formula.h"
+#include "renderer/primitives/segment/clip_formula.h"
 
 // The part of it that can show, in samples.
 STRUCT(Line) {

@@ -1,7 +1,7 @@
 // A rod or an arrow: solids that each pixel's ray is cast at.
 #pragma once
 
-#include "renderer/primitives/segment/cut_formula.h"
+#include "renderer/primitives/segment/clip_formula.h"
 
 // An arrow's head, in radii of its shaft. It takes at most HEAD_SHARE of the whole length.
 #define HEAD_RADIUS 2.2F

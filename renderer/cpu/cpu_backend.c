@@ -1,0 +1,112 @@
+// The cpu back end. It bins a frame once, and then runs its passes: those that need only their own
+// tile together, and between them those that need the whole picture.
+#include "renderer/cpu/occlusion_prepass.h"
+#include "renderer/cpu/task_dispatch.h"
+#include "renderer/effects/effects.h"
+#include "renderer/frame/backend.h"
+
+// A supersampled picture is drawn in bands of whole tiles and whole final pixels.
+enum { BAND_UNIT = 3 * TILE, BAND_SAMPLES = 1 << 22 };
+
+typedef struct Cpu {
+    Backend backend;
+    ThreadPool *pool;
+    Image target;
+    Densities densities;
+} Cpu;
+
+static size_t next_whole_pass(const Plan *plan, size_t pass) {
+    while (pass < plan->passes.count && plan->passes.items[pass].kind != PASS_EFFECTS &&
+           plan->passes.items[pass].kind != PASS_DENSITY)
+        pass++;
+    return pass;
+}
+
+static bool draw_in_bands(Cpu *cpu, const BinnedFrame *work) {
+    const Plan *plan = work->plan;
+    const int rows = MAX(1, BAND_SAMPLES / BAND_UNIT / plan->width) * BAND_UNIT;
+    Image *target = &cpu->target;
+    bool ok = image_init(target, plan->frame->width, plan->frame->height, plan->drawing.depth);
+    for (int top = 0; ok && top < plan->height; top += rows) {
+        Image band;
+        ok = image_init(&band, plan->width, MIN(rows, plan->height - top), plan->drawing.depth) &&
+             work_draw(work, cpu->pool, 0, plan->passes.count,
+                       (RowRange){band.pixels, band.depth, NULL, top}, top + band.height) &&
+             image_reduce(&band, plan->supersample);
+        size_t at = (size_t)(top / plan->supersample) * (size_t)target->width;
+        if (ok)
+            memcpy(target->pixels + at, band.pixels, image_area(&band) * sizeof *band.pixels);
+        if (ok && band.depth)
+            memcpy(target->depth + at, band.depth, image_area(&band) * sizeof *band.depth);
+        image_finish(&band);
+    }
+    return ok;
+}
+
+static bool draw_whole(Cpu *cpu, const BinnedFrame *work) {
+    const Plan *plan = work->plan;
+    Image *image = &cpu->target;
+    if (!image_init(image, plan->width, plan->height, plan->drawing.depth))
+        return false;
+    size_t end = next_whole_pass(plan, 0);
+    int32_t *keys = end < plan->passes.count ? mem_alloc(image_area(image) * sizeof *keys) : NULL;
+    RowRange stretch = {image->pixels, image->depth, keys, 0};
+    Target target = {plan->width, plan->height, image->pixels, keys};
+    bool ok = (keys || end == plan->passes.count) &&
+              work_draw(work, cpu->pool, 0, end, stretch, plan->height);
+    while (ok && end < plan->passes.count) {
+        const Pass *pass = &plan->passes.items[end];
+        ok = pass->kind == PASS_EFFECTS
+                 ? effects_apply(plan, pass, &target, cpu->pool)
+                 : density_draw(&cpu->densities, plan, pass, &target, cpu->pool);
+        size_t first = end + 1;
+        end = next_whole_pass(plan, first);
+        ok = ok && (first == plan->passes.count ||
+                    work_draw(work, cpu->pool, first, end, stretch, plan->height));
+    }
+    mem_release(keys);
+    return ok && (plan->supersample == 1 || image_reduce(image, plan->supersample));
+}
+
+static bool cpu_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
+    Cpu *cpu = (Cpu *)backend;
+    image_finish(&cpu->target);
+    kinds_prepare(plan);
+    cpu->densities.shown = 0;
+    BinnedFrame work = {.plan = plan, .cover = occlusion_prepass(plan, cpu->pool)};
+    bool ok = work_bin(&work, cpu->pool);
+    mem_release(work.cover.cells);
+    bool banded = plan->supersample > 1 && next_whole_pass(plan, 0) == plan->passes.count;
+    ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work);
+    stats->sprites = work_finish(&work) + cpu->densities.shown;
+    if (!ok)
+        image_finish(&cpu->target);
+    return ok;
+}
+
+static bool cpu_read(Backend *backend, const Plan *plan, Image *image) {
+    Cpu *cpu = (Cpu *)backend;
+    *image = cpu->target;
+    cpu->target = (Image){0};
+    return densities_read(&cpu->densities, plan, image);
+}
+
+static void cpu_destroy(Backend *backend) {
+    Cpu *cpu = (Cpu *)backend;
+    image_finish(&cpu->target);
+    densities_finish(&cpu->densities);
+    thread_pool_destroy(cpu->pool);
+    mem_release(cpu);
+}
+
+Backend *cpu_backend_create(int threads) {
+    Cpu *cpu = mem_alloc(sizeof *cpu);
+    ThreadPool *pool = cpu ? thread_pool_create(threads) : NULL;
+    if (!pool) {
+        mem_release(cpu);
+        return NULL;
+    }
+    *cpu = (Cpu){.backend = {.draw = cpu_draw, .read = cpu_read, .destroy = cpu_destroy},
+                 .pool = pool};
+    return &cpu->backend;
+}

@@ -1,0 +1,130 @@
+// Draws single records into a tile, and finds those that are hidden.
+#pragma once
+
+#include "renderer/cpu/bins.h"
+
+enum { MOST_BUCKETS = 1024 };
+
+// Where a pass's records lie in the scratch, in buckets of depth from near to far. In each the
+// newest comes first.
+typedef struct Buckets {
+    uint32_t starts[MOST_BUCKETS + 1];
+    size_t count;
+} Buckets;
+
+// A stamp lies across two strips. These are its pixels in each.
+typedef struct Stamp {
+    int cell;
+    unsigned pixels[2];
+} Stamp;
+
+SIMD_INLINE Stamp record_stamp(const Record *record) {
+    static const uint16_t KEPT[STRIP] = {0xffff, 0x7777, 0x3333, 0x1111};
+    unsigned cell = record->data[1] % REFERENCE, pixels = record->data[1] >> STAMP_SHIFT;
+    unsigned shift = cell % STRIP, kept = pixels & KEPT[shift];
+    return (Stamp){(int)(cell - shift), {kept << shift, (pixels ^ kept) >> (STRIP - shift)}};
+}
+
+// With `in_order`, an opaque one is newer than all that is drawn, and so wins at an equal depth.
+SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float light,
+                            bool in_order) {
+    const Stamp stamp = record_stamp(record);
+    const Ints key = ints_of((int32_t)record->key), color = ints_of((int32_t)record->data[0]);
+    const AlphaStep step = tile->step;
+    const Colors wide = colors_wide_premultiplied(color);
+    for (int strip = 0; strip < 2; strip++)
+        for (int lane = 0; lane < STAMP * STRIP; lane += SIMD_WIDTH) {
+            int cell = stamp.cell + strip * STRIP_CELLS + lane;
+            Ints mask = mask_of_bits(stamp.pixels[strip] >> lane) &
+                        tile_open(tile, cell, key - (int32_t)in_order, blend);
+            if (blend == BLEND_OPAQUE)
+                tile_cover(tile, cell, mask, key, color);
+            else if (blend == BLEND_ALPHA)
+                tile_put_alpha(tile, step, cell, mask, lanes_solid(color), key, wide);
+            for (int channel = 0; blend == BLEND_ADDITIVE && channel < 3; channel++)
+                tile_add_light(tile, cell, channel, mask, channel_floats(color, channel) * light);
+        }
+}
+
+SIMD_INLINE bool stamp_hidden(const Tile *tile, const Record *record, Blend blend) {
+    const Stamp stamp = record_stamp(record);
+    unsigned open = 0;
+    for (int strip = 0; strip < 2; strip++)
+        for (int lane = 0; lane < STAMP * STRIP; lane += SIMD_WIDTH) {
+            int cell = stamp.cell + strip * STRIP_CELLS + lane;
+            open |= stamp.pixels[strip] >> lane &
+                    mask_bits(tile_open(tile, cell, ints_of((int32_t)record->key), blend));
+        }
+    return !open;
+}
+
+// As patch_hidden(), for a patch of at most so many strips and rows. Where it has fewer, the last
+// is read again, so that there is no loop whose length the processor must guess.
+SIMD_INLINE bool small_patch_hidden(const Tile *tile, Patch patch, int32_t key, int strips,
+                                    int rows) {
+    const int last_top = MAX(patch.top, patch.bottom + 1 - BLOCK_HEIGHT);
+    Ints farthest = {0};
+    for (int i = 0; i < strips; i++) {
+        const int32_t *strip = tile->depth + tile_cell(MIN(patch.left + i, patch.right) * STRIP, 0);
+        for (int y = 0; y < rows; y += BLOCK_HEIGHT)
+            farthest = ints_max(farthest, ints_load(strip + MIN(patch.top + y, last_top) * STRIP));
+    }
+    return !mask_bits(key < farthest);
+}
+
+// Whether nothing at this key or beyond can change the patch.
+SIMD_INLINE bool patch_hidden(const Tile *tile, Patch patch, int32_t key, Blend blend) {
+    for (int strip = patch.left; strip <= patch.right; strip++) {
+        Ints open = {0};
+        int cell = tile_cell(strip * STRIP, patch.top);
+        for (int y = patch.top; y <= patch.bottom; y += BLOCK_HEIGHT, cell += SIMD_WIDTH)
+            open |= tile_open(tile, cell, ints_of(key), blend);
+        if (mask_bits(open))
+            return false;
+    }
+    return true;
+}
+
+// Whether no depth in the patch is beyond this key.
+SIMD_INLINE bool depths_hide(const Tile *tile, Patch patch, int32_t key) {
+    const int strips = patch.right - patch.left + 1, rows = patch.bottom - patch.top + 1;
+    if (strips <= 3 && rows <= 8)
+        return small_patch_hidden(tile, patch, key, 3, 8);
+    if (strips <= 5 && rows <= 16)
+        return small_patch_hidden(tile, patch, key, 5, 16);
+    return patch_hidden(tile, patch, key, BLEND_OPAQUE);
+}
+
+SIMD_INLINE const Head *record_footprint(const BinnedFrame *work, const Record *record) {
+    const FootprintStore *store = &work->stores[record->data[0]];
+    return (const Head *)(store->footprints + record->data[1] % REFERENCE * store->words);
+}
+
+// No pixel of an alpha record has a lesser key.
+SIMD_INLINE int32_t record_nearest(const BinnedFrame *work, const Record *record) {
+    return record_is_stamp(record) ? (int32_t)record->key : record_footprint(work, record)->nearest;
+}
+
+// For an alpha record. A link may be solid in its second half alone.
+SIMD_INLINE bool record_may_be_solid(const BinnedFrame *work, const Record *record) {
+    if (record_is_stamp(record))
+        return color_is_solid(record->data[0]);
+    const Span *span = &work->plan->spans.items[record->data[0]];
+    return span->solid && (color_is_solid(record_footprint(work, record)->color) ||
+                           span->item->part == PART_LINKS);
+}
+
+// An alpha reference's own key is of its middle, so only what covers every depth hides it here.
+SIMD_INLINE bool record_hidden(const Tile *tile, const Record *record, Blend blend) {
+    if (record_is_stamp(record))
+        return stamp_hidden(tile, record, blend);
+    const Patch patch = record_patch(record);
+    const int32_t key = blend == BLEND_ALPHA ? 1 : (int32_t)record->key;
+    return blend == BLEND_OPAQUE ? depths_hide(tile, patch, key)
+                                 : patch_hidden(tile, patch, key, blend);
+}
+
+SIMD_INLINE void draw_reference(Tile *tile, const BinnedFrame *work, const Record *record) {
+    const FootprintStore *store = &work->stores[record->data[0]];
+    store->drawer(tile, store->item, record_footprint(work, record), record_patch(record));
+}

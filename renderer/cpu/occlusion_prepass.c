@@ -1,0 +1,116 @@
+#include "renderer/cpu/occlusion_prepass.h"
+
+#include "renderer/cpu/task_dispatch.h"
+
+enum {
+    LEAST_ELEMENTS = 100000,
+    PROBES = 256,
+    PROBE_ELEMENTS = MAX_SIMD_WIDTH,
+    GRID = 16,      // the probes are counted in this many squares along the picture's longer side
+    MOST_SIDE = 32, // larger primitives are left to their tiles
+    LEAST_STRIDE = 4,
+};
+// A sample of 1 / n costs that share, and leaves about this * n / depth of the rest to be drawn.
+// More survive of those that are not stamps, whose rectangles are emptier and dearer to draw.
+#define STAMP_SURVIVORS 1.5
+#define OTHER_SURVIVORS 7.0
+
+typedef struct Crowd {
+    double depth; // primitives over the pixels of a typical one
+    int side;     // of the rectangles of nearly all
+} Crowd;
+
+// Counts of some primitives. Only pairs from different probes tell of crowding, as neighbouring
+// rows often lie together.
+typedef struct Census {
+    double areas[GRID * GRID], counts[GRID * GRID], pairs, total;
+    size_t sides[MOST_SIDE + 1];
+} Census;
+
+static void count_marks(Census *census, const PrimitiveSetup *marks, size_t count, int square) {
+    int squares[PROBE_ELEMENTS];
+    for (size_t i = 0; i < count; i++) {
+        if (!marks->shown[i])
+            continue;
+        squares[i] = marks->top[i] / square * GRID + marks->left[i] / square;
+        census->pairs += 2 * census->areas[squares[i]];
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!marks->shown[i])
+            continue;
+        int width = marks->right[i] - marks->left[i] + 1,
+            height = marks->bottom[i] - marks->top[i] + 1;
+        census->areas[squares[i]] += (double)width * height;
+        census->sides[MIN(MAX(width, height), MOST_SIDE)]++;
+        census->total++;
+    }
+}
+
+static Crowd probe(const Plan *plan, const Pass *pass) {
+    const size_t spans = pass->end_span - pass->first_span;
+    const int square = (MAX(plan->width, plan->height) + GRID - 1) / GRID;
+    size_t elements = 0, probed = 0;
+    for (size_t i = pass->first_span; i < pass->end_span; i++)
+        elements += plan->spans.items[i].rows;
+    if (elements < LEAST_ELEMENTS)
+        return (Crowd){0};
+    Census census = {0};
+    for (size_t i = 0; i < PROBES; i++) {
+        const Span *span = &plan->spans.items[pass->first_span + i * spans / PROBES];
+        size_t first = i * 2654435761U % span->rows,
+               count = MIN(PROBE_ELEMENTS, span->rows - first);
+        PrimitiveSetup marks;
+        span->item->kind->kernels()->mark(&marks, span, first, count);
+        count_marks(&census, &marks, count, square);
+        probed += count;
+    }
+    Crowd crowd = {census.pairs / fmax(census.total, 1) / square / square * (double)elements /
+                       (double)probed,
+                   1};
+    for (size_t within = census.sides[1];
+         crowd.side < MOST_SIDE && (double)within < 0.9 * census.total;)
+        within += census.sides[++crowd.side];
+    return crowd;
+}
+
+// Gives each cell the greatest of itself and the `reach` cells that follow it at this distance.
+static void spread(int32_t *cells, size_t count, size_t distance, size_t reach) {
+    for (size_t done = 0; done < reach;) {
+        size_t step = MIN(done + 1, reach - done), ahead = step * distance;
+        for (size_t i = 0; i + ahead < count; i++)
+            cells[i] = MAX(cells[i], cells[i + ahead]);
+        done += step;
+    }
+}
+
+CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool) {
+    if (!plan->passes.count || plan->passes.items->kind != PASS_OPAQUE ||
+        plan->passes.items->layer != plan->layers.items)
+        return (CoarseDepth){0};
+    Crowd crowd = probe(plan, plan->passes.items);
+    double survivors = crowd.side <= STAMP ? STAMP_SURVIVORS : OTHER_SURVIVORS;
+    const size_t stride = (size_t)sqrt(crowd.depth / survivors);
+    CoarseDepth cover = {.side = crowd.side, .shift = 1};
+    if (stride < LEAST_STRIDE)
+        return (CoarseDepth){0};
+    while (3 << cover.shift < cover.side)
+        cover.shift++;
+    const int size = 1 << cover.shift, reach = (cover.side + size - 2) / size;
+    cover.side = reach * size + 1;
+    // Empty columns keep one row from spreading into the next.
+    cover.columns = (plan->width + size - 1) / size + reach;
+    cover.rows = (plan->height + size - 1) / size;
+    const size_t count = (size_t)cover.columns * (size_t)cover.rows;
+    cover.cells = mem_zalloc(count * sizeof *cover.cells);
+    BinnedFrame work = {.plan = plan, .cover = cover, .prepass_stride = stride};
+    bool drawn = cover.cells && work_bin(&work, pool) &&
+                 work_draw(&work, pool, 0, 1, (RowRange){0}, plan->height);
+    work_finish(&work);
+    if (!drawn) {
+        mem_release(cover.cells);
+        return (CoarseDepth){0};
+    }
+    spread(cover.cells, count, 1, (size_t)reach);
+    spread(cover.cells, count, (size_t)cover.columns, (size_t)reach);
+    return cover;
+}

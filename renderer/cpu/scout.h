@@ -1,9 +1,0 @@
-// Where opaque primitives lie many deep, most are hidden. Drawing a sample first shows which, and
-// they then need no records. The picture is the same either way.
-#pragma once
-
-#include "base/pool.h"
-#include "renderer/cpu/bins.h"
-
-// It has no cells if that would not pay, or if memory is short. They are a counted block.
-Cover scout(const Plan *plan, Pool *pool);

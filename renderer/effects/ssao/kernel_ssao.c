@@ -1,0 +1,214 @@
+// shaders/relief_*.frag are these stages' twins.
+#include "base/color.h"
+#include "renderer/effects/simd_math.h"
+#include "renderer/effects/ssao/ssao_stages.h"
+
+SIMD_INLINE Floats depth_of_keys(const SsaoPass *relief, Ints keys) {
+    Ints ordered = (Ints)(((Bits)keys & ~relief->layer->rank_mask) << 2);
+    Floats depth = (Floats)choose(ordered < 0, ordered & INT32_MAX, ~ordered);
+    if (!relief->layer->view->orthographic)
+        depth = floats_log2(floats_abs(depth));
+    depth = within(depth * relief->shading.relief, -SSAO_LIMIT, SSAO_LIMIT);
+    return floats_choose(keys == KEY_CLEAR, floats_of(SSAO_EMPTY), depth);
+}
+
+// Fills a slab's rows from `first` up to `end` with the depths of the picture's, `top` further on.
+static void read_depths(const SsaoPass *shared, Slab slab, int top, int first, int end) {
+    const SsaoPass *restrict relief = shared;
+    const int width = relief->target->width;
+    for (int row = first; row < end; row++) {
+        float *restrict depths = slab_row(slab, row);
+        if (top + row < 0 || top + row >= relief->target->height) {
+            for (int x = 0; x < width; x += SIMD_WIDTH)
+                floats_store(depths + x, floats_of(SSAO_OUTSIDE));
+            continue;
+        }
+        const int32_t *keys = relief->target->keys + (size_t)(top + row) * (size_t)width;
+        int x = 0;
+        for (; x + SIMD_WIDTH <= width; x += SIMD_WIDTH)
+            floats_store(depths + x, depth_of_keys(relief, ints_load(keys + x)));
+        for (; x < width; x++)
+            depths[x] = depth_of_keys(relief, ints_of(keys[x]))[0];
+    }
+}
+
+// One surface's depth, from `step` rows.
+SIMD_INLINE Floats merge_rows(const SsaoTaps *shading, Slab slab, int x, Floats side) {
+    Floats extreme = floats_of(SSAO_OUTSIDE);
+    Mean mean = mean_of(0);
+    for (int row = 0; row < shading->step; row++)
+        extreme = cell_extreme(extreme, floats_load(slab_row(slab, row) + x), side);
+    for (int row = 0; row < shading->step; row++)
+        mean =
+            cell_add(mean, extreme, floats_load(slab_row(slab, row) + x), side, shading->tolerance);
+    return cell_depth(mean);
+}
+
+// The cells that pixels lie in. `x` need not be whole, and is above -step.
+SIMD_INLINE Ints cells_of(Floats x, int step) {
+    return to_ints((x + 0.25F) / (float)step + 1) - 1;
+}
+
+SIMD_INLINE Floats side_of(Ints column, int row) {
+    return to_floats(1 - 2 * ((column + row) & 1));
+}
+
+static void reduce_row(const SsaoPass *relief, const SsaoScratch *own, int row) {
+    const SsaoTaps *shading = &relief->shading;
+    const int step = shading->step, columns = shading->columns;
+    float *line = own->lines.origin, *cells = slab_row(relief->cells, row);
+    read_depths(relief, own->depths, row * step, 0, step);
+    for (int x = 0; x < columns * step; x += SIMD_WIDTH) {
+        Floats side = side_of(cells_of(to_floats(x + LANE_NUMBERS), step), row);
+        floats_store(line + x, merge_rows(shading, own->depths, x, side));
+    }
+    for (int i = 0; i < step; i++) {
+        float *strip = slab_row(own->strips, i);
+        for (int column = 0; column < columns; column++)
+            strip[column] = line[column * step + i];
+    }
+    for (int column = 0; column < columns; column += SIMD_WIDTH) {
+        Floats depth =
+            merge_rows(shading, own->strips, column, side_of(column + LANE_NUMBERS, row));
+        Ints inside = column + LANE_NUMBERS < columns;
+        floats_store(cells + column, floats_choose(inside, depth, floats_of(SSAO_OUTSIDE)));
+    }
+}
+
+static int band_end(const SsaoPass *relief, size_t band) {
+    bool wanted = !drawing_cancelled(relief->drawing);
+    return wanted ? MIN(((int)band + 1) * SSAO_BAND, relief->shading.rows) : 0;
+}
+
+void KERNEL(ssao_reduce)(void *context, size_t band) {
+    const SsaoPass *relief = context;
+    for (int row = (int)band * SSAO_BAND; row < band_end(relief, band); row++)
+        reduce_row(relief, &relief->scratch[thread_pool_index()], row);
+}
+
+static void find_offsets(ptrdiff_t *offsets, const Tap *taps, int count, Slab slab) {
+    for (int i = 0; i < count; i++)
+        offsets[i] = (ptrdiff_t)taps[i].y * slab.pitch + (ptrdiff_t)taps[i].x;
+}
+
+SIMD_INLINE Floats occlusion_at(const float *at, const Tap *taps, const ptrdiff_t *offsets,
+                                int count) {
+    Floats depth = floats_load(at);
+    Mean mean = occlusion_start((float)count);
+    for (int i = 0; i < count; i++)
+        mean = occlusion_add(mean, depth, floats_load(at + offsets[i]),
+                             floats_load(at - offsets[i]), taps[i].inverse, taps[i].doubt);
+    return mean.sum / mean.weight;
+}
+
+void KERNEL(ssao_occlude)(void *context, size_t band) {
+    const SsaoPass *relief = context;
+    const SsaoTaps *shading = &relief->shading;
+    ptrdiff_t offsets[FAR_TAPS];
+    find_offsets(offsets, shading->distant, FAR_TAPS, relief->cells);
+    for (int row = (int)band * SSAO_BAND; row < band_end(relief, band); row++)
+        for (int column = 0; column < shading->columns; column += SIMD_WIDTH) {
+            const float *at = slab_row(relief->cells, row) + column;
+            Ints filled = ssao_filled(floats_load(at));
+            if (!mask_bits(filled))
+                continue;
+            Floats occlusion = occlusion_at(at, shading->distant, offsets, FAR_TAPS);
+            floats_store(slab_row(relief->occlusion, row) + column,
+                         floats_choose(filled, occlusion, floats_of(0)));
+        }
+}
+
+// A row of the grid, with each cell repeated for the pixels that have it to their left. The cell to
+// a pixel's right is then `step` further on.
+typedef struct Spread {
+    const float *depths, *occlusion;
+} Spread;
+
+static const float *spread_line(const SsaoTaps *shading, const float *cells, float *line) {
+    const int step = shading->step;
+    for (int column = -1; column <= shading->columns; column++)
+        for (int i = 0; i < step; i += SIMD_WIDTH)
+            floats_store(line + (column + 1) * step + i, floats_of(cells[column]));
+    return line + (step + 1) / 2;
+}
+
+static Spread spread_row(const SsaoPass *relief, Slab lines, int row) {
+    const SsaoTaps *shading = &relief->shading;
+    int line = 2 * (row & 1);
+    return (Spread){
+        spread_line(shading, slab_row(relief->cells, row), slab_row(lines, line)),
+        spread_line(shading, slab_row(relief->occlusion, row), slab_row(lines, line + 1))};
+}
+
+// What shades one row of pixels.
+typedef struct Shader {
+    SsaoTaps shading;
+    ptrdiff_t close[NEAR_TAPS], edges[OUTLINE_TAPS];
+    Spread spread[2]; // above and below
+    float down;       // from the one to the other
+} Shader;
+
+SIMD_INLINE Floats distant_occlusion(const Shader *shader, Floats depth, int x) {
+    const int step = shader->shading.step;
+    Floats from_middle = to_floats(x + LANE_NUMBERS) - 0.5F * (float)(step - 1);
+    Floats across = from_middle / (float)step - to_floats(cells_of(from_middle, step));
+    Mean mean = mean_of(0);
+    for (int i = 0; i < 4; i++) {
+        Spread spread = shader->spread[i / 2];
+        int at = x + i % 2 * step;
+        Floats nearness = (i % 2 ? across : 1 - across) * (i / 2 ? shader->down : 1 - shader->down);
+        mean = cell_share(mean, depth, floats_load(spread.depths + at),
+                          floats_load(spread.occlusion + at), nearness, shader->shading.tolerance);
+    }
+    return mean.sum / mean.weight;
+}
+
+SIMD_INLINE Floats light_at(const Shader *shader, const float *at, int x) {
+    const SsaoTaps *shading = &shader->shading;
+    Floats depth = floats_load(at), light = floats_of(1), edges = floats_of(0);
+    if (shading->occlusion > 0)
+        light = occlusion_light(occlusion_at(at, shading->close, shader->close, NEAR_TAPS),
+                                distant_occlusion(shader, depth, x), shading->occlusion);
+    for (int i = 0; shading->outline > 0 && i < OUTLINE_TAPS; i++)
+        edges += outline_edge(depth, floats_load(at + shader->edges[i]),
+                              floats_load(at - shader->edges[i]), shading->edges[i].inverse);
+    return light * outline_light(edges, shading->outline);
+}
+
+static void shade_row(const Shader *restrict shader, const float *depths, uint32_t *colors,
+                      int width) {
+    for (int x = 0; x < width; x += SIMD_WIDTH) {
+        Ints filled = ssao_filled(floats_load(depths + x));
+        if (!mask_bits(filled))
+            continue;
+        Ints light = choose(filled, unit_to_byte(light_at(shader, depths + x, x)), ints_of(255));
+        Colors factor = colors_split(light * 0x010101 | (int32_t)COLOR_ALPHA);
+        Ints before = row_load(colors + x, width - x);
+        row_store(colors + x, width - x, colors_join(colors_product(colors_split(before), factor)));
+    }
+}
+
+void KERNEL(ssao_shade)(void *context, size_t band) {
+    const SsaoPass *relief = context;
+    const SsaoScratch *own = &relief->scratch[thread_pool_index()];
+    const Target *target = relief->target;
+    const int step = relief->shading.step, margin = relief->shading.margin;
+    const int top = (int)band * SSAO_BAND * step;
+    const int end = MIN(band_end(relief, band) * step, target->height);
+    Shader shader = {.shading = relief->shading};
+    find_offsets(shader.close, shader.shading.close, NEAR_TAPS, own->depths);
+    find_offsets(shader.edges, shader.shading.edges, OUTLINE_TAPS, own->depths);
+    read_depths(relief, own->depths, top, -margin, end - top + margin);
+    for (int y = top, spread = INT32_MIN; y < end; y++) {
+        float from_middle = ((float)y + 0.5F) / (float)step - 0.5F;
+        int above = (int)floorf(from_middle);
+        if (above != spread && shader.shading.occlusion > 0) {
+            shader.spread[0] = y == top ? spread_row(relief, own->lines, above) : shader.spread[1];
+            shader.spread[1] = spread_row(relief, own->lines, above + 1);
+            spread = above;
+        }
+        shader.down = from_middle - (float)above;
+        shade_row(&shader, slab_row(own->depths, y - top),
+                  target->color + (size_t)y * (size_t)target->width, target->width);
+    }
+}

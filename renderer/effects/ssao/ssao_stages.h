@@ -1,0 +1,38 @@
+// The work of one effects pass in main memory. Its three stages are each shared out in bands.
+#pragma once
+
+#include "renderer/effects/effects.h"
+#include "renderer/effects/ssao/ssao_taps.h"
+
+enum { SSAO_BAND = 8 }; // rows of the grid
+
+// Floats with a margin all round, and room for a whole vector at the end of a row.
+typedef struct Slab {
+    float *origin;
+    ptrdiff_t pitch;
+} Slab;
+
+// One thread's own.
+typedef struct SsaoScratch {
+    Slab depths; // a band's
+    Slab lines;  // SSAO_LINES, as wide as the picture
+    Slab strips; // `step` of them, as wide as the grid
+} SsaoScratch;
+
+enum { SSAO_LINES = 4 };
+
+typedef struct SsaoPass {
+    SsaoTaps shading;
+    const Drawing *drawing;
+    const Layer *layer;
+    Target *target;
+    Slab cells, occlusion; // the grid's depths, and what the far taps find
+    SsaoScratch *scratch;
+} SsaoPass;
+
+static inline float *slab_row(Slab slab, int row) {
+    return slab.origin + row * slab.pitch;
+}
+
+typedef void SsaoStage(void *relief, size_t band);
+SsaoStage KERNEL_VERSIONS(ssao_reduce), KERNEL_VERSIONS(ssao_occlude), KERNEL_VERSIONS(ssao_shade);

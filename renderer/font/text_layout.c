@@ -1,0 +1,124 @@
+#include "renderer/font/text_layout.h"
+
+#include "renderer/font/font.h"
+
+#include <stdatomic.h>
+
+#define BEARING 0.04F // the least room beside the ink, which a filter spreads into
+
+typedef struct Setter {
+    Font font;
+    TextLayout *text_layout;
+    uint16_t *places; // for each glyph: 1 more than its place in `glyph_bitmaps`, or 0
+} Setter;
+
+static void text_layout_finish(void *block) {
+    TextLayout *text_layout = block;
+    for (size_t i = 0; i < text_layout->glyph_bitmaps.count; i++)
+        glyph_bitmap_return(text_layout->glyph_bitmaps.items[i]);
+    VECTOR_FINISH(&text_layout->glyph_bitmaps);
+    VECTOR_FINISH(&text_layout->letters);
+    VECTOR_FINISH(&text_layout->captions);
+}
+
+static bool add_glyph_bitmap(Setter *setter, int glyph) {
+    TextLayout *text_layout = setter->text_layout;
+    if (!VECTOR_RESERVE(&text_layout->glyph_bitmaps, text_layout->glyph_bitmaps.count + 1))
+        return false;
+    const GlyphBitmap *glyph_bitmap = glyph_bitmap_take(&setter->font, glyph);
+    if (!glyph_bitmap)
+        return false;
+    text_layout->glyph_bitmaps.items[text_layout->glyph_bitmaps.count++] = glyph_bitmap;
+    text_layout->ink = ink_join(text_layout->ink, glyph_bitmap->ink);
+    setter->places[glyph] = (uint16_t)text_layout->glyph_bitmaps.count;
+    return true;
+}
+
+// Grows `box` to hold the line. Each `slack` is left short by the right edge of the whole caption.
+static bool add_line(Setter *setter, LineWalk *walk, float top, Ink *box) {
+    TextLayout *text_layout = setter->text_layout;
+    size_t first = text_layout->letters.count;
+    Ink line = {.top = top, .bottom = top + 1};
+    while (font_next(&setter->font, walk)) {
+        const uint16_t *place = &setter->places[walk->glyph];
+        if (!*place && stbtt_IsGlyphEmpty(&setter->font.info, walk->glyph))
+            continue;
+        if (!*place && !add_glyph_bitmap(setter, walk->glyph))
+            return false;
+        PlacedGlyph letter = {
+            .x = (float)walk->x, .y = top + (float)FONT_ASCENT, .glyph_bitmap = *place - 1U};
+        if (!VECTOR_PUSH(&text_layout->letters, letter))
+            return false;
+        Ink ink = text_layout->glyph_bitmaps.items[letter.glyph_bitmap]->ink;
+        line = ink_join(line, (Ink){letter.x + ink.left - BEARING, letter.y + ink.top,
+                                    letter.x + ink.right + BEARING, letter.y + ink.bottom});
+    }
+    line.right = MAX(line.right, (float)walk->width);
+    for (size_t i = first; i < text_layout->letters.count; i++)
+        text_layout->letters.items[i].slack = -line.right;
+    *box = ink_join(*box, line);
+    return true;
+}
+
+static bool add_caption(Setter *setter, Text text) {
+    TextLayout *text_layout = setter->text_layout;
+    size_t first = text_layout->letters.count;
+    Ink box = {0};
+    for (size_t line = 0;; line++) {
+        LineWalk walk = {.rest = text};
+        if (!add_line(setter, &walk, (float)line, &box))
+            return false;
+        if (!walk.rest.size)
+            break;
+        text = (Text){walk.rest.data + 1, walk.rest.size - 1};
+    }
+    for (size_t i = first; i < text_layout->letters.count; i++) {
+        PlacedGlyph *letter = &text_layout->letters.items[i];
+        letter->x -= box.left;
+        letter->y -= box.top;
+        letter->slack += box.right;
+    }
+    TextBlock caption = {.first = (uint32_t)first,
+                         .count = (uint32_t)(text_layout->letters.count - first),
+                         .width = box.right - box.left,
+                         .height = box.bottom - box.top};
+    text_layout->width = MAX(text_layout->width, caption.width);
+    text_layout->height = MAX(text_layout->height, caption.height);
+    return text_layout->letters.count <= UINT32_MAX && VECTOR_PUSH(&text_layout->captions, caption);
+}
+
+static bool add_old(Setter *setter, const TextLayout *old) {
+    TextLayout *text_layout = setter->text_layout;
+    for (size_t i = 0; i < old->glyph_bitmaps.count; i++)
+        if (!add_glyph_bitmap(setter, old->glyph_bitmaps.items[i]->glyph))
+            return false;
+    if (!VECTOR_RESERVE(&text_layout->captions, old->captions.count + 1) ||
+        !VECTOR_RESERVE(&text_layout->letters, old->letters.count + 1))
+        return false;
+    for (size_t i = 0; i < old->captions.count; i++)
+        text_layout->captions.items[i] = old->captions.items[i];
+    for (size_t i = 0; i < old->letters.count; i++)
+        text_layout->letters.items[i] = old->letters.items[i];
+    text_layout->captions.count = old->captions.count;
+    text_layout->letters.count = old->letters.count;
+    text_layout->width = old->width;
+    text_layout->height = old->height;
+    return true;
+}
+
+const TextLayout *text_layout_extend(const TextLayout *old, const Text *texts, size_t count) {
+    Setter setter = {.text_layout = mem_object(sizeof(TextLayout), text_layout_finish)};
+    font_init(&setter.font);
+    setter.places = mem_zalloc((size_t)setter.font.info.numGlyphs * sizeof *setter.places);
+    bool done = setter.text_layout && setter.places && (!old || add_old(&setter, old));
+    for (size_t i = 0; done && i < count; i++)
+        done = add_caption(&setter, texts[i]);
+    mem_release(setter.places);
+    if (!done) {
+        mem_release(setter.text_layout);
+        return NULL;
+    }
+    static atomic_uint_fast64_t generations;
+    setter.text_layout->generation = ++generations;
+    return setter.text_layout;
+}

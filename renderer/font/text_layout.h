@@ -1,0 +1,36 @@
+// A list of texts, set in the font once so that drawing them allocates nothing. It is a counted
+// block that never changes. Lengths are in line heights, with y down.
+#pragma once
+
+#include "base/dynamic_array.h"
+#include "renderer/font/glyph_bitmap.h"
+
+// A glyph that has ink. A caption's letters are in order of y, then of x.
+typedef struct PlacedGlyph {
+    float x, y;            // its origin, from its caption's top left
+    float slack;           // how much shorter its line is than the longest, for aligning them
+    uint32_t glyph_bitmap; // in `glyph_bitmaps`
+} PlacedGlyph;
+
+// One text. Its rectangle holds its lines, and any ink that overhangs them.
+typedef struct TextBlock {
+    uint32_t first, count; // in `letters`
+    float width, height;
+} TextBlock;
+
+typedef struct TextLayout {
+    VECTOR(TextBlock) captions;
+    VECTOR(PlacedGlyph) letters;
+    VECTOR(const GlyphBitmap *) glyph_bitmaps;
+    uint64_t generation; // no two letterings share one
+    float width, height; // the greatest of any caption
+    Ink ink;             // holds that of every stencil
+} TextLayout;
+
+// The captions of `old`, which may be NULL, and then one for each text. NULL when memory runs out.
+// It may be called from any thread.
+const TextLayout *text_layout_extend(const TextLayout *old, const Text *texts, size_t count);
+
+static inline const TextLayout *text_layout_create(const Text *texts, size_t count) {
+    return text_layout_extend(NULL, texts, count);
+}

@@ -1,0 +1,20 @@
+// The GPU adds a field's sprites up. The sums, whose cost follows the picture's size alone, are
+// then coloured in main memory by the code that the cpu back end uses.
+#pragma once
+
+#include "renderer/effects/effects.h"
+#include "renderer/gl/density_accumulate.h"
+#include "renderer/gl/render_target.h"
+
+// Zeroed, it is empty.
+typedef struct GpuDensity {
+    Densities state; // for densities_read()
+    GpuSums sums;
+    GpuImage colors;
+    ThreadPool *pool;
+} GpuDensity;
+
+// Runs a PASS_DENSITY. False when memory runs out, past the driver's limits, or once cancelled.
+bool gpu_density_draw(GpuDensity *density, Draws *draws, GpuTarget *target, const Plan *plan,
+                      const Pass *pass);
+void gpu_density_finish(GpuDensity *density);

@@ -1,0 +1,15 @@
+// The order of a batch of alpha sprites: from far to near, and the older first among equals.
+#pragma once
+
+#include "renderer/gl/frame_resources.h"
+
+// Zeroed, it is empty.
+typedef struct Order {
+    GpuBuffer entries; // the first word of each texel is a sprite's name
+    GpuBuffer spare, counts;
+    size_t sent_bytes;
+} Order;
+
+// Fills `entries`. On the basic path the CPU sorts, and takes sprites that do not show out of the
+// batch's count. False when memory runs out, or past the driver's limits.
+bool order_sort(Order *order, Gpu *gpu, const FrameResources *resources, Batch *batch);

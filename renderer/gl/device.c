@@ -1,0 +1,220 @@
+#include "renderer/gl/device.h"
+
+enum { MOST_GROUPS_ACROSS = 32768, MOST_ERRORS = 16, LEAST_BUDGET = 16 << 20 };
+
+typedef struct Format {
+    GLenum name, layout, type;
+    size_t size;
+} Format;
+
+static const Format FORMATS[] = {
+    {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4},
+    {GL_R32F, GL_RED, GL_FLOAT, 4},
+    {GL_RG32F, GL_RG, GL_FLOAT, 8},
+    {GL_RGBA32F, GL_RGBA, GL_FLOAT, 16},
+    {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, 4},
+    {GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT, 8},
+    {GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT, 16},
+    {GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT, 4},
+};
+
+static const Format *format_of(GLenum name) {
+    const Format *format = FORMATS;
+    while (format->name != name && format < FORMATS + COUNT_OF(FORMATS) - 1)
+        format++;
+    return format;
+}
+
+static GLint integer(GLenum name) {
+    GLint values[4] = {0};
+    glGetIntegerv(name, values);
+    return values[0];
+}
+
+// A simulation may share the card, so a quarter of what is free stays free.
+static size_t choose_budget(void) {
+    size_t kibibytes = 0;
+    if (GLAD_GL_NVX_gpu_memory_info)
+        kibibytes = (size_t)integer(GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX);
+    else if (GLAD_GL_ATI_meminfo)
+        kibibytes = (size_t)integer(GL_VBO_FREE_MEMORY_ATI);
+    return MAX(kibibytes ? MIN(kibibytes * 768, mem_limit()) : mem_limit(), LEAST_BUDGET);
+}
+
+static Path best_path(void) {
+    if (!GLAD_GL_VERSION_4_3 || !integer(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS))
+        return PATH_BASIC;
+    bool wide = GLAD_GL_NV_shader_atomic_int64 && GLAD_GL_ARB_gpu_shader_int64;
+    return wide ? PATH_WIDE : PATH_COMPUTE;
+}
+
+void gpu_init(Gpu *gpu, Path most, bool software) {
+    GLfloat point_sizes[2];
+    GLuint framebuffer, vertex_array; // the core profile needs one, though no attribute is used
+    glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes);
+    *gpu = (Gpu){.path = MIN(best_path(), most),
+                 .software = software,
+                 .largest_side = MIN(integer(GL_MAX_VIEWPORT_DIMS), integer(GL_MAX_TEXTURE_SIZE)),
+                 .largest_point = (int)point_sizes[1],
+                 .most_texels = (size_t)integer(GL_MAX_TEXTURE_BUFFER_SIZE),
+                 .budget = choose_budget()};
+    list_init(&gpu->buffers);
+    list_init(&gpu->images);
+    if (gpu->path > PATH_BASIC) {
+        GLint64 most_storage;
+        glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &most_storage);
+        gpu->most_storage = (size_t)most_storage;
+        gpu->early_depth = GLAD_GL_ARB_clip_control;
+    }
+    if (GLAD_GL_ARB_clip_control)
+        glClipControl(GL_LOWER_LEFT, gpu->early_depth ? GL_ZERO_TO_ONE : GL_NEGATIVE_ONE_TO_ONE);
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glGenVertexArrays(1, &vertex_array);
+    glBindVertexArray(vertex_array);
+    glEnable(GL_PROGRAM_POINT_SIZE);
+    glDisable(GL_DITHER);
+    glDepthFunc(GL_LEQUAL);
+}
+
+void gpu_finish(Gpu *gpu) {
+    gpu_release_all(gpu);
+    VECTOR_FINISH(&gpu->programs);
+}
+
+void gpu_release_all(Gpu *gpu) {
+    LIST_EACH(link, &gpu->buffers) {
+        buffer_release(gpu, CONTAINER(link, GpuBuffer, link));
+    }
+    LIST_EACH(link, &gpu->images) {
+        image_release(gpu, CONTAINER(link, GpuImage, link));
+    }
+}
+
+bool gpu_fail(Gpu *gpu, const char *trouble) {
+    gpu->trouble = trouble;
+    return false;
+}
+
+// Running out of memory is the only error to expect.
+bool gpu_check(Gpu *gpu) {
+    int errors = 0;
+    while (errors < MOST_ERRORS && glGetError() != GL_NO_ERROR) // a lost context never runs dry
+        errors++;
+    return !errors || gpu_fail(gpu, "the GL driver is out of memory");
+}
+
+static bool charge(Gpu *gpu, size_t size) {
+    if (size > gpu->budget - gpu->used)
+        return gpu_fail(gpu, "it needs more than the budget of GPU memory");
+    gpu->used += size;
+    return true;
+}
+
+void buffer_release(Gpu *gpu, GpuBuffer *buffer) {
+    if (buffer->name) { // a binding may keep the object alive, so its storage goes first
+        glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
+        glBufferData(GL_COPY_WRITE_BUFFER, 0, NULL, GL_DYNAMIC_DRAW);
+    }
+    glDeleteTextures(1, &buffer->texture);
+    glDeleteBuffers(1, &buffer->name);
+    gpu->used -= buffer->size;
+    list_remove(&buffer->link);
+    *buffer = (GpuBuffer){.for_reading = buffer->for_reading};
+}
+
+// Some drivers keep a buffer's size in an int.
+static size_t most_bytes(const Gpu *gpu, GLenum format) {
+    return format ? MIN(gpu->most_texels * format_of(format)->size, INT32_MAX) : INT32_MAX;
+}
+
+bool buffer_resize(Gpu *gpu, GpuBuffer *buffer, GLenum format, size_t size) {
+    buffer_release(gpu, buffer);
+    if (size > most_bytes(gpu, format))
+        return gpu_fail(gpu, "it is past the GL driver's limit on buffers");
+    if (!charge(gpu, size))
+        return false;
+    buffer->size = size;
+    list_append(&gpu->buffers, &buffer->link);
+    glGenBuffers(1, &buffer->name);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
+                 buffer->for_reading ? GL_STREAM_READ : GL_DYNAMIC_DRAW);
+    if (format) {
+        glGenTextures(1, &buffer->texture);
+        glActiveTexture(GL_TEXTURE0); // which no program samples
+        glBindTexture(GL_TEXTURE_BUFFER, buffer->texture);
+        glTexBuffer(GL_TEXTURE_BUFFER, format, buffer->name);
+    }
+    return gpu_check(gpu);
+}
+
+bool buffer_reserve(Gpu *gpu, GpuBuffer *buffer, GLenum format, size_t size) {
+    enum { GRAIN = 4096, IDLE = 1 << 20 };
+    if (buffer->name && size <= buffer->size && buffer->size <= 4 * size + IDLE)
+        return true;
+    size_t roomy = (size + size / 8) / GRAIN * GRAIN + GRAIN;
+    return buffer_resize(gpu, buffer, format, roomy <= most_bytes(gpu, format) ? roomy : size);
+}
+
+void buffer_write(const GpuBuffer *buffer, size_t offset, size_t size, const void *data) {
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
+    glBufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
+}
+
+void buffer_fill(const GpuBuffer *buffer, size_t size, uint32_t word) {
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
+    glClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, 0, (GLsizeiptr)size, GL_RED_INTEGER,
+                         GL_UNSIGNED_INT, &word);
+}
+
+static size_t image_size(GLenum format, int width, int height) {
+    return (size_t)width * (size_t)height * format_of(format)->size;
+}
+
+void image_release(Gpu *gpu, GpuImage *image) {
+    glDeleteTextures(1, &image->name);
+    gpu->used -= image_size(image->format, image->width, image->height);
+    list_remove(&image->link);
+    *image = (GpuImage){0};
+}
+
+bool image_reserve(Gpu *gpu, GpuImage *image, GLenum format, int width, int height) {
+    if (image->format == format && image->width == width && image->height == height)
+        return true;
+    image_release(gpu, image);
+    if (MAX(width, height) > gpu->largest_side)
+        return gpu_fail(gpu, "it is larger than the GL driver's pictures");
+    if (!charge(gpu, image_size(format, width, height)))
+        return false;
+    *image = (GpuImage){.format = format, .width = width, .height = height};
+    list_append(&gpu->images, &image->link);
+    glGenTextures(1, &image->name);
+    glActiveTexture(GL_TEXTURE0);
+    glBindTexture(GL_TEXTURE_2D, image->name);
+    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, width, height, 0, format_of(format)->layout,
+                 format_of(format)->type, NULL);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return gpu_check(gpu);
+}
+
+void gpu_draw_into(const GpuImage *color, const GpuImage *depth) {
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, color->name, 0);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D,
+                           depth ? depth->name : 0, 0);
+    glViewport(0, 0, color->width, color->height);
+    glDisable(GL_BLEND);
+    glDisable(GL_DEPTH_TEST);
+}
+
+void gpu_cover(void) {
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+void gpu_dispatch(size_t groups) {
+    size_t down = (groups + MOST_GROUPS_ACROSS - 1) / MOST_GROUPS_ACROSS;
+    glDispatchCompute((GLuint)MIN(groups, MOST_GROUPS_ACROSS), (GLuint)down, 1);
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
+                    GL_BUFFER_UPDATE_BARRIER_BIT);
+}

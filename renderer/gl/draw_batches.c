@@ -1,0 +1,198 @@
+#include "renderer/gl/draw_batches.h"
+
+#include "base/platform/clock.h"
+#include "renderer/gl/programs.h"
+
+enum {
+    LARGE_SPAN = 4096,      // sprites that are worth a draw to themselves
+    MOST_BATCHED = 1 << 24, // sprites in an unsorted draw, so that a cancellation is soon seen
+    MANY_SPANS = 64,        // in a pass; beyond this, kinds share their draws
+    LARGEST_POINT = 64,     // pixels; a larger one wastes more in its corners than it saves
+    LARGEST_SLICE = BLOCK_ROWS,
+    QUAD_INDICES = 6,
+};
+
+#define SLICE_PIXELS 5e7
+#define QUICK_SECONDS 0.03
+
+void draws_init(Draws *draws, Gpu *gpu) {
+    *draws = (Draws){.gpu = gpu};
+    resources_init(&draws->resources, gpu);
+}
+
+void draws_clear(Draws *draws) {
+    resources_clear(&draws->resources, draws->gpu);
+}
+
+static bool make_quads(Draws *draws) {
+    static const uint16_t CORNERS[QUAD_INDICES] = {0, 1, 2, 2, 1, 3};
+    const size_t count = (size_t)INSTANCE_QUADS * QUAD_INDICES;
+    uint16_t *indices = mem_alloc(count * sizeof *indices);
+    bool ok = indices && buffer_resize(draws->gpu, &draws->quads, 0, count * sizeof *indices);
+    for (size_t i = 0; ok && i < count; i++)
+        indices[i] = (uint16_t)(i / QUAD_INDICES * 4 + CORNERS[i % QUAD_INDICES]);
+    if (ok) {
+        buffer_write(&draws->quads, 0, count * sizeof *indices, indices);
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, draws->quads.name);
+    }
+    mem_release(indices);
+    return ok;
+}
+
+bool draws_begin(Draws *draws, const Plan *plan) {
+    draws->calls = draws->order.sent_bytes = 0;
+    draws->confidence = 1;
+    if (draws->gpu->path > PATH_BASIC) {
+        if (!buffer_reserve(draws->gpu, &draws->shown, 0, sizeof(GLuint)))
+            return false;
+        buffer_fill(&draws->shown, sizeof(GLuint), 0);
+    }
+    return (draws->quads.name || make_quads(draws)) &&
+           resources_fill(&draws->resources, draws->gpu, plan);
+}
+
+static void issue_quads(Draws *draws, const Batch *batch, size_t count) {
+    size_t size = MAX(batch_instance_size(batch), 1), instances = (count + size - 1) / size;
+    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(MIN(size, count) * QUAD_INDICES),
+                            GL_UNSIGNED_SHORT, NULL, (GLsizei)instances);
+    draws->calls++;
+}
+
+void draws_quads(Draws *draws, const Batch *batch) {
+    issue_quads(draws, batch, batch->sprites);
+}
+
+// How many sprites a software driver is given at a time. Their size is only an upper bound.
+static size_t slice_size(const Draws *draws, const Batch *batch) {
+    double area = (double)batch->plan->width * batch->plan->height;
+    double pixels = batch->features & FEATURE_LINKS ? 1 : fmin(batch->pixels * batch->pixels, area);
+    return (size_t)CLAMP(SLICE_PIXELS * draws->confidence / pixels, 1, LARGEST_SLICE);
+}
+
+// A software driver's threads fill in one slice while this one sets up the next. Slices of large
+// sprites are waited for, so that a cancellation is soon seen, and grow while they prove quick.
+static bool issue(Draws *draws, const Batch *batch, size_t from, size_t to) {
+    const Gpu *gpu = draws->gpu;
+    for (size_t first = from, end = 0; first < to; first = end) {
+        size_t size = gpu->software ? slice_size(draws, batch) : batch->sprites;
+        double start = seconds_now();
+        size_t left = to - first, slices = (left + size - 1) / size;
+        end = first + left / slices;
+        program_int(gpu, "first_turn", first);
+        program_int(gpu, "end_turn", end);
+        if (batch->features & FEATURE_POINTS) {
+            glDrawArrays(GL_POINTS, 0, (GLsizei)(end - first));
+            draws->calls++;
+        } else {
+            issue_quads(draws, batch, end - first);
+        }
+        if (end < to && size < LARGEST_SLICE) {
+            glFinish();
+            draws->confidence *= seconds_now() - start < QUICK_SECONDS ? 4 : 1;
+        } else if (end < to) {
+            glFlush();
+        }
+        if (drawing_cancelled(&batch->plan->drawing))
+            return false;
+    }
+    return true;
+}
+
+static unsigned billboard_features(const Draws *draws, const Batch *batch) {
+    if (batch->sprites < WORTH_A_VARIANT)
+        return batch->features | FEATURES_GENERAL;
+    bool points = batch->pixels <= MIN(draws->gpu->largest_point, LARGEST_POINT);
+    bool alone = batch->span_count == 1 && batch->sprites >= LARGE_SPAN &&
+                 !(batch->features & FEATURE_LINKS) && batch_item(batch)->blend != BLEND_ALPHA;
+    return (batch->features & ~(alone ? FEATURE_TABLE : 0U)) | (points ? FEATURE_POINTS : 0);
+}
+
+// `owners` is needed for DRAWN_REST alone.
+static bool use_billboards(Draws *draws, const Batch *batch, Drawn drawn, const GpuImage *owners) {
+    Gpu *gpu = draws->gpu;
+    if (!resources_use(&draws->resources, gpu, "billboard.vert", "billboard.frag", batch,
+                       batch->features))
+        return false;
+    program_int(gpu, "drawn", drawn);
+    program_image(gpu, "owners", drawn == DRAWN_REST ? owners : &(GpuImage){0});
+    program_texels(gpu, "order", &draws->order.entries);
+    if (gpu->path > PATH_BASIC)
+        program_storage(gpu, "Shown", &draws->shown);
+    return true;
+}
+
+// In the order of their spans, so that the newest wins a tie. Large spans that have no solid pixel
+// are left out.
+static bool issue_solids(Draws *draws, const Batch *batch) {
+    size_t first = 0, end = 0, next = 0;
+    for (size_t i = 0; i < batch->span_count; i++) {
+        const Span *span = &batch->plan->spans.items[batch->first_span + i];
+        if (span->solid && (first == end || next - end >= LARGE_SPAN)) {
+            if (!issue(draws, batch, first, end))
+                return false;
+            first = next;
+        }
+        next += span->rows;
+        end = span->solid ? next : end;
+    }
+    return issue(draws, batch, first, end);
+}
+
+static bool draw_solids(Draws *draws, GpuTarget *target, const Batch *batch) {
+    target_begin_solids(target);
+    bool ok = use_billboards(draws, batch, DRAWN_SOLID, NULL) && issue_solids(draws, batch);
+    target_end_solids();
+    return ok;
+}
+
+static bool draw_in_order(Draws *draws, Batch *batch, Drawn drawn, const GpuImage *owners) {
+    if (!order_sort(&draws->order, draws->gpu, &draws->resources, batch))
+        return false;
+    return !batch->sprites ||
+           (use_billboards(draws, batch, drawn, owners) && issue(draws, batch, 0, batch->sprites));
+}
+
+// Sorted sprites interleave, so they are all one batch.
+bool draws_sorted(Draws *draws, GpuTarget *target, const Plan *plan, const Pass *pass) {
+    Batch batch = {.plan = plan, .first_span = pass->first_span};
+    while (batch.span_count < pass->end_span - pass->first_span)
+        batch_extend(&batch, &draws->resources);
+    batch.features = billboard_features(draws, &batch);
+    if (pass->solids == SOLIDS_IGNORED)
+        return draw_in_order(draws, &batch, DRAWN_ALL, NULL);
+    if (pass->solids == SOLIDS_CROSSING) {
+        batch.features |= FEATURE_SOLIDS;
+        return draw_solids(draws, target, &batch) &&
+               draw_in_order(draws, &batch, DRAWN_REST, &target->owners);
+    }
+    batch.features |= FEATURE_SOLID_KEYS;
+    target_begin_sorted(target);
+    bool drawn = draw_in_order(draws, &batch, DRAWN_ALL, NULL);
+    return target_end_sorted(target, draws->gpu) && drawn;
+}
+
+// A GPU draws large spans faster together.
+static bool joins(const Draws *draws, const Batch *batch, const Pass *pass) {
+    const Span *first = &batch->plan->spans.items[batch->first_span];
+    const Span *next = first + batch->span_count;
+    if (!batch->span_count)
+        return true;
+    bool large = first->rows >= LARGE_SPAN || next->rows >= LARGE_SPAN;
+    bool alike = next->item->kind == first->item->kind;
+    return batch->sprites < MOST_BATCHED &&
+           !(large && draws->gpu->software && !draws->gpu->eager) &&
+           (alike || pass->end_span - pass->first_span > MANY_SPANS);
+}
+
+bool draws_billboards(Draws *draws, const Plan *plan, const Pass *pass, size_t first, size_t end) {
+    while (first < end) {
+        Batch batch = {.plan = plan, .first_span = first};
+        for (; first < end && joins(draws, &batch, pass); first++)
+            batch_extend(&batch, &draws->resources);
+        batch.features = billboard_features(draws, &batch);
+        if (!use_billboards(draws, &batch, DRAWN_ALL, NULL) ||
+            !issue(draws, &batch, 0, batch.sprites))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,186 @@
+#include "renderer/gl/frame_resources.h"
+
+#include "renderer/gl/item_records.h"
+#include "renderer/gl/programs.h"
+#include "renderer/primitives/kind.h"
+
+#include <stdio.h>
+
+enum { SPAN_TEXELS = sizeof(SpanRecord) / sizeof(Texel) };
+
+void resources_init(FrameResources *resources, const Gpu *gpu) {
+    *resources = (FrameResources){0};
+    cache_init(&resources->uploader.columns, gpu, MOST_PAGES);
+    cache_init(&resources->uploader.sheets, gpu, 1);
+}
+
+void resources_clear(FrameResources *resources, Gpu *gpu) {
+    cache_clear(&resources->uploader.columns, gpu);
+    cache_clear(&resources->uploader.sheets, gpu);
+    VECTOR_FINISH(&resources->uploader.table);
+    VECTOR_FINISH(&resources->needs);
+}
+
+static SpanRecord *span_record(const FrameResources *resources, size_t span) {
+    return (SpanRecord *)(resources->uploader.table.items + span * SPAN_TEXELS);
+}
+
+// In view units. Its rows lie no nearer.
+static double nearest_depth(const Span *span) {
+    const Item *item = span->item;
+    Box box = block_box(&item->now, span->first / BLOCK_ROWS, item->now.time);
+    double depth = span->offset[2];
+    for (int i = 0; i < 3; i++) {
+        double rate = item->matrix[2][i];
+        depth += rate * ((rate > 0 ? box.min[i] : box.max[i]) - span->pivot[i]);
+    }
+    return depth;
+}
+
+static double pixel_bound(const Span *span, unsigned features) {
+    const Item *item = span->item;
+    const View *view = item->view;
+    if (item->part != PART_ROWS)
+        return INFINITY;
+    Reach reach = item->kind->reach(&item->now, item->part, span->first / BLOCK_ROWS);
+    double ahead[3];
+    add3(reach.ahead.max, reach.ahead.min, -1, ahead);
+    double extent = (2 * reach.radius + length3(ahead)) * fabs(item->now.scale) / view->unit;
+    double pixels = extent * view->focal;
+    if (extent > 0 && !view->orthographic) {
+        // Perspective stretches what has depth at the picture's edge.
+        double slope = hypot(view->center[0], view->center[1]) / view->focal;
+        double stretch = features & FEATURE_PIXEL_DEPTH ? 1 + slope * slope : 1;
+        double nearest = nearest_depth(span) - extent;
+        pixels = nearest > 0 ? pixels * stretch / nearest : INFINITY;
+    }
+    return pixels + 2 * reach.pixels * item->pixel + 1 + item->supersample;
+}
+
+// Links and trails may read any row, so they have the records of all blocks in turn.
+static int32_t upload_all_blocks(Uploader *uploader, const Item *item) {
+    int32_t address = (int32_t)uploader->table.count;
+    for (size_t block = 0; block < blocks_for(item->now.sprites->count); block++)
+        upload_block(uploader, item, block);
+    return address;
+}
+
+static unsigned span_features(const Span *span) {
+    const Chunk *positions = sprites_chunk(span->item->now.sprites, COLUMN_POSITION,
+                                           span->item->part == PART_ROWS ? span->first : 0);
+    unsigned features = positions && positions->type == CHUNK_F4 ? 0 : FEATURE_DOUBLES;
+    return features | (span->planes ? FEATURE_CLIPS | FEATURE_DOUBLES : 0);
+}
+
+static bool fill_round(FrameResources *resources, const Plan *plan) {
+    Uploader *uploader = &resources->uploader;
+    SpanRecord record = {0};
+    Uploaded uploaded = {0};
+    uploader->table.count = plan->spans.count * SPAN_TEXELS;
+    cache_begin(&uploader->columns);
+    cache_begin(&uploader->sheets);
+    for (size_t i = 0; i < plan->spans.count && !uploader->failed; i++) {
+        const Span *span = &plan->spans.items[i];
+        bool starts_item = !i || span->item != span[-1].item;
+        if (i + 4 < plan->spans.count) {
+            prefetch((uintptr_t)span[4].item, sizeof(Item));
+            sprites_prefetch(span[1].item->now.sprites, span[2].item->now.sprites,
+                             span[3].item->now.sprites);
+        }
+        if (starts_item)
+            uploaded = upload_item(uploader, span->item);
+        if (span->item->part == PART_ROWS)
+            record.block = upload_block(uploader, span->item, span->first / BLOCK_ROWS);
+        else if (starts_item)
+            record.block = upload_all_blocks(uploader, span->item);
+        record.first_sprite += (uint32_t)record.count;
+        record.count = (int32_t)span->rows;
+        record.item = uploaded.address;
+        record.first = (int32_t)span->first;
+        record.planes = span->planes;
+        for (int j = 0; j < 3; j++) {
+            record.offset[j] = span->offset[j];
+            record.pivot[j] = span->pivot[j];
+            record.near_pivot[j] = (float)span->pivot[j];
+        }
+        *span_record(resources, i) = record;
+        resources->needs.items[i] = (Needs){uploaded.features | span_features(span),
+                                            (float)pixel_bound(span, uploaded.features)};
+    }
+    cache_end(&uploader->columns);
+    cache_end(&uploader->sheets);
+    return !uploader->failed;
+}
+
+bool resources_fill(FrameResources *resources, Gpu *gpu, const Plan *plan) {
+    Uploader *uploader = &resources->uploader;
+    uploader->failed = false;
+    uploader->columns.sent_bytes = 0;
+    if (!VECTOR_RESERVE(&uploader->table, plan->spans.count * SPAN_TEXELS) ||
+        !VECTOR_RESERVE(&resources->needs, plan->spans.count) || !fill_round(resources, plan))
+        return false;
+    if ((cache_overfull(&uploader->columns) || cache_overfull(&uploader->sheets)) &&
+        !(cache_make_room(&uploader->sheets, gpu) && cache_make_room(&uploader->columns, gpu) &&
+          fill_round(resources, plan)))
+        return false;
+    size_t bytes = uploader->table.count * sizeof(Texel);
+    if (!buffer_reserve(gpu, &resources->table, GL_RGBA32UI, bytes))
+        return false;
+    buffer_write(&resources->table, 0, bytes, uploader->table.items);
+    return gpu_check(gpu);
+}
+
+void batch_extend(Batch *batch, const FrameResources *resources) {
+    size_t span = batch->first_span + batch->span_count++;
+    if (batch->plan->spans.items[span].item != batch_item(batch))
+        batch->features |= FEATURE_ITEMS;
+    batch->sprites += batch->plan->spans.items[span].rows;
+    batch->features |= resources->needs.items[span].features;
+    if (!(resources->needs.items[span].pixels <= batch->pixels))
+        batch->pixels = resources->needs.items[span].pixels;
+}
+
+static void set_batch(const FrameResources *resources, const Gpu *gpu, const Batch *batch) {
+    const Item *item = batch_item(batch);
+    const View *view = item->view;
+    const BatchRecord record = {.center = {(float)view->center[0], (float)view->center[1]},
+                                .focal = (float)view->focal,
+                                .per_focal = 1 / (float)view->focal,
+                                .supersample = (float)item->supersample,
+                                .perspective = view->orthographic ? 0 : 1,
+                                .blend = (int32_t)item->blend,
+                                .rank_mask = item->rank_mask,
+                                .first_span = (int32_t)batch->first_span,
+                                .span_count = (int32_t)batch->span_count,
+                                .first_sprite =
+                                    span_record(resources, batch->first_span)->first_sprite,
+                                .sprite_count = (int32_t)batch->sprites,
+                                .instance_size = (int32_t)batch_instance_size(batch),
+                                .page_shift = resources->uploader.columns.page_shift};
+    program_record(gpu, "batch_texels", &record, sizeof record);
+}
+
+bool resources_use(const FrameResources *resources, Gpu *gpu, const char *first, const char *second,
+                   const Batch *batch, unsigned features) {
+    const Uploader *uploader = &resources->uploader;
+    const bool paged = cache_paged(&uploader->columns);
+    if (!program_use(gpu, first, second, features | (paged ? FEATURE_PAGES : 0)))
+        return false;
+    set_batch(resources, gpu, batch);
+    program_texels(gpu, "table", &resources->table);
+    program_texels(gpu, "sheets", &uploader->sheets.pages[0]);
+    for (int i = 0; i < (paged ? MOST_PAGES : 1); i++) {
+        char name[24];
+        (void)snprintf(name, sizeof name, "pages[%d]", i);
+        program_texels(gpu, name, &uploader->columns.pages[i]);
+    }
+    const SpanRecord *span = span_record(resources, batch->first_span);
+    const ItemRecord *item = (const ItemRecord *)(uploader->table.items + span->item);
+    if (item->timing)
+        program_record(gpu, "timing_texels", uploader->table.items + item->timing,
+                       sizeof(TimingRecord));
+    program_record(gpu, "item_texels", item, sizeof *item);
+    program_record(gpu, "span_texels", span, sizeof *span);
+    program_record(gpu, "block_texels", uploader->table.items + span->block, sizeof(BlockRecord));
+    return true;
+}

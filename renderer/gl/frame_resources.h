@@ -1,0 +1,50 @@
+// All that the shaders read of a frame: its columns and sheets, which are cached, and the table of
+// its records.
+#pragma once
+
+#include "renderer/gl/upload.h"
+
+// What a span asks of the program that draws it.
+typedef struct Needs {
+    unsigned features;
+    float pixels; // no side of a sprite's box is longer
+} Needs;
+
+typedef struct FrameResources {
+    Uploader uploader;   // its table starts with a record for each of the plan's spans
+    VECTOR(Needs) needs; // for each of them
+    GpuBuffer table;
+} FrameResources;
+
+// Some neighbouring spans of one pass. It starts with just its plan and `first_span`.
+typedef struct Batch {
+    const Plan *plan;
+    size_t first_span, span_count, sprites;
+    unsigned features;
+    double pixels;
+} Batch;
+
+// Quads are drawn as instances of up to this many, which 16-bit indices can number.
+enum { INSTANCE_QUADS = 4096 };
+
+void resources_init(FrameResources *resources, const Gpu *gpu);
+void resources_clear(FrameResources *resources, Gpu *gpu);
+// Uploads what the caches lack, and the table. False when memory runs out or the frame is past the
+// driver's limits; it must then be cleared.
+bool resources_fill(FrameResources *resources, Gpu *gpu, const Plan *plan);
+// program_use(), for shaders that include columns.glsl and so read a batch.
+bool resources_use(const FrameResources *resources, Gpu *gpu, const char *first, const char *second,
+                   const Batch *batch, unsigned features);
+
+// Adds the next span.
+void batch_extend(Batch *batch, const FrameResources *resources);
+
+static inline const Item *batch_item(const Batch *batch) {
+    return batch->plan->spans.items[batch->first_span].item;
+}
+
+// The instances are as equal as they can be, so that the last has few quads to spare.
+static inline size_t batch_instance_size(const Batch *batch) {
+    size_t instances = (batch->sprites + INSTANCE_QUADS - 1) / INSTANCE_QUADS;
+    return instances ? (batch->sprites + instances - 1) / instances : 1;
+}

@@ -1,0 +1,93 @@
+#include "renderer/gl/optional_records.h"
+
+#include "renderer/primitives/segment/endpoints.h"
+
+// The keys of an object's cached pieces that are not columns.
+enum { SLOT_PAIRS = -1, SLOT_QUEUE = -2 };
+
+float split_factor(double factor, int32_t *shift) {
+    int exponent = 0;
+    double fraction = isfinite(factor) ? frexp(factor, &exponent) : factor;
+    *shift = exponent;
+    return (float)fraction;
+}
+
+int32_t upload_timing(Uploader *uploader, const AnimatedObject *now, int steps) {
+    const Sprites *sprites = now->sprites;
+    const bool tweened = sprites_tween(sprites, TWEEN_ROWS);
+    TimingRecord record = {.time = now->time,
+                           .progress = now->progress,
+                           .moved = sprites_shared(sprites, COLUMN_MOVED),
+                           .rotation = now->angle,
+                           .spin = sprites_shared(sprites, COLUMN_SPIN),
+                           .turn = sprites_shared(sprites, COLUMN_TURN),
+                           .turned = sprites_shared(sprites, COLUMN_TURNED),
+                           .frame = sprites_shared(sprites, COLUMN_FRAME),
+                           .fps = sprites->style.fps,
+                           .framed = sprites_shared(sprites, COLUMN_FRAMED),
+                           .lifetime = sprites_shared(sprites, COLUMN_LIFETIME),
+                           .born = sprites_shared(sprites, COLUMN_BORN),
+                           .per_turn = 1 / (2 * PI),
+                           .per_book = 1.0 / steps};
+    scale3(sprites->style.acceleration, tweened ? 0 : 0.5, record.half_gain);
+    return upload_record(uploader, &record, sizeof record);
+}
+
+int32_t upload_facing(Uploader *uploader, const Item *item) {
+    const Style *style = &item->now.sprites->style;
+    const double per_unit = item->now.scale / item->view->unit, way = style->length * per_unit;
+    double orientation[1][4];
+    animated_orientations(&item->now, 0, 1, orientation);
+    FacingRecord record = {.upright = item->view->flip_y ? -1 : 1,
+                           .stretch = (float)(style->stretch * item->size_scale / fabs(per_unit))};
+    record.way_factor = split_factor(way, &record.way_shift);
+    for (int i = 0; i < 4; i++)
+        record.orientation[i] = (float)orientation[0][i];
+    for (int i = 0; i < 3; i++) {
+        record.right[i] = item->right[i];
+        record.up[i] = item->up[i];
+        record.direction[i] = (float)(style->direction[i] * way);
+        for (int j = 0; j < 3; j++)
+            record.turn[3 * i + j] = (float)item->turn[i][j];
+    }
+    return upload_record(uploader, &record, sizeof record);
+}
+
+// A past keeps its place in the cache as it ages.
+static int32_t upload_pasts(Uploader *uploader, const Sprites *sprites) {
+    int32_t address = (int32_t)uploader->table.count;
+    for (size_t age = 0; age < sprites->trail->count; age++)
+        for (size_t block = 0; block < blocks_for(sprites->count); block++) {
+            const Rows *past = sprites->trail->pasts[age];
+            PastRecord record = {0};
+            if (block < blocks_for(past->count)) {
+                const Chunk *chunk = past->chunks[block];
+                record.source = upload_chunk(uploader, chunk->generation, chunk);
+                record.rows = (int32_t)block_rows(past->count, block);
+            }
+            upload_record(uploader, &record, sizeof record);
+        }
+    return address;
+}
+
+int32_t upload_joins(Uploader *uploader, const Item *item) {
+    const Sprites *sprites = item->now.sprites;
+    const Links *links = &sprites->links;
+    const double per_unit = fabs(item->now.scale) / item->view->unit;
+    const size_t block_texels = sizeof(BlockRecord) / sizeof(Texel) + item_test_count(item);
+    JoinsRecord record = {.width = (float)(links->size * (links->size_px ? item->pixel : per_unit)),
+                          .longest = (float)(links->max_length * per_unit) * LENGTH_MARGIN,
+                          .row_count = (int32_t)sprites->count,
+                          .block_texels = (int32_t)block_texels,
+                          .pairs = -1,
+                          .queue = -1,
+                          .oldest = (int32_t)sprites->oldest,
+                          .trail = sprites->style.trail};
+    if (item->part == PART_TRAIL)
+        record.pasts = upload_pasts(uploader, sprites);
+    else if (links->pairs)
+        record.pairs = upload_list(uploader, upload_key(sprites, SLOT_PAIRS, 0), links->pairs);
+    else if (sprites->queue)
+        record.queue = upload_list(uploader, upload_key(sprites, SLOT_QUEUE, 0), sprites->queue);
+    return upload_record(uploader, &record, sizeof record);
+}

@@ -1,0 +1,109 @@
+#include "renderer/gl/readback.h"
+
+#include "renderer/surface/shared_context.h"
+
+#include <string.h>
+
+enum { PIXELS_AT = 256 }; // in the buffer, as drivers like their rows aligned
+
+static void copy_to_shared_texture(SharedTexture *shared_texture, const GpuImage *picture) {
+    gpu_draw_into(picture, NULL);
+    if (!shared_texture->texture)
+        glGenTextures(1, &shared_texture->texture);
+    glActiveTexture(GL_TEXTURE0);
+    glBindTexture(GL_TEXTURE_2D, shared_texture->texture);
+    if (shared_texture->width != picture->width || shared_texture->height != picture->height) {
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, picture->width, picture->height, 0, GL_RGBA,
+                     GL_UNSIGNED_BYTE, NULL);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    }
+    glCopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 0, 0, picture->width, picture->height);
+    glBindTexture(GL_TEXTURE_2D, 0);
+    shared_texture->width = picture->width;
+    shared_texture->height = picture->height;
+}
+
+// The shaders draw upside down, so GL's first row is the picture's top.
+static void copy_to_buffer(const Readback *readback, size_t offset, const GpuImage *image,
+                           GLenum layout, GLenum type) {
+    gpu_draw_into(image, NULL);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, readback->buffer.name);
+    glReadPixels(0, 0, image->width, image->height, layout, type,
+                 (void *)offset); // NOLINT(performance-no-int-to-ptr)
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+}
+
+static void copy_count(const Readback *readback, const GpuBuffer *shown) {
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glBindBuffer(GL_COPY_READ_BUFFER, shown->name);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, readback->buffer.name);
+    glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, sizeof(GLuint));
+}
+
+static size_t plane_size(const Image *image) {
+    return image_area(image) * sizeof(uint32_t);
+}
+
+bool readback_begin(Readback *readback, Gpu *gpu, const GpuTarget *target, const Plan *plan,
+                    const GpuBuffer *shown, Delivery *delivery) {
+    Image *image = delivery->image;
+    const bool wanted = delivery->destination != TO_NOWHERE;
+    if (wanted && !image_init(image, plan->frame->width, plan->frame->height, plan->drawing.depth))
+        return false;
+    readback->counted = shown;
+    readback->has_pixels = wanted && !delivery->shared_texture;
+    readback->buffer.for_reading = true;
+    size_t planes = readback->has_pixels ? 1 + plan->drawing.depth : 0;
+    size_t size = PIXELS_AT + planes * plane_size(image);
+    // Frames without pixels often take turns with others, so they leave the buffer as it is.
+    if ((planes || !readback->buffer.name) && !buffer_reserve(gpu, &readback->buffer, 0, size))
+        return false;
+    if (shown)
+        copy_count(readback, shown);
+    if (planes > 0)
+        copy_to_buffer(readback, PIXELS_AT, target_picture(target, plan), GL_RGBA,
+                       GL_UNSIGNED_BYTE);
+    if (planes > 1)
+        copy_to_buffer(readback, PIXELS_AT + plane_size(image), target_distances(target, plan),
+                       GL_RED, GL_FLOAT);
+    if (delivery->shared_texture)
+        copy_to_shared_texture(delivery->shared_texture, target_picture(target, plan));
+    readback->fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    // A software driver has no time of its own, and the next frame would only hold this one up.
+    (gpu->software && !gpu->eager ? glFinish : glFlush)();
+    if (delivery->shared_texture)
+        memset(image->pixels, 0, plane_size(image));
+    return gpu_check(gpu);
+}
+
+bool readback_wait(const Readback *readback, double seconds) {
+    return glClientWaitSync(readback->fence, 0, (GLuint64)(seconds * 1e9)) != GL_TIMEOUT_EXPIRED;
+}
+
+void readback_drop(Readback *readback) {
+    glDeleteSync(readback->fence);
+    readback->fence = NULL;
+}
+
+bool readback_end(Readback *readback, Gpu *gpu, Delivery *delivery) {
+    Image *image = delivery->image;
+    while (!readback_wait(readback, 1))
+        continue;
+    readback_drop(readback);
+    if (!readback->buffer.name)
+        return false;
+    glBindBuffer(GL_COPY_READ_BUFFER, readback->buffer.name);
+    const char *bytes = glMapBuffer(GL_COPY_READ_BUFFER, GL_READ_ONLY);
+    if (!bytes)
+        return false;
+    GLuint shown;
+    memcpy(&shown, bytes, sizeof shown);
+    if (readback->counted)
+        delivery->stats->sprites = shown;
+    if (readback->has_pixels)
+        memcpy(image->pixels, bytes + PIXELS_AT, plane_size(image));
+    if (readback->has_pixels && image->depth)
+        memcpy(image->depth, bytes + PIXELS_AT + plane_size(image), plane_size(image));
+    return glUnmapBuffer(GL_COPY_READ_BUFFER) && gpu_check(gpu);
+}

@@ -1,9 +1,0 @@
-// Puts a shader's text together. It gets the constants and record layouts of the C headers, so no
-// shader repeats them, and its `#include` lines take files of shaders/ and shared formulas.
-#pragma once
-
-#include "renderer/gl/gpu.h"
-
-// A counted block with a NUL at its end, or NULL when memory runs out. `features` are those of
-// renderer/gl/records.h.
-char *source_create(const char *file, unsigned features, Path path, bool early_depth);

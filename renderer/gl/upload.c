@@ -1,0 +1,66 @@
+#include "renderer/gl/upload.h"
+
+#include <string.h>
+
+int32_t upload_record(Uploader *uploader, const void *record, size_t size) {
+    size_t address = uploader->table.count, end = address + size / sizeof(Texel);
+    if (end > INT32_MAX || !VECTOR_RESERVE(&uploader->table, end)) {
+        uploader->failed = true;
+        return 0;
+    }
+    memcpy(uploader->table.items + address, record, size);
+    uploader->table.count = end;
+    return (int32_t)address;
+}
+
+static uint32_t place(Uploader *uploader, BufferCache *heap, uint64_t key, uint64_t generation,
+                      const void *words, size_t count) {
+    uint32_t address = 0;
+    uploader->failed |= !cache_place(heap, key, generation, words, count, &address);
+    return address;
+}
+
+int32_t upload_sheet(Uploader *uploader, uint64_t generation, const void *words, size_t count) {
+    return (int32_t)place(uploader, &uploader->sheets, generation, generation, words, count);
+}
+
+int32_t upload_list(Uploader *uploader, uint64_t key, const List *list) {
+    return (int32_t)place(uploader, &uploader->columns, key, list->generation, list->items,
+                          list->count);
+}
+
+uint32_t upload_chunk(Uploader *uploader, uint64_t key, const Chunk *chunk) {
+    if (!chunk)
+        return STORAGE_NONE;
+    size_t row_words = chunk_row_size(chunk) / sizeof(uint32_t);
+    Storage storage = STORAGE_SINGLE + __builtin_ctzll(row_words / chunk->width);
+    uint32_t address = place(uploader, &uploader->columns, key, chunk->generation, chunk->data,
+                             chunk->rows * row_words);
+    return address << STORAGE_BITS | storage;
+}
+
+static uint32_t upload_column(Uploader *uploader, const Sprites *sprites, Column column,
+                              size_t block) {
+    const Chunk *chunk = *sprites_slot(sprites, column, block);
+    return chunk ? upload_chunk(uploader, upload_key(sprites, (int)column, block), chunk)
+                 : STORAGE_NONE;
+}
+
+int32_t upload_block(Uploader *uploader, const Item *item, size_t block) {
+    const Sprites *sprites = item->now.sprites;
+    BlockRecord record = {0};
+    for (Column column = 0; column < COLUMN_COUNT; column++) {
+        Column held = column == COLUMN_VALUE ? sprites_value_column(sprites) : column;
+        if (sprites_has(sprites, held))
+            record.sources[column] = upload_column(uploader, sprites, held, block);
+    }
+    if (sprites_tween(sprites, TWEEN_ROWS) && item->now.progress == 1) // so that it ends exactly
+        record.sources[COLUMN_POSITION] = record.sources[COLUMN_TARGET];
+    int32_t address = upload_record(uploader, &record, sizeof record);
+    for (size_t i = 0; i < item_test_count(item); i++) {
+        Column column = (Column)sprites->derived.row_filter->tests[i].column;
+        Texel tested = {{upload_column(uploader, sprites, column, block)}};
+        upload_record(uploader, &tested, sizeof tested);
+    }
+    return address;
+}

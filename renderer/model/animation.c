@@ -1,0 +1,311 @@
+#include "renderer/model/animation.h"
+
+#include "base/color.h"
+#include "base/dynamic_array.h"
+#include "renderer/font/text_layout.h"
+
+enum { SHAPE_PIXELS = 4, TEXT_PIXELS = 16 }; // the default sizes
+
+double tween_progress(const Tween *tween, double time) {
+    double u = elapsed(time, tween->start) / tween->duration;
+    if (!isfinite(u))
+        return 1;
+    if (tween->loop == LOOP_ONCE)
+        u = MIN(u, 1);
+    else if (tween->loop == LOOP_REPEAT)
+        u -= floor(u);
+    else
+        u = 1 - fabs(u - 2 * floor(u / 2) - 1);
+    return tween->smooth ? u * u * (3 - 2 * u) : u;
+}
+
+bool sprites_turn_apart(const Sprites *sprites) {
+    return sprites->widths[COLUMN_SPIN] || sprites->widths[COLUMN_TURN] ||
+           (sprites->widths[COLUMN_TURNED] && sprites->style.spin != 0);
+}
+
+double sprites_shared_turn(const Sprites *sprites, double time) {
+    return sprites_shared(sprites, COLUMN_TURN) +
+           sprites->style.spin * elapsed(time, sprites_shared(sprites, COLUMN_TURNED));
+}
+
+// Exact at both ends, and where they are equal.
+static double mix(double from, double to, double u) {
+    return u == 1 ? to : from + (to - from) * u;
+}
+
+static void present(const AnimatedObject *now, TweenKey key, const double *own, int count,
+                    double *out) {
+    const Tween *tween = sprites_tween(now->sprites, key);
+    double u = tween ? tween_progress(tween, now->time) : 0;
+    if (tween && key == TWEEN_ROTATION)
+        quaternion_slerp(own, tween->to, u, out);
+    else
+        for (int i = 0; i < count; i++)
+            out[i] = tween ? mix(own[i], tween->to[i], u) : own[i];
+}
+
+static void init_size(AnimatedObject *now) {
+    const Style *style = &now->sprites->style;
+    const MipLevel *frame = now->texture ? now->texture->levels : NULL;
+    now->aspect = frame ? (double)frame->width / frame->height : 1;
+    bool text = sprites_texts(now->sprites);
+    double size[3], usual = text ? TEXT_PIXELS : frame ? frame->height : SHAPE_PIXELS;
+    present(now, TWEEN_SIZE, style->size, 3, size);
+    now->size[1] = style->size_count ? size[style->size_count > 1] : usual;
+    now->size[0] = style->size_count > 1 ? size[0] : now->size[1] * now->aspect;
+    now->depth = style->size_count > 2 ? size[2] : now->size[0];
+    now->size_px = now->sprites->widths[COLUMN_SIZE] ? now->sprites->sizes_px
+                   : style->size_count               ? style->size_px
+                                                     : !frame;
+}
+
+double animated_style_opacity(const AnimatedObject *now) {
+    double opacity;
+    present(now, TWEEN_OPACITY, &now->sprites->style.opacity, 1, &opacity);
+    return opacity;
+}
+
+void animated_init(AnimatedObject *now, Object object, double time) {
+    const Style *style = &object.sprites->style;
+    const Transform *transform = &object.sprites->transform;
+    now->sprites = object.sprites;
+    now->texture = sprites_texts(object.sprites) ? NULL : object.texture;
+    now->time = time;
+    present(now, TWEEN_POSITION, transform->position, 3, now->position);
+    add3(now->position, transform->drift, elapsed(time, transform->moved), now->position);
+    present(now, TWEEN_ROTATION, transform->rotation, 4, now->rotation);
+    if (!is_zero3(transform->spin))
+        quaternion_turn(now->rotation, transform->spin, elapsed(time, transform->turned));
+    quaternion_axes(now->rotation, now->axes);
+    present(now, TWEEN_SCALE, &transform->scale, 1, &now->scale);
+    present(now, TWEEN_COLOR, style->color, 4, now->color);
+    now->opacity = object.sprites->widths[COLUMN_OPACITY] ? 1 : animated_style_opacity(now);
+    present(now, TWEEN_ANGLE, &style->rotation, 1, &now->angle);
+    const Tween *rows = sprites_tween(object.sprites, TWEEN_ROWS);
+    now->progress = rows ? tween_progress(rows, time) : 0;
+    init_size(now);
+}
+
+Blend animated_blend(const AnimatedObject *now) {
+    const Sprites *sprites = now->sprites;
+    const Style *style = &sprites->style;
+    if (style->blend != BLEND_AUTO)
+        return (Blend)style->blend;
+    const List *colors = sprites->derived.palette ? sprites->derived.palette : style->colors;
+    bool partial =
+        sprites_have_values(sprites) ? colors && colors->translucent : sprites->totals.translucent;
+    partial |= now->texture ? now->texture->translucent : style->shape == SHAPE_GLOW;
+    partial |= sprites->totals.faint || sprites_texts(sprites);
+    partial |= sprites->links.has_color && color_is_partial(color_pack(sprites->links.color));
+    return partial || style->fade || animated_tint(now) < COLOR_ALPHA ? BLEND_ALPHA : BLEND_OPAQUE;
+}
+
+bool is_animating(const AnimatedObject *now) {
+    const Sprites *sprites = now->sprites;
+    for (int key = 0; key < TWEEN_COUNT; key++) {
+        const Tween *tween = sprites_tween(sprites, key);
+        if (tween && (tween->loop != LOOP_ONCE || now->time < tween->start + tween->duration))
+            return true;
+    }
+    return sprites_drift(sprites) || sprites_spin(sprites) || sprites_expire(sprites) ||
+           (now->texture && sprites->style.fps != 0) || !is_zero3(sprites->transform.drift) ||
+           !is_zero3(sprites->transform.spin);
+}
+
+void animated_to_world(const AnimatedObject *now, const double point[3], double world[3]) {
+    double turned[3] = {0};
+    for (int i = 0; i < 3; i++)
+        add3(turned, now->axes[i], point[i], turned);
+    add3(now->position, turned, now->scale, world);
+}
+
+static void read_elapsed(const AnimatedObject *now, Column column, size_t row, size_t count,
+                         double *times) {
+    sprites_read(now->sprites, column, row, count, times);
+    for (size_t i = 0; i < count; i++)
+        times[i] = elapsed(now->time, times[i]);
+}
+
+void animated_positions(const AnimatedObject *now, size_t row, size_t count, double (*positions)[3],
+                        double (*velocities)[3]) {
+    const Sprites *sprites = now->sprites;
+    double other[RUN_ROWS][3], gained[RUN_ROWS][3], times[RUN_ROWS];
+    sprites_read(sprites, COLUMN_POSITION, row, count, (double *)positions);
+    if (velocities)
+        memset(velocities, 0, count * sizeof *velocities);
+    if (sprites_tween(sprites, TWEEN_ROWS)) {
+        sprites_read(sprites, COLUMN_TARGET, row, count, (double *)other);
+        for (size_t i = 0; i < count; i++)
+            for (int j = 0; j < 3; j++)
+                positions[i][j] = mix(positions[i][j], other[i][j], now->progress);
+    } else if (sprites_drift(sprites)) {
+        const double *acceleration = sprites->style.acceleration;
+        sprites_read(sprites, COLUMN_DRIFT, row, count, (double *)other);
+        sprites_read(sprites, COLUMN_GAINED, row, count, (double *)gained);
+        read_elapsed(now, COLUMN_MOVED, row, count, times);
+        for (size_t i = 0; i < count; i++)
+            for (int j = 0; j < 3; j++) {
+                double speed = other[i][j] + gained[i][j], gain = acceleration[j] * times[i];
+                positions[i][j] += (speed + gain / 2) * times[i];
+                if (velocities)
+                    velocities[i][j] = speed + gain;
+            }
+    }
+}
+
+void animated_turns(const AnimatedObject *now, size_t row, size_t count, double *turns) {
+    double spins[RUN_ROWS], times[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_TURN, row, count, turns);
+    if (!sprites_spin(now->sprites))
+        return;
+    sprites_read(now->sprites, COLUMN_SPIN, row, count, spins);
+    read_elapsed(now, COLUMN_TURNED, row, count, times);
+    for (size_t i = 0; i < count; i++)
+        turns[i] += spins[i] * times[i];
+}
+
+void animated_angles(const AnimatedObject *now, size_t row, size_t count, double *angles) {
+    double own[RUN_ROWS];
+    bool column = now->sprites->widths[COLUMN_ROTATION];
+    animated_turns(now, row, count, angles);
+    if (column)
+        sprites_read(now->sprites, COLUMN_ROTATION, row, count, own);
+    for (size_t i = 0; i < count; i++)
+        angles[i] += column ? own[i] : now->angle;
+}
+
+// A text's height is that of a line, and its shape is the caption's.
+static void size_captions(const AnimatedObject *now, size_t row, size_t count, double (*sizes)[2]) {
+    const TextBlock *captions = now->sprites->derived.text_layout->captions.items;
+    uint32_t codes[RUN_ROWS];
+    animated_text_codes(now, row, count, codes);
+    for (size_t i = 0; i < count; i++) {
+        double line = sizes[i][1];
+        sizes[i][0] = line * captions[codes[i]].width;
+        sizes[i][1] = line * captions[codes[i]].height;
+    }
+}
+
+void animated_sizes(const AnimatedObject *now, size_t row, size_t count, double (*sizes)[2]) {
+    size_t width = now->sprites->widths[COLUMN_SIZE];
+    double own[RUN_ROWS * 3];
+    if (width)
+        sprites_read(now->sprites, COLUMN_SIZE, row, count, width == 2 ? (double *)sizes : own);
+    for (size_t i = 0; width < 2 && i < count; i++) {
+        sizes[i][0] = width ? own[i] * now->aspect : now->size[0];
+        sizes[i][1] = width ? own[i] : now->size[1];
+    }
+    for (size_t i = 0; width == 3 && i < count; i++)
+        memcpy(sizes[i], &own[3 * i], sizeof *sizes);
+    if (now->sprites->derived.text_layout)
+        size_captions(now, row, count, sizes);
+}
+
+void animated_diameters(const AnimatedObject *now, size_t row, size_t count,
+                        double (*diameters)[3]) {
+    int width = now->sprites->widths[COLUMN_SIZE];
+    if (width == 3) {
+        sprites_read(now->sprites, COLUMN_SIZE, row, count, (double *)diameters);
+        return;
+    }
+    double sizes[RUN_ROWS][2] = {0};
+    animated_sizes(now, row, count, sizes);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(diameters[i], sizes[i], sizeof *sizes);
+        diameters[i][2] = width ? sizes[i][0] : now->depth;
+    }
+}
+
+void animated_directions(const AnimatedObject *now, size_t row, size_t count,
+                         double (*directions)[3]) {
+    sprites_read(now->sprites, COLUMN_DIRECTION, row, count, (double *)directions);
+}
+
+void animated_orientations(const AnimatedObject *now, size_t row, size_t count,
+                           double (*quaternions)[4]) {
+    sprites_read(now->sprites, COLUMN_ORIENTATION, row, count, (double *)quaternions);
+    for (size_t i = 0; i < count; i++) {
+        double *turn = quaternions[i];
+        if (!is_finite3(turn) || !isfinite(turn[3]) || !quaternion_normalize(turn))
+            memcpy(turn, (double[]){0, 0, 0, 1}, sizeof *quaternions);
+    }
+}
+
+void animated_opacities(const AnimatedObject *now, size_t row, size_t count, double *opacities) {
+    bool column = now->sprites->widths[COLUMN_OPACITY];
+    if (column)
+        sprites_read(now->sprites, COLUMN_OPACITY, row, count, opacities);
+    for (size_t i = 0; i < count; i++)
+        opacities[i] = column ? CLAMP(opacities[i], 0, 1) : now->opacity;
+}
+
+void animated_weights(const AnimatedObject *now, size_t row, size_t count, double *weights) {
+    sprites_read(now->sprites, COLUMN_WEIGHT, row, count, weights);
+}
+
+void animated_mirrors(const AnimatedObject *now, size_t row, size_t count, uint8_t *mirrors) {
+    double x[RUN_ROWS], y[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_MIRROR_X, row, count, x);
+    sprites_read(now->sprites, COLUMN_MIRROR_Y, row, count, y);
+    for (size_t i = 0; i < count; i++)
+        mirrors[i] = (x[i] != 0 ? MIRROR_X : 0) | (y[i] != 0 ? MIRROR_Y : 0);
+}
+
+void animated_values(const AnimatedObject *now, size_t row, size_t count, double *values) {
+    sprites_read(now->sprites, sprites_value_column(now->sprites), row, count, values);
+}
+
+void animated_text_codes(const AnimatedObject *now, size_t row, size_t count, uint32_t *codes) {
+    double numbers[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_TEXT, row, count, numbers);
+    for (size_t i = 0; i < count; i++)
+        codes[i] = (uint32_t)numbers[i];
+}
+
+Text animated_row_text(const AnimatedObject *now, size_t row) {
+    uint32_t code;
+    animated_text_codes(now, row, 1, &code);
+    return texts_at(sprites_texts(now->sprites), code);
+}
+
+void animated_lives(const AnimatedObject *now, size_t row, size_t count, double *lives) {
+    double ages[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_LIFETIME, row, count, lives);
+    read_elapsed(now, COLUMN_BORN, row, count, ages);
+    for (size_t i = 0; i < count; i++) // a NaN lifetime is for ever
+        lives[i] = ages[i] >= lives[i] ? 0 : ages[i] < lives[i] ? 1 - ages[i] / lives[i] : 1;
+}
+
+double first_phase(double frame, double fps) {
+    if (fps >= 0)
+        return frame + PHASE_NUDGE;
+    return frame + (fabs(frame - rint(frame)) < PHASE_NUDGE) - PHASE_NUDGE;
+}
+
+void animated_phases(const AnimatedObject *now, size_t row, size_t count, double *phases) {
+    const double fps = now->sprites->style.fps;
+    double times[RUN_ROWS], played[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_PLAYED, row, count, played);
+    sprites_read(now->sprites, COLUMN_FRAME, row, count, phases);
+    read_elapsed(now, COLUMN_FRAMED, row, count, times);
+    for (size_t i = 0; i < count; i++) {
+        double phase = first_phase(phases[i], fps) + played[i] + fps * times[i];
+        phases[i] = fabs(phase) < 1e18 ? phase : 0;
+    }
+}
+
+uint32_t animated_step_count(const AnimatedObject *now) {
+    const List *sequence = now->sprites->style.sequence;
+    return sequence ? sequence->count : (uint32_t)now->texture->frame_count;
+}
+
+int animated_frame(const AnimatedObject *now, double phase) {
+    const Style *style = &now->sprites->style;
+    int64_t steps = animated_step_count(now), step = (int64_t)floor(phase);
+    if (step < 0 || step >= steps)
+        step = style->loop ? (step % steps + steps) % steps : CLAMP(step, 0, steps - 1);
+    // A texture may have been replaced by one of fewer frames than the sequence names.
+    return style->sequence ? (int)style->sequence->items[step] % now->texture->frame_count
+                           : (int)step;
+}

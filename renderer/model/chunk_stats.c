@@ -1,0 +1,64 @@
+#include "renderer/model/chunk_stats.h"
+
+#include "base/math3d.h"
+
+#include <math.h>
+
+static void summarize_numbers(const Chunk *chunk, ChunkStats *summary) {
+    for (size_t row = KERNEL_CHOSEN(summarize_finite)(chunk, summary); row < chunk->rows; row++) {
+        double values[MOST_WIDTH] = {0};
+        chunk_read(chunk, row, 1, values);
+        if (!is_finite3(values) || !isfinite(values[3])) {
+            summary->non_finite++;
+            continue;
+        }
+        for (int i = 0; i < chunk->width; i++)
+            chunk_stats_include(summary, i, values[i], values[i]);
+    }
+}
+
+void chunk_update_stats(Chunk *chunk) {
+    if (chunk->summary.valid)
+        return;
+    ChunkStats summary = {.valid = true};
+    for (int i = 0; i < MOST_WIDTH; i++) {
+        summary.min[i] = INFINITY;
+        summary.max[i] = -INFINITY;
+    }
+    if (chunk->type == CHUNK_COLOR) {
+        const uint32_t *colors = chunk->data;
+        uint32_t partial = 0, greatest = 0;
+        for (size_t i = 0; i < chunk->rows; i++) {
+            partial |= color_is_partial(colors[i]);
+            greatest = MAX(greatest, colors[i]);
+        }
+        summary.solid = color_is_solid(greatest);
+        summary.translucent = partial;
+    } else {
+        summarize_numbers(chunk, &summary);
+    }
+    chunk->summary = summary;
+}
+
+void rows_summarize(const Rows *rows) {
+    for (size_t i = 0; i < blocks_for(rows->count); i++)
+        chunk_update_stats(rows->chunks[i]);
+}
+
+double chunk_least_positive(Chunk *chunk) {
+    chunk_update_stats(chunk);
+    ChunkStats *summary = &chunk->summary;
+    if (summary->min[0] > 0)
+        return summary->min[0];
+    if (summary->least_positive > 0)
+        return summary->least_positive;
+    enum { PART = 256 };
+    double least = INFINITY, values[PART] = {0};
+    for (size_t row = 0; row < chunk->rows; row += PART) {
+        size_t count = MIN(PART, chunk->rows - row);
+        chunk_read(chunk, row, count, values);
+        for (size_t i = 0; i < count; i++)
+            least = MIN(values[i] > 0 ? values[i] : least, least);
+    }
+    return summary->least_positive = least;
+}

@@ -1,0 +1,333 @@
+#include "renderer/planner.h"
+
+#include "base/color.h"
+#include "renderer/frame/draw_order.h"
+#include "renderer/frame/solids.h"
+#include "renderer/primitives/object_bounds.h"
+
+enum { MAX_RANK_BITS = 14 };
+
+// All that its parts and images share.
+static void init_item(Item *item, const Plan *plan, Object object) {
+    const Frame *frame = plan->frame;
+    const Style *style = &object.sprites->style;
+    const bool screen = style->space == SPACE_SCREEN;
+    const View *view = screen ? &plan->screen : &plan->world;
+    *item = (Item){.view = view,
+                   .setting = &frame->setting,
+                   .layer = (uint32_t)plan->layers.count,
+                   .supersample = plan->supersample,
+                   .pixel = plan->supersample * frame->scale,
+                   .counted = object.sprites->id,
+                   .tilted = style->billboard != BILLBOARD_SCREEN,
+                   .still = !sprites_drift(object.sprites) &&
+                            !sprites_tween(object.sprites, TWEEN_ROWS)};
+    AnimatedObject *now = &item->now;
+    animated_init(now, object, frame->time);
+    if (screen) {
+        now->position[0] += style->corner[0] * frame->width / frame->scale;
+        now->position[1] += style->corner[1] * frame->height / frame->scale;
+    }
+    item->blend = animated_blend(now);
+    item->size_scale = now->size_px ? item->pixel : fabs(now->scale) / view->unit;
+    double right[3], up[3];
+    view_quad_axes(view, now, right, up);
+    for (int i = 0; i < 3; i++) {
+        item->right[i] = (float)dot3(view->axes[i], right);
+        item->up[i] = (float)dot3(view->axes[i], up);
+        for (int j = 0; j < 3; j++) {
+            item->turn[i][j] = dot3(view->axes[i], now->axes[j]);
+            item->matrix[i][j] = (float)(item->turn[i][j] * now->scale / view->unit);
+        }
+    }
+}
+
+static void set_part(Item *item, Part part, const Kind *kind) {
+    const Sprites *sprites = item->now.sprites;
+    bool own = sprites_have_values(sprites) || sprites->widths[COLUMN_COLOR];
+    bool links_color = part == PART_LINKS && sprites->links.has_color;
+    double tint[4] = {1, 1, 1, 1};
+    if (item->blend != BLEND_DENSITY) {
+        if (links_color || !own)
+            memcpy(tint, links_color ? sprites->links.color : item->now.color, sizeof tint);
+        tint[3] *= item->now.opacity;
+    }
+    item->part = part;
+    item->kind = kind;
+    item->own_colors = own && !links_color && item->blend != BLEND_DENSITY;
+    item->tint = color_pack(tint);
+    item->opacity = (float)tint[3];
+    if (part == PART_TRAIL && item->blend == BLEND_OPAQUE)
+        item->blend = BLEND_ALPHA;
+    // A glow is opaque at a single point, which must not round to a solid dot.
+    if (item->blend == BLEND_ALPHA && part == PART_ROWS && animated_shows_shape(&item->now) &&
+        sprites->style.shape == SHAPE_GLOW && color_is_solid(item->tint))
+        item->tint -= 1U << 24;
+}
+
+static size_t most_items(const Sprites *sprites, const RenderSettings *setting) {
+    size_t parts = 0;
+    for (Part part = 0; part < PART_COUNT; part++)
+        parts += sprites_have_part(sprites, part);
+    return parts * image_count(&sprites->style, setting);
+}
+
+// `places` holds the rows, of which `chunk` has some.
+static void place_span(Span *span, const Box *places, const Chunk *chunk) {
+    const View *view = span->item->view;
+    const AnimatedObject *now = &span->item->now;
+    double away[3], offset[3];
+    add3(view->origin, now->position, -1, away);
+    scale3(away, -1, offset);
+    for (int i = 0; i < 3; i++) {
+        double pivot = dot3(now->axes[i], away) / now->scale;
+        // Where all rows agree, the offset alone places them. That keeps equal depths equal,
+        // however each object came by its own.
+        if (places->min[i] == places->max[i] || !(fabs(pivot) < 1e37))
+            pivot = places->min[i];
+        else if (chunk && chunk->type == CHUNK_F4)
+            pivot = (float)pivot;
+        span->pivot[i] = pivot;
+        add3(offset, now->axes[i], pivot * now->scale, offset);
+    }
+    for (int i = 0; i < 3; i++)
+        span->offset[i] = (float)(dot3(view->axes[i], offset) / view->unit);
+}
+
+// Marks the planes that pass through `places`. False if one cuts all of it off.
+static bool clip_span(Span *span, const Box *places) {
+    const Item *item = span->item;
+    const Sprites *sprites = item->now.sprites;
+    if (!item->counted || sprites->style.space == SPACE_SCREEN)
+        return true;
+    for (int i = 0; i < item->setting->plane_count; i++) {
+        double plane[4], center[3], half[3];
+        item_plane(item, i, plane);
+        box_split(places, center, half);
+        double beyond = dot3(plane, center) - plane[3], extent = box_extent(half, plane);
+        extent += (extent + fabs(beyond) + fabs(plane[3])) * 1e-9;
+        if (beyond > extent)
+            return false;
+        span->planes |= !(beyond < -extent) << i;
+    }
+    return true;
+}
+
+// Rows are culled a block at a time, and other elements all together.
+static bool add_spans(Plan *plan, const Item *item, const int *only) {
+    const Sprites *sprites = item->now.sprites;
+    const Kind *kind = item->kind;
+    const size_t blocks = blocks_for(sprites->count), step = kind->count ? blocks : 1;
+    Frustum frustum = {item->view, 0, 0, plan->width, plan->height};
+    if (only)
+        frustum = (Frustum){item->view, only[0], only[1], only[0] + 1, only[1] + 1};
+    for (size_t block = 0; block < blocks; block += step) {
+        Span span = {.item = item, .first = block * BLOCK_ROWS};
+        Box places;
+        Bounds bounds = part_bounds(&item->now, kind, item->part, block, block + step, &places);
+        bounds.pixels *= item->pixel;
+        if (!frustum_meets(&frustum, &bounds) || !clip_span(&span, &places))
+            continue;
+        place_span(&span, &places, sprites->blocks[block].chunks[COLUMN_POSITION]);
+        size_t end = kind->count ? kind->count(&item->now, item->part)
+                                 : span.first + block_rows(sprites->count, block);
+        for (; span.first < end; span.first += BLOCK_ROWS) {
+            span.rows = (uint32_t)MIN(end - span.first, BLOCK_ROWS);
+            span.solid = item->blend == BLEND_ALPHA && span_may_be_solid(&span);
+            plan->rows += span.rows;
+            if (!VECTOR_PUSH(&plan->waiting[item->blend], span))
+                return false;
+        }
+    }
+    return true;
+}
+
+// The plan has room for the items. Their spans wait for the layer's end.
+static bool add_object(Plan *plan, Object object, const int *only) {
+    const Style *style = &object.sprites->style;
+    Item whole;
+    init_item(&whole, plan, object);
+    for (Part part = 0; part < PART_COUNT; part++) {
+        const Kind *kind = kind_for(&whole.now, part, !whole.view->orthographic);
+        for (size_t image = 0; kind && image < image_count(style, whole.setting); image++) {
+            Item *item = &plan->items.items[plan->items.count++];
+            double shift[3];
+            *item = whole;
+            set_part(item, part, kind);
+            image_shift(style, whole.setting, image, shift);
+            add3(item->now.position, shift, 1, item->now.position);
+            if (!add_spans(plan, item, only))
+                return false;
+        }
+    }
+    return true;
+}
+
+// Whether the newer may write depths in an earlier pass than the older is drawn in.
+static bool overtakes(Blend newer, Blend older) {
+    return newer != older &&
+           (newer == BLEND_OPAQUE || (newer == BLEND_ALPHA && older != BLEND_OPAQUE));
+}
+
+// Ranks items that are in the order of their creation, and returns the mask of the bits used.
+static uint32_t rank_items(Item *items, size_t count) {
+    uint32_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        last += i && overtakes(items[i].blend, items[i - 1].blend);
+        items[i].rank = last;
+    }
+    if (!last)
+        return 0;
+    int bits = 32 - __builtin_clz(last), dropped = MAX(0, bits - MAX_RANK_BITS);
+    uint32_t mask = (1U << (bits - dropped)) - 1;
+    for (size_t i = 0; i < count; i++) {
+        items[i].rank = (last - items[i].rank) >> dropped;
+        items[i].rank_mask = mask;
+    }
+    return mask;
+}
+
+// For the alpha spans that wait, while those of the later passes still do.
+static Solids choose_solids(const Plan *plan) {
+    bool solid = false, relief = false;
+    for (size_t i = 0; i < plan->waiting[BLEND_ALPHA].count; i++) {
+        const Span *span = &plan->waiting[BLEND_ALPHA].items[i];
+        solid |= span->solid;
+        relief = relief || item_has_relief(span->item);
+    }
+    const bool read = plan->drawing.depth || plan->waiting[BLEND_ADDITIVE].count ||
+                      plan->waiting[BLEND_DENSITY].count;
+    return !solid   ? SOLIDS_IGNORED
+           : relief ? SOLIDS_CROSSING
+           : read   ? SOLIDS_SORTED
+                    : SOLIDS_IGNORED;
+}
+
+// Gives a pass to the spans that wait with this blend, or for densities one to each object's.
+static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blend) {
+    const Span *spans = plan->waiting[blend].items;
+    const size_t count = plan->waiting[blend].count;
+    const Solids solids = kind == PASS_ALPHA ? choose_solids(plan) : SOLIDS_IGNORED;
+    if (!VECTOR_RESERVE(&plan->spans, plan->spans.count + count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const size_t place = plan->spans.count++;
+        bool starts = !i || (kind == PASS_DENSITY &&
+                             spans[i].item->now.sprites != spans[i - 1].item->now.sprites);
+        if (starts && !VECTOR_PUSH(&plan->passes, (Pass){kind, layer, place, place, solids}))
+            return false;
+        plan->spans.items[place] = spans[i];
+        plan->passes.items[plan->passes.count - 1].end_span++;
+    }
+    plan->waiting[blend].count = 0;
+    return true;
+}
+
+// Makes a layer of the items from `first_item` on.
+static bool add_layer(Plan *plan, size_t first_item, bool screen) {
+    const bool effects =
+        plan->waiting[BLEND_OPAQUE].count && !screen && setting_has_effects(&plan->frame->setting);
+    Layer *layer = &plan->layers.items[plan->layers.count++];
+    *layer = (Layer){.view = screen ? &plan->screen : &plan->world, .screen = screen};
+    if (layer->view->orthographic)
+        layer->rank_mask =
+            rank_items(plan->items.items + first_item, plan->items.count - first_item);
+    return add_passes(plan, layer, PASS_OPAQUE, BLEND_OPAQUE) &&
+           (!effects || VECTOR_PUSH(&plan->passes, (Pass){PASS_EFFECTS, layer, plan->spans.count,
+                                                          plan->spans.count, SOLIDS_IGNORED})) &&
+           add_passes(plan, layer, PASS_ALPHA, BLEND_ALPHA) &&
+           add_passes(plan, layer, PASS_ADDITIVE, BLEND_ADDITIVE) &&
+           add_passes(plan, layer, PASS_DENSITY, BLEND_DENSITY);
+}
+
+static bool add_objects(Plan *plan, const Object *objects, size_t count, const int *only) {
+    for (size_t i = 0, first_item = 0; i < count; i++) {
+        const Sprites *sprites = objects[i].sprites;
+        if (i + 3 < count)
+            sprites_prefetch(objects[i + 1].sprites, objects[i + 2].sprites,
+                             objects[i + 3].sprites);
+        if (!add_object(plan, objects[i], only))
+            return false;
+        if (i + 1 < count && share_layer(sprites, objects[i + 1].sprites))
+            continue;
+        if (!add_layer(plan, first_item, sprites->style.space == SPACE_SCREEN))
+            return false;
+        first_item = plan->items.count;
+    }
+    return true;
+}
+
+// An orthographic picture is the same from any distance. So where all sprites lie at one great
+// depth, the origin moves there, and floats can still tell their depths apart.
+static void approach_sprites(View *view, const Frame *frame) {
+    Range depths = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < frame->objects.count; i++) {
+        AnimatedObject now;
+        animated_init(&now, frame->objects.items[i], frame->time);
+        if (now.sprites->style.space == SPACE_SCREEN || !now.sprites->id)
+            continue;
+        for (size_t block = 0; block < blocks_for(now.sprites->count); block++) {
+            Box places = block_box(&now, block, now.time),
+                box = animated_box_to_world(&now, &places);
+            if (box_empty(&box))
+                continue;
+            double center[3], half[3];
+            box_split(&box, center, half);
+            add3(center, view->origin, -1, center);
+            double depth = dot3(center, view->axes[2]), extent = box_extent(half, view->axes[2]);
+            depths = (Range){MIN(depths.min, depth - extent), MAX(depths.max, depth + extent)};
+            if (!(fabs(depths.min) > MAX(view->unit, 1024 * (depths.max - depths.min))))
+                return;
+        }
+    }
+    if (depths.min > depths.max)
+        return;
+    add3(view->origin, view->axes[2], depths.min, view->origin);
+    view->eye_depth += depths.min;
+}
+
+static void empty_plan(Plan *plan) {
+    for (size_t i = 0; i < plan->items.count; i++)
+        mem_release(plan->items.items[i].prepared);
+    for (size_t i = 0; i < COUNT_OF(plan->waiting); i++)
+        plan->waiting[i].count = 0;
+    plan->layers.count = plan->passes.count = plan->items.count = plan->spans.count = plan->rows =
+        0;
+}
+
+bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
+    const Frame *frame = drawing->frame;
+    const size_t count = frame->objects.count;
+    empty_plan(plan);
+    plan->drawing = *drawing;
+    plan->frame = frame;
+    plan->supersample = drawing->supersample;
+    plan->width = frame->width * drawing->supersample;
+    plan->height = frame->height * drawing->supersample;
+    view_init(&plan->world, &frame->camera, plan->width, plan->height);
+    if (plan->world.orthographic)
+        approach_sprites(&plan->world, frame);
+    Camera screen = camera_of_screen(frame->width, frame->height);
+    screen.rect[2] /= frame->scale;
+    screen.rect[3] /= frame->scale;
+    view_init(&plan->screen, &screen, plan->width, plan->height);
+
+    size_t items = 0;
+    for (size_t i = 0; i < count; i++)
+        items += most_items(frame->objects.items[i].sprites, &frame->setting);
+    Object *objects = stack_objects(frame);
+    bool ok = objects && VECTOR_RESERVE(&plan->items, items) &&
+              VECTOR_RESERVE(&plan->layers, count) && add_objects(plan, objects, count, only);
+    mem_release(objects);
+    return ok;
+}
+
+void plan_finish(Plan *plan) {
+    empty_plan(plan);
+    VECTOR_FINISH(&plan->layers);
+    VECTOR_FINISH(&plan->passes);
+    VECTOR_FINISH(&plan->items);
+    VECTOR_FINISH(&plan->spans);
+    for (size_t i = 0; i < COUNT_OF(plan->waiting); i++)
+        VECTOR_FINISH(&plan->waiting[i]);
+}

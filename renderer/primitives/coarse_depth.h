@@ -1,0 +1,24 @@
+// What some primitives that are already drawn hide. The picture is cut into square cells, and each
+// has the farthest depth under any rectangle of up to `side` pixels whose top left lies in it.
+#pragma once
+
+#include "base/simd.h"
+
+typedef struct CoarseDepth {
+    int32_t *cells;
+    int shift, columns, rows, side;
+} CoarseDepth;
+
+// The cell that speaks for each rectangle, ends included: the first, and a false `known`, if none.
+SIMD_INLINE Ints cover_cell(const CoarseDepth *cover, Ints left, Ints top, Ints right, Ints bottom,
+                            Ints *known) {
+    *known &= ints_max(right - left, bottom - top) < cover->side;
+    return ((*known & top) >> cover->shift) * cover->columns + ((*known & left) >> cover->shift);
+}
+
+// Replaces cells' numbers with their depths.
+static inline void cover_read(const CoarseDepth *cover, int32_t *restrict places, size_t count) {
+    const int32_t *restrict cells = cover->cells;
+    for (size_t i = 0; i < count; i++)
+        places[i] = cells[(uint32_t)places[i]];
+}

@@ -1,0 +1,79 @@
+// Where a row's caption lies in the picture: the maps between its pixels and the caption's own
+// coordinates, which are in line heights from its top left.
+#pragma once
+
+#include "renderer/font/text_layout.h"
+#include "renderer/primitives/quad/interpolate.h"
+
+// Takes (x, y) to (rows[0].p, rows[1].p) / rows[2].p, where p = (x, y, 1).
+typedef struct Projection {
+    float rows[3][3];
+} Projection;
+
+typedef struct TextProjection {
+    float x, y;                      // the pixel that both maps count from
+    Projection to_caption, to_pixel; // their divisors are above 0 in front of the eye
+} TextProjection;
+
+static inline Projection projection_inverse(const Projection *map) {
+    Projection inverse;
+    float determinant = 0;
+    for (int i = 0; i < 3; i++) {
+        const float *a = map->rows[(i + 1) % 3], *b = map->rows[(i + 2) % 3];
+        for (int j = 0; j < 3; j++)
+            inverse.rows[j][i] = a[(j + 1) % 3] * b[(j + 2) % 3] - a[(j + 2) % 3] * b[(j + 1) % 3];
+        determinant += map->rows[i][2] * inverse.rows[2][i];
+    }
+    float factor = 1 / determinant;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            inverse.rows[i][j] *= factor;
+    return inverse;
+}
+
+SIMD_INLINE TextProjection sign_of(const Quad *quad, TextBlock caption) {
+    TextProjection sign = {.x = quad->x, .y = quad->y};
+    for (int i = 0; i < 3; i++) {
+        float w = quad->form == FORM_TILTED ? quad->is.w[i] : (float)(i == 2);
+        sign.to_caption.rows[0][i] = (quad->is.u[i] + w) * (caption.width / 2);
+        sign.to_caption.rows[1][i] = (quad->is.v[i] + w) * (caption.height / 2);
+        sign.to_caption.rows[2][i] = w;
+    }
+    sign.to_pixel = projection_inverse(&sign.to_caption);
+    return sign;
+}
+
+static inline float row_at(const float row[3], float x, float y) {
+    return row[0] * x + row[1] * y + row[2];
+}
+
+// The square of how many lines a pixel spans, at a point of the caption.
+static inline float sign_coarseness(const TextProjection *sign, float x, float y) {
+    const Projection *map = &sign->to_caption;
+    float divisor = row_at(sign->to_pixel.rows[2], x, y), sum = 0;
+    for (int i = 0; i < 2; i++) {
+        float across = map->rows[0][i] - x * map->rows[2][i];
+        float down = map->rows[1][i] - y * map->rows[2][i];
+        sum += across * across + down * down;
+    }
+    return sum / 2 * divisor * divisor;
+}
+
+// The pixels that a rectangle of the caption may hold, as numbers that need not be whole.
+static inline Ink sign_pixels(const TextProjection *sign, Ink box, bool tilted) {
+    const Projection *map = &sign->to_pixel;
+    Ink pixels = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    int behind = 0;
+    for (int i = 0; i < 4; i++) {
+        float x = i & 1 ? box.right : box.left, y = i & 2 ? box.bottom : box.top;
+        float divisor = tilted ? row_at(map->rows[2], x, y) : 1;
+        float across = row_at(map->rows[0], x, y) / divisor + sign->x;
+        float down = row_at(map->rows[1], x, y) / divisor + sign->y;
+        pixels = ink_join(pixels, (Ink){across, down, across, down});
+        behind += !(divisor > 0);
+    }
+    if (!behind)
+        return pixels;
+    float far = behind < 4 ? INFINITY : -INFINITY; // one that runs past the eye may reach any edge
+    return (Ink){-far, -far, far, far};
+}

@@ -1,0 +1,279 @@
+#include "server/dispatch.h"
+
+#include "base/log.h"
+#include "server/live/apply.h"
+#include "server/live/timeline.h"
+#include "server/methods/batch.h"
+#include "server/methods/dispatch.h"
+#include "server/requests/handlers.h"
+#include "server/requests/session.h"
+#include "server/ui/seat/notify.h"
+#include "server/ui/seat/run_actions.h"
+
+// A message up to the first size is decoded even on a full server; one over the second, on a
+// worker.
+enum {
+    SMALL_MESSAGE = 4096,
+    LARGE_MESSAGE = 1 << 18,
+    LARGE_VALUES = 1 << 13,
+    DISK_BACKLOG = 32 << 20
+};
+
+typedef struct Client {
+    Session session;
+    ServerContext *server_context;
+    Incoming incoming;
+    Offer offer;
+    Upload upload;
+    Batch batch;
+} Client;
+
+static Client *client_of(Request *request) {
+    return CONTAINER(request, Client, session.request);
+}
+
+static Piece piece_of(const Incoming *in) {
+    return (Piece){{(const char *)in->data, in->size}, in->block};
+}
+
+static void note_failure(Client *client, const Call *call) {
+    Session *session = &client->session;
+    HudStats *hud_stats = &client->server_context->registry->hud_stats;
+    Failure failure = {call->error, text_show(call->name)};
+    hud_stats_refuse(hud_stats, failure.method.text, &call->error);
+    if (session->request.message.request)
+        return;
+    log_limited("%s%s%s: %s", connection_name(session->request.connection),
+                *session->name.text ? " " : "", session->name.text, hud_stats->refusal.message);
+    bool before = mem_overdraft(true);
+    if (session->failures.count == LIMIT_KEPT_ERRORS || !VECTOR_PUSH(&session->failures, failure))
+        session->dropped_failures++;
+    mem_overdraft(before);
+    MsgpackWriter *event = event_begin(&session->subscriber, EVENT_ERROR);
+    if (event)
+        write_error(event, &failure.error, failure.method.text);
+    else
+        event_lose(&session->subscriber, EVENT_ERROR);
+}
+
+static void reply(Request *request) {
+    Message *message = &request->message;
+    Call *call = &message->call;
+    if (request->cancelled && call->method < METHOD_COUNT && !method_changes_scene(call->method))
+        return;
+    if (request->result.failed && !call->error.code)
+        error_set_no_memory(&call->error);
+    if (call->error.code == ERROR_BAD_MESSAGE ||
+        (call->error.code == ERROR_UNAUTHORIZED && !message->request)) {
+        connection_refuse(request->connection, &call->error);
+        return;
+    }
+    if (message->request) {
+        MsgpackWriter *output = connection_output(request->connection);
+        write_response_head(output, message);
+        write_error(output, &call->error, NULL);
+        if (request->result.size && !call->error.code)
+            write_writer(output, &request->result);
+        else
+            write_nil(output);
+    }
+    if (call->error.code == ERROR_UNAUTHORIZED) {
+        log_limited("%s: closed: %s", connection_name(request->connection), call->error.message);
+        connection_end(request->connection);
+    } else if (call->error.code) {
+        note_failure(client_of(request), call);
+    }
+    for (size_t i = 0; !call->error.code && i < call->inner_count; i++)
+        if (call->inner[i].error.code)
+            note_failure(client_of(request), &call->inner[i]);
+}
+
+static void answer(Client *client, MethodId method) {
+    const Options *options = client->server_context->options;
+    ViewerRegistry *registry = client->server_context->registry;
+    Session *session = &client->session;
+    Request *request = &session->request;
+    LiveScene *live = registry->live;
+    switch (method) {
+    case METHOD_HELLO:
+        request_hello(session, &(Greeting){.token = options->token,
+                                           .token_room = sizeof options->token,
+                                           .backend = render_queue_backend(registry->frames),
+                                           .max_message = options->max_message});
+        break;
+    case METHOD_SYNC:
+        request_sync(session);
+        break;
+    case METHOD_SUBSCRIBE:
+        request_subscribe(session);
+        break;
+    case METHOD_SCREENSHOT:
+        request_screenshot(request, session->seat);
+        break;
+    case METHOD_PICK:
+        request_pick(request, live);
+        break;
+    case METHOD_QUERY:
+        request_query(request, live);
+        break;
+    case METHOD_COLLIDE:
+        request_collide(request, live);
+        break;
+    case METHOD_GET:
+        request_get(request, &live->scene, &registry->ranges);
+        break;
+    case METHOD_LIST:
+        request_list(request, &live->scene, &registry->ranges);
+        break;
+    case METHOD_STATS:
+        request_stats(request, &live->scene, registry->frames, registry->hud_stats.clients);
+        break;
+    case METHOD_INPUT:
+        request_input(request, session->seat, session->waiters);
+        break;
+    case METHOD_PLAYBACK:
+        request_playback(request, live, session->waiters);
+        break;
+    case METHOD_PANEL:
+        write_panel(&request->result, session->seat);
+        break;
+    default:
+        error_set(request_error(request), ERROR_UNSUPPORTED, "this server cannot answer it");
+    }
+}
+
+static bool scene_has_arrived(Request *request) {
+    return request->cancelled || !live_seeking(client_of(request)->session.live);
+}
+
+static void take_question(Request *request) {
+    MethodId method = request->message.call.method;
+    // What a client that has gone still asks is of use only if it does something.
+    bool acts = method == METHOD_HELLO || method == METHOD_INPUT || method == METHOD_PLAYBACK;
+    request->cancelled = !acts && connection_abandoned(request->connection);
+    if (!request->cancelled)
+        answer(client_of(request), method);
+}
+
+static bool reads_objects(MethodId method) {
+    return method == METHOD_PICK || method == METHOD_QUERY || method == METHOD_COLLIDE ||
+           method == METHOD_GET || method == METHOD_LIST;
+}
+
+static void dispatch(Request *request) {
+    Client *client = client_of(request);
+    LiveScene *live = client->session.live;
+    Call *call = &request->message.call;
+    Piece piece = piece_of(&client->incoming);
+    upload_join(&client->upload, call, &request->message.arena, live->recorder ? &piece : NULL);
+    batch_join(&client->batch, &client->upload, call, &request->message.arena);
+    if (call->error.code)
+        return;
+    live_tick(live);
+    if (method_changes_scene(call->method)) {
+        live_apply(live, call, &client->incoming,
+                   request->message.request ? &request->result : NULL);
+        timeline_offer(live, &client->offer, call);
+        if (live->recorder)
+            session_await_disk(&client->session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);
+    } else if (reads_objects(call->method)) {
+        request_wait_until(request, client->session.waiters, scene_has_arrived, take_question);
+    } else {
+        take_question(request);
+    }
+}
+
+static void decode(Request *request) {
+    const Incoming *in = &client_of(request)->incoming;
+    if (in->cut) {
+        if (message_decode_head(&request->message, in->data, in->size))
+            error_set_no_memory(request_error(request));
+        return;
+    }
+    bool before = mem_overdraft(in->size <= SMALL_MESSAGE || message_is_remove(in->data, in->size));
+    message_decode(&request->message, in->data, in->size, in->values);
+    mem_overdraft(before);
+}
+
+static void prepare(Request *request) {
+    const Incoming *in = &client_of(request)->incoming;
+    request->message.call.preview = in->preview;
+    batch_prepare(&request->message.call, &request->message.arena, piece_of(in), in->values);
+    change_prepare(&request->message.call, &request->message.arena, in->block, in->size);
+}
+
+static void decode_and_prepare(Request *request) {
+    decode(request);
+    prepare(request);
+}
+
+// Has this call's object fetched from memory while the call is decoded, and prepares for the next.
+static void expect(const Scene *scene, const Incoming *in) {
+    char digits[10];
+    scene_expect(scene, message_guess_id(in->data, in->size, digits));
+    scene_expect_later(scene, message_guess_id(in->data + in->size, in->following, digits));
+}
+
+static void begin_call(Request *request) {
+    const Client *client = client_of(request);
+    Call *call = &request->message.call;
+    if (client->incoming.size > LARGE_MESSAGE || client->incoming.values > LARGE_VALUES) {
+        request_work(request, true, decode_and_prepare, dispatch);
+        return;
+    }
+    expect(&client->session.live->scene, &client->incoming);
+    decode(request);
+    if (!client->session.admitted && call->error.code != ERROR_BAD_MESSAGE &&
+        (call->error.code || call->method != METHOD_HELLO))
+        error_set(&call->error, ERROR_UNAUTHORIZED,
+                  "this server needs a token: first call hello with it");
+    request_work(request, change_is_slow(call), prepare, dispatch);
+}
+
+void client_receive(void *context, const Incoming *incoming) {
+    Client *client = context;
+    client->incoming = *incoming;
+    request_step(&client->session.request, begin_call);
+}
+
+void *client_open(ServerContext *server_context, Connection *connection) {
+    ViewerRegistry *registry = server_context->registry;
+    Client *client = mem_zalloc(sizeof *client);
+    Seat *seat = client ? seat_create(registry, &client->session.subscriber, NULL) : NULL;
+    if (!seat) {
+        mem_release(client);
+        return NULL;
+    }
+    client->server_context = server_context;
+    client->session =
+        (Session){.request = {.net = registry->net, .connection = connection, .reply = reply},
+                  .live = registry->live,
+                  .waiters = &server_context->waiters,
+                  .subscriber = {.connection = connection},
+                  .seat = seat,
+                  .admitted = !*server_context->options->token};
+    connection_set_admitted(connection, client->session.admitted);
+    registry->hud_stats.clients++;
+    return client;
+}
+
+void client_abandon(void *context) {
+    Session *session = &((Client *)context)->session;
+    session->request.cancelled = true;
+    if (session->seat->drawing)
+        picture_cancel(session->seat->drawing);
+}
+
+void client_close(void *context) {
+    Client *client = context;
+    Session *session = &client->session;
+    session_subscribe(session, 0);
+    seat_leave(session->seat);
+    timeline_withdraw(session->live, &client->offer);
+    client->server_context->registry->hud_stats.clients--;
+    upload_finish(&client->upload);
+    batch_finish(&client->batch);
+    VECTOR_FINISH(&session->failures);
+    writer_finish(&session->request.result);
+    mem_release(client);
+}

@@ -1,0 +1,22 @@
+// The HUD's figures, which change once a second, and its news.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct HudStats {
+    uint64_t version; // rises when what it shows does
+    double fps, bytes_per_second;
+    size_t clients;
+    Error refusal; // the last refused call, for a while
+
+    uint64_t frames, received; // since `since`, and as of then
+    double since, refusal_time;
+    size_t clients_then;
+} HudStats;
+
+void hud_stats_refuse(HudStats *hud_stats, const char *method, const Error *error);
+// `received` is all the bytes so far.
+void hud_stats_poll(HudStats *hud_stats, uint64_t received);

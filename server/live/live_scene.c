@@ -1,0 +1,185 @@
+#include "server/live/live_scene.h"
+
+#include "base/log.h"
+#include "base/platform/file.h"
+#include "renderer/model/animation.h"
+#include "server/render_queue/frame_pacing.h"
+
+#include <errno.h>
+
+#define MOTION_RECORD_SECONDS 1.0
+
+static void announce_ending(void *events, Text id) {
+    MsgpackWriter payload = {.vital = true};
+    write_map(&payload, 1);
+    write_text(write_key(&payload, "id"), id);
+    events_send(events, EVENT_ANIMATION_END, &payload);
+}
+
+static void report_endings(void *context) {
+    LiveScene *live = context;
+    if (events_heard(live->events, EVENT_ANIMATION_END))
+        scene_report_endings(&live->scene, announce_ending, live->events);
+}
+
+void live_init(LiveScene *live, Events *events, int width, int height, bool for_playback) {
+    *live = (LiveScene){.events = events};
+    list_init(&live->offers);
+    scene_init(&live->scene, width, height, for_playback ? 0 : seconds_now());
+    live->scene.on_clock = for_playback ? NULL : report_endings;
+    live->scene.context = live;
+}
+
+bool live_open_player(LiveScene *live, const char *path, bool sized, Error *error) {
+    FILE *file = file_open(path);
+    if (!file)
+        return INVALID(error, "%s", strerror(errno));
+    Player *player = live->player = mem_zalloc(sizeof(Player));
+    if (!player) {
+        fclose(file);
+        return NO_MEMORY(error);
+    }
+    if (!player_init(player, file, error))
+        return false;
+    if (!sized) {
+        live->scene.width = (int)player->reader.header.width;
+        live->scene.height = (int)player->reader.header.height;
+    }
+    if (!player_load(player, &live->scene, error))
+        return false;
+    if (error->code)
+        log_line("warning: the recording plays only up to %.2f s and %zu step%s, as %s",
+                 player->duration, player->steps.count, player->steps.count == 1 ? "" : "s",
+                 error->message);
+    *error = (Error){0};
+    return true;
+}
+
+// When to see whether the scene has moved on since the latest record.
+static double motion_record_due(const LiveScene *live) {
+    const Recorder *recorder = live->recorder;
+    return recorder && !recorder_failure(recorder) && recorder_queued(recorder) != live->still_at
+               ? recorder_last_wall(recorder) + MOTION_RECORD_SECONDS
+               : INFINITY;
+}
+
+static bool is_animated(Scene *scene, double time) {
+    LIST_EACH(link, &scene->nodes) {
+        AnimatedObject now;
+        animated_init(&now, node_object(CONTAINER(link, Node, order)), time);
+        if (is_animating(&now))
+            return true;
+    }
+    return false;
+}
+
+// A replay ends at the last record, so motion that outlasts the calls needs records of its own.
+static void record_motion(LiveScene *live) {
+    Scene *scene = &live->scene;
+    double rate = scene->settings.clock.rate;
+    double since = scene->wall - recorder_last_wall(live->recorder);
+    if (rate != 0 && is_animated(scene, scene->time - rate * since))
+        recorder_add_rate(live->recorder, scene);
+    else
+        live->still_at = recorder_queued(live->recorder);
+}
+
+bool live_close_recording(LiveScene *live) {
+    if (isfinite(motion_record_due(live))) {
+        scene_tick(&live->scene, seconds_now());
+        record_motion(live);
+    }
+    bool whole = !live->recorder || recorder_close(live->recorder);
+    live->recorder = NULL;
+    return whole;
+}
+
+void live_finish(LiveScene *live) {
+    if (live->player)
+        player_finish(live->player);
+    mem_release(live->player);
+    scene_finish(&live->scene);
+}
+
+void live_tick(LiveScene *live) {
+    Error error = {0};
+    if (!live->player)
+        scene_tick(&live->scene, seconds_now());
+    else if (!player_advance(live->player, seconds_now(), &error))
+        log_limited("playback has paused: %s", error.message);
+    if (live->scene.wall >= motion_record_due(live))
+        record_motion(live);
+    report_endings(live);
+}
+
+double live_wait(const LiveScene *live) {
+    const Scene *scene = &live->scene;
+    double wait = INFINITY, rate = scene->settings.clock.rate;
+    if (events_heard(live->events, EVENT_ANIMATION_END) && live_running(live) && rate > 0)
+        wait = (scene->next_ending - scene->time) / rate;
+    wait = fmin(wait, fmax(motion_record_due(live) - scene->wall, 0));
+    if (live_seeking(live))
+        return 0;
+    return live->player && live->player->rate != 0 ? fmin(wait, FRAME_SECONDS) : wait;
+}
+
+void live_will_be_heard(LiveScene *live) {
+    // What happened unheard is past.
+    scene_report_endings(&live->scene, announce_ending, live->events);
+    if (!events_heard(live->events, EVENT_CAMERA))
+        live->viewpoint.announced = live->scene.settings.camera;
+}
+
+void live_set_rate(LiveScene *live, double rate) {
+    live->version++;
+    if (live->player) {
+        live->player->rate = rate;
+        return;
+    }
+    scene_set_clock(&live->scene, live->scene.time, rate);
+    if (live->recorder)
+        recorder_add_rate(live->recorder, &live->scene);
+}
+
+static void write_change(MsgpackWriter *writer, const Control *control) {
+    write_map(writer, 2);
+    write_text(write_key(writer, "id"), control->id);
+    write_control_value(write_key(writer, "value"), control);
+}
+
+static void record_change(LiveScene *live, const Control *control) {
+    MsgpackWriter message = {.vital = true};
+    write_notification_head(&message, METHODS[METHOD_CONTROL].name);
+    write_change(&message, control);
+    if (!message.failed)
+        recorder_add_call(live->recorder, (Moment){live->scene.wall, live->scene.time},
+                          &(Call){.method = METHOD_CONTROL}, writer_piece(&message, 0), NULL);
+    writer_finish(&message);
+}
+
+bool live_set_control(LiveScene *live, Control control, Error *error) {
+    const Text **controls = &live->scene.settings.controls;
+    Control old;
+    if (live->player)
+        return FAIL(error, ERROR_UNSUPPORTED, "id: control \"%s\" is part of a recording",
+                    text_show(control.id).text);
+    controls_find(*controls, control.id, &old);
+    if (control.type == CONTROL_SLIDER)
+        control.value = slider_snap(&control, control.value);
+    else if (control.type == CONTROL_BUTTON)
+        control.value = old.value + 1;
+    const Text *borrowed = mem_retain(*controls); // `control` points into it
+    bool before = mem_overdraft(true);            // the new block is no larger
+    bool ok = controls_set(controls, control.id, &control) || NO_MEMORY(error);
+    mem_overdraft(before);
+    if (ok) {
+        MsgpackWriter payload = {.vital = true};
+        write_change(&payload, &control);
+        events_send_surely(live->events, EVENT_CONTROL, control.id, &payload);
+        live->version++;
+    }
+    if (ok && live->recorder)
+        record_change(live, &control);
+    mem_release(borrowed);
+    return ok;
+}

@@ -1,0 +1,65 @@
+// The scene as it runs: its clock, its recording or playback, and the changes that clients and
+// people make to it.
+#pragma once
+
+#include "server/live/events.h"
+#include "server/methods/control_list.h"
+#include "server/record/player.h"
+#include "server/record/recorder.h"
+
+// The camera as people and programs have left it. See live/camera.h.
+typedef struct Viewpoint {
+    Camera home; // the last that a program set, if `has_home`
+    double home_aspect;
+    bool has_home;
+    Camera announced; // as of the last `camera` event
+    uint64_t moves;   // by people
+    double moved_at;
+} Viewpoint;
+
+typedef struct LiveScene {
+    Scene scene;
+    Recorder *recorder; // or NULL
+    uint64_t still_at;  // how much it had queued when nothing was found to move
+    Player *player;     // or NULL
+    Events *events;
+    uint64_t version; // rises with each change that the scene's own version misses
+    Viewpoint viewpoint;
+    ListNode offers;    // of timelines; see live/timeline.h
+    double resume_rate; // of the clock or the player, while a person holds it
+} LiveScene;
+
+// It must be finished even if what follows fails.
+void live_init(LiveScene *live, Events *events, int width, int height, bool for_playback);
+// The frame takes the recording's size unless it is `sized` already.
+bool live_open_player(LiveScene *live, const char *path, bool sized, Error *error);
+// False if some of a recording was lost.
+bool live_close_recording(LiveScene *live);
+void live_finish(LiveScene *live);
+
+// Brings the scene to the present moment.
+void live_tick(LiveScene *live);
+// The seconds until it should tick again.
+double live_wait(const LiveScene *live);
+// Before the events that are heard change.
+void live_will_be_heard(LiveScene *live);
+
+// For changes that a person makes, which no call brings.
+void live_set_rate(LiveScene *live, double rate);
+// A slider's value is snapped to its steps, and a button counts a press.
+bool live_set_control(LiveScene *live, Control control, Error *error);
+
+// Rises whenever the picture may have changed, other than by time passing.
+static inline uint64_t live_version(const LiveScene *live) {
+    return live->scene.version + live->version;
+}
+
+// The scene is then on its way, and is not to be shown.
+static inline bool live_seeking(const LiveScene *live) {
+    return live->player && player_seeking(live->player);
+}
+
+// Whether scene time is passing.
+static inline bool live_running(const LiveScene *live) {
+    return live->scene.settings.clock.rate != 0 && (!live->player || live->player->rate != 0);
+}

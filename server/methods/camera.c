@@ -1,0 +1,196 @@
+// `camera`, `clock` and `step`.
+#include "server/methods/camera.h"
+
+#include "server/methods/handlers.h"
+#include "server/scene/camera_fit.h"
+#include "server/scene/camera_follow.h"
+#include "server/scene/trails.h"
+
+// `more` keys follow.
+static void write_camera_keys(MsgpackWriter *writer, const Camera *camera, size_t more) {
+    write_map(writer, (camera->has_rect ? 2 : 7) + more);
+    if (camera->has_rect) {
+        write_numbers(write_key(writer, "rect"), camera->rect, 4);
+    } else {
+        write_numbers(write_key(writer, "position"), camera->position, 3);
+        write_numbers(write_key(writer, "target"), camera->target, 3);
+        write_numbers(write_key(writer, "up"), camera->up, 3);
+        write_number(write_key(writer, "fov"), camera->fov);
+        write_string(write_key(writer, "projection"),
+                     camera->orthographic ? "orthographic" : "perspective");
+        write_number(write_key(writer, "height"), camera->height);
+    }
+    write_bool(write_key(writer, "flip_y"), camera->flip_y);
+}
+
+void write_camera(MsgpackWriter *writer, const Camera *camera) {
+    write_camera_keys(writer, camera, 0);
+}
+
+void write_settings_view(MsgpackWriter *writer, const SceneSettings *settings) {
+    write_camera_keys(writer, &settings->camera, settings->aspect > 0);
+    if (settings->aspect > 0)
+        write_number(write_key(writer, "aspect"), settings->aspect);
+}
+
+static void write_result(MsgpackWriter *writer, const Camera *camera, const Scene *scene) {
+    const SceneSettings *settings = &scene->settings;
+    bool follows = follow_is_live(scene);
+    write_camera_keys(writer, camera, follows);
+    if (!follows)
+        return;
+    write_map(write_key(writer, "follow"), 2);
+    write_text(write_key(writer, "id"), *settings->followed);
+    write_int(write_key(writer, "index"), (int64_t)settings->followed_row);
+}
+
+static void take(double *values, const Arg *arg) {
+    if (arg_sent(arg))
+        memcpy(values, arg->number, (size_t)arg->count * sizeof *values);
+}
+
+// It has a z even if two numbers were sent.
+static void take_vector(double vector[3], const Arg *arg) {
+    if (arg_sent(arg))
+        scale3(arg->number, 1, vector);
+}
+
+static bool set_pose(Camera *camera, const Arg *args, Error *error) {
+    take_vector(camera->position, &args[CAMERA_POSITION]);
+    take_vector(camera->target, &args[CAMERA_TARGET]);
+    take_vector(camera->up, &args[CAMERA_UP]);
+    take(&camera->fov, &args[CAMERA_FOV]);
+    take(&camera->height, &args[CAMERA_HEIGHT]);
+    // A position begins a 3D view, which takes neither of these from the 2D one before it.
+    bool placed = arg_sent(&args[CAMERA_POSITION]);
+    if (arg_sent(&args[CAMERA_PROJECTION]) || (placed && camera->rect_projection)) {
+        camera->orthographic = arg_int(&args[CAMERA_PROJECTION]) == PROJECTION_ORTHOGRAPHIC;
+        camera->rect_projection = false;
+    }
+    if (placed && camera->rect_flip_y)
+        camera->flip_y = camera->rect_flip_y = false;
+    double back[3];
+    add3(camera->position, camera->target, -1, back);
+    if (is_zero3(back) || !isfinite(length3(back)))
+        return INVALID(error, "position: expected a point at some distance from the target");
+    if (!camera_valid(camera))
+        return INVALID(error, "height: it is needed, as the last rect gives no finite one");
+    return camera->fov < 180 ||
+           INVALID(error, "fov: expected degrees below 180, got %g", camera->fov);
+}
+
+static bool set_rect(Camera *camera, const Arg *rect, Error *error) {
+    take(camera->rect, rect);
+    camera->has_rect = camera->flip_y = camera->rect_projection = camera->rect_flip_y = true;
+    return camera_valid(camera) ||
+           INVALID(error,
+                   "rect: expected finite edges, and a width and a height above 0, got %g and %g",
+                   camera->rect[2], camera->rect[3]);
+}
+
+static bool follow(const Scene *scene, const Arg *keys, Camera *camera, Error *error) {
+    const Node *node = find_node(scene, "follow.id", keys[FOLLOW_ID].text, error);
+    if (!node)
+        return false;
+    double row = keys[FOLLOW_INDEX].number[0];
+    if (row >= (double)node->sprites->count)
+        return INVALID(error, "follow.index: %.15g is out of range; the object has %zu rows", row,
+                       node->sprites->count);
+    camera_follow(camera, node->sprites, (size_t)row, scene->time);
+    return true;
+}
+
+bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,
+                      Error *error) {
+    const Arg *rect = &args[CAMERA_RECT], *flip_y = &args[CAMERA_FLIP_Y];
+    bool fit = arg_int(&args[CAMERA_FIT]), posed = rect->state == ARG_NIL && camera->has_rect;
+    for (int key = 0; key < CAMERA_POSE_COUNT; key++)
+        posed |= arg_sent(&args[key]);
+    if (arg_given(rect) && (posed || fit))
+        return INVALID(error, "rect: it goes only with flip_y, not with %s",
+                       fit ? "fit" : "position, target, up, fov, projection or height");
+    if (posed)
+        *camera = camera_without_rect(camera, width, height);
+    if ((posed && !set_pose(camera, args, error)) ||
+        (arg_given(rect) && !set_rect(camera, rect, error)))
+        return false;
+    if (arg_sent(flip_y)) {
+        camera->flip_y = arg_given(flip_y) ? arg_int(flip_y) : camera->has_rect;
+        camera->rect_flip_y = camera->has_rect;
+    }
+    if (fit)
+        scene_fit(scene, camera, width, height);
+    return !arg_given(&args[CAMERA_FOLLOW]) ||
+           follow(scene, args[CAMERA_FOLLOW].keys, camera, error);
+}
+
+static bool set_followed(SceneSettings *settings, const Arg *follow, Error *error) {
+    const Text *id = arg_given(follow) ? text_copy(follow->keys[FOLLOW_ID].text) : NULL;
+    if (arg_given(follow) && !id)
+        return NO_MEMORY(error);
+    follow_set(settings, id, (size_t)follow->keys[FOLLOW_INDEX].number[0]);
+    return true;
+}
+
+CHANGE(change_camera) {
+    SceneSettings *settings = &scene->settings;
+    Camera camera = settings->camera;
+    // What is not sent stays as it would be seen, even if nothing has been drawn since the last
+    // change.
+    if (!settings->camera_set)
+        scene_keep_in_view(scene, &camera, settings->camera_fitted, scene->width, scene->height);
+    scene_follow(scene, &camera);
+    if (!camera_from_args(scene, args, scene->width, scene->height, &camera, error) ||
+        (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(settings, &args[CAMERA_FOLLOW], error)))
+        return false;
+    if (camera_call_sets(args)) {
+        follow_end_if_expired(scene);
+        scene_follow(scene, &camera);
+        settings->camera = camera;
+        settings->camera_set = true;
+        settings->aspect = args[CAMERA_ASPECT].number[0];
+    }
+    if (result)
+        write_result(result, &camera, scene);
+    return true;
+}
+
+bool camera_call_sets(const Arg *args) {
+    for (int key = 0; key < METHOD_CAMERA_KEY_COUNT; key++)
+        if (key != CAMERA_FIT && arg_sent(&args[key]))
+            return true;
+    return arg_int(&args[CAMERA_FIT]);
+}
+
+CHANGE(change_clock) {
+    (void)error;
+    double time = scene->time, rate = scene->settings.clock.rate;
+    take(&time, &args[CLOCK_TIME]);
+    take(&rate, &args[CLOCK_RATE]);
+    scene_set_clock(scene, time, rate);
+    if (scene->on_clock)
+        scene->on_clock(scene->context);
+    if (result) {
+        write_map(result, 2);
+        write_number(write_key(result, "time"), time);
+        write_number(write_key(result, "rate"), rate);
+    }
+    return true;
+}
+
+CHANGE(change_step) {
+    bool labelled = arg_given(&args[STEP_LABEL]);
+    const Text *label = labelled ? text_copy(args[STEP_LABEL].text) : NULL;
+    if ((labelled && !label) || !scene_mark_trails(scene)) {
+        mem_release(label);
+        return NO_MEMORY(error);
+    }
+    mem_release(scene->settings.step_label);
+    scene->settings.step_label = label;
+    if (result) {
+        write_map(result, 1);
+        write_int(write_key(result, "step"), (int64_t)scene->settings.steps);
+    }
+    scene->settings.steps++;
+    return true;
+}

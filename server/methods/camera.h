@@ -1,0 +1,16 @@
+// The camera, as the `camera` call gives and takes it.
+#pragma once
+
+#include "protocol/msgpack_writer.h"
+#include "server/scene/scene.h"
+
+// The camera as the `camera` call returns it.
+void write_camera(MsgpackWriter *writer, const Camera *camera);
+// The keys of a `camera` call that gives the stage's view in a picture of any size.
+void write_settings_view(MsgpackWriter *writer, const SceneSettings *settings);
+// Changes a camera as these keys of a `camera` call would, in a picture of this size. The scene
+// stays as it is.
+bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,
+                      Error *error);
+// Whether the call does more than ask.
+bool camera_call_sets(const Arg *args);

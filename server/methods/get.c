@@ -1,0 +1,155 @@
+#include "server/methods/get.h"
+
+#include "server/methods/handlers.h"
+#include "server/methods/row_data.h"
+#include "server/methods/style.h"
+
+// Rows that spin apart have rotations of their own, though none was sent.
+static bool has_column(const Sprites *sprites, Column column) {
+    return sprites->widths[column] || column == COLUMN_POSITION ||
+           (column == COLUMN_ROTATION && sprites_turn_apart(sprites));
+}
+
+// Whether floats hold the column's present values exactly.
+static bool is_single(const Sprites *sprites, Column column) {
+    if (column == COLUMN_POSITION && (sprites_drift(sprites) || sprites_tween(sprites, TWEEN_ROWS)))
+        return false;
+    if (column == COLUMN_ROTATION && (sprites_spin(sprites) || sprites_turn_apart(sprites) ||
+                                      sprites_shared(sprites, COLUMN_TURN) != 0))
+        return false;
+    for (size_t i = 0; i < blocks_for(sprites->count); i++)
+        if (*sprites_slot(sprites, column, i) &&
+            (*sprites_slot(sprites, column, i))->type != CHUNK_F4 && column != COLUMN_COLOR)
+            return false;
+    return true;
+}
+
+static void read_run(const AnimatedObject *now, Column column, RowRun run, bool single, char *out) {
+    const Sprites *sprites = now->sprites;
+    size_t count = run.count * (size_t)sprites_width(sprites, column);
+    double values[RUN_ROWS * MOST_WIDTH];
+    if (column == COLUMN_COLOR) {
+        memcpy(out,
+               (uint32_t *)sprites_chunk(sprites, column, run.row)->data + run.row % BLOCK_ROWS,
+               count * 4);
+        return;
+    }
+    if (column == COLUMN_POSITION)
+        animated_positions(now, run.row, run.count, (double(*)[3])values, NULL);
+    else if (column == COLUMN_ROTATION)
+        animated_angles(now, run.row, run.count, values);
+    else
+        sprites_read(sprites, column, run.row, run.count, values);
+    if (!single)
+        memcpy(out, values, count * sizeof(double));
+    for (size_t i = 0; single && i < count; i++)
+        ((LooseFloat *)out)[i] = (float)values[i];
+}
+
+static void write_numbers_of(MsgpackWriter *result, const AnimatedObject *now, Column column) {
+    const Sprites *sprites = now->sprites;
+    bool single = is_single(sprites, column);
+    size_t width = (size_t)sprites_width(sprites, column), row_size = width * (single ? 4 : 8);
+    char *data = mem_alloc(sprites->count * row_size);
+    if (!data) {
+        result->failed = true;
+        return;
+    }
+    for (RowRun run = {0}; selection_next(select_all(sprites), &run);)
+        read_run(now, column, run, single, data + run.row * row_size);
+    if (column == COLUMN_COLOR)
+        write_typed(result, "u1", sprites->count, 4, data);
+    else
+        write_typed(result, single ? "f4" : "f8", sprites->count, width > 1 ? width : 0, data);
+    mem_release(data);
+}
+
+// For a column of whole numbers that `dtype` holds.
+static void write_integers(MsgpackWriter *result, const Sprites *sprites, Column column,
+                           const char *dtype) {
+    size_t size = (size_t)(dtype[1] - '0');
+    char *data = mem_alloc(sprites->count * size);
+    for (size_t row = 0; data && row < sprites->count; row++) {
+        uint64_t bits =
+            exact_bits(chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS));
+        memcpy(data + row * size, &bits, size);
+    }
+    result->failed |= !data;
+    if (data)
+        write_typed(result, dtype, sprites->count, 0, data);
+    mem_release(data);
+}
+
+static void write_coded(MsgpackWriter *result, const Sprites *sprites, Column column) {
+    const StringTable *texts = sprites_datum(sprites, column)->texts;
+    write_map(result, 2);
+    write_integers(write_key(result, "codes"), sprites, column, "u4");
+    write_array(write_key(result, "names"), texts->count);
+    for (size_t code = 0; code < texts->count; code++)
+        write_text(result, texts_at(texts, code));
+}
+
+// Which types hold every number of a column.
+typedef struct Fitting {
+    bool f8, i8, u8;
+} Fitting;
+
+static Fitting types_fitting(const Sprites *sprites, Column column) {
+    bool integers = sprites_datum(sprites, column)->integers;
+    Fitting fitting = {true, integers, integers};
+    for (size_t row = 0; row < sprites->count; row++) {
+        ExactNumber value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+        fitting.f8 &= value.low == 0;
+        fitting.i8 &= exact_at_most(value, exact_of_signed(INT64_MAX));
+        fitting.u8 &= value.high >= 0;
+    }
+    return fitting;
+}
+
+static void write_data_column(MsgpackWriter *result, const AnimatedObject *now, Column column) {
+    const Sprites *sprites = now->sprites;
+    const Datum *datum = sprites_datum(sprites, column);
+    Fitting fitting = datum->texts ? (Fitting){0} : types_fitting(sprites, column);
+    if (datum->texts && datum->coded) {
+        write_coded(result, sprites, column);
+    } else if (fitting.i8 || fitting.u8) {
+        write_integers(result, sprites, column, fitting.i8 ? "i8" : "u8");
+    } else if (fitting.f8 && !datum->integers) {
+        write_numbers_of(result, now, column);
+    } else {
+        write_array(result, sprites->count);
+        for (size_t row = 0; row < sprites->count; row++)
+            write_datum(result, datum, row);
+    }
+}
+
+static void write_column(MsgpackWriter *result, const AnimatedObject *now, Column column) {
+    if (column != COLUMN_TEXT) {
+        write_numbers_of(result, now, column);
+        return;
+    }
+    write_array(result, now->sprites->count);
+    for (size_t row = 0; row < now->sprites->count; row++)
+        write_text(result, animated_row_text(now, row));
+}
+
+void describe_object(MsgpackWriter *result, const AnimatedObject *now, const Text *texture) {
+    const Sprites *sprites = now->sprites;
+    size_t columns = 0;
+    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
+        columns += has_column(sprites, column);
+    write_map(result, 6);
+    write_int(write_key(result, "count"), (int64_t)sprites->count);
+    write_map(write_key(result, "sprites"), columns);
+    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
+        if (has_column(sprites, column))
+            write_column(write_key(result, column_key(sprites, column)), now, column);
+    write_style(write_key(result, "style"), now, texture);
+    write_transform(write_key(result, "transform"), now);
+    write_links(write_key(result, "links"), &sprites->links);
+    write_map(write_key(result, "data"), (size_t)sprites->data_count);
+    for (int i = 0; i < sprites->data_count; i++) {
+        write_text(result, *sprites->data[i].name);
+        write_data_column(result, now, COLUMN_COUNT + i);
+    }
+}

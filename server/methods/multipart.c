@@ -1,0 +1,177 @@
+#include "server/methods/multipart.h"
+
+#include "server/methods/columns.h"
+
+// What a part's `part` is prepared as.
+typedef struct Joined {
+    bool early;
+    size_t piece_count;
+    const Piece *pieces;
+} Joined;
+
+static bool is_edit(const Call *call) {
+    return call->method < METHOD_COUNT && METHODS[call->method].edits;
+}
+
+static const Arg *part_of(const Call *call) {
+    return is_edit(call) && call->args && arg_given(&call->args[EDIT_PART]) ? &call->args[EDIT_PART]
+                                                                            : NULL;
+}
+
+static const Joined *joined_of(const Call *call) {
+    return part_of(call) ? part_of(call)->prepared : NULL;
+}
+
+bool call_is_stray_part(const Call *call) {
+    return part_of(call) && !joined_of(call);
+}
+
+bool call_is_early_part(const Call *call) {
+    return joined_of(call) && joined_of(call)->early;
+}
+
+size_t call_earlier_pieces(const Call *call, const Piece **pieces) {
+    const Joined *joined = joined_of(call);
+    *pieces = joined ? joined->pieces : NULL;
+    return joined ? joined->piece_count : 0;
+}
+
+void upload_finish(Upload *upload) {
+    for (size_t i = 0; i < upload->pieces.count; i++)
+        mem_release(upload->pieces.items[i].block);
+    mem_release(upload->rows);
+    VECTOR_FINISH(&upload->indices);
+    VECTOR_FINISH(&upload->pairs);
+    VECTOR_FINISH(&upload->pieces);
+    *upload = (Upload){0};
+}
+
+bool part_check_turn(int index, int count, bool follows, Error *error) {
+    if (index >= count)
+        return INVALID(error, "part: expected [index, count] with the index below the count");
+    return follows || INVALID(error,
+                              "part: [%d, %d] does not follow the part before it, which failed or "
+                              "was not sent; nothing has changed",
+                              index, count);
+}
+
+static bool take_turn(Upload *upload, const Call *call, Error *error) {
+    int index = arg_int(part_of(call)), count = (int)part_of(call)->number[1];
+    Text id = call->args[EDIT_ID].text;
+    if (!index) {
+        upload_finish(upload);
+        *upload = (Upload){.rows = sprites_create(), .method = call->method, .count = count};
+        if (!upload->rows || !(upload->rows->id = text_copy(id)))
+            return false;
+    }
+    bool follows = upload->rows && upload->next == index && upload->count == count &&
+                   upload->method == call->method && text_equal(*upload->rows->id, id);
+    if (!part_check_turn(index, count, follows, error))
+        return false;
+    upload->next++;
+    return true;
+}
+
+static Arg *pairs_of(const Arg *args) {
+    Arg *pairs = args[EDIT_LINKS].keys ? (Arg *)&args[EDIT_LINKS].keys[LINKS_PAIRS] : NULL;
+    return pairs && pairs->prepared ? pairs : NULL;
+}
+
+static bool check_only_rows(const Arg *args, const Columns *columns, Error *error) {
+    bool more = args[EDIT_STYLE].sent || args[EDIT_TRANSFORM].sent || arg_sent(&args[EDIT_OFFSET]);
+    more |=
+        columns->drops_data || args[EDIT_LINKS].sent != (pairs_of(args) ? 1U << LINKS_PAIRS : 0);
+    for (const Sent *sent = columns->sent; sent < columns->end; sent++)
+        more |= !sent->prepared;
+    return !more || INVALID(error, "part: only the last part may hold anything but rows");
+}
+
+static bool add_rows(Sprites *rows, const Columns *columns, Error *error) {
+    Selection added = {rows->count, columns->count, NULL};
+    return columns_match(rows, columns, error) && rows_extend(rows, added.count) &&
+           columns_write(rows, columns, added);
+}
+
+static bool add_lists(Upload *upload, const Arg *args) {
+    const size_t *indices = args[EDIT_INDICES].prepared;
+    const List *pairs = pairs_of(args) ? pairs_of(args)->prepared : NULL;
+    for (size_t i = 0; indices && i < args[EDIT_INDICES].array.shape[0]; i++)
+        if (!VECTOR_PUSH(&upload->indices, indices[i]))
+            return false;
+    for (size_t i = 0; pairs && i < pairs->count; i++)
+        if (!VECTOR_PUSH(&upload->pairs, pairs->items[i]))
+            return false;
+    return true;
+}
+
+bool piece_keep(Piece *kept, Piece piece) {
+    if (!mem_retain(piece.block))
+        piece.block = piece.bytes.data = mem_copy(piece.bytes.data, piece.bytes.size);
+    *kept = piece;
+    return piece.block;
+}
+
+static bool keep_piece(Upload *upload, Piece piece) {
+    return VECTOR_RESERVE(&upload->pieces, upload->pieces.count + 1) &&
+           piece_keep(&upload->pieces.items[upload->pieces.count++], piece);
+}
+
+static bool hand_over_lists(Upload *upload, Arg *args, Arena *arena, Error *error) {
+    Arg *indices = &args[EDIT_INDICES], *pairs = pairs_of(args);
+    if ((upload->indices.count && !arg_given(indices)) || (upload->pairs.count && !pairs))
+        return INVALID(error, "%s: missing, but an earlier part has it",
+                       upload->pairs.count && !pairs ? "links.pairs" : "indices");
+    if (upload->indices.count) {
+        indices->array.shape[0] = upload->indices.count;
+        indices->prepared = arena_hold(arena, mem_retain(upload->indices.items));
+        if (!indices->prepared)
+            return false;
+    }
+    if (upload->pairs.count / 2 > LIMIT_LINKS)
+        return FAIL(error, ERROR_LIMIT_EXCEEDED, "links.pairs: the limit is %d links", LIMIT_LINKS);
+    if (!upload->pairs.count)
+        return true;
+    List *list = arena_hold(arena, list_create(upload->pairs.count));
+    if (list)
+        memcpy(list->items, upload->pairs.items, list->count * sizeof *list->items);
+    pairs->prepared = list;
+    return list;
+}
+
+static bool hand_over_pieces(Upload *upload, Joined *joined, Arena *arena) {
+    for (size_t i = 0; i < upload->pieces.count; i++)
+        if (!arena_hold(arena, mem_retain(upload->pieces.items[i].block)))
+            return false;
+    joined->piece_count = upload->pieces.count;
+    joined->pieces = arena_hold(arena, mem_retain(upload->pieces.items));
+    return joined->pieces || !joined->piece_count;
+}
+
+static bool join(Upload *upload, Call *call, Arena *arena, const Piece *piece) {
+    Arg *args = call->args;
+    Error *error = &call->error;
+    Columns columns;
+    Joined *joined = arena_alloc(arena, sizeof *joined);
+    if (!joined || !take_turn(upload, call, error) ||
+        !columns_read(&columns, upload->rows, args, error))
+        return false;
+    args[EDIT_PART].prepared = joined;
+    joined->early = upload->next < upload->count;
+    if ((joined->early && !check_only_rows(args, &columns, error)) ||
+        !add_rows(upload->rows, &columns, error) || !add_lists(upload, args))
+        return false;
+    if (joined->early)
+        return !piece || keep_piece(upload, *piece);
+    return columns_take_all(&columns, upload->rows, arena, error) &&
+           hand_over_lists(upload, args, arena, error) && hand_over_pieces(upload, joined, arena);
+}
+
+void upload_join(Upload *upload, Call *call, Arena *arena, const Piece *piece) {
+    // An edit that could not be decoded may have been a first part, which ends what came before.
+    if (!part_of(call) && (!is_edit(call) || call->args))
+        return;
+    if (!call->error.code && !join(upload, call, arena, piece) && !call->error.code)
+        error_set_no_memory(&call->error);
+    if (call->error.code || !call_is_early_part(call))
+        upload_finish(upload);
+}

@@ -1,0 +1,34 @@
+// Collects a stream's bytes into whole messages. Memory is taken for bytes that have come, never
+// for bytes that are only announced.
+#pragma once
+
+#include "protocol/framing.h"
+#include "server/net/net.h"
+
+// Zeroed, it is empty.
+typedef struct ReceiveBuffer {
+    uint8_t *block;
+    size_t capacity, start, end; // the present message begins at `start`
+    Scan scan;
+    size_t discarded; // bytes of the present message that were scanned but not kept
+    size_t credit;    // the largest message that has really come
+    void *preview;    // of the present message
+    Error refusal;    // it stands for good
+    bool cut, busy;
+    bool lost; // the system is out of memory, and the stream cannot go on
+} ReceiveBuffer;
+
+static inline size_t receive_buffer_pending(const ReceiveBuffer *inbox) {
+    return inbox->end - inbox->start;
+}
+
+// Where the next bytes go. It is empty only if the system itself is out of memory.
+Text receive_buffer_room(ReceiveBuffer *inbox);
+void receive_buffer_add(ReceiveBuffer *inbox, size_t size);
+ScanResult receive_buffer_next(ReceiveBuffer *inbox, size_t max_message, Incoming *incoming,
+                               Error *error);
+// Shows a large message, as far as receive_buffer_next() has seen it, to the handler.
+void receive_buffer_preview(ReceiveBuffer *inbox, const NetHandlers *handlers);
+// Moves past the message that receive_buffer_next() gave.
+void receive_buffer_consume(ReceiveBuffer *inbox);
+void receive_buffer_finish(ReceiveBuffer *inbox);

@@ -1,0 +1,147 @@
+#include "server/net/shm_transport.h"
+
+#include <stdatomic.h>
+
+typedef _Atomic uint32_t RunLength;
+
+// Less than the first is as fast through the socket. A budget under the second has better uses.
+enum { LEAST_LENT = 256 << 10, LEAST_BUDGET = 16 * SHM_INWARD };
+
+static bool read_count(const Incoming *incoming, size_t *at, uint64_t *count) {
+    if (*at == incoming->size)
+        return false;
+    uint8_t format = incoming->data[(*at)++];
+    *count = format < 0x80 ? format : 0;
+    if (format < 0xcc || format > 0xd3) // not an integer with a body; the scan has seen that body
+        return format < 0x80;
+    for (int left = 1 << (format & 3); left > 0; left--)
+        *count = *count << 8 | incoming->data[(*at)++];
+    return true;
+}
+
+Notice notice_read(const Incoming *incoming) {
+    Notice notice = {0};
+    size_t at = 2;
+    uint8_t kind = incoming->data[1];
+    if (incoming->data[0] == 0x93 && kind >= NOTICE_PIECE && kind <= NOTICE_RUN &&
+        read_count(incoming, &at, &notice.offset) && read_count(incoming, &at, &notice.size))
+        notice.kind = kind;
+    return notice;
+}
+
+void notice_write(MsgpackWriter *writer, Notice notice) {
+    write_array(writer, 3);
+    write_int(writer, notice.kind);
+    write_int(writer, (int64_t)notice.offset);
+    write_int(writer, (int64_t)notice.size);
+}
+
+static void finish(void *block) {
+    ShmTransport *pieces = block;
+    if (pieces->memory.bytes)
+        shared_finish(&pieces->memory);
+    receive_buffer_finish(&pieces->inbox);
+    mem_refund(pieces->charged);
+}
+
+static bool charge_up_to(ShmTransport *pieces, size_t size) {
+    if (size > pieces->charged && (mem_scarce() || !mem_charge(size - pieces->charged)))
+        return false;
+    pieces->charged = MAX(pieces->charged, size);
+    return true;
+}
+
+ShmTransport *shm_offer(intptr_t socket) {
+    MsgpackWriter answer = {0};
+    notice_write(&answer, (Notice){NOTICE_SHARE, SHM_INWARD, SHM_OUTWARD});
+    ShmTransport *pieces = mem_limit() >= LEAST_BUDGET ? mem_object(sizeof *pieces, finish) : NULL;
+    SharedMemory memory;
+    bool sent =
+        pieces && !answer.failed && charge_up_to(pieces, SHM_INWARD) &&
+        shared_offer(&memory, SHM_INWARD + SHM_OUTWARD, socket, answer.bytes.items, answer.size);
+    writer_finish(&answer);
+    if (!sent) {
+        mem_release(pieces);
+        return NULL;
+    }
+    pieces->memory = memory;
+    return pieces;
+}
+
+bool shm_begin(ShmTransport *pieces, Notice notice, Error *error) {
+    if (!notice.size || notice.size > SHM_INWARD || notice.offset > SHM_INWARD - notice.size)
+        return FAIL(error, ERROR_BAD_MESSAGE,
+                    "a piece of %llu bytes at %llu: expected 1 or more, within the first %d of the "
+                    "shared memory",
+                    (unsigned long long)notice.size, (unsigned long long)notice.offset, SHM_INWARD);
+    if (notice.kind == NOTICE_PIECE) {
+        pieces->piece = (Text){(const char *)pieces->memory.bytes + notice.offset, notice.size};
+        return true;
+    }
+    if (notice.offset % sizeof(RunLength) || notice.size <= sizeof(RunLength))
+        return FAIL(error, ERROR_BAD_MESSAGE,
+                    "a run: expected more than 4 bytes, at an offset that is a multiple of 4");
+    pieces->run = notice;
+    return true;
+}
+
+void shm_end_run(ShmTransport *pieces, Notice next) {
+    Notice run = pieces->run;
+    if (!run.kind || (next.kind == run.kind && next.offset == run.offset && next.size == run.size))
+        return;
+    pieces->run = (Notice){0};
+    pieces->taken = 0;
+    shared_give_receipt(&pieces->memory);
+}
+
+// What the client has added to the open run becomes the present piece.
+static void follow_run(ShmTransport *pieces) {
+    uint8_t *start = pieces->memory.bytes + pieces->run.offset;
+    size_t length = atomic_load((RunLength *)start);
+    length = MIN(length, pieces->run.size - sizeof(RunLength));
+    if (length <= pieces->taken)
+        return;
+    const char *bytes = (const char *)start + sizeof(RunLength);
+    pieces->piece = (Text){bytes + pieces->taken, length - pieces->taken};
+    pieces->taken = length;
+}
+
+ScanResult shm_next(ShmTransport *pieces, size_t max_message, Incoming *incoming, Error *error) {
+    for (;;) {
+        ScanResult result = receive_buffer_next(&pieces->inbox, max_message, incoming, error);
+        if (result == SCAN_MORE && !pieces->piece.size && pieces->run.kind)
+            follow_run(pieces);
+        if (result != SCAN_MORE || !pieces->piece.size)
+            return result;
+        Text room = receive_buffer_room(&pieces->inbox);
+        if (!room.size) {
+            error_set_no_memory(error);
+            return SCAN_REFUSED;
+        }
+        size_t size = MIN(room.size, pieces->piece.size);
+        memcpy((void *)room.data, pieces->piece.data, size);
+        receive_buffer_add(&pieces->inbox, size);
+        pieces->copied += size;
+        pieces->piece = (Text){pieces->piece.data + size, pieces->piece.size - size};
+        if (!pieces->piece.size && !pieces->run.kind)
+            shared_give_receipt(&pieces->memory);
+    }
+}
+
+void shm_lend(ShmTransport *pieces, MsgpackWriter *output) {
+    size_t size = output->size;
+    if (size < LEAST_LENT || size > SHM_OUTWARD || output->failed)
+        return;
+    pieces->lent = pieces->lent && !shared_take_receipt(&pieces->memory);
+    if (pieces->lent || !charge_up_to(pieces, SHM_INWARD + size))
+        return;
+    uint8_t *place = pieces->memory.bytes + SHM_INWARD;
+    for (size_t i = 0; i <= 2 * output->attachments.count; i++) {
+        Text part = writer_piece(output, i);
+        memcpy(place, part.data, part.size);
+        place += part.size;
+    }
+    pieces->lent = true;
+    writer_reset(output);
+    notice_write(output, (Notice){NOTICE_PIECE, SHM_INWARD, size});
+}

@@ -1,0 +1,42 @@
+// Messages that travel through shared memory (protocol.md 1.10). A client's bytes are copied out
+// before anything looks at them, so nothing that it does to the memory can matter afterwards.
+#pragma once
+
+#include "base/platform/shared_memory.h"
+#include "server/net/receive_buffer.h"
+
+enum { SHM_INWARD = 4 << 20, SHM_OUTWARD = 36 << 20 }; // a 4K picture fits
+
+typedef enum NoticeKind { NOTICE_NONE, NOTICE_PIECE = 3, NOTICE_SHARE, NOTICE_RUN } NoticeKind;
+
+// A message about the transport: [kind, offset, size].
+typedef struct Notice {
+    NoticeKind kind;
+    uint64_t offset, size;
+} Notice;
+
+typedef struct ShmTransport {
+    SharedMemory memory;
+    ReceiveBuffer inbox; // the client's pieces, end to end
+    Text piece;          // what is still to be copied of the present one
+    Notice run;          // the open run, if it has a kind
+    size_t taken;        // of the run's bytes
+    size_t copied;       // for the caller to count, and reset
+    size_t charged;      // the memory that has been touched
+    bool lent;           // the outward part holds a piece that has no receipt
+} ShmTransport;
+
+// Its kind is NOTICE_NONE for any other message.
+Notice notice_read(const Incoming *incoming);
+void notice_write(MsgpackWriter *writer, Notice notice);
+
+// Sends the memory to the peer of `socket`. NULL, with nothing sent, if there is none to spare.
+ShmTransport *shm_offer(intptr_t socket);
+// Takes up an announced piece or run, which must come after the last is used up.
+bool shm_begin(ShmTransport *pieces, Notice notice, Error *error);
+// Ends the open run, unless `next`, the socket's next message, only announces it again.
+void shm_end_run(ShmTransport *pieces, Notice next);
+// Copies from the present piece until a message is whole. `inbox` then has it.
+ScanResult shm_next(ShmTransport *pieces, size_t max_message, Incoming *incoming, Error *error);
+// If it pays and there is room, moves `output` into the memory and leaves a notice in its place.
+void shm_lend(ShmTransport *pieces, MsgpackWriter *output);

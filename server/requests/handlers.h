@@ -1,0 +1,21 @@
+// The methods that change no scene, but for those of session.h. Each is its call's first step.
+#pragma once
+
+#include "server/requests/request.h"
+#include "server/ui/seat/picture.h"
+
+void request_pick(Request *request, LiveScene *live);
+void request_query(Request *request, LiveScene *live);
+void request_collide(Request *request, LiveScene *live);
+
+// `ranges` are those of density objects in the last picture.
+void request_get(Request *request, Scene *scene, const Fields *ranges);
+void request_list(Request *request, const Scene *scene, const Fields *ranges);
+void request_stats(Request *request, Scene *scene, const RenderQueue *frames, size_t clients);
+
+void request_screenshot(Request *request, Seat *seat);
+// Holds the call until the picture, its task, is drawn. `next` is not taken if it could not be.
+void request_draw(Request *request, Seat *seat, PictureOrder order, RequestStep next);
+
+void request_input(Request *request, Seat *seat, ListNode *waiters);
+void request_playback(Request *request, LiveScene *live, ListNode *waiters);

@@ -1,0 +1,161 @@
+// `hello`, `sync` and `subscribe`.
+#include "server/requests/session.h"
+
+#include "server/live/camera.h"
+#include "server/requests/handlers.h"
+#include "server/ui/seat/notify.h"
+
+// Its time depends on neither the token's bytes nor its length.
+static bool is_token(const Greeting *greeting, Text given) {
+    if (given.size >= greeting->token_room || (given.size && memchr(given.data, 0, given.size)))
+        return false;
+    volatile unsigned difference = 0;
+    for (size_t i = 0; i < greeting->token_room; i++)
+        difference |= (uint8_t)((i < given.size ? given.data[i] : 0) ^ greeting->token[i]);
+    return !difference;
+}
+
+static void write_limits(MsgpackWriter *writer, const Greeting *greeting) {
+    const struct {
+        const char *name;
+        size_t value;
+    } limits[] = {
+        {"max_message", greeting->max_message},
+        {"max_depth", LIMIT_DEPTH},
+        {"max_values", LIMIT_VALUES},
+        {"max_memory", mem_limit()},
+        {"max_side", LIMIT_SIDE},
+        {"max_pixels", LIMIT_PIXELS},
+        {"max_frames", LIMIT_FRAMES},
+        {"max_connections", LIMIT_CONNECTIONS},
+        {"max_text", LIMIT_TEXT},
+        {"max_links", LIMIT_LINKS},
+        {"max_trail", LIMIT_TRAIL},
+        {"max_data", MOST_DATA},
+        {"max_terms", LIMIT_TERMS},
+        {"max_images", LIMIT_IMAGES},
+        {"max_controls", MOST_CONTROLS},
+    };
+    write_map(writer, COUNT_OF(limits));
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        write_int(write_key(writer, limits[i].name), (int64_t)limits[i].value);
+}
+
+void request_hello(Session *session, const Greeting *greeting) {
+    Request *request = &session->request;
+    const Arg *token = &request_args(request)[HELLO_TOKEN],
+              *name = &request_args(request)[HELLO_NAME];
+    if (*greeting->token &&
+        (arg_given(token) ? !is_token(greeting, token->text) : !session->admitted)) {
+        error_set(request_error(request), ERROR_UNAUTHORIZED,
+                  arg_given(token) ? "token: it is not this server's"
+                                   : "token: this server needs one");
+        return;
+    }
+    session->admitted = true;
+    connection_set_admitted(request->connection, true);
+    if (arg_given(name))
+        session->name = text_show(name->text);
+    bool before = mem_overdraft(true);
+    MsgpackWriter *result = &request->result;
+    write_map(result, 7);
+    write_string(write_key(result, "server"), "spritecast");
+    write_string(write_key(result, "version"), SPRITECAST_VERSION);
+    write_int(write_key(result, "protocol"), PROTOCOL_VERSION);
+    write_string(write_key(result, "backend"), greeting->backend);
+    write_array(write_key(result, "size"), 2);
+    write_int(result, session->live->scene.width);
+    write_int(result, session->live->scene.height);
+    write_array(write_key(result, "methods"), METHOD_COUNT);
+    for (int method = 0; method < METHOD_COUNT; method++)
+        write_string(result, METHODS[method].name);
+    write_limits(write_key(result, "limits"), greeting);
+    mem_overdraft(before);
+}
+
+static bool is_on_disk(Request *request) {
+    const Session *session = CONTAINER(request, Session, request);
+    return recorder_written(session->live->recorder) >= session->disk_position;
+}
+
+void session_await_disk(Session *session, uint64_t backlog, RequestStep next) {
+    const Recorder *recorder = session->live->recorder;
+    if (recorder && recorder_queued(recorder) > backlog) {
+        session->disk_position = recorder_queued(recorder) - backlog;
+        request_wait_until(&session->request, session->waiters, is_on_disk, next);
+    } else if (next) {
+        next(&session->request);
+    }
+}
+
+static void write_lost_events(MsgpackWriter *writer, size_t count) {
+    Error error;
+    error_set(&error, ERROR_LIMIT_EXCEEDED,
+              "%zu events were lost, as this client left too many unread", count);
+    write_map(writer, 4);
+    write_string(write_key(writer, "code"), "limit_exceeded");
+    write_string(write_key(writer, "message"), error.message);
+    write_string(write_key(writer, "method"), "sync");
+    write_int(write_key(writer, "events"), (int64_t)count);
+}
+
+static void answer_sync(Request *request) {
+    Session *session = CONTAINER(request, Session, request);
+    LiveScene *live = session->live;
+    if (!request->message.request) // nobody would hear of the failures
+        return;
+    const Error *stopped =
+        live->recorder && !session->told_of_recorder ? recorder_failure(live->recorder) : NULL;
+    live_announce_camera(live);
+    events_flush(live->events, &session->subscriber);
+    notify_poll(session->seat, true);
+    bool before = mem_overdraft(true);
+    MsgpackWriter *result = &request->result;
+    size_t lost = session->subscriber.lost;
+    write_map(result, 2);
+    write_array(write_key(result, "errors"),
+                session->failures.count + (stopped != NULL) + (lost > 0));
+    for (size_t i = 0; i < session->failures.count; i++)
+        write_error(result, &session->failures.items[i].error,
+                    session->failures.items[i].method.text);
+    if (stopped)
+        write_error(result, stopped, "sync");
+    if (lost)
+        write_lost_events(result, lost);
+    write_int(write_key(result, "dropped"), (int64_t)session->dropped_failures);
+    mem_overdraft(before);
+    session->told_of_recorder |= stopped != NULL;
+    session->dropped_failures = session->subscriber.lost = 0;
+    VECTOR_FINISH(&session->failures);
+}
+
+static void await_recording(Request *request) {
+    session_await_disk(CONTAINER(request, Session, request), 0, answer_sync);
+}
+
+void request_sync(Session *session) {
+    Request *request = &session->request;
+    if (arg_int(&request_args(request)[SYNC_FRAME]))
+        request_draw(request, session->seat,
+                     (PictureOrder){.supersample = 1, .scale = 1, .destination = TO_NOWHERE},
+                     await_recording);
+    else
+        await_recording(request);
+}
+
+void session_subscribe(Session *session, unsigned events) {
+    LiveScene *live = session->live;
+    unsigned before = session->subscriber.events;
+    if (!events && !before)
+        return;
+    bool keys_heard = events_heard(live->events, EVENT_KEY);
+    live_will_be_heard(live);
+    events_subscribe(live->events, &session->subscriber, events);
+    notify_subscribed(session->seat, before);
+    live->version += keys_heard != events_heard(live->events, EVENT_KEY); // the help says so
+}
+
+void request_subscribe(Session *session) {
+    session_subscribe(session,
+                      (unsigned)arg_int(&request_args(&session->request)[SUBSCRIBE_EVENTS]));
+}

@@ -1,0 +1,139 @@
+#include "server/scene/camera_fit.h"
+
+#include "renderer/primitives/object_bounds.h"
+
+#define MARGIN 1.05
+#define ROOM_TO_GROW 1.15
+#define SMALL_PART 0.35
+
+Bounds scene_extent(Scene *scene) {
+    if (scene->extent.version == scene->version &&
+        (scene->extent.time == scene->time ||
+         (!scene->extent.animated && scene->extent.time < scene->time)))
+        return scene->extent.bounds;
+    Bounds all = {BOX_EMPTY, 0};
+    bool animated = false;
+    scene->extent.rows_read = 0;
+    LIST_EACH(link, &scene->nodes) {
+        Node *node = CONTAINER(link, Node, order);
+        if (!node->sprites->style.visible || node->sprites->style.space == SPACE_SCREEN)
+            continue;
+        AnimatedObject now;
+        animated_init(&now, node_object(node), scene->time);
+        Bounds bounds = animated_exact_bounds(&now);
+        bounds_repeat(&bounds, &now.sprites->style, &scene->settings.view_settings.setting);
+        animated |= is_animating(&now);
+        scene->extent.rows_read += is_animating(&now) ? now.sprites->count : 0;
+        if (length3(bounds.box.min) < 1e300 && length3(bounds.box.max) < 1e300) {
+            box_join(&all.box, &bounds.box);
+            all.pixels = MAX(all.pixels, bounds.pixels);
+        }
+    }
+    scene->extent.version = scene->version;
+    scene->extent.time = scene->time;
+    scene->extent.animated = animated;
+    return scene->extent.bounds = all;
+}
+
+// What the camera needs so as to see the whole box from a target.
+typedef struct Need {
+    double distance, height;
+} Need;
+
+static Need need_for(const Camera *camera, const Bounds *bounds, const double target[3], int width,
+                     int height, double margin) {
+    View view;
+    view_init(&view, camera, width, height);
+    // The share of the view's half height that is left across and down, beside the pixel sizes.
+    double room[2] = {MAX(width - 2 * bounds->pixels, width / 8.0) / height / margin,
+                      MAX(height - 2 * bounds->pixels, height / 8.0) / height / margin};
+    double slope = tan(camera->fov * PI / 360);
+    Need need = {0};
+    for (int i = 0; i < 8; i++) {
+        double corner[3];
+        box_corner(&bounds->box, i, corner);
+        add3(corner, target, -1, corner);
+        view_direction(&view, corner, corner);
+        double half = MAX(fabs(corner[0]) / room[0], fabs(corner[1]) / room[1]);
+        need.height = MAX(need.height, 2 * half);
+        need.distance = MAX(need.distance, MAX(half / slope, fabs(corner[2]) / 4) - corner[2]);
+    }
+    return need;
+}
+
+static void fit_bounds(Camera *camera, Bounds bounds, int width, int height, double margin) {
+    double center[3] = {0}, half[3] = {0};
+    if (!box_empty(&bounds.box))
+        box_split(&bounds.box, center, half);
+    if (is_zero3(half)) { // nothing gives a scale
+        bounds.box = BOX_EMPTY;
+        box_include(&bounds.box, center, MAX(1, length3(center) * 1e-6));
+    }
+    Camera fitted = camera_without_rect(camera, width, height);
+    Need need = need_for(&fitted, &bounds, center, width, height, margin);
+    need.distance = MAX(need.distance, length3(center) * 1e-14);
+    fitted.height = need.height > 0 ? need.height : need.distance;
+    if (camera->has_rect) {
+        double across = fitted.height * width / height;
+        Camera flat = *camera;
+        memcpy(flat.rect,
+               (double[]){center[0] - across / 2, center[1] - fitted.height / 2, across,
+                          fitted.height},
+               sizeof flat.rect);
+        *camera = camera_valid(&flat) ? flat : *camera;
+        return;
+    }
+    View view;
+    view_init(&view, &fitted, width, height);
+    scale3(center, 1, fitted.target);
+    add3(center, view.axes[2], -need.distance, fitted.position);
+    // Rounding in the direction must not make a second fit differ from the first.
+    double moved[3], turned[3], slack = need.distance * 1e-9 + length3(center) * 1e-14;
+    add3(fitted.position, camera->position, -1, moved);
+    add3(fitted.target, camera->target, -1, turned);
+    bool differs =
+        length3(moved) > slack || !is_zero3(turned) || fabs(fitted.height - camera->height) > slack;
+    if (differs && camera_valid(&fitted))
+        *camera = fitted;
+}
+
+Bounds scene_fit_bounds(Scene *scene) {
+    const ViewSettings *view_settings = &scene->settings.view_settings;
+    if (!view_settings->has_box)
+        return scene_extent(scene);
+    Bounds all = {view_settings->box, 0};
+    LIST_EACH(link, &scene->nodes) {
+        const Sprites *sprites = CONTAINER(link, Node, order)->sprites;
+        Bounds images = {view_settings->box, 0};
+        if (sprites->style.visible && sprites->count)
+            bounds_repeat(&images, &sprites->style, &view_settings->setting);
+        box_join(&all.box, &images.box);
+    }
+    return all;
+}
+
+void scene_fit(Scene *scene, Camera *camera, int width, int height) {
+    fit_bounds(camera, scene_fit_bounds(scene), width, height, MARGIN);
+}
+
+bool scene_keep_in_view(Scene *scene, Camera *camera, bool fitted, int width, int height) {
+    Bounds bounds = scene_extent(scene);
+    if (scene->settings.view_settings.has_box)
+        box_join(&bounds.box, &scene->settings.view_settings.box);
+    if (box_empty(&bounds.box))
+        return false;
+    double center[3], half[3], back[3];
+    box_split(&bounds.box, center, half);
+    add3(camera->position, camera->target, -1, back);
+    bool outgrown =
+        need_for(camera, &bounds, camera->target, width, height, 1).distance > length3(back);
+    add3(camera->position, center, -1, back);
+    double enough = need_for(camera, &bounds, center, width, height, 1).distance;
+    bool shrunk = !is_zero3(half) && enough < SMALL_PART * length3(back);
+    if (fitted && !outgrown && !shrunk)
+        return false;
+    Camera before = *camera;
+    fit_bounds(camera, bounds, width, height, fitted && !shrunk ? ROOM_TO_GROW : MARGIN);
+    add3(camera->position, before.position, -1, back);
+    return !fitted || !is_zero3(back);
+}

@@ -1,0 +1,60 @@
+#include "server/scene/colliders.h"
+
+#include "base/dynamic_array.h"
+
+// Such a shape has no anchor.
+static bool shape_is_solid(int shape) {
+    return shape == SHAPE_LINE || shape == SHAPE_ROD || shape == SHAPE_ARROW ||
+           shape == SHAPE_ELLIPSOID;
+}
+
+void views_init(View views[2], const Camera *camera, int width, int height, double scale) {
+    Camera screen = camera_of_screen(width, height);
+    screen.rect[2] /= scale;
+    screen.rect[3] /= scale;
+    view_init(&views[SPACE_WORLD], camera, width, height);
+    view_init(&views[SPACE_SCREEN], &screen, width, height);
+}
+
+void animated_place(AnimatedObject *now, Object object, double time, const View views[2]) {
+    const Style *style = &object.sprites->style;
+    const double *middle = views[SPACE_SCREEN].origin;
+    animated_init(now, object, time);
+    for (int i = 0; i < 2 && style->space == SPACE_SCREEN; i++)
+        now->position[i] += style->corner[i] * 2 * middle[i];
+}
+
+void animated_colliders(const AnimatedObject *now, const double right[3], const double up[3],
+                        double pixel, size_t row, size_t count, Collider *bodies) {
+    const double unit = now->size_px ? pixel : fabs(now->scale);
+    const Style *style = &now->sprites->style;
+    bool quad = now->texture || sprites_texts(now->sprites) || !shape_is_solid(style->shape);
+    bool ellipsoid = !quad && style->shape == SHAPE_ELLIPSOID;
+    const double *anchor = quad ? style->anchor : (const double[]){0.5, 0.5};
+    double diameters[RUN_ROWS][3];
+    if (ellipsoid)
+        animated_diameters(now, row, count, diameters);
+    double positions[RUN_ROWS][3], sizes[RUN_ROWS][2], angles[RUN_ROWS], lives[RUN_ROWS];
+    animated_positions(now, row, count, positions, NULL);
+    animated_sizes(now, row, count, sizes);
+    animated_angles(now, row, count, angles);
+    animated_lives(now, row, count, lives);
+    for (size_t i = 0; i < count; i++) {
+        Collider *body = &bodies[i];
+        *body = (Collider){.angle = isfinite(angles[i]) ? angles[i] : 0};
+        animated_to_world(now, positions[i], body->center);
+        for (int j = 0; j < 2 && unit > 0 && sizes[i][0] > 0 && sizes[i][1] > 0; j++)
+            body->half[j] = sizes[i][j] * unit / 2;
+        body->radius = MAX(body->half[0], body->half[1]);
+        if (ellipsoid && body->radius > 0)
+            body->radius = MAX(diameters[i][2] * unit / 2, body->radius);
+        double across = (1 - 2 * anchor[0]) * body->half[0],
+               above = (2 * anchor[1] - 1) * body->half[1];
+        if (across != 0 || above != 0) {
+            double c = cos(body->angle), s = sin(body->angle);
+            add3(body->center, right, across * c - above * s, body->center);
+            add3(body->center, up, across * s + above * c, body->center);
+        }
+        body->live = lives[i] > 0 && is_finite3(body->center) && isfinite(body->radius);
+    }
+}

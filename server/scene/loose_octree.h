@@ -1,0 +1,36 @@
+// A sparse grid with levels. An area is a cube whose side is a power of two; it holds what has its
+// centre inside and is no larger than it, so no cell size needs tuning. An area splits only when it
+// is crowded, and is freed when it is empty.
+#pragma once
+
+#include "base/linked_list.h"
+#include "renderer/model/bounds.h"
+
+enum { OCTREE_LEAST_LEVEL = -100, OCTREE_LEVELS = 256 };
+
+typedef struct OctreeEntry {
+    ListNode link;
+    struct OctreeNode *area;
+    Bounds bounds;
+} OctreeEntry;
+
+typedef struct Octree {
+    // The areas that touch the origin, by level and octant. All others descend from these.
+    struct OctreeNode *roots[OCTREE_LEVELS][8];
+    ListNode everywhere; // what has no place: it is offered to every visit
+    size_t area_count;
+} Octree;
+
+typedef struct OctreeVisitor {
+    bool (*meets)(void *context, const Bounds *bounds);
+    void (*visit)(void *context, OctreeEntry *entry);
+    void *context;
+} OctreeVisitor;
+
+void octree_init(Octree *grid);
+// Neither can fail: without memory an entry just stays in a coarser place. NULL bounds are
+// everywhere, and empty ones nowhere.
+void octree_place(Octree *grid, OctreeEntry *entry, const Bounds *bounds);
+void octree_remove(Octree *grid, OctreeEntry *entry);
+// Visits the entries whose bounds meet the region. Returns how many areas met it.
+size_t octree_visit(const Octree *grid, const OctreeVisitor *visitor);

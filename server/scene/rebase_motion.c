@@ -1,0 +1,184 @@
+#include "server/scene/rebase_motion.h"
+
+#include "base/allocator.h"
+
+static AnimatedObject animated_of(const Sprites *sprites, double time) {
+    AnimatedObject now;
+    animated_init(&now, (Object){sprites, NULL}, time);
+    return now;
+}
+
+bool set_tween(Sprites *sprites, TweenKey key, const Tween *tween) {
+    if (!tween && !sprites_tween(sprites, key))
+        return true;
+    size_t size = TWEEN_COUNT * sizeof(Tween);
+    Tween *tweens = sprites->tweens ? mem_copy(sprites->tweens, size) : mem_zalloc(size);
+    if (!tweens)
+        return false;
+    tweens[key] = tween ? *tween : (Tween){0};
+    if (key == TWEEN_ROWS && !tween)
+        rows_adopt(sprites, COLUMN_TARGET, NULL);
+    mem_release(sprites->tweens);
+    sprites->tweens = tweens;
+    return true;
+}
+
+static bool hold_rows(Sprites *sprites, const AnimatedObject *now) {
+    for (size_t i = 0; now->progress == 1 && i < blocks_for(sprites->count); i++) {
+        Chunk **chunks = sprites->blocks[i].chunks;
+        mem_release(chunks[COLUMN_POSITION]);
+        chunks[COLUMN_POSITION] = mem_retain(chunks[COLUMN_TARGET]);
+    }
+    bool between = now->progress > 0 && now->progress < 1;
+    for (RowRun run = {0}; between && selection_next(select_all(sprites), &run);) {
+        double positions[RUN_ROWS][3];
+        animated_positions(now, run.row, run.count, positions, NULL);
+        if (!rows_write_run(sprites, COLUMN_POSITION, run, (double *)positions))
+            return false;
+    }
+    return true;
+}
+
+bool hold_tween(Sprites *sprites, TweenKey key, double time) {
+    if (!sprites_tween(sprites, key))
+        return true;
+    AnimatedObject now = animated_of(sprites, time);
+    Style *style = &sprites->style;
+    Transform *transform = &sprites->transform;
+    if (key == TWEEN_ROWS && !hold_rows(sprites, &now))
+        return false;
+    if (key == TWEEN_SIZE)
+        memcpy(style->size, (double[]){now.size[0], now.size[1], now.depth}, sizeof style->size);
+    else if (key == TWEEN_COLOR)
+        memcpy(style->color, now.color, sizeof style->color);
+    else if (key == TWEEN_OPACITY)
+        style->opacity = animated_style_opacity(&now);
+    else if (key == TWEEN_ANGLE)
+        style->rotation = now.angle;
+    else if (key == TWEEN_POSITION)
+        memcpy(transform->position, now.position, sizeof transform->position);
+    else if (key == TWEEN_ROTATION)
+        memcpy(transform->rotation, now.rotation, sizeof transform->rotation);
+    else if (key == TWEEN_SCALE)
+        transform->scale = now.scale;
+    return set_tween(sprites, key, NULL);
+}
+
+static Selection selection_of(RowRun run) {
+    return (Selection){run.row, run.count, NULL};
+}
+
+static bool hold_run(Sprites *sprites, const AnimatedObject *now, RowRun run, bool keep_speed) {
+    double positions[RUN_ROWS][3], speeds[RUN_ROWS][3], drifts[RUN_ROWS][3];
+    animated_positions(now, run.row, run.count, positions, speeds);
+    if (!rows_write_run(sprites, COLUMN_POSITION, run, (double *)positions))
+        return false;
+    if (!keep_speed)
+        return true;
+    sprites_read(sprites, COLUMN_DRIFT, run.row, run.count, (double *)drifts);
+    for (size_t i = 0; i < run.count; i++)
+        add3(speeds[i], drifts[i], -1, speeds[i]);
+    return rows_write_run(sprites, COLUMN_GAINED, run, (double *)speeds);
+}
+
+// A row that is selected twice must find its time already reset, so a part is stamped run by run.
+bool hold_positions(Sprites *sprites, Selection selection, double time, bool keep_speed) {
+    bool all = selects_all(sprites, selection);
+    bool moved = sprites_drift(sprites) &&
+                 (sprites->widths[COLUMN_MOVED] || time > sprites_shared(sprites, COLUMN_MOVED));
+    AnimatedObject now = animated_of(sprites, time);
+    keep_speed &= !is_zero3(sprites->style.acceleration);
+    for (RowRun run = {0}; moved && selection_next(selection, &run);)
+        if (!hold_run(sprites, &now, run, keep_speed) ||
+            (!all && !rows_fill(sprites, COLUMN_MOVED, selection_of(run), time)))
+            return false;
+    return rows_fill(sprites, COLUMN_MOVED, selection, time);
+}
+
+bool hold_turns(Sprites *sprites, Selection selection, double time) {
+    bool all = selects_all(sprites, selection);
+    bool alike = all && !sprites_turn_apart(sprites);
+    if (alike && !rows_fill(sprites, COLUMN_TURN, selection, sprites_shared_turn(sprites, time)))
+        return false;
+    AnimatedObject now = animated_of(sprites, time);
+    for (RowRun run = {0}; !alike && sprites_spin(sprites) && selection_next(selection, &run);) {
+        double turns[RUN_ROWS];
+        animated_turns(&now, run.row, run.count, turns);
+        if (!rows_write_run(sprites, COLUMN_TURN, run, turns) ||
+            (!all && !rows_fill(sprites, COLUMN_TURNED, selection_of(run), time)))
+            return false;
+    }
+    return rows_fill(sprites, COLUMN_TURNED, selection, time);
+}
+
+// The phase that a new rate goes on from. A flipbook that has run out waits on its last frame, and
+// a frame that has only just been entered is shown in full, whichever way it is left.
+static double held_phase(const AnimatedObject *now, double phase, double fps, bool loop) {
+    const Style *style = &now->sprites->style;
+    if (now->texture && !style->loop) {
+        double steps = animated_step_count(now);
+        if (style->fps > 0 ? phase >= steps : style->fps < 0 && phase < 0)
+            return first_phase(style->fps > 0 ? steps - 1 : 0, fps);
+    } else if (now->texture && !loop) { // the present round becomes the only one
+        double steps = animated_step_count(now);
+        phase -= steps * floor(phase / steps);
+    }
+    bool entered = fabs(phase - first_phase(floor(phase), style->fps)) < PHASE_NUDGE;
+    return entered ? first_phase(floor(phase), fps) : phase;
+}
+
+bool hold_frames(Sprites *sprites, const Texture *texture, double fps, bool loop, double time) {
+    if (fps == sprites->style.fps && loop == sprites->style.loop)
+        return true;
+    AnimatedObject now;
+    animated_init(&now, (Object){sprites, texture}, time);
+    bool begun = sprites->widths[COLUMN_FRAMED] || time > sprites_shared(sprites, COLUMN_FRAMED);
+    bool moved = sprites->widths[COLUMN_PLAYED] || (begun && sprites->style.fps != 0);
+    for (RowRun run = {0}; moved && selection_next(select_all(sprites), &run);) {
+        double frames[RUN_ROWS], played[RUN_ROWS];
+        sprites_read(sprites, COLUMN_FRAME, run.row, run.count, frames);
+        animated_phases(&now, run.row, run.count, played);
+        for (size_t i = 0; i < run.count; i++)
+            played[i] = held_phase(&now, played[i], fps, loop) - first_phase(frames[i], fps);
+        if (!rows_write_run(sprites, COLUMN_PLAYED, run, played))
+            return false;
+    }
+    return rows_fill(sprites, COLUMN_FRAMED, select_all(sprites), time);
+}
+
+bool hold_transform_position(Sprites *sprites, double time) {
+    AnimatedObject now = animated_of(sprites, time);
+    memcpy(sprites->transform.position, now.position, sizeof now.position);
+    sprites->transform.moved = time;
+    return set_tween(sprites, TWEEN_POSITION, NULL);
+}
+
+bool hold_transform_rotation(Sprites *sprites, double time) {
+    AnimatedObject now = animated_of(sprites, time);
+    memcpy(sprites->transform.rotation, now.rotation, sizeof now.rotation);
+    sprites->transform.turned = time;
+    return set_tween(sprites, TWEEN_ROTATION, NULL);
+}
+
+// Rows that are not moving need no time of their own: whatever sets them moving holds them all.
+bool restart_positions(Sprites *sprites, Selection selection, double time) {
+    return (!sprites_drift(sprites) && !selects_all(sprites, selection)) ||
+           (rows_fill(sprites, COLUMN_MOVED, selection, time) &&
+            rows_fill(sprites, COLUMN_GAINED, selection, 0));
+}
+
+bool restart_turns(Sprites *sprites, Selection selection, double time) {
+    return rows_fill(sprites, COLUMN_TURN, selection, 0) &&
+           (!sprites_spin(sprites) || rows_fill(sprites, COLUMN_TURNED, selection, time));
+}
+
+bool restart_frames(Sprites *sprites, Selection selection, double time) {
+    return rows_fill(sprites, COLUMN_FRAMED, selection, time) &&
+           rows_fill(sprites, COLUMN_PLAYED, selection, 0);
+}
+
+bool restart_rows(Sprites *sprites, Selection selection, double time) {
+    return rows_fill(sprites, COLUMN_BORN, selection, time) &&
+           restart_frames(sprites, selection, time) &&
+           restart_positions(sprites, selection, time) && restart_turns(sprites, selection, time);
+}

@@ -1,0 +1,254 @@
+#include "server/scene/row_removal.h"
+
+#include "base/dynamic_array.h"
+#include "renderer/model/chunk_stats.h"
+#include "server/scene/rebase_motion.h"
+
+#include <stdlib.h>
+
+static int compare_rows(const void *a, const void *b) {
+    size_t first = *(const size_t *)a, second = *(const size_t *)b;
+    return (first > second) - (first < second);
+}
+
+RemovedRows removed_among(const Sprites *sprites, size_t *rows, size_t count) {
+    size_t rising = 1, distinct = 0;
+    while (rising < count && rows[rising - 1] <= rows[rising])
+        rising++;
+    if (rising < count)
+        qsort(rows, count, sizeof *rows, compare_rows);
+    for (size_t i = 0; i < count; i++)
+        if (!distinct || rows[distinct - 1] != rows[i])
+            rows[distinct++] = rows[i];
+    return (RemovedRows){rows, distinct, sprites->count};
+}
+
+// How many listed rows are below this one.
+static size_t removed_below(RemovedRows removed, size_t row) {
+    size_t low = 0, high = removed.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (removed.rows[middle] < row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t number_after(RemovedRows removed, size_t row) {
+    size_t below = removed_below(removed, row);
+    bool goes = row >= removed.end || (below < removed.count && removed.rows[below] == row);
+    return goes ? NO_ROW : row - below;
+}
+
+// Walks the rows that stay.
+typedef struct Survivors {
+    RemovedRows removed;
+    size_t row, passed; // the next row to look at; how many listed ones are before it
+} Survivors;
+
+// Up to `most` neighbouring survivors of one block. There must be one.
+static RowRun next_survivors(Survivors *walk, size_t most) {
+    const RemovedRows *removed = &walk->removed;
+    for (; walk->passed < removed->count && removed->rows[walk->passed] == walk->row;
+         walk->passed++)
+        walk->row++;
+    size_t clear = walk->passed < removed->count ? removed->rows[walk->passed] - walk->row : most;
+    size_t in_block = BLOCK_ROWS - walk->row % BLOCK_ROWS;
+    RowRun run = {walk->row - walk->passed, walk->row, MIN(MIN(most, clear), in_block)};
+    walk->row += run.count;
+    return run;
+}
+
+// Makes a chunk of the next `count` survivors, or leaves it NULL if they have none.
+static bool gather(const Rows *from, double shared, Survivors *walk, size_t count, Chunk **chunk) {
+    int type = -1;
+    Survivors ahead = *walk;
+    for (size_t left = count; left;) {
+        RowRun run = next_survivors(&ahead, left);
+        const Chunk *source = from->chunks[run.row / BLOCK_ROWS];
+        if (source && run.count == count && source->rows == count) { // a whole chunk stays whole
+            *chunk = mem_retain(source);
+            *walk = ahead;
+            return true;
+        }
+        type = source ? MAX(type, source->type) : type;
+        left -= run.count;
+    }
+    *chunk = type < 0 ? NULL : chunk_create(type, from->width, count);
+    for (size_t done = 0; *chunk && done < count;) {
+        RowRun run = next_survivors(walk, count - done);
+        const Chunk *source = from->chunks[run.row / BLOCK_ROWS];
+        if (source)
+            chunk_copy(*chunk, done, source, run.row % BLOCK_ROWS, run.count);
+        else
+            chunk_fill(*chunk, done, run.count, shared);
+        done += run.count;
+    }
+    *walk = ahead;
+    return *chunk || type < 0;
+}
+
+// `shared` is the value of the rows that have no chunk. NULL when memory runs out.
+static Rows *rows_without(const Rows *from, double shared, RemovedRows removed) {
+    size_t end = MIN(from->count, removed.end);
+    Rows *rows = rows_create(end - removed_below(removed, end), from->width);
+    Survivors walk = {.removed = removed};
+    for (size_t i = 0; rows && i < blocks_for(rows->count); i++)
+        if (!gather(from, shared, &walk, block_rows(rows->count, i), &rows->chunks[i])) {
+            mem_release(rows);
+            return NULL;
+        }
+    return rows;
+}
+
+// The same rows with NaN in place of the listed ones. NULL when memory runs out.
+static Rows *rows_blanked(const Rows *from, RemovedRows removed) {
+    Rows *rows = rows_without(from, NAN, (RemovedRows){.end = removed.end});
+    for (size_t i = 0; rows && i < removed.count && removed.rows[i] < rows->count; i++) {
+        Chunk **slot = &rows->chunks[removed.rows[i] / BLOCK_ROWS], *old = *slot;
+        if (mem_shared(old)) {
+            *slot = chunk_create(old->type, old->width, old->rows);
+            if (*slot)
+                chunk_copy(*slot, 0, old, 0, old->rows);
+            mem_release(old);
+        }
+        if (!*slot) {
+            mem_release(rows);
+            return NULL;
+        }
+        chunk_fill(*slot, removed.rows[i] % BLOCK_ROWS, 1, NAN);
+    }
+    return rows;
+}
+
+static bool thin_trail(Sprites *sprites, RemovedRows removed, bool close_up) {
+    const Trail *old = sprites->trail;
+    if (!old)
+        return true;
+    Trail *trail = trail_create(old->count);
+    while (trail && trail->count < old->count) {
+        const Rows *from = old->pasts[trail->count];
+        Rows *past = close_up ? rows_without(from, NAN, removed) : rows_blanked(from, removed);
+        if (!past)
+            break;
+        rows_summarize(past);
+        trail->pasts[trail->count++] = past;
+    }
+    bool whole = trail && trail->count == old->count;
+    sprites->trail = trail;
+    mem_release(old);
+    return whole;
+}
+
+static bool thin_links(Sprites *sprites, RemovedRows removed, bool close_up) {
+    const List *old = sprites->links.pairs;
+    if (!old)
+        return true;
+    List *pairs = list_create(old->count);
+    if (!pairs)
+        return false;
+    pairs->count = 0;
+    for (size_t i = 0; i < old->count; i += 2) {
+        size_t a = number_after(removed, old->items[i]),
+               b = number_after(removed, old->items[i + 1]);
+        if (a == NO_ROW || b == NO_ROW)
+            continue;
+        pairs->items[pairs->count++] = close_up ? (uint32_t)a : old->items[i];
+        pairs->items[pairs->count++] = close_up ? (uint32_t)b : old->items[i + 1];
+    }
+    sprites->links.pairs = pairs;
+    mem_release(old);
+    return true;
+}
+
+// Keeps the rows' ages in order.
+static bool thin_queue(Sprites *sprites, RemovedRows removed) {
+    if (!sprites->queue && !sprites->oldest)
+        return true;
+    List *queue = list_create(removed.end - removed.count);
+    for (size_t i = 0; queue && i < queue->count;) {
+        size_t number = number_after(removed, rows_take_oldest(sprites));
+        if (number != NO_ROW)
+            queue->items[i++] = (uint32_t)number;
+    }
+    rows_set_queue(sprites, queue);
+    return queue;
+}
+
+static bool thin_columns(Sprites *sprites, RemovedRows removed) {
+    int count = sprites_column_count(sprites);
+    Rows **kept = mem_zalloc((size_t)count * sizeof(Rows *));
+    bool ok = kept;
+    for (int column = 0; ok && column < count; column++) {
+        if (!sprites_has(sprites, column))
+            continue;
+        Rows *whole = rows_of(sprites, column);
+        kept[column] = whole ? rows_without(whole, sprites_shared(sprites, column), removed) : NULL;
+        ok = kept[column];
+        mem_release(whole);
+        rows_zero(sprites, column);
+    }
+    ok = ok && rows_resize(sprites, removed.end - removed.count);
+    for (int column = 0; kept && column < count; column++) {
+        if (ok && kept[column])
+            rows_adopt(sprites, column, kept[column]);
+        mem_release(kept[column]);
+    }
+    mem_release(kept);
+    return ok;
+}
+
+bool rows_remove(Sprites *sprites, RemovedRows removed) {
+    return thin_links(sprites, removed, true) && thin_trail(sprites, removed, true) &&
+           thin_queue(sprites, removed) && thin_columns(sprites, removed);
+}
+
+bool rows_forget(Sprites *sprites, RemovedRows removed) {
+    return thin_links(sprites, removed, false) && thin_trail(sprites, removed, false);
+}
+
+void rows_note_lives(Sprites *sprites, Selection selection) {
+    double until = selects_all(sprites, selection) ? INFINITY : sprites->all_live_until;
+    for (RowRun run = {0}; selection_next(selection, &run);) {
+        double births[RUN_ROWS], lifetimes[RUN_ROWS];
+        sprites_read(sprites, COLUMN_BORN, run.row, run.count, births);
+        sprites_read(sprites, COLUMN_LIFETIME, run.row, run.count, lifetimes);
+        for (size_t i = 0; i < run.count; i++) {
+            // A little early, as the sum rounds otherwise than the age does.
+            double end = births[i] + lifetimes[i] * (1 - 1e-15) - fabs(births[i]) * 1e-15;
+            until = MIN(lifetimes[i] <= 0 ? -INFINITY : end, until);
+        }
+    }
+    sprites->all_live_until = until;
+}
+
+void tracked_remove(Tracked *tracked, RemovedRows removed) {
+    for (int i = 0; i < TRACKED_COUNT; i++)
+        tracked->rows[i] = number_after(removed, tracked->rows[i]);
+}
+
+bool rows_remove_expired(Sprites *sprites, double time, Tracked *tracked) {
+    if (!sprites_expire(sprites) || time < sprites->all_live_until)
+        return true;
+    VECTOR(size_t) expired = {0};
+    AnimatedObject now;
+    animated_init(&now, (Object){sprites, NULL}, time);
+    bool ok = true;
+    for (RowRun run = {0}; ok && selection_next(select_all(sprites), &run);) {
+        double lives[RUN_ROWS];
+        animated_lives(&now, run.row, run.count, lives);
+        for (size_t i = 0; ok && i < run.count; i++)
+            ok = lives[i] > 0 || VECTOR_PUSH(&expired, run.row + i);
+    }
+    if (ok && expired.count) {
+        RemovedRows removed = {expired.items, expired.count, sprites->count};
+        tracked_remove(tracked, removed);
+        ok = hold_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, removed);
+    }
+    VECTOR_FINISH(&expired);
+    if (ok)
+        rows_note_lives(sprites, select_all(sprites));
+    return ok;
+}

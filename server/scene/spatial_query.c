@@ -1,0 +1,250 @@
+#include "server/scene/spatial_query.h"
+
+#include "renderer/primitives/object_bounds.h"
+#include "server/scene/colliders.h"
+
+static double box_distance(const Box *box, const double point[3]) {
+    double gap[3];
+    for (int i = 0; i < 3; i++)
+        gap[i] = fmax(0, fmax(box->min[i] - point[i], point[i] - box->max[i]));
+    return length3(gap);
+}
+
+static Frustum frustum_of(const Region *region, Space space) {
+    const double *rect = region->rect;
+    return (Frustum){&region->views[space], rect[0], rect[1], rect[0] + rect[2], rect[1] + rect[3]};
+}
+
+// `distance` is where the ray enters the sphere.
+static bool ray_touches(const Region *region, const double center[3], double radius,
+                        double *distance) {
+    double offset[3];
+    add3(center, region->point, -1, offset);
+    double along = dot3(offset, region->direction), direct = length3(offset);
+    add3(offset, region->direction, -along, offset);
+    double miss = length3(offset);
+    radius += direct * 1e-15; // so that rounding cannot make a ray miss a point
+    *distance = miss <= radius ? fmax(0, along - sqrt((radius - miss) * (radius + miss))) : 0;
+    return (along > 0 ? miss : direct) <= radius;
+}
+
+static bool touches(const Region *region, Space space, const double center[3], double radius,
+                    double *distance) {
+    double apart[3];
+    Frustum frustum = frustum_of(region, space);
+    switch (region->kind) {
+    case REGION_SPHERE:
+        add3(center, region->point, -1, apart);
+        return length3(apart) <= radius + region->radius;
+    case REGION_BOX:
+        return box_distance(&region->box, center) <= radius;
+    case REGION_RAY:
+        return ray_touches(region, center, radius, distance);
+    default:
+        return frustum_meets_sphere(&frustum, center, radius);
+    }
+}
+
+bool region_meets(void *context, const Bounds *bounds) {
+    const Region *region = context;
+    double center[3], half[3], distance;
+    if (box_empty(&bounds->box))
+        return false;
+    box_split(&bounds->box, center, half);
+    if (region->kind == REGION_SPHERE)
+        return box_distance(&bounds->box, region->point) <= region->radius * (1 + 1e-12);
+    double radius = (length3(half) + length3(center) * 1e-15) * (1 + 1e-9);
+    return !isfinite(radius) || touches(region, SPACE_WORLD, center, radius, &distance);
+}
+
+static bool comes_after(const Found *a, const Found *b) {
+    if (a->distance != b->distance)
+        return a->distance > b->distance;
+    if (a->sprites != b->sprites)
+        return a->sprites->serial > b->sprites->serial;
+    return a->index > b->index;
+}
+
+// A ray's hits are kept as a heap with the farthest on top, so that only the nearest take memory.
+// This puts a hit in place of the top.
+static void replace_top(Found *heap, size_t count, Found found) {
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && comes_after(&heap[child + 1], &heap[child]);
+        if (!comes_after(&heap[child], &found))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = found;
+}
+
+static bool add_ray_hit(Findings *findings, size_t enough, Found found) {
+    size_t at = findings->hits.count;
+    if (at == enough) {
+        if (comes_after(findings->hits.items, &found))
+            replace_top(findings->hits.items, at, found);
+        return true;
+    }
+    if (!VECTOR_PUSH(&findings->hits, found))
+        return false;
+    Found *heap = findings->hits.items;
+    for (; at && comes_after(&found, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = found;
+    return true;
+}
+
+static void sort_ray_hits(Findings *findings, const atomic_bool *cancelled) {
+    Found *heap = findings->hits.items;
+    for (size_t count = findings->hits.count; count > 1 && !is_cancelled(cancelled); count--) {
+        Found last = heap[count - 1];
+        heap[count - 1] = heap[0];
+        replace_top(heap, count - 1, last);
+    }
+}
+
+static bool block_may_touch(const Region *region, const RenderSettings *setting,
+                            const AnimatedObject *now, size_t block) {
+    Bounds bounds = block_bounds(now, block);
+    double size[3], beyond_quad = block_reach(now, block) * (HIT_SPHERE_REACH - 1);
+    block_size(now, block, size);
+    if (now->sprites->style.shape == SHAPE_ELLIPSOID)
+        beyond_quad = fmax(beyond_quad, size[2] / 2);
+    if (!now->size_px)
+        box_pad(&bounds.box, beyond_quad * fabs(now->scale));
+    if (region->pickable_only)
+        bounds_repeat(&bounds, &now->sprites->style, setting);
+    return now->sprites->style.space == SPACE_SCREEN || region_meets((void *)region, &bounds);
+}
+
+typedef struct Search {
+    const Region *region;
+    const RenderSettings *setting;
+    size_t enough;
+    Findings *findings;
+} Search;
+
+static bool is_over(const Search *search) {
+    bool full =
+        search->region->kind != REGION_RAY && search->findings->hits.count >= search->enough;
+    return full || is_cancelled(search->region->cancelled);
+}
+
+// A density's rows have no colour or opacity, and count even with no size.
+static void drop_undrawn(const AnimatedObject *now, size_t row, size_t count, Collider *bodies) {
+    const Sprites *sprites = now->sprites;
+    const Blend blend = animated_blend(now);
+    if (blend == BLEND_DENSITY)
+        return;
+    uint32_t colors[RUN_ROWS];
+    double sizes[RUN_ROWS][2], opacities[RUN_ROWS];
+    animated_row_colors(now, row, count, colors);
+    animated_sizes(now, row, count, sizes);
+    animated_opacities(now, row, count, opacities);
+    bool linked = sprites_link_count(sprites); // a link is picked as its row
+    bool cut = blend == BLEND_OPAQUE && sprites->style.pick == PICKING_PIXELS;
+    double tint = (animated_tint(now) >> 24) / 255.0;
+    for (size_t i = 0; i < count; i++) {
+        double alpha = (colors[i] >> 24) / 255.0 * tint;
+        alpha *= sprites->widths[COLUMN_OPACITY] ? opacities[i] : 1;
+        bodies[i].live &=
+            (cut ? alpha >= 0.5 : alpha > 0) && (linked || (sizes[i][0] > 0 && sizes[i][1] > 0));
+    }
+}
+
+static bool is_clipped(const RenderSettings *setting, const AnimatedObject *now,
+                       const double position[3], const double shift[3]) {
+    double world[3];
+    animated_to_world(now, position, world);
+    add3(world, shift, 1, world);
+    for (int i = 0; now->sprites->style.space == SPACE_WORLD && i < setting->plane_count; i++)
+        if (dot3(setting->planes[i], world) > setting->planes[i][3])
+            return true;
+    return false;
+}
+
+// Leaves `live` only the rows that are shown, and of which some periodic image touches the region.
+static void keep_pickable(const Search *search, const AnimatedObject *now, size_t row, size_t count,
+                          Collider *bodies) {
+    const Style *style = &now->sprites->style;
+    uint8_t passes[RUN_ROWS];
+    bool found[RUN_ROWS] = {0};
+    double positions[RUN_ROWS][3], shift[3], center[3], distance;
+    drop_undrawn(now, row, count, bodies);
+    filter_rows(now, row, count, passes);
+    animated_positions(now, row, count, positions, NULL);
+    for (size_t image = 0; image < image_count(style, search->setting); image++) {
+        image_shift(style, search->setting, image, shift);
+        for (size_t i = 0; i < count; i++) {
+            add3(bodies[i].center, shift, 1, center);
+            found[i] = found[i] || (bodies[i].live && passes[i] &&
+                                    touches(search->region, style->space, center, bodies[i].radius,
+                                            &distance) &&
+                                    !is_clipped(search->setting, now, positions[i], shift));
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        bodies[i].live = found[i];
+}
+
+static bool search_run(const Search *search, const AnimatedObject *now, size_t row,
+                       const double right[3], const double up[3]) {
+    const Region *region = search->region;
+    Collider bodies[RUN_ROWS];
+    size_t count = run_length(row, now->sprites->count);
+    animated_colliders(now, right, up, 0, row, count, bodies);
+    if (region->pickable_only)
+        keep_pickable(search, now, row, count, bodies);
+    for (size_t i = 0; i < count; i++) {
+        Found found = {now->sprites, row + i, 0};
+        if (!bodies[i].live ||
+            (!region->pickable_only && !touches(region, now->sprites->style.space, bodies[i].center,
+                                                bodies[i].radius, &found.distance)))
+            continue;
+        if (region->kind == REGION_RAY ? !add_ray_hit(search->findings, search->enough, found)
+                                       : !VECTOR_PUSH(&search->findings->hits, found))
+            return false;
+    }
+    return true;
+}
+
+static bool search_object(const Search *search, Object object, double time) {
+    const Region *region = search->region;
+    const Sprites *sprites = object.sprites;
+    if ((sprites->style.space == SPACE_SCREEN && region->kind != REGION_RECT) ||
+        (region->pickable_only && (!sprites->style.visible || sprites->style.pick == PICKING_NONE)))
+        return true;
+    AnimatedObject now;
+    double right[3], up[3];
+    animated_place(&now, object, time, region->views);
+    view_quad_axes(&region->views[sprites->style.space], &now, right, up);
+    for (size_t row = 0; row < sprites->count && !is_over(search); row += RUN_ROWS) {
+        if (row % BLOCK_ROWS == 0 &&
+            !block_may_touch(region, search->setting, &now, row / BLOCK_ROWS))
+            row += BLOCK_ROWS - RUN_ROWS;
+        else if (!search_run(search, &now, row, right, up))
+            return false;
+    }
+    return true;
+}
+
+static int compare_ages(const void *left, const void *right) {
+    const Object *a = left, *b = right;
+    return (a->sprites->serial > b->sprites->serial) - (a->sprites->serial < b->sprites->serial);
+}
+
+bool frame_query(const Frame *frame, const Region *region, size_t limit, Findings *findings) {
+    Search search = {region, &frame->setting, limit + 1, findings};
+    size_t count = frame->objects.count;
+    Object *objects = mem_copy(frame->objects.items, count * sizeof *objects);
+    bool ok = objects && vector_sort(objects, count, sizeof *objects, compare_ages);
+    for (size_t i = 0; ok && i < count && !is_over(&search); i++)
+        if (objects[i].sprites->id) // a picture's guides have none
+            ok = search_object(&search, objects[i], frame->time);
+    mem_release(objects);
+    if (ok && region->kind == REGION_RAY)
+        sort_ray_hits(findings, region->cancelled);
+    findings->truncated = findings->hits.count > limit;
+    findings->hits.count = MIN(findings->hits.count, limit);
+    return ok && !is_cancelled(region->cancelled);
+}

@@ -1,0 +1,48 @@
+// What a person means by their input, and what that depends on.
+#pragma once
+
+#include "server/ui/overlay/panel.h"
+
+typedef enum ActionKind {
+    ACTION_ORBIT, // by `x` and `y` pixels
+    ACTION_PAN,   // the same
+    ACTION_ZOOM,  // by the factor `number`, about the pixel
+    ACTION_LOOK,  // along the axis `number`
+    ACTION_FIT,
+    ACTION_RESTORE,
+    ACTION_CLICK,      // at the pixel; if `on`, it also centres the view
+    ACTION_DRAG_START, // at the pixel, as are the next two
+    ACTION_DRAG_MOVE,
+    ACTION_DRAG_END,
+    ACTION_SELECT, // from the press to the pixel
+    ACTION_KEY,    // the input's, as is the next
+    ACTION_KEY_UP,
+    ACTION_TOGGLE_PLAY,
+    ACTION_PLAY,    // or pause, unless `on`
+    ACTION_STEP,    // by `number` steps
+    ACTION_SCRUB,   // to the share `number` of the timeline
+    ACTION_SPEED,   // by the factor `number`
+    ACTION_CONTROL, // `id` gets the value `number`
+    ACTION_SAVE,
+    ACTION_FULL_SCREEN,
+} ActionKind;
+
+typedef struct Action {
+    ActionKind kind;
+    double x, y, number;
+    bool on;
+    Text id; // borrowed until the viewer's next input
+} Action;
+
+typedef struct Actions {
+    Action items[8];
+    int count;
+} Actions;
+
+// What the meaning of input depends on.
+typedef struct Situation {
+    const Panel *panel; // as drawn for this person; only a pointer's input needs it
+    double now;
+    bool at_window, navigation, flat, playing;
+    bool clicks_heard, keys_heard, selections_heard; // some client subscribes to them
+} Situation;

@@ -1,0 +1,88 @@
+#include "server/ui/input/camera_controls.h"
+
+#include "base/dynamic_array.h"
+
+static void turn(double vector[3], const double axis[3], double angle) {
+    double rotation[4] = {0, 0, 0, 1};
+    quaternion_turn(rotation, axis, angle);
+    quaternion_apply(rotation, vector, vector);
+}
+
+void camera_orbit(Camera *camera, double across, double down, int height) {
+    const double pole = 0.002; // it stops short of looking along `up`
+    double back[3], up[3], per_pixel = PI / height;
+    View view;
+    view_init(&view, camera, 1, 1);
+    add3(camera->position, camera->target, -1, back);
+    scale3(camera->up, 1, up);
+    normalize3(up);
+    double from_up = acos(CLAMP(-dot3(view.axes[2], up), -1, 1));
+    double wanted = CLAMP(from_up - down * per_pixel * (camera->flip_y ? -1 : 1), pole, PI - pole);
+    turn(back, view.axes[0], wanted - from_up);
+    turn(back, up, -across * per_pixel);
+    add3(camera->target, back, 1, camera->position);
+}
+
+static void shift(Camera *camera, const double offset[3]) {
+    if (camera->has_rect) {
+        camera->rect[0] += offset[0];
+        camera->rect[1] += offset[1];
+    } else {
+        add3(camera->position, offset, 1, camera->position);
+        add3(camera->target, offset, 1, camera->target);
+    }
+}
+
+// The world offset of so many pixels, at the target's depth.
+static void pixel_offset(const Camera *camera, double across, double down, int width, int height,
+                         double offset[3]) {
+    View view;
+    double back[3];
+    view_init(&view, camera, width, height);
+    add3(camera->position, camera->target, -1, back);
+    double per_pixel = (view.orthographic ? view.unit : length3(back)) / view.focal;
+    scale3(view.axes[0], across * per_pixel, offset);
+    add3(offset, view.axes[1], down * per_pixel, offset);
+}
+
+void camera_pan(Camera *camera, double across, double down, int width, int height) {
+    double offset[3];
+    pixel_offset(camera, -across, -down, width, height, offset);
+    shift(camera, offset);
+}
+
+void camera_zoom(Camera *camera, double factor, double x, double y, int width, int height) {
+    double offset[3], back[3];
+    Camera pose = camera_without_rect(camera, width, height);
+    add3(pose.position, pose.target, -1, back);
+    // Beyond these the view would vanish beside its own coordinates, or overflow.
+    double size = (pose.orthographic ? pose.height : length3(back)) * factor;
+    if (factor < 1 ? size < fmax(1e-30, length3(pose.target) * 1e-13) : size > 1e36)
+        return;
+    pixel_offset(camera, x - width / 2.0, y - height / 2.0, width, height, offset);
+    scale3(offset, 1 - factor, offset);
+    shift(camera, offset);
+    for (int i = 0; camera->has_rect && i < 2; i++) {
+        camera->rect[i] += camera->rect[i + 2] * (1 - factor) / 2;
+        camera->rect[i + 2] *= factor;
+    }
+    if (camera->has_rect)
+        return;
+    camera->height *= factor;
+    if (!camera->orthographic)
+        add3(camera->target, back, factor, camera->position);
+}
+
+void camera_center(Camera *camera, const double point[3]) {
+    double offset[3];
+    add3(point, camera_without_rect(camera, 1, 1).target, -1, offset);
+    shift(camera, offset);
+}
+
+void camera_look_along(Camera *camera, int axis) {
+    double back[3];
+    add3(camera->position, camera->target, -1, back);
+    double distance = normalize3(back);
+    scale3(camera->target, 1, camera->position);
+    camera->position[axis] += back[axis] > 1 - 1e-9 ? -distance : distance;
+}

@@ -1,0 +1,156 @@
+#include "server/ui/overlay/canvas.h"
+
+#include "base/color.h"
+#include "base/dynamic_array.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { LONGEST_LINE = 400 };
+
+static const Theme DARK = {0xff48403c, 0xfff0ecea, 0xffb4aca6, 0xff5c6cf0, 0xb8ffffff},
+                   LIGHT = {0xffd0cac6, 0xff201c1a, 0xff5c5652, 0xff2028c0, 0xc8ffffff};
+
+void canvas_init(Canvas *canvas, Image *image, double density, uint32_t background) {
+    *canvas = (Canvas){.image = image,
+                       .density = density,
+                       .width = image->width / density,
+                       .height = image->height / density,
+                       .theme = color_is_light(background) ? LIGHT : DARK};
+    canvas->theme.panel = color_product(canvas->theme.panel, background);
+    font_init(&canvas->font);
+}
+
+static void blend_pixel(Image *image, int x, int y, uint32_t color, uint32_t cover) {
+    uint32_t alpha = byte_product(color >> 24, cover);
+    if (!alpha || x < 0 || y < 0 || x >= image->width || y >= image->height)
+        return;
+    uint32_t *pixel = &image->pixels[(size_t)y * (size_t)image->width + (size_t)x];
+    bool opaque = *pixel >= COLOR_ALPHA;
+    uint32_t below = opaque ? *pixel : color_premultiply(*pixel);
+    uint32_t sum = color_product(color | COLOR_ALPHA, alpha * 0x01010101U) +
+                   color_product(below, (255 - alpha) * 0x01010101U);
+    *pixel = opaque ? sum : color_unpremultiply(sum);
+}
+
+// The nearest edge of a pixel. What is far outside any picture comes nearer, to fit an int.
+static int pixel_edge(const Canvas *canvas, double points) {
+    return (int)lround(fmin(fmax(points * canvas->density, -1e8), 1e8));
+}
+
+void canvas_fill(Canvas *canvas, double x, double y, double width, double height, double radius,
+                 uint32_t color) {
+    if (!(width > 0 && height > 0))
+        return;
+    int left = pixel_edge(canvas, x), right = MAX(pixel_edge(canvas, x + width), left + 1);
+    int top = pixel_edge(canvas, y), bottom = MAX(pixel_edge(canvas, y + height), top + 1);
+    radius *= canvas->density;
+    for (int j = MAX(top, 0); j < MIN(bottom, canvas->image->height); j++)
+        for (int i = MAX(left, 0); i < MIN(right, canvas->image->width); i++) {
+            double dx = radius - MIN(i - left, right - 1 - i) - 0.5,
+                   dy = radius - MIN(j - top, bottom - 1 - j) - 0.5;
+            blend_pixel(canvas->image, i, j, color,
+                        dx > 0 && dy > 0 ? color_byte(radius + 0.5 - hypot(dx, dy)) : 255);
+        }
+}
+
+// The share of a pixel, centred at `at`, that lies between `low` and `high`.
+static double overlap(double at, double low, double high) {
+    return fmax(0, fmin(at + 0.5, high) - fmax(at - 0.5, low));
+}
+
+void canvas_taper(Canvas *canvas, const double from[2], const double to[2], double from_width,
+                  double to_width, uint32_t color) {
+    double scale = canvas->density, points = hypot(to[0] - from[0], to[1] - from[1]);
+    if (!(points > 0))
+        return;
+    double cosine = (to[0] - from[0]) / points, sine = (to[1] - from[1]) / points;
+    double length = points * scale, reach = fmax(from_width, to_width) / 2 + 2 / scale;
+    int left = pixel_edge(canvas, fmin(from[0], to[0]) - reach);
+    int right = pixel_edge(canvas, fmax(from[0], to[0]) + reach);
+    int top = pixel_edge(canvas, fmin(from[1], to[1]) - reach);
+    int bottom = pixel_edge(canvas, fmax(from[1], to[1]) + reach);
+    for (int j = MAX(top, 0); j < MIN(bottom, canvas->image->height); j++)
+        for (int i = MAX(left, 0); i < MIN(right, canvas->image->width); i++) {
+            double dx = i + 0.5 - from[0] * scale, dy = j + 0.5 - from[1] * scale;
+            double along = dx * cosine + dy * sine, across = dy * cosine - dx * sine;
+            double half = (from_width + (to_width - from_width) * along / length) * scale / 2;
+            double cover = overlap(along, 0, length) * overlap(across, -half, half);
+            blend_pixel(canvas->image, i, j, color, color_byte(cover));
+        }
+}
+
+void canvas_line(Canvas *canvas, double x0, double y0, double x1, double y1, double width,
+                 uint32_t color) {
+    canvas_taper(canvas, (double[]){x0, y0}, (double[]){x1, y1}, width, width, color);
+}
+
+// In pixels. A glyph that there is no memory for is left out.
+static void draw_glyph(Canvas *canvas, int glyph, float size, double x, int baseline,
+                       uint32_t color) {
+    float shift = (float)(x - floor(x));
+    InkBox box = font_ink_box(&canvas->font, glyph, size, shift);
+    uint8_t *cover = mem_zalloc((size_t)box.width * (size_t)box.height);
+    if (!cover)
+        return;
+    font_cover(&canvas->font, glyph, size, shift, cover, box.width);
+    for (int j = 0; j < box.height; j++)
+        for (int i = 0; i < box.width; i++)
+            blend_pixel(canvas->image, (int)floor(x) + box.left + i, baseline + box.top + j, color,
+                        cover[j * box.width + i]);
+    mem_release(cover);
+}
+
+double canvas_text(Canvas *canvas, double x, double y, double size, uint32_t color,
+                   const char *text) {
+    int baseline = pixel_edge(canvas, y + FONT_ASCENT * size);
+    bool in_view = color >> 24 && y + size > 0 && y < canvas->height;
+    LineWalk walk = {.rest = text_of(text)};
+    while (font_next(&canvas->font, &walk)) {
+        double origin = x + walk.x * size;
+        if (in_view && origin > -2 * size && origin < canvas->width)
+            draw_glyph(canvas, walk.glyph, (float)(size * canvas->density),
+                       origin * canvas->density, baseline, color);
+    }
+    return walk.width * size;
+}
+
+double canvas_text_width(double size, const char *text) {
+    Font font;
+    font_init(&font);
+    LineWalk walk = {.rest = text_of(text)};
+    while (font_next(&font, &walk))
+        continue;
+    return walk.width * size;
+}
+
+void canvas_card(Canvas *canvas, double x, double y, double width, double height) {
+    canvas_fill(canvas, x - 1, y - 1, width + 2, height + 2, 7, canvas->theme.edge);
+    canvas_fill(canvas, x, y, width, height, 6, canvas->theme.panel | COLOR_ALPHA);
+}
+
+void canvas_chip(Canvas *canvas, double x, double y, double size, uint32_t ink, const char *text) {
+    canvas_fill(canvas, x, y, canvas_text_width(size, text) + 2 * PAD, size + PAD, 5,
+                canvas->theme.panel);
+    canvas_text(canvas, x + PAD, y + PAD / 2, size, ink, text);
+}
+
+double canvas_paragraph(Canvas *canvas, double y, double width, double size, uint32_t ink,
+                        const char *text, const char *gap) {
+    while (*text) {
+        char line[LONGEST_LINE];
+        snprintf(line, sizeof line, "%s", text);
+        size_t length = strlen(line);
+        for (size_t i = length; --i;)
+            if (!strncmp(text + i, gap, strlen(gap))) {
+                if (canvas_text_width(size, line) + 2 * PAD <= width)
+                    break;
+                line[length = i] = '\0';
+            }
+        canvas_chip(canvas, MARGIN, y, size, ink, line);
+        y += size + PAD + 2;
+        text += length;
+        text += strncmp(text, gap, strlen(gap)) ? 0 : strlen(gap);
+    }
+    return y;
+}

@@ -1,0 +1,179 @@
+#include "server/ui/seat/run_actions.h"
+
+#include "base/log.h"
+#include "server/live/camera.h"
+#include "server/live/timeline.h"
+#include "server/ui/input/camera_controls.h"
+#include "server/ui/seat/overlay_build.h"
+#include "server/ui/seat/pointer_pick.h"
+
+void seat_leave(Seat *seat) {
+    Input input = seat->viewer.pointer;
+    input.type = POINTER_CANCEL;
+    if (!seat->busy && seat->viewer.gesture != GESTURE_NONE)
+        seat_input(seat, &input, NULL, NULL, NULL);
+    while (!seat->busy && viewer_held_key(&seat->viewer, &input))
+        seat_input(seat, &input, NULL, NULL, NULL);
+    seat->left = true;
+    list_remove(&seat->link);
+    mem_release(seat);
+}
+
+static void steer(LiveScene *live, const Action *action, int width, int height) {
+    Camera camera = live_camera(live, width, height);
+    if (action->kind == ACTION_ORBIT)
+        camera_orbit(&camera, action->x, action->y, height);
+    else if (action->kind == ACTION_PAN)
+        camera_pan(&camera, action->x, action->y, width, height);
+    else if (action->kind == ACTION_ZOOM)
+        camera_zoom(&camera, action->number, action->x, action->y, width, height);
+    else if (camera.has_rect)
+        return;
+    else
+        camera_look_along(&camera, (int)action->number);
+    live_move_camera(live, &camera);
+}
+
+static void seek(LiveScene *live, const Action *action) {
+    Error error = {0};
+    Seek wanted = SEEK_NOTHING;
+    if (action->kind == ACTION_TOGGLE_PLAY)
+        wanted = seek_playing(live, !timeline_of(live).playing);
+    else if (action->kind == ACTION_PLAY)
+        wanted.playing = action->on;
+    else if (action->kind == ACTION_STEP)
+        wanted = seek_by_steps(live, (int)action->number);
+    else if (action->kind == ACTION_SCRUB)
+        wanted = seek_share(live, action->number);
+    else
+        wanted = seek_faster(live, action->number);
+    if (!timeline_seek(live, wanted, &error))
+        log_limited("cannot seek: %s", error.message);
+}
+
+// The program may have changed or removed the control since the press began.
+static void set_control(LiveScene *live, const Widget *widget, const Action *action) {
+    Control control;
+    if (!controls_find(live->scene.settings.controls, action->id, &control) ||
+        control.type != widget->control_type ||
+        (control.type == CONTROL_CHOICE && action->number >= control.option_count) ||
+        (control.type == CONTROL_SLIDER && slider_snap(&control, action->number) == control.value))
+        return;
+    control.value = action->number;
+    live_set_control(live, control, &(Error){0});
+}
+
+static void announce_key(Events *events, Event event, const Input *input) {
+    MsgpackWriter payload = {.vital = true};
+    write_map(&payload, 2);
+    write_string(write_key(&payload, "key"), input->key.text);
+    write_modifiers(write_key(&payload, "modifiers"), input->modifiers);
+    if (event == EVENT_KEY)
+        events_send(events, event, &payload);
+    else
+        events_send_surely(events, event, text_of(input->key.text), &payload);
+}
+
+static void go_on(Seat *seat);
+
+static void perform(Seat *seat, const Action *action) {
+    LiveScene *live = seat->registry->live;
+    const Input *input = &seat->input;
+    switch (action->kind) {
+    case ACTION_ORBIT:
+    case ACTION_PAN:
+    case ACTION_ZOOM:
+    case ACTION_LOOK:
+        steer(live, action, input->width, input->height);
+        break;
+    case ACTION_FIT:
+        live_fit_camera(live, input->width, input->height);
+        break;
+    case ACTION_RESTORE:
+        live_restore_camera(live);
+        break;
+    case ACTION_CLICK:
+    case ACTION_DRAG_START:
+    case ACTION_DRAG_MOVE:
+    case ACTION_DRAG_END:
+    case ACTION_SELECT:
+        probe(seat, action, go_on);
+        break;
+    case ACTION_KEY:
+    case ACTION_KEY_UP:
+        announce_key(live->events, action->kind == ACTION_KEY ? EVENT_KEY : EVENT_KEY_UP, input);
+        break;
+    case ACTION_TOGGLE_PLAY:
+    case ACTION_PLAY:
+    case ACTION_STEP:
+    case ACTION_SCRUB:
+    case ACTION_SPEED:
+        seek(live, action);
+        break;
+    case ACTION_CONTROL:
+        set_control(live, &seat->viewer.widget, action);
+        break;
+    case ACTION_SAVE:
+    case ACTION_FULL_SCREEN:
+        (action->kind == ACTION_SAVE ? seat->window->save
+                                     : seat->window->toggle_full_screen)(seat->window->context);
+        break;
+    }
+}
+
+static bool perform_rest(Seat *seat) {
+    while (!seat->busy && seat->next_action < seat->actions.count)
+        perform(seat, &seat->actions.items[seat->next_action++]);
+    if (!seat->busy)
+        shown_frame_set(&seat->target, NULL);
+    return !seat->busy;
+}
+
+static void go_on(Seat *seat) {
+    if (perform_rest(seat) && seat->done)
+        seat->done(seat->context);
+}
+
+// A person aims before they press, so the picture that the press named comes first.
+static void choose_target(Seat *seat, const ShownFrame *named) {
+    const Input *input = &seat->input;
+    const Frame *last = seat->showing.frame;
+    if (input->type == POINTER_DOWN)
+        shown_frame_set(&seat->pressed_on, named);
+    if (seat->pressed_on.frame || seat->pressed_on.lost)
+        named = &seat->pressed_on;
+    else if (!named && last && last->width == input->width && last->height == input->height)
+        named = &seat->showing;
+    shown_frame_set(&seat->target, named);
+    if (seat->viewer.gesture != GESTURE_PRESS)
+        shown_frame_set(&seat->pressed_on, NULL);
+}
+
+bool seat_input(Seat *seat, const Input *input, const ShownFrame *named,
+                void (*done)(void *context), void *context) {
+    const LiveScene *live = seat->registry->live;
+    const SceneSettings *settings = &live->scene.settings;
+    Panel panel;
+    input_panel_build(seat, input, &panel);
+    Situation situation = {.panel = &panel,
+                           .now = seconds_now(),
+                           .at_window = seat->window,
+                           .navigation = settings->view_settings.navigation,
+                           .flat = settings->camera.has_rect,
+                           .playing = timeline_of(live).playing,
+                           .clicks_heard = events_heard(live->events, EVENT_CLICK),
+                           .keys_heard = events_heard(live->events, EVENT_KEY),
+                           .selections_heard = events_heard(live->events, EVENT_SELECT)};
+    seat_activate(seat);
+    seat->input = *input;
+    seat->actions = viewer_input(&seat->viewer, input, &situation);
+    seat->next_action = 0;
+    seat->missed = false;
+    seat->done = done;
+    seat->context = context;
+    seat->hover.moved = (seat->hover.moved || input->type == POINTER_MOVE) && seat->viewer.pointing;
+    if (input->type == POINTER_MOVE || !seat->hover.moved)
+        shown_frame_set(&seat->hover.moved_on, seat->hover.moved ? named : NULL);
+    choose_target(seat, named);
+    return perform_rest(seat);
+}

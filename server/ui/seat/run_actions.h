@@ -1,0 +1,12 @@
+// Gives input to a person's viewer, and carries out the actions that come back.
+#pragma once
+
+#include "server/ui/seat/seat.h"
+
+// Ends the person's drag and releases their keys, and the seat.
+void seat_leave(Seat *seat);
+
+// `named` is the picture that the person saw, and may be NULL. False if the seat is busy with it
+// for a while, and then `done` follows, unless it is NULL.
+bool seat_input(Seat *seat, const Input *input, const ShownFrame *named,
+                void (*done)(void *context), void *context);

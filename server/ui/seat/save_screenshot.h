@@ -1,0 +1,18 @@
+// A picture that the person at the window saves to a file.
+#pragma once
+
+#include "server/ui/seat/picture.h"
+
+// Zeroed, it is idle.
+typedef struct SavedScreenshot {
+    Picture picture;
+    Job job;
+    bool busy;
+    char report[128]; // the worker's
+    char notice[128]; // where the last went, for a few seconds
+    double notice_time;
+} SavedScreenshot;
+
+void saved_screenshot_take(SavedScreenshot *saved_screenshot, Seat *seat);
+void saved_screenshot_cancel(SavedScreenshot *saved_screenshot);
+void saved_screenshot_poll(SavedScreenshot *saved_screenshot);

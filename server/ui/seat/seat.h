@@ -1,0 +1,90 @@
+// One person's place, at the window or on a connection: their viewer, and what they see.
+// It is a counted block, as workers may outlast the person.
+#pragma once
+
+#include "renderer/pick.h"
+#include "server/ui/input/input.h"
+#include "server/ui/seat/registry.h"
+
+// The sprite under the pointer. Finding it can take a while, so a worker does.
+typedef struct Hover {
+    Input at;
+    Hit hit; // it retains its object
+
+    Job job;
+    ShownFrame moved_on; // the picture that the last move named
+    const Frame *frame;  // while a search is under way
+    Input searching;
+    Hit found;
+    bool moved, announce;
+    uint64_t version; // of the picture, when the search began
+    double next_time; // a changing scene is searched again no sooner
+} Hover;
+
+// The last picture that the person was given.
+typedef struct Seen {
+    uint64_t version, moves;
+    double points; // its height in them
+    bool animated, sampled;
+    bool controls, own_controls; // it had them drawn; the person's viewer draws its own
+} Seen;
+
+typedef struct Seat Seat;
+
+// For the actions that only the window has.
+typedef struct WindowActions {
+    void (*save)(void *context), (*toggle_full_screen)(void *context);
+    void *context;
+} WindowActions;
+
+struct Seat {
+    ListNode link;
+    ViewerRegistry *registry;
+    Subscriber *subscriber;      // NULL at the window
+    const WindowActions *window; // NULL for a client
+    atomic_bool left;            // so nobody needs its hover
+    bool sent_input;
+    Viewer viewer;
+    Hover hover;
+    Seen seen;
+    ShownFrame showing;      // the last with an overlay, if the person follows changes
+    ShownFrame polled;       // `showing`, as it was at the last poll
+    RecentFrames *unseen;    // from the last that the client has `seen` on, if it tells
+    ShownFrame pressed_on;   // that the press named
+    Hit grabbed;             // by the drag; it retains its object
+    bool told_of_change;     // since the last picture
+    struct Picture *drawing; // for this person, or NULL
+    struct {
+        uint64_t hash, version;
+        double next_time;
+    } panel; // as last sent
+
+    // The input that is being carried out.
+    Input input;
+    ShownFrame target;
+    Actions actions;
+    int next_action;
+    bool missed; // it needed a picture that is lost
+    bool busy;   // a worker is finding its sprites
+    void (*done)(void *context);
+    void *context;
+};
+
+// NULL when memory runs out.
+Seat *seat_create(ViewerRegistry *registry, Subscriber *subscriber, const WindowActions *window);
+
+// From here on it is polled.
+static inline void seat_activate(Seat *seat) {
+    if (!seat->link.next)
+        list_append(&seat->registry->seats, &seat->link);
+}
+
+// Rises whenever this person's picture may have changed, other than by time passing.
+static inline uint64_t seat_version(const Seat *seat) {
+    return live_version(seat->registry->live) + seat->viewer.version;
+}
+
+static inline bool seat_is_stale(const Seat *seat) {
+    return seat->seen.version != seat_version(seat) ||
+           (seat->seen.animated && live_running(seat->registry->live));
+}

@@ -1,0 +1,19 @@
+// Colours the sprite that raster.comp left in a pixel, and puts it in the shared depth buffer.
+#define PASSED
+#include "setup.glsl"
+#include "fragment.glsl"
+
+uniform usamplerBuffer winners;
+
+out vec4 pixel;
+
+void main() {
+    read_batch();
+    ivec2 at = ivec2(gl_FragCoord.xy);
+    uvec2 winner = texelFetch(winners, at.y * int(2.0 * batch.center.x) + at.x).xy;
+    if (winner.y == ~0u)
+        discard;
+    mark_element(read_sprite(int(~winner.x)));
+    pixel = paint_pixel(vec2(at)).color;
+    gl_FragDepth = uintBitsToFloat(winner.y);
+}

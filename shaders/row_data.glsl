@@ -1,0 +1,96 @@
+// What a row's data decide: its colour, and whether it passes `where`. These are the twins of
+// renderer/model/color_scale.c and where.c.
+#include "columns.glsl"
+
+// The base-2 logarithm of a positive number over the ramp's start. Near 1 a GPU's log2() is too
+// rough for a narrow range, so the ratio's distance from 1 goes into a series.
+float log_from_start(uvec2 value) {
+    int exponent = int(value.y >> 20) - 1023, start_exponent = int(item.ramp_start.y >> 20) - 1023;
+    float start = float_of_double(item.ramp_start, -start_exponent);
+    float ratio = float_of_double(value, -exponent) / start;
+    Wide from_start = wide_difference(wide(value), wide(item.ramp_start));
+    float excess = wide_floats(from_start, -start_exponent).x / start;
+    if (abs(excess) < 0.01)
+        return excess * (1.0 - excess * (0.5 - excess / 3.0)) / log(2.0);
+    return log2(ratio) + float(exponent - start_exponent);
+}
+
+// From 0 to 1 through the colours.
+float ramp_place(uvec2 value) {
+    Wide from_start = wide_difference(wide(value), wide(item.ramp_start));
+    float along = wide_floats(from_start, item.ramp_shift).x;
+    if (has(item.flags, FLAG_LOG))
+        along = int(value.y) > 0 ? log_from_start(value) : -1e30;
+    return clamp(clamp(along, -1e30, 1e30) * item.ramp_factor + item.ramp_middle, 0.0, 1.0);
+}
+
+uint value_color(int row) {
+    uvec2 value = read_double(block.sources[COLUMN_VALUE], row, uvec2(0));
+    int place = int(ramp_place(value) * float(item.color_count - 1) + 0.5);
+    if (has(item.flags, FLAG_CATEGORIES))
+        place = int(uint(int(float_of_double(value, 0))) % uint(item.color_count));
+    return double_is_nan(value) ? COLORMAP_NAN : sheet_word(item.colors + place);
+}
+
+// White where the style's applies.
+uvec4 row_color(int row) {
+    uint source = block.sources[COLUMN_COLOR];
+    bool own = has(item.flags, FLAG_OWN_COLORS) && source_exists(source);
+    uint color = own ? read_word(source, row) : ~0u;
+    if (VALUES && has(item.flags, FLAG_VALUES))
+        color = value_color(row);
+    return color_split(color);
+}
+
+// Doubles in this form are ordered as pairs of unsigned words are, and -0 is 0.
+uvec2 ordered(uvec2 value) {
+    bool zero = (value.x | value.y << 1) == 0u;
+    return int(value.y) < 0 && !zero ? ~value : uvec2(value.x, value.y | DOUBLE_SIGN);
+}
+
+bool precedes(uvec2 a, uvec2 b) {
+    return a.y < b.y || (a.y == b.y && a.x < b.x);
+}
+
+// exact_at_most(), for the ordered high and low parts of two numbers.
+bool at_most(uvec4 a, uvec4 b) {
+    return precedes(a.xy, b.xy) || (a.xy == b.xy && !precedes(b.zw, a.zw));
+}
+
+uvec4 interval_end(int address, int exact, int single, bool of_floats) {
+    int at = address + exact;
+    uvec4 end = uvec4(sheet_word(at), sheet_word(at + 1), sheet_word(at + 2), sheet_word(at + 3));
+    if (of_floats)
+        end = uvec4(double_of_float(sheet_word(address + single)), 0, 0);
+    return uvec4(ordered(end.xy), ordered(end.zw));
+}
+
+bool lies_within(TestRecord test, uint source, int row) {
+    bool of_floats = source_storage(source) == STORAGE_SINGLE;
+    uvec2 high = read_double(source, row, uvec2(0)), low = uvec2(0);
+    if (source_storage(source) == STORAGE_EXACT)
+        low = uvec2(read_word(source, 4 * row + 2), read_word(source, 4 * row + 3));
+    uvec4 value = uvec4(ordered(high), ordered(low));
+    int found = test.intervals; // becomes the last interval that starts at or below the value
+    for (int count = test.count; count > 1; count -= count >> 1) {
+        int middle = found + (count >> 1) * INTERVAL_WORDS;
+        if (at_most(interval_end(middle, INTERVAL_MIN, INTERVAL_SINGLE_MIN, of_floats), value))
+            found = middle;
+    }
+    return test.count > 0 && !double_is_nan(high) &&
+           at_most(interval_end(found, INTERVAL_MIN, INTERVAL_SINGLE_MIN, of_floats), value) &&
+           at_most(value, interval_end(found, INTERVAL_MAX, INTERVAL_SINGLE_MAX, of_floats));
+}
+
+// The tested columns' sources follow the block's record.
+bool row_passes(int row) {
+    bool passes = true;
+    for (int i = 0; i < (TESTS ? item.test_count : 0); i++) {
+        TestRecord test;
+        int address = item.tests + i * TEXELS_TestRecord;
+        READ_TestRecord(test, TABLE_TEXEL)
+        uint source = texelFetch(table, block_address + TEXELS_BlockRecord + i).x;
+        passes = passes && lies_within(test, source, row) != (test.negated != 0);
+    }
+    return passes;
+}

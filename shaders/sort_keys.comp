@@ -1,0 +1,18 @@
+// Gives each sprite of a batch an entry to sort, with a key that rises from far to near.
+#define PASSED
+#include "workgroup.glsl"
+#include "setup.glsl"
+
+layout(std430) writeonly buffer Entries {
+    uvec2 entries[];
+};
+
+void main() {
+    read_batch();
+    int sprite = group_number() * GROUP_SIZE + thread_number();
+    if (sprite >= batch.sprite_count)
+        return;
+    int name = find_sprite(sprite);
+    Mark mark = mark_element(read_sprite(name));
+    entries[sprite] = uvec2(name, ~ranked_key(mark.outline.middle, item.rank));
+}
