@@ -20,6 +20,9 @@ SOUND = {
     f"{PACKAGE}/_a.py": "from ._files import table",
     f"{PACKAGE}/_files/__init__.py": "",
     f"{PACKAGE}/_files/table.py": "import os",
+    f"{PACKAGE}/_files/readers/a.py": "from ..text.a import x",
+    f"{PACKAGE}/_files/readers/b.py": "",
+    f"{PACKAGE}/_files/text/a.py": "",
 }
 FAULTS = [
     ("server/main.c", "#include <unistd.h>", "server/main.c includes <unistd.h>"),
@@ -29,6 +32,8 @@ FAULTS = [
     ("base/c.c", '#include "server/net/other.h"', "base/ -> server/net/"),
     (f"{PACKAGE}/_files/table.py", "def f():\n from .._a import x", "table -> spritecast._a"),
     (f"{PACKAGE}/_a.py", "import spritecast", "spritecast -> spritecast._a"),
+    (f"{PACKAGE}/_files/other.py", "from .._a import x", "spritecast._files -> spritecast._a"),
+    (f"{PACKAGE}/_files/text/b.py", "from ..readers import b", "text -> spritecast._files.readers"),
 ]
 
 

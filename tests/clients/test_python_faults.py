@@ -15,7 +15,11 @@ import numpy as np
 import pytest
 
 import spritecast as sc
-from spritecast import _backlog, _codec, _events, _latch, _link, _process, _session
+from spritecast import _server_process
+from spritecast._protocol import codec
+from spritecast._resilient import send_queue
+from spritecast._wire import connection, event_dispatch, futures
+from spritecast._wire import session as sessions
 from support.long_jobs import FLAGS, fill_link, flood_with_events, frozen, memory_under
 from support.scenes import eventually, flat_scene, run_script
 
@@ -86,7 +90,7 @@ STEPPERS = {
 )
 def test_drop_never_blocks_and_the_last_state_arrives(server, name, is_ours, monkeypatch):
     """A wait for the stopped server would end in a time-out, which raises."""
-    monkeypatch.setattr(_backlog, "_LIMIT", 1 << 20)
+    monkeypatch.setattr(send_queue, "_LIMIT", 1 << 20)
     points = np.zeros((COUNT, 3), np.float32)
     with (
         sc.connect(server.address) as other,
@@ -104,9 +108,9 @@ def test_drop_never_blocks_and_the_last_state_arrives(server, name, is_ours, mon
 
 
 def test_endless_small_calls_stay_in_bounded_memory(server, monkeypatch):
-    monkeypatch.setattr(_backlog, "_LIMIT", 1 << 18)
-    monkeypatch.setattr("spritecast._relay._LEAD", 1 << 15)
-    monkeypatch.setattr("spritecast._summary._MOST_STEPS", 16)
+    monkeypatch.setattr(send_queue, "_LIMIT", 1 << 18)
+    monkeypatch.setattr("spritecast._resilient.resilient_session._LEAD", 1 << 15)
+    monkeypatch.setattr("spritecast._resilient.coalesce._MOST_STEPS", 16)
     with sc.connect(server.address, drop=True) as scene:
         sprites = scene.create("a", np.zeros((500, 3)))
         with frozen(server):
@@ -293,7 +297,7 @@ def test_with_drop_a_refused_create_leaves_the_one_that_waited(start_server, ear
             job.update("b", layer=3)
             for count, texture in later:
                 job.create("b", np.zeros((count, 3), np.float32), texture=texture)
-            job._channel.session.own_shape("b")  # By now all of them wait.
+            job._context.session.own_shape("b")  # By now all of them wait.
         with pytest.raises(sc.Error, match="absent") if texture else nullcontext():
             job.sync()
         assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
@@ -307,7 +311,7 @@ def test_a_summary_keeps_the_small_create_that_waited_before_a_refused_one(start
             job.create("b", np.zeros((1000, 3), np.float32), layer=3)
             for name in "bcde":
                 job.create(name, np.zeros((3_000_000, 3), np.float32))
-            job._channel.session.own_shape("b")
+            job._context.session.own_shape("b")
         assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
     assert "refused a part of the restored scene" in caplog.text
 
@@ -315,12 +319,12 @@ def test_a_summary_keeps_the_small_create_that_waited_before_a_refused_one(start
 @pytest.mark.parametrize("options", [{}, {"drop": True}, {"reconnect": True}], ids=str)
 def test_a_batch_over_the_message_limit_is_whole(start_server, options, caplog, monkeypatch):
     server = start_server(*FLAGS, "--max-message", "64K")
-    witness, seen, write = server.connect(), [], _link.Link.write
+    witness, seen, write = server.connect(), [], connection.Connection.write
     points = np.arange(30_000.0).reshape(-1, 3)
 
     def write_and_look(link, parts, reply=None, patient=False):
         write(link, parts, reply, patient)
-        write(link, _codec.message(_session.SYNC, True), applied := _latch.Reply())
+        write(link, codec.message(sessions.SYNC, True), applied := futures.Reply())
         link.wait(applied)
         seen.append(len(witness.call("list")["objects"]))
 
@@ -330,9 +334,9 @@ def test_a_batch_over_the_message_limit_is_whole(start_server, options, caplog, 
         for group in groups:
             transmit(session, link, [group], None, patient)
 
-    transmit = _session.Session._transmit
-    monkeypatch.setattr(_session.Session, "_transmit", send_apart)
-    monkeypatch.setattr(_link.Link, "write", write_and_look)
+    transmit = sessions.Session._transmit
+    monkeypatch.setattr(sessions.Session, "_transmit", send_apart)
+    monkeypatch.setattr(connection.Connection, "write", write_and_look)
     with sc.connect(server.address, **options) as scene:
         with scene.batch():
             scene.create("a", points[:1])
@@ -356,7 +360,9 @@ def test_a_batch_over_the_message_limit_is_whole(start_server, options, caplog, 
 
 def test_events_that_the_server_has_dropped_are_reported(start_server, monkeypatch, caplog):
     server, go = start_server(*FLAGS), threading.Event()
-    monkeypatch.setattr(_events.Events, "post", lambda *_: go.wait(60))  # Nothing is read.
+    monkeypatch.setattr(
+        event_dispatch.EventDispatcher, "post", lambda *_: go.wait(60)
+    )  # Nothing is read.
     with sc.connect(server.address) as scene:
         scene.on("control", print)
         flood_with_events(server.connect())
@@ -369,7 +375,7 @@ def test_events_that_the_server_has_dropped_are_reported(start_server, monkeypat
 def test_events_wait_for_a_slow_callback_and_a_loss_is_reported(
     server, limit, count, lost, monkeypatch, caplog
 ):
-    monkeypatch.setattr(_events, "_MAX_WAITING", limit or _events._MAX_WAITING)
+    monkeypatch.setattr(event_dispatch, "_MAX_WAITING", limit or event_dispatch._MAX_WAITING)
     heard, go = [], threading.Event()
     with sc.connect(server.address) as scene:
         button = scene.button("go", on_change=lambda value: (heard.append(value), go.wait(60)))
@@ -445,7 +451,7 @@ def test_a_forked_child_is_refused_and_its_parent_goes_on(start_server, way):
 
 
 def test_a_start_that_times_out_names_the_cause(tmp_path, monkeypatch):
-    monkeypatch.setattr(_process, "_LEAST_START_SECONDS", 0)
+    monkeypatch.setattr(_server_process, "_LEAST_START_SECONDS", 0)
     stuck = tmp_path / "server"
     stuck.write_text("#!/bin/sh\nexec sleep 60\n")
     stuck.chmod(0o755)

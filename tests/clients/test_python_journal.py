@@ -8,7 +8,7 @@ import os
 import pytest
 
 import spritecast as sc
-from spritecast import _backlog, _column, _rows
+from spritecast._resilient import column_store, row_store, send_queue
 from support.long_jobs import FLAGS, RandomEdits, fill_link, frozen, snapshot
 from support.scenes import eventually
 
@@ -30,8 +30,8 @@ def seed(request, servers, monkeypatch):
             scene.clear()
             scene.view(background=None)
     if request.param % 2:  # Small objects then fold and compact as large ones do.
-        monkeypatch.setattr(_column, "_SLACK", 600)
-        monkeypatch.setattr(_rows, "_MAX_DEAD", 2)
+        monkeypatch.setattr(column_store, "_SLACK", 600)
+        monkeypatch.setattr(row_store, "_MAX_DEAD", 2)
     return request.param
 
 
@@ -39,9 +39,9 @@ def replay(scene, server):
     """The server forgets everything, and the link breaks."""
     with sc.connect(server.address) as other:
         other.clear()
-    link = scene._channel.session._link
+    link = scene._context.session._connection
     link.fail(sc.Disconnected("cut"))
-    eventually(lambda: scene._channel.session._link is not link or scene.sync())
+    eventually(lambda: scene._context.session._connection is not link or scene.sync())
 
 
 def test_a_replay_gives_the_scene_that_the_calls_gave(servers, seed, caplog):
@@ -57,8 +57,8 @@ def test_a_replay_gives_the_scene_that_the_calls_gave(servers, seed, caplog):
 
 @pytest.mark.parametrize("limit", [1 << 30, 30_000], ids=["thinned", "summarised"])
 def test_dropping_ends_in_the_same_scene(servers, seed, limit, monkeypatch, caplog):
-    monkeypatch.setattr(_backlog, "_MILD", 0)
-    monkeypatch.setattr(_backlog, "_LIMIT", limit)
+    monkeypatch.setattr(send_queue, "_MILD", 0)
+    monkeypatch.setattr(send_queue, "_LIMIT", limit)
     with (
         sc.connect(servers[0].address) as plain,
         sc.connect(servers[1].address, drop=True) as scene,

@@ -234,8 +234,8 @@ def test_calls_left_in_a_stalled_link_do_not_undo_the_restored_scene(server):
 def test_a_removal_that_a_broken_link_lost_is_made_again(server):
     with sc.connect(server.address, reconnect=True) as scene:
         scene.create("a/1", (0, 0))
-        link = scene._channel.session._link
+        link = scene._context.session._connection
         link._send = lambda data, patient: link.fail(sc.Disconnected("cut"))
         scene.remove(prefix="a/")
-        eventually(lambda: scene._channel.session._link is not link)
+        eventually(lambda: scene._context.session._connection is not link)
         assert scene.list() == {}

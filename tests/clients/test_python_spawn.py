@@ -121,7 +121,7 @@ def test_the_search_for_the_server(server_path, tmp_path, monkeypatch):
         sc.spawn()
     monkeypatch.delenv("SPRITECAST_SERVER")
     monkeypatch.setattr("sys.executable", str(tmp_path / "python"))
-    monkeypatch.setattr("spritecast._process.__file__", str(tmp_path / "_process.py"))
+    monkeypatch.setattr("spritecast._server_process.__file__", str(tmp_path / "_server_process.py"))
     monkeypatch.setenv("PATH", str(tmp_path / "path"))
     with pytest.raises(sc.Error, match="cannot find spritecast-server"):
         sc.spawn()
@@ -185,7 +185,7 @@ def test_it_runs_without_what_windows_lacks():
 
 def test_a_desktop_with_no_window_gets_the_page(monkeypatch):
     opened = []
-    monkeypatch.setattr("spritecast._open._IS_DESKTOP", True)
+    monkeypatch.setattr("spritecast._open_scene._IS_DESKTOP", True)
     monkeypatch.setattr("webbrowser.open", opened.append)
     with sc.spawn(backend="cpu") as scene:
         assert opened == [scene.web()]

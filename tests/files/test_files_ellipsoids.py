@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import spritecast as sc
-from spritecast._files.look import Look
+from spritecast._files.style.options import StyleOptions
 from support.files import command, dump, frames_of
 
 HALF = 0.5**0.5
@@ -55,7 +55,7 @@ def test_named_columns_follow_their_atoms(write):
     assert frame.keys["shape"] == "ellipsoid"
     assert_allclose(frame.keys["size"], [[4, 1, 2], [4, 4, 4]])  # a point, sized by its neighbour
     assert_allclose(frame.keys["orientation"][0], [0.6, 0, 0, 0.8])
-    assert frames_of(path, Look(size=0.5))[0].keys["shape"] == "sphere"
+    assert frames_of(path, StyleOptions(size=0.5))[0].keys["shape"] == "sphere"
 
 
 def write_gsd(path, typeid, *shapes):

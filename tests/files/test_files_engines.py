@@ -18,7 +18,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import spritecast as sc
-from spritecast._files.faults import FileError
+from spritecast._files.model.errors import FileError
 from spritecast._files.readers import imd
 from support.files import command
 from support.scenes import eventually

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import spritecast as sc
-from spritecast._files import where
-from spritecast._files.faults import FileError
-from spritecast._files.look import Look
+from spritecast._files.model.errors import FileError
+from spritecast._files.style import row_filter
+from spritecast._files.style.options import StyleOptions
 from support.files import INPUTS, command, dump, frames_of
 
 ROWS = [f"{k + 1} {k % 2 + 1} {k - 4} {2 * k + 1} 1.5 0 {k}.5 0" for k in range(8)]
@@ -62,7 +62,7 @@ def test_columns_past_the_protocols_limit_are_spoken_of(show, write, capsys):
     ],
 )
 def test_where(write, text, rows):
-    (frame,) = frames_of(write("a.csv", TABLE), Look(where=[where.parse(text)]))
+    (frame,) = frames_of(write("a.csv", TABLE), StyleOptions(where=[row_filter.parse(text)]))
     assert np.flatnonzero(frame.keys["data"]["--where"]).tolist() == rows
 
 
@@ -72,7 +72,7 @@ def test_where(write, text, rows):
 )
 def test_where_is_only_parsed(text):
     with pytest.raises(ValueError, match="as in: type == 2"):
-        where.parse(text)
+        row_filter.parse(text)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_where_is_only_parsed(text):
 )
 def test_a_where_that_does_not_fit_the_file(write, text, message):
     with pytest.raises(FileError, match=message):
-        frames_of(write("a.csv", TABLE), Look(where=[where.parse(text)]))
+        frames_of(write("a.csv", TABLE), StyleOptions(where=[row_filter.parse(text)]))
 
 
 @pytest.mark.parametrize(
@@ -106,13 +106,13 @@ def test_replicas_are_drawn_and_framed(show, shown, atoms):
 def test_bonds_by_elements_or_by_length(show, atoms):
     links = show(INPUTS / "gly.dcd", "--topology", INPUTS / "gly.psf", "--bonds")["links"]
     assert (sorted(links["pairs"].tolist()), links["shape"]) == ([[0, 1], [1, 2], [2, 3]], "rod")
-    assert len(frames_of(atoms, Look(bonds=2.5))[0].keys["links"]["pairs"]) == 7
+    assert len(frames_of(atoms, StyleOptions(bonds=2.5))[0].keys["links"]["pairs"]) == 7
     with pytest.raises(FileError, match="give a length"):
-        frames_of(atoms, Look(bonds=0))
+        frames_of(atoms, StyleOptions(bonds=0))
 
 
 def test_a_flat_cells_thickness_hides_no_bonds(atoms):
-    assert frames_of(atoms, Look(bonds=2.5))[0].keys["links"]["max_length"] == 5
+    assert frames_of(atoms, StyleOptions(bonds=2.5))[0].keys["links"]["max_length"] == 5
 
 
 def test_arrows(show, shown, atoms):
@@ -164,7 +164,7 @@ def test_a_density_holds_all_the_weight(show, shown, write, words, total):
 
 
 def test_a_log_scale_starts_above_zero(write):
-    (frame,) = frames_of(write("a.csv", TABLE), Look(color_by=["vx"], log=True))
+    (frame,) = frames_of(write("a.csv", TABLE), StyleOptions(color_by=["vx"], log=True))
     assert (frame.keys["norm"], frame.keys["range"]) == ("log", (3, 9))
 
 

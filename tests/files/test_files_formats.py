@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from spritecast._files.faults import FileError
-from spritecast._files.look import Look
+from spritecast._files.model.errors import FileError
+from spritecast._files.style.options import StyleOptions
 from support.files import colors_of, dump, each_frame, frames_of
 
 WATER = "3\nwater\nO 0 0 0\nH 0.96 0 0\nH -0.24 0.93 0\n"
@@ -59,7 +59,7 @@ def test_xyz_with_types_for_species(read):
 
 def test_extended_xyz_in_any_order_and_case(read):
     comment = 'lattice="4 0 0 1 5 0 0 0 6" properties=Z:I:1:f:R:3:pos:R:3 Origin="1 1 1"'
-    (frame,) = read("a.xyz", f"1\n{comment}\n8 3 4 0 7 8 9\n", Look(color_by=["f"]))
+    (frame,) = read("a.xyz", f"1\n{comment}\n8 3 4 0 7 8 9\n", StyleOptions(color_by=["f"]))
     assert_array_equal(frame.position, [[7, 8, 9]])
     assert_array_equal(frame.cell.edges, [[4, 0, 0], [1, 5, 0], [0, 0, 6]])
     assert_array_equal(frame.cell.origin, [1, 1, 1])

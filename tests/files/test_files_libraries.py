@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import spritecast as sc
-from spritecast._files.faults import FileError
-from spritecast._files.look import Look
+from spritecast._files.model.errors import FileError
+from spritecast._files.style.options import StyleOptions
 from support.files import INPUTS, command, frames_of
 
 XYZ = (np.random.default_rng(0).random((40, 3)) * 8 + 1).round(3)
@@ -234,7 +234,7 @@ def test_a_snapshot_in_several_files(tmp_path):
 @pytest.mark.parametrize(("code", "diameter"), [("", 0.5), ("SWIFT", 0.5 * 1.825742)])
 def test_a_density_uses_masses_and_smoothing_lengths(tmp_path, code, diameter):
     gadget(tmp_path / "a.hdf5", Code=code)
-    (frame,) = frames_of(tmp_path / "a.hdf5", Look(density=True))
+    (frame,) = frames_of(tmp_path / "a.hdf5", StyleOptions(density=True))
     assert_allclose(frame.keys["size"][:30], diameter)
     assert frame.keys["weight"].sum() == HEAT[:30].sum() + 50
     assert (frame.keys["shape"], frame.label) == ("glow", "time 0.5, redshift 1")
@@ -341,7 +341,7 @@ def test_gsd_frames_types_box_and_bonds(tmp_path):
 
 
 def test_scans_keep_millimetres_and_colours(tmp_path, monkeypatch):
-    monkeypatch.setattr("spritecast._files.readers.scans._CHUNK", 13)
+    monkeypatch.setattr("spritecast._files.readers.las_pcd._CHUNK", 13)
     las(tmp_path / "a.laz", offset=5.6e6, red=65535)
     (frame,) = frames_of(tmp_path / "a.laz")
     assert_allclose(frame.position - 5.6e6, XYZ, atol=1e-6)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from spritecast._files.faults import FileError
-from spritecast._files.look import Look
+from spritecast._files.model.errors import FileError
+from spritecast._files.style.options import StyleOptions
 from support.files import colors_of, frames_of
 
 
@@ -13,7 +13,7 @@ from support.files import colors_of, frames_of
 def keys(tmp_path):
     def keys(text, frames_by=None, **look):
         (tmp_path / "points.txt").write_text(text)
-        frames = frames_of(tmp_path / "points.txt", Look(**look), frames_by=frames_by)
+        frames = frames_of(tmp_path / "points.txt", StyleOptions(**look), frames_by=frames_by)
         found = [frame.keys for frame in frames]
         return found if frames_by else found[0]
 

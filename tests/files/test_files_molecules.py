@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 import spritecast as sc
-from spritecast._files.faults import FileError
+from spritecast._files.model.errors import FileError
 
 pytest.importorskip("chemfiles")
 

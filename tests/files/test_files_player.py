@@ -11,10 +11,10 @@ import pytest
 
 import spritecast as sc
 from spritecast._files import showing
-from spritecast._files.look import Look
-from spritecast._files.player import Player
-from spritecast._files.series import open_source
-from spritecast._files.table import Hints
+from spritecast._files.model.table import Hints
+from spritecast._files.playback.player import Player
+from spritecast._files.sources.file_series import open_source
+from spritecast._files.style.options import StyleOptions
 from support.files import dump
 from support.scenes import eventually
 
@@ -33,7 +33,7 @@ def playing(scene, source, fps=100, **options):
     """Gives the faults that the player reports."""
     faults = []
     with sc.connect(scene.address) as own:
-        player = Player(source, Look())
+        player = Player(source, StyleOptions())
         player.open(own)
 
         def play():
@@ -157,7 +157,7 @@ def test_a_scene_is_closed_while_its_player_asks_why_the_server_went(path, monke
     faults, asking, closed = [], threading.Event(), threading.Event()
     monkeypatch.setattr(threading, "excepthook", faults.append)
     scene = sc.spawn(headless=True)
-    child = scene._channel.process._child
+    child = scene._context.process._child
     wait = child.wait
 
     def wait_until_closed(seconds):

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import spritecast as sc
-from spritecast._files.faults import FileError
+from spritecast._files.model.errors import FileError
 from support.files import INPUTS, colors_of, command, dump, frames_of
 
 GLYCINE = [[1.2, 2.3, 3.4], [2.6, 2.4, 3.5], [3.2, 3.8, 3.6], [2.5, 4.8, 3.9]]

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import spritecast as sc
-from spritecast._files.faults import FileError
+from spritecast._files.model.errors import FileError
 from support.files import dump
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from spritecast._files.faults import FileError
+from spritecast._files.model.errors import FileError
 from support.files import frames_of
 
 POINTS = [[1.5, -2.25, 3], [1234.5, 0.5, -6], [7, 8.125, 900]]

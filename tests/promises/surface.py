@@ -3,14 +3,24 @@
 import inspect
 import io
 import re
+import runpy
 import sys
+import tempfile
 import typing
 from contextlib import redirect_stdout, suppress
 
 import spritecast
 import spritecast.mpi
-from spritecast._cli import main
-from spritecast._video import Video
+
+
+def keywords_of(parameter):
+    """Those that a type checker allows for `**keys: Unpack[...]`."""
+    unpacked = re.fullmatch(r"Unpack\[(\w+)\]", str(parameter.annotation))
+    for name, module in sys.modules.items():
+        if unpacked and name.startswith("spritecast"):
+            keys = vars(module).get(unpacked[1])
+            if typing.is_typeddict(keys):
+                yield from keys.__annotations__
 
 
 def describe(name, thing):
@@ -31,23 +41,26 @@ def describe(name, thing):
                 print(name, "takes", parameter.name, "at", place)
             if parameter.default is not parameter.empty:
                 print(name, "may leave out", parameter.name)
+            for keyword in keywords_of(parameter):
+                print(name, "takes", keyword)
 
 
 def help_of(*words):
+    sys.argv[1:] = [*words, "--help"]
     with redirect_stdout(io.StringIO()) as text, suppress(SystemExit):
-        main([*words, "--help"])
+        runpy.run_module("spritecast", run_name="__main__")
     return text.getvalue()
 
 
 for module in (spritecast, spritecast.mpi):
     for name in module.__all__:
         describe(f"{module.__name__}.{name}", getattr(module, name))
-describe("Video", Video)
-
-for module in [module for name, module in sys.modules.items() if name.startswith("spritecast")]:
-    for keys in filter(typing.is_typeddict, vars(module).values()):
-        for key in keys.__annotations__:
-            print(keys.__name__, "has", key)
+with (
+    tempfile.TemporaryDirectory() as folder,
+    spritecast.spawn(headless=True, backend="cpu", size=(16, 16)) as scene,
+    scene.video(f"{folder}/video.mp4") as video,
+):
+    describe("Video", type(video))
 
 for command in re.findall(r"^    (\w+)", help_of(), re.MULTILINE):
     print("spritecast", command)

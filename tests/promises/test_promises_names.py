@@ -17,7 +17,7 @@ def test_python_names_keywords_and_commands(released_python):
     assert (
         {
             "spritecast.Scene.create takes position at 2",
-            "Keys has fade",
+            "spritecast.Scene.create takes fade",
             "spritecast show --columns",
         }
         < then

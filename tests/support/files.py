@@ -3,16 +3,16 @@
 from pathlib import Path
 
 from spritecast._cli import main
-from spritecast._files.frames import read_frames
-from spritecast._files.look import Look
-from spritecast._files.series import open_source
-from spritecast._files.table import Hints
+from spritecast._files.model.table import Hints
+from spritecast._files.sources.file_series import open_source
+from spritecast._files.style.frame_styler import read_frames
+from spritecast._files.style.options import StyleOptions
 
 INPUTS = Path(__file__).parents[1] / "files" / "inputs"
 
 
 def each_frame(path, look=None, **hints):
-    return read_frames(open_source([str(path)], Hints(**hints)), look or Look())
+    return read_frames(open_source([str(path)], Hints(**hints)), look or StyleOptions())
 
 
 def frames_of(path, look=None, **hints):

@@ -1,4 +1,4 @@
-"""Writes the Python client's `_table.py` from the server's table of keys."""
+"""Writes the Python client's `key_table.py` from the server's table of keys."""
 
 import json
 import subprocess
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-TARGET = ROOT / "clients/python/spritecast/_table.py"
+TARGET = ROOT / "clients/python/spritecast/_protocol/key_table.py"
 
 HEAD = '''"""The server's keys and events. Do not edit: `scripts/python-keys` writes this file."""
 

@@ -6,12 +6,12 @@
 
 from typing import TYPE_CHECKING
 
-from ._controls import Control
+from ._api.controls import Control
+from ._api.scene import Scene
+from ._api.sprites import Rows, Sprites
+from ._arguments.textures import Texture
 from ._errors import Disconnected, Error, Timeout
-from ._open import connect, show, spawn
-from ._scene import Scene
-from ._sprites import Rows, Sprites
-from ._textures import Texture
+from ._open_scene import connect, show, spawn
 
 if TYPE_CHECKING:
     from ._files.reading import Frame, Frames, read

@@ -16,13 +16,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _open
+from . import _open_scene
+from ._api.queries import Floats, Id, Size
+from ._api.scene import Scene
 from ._errors import Error
 from ._extras import require
-from ._merge import View
-from ._merge_choice import choose
-from ._questions import Floats, Id, Image, Size
-from ._scene import Scene
+from ._mpi.choose_compositing import choose
+from ._mpi.compositing import View
+from ._protocol.codec import Image
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -61,7 +62,9 @@ def spawn(comm: Intracomm, **options: Any) -> Scene:
     if shared:
         options["max_memory"] = memory
     with ExitStack() as started:
-        scene = _on_every_rank(comm, lambda: started.enter_context(_open.spawn(**shares | options)))
+        scene = _on_every_rank(
+            comm, lambda: started.enter_context(_open_scene.spawn(**shares | options))
+        )
         _on_every_rank(comm, lambda: None if options.get("play") else scene.call("clock", time=0))
         started.pop_all()
     return scene
@@ -69,7 +72,7 @@ def spawn(comm: Intracomm, **options: Any) -> Scene:
 
 def _usual_memory() -> int:
     """A server knows the limits that a scheduler has set."""
-    with _open.spawn(headless=True, backend="cpu", threads=1) as scene:
+    with _open_scene.spawn(headless=True, backend="cpu", threads=1) as scene:
         return int(scene.call("hello")["limits"]["max_memory"])
 
 

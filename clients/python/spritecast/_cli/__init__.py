@@ -11,17 +11,21 @@ from collections.abc import Sequence
 from .. import __version__
 from .._conformance import command as conformance
 from .._errors import Error
-from . import questions, server, show, terminal, video, web
+from . import exec_server, screenshot_stats, show, terminal, video, web
 
 _COMMANDS = {
     "show": ("show a file of points or a trajectory", show.add_arguments, show.run),
     "video": ("render a recording or a trajectory to a video", video.add_arguments, video.run),
     "screenshot": (
         "save a server's picture",
-        questions.add_screenshot_arguments,
-        questions.screenshot,
+        screenshot_stats.add_screenshot_arguments,
+        screenshot_stats.screenshot,
     ),
-    "stats": ("print a server's counters", questions.add_stats_arguments, questions.stats),
+    "stats": (
+        "print a server's counters",
+        screenshot_stats.add_stats_arguments,
+        screenshot_stats.stats,
+    ),
     "web": ("watch a server in a browser", web.add_arguments, web.run),
     "conformance": (
         "test a server against the protocol",
@@ -45,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"spritecast {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, summary in server.COMMANDS.items():
+    for name, summary in exec_server.COMMANDS.items():
         commands.add_parser(name, help=summary)
     for name, (summary, add_arguments, run) in _COMMANDS.items():
         description = summary[0].upper() + summary[1:] + "."
@@ -67,8 +71,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     heard = [number for number in _ENDINGS if signal.getsignal(number) != signal.SIG_IGN]  # nohup
     previous = {number: signal.signal(number, _interrupt) for number in heard}
     try:
-        if words and words[0] in server.COMMANDS:
-            return server.run(words[0], words[1:])
+        if words and words[0] in exec_server.COMMANDS:
+            return exec_server.run(words[0], words[1:])
         args = _parser().parse_args(words or ["--help"])
         return int(args.run(args))
     except KeyboardInterrupt as stop:

@@ -7,14 +7,14 @@ import os
 import signal
 from contextlib import closing, suppress
 
+from .._api.queries import Overlay
+from .._api.scene import Scene
 from .._errors import Disconnected
-from .._files.faults import FileError
-from .._files.player import USUAL_FPS, Player
-from .._files.series import Source
-from .._open import connect, spawn
-from .._questions import Overlay
-from .._scene import Scene
-from . import figure, options, source, terminal
+from .._files.model.errors import FileError
+from .._files.playback.player import USUAL_FPS, Player
+from .._files.sources.file_series import Source
+from .._open_scene import connect, spawn
+from . import common_options, file_options, style_options, terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,22 +31,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--loop", action="store_true", help="play the frames again and again")
     add(
         "--fps",
-        type=options.number(0, 1000),
+        type=common_options.number(0, 1000),
         help=f"frames a second, or 0 for no limit (default: {USUAL_FPS}; 0 for live ones)",
     )
-    options.add_background(parser)
-    options.add_backend(parser)
-    source.add_arguments(parser)
+    common_options.add_background(parser)
+    common_options.add_backend(parser)
+    file_options.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    opened = source.opened(args)
+    opened = file_options.opened(args)
     _check(args, opened)
     unwatched = bool(args.screenshot) and not args.connect
     live = opened.once_only or args.follow
     fps = (0 if live else USUAL_FPS) if args.fps is None else args.fps
     with terminal.notes_about(opened.name):
-        player = Player(opened, figure.look(args, data=not unwatched))
+        player = Player(opened, style_options.look(args, data=not unwatched))
         if not args.connect and not args.screenshot:
             return _watch(player, fps, args)
         with connect(args.connect) if args.connect else _spawn(args) as scene:
@@ -73,7 +73,7 @@ def _save(scene: Scene, args: argparse.Namespace) -> None:
 
 
 def _check(args: argparse.Namespace, opened: Source) -> None:
-    if recording := next(filter(source.is_recording, args.files), None):
+    if recording := next(filter(file_options.is_recording, args.files), None):
         raise ValueError(f"{recording} is a recording; watch it with: spritecast play FILE")
     if args.loop and opened.once_only:
         raise ValueError("--loop needs a file that can be read again, not a pipe or an engine")

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .._extras import require
-from .._files.faults import log, printable
+from .._files.model.errors import log, printable
 
 _MOST_NOTES = 12
 _PREFIX = "spritecast: "

@@ -13,16 +13,16 @@ from typing import Any
 
 import numpy as np
 
-from .._files import ranges
-from .._files.frames import Draft, read_frames
-from .._files.look import Look
-from .._files.series import Source
-from .._files.stage import Stage
-from .._open import spawn
-from .._scene import Scene
-from .._values import given
-from .._video import check_target
-from . import figure, options, source, terminal
+from .._api.scene import Scene
+from .._api.video import check_target
+from .._arguments.validators import given
+from .._files.playback import color_range
+from .._files.playback.presenter import Presenter
+from .._files.sources.file_series import Source
+from .._files.style.frame_styler import StyledFrame, read_frames
+from .._files.style.options import StyleOptions
+from .._open_scene import spawn
+from . import common_options, file_options, style_options, terminal
 
 _ORBIT = 30
 
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a .scast recording, or anything that show reads")
     add("output", metavar="VIDEO", help=".mp4, .mov, .mkv, .webm, .gif, or .png for numbered ones")
-    add("--fps", type=options.number(0.01, 1000), default=30, help="default: %(default)s")
+    add("--fps", type=common_options.number(0.01, 1000), default=30, help="default: %(default)s")
     add(
         "--by",
         choices=("step", "time"),
@@ -42,13 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--speed",
-        type=options.number(1e-6, 1e6),
+        type=common_options.number(1e-6, 1e6),
         help="with --by time, recorded seconds to one of the video",
     )
     add("--every", type=int, default=1, metavar="N", help="take only every Nth step")
     add(
         "--orbit",
-        type=options.number(-3600, 3600),
+        type=common_options.number(-3600, 3600),
         nargs="?",
         const=_ORBIT,
         metavar="DEGREES",
@@ -56,32 +56,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--duration",
-        type=options.number(0, 86400),
+        type=common_options.number(0, 86400),
         metavar="SECONDS",
         help="hold the last frame until the video is this long (default for a still orbit: a turn)",
     )
-    options.add_rendering(parser, "include the title, the step and the count of sprites")
-    options.add_background(parser)
-    options.add_backend(parser)
-    source.add_arguments(parser)
+    common_options.add_rendering(parser, "include the title, the step and the count of sprites")
+    common_options.add_background(parser)
+    common_options.add_backend(parser)
+    file_options.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     _check(args)
-    if source.is_recording(args.files[0]):
-        source.refuse_file_options(args)
+    if file_options.is_recording(args.files[0]):
+        file_options.refuse_file_options(args)
         with spawn(headless=True, play=args.files[0], backend=args.backend) as scene:
             _render(scene, _replay(scene, args), args)
         return 0
     if args.by == "time" or args.speed:
         raise ValueError("only a recording has a clock; use --fps and --every for this file")
-    opened, look = source.opened(args), figure.look(args, data=False)
+    opened, look = file_options.opened(args), style_options.look(args, data=False)
     with terminal.notes_about(opened.name):
         frames = read_frames(opened, look, args.every)
         first = next(frames)
-        drafts = ranges.applied(_survey(opened, first, look, args), chain([first], frames))
+        styled_frames = color_range.applied(
+            _survey(opened, first, look, args), chain([first], frames)
+        )
         with _spawn(args) as scene:
-            _render(scene, _play(scene, opened.name, drafts, look), args)
+            _render(scene, _play(scene, opened.name, styled_frames, look), args)
     return 0
 
 
@@ -90,24 +92,24 @@ def _spawn(args: argparse.Namespace) -> Scene:
 
 
 def _survey(
-    opened: Source, first: Draft, look: Look, args: argparse.Namespace
-) -> dict[str, ranges.Range]:
+    opened: Source, first: StyledFrame, look: StyleOptions, args: argparse.Namespace
+) -> dict[str, color_range.Range]:
     """Reads the frames ahead, where the colours' scale could change and they can be read twice."""
     has_no_scale = len(first.position) and not first.colored_by
     if look.range or has_no_scale or opened.once_only or args.follow:
         return {}
-    look = ranges.for_values(look)
+    look = color_range.for_values(look)
 
-    def frames() -> Iterator[Draft]:
+    def frames() -> Iterator[StyledFrame]:
         with closing(terminal.Progress("video")) as progress:
             for frame in read_frames(opened, look, args.every):
                 progress.advance(frame.progress)
                 yield frame
 
     if not look.density:
-        return ranges.survey(frames(), ranges.of_values)
+        return color_range.survey(frames(), color_range.of_values)
     with _spawn(args) as scene:
-        return ranges.survey(frames(), ranges.of_density(scene, opened.name, look))
+        return color_range.survey(frames(), color_range.of_density(scene, opened.name, look))
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -115,7 +117,7 @@ def _check(args: argparse.Namespace) -> None:
     check_target(output, args.fps)
     if not output.parent.is_dir():
         raise ValueError(f"there is no folder {str(output.parent)!r}")
-    if len(args.files) > 1 and any(map(source.is_recording, args.files)):
+    if len(args.files) > 1 and any(map(file_options.is_recording, args.files)):
         raise ValueError("a recording is rendered by itself, and not with other files")
     if output.exists() and any(map(output.samefile, filter(os.path.exists, args.files))):
         raise ValueError(f"{args.output} is the file being read")
@@ -125,10 +127,10 @@ def _check(args: argparse.Namespace) -> None:
         raise ValueError("--speed is for --by time; use --every or --fps with steps")
 
 
-def _play(scene: Scene, name: str, frames: Iterator[Draft], look: Look) -> Poses:
-    stage = Stage(scene, name, look.view)
+def _play(scene: Scene, name: str, frames: Iterator[StyledFrame], look: StyleOptions) -> Poses:
+    presenter = Presenter(scene, name, look.view)
     for frame in frames:
-        stage.show(frame, look)
+        presenter.show(frame, look)
         scene.step(frame.label)
         yield frame.progress
 
@@ -149,14 +151,14 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
     for done, seek in enumerate(seeks, 1):
         scene.playback(**seek)
         yield done / len(seeks)
-    if (process := scene._channel.process) and process.plays_damaged:
+    if (process := scene._context.process) and process.plays_damaged:
         raise ValueError(f"{args.files[0]} is damaged, so {args.output} ends early")
 
 
 def _render(scene: Scene, poses: Poses, args: argparse.Namespace) -> None:
     scene.view(hud=args.overlay, **given(background=args.background))
     overlay = "figure" if args.title is not None and not args.overlay else True  # for any legend
-    rendering = options.rendering(args) | {"overlay": overlay}
+    rendering = common_options.rendering(args) | {"overlay": overlay}
     video = scene.video(args.output, fps=args.fps, **rendering)
     try:
         with video, closing(terminal.Progress("video")) as progress:

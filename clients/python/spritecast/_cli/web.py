@@ -5,9 +5,9 @@ import os
 import secrets
 import threading
 
-from .._address import DEFAULT_PORT, unix_path
 from .._extras import require
-from .options import add_connect
+from .._wire.sockets import DEFAULT_PORT, unix_path
+from .common_options import add_connect
 
 _SHORTEST_TOKEN = 16
 
@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
     if len(token) < _SHORTEST_TOKEN:
         raise ValueError(f"SPRITECAST_WEB_TOKEN needs at least {_SHORTEST_TOKEN} characters")
     require("aiohttp", "web")
-    from .._web.gate import check_url
-    from .._web.site import serve
+    from .._web.access_control import check_url
+    from .._web.http_server import serve
 
     if args.url:
         check_url(args.url)

@@ -63,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Returns 0 if no case fails, 1 if one does, and 2 if the suite could not run to its end."""
     from .._errors import Error
-    from .expect import Failure
+    from .matchers import Failure
     from .report import printable
 
     try:
@@ -74,13 +74,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace) -> int:
-    from .._process import find_server
+    from .._server_process import find_server
     from . import report
     from .cases import CASES
     from .connection import Endpoint
-    from .expect import Failure
-    from .launch import Launcher
+    from .matchers import Failure
     from .runner import Outcome, Runner
+    from .server_launcher import Launcher
 
     outcomes: list[Outcome] = []
     with ExitStack() as stack:

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import Any
 
 from .codec import decode, encode
-from .expect import Failure, brief
+from .matchers import Failure, brief
 
 OnReply = Callable[[Any, Any], None]  # Takes a response's error and result.
 _TRICKLED_BYTES = 2048  # The rest of a longer message goes in one piece.

@@ -1,8 +1,8 @@
 """The numbers and titles of the rules in docs/protocol*.md. A number is never reused."""
 
-from . import rules_asks, rules_link, rules_scene
+from . import rules_queries, rules_scene, rules_transport
 
-_SECTIONS = {**rules_link.SECTIONS, **rules_scene.SECTIONS, **rules_asks.SECTIONS}
+_SECTIONS = {**rules_transport.SECTIONS, **rules_scene.SECTIONS, **rules_queries.SECTIONS}
 
 RULES = {
     f"{section}.{number}": title

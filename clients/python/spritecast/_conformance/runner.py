@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
 from .connection import Connection, Delivery, Endpoint
-from .expect import Failure, between, match, within
-from .launch import Launcher
+from .matchers import Failure, between, match, within
+from .server_launcher import Launcher
 from .session import Session, greet, reset
 from .steps import Case
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from .codec import encode
 from .connection import Connection, Delivery, Endpoint
-from .expect import Failure, brief, match, where, within
-from .launch import Launcher
+from .matchers import Failure, brief, match, where, within
+from .server_launcher import Launcher
 
 _VIEW_KEYS = (
     "background",

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from .codec import encode
-from .expect import Failure, anything, brief, error, match, within
-from .launch import FRAME
+from .matchers import Failure, anything, brief, error, match, within
+from .server_launcher import FRAME
 from .session import Session
 
 

@@ -9,12 +9,12 @@ from typing import Literal, overload
 
 import numpy as np
 
-from . import data, positions
-from .faults import FileError, blamed_on
-from .file import Load
-from .numbers import MARKS
-from .series import Source, open_source
-from .table import Array, Floats, Hints
+from .model import object_data, position_columns
+from .model.errors import FileError, blamed_on
+from .model.number_notation import MARKS
+from .model.reader_interface import Load
+from .model.table import Array, Floats, Hints
+from .sources.file_series import Source, open_source
 
 Path = str | os.PathLike[str]
 
@@ -95,11 +95,14 @@ class Frames(Sequence[Frame]):
         with blamed_on(table.source, "points"):
             if len(table):
                 if self._columns[0] != table.names:
-                    self._columns = table.names, positions.find(table, self._source.hints.columns)
-                position = np.array(positions.read(table, self._columns[1]))
-            for index, name in enumerate(data.titles(table) if len(table) else []):
+                    self._columns = (
+                        table.names,
+                        position_columns.find(table, self._source.hints.columns),
+                    )
+                position = np.array(position_columns.read(table, self._columns[1]))
+            for index, name in enumerate(object_data.titles(table) if len(table) else []):
                 if index not in self._columns[1]:
-                    numbers = data.numbers(table, index)
+                    numbers = object_data.numbers(table, index)
                     columns[name] = table.labels(index) if numbers is None else np.array(numbers)
         cell = table.cell and {"origin": table.cell.origin, "vectors": table.cell.edges}
         cell = cell if cell and cell["vectors"].any() else None

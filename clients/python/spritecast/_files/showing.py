@@ -12,20 +12,20 @@ from typing import Any
 
 import numpy as np
 
+from .._api.scene import Scene
 from .._errors import Disconnected
-from .._scene import Scene
-from . import extent
-from . import names as known
-from .faults import log
-from .file import Load, Loads, counted, ready
-from .frames import Draft
-from .framing import Framing
-from .look import Look
-from .player import USUAL_FPS, Player
-from .readers import columnar, structures, universes
+from .model import column_names
+from .model.errors import log
+from .model.reader_interface import Load, Loads, counted, ready
+from .model.table import Array, Hints, Table
+from .playback.auto_camera import AutoCamera
+from .playback.player import USUAL_FPS, Player
+from .readers import arrow, ase_formats, mdanalysis_formats
 from .reading import Frames, read
-from .series import Source
-from .table import Array, Hints, Table
+from .sources.file_series import Source
+from .style import bounding_box
+from .style.frame_styler import StyledFrame
+from .style.options import StyleOptions
 
 
 def _opener(thing: Any) -> Callable[[], Source] | None:
@@ -39,11 +39,11 @@ def _opener(thing: Any) -> Callable[[], Source] | None:
     index: Callable[[], Loads]
     if hasattr(first, "get_chemical_symbols"):
         images = thing if listed else [thing]
-        index = partial(counted, len(images), lambda k: structures.table_of(images[k]))
+        index = partial(counted, len(images), lambda k: ase_formats.table_of(images[k]))
     elif hasattr(thing, "universe") and hasattr(thing, "atoms"):
-        index = partial(universes.frames_of, lambda: thing.atoms, weighed=False)
+        index = partial(mdanalysis_formats.frames_of, lambda: thing.atoms, weighed=False)
     elif hasattr(thing, "columns") and not isinstance(thing, np.ndarray):
-        index = partial(iter, [ready(columnar.table_of(thing))])
+        index = partial(iter, [ready(arrow.table_of(thing))])
     else:
         return None
 
@@ -56,7 +56,7 @@ def _opener(thing: Any) -> Callable[[], Source] | None:
 def is_readable(thing: Any) -> bool:
     """A data frame of two or three columns that name no position stays the array that it was."""
     if hasattr(thing, "iloc") and thing.ndim == 2 and thing.shape[1] in (2, 3):
-        return bool(known.position([str(name) for name in thing.columns]))
+        return bool(column_names.position([str(name) for name in thing.columns]))
     return _opener(thing) is not None
 
 
@@ -66,7 +66,7 @@ def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Sce
     assert opener is not None
     own = dict(keys)
     color_by = [own.pop("color_by")] if isinstance(own.get("color_by"), str) else []
-    look = Look(color_by, log=bool(color_by) and own.get("norm") == "log", keys=own)
+    look = StyleOptions(color_by, log=bool(color_by) and own.get("norm") == "log", keys=own)
     if own.get("blend") == "density":
         weight = own.pop("weight") if isinstance(own.get("weight"), str) else None
         look = replace(look, density=True, weight=weight)
@@ -88,8 +88,8 @@ def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Sce
 def leave_strays_outside(scene: Scene, position: Array) -> None:
     """The server's own camera would show them all, and the rest as a dot."""
     position = position if position.shape[1] == 3 else np.pad(position, [(0, 0), (0, 1)])
-    span = extent.measure(position) if position.dtype.kind == "f" else None
+    span = bounding_box.measure(position) if position.dtype.kind == "f" else None
     if span and len(span.strays):
-        Framing(scene).follow(Draft(position, extent=span), np.zeros((0, 3)))
+        AutoCamera(scene).follow(StyledFrame(position, extent=span), np.zeros((0, 3)))
         message = "spritecast: %d of %d points lie far from the rest, outside the view"
         log.warning(message, len(span.strays), len(position))

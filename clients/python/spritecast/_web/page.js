@@ -1,4 +1,4 @@
-// Joins the stream, the picture and the controls. site.py puts the other scripts before this one.
+// Joins the stream, the picture and the controls. http_server.py puts the other scripts first.
 const REFUSAL_TIME = 5000; // milliseconds
 
 const canvas = document.querySelector("canvas");

@@ -1,4 +1,4 @@
-// The WebSocket to viewer.py, which describes the messages. It reconnects by itself.
+// The WebSocket to websocket_session.py, which describes the messages. It reconnects by itself.
 const STALLED_AFTER = 2000; // milliseconds, as are the next two
 const GIVE_UP_AFTER = 15000;
 const RETRY_AFTER = 500;

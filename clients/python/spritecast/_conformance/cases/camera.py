@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..expect import exactly, near, where
-from ..pictures import image_of
+from ..image_checks import image_of
+from ..matchers import exactly, near, where
 from ..steps import Call, FromSaved, Serve, call, case
 from .common import (
     BLACK,

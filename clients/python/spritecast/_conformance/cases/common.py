@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..expect import Check
-from ..pictures import Rectangle, has_colors, lit_only
+from ..image_checks import Rectangle, has_colors, lit_only
+from ..matchers import Check
 from ..steps import Call, call
 
 NAN, INF, QUARTER_TURN = math.nan, math.inf, math.pi / 2

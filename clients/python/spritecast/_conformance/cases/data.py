@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..expect import as_array, exactly, typed_as, where
+from ..matchers import as_array, exactly, typed_as, where
 from ..steps import Call, call, case
 from .common import (
     BLACK,

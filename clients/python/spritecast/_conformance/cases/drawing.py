@@ -2,7 +2,7 @@
 
 import math
 
-from ..expect import as_array, where
+from ..matchers import as_array, where
 from ..steps import call, case
 from .common import (
     BLACK,

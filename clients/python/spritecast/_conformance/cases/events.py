@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..expect import anything, between, error, exactly, near, where
+from ..matchers import anything, between, error, exactly, near, where
 from ..steps import Call, Client, Event, FromSaved, Notify, Silence, call, case
 from .common import at, covers, holds, look, restyle, shot, square
 

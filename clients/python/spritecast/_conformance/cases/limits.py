@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..codec import Raw, encode, tagged
-from ..expect import error
+from ..matchers import error
 from ..steps import Client, Fatal, Serve, call, case
 from .common import TOKEN, create, lists, png, shot, square, typed
 

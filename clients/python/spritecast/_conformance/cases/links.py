@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..expect import where
+from ..matchers import where
 from ..steps import Call, call, case
 from .common import (
     BLACK,

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..expect import near
+from ..matchers import near
 from ..steps import call, case
 from .common import (
     BLUE,

@@ -1,6 +1,6 @@
 """Textures: how they are sent (6.7), drawn (4.6) and played (4.7)."""
 
-from ..expect import where
+from ..matchers import where
 from ..steps import Call, FromSaved, Step, call, case
 from .common import (
     BLACK,

@@ -1,7 +1,7 @@
 """Section 1: messages and connections."""
 
 from ..codec import encode
-from ..expect import error, where
+from ..matchers import error, where
 from ..rules import RULES
 from ..steps import (
     Call,

@@ -3,7 +3,7 @@
 import struct
 
 from ..codec import NUMBER_FORMATS, Raw, encode, tagged
-from ..expect import typed_as
+from ..matchers import typed_as
 from ..steps import Call, call, case
 from .common import (
     INF,

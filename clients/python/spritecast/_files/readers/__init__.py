@@ -1,1 +1,1 @@
-"""A module for each format, or family of formats. `formats.py` chooses among them."""
+"""A module for each family of formats. `sources/format_detection.py` chooses among them."""

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import names as known
-from ..faults import FileError, log
-from ..file import File, Loads, counted
-from ..table import Array, Cell, Table, joined
-from .h5 import opened, scalar, text, values
+from ..model import column_names
+from ..model.errors import FileError, log
+from ..model.reader_interface import File, Loads, counted
+from ..model.table import Array, Cell, Table, joined
+from .hdf5_common import opened, scalar, text, values
 
 _TYPES = ("gas", "dark matter", "type 2", "type 3", "stars", "black holes")
 _PART = re.compile(r"(.*\.)(\d+)(\.[^./]+)")
@@ -53,7 +53,7 @@ def _snapshot(paths: list[str]) -> Table:
             table.label = f"redshift {redshift:.4g}"
         table.units = _units(root, swift=swift)
     table.weight = "Masses" if "Masses" in table.names else None
-    if (index := known.find(table.names, "smoothinglength", "smoothinglengths")) is not None:
+    if (index := column_names.find(table.names, "smoothinglength", "smoothinglengths")) is not None:
         table.support = gamma * table.numbers(index)
     return table
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..faults import FileError
-from ..file import Loads, counted
-from ..table import Array, Cell, Table, joined
-from .h5 import scalar, text, values
+from ..model.errors import FileError
+from ..model.reader_interface import Loads, counted
+from ..model.table import Array, Cell, Table, joined
+from .hdf5_common import scalar, text, values
 
 
 def read(reopen: Callable[[], Any]) -> Loads:

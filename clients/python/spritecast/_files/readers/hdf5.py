@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ..file import File, Loads
-from . import arrays, gadget, h5md, openpmd
-from .h5 import opened, values
+from ..model.reader_interface import File, Loads
+from . import gadget, h5md, numpy_arrays, openpmd
+from .hdf5_common import opened, values
 
 
 def read(file: File) -> Loads:
@@ -20,7 +20,7 @@ def read(file: File) -> Loads:
         return h5md.read(reopen)
     if "Header" in root and any(name.startswith("NumPart") for name in root["Header"].attrs):
         return gadget.read(file, root)
-    return arrays.frames(file, lambda: _datasets(reopen()), values)
+    return numpy_arrays.frames(file, lambda: _datasets(reopen()), values)
 
 
 def _datasets(root: Any) -> dict[str, Any]:

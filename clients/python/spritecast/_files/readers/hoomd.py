@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..._extras import require
-from ..ellipsoids import DIAMETERS
-from ..file import File, Loads, counted
-from ..table import Cell, Floats, Table
+from ..model.ellipsoid_columns import DIAMETERS
+from ..model.reader_interface import File, Loads, counted
+from ..model.table import Cell, Floats, Table
 
 _PROPERTIES = ("diameter", "mass", "charge", "body", "velocity", "image", "orientation", "angmom")
 

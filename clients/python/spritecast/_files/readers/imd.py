@@ -18,10 +18,10 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from ..._process import apart
-from ..faults import FileError, log
-from ..file import File, Loads, ready
-from ..table import Cell, Table
+from ..._server_process import detach_options
+from ..model.errors import FileError, log
+from ..model.reader_interface import File, Loads, ready
+from ..model.table import Cell, Table
 from . import imd_relay
 from .imd_relay import VECTORS, Kind, Packets
 
@@ -62,7 +62,7 @@ def _relayed(host: str, port: int) -> Iterator[IO[bytes]]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        **apart(),
+        **detach_options(),
     )
     assert relay.stdin and relay.stdout
     threading.Thread(target=relay.wait, name="spritecast-relay", daemon=True).start()

@@ -107,7 +107,7 @@ def _weight(packets: Packets) -> int:
     return _FRAME_OVERHEAD + sum(map(len, packets.values()))
 
 
-class _Parting:
+class _Disconnector:
     """Says DISCONNECT once the viewer has gone, at a moment that the engine survives.
 
     With `nowait on`, LAMMPS of 22 Jul 2025 crashes if it reads that on a step for which a frame is
@@ -186,7 +186,7 @@ def _frames(stream: IO[bytes]) -> Iterator[Packets]:
 
 
 def _relay(link: socket.socket, outbox: _Outbox, seconds: float) -> None:
-    parting = _Parting(link)
+    parting = _Disconnector(link)
 
     def part_with_viewer() -> None:
         with suppress(OSError):

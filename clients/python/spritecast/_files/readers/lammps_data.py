@@ -10,14 +10,14 @@ from functools import partial
 
 import numpy as np
 
-from .. import elements
-from ..ellipsoids import DIAMETERS, QUATERNION
-from ..faults import FileError, log
-from ..file import Load
-from ..numbers import Notation
-from ..rows import Layout, split
-from ..table import Array, Cell, Table, is_whole
-from ..text import Block, Line, Lines
+from ..model import chemical_elements
+from ..model.ellipsoid_columns import DIAMETERS, QUATERNION
+from ..model.errors import FileError, log
+from ..model.number_notation import Notation
+from ..model.reader_interface import Load
+from ..model.table import Array, Cell, Table, is_whole
+from ..text.line_reader import Block, Line, Lines
+from ..text.row_parser import Layout, split
 from .lammps_dump import in_id_order
 
 SUFFIXES = (".data", ".lmp", ".lammps")
@@ -169,6 +169,6 @@ def _add_masses(table: Table, masses: Table) -> None:
     values = [mass_of.get(kind, np.nan) for kind in types]
     if "mass" not in table.names:
         table.add("mass", np.array(values)[codes])
-    symbols = [elements.of_mass(mass) for mass in values]
+    symbols = [chemical_elements.of_mass(mass) for mass in values]
     if all(symbols) and set(symbols) != {"H"}:  # in reduced units, all masses are 1
         table.add("element", np.array(symbols)[codes])

@@ -10,13 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from .. import names as known
-from ..faults import FileError
-from ..file import Load
-from ..numbers import Notation
-from ..rows import Layout
-from ..table import Cell, Table
-from ..text import Block, Lines
+from ..model import column_names
+from ..model.errors import FileError
+from ..model.number_notation import Notation
+from ..model.reader_interface import Load
+from ..model.table import Cell, Table
+from ..text.line_reader import Block, Lines
+from ..text.row_parser import Layout
 from .xyz import COUNT
 
 _LENGTHS = {"real": "Å", "metal": "Å", "si": "m", "cgs": "cm", "electron": "Bohr"}
@@ -79,7 +79,7 @@ def _unscale(table: Table, line: int) -> None:
     """Gives the table x, y and z, whichever of the four forms each axis was dumped in."""
     found = {}
     for k, axis in enumerate("xyz"):
-        index = known.find(table.names, axis, axis + "s", axis + "u", axis + "su")
+        index = column_names.find(table.names, axis, axis + "s", axis + "u", axis + "su")
         if index is not None:
             found[k] = index
     if all(table.names[index].lower() == "xyz"[k] for k, index in found.items()):
@@ -102,7 +102,7 @@ def _unscale(table: Table, line: int) -> None:
 
 def in_id_order(table: Table) -> Table:
     """An atom then keeps its index from frame to frame."""
-    index = known.find(table.names, "id")
+    index = column_names.find(table.names, "id")
     if index is None or np.all(np.diff(ids := table.numbers(index)) > 0):
         return table
     return table.take(np.argsort(ids))

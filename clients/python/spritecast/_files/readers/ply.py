@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..faults import FileError
-from ..file import File, Loads, counted, ready
-from ..numbers import Notation
-from ..rows import Layout
-from ..table import Table
-from ..text import Lines, Stream
+from ..model.errors import FileError
+from ..model.number_notation import Notation
+from ..model.reader_interface import File, Loads, counted, ready
+from ..model.table import Table
+from ..text.line_reader import Lines, Stream
+from ..text.row_parser import Layout
 
 _TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
 _TYPES |= {"float": "f4", "double": "f8"}

@@ -14,9 +14,9 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ..._extras import require
-from ..faults import FileError
-from ..file import File, Loads, counted
-from ..table import Array, Table, joined
+from ..model.errors import FileError
+from ..model.reader_interface import File, Loads, counted
+from ..model.table import Array, Table, joined
 
 _ATTRIBUTES = ("Scalars", "Vectors", "Normals", "Tensors", "ColorScalars", "TCoords", "Fields")
 # VTK reports faults to one window for the whole process, and then goes on with what it has.

@@ -12,12 +12,12 @@ from functools import partial
 import numpy as np
 
 from ..._extras import require
-from ..faults import FileError
-from ..file import Load
-from ..numbers import Notation, readings
-from ..rows import Layout, split
-from ..table import Cell, Table, component
-from ..text import Block, Line, Lines
+from ..model.errors import FileError
+from ..model.number_notation import Notation, readings
+from ..model.reader_interface import Load
+from ..model.table import Cell, Table, component
+from ..text.line_reader import Block, Line, Lines
+from ..text.row_parser import Layout, split
 
 COUNT = re.compile(r"\s*\d{1,12}\s*")
 _KEY = re.compile(r"(?i)(?<!\S)(lattice|properties|origin)(?=\s*=)")

@@ -1,0 +1,1 @@
+"""`Scene`, and the objects that its methods return."""

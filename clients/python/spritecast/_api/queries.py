@@ -1,0 +1,214 @@
+"""The half of a scene that asks, and changes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._arguments import validators as check
+from .._arguments.key_validators import CAMERA
+from .._output.atomic_write import save
+from .._protocol.codec import Args, Image, to_array, with_arrays
+from .._wire.event_dispatch import as_hit, as_hits
+from .scene_context import SceneContext
+from .sprites import Sprites
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Id = Sprites | str | int
+Floats = NDArray[np.floating[Any]]
+Size = Sequence[int] | None
+Overlay = bool | Literal["figure", "hud"]
+
+_TYPED = {"typed": True}
+_FORMATS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg"}
+
+
+class ScreenshotOptions(TypedDict, total=False):
+    size: Size
+    supersample: int
+    scale: float | None
+    overlay: Overlay
+    camera: Mapping[str, Any] | None
+
+
+class QueryMixin:
+    """Each of these waits for the server, and first raises what it refused of earlier calls."""
+
+    _context: SceneContext
+
+    def call(self, method: str, /, **args: Any) -> Any:
+        """Make any request of the protocol, and return its result as it came.
+
+        Arrays go as typed maps. Nothing is checked, split or kept for a reconnection.
+        """
+        if {"id", "prefix", "calls"} & args.keys() or method == "clear":
+            self._context.forget()
+        return self._context.request(method, args)
+
+    def sync(self, *, frame: bool = False) -> None:
+        """Wait until every earlier call is applied (with `frame`, drawn), or raise its refusal."""
+        self._context.confirm("sync", {"frame": True} if frame else {})
+
+    @overload
+    def screenshot(
+        self,
+        *,
+        depth: Literal[False] = ...,
+        format: Literal["rgba"] = ...,
+        **shot: Unpack[ScreenshotOptions],
+    ) -> Image: ...
+
+    @overload
+    def screenshot(
+        self, *, depth: Literal[True], **shot: Unpack[ScreenshotOptions]
+    ) -> tuple[Image, Floats]: ...
+
+    @overload
+    def screenshot(
+        self, *, field: Id, **shot: Unpack[ScreenshotOptions]
+    ) -> tuple[Image, Floats, float]: ...
+
+    @overload
+    def screenshot(
+        self, *, depth: Literal[True], field: Id, **shot: Unpack[ScreenshotOptions]
+    ) -> tuple[Image, Floats, Floats, float]: ...
+
+    @overload
+    def screenshot(
+        self,
+        *,
+        format: Literal["png", "jpeg"],
+        quality: int | None = ...,
+        **shot: Unpack[ScreenshotOptions],
+    ) -> bytes: ...
+
+    @overload
+    def screenshot(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        quality: int | None = ...,
+        **shot: Unpack[ScreenshotOptions],
+    ) -> None: ...
+
+    def screenshot(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        size: Size = None,
+        supersample: int = 1,
+        scale: float | None = None,
+        overlay: Overlay = False,
+        camera: Mapping[str, Any] | None = None,
+        depth: bool = False,
+        field: Id | None = None,
+        format: str = "rgba",
+        quality: int | None = None,
+    ) -> Any:
+        """The picture after every earlier call, as an `(h, w, 4)` array of `uint8`.
+
+        Args:
+            path: Save it as this `.png` or `.jpg` instead.
+            size: `(width, height)`, if not the frame's.
+            supersample: 2 to 4 smooths edges.
+            scale: Multiplies all that is measured in pixels, for the same figure at a larger size.
+            overlay: Include the HUD and the legend, or with `"figure"` all but the counters.
+            camera: Keys as for `camera`, for this picture alone.
+            depth: Return `(picture, distances)`, the latter infinite where nothing is opaque.
+            field: Return `(picture, field, pixel_area)` for this object of `blend="density"`.
+            format: `"png"` or `"jpeg"` returns that file's bytes.
+            quality: Of a JPEG, from 1 to 100.
+        """
+        if path is not None:
+            format = _FORMATS.get(Path(path).suffix.lower(), "")
+            if not format:
+                raise ValueError(f"a screenshot is saved as .png or .jpg, not as {str(path)!r}")
+        if (depth or field is not None) and format != "rgba":
+            raise ValueError("depth and field come with an array, so leave out path and format")
+        args = check.given(
+            format=format,
+            size=None if size is None else check.integers(size, "size"),
+            supersample=supersample,
+            scale=None if scale is None else check.number(scale, "scale"),
+            overlay=overlay,
+            camera=None if camera is None else check.checked(camera, CAMERA, "camera"),
+            field=None if field is None else check.identifier(field, "field"),
+            depth=depth,
+            quality=quality,
+        )
+        shot = self._context.request("screenshot", args, in_place=True)
+        if path is not None:
+            save(Path(path), shot["data"])
+            return None
+        if format != "rgba":
+            return bytes(shot["data"])
+        image = to_array(shot["data"], "u1", (shot["height"], shot["width"], 4))
+        more = ["depth"] * bool(depth) + ["field", "pixel_area"] * (field is not None)
+        return (image, *(with_arrays(shot[key]) for key in more)) if more else image
+
+    def pick(self, x: float, y: float, *, size: Size = None) -> dict[str, Any] | None:
+        """`{id, index, position, data}` of the top sprite at a pixel of the frame or of `size`."""
+        args = check.given(x=x, y=y, size=None if size is None else check.integers(size, "size"))
+        return as_hit(self._context.request("pick", args))
+
+    def query(
+        self,
+        *,
+        sphere: dict[str, Any] | None = None,
+        box: ArrayLike | None = None,
+        ray: dict[str, Any] | None = None,
+        rect: ArrayLike | None = None,
+        id: Id | None = None,
+        limit: int | None = None,
+    ) -> dict[str, Any]:
+        """The sprites that touch one shape: `{hits: [{id, indices}], count, truncated}`.
+
+        `sphere` is `{center, radius}`, `box` is `(min, max)`, `ray` is `{origin, direction}` and
+        `rect` is `(x, y, w, h)` in pixels. Each `indices` is an array.
+        """
+        args = check.given(sphere=sphere, box=box, ray=ray, rect=rect, id=id, limit=limit)
+        result: Args = self._context.request("query", check.checked(args, _QUERY, "query") | _TYPED)
+        return result | {"hits": as_hits(result["hits"])}
+
+    def collide(
+        self,
+        a: Id,
+        b: Id | None = None,
+        *,
+        shape: Literal["sphere", "rect"] | None = None,
+        flip_y: bool | None = None,
+        limit: int | None = None,
+    ) -> dict[str, Any]:
+        """What touches, within `a` or between `a` and `b`: `{pairs, count, truncated}`.
+
+        `pairs` is an `(n, 2)` array of row numbers.
+        """
+        names = check.checked(check.given(a=a, b=b), dict.fromkeys("ab", check.identifier), "")
+        options = check.given(shape=shape, flip_y=flip_y, limit=limit)
+        return dict(with_arrays(self._context.request("collide", names | options | _TYPED, True)))
+
+    def stats(self) -> dict[str, Any]:
+        """The server's counters, and the figures of its last frame."""
+        return dict(self._context.request("stats", {}))
+
+    def list(self, prefix: str | None = None) -> dict[str, int]:
+        """Each object's id and its number of sprites, in creation order."""
+        objects = self._context.request("list", check.given(prefix=prefix))["objects"]
+        return {item["id"]: item["count"] for item in objects}
+
+
+_QUERY: dict[str, check.Check] = {
+    "sphere": check.mapping(center=check.point, radius=check.number),
+    "ray": check.mapping(origin=check.point, direction=check.point),
+    "box": check.box,
+    "rect": check.vector(4),
+    "id": check.identifier,
+    "limit": check.integer,
+}

@@ -1,0 +1,139 @@
+"""What a scene and its handles share: the session, batches, and what is known of each object."""
+
+import threading
+import weakref
+from typing import Any
+
+from .._errors import Disconnected, Error
+from .._protocol.codec import Args, Call, detached
+from .._resilient.journal import subject
+from .._resilient.prefix_map import PrefixMap
+from .._server_process import ServerProcess
+from .._wire.direct_session import DirectSession
+from .._wire.session import Session
+from .batch import Batch, Batching
+from .cleanup import Resources
+from .schema_cache import CachedSchema
+
+_AWAITED_IN_BATCH = ("create", "texture")
+_MAY_RESIZE = ("create", "append", "remove", "clear")
+
+
+class SceneContext:
+    def __init__(self, session: Session, process: ServerProcess | None) -> None:
+        self.session, self.process = session, process
+        self.direct = session if isinstance(session, DirectSession) else None
+        self._created = PrefixMap[CachedSchema]()
+        self._others: weakref.WeakValueDictionary[str, CachedSchema] = weakref.WeakValueDictionary()
+        self._known_lock = threading.RLock()
+        self.batching = Batching()
+        self._subscribing = threading.RLock()
+        self.resources = Resources(session, process)
+        weakref.finalize(self, self.resources.close_dropped).atexit = False
+
+    def send(self, call: Call, wait: bool = False) -> Any:
+        """Change the scene. With `wait`, return the answer."""
+        batch = self.batching.calls
+        if batch is not None:
+            batch.append((call[0], detached(call[1])))
+            return None
+        return self._deliver([call], wait, owned=False)
+
+    def count(self, name: str) -> int:
+        """Ask how many sprites an object has. That works in a batch that has not yet changed it."""
+        for call in self.batching.calls or ():
+            if subject(call) in (name, None) and call[0] in _MAY_RESIZE:
+                raise RuntimeError(f"the length of {name!r} is not known until this batch is sent")
+        session = self.session
+        if session.avoids_asking and (shape := session.own_shape(name)):
+            return shape[0]
+        try:
+            objects = self._request("list", {"prefix": name})["objects"]
+        except Disconnected:
+            if not (shape := session.own_shape(name)):
+                raise
+            return shape[0]
+        for item in objects:
+            if item["id"] == name:
+                return int(item["count"])
+        raise Error(f"there is no object {name!r}", "not_found")
+
+    def request(self, method: str, args: Args, in_place: bool = False) -> Any:
+        if self.batching.calls is not None:
+            raise RuntimeError(f"{method} needs an answer, so it cannot be part of a batch")
+        return self._request(method, args, in_place)
+
+    def _request(self, method: str, args: Args, in_place: bool = False) -> Any:
+        try:
+            return self.session.request(method, args, in_place)
+        except Error as error:
+            self.note(error)
+            raise
+
+    def confirm(self, method: str, args: Args) -> None:
+        """Make a request that need not be made while the server is away."""
+        try:
+            result = self.request(method, args)
+        except Disconnected as error:
+            self.session.excuse(error)
+        else:
+            if method == "sync" and result:
+                self.session.note_sync(result)
+
+    def subscribe(self) -> None:
+        with self._subscribing:
+            self._deliver([("subscribe", {"events": self.session.events.names()})], True, True)
+
+    def known(self, name: str) -> CachedSchema:
+        """The one record that all handles of an object share."""
+        with self._known_lock:
+            known = self._created.get(name) or self._others.get(name)
+            return known or self._others.setdefault(name, CachedSchema(name))
+
+    def created(self, name: str) -> None:
+        with self._known_lock:
+            self._created[name] = self.known(name)
+            self._others.pop(name, None)
+
+    def removed(self, name: str) -> None:
+        with self._known_lock:
+            self._others[name] = known = self.known(name)
+            self._created.pop(name, None)
+            known.learn(None, None)
+
+    def removed_all(self, prefix: str) -> None:
+        with self._known_lock:
+            self._others.update(self._created.take(prefix))
+            for name, known in list(self._others.items()):
+                if name.startswith(prefix):
+                    known.learn(None, None)
+
+    def forget(self) -> None:
+        """Distrust what is known of every object, as it may have become wrong."""
+        with self._known_lock:
+            for known in (*self._created.values(), *self._others.values()):
+                known.learn(None, None)
+
+    def note(self, error: BaseException) -> None:
+        """Learn from a call that failed, and add what the server's process can tell."""
+        if not isinstance(error, Disconnected):
+            self.forget()
+        elif self.process and (fate := self.process.fate()) and fate not in str(error):
+            error.args = (f"{error}; {fate}",)
+
+    def batch(self) -> Batch:
+        return Batch(self.batching, self._send_batch, self.forget)
+
+    def _send_batch(self, calls: list[Call]) -> None:
+        wait = any(method in _AWAITED_IN_BATCH for method, _ in calls)
+        self._deliver(calls, wait, owned=True)
+
+    def _deliver(self, calls: list[Call], wait: bool, owned: bool) -> Any:
+        try:
+            if wait:
+                return self.session.change(calls, owned)
+            self.session.stream(calls, owned)
+        except BaseException as error:
+            self.note(error)
+            raise
+        return None

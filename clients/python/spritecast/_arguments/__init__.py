@@ -1,0 +1,1 @@
+"""Validates what users pass, and converts it to the protocol's values."""

@@ -1,0 +1,114 @@
+"""Colours and colormaps, in the forms that Python users write them."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import webcolors
+
+from .._errors import suggestion
+from .._extras import require
+from .._protocol.codec import Array
+from .._protocol.key_table import STYLE
+
+_HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
+_LEVEL_4 = {"transparent": "#00000000", "rebeccapurple": "#663399"}  # webcolors ends at CSS 3.
+_CHECKED_SIZE = 1 << 16  # The server checks larger float columns, as it has to read them anyway.
+
+
+@lru_cache(maxsize=1024)
+def _parse(text: str, key: str) -> tuple[int, ...]:
+    name = text.strip().lower()
+    try:
+        digits = (
+            name if _HEX.fullmatch(name) else _LEVEL_4.get(name) or webcolors.name_to_hex(name)
+        )[1:]
+    except ValueError:
+        hint = suggestion(name, [*webcolors.names(), *_LEVEL_4])
+        raise ValueError(f"{key}: {text!r} is not a CSS colour name or #rrggbb{hint}") from None
+    if len(digits) <= 4:
+        digits = "".join(digit * 2 for digit in digits)
+    return tuple(bytes.fromhex(digits.ljust(8, "f")))
+
+
+def colors(value: Any, key: str = "color") -> Array:
+    """One colour or a column of them: `uint8` from 0 to 255, or floats from 0 to 1."""
+    if isinstance(value, str):
+        return np.array(_parse(value, key), np.uint8)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        array = None
+    if array is None or array.dtype.kind in "OUST":
+        if np.iterable(value) and (array is None or array.ndim < 2) and not _all_numbers(value):
+            return _mixed(value, key)
+        array = _floats(value, key)
+    if array.shape == (0,):
+        array = array.reshape(0, 3)
+    if array.ndim not in (1, 2) or array.shape[-1] not in (3, 4) or array.dtype.kind not in "biuf":
+        raise ValueError(
+            f"{key}: want a name, 3 or 4 numbers, or a row of those a sprite, but got shape "
+            f"{array.shape}; to colour by one number a sprite, pass it as value="
+        )
+    return _in_range(array, key)
+
+
+def _all_numbers(items: Any) -> bool:
+    return all(isinstance(item, int | float | np.number) for item in items)
+
+
+def _floats(value: Any, key: str) -> Array:
+    try:
+        return np.array(np.asarray(value).tolist(), float)
+    except (TypeError, ValueError):
+        raise TypeError(f"{key}: want a colour, but got {value!r:.60}") from None
+
+
+def _mixed(items: Any, key: str) -> Array:
+    if all(isinstance(item, str) for item in items):
+        return np.array([_parse(item, key) for item in items], np.uint8)
+    return np.array([color(item, key) for item in items], np.float32)
+
+
+def _in_range(array: Array, key: str) -> Array:
+    is_float = array.dtype.kind == "f"
+    if array.dtype == np.uint8:
+        return array
+    if array.size and not (is_float and array.size > _CHECKED_SIZE):
+        low, high = np.fmin.reduce(array, None), np.fmax.reduce(array, None)
+        if low < -0.01 or high > (1.01 if is_float else 255):
+            raise ValueError(
+                f"{key}: floats run from 0 to 1 and integers from 0 to 255, "
+                f"but got {low if low < 0 else high}"
+            )
+        if not is_float and high > 1:
+            return array.astype(np.uint8)
+    return array if array.dtype in (np.float32, np.float64) else array.astype(np.float32)
+
+
+def color(value: Any, key: str = "color") -> list[float]:
+    """One colour, as four numbers from 0 to 1."""
+    array = colors(value, key)
+    if array.ndim != 1:
+        raise ValueError(f"{key}: want one colour, but got {len(array)}")
+    numbers: list[float] = (array / 255 if array.dtype == np.uint8 else array).tolist()
+    return [*numbers, 1.0][:4]
+
+
+def colormap(value: Any, key: str = "colormap") -> str | list[list[float]]:
+    """The name of one of the server's colormaps, or else a list of colours."""
+    if isinstance(value, str):
+        if value in STYLE["colormap"].choices:
+            return value
+        registry = require("matplotlib", "images").colormaps
+        if value not in registry:
+            raise ValueError(f"{key}: unknown colormap {value!r}{suggestion(value, registry)}")
+        value = registry[value]
+    if callable(value):
+        value = value((np.arange(256) + 0.5) / 256)
+    table = colors(value, key)
+    if table.ndim != 2 or not len(table):
+        raise ValueError(f"{key}: want a name, a Matplotlib colormap or a list of colours")
+    rows: list[list[float]] = (table / 255 if table.dtype == np.uint8 else table).tolist()
+    return rows

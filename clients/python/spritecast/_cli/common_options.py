@@ -1,0 +1,78 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+from .._arguments.colors import color
+from .._wire.sockets import DEFAULT_PORT
+
+
+def number(low: float, high: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(
+                f"wanted a number from {low:g} to {high:g}, got {text!r}"
+            )
+        return value
+
+    return parse
+
+
+def words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",")]
+
+
+def picture_size(text: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"([1-9]\d*)[xX]([1-9]\d*)", text)
+    if not sides:
+        raise argparse.ArgumentTypeError(f"wanted a size such as 1920x1080, got {text!r}")
+    return int(sides[1]), int(sides[2])
+
+
+def add_connect(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--connect",
+        metavar="HOST:PORT",
+        default=f"127.0.0.1:{DEFAULT_PORT}",
+        help="the server (default: %(default)s); a token is read from SPRITECAST_TOKEN",
+    )
+
+
+def add_backend(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--backend", choices=("auto", "gl", "cpu"), help="how the server draws")
+
+
+def _color(text: str) -> Any:
+    try:
+        return color(text, "color")
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_background(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--background", type=_color, metavar="COLOR", help="a CSS name or #rrggbb")
+
+
+def add_rendering(parser: argparse.ArgumentParser, overlay: str) -> None:
+    parser.add_argument(
+        "--supersample",
+        type=int,
+        choices=range(1, 5),
+        default=2,
+        metavar="N",
+        help="smooth edges with N x N samples a pixel, 1 to 4 (default: %(default)s)",
+    )
+    parser.add_argument("--overlay", action="store_true", help=overlay)
+
+
+def rendering(args: argparse.Namespace) -> dict[str, Any]:
+    return {"size": args.picture, "supersample": args.supersample, "overlay": args.overlay}

@@ -1,0 +1,55 @@
+"""`spritecast screenshot` and `spritecast stats`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+
+from .._open_scene import connect
+from . import common_options
+
+
+def add_screenshot_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("output", metavar="PICTURE", help="a .png or .jpg, or - to print a PNG")
+    common_options.add_connect(parser)
+    parser.add_argument(
+        "--resolution",
+        "--size",
+        dest="picture",
+        type=common_options.picture_size,
+        metavar="WxH",
+        help="default: the frame's",
+    )
+    common_options.add_rendering(parser, "include the HUD and the legend")
+
+
+def screenshot(args: argparse.Namespace) -> int:
+    if args.output == "-" and sys.stdout.isatty():
+        raise ValueError("a PNG is not for a terminal; name a file, or pipe it to a program")
+    with connect(args.connect) as scene:
+        if args.output == "-":
+            sys.stdout.buffer.write(
+                scene.screenshot(format="png", **common_options.rendering(args))
+            )
+            sys.stdout.buffer.flush()
+        else:
+            scene.screenshot(args.output, **common_options.rendering(args))
+    return 0
+
+
+def add_stats_arguments(parser: argparse.ArgumentParser) -> None:
+    common_options.add_connect(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def stats(args: argparse.Namespace) -> int:
+    with connect(args.connect) as scene:
+        counters = scene.stats()
+    if args.json:
+        print(json.dumps(counters))
+        return 0
+    width = max(map(len, counters))
+    for key, value in counters.items():
+        print(f"{key:{width}}  {round(value, 3) if isinstance(value, float) else value}")
+    return 0

@@ -1,0 +1,1 @@
+"""The table that every reader gives, and what its columns mean."""

@@ -1,0 +1,55 @@
+"""The columns that give particles three diameters and turn them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from . import column_names
+from .errors import log
+from .table import Keys, Table
+
+DIAMETERS = ("shapex", "shapey", "shapez")
+QUATERNION = ("quatw", "quati", "quatj", "quatk")
+
+
+def _numbered(stem: str, first: int, count: int) -> tuple[str, ...]:
+    return tuple(f"{stem}{first + k}" for k in range(count))
+
+
+# A LAMMPS dump names a column after the compute that made it, unless it is told otherwise.
+_DIAMETERS = (DIAMETERS, *(_numbered(stem, 1, 3) for stem in ("cshape", "cdiameter")))
+_QUATERNIONS = (
+    QUATERNION,
+    *(_numbered(stem, 1, 4) for stem in ("cq", "cquat", "corient", "corientation")),
+    _numbered("orientation", 0, 4),  # GSD's
+)
+
+
+def _first_whole(names: list[str], forms: tuple[tuple[str, ...], ...]) -> list[int]:
+    found = ((column_names.find_all(names, *form), len(form)) for form in forms)
+    return next((columns for columns, wanted in found if len(columns) == wanted), [])
+
+
+class Ellipsoids:
+    def __init__(self, diameters: list[int], quaternion: list[int]) -> None:
+        self._diameters = diameters
+        self._quaternion = quaternion[1:] + quaternion[:1]  # Files have w first, and we last.
+
+    @classmethod
+    def find(cls, table: Table) -> Ellipsoids | None:
+        if not (diameters := _first_whole(table.names, _DIAMETERS)):
+            return None
+        quaternion = _first_whole(table.names, _QUATERNIONS)
+        sizes, turns = (", ".join(map(table.title, each)) for each in (diameters, quaternion))
+        turned = f"turned by {turns}, with w first" if turns else "not turned"
+        log.info("ellipsoids of diameters %s, %s", sizes, turned)
+        return cls(diameters, quaternion)
+
+    def keys(self, table: Table, usual: float) -> Keys:
+        """A row with no diameters of its own is a sphere of the usual size."""
+        size = table.matrix(self._diameters)
+        given = (np.isfinite(size) & (size > 0)).all(axis=1, keepdims=True)
+        keys: Keys = {"shape": "ellipsoid", "size": np.where(given, size, usual)}
+        if self._quaternion:
+            keys["orientation"] = table.matrix(self._quaternion)
+        return keys

@@ -1,0 +1,57 @@
+"""What is said about a file: a fault is one line, and an assumption is a note."""
+
+from __future__ import annotations
+
+import logging
+import lzma
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Real
+
+# Whatever a reader leaves out or assumes is said here.
+log = logging.getLogger("spritecast.files")
+
+
+def printable(text: str) -> str:
+    """Spells out line ends and other control characters, which a file or its name may hold."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def _keep_to_one_line(record: logging.LogRecord) -> bool:
+    if isinstance(record.args, tuple):
+        record.args = tuple(a if isinstance(a, Real) else printable(str(a)) for a in record.args)
+    return True
+
+
+log.addFilter(_keep_to_one_line)
+
+
+class FileError(ValueError):
+    """A file that cannot be read for certain. The message names the place and the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+
+class FileRewritten(Exception):
+    """A file that is followed is no longer the one that was opened."""
+
+
+@contextmanager
+def blamed_on(name: str, kind: str) -> Iterator[None]:
+    """Libraries let through whatever a damaged file causes. It becomes one line with its name."""
+    try:
+        yield
+    except (ImportError, MemoryError, FileRewritten):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            raise
+        cause = " ".join(str(error).split())
+        if isinstance(error, EOFError | zlib.error | lzma.LZMAError):
+            cause = f"cannot be read to its end: {cause}"
+        elif not isinstance(error, FileError):
+            plain = cause and isinstance(error, OSError | ValueError | RuntimeError)
+            cause = f"not readable as {kind}: {cause if plain else repr(error)}"
+        raise FileError(f"{name}: " + cause.removeprefix(printable(name) + ": ")) from None

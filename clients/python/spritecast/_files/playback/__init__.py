@@ -1,0 +1,1 @@
+"""Shows and plays a file's frames in a scene."""

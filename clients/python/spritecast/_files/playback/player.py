@@ -1,0 +1,197 @@
+"""Plays a file in a scene, where a person can pause it, step, seek and change its look."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from ..._api.scene import Scene
+from ..._errors import Error
+from ..model.errors import FileError, log
+from ..sources.file_series import Source
+from ..sources.frame_index import FrameIndex
+from ..style.frame_styler import FrameStyler, StyledFrame
+from ..style.options import StyleOptions
+from .control_panel import Panel
+from .presenter import Presenter
+
+_IDLE_SECONDS = 0.1  # between looks at the index, and at whether the scene is still there
+USUAL_FPS = 30  # also what a speed multiplies, where frames have no pace of their own
+
+
+class Player:
+    def __init__(self, source: Source, look: StyleOptions) -> None:
+        """Reads the first frame, so that a bad file fails before any window opens."""
+        self._frame_index, self._styler = FrameIndex(source), FrameStyler(source.hints, look)
+        self._at, self._table = self._frame_index.take(0)
+        self._frame: StyledFrame = self._styler.styled(self._table)
+        self._extent = self._frame.extent
+        self._wake = threading.Event()
+        self._lock = threading.Lock()
+        self._seek: dict[str, Any] | None = None
+        self._restyled = False
+        self._playing, self._rate = True, 1.0
+        self._panel: Panel | None = None
+        self._timeline: dict[str, Any] | None = None  # as last sent, if one is offered
+
+    def open(self, scene: Scene, id: str | None = None) -> None:
+        """Shows the first frame, and starts to look for the others."""
+        self._scene = scene
+        source = self._frame_index.source
+        self._presenter = Presenter(scene, source.name, self._styler.look.view, id, source.folders)
+        self._presenter.show(self._frame, self._styler.look)
+        scene.step(self._frame.label)
+        self._frame_index.start(self._wake.set)
+
+    def skip_to_end(self) -> None:
+        """Shows the last frame, after those that leave trails in it."""
+        frame_index = self._frame_index
+        while not frame_index.ended or (
+            frame_index.source.once_only and self._at + 1 < frame_index.count
+        ):
+            if frame_index.source.once_only and self._at + 1 < frame_index.count:
+                self._show(self._at + 1)
+            else:
+                self._sleep(_IDLE_SECONDS)
+        for k in range(
+            max(self._at + 1, frame_index.count - 1 - self._styler.look.trail), frame_index.count
+        ):
+            self._show(k)
+        self._finish()
+
+    def play(
+        self,
+        fps: float,
+        *,
+        loop: bool = False,
+        paused: bool = False,
+        on_fault: Callable[[Exception], None] | None = None,
+        on_frame: Callable[[float | None], None] = lambda _: None,
+    ) -> None:
+        """Plays to the end; or, with `on_fault`, for as long as the scene lasts.
+
+        `on_frame` is told the share that has been played.
+        """
+        self._playing = not paused
+        on_frame(self._frame.progress)
+        due, finished = time.monotonic(), False
+        try:
+            while self._scene.connected or not on_fault:
+                frame_index = self._frame_index
+                ended = frame_index.ended  # first, as the count is final only then
+                at_end = self._at + 1 == frame_index.count
+                try:
+                    if ended and at_end and not finished:
+                        finished = True
+                        self._finish()
+                    if ended and at_end and not (loop and frame_index.count > 1):
+                        if not on_fault:
+                            return
+                        self._playing = False
+                    if on_fault or frame_index.count > 1:
+                        self._offer()
+                    pace = (fps or USUAL_FPS * (self._rate != 1)) * self._rate
+                    wait = due + (1 / pace if pace else 0) - time.monotonic()
+                    if self._run_commands():
+                        due = time.monotonic()
+                    elif not self._playing or (at_end and not ended):
+                        self._sleep(_IDLE_SECONDS)
+                    elif wait > 0:
+                        self._sleep(min(wait, _IDLE_SECONDS))
+                    else:
+                        due = time.monotonic() + (wait if pace and -wait < 1 / pace else 0)
+                        self._show(0 if at_end else self._at + 1)
+                        on_frame(self._frame.progress)
+                except (FileError, OSError) as error:
+                    if not on_fault or isinstance(error, Error):
+                        raise
+                    self._playing = self._playing and loop and finished and at_end
+                    on_fault(error)
+        finally:
+            self._frame_index.stop()
+            with suppress(Error):
+                if self._panel:
+                    self._panel.remove()
+
+    def _sleep(self, seconds: float) -> None:
+        self._wake.wait(seconds)
+        self._wake.clear()
+
+    def _finish(self) -> None:
+        if self._frame_index.fault:
+            raise self._frame_index.fault
+        self._styler.finish(self._frame_index.source.name)
+
+    def _show(self, k: int) -> None:
+        before = self._at
+        self._at = k  # so that a damaged frame can be stepped past
+        self._at, self._table = self._frame_index.take(k)
+        self._draw(jumped=self._at != before + 1 and not self._frame_index.source.once_only)
+        self._scene.step(self._frame.label)
+
+    def _draw(self, *, jumped: bool = False) -> None:
+        self._frame = self._styler.styled(self._table)
+        self._extent = self._extent or self._frame.extent
+        self._presenter.show(self._frame, self._styler.look, jumped=jumped)
+
+    def _offer(self) -> None:
+        """Keeps the controls and the timeline up to date, unless the scene is someone else's."""
+        if not self._presenter.alone:
+            return
+        if self._panel is None and len(self._table):
+            self._panel = Panel(self._scene, self._table, self._styler.look, self._on_control)
+        if self._timeline is None and self._frame_index.count > 1:
+            self._timeline = {}
+            self._scene.on("seek", self._on_seek)
+        if self._timeline is None or self._seek is not None:
+            return
+        state: dict[str, Any] = {"steps": self._frame_index.count, "step": self._at}
+        state |= {"playing": self._playing, "rate": self._rate}
+        if changes := {key: v for key, v in state.items() if self._timeline.get(key) != v}:
+            self._scene.timeline(**changes)
+            self._timeline = state
+
+    def _on_seek(self, event: dict[str, Any]) -> None:
+        with self._lock:
+            self._seek = event
+        self._wake.set()
+
+    def _on_control(self) -> None:
+        with self._lock:
+            self._restyled = True
+        self._wake.set()
+
+    def _run_commands(self) -> bool:
+        """Acts on the last that a person asked for. True if that was a seek."""
+        with self._lock:
+            seek, self._seek = self._seek, None
+            restyled, self._restyled = self._restyled, False
+        if restyled and self._panel:
+            self._restyle(self._panel.look(self._extent))
+        if seek is None:
+            return False
+        frame_index, resumed = self._frame_index, seek["playing"] and not self._playing
+        self._playing, self._rate = seek["playing"], seek.get("rate", self._rate)
+        self._timeline = {}  # The server's now differs from what was sent.
+        k = min(seek["step"], frame_index.count - 1)
+        if resumed and frame_index.ended and k == self._at == frame_index.count - 1:
+            k = 0
+        if k > self._at or (k < self._at and not frame_index.source.once_only):
+            self._show(k)
+        return True
+
+    def _restyle(self, look: StyleOptions) -> None:
+        before, self._styler.look = self._styler.look, look
+        try:
+            if before.color_by != look.color_by:
+                self._draw()
+            elif before.scale != look.scale:
+                self._frame = self._styler.styled(self._table)
+                self._presenter.resize(self._frame, look)
+            self._presenter.slice(self._frame, look)
+        except FileError as error:
+            self._styler.look = before
+            log.warning("%s", error)

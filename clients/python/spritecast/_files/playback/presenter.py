@@ -1,0 +1,157 @@
+"""Puts a file's frames in a scene, with its cell, legend and camera."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ..._api.scene import Scene
+from ..model.errors import FileError, log
+from ..model.object_data import shortened
+from ..model.table import Cell, Floats, Keys
+from ..style.frame_styler import MOST_DATA, SOLID_SHAPES, StyledFrame
+from ..style.options import Slice, StyleOptions
+from . import object_ids
+from .auto_camera import AutoCamera
+
+_CORNERS = np.array(list(product((0.0, 1.0), repeat=3)))
+_OCCLUSION = 0.7
+# A key that a program gives, and those chosen for the file that it replaces.
+_REPLACED = {
+    "color": ("value", "color_by", "colormap", "range", "norm"),
+    "value": ("color", "color_by", "colormap", "range"),
+    "size": ("size_px",),
+    "size_px": ("size",),
+}
+
+
+class Presenter:
+    """The points are the object `id`, or else are named after the file and their colours."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        name: str,
+        side: str | None,
+        id: str | None = None,
+        folders: Sequence[str] = (),
+    ) -> None:
+        """With `folders`, a file of this name from elsewhere keeps its objects."""
+        present = object_ids.sources_in(scene)
+        self._scene, self._fixed_id = scene, id
+        self._mark = {"source": object_ids.source_of(name, folders)} if folders and not id else {}
+        self._name = object_ids.choose(present, name, folders if self._mark else ())
+        self._id = id or self._name
+        self._arrows = self._name + object_ids.ARROWS
+        earlier = object_ids.objects_of(self._name, present)
+        for found in earlier:
+            scene.remove(found)
+        # A scene that holds other objects is someone's, and so are its camera, title and cell.
+        self.alone = len(earlier) == len(present)
+        self._shapes: dict[str, object] = {}  # of each object, what an update cannot change
+        self._view: dict[str, Any] = {}
+        self._middle: Slice | None = None
+        self._auto_camera = AutoCamera(scene, side)
+
+    def show(self, frame: StyledFrame, look: StyleOptions, *, jumped: bool = False) -> None:
+        """`jumped` says that this frame does not follow the last, so trails start again."""
+        if jumped and look.trail:
+            self._shapes = dict.fromkeys(self._shapes)
+        id = f"{self._name}: {frame.colored_by}" if frame.colored_by else self._name
+        id = self._fixed_id or (shortened(id, 255) if len(frame.position) else self._id)
+        objects = {id: self._keys(frame, look) if len(frame.position) else {}}
+        if frame.arrows:
+            objects[self._arrows] = frame.arrows
+        cell = frame.cell if frame.cell and _is_drawable(frame.cell) else None
+        for name, its_keys in objects.items():
+            self._send(name, frame.position, its_keys)
+        for name in self._shapes.keys() - objects.keys():
+            self._scene.remove(name)
+            del self._shapes[name]
+        self._id = id
+        legend = "value" in objects[id] or (frame.legend and "color" not in look.keys)
+        self._set_view(frame, look, cell, legend=legend)
+        if self.alone:
+            copies = np.array(look.replicate or (1, 1, 1))[:, None]
+            corners = cell.origin + _CORNERS @ (copies * cell.edges) if cell else np.zeros((0, 3))
+            self._auto_camera.follow(frame, corners)
+
+    def resize(self, frame: StyledFrame, look: StyleOptions) -> None:
+        """Sends only the sizes of the frame that is on show."""
+        for id, keys in ((self._id, self._keys(frame, look)), (self._arrows, frame.arrows or {})):
+            if sizes := {key: keys[key] for key in keys.keys() & {"size", "size_px", "links"}}:
+                self._scene.update(id, **sizes)
+
+    def _keys(self, frame: StyledFrame, look: StyleOptions) -> Keys:
+        dropped = {key for given in look.keys for key in _REPLACED.get(given, ())}
+        keys = {key: value for key, value in frame.keys.items() if key not in dropped}
+        if self._fixed_id and "value" in keys and len(keys["data"]) < MOST_DATA:
+            # A legend is headed by the column's name, or else by the object's.
+            keys["data"] = keys["data"] | {frame.colored_by: keys.pop("value")}
+            keys["color_by"] = frame.colored_by
+        return keys | dict(look.keys)
+
+    def _send(self, id: str, position: Floats, keys: Keys) -> None:
+        shape = len(position), set(keys), list(keys.get("data", ()))
+        keys = {key: value for key, value in keys.items() if key != "data" or value} | self._mark
+        (self._scene.update if self._shapes.get(id) == shape else self._scene.create)(
+            id, position, **keys
+        )
+        self._shapes[id] = shape
+
+    def _set_view(
+        self, frame: StyledFrame, look: StyleOptions, cell: Cell | None, *, legend: bool
+    ) -> None:
+        view: dict[str, Any] = {}
+        if self.alone:
+            title = self._name if self._fixed_id else self._id
+            view = {"title": title if look.title is None else look.title}
+            view |= {"legend": self._id if legend else None, "tripod": bool(look.view)}
+            solid = frame.keys.get("shape") in SOLID_SHAPES
+            view["occlusion"] = self._view.get("occlusion") or _OCCLUSION * solid
+        if self.alone or look.replicate:
+            view["cell"] = cell and {"origin": cell.origin.tolist(), "vectors": cell.edges.tolist()}
+        if look.background is not None:
+            view["background"] = look.background
+        elif frame.dark and self.alone:
+            view["background"] = "white"
+            log.info("its colours are dark, so the background is white")
+        if look.occlusion is not None:
+            view["occlusion"] = look.occlusion
+        if look.scale_bar is not None:
+            view["scale_bar"] = look.scale_bar or frame.units
+            if not view["scale_bar"]:
+                raise FileError(f"{self._name}: it names no unit; give one, as in --scale-bar nm")
+        self._change(view)
+        self.slice(frame, look)
+
+    def slice(self, frame: StyledFrame, look: StyleOptions) -> None:
+        if self.alone or look.slice:
+            self._change({"clip": look.slice and self._planes(look.slice, frame)})
+
+    def _change(self, view: dict[str, Any]) -> None:
+        changes = {key: value for key, value in view.items() if self._view.get(key, ...) != value}
+        if changes:
+            self._scene.view(**changes)
+            self._view |= changes
+
+    def _planes(self, cut: Slice, frame: StyledFrame) -> list[list[float]] | None:
+        if cut.low is None and cut.high is None:
+            if self._middle is None and frame.extent:
+                low, high = frame.extent.corners[:, cut.axis]
+                self._middle = Slice(cut.axis, *(low + (high - low) * np.array([0.45, 0.55])))
+            cut = self._middle or cut
+        normal = np.eye(3)[cut.axis]
+        sides = [(-1, cut.low), (1, cut.high)]
+        return [
+            [*(s * normal).tolist(), float(s * at)] for s, at in sides if at is not None
+        ] or None
+
+
+def _is_drawable(cell: Cell) -> bool:
+    """A slab's cell, with no third edge, counts; a molecule's, of all zeros, does not."""
+    finite = np.isfinite(cell.edges).all() and np.isfinite(cell.origin).all()
+    return bool(finite and np.count_nonzero(cell.edges.any(axis=1)) >= 2)

@@ -1,0 +1,131 @@
+"""Text that is known by its first lines: LAMMPS' files, XYZ, and else a table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from ..model.errors import FileError
+from ..model.number_notation import Notation
+from ..model.reader_interface import STANDARD_INPUT, File, Load, Loads, ready, revisited
+from ..model.table import Table
+from ..text import delimited
+from ..text.header_sniffer import looks_like_row
+from ..text.line_reader import Bookmark, Line, Lines, Stream, is_finished
+from . import lammps_data, lammps_dump, xyz
+
+# Reads past one frame, and gives what parses it; or None at the end.
+Scan = Callable[[Lines, Notation], Load | None]
+
+TABLES = {".csv", ".tsv", ".pts"}
+_MOST_TITLE_LINES = 20
+_ATOM_COUNT = re.compile(r"(?i)\d+\s+atoms\s*(#.*)?")
+# Parts of these would pass for rows of points.
+_OTHER_FORMATS = {
+    "binary data": r".*?([\x01-\x08\x0e-\x19][^\x01-\x08\x0e-\x19]{0,30}){8}",
+    "an OBJ mesh": r"v(\s+[-+.\d]\S*){3}\s*\n(.*\n)*?(f|vn|vt) ",
+    "an OFF mesh": r"\A\s*[CN]?OFF\b",
+    "an STL mesh": r"\s*facet normal ",
+    "XML or HTML": r"\A\s*<[?!a-zA-Z]",
+    "JSON": r"\A\s*(\[\s*)?\{\s*\"",
+    "a PDB file": r"(ATOM  |HETATM)[ \d]{5} .{18}( *-?\d+\.\d{3}){3}",
+    "a GRO file": r"\A.*\n\s*\d+\s*\n[ \d]{4}\d[A-Za-z].{9}[ \d]{4}\d( *-?\d+\.\d{3}){3}",
+    "a CIF file": r"_atom_site[._]",
+    "a topology with no positions": r"\A(PSF\b|%VERSION)",
+    "a LAMMPS log": r"\ALAMMPS \(\d+ \w+ \d{4}",
+    "a Gmsh mesh": r"\$MeshFormat",
+    "an ESRI grid": r"(?i:ncols\s+\d+\s+nrows)",
+}
+
+
+def read(file: File, stream: Stream) -> Loads:
+    lines = Lines(stream)
+    scan = _sniff(lines, file.suffix)
+    if scan is None:
+        return _tables(file, lines)
+    if not file.on_disk:
+        return iter(partial(scan, lines, Notation(file.hints.decimal)), None)
+    if file.wait and scan is not lammps_data.scan:
+        bookmark, lines = lines.bookmark(), Lines(Stream(file.path, file.wait))
+        lines.go_to(bookmark)
+    return scanned(file, lines, scan)
+
+
+def scanned(file: File, lines: Lines, scan: Scan) -> Loads:
+    return revisited(_frames(file, lines, scan))
+
+
+def _sniff(lines: Lines, suffix: str) -> Scan | None:
+    """Looks past any title for the line that opens a frame. None stands for a table."""
+    seen: list[Line] = []
+    titles: list[Line] = []
+    for line in lines:
+        seen.append(line)
+        text = line[1].strip()
+        if _ATOM_COUNT.fullmatch(text) and "xlo" in lines.start.lower():
+            lines.put_back([line])
+            return lammps_data.scan
+        is_dump = text.upper().startswith("ITEM:")
+        may_be_xyz = suffix in (".xyz", ".extxyz") if titles else suffix not in TABLES
+        if is_dump or (may_be_xyz and xyz.COUNT.fullmatch(text)):
+            for title in titles:
+                delimited.report_skipped(title)
+            lines.put_back([line])
+            return lammps_dump.scan if is_dump else xyz.scan
+        if text[:1] not in ("", "#"):
+            titles.append(line)
+        if (len(seen) > 1 or suffix not in lammps_data.SUFFIXES) and looks_like_row(text):
+            break
+        if len(titles) == _MOST_TITLE_LINES:
+            break
+    lines.put_back(seen)
+    return None
+
+
+def _frames(file: File, lines: Lines, scan: Scan) -> Iterator[tuple[Load, Load]]:
+    notation = Notation(file.hints.decimal)
+    held = file.hold(lambda: Lines(Stream(file.path)))
+
+    def again(bookmark: Bookmark) -> Table:
+        held().go_to(bookmark)
+        load = scan(held(), notation)
+        if load is None:
+            raise FileError("it has become shorter since it was opened")
+        return load()
+
+    def at(share: float | None, load: Load) -> Table:
+        table = load()
+        table.progress = share
+        return table
+
+    while True:
+        bookmark = lines.bookmark()
+        fresh = scan(lines, notation)
+        if fresh is None:
+            return
+        share = lines.stream.share_read()
+        yield partial(at, share, fresh), partial(at, share, partial(again, bookmark))
+        del fresh
+
+
+def _tables(file: File, lines: Lines) -> Loads:
+    start = lines.start[:16384].replace("\r", "")
+    for kind, pattern in _OTHER_FORMATS.items():
+        if re.search(f"(?m)^(?:{pattern})", start):
+            raise FileError(
+                f"it is {kind}, which is not a table of points; "
+                "if spritecast reads that format, give the file its usual extension"
+            )
+    if not file.on_disk:
+        piped = file.path == STANDARD_INPUT
+        return map(ready, delimited.read(lines, file.hints, blank_ends_frame=piped))
+
+    def load() -> Table:
+        if file.wait and not is_finished(file.path):
+            raise FileError("its last line is not finished")
+        (table,) = delimited.read(Lines(Stream(file.path)), file.hints, blank_ends_frame=False)
+        table.progress = 1
+        return table
+
+    return iter([load])

@@ -1,0 +1,163 @@
+"""The frames of one file or of many, which a job may still be writing."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ..model import column_names
+from ..model.errors import FileError, log, printable
+from ..model.reader_interface import STANDARD_INPUT, File, HandleCache, Load, Loads
+from ..model.table import Hints, Table
+from ..readers.imd import SCHEME
+from . import format_detection
+from .follow import follow
+
+_NOT_OUTPUT = re.compile(r"\.|slurm-|.*\.(tmp|part|lock)$")
+_DIGITS = re.compile(r"(\d+)")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    index: Callable[[], Loads]
+    hints: Hints
+    once_only: bool = False  # a frame that has gone by cannot be had again
+    hurried: bool = False  # its writer must not wait, so frames may be skipped
+    folders: Sequence[str] = ()  # where its files lie, which tells them from others of that name
+
+
+def open_source(words: Sequence[str], hints: Hints) -> Source:
+    """Each word is a file, a pattern or a folder; or the only one is a pipe or an engine."""
+    first = words[0]
+    engine = first.startswith(SCHEME)
+    piped = first == STANDARD_INPUT or (
+        os.path.exists(first) and not os.path.isfile(first) and not os.path.isdir(first)
+    )
+    if engine or piped:
+        if len(words) > 1 or hints.follow:
+            raise FileError(f"{first} is read alone, and as it comes")
+        file = File(first, hints)
+        loads = partial(_described, partial(format_detection.index, file), hints)
+        return Source(printable(first if engine else file.name), loads, hints, True, engine)
+    loads = partial(_described, partial(_follow if hints.follow else _play, words, hints), hints)
+    folders, names = zip(*(os.path.split(os.path.abspath(word)) for word in words), strict=True)
+    real = sorted({os.path.realpath(folder) for folder in set(folders)})
+    return Source(printable(_pattern(names)), loads, hints, folders=real)
+
+
+def excerpt(source: Source, first: int, last: int | None) -> Source:
+    """Its frames from `first` to `last`, counted from 0."""
+
+    def index() -> Loads:
+        count = 0
+        for count, load in enumerate(source.index(), 1):
+            if count > first:
+                yield partial(placed, load, count)
+            if count - 1 == last:
+                return
+        if count <= first:
+            raise FileError(f"{source.name}: --frames: it has {count}, which are counted from 0")
+
+    def placed(load: Load, count: int) -> Table:
+        table = load()
+        if last is not None:
+            table.progress = (count - first) / (last + 1 - first)
+        return table
+
+    return replace(source, index=index)
+
+
+def _pattern(names: Sequence[str]) -> str:
+    if len(set(names)) == 1:
+        return names[0]
+    patterns = {_DIGITS.sub("*", name) for name in names}
+    return patterns.pop() if len(patterns) == 1 else f"{names[0]} and {len(names) - 1} more"
+
+
+def _numeric_order(paths: list[str]) -> list[str]:
+    """By the numbers in their names. Where one has a number such as 0.5, all are fractions."""
+    names = [os.path.basename(path) for path in paths]
+    fractions = any(re.search(r"(?<![\d.])0\.\d", name) for name in names)
+    numbers = re.compile(r"(\d+(?:\.\d+)?)") if fractions else _DIGITS
+
+    def key(path: str) -> list[str | float]:
+        return [float(part) if k % 2 else part for k, part in enumerate(numbers.split(path))]
+
+    return sorted(dict.fromkeys(paths), key=key)
+
+
+def _listed(words: Sequence[str]) -> list[str]:
+    paths: list[str] = []
+    for word in words:
+        if os.path.isdir(word):
+            paths += _series_in(word)
+        elif os.path.exists(word) or not re.search(r"[*?[]", word):
+            paths.append(word)
+        else:
+            paths += filter(os.path.isfile, glob.glob(word))
+    return _numeric_order(paths)
+
+
+def _series_in(folder: str) -> list[str]:
+    """The most files whose names differ only in their numbers. Logs and inputs lie beside them."""
+    families: dict[str, list[str]] = {}
+    for entry in sorted(os.listdir(folder)):
+        path = os.path.join(folder, entry)
+        numbered = _DIGITS.search(re.sub(r"\.[A-Za-z]\w*$", "", entry))
+        if numbered and not _NOT_OUTPUT.match(entry) and os.path.isfile(path):
+            families.setdefault(_DIGITS.sub("*", entry), []).append(path)
+    if len(families) > 1:
+        pattern = max(families, key=lambda name: len(families[name]))
+        log.warning("the files %s are played, and the folder's others are not", pattern)
+    return max(families.values(), key=len, default=[])
+
+
+def _play(words: Sequence[str], hints: Hints) -> Loads:
+    paths = _listed(words)
+    if not paths:
+        cause = "has no numbered files in it" if os.path.isdir(words[0]) else "matches no file"
+        raise FileError(f"{words[0]}: it {cause}")
+    handle_cache, series = HandleCache(), frozenset(paths)
+
+    def of_series(done: int, load: Load) -> Table:
+        table = load()
+        table.progress = (done + (table.progress or 1)) / len(paths)
+        if table.step is None and table.time is None and table.label is None:
+            table.label = table.source
+        return table
+
+    for done, path in enumerate(paths):
+        for load in format_detection.index(File(path, hints, series, handle_cache=handle_cache)):
+            yield load if len(paths) == 1 else partial(of_series, done, load)
+
+
+def _follow(words: Sequence[str], hints: Hints) -> Loads:
+    return follow(partial(_listed, words), words[0], hints)
+
+
+def _described(index: Callable[[], Loads], hints: Hints) -> Loads:
+    """Adds what `--topology` says of the atoms to each frame."""
+    if not hints.topology:
+        return index()
+    atoms = format_detection.read_topology(hints.topology)
+    moving = column_names.position(atoms.names) + column_names.speed(atoms.names)
+
+    def named(load: Load) -> Table:
+        table = load()
+        if len(table) != len(atoms):
+            raise FileError(
+                f"{table.source}: it has {len(table)} atoms, but {atoms.source} has {len(atoms)}"
+            )
+        for k, name in enumerate(atoms.names):
+            if k not in moving and name not in table.names:
+                table.add(name, atoms.columns[k], atoms.kinds.get(k))
+        table.bonds = table.bonds if atoms.bonds is None else atoms.bonds
+        table.atomic, table.units = True, table.units or atoms.units
+        return table
+
+    return (partial(named, load) for load in index())

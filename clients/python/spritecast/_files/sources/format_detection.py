@@ -1,0 +1,184 @@
+"""Tells a file's format, by its signature or else by its extension, and indexes its frames."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from ..model.errors import FileError, blamed_on, log
+from ..model.reader_interface import File, Load, Loads
+from ..model.table import Hints, Table
+from ..readers import (
+    arrow,
+    ase_formats,
+    chemfiles_formats,
+    hdf5,
+    hoomd,
+    imd,
+    las_pcd,
+    mdanalysis_formats,
+    numpy_arrays,
+    ply,
+    text_formats,
+    vtk,
+)
+from ..text.line_reader import Stream, is_finished
+from . import group_by
+
+
+@dataclass(frozen=True)
+class _Format:
+    name: str
+    suffixes: str
+    read: Callable[[File], Loads] | None  # None for one that is only named
+    signature: bytes | None = None  # a pattern that every such file starts with
+    topology: bool = False  # it names atoms, and has no positions
+
+
+def _chemfiles(kind: str, suffixes: str, signature: bytes | None = None) -> _Format:
+    return _Format(
+        kind, suffixes, partial(chemfiles_formats.read, kind), signature, topology=kind == "PSF"
+    )
+
+
+def _topology(name: str, suffixes: str, kind: str, signature: bytes) -> _Format:
+    return _Format(
+        name, suffixes, partial(mdanalysis_formats.read_topology, kind), signature, topology=True
+    )
+
+
+def _read_mdcrd(file: File) -> Loads:
+    return mdanalysis_formats.read_mdcrd(
+        lambda: len(read_topology(file.hints.topology or "")), file
+    )
+
+
+_GROMACS = rb"\0\0\x07"
+# Of those that share an extension, the first whose signature fits, or that has none, is taken.
+_FORMATS = (
+    _Format("NumPy", ".npy .npz", numpy_arrays.read, rb"\x93NUMPY|PK\x03\x04"),
+    _Format("HDF5", ".h5 .hdf5 .hdf .h5md", hdf5.read, rb"((.{512}){1,8})?\x89HDF\r\n"),
+    _Format("Parquet", ".parquet .pq", arrow.read_parquet, rb"PAR1"),
+    _Format("Arrow", ".arrow .arrows .feather .ipc", arrow.read_arrow, rb"ARROW1|\xff{4}"),
+    _Format("PVD", ".pvd", vtk.read_list, rb".{0,200}<VTKFile[^>]*\stype=.Collection"),
+    _Format("VTK", ".vtk .vtp .vtu .vts .pvtp .pvtu", vtk.read, rb"\s*# vtk|.{0,400}<VTKFile"),
+    _Format("GSD", ".gsd", hoomd.read, rb"\xdf\x65\xdf\x65\xdf\x65\xdf\x65"),
+    _Format("LAS", ".las .laz", las_pcd.read_las, rb"LASF"),
+    _Format("PCD", ".pcd", las_pcd.read_pcd, rb"(#[^\n]*\n)*(VERSION \S+\s+)?FIELDS [^\n]*\nSIZE "),
+    _chemfiles("Amber Restart", ".ncrst .rst .rst7 .restrt", rb"CDF.{0,2000}AMBERRESTART"),
+    _chemfiles("Amber NetCDF", ".nc .ncdf .netcdf .mdcrd .crd .trj", rb"CDF[\1\2\5]"),
+    _chemfiles("DCD", ".dcd", rb".{4}(.{4})?CORD"),
+    _chemfiles("XTC", ".xtc", _GROMACS + rb"[\xcb\xe7]"),
+    _chemfiles("TRR", ".trr .trj", _GROMACS + rb"\xc9"),
+    _chemfiles("PSF", ".psf", rb"PSF\b"),
+    _topology("Amber topology", ".prmtop .parm7", "PRMTOP", rb"%VERSION"),
+    # chemfiles refuses these, and MDAnalysis gives zeros for some versions' positions.
+    _topology("TPR", "", "TPR", rb".{8}VERSION 20(2[5-9]|[3-9])"),
+    _Format(
+        "CHARMM CRD",
+        ".crd .cor",
+        partial(mdanalysis_formats.read, "CRD"),
+        rb"(\*.*?\n)+ *\d+( +EXT)?\s+1 +1 ",
+    ),
+    _Format("Amber restart", ".inpcrd .rst7 .restrt .rst", mdanalysis_formats.read_restart),
+    _Format("Amber trajectory", ".mdcrd .crdbox .crd .trj", _read_mdcrd),
+    _Format("NAMD coordinates", ".coor", mdanalysis_formats.read_namd),
+    _Format("PQR", ".pqr", partial(mdanalysis_formats.read, "PQR")),
+    _chemfiles("mmCIF", ".mmcif .pdbx"),
+    _chemfiles("PDB", ".pdb .ent .pdb1"),
+    _chemfiles("SDF", ".sdf .mol"),
+    _chemfiles("Tinker", ".arc"),
+    *(
+        _chemfiles(kind, "." + kind.lower())
+        for kind in ("CML", "CSSR", "GRO", "MMTF", "MOL2", "Molden", "TNG", "TPR")
+    ),
+    _Format("Leica PTX", ".ptx", None),
+    _Format("E57", ".e57", None),
+    _Format("Mesh", ".obj .off .stl .glb .gltf .msh", None),
+    _Format("JSON", ".json .geojson", None),
+    _Format("Spreadsheet", ".xls .xlsx .ods", None),
+    _Format("VTK grid", ".vti .vtr .vtm", None),
+    _Format("ADIOS", ".bp .bp4 .bp5", None),
+)
+_TEXT = {*text_formats.TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lammpstrj", ".dump"}
+_CUT_UNNOTICED = ("PDB", "SDF", "Amber trajectory")  # by their libraries
+_MACROMOLECULE = re.compile(rb"\s_(entry\.id|atom_site\.Cartn_x)")
+_PLY = re.compile(rb"(\xef\xbb\xbf)?ply\s*[\r\n]", re.IGNORECASE)
+_LAMMPS = re.compile(rb"ITEM: |xlo xhi")
+# Amber's restart files are called .crd too. Their second line counts the atoms.
+_AMBER_RESTART = re.compile(rb"[^\n]*\n *\d+( +\S+){0,2} *\r?\n")
+
+
+def _identify(file: File, start: bytes) -> _Format | None:
+    def named(name: str) -> _Format:
+        return next(one for one in _FORMATS if one.name == name)
+
+    claimed = [one for one in _FORMATS if file.suffix in one.suffixes.split()]
+    if claimed and claimed[0].read is None:
+        return claimed[0]
+    for one in _FORMATS:
+        if one.signature and re.match(one.signature, start[:8192], re.DOTALL):
+            return one
+    if file.suffix == ".crd" and _AMBER_RESTART.match(start):
+        return named("Amber restart")
+    if file.suffix == ".cif" and _MACROMOLECULE.search(start.replace(b"\0", b"")):
+        return named("mmCIF")
+    unsigned = next((one for one in claimed if not one.signature), None)
+    if claimed and not unsigned:
+        raise FileError(f"its first bytes are not those of {claimed[0].name}, despite its name")
+    return unsigned
+
+
+def _open(file: File, *, as_topology: bool) -> tuple[str, Callable[[], Loads]]:
+    """The format's name, and what starts to read it."""
+    if file.path.startswith(imd.SCHEME):
+        return "IMD", partial(imd.read, file)
+    stream = Stream(file.path)
+    if not stream.start:
+        raise FileError("it is empty")
+    if _PLY.match(stream.start) or file.suffix == ".ply":
+        return "PLY", partial(ply.read, file, stream)
+    if found := _identify(file, stream.start):
+        if found.read is None:
+            raise FileError(f"{found.name} files are not read; save the points as PLY or CSV")
+        if found.topology and not as_topology:
+            raise FileError("it names atoms but gives no positions; use it as --topology")
+        if not file.on_disk or (stream.compressed and found.name in ("NumPy", "HDF5", "Parquet")):
+            raise FileError(f"{found.name} files are read in place, not from a pipe or an archive")
+        if found.name in _CUT_UNNOTICED and not file.wait and not is_finished(file.path):
+            log.warning("its last line has no end, so its last frame may be cut, or left out")
+        return found.name, partial(found.read, file)
+    foreign = file.on_disk and file.suffix not in _TEXT and not _LAMMPS.search(stream.start)
+    if foreign and (kind := ase_formats.kind_of(file.path)):
+        return kind, partial(ase_formats.read, kind, file)
+    return "text", partial(text_formats.read, file, stream)
+
+
+def index(file: File, *, as_topology: bool = False) -> Loads:
+    """Yields what loads each frame. A `FileError` can follow frames that are sound."""
+    name = file.path if file.path.startswith(imd.SCHEME) else file.name
+    with blamed_on(name, "a file of points"):
+        kind, start = _open(file, as_topology=as_topology)
+
+    def guarded(load: Load) -> Table:
+        with blamed_on(name, kind):
+            table = load()
+        table.source = name
+        return table
+
+    with blamed_on(name, kind):
+        loads = start()
+        del start
+        by = file.hints.frames_by
+        for whole in loads:
+            for load in group_by.split(file, whole, by) if by else [whole]:
+                yield partial(guarded, load)
+
+
+def read_topology(path: str) -> Table:
+    """The first frame of a file that describes atoms."""
+    for load in index(File(path, Hints()), as_topology=True):
+        return load()
+    raise FileError(f"{path}: there are no atoms in it")

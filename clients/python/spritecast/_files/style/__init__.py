@@ -1,0 +1,1 @@
+"""Chooses how a table is drawn: its colours, sizes, bonds and filters."""

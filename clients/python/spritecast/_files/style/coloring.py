@@ -1,0 +1,201 @@
+"""Chooses what colours a file's points."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..._arguments.colors import colors as parse_colors
+from ..model import chemical_elements, column_names, object_data
+from ..model.errors import FileError, log
+from ..model.parallel import blocks
+from ..model.table import Keys, Table
+from . import color_columns
+from .options import StyleOptions
+
+_ELEMENTS = ("element", "elements", "species", "symbol", "symbols")
+_KINDS = (
+    *("type", "types", "typeid", "kind", "class", "classification", "category", "group"),
+    *("cluster", *column_names.TRACKS, "label"),
+)
+_COUNTERS = ("id", "index", "row", "frame", "step", "timestep", "radius", "diameter")
+_PALETTE = ["#56b4e9", "#e69f00", "#2fbf8f", "#f0e442", "#cc79a7", "#e8603c"]
+_PALETTE += ["#9a86f0", "#a6d854", "#d9d9d9", "#2f7fd0", "#b5835a", "#ffb3c1"]
+_MOST_SWATCHES = 24
+_DARKEST_SEEN = 48  # of 255, against black
+
+
+class UniformColor:
+    """One colour for all. Each subclass reads its own from some columns."""
+
+    title = ""
+    dark = False
+
+    def __init__(self, columns: Sequence[int] = ()) -> None:
+        self._columns = list(columns)
+
+    def keys(self, table: Table) -> Keys:
+        return {"color": _PALETTE[0]}
+
+
+class DirectColors(UniformColor):
+    title = "their own colours"
+    _full = 1  # A dark frame keeps the scale of those before it.
+
+    def keys(self, table: Table) -> Keys:
+        if len(self._columns) == 1:
+            colors = color_columns.from_names(table, self._columns[0])
+        else:
+            colors, self._full = color_columns.from_parts(table, self._columns, self._full)
+        some = colors[:: len(colors) // 10_000 + 1, :3]
+        self.dark = self.dark or bool(np.mean(some.max(axis=1) < _DARKEST_SEEN) > 0.9)
+        return {"color": colors}
+
+
+class CategoricalColors(UniformColor):
+    """A colour for each label, which it keeps from frame to frame."""
+
+    def __init__(self, table: Table, column: int) -> None:
+        super().__init__([column])
+        self.title = object_data.titles(table)[column]
+        self._chemical = column == element_column(table)
+        self._order: dict[str, int] = {}
+
+    def keys(self, table: Table) -> Keys:
+        codes, labels = table.coded(self._columns[0])
+        palette = np.array([self._color(label) for label in labels], np.uint8)
+        if len(labels) > (_MOST_SWATCHES if self._chemical else len(_PALETTE)):
+            return {"color": palette[codes]}
+        column = {self.title: object_data.coded(codes, labels)}
+        return {"color_by": self.title, "colormap": palette, "data": column}
+
+    def _color(self, label: str) -> Any:
+        if self._chemical and (number := chemical_elements.number(label)):
+            return np.round(np.array(chemical_elements.color(number)) * 255)
+        if re.fullmatch(r"-?[0-9]{1,18}", label):
+            order = int(label) - 1
+        else:
+            spelling = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+            order = self._order.setdefault(spelling, len(self._order))
+        return parse_colors(_PALETTE[order % len(_PALETTE)])[:3]
+
+
+class MappedColors(UniformColor):
+    """A column, or a vector's length, through a colormap whose range only ever widens."""
+
+    def __init__(self, title: str, columns: Sequence[int], *, log: bool) -> None:
+        super().__init__(columns)
+        self.title, self._log = title, log
+        self._low, self._high = np.inf, -np.inf
+
+    def keys(self, table: Table) -> Keys:
+        values = table.lengths(self._columns)
+        low, high = values.min(), values.max()
+        if not (np.isfinite(low) and np.isfinite(high)) or (self._log and low <= 0):
+            counted = values[np.isfinite(values) & (values > (0 if self._log else -np.inf))]
+            low, high = counted.min(initial=np.inf), counted.max(initial=-np.inf)
+        self._low, self._high = min(float(low), self._low), max(float(high), self._high)
+        span = (self._low, self._high) if self._low < self._high else None
+        return {"value": values, "range": span}
+
+
+def choose(table: Table, position: list[int], look: StyleOptions) -> UniformColor:
+    """What `--color-by` names, or else the first that the file has of: colours, elements, types,
+    speed, a single other quantity, height."""
+    if look.color_by:
+        return _chosen(table, look.color_by, log=look.log)
+    if look.density:
+        return UniformColor()
+    names = table.names
+    if columns := color_columns.find(table, position):
+        parts = len(columns) > 1 and look.background is None
+        if not parts or any(_is_lit(table, index) for index in columns[:3]):
+            return DirectColors(columns)
+        log.warning("its colours are all black, and are used only with a --background")
+    for index in (
+        element_column(table),
+        *(column_names.find(names, k) for k in _ELEMENTS + _KINDS),
+    ):
+        if index is not None and index not in position and _has_kinds(table, index):
+            return CategoricalColors(table, index)
+    if not names[0] and not table.is_numeric(0) and len(table.coded(0)[1]) <= len(_PALETTE):
+        return CategoricalColors(table, 0)
+    speed = column_names.speed(names)
+    if speed and not set(speed) & set(position) and _is_readable(table, speed):
+        return MappedColors("speed", speed, log=look.log)
+    others = [
+        index
+        for index, name in enumerate(names)
+        if index not in position + columns and table.is_numeric(index)
+        if column_names.key(name) not in _COUNTERS + _KINDS and (name or index > position[-1])
+    ]
+    if len(others) == 1 and _is_readable(table, others):
+        return MappedColors(table.title(others[0]), others, log=look.log)
+    if len(position) == 3:
+        title = "z" if re.search(r"^$|\[2\]$|:2$", names[position[2]]) else names[position[2]]
+        heights = table.numbers(position[2])[:: len(table) // 10_000 + 1]
+        if np.fmin.reduce(heights) < np.fmax.reduce(heights):
+            return MappedColors(title, position[2:], log=look.log)
+    return UniformColor()
+
+
+def _is_lit(table: Table, index: int) -> bool:
+    column = table.columns[index]
+    return bool(np.fmax.reduce(column if column.dtype.kind in "uif" else table.numbers(index)) > 0)
+
+
+def _has_kinds(table: Table, index: int) -> bool:
+    """A scan that nobody has classified still has a column for it."""
+    column = table.columns[index]
+    return table.names[index] != "classification" or bool(np.any(column != column[0]))
+
+
+def element_column(table: Table) -> int | None:
+    """The column of chemical symbols. Kinds named A, B and C are not boron and carbon."""
+    index = column_names.find(
+        table.names, *_ELEMENTS, "atom", *(_KINDS[:1] if table.atomic else ())
+    )
+    if index is None or table.is_numeric(index):
+        return None
+    labels = [label for label in table.coded(index)[1] if label not in ("", chemical_elements.SITE)]
+    chemical = sum(chemical_elements.number(label) > 0 for label in labels)
+    return index if "A" not in labels and 2 * chemical > len(labels) else None
+
+
+def _is_readable(table: Table, columns: Sequence[int]) -> bool:
+    """A fault in a column that nobody asked for is reported, but the points are still shown."""
+    try:
+        parts = [table.numbers(index) for index in columns]
+        finite = (np.isfinite([part[rows] for part in parts]) for rows in blocks(len(table)))
+        return any(block.all(axis=0).any() for block in finite)
+    except FileError as error:
+        log.warning("%s; that column is not used", error)
+        return False
+
+
+def _chosen(table: Table, words: Sequence[str], *, log: bool) -> UniformColor:
+    if list(words) == ["none"] and "none" not in table.names:
+        return UniformColor()
+    columns = [k for word in words for k in column_names.quantity(table.names, word, "--color-by")]
+    if len(words) in (3, 4) or (
+        len(columns) > 2 and columns == color_columns.rgb_columns(table.names)
+    ):
+        if len(columns) > 4:
+            raise FileError("--color-by: several columns are red, green, blue and maybe alpha")
+        return DirectColors(columns)
+    if len(words) > 1:
+        raise FileError("--color-by takes one column or vector, or red, green and blue")
+    if len(columns) > 1:
+        return MappedColors("speed" if words[0] == "speed" else f"|{words[0]}|", columns, log=log)
+    (index,) = columns
+    if table.is_numeric(index) and column_names.key(table.names[index]) not in _KINDS + _ELEMENTS:
+        return MappedColors(table.title(index), columns, log=log)
+    return (
+        DirectColors(columns)
+        if color_columns.holds_names(table, index)
+        else CategoricalColors(table, index)
+    )

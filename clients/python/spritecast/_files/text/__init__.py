@@ -1,0 +1,1 @@
+"""Parses text files into lines, fields and columns."""

@@ -1,0 +1,1 @@
+"""Sort-last compositing of the pictures of MPI ranks, for `spritecast.mpi`."""

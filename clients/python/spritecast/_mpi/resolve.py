@@ -1,0 +1,119 @@
+"""Shades and colours what MPI ranks have merged, with the server's own code.
+
+Rank 0 keeps a second server for this. It is given one point for each merged pixel, placed where a
+camera like the scene's sees that pixel, so its passes read the buffers that one server with all the
+sprites would have had.
+"""
+
+from __future__ import annotations
+
+import math
+import weakref
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._api.scene import Scene
+from .._open_scene import spawn
+from .._protocol.codec import Image
+
+Pixels = NDArray[Any]
+
+
+class Projection:
+    """A camera's projection, at the origin and looking down the Z axis."""
+
+    def __init__(self, camera: dict[str, Any], size: list[int]) -> None:
+        self.size = size
+        self.perspective = camera.get("projection") == "perspective" and "rect" not in camera
+        if "rect" in camera:
+            _, _, width, self.distance = camera["rect"]
+            self.height = max(self.distance, width * size[1] / size[0])
+        else:
+            self.distance = math.dist(camera["position"], camera["target"])
+            self.height = camera.get("height", 0)
+        self.camera = {"position": (0, 0, 0), "target": (0, 0, -self.distance)}
+        self.projection: dict[str, Any] = {"projection": "orthographic", "height": self.height}
+        if self.perspective:
+            self.height = 2 * self.distance * math.tan(math.radians(camera["fov"]) / 2)
+            self.projection = {"projection": "perspective", "fov": camera["fov"]}
+
+    def pixel_area(self, space: str) -> float:
+        return 1.0 if space == "screen" else float(self.height / self.size[1]) ** 2
+
+    def points(self, mask: Pixels, space: str, depth: Pixels | float) -> Pixels:
+        """The middles of these pixels, at these distances."""
+        y, x = np.argwhere(mask).T + 0.5
+        if space == "screen":
+            return np.column_stack([x, y])
+        z = np.broadcast_to(depth, mask.shape)[mask].astype(float)
+        side = self.height / self.size[1] * (z / self.distance if self.perspective else 1)
+        return np.column_stack([(x - self.size[0] / 2) * side, (self.size[1] / 2 - y) * side, -z])
+
+
+class Surface(NamedTuple):
+    """The nearest pixels of opaque sprites or of guides, not yet shaded."""
+
+    picture: Image
+    depth: Pixels
+    style: dict[str, Any]  # It has their `space`.
+
+
+class Field(NamedTuple):
+    weights: Pixels  # For each square unit.
+    means: Pixels | None
+    style: dict[str, Any]
+    beyond: float = 0  # How far past the camera's target it meets opaque sprites.
+
+
+class Resolver:
+    def __init__(self) -> None:
+        self._scene = spawn(headless=True, backend="cpu")
+
+    def draw(
+        self, lens: Projection, view: dict[str, Any], surfaces: list[Surface], fields: list[Field]
+    ) -> Image:
+        objects = {f"surface/{i}": _surface_object(lens, one) for i, one in enumerate(surfaces)}
+        objects |= {f"field/{i}": _field_object(lens, field) for i, field in enumerate(fields)}
+        self._scene.clear()
+        for id, (sprites, style) in objects.items():
+            point = {"shape": "square", "size_px": 1}
+            self._scene.call("create", id=id, sprites=sprites, style=point | style)
+        self._scene.call("view", **view)
+        self._scene.call("camera", **lens.camera, **lens.projection)
+        return self._scene.screenshot(size=lens.size)
+
+    def close(self) -> None:
+        self._scene.close()
+
+
+_FINISHERS: weakref.WeakKeyDictionary[Scene, Resolver] = weakref.WeakKeyDictionary()
+
+
+def resolver_of(scene: Scene) -> Resolver:
+    """It starts at its first use, and lasts as long as `scene`."""
+    if scene not in _FINISHERS:
+        _FINISHERS[scene] = Resolver()
+        weakref.finalize(scene, _FINISHERS[scene].close)
+    return _FINISHERS[scene]
+
+
+_Object = tuple[dict[str, Pixels], dict[str, Any]]
+
+
+def _surface_object(lens: Projection, surface: Surface) -> _Object:
+    solid = np.isfinite(surface.depth)
+    position = lens.points(solid, surface.style["space"], surface.depth)
+    return {"position": position, "color": surface.picture[solid]}, surface.style
+
+
+def _field_object(lens: Projection, field: Field) -> _Object:
+    filled, space = field.weights != 0, field.style["space"]
+    sprites = {
+        "position": lens.points(filled, space, lens.distance + field.beyond),
+        "weight": field.weights[filled] * lens.pixel_area(space),
+    }
+    if field.means is not None:
+        sprites["value"] = field.means[filled]
+    return sprites, {"blend": "density", **field.style}

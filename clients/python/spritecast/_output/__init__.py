@@ -1,0 +1,1 @@
+"""Writes pictures and videos to disk."""

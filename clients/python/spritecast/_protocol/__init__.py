@@ -1,0 +1,1 @@
+"""The protocol's encoding and its table of keys."""

@@ -1,0 +1,108 @@
+"""The HTTP side: one page and its WebSocket, under any path."""
+
+import base64
+import hashlib
+import html
+import os
+import socket
+import sys
+from importlib import resources
+
+from aiohttp import WSCloseCode, web
+
+from .._errors import Disconnected
+from .._open_scene import connect
+from .access_control import AccessControl
+from .websocket_session import WebSocketSession
+
+_MOST_PAGES = 16
+_FULL = f"{_MOST_PAGES} pages are open already. Close one, and this one will take its place."
+
+
+def _read(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
+
+
+class _HttpServer:
+    def __init__(self, address: str, access: AccessControl) -> None:
+        self._address, self._access = address, access
+        self._sockets: set[web.WebSocketResponse] = set()
+        # All in one reply, which then needs no path of its own behind a proxy.
+        script = "".join(map(_read, ("stream.js", "pointer.js", "keys.js", "panel.js", "page.js")))
+        self._head = _read("head.html").replace("/* style */", _read("page.css"))
+        self._body = _read("page.html").replace("/* script */", script)
+        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        self._headers = {
+            "Content-Security-Policy": f"default-src 'none'; script-src 'sha256-{digest}'; "
+            "style-src 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'",
+            "Referrer-Policy": "no-referrer",
+            "Cache-Control": "no-store",
+        }
+
+    async def answer(self, request: web.Request) -> web.StreamResponse:
+        """Some proxies pass their prefix on and some strip it, so only a path's end counts."""
+        streaming = request.path.endswith("/stream")
+        # The page asks by POST why its socket failed, as only then does it send its origin.
+        refusal = self._access.refusal(request, needs_origin=streaming or request.method == "POST")
+        if request.method == "POST":
+            return web.json_response({"refusal": refusal}, status=403 if refusal else 200)
+        if streaming and not refusal:
+            return await self._stream(request)
+        body = f'<p id="notice" role="alert">{html.escape(refusal)}</p>' if refusal else self._body
+        text = self._head + body
+        status = 403 if refusal else 200
+        return web.Response(
+            text=text, status=status, content_type="text/html", headers=self._headers
+        )
+
+    async def _stream(self, request: web.Request) -> web.WebSocketResponse:
+        page = web.WebSocketResponse(compress=False, max_msg_size=16384, heartbeat=20)
+        await page.prepare(request)
+        if len(self._sockets) >= _MOST_PAGES:
+            await page.close(code=WSCloseCode.TRY_AGAIN_LATER, message=_FULL.encode())
+            return page
+        self._sockets.add(page)
+        try:
+            await WebSocketSession(page, self._address).run()
+        finally:
+            self._sockets.discard(page)
+        return page
+
+    async def hang_up(self, _: web.Application) -> None:
+        for page in list(self._sockets):
+            await page.close(code=WSCloseCode.GOING_AWAY)
+
+
+def serve(address: str, token: str, host: str, port: int, url: str | None) -> None:
+    """Print the link, and serve until SIGINT or SIGTERM."""
+    try:
+        connect(address, timeout=10).close()  # A wrong token ends the command here.
+    except Disconnected as error:
+        if error.code == "unauthorized":
+            raise
+        print(f"spritecast: waiting for a server at {address}", file=sys.stderr)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        advice = "; try --port 0" if port else ""
+        raise OSError(f"cannot serve on {host}, port {port}: {cause}{advice}") from None
+    port = listener.getsockname()[1]
+    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
+    own = f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
+    access = AccessControl(
+        token, own, url and url.replace("{port}", str(port)).replace("{host}", name)
+    )
+
+    site = _HttpServer(address, access)
+    app = web.Application()
+    app.add_routes([web.get("/{path:.*}", site.answer), web.post("/{path:.*}", site.answer)])
+    app.on_shutdown.append(site.hang_up)
+    web.run_app(
+        app,
+        sock=listener,
+        access_log=None,  # It would hold the token.
+        shutdown_timeout=2,
+        print=lambda _: print(access.link, flush=True),
+    )

@@ -1,0 +1,112 @@
+"""One page's connection to the server, which makes it one person there."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from .._api import dom_events
+from .._api.scene import Scene
+from .._errors import Disconnected, Error
+from .._open_scene import connect
+from .input_queue import Input
+
+T = TypeVar("T")
+
+QUICK = {"format": "jpeg", "overlay": "hud", "quality": 70, "draft": True}
+SHARP = {"format": "jpeg", "overlay": "hud", "quality": 95, "supersample": 2, "draft": True}
+SAVED = {"format": "png", "overlay": "figure", "supersample": 2}
+
+
+@dataclass(frozen=True)
+class Picture:
+    data: bytes
+    frame: int
+
+
+def _nudge(scene: Scene) -> None:
+    with suppress(Error):
+        scene.sync()
+
+
+class ServerConnection:
+    """A scene's calls block. One thread keeps them in order, closing included."""
+
+    def __init__(self, address: str, hear: Callable[[str, dict[str, Any]], None]) -> None:
+        """`hear` gets the `changed` and `panel` events, on the running loop."""
+        self.address, self._hear = address, hear
+        self._loop = asyncio.get_running_loop()
+        self._thread = ThreadPoolExecutor(1, "spritecast-web")
+        self._scene: Scene | None = None
+        self._hurrying: asyncio.Future[None] | None = None
+
+    @property
+    def connected(self) -> bool:
+        return bool(self._scene and self._scene.connected)
+
+    async def join(self) -> None:
+        await self._in_thread(self._join)
+
+    async def draw(self, look: dict[str, Any], area: dom_events.Area, shrink: float = 1) -> Picture:
+        size, scale = area.frame(shrink)
+        shot = await self._in_thread(
+            partial(self._call, "screenshot", size=size, scale=scale, **look)
+        )
+        return Picture(shot["data"], shot["frame"])
+
+    async def act(self, inputs: list[Input]) -> list[str]:
+        """Returns why any were refused."""
+        return await self._in_thread(partial(self._act, inputs))
+
+    def hurry(self) -> None:
+        """Any further call makes the server cut a slow draft short, so make one beside it."""
+        if self._scene and (self._hurrying is None or self._hurrying.done()):
+            self._hurrying = self._loop.run_in_executor(None, _nudge, self._scene)
+
+    def close(self) -> None:
+        self._thread.submit(self._leave)
+        self._thread.shutdown(wait=False)
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        return await self._loop.run_in_executor(self._thread, work)
+
+    # The rest runs in the thread.
+
+    def _call(self, method: str, **args: Any) -> Any:
+        assert self._scene
+        return self._scene.call(method, **args)
+
+    def _join(self) -> None:
+        self._leave()
+        self._scene = connect(self.address)
+        self._call("input", type="seen", frame=0)
+        timeline = self._call("panel")["timeline"]
+        if timeline and timeline["steps"] and timeline["step"] is None:
+            self._call("input", type="seek", step=0)  # A recording is empty until its first step.
+        for name in ("changed", "panel"):
+            self._scene.on(name, partial(self._pass_on, name))
+
+    def _pass_on(self, name: str, event: dict[str, Any]) -> None:
+        """On the scene's event thread, which may outlive the loop."""
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._hear, name, event)
+
+    def _act(self, inputs: list[Input]) -> list[str]:
+        refusals = []
+        for args in inputs:
+            try:
+                self._call("input", **args)
+            except Disconnected:
+                raise
+            except (Error, OverflowError, ValueError) as error:  # Or MessagePack cannot spell it.
+                refusals.append(str(error))
+        return refusals
+
+    def _leave(self) -> None:
+        scene, self._scene = self._scene, None
+        if scene:
+            with suppress(Error):
+                scene.close()
