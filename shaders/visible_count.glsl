@@ -2,7 +2,7 @@
 #include "columns.glsl"
 
 #if HAS_COMPUTE
-layout(std430) buffer SafeText {
+layout(std430) buffer Shown {
     uint shown_count;
 };
 #endif
