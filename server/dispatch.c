@@ -2,13 +2,9 @@
 
 #include "base/log.h"
 #include "server/live/apply.h"
-#include "server/live/timeline.h"
-#include "server/methods/batch.h"
 #include "server/methods/dispatch.h"
 #include "server/requests/handlers.h"
-#include "server/requests/session.h"
 #include "server/ui/seat/notify.h"
-#include "server/ui/seat/run_actions.h"
 
 // A message up to the first size is decoded even on a full server; one over the second, on a
 // worker.
@@ -19,26 +15,12 @@ enum {
     DISK_BACKLOG = 32 << 20
 };
 
-typedef struct Client {
-    Session session;
-    ServerContext *server_context;
-    Incoming incoming;
-    Offer offer;
-    Upload upload;
-    Batch batch;
-} Client;
-
-static Client *client_of(Request *request) {
-    return CONTAINER(request, Client, session.request);
-}
-
 static Piece piece_of(const Incoming *in) {
     return (Piece){{(const char *)in->data, in->size}, in->block};
 }
 
-static void note_failure(Client *client, const Call *call) {
-    Session *session = &client->session;
-    HudStats *hud_stats = &client->server_context->registry->hud_stats;
+static void note_failure(Session *session, const Call *call) {
+    HudStats *hud_stats = &session->context->registry->hud_stats;
     Failure failure = {call->error, text_show(call->name)};
     hud_stats_refuse(hud_stats, failure.method.text, &call->error);
     if (session->request.message.request)
@@ -81,25 +63,20 @@ static void reply(Request *request) {
         log_limited("%s: closed: %s", connection_name(request->connection), call->error.message);
         connection_end(request->connection);
     } else if (call->error.code) {
-        note_failure(client_of(request), call);
+        note_failure(session_of(request), call);
     }
     for (size_t i = 0; !call->error.code && i < call->inner_count; i++)
         if (call->inner[i].error.code)
-            note_failure(client_of(request), &call->inner[i]);
+            note_failure(session_of(request), &call->inner[i]);
 }
 
-static void answer(Client *client, MethodId method) {
-    const Options *options = client->server_context->options;
-    ViewerRegistry *registry = client->server_context->registry;
-    Session *session = &client->session;
+static void answer(Session *session, MethodId method) {
+    ViewerRegistry *registry = session->context->registry;
     Request *request = &session->request;
     LiveScene *live = registry->live;
     switch (method) {
     case METHOD_HELLO:
-        request_hello(session, &(Greeting){.token = options->token,
-                                           .token_room = sizeof options->token,
-                                           .backend = render_queue_backend(registry->frames),
-                                           .max_message = options->max_message});
+        request_hello(session);
         break;
     case METHOD_SYNC:
         request_sync(session);
@@ -129,10 +106,10 @@ static void answer(Client *client, MethodId method) {
         request_stats(request, &live->scene, registry->frames, registry->hud_stats.clients);
         break;
     case METHOD_INPUT:
-        request_input(request, session->seat, session->waiters);
+        request_input(request, session->seat, &session->context->waiters);
         break;
     case METHOD_PLAYBACK:
-        request_playback(request, live, session->waiters);
+        request_playback(request, live, &session->context->waiters);
         break;
     case METHOD_PANEL:
         write_panel(&request->result, session->seat);
@@ -143,7 +120,7 @@ static void answer(Client *client, MethodId method) {
 }
 
 static bool scene_has_arrived(Request *request) {
-    return request->cancelled || !live_seeking(client_of(request)->session.live);
+    return request->cancelled || !live_seeking(session_of(request)->live);
 }
 
 static void take_question(Request *request) {
@@ -152,7 +129,7 @@ static void take_question(Request *request) {
     bool acts = method == METHOD_HELLO || method == METHOD_INPUT || method == METHOD_PLAYBACK;
     request->cancelled = !acts && connection_abandoned(request->connection);
     if (!request->cancelled)
-        answer(client_of(request), method);
+        answer(session_of(request), method);
 }
 
 static bool reads_objects(MethodId method) {
@@ -161,30 +138,30 @@ static bool reads_objects(MethodId method) {
 }
 
 static void dispatch(Request *request) {
-    Client *client = client_of(request);
-    LiveScene *live = client->session.live;
+    Session *session = session_of(request);
+    LiveScene *live = session->live;
     Call *call = &request->message.call;
-    Piece piece = piece_of(&client->incoming);
-    upload_join(&client->upload, call, &request->message.arena, live->recorder ? &piece : NULL);
-    batch_join(&client->batch, &client->upload, call, &request->message.arena);
+    Piece piece = piece_of(&request->incoming);
+    upload_join(&session->upload, call, &request->message.arena, live->recorder ? &piece : NULL);
+    batch_join(&session->batch, &session->upload, call, &request->message.arena);
     if (call->error.code)
         return;
     live_tick(live);
     if (method_changes_scene(call->method)) {
-        live_apply(live, call, &client->incoming,
+        live_apply(live, call, &request->incoming,
                    request->message.request ? &request->result : NULL);
-        timeline_offer(live, &client->offer, call);
+        timeline_offer(live, &session->offer, call);
         if (live->recorder)
-            session_await_disk(&client->session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);
+            session_await_disk(session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);
     } else if (reads_objects(call->method)) {
-        request_wait_until(request, client->session.waiters, scene_has_arrived, take_question);
+        request_wait_until(request, &session->context->waiters, scene_has_arrived, take_question);
     } else {
         take_question(request);
     }
 }
 
 static void decode(Request *request) {
-    const Incoming *in = &client_of(request)->incoming;
+    const Incoming *in = &request->incoming;
     if (in->cut) {
         if (message_decode_head(&request->message, in->data, in->size))
             error_set_no_memory(request_error(request));
@@ -196,7 +173,7 @@ static void decode(Request *request) {
 }
 
 static void prepare(Request *request) {
-    const Incoming *in = &client_of(request)->incoming;
+    const Incoming *in = &request->incoming;
     request->message.call.preview = in->preview;
     batch_prepare(&request->message.call, &request->message.arena, piece_of(in), in->values);
     change_prepare(&request->message.call, &request->message.arena, in->block, in->size);
@@ -215,65 +192,26 @@ static void expect(const Scene *scene, const Incoming *in) {
 }
 
 static void begin_call(Request *request) {
-    const Client *client = client_of(request);
     Call *call = &request->message.call;
-    if (client->incoming.size > LARGE_MESSAGE || client->incoming.values > LARGE_VALUES) {
+    if (request->incoming.size > LARGE_MESSAGE || request->incoming.values > LARGE_VALUES) {
         request_work(request, true, decode_and_prepare, dispatch);
         return;
     }
-    expect(&client->session.live->scene, &client->incoming);
+    expect(&session_of(request)->live->scene, &request->incoming);
     decode(request);
-    if (!client->session.admitted && call->error.code != ERROR_BAD_MESSAGE &&
+    if (!connection_admitted(request->connection) && call->error.code != ERROR_BAD_MESSAGE &&
         (call->error.code || call->method != METHOD_HELLO))
         error_set(&call->error, ERROR_UNAUTHORIZED,
                   "this server needs a token: first call hello with it");
     request_work(request, change_is_slow(call), prepare, dispatch);
 }
 
-void client_receive(void *context, const Incoming *incoming) {
-    Client *client = context;
-    client->incoming = *incoming;
-    request_step(&client->session.request, begin_call);
+void dispatch_message(void *session, const Incoming *incoming) {
+    Request *request = &((Session *)session)->request;
+    request->incoming = *incoming;
+    request_step(request, begin_call);
 }
 
-void *client_open(ServerContext *server_context, Connection *connection) {
-    ViewerRegistry *registry = server_context->registry;
-    Client *client = mem_zalloc(sizeof *client);
-    Seat *seat = client ? seat_create(registry, &client->session.subscriber, NULL) : NULL;
-    if (!seat) {
-        mem_release(client);
-        return NULL;
-    }
-    client->server_context = server_context;
-    client->session =
-        (Session){.request = {.net = registry->net, .connection = connection, .reply = reply},
-                  .live = registry->live,
-                  .waiters = &server_context->waiters,
-                  .subscriber = {.connection = connection},
-                  .seat = seat,
-                  .admitted = !*server_context->options->token};
-    connection_set_admitted(connection, client->session.admitted);
-    registry->hud_stats.clients++;
-    return client;
-}
-
-void client_abandon(void *context) {
-    Session *session = &((Client *)context)->session;
-    session->request.cancelled = true;
-    if (session->seat->drawing)
-        picture_cancel(session->seat->drawing);
-}
-
-void client_close(void *context) {
-    Client *client = context;
-    Session *session = &client->session;
-    session_subscribe(session, 0);
-    seat_leave(session->seat);
-    timeline_withdraw(session->live, &client->offer);
-    client->server_context->registry->hud_stats.clients--;
-    upload_finish(&client->upload);
-    batch_finish(&client->batch);
-    VECTOR_FINISH(&session->failures);
-    writer_finish(&session->request.result);
-    mem_release(client);
+void *dispatch_open(void *context, Connection *connection) {
+    return session_create(context, connection, reply);
 }

@@ -45,26 +45,23 @@ static double server_poll(void *context) {
     return fmin(wait, events_poll(&server->events));
 }
 
-static void *open_client(void *server, Connection *connection) {
-    return client_open(&((Server *)server)->server_context, connection);
-}
-
 static bool open_net(Server *server, Error *error) {
     const Options *options = &server->options;
+    NetHandlers handlers = {.connection = {.context = &server->server_context,
+                                           .open = dispatch_open,
+                                           .message = dispatch_message,
+                                           .abandon = session_abandon,
+                                           .preview = preview_advance,
+                                           .close = session_destroy},
+                            .context = server,
+                            .poll = server_poll,
+                            .stop = server_stop};
     server->net = net_create(&(NetOptions){.host = options->host,
                                            .port = options->port,
                                            .path = options->path,
                                            .max_message = options->max_message,
                                            .beyond_loopback = *options->token},
-                             &(NetHandlers){.context = server,
-                                            .open = open_client,
-                                            .message = client_receive,
-                                            .abandon = client_abandon,
-                                            .preview = preview_advance,
-                                            .close = client_close,
-                                            .poll = server_poll,
-                                            .stop = server_stop},
-                             error);
+                             &handlers, error);
     return server->net;
 }
 
@@ -88,7 +85,10 @@ bool server_init(Server *server, Error *error) {
     LiveScene *live = &server->live;
     Error cause = {0};
     mem_set_limit(options->max_memory);
-    server->server_context = (ServerContext){.options = options, .registry = &server->registry};
+    server->server_context = (ServerContext){.registry = &server->registry,
+                                             .token = options->token,
+                                             .token_room = sizeof options->token,
+                                             .max_message = options->max_message};
     list_init(&server->server_context.waiters);
     events_init(&server->events);
     live_init(live, &server->events, options->width, options->height, options->play);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/dispatch.h"
+#include "server/options.h"
 #include "server/ui/seat/window_seat.h"
 
 typedef struct Server {

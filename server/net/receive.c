@@ -1,14 +1,16 @@
-// From a connection's bytes to its messages.
-#include "server/net/loop.h"
+#include "server/net/receive.h"
 
 #include "base/log.h"
 #include "base/platform/socket.h"
+#include "server/net/connection.h"
 
 #include <limits.h>
 
 #define TURN_SECONDS 0.0005
 // After a run's notice, its client may add to it for half this long without another.
 #define RUN_SECONDS 0.002
+
+static void set_reading(Connection *connection, bool on);
 
 static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     static char waste[1 << 16];
@@ -24,19 +26,19 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     if (size == UV_ENOBUFS)
         log_limited("%s: closed, as the system is out of memory", connection->name);
     if (size < 0) { // every whole message has been handed over before a read
-        connection_set_reading(connection, false);
+        set_reading(connection, false);
         connection->peer_done = true;
         if (size == UV_ECONNRESET)
             connection_break(connection);
-        if (connection->pieces && connection->pieces->run.kind && !connection->ending)
-            connection_pump(connection); // which ends it, after the rest of the run
+        if (connection->shm && connection->shm->run.kind && !connection->ending)
+            connection_receive(connection); // which ends it, after the rest of the run
         else if (!connection->held)
             connection_end(connection);
     } else if (size && !connection->ending) {
-        connection->net->received += (uint64_t)size;
+        connection->set->received += (uint64_t)size;
         connection->progress = seconds_now();
         receive_buffer_add(&connection->inbox, (size_t)size);
-        connection_pump(connection);
+        connection_receive(connection);
         // While more waits to be read, or a reply is due, nothing is held back for long.
         if (stream->type == UV_TCP && (size_t)size < buffer->len &&
             !connection_backlog(connection) && !connection_closing(connection))
@@ -44,7 +46,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     }
 }
 
-void connection_set_reading(Connection *connection, bool on) {
+static void set_reading(Connection *connection, bool on) {
     if (on == connection->reading || connection->peer_done || connection_closing(connection))
         return;
     connection->reading = on;
@@ -56,8 +58,8 @@ void connection_set_reading(Connection *connection, bool on) {
 
 static bool turn_is_over(Connection *connection) {
     double now = seconds_now();
-    if (connection->turn != connection->net->turn) {
-        connection->turn = connection->net->turn;
+    if (connection->turn != connection->set->turn) {
+        connection->turn = connection->set->turn;
         connection->turn_start = now;
     }
     return now - connection->turn_start > TURN_SECONDS;
@@ -65,11 +67,11 @@ static bool turn_is_over(Connection *connection) {
 
 // The receipts take a descriptor, and setting up takes two more for a moment.
 static void share_memory(Connection *connection) {
-    Net *net = connection->net;
-    if (net->sockets + 3 <= net->max_sockets)
-        connection->pieces = shm_offer(socket_number(&connection->socket));
-    if (connection->pieces)
-        net->sockets++;
+    ConnectionSet *set = connection->set;
+    if (set->sockets + 3 <= set->max_sockets)
+        connection->shm = shm_offer(socket_number(&connection->socket));
+    if (connection->shm)
+        set->sockets++;
     else
         notice_write(connection_output(connection), (Notice){NOTICE_SHARE, 0, 0});
 }
@@ -79,34 +81,34 @@ static Notice notice_for(const Connection *connection, const Incoming *incoming)
     if (connection->socket.handle.type == UV_TCP || incoming->cut)
         return (Notice){0};
     Notice notice = notice_read(incoming);
-    bool applies = notice.kind == NOTICE_SHARE ? !connection->spoken : connection->pieces != NULL;
+    bool applies = notice.kind == NOTICE_SHARE ? !connection->spoken : connection->shm != NULL;
     return applies ? notice : (Notice){0};
 }
 
 static void look_at_runs(uv_timer_t *timer) {
-    Net *net = timer->loop->data;
+    ConnectionSet *set = timer->data;
     double now = seconds_now();
-    LIST_EACH(link, &net->connections) {
+    LIST_EACH(link, &set->all) {
         Connection *connection = CONTAINER(link, Connection, link);
         if (connection->look_at > now) {
             uv_timer_start(timer, look_at_runs, 1, 0);
         } else if (connection->look_at) {
             connection->look_at = 0;
-            connection_pump(connection);
+            connection_receive(connection);
         }
     }
 }
 
 static void look_again_soon(Connection *connection) {
     connection->look_at = seconds_now() + RUN_SECONDS;
-    if (!uv_is_active((uv_handle_t *)&connection->net->runs))
-        uv_timer_start(&connection->net->runs, look_at_runs, 1, 0);
+    if (!uv_is_active((uv_handle_t *)&connection->set->run_timer))
+        uv_timer_start(&connection->set->run_timer, look_at_runs, 1, 0);
 }
 
 static bool obey(Connection *connection, Notice notice, Error *error) {
     if (notice.kind == NOTICE_SHARE)
         share_memory(connection);
-    else if (!shm_begin(connection->pieces, notice, error))
+    else if (!shm_begin(connection->shm, notice, error))
         return false;
     else if (notice.kind == NOTICE_RUN)
         look_again_soon(connection);
@@ -120,7 +122,7 @@ static void deliver(Connection *connection, ReceiveBuffer *inbox, Incoming *inco
     connection->spoken = true;
     connection->asked = incoming->data[0] == 0x94;
     connection->may_ahead = !incoming->block;
-    connection->net->handlers.message(connection->client, incoming);
+    connection->set->handlers.message(connection->session, incoming);
     if (connection->held) {
         connection->kept[0] = mem_retain(inbox->block);
         connection->kept[1] = mem_retain(inbox->preview);
@@ -143,8 +145,8 @@ static bool may_receive(const Connection *connection) {
     if (!connection->held)
         return true;
     uint64_t coming = scan_least_size(&connection->inbox.scan);
-    if (connection->pieces)
-        coming += scan_least_size(&connection->pieces->inbox.scan);
+    if (connection->shm)
+        coming += scan_least_size(&connection->shm->inbox.scan);
     return connection->may_ahead && connection->admitted && mem_used() + coming < mem_limit() / 2;
 }
 
@@ -153,22 +155,21 @@ typedef enum Progress { PROGRESS_MADE, PROGRESS_NEEDS_BYTES, PROGRESS_HELD } Pro
 static Progress take_next(Connection *connection) {
     Incoming incoming;
     Error error = {0};
-    size_t most =
-        connection->admitted ? connection->net->options.max_message : LIMIT_BYTES_BEFORE_HELLO;
-    ShmTransport *pieces = connection->pieces;
-    ScanResult result = pieces ? shm_next(pieces, most, &incoming, &error) : SCAN_MORE;
-    if (pieces) {
-        connection->net->received += pieces->copied;
-        pieces->copied = 0;
-        receive_buffer_preview(&pieces->inbox, &connection->net->handlers);
+    size_t most = connection->admitted ? connection->set->max_message : LIMIT_BYTES_BEFORE_HELLO;
+    ShmTransport *shm = connection->shm;
+    ScanResult result = shm ? shm_next(shm, most, &incoming, &error) : SCAN_MORE;
+    if (shm) {
+        connection->set->received += shm->copied;
+        shm->copied = 0;
+        receive_buffer_preview(&shm->inbox, &connection->set->handlers);
     }
-    ReceiveBuffer *inbox = result == SCAN_MORE ? &connection->inbox : &pieces->inbox;
+    ReceiveBuffer *inbox = result == SCAN_MORE ? &connection->inbox : &shm->inbox;
     if (result == SCAN_MORE) {
         result = receive_buffer_next(inbox, most, &incoming, &error);
-        receive_buffer_preview(inbox, &connection->net->handlers);
+        receive_buffer_preview(inbox, &connection->set->handlers);
         Notice notice = result == SCAN_DONE ? notice_for(connection, &incoming) : (Notice){0};
-        if (pieces && result == SCAN_DONE)
-            shm_end_run(pieces, notice);
+        if (shm && result == SCAN_DONE)
+            shm_end_run(shm, notice);
         if (notice.kind && obey(connection, notice, &error))
             return PROGRESS_MADE;
     }
@@ -183,12 +184,12 @@ static Progress take_next(Connection *connection) {
     return PROGRESS_MADE;
 }
 
-void connection_pump(Connection *connection) {
+void connection_receive(Connection *connection) {
     Progress progress = PROGRESS_MADE;
     list_remove(&connection->ready);
     while (progress == PROGRESS_MADE && may_receive(connection)) {
         if (turn_is_over(connection)) {
-            list_append(&connection->net->ready, &connection->ready);
+            connection_schedule_receive(connection);
             break;
         }
         progress = take_next(connection);
@@ -196,5 +197,5 @@ void connection_pump(Connection *connection) {
     bool hungry = progress == PROGRESS_NEEDS_BYTES && may_receive(connection);
     if (hungry && connection->peer_done && !connection->held)
         connection_end(connection);
-    connection_set_reading(connection, hungry || (connection->ending && !connection->held));
+    set_reading(connection, hungry || (connection->ending && !connection->held));
 }

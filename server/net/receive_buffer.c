@@ -1,140 +1,144 @@
 #include "server/net/receive_buffer.h"
 
+#include "base/allocator.h"
+#include "base/dynamic_array.h"
+#include "protocol/message.h"
+
 // A quiet connection has the least buffer, which even a full server grants; a busy one grows to the
 // usual size. Beyond that, a buffer holds one message and goes with it.
 enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512, LEAST_PREVIEWED = 1 << 18 };
 
-static void close_up(ReceiveBuffer *inbox) {
-    if (inbox->start)
-        memmove(inbox->block, inbox->block + inbox->start, receive_buffer_pending(inbox));
-    inbox->end -= inbox->start;
-    inbox->start = 0;
+static void compact(ReceiveBuffer *buffer) {
+    if (buffer->start)
+        memmove(buffer->block, buffer->block + buffer->start, receive_buffer_pending(buffer));
+    buffer->end -= buffer->start;
+    buffer->start = 0;
 }
 
 // Moves what is pending to a new block.
-static bool rehouse(ReceiveBuffer *inbox, size_t capacity, bool overdraft) {
+static bool reallocate(ReceiveBuffer *buffer, size_t capacity, bool overdraft) {
     bool before = mem_overdraft(overdraft);
     uint8_t *block = mem_alloc(capacity);
     mem_overdraft(before);
     if (!block)
         return false;
-    if (inbox->block)
-        memcpy(block, inbox->block + inbox->start, receive_buffer_pending(inbox));
-    mem_release(inbox->block);
-    inbox->block = block;
-    inbox->capacity = capacity;
-    inbox->end -= inbox->start;
-    inbox->start = 0;
+    if (buffer->block)
+        memcpy(block, buffer->block + buffer->start, receive_buffer_pending(buffer));
+    mem_release(buffer->block);
+    buffer->block = block;
+    buffer->capacity = capacity;
+    buffer->end -= buffer->start;
+    buffer->start = 0;
     return true;
 }
 
-static bool grow(ReceiveBuffer *inbox, size_t capacity) {
-    uint8_t *block = mem_resize(inbox->block, capacity);
+static bool grow(ReceiveBuffer *buffer, size_t capacity) {
+    uint8_t *block = mem_resize(buffer->block, capacity);
     // A long `remove` must get through to a full server. This leave is bounded for all together.
     if (!block && mem_used() + capacity < mem_limit() + mem_limit() / 2 &&
-        message_is_remove(inbox->block, inbox->end)) {
+        message_is_remove(buffer->block, buffer->end)) {
         bool before = mem_overdraft(true);
-        block = mem_resize(inbox->block, capacity);
+        block = mem_resize(buffer->block, capacity);
         mem_overdraft(before);
     }
     if (block) {
-        inbox->block = block;
-        inbox->capacity = capacity;
+        buffer->block = block;
+        buffer->capacity = capacity;
     }
     return block;
 }
 
 // Keeps the message's head, to answer it by, and the bytes that are not yet scanned.
-static void discard_body(ReceiveBuffer *inbox) {
-    size_t scanned = (size_t)inbox->scan.size - inbox->discarded;
-    inbox->cut = true;
+static void discard_body(ReceiveBuffer *buffer) {
+    size_t scanned = (size_t)buffer->scan.size - buffer->discarded;
+    buffer->cut = true;
     if (scanned <= HEAD)
         return;
-    memmove(inbox->block + HEAD, inbox->block + scanned, inbox->end - scanned);
-    inbox->end -= scanned - HEAD;
-    inbox->discarded += scanned - HEAD;
-    if (inbox->capacity > USUAL)
-        rehouse(inbox, USUAL, true);
+    memmove(buffer->block + HEAD, buffer->block + scanned, buffer->end - scanned);
+    buffer->end -= scanned - HEAD;
+    buffer->discarded += scanned - HEAD;
+    if (buffer->capacity > USUAL)
+        reallocate(buffer, USUAL, true);
 }
 
-Text receive_buffer_room(ReceiveBuffer *inbox) {
-    if (inbox->lost || (!inbox->block && !rehouse(inbox, LEAST, true)))
+Text receive_buffer_room(ReceiveBuffer *buffer) {
+    if (buffer->lost || (!buffer->block && !reallocate(buffer, LEAST, true)))
         return (Text){0};
-    close_up(inbox);
-    size_t wanted = (size_t)scan_least_size(&inbox->scan) + LEAST;
-    bool trusted = wanted > USUAL && wanted <= inbox->credit + inbox->credit / 8 + LEAST;
-    if (inbox->cut) {
-        discard_body(inbox);
-    } else if (trusted && inbox->capacity <= USUAL && rehouse(inbox, wanted, false)) {
+    compact(buffer);
+    size_t wanted = (size_t)scan_least_size(&buffer->scan) + LEAST;
+    bool trusted = wanted > USUAL && wanted <= buffer->credit + buffer->credit / 8 + LEAST;
+    if (buffer->cut) {
+        discard_body(buffer);
+    } else if (trusted && buffer->capacity <= USUAL && reallocate(buffer, wanted, false)) {
         // A steady stream of large messages reuses whole blocks.
-    } else if (inbox->end == inbox->capacity) {
-        size_t capacity = MIN(2 * inbox->end, MAX(wanted, inbox->end + inbox->end / 4));
-        if (!grow(inbox, capacity))
-            discard_body(inbox);
-    } else if (inbox->busy && inbox->capacity < USUAL) {
-        rehouse(inbox, USUAL, false);
+    } else if (buffer->end == buffer->capacity) {
+        size_t capacity = MIN(2 * buffer->end, MAX(wanted, buffer->end + buffer->end / 4));
+        if (!grow(buffer, capacity))
+            discard_body(buffer);
+    } else if (buffer->busy && buffer->capacity < USUAL) {
+        reallocate(buffer, USUAL, false);
     }
-    return (Text){(const char *)inbox->block + inbox->end, inbox->capacity - inbox->end};
+    return (Text){(const char *)buffer->block + buffer->end, buffer->capacity - buffer->end};
 }
 
-void receive_buffer_add(ReceiveBuffer *inbox, size_t size) {
-    inbox->end += size;
-    inbox->busy = inbox->end == inbox->capacity;
+void receive_buffer_add(ReceiveBuffer *buffer, size_t size) {
+    buffer->end += size;
+    buffer->busy = buffer->end == buffer->capacity;
 }
 
-static size_t kept_size(const ReceiveBuffer *inbox) {
-    return (size_t)inbox->scan.size - inbox->discarded;
+static size_t kept_size(const ReceiveBuffer *buffer) {
+    return (size_t)buffer->scan.size - buffer->discarded;
 }
 
-ScanResult receive_buffer_next(ReceiveBuffer *inbox, size_t max_message, Incoming *incoming,
+ScanResult receive_buffer_next(ReceiveBuffer *buffer, size_t max_message, Incoming *incoming,
                                Error *error) {
-    if (!receive_buffer_pending(inbox))
+    if (!receive_buffer_pending(buffer))
         return SCAN_MORE;
-    const uint8_t *data = inbox->block + inbox->start;
-    size_t scanned = kept_size(inbox);
-    ScanResult result = inbox->refusal.code ? SCAN_REFUSED
-                                            : scan_feed(&inbox->scan, data + scanned,
-                                                        receive_buffer_pending(inbox) - scanned,
-                                                        max_message, &inbox->refusal);
+    const uint8_t *data = buffer->block + buffer->start;
+    size_t scanned = kept_size(buffer);
+    ScanResult result = buffer->refusal.code ? SCAN_REFUSED
+                                             : scan_feed(&buffer->scan, data + scanned,
+                                                         receive_buffer_pending(buffer) - scanned,
+                                                         max_message, &buffer->refusal);
     if (result == SCAN_REFUSED)
-        *error = inbox->refusal;
+        *error = buffer->refusal;
     // Only a block that is mostly this message may be kept for it.
-    bool own = inbox->capacity > USUAL && kept_size(inbox) > inbox->capacity / 2;
+    bool own = buffer->capacity > USUAL && kept_size(buffer) > buffer->capacity / 2;
     *incoming = (Incoming){
         .data = data,
-        .size = kept_size(inbox),
-        .values = (size_t)inbox->scan.values,
-        .following = result == SCAN_DONE ? receive_buffer_pending(inbox) - kept_size(inbox) : 0,
-        .block = own ? inbox->block : NULL,
-        .cut = inbox->cut,
+        .size = kept_size(buffer),
+        .values = (size_t)buffer->scan.values,
+        .following = result == SCAN_DONE ? receive_buffer_pending(buffer) - kept_size(buffer) : 0,
+        .block = own ? buffer->block : NULL,
+        .cut = buffer->cut,
     };
     return result;
 }
 
-void receive_buffer_preview(ReceiveBuffer *inbox, const NetHandlers *handlers) {
-    if (handlers->preview && inbox->scan.size > LEAST_PREVIEWED && !inbox->cut &&
-        !inbox->refusal.code)
-        handlers->preview(&inbox->preview, inbox->block + inbox->start, kept_size(inbox));
+void receive_buffer_preview(ReceiveBuffer *buffer, const ConnectionHandlers *handlers) {
+    if (handlers->preview && buffer->scan.size > LEAST_PREVIEWED && !buffer->cut &&
+        !buffer->refusal.code)
+        handlers->preview(&buffer->preview, buffer->block + buffer->start, kept_size(buffer));
 }
 
-void receive_buffer_consume(ReceiveBuffer *inbox) {
-    mem_release(inbox->preview);
-    inbox->preview = NULL;
-    inbox->credit = MAX(inbox->credit, kept_size(inbox));
-    inbox->start += kept_size(inbox);
-    inbox->scan = (Scan){0};
-    inbox->discarded = 0;
-    inbox->cut = false;
-    bool shared = mem_shared(inbox->block);
-    if (shared || (inbox->capacity > USUAL && receive_buffer_pending(inbox) <= USUAL - LEAST))
-        if (!rehouse(inbox, MAX(MIN(inbox->capacity, USUAL), receive_buffer_pending(inbox)),
-                     true) &&
+void receive_buffer_consume(ReceiveBuffer *buffer) {
+    mem_release(buffer->preview);
+    buffer->preview = NULL;
+    buffer->credit = MAX(buffer->credit, kept_size(buffer));
+    buffer->start += kept_size(buffer);
+    buffer->scan = (Scan){0};
+    buffer->discarded = 0;
+    buffer->cut = false;
+    bool shared = mem_shared(buffer->block);
+    if (shared || (buffer->capacity > USUAL && receive_buffer_pending(buffer) <= USUAL - LEAST))
+        if (!reallocate(buffer, MAX(MIN(buffer->capacity, USUAL), receive_buffer_pending(buffer)),
+                        true) &&
             shared)
-            inbox->lost = true;
+            buffer->lost = true;
 }
 
-void receive_buffer_finish(ReceiveBuffer *inbox) {
-    mem_release(inbox->preview);
-    mem_release(inbox->block);
-    *inbox = (ReceiveBuffer){0};
+void receive_buffer_finish(ReceiveBuffer *buffer) {
+    mem_release(buffer->preview);
+    mem_release(buffer->block);
+    *buffer = (ReceiveBuffer){0};
 }

@@ -2,8 +2,9 @@
 // for bytes that are only announced.
 #pragma once
 
+#include "base/text.h"
 #include "protocol/framing.h"
-#include "server/net/net.h"
+#include "server/net/handlers.h"
 
 // Zeroed, it is empty.
 typedef struct ReceiveBuffer {
@@ -18,17 +19,17 @@ typedef struct ReceiveBuffer {
     bool lost; // the system is out of memory, and the stream cannot go on
 } ReceiveBuffer;
 
-static inline size_t receive_buffer_pending(const ReceiveBuffer *inbox) {
-    return inbox->end - inbox->start;
+static inline size_t receive_buffer_pending(const ReceiveBuffer *buffer) {
+    return buffer->end - buffer->start;
 }
 
 // Where the next bytes go. It is empty only if the system itself is out of memory.
-Text receive_buffer_room(ReceiveBuffer *inbox);
-void receive_buffer_add(ReceiveBuffer *inbox, size_t size);
-ScanResult receive_buffer_next(ReceiveBuffer *inbox, size_t max_message, Incoming *incoming,
+Text receive_buffer_room(ReceiveBuffer *buffer);
+void receive_buffer_add(ReceiveBuffer *buffer, size_t size);
+ScanResult receive_buffer_next(ReceiveBuffer *buffer, size_t max_message, Incoming *incoming,
                                Error *error);
 // Shows a large message, as far as receive_buffer_next() has seen it, to the handler.
-void receive_buffer_preview(ReceiveBuffer *inbox, const NetHandlers *handlers);
+void receive_buffer_preview(ReceiveBuffer *buffer, const ConnectionHandlers *handlers);
 // Moves past the message that receive_buffer_next() gave.
-void receive_buffer_consume(ReceiveBuffer *inbox);
-void receive_buffer_finish(ReceiveBuffer *inbox);
+void receive_buffer_consume(ReceiveBuffer *buffer);
+void receive_buffer_finish(ReceiveBuffer *buffer);

@@ -1,44 +1,8 @@
-// A connection's output, and its orderly end.
-#include "server/net/loop.h"
+#include "server/net/send.h"
 
 #include "base/log.h"
 
 #define LINGER_SECONDS 2
-// What may wait to be sent, as a rule and when memory is scarce.
-enum { MOST_BACKLOG = 1 << 20, MOST_QUEUED = 4 << 20, SCARCE_BACKLOG = 4096 };
-
-bool connection_backed_up(const Connection *connection) {
-    return connection_backlog(connection) >= (mem_scarce() ? SCARCE_BACKLOG : MOST_BACKLOG);
-}
-
-MsgpackWriter *connection_output(Connection *connection) {
-    list_append(&connection->net->writing, &connection->writing);
-    return &connection->output;
-}
-
-size_t connection_queued(const Connection *connection) {
-    return connection->output.bytes.count;
-}
-
-bool connection_congested(Connection *connection) {
-    bool stuck = mem_scarce() && uv_stream_get_write_queue_size(&connection->socket.stream);
-    return connection_queued(connection) > (stuck ? SCARCE_BACKLOG : MOST_QUEUED);
-}
-
-// Closing with unread bytes would reset the connection and could destroy the last reply. So it
-// shuts its own side, and discards what comes until the peer closes too.
-void connection_end(Connection *connection) {
-    connection->ending = true;
-    connection_output(connection);
-    connection_set_reading(connection, !connection->held);
-}
-
-void connection_refuse(Connection *connection, const Error *error) {
-    log_limited("%s: closed: %s", connection->name, error->message);
-    write_notification_head(connection_output(connection), "error");
-    write_error(&connection->output, error, NULL);
-    connection_end(connection);
-}
 
 static void on_written(uv_write_t *request, int status) {
     Connection *connection = request->handle->data;
@@ -46,9 +10,9 @@ static void on_written(uv_write_t *request, int status) {
         connection_break(connection);
     connection->progress = seconds_now();
     writer_reset(&connection->sending);
-    connection_output(connection);
-    list_append(&connection->net->ready, &connection->ready);
-    net_wake(connection->net);
+    connection_schedule_send(connection);
+    connection_schedule_receive(connection);
+    uv_async_send(connection->set->wake);
 }
 
 // Only sending tells the two apart. A response is owed, so its first byte can go ahead, as the mark
@@ -75,8 +39,8 @@ static void fill_buffers(Connection *connection, uv_buf_t *buffers, size_t count
 }
 
 static void start_write(Connection *connection) {
-    if (connection->pieces)
-        shm_lend(connection->pieces, &connection->output);
+    if (connection->shm)
+        shm_lend(connection->shm, &connection->output);
     MsgpackWriter idle = connection->sending;
     connection->sending = connection->output;
     connection->output = idle;
@@ -106,7 +70,7 @@ void connection_flush(Connection *connection) {
         return;
     if ((connection->broken || connection->shut) && connection->output.size) {
         writer_reset(&connection->output);
-        list_append(&connection->net->ready, &connection->ready);
+        connection_schedule_receive(connection);
     }
     if (connection->output.size || connection->output.failed) {
         start_write(connection);

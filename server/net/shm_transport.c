@@ -37,111 +37,111 @@ void notice_write(MsgpackWriter *writer, Notice notice) {
 }
 
 static void finish(void *block) {
-    ShmTransport *pieces = block;
-    if (pieces->memory.bytes)
-        shared_finish(&pieces->memory);
-    receive_buffer_finish(&pieces->inbox);
-    mem_refund(pieces->charged);
+    ShmTransport *shm = block;
+    if (shm->memory.bytes)
+        shared_finish(&shm->memory);
+    receive_buffer_finish(&shm->inbox);
+    mem_refund(shm->charged);
 }
 
-static bool charge_up_to(ShmTransport *pieces, size_t size) {
-    if (size > pieces->charged && (mem_scarce() || !mem_charge(size - pieces->charged)))
+static bool charge_up_to(ShmTransport *shm, size_t size) {
+    if (size > shm->charged && (mem_scarce() || !mem_charge(size - shm->charged)))
         return false;
-    pieces->charged = MAX(pieces->charged, size);
+    shm->charged = MAX(shm->charged, size);
     return true;
 }
 
 ShmTransport *shm_offer(intptr_t socket) {
     MsgpackWriter answer = {0};
     notice_write(&answer, (Notice){NOTICE_SHARE, SHM_INWARD, SHM_OUTWARD});
-    ShmTransport *pieces = mem_limit() >= LEAST_BUDGET ? mem_object(sizeof *pieces, finish) : NULL;
+    ShmTransport *shm = mem_limit() >= LEAST_BUDGET ? mem_object(sizeof *shm, finish) : NULL;
     SharedMemory memory;
     bool sent =
-        pieces && !answer.failed && charge_up_to(pieces, SHM_INWARD) &&
+        shm && !answer.failed && charge_up_to(shm, SHM_INWARD) &&
         shared_offer(&memory, SHM_INWARD + SHM_OUTWARD, socket, answer.bytes.items, answer.size);
     writer_finish(&answer);
     if (!sent) {
-        mem_release(pieces);
+        mem_release(shm);
         return NULL;
     }
-    pieces->memory = memory;
-    return pieces;
+    shm->memory = memory;
+    return shm;
 }
 
-bool shm_begin(ShmTransport *pieces, Notice notice, Error *error) {
+bool shm_begin(ShmTransport *shm, Notice notice, Error *error) {
     if (!notice.size || notice.size > SHM_INWARD || notice.offset > SHM_INWARD - notice.size)
         return FAIL(error, ERROR_BAD_MESSAGE,
                     "a piece of %llu bytes at %llu: expected 1 or more, within the first %d of the "
                     "shared memory",
                     (unsigned long long)notice.size, (unsigned long long)notice.offset, SHM_INWARD);
     if (notice.kind == NOTICE_PIECE) {
-        pieces->piece = (Text){(const char *)pieces->memory.bytes + notice.offset, notice.size};
+        shm->piece = (Text){(const char *)shm->memory.bytes + notice.offset, notice.size};
         return true;
     }
     if (notice.offset % sizeof(RunLength) || notice.size <= sizeof(RunLength))
         return FAIL(error, ERROR_BAD_MESSAGE,
                     "a run: expected more than 4 bytes, at an offset that is a multiple of 4");
-    pieces->run = notice;
+    shm->run = notice;
     return true;
 }
 
-void shm_end_run(ShmTransport *pieces, Notice next) {
-    Notice run = pieces->run;
+void shm_end_run(ShmTransport *shm, Notice next) {
+    Notice run = shm->run;
     if (!run.kind || (next.kind == run.kind && next.offset == run.offset && next.size == run.size))
         return;
-    pieces->run = (Notice){0};
-    pieces->taken = 0;
-    shared_give_receipt(&pieces->memory);
+    shm->run = (Notice){0};
+    shm->taken = 0;
+    shared_give_receipt(&shm->memory);
 }
 
 // What the client has added to the open run becomes the present piece.
-static void follow_run(ShmTransport *pieces) {
-    uint8_t *start = pieces->memory.bytes + pieces->run.offset;
+static void follow_run(ShmTransport *shm) {
+    uint8_t *start = shm->memory.bytes + shm->run.offset;
     size_t length = atomic_load((RunLength *)start);
-    length = MIN(length, pieces->run.size - sizeof(RunLength));
-    if (length <= pieces->taken)
+    length = MIN(length, shm->run.size - sizeof(RunLength));
+    if (length <= shm->taken)
         return;
     const char *bytes = (const char *)start + sizeof(RunLength);
-    pieces->piece = (Text){bytes + pieces->taken, length - pieces->taken};
-    pieces->taken = length;
+    shm->piece = (Text){bytes + shm->taken, length - shm->taken};
+    shm->taken = length;
 }
 
-ScanResult shm_next(ShmTransport *pieces, size_t max_message, Incoming *incoming, Error *error) {
+ScanResult shm_next(ShmTransport *shm, size_t max_message, Incoming *incoming, Error *error) {
     for (;;) {
-        ScanResult result = receive_buffer_next(&pieces->inbox, max_message, incoming, error);
-        if (result == SCAN_MORE && !pieces->piece.size && pieces->run.kind)
-            follow_run(pieces);
-        if (result != SCAN_MORE || !pieces->piece.size)
+        ScanResult result = receive_buffer_next(&shm->inbox, max_message, incoming, error);
+        if (result == SCAN_MORE && !shm->piece.size && shm->run.kind)
+            follow_run(shm);
+        if (result != SCAN_MORE || !shm->piece.size)
             return result;
-        Text room = receive_buffer_room(&pieces->inbox);
+        Text room = receive_buffer_room(&shm->inbox);
         if (!room.size) {
             error_set_no_memory(error);
             return SCAN_REFUSED;
         }
-        size_t size = MIN(room.size, pieces->piece.size);
-        memcpy((void *)room.data, pieces->piece.data, size);
-        receive_buffer_add(&pieces->inbox, size);
-        pieces->copied += size;
-        pieces->piece = (Text){pieces->piece.data + size, pieces->piece.size - size};
-        if (!pieces->piece.size && !pieces->run.kind)
-            shared_give_receipt(&pieces->memory);
+        size_t size = MIN(room.size, shm->piece.size);
+        memcpy((void *)room.data, shm->piece.data, size);
+        receive_buffer_add(&shm->inbox, size);
+        shm->copied += size;
+        shm->piece = (Text){shm->piece.data + size, shm->piece.size - size};
+        if (!shm->piece.size && !shm->run.kind)
+            shared_give_receipt(&shm->memory);
     }
 }
 
-void shm_lend(ShmTransport *pieces, MsgpackWriter *output) {
+void shm_lend(ShmTransport *shm, MsgpackWriter *output) {
     size_t size = output->size;
     if (size < LEAST_LENT || size > SHM_OUTWARD || output->failed)
         return;
-    pieces->lent = pieces->lent && !shared_take_receipt(&pieces->memory);
-    if (pieces->lent || !charge_up_to(pieces, SHM_INWARD + size))
+    shm->lent = shm->lent && !shared_take_receipt(&shm->memory);
+    if (shm->lent || !charge_up_to(shm, SHM_INWARD + size))
         return;
-    uint8_t *place = pieces->memory.bytes + SHM_INWARD;
+    uint8_t *place = shm->memory.bytes + SHM_INWARD;
     for (size_t i = 0; i <= 2 * output->attachments.count; i++) {
         Text part = writer_piece(output, i);
         memcpy(place, part.data, part.size);
         place += part.size;
     }
-    pieces->lent = true;
+    shm->lent = true;
     writer_reset(output);
     notice_write(output, (Notice){NOTICE_PIECE, SHM_INWARD, size});
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/platform/shared_memory.h"
+#include "protocol/msgpack_writer.h"
 #include "server/net/receive_buffer.h"
 
 enum { SHM_INWARD = 4 << 20, SHM_OUTWARD = 36 << 20 }; // a 4K picture fits
@@ -33,10 +34,10 @@ void notice_write(MsgpackWriter *writer, Notice notice);
 // Sends the memory to the peer of `socket`. NULL, with nothing sent, if there is none to spare.
 ShmTransport *shm_offer(intptr_t socket);
 // Takes up an announced piece or run, which must come after the last is used up.
-bool shm_begin(ShmTransport *pieces, Notice notice, Error *error);
+bool shm_begin(ShmTransport *shm, Notice notice, Error *error);
 // Ends the open run, unless `next`, the socket's next message, only announces it again.
-void shm_end_run(ShmTransport *pieces, Notice next);
+void shm_end_run(ShmTransport *shm, Notice next);
 // Copies from the present piece until a message is whole. `inbox` then has it.
-ScanResult shm_next(ShmTransport *pieces, size_t max_message, Incoming *incoming, Error *error);
+ScanResult shm_next(ShmTransport *shm, size_t max_message, Incoming *incoming, Error *error);
 // If it pays and there is room, moves `output` into the memory and leaves a notice in its place.
-void shm_lend(ShmTransport *pieces, MsgpackWriter *output);
+void shm_lend(ShmTransport *shm, MsgpackWriter *output);

@@ -1,45 +1,47 @@
 #include "server/net/worker_pool.h"
 
-typedef struct Ticket {
+#include "base/allocator.h"
+
+typedef struct QueuedJob {
     ListNode link;
     Job *job;
-} Ticket;
+} QueuedJob;
 
-static Ticket *take_first(ListNode *list) {
+static QueuedJob *take_first(ListNode *list) {
     if (list_empty(list))
         return NULL;
-    Ticket *ticket = CONTAINER(list->next, Ticket, link);
-    list_remove(&ticket->link);
-    return ticket;
+    QueuedJob *queued = CONTAINER(list->next, QueuedJob, link);
+    list_remove(&queued->link);
+    return queued;
 }
 
 static void work(void *context) {
-    Workers *workers = context;
+    WorkerPool *workers = context;
     lock_acquire(&workers->lock);
     while (!workers->stopping) {
-        Ticket *ticket = take_first(&workers->waiting);
-        if (!ticket) {
+        QueuedJob *queued = take_first(&workers->waiting);
+        if (!queued) {
             condition_wait(&workers->more, &workers->lock);
             continue;
         }
         lock_release(&workers->lock);
-        ticket->job->run(ticket->job);
+        queued->job->run(queued->job);
         lock_acquire(&workers->lock);
-        list_append(&workers->finished, &ticket->link);
-        net_wake(workers->net);
+        list_append(&workers->finished, &queued->link);
+        workers->wake(workers->context);
     }
     lock_release(&workers->lock);
 }
 
-void workers_init(Workers *workers, Net *net) {
-    *workers = (Workers){.net = net};
+void workers_init(WorkerPool *workers, void (*wake)(void *context), void *context) {
+    *workers = (WorkerPool){.wake = wake, .context = context};
     lock_init(&workers->lock);
     condition_init(&workers->more);
     list_init(&workers->waiting);
     list_init(&workers->finished);
 }
 
-void workers_finish(Workers *workers) {
+void workers_finish(WorkerPool *workers) {
     lock_acquire(&workers->lock);
     workers->stopping = true;
     condition_wake_all(&workers->more);
@@ -50,31 +52,31 @@ void workers_finish(Workers *workers) {
     lock_finish(&workers->lock);
 }
 
-bool workers_add(Workers *workers, Job *job) {
+bool workers_add(WorkerPool *workers, Job *job) {
     size_t count = workers->thread_count;
     if (workers->jobs >= count && count < MOST_WORKERS)
         workers->thread_count += thread_start(&workers->threads[count], work, workers);
-    Ticket *ticket = workers->thread_count ? mem_zalloc_vital(sizeof *ticket) : NULL;
-    if (!ticket)
+    QueuedJob *queued = workers->thread_count ? mem_zalloc_vital(sizeof *queued) : NULL;
+    if (!queued)
         return false;
-    ticket->job = job;
+    queued->job = job;
     workers->jobs++;
     lock_acquire(&workers->lock);
-    list_append(&workers->waiting, &ticket->link);
+    list_append(&workers->waiting, &queued->link);
     lock_release(&workers->lock);
     condition_wake_one(&workers->more);
     return true;
 }
 
-void workers_collect(Workers *workers) {
+void workers_collect(WorkerPool *workers) {
     while (workers->jobs) {
         lock_acquire(&workers->lock);
-        Ticket *ticket = take_first(&workers->finished);
+        QueuedJob *queued = take_first(&workers->finished);
         lock_release(&workers->lock);
-        if (!ticket)
+        if (!queued)
             return;
-        Job *job = ticket->job;
-        mem_release(ticket);
+        Job *job = queued->job;
+        mem_release(queued);
         workers->jobs--;
         job->done(job);
     }

@@ -4,12 +4,13 @@
 
 #include "base/linked_list.h"
 #include "base/platform/thread.h"
-#include "server/net/net.h"
+#include "server/net/job.h"
 
 enum { MOST_WORKERS = 64 };
 
-typedef struct Workers {
-    Net *net;
+typedef struct WorkerPool {
+    void (*wake)(void *context); // from a worker: a job has run
+    void *context;
     size_t jobs; // begun, and not yet done
     size_t thread_count;
     Thread threads[MOST_WORKERS];
@@ -18,11 +19,11 @@ typedef struct Workers {
     Condition more;
     ListNode waiting, finished;
     bool stopping;
-} Workers;
+} WorkerPool;
 
-void workers_init(Workers *workers, Net *net);
+void workers_init(WorkerPool *workers, void (*wake)(void *context), void *context);
 // Only when there are no jobs.
-void workers_finish(Workers *workers);
-bool workers_add(Workers *workers, Job *job);
+void workers_finish(WorkerPool *workers);
+bool workers_add(WorkerPool *workers, Job *job);
 // Calls `done` of the jobs that have run.
-void workers_collect(Workers *workers);
+void workers_collect(WorkerPool *workers);

@@ -15,6 +15,7 @@ struct Request {
     Connection *connection;
     RequestStep reply; // the last step of every call
 
+    Incoming incoming; // the bytes of `message`
     Message message;
     MsgpackWriter result;
     void *task;            // a method's own state, in the message's arena
@@ -47,13 +48,13 @@ void request_wait(Request *request, RequestStep next);
 void request_wait_until(Request *request, ListNode *waiters, bool (*ready)(Request *request),
                         RequestStep next);
 
-// `request` is an Request.
+// `request` is a Request.
 void request_resume(void *request);
 void requests_poll(ListNode *waiters);
 
 // Zeroed, and released with the call. NULL, with the error set, when memory runs out.
 void *request_task(Request *request, size_t size);
-// Takes over a counted block for the rest of the call. As above for NULL.
+// Takes over a reference-counted block for the rest of the call. As above for NULL.
 void *request_keep(Request *request, const void *block);
 // A `size` key's value, or else the frame's size. False, with the error set, past the limit.
 bool request_picture_size(Request *request, const Scene *scene, const Arg *size, int *width,

@@ -1,26 +1,27 @@
-// `hello`, `sync` and `subscribe`.
+// A session's life, and `hello`, `sync` and `subscribe`.
 #include "server/requests/session.h"
 
 #include "server/live/camera.h"
 #include "server/requests/handlers.h"
 #include "server/ui/seat/notify.h"
+#include "server/ui/seat/run_actions.h"
 
 // Its time depends on neither the token's bytes nor its length.
-static bool is_token(const Greeting *greeting, Text given) {
-    if (given.size >= greeting->token_room || (given.size && memchr(given.data, 0, given.size)))
+static bool is_token(const ServerContext *context, Text given) {
+    if (given.size >= context->token_room || (given.size && memchr(given.data, 0, given.size)))
         return false;
     volatile unsigned difference = 0;
-    for (size_t i = 0; i < greeting->token_room; i++)
-        difference |= (uint8_t)((i < given.size ? given.data[i] : 0) ^ greeting->token[i]);
+    for (size_t i = 0; i < context->token_room; i++)
+        difference |= (uint8_t)((i < given.size ? given.data[i] : 0) ^ context->token[i]);
     return !difference;
 }
 
-static void write_limits(MsgpackWriter *writer, const Greeting *greeting) {
+static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
     const struct {
         const char *name;
         size_t value;
     } limits[] = {
-        {"max_message", greeting->max_message},
+        {"max_message", context->max_message},
         {"max_depth", LIMIT_DEPTH},
         {"max_values", LIMIT_VALUES},
         {"max_memory", mem_limit()},
@@ -41,18 +42,18 @@ static void write_limits(MsgpackWriter *writer, const Greeting *greeting) {
         write_int(write_key(writer, limits[i].name), (int64_t)limits[i].value);
 }
 
-void request_hello(Session *session, const Greeting *greeting) {
+void request_hello(Session *session) {
+    const ServerContext *context = session->context;
     Request *request = &session->request;
     const Arg *token = &request_args(request)[HELLO_TOKEN],
               *name = &request_args(request)[HELLO_NAME];
-    if (*greeting->token &&
-        (arg_given(token) ? !is_token(greeting, token->text) : !session->admitted)) {
+    if (*context->token && (arg_given(token) ? !is_token(context, token->text)
+                                             : !connection_admitted(request->connection))) {
         error_set(request_error(request), ERROR_UNAUTHORIZED,
                   arg_given(token) ? "token: it is not this server's"
                                    : "token: this server needs one");
         return;
     }
-    session->admitted = true;
     connection_set_admitted(request->connection, true);
     if (arg_given(name))
         session->name = text_show(name->text);
@@ -62,19 +63,19 @@ void request_hello(Session *session, const Greeting *greeting) {
     write_string(write_key(result, "server"), "spritecast");
     write_string(write_key(result, "version"), SPRITECAST_VERSION);
     write_int(write_key(result, "protocol"), PROTOCOL_VERSION);
-    write_string(write_key(result, "backend"), greeting->backend);
+    write_string(write_key(result, "backend"), render_queue_backend(context->registry->frames));
     write_array(write_key(result, "size"), 2);
     write_int(result, session->live->scene.width);
     write_int(result, session->live->scene.height);
     write_array(write_key(result, "methods"), METHOD_COUNT);
     for (int method = 0; method < METHOD_COUNT; method++)
         write_string(result, METHODS[method].name);
-    write_limits(write_key(result, "limits"), greeting);
+    write_limits(write_key(result, "limits"), context);
     mem_overdraft(before);
 }
 
 static bool is_on_disk(Request *request) {
-    const Session *session = CONTAINER(request, Session, request);
+    const Session *session = session_of(request);
     return recorder_written(session->live->recorder) >= session->disk_position;
 }
 
@@ -82,7 +83,7 @@ void session_await_disk(Session *session, uint64_t backlog, RequestStep next) {
     const Recorder *recorder = session->live->recorder;
     if (recorder && recorder_queued(recorder) > backlog) {
         session->disk_position = recorder_queued(recorder) - backlog;
-        request_wait_until(&session->request, session->waiters, is_on_disk, next);
+        request_wait_until(&session->request, &session->context->waiters, is_on_disk, next);
     } else if (next) {
         next(&session->request);
     }
@@ -100,7 +101,7 @@ static void write_lost_events(MsgpackWriter *writer, size_t count) {
 }
 
 static void answer_sync(Request *request) {
-    Session *session = CONTAINER(request, Session, request);
+    Session *session = session_of(request);
     LiveScene *live = session->live;
     if (!request->message.request) // nobody would hear of the failures
         return;
@@ -130,7 +131,7 @@ static void answer_sync(Request *request) {
 }
 
 static void await_recording(Request *request) {
-    session_await_disk(CONTAINER(request, Session, request), 0, answer_sync);
+    session_await_disk(session_of(request), 0, answer_sync);
 }
 
 void request_sync(Session *session) {
@@ -143,7 +144,7 @@ void request_sync(Session *session) {
         await_recording(request);
 }
 
-void session_subscribe(Session *session, unsigned events) {
+static void session_subscribe(Session *session, unsigned events) {
     LiveScene *live = session->live;
     unsigned before = session->subscriber.events;
     if (!events && !before)
@@ -158,4 +159,43 @@ void session_subscribe(Session *session, unsigned events) {
 void request_subscribe(Session *session) {
     session_subscribe(session,
                       (unsigned)arg_int(&request_args(&session->request)[SUBSCRIBE_EVENTS]));
+}
+
+Session *session_create(ServerContext *context, Connection *connection, RequestStep reply) {
+    ViewerRegistry *registry = context->registry;
+    Session *session = mem_zalloc(sizeof *session);
+    Seat *seat = session ? seat_create(registry, &session->subscriber, NULL) : NULL;
+    if (!seat) {
+        mem_release(session);
+        return NULL;
+    }
+    *session =
+        (Session){.request = {.net = registry->net, .connection = connection, .reply = reply},
+                  .context = context,
+                  .live = registry->live,
+                  .subscriber = {.connection = connection},
+                  .seat = seat};
+    connection_set_admitted(connection, !*context->token);
+    registry->hud_stats.clients++;
+    return session;
+}
+
+void session_abandon(void *context) {
+    Session *session = context;
+    session->request.cancelled = true;
+    if (session->seat->drawing)
+        picture_cancel(session->seat->drawing);
+}
+
+void session_destroy(void *context) {
+    Session *session = context;
+    session_subscribe(session, 0);
+    seat_leave(session->seat);
+    timeline_withdraw(session->live, &session->offer);
+    session->context->registry->hud_stats.clients--;
+    upload_finish(&session->upload);
+    batch_finish(&session->batch);
+    VECTOR_FINISH(&session->failures);
+    writer_finish(&session->request.result);
+    mem_release(session);
 }

@@ -1,7 +1,10 @@
 // What is kept of a connection from one call to the next, and the calls that are about it.
 #pragma once
 
+#include "server/live/timeline.h"
+#include "server/methods/batch.h"
 #include "server/requests/request.h"
+#include "server/ui/seat/registry.h"
 #include "server/ui/seat/seat.h"
 
 typedef struct Failure {
@@ -9,13 +12,24 @@ typedef struct Failure {
     SafeText method;
 } Failure;
 
+// What all sessions are served from.
+typedef struct ServerContext {
+    ViewerRegistry *registry;
+    const char *token; // empty for none
+    size_t token_room; // the bytes there, which are 0 after its end
+    size_t max_message;
+    ListNode waiters; // for request_wait_until()
+} ServerContext;
+
 typedef struct Session {
-    Request request;
+    Request request; // the call in progress
+    ServerContext *context;
     LiveScene *live;
-    ListNode *waiters; // for request_wait_until()
     Subscriber subscriber;
     Seat *seat;
-    bool admitted;
+    Offer offer;
+    Upload upload;
+    Batch batch;
     SafeText name;            // from `hello`
     VECTOR(Failure) failures; // of notifications, for the next `sync`
     size_t dropped_failures;
@@ -23,17 +37,18 @@ typedef struct Session {
     uint64_t disk_position; // that it waits for
 } Session;
 
-// What `hello` checks and tells.
-typedef struct Greeting {
-    const char *token; // empty for none
-    size_t token_room; // the bytes there, which are 0 after its end
-    const char *backend;
-    size_t max_message;
-} Greeting;
+static inline Session *session_of(Request *request) {
+    return CONTAINER(request, Session, request);
+}
 
-void request_hello(Session *session, const Greeting *greeting);
+// NULL when memory runs out. `reply` is the last step of each of its calls.
+Session *session_create(ServerContext *context, Connection *connection, RequestStep reply);
+// These two are ConnectionHandlers, and take a Session.
+void session_abandon(void *context);
+void session_destroy(void *context);
+
+void request_hello(Session *session);
 void request_sync(Session *session);
 void request_subscribe(Session *session);
-void session_subscribe(Session *session, unsigned events);
 // Holds the call until no more than `backlog` bytes of the recording so far wait for the disk.
 void session_await_disk(Session *session, uint64_t backlog, RequestStep next);

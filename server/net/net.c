@@ -1,13 +1,36 @@
-#include "server/net/loop.h"
+#include "server/net/net.h"
 
 #include "base/log.h"
 #include "base/platform/process.h"
+#include "server/net/admission.h"
 #include "server/net/event_loop.h"
+#include "server/net/listener.h"
+#include "server/net/receive.h"
+#include "server/net/send.h"
+#include "server/net/watchdog.h"
+#include "server/net/worker_pool.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { STANDARD_INPUT = 0, TRIM_SECONDS = 10 };
+
+struct Net {
+    uv_loop_t loop;
+    Listeners listeners;
+    Acceptor *acceptor; // while it listens
+    ConnectionSet connections;
+    WorkerPool workers;
+    NetHandlers handlers;
+    uv_prepare_t before_wait;
+    uv_idle_t no_wait;
+    uv_timer_t alarm, housekeeping;
+    uv_async_t wake;
+    uv_signal_t signals[3];
+    SocketHandle input;
+    uint64_t received_at_trim, seconds_kept;
+    bool stopping, trimmed;
+};
 
 static void on_wake(uv_async_t *handle) {
     workers_collect(&((Net *)handle->loop->data)->workers);
@@ -24,19 +47,21 @@ static void on_idle(uv_idle_t *handle) {
 
 static void before_wait(uv_prepare_t *handle) {
     Net *net = handle->loop->data;
-    net->turn++;
+    ConnectionSet *set = &net->connections;
+    set->turn++;
     ListNode last = {0}; // those that use up this turn queue behind it
-    list_append(&net->ready, &last);
-    while (net->ready.next != &last)
-        connection_pump(CONTAINER(net->ready.next, Connection, ready));
+    list_append(&set->ready, &last);
+    while (set->ready.next != &last)
+        connection_receive(CONTAINER(set->ready.next, Connection, ready));
     list_remove(&last);
-    bool arrivals = listeners_admit(net);
+    bool arrivals = net->acceptor && admission_poll(set, net->acceptor);
     double wait = net->handlers.poll(net->handlers.context);
-    while (!list_empty(&net->writing))
-        connection_flush(CONTAINER(net->writing.next, Connection, writing));
-    if (net->stopping && !net->sockets && !net->workers.jobs)
+    while (!list_empty(&set->writing))
+        connection_flush(CONTAINER(set->writing.next, Connection, writing));
+    watchdog_watch_held(set);
+    if (net->stopping && !set->sockets && !net->workers.jobs)
         uv_stop(&net->loop);
-    if (!list_empty(&net->ready) || arrivals || wait <= 0)
+    if (!list_empty(&set->ready) || arrivals || wait <= 0)
         uv_idle_start(&net->no_wait, on_idle);
     else
         uv_idle_stop(&net->no_wait);
@@ -47,15 +72,14 @@ static void before_wait(uv_prepare_t *handle) {
 
 static void keep_house(uv_timer_t *handle) {
     Net *net = handle->loop->data;
-    LIST_EACH(link, &net->connections)
-        connection_check(CONTAINER(link, Connection, link), seconds_now());
-    bool quiet = net->received == net->received_at_trim;
+    watchdog_check_all(&net->connections);
+    bool quiet = net->connections.received == net->received_at_trim;
     if (quiet && !net->trimmed)
         mem_trim();
     else if (++net->seconds_kept % TRIM_SECONDS == 0)
         mem_trim_if_receded();
     net->trimmed = quiet;
-    net->received_at_trim = net->received;
+    net->received_at_trim = net->connections.received;
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
@@ -87,6 +111,31 @@ void net_watch_stdin(Net *net) {
         uv_read_start(&net->input.stream, on_input_room, on_input);
 }
 
+static bool start_listening(Net *net, const NetOptions *options, Error *error) {
+    Listeners *listeners = &net->listeners;
+    size_t room = (admission_free_sockets() + 1) / 2; // the rest of start-up needs some
+    if (*options->host &&
+        !listen_on_tcp(listeners, options->host, options->port, options->beyond_loopback, error))
+        return false;
+    if (options->path && !listen_on_path(listeners, options->path, error))
+        return false;
+    AcceptorOptions accepting = {.tcp = *options->host ? socket_number(&listeners->tcp) : -1,
+                                 .local = options->path ? socket_number(&listeners->local) : -1,
+                                 .owner_only = !options->beyond_loopback,
+                                 .room = room,
+                                 .wake = net_wake,
+                                 .context = net};
+    net->acceptor = acceptor_create(&accepting, error);
+    return net->acceptor;
+}
+
+static void stop_listening(Net *net) {
+    if (net->acceptor)
+        acceptor_destroy(net->acceptor);
+    net->acceptor = NULL;
+    listeners_close(&net->listeners);
+}
+
 Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *error) {
     static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
     Net *net = mem_zalloc(sizeof *net);
@@ -98,36 +147,33 @@ Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *e
         return NULL;
     }
     net->loop.data = net;
-    net->options = *options;
     net->handlers = *handlers;
-    list_init(&net->connections);
-    list_init(&net->ready);
-    list_init(&net->writing);
-    workers_init(&net->workers, net);
+    workers_init(&net->workers, net_wake, net);
+    listeners_init(&net->listeners, &net->loop);
     uv_idle_init(&net->loop, &net->no_wait);
     uv_prepare_init(&net->loop, &net->before_wait);
     uv_timer_init(&net->loop, &net->alarm);
     uv_timer_init(&net->loop, &net->housekeeping);
-    uv_timer_init(&net->loop, &net->watch);
-    uv_timer_init(&net->loop, &net->runs);
     uv_async_init(&net->loop, &net->wake, on_wake);
+    connection_set_init(&net->connections, &net->wake, &handlers->connection, options->max_message);
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
         uv_signal_init(&net->loop, &net->signals[i]);
         if (SIGNALS[i] != SIGHUP || !process_ignores_hangup())
             uv_signal_start_oneshot(&net->signals[i], on_signal, SIGNALS[i]);
     }
-    if (listeners_open(net, error))
+    if (start_listening(net, options, error))
         return net;
     net_destroy(net);
     return NULL;
 }
 
 const char *net_address(const Net *net) {
-    return net->address;
+    return net->listeners.address;
 }
 
 void net_run(Net *net) {
-    listeners_set_limit(net);
+    // Start-up has opened its files by now.
+    net->connections.max_sockets = admission_free_sockets() + acceptor_waiting(net->acceptor);
     uv_prepare_start(&net->before_wait, before_wait);
     uv_timer_start(&net->housekeeping, keep_house, 1000, 1000);
     uv_run(&net->loop, UV_RUN_DEFAULT);
@@ -135,14 +181,14 @@ void net_run(Net *net) {
 
 void net_stop(Net *net) {
     net->stopping = true;
-    listeners_close(net);
-    LIST_EACH(link, &net->connections)
+    stop_listening(net);
+    LIST_EACH(link, &net->connections.all)
         connection_drop(CONTAINER(link, Connection, link));
 }
 
 void net_destroy(Net *net) {
     workers_finish(&net->workers);
-    listeners_close(net);
+    stop_listening(net);
     event_loop_finish(&net->loop);
     mem_release(net);
 }
@@ -152,7 +198,7 @@ void net_wake(void *net) {
 }
 
 uint64_t net_bytes_received(const Net *net) {
-    return net->received;
+    return net->connections.received;
 }
 
 bool net_work(Net *net, Job *job) {
