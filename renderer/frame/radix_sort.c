@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FEW = 24, MAX_DIGIT_BITS = 11 };
+enum { FEW = 24, MAX_DIGIT_BITS = 11, STRIP = 1 << 20 };
 
 static void insertion_sort(SortItem *items, size_t count) {
     for (size_t i = 1; i < count; i++) {
@@ -16,37 +16,46 @@ static void insertion_sort(SortItem *items, size_t count) {
     }
 }
 
-// A radix sort on only the bits in which the keys differ.
-SortItem *sort_far_to_near(SortItem *items, SortItem *spare, size_t count) {
+// A pass over the items goes a strip at a time, and stops early if the sort is cancelled.
+static size_t strip_end(size_t start, size_t count, const atomic_bool *cancelled) {
+    return cancelled && *cancelled ? start : MIN(start + STRIP, count);
+}
+
+// It sorts on only the bits in which the keys differ.
+SortItem *radix_sort_descending(SortItem *items, SortItem *spare, size_t count,
+                                const atomic_bool *cancelled) {
     if (count <= FEW) {
         insertion_sort(items, count);
         return items;
     }
     uint32_t least = UINT32_MAX, most = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = MIN(least, items[i].key);
-        most = MAX(most, items[i].key);
-    }
+    for (size_t i = 0, end; (end = strip_end(i, count, cancelled)) > i;)
+        for (; i < end; i++) {
+            least = MIN(least, items[i].key);
+            most = MAX(most, items[i].key);
+        }
     if (least == most)
-        return items;
+        return cancelled && *cancelled ? NULL : items;
     int bits = 32 - __builtin_clz(most - least), widest = count > 1024 ? MAX_DIGIT_BITS : 8;
     int digits = (bits + widest - 1) / widest, width = (bits + digits - 1) / digits;
     uint32_t mask = (1U << width) - 1, starts[1 << MAX_DIGIT_BITS];
     for (int shift = 0; shift < bits; shift += width) {
         memset(starts, 0, sizeof(uint32_t) << width);
-        for (size_t i = 0; i < count; i++)
-            starts[(most - items[i].key) >> shift & mask]++;
+        for (size_t i = 0, end; (end = strip_end(i, count, cancelled)) > i;)
+            for (; i < end; i++)
+                starts[(most - items[i].key) >> shift & mask]++;
         for (uint32_t i = 0, sum = 0; i <= mask; i++) {
             sum += starts[i];
             starts[i] = sum - starts[i];
         }
-        for (size_t i = 0; i < count; i++)
-            spare[starts[(most - items[i].key) >> shift & mask]++] = items[i];
+        for (size_t i = 0, end; (end = strip_end(i, count, cancelled)) > i;)
+            for (; i < end; i++)
+                spare[starts[(most - items[i].key) >> shift & mask]++] = items[i];
         SortItem *sorted = spare;
         spare = items;
         items = sorted;
     }
-    return items;
+    return cancelled && *cancelled ? NULL : items;
 }
 
 static SortItem *invert_keys(SortItem *items, size_t count) {

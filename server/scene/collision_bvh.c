@@ -4,7 +4,6 @@
 
 #include "server/scene/colliders.h"
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 enum { LEAF = 24, STEPS_BETWEEN_CHECKS = 1 << 20 };
 
 typedef struct Ball {
@@ -239,41 +238,31 @@ static void meet(Walk *walk, const Branch *a, const Branch *b) {
     }
 }
 
-// One stable pass of a radix sort, on some bits of one index. False if it was cancelled.
-static bool sort_by_digit(const Collision *collision, const SortItem *from, SortItem *to, int side,
-                          int shift) {
-    size_t starts[DIGITS + 1] = {0}, count = collision->pairs.count;
+// Stable, by one of the two indices.
+static bool sort_by_index(Collision *collision, SortItem **spare, int side) {
+    SortItem *pairs = collision->pairs.items;
+    size_t count = collision->pairs.count;
     for (size_t i = 0; i < count; i++) {
-        starts[(from[i].data[side] >> shift) % DIGITS + 1]++;
+        pairs[i].key = ~pairs[i].data[side];
         if (i % STEPS_BETWEEN_CHECKS == 0 && is_cancelled(collision->cancelled))
             return false;
     }
-    for (size_t digit = 0; digit < DIGITS; digit++)
-        starts[digit + 1] += starts[digit];
-    for (size_t i = 0; i < count; i++) {
-        to[starts[(from[i].data[side] >> shift) % DIGITS]++] = from[i];
-        if (i % STEPS_BETWEEN_CHECKS == 0 && is_cancelled(collision->cancelled))
-            return false;
+    SortItem *sorted = radix_sort_descending(pairs, *spare, count, collision->cancelled);
+    if (sorted == *spare) {
+        *spare = pairs;
+        collision->pairs.items = sorted;
+        collision->pairs.capacity = count;
     }
-    return true;
+    return sorted;
 }
 
 // By the second index and then the first, which the stable sort makes the major one.
 static bool sort_pairs(Collision *collision) {
     size_t count = collision->pairs.count;
-    const Sprites *sides[] = {collision->a.sprites,
-                              collision->b.sprites ? collision->b.sprites : collision->a.sprites};
-    SortItem *spare = mem_alloc(count * sizeof *spare);
-    bool ok = spare;
-    for (int side = 1; side >= 0; side--)
-        for (int shift = 0; ok && count > 1 && shift < 32 && sides[side]->count >> shift;
-             shift += DIGIT_BITS) {
-            SortItem *sorted = spare;
-            ok = sort_by_digit(collision, collision->pairs.items, sorted, side, shift);
-            spare = collision->pairs.items;
-            collision->pairs.items = sorted;
-            collision->pairs.capacity = count;
-        }
+    if (count < 2)
+        return true;
+    SortItem *spare = count <= UINT32_MAX ? mem_alloc(count * sizeof *spare) : NULL;
+    bool ok = spare && sort_by_index(collision, &spare, 1) && sort_by_index(collision, &spare, 0);
     mem_release(spare);
     return ok;
 }
