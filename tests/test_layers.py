@@ -1,5 +1,6 @@
 """scripts/check-layers passes a sound tree, and names each kind of fault."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -10,8 +11,15 @@ SCRIPT = Path(__file__).parents[1] / "scripts" / "check-layers"
 PACKAGE = "clients/python/spritecast"
 SOUND = {
     "base/platform/thread.c": "#include <pthread.h>",
+    "base/platform/clock.c": "void tick(void); void now(void) { tick(); }",
+    "base/platform/linux/clock.c": "void wake(void); void tick(void) { wake(); }",
+    "base/platform/wake.c": "void wake(void) {}",
     "base/a.h": "#include <stdio.h>",
     "base/a.c": '#include "base/a.h"',
+    "server/net/all.h": "void up(void), middle(void), down(void (*signal)(void));",
+    "server/net/up.c": '#include "all.h"\nvoid up(void) { middle(); down(up); }',
+    "server/net/middle.c": '#include "all.h"\nvoid middle(void) { down(0); }',
+    "server/net/down.c": '#include "all.h"\nvoid down(void (*signal)(void)) { signal(); }',
     "base/b.h": '#include "base/a.h"',
     "server/net/loop.h": '#include "base/b.h"\n#include <uv.h>',
     "server/net/other.h": "",
@@ -30,6 +38,9 @@ FAULTS = [
     ("server/net/x.c", "#include <sys/mman.h>", "includes <sys/mman.h>"),
     ("base/a.c", '#include "base/b.h"', "base/a -> base/b"),
     ("base/c.c", '#include "server/net/other.h"', "base/ -> server/net/"),
+    ("server/net/down.c", "void up(void); void down(void) { up(); }", "down.c -> server/net/up.c"),
+    ("server/net/down.c", "void up(void); void (*down)(void) = up;", "down.c -> server/net/up.c"),
+    ("base/c.c", "void up(void); void c(void) { up(); }", "base/ -> server/net/"),
     (f"{PACKAGE}/_files/table.py", "def f():\n from .._a import x", "table -> spritecast._a"),
     (f"{PACKAGE}/_a.py", "import spritecast", "spritecast -> spritecast._a"),
     (f"{PACKAGE}/_files/other.py", "from .._a import x", "spritecast._files -> spritecast._a"),
@@ -37,10 +48,23 @@ FAULTS = [
 ]
 
 
+def build(root, sources):
+    """Leaves objects and their list, as CMake does."""
+    folder = root / "build"
+    folder.mkdir()
+    units = []
+    for number, source in enumerate(sources):
+        command = ["cc", "-o", f"{number}.o", "-c", f"../{source}"]
+        subprocess.run(command, cwd=folder, check=True)
+        units.append({"directory": str(folder), "file": command[-1], "command": " ".join(command)})
+    (folder / "compile_commands.json").write_text(json.dumps(units))
+
+
 def check(root, files):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
+    build(root, [name for name, text in files.items() if name.endswith(".c") and "void" in text])
     return subprocess.run([sys.executable, SCRIPT, root], capture_output=True, text=True)
 
 
