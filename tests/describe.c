@@ -25,7 +25,7 @@ static void print_rule(const Key *key) {
 // A key of a map is "map.key".
 static void print_keys(const Key *keys, const char *parent, const char **comma) {
     for (const Key *key = keys; key->name; key++) {
-        if (!*key->name)
+        if (!*key->name || *key->name == '_') // a private key
             continue;
         char path[64];
         snprintf(path, sizeof path, "%.30s%s%.30s", parent, *parent ? "." : "", key->name);

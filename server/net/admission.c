@@ -7,6 +7,7 @@
 #include "server/net/receive.h"
 #include "server/net/send.h"
 
+#include <float.h>
 #include <math.h>
 
 // Only a few are admitted in a turn, so that a crowd of short connections passes through without
@@ -63,6 +64,12 @@ static void set_up_tcp(Connection *connection) {
     format_address(&peer, connection->name);
 }
 
+static uint64_t random_id(void) {
+    uint64_t bits = 0;
+    uv_random(NULL, NULL, &bits, sizeof bits, 0, NULL);
+    return bits >> (64 - DBL_MANT_DIG);
+}
+
 static void open_connection(ConnectionSet *set, Accepted accepted) {
     Connection *connection = mem_zalloc_vital(sizeof *connection);
     if (!connection) {
@@ -79,6 +86,7 @@ static void open_connection(ConnectionSet *set, Accepted accepted) {
     connection->socket.handle.data = connection;
     connection->output.vital = connection->sending.vital = true;
     connection->deadline = INFINITY;
+    connection->id = random_id();
     list_append(&set->all, &connection->link);
     set->sockets++;
     if (tcp ? uv_tcp_open(&connection->socket.tcp, (uv_os_sock_t)accepted.socket)

@@ -7,6 +7,10 @@
 
 enum { MOST_QUEUED = 4 << 20 };
 
+uint64_t connection_id(const Connection *connection) {
+    return connection->id;
+}
+
 const char *connection_name(const Connection *connection) {
     return connection->name;
 }

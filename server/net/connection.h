@@ -26,4 +26,6 @@ bool connection_congested(Connection *connection);
 void connection_end(Connection *connection);
 // The same, after an `error` event.
 void connection_refuse(Connection *connection, const Error *error);
+// It is random, so that it names no connection of another server, and a double holds it exactly.
+uint64_t connection_id(const Connection *connection);
 const char *connection_name(const Connection *connection);

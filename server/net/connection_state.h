@@ -27,6 +27,7 @@ struct Connection {
     ConnectionSet *set;
     void *session;
     ListNode link, ready, writing;
+    uint64_t id;
     char name[ADDRESS_SIZE];
     ReceiveBuffer inbox;
     ShmTransport *shm;   // if it has shared memory

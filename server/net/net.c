@@ -197,6 +197,17 @@ void net_wake(void *net) {
     uv_async_send(&((Net *)net)->wake);
 }
 
+bool net_drop_connection(Net *net, uint64_t id) {
+    LIST_EACH(link, &net->connections.all) {
+        Connection *connection = CONTAINER(link, Connection, link);
+        if (connection->id == id) {
+            connection_drop(connection);
+            return true;
+        }
+    }
+    return false;
+}
+
 uint64_t net_bytes_received(const Net *net) {
     return net->connections.received;
 }

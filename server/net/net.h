@@ -37,4 +37,7 @@ void net_destroy(Net *net);
 void net_wake(void *net);
 // False, with nothing done, if the system is out of memory.
 bool net_work(Net *net, Job *job);
+// Closes the connection of that id, with any messages that it has yet to hand over. False once it
+// is gone, which a held one is only after it has been resumed.
+bool net_drop_connection(Net *net, uint64_t id);
 uint64_t net_bytes_received(const Net *net);

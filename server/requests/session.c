@@ -42,6 +42,36 @@ static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
         write_int(write_key(writer, limits[i].name), (int64_t)limits[i].value);
 }
 
+static void answer_hello(Request *request) {
+    const Session *session = session_of(request);
+    const ServerContext *context = session->context;
+    bool before = mem_overdraft(true);
+    MsgpackWriter *result = &request->result;
+    write_map(result, 8);
+    write_string(write_key(result, "server"), "spritecast");
+    write_string(write_key(result, "version"), SPRITECAST_VERSION);
+    write_int(write_key(result, "protocol"), PROTOCOL_VERSION);
+    write_string(write_key(result, "backend"), render_queue_backend(context->registry->frames));
+    write_array(write_key(result, "size"), 2);
+    write_int(result, session->live->scene.width);
+    write_int(result, session->live->scene.height);
+    write_array(write_key(result, "methods"), METHOD_COUNT);
+    for (int method = 0; method < METHOD_COUNT; method++)
+        write_string(result, METHODS[method].name);
+    write_limits(write_key(result, "limits"), context);
+    write_int(write_key(result, "_connection"), (int64_t)connection_id(request->connection));
+    mem_overdraft(before);
+}
+
+// A client that reconnects names its last connection, whose remaining calls would undo the restored
+// scene. The answer waits until that has closed, as a worker may be preparing one of them.
+static bool has_replaced(Request *request) {
+    const Arg *last = &request_args(request)[HELLO_REPLACES];
+    return !arg_given(last) || connection_abandoned(request->connection) ||
+           (uint64_t)last->number[0] == connection_id(request->connection) ||
+           !net_drop_connection(request->net, (uint64_t)last->number[0]);
+}
+
 void request_hello(Session *session) {
     const ServerContext *context = session->context;
     Request *request = &session->request;
@@ -57,21 +87,7 @@ void request_hello(Session *session) {
     connection_set_admitted(request->connection, true);
     if (arg_given(name))
         session->name = text_show(name->text);
-    bool before = mem_overdraft(true);
-    MsgpackWriter *result = &request->result;
-    write_map(result, 7);
-    write_string(write_key(result, "server"), "spritecast");
-    write_string(write_key(result, "version"), SPRITECAST_VERSION);
-    write_int(write_key(result, "protocol"), PROTOCOL_VERSION);
-    write_string(write_key(result, "backend"), render_queue_backend(context->registry->frames));
-    write_array(write_key(result, "size"), 2);
-    write_int(result, session->live->scene.width);
-    write_int(result, session->live->scene.height);
-    write_array(write_key(result, "methods"), METHOD_COUNT);
-    for (int method = 0; method < METHOD_COUNT; method++)
-        write_string(result, METHODS[method].name);
-    write_limits(write_key(result, "limits"), context);
-    mem_overdraft(before);
+    request_wait_until(request, &session->context->waiters, has_replaced, answer_hello);
 }
 
 static bool is_on_disk(Request *request) {

@@ -16,6 +16,7 @@ from PIL import Image
 from support.long_jobs import frozen
 from support.native import build_sanitized, outcomes, run, running
 from support.scenes import eventually
+from support.tunnel import Tunnel
 
 OK, INVALID, REFUSED, DISCONNECTED, SYSTEM = range(5)
 XYZ = np.arange(1, 13).reshape(4, 3)
@@ -318,6 +319,27 @@ def test_calls_left_in_a_stalled_link_do_not_undo_the_restored_scene(driver, sta
         eventually(lambda: wire.call("stats")["sprites"] <= 1 + 299_800)
         program.stdin.write("\n")
     assert wire.call("get", id="a")["sprites"]["position"].tolist() == [[-1, 0, 0]]
+
+
+def test_calls_held_in_a_tunnel_do_not_undo_the_restored_scene(driver, start_server):
+    server = start_server()
+    wire = server.connect()
+    wire.call("create", id="large", sprites={"position": np.zeros((1000, 3))})
+
+    def position():
+        return wire.call("get", id="a")["sprites"]["position"].tolist()
+
+    with (
+        Tunnel(server.port) as tunnel,
+        running(driver, "stall", tunnel.address, TIMEOUT="1", **LONG_JOB) as (program, read_to),
+    ):
+        read_to("ready")
+        with tunnel.holding():
+            program.stdin.write("\n")
+            assert read_to("stalled")["stalled"][0] == DISCONNECTED
+            eventually(lambda: position() == [[-1, 0, 0]])
+        assert position() == [[-1, 0, 0]]
+        program.stdin.write("\n")
 
 
 def test_a_long_job_starts_although_its_server_is_stopped(driver, start_server):

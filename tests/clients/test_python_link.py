@@ -11,6 +11,7 @@ import pytest
 import spritecast as sc
 from support.long_jobs import FLAGS, RandomEdits, frozen, memory_under, snapshot
 from support.scenes import eventually
+from support.tunnel import Tunnel
 
 LARGE = (500_000, 3)
 
@@ -229,6 +230,26 @@ def test_calls_left_in_a_stalled_link_do_not_undo_the_restored_scene(server):
             time.sleep(0.3)  # By now it has dialled again.
         eventually(lambda: scene.connected and scene.stats()["clients"] == 2)
         assert sprites.get()["sprites"]["position"].tolist() == [[-1, 0, 0]]
+
+
+def test_calls_held_in_a_tunnel_do_not_undo_the_restored_scene(server):
+    wire = server.connect()
+
+    def position():
+        return wire.call("get", id="a")["sprites"]["position"].tolist()
+
+    with (
+        Tunnel(server.port) as tunnel,
+        sc.connect(tunnel.address, drop=True, reconnect=True, timeout=1) as scene,
+    ):
+        sprites = scene.create("a", (0, 0))
+        scene.sync()
+        with tunnel.holding():
+            sprites.update((1, 0))
+            scene.sync()  # It times out.
+            sprites.update((-1, 0))
+            eventually(lambda: position() == [[-1, 0, 0]])
+        assert position() == [[-1, 0, 0]]
 
 
 def test_a_removal_that_a_broken_link_lost_is_made_again(server):

@@ -142,6 +142,19 @@ def test_clients_that_vanish_during_slow_calls(start_server, backend):
     assert_well_served(client, 1000)
 
 
+def test_a_replaced_connection_has_gone_before_its_successor_is_answered(serve):
+    server = serve()
+    old, new = server.connect(), server.connect()
+    name = old.call("hello")["_connection"]
+    old.call("create", id="pile", sprites=points(200_000, "f8"))
+    old.send(pack([0, 1, "collide", [{"a": "pile"}]]) * 100 + pack([2, "clear", []]))
+    new.call("hello", _replaces=name)
+    assert (new.call("stats")["clients"], ids(new)) == (1, ["pile"])
+    for harmless in (name, new.call("hello")["_connection"]):
+        new.call("hello", _replaces=harmless)
+    assert new.call("stats")["clients"] == 1
+
+
 def test_a_client_that_reads_late_gets_every_reply(serve):
     server = serve("--max-memory", "64M")
     late, client = server.connect(), server.connect()

@@ -8,12 +8,12 @@
 
 enum { READ_SIZE = 65536 };
 
-static scast_status greet(scast_rpc *rpc, const char *token) {
+static scast_status greet(scast_rpc *rpc, const scast_arg *args) {
     scast_message hello;
     if (!scast_message_init(&hello))
         return scast_no_memory();
     scast_message_begin(&hello, "hello", true);
-    scast_pack_args(&hello, SCAST_ARGS(scast_text(*token ? "token" : NULL, token)), 0);
+    scast_pack_args(&hello, args, 0);
     msgpack_unpacked answer = {0};
     scast_status status = hello.status;
     if (!status)
@@ -25,6 +25,7 @@ static scast_status greet(scast_rpc *rpc, const char *token) {
         status = scast_rpc_unwrap(&answer);
     int64_t limit = scast_count_of(scast_field(scast_field(answer.data, "limits"), "max_message"));
     rpc->limit = limit >= 1 && limit < UINT32_MAX ? (size_t)limit : UINT32_MAX;
+    rpc->id = scast_count_of(scast_field(answer.data, "_connection"));
     msgpack_unpacked_destroy(&answer);
     scast_message_finish(&hello);
     return status;
@@ -37,11 +38,18 @@ scast_status scast_rpc_open(scast_rpc *rpc, const char *address, const char *tok
     if (!status && !*token)
         status = scast_check_owner(rpc->link.fd);
     if (!status)
-        status = greet(rpc, token);
+        status = greet(rpc, SCAST_ARGS(scast_text(*token ? "token" : NULL, token)));
     if (!status)
         return SCAST_OK;
     scast_rpc_close(rpc);
     return scast_fail(status, "cannot connect to %s: %s", address, scast_error());
+}
+
+scast_status scast_rpc_replace(scast_rpc *rpc, int64_t id) {
+    scast_status status = greet(rpc, SCAST_ARGS(scast_integer("_replaces", id)));
+    if (status)
+        scast_rpc_close(rpc);
+    return status;
 }
 
 void scast_rpc_close(scast_rpc *rpc) {

@@ -11,11 +11,14 @@ typedef struct {
     scast_events *events;
     msgpack_unpacker *unpacker;        /* NULL when closed */
     size_t limit;                      /* the server's, on a message */
+    int64_t id;                        /* the server's for this connection, or -1 */
     char last_words[SCAST_ERROR_SIZE]; /* a server that closes the connection gives its reason */
 } scast_rpc;
 
 /* Connects and says hello. `events`, and the link's alarm and timeout, are set. */
 scast_status scast_rpc_open(scast_rpc *rpc, const char *address, const char *token);
+/* Has the server end an earlier connection, and waits until it has. A failure closes this one. */
+scast_status scast_rpc_replace(scast_rpc *rpc, int64_t id);
 void scast_rpc_close(scast_rpc *rpc);
 
 /* Reads what has come, up to the first response, and queues the events. Without a response, the

@@ -17,6 +17,7 @@ struct scast_sender {
     int64_t timeout;
     scast_rpc rpc;   /* the thread's */
     scast_link last; /* the thread's: the connection before, until the server ends it */
+    int64_t last_id; /* the thread's: what the server calls that one */
     pthread_t thread;
     int alarm[2];
     scast_sender *next_open;
@@ -43,15 +44,17 @@ static void observe(void *context, msgpack_object event) {
     scast_send_queue_observe(&((scast_sender *)context)->queue, event);
 }
 
-/* A server that was only stalled must be done with the last connection's calls before the scene is
- * restored, or they would undo it. */
-static void outlast(scast_link *last) {
+/* The last connection's calls must not land on the restored scene. A server that was only stalled
+ * gets the time-out to apply them, and is then told to discard the rest. */
+static scast_status retire_last(scast_sender *sender) {
+    scast_link *last = &sender->last;
     char waste[4096];
     int64_t deadline = scast_now() + last->timeout;
     while (last->fd >= 0 && scast_link_wait(last, false, deadline) &&
            !scast_link_read(last, waste, sizeof waste, &(size_t){0}))
         continue;
     scast_link_close(last);
+    return sender->last_id > 0 ? scast_rpc_replace(&sender->rpc, sender->last_id) : SCAST_OK;
 }
 
 static void dial(scast_sender *sender) {
@@ -60,7 +63,7 @@ static void dial(scast_sender *sender) {
     scast_status status =
         scast_rpc_open(&sender->rpc, sender->options.address, sender->options.token);
     if (!status)
-        outlast(&sender->last);
+        status = retire_last(sender);
     pthread_mutex_lock(&sender->lock);
     sender->rpc.events->observe = observe;
     sender->connected = !status;
@@ -123,6 +126,7 @@ static void serve(scast_sender *sender) {
     pthread_cond_broadcast(&sender->changed);
     if (sender->options.reconnect) {
         sender->last = sender->rpc.link;
+        sender->last_id = sender->rpc.id;
         sender->rpc.link.fd = -1;
         (void)shutdown(sender->last.fd, SHUT_WR);
     }

@@ -257,7 +257,8 @@ class ResilientSession(Session):
             connection = Connection(self.route, self.events.post, share=False)
             try:
                 connection.open()
-                self._await_old_connection(last)
+                if last:
+                    self._retire(last, connection)
                 is_told, last, connection.lingers = False, connection, self._reconnects
                 self._serve(connection, attempt)
                 failure = connection.failure or self._failure
@@ -281,13 +282,15 @@ class ResilientSession(Session):
         if last:
             last.close()
 
-    def _await_old_connection(self, last: Connection | None) -> None:
-        """A server that was only stalled still has old calls, which would undo the restoring."""
+    def _retire(self, last: Connection, successor: Connection) -> None:
+        """The last connection's calls must not land on the restored scene. A server that was only
+        stalled gets `timeout` to apply them, and is then told to discard the rest."""
         end = monotonic() + (self.route.timeout or 0)
-        while last and not (last.ended.wait(SLICE) or self._over.is_set) and monotonic() < end:
+        while not (last.ended.wait(SLICE) or self._over.is_set) and monotonic() < end:
             pass
-        if last:
-            last.close()
+        last.close()
+        if not self._over.is_set:
+            successor.replace(last)
 
     def _serve(self, connection: Connection, attempt: OneShotEvent) -> None:
         send_queue = SendQueue(self._journal, self.events, self._remote_state, self._warn_of)

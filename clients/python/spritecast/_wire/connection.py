@@ -71,6 +71,13 @@ class Connection:
             raise
         self.max_message = self.hello["limits"].get("max_message", self.max_message)
 
+    def replace(self, last: "Connection") -> None:
+        """Have the server end an earlier connection, and wait until it has."""
+        if name := last.hello.get("_connection"):
+            reply = Reply()
+            self.write(encode((0, 0, "hello", ({"_replaces": name},))), reply)
+            self.wait(reply)
+
     def write(self, parts: Parts, reply: Reply | None = None, patient: bool = False) -> None:
         """Hand one or more whole messages to the kernel. `reply` is for the last, a request.
 
