@@ -184,8 +184,9 @@ static void decode_and_prepare(Request *request) {
     prepare(request);
 }
 
-// Has this call's object fetched from memory while the call is decoded, and prepares for the next.
-static void expect(const Scene *scene, const Incoming *in) {
+// Prefetches this call's object while the call is decoded, and the next call's hash slot. Without
+// it, small edits among 100,000 objects take up to 30% longer.
+static void prefetch_objects(const Scene *scene, const Incoming *in) {
     char digits[10];
     scene_expect(scene, message_guess_id(in->data, in->size, digits));
     scene_expect_later(scene, message_guess_id(in->data + in->size, in->following, digits));
@@ -197,7 +198,7 @@ static void begin_call(Request *request) {
         request_work(request, true, decode_and_prepare, dispatch);
         return;
     }
-    expect(&session_of(request)->live->scene, &request->incoming);
+    prefetch_objects(&session_of(request)->live->scene, &request->incoming);
     decode(request);
     if (!connection_admitted(request->connection) && call->error.code != ERROR_BAD_MESSAGE &&
         (call->error.code || call->method != METHOD_HELLO))
