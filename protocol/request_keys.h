@@ -30,7 +30,8 @@
 
 #define HELLO_TABLE(X) \
     X(HELLO_TOKEN, "token", A(BYTES)) \
-    X(HELLO_NAME, "name", TEXT(1024))
+    X(HELLO_NAME, "name", TEXT(1024)) \
+    X(HELLO_REPLACES, "_replaces", INTEGER(1, 0x1p53)) /* private, as its underscore says */
 #define SYNC_TABLE(X) X(SYNC_FRAME, "frame", A(BOOL))
 #define SCREENSHOT_TABLE(X) \
     X(SCREENSHOT_SIZE, "size", FRAME_SIZE) \

@@ -386,7 +386,8 @@ static bool unknown_key(const Key *keys, const Reading *at, Text name) {
     Guess guess = {.typed = name};
     bool drifts = false;
     for (const Key *key = keys; key->name; key++) {
-        guess_offer(&guess, key->name);
+        if (*key->name != '_') // not a private key
+            guess_offer(&guess, key->name);
         drifts |= !strcmp(key->name, "drift");
     }
     const char *hint = guess.hint;
@@ -397,7 +398,7 @@ static bool unknown_key(const Key *keys, const Reading *at, Text name) {
     size_t used = strlen(choices);
     size_t start = used;
     for (const Key *key = keys; !*hint && key->name && used < sizeof choices; key++)
-        if (*key->name)
+        if (*key->name && *key->name != '_')
             used += (size_t)snprintf(choices + used, sizeof choices - used, "%s %s",
                                      used > start ? "," : "", key->name);
     if (!*hint && used > start && used < sizeof choices)

@@ -4,6 +4,8 @@
 const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT] = {SETTINGS_BLOCKS(AS_SETTINGS)};
 
 enum { CACHED_OBJECTS = 1000 }; // so few stay in the cache
+// A node's prefetch hints. They are only ever prefetched, so they may be out of date.
+enum { HINT_SPRITES, HINT_BLOCKS, HINT_POSITIONS };
 
 SceneSettings settings_default(double wall) {
     return (SceneSettings){
@@ -39,7 +41,7 @@ void scene_clear(Scene *scene) {
         scene_remove(scene, CONTAINER(link, Node, order));
     LIST_EACH(link, &scene->textures)
         scene_remove_texture(scene, CONTAINER(link, NamedTexture, link));
-    index_finish(&scene->node_ids);
+    table_finish(&scene->node_ids, false);
     table_finish(&scene->texture_ids, false);
 }
 
@@ -71,34 +73,31 @@ static uint64_t hash_id(Text id) {
     return hash_bytes(0, id.data, id.size);
 }
 
-static Slot *find_slot(const Scene *scene, Text id) {
-    uint64_t hash = hash_id(id);
-    Slot *slot = index_find(&scene->node_ids, hash, NULL);
-    while (slot && !text_equal((Text){slot->node->id, slot->node->id_size}, id))
-        slot = index_find(&scene->node_ids, hash, slot);
-    return slot;
-}
-
 Node *scene_find(const Scene *scene, Text id) {
-    const Slot *slot = find_slot(scene, id);
-    return slot ? slot->node : NULL;
+    uint64_t hash = hash_id(id);
+    for (HashEntry *entry = NULL; (entry = table_find(&scene->node_ids, hash, entry));) {
+        Node *node = CONTAINER(entry, Node, entry);
+        if (text_equal((Text){node->id, node->id_size}, id))
+            return node;
+    }
+    return NULL;
 }
 
 void scene_expect_later(const Scene *scene, Text id) {
     if (scene->node_ids.count > CACHED_OBJECTS)
-        index_prefetch(&scene->node_ids, hash_id(id));
+        table_prefetch(&scene->node_ids, hash_id(id));
 }
 
 void scene_expect(const Scene *scene, Text id) {
-    const NodeIndex *index = &scene->node_ids;
-    const Slot *slot = index->count > CACHED_OBJECTS ? index_find(index, hash_id(id), NULL) : NULL;
+    const HashTable *ids = &scene->node_ids;
+    const HashSlot *slot = ids->count > CACHED_OBJECTS ? table_first_slot(ids, hash_id(id)) : NULL;
     if (!slot)
         return;
-    prefetch((uintptr_t)&slot->node->sprites,
-             offsetof(Node, id) - offsetof(Node, sprites) + id.size);
-    prefetch(slot->blocks, sizeof(Chunk *));
-    prefetch_block(slot->positions, offsetof(Chunk, rows));
-    prefetch_block(slot->sprites, offsetof(Sprites, style.direction));
+    const uintptr_t *hints = slot->prefetch_hints;
+    prefetch((uintptr_t)slot->entry, offsetof(Node, id) - offsetof(Node, entry) + id.size);
+    prefetch(hints[HINT_BLOCKS], sizeof(Chunk *));
+    prefetch_block(hints[HINT_POSITIONS], offsetof(Chunk, rows));
+    prefetch_block(hints[HINT_SPRITES], offsetof(Sprites, style.direction));
 }
 
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
@@ -106,7 +105,7 @@ bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
     Node *node = scene_find(scene, id);
     if (!node) {
         node = mem_zalloc(sizeof *node + id.size);
-        if (!node || !index_insert(&scene->node_ids, hash_id(id), node)) {
+        if (!node || !table_insert(&scene->node_ids, &node->entry, hash_id(id))) {
             mem_release(node);
             mem_release(sprites);
             return false;
@@ -140,12 +139,13 @@ static void set_texture(Node *node, NamedTexture *texture) {
     node->texture = texture;
 }
 
-static void note_places(const Scene *scene, const Node *node) {
+static void set_prefetch_hints(const Scene *scene, const Node *node) {
     const Sprites *sprites = node->sprites;
-    Slot *slot = find_slot(scene, (Text){node->id, node->id_size});
-    slot->sprites = (uintptr_t)sprites;
-    slot->blocks = (uintptr_t)sprites->blocks;
-    slot->positions = sprites->count ? (uintptr_t)sprites_chunk(sprites, COLUMN_POSITION, 0) : 0;
+    uintptr_t *hints = table_slot_of(&scene->node_ids, &node->entry)->prefetch_hints;
+    hints[HINT_SPRITES] = (uintptr_t)sprites;
+    hints[HINT_BLOCKS] = (uintptr_t)sprites->blocks;
+    hints[HINT_POSITIONS] =
+        sprites->count ? (uintptr_t)sprites_chunk(sprites, COLUMN_POSITION, 0) : 0;
 }
 
 void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture) {
@@ -158,7 +158,7 @@ void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *text
     scene->sprite_count += sprites->count - node->counted;
     node->counted = sprites->count;
     sprites->totals.valid = false;
-    note_places(scene, node);
+    set_prefetch_hints(scene, node);
     set_texture(node, texture);
     if (node->trails != (sprites->style.trail > 0)) {
         node->trails = !node->trails;
@@ -181,7 +181,7 @@ void scene_remove(Scene *scene, Node *node) {
     scene->version++;
     set_texture(node, NULL);
     octree_remove(&scene->grid, &node->place);
-    index_remove(&scene->node_ids, find_slot(scene, *node->sprites->id));
+    table_remove(&scene->node_ids, &node->entry);
     list_remove(&node->order);
     list_remove(&node->upkeep);
     list_remove(&node->tweening);

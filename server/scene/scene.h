@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash_table.h"
-#include "server/scene/id_index.h"
+#include "renderer/model/sprites.h"
 #include "server/scene/loose_octree.h"
 #include "server/scene/view_settings.h"
 
@@ -14,7 +14,7 @@ typedef struct NamedTexture {
     size_t users;
 } NamedTexture;
 
-struct Node {
+typedef struct Node {
     ListNode order;    // in Scene.nodes
     ListNode upkeep;   // in Scene.stale or Scene.moving
     ListNode tweening; // in Scene.tweening
@@ -23,13 +23,14 @@ struct Node {
     double placed;     // the scene time from which its bounds hold
     unsigned reported; // a bit for each tween whose end has been reported
     // What every edit reads comes last, together.
+    HashEntry entry; // in Scene.node_ids
     Sprites *sprites;
     NamedTexture *texture;
     size_t counted;     // its rows, as they are in Scene.sprite_count
     bool stale, trails; // it is in Scene.stale; in Scene.trailing
     uint16_t id_size;
     char id[];
-};
+} Node;
 
 // The scene time is `time` at the moment `wall`.
 typedef struct Clock {
@@ -62,8 +63,7 @@ typedef struct Scene {
     double wall, time; // the moment at which calls now apply
     uint64_t version;  // rises with each change
     size_t sprite_count;
-    NodeIndex node_ids;
-    HashTable texture_ids;
+    HashTable node_ids, texture_ids;
     ListNode nodes, textures; // oldest first
 
     // The grid is brought up to date only when a frame or a query needs it.
