@@ -1,125 +1,45 @@
 #include "server/record/recorder.h"
 
+#include "base/async_writer.h"
 #include "base/log.h"
 #include "base/platform/file.h"
-#include "base/platform/thread.h"
 #include "server/methods/batch.h"
 #include "server/methods/dispatch.h"
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
-#define SYNC_SECONDS 1.0
-
-typedef struct Entry {
-    RecordHeader header;
-    const void *data, *block;
-} Entry;
-
-typedef VECTOR(Entry) Entries;
+_Static_assert(sizeof(RecordHeader) == sizeof((AsyncEntry){0}.header), "an entry is a record");
 
 struct Recorder {
-    FILE *file;
-    Thread writer, syncer;
+    AsyncWriter *file;
     void (*wake)(void *);
     void *context;
-    uint64_t queued;
     double first_wall, last_wall;
-    atomic_uint_fast64_t written;
-    atomic_bool failed; // `failure` is set first
-
-    Lock lock;
-    Condition more, closed;
-    Entries waiting;
     Error failure;
-    bool closing;
+    atomic_bool failed; // `failure` is set first
 };
 
-static void fail(Recorder *recorder, int cause) {
-    lock_acquire(&recorder->lock);
-    if (!recorder->failed) {
-        error_set(&recorder->failure, ERROR_LIMIT_EXCEEDED,
-                  "the recording has stopped: %s; what was written before still plays",
-                  strerror(cause));
-        log_line("%s", recorder->failure.message);
-        recorder->failed = true;
-    }
-    lock_release(&recorder->lock);
+static void on_checksum(AsyncEntry *entry) {
+    RecordHeader header;
+    memcpy(&header, entry->header, sizeof header);
+    header.message_check = checksum(entry->data, entry->size);
+    header.check = HEADER_CHECKSUM(&header);
+    memcpy(entry->header, &header, sizeof header);
 }
 
-static uint64_t entry_size(const Entry *entry) {
-    return sizeof(Entry) + entry->header.size;
-}
-
-static void write_entries(Recorder *recorder, Entries *entries) {
-    uint64_t size = 0;
-    for (Entry *entry = entries->items; entry < entries->items + entries->count; entry++) {
-        entry->header.message_check = checksum(entry->data, entry->header.size);
-        entry->header.check = HEADER_CHECKSUM(&entry->header);
-        if (!recorder->failed &&
-            (fwrite(&entry->header, sizeof entry->header, 1, recorder->file) != 1 ||
-             fwrite(entry->data, entry->header.size, 1, recorder->file) != 1))
-            fail(recorder, errno);
-        size += entry_size(entry);
-        mem_release(entry->block);
-    }
-    // Once the kernel has it, it outlives this process.
-    if (!recorder->failed && fflush(recorder->file))
-        fail(recorder, errno);
-    recorder->written += size;
+static void on_written(void *context) {
+    const Recorder *recorder = context;
     recorder->wake(recorder->context);
 }
 
-static void write_all(void *argument) {
-    Recorder *recorder = argument;
-    for (;;) {
-        lock_acquire(&recorder->lock);
-        while (!recorder->waiting.count && !recorder->closing)
-            condition_wait(&recorder->more, &recorder->lock);
-        Entries entries = recorder->waiting;
-        recorder->waiting = (Entries){0};
-        lock_release(&recorder->lock);
-        if (!entries.count)
-            return;
-        write_entries(recorder, &entries);
-        VECTOR_FINISH(&entries);
-    }
-}
-
-// Apart from the writer, which would take no calls while it waited for the disk.
-static void sync_often(void *argument) {
-    Recorder *recorder = argument;
-    for (uint64_t synced = 0;;) {
-        lock_acquire(&recorder->lock);
-        if (!recorder->closing)
-            condition_wait_for(&recorder->closed, &recorder->lock, SYNC_SECONDS);
-        bool closing = recorder->closing;
-        lock_release(&recorder->lock);
-        if (closing)
-            return;
-        uint64_t written = recorder->written;
-        if (written != synced && !file_sync(recorder->file))
-            fail(recorder, errno);
-        synced = written;
-    }
-}
-
-static void stop_threads(Recorder *recorder, bool has_syncer) {
-    lock_acquire(&recorder->lock);
-    recorder->closing = true;
-    condition_wake_one(&recorder->more);
-    condition_wake_one(&recorder->closed);
-    lock_release(&recorder->lock);
-    thread_join(&recorder->writer);
-    if (has_syncer)
-        thread_join(&recorder->syncer);
-}
-
-static void finish_locks(Recorder *recorder) {
-    condition_finish(&recorder->more);
-    condition_finish(&recorder->closed);
-    lock_finish(&recorder->lock);
+static void on_failed(void *context, int cause) {
+    Recorder *recorder = context;
+    error_set(&recorder->failure, ERROR_LIMIT_EXCEEDED,
+              "the recording has stopped: %s; what was written before still plays",
+              strerror(cause));
+    log_line("%s", recorder->failure.message);
+    recorder->failed = true;
 }
 
 Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *),
@@ -131,17 +51,12 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
     Recorder *recorder = mem_zalloc(sizeof *recorder);
     FILE *file = recorder ? file_create(path) : NULL;
     if (file && fwrite(&header, sizeof header, 1, file) == 1 && !fflush(file)) {
-        *recorder = (Recorder){.file = file, .wake = wake, .context = context};
-        lock_init(&recorder->lock);
-        condition_init(&recorder->more);
-        condition_init(&recorder->closed);
-        if (thread_start(&recorder->writer, write_all, recorder)) {
-            if (thread_start(&recorder->syncer, sync_often, recorder))
-                return recorder;
-            stop_threads(recorder, false);
-        }
-        finish_locks(recorder);
-        errno = EAGAIN;
+        *recorder = (Recorder){.wake = wake, .context = context};
+        recorder->file = async_writer_create(
+            file, (AsyncCallbacks){on_checksum, on_written, on_failed, recorder});
+        if (recorder->file)
+            return recorder;
+        errno = ENOMEM;
     }
     error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s", text_show_path(path).text,
               errno == EEXIST ? "the file exists, and is never overwritten" : strerror(errno));
@@ -155,13 +70,8 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
 }
 
 bool recorder_close(Recorder *recorder) {
-    stop_threads(recorder, true);
-    if (!file_sync(recorder->file))
-        fail(recorder, errno);
-    if (fclose(recorder->file))
-        fail(recorder, errno);
+    async_writer_destroy(recorder->file);
     bool whole = !recorder->failed;
-    finish_locks(recorder);
     mem_release(recorder);
     return whole;
 }
@@ -171,27 +81,25 @@ static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message
                 const void *block) {
     if (recorder->failed)
         return;
-    if (!recorder->queued)
+    if (!recorder_queued(recorder))
         recorder->first_wall = moment.wall;
     recorder->last_wall = moment.wall;
+    RecordHeader header = {.size = (uint32_t)message.size,
+                           .kind = kind,
+                           .moment = moment.wall - recorder->first_wall,
+                           .time = moment.time};
+    AsyncEntry entry = {.data = message.data, .size = message.size, .block = mem_retain(block)};
+    memcpy(entry.header, &header, sizeof header);
     bool before = mem_overdraft(true);
-    Entry entry = {
-        {(uint32_t)message.size, kind, moment.wall - recorder->first_wall, moment.time, 0, 0},
-        message.data,
-        mem_retain(block)};
     if (!block)
         entry.data = entry.block = mem_copy(message.data, message.size);
-    lock_acquire(&recorder->lock);
-    bool added = entry.block && message.size && VECTOR_PUSH(&recorder->waiting, entry);
-    condition_wake_one(&recorder->more);
-    lock_release(&recorder->lock);
-    mem_overdraft(before);
-    if (added) {
-        recorder->queued += entry_size(&entry);
+    if (entry.block && message.size) {
+        async_writer_append(recorder->file, entry);
     } else {
         mem_release(entry.block);
-        fail(recorder, ENOMEM);
+        async_writer_fail(recorder->file, ENOMEM);
     }
+    mem_overdraft(before);
 }
 
 static void add_written(Recorder *recorder, RecordKind kind, Moment moment, MsgpackWriter *writer) {
@@ -227,7 +135,7 @@ static void add_earlier_pieces(Recorder *recorder, Moment moment, const Call *ca
         add(recorder, RECORD_CALL, moment, pieces[i].bytes, pieces[i].block);
 }
 
-// With `viewed`, a batch ends by setting that stage's camera.
+// With `viewed`, a batch ends by setting those settings' camera.
 static void add_message(Recorder *recorder, Moment moment, const Call *call, Piece piece,
                         const SceneSettings *viewed) {
     add_earlier_pieces(recorder, moment, call);
@@ -288,11 +196,11 @@ void recorder_add_rate(Recorder *recorder, const Scene *scene) {
 }
 
 uint64_t recorder_queued(const Recorder *recorder) {
-    return recorder->queued;
+    return async_writer_queued(recorder->file);
 }
 
 uint64_t recorder_written(const Recorder *recorder) {
-    return recorder->written;
+    return async_writer_done(recorder->file);
 }
 
 double recorder_last_wall(const Recorder *recorder) {

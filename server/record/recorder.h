@@ -1,4 +1,4 @@
-// Appends calls to a recording. One thread of its own writes, and another flushes to the disk.
+// Turns calls into records, and appends them to a recording through base/async_writer.h.
 #pragma once
 
 #include "protocol/message.h"
@@ -7,7 +7,7 @@
 
 typedef struct Recorder Recorder;
 
-// Never overwrites a file. `wake` is called, from the writing thread, as writes finish.
+// Never overwrites a file. `wake` is called, from any thread, as writes finish.
 Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *),
                         void *context, Error *error);
 // Writes what is left. False if any of the recording was lost.

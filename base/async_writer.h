@@ -1,0 +1,39 @@
+// Appends to a file in the background: one thread writes, and another flushes to the disk each
+// second. Where no thread can start, an append does both before it returns.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+// Its header is written, and then its data.
+typedef struct AsyncEntry {
+    uint8_t header[32];
+    const void *data;
+    size_t size;
+    const void *block; // the reference-counted block that holds the data
+} AsyncEntry;
+
+// These may be called from any thread.
+typedef struct AsyncCallbacks {
+    void (*checksum)(AsyncEntry *entry);      // completes its header, just before it is written
+    void (*written)(void *context);           // async_writer_done() has grown
+    void (*failed)(void *context, int cause); // once, with an errno; nothing more is written
+    void *context;
+} AsyncCallbacks;
+
+typedef struct AsyncWriter AsyncWriter;
+
+// Takes over the file, unless it returns NULL for lack of memory.
+AsyncWriter *async_writer_create(FILE *file, AsyncCallbacks callbacks);
+// Writes what is left, and closes the file.
+void async_writer_destroy(AsyncWriter *writer);
+
+// For one thread. Takes over the reference to the entry's block.
+void async_writer_append(AsyncWriter *writer, AsyncEntry entry);
+// Stops the writing, as a failed write does.
+void async_writer_fail(AsyncWriter *writer, int cause);
+
+// Bytes handed over so far, and how many of those no longer wait to be written.
+uint64_t async_writer_queued(const AsyncWriter *writer);
+uint64_t async_writer_done(const AsyncWriter *writer);
