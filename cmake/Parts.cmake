@@ -23,6 +23,7 @@ function(add_part name folder)
   endif()
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
+  set_property(GLOBAL APPEND PROPERTY SPRITECAST_PARTS ${name})
 endfunction()
 
 # embed_file(TARGET SYMBOL PATH): defines SYMBOL[], NUL-terminated, and SYMBOL_size.

@@ -18,21 +18,26 @@ macro(need_library name package)
   endif()
 endmacro()
 
-need_library(UV libuv1-dev libuv)
-set(oldest_libuv 1.44) # for uv_available_parallelism
-if(UV_FOUND AND UV_VERSION VERSION_LESS oldest_libuv)
-  message(FATAL_ERROR "libuv ${oldest_libuv} or later is needed, and this system has ${UV_VERSION}. "
-                      "Install a wheel, or build with -DSPRITECAST_SOURCES: see docs/install.md.")
+if(NOT SPRITECAST_CORE_ONLY)
+  need_library(UV libuv1-dev libuv)
+  set(oldest_libuv 1.44) # for uv_available_parallelism
+  if(UV_FOUND AND UV_VERSION VERSION_LESS oldest_libuv)
+    message(FATAL_ERROR "libuv ${oldest_libuv} or later is needed, and this system has ${UV_VERSION}. "
+                        "Install a wheel, or build with -DSPRITECAST_SOURCES: see docs/install.md.")
+  endif()
+  need_library(JPEG libjpeg-dev libjpeg)
+  need_library(TURBOJPEG libturbojpeg0-dev libturbojpeg)
 endif()
 need_library(MSGPACK libmsgpack-dev msgpack-c msgpack)
 need_library(SPNG libspng-dev spng)
-need_library(JPEG libjpeg-dev libjpeg)
-need_library(TURBOJPEG libturbojpeg0-dev libturbojpeg)
 need_library(DEFLATE libdeflate-dev libdeflate)
 need_library(XXHASH libxxhash-dev libxxhash)
-if(XXHASH_FOUND) # it is all inlined
-  set_property(TARGET PkgConfig::XXHASH PROPERTY INTERFACE_LINK_LIBRARIES "")
-endif()
+need_library(CGLM libcglm-dev cglm)
+foreach(name XXHASH CGLM) # only their inline functions are used
+  if(${name}_FOUND)
+    set_property(TARGET PkgConfig::${name} PROPERTY INTERFACE_LINK_LIBRARIES "")
+  endif()
+endforeach()
 
 find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb)
 if(NOT STB_INCLUDE_DIR)

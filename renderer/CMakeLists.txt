@@ -1,7 +1,15 @@
 sources_in(sources renderer/cpu renderer/effects renderer/font renderer/frame renderer/image
            renderer/model renderer/primitives)
+if(SPRITECAST_CORE_ONLY) # libjpeg reports errors by longjmp, which wasi-libc lacks
+  list(FILTER sources EXCLUDE REGEX "/image/encode\\.c$")
+endif()
 add_part(renderer renderer pick.c planner.c renderer.c ${sources})
-target_link_libraries(renderer PUBLIC base PRIVATE Library::SPNG Library::TURBOJPEG Library::JPEG)
+target_link_libraries(renderer PUBLIC base PRIVATE Library::SPNG)
+if(SPRITECAST_CORE_ONLY)
+  target_compile_definitions(renderer PRIVATE SPRITECAST_NO_JPEG)
+else()
+  target_link_libraries(renderer PRIVATE Library::TURBOJPEG Library::JPEG)
+endif()
 
 # See KERNEL() in base/simd.h.
 function(add_kernels instructions)
@@ -29,6 +37,6 @@ if(SPRITECAST_GL)
   target_sources(renderer PRIVATE surface/window.c surface/window_input.c)
   target_link_libraries(renderer PRIVATE Library::GLFW)
   add_subdirectory(gl)
-else()
+elseif(NOT SPRITECAST_CORE_ONLY)
   target_sources(renderer PRIVATE surface/no_window.c)
 endif()

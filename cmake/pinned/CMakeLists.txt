@@ -15,18 +15,20 @@ function(provide name target)
                                                     INTERFACE_INCLUDE_DIRECTORIES "${ARGN}")
 endfunction()
 
-set(LIBUV_BUILD_SHARED OFF)
-add_subdirectory(${top}/libuv libuv EXCLUDE_FROM_ALL)
-provide(UV uv_a ${top}/libuv/include)
+if(NOT SPRITECAST_CORE_ONLY)
+  set(LIBUV_BUILD_SHARED OFF)
+  add_subdirectory(${top}/libuv libuv EXCLUDE_FROM_ALL)
+  provide(UV uv_a ${top}/libuv/include)
 
-set(ENABLE_SHARED OFF)
-set(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT OFF) # it would put in a prefix of its own
-if(NOT DEFINED WITH_SIMD)
-  set(REQUIRE_SIMD ON)
+  set(ENABLE_SHARED OFF)
+  set(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT OFF) # it would put in a prefix of its own
+  if(NOT DEFINED WITH_SIMD)
+    set(REQUIRE_SIMD ON)
+  endif()
+  add_subdirectory(${top}/libjpeg-turbo libjpeg-turbo EXCLUDE_FROM_ALL)
+  provide(TURBOJPEG turbojpeg-static ${top}/libjpeg-turbo)
+  provide(JPEG turbojpeg-static ${CMAKE_CURRENT_BINARY_DIR}/libjpeg-turbo)
 endif()
-add_subdirectory(${top}/libjpeg-turbo libjpeg-turbo EXCLUDE_FROM_ALL)
-provide(TURBOJPEG turbojpeg-static ${top}/libjpeg-turbo)
-provide(JPEG turbojpeg-static ${CMAKE_CURRENT_BINARY_DIR}/libjpeg-turbo)
 
 # The rest are plain lists of files. Their own builds look for libraries of the building machine.
 file(GLOB sources ${top}/zlib/*.c)
@@ -54,6 +56,10 @@ target_include_directories(msgpack PRIVATE ${headers})
 provide(MSGPACK msgpack ${headers})
 
 provide(XXHASH "" ${top}/xxhash)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32) # its SIMD there needs Emscripten's arm_neon.h
+  set_property(TARGET Library::XXHASH PROPERTY INTERFACE_COMPILE_OPTIONS -U__wasm_simd128__)
+endif()
+provide(CGLM "" ${top}/cglm/include)
 provide(STB "" ${top}/stb)
 set(SPRITECAST_FONT ${top}/dejavu/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf PARENT_SCOPE)
 if(SPRITECAST_GL)

@@ -10,6 +10,7 @@ licence(libjpeg-turbo ${top}/libjpeg-turbo/LICENSE.md ${top}/libjpeg-turbo/READM
 licence(zlib ${top}/zlib/LICENSE)
 licence(libdeflate ${top}/libdeflate/COPYING)
 licence(xxhash ${top}/xxhash/LICENSE)
+licence(cglm ${top}/cglm/LICENSE)
 licence(stb ${top}/stb/LICENSE)
 licence(dejavu ${top}/dejavu/usr/share/doc/fonts-dejavu-core/copyright)
 if(SPRITECAST_GL)

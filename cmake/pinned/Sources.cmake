@@ -43,6 +43,8 @@ pin(libdeflate libd/libdeflate/libdeflate_1.23.orig.tar.gz
     1ab18349b9fb0ce8a0ca4116bded725be7dcbfa709e19f6f983d99df1fb8b25f)
 pin(xxhash x/xxhash/xxhash_0.8.3.orig.tar.gz
     aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80)
+pin(cglm c/cglm/cglm_0.9.6.orig.tar.gz
+    be5e7d384561eb0fca59724a92b7fb44bf03e588a7eae5123a7d796002928184)
 pin(stb libs/libstb/libstb_0.0~git20241109.5c20573+ds.orig.tar.xz
     a3a5820445a7dd063516bb542a5cd54ced8efc9c5a30bfbaae1bab6dec2c1a74)
 pin(glfw g/glfw3/glfw3_3.4.orig.tar.gz

@@ -8,7 +8,10 @@
 
 #include <spng.h>
 #include <string.h>
+
+#ifndef SPRITECAST_NO_JPEG
 #include <turbojpeg.h>
+#endif
 
 typedef struct Decoding {
     Image *image;
@@ -55,6 +58,11 @@ static bool decode_png(const Decoding *decoding) {
                   : !decoding->error->code;
 }
 
+#ifdef SPRITECAST_NO_JPEG
+static bool decode_jpeg(const Decoding *decoding) {
+    return FAIL(decoding->error, ERROR_UNSUPPORTED, "image: this build reads no JPEG; use a PNG");
+}
+#else
 // Whether the last scan has an end marker after it.
 static bool jpeg_is_whole(Text file) {
     enum { END_OF_IMAGE = 0xd9, START_OF_SCAN = 0xda };
@@ -102,6 +110,7 @@ static bool decode_jpeg(const Decoding *decoding) {
     return !decoding->error->code &&
            (image_set_upright(decoding->image, decoding->file) || NO_MEMORY(decoding->error));
 }
+#endif
 
 // A TGA has no signature, so whatever is not another format comes here.
 static bool decode_bitmap(const Decoding *decoding) {

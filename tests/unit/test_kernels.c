@@ -1,5 +1,5 @@
 // The portable kernels, on whatever machine this is, against a plain loop. The build for Arm runs
-// this under emulation, so it links only the rasteriser.
+// this under emulation.
 #include "base/color.h"
 #include "renderer/frame/backend.h"
 #include "renderer/frame/screen_formula.h"

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,21 +13,6 @@ FILE *file_create(const char *path) {
     struct stat found;
     bool stream = !stat(path, &found) && (S_ISFIFO(found.st_mode) || S_ISCHR(found.st_mode));
     return fopen(path, stream ? "wbe" : "wbxe");
-}
-
-// By default /var/tmp, because /tmp is often held in memory.
-FILE *file_scratch(void) {
-    const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
-    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
-        char path[4096];
-        snprintf(path, sizeof path, "%s/spritecast-XXXXXX", folders[i] ? folders[i] : "");
-        int descriptor = folders[i] ? mkstemp(path) : -1;
-        if (descriptor >= 0) {
-            unlink(path);
-            return fdopen(descriptor, "w+b");
-        }
-    }
-    return NULL;
 }
 
 bool file_seek(FILE *file, uint64_t offset) {

@@ -1,14 +1,12 @@
-// The least of base/platform that the rasteriser links, for a machine with no libuv: one thread,
-// which needs no locks.
-#include "base/platform/clock.h"
+// thread.h for a program with one thread: no other starts, so nothing needs a lock.
 #include "base/platform/thread.h"
 
-#include <time.h>
+#include <stdlib.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // clang-format off
 bool thread_start(Thread *thread, void (*run)(void *context), void *context) { return false; }
-void thread_join(Thread *thread) {}
+void thread_join(Thread *thread) { abort(); }
 void lock_init(Lock *lock) {}
 void lock_finish(Lock *lock) {}
 void lock_acquire(Lock *lock) {}
@@ -16,7 +14,7 @@ void lock_release(Lock *lock) {}
 Lock *lock_global(void) { return NULL; }
 void condition_init(Condition *condition) {}
 void condition_finish(Condition *condition) {}
-void condition_wait(Condition *condition, Lock *lock) {}
+void condition_wait(Condition *condition, Lock *lock) { abort(); } // nothing could wake it
+bool condition_wait_for(Condition *condition, Lock *lock, double seconds) { abort(); }
 void condition_wake_one(Condition *condition) {}
 void condition_wake_all(Condition *condition) {}
-double seconds_now(void) { return (double)clock() / CLOCKS_PER_SEC; }
