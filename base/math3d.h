@@ -1,4 +1,5 @@
-// Vectors, quaternions [x, y, z, w] and boxes in double precision.
+// Vectors, quaternions [x, y, z, w] and boxes in double precision, for world coordinates and for
+// what multiplies them. For floats, use cglm.
 #pragma once
 
 #include <math.h>

@@ -2,6 +2,8 @@
 
 #include "base/dynamic_array.h"
 
+#include <cglm/box.h>
+
 bool camera_equal(const Camera *a, const Camera *b) {
     bool equal = a->fov == b->fov && a->height == b->height && a->orthographic == b->orthographic &&
                  a->flip_y == b->flip_y && a->has_rect == b->has_rect && a->rect[3] == b->rect[3];
@@ -132,38 +134,69 @@ void view_quad_axes(const View *view, const AnimatedObject *now, double right[3]
     }
 }
 
-// The inward normal of side 0 to 3, moved out by `pixels`. Returns the plane's offset from the
-// view's origin.
-static inline double side_plane(const Frustum *frustum, int side, double pixels, double normal[3]) {
+// How far side 0 to 3 lies from the view's axis when moved out by `pixels`, in view units. In
+// perspective that is at a depth of one unit.
+static inline double side_slope(const Frustum *frustum, int side, double pixels) {
     const View *view = frustum->view;
     const double edges[] = {frustum->left, frustum->top, frustum->right, frustum->bottom};
-    double sign = side < 2 ? 1 : -1;
-    double slope = (sign * (view->center[side % 2] - edges[side]) + pixels) / view->focal;
-    scale3(view->axes[side % 2], sign, normal);
-    if (view->orthographic)
-        return slope * view->unit;
-    add3(normal, view->axes[2], slope, normal);
-    return 0;
+    return ((side < 2 ? 1 : -1) * (view->center[side % 2] - edges[side]) + pixels) / view->focal;
 }
 
-// The comparisons are such that a NaN, from bounds too large for a double, culls nothing.
+// The box about the view's origin, scaled to fit [-1, 1] so that floats hold it wherever it lies.
+// It is padded by more than a plane test in floats can round. Returns the scale.
+static inline double relative_aabb(const View *view, const Box *box, vec3 aabb[2]) {
+    double low[3], high[3], farthest = DBL_MIN;
+    add3(box->min, view->origin, -1, low);
+    add3(box->max, view->origin, -1, high);
+    for (int i = 0; i < 3; i++)
+        farthest = MAX(farthest, MAX(-low[i], high[i]));
+    const double scale = 1 / farthest, pad = 2e-6;
+    for (int i = 0; i < 3; i++) {
+        aabb[0][i] = (float)(low[i] * scale - pad);
+        aabb[1][i] = (float)(high[i] * scale + pad);
+    }
+    return scale;
+}
+
+// A NaN, from bounds too large for a double, culls nothing.
 bool frustum_meets(const Frustum *frustum, const Bounds *bounds) {
     const View *view = frustum->view;
     if (bounds->box.min[0] > bounds->box.max[0])
         return false;
-    double center[3], half[3], normal[3];
-    box_split(&bounds->box, center, half);
-    add3(center, view->origin, -1, center);
-    if (!view->orthographic && dot3(center, view->axes[2]) + box_extent(half, view->axes[2]) < 0)
-        return false;
+    vec3 aabb[2];
+    const double scale = relative_aabb(view, &bounds->box, aabb);
+    vec4 axes[3], planes[6];
+    for (int i = 0; i < 3; i++) {
+        const double *axis = view->axes[i];
+        glm_vec4_copy((vec4){(float)axis[0], (float)axis[1], (float)axis[2], 0}, axes[i]);
+    }
+    // What a side's inward normal and offset gain for each unit of its slope.
+    vec4 outward = {0, 0, 0, (float)(view->unit * scale)};
+    glm_vec4_zero(planes[4]); // near
+    glm_vec4_zero(planes[5]); // far
+    if (!view->orthographic) {
+        glm_vec4_copy(axes[2], outward);
+        glm_vec4_copy(axes[2], planes[4]);
+    }
 #pragma GCC unroll 4
     for (int side = 0; side < 4; side++) {
         // The margin is for tiny sprites, which fill a whole pixel however it is supersampled.
-        double offset = side_plane(frustum, side, bounds->pixels + 4, normal);
-        if (dot3(center, normal) + box_extent(half, normal) + offset < 0)
-            return false;
+        float slope = (float)side_slope(frustum, side, bounds->pixels + 4);
+        glm_vec4_scale(axes[side % 2], side < 2 ? 1 : -1, planes[side]);
+        glm_vec4_muladds(outward, slope, planes[side]);
     }
-    return true;
+    return glm_aabb_frustum(aabb, planes);
+}
+
+// The inward normal of side 0 to 3. Returns the plane's offset from the view's origin.
+static double side_plane(const Frustum *frustum, int side, double normal[3]) {
+    const View *view = frustum->view;
+    double slope = side_slope(frustum, side, 0);
+    scale3(view->axes[side % 2], side < 2 ? 1 : -1, normal);
+    if (view->orthographic)
+        return slope * view->unit;
+    add3(normal, view->axes[2], slope, normal);
+    return 0;
 }
 
 // The distance from a point to the stretch of a ray from the origin.
@@ -179,7 +212,7 @@ bool frustum_meets_sphere(const Frustum *frustum, const double center[3], double
     double point[3], normals[4][3], inside[4];
     add3(center, view->origin, -1, point);
     for (int side = 0; side < 4; side++) {
-        double offset = side_plane(frustum, side, 0, normals[side]);
+        double offset = side_plane(frustum, side, normals[side]);
         normalize3(normals[side]);
         inside[side] = dot3(point, normals[side]) + offset;
         if (inside[side] < -radius)
