@@ -49,6 +49,7 @@ def the_wheel_holds_the_server_and_the_licences():
         "zlib",
         "libdeflate",
         "xxhash",
+        "cglm",
         "stb",
         "dejavu",
         "glfw",
