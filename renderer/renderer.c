@@ -9,7 +9,7 @@ struct Renderer {
     Backend *gl, *cpu; // `cpu` also draws the frames that are beyond the GL driver's limits
     Backend *drawer;   // of the last frame
     int threads;
-    const char *trouble; // the last that was logged
+    const char *failure; // the last that was logged
     Plan plan;
     Sample sample;
 };
@@ -58,10 +58,10 @@ const char *renderer_backend(const Renderer *renderer) {
 // Says why a frame leaves the GPU, unless that was the last thing said.
 static void step_down(Renderer *renderer) {
     const Backend *gl = renderer->gl;
-    if (gl->trouble && gl->trouble != renderer->trouble)
+    if (gl->failure && gl->failure != renderer->failure)
         log_line("%s on the CPU, as %s",
-                 gl->lost ? "from now on frames are drawn" : "a frame is drawn", gl->trouble);
-    renderer->trouble = gl->trouble ? gl->trouble : renderer->trouble;
+                 gl->lost ? "from now on frames are drawn" : "a frame is drawn", gl->failure);
+    renderer->failure = gl->failure ? gl->failure : renderer->failure;
 }
 
 static bool draw_on_cpu(Renderer *renderer, DrawStats *stats) {

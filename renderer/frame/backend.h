@@ -48,7 +48,7 @@ struct Backend {
     bool (*arrived)(const Delivery *delivery, double seconds);
     bool (*receive)(Backend *backend, Delivery *delivery);
     void (*destroy)(Backend *backend);
-    const char *trouble; // after a failure, what kept the frame from the GPU; or NULL
+    const char *failure; // after a failure, what kept the frame from the GPU; or NULL
     bool lost;           // it can draw nothing more
 };
 

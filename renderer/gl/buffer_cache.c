@@ -2,153 +2,156 @@
 
 #include <string.h>
 
-enum { LEAST_CAPACITY = 1 << 16, LARGEST_PAGE = 1 << 27, MOST_IDLE_PIECES = 2048 };
+enum { LEAST_CAPACITY = 1 << 16, LARGEST_PAGE = 1 << 27, MOST_IDLE_ENTRIES = 2048 };
 enum { WORD = sizeof(uint32_t), LARGEST_SMALL = 1024, MOST_STAGED_BYTES = 1 << 16 };
 
-typedef struct Piece {
+typedef struct CacheEntry {
     HashEntry entry;
     ListNode link;
     uint64_t generation, round;
     size_t address, size, room;
-} Piece;
+} CacheEntry;
 
-void cache_init(BufferCache *heap, const Gpu *gpu, int most_pages) {
-    size_t page = MIN(MIN(gpu->most_texels, LARGEST_PAGE), gpu->budget / WORD / (size_t)most_pages);
-    *heap = (BufferCache){.page_shift = 63 - __builtin_clzll(page | 1)};
-    heap->limit = (size_t)most_pages << heap->page_shift;
-    list_init(&heap->by_use);
+void cache_init(BufferCache *cache, const GlDevice *device, int most_pages) {
+    size_t page =
+        MIN(MIN(device->max_texels, LARGEST_PAGE), device->budget / WORD / (size_t)most_pages);
+    *cache = (BufferCache){.page_shift = 63 - __builtin_clzll(page | 1)};
+    cache->limit = (size_t)most_pages << cache->page_shift;
+    list_init(&cache->lru);
 }
 
-void cache_clear(BufferCache *heap, Gpu *gpu) {
-    table_finish(&heap->pieces, true);
-    list_init(&heap->by_use);
-    VECTOR_FINISH(&heap->staged);
-    heap->capacity = heap->top = heap->listed = 0;
+void cache_clear(BufferCache *cache, GlDevice *device) {
+    table_finish(&cache->entries, true);
+    list_init(&cache->lru);
+    VECTOR_FINISH(&cache->staged);
+    cache->capacity = cache->top = cache->listed = 0;
     for (int i = 0; i < MOST_PAGES; i++)
-        buffer_release(gpu, &heap->pages[i]);
+        buffer_release(device, &cache->pages[i]);
 }
 
-void cache_begin(BufferCache *heap) {
-    heap->round++;
-    heap->live = heap->live_listed = heap->fresh = 0;
+void cache_begin(BufferCache *cache) {
+    cache->round++;
+    cache->live = cache->live_listed = cache->fresh = 0;
 }
 
-static void send(const BufferCache *heap, size_t address, const char *data, size_t words) {
-    const size_t page_size = (size_t)1 << heap->page_shift;
+static void send(const BufferCache *cache, size_t address, const char *data, size_t words) {
+    const size_t page_size = (size_t)1 << cache->page_shift;
     for (size_t done = 0, part = 0; done < words; done += part) {
         size_t page = (address + done) / page_size, offset = (address + done) % page_size;
         part = MIN(words - done, page_size - offset);
-        buffer_write(&heap->pages[page], offset * WORD, part * WORD, data + done * WORD);
+        buffer_write(&cache->pages[page], offset * WORD, part * WORD, data + done * WORD);
     }
 }
 
-static void send_staged(BufferCache *heap) {
-    send(heap, heap->staged_address, heap->staged.items, heap->staged.count / WORD);
-    heap->staged.count = 0;
+static void send_staged(BufferCache *cache) {
+    send(cache, cache->staged_address, cache->staged.items, cache->staged.count / WORD);
+    cache->staged.count = 0;
 }
 
-static bool stage(BufferCache *heap, size_t address, const void *data, size_t words) {
-    bool follows = address == heap->staged_address + heap->staged.count / WORD;
-    if (!follows || heap->staged.count >= MOST_STAGED_BYTES)
-        send_staged(heap);
-    if (!heap->staged.count)
-        heap->staged_address = address;
-    if (!VECTOR_RESERVE(&heap->staged, heap->staged.count + words * WORD))
+static bool stage(BufferCache *cache, size_t address, const void *data, size_t words) {
+    bool follows = address == cache->staged_address + cache->staged.count / WORD;
+    if (!follows || cache->staged.count >= MOST_STAGED_BYTES)
+        send_staged(cache);
+    if (!cache->staged.count)
+        cache->staged_address = address;
+    if (!VECTOR_RESERVE(&cache->staged, cache->staged.count + words * WORD))
         return false;
-    memcpy(heap->staged.items + heap->staged.count, data, words * WORD);
-    heap->staged.count += words * WORD;
+    memcpy(cache->staged.items + cache->staged.count, data, words * WORD);
+    cache->staged.count += words * WORD;
     return true;
 }
 
-static Piece *find_piece(BufferCache *heap, uint64_t key) {
-    Piece *piece = (Piece *)table_find(&heap->pieces, key, NULL);
-    if (piece)
-        return piece;
-    piece = mem_zalloc(sizeof *piece);
-    if (piece && table_insert(&heap->pieces, &piece->entry, key))
-        return piece;
-    mem_release(piece);
+static CacheEntry *find_entry(BufferCache *cache, uint64_t key) {
+    CacheEntry *entry = (CacheEntry *)table_find(&cache->entries, key, NULL);
+    if (entry)
+        return entry;
+    entry = mem_zalloc(sizeof *entry);
+    if (entry && table_insert(&cache->entries, &entry->entry, key))
+        return entry;
+    mem_release(entry);
     return NULL;
 }
 
-static void note_use(BufferCache *heap, Piece *piece, size_t words) {
-    piece->round = heap->round;
-    heap->live += words;
-    heap->listed -= piece->link.next != NULL;
-    list_remove(&piece->link);
+static void note_use(BufferCache *cache, CacheEntry *entry, size_t words) {
+    entry->round = cache->round;
+    cache->live += words;
+    cache->listed -= entry->link.next != NULL;
+    list_remove(&entry->link);
     if (words > LARGEST_SMALL)
         return;
-    list_append(&heap->by_use, &piece->link);
-    heap->listed++;
-    heap->live_listed++;
+    list_append(&cache->lru, &entry->link);
+    cache->listed++;
+    cache->live_listed++;
 }
 
-bool cache_place(BufferCache *heap, uint64_t key, uint64_t generation, const void *data,
+bool cache_place(BufferCache *cache, uint64_t key, uint64_t generation, const void *data,
                  size_t words, uint32_t *address) {
-    Piece *piece = find_piece(heap, key);
-    if (!piece)
+    CacheEntry *entry = find_entry(cache, key);
+    if (!entry)
         return false;
-    bool stale = piece->generation != generation || words > piece->size;
-    if (words > piece->room) {
-        piece->room = piece->room ? words + words / 2 : words; // what has grown may grow again
-        piece->address = heap->top;
-        heap->top += piece->room;
+    bool stale = entry->generation != generation || words > entry->size;
+    if (words > entry->room) {
+        entry->room = entry->room ? words + words / 2 : words; // what has grown may grow again
+        entry->address = cache->top;
+        cache->top += entry->room;
     }
-    if (piece->round != heap->round)
-        note_use(heap, piece, words);
-    *address = (uint32_t)piece->address;
+    if (entry->round != cache->round)
+        note_use(cache, entry, words);
+    *address = (uint32_t)entry->address;
     if (!stale)
         return true;
-    piece->generation = generation;
-    piece->size = words;
-    if (cache_overfull(heap))
+    entry->generation = generation;
+    entry->size = words;
+    if (cache_overfull(cache))
         return true;
-    heap->fresh += words;
-    heap->sent_bytes += words * WORD;
+    cache->fresh += words;
+    cache->sent_bytes += words * WORD;
     if (words && words <= LARGEST_SMALL)
-        return stage(heap, piece->address, data, words);
-    send(heap, piece->address, data, words);
+        return stage(cache, entry->address, data, words);
+    send(cache, entry->address, data, words);
     return true;
 }
 
-void cache_end(BufferCache *heap) {
-    send_staged(heap);
-    VECTOR_FINISH(&heap->staged);
+void cache_end(BufferCache *cache) {
+    send_staged(cache);
+    VECTOR_FINISH(&cache->staged);
     // If it must soon start again, it does so now, while most of the frame is new anyway.
-    bool crowded = heap->top + heap->live / 4 > heap->capacity && heap->top > heap->live * 3 / 2;
-    if (crowded && heap->fresh > heap->live / 2)
-        heap->capacity = 0;
-    // Nothing tells it of removed objects, so the small pieces longest unused are forgotten. The
-    // heap's size bounds how many large ones there are.
-    LIST_EACH(link, &heap->by_use) {
-        if (heap->listed <= heap->live_listed + MOST_IDLE_PIECES)
+    bool crowded =
+        cache->top + cache->live / 4 > cache->capacity && cache->top > cache->live * 3 / 2;
+    if (crowded && cache->fresh > cache->live / 2)
+        cache->capacity = 0;
+    // Nothing tells it of removed objects, so the small entries longest unused are forgotten. The
+    // cache's size bounds how many large ones there are.
+    LIST_EACH(link, &cache->lru) {
+        if (cache->listed <= cache->live_listed + MOST_IDLE_ENTRIES)
             break;
-        Piece *piece = CONTAINER(link, Piece, link);
+        CacheEntry *entry = CONTAINER(link, CacheEntry, link);
         list_remove(link);
-        heap->listed--;
-        table_remove(&heap->pieces, &piece->entry);
-        mem_release(piece);
+        cache->listed--;
+        table_remove(&cache->entries, &entry->entry);
+        mem_release(entry);
     }
 }
 
 // Room to grow is worth having, but not a second page, nor more than half of what is left.
-static size_t choose_capacity(const BufferCache *heap, const Gpu *gpu) {
-    size_t page_size = (size_t)1 << heap->page_shift, left = (gpu->budget - gpu->used) / WORD;
-    size_t spare = MIN(MAX(heap->live, LEAST_CAPACITY), (left - MIN(left, heap->live)) / 2);
-    return MIN(heap->live + spare, heap->live <= page_size ? page_size : heap->limit);
+static size_t choose_capacity(const BufferCache *cache, const GlDevice *device) {
+    size_t page_size = (size_t)1 << cache->page_shift,
+           left = (device->budget - device->used) / WORD;
+    size_t spare = MIN(MAX(cache->live, LEAST_CAPACITY), (left - MIN(left, cache->live)) / 2);
+    return MIN(cache->live + spare, cache->live <= page_size ? page_size : cache->limit);
 }
 
-bool cache_make_room(BufferCache *heap, Gpu *gpu) {
-    if (!cache_overfull(heap))
+bool cache_make_room(BufferCache *cache, GlDevice *device) {
+    if (!cache_overfull(cache))
         return true;
-    cache_clear(heap, gpu);
-    if (heap->live > heap->limit)
-        return gpu_fail(gpu, "its rows or textures need more GPU memory than they may have");
-    heap->capacity = choose_capacity(heap, gpu);
-    const size_t page_size = (size_t)1 << heap->page_shift;
-    for (size_t start = 0; start < heap->capacity; start += page_size) {
-        size_t size = MIN(heap->capacity - start, page_size) * WORD;
-        if (!buffer_resize(gpu, &heap->pages[start / page_size], GL_R32UI, size))
+    cache_clear(cache, device);
+    if (cache->live > cache->limit)
+        return device_fail(device, "its rows or textures need more GPU memory than they may have");
+    cache->capacity = choose_capacity(cache, device);
+    const size_t page_size = (size_t)1 << cache->page_shift;
+    for (size_t start = 0; start < cache->capacity; start += page_size) {
+        size_t size = MIN(cache->capacity - start, page_size) * WORD;
+        if (!buffer_resize(device, &cache->pages[start / page_size], GL_R32UI, size))
             return false;
     }
     return true;

@@ -7,73 +7,74 @@ enum {
     PIXELS_A_SPRITE = 16,  // with fewer sprites, resolving the picture costs more than is saved
 };
 
-static size_t winners_size(const Plan *plan) {
+static size_t visibility_size(const Plan *plan) {
     return (size_t)plan->width * (size_t)plan->height * sizeof(uint64_t);
 }
 
-static bool compete(Draws *draws, const Batch *batch, unsigned features) {
-    if (!resources_use(&draws->resources, draws->gpu, "raster.comp", NULL, batch, features))
+static bool dispatch_raster(Batcher *batcher, const Batch *batch, unsigned features) {
+    if (!resources_use(&batcher->resources, batcher->device, "raster.comp", NULL, batch, features))
         return false;
-    program_storage(draws->gpu, "Winners", &draws->winners);
-    program_texels(draws->gpu, "winners_so_far", &draws->winners);
-    program_storage(draws->gpu, "Shown", &draws->shown);
-    gpu_dispatch(batch->span_count);
-    draws->calls++;
+    program_storage(batcher->device, "Winners", &batcher->visibility);
+    program_buffer_texture(batcher->device, "winners_so_far", &batcher->visibility);
+    program_storage(batcher->device, "Shown", &batcher->visible_count);
+    dispatch_compute(batch->span_count);
+    batcher->calls++;
     return true;
 }
 
-static bool rasterize(Draws *draws, const Batch *batch) {
-    Gpu *gpu = draws->gpu;
+static bool rasterize(Batcher *batcher, const Batch *batch) {
+    GlDevice *device = batcher->device;
     unsigned features = batch->features | (batch->sprites < WORTH_A_VARIANT ? FEATURES_GENERAL : 0);
-    if (!buffer_reserve(gpu, &draws->winners, GL_RG32UI, winners_size(batch->plan)))
+    if (!buffer_reserve(device, &batcher->visibility, GL_RG32UI, visibility_size(batch->plan)))
         return false;
-    buffer_fill(&draws->winners, winners_size(batch->plan), UINT32_MAX);
-    if (!compete(draws, batch, features) ||
-        (gpu->path < PATH_WIDE && !compete(draws, batch, features | FEATURE_SECOND_PASS)) ||
-        !resources_use(&draws->resources, gpu, "fullscreen.vert", "raster_resolve.frag", batch,
+    buffer_fill(&batcher->visibility, visibility_size(batch->plan), UINT32_MAX);
+    if (!dispatch_raster(batcher, batch, features) ||
+        (device->path < PATH_WIDE &&
+         !dispatch_raster(batcher, batch, features | FEATURE_SECOND_PASS)) ||
+        !resources_use(&batcher->resources, device, "fullscreen.vert", "raster_resolve.frag", batch,
                        features))
         return false;
-    program_texels(gpu, "winners", &draws->winners);
-    gpu_cover();
-    draws->calls++;
+    program_buffer_texture(device, "winners", &batcher->visibility);
+    draw_fullscreen();
+    batcher->calls++;
     return true;
 }
 
 // The run of small sprites of one kind that starts at a span. It may be empty.
-static Batch small_run(const Draws *draws, const Plan *plan, size_t first, size_t end) {
+static Batch small_run(const Batcher *batcher, const Plan *plan, size_t first, size_t end) {
     Batch batch = {.plan = plan, .first_span = first};
     for (size_t i = first; i < end && batch.span_count < MOST_NAMED_SPANS; i++) {
-        if (draws->resources.needs.items[i].pixels > LARGEST_RASTERED ||
+        if (batcher->resources.requirements.items[i].pixels > LARGEST_RASTERED ||
             plan->spans.items[i].item->kind != batch_item(&batch)->kind)
             break;
-        batch_extend(&batch, &draws->resources);
+        batch_extend(&batch, &batcher->resources);
     }
     return batch;
 }
 
 // A group of threads takes each span, so the spans must not be nearly empty.
-static bool rasterizing_pays(const Draws *draws, const Batch *run) {
+static bool rasterizing_pays(const Batcher *batcher, const Batch *run) {
     size_t pixels = (size_t)run->plan->width * (size_t)run->plan->height;
     bool full = run->sprites >= run->span_count * GROUP_SIZE;
     return run->span_count &&
-           (draws->gpu->eager || (full && run->sprites * PIXELS_A_SPRITE >= pixels));
+           (batcher->device->eager || (full && run->sprites * PIXELS_A_SPRITE >= pixels));
 }
 
 // Among equal depths the later sprite wins, so the two ways of drawing take their turns in order.
-bool raster_pass(Draws *draws, const Plan *plan, const Pass *pass) {
-    const Gpu *gpu = draws->gpu;
-    size_t most_winners = MIN(gpu->most_storage, gpu->most_texels * sizeof(uint64_t));
-    bool may_rasterize = pass->kind == PASS_OPAQUE && winners_size(plan) <= most_winners;
+bool raster_pass(Batcher *batcher, const Plan *plan, const Pass *pass) {
+    const GlDevice *device = batcher->device;
+    size_t most_visibility = MIN(device->max_storage, device->max_texels * sizeof(uint64_t));
+    bool may_rasterize = pass->kind == PASS_OPAQUE && visibility_size(plan) <= most_visibility;
     size_t drawn = pass->first_span;
     for (size_t first = drawn; may_rasterize && first < pass->end_span;) {
-        Batch run = small_run(draws, plan, first, pass->end_span);
-        if (rasterizing_pays(draws, &run)) {
-            if (!draws_billboards(draws, plan, pass, drawn, first) ||
-                drawing_cancelled(&plan->drawing) || !rasterize(draws, &run))
+        Batch run = small_run(batcher, plan, first, pass->end_span);
+        if (rasterizing_pays(batcher, &run)) {
+            if (!draw_billboards(batcher, plan, pass, drawn, first) ||
+                drawing_cancelled(&plan->drawing) || !rasterize(batcher, &run))
                 return false;
             drawn = first + run.span_count;
         }
         first += MAX(run.span_count, 1);
     }
-    return draws_billboards(draws, plan, pass, drawn, pass->end_span);
+    return draw_billboards(batcher, plan, pass, drawn, pass->end_span);
 }

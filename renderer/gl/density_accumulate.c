@@ -36,7 +36,7 @@ static int shift_for(Range range, double origin) {
     return greatest > 0 ? SCALED_EXPONENT - ilogb(greatest) : 0;
 }
 
-static void lay_out(Sums *sums) {
+static void lay_out_levels(Sums *sums) {
     const Field *field = sums->field;
     const Sprites *sprites = field->item->now.sprites;
     const bool mean = field->planes->moments;
@@ -58,90 +58,91 @@ static void lay_out(Sums *sums) {
     }
 }
 
-static bool use_spreading(Draws *draws, const char *first, const char *second, const Batch *batch,
-                          unsigned features, const Spreading *spreading) {
-    Gpu *gpu = draws->gpu;
-    if (!resources_use(&draws->resources, gpu, first, second, batch, features))
+static bool use_splat_program(Batcher *batcher, const char *first, const char *second,
+                              const Batch *batch, unsigned features, const Spreading *spreading) {
+    GlDevice *device = batcher->device;
+    if (!resources_use(&batcher->resources, device, first, second, batch, features))
         return false;
-    if (gpu->path > PATH_BASIC)
-        program_storage(gpu, "Shown", &draws->shown);
-    program_float(gpu, "spreading.focal", spreading->focal);
-    program_float(gpu, "spreading.width", spreading->width);
-    program_float(gpu, "spreading.height", spreading->height);
-    program_float(gpu, "spreading.perspective", spreading->perspective);
-    program_float(gpu, "spreading.size_px", spreading->size_px);
-    program_float(gpu, "spreading.shift_x", spreading->shift_x);
-    program_float(gpu, "spreading.shift_y", spreading->shift_y);
-    program_int(gpu, "spreading.glow", spreading->glow);
-    program_int(gpu, "spreading.square", spreading->square);
-    program_int(gpu, "spreading.levelled", spreading->levelled);
+    if (device->path > PATH_BASIC)
+        program_storage(device, "Shown", &batcher->visible_count);
+    program_float(device, "spreading.focal", spreading->focal);
+    program_float(device, "spreading.width", spreading->width);
+    program_float(device, "spreading.height", spreading->height);
+    program_float(device, "spreading.perspective", spreading->perspective);
+    program_float(device, "spreading.size_px", spreading->size_px);
+    program_float(device, "spreading.shift_x", spreading->shift_x);
+    program_float(device, "spreading.shift_y", spreading->shift_y);
+    program_int(device, "spreading.glow", spreading->glow);
+    program_int(device, "spreading.square", spreading->square);
+    program_int(device, "spreading.levelled", spreading->levelled);
     return true;
 }
 
-static void set_uniforms(const Gpu *gpu, const Sums *sums) {
+static void set_uniforms(const GlDevice *device, const Sums *sums) {
     const Scaling *scaling = &sums->scaling;
     const double shared[2] = {scaling->weight, scaling->origin};
-    program_vectors(gpu, "levels", sums->levels[0], FIELD_LEVELS);
-    program_float(gpu, "image_width", sums->width);
-    program_float(gpu, "image_height", sums->height);
-    program_record(gpu, "shared_numbers", shared, sizeof shared);
-    program_int(gpu, "weight_shift", (size_t)scaling->weight_shift);
-    program_int(gpu, "value_shift", (size_t)scaling->value_shift);
-    program_int(gpu, "light_shift", LIGHT_SHIFT);
-    program_float(gpu, "lightest", ldexp(1, SCALED_EXPONENT - LIGHT_SHIFT));
+    program_vectors(device, "levels", sums->levels[0], FIELD_LEVELS);
+    program_float(device, "image_width", sums->width);
+    program_float(device, "image_height", sums->height);
+    program_record(device, "shared_numbers", shared, sizeof shared);
+    program_int(device, "weight_shift", (size_t)scaling->weight_shift);
+    program_int(device, "value_shift", (size_t)scaling->value_shift);
+    program_int(device, "light_shift", LIGHT_SHIFT);
+    program_float(device, "lightest", ldexp(1, SCALED_EXPONENT - LIGHT_SHIFT));
 }
 
-static void add_into(const GpuImage *image, bool cleared) {
-    gpu_draw_into(image, NULL);
+static void add_into(const GlTexture *image, bool cleared) {
+    bind_framebuffer(image, NULL);
     if (cleared)
         glClearBufferfv(GL_COLOR, 0, (GLfloat[4]){0});
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE);
 }
 
-static bool draw_batch(Draws *draws, const Sums *sums, const Batch *batch, bool points) {
+static bool draw_batch(Batcher *batcher, const Sums *sums, const Batch *batch, bool points) {
     unsigned features = batch->features | (points ? FEATURE_POINTS : 0);
-    if (!use_spreading(draws, "splat.vert", "splat.frag", batch, features, &sums->field->spreading))
+    if (!use_splat_program(batcher, "splat.vert", "splat.frag", batch, features,
+                           &sums->field->spreading))
         return false;
-    set_uniforms(draws->gpu, sums);
+    set_uniforms(batcher->device, sums);
     if (!points) {
-        draws_quads(draws, batch);
+        draw_quads(batcher, batch);
         return true;
     }
     glDrawArrays(GL_POINTS, 0, (GLsizei)batch->sprites);
-    draws->calls++;
+    batcher->calls++;
     return true;
 }
 
-static bool reserve_sums(Gpu *gpu, GpuImage *image, const Sums *sums) {
+static bool reserve_sums(GlDevice *device, GlTexture *image, const Sums *sums) {
     GLenum format = sums->channels == 4 ? GL_RGBA32F : sums->channels == 2 ? GL_RG32F : GL_R32F;
-    return image_reserve(gpu, image, format, sums->width, sums->height);
+    return gl_texture_reserve(device, image, format, sums->width, sums->height);
 }
 
 // It leaves the whole as what is drawn into.
-static bool add_up(GpuSums *images, Draws *draws, const Sums *sums, const Plan *plan,
-                   const Pass *pass) {
-    Gpu *gpu = draws->gpu;
+static bool accumulate(DensitySums *images, Batcher *batcher, const Sums *sums, const Plan *plan,
+                       const Pass *pass) {
+    GlDevice *device = batcher->device;
     for (size_t next = pass->first_span; next < pass->end_span;) {
         bool first = next == pass->first_span, points = true;
-        GpuImage *image = first ? &images->whole : &images->part;
+        GlTexture *image = first ? &images->whole : &images->part;
         Batch batch = {.plan = plan, .first_span = next};
         for (; next < pass->end_span && batch.sprites < PART_SPRITES; next++) {
             points &= span_is_points(sums->field, &plan->spans.items[next]);
-            batch_extend(&batch, &draws->resources);
+            batch_extend(&batch, &batcher->resources);
         }
-        if (drawing_cancelled(&plan->drawing) || !reserve_sums(gpu, image, sums))
+        if (drawing_cancelled(&plan->drawing) || !reserve_sums(device, image, sums))
             return false;
         add_into(image, true);
-        if (!draw_batch(draws, sums, &batch, points))
+        if (!draw_batch(batcher, sums, &batch, points))
             return false;
         if (first)
             continue;
-        if (!program_use(gpu, "fullscreen.vert", "emission.frag", 0))
+        if (!program_use(device, "fullscreen.vert", "emission.frag", 0))
             return false;
         add_into(&images->whole, false);
-        program_image(gpu, "light", &images->part);
-        gpu_cover();
+        program_texture(device, "light", &images->part);
+        draw_fullscreen();
     }
     return true;
 }
@@ -177,33 +178,33 @@ static bool read_sums(Sums *sums) {
     return texels;
 }
 
-static bool can_count(const Gpu *gpu, const Field *field) {
+static bool can_count(const GlDevice *device, const Field *field) {
     size_t size = (size_t)field->width * (size_t)field->height * sizeof(GLuint);
-    bool can = gpu->path > PATH_BASIC && size <= gpu->most_storage &&
+    bool can = device->path > PATH_BASIC && size <= device->max_storage &&
                field->span_count <= UINT32_MAX / BLOCK_ROWS;
     for (size_t i = 0; can && i < field->span_count; i++)
         can = span_is_counted(field, &field->spans[i]);
     return can;
 }
 
-static bool count_points(GpuBuffer *buffer, Draws *draws, Field *field, const Plan *plan,
+static bool count_points(GlBuffer *buffer, Batcher *batcher, Field *field, const Plan *plan,
                          const Pass *pass) {
     const size_t width = (size_t)field->width,
                  size = width * (size_t)field->height * sizeof(GLuint);
     GLuint *counts = field_alloc(field, size);
-    if (!counts || !buffer_reserve(draws->gpu, buffer, 0, size))
+    if (!counts || !buffer_reserve(batcher->device, buffer, 0, size))
         return false;
     buffer_fill(buffer, size, 0);
-    for (size_t next = pass->first_span; next < pass->end_span; draws->calls++) {
+    for (size_t next = pass->first_span; next < pass->end_span; batcher->calls++) {
         Batch batch = {.plan = plan, .first_span = next};
         for (; next < pass->end_span && batch.span_count < COUNTED_SPANS; next++)
-            batch_extend(&batch, &draws->resources);
+            batch_extend(&batch, &batcher->resources);
         if (drawing_cancelled(&plan->drawing) ||
-            !use_spreading(draws, "splat_count.comp", NULL, &batch, batch.features,
-                           &field->spreading))
+            !use_splat_program(batcher, "splat_count.comp", NULL, &batch, batch.features,
+                               &field->spreading))
             return false;
-        program_storage(draws->gpu, "Counts", buffer);
-        gpu_dispatch(batch.span_count);
+        program_storage(batcher->device, "Counts", buffer);
+        dispatch_compute(batch.span_count);
     }
     glBindBuffer(GL_COPY_READ_BUFFER, buffer->name);
     glGetBufferSubData(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)size, counts);
@@ -215,10 +216,13 @@ static bool count_points(GpuBuffer *buffer, Draws *draws, Field *field, const Pl
     return true;
 }
 
-bool gpu_add_up(GpuSums *images, Draws *draws, Field *field, const Plan *plan, const Pass *pass) {
-    if (can_count(draws->gpu, field))
-        return count_points(&images->counts, draws, field, plan, pass) && gpu_check(draws->gpu);
+bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, Field *field, const Plan *plan,
+                       const Pass *pass) {
+    if (can_count(batcher->device, field))
+        return count_points(&images->counts, batcher, field, plan, pass) &&
+               device_check(batcher->device);
     Sums sums = {.field = field};
-    lay_out(&sums);
-    return add_up(images, draws, &sums, plan, pass) && read_sums(&sums) && gpu_check(draws->gpu);
+    lay_out_levels(&sums);
+    return accumulate(images, batcher, &sums, plan, pass) && read_sums(&sums) &&
+           device_check(batcher->device);
 }

@@ -5,10 +5,11 @@
 #include "renderer/gl/draw_batches.h"
 
 // Zeroed, it is empty.
-typedef struct GpuSums {
-    GpuImage part, whole; // every level's sums: of one draw, and of all so far
-    GpuBuffer counts;     // in their place, where a compute shader counts points
-} GpuSums;
+typedef struct DensitySums {
+    GlTexture part, whole; // every level's sums: of one draw, and of all so far
+    GlBuffer counts;       // in their place, where a compute shader counts points
+} DensitySums;
 
 // As field_add_up(). Also false past the driver's limits.
-bool gpu_add_up(GpuSums *images, Draws *draws, Field *field, const Plan *plan, const Pass *pass);
+bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, Field *field, const Plan *plan,
+                       const Pass *pass);

@@ -7,14 +7,14 @@
 #include "renderer/gl/render_target.h"
 
 // Zeroed, it is empty.
-typedef struct GpuDensity {
+typedef struct DensityPass {
     Densities state; // for densities_read()
-    GpuSums sums;
-    GpuImage colors;
+    DensitySums sums;
+    GlTexture colors;
     ThreadPool *pool;
-} GpuDensity;
+} DensityPass;
 
 // Runs a PASS_DENSITY. False when memory runs out, past the driver's limits, or once cancelled.
-bool gpu_density_draw(GpuDensity *density, Draws *draws, GpuTarget *target, const Plan *plan,
-                      const Pass *pass);
-void gpu_density_finish(GpuDensity *density);
+bool density_pass_run(DensityPass *density, Batcher *batcher, RenderTarget *target,
+                      const Plan *plan, const Pass *pass);
+void density_pass_finish(DensityPass *density);

@@ -4,12 +4,12 @@
 #include "renderer/gl/frame_resources.h"
 
 // Zeroed, it is empty.
-typedef struct Order {
-    GpuBuffer entries; // the first word of each texel is a sprite's name
-    GpuBuffer spare, counts;
+typedef struct DepthSort {
+    GlBuffer entries; // the first word of each texel is a sprite's name
+    GlBuffer spare, counts;
     size_t sent_bytes;
-} Order;
+} DepthSort;
 
 // Fills `entries`. On the basic path the CPU sorts, and takes sprites that do not show out of the
 // batch's count. False when memory runs out, or past the driver's limits.
-bool order_sort(Order *order, Gpu *gpu, const FrameResources *resources, Batch *batch);
+bool depth_sort(DepthSort *sort, GlDevice *device, const FrameResources *resources, Batch *batch);

@@ -48,26 +48,27 @@ static Path best_path(void) {
     return wide ? PATH_WIDE : PATH_COMPUTE;
 }
 
-void gpu_init(Gpu *gpu, Path most, bool software) {
+void device_init(GlDevice *device, Path most, bool software) {
     GLfloat point_sizes[2];
     GLuint framebuffer, vertex_array; // the core profile needs one, though no attribute is used
     glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes);
-    *gpu = (Gpu){.path = MIN(best_path(), most),
-                 .software = software,
-                 .largest_side = MIN(integer(GL_MAX_VIEWPORT_DIMS), integer(GL_MAX_TEXTURE_SIZE)),
-                 .largest_point = (int)point_sizes[1],
-                 .most_texels = (size_t)integer(GL_MAX_TEXTURE_BUFFER_SIZE),
-                 .budget = choose_budget()};
-    list_init(&gpu->buffers);
-    list_init(&gpu->images);
-    if (gpu->path > PATH_BASIC) {
-        GLint64 most_storage;
-        glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &most_storage);
-        gpu->most_storage = (size_t)most_storage;
-        gpu->early_depth = GLAD_GL_ARB_clip_control;
+    *device = (GlDevice){.path = MIN(best_path(), most),
+                         .software = software,
+                         .max_texture_size =
+                             MIN(integer(GL_MAX_VIEWPORT_DIMS), integer(GL_MAX_TEXTURE_SIZE)),
+                         .max_point_size = (int)point_sizes[1],
+                         .max_texels = (size_t)integer(GL_MAX_TEXTURE_BUFFER_SIZE),
+                         .budget = choose_budget()};
+    list_init(&device->buffers);
+    list_init(&device->textures);
+    if (device->path > PATH_BASIC) {
+        GLint64 max_storage;
+        glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &max_storage);
+        device->max_storage = (size_t)max_storage;
+        device->early_depth = GLAD_GL_ARB_clip_control;
     }
     if (GLAD_GL_ARB_clip_control)
-        glClipControl(GL_LOWER_LEFT, gpu->early_depth ? GL_ZERO_TO_ONE : GL_NEGATIVE_ONE_TO_ONE);
+        glClipControl(GL_LOWER_LEFT, device->early_depth ? GL_ZERO_TO_ONE : GL_NEGATIVE_ONE_TO_ONE);
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glGenVertexArrays(1, &vertex_array);
@@ -77,65 +78,65 @@ void gpu_init(Gpu *gpu, Path most, bool software) {
     glDepthFunc(GL_LEQUAL);
 }
 
-void gpu_finish(Gpu *gpu) {
-    gpu_release_all(gpu);
-    VECTOR_FINISH(&gpu->programs);
+void device_finish(GlDevice *device) {
+    device_release_all(device);
+    VECTOR_FINISH(&device->programs);
 }
 
-void gpu_release_all(Gpu *gpu) {
-    LIST_EACH(link, &gpu->buffers) {
-        buffer_release(gpu, CONTAINER(link, GpuBuffer, link));
+void device_release_all(GlDevice *device) {
+    LIST_EACH(link, &device->buffers) {
+        buffer_release(device, CONTAINER(link, GlBuffer, link));
     }
-    LIST_EACH(link, &gpu->images) {
-        image_release(gpu, CONTAINER(link, GpuImage, link));
+    LIST_EACH(link, &device->textures) {
+        gl_texture_release(device, CONTAINER(link, GlTexture, link));
     }
 }
 
-bool gpu_fail(Gpu *gpu, const char *trouble) {
-    gpu->trouble = trouble;
+bool device_fail(GlDevice *device, const char *failure) {
+    device->failure = failure;
     return false;
 }
 
 // Running out of memory is the only error to expect.
-bool gpu_check(Gpu *gpu) {
+bool device_check(GlDevice *device) {
     int errors = 0;
     while (errors < MOST_ERRORS && glGetError() != GL_NO_ERROR) // a lost context never runs dry
         errors++;
-    return !errors || gpu_fail(gpu, "the GL driver is out of memory");
+    return !errors || device_fail(device, "the GL driver is out of memory");
 }
 
-static bool charge(Gpu *gpu, size_t size) {
-    if (size > gpu->budget - gpu->used)
-        return gpu_fail(gpu, "it needs more than the budget of GPU memory");
-    gpu->used += size;
+static bool charge(GlDevice *device, size_t size) {
+    if (size > device->budget - device->used)
+        return device_fail(device, "it needs more than the budget of GPU memory");
+    device->used += size;
     return true;
 }
 
-void buffer_release(Gpu *gpu, GpuBuffer *buffer) {
+void buffer_release(GlDevice *device, GlBuffer *buffer) {
     if (buffer->name) { // a binding may keep the object alive, so its storage goes first
         glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
         glBufferData(GL_COPY_WRITE_BUFFER, 0, NULL, GL_DYNAMIC_DRAW);
     }
     glDeleteTextures(1, &buffer->texture);
     glDeleteBuffers(1, &buffer->name);
-    gpu->used -= buffer->size;
+    device->used -= buffer->size;
     list_remove(&buffer->link);
-    *buffer = (GpuBuffer){.for_reading = buffer->for_reading};
+    *buffer = (GlBuffer){.for_reading = buffer->for_reading};
 }
 
 // Some drivers keep a buffer's size in an int.
-static size_t most_bytes(const Gpu *gpu, GLenum format) {
-    return format ? MIN(gpu->most_texels * format_of(format)->size, INT32_MAX) : INT32_MAX;
+static size_t most_bytes(const GlDevice *device, GLenum format) {
+    return format ? MIN(device->max_texels * format_of(format)->size, INT32_MAX) : INT32_MAX;
 }
 
-bool buffer_resize(Gpu *gpu, GpuBuffer *buffer, GLenum format, size_t size) {
-    buffer_release(gpu, buffer);
-    if (size > most_bytes(gpu, format))
-        return gpu_fail(gpu, "it is past the GL driver's limit on buffers");
-    if (!charge(gpu, size))
+bool buffer_resize(GlDevice *device, GlBuffer *buffer, GLenum format, size_t size) {
+    buffer_release(device, buffer);
+    if (size > most_bytes(device, format))
+        return device_fail(device, "it is past the GL driver's limit on buffers");
+    if (!charge(device, size))
         return false;
     buffer->size = size;
-    list_append(&gpu->buffers, &buffer->link);
+    list_append(&device->buffers, &buffer->link);
     glGenBuffers(1, &buffer->name);
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
     glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
@@ -146,60 +147,62 @@ bool buffer_resize(Gpu *gpu, GpuBuffer *buffer, GLenum format, size_t size) {
         glBindTexture(GL_TEXTURE_BUFFER, buffer->texture);
         glTexBuffer(GL_TEXTURE_BUFFER, format, buffer->name);
     }
-    return gpu_check(gpu);
+    return device_check(device);
 }
 
-bool buffer_reserve(Gpu *gpu, GpuBuffer *buffer, GLenum format, size_t size) {
+bool buffer_reserve(GlDevice *device, GlBuffer *buffer, GLenum format, size_t size) {
     enum { GRAIN = 4096, IDLE = 1 << 20 };
     if (buffer->name && size <= buffer->size && buffer->size <= 4 * size + IDLE)
         return true;
     size_t roomy = (size + size / 8) / GRAIN * GRAIN + GRAIN;
-    return buffer_resize(gpu, buffer, format, roomy <= most_bytes(gpu, format) ? roomy : size);
+    return buffer_resize(device, buffer, format,
+                         roomy <= most_bytes(device, format) ? roomy : size);
 }
 
-void buffer_write(const GpuBuffer *buffer, size_t offset, size_t size, const void *data) {
+void buffer_write(const GlBuffer *buffer, size_t offset, size_t size, const void *data) {
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
     glBufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
 }
 
-void buffer_fill(const GpuBuffer *buffer, size_t size, uint32_t word) {
+void buffer_fill(const GlBuffer *buffer, size_t size, uint32_t word) {
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
     glClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, 0, (GLsizeiptr)size, GL_RED_INTEGER,
                          GL_UNSIGNED_INT, &word);
 }
 
-static size_t image_size(GLenum format, int width, int height) {
+static size_t texture_bytes(GLenum format, int width, int height) {
     return (size_t)width * (size_t)height * format_of(format)->size;
 }
 
-void image_release(Gpu *gpu, GpuImage *image) {
-    glDeleteTextures(1, &image->name);
-    gpu->used -= image_size(image->format, image->width, image->height);
-    list_remove(&image->link);
-    *image = (GpuImage){0};
+void gl_texture_release(GlDevice *device, GlTexture *texture) {
+    glDeleteTextures(1, &texture->name);
+    device->used -= texture_bytes(texture->format, texture->width, texture->height);
+    list_remove(&texture->link);
+    *texture = (GlTexture){0};
 }
 
-bool image_reserve(Gpu *gpu, GpuImage *image, GLenum format, int width, int height) {
-    if (image->format == format && image->width == width && image->height == height)
+bool gl_texture_reserve(GlDevice *device, GlTexture *texture, GLenum format, int width,
+                        int height) {
+    if (texture->format == format && texture->width == width && texture->height == height)
         return true;
-    image_release(gpu, image);
-    if (MAX(width, height) > gpu->largest_side)
-        return gpu_fail(gpu, "it is larger than the GL driver's pictures");
-    if (!charge(gpu, image_size(format, width, height)))
+    gl_texture_release(device, texture);
+    if (MAX(width, height) > device->max_texture_size)
+        return device_fail(device, "it is larger than the GL driver's pictures");
+    if (!charge(device, texture_bytes(format, width, height)))
         return false;
-    *image = (GpuImage){.format = format, .width = width, .height = height};
-    list_append(&gpu->images, &image->link);
-    glGenTextures(1, &image->name);
+    *texture = (GlTexture){.format = format, .width = width, .height = height};
+    list_append(&device->textures, &texture->link);
+    glGenTextures(1, &texture->name);
     glActiveTexture(GL_TEXTURE0);
-    glBindTexture(GL_TEXTURE_2D, image->name);
+    glBindTexture(GL_TEXTURE_2D, texture->name);
     glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, width, height, 0, format_of(format)->layout,
                  format_of(format)->type, NULL);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    return gpu_check(gpu);
+    return device_check(device);
 }
 
-void gpu_draw_into(const GpuImage *color, const GpuImage *depth) {
+void bind_framebuffer(const GlTexture *color, const GlTexture *depth) {
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, color->name, 0);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D,
                            depth ? depth->name : 0, 0);
@@ -208,11 +211,11 @@ void gpu_draw_into(const GpuImage *color, const GpuImage *depth) {
     glDisable(GL_DEPTH_TEST);
 }
 
-void gpu_cover(void) {
+void draw_fullscreen(void) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-void gpu_dispatch(size_t groups) {
+void dispatch_compute(size_t groups) {
     size_t down = (groups + MOST_GROUPS_ACROSS - 1) / MOST_GROUPS_ACROSS;
     glDispatchCompute((GLuint)MIN(groups, MOST_GROUPS_ACROSS), (GLuint)down, 1);
     glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |

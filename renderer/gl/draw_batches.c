@@ -15,80 +15,81 @@ enum {
 #define SLICE_PIXELS 5e7
 #define QUICK_SECONDS 0.03
 
-void draws_init(Draws *draws, Gpu *gpu) {
-    *draws = (Draws){.gpu = gpu};
-    resources_init(&draws->resources, gpu);
+void batcher_init(Batcher *batcher, GlDevice *device) {
+    *batcher = (Batcher){.device = device};
+    resources_init(&batcher->resources, device);
 }
 
-void draws_clear(Draws *draws) {
-    resources_clear(&draws->resources, draws->gpu);
+void batcher_clear(Batcher *batcher) {
+    resources_clear(&batcher->resources, batcher->device);
 }
 
-static bool make_quads(Draws *draws) {
+static bool make_quads(Batcher *batcher) {
     static const uint16_t CORNERS[QUAD_INDICES] = {0, 1, 2, 2, 1, 3};
     const size_t count = (size_t)INSTANCE_QUADS * QUAD_INDICES;
     uint16_t *indices = mem_alloc(count * sizeof *indices);
-    bool ok = indices && buffer_resize(draws->gpu, &draws->quads, 0, count * sizeof *indices);
+    bool ok =
+        indices && buffer_resize(batcher->device, &batcher->quads, 0, count * sizeof *indices);
     for (size_t i = 0; ok && i < count; i++)
         indices[i] = (uint16_t)(i / QUAD_INDICES * 4 + CORNERS[i % QUAD_INDICES]);
     if (ok) {
-        buffer_write(&draws->quads, 0, count * sizeof *indices, indices);
-        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, draws->quads.name);
+        buffer_write(&batcher->quads, 0, count * sizeof *indices, indices);
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, batcher->quads.name);
     }
     mem_release(indices);
     return ok;
 }
 
-bool draws_begin(Draws *draws, const Plan *plan) {
-    draws->calls = draws->order.sent_bytes = 0;
-    draws->confidence = 1;
-    if (draws->gpu->path > PATH_BASIC) {
-        if (!buffer_reserve(draws->gpu, &draws->shown, 0, sizeof(GLuint)))
+bool batcher_begin(Batcher *batcher, const Plan *plan) {
+    batcher->calls = batcher->sort.sent_bytes = 0;
+    batcher->slice_scale = 1;
+    if (batcher->device->path > PATH_BASIC) {
+        if (!buffer_reserve(batcher->device, &batcher->visible_count, 0, sizeof(GLuint)))
             return false;
-        buffer_fill(&draws->shown, sizeof(GLuint), 0);
+        buffer_fill(&batcher->visible_count, sizeof(GLuint), 0);
     }
-    return (draws->quads.name || make_quads(draws)) &&
-           resources_fill(&draws->resources, draws->gpu, plan);
+    return (batcher->quads.name || make_quads(batcher)) &&
+           resources_fill(&batcher->resources, batcher->device, plan);
 }
 
-static void issue_quads(Draws *draws, const Batch *batch, size_t count) {
+static void issue_quads(Batcher *batcher, const Batch *batch, size_t count) {
     size_t size = MAX(batch_instance_size(batch), 1), instances = (count + size - 1) / size;
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(MIN(size, count) * QUAD_INDICES),
                             GL_UNSIGNED_SHORT, NULL, (GLsizei)instances);
-    draws->calls++;
+    batcher->calls++;
 }
 
-void draws_quads(Draws *draws, const Batch *batch) {
-    issue_quads(draws, batch, batch->sprites);
+void draw_quads(Batcher *batcher, const Batch *batch) {
+    issue_quads(batcher, batch, batch->sprites);
 }
 
 // How many sprites a software driver is given at a time. Their size is only an upper bound.
-static size_t slice_size(const Draws *draws, const Batch *batch) {
+static size_t slice_size(const Batcher *batcher, const Batch *batch) {
     double area = (double)batch->plan->width * batch->plan->height;
     double pixels = batch->features & FEATURE_LINKS ? 1 : fmin(batch->pixels * batch->pixels, area);
-    return (size_t)CLAMP(SLICE_PIXELS * draws->confidence / pixels, 1, LARGEST_SLICE);
+    return (size_t)CLAMP(SLICE_PIXELS * batcher->slice_scale / pixels, 1, LARGEST_SLICE);
 }
 
 // A software driver's threads fill in one slice while this one sets up the next. Slices of large
 // sprites are waited for, so that a cancellation is soon seen, and grow while they prove quick.
-static bool issue(Draws *draws, const Batch *batch, size_t from, size_t to) {
-    const Gpu *gpu = draws->gpu;
+static bool issue(Batcher *batcher, const Batch *batch, size_t from, size_t to) {
+    const GlDevice *device = batcher->device;
     for (size_t first = from, end = 0; first < to; first = end) {
-        size_t size = gpu->software ? slice_size(draws, batch) : batch->sprites;
+        size_t size = device->software ? slice_size(batcher, batch) : batch->sprites;
         double start = seconds_now();
         size_t left = to - first, slices = (left + size - 1) / size;
         end = first + left / slices;
-        program_int(gpu, "first_turn", first);
-        program_int(gpu, "end_turn", end);
+        program_int(device, "first_turn", first);
+        program_int(device, "end_turn", end);
         if (batch->features & FEATURE_POINTS) {
             glDrawArrays(GL_POINTS, 0, (GLsizei)(end - first));
-            draws->calls++;
+            batcher->calls++;
         } else {
-            issue_quads(draws, batch, end - first);
+            issue_quads(batcher, batch, end - first);
         }
         if (end < to && size < LARGEST_SLICE) {
             glFinish();
-            draws->confidence *= seconds_now() - start < QUICK_SECONDS ? 4 : 1;
+            batcher->slice_scale *= seconds_now() - start < QUICK_SECONDS ? 4 : 1;
         } else if (end < to) {
             glFlush();
         }
@@ -98,81 +99,83 @@ static bool issue(Draws *draws, const Batch *batch, size_t from, size_t to) {
     return true;
 }
 
-static unsigned billboard_features(const Draws *draws, const Batch *batch) {
+static unsigned billboard_features(const Batcher *batcher, const Batch *batch) {
     if (batch->sprites < WORTH_A_VARIANT)
         return batch->features | FEATURES_GENERAL;
-    bool points = batch->pixels <= MIN(draws->gpu->largest_point, LARGEST_POINT);
+    bool points = batch->pixels <= MIN(batcher->device->max_point_size, LARGEST_POINT);
     bool alone = batch->span_count == 1 && batch->sprites >= LARGE_SPAN &&
                  !(batch->features & FEATURE_LINKS) && batch_item(batch)->blend != BLEND_ALPHA;
     return (batch->features & ~(alone ? FEATURE_TABLE : 0U)) | (points ? FEATURE_POINTS : 0);
 }
 
-// `owners` is needed for DRAWN_REST alone.
-static bool use_billboards(Draws *draws, const Batch *batch, Drawn drawn, const GpuImage *owners) {
-    Gpu *gpu = draws->gpu;
-    if (!resources_use(&draws->resources, gpu, "billboard.vert", "billboard.frag", batch,
+// `sprite_ids` is needed for DRAWN_REST alone.
+static bool use_billboards(Batcher *batcher, const Batch *batch, Drawn drawn,
+                           const GlTexture *sprite_ids) {
+    GlDevice *device = batcher->device;
+    if (!resources_use(&batcher->resources, device, "billboard.vert", "billboard.frag", batch,
                        batch->features))
         return false;
-    program_int(gpu, "drawn", drawn);
-    program_image(gpu, "owners", drawn == DRAWN_REST ? owners : &(GpuImage){0});
-    program_texels(gpu, "order", &draws->order.entries);
-    if (gpu->path > PATH_BASIC)
-        program_storage(gpu, "Shown", &draws->shown);
+    program_int(device, "drawn", drawn);
+    program_texture(device, "owners", drawn == DRAWN_REST ? sprite_ids : &(GlTexture){0});
+    program_buffer_texture(device, "order", &batcher->sort.entries);
+    if (device->path > PATH_BASIC)
+        program_storage(device, "Shown", &batcher->visible_count);
     return true;
 }
 
 // In the order of their spans, so that the newest wins a tie. Large spans that have no solid pixel
 // are left out.
-static bool issue_solids(Draws *draws, const Batch *batch) {
+static bool issue_solids(Batcher *batcher, const Batch *batch) {
     size_t first = 0, end = 0, next = 0;
     for (size_t i = 0; i < batch->span_count; i++) {
         const Span *span = &batch->plan->spans.items[batch->first_span + i];
         if (span->solid && (first == end || next - end >= LARGE_SPAN)) {
-            if (!issue(draws, batch, first, end))
+            if (!issue(batcher, batch, first, end))
                 return false;
             first = next;
         }
         next += span->rows;
         end = span->solid ? next : end;
     }
-    return issue(draws, batch, first, end);
+    return issue(batcher, batch, first, end);
 }
 
-static bool draw_solids(Draws *draws, GpuTarget *target, const Batch *batch) {
+static bool draw_solids(Batcher *batcher, RenderTarget *target, const Batch *batch) {
     target_begin_solids(target);
-    bool ok = use_billboards(draws, batch, DRAWN_SOLID, NULL) && issue_solids(draws, batch);
+    bool ok = use_billboards(batcher, batch, DRAWN_SOLID, NULL) && issue_solids(batcher, batch);
     target_end_solids();
     return ok;
 }
 
-static bool draw_in_order(Draws *draws, Batch *batch, Drawn drawn, const GpuImage *owners) {
-    if (!order_sort(&draws->order, draws->gpu, &draws->resources, batch))
+static bool draw_in_order(Batcher *batcher, Batch *batch, Drawn drawn,
+                          const GlTexture *sprite_ids) {
+    if (!depth_sort(&batcher->sort, batcher->device, &batcher->resources, batch))
         return false;
-    return !batch->sprites ||
-           (use_billboards(draws, batch, drawn, owners) && issue(draws, batch, 0, batch->sprites));
+    return !batch->sprites || (use_billboards(batcher, batch, drawn, sprite_ids) &&
+                               issue(batcher, batch, 0, batch->sprites));
 }
 
 // Sorted sprites interleave, so they are all one batch.
-bool draws_sorted(Draws *draws, GpuTarget *target, const Plan *plan, const Pass *pass) {
+bool draw_sorted(Batcher *batcher, RenderTarget *target, const Plan *plan, const Pass *pass) {
     Batch batch = {.plan = plan, .first_span = pass->first_span};
     while (batch.span_count < pass->end_span - pass->first_span)
-        batch_extend(&batch, &draws->resources);
-    batch.features = billboard_features(draws, &batch);
+        batch_extend(&batch, &batcher->resources);
+    batch.features = billboard_features(batcher, &batch);
     if (pass->solids == SOLIDS_IGNORED)
-        return draw_in_order(draws, &batch, DRAWN_ALL, NULL);
+        return draw_in_order(batcher, &batch, DRAWN_ALL, NULL);
     if (pass->solids == SOLIDS_CROSSING) {
         batch.features |= FEATURE_SOLIDS;
-        return draw_solids(draws, target, &batch) &&
-               draw_in_order(draws, &batch, DRAWN_REST, &target->owners);
+        return draw_solids(batcher, target, &batch) &&
+               draw_in_order(batcher, &batch, DRAWN_REST, &target->sprite_ids);
     }
     batch.features |= FEATURE_SOLID_KEYS;
     target_begin_sorted(target);
-    bool drawn = draw_in_order(draws, &batch, DRAWN_ALL, NULL);
-    return target_end_sorted(target, draws->gpu) && drawn;
+    bool drawn = draw_in_order(batcher, &batch, DRAWN_ALL, NULL);
+    return target_end_sorted(target, batcher->device) && drawn;
 }
 
 // A GPU draws large spans faster together.
-static bool joins(const Draws *draws, const Batch *batch, const Pass *pass) {
+static bool joins(const Batcher *batcher, const Batch *batch, const Pass *pass) {
     const Span *first = &batch->plan->spans.items[batch->first_span];
     const Span *next = first + batch->span_count;
     if (!batch->span_count)
@@ -180,18 +183,19 @@ static bool joins(const Draws *draws, const Batch *batch, const Pass *pass) {
     bool large = first->rows >= LARGE_SPAN || next->rows >= LARGE_SPAN;
     bool alike = next->item->kind == first->item->kind;
     return batch->sprites < MOST_BATCHED &&
-           !(large && draws->gpu->software && !draws->gpu->eager) &&
+           !(large && batcher->device->software && !batcher->device->eager) &&
            (alike || pass->end_span - pass->first_span > MANY_SPANS);
 }
 
-bool draws_billboards(Draws *draws, const Plan *plan, const Pass *pass, size_t first, size_t end) {
+bool draw_billboards(Batcher *batcher, const Plan *plan, const Pass *pass, size_t first,
+                     size_t end) {
     while (first < end) {
         Batch batch = {.plan = plan, .first_span = first};
-        for (; first < end && joins(draws, &batch, pass); first++)
-            batch_extend(&batch, &draws->resources);
-        batch.features = billboard_features(draws, &batch);
-        if (!use_billboards(draws, &batch, DRAWN_ALL, NULL) ||
-            !issue(draws, &batch, 0, batch.sprites))
+        for (; first < end && joins(batcher, &batch, pass); first++)
+            batch_extend(&batch, &batcher->resources);
+        batch.features = billboard_features(batcher, &batch);
+        if (!use_billboards(batcher, &batch, DRAWN_ALL, NULL) ||
+            !issue(batcher, &batch, 0, batch.sprites))
             return false;
     }
     return true;

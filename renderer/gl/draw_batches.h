@@ -8,27 +8,28 @@
 // Fewer sprites than this do not repay the pause to compile a variant of their own.
 enum { WORTH_A_VARIANT = 1024 };
 
-typedef struct Draws {
-    Gpu *gpu;
+typedef struct Batcher {
+    GlDevice *device;
     FrameResources resources;
-    Order order;
-    GpuBuffer quads;   // the corners of some quads in turn
-    GpuBuffer winners; // the compute rasteriser's word for each pixel
-    GpuBuffer shown;   // its one word counts the sprites that showed, unless the path is basic
-    double confidence; // how much less this frame's large sprites have cost than they might
+    DepthSort sort;
+    GlBuffer quads;         // the corners of some quads in turn
+    GlBuffer visibility;    // the compute rasteriser's word for each pixel
+    GlBuffer visible_count; // its one word counts the sprites that showed, unless the path is basic
+    double slice_scale;     // how much less this frame's large sprites have cost than they might
     size_t calls;
-} Draws;
+} Batcher;
 
-void draws_init(Draws *draws, Gpu *gpu);
-void draws_clear(Draws *draws);
+void batcher_init(Batcher *batcher, GlDevice *device);
+void batcher_clear(Batcher *batcher);
 
 // These are false when memory runs out, past the driver's limits, or once cancelled.
 
 // Uploads what the frame needs.
-bool draws_begin(Draws *draws, const Plan *plan);
+bool batcher_begin(Batcher *batcher, const Plan *plan);
 // Draws some of the spans of an opaque or additive pass into the current target.
-bool draws_billboards(Draws *draws, const Plan *plan, const Pass *pass, size_t first, size_t end);
+bool draw_billboards(Batcher *batcher, const Plan *plan, const Pass *pass, size_t first,
+                     size_t end);
 // Draws an alpha pass, which the target has begun.
-bool draws_sorted(Draws *draws, GpuTarget *target, const Plan *plan, const Pass *pass);
+bool draw_sorted(Batcher *batcher, RenderTarget *target, const Plan *plan, const Pass *pass);
 // Draws a quad for each sprite of a batch, with a program that resources_use() has made current.
-void draws_quads(Draws *draws, const Batch *batch);
+void draw_quads(Batcher *batcher, const Batch *batch);

@@ -8,17 +8,17 @@
 
 enum { SPAN_TEXELS = sizeof(SpanRecord) / sizeof(Texel) };
 
-void resources_init(FrameResources *resources, const Gpu *gpu) {
+void resources_init(FrameResources *resources, const GlDevice *device) {
     *resources = (FrameResources){0};
-    cache_init(&resources->uploader.columns, gpu, MOST_PAGES);
-    cache_init(&resources->uploader.sheets, gpu, 1);
+    cache_init(&resources->uploader.columns, device, MOST_PAGES);
+    cache_init(&resources->uploader.sheets, device, 1);
 }
 
-void resources_clear(FrameResources *resources, Gpu *gpu) {
-    cache_clear(&resources->uploader.columns, gpu);
-    cache_clear(&resources->uploader.sheets, gpu);
+void resources_clear(FrameResources *resources, GlDevice *device) {
+    cache_clear(&resources->uploader.columns, device);
+    cache_clear(&resources->uploader.sheets, device);
     VECTOR_FINISH(&resources->uploader.table);
-    VECTOR_FINISH(&resources->needs);
+    VECTOR_FINISH(&resources->requirements);
 }
 
 static SpanRecord *span_record(const FrameResources *resources, size_t span) {
@@ -72,7 +72,7 @@ static unsigned span_features(const Span *span) {
     return features | (span->planes ? FEATURE_CLIPS | FEATURE_DOUBLES : 0);
 }
 
-static bool fill_round(FrameResources *resources, const Plan *plan) {
+static bool upload_frame(FrameResources *resources, const Plan *plan) {
     Uploader *uploader = &resources->uploader;
     SpanRecord record = {0};
     Uploaded uploaded = {0};
@@ -104,30 +104,31 @@ static bool fill_round(FrameResources *resources, const Plan *plan) {
             record.near_pivot[j] = (float)span->pivot[j];
         }
         *span_record(resources, i) = record;
-        resources->needs.items[i] = (Needs){uploaded.features | span_features(span),
-                                            (float)pixel_bound(span, uploaded.features)};
+        resources->requirements.items[i] = (SpanRequirements){
+            uploaded.features | span_features(span), (float)pixel_bound(span, uploaded.features)};
     }
     cache_end(&uploader->columns);
     cache_end(&uploader->sheets);
     return !uploader->failed;
 }
 
-bool resources_fill(FrameResources *resources, Gpu *gpu, const Plan *plan) {
+bool resources_fill(FrameResources *resources, GlDevice *device, const Plan *plan) {
     Uploader *uploader = &resources->uploader;
     uploader->failed = false;
     uploader->columns.sent_bytes = 0;
     if (!VECTOR_RESERVE(&uploader->table, plan->spans.count * SPAN_TEXELS) ||
-        !VECTOR_RESERVE(&resources->needs, plan->spans.count) || !fill_round(resources, plan))
+        !VECTOR_RESERVE(&resources->requirements, plan->spans.count) ||
+        !upload_frame(resources, plan))
         return false;
     if ((cache_overfull(&uploader->columns) || cache_overfull(&uploader->sheets)) &&
-        !(cache_make_room(&uploader->sheets, gpu) && cache_make_room(&uploader->columns, gpu) &&
-          fill_round(resources, plan)))
+        !(cache_make_room(&uploader->sheets, device) &&
+          cache_make_room(&uploader->columns, device) && upload_frame(resources, plan)))
         return false;
     size_t bytes = uploader->table.count * sizeof(Texel);
-    if (!buffer_reserve(gpu, &resources->table, GL_RGBA32UI, bytes))
+    if (!buffer_reserve(device, &resources->table, GL_RGBA32UI, bytes))
         return false;
     buffer_write(&resources->table, 0, bytes, uploader->table.items);
-    return gpu_check(gpu);
+    return device_check(device);
 }
 
 void batch_extend(Batch *batch, const FrameResources *resources) {
@@ -135,12 +136,12 @@ void batch_extend(Batch *batch, const FrameResources *resources) {
     if (batch->plan->spans.items[span].item != batch_item(batch))
         batch->features |= FEATURE_ITEMS;
     batch->sprites += batch->plan->spans.items[span].rows;
-    batch->features |= resources->needs.items[span].features;
-    if (!(resources->needs.items[span].pixels <= batch->pixels))
-        batch->pixels = resources->needs.items[span].pixels;
+    batch->features |= resources->requirements.items[span].features;
+    if (!(resources->requirements.items[span].pixels <= batch->pixels))
+        batch->pixels = resources->requirements.items[span].pixels;
 }
 
-static void set_batch(const FrameResources *resources, const Gpu *gpu, const Batch *batch) {
+static void set_batch(const FrameResources *resources, const GlDevice *device, const Batch *batch) {
     const Item *item = batch_item(batch);
     const View *view = item->view;
     const BatchRecord record = {.center = {(float)view->center[0], (float)view->center[1]},
@@ -157,30 +158,31 @@ static void set_batch(const FrameResources *resources, const Gpu *gpu, const Bat
                                 .sprite_count = (int32_t)batch->sprites,
                                 .instance_size = (int32_t)batch_instance_size(batch),
                                 .page_shift = resources->uploader.columns.page_shift};
-    program_record(gpu, "batch_texels", &record, sizeof record);
+    program_record(device, "batch_texels", &record, sizeof record);
 }
 
-bool resources_use(const FrameResources *resources, Gpu *gpu, const char *first, const char *second,
-                   const Batch *batch, unsigned features) {
+bool resources_use(const FrameResources *resources, GlDevice *device, const char *first,
+                   const char *second, const Batch *batch, unsigned features) {
     const Uploader *uploader = &resources->uploader;
     const bool paged = cache_paged(&uploader->columns);
-    if (!program_use(gpu, first, second, features | (paged ? FEATURE_PAGES : 0)))
+    if (!program_use(device, first, second, features | (paged ? FEATURE_PAGES : 0)))
         return false;
-    set_batch(resources, gpu, batch);
-    program_texels(gpu, "table", &resources->table);
-    program_texels(gpu, "sheets", &uploader->sheets.pages[0]);
+    set_batch(resources, device, batch);
+    program_buffer_texture(device, "table", &resources->table);
+    program_buffer_texture(device, "sheets", &uploader->sheets.pages[0]);
     for (int i = 0; i < (paged ? MOST_PAGES : 1); i++) {
         char name[24];
         (void)snprintf(name, sizeof name, "pages[%d]", i);
-        program_texels(gpu, name, &uploader->columns.pages[i]);
+        program_buffer_texture(device, name, &uploader->columns.pages[i]);
     }
     const SpanRecord *span = span_record(resources, batch->first_span);
     const ItemRecord *item = (const ItemRecord *)(uploader->table.items + span->item);
     if (item->timing)
-        program_record(gpu, "timing_texels", uploader->table.items + item->timing,
+        program_record(device, "timing_texels", uploader->table.items + item->timing,
                        sizeof(TimingRecord));
-    program_record(gpu, "item_texels", item, sizeof *item);
-    program_record(gpu, "span_texels", span, sizeof *span);
-    program_record(gpu, "block_texels", uploader->table.items + span->block, sizeof(BlockRecord));
+    program_record(device, "item_texels", item, sizeof *item);
+    program_record(device, "span_texels", span, sizeof *span);
+    program_record(device, "block_texels", uploader->table.items + span->block,
+                   sizeof(BlockRecord));
     return true;
 }

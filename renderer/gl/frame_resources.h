@@ -5,15 +5,15 @@
 #include "renderer/gl/upload.h"
 
 // What a span asks of the program that draws it.
-typedef struct Needs {
+typedef struct SpanRequirements {
     unsigned features;
     float pixels; // no side of a sprite's box is longer
-} Needs;
+} SpanRequirements;
 
 typedef struct FrameResources {
-    Uploader uploader;   // its table starts with a record for each of the plan's spans
-    VECTOR(Needs) needs; // for each of them
-    GpuBuffer table;
+    Uploader uploader; // its table starts with a record for each of the plan's spans
+    VECTOR(SpanRequirements) requirements; // for each of them
+    GlBuffer table;
 } FrameResources;
 
 // Some neighbouring spans of one pass. It starts with just its plan and `first_span`.
@@ -27,14 +27,14 @@ typedef struct Batch {
 // Quads are drawn as instances of up to this many, which 16-bit indices can number.
 enum { INSTANCE_QUADS = 4096 };
 
-void resources_init(FrameResources *resources, const Gpu *gpu);
-void resources_clear(FrameResources *resources, Gpu *gpu);
+void resources_init(FrameResources *resources, const GlDevice *device);
+void resources_clear(FrameResources *resources, GlDevice *device);
 // Uploads what the caches lack, and the table. False when memory runs out or the frame is past the
 // driver's limits; it must then be cleared.
-bool resources_fill(FrameResources *resources, Gpu *gpu, const Plan *plan);
+bool resources_fill(FrameResources *resources, GlDevice *device, const Plan *plan);
 // program_use(), for shaders that include columns.glsl and so read a batch.
-bool resources_use(const FrameResources *resources, Gpu *gpu, const char *first, const char *second,
-                   const Batch *batch, unsigned features);
+bool resources_use(const FrameResources *resources, GlDevice *device, const char *first,
+                   const char *second, const Batch *batch, unsigned features);
 
 // Adds the next span.
 void batch_extend(Batch *batch, const FrameResources *resources);

@@ -17,29 +17,29 @@
 // On the basic path, counting more rows than this would cost more than drawing them.
 enum { MOST_COUNTED = 32768 };
 
-typedef struct Gl {
+typedef struct GlBackend {
     Backend backend;
     // Its context is the window's or else EGL's.
     SharedContexts *shared;
     void *shared_context;
     Offscreen offscreen;
-    Gpu gpu;
-    GpuTarget target;
-    Draws draws;
-    GpuEffects effects;
-    GpuDensity density;
+    GlDevice device;
+    RenderTarget target;
+    Batcher batcher;
+    SsaoTextures ssao;
+    DensityPass density;
     Readback transfers[2];
-} Gl;
+} GlBackend;
 
-static bool run_pass(Gl *gl, const Plan *plan, const Pass *pass) {
+static bool run_pass(GlBackend *gl, const Plan *plan, const Pass *pass) {
     if (pass->kind == PASS_EFFECTS)
-        return gpu_effects_apply(&gl->effects, &gl->gpu, &gl->target, plan, pass);
+        return ssao_pass_run(&gl->ssao, &gl->device, &gl->target, plan, pass);
     if (pass->kind == PASS_DENSITY)
-        return gpu_density_draw(&gl->density, &gl->draws, &gl->target, plan, pass);
+        return density_pass_run(&gl->density, &gl->batcher, &gl->target, plan, pass);
     target_begin_pass(&gl->target, pass);
-    bool drawn = pass->kind == PASS_ALPHA ? draws_sorted(&gl->draws, &gl->target, plan, pass)
-                                          : raster_pass(&gl->draws, plan, pass);
-    return drawn && target_end_pass(&gl->target, &gl->gpu, plan, pass);
+    bool drawn = pass->kind == PASS_ALPHA ? draw_sorted(&gl->batcher, &gl->target, plan, pass)
+                                          : raster_pass(&gl->batcher, plan, pass);
+    return drawn && target_end_pass(&gl->target, &gl->device, plan, pass);
 }
 
 static size_t count_in_span(const Plan *plan, const Span *span) {
@@ -48,12 +48,12 @@ static size_t count_in_span(const Plan *plan, const Span *span) {
         return span->rows - (chunk ? chunk->summary.non_finite : 0);
     }
     size_t shown = 0;
-    PrimitiveSetup marks;
+    PrimitiveSetup setup;
     for (size_t first = 0; first < span->rows; first += RUN_ROWS) {
         size_t count = run_length(first, span->rows);
-        span->item->kind->kernels()->mark(&marks, span, first, count);
+        span->item->kind->kernels()->mark(&setup, span, first, count);
         for (size_t i = 0; i < count; i++)
-            shown += marks.shown[i] != 0;
+            shown += setup.shown[i] != 0;
     }
     return shown;
 }
@@ -70,47 +70,47 @@ static size_t count_on_cpu(const Plan *plan) {
 }
 
 // Passes on whether a step went well. If the GPU was at fault, all that it holds is given up.
-static bool conclude(Gl *gl, bool ok) {
+static bool check_errors(GlBackend *gl, bool ok) {
     gl->backend.lost |= context_lost();
     if (gl->backend.lost)
-        ok = gpu_fail(&gl->gpu, "the GPU was reset");
-    else if (!gpu_check(&gl->gpu))
+        ok = device_fail(&gl->device, "the GPU was reset");
+    else if (!device_check(&gl->device))
         ok = false;
-    gl->backend.trouble = gl->gpu.trouble;
-    if (gl->backend.trouble) {
-        draws_clear(&gl->draws);
-        gpu_release_all(&gl->gpu);
-        gpu_check(&gl->gpu);
+    gl->backend.failure = gl->device.failure;
+    if (gl->backend.failure) {
+        batcher_clear(&gl->batcher);
+        device_release_all(&gl->device);
+        device_check(&gl->device);
     }
-    gl->gpu.trouble = NULL;
+    gl->device.failure = NULL;
     return ok;
 }
 
 static bool gl_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
-    Gl *gl = (Gl *)backend;
-    bool ok = target_begin(&gl->target, &gl->gpu, plan) && draws_begin(&gl->draws, plan);
+    GlBackend *gl = (GlBackend *)backend;
+    bool ok = target_begin(&gl->target, &gl->device, plan) && batcher_begin(&gl->batcher, plan);
     for (size_t i = 0; ok && i < plan->passes.count; i++)
         ok = run_pass(gl, plan, &plan->passes.items[i]);
-    if (!conclude(gl, ok && target_end(&gl->target, &gl->gpu, plan)))
+    if (!check_errors(gl, ok && target_end(&gl->target, &gl->device, plan)))
         return false;
     glFlush();
-    stats->sprites = gl->gpu.path == PATH_BASIC ? count_on_cpu(plan) : 0;
-    stats->draw_calls = gl->draws.calls;
+    stats->sprites = gl->device.path == PATH_BASIC ? count_on_cpu(plan) : 0;
+    stats->draw_calls = gl->batcher.calls;
     stats->upload_bytes =
-        gl->draws.resources.uploader.columns.sent_bytes + gl->draws.order.sent_bytes;
+        gl->batcher.resources.uploader.columns.sent_bytes + gl->batcher.sort.sent_bytes;
     return true;
 }
 
 // A slide is shown as it is, so it must not be translucent.
 static bool gl_send(Backend *backend, const Plan *plan, Delivery *delivery) {
-    Gl *gl = (Gl *)backend;
+    GlBackend *gl = (GlBackend *)backend;
     Readback *readback = &gl->transfers[gl->transfers[0].fence != NULL];
-    const GpuBuffer *shown = gl->gpu.path == PATH_BASIC ? NULL : &gl->draws.shown;
+    const GlBuffer *shown = gl->device.path == PATH_BASIC ? NULL : &gl->batcher.visible_count;
     if (gl->shared && delivery->destination == TO_WINDOW && !delivery->translucent)
         delivery->shared_texture = shared_shared_texture(gl->shared);
-    bool ok = readback_begin(readback, &gl->gpu, &gl->target, plan, shown, delivery) &&
+    bool ok = readback_begin(readback, &gl->device, &gl->target, plan, shown, delivery) &&
               densities_read(&gl->density.state, plan, delivery->image);
-    if (conclude(gl, ok)) {
+    if (check_errors(gl, ok)) {
         delivery->readback = readback;
         return true;
     }
@@ -125,19 +125,19 @@ static bool gl_arrived(const Delivery *delivery, double seconds) {
 }
 
 static bool gl_receive(Backend *backend, Delivery *delivery) {
-    Gl *gl = (Gl *)backend;
-    return conclude(gl, readback_end(delivery->readback, &gl->gpu, delivery));
+    GlBackend *gl = (GlBackend *)backend;
+    return check_errors(gl, readback_end(delivery->readback, &gl->device, delivery));
 }
 
-static void leave_path(Gl *gl) {
-    draws_clear(&gl->draws);
-    gpu_finish(&gl->gpu);
+static void leave_path(GlBackend *gl) {
+    batcher_clear(&gl->batcher);
+    device_finish(&gl->device);
 }
 
 static void gl_destroy(Backend *backend) {
-    Gl *gl = (Gl *)backend;
+    GlBackend *gl = (GlBackend *)backend;
     leave_path(gl);
-    gpu_density_finish(&gl->density);
+    density_pass_finish(&gl->density);
     if (gl->shared)
         shared_return(gl->shared, gl->shared_context);
     else
@@ -150,14 +150,14 @@ static bool setting_is(const char *value) {
     return setting && !strcmp(setting, value);
 }
 
-static void enter_path(Gl *gl, Path most) {
-    gpu_init(&gl->gpu, most, context_is_software());
-    draws_init(&gl->draws, &gl->gpu);
+static void enter_path(GlBackend *gl, Path most) {
+    device_init(&gl->device, most, context_is_software());
+    batcher_init(&gl->batcher, &gl->device);
 }
 
 // Takes the best path that draws the check's scene as the cpu back end does. Later back ends of the
 // process have the same driver, and need no check.
-static bool choose_path(Gl *gl) {
+static bool choose_path(GlBackend *gl) {
     static const char *const NAMES[] = {[PATH_BASIC] = "OpenGL 3.3",
                                         [PATH_COMPUTE] = "compute shaders",
                                         [PATH_WIDE] = "64-bit atomics"};
@@ -165,9 +165,9 @@ static bool choose_path(Gl *gl) {
     static Path passed;
     enter_path(gl, checked ? passed : setting_is("basic") ? PATH_BASIC : PATH_WIDE);
     while (!checked) {
-        passed = gl->gpu.path;
-        gl->gpu.eager = true;
-        checked = check_backend(&gl->backend);
+        passed = gl->device.path;
+        gl->device.eager = true;
+        checked = self_test(&gl->backend);
         if (checked || passed == PATH_BASIC)
             break;
         log_line("the GL driver fails a check with %s; stepping down to %s", NAMES[passed],
@@ -175,12 +175,13 @@ static bool choose_path(Gl *gl) {
         leave_path(gl);
         enter_path(gl, passed - 1);
     }
-    gl->gpu.eager = setting_is("eager");
+    gl->device.eager = setting_is("eager");
     return checked;
 }
 
 // A GPU comes first, even where the window is not on it, as over SSH.
-static bool open_context(Gl *gl, const GlOptions *options, bool hardware_only, Error *error) {
+static bool open_context(GlBackend *gl, const GlOptions *options, bool hardware_only,
+                         Error *error) {
     if (!options->shared)
         return offscreen_init(&gl->offscreen, hardware_only, options->gpu, error);
     if (shared_is_software(options->shared) &&
@@ -193,7 +194,7 @@ static bool open_context(Gl *gl, const GlOptions *options, bool hardware_only, E
 }
 
 Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error) {
-    Gl *gl = mem_zalloc(sizeof *gl);
+    GlBackend *gl = mem_zalloc(sizeof *gl);
     if (!gl)
         error_set_no_memory(error);
     if (!gl || !open_context(gl, options, hardware_only, error)) {

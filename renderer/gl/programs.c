@@ -8,9 +8,9 @@
 enum { LOG_SIZE = 240 };
 
 // If the driver refuses it, its words are left in `log`. False only when memory runs out.
-static bool attach(const Gpu *gpu, GLuint program, GLenum stage, const char *file,
+static bool attach(const GlDevice *device, GLuint program, GLenum stage, const char *file,
                    unsigned features, char log[LOG_SIZE]) {
-    const GLchar *text = source_create(file, features, gpu->path, gpu->early_depth);
+    const GLchar *text = source_create(file, features, device->path, device->early_depth);
     if (!text)
         return false;
     GLuint shader = glCreateShader(stage);
@@ -27,13 +27,13 @@ static bool attach(const Gpu *gpu, GLuint program, GLenum stage, const char *fil
 }
 
 // False only when memory runs out.
-static bool build(const Gpu *gpu, Program *program) {
+static bool build(const GlDevice *device, Program *program) {
     GLuint name = glCreateProgram();
     GLenum first_stage = program->second ? GL_VERTEX_SHADER : GL_COMPUTE_SHADER;
     GLint linked = GL_FALSE;
     char log[LOG_SIZE] = "";
-    bool attached = attach(gpu, name, first_stage, program->first, program->features, log) &&
-                    (!program->second || attach(gpu, name, GL_FRAGMENT_SHADER, program->second,
+    bool attached = attach(device, name, first_stage, program->first, program->features, log) &&
+                    (!program->second || attach(device, name, GL_FRAGMENT_SHADER, program->second,
                                                 program->features, log));
     if (attached && !*log) {
         glLinkProgram(name);
@@ -50,73 +50,73 @@ static bool build(const Gpu *gpu, Program *program) {
     return attached;
 }
 
-static const Program *find(Gpu *gpu, Program wanted) {
-    for (size_t i = 0; i < gpu->programs.count; i++) {
-        const Program *program = &gpu->programs.items[i];
+static const Program *find(GlDevice *device, Program wanted) {
+    for (size_t i = 0; i < device->programs.count; i++) {
+        const Program *program = &device->programs.items[i];
         if (program->features == wanted.features && !strcmp(program->first, wanted.first) &&
             (!wanted.second || !strcmp(program->second, wanted.second)))
             return program;
     }
-    if (!VECTOR_RESERVE(&gpu->programs, gpu->programs.count + 1) || !build(gpu, &wanted))
+    if (!VECTOR_RESERVE(&device->programs, device->programs.count + 1) || !build(device, &wanted))
         return NULL;
-    gpu->programs.items[gpu->programs.count] = wanted;
-    return &gpu->programs.items[gpu->programs.count++];
+    device->programs.items[device->programs.count] = wanted;
+    return &device->programs.items[device->programs.count++];
 }
 
-bool program_use(Gpu *gpu, const char *first, const char *second, unsigned features) {
-    const Program *program = find(gpu, (Program){first, second, features, 0});
+bool program_use(GlDevice *device, const char *first, const char *second, unsigned features) {
+    const Program *program = find(device, (Program){first, second, features, 0});
     if (!program)
         return false;
     if (!program->name)
-        return gpu_fail(gpu, "the GL driver refuses one of its shaders");
+        return device_fail(device, "the GL driver refuses one of its shaders");
     glUseProgram(program->name);
-    gpu->program = program->name;
-    gpu->units = gpu->blocks = 0;
+    device->program = program->name;
+    device->units = device->blocks = 0;
     return true;
 }
 
-static GLint location(const Gpu *gpu, const char *name) {
-    return glGetUniformLocation(gpu->program, name);
+static GLint location(const GlDevice *device, const char *name) {
+    return glGetUniformLocation(device->program, name);
 }
 
-void program_int(const Gpu *gpu, const char *name, size_t value) {
-    glUniform1i(location(gpu, name), (GLint)value);
+void program_int(const GlDevice *device, const char *name, size_t value) {
+    glUniform1i(location(device, name), (GLint)value);
 }
 
-void program_float(const Gpu *gpu, const char *name, double value) {
-    glUniform1f(location(gpu, name), (float)value);
+void program_float(const GlDevice *device, const char *name, double value) {
+    glUniform1f(location(device, name), (float)value);
 }
 
-void program_vectors(const Gpu *gpu, const char *name, const float *values, size_t count) {
-    glUniform4fv(location(gpu, name), (GLsizei)count, values);
+void program_vectors(const GlDevice *device, const char *name, const float *values, size_t count) {
+    glUniform4fv(location(device, name), (GLsizei)count, values);
 }
 
-void program_record(const Gpu *gpu, const char *name, const void *record, size_t size) {
-    glUniform4uiv(location(gpu, name), (GLsizei)(size / sizeof(GLuint[4])), record);
+void program_record(const GlDevice *device, const char *name, const void *record, size_t size) {
+    glUniform4uiv(location(device, name), (GLsizei)(size / sizeof(GLuint[4])), record);
 }
 
-static void bind_texture(Gpu *gpu, const char *name, GLenum target, GLuint texture) {
-    GLint sampler = location(gpu, name);
+static void bind_texture(GlDevice *device, const char *name, GLenum target, GLuint texture) {
+    GLint sampler = location(device, name);
     if (sampler < 0)
         return;
-    gpu->units++;
-    glActiveTexture(GL_TEXTURE0 + gpu->units);
+    device->units++;
+    glActiveTexture(GL_TEXTURE0 + device->units);
     glBindTexture(target, texture);
-    glUniform1i(sampler, (GLint)gpu->units);
+    glUniform1i(sampler, (GLint)device->units);
 }
 
-void program_image(Gpu *gpu, const char *name, const GpuImage *image) {
-    bind_texture(gpu, name, GL_TEXTURE_2D, image->name);
+void program_texture(GlDevice *device, const char *name, const GlTexture *image) {
+    bind_texture(device, name, GL_TEXTURE_2D, image->name);
 }
 
-void program_texels(Gpu *gpu, const char *name, const GpuBuffer *buffer) {
-    bind_texture(gpu, name, GL_TEXTURE_BUFFER, buffer->texture);
+void program_buffer_texture(GlDevice *device, const char *name, const GlBuffer *buffer) {
+    bind_texture(device, name, GL_TEXTURE_BUFFER, buffer->texture);
 }
 
-void program_storage(Gpu *gpu, const char *name, const GpuBuffer *buffer) {
-    GLuint block = glGetProgramResourceIndex(gpu->program, GL_SHADER_STORAGE_BLOCK, name);
+void program_storage(GlDevice *device, const char *name, const GlBuffer *buffer) {
+    GLuint block = glGetProgramResourceIndex(device->program, GL_SHADER_STORAGE_BLOCK, name);
     if (block == GL_INVALID_INDEX)
         return;
-    glShaderStorageBlockBinding(gpu->program, block, gpu->blocks);
-    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, gpu->blocks++, buffer->name);
+    glShaderStorageBlockBinding(device->program, block, device->blocks);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, device->blocks++, buffer->name);
 }

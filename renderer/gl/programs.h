@@ -6,16 +6,16 @@
 // Makes a variant of a program current. `first` and `second` name its vertex and fragment stages
 // in shaders/, or else `first` is a compute stage and `second` NULL. The names must last. False if
 // the driver refuses it.
-bool program_use(Gpu *gpu, const char *first, const char *second, unsigned features);
+bool program_use(GlDevice *device, const char *first, const char *second, unsigned features);
 
 // These set a uniform of the current program, if it has one of that name.
-void program_int(const Gpu *gpu, const char *name, size_t value);
-void program_float(const Gpu *gpu, const char *name, double value);
+void program_int(const GlDevice *device, const char *name, size_t value);
+void program_float(const GlDevice *device, const char *name, double value);
 // An array of vec4.
-void program_vectors(const Gpu *gpu, const char *name, const float *values, size_t count);
+void program_vectors(const GlDevice *device, const char *name, const float *values, size_t count);
 // An array of uvec4, which holds a record.
-void program_record(const Gpu *gpu, const char *name, const void *record, size_t size);
-void program_image(Gpu *gpu, const char *name, const GpuImage *image);
-void program_texels(Gpu *gpu, const char *name, const GpuBuffer *buffer);
+void program_record(const GlDevice *device, const char *name, const void *record, size_t size);
+void program_texture(GlDevice *device, const char *name, const GlTexture *image);
+void program_buffer_texture(GlDevice *device, const char *name, const GlBuffer *buffer);
 // `name` is the storage block's.
-void program_storage(Gpu *gpu, const char *name, const GpuBuffer *buffer);
+void program_storage(GlDevice *device, const char *name, const GlBuffer *buffer);

@@ -6,8 +6,8 @@
 
 enum { PIXELS_AT = 256 }; // in the buffer, as drivers like their rows aligned
 
-static void copy_to_shared_texture(SharedTexture *shared_texture, const GpuImage *picture) {
-    gpu_draw_into(picture, NULL);
+static void copy_to_shared_texture(SharedTexture *shared_texture, const GlTexture *picture) {
+    bind_framebuffer(picture, NULL);
     if (!shared_texture->texture)
         glGenTextures(1, &shared_texture->texture);
     glActiveTexture(GL_TEXTURE0);
@@ -25,16 +25,16 @@ static void copy_to_shared_texture(SharedTexture *shared_texture, const GpuImage
 }
 
 // The shaders draw upside down, so GL's first row is the picture's top.
-static void copy_to_buffer(const Readback *readback, size_t offset, const GpuImage *image,
+static void copy_to_buffer(const Readback *readback, size_t offset, const GlTexture *image,
                            GLenum layout, GLenum type) {
-    gpu_draw_into(image, NULL);
+    bind_framebuffer(image, NULL);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, readback->buffer.name);
     glReadPixels(0, 0, image->width, image->height, layout, type,
                  (void *)offset); // NOLINT(performance-no-int-to-ptr)
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
-static void copy_count(const Readback *readback, const GpuBuffer *shown) {
+static void copy_count(const Readback *readback, const GlBuffer *shown) {
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     glBindBuffer(GL_COPY_READ_BUFFER, shown->name);
     glBindBuffer(GL_COPY_WRITE_BUFFER, readback->buffer.name);
@@ -45,8 +45,8 @@ static size_t plane_size(const Image *image) {
     return image_area(image) * sizeof(uint32_t);
 }
 
-bool readback_begin(Readback *readback, Gpu *gpu, const GpuTarget *target, const Plan *plan,
-                    const GpuBuffer *shown, Delivery *delivery) {
+bool readback_begin(Readback *readback, GlDevice *device, const RenderTarget *target,
+                    const Plan *plan, const GlBuffer *shown, Delivery *delivery) {
     Image *image = delivery->image;
     const bool wanted = delivery->destination != TO_NOWHERE;
     if (wanted && !image_init(image, plan->frame->width, plan->frame->height, plan->drawing.depth))
@@ -57,7 +57,7 @@ bool readback_begin(Readback *readback, Gpu *gpu, const GpuTarget *target, const
     size_t planes = readback->has_pixels ? 1 + plan->drawing.depth : 0;
     size_t size = PIXELS_AT + planes * plane_size(image);
     // Frames without pixels often take turns with others, so they leave the buffer as it is.
-    if ((planes || !readback->buffer.name) && !buffer_reserve(gpu, &readback->buffer, 0, size))
+    if ((planes || !readback->buffer.name) && !buffer_reserve(device, &readback->buffer, 0, size))
         return false;
     if (shown)
         copy_count(readback, shown);
@@ -71,10 +71,10 @@ bool readback_begin(Readback *readback, Gpu *gpu, const GpuTarget *target, const
         copy_to_shared_texture(delivery->shared_texture, target_picture(target, plan));
     readback->fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     // A software driver has no time of its own, and the next frame would only hold this one up.
-    (gpu->software && !gpu->eager ? glFinish : glFlush)();
+    (device->software && !device->eager ? glFinish : glFlush)();
     if (delivery->shared_texture)
         memset(image->pixels, 0, plane_size(image));
-    return gpu_check(gpu);
+    return device_check(device);
 }
 
 bool readback_wait(const Readback *readback, double seconds) {
@@ -86,7 +86,7 @@ void readback_drop(Readback *readback) {
     readback->fence = NULL;
 }
 
-bool readback_end(Readback *readback, Gpu *gpu, Delivery *delivery) {
+bool readback_end(Readback *readback, GlDevice *device, Delivery *delivery) {
     Image *image = delivery->image;
     while (!readback_wait(readback, 1))
         continue;
@@ -105,5 +105,5 @@ bool readback_end(Readback *readback, Gpu *gpu, Delivery *delivery) {
         memcpy(image->pixels, bytes + PIXELS_AT, plane_size(image));
     if (readback->has_pixels && image->depth)
         memcpy(image->depth, bytes + PIXELS_AT + plane_size(image), plane_size(image));
-    return glUnmapBuffer(GL_COPY_READ_BUFFER) && gpu_check(gpu);
+    return glUnmapBuffer(GL_COPY_READ_BUFFER) && device_check(device);
 }

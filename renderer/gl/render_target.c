@@ -8,8 +8,8 @@ enum { MOST_SOFTWARE_SAMPLES = 1 << 24 };
 // The outputs of billboard.frag after its colour.
 enum { OUTPUT_OWNER = 1, OUTPUT_KEY, OUTPUT_COUNT };
 
-static void clear(const GpuImage *image, const GLfloat value[4]) {
-    gpu_draw_into(image, NULL);
+static void clear(const GlTexture *image, const GLfloat value[4]) {
+    bind_framebuffer(image, NULL);
     glClearBufferfv(GL_COLOR, 0, value);
 }
 
@@ -27,22 +27,24 @@ static bool has_solids(const Plan *plan, Solids solids) {
     return false;
 }
 
-static bool reserve_if(Gpu *gpu, GpuImage *image, GLenum format, const Plan *plan, bool wanted) {
+static bool reserve_if(GlDevice *device, GlTexture *image, GLenum format, const Plan *plan,
+                       bool wanted) {
     if (image->width != plan->width || image->height != plan->height)
-        image_release(gpu, image);
-    return !wanted || image_reserve(gpu, image, format, plan->width, plan->height);
+        gl_texture_release(device, image);
+    return !wanted || gl_texture_reserve(device, image, format, plan->width, plan->height);
 }
 
-bool target_begin(GpuTarget *target, Gpu *gpu, const Plan *plan) {
+bool target_begin(RenderTarget *target, GlDevice *device, const Plan *plan) {
     size_t samples = (size_t)plan->width * (size_t)plan->height;
-    if (gpu->software && plan->supersample > 1 && samples > MOST_SOFTWARE_SAMPLES)
-        return gpu_fail(gpu, "it has too many samples for a software driver");
-    if (!reserve_if(gpu, &target->light, GL_RGBA32F, plan, has_pass(plan, PASS_ADDITIVE)) ||
-        !reserve_if(gpu, &target->owners, GL_R32UI, plan, has_solids(plan, SOLIDS_CROSSING)) ||
-        !reserve_if(gpu, &target->keys, GL_R32F, plan, has_solids(plan, SOLIDS_SORTED)) ||
-        !reserve_if(gpu, &target->distance, GL_R32F, plan, plan->drawing.depth) ||
-        !reserve_if(gpu, &target->depth, GL_DEPTH_COMPONENT32F, plan, true) ||
-        !reserve_if(gpu, &target->color, GL_RGBA8, plan, true))
+    if (device->software && plan->supersample > 1 && samples > MOST_SOFTWARE_SAMPLES)
+        return device_fail(device, "it has too many samples for a software driver");
+    if (!reserve_if(device, &target->emission, GL_RGBA32F, plan, has_pass(plan, PASS_ADDITIVE)) ||
+        !reserve_if(device, &target->sprite_ids, GL_R32UI, plan,
+                    has_solids(plan, SOLIDS_CROSSING)) ||
+        !reserve_if(device, &target->keys, GL_R32F, plan, has_solids(plan, SOLIDS_SORTED)) ||
+        !reserve_if(device, &target->distance, GL_R32F, plan, plan->drawing.depth) ||
+        !reserve_if(device, &target->depth, GL_DEPTH_COMPONENT32F, plan, true) ||
+        !reserve_if(device, &target->color, GL_RGBA8, plan, true))
         return false;
     uint32_t background = color_premultiply(plan->frame->setting.background);
     GLfloat rgba[4];
@@ -55,11 +57,11 @@ bool target_begin(GpuTarget *target, Gpu *gpu, const Plan *plan) {
     return true;
 }
 
-void target_begin_pass(GpuTarget *target, const Pass *pass) {
+void target_begin_pass(RenderTarget *target, const Pass *pass) {
     bool opaque = pass->kind == PASS_OPAQUE, additive = pass->kind == PASS_ADDITIVE;
     if (additive)
-        clear(&target->light, (GLfloat[4]){0});
-    gpu_draw_into(additive ? &target->light : &target->color, &target->depth);
+        clear(&target->emission, (GLfloat[4]){0});
+    bind_framebuffer(additive ? &target->emission : &target->color, &target->depth);
     if (pass_writes_depth(pass) && target->layer != pass->layer) {
         target->layer = pass->layer;
         glDepthMask(GL_TRUE);
@@ -74,7 +76,7 @@ void target_begin_pass(GpuTarget *target, const Pass *pass) {
 }
 
 // Draws go to this image too from now on, or with NULL no longer do.
-static void attach_output(GLenum output, const GpuImage *image) {
+static void attach_output(GLenum output, const GlTexture *image) {
     GLenum buffers[OUTPUT_COUNT] = {GL_COLOR_ATTACHMENT0};
     buffers[output] = image ? GL_COLOR_ATTACHMENT0 + output : GL_NONE;
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0 + output, GL_TEXTURE_2D,
@@ -82,25 +84,25 @@ static void attach_output(GLenum output, const GpuImage *image) {
     glDrawBuffers(image ? (GLsizei)output + 1 : 1, buffers);
 }
 
-void target_begin_sorted(GpuTarget *target) {
+void target_begin_sorted(RenderTarget *target) {
     attach_output(OUTPUT_KEY, &target->keys);
     glClearBufferfv(GL_COLOR, OUTPUT_KEY, (GLfloat[4]){1});
 }
 
-bool target_end_sorted(GpuTarget *target, Gpu *gpu) {
+bool target_end_sorted(RenderTarget *target, GlDevice *device) {
     attach_output(OUTPUT_KEY, NULL);
-    if (!program_use(gpu, "fullscreen.vert", "solid_keys.frag", 0))
+    if (!program_use(device, "fullscreen.vert", "solid_keys.frag", 0))
         return false;
-    program_image(gpu, "keys", &target->keys);
+    program_texture(device, "keys", &target->keys);
     glDrawBuffer(GL_NONE);
     glDepthMask(GL_TRUE);
-    gpu_cover();
+    draw_fullscreen();
     glDrawBuffer(GL_COLOR_ATTACHMENT0);
     return true;
 }
 
-void target_begin_solids(GpuTarget *target) {
-    attach_output(OUTPUT_OWNER, &target->owners);
+void target_begin_solids(RenderTarget *target) {
+    attach_output(OUTPUT_OWNER, &target->sprite_ids);
     glClearBufferuiv(GL_COLOR, OUTPUT_OWNER, (GLuint[4]){0});
     glDisable(GL_BLEND);
     glDepthMask(GL_TRUE);
@@ -112,57 +114,58 @@ void target_end_solids(void) {
     glDepthMask(GL_FALSE);
 }
 
-static bool add_light(GpuTarget *target, Gpu *gpu) {
-    if (!program_use(gpu, "fullscreen.vert", "emission.frag", 0))
+static bool composite_emission(RenderTarget *target, GlDevice *device) {
+    if (!program_use(device, "fullscreen.vert", "emission.frag", 0))
         return false;
-    gpu_draw_into(&target->color, NULL);
+    bind_framebuffer(&target->color, NULL);
     glEnable(GL_BLEND);
-    program_image(gpu, "light", &target->light);
-    gpu_cover();
+    program_texture(device, "light", &target->emission);
+    draw_fullscreen();
     return true;
 }
 
-static bool keep_distances(GpuTarget *target, Gpu *gpu, const Layer *layer) {
-    if (!program_use(gpu, "fullscreen.vert", "linearize_depth.frag", 0))
+static bool linearize_depth(RenderTarget *target, GlDevice *device, const Layer *layer) {
+    if (!program_use(device, "fullscreen.vert", "linearize_depth.frag", 0))
         return false;
-    gpu_draw_into(&target->distance, NULL);
-    program_image(gpu, "depth", &target->depth);
-    program_int(gpu, "rank_mask", layer->rank_mask);
-    program_float(gpu, "unit", layer->screen ? 0 : layer->view->unit);
-    program_float(gpu, "eye_depth", layer->screen ? 0 : layer->view->eye_depth);
-    gpu_cover();
+    bind_framebuffer(&target->distance, NULL);
+    program_texture(device, "depth", &target->depth);
+    program_int(device, "rank_mask", layer->rank_mask);
+    program_float(device, "unit", layer->screen ? 0 : layer->view->unit);
+    program_float(device, "eye_depth", layer->screen ? 0 : layer->view->eye_depth);
+    draw_fullscreen();
     return true;
 }
 
-bool target_end_pass(GpuTarget *target, Gpu *gpu, const Plan *plan, const Pass *pass) {
+bool target_end_pass(RenderTarget *target, GlDevice *device, const Plan *plan, const Pass *pass) {
     if (pass->kind == PASS_ADDITIVE)
-        return add_light(target, gpu);
+        return composite_emission(target, device);
     bool wanted = pass_writes_depth(pass) && plan->drawing.depth;
-    return !wanted || keep_distances(target, gpu, pass->layer);
+    return !wanted || linearize_depth(target, device, pass->layer);
 }
 
-static bool reduce(Gpu *gpu, const Plan *plan, const GpuImage *from, GpuImage *to) {
-    if (!image_reserve(gpu, to, from->format, plan->frame->width, plan->frame->height) ||
-        !program_use(gpu, "fullscreen.vert", "downsample.frag", 0))
+static bool reduce(GlDevice *device, const Plan *plan, const GlTexture *from, GlTexture *to) {
+    if (!gl_texture_reserve(device, to, from->format, plan->frame->width, plan->frame->height) ||
+        !program_use(device, "fullscreen.vert", "downsample.frag", 0))
         return false;
-    gpu_draw_into(to, NULL);
-    program_image(gpu, "samples", from);
-    program_int(gpu, "factor", (size_t)plan->supersample);
-    program_int(gpu, "takes_least", from->format == GL_R32F);
-    gpu_cover();
+    bind_framebuffer(to, NULL);
+    program_texture(device, "samples", from);
+    program_int(device, "factor", (size_t)plan->supersample);
+    program_int(device, "takes_least", from->format == GL_R32F);
+    draw_fullscreen();
     return true;
 }
 
-bool target_end(GpuTarget *target, Gpu *gpu, const Plan *plan) {
-    return plan->supersample == 1 || (reduce(gpu, plan, &target->color, &target->reduced_color) &&
-                                      (!plan->drawing.depth || reduce(gpu, plan, &target->distance,
-                                                                      &target->reduced_distance)));
+bool target_end(RenderTarget *target, GlDevice *device, const Plan *plan) {
+    return plan->supersample == 1 ||
+           (reduce(device, plan, &target->color, &target->reduced_color) &&
+            (!plan->drawing.depth ||
+             reduce(device, plan, &target->distance, &target->reduced_distance)));
 }
 
-const GpuImage *target_picture(const GpuTarget *target, const Plan *plan) {
+const GlTexture *target_picture(const RenderTarget *target, const Plan *plan) {
     return plan->supersample == 1 ? &target->color : &target->reduced_color;
 }
 
-const GpuImage *target_distances(const GpuTarget *target, const Plan *plan) {
+const GlTexture *target_distances(const RenderTarget *target, const Plan *plan) {
     return plan->supersample == 1 ? &target->distance : &target->reduced_distance;
 }

@@ -109,7 +109,7 @@ static bool alike(const Image *a, const Image *b) {
     return wrong <= MOST_WRONG_PIXELS;
 }
 
-bool check_backend(Backend *backend) {
+bool self_test(Backend *backend) {
     bool overdraft = mem_overdraft(true);
     Frame *frame = create_scene();
     Backend *cpu = cpu_backend_create(1);

@@ -4,4 +4,4 @@
 #include "renderer/frame/backend.h"
 
 // False if the back end cannot draw it, or draws it differently. The memory budget does not apply.
-bool check_backend(Backend *backend);
+bool self_test(Backend *backend);

@@ -3,65 +3,66 @@
 #include "renderer/effects/ssao/ssao_taps.h"
 #include "renderer/gl/programs.h"
 
-static bool use_stage(Gpu *gpu, const char *stage, const SsaoTaps *shading, const GpuImage *from,
-                      const GpuImage *to) {
-    if (!program_use(gpu, "fullscreen.vert", stage, 0))
+static bool use_stage(GlDevice *device, const char *stage, const SsaoTaps *taps,
+                      const GlTexture *from, const GlTexture *to) {
+    if (!program_use(device, "fullscreen.vert", stage, 0))
         return false;
-    gpu_draw_into(to, NULL);
-    program_image(gpu, "depths", from);
-    program_int(gpu, "cell_side", (size_t)shading->step);
-    program_float(gpu, "tolerance", shading->tolerance);
+    bind_framebuffer(to, NULL);
+    program_texture(device, "depths", from);
+    program_int(device, "cell_side", (size_t)taps->step);
+    program_float(device, "tolerance", taps->tolerance);
     return true;
 }
 
-static bool find_depths(GpuEffects *effects, Gpu *gpu, const SsaoTaps *shading,
-                        const GpuImage *keys, const Layer *layer) {
-    if (!image_reserve(gpu, &effects->depths, GL_R32F, keys->width, keys->height) ||
-        !use_stage(gpu, "ssao_depths.frag", shading, keys, &effects->depths))
+static bool find_depths(SsaoTextures *textures, GlDevice *device, const SsaoTaps *taps,
+                        const GlTexture *keys, const Layer *layer) {
+    if (!gl_texture_reserve(device, &textures->depths, GL_R32F, keys->width, keys->height) ||
+        !use_stage(device, "ssao_depths.frag", taps, keys, &textures->depths))
         return false;
-    program_int(gpu, "rank_mask", layer->rank_mask);
-    program_int(gpu, "orthographic", layer->view->orthographic);
-    program_float(gpu, "relief", shading->relief);
-    gpu_cover();
+    program_int(device, "rank_mask", layer->rank_mask);
+    program_int(device, "orthographic", layer->view->orthographic);
+    program_float(device, "relief", taps->relief);
+    draw_fullscreen();
     return true;
 }
 
-static bool reduce(Gpu *gpu, const SsaoTaps *shading, const GpuImage *from, GpuImage *to,
+static bool reduce(GlDevice *device, const SsaoTaps *taps, const GlTexture *from, GlTexture *to,
                    bool across) {
-    if (!image_reserve(gpu, to, GL_R32F, across ? shading->columns : from->width, shading->rows) ||
-        !use_stage(gpu, "ssao_downsample.frag", shading, from, to))
+    if (!gl_texture_reserve(device, to, GL_R32F, across ? taps->columns : from->width,
+                            taps->rows) ||
+        !use_stage(device, "ssao_downsample.frag", taps, from, to))
         return false;
-    program_int(gpu, "across", across);
-    gpu_cover();
+    program_int(device, "across", across);
+    draw_fullscreen();
     return true;
 }
 
-static bool occlude_cells(GpuEffects *effects, Gpu *gpu, const SsaoTaps *shading) {
-    if (!reduce(gpu, shading, &effects->depths, &effects->strips, false) ||
-        !reduce(gpu, shading, &effects->strips, &effects->cells, true) ||
-        !image_reserve(gpu, &effects->occlusion, GL_RG32F, shading->columns, shading->rows) ||
-        !use_stage(gpu, "ssao_occlude.frag", shading, &effects->cells, &effects->occlusion))
+static bool occlude_cells(SsaoTextures *textures, GlDevice *device, const SsaoTaps *taps) {
+    if (!reduce(device, taps, &textures->depths, &textures->strips, false) ||
+        !reduce(device, taps, &textures->strips, &textures->cells, true) ||
+        !gl_texture_reserve(device, &textures->occlusion, GL_RG32F, taps->columns, taps->rows) ||
+        !use_stage(device, "ssao_occlude.frag", taps, &textures->cells, &textures->occlusion))
         return false;
-    program_vectors(gpu, "distant", &shading->distant->x, FAR_TAPS);
-    gpu_cover();
+    program_vectors(device, "distant", &taps->distant->x, FAR_TAPS);
+    draw_fullscreen();
     return true;
 }
 
-bool gpu_effects_apply(GpuEffects *effects, Gpu *gpu, GpuTarget *target, const Plan *plan,
-                       const Pass *pass) {
-    SsaoTaps shading;
-    ssao_taps_init(&shading, plan, pass->layer);
-    if (!find_depths(effects, gpu, &shading, &target->depth, pass->layer) ||
-        (shading.occlusion > 0 && !occlude_cells(effects, gpu, &shading)) ||
-        !use_stage(gpu, "ssao_shade.frag", &shading, &effects->depths, &target->color))
+bool ssao_pass_run(SsaoTextures *textures, GlDevice *device, RenderTarget *target, const Plan *plan,
+                   const Pass *pass) {
+    SsaoTaps taps;
+    ssao_taps_init(&taps, plan, pass->layer);
+    if (!find_depths(textures, device, &taps, &target->depth, pass->layer) ||
+        (taps.occlusion > 0 && !occlude_cells(textures, device, &taps)) ||
+        !use_stage(device, "ssao_shade.frag", &taps, &textures->depths, &target->color))
         return false;
-    program_image(gpu, "cells", &effects->occlusion);
-    program_vectors(gpu, "close", &shading.close->x, NEAR_TAPS);
-    program_vectors(gpu, "edges", &shading.edges->x, OUTLINE_TAPS);
-    program_float(gpu, "occlusion", shading.occlusion);
-    program_float(gpu, "outline", shading.outline);
+    program_texture(device, "cells", &textures->occlusion);
+    program_vectors(device, "close", &taps.close->x, NEAR_TAPS);
+    program_vectors(device, "edges", &taps.edges->x, OUTLINE_TAPS);
+    program_float(device, "occlusion", taps.occlusion);
+    program_float(device, "outline", taps.outline);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ZERO, GL_SRC_COLOR);
-    gpu_cover();
+    draw_fullscreen();
     return true;
 }

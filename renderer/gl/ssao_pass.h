@@ -4,10 +4,10 @@
 #include "renderer/gl/render_target.h"
 
 // Zeroed, it is empty.
-typedef struct GpuEffects {
-    GpuImage depths, strips, cells, occlusion;
-} GpuEffects;
+typedef struct SsaoTextures {
+    GlTexture depths, strips, cells, occlusion;
+} SsaoTextures;
 
 // Runs a PASS_EFFECTS. False past the budget or the driver's limits.
-bool gpu_effects_apply(GpuEffects *effects, Gpu *gpu, GpuTarget *target, const Plan *plan,
-                       const Pass *pass);
+bool ssao_pass_run(SsaoTextures *textures, GlDevice *device, RenderTarget *target, const Plan *plan,
+                   const Pass *pass);

@@ -13,10 +13,10 @@ int32_t upload_record(Uploader *uploader, const void *record, size_t size) {
     return (int32_t)address;
 }
 
-static uint32_t place(Uploader *uploader, BufferCache *heap, uint64_t key, uint64_t generation,
+static uint32_t place(Uploader *uploader, BufferCache *cache, uint64_t key, uint64_t generation,
                       const void *words, size_t count) {
     uint32_t address = 0;
-    uploader->failed |= !cache_place(heap, key, generation, words, count, &address);
+    uploader->failed |= !cache_place(cache, key, generation, words, count, &address);
     return address;
 }
 

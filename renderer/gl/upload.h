@@ -1,4 +1,4 @@
-// Where a frame's records and cached pieces are put while they are being made.
+// Where a frame's records and cached entries are put while they are being made.
 #pragma once
 
 #include "renderer/gl/buffer_cache.h"
@@ -28,7 +28,7 @@ static inline size_t item_test_count(const Item *item) {
     return row_filter ? row_filter->count : 0;
 }
 
-// For a piece of an object that is not a column, `slot` is below 0.
+// For a entry of an object that is not a column, `slot` is below 0.
 static inline uint64_t upload_key(const Sprites *sprites, int slot, size_t block) {
     const uint64_t name[] = {sprites->serial, (uint64_t)slot, block};
     return hash_bytes(0, name, sizeof name);
