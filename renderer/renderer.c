@@ -7,7 +7,6 @@
 
 struct Renderer {
     Backend *gl, *cpu; // `cpu` also draws the frames that are beyond the GL driver's limits
-    Backend *drawer;   // of the last frame
     int threads;
     const char *failure; // the last that was logged
     Plan plan;
@@ -56,7 +55,7 @@ const char *renderer_backend(const Renderer *renderer) {
 }
 
 // Says why a frame leaves the GPU, unless that was the last thing said.
-static void step_down(Renderer *renderer) {
+static void log_fallback(Renderer *renderer) {
     const Backend *gl = renderer->gl;
     if (gl->failure && gl->failure != renderer->failure)
         log_line("%s on the CPU, as %s",
@@ -64,24 +63,19 @@ static void step_down(Renderer *renderer) {
     renderer->failure = gl->failure ? gl->failure : renderer->failure;
 }
 
-static bool draw_on_cpu(Renderer *renderer, DrawStats *stats) {
-    stats->sprites = stats->draw_calls = stats->upload_bytes = 0;
+static bool submit_plan(Renderer *renderer, RenderJob *job) {
+    const Plan *plan = &renderer->plan;
+    if (renderer->gl && !renderer->gl->lost) {
+        if (renderer->gl->submit(renderer->gl, plan, job))
+            return true;
+        if (drawing_cancelled(&plan->drawing))
+            return false;
+        job_release_outputs(job);
+        log_fallback(renderer);
+    }
     if (!renderer->cpu)
         renderer->cpu = cpu_backend_create(renderer->threads);
-    renderer->drawer = renderer->cpu;
-    return renderer->cpu && renderer->cpu->draw(renderer->cpu, &renderer->plan, stats);
-}
-
-static bool draw_plan(Renderer *renderer, DrawStats *stats) {
-    renderer->drawer = renderer->gl;
-    if (renderer->gl && !renderer->gl->lost) {
-        if (renderer->gl->draw(renderer->gl, &renderer->plan, stats))
-            return true;
-        if (drawing_cancelled(&renderer->plan.drawing))
-            return false;
-        step_down(renderer);
-    }
-    return draw_on_cpu(renderer, stats);
+    return renderer->cpu && renderer->cpu->submit(renderer->cpu, plan, job);
 }
 
 // Plans a sample instead, if there are too many rows in view.
@@ -95,61 +89,59 @@ static bool make_plan(Renderer *renderer, Drawing drawing) {
     return plan_build(plan, &drawing, NULL);
 }
 
-bool renderer_draw(Renderer *renderer, const Drawing *drawing, DrawStats *stats) {
-    Plan *plan = &renderer->plan;
-    double start = seconds_now();
-    *stats = (DrawStats){0};
-    if (!make_plan(renderer, *drawing) || !draw_plan(renderer, stats)) {
-        plan_finish(plan);
-        return false;
-    }
+static size_t count_objects(const Plan *plan) {
     const Sprites *last = NULL;
+    size_t count = 0;
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Item *item = plan->spans.items[i].item;
-        stats->objects += item->counted && item->part == PART_ROWS && item->now.sprites != last;
+        count += item->counted && item->part == PART_ROWS && item->now.sprites != last;
         last = item->part == PART_ROWS ? item->now.sprites : last;
     }
-    stats->sampled = plan->frame->sampled;
-    stats->seconds = seconds_now() - start;
+    return count;
+}
+
+void renderer_submit(Renderer *renderer, RenderJob *job) {
+    job->submitted_at = seconds_now();
+    job->stats = (DrawStats){0};
+    job->drawn = make_plan(renderer, job->drawing) && submit_plan(renderer, job);
+    if (!job->drawn) {
+        plan_finish(&renderer->plan);
+        return;
+    }
+    job->stats.objects = count_objects(&renderer->plan);
+    job->stats.sampled = renderer->plan.frame->sampled;
+}
+
+bool renderer_wait(const Renderer *renderer, const RenderJob *job, double seconds) {
+    return !job->fence || renderer->gl->wait(job, seconds);
+}
+
+static bool gpu_loses(Renderer *renderer, RenderJob *job) {
+    if (!job->fence || renderer->gl->complete(renderer->gl, job))
+        return false;
+    job_release_outputs(job);
+    log_fallback(renderer);
     return true;
 }
 
-bool renderer_send(Renderer *renderer, Delivery *delivery) {
-    const Plan *plan = &renderer->plan;
-    Backend *drawer = renderer->drawer;
-    *delivery->image = (Image){0};
-    delivery->start = seconds_now();
-    delivery->translucent = plan->frame->setting.background < COLOR_ALPHA;
-    if (!drawer->send)
-        return drawer->read(drawer, plan, delivery->image);
-    if (drawer->send(drawer, plan, delivery))
-        return true;
-    image_finish(delivery->image);
-    step_down(renderer);
-    return draw_on_cpu(renderer, delivery->stats) &&
-           renderer->cpu->read(renderer->cpu, plan, delivery->image);
-}
-
-bool renderer_arrived(const Renderer *renderer, const Delivery *delivery, double seconds) {
-    return !delivery->readback || renderer->gl->arrived(delivery, seconds);
-}
-
-bool renderer_receive(Renderer *renderer, Delivery *delivery) {
-    Image *image = delivery->image;
-    if (delivery->readback && !renderer->gl->receive(renderer->gl, delivery)) {
-        step_down(renderer);
+bool renderer_complete(Renderer *renderer, RenderJob *job) {
+    if (gpu_loses(renderer, job)) { // it is drawn once more
+        renderer_submit(renderer, job);
+        gpu_loses(renderer, job);
+    }
+    if (!job->drawn) {
+        job_release_outputs(job);
         return false;
     }
-    for (size_t i = 0; delivery->translucent && i < image_area(image); i++)
+    Image *image = &job->image;
+    const size_t translucent_pixels = job_is_translucent(job) ? image_area(image) : 0;
+    for (size_t i = 0; i < translucent_pixels; i++)
         image->pixels[i] = color_unpremultiply(image->pixels[i]);
-    delivery->stats->seconds += seconds_now() - delivery->start;
+    job->stats.seconds = seconds_now() - job->submitted_at;
     return true;
 }
 
-bool renderer_read(Renderer *renderer, Image *image, DrawStats *stats) {
-    Delivery delivery = {.destination = TO_IMAGE, .image = image, .stats = stats};
-    if (renderer_send(renderer, &delivery) && renderer_receive(renderer, &delivery))
-        return true;
-    image_finish(image);
-    return false;
+bool renderer_run(Renderer *renderer, RenderJob *job) {
+    renderer_submit(renderer, job);
+    return renderer_complete(renderer, job);
 }

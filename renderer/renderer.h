@@ -1,4 +1,4 @@
-// Frame in, pixels out. One thread creates, uses and destroys a renderer.
+// Runs render jobs on a back end. One thread creates, uses and destroys a renderer.
 #pragma once
 
 #include "renderer/frame/backend.h"
@@ -14,16 +14,12 @@ Renderer *renderer_create(BackendChoice choice, int threads, const GlOptions *op
 void renderer_destroy(Renderer *renderer);
 const char *renderer_backend(const Renderer *renderer);
 
-// Draws into the back end's target. False when memory runs out, or the drawing is cancelled.
-bool renderer_draw(Renderer *renderer, const Drawing *drawing, DrawStats *stats);
-// Gives what was just drawn as a new image with straight alpha, and adds its time to the stats. The
-// frame must still be there. False when memory runs out.
-bool renderer_read(Renderer *renderer, Image *image, DrawStats *stats);
+// Sets the job's outputs, and returns `drawn`. A frame that the GPU cannot draw is drawn on the
+// CPU.
+bool renderer_run(Renderer *renderer, RenderJob *job);
 
-// The same in steps, between which one more frame may be drawn and sent. The delivery must not
-// move, and whatever comes of it, its image and slide are the caller's to release.
-bool renderer_send(Renderer *renderer, Delivery *delivery);
-// Waits for at most so long, and says whether renderer_receive() would return at once.
-bool renderer_arrived(const Renderer *renderer, const Delivery *delivery, double seconds);
-// If this is false the GPU has failed, and the frame may be drawn again.
-bool renderer_receive(Renderer *renderer, Delivery *delivery);
+// The same in steps, between which one more job may be submitted.
+void renderer_submit(Renderer *renderer, RenderJob *job);
+// Blocks for at most so long, and says whether the GPU has done with the job.
+bool renderer_wait(const Renderer *renderer, const RenderJob *job, double seconds);
+bool renderer_complete(Renderer *renderer, RenderJob *job);

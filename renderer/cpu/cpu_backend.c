@@ -8,12 +8,11 @@
 // A supersampled picture is drawn in bands of whole tiles and whole final pixels.
 enum { BAND_UNIT = 3 * TILE, BAND_SAMPLES = 1 << 22 };
 
-typedef struct Cpu {
+typedef struct CpuBackend {
     Backend backend;
     ThreadPool *pool;
-    Image target;
     Densities densities;
-} Cpu;
+} CpuBackend;
 
 static size_t next_whole_pass(const Plan *plan, size_t pass) {
     while (pass < plan->passes.count && plan->passes.items[pass].kind != PASS_EFFECTS &&
@@ -22,10 +21,9 @@ static size_t next_whole_pass(const Plan *plan, size_t pass) {
     return pass;
 }
 
-static bool draw_in_bands(Cpu *cpu, const BinnedFrame *work) {
+static bool draw_in_bands(CpuBackend *cpu, const BinnedFrame *work, Image *target) {
     const Plan *plan = work->plan;
     const int rows = MAX(1, BAND_SAMPLES / BAND_UNIT / plan->width) * BAND_UNIT;
-    Image *target = &cpu->target;
     bool ok = image_init(target, plan->frame->width, plan->frame->height, plan->drawing.depth);
     for (int top = 0; ok && top < plan->height; top += rows) {
         Image band;
@@ -43,17 +41,16 @@ static bool draw_in_bands(Cpu *cpu, const BinnedFrame *work) {
     return ok;
 }
 
-static bool draw_whole(Cpu *cpu, const BinnedFrame *work) {
+static bool draw_whole(CpuBackend *cpu, const BinnedFrame *work, Image *image) {
     const Plan *plan = work->plan;
-    Image *image = &cpu->target;
     if (!image_init(image, plan->width, plan->height, plan->drawing.depth))
         return false;
     size_t end = next_whole_pass(plan, 0);
     int32_t *keys = end < plan->passes.count ? mem_alloc(image_area(image) * sizeof *keys) : NULL;
-    RowRange stretch = {image->pixels, image->depth, keys, 0};
+    RowRange rows = {image->pixels, image->depth, keys, 0};
     Target target = {plan->width, plan->height, image->pixels, keys};
     bool ok = (keys || end == plan->passes.count) &&
-              work_draw(work, cpu->pool, 0, end, stretch, plan->height);
+              work_draw(work, cpu->pool, 0, end, rows, plan->height);
     while (ok && end < plan->passes.count) {
         const Pass *pass = &plan->passes.items[end];
         ok = pass->kind == PASS_EFFECTS
@@ -62,51 +59,39 @@ static bool draw_whole(Cpu *cpu, const BinnedFrame *work) {
         size_t first = end + 1;
         end = next_whole_pass(plan, first);
         ok = ok && (first == plan->passes.count ||
-                    work_draw(work, cpu->pool, first, end, stretch, plan->height));
+                    work_draw(work, cpu->pool, first, end, rows, plan->height));
     }
     mem_release(keys);
     return ok && (plan->supersample == 1 || image_reduce(image, plan->supersample));
 }
 
-static bool cpu_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
-    Cpu *cpu = (Cpu *)backend;
-    image_finish(&cpu->target);
+static bool cpu_submit(Backend *backend, const Plan *plan, RenderJob *job) {
+    CpuBackend *cpu = (CpuBackend *)backend;
     kinds_prepare(plan);
     cpu->densities.shown = 0;
     BinnedFrame work = {.plan = plan, .cover = occlusion_prepass(plan, cpu->pool)};
     bool ok = work_bin(&work, cpu->pool);
     mem_release(work.cover.cells);
     bool banded = plan->supersample > 1 && next_whole_pass(plan, 0) == plan->passes.count;
-    ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work);
-    stats->sprites = work_finish(&work) + cpu->densities.shown;
-    if (!ok)
-        image_finish(&cpu->target);
-    return ok;
-}
-
-static bool cpu_read(Backend *backend, const Plan *plan, Image *image) {
-    Cpu *cpu = (Cpu *)backend;
-    *image = cpu->target;
-    cpu->target = (Image){0};
-    return densities_read(&cpu->densities, plan, image);
+    ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work, &job->image);
+    job->stats = (DrawStats){.sprites = work_finish(&work) + cpu->densities.shown};
+    return ok && densities_read(&cpu->densities, plan, &job->image);
 }
 
 static void cpu_destroy(Backend *backend) {
-    Cpu *cpu = (Cpu *)backend;
-    image_finish(&cpu->target);
+    CpuBackend *cpu = (CpuBackend *)backend;
     densities_finish(&cpu->densities);
     thread_pool_destroy(cpu->pool);
     mem_release(cpu);
 }
 
 Backend *cpu_backend_create(int threads) {
-    Cpu *cpu = mem_alloc(sizeof *cpu);
+    CpuBackend *cpu = mem_alloc(sizeof *cpu);
     ThreadPool *pool = cpu ? thread_pool_create(threads) : NULL;
     if (!pool) {
         mem_release(cpu);
         return NULL;
     }
-    *cpu = (Cpu){.backend = {.draw = cpu_draw, .read = cpu_read, .destroy = cpu_destroy},
-                 .pool = pool};
+    *cpu = (CpuBackend){.backend = {.submit = cpu_submit, .destroy = cpu_destroy}, .pool = pool};
     return &cpu->backend;
 }

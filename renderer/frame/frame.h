@@ -1,4 +1,4 @@
-// All that a picture depends on. A frame is a counted block, and never changes once it is shared.
+// All that a picture depends on. A frame is reference-counted, and never changes once it is shared.
 #pragma once
 
 #include "base/dynamic_array.h"
@@ -37,7 +37,7 @@ typedef struct Frame {
     VECTOR(Object) objects; // settled, in any order; the frame holds a reference to each
 } Frame;
 
-// How a frame is to be drawn.
+// How a frame is to be drawn: the part of a RenderJob that a plan carries to its passes.
 typedef struct Drawing {
     const Frame *frame;
     int supersample;

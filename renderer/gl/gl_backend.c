@@ -1,4 +1,5 @@
-// The gl back end: runs a plan's passes into a target on the GPU.
+// The gl back end: runs a plan's passes into a target on the GPU. It owns the process's one GL
+// context, and with it the device, the caches and the budget.
 #include "base/log.h"
 #include "renderer/gl/compute_raster.h"
 #include "renderer/gl/density_pass.h"
@@ -19,16 +20,14 @@ enum { MOST_COUNTED = 32768 };
 
 typedef struct GlBackend {
     Backend backend;
-    // Its context is the window's or else EGL's.
-    SharedContexts *shared;
-    void *shared_context;
-    Offscreen offscreen;
+    SharedContext *shared; // the window's, or NULL if the context is an offscreen one
     GlDevice device;
     RenderTarget target;
     Batcher batcher;
     SsaoTextures ssao;
     DensityPass density;
-    Readback transfers[2];
+    GlBuffer pack_buffers[2];        // the second is needed only while two jobs are in flight
+    const RenderJob *first_pack_job; // which has the first, or NULL
 } GlBackend;
 
 static bool run_pass(GlBackend *gl, const Plan *plan, const Pass *pass) {
@@ -86,8 +85,7 @@ static bool check_errors(GlBackend *gl, bool ok) {
     return ok;
 }
 
-static bool gl_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
-    GlBackend *gl = (GlBackend *)backend;
+static bool draw(GlBackend *gl, const Plan *plan, DrawStats *stats) {
     bool ok = target_begin(&gl->target, &gl->device, plan) && batcher_begin(&gl->batcher, plan);
     for (size_t i = 0; ok && i < plan->passes.count; i++)
         ok = run_pass(gl, plan, &plan->passes.items[i]);
@@ -101,32 +99,39 @@ static bool gl_draw(Backend *backend, const Plan *plan, DrawStats *stats) {
     return true;
 }
 
-// A slide is shown as it is, so it must not be translucent.
-static bool gl_send(Backend *backend, const Plan *plan, Delivery *delivery) {
+static GlBuffer *pack_buffer(GlBackend *gl, const RenderJob *job) {
+    return &gl->pack_buffers[job != gl->first_pack_job];
+}
+
+static void end_readback(GlBackend *gl, RenderJob *job) {
+    readback_drop(job);
+    if (job == gl->first_pack_job)
+        gl->first_pack_job = NULL;
+}
+
+static bool gl_submit(Backend *backend, const Plan *plan, RenderJob *job) {
     GlBackend *gl = (GlBackend *)backend;
-    Readback *readback = &gl->transfers[gl->transfers[0].fence != NULL];
-    const GlBuffer *shown = gl->device.path == PATH_BASIC ? NULL : &gl->batcher.visible_count;
-    if (gl->shared && delivery->destination == TO_WINDOW && !delivery->translucent)
-        delivery->shared_texture = shared_shared_texture(gl->shared);
-    bool ok = readback_begin(readback, &gl->device, &gl->target, plan, shown, delivery) &&
-              densities_read(&gl->density.state, plan, delivery->image);
-    if (check_errors(gl, ok)) {
-        delivery->readback = readback;
+    if (!draw(gl, plan, &job->stats))
+        return false;
+    // A shared texture is shown as it is, so it must not be translucent.
+    if (gl->shared && job->destination == TO_WINDOW && !job_is_translucent(job))
+        job->shared_texture = shared_context_free_texture(gl->shared);
+    if (!gl->first_pack_job)
+        gl->first_pack_job = job;
+    bool ok = readback_begin(pack_buffer(gl, job), &gl->device, &gl->target, plan,
+                             &gl->batcher.visible_count, job) &&
+              densities_read(&gl->density.state, plan, &job->image);
+    if (check_errors(gl, ok))
         return true;
-    }
-    readback_drop(readback);
-    mem_release(delivery->shared_texture);
-    delivery->shared_texture = NULL;
+    end_readback(gl, job);
     return false;
 }
 
-static bool gl_arrived(const Delivery *delivery, double seconds) {
-    return readback_wait(delivery->readback, seconds);
-}
-
-static bool gl_receive(Backend *backend, Delivery *delivery) {
+static bool gl_complete(Backend *backend, RenderJob *job) {
     GlBackend *gl = (GlBackend *)backend;
-    return check_errors(gl, readback_end(delivery->readback, &gl->device, delivery));
+    bool ok = readback_end(pack_buffer(gl, job), &gl->device, job);
+    end_readback(gl, job);
+    return check_errors(gl, ok);
 }
 
 static void leave_path(GlBackend *gl) {
@@ -139,9 +144,9 @@ static void gl_destroy(Backend *backend) {
     leave_path(gl);
     density_pass_finish(&gl->density);
     if (gl->shared)
-        shared_return(gl->shared, gl->shared_context);
+        shared_context_unbind();
     else
-        offscreen_finish(&gl->offscreen);
+        offscreen_finish();
     mem_release(gl);
 }
 
@@ -155,42 +160,36 @@ static void enter_path(GlBackend *gl, Path most) {
     batcher_init(&gl->batcher, &gl->device);
 }
 
-// Takes the best path that draws the check's scene as the cpu back end does. Later back ends of the
-// process have the same driver, and need no check.
+// Takes the best path that draws the self-test's scene as the cpu back end does.
 static bool choose_path(GlBackend *gl) {
     static const char *const NAMES[] = {[PATH_BASIC] = "OpenGL 3.3",
                                         [PATH_COMPUTE] = "compute shaders",
                                         [PATH_WIDE] = "64-bit atomics"};
-    static bool checked;
-    static Path passed;
-    enter_path(gl, checked ? passed : setting_is("basic") ? PATH_BASIC : PATH_WIDE);
-    while (!checked) {
-        passed = gl->device.path;
+    enter_path(gl, setting_is("basic") ? PATH_BASIC : PATH_WIDE);
+    for (;;) {
+        const Path path = gl->device.path;
         gl->device.eager = true;
-        checked = self_test(&gl->backend);
-        if (checked || passed == PATH_BASIC)
-            break;
-        log_line("the GL driver fails a check with %s; stepping down to %s", NAMES[passed],
-                 NAMES[passed - 1]);
+        bool passed = self_test(&gl->backend);
+        gl->device.eager = setting_is("eager");
+        if (passed || path == PATH_BASIC)
+            return passed;
+        log_line("the GL driver fails a check with %s; stepping down to %s", NAMES[path],
+                 NAMES[path - 1]);
         leave_path(gl);
-        enter_path(gl, passed - 1);
+        enter_path(gl, path - 1);
     }
-    gl->device.eager = setting_is("eager");
-    return checked;
 }
 
 // A GPU comes first, even where the window is not on it, as over SSH.
 static bool open_context(GlBackend *gl, const GlOptions *options, bool hardware_only,
                          Error *error) {
     if (!options->shared)
-        return offscreen_init(&gl->offscreen, hardware_only, options->gpu, error);
-    if (shared_is_software(options->shared) &&
-        offscreen_init(&gl->offscreen, true, options->gpu, error))
+        return offscreen_init(hardware_only, options->gpu, error);
+    if (shared_context_is_software(options->shared) && offscreen_init(true, options->gpu, error))
         return true;
     gl->shared = options->shared;
-    gl->shared_context = shared_take(gl->shared);
-    return gl->shared_context ||
-           FAIL(error, ERROR_UNSUPPORTED, "no usable OpenGL: the window has no context to spare");
+    return shared_context_bind(gl->shared) ||
+           FAIL(error, ERROR_UNSUPPORTED, "no usable OpenGL: the window's context does not start");
 }
 
 Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error) {
@@ -201,11 +200,8 @@ Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *
         mem_release(gl);
         return NULL;
     }
-    gl->backend = (Backend){.draw = gl_draw,
-                            .send = gl_send,
-                            .arrived = gl_arrived,
-                            .receive = gl_receive,
-                            .destroy = gl_destroy};
+    gl->backend = (Backend){
+        .submit = gl_submit, .wait = readback_wait, .complete = gl_complete, .destroy = gl_destroy};
     context_prepare();
     if (choose_path(gl))
         return &gl->backend;

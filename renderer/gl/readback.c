@@ -25,19 +25,19 @@ static void copy_to_shared_texture(SharedTexture *shared_texture, const GlTextur
 }
 
 // The shaders draw upside down, so GL's first row is the picture's top.
-static void copy_to_buffer(const Readback *readback, size_t offset, const GlTexture *image,
+static void copy_to_buffer(const GlBuffer *buffer, size_t offset, const GlTexture *image,
                            GLenum layout, GLenum type) {
     bind_framebuffer(image, NULL);
-    glBindBuffer(GL_PIXEL_PACK_BUFFER, readback->buffer.name);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer->name);
     glReadPixels(0, 0, image->width, image->height, layout, type,
                  (void *)offset); // NOLINT(performance-no-int-to-ptr)
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
-static void copy_count(const Readback *readback, const GlBuffer *shown) {
+static void copy_count(const GlBuffer *buffer, const GlBuffer *visible_count) {
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    glBindBuffer(GL_COPY_READ_BUFFER, shown->name);
-    glBindBuffer(GL_COPY_WRITE_BUFFER, readback->buffer.name);
+    glBindBuffer(GL_COPY_READ_BUFFER, visible_count->name);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
     glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, sizeof(GLuint));
 }
 
@@ -45,65 +45,65 @@ static size_t plane_size(const Image *image) {
     return image_area(image) * sizeof(uint32_t);
 }
 
-bool readback_begin(Readback *readback, GlDevice *device, const RenderTarget *target,
-                    const Plan *plan, const GlBuffer *shown, Delivery *delivery) {
-    Image *image = delivery->image;
-    const bool wanted = delivery->destination != TO_NOWHERE;
-    if (wanted && !image_init(image, plan->frame->width, plan->frame->height, plan->drawing.depth))
+static bool reads_pixels(const RenderJob *job) {
+    return job->destination != TO_NOWHERE && !job->shared_texture;
+}
+
+bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *target,
+                    const Plan *plan, const GlBuffer *visible_count, RenderJob *job) {
+    Image *image = &job->image;
+    if (job->destination != TO_NOWHERE &&
+        !image_init(image, plan->frame->width, plan->frame->height, plan->drawing.depth))
         return false;
-    readback->counted = shown;
-    readback->has_pixels = wanted && !delivery->shared_texture;
-    readback->buffer.for_reading = true;
-    size_t planes = readback->has_pixels ? 1 + plan->drawing.depth : 0;
+    buffer->for_reading = true;
+    size_t planes = reads_pixels(job) ? 1 + plan->drawing.depth : 0;
     size_t size = PIXELS_AT + planes * plane_size(image);
     // Frames without pixels often take turns with others, so they leave the buffer as it is.
-    if ((planes || !readback->buffer.name) && !buffer_reserve(device, &readback->buffer, 0, size))
+    if ((planes || !buffer->name) && !buffer_reserve(device, buffer, 0, size))
         return false;
-    if (shown)
-        copy_count(readback, shown);
+    if (device->path > PATH_BASIC)
+        copy_count(buffer, visible_count);
     if (planes > 0)
-        copy_to_buffer(readback, PIXELS_AT, target_picture(target, plan), GL_RGBA,
-                       GL_UNSIGNED_BYTE);
+        copy_to_buffer(buffer, PIXELS_AT, target_picture(target, plan), GL_RGBA, GL_UNSIGNED_BYTE);
     if (planes > 1)
-        copy_to_buffer(readback, PIXELS_AT + plane_size(image), target_distances(target, plan),
+        copy_to_buffer(buffer, PIXELS_AT + plane_size(image), target_distances(target, plan),
                        GL_RED, GL_FLOAT);
-    if (delivery->shared_texture)
-        copy_to_shared_texture(delivery->shared_texture, target_picture(target, plan));
-    readback->fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    if (job->shared_texture)
+        copy_to_shared_texture(job->shared_texture, target_picture(target, plan));
+    job->fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     // A software driver has no time of its own, and the next frame would only hold this one up.
     (device->software && !device->eager ? glFinish : glFlush)();
-    if (delivery->shared_texture)
+    if (job->shared_texture)
         memset(image->pixels, 0, plane_size(image));
     return device_check(device);
 }
 
-bool readback_wait(const Readback *readback, double seconds) {
-    return glClientWaitSync(readback->fence, 0, (GLuint64)(seconds * 1e9)) != GL_TIMEOUT_EXPIRED;
+bool readback_wait(const RenderJob *job, double seconds) {
+    return glClientWaitSync(job->fence, 0, (GLuint64)(seconds * 1e9)) != GL_TIMEOUT_EXPIRED;
 }
 
-void readback_drop(Readback *readback) {
-    glDeleteSync(readback->fence);
-    readback->fence = NULL;
+void readback_drop(RenderJob *job) {
+    glDeleteSync(job->fence);
+    job->fence = NULL;
 }
 
-bool readback_end(Readback *readback, GlDevice *device, Delivery *delivery) {
-    Image *image = delivery->image;
-    while (!readback_wait(readback, 1))
+bool readback_end(const GlBuffer *buffer, GlDevice *device, RenderJob *job) {
+    Image *image = &job->image;
+    while (!readback_wait(job, 1))
         continue;
-    readback_drop(readback);
-    if (!readback->buffer.name)
+    if (!buffer->name)
         return false;
-    glBindBuffer(GL_COPY_READ_BUFFER, readback->buffer.name);
+    glBindBuffer(GL_COPY_READ_BUFFER, buffer->name);
     const char *bytes = glMapBuffer(GL_COPY_READ_BUFFER, GL_READ_ONLY);
     if (!bytes)
         return false;
     GLuint shown;
     memcpy(&shown, bytes, sizeof shown);
-    if (readback->counted)
-        delivery->stats->sprites = shown;
-    if (readback->has_pixels)
+    if (device->path > PATH_BASIC)
+        job->stats.sprites = shown;
+    if (reads_pixels(job))
         memcpy(image->pixels, bytes + PIXELS_AT, plane_size(image));
-    if (readback->has_pixels && image->depth)
+    if (reads_pixels(job) && image->depth)
         memcpy(image->depth, bytes + PIXELS_AT + plane_size(image), plane_size(image));
     return glUnmapBuffer(GL_COPY_READ_BUFFER) && device_check(device);
 }

@@ -87,13 +87,8 @@ static Frame *create_scene(void) {
     return NULL;
 }
 
-static bool take_picture(Backend *backend, const Plan *plan, Image *image) {
-    Delivery delivery = {.destination = TO_IMAGE, .image = image, .stats = &(DrawStats){0}};
-    if (!backend->draw(backend, plan, delivery.stats))
-        return false;
-    return backend->send
-               ? backend->send(backend, plan, &delivery) && backend->receive(backend, &delivery)
-               : backend->read(backend, plan, image);
+static bool run_job(Backend *backend, const Plan *plan, RenderJob *job) {
+    return backend->submit(backend, plan, job) && (!job->fence || backend->complete(backend, job));
 }
 
 static bool alike(const Image *a, const Image *b) {
@@ -114,13 +109,13 @@ bool self_test(Backend *backend) {
     Frame *frame = create_scene();
     Backend *cpu = cpu_backend_create(1);
     Plan plan = {0};
-    Image expected = {0}, drawn = {0};
-    bool ok = frame && cpu &&
-              plan_build(&plan, &(Drawing){.frame = frame, .supersample = 1}, NULL) &&
-              take_picture(cpu, &plan, &expected) && take_picture(backend, &plan, &drawn) &&
-              alike(&expected, &drawn);
-    image_finish(&expected);
-    image_finish(&drawn);
+    RenderJob expected = {.drawing = {.frame = frame, .supersample = 1}};
+    RenderJob actual = {.drawing = expected.drawing};
+    bool ok = frame && cpu && plan_build(&plan, &expected.drawing, NULL) &&
+              run_job(cpu, &plan, &expected) && run_job(backend, &plan, &actual) &&
+              alike(&expected.image, &actual.image);
+    job_release_outputs(&expected);
+    job_release_outputs(&actual);
     plan_finish(&plan);
     if (cpu)
         cpu->destroy(cpu);

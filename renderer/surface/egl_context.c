@@ -13,6 +13,7 @@ enum { MOST_DEVICES = 32 };
 
 // It stays initialised: unloading Mesa's driver orphans its globals, which look like leaks.
 static EGLDisplay display;
+static EGLContext context;
 
 static bool only_software(Error *error) {
     return FAIL(error, ERROR_UNSUPPORTED, "it is faster than the software OpenGL here");
@@ -36,39 +37,35 @@ static EGLContext create_version(EGLConfig config, int major, EGLint at_reset) {
 
 // Some drivers give exactly the version that is asked for. Unless it is told to report a reset of
 // the GPU, Mesa's AMD driver aborts the process.
-static bool create_context(Offscreen *offscreen) {
+static bool create_context(void) {
     const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                              EGL_NONE};
     EGLConfig config;
     EGLint count;
-    *offscreen = (Offscreen){0};
     if (!eglChooseConfig(display, wanted, &config, 1, &count) || !count)
         config = EGL_NO_CONFIG_KHR;
     if (!eglBindAPI || !eglBindAPI(EGL_OPENGL_API))
         return false;
-    for (int major = 4; major >= 3 && !offscreen->context; major--) {
-        offscreen->context = create_version(config, major, EGL_LOSE_CONTEXT_ON_RESET_KHR);
-        if (!offscreen->context)
-            offscreen->context = create_version(config, major, EGL_NO_RESET_NOTIFICATION_KHR);
+    for (int major = 4; major >= 3 && !context; major--) {
+        context = create_version(config, major, EGL_LOSE_CONTEXT_ON_RESET_KHR);
+        if (!context)
+            context = create_version(config, major, EGL_NO_RESET_NOTIFICATION_KHR);
     }
-    return offscreen->context &&
-           eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, offscreen->context);
+    return context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
 }
 
-static bool open_display(Offscreen *offscreen, EGLenum platform, void *native, bool hardware_only,
-                         Error *error) {
+static bool open_display(EGLenum platform, void *native, bool hardware_only, Error *error) {
     display = eglGetPlatformDisplayEXT(platform, native, NULL);
     if (!display || !eglInitialize(display, NULL, NULL)) {
         display = NULL;
         return UNUSABLE(error, "the EGL driver does not start");
     }
-    *offscreen = (Offscreen){0};
     // Only an initialised display tells its version, and so which functions there are.
-    bool created = gladLoaderLoadEGL(display) && create_context(offscreen) &&
+    bool created = gladLoaderLoadEGL(display) && create_context() &&
                    gladLoadGL(eglGetProcAddress) && GLAD_GL_VERSION_3_3;
     if (created && !(hardware_only && context_is_software()))
         return true;
-    offscreen_finish(offscreen);
+    offscreen_finish();
     eglTerminate(display);
     display = NULL;
     return created ? only_software(error)
@@ -94,7 +91,7 @@ static int find_gpu(const EGLDeviceEXT *devices, int count, int gpu) {
     return usable ? places[gpu % usable] : 0;
 }
 
-static bool open_any_display(Offscreen *offscreen, bool hardware_only, int gpu, Error *error) {
+bool offscreen_init(bool hardware_only, int gpu, Error *error) {
     if (!gladLoaderLoadEGL(EGL_NO_DISPLAY))
         return UNUSABLE(error, "libEGL.so.1 cannot be loaded");
     // Opening a display replaces these flags with its own.
@@ -113,31 +110,18 @@ static bool open_any_display(Offscreen *offscreen, bool hardware_only, int gpu, 
         for (int i = 0; i < count; i++) {
             EGLDeviceEXT device = devices[(first + i) % count];
             if (device_is_software(device) == software &&
-                open_display(offscreen, EGL_PLATFORM_DEVICE_EXT, device, hardware_only, error))
+                open_display(EGL_PLATFORM_DEVICE_EXT, device, hardware_only, error))
                 return true;
         }
     return platforms && surfaceless &&
-           open_display(offscreen, EGL_PLATFORM_SURFACELESS_MESA, NULL, hardware_only, error);
+           open_display(EGL_PLATFORM_SURFACELESS_MESA, NULL, hardware_only, error);
 }
 
-bool offscreen_init(Offscreen *offscreen, bool hardware_only, int gpu, Error *error) {
-    static bool found_no_gpu;
-    if (hardware_only && found_no_gpu)
-        return only_software(error);
-    if (!display) {
-        found_no_gpu = !open_any_display(offscreen, hardware_only, gpu, error);
-        return !found_no_gpu;
-    }
-    if (create_context(offscreen))
-        return true;
-    offscreen_finish(offscreen);
-    return UNUSABLE(error, "the driver gives no further context");
-}
-
-void offscreen_finish(Offscreen *offscreen) {
+void offscreen_finish(void) {
     eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    if (offscreen->context)
-        eglDestroyContext(display, offscreen->context);
+    if (context)
+        eglDestroyContext(display, context);
+    context = EGL_NO_CONTEXT;
     if (eglReleaseThread)
         eglReleaseThread();
 }

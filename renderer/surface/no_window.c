@@ -11,7 +11,7 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
 }
 
 // clang-format off
-SharedContexts *window_share(Window *window, bool hardware_only) { abort(); }
+SharedContext *window_share(Window *window, bool hardware_only) { abort(); }
 void window_run(Window *window) { abort(); }
 void window_close(Window *window) { abort(); }
 bool window_stop(Window *window, double patience) { abort(); }

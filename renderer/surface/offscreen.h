@@ -4,17 +4,13 @@
 
 #include "base/error.h"
 
-typedef struct Offscreen {
-    void *context;
-} Offscreen;
+// Makes the process's one context current on this thread, and loads GL's functions. A GPU comes
+// before a software rasteriser, which `hardware_only` refuses. `gpu` counts round the usable GPUs,
+// or is -1 for any.
+bool offscreen_init(bool hardware_only, int gpu, Error *error);
+void offscreen_finish(void);
 
-// Makes a context current on this thread. The process's first call chooses the device for all, and
-// loads GL's functions; it must be over before another starts. A GPU comes before a software
-// rasteriser, which `hardware_only` refuses. `gpu` counts round the usable GPUs, or is -1 for any.
-bool offscreen_init(Offscreen *offscreen, bool hardware_only, int gpu, Error *error);
-void offscreen_finish(Offscreen *offscreen);
-
-// Both are for the main thread: the first before any context is wanted, and the second every so
+// Both are for the main thread: the first before the context is wanted, and the second every so
 // often, unless a window runs there.
 #ifdef SPRITECAST_HIDDEN_WINDOWS
 void offscreen_prepare(void);

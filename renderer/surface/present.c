@@ -39,7 +39,7 @@ struct Presenter {
     FUNCTIONS(MEMBER)
 };
 
-// An overlay is mostly clear, so only its tiles that have ink are sent.
+// An overlay is mostly clear, so only its tiles that are not are sent.
 enum { TILE_WIDTH = 256, TILE_HEIGHT = 32 };
 
 Presenter *presenter_create(void) {
@@ -79,12 +79,12 @@ static void draw_part(const Presenter *gl, const Image *image, int left, int top
     gl->DrawPixels(width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixel_at(image, left, top));
 }
 
-static bool has_ink(const Image *image, int left, int top, int width, int height) {
-    uint32_t ink = 0;
-    for (int y = top; y < top + height && !ink; y++)
+static bool has_coverage(const Image *image, int left, int top, int width, int height) {
+    uint32_t covered = 0;
+    for (int y = top; y < top + height && !covered; y++)
         for (int x = left; x < left + width; x++)
-            ink |= *pixel_at(image, x, y);
-    return ink;
+            covered |= *pixel_at(image, x, y);
+    return covered;
 }
 
 static void draw_overlay(const Presenter *gl, const Image *image) {
@@ -94,7 +94,7 @@ static void draw_overlay(const Presenter *gl, const Image *image) {
         for (int left = 0; left < image->width; left += TILE_WIDTH) {
             int width = MIN(TILE_WIDTH, image->width - left);
             int height = MIN(TILE_HEIGHT, image->height - top);
-            if (has_ink(image, left, top, width, height))
+            if (has_coverage(image, left, top, width, height))
                 draw_part(gl, image, left, top, width, height);
         }
     gl->Disable(GL_BLEND);

@@ -9,19 +9,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// A picture for the window. The image lies over the slide, if there is one.
-typedef struct Showing {
+// A picture for the window. The image lies over the texture, if there is one.
+typedef struct SwapImage {
     Image image;
     SharedTexture *shared_texture;
-} Showing;
+} SwapImage;
 
 struct Window {
     GLFWwindow *glfw;
     Presenter *presenter;
-    SharedContexts *shared; // or NULL
+    SharedContext *shared; // or NULL
     void (*wake)(void *);
     void *context;
-    Showing shown;
+    SwapImage shown;
     bool damaged;
     WindowInput input;
     int windowed[4]; // its place and size before it went full screen
@@ -29,7 +29,7 @@ struct Window {
     Lock lock; // for the rest
     Condition changed;
     WindowState state;
-    Showing next;
+    SwapImage next;
     char title[256];
     bool retitle, toggle, stopping, stopped;
 };
@@ -113,24 +113,24 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
     return window;
 }
 
-SharedContexts *window_share(Window *window, bool hardware_only) {
+SharedContext *window_share(Window *window, bool hardware_only) {
     bool software = presenter_is_software(window->presenter);
     if (!(software && hardware_only))
-        window->shared = shared_create(window->glfw, software);
+        window->shared = shared_context_create(window->glfw, software);
     return window->shared;
 }
 
-static void showing_finish(Showing *showing) {
-    image_finish(&showing->image);
-    mem_release(showing->shared_texture);
-    showing->shared_texture = NULL;
+static void swap_image_finish(SwapImage *picture) {
+    image_finish(&picture->image);
+    mem_release(picture->shared_texture);
+    picture->shared_texture = NULL;
 }
 
-// A slide that is given up may be drawn into at once.
-static void replace_shown(Window *window, Showing next) {
+// A texture that is released may be drawn into at once.
+static void replace_shown(Window *window, SwapImage next) {
     if (window->shown.shared_texture)
         presenter_wait(window->presenter);
-    showing_finish(&window->shown);
+    swap_image_finish(&window->shown);
     window->shown = next;
     window->damaged = true;
 }
@@ -177,11 +177,11 @@ void window_run(Window *window) {
         char title[sizeof window->title];
         notice_hiding(window);
         lock_acquire(&window->lock);
-        Showing next = window->next;
+        SwapImage next = window->next;
         bool retitle = window->retitle, toggle = window->toggle;
         stopping = window->stopping;
         memcpy(title, window->title, sizeof title);
-        window->next = (Showing){0};
+        window->next = (SwapImage){0};
         window->retitle = window->toggle = false;
         window->state.ready = true;
         lock_release(&window->lock);
@@ -209,10 +209,10 @@ void window_run(Window *window) {
 
 void window_close(Window *window) {
     if (window->shared)
-        shared_destroy(window->shared);
+        shared_context_destroy(window->shared);
     glfwTerminate();
-    showing_finish(&window->shown);
-    showing_finish(&window->next);
+    swap_image_finish(&window->shown);
+    swap_image_finish(&window->next);
     mem_release(window->presenter);
     window_input_finish(&window->input);
     condition_finish(&window->changed);
@@ -256,7 +256,7 @@ bool window_next_input(Window *window, Input *input) {
 void window_show(Window *window, const Image *image, const SharedTexture *shared_texture,
                  const char *title) {
     lock_acquire(&window->lock);
-    showing_finish(&window->next);
+    swap_image_finish(&window->next);
     window->next.image = (Image){
         .width = image->width, .height = image->height, .pixels = mem_retain(image->pixels)};
     window->next.shared_texture = mem_retain(shared_texture);

@@ -20,9 +20,9 @@ typedef struct Window Window;
 // `wake` is called whenever there is input or the state has changed. NULL, with the cause, if there
 // is no display.
 Window *window_open(int width, int height, void (*wake)(void *), void *context, Error *error);
-// Contexts for the gl back end to draw slides with, which last as long as the window. NULL if there
-// are none, or if `hardware_only` and the window is not on a GPU.
-SharedContexts *window_share(Window *window, bool hardware_only);
+// A context for the gl back end, which lasts as long as the window. NULL if there is none, or if
+// `hardware_only` and the window is not on a GPU.
+SharedContext *window_share(Window *window, bool hardware_only);
 // Returns after window_stop().
 void window_run(Window *window);
 void window_close(Window *window);
@@ -32,7 +32,7 @@ void window_close(Window *window);
 bool window_stop(Window *window, double patience);
 WindowState window_state(Window *window);
 bool window_next_input(Window *window, Input *input);
-// Retains the pixels and the slide. With a slide, which may be NULL, the image lies over it.
+// Retains the pixels and the texture, which may be NULL. The image is composited over it.
 void window_show(Window *window, const Image *image, const SharedTexture *shared_texture,
                  const char *title);
 void window_toggle_full_screen(Window *window);

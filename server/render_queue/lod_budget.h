@@ -1,7 +1,7 @@
 // How many rows can be drawn in a frame's time, as learnt from the frames so far.
 #pragma once
 
-#include "renderer/frame/backend.h"
+#include "renderer/frame/render_job.h"
 
 // Zeroed, it has learnt nothing.
 typedef struct LodBudget {

@@ -2,47 +2,44 @@
 
 #include "base/platform/clock.h"
 
-#define SLOW_SECONDS 0.1 // a shot waits no longer than this behind another
-#define SPARE_SECONDS 2  // an idle spare painter is kept this long
+#define SLOW_SECONDS 0.1 // a job waits no longer than this behind another
+#define SPARE_SECONDS 2  // an idle spare thread is kept this long
+
+enum { NO_THREAD = -1 };
 
 bool render_queue_init(RenderQueue *queue, const RenderThreadOptions *options, Error *error) {
-    *queue = (RenderQueue){.options = *options};
+    *queue = (RenderQueue){.spare_options = *options};
+    queue->spare_options.backend = BACKEND_CPU;
     list_init(&queue->waiting);
-    queue->slots[0].render_thread = render_thread_create(options, error);
-    if (!queue->slots[0].render_thread)
-        return false;
-    // Spare painters must give the same pixels.
-    queue->options.backend = strcmp(render_queue_backend(queue), "gl") ? BACKEND_CPU : BACKEND_GL;
-    return true;
+    list_init(&queue->running);
+    queue->threads[0] = render_thread_create(options, error);
+    return queue->threads[0];
 }
 
 void render_queue_finish(RenderQueue *queue) {
-    for (int i = MOST_PAINTERS - 1; i >= 0; i--)
-        if (queue->slots[i].render_thread)
-            render_thread_destroy(queue->slots[i].render_thread);
+    for (int i = MAX_RENDER_THREADS - 1; i >= 0; i--)
+        if (queue->threads[i])
+            render_thread_destroy(queue->threads[i]);
 }
 
 const char *render_queue_backend(const RenderQueue *queue) {
-    return render_thread_backend(queue->slots[0].render_thread);
+    return render_thread_backend(queue->threads[0]);
 }
 
 void render_queue_submit(RenderQueue *queue, RenderJob *job) {
     list_append(&queue->waiting, &job->link);
 }
 
-static void collect(RenderQueue *queue, RenderSlot *render_slot) {
-    RenderJob *job = render_slot->last;
-    if (!job || !job->finished)
-        return;
-    render_slot->last = NULL;
-    render_slot->since = render_slot->job ? render_slot->since : seconds_now();
+static void collect(RenderQueue *queue, RenderJob *job) {
+    list_remove(&job->link);
+    queue->last_used[job->thread] = seconds_now();
     if (job->drawn) {
         queue->frames++;
         queue->stats = job->stats;
         queue->active_areas = job->active_areas;
-    } else if (render_slot->crowded && !job->alone && !job->cancelled) {
+    } else if (job->overlapped && !job->exclusive && !job->cancelled) {
         job_clear(job);
-        job->alone = true;
+        job->exclusive = true;
         render_queue_submit(queue, job);
         return;
     }
@@ -50,70 +47,78 @@ static void collect(RenderQueue *queue, RenderSlot *render_slot) {
 }
 
 void render_queue_collect(RenderQueue *queue) {
-    for (RenderSlot *render_slot = queue->slots; render_slot < queue->slots + MOST_PAINTERS;
-         render_slot++) {
-        bool handed_on =
-            render_slot->job &&
-            !render_thread_busy(render_slot->render_thread); // the last is then finished
-        collect(queue, render_slot);
-        if (handed_on) {
-            render_slot->last = render_slot->job;
-            render_slot->job = NULL;
-            collect(queue, render_slot);
-        }
+    LIST_EACH(link, &queue->running) {
+        RenderJob *job = CONTAINER(link, RenderJob, link);
+        if (job->stage == JOB_FINISHED)
+            collect(queue, job);
     }
 }
 
-// When the newest shot under way began, or -INFINITY if none is.
+// When the newest job that occupies a thread began, or -INFINITY if none does. A finished one is
+// about to be collected, and counts as new so that its `done` comes before the next `prepare`.
 static double latest_start(const RenderQueue *queue) {
     double latest = -INFINITY;
-    for (int i = 0; i < MOST_PAINTERS; i++)
-        if (queue->slots[i].job)
-            latest = fmax(latest, queue->slots[i].since);
+    LIST_EACH(link, &queue->running) {
+        const RenderJob *job = CONTAINER(link, RenderJob, link);
+        const JobStage stage = job->stage;
+        if (stage == JOB_FINISHED)
+            return seconds_now();
+        if (stage == JOB_DRAWING)
+            latest = fmax(latest, job->started_at);
+    }
     return latest;
 }
 
-// NULL if there is none to be had.
-static RenderSlot *free_render_slot(RenderQueue *queue) {
-    RenderSlot *bare = NULL;
-    for (int i = 0; i < MOST_PAINTERS; i++) {
-        RenderSlot *render_slot = &queue->slots[i];
-        if (render_slot->render_thread && !render_slot->job)
-            return render_slot;
-        bare = bare || render_slot->render_thread ? bare : render_slot;
+static bool is_occupied(const RenderQueue *queue, int thread) {
+    LIST_EACH(link, &queue->running) {
+        const RenderJob *job = CONTAINER(link, RenderJob, link);
+        if (job->thread == thread && job->stage == JOB_DRAWING)
+            return true;
     }
-    if (!bare || mem_scarce() || seconds_now() < queue->no_spare_until)
-        return NULL;
-    bare->render_thread = render_thread_create(&queue->options, &(Error){0});
-    queue->no_spare_until = bare->render_thread ? 0 : seconds_now() + SPARE_SECONDS;
-    return bare->render_thread ? bare : NULL;
+    return false;
 }
 
-static void start(RenderQueue *queue, RenderSlot *render_slot, RenderJob *job) {
+// Creates a spare thread if all are occupied. NO_THREAD if there is none to be had.
+static int free_thread(RenderQueue *queue) {
+    int vacant = NO_THREAD;
+    for (int i = 0; i < MAX_RENDER_THREADS; i++) {
+        if (queue->threads[i] && !is_occupied(queue, i))
+            return i;
+        if (!queue->threads[i] && vacant == NO_THREAD)
+            vacant = i;
+    }
+    if (vacant == NO_THREAD || mem_scarce() || seconds_now() < queue->no_spare_until)
+        return NO_THREAD;
+    queue->threads[vacant] = render_thread_create(&queue->spare_options, &(Error){0});
+    queue->no_spare_until = queue->threads[vacant] ? 0 : seconds_now() + SPARE_SECONDS;
+    return queue->threads[vacant] ? vacant : NO_THREAD;
+}
+
+static void start(RenderQueue *queue, int thread, RenderJob *job) {
     list_remove(&job->link);
     if (!job->prepare(job)) {
         job->done(job);
         return;
     }
-    bool crowded = render_slot->last || isfinite(latest_start(queue));
     job->drawing.cancelled = &job->cancelled;
-    render_slot->job = job;
-    render_slot->since = seconds_now();
-    render_slot->crowded = false;
-    for (int i = 0; crowded && i < MOST_PAINTERS; i++)
-        queue->slots[i].crowded = true;
-    render_thread_start(render_slot->render_thread, job);
+    job->stage = JOB_DRAWING;
+    job->thread = thread;
+    job->started_at = seconds_now();
+    job->overlapped = !list_empty(&queue->running);
+    LIST_EACH(link, &queue->running) {
+        CONTAINER(link, RenderJob, link)->overlapped = true;
+    }
+    list_append(&queue->running, &job->link);
+    render_thread_start(queue->threads[thread], job);
 }
 
 static void dismiss_spares(RenderQueue *queue) {
-    for (int i = 1; i < MOST_PAINTERS; i++) {
-        RenderSlot *render_slot = &queue->slots[i];
-        if (render_slot->render_thread && !render_slot->job && !render_slot->last &&
-            seconds_now() > render_slot->since + SPARE_SECONDS) {
-            render_thread_destroy(render_slot->render_thread);
-            render_slot->render_thread = NULL;
+    for (int i = 1; i < MAX_RENDER_THREADS; i++)
+        if (queue->threads[i] && !is_occupied(queue, i) &&
+            seconds_now() > queue->last_used[i] + SPARE_SECONDS) {
+            render_thread_destroy(queue->threads[i]);
+            queue->threads[i] = NULL;
         }
-    }
 }
 
 double render_queue_start(RenderQueue *queue) {
@@ -126,13 +131,13 @@ double render_queue_start(RenderQueue *queue) {
             job->done(job);
         } else if (patience > 0) {
             wait = fmin(wait, patience);
-        } else if (!job->alone || !isfinite(latest)) {
-            RenderSlot *render_slot = free_render_slot(queue);
-            if (render_slot)
-                start(queue, render_slot, job);
+        } else if (!job->exclusive || !isfinite(latest)) {
+            int thread = free_thread(queue);
+            if (thread != NO_THREAD)
+                start(queue, thread, job);
         }
     }
     dismiss_spares(queue);
-    // A shot's `done` may have asked for another.
+    // A job's `done` may have asked for another.
     return !list_empty(&queue->waiting) && !isfinite(latest_start(queue)) ? 0 : wait;
 }

@@ -1,24 +1,21 @@
-// Who waits for a frame. Each shot takes its snapshot only when its turn comes, so there is never a
-// backlog of old frames. One that waits behind slow shots gets a painter of its own.
+// The queue of render jobs. A job takes its snapshot only when its turn comes, so there is never a
+// backlog of old frames. One that waits behind slow jobs gets a spare thread.
+//
+// Only the first thread can have the GL device. Spare threads draw with the cpu back end, which
+// reads the scene's rows where they lie, so they cost no upload and no GPU memory.
 #pragma once
 
 #include "server/render_queue/render_thread.h"
 
-enum { MOST_PAINTERS = 16 };
+enum { MAX_RENDER_THREADS = 16 };
 
-typedef struct RenderSlot {
-    RenderThread *render_thread; // or NULL
-    RenderJob *job;              // or NULL
-    RenderJob *last; // the one before, while its picture is on its way from a GPU; or NULL
-    double since;    // when it began its shot, or ended the last
-    bool crowded;    // another was at work during its shot
-} RenderSlot;
-
+// It belongs to the network thread.
 typedef struct RenderQueue {
-    RenderThreadOptions options;
-    RenderSlot slots[MOST_PAINTERS]; // the first always has its painter
+    RenderThreadOptions spare_options;
+    RenderThread *threads[MAX_RENDER_THREADS]; // all but the first are spare, and may be NULL
+    double last_used[MAX_RENDER_THREADS];
     double no_spare_until;
-    ListNode waiting;
+    ListNode waiting, running;
     uint64_t frames;
     DrawStats stats; // of the last frame
     size_t active_areas;
@@ -31,7 +28,7 @@ const char *render_queue_backend(const RenderQueue *queue);
 
 // Its `done` is called once, from one of the two below, and soon if it is cancelled.
 void render_queue_submit(RenderQueue *queue, RenderJob *job);
-// Hands back the shots that are done.
+// Hands back the jobs that are finished.
 void render_queue_collect(RenderQueue *queue);
 // Starts those that can be. Returns the seconds until it should be called again.
 double render_queue_start(RenderQueue *queue);

@@ -2,7 +2,7 @@
 
 #include "base/platform/thread.h"
 
-#define GLANCE_SECONDS 0.001 // how often it looks for a new shot while it waits for the GPU
+#define POLL_SECONDS 0.001 // how often it looks for a new job while it waits for the GPU
 
 struct RenderThread {
     Thread thread;
@@ -12,92 +12,48 @@ struct RenderThread {
     Condition changed;
     const char *backend;
     Error error;
-    RenderJob *job;
+    RenderJob *job; // started, and not yet taken
     bool stopping;
 };
 
-// A shot that has been drawn, and whose picture may still be on its way.
-typedef struct Parcel {
-    RenderJob *job; // or NULL
-    Delivery delivery;
-    bool sent;
-} Parcel;
-
-static void release_picture(Parcel *parcel) {
-    image_finish(&parcel->job->image);
-    mem_release(parcel->delivery.shared_texture);
-    parcel->delivery.shared_texture = NULL;
-}
-
-static void send(Renderer *renderer, Parcel *parcel, RenderJob *job) {
-    *parcel = (Parcel){
-        .job = job,
-        .delivery = {.destination = job->destination, .image = &job->image, .stats = &job->stats}};
-    parcel->sent = renderer_draw(renderer, &job->drawing, &job->stats) &&
-                   renderer_send(renderer, &parcel->delivery);
-}
-
-static bool has_arrived(const Renderer *renderer, const Parcel *parcel, double seconds) {
-    return !parcel->sent || renderer_arrived(renderer, &parcel->delivery, seconds);
-}
-
-// A frame that the GPU loses is drawn once more.
-static void receive(Renderer *renderer, Parcel *parcel) {
-    RenderJob *job = parcel->job;
-    job->drawn = parcel->sent && renderer_receive(renderer, &parcel->delivery);
-    if (parcel->sent && !job->drawn) {
-        release_picture(parcel);
-        send(renderer, parcel, job);
-        job->drawn = parcel->sent && renderer_receive(renderer, &parcel->delivery);
-    }
-    if (!job->drawn)
-        release_picture(parcel);
-    else if (job->overlay)
-        overlay_draw(job->overlay, &job->image, &job->stats);
-    job->shared_texture = parcel->delivery.shared_texture;
-    parcel->job = NULL;
-    job->finished = true;
-}
-
-// The next shot, or NULL. It waits for one unless it has other work.
-static RenderJob *next_job(RenderThread *render_thread, bool idle) {
+// The next job, or NULL. It waits for one if it is idle.
+static RenderJob *take_job(RenderThread *render_thread, bool idle) {
     lock_acquire(&render_thread->lock);
     while (idle && !render_thread->job && !render_thread->stopping)
         condition_wait(&render_thread->changed, &render_thread->lock);
     RenderJob *job = render_thread->stopping ? NULL : render_thread->job;
+    render_thread->job = NULL;
     lock_release(&render_thread->lock);
     return job;
 }
 
-static void become_free(RenderThread *render_thread) {
-    lock_acquire(&render_thread->lock);
-    render_thread->job = NULL;
-    lock_release(&render_thread->lock);
+static void finish_job(Renderer *renderer, RenderJob *job) {
+    if (renderer_complete(renderer, job) && job->overlay)
+        overlay_draw(job->overlay, &job->image, &job->stats);
+    job->stage = JOB_FINISHED;
 }
 
-// A new shot goes to the GPU before the last one is waited for, so the GPU does not stand idle.
-static void paint_shots(RenderThread *render_thread, Renderer *renderer) {
-    Parcel parcels[2] = {0}, *last = &parcels[0], *next = &parcels[1];
-    for (RenderJob *job; (job = next_job(render_thread, !last->job)) || last->job;) {
-        if (!job && !has_arrived(renderer, last, GLANCE_SECONDS))
+// A new job goes to the GPU before the last one is waited for, so the GPU does not stand idle.
+static void run_jobs(RenderThread *render_thread, Renderer *renderer) {
+    RenderJob *in_flight = NULL;
+    for (RenderJob *job; (job = take_job(render_thread, !in_flight)) || in_flight;) {
+        if (!job && !renderer_wait(renderer, in_flight, POLL_SECONDS))
             continue;
         if (job)
-            send(renderer, next, job);
-        if (last->job)
-            receive(renderer, last);
-        if (job && has_arrived(renderer, next, 0))
-            receive(renderer, next);
-        if (job)
-            become_free(render_thread);
-        Parcel *empty = last;
-        last = next;
-        next = empty;
+            renderer_submit(renderer, job);
+        if (in_flight)
+            finish_job(renderer, in_flight);
+        in_flight = job && !renderer_wait(renderer, job, 0) ? job : NULL;
+        if (in_flight)
+            in_flight->stage = JOB_IN_FLIGHT;
+        else if (job)
+            finish_job(renderer, job);
         render_thread->options.wake(render_thread->options.context);
     }
 }
 
 // A GL context stays on the thread that made it, so the renderer lives here.
-static void paint(void *argument) {
+static void thread_main(void *argument) {
     RenderThread *render_thread = argument;
     const RenderThreadOptions *options = &render_thread->options;
     Error error = {0};
@@ -111,7 +67,7 @@ static void paint(void *argument) {
     lock_release(&render_thread->lock);
     if (!renderer)
         return;
-    paint_shots(render_thread, renderer);
+    run_jobs(render_thread, renderer);
     renderer_destroy(renderer);
 }
 
@@ -128,7 +84,7 @@ RenderThread *render_thread_create(const RenderThreadOptions *options, Error *er
         lock_init(&render_thread->lock);
         condition_init(&render_thread->changed);
     }
-    if (!render_thread || !thread_start(&render_thread->thread, paint, render_thread)) {
+    if (!render_thread || !thread_start(&render_thread->thread, thread_main, render_thread)) {
         mem_release(render_thread);
         error_set(error, ERROR_LIMIT_EXCEEDED, "cannot start the render thread");
         return NULL;
@@ -159,16 +115,8 @@ const char *render_thread_backend(const RenderThread *render_thread) {
 }
 
 void render_thread_start(RenderThread *render_thread, RenderJob *job) {
-    job->finished = false;
     lock_acquire(&render_thread->lock);
     render_thread->job = job;
     lock_release(&render_thread->lock);
     condition_wake_one(&render_thread->changed);
-}
-
-bool render_thread_busy(RenderThread *render_thread) {
-    lock_acquire(&render_thread->lock);
-    bool busy = render_thread->job;
-    lock_release(&render_thread->lock);
-    return busy;
 }

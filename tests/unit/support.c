@@ -196,16 +196,14 @@ uint64_t scene_digest(Scene *scene) {
     Renderer *renderer = renderer_create(BACKEND_CPU, 1, NULL, &(Error){0});
     Frame *frame =
         scene_snapshot(scene, &scene->settings.camera, scene->width, scene->height, 1, NULL, NULL);
-    Image image;
     Hit hit;
-    Drawing drawing = {
-        .frame = frame, .supersample = 1 + (int)(scene->settings.steps % 2), .depth = true};
-    DrawStats stats;
-    CHECK(renderer_draw(renderer, &drawing, &stats) && renderer_read(renderer, &image, &stats));
+    const int supersample = 1 + (int)(scene->settings.steps % 2);
+    RenderJob job = {.drawing = {.frame = frame, .supersample = supersample, .depth = true}};
+    CHECK(renderer_run(renderer, &job));
     CHECK(frame_pick(frame, scene->width / 2.0, scene->height / 2.0, NULL, &hit));
-    hash = hash_bytes(hash + hit.index, image.pixels, image_area(&image) * sizeof *image.pixels);
-    image_finish(&image);
-    mem_release(frame);
+    hash =
+        hash_bytes(hash + hit.index, job.image.pixels, image_area(&job.image) * sizeof(uint32_t));
+    job_clear(&job);
     renderer_destroy(renderer);
     mem_overdraft(before);
     return hash;

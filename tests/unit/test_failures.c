@@ -74,21 +74,17 @@ static bool draw_and_search(Scene *scene, size_t unused) {
     Renderer *renderer = renderer_create(BACKEND_CPU, 2, NULL, &(Error){0});
     Frame *frame =
         scene_snapshot(scene, &scene->settings.camera, scene->width, scene->height, 1, NULL, NULL);
-    Image image = {0};
+    RenderJob job = {.drawing = {.frame = frame, .supersample = 2, .depth = true}};
     Findings findings = {0};
     Collision collision = {
         .a = node_object(scene_find(scene, text_of("7"))), .rectangles = true, .limit = 99};
-    bool ok = renderer && frame &&
-              renderer_draw(renderer, &(Drawing){.frame = frame, .supersample = 2, .depth = true},
-                            &(DrawStats){0}) &&
-              renderer_read(renderer, &image, &(DrawStats){0}) && code_images(&image) &&
+    bool ok = renderer && frame && renderer_run(renderer, &job) && code_images(&job.image) &&
               frame_pick(frame, 40, 40, NULL, &(Hit){0}) &&
               frame_query(frame, &(Region){.radius = 99}, 99, &findings) &&
               collision_find(&collision);
     VECTOR_FINISH(&findings.hits);
     VECTOR_FINISH(&collision.pairs);
-    image_finish(&image);
-    mem_release(frame);
+    job_clear(&job);
     if (renderer)
         renderer_destroy(renderer);
     return ok;
