@@ -5,7 +5,15 @@
 // In place of the table, for a batch of one item, or of one span.
 uniform uvec4 item_texels[TEXELS_ItemRecord], span_texels[TEXELS_SpanRecord];
 uniform uvec4 block_texels[TEXELS_BlockRecord], timing_texels[TEXELS_TimingRecord];
-uniform usamplerBuffer pages[WITH_PAGES != 0 ? MOST_PAGES : 1];
+
+// The column cache; see PageLayout in renderer/gl/buffer_cache.h. GLSL 3.30 indexes samplers by
+// constants alone, so programs.c lists the pages. This default is for validating a shader offline.
+#ifndef PAGE_COUNT
+#define PAGE_COUNT 2
+#define EACH_PAGE(X) X(0) X(1)
+#endif
+uniform usamplerBuffer pages[PAGE_COUNT];
+uniform int texel_shift, address_shift;
 
 ItemRecord item;
 SpanRecord span;
@@ -56,19 +64,29 @@ int read_sprite(int name) {
     return name & (BLOCK_ROWS - 1);
 }
 
-uint column_word(int address) {
+// The word that lies `index` words past an address. An address counts units of 2^address_shift
+// words, so that 30 bits span the cache, however large it is.
+uint column_word(int address, int index) {
 #if WITH_PAGES
-    int page = address >> batch.page_shift, offset = address - (page << batch.page_shift);
-#define FROM_PAGE(i) if (page == i) return texelFetch(pages[i], offset).x;
-#if MOST_PAGES != 8
-#error "GLSL 3.30 indexes samplers by constants alone, so each page needs its place below"
-#endif
-    FROM_PAGE(0) FROM_PAGE(1) FROM_PAGE(2) FROM_PAGE(3)
-    FROM_PAGE(4) FROM_PAGE(5) FROM_PAGE(6) FROM_PAGE(7)
-    return 0u;
+    int unit_bits = batch.page_shift - address_shift, page = address >> unit_bits;
+    uint offset = (uint(address - (page << unit_bits)) << address_shift) + uint(index);
+    page += int(offset >> batch.page_shift);
+    offset &= (1u << batch.page_shift) - 1u;
+    int place = int(offset >> texel_shift);
+    uint lane = offset & ((1u << texel_shift) - 1u);
+    uvec4 texel = uvec4(0);
+#define FROM_PAGE(i) if (page == i) texel = texelFetch(pages[i], place);
+    EACH_PAGE(FROM_PAGE)
+    uvec2 pair = lane < 2u ? texel.xy : texel.zw;
+    return (lane & 1u) == 0u ? pair.x : pair.y;
 #else
-    return texelFetch(pages[0], address).x;
+    return texelFetch(pages[0], address + index).x;
 #endif
+}
+
+// A word of a list, whose address counts single words.
+uint column_word(int word) {
+    return column_word(0, word);
 }
 
 // A source is a chunk's address, and below that its Storage.
@@ -88,8 +106,9 @@ bool source_exists(uint source) {
 uvec2 read_double(uint source, int index, uvec2 absent) {
     int storage = source_storage(source);
     int words = (1 << storage) >> 1;
-    int address = source_address(source) + index * words;
-    uvec2 pair = uvec2(column_word(address), column_word(address + (words > 1 ? 1 : 0)));
+    int address = source_address(source), first = index * words;
+    uvec2 pair = uvec2(column_word(address, first),
+                       column_word(address, first + (words > 1 ? 1 : 0)));
     return storage == STORAGE_NONE ? absent : words == 1 ? double_of_float(pair.x) : pair;
 }
 
@@ -100,7 +119,7 @@ float read_float(uint source, int index, int shift) {
 
 // For a column that is always of one word a number.
 uint read_word(uint source, int index) {
-    return column_word(source_address(source) + index);
+    return column_word(source_address(source), index);
 }
 
 // A row of three. `finite` is cleared unless they all are.

@@ -1,22 +1,26 @@
 #include "renderer/gl/buffer_cache.h"
 
+#include "renderer/gl/shader_records.h"
+
 #include <string.h>
 
-enum { LEAST_CAPACITY = 1 << 16, LARGEST_PAGE = 1 << 27, MOST_IDLE_ENTRIES = 2048 };
+enum { LEAST_CAPACITY = 1 << 16, MOST_IDLE_ENTRIES = 2048 };
 enum { WORD = sizeof(uint32_t), LARGEST_SMALL = 1024, MOST_STAGED_BYTES = 1 << 16 };
+// Pages start at 512 MiB, which a driver finds room for more easily than one vast buffer. A shader
+// adds an offset in a page to an index in an entry, and the sum must fit 32 bits.
+enum { USUAL_PAGE_SHIFT = 27, MAX_PAGE_SHIFT = 31, ADDRESS_BITS = 32 - STORAGE_BITS };
+
+static const GLenum TEXEL_FORMATS[] = {GL_R32UI, GL_RG32UI, GL_RGBA32UI}; // by `texel_shift`
 
 typedef struct CacheEntry {
-    HashEntry entry;
+    HashEntry hashed;
     ListNode link;
     uint64_t generation, round;
     size_t address, size, room;
 } CacheEntry;
 
-void cache_init(BufferCache *cache, const GlDevice *device, int most_pages) {
-    size_t page =
-        MIN(MIN(device->max_texels, LARGEST_PAGE), device->budget / WORD / (size_t)most_pages);
-    *cache = (BufferCache){.page_shift = 63 - __builtin_clzll(page | 1)};
-    cache->limit = (size_t)most_pages << cache->page_shift;
+void cache_init(BufferCache *cache, int max_pages) {
+    *cache = (BufferCache){.max_pages = max_pages};
     list_init(&cache->lru);
 }
 
@@ -25,17 +29,23 @@ void cache_clear(BufferCache *cache, GlDevice *device) {
     list_init(&cache->lru);
     VECTOR_FINISH(&cache->staged);
     cache->capacity = cache->top = cache->listed = 0;
+    cache->layout = (PageLayout){0};
     for (int i = 0; i < MOST_PAGES; i++)
         buffer_release(device, &cache->pages[i]);
 }
 
 void cache_begin(BufferCache *cache) {
     cache->round++;
-    cache->live = cache->live_listed = cache->fresh = 0;
+    cache->live = cache->live_entries = cache->live_listed = cache->fresh = 0;
+}
+
+static size_t aligned(const BufferCache *cache, size_t words) {
+    const size_t mask = ((size_t)1 << cache->layout.address_shift) - 1;
+    return (words + mask) & ~mask;
 }
 
 static void send(const BufferCache *cache, size_t address, const char *data, size_t words) {
-    const size_t page_size = (size_t)1 << cache->page_shift;
+    const size_t page_size = (size_t)1 << cache->layout.page_shift;
     for (size_t done = 0, part = 0; done < words; done += part) {
         size_t page = (address + done) / page_size, offset = (address + done) % page_size;
         part = MIN(words - done, page_size - offset);
@@ -54,10 +64,12 @@ static bool stage(BufferCache *cache, size_t address, const void *data, size_t w
         send_staged(cache);
     if (!cache->staged.count)
         cache->staged_address = address;
-    if (!VECTOR_RESERVE(&cache->staged, cache->staged.count + words * WORD))
+    const size_t size = words * WORD, padded = aligned(cache, words) * WORD;
+    if (!VECTOR_RESERVE(&cache->staged, cache->staged.count + padded))
         return false;
-    memcpy(cache->staged.items + cache->staged.count, data, words * WORD);
-    cache->staged.count += words * WORD;
+    memcpy(cache->staged.items + cache->staged.count, data, size);
+    memset(cache->staged.items + cache->staged.count + size, 0, padded - size);
+    cache->staged.count += padded;
     return true;
 }
 
@@ -66,7 +78,7 @@ static CacheEntry *find_entry(BufferCache *cache, uint64_t key) {
     if (entry)
         return entry;
     entry = mem_zalloc(sizeof *entry);
-    if (entry && table_insert(&cache->entries, &entry->entry, key))
+    if (entry && table_insert(&cache->entries, &entry->hashed, key))
         return entry;
     mem_release(entry);
     return NULL;
@@ -74,7 +86,8 @@ static CacheEntry *find_entry(BufferCache *cache, uint64_t key) {
 
 static void note_use(BufferCache *cache, CacheEntry *entry, size_t words) {
     entry->round = cache->round;
-    cache->live += words;
+    cache->live += aligned(cache, words);
+    cache->live_entries++;
     cache->listed -= entry->link.next != NULL;
     list_remove(&entry->link);
     if (words > LARGEST_SMALL)
@@ -85,19 +98,20 @@ static void note_use(BufferCache *cache, CacheEntry *entry, size_t words) {
 }
 
 bool cache_place(BufferCache *cache, uint64_t key, uint64_t generation, const void *data,
-                 size_t words, uint32_t *address) {
+                 size_t words, size_t *address) {
     CacheEntry *entry = find_entry(cache, key);
     if (!entry)
         return false;
     bool stale = entry->generation != generation || words > entry->size;
     if (words > entry->room) {
-        entry->room = entry->room ? words + words / 2 : words; // what has grown may grow again
+        // What has grown may grow again.
+        entry->room = aligned(cache, entry->room ? words + words / 2 : words);
         entry->address = cache->top;
         cache->top += entry->room;
     }
     if (entry->round != cache->round)
         note_use(cache, entry, words);
-    *address = (uint32_t)entry->address;
+    *address = entry->address;
     if (!stale)
         return true;
     entry->generation = generation;
@@ -128,31 +142,64 @@ void cache_end(BufferCache *cache) {
         CacheEntry *entry = CONTAINER(link, CacheEntry, link);
         list_remove(link);
         cache->listed--;
-        table_remove(&cache->entries, &entry->entry);
+        table_remove(&cache->entries, &entry->hashed);
         mem_release(entry);
     }
 }
 
+static int floor_log2(size_t value) {
+    return 63 - __builtin_clzll(value | 1);
+}
+
+static size_t layout_limit(const PageLayout *layout, int max_pages) {
+    return (size_t)max_pages << layout->page_shift;
+}
+
+// The smallest pages that hold the round's entries, and `*needed` gets the words that those take.
+// Wide texels are slower to fetch, so they come only once the texture units run out. False if the
+// driver allows no such layout.
+static bool choose_layout(const BufferCache *cache, const GlDevice *device, PageLayout *layout,
+                          size_t *needed) {
+    const int texel_bits = floor_log2(device->max_texels);
+    const int widest = cache->max_pages > 1 ? (int)COUNT_OF(TEXEL_FORMATS) - 1 : 0;
+    const int last = MIN(texel_bits + widest, cache->max_pages > 1 ? MAX_PAGE_SHIFT : ADDRESS_BITS);
+    for (int shift = MIN(texel_bits, USUAL_PAGE_SHIFT); shift <= last; shift++) {
+        *layout = (PageLayout){.page_shift = shift, .texel_shift = MAX(shift - texel_bits, 0)};
+        const size_t limit = layout_limit(layout, cache->max_pages);
+        const int address_bits = floor_log2(limit - 1) + 1;
+        if (cache->live > (size_t)1 << shift)
+            layout->address_shift = MAX(address_bits - ADDRESS_BITS, layout->texel_shift);
+        *needed =
+            cache->live + (cache->live_entries << layout->address_shift) - cache->live_entries;
+        if (*needed <= limit)
+            return true;
+    }
+    return false;
+}
+
 // Room to grow is worth having, but not a second page, nor more than half of what is left.
-static size_t choose_capacity(const BufferCache *cache, const GlDevice *device) {
-    size_t page_size = (size_t)1 << cache->page_shift,
-           left = (device->budget - device->used) / WORD;
-    size_t spare = MIN(MAX(cache->live, LEAST_CAPACITY), (left - MIN(left, cache->live)) / 2);
-    return MIN(cache->live + spare, cache->live <= page_size ? page_size : cache->limit);
+static size_t choose_capacity(const BufferCache *cache, const GlDevice *device, size_t needed) {
+    const size_t page_size = (size_t)1 << cache->layout.page_shift;
+    const size_t left = (device->budget - device->used) / WORD;
+    const size_t spare = MIN(MAX(needed, LEAST_CAPACITY), (left - MIN(left, needed)) / 2);
+    const size_t limit = layout_limit(&cache->layout, needed <= page_size ? 1 : cache->max_pages);
+    return MIN(aligned(cache, needed + spare), limit);
 }
 
 bool cache_make_room(BufferCache *cache, GlDevice *device) {
     if (!cache_overfull(cache))
         return true;
     cache_clear(cache, device);
-    if (cache->live > cache->limit)
-        return device_fail(device, "its rows or textures need more GPU memory than they may have");
-    cache->capacity = choose_capacity(cache, device);
-    const size_t page_size = (size_t)1 << cache->page_shift;
-    for (size_t start = 0; start < cache->capacity; start += page_size) {
-        size_t size = MIN(cache->capacity - start, page_size) * WORD;
-        if (!buffer_resize(device, &cache->pages[start / page_size], GL_R32UI, size))
+    PageLayout *layout = &cache->layout;
+    size_t needed = 0;
+    if (!choose_layout(cache, device, layout, &needed))
+        return device_fail(device, "it has more rows or textures than the GL driver can bind");
+    cache->capacity = choose_capacity(cache, device, needed);
+    const size_t page_size = (size_t)1 << layout->page_shift;
+    for (size_t start = 0; start < cache->capacity; start += page_size)
+        if (!buffer_resize(device, &cache->pages[layout->page_count++],
+                           TEXEL_FORMATS[layout->texel_shift],
+                           MIN(cache->capacity - start, page_size) * WORD))
             return false;
-    }
     return true;
 }

@@ -52,19 +52,23 @@ void device_init(GlDevice *device, Path most, bool software) {
     GLfloat point_sizes[2];
     GLuint framebuffer, vertex_array; // the core profile needs one, though no attribute is used
     glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes);
-    *device = (GlDevice){.path = MIN(best_path(), most),
-                         .software = software,
-                         .max_texture_size =
-                             MIN(integer(GL_MAX_VIEWPORT_DIMS), integer(GL_MAX_TEXTURE_SIZE)),
-                         .max_point_size = (int)point_sizes[1],
-                         .max_texels = (size_t)integer(GL_MAX_TEXTURE_BUFFER_SIZE),
-                         .budget = choose_budget()};
+    *device = (GlDevice){
+        .path = MIN(best_path(), most),
+        .software = software,
+        .max_texture_size = MIN(integer(GL_MAX_VIEWPORT_DIMS), integer(GL_MAX_TEXTURE_SIZE)),
+        .max_point_size = (int)point_sizes[1],
+        .max_texels = (size_t)integer(GL_MAX_TEXTURE_BUFFER_SIZE),
+        .texture_units =
+            MIN(integer(GL_MAX_TEXTURE_IMAGE_UNITS), integer(GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS)),
+        .budget = choose_budget()};
     list_init(&device->buffers);
     list_init(&device->textures);
     if (device->path > PATH_BASIC) {
         GLint64 max_storage;
         glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &max_storage);
         device->max_storage = (size_t)max_storage;
+        device->texture_units =
+            MIN(device->texture_units, integer(GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS));
         device->early_depth = GLAD_GL_ARB_clip_control;
     }
     if (GLAD_GL_ARB_clip_control)
@@ -124,15 +128,25 @@ void buffer_release(GlDevice *device, GlBuffer *buffer) {
     *buffer = (GlBuffer){.for_reading = buffer->for_reading};
 }
 
-// Some drivers keep a buffer's size in an int.
 static size_t most_bytes(const GlDevice *device, GLenum format) {
-    return format ? MIN(device->max_texels * format_of(format)->size, INT32_MAX) : INT32_MAX;
+    return format ? device->max_texels * format_of(format)->size : SIZE_MAX;
+}
+
+static bool too_large(GlDevice *device) {
+    return device_fail(device, "it is past the GL driver's limit on buffers");
+}
+
+// Some drivers keep a buffer's size in an int.
+static bool bound_buffer_has_size(size_t size) {
+    GLint64 actual = 0;
+    glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &actual);
+    return actual == (GLint64)size;
 }
 
 bool buffer_resize(GlDevice *device, GlBuffer *buffer, GLenum format, size_t size) {
     buffer_release(device, buffer);
     if (size > most_bytes(device, format))
-        return device_fail(device, "it is past the GL driver's limit on buffers");
+        return too_large(device);
     if (!charge(device, size))
         return false;
     buffer->size = size;
@@ -147,7 +161,7 @@ bool buffer_resize(GlDevice *device, GlBuffer *buffer, GLenum format, size_t siz
         glBindTexture(GL_TEXTURE_BUFFER, buffer->texture);
         glTexBuffer(GL_TEXTURE_BUFFER, format, buffer->name);
     }
-    return device_check(device);
+    return device_check(device) && (bound_buffer_has_size(size) || too_large(device));
 }
 
 bool buffer_reserve(GlDevice *device, GlBuffer *buffer, GLenum format, size_t size) {
@@ -155,8 +169,9 @@ bool buffer_reserve(GlDevice *device, GlBuffer *buffer, GLenum format, size_t si
     if (buffer->name && size <= buffer->size && buffer->size <= 4 * size + IDLE)
         return true;
     size_t roomy = (size + size / 8) / GRAIN * GRAIN + GRAIN;
-    return buffer_resize(device, buffer, format,
-                         roomy <= most_bytes(device, format) ? roomy : size);
+    size_t most = MIN(most_bytes(device, format), INT32_MAX);
+    return size <= most ? buffer_resize(device, buffer, format, MIN(roomy, most))
+                        : too_large(device);
 }
 
 void buffer_write(const GlBuffer *buffer, size_t offset, size_t size, const void *data) {

@@ -1,4 +1,5 @@
-// What the driver can do, and its memory, which is budgeted. The GL objects go with the context.
+// The GL device: what the driver can do, and its buffers and textures, which share one budget. The
+// GL objects go with the context.
 #pragma once
 
 #include "base/dynamic_array.h"
@@ -32,7 +33,8 @@ typedef struct GlTexture {
 typedef struct Program {
     const char *first, *second; // its files
     unsigned features;
-    GLuint name; // 0 if the driver refuses it
+    int page_count; // of the column cache, with FEATURE_PAGES
+    GLuint name;    // 0 if the driver refuses it
 } Program;
 
 typedef struct GlDevice {
@@ -42,6 +44,7 @@ typedef struct GlDevice {
     bool early_depth; // a vertex can carry an exact depth key, so hidden pixels need no shader
     int max_texture_size, max_point_size;
     size_t max_texels, max_storage; // in one buffer texture; bytes in one storage block
+    int texture_units;              // that any one shader stage can sample
     size_t budget, used;
     ListNode buffers, textures;
     const char *failure; // why the last call that failed did
@@ -54,7 +57,7 @@ typedef struct GlDevice {
 // For the current context. It takes the best path that the driver has, up to `most`.
 void device_init(GlDevice *device, Path most, bool software);
 void device_finish(GlDevice *device);
-// Empties every buffer and image.
+// Empties every buffer and texture.
 void device_release_all(GlDevice *device);
 // For `return device_fail(...)`.
 bool device_fail(GlDevice *device, const char *failure);
@@ -65,7 +68,8 @@ bool device_check(GlDevice *device);
 
 // Gives it exactly this many bytes. `format` is that of its texels, or 0 if it has none.
 bool buffer_resize(GlDevice *device, GlBuffer *buffer, GLenum format, size_t size);
-// At least this many, keeping it as it is where that wastes little.
+// At least this many, keeping it as it is where that wastes little. It is for scratch buffers,
+// which stay under 2 GiB.
 bool buffer_reserve(GlDevice *device, GlBuffer *buffer, GLenum format, size_t size);
 // Keeps it as it is if it has this format and size.
 bool gl_texture_reserve(GlDevice *device, GlTexture *texture, GLenum format, int width, int height);

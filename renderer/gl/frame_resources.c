@@ -7,11 +7,14 @@
 #include <stdio.h>
 
 enum { SPAN_TEXELS = sizeof(SpanRecord) / sizeof(Texel) };
+// The texture units that a shader stage keeps for samplers other than the columns' pages.
+enum { RESERVED_UNITS = 4 };
 
 void resources_init(FrameResources *resources, const GlDevice *device) {
     *resources = (FrameResources){0};
-    cache_init(&resources->uploader.columns, device, MOST_PAGES);
-    cache_init(&resources->uploader.sheets, device, 1);
+    cache_init(&resources->uploader.columns,
+               MIN(device->texture_units - RESERVED_UNITS, MOST_PAGES));
+    cache_init(&resources->uploader.sheets, 1);
 }
 
 void resources_clear(FrameResources *resources, GlDevice *device) {
@@ -157,24 +160,33 @@ static void set_batch(const FrameResources *resources, const GlDevice *device, c
                                     span_record(resources, batch->first_span)->first_sprite,
                                 .sprite_count = (int32_t)batch->sprites,
                                 .instance_size = (int32_t)batch_instance_size(batch),
-                                .page_shift = resources->uploader.columns.page_shift};
+                                .page_shift = resources->uploader.columns.layout.page_shift};
     program_record(device, "batch_texels", &record, sizeof record);
+}
+
+static void bind_pages(GlDevice *device, const BufferCache *columns, int page_count) {
+    for (int i = 0; i < page_count; i++) {
+        char name[24];
+        (void)snprintf(name, sizeof name, "pages[%d]", i);
+        program_buffer_texture(device, name, &columns->pages[i]);
+    }
+    if (cache_paged(columns)) {
+        program_int(device, "texel_shift", (size_t)columns->layout.texel_shift);
+        program_int(device, "address_shift", (size_t)columns->layout.address_shift);
+    }
 }
 
 bool resources_use(const FrameResources *resources, GlDevice *device, const char *first,
                    const char *second, const Batch *batch, unsigned features) {
     const Uploader *uploader = &resources->uploader;
-    const bool paged = cache_paged(&uploader->columns);
-    if (!program_use(device, first, second, features | (paged ? FEATURE_PAGES : 0)))
+    const int page_count = MAX(uploader->columns.layout.page_count, 1);
+    features |= cache_paged(&uploader->columns) ? FEATURE_PAGES : 0;
+    if (!program_use_paged(device, first, second, features, page_count))
         return false;
     set_batch(resources, device, batch);
     program_buffer_texture(device, "table", &resources->table);
     program_buffer_texture(device, "sheets", &uploader->sheets.pages[0]);
-    for (int i = 0; i < (paged ? MOST_PAGES : 1); i++) {
-        char name[24];
-        (void)snprintf(name, sizeof name, "pages[%d]", i);
-        program_buffer_texture(device, name, &uploader->columns.pages[i]);
-    }
+    bind_pages(device, &uploader->columns, page_count);
     const SpanRecord *span = span_record(resources, batch->first_span);
     const ItemRecord *item = (const ItemRecord *)(uploader->table.items + span->item);
     if (item->timing)

@@ -1,21 +1,34 @@
 #include "renderer/gl/programs.h"
 
 #include "base/log.h"
+#include "renderer/gl/buffer_cache.h"
 #include "renderer/gl/shader_source.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { LOG_SIZE = 240 };
 
+// Defines PAGE_COUNT and EACH_PAGE(X) for columns.glsl, after the line that gives the version.
+static void set_source(GLuint shader, const char *text, int page_count) {
+    char defines[64 + MOST_PAGES * sizeof " X(99)"];
+    int length = sprintf(defines, "#define PAGE_COUNT %d\n#define EACH_PAGE(X)", page_count);
+    for (int i = 0; i < page_count; i++)
+        length += sprintf(defines + length, " X(%d)", i);
+    const GLint version = (GLint)strcspn(text, "\n");
+    glShaderSource(shader, 3, (const GLchar *[]){text, defines, text + version},
+                   (GLint[]){version + 1, length, -1});
+}
+
 // If the driver refuses it, its words are left in `log`. False only when memory runs out.
 static bool attach(const GlDevice *device, GLuint program, GLenum stage, const char *file,
-                   unsigned features, char log[LOG_SIZE]) {
-    const GLchar *text = source_create(file, features, device->path, device->early_depth);
+                   const Program *variant, char log[LOG_SIZE]) {
+    const GLchar *text = source_create(file, variant->features, device->path, device->early_depth);
     if (!text)
         return false;
     GLuint shader = glCreateShader(stage);
     GLint compiled = GL_FALSE;
-    glShaderSource(shader, 1, &text, NULL);
+    set_source(shader, text, variant->page_count);
     mem_release(text);
     glCompileShader(shader);
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
@@ -32,9 +45,9 @@ static bool build(const GlDevice *device, Program *program) {
     GLenum first_stage = program->second ? GL_VERTEX_SHADER : GL_COMPUTE_SHADER;
     GLint linked = GL_FALSE;
     char log[LOG_SIZE] = "";
-    bool attached = attach(device, name, first_stage, program->first, program->features, log) &&
-                    (!program->second || attach(device, name, GL_FRAGMENT_SHADER, program->second,
-                                                program->features, log));
+    bool attached = attach(device, name, first_stage, program->first, program, log) &&
+                    (!program->second ||
+                     attach(device, name, GL_FRAGMENT_SHADER, program->second, program, log));
     if (attached && !*log) {
         glLinkProgram(name);
         glGetProgramiv(name, GL_LINK_STATUS, &linked);
@@ -53,7 +66,8 @@ static bool build(const GlDevice *device, Program *program) {
 static const Program *find(GlDevice *device, Program wanted) {
     for (size_t i = 0; i < device->programs.count; i++) {
         const Program *program = &device->programs.items[i];
-        if (program->features == wanted.features && !strcmp(program->first, wanted.first) &&
+        if (program->features == wanted.features && program->page_count == wanted.page_count &&
+            !strcmp(program->first, wanted.first) &&
             (!wanted.second || !strcmp(program->second, wanted.second)))
             return program;
     }
@@ -64,7 +78,12 @@ static const Program *find(GlDevice *device, Program wanted) {
 }
 
 bool program_use(GlDevice *device, const char *first, const char *second, unsigned features) {
-    const Program *program = find(device, (Program){first, second, features, 0});
+    return program_use_paged(device, first, second, features, 1);
+}
+
+bool program_use_paged(GlDevice *device, const char *first, const char *second, unsigned features,
+                       int page_count) {
+    const Program *program = find(device, (Program){first, second, features, page_count, 0});
     if (!program)
         return false;
     if (!program->name)
@@ -105,8 +124,8 @@ static void bind_texture(GlDevice *device, const char *name, GLenum target, GLui
     glUniform1i(sampler, (GLint)device->units);
 }
 
-void program_texture(GlDevice *device, const char *name, const GlTexture *image) {
-    bind_texture(device, name, GL_TEXTURE_2D, image->name);
+void program_texture(GlDevice *device, const char *name, const GlTexture *texture) {
+    bind_texture(device, name, GL_TEXTURE_2D, texture->name);
 }
 
 void program_buffer_texture(GlDevice *device, const char *name, const GlBuffer *buffer) {

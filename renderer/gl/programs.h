@@ -7,6 +7,9 @@
 // in shaders/, or else `first` is a compute stage and `second` NULL. The names must last. False if
 // the driver refuses it.
 bool program_use(GlDevice *device, const char *first, const char *second, unsigned features);
+// The same, for a variant with FEATURE_PAGES that reads the columns from so many pages.
+bool program_use_paged(GlDevice *device, const char *first, const char *second, unsigned features,
+                       int page_count);
 
 // These set a uniform of the current program, if it has one of that name.
 void program_int(const GlDevice *device, const char *name, size_t value);
@@ -15,7 +18,7 @@ void program_float(const GlDevice *device, const char *name, double value);
 void program_vectors(const GlDevice *device, const char *name, const float *values, size_t count);
 // An array of uvec4, which holds a record.
 void program_record(const GlDevice *device, const char *name, const void *record, size_t size);
-void program_texture(GlDevice *device, const char *name, const GlTexture *image);
+void program_texture(GlDevice *device, const char *name, const GlTexture *texture);
 void program_buffer_texture(GlDevice *device, const char *name, const GlBuffer *buffer);
 // `name` is the storage block's.
 void program_storage(GlDevice *device, const char *name, const GlBuffer *buffer);

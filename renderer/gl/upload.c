@@ -13,9 +13,9 @@ int32_t upload_record(Uploader *uploader, const void *record, size_t size) {
     return (int32_t)address;
 }
 
-static uint32_t place(Uploader *uploader, BufferCache *cache, uint64_t key, uint64_t generation,
-                      const void *words, size_t count) {
-    uint32_t address = 0;
+static size_t place(Uploader *uploader, BufferCache *cache, uint64_t key, uint64_t generation,
+                    const void *words, size_t count) {
+    size_t address = 0;
     uploader->failed |= !cache_place(cache, key, generation, words, count, &address);
     return address;
 }
@@ -25,8 +25,10 @@ int32_t upload_sheet(Uploader *uploader, uint64_t generation, const void *words,
 }
 
 int32_t upload_list(Uploader *uploader, uint64_t key, const List *list) {
-    return (int32_t)place(uploader, &uploader->columns, key, list->generation, list->items,
-                          list->count);
+    BufferCache *cache = &uploader->columns;
+    size_t address = place(uploader, cache, key, list->generation, list->items, list->count);
+    uploader->failed |= !cache_overfull(cache) && address + list->count > INT32_MAX;
+    return (int32_t)address;
 }
 
 uint32_t upload_chunk(Uploader *uploader, uint64_t key, const Chunk *chunk) {
@@ -34,9 +36,9 @@ uint32_t upload_chunk(Uploader *uploader, uint64_t key, const Chunk *chunk) {
         return STORAGE_NONE;
     size_t row_words = chunk_row_size(chunk) / sizeof(uint32_t);
     Storage storage = STORAGE_SINGLE + __builtin_ctzll(row_words / chunk->width);
-    uint32_t address = place(uploader, &uploader->columns, key, chunk->generation, chunk->data,
-                             chunk->rows * row_words);
-    return address << STORAGE_BITS | storage;
+    size_t address = place(uploader, &uploader->columns, key, chunk->generation, chunk->data,
+                           chunk->rows * row_words);
+    return (uint32_t)(address >> uploader->columns.layout.address_shift) << STORAGE_BITS | storage;
 }
 
 static uint32_t upload_column(Uploader *uploader, const Sprites *sprites, Column column,

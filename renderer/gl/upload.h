@@ -16,6 +16,7 @@ int32_t upload_record(Uploader *uploader, const void *record, size_t size);
 // For words that never change, which a generation names. Fragment stages can read them too.
 int32_t upload_sheet(Uploader *uploader, uint64_t generation, const void *words, size_t count);
 // A list with an item for each row or link, which takes the place of the last one with this key.
+// Returns the address of its first word.
 int32_t upload_list(Uploader *uploader, uint64_t key, const List *list);
 // Returns a source, which does not exist for a NULL chunk. It takes the last one's place likewise.
 uint32_t upload_chunk(Uploader *uploader, uint64_t key, const Chunk *chunk);
@@ -28,7 +29,7 @@ static inline size_t item_test_count(const Item *item) {
     return row_filter ? row_filter->count : 0;
 }
 
-// For a entry of an object that is not a column, `slot` is below 0.
+// For an entry of an object that is not a column, `slot` is below 0.
 static inline uint64_t upload_key(const Sprites *sprites, int slot, size_t block) {
     const uint64_t name[] = {sprites->serial, (uint64_t)slot, block};
     return hash_bytes(0, name, sizeof name);

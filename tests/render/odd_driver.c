@@ -1,14 +1,18 @@
 // Stands between the server and the real GL driver, and gives that the fault which the file named
 // by ODD_DRIVER holds at the time. As libEGL.so.1 it loads the real one from ODD_DRIVER_EGL, and
-// preloaded it takes the place of GLFW's loader. It reports read-backs on standard error.
+// preloaded it takes the place of GLFW's loader. It reports contexts, buffers, uploads and
+// read-backs on standard error.
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { OUT_OF_MEMORY = 0x505, GUILTY_CONTEXT_RESET = 0x8253 };
 enum { EGL_NONE = 0x3038, EGL_LOSE_CONTEXT_ON_RESET = 0x31bf };
+enum { MAX_TEXTURE_BUFFER_SIZE = 0x8c2b, MAX_VERTEX_TEXTURE_IMAGE_UNITS = 0x8b4c };
+enum { LEAST_TEXELS = 65536, LEAST_UNITS = 16 }; // that OpenGL 3.3 allows
 
 typedef void *(*Loader)(const char *name);
 
@@ -30,6 +34,7 @@ static bool has_fault(const char *name) {
 static void *create_context(void *display, void *config, void *share, const int *attributes) {
     for (const int *pair = attributes; *pair != EGL_NONE; pair += 2)
         reports_resets |= pair[1] == EGL_LOSE_CONTEXT_ON_RESET;
+    (void)fputs("new context\n", stderr);
     return REAL(create_context, "eglCreateContext")(display, config, share, attributes);
 }
 
@@ -49,10 +54,34 @@ static void blend(unsigned source, unsigned target) {
 }
 
 static void buffer_data(unsigned target, long size, const void *data, unsigned usage) {
+    if (size)
+        (void)fprintf(stderr, "allocated %ld\n", size);
     if (size && has_fault("memory"))
         error = OUT_OF_MEMORY;
     else
         REAL(buffer_data, "glBufferData")(target, size, data, usage);
+}
+
+static void buffer_sub_data(unsigned target, long offset, long size, const void *data) {
+    (void)fprintf(stderr, "uploaded %ld\n", size);
+    REAL(buffer_sub_data, "glBufferSubData")(target, offset, size, data);
+}
+
+static void get_integer(unsigned name, int *values) {
+    REAL(get_integer, "glGetIntegerv")(name, values);
+    if (name == MAX_TEXTURE_BUFFER_SIZE && has_fault("small"))
+        *values = LEAST_TEXELS;
+    if (name == MAX_VERTEX_TEXTURE_IMAGE_UNITS && has_fault("small"))
+        *values = LEAST_UNITS;
+}
+
+// A slow frame, which lasts until the fault is lifted, or for a minute.
+static void *fence(unsigned condition, unsigned flags) {
+    if (has_fault("stall"))
+        (void)fputs("stalled\n", stderr);
+    for (int i = 0; i < 6000 && has_fault("stall"); i++)
+        usleep(10000);
+    return REAL(fence, "glFenceSync")(condition, flags);
 }
 
 static unsigned get_error(void) {
@@ -74,7 +103,8 @@ static void *find(const char *name) {
     } own[] = {{"eglCreateContext", create_context}, {"glGetGraphicsResetStatusARB", reset_status},
                {"glDispatchCompute", dispatch},      {"glBlendFunc", blend},
                {"glBufferData", buffer_data},        {"glGetError", get_error},
-               {"glReadPixels", read_pixels}};
+               {"glReadPixels", read_pixels},        {"glBufferSubData", buffer_sub_data},
+               {"glGetIntegerv", get_integer},       {"glFenceSync", fence}};
     for (size_t i = 0; i < sizeof own / sizeof *own; i++)
         if (!strcmp(name, own[i].name))
             return own[i].function;
