@@ -1,4 +1,5 @@
-// The compute rasteriser, for crowds of small opaque sprites. See shaders/raster.comp.
+// The compute rasteriser, for many small opaque sprites: a visibility buffer of depths and sprite
+// numbers, filled by atomics and then resolved. See shaders/raster.comp.
 #pragma once
 
 #include "renderer/gl/draw_batches.h"

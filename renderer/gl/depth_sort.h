@@ -1,4 +1,5 @@
-// The order of a batch of alpha sprites: from far to near, and the older first among equals.
+// A stable radix sort of a batch of alpha sprites: from far to near, and the older first among
+// equals.
 #pragma once
 
 #include "renderer/gl/frame_resources.h"

@@ -1,4 +1,4 @@
-// The images that a frame's passes draw into.
+// The textures that a frame's passes draw into.
 #pragma once
 
 #include "renderer/frame/plan.h"

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { WIDTH = 64, HEIGHT = 48, CROWD = 1200, FEW = 40 };
+enum { WIDTH = 64, HEIGHT = 48, MANY = 1200, FEW = 40 };
 // Rounding may change a channel a little, and flip a few pixels on edges.
 enum { MOST_DIFFERENCE = 6, MOST_WRONG_PIXELS = 30 };
 // Floats alone cannot tell the sprites apart this far out.
@@ -74,8 +74,8 @@ static Frame *create_scene(void) {
                              .target = {FAR_OUT, FAR_OUT, FAR_OUT},
                              .up = {0, 1, 0},
                              .fov = 30};
-    if (add_object(frame, CROWD, CHUNK_F4, (Style){.size = {3, 3}, .opacity = 1}) &&
-        add_object(frame, CROWD + 1, CHUNK_F4,
+    if (add_object(frame, MANY, CHUNK_F4, (Style){.size = {3, 3}, .opacity = 1}) &&
+        add_object(frame, MANY + 1, CHUNK_F4,
                    (Style){.size = {17, 1}, .opacity = 1, .shape = SHAPE_SQUARE}) &&
         add_object(frame, FEW, CHUNK_F8,
                    (Style){.size = {17, 17}, .opacity = 0.7, .shape = SHAPE_SPHERE}) &&

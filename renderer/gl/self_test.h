@@ -1,4 +1,4 @@
-// Holds a driver to the cpu back end, on a tiny scene that uses each way of drawing.
+// Compares a driver with the cpu back end, on a tiny scene that uses each way of drawing.
 #pragma once
 
 #include "renderer/frame/backend.h"

@@ -1,4 +1,5 @@
-// Occlusion and outlines, as renderer/effects/ssao has them for main memory.
+// SSAO (screen-space ambient occlusion) and outlines, as renderer/effects/ssao has them for main
+// memory.
 #pragma once
 
 #include "renderer/gl/render_target.h"

@@ -1,6 +1,7 @@
 """Drivers that are wrong, old, short of memory or reset, and what is read back from them."""
 
 import os
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -111,19 +112,111 @@ def test_running_out_of_memory_and_a_reset_lose_no_frame(start, odd_driver, faul
     assert server.log().count("from now on frames are drawn on the CPU, as the GPU was reset") == 1
 
 
-def test_the_budget_splits_rows_among_buffers_and_bounds_the_target(start, cpu):
-    server, stage = start("--max-memory", "32M")
+def driver_bytes(server, event):
+    """The sizes that the odd driver has reported as "allocated" or as "uploaded"."""
+    return [int(size) for size in re.findall(rf"^{event} (\d+)$", server.log(), re.MULTILINE)]
+
+
+def scatter(count, dtype="f4"):
     rng = np.random.default_rng(0)
-    rows = (rng.random((300_000, 3)) * [WIDTH, HEIGHT, 1]).astype("f4")  # 4.8 MB; a buffer has 4
-    columns = {"color": rng.integers(128, 256, (len(rows), 3), dtype="u1")}
+    rows = (rng.random((count, 3)) * [WIDTH, HEIGHT, 1]).astype(dtype)
+    return rows, {"color": rng.integers(128, 256, (count, 3), dtype="u1")}
+
+
+def assert_nearly_same(picture, expected):
+    assert (picture != expected).any(axis=2).sum() < 10
+
+
+def test_a_picture_during_a_slow_one_takes_nothing_more_from_the_gpu(start, odd_driver, fault):
+    server, stage = start(env=odd_driver)
+    rows, columns = scatter(100_000)
+    stage.add("many", rows, columns, size_px=1)
+    expected = stage.picture()
+    assert stage.call("stats")["upload_bytes"] > rows.nbytes
+
+    fault.write_text("stall")
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(server.connect().picture)
+        try:
+            until(lambda: "stalled" in server.log())
+            before = [driver_bytes(server, event) for event in ("allocated", "uploaded")]
+            assert_nearly_same(stage.picture(), expected)
+            assert not slow.done()
+            assert stage.call("stats")["upload_bytes"] == 0
+            assert [driver_bytes(server, event) for event in ("allocated", "uploaded")] == before
+        finally:
+            fault.write_text("")
+        assert_pixels(slow.result(), expected)
+
+    assert_pixels(stage.picture(), expected)
+    assert drawn_by_gl(stage)
+    assert stage.call("stats")["upload_bytes"] == 0
+    assert server.log().count("new context") == 1
+
+
+# The small driver has 12 texture units for pages of 65,536 texels: 3 MiB at one word a texel, and
+# 12 MiB at four. A row takes 28 bytes.
+@pytest.mark.parametrize(
+    ("count", "texel_bytes", "path"), [(90_001, 4, ""), (180_001, 8, "basic"), (400_001, 16, "")]
+)
+def test_rows_fill_all_that_the_driver_can_bind(
+    start, odd_driver, fault, cpu, count, texel_bytes, path
+):
+    fault.write_text("small")
+    server, stage = start(env=odd_driver | {"SPRITECAST_GL_PATH": path})
     stage.call("clear")
+    rows, columns = scatter(count, "f8")
+    # No draw is so small that it takes the general shader, which is slow to compile.
+    corners = np.array([[10.5, 10.5, 2], [100.5, 10.5, 2], [100.5, 80.5, 2]], "f4")
+    small = np.tile(corners, (67, 1))
+    links = {"pairs": np.array([[0, 1]] * 1100 + [[2, 1]], "u4"), "size_px": 3}
     for each in (stage, cpu):
         each.add("a", rows, columns, size_px=1)
-    assert (stage.picture() != cpu.picture()).any(axis=2).sum() < 10
+        each.call("create", id="b", sprites={"position": small}, links=links, style={"size_px": 1})
+        for i in range(6):
+            each.add(f"small {i}", small + np.float32(2 * i), size_px=1)
+    assert_nearly_same(stage.picture(), cpu.picture())
     assert drawn_by_gl(stage)
+    assert driver_bytes(server, "allocated").count(65_536 * texel_bytes) > 8
 
+    for each in (stage, cpu):
+        each.call("update", id="b", sprites={"position": small + np.float32(5)})
+    assert_nearly_same(stage.picture(), cpu.picture())
+    assert 0 < stage.call("stats")["upload_bytes"] < 2 * small.nbytes
+
+
+def test_rows_that_the_driver_cannot_bind_are_drawn_on_the_cpu(start, odd_driver, fault):
+    fault.write_text("small")
+    server, stage = start(env=odd_driver)
+    stage.add("many", np.full((600_000, 3), [20, 20, -1], "f8"), size_px=1)
+    assert_pixels(stage.picture(), SQUARE)
+    assert not drawn_by_gl(stage)
+    assert "more rows or textures than the GL driver can bind" in server.log()
+
+
+@pytest.mark.slow
+def test_more_than_4_gib_of_rows(start):
+    """It needs 10 GB of memory. Each object shows only its last row, in a place of its own."""
+    server, stage = start("--max-memory", "5G", env={"SPRITECAST_GL_PATH": ""})
     stage.call("clear")
-    stage.square("a", [20, 20], color=RED)
+    count, objects = 1 << 21, 22
+    rows = np.full((count, 3), [-50.0, 10, 0])
+    rows[::2, 0] = WIDTH + 50  # so that no block is culled
+    ballast = {"direction": np.ones((count, 3)), "orientation": np.ones((count, 4))}
+    ballast |= {"weight": np.ones(count), "opacity": np.ones(count)}
+    for i in range(objects):
+        rows[-1, 0] = 5 * i + 4
+        sprites = {"position": rows} | ballast
+        style = {"shape": "square", "size": 4, "color": "#ff0000", "blend": "opaque"}
+        stage.call("create", id=str(i), sprites=sprites, style=style)
+    stage.socket.settimeout(600)
+    assert_pixels(stage.picture(), blocks(*[(5 * i + 2, 8, 4, 4, RED) for i in range(objects)]))
+    assert drawn_by_gl(stage), server.log()
+    assert stage.call("stats")["upload_bytes"] > 4 << 30
+
+
+def test_the_budget_bounds_the_target(start):
+    server, stage = start("--max-memory", "32M")
     assert_pixels(stage.picture(size=[1280, 960], supersample=2)[180:220, 180:220], RED)
     assert not drawn_by_gl(stage)
     assert "more than the budget of GPU memory" in server.log()
