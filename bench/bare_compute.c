@@ -104,9 +104,8 @@ static int compare_times(const void *a, const void *b) {
 int main(int argc, char **argv) {
     size_t count = argc == 2 ? strtoul(argv[1], NULL, 10) : 0;
     require(count >= 10000 && count <= (size_t)MOST_PARTS * PART, "give 10,000 to 268M points");
-    Offscreen offscreen;
     Error error;
-    require(offscreen_init(&offscreen, false, -1, &error) && GLAD_GL_VERSION_4_3, "no OpenGL 4.3");
+    require(offscreen_init(false, -1, &error) && GLAD_GL_VERSION_4_3, "no OpenGL 4.3");
     bool wide = GLAD_GL_NV_shader_atomic_int64 && GLAD_GL_ARB_gpu_shader_int64;
     const char *source[] = {wide ? WIDE_HEAD : NARROW_HEAD, BODY};
     GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 2, source);
@@ -127,6 +126,6 @@ int main(int argc, char **argv) {
     require(count_lit(pixels) > 5000 && glGetError() == GL_NO_ERROR, "the points are not drawn");
     qsort(times, FRAMES, sizeof *times, compare_times);
     printf("%g\n", times[FRAMES / 2]);
-    offscreen_finish(&offscreen);
+    offscreen_finish();
     return EXIT_SUCCESS;
 }
