@@ -195,19 +195,21 @@ def test_rows_that_the_driver_cannot_bind_are_drawn_on_the_cpu(start, odd_driver
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(900)
 def test_more_than_4_gib_of_rows(start):
     """It needs 10 GB of memory. Each object shows only its last row, in a place of its own."""
     server, stage = start("--max-memory", "5G", env={"SPRITECAST_GL_PATH": ""})
     stage.call("clear")
-    count, objects = 1 << 21, 22
-    rows = np.full((count, 3), [-50.0, 10, 0])
+    count, objects = 1 << 21, 25
+    rows = np.full((count, 3), [-50, 10, 0], "f4")
     rows[::2, 0] = WIDTH + 50  # so that no block is culled
+    # These are uploaded, and cost a square's shader little.
     ballast = {"direction": np.ones((count, 3)), "orientation": np.ones((count, 4))}
-    ballast |= {"weight": np.ones(count), "opacity": np.ones(count)}
+    ballast |= {"weight": np.ones(count), "frame": np.ones(count)}
     for i in range(objects):
         rows[-1, 0] = 5 * i + 4
         sprites = {"position": rows} | ballast
-        style = {"shape": "square", "size": 4, "color": "#ff0000", "blend": "opaque"}
+        style = {"shape": "square", "size_px": 4, "color": "#ff0000"}
         stage.call("create", id=str(i), sprites=sprites, style=style)
     stage.socket.settimeout(600)
     assert_pixels(stage.picture(), blocks(*[(5 * i + 2, 8, 4, 4, RED) for i in range(objects)]))
