@@ -84,11 +84,6 @@ uint column_word(int address, int index) {
 #endif
 }
 
-// A word of a list, whose address counts single words.
-uint column_word(int word) {
-    return column_word(0, word);
-}
-
 // A source is a chunk's address, and below that its Storage.
 int source_address(uint source) {
     return int(source >> STORAGE_BITS);

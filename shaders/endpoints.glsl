@@ -8,13 +8,13 @@ Pose far_end;
 int row_by_age(JoinsRecord joins, int rank) {
     int place = joins.oldest + rank;
     place -= place < joins.row_count ? 0 : joins.row_count;
-    return joins.queue < 0 ? place : int(column_word(joins.queue + place));
+    return joins.queue < 0 ? place : int(column_word(joins.queue, place));
 }
 
 ivec2 link_rows(JoinsRecord joins, int link) {
     if (joins.pairs < 0)
         return ivec2(row_by_age(joins, link), row_by_age(joins, link + 1));
-    return ivec2(column_word(joins.pairs + 2 * link), column_word(joins.pairs + 2 * link + 1));
+    return ivec2(column_word(joins.pairs, 2 * link), column_word(joins.pairs, 2 * link + 1));
 }
 
 // `known` is cleared if the row has no such past.

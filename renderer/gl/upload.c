@@ -27,8 +27,7 @@ int32_t upload_sheet(Uploader *uploader, uint64_t generation, const void *words,
 int32_t upload_list(Uploader *uploader, uint64_t key, const List *list) {
     BufferCache *cache = &uploader->columns;
     size_t address = place(uploader, cache, key, list->generation, list->items, list->count);
-    uploader->failed |= !cache_overfull(cache) && address + list->count > INT32_MAX;
-    return (int32_t)address;
+    return (int32_t)(address >> cache->layout.address_shift);
 }
 
 uint32_t upload_chunk(Uploader *uploader, uint64_t key, const Chunk *chunk) {

@@ -16,7 +16,6 @@ int32_t upload_record(Uploader *uploader, const void *record, size_t size);
 // For words that never change, which a generation names. Fragment stages can read them too.
 int32_t upload_sheet(Uploader *uploader, uint64_t generation, const void *words, size_t count);
 // A list with an item for each row or link, which takes the place of the last one with this key.
-// Returns the address of its first word.
 int32_t upload_list(Uploader *uploader, uint64_t key, const List *list);
 // Returns a source, which does not exist for a NULL chunk. It takes the last one's place likewise.
 uint32_t upload_chunk(Uploader *uploader, uint64_t key, const Chunk *chunk);

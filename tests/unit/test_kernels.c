@@ -70,13 +70,12 @@ int main(void) {
                        .setting = {.background = COLOR_ALPHA},
                        .objects = {&object, 1, 1}};
         Plan plan = {0};
-        Image image = {0};
-        if (!plan_build(&plan, &(Drawing){.frame = &frame, .supersample = 1}, NULL) ||
-            !cpu->draw(cpu, &plan, &(DrawStats){0}) || !cpu->read(cpu, &plan, &image))
+        RenderJob job = {.drawing = {.frame = &frame, .supersample = 1}};
+        if (!plan_build(&plan, &job.drawing, NULL) || !cpu->submit(cpu, &plan, &job))
             abort();
         for (int i = 0; i < WIDTH * HEIGHT; i++)
-            wrong += !pixel_is_right(object.sprites, i % WIDTH, i / WIDTH, image.pixels[i]);
-        image_finish(&image);
+            wrong += !pixel_is_right(object.sprites, i % WIDTH, i / WIDTH, job.image.pixels[i]);
+        job_release_outputs(&job);
         plan_finish(&plan);
         object_release(object);
     }

@@ -7,15 +7,11 @@
 static bool write_picture(Renderer *renderer, Scene *scene, Error *error) {
     Frame *frame =
         scene_snapshot(scene, &scene->settings.camera, scene->width, scene->height, 1, NULL, NULL);
-    Image image = {0};
-    DrawStats stats;
-    bool drawn = frame &&
-                 renderer_draw(renderer, &(Drawing){.frame = frame, .supersample = 1}, &stats) &&
-                 renderer_read(renderer, &image, &stats);
+    RenderJob job = {.drawing = {.frame = frame, .supersample = 1}};
+    bool drawn = frame && renderer_run(renderer, &job);
     if (drawn)
-        fwrite(image.pixels, sizeof *image.pixels, image_area(&image), stdout);
-    image_finish(&image);
-    mem_release(frame);
+        fwrite(job.image.pixels, sizeof *job.image.pixels, image_area(&job.image), stdout);
+    job_clear(&job);
     return drawn || NO_MEMORY(error);
 }
 
