@@ -10,11 +10,7 @@
 // A keyframe is due once replaying from the last would cost several times as much as loading it.
 // So a seek's cost follows the size of the scene, not the length of the recording.
 enum { KEYFRAME_RATIO = 4, LEAST_KEYFRAME_COST = 1 << 16, CALL_COST = 1024 };
-// In the same unit, which is a byte replayed: finding the extent of one object, and of a moving
-// row.
-enum { OBJECT_COST = 256, MOVING_ROW_COST = 16, CHEAP_FRAMING = 1 << 14 };
 #define ADVANCE_SECONDS 0.02
-#define FRAMING_SECONDS 0.1
 
 bool player_init(Player *player, FILE *file, Error *error) {
     *player = (Player){0};
@@ -28,7 +24,6 @@ void player_finish(Player *player) {
     settings_release(&player->recorded);
     VECTOR_FINISH(&player->steps);
     VECTOR_FINISH(&player->keyframes);
-    VECTOR_FINISH(&player->framings);
     VECTOR_FINISH(&player->numberings);
 }
 
@@ -45,64 +40,44 @@ static uint64_t add_keyframe(Player *player) {
     return UINT64_MAX;
 }
 
-// Moves the automatic camera as if a frame were drawn here. False when memory runs out.
-static bool add_framing(Player *player) {
-    Scene *scene = player->scene;
-    size_t count = player->framings.count;
-    Framing framing = {player->reader.offset,
-                       count ? player->framings.items[count - 1].camera : scene->settings.camera};
-    return player->has_refits || scene->settings.camera_set ||
-           !scene_keep_in_view(scene, &framing.camera, count, scene->width, scene->height) ||
-           VECTOR_PUSH(&player->framings, framing);
+// The step marks so far, or the refit periods of a recording that has none.
+static uint64_t marks(const Scene *scene, double moment) {
+    return scene->settings.steps ? scene->settings.steps
+                                 : (uint64_t)fmin(moment / REFIT_SECONDS, 0x1p62);
 }
 
-static void apply_framing(const Player *player) {
+// Applies the next record. A recording that holds no refits gets them at its marks: at fewer, if
+// they would cost more than its records. That depends on the place alone, so any seek agrees.
+static bool apply_record(Player *player, Error *error) {
+    enum { CHEAP_REFIT = 1 << 14, ROW_COST = 4 };
     Scene *scene = player->scene;
-    SceneSettings *settings = &scene->settings;
-    if (player->has_refits || settings->camera_set)
-        return;
-    size_t count = player->framings.count;
-    while (count && player->framings.items[count - 1].offset > player->reader.offset)
-        count--;
-    if (count) {
-        settings->camera = player->framings.items[count - 1].camera;
-        settings->camera_fitted = true;
-    }
-    if (count && player->framings_sparse)
-        scene_keep_in_view(scene, &settings->camera, true, scene->width, scene->height);
+    double moment = player->reader.next.moment;
+    uint64_t before = marks(scene, player->applied);
+    bool ok = reader_apply(&player->reader, scene, error);
+    player->applied = moment;
+    uint64_t after = marks(scene, moment);
+    if (!ok || after == before || player->has_refits)
+        return ok;
+    uint64_t cost = scene->node_ids.count * REFIT_OBJECT_COST + scene->sprite_count * ROW_COST;
+    uint64_t stride = 1 + cost / MAX(player->reader.offset / (after + 1), CHEAP_REFIT);
+    if (after / stride != before / stride)
+        scene_refit(scene);
+    return true;
 }
 
-// What has been replayed since the last keyframe and the last framing.
+// What has been replayed since the last keyframe.
 typedef struct Survey {
-    uint64_t since_keyframe, keyframe_cost, since_framing;
-    double framed; // the moment at which one was last due
+    uint64_t since_keyframe, keyframe_cost;
 } Survey;
-
-// A framing waits until the records since the last have cost as much, so that the time to open a
-// recording follows its length.
-static bool frame_if_due(Player *player, Survey *survey, double moment) {
-    const Scene *scene = player->scene;
-    if (scene->settings.steps ? player->steps.count == scene->settings.steps
-                              : moment < survey->framed + FRAMING_SECONDS)
-        return true;
-    survey->framed = moment;
-    uint64_t cost = scene->node_ids.count * OBJECT_COST + scene->extent.rows_read * MOVING_ROW_COST;
-    if (cost > MAX(survey->since_framing, CHEAP_FRAMING)) {
-        player->framings_sparse = true;
-        return true;
-    }
-    survey->since_framing = 0;
-    return add_framing(player);
-}
 
 // Notes a record that has just been applied. False when memory runs out.
 static bool survey_record(Player *player, Survey *survey, const RecordHeader *record) {
     player->duration = MAX(player->duration, record->moment);
-    player->has_refits |= record->kind == RECORD_REFIT;
+    if (record->kind == RECORD_REFIT && !player->has_refits) {
+        player->has_refits = true;
+        player->keyframes.count = 0; // they hold refits that were never made
+    }
     survey->since_keyframe += record->size + CALL_COST;
-    survey->since_framing += record->size + CALL_COST;
-    if (!frame_if_due(player, survey, record->moment))
-        return false;
     while (player->steps.count < player->scene->settings.steps)
         if (!VECTOR_PUSH(&player->steps, (Place){player->reader.offset, record->moment}))
             return false;
@@ -120,7 +95,7 @@ bool player_load(Player *player, Scene *scene, Error *error) {
     Survey survey = {0};
     player->scene = scene;
     for (const RecordHeader *record;
-         (record = reader_peek(reader, error)) && reader_apply(reader, scene, error);)
+         (record = reader_peek(reader, error)) && apply_record(player, error);)
         if (!survey_record(player, &survey, record))
             return NO_MEMORY(error);
     reader_drop_parts(reader);
@@ -156,13 +131,13 @@ static bool apply_and_number(Player *player, SceneSettings *own, Error *error) {
     Scene *scene = player->scene;
     Reader *reader = &player->reader;
     if (!has_own_follow(player, own) || reader->offset < player->numbered_to)
-        return reader_apply(reader, scene, error);
+        return apply_record(player, error);
     size_t row = scene->tracked.row = own_row(player);
     const Node *node = scene_find(scene, *own->followed);
     if (node) // it stays here if the sprite goes
         camera_follow(&own->camera, node->sprites, row, reader->next.time);
     scene->tracked.id = own->followed;
-    bool ok = reader_apply(reader, scene, error);
+    bool ok = apply_record(player, error);
     scene->tracked.id = NULL;
     if (ok && scene->tracked.row != row &&
         !VECTOR_PUSH(&player->numberings, (Numbering){reader->offset, scene->tracked.row}))
@@ -259,7 +234,6 @@ void player_take_camera(Player *player, bool follows) {
 void player_release_camera(Player *player) {
     player->own_camera = false;
     copy_camera(&player->scene->settings, &player->recorded);
-    apply_framing(player);
     player->scene->version++;
 }
 
@@ -279,7 +253,6 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
                                      (record = reader_peek(reader, error)) &&
                                      record->moment <= goal.moment;) {
         ok = apply_and_number(player, &own, error);
-        player->applied = record->moment;
         if (ok && reader->offset < goal.offset && seconds_now() > deadline) {
             player->seeking = true;
             player->moment = record->moment;
@@ -294,9 +267,7 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     settings_release(&own);
     scene_tick(scene, player->moment);
     scene->version++;
-    if (!player->own_camera)
-        apply_framing(player);
-    else if (player->shares_follow)
+    if (player->own_camera && player->shares_follow)
         share_follow(player);
     return !error->code;
 }

@@ -13,11 +13,6 @@ typedef struct Keyframe {
     uint64_t saved_at; // in the scratch file
 } Keyframe;
 
-typedef struct Framing {
-    uint64_t offset; // from which it holds
-    Camera camera;
-} Framing;
-
 typedef struct Numbering {
     uint64_t offset; // from which it holds
     size_t row;
@@ -45,12 +40,7 @@ typedef struct Player {
     size_t first_row;
     VECTOR(Numbering) numberings;
     uint64_t numbered_to;
-    // The frames drawn now must not shift the automatic camera, or a picture would depend on the
-    // seeks before it. A recording of which no frame was drawn has no refits, so they are worked
-    // out.
-    bool has_refits;
-    VECTOR(Framing) framings;
-    bool framings_sparse;   // some were too dear to work out ahead
+    bool has_refits;        // any record is a RECORD_REFIT
     SceneSettings recorded; // only its camera
 } Player;
 

@@ -3,6 +3,7 @@
 #include "base/platform/file.h"
 #include "protocol/framing.h"
 #include "server/methods/dispatch.h"
+#include "server/scene/camera_fit.h"
 
 bool reader_init(Reader *reader, FILE *file, Error *error) {
     FileHeader *header = &reader->header;
@@ -81,7 +82,6 @@ static bool apply_message(Reader *reader, const uint8_t *bytes, Scene *scene, Er
         message_finish(&message);
         return FAIL(error, ERROR_BAD_MESSAGE, "a record holds no call that changes the scene");
     }
-    bool camera_set = scene->settings.camera_set;
     scene->wall = record->moment;
     scene_set_clock(scene, record->time, scene->settings.clock.rate);
     batch_prepare(&message.call, &message.arena,
@@ -90,10 +90,8 @@ static bool apply_message(Reader *reader, const uint8_t *bytes, Scene *scene, Er
     upload_join(&reader->upload, &message.call, &message.arena, NULL);
     batch_join(&reader->batch, &reader->upload, &message.call, &message.arena);
     change_apply(scene, &message.call, NULL);
-    if (record->kind == RECORD_REFIT) {
-        scene->settings.camera_set = camera_set;
-        scene->settings.camera_fitted = true;
-    }
+    if (record->kind == RECORD_REFIT)
+        scene_resume_automatic(scene);
     *error = *first_error(&message.call);
     message_finish(&message);
     return !error->code;

@@ -137,3 +137,21 @@ bool scene_keep_in_view(Scene *scene, Camera *camera, bool fitted, int width, in
     add3(camera->position, before.position, -1, back);
     return !fitted || !is_zero3(back);
 }
+
+bool scene_refit(Scene *scene) {
+    SceneSettings *settings = &scene->settings;
+    Camera camera = settings->camera;
+    if (settings->camera_set ||
+        !scene_keep_in_view(scene, &camera, settings->camera_fitted, scene->width, scene->height))
+        return false;
+    settings->camera = camera;
+    settings->camera_fitted = true;
+    return true;
+}
+
+void scene_resume_automatic(Scene *scene) {
+    SceneSettings *settings = &scene->settings;
+    Camera unfitted = settings_default(0).camera;
+    settings->camera_set = false;
+    settings->camera_fitted = !camera_equal(&settings->camera, &unfitted);
+}
