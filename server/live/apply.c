@@ -42,12 +42,15 @@ void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWr
     Scene *scene = &live->scene;
     if (live->player)
         check_playback(live->player, call);
-    if (call->method == METHOD_CAMERA) // it starts from, or returns, the camera that is on show
-        live_camera(live, scene->width, scene->height);
+    else if (auto_camera_before_call(&live->auto_camera, scene, &live->people, call,
+                                     incoming->size))
+        live_record_refit(live);
     Moment moment = {scene->wall, scene->time};
     bool was_flat = comes_from_rect(&scene->settings.camera),
          was_automatic = !scene->settings.camera_set;
     change_apply(scene, call, result);
+    if (!live->player)
+        auto_camera_start_timer(&live->auto_camera, scene);
     const Call *camera = camera_call(call);
     if (camera)
         live_note_program_camera(live, camera->args);

@@ -1,16 +1,16 @@
-// The one camera, which programs set, people move, and the server fits until either does.
+// Camera moves in the running scene. A leader's, or a plain client's, move the scene's camera, and
+// are recorded and announced. Anyone else's change only their own viewport.
 #pragma once
 
 #include "server/live/live_scene.h"
 
-// For a picture of this size, after any refit that is due.
-Camera live_camera(LiveScene *live, int width, int height);
-
-// What a person does. A camera that no client could have set is ignored.
-void live_move_camera(LiveScene *live, const Camera *camera);
-void live_fit_camera(LiveScene *live, int width, int height);
+// A camera that no client could have set is ignored.
+void live_move_camera(LiveScene *live, Person *person, const Camera *camera);
+void live_fit_camera(LiveScene *live, Person *person);
 // Goes back to the last camera that a program set, or else to the automatic one.
-void live_restore_camera(LiveScene *live);
+void live_restore_camera(LiveScene *live, Person *person);
+// The person's camera becomes the scene's.
+void live_take_lead(LiveScene *live, Person *person);
 
 // After a call with these arguments has set it.
 void live_note_program_camera(LiveScene *live, const Arg *args);

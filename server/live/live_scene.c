@@ -25,6 +25,8 @@ static void report_endings(void *context) {
 void live_init(LiveScene *live, Events *events, int width, int height, bool for_playback) {
     *live = (LiveScene){.events = events};
     list_init(&live->offers);
+    people_init(&live->people);
+    auto_camera_init(&live->auto_camera);
     scene_init(&live->scene, width, height, for_playback ? 0 : seconds_now());
     live->scene.on_clock = for_playback ? NULL : report_endings;
     live->scene.context = live;
@@ -101,12 +103,20 @@ void live_finish(LiveScene *live) {
     scene_finish(&live->scene);
 }
 
+void live_record_refit(LiveScene *live) {
+    if (live->recorder)
+        recorder_add_camera(live->recorder, &live->scene, RECORD_REFIT);
+}
+
 void live_tick(LiveScene *live) {
     Error error = {0};
     if (!live->player)
         scene_tick(&live->scene, seconds_now());
     else if (!player_advance(live->player, seconds_now(), &error))
         log_limited("playback has paused: %s", error.message);
+    if (live->scene.wall >= live->auto_camera.due &&
+        auto_camera_on_timer(&live->auto_camera, &live->scene, &live->people))
+        live_record_refit(live);
     if (live->scene.wall >= motion_record_due(live))
         record_motion(live);
     report_endings(live);
@@ -117,7 +127,7 @@ double live_wait(const LiveScene *live) {
     double wait = INFINITY, rate = scene->settings.clock.rate;
     if (events_heard(live->events, EVENT_ANIMATION_END) && live_running(live) && rate > 0)
         wait = (scene->next_ending - scene->time) / rate;
-    wait = fmin(wait, fmax(motion_record_due(live) - scene->wall, 0));
+    wait = fmin(wait, fmax(fmin(motion_record_due(live), live->auto_camera.due) - scene->wall, 0));
     if (live_seeking(live))
         return 0;
     return live->player && live->player->rate != 0 ? fmin(wait, FRAME_SECONDS) : wait;
@@ -127,7 +137,7 @@ void live_will_be_heard(LiveScene *live) {
     // What happened unheard is past.
     scene_report_endings(&live->scene, announce_ending, live->events);
     if (!events_heard(live->events, EVENT_CAMERA))
-        live->viewpoint.announced = live->scene.settings.camera;
+        live->announced = live->scene.settings.camera;
 }
 
 void live_set_rate(LiveScene *live, double rate) {
@@ -137,6 +147,7 @@ void live_set_rate(LiveScene *live, double rate) {
         return;
     }
     scene_set_clock(&live->scene, live->scene.time, rate);
+    auto_camera_start_timer(&live->auto_camera, &live->scene);
     if (live->recorder)
         recorder_add_rate(live->recorder, &live->scene);
 }

@@ -2,20 +2,11 @@
 // people make to it.
 #pragma once
 
+#include "server/live/auto_camera.h"
 #include "server/live/events.h"
 #include "server/methods/control_list.h"
 #include "server/record/player.h"
 #include "server/record/recorder.h"
-
-// The camera as people and programs have left it. See live/camera.h.
-typedef struct Viewpoint {
-    Camera home; // the last that a program set, if `has_home`
-    double home_aspect;
-    bool has_home;
-    Camera announced; // as of the last `camera` event
-    uint64_t moves;   // by people
-    double moved_at;
-} Viewpoint;
 
 typedef struct LiveScene {
     Scene scene;
@@ -24,9 +15,13 @@ typedef struct LiveScene {
     Player *player;     // or NULL
     Events *events;
     uint64_t version; // rises with each change that the scene's own version misses
-    Viewpoint viewpoint;
-    ListNode offers;    // of timelines; see live/timeline.h
-    double resume_rate; // of the clock or the player, while a person holds it
+    People people;
+    AutoCamera auto_camera;
+    CameraSetting home;         // the last that a program set, if it is `set`
+    Camera announced;           // as of the last `camera` event
+    CameraMotion camera_motion; // of the scene's camera
+    ListNode offers;            // of timelines; see live/timeline.h
+    double resume_rate;         // of the clock or the player, while a person holds it
 } LiveScene;
 
 // It must be finished even if what follows fails.
@@ -43,6 +38,9 @@ void live_tick(LiveScene *live);
 double live_wait(const LiveScene *live);
 // Before the events that are heard change.
 void live_will_be_heard(LiveScene *live);
+
+// Adds the automatic camera's new refit to the recording, if there is one.
+void live_record_refit(LiveScene *live);
 
 // For changes that a person makes, which no call brings.
 void live_set_rate(LiveScene *live, double rate);

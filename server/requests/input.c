@@ -66,7 +66,7 @@ static void input_hide(Request *request, Seat *seat, bool hidden) {
     Text id = request_args(request)[INPUT_ID].text;
     if (is_given(request, INPUT_ID) &&
         (!hidden || find_node(&seat->registry->live->scene, "id", id, request_error(request))) &&
-        !viewer_hide(&seat->viewer, id, hidden))
+        !viewport_hide(&seat->person.viewport, id, hidden))
         error_set_no_memory(request_error(request));
 }
 
@@ -127,6 +127,8 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
         height = named->frame->height;
     }
     seat->sent_input = true;
+    Person *person = &seat->person;
+    person->viewport = viewport_resized(&person->viewport, width, height);
     switch (arg_int(&args[INPUT_TYPE])) {
     case INPUT_IS_CONTROL:
         input_control(request, live);
@@ -136,11 +138,23 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
         break;
     case INPUT_IS_FIT:
         if (navigation)
-            live_fit_camera(live, width, height);
+            live_fit_camera(live, person);
         break;
     case INPUT_IS_RESTORE:
         if (navigation)
-            live_restore_camera(live);
+            live_restore_camera(live, person);
+        break;
+    case INPUT_IS_JOIN:
+        people_join(&live->people, person);
+        break;
+    case INPUT_IS_LEAD:
+        if (navigation)
+            live_take_lead(live, person);
+        break;
+    case INPUT_IS_FOLLOW:
+    case INPUT_IS_UNFOLLOW:
+        if (navigation)
+            people_follow(&live->people, person, arg_int(&args[INPUT_TYPE]) == INPUT_IS_FOLLOW);
         break;
     case INPUT_IS_SEEN:
         if (is_given(request, INPUT_FRAME) && !seat_has_seen(seat, number))

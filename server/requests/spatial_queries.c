@@ -1,13 +1,13 @@
 // `pick`, `query` and `collide`. Each takes what it needs of the scene, and works on that apart.
 #include "server/requests/handlers.h"
 
-#include "server/live/camera.h"
 #include "server/live/write_hits.h"
 #include "server/methods/dispatch.h"
 #include "server/scene/colliders.h"
 #include "server/scene/collision_bvh.h"
 #include "server/scene/snapshot.h"
 #include "server/scene/spatial_query.h"
+#include "server/viewport/viewport_snapshot.h"
 
 static void pick(Request *request) {
     const Arg *args = request_args(request);
@@ -22,20 +22,21 @@ static void pick(Request *request) {
 void request_pick(Request *request, LiveScene *live) {
     const Arg *args = request_args(request);
     const double pixel[] = {args[PICK_X].number[0], args[PICK_Y].number[0]};
-    int width, height;
-    if (!request_picture_size(request, &live->scene, &args[PICK_SIZE], &width, &height))
+    Viewport viewport = {0};
+    if (!request_picture_size(request, &live->scene, &args[PICK_SIZE], &viewport.width,
+                              &viewport.height))
         return;
-    Camera camera = live_camera(live, width, height);
     request->task =
-        request_keep(request, scene_snapshot(&live->scene, &camera, width, height, 1, pixel, NULL));
+        request_keep(request, viewport_snapshot(&viewport, &live->scene, NULL, 1, pixel, NULL));
     if (request->task)
         request_work(request, frame_rows(request->task) > MANY_ROWS, pick, NULL);
 }
 
 // Only pixels and anchors depend on the camera, and refitting it can take a pass over the scene.
 static void init_views(LiveScene *live, bool refit, View views[2]) {
-    const Scene *scene = &live->scene;
-    Camera camera = refit ? live_camera(live, scene->width, scene->height) : scene->settings.camera;
+    Scene *scene = &live->scene;
+    Viewport viewport = viewport_of_scene(scene);
+    Camera camera = refit ? viewport_camera(&viewport, scene) : scene->settings.camera;
     views_init(views, &camera, scene->width, scene->height, 1);
 }
 

@@ -10,6 +10,9 @@ typedef enum ActionKind {
     ACTION_LOOK,  // along the axis `number`
     ACTION_FIT,
     ACTION_RESTORE,
+    ACTION_LEAD,
+    ACTION_TOGGLE_FOLLOW,
+    ACTION_HIDE,       // the object `id`, or show it unless `on`
     ACTION_CLICK,      // at the pixel; if `on`, it also centres the view
     ACTION_DRAG_START, // at the pixel, as are the next two
     ACTION_DRAG_MOVE,

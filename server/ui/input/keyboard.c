@@ -17,6 +17,8 @@ static const struct {
     {"x", {.kind = ACTION_LOOK, .number = 0}, STEERS},
     {"y", {.kind = ACTION_LOOK, .number = 1}, STEERS},
     {"z", {.kind = ACTION_LOOK, .number = 2}, STEERS},
+    {"l", {.kind = ACTION_LEAD}, STEERS},
+    {"k", {.kind = ACTION_TOGGLE_FOLLOW}, STEERS},
     {"space", {.kind = ACTION_TOGGLE_PLAY}, 0},
     {"left", {.kind = ACTION_STEP, .number = -1}, REPEATS},
     {"right", {.kind = ACTION_STEP, .number = 1}, REPEATS},

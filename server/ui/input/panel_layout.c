@@ -26,6 +26,7 @@ static const struct {
 typedef struct Layout {
     Panel *panel;
     const Viewer *viewer;
+    const Viewport *viewport;
     const Scene *scene;
     double width, height;
 } Layout;
@@ -129,7 +130,7 @@ static void list_objects(Listing *rows) {
         Text id = *CONTAINER(link, Node, order)->sprites->id;
         Widget *row = add_row(rows, WIDGET_OBJECT, id, id);
         if (row)
-            row->on = !viewer_hides(rows->layout->viewer, id);
+            row->on = !viewport_hides(rows->layout->viewport, id);
     }
 }
 
@@ -186,6 +187,26 @@ static double add_tools(const Layout *layout, double y) {
     return x;
 }
 
+// From the right, in a row of their own.
+static void add_roles(const Layout *layout, Role role, double y) {
+    const double width = 64;
+    Widget button = {.kind = WIDGET_LEAD,
+                     .x = layout->width - MARGIN - width,
+                     .y = y,
+                     .width = width,
+                     .height = TOOL_HEIGHT,
+                     .on = role == ROLE_LEADER};
+    PRINT(button.label, "%s", button.on ? "Leading" : "Lead");
+    add(layout, button);
+    if (role == ROLE_LEADER)
+        return;
+    button.kind = WIDGET_FOLLOW;
+    button.x -= width + GAP;
+    button.on = role == ROLE_FOLLOWER;
+    PRINT(button.label, "Follow");
+    add(layout, button);
+}
+
 static void add_play(const Layout *layout, const PanelPlan *plan, double x, double y) {
     add(layout, (Widget){.kind = WIDGET_PLAY,
                          .x = x,
@@ -212,9 +233,10 @@ static double add_timeline(const Layout *layout, const PanelPlan *plan) {
     return y;
 }
 
-void panel_lay_out(Panel *panel, const PanelPlan *plan, const Viewer *viewer, const Scene *scene) {
-    Layout layout = {panel, viewer, scene, plan->width / plan->density,
-                     plan->height / plan->density};
+void panel_lay_out(Panel *panel, const PanelPlan *plan, const Viewer *viewer,
+                   const Viewport *viewport, const Scene *scene) {
+    Layout layout = {
+        panel, viewer, viewport, scene, plan->width / plan->density, plan->height / plan->density};
     memset(panel, 0, offsetof(Panel, widgets));
     panel->density = plan->density;
     double foot = plan->timeline ? add_timeline(&layout, plan) : layout.height;
@@ -224,6 +246,10 @@ void panel_lay_out(Panel *panel, const PanelPlan *plan, const Viewer *viewer, co
         double left = add_tools(&layout, foot);
         if (!plan->timeline)
             add_play(&layout, plan, left - TOOL_HEIGHT - 2 * GAP, foot);
+    }
+    if (plan->roles) {
+        foot -= (foot == layout.height ? MARGIN : GAP) + TOOL_HEIGHT;
+        add_roles(&layout, plan->role, foot);
     }
     panel->bottom = layout.height - foot;
     if (plan->controls && controls_count(scene->settings.controls))

@@ -1,8 +1,8 @@
 // Lays out the controls that one person sees.
 #pragma once
 
-#include "server/scene/scene.h"
 #include "server/ui/input/viewer.h"
+#include "server/viewport/people.h"
 
 #include <stdio.h>
 
@@ -15,9 +15,12 @@ typedef struct PanelPlan {
     int width, height; // in pixels
     double density;
     bool tools, controls, timeline; // which parts it has
+    bool roles;                     // it has the buttons to lead and to follow
+    Role role;
     bool playing;
     double share; // of the timeline
     char status[128];
 } PanelPlan;
 
-void panel_lay_out(Panel *panel, const PanelPlan *plan, const Viewer *viewer, const Scene *scene);
+void panel_lay_out(Panel *panel, const PanelPlan *plan, const Viewer *viewer,
+                   const Viewport *viewport, const Scene *scene);

@@ -40,16 +40,10 @@ typedef struct Viewer {
     bool help, controls_folded, objects_open;
     Name open_choice;
     int scroll[LIST_KIND_COUNT]; // in rows
-    VECTOR(const Text *) hidden; // the ids of objects
 } Viewer;
 
-void viewer_finish(Viewer *viewer);
 // The release of a key that is still down, for a person who leaves. False if there is none.
 bool viewer_held_key(const Viewer *viewer, Input *release);
-
-bool viewer_hides(const Viewer *viewer, Text id);
-// False when memory runs out.
-bool viewer_hide(Viewer *viewer, Text id, bool hidden);
 
 static inline Text name_text(const Name *name) {
     return (Text){name->data, name->size};

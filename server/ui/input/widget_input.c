@@ -49,6 +49,12 @@ static void use(Turn *turn, const Widget *widget) {
     case WIDGET_RESTORE:
         steer(turn, (Action){.kind = ACTION_RESTORE});
         break;
+    case WIDGET_LEAD:
+        steer(turn, (Action){.kind = ACTION_LEAD});
+        break;
+    case WIDGET_FOLLOW:
+        steer(turn, (Action){.kind = ACTION_TOGGLE_FOLLOW});
+        break;
     case WIDGET_SAVE:
         act(turn, (Action){.kind = ACTION_SAVE});
         break;
@@ -62,7 +68,7 @@ static void use(Turn *turn, const Widget *widget) {
         viewer->controls_folded = !viewer->controls_folded;
         break;
     case WIDGET_OBJECT:
-        viewer_hide(viewer, widget->id, widget->on); // without the memory, its tick stays
+        act(turn, (Action){.kind = ACTION_HIDE, .id = widget->id, .on = widget->on});
         break;
     case WIDGET_CHOICE:
         viewer->open_choice = widget->on ? (Name){0} : viewer->widget_id;

@@ -15,6 +15,7 @@ static const struct {
     {"Ctrl drag", "select", HELP_SELECTION},
     {"f   r", "fit, reset the view", HELP_NAVIGATION},
     {"x  y  z", "look along an axis", HELP_NAVIGATION},
+    {"l   k", "take the lead, follow it", HELP_NAVIGATION | HELP_PEOPLE},
     {"space", "pause", 0},
     {"\u2190  \u2192", "step", HELP_TIMELINE},
     {"\u2191  \u2193", "faster, slower", HELP_SPEED},

@@ -22,6 +22,7 @@ enum {
     HELP_SPEED = 16,
     HELP_WINDOW = 32,
     HELP_CTRL = 64, // a program takes the plain keys
+    HELP_PEOPLE = 128,
 };
 
 // Empty text is not drawn.

@@ -10,6 +10,8 @@ typedef enum WidgetKind {
     WIDGET_PLAY,
     WIDGET_FIT,
     WIDGET_RESTORE,
+    WIDGET_LEAD,
+    WIDGET_FOLLOW,
     WIDGET_SAVE,
     WIDGET_OBJECTS,
     WIDGET_HELP,

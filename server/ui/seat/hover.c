@@ -2,7 +2,7 @@
 
 #include "base/platform/clock.h"
 #include "server/live/write_hits.h"
-#include "server/ui/seat/snapshot.h"
+#include "server/viewport/viewport_snapshot.h"
 
 // Under a resting pointer a changing scene is searched this often.
 #define SEARCH_SECONDS 0.25
@@ -61,13 +61,14 @@ double hover_poll(Seat *seat) {
                  (seat->seen.animated && live_running(seat->registry->live));
     // A search would take a core from the drawing while the wheel turns.
     double wait =
-        fmax(hover->next_time, seat->registry->live->viewpoint.moved_at + SEARCH_SECONDS) -
-        seconds_now();
+        fmax(hover->next_time, seat_camera_motion(seat)->moved_at + SEARCH_SECONDS) - seconds_now();
     if (!hover->moved && (!stale || wait > 0))
         return stale ? wait : INFINITY;
     const Frame *named = hover->moved_on.frame;
-    hover->frame =
-        named ? mem_retain(named) : seat_present(seat, pointer, (double[]){pointer->x, pointer->y});
+    Viewport viewport = viewport_resized(&seat->person.viewport, pointer->width, pointer->height);
+    hover->frame = named ? mem_retain(named)
+                         : viewport_snapshot(&viewport, &seat->registry->live->scene, NULL, 1,
+                                             (double[]){pointer->x, pointer->y}, NULL);
     hover->searching = *pointer;
     hover->announce = hover->moved && !hover->moved_on.lost;
     hover->moved = false;

@@ -8,6 +8,9 @@
 
 #define PANEL_SECONDS (1.0 / 30)
 
+static const char *const ROLE_NAMES[] = {
+    [ROLE_LEADER] = "leader", [ROLE_FOLLOWER] = "follower", [ROLE_FREE] = "free"};
+
 static void write_number_if(MsgpackWriter *writer, bool present, double number) {
     if (present)
         write_number(writer, number);
@@ -56,14 +59,14 @@ static void write_timeline(MsgpackWriter *writer, const Timeline *timeline, cons
     write_text_if(write_key(writer, "label"), label);
 }
 
-static void write_objects(MsgpackWriter *writer, const Scene *scene, const Viewer *viewer) {
+static void write_objects(MsgpackWriter *writer, const Scene *scene, const Viewport *viewport) {
     size_t count = MIN(scene->node_ids.count, MOST_LISTED_OBJECTS);
     write_array(writer, count);
     for (const ListNode *link = scene->nodes.next; count--; link = link->next) {
         Text id = *CONTAINER(link, Node, order)->sprites->id;
         write_map(writer, 2);
         write_text(write_key(writer, "id"), id);
-        write_bool(write_key(writer, "hidden"), viewer_hides(viewer, id));
+        write_bool(write_key(writer, "hidden"), viewport_hides(viewport, id));
     }
 }
 
@@ -72,16 +75,18 @@ void write_panel(MsgpackWriter *writer, const Seat *seat) {
     const SceneSettings *settings = &live->scene.settings;
     Timeline timeline = timeline_of(live);
     Control control;
-    write_map(writer, 7);
+    write_map(writer, 9);
     write_array(write_key(writer, "controls"), controls_count(settings->controls));
     for (size_t offset = 0; controls_next(settings->controls, &offset, &control);)
         write_control(writer, &control);
     write_timeline(write_key(writer, "timeline"), &timeline, settings->step_label);
     write_bool(write_key(writer, "playing"), timeline.playing);
-    write_objects(write_key(writer, "objects"), &live->scene, &seat->viewer);
+    write_objects(write_key(writer, "objects"), &live->scene, &seat->person.viewport);
     write_text_if(write_key(writer, "title"), settings->view_settings.title);
     write_bool(write_key(writer, "navigation"), settings->view_settings.navigation);
     write_bool(write_key(writer, "keys_taken"), events_heard(live->events, EVENT_KEY));
+    write_int(write_key(writer, "people"), (int64_t)live->people.count);
+    write_string(write_key(writer, "role"), ROLE_NAMES[person_role(&live->people, &seat->person)]);
 }
 
 void notify_subscribed(Seat *seat, unsigned before) {
@@ -100,7 +105,7 @@ void notify_subscribed(Seat *seat, unsigned before) {
 static double poll_changed(Seat *seat) {
     if (seat->told_of_change || seat->drawing) // that picture will show it, or be stale in its turn
         return INFINITY;
-    double until_rest = seat->registry->live->viewpoint.moved_at + REST_SECONDS - seconds_now();
+    double until_rest = seat_camera_motion(seat)->moved_at + REST_SECONDS - seconds_now();
     if (!seat_is_stale(seat) && (!seat->seen.sampled || until_rest > 0))
         return seat->seen.sampled ? until_rest : INFINITY;
     MsgpackWriter *output = event_begin(seat->subscriber, EVENT_CHANGED);

@@ -19,7 +19,7 @@ void title_build(const ViewerRegistry *registry, const DrawStats *stats, char *t
              registry->hud_stats.fps);
 }
 
-static void report_figures(const ViewerRegistry *registry, Overlay *overlay) {
+static void build_figures(const ViewerRegistry *registry, Overlay *overlay) {
     const HudStats *hud_stats = &registry->hud_stats;
     const LiveScene *live = registry->live;
     PRINT(overlay->figures, DOT "%.0f fps" DOT "%.1f MB/s" DOT "%zu client%s%s%s", hud_stats->fps,
@@ -28,7 +28,7 @@ static void report_figures(const ViewerRegistry *registry, Overlay *overlay) {
           live->recorder && !recorder_failure(live->recorder) ? DOT "recording" : "");
 }
 
-static void report_hud(const ViewerRegistry *registry, Overlay *overlay) {
+static void build_hud(const ViewerRegistry *registry, Overlay *overlay) {
     const LiveScene *live = registry->live;
     const SceneSettings *settings = &live->scene.settings;
     const Error *stopped = live->recorder ? recorder_failure(live->recorder) : NULL;
@@ -46,14 +46,14 @@ static void report_hud(const ViewerRegistry *registry, Overlay *overlay) {
         PRINT(overlay->address, "%s", net_address(registry->net));
 }
 
-static void report_data(const Sprites *sprites, size_t row, Label *tip) {
+static void build_data(const Sprites *sprites, size_t row, Label *tip) {
     for (int i = 0; i < MIN(sprites->data_count, MOST_TIP_DATA); i++)
         APPEND(tip->text, "\n%s", row_datum_line(sprites, i, row).text);
     if (sprites->data_count > MOST_TIP_DATA)
         APPEND(tip->text, "\nand %d more", sprites->data_count - MOST_TIP_DATA);
 }
 
-static void report_tip(const Hover *hover, const Frame *frame, Label *tip) {
+static void build_tip(const Hover *hover, const Frame *frame, Label *tip) {
     const Sprites *sprites = hover->hit.object.sprites;
     const double *at = hover->hit.position;
     // Far from the origin, more digits are needed to tell neighbours apart.
@@ -68,7 +68,7 @@ static void report_tip(const Hover *hover, const Frame *frame, Label *tip) {
         sprites_read(sprites, COLUMN_VALUE, hover->hit.index, 1, &number);
         APPEND(tip->text, "\nvalue %.6g", number);
     }
-    report_data(sprites, hover->hit.index, tip);
+    build_data(sprites, hover->hit.index, tip);
 }
 
 static PanelPlan plan_panel(const Seat *seat, int width, int height, double density) {
@@ -80,6 +80,9 @@ static PanelPlan plan_panel(const Seat *seat, int width, int height, double dens
                        .density = density,
                        .tools = hud && seat->window,
                        .controls = true,
+                       .roles = hud && live->scene.settings.view_settings.navigation &&
+                                people_has_company(&live->people, &seat->person),
+                       .role = person_role(&live->people, &seat->person),
                        .timeline = timeline.kind == TIMELINE_IS_OFFERED ||
                                    (hud && timeline.kind == TIMELINE_IS_RECORDED),
                        .playing = timeline.playing,
@@ -93,12 +96,13 @@ void input_panel_build(const Seat *seat, const Input *input, Panel *panel) {
         plan_panel(seat, input->width, input->height,
                    seen->controls ? input->height / seen->points : overlay_density(input->height));
     plan.controls = seen->controls;
+    plan.roles &= seen->controls;
     // A client may scrub a recording without having taken a picture.
     plan.timeline &= seen->controls || (live->player && !seen->own_controls);
-    panel_lay_out(panel, &plan, &seat->viewer, &live->scene);
+    panel_lay_out(panel, &plan, &seat->viewer, &seat->person.viewport, &live->scene);
 }
 
-static void report_status(const Timeline *timeline, PanelPlan *plan) {
+static void build_status(const Timeline *timeline, PanelPlan *plan) {
     PRINT(plan->status, "%s" DOT, timeline->playing ? "playing" : "paused");
     if (timeline->kind == TIMELINE_IS_RECORDED)
         APPEND(plan->status, "%.2f of %.2f s" DOT "%s steps", timeline->time, timeline->duration,
@@ -110,22 +114,23 @@ static void report_status(const Timeline *timeline, PanelPlan *plan) {
         APPEND(plan->status, DOT "%g\u00d7", timeline->rate);
 }
 
-static void report_controls(const Seat *seat, const Frame *frame, Overlay *overlay) {
+static void build_controls(const Seat *seat, const Frame *frame, Overlay *overlay) {
     const LiveScene *live = seat->registry->live;
     Timeline timeline = timeline_of(live);
     PanelPlan plan = plan_panel(seat, frame->width, frame->height, overlay->density);
-    report_status(&timeline, &plan);
-    panel_lay_out(&overlay->panel, &plan, &seat->viewer, &live->scene);
+    build_status(&timeline, &plan);
+    panel_lay_out(&overlay->panel, &plan, &seat->viewer, &seat->person.viewport, &live->scene);
     if (seat->viewer.help)
         overlay->help = HELP_SHOWN |
                         (live->scene.settings.view_settings.navigation ? HELP_NAVIGATION : 0) |
                         (events_heard(live->events, EVENT_SELECT) ? HELP_SELECTION : 0) |
                         (timeline.kind != TIMELINE_IS_ABSENT ? HELP_TIMELINE : 0) |
                         (timeline.rate != 0 ? HELP_SPEED : 0) | (seat->window ? HELP_WINDOW : 0) |
-                        (events_heard(live->events, EVENT_KEY) ? HELP_CTRL : 0);
+                        (events_heard(live->events, EVENT_KEY) ? HELP_CTRL : 0) |
+                        (people_has_company(&live->people, &seat->person) ? HELP_PEOPLE : 0);
 }
 
-static void report_selection(const Viewer *viewer, const Frame *frame, Overlay *overlay) {
+static void build_selection(const Viewer *viewer, const Frame *frame, Overlay *overlay) {
     const Input *from = &viewer->press, *to = &viewer->pointer;
     double across = (double)frame->width / to->width, down = (double)frame->height / to->height;
     overlay->selecting = true;
@@ -148,15 +153,15 @@ Overlay *overlay_build(const Seat *seat, const Frame *frame, OverlayLevel overla
     overlay->figure_only = overlay_level == OVERLAY_LEVEL_FIGURE;
     figure_describe(&overlay->figure, &live->scene, frame);
     if (overlay_level == OVERLAY_LEVEL_CONTROLS)
-        report_controls(seat, frame, overlay);
+        build_controls(seat, frame, overlay);
     if (personal && seat->viewer.gesture == GESTURE_SELECT)
-        report_selection(&seat->viewer, frame, overlay);
+        build_selection(&seat->viewer, frame, overlay);
     if (!view_settings->hud)
         return overlay;
-    report_hud(seat->registry, overlay);
+    build_hud(seat->registry, overlay);
     if (personal || !live->player) // a video of a recording has no use for them
-        report_figures(seat->registry, overlay);
+        build_figures(seat->registry, overlay);
     if (personal && seat->hover.hit.object.sprites)
-        report_tip(&seat->hover, frame, &overlay->tip);
+        build_tip(&seat->hover, frame, &overlay->tip);
     return overlay;
 }

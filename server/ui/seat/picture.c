@@ -1,11 +1,10 @@
 #include "server/ui/seat/picture.h"
 
 #include "base/platform/clock.h"
-#include "server/live/camera.h"
 #include "server/methods/dispatch.h"
 #include "server/render_queue/frame_pacing.h"
 #include "server/ui/overlay/guides.h"
-#include "server/ui/seat/snapshot.h"
+#include "server/viewport/viewport_snapshot.h"
 
 #include <stdio.h>
 
@@ -26,11 +25,11 @@ static bool keeps_input_waiting(const Seat *seat) {
 
 static void choose_rows(Picture *picture) {
     const Seat *seat = picture->seat;
-    const Viewpoint *viewpoint = &seat->registry->live->viewpoint;
+    const CameraMotion *motion = seat_camera_motion(seat);
     Drawing *drawing = &picture->job.drawing;
     picture->steered |=
-        viewpoint->moves && (seconds_now() < viewpoint->moved_at + REST_SECONDS ||
-                             (seat->seen.version && seat->seen.moves != viewpoint->moves));
+        motion->moves && (seconds_now() < motion->moved_at + REST_SECONDS ||
+                          (seat->seen.version && seat->seen.moves != motion->moves));
     picture->steered |= keeps_input_waiting(seat);
     if (picture->order.draft && picture->steered)
         drawing->most_rows = lod_budget_for(&seat->registry->lod_budget, drawing->frame);
@@ -40,19 +39,19 @@ static bool prepare(RenderJob *job) {
     Picture *picture = CONTAINER(job, Picture, job);
     const PictureOrder *order = &picture->order;
     Seat *seat = picture->seat;
-    LiveScene *live = seat->registry->live;
-    Scene *scene = &live->scene;
+    Scene *scene = &seat->registry->live->scene;
     int width = order->width ? order->width : scene->width;
     int height = order->height ? order->height : scene->height;
     double density =
         order->density > 0 ? order->density : order->scale * overlay_density(height / order->scale);
-    Camera camera = live_camera(live, width, height);
+    Viewport viewport = viewport_resized(&seat->person.viewport, width, height);
+    Camera camera = viewport_camera(&viewport, scene);
     if ((order->camera &&
          !camera_from_args(scene, order->camera, width, height, &camera, &picture->error)) ||
         (order->field.size && !find_field(picture, scene)))
         return false;
     Frame *frame =
-        seat_snapshot(seat, &camera, width, height, order->scale, NULL, &job->active_areas);
+        viewport_snapshot(&viewport, scene, &camera, order->scale, NULL, &job->active_areas);
     job->drawing.frame = frame;
     job->drawing.supersample = order->supersample;
     job->drawing.depth = order->depth;
@@ -63,7 +62,7 @@ static bool prepare(RenderJob *job) {
     choose_rows(picture);
     picture->showing = (ShownFrame){.frame = frame, .steps = scene->settings.steps};
     picture->seen = (Seen){.version = seat_version(seat),
-                           .moves = live->viewpoint.moves,
+                           .moves = seat_camera_motion(seat)->moves,
                            .points = height / density,
                            .animated = frame_is_animated(scene, frame),
                            .controls = order->overlay_level == OVERLAY_LEVEL_CONTROLS,
@@ -148,7 +147,7 @@ void picture_poll(Picture *picture) {
     const Frame *frame = picture->job.drawing.frame;
     if (!picture->order.draft || !frame || picture->steered)
         return;
-    bool moved = picture->seen.moves != seat->registry->live->viewpoint.moves;
+    bool moved = picture->seen.moves != seat_camera_motion(seat)->moves;
     bool awaited = keeps_input_waiting(seat) && lod_budget_for(&seat->registry->lod_budget, frame);
     if (!moved && !awaited)
         return;

@@ -4,13 +4,13 @@
 #include "server/live/camera.h"
 #include "server/live/write_hits.h"
 #include "server/scene/colliders.h"
-#include "server/ui/input/camera_controls.h"
-#include "server/ui/seat/snapshot.h"
+#include "server/viewport/camera_controls.h"
+#include "server/viewport/viewport_snapshot.h"
 
 // Up to this many rows are searched at once, on the network thread.
 enum { FEW_ROWS = 1 << 14 };
 
-typedef struct Probe {
+typedef struct PickJob {
     Job job;
     Seat *seat;
     void (*then)(Seat *seat);
@@ -21,7 +21,7 @@ typedef struct Probe {
     Hit hit;
     MsgpackWriter selection;
     bool found;
-} Probe;
+} PickJob;
 
 void write_modifiers(MsgpackWriter *writer, unsigned modifiers) {
     const char *const *names = METHODS[METHOD_INPUT].keys[INPUT_MODIFIERS].choices;
@@ -70,116 +70,117 @@ static void grab(Seat *seat, const Hit *hit) {
     object_retain(hit->object);
 }
 
-static void clicked(Seat *seat, const Probe *probe) {
+static void clicked(Seat *seat, const PickJob *pick) {
     LiveScene *live = seat->registry->live;
-    const Sprites *sprites = probe->hit.object.sprites;
+    const Sprites *sprites = pick->hit.object.sprites;
     MsgpackWriter event = {.vital = true};
-    write_pointing(&event, seat, &probe->action, &probe->target.frame->camera, &probe->hit);
-    write_step(write_key(&event, "step"), probe->target.steps);
+    write_pointing(&event, seat, &pick->action, &pick->target.frame->camera, &pick->hit);
+    write_step(write_key(&event, "step"), pick->target.steps);
     events_send(live->events, EVENT_CLICK, &event);
-    if (probe->action.on && sprites && sprites->style.space == SPACE_WORLD) {
-        Camera camera = live_camera(live, seat->input.width, seat->input.height);
-        camera_center(&camera, probe->hit.position);
-        live_move_camera(live, &camera);
+    if (pick->action.on && sprites && sprites->style.space == SPACE_WORLD) {
+        Camera camera = seat_camera(seat);
+        camera_center(&camera, pick->hit.position);
+        live_move_camera(live, &seat->person, &camera);
     }
 }
 
 static void search(Job *job) {
-    Probe *probe = CONTAINER(job, Probe, job);
-    const Frame *frame = probe->target.frame;
-    if (probe->action.kind != ACTION_SELECT) {
-        probe->found =
-            frame_pick(frame, probe->x, probe->y, &probe->seat->registry->closing, &probe->hit);
+    PickJob *pick = CONTAINER(job, PickJob, job);
+    const Frame *frame = pick->target.frame;
+    if (pick->action.kind != ACTION_SELECT) {
+        pick->found =
+            frame_pick(frame, pick->x, pick->y, &pick->seat->registry->closing, &pick->hit);
         return;
     }
     Findings findings = {0};
-    probe->found = frame_query(frame, &probe->region, frame_rows(frame), &findings);
-    if (probe->found) {
-        write_map(&probe->selection, 2);
-        write_findings(write_key(&probe->selection, "hits"), &findings, false, false);
-        write_int(write_key(&probe->selection, "count"), (int64_t)findings.hits.count);
+    pick->found = frame_query(frame, &pick->region, frame_rows(frame), &findings);
+    if (pick->found) {
+        write_map(&pick->selection, 2);
+        write_findings(write_key(&pick->selection, "hits"), &findings, false, false);
+        write_int(write_key(&pick->selection, "count"), (int64_t)findings.hits.count);
     }
     VECTOR_FINISH(&findings.hits);
 }
 
-static void conclude(Probe *probe) {
-    Seat *seat = probe->seat;
-    if (probe->found && probe->action.kind == ACTION_CLICK) {
-        clicked(seat, probe);
-    } else if (probe->action.kind == ACTION_SELECT) {
-        probe->selection.failed |= !probe->found;
-        if (probe->selection.failed && !seat->registry->closing)
+static void conclude(PickJob *pick) {
+    Seat *seat = pick->seat;
+    if (pick->found && pick->action.kind == ACTION_CLICK) {
+        clicked(seat, pick);
+    } else if (pick->action.kind == ACTION_SELECT) {
+        pick->selection.failed |= !pick->found;
+        if (pick->selection.failed && !seat->registry->closing)
             log_limited("a selection was not sent, as its rows need more memory than the budget "
                         "has left; raise --max-memory");
         events_send_surely(seat->registry->live->events, EVENT_SELECT, text_of(""),
-                           &probe->selection);
-    } else if (probe->action.kind == ACTION_DRAG_START) {
-        grab(seat, probe->found ? &probe->hit : &(Hit){0});
-        announce_drag(seat, &probe->action, &probe->target.frame->camera);
+                           &pick->selection);
+    } else if (pick->action.kind == ACTION_DRAG_START) {
+        grab(seat, pick->found ? &pick->hit : &(Hit){0});
+        announce_drag(seat, &pick->action, &pick->target.frame->camera);
     }
 }
 
-static void probe_finish(void *block) {
-    Probe *probe = block;
-    shown_frame_set(&probe->target, NULL);
-    writer_finish(&probe->selection);
-    mem_release(probe->seat);
+static void pick_job_finish(void *block) {
+    PickJob *pick = block;
+    shown_frame_set(&pick->target, NULL);
+    writer_finish(&pick->selection);
+    mem_release(pick->seat);
 }
 
 static void searched(Job *job) {
-    Probe *probe = CONTAINER(job, Probe, job);
-    conclude(probe);
-    probe->seat->busy = false;
-    probe->then(probe->seat);
-    mem_release(probe);
+    PickJob *pick = CONTAINER(job, PickJob, job);
+    conclude(pick);
+    pick->seat->busy = false;
+    pick->then(pick->seat);
+    mem_release(pick);
 }
 
 // The picture need not have the size that the input's pixels are of.
-static void aim(Probe *probe) {
-    const Seat *seat = probe->seat;
-    const Frame *frame = probe->target.frame;
+static void aim(PickJob *pick) {
+    const Seat *seat = pick->seat;
+    const Frame *frame = pick->target.frame;
     const Input *press = &seat->viewer.press;
     double across = (double)frame->width / seat->input.width;
     double down = (double)frame->height / seat->input.height;
-    probe->x = probe->action.x * across;
-    probe->y = probe->action.y * down;
+    pick->x = pick->action.x * across;
+    pick->y = pick->action.y * down;
     double x = press->x * across, y = press->y * down;
-    probe->region = (Region){
-        .kind = REGION_RECT,
-        .rect = {fmin(x, probe->x), fmin(y, probe->y), fabs(x - probe->x), fabs(y - probe->y)},
-        .pickable_only = true,
-        .cancelled = &seat->registry->closing};
-    views_init(probe->region.views, &frame->camera, frame->width, frame->height, frame->scale);
+    pick->region =
+        (Region){.kind = REGION_RECT,
+                 .rect = {fmin(x, pick->x), fmin(y, pick->y), fabs(x - pick->x), fabs(y - pick->y)},
+                 .pickable_only = true,
+                 .cancelled = &seat->registry->closing};
+    views_init(pick->region.views, &frame->camera, frame->width, frame->height, frame->scale);
 }
 
 static void begin_search(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
-    Probe *probe = mem_object(sizeof *probe, probe_finish);
-    if (!probe)
+    PickJob *pick = mem_object(sizeof *pick, pick_job_finish);
+    if (!pick)
         return;
-    *probe = (Probe){.job = {.run = search, .done = searched},
-                     .seat = mem_retain(seat),
-                     .then = then,
-                     .action = *action};
-    shown_frame_set(&probe->target, &seat->target);
-    if (!probe->target.frame) {
+    *pick = (PickJob){.job = {.run = search, .done = searched},
+                      .seat = mem_retain(seat),
+                      .then = then,
+                      .action = *action};
+    shown_frame_set(&pick->target, &seat->target);
+    if (!pick->target.frame) {
         const double pixel[] = {action->x, action->y};
-        probe->target.frame =
-            seat_present(seat, &seat->input, action->kind == ACTION_SELECT ? NULL : pixel);
-        probe->target.steps = seat->registry->live->scene.settings.steps;
+        Scene *scene = &seat->registry->live->scene;
+        pick->target.frame = viewport_snapshot(&seat->person.viewport, scene, NULL, 1,
+                                               action->kind == ACTION_SELECT ? NULL : pixel, NULL);
+        pick->target.steps = scene->settings.steps;
     }
-    if (probe->target.frame) {
-        aim(probe);
-        seat->busy = frame_rows(probe->target.frame) > FEW_ROWS &&
-                     net_work(seat->registry->net, &probe->job);
+    if (pick->target.frame) {
+        aim(pick);
+        seat->busy =
+            frame_rows(pick->target.frame) > FEW_ROWS && net_work(seat->registry->net, &pick->job);
         if (seat->busy)
             return;
-        search(&probe->job);
-        conclude(probe);
+        search(&pick->job);
+        conclude(pick);
     }
-    mem_release(probe);
+    mem_release(pick);
 }
 
-void probe(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
+void pointer_pick(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
     LiveScene *live = seat->registry->live;
     bool heard = events_heard(live->events, EVENT_DRAG);
     bool searches = action->kind == ACTION_CLICK || action->kind == ACTION_SELECT ||
@@ -187,13 +188,13 @@ void probe(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
     if (searches && seat->target.lost) {
         seat->missed = true;
         if (action->kind == ACTION_DRAG_START) { // it goes on, with no sprite in hand
-            Camera camera = live_camera(live, seat->input.width, seat->input.height);
+            Camera camera = seat_camera(seat);
             announce_drag(seat, action, &camera);
         }
     } else if (searches) {
         begin_search(seat, action, then);
     } else if (heard) {
-        Camera camera = live_camera(live, seat->input.width, seat->input.height);
+        Camera camera = seat_camera(seat);
         announce_drag(seat, action, &camera);
     }
     if (action->kind == ACTION_DRAG_END)

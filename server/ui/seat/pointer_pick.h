@@ -4,5 +4,5 @@
 #include "server/ui/seat/seat.h"
 
 // If that takes a worker, the seat is busy until just before `then`.
-void probe(Seat *seat, const Action *action, void (*then)(Seat *seat));
+void pointer_pick(Seat *seat, const Action *action, void (*then)(Seat *seat));
 void write_modifiers(MsgpackWriter *writer, unsigned modifiers);

@@ -3,9 +3,9 @@
 #include "base/log.h"
 #include "server/live/camera.h"
 #include "server/live/timeline.h"
-#include "server/ui/input/camera_controls.h"
 #include "server/ui/seat/overlay_build.h"
 #include "server/ui/seat/pointer_pick.h"
+#include "server/viewport/camera_controls.h"
 
 void seat_leave(Seat *seat) {
     Input input = seat->viewer.pointer;
@@ -16,11 +16,13 @@ void seat_leave(Seat *seat) {
         seat_input(seat, &input, NULL, NULL, NULL);
     seat->left = true;
     list_remove(&seat->link);
+    people_leave(&seat->registry->live->people, &seat->person);
     mem_release(seat);
 }
 
-static void steer(LiveScene *live, const Action *action, int width, int height) {
-    Camera camera = live_camera(live, width, height);
+static void steer(Seat *seat, const Action *action) {
+    int width = seat->input.width, height = seat->input.height;
+    Camera camera = seat_camera(seat);
     if (action->kind == ACTION_ORBIT)
         camera_orbit(&camera, action->x, action->y, height);
     else if (action->kind == ACTION_PAN)
@@ -31,7 +33,7 @@ static void steer(LiveScene *live, const Action *action, int width, int height) 
         return;
     else
         camera_look_along(&camera, (int)action->number);
-    live_move_camera(live, &camera);
+    live_move_camera(seat->registry->live, &seat->person, &camera);
 }
 
 static void seek(LiveScene *live, const Action *action) {
@@ -78,26 +80,36 @@ static void go_on(Seat *seat);
 
 static void perform(Seat *seat, const Action *action) {
     LiveScene *live = seat->registry->live;
+    Person *person = &seat->person;
     const Input *input = &seat->input;
     switch (action->kind) {
     case ACTION_ORBIT:
     case ACTION_PAN:
     case ACTION_ZOOM:
     case ACTION_LOOK:
-        steer(live, action, input->width, input->height);
+        steer(seat, action);
         break;
     case ACTION_FIT:
-        live_fit_camera(live, input->width, input->height);
+        live_fit_camera(live, person);
         break;
     case ACTION_RESTORE:
-        live_restore_camera(live);
+        live_restore_camera(live, person);
+        break;
+    case ACTION_LEAD:
+        live_take_lead(live, person);
+        break;
+    case ACTION_TOGGLE_FOLLOW:
+        people_follow(&live->people, person, !person->follows);
+        break;
+    case ACTION_HIDE:
+        viewport_hide(&person->viewport, action->id, action->on); // with no memory, its tick stays
         break;
     case ACTION_CLICK:
     case ACTION_DRAG_START:
     case ACTION_DRAG_MOVE:
     case ACTION_DRAG_END:
     case ACTION_SELECT:
-        probe(seat, action, go_on);
+        pointer_pick(seat, action, go_on);
         break;
     case ACTION_KEY:
     case ACTION_KEY_UP:
@@ -153,17 +165,20 @@ bool seat_input(Seat *seat, const Input *input, const ShownFrame *named,
                 void (*done)(void *context), void *context) {
     const LiveScene *live = seat->registry->live;
     const SceneSettings *settings = &live->scene.settings;
+    Viewport *viewport = &seat->person.viewport;
+    *viewport = viewport_resized(viewport, input->width, input->height);
     Panel panel;
     input_panel_build(seat, input, &panel);
-    Situation situation = {.panel = &panel,
-                           .now = seconds_now(),
-                           .at_window = seat->window,
-                           .navigation = settings->view_settings.navigation,
-                           .flat = settings->camera.has_rect,
-                           .playing = timeline_of(live).playing,
-                           .clicks_heard = events_heard(live->events, EVENT_CLICK),
-                           .keys_heard = events_heard(live->events, EVENT_KEY),
-                           .selections_heard = events_heard(live->events, EVENT_SELECT)};
+    Situation situation = {
+        .panel = &panel,
+        .now = seconds_now(),
+        .at_window = seat->window,
+        .navigation = settings->view_settings.navigation,
+        .flat = (viewport->detached ? &viewport->own.camera : &settings->camera)->has_rect,
+        .playing = timeline_of(live).playing,
+        .clicks_heard = events_heard(live->events, EVENT_CLICK),
+        .keys_heard = events_heard(live->events, EVENT_KEY),
+        .selections_heard = events_heard(live->events, EVENT_SELECT)};
     seat_activate(seat);
     seat->input = *input;
     seat->actions = viewer_input(&seat->viewer, input, &situation);

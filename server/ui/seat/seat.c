@@ -2,7 +2,7 @@
 
 static void seat_finish(void *block) {
     Seat *seat = block;
-    viewer_finish(&seat->viewer);
+    viewport_finish(&seat->person.viewport);
     object_release(seat->hover.hit.object);
     object_release(seat->grabbed.object);
     shown_frame_set(&seat->showing, NULL);

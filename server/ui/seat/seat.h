@@ -1,5 +1,5 @@
-// One person's place, at the window or on a connection: their viewer, and what they see.
-// It is a counted block, as workers may outlast the person.
+// One person's place, at the window or on a connection: their input state and their viewport.
+// It is reference-counted, as workers may outlast the person.
 #pragma once
 
 #include "renderer/pick.h"
@@ -45,6 +45,7 @@ struct Seat {
     atomic_bool left;            // so nobody needs its hover
     bool sent_input;
     Viewer viewer;
+    Person person; // its viewport has the size of the last input
     Hover hover;
     Seen seen;
     ShownFrame showing;      // the last with an overlay, if the person follows changes
@@ -81,7 +82,19 @@ static inline void seat_activate(Seat *seat) {
 
 // Rises whenever this person's picture may have changed, other than by time passing.
 static inline uint64_t seat_version(const Seat *seat) {
-    return live_version(seat->registry->live) + seat->viewer.version;
+    return live_version(seat->registry->live) - seat->person.moves_missed +
+           seat->person.viewport.version + seat->viewer.version;
+}
+
+// Of the camera that this person sees.
+static inline const CameraMotion *seat_camera_motion(const Seat *seat) {
+    const Viewport *viewport = &seat->person.viewport;
+    return viewport->detached ? &viewport->motion : &seat->registry->live->camera_motion;
+}
+
+// As the person's last input sees the scene.
+static inline Camera seat_camera(const Seat *seat) {
+    return viewport_camera(&seat->person.viewport, &seat->registry->live->scene);
 }
 
 static inline bool seat_is_stale(const Seat *seat) {

@@ -21,6 +21,8 @@ bool display_open(Display *display, ViewerRegistry *registry, Error *error) {
         return NO_MEMORY(error);
     display->window = window_open(scene->width, scene->height, net_wake, registry->net, error);
     registry->has_window = display->window;
+    if (display->window)
+        people_join(&registry->live->people, &display->seat->person);
     return display->window;
 }
 
@@ -29,6 +31,8 @@ void display_finish(Display *display) {
         window_close(display->window);
     job_clear(&display->picture.job);
     job_clear(&display->saved_screenshot.picture.job);
+    if (display->seat)
+        people_leave(&display->seat->registry->live->people, &display->seat->person);
     mem_release(display->seat);
 }
 

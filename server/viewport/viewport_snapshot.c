@@ -1,29 +1,25 @@
-#include "server/ui/seat/snapshot.h"
+#include "server/viewport/viewport_snapshot.h"
 
-#include "server/live/camera.h"
+#include "renderer/model/animation.h"
 #include "server/scene/snapshot.h"
 
-Frame *seat_snapshot(const Seat *seat, const Camera *camera, int width, int height, double scale,
-                     const double *only, size_t *active_areas) {
-    Frame *frame = scene_snapshot(&seat->registry->live->scene, camera, width, height, scale, only,
-                                  active_areas);
-    if (!frame || !seat->viewer.hidden.count)
+Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *camera, double scale,
+                         const double *only, size_t *active_areas) {
+    Camera used = camera ? *camera : viewport_camera(viewport, scene);
+    Frame *frame =
+        scene_snapshot(scene, &used, viewport->width, viewport->height, scale, only, active_areas);
+    if (!frame || !viewport->hidden.count)
         return frame;
     size_t kept = 0;
     for (size_t i = 0; i < frame->objects.count; i++) {
         Object object = frame->objects.items[i];
-        if (viewer_hides(&seat->viewer, *object.sprites->id))
+        if (viewport_hides(viewport, *object.sprites->id))
             object_release(object);
         else
             frame->objects.items[kept++] = object;
     }
     frame->objects.count = kept;
     return frame;
-}
-
-Frame *seat_present(const Seat *seat, const Input *input, const double *only) {
-    Camera camera = live_camera(seat->registry->live, input->width, input->height);
-    return seat_snapshot(seat, &camera, input->width, input->height, 1, only, NULL);
 }
 
 // An object whose sprites have all expired is still, whatever its style says.

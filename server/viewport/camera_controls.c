@@ -1,4 +1,4 @@
-#include "server/ui/input/camera_controls.h"
+#include "server/viewport/camera_controls.h"
 
 #include "base/dynamic_array.h"
 

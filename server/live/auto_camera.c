@@ -1,0 +1,90 @@
+#include "server/live/auto_camera.h"
+
+#include "server/methods/dispatch.h"
+#include "server/scene/camera_fit.h"
+
+// Refits may take one part in COST_RATIO of the work, after a burst of MOST_CREDIT.
+enum { COST_RATIO = 64, MOST_CREDIT = 1 << 21, CALL_COST = 512, BYTES_PER_COST = 4 };
+
+void auto_camera_init(AutoCamera *pace) {
+    *pace = (AutoCamera){.credit = MOST_CREDIT, .due = INFINITY};
+}
+
+void auto_camera_start_timer(AutoCamera *pace, const Scene *scene) {
+    if (pace->due == INFINITY && scene->settings.clock.rate != 0)
+        pace->due = scene->wall + fmax(REFIT_SECONDS, (double)pace->last_cost * COST_RATIO * 1e-9);
+}
+
+static bool any_automatic(const Scene *scene, const People *people) {
+    bool any = !scene->settings.camera_set;
+    for (const ListNode *link = people->all.next; !any && link != &people->all; link = link->next) {
+        const Viewport *viewport = &CONTAINER(link, Person, link)->viewport;
+        any = viewport->detached && !viewport->own.set;
+    }
+    return any;
+}
+
+// Finds the scene's extent, and returns what that costs when it is not cached.
+static int64_t measure(Scene *scene) {
+    scene_extent(scene);
+    return (int64_t)(REFIT_COST + scene->node_ids.count * REFIT_OBJECT_COST +
+                     scene->sprite_count / BLOCK_ROWS * REFIT_OBJECT_COST +
+                     scene->extent.rows_read * REFIT_MOVING_ROW_COST);
+}
+
+static bool refit(Scene *scene, People *people) {
+    LIST_EACH(link, &people->all)
+        viewport_refit(&CONTAINER(link, Person, link)->viewport, scene);
+    return scene_refit(scene);
+}
+
+// A call that only adds or restyles objects is taken to be still building its frame.
+static bool ends_frame(const Scene *scene, const Call *call) {
+    if (!call_has_effect(call))
+        return false;
+    switch (call->method) {
+    case METHOD_BATCH:
+        for (size_t i = 0; i < call->inner_count; i++)
+            if (ends_frame(scene, &call->inner[i]))
+                return true;
+        return false;
+    case METHOD_CREATE:
+        return scene_find(scene, call->args[EDIT_ID].text);
+    case METHOD_UPDATE:
+        return arg_given(&call->args[EDIT_SPRITES]) || arg_given(&call->args[EDIT_TRANSFORM]);
+    case METHOD_CLOCK:
+        return arg_sent(&call->args[CLOCK_TIME]);
+    default:
+        return call->method == METHOD_APPEND || call->method == METHOD_REMOVE ||
+               call->method == METHOD_CLEAR || call->method == METHOD_STEP;
+    }
+}
+
+bool auto_camera_before_call(AutoCamera *pace, Scene *scene, People *people, const Call *call,
+                             size_t size) {
+    if (!any_automatic(scene, people))
+        return false;
+    // It starts from the camera that is on show, which a replay at another size cannot work out.
+    if (call->method == METHOD_CAMERA)
+        return call_has_effect(call) && scene_refit(scene);
+    bool whole = !pace->after_removal || call->method == METHOD_STEP;
+    pace->after_removal = call->method == METHOD_REMOVE;
+    pace->credit +=
+        (int64_t)(CALL_COST * (1 + call->inner_count) + size / BYTES_PER_COST) / COST_RATIO;
+    pace->credit = MIN(pace->credit, MOST_CREDIT);
+    if (pace->credit < 0 || !whole || !ends_frame(scene, call))
+        return false;
+    pace->credit -= pace->last_cost = measure(scene);
+    return refit(scene, people);
+}
+
+bool auto_camera_on_timer(AutoCamera *pace, Scene *scene, People *people) {
+    pace->due = INFINITY;
+    if (scene->settings.clock.rate == 0 || !any_automatic(scene, people))
+        return false;
+    pace->last_cost = measure(scene);
+    if (!scene->extent.animated)
+        return false;
+    auto_camera_start_timer(pace, scene);
+    return refit(scene, people);
+}

@@ -1,0 +1,27 @@
+// When the automatic cameras store a refit (see scene/camera_fit.h). That follows the calls and
+// the clock, and never the pictures. A refit is due before a call that replaces what may have been
+// a finished frame, and at intervals while the scene moves by itself. A token bucket holds the cost
+// to a small share of that of the calls.
+#pragma once
+
+#include "protocol/message.h"
+#include "server/viewport/people.h"
+
+typedef struct AutoCamera {
+    int64_t credit; // in the units of REFIT_COST
+    int64_t last_cost;
+    bool after_removal; // so the scene is half taken down
+    double due;         // the wall time at which to see whether the scene moves, or infinite
+} AutoCamera;
+
+void auto_camera_init(AutoCamera *pace);
+// After anything that may have set the scene moving.
+void auto_camera_start_timer(AutoCamera *pace, const Scene *scene);
+
+// Each returns whether the scene's camera was refitted, which a recording must then hold.
+
+// Before a call of `size` bytes is applied.
+bool auto_camera_before_call(AutoCamera *pace, Scene *scene, People *people, const Call *call,
+                             size_t size);
+// Once `due` has come.
+bool auto_camera_on_timer(AutoCamera *pace, Scene *scene, People *people);

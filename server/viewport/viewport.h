@@ -1,0 +1,65 @@
+// A viewport: how a scene is looked at. A picture is a function of a scene and a viewport, and
+// taking one changes neither. (The scene is not const only because it caches bounds.)
+#pragma once
+
+#include "server/scene/scene.h"
+
+// A camera as it is stored, before a picture's size and a followed sprite apply to it.
+typedef struct CameraSetting {
+    Camera camera;
+    bool set, fitted; // as SceneSettings.camera_set and camera_fitted
+    double aspect;    // as in SceneSettings
+} CameraSetting;
+
+// The moves that people have made of one camera. LOD sampling applies while they go on.
+typedef struct CameraMotion {
+    uint64_t moves;
+    double moved_at;
+} CameraMotion;
+
+// With only its size set, it shows every object through the scene's camera.
+typedef struct Viewport {
+    int width, height;
+    bool detached; // it has a camera of its own, and the next three apply
+    CameraSetting own;
+    bool tracks; // the scene followed a sprite as `own` was set, so it stays where that ends
+    CameraMotion motion;
+    VECTOR(const Text *) hidden; // the ids of objects
+    uint64_t version;            // rises with each change that only this viewport shows
+} Viewport;
+
+// The scene's own viewport.
+static inline Viewport viewport_of_scene(const Scene *scene) {
+    return (Viewport){.width = scene->width, .height = scene->height};
+}
+
+// The same at another size. It borrows from `viewport`.
+static inline Viewport viewport_resized(const Viewport *viewport, int width, int height) {
+    Viewport resized = *viewport;
+    resized.width = width;
+    resized.height = height;
+    return resized;
+}
+
+void viewport_finish(Viewport *viewport);
+
+CameraSetting camera_setting_of(const SceneSettings *settings);
+// The camera that a picture of this scene gets.
+Camera viewport_camera(const Viewport *viewport, Scene *scene);
+// That camera, moved so that it frames the scene.
+CameraSetting viewport_fitted(const Viewport *viewport, Scene *scene);
+// The narrowest shape of picture in which a camera that was just fitted shows all that it framed.
+double fitted_aspect(Scene *scene, const Camera *camera, int width, int height);
+
+// Gives it a camera of its own.
+void viewport_set_camera(Viewport *viewport, const Scene *scene, const CameraSetting *setting);
+// The same with the one that it has now, so that moves of the scene's camera pass it by.
+void viewport_detach(Viewport *viewport, const Scene *scene);
+// Goes back to the scene's camera.
+void viewport_attach(Viewport *viewport);
+// As scene_refit(), for a camera of its own. Its next picture is the same either way.
+void viewport_refit(Viewport *viewport, Scene *scene);
+
+bool viewport_hides(const Viewport *viewport, Text id);
+// False when memory runs out.
+bool viewport_hide(Viewport *viewport, Text id, bool hidden);
