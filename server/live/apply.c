@@ -42,8 +42,7 @@ void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWr
     Scene *scene = &live->scene;
     if (live->player)
         check_playback(live->player, call);
-    else if (auto_camera_before_call(&live->auto_camera, scene, &live->people, call,
-                                     incoming->size))
+    else if (auto_camera_before_call(&live->auto_camera, scene, &live->people, call))
         live_record_refit(live);
     Moment moment = {scene->wall, scene->time};
     bool was_flat = comes_from_rect(&scene->settings.camera),

@@ -3,8 +3,9 @@
 #include "server/methods/dispatch.h"
 #include "server/scene/camera_fit.h"
 
-// Refits may take one part in COST_RATIO of the work, after a burst of MOST_CREDIT.
-enum { COST_RATIO = 64, MOST_CREDIT = 1 << 21, CALL_COST = 512, BYTES_PER_COST = 4 };
+// Refits may take one part in COST_RATIO of the work, after a burst of MOST_CREDIT. A step mark
+// stands for a simulation's work, and pays for the refit of a small scene.
+enum { COST_RATIO = 64, MOST_CREDIT = 1 << 22, CALL_COST = 256, ROW_COST = 4, STEP_COST = 1 << 18 };
 
 void auto_camera_init(AutoCamera *pace) {
     *pace = (AutoCamera){.credit = MOST_CREDIT, .due = INFINITY};
@@ -27,9 +28,23 @@ static bool any_automatic(const Scene *scene, const People *people) {
 // Finds the scene's extent, and returns what that costs when it is not cached.
 static int64_t measure(Scene *scene) {
     scene_extent(scene);
-    return (int64_t)(REFIT_COST + scene->node_ids.count * REFIT_OBJECT_COST +
+    size_t unsummarized = MIN(scene->sprite_count, BLOCK_ROWS); // a small edit leaves one chunk so
+    return (int64_t)(REFIT_COST + unsummarized * ROW_COST +
+                     scene->node_ids.count * REFIT_OBJECT_COST +
                      scene->sprite_count / BLOCK_ROWS * REFIT_OBJECT_COST +
                      scene->extent.rows_read * REFIT_MOVING_ROW_COST);
+}
+
+static size_t call_cost(const Call *call) {
+    if (call->error.code)
+        return 0;
+    size_t cost = call->method == METHOD_STEP ? STEP_COST : CALL_COST;
+    for (size_t i = 0; i < call->inner_count; i++)
+        cost += call_cost(&call->inner[i]);
+    const Arg *sprites = METHODS[call->method].edits ? &call->args[EDIT_SPRITES] : NULL;
+    if (sprites && arg_given(sprites) && arg_given(&sprites->keys[COLUMN_POSITION]))
+        cost += sprites->keys[COLUMN_POSITION].array.shape[0] * ROW_COST;
+    return cost;
 }
 
 static bool refit(Scene *scene, People *people) {
@@ -60,8 +75,7 @@ static bool ends_frame(const Scene *scene, const Call *call) {
     }
 }
 
-bool auto_camera_before_call(AutoCamera *pace, Scene *scene, People *people, const Call *call,
-                             size_t size) {
+bool auto_camera_before_call(AutoCamera *pace, Scene *scene, People *people, const Call *call) {
     if (!any_automatic(scene, people))
         return false;
     // It starts from the camera that is on show, which a replay at another size cannot work out.
@@ -69,8 +83,7 @@ bool auto_camera_before_call(AutoCamera *pace, Scene *scene, People *people, con
         return call_has_effect(call) && scene_refit(scene);
     bool whole = !pace->after_removal || call->method == METHOD_STEP;
     pace->after_removal = call->method == METHOD_REMOVE;
-    pace->credit +=
-        (int64_t)(CALL_COST * (1 + call->inner_count) + size / BYTES_PER_COST) / COST_RATIO;
+    pace->credit += (int64_t)(call_cost(call) / COST_RATIO);
     pace->credit = MIN(pace->credit, MOST_CREDIT);
     if (pace->credit < 0 || !whole || !ends_frame(scene, call))
         return false;

@@ -20,8 +20,7 @@ void auto_camera_start_timer(AutoCamera *pace, const Scene *scene);
 
 // Each returns whether the scene's camera was refitted, which a recording must then hold.
 
-// Before a call of `size` bytes is applied.
-bool auto_camera_before_call(AutoCamera *pace, Scene *scene, People *people, const Call *call,
-                             size_t size);
+// Before a call is applied.
+bool auto_camera_before_call(AutoCamera *pace, Scene *scene, People *people, const Call *call);
 // Once `due` has come.
 bool auto_camera_on_timer(AutoCamera *pace, Scene *scene, People *people);

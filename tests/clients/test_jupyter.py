@@ -103,6 +103,24 @@ def test_the_widget_follows_the_scene_and_forwards_input(scene):
     with_a_page(scene, script)
 
 
+def test_a_second_widget_has_its_own_camera_and_a_button_to_lead(scene):
+    async def script(_):
+        scene.view(hud=True)
+        widget = scene.widget()
+        try:
+            second = Page(widget)
+            await second.shows([255, 0, 0])
+            second.tell("wheel", x=100, y=50, dy=200)
+            assert scene.camera()["rect"] == [0, 0, 2, 1]
+            for type in ("pointer_down", "pointer_up"):
+                second.tell(type, x=160, y=78, button=1)
+            assert scene.camera()["rect"][2] > 2
+        finally:
+            widget.close()
+
+    with_a_page(scene, script)
+
+
 def test_the_widget_has_the_controls_held_keys_and_its_own_picture(scene):
     events = queue.Queue()
     for name in ("click", "key_up"):

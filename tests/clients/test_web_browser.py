@@ -14,6 +14,8 @@ import spritecast as sc
 from support.browser import chromium, web_view
 from support.links import SlowLink, free_port, nginx
 from support.scenes import eventually
+from viewer.desktop import HEIGHT, WIDTH, Desktop, Window
+from viewer.reading import reads
 
 RED, GREEN, BLUE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [0, 0, 0]
 LEFT, RIGHT = 0.25, 0.75  # Where the two squares are, across the picture.
@@ -325,6 +327,85 @@ def test_each_page_is_one_person(page, wire, open_page, link):
     other.close()
     eventually(lambda: wire.call("stats")["clients"] < clients)
     assert [name for name, _ in wire.events if name == "click"] == []
+
+
+def two_sides(wire):
+    """A red ball in front of a green one, from +Z. The key z goes to the other side."""
+    wire.call("clear")
+    wire.call("view", hud=True)
+    sprites = {"position": [[0, 0, 1], [0, 0, -1]], "color": np.array([RED, GREEN], np.uint8)}
+    wire.call("create", id="a", sprites=sprites, style={"size": 1})
+    wire.call("camera", position=[0, 0, 5], target=[0, 0, 0], projection="perspective")
+
+
+def test_two_pages_look_at_different_sides(page, wire, open_page, link):
+    two_sides(wire)
+    front = wire.call("camera")
+    expect(button(page, "Leading")).to_be_hidden()
+    other = open_page(link, **PHONE)
+    expect(button(page, "Leading")).to_be_visible()
+    shows(other, 0.5, RED)
+    other.keyboard.press("z")
+    shows(other, 0.5, GREEN)
+    shows(page, 0.5, RED)
+    assert wire.call("camera") == front
+    for control in other.locator("footer button:visible").all():
+        box = control.bounding_box()
+        assert box["x"] >= 0 and box["x"] + box["width"] <= 360
+    wire.call("subscribe", events=["click"])
+    for person, index in ((page, 0), (other, 1)):
+        person.mouse.click(*spot(person, 0.5))
+        assert wire.event()[1]["hit"]["index"] == index
+
+    button(other, "Follow").click()
+    shows(other, 0.5, RED)
+    page.keyboard.press("z")
+    shows(other, 0.5, GREEN)
+    button(other, "Lead").click()
+    expect(button(page, "Lead")).to_be_visible()
+    other.keyboard.press("z")
+    eventually(lambda: wire.call("camera")["position"][2] > 0)
+    shows(page, 0.5, GREEN)
+
+    other.close()
+    expect(page.locator("#roles")).to_be_hidden()
+    assert wire.call("camera")["position"][2] > 0
+    page.mouse.wheel(0, -100)
+    eventually(lambda: wire.call("camera")["position"][2] < 0)
+    wire.call("camera", **front)
+    shows(page, 0.5, RED)
+
+
+def test_the_window_and_a_page_look_at_different_sides(start_server, display, open_page):
+    Desktop(display).do("mousemove", 1500, 900)
+    flags = ("--size", f"{WIDTH}x{HEIGHT}", "--backend", "cpu")
+    window = Window(display, start_server(*flags, env={"DISPLAY": display}))
+    wire = window.wire
+    two_sides(wire)
+
+    def window_shows(color):
+        eventually(lambda: window.pixels()[HEIGHT // 2, WIDTH // 2].tolist() == color)
+
+    with web_view(window.server.address) as link:
+        window_shows(RED)
+        assert not reads(window.pixels(), "Leading", 13)
+        page = open_page(link)
+        shows(page, 0.5, RED)
+        eventually(lambda: reads(window.pixels(), "Leading", 13))
+        window.key("z")
+        window_shows(GREEN)
+        shows(page, 0.5, RED)
+        assert wire.call("camera")["position"][2] < 0
+
+        button(page, "Lead").click()
+        eventually(lambda: reads(window.pixels(), "Follow", 13))
+        assert wire.call("camera")["position"][2] > 0
+        window_shows(GREEN)
+        window.click(WIDTH - 112, HEIGHT - 52)  # Follow.
+        window_shows(RED)
+        window.key("l")
+        expect(button(page, "Follow")).to_be_visible()
+        assert wire.call("hello")["size"] == [WIDTH, HEIGHT]
 
 
 def test_a_late_click_lands_in_its_picture_and_a_stall_is_told(wire, open_page, link):

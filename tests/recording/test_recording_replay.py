@@ -119,7 +119,7 @@ def test_links_trails_texts_data_and_parts(record, play):
 
 
 def test_a_large_scene_of_small_steps_stays_in_view(record, play):
-    """Its automatic camera is not worked out ahead for every step."""
+    """Its automatic camera is not refitted at every step."""
     server = record()
     with server.connect() as wire:
         for id in range(300):
@@ -140,7 +140,7 @@ def test_a_large_scene_of_small_steps_stays_in_view(record, play):
 
 
 @pytest.mark.parametrize("every", [1, 3])
-def test_the_automatic_camera_depends_on_the_frames_that_were_drawn_live(record, play, every):
+def test_the_automatic_camera_replays_whichever_frames_were_drawn_live(record, play, every):
     live = Witness(record())
     random = np.random.default_rng(2)
     for step in range(24):
@@ -149,6 +149,19 @@ def test_the_automatic_camera_depends_on_the_frames_that_were_drawn_live(record,
         ballast(live.wire)
         live.step(look=step % every == 0)
     live.check(play)
+
+
+def test_a_recording_with_no_refits_holds_its_camera_still_between_steps(play, path):
+    calls = []
+    for size in (1, 0.95, 0.9, 50, 48):
+        calls += [(0, "create", {"id": "a", "sprites": {"position": [[-size, 0], [size, 1]]}})]
+        calls += [(0, "step", {})]
+    write_recording(path, calls)
+    wire, distances = play().connect(), {}
+    for step in (4, 2, 0, 3, 1):
+        wire.call("playback", step=step)
+        distances[step] = wire.call("camera")["position"][2]
+    assert distances[0] == distances[1] == distances[2] < distances[3] == distances[4]
 
 
 def test_what_a_person_did_live_is_replayed(record, play):

@@ -23,6 +23,11 @@ def steps_in(server):
     return server.connect().call("playback")["steps"]
 
 
+def methods_called(data):
+    """Those of a recording, without the automatic camera's refits."""
+    return [entry.method for entry in parse(data)[1] if entry.kind == 0]
+
+
 def test_a_file_is_never_overwritten(refusal, path, tmp_path):
     path.write_text("results")
     (tmp_path / "link").symlink_to(path)
@@ -157,7 +162,7 @@ def test_a_slow_disk_slows_the_producer_and_loses_nothing(record, path):
             thread.join(PATIENCE)
     server.process.wait(PATIENCE)
     assert answers[-1] == []
-    assert [entry.method for entry in parse(bytes(data))[1]] == ["create"] * 200
+    assert methods_called(bytes(data)) == ["create"] * 200
 
 
 def test_damage_reaches_the_user(path, tmp_path, caplog, capsys, server_path):
@@ -195,7 +200,7 @@ def test_a_job_and_its_server_that_are_both_signalled_lose_no_call(path, caplog,
         os.set_blocking(disk.fileno(), True)
         data = disk.readall()
         closing.join()
-    assert [entry.method for entry in parse(data)[1]] == ["create"] * 10
+    assert methods_called(data) == ["create"] * 10
     assert not caplog.text
 
 
@@ -238,9 +243,8 @@ def test_an_animation_that_outlasts_the_calls_is_kept(record, play, path, ending
     wire.call("create", id="a", sprites={"position": [[0, 0, 0]]})
     wire.call("animate", id="a", duration=0.2, transform={"position": [5, 0, 0]})
     wire.call("sync")
-    size = path.stat().st_size
     if ending == "kill":
-        eventually(lambda: path.stat().st_size > size)
+        eventually(lambda: b"clock" in path.read_bytes())
     else:
         eventually(lambda: wire.call("get", id="a")["transform"]["position"] == [5, 0, 0])
     getattr(server, ending)()

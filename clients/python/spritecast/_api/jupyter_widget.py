@@ -173,6 +173,7 @@ class Widget(FrameBuffer):  # type: ignore[misc]
         ):
             self._connection = self._connect()
             self._frames.clear()
+            self._connection.call("input", type="join")
             self._connection.call("input", type="seen", frame=0)
             self._connection.on("changed", self._changed)
         return self._connection

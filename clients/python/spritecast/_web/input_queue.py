@@ -11,7 +11,7 @@ _MOST_WAITING = 1024
 _POINTER = {"x", "y", "size", "frame", "button", "delta", "modifiers"}
 _KEYS = {
     **dict.fromkeys(("move", "down", "up", "wheel"), _POINTER),
-    **{kind: set[str]() for kind in ("leave", "fit", "restore")},
+    **{kind: set[str]() for kind in ("leave", "fit", "restore", "lead", "follow", "unfollow")},
     **{kind: {"key", "modifiers"} for kind in ("key", "key_up")},
     **{kind: {"id"} for kind in ("hide", "show")},
     "control": {"id", "value"},

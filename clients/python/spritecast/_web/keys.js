@@ -1,5 +1,5 @@
 // Shares the keys out among the browser, the focused control, the page and the server.
-const VIEWER_KEYS = /^([frsxyzh? ]|arrow.*|home|end)$/;
+const VIEWER_KEYS = /^([frsxyzhlk? ]|arrow.*|home|end)$/;
 const CONTROL_KEYS = /^( |enter|arrow.*|home|end|page.*)$/;
 const BROWSER_KEYS = /^(tab|f\d+)$/; // these are passed on, and keep their use
 

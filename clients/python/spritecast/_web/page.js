@@ -54,6 +54,14 @@ function toggleHelp() {
   else help.showModal();
 }
 
+function showRole({ people, role, navigation }) {
+  byId("roles").hidden = people < 2 || !navigation;
+  byId("lead").ariaPressed = byId("follow").hidden = role === "leader";
+  byId("lead").textContent = role === "leader" ? "Leading" : "Lead";
+  byId("follow").ariaPressed = role === "follower";
+  byId("follow").onclick = () => send({ type: role === "follower" ? "unfollow" : "follow" });
+}
+
 const send = (message) => stream.send(message);
 const save = () => send({ type: "save" });
 const showPlayBar = playBar((keys) => send({ type: "seek", ...keys }));
@@ -82,6 +90,7 @@ const stream = new Stream({
     keysTaken = panel.keys_taken;
     byId("keys-taken").hidden = !keysTaken;
     byId("fit").disabled = byId("restore").disabled = !panel.navigation;
+    showRole(panel);
     showPlayBar(panel);
     showControls(panel.controls);
     showObjects(
@@ -97,6 +106,7 @@ new ResizeObserver(sendView).observe(canvas);
 document.onvisibilitychange = sendView;
 byId("fit").onclick = () => send({ type: "fit" });
 byId("restore").onclick = () => send({ type: "restore" });
+byId("lead").onclick = () => send({ type: "lead" });
 byId("save").onclick = save;
 byId("open-help").onclick = toggleHelp;
 byId("open-panel").onclick = () => {

@@ -82,6 +82,7 @@ class ServerConnection:
     def _join(self) -> None:
         self._leave()
         self._scene = connect(self.address)
+        self._call("input", type="join")
         self._call("input", type="seen", frame=0)
         timeline = self._call("panel")["timeline"]
         if timeline and timeline["steps"] and timeline["step"] is None:
