@@ -5,7 +5,7 @@
 
 // Refits may take one part in COST_RATIO of the work, after a burst of MOST_CREDIT. A step mark
 // stands for a simulation's work, and pays for the refit of a small scene.
-enum { COST_RATIO = 64, MOST_CREDIT = 1 << 22, CALL_COST = 256, ROW_COST = 4, STEP_COST = 1 << 18 };
+enum { COST_RATIO = 64, MOST_CREDIT = 1 << 21, CALL_COST = 256, ROW_COST = 4, STEP_COST = 1 << 18 };
 
 void auto_camera_init(AutoCamera *pace) {
     *pace = (AutoCamera){.credit = MOST_CREDIT, .due = INFINITY};

@@ -9,7 +9,7 @@
 // The least time between the refits of a scene that changes with no step marks.
 #define REFIT_SECONDS 0.1
 // What a refit costs, in about nanoseconds: in itself, for each object, and for each moving row.
-enum { REFIT_COST = 2048, REFIT_OBJECT_COST = 256, REFIT_MOVING_ROW_COST = 16 };
+enum { REFIT_COST = 2048, REFIT_OBJECT_COST = 512, REFIT_MOVING_ROW_COST = 16 };
 
 // Holds the visible, live, world-space sprites.
 Bounds scene_extent(Scene *scene);
