@@ -45,6 +45,7 @@ def link(server):
 @pytest.fixture
 def wire(server):
     with squares(server) as wire:
+        eventually(lambda: wire.call("panel")["people"] == 0)  # So the next page leads.
         yield wire
         for control in wire.call("panel")["controls"]:
             wire.call("remove", control=control["id"])
@@ -267,7 +268,7 @@ def test_a_phone_fits_and_fingers_pinch_pan_and_tap(wire, open_page, link):
     page = open_page(link, **PHONE)
     expect(page.get_by_role("slider")).to_have_count(2)
     shows(page, LEFT, RED)
-    for control in page.locator("footer :is(button, input, select), [type=range]").all():
+    for control in page.locator("footer :is(button, input, select):visible, [type=range]").all():
         box = control.bounding_box()
         assert box["x"] + box["width"] <= 360 and box["y"] + box["height"] <= 640
         assert min(box["width"], box["height"]) >= 44
