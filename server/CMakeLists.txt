@@ -10,6 +10,10 @@ target_link_libraries(methods PUBLIC scene protocol)
 add_part(record server/record)
 target_link_libraries(record PUBLIC methods Library::DEFLATE)
 
+if(SPRITECAST_CORE_ONLY)
+  return()
+endif()
+
 add_part(net server/net)
 target_link_libraries(net PUBLIC protocol PRIVATE Library::UV)
 
