@@ -18,6 +18,7 @@
     X(EDIT_LINKS, ONLY(IS(method, CREATE) || IS(method, UPDATE), "links"), A(MAP), \
       .keys = LINKS_KEYS) \
     X(EDIT_DATA, ONLY(!IS(method, ANIMATE), "data"), A(NAMED)) \
+    X(EDIT_HISTORY, ONLY(IS(method, CREATE), "history"), MAP(HISTORY_TABLE)) \
     X(EDIT_OFFSET, ONLY(IS(method, UPDATE), "offset"), INTEGER(0, INFINITY)) \
     X(EDIT_INDICES, ONLY(IS(method, UPDATE), "indices"), ROW_NUMBERS) \
     X(EDIT_PART, ONLY(!IS(method, ANIMATE), "part"), NUMBERS(2, 2), WHOLE, RANGE(0, INT32_MAX)) \
@@ -26,6 +27,45 @@
     X(EDIT_LOOP, ONLY(IS(method, ANIMATE), "loop"), CHOICE(LOOPS)) \
     X(EDIT_EASING, ONLY(IS(method, ANIMATE), "easing"), CHOICE(EASINGS))
 #define ROW_NUMBERS ROWS(1, 1), WHOLE, RANGE(0, INFINITY)
+
+// What the calls before it would have left in an object. The first keys are in the order of
+// PAST_TABLE.
+#define HISTORY_TABLE(X) \
+    X(HISTORY_BORN, "born", A(PER_ROW), TIMES) \
+    X(HISTORY_FRAME_TIME, "frame_time", A(PER_ROW), TIMES) \
+    X(HISTORY_PLAYED, "played", ROWS(1, 1)) \
+    X(HISTORY_POSITION_TIME, "position_time", A(PER_ROW), TIMES) \
+    X(HISTORY_GAINED, "gained", ROWS(2, 3)) \
+    X(HISTORY_TARGET, "target", ROWS(2, 3)) \
+    X(HISTORY_ROTATION_TIME, "rotation_time", A(PER_ROW), TIMES) \
+    X(HISTORY_TURNED, "turned", A(PER_ROW)) \
+    X(HISTORY_ORDER, "order", ROW_NUMBERS) \
+    X(HISTORY_OLDEST, "oldest", INTEGER(0, INFINITY), DEFAULT(0)) \
+    X(HISTORY_TRANSFORM_TIMES, "transform_times", NUMBERS(2, 2), TIMES) \
+    X(HISTORY_ANIMATIONS, "animations", MAPS(ANIMATION_TABLE, 8)) \
+    X(HISTORY_MARKS, "marks", ROW_NUMBERS) \
+    X(HISTORY_TRAIL, "trail", MAPS(TRAIL_RUN_TABLE, LIMIT_TRAIL)) \
+    X(HISTORY_DATA, "data", NAMED(DATA_FORM_TABLE))
+#define TIMES FINITE, RANGE(-1e300, 1e300)
+#define ANIMATION_TABLE(X) \
+    X(ANIMATION_START, "start", A(NUMBER), TIMES, REQUIRED) \
+    X(ANIMATION_DURATION, "duration", BETWEEN(0, INFINITY), REQUIRED) \
+    X(ANIMATION_LOOP, "loop", CHOICE(LOOPS)) \
+    X(ANIMATION_EASING, "easing", CHOICE(EASINGS)) \
+    X(ANIMATION_ENDED, "ended", A(BOOL), DEFAULT(0)) \
+    X(ANIMATION_TARGET, "target", A(BOOL), DEFAULT(0)) \
+    X(ANIMATION_STYLE, "style", OR_ANIMATED(METHOD_ANIMATE, STYLE)) \
+    X(ANIMATION_TRANSFORM, "transform", OR_ANIMATED(METHOD_ANIMATE, TRANSFORM))
+#define TRAIL_RUN_TABLE(X) \
+    X(TRAIL_RUN_MARK, "mark", INTEGER(0, LIMIT_TRAIL - 1), REQUIRED) \
+    X(TRAIL_RUN_OFFSET, "offset", INTEGER(0, UINT32_MAX), DEFAULT(0)) \
+    X(TRAIL_RUN_POSITION, "position", ROWS(2, 3), REQUIRED)
+#define DATA_FORM_TABLE(X) \
+    X(DATA_FORM, "form", CHOICE(DATA_FORMS)) \
+    X(DATA_NAMES, "names", A(VALUES))
+#define DATA_FORMS(X) \
+    X(FORM_NUMBERS, "numbers") X(FORM_INTEGERS, "integers") X(FORM_TEXTS, "texts") \
+    X(FORM_CODED, "coded")
 
 // A test of `style.where`.
 #define TEST_TABLE(X) \
@@ -68,11 +108,20 @@
     X(CAMERA_RECT, "rect", NUMBERS(4, 4)) \
     X(CAMERA_ASPECT, "aspect", BETWEEN(0, INFINITY), DEFAULT(0)) \
     X(CAMERA_FIT, "fit", A(BOOL)) \
-    X(CAMERA_FOLLOW, "follow", MAP(FOLLOW_TABLE))
+    X(CAMERA_FOLLOW, "follow", MAP(FOLLOW_TABLE)) \
+    X(CAMERA_HISTORY, "history", MAP(CAMERA_HISTORY_TABLE))
+#define CAMERA_HISTORY_TABLE(X) \
+    X(CAMERA_AUTOMATIC, "automatic", A(BOOL), DEFAULT(0)) \
+    X(CAMERA_FITTED, "fitted", A(BOOL), DEFAULT(1)) \
+    X(CAMERA_FROM_RECT, "from_rect", NAMES(CHOICES, FROM_RECT))
+#define FROM_RECT(X) X(FROM_RECT_PROJECTION, "projection") X(FROM_RECT_FLIP_Y, "flip_y")
 #define CLOCK_TABLE(X) \
     X(CLOCK_TIME, "time", A(NUMBER), DEFAULT(0)) \
     X(CLOCK_RATE, "rate", A(NUMBER), DEFAULT(1))
-#define STEP_TABLE(X) X(STEP_LABEL, "label", TEXT(1024))
+#define STEP_TABLE(X) \
+    X(STEP_LABEL, "label", TEXT(1024)) \
+    X(STEP_NUMBER, "number", INTEGER(0, LAST_STEP), DEFAULT(0))
+#define LAST_STEP 0x1p48
 #define BATCH_TABLE(X) \
     X(BATCH_CALLS, "calls", A(LIST), REQUIRED) \
     X(BATCH_PART, "part", NUMBERS(2, 2), WHOLE, RANGE(0, INT32_MAX))
@@ -89,8 +138,12 @@
     X(METHOD_BATCH, "batch", BATCH_TABLE)
 
 // The tables that a rule names, each after those that it names itself.
-#define CHANGE_MAPS(X) X(TEST_TABLE) X(CELL_TABLE) X(FOLLOW_TABLE)
+#define CHANGE_MAPS(X) X(TEST_TABLE) X(CELL_TABLE) X(FOLLOW_TABLE) X(CAMERA_HISTORY_TABLE)
+// Those that come after the tables of base/keys.
+#define HISTORY_MAPS(X) X(ANIMATION_TABLE) X(TRAIL_RUN_TABLE) X(DATA_FORM_TABLE) X(HISTORY_TABLE)
 
+enum { DATA_FORMS(AS_ID) };
+enum { FROM_RECT(AS_ID) };
 enum { EDIT_TABLE(AS_ID, ) EDIT_COUNT };
 enum { CAMERA_POSE_COUNT = 0 CAMERA_POSE_TABLE(AS_ONE_MORE) };
 // clang-format on

@@ -19,6 +19,7 @@ typedef enum MethodId {
 #define AS_KEY_IDS(id, name, table) enum { table(AS_ID) id##_KEY_COUNT };
 #define AS_MAP_IDS(table) enum { table(AS_ID) };
 CHANGE_MAPS(AS_MAP_IDS)
+HISTORY_MAPS(AS_MAP_IDS)
 REQUEST_MAPS(AS_MAP_IDS)
 CHANGE_METHODS(AS_KEY_IDS)
 REQUEST_METHODS(AS_KEY_IDS)

@@ -141,21 +141,31 @@ void write_map(MsgpackWriter *writer, size_t count) {
     msgpack_pack_map(PACKER(writer), count);
 }
 
-void write_block(MsgpackWriter *writer, const void *block, size_t size) {
+static void write_bytes(MsgpackWriter *writer, const void *data, size_t size, const void *owner) {
     writer->failed |= size > UINT32_MAX;
     msgpack_pack_bin(PACKER(writer), size);
-    write_attached(writer, block, size, block);
+    write_attached(writer, data, size, owner);
+}
+
+void write_block(MsgpackWriter *writer, const void *block, size_t size) {
+    write_bytes(writer, block, size, block);
 }
 
 void write_typed(MsgpackWriter *writer, const char *dtype, size_t rows, size_t width,
                  const void *block) {
+    write_typed_slice(writer, dtype, rows, width, block, block);
+}
+
+void write_typed_slice(MsgpackWriter *writer, const char *dtype, size_t rows, size_t width,
+                       const void *data, const void *owner) {
     write_map(writer, 3);
     write_string(write_key(writer, "dtype"), dtype);
     write_array(write_key(writer, "shape"), width ? 2 : 1);
     write_int(writer, (int64_t)rows);
     if (width)
         write_int(writer, (int64_t)width);
-    write_block(write_key(writer, "data"), block, rows * MAX(width, 1) * (size_t)(dtype[1] - '0'));
+    write_bytes(write_key(writer, "data"), data, rows * MAX(width, 1) * (size_t)(dtype[1] - '0'),
+                owner);
 }
 
 MsgpackWriter *write_key(MsgpackWriter *writer, const char *key) {

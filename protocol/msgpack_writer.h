@@ -52,6 +52,9 @@ void write_block(MsgpackWriter *writer, const void *block, size_t size);
 // A typed map of a counted block. A `width` of 0 gives one dimension.
 void write_typed(MsgpackWriter *writer, const char *dtype, size_t rows, size_t width,
                  const void *block);
+// The same for `data` that lies within `owner`.
+void write_typed_slice(MsgpackWriter *writer, const char *dtype, size_t rows, size_t width,
+                       const void *data, const void *owner);
 
 // Writes a map's key and returns the writer, for the value.
 MsgpackWriter *write_key(MsgpackWriter *writer, const char *key);

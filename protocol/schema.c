@@ -304,6 +304,28 @@ static bool decode_named(const Reading *at, Arg *arg) {
     return true;
 }
 
+static bool decode_maps(const Reading *at, Arg *arg) {
+    if (at->value->type != MSGPACK_OBJECT_ARRAY)
+        return mismatch(at, "an array of maps");
+    const msgpack_object_array *list = &at->value->via.array;
+    if (list->size > at->key->most)
+        return FAIL(at->error, ERROR_LIMIT_EXCEEDED, "%s: %u items, but the limit is %d", at->path,
+                    list->size, at->key->most);
+    arg->count = (int)list->size;
+    arg->entries = arena_alloc(at->arena, list->size * sizeof(NamedArg));
+    if (!arg->entries)
+        return NO_MEMORY(at->error);
+    for (int i = 0; i < arg->count; i++) {
+        Reading item = {.value = &list->ptr[i], .arena = at->arena, .error = at->error};
+        snprintf(item.path, sizeof item.path, "%.64s[%d]", at->path, i);
+        if (item.value->type != MSGPACK_OBJECT_MAP)
+            return mismatch(&item, "a map");
+        if (!decode_map(at->key->keys, &item, &arg->entries[i].arg))
+            return false;
+    }
+    return true;
+}
+
 static bool decode_pixels(const Reading *at, Array *array) {
     if (at->value->type == MSGPACK_OBJECT_ARRAY)
         return mismatch(at, "a typed map of u1 with shape [h, w, 3 or 4]");
@@ -354,6 +376,9 @@ static bool decode_value(const Reading *at, Arg *arg) {
         return value_text(value, &arg->text) || mismatch(at, "bytes");
     case KEY_ROWS:
         return decode_rows(at, ITEMS_NUMBERS, at->key->least, at->key->most, &arg->array);
+    case KEY_PER_ROW:
+        return is_container(value) ? decode_rows(at, ITEMS_NUMBERS, 1, 1, &arg->array)
+                                   : decode_number(at, arg);
     case KEY_FLAGS:
         return decode_rows(at, ITEMS_FLAGS, 1, 1, &arg->array);
     case KEY_PAIRS:
@@ -366,6 +391,8 @@ static bool decode_value(const Reading *at, Arg *arg) {
         return decode_colormap(at, arg);
     case KEY_MAP:
         return decode_map(at->key->keys, at, arg);
+    case KEY_MAPS:
+        return decode_maps(at, arg);
     case KEY_NAMED:
         return decode_named(at, arg);
     case KEY_TEXTS:

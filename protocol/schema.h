@@ -18,12 +18,14 @@
     X(TEXT)     /* text: UTF-8 of at most `most` bytes; a number gives its decimal form */ \
     X(BYTES)    /* text: any bytes */ \
     X(ROWS)     /* array, with `least` to `most` numbers a row */ \
+    X(PER_ROW)  /* array, with a number a row; or number[0] for all, and then `count` is 1 */ \
     X(FLAGS)    /* array, with a number or a boolean a row */ \
     X(PAIRS)    /* array, with 2 numbers a row; or "strip", and then `count` is 1 */ \
     X(COLORS)   /* array, with 3 or 4 numbers a row */ \
     X(PIXELS)   /* array: u1 [h, w, 3 or 4] */ \
     X(COLORMAP) /* as KEY_CHOICE when `count` is 1, else as KEY_COLORS */ \
     X(MAP)      /* keys */ \
+    X(MAPS)     /* `count` entries with no names, at most `most`, each a map of `keys` */ \
     X(NAMED)    /* `count` entries: any names, each with a map of `keys`, or else a `value` */ \
     X(LIST)     /* list: a plain array, left as it came */ \
     X(TEXTS)    /* value: a list of texts, or {codes, names}, left as it came */ \

@@ -21,6 +21,7 @@
 #define NAMES(kind, list) A(kind), .choices = (const char *const[]){list(AS_NAME) NULL}
 #define CHOICE(list) NAMES(CHOICE, list), DEFAULT(0)
 #define MAP(table) A(MAP), .keys = table##_KEYS
+#define MAPS(table, count) A(MAPS), .keys = table##_KEYS, .most = (count)
 #define NAMED(table) A(NAMED), .keys = table##_KEYS
 
 // Any of these may follow.

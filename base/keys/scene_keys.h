@@ -1,5 +1,5 @@
 // The keys whose values the scene keeps. A row is all that a key needs: its enumerator, its member
-// of a struct, validation, its default, `get`, copying and keyframes follow from it.
+// of a struct, validation, its default, `get`, copying and encoding follow from it.
 //
 //   X(enumerator, name, type, member, extent, traits, rule...)   a key that is kept in a member
 //   OWN(enumerator, name, traits, rule...)                       one that is kept by code of its

@@ -1,5 +1,4 @@
-// The members of a struct, described as data, so that one loop can set, copy, save or show them
-// all.
+// The members of a struct, described as data, so that one loop can set, copy or show them all.
 #pragma once
 
 #include "base/allocator.h"
@@ -8,10 +7,9 @@
 #include "renderer/model/string_table.h"
 #include "renderer/model/where.h"
 
-// A counted block that never changes. Like each FLAT one, it holds no pointer and begins with its
-// size in bytes.
+// Reference-counted and immutable.
 typedef struct Numbers {
-    size_t size, count;
+    size_t count;
     double items[];
 } Numbers;
 
@@ -20,10 +18,9 @@ typedef enum MemberType {
     MEMBER_DOUBLES,
     MEMBER_INTS,
     MEMBER_COLOR,
-    // The rest point to a counted block, or are NULL.
+    // The rest point to a reference-counted block, or are NULL.
     MEMBER_TEXT,
-    MEMBER_LIST,
-    MEMBER_FLAT,
+    MEMBER_BLOCK,
 } MemberType;
 
 typedef struct Member {
@@ -34,8 +31,8 @@ typedef struct Member {
 // clang-format off
 #define MEMBER_TYPE(value) _Generic(value, \
     double: MEMBER_DOUBLES, double *: MEMBER_DOUBLES, int: MEMBER_INTS, int *: MEMBER_INTS, \
-    uint32_t: MEMBER_COLOR, const Text *: MEMBER_TEXT, const List *: MEMBER_LIST, \
-    const Numbers *: MEMBER_FLAT, const StringTable *: MEMBER_FLAT, const Where *: MEMBER_FLAT)
+    uint32_t: MEMBER_COLOR, const Text *: MEMBER_TEXT, const List *: MEMBER_BLOCK, \
+    const Numbers *: MEMBER_BLOCK, const StringTable *: MEMBER_BLOCK, const Where *: MEMBER_BLOCK)
 #define MEMBER_OF(Holder, member) \
     {MEMBER_TYPE(((Holder *)0)->member), offsetof(Holder, member), \
      sizeof(__typeof__(((Holder *)0)->member))}

@@ -96,7 +96,6 @@ typedef struct Sprites {
 } Sprites;
 
 enum { SPRITES_BLOCK_COUNT = 0 SPRITES_BLOCKS(AS_ONE_MORE) };
-extern const Member SPRITES_MEMBERS[SPRITES_BLOCK_COUNT];
 
 // A texture can be replaced without touching the objects that use it, so the two go side by side.
 typedef struct Object {

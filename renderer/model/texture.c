@@ -1,6 +1,7 @@
 #include "renderer/model/texture.h"
 
 #include "base/color.h"
+#include "base/hash_table.h"
 #include "renderer/model/alpha_test_mipmaps.h"
 #include "renderer/model/chunk.h"
 
@@ -23,23 +24,31 @@ static void reduce_level(uint32_t *frame, const MipLevel *to) {
     level_pad(frame, to);
 }
 
+// Where a row of a frame begins in the sheet's bytes.
+static size_t sheet_offset(const Sheet *sheet, int index, int y) {
+    int left = index % sheet->columns * (sheet->width / sheet->columns);
+    int above = index / sheet->columns * (sheet->height / sheet->rows);
+    return ((size_t)(above + y) * (size_t)sheet->width + (size_t)left) * (size_t)sheet->channels;
+}
+
+// Apart from the corner, everything is made from the premultiplied texels. So nothing is lost with
+// the straight ones.
 static void copy_frame(Texture *texture, const Sheet *sheet, int index, uint32_t *frame) {
     const MipLevel *top = texture->levels;
-    int left = index % sheet->columns * top->width, above = index / sheet->columns * top->height;
     uint64_t sums[4] = {0};
     for (int y = 0; y < top->height; y++) {
-        size_t first = (size_t)(above + y) * (size_t)sheet->width + (size_t)left;
-        const uint8_t *pixel = sheet->pixels + first * (size_t)sheet->channels;
+        const uint8_t *pixel = sheet->pixels + sheet_offset(sheet, index, y);
         for (int x = 0; x < top->width; x++, pixel += sheet->channels) {
             uint32_t alpha = sheet->channels == 4 ? pixel[3] : 255;
             uint32_t color = alpha << 24 | (uint32_t)(pixel[2] << 16 | pixel[1] << 8 | pixel[0]);
             if (!x && !y)
                 frame[TEXEL_CORNER] = color | COLOR_ALPHA;
-            level_row(frame, top, y)[x] = alpha == 255 ? color : color_premultiply(color);
+            uint32_t texel = alpha == 255 ? color : color_premultiply(color);
+            level_row(frame, top, y)[x] = texel;
             texture->translucent |= alpha > 0 && alpha < 255;
             texture->solid |= alpha == 255;
             for (int c = 0; c < 4; c++)
-                sums[c] += (uint64_t)alpha * (c < 3 ? pixel[c] : 1);
+                sums[c] += color_channel(texel, c);
         }
     }
     frame[TEXEL_MEAN] = 0;
@@ -47,15 +56,19 @@ static void copy_frame(Texture *texture, const Sheet *sheet, int index, uint32_t
         return;
     uint64_t area = (uint64_t)top->width * (uint64_t)top->height;
     for (int c = 0; c < 3; c++)
-        frame[TEXEL_MEAN] |= (uint32_t)((sums[c] + sums[3] / 2) / sums[3]) << (8 * c);
+        frame[TEXEL_MEAN] |= (uint32_t)((255 * sums[c] + sums[3] / 2) / sums[3]) << (8 * c);
     frame[TEXEL_MEAN] |= (uint32_t)MAX(1, (sums[3] + area / 2) / area) << 24;
 }
 
 static bool has_holes(const Sheet *sheet) {
-    size_t area = (size_t)sheet->width * (size_t)sheet->height;
-    for (size_t i = 0; sheet->channels == 4 && i < area; i++)
-        if (sheet->pixels[4 * i + 3] < CUTOUT_ALPHA)
-            return true;
+    int width = sheet->width / sheet->columns, height = sheet->height / sheet->rows;
+    for (int index = 0; sheet->channels == 4 && index < sheet->count; index++)
+        for (int y = 0; y < height; y++) {
+            const uint8_t *row = sheet->pixels + sheet_offset(sheet, index, y);
+            for (int x = 0; x < width; x++)
+                if (row[4 * x + 3] < CUTOUT_ALPHA)
+                    return true;
+        }
     return false;
 }
 
@@ -83,6 +96,7 @@ static bool make_frame(Texture *texture, const Sheet *sheet, int index, bool hol
 Texture *texture_create(const Sheet *sheet) {
     Texture header = {.generation = generation_next(),
                       .frame_count = sheet->count,
+                      .columns = MIN(sheet->columns, sheet->count),
                       .nearest = sheet->nearest,
                       .frame_texels = TEXEL_LEVELS};
     const bool holes = has_holes(sheet);
@@ -95,7 +109,8 @@ Texture *texture_create(const Sheet *sheet) {
         if (width == 1 && height == 1)
             break;
     }
-    Texture *texture = mem_alloc(texture_size(&header));
+    size_t size = header.frame_texels * (size_t)sheet->count * sizeof(uint32_t);
+    Texture *texture = mem_alloc(sizeof header + size);
     if (!texture)
         return NULL;
     *texture = header;
@@ -104,5 +119,33 @@ Texture *texture_create(const Sheet *sheet) {
             mem_release(texture);
             return NULL;
         }
+    int shape[] = {header.levels->width, header.levels->height, header.nearest};
+    texture->digest = hash_bytes(hash_bytes(0, shape, sizeof shape), texture->texels, size);
     return texture;
+}
+
+Sheet texture_sheet(const Texture *texture) {
+    const MipLevel *top = texture->levels;
+    int columns = texture->columns, rows = (texture->frame_count + columns - 1) / columns;
+    Sheet sheet = {.width = columns * top->width,
+                   .height = rows * top->height,
+                   .channels = 4,
+                   .columns = columns,
+                   .rows = rows,
+                   .count = texture->frame_count,
+                   .nearest = texture->nearest};
+    uint32_t *pixels = mem_zalloc((size_t)sheet.width * (size_t)sheet.height * sizeof *pixels);
+    for (int index = 0; pixels && index < sheet.count; index++) {
+        uint32_t *frame = (uint32_t *)texture_frame(texture, index);
+        for (int y = 0; y < top->height; y++) {
+            const uint32_t *from = level_row(frame, top, y);
+            uint32_t *to = pixels + sheet_offset(&sheet, index, y) / sizeof *pixels;
+            for (int x = 0; x < top->width; x++)
+                to[x] = from[x] >= COLOR_ALPHA ? from[x] : color_unpremultiply(from[x]);
+            if (!y)
+                *to = (*to & COLOR_ALPHA) | (frame[TEXEL_CORNER] & ~COLOR_ALPHA);
+        }
+    }
+    sheet.pixels = (const uint8_t *)pixels;
+    return sheet;
 }

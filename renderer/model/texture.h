@@ -1,4 +1,4 @@
-// A sheet of equal frames, ready for sampling. It is one counted block and never changes.
+// A sheet of equal frames, ready for sampling. It is one reference-counted block and never changes.
 #pragma once
 
 #include "renderer/model/mip_level.h"
@@ -11,7 +11,9 @@ enum { TEXEL_CORNER, TEXEL_MEAN, TEXEL_CUTOUT_MEAN, TEXEL_LEVELS };
 
 typedef struct Texture {
     uint64_t generation;
+    uint64_t digest; // a hash of all that it is made from
     int frame_count, level_count;
+    int columns; // of the sheet
     bool nearest;
     bool translucent, solid; // a texel is partly transparent; one is fully opaque
     size_t frame_texels;
@@ -30,10 +32,9 @@ typedef struct Sheet {
 
 // NULL when memory runs out.
 Texture *texture_create(const Sheet *sheet);
-
-static inline size_t texture_size(const Texture *texture) {
-    return sizeof(Texture) + texture->frame_texels * (size_t)texture->frame_count * 4;
-}
+// A sheet from which texture_create() makes the same texels. Its pixels are a block for the caller
+// to release, or NULL when memory runs out.
+Sheet texture_sheet(const Texture *texture);
 
 static inline const MipLevel *texture_levels(const Texture *texture, bool cutout) {
     return cutout ? texture->cutout_levels : texture->levels;

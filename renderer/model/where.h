@@ -20,9 +20,9 @@ typedef struct Clause {
     uint32_t first, count;          // of its terms
 } Clause;
 
-// A flat counted block that never changes. The terms follow the clauses, and the texts those.
+// Reference-counted and immutable. The terms follow the clauses, and the texts those.
 typedef struct Where {
-    size_t size, count;
+    size_t count;
     Clause clauses[];
 } Where;
 
@@ -53,7 +53,7 @@ typedef struct RowTest {
     const Interval *intervals; // in rising order
 } RowTest;
 
-// What a Where comes to for one object. A counted block that never changes.
+// What a Where comes to for one object. Reference-counted and immutable.
 typedef struct RowFilter {
     uint64_t generation;
     size_t count;

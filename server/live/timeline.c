@@ -118,7 +118,7 @@ Seek seek_by_steps(const LiveScene *live, int steps) {
     seek.playing = false;
     // Between two marks, a step back goes to the one just passed.
     bool between = now.kind == TIMELINE_IS_RECORDED && now.step >= 0 &&
-                   now.time > live->player->steps.items[(size_t)now.step].moment;
+                   now.time > player_step_place(live->player, now.step).moment;
     double goal = now.step + steps + (steps < 0 && between);
     if (now.steps == 0)
         seek.time = now.time + steps * now.duration / 100;

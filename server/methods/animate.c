@@ -63,7 +63,11 @@ static bool animate_angle(Sprites *sprites, const Arg *rotation, Tween tween) {
     sprites->style.spin = 0;
     rows_zero(sprites, COLUMN_SPIN);
     if (!sprites->widths[COLUMN_ROTATION]) {
-        sprites->style.rotation += sprites_shared(sprites, COLUMN_TURN);
+        // Rows that have turned apart all go on from the angle of the first.
+        double turn = sprites->widths[COLUMN_TURN] ? 0 : sprites_shared(sprites, COLUMN_TURN);
+        if (sprites->count)
+            sprites_read(sprites, COLUMN_TURN, 0, 1, &turn);
+        sprites->style.rotation += turn;
         rows_fill(sprites, COLUMN_TURN, all, 0);
     }
     return start(sprites, TWEEN_ANGLE, tween, rotation->number);
@@ -92,7 +96,7 @@ static bool animate_transform(Transaction *txn, const Arg *args, Tween tween) {
     }
     if (arg_sent(&args[TRANSFORM_ROTATION])) {
         Arg rotation = args[TRANSFORM_ROTATION];
-        if (!quaternion_normalize(rotation.number))
+        if (!rotation_normalize(rotation.number))
             return INVALID(txn->error, "transform.rotation: expected a quaternion with a length");
         if (!hold_transform_rotation(sprites, tween.start) ||
             !start(sprites, TWEEN_ROTATION, tween, rotation.number))

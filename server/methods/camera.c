@@ -100,8 +100,9 @@ static bool follow(const Scene *scene, const Arg *keys, Camera *camera, Error *e
     return true;
 }
 
-bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,
-                      Error *error) {
+// All but `follow` and `history`.
+static bool set_view(Scene *scene, const Arg *args, int width, int height, Camera *camera,
+                     Error *error) {
     const Arg *rect = &args[CAMERA_RECT], *flip_y = &args[CAMERA_FLIP_Y];
     bool fit = arg_int(&args[CAMERA_FIT]), posed = rect->state == ARG_NIL && camera->has_rect;
     for (int key = 0; key < CAMERA_POSE_COUNT; key++)
@@ -120,19 +121,54 @@ bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Came
     }
     if (fit)
         scene_fit(scene, camera, width, height);
-    return !arg_given(&args[CAMERA_FOLLOW]) ||
-           follow(scene, args[CAMERA_FOLLOW].keys, camera, error);
+    return true;
+}
+
+bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,
+                      Error *error) {
+    return set_view(scene, args, width, height, camera, error) &&
+           (!arg_given(&args[CAMERA_FOLLOW]) ||
+            follow(scene, args[CAMERA_FOLLOW].keys, camera, error));
 }
 
 static bool set_followed(SceneSettings *settings, const Arg *follow, Error *error) {
     const Text *id = arg_given(follow) ? text_copy(follow->keys[FOLLOW_ID].text) : NULL;
     if (arg_given(follow) && !id)
         return NO_MEMORY(error);
-    follow_set(settings, id, (size_t)follow->keys[FOLLOW_INDEX].number[0]);
+    double row = follow->keys[FOLLOW_INDEX].number[0];
+    follow_set(settings, id, row < (double)NO_ROW ? (size_t)row : NO_ROW);
+    return true;
+}
+
+// With `history`, the keys are stored as they are: no fit comes first, and nothing is aimed.
+static bool restore_camera(Scene *scene, const Arg *args, MsgpackWriter *result, Error *error) {
+    SceneSettings *settings = &scene->settings;
+    const Arg *history = args[CAMERA_HISTORY].keys;
+    Camera camera = settings->camera;
+    if (!set_view(scene, args, scene->width, scene->height, &camera, error))
+        return false;
+    if (camera.has_rect && arg_int(&history[CAMERA_AUTOMATIC]))
+        return INVALID(error, "history.automatic: it needs a 3D camera, not a rect");
+    if (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(settings, &args[CAMERA_FOLLOW], error))
+        return false;
+    if (arg_given(&history[CAMERA_FROM_RECT])) {
+        camera.rect_projection = arg_int(&history[CAMERA_FROM_RECT]) >> FROM_RECT_PROJECTION & 1;
+        camera.rect_flip_y = arg_int(&history[CAMERA_FROM_RECT]) >> FROM_RECT_FLIP_Y & 1;
+    }
+    settings->camera = camera;
+    settings->camera_set = !arg_int(&history[CAMERA_AUTOMATIC]);
+    settings->camera_fitted = arg_int(&history[CAMERA_FITTED]);
+    settings->aspect = args[CAMERA_ASPECT].number[0];
+    if (result) {
+        scene_follow(scene, &camera);
+        write_result(result, &camera, scene);
+    }
     return true;
 }
 
 CHANGE(change_camera) {
+    if (arg_given(&args[CAMERA_HISTORY]))
+        return restore_camera(scene, args, result, error);
     SceneSettings *settings = &scene->settings;
     Camera camera = settings->camera;
     // What is not sent stays as it would be seen, even if nothing has been drawn since the last
@@ -187,6 +223,9 @@ CHANGE(change_step) {
     }
     mem_release(scene->settings.step_label);
     scene->settings.step_label = label;
+    // The count never goes back, and stops where `number` could no longer give it.
+    double number = fmax((double)scene->settings.steps, args[STEP_NUMBER].number[0]);
+    scene->settings.steps = (uint64_t)fmin(number, LAST_STEP);
     if (result) {
         write_map(result, 1);
         write_int(write_key(result, "step"), (int64_t)scene->settings.steps);

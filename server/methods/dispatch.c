@@ -33,6 +33,7 @@ static bool prepare_edit(Call *call, const Source *source) {
            prepare_data(&args[EDIT_DATA], source, error) &&
            prepare_style(&args[EDIT_STYLE], source, error) &&
            prepare_links(&args[EDIT_LINKS], source, error) &&
+           prepare_history(&args[EDIT_HISTORY], source, error) &&
            prepare_indices(&args[EDIT_INDICES], source, error);
 }
 

@@ -1,5 +1,6 @@
 // `create`, `update` and `append`.
 #include "server/methods/columns.h"
+#include "server/methods/history.h"
 #include "server/scene/camera_follow.h"
 #include "server/scene/row_removal.h"
 
@@ -68,12 +69,18 @@ CHANGE(change_create) {
     if (!txn.sprites)
         return NO_MEMORY(error);
     Columns columns;
+    unsigned ended = 0;
     sprites_set_defaults(txn.sprites);
     txn.sprites->id = text_copy(args[EDIT_ID].text);
     bool ok = txn.sprites->id && columns_read(&columns, txn.sprites, args, error) &&
               columns_check_position(&columns, error) && check_looks(&txn, args) &&
-              edit(&txn, args, &columns, NULL);
-    return txn_end(&txn, NULL, ok);
+              edit(&txn, args, &columns, NULL) &&
+              txn_set_history(&txn, &args[EDIT_HISTORY], &ended);
+    if (!txn_end(&txn, NULL, ok))
+        return false;
+    if (ended)
+        scene_find(scene, args[EDIT_ID].text)->reported |= ended;
+    return true;
 }
 
 static bool select_part(const Sprites *sprites, const Arg *args, const Columns *columns,

@@ -43,6 +43,7 @@ bool prepare_sprites(const Arg *sprites, const Source *source, Error *error);
 bool prepare_data(const Arg *data, const Source *source, Error *error);
 bool prepare_indices(Arg *indices, const Source *source, Error *error);
 bool prepare_style(const Arg *style, const Source *source, Error *error);
+bool prepare_history(Arg *history, const Source *source, Error *error);
 bool prepare_where(Arg *where, const Source *source, Error *error);
 bool prepare_links(const Arg *links, const Source *source, Error *error);
 bool prepare_view(Arg *args, const Source *source, Error *error);
@@ -67,6 +68,8 @@ bool style_may_fail(const Arg *style);
 // Whether it may change every row of a column.
 bool style_touches_rows(const Arg *style);
 void sprites_set_defaults(Sprites *sprites);
+// As quaternion_normalize(), but one of unit length keeps its bits, so that it can be sent back.
+bool rotation_normalize(double quaternion[4]);
 bool check_one_size(const Arg *size, const Arg *size_px, const char *path, Error *error);
 bool check_indices(const Arg *indices, size_t count, Error *error);
 

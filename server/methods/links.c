@@ -62,27 +62,22 @@ bool txn_set_links(Transaction *txn, const Arg *map) {
     return true;
 }
 
-static void write_pairs(MsgpackWriter *writer, const List *pairs) {
-    void *rows = mem_copy(pairs->items, pairs->count * sizeof *pairs->items);
-    writer->failed |= !rows;
-    if (rows)
-        write_typed(writer, "u4", pairs->count / 2, 2, rows);
-    mem_release(rows);
+void write_links_key(MsgpackWriter *writer, const Links *links, int key) {
+    const List *pairs = links->pairs;
+    if (key == LINKS_PAIRS && links->strip)
+        write_string(writer, "strip");
+    else if (key == LINKS_PAIRS && pairs)
+        write_typed_slice(writer, "u4", pairs->count / 2, 2, pairs->items, pairs);
+    else if (key == (links->size_px ? LINKS_SIZE_PX : LINKS_SIZE))
+        write_number(writer, links->size);
+    else if (key == LINKS_COLOR && !links->has_color)
+        write_nil(writer);
+    else
+        member_write(writer, links, LINKS_MEMBERS[key], &LINKS_KEYS[key]);
 }
 
 void write_links(MsgpackWriter *writer, const Links *links) {
     write_map(writer, LINKS_COUNT);
-    for (int key = 0; key < LINKS_COUNT; key++) {
-        write_key(writer, LINKS_KEYS[key].name);
-        if (key == LINKS_PAIRS && links->strip)
-            write_string(writer, "strip");
-        else if (key == LINKS_PAIRS && links->pairs)
-            write_pairs(writer, links->pairs);
-        else if (key == (links->size_px ? LINKS_SIZE_PX : LINKS_SIZE))
-            write_number(writer, links->size);
-        else if (key == LINKS_COLOR && !links->has_color)
-            write_nil(writer);
-        else
-            member_write(writer, links, LINKS_MEMBERS[key], &LINKS_KEYS[key]);
-    }
+    for (int key = 0; key < LINKS_COUNT; key++)
+        write_links_key(write_key(writer, LINKS_KEYS[key].name), links, key);
 }

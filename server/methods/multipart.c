@@ -1,6 +1,7 @@
 #include "server/methods/multipart.h"
 
 #include "server/methods/columns.h"
+#include "server/methods/history.h"
 
 // What a part's `part` is prepared as.
 typedef struct Joined {
@@ -40,6 +41,7 @@ void upload_finish(Upload *upload) {
     for (size_t i = 0; i < upload->pieces.count; i++)
         mem_release(upload->pieces.items[i].block);
     mem_release(upload->rows);
+    mem_release(upload->history);
     VECTOR_FINISH(&upload->indices);
     VECTOR_FINISH(&upload->pairs);
     VECTOR_FINISH(&upload->pieces);
@@ -81,6 +83,7 @@ static bool check_only_rows(const Arg *args, const Columns *columns, Error *erro
     bool more = args[EDIT_STYLE].sent || args[EDIT_TRANSFORM].sent || arg_sent(&args[EDIT_OFFSET]);
     more |=
         columns->drops_data || args[EDIT_LINKS].sent != (pairs_of(args) ? 1U << LINKS_PAIRS : 0);
+    more |= !history_has_only_rows(&args[EDIT_HISTORY]);
     for (const Sent *sent = columns->sent; sent < columns->end; sent++)
         more |= !sent->prepared;
     return !more || INVALID(error, "part: only the last part may hold anything but rows");
@@ -101,7 +104,7 @@ static bool add_lists(Upload *upload, const Arg *args) {
     for (size_t i = 0; pairs && i < pairs->count; i++)
         if (!VECTOR_PUSH(&upload->pairs, pairs->items[i]))
             return false;
-    return true;
+    return history_extend(&upload->history, args[EDIT_HISTORY].prepared);
 }
 
 bool piece_keep(Piece *kept, Piece piece) {
@@ -121,6 +124,11 @@ static bool hand_over_lists(Upload *upload, Arg *args, Arena *arena, Error *erro
     if ((upload->indices.count && !arg_given(indices)) || (upload->pairs.count && !pairs))
         return INVALID(error, "%s: missing, but an earlier part has it",
                        upload->pairs.count && !pairs ? "links.pairs" : "indices");
+    if (upload->history && !arg_given(&args[EDIT_HISTORY]))
+        return INVALID(error, "history: missing, but an earlier part has it");
+    if (upload->history &&
+        !(args[EDIT_HISTORY].prepared = arena_hold(arena, mem_retain(upload->history))))
+        return false;
     if (upload->indices.count) {
         indices->array.shape[0] = upload->indices.count;
         indices->prepared = arena_hold(arena, mem_retain(upload->indices.items));

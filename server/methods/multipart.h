@@ -23,6 +23,7 @@ typedef struct Upload {
     int next, count; // of its parts
     VECTOR(size_t) indices;
     VECTOR(uint32_t) pairs;
+    struct History *history; // or NULL
     VECTOR(Piece) pieces;
 } Upload;
 

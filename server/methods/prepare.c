@@ -52,7 +52,7 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
     ChunkType type = single ? CHUNK_F4 : CHUNK_F8;
     bool ready = array->kind == 'f' && !array->swapped && array->shape[1] == (size_t)width;
     // A column that is nearly all of a large message stays where it was received.
-    bool borrows = ready && array->in_message && source->bytes && size >= 1 << 18 &&
+    bool borrows = ready && array->in_message && source->bytes && size >= 1 << 16 &&
                    size > source->size / 10 * 9;
     const uint8_t *sent = array->data + first * row_size;
     Chunk *chunk = borrows ? chunk_borrow(type, width, rows, sent, source->bytes)

@@ -135,11 +135,16 @@ bool txn_set_style(Transaction *txn, const Arg *map) {
            (!framed || restart_frames(sprites, select_all(sprites), time));
 }
 
+bool rotation_normalize(double quaternion[4]) {
+    return fabs(hypot(length3(quaternion), quaternion[3]) - 1) < 1e-12 ||
+           quaternion_normalize(quaternion);
+}
+
 bool txn_check_transform(const Transaction *txn, const Arg *map) {
     if (!map->keys || !arg_given(&map->keys[TRANSFORM_ROTATION]))
         return true;
     Arg rotation = map->keys[TRANSFORM_ROTATION];
-    return quaternion_normalize(rotation.number) ||
+    return rotation_normalize(rotation.number) ||
            INVALID(txn->error, "transform.rotation: expected a quaternion with a finite length");
 }
 
@@ -157,7 +162,7 @@ bool txn_set_transform(Transaction *txn, const Arg *map) {
         return false;
     members_store(&sprites->transform, TRANSFORM_MEMBERS, map);
     if (arg_given(&args[TRANSFORM_ROTATION]))
-        quaternion_normalize(sprites->transform.rotation);
+        rotation_normalize(sprites->transform.rotation);
     return true;
 }
 
@@ -171,17 +176,13 @@ static void write_list(MsgpackWriter *writer, const List *list, bool colors) {
     }
 }
 
-// `style` is the present one.
-static void write_style_key(MsgpackWriter *writer, const AnimatedObject *now, const Style *style,
-                            int key, const Text *texture) {
+void write_style_key(MsgpackWriter *writer, const Style *style, int key, const Text *texture) {
     bool size = style->size_count && key == (style->size_px ? STYLE_SIZE_PX : STYLE_SIZE);
-    bool usual_px = !style->size_count && (!texture || sprites_texts(now->sprites));
     if (size && style->size_count > 1)
-        write_numbers(writer, (double[]){now->size[0], now->size[1], now->depth},
-                      (size_t)style->size_count);
-    else if (size || (key == STYLE_SIZE_PX && usual_px))
-        write_number(writer, now->size[1]);
-    else if (key == STYLE_RANGE && !sprites_have_range(now->sprites))
+        write_numbers(writer, style->size, (size_t)style->size_count);
+    else if (size)
+        write_number(writer, style->size[0]);
+    else if (key == STYLE_RANGE && !style->has_range)
         write_nil(writer);
     else if (key == STYLE_COLORMAP && style->colors)
         write_list(writer, style->colors, true);
@@ -207,10 +208,18 @@ void write_style(MsgpackWriter *writer, const AnimatedObject *now, const Text *t
     present.rotation = now->angle;
     if (!sprites->widths[COLUMN_ROTATION] && !sprites_turn_apart(sprites))
         present.rotation += sprites_shared_turn(sprites, now->time);
+    present.has_range = sprites_have_range(sprites);
     sprites_value_range(sprites, present.range);
+    if (!present.size_count && (!texture || sprites_texts(sprites))) {
+        present.size_count = 1;
+        present.size_px = true;
+    }
+    present.size[0] = now->size[present.size_count == 1];
+    present.size[1] = now->size[1];
+    present.size[2] = now->depth;
     write_map(writer, STYLE_COUNT);
     for (int key = 0; key < STYLE_COUNT; key++)
-        write_style_key(write_key(writer, STYLE_KEYS[key].name), now, &present, key, texture);
+        write_style_key(write_key(writer, STYLE_KEYS[key].name), &present, key, texture);
 }
 
 void write_transform(MsgpackWriter *writer, const AnimatedObject *now) {

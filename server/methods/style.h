@@ -8,4 +8,7 @@
 void write_style(MsgpackWriter *writer, const AnimatedObject *now, const Text *texture);
 void write_transform(MsgpackWriter *writer, const AnimatedObject *now);
 void write_links(MsgpackWriter *writer, const Links *links);
+// One key's value, as it is stored.
+void write_style_key(MsgpackWriter *writer, const Style *style, int key, const Text *texture);
+void write_links_key(MsgpackWriter *writer, const Links *links, int key);
 void write_where(MsgpackWriter *writer, const Where *where);

@@ -4,10 +4,9 @@
 
 static bool prepare_some(Arg *arg, const double *items, size_t count, const Source *source,
                          Error *error) {
-    size_t size = sizeof(Numbers) + count * sizeof *items;
-    Numbers *numbers = mem_alloc(size);
+    Numbers *numbers = mem_alloc(sizeof *numbers + count * sizeof *items);
     if (numbers) {
-        *numbers = (Numbers){size, count};
+        *numbers = (Numbers){count};
         memcpy(numbers->items, items, count * sizeof *items);
     }
     return prepare_block(arg, numbers, source, error);

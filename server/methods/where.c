@@ -88,7 +88,7 @@ bool prepare_where(Arg *arg, const Source *source, Error *error) {
     Where *where = size < UINT32_MAX ? mem_zalloc(size) : NULL;
     if (!prepare_block(arg, where, source, error))
         return false;
-    *where = (Where){size, counted.clauses};
+    *where = (Where){counted.clauses};
     return add_tests(&(Building){.where = where, .bytes = texts_start}, arg, error);
 }
 

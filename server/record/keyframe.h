@@ -1,5 +1,5 @@
-// A scene's whole state in a scratch file, so that a seek need not replay from the start. The bytes
-// are this process's own structs: they are never part of a recording.
+// A scene's whole state in a scratch file, so that a seek need not replay from the start. It is the
+// calls of the state encoder, each after its size.
 #pragma once
 
 #include "server/scene/scene.h"
@@ -7,5 +7,5 @@
 #include <stdio.h>
 
 // Both work from the file's present position. After a failed load the scene holds a part.
-bool keyframe_save(const Scene *scene, FILE *file);
+bool keyframe_save(Scene *scene, FILE *file);
 bool keyframe_load(Scene *scene, FILE *file);

@@ -9,7 +9,7 @@
 
 // A keyframe is due once replaying from the last would cost several times as much as loading it.
 // So a seek's cost follows the size of the scene, not the length of the recording.
-enum { KEYFRAME_RATIO = 4, LEAST_KEYFRAME_COST = 1 << 16, CALL_COST = 1024 };
+enum { KEYFRAME_RATIO = 3, LEAST_KEYFRAME_COST = 1 << 16, CALL_COST = 1024 };
 #define ADVANCE_SECONDS 0.02
 
 bool player_init(Player *player, FILE *file, Error *error) {
@@ -22,7 +22,7 @@ void player_finish(Player *player) {
     if (player->scratch)
         fclose(player->scratch);
     settings_release(&player->recorded);
-    VECTOR_FINISH(&player->steps);
+    VECTOR_FINISH(&player->steps.marks);
     VECTOR_FINISH(&player->keyframes);
     VECTOR_FINISH(&player->numberings);
 }
@@ -35,7 +35,8 @@ static uint64_t add_keyframe(Player *player) {
                          player->scratch ? file_offset(player->scratch) : 0};
     if (player->scratch && keyframe_save(player->scene, player->scratch) &&
         VECTOR_PUSH(&player->keyframes, keyframe))
-        return file_offset(player->scratch) - keyframe.saved_at;
+        return file_offset(player->scratch) - keyframe.saved_at +
+               (uint64_t)player->scene->node_ids.count * CALL_COST;
     log_line("there is no room for scratch data (see TMPDIR), so seeking will be slow");
     return UINT64_MAX;
 }
@@ -78,11 +79,12 @@ static bool survey_record(Player *player, Survey *survey, const RecordHeader *re
         player->keyframes.count = 0; // they hold refits that were never made
     }
     survey->since_keyframe += record->size + CALL_COST;
-    while (player->steps.count < player->scene->settings.steps)
-        if (!VECTOR_PUSH(&player->steps, (Place){player->reader.offset, record->moment}))
-            return false;
-    bool between_parts = player->reader.upload.rows || player->reader.batch.count;
-    if (!between_parts && survey->since_keyframe > LEAST_KEYFRAME_COST &&
+    StepMark mark = {{player->reader.offset, record->moment}, player->scene->settings.steps};
+    if (mark.count > player->steps.count && !VECTOR_PUSH(&player->steps.marks, mark))
+        return false;
+    player->steps.count = mark.count;
+    if (!replay_between_parts(&player->reader.replay) &&
+        survey->since_keyframe > LEAST_KEYFRAME_COST &&
         survey->since_keyframe / KEYFRAME_RATIO > survey->keyframe_cost) {
         survey->keyframe_cost = add_keyframe(player);
         survey->since_keyframe = 0;
@@ -280,11 +282,23 @@ bool player_seek_time(Player *player, double moment, Error *error) {
     return seek(player, (Place){UINT64_MAX, CLAMP(moment, 0, player->duration)}, error);
 }
 
+Place player_step_place(const Player *player, double step) {
+    const StepMark *marks = player->steps.marks.items;
+    size_t low = 0, high = player->steps.marks.count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if ((double)marks[middle].count <= step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return marks[low].place;
+}
+
 bool player_seek_step(Player *player, double step, Error *error) {
     if (!player->steps.count)
         return player_seek_time(player, step > 0 ? player->duration : 0, error);
-    double last = (double)(player->steps.count - 1);
-    return seek(player, player->steps.items[(size_t)CLAMP(step, 0, last)], error);
+    return seek(player, player_step_place(player, step), error);
 }
 
 void player_abandon_seek(Player *player) {

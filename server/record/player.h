@@ -8,6 +8,17 @@ typedef struct Place {
     double moment;
 } Place;
 
+typedef struct StepMark {
+    Place place;
+    uint64_t count; // of the steps up to here
+} StepMark;
+
+// `step.number` can skip numbers, so there may be fewer marks than steps.
+typedef struct StepIndex {
+    uint64_t count;
+    VECTOR(StepMark) marks;
+} StepIndex;
+
 typedef struct Keyframe {
     Place place;
     uint64_t saved_at; // in the scratch file
@@ -24,7 +35,7 @@ typedef struct Player {
     double moment, duration, rate;
     double wall;    // when `moment` held
     double applied; // the moment of the last record applied
-    VECTOR(Place) steps;
+    StepIndex steps;
     VECTOR(Keyframe) keyframes;
     FILE *scratch;
     Place goal; // while `seeking`
@@ -51,6 +62,8 @@ bool player_init(Player *player, FILE *file, Error *error);
 bool player_load(Player *player, Scene *scene, Error *error);
 void player_finish(Player *player);
 
+// Where a step ends, or the next one if its number was skipped. The recording must have steps.
+Place player_step_place(const Player *player, double step);
 // Both clamp to the ends, and replace any earlier seek. They do only a short while of work, and
 // while player_seeking(), player_advance() does the rest.
 bool player_seek_time(Player *player, double moment, Error *error);

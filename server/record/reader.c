@@ -1,8 +1,6 @@
 #include "server/record/reader.h"
 
 #include "base/platform/file.h"
-#include "protocol/framing.h"
-#include "server/methods/dispatch.h"
 #include "server/scene/camera_fit.h"
 
 bool reader_init(Reader *reader, FILE *file, Error *error) {
@@ -26,8 +24,7 @@ bool reader_init(Reader *reader, FILE *file, Error *error) {
 }
 
 void reader_drop_parts(Reader *reader) {
-    upload_finish(&reader->upload);
-    batch_finish(&reader->batch);
+    replay_finish(&reader->replay);
 }
 
 void reader_finish(Reader *reader) {
@@ -65,36 +62,15 @@ const RecordHeader *reader_peek(Reader *reader, Error *error) {
     return reader->peeked ? next : NULL;
 }
 
-static const Error *first_error(const Call *call) {
-    for (size_t i = 0; i < call->inner_count; i++)
-        if (call->inner[i].error.code)
-            return &call->inner[i].error;
-    return &call->error;
-}
-
 static bool apply_message(Reader *reader, const uint8_t *bytes, Scene *scene, Error *error) {
     const RecordHeader *record = &reader->next;
-    Scan scan = {0};
-    Message message = {0};
-    if (scan_feed(&scan, bytes, record->size, record->size, error) != SCAN_DONE ||
-        !message_decode(&message, bytes, record->size, (size_t)scan.values) ||
-        !method_changes_scene(message.call.method)) {
-        message_finish(&message);
-        return FAIL(error, ERROR_BAD_MESSAGE, "a record holds no call that changes the scene");
-    }
     scene->wall = record->moment;
     scene_set_clock(scene, record->time, scene->settings.clock.rate);
-    batch_prepare(&message.call, &message.arena,
-                  (Piece){{(const char *)bytes, record->size}, bytes}, (size_t)scan.values);
-    change_prepare(&message.call, &message.arena, bytes, record->size);
-    upload_join(&reader->upload, &message.call, &message.arena, NULL);
-    batch_join(&reader->batch, &reader->upload, &message.call, &message.arena);
-    change_apply(scene, &message.call, NULL);
+    if (!replay_message(&reader->replay, scene, bytes, record->size, error))
+        return false;
     if (record->kind == RECORD_REFIT)
         scene_resume_automatic(scene);
-    *error = *first_error(&message.call);
-    message_finish(&message);
-    return !error->code;
+    return true;
 }
 
 bool reader_apply(Reader *reader, Scene *scene, Error *error) {

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "server/methods/batch.h"
 #include "server/record/format.h"
-#include "server/scene/scene.h"
+#include "server/record/replay.h"
 
 #include <stdio.h>
 
@@ -14,8 +13,7 @@ typedef struct Reader {
     uint64_t offset, end; // of the next record, and of the last good one
     RecordHeader next;    // when `peeked`
     bool peeked;
-    Upload upload; // the parts of one call are neighbouring records
-    Batch batch;
+    Replay replay; // the parts of one call are neighbouring records
 } Reader;
 
 // Takes over the file, even when it fails.

@@ -93,6 +93,15 @@ bool data_sort_texts(Sprites *sprites, Column column) {
     return replace_texts(sprites, column, texts_packed(*column_texts(sprites, column), NULL, true));
 }
 
+bool data_order_texts(Sprites *sprites, Column column, const StringTable *texts) {
+    const StringTable **own = column_texts(sprites, column);
+    if (!texts_start_with(texts, *own))
+        return replace_texts(sprites, column, mem_retain(texts));
+    mem_release(*own);
+    *own = mem_retain(texts);
+    return true;
+}
+
 // Without this, a label that changes at each step would gather texts for ever.
 static bool drop_unused_texts(Sprites *sprites, Column column) {
     const StringTable *old = *column_texts(sprites, column);

@@ -13,6 +13,8 @@ void data_drop(Sprites *sprites, Column column);
 const StringTable **column_texts(const Sprites *sprites, Column column);
 // Puts a column's texts in the order of their bytes.
 bool data_sort_texts(Sprites *sprites, Column column);
+// Puts them in the order of `texts`, which holds them all and may hold more.
+bool data_order_texts(Sprites *sprites, Column column, const StringTable *texts);
 // When a column's texts grow past this many, those that no row has are dropped.
 size_t texts_room(const Sprites *sprites);
 // Writes rows whose codes are into `texts`. The column's own texts gain any that are new.

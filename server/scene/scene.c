@@ -1,7 +1,7 @@
 #include "server/scene/scene.h"
 
 #define AS_SETTINGS(type, member) MEMBER_OF(SceneSettings, member),
-const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT] = {SETTINGS_BLOCKS(AS_SETTINGS)};
+static const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT] = {SETTINGS_BLOCKS(AS_SETTINGS)};
 
 enum { CACHED_OBJECTS = 1000 }; // so few stay in the cache
 // A node's prefetch hints. They are only ever prefetched, so they may be out of date.

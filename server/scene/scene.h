@@ -55,7 +55,6 @@ typedef struct SceneSettings {
 } SceneSettings;
 
 enum { SETTINGS_BLOCK_COUNT = 0 SETTINGS_BLOCKS(AS_ONE_MORE) };
-extern const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT];
 
 typedef struct Scene {
     SceneSettings settings;

@@ -1,6 +1,7 @@
-// Any run of calls must leave a scene that can be drawn, picked, queried and collided.
+// Any run of calls must leave a scene that can be drawn, picked, queried, collided and encoded.
 #include "../unit/check.h"
 
+#include "server/record/keyframe.h"
 #include "server/scene/camera_fit.h"
 #include "server/scene/collision_bvh.h"
 #include "server/scene/snapshot.h"
@@ -23,6 +24,18 @@ static void search(Scene *scene, size_t seed) {
     mem_release(frame);
 }
 
+static void copy_by_keyframe(Scene *scene) {
+    bool before = mem_overdraft(true);
+    Scene copy;
+    FILE *file = tmpfile();
+    scene_init(&copy, scene->width, scene->height, 0);
+    CHECK(file && keyframe_save(scene, file) && !fseek(file, 0, SEEK_SET));
+    CHECK(keyframe_load(&copy, file) && copy.sprite_count == scene->sprite_count);
+    scene_finish(&copy);
+    fclose(file);
+    mem_overdraft(before);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Scene scene;
     mem_set_limit(16 << 20);
@@ -40,6 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         scene_keep_in_view(&scene, &scene.settings.camera, false, scene.width, scene.height);
     scene_digest(&scene);
     search(&scene, size);
+    copy_by_keyframe(&scene);
     scene_finish(&scene);
     CHECK(mem_used() == 0);
     return 0;

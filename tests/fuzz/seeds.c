@@ -68,6 +68,17 @@ int main(void) {
                               writer_piece(&one, 0), NULL);
         writer_finish(&one);
     }
+    MsgpackWriter history = {0};
+    encode_call(&history, "create",
+                "{'id' 'h' 'sprites' {'position' [[0 0] [1 1]]} 'data' {'t' ['b' 'a'] 'n' [1 2]} "
+                "'style' {'trail' 2 'size' 1 'spin' 1} 'history' {'born' [-1 -2] 'turned' 1 "
+                "'played' [0 1] 'gained' [[0 1] [1 0]] 'order' [1 0] 'oldest' 1 "
+                "'target' [[1 0] [2 0]] 'transform_times' [-1 -1] 'marks' [2 1] "
+                "'trail' [{'mark' 1 'offset' 0 'position' [[3 3]]}] "
+                "'data' {'t' {'form' 'coded' 'names' ['c']} 'n' {'form' 'integers'}} "
+                "'animations' [{'start' -1 'duration' 2 'target' true 'style' {'size' 2}}]}}");
+    save("history", 0, &history);
+    writer_finish(&history);
     encode_call(&all, "create", "{'id' 1 'sprites' {'position' #1000}}");
     save("large", 0, &all);
     writer_finish(&all);

@@ -94,9 +94,9 @@ static bool copy_by_keyframe(Scene *scene, size_t unused) {
     (void)unused;
     Scene copy;
     FILE *file = tmpfile();
-    CHECK(file && keyframe_save(scene, file) && !fseek(file, 0, SEEK_SET));
+    CHECK(file);
     scene_init(&copy, scene->width, scene->height, 0);
-    bool ok = keyframe_load(&copy, file);
+    bool ok = keyframe_save(scene, file) && !fseek(file, 0, SEEK_SET) && keyframe_load(&copy, file);
     scene_tick(&copy, scene->wall);
     CHECK(!ok || scene_digest(&copy) == scene_digest(scene));
     scene_finish(&copy);

@@ -12,7 +12,16 @@ SECTIONS = {
         "Colours",
         "Arrays",
     ],
-    3: ["Columns", "Non-finite positions", "Style", "Transform", "Data", "Links", "Parts"],
+    3: [
+        "Columns",
+        "Non-finite positions",
+        "Style",
+        "Transform",
+        "Data",
+        "Links",
+        "Parts",
+        "History",
+    ],
     4: [
         "Coverage",
         "Size",

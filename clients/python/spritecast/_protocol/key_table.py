@@ -131,6 +131,14 @@ CAMERA = {
             "index": Key("integer"),
         },
     ),
+    "history": Key(
+        "map",
+        keys={
+            "automatic": Key("bool"),
+            "fitted": Key("bool"),
+            "from_rect": Key("choices", choices=("projection", "flip_y")),
+        },
+    ),
 }
 VIEW = {
     "background": Key("color"),
@@ -229,6 +237,7 @@ class CameraKeys(TypedDict, total=False):
     aspect: float | None
     fit: bool | None
     follow: Any
+    history: Any
 
 
 class ViewKeys(TypedDict, total=False):

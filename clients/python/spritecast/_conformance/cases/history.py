@@ -1,0 +1,177 @@
+"""Objects, cameras and step counts that come with a past."""
+
+from typing import Any
+
+from ..matchers import where
+from ..steps import Call, Event, FromSaved, Silence, call, case
+from .common import (
+    BLACK,
+    BLUE,
+    GREEN,
+    RED,
+    SPOT,
+    WHITE,
+    append,
+    at,
+    create,
+    has_columns,
+    holds,
+    row,
+    shows,
+    square,
+    texture,
+)
+
+_LIT = where("a lit pixel", lambda pixel: max(pixel[:3]) > 20)
+_UNFITTED = {"automatic": True, "fitted": False}
+
+
+def _create(position: Any, history: Any, sprites: Any = None, **args: Any) -> Call:
+    columns = {"position": position, **(sprites or {})}
+    return call("create", id="a", sprites=columns, history=history, **args)
+
+
+def _running(start: float, duration: float, **keys: Any) -> dict[str, Any]:
+    return {"start": start, "duration": duration, **keys}
+
+
+CASES = [
+    case(
+        "3.8",
+        "rows move and expire from their births",
+        _create(
+            [[0, 20], [0, 40]],
+            {"born": [-1, -2]},
+            {"drift": row(10, 10)},
+            style={"lifetime": 2.5, "size": 8},
+        ),
+        shows({(10, 20): WHITE, (20, 40): WHITE}),
+        at(1),
+        shows({(20, 20): WHITE, (30, 40): BLACK}),
+    ),
+    case(
+        "3.8",
+        "each rate counts from its own time",
+        _create(
+            row(0, 0),
+            {
+                "position_time": [-1, -2],
+                "gained": row(0, 5),
+                "rotation_time": -3,
+                "turned": [0, 1],
+                "transform_times": [-4, 0],
+            },
+            {"drift": row(1, 1)},
+            style={"spin": 1},
+            transform={"drift": [0, 1]},
+        ),
+        holds(
+            sprites={"position": row(1, 12), "rotation": [3, 4]}, transform={"position": [0, 4, 0]}
+        ),
+    ),
+    case(
+        "3.8",
+        "a flipbook is under way",
+        texture([[RED, GREEN, BLUE]], columns=3),
+        _create(
+            [SPOT, [40, 20]],
+            {"frame_time": -1, "played": [0, 1]},
+            style={"texture": "t", "fps": 1, "size": 8},
+        ),
+        shows({SPOT: GREEN, (40, 20): BLUE}),
+    ),
+    case(
+        "3.8",
+        "a ring goes on in its order",
+        _create(row(0, 1, 2), {"order": [1, 0, 2], "oldest": 2}, style={"capacity": 3}),
+        append(row(7, 8)),
+        has_columns(position=row(0, 8, 7)),
+    ),
+    case(
+        "3.8",
+        "animations go on, and each ends once",
+        call("subscribe", events=["animation_end"]),
+        _create(
+            row(0),
+            {
+                "target": row(8),
+                "animations": [
+                    _running(-1, 4, target=True, style={"opacity": 0}),
+                    _running(-9, 1, ended=True, transform={"scale": 3}),
+                ],
+            },
+        ),
+        holds(sprites={"position": row(2)}, style={"opacity": 0.75}, transform={"scale": 3}),
+        Silence(),
+        at(3),
+        Event("animation_end", {"id": "a"}),
+        Silence(),
+    ),
+    case(
+        "3.8",
+        "a mark keeps the positions that its runs do not replace",
+        _create(
+            [[10, 10], [10, 40]],
+            {"marks": [2], "trail": [{"mark": 0, "offset": 1, "position": [[50, 40]]}]},
+            style={"trail": 2},
+            links={"size": 4},
+        ),
+        shows({(30, 10): BLACK, (30, 40): _LIT}),
+    ),
+    case(
+        "3.8",
+        "data keeps its form, and names keep their order from part to part",
+        _create(row(0), {"data": {"t": {"names": ["z"]}}}, data={"t": ["x"]}, part=[0, 2]),
+        _create(
+            row(1),
+            {"data": {"t": {"form": "coded", "names": ["y"]}}},
+            data={"t": ["y"]},
+            part=[1, 2],
+        ),
+        holds(data={"t": {"codes": [2, 1], "names": ["z", "y", "x"]}}),
+    ),
+    case(
+        "3.8",
+        "a history must fit its object",
+        create(row(9)),
+        _create(row(0, 1), {"born": [0]}).invalid("history.born"),
+        _create(row(0, 1), {"order": [1, 1]}).invalid("history.order"),
+        _create(row(0), {"marks": [1]}).invalid("history.marks"),
+        _create(row(0), {"animations": [_running(0, 1, target=True)]}).invalid("target"),
+        _create(row(0), {"born": 0}, part=[0, 2]).invalid("part"),
+        _create(row(0), {"animations": [_running(0, 1)] * 9}).fails("limit_exceeded", "animations"),
+    ),
+    case(
+        "6.8",
+        "history makes a camera automatic again",
+        square(),
+        call("camera", position=[0, 0, 9], target=[0, 0, 0], fit=True).saved(),
+        call("camera", target=[20, 20, -9], position=[20, 20, 9], history=_UNFITTED),
+        call("camera").gives(FromSaved(lambda fitted: {"position": fitted["position"]})),
+    ),
+    case(
+        "6.8",
+        "history says what the next position resets, and follows what is yet to come",
+        call(
+            "camera",
+            position=[0, 0, 9],
+            projection="orthographic",
+            flip_y=True,
+            follow={"id": "a"},
+            history={"from_rect": ["flip_y"]},
+        ),
+        create(row(5)),
+        call("camera", position=[0, 0, 8]).gives(
+            {"projection": "orthographic", "flip_y": False, "follow": {"id": "a"}}
+        ),
+    ),
+    case(
+        "6.11",
+        "a step can skip numbers, but not go back",
+        call("step").saved(),
+        Call("step", FromSaved(lambda last: [{"number": last["step"] + 100}])).gives(
+            FromSaved(lambda last: {"step": last["step"] + 100})
+        ),
+        call("step", number=0).gives(FromSaved(lambda last: {"step": last["step"] + 101})),
+    ),
+]

@@ -1,0 +1,161 @@
+// Everything but the objects.
+#include "server/methods/encoder/encoder.h"
+
+#include "server/methods/control_list.h"
+#include "server/methods/encoder/call_writer.h"
+#include "server/methods/key_values.h"
+
+static bool encode_clock(const SceneState *state, CallSink sink) {
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_CLOCK);
+    write_number(map_add(args, CLOCK_TIME), state->time);
+    write_number(map_add(args, CLOCK_RATE), state->settings.clock.rate);
+    return call_send(&writer, sink);
+}
+
+static bool encode_step(const SceneSettings *settings, CallSink sink) {
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_STEP);
+    write_int(map_add(args, STEP_NUMBER), (int64_t)settings->steps - 1);
+    if (settings->step_label)
+        write_text(map_add(args, STEP_LABEL), *settings->step_label);
+    return call_send(&writer, sink);
+}
+
+static void write_rows(MsgpackWriter *writer, const double *numbers, size_t count, size_t width) {
+    write_array(writer, count / width);
+    for (size_t i = 0; i < count; i += width)
+        write_numbers(writer, numbers + i, width);
+}
+
+static bool encode_view(const ViewSettings *view, CallSink sink) {
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_VIEW);
+    for (int key = 0; key < VIEW_COUNT; key++) {
+        if (key == VIEW_BACKGROUND) {
+            write_color(map_add(args, key), view->background);
+        } else if (key == VIEW_BOX && view->given_box) {
+            write_rows(map_add(args, key), view->given_box->items, view->given_box->count, 3);
+        } else if (key == VIEW_CLIP && view->given_clip) {
+            write_rows(map_add(args, key), view->given_clip->items, view->given_clip->count, 4);
+        } else if (key == VIEW_CELL && view->given_cell) {
+            OpenMap cell = map_add_map(args, key);
+            write_numbers(map_add(cell, CELL_ORIGIN), view->given_cell->items, 3);
+            write_rows(map_add(cell, CELL_VECTORS), view->given_cell->items + 3, 9, 3);
+        } else {
+            member_write(map_add(args, key), view, VIEW_MEMBERS[key], &VIEW_KEYS[key]);
+        }
+    }
+    return call_send(&writer, sink);
+}
+
+static bool encode_control(const Control *control, CallSink sink) {
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_CONTROL);
+    write_text(map_add(args, CONTROL_ID), control->id);
+    map_add_choice(args, CONTROL_TYPE, control->type);
+    write_text(map_add(args, CONTROL_LABEL), control->label);
+    write_control_value(map_add(args, CONTROL_VALUE), control);
+    if (control->type == CONTROL_SLIDER) {
+        write_number(map_add(args, CONTROL_MIN), control->min);
+        write_number(map_add(args, CONTROL_MAX), control->max);
+        write_number(map_add(args, CONTROL_STEP), control->step);
+    } else if (control->type == CONTROL_CHOICE) {
+        write_array(map_add(args, CONTROL_OPTIONS), (size_t)control->option_count);
+        for (Text rest = control->options; rest.size;)
+            write_text(&writer, options_take(&rest));
+    }
+    return call_send(&writer, sink);
+}
+
+bool encode_settings(const SceneState *state, CallSink sink) {
+    const SceneSettings *settings = &state->settings;
+    bool ok = encode_clock(state, sink) && (!settings->steps || encode_step(settings, sink)) &&
+              encode_view(&settings->view_settings, sink);
+    Control control;
+    for (size_t offset = 0; ok && controls_next(settings->controls, &offset, &control);)
+        ok = encode_control(&control, sink);
+    return ok;
+}
+
+bool encode_texture(const TextureState *texture, CallSink sink) {
+    Sheet sheet = texture_sheet(texture->texture);
+    if (!sheet.pixels)
+        return false;
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_TEXTURE);
+    write_text(map_add(args, TEXTURE_ID), *texture->id);
+    write_int(map_add(args, TEXTURE_COLUMNS), sheet.columns);
+    write_int(map_add(args, TEXTURE_ROWS), sheet.rows);
+    write_int(map_add(args, TEXTURE_COUNT), sheet.count);
+    map_add_choice(args, TEXTURE_FILTER, sheet.nearest ? SAMPLING_NEAREST : SAMPLING_LINEAR);
+    write_map(map_add(args, TEXTURE_PIXELS), 3);
+    write_string(write_key(&writer, "dtype"), "u1");
+    write_array(write_key(&writer, "shape"), 3);
+    write_int(&writer, sheet.height);
+    write_int(&writer, sheet.width);
+    write_int(&writer, sheet.channels);
+    write_block(write_key(&writer, "data"), sheet.pixels,
+                (size_t)sheet.width * (size_t)sheet.height * (size_t)sheet.channels);
+    mem_release(sheet.pixels);
+    return call_send(&writer, sink);
+}
+
+// A `rect` hides the whole pose, but a later 3D view goes on with this.
+static bool encode_fov(double fov, CallSink sink) {
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_CAMERA);
+    write_number(map_add(args, CAMERA_FOV), fov);
+    map_add_map(args, CAMERA_HISTORY);
+    return call_send(&writer, sink);
+}
+
+static void add_camera_history(OpenMap history, const SceneSettings *settings) {
+    const Camera *camera = &settings->camera;
+    const char *const *names = history.keys[CAMERA_FROM_RECT].choices;
+    write_bool(map_add(history, CAMERA_AUTOMATIC), !settings->camera_set && !camera->has_rect);
+    write_bool(map_add(history, CAMERA_FITTED), settings->camera_fitted);
+    write_array(map_add(history, CAMERA_FROM_RECT), camera->rect_projection + camera->rect_flip_y);
+    if (camera->rect_projection)
+        write_string(history.writer, names[FROM_RECT_PROJECTION]);
+    if (camera->rect_flip_y)
+        write_string(history.writer, names[FROM_RECT_FLIP_Y]);
+}
+
+bool encode_camera(const SceneState *state, CallSink sink) {
+    const SceneSettings *settings = &state->settings;
+    const Camera *camera = &settings->camera;
+    if (camera->has_rect && !encode_fov(camera->fov, sink))
+        return false;
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_CAMERA);
+    if (camera->has_rect) {
+        write_numbers(map_add(args, CAMERA_RECT), camera->rect, 4);
+    } else {
+        write_numbers(map_add(args, CAMERA_POSITION), camera->position, 3);
+        write_numbers(map_add(args, CAMERA_TARGET), camera->target, 3);
+        write_numbers(map_add(args, CAMERA_UP), camera->up, 3);
+        write_number(map_add(args, CAMERA_FOV), camera->fov);
+        write_number(map_add(args, CAMERA_HEIGHT), camera->height);
+        map_add_choice(args, CAMERA_PROJECTION,
+                       camera->orthographic ? PROJECTION_ORTHOGRAPHIC : PROJECTION_PERSPECTIVE);
+    }
+    write_bool(map_add(args, CAMERA_FLIP_Y), camera->flip_y);
+    write_number(map_add(args, CAMERA_ASPECT), settings->aspect);
+    if (settings->followed) {
+        OpenMap follow = map_add_map(args, CAMERA_FOLLOW);
+        write_text(map_add(follow, FOLLOW_ID), *settings->followed);
+        write_number(map_add(follow, FOLLOW_INDEX), (double)settings->followed_row);
+    }
+    add_camera_history(map_add_map(args, CAMERA_HISTORY), settings);
+    return call_send(&writer, sink);
+}
+
+bool encode_state(const SceneState *state, CallSink sink) {
+    bool ok = encode_settings(state, sink);
+    for (size_t i = 0; ok && i < state->texture_count; i++)
+        ok = encode_texture(&state->textures[i], sink);
+    for (size_t i = 0; ok && i < state->object_count; i++)
+        ok = encode_object(&state->objects[i], sink);
+    return ok && encode_camera(state, sink);
+}

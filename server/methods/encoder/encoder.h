@@ -1,0 +1,17 @@
+// Writes a SceneState as ordinary calls. Applied in order to an empty scene, they give one that
+// answers `get` and is drawn as the original is, at any later time and after any further calls.
+#pragma once
+
+#include "server/methods/encoder/call_sink.h"
+#include "server/scene/scene_state.h"
+
+// All are false if the sink refuses or memory runs out. Only one message exists at a time, and it
+// holds at most one block of an object's rows, or one texture.
+bool encode_state(const SceneState *state, CallSink sink);
+
+// What encode_state() writes, in its order, for callers that need only some.
+// The clock, the step count, the view and the controls.
+bool encode_settings(const SceneState *state, CallSink sink);
+bool encode_texture(const TextureState *texture, CallSink sink);
+bool encode_object(const ObjectState *object, CallSink sink);
+bool encode_camera(const SceneState *state, CallSink sink);

@@ -1,0 +1,294 @@
+// One object as a `create` in parts. Its rows, its links, its trail and each column's names are cut
+// into slices, and a part has one slice of each. They are aligned so that all end in the last part.
+// A slice of rows is one block, so each chunk keeps its precision and is sent without a copy.
+#include "server/methods/encoder/encoder.h"
+
+#include "server/methods/encoder/object_keys.h"
+#include "server/methods/history.h"
+
+enum {
+    SLICE_PAIRS = 1 << 16,
+    SLICE_TRAIL_ROWS = 1 << 16,
+    SLICE_NAMES = BLOCK_ROWS,
+    FEW_NAMES = 256, // so few can go with every block of codes
+};
+
+// One block of one of a trail's marks.
+typedef struct TrailPlace {
+    size_t mark, block;
+} TrailPlace;
+
+typedef struct Parts {
+    const ObjectState *object;
+    const Sprites *sprites;
+    size_t index, count;
+    size_t run_count, slice_runs; // of the trail: in all, and in one slice
+    TrailPlace next_run;
+} Parts;
+
+typedef struct Slice {
+    size_t first, count;
+    bool exists;
+} Slice;
+
+// An empty list has one empty slice.
+static size_t slice_count(size_t items, size_t size) {
+    return items ? (items - 1) / size + 1 : 1;
+}
+
+// This part's share of so many items.
+static Slice slice_of(const Parts *parts, size_t items, size_t size) {
+    size_t start = parts->count - slice_count(items, size);
+    if (parts->index < start)
+        return (Slice){0};
+    size_t first = (parts->index - start) * size;
+    return (Slice){first, MIN(size, items - first), true};
+}
+
+static bool is_last(const Parts *parts) {
+    return parts->index + 1 == parts->count;
+}
+
+static void write_chunk(MsgpackWriter *writer, const Chunk *chunk) {
+    if (chunk->type == CHUNK_COLOR) {
+        write_typed_slice(writer, "u1", chunk->rows, 4, chunk->data, chunk);
+    } else if (chunk->type != CHUNK_EXACT) {
+        write_typed_slice(writer, chunk->type == CHUNK_F4 ? "f4" : "f8", chunk->rows, chunk->width,
+                          chunk->data, chunk);
+    } else {
+        write_array(writer, chunk->rows);
+        for (size_t row = 0; row < chunk->rows; row++)
+            write_exact(writer, chunk_exact(chunk, row), false);
+    }
+}
+
+static void write_block_of(MsgpackWriter *writer, const Sprites *sprites, Column column,
+                           Slice rows) {
+    const Chunk *chunk = rows.count ? sprites_chunk(sprites, column, rows.first) : NULL;
+    if (chunk) {
+        write_chunk(writer, chunk);
+        return;
+    }
+    bool past = column >= COLUMN_PUBLIC_COUNT && column < COLUMN_COUNT;
+    ChunkType type = column == COLUMN_COLOR ? CHUNK_COLOR : past ? CHUNK_F8 : CHUNK_F4;
+    Chunk *filled = chunk_create(type, sprites_width(sprites, column), rows.count);
+    writer->failed |= !filled;
+    if (filled) {
+        chunk_fill(filled, 0, rows.count, sprites_shared(sprites, column));
+        write_chunk(writer, filled);
+    }
+    mem_release(filled);
+}
+
+static void write_names(MsgpackWriter *writer, const StringTable *texts, Slice names) {
+    write_array(writer, names.count);
+    for (size_t i = 0; i < names.count; i++)
+        write_text(writer, texts_at(texts, names.first + i));
+}
+
+static void write_column(MsgpackWriter *writer, const Sprites *sprites, Column column,
+                         const StringTable *texts, Slice rows) {
+    if (!texts) {
+        write_block_of(writer, sprites, column, rows);
+    } else if (texts->count <= FEW_NAMES || !rows.count) {
+        write_map(writer, 2);
+        write_block_of(write_key(writer, "codes"), sprites, column, rows);
+        write_names(write_key(writer, "names"), texts,
+                    (Slice){.count = rows.count ? texts->count : 0});
+    } else {
+        const Chunk *codes = sprites_chunk(sprites, column, rows.first);
+        write_array(writer, rows.count);
+        for (size_t row = 0; row < rows.count; row++)
+            write_text(writer, texts_at(texts, (size_t)chunk_exact(codes, row).high));
+    }
+}
+
+static void add_columns(OpenMap args, const Sprites *sprites, Slice rows) {
+    OpenMap map = map_add_map(args, EDIT_SPRITES);
+    for (int column = 0; rows.exists && column < COLUMN_PUBLIC_COUNT; column++)
+        if (sprites_has(sprites, column))
+            write_column(map_add_named(map, text_of(column_key(sprites, column))), sprites, column,
+                         column == COLUMN_TEXT ? sprites->texts : NULL, rows);
+    if (!rows.exists || !sprites->data_count)
+        return;
+    map = map_add_map(args, EDIT_DATA);
+    for (int i = 0; i < sprites->data_count; i++)
+        write_column(map_add_named(map, *sprites->data[i].name), sprites, COLUMN_COUNT + i,
+                     sprites->data[i].texts, rows);
+}
+
+static size_t pair_count(const Sprites *sprites) {
+    return sprites->links.pairs ? sprites->links.pairs->count / 2 : 0;
+}
+
+static void add_links(OpenMap args, const Parts *parts) {
+    const List *pairs = parts->sprites->links.pairs;
+    Slice slice = slice_of(parts, pair_count(parts->sprites), SLICE_PAIRS);
+    OpenMap links = map_add_map(args, EDIT_LINKS);
+    if (pairs && slice.exists)
+        write_typed_slice(map_add(links, LINKS_PAIRS), "u4", slice.count, 2,
+                          pairs->items + 2 * slice.first, pairs);
+    if (is_last(parts))
+        add_link_keys(links, &parts->sprites->links);
+}
+
+// Whether a key whose rows all agree can be left out.
+static bool is_implied(const Sprites *sprites, int key) {
+    double shared = sprites_shared(sprites, history_column(key));
+    if (history_key_follows_birth(key))
+        return !sprites->widths[COLUMN_BORN] && shared == sprites_shared(sprites, COLUMN_BORN);
+    return key != HISTORY_BORN && shared == 0;
+}
+
+static void add_past_columns(OpenMap history, const Parts *parts, Slice rows) {
+    const Sprites *sprites = parts->sprites;
+    for (int key = 0; rows.exists && key < HISTORY_COLUMN_COUNT; key++) {
+        Column column = history_column(key);
+        double shared = sprites_shared(sprites, column);
+        make_finite(&shared, 1);
+        if (sprites_has(sprites, column))
+            write_block_of(map_add(history, key), sprites, column, rows);
+        else if (is_last(parts) && !is_implied(sprites, key))
+            write_number(map_add(history, key), shared);
+    }
+    if (rows.exists && sprites->queue)
+        write_typed_slice(map_add(history, HISTORY_ORDER), "u4", rows.count, 0,
+                          sprites->queue->items + rows.first, sprites->queue);
+}
+
+// Moves on to a block that its mark does not share with the next newer one. NULL after the last.
+static const Chunk *find_run(const Sprites *sprites, TrailPlace *place) {
+    const Trail *trail = sprites->trail;
+    for (; trail && place->mark < trail->count; place->mark++, place->block = 0) {
+        const Rows *past = trail->pasts[place->mark];
+        for (; place->block < blocks_for(past->count); place->block++) {
+            const Chunk *newer = place->mark
+                                     ? trail->pasts[place->mark - 1]->chunks[place->block]
+                                     : *sprites_slot(sprites, COLUMN_POSITION, place->block);
+            if (past->chunks[place->block] != newer)
+                return past->chunks[place->block];
+        }
+    }
+    return NULL;
+}
+
+static void add_trail(OpenMap history, Parts *parts) {
+    const Trail *trail = parts->sprites->trail;
+    Slice runs = slice_of(parts, parts->run_count, parts->slice_runs);
+    if (runs.count)
+        write_array(map_add(history, HISTORY_TRAIL), runs.count);
+    for (size_t i = 0; i < runs.count; i++, parts->next_run.block++) {
+        const Chunk *chunk = find_run(parts->sprites, &parts->next_run);
+        OpenMap run = map_open(history.writer, history.keys[HISTORY_TRAIL].keys);
+        write_int(map_add(run, TRAIL_RUN_MARK), (int64_t)parts->next_run.mark);
+        write_int(map_add(run, TRAIL_RUN_OFFSET), (int64_t)parts->next_run.block * BLOCK_ROWS);
+        write_chunk(map_add(run, TRAIL_RUN_POSITION), chunk);
+    }
+    if (!trail || !is_last(parts))
+        return;
+    write_array(map_add(history, HISTORY_MARKS), trail->count);
+    for (size_t mark = 0; mark < trail->count; mark++)
+        write_int(history.writer, (int64_t)trail->pasts[mark]->count);
+}
+
+static size_t name_count(const Datum *datum) {
+    return datum->texts ? datum->texts->count : 0;
+}
+
+static int form_of(const Datum *datum) {
+    if (datum->texts)
+        return datum->coded ? FORM_CODED : FORM_TEXTS;
+    return datum->integers ? FORM_INTEGERS : FORM_NUMBERS;
+}
+
+static void add_forms(OpenMap history, const Parts *parts) {
+    OpenMap columns = map_add_map(history, HISTORY_DATA);
+    for (int i = 0; i < parts->sprites->data_count; i++) {
+        const Datum *datum = &parts->sprites->data[i];
+        Slice names = slice_of(parts, name_count(datum), SLICE_NAMES);
+        if (!names.exists)
+            continue;
+        OpenMap column = map_open(map_add_named(columns, *datum->name), columns.keys);
+        if (names.count)
+            write_names(map_add(column, DATA_NAMES), datum->texts, names);
+        if (is_last(parts))
+            map_add_choice(column, DATA_FORM, form_of(datum));
+    }
+}
+
+static void add_history(OpenMap history, Parts *parts, Slice rows) {
+    const Sprites *sprites = parts->sprites;
+    const Transform *transform = &sprites->transform;
+    add_past_columns(history, parts, rows);
+    add_trail(history, parts);
+    if (sprites->data_count)
+        add_forms(history, parts);
+    if (!is_last(parts))
+        return;
+    if (sprites->oldest)
+        write_int(map_add(history, HISTORY_OLDEST), (int64_t)sprites->oldest);
+    if (!is_zero3(transform->drift) || !is_zero3(transform->spin))
+        write_numbers(map_add(history, HISTORY_TRANSFORM_TIMES),
+                      (double[]){transform->moved, transform->turned}, 2);
+    add_animations(history, parts->object);
+}
+
+static bool encode_part(Parts *parts, const Text *texture, CallSink sink) {
+    const Sprites *sprites = parts->sprites;
+    Slice rows = slice_of(parts, sprites->count, BLOCK_ROWS);
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_CREATE);
+    write_text(map_add(args, EDIT_ID), *sprites->id);
+    if (parts->count > 1) {
+        write_array(map_add(args, EDIT_PART), 2);
+        write_int(&writer, (int64_t)parts->index);
+        write_int(&writer, (int64_t)parts->count);
+    }
+    add_columns(args, sprites, rows);
+    add_links(args, parts);
+    if (is_last(parts)) {
+        add_style(args, sprites, texture);
+        add_transform(args, sprites);
+    }
+    add_history(map_add_map(args, EDIT_HISTORY), parts, rows);
+    return call_send(&writer, sink);
+}
+
+static Parts plan_parts(const ObjectState *object) {
+    const Sprites *sprites = object->object.sprites;
+    size_t run_rows = CLAMP(sprites->count, 1, BLOCK_ROWS);
+    Parts parts = {object, sprites, .slice_runs = MIN(SLICE_TRAIL_ROWS / run_rows, LIMIT_TRAIL)};
+    for (TrailPlace place = {0}; find_run(sprites, &place); place.block++)
+        parts.run_count++;
+    parts.count =
+        MAX(slice_count(sprites->count, BLOCK_ROWS), slice_count(pair_count(sprites), SLICE_PAIRS));
+    parts.count = MAX(parts.count, slice_count(parts.run_count, parts.slice_runs));
+    for (int i = 0; i < sprites->data_count; i++)
+        parts.count = MAX(parts.count, slice_count(name_count(&sprites->data[i]), SLICE_NAMES));
+    return parts;
+}
+
+// A sequence may name frames that a later texture lacks, but no call may send the two together.
+static bool sequence_fits(Object object) {
+    const List *sequence = object.sprites->style.sequence;
+    for (size_t i = 0; sequence && object.texture && i < sequence->count; i++)
+        if (sequence->items[i] >= (uint32_t)object.texture->frame_count)
+            return false;
+    return true;
+}
+
+static bool encode_texture_id(const ObjectState *object, CallSink sink) {
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_UPDATE);
+    write_text(map_add(args, EDIT_ID), *object->object.sprites->id);
+    write_text(map_add(map_add_map(args, EDIT_STYLE), STYLE_TEXTURE), *object->texture_id);
+    return call_send(&writer, sink);
+}
+
+bool encode_object(const ObjectState *object, CallSink sink) {
+    bool together = sequence_fits(object->object);
+    for (Parts parts = plan_parts(object); parts.index < parts.count; parts.index++)
+        if (!encode_part(&parts, together ? object->texture_id : NULL, sink))
+            return false;
+    return together || encode_texture_id(object, sink);
+}

@@ -1,0 +1,29 @@
+// A scene at one moment, as an immutable value. It shares its chunks with the scene, which copies
+// on write, so taking one costs only a reference for each object. Any thread may read or release
+// it.
+#pragma once
+
+#include "server/scene/scene.h"
+
+typedef struct ObjectState {
+    Object object;
+    const Text *texture_id; // or NULL
+    unsigned ended;         // a bit for each tween whose end has been announced
+} ObjectState;
+
+typedef struct TextureState {
+    const Text *id;
+    const Texture *texture;
+} TextureState;
+
+// Reference-counted. Objects and textures are in order from the oldest.
+typedef struct SceneState {
+    SceneSettings settings;
+    double time;
+    size_t object_count, texture_count;
+    ObjectState *objects;
+    TextureState *textures;
+} SceneState;
+
+// NULL when memory runs out. The scene is not const only because it caches bounds.
+const SceneState *scene_state(Scene *scene);
