@@ -53,6 +53,8 @@ bool prepare_block(Arg *arg, const void *block, const Source *source, Error *err
 // The parts of those that columns share. Without `width`, a row has as many numbers as were sent.
 bool prepare_numbers(Prepared *column, const Array *array, int width, const Source *source,
                      Error *error);
+bool prepare_colors(Prepared *column, const Array *array, const Source *source, Error *error);
+bool prepare_colormap(Arg *arg, const Source *source, Error *error);
 bool prepare_texts(Prepared *column, const msgpack_object *value, const char *path, bool sorted,
                    const Source *source, Error *error);
 
