@@ -60,7 +60,7 @@ Pose pose_element(int element) {
         follow_trail(pose, joins, age, rows.x);
     if (linked || trailed) {
         vec3 way = far_end.position - pose.position;
-        bool seen = far_end.shows && far_end.color.a >= least_alpha();
+        bool seen = far_end.shows && is_visible(far_end.color);
         pose.shows = pose.shows && seen && !(dot(way, way) > joins.longest * joins.longest);
         pose.light = (pose.light + far_end.light) / 2.0;
         pose.size = vec3(joins.width);

@@ -1,16 +1,33 @@
-// The vocabulary of a *_formula.h in GLSL, where a number is just one. See formula.h.
+// The vocabulary of a *_formula.h in GLSL, where a SIMD vector is one number. See base/formula.h.
 
-#define Floats float
-#define Mask bool
 #define FORMULA
 #define STRUCT(name) struct name
+
+#define Mask bool
 #define BOTH(a, b) ((a) && (b))
 #define EITHER(a, b) ((a) || (b))
 #define NOT(a) (!(a))
+#define mask_of bool
+#define below_infinity is_finite
+#define choose(mask, yes, no) ((mask) ? (yes) : (no))
 
-#define floats_of(value) float(value)
+#define Floats float
+#define floats_of float
+#define to_floats float
 #define floats_abs abs
 #define floats_min min
 #define floats_max max
 #define floats_sqrt sqrt
-#define floats_choose(mask, yes, no) ((mask) ? (yes) : (no))
+#define floats_choose choose
+#define floats_bits floatBitsToInt
+
+#define Ints int
+#define ints_of int
+#define to_ints int
+#define ints_min min
+#define ints_max max
+
+#define Triple vec3
+#define triple_of vec3
+#define fabsf abs
+#define sqrtf sqrt

@@ -8,7 +8,7 @@
 #include "batch.glsl"
 #include "depth_key.glsl"
 #include "formula.glsl"
-#include "renderer/primitives/view_space_formula.h"
+#include "renderer/primitives/setup_formula.h"
 
 struct Mark {
     Outline outline;
@@ -47,31 +47,13 @@ Lens batch_lens() {
                 batch.perspective);
 }
 
-Triple triple(vec3 vector) {
-    return triple_of(vector.x, vector.y, vector.z);
-}
-
-vec3 untriple(Triple made) {
-    return vec3(made.x, made.y, made.z);
-}
-
 float pixels_per_unit(float z) {
     return batch.focal / lens_divisor(batch_lens(), z);
 }
 
-// The band about a line through a pixel's number, along a way of unit length.
-vec3 band_along(vec2 start, vec2 way, float reach) {
-    vec2 across = vec2(-way.y, way.x) / reach;
-    bool exact = abs(start.x) + abs(start.y) < 1e5 && abs(way.x) + abs(way.y) < 2.0;
-    return exact ? vec3(across, -dot(across, start)) : vec3(0);
-}
-
 // Makes it the one pixel of the final picture that holds a place, with a share of its light.
 void shrink_to_pixel(inout Mark mark, vec2 place, float share) {
-    vec2 corner = floor((place + SAMPLE_BIAS) / batch.supersample) * batch.supersample;
-    vec2 far = corner + batch.supersample;
-    float z = mark.outline.middle;
-    mark.outline = Outline(corner.x, corner.y, far.x, far.y, z, z, mark.outline.shows);
+    mark.outline = outline_shrink(batch_lens(), mark.outline, true, place.x, place.y);
     mark.band = vec3(0);
     mark.light *= share;
     mark.flags = uint(FLAG_TINY);

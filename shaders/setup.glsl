@@ -1,4 +1,4 @@
-// A sprite's footprint, whatever its kind. This is the twin of renderer/primitives/setup.h.
+// Primitive setup: a sprite's footprint, whatever its kind.
 #define MARKS
 #include "kind.glsl"
 #include "endpoints.glsl"
@@ -13,8 +13,8 @@ Mark mark_of(Pose pose) {
 
 // The edges of the pixels whose sample points lie in its outline: left, top, right and bottom.
 vec4 mark_box(Mark mark) {
-    vec4 edges = vec4(mark.outline.left, mark.outline.top, mark.outline.right, mark.outline.bottom);
-    return floor(clamp(edges, vec4(0), 2.0 * batch.center.xyxy) + (1.0 - SAMPLE_OFFSET));
+    PixelBox box = outline_pixels(batch_lens(), mark.outline);
+    return vec4(box.left, box.top, box.right, box.bottom);
 }
 
 // The span must have been read.
@@ -23,10 +23,8 @@ Mark mark_element(int element) {
     Mark mark;
 #define MARK(name, kind) if (is_kind(item.kind_number, kind)) mark = name##_mark(pose);
     EACH_KIND(MARK)
-    vec4 box = mark_box(mark);
-    bool ordered = mark.outline.left < mark.outline.right && mark.outline.top < mark.outline.bottom;
-    bool visible = pose.shows && mark.color.a >= least_alpha();
-    mark.outline.shows = mark.outline.shows && ordered && visible && all(lessThan(box.xy, box.zw));
+    mark.outline.shows =
+        outline_pixels(batch_lens(), mark.outline).shows && pose.shows && is_visible(mark.color);
     mark_color = color_join(mark.color);
     mark_flags = mark.flags & PAINT_FLAGS;
     mark_flags |= (item.kind_number << KIND_SHIFT) | (item.rank << RANK_SHIFT);

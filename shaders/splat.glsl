@@ -1,7 +1,5 @@
 // What the two stages of a density pass share.
 #include "formula.glsl"
-#define to_ints int
-#define to_floats float
 #include "renderer/effects/density/splat_formula.h"
 
 uniform Spreading spreading;

@@ -1,4 +1,6 @@
 // One row as the view sees it. This is the twin of renderer/frame/sprite_pose.c and sprite_orientation.c.
+#include "formula.glsl"
+#include "renderer/primitives/setup_formula.h"
 #include "row_data.glsl"
 #include "animation.glsl"
 
@@ -13,8 +15,8 @@ struct Pose {
     int step;      // of its flipbook
 };
 
-uint least_alpha() {
-    return batch.blend == BLEND_OPAQUE ? 128u : 1u;
+bool is_visible(uvec4 color) {
+    return int(color.a) >= least_alpha(batch.blend == BLEND_OPAQUE);
 }
 
 vec3 project(vec3 from_pivot) {

@@ -12,5 +12,7 @@
 // Depths outside these, in view units, are not drawn. Only perspective has the first.
 #define DEPTH_NEAR 1e-20F
 #define DEPTH_FAR 1e30F
+#define FLOAT_HUGE 3e38F // GLSL has no literal for infinity
+#define FLOAT_PI 3.14159265F
 // A level is used until this many of its texels, squared, fall in a pixel.
 #define LEVEL_RATIO 1.75F

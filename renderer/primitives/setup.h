@@ -4,7 +4,7 @@
 #include "renderer/frame/depth_key.h"
 #include "renderer/frame/sprite_pose.h"
 #include "renderer/primitives/kind.h"
-#include "renderer/primitives/view_space_formula.h"
+#include "renderer/primitives/setup_formula.h"
 
 SIMD_INLINE Lens item_lens(const Item *item) {
     const View *view = item->view;
@@ -50,28 +50,14 @@ SIMD_INLINE void spread_formula(void *numbers, const float *words, size_t count)
         ((Floats *)numbers)[j] = floats_of(words[j]);
 }
 
-// The first pixel whose sample point is past an edge.
-SIMD_INLINE Ints pixel_after(Floats edge, Floats size) {
-    return to_ints(floats_min(floats_max(edge, floats_of(0)), size) + (1 - SAMPLE_OFFSET));
-}
-
-// The start of the final pixel that holds a position, or a place outside the picture.
-SIMD_INLINE Floats pixel_holding(Floats position, Floats size, Floats supersample) {
-    Floats inside = floats_min(floats_max(position + SAMPLE_BIAS, floats_of(0)), size);
-    Floats start = to_floats(to_ints(inside / supersample)) * supersample;
-    return floats_choose(position + SAMPLE_BIAS >= 0, start, size);
+SIMD_INLINE Band band_of(Triple lanes) {
+    return (Band){lanes.x[0], lanes.y[0], lanes.z[0]};
 }
 
 // Makes the outlines of the `tiny` lanes the one pixel that holds (x, y), and returns their stamps.
 SIMD_INLINE Ints shrink_to_pixel(Outline *outline, Ints tiny, Floats x, Floats y, const Item *item,
                                  Lens lens) {
-    Floats left = pixel_holding(x, 2 * lens.center_x, lens.supersample);
-    Floats top = pixel_holding(y, 2 * lens.center_y, lens.supersample);
-    outline->left = floats_choose(tiny, left, outline->left);
-    outline->top = floats_choose(tiny, top, outline->top);
-    outline->right = floats_choose(tiny, left + lens.supersample, outline->right);
-    outline->bottom = floats_choose(tiny, top + lens.supersample, outline->bottom);
-    outline->nearest = floats_choose(tiny, outline->middle, outline->nearest);
+    *outline = outline_shrink(lens, *outline, tiny, x, y);
     int32_t columns = ((1 << item->supersample) - 1) * 0x1111;
     int32_t rows = (1 << STAMP * item->supersample) - 1;
     return tiny & (columns & rows);
@@ -80,18 +66,14 @@ SIMD_INLINE Ints shrink_to_pixel(Outline *outline, Ints tiny, Floats x, Floats y
 // Fills all but the kind's own words. `left` is how many elements there are from `i` on.
 SIMD_INLINE void mark_outline(PrimitiveSetup *marks, size_t i, size_t left, const Item *item,
                               Lens lens, Outline outline, Ints stamp, Ints color, Floats light) {
-    Floats width = 2 * lens.center_x, height = 2 * lens.center_y;
-    Ints first_x = pixel_after(outline.left, width), end_x = pixel_after(outline.right, width);
-    Ints first_y = pixel_after(outline.top, height), end_y = pixel_after(outline.bottom, height);
-    Ints ordered = (outline.left < outline.right) & (outline.top < outline.bottom); // so no NaN
-    Ints visible = (Ints)((Bits)color >> 24) >= (item->blend == BLEND_OPAQUE ? 128 : 1);
+    PixelBox box = outline_pixels(lens, outline);
+    Ints visible = (Ints)((Bits)color >> 24) >= least_alpha(item->blend == BLEND_OPAQUE);
     Ints present = LANE_NUMBERS < (int32_t)left;
-    Ints has_pixels = (first_x < end_x) & (first_y < end_y);
-    ints_store(marks->shown + i, outline.shows & ordered & visible & present & has_pixels);
-    ints_store(marks->left + i, first_x);
-    ints_store(marks->top + i, first_y);
-    ints_store(marks->right + i, end_x - 1);
-    ints_store(marks->bottom + i, end_y - 1);
+    ints_store(marks->shown + i, box.shows & visible & present);
+    ints_store(marks->left + i, box.left);
+    ints_store(marks->top + i, box.top);
+    ints_store(marks->right + i, box.right - 1);
+    ints_store(marks->bottom + i, box.bottom - 1);
     ints_store(marks->key + i, depth_keys(item, outline.middle));
     ints_store(marks->stamp + i, stamp);
     ints_store(marks->words[WORD(Head, nearest)] + i, depth_keys(item, outline.nearest));

@@ -1,20 +1,8 @@
 // Points in view space, the lens that they are seen through, and the light on solids.
 #pragma once
 
+#include "base/formula.h"
 #include "renderer/frame/screen_formula.h"
-#include "renderer/primitives/formula.h"
-
-STRUCT(Triple) {
-    Floats x, y, z;
-};
-
-FORMULA Triple triple_of(Floats x, Floats y, Floats z) {
-    Triple made;
-    made.x = x;
-    made.y = y;
-    made.z = z;
-    return made;
-}
 
 FORMULA Floats triple_dot(Triple a, Triple b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;

@@ -15,34 +15,31 @@ Mark ellipsoid_mark(Pose pose) {
     if (is_ball(item.flags))
         radii = radii.yyy;
     float radius = max(radii.x, max(radii.y, radii.z));
-    Triple center = triple(pose.position);
+    Triple center = pose.position;
     mat3 axes = is_ball(item.flags) ? mat3(1) : row_axes(read_facing(), pose.row);
-    Ellipsoid solid = Ellipsoid(center, triple(axes[0] * radii.x), triple(axes[1] * radii.y),
-                                triple(axes[2] * radii.z));
+    Ellipsoid solid = Ellipsoid(center, axes[0] * radii.x, axes[1] * radii.y, axes[2] * radii.z);
     Ellipsoid undone = ellipsoid_inverse(solid);
     ellipsoid_ball = vec4(pose.position, radius);
-    ellipsoid_a = untriple(undone.a);
-    ellipsoid_b = untriple(undone.b);
-    ellipsoid_c = untriple(undone.c);
+    ellipsoid_a = undone.a;
+    ellipsoid_b = undone.b;
+    ellipsoid_c = undone.c;
 
     Mark mark = mark_of(pose);
     mark.outline = ellipsoid_outline(batch_lens(), solid, radius);
     if (!is_ball(item.flags))
-        mark.band = untriple(ellipsoid_band(batch_lens(), solid));
+        mark.band = ellipsoid_band(batch_lens(), solid);
     bool sized = all(greaterThan(radii, vec3(0))) && is_finite(radii.x + radii.y + radii.z);
     mark.outline.shows = mark.outline.shows && sized;
-    float side = radius * zoom / batch.supersample;
-    if (zoom > 0.0 && side < TINY_SIDE / 2.0)
-        shrink_to_pixel(mark, pose.position.xy * zoom + batch.center, PI * side * side);
+    if (ball_is_tiny(batch_lens(), radius, zoom))
+        shrink_to_pixel(mark, center.xy * zoom + batch.center, ball_area(batch_lens(), radius, zoom));
     return mark;
 }
 #endif
 
 void ellipsoid_paint(vec2 pixel, inout Paint paint) {
-    Triple center = triple(ellipsoid_ball.xyz);
+    Triple center = ellipsoid_ball.xyz;
     Ball ball = Ball(center, ellipsoid_ball.w);
-    Ellipsoid undone =
-        Ellipsoid(center, triple(ellipsoid_a), triple(ellipsoid_b), triple(ellipsoid_c));
+    Ellipsoid undone = Ellipsoid(center, ellipsoid_a, ellipsoid_b, ellipsoid_c);
     if (is_ball(mark_flags))
         paint_contact(paint, ball_contact(batch_lens(), ball, pixel.x, pixel.y));
     else

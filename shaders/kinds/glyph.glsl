@@ -76,19 +76,12 @@ float glyph_cover(int letter, vec2 point, int level, float gain) {
     return clamp((mix(upper, lower, share.y) - 127.5) * (gain / 255.0) + 0.5, 0.0, 1.0);
 }
 
-// The square of how many lines a pixel spans.
-float glyph_coarseness(vec3 place) {
-    vec2 lines = 0.5 * glyph_caption.xy / place.z;
-    vec2 across = (quad_u.xy - place.x * quad_w.xy) * lines.x;
-    vec2 down = (quad_v.xy - place.y * quad_w.xy) * lines.y;
-    return (dot(across, across) + dot(down, down)) / 2.0;
-}
-
 void glyph_paint(vec2 pixel, inout Paint paint) {
-    vec3 place = quad_locate(pixel, paint);
-    vec2 point = (place.xy + 1.0) * 0.5 * glyph_caption.xy;
+    QuadPoint place = quad_locate(pixel, paint);
+    vec2 point = (vec2(place.u, place.v) + 1.0) * 0.5 * glyph_caption.xy;
     const float most = GLYPH_BITMAP_FINEST / GLYPH_BITMAP_LEAST_TEXELS;
-    float coarseness = glyph_coarseness(place);
+    float coarseness = (quad_derivative(quad_map(), place, 0, glyph_caption.x, glyph_caption.y) +
+                        quad_derivative(quad_map(), place, 1, glyph_caption.x, glyph_caption.y)) / 2.0;
     int exponent = (floatBitsToInt(coarseness * (most * most)) >> 23) - 127;
     int level = clamp(exponent, 0, GLYPH_BITMAP_LEVELS - 1);
     float gain = max(GLYPH_BITMAP_RAMP / GLYPH_BITMAP_FINEST * inversesqrt(coarseness), 1.0);

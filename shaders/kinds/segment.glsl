@@ -25,29 +25,25 @@ void mark_line(inout Mark mark, Stick stick) {
     segment_cut = vec3(line.from, line.to, line.extent);
     mark.outline = made.outline;
     mark.light *= made.fullness;
-    mark.band = band_along(segment_start.xy, segment_end.xy, max(line.start_half, line.end_half));
+    mark.band = line_band(line);
 }
 
 void mark_rod(inout Mark mark, Stick stick) {
     Rod rod = rod_of(batch_lens(), stick);
     RodFootprint made = rod_footprint(batch_lens(), rod, segment_girth());
-    segment_start = vec4(untriple(rod.start), rod.start_radius);
-    segment_end = vec4(untriple(rod.end), rod.end_radius);
+    segment_start = vec4(rod.start, rod.start_radius);
+    segment_end = vec4(rod.end, rod.end_radius);
     segment_cut = vec3(0);
     mark.outline = made.outline;
     mark.outline.shows = mark.outline.shows && stick_exists(stick);
-    vec2 first = vec2(made.first.x, made.first.y), way = vec2(made.last.x, made.last.y) - first;
-    float reach = max(made.first.radius, made.last.radius);
-    if (made.first.ahead && made.last.ahead && dot(way, way) > 1.0)
-        mark.band = band_along(first - SAMPLE_OFFSET, normalize(way), reach);
+    mark.band = rod_band(made);
 }
 
 Mark segment_mark(Pose pose) {
     bool joined = LINKS && item.part != PART_ROWS, in_pixels = has(item.flags, FLAG_SIZE_PX);
     vec3 end = joined ? far_end.position : pose.position + row_way(read_facing(), pose.row);
     float radius = pose.size.x * 0.5;
-    Stick stick = Stick(triple(pose.position), triple(end), in_pixels ? 0.0 : radius,
-                        in_pixels ? radius : 0.0);
+    Stick stick = Stick(pose.position, end, in_pixels ? 0.0 : radius, in_pixels ? radius : 0.0);
     Mark mark = mark_of(pose);
     if (is_rod(item.flags))
         mark_rod(mark, stick);
@@ -82,8 +78,7 @@ Contact segment_line_contact(vec2 pixel) {
 }
 
 Contact segment_rod_contact(vec2 pixel) {
-    Rod rod =
-        Rod(triple(segment_start.xyz), triple(segment_end.xyz), segment_start.w, segment_end.w);
+    Rod rod = Rod(segment_start.xyz, segment_end.xyz, segment_start.w, segment_end.w);
     Shaft shaft = shaft_of(rod);
     Approach approach = approach_of(lens_ray(batch_lens(), pixel.x, pixel.y, shaft.origin), shaft);
     Entry entry =

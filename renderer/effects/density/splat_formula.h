@@ -4,8 +4,8 @@
 // Level n has pixels 2^n times as wide, and every level has a border of one pixel.
 #pragma once
 
+#include "base/formula.h"
 #include "renderer/frame/screen_formula.h"
-#include "renderer/primitives/formula.h"
 
 #define FIELD_LEVELS 7
 // Half-sides, in a level's pixels. The least still holds a pixel's centre, wherever it lies.

@@ -5,7 +5,7 @@
 // read at each pixel. Far ones are read on a coarse grid, whose cells pixels then take from.
 #pragma once
 
-#include "renderer/primitives/formula.h"
+#include "base/formula.h"
 
 // The depths of an empty pixel, and of one beyond the picture. No sprite's passes the limit.
 #define SSAO_EMPTY 4e7F

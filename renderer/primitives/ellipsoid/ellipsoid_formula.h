@@ -1,7 +1,7 @@
 // An ellipsoid, or a ball in perspective: solids that each pixel's ray is cast at.
 #pragma once
 
-#include "renderer/primitives/view_space_formula.h"
+#include "renderer/primitives/setup_formula.h"
 
 // The points center + u * a + v * b + w * c with u, v and w in the unit ball. In view units.
 STRUCT(Ellipsoid) {
@@ -154,4 +154,15 @@ FORMULA Contact ellipsoid_contact(Lens lens, Ellipsoid inverse, Floats x, Floats
     contact.z += inverse.center.z;
     contact.found = BOTH(contact.found, lens_sees_depth(lens, contact.z));
     return contact;
+}
+
+// `zoom` is the samples to a view unit at its centre.
+FORMULA Mask ball_is_tiny(Lens lens, Floats radius, Floats zoom) {
+    return BOTH(zoom > 0.0F, radius * zoom < TINY_SIDE / 2.0F * lens.supersample);
+}
+
+// In pixels of the final picture.
+FORMULA Floats ball_area(Lens lens, Floats radius, Floats zoom) {
+    Floats side = radius * zoom / lens.supersample;
+    return FLOAT_PI * side * side;
 }

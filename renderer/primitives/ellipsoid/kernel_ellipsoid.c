@@ -63,11 +63,9 @@ static void mark(PrimitiveSetup *restrict marks, const Span *span, size_t first,
         }
         outline.shows &= radius > 0;
         Floats light = item->blend == BLEND_ADDITIVE ? floats_load(pose.light + i) : floats_of(0);
-        Ints tiny = outline.shows & (zoom > 0) & (radius * zoom < TINY_SIDE / 2 * lens.supersample),
-             stamp = {0};
+        Ints tiny = outline.shows & ball_is_tiny(lens, radius, zoom), stamp = {0};
         if (mask_bits(tiny)) {
-            Floats side = radius * zoom / lens.supersample;
-            light = floats_choose(tiny, light * ((float)PI * side * side), light);
+            light = floats_choose(tiny, light * ball_area(lens, radius, zoom), light);
             stamp = shrink_to_pixel(&outline, tiny, center.x * zoom + lens.center_x,
                                     center.y * zoom + lens.center_y, item, lens);
         }
@@ -110,8 +108,7 @@ static Band band(const Item *item, const void *footprint) {
     if (item_is_ball(item))
         return (Band){0};
     Caster caster = caster_of(item, footprint, false);
-    Triple found = ellipsoid_band(caster.lens, ellipsoid_inverse(caster.inverse));
-    return (Band){found.x[0], found.y[0], found.z[0]};
+    return band_of(ellipsoid_band(caster.lens, ellipsoid_inverse(caster.inverse)));
 }
 
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,

@@ -36,8 +36,8 @@ SIMD_INLINE Floats texel_within(Floats at, int32_t size) {
 
 SIMD_INLINE void paint(void *state, Paint *paint) {
     const Brush *brush = state;
-    Floats x = texel_within(brush->quad.u * brush->x_per_u + brush->x, brush->width);
-    Floats y = texel_within(brush->quad.v * brush->y_per_v + brush->y, brush->height);
+    Floats x = texel_within(brush->quad.point.u * brush->x_per_u + brush->x, brush->width);
+    Floats y = texel_within(brush->quad.point.v * brush->y_per_v + brush->y, brush->height);
     Ints column = to_ints(x), row = to_ints(y), index = row * brush->width + column;
     Floats rightward = x - to_floats(column), downward = y - to_floats(row);
     Floats upper = read_between(brush->cover, index, rightward);
@@ -78,11 +78,6 @@ SIMD_INLINE Quad rectangle_of(const Item *item, const void *footprint, bool tilt
     return quad;
 }
 
-// Where a footprint has its caption's code.
-static inline size_t code_word(bool tilted) {
-    return tilted ? WORD(Tilted, sheet) : WORD(Flat, sheet);
-}
-
 // Loads the brush with a level of a stencil whose origin is at (x, y) in the caption, and returns
 // the rectangle that it covers there.
 SIMD_INLINE Ink brush_load(Brush *brush, const GlyphBitmap *glyph_bitmap, TextBlock caption,
@@ -107,7 +102,7 @@ SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch
     const Sprites *sprites = item->now.sprites;
     const TextLayout *text_layout = sprites->derived.text_layout;
     const TextBlock caption =
-        text_layout->captions.items[((const uint32_t *)footprint)[code_word(tilted)]];
+        text_layout->captions.items[((const uint32_t *)footprint)[sheet_word(tilted)]];
     const float alignment = (float)CLAMP(sprites->style.anchor[0], 0, 1);
     Brush brush = {.quad = rectangle_of(item, footprint, tilted)};
     const TextProjection sign = sign_of(&brush.quad, caption);
@@ -132,9 +127,10 @@ static Drawer drawer(const Item *item) {
     return (item->tilted ? TILTED : FLAT)[item->blend];
 }
 
+// A text's footprint has its code in place of a texture's frame.
 static void mark(PrimitiveSetup *marks, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
-    int32_t *codes = marks->words[code_word(item->tilted)];
+    int32_t *codes = marks->words[sheet_word(item->tilted)];
     KERNEL(QUAD_KERNELS).mark(marks, span, first, count);
     animated_text_codes(&item->now, span->first + first, count, (uint32_t *)codes);
 }

@@ -34,9 +34,9 @@ static inline Projection projection_inverse(const Projection *map) {
 SIMD_INLINE TextProjection sign_of(const Quad *quad, TextBlock caption) {
     TextProjection sign = {.x = quad->x, .y = quad->y};
     for (int i = 0; i < 3; i++) {
-        float w = quad->form == FORM_TILTED ? quad->is.w[i] : (float)(i == 2);
-        sign.to_caption.rows[0][i] = (quad->is.u[i] + w) * (caption.width / 2);
-        sign.to_caption.rows[1][i] = (quad->is.v[i] + w) * (caption.height / 2);
+        float w = quad->map.w[i];
+        sign.to_caption.rows[0][i] = (quad->map.u[i] + w) * (caption.width / 2);
+        sign.to_caption.rows[1][i] = (quad->map.v[i] + w) * (caption.height / 2);
         sign.to_caption.rows[2][i] = w;
     }
     sign.to_pixel = projection_inverse(&sign.to_caption);

@@ -1,9 +1,8 @@
-// A quad's footprint. Its own coordinates u and v run from -1 at its left and top to 1.
-// shaders/ has the twin of this folder, and tests/render/test_gl_against_cpu.py holds them
-// together.
+// A quad's footprint, as setup leaves it for the rasteriser.
 #pragma once
 
 #include "renderer/frame/sprite_pose.h"
+#include "renderer/primitives/quad/quad_formula.h"
 #include "renderer/primitives/setup.h"
 
 // Parallel to the screen. A plain one ends before `cosine`.
@@ -16,18 +15,19 @@ typedef struct Flat {
     uint32_t sheet; // the texture's frame, and above LEVEL_SHIFT its level
 } Flat;
 
-// For a pixel d = (x, y, 1) from the picture's centre, u is u.d / w.d and v is v.d / w.d.
 typedef struct Tilted {
     Head head;
-    float u[3], v[3], w[3];
-    float z[3];   // at its centre, per u and per v
-    float radius; // of a sphere, in view units
+    QuadMap map;
     uint32_t sheet;
     Band band;
 } Tilted;
 
 enum { LEVEL_SHIFT = 16 };
 _Static_assert(WORDS(Tilted) <= MOST_WORDS, "it must fit the marks");
+
+static inline size_t sheet_word(bool tilted) {
+    return tilted ? WORD(Tilted, sheet) : WORD(Flat, sheet);
+}
 
 // Flat, untextured, unrotated and centred.
 static inline bool item_is_plain(const Item *item) {

@@ -13,13 +13,13 @@ typedef struct Quad {
     const Item *item;
     Form form;
     Look look;
-    Tilted is; // with w = 1 if it is flat
-    float x, y;
+    QuadMap map;
+    float x, y;    // the map's origin
     float corners; // 0 for a round shape, or else more than a corner lies outside the circle
     int32_t key;
     bool white;
     Sampler sampler;
-    Floats u, v, w, rest; // of the pixels last located
+    QuadPoint point; // of the pixels last located
 } Quad;
 
 static inline Form item_form(const Item *item) {
@@ -38,15 +38,13 @@ SIMD_INLINE void unfold_flat(Quad *quad, const Flat *flat) {
     float a = flat->half_width, b = flat->half_height;
     float c = quad->form == FORM_PLAIN ? 1 : flat->cosine,
           s = quad->form == FORM_PLAIN ? 0 : flat->sine;
-    quad->is = (Tilted){.u = {c / a, -s / a}, .v = {s / b, c / b}, .z = {flat->z}};
+    quad->map = flat_quad_map(a, b, c, s, flat->z);
     quad->x = flat->x;
     quad->y = flat->y;
     quad->key = flat->head.nearest;
-    if (quad->look == LOOK_TEXTURE)
-        quad->is.sheet = flat->sheet;
     if (quad->look == LOOK_SPHERE) {
         const View *view = quad->item->view;
-        quad->is.radius = MAX(a, b) / ((float)view->focal / (view->orthographic ? 1 : flat->z));
+        quad->map.radius = MAX(a, b) / ((float)view->focal / (view->orthographic ? 1 : flat->z));
     }
 }
 
@@ -54,7 +52,7 @@ SIMD_INLINE Quad quad_of(const Item *item, const void *footprint, Form form, Loo
     const Style *style = &item->now.sprites->style;
     Quad quad = {.item = item, .form = form, .look = look};
     if (form == FORM_TILTED) {
-        quad.is = *(const Tilted *)footprint;
+        quad.map = ((const Tilted *)footprint)->map;
         quad.x = (float)item->view->center[0] - SAMPLE_OFFSET;
         quad.y = (float)item->view->center[1] - SAMPLE_OFFSET;
     } else {
@@ -62,8 +60,9 @@ SIMD_INLINE Quad quad_of(const Item *item, const void *footprint, Form form, Loo
     }
     quad.corners = style->shape == SHAPE_SQUARE && look == LOOK_HARD ? 2 : 0;
     if (look == LOOK_TEXTURE) {
-        int frame = (int)(quad.is.sheet & ((1U << LEVEL_SHIFT) - 1));
-        quad.sampler = sampler_for(item->now.texture, frame, (int)(quad.is.sheet >> LEVEL_SHIFT),
+        uint32_t sheet = ((const uint32_t *)footprint)[sheet_word(form == FORM_TILTED)];
+        int frame = (int)(sheet & ((1U << LEVEL_SHIFT) - 1));
+        quad.sampler = sampler_for(item->now.texture, frame, (int)(sheet >> LEVEL_SHIFT),
                                    item->blend == BLEND_OPAQUE);
         quad.white = style->fill != FILL_TEXTURE;
     }
@@ -72,44 +71,22 @@ SIMD_INLINE Quad quad_of(const Item *item, const void *footprint, Form form, Loo
 
 SIMD_INLINE Fragments quad_locate(void *state, Floats x, Floats y) {
     Quad *quad = state;
-    const Tilted *is = &quad->is;
-    Fragments found = {.in_outline = ints_of(-1), .key = ints_of(quad->key)};
-    Floats dx = x - quad->x, dy = y - quad->y, z = floats_of(is->z[0]);
-    Floats u = dx * is->u[0], v = dy * is->v[1];
-    if (quad->form != FORM_PLAIN) {
-        u += dy * is->u[1];
-        v += dx * is->v[0];
-    }
-    if (quad->form == FORM_TILTED) {
-        quad->w = dx * is->w[0] + (dy * is->w[1] + is->w[2]);
-        found.in_outline = quad->w > 0;
-        u = (u + is->u[2]) / quad->w;
-        v = (v + is->v[2]) / quad->w;
-        z += u * is->z[1] + v * is->z[2];
-    }
-    Floats rest = 1 - (u * u + v * v);
-    found.in_outline &= floats_max(floats_abs(u), floats_abs(v)) < 1;
-    found.in_shape = found.in_outline;
+    const bool tilted = quad->form == FORM_TILTED;
+    QuadPoint point =
+        quad_point(quad->map, x - quad->x, y - quad->y, quad->form != FORM_PLAIN, tilted);
+    Fragments found = {point.inside, point.inside, ints_of(quad->key)};
     if (quad->look != LOOK_TEXTURE)
-        found.in_shape &= rest > -quad->corners;
-    quad->rest = floats_max(rest, floats_of(0));
-    quad->u = u;
-    quad->v = v;
+        found.in_shape &= point.rest > -quad->corners;
     if (quad->look == LOOK_SPHERE)
-        z -= floats_sqrt(quad->rest) * is->radius;
-    if (quad->form == FORM_TILTED || quad->look == LOOK_SPHERE)
-        found.key = depth_keys(quad->item, z);
+        point.z += impostor_normal(point).z * quad->map.radius;
+    if (tilted || quad->look == LOOK_SPHERE)
+        found.key = depth_keys(quad->item, point.z);
+    quad->point = point;
     return found;
 }
 
-// Across its narrower side.
-SIMD_INLINE Band quad_band(const Quad *quad) {
-    if (quad->form != FORM_TURNED)
-        return quad->is.band;
-    const Tilted *is = &quad->is;
-    bool tall = fabsf(is->u[0]) + fabsf(is->u[1]) > fabsf(is->v[0]) + fabsf(is->v[1]);
-    float across = tall ? is->u[0] : is->v[0], down = tall ? is->u[1] : is->v[1];
-    if (!(fabsf(quad->x) + fabsf(quad->y) < 1e5F))
-        return (Band){0};
-    return (Band){across, down, -(across * quad->x + down * quad->y)};
+SIMD_INLINE Band quad_band(const Quad *quad, const void *footprint) {
+    if (quad->form == FORM_TURNED)
+        return band_of(flat_quad_band(quad->map, quad->x, quad->y));
+    return quad->form == FORM_TILTED ? ((const Tilted *)footprint)->band : (Band){0};
 }

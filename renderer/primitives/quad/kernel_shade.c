@@ -4,28 +4,22 @@
 // A tilted quad has a level for each pixel.
 SIMD_INLINE void choose_levels(Quad *quad) {
     const Texture *texture = quad->item->now.texture;
-    Floats across = 0.5F * (float)texture->levels->width / quad->w;
-    Floats down = 0.5F * (float)texture->levels->height / quad->w;
-    Floats ratio = {0};
-    for (int i = 0; i < 2; i++) {
-        Floats du = (quad->is.u[i] - quad->u * quad->is.w[i]) * across;
-        Floats dv = (quad->is.v[i] - quad->v * quad->is.w[i]) * down;
-        ratio = floats_max(du * du + dv * dv, ratio);
-    }
+    Floats ratio = tilted_minification(quad->map, quad->point, (float)texture->levels->width,
+                                       (float)texture->levels->height);
     sampler_set_levels(&quad->sampler, texture, levels_for(texture, ratio));
 }
 
 SIMD_INLINE void paint(void *state, Paint *paint) {
     Quad *quad = state;
     if (quad->look == LOOK_SPHERE)
-        paint->normal = triple_of(quad->u, quad->v, -floats_sqrt(quad->rest));
+        paint->normal = impostor_normal(quad->point);
     if (quad->look == LOOK_GLOW)
-        paint->cover = (quad->rest * quad->rest) * (quad->rest * quad->rest);
+        paint->cover = glow_coverage(quad->point);
     if (quad->look != LOOK_TEXTURE)
         return;
     if (quad->form == FORM_TILTED)
         choose_levels(quad);
-    paint->texels = sampler_read(&quad->sampler, quad->u, quad->v);
+    paint->texels = sampler_read(&quad->sampler, quad->point.u, quad->point.v);
     if (quad->white)
         paint->texels = colors_gray(colors_alpha(paint->texels));
 }
@@ -41,7 +35,7 @@ SIMD_INLINE Shader shader_of(Quad *quad, Look look) {
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
                       Form form, Look look) {
     Quad quad = quad_of(item, footprint, form, look);
-    Band band = patch_is_large(patch) ? quad_band(&quad) : (Band){0};
+    Band band = patch_is_large(patch) ? quad_band(&quad, footprint) : (Band){0};
     raster(tile, footprint, patch, band, blend, shader_of(&quad, look));
 }
 
@@ -69,7 +63,7 @@ static size_t words(const Item *item) {
 
 static Band band(const Item *item, const void *footprint) {
     Quad quad = quad_of(item, footprint, item_form(item), LOOK_HARD);
-    return quad_band(&quad);
+    return quad_band(&quad, footprint);
 }
 
 static Touch touch(const Item *item, const void *footprint, int x, int y) {

@@ -1,7 +1,7 @@
 // The part of a segment that can show.
 #pragma once
 
-#include "renderer/primitives/view_space_formula.h"
+#include "renderer/primitives/setup_formula.h"
 
 // In view space. Its radius is `radius` view units and `pixels` samples, of which one is 0.
 STRUCT(Stick) {

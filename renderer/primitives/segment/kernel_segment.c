@@ -112,29 +112,11 @@ SIMD_INLINE Shader shader_of(Caster *caster, Shape shape) {
     return (Shader){caster, locate, paint, shape == SHAPE_LINE ? TRAIT_BRISK : TRAIT_LIT};
 }
 
-// About the line through a pixel's number (x, y) along a way of unit length.
-static Band band_along(float x, float y, float way_x, float way_y, float half) {
-    float per_half = 1 / (half + 0.1F);
-    if (!(fabsf(x) + fabsf(y) < 1e5F && fabsf(way_x) + fabsf(way_y) < 2))
-        return (Band){0};
-    return (Band){-way_y * per_half, way_x * per_half, (x * way_y - y * way_x) * per_half};
-}
-
 static Band band(const Item *item, const void *footprint) {
     Caster caster = caster_of(item, footprint, item_shape(item));
-    if (caster.shape == SHAPE_LINE) {
-        const Line *line = &caster.line;
-        return band_along(line->x[0], line->y[0], line->way_x[0], line->way_y[0],
-                          MAX(line->start_half[0], line->end_half[0]));
-    }
-    RodFootprint made = rod_footprint(caster.lens, caster.rod, girth_of(caster.shape));
-    if (!made.first.ahead[0] || !made.last.ahead[0])
-        return (Band){0};
-    float across = made.last.x[0] - made.first.x[0], down = made.last.y[0] - made.first.y[0];
-    float extent = sqrtf(across * across + down * down);
-    return band_along(made.first.x[0] - SAMPLE_OFFSET, made.first.y[0] - SAMPLE_OFFSET,
-                      across / extent, down / extent,
-                      MAX(made.first.radius[0], made.last.radius[0]));
+    if (caster.shape == SHAPE_LINE)
+        return band_of(line_band(caster.line));
+    return band_of(rod_band(rod_footprint(caster.lens, caster.rod, girth_of(caster.shape))));
 }
 
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,

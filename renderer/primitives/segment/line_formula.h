@@ -91,3 +91,8 @@ FORMULA Contact line_contact(Lens lens, Line line, Floats rounded, Floats x, Flo
     contact.along = line.from + (line.to - line.from) * along;
     return contact;
 }
+
+FORMULA Triple line_band(Line line) {
+    Floats reach = floats_max(line.start_half, line.end_half);
+    return band_along(line.x, line.y, line.way_x, line.way_y, reach);
+}

@@ -233,3 +233,12 @@ FORMULA Contact entry_contact(Lens lens, Shaft shaft, Approach ray, Entry entry)
     contact.along = (ray.along + ray.along_rate * entry.t) * shaft.per_extent;
     return contact;
 }
+
+FORMULA Triple rod_band(RodFootprint made) {
+    Floats across = made.last.x - made.first.x, down = made.last.y - made.first.y;
+    Floats extent = floats_sqrt(across * across + down * down);
+    Triple band =
+        band_along(made.first.x - SAMPLE_OFFSET, made.first.y - SAMPLE_OFFSET, across / extent,
+                   down / extent, floats_max(made.first.radius, made.last.radius));
+    return band_if(BOTH(BOTH(made.first.ahead, made.last.ahead), extent > 1.0F), band);
+}

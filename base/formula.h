@@ -1,0 +1,32 @@
+// A file named *_formula.h is written in what C and GLSL share, so both back ends compile it. This
+// is its vocabulary in C, and shaders/formula.glsl is the same in GLSL.
+//
+// Floats, Ints and Mask are SIMD vectors here, with the functions of base/simd.h, and single
+// numbers in a shader. A float, int or bool is the same for every lane, so a formula may branch on
+// it.
+#pragma once
+
+#include "base/dynamic_array.h"
+#include "base/simd.h"
+
+#include <math.h>
+
+#define FORMULA SIMD_INLINE
+#define STRUCT(name)                                                                               \
+    typedef struct name name;                                                                      \
+    struct name // NOLINT(bugprone-macro-parentheses)
+
+typedef Ints Mask;
+#define BOTH(a, b) ((a) & (b))
+#define EITHER(a, b) ((a) | (b))
+#define NOT(a) (~(a))
+#define mask_of(truth) ints_of(-(truth))
+#define below_infinity(value) ((value) < INFINITY)
+#define floats_bits(value) ((Ints)(value))
+
+typedef float vec3[3]; // as in cglm
+
+STRUCT(Triple) {
+    Floats x, y, z;
+};
+#define triple_of(x, y, z) ((Triple){x, y, z})
