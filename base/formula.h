@@ -23,6 +23,7 @@ typedef Ints Mask;
 #define mask_of(truth) ints_of(-(truth))
 #define below_infinity(value) ((value) < INFINITY)
 #define floats_bits(value) ((Ints)(value))
+#define float_bits(value) (floats_bits(floats_of(value))[0])
 
 typedef float vec3[3]; // as in cglm
 

@@ -29,5 +29,10 @@
 
 #define Triple vec3
 #define triple_of vec3
+
+#define MIN min
+#define MAX max
+#define CLAMP clamp
+#define float_bits floatBitsToInt
 #define fabsf abs
 #define sqrtf sqrt

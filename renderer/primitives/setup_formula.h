@@ -1,11 +1,12 @@
 // The steps of primitive setup that are the same for every kind.
 #pragma once
 
+#include "renderer/model/alpha_test_mipmaps.h"
 #include "renderer/primitives/view_space_formula.h"
 
 // Below this alpha a primitive draws nothing.
 FORMULA int least_alpha(bool opaque) {
-    return opaque ? 128 : 1;
+    return opaque ? CUTOUT_ALPHA : 1;
 }
 
 // The first pixel whose sample point is past an edge.

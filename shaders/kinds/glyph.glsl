@@ -1,7 +1,7 @@
-// Text: a quad of its caption's size, in which each pixel looks for the letters near it. This is
-// the twin of renderer/primitives/glyph.
+// Text: a quad of its caption's size, shaded by glyph_formula.h. Here each pixel searches for the
+// glyphs near it, while `cpu` draws one glyph after another.
 #include "kinds/quad.glsl"
-#include "renderer/font/glyph_lod_formula.h"
+#include "renderer/primitives/glyph/glyph_formula.h"
 
 PASSED ivec3 glyph_letters; // the addresses of its lettering and of its first letter, and how many
 PASSED vec3 glyph_caption;  // its width and height in lines, and the share of slack before a line
@@ -69,22 +69,18 @@ float glyph_cover(int letter, vec2 point, int level, float gain) {
         return 0.0;
     int cover = glyph_bitmap + GLYPH_BITMAP_LEVELS * GLYPH_BITMAP_LEVEL_WORDS;
     int index = int(sheet_word(at + GLYPH_BITMAP_OFFSET)) + int(texel.y) * size.x + int(texel.x);
-    vec2 share = fract(texel);
-    float upper = mix(glyph_texel(cover, index), glyph_texel(cover, index + 1), share.x);
-    index += size.x;
-    float lower = mix(glyph_texel(cover, index), glyph_texel(cover, index + 1), share.x);
-    return clamp((mix(upper, lower, share.y) - 127.5) * (gain / 255.0) + 0.5, 0.0, 1.0);
+    return glyph_coverage(glyph_texel(cover, index), glyph_texel(cover, index + 1),
+                          glyph_texel(cover, index + size.x), glyph_texel(cover, index + size.x + 1),
+                          fract(texel.x), fract(texel.y), gain);
 }
 
 void glyph_paint(vec2 pixel, inout Paint paint) {
     QuadPoint place = quad_locate(pixel, paint);
     vec2 point = (vec2(place.u, place.v) + 1.0) * 0.5 * glyph_caption.xy;
-    const float most = GLYPH_BITMAP_FINEST / GLYPH_BITMAP_LEAST_TEXELS;
     float coarseness = (quad_derivative(quad_map(), place, 0, glyph_caption.x, glyph_caption.y) +
                         quad_derivative(quad_map(), place, 1, glyph_caption.x, glyph_caption.y)) / 2.0;
-    int exponent = (floatBitsToInt(coarseness * (most * most)) >> 23) - 127;
-    int level = clamp(exponent, 0, GLYPH_BITMAP_LEVELS - 1);
-    float gain = max(GLYPH_BITMAP_RAMP / GLYPH_BITMAP_FINEST * inversesqrt(coarseness), 1.0);
+    int level = glyph_mip_level(coarseness);
+    float gain = glyph_gain(coarseness);
 
     // Only a letter whose origin is between these two can reach the point.
     vec4 ink = read_text_layout(glyph_letters.x).ink;

@@ -78,10 +78,10 @@ void choose_texels(inout Mark mark, Pose pose, ScreenQuad quad, bool tiny) {
         frame = int(sheet_word(item.sequence + pose.step) % uint(item.frame_count));
     float ratio = flat_minification(quad, float(item.frame_size.x), float(item.frame_size.y));
     int texels = item.texels + frame * item.frame_texels;
-    int level = level_for(item.last_level, ratio);
+    int level = mip_level_for(ratio, item.last_level);
     quad_level = TILTS && has(item.flags, FLAG_TILTED)
                      ? ivec4(item.frame_size, texels, item.last_level)
-                     : find_level(ivec2(item.levels, texels), item.frame_size, level, item.flags);
+                     : find_level(ivec2(item.levels, texels), item.frame_size, level);
     if (has(item.flags, FLAG_CORNER))
         mark.color = color_product(mark.color, color_split(sheet_word(texels + TEXEL_CORNER)));
     if (!tiny)
@@ -130,8 +130,8 @@ QuadPoint quad_locate(vec2 pixel, inout Paint paint) {
 
 ivec4 tilted_level(QuadPoint point) {
     float ratio = tilted_minification(quad_map(), point, float(quad_level.x), float(quad_level.y));
-    int level = level_for(quad_level.w, ratio);
-    return find_level(ivec2(quad_levels, quad_level.z), quad_level.xy, level, mark_flags);
+    int level = mip_level_for(ratio, quad_level.w);
+    return find_level(ivec2(quad_levels, quad_level.z), quad_level.xy, level);
 }
 
 void quad_paint(vec2 pixel, inout Paint paint) {
@@ -148,6 +148,6 @@ void quad_paint(vec2 pixel, inout Paint paint) {
     }
     if (TEXTURES && has(mark_flags, FLAG_TEXTURED)) {
         ivec4 level = TILTS && has(mark_flags, FLAG_TILTED) ? tilted_level(point) : quad_level;
-        paint.texel = read_level(level, vec2(point.u, point.v), mark_flags);
+        paint.texel = read_level(level, point.u, point.v, mark_flags);
     }
 }

@@ -1,4 +1,5 @@
-// What a caption puts in its pixels. shaders/kinds/glyph.glsl is this file's twin.
+// What a text puts in its pixels, a glyph at a time.
+#include "renderer/primitives/glyph/glyph_formula.h"
 #include "renderer/primitives/glyph/text_projection.h"
 
 extern const Kernels KERNEL(QUAD_KERNELS);
@@ -17,16 +18,15 @@ SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
     return quad_locate(&brush->quad, x, y);
 }
 
-// Between the texels at `index` and those right of them.
-SIMD_INLINE Floats read_between(const uint8_t *cover, Ints index, Floats share) {
+// The texels at `index`, and in the next byte those right of them.
+SIMD_INLINE Ints read_pairs(const uint8_t *cover, Ints index) {
     Ints pairs;
     for (int lane = 0; lane < SIMD_WIDTH; lane++) {
         uint16_t pair;
         memcpy(&pair, cover + (uint32_t)index[lane], sizeof pair);
         pairs[lane] = pair;
     }
-    Floats left = to_floats(pairs & 0xff), right = to_floats(pairs >> 8);
-    return left + (right - left) * share;
+    return pairs;
 }
 
 // Kept inside the level, even for a NaN.
@@ -39,21 +39,11 @@ SIMD_INLINE void paint(void *state, Paint *paint) {
     Floats x = texel_within(brush->quad.point.u * brush->x_per_u + brush->x, brush->width);
     Floats y = texel_within(brush->quad.point.v * brush->y_per_v + brush->y, brush->height);
     Ints column = to_ints(x), row = to_ints(y), index = row * brush->width + column;
-    Floats rightward = x - to_floats(column), downward = y - to_floats(row);
-    Floats upper = read_between(brush->cover, index, rightward);
-    Floats lower = read_between(brush->cover + brush->width, index, rightward);
-    Floats soft = upper + (lower - upper) * downward;
-    Floats steep = (soft - 127.5F) * (brush->gain / 255) + 0.5F;
-    paint->cover = floats_min(floats_max(steep, floats_of(0)), floats_of(1));
-}
-
-// Each doubling of the squared `coarseness` is one level, so the float's exponent gives it.
-static inline int level_for(float coarseness) {
-    const float most = GLYPH_BITMAP_FINEST / GLYPH_BITMAP_LEAST_TEXELS;
-    float excess = coarseness * (most * most);
-    int32_t bits;
-    memcpy(&bits, &excess, sizeof bits);
-    return CLAMP((bits >> 23) - 127, 0, GLYPH_BITMAP_LEVELS - 1);
+    Ints upper = read_pairs(brush->cover, index),
+         lower = read_pairs(brush->cover + brush->width, index);
+    paint->cover = glyph_coverage(to_floats(upper & 0xff), to_floats(upper >> 8),
+                                  to_floats(lower & 0xff), to_floats(lower >> 8),
+                                  x - to_floats(column), y - to_floats(row), brush->gain);
 }
 
 // Narrows a patch to the pixels in a rectangle. False if none are left.
@@ -82,9 +72,8 @@ SIMD_INLINE Quad rectangle_of(const Item *item, const void *footprint, bool tilt
 // the rectangle that it covers there.
 SIMD_INLINE Ink brush_load(Brush *brush, const GlyphBitmap *glyph_bitmap, TextBlock caption,
                            float x, float y, float coarseness) {
-    const GlyphBitmapLevel *level = &glyph_bitmap->levels[level_for(coarseness)];
+    const GlyphBitmapLevel *level = &glyph_bitmap->levels[glyph_mip_level(coarseness)];
     float texel = 1 / level->scale, left = x - level->x * texel, top = y - level->y * texel;
-    float gain = GLYPH_BITMAP_RAMP / GLYPH_BITMAP_FINEST / sqrtf(coarseness);
     brush->cover = glyph_bitmap->cover + level->offset;
     brush->width = level->width;
     brush->height = level->height;
@@ -92,7 +81,7 @@ SIMD_INLINE Ink brush_load(Brush *brush, const GlyphBitmap *glyph_bitmap, TextBl
     brush->y_per_v = caption.height / 2 * level->scale;
     brush->x = brush->x_per_u - left * level->scale;
     brush->y = brush->y_per_v - top * level->scale;
-    brush->gain = MAX(gain, 1);
+    brush->gain = glyph_gain(coarseness);
     return (Ink){left, top, left + (float)(level->width - 1) * texel,
                  top + (float)(level->height - 1) * texel};
 }

@@ -36,13 +36,6 @@ static inline bool item_is_plain(const Item *item) {
            style->anchor[1] == 0.5 && !item_rotates(item);
 }
 
-// The level for a squared number of texels to a pixel, from the float's exponent.
-SIMD_INLINE Ints levels_for(const Texture *texture, Floats ratio) {
-    Ints level = (((Ints)(ratio * (4 / LEVEL_RATIO)) >> 23) - 127) >> 1;
-    Ints last = ints_of(texture->level_count - 1);
-    return choose(level > last, last, level & (level > 0));
-}
-
 void KERNEL(quad_mark)(PrimitiveSetup *marks, const Span *span, size_t first, size_t count);
 size_t KERNEL(quad_mark_uncovered)(PrimitiveSetup *marks, const Span *span, size_t first,
                                    size_t count, const CoarseDepth *cover);

@@ -2,6 +2,7 @@
 #include "base/color.h"
 #include "renderer/primitives/prefetch_rows.h"
 #include "renderer/primitives/quad/footprint.h"
+#include "renderer/primitives/quad/sampler_formula.h"
 
 // A vector of quads, on its way to the marks.
 typedef struct Draft {
@@ -78,7 +79,7 @@ SIMD_INLINE Ints choose_texels(Draft *draft, const Item *item, const int *frames
     }
     Floats ratio = flat_minification(draft->screen, (float)texture->levels->width,
                                      (float)texture->levels->height);
-    Ints levels = levels_for(texture, ratio);
+    Ints levels = mip_level_for(ratio, texture->level_count - 1);
     return (ints_load(frames) & ((1 << LEVEL_SHIFT) - 1)) | levels << LEVEL_SHIFT;
 }
 

@@ -6,7 +6,7 @@ SIMD_INLINE void choose_levels(Quad *quad) {
     const Texture *texture = quad->item->now.texture;
     Floats ratio = tilted_minification(quad->map, quad->point, (float)texture->levels->width,
                                        (float)texture->levels->height);
-    sampler_set_levels(&quad->sampler, texture, levels_for(texture, ratio));
+    sampler_set_levels(&quad->sampler, texture, mip_level_for(ratio, texture->level_count - 1));
 }
 
 SIMD_INLINE void paint(void *state, Paint *paint) {
