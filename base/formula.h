@@ -25,6 +25,14 @@ typedef Ints Mask;
 #define floats_bits(value) ((Ints)(value))
 #define float_bits(value) (floats_bits(floats_of(value))[0])
 
+// For one row at a time. A shader has a float, an int and three emulated doubles for these.
+typedef double Real;
+typedef int64_t Integer;
+typedef double Precise;
+#define int_of(value) ((int)(value))
+#define precise_sum(a, b) ((a) + (b))
+#define precise_product(a, b) ((a) * (b))
+
 typedef float vec3[3]; // as in cglm
 
 STRUCT(Triple) {

@@ -1,5 +1,8 @@
-// A row at the scene's time. This is the twin of renderer/model/animation.c.
+// GLSL port of how renderer/model/animation.c reads a row at the scene's time, by row_formula.h.
+// Emulated doubles are dear, so one product serves a tween or a drift, and one all three clocks.
 #include "columns.glsl"
+#include "formula.glsl"
+#include "renderer/model/row_formula.h"
 
 const float TAU = 2.0 * PI;
 
@@ -27,8 +30,7 @@ Wide row_travel(int row, Wide position, inout bool finite) {
         duration = wide(timing.progress);
     }
     Wide halves = wide(timing.half_gain[0], timing.half_gain[1], timing.half_gain[2]);
-    Wide mean_speed = wide_sum(wide_sum(speed, gained), wide_product(halves, duration));
-    return wide_product(mean_speed, duration);
+    return drift_travel(wide_sum(speed, gained), halves, duration);
 }
 
 // In object space.
@@ -54,18 +56,10 @@ int flipbook_step(Wide totals, float turns) {
     bool small = totals.exponent.y <= 0;
     if (!(abs(rough) < 1e18))
         return 0;
-    if (!has(item.flags, FLAG_LOOP))
-        return clamp(small ? step : int(sign(rough)) * item.steps, 0, item.steps - 1);
-    int wrapped = int(uint(step < 0 ? ~step : step) % uint(item.steps));
-    if (!small)
+    if (!small && has(item.flags, FLAG_LOOP))
         return min(int(turns * float(item.steps)), item.steps - 1);
-    return step < 0 ? item.steps - 1 - wrapped : wrapped;
-}
-
-// What first_phase() adds to a frame, given that frame's fraction.
-float phase_lead(float fraction, uvec2 fps) {
-    bool backwards = fps.y > 0x80000000u, whole = min(fraction, 1.0 - fraction) < PHASE_NUDGE;
-    return backwards ? float(whole) - PHASE_NUDGE : PHASE_NUDGE;
+    step = small ? step : int(sign(rough)) * item.steps;
+    return flipbook_wrap(step, item.steps, has(item.flags, FLAG_LOOP));
 }
 
 // The angle, the phase and the time left are each `start + rate * elapsed + extra`.
@@ -81,7 +75,7 @@ Clocks row_clocks(int row) {
         wide(RARE(COLUMN_TURNED, turned), RARE(COLUMN_FRAMED, framed), RARE(COLUMN_BORN, born));
     Wide starts = wide(turn, OWN(COLUMN_FRAME, frame), lifetime);
     Wide rates = wide(spin, timing.fps, double_of_float(floatBitsToUint(-1.0)));
-    float lead = phase_lead(wide_fraction(starts).y, timing.fps);
+    float lead = phase_lead(wide_fraction(starts).y, timing.fps.y > DOUBLE_SIGN, PHASE_NUDGE);
     Wide extras = wide(rotation, double_of_float(floatBitsToUint(lead)), uvec2(0));
     if (EPOCHS) {
         uvec2 played = read_double(block.sources[COLUMN_PLAYED], row, uvec2(0));
@@ -98,7 +92,6 @@ Clocks row_clocks(int row) {
     clocks.angle = abs(rough.x) <= TAU || !turned ? rough.x : turns.x * TAU;
     clocks.step = flipbook_step(totals, turns.y);
     float whole_life = float_of_double(lifetime, 0);
-    bool immortal = double_is_nan(lifetime) || whole_life > 1e37;
-    clocks.life = immortal ? 1.0 : rough.z > 0.0 ? rough.z / whole_life : 0.0;
+    clocks.life = life_left(rough.z, whole_life, double_is_nan(lifetime) || whole_life > 1e37);
     return clocks;
 }

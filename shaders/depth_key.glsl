@@ -1,4 +1,5 @@
-// Depth keys. They are below the bits of 1.0, so as floats they keep their order in a depth buffer.
+// GLSL port of renderer/frame/depth_key.h. Keys are below the bits of 1.0, so as floats they keep
+// their order in a depth buffer.
 
 // depth_key(), before an item's rank takes its low bits.
 uint depth_key(float z) {

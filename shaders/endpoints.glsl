@@ -1,4 +1,5 @@
-// The rows that an element belongs to. This is the twin of renderer/primitives/segment/endpoints.c.
+// GLSL port of renderer/primitives/segment/endpoints.c: the rows that a link or a trail joins.
+// C poses runs of rows and gathers from them, and this reads two rows from buffer textures.
 #include "sprite_pose.glsl"
 
 // Of the link or piece of trail that was last posed.

@@ -30,6 +30,13 @@
 #define Triple vec3
 #define triple_of vec3
 
+#define Real float
+#define Integer int
+#define int_of int
+#define Precise Wide
+#define precise_sum wide_sum
+#define precise_product wide_product
+
 #define MIN min
 #define MAX max
 #define CLAMP clamp

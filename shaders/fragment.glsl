@@ -1,4 +1,5 @@
-// What a marked sprite puts in one pixel. This is the twin of renderer/primitives/raster.h.
+// GLSL port of renderer/primitives/raster.h: what a primitive puts in one pixel. C blends 16-bit
+// integers from near to far, and this gives floats for OpenGL to blend from far to near.
 #include "kind.glsl"
 #include <kinds>
 

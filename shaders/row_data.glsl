@@ -1,6 +1,8 @@
-// What a row's data decide: its colour, and whether it passes `where`. These are the twins of
-// renderer/model/color_scale.c and where.c.
+// GLSL port of renderer/model/color_scale.c and row_filter.c: a row's colour, and whether it passes
+// `where`. Without doubles, it compares their bits and takes logarithms another way.
 #include "columns.glsl"
+#include "formula.glsl"
+#include "renderer/model/row_formula.h"
 
 // The base-2 logarithm of a positive number over the ramp's start. Near 1 a GPU's log2() is too
 // rough for a narrow range, so the ratio's distance from 1 goes into a series.
@@ -21,12 +23,12 @@ float ramp_place(uvec2 value) {
     float along = wide_floats(from_start, item.ramp_shift).x;
     if (has(item.flags, FLAG_LOG))
         along = int(value.y) > 0 ? log_from_start(value) : -1e30;
-    return clamp(clamp(along, -1e30, 1e30) * item.ramp_factor + item.ramp_middle, 0.0, 1.0);
+    return clamp(along, -1e30, 1e30) * item.ramp_factor + item.ramp_middle;
 }
 
 uint value_color(int row) {
     uvec2 value = read_double(block.sources[COLUMN_VALUE], row, uvec2(0));
-    int place = int(ramp_place(value) * float(item.color_count - 1) + 0.5);
+    int place = colormap_index(ramp_place(value), float(item.color_count - 1));
     if (has(item.flags, FLAG_CATEGORIES))
         place = int(uint(int(float_of_double(value, 0))) % uint(item.color_count));
     return double_is_nan(value) ? COLORMAP_NAN : sheet_word(item.colors + place);

@@ -1,4 +1,5 @@
-// Puts each sprite of a density pass in its level. It is the twin of kernel_splat_setup.c.
+// GLSL port of kernel_splat_setup.c: puts each sprite of a density pass in its level, by
+// splat_formula.h.
 #define PASSED flat out
 #include "visible_count.glsl"
 #include "sprite_pose.glsl"

@@ -1,4 +1,4 @@
-// Counts a density's points of one weight. A group takes one span. It is kernel_histogram.c's twin.
+// GLSL port of kernel_histogram.c: counts a density's points of one weight, a span to a group.
 #define PASSED
 #include "visible_count.glsl"
 #include "workgroup.glsl"

@@ -1,4 +1,5 @@
-// One row as the view sees it. This is the twin of renderer/frame/sprite_pose.c and sprite_orientation.c.
+// GLSL port of renderer/frame/sprite_pose.c and sprite_orientation.c: one row as the view sees it.
+// C has a loop over doubles for each column that exists, and this has floats and one row.
 #include "formula.glsl"
 #include "renderer/primitives/setup_formula.h"
 #include "row_data.glsl"

@@ -1,4 +1,4 @@
-// What the stages of the effects pass share. They are the twins of those in kernel_ssao.c.
+// What the SSAO stages share. They fetch depths for ssao_formula.h, as kernel_ssao.c does.
 #include "formula.glsl"
 #include "renderer/effects/ssao/ssao_formula.h"
 

@@ -1,4 +1,5 @@
 // The part of sprite_pose.h that says which way rows point.
+#include "renderer/frame/orientation_formula.h"
 #include "renderer/frame/sprite_pose.h"
 
 static void set_vector(Vectors *vectors, size_t i, const double vector[3], double factor) {
@@ -47,10 +48,8 @@ static void face_directions(Pose *pose, Facing *facing, const Span *span, size_t
     for (size_t i = 0; i < count; i++) {
         turn_to_view(item, directions[i], up);
         double length = normalize3(up) * fabs(style->length);
-        double across[3] = {-up[1], up[0], 0};
-        bool end_on = !(normalize3(across) > 1e-9);
-        set_vector(&facing->right, i, end_on ? (double[]){1, 0, 0} : across,
-                   end_on ? 1 : sense * upright);
+        BillboardRight right = billboard_right(up[0], up[1], sense * upright);
+        set_vector(&facing->right, i, (double[]){right.x, right.y, 0}, 1);
         set_vector(&facing->up, i, up, sense * upright);
         bool points = length > 0 && isfinite(length);
         pose->height[i] =

@@ -1,4 +1,4 @@
-// A run of rows, as the view sees them. shaders/ has this file's twin.
+// A run of rows, as the view sees them. shaders/sprite_pose.glsl is its GLSL port.
 #pragma once
 
 #include "renderer/frame/plan.h"

@@ -120,17 +120,15 @@ static void set_coloring(Draft *draft) {
     const List *list = sprites->derived.palette ? sprites->derived.palette : sprites->style.colors;
     // Generations count up from 0, so the named maps can count down.
     uint64_t generation = list ? list->generation : UINT64_MAX - (uint64_t)sprites->style.colormap;
-    double low = coloring.range[0], high = coloring.range[1];
-    double extent = coloring.log ? log2(high) - log2(low) : high - low;
-    // A range of no width puts its one value in the middle.
-    double factor = extent != 0 ? 1 / extent : coloring.log ? 1e30 : 1e300;
+    const Ramp ramp = color_scale_ramp(&coloring);
     ItemRecord *record = &draft->record;
     record->colors =
         upload_sheet(draft->uploader, generation, coloring.colors, coloring.color_count);
     record->color_count = (int32_t)coloring.color_count;
-    record->ramp_start = low;
-    record->ramp_factor = coloring.log ? (float)factor : split_factor(factor, &record->ramp_shift);
-    record->ramp_middle = extent != 0 ? 0 : 0.5F;
+    record->ramp_start = coloring.range[0]; // the shader takes the logarithm of a ratio to this
+    record->ramp_factor = coloring.log ? (float)MIN(ramp.factor, 1e30)
+                                       : split_factor(ramp.factor, &record->ramp_shift);
+    record->ramp_middle = (float)ramp.middle;
     need_if(draft, true, FLAG_VALUES, FEATURE_VALUES);
     need_if(draft, coloring.log, FLAG_LOG, 0);
     need_if(draft, coloring.categories, FLAG_CATEGORIES, 0);

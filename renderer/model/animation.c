@@ -3,6 +3,7 @@
 #include "base/color.h"
 #include "base/dynamic_array.h"
 #include "renderer/font/text_layout.h"
+#include "renderer/model/row_formula.h"
 
 enum { SHAPE_PIXELS = 4, TEXT_PIXELS = 16 }; // the default sizes
 
@@ -146,10 +147,10 @@ void animated_positions(const AnimatedObject *now, size_t row, size_t count, dou
         read_elapsed(now, COLUMN_MOVED, row, count, times);
         for (size_t i = 0; i < count; i++)
             for (int j = 0; j < 3; j++) {
-                double speed = other[i][j] + gained[i][j], gain = acceleration[j] * times[i];
-                positions[i][j] += (speed + gain / 2) * times[i];
+                double speed = other[i][j] + gained[i][j];
+                positions[i][j] += drift_travel(speed, acceleration[j] / 2, times[i]);
                 if (velocities)
-                    velocities[i][j] = speed + gain;
+                    velocities[i][j] = speed + acceleration[j] * times[i];
             }
     }
 }
@@ -273,14 +274,12 @@ void animated_lives(const AnimatedObject *now, size_t row, size_t count, double 
     double ages[RUN_ROWS];
     sprites_read(now->sprites, COLUMN_LIFETIME, row, count, lives);
     read_elapsed(now, COLUMN_BORN, row, count, ages);
-    for (size_t i = 0; i < count; i++) // a NaN lifetime is for ever
-        lives[i] = ages[i] >= lives[i] ? 0 : ages[i] < lives[i] ? 1 - ages[i] / lives[i] : 1;
+    for (size_t i = 0; i < count; i++)
+        lives[i] = life_left(lives[i] - ages[i], lives[i], !(lives[i] < INFINITY));
 }
 
 double first_phase(double frame, double fps) {
-    if (fps >= 0)
-        return frame + PHASE_NUDGE;
-    return frame + (fabs(frame - rint(frame)) < PHASE_NUDGE) - PHASE_NUDGE;
+    return frame + phase_lead(frame - floor(frame), fps < 0, PHASE_NUDGE);
 }
 
 void animated_phases(const AnimatedObject *now, size_t row, size_t count, double *phases) {
@@ -304,7 +303,7 @@ int animated_frame(const AnimatedObject *now, double phase) {
     const Style *style = &now->sprites->style;
     int64_t steps = animated_step_count(now), step = (int64_t)floor(phase);
     if (step < 0 || step >= steps)
-        step = style->loop ? (step % steps + steps) % steps : CLAMP(step, 0, steps - 1);
+        step = flipbook_wrap(step, steps, style->loop);
     // A texture may have been replaced by one of fewer frames than the sequence names.
     return style->sequence ? (int)style->sequence->items[step] % now->texture->frame_count
                            : (int)step;

@@ -1,8 +1,7 @@
 #include "renderer/model/color_scale.h"
 
 #include "base/color.h"
-#include "base/dynamic_array.h"
-#include "base/simd.h"
+#include "renderer/model/row_formula.h"
 
 #include <float.h>
 
@@ -21,16 +20,15 @@ ColorScale sprites_color_scale(const Sprites *sprites) {
     return coloring;
 }
 
-// A value, or its log2, is at (x - start) * factor + middle of the way through the colours.
-typedef struct Ramp {
-    double start, factor, middle;
-} Ramp;
-
-static Ramp ramp_of(const ColorScale *coloring) {
+Ramp color_scale_ramp(const ColorScale *coloring) {
     double low = coloring->log ? log2(coloring->range[0]) : coloring->range[0];
     double high = coloring->log ? log2(coloring->range[1]) : coloring->range[1];
     // A range of no width puts its one value in the middle.
     return low == high ? (Ramp){low, 1e300, 0.5} : (Ramp){low, 1 / (high - low), 0};
+}
+
+uint32_t colormap_color(const uint32_t *colors, size_t count, double u) {
+    return isnan(u) ? COLORMAP_NAN : colors[colormap_index(u, (double)(count - 1))];
 }
 
 // Whether floats place a value to well within one colour.
@@ -80,7 +78,7 @@ static size_t color_floats(const ColorScale *coloring, Ramp ramp, const LooseFlo
 
 static void color_numbers(const ColorScale *coloring, const Chunk *chunk, size_t row, size_t count,
                           uint32_t *colors) {
-    Ramp ramp = ramp_of(coloring);
+    Ramp ramp = color_scale_ramp(coloring);
     if (chunk->type == CHUNK_F4 && suits_floats(coloring, ramp)) {
         // The last few go through the same arithmetic, so a colour does not depend on its run.
         const LooseFloat *floats = (const LooseFloat *)chunk->data + row;

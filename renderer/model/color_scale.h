@@ -16,3 +16,12 @@ typedef struct ColorScale {
 // It borrows from the object, which must be settled. Without sprites_have_values(), it gives the
 // style's colours and range, as a density of plain weights needs.
 ColorScale sprites_color_scale(const Sprites *sprites);
+
+// A value, or its log2, is at (x - start) * factor + middle of the way through the colours.
+typedef struct Ramp {
+    double start, factor, middle;
+} Ramp;
+
+Ramp color_scale_ramp(const ColorScale *coloring);
+// `u` runs from 0 to 1, and is clamped.
+uint32_t colormap_color(const uint32_t *colors, size_t count, double u);

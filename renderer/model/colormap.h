@@ -29,12 +29,3 @@ List *list_create(size_t count);
 List *colormap_create(const uint32_t *colors, size_t count);
 // A colour for each of so many categories: those that `colormap` was given, or else distinct ones.
 List *palette_create(const List *colormap, size_t categories);
-
-// `u` runs from 0 to 1, and is clamped.
-static inline uint32_t colormap_color(const uint32_t *colors, size_t count, double u) {
-    if (u != u)
-        return COLORMAP_NAN;
-    return colors[u >= 1  ? count - 1
-                  : u > 0 ? (size_t)(int32_t)(u * (double)(count - 1) + 0.5)
-                          : 0];
-}

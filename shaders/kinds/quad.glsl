@@ -1,4 +1,5 @@
 // A disc, a square, a sphere's impostor, a glow or a frame of a texture, by quad_formula.h.
+#include "renderer/frame/orientation_formula.h"
 #include "renderer/primitives/quad/quad_formula.h"
 #include "texture_sampler.glsl"
 
@@ -40,7 +41,7 @@ ScreenQuad place_flat(inout Mark mark, Pose pose, vec2 mirror) {
     return quad;
 }
 
-// The directions of its right and top. One that follows its direction is stretched along that.
+// GLSL port of pose_face(): the directions of its right and top, and its stretched height.
 mat2x3 face(inout Pose pose) {
     FacingRecord facing = read_facing();
     if (FORMS && has(item.flags, FLAG_ORIENTED)) {
@@ -52,10 +53,10 @@ mat2x3 face(inout Pose pose) {
     vec3 way = row_way(facing, pose.row);
     float extent = dot(abs(way), vec3(1));
     vec3 up = normalize(way / extent);
-    bool points = extent > 0.0 && is_finite(extent), end_on = !(length(up.xy) > 1e-6);
+    bool points = extent > 0.0 && is_finite(extent);
     pose.size.y = points ? pose.size.y + facing.stretch * dot(way, up) : 0.0;
-    vec2 right = end_on ? vec2(1, 0) : normalize(vec2(-up.y, up.x)) * facing.upright;
-    return mat2x3(vec3(right, 0), up * facing.upright);
+    BillboardRight right = billboard_right(up.x, up.y, facing.upright);
+    return mat2x3(vec3(right.x, right.y, 0), up * facing.upright);
 }
 
 ScreenQuad place_tilted(inout Mark mark, Pose pose, vec2 mirror) {
@@ -71,6 +72,7 @@ ScreenQuad place_tilted(inout Mark mark, Pose pose, vec2 mirror) {
     return quad.screen;
 }
 
+// GLSL port of choose_texels() in kernel_setup.c, which reads the texture a lane at a time.
 // Gives the colour what the frame's corner and, for a tiny sprite, its mean say.
 void choose_texels(inout Mark mark, Pose pose, ScreenQuad quad, bool tiny) {
     int frame = pose.step;

@@ -1,4 +1,4 @@
-// Adds records to one band of a field. shaders/splat.frag is its twin.
+// Adds records to one band of a field. shaders/splat.frag is its GLSL port.
 #include "renderer/effects/density/accumulate.h"
 #include "renderer/effects/simd_math.h"
 

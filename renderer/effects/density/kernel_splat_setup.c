@@ -1,4 +1,4 @@
-// A span's sprites to records, sorted by band. shaders/splat.vert is its twin.
+// A span's sprites to records, sorted by band. shaders/splat.vert is its GLSL port.
 #include "renderer/effects/density/accumulate.h"
 #include "renderer/effects/density/point_binning.h"
 

@@ -1,4 +1,4 @@
-// shaders/relief_*.frag are these stages' twins.
+// shaders/ssao_*.frag run the same stages.
 #include "base/color.h"
 #include "renderer/effects/simd_math.h"
 #include "renderer/effects/ssao/ssao_stages.h"
