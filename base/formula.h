@@ -15,11 +15,17 @@
 #define STRUCT(name)                                                                               \
     typedef struct name name;                                                                      \
     struct name // NOLINT(bugprone-macro-parentheses)
+// MAKE(Type)(a, b) is a struct of those members, as GLSL's Type(a, b).
+#define MAKE(type) (type) BRACED
+#define BRACED(...)                                                                                \
+    { __VA_ARGS__ }
 
 typedef Ints Mask;
 #define BOTH(a, b) ((a) & (b))
 #define EITHER(a, b) ((a) | (b))
 #define NOT(a) (~(a))
+#define ZEROS floats_of(0.0F)
+#define ONES floats_of(1.0F)
 #define mask_of(truth) ints_of(-(truth))
 #define below_infinity(value) ((value) < INFINITY)
 #define floats_bits(value) ((Ints)(value))
@@ -34,8 +40,9 @@ typedef double Precise;
 #define precise_product(a, b) ((a) * (b))
 
 typedef float vec3[3]; // as in cglm
+#define VEC3 BRACED    // only for a member, in MAKE
 
 STRUCT(Triple) {
     Floats x, y, z;
 };
-#define triple_of(x, y, z) ((Triple){x, y, z})
+#define triple_of MAKE(Triple)

@@ -2,6 +2,7 @@
 
 #define FORMULA
 #define STRUCT(name) struct name
+#define MAKE(type) type
 
 #define Mask bool
 #define BOTH(a, b) ((a) && (b))
@@ -12,6 +13,8 @@
 #define choose(mask, yes, no) ((mask) ? (yes) : (no))
 
 #define Floats float
+#define ZEROS 0.0
+#define ONES 1.0
 #define floats_of float
 #define to_floats float
 #define floats_abs abs
@@ -29,6 +32,7 @@
 
 #define Triple vec3
 #define triple_of vec3
+#define VEC3 vec3
 
 #define Real float
 #define Integer int

@@ -1,6 +1,6 @@
 // What a file of kinds/ is written with. It defines two functions, named after its kind:
 //
-//   Mark name_mark(Pose pose)                         under #ifdef MARKS
+//   Mark name_mark(Pose pose)   under #ifdef MARKS
 //   void name_paint(vec2 pixel, inout Paint paint)
 //
 // The first leaves what the second needs in variables that are declared PASSED. Those are flat

@@ -96,8 +96,7 @@ typedef struct BinnedFrame {
     FootprintStore *stores; // for each span
     DepthRange *depths;     // for each pass
     CoarseDepth cover;      // of the first layer; it may have no cells
-    size_t
-        prepass_stride; // if not 0, one of so many runs of the first pass is drawn, into the cover
+    size_t prepass_stride;  // if not 0, one of so many runs of the first pass is drawn
     atomic_bool failed;
 } BinnedFrame;
 

@@ -1,6 +1,6 @@
 // The part of sprite_pose.h that says which way rows point.
-#include "renderer/frame/orientation_formula.h"
 #include "renderer/frame/sprite_pose.h"
+#include "renderer/model/row_formula.h"
 
 static void set_vector(Vectors *vectors, size_t i, const double vector[3], double factor) {
     vectors->x[i] = (float)(vector[0] * factor);

@@ -1,4 +1,4 @@
-// The rules for a row's drift, flipbook, lifetime and colour.
+// The rules for a row's drift, flipbook, lifetime, colour and billboard.
 #pragma once
 
 #include "base/formula.h"
@@ -33,4 +33,16 @@ FORMULA Real life_left(Real time_left, Real lifetime, bool immortal) {
 // The nearest colour to a place from 0 to 1 along a colour map, which is clamped.
 FORMULA int colormap_index(Real place, Real last) {
     return int_of(CLAMP(place, 0.0, 1.0) * last + 0.5);
+}
+
+// The right of a billboard that follows a direction. It is parallel to the screen.
+STRUCT(BillboardRight) {
+    Real x, y;
+};
+
+// (x, y) is from its direction in view space, of unit length. `upright` is -1 where y is flipped.
+FORMULA BillboardRight billboard_right(Real x, Real y, Real upright) {
+    Real across = sqrt(x * x + y * y);
+    return across > 1e-6 ? MAKE(BillboardRight)(-y / across * upright, x / across * upright)
+                         : MAKE(BillboardRight)(1.0, 0.0); // it is seen end on
 }

@@ -29,12 +29,6 @@ SIMD_INLINE void mark_word(PrimitiveSetup *marks, size_t word, size_t i, Floats 
     floats_store(marks->words[word] + i, value);
 }
 
-SIMD_INLINE void mark_triple(PrimitiveSetup *marks, size_t word, size_t i, Triple value) {
-    mark_word(marks, word, i, value.x);
-    mark_word(marks, word + 1, i, value.y);
-    mark_word(marks, word + 2, i, value.z);
-}
-
 // A formula's struct of numbers is kept in a footprint word for word.
 #define FORMULA_WORDS(type) (sizeof(type) / sizeof(Floats))
 

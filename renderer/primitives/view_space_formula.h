@@ -56,10 +56,8 @@ FORMULA Ray lens_ray(Lens lens, Floats x, Floats y, Triple point) {
     Floats across = (x + (SAMPLE_OFFSET - lens.center_x)) * lens.per_focal;
     Floats down = (y + (SAMPLE_OFFSET - lens.center_y)) * lens.per_focal;
     Floats divisor = lens_divisor(lens, point.z);
-    Ray ray;
-    ray.start = triple_of(across * divisor - point.x, down * divisor - point.y, floats_of(0.0F));
-    ray.direction = triple_of(across * lens.perspective, down * lens.perspective, floats_of(1.0F));
-    return ray;
+    return MAKE(Ray)(triple_of(across * divisor - point.x, down * divisor - point.y, ZEROS),
+                     triple_of(across * lens.perspective, down * lens.perspective, ONES));
 }
 
 // Where a primitive can be: a rectangle in samples, and its depths.
@@ -80,7 +78,7 @@ STRUCT(Contact) {
 // The lamp is above and left of the eye. This multiplies a colour.
 FORMULA Floats light_diffuse(Triple normal) {
     Floats facing = normal.x * -0.36F - normal.y * 0.48F - normal.z * 0.8F;
-    return 0.25F + 0.8F * floats_max(facing, floats_of(0.0F));
+    return 0.25F + 0.8F * floats_max(facing, ZEROS);
 }
 
 // This is added to its red, green and blue.

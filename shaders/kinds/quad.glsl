@@ -1,5 +1,4 @@
 // A disc, a square, a sphere's impostor, a glow or a frame of a texture, by quad_formula.h.
-#include "renderer/frame/orientation_formula.h"
 #include "renderer/primitives/quad/quad_formula.h"
 #include "texture_sampler.glsl"
 
@@ -41,7 +40,7 @@ ScreenQuad place_flat(inout Mark mark, Pose pose, vec2 mirror) {
     return quad;
 }
 
-// GLSL port of pose_face(): the directions of its right and top, and its stretched height.
+// GLSL port of pose_face(): its right and top, and its stretched height.
 mat2x3 face(inout Pose pose) {
     FacingRecord facing = read_facing();
     if (FORMS && has(item.flags, FLAG_ORIENTED)) {
@@ -72,8 +71,8 @@ ScreenQuad place_tilted(inout Mark mark, Pose pose, vec2 mirror) {
     return quad.screen;
 }
 
-// GLSL port of choose_texels() in kernel_setup.c, which reads the texture a lane at a time.
-// Gives the colour what the frame's corner and, for a tiny sprite, its mean say.
+// GLSL port of choose_texels() in kernel_setup.c: the mip level, and the tint by the frame's corner
+// and, for a tiny sprite, by its mean.
 void choose_texels(inout Mark mark, Pose pose, ScreenQuad quad, bool tiny) {
     int frame = pose.step;
     if (item.sequence >= 0)

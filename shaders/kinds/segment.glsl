@@ -62,18 +62,9 @@ Mark segment_mark(Pose pose) {
 #endif
 
 Contact segment_line_contact(vec2 pixel) {
-    Line line;
-    line.x = segment_start.x;
-    line.y = segment_start.y;
-    line.start_z = segment_start.z;
-    line.start_half = segment_start.w;
-    line.way_x = segment_end.x;
-    line.way_y = segment_end.y;
-    line.end_z = segment_end.z;
-    line.end_half = segment_end.w;
-    line.from = segment_cut.x;
-    line.to = segment_cut.y;
-    line.extent = segment_cut.z;
+    vec4 start = segment_start, end = segment_end;
+    Line line = Line(start.x, start.y, end.x, end.y, segment_cut.z, start.w, end.w, start.z, end.z,
+                     segment_cut.x, segment_cut.y);
     return line_contact(batch_lens(), line, float(has(mark_flags, FLAG_ROUND)), pixel.x, pixel.y);
 }
 

@@ -43,7 +43,7 @@ STRUCT(Splat) {
 FORMULA Floats spreading_zoom(Spreading spreading, Floats z) {
     Floats divisor = z * spreading.perspective + (1.0F - spreading.perspective);
     Mask seen = BOTH(divisor > DEPTH_NEAR, floats_abs(z) < DEPTH_FAR);
-    return floats_choose(seen, spreading.focal / divisor, floats_of(0.0F));
+    return floats_choose(seen, spreading.focal / divisor, ZEROS);
 }
 
 // For any number that an int holds, and any greater one.
@@ -54,7 +54,7 @@ FORMULA Floats splat_floor(Floats value) {
 
 // Brings a sprite's centre and half-sides, in pixels, to the level that suits it.
 FORMULA Splat splat_shrink(Splat splat) {
-    Floats shrink = floats_of(1.0F);
+    Floats shrink = ONES;
     Floats narrow = floats_min(splat.a, splat.b);
     for (int i = 1; i < FIELD_LEVELS; i++) {
         Mask wide = narrow * shrink > GLOW_WIDEST;
@@ -96,7 +96,7 @@ FORMULA Splat splat_make(Spreading spreading, Floats x, Floats y, Floats z, Floa
     splat.y = y * zoom + 0.5F * spreading.height + (down * cosine - right * sine);
     splat.cosine = cosine;
     splat.sine = sine;
-    splat.level = floats_of(0.0F);
+    splat.level = ZEROS;
     splat.point = floats_max(a, b) < 0.5F * TINY_SIDE;
 
     float smooth_from = spreading.glow ? GLOW_SMOOTH : FLAT_SMOOTH;
@@ -107,14 +107,14 @@ FORMULA Splat splat_make(Spreading spreading, Floats x, Floats y, Floats z, Floa
     splat.a = floats_max(a, least) + edge;
     splat.b = floats_max(b, least) + edge;
 
-    Floats reach = floats_choose(splat.point, floats_of(0.0F), splat.a + splat.b);
+    Floats reach = floats_choose(splat.point, ZEROS, splat.a + splat.b);
     Mask within_x = BOTH(splat.x + reach >= 0.0F, splat.x - reach < spreading.width);
     Mask within_y = BOTH(splat.y + reach >= 0.0F, splat.y - reach < spreading.height);
     Mask sized = BOTH(BOTH(a >= 0.0F, b >= 0.0F), a + b < 1e18F);
     splat.shows = BOTH(BOTH(within_x, within_y), BOTH(sized, zoom > 0.0F));
 
-    Floats pixel_x = splat_floor(floats_max(splat.x, floats_of(0.0F))) + 0.5F;
-    Floats pixel_y = splat_floor(floats_max(splat.y, floats_of(0.0F))) + 0.5F;
+    Floats pixel_x = splat_floor(floats_max(splat.x, ZEROS)) + 0.5F;
+    Floats pixel_y = splat_floor(floats_max(splat.y, ZEROS)) + 0.5F;
     if (spreading.levelled)
         splat = splat_shrink(splat);
     splat.x = floats_choose(splat.point, pixel_x, splat.x) + 1.0F;
@@ -137,14 +137,14 @@ FORMULA Floats glow_profile(Floats rest) {
 }
 
 FORMULA Floats splat_fade(Floats inside, Floats half_side) {
-    return floats_min(floats_max(inside * half_side, floats_of(0.0F)), floats_of(1.0F));
+    return floats_min(floats_max(inside * half_side, ZEROS), ONES);
 }
 
 // At (u, v), which run from -1 to 1 over its half-sides `a` and `b`.
 FORMULA Floats splat_profile(bool glow, bool square, Floats u, Floats v, Floats a, Floats b) {
     Floats squared = u * u + v * v;
     if (glow)
-        return glow_profile(floats_max(1.0F - squared, floats_of(0.0F)));
+        return glow_profile(floats_max(1.0F - squared, ZEROS));
     if (square)
         return splat_fade(1.0F - floats_abs(u), a) * splat_fade(1.0F - floats_abs(v), b);
     return splat_fade(0.5F - 0.5F * squared, floats_min(a, b));
@@ -155,14 +155,14 @@ FORMULA Floats splat_integral(Spreading spreading, Splat splat) {
         return splat.a * splat.b;
     if (spreading.square)
         return (2.0F * splat.a - 1.0F) * (2.0F * splat.b - 1.0F);
-    return 3.14159265F * splat.a * splat.b * (1.0F - 1.0F / floats_min(splat.a, splat.b));
+    return FLOAT_PI * splat.a * splat.b * (1.0F - 1.0F / floats_min(splat.a, splat.b));
 }
 
 // The profile summed over so many of its pixels, which may be more than it has.
 FORMULA Floats splat_sum(Spreading spreading, Splat splat, int columns, int rows) {
     Floats per_a = 1.0F / splat.a;
     Floats per_b = 1.0F / splat.b;
-    Floats sum = floats_of(0.0F);
+    Floats sum = ZEROS;
     Floats y = splat.top;
     for (int row = 0; row < rows; row++) {
         Floats dy = y + 0.5F - splat.y;
@@ -172,7 +172,7 @@ FORMULA Floats splat_sum(Spreading spreading, Splat splat, int columns, int rows
             Floats u = (dx * splat.cosine - dy * splat.sine) * per_a;
             Floats v = (dx * splat.sine + dy * splat.cosine) * per_b;
             Floats share = splat_profile(spreading.glow, spreading.square, u, v, splat.a, splat.b);
-            sum += floats_choose(BOTH(x <= splat.right, y <= splat.bottom), share, floats_of(0.0F));
+            sum += floats_choose(BOTH(x <= splat.right, y <= splat.bottom), share, ZEROS);
             x += 1.0F;
         }
         y += 1.0F;

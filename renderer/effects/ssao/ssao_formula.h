@@ -22,16 +22,11 @@ STRUCT(Mean) {
 
 // It starts with a zero of this weight.
 FORMULA Mean mean_of(float weight) {
-    Mean mean;
-    mean.sum = floats_of(0.0F);
-    mean.weight = floats_of(weight);
-    return mean;
+    return MAKE(Mean)(ZEROS, floats_of(weight));
 }
 
 FORMULA Mean mean_add(Mean mean, Floats value, Floats weight) {
-    mean.sum += value * weight;
-    mean.weight += weight;
-    return mean;
+    return MAKE(Mean)(mean.sum + value * weight, mean.weight + weight);
 }
 
 FORMULA Floats within(Floats value, float low, float high) {
@@ -74,7 +69,7 @@ FORMULA Floats cell_extreme(Floats extreme, Floats depth, Floats side) {
 // `tolerance` is the difference in depth that is still one surface.
 FORMULA Mean cell_add(Mean mean, Floats extreme, Floats depth, Floats side, float tolerance) {
     Floats share = within(2.0F - (extreme - depth * side) * (1.0F / tolerance), 0.0F, 1.0F);
-    return mean_add(mean, depth, floats_choose(ssao_filled(depth), share, floats_of(0.0F)));
+    return mean_add(mean, depth, floats_choose(ssao_filled(depth), share, ZEROS));
 }
 
 FORMULA Floats cell_depth(Mean mean) {
@@ -101,11 +96,11 @@ FORMULA Floats outline_edge(Floats depth, Floats a, Floats b, float inverse) {
     Floats back = floats_max(a, b);
     Floats tilt = within((back - depth) * inverse, 0.0F, 20.0F);
     Floats jump = within(((depth - front) * inverse - tilt) * 0.5F - 0.25F, 0.0F, 1.0F);
-    Floats edge = floats_choose(back > SSAO_LIMIT, floats_of(1.0F), jump);
+    Floats edge = floats_choose(back > SSAO_LIMIT, ONES, jump);
     // What is thinner than the line would be all line.
-    return floats_choose(ssao_filled(front), edge, floats_of(0.0F));
+    return floats_choose(ssao_filled(front), edge, ZEROS);
 }
 
 FORMULA Floats outline_light(Floats edges, float strength) {
-    return 1.0F - strength * floats_min(0.4F * edges, floats_of(1.0F));
+    return 1.0F - strength * floats_min(0.4F * edges, ONES);
 }

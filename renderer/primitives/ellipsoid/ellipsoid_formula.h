@@ -22,13 +22,9 @@ STRUCT(Breadth) {
 // its divisor: along that side, between that and depth, and in depth.
 FORMULA Breadth solid_breadth(Floats slope, Floats side, Floats between, Floats depth) {
     Floats spread = side - 2.0F * slope * between + slope * slope * depth;
-    Floats reach =
-        floats_sqrt(floats_max(spread + between * between - side * depth, floats_of(0.0F)));
+    Floats reach = floats_sqrt(floats_max(spread + between * between - side * depth, ZEROS));
     Floats nearing = 1.0F / (1.0F - depth);
-    Breadth breadth;
-    breadth.low = (slope - between - reach) * nearing;
-    breadth.high = (slope - between + reach) * nearing;
-    return breadth;
+    return MAKE(Breadth)((slope - between - reach) * nearing, (slope - between + reach) * nearing);
 }
 
 // `xs`, `ys` and `zs` are its three axes' coordinates, and `radius` is its greatest.
@@ -42,22 +38,18 @@ FORMULA Outline solid_outline(Lens lens, Triple center, Triple xs, Triple ys, Tr
                               triple_dot(across, inward), depth);
     Breadth y =
         solid_breadth(center.y * shrink, triple_dot(down, down), triple_dot(down, inward), depth);
-    // One that runs past the eye may reach any edge, unless it is wholly beyond one.
+    // One that runs past the eye shows unless it is wholly beyond an edge.
     Mask ahead = BOTH(divisor > 0.0F, depth < 0.99F);
     Floats slope_x = lens.center_x * lens.per_focal, slope_y = lens.center_y * lens.per_focal;
     Mask near_x = floats_abs(center.x) < slope_x * divisor + radius * (1.0F + slope_x);
     Mask near_y = floats_abs(center.y) < slope_y * divisor + radius * (1.0F + slope_y);
-    Outline outline;
-    outline.left = floats_choose(ahead, x.low * lens.focal + lens.center_x, floats_of(0.0F));
-    outline.top = floats_choose(ahead, y.low * lens.focal + lens.center_y, floats_of(0.0F));
-    outline.right = floats_choose(ahead, x.high * lens.focal + lens.center_x, 2.0F * lens.center_x);
-    outline.bottom =
-        floats_choose(ahead, y.high * lens.focal + lens.center_y, 2.0F * lens.center_y);
-    outline.nearest = center.z - radius;
-    outline.middle = center.z;
-    outline.shows =
+    Mask shows =
         BOTH(lens_sees_depth(lens, center.z + radius), EITHER(ahead, BOTH(near_x, near_y)));
-    return outline;
+    Outline outline =
+        MAKE(Outline)(x.low * lens.focal + lens.center_x, y.low * lens.focal + lens.center_y,
+                      x.high * lens.focal + lens.center_x, y.high * lens.focal + lens.center_y,
+                      center.z - radius, center.z, shows);
+    return outline_widen(lens, outline, NOT(ahead));
 }
 
 FORMULA Outline ellipsoid_outline(Lens lens, Ellipsoid solid, Floats radius) {
@@ -79,7 +71,7 @@ FORMULA Triple ellipsoid_band(Lens lens, Ellipsoid solid) {
     Floats divisor = lens_divisor(lens, solid.center.z), shrink = 1.0F / divisor;
     Floats receding = longest.z * shrink * lens.perspective;
     Triple aside = triple_of(solid.center.y * receding - longest.y,
-                             longest.x - solid.center.x * receding, floats_of(0.0F));
+                             longest.x - solid.center.x * receding, ZEROS);
     aside = triple_scale(aside, 1.0F / floats_sqrt(triple_dot(aside, aside)));
     Triple across = triple_of(triple_dot(aside, solid.a), triple_dot(aside, solid.b),
                               triple_dot(aside, solid.c));
@@ -97,13 +89,11 @@ FORMULA Triple ellipsoid_band(Lens lens, Ellipsoid solid) {
         aside.x * (lens.center_x - SAMPLE_OFFSET) + aside.y * (lens.center_y - SAMPLE_OFFSET);
     Floats middle = origin + 0.5F * (breadth.high + breadth.low) * lens.focal;
     Mask known = BOTH(BOTH(divisor > 0.0F, depth < 0.5F), floats_abs(middle) < 1e5F);
-    Floats none = floats_of(0.0F);
-    return triple_choose(known, triple_scale(triple_of(aside.x, aside.y, -middle), per_half),
-                         triple_of(none, none, none));
+    return band_if(known, triple_scale(triple_of(aside.x, aside.y, -middle), per_half));
 }
 
 FORMULA Outline ball_outline(Lens lens, Ball ball) {
-    Floats none = floats_of(0.0F), r = ball.radius;
+    Floats none = ZEROS, r = ball.radius;
     return solid_outline(lens, ball.center, triple_of(r, none, none), triple_of(none, r, none),
                          triple_of(none, none, r), r);
 }
@@ -113,13 +103,9 @@ FORMULA Contact unit_ball_contact(Triple start, Triple direction) {
     Triple moment = triple_cross(start, direction);
     Floats speed_squared = triple_dot(direction, direction);
     Floats discriminant = speed_squared - triple_dot(moment, moment);
-    Floats root = floats_sqrt(floats_max(discriminant, floats_of(0.0F)));
-    Contact contact;
-    contact.found = discriminant > 0.0F;
-    contact.z = (-triple_dot(start, direction) - root) / speed_squared;
-    contact.normal = triple_add(start, direction, contact.z);
-    contact.along = floats_of(0.0F);
-    return contact;
+    Floats root = floats_sqrt(floats_max(discriminant, ZEROS));
+    Floats t = (-triple_dot(start, direction) - root) / speed_squared;
+    return MAKE(Contact)(discriminant > 0.0F, t, triple_add(start, direction, t), ZEROS);
 }
 
 FORMULA Contact ball_contact(Lens lens, Ball ball, Floats x, Floats y) {

@@ -23,5 +23,5 @@ FORMULA Floats glyph_coverage(Floats a, Floats b, Floats c, Floats d, Floats rig
     Floats upper = a + (b - a) * rightward, lower = c + (d - c) * rightward;
     Floats soft = upper + (lower - upper) * downward;
     Floats steep = (soft - 127.5F) * (gain / 255.0F) + 0.5F;
-    return floats_min(floats_max(steep, floats_of(0.0F)), floats_of(1.0F));
+    return floats_min(floats_max(steep, ZEROS), ONES);
 }

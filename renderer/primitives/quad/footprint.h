@@ -18,8 +18,8 @@ typedef struct Flat {
 typedef struct Tilted {
     Head head;
     QuadMap map;
+    Band band; // so far, it lies as in a TiltedQuad
     uint32_t sheet;
-    Band band;
 } Tilted;
 
 enum { LEVEL_SHIFT = 16 };

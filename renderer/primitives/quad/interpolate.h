@@ -1,4 +1,4 @@
-// Where pixels lie in a quad.
+// Finds where pixels lie in a quad's footprint, by quad_formula.h.
 #pragma once
 
 #include "renderer/primitives/quad/footprint.h"

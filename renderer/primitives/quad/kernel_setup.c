@@ -4,7 +4,7 @@
 #include "renderer/primitives/quad/footprint.h"
 #include "renderer/primitives/quad/sampler_formula.h"
 
-// A vector of quads, on its way to the marks.
+// A vector of quads, while it is set up.
 typedef struct Draft {
     QuadPose pose;
     ScreenQuad screen;
@@ -48,15 +48,6 @@ SIMD_INLINE Draft draft_of(const Batch *batch, const Pose *pose, size_t i, bool 
     if (plain || !batch->item->tilted)
         draft.screen = flat_quad(batch->lens, batch->style, draft.pose, !plain);
     return draft;
-}
-
-SIMD_INLINE void mark_tilted(PrimitiveSetup *marks, size_t i, TiltedQuad quad) {
-    mark_triple(marks, WORD(Tilted, map.u), i, quad.u);
-    mark_triple(marks, WORD(Tilted, map.v), i, quad.v);
-    mark_triple(marks, WORD(Tilted, map.w), i, quad.w);
-    mark_triple(marks, WORD(Tilted, map.z), i, quad.z);
-    mark_word(marks, WORD(Tilted, map.radius), i, quad.radius);
-    mark_triple(marks, WORD(Tilted, band), i, quad.band);
 }
 
 // Gives the colours what the frames' corners and, for tiny sprites, their means say. Returns the
@@ -165,7 +156,7 @@ static void mark_general(PrimitiveSetup *restrict marks, const Item *item, const
             TiltedQuad quad =
                 tilted_quad(batch.lens, batch.style, draft.pose, triple_load(&facing->right, i),
                             triple_load(&facing->up, i), mirror_x, mirror_y);
-            mark_tilted(marks, i, quad);
+            mark_formula(marks, WORD(Tilted, map), i, &quad, WORDS(QuadMap) + WORDS(Band));
             draft.screen = quad.screen;
         } else {
             mark_centre(marks, i, &draft, mirror_x, mirror_y);

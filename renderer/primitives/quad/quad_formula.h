@@ -45,38 +45,31 @@ FORMULA ScreenQuad flat_quad(Lens lens, QuadStyle style, QuadPose pose, bool tur
     Floats z = pose.position.z, zoom = lens.focal / lens_divisor(lens, z);
     Floats a = style.size_px ? pose.half_width : pose.half_width * zoom, across = a;
     Floats b = style.size_px ? pose.half_height : pose.half_height * zoom, down = b;
-    ScreenQuad quad;
-    quad.x = pose.position.x * zoom + lens.center_x;
-    quad.y = pose.position.y * zoom + lens.center_y;
-    quad.half_width = a;
-    quad.half_height = b;
+    Floats x = pose.position.x * zoom + lens.center_x, y = pose.position.y * zoom + lens.center_y;
     if (turned) {
         Floats right = style.shift_x * a, below = style.shift_y * b, c = pose.cosine, s = pose.sine;
-        quad.x += right * c + below * s;
-        quad.y += below * c - right * s;
+        x += right * c + below * s;
+        y += below * c - right * s;
         across = floats_abs(a * c) + floats_abs(b * s);
         down = floats_abs(a * s) + floats_abs(b * c);
     }
-    quad.outline.left = quad.x - across;
-    quad.outline.top = quad.y - down;
-    quad.outline.right = quad.x + across;
-    quad.outline.bottom = quad.y + down;
-    quad.outline.nearest = style.sphere ? z - floats_max(a, b) / zoom : z;
-    quad.outline.middle = z;
-    quad.outline.shows = BOTH(quad_has_size(pose), lens_sees_depth(lens, z));
-    return quad;
+    Floats nearest = style.sphere ? z - floats_max(a, b) / zoom : z;
+    Mask shows = BOTH(quad_has_size(pose), lens_sees_depth(lens, z));
+    Outline outline = MAKE(Outline)(x - across, y - down, x + across, y + down, nearest, z, shows);
+    return MAKE(ScreenQuad)(x, y, a, b, outline);
 }
 
 STRUCT(TiltedQuad) {
-    ScreenQuad screen;
     Triple u, v, w, z; // these and `radius` are its QuadMap
     Floats radius;
     Triple band;
+    ScreenQuad screen;
 };
 
-// Sets the outline's rectangle and the band, about the corners center +- a +- b. Those are
-// homogeneous, and measured from the view's centre.
-FORMULA TiltedQuad bound_corners(TiltedQuad quad, Lens lens, Triple center, Triple a, Triple b) {
+// Sets the outline and the band, about the corners center +- a +- b. Those are homogeneous, and
+// measured from the view's centre. No point is nearer than its centre by more than `lean`.
+FORMULA TiltedQuad bound_corners(TiltedQuad quad, Lens lens, Triple center, Triple a, Triple b,
+                                 Floats lean) {
     Floats x[4], y[4], left = floats_of(FLOAT_HUGE), top = left, right = -left, bottom = right;
     Mask any_behind = mask_of(false), all_behind = mask_of(true), off_left = all_behind;
     Mask off_top = all_behind, off_right = all_behind, off_bottom = all_behind;
@@ -96,13 +89,12 @@ FORMULA TiltedQuad bound_corners(TiltedQuad quad, Lens lens, Triple center, Trip
         right = floats_max(x[i], right);
         bottom = floats_max(y[i], bottom);
     }
-    // One that runs past the eye may reach any edge.
-    quad.screen.outline.left = floats_choose(any_behind, floats_of(0.0F), left);
-    quad.screen.outline.top = floats_choose(any_behind, floats_of(0.0F), top);
-    quad.screen.outline.right = floats_choose(any_behind, 2.0F * lens.center_x, right);
-    quad.screen.outline.bottom = floats_choose(any_behind, 2.0F * lens.center_y, bottom);
     Mask outside = EITHER(EITHER(off_left, off_top), EITHER(off_right, off_bottom));
-    quad.screen.outline.shows = BOTH(quad.screen.outline.shows, NOT(EITHER(all_behind, outside)));
+    Mask shows = BOTH(quad.screen.outline.shows, NOT(EITHER(all_behind, outside)));
+    // The margin is for rounding, which a quad that faces the screen has none of.
+    Outline outline =
+        MAKE(Outline)(left, top, right, bottom, quad.z.x - lean * 1.001F, quad.z.x, shows);
+    quad.screen.outline = outline_widen(lens, outline, any_behind);
 
     // The band runs along the longer side.
     Floats wide_x = x[1] - x[0], wide_y = y[1] - y[0], tall_x = x[2] - x[0], tall_y = y[2] - y[0];
@@ -125,8 +117,7 @@ FORMULA TiltedQuad bound_corners(TiltedQuad quad, Lens lens, Triple center, Trip
 // `right` and `up` are of unit length, before its rotation. A mirror is 1 or -1.
 FORMULA TiltedQuad tilted_quad(Lens lens, QuadStyle style, QuadPose pose, Triple right, Triple up,
                                Floats mirror_x, Floats mirror_y) {
-    Floats scale =
-        style.size_px ? lens_divisor(lens, pose.position.z) / lens.focal : floats_of(1.0F);
+    Floats scale = style.size_px ? lens_divisor(lens, pose.position.z) / lens.focal : ONES;
     Floats half_width = pose.half_width * scale, half_height = pose.half_height * scale;
     Triple a =
         triple_scale(triple_add(triple_scale(right, pose.cosine), up, pose.sine), half_width);
@@ -137,11 +128,7 @@ FORMULA TiltedQuad tilted_quad(Lens lens, QuadStyle style, QuadPose pose, Triple
     TiltedQuad quad;
     quad.z = triple_of(center.z, a.z * mirror_x, b.z * mirror_y);
     quad.radius = floats_max(half_width, half_height);
-    Floats lean =
-        floats_abs(a.z) + floats_abs(b.z) + (style.sphere ? quad.radius : floats_of(0.0F));
-    // The margin is for rounding, which a quad that faces the screen has none of.
-    quad.screen.outline.nearest = center.z - lean * 1.001F;
-    quad.screen.outline.middle = center.z;
+    Floats lean = floats_abs(a.z) + floats_abs(b.z) + (style.sphere ? quad.radius : ZEROS);
     quad.screen.outline.shows =
         BOTH(quad_has_size(pose), BOTH(scale > 0.0F, floats_abs(center.z) < DEPTH_FAR));
 
@@ -162,7 +149,7 @@ FORMULA TiltedQuad tilted_quad(Lens lens, QuadStyle style, QuadPose pose, Triple
     quad.screen.y = center.y / center.z + lens.center_y;
     quad.screen.half_width = floats_choose(center.z > 0.0F, half_width * zoom, huge);
     quad.screen.half_height = floats_choose(center.z > 0.0F, half_height * zoom, huge);
-    return bound_corners(quad, lens, center, a, b);
+    return bound_corners(quad, lens, center, a, b, lean);
 }
 
 FORMULA Mask quad_is_tiny(QuadStyle style, ScreenQuad quad) {
@@ -187,15 +174,9 @@ STRUCT(QuadMap) {
 // A half below 0 mirrors it.
 FORMULA QuadMap flat_quad_map(float half_width, float half_height, float cosine, float sine,
                               float z) {
-    QuadMap map;
-    map.u[0] = cosine / half_width;
-    map.u[1] = -sine / half_width;
-    map.v[0] = sine / half_height;
-    map.v[1] = cosine / half_height;
-    map.u[2] = map.v[2] = map.w[0] = map.w[1] = map.z[1] = map.z[2] = map.radius = 0.0F;
-    map.w[2] = 1.0F;
-    map.z[0] = z;
-    return map;
+    return MAKE(QuadMap)(VEC3(cosine / half_width, -sine / half_width, 0.0F),
+                         VEC3(sine / half_height, cosine / half_height, 0.0F),
+                         VEC3(0.0F, 0.0F, 1.0F), VEC3(z, 0.0F, 0.0F), 0.0F);
 }
 
 // The band across its narrower side. (x, y) is its centre, as a pixel's number.
@@ -215,34 +196,28 @@ STRUCT(QuadPoint) {
 
 // Without `turned` and `tilted` it skips the terms that are then 0.
 FORMULA QuadPoint quad_point(QuadMap map, Floats x, Floats y, bool turned, bool tilted) {
-    QuadPoint point;
-    point.u = x * map.u[0];
-    point.v = y * map.v[1];
-    point.w = floats_of(1.0F);
-    point.z = floats_of(map.z[0]);
+    Floats u = x * map.u[0], v = y * map.v[1], w = ONES, z = floats_of(map.z[0]);
     if (turned || tilted) {
-        point.u += y * map.u[1];
-        point.v += x * map.v[0];
+        u += y * map.u[1];
+        v += x * map.v[0];
     }
     if (tilted) {
-        point.w = x * map.w[0] + (y * map.w[1] + map.w[2]);
-        point.u = (point.u + map.u[2]) / point.w;
-        point.v = (point.v + map.v[2]) / point.w;
-        point.z += point.u * map.z[1] + point.v * map.z[2];
+        w = x * map.w[0] + (y * map.w[1] + map.w[2]);
+        u = (u + map.u[2]) / w;
+        v = (v + map.v[2]) / w;
+        z += u * map.z[1] + v * map.z[2];
     }
-    point.rest = 1.0F - (point.u * point.u + point.v * point.v);
-    point.inside =
-        BOTH(point.w > 0.0F, floats_max(floats_abs(point.u), floats_abs(point.v)) < 1.0F);
-    return point;
+    Mask inside = BOTH(w > 0.0F, floats_max(floats_abs(u), floats_abs(v)) < 1.0F);
+    return MAKE(QuadPoint)(u, v, w, z, 1.0F - (u * u + v * v), inside);
 }
 
 // Of a sphere's impostor. Its depth there is z + normal.z * radius.
 FORMULA Triple impostor_normal(QuadPoint point) {
-    return triple_of(point.u, point.v, -floats_sqrt(floats_max(point.rest, floats_of(0.0F))));
+    return triple_of(point.u, point.v, -floats_sqrt(floats_max(point.rest, ZEROS)));
 }
 
 FORMULA Floats glow_coverage(QuadPoint point) {
-    Floats rest = floats_max(point.rest, floats_of(0.0F));
+    Floats rest = floats_max(point.rest, ZEROS);
     return (rest * rest) * (rest * rest);
 }
 
@@ -262,6 +237,6 @@ FORMULA Floats flat_minification(ScreenQuad quad, float width, float height) {
 }
 
 FORMULA Floats tilted_minification(QuadMap map, QuadPoint point, float width, float height) {
-    Floats across = floats_max(quad_derivative(map, point, 0, width, height), floats_of(0.0F));
+    Floats across = floats_max(quad_derivative(map, point, 0, width, height), ZEROS);
     return floats_max(quad_derivative(map, point, 1, width, height), across);
 }

@@ -25,20 +25,15 @@ STRUCT(MipSampler) {
 };
 
 FORMULA MipSampler mip_sampler(Ints offset, Ints width, Ints height, Ints level, bool nearest) {
-    MipSampler made;
-    made.offset = offset;
-    made.stride = width + 1;
-    made.reduced = level > 0;
-    made.weights = nearest ? choose(made.reduced, ints_of(255), ints_of(0)) : ints_of(255);
-    made.width = to_floats(width);
-    made.height = to_floats(height);
-    return made;
+    Ints weights = nearest ? choose(level > 0, ints_of(255), ints_of(0)) : ints_of(255);
+    return MAKE(MipSampler)(offset, width + 1, weights, to_floats(width), to_floats(height),
+                            level > 0);
 }
 
 // A texel coordinate with 8 bits of fraction, kept inside the level even for a NaN.
 FORMULA Ints texel_coordinate(Floats u, Floats size, Ints weights) {
     Floats at = u * (size * 128.0F) + (size * 128.0F - to_floats(weights & 128));
-    return to_ints(floats_min(floats_max(at, floats_of(0.0F)), size * 256.0F - 256.0F));
+    return to_ints(floats_min(floats_max(at, ZEROS), size * 256.0F - 256.0F));
 }
 
 // Four texels: the index of the upper left, and the weights of the right and the lower, out of 256.
@@ -50,11 +45,8 @@ STRUCT(TexelQuad) {
 FORMULA TexelQuad texel_quad(MipSampler mip, Floats u, Floats v) {
     Ints x = texel_coordinate(u, mip.width, mip.weights);
     Ints y = texel_coordinate(v, mip.height, mip.weights);
-    TexelQuad at;
-    at.index = mip.offset + (y >> 8) * mip.stride + (x >> 8);
-    at.x = x & mip.weights;
-    at.y = y & mip.weights;
-    return at;
+    Ints index = mip.offset + (y >> 8) * mip.stride + (x >> 8);
+    return MAKE(TexelQuad)(index, x & mip.weights, y & mip.weights);
 }
 
 // `a` and `b` are the upper texels, and `c` and `d` the lower. Filtering would shrink lone solid

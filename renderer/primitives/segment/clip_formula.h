@@ -19,7 +19,7 @@ FORMULA Cut cut_keep(Cut cut, Floats at_start, Floats at_end) {
     Floats crossing = at_start / (at_start - at_end);
     cut.from = floats_choose(at_start < 0.0F, floats_max(crossing, cut.from), cut.from);
     cut.to = floats_choose(at_end < 0.0F, floats_min(crossing, cut.to), cut.to);
-    cut.to = floats_choose(EITHER(at_start >= 0.0F, at_end >= 0.0F), cut.to, floats_of(0.0F));
+    cut.to = floats_choose(EITHER(at_start >= 0.0F, at_end >= 0.0F), cut.to, ZEROS);
     return cut;
 }
 
@@ -32,14 +32,10 @@ FORMULA Cut cut_to_view(Lens lens, Triple start, Triple end, Floats radius, Floa
     Floats start_divisor = lens_divisor(lens, start.z), end_divisor = lens_divisor(lens, end.z);
     Floats start_x = slope_x * start_divisor + room_x, end_x = slope_x * end_divisor + room_x;
     Floats start_y = slope_y * start_divisor + room_y, end_y = slope_y * end_divisor + room_y;
-    Cut cut;
-    cut.from = floats_of(0.0F);
-    cut.to = floats_of(1.0F);
-    cut = cut_keep(cut, start_x + start.x, end_x + end.x);
+    Cut cut = cut_keep(MAKE(Cut)(ZEROS, ONES), start_x + start.x, end_x + end.x);
     cut = cut_keep(cut, start_x - start.x, end_x - end.x);
     cut = cut_keep(cut, start_y + start.y, end_y + end.y);
-    cut = cut_keep(cut, start_y - start.y, end_y - end.y);
-    return cut;
+    return cut_keep(cut, start_y - start.y, end_y - end.y);
 }
 
 // Exact at both ends.

@@ -15,17 +15,13 @@ STRUCT(Rod) {
 };
 
 FORMULA Floats rod_radius_at(Lens lens, Stick stick, Floats z) {
-    Floats per_pixel = floats_max(lens_divisor(lens, z), floats_of(0.0F)) * lens.per_focal;
+    Floats per_pixel = floats_max(lens_divisor(lens, z), ZEROS) * lens.per_focal;
     return floats_max(stick.radius + stick.pixels * per_pixel, 0.5F * lens.supersample * per_pixel);
 }
 
 FORMULA Rod rod_of(Lens lens, Stick stick) {
-    Rod rod;
-    rod.start = stick.start;
-    rod.end = stick.end;
-    rod.start_radius = rod_radius_at(lens, stick, stick.start.z);
-    rod.end_radius = rod_radius_at(lens, stick, stick.end.z);
-    return rod;
+    return MAKE(Rod)(stick.start, stick.end, rod_radius_at(lens, stick, stick.start.z),
+                     rod_radius_at(lens, stick, stick.end.z));
 }
 
 // A circle, in samples, that holds the picture of a ball.
@@ -38,13 +34,9 @@ FORMULA Circle circle_about(Lens lens, Triple center, Floats radius) {
     Floats divisor = lens_divisor(lens, center.z), nearest = lens_divisor(lens, center.z - radius);
     Floats across = center.x / divisor, down = center.y / divisor;
     Floats stretch = floats_sqrt(1.0F + (across * across + down * down) * lens.perspective);
-    Circle circle;
-    circle.x = across * lens.focal + lens.center_x;
-    circle.y = down * lens.focal + lens.center_y;
-    circle.radius = radius * lens.focal * stretch / nearest;
-    circle.ahead = nearest > 0.01F * divisor * lens.perspective;
-    circle.ahead = BOTH(circle.ahead, nearest > DEPTH_NEAR);
-    return circle;
+    Mask ahead = BOTH(nearest > 0.01F * divisor * lens.perspective, nearest > DEPTH_NEAR);
+    return MAKE(Circle)(across * lens.focal + lens.center_x, down * lens.focal + lens.center_y,
+                        radius * lens.focal * stretch / nearest, ahead);
 }
 
 FORMULA Floats head_length_of(Floats radius, Floats extent) {
@@ -59,7 +51,7 @@ FORMULA Outline arrow_outline(Lens lens, Rod rod, Floats girth, Outline outline)
     Floats head_radius = floats_max(rod.end_radius * girth, rod.start_radius);
     Circle tail = circle_about(lens, rod.start, rod.start_radius);
     Circle neck = circle_about(lens, base, head_radius);
-    Circle tip = circle_about(lens, rod.end, floats_of(0.0F));
+    Circle tip = circle_about(lens, rod.end, ZEROS);
     Floats left = floats_min(floats_min(tail.x - tail.radius, neck.x - neck.radius), tip.x);
     Floats top = floats_min(floats_min(tail.y - tail.radius, neck.y - neck.radius), tip.y);
     Floats right = floats_max(floats_max(tail.x + tail.radius, neck.x + neck.radius), tip.x);
@@ -67,12 +59,10 @@ FORMULA Outline arrow_outline(Lens lens, Rod rod, Floats girth, Outline outline)
     Floats nearest =
         floats_min(floats_min(rod.start.z - rod.start_radius, base.z - head_radius), rod.end.z);
     Mask known = BOTH(BOTH(girth > 1.0F, tail.ahead), BOTH(neck.ahead, tip.ahead));
-    outline.left = floats_choose(known, floats_max(left, outline.left), outline.left);
-    outline.top = floats_choose(known, floats_max(top, outline.top), outline.top);
-    outline.right = floats_choose(known, floats_min(right, outline.right), outline.right);
-    outline.bottom = floats_choose(known, floats_min(bottom, outline.bottom), outline.bottom);
     outline.nearest = floats_choose(known, floats_max(nearest, outline.nearest), outline.nearest);
-    return outline;
+    return outline_replace(outline, known, floats_max(left, outline.left),
+                           floats_max(top, outline.top), floats_min(right, outline.right),
+                           floats_min(bottom, outline.bottom));
 }
 
 // Its picture lies between the two circles.
@@ -84,31 +74,25 @@ STRUCT(RodFootprint) {
 // `girth` is its greatest radius over that of its shaft.
 FORMULA RodFootprint rod_footprint(Lens lens, Rod rod, Floats girth) {
     Floats widest = floats_max(rod.start_radius, rod.end_radius) * girth;
-    Cut cut = cut_to_view(lens, rod.start, rod.end, widest, floats_of(1.0F));
+    Cut cut = cut_to_view(lens, rod.start, rod.end, widest, ONES);
     cut = cut_keep(cut, lens_divisor(lens, rod.start.z + widest),
                    lens_divisor(lens, rod.end.z + widest));
     Triple start = point_along(rod.start, rod.end, cut.from);
     Triple end = point_along(rod.start, rod.end, cut.to);
     // An arrow's head is sized by the radius at its end.
     Floats taper = rod.end_radius - rod.start_radius, head = rod.end_radius * (girth - 1.0F);
-    RodFootprint made;
-    made.first = circle_about(lens, start, rod.start_radius + taper * cut.from + head);
-    made.last = circle_about(lens, end, rod.start_radius + taper * cut.to + head);
-    // One that runs past the eye may reach any edge.
-    Mask ahead = BOTH(made.first.ahead, made.last.ahead);
-    Floats left = floats_min(made.first.x - made.first.radius, made.last.x - made.last.radius);
-    Floats top = floats_min(made.first.y - made.first.radius, made.last.y - made.last.radius);
-    Floats right = floats_max(made.first.x + made.first.radius, made.last.x + made.last.radius);
-    Floats bottom = floats_max(made.first.y + made.first.radius, made.last.y + made.last.radius);
-    made.outline.left = floats_choose(ahead, left, floats_of(0.0F));
-    made.outline.top = floats_choose(ahead, top, floats_of(0.0F));
-    made.outline.right = floats_choose(ahead, right, 2.0F * lens.center_x);
-    made.outline.bottom = floats_choose(ahead, bottom, 2.0F * lens.center_y);
-    made.outline.nearest = floats_min(start.z, end.z) - widest;
-    made.outline.middle = start.z + (end.z - start.z) * 0.5F;
-    made.outline.shows = cut.from < cut.to;
-    made.outline = arrow_outline(lens, rod, girth, made.outline);
-    return made;
+    Circle first = circle_about(lens, start, rod.start_radius + taper * cut.from + head);
+    Circle last = circle_about(lens, end, rod.start_radius + taper * cut.to + head);
+    Outline outline;
+    outline.left = floats_min(first.x - first.radius, last.x - last.radius);
+    outline.top = floats_min(first.y - first.radius, last.y - last.radius);
+    outline.right = floats_max(first.x + first.radius, last.x + last.radius);
+    outline.bottom = floats_max(first.y + first.radius, last.y + last.radius);
+    outline.nearest = floats_min(start.z, end.z) - widest;
+    outline.middle = start.z + (end.z - start.z) * 0.5F;
+    outline.shows = cut.from < cut.to;
+    outline = outline_widen(lens, outline, NOT(BOTH(first.ahead, last.ahead)));
+    return MAKE(RodFootprint)(first, last, arrow_outline(lens, rod, girth, outline));
 }
 
 // A rod in units of its greater radius, with its start at the origin.
@@ -180,7 +164,7 @@ FORMULA Entry cone_entry(Approach ray, Floats from, Floats to, Floats radius, Fl
     Floats b = ray.closing - girth * girth_rate;
     Floats c = ray.aside_squared - girth * girth;
     Floats discriminant = b * b - a * c;
-    Floats side_t = (-b - floats_sqrt(floats_max(discriminant, floats_of(0.0F)))) / a;
+    Floats side_t = (-b - floats_sqrt(floats_max(discriminant, ZEROS))) / a;
     Floats side_along = ray.along + ray.along_rate * side_t;
     // The margin closes the seam between the side and a cap.
     Mask between = BOTH(side_along > from - 1e-3F, side_along < to + 1e-3F);
@@ -190,28 +174,23 @@ FORMULA Entry cone_entry(Approach ray, Floats from, Floats to, Floats radius, Fl
            cap_radius = radius + slope * (cap - from);
     Floats cap_squared =
         ray.aside_squared + (2.0F * ray.closing + ray.rate_squared * cap_t) * cap_t;
-    Entry entry;
-    entry.on_cap = cap_squared < cap_radius * cap_radius;
-    entry.found = EITHER(entry.on_cap, BOTH(discriminant > 0.0F, between));
-    entry.t = floats_choose(entry.on_cap, cap_t, side_t);
-    entry.slope = slope;
-    return entry;
+    Mask on_cap = cap_squared < cap_radius * cap_radius;
+    Mask found = EITHER(on_cap, BOTH(discriminant > 0.0F, between));
+    return MAKE(Entry)(found, on_cap, floats_choose(on_cap, cap_t, side_t), slope);
 }
 
 FORMULA Entry rod_entry(Approach ray, Shaft shaft) {
-    return cone_entry(ray, floats_of(0.0F), shaft.extent, shaft.radius, shaft.slope);
+    return cone_entry(ray, ZEROS, shaft.extent, shaft.radius, shaft.slope);
 }
 
 FORMULA Entry arrow_entry(Approach ray, Shaft shaft) {
-    Entry stem = cone_entry(ray, floats_of(0.0F), shaft.neck, shaft.radius, shaft.slope);
+    Entry stem = cone_entry(ray, ZEROS, shaft.neck, shaft.radius, shaft.slope);
     Entry head = cone_entry(ray, shaft.neck, shaft.extent, shaft.head_radius, shaft.head_slope);
     Mask in_head = BOTH(head.found, EITHER(NOT(stem.found), head.t <= stem.t));
-    Entry entry;
-    entry.found = EITHER(stem.found, head.found);
-    entry.on_cap = EITHER(BOTH(in_head, head.on_cap), BOTH(NOT(in_head), stem.on_cap));
-    entry.t = floats_choose(in_head, head.t, stem.t);
-    entry.slope = floats_choose(in_head, head.slope, stem.slope);
-    return entry;
+    Mask on_cap = EITHER(BOTH(in_head, head.on_cap), BOTH(NOT(in_head), stem.on_cap));
+    return MAKE(Entry)(EITHER(stem.found, head.found), on_cap,
+                       floats_choose(in_head, head.t, stem.t),
+                       floats_choose(in_head, head.slope, stem.slope));
 }
 
 FORMULA Floats entry_depth(Shaft shaft, Approach ray, Entry entry) {
@@ -223,12 +202,12 @@ FORMULA Contact entry_contact(Lens lens, Shaft shaft, Approach ray, Entry entry)
     Floats radius = floats_sqrt(triple_dot(aside, aside));
     Triple side = triple_add(aside, shaft.axis, -entry.slope * radius);
     side = triple_scale(side, 1.0F / floats_sqrt(triple_dot(side, side) + 1e-20F));
-    Floats outward = floats_choose(ray.along_rate > 0.0F, floats_of(-1.0F), floats_of(1.0F));
+    Floats outward = floats_choose(ray.along_rate > 0.0F, floats_of(-1.0F), ONES);
     Contact contact;
     contact.z = entry_depth(shaft, ray, entry);
     contact.found = BOTH(entry.found, lens_sees_depth(lens, contact.z));
     // The underside of an arrow's head is dimmed, which sets it off from the shaft behind.
-    outward *= floats_choose(entry.slope == shaft.slope, floats_of(1.0F), floats_of(0.45F));
+    outward *= floats_choose(entry.slope == shaft.slope, ONES, floats_of(0.45F));
     contact.normal = triple_choose(entry.on_cap, triple_scale(shaft.axis, outward), side);
     contact.along = (ray.along + ray.along_rate * entry.t) * shaft.per_extent;
     return contact;
