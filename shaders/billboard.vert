@@ -20,7 +20,7 @@ vec2 corner_of(Mark mark, vec4 box, bvec2 far) {
     bool level = abs(mark.band.y) > abs(mark.band.x);
     vec2 slopes = level ? mark.band.xy : mark.band.yx;
     float along = level ? corner.x : corner.y, room = level ? sides.y : sides.x;
-    float reach = 1.0 / abs(slopes.y) + 1.0;
+    float reach = 1.0 / abs(slopes.y) + 0.75; // with room for a driver to snap the corners
     if (!(slopes.y != 0.0 && 2.0 * reach < room))
         return corner;
     float middle = 0.5 - (slopes.x * (along - 0.5) + mark.band.z) / slopes.y;
