@@ -42,7 +42,7 @@ typedef double Precise;
 typedef float vec3[3]; // as in cglm
 #define VEC3 BRACED    // only for a member, in MAKE
 
-STRUCT(Triple) {
+STRUCT(Float3) {
     Floats x, y, z;
 };
-#define triple_of MAKE(Triple)
+#define float3_of MAKE(Float3)

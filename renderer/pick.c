@@ -15,59 +15,60 @@ typedef struct Search {
     size_t row;
 } Search;
 
-static bool mark_holds(const PrimitiveSetup *marks, size_t i, int x, int y) {
-    return marks->shown[i] && x >= marks->left[i] && x <= marks->right[i] && y >= marks->top[i] &&
-           y <= marks->bottom[i];
+static bool setup_holds(const PrimitiveSetup *setups, size_t i, int x, int y) {
+    return setups->shown[i] && x >= setups->left[i] && x <= setups->right[i] &&
+           y >= setups->top[i] && y <= setups->bottom[i];
 }
 
-static void try_mark(Search *search, const Span *span, const PrimitiveSetup *marks, size_t i,
-                     size_t element) {
+static void try_setup(Search *search, const Span *span, const PrimitiveSetup *setups, size_t i,
+                      size_t element) {
     const Item *item = span->item;
     const Kernels *kernels = item->kind->kernels();
-    const uint32_t own_key = (uint32_t)marks->key[i];
+    const uint32_t own_key = (uint32_t)setups->key[i];
     int32_t footprint[MOST_WORDS];
-    const uint32_t color = (uint32_t)marks->words[WORD(Head, color)][i];
-    Touch touch = {.in_outline = true, .key = own_key, .alpha = 255};
-    if (marks->stamp[i]) {
-        touch.in_shape =
-            marks->stamp[i] >> ((search->y - marks->top[i]) * STAMP + search->x - marks->left[i]) &
-            1;
-        touch.solid = touch.in_shape && color_is_solid(color);
+    const uint32_t color = (uint32_t)setups->words[WORD(FootprintHeader, color)][i];
+    PickSample pick_sample = {.in_bounds = true, .key = own_key, .alpha = 255};
+    if (setups->stamp[i]) {
+        pick_sample.in_shape = setups->stamp[i] >> ((search->y - setups->top[i]) * STAMP +
+                                                    search->x - setups->left[i]) &
+                               1;
+        pick_sample.solid = pick_sample.in_shape && color_is_solid(color);
     } else {
-        marks_footprint(marks, i, kernels->words(item), footprint);
-        touch = kernels->touch(item, footprint, search->x, search->y);
+        setup_footprint(setups, i, kernels->words(item), footprint);
+        pick_sample = kernels->pick_sample(item, footprint, search->x, search->y);
     }
-    if (!touch.in_outline || touch.key > search->depth)
+    if (!pick_sample.in_bounds || pick_sample.key > search->depth)
         return;
     if (item->now.sprites->style.pick == PICKING_PIXELS) {
-        bool dropped = item->blend == BLEND_OPAQUE && byte_product(touch.alpha, color >> 24) < 128;
-        if (!touch.in_shape || touch.alpha < 128 || dropped)
+        bool dropped =
+            item->blend == BLEND_OPAQUE && byte_product(pick_sample.alpha, color >> 24) < 128;
+        if (!pick_sample.in_shape || pick_sample.alpha < 128 || dropped)
             return;
     }
-    if (item->blend == BLEND_OPAQUE || (item->blend == BLEND_ALPHA && touch.solid)) {
-        search->depth = touch.key;
-        if (search->top_depth < touch.key)
+    if (item->blend == BLEND_OPAQUE || (item->blend == BLEND_ALPHA && pick_sample.solid)) {
+        search->depth = pick_sample.key;
+        if (search->top_depth < pick_sample.key)
             return;
         search->overtaken |= search->top != KEY_CLEAR;
         search->top = search->top_depth = KEY_CLEAR;
     } else if (own_key <= search->top) {
         search->top = own_key;
-        search->top_depth = touch.key;
+        search->top_depth = pick_sample.key;
     } else {
         return;
     }
     search->item = item;
-    search->row = item->kind->row ? item->kind->row(item, element, touch.along) : element;
+    search->row = item->kind->row ? item->kind->row(item, element, pick_sample.along) : element;
 }
 
 static void search_span(Search *search, const Span *span) {
-    PrimitiveSetup marks;
+    PrimitiveSetup setups;
     for (size_t first = 0; first < span->rows; first += RUN_ROWS) {
         size_t count = run_length(first, span->rows);
-        span->item->kind->kernels()->mark(&marks, span, first, count);
+        span->item->kind->kernels()->setup(&setups, span, first, count);
         for (size_t i = 0; i < count; i++)
-            if (mark_holds(&marks, i, search->x, search->y))
-                try_mark(search, span, &marks, i, span->first + first + i);
+            if (setup_holds(&setups, i, search->x, search->y))
+                try_setup(search, span, &setups, i, span->first + first + i);
     }
 }
 

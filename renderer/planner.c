@@ -189,18 +189,18 @@ static uint32_t rank_items(Item *items, size_t count) {
 
 // For the alpha spans that wait, while those of the later passes still do.
 static Solids choose_solids(const Plan *plan) {
-    bool solid = false, relief = false;
+    bool solid = false, pixel_depth = false;
     for (size_t i = 0; i < plan->waiting[BLEND_ALPHA].count; i++) {
         const Span *span = &plan->waiting[BLEND_ALPHA].items[i];
         solid |= span->solid;
-        relief = relief || item_has_relief(span->item);
+        pixel_depth = pixel_depth || item_has_pixel_depth(span->item);
     }
     const bool read = plan->drawing.depth || plan->waiting[BLEND_ADDITIVE].count ||
                       plan->waiting[BLEND_DENSITY].count;
-    return !solid   ? SOLIDS_IGNORED
-           : relief ? SOLIDS_CROSSING
-           : read   ? SOLIDS_SORTED
-                    : SOLIDS_IGNORED;
+    return !solid        ? SOLIDS_IGNORED
+           : pixel_depth ? SOLIDS_CROSSING
+           : read        ? SOLIDS_SORTED
+                         : SOLIDS_IGNORED;
 }
 
 // Gives a pass to the spans that wait with this blend, or for densities one to each object's.

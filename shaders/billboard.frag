@@ -25,7 +25,7 @@ layout(location = 1) out uint new_owner;
 
 void main() {
     read_batch();
-    Fragment fragment = paint_pixel(gl_FragCoord.xy - 0.5);
+    Fragment fragment = shade_fragment(gl_FragCoord.xy - 0.5);
     if (!fragment.covered)
         discard;
     pixel = fragment.color;

@@ -15,15 +15,15 @@ flat out uint own_name; // 1 + its name, which rises from the oldest sprite to t
 #endif
 
 // The box of its pixels, or the part of its band that crosses the box, where that is less.
-vec2 corner_of(Mark mark, vec4 box, bvec2 far) {
+vec2 corner_of(PrimitiveSetup setup, vec4 box, bvec2 far) {
     vec2 corner = mix(box.xy, box.zw, far), sides = box.zw - box.xy;
-    bool level = abs(mark.band.y) > abs(mark.band.x);
-    vec2 slopes = level ? mark.band.xy : mark.band.yx;
+    bool level = abs(setup.band.y) > abs(setup.band.x);
+    vec2 slopes = level ? setup.band.xy : setup.band.yx;
     float along = level ? corner.x : corner.y, room = level ? sides.y : sides.x;
     float reach = 1.0 / abs(slopes.y) + 0.75; // with room for a driver to snap the corners
     if (!(slopes.y != 0.0 && 2.0 * reach < room))
         return corner;
-    float middle = 0.5 - (slopes.x * (along - 0.5) + mark.band.z) / slopes.y;
+    float middle = 0.5 - (slopes.x * (along - 0.5) + setup.band.z) / slopes.y;
     float across = middle + ((level ? far.y : far.x) ? reach : -reach);
     return level ? vec2(along, across) : vec2(across, along);
 }
@@ -36,20 +36,20 @@ void main() {
     bool only_solid = SOLIDS && drawn == DRAWN_SOLID;
     bool sorted = BLENDS && batch.blend == BLEND_ALPHA && !only_solid;
     int name = sorted ? int(texelFetch(order, sprite).x) : find_sprite(sprite);
-    Mark mark = mark_element(read_sprite(name));
-    bool shows = mark.outline.shows && turn == sprite;
+    PrimitiveSetup setup = setup_element(read_sprite(name));
+    bool shows = setup.bounds.shows && turn == sprite;
     count_shown(int(shows && corner == 0 && !only_solid));
     // A link may be solid in its second half alone.
-    shows = shows && (!only_solid || mark.color.a == 255u || item.part == PART_LINKS);
+    shows = shows && (!only_solid || setup.color.a == 255u || item.part == PART_LINKS);
 #if WITH_SOLIDS
     own_name = uint(name) + 1u;
 #endif
 
     // The box is already cut to the frame, so no point is lost for having its centre outside.
-    vec4 box = mark_box(mark);
+    vec4 box = setup_box(setup);
     vec2 sides = box.zw - box.xy;
-    vec2 at = POINTS ? box.xy + sides / 2.0 : corner_of(mark, box, bvec2(corner & 1, corner & 2));
-    float depth = uintBitsToFloat(ranked_key(mark.outline.nearest, item.rank));
+    vec2 at = POINTS ? box.xy + sides / 2.0 : corner_of(setup, box, bvec2(corner & 1, corner & 2));
+    float depth = uintBitsToFloat(ranked_key(setup.bounds.nearest, item.rank));
     gl_Position = shows ? vec4(at / batch.center - 1.0, HAS_EARLY_DEPTH != 0 ? depth : 0.0, 1)
                         : vec4(2, 2, 2, 1);
     gl_PointSize = POINTS && shows ? max(sides.x, sides.y) : 1.0;

@@ -31,7 +31,7 @@ vec3 past_position(JoinsRecord joins, int age, int row, inout bool known) {
 // A trail's elements are every row's newest piece, then every row's next, and so on.
 void follow_trail(inout Pose pose, JoinsRecord joins, int age, int row) {
     float share = 1.0 - float(age) / float(joins.trail);
-    take_share(pose, share);
+    scale_opacity(pose, share);
     far_end = pose;
     far_end.position = past_position(joins, age, row, pose.shows);
     if (age > 0)
@@ -63,7 +63,7 @@ Pose pose_element(int element) {
         vec3 way = far_end.position - pose.position;
         bool seen = far_end.shows && is_visible(far_end.color);
         pose.shows = pose.shows && seen && !(dot(way, way) > joins.longest * joins.longest);
-        pose.light = (pose.light + far_end.light) / 2.0;
+        pose.emission = (pose.emission + far_end.emission) / 2.0;
         pose.size = vec3(joins.width);
     }
     return pose;

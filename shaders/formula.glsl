@@ -30,8 +30,8 @@
 #define ints_min min
 #define ints_max max
 
-#define Triple vec3
-#define triple_of vec3
+#define Float3 vec3
+#define float3_of vec3
 #define VEC3 vec3
 
 #define Real float

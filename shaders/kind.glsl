@@ -1,7 +1,7 @@
 // What a file of kinds/ is written with. It defines two functions, named after its kind:
 //
-//   Mark name_mark(Pose pose)   under #ifdef MARKS
-//   void name_paint(vec2 pixel, inout Paint paint)
+//   PrimitiveSetup name_setup(Pose pose)   under #ifdef SETUP_STAGE
+//   void name_shade(vec2 pixel, inout Material material)
 //
 // The first leaves what the second needs in variables that are declared PASSED. Those are flat
 // outputs and inputs between two stages, and plain variables where one stage does both.
@@ -10,29 +10,29 @@
 #include "formula.glsl"
 #include "renderer/primitives/setup_formula.h"
 
-struct Mark {
-    Outline outline;
-    vec3 band;   // as Band in renderer/primitives/kind.h
-    uvec4 color; // straight
-    float light; // what multiplies the colour of an additive one, in place of its alpha
-    uint flags;  // those that its pixels need
+struct PrimitiveSetup {
+    ScreenBounds bounds;
+    vec3 band;      // as Band in renderer/primitives/kind.h
+    uvec4 color;    // straight
+    float emission; // what multiplies the colour of an additive one, in place of its alpha
+    uint flags;     // those that its pixels need
 };
 
-// It comes set to the mark's colour and middle depth.
-struct Paint {
+// It comes set to the setup's colour and middle depth.
+struct Material {
     bool found;
     float z;
     uvec4 color;
-    uvec4 texel;   // with FLAG_TEXTURED; premultiplied
-    float cover;   // with FLAG_SOFT
-    Triple normal; // with FLAG_LIT
+    uvec4 texel;    // with FLAG_TEXTURED; premultiplied
+    float coverage; // with FLAG_SOFT
+    Float3 normal;  // with FLAG_LIT
 };
 
-const uint PAINT_FLAGS = (1u << KIND_SHIFT) - 1u;
+const uint FRAGMENT_FLAGS = (1u << KIND_SHIFT) - 1u;
 const uint KIND_MASK = (1u << (RANK_SHIFT - KIND_SHIFT)) - 1u;
 
-PASSED uint mark_color, mark_flags; // the flags have its kind and its item's rank above them
-PASSED float mark_z, mark_light;
+PASSED uint setup_color, setup_flags; // the flags have its kind and its item's rank above them
+PASSED float setup_z, setup_emission;
 
 bool is_kind(uint own, int kind) {
     return KINDS_DRAWN == 1 || own == uint(kind);
@@ -42,25 +42,25 @@ uint ranked_key(float z, uint rank) {
     return (depth_key(z) & ~batch.rank_mask) | rank;
 }
 
-Lens batch_lens() {
-    return Lens(batch.focal, batch.per_focal, batch.center.x, batch.center.y, batch.supersample,
-                batch.perspective);
+Projection batch_proj() {
+    return Projection(batch.focal, batch.per_focal, batch.center.x, batch.center.y,
+                      batch.supersample, batch.perspective);
 }
 
 float pixels_per_unit(float z) {
-    return batch.focal / lens_divisor(batch_lens(), z);
+    return batch.focal / clip_w(batch_proj(), z);
 }
 
-// Makes it the one pixel of the final picture that holds a place, with a share of its light.
-void shrink_to_pixel(inout Mark mark, vec2 place, float share) {
-    mark.outline = outline_shrink(batch_lens(), mark.outline, true, place.x, place.y);
-    mark.band = vec3(0);
-    mark.light *= share;
-    mark.flags = uint(FLAG_TINY);
+// Makes it the one pixel of the final picture that holds a place, with a share of its emission.
+void shrink_to_pixel(inout PrimitiveSetup setup, vec2 place, float share) {
+    setup.bounds = bounds_shrink(batch_proj(), setup.bounds, true, place.x, place.y);
+    setup.band = vec3(0);
+    setup.emission *= share;
+    setup.flags = uint(FLAG_TINY);
 }
 
-void paint_contact(inout Paint paint, Contact contact) {
-    paint.found = contact.found;
-    paint.z = contact.z;
-    paint.normal = contact.normal;
+void material_from_hit(inout Material material, RayHit hit) {
+    material.found = hit.found;
+    material.z = hit.z;
+    material.normal = hit.normal;
 }

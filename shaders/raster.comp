@@ -46,12 +46,12 @@ void main() {
     read_span(group_number());
     int width = int(2.0 * batch.center.x), shown = 0;
     for (int element = thread_number(); element < span.count; element += GROUP_SIZE) {
-        Mark mark = mark_element(element);
-        ivec4 box = mark.outline.shows ? ivec4(mark_box(mark)) : ivec4(0);
+        PrimitiveSetup setup = setup_element(element);
+        ivec4 box = setup.bounds.shows ? ivec4(setup_box(setup)) : ivec4(0);
         uint rival = ~uint(sprite_name(group_number(), element));
-        shown += int(mark.outline.shows);
+        shown += int(setup.bounds.shows);
         for (ivec2 at = box.xy; at.y < box.w; at = next_pixel(at, box)) {
-            Fragment fragment = paint_pixel(vec2(at));
+            Fragment fragment = shade_fragment(vec2(at));
             if (fragment.covered)
                 compete(at.y * width + at.x, fragment.key, rival);
         }

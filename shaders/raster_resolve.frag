@@ -13,7 +13,7 @@ void main() {
     uvec2 winner = texelFetch(winners, at.y * int(2.0 * batch.center.x) + at.x).xy;
     if (winner.y == ~0u)
         discard;
-    mark_element(read_sprite(int(~winner.x)));
-    pixel = paint_pixel(vec2(at)).color;
+    setup_element(read_sprite(int(~winner.x)));
+    pixel = shade_fragment(vec2(at)).color;
     gl_FragDepth = uintBitsToFloat(winner.y);
 }

@@ -1,34 +1,34 @@
 // Primitive setup: a sprite's footprint, whatever its kind.
-#define MARKS
+#define SETUP_STAGE
 #include "kind.glsl"
 #include "endpoints.glsl"
 
-// All but its outline.
-Mark mark_of(Pose pose) {
-    Outline nowhere = Outline(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, false);
-    return Mark(nowhere, vec3(0), pose.color, pose.light, item.flags);
+// All but its bounds.
+PrimitiveSetup setup_of(Pose pose) {
+    ScreenBounds nowhere = ScreenBounds(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, false);
+    return PrimitiveSetup(nowhere, vec3(0), pose.color, pose.emission, item.flags);
 }
 
 #include <kinds>
 
-// The edges of the pixels whose sample points lie in its outline: left, top, right and bottom.
-vec4 mark_box(Mark mark) {
-    PixelBox box = outline_pixels(batch_lens(), mark.outline);
+// The edges of the pixels whose sample points lie in its bounds: left, top, right and bottom.
+vec4 setup_box(PrimitiveSetup setup) {
+    PixelBox box = bounds_pixels(batch_proj(), setup.bounds);
     return vec4(box.left, box.top, box.right, box.bottom);
 }
 
 // The span must have been read.
-Mark mark_element(int element) {
+PrimitiveSetup setup_element(int element) {
     Pose pose = pose_element(element);
-    Mark mark;
-#define MARK(name, kind) if (is_kind(item.kind_number, kind)) mark = name##_mark(pose);
-    EACH_KIND(MARK)
-    mark.outline.shows =
-        outline_pixels(batch_lens(), mark.outline).shows && pose.shows && is_visible(mark.color);
-    mark_color = color_join(mark.color);
-    mark_flags = mark.flags & PAINT_FLAGS;
-    mark_flags |= (item.kind_number << KIND_SHIFT) | (item.rank << RANK_SHIFT);
-    mark_z = mark.outline.middle;
-    mark_light = mark.light;
-    return mark;
+    PrimitiveSetup setup;
+#define SET_UP(name, kind) if (is_kind(item.kind_number, kind)) setup = name##_setup(pose);
+    EACH_KIND(SET_UP)
+    setup.bounds.shows =
+        bounds_pixels(batch_proj(), setup.bounds).shows && pose.shows && is_visible(setup.color);
+    setup_color = color_join(setup.color);
+    setup_flags = setup.flags & FRAGMENT_FLAGS;
+    setup_flags |= (item.kind_number << KIND_SHIFT) | (item.rank << RANK_SHIFT);
+    setup_z = setup.bounds.middle;
+    setup_emission = setup.emission;
+    return setup;
 }

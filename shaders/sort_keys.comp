@@ -13,6 +13,6 @@ void main() {
     if (sprite >= batch.sprite_count)
         return;
     int name = find_sprite(sprite);
-    Mark mark = mark_element(read_sprite(name));
-    entries[sprite] = uvec2(name, ~ranked_key(mark.outline.middle, item.rank));
+    PrimitiveSetup setup = setup_element(read_sprite(name));
+    entries[sprite] = uvec2(name, ~ranked_key(setup.bounds.middle, item.rank));
 }

@@ -11,9 +11,9 @@ struct Pose {
     vec3 position; // in view space
     vec3 size;     // in samples with FLAG_SIZE_PX, or else in view units
     uvec4 color;
-    float light;   // of an additive one: its alpha, unrounded
-    vec2 heading;  // the cosine and sine of its angle
-    int step;      // of its flipbook
+    float emission; // of an additive one: its alpha, unrounded
+    vec2 heading;   // the cosine and sine of its angle
+    int step;       // of its flipbook
 };
 
 bool is_visible(uvec4 color) {
@@ -76,8 +76,8 @@ vec3 row_size(int row) {
     return size * item.size_factor * vec3(aspect, 1, aspect);
 }
 
-void take_share(inout Pose pose, float share) {
-    pose.light *= share;
+void scale_opacity(inout Pose pose, float share) {
+    pose.emission *= share;
     if (batch.blend == BLEND_OPAQUE || batch.blend == BLEND_ALPHA)
         pose.color.a = color_product(pose.color, uvec4(unit_to_byte(share))).a;
 }
@@ -87,16 +87,16 @@ void pose_color(inout Pose pose, float life) {
     if (batch.blend == BLEND_ADDITIVE)
         tint.a = 255u;
     pose.color = color_product(own, tint);
-    pose.light = float(int(own.a)) * (item.opacity / 255.0);
+    pose.emission = float(int(own.a)) * (item.opacity / 255.0);
     uint opacities = block.sources[COLUMN_OPACITY];
-    if (FORMS && source_exists(opacities)) {
+    if (RARE_COLUMNS && source_exists(opacities)) {
         uvec2 opacity = read_double(opacities, pose.row, uvec2(0));
         float share = clamp(float_of_double(opacity, 0), 0.0, 1.0);
-        take_share(pose, double_is_nan(opacity) ? 0.0 : share);
+        scale_opacity(pose, double_is_nan(opacity) ? 0.0 : share);
     }
     if (has(item.flags, FLAG_FADE))
-        take_share(pose, life);
-    bool lit = batch.blend != BLEND_ADDITIVE || pose.light > 0.0;
+        scale_opacity(pose, life);
+    bool lit = batch.blend != BLEND_ADDITIVE || pose.emission > 0.0;
     pose.shows = pose.shows && lit && life > 0.0;
 }
 
@@ -121,7 +121,7 @@ Pose pose_of(int row) {
 // 1 or -1, for x and y.
 vec2 row_mirror(int row) {
     vec2 mirror = item.mirror;
-    for (int i = 0; FORMS && i < 2; i++) {
+    for (int i = 0; RARE_COLUMNS && i < 2; i++) {
         uint source = block.sources[i == 0 ? COLUMN_MIRROR_X : COLUMN_MIRROR_Y];
         if (source_exists(source))
             mirror[i] = read_float(source, row, 0) != 0.0 ? -1.0 : 1.0;
@@ -144,7 +144,7 @@ vec3 turn_to_view(FacingRecord facing, vec3 own) {
 vec3 row_way(FacingRecord facing, int row) {
     uint source = block.sources[COLUMN_DIRECTION];
     vec3 way = facing.direction;
-    for (int i = 0; FORMS && i < 3; i++)
+    for (int i = 0; RARE_COLUMNS && i < 3; i++)
         if (source_exists(source))
             way[i] = read_float(source, 3 * row + i, facing.way_shift) * facing.way_factor;
     return turn_to_view(facing, way);
@@ -154,7 +154,7 @@ vec3 row_way(FacingRecord facing, int row) {
 mat3 row_axes(FacingRecord facing, int row) {
     uint source = block.sources[COLUMN_ORIENTATION];
     vec4 turn = facing.orientation;
-    if (FORMS && source_exists(source)) {
+    if (RARE_COLUMNS && source_exists(source)) {
         for (int i = 0; i < 4; i++)
             turn[i] = read_float(source, 4 * row + i, 0);
         float extent = dot(abs(turn), vec4(1));

@@ -2,7 +2,7 @@
 
 // A bin's segments double in size up to the largest, so that sparse bins stay small.
 enum { FIRST_SIZE = 96, MOST_SIZE = FIRST_SIZE << 6, SLAB_SIZE = 1 << 17 };
-_Static_assert(FIRST_SIZE % sizeof(Record) == 0 && FIRST_SIZE % sizeof(LitRecord) == 0,
+_Static_assert(FIRST_SIZE % sizeof(Record) == 0 && FIRST_SIZE % sizeof(EmissionRecord) == 0,
                "records fill a segment exactly");
 
 static void *add_slab(Slice *slice, size_t size) {

@@ -10,13 +10,13 @@
 //   A stamp: data[0] is its colour, and data[1] has its 16 pixels as bits, above its tile_cell().
 //   A reference to a footprint: data[0] is its span, and data[1] has its place among the span's,
 //   then the bit REFERENCE, which a cell never reaches, and then its patch.
-// An additive one is followed by its light.
+// An additive one is followed by its emission.
 typedef SortItem Record;
 
-typedef struct LitRecord {
+typedef struct EmissionRecord {
     Record record;
-    float light;
-} LitRecord;
+    float emission;
+} EmissionRecord;
 
 enum { REFERENCE = 1 << 13, STAMP_SHIFT = 16 };
 _Static_assert(BLOCK_ROWS - 1 < REFERENCE && TILE_CELLS - 1 < REFERENCE, "see Record");
@@ -53,7 +53,7 @@ typedef struct FootprintStore {
     int32_t *footprints;
     size_t words;
     const Item *item;
-    Drawer drawer;
+    RasterFunction raster_function;
     DepthRange depths; // of all the span's records
 } FootprintStore;
 
@@ -95,7 +95,7 @@ typedef struct BinnedFrame {
     size_t slice_count;
     FootprintStore *stores; // for each span
     DepthRange *depths;     // for each pass
-    CoarseDepth cover;      // of the first layer; it may have no cells
+    CoarseDepth coarse;     // of the first layer; it may have no cells
     size_t prepass_stride;  // if not 0, one of so many runs of the first pass is drawn
     atomic_bool failed;
 } BinnedFrame;

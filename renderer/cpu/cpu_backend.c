@@ -69,9 +69,9 @@ static bool cpu_submit(Backend *backend, const Plan *plan, RenderJob *job) {
     CpuBackend *cpu = (CpuBackend *)backend;
     kinds_prepare(plan);
     cpu->densities.shown = 0;
-    BinnedFrame work = {.plan = plan, .cover = occlusion_prepass(plan, cpu->pool)};
+    BinnedFrame work = {.plan = plan, .coarse = occlusion_prepass(plan, cpu->pool)};
     bool ok = work_bin(&work, cpu->pool);
-    mem_release(work.cover.cells);
+    mem_release(work.coarse.cells);
     bool banded = plan->supersample > 1 && next_whole_pass(plan, 0) == plan->passes.count;
     ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work, &job->image);
     job->stats = (DrawStats){.sprites = work_finish(&work) + cpu->densities.shown};

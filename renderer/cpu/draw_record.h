@@ -26,7 +26,7 @@ SIMD_INLINE Stamp record_stamp(const Record *record) {
 }
 
 // With `in_order`, an opaque one is newer than all that is drawn, and so wins at an equal depth.
-SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float light,
+SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float emission,
                             bool in_order) {
     const Stamp stamp = record_stamp(record);
     const Ints key = ints_of((int32_t)record->key), color = ints_of((int32_t)record->data[0]);
@@ -42,7 +42,8 @@ SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float
             else if (blend == BLEND_ALPHA)
                 tile_put_alpha(tile, step, cell, mask, lanes_solid(color), key, wide);
             for (int channel = 0; blend == BLEND_ADDITIVE && channel < 3; channel++)
-                tile_add_light(tile, cell, channel, mask, channel_floats(color, channel) * light);
+                tile_add_emission(tile, cell, channel, mask,
+                                  channel_floats(color, channel) * emission);
         }
 }
 
@@ -95,9 +96,10 @@ SIMD_INLINE bool depths_hide(const Tile *tile, Patch patch, int32_t key) {
     return patch_hidden(tile, patch, key, BLEND_OPAQUE);
 }
 
-SIMD_INLINE const Head *record_footprint(const BinnedFrame *work, const Record *record) {
+SIMD_INLINE const FootprintHeader *record_footprint(const BinnedFrame *work, const Record *record) {
     const FootprintStore *store = &work->stores[record->data[0]];
-    return (const Head *)(store->footprints + record->data[1] % REFERENCE * store->words);
+    return (const FootprintHeader *)(store->footprints +
+                                     record->data[1] % REFERENCE * store->words);
 }
 
 // No pixel of an alpha record has a lesser key.
@@ -126,5 +128,5 @@ SIMD_INLINE bool record_hidden(const Tile *tile, const Record *record, Blend ble
 
 SIMD_INLINE void draw_reference(Tile *tile, const BinnedFrame *work, const Record *record) {
     const FootprintStore *store = &work->stores[record->data[0]];
-    store->drawer(tile, store->item, record_footprint(work, record), record_patch(record));
+    store->raster_function(tile, store->item, record_footprint(work, record), record_patch(record));
 }

@@ -9,8 +9,8 @@ typedef struct Binner {
     const Kernels *kernels;
     FootprintStore *store;
     uint32_t span_index, stored;
-    const int32_t *keys; // of the marks: what this pass is ordered by
-    const PrimitiveSetup *marks;
+    const int32_t *keys; // of the setups: what this pass is ordered by
+    const PrimitiveSetup *setups;
     bool failed;
 } Binner;
 
@@ -21,12 +21,12 @@ SIMD_INLINE void add_record(Binner *binner, Bin *bin, size_t i, uint32_t first, 
         return;
     }
     char *place = bin->next;
-    bin->next += lit ? sizeof(LitRecord) : sizeof(Record);
+    bin->next += lit ? sizeof(EmissionRecord) : sizeof(Record);
     __builtin_prefetch(place + 96, 1); // there are too many bins for the hardware to follow
     *(Record *)(void *)place = (Record){(uint32_t)binner->keys[i], {first, second}};
     if (lit)
-        memcpy(place + offsetof(LitRecord, light), &binner->marks->words[WORD(Head, light)][i],
-               sizeof(float));
+        memcpy(place + offsetof(EmissionRecord, emission),
+               &binner->setups->words[WORD(FootprintHeader, emission)][i], sizeof(float));
 }
 
 // Returns NULL when memory runs out.
@@ -39,14 +39,14 @@ SIMD_INLINE const void *keep_footprint(Binner *binner, size_t i) {
             slice_take(binner->slice, binner->span->rows * words * sizeof(int32_t)),
             words,
             item,
-            binner->kernels->drawer(item),
+            binner->kernels->raster_function(item),
             {0}};
         binner->failed |= !store->footprints;
         if (!store->footprints)
             return NULL;
     }
     int32_t *footprint = store->footprints + binner->stored * store->words;
-    marks_footprint(binner->marks, i, store->words, footprint);
+    setup_footprint(binner->setups, i, store->words, footprint);
     return footprint;
 }
 
@@ -59,10 +59,10 @@ static bool band_meets_tile(Band band, int column, int row) {
 
 // For a primitive that lies in several tiles.
 static void add_to_tiles(Binner *binner, size_t i, bool lit) {
-    const PrimitiveSetup *marks = binner->marks;
-    const int left = marks->left[i], top = marks->top[i], right = marks->right[i],
-              bottom = marks->bottom[i];
-    const uint32_t stamp = (uint32_t)marks->stamp[i];
+    const PrimitiveSetup *setups = binner->setups;
+    const int left = setups->left[i], top = setups->top[i], right = setups->right[i],
+              bottom = setups->bottom[i];
+    const uint32_t stamp = (uint32_t)setups->stamp[i];
     const void *footprint = stamp ? NULL : keep_footprint(binner, i);
     if (binner->failed)
         return;
@@ -73,7 +73,7 @@ static void add_to_tiles(Binner *binner, size_t i, bool lit) {
             Bin *bin = &binner->slice->bins[row * binner->work->columns + column];
             int x = left - column * TILE, y = top - row * TILE;
             if (stamp) {
-                add_record(binner, bin, i, (uint32_t)marks->words[WORD(Head, color)][i],
+                add_record(binner, bin, i, (uint32_t)setups->words[WORD(FootprintHeader, color)][i],
                            stamp << STAMP_SHIFT | (uint32_t)tile_cell(x, y), lit);
             } else if (!vast || band_meets_tile(band, column, row)) {
                 uint32_t last_x = (uint32_t)MIN(right - column * TILE, TILE - 1);
@@ -86,24 +86,25 @@ static void add_to_tiles(Binner *binner, size_t i, bool lit) {
     binner->stored += !stamp;
 }
 
-// The farthest depth at which each mark can still show.
-SIMD_INLINE void find_horizons(int32_t *restrict horizons, const CoarseDepth *cover,
-                               const PrimitiveSetup *marks, size_t count) {
+// The farthest depth at which each setup can still show.
+SIMD_INLINE void find_horizons(int32_t *restrict horizons, const CoarseDepth *coarse,
+                               const PrimitiveSetup *setups, size_t count) {
     alignas(64) int32_t unknown[RUN_ROWS];
     size_t i = 0;
     for (; i < count; i += SIMD_WIDTH) {
-        Ints known = ints_load(marks->shown + i);
+        Ints known = ints_load(setups->shown + i);
         ints_store(horizons + i,
-                   cover_cell(cover, ints_load(marks->left + i), ints_load(marks->top + i),
-                              ints_load(marks->right + i), ints_load(marks->bottom + i), &known));
+                   coarse_depth_cell(coarse, ints_load(setups->left + i),
+                                     ints_load(setups->top + i), ints_load(setups->right + i),
+                                     ints_load(setups->bottom + i), &known));
         ints_store(unknown + i, ~known & INT32_MAX);
     }
-    cover_read(cover, horizons, i);
+    coarse_depth_read(coarse, horizons, i);
     for (size_t j = 0; j < i; j += SIMD_WIDTH)
         ints_store(horizons + j, ints_load(horizons + j) | ints_load(unknown + j));
 }
 
-// Where each mark goes if it lies in one tile, and a bit for each mark in three sets.
+// Where each setup goes if it lies in one tile, and a bit for each setup in three sets.
 typedef struct Sorting {
     alignas(64) int32_t tile[RUN_ROWS];
     uint32_t where[RUN_ROWS]; // its record's data[1], but for a footprint's place
@@ -112,29 +113,31 @@ typedef struct Sorting {
 } Sorting;
 
 // Returns how many are shown, hidden or not.
-SIMD_INLINE size_t sort_marks(Sorting *restrict sorting, const Binner *binner, size_t count,
-                              const CoarseDepth *cover, Upcoming upcoming) {
-    const PrimitiveSetup *marks = binner->marks;
+SIMD_INLINE size_t sort_setups(Sorting *restrict sorting, const Binner *binner, size_t count,
+                               const CoarseDepth *coarse, PrefetchRows next_rows) {
+    const PrimitiveSetup *setups = binner->setups;
     const int columns = binner->work->columns;
     size_t shown_count = 0;
     alignas(64) int32_t horizons[RUN_ROWS];
-    if (cover)
-        find_horizons(horizons, cover, marks, count);
+    if (coarse)
+        find_horizons(horizons, coarse, setups, count);
     for (size_t i = 0; i < RUN_ROWS / 64; i++)
         sorting->wanted[i] = sorting->whole[i] = sorting->stamps[i] = 0;
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
-        prefetch_lanes(upcoming, i);
-        Ints shown = ints_load(marks->shown + i), keys = ints_load(binner->keys + i);
-        Bits left = (Bits)ints_load(marks->left + i), top = (Bits)ints_load(marks->top + i);
-        Bits right = (Bits)ints_load(marks->right + i), bottom = (Bits)ints_load(marks->bottom + i);
-        Bits stamp = (Bits)ints_load(marks->stamp + i), x = left % TILE, y = top % TILE;
+        prefetch_lanes(next_rows, i);
+        Ints shown = ints_load(setups->shown + i), keys = ints_load(binner->keys + i);
+        Bits left = (Bits)ints_load(setups->left + i), top = (Bits)ints_load(setups->top + i);
+        Bits right = (Bits)ints_load(setups->right + i),
+             bottom = (Bits)ints_load(setups->bottom + i);
+        Bits stamp = (Bits)ints_load(setups->stamp + i), x = left % TILE, y = top % TILE;
         Bits cell = (x / STRIP + 1) * STRIP_CELLS + (y + STAMP) * STRIP + x % STRIP;
         Bits patch = REFERENCE_TO(x, y, right % TILE, bottom % TILE);
         Ints is_stamp = (Ints)stamp != 0;
         Ints whole = (Ints)((left ^ right) | (top ^ bottom)) < TILE;
         Ints wanted = shown;
-        if (cover)
-            wanted &= ints_load(marks->words[WORD(Head, nearest)] + i) <= ints_load(horizons + i);
+        if (coarse)
+            wanted &= ints_load(setups->words[WORD(FootprintHeader, nearest)] + i) <=
+                      ints_load(horizons + i);
         ints_store(sorting->tile + i, (Ints)(top / TILE * (uint32_t)columns + left / TILE));
         ints_store(sorting->where + i,
                    choose(is_stamp, (Ints)(stamp << STAMP_SHIFT | cell), (Ints)patch));
@@ -148,8 +151,8 @@ SIMD_INLINE size_t sort_marks(Sorting *restrict sorting, const Binner *binner, s
     return shown_count;
 }
 
-SIMD_INLINE void add_marks(Binner *binner, const Sorting *sorting, size_t count, bool lit) {
-    const int32_t *colors = binner->marks->words[WORD(Head, color)];
+SIMD_INLINE void add_setups(Binner *binner, const Sorting *sorting, size_t count, bool lit) {
+    const int32_t *colors = binner->setups->words[WORD(FootprintHeader, color)];
     Bin *bins = binner->slice->bins;
     for (size_t first = 0; first < count; first += 64) {
         const uint64_t stamps = sorting->stamps[first / 64], whole = sorting->whole[first / 64];
@@ -168,39 +171,40 @@ SIMD_INLINE void add_marks(Binner *binner, const Sorting *sorting, size_t count,
     }
 }
 
-static void bin_span(Binner *binner, PrimitiveSetup *marks) {
+static void bin_span(Binner *binner, PrimitiveSetup *setups) {
     const BinnedFrame *work = binner->work;
     const Span *span = binner->span;
     const Item *item = span->item;
     const Kernels *kernels = binner->kernels;
-    const CoarseDepth *cover =
-        work->cover.cells && !work->prepass_stride && !item->layer ? &work->cover : NULL;
+    const CoarseDepth *coarse =
+        work->coarse.cells && !work->prepass_stride && !item->layer ? &work->coarse : NULL;
     // The sample is spread over the spans, and within them.
     const size_t stride = MAX(work->prepass_stride, 1);
     const size_t skipped = (size_t)binner->span_index * (BLOCK_ROWS / RUN_ROWS + 1) % stride;
     Sorting sorting;
     sorting.least = ints_of(KEY_CLEAR);
     sorting.most = ints_of(0);
-    binner->keys = item->blend == BLEND_ALPHA ? marks->key : marks->words[WORD(Head, nearest)];
+    binner->keys =
+        item->blend == BLEND_ALPHA ? setups->key : setups->words[WORD(FootprintHeader, nearest)];
     for (size_t row = skipped * RUN_ROWS;
          row < span->rows && !binner->failed && !work_stopped(work); row += stride * RUN_ROWS) {
         size_t count = run_length(row, span->rows);
         size_t left = SIZE_MAX, shown;
-        if (cover && kernels->mark_uncovered)
-            left = kernels->mark_uncovered(marks, span, row, count, cover);
+        if (coarse && kernels->setup_uncovered)
+            left = kernels->setup_uncovered(setups, span, row, count, coarse);
         if (left == SIZE_MAX) {
-            kernels->mark(marks, span, row, count);
-            shown = sort_marks(&sorting, binner, count, cover,
-                               upcoming_at(span, row + stride * RUN_ROWS));
+            kernels->setup(setups, span, row, count);
+            shown = sort_setups(&sorting, binner, count, coarse,
+                                prefetch_rows_at(span, row + stride * RUN_ROWS));
         } else {
-            shown = count - left + sort_marks(&sorting, binner, left, NULL, (Upcoming){0});
+            shown = count - left + sort_setups(&sorting, binner, left, NULL, (PrefetchRows){0});
             count = left;
         }
         binner->slice->drawn += item->counted && item->part == PART_ROWS ? shown : 0;
         if (item->blend == BLEND_ADDITIVE)
-            add_marks(binner, &sorting, count, true);
+            add_setups(binner, &sorting, count, true);
         else
-            add_marks(binner, &sorting, count, false);
+            add_setups(binner, &sorting, count, false);
     }
     DepthRange depths = {KEY_CLEAR, 0, binner->stored};
     for (int lane = 0; lane < SIMD_WIDTH; lane++)
@@ -212,7 +216,7 @@ void KERNEL(bin_slice)(void *context, size_t index) {
     BinnedFrame *work = context;
     const Plan *plan = work->plan;
     Slice *slice = &work->slices[index];
-    PrimitiveSetup marks;
+    PrimitiveSetup setups;
     for (size_t i = slice->first_span; i < slice->end_span && !work_stopped(work); i++) {
         const Span *span = &plan->spans.items[i];
         while (i >= plan->passes.items[slice->pass].end_span) {
@@ -227,8 +231,8 @@ void KERNEL(bin_slice)(void *context, size_t index) {
                          .kernels = span->item->kind->kernels(),
                          .store = &work->stores[i],
                          .span_index = (uint32_t)i,
-                         .marks = &marks};
-        bin_span(&binner, &marks);
+                         .setups = &setups};
+        bin_span(&binner, &setups);
         if (binner.failed)
             work->failed = true;
     }

@@ -195,11 +195,11 @@ static void draw_additive(Tile *tile, const Cursor *cursor) {
     enum { AHEAD = 4 };
     const BinnedFrame *work = cursor->work;
     for (int channel = 0; channel < 3; channel++)
-        plane_fill(tile->light[channel], 0);
-    EACH_RECORD(LitRecord, lit, cursor) {
+        plane_fill(tile->emission[channel], 0);
+    EACH_RECORD(EmissionRecord, lit, cursor) {
         prefetch_after(at.segment, lit);
         if (record_is_stamp(&lit->record)) {
-            draw_stamp(tile, &lit->record, BLEND_ADDITIVE, lit->light, false);
+            draw_stamp(tile, &lit->record, BLEND_ADDITIVE, lit->emission, false);
             continue;
         }
         if (last - lit > AHEAD && !record_is_stamp(&lit[AHEAD].record))
@@ -208,7 +208,7 @@ static void draw_additive(Tile *tile, const Cursor *cursor) {
             !(tile->has_depth && record_hidden(tile, &lit->record, BLEND_ADDITIVE)))
             draw_reference(tile, work, &lit->record);
     }
-    resolve_light(tile);
+    resolve_emission(tile);
 }
 
 static void store_distances(const Tile *tile, const Layer *layer, float *rows, size_t stride) {
@@ -220,11 +220,11 @@ static void store_distances(const Tile *tile, const Layer *layer, float *rows, s
         }
 }
 
-// Gives the cover's cells the farthest depth in each alone.
-static void store_cover(Tile *tile, const CoarseDepth *cover) {
-    const int shift = cover->shift, size = 1 << shift;
+// Gives the coarse depth's cells the farthest depth in each alone.
+static void store_coarse_depth(Tile *tile, const CoarseDepth *coarse) {
+    const int shift = coarse->shift, size = 1 << shift;
     const int across = (tile->width + size - 1) >> shift, down = (tile->height + size - 1) >> shift;
-    int32_t *cells = cover->cells + (tile->top >> shift) * cover->columns + (tile->left >> shift);
+    int32_t *cells = coarse->cells + (tile->top >> shift) * coarse->columns + (tile->left >> shift);
     // Each doubling leaves the farthest of a square in its top left pixel.
     for (int half = 1; tile->has_depth && half < size; half *= 2) {
         const int right = tile_cell(half, 0) - tile_cell(0, 0), below = half * STRIP;
@@ -238,7 +238,7 @@ static void store_cover(Tile *tile, const CoarseDepth *cover) {
     }
     for (int y = 0; y < down; y++)
         for (int x = 0; x < across; x++)
-            cells[y * cover->columns + x] =
+            cells[y * coarse->columns + x] =
                 tile->has_depth ? tile->depth[tile_cell(x << shift, y << shift)] : KEY_CLEAR;
 }
 
@@ -318,6 +318,6 @@ void KERNEL(draw_tiles)(void *context, size_t index) {
         }
         if (cursor.segment)
             draw_opaque(&tile, &cursor, scratch);
-        store_cover(&tile, &work->cover);
+        store_coarse_depth(&tile, &work->coarse);
     }
 }

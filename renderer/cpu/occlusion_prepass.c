@@ -27,19 +27,19 @@ typedef struct Census {
     size_t sides[MOST_SIDE + 1];
 } Census;
 
-static void count_marks(Census *census, const PrimitiveSetup *marks, size_t count, int square) {
+static void count_setups(Census *census, const PrimitiveSetup *setups, size_t count, int square) {
     int squares[PROBE_ELEMENTS];
     for (size_t i = 0; i < count; i++) {
-        if (!marks->shown[i])
+        if (!setups->shown[i])
             continue;
-        squares[i] = marks->top[i] / square * GRID + marks->left[i] / square;
+        squares[i] = setups->top[i] / square * GRID + setups->left[i] / square;
         census->pairs += 2 * census->areas[squares[i]];
     }
     for (size_t i = 0; i < count; i++) {
-        if (!marks->shown[i])
+        if (!setups->shown[i])
             continue;
-        int width = marks->right[i] - marks->left[i] + 1,
-            height = marks->bottom[i] - marks->top[i] + 1;
+        int width = setups->right[i] - setups->left[i] + 1,
+            height = setups->bottom[i] - setups->top[i] + 1;
         census->areas[squares[i]] += (double)width * height;
         census->sides[MIN(MAX(width, height), MOST_SIDE)]++;
         census->total++;
@@ -59,9 +59,9 @@ static Crowd probe(const Plan *plan, const Pass *pass) {
         const Span *span = &plan->spans.items[pass->first_span + i * spans / PROBES];
         size_t first = i * 2654435761U % span->rows,
                count = MIN(PROBE_ELEMENTS, span->rows - first);
-        PrimitiveSetup marks;
-        span->item->kind->kernels()->mark(&marks, span, first, count);
-        count_marks(&census, &marks, count, square);
+        PrimitiveSetup setups;
+        span->item->kind->kernels()->setup(&setups, span, first, count);
+        count_setups(&census, &setups, count, square);
         probed += count;
     }
     Crowd crowd = {census.pairs / fmax(census.total, 1) / square / square * (double)elements /
@@ -90,27 +90,27 @@ CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool) {
     Crowd crowd = probe(plan, plan->passes.items);
     double survivors = crowd.side <= STAMP ? STAMP_SURVIVORS : OTHER_SURVIVORS;
     const size_t stride = (size_t)sqrt(crowd.depth / survivors);
-    CoarseDepth cover = {.side = crowd.side, .shift = 1};
+    CoarseDepth coarse = {.side = crowd.side, .shift = 1};
     if (stride < LEAST_STRIDE)
         return (CoarseDepth){0};
-    while (3 << cover.shift < cover.side)
-        cover.shift++;
-    const int size = 1 << cover.shift, reach = (cover.side + size - 2) / size;
-    cover.side = reach * size + 1;
+    while (3 << coarse.shift < coarse.side)
+        coarse.shift++;
+    const int size = 1 << coarse.shift, reach = (coarse.side + size - 2) / size;
+    coarse.side = reach * size + 1;
     // Empty columns keep one row from spreading into the next.
-    cover.columns = (plan->width + size - 1) / size + reach;
-    cover.rows = (plan->height + size - 1) / size;
-    const size_t count = (size_t)cover.columns * (size_t)cover.rows;
-    cover.cells = mem_zalloc(count * sizeof *cover.cells);
-    BinnedFrame work = {.plan = plan, .cover = cover, .prepass_stride = stride};
-    bool drawn = cover.cells && work_bin(&work, pool) &&
+    coarse.columns = (plan->width + size - 1) / size + reach;
+    coarse.rows = (plan->height + size - 1) / size;
+    const size_t count = (size_t)coarse.columns * (size_t)coarse.rows;
+    coarse.cells = mem_zalloc(count * sizeof *coarse.cells);
+    BinnedFrame work = {.plan = plan, .coarse = coarse, .prepass_stride = stride};
+    bool drawn = coarse.cells && work_bin(&work, pool) &&
                  work_draw(&work, pool, 0, 1, (RowRange){0}, plan->height);
     work_finish(&work);
     if (!drawn) {
-        mem_release(cover.cells);
+        mem_release(coarse.cells);
         return (CoarseDepth){0};
     }
-    spread(cover.cells, count, 1, (size_t)reach);
-    spread(cover.cells, count, (size_t)cover.columns, (size_t)reach);
-    return cover;
+    spread(coarse.cells, count, 1, (size_t)reach);
+    spread(coarse.cells, count, (size_t)coarse.columns, (size_t)reach);
+    return coarse;
 }

@@ -5,5 +5,5 @@
 #include "base/thread_pool.h"
 #include "renderer/cpu/bins.h"
 
-// It has no cells if that would not pay, or if memory is short. They are a counted block.
+// It has no cells if that would not pay, or if memory is short. They are a reference-counted block.
 CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool);

@@ -56,18 +56,18 @@ SIMD_INLINE void resolve_alpha(Tile *tile) {
     }
 }
 
-// Rounds the light, and adds it to the colours. Its alpha is the least that can carry it: that of
-// its brightest channel.
-SIMD_INLINE void resolve_light(Tile *tile) {
+// Rounds the emission, and adds it to the colours. Its alpha is the least that can carry it: that
+// of its brightest channel.
+SIMD_INLINE void resolve_emission(Tile *tile) {
     for (int cell = tile_cell(0, 0); cell < tile_cell(TILE, -STAMP); cell += SIMD_WIDTH) {
-        Ints light = {0}, brightest = {0};
+        Ints emission = {0}, brightest = {0};
         for (int channel = 0; channel < 3; channel++) {
-            Floats sum = floats_min(floats_load(tile->light[channel] + cell), floats_of(255));
+            Floats sum = floats_min(floats_load(tile->emission[channel] + cell), floats_of(255));
             Ints rounded = to_ints(sum + 0.5F);
-            light |= rounded << 8 * channel;
+            emission |= rounded << 8 * channel;
             brightest = ints_max(brightest, rounded);
         }
-        light |= (Ints)((Bits)brightest << 24);
-        ints_store(tile->color + cell, colors_add(ints_load(tile->color + cell), light));
+        emission |= (Ints)((Bits)brightest << 24);
+        ints_store(tile->color + cell, colors_add(ints_load(tile->color + cell), emission));
     }
 }

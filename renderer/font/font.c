@@ -41,10 +41,11 @@ InkBox font_ink_box(const Font *font, int glyph, float size, float shift) {
     return (InkBox){left, top, right - left, bottom - top};
 }
 
-void font_cover(const Font *font, int glyph, float size, float shift, uint8_t *cover, int stride) {
+void font_cover(const Font *font, int glyph, float size, float shift, uint8_t *coverage,
+                int stride) {
     float scale = size * font->unit;
     InkBox box = font_ink_box(font, glyph, size, shift);
-    stbtt__bitmap bitmap = {.w = box.width, .h = box.height, .stride = stride, .pixels = cover};
+    stbtt__bitmap bitmap = {.w = box.width, .h = box.height, .stride = stride, .pixels = coverage};
     stbtt_vertex *outline = NULL;
     int count = stbtt_GetGlyphShape(&font->info, glyph, &outline);
     if (box.width && box.height)

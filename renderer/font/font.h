@@ -35,4 +35,5 @@ typedef struct InkBox {
 // A line is `size` pixels high, and the origin lies `shift` of a pixel to the right.
 InkBox font_ink_box(const Font *font, int glyph, float size, float shift);
 // Writes how much of each pixel in its ink box the glyph covers, out of 255.
-void font_cover(const Font *font, int glyph, float size, float shift, uint8_t *cover, int stride);
+void font_cover(const Font *font, int glyph, float size, float shift, uint8_t *coverage,
+                int stride);

@@ -16,9 +16,9 @@ static struct {
 static uint64_t generations;
 
 // Makes each texel the mean of itself and of those right of and below it.
-static void blur(GlyphBitmapLevel *level, uint8_t *cover) {
+static void blur(GlyphBitmapLevel *level, uint8_t *coverage) {
     for (int y = 0; y + 1 < level->height; y++) {
-        uint8_t *row = cover + y * level->width, *below = row + level->width;
+        uint8_t *row = coverage + y * level->width, *below = row + level->width;
         for (int x = 0; x + 1 < level->width; x++)
             row[x] = (uint8_t)((row[x] + row[x + 1] + below[x] + below[x + 1] + 2) / 4);
     }
@@ -26,12 +26,12 @@ static void blur(GlyphBitmapLevel *level, uint8_t *cover) {
     level->y -= 0.5F;
 }
 
-static Ink ink_of(const Font *font, int glyph) {
+static FloatRect ink_of(const Font *font, int glyph) {
     int left, bottom, right, top;
     stbtt_GetGlyphBox(&font->info, glyph, &left, &bottom, &right, &top);
     float unit = font->unit;
-    return (Ink){(float)left * unit, (float)-top * unit, (float)right * unit,
-                 (float)-bottom * unit};
+    return (FloatRect){(float)left * unit, (float)-top * unit, (float)right * unit,
+                       (float)-bottom * unit};
 }
 
 static GlyphBitmap *glyph_bitmap_create(const Font *font, int glyph) {
@@ -56,14 +56,14 @@ static GlyphBitmap *glyph_bitmap_create(const Font *font, int glyph) {
     memcpy(glyph_bitmap, &head, sizeof head);
     for (int i = 0; i < GLYPH_BITMAP_LEVELS; i++) {
         GlyphBitmapLevel *level = &glyph_bitmap->levels[i];
-        uint8_t *ink = glyph_bitmap->cover + level->offset + BEFORE * (level->width + 1);
+        uint8_t *ink = glyph_bitmap->coverage + level->offset + BEFORE * (level->width + 1);
         font_cover(font, glyph, level->scale, 0, ink, level->width);
-        blur(level, glyph_bitmap->cover + level->offset);
+        blur(level, glyph_bitmap->coverage + level->offset);
     }
     return glyph_bitmap;
 }
 
-// Takes the glyph's stencil. If it has none, `fresh`, which may be NULL, becomes that.
+// Takes the glyph's bitmap. If it has none, `fresh`, which may be NULL, becomes that.
 static const GlyphBitmap *take_or_enter(int glyph, GlyphBitmap *fresh) {
     lock_acquire(lock_global());
     if (!in_use[glyph].glyph_bitmap && fresh) {

@@ -1,4 +1,4 @@
-// A glyph's coverage at a range of sizes, ready for sampling. A stencil never changes, and all the
+// A glyph's coverage at a range of sizes, ready for sampling. A bitmap never changes, and all the
 // texts that have its glyph share it. Both functions may be called from any thread.
 #pragma once
 
@@ -8,7 +8,7 @@
 
 // It has a clear border, so a filter that is kept inside it fades to nothing.
 typedef struct GlyphBitmapLevel {
-    int32_t offset; // in `cover`
+    int32_t offset; // in `coverage`
     int32_t width, height;
     float x, y;  // the glyph's origin, in texels from the first texel's centre
     float scale; // texels to a line
@@ -17,22 +17,22 @@ typedef struct GlyphBitmapLevel {
 typedef struct Font Font;
 
 // A rectangle that holds ink.
-typedef struct Ink {
+typedef struct FloatRect {
     float left, top, right, bottom;
-} Ink;
+} FloatRect;
 
-static inline Ink ink_join(Ink a, Ink b) {
-    return (Ink){MIN(a.left, b.left), MIN(a.top, b.top), MAX(a.right, b.right),
-                 MAX(a.bottom, b.bottom)};
+static inline FloatRect rect_union(FloatRect a, FloatRect b) {
+    return (FloatRect){MIN(a.left, b.left), MIN(a.top, b.top), MAX(a.right, b.right),
+                       MAX(a.bottom, b.bottom)};
 }
 
 typedef struct GlyphBitmap {
-    uint64_t generation; // no two stencils share one
-    size_t size;         // of `cover`, a multiple of 4
+    uint64_t generation; // no two bitmaps share one
+    size_t size;         // of `coverage`, a multiple of 4
     int glyph;
-    Ink ink; // in line heights, from its origin
+    FloatRect ink; // in line heights, from its origin
     GlyphBitmapLevel levels[GLYPH_BITMAP_LEVELS];
-    uint8_t cover[];
+    uint8_t coverage[];
 } GlyphBitmap;
 
 // NULL when memory runs out.

@@ -1,4 +1,4 @@
-// The sizes at which a stencil holds its glyph, and which of them a picture uses.
+// The sizes at which a bitmap holds its glyph, and which of them a picture uses.
 #pragma once
 
 // Level 0 has GLYPH_BITMAP_FINEST texels to a line, and every second level has half as many. A

@@ -17,7 +17,7 @@ static void text_layout_finish(void *block) {
     for (size_t i = 0; i < text_layout->glyph_bitmaps.count; i++)
         glyph_bitmap_return(text_layout->glyph_bitmaps.items[i]);
     VECTOR_FINISH(&text_layout->glyph_bitmaps);
-    VECTOR_FINISH(&text_layout->letters);
+    VECTOR_FINISH(&text_layout->glyphs);
     VECTOR_FINISH(&text_layout->captions);
 }
 
@@ -29,41 +29,41 @@ static bool add_glyph_bitmap(Setter *setter, int glyph) {
     if (!glyph_bitmap)
         return false;
     text_layout->glyph_bitmaps.items[text_layout->glyph_bitmaps.count++] = glyph_bitmap;
-    text_layout->ink = ink_join(text_layout->ink, glyph_bitmap->ink);
+    text_layout->ink = rect_union(text_layout->ink, glyph_bitmap->ink);
     setter->places[glyph] = (uint16_t)text_layout->glyph_bitmaps.count;
     return true;
 }
 
 // Grows `box` to hold the line. Each `slack` is left short by the right edge of the whole caption.
-static bool add_line(Setter *setter, LineWalk *walk, float top, Ink *box) {
+static bool add_line(Setter *setter, LineWalk *walk, float top, FloatRect *box) {
     TextLayout *text_layout = setter->text_layout;
-    size_t first = text_layout->letters.count;
-    Ink line = {.top = top, .bottom = top + 1};
+    size_t first = text_layout->glyphs.count;
+    FloatRect line = {.top = top, .bottom = top + 1};
     while (font_next(&setter->font, walk)) {
         const uint16_t *place = &setter->places[walk->glyph];
         if (!*place && stbtt_IsGlyphEmpty(&setter->font.info, walk->glyph))
             continue;
         if (!*place && !add_glyph_bitmap(setter, walk->glyph))
             return false;
-        PlacedGlyph letter = {
+        PlacedGlyph placed = {
             .x = (float)walk->x, .y = top + (float)FONT_ASCENT, .glyph_bitmap = *place - 1U};
-        if (!VECTOR_PUSH(&text_layout->letters, letter))
+        if (!VECTOR_PUSH(&text_layout->glyphs, placed))
             return false;
-        Ink ink = text_layout->glyph_bitmaps.items[letter.glyph_bitmap]->ink;
-        line = ink_join(line, (Ink){letter.x + ink.left - BEARING, letter.y + ink.top,
-                                    letter.x + ink.right + BEARING, letter.y + ink.bottom});
+        FloatRect ink = text_layout->glyph_bitmaps.items[placed.glyph_bitmap]->ink;
+        line = rect_union(line, (FloatRect){placed.x + ink.left - BEARING, placed.y + ink.top,
+                                            placed.x + ink.right + BEARING, placed.y + ink.bottom});
     }
     line.right = MAX(line.right, (float)walk->width);
-    for (size_t i = first; i < text_layout->letters.count; i++)
-        text_layout->letters.items[i].slack = -line.right;
-    *box = ink_join(*box, line);
+    for (size_t i = first; i < text_layout->glyphs.count; i++)
+        text_layout->glyphs.items[i].slack = -line.right;
+    *box = rect_union(*box, line);
     return true;
 }
 
 static bool add_caption(Setter *setter, Text text) {
     TextLayout *text_layout = setter->text_layout;
-    size_t first = text_layout->letters.count;
-    Ink box = {0};
+    size_t first = text_layout->glyphs.count;
+    FloatRect box = {0};
     for (size_t line = 0;; line++) {
         LineWalk walk = {.rest = text};
         if (!add_line(setter, &walk, (float)line, &box))
@@ -72,19 +72,19 @@ static bool add_caption(Setter *setter, Text text) {
             break;
         text = (Text){walk.rest.data + 1, walk.rest.size - 1};
     }
-    for (size_t i = first; i < text_layout->letters.count; i++) {
-        PlacedGlyph *letter = &text_layout->letters.items[i];
-        letter->x -= box.left;
-        letter->y -= box.top;
-        letter->slack += box.right;
+    for (size_t i = first; i < text_layout->glyphs.count; i++) {
+        PlacedGlyph *placed = &text_layout->glyphs.items[i];
+        placed->x -= box.left;
+        placed->y -= box.top;
+        placed->slack += box.right;
     }
     TextBlock caption = {.first = (uint32_t)first,
-                         .count = (uint32_t)(text_layout->letters.count - first),
+                         .count = (uint32_t)(text_layout->glyphs.count - first),
                          .width = box.right - box.left,
                          .height = box.bottom - box.top};
     text_layout->width = MAX(text_layout->width, caption.width);
     text_layout->height = MAX(text_layout->height, caption.height);
-    return text_layout->letters.count <= UINT32_MAX && VECTOR_PUSH(&text_layout->captions, caption);
+    return text_layout->glyphs.count <= UINT32_MAX && VECTOR_PUSH(&text_layout->captions, caption);
 }
 
 static bool add_old(Setter *setter, const TextLayout *old) {
@@ -93,14 +93,14 @@ static bool add_old(Setter *setter, const TextLayout *old) {
         if (!add_glyph_bitmap(setter, old->glyph_bitmaps.items[i]->glyph))
             return false;
     if (!VECTOR_RESERVE(&text_layout->captions, old->captions.count + 1) ||
-        !VECTOR_RESERVE(&text_layout->letters, old->letters.count + 1))
+        !VECTOR_RESERVE(&text_layout->glyphs, old->glyphs.count + 1))
         return false;
     for (size_t i = 0; i < old->captions.count; i++)
         text_layout->captions.items[i] = old->captions.items[i];
-    for (size_t i = 0; i < old->letters.count; i++)
-        text_layout->letters.items[i] = old->letters.items[i];
+    for (size_t i = 0; i < old->glyphs.count; i++)
+        text_layout->glyphs.items[i] = old->glyphs.items[i];
     text_layout->captions.count = old->captions.count;
-    text_layout->letters.count = old->letters.count;
+    text_layout->glyphs.count = old->glyphs.count;
     text_layout->width = old->width;
     text_layout->height = old->height;
     return true;

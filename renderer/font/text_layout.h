@@ -5,7 +5,7 @@
 #include "base/dynamic_array.h"
 #include "renderer/font/glyph_bitmap.h"
 
-// A glyph that has ink. A caption's letters are in order of y, then of x.
+// A glyph that has ink. A caption's glyphs are in order of y, then of x.
 typedef struct PlacedGlyph {
     float x, y;            // its origin, from its caption's top left
     float slack;           // how much shorter its line is than the longest, for aligning them
@@ -14,17 +14,17 @@ typedef struct PlacedGlyph {
 
 // One text. Its rectangle holds its lines, and any ink that overhangs them.
 typedef struct TextBlock {
-    uint32_t first, count; // in `letters`
+    uint32_t first, count; // in `glyphs`
     float width, height;
 } TextBlock;
 
 typedef struct TextLayout {
     VECTOR(TextBlock) captions;
-    VECTOR(PlacedGlyph) letters;
+    VECTOR(PlacedGlyph) glyphs;
     VECTOR(const GlyphBitmap *) glyph_bitmaps;
-    uint64_t generation; // no two letterings share one
+    uint64_t generation; // no two layouts share one
     float width, height; // the greatest of any caption
-    Ink ink;             // holds that of every stencil
+    FloatRect ink;       // holds that of every bitmap
 } TextLayout;
 
 // The captions of `old`, which may be NULL, and then one for each text. NULL when memory runs out.

@@ -45,7 +45,7 @@ bool span_may_be_solid(const Span *span) {
     return false;
 }
 
-bool item_has_relief(const Item *item) {
+bool item_has_pixel_depth(const Item *item) {
     const Shape shape = (Shape)item->now.sprites->style.shape;
     const bool flat = !animated_shows_shape(&item->now) || shape == SHAPE_DISC ||
                       shape == SHAPE_SQUARE || shape == SHAPE_GLOW;

@@ -12,4 +12,4 @@ static inline double trail_share(const Sprites *sprites, size_t age) {
 // For a span of an alpha item. It may be true although no pixel turns out solid.
 bool span_may_be_solid(const Span *span);
 // Whether a sprite's pixels can lie at other depths than the one that it is sorted by.
-bool item_has_relief(const Item *item);
+bool item_has_pixel_depth(const Item *item);

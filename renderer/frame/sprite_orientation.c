@@ -13,7 +13,7 @@ static void turn_to_view(const Item *item, const double own[3], double seen[3]) 
         seen[i] = dot3(item->turn[i], own);
 }
 
-void pose_point(Vectors *ways, const Span *span, size_t row, size_t count) {
+void pose_directions(Vectors *ways, const Span *span, size_t row, size_t count) {
     const Item *item = span->item;
     const double factor = item->now.sprites->style.length * item->now.scale / item->view->unit;
     double directions[RUN_ROWS][3], seen[3];
@@ -24,7 +24,7 @@ void pose_point(Vectors *ways, const Span *span, size_t row, size_t count) {
     }
 }
 
-void pose_orient(Vectors axes[3], const Span *span, size_t row, size_t count) {
+void pose_orientations(Vectors axes[3], const Span *span, size_t row, size_t count) {
     double quaternions[RUN_ROWS][4], own[3][3], seen[3];
     animated_orientations(&span->item->now, span->first + row, count, quaternions);
     for (size_t i = 0; i < count; i++) {
@@ -57,7 +57,7 @@ static void face_directions(Pose *pose, Facing *facing, const Span *span, size_t
     }
 }
 
-void pose_face(Pose *pose, Facing *facing, const Span *span, size_t row, size_t count) {
+void pose_billboard_axes(Pose *pose, Facing *facing, const Span *span, size_t row, size_t count) {
     const Item *item = span->item;
     const Sprites *sprites = item->now.sprites;
     if (sprites->style.billboard == BILLBOARD_DIRECTION) {
@@ -66,7 +66,7 @@ void pose_face(Pose *pose, Facing *facing, const Span *span, size_t row, size_t 
     }
     if (sprites->style.billboard == BILLBOARD_NONE && sprites->widths[COLUMN_ORIENTATION]) {
         Vectors axes[3];
-        pose_orient(axes, span, row, count);
+        pose_orientations(axes, span, row, count);
         facing->right = axes[0];
         for (size_t i = 0; i < count; i++)
             set_vector(&facing->up, i, (double[]){axes[1].x[i], axes[1].y[i], axes[1].z[i]},

@@ -7,7 +7,7 @@ static void fill_floats(float *values, size_t count, float value) {
         values[i] = value;
 }
 
-static void dress_sizes(Pose *pose, const Item *item, size_t row, size_t count) {
+static void pose_sizes(Pose *pose, const Item *item, size_t row, size_t count) {
     if (!item->now.sprites->widths[COLUMN_SIZE] && !item->now.sprites->derived.text_layout) {
         fill_floats(pose->width, count, (float)(item->now.size[0] * item->size_scale));
         fill_floats(pose->height, count, (float)(item->now.size[1] * item->size_scale));
@@ -25,9 +25,9 @@ static uint32_t scale_alpha(uint32_t color, uint32_t factor) {
     return (color & ~COLOR_ALPHA) | byte_product(color >> 24, factor) << 24;
 }
 
-static void take_shares(Pose *pose, const Item *item, const double *shares, size_t count) {
+static void scale_opacities(Pose *pose, const Item *item, const double *shares, size_t count) {
     for (size_t i = 0; item->blend == BLEND_ADDITIVE && i < count; i++)
-        pose->light[i] *= (float)shares[i];
+        pose->emission[i] *= (float)shares[i];
     for (size_t i = 0; item->blend != BLEND_ADDITIVE && i < count; i++)
         pose->color[i] = scale_alpha(pose->color[i], color_byte(shares[i]));
 }
@@ -67,23 +67,23 @@ void pose_color(Pose *pose, const Span *span, size_t row, size_t count) {
             colors[i] &= -(uint32_t)passes[i];
     }
     for (size_t i = 0; additive && i < count; i++)
-        pose->light[i] = (float)(int32_t)(colors[i] >> 24) * (item->opacity / 255);
+        pose->emission[i] = (float)(int32_t)(colors[i] >> 24) * (item->opacity / 255);
     if (sprites->widths[COLUMN_OPACITY] && !density) {
         animated_opacities(&item->now, row, count, shares);
-        take_shares(pose, item, shares, count);
+        scale_opacities(pose, item, shares, count);
     }
     if (sprites_expire(sprites)) {
         animated_lives(&item->now, row, count, shares);
         for (size_t i = 0; i < count; i++)
             shares[i] = shares[i] <= 0 ? 0 : sprites->style.fade && !density ? shares[i] : 1;
-        take_shares(pose, item, shares, count);
+        scale_opacities(pose, item, shares, count);
     }
     for (size_t i = 0; additive && i < count; i++)
-        colors[i] &= -(uint32_t)(pose->light[i] > 0);
+        colors[i] &= -(uint32_t)(pose->emission[i] > 0);
 }
 
-void pose_dress(Pose *pose, const Span *span, size_t row, size_t count) {
-    dress_sizes(pose, span->item, span->first + row, count);
+void pose_size_and_color(Pose *pose, const Span *span, size_t row, size_t count) {
+    pose_sizes(pose, span->item, span->first + row, count);
     pose_color(pose, span, row, count);
 }
 
@@ -98,7 +98,7 @@ bool item_rotates(const Item *item) {
            sprites->widths[COLUMN_TURN] || sprites_shared(sprites, COLUMN_TURN) != 0;
 }
 
-void pose_turn(Pose *pose, const Span *span, size_t row, size_t count) {
+void pose_rotation_and_frame(Pose *pose, const Span *span, size_t row, size_t count) {
     const AnimatedObject *now = &span->item->now;
     double values[RUN_ROWS];
     row += span->first;

@@ -9,7 +9,7 @@ typedef struct Pose {
     alignas(64) float x[RUN_ROWS], y[RUN_ROWS], z[RUN_ROWS]; // in view space
     float width[RUN_ROWS], height[RUN_ROWS];                 // in pixels, or else in view units
     uint32_t color[RUN_ROWS]; // wholly transparent if it has expired, is clipped or fails `where`
-    float light[RUN_ROWS];    // of additive rows only: their alpha, unrounded
+    float emission[RUN_ROWS]; // of additive rows only: their alpha, unrounded
     float cosine[RUN_ROWS], sine[RUN_ROWS];
     int frame[RUN_ROWS];       // these two are of textures and texts only
     float mirror[2][RUN_ROWS]; // 1 or -1, for x and y
@@ -28,17 +28,17 @@ typedef struct Facing {
 // `row` counts from the start of the span, which is of rows. Each of these fills some arrays.
 
 // width and height, and then as pose_color().
-void pose_dress(Pose *pose, const Span *span, size_t row, size_t count);
-// color and light.
+void pose_size_and_color(Pose *pose, const Span *span, size_t row, size_t count);
+// color and emission.
 void pose_color(Pose *pose, const Span *span, size_t row, size_t count);
 // cosine, sine, frame and mirror.
-void pose_turn(Pose *pose, const Span *span, size_t row, size_t count);
+void pose_rotation_and_frame(Pose *pose, const Span *span, size_t row, size_t count);
 // For a tilted item. It stretches the heights, and zeroes those of rows that point nowhere.
-void pose_face(Pose *pose, Facing *facing, const Span *span, size_t row, size_t count);
+void pose_billboard_axes(Pose *pose, Facing *facing, const Span *span, size_t row, size_t count);
 // `direction` times `length`, in view units.
-void pose_point(Vectors *ways, const Span *span, size_t row, size_t count);
+void pose_directions(Vectors *ways, const Span *span, size_t row, size_t count);
 // The rows' own X, Y and Z, of unit length.
-void pose_orient(Vectors axes[3], const Span *span, size_t row, size_t count);
+void pose_orientations(Vectors axes[3], const Span *span, size_t row, size_t count);
 
 // These are inline so that each set of kernels has them in its own instructions.
 

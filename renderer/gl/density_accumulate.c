@@ -141,7 +141,7 @@ static bool accumulate(DensitySums *images, Batcher *batcher, const Sums *sums, 
         if (!program_use(device, "fullscreen.vert", "emission.frag", 0))
             return false;
         add_into(&images->whole, false);
-        program_texture(device, "light", &images->part);
+        program_texture(device, "emission", &images->part);
         draw_fullscreen();
     }
     return true;

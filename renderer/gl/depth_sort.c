@@ -14,7 +14,7 @@ static size_t add_keys(const Span *span, size_t place, PrimitiveSetup *setup, So
     size_t added = 0;
     for (size_t first = 0; first < span->rows; first += RUN_ROWS) {
         size_t count = run_length(first, span->rows);
-        span->item->kind->kernels()->mark(setup, span, first, count);
+        span->item->kind->kernels()->setup(setup, span, first, count);
         for (size_t i = 0; i < count; i++) {
             uint32_t name = (uint32_t)(place * BLOCK_ROWS + first + i);
             if (setup->shown[i])
@@ -122,7 +122,7 @@ static bool sort_on_gpu(DepthSort *sort, GlDevice *device, const FrameResources 
         return device_fail(device, "it has more alpha sprites than the GL driver can sort");
     if (!buffer_reserve(device, &sort->entries, GL_RG32UI, count * sizeof(Entry)) ||
         !resources_use(resources, device, "sort_keys.comp", NULL, batch,
-                       batch->features & ~(FEATURES_OF_PAINT | FEATURE_POINTS)))
+                       batch->features & ~(FEATURES_OF_FRAGMENTS | FEATURE_POINTS)))
         return false;
     program_storage(device, "Entries", &sort->entries);
     dispatch_compute(parts_of(count, GROUP_SIZE));

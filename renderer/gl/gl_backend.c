@@ -50,7 +50,7 @@ static size_t count_in_span(const Plan *plan, const Span *span) {
     PrimitiveSetup setup;
     for (size_t first = 0; first < span->rows; first += RUN_ROWS) {
         size_t count = run_length(first, span->rows);
-        span->item->kind->kernels()->mark(&setup, span, first, count);
+        span->item->kind->kernels()->setup(&setup, span, first, count);
         for (size_t i = 0; i < count; i++)
             shown += setup.shown[i] != 0;
     }

@@ -7,19 +7,19 @@
 #include "renderer/primitives/kind.h"
 #include "renderer/primitives/segment/endpoints.h"
 
-// A record on its way to the shelf.
-typedef struct Draft {
+// A record on its way to the GPU.
+typedef struct ItemBuilder {
     ItemRecord record;
     unsigned features;
     Uploader *uploader;
     const Item *item;
     const AnimatedObject *now;
     const Sprites *sprites;
-} Draft;
+} ItemBuilder;
 
-static void need_if(Draft *draft, bool needed, unsigned flags, unsigned features) {
-    draft->record.flags |= needed ? flags : 0;
-    draft->features |= needed ? features : 0;
+static void need_if(ItemBuilder *builder, bool needed, unsigned flags, unsigned features) {
+    builder->record.flags |= needed ? flags : 0;
+    builder->features |= needed ? features : 0;
 }
 
 // Kinds of one name share a shader.
@@ -30,10 +30,10 @@ static uint32_t kind_number(const Kind *kind) {
     return (uint32_t)number;
 }
 
-static void set_look(Draft *draft) {
+static void set_shape_flags(ItemBuilder *builder) {
     static const struct {
         unsigned flags, features;
-    } LOOKS[] = {
+    } SHAPE_FLAGS[] = {
         [SHAPE_DISC] = {FLAG_ROUND, 0},
         [SHAPE_SQUARE] = {0, 0},
         [SHAPE_SPHERE] = {FLAG_ROUND | FLAG_LIT, FEATURE_SHADING | FEATURE_PIXEL_DEPTH},
@@ -43,30 +43,30 @@ static void set_look(Draft *draft) {
         [SHAPE_ARROW] = {FLAG_LIT | FLAG_ARROW, FEATURE_SHADING | FEATURE_PIXEL_DEPTH},
         [SHAPE_ELLIPSOID] = {FLAG_LIT, FEATURE_SHADING | FEATURE_PIXEL_DEPTH | FEATURE_TURNS},
     };
-    const Item *item = draft->item;
-    const Style *style = &draft->sprites->style;
+    const Item *item = builder->item;
+    const Style *style = &builder->sprites->style;
     const bool rows = item->part == PART_ROWS;
-    Shape shape = segment_shape(draft->sprites, item->part);
-    need_if(draft, !rows || animated_shows_shape(draft->now), LOOKS[shape].flags,
-            LOOKS[shape].features);
-    need_if(draft, item->part == PART_LINKS, FLAG_ROUND, 0);
-    need_if(draft, rows && draft->sprites->derived.text_layout, FLAG_SOFT, FEATURE_SHADING);
-    need_if(draft, rows && item->tilted, FLAG_TILTED, FEATURE_TILTS | FEATURE_PIXEL_DEPTH);
-    need_if(draft, segment_in_pixels(draft->now, item->part), FLAG_SIZE_PX, 0);
-    draft->features |= item->blend == BLEND_OPAQUE ? FEATURE_COVERS : FEATURE_BLENDS;
-    need_if(draft, style->fade, FLAG_FADE, 0);
-    need_if(draft, item->own_colors, FLAG_OWN_COLORS, 0);
-    need_if(draft, item->counted && rows, FLAG_COUNTED, 0);
+    Shape shape = segment_shape(builder->sprites, item->part);
+    need_if(builder, !rows || animated_shows_shape(builder->now), SHAPE_FLAGS[shape].flags,
+            SHAPE_FLAGS[shape].features);
+    need_if(builder, item->part == PART_LINKS, FLAG_ROUND, 0);
+    need_if(builder, rows && builder->sprites->derived.text_layout, FLAG_SOFT, FEATURE_SHADING);
+    need_if(builder, rows && item->tilted, FLAG_TILTED, FEATURE_TILTS | FEATURE_PIXEL_DEPTH);
+    need_if(builder, segment_in_pixels(builder->now, item->part), FLAG_SIZE_PX, 0);
+    builder->features |= item->blend == BLEND_OPAQUE ? FEATURE_COVERS : FEATURE_BLENDS;
+    need_if(builder, style->fade, FLAG_FADE, 0);
+    need_if(builder, item->own_colors, FLAG_OWN_COLORS, 0);
+    need_if(builder, item->counted && rows, FLAG_COUNTED, 0);
 }
 
-static void set_form(Draft *draft) {
-    const AnimatedObject *now = draft->now;
-    const Style *style = &draft->sprites->style;
-    const uint8_t *widths = draft->sprites->widths;
-    const double scale = draft->item->size_scale;
+static void set_geometry(ItemBuilder *builder) {
+    const AnimatedObject *now = builder->now;
+    const Style *style = &builder->sprites->style;
+    const uint8_t *widths = builder->sprites->widths;
+    const double scale = builder->item->size_scale;
     const bool picture = animated_shows_picture(now);
-    ItemRecord *record = &draft->record;
-    memcpy(record->matrix, draft->item->matrix, sizeof record->matrix);
+    ItemRecord *record = &builder->record;
+    memcpy(record->matrix, builder->item->matrix, sizeof record->matrix);
     for (int i = 0; i < 2; i++) {
         record->size[i] = (float)(now->size[i] * scale);
         record->shift[i] = 1 - 2 * (float)style->anchor[i];
@@ -77,24 +77,24 @@ static void set_form(Draft *draft) {
     record->aspect = (float)now->aspect;
     record->mirror[0] = picture && style->mirror_x ? -1 : 1;
     record->mirror[1] = picture && style->mirror_y ? -1 : 1;
-    need_if(draft, widths[COLUMN_SIZE], 0, FEATURE_SIZES);
-    need_if(draft,
+    need_if(builder, widths[COLUMN_SIZE], 0, FEATURE_SIZES);
+    need_if(builder,
             widths[COLUMN_DIRECTION] || widths[COLUMN_ORIENTATION] || widths[COLUMN_OPACITY] ||
                 widths[COLUMN_MIRROR_X] || widths[COLUMN_MIRROR_Y],
-            0, FEATURE_FORMS);
+            0, FEATURE_RARE_COLUMNS);
 }
 
-static void set_texture(Draft *draft, const Texture *texture) {
+static void set_texture(ItemBuilder *builder, const Texture *texture) {
     // The shader reads a texture from its levels on, as it lies in memory.
     const size_t header =
         (offsetof(Texture, texels) - offsetof(Texture, levels)) / sizeof(uint32_t);
     const size_t words = header + texture->frame_texels * (size_t)texture->frame_count;
-    const Style *style = &draft->sprites->style;
+    const Style *style = &builder->sprites->style;
     const List *sequence = style->sequence;
-    ItemRecord *record = &draft->record;
-    const MipLevel *levels = texture_levels(texture, draft->item->blend == BLEND_OPAQUE);
+    ItemRecord *record = &builder->record;
+    const MipLevel *levels = texture_levels(texture, builder->item->blend == BLEND_OPAQUE);
     const int32_t start =
-        upload_sheet(draft->uploader, texture->generation, texture->levels, words);
+        upload_sheet(builder->uploader, texture->generation, texture->levels, words);
     record->levels =
         start + (int32_t)(((uintptr_t)levels - (uintptr_t)texture->levels) / sizeof(uint32_t));
     record->texels = start + (int32_t)header;
@@ -103,57 +103,57 @@ static void set_texture(Draft *draft, const Texture *texture) {
     record->frame_size[0] = texture->levels->width;
     record->frame_size[1] = texture->levels->height;
     record->last_level = texture->level_count - 1;
-    record->steps = (int32_t)animated_step_count(draft->now);
-    record->sequence = sequence ? upload_sheet(draft->uploader, sequence->generation,
+    record->steps = (int32_t)animated_step_count(builder->now);
+    record->sequence = sequence ? upload_sheet(builder->uploader, sequence->generation,
                                                sequence->items, sequence->count)
                                 : -1;
-    need_if(draft, true, FLAG_TEXTURED, FEATURE_TEXTURES);
-    need_if(draft, texture->nearest, FLAG_NEAREST, 0);
-    need_if(draft, style->fill != FILL_TEXTURE, FLAG_WHITE, 0);
-    need_if(draft, style->fill == FILL_CORNER, FLAG_CORNER, 0);
-    need_if(draft, style->loop, FLAG_LOOP, 0);
+    need_if(builder, true, FLAG_TEXTURED, FEATURE_TEXTURES);
+    need_if(builder, texture->nearest, FLAG_NEAREST, 0);
+    need_if(builder, style->fill != FILL_TEXTURE, FLAG_WHITE, 0);
+    need_if(builder, style->fill == FILL_CORNER, FLAG_CORNER, 0);
+    need_if(builder, style->loop, FLAG_LOOP, 0);
 }
 
-static void set_coloring(Draft *draft) {
-    const Sprites *sprites = draft->sprites;
+static void set_coloring(ItemBuilder *builder) {
+    const Sprites *sprites = builder->sprites;
     const ColorScale coloring = sprites_color_scale(sprites);
     const List *list = sprites->derived.palette ? sprites->derived.palette : sprites->style.colors;
     // Generations count up from 0, so the named maps can count down.
     uint64_t generation = list ? list->generation : UINT64_MAX - (uint64_t)sprites->style.colormap;
     const Ramp ramp = color_scale_ramp(&coloring);
-    ItemRecord *record = &draft->record;
+    ItemRecord *record = &builder->record;
     record->colors =
-        upload_sheet(draft->uploader, generation, coloring.colors, coloring.color_count);
+        upload_sheet(builder->uploader, generation, coloring.colors, coloring.color_count);
     record->color_count = (int32_t)coloring.color_count;
     record->ramp_start = coloring.range[0]; // the shader takes the logarithm of a ratio to this
     record->ramp_factor = coloring.log ? (float)MIN(ramp.factor, 1e30)
                                        : split_factor(ramp.factor, &record->ramp_shift);
     record->ramp_middle = (float)ramp.middle;
-    need_if(draft, true, FLAG_VALUES, FEATURE_VALUES);
-    need_if(draft, coloring.log, FLAG_LOG, 0);
-    need_if(draft, coloring.categories, FLAG_CATEGORIES, 0);
+    need_if(builder, true, FLAG_VALUES, FEATURE_VALUES);
+    need_if(builder, coloring.log, FLAG_LOG, 0);
+    need_if(builder, coloring.categories, FLAG_CATEGORIES, 0);
 }
 
-static void set_filters(Draft *draft) {
-    const RowFilter *row_filter = draft->sprites->derived.row_filter;
-    draft->record.test_count = (int32_t)item_test_count(draft->item);
-    draft->record.tests = (int32_t)draft->uploader->table.count;
-    for (size_t i = 0; i < item_test_count(draft->item); i++) {
+static void set_filters(ItemBuilder *builder) {
+    const RowFilter *row_filter = builder->sprites->derived.row_filter;
+    builder->record.test_count = (int32_t)item_test_count(builder->item);
+    builder->record.tests = (int32_t)builder->uploader->table.count;
+    for (size_t i = 0; i < item_test_count(builder->item); i++) {
         const RowTest *test = &row_filter->tests[i];
         uint64_t name = hash_bytes(row_filter->generation, &i, sizeof i);
         size_t words = test->count * sizeof(Interval) / sizeof(uint32_t);
         TestRecord record = {.intervals =
-                                 upload_sheet(draft->uploader, name, test->intervals, words),
+                                 upload_sheet(builder->uploader, name, test->intervals, words),
                              .count = (int32_t)test->count,
                              .negated = test->negated};
-        upload_record(draft->uploader, &record, sizeof record);
-        draft->features |= FEATURE_TESTS;
+        upload_record(builder->uploader, &record, sizeof record);
+        builder->features |= FEATURE_TESTS;
     }
-    draft->record.planes = (int32_t)draft->uploader->table.count;
-    for (int i = 0; i < draft->item->setting->plane_count; i++) {
+    builder->record.planes = (int32_t)builder->uploader->table.count;
+    for (int i = 0; i < builder->item->setting->plane_count; i++) {
         PlaneRecord record;
-        item_plane(draft->item, i, record.terms);
-        upload_record(draft->uploader, &record, sizeof record);
+        item_plane(builder->item, i, record.terms);
+        upload_record(builder->uploader, &record, sizeof record);
     }
 }
 
@@ -167,81 +167,82 @@ static bool has_own_clocks(const AnimatedObject *now) {
 }
 
 // What all rows share is worked out from the first.
-static void set_shared_clocks(Draft *draft) {
-    const AnimatedObject *now = draft->now;
+static void set_shared_clocks(ItemBuilder *builder) {
+    const AnimatedObject *now = builder->now;
     double angle = 0, phase = 0, life = 1;
-    if (item_rotates(draft->item))
+    if (item_rotates(builder->item))
         animated_angles(now, 0, 1, &angle);
-    if (sprites_expire(draft->sprites))
+    if (sprites_expire(builder->sprites))
         animated_lives(now, 0, 1, &life);
     if (now->texture) {
         animated_phases(now, 0, 1, &phase);
-        draft->record.step = animated_frame(now, phase);
-        draft->record.sequence = -1;
+        builder->record.step = animated_frame(now, phase);
+        builder->record.sequence = -1;
     }
-    draft->record.angle = (float)(fabs(angle) > PI ? fmod(angle, 2 * PI) : angle);
-    draft->record.life = (float)life;
+    builder->record.angle = (float)(fabs(angle) > PI ? fmod(angle, 2 * PI) : angle);
+    builder->record.life = (float)life;
 }
 
-static void set_timing(Draft *draft) {
-    const AnimatedObject *now = draft->now;
-    const Sprites *sprites = draft->sprites;
+static void set_timing(ItemBuilder *builder) {
+    const AnimatedObject *now = builder->now;
+    const Sprites *sprites = builder->sprites;
     bool tweened = sprites_tween(sprites, TWEEN_ROWS), own_clocks = has_own_clocks(now);
     bool moves = tweened ? now->progress != 1 : sprites_drift(sprites);
-    need_if(draft, !draft->item->still, 0, FEATURE_DOUBLES);
-    need_if(draft, moves, FLAG_MOVES | (tweened ? FLAG_TWEENED : 0), FEATURE_MOTION);
-    need_if(draft, own_clocks, FLAG_CLOCKS, FEATURE_CLOCKS);
+    need_if(builder, !builder->item->still, 0, FEATURE_DOUBLES);
+    need_if(builder, moves, FLAG_MOVES | (tweened ? FLAG_TWEENED : 0), FEATURE_MOTION);
+    need_if(builder, own_clocks, FLAG_CLOCKS, FEATURE_CLOCKS);
     const uint8_t *widths = sprites->widths;
     bool epochs = widths[COLUMN_TURNED] || widths[COLUMN_FRAMED] || widths[COLUMN_PLAYED] ||
                   widths[COLUMN_BORN];
-    need_if(draft, own_clocks && (epochs || sprites_turn_apart(sprites)), 0, FEATURE_EPOCHS);
-    need_if(draft, item_rotates(draft->item), 0, FEATURE_TURNS);
+    need_if(builder, own_clocks && (epochs || sprites_turn_apart(sprites)), 0, FEATURE_EPOCHS);
+    need_if(builder, item_rotates(builder->item), 0, FEATURE_TURNS);
     if (!own_clocks)
-        set_shared_clocks(draft);
+        set_shared_clocks(builder);
     if (moves || own_clocks)
-        draft->record.timing = upload_timing(draft->uploader, now, draft->record.steps);
+        builder->record.timing = upload_timing(builder->uploader, now, builder->record.steps);
 }
 
-static void set_facing(Draft *draft) {
-    const Sprites *sprites = draft->sprites;
+static void set_facing(ItemBuilder *builder) {
+    const Sprites *sprites = builder->sprites;
     const Billboard billboard = (Billboard)sprites->style.billboard;
-    draft->record.facing = upload_facing(draft->uploader, draft->item);
-    need_if(draft, billboard == BILLBOARD_DIRECTION, FLAG_POINTED, 0);
-    need_if(draft, billboard == BILLBOARD_NONE && sprites->widths[COLUMN_ORIENTATION],
+    builder->record.facing = upload_facing(builder->uploader, builder->item);
+    need_if(builder, billboard == BILLBOARD_DIRECTION, FLAG_POINTED, 0);
+    need_if(builder, billboard == BILLBOARD_NONE && sprites->widths[COLUMN_ORIENTATION],
             FLAG_ORIENTED, 0);
 }
 
-static void set_joins(Draft *draft) {
-    draft->record.joins = upload_joins(draft->uploader, draft->item);
-    draft->features |= FEATURE_LINKS | FEATURE_DOUBLES;
+static void set_joins(ItemBuilder *builder) {
+    builder->record.joins = upload_joins(builder->uploader, builder->item);
+    builder->features |= FEATURE_LINKS | FEATURE_DOUBLES;
 }
 
 Uploaded upload_item(Uploader *uploader, const Item *item) {
     const Sprites *sprites = item->now.sprites;
-    Draft draft = {.record = {.kind_number = kind_number(item->kind),
-                              .rank = item->rank,
-                              .tint = item->tint,
-                              .opacity = item->opacity,
-                              .part = (int32_t)item->part,
-                              .steps = 1},
-                   .uploader = uploader,
-                   .item = item,
-                   .now = &item->now,
-                   .sprites = sprites};
-    draft.features = FEATURE_TABLE | FEATURE_OF_KIND(draft.record.kind_number);
-    set_look(&draft);
-    set_form(&draft);
+    ItemBuilder builder = {.record = {.kind_number = kind_number(item->kind),
+                                      .rank = item->rank,
+                                      .tint = item->tint,
+                                      .opacity = item->opacity,
+                                      .part = (int32_t)item->part,
+                                      .steps = 1},
+                           .uploader = uploader,
+                           .item = item,
+                           .now = &item->now,
+                           .sprites = sprites};
+    builder.features = FEATURE_TABLE | FEATURE_OF_KIND(builder.record.kind_number);
+    set_shape_flags(&builder);
+    set_geometry(&builder);
     if (item->now.texture && item->part == PART_ROWS)
-        set_texture(&draft, item->now.texture);
+        set_texture(&builder, item->now.texture);
     if (item->own_colors && sprites_have_values(sprites))
-        set_coloring(&draft);
+        set_coloring(&builder);
     if (item->part == PART_ROWS && sprites->derived.text_layout)
-        draft.record.text_layout = upload_text_layout(uploader, sprites->derived.text_layout);
-    set_filters(&draft);
-    set_timing(&draft);
+        builder.record.text_layout = upload_text_layout(uploader, sprites->derived.text_layout);
+    set_filters(&builder);
+    set_timing(&builder);
     if (item->part != PART_ROWS)
-        set_joins(&draft);
-    else if (draft.features & FEATURE_PIXEL_DEPTH) // as only what has depth can point anywhere
-        set_facing(&draft);
-    return (Uploaded){upload_record(uploader, &draft.record, sizeof draft.record), draft.features};
+        set_joins(&builder);
+    else if (builder.features & FEATURE_PIXEL_DEPTH) // as only what has depth can point anywhere
+        set_facing(&builder);
+    return (Uploaded){upload_record(uploader, &builder.record, sizeof builder.record),
+                      builder.features};
 }

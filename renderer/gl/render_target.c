@@ -119,7 +119,7 @@ static bool composite_emission(RenderTarget *target, GlDevice *device) {
         return false;
     bind_framebuffer(&target->color, NULL);
     glEnable(GL_BLEND);
-    program_texture(device, "light", &target->emission);
+    program_texture(device, "emission", &target->emission);
     draw_fullscreen();
     return true;
 }

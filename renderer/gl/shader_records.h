@@ -28,7 +28,7 @@ enum {
     X(CLOCKS)      /* angles, frames or lives that differ from row to row */ \
     X(EPOCHS)      /* and spins, or the times that they count from */ \
     X(SIZES) \
-    X(FORMS)       /* columns of directions, orientations, opacities or mirrors */ \
+    X(RARE_COLUMNS)       /* columns of directions, orientations, opacities or mirrors */ \
     X(VALUES) \
     X(TESTS)       /* of `where` */ \
     X(CLIPS) \
@@ -62,14 +62,14 @@ enum {
     // With these it can draw any sprite of its kinds.
     FEATURES_GENERAL =
         ((1 << FEATURE_BIT_COUNT) - 1) & ~(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS),
-    FEATURES_OF_PAINT = FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |
-                        FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_PIXEL_DEPTH,
+    FEATURES_OF_FRAGMENTS = FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |
+                            FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_PIXEL_DEPTH,
 };
 
 // Which of its sprites' pixels the billboard shader draws.
 typedef enum Drawn { DRAWN_ALL, DRAWN_SOLID, DRAWN_REST } Drawn;
 
-// How a mark's flags share their word with its kind and its item's rank.
+// How a setup's flags share their word with its kind and its item's rank.
 enum { KIND_SHIFT = FLAG_BIT_SIZE_PX, RANK_SHIFT = 16 };
 
 // A source is the address of a chunk, and below that how its numbers lie: each in no word, or in
@@ -162,7 +162,7 @@ typedef struct Texel {
     ONE(R, int32_t, intervals) ONE(R, int32_t, count) ONE(R, int32_t, negated)
 
 #define TEXT_LAYOUT_FIELDS(R, ONE, VECTOR, ARRAY) \
-    VECTOR(R, float, ink, 4) ONE(R, int32_t, captions) ONE(R, int32_t, letters)
+    VECTOR(R, float, ink, 4) ONE(R, int32_t, captions) ONE(R, int32_t, glyphs)
 
 #define RECORDS(X) \
     X(BatchRecord, BATCH_FIELDS) X(SpanRecord, SPAN_FIELDS) X(BlockRecord, BLOCK_FIELDS) \

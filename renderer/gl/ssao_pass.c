@@ -21,7 +21,7 @@ static bool find_depths(SsaoTextures *textures, GlDevice *device, const SsaoTaps
         return false;
     program_int(device, "rank_mask", layer->rank_mask);
     program_int(device, "orthographic", layer->view->orthographic);
-    program_float(device, "relief", taps->relief);
+    program_float(device, "depth_scale", taps->depth_scale);
     draw_fullscreen();
     return true;
 }

@@ -1,7 +1,7 @@
 #include "renderer/gl/text_upload.h"
 
 // The font counts generations of its own, so the kind of piece goes into each name.
-typedef enum Piece { PIECE_CAPTIONS, PIECE_LETTERS, PIECE_GLYPH_BITMAP } Piece;
+typedef enum Piece { PIECE_CAPTIONS, PIECE_GLYPHS, PIECE_GLYPH_BITMAP } Piece;
 
 static int32_t upload_piece(Uploader *uploader, Piece piece, uint64_t generation, const void *data,
                             size_t size) {
@@ -14,16 +14,16 @@ int32_t upload_text_layout(Uploader *uploader, const TextLayout *text_layout) {
         .captions = upload_piece(uploader, PIECE_CAPTIONS, text_layout->generation,
                                  text_layout->captions.items,
                                  text_layout->captions.count * sizeof(TextBlock)),
-        .letters = upload_piece(uploader, PIECE_LETTERS, text_layout->generation,
-                                text_layout->letters.items,
-                                text_layout->letters.count * sizeof(PlacedGlyph)),
+        .glyphs =
+            upload_piece(uploader, PIECE_GLYPHS, text_layout->generation, text_layout->glyphs.items,
+                         text_layout->glyphs.count * sizeof(PlacedGlyph)),
         .ink = {text_layout->ink.left, text_layout->ink.top, text_layout->ink.right,
                 text_layout->ink.bottom}};
     int32_t address = upload_record(uploader, &record, sizeof record);
     for (size_t i = 0; i < text_layout->glyph_bitmaps.count; i++) {
         const GlyphBitmap *glyph_bitmap = text_layout->glyph_bitmaps.items[i];
         size_t size =
-            offsetof(GlyphBitmap, cover) - offsetof(GlyphBitmap, levels) + glyph_bitmap->size;
+            offsetof(GlyphBitmap, coverage) - offsetof(GlyphBitmap, levels) + glyph_bitmap->size;
         Texel texel = {{(uint32_t)upload_piece(
             uploader, PIECE_GLYPH_BITMAP, glyph_bitmap->generation, glyph_bitmap->levels, size)}};
         upload_record(uploader, &texel, sizeof texel);

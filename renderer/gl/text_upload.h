@@ -4,6 +4,6 @@
 #include "renderer/font/text_layout.h"
 #include "renderer/gl/upload.h"
 
-// The address of a TextLayoutRecord. A texel for each stencil follows it, with where its levels
+// The address of a TextLayoutRecord. A texel for each bitmap follows it, with where its levels
 // are.
 int32_t upload_text_layout(Uploader *uploader, const TextLayout *text_layout);

@@ -86,10 +86,10 @@ Text animated_row_text(const AnimatedObject *now, size_t row);
 // The colours that the rows have of their own, by `color_by`, `value` or `color`: white where the
 // style's applies. A column of opacities is not in them.
 void animated_row_colors(const AnimatedObject *now, size_t row, size_t count, uint32_t *colors);
-// What multiplies those: the style's colour if it applies, and the instant's `opacity`.
+// What multiplies those: the style's colour if it applies, and the object's `opacity`.
 uint32_t animated_tint(const AnimatedObject *now);
 // Sets 1 for each row that passes `where`, else 0, and returns how many do. The rows may be all of
-// one block. Only an object with a `derived.sieve` has rows that fail.
+// one block. Only an object with a `derived.row_filter` has rows that fail.
 size_t filter_rows(const AnimatedObject *now, size_t row, size_t count, uint8_t *passes);
 
 // The phase that a flipbook starts from. Backwards, it enters a whole `frame` at that frame's end.

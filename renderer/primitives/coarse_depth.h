@@ -10,15 +10,16 @@ typedef struct CoarseDepth {
 } CoarseDepth;
 
 // The cell that speaks for each rectangle, ends included: the first, and a false `known`, if none.
-SIMD_INLINE Ints cover_cell(const CoarseDepth *cover, Ints left, Ints top, Ints right, Ints bottom,
-                            Ints *known) {
-    *known &= ints_max(right - left, bottom - top) < cover->side;
-    return ((*known & top) >> cover->shift) * cover->columns + ((*known & left) >> cover->shift);
+SIMD_INLINE Ints coarse_depth_cell(const CoarseDepth *coarse, Ints left, Ints top, Ints right,
+                                   Ints bottom, Ints *known) {
+    *known &= ints_max(right - left, bottom - top) < coarse->side;
+    return ((*known & top) >> coarse->shift) * coarse->columns + ((*known & left) >> coarse->shift);
 }
 
 // Replaces cells' numbers with their depths.
-static inline void cover_read(const CoarseDepth *cover, int32_t *restrict places, size_t count) {
-    const int32_t *restrict cells = cover->cells;
+static inline void coarse_depth_read(const CoarseDepth *coarse, int32_t *restrict places,
+                                     size_t count) {
+    const int32_t *restrict cells = coarse->cells;
     for (size_t i = 0; i < count; i++)
         places[i] = cells[(uint32_t)places[i]];
 }

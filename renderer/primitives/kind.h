@@ -16,11 +16,11 @@ typedef struct Reach {
 
 // A footprint is all that is needed to draw one primitive: a struct of 32-bit words that starts
 // with this. The rest is its kind's own.
-typedef struct Head {
+typedef struct FootprintHeader {
     int32_t nearest; // no pixel has a lesser key
     uint32_t color;  // straight
-    float light;     // what multiplies the colour of an additive one, in place of its alpha
-} Head;
+    float emission;  // what multiplies the colour of an additive one, in place of its alpha
+} FootprintHeader;
 
 enum { MOST_WORDS = 20, STAMP = 4 };
 
@@ -32,7 +32,7 @@ typedef struct PrimitiveSetup {
     alignas(64) int32_t words[MOST_WORDS][RUN_ROWS];
     int32_t left[RUN_ROWS], top[RUN_ROWS], right[RUN_ROWS], bottom[RUN_ROWS]; // ends included
     int32_t key[RUN_ROWS];                                                    // to sort it by
-    // If not 0, it is just these of the 4 x 4 pixels at its top left, in its head's colour at its
+    // If not 0, it is just these of the 4 x 4 pixels at its top left, in its header's colour at its
     // key. A row of them is four bits.
     int32_t stamp[RUN_ROWS];
     int32_t shown[RUN_ROWS]; // a mask; the rest means nothing without it
@@ -50,31 +50,31 @@ typedef struct Patch {
 } Patch;
 
 typedef struct Tile Tile;
-typedef void (*Drawer)(Tile *tile, const Item *item, const void *footprint, Patch patch);
+typedef void (*RasterFunction)(Tile *tile, const Item *item, const void *footprint, Patch patch);
 
 // What a footprint has at one pixel.
-typedef struct Touch {
-    bool in_outline, in_shape; // for `pick: "quad"`, and for `pick: "pixels"`
-    bool solid;                // it is fully opaque there
+typedef struct PickSample {
+    bool in_bounds, in_shape; // for `pick: "quad"`, and for `pick: "pixels"`
+    bool solid;               // it is fully opaque there
     uint32_t key;
     uint32_t alpha; // of the shape or texel alone
     float along;    // for Kind.row
-} Touch;
+} PickSample;
 
 // The part that is compiled for each set of instructions.
 typedef struct Kernels {
-    // Fills the marks of up to RUN_ROWS elements, counted from the start of the span. Lanes past
+    // Fills the setups of up to RUN_ROWS elements, counted from the start of the span. Lanes past
     // the end are not shown.
-    void (*mark)(PrimitiveSetup *marks, const Span *span, size_t first, size_t count);
-    // Or NULL. As `mark`, but it may leave out primitives in view that the cover hides, sooner than
-    // their marks would tell. Returns how many marks there are, closed up, or SIZE_MAX if it has no
-    // quick way for this item and has done nothing.
-    size_t (*mark_uncovered)(PrimitiveSetup *marks, const Span *span, size_t first, size_t count,
-                             const CoarseDepth *cover);
+    void (*setup)(PrimitiveSetup *setups, const Span *span, size_t first, size_t count);
+    // Or NULL. As `setup`, but it may leave out primitives in view that the coarse depth hides,
+    // sooner than their setups would tell. Returns how many setups there are, closed up, or
+    // SIZE_MAX if it has no quick way for this item and has done nothing.
+    size_t (*setup_uncovered)(PrimitiveSetup *setups, const Span *span, size_t first, size_t count,
+                              const CoarseDepth *coarse);
     size_t (*words)(const Item *item); // in each footprint
-    Drawer (*drawer)(const Item *item);
+    RasterFunction (*raster_function)(const Item *item);
     Band (*band)(const Item *item, const void *footprint); // or NULL
-    Touch (*touch)(const Item *item, const void *footprint, int x, int y);
+    PickSample (*pick_sample)(const Item *item, const void *footprint, int x, int y);
 } Kernels;
 
 struct Kind {
@@ -87,8 +87,8 @@ struct Kind {
     // if they are simply the rows.
     size_t (*count)(const AnimatedObject *now, Part part);
     size_t (*row)(const Item *item, size_t element, float along);
-    // Or NULL. Makes Item.prepared from the item's first span: a counted block that speeds up
-    // `mark`, or NULL.
+    // Or NULL. Makes Item.prepared from the item's first span: a reference-counted block that
+    // speeds up `setup`, or NULL.
     void *(*prepare)(const Span *span);
     const Kernels *(*kernels)(void);
 };
@@ -102,13 +102,13 @@ static inline bool sprites_have_part(const Sprites *sprites, Part part) {
 
 // NULL past the end of the table.
 const Kind *kind_at(int index);
-// For a plan whose spans are to be marked on the CPU.
+// For a plan whose spans are to be set up on the CPU.
 void kinds_prepare(const Plan *plan);
 // NULL if the object has no such part.
 const Kind *kind_for(const AnimatedObject *now, Part part, bool perspective);
 
-static inline void marks_footprint(const PrimitiveSetup *marks, size_t i, size_t words,
+static inline void setup_footprint(const PrimitiveSetup *setups, size_t i, size_t words,
                                    int32_t *footprint) {
     for (size_t word = 0; word < words; word++)
-        footprint[word] = marks->words[word][i];
+        footprint[word] = setups->words[word][i];
 }

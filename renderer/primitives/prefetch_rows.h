@@ -4,9 +4,9 @@
 #include "renderer/primitives/kind.h"
 
 // The next run's rows, which arrive from memory while this one is worked on.
-typedef struct Upcoming {
+typedef struct PrefetchRows {
     const char *positions, *colors; // or NULL
-} Upcoming;
+} PrefetchRows;
 
 static inline const char *rows_at(const Span *span, Column column, size_t row) {
     if (span->item->kind->count || row + RUN_ROWS > span->rows)
@@ -15,14 +15,14 @@ static inline const char *rows_at(const Span *span, Column column, size_t row) {
     return chunk ? (const char *)chunk->data + row * chunk_row_size(chunk) : NULL;
 }
 
-static inline Upcoming upcoming_at(const Span *span, size_t row) {
-    return (Upcoming){rows_at(span, COLUMN_POSITION, row), rows_at(span, COLUMN_COLOR, row)};
+static inline PrefetchRows prefetch_rows_at(const Span *span, size_t row) {
+    return (PrefetchRows){rows_at(span, COLUMN_POSITION, row), rows_at(span, COLUMN_COLOR, row)};
 }
 
 // For a loop over a run's lanes, which so spreads the requests out.
-SIMD_INLINE void prefetch_lanes(Upcoming upcoming, size_t i) {
-    for (size_t at = 0; upcoming.positions && at < 3 * sizeof(Floats); at += 64)
-        __builtin_prefetch(upcoming.positions + 3 * sizeof(float) * i + at);
-    if (upcoming.colors)
-        __builtin_prefetch(upcoming.colors + sizeof(uint32_t) * i);
+SIMD_INLINE void prefetch_lanes(PrefetchRows next_rows, size_t i) {
+    for (size_t at = 0; next_rows.positions && at < 3 * sizeof(Floats); at += 64)
+        __builtin_prefetch(next_rows.positions + 3 * sizeof(float) * i + at);
+    if (next_rows.colors)
+        __builtin_prefetch(next_rows.colors + sizeof(uint32_t) * i);
 }

@@ -6,14 +6,14 @@
 #include "renderer/primitives/tile.h"
 
 typedef enum Trait {
-    TRAIT_TEXTURED = 1, // Paint.texels is set
-    TRAIT_SOFT = 2,     // Paint.cover is set
-    TRAIT_LIT = 4,      // Paint.normal is set
-    TRAIT_BRISK = 8, // it costs less than the mispredicted branches that would skip hidden pixels
+    TRAIT_TEXTURED = 1, // Material.texels is set
+    TRAIT_SOFT = 2,     // Material.coverage is set
+    TRAIT_LIT = 4,      // Material.normal is set
+    TRAIT_CHEAP = 8, // it costs less than the mispredicted branches that would skip hidden pixels
 } Trait;
 
 typedef struct Fragments {
-    Ints in_outline, in_shape;
+    Ints in_bounds, in_shape;
     Ints key;
 } Fragments;
 
@@ -23,17 +23,17 @@ SIMD_INLINE Fragments fragments_of(const Item *item, Ints found, Floats z) {
 }
 
 // What multiplies a primitive's colour in some pixels.
-typedef struct Paint {
-    Ints color;    // straight; it comes set to the head's
-    Colors texels; // premultiplied
-    Floats cover;  // from 0 to 1
-    Triple normal;
-} Paint;
+typedef struct Material {
+    Ints color;      // straight; it comes set to the header's
+    Colors texels;   // premultiplied
+    Floats coverage; // from 0 to 1
+    Float3 normal;
+} Material;
 
 typedef struct Shader {
-    void *state; // passes what `locate` finds on to `paint`
+    void *state; // passes what `locate` finds on to `shade`
     Fragments (*locate)(void *state, Floats x, Floats y);
-    void (*paint)(void *state, Paint *paint); // or NULL
+    void (*shade)(void *state, Material *material); // or NULL
     unsigned traits;
 } Shader;
 
@@ -48,23 +48,23 @@ SIMD_INLINE Colors colors_straight(Colors colors) {
 }
 
 // The shape's or the texture's own colours, premultiplied.
-SIMD_INLINE Colors paint_surface(const Paint *paint, unsigned traits) {
+SIMD_INLINE Colors material_albedo(const Material *material, unsigned traits) {
     if (traits & TRAIT_TEXTURED)
-        return paint->texels;
+        return material->texels;
     if (traits & TRAIT_SOFT)
-        return colors_gray(unit_to_byte(paint->cover));
+        return colors_gray(unit_to_byte(material->coverage));
     if (!(traits & TRAIT_LIT))
         return colors_gray(ints_of(255));
-    Colors lit = colors_gray(unit_to_byte(light_diffuse(paint->normal)));
+    Colors lit = colors_gray(unit_to_byte(light_diffuse(material->normal)));
     lit.green_alpha |= (Shorts)ints_of(0xff0000);
     return lit;
 }
 
-SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Paint *paint,
+SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Material *material,
                             unsigned traits) {
-    Ints color = paint->color;
+    Ints color = material->color;
     if (traits) {
-        Colors surface = paint_surface(paint, traits);
+        Colors surface = material_albedo(material, traits);
         bool cut_out = traits & (TRAIT_TEXTURED | TRAIT_SOFT);
         if (cut_out && mask_bits(mask & (colors_alpha(surface) != 255)))
             surface = colors_straight(surface);
@@ -74,42 +74,42 @@ SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Pai
         color = colors_join(tinted);
     }
     if (traits & TRAIT_LIT)
-        color = colors_add(color, unit_to_byte(light_shine(paint->normal)) * 0x010101);
+        color = colors_add(color, unit_to_byte(light_specular(material->normal)) * 0x010101);
     tile_cover(tile, cell, mask, key, color);
 }
 
-SIMD_INLINE Ints paint_is_solid(const Paint *paint, unsigned traits) {
-    Ints solid = lanes_solid(paint->color);
+SIMD_INLINE Ints material_is_solid(const Material *material, unsigned traits) {
+    Ints solid = lanes_solid(material->color);
     if (traits & (TRAIT_TEXTURED | TRAIT_SOFT))
-        solid &= colors_alpha(paint_surface(paint, traits)) == 255;
+        solid &= colors_alpha(material_albedo(material, traits)) == 255;
     return solid;
 }
 
 SIMD_INLINE void put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints key,
-                           const Paint *paint, unsigned traits) {
-    Colors colors = colors_wide_premultiplied(paint->color);
+                           const Material *material, unsigned traits) {
+    Colors colors = colors_wide_premultiplied(material->color);
     if (traits)
-        colors = colors_scale(colors, colors_widen(paint_surface(paint, traits)));
+        colors = colors_scale(colors, colors_widen(material_albedo(material, traits)));
     if (traits & TRAIT_LIT) {
-        Floats share = floats_min(light_shine(paint->normal), floats_of(1));
-        Ints shine = to_ints(share * 257 * channel_floats(paint->color, 3));
+        Floats share = floats_min(light_specular(material->normal), floats_of(1));
+        Ints shine = to_ints(share * 257 * channel_floats(material->color, 3));
         colors.red_blue = shorts_add(colors.red_blue, colors_gray(shine).red_blue);
         colors.green_alpha = shorts_add(colors.green_alpha, (Shorts)shine);
     }
-    tile_put_alpha(tile, step, cell, mask, paint_is_solid(paint, traits), key, colors);
+    tile_put_alpha(tile, step, cell, mask, material_is_solid(material, traits), key, colors);
 }
 
-SIMD_INLINE void put_light(Tile *tile, int cell, Ints mask, float light, const Paint *paint,
-                           unsigned traits) {
-    Floats weight = traits & TRAIT_SOFT ? paint->cover * light : floats_of(light);
+SIMD_INLINE void put_emission(Tile *tile, int cell, Ints mask, float emission,
+                              const Material *material, unsigned traits) {
+    Floats weight = traits & TRAIT_SOFT ? material->coverage * emission : floats_of(emission);
     for (int channel = 0; channel < 3; channel++) {
-        Floats value = channel_floats(paint->color, channel);
+        Floats value = channel_floats(material->color, channel);
         if (traits & TRAIT_TEXTURED)
-            value *= channel_floats(colors_join(paint->texels), channel) * (1.0F / 255);
+            value *= channel_floats(colors_join(material->texels), channel) * (1.0F / 255);
         if (traits & TRAIT_LIT)
-            value = value * floats_min(light_diffuse(paint->normal), floats_of(1)) +
-                    255 * light_shine(paint->normal);
-        tile_add_light(tile, cell, channel, mask, value * weight);
+            value = value * floats_min(light_diffuse(material->normal), floats_of(1)) +
+                    255 * light_specular(material->normal);
+        tile_add_emission(tile, cell, channel, mask, value * weight);
     }
 }
 
@@ -135,11 +135,11 @@ static inline bool patch_is_vast(Patch patch) {
     return patch.right - patch.left > 3 && patch.bottom - patch.top > 15;
 }
 
-SIMD_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band band, Blend blend,
-                        Shader shader) {
-    const Head head = *footprint; // a copy, which the stores to the tile cannot alias
-    const bool skips = !(shader.traits & TRAIT_BRISK);
-    const unsigned traits = shader.traits & ~(unsigned)TRAIT_BRISK;
+SIMD_INLINE void raster(Tile *tile, const FootprintHeader *footprint, Patch patch, Band band,
+                        Blend blend, Shader shader) {
+    const FootprintHeader header = *footprint; // a copy, which the stores to the tile cannot alias
+    const bool skips = !(shader.traits & TRAIT_CHEAP);
+    const unsigned traits = shader.traits & ~(unsigned)TRAIT_CHEAP;
     const AlphaStep step = tile->step;
     const int left = tile->left, top = tile->top;
     const Ints across = LANE_NUMBERS & (STRIP - 1), down = LANE_NUMBERS / STRIP;
@@ -150,7 +150,8 @@ SIMD_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band ban
             band_rows(band, per_down, left + x, &first, &last);
         int cell = tile_cell(x, first - top);
         for (int y = first; y <= last; y += BLOCK_HEIGHT, cell += SIMD_WIDTH) {
-            Ints wanted = (down + y <= last) & tile_open(tile, cell, ints_of(head.nearest), blend);
+            Ints wanted =
+                (down + y <= last) & tile_open(tile, cell, ints_of(header.nearest), blend);
             if (skips && !mask_bits(wanted))
                 continue;
             Fragments found =
@@ -158,42 +159,43 @@ SIMD_INLINE void raster(Tile *tile, const Head *footprint, Patch patch, Band ban
             Ints mask = wanted & found.in_shape & tile_open(tile, cell, found.key, blend);
             if (skips && !mask_bits(mask))
                 continue;
-            Paint paint = {.color = ints_of((int32_t)head.color)};
-            if (shader.paint)
-                shader.paint(shader.state, &paint);
+            Material material = {.color = ints_of((int32_t)header.color)};
+            if (shader.shade)
+                shader.shade(shader.state, &material);
             if (blend == BLEND_OPAQUE)
-                put_opaque(tile, cell, mask, found.key, &paint, traits);
+                put_opaque(tile, cell, mask, found.key, &material, traits);
             else if (blend == BLEND_ALPHA)
-                put_alpha(tile, step, cell, mask, found.key, &paint, traits);
+                put_alpha(tile, step, cell, mask, found.key, &material, traits);
             else
-                put_light(tile, cell, mask, head.light, &paint, traits);
+                put_emission(tile, cell, mask, header.emission, &material, traits);
         }
     }
 }
 
-SIMD_INLINE Touch raster_touch(const Head *footprint, int x, int y, Shader shader) {
+SIMD_INLINE PickSample raster_pick(const FootprintHeader *footprint, int x, int y, Shader shader) {
     Fragments found = shader.locate(shader.state, floats_of((float)x), floats_of((float)y));
-    Paint paint = {.color = ints_of((int32_t)footprint->color)};
-    if (shader.paint)
-        shader.paint(shader.state, &paint);
-    Ints alpha = colors_alpha(paint_surface(&paint, shader.traits));
-    return (Touch){.in_outline = found.in_outline[0],
-                   .in_shape = found.in_shape[0],
-                   .solid = found.in_shape[0] && paint_is_solid(&paint, shader.traits)[0],
-                   .key = (uint32_t)found.key[0],
-                   .alpha = (uint32_t)alpha[0]};
+    Material material = {.color = ints_of((int32_t)footprint->color)};
+    if (shader.shade)
+        shader.shade(shader.state, &material);
+    Ints alpha = colors_alpha(material_albedo(&material, shader.traits));
+    return (PickSample){.in_bounds = found.in_bounds[0],
+                        .in_shape = found.in_shape[0],
+                        .solid =
+                            found.in_shape[0] && material_is_solid(&material, shader.traits)[0],
+                        .key = (uint32_t)found.key[0],
+                        .alpha = (uint32_t)alpha[0]};
 }
 
-// Defines `name`, an array of a Drawer for each Blend. Each calls the inline function
+// Defines `name`, an array of a RasterFunction for each Blend. Each calls the inline function
 // draw(tile, item, footprint, patch, blend, ...).
-#define DRAWERS(name, draw, ...)                                                                   \
-    DRAWER(name##_opaque, draw, BLEND_OPAQUE, __VA_ARGS__)                                         \
-    DRAWER(name##_alpha, draw, BLEND_ALPHA, __VA_ARGS__)                                           \
-    DRAWER(name##_additive, draw, BLEND_ADDITIVE, __VA_ARGS__)                                     \
-    static const Drawer name[] = {[BLEND_OPAQUE] = name##_opaque,                                  \
-                                  [BLEND_ALPHA] = name##_alpha,                                    \
-                                  [BLEND_ADDITIVE] = name##_additive}
-#define DRAWER(name, draw, ...)                                                                    \
+#define RASTER_FUNCTIONS(name, draw, ...)                                                          \
+    RASTER_FUNCTION(name##_opaque, draw, BLEND_OPAQUE, __VA_ARGS__)                                \
+    RASTER_FUNCTION(name##_alpha, draw, BLEND_ALPHA, __VA_ARGS__)                                  \
+    RASTER_FUNCTION(name##_additive, draw, BLEND_ADDITIVE, __VA_ARGS__)                            \
+    static const RasterFunction name[] = {[BLEND_OPAQUE] = name##_opaque,                          \
+                                          [BLEND_ALPHA] = name##_alpha,                            \
+                                          [BLEND_ADDITIVE] = name##_additive}
+#define RASTER_FUNCTION(name, draw, ...)                                                           \
     static void name(Tile *tile, const Item *item, const void *footprint, Patch patch) {           \
         draw(tile, item, footprint, patch, __VA_ARGS__);                                           \
     }

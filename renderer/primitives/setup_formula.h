@@ -14,34 +14,33 @@ FORMULA Ints pixel_after(Floats edge, Floats size) {
     return to_ints(floats_min(floats_max(edge, ZEROS), size) + (1.0F - SAMPLE_OFFSET));
 }
 
-// The pixels whose sample points lie in an outline. `right` and `bottom` are past the last.
+// The pixels whose sample points lie in the bounds. `right` and `bottom` are past the last.
 STRUCT(PixelBox) {
     Ints left, top, right, bottom;
     Mask shows;
 };
 
-FORMULA PixelBox outline_pixels(Lens lens, Outline outline) {
-    Floats width = 2.0F * lens.center_x, height = 2.0F * lens.center_y;
-    Ints left = pixel_after(outline.left, width), right = pixel_after(outline.right, width);
-    Ints top = pixel_after(outline.top, height), bottom = pixel_after(outline.bottom, height);
-    Mask ordered = BOTH(outline.left < outline.right, outline.top < outline.bottom); // so no NaN
-    Mask shows = BOTH(BOTH(outline.shows, ordered), BOTH(left < right, top < bottom));
+FORMULA PixelBox bounds_pixels(Projection proj, ScreenBounds bounds) {
+    Floats width = 2.0F * proj.center_x, height = 2.0F * proj.center_y;
+    Ints left = pixel_after(bounds.left, width), right = pixel_after(bounds.right, width);
+    Ints top = pixel_after(bounds.top, height), bottom = pixel_after(bounds.bottom, height);
+    Mask ordered = BOTH(bounds.left < bounds.right, bounds.top < bounds.bottom); // so no NaN
+    Mask shows = BOTH(BOTH(bounds.shows, ordered), BOTH(left < right, top < bottom));
     return MAKE(PixelBox)(left, top, right, bottom, shows);
 }
 
-FORMULA Outline outline_replace(Outline outline, Mask where, Floats left, Floats top, Floats right,
-                                Floats bottom) {
-    outline.left = floats_choose(where, left, outline.left);
-    outline.top = floats_choose(where, top, outline.top);
-    outline.right = floats_choose(where, right, outline.right);
-    outline.bottom = floats_choose(where, bottom, outline.bottom);
-    return outline;
+FORMULA ScreenBounds bounds_replace(ScreenBounds bounds, Mask where, Floats left, Floats top,
+                                    Floats right, Floats bottom) {
+    bounds.left = floats_choose(where, left, bounds.left);
+    bounds.top = floats_choose(where, top, bounds.top);
+    bounds.right = floats_choose(where, right, bounds.right);
+    bounds.bottom = floats_choose(where, bottom, bounds.bottom);
+    return bounds;
 }
 
 // A primitive that runs past the eye may reach any edge.
-FORMULA Outline outline_widen(Lens lens, Outline outline, Mask passes) {
-    return outline_replace(outline, passes, ZEROS, ZEROS, 2.0F * lens.center_x,
-                           2.0F * lens.center_y);
+FORMULA ScreenBounds bounds_widen(Projection proj, ScreenBounds bounds, Mask passes) {
+    return bounds_replace(bounds, passes, ZEROS, ZEROS, 2.0F * proj.center_x, 2.0F * proj.center_y);
 }
 
 // The start of the final pixel that holds a position, or a place outside the picture.
@@ -51,24 +50,24 @@ FORMULA Floats pixel_holding(Floats position, Floats size, Floats supersample) {
     return floats_choose(position + SAMPLE_BIAS >= 0.0F, start, size);
 }
 
-// Where it is `tiny`, the outline becomes the one pixel of the final picture that holds (x, y).
-FORMULA Outline outline_shrink(Lens lens, Outline outline, Mask tiny, Floats x, Floats y) {
-    Floats left = pixel_holding(x, 2.0F * lens.center_x, lens.supersample);
-    Floats top = pixel_holding(y, 2.0F * lens.center_y, lens.supersample);
-    outline.nearest = floats_choose(tiny, outline.middle, outline.nearest);
-    return outline_replace(outline, tiny, left, top, left + lens.supersample,
-                           top + lens.supersample);
+// Where it is `tiny`, the bounds become the one pixel of the final picture that holds (x, y).
+FORMULA ScreenBounds bounds_shrink(Projection proj, ScreenBounds bounds, Mask tiny, Floats x,
+                                   Floats y) {
+    Floats left = pixel_holding(x, 2.0F * proj.center_x, proj.supersample);
+    Floats top = pixel_holding(y, 2.0F * proj.center_y, proj.supersample);
+    bounds.nearest = floats_choose(tiny, bounds.middle, bounds.nearest);
+    return bounds_replace(bounds, tiny, left, top, left + proj.supersample, top + proj.supersample);
 }
 
 // A Band, as kind.h describes it, or zeros where floats would place it too roughly.
-FORMULA Triple band_if(Mask exact, Triple band) {
-    return triple_choose(exact, band, triple_of(ZEROS, ZEROS, ZEROS));
+FORMULA Float3 band_if(Mask exact, Float3 band) {
+    return float3_choose(exact, band, float3_of(ZEROS, ZEROS, ZEROS));
 }
 
 // The band about the line through a pixel's number (x, y), along a way of unit length.
-FORMULA Triple band_along(Floats x, Floats y, Floats way_x, Floats way_y, Floats reach) {
+FORMULA Float3 band_along(Floats x, Floats y, Floats way_x, Floats way_y, Floats reach) {
     Mask exact =
         BOTH(floats_abs(x) + floats_abs(y) < 1e5F, floats_abs(way_x) + floats_abs(way_y) < 2.0F);
-    Triple line = triple_of(-way_y, way_x, x * way_y - y * way_x);
-    return band_if(exact, triple_scale(line, 1.0F / (reach + 0.1F)));
+    Float3 line = float3_of(-way_y, way_x, x * way_y - y * way_x);
+    return band_if(exact, float3_scale(line, 1.0F / (reach + 0.1F)));
 }

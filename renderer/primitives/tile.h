@@ -37,7 +37,7 @@ struct Tile {
             uint32_t red_blue[TILE_CELLS], green_alpha[TILE_CELLS];
             int32_t kept_depth[TILE_CELLS]; // while ALPHA_SPLIT changes `depth`
         };
-        float light[3][TILE_CELLS]; // additive ones, from 0 to 255
+        float emission[3][TILE_CELLS]; // additive ones, from 0 to 255
     };
     int left, top, width, height; // in the picture
     bool has_depth;               // this layer has written depths here
@@ -132,7 +132,7 @@ SIMD_INLINE Floats channel_floats(Ints colors, int channel) {
     return to_floats(colors >> 8 * channel & 0xff);
 }
 
-SIMD_INLINE void tile_add_light(Tile *tile, int cell, int channel, Ints mask, Floats light) {
-    float *sum = tile->light[channel] + cell;
-    floats_store(sum, floats_load(sum) + (Floats)(mask & (Ints)light));
+SIMD_INLINE void tile_add_emission(Tile *tile, int cell, int channel, Ints mask, Floats emission) {
+    float *sum = tile->emission[channel] + cell;
+    floats_store(sum, floats_load(sum) + (Floats)(mask & (Ints)emission));
 }

@@ -3,10 +3,10 @@
 #include "kinds/quad.glsl"
 #include "renderer/primitives/glyph/glyph_formula.h"
 
-PASSED ivec3 glyph_letters; // the addresses of its lettering and of its first letter, and how many
-PASSED vec3 glyph_caption;  // its width and height in lines, and the share of slack before a line
+PASSED ivec3 glyph_run;    // the addresses of its layout and of its first glyph, and how many
+PASSED vec3 glyph_caption; // its width and height in lines, and the share of slack before a line
 
-// It bounds a pixel's work, whatever marks are heaped on one letter.
+// It bounds a pixel's work, whatever accents are heaped on one glyph.
 const int GLYPH_MOST_NEAR = 64;
 
 float glyph_float(int address) {
@@ -19,31 +19,31 @@ TextLayoutRecord read_text_layout(int address) {
     return text_layout;
 }
 
-#ifdef MARKS
-Mark glyph_mark(Pose pose) {
+#ifdef SETUP_STAGE
+PrimitiveSetup glyph_setup(Pose pose) {
     TextLayoutRecord text_layout = read_text_layout(item.text_layout);
     uint source = block.sources[COLUMN_TEXT];
     int code = source_exists(source) ? int(read_float(source, pose.row, 0)) : 0;
     int caption = text_layout.captions + code * CAPTION_WORDS;
     int first = int(sheet_word(caption + CAPTION_FIRST));
-    glyph_letters = ivec3(item.text_layout, text_layout.letters + first * LETTER_WORDS,
-                          sheet_word(caption + CAPTION_COUNT));
+    glyph_run = ivec3(item.text_layout, text_layout.glyphs + first * PLACED_WORDS,
+                      sheet_word(caption + CAPTION_COUNT));
     vec2 lines = vec2(glyph_float(caption + CAPTION_WIDTH), glyph_float(caption + CAPTION_HEIGHT));
     glyph_caption = vec3(lines, clamp((1.0 - item.shift.x) / 2.0, 0.0, 1.0));
     pose.size.xy = pose.size.y * lines;
-    return quad_mark(pose);
+    return quad_setup(pose);
 }
 #endif
 
-vec2 glyph_origin(int letter) {
-    int address = glyph_letters.y + letter * LETTER_WORDS;
-    float indent = glyph_float(address + LETTER_SLACK) * glyph_caption.z;
-    return vec2(glyph_float(address + LETTER_X) + indent, glyph_float(address + LETTER_Y));
+vec2 glyph_origin(int placed) {
+    int address = glyph_run.y + placed * PLACED_WORDS;
+    float indent = glyph_float(address + PLACED_SLACK) * glyph_caption.z;
+    return vec2(glyph_float(address + PLACED_X) + indent, glyph_float(address + PLACED_Y));
 }
 
-// The first letter from `first` on that lies below `line`, or on that baseline and right of `x`.
+// The first glyph from `first` on that lies below `line`, or on that baseline and right of `x`.
 int glyph_find(int first, float line, float x) {
-    for (int count = glyph_letters.z - first; count > 0;) {
+    for (int count = glyph_run.z - first; count > 0;) {
         int skipped = count >> 1;
         vec2 origin = glyph_origin(first + skipped);
         bool before = origin.y < line || origin.y == line && origin.x < x;
@@ -53,50 +53,51 @@ int glyph_find(int first, float line, float x) {
     return first;
 }
 
-float glyph_texel(int cover, int index) {
-    return float(int(sheet_word(cover + (index >> 2)) >> 8 * (index & 3) & 255u));
+float glyph_texel(int texels, int index) {
+    return float(int(sheet_word(texels + (index >> 2)) >> 8 * (index & 3) & 255u));
 }
 
-// At a point that is counted from the letter's origin.
-float glyph_cover(int letter, vec2 point, int level, float gain) {
-    int place = int(sheet_word(glyph_letters.y + letter * LETTER_WORDS + LETTER_GLYPH_BITMAP));
-    int glyph_bitmap = int(texelFetch(table, glyph_letters.x + TEXELS_TextLayoutRecord + place).x);
+// At a point that is counted from the glyph's origin.
+float glyph_sample(int placed, vec2 point, int level, float gain) {
+    int place = int(sheet_word(glyph_run.y + placed * PLACED_WORDS + PLACED_BITMAP));
+    int glyph_bitmap = int(texelFetch(table, glyph_run.x + TEXELS_TextLayoutRecord + place).x);
     int at = glyph_bitmap + level * GLYPH_BITMAP_LEVEL_WORDS;
     ivec2 size = ivec2(sheet_word(at + GLYPH_BITMAP_WIDTH), sheet_word(at + GLYPH_BITMAP_HEIGHT));
     vec2 origin = vec2(glyph_float(at + GLYPH_BITMAP_X), glyph_float(at + GLYPH_BITMAP_Y));
     vec2 texel = point * glyph_float(at + GLYPH_BITMAP_SCALE) + origin;
     if (!(all(greaterThan(texel, vec2(0))) && all(lessThan(texel, vec2(size - 1)))))
         return 0.0;
-    int cover = glyph_bitmap + GLYPH_BITMAP_LEVELS * GLYPH_BITMAP_LEVEL_WORDS;
+    int texels = glyph_bitmap + GLYPH_BITMAP_LEVELS * GLYPH_BITMAP_LEVEL_WORDS;
     int index = int(sheet_word(at + GLYPH_BITMAP_OFFSET)) + int(texel.y) * size.x + int(texel.x);
-    return glyph_coverage(glyph_texel(cover, index), glyph_texel(cover, index + 1),
-                          glyph_texel(cover, index + size.x), glyph_texel(cover, index + size.x + 1),
-                          fract(texel.x), fract(texel.y), gain);
+    vec2 upper = vec2(glyph_texel(texels, index), glyph_texel(texels, index + 1));
+    vec2 lower = vec2(glyph_texel(texels, index + size.x), glyph_texel(texels, index + size.x + 1));
+    return glyph_coverage(upper.x, upper.y, lower.x, lower.y, fract(texel.x), fract(texel.y), gain);
 }
 
-void glyph_paint(vec2 pixel, inout Paint paint) {
-    QuadPoint place = quad_locate(pixel, paint);
+void glyph_shade(vec2 pixel, inout Material material) {
+    QuadPoint place = quad_locate(pixel, material);
     vec2 point = (vec2(place.u, place.v) + 1.0) * 0.5 * glyph_caption.xy;
-    float coarseness = (quad_derivative(quad_map(), place, 0, glyph_caption.x, glyph_caption.y) +
-                        quad_derivative(quad_map(), place, 1, glyph_caption.x, glyph_caption.y)) / 2.0;
+    float across = quad_derivative(quad_map(), place, 0, glyph_caption.x, glyph_caption.y);
+    float down = quad_derivative(quad_map(), place, 1, glyph_caption.x, glyph_caption.y);
+    float coarseness = (across + down) / 2.0;
     int level = glyph_mip_level(coarseness);
     float gain = glyph_gain(coarseness);
 
-    // Only a letter whose origin is between these two can reach the point.
-    vec4 ink = read_text_layout(glyph_letters.x).ink;
+    // Only a glyph whose origin is between these two can reach the point.
+    vec4 ink = read_text_layout(glyph_run.x).ink;
     float spread = (GLYPH_BITMAP_RAMP + 0.5) * exp2(0.5 * float(level)) / GLYPH_BITMAP_FINEST;
     vec2 least = point - ink.zw - spread, greatest = point - ink.xy + spread;
     float clear = 1.0;
-    int letter = paint.found ? glyph_find(0, least.y, least.x) : glyph_letters.z;
-    for (int i = 0; i < GLYPH_MOST_NEAR && letter < glyph_letters.z; i++) {
-        vec2 origin = glyph_origin(letter);
+    int placed = material.found ? glyph_find(0, least.y, least.x) : glyph_run.z;
+    for (int i = 0; i < GLYPH_MOST_NEAR && placed < glyph_run.z; i++) {
+        vec2 origin = glyph_origin(placed);
         if (origin.y > greatest.y)
             break;
         if (origin.x < least.x || origin.x > greatest.x) // skip to those near, or to the next line
-            letter = glyph_find(letter + 1, origin.y, origin.x < least.x ? least.x : 3e38);
+            placed = glyph_find(placed + 1, origin.y, origin.x < least.x ? least.x : 3e38);
         else
-            clear *= 1.0 - glyph_cover(letter++, point - origin, level, gain);
+            clear *= 1.0 - glyph_sample(placed++, point - origin, level, gain);
     }
-    paint.cover = 1.0 - clear;
-    paint.found = paint.found && clear < 1.0;
+    material.coverage = 1.0 - clear;
+    material.found = material.found && clear < 1.0;
 }

@@ -11,7 +11,7 @@ PASSED vec3 quad_depths; // the changes of z per u and per v, and the radius of 
 PASSED ivec4 quad_level;
 PASSED int quad_levels;
 
-#ifdef MARKS
+#ifdef SETUP_STAGE
 QuadStyle quad_style() {
     bool rounded = has(item.flags, FLAG_ROUND);
     bool glow = SHADING && rounded && has(item.flags, FLAG_SOFT);
@@ -26,8 +26,8 @@ QuadPose quad_pose(Pose pose) {
                     pose.heading.y);
 }
 
-ScreenQuad place_flat(inout Mark mark, Pose pose, vec2 mirror) {
-    ScreenQuad quad = flat_quad(batch_lens(), quad_style(), quad_pose(pose), true);
+ScreenQuad place_flat(inout PrimitiveSetup setup, Pose pose, vec2 mirror) {
+    ScreenQuad quad = flat_quad(batch_proj(), quad_style(), quad_pose(pose), true);
     QuadMap map = flat_quad_map(quad.half_width * mirror.x, quad.half_height * mirror.y,
                                 pose.heading.x, pose.heading.y, pose.position.z);
     quad_origin = vec2(quad.x, quad.y) - SAMPLE_OFFSET;
@@ -36,14 +36,14 @@ ScreenQuad place_flat(inout Mark mark, Pose pose, vec2 mirror) {
     quad_w = map.w;
     quad_depths = vec3(0, 0, max(quad.half_width, quad.half_height) / pixels_per_unit(map.z[0]));
     if (TURNS)
-        mark.band = flat_quad_band(map, quad_origin.x, quad_origin.y);
+        setup.band = flat_quad_band(map, quad_origin.x, quad_origin.y);
     return quad;
 }
 
-// GLSL port of pose_face(): its right and top, and its stretched height.
+// GLSL port of pose_billboard_axes(): its right and top, and its stretched height.
 mat2x3 face(inout Pose pose) {
     FacingRecord facing = read_facing();
-    if (FORMS && has(item.flags, FLAG_ORIENTED)) {
+    if (RARE_COLUMNS && has(item.flags, FLAG_ORIENTED)) {
         mat3 axes = row_axes(facing, pose.row);
         return mat2x3(axes[0], axes[1] * facing.upright);
     }
@@ -58,22 +58,22 @@ mat2x3 face(inout Pose pose) {
     return mat2x3(vec3(right.x, right.y, 0), up * facing.upright);
 }
 
-ScreenQuad place_tilted(inout Mark mark, Pose pose, vec2 mirror) {
+ScreenQuad place_tilted(inout PrimitiveSetup setup, Pose pose, vec2 mirror) {
     mat2x3 axes = face(pose);
-    TiltedQuad quad = tilted_quad(batch_lens(), quad_style(), quad_pose(pose), axes[0], axes[1],
+    TiltedQuad quad = tilted_quad(batch_proj(), quad_style(), quad_pose(pose), axes[0], axes[1],
                                   mirror.x, mirror.y);
     quad_origin = batch.center - SAMPLE_OFFSET;
     quad_u = quad.u;
     quad_v = quad.v;
     quad_w = quad.w;
     quad_depths = vec3(quad.z.yz, quad.radius);
-    mark.band = quad.band;
+    setup.band = quad.band;
     return quad.screen;
 }
 
 // GLSL port of choose_texels() in kernel_setup.c: the mip level, and the tint by the frame's corner
 // and, for a tiny sprite, by its mean.
-void choose_texels(inout Mark mark, Pose pose, ScreenQuad quad, bool tiny) {
+void choose_texels(inout PrimitiveSetup setup, Pose pose, ScreenQuad quad, bool tiny) {
     int frame = pose.step;
     if (item.sequence >= 0)
         frame = int(sheet_word(item.sequence + pose.step) % uint(item.frame_count));
@@ -84,48 +84,48 @@ void choose_texels(inout Mark mark, Pose pose, ScreenQuad quad, bool tiny) {
                      ? ivec4(item.frame_size, texels, item.last_level)
                      : find_level(ivec2(item.levels, texels), item.frame_size, level);
     if (has(item.flags, FLAG_CORNER))
-        mark.color = color_product(mark.color, color_split(sheet_word(texels + TEXEL_CORNER)));
+        setup.color = color_product(setup.color, color_split(sheet_word(texels + TEXEL_CORNER)));
     if (!tiny)
         return;
     // A cut-out's mean is the next word.
     uvec4 mean = color_split(sheet_word(texels + TEXEL_MEAN + int(batch.blend == BLEND_OPAQUE)));
     if (has(item.flags, FLAG_WHITE))
         mean.rgb = uvec3(255);
-    mark.color = color_product(mark.color, mean);
-    mark.light *= float(int(mean.a)) / 255.0;
+    setup.color = color_product(setup.color, mean);
+    setup.emission *= float(int(mean.a)) / 255.0;
 }
 
-Mark quad_mark(Pose pose) {
-    Mark mark = mark_of(pose);
+PrimitiveSetup quad_setup(Pose pose) {
+    PrimitiveSetup setup = setup_of(pose);
     vec2 mirror = row_mirror(pose.row);
     ScreenQuad quad;
     if (TILTS && has(item.flags, FLAG_TILTED))
-        quad = place_tilted(mark, pose, mirror);
+        quad = place_tilted(setup, pose, mirror);
     else
-        quad = place_flat(mark, pose, mirror);
-    mark.outline = quad.outline;
-    mark.outline.shows = mark.outline.shows && is_finite(pose.heading.x);
+        quad = place_flat(setup, pose, mirror);
+    setup.bounds = quad.bounds;
+    setup.bounds.shows = setup.bounds.shows && is_finite(pose.heading.x);
     bool tiny = quad_is_tiny(quad_style(), quad);
     quad_level = ivec4(0);
     quad_levels = item.levels;
     if (TEXTURES && has(item.flags, FLAG_TEXTURED))
-        choose_texels(mark, pose, quad, tiny);
+        choose_texels(setup, pose, quad, tiny);
     if (tiny)
-        shrink_to_pixel(mark, vec2(quad.x, quad.y), quad_area(batch_lens(), quad_style(), quad));
-    return mark;
+        shrink_to_pixel(setup, vec2(quad.x, quad.y), quad_area(batch_proj(), quad_style(), quad));
+    return setup;
 }
 #endif
 
 QuadMap quad_map() {
-    return QuadMap(quad_u, quad_v, quad_w, vec3(mark_z, quad_depths.xy), quad_depths.z);
+    return QuadMap(quad_u, quad_v, quad_w, vec3(setup_z, quad_depths.xy), quad_depths.z);
 }
 
 // Finds a pixel in the quad's rectangle, with its depth.
-QuadPoint quad_locate(vec2 pixel, inout Paint paint) {
+QuadPoint quad_locate(vec2 pixel, inout Material material) {
     vec2 away = pixel - quad_origin;
     QuadPoint point = quad_point(quad_map(), away.x, away.y, TURNS, TILTS);
-    paint.found = point.inside;
-    paint.z = point.z;
+    material.found = point.inside;
+    material.z = point.z;
     return point;
 }
 
@@ -135,20 +135,20 @@ ivec4 tilted_level(QuadPoint point) {
     return find_level(ivec2(quad_levels, quad_level.z), quad_level.xy, level);
 }
 
-void quad_paint(vec2 pixel, inout Paint paint) {
-    QuadPoint point = quad_locate(pixel, paint);
-    paint.found = paint.found && (point.rest > 0.0 || !has(mark_flags, FLAG_ROUND));
+void quad_shade(vec2 pixel, inout Material material) {
+    QuadPoint point = quad_locate(pixel, material);
+    material.found = material.found && (point.rest > 0.0 || !has(setup_flags, FLAG_ROUND));
 #ifdef DISCARDS // which spares the rest
-    if (!paint.found)
+    if (!material.found)
         discard;
 #endif
-    paint.cover = glow_coverage(point);
-    if (SHADING && has(mark_flags, FLAG_LIT)) {
-        paint.normal = impostor_normal(point);
-        paint.z += paint.normal.z * quad_depths.z;
+    material.coverage = glow_coverage(point);
+    if (SHADING && has(setup_flags, FLAG_LIT)) {
+        material.normal = impostor_normal(point);
+        material.z += material.normal.z * quad_depths.z;
     }
-    if (TEXTURES && has(mark_flags, FLAG_TEXTURED)) {
-        ivec4 level = TILTS && has(mark_flags, FLAG_TILTED) ? tilted_level(point) : quad_level;
-        paint.texel = read_level(level, point.u, point.v, mark_flags);
+    if (TEXTURES && has(setup_flags, FLAG_TEXTURED)) {
+        ivec4 level = TILTS && has(setup_flags, FLAG_TILTED) ? tilted_level(point) : quad_level;
+        material.texel = read_level(level, point.u, point.v, setup_flags);
     }
 }

@@ -4,13 +4,13 @@
 enum { TOGETHER = 4 }; // rows to a prefetch; no more than the fewest lanes
 
 // It fills whole vectors, whose lanes past the last row are out of view.
-static void find_slots(const Field *field, const Pose *pose, size_t count, bool dressed,
+static void find_slots(const Field *field, const Pose *pose, size_t count, bool colored,
                        uint32_t *restrict slots) {
     const Spreading spreading = field->spreading;
     const int width = field->width, area = field->width * field->height;
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
         Points points = points_of(spreading, pose, i);
-        Ints shows = dressed ? points.shows & pose_shows(pose, i) : points.shows;
+        Ints shows = colored ? points.shows & pose_shows(pose, i) : points.shows;
         shows &= LANE_NUMBERS < (int)(count - i);
         ints_store(slots + i,
                    choose(shows, points.y * width + points.x, area + (int)i + LANE_NUMBERS));
@@ -19,9 +19,9 @@ static void find_slots(const Field *field, const Pose *pose, size_t count, bool 
 
 // The next run arrives from memory while this one is counted: `upcoming` has a row for each slot.
 static void count_slots(const Counts *counts, uint8_t *restrict bytes, const uint32_t *slots,
-                        size_t count, const char *upcoming, size_t row_size) {
+                        size_t count, const char *next_rows, size_t row_size) {
     for (size_t first = 0; first < count; first += TOGETHER) {
-        __builtin_prefetch(upcoming + first * row_size);
+        __builtin_prefetch(next_rows + first * row_size);
         for (size_t i = first; i < first + TOGETHER; i++)
             if (__builtin_expect(!++bytes[slots[i]], 0))
                 atomic_fetch_add_explicit(&counts->carries[slots[i]], 1, memory_order_relaxed);
@@ -29,16 +29,16 @@ static void count_slots(const Counts *counts, uint8_t *restrict bytes, const uin
 }
 
 static void count_span(const Counts *counts, const Span *span, Pose *pose, uint8_t *bytes) {
-    const bool dressed = item_hides_rows(span->item);
+    const bool colored = item_hides_rows(span->item);
     const Chunk *chunk = sprites_chunk(span->item->now.sprites, COLUMN_POSITION, span->first);
     const size_t row_size = chunk ? chunk_row_size(chunk) : 0;
     uint32_t slots[RUN_ROWS];
     for (size_t row = 0; row < span->rows; row += RUN_ROWS) {
         size_t count = run_length(row, span->rows);
         pose_place(pose, span, row, count);
-        if (dressed)
+        if (colored)
             pose_color(pose, span, row, count);
-        find_slots(counts->field, pose, count, dressed, slots);
+        find_slots(counts->field, pose, count, colored, slots);
         size_t ahead = row + count + RUN_ROWS <= span->rows ? row + count : row;
         const char *rows = chunk ? chunk->data : (const void *)slots;
         count_slots(counts, bytes, slots, count, rows + ahead * row_size, row_size);

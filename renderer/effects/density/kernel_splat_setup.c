@@ -18,9 +18,9 @@ static void read_run(Sorter *sorter, const Span *span, size_t count, bool points
     Pose *restrict pose = &sorter->pose;
     double *weights = sorter->unsorted->weights + row, *values = sorter->unsorted->values + row;
     pose_place(pose, span, row, count);
-    (points ? pose_color : pose_dress)(pose, span, row, count);
+    (points ? pose_color : pose_size_and_color)(pose, span, row, count);
     if (!points && item_rotates(span->item))
-        pose_turn(pose, span, row, count);
+        pose_rotation_and_frame(pose, span, row, count);
     animated_weights(now, span->first + row, count, weights);
     if (sprites_have_values(now->sprites))
         animated_values(now, span->first + row, count, values);

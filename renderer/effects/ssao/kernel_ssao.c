@@ -3,32 +3,32 @@
 #include "renderer/effects/simd_math.h"
 #include "renderer/effects/ssao/ssao_stages.h"
 
-SIMD_INLINE Floats depth_of_keys(const SsaoPass *relief, Ints keys) {
-    Ints ordered = (Ints)(((Bits)keys & ~relief->layer->rank_mask) << 2);
+SIMD_INLINE Floats depth_of_keys(const SsaoPass *ssao, Ints keys) {
+    Ints ordered = (Ints)(((Bits)keys & ~ssao->layer->rank_mask) << 2);
     Floats depth = (Floats)choose(ordered < 0, ordered & INT32_MAX, ~ordered);
-    if (!relief->layer->view->orthographic)
+    if (!ssao->layer->view->orthographic)
         depth = floats_log2(floats_abs(depth));
-    depth = within(depth * relief->shading.relief, -SSAO_LIMIT, SSAO_LIMIT);
+    depth = within(depth * ssao->shading.depth_scale, -SSAO_LIMIT, SSAO_LIMIT);
     return floats_choose(keys == KEY_CLEAR, floats_of(SSAO_EMPTY), depth);
 }
 
 // Fills a slab's rows from `first` up to `end` with the depths of the picture's, `top` further on.
 static void read_depths(const SsaoPass *shared, Slab slab, int top, int first, int end) {
-    const SsaoPass *restrict relief = shared;
-    const int width = relief->target->width;
+    const SsaoPass *restrict ssao = shared;
+    const int width = ssao->target->width;
     for (int row = first; row < end; row++) {
         float *restrict depths = slab_row(slab, row);
-        if (top + row < 0 || top + row >= relief->target->height) {
+        if (top + row < 0 || top + row >= ssao->target->height) {
             for (int x = 0; x < width; x += SIMD_WIDTH)
                 floats_store(depths + x, floats_of(SSAO_OUTSIDE));
             continue;
         }
-        const int32_t *keys = relief->target->keys + (size_t)(top + row) * (size_t)width;
+        const int32_t *keys = ssao->target->keys + (size_t)(top + row) * (size_t)width;
         int x = 0;
         for (; x + SIMD_WIDTH <= width; x += SIMD_WIDTH)
-            floats_store(depths + x, depth_of_keys(relief, ints_load(keys + x)));
+            floats_store(depths + x, depth_of_keys(ssao, ints_load(keys + x)));
         for (; x < width; x++)
-            depths[x] = depth_of_keys(relief, ints_of(keys[x]))[0];
+            depths[x] = depth_of_keys(ssao, ints_of(keys[x]))[0];
     }
 }
 
@@ -53,11 +53,11 @@ SIMD_INLINE Floats side_of(Ints column, int row) {
     return to_floats(1 - 2 * ((column + row) & 1));
 }
 
-static void reduce_row(const SsaoPass *relief, const SsaoScratch *own, int row) {
-    const SsaoTaps *shading = &relief->shading;
+static void reduce_row(const SsaoPass *ssao, const SsaoScratch *own, int row) {
+    const SsaoTaps *shading = &ssao->shading;
     const int step = shading->step, columns = shading->columns;
-    float *line = own->lines.origin, *cells = slab_row(relief->cells, row);
-    read_depths(relief, own->depths, row * step, 0, step);
+    float *line = own->lines.origin, *cells = slab_row(ssao->cells, row);
+    read_depths(ssao, own->depths, row * step, 0, step);
     for (int x = 0; x < columns * step; x += SIMD_WIDTH) {
         Floats side = side_of(cells_of(to_floats(x + LANE_NUMBERS), step), row);
         floats_store(line + x, merge_rows(shading, own->depths, x, side));
@@ -75,15 +75,15 @@ static void reduce_row(const SsaoPass *relief, const SsaoScratch *own, int row) 
     }
 }
 
-static int band_end(const SsaoPass *relief, size_t band) {
-    bool wanted = !drawing_cancelled(relief->drawing);
-    return wanted ? MIN(((int)band + 1) * SSAO_BAND, relief->shading.rows) : 0;
+static int band_end(const SsaoPass *ssao, size_t band) {
+    bool wanted = !drawing_cancelled(ssao->drawing);
+    return wanted ? MIN(((int)band + 1) * SSAO_BAND, ssao->shading.rows) : 0;
 }
 
 void KERNEL(ssao_reduce)(void *context, size_t band) {
-    const SsaoPass *relief = context;
-    for (int row = (int)band * SSAO_BAND; row < band_end(relief, band); row++)
-        reduce_row(relief, &relief->scratch[thread_pool_index()], row);
+    const SsaoPass *ssao = context;
+    for (int row = (int)band * SSAO_BAND; row < band_end(ssao, band); row++)
+        reduce_row(ssao, &ssao->scratch[thread_pool_index()], row);
 }
 
 static void find_offsets(ptrdiff_t *offsets, const Tap *taps, int count, Slab slab) {
@@ -102,18 +102,18 @@ SIMD_INLINE Floats occlusion_at(const float *at, const Tap *taps, const ptrdiff_
 }
 
 void KERNEL(ssao_occlude)(void *context, size_t band) {
-    const SsaoPass *relief = context;
-    const SsaoTaps *shading = &relief->shading;
+    const SsaoPass *ssao = context;
+    const SsaoTaps *shading = &ssao->shading;
     ptrdiff_t offsets[FAR_TAPS];
-    find_offsets(offsets, shading->distant, FAR_TAPS, relief->cells);
-    for (int row = (int)band * SSAO_BAND; row < band_end(relief, band); row++)
+    find_offsets(offsets, shading->distant, FAR_TAPS, ssao->cells);
+    for (int row = (int)band * SSAO_BAND; row < band_end(ssao, band); row++)
         for (int column = 0; column < shading->columns; column += SIMD_WIDTH) {
-            const float *at = slab_row(relief->cells, row) + column;
+            const float *at = slab_row(ssao->cells, row) + column;
             Ints filled = ssao_filled(floats_load(at));
             if (!mask_bits(filled))
                 continue;
             Floats occlusion = occlusion_at(at, shading->distant, offsets, FAR_TAPS);
-            floats_store(slab_row(relief->occlusion, row) + column,
+            floats_store(slab_row(ssao->occlusion, row) + column,
                          floats_choose(filled, occlusion, floats_of(0)));
         }
 }
@@ -132,12 +132,12 @@ static const float *spread_line(const SsaoTaps *shading, const float *cells, flo
     return line + (step + 1) / 2;
 }
 
-static Spread spread_row(const SsaoPass *relief, Slab lines, int row) {
-    const SsaoTaps *shading = &relief->shading;
+static Spread spread_row(const SsaoPass *ssao, Slab lines, int row) {
+    const SsaoTaps *shading = &ssao->shading;
     int line = 2 * (row & 1);
     return (Spread){
-        spread_line(shading, slab_row(relief->cells, row), slab_row(lines, line)),
-        spread_line(shading, slab_row(relief->occlusion, row), slab_row(lines, line + 1))};
+        spread_line(shading, slab_row(ssao->cells, row), slab_row(lines, line)),
+        spread_line(shading, slab_row(ssao->occlusion, row), slab_row(lines, line + 1))};
 }
 
 // What shades one row of pixels.
@@ -189,22 +189,22 @@ static void shade_row(const Shader *restrict shader, const float *depths, uint32
 }
 
 void KERNEL(ssao_shade)(void *context, size_t band) {
-    const SsaoPass *relief = context;
-    const SsaoScratch *own = &relief->scratch[thread_pool_index()];
-    const Target *target = relief->target;
-    const int step = relief->shading.step, margin = relief->shading.margin;
+    const SsaoPass *ssao = context;
+    const SsaoScratch *own = &ssao->scratch[thread_pool_index()];
+    const Target *target = ssao->target;
+    const int step = ssao->shading.step, margin = ssao->shading.margin;
     const int top = (int)band * SSAO_BAND * step;
-    const int end = MIN(band_end(relief, band) * step, target->height);
-    Shader shader = {.shading = relief->shading};
+    const int end = MIN(band_end(ssao, band) * step, target->height);
+    Shader shader = {.shading = ssao->shading};
     find_offsets(shader.close, shader.shading.close, NEAR_TAPS, own->depths);
     find_offsets(shader.edges, shader.shading.edges, OUTLINE_TAPS, own->depths);
-    read_depths(relief, own->depths, top, -margin, end - top + margin);
+    read_depths(ssao, own->depths, top, -margin, end - top + margin);
     for (int y = top, spread = INT32_MIN; y < end; y++) {
         float from_middle = ((float)y + 0.5F) / (float)step - 0.5F;
         int above = (int)floorf(from_middle);
         if (above != spread && shader.shading.occlusion > 0) {
-            shader.spread[0] = y == top ? spread_row(relief, own->lines, above) : shader.spread[1];
-            shader.spread[1] = spread_row(relief, own->lines, above + 1);
+            shader.spread[0] = y == top ? spread_row(ssao, own->lines, above) : shader.spread[1];
+            shader.spread[1] = spread_row(ssao, own->lines, above + 1);
             spread = above;
         }
         shader.down = from_middle - (float)above;

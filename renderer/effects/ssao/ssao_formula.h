@@ -1,8 +1,8 @@
 // Ambient occlusion and outlines, from depths alone.
 //
-// Depths are a relief, measured in pixels. A place is occluded as far as the relief rises on both
-// sides of it, so a plane at any tilt, and whatever is convex, stays light. Near pairs of taps are
-// read at each pixel. Far ones are read on a coarse grid, whose cells pixels then take from.
+// Depths are a height field, measured in pixels. A place is occluded as far as the field rises on
+// both sides of it, so a plane at any tilt, and whatever is convex, stays light. Near pairs of taps
+// are read at each pixel. Far ones are read on a coarse grid, whose cells pixels then take from.
 #pragma once
 
 #include "base/formula.h"

@@ -14,16 +14,16 @@ static bool slab_init(Slab *slab, Arena *arena, int width, int height, int margi
     return true;
 }
 
-static bool make_slabs(SsaoPass *relief, Arena *arena, int threads) {
-    const SsaoTaps *shading = &relief->shading;
+static bool make_slabs(SsaoPass *ssao, Arena *arena, int threads) {
+    const SsaoTaps *shading = &ssao->shading;
     const int step = shading->step, columns = shading->columns, rows = shading->rows;
     const int width = (columns + 2) * step;
-    relief->scratch = arena_alloc(arena, (size_t)threads * sizeof *relief->scratch);
-    bool ok = relief->scratch &&
-              slab_init(&relief->cells, arena, columns, rows, shading->grid_margin, SSAO_OUTSIDE) &&
-              slab_init(&relief->occlusion, arena, columns, rows, 1, 0);
+    ssao->scratch = arena_alloc(arena, (size_t)threads * sizeof *ssao->scratch);
+    bool ok = ssao->scratch &&
+              slab_init(&ssao->cells, arena, columns, rows, shading->grid_margin, SSAO_OUTSIDE) &&
+              slab_init(&ssao->occlusion, arena, columns, rows, 1, 0);
     for (int i = 0; ok && i < threads; i++) {
-        SsaoScratch *own = &relief->scratch[i];
+        SsaoScratch *own = &ssao->scratch[i];
         ok = slab_init(&own->depths, arena, width, SSAO_BAND * step, shading->margin,
                        SSAO_OUTSIDE) &&
              slab_init(&own->lines, arena, width + step, SSAO_LINES, 0, 0) &&
@@ -33,17 +33,17 @@ static bool make_slabs(SsaoPass *relief, Arena *arena, int threads) {
 }
 
 bool effects_apply(const Plan *plan, const Pass *pass, Target *target, ThreadPool *pool) {
-    SsaoPass relief = {.drawing = &plan->drawing, .layer = pass->layer, .target = target};
+    SsaoPass ssao = {.drawing = &plan->drawing, .layer = pass->layer, .target = target};
     Arena arena = {0};
-    ssao_taps_init(&relief.shading, plan, pass->layer);
-    size_t bands = (size_t)(relief.shading.rows + SSAO_BAND - 1) / SSAO_BAND;
-    bool ok = make_slabs(&relief, &arena, thread_pool_size(pool));
-    if (ok && relief.shading.occlusion > 0) {
-        thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_reduce), &relief);
-        thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_occlude), &relief);
+    ssao_taps_init(&ssao.shading, plan, pass->layer);
+    size_t bands = (size_t)(ssao.shading.rows + SSAO_BAND - 1) / SSAO_BAND;
+    bool ok = make_slabs(&ssao, &arena, thread_pool_size(pool));
+    if (ok && ssao.shading.occlusion > 0) {
+        thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_reduce), &ssao);
+        thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_occlude), &ssao);
     }
     if (ok)
-        thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_shade), &relief);
+        thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_shade), &ssao);
     arena_finish(&arena);
     return ok && !drawing_cancelled(&plan->drawing);
 }

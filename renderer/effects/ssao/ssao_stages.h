@@ -34,5 +34,5 @@ static inline float *slab_row(Slab slab, int row) {
     return slab.origin + row * slab.pitch;
 }
 
-typedef void SsaoStage(void *relief, size_t band);
+typedef void SsaoStage(void *ssao, size_t band);
 SsaoStage KERNEL_VERSIONS(ssao_reduce), KERNEL_VERSIONS(ssao_occlude), KERNEL_VERSIONS(ssao_shade);

@@ -32,7 +32,7 @@ void ssao_taps_init(SsaoTaps *shading, const Plan *plan, const Layer *layer) {
     *shading =
         (SsaoTaps){.occlusion = (float)setting->occlusion,
                    .outline = (float)setting->outline,
-                   .relief = (float)(view->orthographic ? view->focal : view->focal * log(2)),
+                   .depth_scale = (float)(view->orthographic ? view->focal : view->focal * log(2)),
                    .step = step,
                    .tolerance = 3.0F * (float)height / GRID_ROWS,
                    .columns = (plan->width + step - 1) / step,

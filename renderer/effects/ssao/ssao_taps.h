@@ -13,7 +13,7 @@ typedef struct Tap {
 
 typedef struct SsaoTaps {
     float occlusion, outline; // their strengths
-    float relief;             // pixels to a unit of depth, or in perspective of its log2
+    float depth_scale;        // pixels to a unit of depth, or in perspective of its log2
     int step;                 // the side of the grid's cells
     float tolerance;          // see cell_add()
     int columns, rows;        // of the grid

@@ -1,11 +1,11 @@
-// Marks and draws ellipsoids and balls by their formulas.
+// Sets up and draws ellipsoids and balls by their formulas.
 #include "renderer/frame/sprite_pose.h"
 #include "renderer/primitives/ellipsoid/ellipsoid_formula.h"
 #include "renderer/primitives/raster.h"
 
 typedef struct Footprint {
-    Head head;
-    float form[]; // a Ball, or an Ellipsoid's inverse
+    FootprintHeader header;
+    float geometry[]; // a Ball, or an Ellipsoid's inverse
 } Footprint;
 
 static bool item_is_ball(const Item *item) {
@@ -16,7 +16,7 @@ static bool item_is_ball(const Item *item) {
 static void pose_axes(Vectors axes[3], float *greatest, const Span *span, size_t first,
                       size_t count) {
     double diameters[RUN_ROWS][3];
-    pose_orient(axes, span, first, count);
+    pose_orientations(axes, span, first, count);
     animated_diameters(&span->item->now, span->first + first, count, diameters);
     for (size_t i = 0; i < count; i++) {
         bool solid = diameters[i][0] > 0 && diameters[i][1] > 0 && diameters[i][2] > 0;
@@ -31,97 +31,98 @@ static void pose_axes(Vectors axes[3], float *greatest, const Span *span, size_t
     }
 }
 
-static void mark(PrimitiveSetup *restrict marks, const Span *span, size_t first, size_t count) {
+static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
-    const Lens lens = item_lens(item);
+    const Projection proj = item_projection(item);
     const bool ball = item_is_ball(item);
     Pose pose;
     Vectors axes[3];
     float greatest[RUN_ROWS];
     pose_place(&pose, span, first, count);
-    (ball ? pose_dress : pose_color)(&pose, span, first, count);
+    (ball ? pose_size_and_color : pose_color)(&pose, span, first, count);
     if (!ball)
         pose_axes(axes, greatest, span, first, count);
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
-        Triple center = pose_position(&pose, i);
-        Floats zoom = lens.focal / lens_divisor(lens, center.z), radius;
-        Outline outline;
+        Float3 center = pose_position(&pose, i);
+        Floats zoom = proj.focal / clip_w(proj, center.z), radius;
+        ScreenBounds bounds;
         if (ball) {
             Ball solid = {center, floats_load(pose.height + i) * 0.5F};
             radius = solid.radius;
-            outline = ball_outline(lens, solid);
-            mark_formula(marks, WORD(Footprint, form), i, &solid, FORMULA_WORDS(Ball));
+            bounds = ball_bounds(proj, solid);
+            store_formula(setups, WORD(Footprint, geometry), i, &solid, FORMULA_WORDS(Ball));
         } else {
             Floats scale = item->now.size_px ? 1 / zoom : floats_of(1);
-            Ellipsoid solid = {center, triple_scale(triple_load(&axes[0], i), scale),
-                               triple_scale(triple_load(&axes[1], i), scale),
-                               triple_scale(triple_load(&axes[2], i), scale)};
+            Ellipsoid solid = {center, float3_scale(float3_load(&axes[0], i), scale),
+                               float3_scale(float3_load(&axes[1], i), scale),
+                               float3_scale(float3_load(&axes[2], i), scale)};
             Ellipsoid inverse = ellipsoid_inverse(solid);
             radius = floats_load(greatest + i) * scale;
-            outline = ellipsoid_outline(lens, solid, radius);
-            mark_formula(marks, WORD(Footprint, form), i, &inverse, FORMULA_WORDS(Ellipsoid));
+            bounds = ellipsoid_bounds(proj, solid, radius);
+            store_formula(setups, WORD(Footprint, geometry), i, &inverse, FORMULA_WORDS(Ellipsoid));
         }
-        outline.shows &= radius > 0;
-        Floats light = item->blend == BLEND_ADDITIVE ? floats_load(pose.light + i) : floats_of(0);
-        Ints tiny = outline.shows & ball_is_tiny(lens, radius, zoom), stamp = {0};
+        bounds.shows &= radius > 0;
+        Floats emission =
+            item->blend == BLEND_ADDITIVE ? floats_load(pose.emission + i) : floats_of(0);
+        Ints tiny = bounds.shows & ball_is_tiny(proj, radius, zoom), stamp = {0};
         if (mask_bits(tiny)) {
-            light = floats_choose(tiny, light * ball_area(lens, radius, zoom), light);
-            stamp = shrink_to_pixel(&outline, tiny, center.x * zoom + lens.center_x,
-                                    center.y * zoom + lens.center_y, item, lens);
+            emission = floats_choose(tiny, emission * ball_area(proj, radius, zoom), emission);
+            stamp = shrink_to_pixel(&bounds, tiny, center.x * zoom + proj.center_x,
+                                    center.y * zoom + proj.center_y, item, proj);
         }
-        mark_outline(marks, i, count - i, item, lens, outline, stamp, ints_load(pose.color + i),
-                     light);
+        store_bounds(setups, i, count - i, item, proj, bounds, stamp, ints_load(pose.color + i),
+                     emission);
     }
 }
 
-typedef struct Caster {
+typedef struct RayCaster {
     const Item *item;
-    Lens lens;
+    Projection proj;
     bool is_ball;
     Ball ball;
     Ellipsoid inverse;
-    Triple normal; // of the pixels last located
-} Caster;
+    Float3 normal; // of the pixels last located
+} RayCaster;
 
-SIMD_INLINE Caster caster_of(const Item *item, const Footprint *footprint, bool is_ball) {
-    Caster caster = {.item = item, .lens = item_lens(item), .is_ball = is_ball};
+SIMD_INLINE RayCaster caster_of(const Item *item, const Footprint *footprint, bool is_ball) {
+    RayCaster caster = {.item = item, .proj = item_projection(item), .is_ball = is_ball};
     if (is_ball)
-        spread_formula(&caster.ball, footprint->form, FORMULA_WORDS(Ball));
+        spread_formula(&caster.ball, footprint->geometry, FORMULA_WORDS(Ball));
     else
-        spread_formula(&caster.inverse, footprint->form, FORMULA_WORDS(Ellipsoid));
+        spread_formula(&caster.inverse, footprint->geometry, FORMULA_WORDS(Ellipsoid));
     return caster;
 }
 
 SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
-    Caster *caster = state;
-    Contact contact = caster->is_ball ? ball_contact(caster->lens, caster->ball, x, y)
-                                      : ellipsoid_contact(caster->lens, caster->inverse, x, y);
-    caster->normal = contact.normal;
-    return fragments_of(caster->item, contact.found, contact.z);
+    RayCaster *caster = state;
+    RayHit hit = caster->is_ball ? ball_hit(caster->proj, caster->ball, x, y)
+                                 : ellipsoid_hit(caster->proj, caster->inverse, x, y);
+    caster->normal = hit.normal;
+    return fragments_of(caster->item, hit.found, hit.z);
 }
 
-SIMD_INLINE void paint(void *state, Paint *paint) {
-    paint->normal = ((const Caster *)state)->normal;
+SIMD_INLINE void shade(void *state, Material *material) {
+    material->normal = ((const RayCaster *)state)->normal;
 }
 
 static Band band(const Item *item, const void *footprint) {
     if (item_is_ball(item))
         return (Band){0};
-    Caster caster = caster_of(item, footprint, false);
-    return band_of(ellipsoid_band(caster.lens, ellipsoid_inverse(caster.inverse)));
+    RayCaster caster = caster_of(item, footprint, false);
+    return band_of(ellipsoid_band(caster.proj, ellipsoid_inverse(caster.inverse)));
 }
 
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
                       bool is_ball) {
-    Caster caster = caster_of(item, footprint, is_ball);
+    RayCaster caster = caster_of(item, footprint, is_ball);
     Band holding = !is_ball && patch_is_vast(patch) ? band(item, footprint) : (Band){0};
-    raster(tile, footprint, patch, holding, blend, (Shader){&caster, locate, paint, TRAIT_LIT});
+    raster(tile, footprint, patch, holding, blend, (Shader){&caster, locate, shade, TRAIT_LIT});
 }
 
-DRAWERS(BALLS, draw, true);
-DRAWERS(ELLIPSOIDS, draw, false);
+RASTER_FUNCTIONS(BALLS, draw, true);
+RASTER_FUNCTIONS(ELLIPSOIDS, draw, false);
 
-static Drawer drawer(const Item *item) {
+static RasterFunction raster_function(const Item *item) {
     return (item_is_ball(item) ? BALLS : ELLIPSOIDS)[item->blend];
 }
 
@@ -129,15 +130,18 @@ static size_t words(const Item *item) {
     return WORDS(Footprint) + (item_is_ball(item) ? FORMULA_WORDS(Ball) : FORMULA_WORDS(Ellipsoid));
 }
 
-static Touch touch(const Item *item, const void *footprint, int x, int y) {
-    Caster caster = caster_of(item, footprint, item_is_ball(item));
-    Touch found = raster_touch(footprint, x, y, (Shader){&caster, locate, paint, TRAIT_LIT});
-    // Its whole rectangle is in its outline, at the depth of its centre.
-    Triple center = caster.is_ball ? caster.ball.center : caster.inverse.center;
-    found.in_outline = true;
+static PickSample pick_sample(const Item *item, const void *footprint, int x, int y) {
+    RayCaster caster = caster_of(item, footprint, item_is_ball(item));
+    PickSample found = raster_pick(footprint, x, y, (Shader){&caster, locate, shade, TRAIT_LIT});
+    // Its whole rectangle is in its bounds, at the depth of its centre.
+    Float3 center = caster.is_ball ? caster.ball.center : caster.inverse.center;
+    found.in_bounds = true;
     found.key = found.in_shape ? found.key : depth_key(item, center.z[0]);
     return found;
 }
 
-const Kernels KERNEL(ELLIPSOID_KERNELS) = {
-    .mark = mark, .words = words, .drawer = drawer, .band = band, .touch = touch};
+const Kernels KERNEL(ELLIPSOID_KERNELS) = {.setup = setup,
+                                           .words = words,
+                                           .raster_function = raster_function,
+                                           .band = band,
+                                           .pick_sample = pick_sample};

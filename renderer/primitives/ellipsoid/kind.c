@@ -1,5 +1,5 @@
 // The ellipsoid. It also draws a round sphere of a size in the world when that is seen in
-// perspective, where a quad's likeness of one would meet other solids in the wrong place.
+// perspective, where a quad's impostor of one would meet other solids in the wrong place.
 #include "renderer/primitives/kind.h"
 
 extern const Kernels KERNEL_VERSIONS(ELLIPSOID_KERNELS);

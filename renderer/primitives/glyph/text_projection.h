@@ -6,17 +6,17 @@
 #include "renderer/primitives/quad/interpolate.h"
 
 // Takes (x, y) to (rows[0].p, rows[1].p) / rows[2].p, where p = (x, y, 1).
-typedef struct Projection {
+typedef struct Homography {
     float rows[3][3];
-} Projection;
+} Homography;
 
 typedef struct TextProjection {
     float x, y;                      // the pixel that both maps count from
-    Projection to_caption, to_pixel; // their divisors are above 0 in front of the eye
+    Homography to_caption, to_pixel; // their divisors are above 0 in front of the eye
 } TextProjection;
 
-static inline Projection projection_inverse(const Projection *map) {
-    Projection inverse;
+static inline Homography homography_inverse(const Homography *map) {
+    Homography inverse;
     float determinant = 0;
     for (int i = 0; i < 3; i++) {
         const float *a = map->rows[(i + 1) % 3], *b = map->rows[(i + 2) % 3];
@@ -31,16 +31,16 @@ static inline Projection projection_inverse(const Projection *map) {
     return inverse;
 }
 
-SIMD_INLINE TextProjection sign_of(const Quad *quad, TextBlock caption) {
-    TextProjection sign = {.x = quad->x, .y = quad->y};
+SIMD_INLINE TextProjection project_text(const Quad *quad, TextBlock caption) {
+    TextProjection mapping = {.x = quad->x, .y = quad->y};
     for (int i = 0; i < 3; i++) {
         float w = quad->map.w[i];
-        sign.to_caption.rows[0][i] = (quad->map.u[i] + w) * (caption.width / 2);
-        sign.to_caption.rows[1][i] = (quad->map.v[i] + w) * (caption.height / 2);
-        sign.to_caption.rows[2][i] = w;
+        mapping.to_caption.rows[0][i] = (quad->map.u[i] + w) * (caption.width / 2);
+        mapping.to_caption.rows[1][i] = (quad->map.v[i] + w) * (caption.height / 2);
+        mapping.to_caption.rows[2][i] = w;
     }
-    sign.to_pixel = projection_inverse(&sign.to_caption);
-    return sign;
+    mapping.to_pixel = homography_inverse(&mapping.to_caption);
+    return mapping;
 }
 
 static inline float row_at(const float row[3], float x, float y) {
@@ -48,9 +48,9 @@ static inline float row_at(const float row[3], float x, float y) {
 }
 
 // The square of how many lines a pixel spans, at a point of the caption.
-static inline float sign_coarseness(const TextProjection *sign, float x, float y) {
-    const Projection *map = &sign->to_caption;
-    float divisor = row_at(sign->to_pixel.rows[2], x, y), sum = 0;
+static inline float text_coarseness(const TextProjection *mapping, float x, float y) {
+    const Homography *map = &mapping->to_caption;
+    float divisor = row_at(mapping->to_pixel.rows[2], x, y), sum = 0;
     for (int i = 0; i < 2; i++) {
         float across = map->rows[0][i] - x * map->rows[2][i];
         float down = map->rows[1][i] - y * map->rows[2][i];
@@ -60,20 +60,20 @@ static inline float sign_coarseness(const TextProjection *sign, float x, float y
 }
 
 // The pixels that a rectangle of the caption may hold, as numbers that need not be whole.
-static inline Ink sign_pixels(const TextProjection *sign, Ink box, bool tilted) {
-    const Projection *map = &sign->to_pixel;
-    Ink pixels = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+static inline FloatRect text_pixels(const TextProjection *mapping, FloatRect box, bool tilted) {
+    const Homography *map = &mapping->to_pixel;
+    FloatRect pixels = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     int behind = 0;
     for (int i = 0; i < 4; i++) {
         float x = i & 1 ? box.right : box.left, y = i & 2 ? box.bottom : box.top;
         float divisor = tilted ? row_at(map->rows[2], x, y) : 1;
-        float across = row_at(map->rows[0], x, y) / divisor + sign->x;
-        float down = row_at(map->rows[1], x, y) / divisor + sign->y;
-        pixels = ink_join(pixels, (Ink){across, down, across, down});
+        float across = row_at(map->rows[0], x, y) / divisor + mapping->x;
+        float down = row_at(map->rows[1], x, y) / divisor + mapping->y;
+        pixels = rect_union(pixels, (FloatRect){across, down, across, down});
         behind += !(divisor > 0);
     }
     if (!behind)
         return pixels;
     float far = behind < 4 ? INFINITY : -INFINITY; // one that runs past the eye may reach any edge
-    return (Ink){-far, -far, far, far};
+    return (FloatRect){-far, -far, far, far};
 }

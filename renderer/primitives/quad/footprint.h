@@ -7,7 +7,7 @@
 
 // Parallel to the screen. A plain one ends before `cosine`.
 typedef struct Flat {
-    Head head;
+    FootprintHeader header;
     float x, y;                    // its centre, as a pixel's number
     float half_width, half_height; // in pixels; below 0 to mirror a texture
     float z;
@@ -16,16 +16,16 @@ typedef struct Flat {
 } Flat;
 
 typedef struct Tilted {
-    Head head;
+    FootprintHeader header;
     QuadMap map;
     Band band; // so far, it lies as in a TiltedQuad
     uint32_t sheet;
 } Tilted;
 
 enum { LEVEL_SHIFT = 16 };
-_Static_assert(WORDS(Tilted) <= MOST_WORDS, "it must fit the marks");
+_Static_assert(WORDS(Tilted) <= MOST_WORDS, "it must fit the setups");
 
-static inline size_t sheet_word(bool tilted) {
+static inline size_t frame_word(bool tilted) {
     return tilted ? WORD(Tilted, sheet) : WORD(Flat, sheet);
 }
 
@@ -36,6 +36,6 @@ static inline bool item_is_plain(const Item *item) {
            style->anchor[1] == 0.5 && !item_rotates(item);
 }
 
-void KERNEL(quad_mark)(PrimitiveSetup *marks, const Span *span, size_t first, size_t count);
-size_t KERNEL(quad_mark_uncovered)(PrimitiveSetup *marks, const Span *span, size_t first,
-                                   size_t count, const CoarseDepth *cover);
+void KERNEL(quad_setup)(PrimitiveSetup *setups, const Span *span, size_t first, size_t count);
+size_t KERNEL(quad_setup_uncovered)(PrimitiveSetup *setups, const Span *span, size_t first,
+                                    size_t count, const CoarseDepth *coarse);

@@ -9,51 +9,53 @@ SIMD_INLINE void choose_levels(Quad *quad) {
     sampler_set_levels(&quad->sampler, texture, mip_level_for(ratio, texture->level_count - 1));
 }
 
-SIMD_INLINE void paint(void *state, Paint *paint) {
+SIMD_INLINE void shade(void *state, Material *material) {
     Quad *quad = state;
-    if (quad->look == LOOK_SPHERE)
-        paint->normal = impostor_normal(quad->point);
-    if (quad->look == LOOK_GLOW)
-        paint->cover = glow_coverage(quad->point);
-    if (quad->look != LOOK_TEXTURE)
+    if (quad->shading == SHADING_SPHERE)
+        material->normal = impostor_normal(quad->point);
+    if (quad->shading == SHADING_GLOW)
+        material->coverage = glow_coverage(quad->point);
+    if (quad->shading != SHADING_TEXTURE)
         return;
-    if (quad->form == FORM_TILTED)
+    if (quad->placement == QUAD_TILTED)
         choose_levels(quad);
-    paint->texels = sampler_read(&quad->sampler, quad->point.u, quad->point.v);
+    material->texels = sampler_read(&quad->sampler, quad->point.u, quad->point.v);
     if (quad->white)
-        paint->texels = colors_gray(colors_alpha(paint->texels));
+        material->texels = colors_gray(colors_alpha(material->texels));
 }
 
-SIMD_INLINE Shader shader_of(Quad *quad, Look look) {
-    unsigned traits = look == LOOK_TEXTURE  ? TRAIT_TEXTURED
-                      : look == LOOK_GLOW   ? TRAIT_SOFT
-                      : look == LOOK_SPHERE ? TRAIT_LIT
-                                            : 0;
-    return (Shader){quad, quad_locate, paint, traits | (look == LOOK_TEXTURE ? 0 : TRAIT_BRISK)};
+SIMD_INLINE Shader shader_of(Quad *quad, QuadShading shading) {
+    unsigned traits = shading == SHADING_TEXTURE  ? TRAIT_TEXTURED
+                      : shading == SHADING_GLOW   ? TRAIT_SOFT
+                      : shading == SHADING_SPHERE ? TRAIT_LIT
+                                                  : 0;
+    return (Shader){quad, quad_locate, shade,
+                    traits | (shading == SHADING_TEXTURE ? 0 : TRAIT_CHEAP)};
 }
 
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
-                      Form form, Look look) {
-    Quad quad = quad_of(item, footprint, form, look);
+                      Placement placement, QuadShading shading) {
+    Quad quad = quad_of(item, footprint, placement, shading);
     Band band = patch_is_large(patch) ? quad_band(&quad, footprint) : (Band){0};
-    raster(tile, footprint, patch, band, blend, shader_of(&quad, look));
+    raster(tile, footprint, patch, band, blend, shader_of(&quad, shading));
 }
 
-DRAWERS(PLAIN_HARD, draw, FORM_PLAIN, LOOK_HARD);
-DRAWERS(PLAIN_SPHERE, draw, FORM_PLAIN, LOOK_SPHERE);
-DRAWERS(PLAIN_GLOW, draw, FORM_PLAIN, LOOK_GLOW);
-DRAWERS(TURNED_HARD, draw, FORM_TURNED, LOOK_HARD);
-DRAWERS(TURNED_TEXTURE, draw, FORM_TURNED, LOOK_TEXTURE);
+RASTER_FUNCTIONS(PLAIN_HARD, draw, QUAD_PLAIN, SHADING_FLAT);
+RASTER_FUNCTIONS(PLAIN_SPHERE, draw, QUAD_PLAIN, SHADING_SPHERE);
+RASTER_FUNCTIONS(PLAIN_GLOW, draw, QUAD_PLAIN, SHADING_GLOW);
+RASTER_FUNCTIONS(TURNED_HARD, draw, QUAD_TURNED, SHADING_FLAT);
+RASTER_FUNCTIONS(TURNED_TEXTURE, draw, QUAD_TURNED, SHADING_TEXTURE);
 // These are rarer, and share a loop among looks.
-DRAWERS(TURNED, draw, FORM_TURNED, item_look(item));
-DRAWERS(TILTED, draw, FORM_TILTED, item_look(item));
+RASTER_FUNCTIONS(TURNED, draw, QUAD_TURNED, item_shading(item));
+RASTER_FUNCTIONS(TILTED, draw, QUAD_TILTED, item_shading(item));
 
-static Drawer drawer(const Item *item) {
-    static const Drawer *const OWN[FORM_COUNT][LOOK_COUNT] = {
-        [FORM_PLAIN] =
-            {[LOOK_HARD] = PLAIN_HARD, [LOOK_SPHERE] = PLAIN_SPHERE, [LOOK_GLOW] = PLAIN_GLOW},
-        [FORM_TURNED] = {[LOOK_HARD] = TURNED_HARD, [LOOK_TEXTURE] = TURNED_TEXTURE}};
-    const Drawer *own = OWN[item_form(item)][item_look(item)];
+static RasterFunction raster_function(const Item *item) {
+    static const RasterFunction *const OWN[PLACEMENT_COUNT][SHADING_COUNT] = {
+        [QUAD_PLAIN] = {[SHADING_FLAT] = PLAIN_HARD,
+                        [SHADING_SPHERE] = PLAIN_SPHERE,
+                        [SHADING_GLOW] = PLAIN_GLOW},
+        [QUAD_TURNED] = {[SHADING_FLAT] = TURNED_HARD, [SHADING_TEXTURE] = TURNED_TEXTURE}};
+    const RasterFunction *own = OWN[item_placement(item)][item_shading(item)];
     return (own ? own : item->tilted ? TILTED : TURNED)[item->blend];
 }
 
@@ -62,18 +64,18 @@ static size_t words(const Item *item) {
 }
 
 static Band band(const Item *item, const void *footprint) {
-    Quad quad = quad_of(item, footprint, item_form(item), LOOK_HARD);
+    Quad quad = quad_of(item, footprint, item_placement(item), SHADING_FLAT);
     return quad_band(&quad, footprint);
 }
 
-static Touch touch(const Item *item, const void *footprint, int x, int y) {
-    Quad quad = quad_of(item, footprint, item_form(item), item_look(item));
-    return raster_touch(footprint, x, y, shader_of(&quad, quad.look));
+static PickSample pick_sample(const Item *item, const void *footprint, int x, int y) {
+    Quad quad = quad_of(item, footprint, item_placement(item), item_shading(item));
+    return raster_pick(footprint, x, y, shader_of(&quad, quad.shading));
 }
 
-const Kernels KERNEL(QUAD_KERNELS) = {.mark = KERNEL(quad_mark),
-                                      .mark_uncovered = KERNEL(quad_mark_uncovered),
+const Kernels KERNEL(QUAD_KERNELS) = {.setup = KERNEL(quad_setup),
+                                      .setup_uncovered = KERNEL(quad_setup_uncovered),
                                       .words = words,
-                                      .drawer = drawer,
+                                      .raster_function = raster_function,
                                       .band = band,
-                                      .touch = touch};
+                                      .pick_sample = pick_sample};

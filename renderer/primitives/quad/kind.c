@@ -1,4 +1,4 @@
-// The quad: a disc, a square, a sphere's likeness, a glow or a frame of a texture.
+// The quad: a disc, a square, a sphere's impostor, a glow or a frame of a texture.
 #include "renderer/primitives/kind.h"
 
 extern const Kernels KERNEL_VERSIONS(QUAD_KERNELS);

@@ -24,7 +24,7 @@ FORMULA float quad_tiny_half(float supersample, bool additive_glow) {
 }
 
 STRUCT(QuadPose) {
-    Triple position;
+    Float3 position;
     Floats half_width, half_height; // in samples with `size_px`, or else in view units
     Floats cosine, sine;
 };
@@ -37,15 +37,15 @@ FORMULA Mask quad_has_size(QuadPose pose) {
 // In samples. A tilted quad has the size that it would have when facing the screen.
 STRUCT(ScreenQuad) {
     Floats x, y, half_width, half_height;
-    Outline outline;
+    ScreenBounds bounds;
 };
 
 // One that is parallel to the screen. Unless it is `turned`, it is upright and centred.
-FORMULA ScreenQuad flat_quad(Lens lens, QuadStyle style, QuadPose pose, bool turned) {
-    Floats z = pose.position.z, zoom = lens.focal / lens_divisor(lens, z);
+FORMULA ScreenQuad flat_quad(Projection proj, QuadStyle style, QuadPose pose, bool turned) {
+    Floats z = pose.position.z, zoom = proj.focal / clip_w(proj, z);
     Floats a = style.size_px ? pose.half_width : pose.half_width * zoom, across = a;
     Floats b = style.size_px ? pose.half_height : pose.half_height * zoom, down = b;
-    Floats x = pose.position.x * zoom + lens.center_x, y = pose.position.y * zoom + lens.center_y;
+    Floats x = pose.position.x * zoom + proj.center_x, y = pose.position.y * zoom + proj.center_y;
     if (turned) {
         Floats right = style.shift_x * a, below = style.shift_y * b, c = pose.cosine, s = pose.sine;
         x += right * c + below * s;
@@ -54,47 +54,48 @@ FORMULA ScreenQuad flat_quad(Lens lens, QuadStyle style, QuadPose pose, bool tur
         down = floats_abs(a * s) + floats_abs(b * c);
     }
     Floats nearest = style.sphere ? z - floats_max(a, b) / zoom : z;
-    Mask shows = BOTH(quad_has_size(pose), lens_sees_depth(lens, z));
-    Outline outline = MAKE(Outline)(x - across, y - down, x + across, y + down, nearest, z, shows);
-    return MAKE(ScreenQuad)(x, y, a, b, outline);
+    Mask shows = BOTH(quad_has_size(pose), depth_in_range(proj, z));
+    ScreenBounds bounds =
+        MAKE(ScreenBounds)(x - across, y - down, x + across, y + down, nearest, z, shows);
+    return MAKE(ScreenQuad)(x, y, a, b, bounds);
 }
 
 STRUCT(TiltedQuad) {
-    Triple u, v, w, z; // these and `radius` are its QuadMap
+    Float3 u, v, w, z; // these and `radius` are its QuadMap
     Floats radius;
-    Triple band;
+    Float3 band;
     ScreenQuad screen;
 };
 
-// Sets the outline and the band, about the corners center +- a +- b. Those are homogeneous, and
+// Sets the bounds and the band, about the corners center +- a +- b. Those are homogeneous, and
 // measured from the view's centre. No point is nearer than its centre by more than `lean`.
-FORMULA TiltedQuad bound_corners(TiltedQuad quad, Lens lens, Triple center, Triple a, Triple b,
-                                 Floats lean) {
+FORMULA TiltedQuad bound_corners(TiltedQuad quad, Projection proj, Float3 center, Float3 a,
+                                 Float3 b, Floats lean) {
     Floats x[4], y[4], left = floats_of(FLOAT_HUGE), top = left, right = -left, bottom = right;
     Mask any_behind = mask_of(false), all_behind = mask_of(true), off_left = all_behind;
     Mask off_top = all_behind, off_right = all_behind, off_bottom = all_behind;
     for (int i = 0; i < 4; i++) {
-        Triple corner = triple_add(center, a, floats_of((i & 1) != 0 ? 1.0F : -1.0F));
-        corner = triple_add(corner, b, floats_of((i & 2) != 0 ? 1.0F : -1.0F));
+        Float3 corner = float3_madd(center, a, floats_of((i & 1) != 0 ? 1.0F : -1.0F));
+        corner = float3_madd(corner, b, floats_of((i & 2) != 0 ? 1.0F : -1.0F));
         any_behind = EITHER(any_behind, corner.z <= 0.0F);
         all_behind = BOTH(all_behind, corner.z <= 0.0F);
-        off_left = BOTH(off_left, corner.x < -lens.center_x * corner.z);
-        off_top = BOTH(off_top, corner.y < -lens.center_y * corner.z);
-        off_right = BOTH(off_right, corner.x > lens.center_x * corner.z);
-        off_bottom = BOTH(off_bottom, corner.y > lens.center_y * corner.z);
-        x[i] = corner.x / corner.z + lens.center_x;
-        y[i] = corner.y / corner.z + lens.center_y;
+        off_left = BOTH(off_left, corner.x < -proj.center_x * corner.z);
+        off_top = BOTH(off_top, corner.y < -proj.center_y * corner.z);
+        off_right = BOTH(off_right, corner.x > proj.center_x * corner.z);
+        off_bottom = BOTH(off_bottom, corner.y > proj.center_y * corner.z);
+        x[i] = corner.x / corner.z + proj.center_x;
+        y[i] = corner.y / corner.z + proj.center_y;
         left = floats_min(x[i], left);
         top = floats_min(y[i], top);
         right = floats_max(x[i], right);
         bottom = floats_max(y[i], bottom);
     }
     Mask outside = EITHER(EITHER(off_left, off_top), EITHER(off_right, off_bottom));
-    Mask shows = BOTH(quad.screen.outline.shows, NOT(EITHER(all_behind, outside)));
+    Mask shows = BOTH(quad.screen.bounds.shows, NOT(EITHER(all_behind, outside)));
     // The margin is for rounding, which a quad that faces the screen has none of.
-    Outline outline =
-        MAKE(Outline)(left, top, right, bottom, quad.z.x - lean * 1.001F, quad.z.x, shows);
-    quad.screen.outline = outline_widen(lens, outline, any_behind);
+    ScreenBounds bounds =
+        MAKE(ScreenBounds)(left, top, right, bottom, quad.z.x - lean * 1.001F, quad.z.x, shows);
+    quad.screen.bounds = bounds_widen(proj, bounds, any_behind);
 
     // The band runs along the longer side.
     Floats wide_x = x[1] - x[0], wide_y = y[1] - y[0], tall_x = x[2] - x[0], tall_y = y[2] - y[0];
@@ -110,57 +111,56 @@ FORMULA TiltedQuad bound_corners(TiltedQuad quad, Lens lens, Triple center, Trip
     Floats per_half = 1.0F / ((high - low) / 2.0F + margin);
     Mask exact = BOTH(NOT(any_behind), BOTH(margin > 0.0F, right - left + bottom - top < 1e5F));
     quad.band =
-        band_if(exact, triple_scale(triple_of(across, down, -(low + high) / 2.0F), per_half));
+        band_if(exact, float3_scale(float3_of(across, down, -(low + high) / 2.0F), per_half));
     return quad;
 }
 
 // `right` and `up` are of unit length, before its rotation. A mirror is 1 or -1.
-FORMULA TiltedQuad tilted_quad(Lens lens, QuadStyle style, QuadPose pose, Triple right, Triple up,
-                               Floats mirror_x, Floats mirror_y) {
-    Floats scale = style.size_px ? lens_divisor(lens, pose.position.z) / lens.focal : ONES;
+FORMULA TiltedQuad tilted_quad(Projection proj, QuadStyle style, QuadPose pose, Float3 right,
+                               Float3 up, Floats mirror_x, Floats mirror_y) {
+    Floats scale = style.size_px ? clip_w(proj, pose.position.z) / proj.focal : ONES;
     Floats half_width = pose.half_width * scale, half_height = pose.half_height * scale;
-    Triple a =
-        triple_scale(triple_add(triple_scale(right, pose.cosine), up, pose.sine), half_width);
-    Triple b =
-        triple_scale(triple_add(triple_scale(right, pose.sine), up, -pose.cosine), half_height);
-    Triple center = triple_add(pose.position, a, floats_of(style.shift_x));
-    center = triple_add(center, b, floats_of(style.shift_y));
+    Float3 a =
+        float3_scale(float3_madd(float3_scale(right, pose.cosine), up, pose.sine), half_width);
+    Float3 b =
+        float3_scale(float3_madd(float3_scale(right, pose.sine), up, -pose.cosine), half_height);
+    Float3 center = float3_madd(pose.position, a, floats_of(style.shift_x));
+    center = float3_madd(center, b, floats_of(style.shift_y));
     TiltedQuad quad;
-    quad.z = triple_of(center.z, a.z * mirror_x, b.z * mirror_y);
+    quad.z = float3_of(center.z, a.z * mirror_x, b.z * mirror_y);
     quad.radius = floats_max(half_width, half_height);
     Floats lean = floats_abs(a.z) + floats_abs(b.z) + (style.sphere ? quad.radius : ZEROS);
-    quad.screen.outline.shows =
+    quad.screen.bounds.shows =
         BOTH(quad_has_size(pose), BOTH(scale > 0.0F, floats_abs(center.z) < DEPTH_FAR));
 
     // To homogeneous pixels, scaled so that the products below neither overflow nor vanish.
-    Floats w = 1.0F / lens_divisor(lens, floats_abs(center.z) + quad.radius);
-    Floats per_side = lens.focal * w, per_depth = lens.perspective * w;
-    a = triple_of(a.x * per_side, a.y * per_side, a.z * per_depth);
-    b = triple_of(b.x * per_side, b.y * per_side, b.z * per_depth);
-    center = triple_of(center.x * per_side, center.y * per_side, lens_divisor(lens, center.z) * w);
-    Triple facing = triple_cross(a, b);
-    Floats per_volume = 1.0F / triple_dot(center, facing);
-    quad.u = triple_scale(triple_cross(b, center), per_volume * mirror_x);
-    quad.v = triple_scale(triple_cross(center, a), per_volume * mirror_y);
-    quad.w = triple_scale(facing, per_volume);
+    Floats w = 1.0F / clip_w(proj, floats_abs(center.z) + quad.radius);
+    Floats per_side = proj.focal * w, per_depth = proj.perspective * w;
+    a = float3_of(a.x * per_side, a.y * per_side, a.z * per_depth);
+    b = float3_of(b.x * per_side, b.y * per_side, b.z * per_depth);
+    center = float3_of(center.x * per_side, center.y * per_side, clip_w(proj, center.z) * w);
+    Float3 facing = float3_cross(a, b);
+    Floats per_volume = 1.0F / float3_dot(center, facing);
+    quad.u = float3_scale(float3_cross(b, center), per_volume * mirror_x);
+    quad.v = float3_scale(float3_cross(center, a), per_volume * mirror_y);
+    quad.w = float3_scale(facing, per_volume);
 
     Floats zoom = per_side / center.z, huge = floats_of(FLOAT_HUGE);
-    quad.screen.x = center.x / center.z + lens.center_x;
-    quad.screen.y = center.y / center.z + lens.center_y;
+    quad.screen.x = center.x / center.z + proj.center_x;
+    quad.screen.y = center.y / center.z + proj.center_y;
     quad.screen.half_width = floats_choose(center.z > 0.0F, half_width * zoom, huge);
     quad.screen.half_height = floats_choose(center.z > 0.0F, half_height * zoom, huge);
-    return bound_corners(quad, lens, center, a, b, lean);
+    return bound_corners(quad, proj, center, a, b, lean);
 }
 
 FORMULA Mask quad_is_tiny(QuadStyle style, ScreenQuad quad) {
-    return BOTH(quad.outline.shows,
-                floats_max(quad.half_width, quad.half_height) < style.tiny_half);
+    return BOTH(quad.bounds.shows, floats_max(quad.half_width, quad.half_height) < style.tiny_half);
 }
 
 // Its shape's alpha, summed over the pixels of the final picture.
-FORMULA Floats quad_area(Lens lens, QuadStyle style, ScreenQuad quad) {
+FORMULA Floats quad_area(Projection proj, QuadStyle style, ScreenQuad quad) {
     Floats samples = quad.half_width * quad.half_height * (4.0F * style.fullness);
-    return samples / (lens.supersample * lens.supersample);
+    return samples / (proj.supersample * proj.supersample);
 }
 
 // For a pixel d = (x, y, 1) from an origin, u is u.d / w.d and v is v.d / w.d. The origin is a flat
@@ -180,12 +180,12 @@ FORMULA QuadMap flat_quad_map(float half_width, float half_height, float cosine,
 }
 
 // The band across its narrower side. (x, y) is its centre, as a pixel's number.
-FORMULA Triple flat_quad_band(QuadMap map, float x, float y) {
+FORMULA Float3 flat_quad_band(QuadMap map, float x, float y) {
     bool tall = fabsf(map.u[0]) + fabsf(map.u[1]) > fabsf(map.v[0]) + fabsf(map.v[1]);
     bool exact = fabsf(x) + fabsf(y) < 1e5F;
     float across = !exact ? 0.0F : tall ? map.u[0] : map.v[0];
     float down = !exact ? 0.0F : tall ? map.u[1] : map.v[1];
-    return triple_of(floats_of(across), floats_of(down), floats_of(-(across * x + down * y)));
+    return float3_of(floats_of(across), floats_of(down), floats_of(-(across * x + down * y)));
 }
 
 STRUCT(QuadPoint) {
@@ -212,8 +212,8 @@ FORMULA QuadPoint quad_point(QuadMap map, Floats x, Floats y, bool turned, bool 
 }
 
 // Of a sphere's impostor. Its depth there is z + normal.z * radius.
-FORMULA Triple impostor_normal(QuadPoint point) {
-    return triple_of(point.u, point.v, -floats_sqrt(floats_max(point.rest, ZEROS)));
+FORMULA Float3 impostor_normal(QuadPoint point) {
+    return float3_of(point.u, point.v, -floats_sqrt(floats_max(point.rest, ZEROS)));
 }
 
 FORMULA Floats glow_coverage(QuadPoint point) {

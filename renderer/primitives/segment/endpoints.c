@@ -10,7 +10,7 @@ enum { LONE_ROW_COST = 16 };
 typedef struct Joint {
     float x, y, z;
     uint32_t color;
-    float light;
+    float emission;
 } Joint;
 
 static void pose_joints(Joint *joints, const Span *span, size_t row, size_t count) {
@@ -20,7 +20,7 @@ static void pose_joints(Joint *joints, const Span *span, size_t row, size_t coun
     pose_color(&pose, &block, row - block.first, count);
     for (size_t i = 0; i < count; i++)
         joints[i] = (Joint){pose.x[i], pose.y[i], pose.z[i], pose.color[i],
-                            span->item->blend == BLEND_ADDITIVE ? pose.light[i] : 0};
+                            span->item->blend == BLEND_ADDITIVE ? pose.emission[i] : 0};
 }
 
 void *ends_prepare(const Span *span) {
@@ -53,7 +53,7 @@ static void find_links(Ends *ends, const Span *span, size_t first, size_t count)
         }
         ends->color[0][i] = joints[1].color >> 24 >= least ? joints[0].color : 0;
         ends->color[1][i] = joints[1].color;
-        ends->light[i] = (joints[0].light + joints[1].light) / 2;
+        ends->emission[i] = (joints[0].emission + joints[1].emission) / 2;
     }
 }
 
@@ -93,7 +93,7 @@ static void find_trails(Ends *ends, const Span *span, size_t first, size_t count
         uint32_t fade = additive ? COLOR_WHITE : color_byte(share) << 24 | ~COLOR_ALPHA;
         for (size_t i = 0; i < length; i++) {
             ends->color[0][at + i] = ends->color[1][at + i] = color_product(pose.color[i], fade);
-            ends->light[at + i] = additive ? pose.light[i] * (float)share : 0;
+            ends->emission[at + i] = additive ? pose.emission[i] * (float)share : 0;
         }
     }
 }
@@ -101,8 +101,8 @@ static void find_trails(Ends *ends, const Span *span, size_t first, size_t count
 static void find_rows(Ends *ends, const Span *span, size_t first, size_t count) {
     Pose pose;
     pose_place(&pose, span, first, count);
-    pose_dress(&pose, span, first, count);
-    pose_point(&ends->end, span, first, count);
+    pose_size_and_color(&pose, span, first, count);
+    pose_directions(&ends->end, span, first, count);
     copy_places(&ends->start, 0, &pose, count);
     for (size_t i = 0; i < count; i++) {
         ends->end.x[i] += pose.x[i];
@@ -112,7 +112,7 @@ static void find_rows(Ends *ends, const Span *span, size_t first, size_t count) 
         ends->color[0][i] = ends->color[1][i] = pose.color[i];
     }
     if (span->item->blend == BLEND_ADDITIVE)
-        memcpy(ends->light, pose.light, count * sizeof *pose.light);
+        memcpy(ends->emission, pose.emission, count * sizeof *pose.emission);
 }
 
 void ends_find(Ends *ends, const Span *span, size_t first, size_t count) {

@@ -10,12 +10,13 @@ typedef struct Ends {
     Vectors start, end;
     float width[RUN_ROWS];       // in samples if the item's is, or else in view units
     uint32_t color[2][RUN_ROWS]; // of each half; the first is wholly transparent if it is hidden
-    float light[RUN_ROWS];
+    float emission[RUN_ROWS];
 } Ends;
 
 // For elements counted from the start of the span.
 void ends_find(Ends *ends, const Span *span, size_t first, size_t count);
-// A table of the item's posed rows, for its links, as a counted block. NULL if it would not pay.
+// A table of the item's posed rows, for its links, as a reference-counted block. NULL if it would
+// not pay.
 void *ends_prepare(const Span *span);
 
 static inline Shape segment_shape(const Sprites *sprites, Part part) {

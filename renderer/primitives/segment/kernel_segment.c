@@ -1,16 +1,16 @@
-// Marks and draws segments by their formulas.
+// Sets up and draws segments by their formulas.
 #include "renderer/primitives/raster.h"
 #include "renderer/primitives/segment/endpoints.h"
 #include "renderer/primitives/segment/line_formula.h"
 #include "renderer/primitives/segment/rod_formula.h"
 
 typedef struct Footprint {
-    Head head;
+    FootprintHeader header;
     uint32_t end_color;
-    float form[]; // a Line or a Rod
+    float geometry[]; // a Line or a Rod
 } Footprint;
 
-_Static_assert(WORDS(Footprint) + FORMULA_WORDS(Line) <= MOST_WORDS, "it must fit the marks");
+_Static_assert(WORDS(Footprint) + FORMULA_WORDS(Line) <= MOST_WORDS, "it must fit the setups");
 
 static Shape item_shape(const Item *item) {
     return segment_shape(item->now.sprites, item->part);
@@ -20,45 +20,45 @@ SIMD_INLINE Floats girth_of(Shape shape) {
     return floats_of(shape == SHAPE_ARROW ? HEAD_RADIUS : 1);
 }
 
-static void mark(PrimitiveSetup *restrict marks, const Span *span, size_t first, size_t count) {
+static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
-    const Lens lens = item_lens(item);
+    const Projection proj = item_projection(item);
     const Shape shape = item_shape(item);
     const bool in_pixels = segment_in_pixels(&item->now, item->part);
     Ends ends;
     ends_find(&ends, span, first, count);
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
-        Floats half = floats_load(ends.width + i) * 0.5F, light = floats_load(ends.light + i);
-        Stick stick = {triple_load(&ends.start, i), triple_load(&ends.end, i),
-                       in_pixels ? floats_of(0) : half, in_pixels ? half : floats_of(0)};
-        Outline outline;
+        Floats half = floats_load(ends.width + i) * 0.5F, emission = floats_load(ends.emission + i);
+        ViewSegment segment = {float3_load(&ends.start, i), float3_load(&ends.end, i),
+                               in_pixels ? floats_of(0) : half, in_pixels ? half : floats_of(0)};
+        ScreenBounds bounds;
         if (shape == SHAPE_LINE) {
-            LineFootprint made = line_footprint(lens, stick);
-            mark_formula(marks, WORD(Footprint, form), i, &made.line, FORMULA_WORDS(Line));
-            outline = made.outline;
-            light *= made.fullness;
+            LineFootprint made = line_footprint(proj, segment);
+            store_formula(setups, WORD(Footprint, geometry), i, &made.line, FORMULA_WORDS(Line));
+            bounds = made.bounds;
+            emission *= made.fullness;
         } else {
-            Rod rod = rod_of(lens, stick);
-            mark_formula(marks, WORD(Footprint, form), i, &rod, FORMULA_WORDS(Rod));
-            outline = rod_footprint(lens, rod, girth_of(shape)).outline;
-            outline.shows &= stick_exists(stick);
+            Rod rod = rod_of(proj, segment);
+            store_formula(setups, WORD(Footprint, geometry), i, &rod, FORMULA_WORDS(Rod));
+            bounds = rod_footprint(proj, rod, girth_of(shape)).bounds;
+            bounds.shows &= segment_exists(segment);
         }
         // A trail's pieces join up however short they are.
         Ints tiny = {0}, stamp = {0};
         if (item->part != PART_TRAIL)
-            tiny = outline.shows & stick_is_tiny(lens, outline, girth_of(shape));
+            tiny = bounds.shows & segment_is_tiny(proj, bounds, girth_of(shape));
         if (mask_bits(tiny))
-            stamp = shrink_to_pixel(&outline, tiny, (outline.left + outline.right) / 2,
-                                    (outline.top + outline.bottom) / 2, item, lens);
-        ints_store(marks->words[WORD(Footprint, end_color)] + i, ints_load(ends.color[1] + i));
-        mark_outline(marks, i, count - i, item, lens, outline, stamp, ints_load(ends.color[0] + i),
-                     light);
+            stamp = shrink_to_pixel(&bounds, tiny, (bounds.left + bounds.right) / 2,
+                                    (bounds.top + bounds.bottom) / 2, item, proj);
+        ints_store(setups->words[WORD(Footprint, end_color)] + i, ints_load(ends.color[1] + i));
+        store_bounds(setups, i, count - i, item, proj, bounds, stamp, ints_load(ends.color[0] + i),
+                     emission);
     }
 }
 
-typedef struct Caster {
+typedef struct RayCaster {
     const Item *item;
-    Lens lens;
+    Projection proj;
     Shape shape;
     uint32_t end_color;
     Line line;
@@ -66,71 +66,71 @@ typedef struct Caster {
     Rod rod;
     Shaft shaft;
     // Of the pixels last located.
-    Contact contact;
-    Approach approach;
-    Entry entry;
-} Caster;
+    RayHit hit;
+    AxialRay axial;
+    ConeHit entry;
+} RayCaster;
 
-SIMD_INLINE Caster caster_of(const Item *item, const Footprint *footprint, Shape shape) {
-    Caster caster = {
-        .item = item, .lens = item_lens(item), .shape = shape, .end_color = footprint->end_color};
+SIMD_INLINE RayCaster caster_of(const Item *item, const Footprint *footprint, Shape shape) {
+    RayCaster caster = {.item = item,
+                        .proj = item_projection(item),
+                        .shape = shape,
+                        .end_color = footprint->end_color};
     if (shape == SHAPE_LINE) {
-        spread_formula(&caster.line, footprint->form, FORMULA_WORDS(Line));
+        spread_formula(&caster.line, footprint->geometry, FORMULA_WORDS(Line));
         caster.rounded = floats_of(item->part == PART_LINKS);
     } else {
-        spread_formula(&caster.rod, footprint->form, FORMULA_WORDS(Rod));
+        spread_formula(&caster.rod, footprint->geometry, FORMULA_WORDS(Rod));
         caster.shaft = shaft_of(caster.rod);
     }
     return caster;
 }
 
 SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
-    Caster *caster = state;
+    RayCaster *caster = state;
     if (caster->shape == SHAPE_LINE) {
-        caster->contact = line_contact(caster->lens, caster->line, caster->rounded, x, y);
-        return fragments_of(caster->item, caster->contact.found, caster->contact.z);
+        caster->hit = line_hit(caster->proj, caster->line, caster->rounded, x, y);
+        return fragments_of(caster->item, caster->hit.found, caster->hit.z);
     }
-    caster->approach =
-        approach_of(lens_ray(caster->lens, x, y, caster->shaft.origin), caster->shaft);
-    caster->entry = caster->shape == SHAPE_ARROW ? arrow_entry(caster->approach, caster->shaft)
-                                                 : rod_entry(caster->approach, caster->shaft);
-    Floats z = entry_depth(caster->shaft, caster->approach, caster->entry);
-    return fragments_of(caster->item, caster->entry.found & lens_sees_depth(caster->lens, z), z);
+    caster->axial = axial_ray(pixel_ray(caster->proj, x, y, caster->shaft.origin), caster->shaft);
+    caster->entry = caster->shape == SHAPE_ARROW ? arrow_entry(caster->axial, caster->shaft)
+                                                 : rod_entry(caster->axial, caster->shaft);
+    Floats z = entry_depth(caster->shaft, caster->axial, caster->entry);
+    return fragments_of(caster->item, caster->entry.found & depth_in_range(caster->proj, z), z);
 }
 
-SIMD_INLINE void paint(void *state, Paint *paint) {
-    Caster *caster = state;
+SIMD_INLINE void shade(void *state, Material *material) {
+    RayCaster *caster = state;
     if (caster->shape != SHAPE_LINE)
-        caster->contact =
-            entry_contact(caster->lens, caster->shaft, caster->approach, caster->entry);
-    paint->normal = caster->contact.normal;
-    paint->color =
-        choose(caster->contact.along > 0.5F, ints_of((int32_t)caster->end_color), paint->color);
+        caster->hit = entry_hit(caster->proj, caster->shaft, caster->axial, caster->entry);
+    material->normal = caster->hit.normal;
+    material->color =
+        choose(caster->hit.along > 0.5F, ints_of((int32_t)caster->end_color), material->color);
 }
 
-SIMD_INLINE Shader shader_of(Caster *caster, Shape shape) {
-    return (Shader){caster, locate, paint, shape == SHAPE_LINE ? TRAIT_BRISK : TRAIT_LIT};
+SIMD_INLINE Shader shader_of(RayCaster *caster, Shape shape) {
+    return (Shader){caster, locate, shade, shape == SHAPE_LINE ? TRAIT_CHEAP : TRAIT_LIT};
 }
 
 static Band band(const Item *item, const void *footprint) {
-    Caster caster = caster_of(item, footprint, item_shape(item));
+    RayCaster caster = caster_of(item, footprint, item_shape(item));
     if (caster.shape == SHAPE_LINE)
         return band_of(line_band(caster.line));
-    return band_of(rod_band(rod_footprint(caster.lens, caster.rod, girth_of(caster.shape))));
+    return band_of(rod_band(rod_footprint(caster.proj, caster.rod, girth_of(caster.shape))));
 }
 
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
                       Shape shape) {
-    Caster caster = caster_of(item, footprint, shape);
+    RayCaster caster = caster_of(item, footprint, shape);
     Band holding = patch_is_vast(patch) ? band(item, footprint) : (Band){0};
     raster(tile, footprint, patch, holding, blend, shader_of(&caster, shape));
 }
 
-DRAWERS(LINES, draw, SHAPE_LINE);
-DRAWERS(RODS, draw, SHAPE_ROD);
-DRAWERS(ARROWS, draw, SHAPE_ARROW);
+RASTER_FUNCTIONS(LINES, draw, SHAPE_LINE);
+RASTER_FUNCTIONS(RODS, draw, SHAPE_ROD);
+RASTER_FUNCTIONS(ARROWS, draw, SHAPE_ARROW);
 
-static Drawer drawer(const Item *item) {
+static RasterFunction raster_function(const Item *item) {
     Shape shape = item_shape(item);
     return (shape == SHAPE_LINE ? LINES : shape == SHAPE_ROD ? RODS : ARROWS)[item->blend];
 }
@@ -140,12 +140,15 @@ static size_t words(const Item *item) {
            (item_shape(item) == SHAPE_LINE ? FORMULA_WORDS(Line) : FORMULA_WORDS(Rod));
 }
 
-static Touch touch(const Item *item, const void *footprint, int x, int y) {
-    Caster caster = caster_of(item, footprint, item_shape(item));
-    Touch found = raster_touch(footprint, x, y, shader_of(&caster, caster.shape));
-    found.along = caster.contact.along[0];
+static PickSample pick_sample(const Item *item, const void *footprint, int x, int y) {
+    RayCaster caster = caster_of(item, footprint, item_shape(item));
+    PickSample found = raster_pick(footprint, x, y, shader_of(&caster, caster.shape));
+    found.along = caster.hit.along[0];
     return found;
 }
 
-const Kernels KERNEL(SEGMENT_KERNELS) = {
-    .mark = mark, .words = words, .drawer = drawer, .band = band, .touch = touch};
+const Kernels KERNEL(SEGMENT_KERNELS) = {.setup = setup,
+                                         .words = words,
+                                         .raster_function = raster_function,
+                                         .band = band,
+                                         .pick_sample = pick_sample};

@@ -10,61 +10,61 @@ STRUCT(Line) {
     Floats extent;
     Floats start_half, end_half; // of its width
     Floats start_z, end_z;
-    Floats from, to; // as in Cut
+    Floats from, to; // as in ClipRange
 };
 
 STRUCT(LineFootprint) {
     Line line;
-    Outline outline;
+    ScreenBounds bounds;
     Floats fullness; // its true width over the width that it is drawn at
 };
 
-FORMULA LineFootprint line_footprint(Lens lens, Stick stick) {
-    Cut cut =
-        cut_to_view(lens, stick.start, stick.end, stick.radius, stick.pixels + lens.supersample);
-    Floats start_divisor = lens_divisor(lens, stick.start.z),
-           end_divisor = lens_divisor(lens, stick.end.z);
+FORMULA LineFootprint line_footprint(Projection proj, ViewSegment segment) {
+    ClipRange cut = clip_to_view(proj, segment.start, segment.end, segment.radius,
+                                 segment.pixels + proj.supersample);
+    Floats start_divisor = clip_w(proj, segment.start.z), end_divisor = clip_w(proj, segment.end.z);
     // Short of the eye by more than the rounding of an end that lies behind it.
     Floats behind = floats_max(-floats_min(start_divisor, end_divisor), ZEROS);
     Floats least = behind * 1e-5F + DEPTH_NEAR;
-    cut = cut_keep(cut, start_divisor - least, end_divisor - least);
-    Triple start = point_along(stick.start, stick.end, cut.from);
-    Triple end = point_along(stick.start, stick.end, cut.to);
-    Floats start_zoom = lens.focal / lens_divisor(lens, start.z);
-    Floats end_zoom = lens.focal / lens_divisor(lens, end.z);
-    Floats start_x = start.x * start_zoom + lens.center_x,
-           start_y = start.y * start_zoom + lens.center_y;
-    Floats end_x = end.x * end_zoom + lens.center_x, end_y = end.y * end_zoom + lens.center_y;
+    cut = clip_keep(cut, start_divisor - least, end_divisor - least);
+    Float3 start = point_along(segment.start, segment.end, cut.from);
+    Float3 end = point_along(segment.start, segment.end, cut.to);
+    Floats start_zoom = proj.focal / clip_w(proj, start.z);
+    Floats end_zoom = proj.focal / clip_w(proj, end.z);
+    Floats start_x = start.x * start_zoom + proj.center_x,
+           start_y = start.y * start_zoom + proj.center_y;
+    Floats end_x = end.x * end_zoom + proj.center_x, end_y = end.y * end_zoom + proj.center_y;
 
     Floats across = end_x - start_x, down = end_y - start_y;
     Floats extent = floats_max(floats_sqrt(across * across + down * down), floats_of(1e-10F));
     Floats way_x = floats_choose(extent <= 1e-10F, ONES, across / extent), way_y = down / extent;
-    Floats start_half = stick.pixels + stick.radius * start_zoom;
-    Floats end_half = stick.pixels + stick.radius * end_zoom, true_width = start_half + end_half;
+    Floats start_half = segment.pixels + segment.radius * start_zoom;
+    Floats end_half = segment.pixels + segment.radius * end_zoom,
+           true_width = start_half + end_half;
     // The thinnest line has one sample in each column, or in each row if it is steep.
     Floats major = floats_max(floats_abs(way_x), floats_abs(way_y));
-    Floats thinnest = 0.5F * lens.supersample;
+    Floats thinnest = 0.5F * proj.supersample;
     Mask hair = floats_max(floats_max(start_half, end_half), thinnest) <= 0.5F;
     start_half = floats_choose(hair, 0.5F * major, floats_max(start_half, thinnest));
     end_half = floats_choose(hair, 0.5F * major, floats_max(end_half, thinnest));
     Line line = MAKE(Line)(start_x - SAMPLE_OFFSET, start_y - SAMPLE_OFFSET, way_x, way_y, extent,
                            start_half, end_half, start.z, end.z, cut.from, cut.to);
 
-    Outline outline;
-    outline.left = floats_min(start_x - start_half, end_x - end_half);
-    outline.top = floats_min(start_y - start_half, end_y - end_half);
-    outline.right = floats_max(start_x + start_half, end_x + end_half);
-    outline.bottom = floats_max(start_y + start_half, end_y + end_half);
-    outline.nearest = floats_min(start.z, end.z);
-    outline.middle = start.z + (end.z - start.z) * 0.5F;
+    ScreenBounds bounds;
+    bounds.left = floats_min(start_x - start_half, end_x - end_half);
+    bounds.top = floats_min(start_y - start_half, end_y - end_half);
+    bounds.right = floats_max(start_x + start_half, end_x + end_half);
+    bounds.bottom = floats_max(start_y + start_half, end_y + end_half);
+    bounds.nearest = floats_min(start.z, end.z);
+    bounds.middle = start.z + (end.z - start.z) * 0.5F;
     Mask in_depth = BOTH(start_zoom > 0.0F, end_zoom > 0.0F);
-    outline.shows = BOTH(BOTH(stick_exists(stick), cut.from < cut.to), in_depth);
-    return MAKE(LineFootprint)(line, outline, true_width / (start_half + end_half));
+    bounds.shows = BOTH(BOTH(segment_exists(segment), cut.from < cut.to), in_depth);
+    return MAKE(LineFootprint)(line, bounds, true_width / (start_half + end_half));
 }
 
 // With `rounded` at 1 a thick one's ends are half discs, which join smoothly. Others are cut
 // square.
-FORMULA Contact line_contact(Lens lens, Line line, Floats rounded, Floats x, Floats y) {
+FORMULA RayHit line_hit(Projection proj, Line line, Floats rounded, Floats x, Floats y) {
     Floats dx = x - line.x, dy = y - line.y;
     Floats forward = dx * line.way_x + dy * line.way_y;
     // The samples' bias runs along one diagonal, and so settles none of that line's ties.
@@ -73,16 +73,16 @@ FORMULA Contact line_contact(Lens lens, Line line, Floats rounded, Floats x, Flo
     Floats beyond = forward - within, share = within / line.extent;
     Floats reach = line.start_half + (line.end_half - line.start_half) * share;
     // A share of its length on screen is another share of its length in space.
-    Floats toward_end = share * lens_divisor(lens, line.start_z);
-    Floats toward_start = (1.0F - share) * lens_divisor(lens, line.end_z);
+    Floats toward_end = share * clip_w(proj, line.start_z);
+    Floats toward_start = (1.0F - share) * clip_w(proj, line.end_z);
     Floats along = toward_end / (toward_end + toward_start);
-    Mask between = EITHER(beyond == 0.0F, rounded * reach > lens.supersample);
+    Mask between = EITHER(beyond == 0.0F, rounded * reach > proj.supersample);
     Mask found = BOTH(between, aside * aside + beyond * beyond < reach * reach);
-    return MAKE(Contact)(found, line.start_z + (line.end_z - line.start_z) * along,
-                         triple_of(ZEROS, ZEROS, -ONES), line.from + (line.to - line.from) * along);
+    return MAKE(RayHit)(found, line.start_z + (line.end_z - line.start_z) * along,
+                        float3_of(ZEROS, ZEROS, -ONES), line.from + (line.to - line.from) * along);
 }
 
-FORMULA Triple line_band(Line line) {
+FORMULA Float3 line_band(Line line) {
     Floats reach = floats_max(line.start_half, line.end_half);
     return band_along(line.x, line.y, line.way_x, line.way_y, reach);
 }
