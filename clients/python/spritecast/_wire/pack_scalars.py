@@ -1,6 +1,6 @@
-"""The bytes of one small value, made with no array.
+"""Packs one small value as MessagePack without NumPy, for `fast_update`.
 
-Each packer gives None for anything that is not plainly right, which then takes the general way.
+Each packer gives None for anything that is not plainly valid, which goes to the general encoder.
 """
 
 import struct
