@@ -297,7 +297,7 @@ def test_with_drop_a_refused_create_leaves_the_one_that_waited(start_server, ear
             job.update("b", layer=3)
             for count, texture in later:
                 job.create("b", np.zeros((count, 3), np.float32), texture=texture)
-            job._context.session.own_shape("b")  # By now all of them wait.
+            job._context.session.journal_shape("b")  # By now all of them wait.
         with pytest.raises(sc.Error, match="absent") if texture else nullcontext():
             job.sync()
         assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
@@ -311,7 +311,7 @@ def test_a_summary_keeps_the_small_create_that_waited_before_a_refused_one(start
             job.create("b", np.zeros((1000, 3), np.float32), layer=3)
             for name in "bcde":
                 job.create(name, np.zeros((3_000_000, 3), np.float32))
-            job._context.session.own_shape("b")
+            job._context.session.journal_shape("b")
         assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
     assert "refused a part of the restored scene" in caplog.text
 

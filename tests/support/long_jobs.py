@@ -28,7 +28,7 @@ def fill_link(scene):
     """Sends a stopped server more than its socket holds, so that later calls have to wait."""
     backlog = scene._context.session._send_queue
     scene.texture("filler", np.zeros((1500, 1500, 4), np.uint8))
-    scene._context.session.own_shape("filler")  # By now it is in the backlog.
+    scene._context.session.journal_shape("filler")  # By now it is in the send queue.
     eventually(lambda: not backlog._queue)
 
 

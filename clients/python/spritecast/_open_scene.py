@@ -132,7 +132,7 @@ def show(position: ArrayLike | str | os.PathLike[str] | Any, **keys: Unpack[Keys
         scene = showing.show(position, spawn, keys)
     else:
         scene = _show_points(position, keys)
-        showing.leave_strays_outside(scene, sprite_keywords.positions(position))
+        showing.exclude_outliers(scene, sprite_keywords.positions(position))
     if scene.headless and not _IS_DESKTOP and not _in_notebook():
         log.warning("spritecast: there is no display; .screenshot('picture.png') saves the picture")
     return scene

@@ -157,7 +157,7 @@ class ServerProcess:
         cause = log.rpartition("\n")[2].removeprefix("spritecast: ")
         if not is_in_time:
             cause = _slow_start(flags, limit) + (f". Its log ends: {cause}" if cause else "")
-        cause = cause or self.fate() or f"it printed {first.result!r}"
+        cause = cause or self.exit_reason() or f"it printed {first.result!r}"
         raise Error(f"{_NAME} did not start: {cause}{library_advice(program, log)}")
 
     def log(self) -> str:
@@ -165,7 +165,7 @@ class ServerProcess:
         self._log.seek(max(os.fstat(self._log.fileno()).st_size - 2000, 0))
         return self._log.read().decode(errors="replace").strip()
 
-    def fate(self) -> str:
+    def exit_reason(self) -> str:
         """How the server ended, or nothing if it runs or was released."""
         if self._log.closed:
             return ""

@@ -151,7 +151,7 @@ def fit(scene: Scene, comm: Intracomm, position: ArrayLike) -> dict[str, Any]:
     start = _on_every_rank(comm, lambda: (scene.call("camera"), scene.call("hello")["size"]))
     camera, (width, height) = comm.bcast(start)
     if low[0] <= high[0]:
-        camera |= _framing(camera, low, high, width / height)
+        camera |= _fitted_camera(camera, low, high, width / height)
     return _on_every_rank(comm, lambda: scene.camera(**camera))
 
 
@@ -206,7 +206,7 @@ def _extent(comm: Intracomm, rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[
     return corners[0], -corners[1]
 
 
-def _framing(
+def _fitted_camera(
     camera: dict[str, Any], low: NDArray[Any], high: NDArray[Any], aspect: float
 ) -> dict[str, Any]:
     center, half = (low + high) / 2, (high - low) / 2 * _MARGIN

@@ -1,4 +1,4 @@
-"""The `with` block of `Scene.batch`, which no interrupt can leave open."""
+"""The `with` block of `Scene.batch`, which is safe against KeyboardInterrupt."""
 
 import threading
 import weakref
@@ -26,7 +26,7 @@ class _WatchedExit:
             return owner._finish
         finish = partial(owner._finish, batch)
         if batch._calls is None:
-            batch._watch = weakref.ref(finish, batch._give_up)
+            batch._watch = weakref.ref(finish, batch._abort)
         return finish
 
 
@@ -51,14 +51,14 @@ class Batch(ContextDecorator):
 
     def _finish(self, kind: type[BaseException] | None, *_: object) -> None:
         if kind:
-            self._give_up()
+            self._abort()
         elif (calls := self._calls) is not None:
             self._batching.calls = None
             if calls:
                 self._send(calls)
         self._calls = self._watch = None
 
-    def _give_up(self, _: Any = None) -> None:
+    def _abort(self, _: Any = None) -> None:
         if self._calls is not None:
             if self._batching.calls is self._calls:
                 self._batching.calls = None

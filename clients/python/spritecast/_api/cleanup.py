@@ -22,7 +22,7 @@ class Resources:
         _open.add(self)
         if _is_worker():  # It ends by os._exit, which runs no atexit function.
             self._hook = sys.modules["multiprocessing.util"].Finalize(
-                None, self.close_unasked, exitpriority=0
+                None, self.close_logging_errors, exitpriority=0
             )
             self.others.callback(self._hook.cancel)
 
@@ -38,7 +38,7 @@ class Resources:
                     self.process.release()
                 _open.discard(self)
 
-    def close_unasked(self) -> None:
+    def close_logging_errors(self) -> None:
         try:
             self.close()
         except Error as error:
@@ -49,10 +49,10 @@ class Resources:
         if self not in _open:
             return
         if _is_worker() and threading.current_thread() is threading.main_thread():
-            self.close_unasked()  # A pool kills its workers as soon as their tasks have returned.
+            self.close_logging_errors()  # A pool kills a worker as soon as its task returns.
         else:
             closer = threading.Thread(
-                target=self.close_unasked, name="spritecast-close", daemon=True
+                target=self.close_logging_errors, name="spritecast-close", daemon=True
             )
             closer.start()
 
@@ -68,7 +68,7 @@ def _is_worker() -> bool:
 @atexit.register
 def _close_all() -> None:
     for resources in list(_open):
-        resources.close_unasked()
+        resources.close_logging_errors()
 
 
 def _disown_all() -> None:

@@ -1,4 +1,4 @@
-"""The half of a scene that a person steers with: controls, and a timeline."""
+"""The methods of a scene that define UI controls and the timeline."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, Literal

@@ -1,4 +1,4 @@
-"""The half of a scene that asks, and changes nothing."""
+"""The read-only methods of a scene: screenshots, picking, spatial queries and statistics."""
 
 from __future__ import annotations
 

@@ -220,7 +220,7 @@ class Scene(QueryMixin, ControlsMixin):
         """A live, interactive view for a notebook. Needs the `jupyter` extra."""
         from .jupyter_widget import create
 
-        return create(self, self._another, **options)
+        return create(self, self._new_connection, **options)
 
     def web(self, *, port: int = 0, host: str = "127.0.0.1", url: str | None = None) -> str:
         """Serve this scene as a web page until it is closed, and return the link.
@@ -261,6 +261,6 @@ class Scene(QueryMixin, ControlsMixin):
         answer = self._context.send((method, args), wait=True)
         return {} if answer is None else answer
 
-    def _another(self) -> Scene:
+    def _new_connection(self) -> Scene:
         """A scene on a connection of its own to the same server."""
         return Scene(SceneContext(DirectSession(self._context.session.route), None))

@@ -1,4 +1,4 @@
-"""What a scene and its handles share: the session, batches, and what is known of each object."""
+"""What a scene and its handles share: the session, batches, and each object's cached schema."""
 
 import threading
 import weakref
@@ -25,7 +25,7 @@ class SceneContext:
         self.direct = session if isinstance(session, DirectSession) else None
         self._created = PrefixMap[CachedSchema]()
         self._others: weakref.WeakValueDictionary[str, CachedSchema] = weakref.WeakValueDictionary()
-        self._known_lock = threading.RLock()
+        self._schema_lock = threading.RLock()
         self.batching = Batching()
         self._subscribing = threading.RLock()
         self.resources = Resources(session, process)
@@ -45,12 +45,12 @@ class SceneContext:
             if subject(call) in (name, None) and call[0] in _MAY_RESIZE:
                 raise RuntimeError(f"the length of {name!r} is not known until this batch is sent")
         session = self.session
-        if session.avoids_asking and (shape := session.own_shape(name)):
+        if session.avoids_round_trips and (shape := session.journal_shape(name)):
             return shape[0]
         try:
             objects = self._request("list", {"prefix": name})["objects"]
         except Disconnected:
-            if not (shape := session.own_shape(name)):
+            if not (shape := session.journal_shape(name)):
                 raise
             return shape[0]
         for item in objects:
@@ -67,7 +67,7 @@ class SceneContext:
         try:
             return self.session.request(method, args, in_place)
         except Error as error:
-            self.note(error)
+            self.on_error(error)
             raise
 
     def confirm(self, method: str, args: Args) -> None:
@@ -75,7 +75,7 @@ class SceneContext:
         try:
             result = self.request(method, args)
         except Disconnected as error:
-            self.session.excuse(error)
+            self.session.raise_unless_tolerated(error)
         else:
             if method == "sync" and result:
                 self.session.note_sync(result)
@@ -84,42 +84,46 @@ class SceneContext:
         with self._subscribing:
             self._deliver([("subscribe", {"events": self.session.events.names()})], True, True)
 
-    def known(self, name: str) -> CachedSchema:
+    def schema(self, name: str) -> CachedSchema:
         """The one record that all handles of an object share."""
-        with self._known_lock:
-            known = self._created.get(name) or self._others.get(name)
-            return known or self._others.setdefault(name, CachedSchema(name))
+        with self._schema_lock:
+            schema = self._created.get(name) or self._others.get(name)
+            return schema or self._others.setdefault(name, CachedSchema(name))
 
     def created(self, name: str) -> None:
-        with self._known_lock:
-            self._created[name] = self.known(name)
+        with self._schema_lock:
+            self._created[name] = self.schema(name)
             self._others.pop(name, None)
 
     def removed(self, name: str) -> None:
-        with self._known_lock:
-            self._others[name] = known = self.known(name)
+        with self._schema_lock:
+            self._others[name] = schema = self.schema(name)
             self._created.pop(name, None)
-            known.learn(None, None)
+            schema.set_shape(None, None)
 
     def removed_all(self, prefix: str) -> None:
-        with self._known_lock:
+        with self._schema_lock:
             self._others.update(self._created.take(prefix))
-            for name, known in list(self._others.items()):
+            for name, schema in list(self._others.items()):
                 if name.startswith(prefix):
-                    known.learn(None, None)
+                    schema.set_shape(None, None)
 
     def forget(self) -> None:
         """Distrust what is known of every object, as it may have become wrong."""
-        with self._known_lock:
-            for known in (*self._created.values(), *self._others.values()):
-                known.learn(None, None)
+        with self._schema_lock:
+            for schema in (*self._created.values(), *self._others.values()):
+                schema.set_shape(None, None)
 
-    def note(self, error: BaseException) -> None:
+    def on_error(self, error: BaseException) -> None:
         """Learn from a call that failed, and add what the server's process can tell."""
         if not isinstance(error, Disconnected):
             self.forget()
-        elif self.process and (fate := self.process.fate()) and fate not in str(error):
-            error.args = (f"{error}; {fate}",)
+        elif (
+            self.process
+            and (exit_reason := self.process.exit_reason())
+            and exit_reason not in str(error)
+        ):
+            error.args = (f"{error}; {exit_reason}",)
 
     def batch(self) -> Batch:
         return Batch(self.batching, self._send_batch, self.forget)
@@ -134,6 +138,6 @@ class SceneContext:
                 return self.session.change(calls, owned)
             self.session.stream(calls, owned)
         except BaseException as error:
-            self.note(error)
+            self.on_error(error)
             raise
         return None

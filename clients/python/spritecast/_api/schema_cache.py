@@ -1,4 +1,4 @@
-"""What this client last knew of an object, so that misuse raises with no round trip."""
+"""An object's cached row count and columns, so that misuse raises with no round trip."""
 
 from typing import Any
 
@@ -15,9 +15,9 @@ class CachedSchema:
         self.id, self.packed_id = name, pack(name)
         self.solid = False  # It is an ellipsoid, so three sizes may be one value.
         self.timed_by_texture = self.stopped_by_texture = False
-        self.learn(None, None)
+        self.set_shape(None, None)
 
-    def learn(self, count: int | None, columns: frozenset[str] | None) -> None:
+    def set_shape(self, count: int | None, columns: frozenset[str] | None) -> None:
         """None stands for not known."""
         plans = plans_for(columns, count == 1)
         self.count, self.columns, (self.plans, self.row_plans) = count, columns, plans

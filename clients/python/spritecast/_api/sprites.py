@@ -28,26 +28,26 @@ class Sprites:
     Indexing gives some of its rows: `stars[:100].update(position=xyz[:100])`.
     """
 
-    __slots__ = ("_context", "_known", "id")
+    __slots__ = ("_context", "_schema", "id")
 
     def __init__(self, context: SceneContext, id: str) -> None:
         self.id, self._context = id, context
-        self._known = context.known(id)
+        self._schema = context.schema(id)
 
     def __repr__(self) -> str:
         return f"<Sprites {self.id!r}>"
 
     def __len__(self) -> int:
         """How many sprites there are. After an `append` this asks the server."""
-        count = self._known.count
+        count = self._schema.count
         if count is None:
             count = self._context.count(self.id)
-            self._known.learn(count, self._known.columns)
+            self._schema.set_shape(count, self._schema.columns)
         return count
 
     def __getitem__(self, index: int | slice | ArrayLike) -> Rows:
         """Rows by number, slice, list of numbers or mask, as in NumPy."""
-        count = self._known.count
+        count = self._schema.count
         if type(index) is int and index >= 0 and (count is None or index < count):
             return Rows(self, index, 1)
         if type(index) is int or isinstance(index, np.integer):
@@ -62,7 +62,7 @@ class Sprites:
                 return Rows(self, rows.start, len(rows))
             index = np.arange(rows.start, rows.stop, rows.step)
         indices = check.row_numbers(index, self.__len__)
-        if indices.size and self._known.count is not None:
+        if indices.size and self._schema.count is not None:
             self._require(lambda: self._has_row(indices.max()), IndexError)
         return Rows(self, indices, len(indices))
 
@@ -72,31 +72,31 @@ class Sprites:
         A `position` of a new length resizes the object, and needs its other columns too. The
         arrays are free to change as soon as this returns.
         """
-        context, known = self._context, self._known
+        context, schema = self._context, self._schema
         if context.direct and context.batching.calls is None:
-            plan = known.plans[(position is None, *keys)]
-            if message := plan(known.packed_id, position, keys):
-                return context.direct.stream_encoded(message, context.note)
-        parts = sprite_keywords.for_object(position, keys, self.__len__, self._known.solid)
+            plan = schema.plans[(position is None, *keys)]
+            if message := plan(schema.packed_id, position, keys):
+                return context.direct.stream_encoded(message, context.on_error)
+        parts = sprite_keywords.for_object(position, keys, self.__len__, self._schema.solid)
         if position is not None and np.ndim(position) == 1 and len(parts["sprites"]["position"]):
-            self._require(self._known.is_at_most_one)
+            self._require(self._schema.is_at_most_one)
         self._drop_overridden(parts)
         columns = sprite_keywords.columns_of(parts)
         if parts.get("data", ...) is None:
             columns = columns | dict.fromkeys(self._data_columns())
-        self._require(lambda: self._known.takes_whole(columns))
+        self._require(lambda: self._schema.takes_whole(columns))
         self._follow_texture(keys, parts)
-        self._send_noted("update", parts, keys, columns, known.columns)
+        self._send_and_cache("update", parts, keys, columns, schema.columns)
 
     def append(self, position: ArrayLike, **columns: Unpack[ColumnKeys]) -> None:
         """Add sprites, without waiting. Give each column of the object: an array, or one value."""
         points = sprite_keywords.positions(position)
         keys = {"position": points, **columns}
-        parts = sprite_keywords.for_rows(keys, len(points), "position", self._known.solid)
+        parts = sprite_keywords.for_rows(keys, len(points), "position", self._schema.solid)
         rows = sprite_keywords.columns_of(parts)
-        self._require(lambda: self._known.takes_appended(rows))
+        self._require(lambda: self._schema.takes_appended(rows))
         if len(points):
-            self._known.learn(None, frozenset(rows))  # Rows may expire or be overwritten.
+            self._schema.set_shape(None, frozenset(rows))  # Rows may expire or be overwritten.
         self._send("append", parts)
 
     def animate(
@@ -118,7 +118,7 @@ class Sprites:
         parts = {"style": check.checked(keys, checks, "animate"), "transform": transform}
         if position is not None:
             points = sprite_keywords.positions(position)
-            self._require(lambda: self._known.has_length("position", points))
+            self._require(lambda: self._schema.has_length("position", points))
             parts["sprites"] = {"position": points}
         timing = {
             "duration": check.number(duration, "duration"),
@@ -135,23 +135,23 @@ class Sprites:
     def get(self) -> dict[str, Any]:
         """`{count, sprites, style, transform, data, links}` now, with columns as arrays."""
         state: Args = with_arrays(self._context.request("get", {"id": self.id}, in_place=True))
-        self._known.learn(state["count"], frozenset(sprite_keywords.columns_of(state)))
-        self._known.solid = state["style"]["shape"] == "ellipsoid"
+        self._schema.set_shape(state["count"], frozenset(sprite_keywords.columns_of(state)))
+        self._schema.solid = state["style"]["shape"] == "ellipsoid"
         return state
 
     def _length_for(self, rows: slice) -> int:
         """A slice with both its ends is taken at its word, if asking could hold up a long job."""
         session = self._context.session
         has_ends = rows.stop is not None and min(rows.start or 0, rows.stop, rows.step or 0) >= 0
-        is_unknown = self._known.count is None and has_ends and session.avoids_asking
-        if is_unknown and (self._context.batching.calls or not session.own_shape(self.id)):
+        is_unknown = self._schema.count is None and has_ends and session.avoids_round_trips
+        if is_unknown and (self._context.batching.calls or not session.journal_shape(self.id)):
             return int(rows.stop)
         return len(self)
 
     def _create(self, position: ArrayLike, keys: Keys) -> None:
         parts = sprite_keywords.for_object(sprite_keywords.positions(position), keys, self.__len__)
         self._follow_texture(keys, parts)
-        self._send_noted(
+        self._send_and_cache(
             "create", parts, {"shape": None, **keys}, sprite_keywords.columns_of(parts), frozenset()
         )
         self._context.created(self.id)
@@ -161,7 +161,9 @@ class Sprites:
 
     def _drop_overridden(self, parts: Args) -> None:
         """One value for all replaces a column, which would otherwise hide it."""
-        present = sprite_keywords.ROW_SHAPES if self._known.columns is None else self._known.columns
+        present = (
+            sprite_keywords.ROW_SHAPES if self._schema.columns is None else self._schema.columns
+        )
         for key, value in parts.get("style", {}).items():
             for name in (key,) if value is None else (key, sprite_keywords.OTHER_SIZE.get(key)):
                 if name in present:
@@ -175,36 +177,36 @@ class Sprites:
         if isinstance(texture, Texture) and texture.sequence:
             style.setdefault("sequence", texture.sequence)
             style.setdefault("fps", texture.fps)
-            if not texture.loop or self._known.stopped_by_texture:
+            if not texture.loop or self._schema.stopped_by_texture:
                 style.setdefault("loop", texture.loop)
-            self._known.stopped_by_texture = not texture.loop
-            self._known.timed_by_texture = True
-        elif self._known.timed_by_texture:
+            self._schema.stopped_by_texture = not texture.loop
+            self._schema.timed_by_texture = True
+        elif self._schema.timed_by_texture:
             style.setdefault("sequence", None)
             style.setdefault("fps", None)
-            if self._known.stopped_by_texture:
+            if self._schema.stopped_by_texture:
                 style.setdefault("loop", None)
-            self._known.timed_by_texture = self._known.stopped_by_texture = False
+            self._schema.timed_by_texture = self._schema.stopped_by_texture = False
 
     def _data_columns(self) -> list[str]:
-        return [key for key in self._known.columns or () if key.startswith("data.")]
+        return [key for key in self._schema.columns or () if key.startswith("data.")]
 
-    def _send_noted(
+    def _send_and_cache(
         self, method: str, parts: Args, keys: Keys, columns: Args, present: frozenset[str] | None
     ) -> None:
         """Send whole `columns`. Meanwhile nothing is known, for the case of an interrupt."""
-        known = self._known
-        count = len(columns["position"]) if "position" in columns else known.count
+        schema = self._schema
+        count = len(columns["position"]) if "position" in columns else schema.count
         if columns:
-            known.learn(None, None)
+            schema.set_shape(None, None)
         self._send(method, parts, wait=method == "create")
         if "shape" in keys:
-            known.solid = keys["shape"] == "ellipsoid"
+            schema.solid = keys["shape"] == "ellipsoid"
         if columns and present is not None:
             sent = {key for key, column in columns.items() if column is not None}
             present = present.difference(columns, map(sprite_keywords.OTHER_SIZE.get, sent)) | sent
         if columns:
-            known.learn(count, present)
+            schema.set_shape(count, present)
 
     def _require(self, problem: Callable[[], str], kind: type[Exception] = ValueError) -> None:
         """Raise what `problem` reports, unless another client has since made it untrue."""
@@ -217,8 +219,8 @@ class Sprites:
         session = self._context.session
         if self._context.batching.calls is not None:
             return
-        if session.avoids_asking and (shape := session.own_shape(self.id)):
-            self._known.learn(*shape)
+        if session.avoids_round_trips and (shape := session.journal_shape(self.id)):
+            self._schema.set_shape(*shape)
             return
         with suppress(ConnectionError):
             self.get()
@@ -242,16 +244,16 @@ class Rows:
     def update(self, position: ArrayLike | None = None, **columns: Unpack[ColumnKeys]) -> None:
         """Send only these rows, without waiting. One value stands for all of them."""
         sprites, where = self._sprites, self._where
-        context, known = sprites._context, sprites._known
+        context, schema = sprites._context, sprites._schema
         direct = context.direct
         if direct and self._count == 1 and type(where) is int and context.batching.calls is None:
-            plan = known.row_plans[(position is None, *columns)]
-            if message := plan(known.packed_id, position, columns):
-                return direct.stream_encoded(message + where.to_bytes(8, "big"), context.note)
+            plan = schema.row_plans[(position is None, *columns)]
+            if message := plan(schema.packed_id, position, columns):
+                return direct.stream_encoded(message + where.to_bytes(8, "big"), context.on_error)
         keys = columns if position is None else {"position": position, **columns}
-        parts = sprite_keywords.for_rows(keys, self._count, "the selection", sprites._known.solid)
+        parts = sprite_keywords.for_rows(keys, self._count, "the selection", sprites._schema.solid)
         if self._count and parts:
-            sprites._require(lambda: known.has_columns(sprite_keywords.columns_of(parts)))
+            sprites._require(lambda: schema.has_columns(sprite_keywords.columns_of(parts)))
             sprites._send("update", {**parts, "offset" if type(where) is int else "indices": where})
 
     def remove(self) -> None:
@@ -259,8 +261,8 @@ class Rows:
         sprites, where = self._sprites, self._where
         indices = np.arange(where, where + self._count) if isinstance(where, int) else where
         if self._count:
-            indices, known = np.unique(indices), sprites._known
-            count = known.count
-            known.learn(None, known.columns)
+            indices, schema = np.unique(indices), sprites._schema
+            count = schema.count
+            schema.set_shape(None, schema.columns)
             sprites._send("remove", {"indices": indices})
-            known.learn(count and count - len(indices), known.columns)
+            schema.set_shape(count and count - len(indices), schema.columns)

@@ -138,7 +138,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
     ]
 
 
-def look(args: argparse.Namespace, *, data: bool) -> StyleOptions:
+def from_arguments(args: argparse.Namespace, *, data: bool) -> StyleOptions:
     if args.colormap:
         colormap(args.colormap, "--colormap")
     if args.range and args.range[0] >= args.range[1]:

@@ -75,15 +75,15 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if args.by == "time" or args.speed:
         raise ValueError("only a recording has a clock; use --fps and --every for this file")
-    opened, look = file_options.opened(args), style_options.look(args, data=False)
+    opened, options = file_options.opened(args), style_options.from_arguments(args, data=False)
     with terminal.notes_about(opened.name):
-        frames = read_frames(opened, look, args.every)
+        frames = read_frames(opened, options, args.every)
         first = next(frames)
         styled_frames = color_range.applied(
-            _survey(opened, first, look, args), chain([first], frames)
+            _survey(opened, first, options, args), chain([first], frames)
         )
         with _spawn(args) as scene:
-            _render(scene, _play(scene, opened.name, styled_frames, look), args)
+            _render(scene, _play(scene, opened.name, styled_frames, options), args)
     return 0
 
 
@@ -92,24 +92,24 @@ def _spawn(args: argparse.Namespace) -> Scene:
 
 
 def _survey(
-    opened: Source, first: StyledFrame, look: StyleOptions, args: argparse.Namespace
+    opened: Source, first: StyledFrame, options: StyleOptions, args: argparse.Namespace
 ) -> dict[str, color_range.Range]:
     """Reads the frames ahead, where the colours' scale could change and they can be read twice."""
     has_no_scale = len(first.position) and not first.colored_by
-    if look.range or has_no_scale or opened.once_only or args.follow:
+    if options.range or has_no_scale or opened.once_only or args.follow:
         return {}
-    look = color_range.for_values(look)
+    options = color_range.for_values(options)
 
     def frames() -> Iterator[StyledFrame]:
         with closing(terminal.Progress("video")) as progress:
-            for frame in read_frames(opened, look, args.every):
+            for frame in read_frames(opened, options, args.every):
                 progress.advance(frame.progress)
                 yield frame
 
-    if not look.density:
+    if not options.density:
         return color_range.survey(frames(), color_range.of_values)
     with _spawn(args) as scene:
-        return color_range.survey(frames(), color_range.of_density(scene, opened.name, look))
+        return color_range.survey(frames(), color_range.of_density(scene, opened.name, options))
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -127,10 +127,10 @@ def _check(args: argparse.Namespace) -> None:
         raise ValueError("--speed is for --by time; use --every or --fps with steps")
 
 
-def _play(scene: Scene, name: str, frames: Iterator[StyledFrame], look: StyleOptions) -> Poses:
-    presenter = Presenter(scene, name, look.view)
+def _play(scene: Scene, name: str, frames: Iterator[StyledFrame], options: StyleOptions) -> Poses:
+    presenter = Presenter(scene, name, options.view)
     for frame in frames:
-        presenter.show(frame, look)
+        presenter.show(frame, options)
         scene.step(frame.label)
         yield frame.progress
 
@@ -162,9 +162,9 @@ def _render(scene: Scene, poses: Poses, args: argparse.Namespace) -> None:
     video = scene.video(args.output, fps=args.fps, **rendering)
     try:
         with video, closing(terminal.Progress("video")) as progress:
-            for share in _held(poses, args):
+            for share in _padded_to_duration(poses, args):
                 angle = math.radians((args.orbit or 0) * video.frames / args.fps)
-                with _turned(scene, angle) if args.orbit else nullcontext():
+                with _orbited(scene, angle) if args.orbit else nullcontext():
                     video.add()
                 progress.advance(share)
     finally:
@@ -173,7 +173,7 @@ def _render(scene: Scene, poses: Poses, args: argparse.Namespace) -> None:
             terminal.say(f"{args.output}: {video.frames} frame{plural} at {args.fps:g} a second")
 
 
-def _held(poses: Poses, args: argparse.Namespace) -> Poses:
+def _padded_to_duration(poses: Poses, args: argparse.Namespace) -> Poses:
     """Repeats the last pose to fill `--duration`."""
     wanted = round((args.duration or 0) * args.fps)
     count = 0
@@ -187,7 +187,7 @@ def _held(poses: Poses, args: argparse.Namespace) -> Poses:
 
 
 @contextmanager
-def _turned(scene: Scene, angle: float) -> Iterator[None]:
+def _orbited(scene: Scene, angle: float) -> Iterator[None]:
     """Swings the camera about its `up`, and then back, so that it still follows a file's points."""
     camera = scene.camera()
     if "rect" in camera:

@@ -79,7 +79,7 @@ class Connection:
         self.settle()
         return replies[0]
 
-    def ask(self, method: str, /, **args: Any) -> Any:
+    def call(self, method: str, /, **args: Any) -> Any:
         """The result of a request that must succeed."""
         error, result = self.attempt(method, **args)
         if error is not None:

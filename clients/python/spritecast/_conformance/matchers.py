@@ -1,4 +1,4 @@
-"""Holds a reply against what a case expects.
+"""Matchers that compare a reply with what a case expects.
 
 An expected map needs only its own keys, since later releases add more. An expected list also
 matches a typed map of those numbers. A function is a check of its own, and raises `Failure`.

@@ -1,4 +1,4 @@
-"""The titles of the rules about questions and events, in the order of their numbers."""
+"""The titles of the rules about queries and events, in the order of their numbers."""
 
 SECTIONS = {
     7: [

@@ -36,7 +36,7 @@ class Runner:
             self.hello = greet(connection, endpoint.token)
             with within("the suite needs a larger frame"):
                 match({"size": [between(_LEAST_SIDE)] * 2}, self.hello)
-            stats = connection.ask("stats")
+            stats = connection.call("stats")
             match({"objects": between(0)}, stats)
         if not force and (stats["objects"] or stats.get("textures")):
             raise Failure(
@@ -60,7 +60,7 @@ class Runner:
         with suppress(Failure), closing(Connection(self._endpoint, Delivery.WHOLE)) as connection:
             greet(connection, self._endpoint.token)
             reset(connection, self.hello["size"])
-            connection.ask("clock", rate=1)
+            connection.call("clock", rate=1)
 
     def _first_failure(self, case: Case) -> str | None:
         for delivery in Delivery:

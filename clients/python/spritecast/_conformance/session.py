@@ -30,15 +30,15 @@ _HAVE_IDS = where("maps with ids", lambda objects: all(entry["id"] for entry in 
 
 
 def greet(connection: Connection, token: str | None) -> Any:
-    return connection.ask("hello", **({"token": token} if token else {}))
+    return connection.call("hello", **({"token": token} if token else {}))
 
 
 def reset(connection: Connection, frame: Sequence[int]) -> None:
     """Empties the scene, holds the clock at 0, and makes a world unit a pixel."""
-    connection.ask("clear")
-    connection.ask("clock", time=0, rate=0)
-    connection.ask("view", **dict.fromkeys(_VIEW_KEYS))
-    connection.ask("camera", rect=[0, 0, *frame], flip_y=True, follow=None)
+    connection.call("clear")
+    connection.call("clock", time=0, rate=0)
+    connection.call("view", **dict.fromkeys(_VIEW_KEYS))
+    connection.call("camera", rect=[0, 0, *frame], flip_y=True, follow=None)
 
 
 class Session:
@@ -94,14 +94,14 @@ class Session:
         if self._current in self._clients:
             self.client.settle()
         with within("a second client"):
-            listed = self._witness.ask("list")
+            listed = self._witness.call("list")
             match({"objects": _HAVE_IDS}, listed)
             seen = {"the list of objects": listed}
             for entry in listed["objects"]:
-                seen[f"object {entry['id']!r}"] = self._witness.ask("get", id=entry["id"])
-            seen["the camera"] = self._witness.ask("camera")
+                seen[f"object {entry['id']!r}"] = self._witness.call("get", id=entry["id"])
+            seen["the camera"] = self._witness.call("camera")
             seen["the clock"] = self._witness.attempt("clock")
-            seen["the picture"] = self._witness.ask("screenshot", format="rgba", size=[96, 64])
+            seen["the picture"] = self._witness.call("screenshot", format="rgba", size=[96, 64])
             seen["the picture"] = {**seen["the picture"], "frame": None}
         return {name: encode(value) for name, value in seen.items()}
 

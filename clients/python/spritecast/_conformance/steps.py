@@ -94,7 +94,7 @@ class Refusal:
                 session.client.await_close()
                 session.hang_up()
             else:
-                session.client.ask("list")
+                session.client.call("list")
             session.require_unchanged(before)
 
 
@@ -142,7 +142,7 @@ class Eventually:
     def run(self, session: Session) -> None:
         deadline = time.monotonic() + session.endpoint.timeout
         while True:
-            result = session.client.ask(self.call.method, **self.call.params[0])
+            result = session.client.call(self.call.method, **self.call.params[0])
             try:
                 with within(self.call):
                     return match(self.call.result, result)
@@ -167,7 +167,7 @@ class Silence:
     """No event has come by the time that a frame is drawn."""
 
     def run(self, session: Session) -> None:
-        session.client.ask("sync", frame=True)
+        session.client.call("sync", frame=True)
         session.finish()
 
 

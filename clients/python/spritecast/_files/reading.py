@@ -10,7 +10,7 @@ from typing import Literal, overload
 import numpy as np
 
 from .model import object_data, position_columns
-from .model.errors import FileError, blamed_on
+from .model.errors import FileError, as_file_error
 from .model.number_notation import MARKS
 from .model.reader_interface import Load
 from .model.table import Array, Floats, Hints
@@ -40,7 +40,7 @@ class Frames(Sequence[Frame]):
         self._loads: list[Load] = []
         self._fault: Exception | None = None
         self._columns: tuple[list[str], list[int]] = [], []
-        if not source.once_only and not source.hints.follow and not self._reach(0):
+        if not source.once_only and not source.hints.follow and not self._index_up_to(0):
             raise FileError(f"{source.name}: there are no frames in it")
 
     def __repr__(self) -> str:
@@ -51,14 +51,14 @@ class Frames(Sequence[Frame]):
             yield from map(self._frame, self._index)
             return
         k = 0
-        while self._reach(k):
+        while self._index_up_to(k):
             yield self._frame(self._loads[k])
             k += 1
 
     def __len__(self) -> int:
         if self._source.once_only or self._source.hints.follow:
             raise TypeError(f"{self._source.name} has no end yet, so its frames are not counted")
-        while self._reach(len(self._loads)):
+        while self._index_up_to(len(self._loads)):
             pass
         return len(self._loads)
 
@@ -72,11 +72,11 @@ class Frames(Sequence[Frame]):
         if self._source.once_only:
             raise TypeError(f"{self._source.name} is read as it comes; loop over its frames")
         at = k + len(self) if k < 0 else k
-        if at < 0 or not self._reach(at):
+        if at < 0 or not self._index_up_to(at):
             raise IndexError(f"{self._source.name} has {len(self)} frames, and so no frame {k}")
         return self._frame(self._loads[at])
 
-    def _reach(self, k: int) -> bool:
+    def _index_up_to(self, k: int) -> bool:
         while len(self._loads) <= k:
             if self._fault:
                 raise self._fault
@@ -92,7 +92,7 @@ class Frames(Sequence[Frame]):
         table = load()
         position: Floats = np.zeros((0, 3))
         columns = {}
-        with blamed_on(table.source, "points"):
+        with as_file_error(table.source, "points"):
             if len(table):
                 if self._columns[0] != table.names:
                     self._columns = (

@@ -66,13 +66,13 @@ def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Sce
     assert opener is not None
     own = dict(keys)
     color_by = [own.pop("color_by")] if isinstance(own.get("color_by"), str) else []
-    look = StyleOptions(color_by, log=bool(color_by) and own.get("norm") == "log", keys=own)
+    options = StyleOptions(color_by, log=bool(color_by) and own.get("norm") == "log", keys=own)
     if own.get("blend") == "density":
         weight = own.pop("weight") if isinstance(own.get("weight"), str) else None
-        look = replace(look, density=True, weight=weight)
+        options = replace(options, density=True, weight=weight)
     if isinstance(own.get("size"), str):
-        look = replace(look, size=own.pop("size"))
-    player = Player(opener(), look)
+        options = replace(options, size=own.pop("size"))
+    player = Player(opener(), options)
     scene = spawn()
     player.open(scene, "points")
 
@@ -85,11 +85,11 @@ def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Sce
     return scene
 
 
-def leave_strays_outside(scene: Scene, position: Array) -> None:
+def exclude_outliers(scene: Scene, position: Array) -> None:
     """The server's own camera would show them all, and the rest as a dot."""
     position = position if position.shape[1] == 3 else np.pad(position, [(0, 0), (0, 1)])
     span = bounding_box.measure(position) if position.dtype.kind == "f" else None
-    if span and len(span.strays):
+    if span and len(span.outliers):
         AutoCamera(scene).follow(StyledFrame(position, extent=span), np.zeros((0, 3)))
         message = "spritecast: %d of %d points lie far from the rest, outside the view"
-        log.warning(message, len(span.strays), len(position))
+        log.warning(message, len(span.outliers), len(position))

@@ -1,4 +1,4 @@
-"""Which way of merging suits what the MPI ranks hold, if any does."""
+"""Chooses the compositing method that suits the objects of the MPI ranks."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ def choose(facts: Facts) -> Method:
     if seen["use of stack_at"] == {True}:
         if summed:
             raise Error("densities are summed exactly, so leave out stack_at", "unsupported")
-        return Method(compositing.draw_clear, compositing.stack)
+        return Method(compositing.draw_transparent, compositing.stack)
     if "alpha" in seen["blend"]:
         problem = "alpha-blended sprites may interleave between ranks"
     elif {"opaque", "additive"} <= seen["blend"]:
@@ -78,7 +78,7 @@ def choose(facts: Facts) -> Method:
         problem = "additive sprites are beside a density"
     elif "additive" in seen["blend"]:
         if min(seen["background"])[3] == 1:
-            return Method(compositing.draw_light, compositing.sum_light)
+            return Method(compositing.draw_emission, compositing.sum_emission)
         problem = "additive sprites are on a transparent background"
     elif len(seen["layer"]) > 1:
         problem = "opaque sprites are in several layers or spaces, which depth does not order"

@@ -1,4 +1,4 @@
-"""The ways to merge the pictures of MPI ranks."""
+"""Sort-last compositing of MPI ranks' pictures: by depth, by sum, or in back-to-front order."""
 
 from __future__ import annotations
 
@@ -191,15 +191,15 @@ class Buffers:
             id: Field(own[..., 0], _means(own), style, _beyond_target(box, view.camera))
             for (id, style), own, box in zip(self._styles.items(), sums, boxes, strict=True)
         }
-        lens, setting = Projection(view.camera, view.size), {"background": view.background}
+        projection, setting = Projection(view.camera, view.size), {"background": view.background}
         picture = resolver_of(view.scene).draw(
-            lens, setting | view.effects, surfaces, [*fields.values()]
+            projection, setting | view.effects, surfaces, [*fields.values()]
         )
         if view.field is None:
             return picture
         weights, means, *_ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}))
         field = _narrowed(weights if means is None else means)
-        return picture, field, lens.pixel_area(self._field_space)
+        return picture, field, projection.pixel_area(self._field_space)
 
 
 def _draw_guides(view: View) -> Pixels:
@@ -216,12 +216,12 @@ def _beyond_target(box: Pixels, camera: dict[str, Any]) -> float:
     """A density meets opaque sprites at the target's depth, or the nearest to it in its box."""
     if not np.isfinite(box).all():
         return 0
-    target, forward = _aim(camera)
+    target, forward = _view_axis(camera)
     ends = (box - target) * forward
     return float(np.clip(0, ends.min(axis=0).sum(), ends.max(axis=0).sum()))
 
 
-def _aim(camera: dict[str, Any]) -> tuple[Pixels, Pixels]:
+def _view_axis(camera: dict[str, Any]) -> tuple[Pixels, Pixels]:
     """The target, and the unit vector along the view. The 2D view looks down the Z axis."""
     target = np.array(camera.get("target", [0, 0, 0]))
     forward = target - camera.get("position", [0, 0, 1])
@@ -248,10 +248,10 @@ def _means(sums: Pixels) -> Pixels | None:
         return sums[..., 1] / sums[..., 0] if sums.shape[2] > 1 else None
 
 
-# Additive: the picture without sprites, and the light that the sprites add to it.
+# Additive: the picture without sprites, and the emission that the sprites add to it.
 
 
-def draw_light(view: View) -> Pixels:
+def draw_emission(view: View) -> Pixels:
     lit = view.picture()
     if not view.guides:
         return np.array([np.broadcast_to(_bytes(np.array(view.background)), lit.shape), lit])
@@ -259,7 +259,7 @@ def draw_light(view: View) -> Pixels:
         return np.array([view.picture(), lit])
 
 
-def sum_light(pictures: Pixels, _: View, comm: Intracomm) -> Image | None:
+def sum_emission(pictures: Pixels, _: View, comm: Intracomm) -> Image | None:
     def cover(under: Pixels, over: Pixels) -> None:
         over += np.minimum(under, 255 - over)
 
@@ -270,7 +270,7 @@ def sum_light(pictures: Pixels, _: View, comm: Intracomm) -> Image | None:
 # Stacked: premultiplied colour and alpha, as floats, over no background.
 
 
-def draw_clear(view: View) -> Pixels:
+def draw_transparent(view: View) -> Pixels:
     view.scene.call("view", background=[0, 0, 0, 0])
     try:
         return _premultiplied(view.picture() / np.float32(255))
@@ -297,7 +297,7 @@ def stack(pixels: Pixels, view: View, comm: Intracomm) -> Image | None:
 
 def _distance(view: View) -> float:
     """Along the view, as the server sorts sprites."""
-    return float(np.dot(view.stack_at or [0, 0, 0], _aim(view.camera)[1]))
+    return float(np.dot(view.stack_at or [0, 0, 0], _view_axis(view.camera)[1]))
 
 
 def _premultiplied(rgba: Pixels) -> Pixels:

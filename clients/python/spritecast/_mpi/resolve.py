@@ -1,4 +1,4 @@
-"""Shades and colours what MPI ranks have merged, with the server's own code.
+"""The resolve pass: a server shades and colours the buffers that MPI ranks have composited.
 
 Rank 0 keeps a second server for this. It is given one point for each merged pixel, placed where a
 camera like the scene's sees that pixel, so its passes read the buffers that one server with all the
@@ -72,47 +72,55 @@ class Resolver:
         self._scene = spawn(headless=True, backend="cpu")
 
     def draw(
-        self, lens: Projection, view: dict[str, Any], surfaces: list[Surface], fields: list[Field]
+        self,
+        projection: Projection,
+        view: dict[str, Any],
+        surfaces: list[Surface],
+        fields: list[Field],
     ) -> Image:
-        objects = {f"surface/{i}": _surface_object(lens, one) for i, one in enumerate(surfaces)}
-        objects |= {f"field/{i}": _field_object(lens, field) for i, field in enumerate(fields)}
+        objects = {
+            f"surface/{i}": _surface_object(projection, one) for i, one in enumerate(surfaces)
+        }
+        objects |= {
+            f"field/{i}": _field_object(projection, field) for i, field in enumerate(fields)
+        }
         self._scene.clear()
         for id, (sprites, style) in objects.items():
             point = {"shape": "square", "size_px": 1}
             self._scene.call("create", id=id, sprites=sprites, style=point | style)
         self._scene.call("view", **view)
-        self._scene.call("camera", **lens.camera, **lens.projection)
-        return self._scene.screenshot(size=lens.size)
+        self._scene.call("camera", **projection.camera, **projection.projection)
+        return self._scene.screenshot(size=projection.size)
 
     def close(self) -> None:
         self._scene.close()
 
 
-_FINISHERS: weakref.WeakKeyDictionary[Scene, Resolver] = weakref.WeakKeyDictionary()
+_RESOLVERS: weakref.WeakKeyDictionary[Scene, Resolver] = weakref.WeakKeyDictionary()
 
 
 def resolver_of(scene: Scene) -> Resolver:
     """It starts at its first use, and lasts as long as `scene`."""
-    if scene not in _FINISHERS:
-        _FINISHERS[scene] = Resolver()
-        weakref.finalize(scene, _FINISHERS[scene].close)
-    return _FINISHERS[scene]
+    if scene not in _RESOLVERS:
+        _RESOLVERS[scene] = Resolver()
+        weakref.finalize(scene, _RESOLVERS[scene].close)
+    return _RESOLVERS[scene]
 
 
 _Object = tuple[dict[str, Pixels], dict[str, Any]]
 
 
-def _surface_object(lens: Projection, surface: Surface) -> _Object:
+def _surface_object(projection: Projection, surface: Surface) -> _Object:
     solid = np.isfinite(surface.depth)
-    position = lens.points(solid, surface.style["space"], surface.depth)
+    position = projection.points(solid, surface.style["space"], surface.depth)
     return {"position": position, "color": surface.picture[solid]}, surface.style
 
 
-def _field_object(lens: Projection, field: Field) -> _Object:
+def _field_object(projection: Projection, field: Field) -> _Object:
     filled, space = field.weights != 0, field.style["space"]
     sprites = {
-        "position": lens.points(filled, space, lens.distance + field.beyond),
-        "weight": field.weights[filled] * lens.pixel_area(space),
+        "position": projection.points(filled, space, projection.distance + field.beyond),
+        "weight": field.weights[filled] * projection.pixel_area(space),
     }
     if field.means is not None:
         sprites["value"] = field.means[filled]

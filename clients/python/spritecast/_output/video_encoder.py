@@ -92,12 +92,12 @@ class PngSequence:
     def close(self, whole: bool) -> None:
         if whole:
             self.older.remove()
-        if self.saved and (strays := self._strays()):
+        if self.saved and (leftovers := self._leftover_frames()):
             message = "spritecast: %s%s is named like the video's frames, but is no part of it"
-            more = f", with {len(strays) - 1} more," * (len(strays) > 1)
-            log.warning(message, self._path(min(strays)), more)
+            more = f", with {len(leftovers) - 1} more," * (len(leftovers) > 1)
+            log.warning(message, self._path(min(leftovers)), more)
 
-    def _strays(self) -> list[int]:
+    def _leftover_frames(self) -> list[int]:
         """The numbers of files past the last frame. After a gap, they may be anyone's."""
         form = re.compile(r"([0-9]+)".join(map(re.escape, _COUNTER.split(self._pattern)[::2])))
         found = filter(None, map(form.fullmatch, os.listdir(self._folder)))

@@ -1,4 +1,4 @@
-"""For `drop=True`: a few calls that end in the same scene as a great many."""
+"""For `drop=True`: coalesces many queued calls into a few that give the same scene."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable
@@ -55,18 +55,18 @@ def coalesce(
     result: list[Call] = [("clear", {})]
     if cleared < 0:
         result = [("remove", {"id": name}) for name in remote_state.objects if name not in journal]
-    result += _thinned([call for call in missed[cleared + 1 :] if is_foreign(call)])
+    result += _coalesce_foreign([call for call in missed[cleared + 1 :] if is_foreign(call)])
     steps = [call for call in calls if call[0] == "step"][-_MOST_STEPS:]
     result += steps[:-1]
     fallbacks = _fallbacks(missed[cleared + 1 :])
-    for group in journal.restate(calls):
+    for group in journal.restore_calls(calls):
         result += fallbacks.pop(subject(group[0]), []) + group
     textures = _removed("texture", calls[cleared + 1 :], journal.textures)
     result += [("remove", {"texture": name}) for name in textures]
     controls = _removed("control", calls, events.controls)
     result += [("remove", {"control": name}) for name in controls]
     changed = {(method, args.get("id")) for method, args in calls if method in _STANDING}
-    result += [call for call in events.standing() if (call[0], call[1].get("id")) in changed]
+    result += [call for call in events.restore_calls() if (call[0], call[1].get("id")) in changed]
     return result + steps[-1:]
 
 
@@ -83,7 +83,7 @@ def _fallbacks(missed: list[PackedCall]) -> dict[str | None, list[Call]]:
         if lasts[name].size > 2 * first.size:
             with suppress(LookupError, ValueError):  # The server would refuse it too.
                 # The calls that follow it name textures, which may have gone since.
-                fallbacks[name] = JournalObject(first.args, 0).restate(None, 0)[:1]
+                fallbacks[name] = JournalObject(first.args, 0).restore_calls(None, 0)[:1]
     return fallbacks
 
 
@@ -95,7 +95,7 @@ def _removed(kind: str, calls: list[Call], present: Collection[str]) -> list[str
     return [name for name in names if name not in present][:_MOST_REMOVALS]
 
 
-def _thinned(calls: list[PackedCall]) -> list[Call]:
+def _coalesce_foreign(calls: list[PackedCall]) -> list[Call]:
     """Edits of other clients' objects, whose state is not known here.
 
     Of like edits, two are kept: one in between may need the length that the first gave.

@@ -23,10 +23,10 @@ class Journal:
 
     def __init__(self) -> None:
         self._objects = PrefixMap[JournalObject]()
-        self._on_trial: dict[str, tuple[object, JournalObject | None]] = {}
+        self._unconfirmed_creates: dict[str, tuple[object, JournalObject | None]] = {}
         self.textures: dict[str, Args] = {}
         self._settings: dict[str, Args] = {"view": {}, "camera": {}}
-        self._last_aim: Args | None = None
+        self._last_camera_args: Args | None = None
         self._time, self._rate, self._since = 0.0, 1.0, monotonic()
         self._clock_is_ours = False
 
@@ -44,31 +44,31 @@ class Journal:
             return False
         return True
 
-    def begin_trial(self, name: str, trial: object) -> None:
+    def begin_unconfirmed(self, name: str, trial: object) -> None:
         """The `create` that is recorded next may yet be refused, so keep what it replaces."""
-        _, before = self._on_trial.get(name) or (None, self._objects.get(name))
-        self._on_trial[name] = trial, before
+        _, before = self._unconfirmed_creates.get(name) or (None, self._objects.get(name))
+        self._unconfirmed_creates[name] = trial, before
 
-    def end_trial(self, name: str, trial: object, was_refused: bool, was_sent: bool) -> None:
-        latest, before = self._on_trial.get(name, (None, None))
+    def end_unconfirmed(self, name: str, trial: object, was_refused: bool, was_sent: bool) -> None:
+        latest, before = self._unconfirmed_creates.get(name, (None, None))
         if latest is trial:
-            del self._on_trial[name]
+            del self._unconfirmed_creates[name]
             if was_refused and name in self._objects:
                 del self._objects[name]
                 if before:
                     self._objects[name] = before
         elif latest and was_sent and not was_refused:
-            self._on_trial[name] = latest, None
+            self._unconfirmed_creates[name] = latest, None
 
-    def settle_camera(self, args: Args, whole: Args) -> None:
+    def record_camera_reply(self, args: Args, whole: Args) -> None:
         """The keys that a call left out came from the scene as it was, so its answer is kept."""
-        if args is self._last_aim:
+        if args is self._last_camera_args:
             self._settings["camera"] = whole | {key: args[key] for key in args.keys() & {"aspect"}}
 
-    def restate_object(self, name: str, missed: list[Call]) -> list[Call]:
-        return self._objects[name].restate(missed, self._now())
+    def restore_object_calls(self, name: str, missed: list[Call]) -> list[Call]:
+        return self._objects[name].restore_calls(missed, self._now())
 
-    def restate(self, missed: list[Call] | None) -> Iterator[list[Call]]:
+    def restore_calls(self, missed: list[Call] | None) -> Iterator[list[Call]]:
         """Groups of calls that set all that the `missed` calls did, or with None, everything."""
         by_object: defaultdict[str, list[Call]] = defaultdict(list)
         others: defaultdict[str, list[Args]] = defaultdict(list)
@@ -86,12 +86,12 @@ class Journal:
                 yield [("texture", texture)]
         for name, item in sorted(self._objects.items(), key=lambda pair: pair[1].serial):
             if everything or name in by_object:
-                yield item.restate(None if everything else by_object[name], self._now())
+                yield item.restore_calls(None if everything else by_object[name], self._now())
         for method, state in self._settings.items():
             if everything or others[method]:
-                yield from self._apart(method, dict(state))
+                yield from self._split_references(method, dict(state))
 
-    def _apart(self, method: str, args: Args) -> Iterator[list[Call]]:
+    def _split_references(self, method: str, args: Args) -> Iterator[list[Call]]:
         """Keys that name an object go alone, so that its absence costs only them."""
         named: Args = {key: args.pop(key) for key in ("legend", "follow") if key in args}
         yield from ([(method, keys)] for keys in (args, named) if keys)
@@ -115,19 +115,19 @@ class Journal:
             case "view":
                 self._set("view", args)
             case "camera" if args.keys() - {"fit"} or args.get("fit"):
-                self._aim(args)
+                self._record_camera(args)
             case "clock" if args:
                 self._time, self._since = args.get("time", self._now()), monotonic()
                 self._rate, self._clock_is_ours = args.get("rate", self._rate), True
 
-    def _aim(self, args: Args) -> None:
+    def _record_camera(self, args: Args) -> None:
         camera = self._settings["camera"]
         moves = args.keys() - {"follow", "flip_y"}
         if moves and any(key in moves or camera.get(key) is not None for key in ("rect", "fit")):
             for key in camera.keys() - {"follow"}:
                 del camera[key]
         self._set("camera", args)
-        self._last_aim = args
+        self._last_camera_args = args
 
     def _set(self, method: str, args: Args) -> None:
         """A None is kept, as the server may have missed it."""

@@ -87,7 +87,7 @@ class JournalObject:
         self._rows.remove(args["indices"])
         self._moves.pop(("sprites", "position"), None)
 
-    def restate(self, missed: list[Call] | None, now: float) -> list[Call]:
+    def restore_calls(self, missed: list[Call] | None, now: float) -> list[Call]:
         """Calls with the effect of the `missed` ones, or with None, that make the whole object."""
         is_new = missed is None or any(method == "create" for method, _ in missed)
         unsent = {id(args) for _, args in missed or ()}

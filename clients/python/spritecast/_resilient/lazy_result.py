@@ -1,4 +1,4 @@
-"""What `camera` and `clock` return with `drop=True`."""
+"""The lazily fetched result that `camera` and `clock` return with `drop=True`."""
 
 from collections import UserDict
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A map of ids in which finding those with a prefix costs what is found."""
+"""A map of ids with a prefix search whose cost is proportional to its results."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, MutableMapping

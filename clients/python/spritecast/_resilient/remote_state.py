@@ -1,4 +1,4 @@
-"""What of this client's the server may hold, so that a removal that it missed is made good."""
+"""The ids that this client may have on the server, so that a lost removal can be sent again."""
 
 from collections.abc import Container
 
@@ -7,7 +7,7 @@ from .._wire.event_dispatch import EventDispatcher
 from .journal import Journal
 from .prefix_map import PrefixMap
 
-Thing = tuple[str, str]  # The key of `remove` that names its kind, and its id.
+Resource = tuple[str, str]  # The key of `remove` that names its kind, and its id.
 
 _KINDS = {"create": "id", "texture": "texture", "control": "control"}
 
@@ -22,7 +22,7 @@ class RemoteState:
         if method in _KINDS:
             self._ids[_KINDS[method]][args["id"]] = None
 
-    def note_removed(self, call: Call) -> list[Thing]:
+    def note_removed(self, call: Call) -> list[Resource]:
         method, args = call
         if method == "clear":
             return [(kind, id) for kind in ("id", "texture") for id in self._ids[kind].take("")]
@@ -36,14 +36,18 @@ class RemoteState:
         del self._ids[kind][id]
         return [(kind, id)]
 
-    def doubt(self, removed: list[Thing]) -> None:
+    def undo_removals(self, removed: list[Resource]) -> None:
         for kind, id in removed:
             self._ids[kind][id] = None
 
-    def strays(self, journal: Journal, events: EventDispatcher) -> tuple[list[Call], list[Call]]:
-        """Removals for before the objects are restated, and for after, when textures are free."""
-        first = self._beyond("id", journal) + self._beyond("control", events.controls)
-        return first, self._beyond("texture", journal.textures)
+    def missed_removals(
+        self, journal: Journal, events: EventDispatcher
+    ) -> tuple[list[Call], list[Call]]:
+        """Removals for before the objects are restored, and for after, when textures are free."""
+        first = self._removals_except("id", journal) + self._removals_except(
+            "control", events.controls
+        )
+        return first, self._removals_except("texture", journal.textures)
 
-    def _beyond(self, kind: str, kept: Journal | Container[str]) -> list[Call]:
+    def _removals_except(self, kind: str, kept: Journal | Container[str]) -> list[Call]:
         return [("remove", {kind: id}) for id in list(self._ids[kind]) if id not in kept]

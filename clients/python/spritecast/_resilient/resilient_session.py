@@ -21,7 +21,7 @@ from .._wire.session import SYNC, Session, Shape, errors_of, outcome
 from .._wire.split_messages import check_size, messages
 from .journal import Journal
 from .lazy_result import LazyResult
-from .remote_state import RemoteState, Thing
+from .remote_state import RemoteState, Resource
 from .send_queue import SendQueue
 
 _RETRY_INTERVAL = 0.25
@@ -85,7 +85,7 @@ class ResilientSession(Session):
         self._raise_refusals()
         return outcome([(method, args)], reply)
 
-    def own_shape(self, name: str) -> Shape | None:
+    def journal_shape(self, name: str) -> Shape | None:
         reply = Reply()
         self._inbox.put(lambda: reply.finish(None, self._journal.shape(name)))
         self._await(reply, is_local=True)
@@ -99,7 +99,7 @@ class ResilientSession(Session):
             self._flush()
             self._raise_refusals()
         except Disconnected as error:
-            self.excuse(error)
+            self.raise_unless_tolerated(error)
         finally:
             self._stop()
 
@@ -109,7 +109,7 @@ class ResilientSession(Session):
         if self._connection:
             self._connection.disown()
 
-    def excuse(self, error: Disconnected) -> None:
+    def raise_unless_tolerated(self, error: Disconnected) -> None:
         if not self._reconnects or self._over.is_set:
             raise error
 
@@ -139,7 +139,7 @@ class ResilientSession(Session):
     def _outcome(self, calls: list[Call], reply: Reply) -> Any:
         self._await(reply)
         if isinstance(reply.error, Disconnected):
-            return self.excuse(reply.error)
+            return self.raise_unless_tolerated(reply.error)
         return outcome(calls, reply)
 
     def _await(self, reply: Reply, is_local: bool = False) -> None:
@@ -209,8 +209,8 @@ class ResilientSession(Session):
         if self.drops and self._send_queue:
             if len(packed) == 1 and packed[0].method == "create" and packed[0].size > _LARGE:
                 name = packed[0].args["id"]
-                reply = Reply(on_done=partial(self._on_trial_reply, name))
-                self._journal.begin_trial(name, reply)
+                reply = Reply(on_done=partial(self._on_create_reply, name))
+                self._journal.begin_unconfirmed(name, reply)
             self._send_queue.add_droppable(packed, reply)
             return
         calls = [(call.method, call.args) for call in packed]
@@ -225,22 +225,22 @@ class ResilientSession(Session):
     def _on_camera_reply(self, args: Args, reply: Reply) -> None:
         """On any thread."""
         if reply.result:
-            self._inbox.put(partial(self._journal.settle_camera, args, dict(reply.result)))
+            self._inbox.put(partial(self._journal.record_camera_reply, args, dict(reply.result)))
 
-    def _on_trial_reply(self, name: str, reply: Reply) -> None:
+    def _on_create_reply(self, name: str, reply: Reply) -> None:
         """On any thread."""
         error = None if isinstance(reply.error, Disconnected) else reply.error
         if error:
             self._note_refusals([{"method": "create", "code": error.code, "message": str(error)}])
         self._inbox.put(
-            partial(self._journal.end_trial, name, reply, bool(error), reply.sent_at > 0)
+            partial(self._journal.end_unconfirmed, name, reply, bool(error), reply.sent_at > 0)
         )
 
     def _adopt(self, connection: Connection, send_queue: SendQueue, attempt: OneShotEvent) -> None:
-        first, last = self._remote_state.strays(self._journal, self.events)
+        first, last = self._remote_state.missed_removals(self._journal, self.events)
         before, after = ([[call] for call in calls] for calls in (first, last))
-        standing = [[call] for call in self.events.standing()]
-        for group in (*before, *self._journal.restate(None), *after, *standing):
+        subscriptions = [[call] for call in self.events.restore_calls()]
+        for group in (*before, *self._journal.restore_calls(None), *after, *subscriptions):
             on_done = None if group[0][0] == "remove" else self._warn_of  # A new server has none.
             send_queue.add([pack_call(call) for call in group], Reply(on_done=on_done))
         self._is_unconfirmed |= self._first.is_set
@@ -308,18 +308,18 @@ class ResilientSession(Session):
             send_queue.end(connection.failure or self._failure)
 
     @contextmanager
-    def _confirming(self, connection: Connection, removed: list[Thing]) -> Iterator[None]:
+    def _confirming(self, connection: Connection, removed: list[Resource]) -> Iterator[None]:
         """A removal that a broken connection may have lost is to be made again on the next."""
 
-        def hear(reply: Reply) -> None:
+        def on_reply(reply: Reply) -> None:
             self._collect_refusals(reply)
             if reply.error:
-                self._inbox.put(partial(self._remote_state.doubt, removed))
+                self._inbox.put(partial(self._remote_state.undo_removals, removed))
 
         if not (removed and self._reconnects):
             yield
             return
-        reply = Reply(on_done=hear)
+        reply = Reply(on_done=on_reply)
         try:
             yield
             connection.write(message(SYNC, True), reply)

@@ -1,4 +1,4 @@
-"""What waits for one connection. With `drop=True` it is thinned as it grows, and stays bounded."""
+"""One connection's send queue. With `drop=True` it coalesces calls to stay bounded."""
 
 import threading
 from collections import deque
@@ -13,7 +13,7 @@ from .._wire.event_dispatch import EventDispatcher
 from .._wire.futures import SLICE, Reply
 from .coalesce import coalesce, signature
 from .journal import Journal, subject
-from .remote_state import RemoteState, Thing
+from .remote_state import RemoteState, Resource
 
 _OVERHEAD = 1024  # Roughly what Python spends on a waiting call beyond its bytes.
 _MILD = 256 << 10  # Up to here the connection is not busy, and every call is kept.
@@ -61,7 +61,7 @@ class SendQueue:
         self._queue: deque[_Message] = deque()
         self._edits: dict[str, _Edits] = {}
         self._cost = self._largest = 0
-        self._removed: list[Thing] = []
+        self._removed: list[Resource] = []
         self._is_thinned = False
         self._failure: Error | None = None
 
@@ -84,7 +84,7 @@ class SendQueue:
         with self._changed:
             message = _Message([], reply, is_fixed=False)
             for call in calls:
-                self._file(call, message)
+                self._enqueue_droppable(call, message)
             self._push(message)
             if self._cost > _LIMIT + 2 * self._largest:
                 self._coalesce()
@@ -110,7 +110,7 @@ class SendQueue:
                 self._cost, self._largest, self._is_thinned = 0, 0, False
             return taken, reply
 
-    def removed(self) -> list[Thing]:
+    def removed(self) -> list[Resource]:
         """What the calls have removed that were taken since this was last asked."""
         names, self._removed = self._removed, []
         return names
@@ -151,14 +151,14 @@ class SendQueue:
         self._remote_state.note_made(call)
         self._removed += self._remote_state.note_removed(call)
 
-    def _file(self, packed: PackedCall, message: _Message) -> None:
+    def _enqueue_droppable(self, packed: PackedCall, message: _Message) -> None:
         call = method, args = packed.method, packed.args
         is_recorded, name = self._journal.record(call), subject(call)
         if name is None or (name in self._journal and not is_recorded):
             relies_on_the_rest = method in ("clear", "remove") or name or "fit" in args
             if relies_on_the_rest:
                 self._edits.clear()
-            self._enter(packed, message)
+            self._add_entry(packed, message)
             return
         edits = self._edits.setdefault(name, _Edits())
         like, instead = signature(call), [packed]
@@ -168,18 +168,20 @@ class SendQueue:
                     self._drop(edits, count)
             elif like and like == edits.last:
                 self._drop(edits, 1)
-            elif is_recorded and any(edits.columns.get(key, _SENT).call for key in _wholes(call)):
+            elif is_recorded and any(
+                edits.columns.get(key, _SENT).call for key in _replaced_columns(call)
+            ):
                 missed = self._drop(edits, _since_creation(edits.entries))
-                restated = self._journal.restate_object(name, [*missed, call])
-                like, instead = None, [pack_call(call) for call in restated]
+                restoring = self._journal.restore_object_calls(name, [*missed, call])
+                like, instead = None, [pack_call(call) for call in restoring]
         edits.last = like
         if method == "create":
             edits.columns.clear()
         for one in instead:
-            edits.entries.append(entry := self._enter(one, message))
-            edits.columns |= dict.fromkeys(_wholes((one.method, one.args)), entry)
+            edits.entries.append(entry := self._add_entry(one, message))
+            edits.columns |= dict.fromkeys(_replaced_columns((one.method, one.args)), entry)
 
-    def _enter(self, call: PackedCall, message: _Message) -> _Entry:
+    def _add_entry(self, call: PackedCall, message: _Message) -> _Entry:
         message.entries.append(_Entry(call))
         self._cost += _OVERHEAD + call.size
         self._largest = max(self._largest, call.size)
@@ -205,7 +207,7 @@ class SendQueue:
         # A request, so that what it cannot know, such as that an id is gone, raises in no caller.
         whole = _Message([], Reply(on_done=self._on_summary), is_fixed=False)
         for call in coalesce(missed, self._journal, self._remote_state, self._events):
-            self._enter(pack_call(call), whole)
+            self._add_entry(pack_call(call), whole)
         self._largest = self._cost
         self._push(whole)
         for message in messages:
@@ -216,7 +218,7 @@ class SendQueue:
 _SENT = _Entry(None)
 
 
-def _wholes(call: Call) -> list[str]:
+def _replaced_columns(call: Call) -> list[str]:
     """The columns that an update replaces whole, its links among them."""
     method, args = call
     if method != "update" or "offset" in args or "indices" in args:

@@ -242,7 +242,7 @@ class Connection:
         self._is_tcp = sock.family in (socket.AF_INET, socket.AF_INET6)
         unread = b""
         if self._share and not self._is_tcp:
-            self._shared, unread = SharedMemory.ask_for(sock)
+            self._shared, unread = SharedMemory.negotiate(sock)
         self._decoder.start(sock, unread)
         hello = encode((0, 0, "hello", ({"token": route.token} if route.token else {},)))
         with suppress(OSError):  # The server may have left a last word.

@@ -171,7 +171,7 @@ class DirectSession(Session):
             self._connection.close()
             self._connection = self._dial()
             self._checking = None
-            for call in self.events.standing():
+            for call in self.events.restore_calls():
                 self._transmit(self._connection, [[pack_call(call)]], Reply(on_done=self._warn_of))
         except Disconnected as error:
             self._connection.failure, self._torn = error, False

@@ -54,7 +54,7 @@ class EventDispatcher:
         wanted = {"control"} if self.controls else set()
         return [name for name in EVENTS if self._callbacks[name] or name in wanted]
 
-    def standing(self) -> list[Call]:
+    def restore_calls(self) -> list[Call]:
         """The calls that give a new connection the subscriptions, controls and timeline."""
         calls: list[Call] = [("subscribe", {"events": names})] if (names := self.names()) else []
         for name, control_state in self.controls.copy().items():

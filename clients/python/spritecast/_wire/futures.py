@@ -1,4 +1,4 @@
-"""Waiting that an interrupt cannot spoil.
+"""An event and a reply future that are safe against KeyboardInterrupt.
 
 `threading.Event` and `Condition` take a lock in Python code, so Ctrl-C can leave it held for good.
 A caller's thread waits only on what is here, and starts no thread that others depend on.

@@ -1,4 +1,4 @@
-"""Whose server a socket has reached. Any user can listen on a free port, and wait for our data."""
+"""Checks which user owns the server at a socket's other end, as anyone can take a free port."""
 
 import ipaddress
 import os

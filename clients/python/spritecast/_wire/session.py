@@ -1,4 +1,4 @@
-"""What both kinds of line to a server share: the writing of calls, and late refusals."""
+"""The base class of sessions: it writes calls, and raises the errors that arrive later."""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -60,16 +60,16 @@ class Session(ABC):
     def disown(self) -> None:
         """In a forked child: make every call fail."""
 
-    def own_shape(self, name: str) -> Shape | None:
+    def journal_shape(self, name: str) -> Shape | None:
         """The rows and columns that this client has given an object, if it keeps a journal."""
         return None
 
     @property
-    def avoids_asking(self) -> bool:
+    def avoids_round_trips(self) -> bool:
         """Whether a question could hold up a long job, or end it."""
         return self.drops or not self.connected
 
-    def excuse(self, error: Disconnected) -> None:
+    def raise_unless_tolerated(self, error: Disconnected) -> None:
         """Raise `error`, unless this session goes on without its server."""
         raise error
 

@@ -49,7 +49,7 @@ class SharedMemory:
         receipts.settimeout(SLICE)
 
     @staticmethod
-    def ask_for(sock: socket.socket) -> tuple[SharedMemory | None, bytes]:
+    def negotiate(sock: socket.socket) -> tuple[SharedMemory | None, bytes]:
         """As a connection's first message. Gives the memory, if any, and the bytes left unread."""
         with suppress(OSError):  # A server that turns us away has left its reason.
             sock.sendall(msgpack.packb((_OFFER, 0, 0)))

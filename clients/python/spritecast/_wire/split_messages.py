@@ -117,11 +117,11 @@ def _rows(args: Args, rows: slice, room: int) -> Args:
     for key in ("sprites", "data"):
         for name, column in (args.get(key) or {}).items():
             if column is not None:
-                part.setdefault(key, {})[name] = _some(column, rows, room)
+                part.setdefault(key, {})[name] = _column_slice(column, rows, room)
     return part
 
 
-def _some(column: Any, rows: slice, room: int) -> Any:
+def _column_slice(column: Any, rows: slice, room: int) -> Any:
     if not isinstance(column, np.ndarray) and rows == slice(0):  # An empty list has no kind.
         return {"codes": np.empty(0, np.uint8), "names": []}
     if not isinstance(column, dict):

@@ -1,4 +1,4 @@
-"""What is said about a file: a fault is one line, and an assumption is a note."""
+"""Errors and warnings about a file, each kept to one line."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class FileRewritten(Exception):
 
 
 @contextmanager
-def blamed_on(name: str, kind: str) -> Iterator[None]:
+def as_file_error(name: str, kind: str) -> Iterator[None]:
     """Libraries let through whatever a damaged file causes. It becomes one line with its name."""
     try:
         yield

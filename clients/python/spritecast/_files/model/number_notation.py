@@ -1,4 +1,4 @@
-"""Numbers as other programming languages and other countries spell them."""
+"""Parses numbers in the notations of other programming languages and locales."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def _digits_pattern(mark: str, other: str) -> re.Pattern[str]:
 _DIGITS = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", r"\.")}
 
 
-class SpellingError(ValueError):
+class NumberFormatError(ValueError):
     def __init__(self, row: int, message: str) -> None:
         super().__init__(message)
         self.row = row
@@ -132,12 +132,12 @@ class Notation:
         elif own:
             mark = next(next(iter(values)) for values in found if len(values) == 1)
         else:
-            self._refuse_doubt(cells, found, mixed=bool(marks))
+            self._refuse_ambiguous(cells, found, mixed=bool(marks))
             mark = "."
         for row, values in enumerate(found):
             if mark not in values:
                 cause = f"has another decimal mark than {mark!r}" if values else "is not a number"
-                raise SpellingError(row, f"{cells[row][:60]!r} {cause}")
+                raise NumberFormatError(row, f"{cells[row][:60]!r} {cause}")
         return np.array([values[mark] for values in found], dtype=np.float64)
 
     def _read_quickly(self, cells: Sequence[str]) -> NDArray[np.float64] | None:
@@ -151,17 +151,17 @@ class Notation:
                 return np.array([float(cell) for cell in cells])
         return None
 
-    def _refuse_doubt(
+    def _refuse_ambiguous(
         self, cells: Sequence[str], found: Sequence[dict[str, float]], *, mixed: bool
     ) -> None:
         """With nothing to go by, 1.234 is a fraction, unless it stands among whole numbers in a
         file that looks continental; 1,234 is never guessed."""
         among_whole = any(cell.lstrip("+-").isdigit() for cell in cells)
-        points_in_doubt = mixed or (self._points_may_group and among_whole)
+        points_are_ambiguous = mixed or (self._points_may_group and among_whole)
         for row, values in enumerate(found):
             differ = len(values) == 2 and abs(values["."] - values[","]) > 0
-            if differ and (points_in_doubt or "," in cells[row]):
-                raise SpellingError(
+            if differ and (points_are_ambiguous or "," in cells[row]):
+                raise NumberFormatError(
                     row,
                     f"{cells[row]!r} may be {values['.']:g} or {values[',']:g}; "
                     "say which with --decimal point or --decimal comma",

@@ -1,4 +1,4 @@
-"""Work on very many rows, in runs that stay in the cache, on several cores."""
+"""A parallel loop over rows, in blocks that fit the CPU's cache."""
 
 from __future__ import annotations
 

@@ -24,7 +24,7 @@ def find(table: Table, columns: Sequence[str]) -> list[int]:
         return found
     found = column_names.position(table.names)
     if found and table.assumed:
-        _doubt_counters(table, _numeric_run(table, found[0]))
+        _check_for_id_columns(table, _numeric_run(table, found[0]))
     found = found or _unnamed(table)
     if not found:
         what = "it" if table.lines is None else f"the header above {table.place(0)}"
@@ -44,7 +44,7 @@ def _unnamed(table: Table) -> list[int]:
     found = _numeric_run(table, first)
     if len(found) < 2:
         return []
-    _doubt_counters(table, found)
+    _check_for_id_columns(table, found)
     return found[:3]
 
 
@@ -55,7 +55,7 @@ def _numeric_run(table: Table, first: int) -> list[int]:
     return found
 
 
-def _doubt_counters(table: Table, found: list[int]) -> None:
+def _check_for_id_columns(table: Table, found: list[int]) -> None:
     """Ids, frames and types often come before the positions, and are whole numbers."""
     found = list(takewhile(table.is_numeric, found))
     if len(table) < 2 or len(found) < 2:
@@ -76,7 +76,7 @@ def _doubt_counters(table: Table, found: list[int]) -> None:
     log.warning("%s; it is taken for x, and --columns chooses others", cause)
 
 
-def _reaches(values: Floats, limit: float) -> bool:
+def _exceeds(values: Floats, limit: float) -> bool:
     return bool(np.fmax.reduce(values, None) > limit or np.fmin.reduce(values, None) < -limit)
 
 
@@ -85,7 +85,7 @@ def read(table: Table, columns: list[int]) -> Floats:
     position = table.matrix(columns)
     if len(columns) == 2:
         position = np.pad(position, [(0, 0), (0, 1)])
-    if position.itemsize == 8 and _reaches(position, _FARTHEST):
+    if position.itemsize == 8 and _exceeds(position, _FARTHEST):
         position = np.where(np.abs(position) > _FARTHEST, np.inf, position)
     if columns == column_names.geographic(table.names):
         for index, values, limit in zip(columns, position.T, (360, 90), strict=False):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import FileError
-from .number_notation import Notation, SpellingError
+from .number_notation import Notation, NumberFormatError
 from .parallel import blocks, for_each
 
 Array = NDArray[Any]
@@ -115,7 +115,7 @@ class Table:
             return column.astype(np.float32 if single else np.float64, copy=False)
         try:
             return self.notation.read(self.labels(index).tolist())
-        except SpellingError as error:
+        except NumberFormatError as error:
             raise FileError(f"{self.place(error.row)}, {self.title(index)}: {error}") from None
 
     def matrix(self, indices: Sequence[int]) -> Floats:

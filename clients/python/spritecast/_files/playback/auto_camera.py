@@ -1,4 +1,4 @@
-"""A camera that suits a file's points."""
+"""Fits the camera to a file's points."""
 
 from __future__ import annotations
 

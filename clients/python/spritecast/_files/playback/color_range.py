@@ -15,9 +15,9 @@ from .presenter import Presenter
 Range = tuple[float, float]
 
 
-def for_values(look: StyleOptions) -> StyleOptions:
+def for_values(options: StyleOptions) -> StyleOptions:
     """Without what takes time and changes no value."""
-    return replace(look, bonds=None, arrows=None, trail=0)
+    return replace(options, bonds=None, arrows=None, trail=0)
 
 
 def of_values(frame: StyledFrame) -> Range | None:
@@ -25,13 +25,13 @@ def of_values(frame: StyledFrame) -> Range | None:
 
 
 def of_density(
-    scene: Scene, name: str, look: StyleOptions
+    scene: Scene, name: str, options: StyleOptions
 ) -> Callable[[StyledFrame], Range | None]:
     """A density is known only once it is drawn, which is done in this empty scene."""
-    presenter = Presenter(scene, name, look.view)
+    presenter = Presenter(scene, name, options.view)
 
     def measure(frame: StyledFrame) -> Range | None:
-        presenter.show(frame, look)
+        presenter.show(frame, options)
         scene.screenshot()
         objects = scene.call("list", details=True)["objects"]
         return next((found["range"] for found in objects if found["blend"] == "density"), None)

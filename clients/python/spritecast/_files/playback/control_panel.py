@@ -17,21 +17,21 @@ _MOST_OPTIONS = 200
 
 class Panel:
     def __init__(
-        self, scene: Scene, table: Table, look: StyleOptions, changed: Callable[[], None]
+        self, scene: Scene, table: Table, options: StyleOptions, changed: Callable[[], None]
     ) -> None:
         def on_change(_: object) -> None:
             changed()
 
-        self._opened = look
+        self._opened = options
         # By number, as names may be missing or alike.
-        self._columns = {_AS_OPENED: look.color_by, _NONE: [] if look.density else [_NONE]}
+        self._columns = {_AS_OPENED: options.color_by, _NONE: [] if options.density else [_NONE]}
         if column_names.speed(table.names):
             self._columns["speed"] = ["speed"]
         for k, title in enumerate(object_data.titles(table)[:_MOST_OPTIONS]):
             unique = table.names.count(title) == 1
-            if table.is_numeric(k) or not look.density:
+            if table.is_numeric(k) or not options.density:
                 self._columns.setdefault(title, [title if unique else str(k + 1)])
-        cuts = [_AS_OPENED] * bool(look.slice) + [_NONE, *"xyz"]
+        cuts = [_AS_OPENED] * bool(options.slice) + [_NONE, *"xyz"]
         self._controls = (
             scene.choice(
                 "color", [*self._columns], _AS_OPENED, label="Colour", on_change=on_change
@@ -42,20 +42,20 @@ class Panel:
             scene.slider("slice width", 0.01, 1, 0.1, label="Slice width", on_change=on_change),
         )
 
-    def look(self, extent: Extent | None) -> StyleOptions:
+    def options(self, extent: Extent | None) -> StyleOptions:
         """As the controls stand. A slice is measured in shares of `extent`."""
         color, size, axis, middle, width = (control.value for control in self._controls)
-        look = replace(self._opened, scale=size, color_by=self._columns.get(color, ()))
-        if color != _AS_OPENED and not look.density:  # These were chosen for another quantity.
-            keys = {key: v for key, v in look.keys.items() if key not in ("color", "value")}
-            look = replace(look, colormap=None, range=None, log=False, legend=None, keys=keys)
+        options = replace(self._opened, scale=size, color_by=self._columns.get(color, ()))
+        if color != _AS_OPENED and not options.density:  # These were chosen for another quantity.
+            keys = {key: v for key, v in options.keys.items() if key not in ("color", "value")}
+            options = replace(options, colormap=None, range=None, log=False, legend=None, keys=keys)
         if axis == _AS_OPENED:
-            return look
+            return options
         if axis == _NONE or extent is None:
-            return replace(look, slice=None)
+            return replace(options, slice=None)
         low, high = extent.corners[:, "xyz".index(axis)]
         ends = (low + (high - low) * (middle + side * width / 2) for side in (-1, 1))
-        return replace(look, slice=Slice("xyz".index(axis), *ends))
+        return replace(options, slice=Slice("xyz".index(axis), *ends))
 
     def remove(self) -> None:
         for control in self._controls:

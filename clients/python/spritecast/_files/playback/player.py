@@ -1,4 +1,4 @@
-"""Plays a file in a scene, where a person can pause it, step, seek and change its look."""
+"""Plays a file in a scene, where a person can pause it, step, seek and change its style."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ USUAL_FPS = 30  # also what a speed multiplies, where frames have no pace of the
 
 
 class Player:
-    def __init__(self, source: Source, look: StyleOptions) -> None:
+    def __init__(self, source: Source, options: StyleOptions) -> None:
         """Reads the first frame, so that a bad file fails before any window opens."""
-        self._frame_index, self._styler = FrameIndex(source), FrameStyler(source.hints, look)
+        self._frame_index, self._styler = FrameIndex(source), FrameStyler(source.hints, options)
         self._at, self._table = self._frame_index.take(0)
         self._frame: StyledFrame = self._styler.styled(self._table)
         self._extent = self._frame.extent
@@ -41,8 +41,10 @@ class Player:
         """Shows the first frame, and starts to look for the others."""
         self._scene = scene
         source = self._frame_index.source
-        self._presenter = Presenter(scene, source.name, self._styler.look.view, id, source.folders)
-        self._presenter.show(self._frame, self._styler.look)
+        self._presenter = Presenter(
+            scene, source.name, self._styler.options.view, id, source.folders
+        )
+        self._presenter.show(self._frame, self._styler.options)
         scene.step(self._frame.label)
         self._frame_index.start(self._wake.set)
 
@@ -57,7 +59,7 @@ class Player:
             else:
                 self._sleep(_IDLE_SECONDS)
         for k in range(
-            max(self._at + 1, frame_index.count - 1 - self._styler.look.trail), frame_index.count
+            max(self._at + 1, frame_index.count - 1 - self._styler.options.trail), frame_index.count
         ):
             self._show(k)
         self._finish()
@@ -92,7 +94,7 @@ class Player:
                             return
                         self._playing = False
                     if on_fault or frame_index.count > 1:
-                        self._offer()
+                        self._update_controls()
                     pace = (fps or USUAL_FPS * (self._rate != 1)) * self._rate
                     wait = due + (1 / pace if pace else 0) - time.monotonic()
                     if self._run_commands():
@@ -135,14 +137,14 @@ class Player:
     def _draw(self, *, jumped: bool = False) -> None:
         self._frame = self._styler.styled(self._table)
         self._extent = self._extent or self._frame.extent
-        self._presenter.show(self._frame, self._styler.look, jumped=jumped)
+        self._presenter.show(self._frame, self._styler.options, jumped=jumped)
 
-    def _offer(self) -> None:
+    def _update_controls(self) -> None:
         """Keeps the controls and the timeline up to date, unless the scene is someone else's."""
         if not self._presenter.alone:
             return
         if self._panel is None and len(self._table):
-            self._panel = Panel(self._scene, self._table, self._styler.look, self._on_control)
+            self._panel = Panel(self._scene, self._table, self._styler.options, self._on_control)
         if self._timeline is None and self._frame_index.count > 1:
             self._timeline = {}
             self._scene.on("seek", self._on_seek)
@@ -170,7 +172,7 @@ class Player:
             seek, self._seek = self._seek, None
             restyled, self._restyled = self._restyled, False
         if restyled and self._panel:
-            self._restyle(self._panel.look(self._extent))
+            self._restyle(self._panel.options(self._extent))
         if seek is None:
             return False
         frame_index, resumed = self._frame_index, seek["playing"] and not self._playing
@@ -183,15 +185,15 @@ class Player:
             self._show(k)
         return True
 
-    def _restyle(self, look: StyleOptions) -> None:
-        before, self._styler.look = self._styler.look, look
+    def _restyle(self, options: StyleOptions) -> None:
+        before, self._styler.options = self._styler.options, options
         try:
-            if before.color_by != look.color_by:
+            if before.color_by != options.color_by:
                 self._draw()
-            elif before.scale != look.scale:
+            elif before.scale != options.scale:
                 self._frame = self._styler.styled(self._table)
-                self._presenter.resize(self._frame, look)
-            self._presenter.slice(self._frame, look)
+                self._presenter.resize(self._frame, options)
+            self._presenter.slice(self._frame, options)
         except FileError as error:
-            self._styler.look = before
+            self._styler.options = before
             log.warning("%s", error)

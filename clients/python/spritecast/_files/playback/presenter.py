@@ -56,13 +56,13 @@ class Presenter:
         self._middle: Slice | None = None
         self._auto_camera = AutoCamera(scene, side)
 
-    def show(self, frame: StyledFrame, look: StyleOptions, *, jumped: bool = False) -> None:
+    def show(self, frame: StyledFrame, options: StyleOptions, *, jumped: bool = False) -> None:
         """`jumped` says that this frame does not follow the last, so trails start again."""
-        if jumped and look.trail:
+        if jumped and options.trail:
             self._shapes = dict.fromkeys(self._shapes)
         id = f"{self._name}: {frame.colored_by}" if frame.colored_by else self._name
         id = self._fixed_id or (shortened(id, 255) if len(frame.position) else self._id)
-        objects = {id: self._keys(frame, look) if len(frame.position) else {}}
+        objects = {id: self._keys(frame, options) if len(frame.position) else {}}
         if frame.arrows:
             objects[self._arrows] = frame.arrows
         cell = frame.cell if frame.cell and _is_drawable(frame.cell) else None
@@ -72,27 +72,30 @@ class Presenter:
             self._scene.remove(name)
             del self._shapes[name]
         self._id = id
-        legend = "value" in objects[id] or (frame.legend and "color" not in look.keys)
-        self._set_view(frame, look, cell, legend=legend)
+        legend = "value" in objects[id] or (frame.legend and "color" not in options.keys)
+        self._set_view(frame, options, cell, legend=legend)
         if self.alone:
-            copies = np.array(look.replicate or (1, 1, 1))[:, None]
+            copies = np.array(options.replicate or (1, 1, 1))[:, None]
             corners = cell.origin + _CORNERS @ (copies * cell.edges) if cell else np.zeros((0, 3))
             self._auto_camera.follow(frame, corners)
 
-    def resize(self, frame: StyledFrame, look: StyleOptions) -> None:
+    def resize(self, frame: StyledFrame, options: StyleOptions) -> None:
         """Sends only the sizes of the frame that is on show."""
-        for id, keys in ((self._id, self._keys(frame, look)), (self._arrows, frame.arrows or {})):
+        for id, keys in (
+            (self._id, self._keys(frame, options)),
+            (self._arrows, frame.arrows or {}),
+        ):
             if sizes := {key: keys[key] for key in keys.keys() & {"size", "size_px", "links"}}:
                 self._scene.update(id, **sizes)
 
-    def _keys(self, frame: StyledFrame, look: StyleOptions) -> Keys:
-        dropped = {key for given in look.keys for key in _REPLACED.get(given, ())}
+    def _keys(self, frame: StyledFrame, options: StyleOptions) -> Keys:
+        dropped = {key for given in options.keys for key in _REPLACED.get(given, ())}
         keys = {key: value for key, value in frame.keys.items() if key not in dropped}
         if self._fixed_id and "value" in keys and len(keys["data"]) < MOST_DATA:
             # A legend is headed by the column's name, or else by the object's.
             keys["data"] = keys["data"] | {frame.colored_by: keys.pop("value")}
             keys["color_by"] = frame.colored_by
-        return keys | dict(look.keys)
+        return keys | dict(options.keys)
 
     def _send(self, id: str, position: Floats, keys: Keys) -> None:
         shape = len(position), set(keys), list(keys.get("data", ()))
@@ -103,34 +106,34 @@ class Presenter:
         self._shapes[id] = shape
 
     def _set_view(
-        self, frame: StyledFrame, look: StyleOptions, cell: Cell | None, *, legend: bool
+        self, frame: StyledFrame, options: StyleOptions, cell: Cell | None, *, legend: bool
     ) -> None:
         view: dict[str, Any] = {}
         if self.alone:
             title = self._name if self._fixed_id else self._id
-            view = {"title": title if look.title is None else look.title}
-            view |= {"legend": self._id if legend else None, "tripod": bool(look.view)}
+            view = {"title": title if options.title is None else options.title}
+            view |= {"legend": self._id if legend else None, "tripod": bool(options.view)}
             solid = frame.keys.get("shape") in SOLID_SHAPES
             view["occlusion"] = self._view.get("occlusion") or _OCCLUSION * solid
-        if self.alone or look.replicate:
+        if self.alone or options.replicate:
             view["cell"] = cell and {"origin": cell.origin.tolist(), "vectors": cell.edges.tolist()}
-        if look.background is not None:
-            view["background"] = look.background
+        if options.background is not None:
+            view["background"] = options.background
         elif frame.dark and self.alone:
             view["background"] = "white"
             log.info("its colours are dark, so the background is white")
-        if look.occlusion is not None:
-            view["occlusion"] = look.occlusion
-        if look.scale_bar is not None:
-            view["scale_bar"] = look.scale_bar or frame.units
+        if options.occlusion is not None:
+            view["occlusion"] = options.occlusion
+        if options.scale_bar is not None:
+            view["scale_bar"] = options.scale_bar or frame.units
             if not view["scale_bar"]:
                 raise FileError(f"{self._name}: it names no unit; give one, as in --scale-bar nm")
         self._change(view)
-        self.slice(frame, look)
+        self.slice(frame, options)
 
-    def slice(self, frame: StyledFrame, look: StyleOptions) -> None:
-        if self.alone or look.slice:
-            self._change({"clip": look.slice and self._planes(look.slice, frame)})
+    def slice(self, frame: StyledFrame, options: StyleOptions) -> None:
+        if self.alone or options.slice:
+            self._change({"clip": options.slice and self._planes(options.slice, frame)})
 
     def _change(self, view: dict[str, Any]) -> None:
         changes = {key: value for key, value in view.items() if self._view.get(key, ...) != value}

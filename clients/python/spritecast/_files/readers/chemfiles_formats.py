@@ -81,13 +81,13 @@ class _Atoms:
         if alone or self._kind in _ONE_TOPOLOGY:
             key: object = len(frame.atoms)
         else:
-            key = self._spelt(frame) if self._kind in _REPEATING else object()
+            key = self._topology_key(frame) if self._kind in _REPEATING else object()
         last = self._last
         if last is None or last[0] != key:
             last = self._last = key, _describe(frame, self._kind)
         return last[1]
 
-    def _spelt(self, frame: Any) -> object:
+    def _topology_key(self, frame: Any) -> object:
         """The frame as its format writes it, less all that moves."""
         still, written = _library().Frame(), _library().MemoryTrajectory(b"", "w", self._kind)
         still.resize(len(frame.atoms))

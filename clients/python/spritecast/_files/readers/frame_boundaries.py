@@ -14,20 +14,20 @@ _COUNT = re.compile(r"\s*(\d{1,12})(?!\S)")
 _TINKER_BOX = re.compile(r"\s*[\d.]+(\s+[\d.]+){5}\s*")
 
 
-def _announced(line: Line) -> int:
+def _declared_count(line: Line) -> int:
     count = _COUNT.match(line[1])
     return int(count[1]) if count else 0
 
 
 def _gro(lines: Lines) -> list[Line]:
     head = list(islice(lines, 2))
-    return head + list(islice(lines, _announced(head[-1]) + 1)) if head else []
+    return head + list(islice(lines, _declared_count(head[-1]) + 1)) if head else []
 
 
 def _tinker(lines: Lines) -> list[Line]:
     head = list(islice(lines, 2))
     boxed = bool(head and _TINKER_BOX.fullmatch(head[-1][1]))
-    return head + list(islice(lines, max(_announced(head[0]) - 1 + boxed, 0))) if head else []
+    return head + list(islice(lines, max(_declared_count(head[0]) - 1 + boxed, 0))) if head else []
 
 
 def _up_to(last: str, lines: Lines) -> list[Line]:

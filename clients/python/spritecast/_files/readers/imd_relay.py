@@ -74,7 +74,7 @@ class _Outbox:
             if self._fault is not None:
                 return
             self._frames.append((order, packets))
-            self._bytes += _weight(packets)
+            self._bytes += _queued_size(packets)
             while self._bytes > _MOST_WAITING_BYTES and len(self._frames) > 1:
                 self._pop()
                 self._skipped += 1
@@ -99,11 +99,11 @@ class _Outbox:
             return (*self._pop(), skipped) if self._frames else None
 
     def _pop(self) -> tuple[str, Packets]:
-        self._bytes -= _weight(self._frames[0][1])
+        self._bytes -= _queued_size(self._frames[0][1])
         return self._frames.popleft()
 
 
-def _weight(packets: Packets) -> int:
+def _queued_size(packets: Packets) -> int:
     return _FRAME_OVERHEAD + sum(map(len, packets.values()))
 
 
@@ -115,8 +115,8 @@ class _Disconnector:
     one. Version 2 from LAMMPS is known by its frames, which alone have no energies.
     """
 
-    def __init__(self, link: socket.socket) -> None:
-        self._link = link
+    def __init__(self, sock: socket.socket) -> None:
+        self._link = sock
         self._wanted = False
         self._delicate: bool | None = None  # unknown until the first frame
         self._spaced_at: float | None = None
@@ -185,10 +185,10 @@ def _frames(stream: IO[bytes]) -> Iterator[Packets]:
                 found = {}
 
 
-def _relay(link: socket.socket, outbox: _Outbox, seconds: float) -> None:
-    parting = _Disconnector(link)
+def _relay(sock: socket.socket, outbox: _Outbox, seconds: float) -> None:
+    parting = _Disconnector(sock)
 
-    def part_with_viewer() -> None:
+    def await_viewer_exit() -> None:
         with suppress(OSError):
             os.read(sys.stdin.fileno(), 1)
         outbox.end("")
@@ -196,15 +196,15 @@ def _relay(link: socket.socket, outbox: _Outbox, seconds: float) -> None:
 
     try:
         signal.signal(signal.SIGTERM, parting.begin)
-        link.settimeout(None)
-        link.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)  # if the engine's host vanishes
+        sock.settimeout(None)
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)  # if the engine's host vanishes
         # Not after the greeting: LAMMPS may accept much later, and then allows one second for it.
-        link.sendall(_HEADER.pack(Kind.GO, 0))
-        threading.Thread(target=part_with_viewer, daemon=True).start()
-        if not select.select([link], [], [], seconds)[0]:
+        sock.sendall(_HEADER.pack(Kind.GO, 0))
+        threading.Thread(target=await_viewer_exit, daemon=True).start()
+        if not select.select([sock], [], [], seconds)[0]:
             # The viewer gives up, but the engine may yet accept this connection and write to it.
             outbox.end("the engine does not answer; has its run begun, or has it another viewer?")
-        with link.makefile("rb") as stream:
+        with sock.makefile("rb") as stream:
             order, version = _greeting(stream)
             for packets in _frames(stream):
                 parting.after_frame(delicate=version == 2 and Kind.ENERGIES not in packets)
@@ -216,21 +216,21 @@ def _relay(link: socket.socket, outbox: _Outbox, seconds: float) -> None:
     outbox.end("")
     parting.now()
     with suppress(OSError):  # An engine writes until it has read that.
-        while link.recv(1 << 16):
+        while sock.recv(1 << 16):
             pass
 
 
 def _main(host: str, port: str, seconds: str) -> None:
     outbox = _Outbox()
     try:
-        link = socket.create_connection((host, int(port)), float(seconds))
+        sock = socket.create_connection((host, int(port)), float(seconds))
     except (OSError, UnicodeError) as error:
         outbox.end(f"no engine is listening there: {getattr(error, 'strerror', None) or error}")
         outbox.deliver()
         return
     threading.Thread(target=outbox.deliver).start()
-    with link:
-        _relay(link, outbox, float(seconds))
+    with sock:
+        _relay(sock, outbox, float(seconds))
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def read_las(file: File) -> Loads:
             else:
                 room = os.path.getsize(file.path) - header.offset_to_point_data
                 if (found := room // header.point_format.size) < header.point_count:
-                    raise _miscount(header.point_count, found)
+                    raise _count_mismatch(header.point_count, found)
             return _scan(reader)
 
     return counted(1, load)
@@ -60,7 +60,7 @@ def _scan(reader: Any) -> Table:
         for_each(blocks(len(points)), partial(unpack, points, done))
         done += len(points)
     if done != len(position):
-        raise _miscount(len(position), done)
+        raise _count_mismatch(len(position), done)
     # A record has room for colours, whether or not the scanner saw any.
     if not any(columns[name].any() for name in _COLORS if name in columns):
         columns = {name: column for name, column in columns.items() if name not in _COLORS}
@@ -79,7 +79,7 @@ def read_pcd(file: File) -> Loads:
         cloud = pypcd4.PointCloud.from_fileobj(io.BytesIO(content))
         records = np.atleast_1d(cloud.pc_data)
         if len(records) != cloud.metadata.points:
-            raise _miscount(cloud.metadata.points, len(records))
+            raise _count_mismatch(cloud.metadata.points, len(records))
         table = Table([], [])
         for name in records.dtype.names or ():
             column = records[name]
@@ -94,5 +94,5 @@ def read_pcd(file: File) -> Loads:
     return counted(1, load)
 
 
-def _miscount(announced: int, found: int) -> FileError:
+def _count_mismatch(announced: int, found: int) -> FileError:
     return FileError(f"its header announces {announced} points, but it holds {found}")

@@ -30,7 +30,7 @@ def frames(file: File, held: Callable[[], Arrays], values: Callable[[Any, Any], 
     def layout() -> tuple[Arrays, bool, tuple[int, ...]]:
         arrays, turned = held(), False
         if len(arrays) == 1 and not (only := next(iter(arrays.values()))).dtype.names:
-            arrays, turned = {"": only}, _is_turned(only, file.hints)
+            arrays, turned = {"": only}, _is_transposed(only, file.hints)
             return arrays, turned, (*only.shape[:-2], only.shape[-1 if turned else -2])
         arrays = _fields(arrays)
         return arrays, turned, _rows_shape(arrays, file.hints)
@@ -85,7 +85,7 @@ def _fields(arrays: Arrays) -> Arrays:
     return spread
 
 
-def _is_turned(array: Any, hints: Hints) -> bool:
+def _is_transposed(array: Any, hints: Hints) -> bool:
     """Whether x, y and z were saved as rows."""
     if array.ndim not in (2, 3) or array.dtype.kind not in "iuf":
         raise FileError(

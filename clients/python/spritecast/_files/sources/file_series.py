@@ -42,9 +42,11 @@ def open_source(words: Sequence[str], hints: Hints) -> Source:
         if len(words) > 1 or hints.follow:
             raise FileError(f"{first} is read alone, and as it comes")
         file = File(first, hints)
-        loads = partial(_described, partial(format_detection.index, file), hints)
+        loads = partial(_with_topology, partial(format_detection.index, file), hints)
         return Source(printable(first if engine else file.name), loads, hints, True, engine)
-    loads = partial(_described, partial(_follow if hints.follow else _play, words, hints), hints)
+    loads = partial(
+        _with_topology, partial(_follow if hints.follow else _play, words, hints), hints
+    )
     folders, names = zip(*(os.path.split(os.path.abspath(word)) for word in words), strict=True)
     real = sorted({os.path.realpath(folder) for folder in set(folders)})
     return Source(printable(_pattern(names)), loads, hints, folders=real)
@@ -140,7 +142,7 @@ def _follow(words: Sequence[str], hints: Hints) -> Loads:
     return follow(partial(_listed, words), words[0], hints)
 
 
-def _described(index: Callable[[], Loads], hints: Hints) -> Loads:
+def _with_topology(index: Callable[[], Loads], hints: Hints) -> Loads:
     """Adds what `--topology` says of the atoms to each frame."""
     if not hints.topology:
         return index()

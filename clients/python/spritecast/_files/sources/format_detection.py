@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from ..model.errors import FileError, blamed_on, log
+from ..model.errors import FileError, as_file_error, log
 from ..model.reader_interface import File, Load, Loads
 from ..model.table import Hints, Table
 from ..readers import (
@@ -159,16 +159,16 @@ def _open(file: File, *, as_topology: bool) -> tuple[str, Callable[[], Loads]]:
 def index(file: File, *, as_topology: bool = False) -> Loads:
     """Yields what loads each frame. A `FileError` can follow frames that are sound."""
     name = file.path if file.path.startswith(imd.SCHEME) else file.name
-    with blamed_on(name, "a file of points"):
+    with as_file_error(name, "a file of points"):
         kind, start = _open(file, as_topology=as_topology)
 
     def guarded(load: Load) -> Table:
-        with blamed_on(name, kind):
+        with as_file_error(name, kind):
             table = load()
         table.source = name
         return table
 
-    with blamed_on(name, kind):
+    with as_file_error(name, kind):
         loads = start()
         del start
         by = file.hints.frames_by

@@ -1,4 +1,4 @@
-"""A source's frames as far as they have been found. A thread looks for the rest."""
+"""The index of a source's frames, which a background thread extends."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Where a frame's points lie, found in few passes, as there may be very many."""
+"""A frame's bounding box without its outliers, found in few passes over the points."""
 
 from __future__ import annotations
 
@@ -9,18 +9,18 @@ import numpy as np
 from ..model.table import Array, Floats
 
 _SAMPLE = 20_000
-# A point strays if it is this many times farther out than 99% of them, where there are enough.
-_STRAY, _KEPT, _FEWEST = 10, 3, 50
+# An outlier is this many times farther out than 99% of the points, where there are enough.
+_OUTLIER_FACTOR, _KEPT, _FEWEST = 10, 3, 50
 
 
 @dataclass(frozen=True)
 class Extent:
-    """The box around the points, strays aside."""
+    """The box around the points, without outliers."""
 
     corners: Floats  # the lowest and the highest
     sample: Floats  # some of the points in it
     missing: Array  # the rows that have no finite position
-    strays: Array
+    outliers: Array
 
     @property
     def diagonal(self) -> float:
@@ -37,18 +37,18 @@ def measure(position: Floats) -> Extent | None:
         corners = bounds(points)
     if not len(points):
         return None
-    sample, strays = _sample(points).astype(float), np.zeros(0, np.intp)
+    sample, outliers = _sample(points).astype(float), np.zeros(0, np.intp)
     centre = np.median(sample, axis=0)
     distances = np.linalg.norm(sample - centre, axis=1)
     core = np.quantile(distances, 0.99, method="lower")
-    if len(points) >= _FEWEST and np.abs(corners - centre).max() > _STRAY * core > 0:
+    if len(points) >= _FEWEST and np.abs(corners - centre).max() > _OUTLIER_FACTOR * core > 0:
         inside = np.ones(len(position), bool)
         for axis, middle in zip(position.T, centre, strict=True):
             inside &= (axis >= middle - _KEPT * core) & (axis <= middle + _KEPT * core)
         corners, sample = bounds(position[inside]), sample[distances <= _KEPT * core]
         inside[missing] = True
-        strays = np.flatnonzero(~inside)
-    return Extent(corners, sample, missing, strays)
+        outliers = np.flatnonzero(~inside)
+    return Extent(corners, sample, missing, outliers)
 
 
 def _sample(points: Floats) -> Floats:

@@ -103,17 +103,17 @@ class MappedColors(UniformColor):
         return {"value": values, "range": span}
 
 
-def choose(table: Table, position: list[int], look: StyleOptions) -> UniformColor:
+def choose(table: Table, position: list[int], options: StyleOptions) -> UniformColor:
     """What `--color-by` names, or else the first that the file has of: colours, elements, types,
     speed, a single other quantity, height."""
-    if look.color_by:
-        return _chosen(table, look.color_by, log=look.log)
-    if look.density:
+    if options.color_by:
+        return _chosen(table, options.color_by, log=options.log)
+    if options.density:
         return UniformColor()
     names = table.names
     if columns := color_columns.find(table, position):
-        parts = len(columns) > 1 and look.background is None
-        if not parts or any(_is_lit(table, index) for index in columns[:3]):
+        parts = len(columns) > 1 and options.background is None
+        if not parts or any(_has_positive_value(table, index) for index in columns[:3]):
             return DirectColors(columns)
         log.warning("its colours are all black, and are used only with a --background")
     for index in (
@@ -126,7 +126,7 @@ def choose(table: Table, position: list[int], look: StyleOptions) -> UniformColo
         return CategoricalColors(table, 0)
     speed = column_names.speed(names)
     if speed and not set(speed) & set(position) and _is_readable(table, speed):
-        return MappedColors("speed", speed, log=look.log)
+        return MappedColors("speed", speed, log=options.log)
     others = [
         index
         for index, name in enumerate(names)
@@ -134,16 +134,16 @@ def choose(table: Table, position: list[int], look: StyleOptions) -> UniformColo
         if column_names.key(name) not in _COUNTERS + _KINDS and (name or index > position[-1])
     ]
     if len(others) == 1 and _is_readable(table, others):
-        return MappedColors(table.title(others[0]), others, log=look.log)
+        return MappedColors(table.title(others[0]), others, log=options.log)
     if len(position) == 3:
         title = "z" if re.search(r"^$|\[2\]$|:2$", names[position[2]]) else names[position[2]]
         heights = table.numbers(position[2])[:: len(table) // 10_000 + 1]
         if np.fmin.reduce(heights) < np.fmax.reduce(heights):
-            return MappedColors(title, position[2:], log=look.log)
+            return MappedColors(title, position[2:], log=options.log)
     return UniformColor()
 
 
-def _is_lit(table: Table, index: int) -> bool:
+def _has_positive_value(table: Table, index: int) -> bool:
     column = table.columns[index]
     return bool(np.fmax.reduce(column if column.dtype.kind in "uif" else table.numbers(index)) > 0)
 

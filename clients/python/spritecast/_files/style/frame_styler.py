@@ -1,4 +1,4 @@
-"""A file's tables, as the keywords of sprite objects."""
+"""Converts a file's tables to the keywords of sprite objects."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from ..model import column_names, object_data, position_columns
-from ..model.errors import FileError, blamed_on, log
+from ..model.errors import FileError, as_file_error, log
 from ..model.table import Cell, Floats, Hints, Keys, Table
 from ..sources.file_series import Source
 from . import bonds, bounding_box, coloring
@@ -44,9 +44,9 @@ class StyledFrame:
     progress: float | None = None
 
 
-def read_frames(source: Source, look: StyleOptions, every: int = 1) -> Iterator[StyledFrame]:
+def read_frames(source: Source, options: StyleOptions, every: int = 1) -> Iterator[StyledFrame]:
     """Yields a frame at a time, and at least one. A `FileError` can follow those that are sound."""
-    styler = FrameStyler(source.hints, look)
+    styler = FrameStyler(source.hints, options)
     for load in islice(source.index(), 0, None, every):
         yield styler.styled(load())
     styler.finish(source.name)
@@ -61,20 +61,20 @@ def _label(table: Table) -> str | None:
 class FrameStyler:
     """Turns tables into frames, and keeps to the choices that it made for the first."""
 
-    def __init__(self, hints: Hints, look: StyleOptions) -> None:
-        self._hints, self._look = hints, look
+    def __init__(self, hints: Hints, options: StyleOptions) -> None:
+        self._hints, self._options = hints, options
         self._choices: _Choices | None = None
         self._drawn = False
 
     @property
-    def look(self) -> StyleOptions:
-        return self._look
+    def options(self) -> StyleOptions:
+        return self._options
 
-    @look.setter
-    def look(self, look: StyleOptions) -> None:
-        if look.color_by != self._look.color_by:
+    @options.setter
+    def options(self, options: StyleOptions) -> None:
+        if options.color_by != self._options.color_by:
             self._choices = None
-        self._look = look
+        self._options = options
 
     def styled(self, table: Table) -> StyledFrame:
         frame = StyledFrame(np.zeros((0, 3)), cell=table.cell, units=table.units)
@@ -82,10 +82,10 @@ class FrameStyler:
         if not len(table):
             return frame
         self._drawn = True
-        with blamed_on(table.source, "points"):
+        with as_file_error(table.source, "points"):
             if self._choices is None or self._choices.names != table.names:
-                self._choices = _Choices(table, self._hints, self._look)
-            return self._choices.fill(frame, table, self._look)
+                self._choices = _Choices(table, self._hints, self._options)
+            return self._choices.fill(frame, table, self._options)
 
     def finish(self, name: str) -> None:
         if not self._drawn:
@@ -95,67 +95,67 @@ class FrameStyler:
 class _Choices:
     """Those made for one set of columns, on the first frame that has them."""
 
-    def __init__(self, table: Table, hints: Hints, look: StyleOptions) -> None:
+    def __init__(self, table: Table, hints: Hints, options: StyleOptions) -> None:
         self.names = list(table.names)
         self._columns = position_columns.find(table, hints.columns)
         position = position_columns.read(table, self._columns)
         if (span := bounding_box.measure(position)) is None:
             raise FileError("no row has a finite position")
         self._first: tuple[Floats, Extent | None] | None = position, span
-        self._colors = coloring.choose(table, self._columns, look)
-        self._sizes = Sizes(table, position, span, look)
+        self._colors = coloring.choose(table, self._columns, options)
+        self._sizes = Sizes(table, position, span, options)
         self._tracks = ParticleTracker()
-        self._arrow_scale = look.arrow_scale
-        self._told: set[str] = set()
+        self._arrow_scale = options.arrow_scale
+        self._warned: set[str] = set()
         by_value = isinstance(self._colors, coloring.MappedColors)
-        if look.density and look.color_by and not by_value:
+        if options.density and options.color_by and not by_value:
             raise FileError("--density takes --color-by only with a column of numbers")
-        if (look.colormap or look.range or look.log) and not (by_value or look.density):
+        if (options.colormap or options.range or options.log) and not (by_value or options.density):
             raise FileError("--colormap and --range need --color-by with numbers, as does --log")
         where = ", ".join(table.title(index) for index in self._columns)
         how = f", coloured by {self._colors.title}" if self._colors.title else ""
         log.info("%s at %s%s", f"{len(table):,} point" + "s" * (len(table) > 1), where, how)
 
-    def _tell(self, message: str, *values: object) -> None:
-        if message not in self._told:
-            self._told.add(message)
+    def _warn_once(self, message: str, *values: object) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
             log.warning(message, *values)
 
-    def fill(self, frame: StyledFrame, table: Table, look: StyleOptions) -> StyledFrame:
-        table, position, span = self._place(table, look)
+    def fill(self, frame: StyledFrame, table: Table, options: StyleOptions) -> StyledFrame:
+        table, position, span = self._place(table, options)
         keys = self._colors.keys(table) | self._sizes.keys(table)
         round = self._sizes.round and (table.atomic or len(self._columns) == 3)
         keys.setdefault("shape", "sphere" if round else "disc")
         colored_by = self._colors.title if "value" in keys else ""
         if "value" in keys:
-            keys["colormap"] = look.colormap or _BRIGHT_VIRIDIS
-            keys["range"] = look.range or keys["range"]
-        if look.density:
-            colored_by = self._add_density(keys, table, look)
-        if look.legend and colored_by:
-            colored_by = object_data.shortened(look.legend, object_data.MOST_NAME_BYTES)
-        elif look.legend and "color_by" in keys:
-            name = object_data.shortened(look.legend, object_data.MOST_NAME_BYTES)
+            keys["colormap"] = options.colormap or _BRIGHT_VIRIDIS
+            keys["range"] = options.range or keys["range"]
+        if options.density:
+            colored_by = self._add_density(keys, table, options)
+        if options.legend and colored_by:
+            colored_by = object_data.shortened(options.legend, object_data.MOST_NAME_BYTES)
+        elif options.legend and "color_by" in keys:
+            name = object_data.shortened(options.legend, object_data.MOST_NAME_BYTES)
             keys |= {"data": {name: keys["data"][keys["color_by"]]}, "color_by": name}
-        if look.log:
+        if options.log:
             keys["norm"] = "log"
-        if look.bonds is not None:
-            self._add_bonds(keys, table, position, look)
-        for key in {"size", "size_px"} & keys.keys() if look.scale != 1 else ():
-            keys[key] = keys[key] * look.scale
-        if look.trail:
-            keys |= {"trail": look.trail, "links": keys.get("links", {"size_px": 1.5})}
+        if options.bonds is not None:
+            self._add_bonds(keys, table, position, options)
+        for key in {"size", "size_px"} & keys.keys() if options.scale != 1 else ():
+            keys[key] = keys[key] * options.scale
+        if options.trail:
+            keys |= {"trail": options.trail, "links": keys.get("links", {"size_px": 1.5})}
         if "links" in keys:
             keys["links"]["max_length"] = _half_cell(table.cell, span)
-        shared = self._shared(table, look)
-        arrows = self._arrows(table, look) | shared if look.arrows is not None else None
+        shared = self._shared(table, options)
+        arrows = self._arrows(table, options) | shared if options.arrows is not None else None
         columns = keys.pop("data", {}) | shared.get("data", {})
-        keys |= shared | {"data": self._data(table, columns) if look.data else columns}
+        keys |= shared | {"data": self._data(table, columns) if options.data else columns}
         legend = bool(colored_by) or "color_by" in keys
         frame = replace(frame, position=position, keys=keys, arrows=arrows, extent=span)
         return replace(frame, colored_by=colored_by, legend=legend, dark=self._colors.dark)
 
-    def _place(self, table: Table, look: StyleOptions) -> tuple[Table, Floats, Extent | None]:
+    def _place(self, table: Table, options: StyleOptions) -> tuple[Table, Floats, Extent | None]:
         if self._first:
             (position, span), self._first = self._first, None
         else:
@@ -163,54 +163,56 @@ class _Choices:
         if span is None or len(span.missing):
             count, row = (len(span.missing), span.missing[0]) if span else (len(table), 0)
             message = "%d of %d rows have no finite position and are not drawn; the first is %s"
-            self._tell(message, count, len(table), table.place(row))
-        if span and len(span.strays):
+            self._warn_once(message, count, len(table), table.place(row))
+        if span and len(span.outliers):
             message = "%d of %d points lie far from the rest, outside the view; the first is %s"
-            self._tell(message, len(span.strays), len(table), table.place(span.strays[0]))
-        if look.trail and (order := self._tracks.order(table)) is not None:
+            self._warn_once(message, len(span.outliers), len(table), table.place(span.outliers[0]))
+        if options.trail and (order := self._tracks.order(table)) is not None:
             table = table.take(order)
             position = np.where(order[:, None] < 0, np.nan, position[order])
         return table, position, span
 
-    def _add_density(self, keys: Keys, table: Table, look: StyleOptions) -> str:
+    def _add_density(self, keys: Keys, table: Table, options: StyleOptions) -> str:
         """Returns what the field measures."""
         keys.pop("color", None)
-        keys |= {"blend": "density", "range": look.range}
-        keys["colormap"] = look.colormap or _DENSITY_COLORS
-        weight = look.weight or table.weight
+        keys |= {"blend": "density", "range": options.range}
+        keys["colormap"] = options.colormap or _DENSITY_COLORS
+        weight = options.weight or table.weight
         if weight and weight != "none":
             keys["weight"] = table.lengths(column_names.quantity(table.names, weight, "--weight"))
         if "value" in keys:
             return f"mean {self._colors.title}"
         return f"density of {weight}" if "weight" in keys else "density"
 
-    def _add_bonds(self, keys: Keys, table: Table, position: Floats, look: StyleOptions) -> None:
-        pairs = bonds.find(table, position, look.bonds or 0)
+    def _add_bonds(self, keys: Keys, table: Table, position: Floats, options: StyleOptions) -> None:
+        pairs = bonds.find(table, position, options.bonds or 0)
         if not len(pairs):
-            self._tell("--bonds: none were found; a length, as in --bonds 1.2, sets their reach")
+            self._warn_once(
+                "--bonds: none were found; a length, as in --bonds 1.2, sets their reach"
+            )
         keys["links"] = {"pairs": pairs}
         if "size" in keys and keys["shape"] in SOLID_SHAPES:
             usual = float(np.nanquantile(keys["size"], 0.9))
-            keys["links"] |= {"shape": "rod", "size": _STICK * usual * look.scale}
-        if "size" in keys and look.size is None:
+            keys["links"] |= {"shape": "rod", "size": _STICK * usual * options.scale}
+        if "size" in keys and options.size is None:
             keys["size"] = keys["size"] * _BALL
 
-    def _shared(self, table: Table, look: StyleOptions) -> Keys:
+    def _shared(self, table: Table, options: StyleOptions) -> Keys:
         """The keys that the arrows have too."""
         keys: Keys = {}
-        if look.replicate:
-            repeated = np.array(look.replicate) > 1
+        if options.replicate:
+            repeated = np.array(options.replicate) > 1
             if table.cell is None or not table.cell.edges[repeated].any(axis=1).all():
                 raise FileError("--replicate: it has no cell to repeat that way")
-            keys["repeat"] = look.replicate
-        if look.where:
-            kept = np.logical_and.reduce([where.keeps(table) for where in look.where])
-            self._tell("--where keeps %d of %d rows", np.count_nonzero(kept), len(table))
+            keys["repeat"] = options.replicate
+        if options.where:
+            kept = np.logical_and.reduce([where.keeps(table) for where in options.where])
+            self._warn_once("--where keeps %d of %d rows", np.count_nonzero(kept), len(table))
             keys |= {"data": {_KEPT: kept.view(np.uint8)}, "where": {_KEPT: {"min": 1}}}
         return keys
 
-    def _arrows(self, table: Table, look: StyleOptions) -> Keys:
-        words = look.arrows.split(",") if look.arrows else []
+    def _arrows(self, table: Table, options: StyleOptions) -> Keys:
+        words = options.arrows.split(",") if options.arrows else []
         found = column_names.quantity(table.names, words[0], "--arrows") if len(words) == 1 else []
         found = (
             found
@@ -227,14 +229,14 @@ class _Choices:
             if len(lengths := lengths[np.isfinite(lengths) & (lengths > 0)]):
                 self._arrow_scale = float(f"{3 * usual / np.quantile(lengths, 0.9):.2g}")
                 log.info("arrows are drawn %g times as long as their vectors", self._arrow_scale)
-        keys = {"shape": "arrow", "size": 0.25 * usual * look.scale, "color": "#d9d9d9"}
+        keys = {"shape": "arrow", "size": 0.25 * usual * options.scale, "color": "#d9d9d9"}
         return keys | {"direction": table.matrix(found), "length": self._arrow_scale or 1}
 
     def _data(self, table: Table, needed: Keys) -> Keys:
         found = object_data.columns(table, self._columns)
         spare = [name for name in found if name not in needed][MOST_DATA - len(needed) :]
         if spare:
-            self._tell("only %d columns become data; %s and later do not", MOST_DATA, spare[0])
+            self._warn_once("only %d columns become data; %s and later do not", MOST_DATA, spare[0])
         return {name: column for name, column in found.items() if name not in spare} | needed
 
 

@@ -1,4 +1,4 @@
-"""What the user has asked of the figure. The rest is taken from the file."""
+"""The style options that the user gave. The rest is taken from the file."""
 
 from __future__ import annotations
 

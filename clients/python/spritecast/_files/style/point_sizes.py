@@ -21,9 +21,11 @@ _CROWD = 200_000  # More points than this are a few pixels each, however they ar
 class Sizes:
     """Set by a file's first frame, so that sizes do not flicker."""
 
-    def __init__(self, table: Table, position: Floats, extent: Extent, look: StyleOptions) -> None:
-        wanted = self._wanted = look.size
-        self._density = look.density
+    def __init__(
+        self, table: Table, position: Floats, extent: Extent, options: StyleOptions
+    ) -> None:
+        wanted = self._wanted = options.size
+        self._density = options.density
         self._column = self._elements = None
         self._span = (np.inf, -np.inf)
         across, self._crowded = extent.diagonal, len(table) > _CROWD
@@ -32,18 +34,18 @@ class Sizes:
             if len(found) > 1:
                 raise FileError(f"--size: {wanted!r} is {len(found)} columns, not one")
             self._column = found[0]
-        elif wanted is None and not look.density:
+        elif wanted is None and not options.density:
             self._column = column_names.find(
                 table.names, "radius", "radii", "diameter", "diameters"
             )
             if self._column is not None and not _fits(table, self._column, across):
                 self._column = None
-        chosen = wanted is not None or look.density or look.keys.keys() & _OWN_SHAPE
+        chosen = wanted is not None or options.density or options.keys.keys() & _OWN_SHAPE
         self._ellipsoids = None if chosen else Ellipsoids.find(table)
         gap = spacing(position, extent) if table.atomic or not self._crowded else 0
         # Elements' sizes are in ångströms, which a file in nanometres or metres is not.
         in_angstroms = table.units == "Å" or (table.atomic and gap == 0) or 0.5 < gap < 50
-        if wanted is None and in_angstroms and not look.density:
+        if wanted is None and in_angstroms and not options.density:
             self._elements = element_column(table)
         if table.atomic:
             self.usual = 0.8 * gap

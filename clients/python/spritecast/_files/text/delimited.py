@@ -43,7 +43,7 @@ def read(lines: Lines, hints: Hints, *, blank_ends_frame: bool) -> Iterator[Tabl
     if blank_ends_frame:
         for block in blocks:
             if rows := _trim(block, start):
-                yield _upright(start.layout.read(rows), hints)
+                yield _transpose_if_needed(start.layout.read(rows), hints)
         return
     parts = list(blocks)
     if len(parts) > 2 and len({len(part) for part in parts}) == 1 and len(parts[0]) > 1:
@@ -56,10 +56,10 @@ def read(lines: Lines, hints: Hints, *, blank_ends_frame: bool) -> Iterator[Tabl
         raise FileError(f"line {start.first_row}: neither this row nor any other fits the header")
     table = start.layout.read(rows)
     _refuse_sums(table)
-    yield _upright(table, hints)
+    yield _transpose_if_needed(table, hints)
 
 
-def _upright(table: Table, hints: Hints) -> Table:
+def _transpose_if_needed(table: Table, hints: Hints) -> Table:
     """Turns round what np.savetxt(path, (x, y, z)) writes."""
     width = len(table.names)
     if not has_axes_as_rows(len(table), width) or any(table.names) or hints.columns:

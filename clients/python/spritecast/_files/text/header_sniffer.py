@@ -159,7 +159,7 @@ class _Guess:
         header = self._header
         if header and self._rows and not self._fits(header):
             if header[0] in self._fields:
-                raise self._misfit(header)
+                raise self._header_mismatch(header)
             self._check_order(header)
             header = None
         if header is None and not self._rows:
@@ -200,9 +200,9 @@ class _Guess:
         if all(" " not in name for name in names) and len(names) < self._filled:
             found = column_names.position(names)
             if found != list(range(len(found))) and not self._hints.columns:
-                raise self._misfit(comment)
+                raise self._header_mismatch(comment)
 
-    def _misfit(self, header: Line) -> FileError:
+    def _header_mismatch(self, header: Line) -> FileError:
         row = next((n for n in self._rows if n > header[0]), self._rows[0])
         count = filled_width(self._names(header))
         advice = ""

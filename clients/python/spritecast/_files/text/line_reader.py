@@ -1,4 +1,4 @@
-"""Bytes to numbered lines."""
+"""Decompresses and decodes a file into numbered lines."""
 
 from __future__ import annotations
 
