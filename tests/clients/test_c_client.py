@@ -14,19 +14,13 @@ import pytest
 from PIL import Image
 
 from support.long_jobs import frozen
-from support.native import build_sanitized, outcomes, run, running
+from support.native import outcomes, run, running
 from support.scenes import eventually
 from support.tunnel import Tunnel
 
 OK, INVALID, REFUSED, DISCONNECTED, SYSTEM = range(5)
 XYZ = np.arange(1, 13).reshape(4, 3)
 LONG_JOB = {"DROP": "1", "RECONNECT": "1"}
-
-
-@pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    source = Path(__file__).parent / "native/driver.c"
-    return build_sanitized(tmp_path_factory.mktemp("c"), ["gcc", "-std=c11", "-pedantic"], source)
 
 
 @pytest.fixture

@@ -27,10 +27,10 @@ with_any_options = pytest.mark.parametrize(
 
 
 @pytest.fixture(scope="module")
-def driver(tmp_path_factory):
+def driver(sanitized_library, tmp_path_factory):
     source = Path(__file__).parent / "native/harmless.c"
     compiler = ["gcc", "-std=c11", "-D_GNU_SOURCE"]
-    return build_sanitized(tmp_path_factory.mktemp("c"), compiler, source, "-lm")
+    return build_sanitized(tmp_path_factory.mktemp("c"), sanitized_library, compiler, source, "-lm")
 
 
 @pytest.fixture(scope="module")

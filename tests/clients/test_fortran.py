@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support.native import ROOT, STRICT, build_sanitized, compile_sanitized, outcomes, run
+from support.native import ROOT, STRICT, build_sanitized, outcomes, run
 
 XYZ = np.arange(1, 13).reshape(4, 3)
 TOKEN = "a-long-enough-secret"
@@ -23,20 +23,15 @@ KINDS = {
 TRAPS = "-ffpe-trap=invalid,zero,overflow,underflow,denormal"
 
 
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    return compile_sanitized(tmp_path_factory.mktemp("c"))
-
-
 @pytest.fixture(scope="module", params=KINDS)
-def done(request, library, start_lasting_server, tmp_path_factory):
+def done(request, sanitized_library, start_lasting_server, tmp_path_factory):
     folder = tmp_path_factory.mktemp("fortran")
     sources = [ROOT / "clients/fortran/spritecast.f90", Path(__file__).parent / "native/driver.f90"]
     compiler = ["gfortran", "-std=f2008", "-fcheck=bounds", TRAPS, *KINDS[request.param]]
     if KINDS[request.param]:  # Sanitizers make these slow to compile, and leaks show without.
         run(*compiler, *STRICT, "-c", *sources, cwd=folder)
         sources = [f"{path.stem}.o" for path in sources]
-    driver = build_sanitized(folder, compiler, *sources, library=library)
+    driver = build_sanitized(folder, sanitized_library, compiler, *sources)
     server = start_lasting_server(env={"SPRITECAST_TOKEN": TOKEN})
     program = subprocess.run([driver, server.address], cwd=folder, capture_output=True, text=True)
     assert program.returncode == 0, program.stderr

@@ -3,12 +3,10 @@
 import os
 import socket
 import subprocess
-from pathlib import Path
 
 import pytest
 
 import spritecast as sc
-from support.native import build_sanitized
 from support.server import PATIENCE
 from support.users import NOBODY, needs_root, socket_of_nobody
 
@@ -33,12 +31,6 @@ def squatter(request, tmp_path):
 
         name = sock.getsockname()
         yield f"unix:{name}" if local else f"127.0.0.1:{name[1]}", received
-
-
-@pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    source = Path(__file__).parent / "native/driver.c"
-    return build_sanitized(tmp_path_factory.mktemp("c"), ["gcc", "-std=c11"], source)
 
 
 def test_python_sends_nothing(squatter):

@@ -43,10 +43,10 @@ def compile_sanitized(folder):
     return [folder / f"{path.stem}.o" for path in sources]
 
 
-def build_sanitized(folder, compiler, *sources, library=None):
+def build_sanitized(folder, library, compiler, *sources):
     """Links `sources` with such a build."""
-    objects, flags = library or compile_sanitized(folder), [*STRICT, *SANITIZE, INCLUDE]
-    run(*compiler, *flags, *sources, *objects, *msgpack_flags(), "-o", "driver", cwd=folder)
+    flags = [*STRICT, *SANITIZE, INCLUDE]
+    run(*compiler, *flags, *sources, *library, *msgpack_flags(), "-o", "driver", cwd=folder)
     return folder / "driver"
 
 
