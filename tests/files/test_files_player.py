@@ -167,7 +167,9 @@ def test_a_scene_is_closed_while_its_player_asks_why_the_server_went(path, monke
         return wait(seconds)
 
     monkeypatch.setattr(child, "wait", wait_until_closed)
-    monkeypatch.setattr(Player, "_offer", lambda _: (child.kill(), wait(30), scene.list()))
+    monkeypatch.setattr(
+        Player, "_update_controls", lambda _: (child.kill(), wait(30), scene.list())
+    )
     before = set(threading.enumerate())
     showing.show(path, lambda: scene, {})
     assert asking.wait(30)
