@@ -130,6 +130,14 @@ def test_show_leaves_another_scenes_camera_alone(scene, walk):
     assert list(scene.list()) == ["mine", "walk.xyz"]
 
 
+def test_a_pipe_that_ends_before_its_last_frame_leaves_the_older_video(tmp_path, launch):
+    (video := tmp_path / "a.mp4").write_bytes(b"older")
+    command = launch("video", "-", video, "--frames", "0:9", "--resolution", "64x48")
+    _, said = command.communicate("0 0 0\n1 1 1\n\n" * 2)
+    assert command.returncode == 1 and "it ended at frame 1, before frame 9" in said
+    assert (tmp_path / "older-a.mp4").read_bytes() == b"older"
+
+
 def test_piped_frames_show_as_they_come_and_the_camera_follows(scene, launch):
     show = launch("show", "-", "--connect", scene.address)
 

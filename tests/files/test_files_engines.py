@@ -133,7 +133,8 @@ shell cat gate
 run 2000000000
 """
 VIEWER = """
-import sys, spritecast as sc
+import signal, sys, spritecast as sc
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 for k, frame in enumerate(sc.read(sys.argv[1])):
     if not k:
         print("watching", flush=True)

@@ -1,7 +1,9 @@
 """Many files, files that grow, and frames taken in any order."""
 
+import functools
 import gzip
 import io
+import itertools
 import queue
 import threading
 import time
@@ -12,6 +14,7 @@ import pytest
 
 import spritecast as sc
 from spritecast._files.model.errors import FileError
+from spritecast._files.sources import format_detection
 from support.files import dump
 
 
@@ -185,6 +188,25 @@ def test_following_a_file_that_is_written_again(write, suffix, again):
     for xs in versions[1:]:
         again(path, SPELLINGS[suffix](*xs))
         assert [follower.next().position[0, 0] for _ in xs] == xs
+
+
+def test_following_a_file_that_changes_as_it_is_opened_again(write, monkeypatch):
+    path = write("a.xyz", SPELLINGS["xyz"](3, 4, 5))
+    follower = Follower(path, 5)
+    assert [follower.next().position[0, 0] for _ in range(3)] == [3, 4, 5]
+    index, openings = format_detection.index, itertools.count(1)
+    change = functools.cache(lambda: rename(path, SPELLINGS["xyz"](3, 6)))
+
+    def changing(file):
+        if next(openings) == 2:
+            change()
+        return index(file)
+
+    monkeypatch.setattr(format_detection, "index", changing)
+    rename(path, path.read_bytes())
+    time.sleep(0.35)  # for the follower to open it, perhaps twice
+    change()
+    assert [follower.next().position[0, 0] for _ in range(2)] == [3, 6]
 
 
 def test_following_a_copy_that_is_replaced_as_it_grows(write):

@@ -112,8 +112,10 @@ static void write_random_pixels(MsgpackWriter *writer, Generator *random) {
     const size_t size = (size_t)SIDE * SIDE * 4;
     uint8_t *pixels = mem_alloc(size);
     int least_alpha = chance(random, 0.5) ? 0 : 128;
-    for (size_t i = 0; i < size; i++)
-        pixels[i] = (uint8_t)CLAMP(uniform(random, -50, 300), i % 4 == 3 ? least_alpha : 0, 255);
+    for (size_t i = 0; i < size; i++) {
+        double drawn = uniform(random, -50, 300);
+        pixels[i] = (uint8_t)CLAMP(drawn, i % 4 == 3 ? least_alpha : 0, 255);
+    }
     write_map(writer, 3);
     write_string(write_key(writer, "dtype"), "u1");
     write_numbers(write_key(writer, "shape"), (double[]){SIDE, SIDE, 4}, 3);

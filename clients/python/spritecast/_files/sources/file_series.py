@@ -64,6 +64,11 @@ def excerpt(source: Source, first: int, last: int | None) -> Source:
                 return
         if count <= first:
             raise FileError(f"{source.name}: --frames: it has {count}, which are counted from 0")
+        if last is not None:
+            short = f"--frames: it ended at frame {count - 1}, before frame {last}"
+            if source.once_only:  # Its writer may have died.
+                raise FileError(f"{source.name}: {short}")
+            log.warning("%s", short)
 
     def placed(load: Load, count: int) -> Table:
         table = load()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -94,26 +94,38 @@ class _Followed:
             growing = self._file.wait()
 
     def _unseen(self, *, growing: bool) -> Loads:
-        file = self._file if growing else replace(self._file, wait=None)
-        first = self._unchanged(replace(file, wait=lambda: False) if growing else file)
-        for k, load in enumerate(islice(format_detection.index(file), first, None), first):
-            self._newest[:] = [load()]  # A half-written frame raises here, and is not offered.
-            self._digests[k:] = [_digest(self._newest[0])]
-            self._given += 1
-            yield partial(self._load, self._given, load)
+        if not (yield from self._after(self._digests[:], growing=growing)):
+            yield from self._after([], growing=growing)
 
-    def _unchanged(self, file: File) -> int:
-        """How many frames need not be given again. The last of them may have grown since."""
-        count = same = max(len(self._digests) - 2, 0)
+    def _after(self, known: list[int], *, growing: bool) -> Generator[Load, None, bool]:
+        """The frames after those with these digests. False, with none, if the file lacks those.
+
+        The last of them may have grown since. They are checked in the same reading that goes on,
+        or the file could change between the two.
+        """
+        found = not known
+        own_wait = self._file.wait
+        assert own_wait
+        file = replace(self._file, wait=(lambda: found and own_wait()) if growing else None)
+        first = max(len(known) - 2, 0)
         try:
-            loads = islice(format_detection.index(file), count, len(self._digests))
-            for load, digest in zip(loads, self._digests[count:], strict=False):
-                if _digest(load()) != digest:
+            for k, load in enumerate(islice(format_detection.index(file), first, None), first):
+                table = load()  # A half-written frame raises here, and is not offered.
+                digest = _digest(table)
+                if known[k : k + 1] == [digest]:
+                    found = True
+                    continue
+                if not found:
                     break
-                same += 1
+                known.clear()
+                self._newest[:] = [table]
+                self._digests[k:] = [digest]
+                self._given += 1
+                yield partial(self._load, self._given, load)
         except FileError:
-            pass
-        return same if same > count else 0
+            if found:
+                raise
+        return found
 
     def _load(self, number: int, again: Load) -> Table:
         """A frame that the file no longer holds gives way to the newest."""
