@@ -162,7 +162,7 @@ static void write_random_array(MsgpackWriter *writer, Generator *random, const K
     bool per_row = METHODS[random->method].edits && !is_named(key, "sequence") &&
                    !is_named(key, "colormap") && !is_named(key, "marks");
     size_t rows = per_row ? random->rows : is_named(key, "vectors") ? 3 : 1 + below(random, 3);
-    size_t width = MAX(1, key->least + below(random, key->most - key->least + 1U));
+    size_t drawn = key->least + below(random, key->most - key->least + 1U), width = MAX(1, drawn);
     if (column && random->same_columns && !strncmp(key->name, "size", 4))
         width = random->object->widths[COLUMN_SIZE];
     if (key->type == KEY_COLORS || key->type == KEY_COLORMAP)
