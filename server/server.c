@@ -38,6 +38,8 @@ static double server_poll(void *context) {
         wait = fmin(wait, display_poll(display));
     else
         offscreen_poll();
+    if (!list_empty(&server->frames.waiting)) // those jobs reuse the bounds that this finds
+        live_refit_if_due(&server->live);
     if (!live_seeking(&server->live))
         wait = fmin(wait, render_queue_start(&server->frames));
     wait = fmin(wait, live_wait(&server->live));

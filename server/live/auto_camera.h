@@ -1,7 +1,6 @@
-// When the automatic cameras store a refit (see scene/camera_fit.h). That follows the calls and
-// the clock, and never the pictures. A refit is due before a call that replaces what may have been
-// a finished frame, and at intervals while the scene moves by itself. A token bucket holds the cost
-// to a small share of that of the calls.
+// When the automatic cameras store a refit (see scene/camera_fit.h): before a call that replaces
+// what may have been a finished frame, and on a timer while a scene that moves by itself is drawn
+// or recorded. A token bucket holds the cost to a small share of that of the calls.
 #pragma once
 
 #include "protocol/message.h"

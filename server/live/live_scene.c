@@ -108,15 +108,20 @@ void live_record_refit(LiveScene *live) {
         recorder_add_camera(live->recorder, &live->scene, RECORD_REFIT);
 }
 
+void live_refit_if_due(LiveScene *live) {
+    if (live->scene.wall >= live->auto_camera.due &&
+        auto_camera_on_timer(&live->auto_camera, &live->scene, &live->people))
+        live_record_refit(live);
+}
+
 void live_tick(LiveScene *live) {
     Error error = {0};
     if (!live->player)
         scene_tick(&live->scene, seconds_now());
     else if (!player_advance(live->player, seconds_now(), &error))
         log_limited("playback has paused: %s", error.message);
-    if (live->scene.wall >= live->auto_camera.due &&
-        auto_camera_on_timer(&live->auto_camera, &live->scene, &live->people))
-        live_record_refit(live);
+    if (live->recorder)
+        live_refit_if_due(live);
     if (live->scene.wall >= motion_record_due(live))
         record_motion(live);
     report_endings(live);
@@ -127,7 +132,9 @@ double live_wait(const LiveScene *live) {
     double wait = INFINITY, rate = scene->settings.clock.rate;
     if (events_heard(live->events, EVENT_ANIMATION_END) && live_running(live) && rate > 0)
         wait = (scene->next_ending - scene->time) / rate;
-    wait = fmin(wait, fmax(fmin(motion_record_due(live), live->auto_camera.due) - scene->wall, 0));
+    if (live->recorder)
+        wait =
+            fmin(wait, fmax(fmin(motion_record_due(live), live->auto_camera.due) - scene->wall, 0));
     if (live_seeking(live))
         return 0;
     return live->player && live->player->rate != 0 ? fmin(wait, FRAME_SECONDS) : wait;

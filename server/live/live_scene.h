@@ -39,6 +39,9 @@ double live_wait(const LiveScene *live);
 // Before the events that are heard change.
 void live_will_be_heard(LiveScene *live);
 
+// Runs the automatic camera's timer. A tick does so only for a recording, so that a server which
+// neither draws nor records stays idle.
+void live_refit_if_due(LiveScene *live);
 // Adds the automatic camera's new refit to the recording, if there is one.
 void live_record_refit(LiveScene *live);
 
