@@ -5,7 +5,8 @@
 #include "server/live/camera.h"
 #include "server/methods/preview.h"
 #include "server/requests/request.h"
-#include "server/ui/seat/poll.h"
+#include "server/ui/seat/hover.h"
+#include "server/ui/seat/notify.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,19 @@ static void server_stop(void *context, const char *why) {
     net_stop(server->net);
 }
 
+static double poll_seats(ViewerRegistry *registry) {
+    double wait = registry_poll(registry);
+    LIST_EACH(link, &registry->seats) {
+        Seat *seat = CONTAINER(link, Seat, link);
+        seat_expire_frames(seat);
+        if (seat->rendering)
+            render_request_poll(seat->rendering);
+        wait = fmin(wait, hover_poll(seat));
+        wait = fmin(wait, notify_poll(seat, false));
+    }
+    return wait;
+}
+
 static double server_poll(void *context) {
     Server *server = context;
     Display *display = &server->display;
@@ -33,7 +47,7 @@ static double server_poll(void *context) {
         server_stop(server, "the window was closed");
     if (server->registry.closing)
         return render_queue_start(&server->frames);
-    double wait = registry_poll(&server->registry);
+    double wait = poll_seats(&server->registry);
     if (display->window)
         wait = fmin(wait, display_poll(display));
     else

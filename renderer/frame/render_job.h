@@ -67,12 +67,13 @@ static inline void job_release_outputs(RenderJob *job) {
     job->drawn = false;
 }
 
-// Releases its inputs and its outputs.
+// Releases what its inputs and its outputs refer to. Its options stay, so it can be prepared again.
 static inline void job_clear(RenderJob *job) {
     mem_release(job->drawing.frame);
     mem_release(job->drawing.field);
     mem_release(job->overlay);
-    job->drawing = (Drawing){0};
+    job->drawing.frame = NULL;
+    job->drawing.field = NULL;
     job->overlay = NULL;
     job_release_outputs(job);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/requests/request.h"
-#include "server/ui/seat/picture.h"
+#include "server/ui/seat/render_request.h"
 
 void request_pick(Request *request, LiveScene *live);
 void request_query(Request *request, LiveScene *live);
@@ -14,8 +14,8 @@ void request_list(Request *request, const Scene *scene, const Fields *ranges);
 void request_stats(Request *request, Scene *scene, const RenderQueue *frames, size_t clients);
 
 void request_screenshot(Request *request, Seat *seat);
-// Holds the call until the picture, its task, is drawn. `next` is not taken if it could not be.
-void request_draw(Request *request, Seat *seat, PictureOrder order, RequestStep next);
+// Submits a copy of `render` as the call's task, and waits. `next` is taken only if it is drawn.
+void request_render(Request *request, const RenderRequest *render, RequestStep next);
 
 void request_input(Request *request, Seat *seat, ListNode *waiters);
 void request_playback(Request *request, LiveScene *live, ListNode *waiters);

@@ -5,7 +5,6 @@
 #include "server/live/timeline.h"
 #include "server/live/write_hits.h"
 #include "server/methods/dispatch.h"
-#include "server/ui/seat/held_frames.h"
 #include "server/ui/seat/run_actions.h"
 
 static bool is_given(Request *request, int key) {
@@ -20,7 +19,7 @@ static double number_or(const Arg *arg, double otherwise) {
     return arg_given(arg) ? arg->number[0] : otherwise;
 }
 
-// A seek is done a little at a time, so that other clients go on. The world is the task.
+// A seek is done a little at a time, so that other clients go on. Its task is the LiveScene.
 static bool has_arrived(Request *request) {
     Player *player = ((LiveScene *)request->task)->player;
     bool gone = connection_abandoned(request->connection);
@@ -87,7 +86,7 @@ _Static_assert((int)BUTTON_LEFT == MOUSE_LEFT && (int)BUTTON_MIDDLE == MOUSE_MID
                    (int)BUTTON_RIGHT == MOUSE_RIGHT,
                "the window's buttons are the protocol's");
 
-static void input_device(Request *request, Seat *seat, const ShownFrame *named, int width,
+static void input_device(Request *request, Seat *seat, const PresentedFrame *named, int width,
                          int height) {
     static const InputType TYPES[] = {
         [INPUT_IS_MOVE] = POINTER_MOVE,    [INPUT_IS_DOWN] = POINTER_DOWN,
@@ -117,7 +116,7 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
     LiveScene *live = seat->registry->live;
     const Arg *args = request_args(request), *frame = &args[INPUT_FRAME];
     uint64_t number = (uint64_t)fmin(frame->number[0], 0x1p62);
-    const ShownFrame *named = arg_given(frame) ? seat_find_picture(seat, number) : NULL;
+    const PresentedFrame *named = arg_given(frame) ? seat_find_frame(seat, number) : NULL;
     bool navigation = live->scene.settings.view_settings.navigation;
     int width, height;
     if (!request_picture_size(request, &live->scene, &args[INPUT_SIZE], &width, &height))
@@ -157,8 +156,8 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
             people_follow(&live->people, person, arg_int(&args[INPUT_TYPE]) == INPUT_IS_FOLLOW);
         break;
     case INPUT_IS_SEEN:
-        if (is_given(request, INPUT_FRAME) && !seat_has_seen(seat, number))
-            error_set_no_memory(request_error(request));
+        if (is_given(request, INPUT_FRAME))
+            seat_acknowledge_frame(seat, number);
         break;
     case INPUT_IS_HIDE:
     case INPUT_IS_SHOW:

@@ -153,9 +153,11 @@ static void await_recording(Request *request) {
 void request_sync(Session *session) {
     Request *request = &session->request;
     if (arg_int(&request_args(request)[SYNC_FRAME]))
-        request_draw(request, session->seat,
-                     (PictureOrder){.supersample = 1, .scale = 1, .destination = TO_NOWHERE},
-                     await_recording);
+        request_render(
+            request,
+            &(RenderRequest){.seat = session->seat,
+                             .job = {.drawing.supersample = 1, .destination = TO_NOWHERE}},
+            await_recording);
     else
         await_recording(request);
 }
@@ -199,8 +201,8 @@ Session *session_create(ServerContext *context, Connection *connection, RequestS
 void session_abandon(void *context) {
     Session *session = context;
     session->request.cancelled = true;
-    if (session->seat->drawing)
-        picture_cancel(session->seat->drawing);
+    if (session->seat->rendering)
+        render_request_cancel(session->seat->rendering);
 }
 
 void session_destroy(void *context) {

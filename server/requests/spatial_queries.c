@@ -27,7 +27,7 @@ void request_pick(Request *request, LiveScene *live) {
                               &viewport.height))
         return;
     request->task =
-        request_keep(request, viewport_snapshot(&viewport, &live->scene, NULL, 1, pixel, NULL));
+        request_keep(request, viewport_snapshot(&viewport, &live->scene, NULL, pixel, NULL));
     if (request->task)
         request_work(request, frame_rows(request->task) > MANY_ROWS, pick, NULL);
 }

@@ -17,9 +17,22 @@ typedef struct CameraMotion {
     double moved_at;
 } CameraMotion;
 
-// With only its size set, it shows every object through the scene's camera.
+typedef enum OverlayLevel {
+    OVERLAY_LEVEL_NONE,
+    OVERLAY_LEVEL_FIGURE,
+    OVERLAY_LEVEL_HUD,      // for a client that only takes pictures
+    OVERLAY_LEVEL_TIP,      // for a viewer that draws its own controls
+    OVERLAY_LEVEL_CONTROLS, // for any other viewer
+} OverlayLevel;
+
+// With only its size set, it shows every object through the scene's camera, with no overlay.
 typedef struct Viewport {
     int width, height;
+    double scale;       // as Frame.scale, or 0 for 1
+    double pixel_ratio; // the overlay's pixels per point; 0 if the picture is on no display of ours
+    OverlayLevel overlay;
+    bool hides_guides;
+
     bool detached; // it has a camera of its own, and the next three apply
     CameraSetting own;
     bool tracks; // the scene followed a sprite as `own` was set, so it stays where that ends
@@ -39,6 +52,10 @@ static inline Viewport viewport_resized(const Viewport *viewport, int width, int
     resized.width = width;
     resized.height = height;
     return resized;
+}
+
+static inline double viewport_scale(const Viewport *viewport) {
+    return viewport->scale > 0 ? viewport->scale : 1;
 }
 
 void viewport_finish(Viewport *viewport);

@@ -3,11 +3,11 @@
 #include "renderer/model/animation.h"
 #include "server/scene/snapshot.h"
 
-Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *camera, double scale,
+Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *camera,
                          const double *only, size_t *active_areas) {
     Camera used = camera ? *camera : viewport_camera(viewport, scene);
-    Frame *frame =
-        scene_snapshot(scene, &used, viewport->width, viewport->height, scale, only, active_areas);
+    Frame *frame = scene_snapshot(scene, &used, viewport->width, viewport->height,
+                                  viewport_scale(viewport), only, active_areas);
     if (!frame || !viewport->hidden.count)
         return frame;
     size_t kept = 0;

@@ -121,3 +121,12 @@ def test_a_picture_that_was_long_on_show_outlasts_the_drawing_of_the_next(cpu):
     for type in ("down", "up"):
         cpu.notify("input", type=type, x=40, y=20, frame=frame)
     assert heard(cpu, "click")["hit"]["index"] == 1
+
+
+def test_a_client_that_acknowledges_frames_can_stop_following_changes(cpu):
+    first, _ = watch(cpu, [TWO, TWO[::-1]])
+    cpu.call("subscribe", events=["click"])
+    cpu.call("sync")
+    for type in ("down", "up"):
+        cpu.call("input", type=type, x=40, y=20, frame=first)
+    assert heard(cpu, "click")["hit"]["index"] == 1

@@ -87,6 +87,21 @@ def test_the_automatic_camera_comes_to_rest_on_a_spinning_scene(start_server):
     eventually(lambda: wire.call("camera") == wire.call("camera"))
 
 
+def test_pictures_of_a_spinning_scene_come_to_share_one_camera(start_server):
+    wire = start_server(*SMALL).connect()
+    ring = [[np.cos(angle), np.sin(angle)] for angle in range(7)]
+    unseen = {"opacity": 0}
+    wire.call("create", id="a", sprites={"position": ring}, style=unseen)
+    wire.call("update", id="a", transform={"spin": [0, 0, 9]})
+    wire.call("create", id="b", sprites={"position": [[0.5, 0.3], [-0.4, 0]]}, style={"size": 0.4})
+
+    def still():
+        first = wire.picture()
+        return all(np.array_equal(wire.picture(), first) for _ in range(50))
+
+    eventually(still)
+
+
 @pytest.fixture
 def people(start_server):
     """A leader and another person."""

@@ -58,7 +58,7 @@ double hover_poll(Seat *seat) {
         return INFINITY;
     }
     bool stale = hover->version != seat_version(seat) ||
-                 (seat->seen.animated && live_running(seat->registry->live));
+                 (seat->last.animated && live_running(seat->registry->live));
     // A search would take a core from the drawing while the wheel turns.
     double wait =
         fmax(hover->next_time, seat_camera_motion(seat)->moved_at + SEARCH_SECONDS) - seconds_now();
@@ -67,13 +67,13 @@ double hover_poll(Seat *seat) {
     const Frame *named = hover->moved_on.frame;
     Viewport viewport = viewport_resized(&seat->person.viewport, pointer->width, pointer->height);
     hover->frame = named ? mem_retain(named)
-                         : viewport_snapshot(&viewport, &seat->registry->live->scene, NULL, 1,
+                         : viewport_snapshot(&viewport, &seat->registry->live->scene, NULL,
                                              (double[]){pointer->x, pointer->y}, NULL);
     hover->searching = *pointer;
     hover->announce = hover->moved && !hover->moved_on.lost;
     hover->moved = false;
     hover->version = named ? 0 : seat_version(seat); // the tip then catches up with the scene
-    shown_frame_set(&hover->moved_on, NULL);
+    presented_frame_set(&hover->moved_on, NULL);
     hover->next_time = seconds_now() + SEARCH_SECONDS;
     hover->job = (Job){.run = search, .done = searched};
     if (!hover->frame)

@@ -92,9 +92,9 @@ void write_panel(MsgpackWriter *writer, const Seat *seat) {
 void notify_subscribed(Seat *seat, unsigned before) {
     unsigned kept = before & seat->subscriber->events;
     if (!(kept >> EVENT_CHANGED & 1)) {
-        seat->seen.version = 0;
+        seat->last.version = 0;
         seat->told_of_change = false;
-        shown_frame_set(&seat->showing, NULL);
+        presented_frame_set(&seat->on_screen, NULL);
     }
     if (!(kept >> EVENT_PANEL & 1))
         seat->panel.hash = seat->panel.version = 0;
@@ -103,11 +103,12 @@ void notify_subscribed(Seat *seat, unsigned before) {
 }
 
 static double poll_changed(Seat *seat) {
-    if (seat->told_of_change || seat->drawing) // that picture will show it, or be stale in its turn
+    if (seat->told_of_change ||
+        seat->rendering) // that picture will show it, or be stale in its turn
         return INFINITY;
     double until_rest = seat_camera_motion(seat)->moved_at + REST_SECONDS - seconds_now();
-    if (!seat_is_stale(seat) && (!seat->seen.sampled || until_rest > 0))
-        return seat->seen.sampled ? until_rest : INFINITY;
+    if (!seat_is_stale(seat) && (!seat->last.sampled || until_rest > 0))
+        return seat->last.sampled ? until_rest : INFINITY;
     MsgpackWriter *output = event_begin(seat->subscriber, EVENT_CHANGED);
     if (output)
         write_map(output, 0);

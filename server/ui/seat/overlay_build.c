@@ -91,14 +91,15 @@ static PanelPlan plan_panel(const Seat *seat, int width, int height, double dens
 
 void input_panel_build(const Seat *seat, const Input *input, Panel *panel) {
     const LiveScene *live = seat->registry->live;
-    const Seen *seen = &seat->seen;
-    PanelPlan plan =
-        plan_panel(seat, input->width, input->height,
-                   seen->controls ? input->height / seen->points : overlay_density(input->height));
-    plan.controls = seen->controls;
-    plan.roles &= seen->controls;
+    const PresentedFrame *last = &seat->last;
+    bool controls = last->overlay == OVERLAY_LEVEL_CONTROLS;
+    PanelPlan plan = plan_panel(seat, input->width, input->height,
+                                controls ? input->height / last->height_in_points
+                                         : overlay_density(input->height));
+    plan.controls = controls;
+    plan.roles &= controls;
     // A client may scrub a recording without having taken a picture.
-    plan.timeline &= seen->controls || (live->player && !seen->own_controls);
+    plan.timeline &= controls || (live->player && last->overlay != OVERLAY_LEVEL_TIP);
     panel_lay_out(panel, &plan, &seat->viewer, &seat->person.viewport, &live->scene);
 }
 
@@ -140,19 +141,19 @@ static void build_selection(const Viewer *viewer, const Frame *frame, Overlay *o
     overlay->selection[3] = fabs(from->y - to->y) * down;
 }
 
-Overlay *overlay_build(const Seat *seat, const Frame *frame, OverlayLevel overlay_level,
-                       double density) {
+Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *frame) {
     LiveScene *live = seat->registry->live;
     const ViewSettings *view_settings = &live->scene.settings.view_settings;
-    bool personal = overlay_level == OVERLAY_LEVEL_TIP || overlay_level == OVERLAY_LEVEL_CONTROLS;
+    bool personal =
+        viewport->overlay == OVERLAY_LEVEL_TIP || viewport->overlay == OVERLAY_LEVEL_CONTROLS;
     Overlay *overlay = mem_zalloc(sizeof *overlay);
     if (!overlay)
         return NULL;
-    overlay->density = density;
+    overlay->density = viewport->pixel_ratio;
     overlay->background = view_settings->background;
-    overlay->figure_only = overlay_level == OVERLAY_LEVEL_FIGURE;
+    overlay->figure_only = viewport->overlay == OVERLAY_LEVEL_FIGURE;
     figure_describe(&overlay->figure, &live->scene, frame);
-    if (overlay_level == OVERLAY_LEVEL_CONTROLS)
+    if (viewport->overlay == OVERLAY_LEVEL_CONTROLS)
         build_controls(seat, frame, overlay);
     if (personal && seat->viewer.gesture == GESTURE_SELECT)
         build_selection(&seat->viewer, frame, overlay);

@@ -15,7 +15,7 @@ typedef struct PickJob {
     Seat *seat;
     void (*then)(Seat *seat);
     Action action;
-    ShownFrame target;
+    PresentedFrame target;
     double x, y;   // in the target's pixels
     Region region; // of a selection
     Hit hit;
@@ -121,7 +121,7 @@ static void conclude(PickJob *pick) {
 
 static void pick_job_finish(void *block) {
     PickJob *pick = block;
-    shown_frame_set(&pick->target, NULL);
+    presented_frame_set(&pick->target, NULL);
     writer_finish(&pick->selection);
     mem_release(pick->seat);
 }
@@ -160,11 +160,11 @@ static void begin_search(Seat *seat, const Action *action, void (*then)(Seat *se
                       .seat = mem_retain(seat),
                       .then = then,
                       .action = *action};
-    shown_frame_set(&pick->target, &seat->target);
+    presented_frame_set(&pick->target, &seat->target);
     if (!pick->target.frame) {
         const double pixel[] = {action->x, action->y};
         Scene *scene = &seat->registry->live->scene;
-        pick->target.frame = viewport_snapshot(&seat->person.viewport, scene, NULL, 1,
+        pick->target.frame = viewport_snapshot(&seat->person.viewport, scene, NULL,
                                                action->kind == ACTION_SELECT ? NULL : pixel, NULL);
         pick->target.steps = scene->settings.steps;
     }

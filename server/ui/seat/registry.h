@@ -1,11 +1,11 @@
-// What all who watch have in common.
+// What all seats share, and the list of them.
 #pragma once
 
 #include "server/live/hud_stats.h"
 #include "server/live/live_scene.h"
 #include "server/render_queue/lod_budget.h"
 #include "server/render_queue/queue.h"
-#include "server/ui/seat/recent_frames.h"
+#include "server/ui/seat/frame_history.h"
 
 typedef struct ViewerRegistry {
     LiveScene *live;
@@ -13,9 +13,15 @@ typedef struct ViewerRegistry {
     Net *net;
     HudStats hud_stats;
     LodBudget lod_budget;
-    RecentFrames history;
-    Fields ranges;  // only those, as in the last picture that had any
-    ListNode seats; // those that are polled: not those of clients that only send a scene
+    uint64_t last_frame_number;
+    FrameHistory history; // of the last second, for clients that acknowledge no frames
+    Fields ranges;        // only those, as in the last picture that had any
+    ListNode seats;       // those that are polled: not those of clients that only send a scene
     bool has_window;
     atomic_bool closing; // the server is stopping, so searches are given up
 } ViewerRegistry;
+
+void registry_init(ViewerRegistry *registry, LiveScene *live, RenderQueue *frames, Net *net);
+void registry_finish(ViewerRegistry *registry);
+// Returns the seconds until it should be called again. The seats are the caller's to poll.
+double registry_poll(ViewerRegistry *registry);

@@ -137,7 +137,7 @@ static bool perform_rest(Seat *seat) {
     while (!seat->busy && seat->next_action < seat->actions.count)
         perform(seat, &seat->actions.items[seat->next_action++]);
     if (!seat->busy)
-        shown_frame_set(&seat->target, NULL);
+        presented_frame_set(&seat->target, NULL);
     return !seat->busy;
 }
 
@@ -147,21 +147,21 @@ static void go_on(Seat *seat) {
 }
 
 // A person aims before they press, so the picture that the press named comes first.
-static void choose_target(Seat *seat, const ShownFrame *named) {
+static void choose_target(Seat *seat, const PresentedFrame *named) {
     const Input *input = &seat->input;
-    const Frame *last = seat->showing.frame;
+    const Frame *last = seat->on_screen.frame;
     if (input->type == POINTER_DOWN)
-        shown_frame_set(&seat->pressed_on, named);
+        presented_frame_set(&seat->pressed_on, named);
     if (seat->pressed_on.frame || seat->pressed_on.lost)
         named = &seat->pressed_on;
     else if (!named && last && last->width == input->width && last->height == input->height)
-        named = &seat->showing;
-    shown_frame_set(&seat->target, named);
+        named = &seat->on_screen;
+    presented_frame_set(&seat->target, named);
     if (seat->viewer.gesture != GESTURE_PRESS)
-        shown_frame_set(&seat->pressed_on, NULL);
+        presented_frame_set(&seat->pressed_on, NULL);
 }
 
-bool seat_input(Seat *seat, const Input *input, const ShownFrame *named,
+bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
                 void (*done)(void *context), void *context) {
     const LiveScene *live = seat->registry->live;
     const SceneSettings *settings = &live->scene.settings;
@@ -188,7 +188,7 @@ bool seat_input(Seat *seat, const Input *input, const ShownFrame *named,
     seat->context = context;
     seat->hover.moved = (seat->hover.moved || input->type == POINTER_MOVE) && seat->viewer.pointing;
     if (input->type == POINTER_MOVE || !seat->hover.moved)
-        shown_frame_set(&seat->hover.moved_on, seat->hover.moved ? named : NULL);
+        presented_frame_set(&seat->hover.moved_on, seat->hover.moved ? named : NULL);
     choose_target(seat, named);
     return perform_rest(seat);
 }

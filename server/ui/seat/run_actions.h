@@ -8,5 +8,5 @@ void seat_leave(Seat *seat);
 
 // `named` is the picture that the person saw, and may be NULL. False if the seat is busy with it
 // for a while, and then `done` follows, unless it is NULL.
-bool seat_input(Seat *seat, const Input *input, const ShownFrame *named,
+bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
                 void (*done)(void *context), void *context);

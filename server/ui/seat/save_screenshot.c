@@ -27,10 +27,10 @@ static void write_saved_screenshot(Job *job) {
     Stamp stamp = clock_stamp();
     char name[64], part[72];
     size_t size;
-    void *png = encode_png(&saved_screenshot->picture.job.image,
-                           &saved_screenshot->picture.job.cancelled, &size);
+    void *png = encode_png(&saved_screenshot->render.job.image,
+                           &saved_screenshot->render.job.cancelled, &size);
     FILE *file = NULL;
-    errno = png ? EEXIST : saved_screenshot->picture.job.cancelled ? ECANCELED : ENOMEM;
+    errno = png ? EEXIST : saved_screenshot->render.job.cancelled ? ECANCELED : ENOMEM;
     for (int copy = 0; !file && errno == EEXIST && copy < 100; copy++) {
         snprintf(name, sizeof name, "spritecast-%s%s%.0d.png", stamp.text, copy ? "-" : "", copy);
         snprintf(part, sizeof part, ".%s.part", name);
@@ -53,19 +53,19 @@ static void saved(Job *job) {
     memcpy(saved_screenshot->notice, saved_screenshot->report, sizeof saved_screenshot->notice);
     log_line("%s", saved_screenshot->notice);
     saved_screenshot->notice_time = seconds_now();
-    saved_screenshot->picture.seat->viewer.version++;
+    saved_screenshot->render.seat->viewer.version++;
     saved_screenshot->busy = false;
-    job_clear(&saved_screenshot->picture.job);
+    job_clear(&saved_screenshot->render.job);
 }
 
-static void drawn(Picture *picture) {
-    SavedScreenshot *saved_screenshot = picture->order.context;
+static void drawn(RenderRequest *render) {
+    SavedScreenshot *saved_screenshot = render->context;
     saved_screenshot->job = (Job){.run = write_saved_screenshot, .done = saved};
-    if (picture->job.drawn && net_work(picture->seat->registry->net, &saved_screenshot->job))
+    if (render->job.drawn && net_work(render->seat->registry->net, &saved_screenshot->job))
         return;
     snprintf(saved_screenshot->report, sizeof saved_screenshot->report,
              "cannot save a screenshot, as %s",
-             picture->abandoned ? "the server is stopping" : "memory is short");
+             render->abandoned ? "the server is stopping" : "memory is short");
     saved(&saved_screenshot->job);
 }
 
@@ -73,20 +73,20 @@ void saved_screenshot_take(SavedScreenshot *saved_screenshot, Seat *seat) {
     if (saved_screenshot->busy)
         return;
     saved_screenshot->busy = true;
-    picture_request(
-        &saved_screenshot->picture, seat,
-        &(PictureOrder){.supersample = 2, .scale = 1, .done = drawn, .context = saved_screenshot});
+    saved_screenshot->render = (RenderRequest){
+        .seat = seat, .job.drawing.supersample = 2, .done = drawn, .context = saved_screenshot};
+    render_request_submit(&saved_screenshot->render);
 }
 
 void saved_screenshot_cancel(SavedScreenshot *saved_screenshot) {
     if (saved_screenshot->busy)
-        picture_cancel(&saved_screenshot->picture);
+        render_request_cancel(&saved_screenshot->render);
 }
 
 void saved_screenshot_poll(SavedScreenshot *saved_screenshot) {
     if (*saved_screenshot->notice &&
         seconds_now() - saved_screenshot->notice_time > NOTICE_SECONDS) {
         *saved_screenshot->notice = '\0';
-        saved_screenshot->picture.seat->registry->hud_stats.version++;
+        saved_screenshot->render.seat->registry->hud_stats.version++;
     }
 }

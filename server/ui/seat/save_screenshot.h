@@ -1,11 +1,11 @@
 // A picture that the person at the window saves to a file.
 #pragma once
 
-#include "server/ui/seat/picture.h"
+#include "server/ui/seat/render_request.h"
 
 // Zeroed, it is idle.
 typedef struct SavedScreenshot {
-    Picture picture;
+    RenderRequest render;
     Job job;
     bool busy;
     char report[128]; // the worker's

@@ -1,16 +1,18 @@
 #include "server/ui/seat/seat.h"
 
+// So many are kept while nobody subscribes to picks, in case someone begins to.
+enum { FRAMES_IN_TRANSIT = 3 };
+
 static void seat_finish(void *block) {
     Seat *seat = block;
     viewport_finish(&seat->person.viewport);
     object_release(seat->hover.hit.object);
     object_release(seat->grabbed.object);
-    shown_frame_set(&seat->showing, NULL);
-    shown_frame_set(&seat->polled, NULL);
-    shown_frame_set(&seat->pressed_on, NULL);
-    shown_frame_set(&seat->target, NULL);
-    shown_frame_set(&seat->hover.moved_on, NULL);
-    mem_release(seat->unseen);
+    presented_frame_set(&seat->on_screen, NULL);
+    presented_frame_set(&seat->pressed_on, NULL);
+    presented_frame_set(&seat->target, NULL);
+    presented_frame_set(&seat->hover.moved_on, NULL);
+    frame_history_trim(&seat->unacknowledged, 0);
 }
 
 Seat *seat_create(ViewerRegistry *registry, Subscriber *subscriber, const WindowActions *window) {
@@ -19,6 +21,60 @@ Seat *seat_create(ViewerRegistry *registry, Subscriber *subscriber, const Window
         seat->registry = registry;
         seat->subscriber = subscriber;
         seat->window = window;
+        frame_history_init(&seat->unacknowledged, INFINITY);
     }
     return seat;
+}
+
+static bool picks_are_subscribed(const Seat *seat, bool or_hover) {
+    const Events *events = seat->registry->live->events;
+    return events_heard(events, EVENT_CLICK) || events_heard(events, EVENT_DRAG) ||
+           events_heard(events, EVENT_SELECT) || (or_hover && events_heard(events, EVENT_HOVER));
+}
+
+static void set_on_screen(Seat *seat, const PresentedFrame *presented) {
+    if (seat->acknowledges)
+        frame_history_add(&seat->unacknowledged, presented);
+    else if (!seat->window && seat->on_screen.frame && picks_are_subscribed(seat, true))
+        frame_history_add(&seat->registry->history, &seat->on_screen); // until the new one arrives
+    presented_frame_set(&seat->on_screen, presented);
+}
+
+void seat_present(Seat *seat, const PresentedFrame *presented) {
+    PresentedFrame last = *presented;
+    last.frame = NULL;
+    // A picture without an overlay, such as one to save, leaves the controls where they were.
+    if (last.overlay == OVERLAY_LEVEL_NONE || last.overlay == OVERLAY_LEVEL_FIGURE) {
+        last.overlay = seat->last.overlay;
+        last.height_in_points = seat->last.height_in_points;
+    } else if (seat->window || subscribes(seat->subscriber, EVENT_CHANGED)) {
+        set_on_screen(seat, presented);
+    }
+    seat->last = last;
+    seat->told_of_change = false;
+    // Old frames hold old rows, so they are kept only while they may be of use.
+    if (!seat->window && picks_are_subscribed(seat, false))
+        frame_history_add(&seat->registry->history, presented);
+}
+
+void seat_acknowledge_frame(Seat *seat, uint64_t number) {
+    seat->acknowledges = true;
+    seat_activate(seat);
+    frame_history_evict_before(&seat->unacknowledged, number);
+}
+
+void seat_expire_frames(Seat *seat) {
+    if (!picks_are_subscribed(seat, true))
+        frame_history_trim(&seat->unacknowledged, FRAMES_IN_TRANSIT);
+    frame_history_expire(&seat->unacknowledged);
+}
+
+const PresentedFrame *seat_find_frame(Seat *seat, uint64_t number) {
+    static const PresentedFrame LOST = {.lost = true};
+    if (!seat->acknowledges)
+        return frame_history_find(&seat->registry->history, number);
+    if (seat->on_screen.frame && seat->on_screen.number == number)
+        return &seat->on_screen;
+    const PresentedFrame *kept = frame_history_find(&seat->unacknowledged, number);
+    return kept ? kept : &LOST;
 }

@@ -12,22 +12,14 @@ typedef struct Hover {
     Hit hit; // it retains its object
 
     Job job;
-    ShownFrame moved_on; // the picture that the last move named
-    const Frame *frame;  // while a search is under way
+    PresentedFrame moved_on; // the picture that the last move named
+    const Frame *frame;      // while a search is under way
     Input searching;
     Hit found;
     bool moved, announce;
     uint64_t version; // of the picture, when the search began
     double next_time; // a changing scene is searched again no sooner
 } Hover;
-
-// The last picture that the person was given.
-typedef struct Seen {
-    uint64_t version, moves;
-    double points; // its height in them
-    bool animated, sampled;
-    bool controls, own_controls; // it had them drawn; the person's viewer draws its own
-} Seen;
 
 typedef struct Seat Seat;
 
@@ -47,14 +39,14 @@ struct Seat {
     Viewer viewer;
     Person person; // its viewport has the size of the last input
     Hover hover;
-    Seen seen;
-    ShownFrame showing;      // the last with an overlay, if the person follows changes
-    ShownFrame polled;       // `showing`, as it was at the last poll
-    RecentFrames *unseen;    // from the last that the client has `seen` on, if it tells
-    ShownFrame pressed_on;   // that the press named
-    Hit grabbed;             // by the drag; it retains its object
-    bool told_of_change;     // since the last picture
-    struct Picture *drawing; // for this person, or NULL
+    PresentedFrame last;             // without its frame, so that it holds no rows
+    PresentedFrame on_screen;        // the last with an overlay, if the user follows changes
+    bool acknowledges;               // the client says which frames have reached the user
+    FrameHistory unacknowledged;     // its last acknowledged frame, and all later ones
+    PresentedFrame pressed_on;       // that the press named
+    Hit grabbed;                     // by the drag; it retains its object
+    bool told_of_change;             // since the last picture
+    struct RenderRequest *rendering; // or NULL
     struct {
         uint64_t hash, version;
         double next_time;
@@ -62,7 +54,7 @@ struct Seat {
 
     // The input that is being carried out.
     Input input;
-    ShownFrame target;
+    PresentedFrame target;
     Actions actions;
     int next_action;
     bool missed; // it needed a picture that is lost
@@ -73,6 +65,16 @@ struct Seat {
 
 // NULL when memory runs out.
 Seat *seat_create(ViewerRegistry *registry, Subscriber *subscriber, const WindowActions *window);
+
+// The user has this frame: their input is aimed at it, and changes are measured from it.
+void seat_present(Seat *seat, const PresentedFrame *presented);
+// A client's frames are kept for a second after they are replaced, unless it acknowledges them.
+// Then that one and all later ones are kept, as a notebook's input can wait for a whole cell.
+void seat_acknowledge_frame(Seat *seat, uint64_t number);
+void seat_expire_frames(Seat *seat);
+// The frame that an input names. If it is not kept, that is a `lost` one for a client that
+// acknowledges frames, and NULL for any other.
+const PresentedFrame *seat_find_frame(Seat *seat, uint64_t number);
 
 // From here on it is polled.
 static inline void seat_activate(Seat *seat) {
@@ -98,6 +100,6 @@ static inline Camera seat_camera(const Seat *seat) {
 }
 
 static inline bool seat_is_stale(const Seat *seat) {
-    return seat->seen.version != seat_version(seat) ||
-           (seat->seen.animated && live_running(seat->registry->live));
+    return seat->last.version != seat_version(seat) ||
+           (seat->last.animated && live_running(seat->registry->live));
 }

@@ -1,6 +1,7 @@
 #include "server/ui/seat/window_seat.h"
 
 #include "base/log.h"
+#include "server/ui/seat/overlay_build.h"
 #include "server/ui/seat/run_actions.h"
 
 static void save(void *context) {
@@ -29,8 +30,8 @@ bool display_open(Display *display, ViewerRegistry *registry, Error *error) {
 void display_finish(Display *display) {
     if (display->window)
         window_close(display->window);
-    job_clear(&display->picture.job);
-    job_clear(&display->saved_screenshot.picture.job);
+    job_clear(&display->render.job);
+    job_clear(&display->saved_screenshot.render.job);
     if (display->seat)
         people_leave(&display->seat->registry->live->people, &display->seat->person);
     mem_release(display->seat);
@@ -53,21 +54,21 @@ bool display_take_input(Display *display) {
     return !state.closed;
 }
 
-static void show(Picture *picture) {
-    Display *display = picture->order.context;
+static void show(RenderRequest *render) {
+    Display *display = render->context;
     Seat *seat = display->seat;
-    RenderJob *job = &picture->job;
+    RenderJob *job = &render->job;
     if (job->drawn) {
         char title[256];
         seat->registry->hud_stats.frames += display->due == DUE_CHANGE;
         title_build(seat->registry, &job->stats, title, sizeof title);
         window_show(display->window, &job->image, job->shared_texture, title);
-        picture_shown(picture);
-    } else if (!picture->abandoned) {
+        seat_present(seat, &render->presented);
+    } else if (!render->abandoned) {
         log_limited("a frame was left out, as memory is short");
-        seat->seen.version = seat_version(seat);
+        seat->last.version = seat_version(seat);
     }
-    if (!picture->abandoned)
+    if (!render->abandoned)
         pacer_shown(&display->pacer, display->due, job->drawn && job->stats.sampled,
                     job->stats.seconds, seconds_now());
     display->due = DUE_NOTHING;
@@ -81,9 +82,9 @@ double display_poll(Display *display) {
     saved_screenshot_poll(&display->saved_screenshot);
     // A finer picture of what has since changed is of no use.
     if (display->due && (state.hidden || (display->due == DUE_SMOOTH && seat_is_stale(seat))))
-        picture_cancel(&display->picture);
+        render_request_cancel(&display->render);
     else if (display->due)
-        picture_poll(&display->picture);
+        render_request_poll(&display->render);
     if (display->due || !state.ready || state.hidden)
         return INFINITY;
     double wait;
@@ -92,22 +93,21 @@ double display_poll(Display *display) {
     if (!display->due)
         return wait;
     display->shown_figures = hud_stats->version;
-    picture_request(&display->picture, seat,
-                    &(PictureOrder){.supersample = display->due == DUE_SMOOTH ? 2 : 1,
-                                    .scale = 1,
-                                    .density = display->density,
-                                    .overlay_level = OVERLAY_LEVEL_CONTROLS,
-                                    .destination = TO_WINDOW,
-                                    .draft = true,
-                                    .notice = display->saved_screenshot.notice,
-                                    .done = show,
-                                    .context = display});
+    display->render = (RenderRequest){
+        .seat = seat,
+        .viewport = {.pixel_ratio = display->density, .overlay = OVERLAY_LEVEL_CONTROLS},
+        .job = {.drawing = {.supersample = display->due == DUE_SMOOTH ? 2 : 1, .live = true},
+                .destination = TO_WINDOW},
+        .notice = display->saved_screenshot.notice,
+        .done = show,
+        .context = display};
+    render_request_submit(&display->render);
     return INFINITY;
 }
 
 void display_stop(Display *display) {
     if (display->due)
-        picture_cancel(&display->picture);
+        render_request_cancel(&display->render);
     saved_screenshot_cancel(&display->saved_screenshot);
     if (display->seat)
         display->seat->left = true;

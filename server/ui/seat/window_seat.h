@@ -12,7 +12,7 @@ typedef struct Display {
     WindowActions actions;
     double density;
     Pacer pacer;
-    Picture picture;
+    RenderRequest render;
     Due due; // what the picture under way is for
     uint64_t shown_figures;
     SavedScreenshot saved_screenshot;

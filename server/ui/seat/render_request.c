@@ -1,0 +1,163 @@
+#include "server/ui/seat/render_request.h"
+
+#include "base/platform/clock.h"
+#include "server/methods/dispatch.h"
+#include "server/render_queue/frame_pacing.h"
+#include "server/ui/overlay/guides.h"
+#include "server/ui/seat/overlay_build.h"
+#include "server/viewport/viewport_snapshot.h"
+
+#include <stdio.h>
+
+static bool find_field(RenderRequest *request, Scene *scene) {
+    Node *node = find_node(scene, "field", request->field, &request->error);
+    if (node && node->sprites->style.blend != BLEND_DENSITY)
+        return INVALID(&request->error, "field: the blend of \"%s\" is not \"density\"",
+                       text_show(request->field).text);
+    request->job.drawing.field = node ? mem_retain(node_object(node).sprites) : NULL;
+    return node;
+}
+
+// A client's next input waits behind its picture.
+static bool keeps_input_waiting(const Seat *seat) {
+    return seat->subscriber && connection_has_more(seat->subscriber->connection);
+}
+
+static void choose_lod(RenderRequest *request) {
+    const Seat *seat = request->seat;
+    const CameraMotion *motion = seat_camera_motion(seat);
+    Drawing *drawing = &request->job.drawing;
+    request->interactive |=
+        motion->moves && (seconds_now() < motion->moved_at + REST_SECONDS ||
+                          (seat->last.version && seat->last.camera_moves != motion->moves));
+    request->interactive |= keeps_input_waiting(seat);
+    drawing->most_rows = drawing->live && request->interactive
+                             ? lod_budget_for(&seat->registry->lod_budget, drawing->frame)
+                             : 0;
+}
+
+static Viewport current_viewport(const RenderRequest *request, const Scene *scene) {
+    const Viewport *wanted = &request->viewport;
+    Viewport viewport = viewport_resized(&request->seat->person.viewport,
+                                         wanted->width ? wanted->width : scene->width,
+                                         wanted->height ? wanted->height : scene->height);
+    double scale = viewport.scale = viewport_scale(wanted);
+    viewport.pixel_ratio = wanted->pixel_ratio > 0
+                               ? wanted->pixel_ratio
+                               : scale * overlay_density(viewport.height / scale);
+    viewport.overlay = wanted->overlay;
+    viewport.hides_guides = wanted->hides_guides;
+    return viewport;
+}
+
+static bool prepare(RenderJob *job) {
+    RenderRequest *request = CONTAINER(job, RenderRequest, job);
+    Seat *seat = request->seat;
+    Scene *scene = &seat->registry->live->scene;
+    Viewport viewport = current_viewport(request, scene);
+    Camera camera = viewport_camera(&viewport, scene);
+    if ((request->camera && !camera_from_args(scene, request->camera, viewport.width,
+                                              viewport.height, &camera, &request->error)) ||
+        (request->field.size && !find_field(request, scene)))
+        return false;
+    Frame *frame = viewport_snapshot(&viewport, scene, &camera, NULL, &job->active_areas);
+    job->drawing.frame = frame;
+    if (!frame)
+        return false;
+    choose_lod(request);
+    request->presented =
+        (PresentedFrame){.frame = frame,
+                         .steps = scene->settings.steps,
+                         .version = seat_version(seat),
+                         .camera_moves = seat_camera_motion(seat)->moves,
+                         .height_in_points = viewport.height / viewport.pixel_ratio,
+                         .overlay = viewport.overlay,
+                         .animated = frame_is_animated(scene, frame)};
+    if (!viewport.hides_guides && !guides_add(frame, &scene->settings.view_settings,
+                                              job->drawing.supersample, viewport.pixel_ratio))
+        return false;
+    if (viewport.overlay == OVERLAY_LEVEL_NONE)
+        return true;
+    job->overlay = overlay_build(seat, &viewport, frame);
+    if (job->overlay && request->notice)
+        snprintf(job->overlay->notice, sizeof job->overlay->notice, "%s", request->notice);
+    return job->overlay;
+}
+
+static void explain_failure(RenderRequest *request) {
+    int supersample = request->job.drawing.supersample;
+    if (request->abandoned)
+        error_set(&request->error, ERROR_UNSUPPORTED, "the picture was given up");
+    else if (supersample > 1)
+        error_set(&request->error, ERROR_LIMIT_EXCEEDED,
+                  "supersample: %d at this size needs more memory than the budget has left; lower "
+                  "supersample or size, or raise --max-memory",
+                  supersample);
+    else
+        error_set(
+            &request->error, ERROR_LIMIT_EXCEEDED,
+            "size: the picture needs more memory than the budget has left; lower size, remove "
+            "objects, or raise --max-memory");
+}
+
+static void note_drawn(RenderRequest *request) {
+    ViewerRegistry *registry = request->seat->registry;
+    const RenderJob *job = &request->job;
+    lod_budget_learn(&registry->lod_budget, &job->drawing, &job->stats);
+    registry->hud_stats.frames += !registry->has_window;
+    request->presented.sampled = job->stats.sampled;
+    request->presented.number = ++registry->last_frame_number;
+    if (job->image.fields.range_count) {
+        mem_release(registry->ranges.ranges);
+        registry->ranges.ranges = mem_retain(job->image.fields.ranges);
+        registry->ranges.range_count = job->image.fields.range_count;
+    }
+}
+
+static void on_job_done(RenderJob *job) {
+    RenderRequest *request = CONTAINER(job, RenderRequest, job);
+    if (!job->drawn && request->preempted && !request->abandoned) {
+        job_clear(job);
+        *job = (RenderJob){.drawing = job->drawing, .destination = job->destination};
+        request->preempted = false;
+        request->interactive = true;
+        render_request_submit(request);
+        return;
+    }
+    if (request->seat->rendering == request)
+        request->seat->rendering = NULL;
+    if (job->drawn)
+        note_drawn(request);
+    else if (!request->error.code)
+        explain_failure(request);
+    request->done(request);
+}
+
+void render_request_submit(RenderRequest *request) {
+    Seat *seat = request->seat;
+    request->job.prepare = prepare;
+    request->job.done = on_job_done;
+    if (!seat->rendering)
+        seat->rendering = request;
+    if (request->job.drawing.live)
+        seat_activate(seat);
+    render_queue_submit(seat->registry->frames, &request->job);
+}
+
+void render_request_cancel(RenderRequest *request) {
+    request->abandoned = true;
+    request->job.cancelled = true;
+}
+
+void render_request_poll(RenderRequest *request) {
+    const Seat *seat = request->seat;
+    const Frame *frame = request->job.drawing.frame;
+    if (!request->job.drawing.live || !frame || request->interactive)
+        return;
+    bool moved = request->presented.camera_moves != seat_camera_motion(seat)->moves;
+    bool awaited = keeps_input_waiting(seat) && lod_budget_for(&seat->registry->lod_budget, frame);
+    if (!moved && !awaited)
+        return;
+    request->preempted = true;
+    request->job.cancelled = true;
+}
