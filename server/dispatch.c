@@ -1,10 +1,10 @@
 #include "server/dispatch.h"
 
 #include "base/log.h"
-#include "server/live/apply.h"
+#include "server/live/apply_call.h"
 #include "server/methods/dispatch.h"
 #include "server/requests/handlers.h"
-#include "server/ui/seat/notify.h"
+#include "server/ui/seat/change_notify.h"
 
 // A message up to the first size is decoded even on a full server; one over the second, on a
 // worker.
@@ -21,12 +21,12 @@ static Piece piece_of(const Incoming *in) {
 
 static void note_failure(Session *session, const Call *call) {
     HudStats *hud_stats = &session->context->registry->hud_stats;
-    Failure failure = {call->error, text_show(call->name)};
-    hud_stats_refuse(hud_stats, failure.method.text, &call->error);
+    NotificationError failure = {call->error, text_show(call->name)};
+    hud_stats_set_error(hud_stats, failure.method.text, &call->error);
     if (session->request.message.request)
         return;
     log_limited("%s%s%s: %s", connection_name(session->request.connection),
-                *session->name.text ? " " : "", session->name.text, hud_stats->refusal.message);
+                *session->name.text ? " " : "", session->name.text, hud_stats->last_error.message);
     bool before = mem_overdraft(true);
     if (session->failures.count == LIMIT_KEPT_ERRORS || !VECTOR_PUSH(&session->failures, failure))
         session->dropped_failures++;
@@ -71,7 +71,7 @@ static void reply(Request *request) {
 }
 
 static void answer(Session *session, MethodId method) {
-    ViewerRegistry *registry = session->context->registry;
+    SeatRegistry *registry = session->context->registry;
     Request *request = &session->request;
     LiveScene *live = registry->live;
     switch (method) {
@@ -103,7 +103,7 @@ static void answer(Session *session, MethodId method) {
         request_list(request, &live->scene, &registry->ranges);
         break;
     case METHOD_STATS:
-        request_stats(request, &live->scene, registry->frames, registry->hud_stats.clients);
+        request_stats(request, &live->scene, registry->render_queue, registry->hud_stats.clients);
         break;
     case METHOD_INPUT:
         request_input(request, session->seat, &session->context->waiters);
@@ -119,11 +119,11 @@ static void answer(Session *session, MethodId method) {
     }
 }
 
-static bool scene_has_arrived(Request *request) {
+static bool scene_is_ready(Request *request) {
     return request->cancelled || !live_seeking(session_of(request)->live);
 }
 
-static void take_question(Request *request) {
+static void answer_unless_abandoned(Request *request) {
     MethodId method = request->message.call.method;
     // What a client that has gone still asks is of use only if it does something.
     bool acts = method == METHOD_HELLO || method == METHOD_INPUT || method == METHOD_PLAYBACK;
@@ -137,6 +137,10 @@ static bool reads_objects(MethodId method) {
            method == METHOD_GET || method == METHOD_LIST;
 }
 
+static bool reads_camera(MethodId method) {
+    return method == METHOD_CAMERA || method == METHOD_PICK || method == METHOD_INPUT;
+}
+
 static void dispatch(Request *request) {
     Session *session = session_of(request);
     LiveScene *live = session->live;
@@ -147,6 +151,8 @@ static void dispatch(Request *request) {
     if (call->error.code)
         return;
     live_tick(live);
+    if (reads_camera(call->method))
+        live_refit_if_due(live);
     if (method_changes_scene(call->method)) {
         live_apply(live, call, &request->incoming,
                    request->message.request ? &request->result : NULL);
@@ -154,9 +160,10 @@ static void dispatch(Request *request) {
         if (live->recorder)
             session_await_disk(session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);
     } else if (reads_objects(call->method)) {
-        request_wait_until(request, &session->context->waiters, scene_has_arrived, take_question);
+        request_wait_until(request, &session->context->waiters, scene_is_ready,
+                           answer_unless_abandoned);
     } else {
-        take_question(request);
+        answer_unless_abandoned(request);
     }
 }
 

@@ -28,7 +28,7 @@ static void serve(void *server) {
 // GLFW needs the main thread, so with a window the network gets another.
 static bool run(Server *server, Error *error) {
     Thread demo, network;
-    Window *window = server->display.window;
+    Window *window = server->window_seat.window;
     bool demo_started = server->options.demo && thread_start(&demo, send_demo, server);
     if (!demo_started)
         announce(server);

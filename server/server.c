@@ -2,11 +2,11 @@
 
 #include "base/log.h"
 #include "renderer/surface/offscreen.h"
-#include "server/live/camera.h"
+#include "server/live/camera_moves.h"
 #include "server/methods/preview.h"
 #include "server/requests/request.h"
-#include "server/ui/seat/hover.h"
-#include "server/ui/seat/notify.h"
+#include "server/ui/seat/change_notify.h"
+#include "server/ui/seat/hover_pick.h"
 
 #include <stdlib.h>
 
@@ -18,14 +18,14 @@ static void server_stop(void *context, const char *why) {
         return;
     log_line("stopping: %s", why);
     server->registry.closing = true;
-    display_stop(&server->display);
+    window_seat_stop(&server->window_seat);
     if (server->live.player)
         player_abandon_seek(server->live.player);
     net_stop(server->net);
 }
 
-static double poll_seats(ViewerRegistry *registry) {
-    double wait = registry_poll(registry);
+static double poll_seats(SeatRegistry *registry) {
+    double wait = seat_registry_poll(registry);
     LIST_EACH(link, &registry->seats) {
         Seat *seat = CONTAINER(link, Seat, link);
         seat_expire_frames(seat);
@@ -39,23 +39,23 @@ static double poll_seats(ViewerRegistry *registry) {
 
 static double server_poll(void *context) {
     Server *server = context;
-    Display *display = &server->display;
+    WindowSeat *window_seat = &server->window_seat;
     live_tick(&server->live);
-    requests_poll(&server->server_context.waiters);
-    render_queue_collect(&server->frames);
-    if (display->window && !server->registry.closing && !display_take_input(display))
+    requests_poll(&server->context.waiters);
+    render_queue_collect(&server->render_queue);
+    if (window_seat->window && !server->registry.closing && !window_seat_poll_input(window_seat))
         server_stop(server, "the window was closed");
     if (server->registry.closing)
-        return render_queue_start(&server->frames);
+        return render_queue_start(&server->render_queue);
     double wait = poll_seats(&server->registry);
-    if (display->window)
-        wait = fmin(wait, display_poll(display));
+    if (window_seat->window)
+        wait = fmin(wait, window_seat_poll(window_seat));
     else
         offscreen_poll();
-    if (!list_empty(&server->frames.waiting)) // those jobs reuse the bounds that this finds
+    if (!list_empty(&server->render_queue.waiting)) // those jobs reuse the bounds that this finds
         live_refit_if_due(&server->live);
     if (!live_seeking(&server->live))
-        wait = fmin(wait, render_queue_start(&server->frames));
+        wait = fmin(wait, render_queue_start(&server->render_queue));
     wait = fmin(wait, live_wait(&server->live));
     live_announce_camera(&server->live);
     return fmin(wait, events_poll(&server->events));
@@ -63,7 +63,7 @@ static double server_poll(void *context) {
 
 static bool open_net(Server *server, Error *error) {
     const Options *options = &server->options;
-    NetHandlers handlers = {.connection = {.context = &server->server_context,
+    NetHandlers handlers = {.connection = {.context = &server->context,
                                            .open = dispatch_open,
                                            .message = dispatch_message,
                                            .abandon = session_abandon,
@@ -82,18 +82,19 @@ static bool open_net(Server *server, Error *error) {
 }
 
 // The gl back end draws on the window's GPU, unless another is asked for.
-static bool start_painting(Server *server, Error *error) {
+static bool start_render_queue(Server *server, Error *error) {
     const Options *options = &server->options;
-    RenderThreadOptions painting = {.backend = options->backend,
-                                    .threads = options->threads,
-                                    .gl = {.gpu = options->gpu},
-                                    .wake = net_wake,
-                                    .context = server->net};
-    if (server->display.window && options->backend != BACKEND_CPU && options->gpu < 0)
-        painting.gl.shared = window_share(server->display.window, options->backend == BACKEND_AUTO);
-    if (options->backend != BACKEND_CPU && !painting.gl.shared)
+    RenderThreadOptions thread_options = {.backend = options->backend,
+                                          .threads = options->threads,
+                                          .gl = {.gpu = options->gpu},
+                                          .wake = net_wake,
+                                          .context = server->net};
+    if (server->window_seat.window && options->backend != BACKEND_CPU && options->gpu < 0)
+        thread_options.gl.shared =
+            window_share(server->window_seat.window, options->backend == BACKEND_AUTO);
+    if (options->backend != BACKEND_CPU && !thread_options.gl.shared)
         offscreen_prepare();
-    return render_queue_init(&server->frames, &painting, error);
+    return render_queue_init(&server->render_queue, &thread_options, error);
 }
 
 bool server_init(Server *server, Error *error) {
@@ -101,11 +102,11 @@ bool server_init(Server *server, Error *error) {
     LiveScene *live = &server->live;
     Error cause = {0};
     mem_set_limit(options->max_memory);
-    server->server_context = (ServerContext){.registry = &server->registry,
-                                             .token = options->token,
-                                             .token_room = sizeof options->token,
-                                             .max_message = options->max_message};
-    list_init(&server->server_context.waiters);
+    server->context = (ServerContext){.registry = &server->registry,
+                                      .token = options->token,
+                                      .token_room = sizeof options->token,
+                                      .max_message = options->max_message};
+    list_init(&server->context.waiters);
     events_init(&server->events);
     live_init(live, &server->events, options->width, options->height, options->play);
     if (options->play && !live_open_player(live, options->play, options->sized, &cause))
@@ -113,19 +114,19 @@ bool server_init(Server *server, Error *error) {
                        cause.message);
     if (!open_net(server, error))
         return false;
-    registry_init(&server->registry, live, &server->frames, server->net);
-    if (!options->headless && !display_open(&server->display, &server->registry, &cause))
+    seat_registry_init(&server->registry, live, &server->render_queue, server->net);
+    if (!options->headless && !window_seat_open(&server->window_seat, &server->registry, &cause))
         log_line("running headless: %s", cause.message);
-    if (!start_painting(server, error))
+    if (!start_render_queue(server, error))
         return false;
     if (options->record &&
         !(live->recorder = recorder_open(options->record, live->scene.width, live->scene.height,
                                          net_wake, server->net, error)))
         return false;
     if (live->player)
-        live->player->rate = server->display.window ? 1 : 0;
+        live->player->rate = server->window_seat.window ? 1 : 0;
     // The Python client sets this, so that a headless server never outlives its parent.
-    if (!server->display.window && getenv("SPRITECAST_EXIT_WITH_STDIN"))
+    if (!server->window_seat.window && getenv("SPRITECAST_EXIT_WITH_STDIN"))
         net_watch_stdin(server->net);
     return true;
 }
@@ -135,15 +136,15 @@ void server_run(Server *server) {
         server->live.player->wall = seconds_now();
     net_run(server->net);
     // The main thread may be stuck in the display's driver, so it is not waited for.
-    if (server->display.window && !window_stop(server->display.window, WINDOW_STOP_SECONDS))
+    if (server->window_seat.window && !window_stop(server->window_seat.window, WINDOW_STOP_SECONDS))
         _Exit(live_close_recording(&server->live) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 bool server_finish(Server *server) {
     bool whole = live_close_recording(&server->live);
-    render_queue_finish(&server->frames);
-    display_finish(&server->display);
-    registry_finish(&server->registry);
+    render_queue_finish(&server->render_queue);
+    window_seat_finish(&server->window_seat);
+    seat_registry_finish(&server->registry);
     if (server->net)
         net_destroy(server->net);
     events_finish(&server->events);

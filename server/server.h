@@ -11,10 +11,10 @@ typedef struct Server {
     Net *net;
     Events events;
     LiveScene live;
-    RenderQueue frames;
-    ViewerRegistry registry;
-    Display display;
-    ServerContext server_context;
+    RenderQueue render_queue;
+    SeatRegistry registry;
+    WindowSeat window_seat;
+    ServerContext context;
 } Server;
 
 // With `options` set and the rest zeroed. It must be finished even if this fails.

@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-#define REFUSAL_SECONDS 15
+#define ERROR_SECONDS 15
 
-void hud_stats_refuse(HudStats *hud_stats, const char *method, const Error *error) {
-    error_set(&hud_stats->refusal, error->code, "%s: %s", method, error->message);
-    hud_stats->refusal_time = seconds_now();
+void hud_stats_set_error(HudStats *hud_stats, const char *method, const Error *error) {
+    error_set(&hud_stats->last_error, error->code, "%s: %s", method, error->message);
+    hud_stats->last_error_time = seconds_now();
     hud_stats->version++;
 }
 
@@ -28,8 +28,8 @@ void hud_stats_poll(HudStats *hud_stats, uint64_t received) {
     hud_stats->frames = 0;
     hud_stats->received = received;
     hud_stats->since = now;
-    if (hud_stats->refusal.code && now - hud_stats->refusal_time > REFUSAL_SECONDS) {
-        hud_stats->refusal = (Error){0};
+    if (hud_stats->last_error.code && now - hud_stats->last_error_time > ERROR_SECONDS) {
+        hud_stats->last_error = (Error){0};
         hud_stats->version++;
     }
 }

@@ -1,4 +1,4 @@
-// The HUD's figures, which change once a second, and its news.
+// The HUD's statistics, which change once a second, and its last error.
 #pragma once
 
 #include "base/error.h"
@@ -10,13 +10,13 @@ typedef struct HudStats {
     uint64_t version; // rises when what it shows does
     double fps, bytes_per_second;
     size_t clients;
-    Error refusal; // the last refused call, for a while
+    Error last_error; // the last refused call, for a while
 
     uint64_t frames, received; // since `since`, and as of then
-    double since, refusal_time;
+    double since, last_error_time;
     size_t clients_then;
 } HudStats;
 
-void hud_stats_refuse(HudStats *hud_stats, const char *method, const Error *error);
+void hud_stats_set_error(HudStats *hud_stats, const char *method, const Error *error);
 // `received` is all the bytes so far.
 void hud_stats_poll(HudStats *hud_stats, uint64_t received);

@@ -9,7 +9,7 @@
 
 #define MOTION_RECORD_SECONDS 1.0
 
-static void announce_ending(void *events, Text id) {
+static void send_ending(void *events, Text id) {
     MsgpackWriter payload = {.vital = true};
     write_map(&payload, 1);
     write_text(write_key(&payload, "id"), id);
@@ -18,14 +18,14 @@ static void announce_ending(void *events, Text id) {
 
 static void report_endings(void *context) {
     LiveScene *live = context;
-    if (events_heard(live->events, EVENT_ANIMATION_END))
-        scene_report_endings(&live->scene, announce_ending, live->events);
+    if (events_have_subscriber(live->events, EVENT_ANIMATION_END))
+        scene_report_endings(&live->scene, send_ending, live->events);
 }
 
 void live_init(LiveScene *live, Events *events, int width, int height, bool for_playback) {
     *live = (LiveScene){.events = events};
     list_init(&live->offers);
-    people_init(&live->people);
+    participants_init(&live->participants);
     auto_camera_init(&live->auto_camera);
     scene_init(&live->scene, width, height, for_playback ? 0 : seconds_now());
     live->scene.on_clock = for_playback ? NULL : report_endings;
@@ -110,7 +110,7 @@ void live_record_refit(LiveScene *live) {
 
 void live_refit_if_due(LiveScene *live) {
     if (live->scene.wall >= live->auto_camera.due &&
-        auto_camera_on_timer(&live->auto_camera, &live->scene, &live->people))
+        auto_camera_on_timer(&live->auto_camera, &live->scene, &live->participants))
         live_record_refit(live);
 }
 
@@ -130,7 +130,7 @@ void live_tick(LiveScene *live) {
 double live_wait(const LiveScene *live) {
     const Scene *scene = &live->scene;
     double wait = INFINITY, rate = scene->settings.clock.rate;
-    if (events_heard(live->events, EVENT_ANIMATION_END) && live_running(live) && rate > 0)
+    if (events_have_subscriber(live->events, EVENT_ANIMATION_END) && live_running(live) && rate > 0)
         wait = (scene->next_ending - scene->time) / rate;
     if (live->recorder)
         wait =
@@ -140,10 +140,10 @@ double live_wait(const LiveScene *live) {
     return live->player && live->player->rate != 0 ? fmin(wait, FRAME_SECONDS) : wait;
 }
 
-void live_will_be_heard(LiveScene *live) {
-    // What happened unheard is past.
-    scene_report_endings(&live->scene, announce_ending, live->events);
-    if (!events_heard(live->events, EVENT_CAMERA))
+void live_before_subscribe(LiveScene *live) {
+    // What ended with no subscriber is not reported later.
+    scene_report_endings(&live->scene, send_ending, live->events);
+    if (!events_have_subscriber(live->events, EVENT_CAMERA))
         live->announced = live->scene.settings.camera;
 }
 

@@ -1,9 +1,9 @@
 // The scene as it runs: its clock, its recording or playback, and the changes that clients and
-// people make to it.
+// users make to it.
 #pragma once
 
-#include "server/live/auto_camera.h"
-#include "server/live/events.h"
+#include "server/live/camera_auto_fit.h"
+#include "server/live/event_subscriptions.h"
 #include "server/methods/control_list.h"
 #include "server/record/player.h"
 #include "server/record/recorder.h"
@@ -15,13 +15,13 @@ typedef struct LiveScene {
     Player *player;     // or NULL
     Events *events;
     uint64_t version; // rises with each change that the scene's own version misses
-    People people;
+    Participants participants;
     AutoCamera auto_camera;
     CameraSetting home;         // the last that a program set, if it is `set`
     Camera announced;           // as of the last `camera` event
     CameraMotion camera_motion; // of the scene's camera
     ListNode offers;            // of timelines; see live/timeline.h
-    double resume_rate;         // of the clock or the player, while a person holds it
+    double resume_rate;         // of the clock or the player, while a user holds it
 } LiveScene;
 
 // It must be finished even if what follows fails.
@@ -36,16 +36,16 @@ void live_finish(LiveScene *live);
 void live_tick(LiveScene *live);
 // The seconds until it should tick again.
 double live_wait(const LiveScene *live);
-// Before the events that are heard change.
-void live_will_be_heard(LiveScene *live);
+// Before the subscriptions change.
+void live_before_subscribe(LiveScene *live);
 
-// Runs the automatic camera's timer. A tick does so only for a recording, so that a server which
-// neither draws nor records stays idle.
+// Runs the automatic camera's timer; call it before the camera is used. A tick does so only for a
+// recording, so that a server which nobody watches stays idle.
 void live_refit_if_due(LiveScene *live);
 // Adds the automatic camera's new refit to the recording, if there is one.
 void live_record_refit(LiveScene *live);
 
-// For changes that a person makes, which no call brings.
+// For changes that a user makes, which no call brings.
 void live_set_rate(LiveScene *live, double rate);
 // A slider's value is snapped to its steps, and a button counts a press.
 bool live_set_control(LiveScene *live, Control control, Error *error);

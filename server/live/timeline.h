@@ -1,4 +1,4 @@
-// What people play, pause and scrub: a recording, or else a timeline that a client offers. With
+// What users play, pause and scrub: a recording, or else a timeline that a client offers. With
 // neither, playing and pausing work the scene clock.
 #pragma once
 
@@ -8,7 +8,7 @@
 typedef struct Offer {
     ListNode link;
     double steps, step;
-    double rate; // 0 if people cannot change it
+    double rate; // 0 if users cannot change it
     bool playing;
 } Offer;
 
@@ -27,7 +27,7 @@ typedef struct Timeline {
     double share;          // of the way through
 } Timeline;
 
-// What a person asks for. NAN leaves a member as it is.
+// What a user asks for. NAN leaves a member as it is.
 typedef struct Seek {
     double step, time, playing, rate;
 } Seek;

@@ -3,36 +3,38 @@
 #include <math.h>
 
 // A picture that takes longer than this is not supersampled.
-#define SLOWEST_SMOOTHED 0.5
+#define MAX_SUPERSAMPLED_SECONDS 0.5
 
-static Due wanted(const Pacer *pacer, bool changed, bool new_figures, bool resting) {
+static Redraw wanted(const FramePacer *pacer, bool changed, bool hud_changed, bool resting) {
     if (changed)
-        return DUE_CHANGE;
+        return REDRAW_CHANGED;
     if (pacer->sampled)
-        return resting ? DUE_EXACT : DUE_NOTHING;
-    if (resting && !pacer->slow && (!pacer->smooth || new_figures))
-        return DUE_SMOOTH;
-    return new_figures ? DUE_FIGURES : DUE_NOTHING;
+        return resting ? REDRAW_FULL_DETAIL : REDRAW_NONE;
+    if (resting && !pacer->slow && (!pacer->supersampled || hud_changed))
+        return REDRAW_SUPERSAMPLED;
+    return hud_changed ? REDRAW_HUD : REDRAW_NONE;
 }
 
-Due pacer_next(Pacer *pacer, bool changed, bool new_figures, double now, double *wait) {
+Redraw frame_pacer_next(FramePacer *pacer, bool changed, bool hud_changed, double now,
+                        double *wait) {
     double until_rest = pacer->last_change + REST_SECONDS - now;
-    double until_turn = pacer->last_start + FRAME_SECONDS - now;
-    Due due = wanted(pacer, changed, new_figures, until_rest <= 0);
-    *wait = due ? until_turn : until_rest > 0 ? until_rest : INFINITY;
-    if (!due || until_turn > 0)
-        return DUE_NOTHING;
+    double until_next_frame = pacer->last_start + FRAME_SECONDS - now;
+    Redraw redraw = wanted(pacer, changed, hud_changed, until_rest <= 0);
+    *wait = redraw ? until_next_frame : until_rest > 0 ? until_rest : INFINITY;
+    if (!redraw || until_next_frame > 0)
+        return REDRAW_NONE;
     // Timers are a millisecond coarse, so the pace is kept from the moment that a frame was due.
     pacer->last_start = fmax(pacer->last_start + FRAME_SECONDS, now - FRAME_SECONDS / 4);
     *wait = INFINITY;
-    return due;
+    return redraw;
 }
 
-void pacer_shown(Pacer *pacer, Due due, bool sampled, double seconds, double now) {
+void frame_pacer_presented(FramePacer *pacer, Redraw redraw, bool sampled, double seconds,
+                           double now) {
     pacer->sampled = sampled;
-    pacer->smooth = due == DUE_SMOOTH;
-    if (due != DUE_SMOOTH)
-        pacer->slow = seconds > SLOWEST_SMOOTHED;
-    if (due == DUE_CHANGE)
+    pacer->supersampled = redraw == REDRAW_SUPERSAMPLED;
+    if (redraw != REDRAW_SUPERSAMPLED)
+        pacer->slow = seconds > MAX_SUPERSAMPLED_SECONDS;
+    if (redraw == REDRAW_CHANGED)
         pacer->last_change = now;
 }

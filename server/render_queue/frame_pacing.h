@@ -8,21 +8,23 @@
 // A camera or a picture is at rest after this long.
 #define REST_SECONDS 0.3
 
-typedef enum Due {
-    DUE_NOTHING,
-    DUE_CHANGE,  // the picture has changed
-    DUE_EXACT,   // the one on show is a sample
-    DUE_SMOOTH,  // it can be supersampled
-    DUE_FIGURES, // only the HUD's figures have changed, and it is not yet at rest or is slow
-} Due;
+typedef enum Redraw {
+    REDRAW_NONE,
+    REDRAW_CHANGED,      // the picture has changed
+    REDRAW_FULL_DETAIL,  // the one on screen is a sample
+    REDRAW_SUPERSAMPLED, // it can be supersampled
+    REDRAW_HUD, // only the HUD's statistics have changed, and it is not yet at rest or is slow
+} Redraw;
 
 // Zeroed, nothing has been drawn.
-typedef struct Pacer {
+typedef struct FramePacer {
     double last_start, last_change;
-    bool sampled, smooth, slow; // the picture on show
-} Pacer;
+    bool sampled, supersampled, slow; // the picture on screen
+} FramePacer;
 
 // What to draw now. For nothing, `wait` gets the seconds until that may change.
-Due pacer_next(Pacer *pacer, bool changed, bool new_figures, double now, double *wait);
+Redraw frame_pacer_next(FramePacer *pacer, bool changed, bool hud_changed, double now,
+                        double *wait);
 // A picture is done that took so many seconds.
-void pacer_shown(Pacer *pacer, Due due, bool sampled, double seconds, double now);
+void frame_pacer_presented(FramePacer *pacer, Redraw redraw, bool sampled, double seconds,
+                           double now);

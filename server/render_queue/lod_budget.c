@@ -10,10 +10,10 @@
 // time, and only when so many frames in a row agree.
 #define TOO_SLOW 1.25
 #define TOO_QUICK 0.65
-enum { AGREEING_FRAMES = 3, FIRST_ROWS = 1000000, FEWEST_ROWS = 50000 };
+enum { AGREEING_FRAMES = 3, INITIAL_ROWS = 1000000, MIN_ROWS = 50000 };
 
 static double rows_of(const LodBudget *lod_budget) {
-    return lod_budget->rows > 0 ? lod_budget->rows : FIRST_ROWS;
+    return lod_budget->rows > 0 ? lod_budget->rows : INITIAL_ROWS;
 }
 
 size_t lod_budget_for(const LodBudget *lod_budget, const Frame *frame) {
@@ -22,25 +22,25 @@ size_t lod_budget_for(const LodBudget *lod_budget, const Frame *frame) {
 }
 
 // The first frame of a sample also gathers it, so one frame alone says little.
-static void learn_from_sample(LodBudget *lod_budget, double share) {
+static void update_from_sample(LodBudget *lod_budget, double share) {
     int verdict = share > TOO_SLOW ? -1 : share < TOO_QUICK;
     lod_budget->votes = verdict * lod_budget->votes > 0 ? lod_budget->votes + verdict : verdict;
     if (abs(lod_budget->votes) < AGREEING_FRAMES)
         return;
     lod_budget->rows =
-        fmax(rows_of(lod_budget) * (verdict > 0 ? 2 : fmin(0.5, 1 / share)), FEWEST_ROWS);
+        fmax(rows_of(lod_budget) * (verdict > 0 ? 2 : fmin(0.5, 1 / share)), MIN_ROWS);
     lod_budget->votes = 0;
 }
 
-void lod_budget_learn(LodBudget *lod_budget, const Drawing *drawing, const DrawStats *stats) {
+void lod_budget_update(LodBudget *lod_budget, const Drawing *drawing, const DrawStats *stats) {
     double share = stats->seconds / SAMPLE_SECONDS;
     if (drawing->supersample > 1 || share <= 0)
         return;
     if (stats->sampled) {
-        learn_from_sample(lod_budget, share);
-    } else if (stats->sprites >= FEWEST_ROWS) { // the time of fewer is that of the picture's pixels
+        update_from_sample(lod_budget, share);
+    } else if (stats->sprites >= MIN_ROWS) { // the time of fewer is that of the picture's pixels
         // Of very many rows most are hidden and cost little, which says nothing about a sample.
-        double rows = fmax((double)stats->sprites / share, FEWEST_ROWS);
+        double rows = fmax((double)stats->sprites / share, MIN_ROWS);
         bool whole = share <= TOLERANCE;
         lod_budget->rows =
             whole ? fmax(rows, rows_of(lod_budget)) : fmin(rows, rows_of(lod_budget));

@@ -11,4 +11,4 @@ typedef struct LodBudget {
 
 // For Drawing.most_rows while the camera moves: 0 if the frame is quick enough whole.
 size_t lod_budget_for(const LodBudget *lod_budget, const Frame *frame);
-void lod_budget_learn(LodBudget *lod_budget, const Drawing *drawing, const DrawStats *stats);
+void lod_budget_update(LodBudget *lod_budget, const Drawing *drawing, const DrawStats *stats);

@@ -112,7 +112,7 @@ static void start(RenderQueue *queue, int thread, RenderJob *job) {
     render_thread_start(queue->threads[thread], job);
 }
 
-static void dismiss_spares(RenderQueue *queue) {
+static void destroy_idle_spares(RenderQueue *queue) {
     for (int i = 1; i < MAX_RENDER_THREADS; i++)
         if (queue->threads[i] && !is_occupied(queue, i) &&
             seconds_now() > queue->last_used[i] + SPARE_SECONDS) {
@@ -125,19 +125,19 @@ double render_queue_start(RenderQueue *queue) {
     double wait = INFINITY;
     LIST_EACH(link, &queue->waiting) {
         RenderJob *job = CONTAINER(link, RenderJob, link);
-        double latest = latest_start(queue), patience = latest + SLOW_SECONDS - seconds_now();
+        double latest = latest_start(queue), until_spare = latest + SLOW_SECONDS - seconds_now();
         if (job->cancelled) {
             list_remove(link);
             job->done(job);
-        } else if (patience > 0) {
-            wait = fmin(wait, patience);
+        } else if (until_spare > 0) {
+            wait = fmin(wait, until_spare);
         } else if (!job->exclusive || !isfinite(latest)) {
             int thread = free_thread(queue);
             if (thread != NO_THREAD)
                 start(queue, thread, job);
         }
     }
-    dismiss_spares(queue);
+    destroy_idle_spares(queue);
     // A job's `done` may have asked for another.
     return !list_empty(&queue->waiting) && !isfinite(latest_start(queue)) ? 0 : wait;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "renderer/renderer.h"
-#include "server/ui/overlay/overlay.h"
+#include "server/ui/overlay/overlay_draw.h"
 
 typedef struct RenderThreadOptions {
     BackendChoice backend;

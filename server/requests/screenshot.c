@@ -73,7 +73,7 @@ static OverlayLevel overlay_level_for(const Seat *seat, int overlay) {
     bool interactive = seat->sent_input || subscribes(seat->subscriber, EVENT_CHANGED);
     if (overlay == OVERLAID_ALL)
         return interactive ? OVERLAY_LEVEL_CONTROLS : OVERLAY_LEVEL_HUD;
-    return overlay == OVERLAID_HUD      ? OVERLAY_LEVEL_TIP
+    return overlay == OVERLAID_HUD      ? OVERLAY_LEVEL_TOOLTIP
            : overlay == OVERLAID_FIGURE ? OVERLAY_LEVEL_FIGURE
                                         : OVERLAY_LEVEL_NONE;
 }

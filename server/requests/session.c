@@ -1,9 +1,9 @@
 // A session's life, and `hello`, `sync` and `subscribe`.
 #include "server/requests/session.h"
 
-#include "server/live/camera.h"
+#include "server/live/camera_moves.h"
 #include "server/requests/handlers.h"
-#include "server/ui/seat/notify.h"
+#include "server/ui/seat/change_notify.h"
 #include "server/ui/seat/run_actions.h"
 
 // Its time depends on neither the token's bytes nor its length.
@@ -51,7 +51,8 @@ static void answer_hello(Request *request) {
     write_string(write_key(result, "server"), "spritecast");
     write_string(write_key(result, "version"), SPRITECAST_VERSION);
     write_int(write_key(result, "protocol"), PROTOCOL_VERSION);
-    write_string(write_key(result, "backend"), render_queue_backend(context->registry->frames));
+    write_string(write_key(result, "backend"),
+                 render_queue_backend(context->registry->render_queue));
     write_array(write_key(result, "size"), 2);
     write_int(result, session->live->scene.width);
     write_int(result, session->live->scene.height);
@@ -121,8 +122,9 @@ static void answer_sync(Request *request) {
     LiveScene *live = session->live;
     if (!request->message.request) // nobody would hear of the failures
         return;
-    const Error *stopped =
-        live->recorder && !session->told_of_recorder ? recorder_failure(live->recorder) : NULL;
+    const Error *stopped = live->recorder && !session->recorder_error_reported
+                               ? recorder_failure(live->recorder)
+                               : NULL;
     live_announce_camera(live);
     events_flush(live->events, &session->subscriber);
     notify_poll(session->seat, true);
@@ -141,7 +143,7 @@ static void answer_sync(Request *request) {
         write_lost_events(result, lost);
     write_int(write_key(result, "dropped"), (int64_t)session->dropped_failures);
     mem_overdraft(before);
-    session->told_of_recorder |= stopped != NULL;
+    session->recorder_error_reported |= stopped != NULL;
     session->dropped_failures = session->subscriber.lost = 0;
     VECTOR_FINISH(&session->failures);
 }
@@ -167,11 +169,12 @@ static void session_subscribe(Session *session, unsigned events) {
     unsigned before = session->subscriber.events;
     if (!events && !before)
         return;
-    bool keys_heard = events_heard(live->events, EVENT_KEY);
-    live_will_be_heard(live);
+    bool key_subscribed = events_have_subscriber(live->events, EVENT_KEY);
+    live_before_subscribe(live);
     events_subscribe(live->events, &session->subscriber, events);
     notify_subscribed(session->seat, before);
-    live->version += keys_heard != events_heard(live->events, EVENT_KEY); // the help says so
+    live->version +=
+        key_subscribed != events_have_subscriber(live->events, EVENT_KEY); // the help says so
 }
 
 void request_subscribe(Session *session) {
@@ -180,7 +183,7 @@ void request_subscribe(Session *session) {
 }
 
 Session *session_create(ServerContext *context, Connection *connection, RequestStep reply) {
-    ViewerRegistry *registry = context->registry;
+    SeatRegistry *registry = context->registry;
     Session *session = mem_zalloc(sizeof *session);
     Seat *seat = session ? seat_create(registry, &session->subscriber, NULL) : NULL;
     if (!seat) {

@@ -4,17 +4,17 @@
 #include "server/live/timeline.h"
 #include "server/methods/batch.h"
 #include "server/requests/request.h"
-#include "server/ui/seat/registry.h"
 #include "server/ui/seat/seat.h"
+#include "server/ui/seat/seat_registry.h"
 
-typedef struct Failure {
+typedef struct NotificationError {
     Error error;
     SafeText method;
-} Failure;
+} NotificationError;
 
 // What all sessions are served from.
 typedef struct ServerContext {
-    ViewerRegistry *registry;
+    SeatRegistry *registry;
     const char *token; // empty for none
     size_t token_room; // the bytes there, which are 0 after its end
     size_t max_message;
@@ -30,10 +30,10 @@ typedef struct Session {
     Offer offer;
     Upload upload;
     Batch batch;
-    SafeText name;            // from `hello`
-    VECTOR(Failure) failures; // of notifications, for the next `sync`
+    SafeText name;                      // from `hello`
+    VECTOR(NotificationError) failures; // of notifications, for the next `sync`
     size_t dropped_failures;
-    bool told_of_recorder;
+    bool recorder_error_reported;
     uint64_t disk_position; // that it waits for
 } Session;
 

@@ -1,7 +1,7 @@
 // `pick`, `query` and `collide`. Each takes what it needs of the scene, and works on that apart.
 #include "server/requests/handlers.h"
 
-#include "server/live/write_hits.h"
+#include "server/live/hit_encoding.h"
 #include "server/methods/dispatch.h"
 #include "server/scene/colliders.h"
 #include "server/scene/collision_bvh.h"
@@ -44,10 +44,10 @@ static size_t limit_of(const Arg *limit) {
     return (size_t)MIN(limit->number[0], 0x1p48);
 }
 
-typedef struct Query {
+typedef struct QueryTask {
     Region region;
     Frame *frame;
-} Query;
+} QueryTask;
 
 static bool read_region(const Arg *args, Region *region, Error *error) {
     static const int KEYS[] = {[REGION_SPHERE] = QUERY_SPHERE,
@@ -83,13 +83,13 @@ static bool read_region(const Arg *args, Region *region, Error *error) {
     return true;
 }
 
-static void write_tally(MsgpackWriter *result, size_t count, bool truncated) {
+static void write_count(MsgpackWriter *result, size_t count, bool truncated) {
     write_int(write_key(result, "count"), (int64_t)count);
     write_bool(write_key(result, "truncated"), truncated);
 }
 
 static void query(Request *request) {
-    const Query *task = request->task;
+    const QueryTask *task = request->task;
     MsgpackWriter *result = &request->result;
     Findings findings = {0};
     bool single = task->region.kind == REGION_RAY;
@@ -99,7 +99,7 @@ static void query(Request *request) {
         write_map(result, 3);
         write_findings(write_key(result, "hits"), &findings, single,
                        arg_int(&request_args(request)[QUERY_TYPED]));
-        write_tally(result, findings.hits.count, findings.truncated);
+        write_count(result, findings.hits.count, findings.truncated);
     }
     VECTOR_FINISH(&findings.hits);
 }
@@ -119,7 +119,7 @@ static Frame *keep_objects(Request *request, double time, Node *node, Node *othe
 void request_query(Request *request, LiveScene *live) {
     const Arg *args = request_args(request), *id = &args[QUERY_ID];
     Scene *scene = &live->scene;
-    Query *task = request_task(request, sizeof *task);
+    QueryTask *task = request_task(request, sizeof *task);
     if (!task || !read_region(args, &task->region, request_error(request)))
         return;
     task->region.cancelled = &request->cancelled;
@@ -162,7 +162,7 @@ static void collide(Request *request) {
         write_map(result, 3);
         (arg_int(&request_args(request)[COLLIDE_TYPED]) ? write_typed_pairs : write_plain_pairs)(
             write_key(result, "pairs"), collision->pairs.items, collision->pairs.count);
-        write_tally(result, collision->pairs.count, collision->truncated);
+        write_count(result, collision->pairs.count, collision->truncated);
     }
     VECTOR_FINISH(&collision->pairs);
 }

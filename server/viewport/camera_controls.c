@@ -2,7 +2,7 @@
 
 #include "base/dynamic_array.h"
 
-static void turn(double vector[3], const double axis[3], double angle) {
+static void rotate(double vector[3], const double axis[3], double angle) {
     double rotation[4] = {0, 0, 0, 1};
     quaternion_turn(rotation, axis, angle);
     quaternion_apply(rotation, vector, vector);
@@ -18,12 +18,12 @@ void camera_orbit(Camera *camera, double across, double down, int height) {
     normalize3(up);
     double from_up = acos(CLAMP(-dot3(view.axes[2], up), -1, 1));
     double wanted = CLAMP(from_up - down * per_pixel * (camera->flip_y ? -1 : 1), pole, PI - pole);
-    turn(back, view.axes[0], wanted - from_up);
-    turn(back, up, -across * per_pixel);
+    rotate(back, view.axes[0], wanted - from_up);
+    rotate(back, up, -across * per_pixel);
     add3(camera->target, back, 1, camera->position);
 }
 
-static void shift(Camera *camera, const double offset[3]) {
+static void translate(Camera *camera, const double offset[3]) {
     if (camera->has_rect) {
         camera->rect[0] += offset[0];
         camera->rect[1] += offset[1];
@@ -48,7 +48,7 @@ static void pixel_offset(const Camera *camera, double across, double down, int w
 void camera_pan(Camera *camera, double across, double down, int width, int height) {
     double offset[3];
     pixel_offset(camera, -across, -down, width, height, offset);
-    shift(camera, offset);
+    translate(camera, offset);
 }
 
 void camera_zoom(Camera *camera, double factor, double x, double y, int width, int height) {
@@ -61,7 +61,7 @@ void camera_zoom(Camera *camera, double factor, double x, double y, int width, i
         return;
     pixel_offset(camera, x - width / 2.0, y - height / 2.0, width, height, offset);
     scale3(offset, 1 - factor, offset);
-    shift(camera, offset);
+    translate(camera, offset);
     for (int i = 0; camera->has_rect && i < 2; i++) {
         camera->rect[i] += camera->rect[i + 2] * (1 - factor) / 2;
         camera->rect[i + 2] *= factor;
@@ -76,7 +76,7 @@ void camera_zoom(Camera *camera, double factor, double x, double y, int width, i
 void camera_center(Camera *camera, const double point[3]) {
     double offset[3];
     add3(point, camera_without_rect(camera, 1, 1).target, -1, offset);
-    shift(camera, offset);
+    translate(camera, offset);
 }
 
 void camera_look_along(Camera *camera, int axis) {

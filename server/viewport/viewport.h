@@ -11,7 +11,7 @@ typedef struct CameraSetting {
     double aspect;    // as in SceneSettings
 } CameraSetting;
 
-// The moves that people have made of one camera. LOD sampling applies while they go on.
+// The moves that users have made of one camera. LOD sampling applies while they go on.
 typedef struct CameraMotion {
     uint64_t moves;
     double moved_at;
@@ -21,7 +21,7 @@ typedef enum OverlayLevel {
     OVERLAY_LEVEL_NONE,
     OVERLAY_LEVEL_FIGURE,
     OVERLAY_LEVEL_HUD,      // for a client that only takes pictures
-    OVERLAY_LEVEL_TIP,      // for a viewer that draws its own controls
+    OVERLAY_LEVEL_TOOLTIP,  // for a viewer that draws its own controls
     OVERLAY_LEVEL_CONTROLS, // for any other viewer
 } OverlayLevel;
 

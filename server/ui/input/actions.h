@@ -1,7 +1,7 @@
-// What a person means by their input, and what that depends on.
+// What a user means by their input, and what that depends on.
 #pragma once
 
-#include "server/ui/overlay/panel.h"
+#include "server/ui/overlay/control_panel.h"
 
 typedef enum ActionKind {
     ACTION_ORBIT, // by `x` and `y` pixels
@@ -34,7 +34,7 @@ typedef struct Action {
     ActionKind kind;
     double x, y, number;
     bool on;
-    Text id; // borrowed until the viewer's next input
+    Text id; // borrowed until the next input
 } Action;
 
 typedef struct Actions {
@@ -43,9 +43,9 @@ typedef struct Actions {
 } Actions;
 
 // What the meaning of input depends on.
-typedef struct Situation {
-    const Panel *panel; // as drawn for this person; only a pointer's input needs it
+typedef struct InputContext {
+    const Panel *panel; // as drawn for this user; only a pointer's input needs it
     double now;
     bool at_window, navigation, flat, playing;
-    bool clicks_heard, keys_heard, selections_heard; // some client subscribes to them
-} Situation;
+    bool click_subscribed, key_subscribed, select_subscribed; // some client subscribes to them
+} InputContext;

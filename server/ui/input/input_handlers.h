@@ -1,33 +1,33 @@
-// What the files behind input.h share.
+// What the files behind input_to_actions.h share.
 #pragma once
 
 #include "server/ui/input/actions.h"
-#include "server/ui/input/viewer.h"
+#include "server/ui/input/ui_state.h"
 
-// The taking of one input.
-typedef struct Turn {
-    Viewer *viewer;
+// The handling of one input event.
+typedef struct InputHandler {
+    UiState *ui;
     const Input *input;
-    const Situation *situation;
+    const InputContext *context;
     Actions actions;
-} Turn;
+} InputHandler;
 
-static inline void act(Turn *turn, Action action) {
-    turn->actions.items[turn->actions.count++] = action;
+static inline void emit_action(InputHandler *handler, Action action) {
+    handler->actions.items[handler->actions.count++] = action;
 }
 
 // For an action that moves the camera.
-static inline void steer(Turn *turn, Action action) {
-    if (turn->situation->navigation)
-        act(turn, action);
+static inline void emit_camera_action(InputHandler *handler, Action action) {
+    if (handler->context->navigation)
+        emit_action(handler, action);
 }
 
-void take_key(Turn *turn);
-void take_pointer(Turn *turn);
-void toggle_help(Viewer *viewer);
+void handle_key(InputHandler *handler);
+void handle_pointer(InputHandler *handler);
+void toggle_help(UiState *ui);
 
 // The press has begun on `widget`, moves, and ends: with a release if `released`.
-void widget_press(Turn *turn, const Widget *widget);
-void widget_drag(Turn *turn);
-void widget_release(Turn *turn, bool released);
-void widget_scroll(Turn *turn, const Widget *widget);
+void widget_press(InputHandler *handler, const Widget *widget);
+void widget_drag(InputHandler *handler);
+void widget_release(InputHandler *handler, bool released);
+void widget_scroll(InputHandler *handler, const Widget *widget);

@@ -12,7 +12,7 @@
 #define CONTROLS_TOP 92.0 // under the HUD
 #define STATUS_WIDTH 330.0
 
-enum { MOST_ROWS = 40 }; // of a list at once
+enum { MAX_ROWS = 40 }; // of a list at once
 
 static const struct {
     WidgetKind kind;
@@ -25,36 +25,36 @@ static const struct {
 
 typedef struct Layout {
     Panel *panel;
-    const Viewer *viewer;
+    const UiState *ui;
     const Viewport *viewport;
     const Scene *scene;
     double width, height;
 } Layout;
 
 static Widget *add(const Layout *layout, Widget widget) {
-    const Viewer *viewer = layout->viewer;
-    widget.pressed = viewer->gesture == GESTURE_WIDGET && viewer->widget.kind == widget.kind &&
-                     viewer->widget.x == widget.x && viewer->widget.y == widget.y;
+    const UiState *ui = layout->ui;
+    widget.pressed = ui->gesture == GESTURE_WIDGET && ui->widget.kind == widget.kind &&
+                     ui->widget.x == widget.x && ui->widget.y == widget.y;
     Widget *added = &layout->panel->widgets[layout->panel->count++];
     *added = widget;
     return added;
 }
 
 // A list is gone through twice: to measure it, and then to place the rows that show.
-typedef struct Listing {
+typedef struct ListLayout {
     const Layout *layout;
     ListKind list;
     bool placing;
     int count, first, placed;
     double x, y, end; // `y` is where the next row goes
-} Listing;
+} ListLayout;
 
 // NULL for a row that does not show.
-static Widget *add_row(Listing *rows, WidgetKind kind, Text id, Text label) {
+static Widget *add_row(ListLayout *rows, WidgetKind kind, Text id, Text label) {
     double height = kind == WIDGET_SLIDER ? SLIDER_HEIGHT : ROW_HEIGHT, y = rows->y;
     if (rows->count++ < rows->first)
         return NULL;
-    if (y + height > rows->end || rows->placed == MOST_ROWS) {
+    if (y + height > rows->end || rows->placed == MAX_ROWS) {
         rows->end = y;
         return NULL;
     }
@@ -73,8 +73,8 @@ static Widget *add_row(Listing *rows, WidgetKind kind, Text id, Text label) {
     return row;
 }
 
-static void add_choice(Listing *rows, const Control *control) {
-    bool open = text_equal(name_text(&rows->layout->viewer->open_choice), control->id);
+static void add_choice(ListLayout *rows, const Control *control) {
+    bool open = text_equal(id_copy_text(&rows->layout->ui->open_choice), control->id);
     Widget *row = add_row(rows, WIDGET_CHOICE, control->id, control->label);
     if (row) {
         row->on = open;
@@ -91,7 +91,7 @@ static void add_choice(Listing *rows, const Control *control) {
     }
 }
 
-static void add_control(Listing *rows, const Control *control) {
+static void add_control(ListLayout *rows, const Control *control) {
     static const WidgetKind KINDS[] = {[CONTROL_SLIDER] = WIDGET_SLIDER,
                                        [CONTROL_TOGGLE] = WIDGET_TOGGLE,
                                        [CONTROL_BUTTON] = WIDGET_BUTTON};
@@ -112,8 +112,8 @@ static void add_control(Listing *rows, const Control *control) {
     }
 }
 
-static void list_controls(Listing *rows) {
-    bool folded = rows->layout->viewer->controls_folded;
+static void list_controls(ListLayout *rows) {
+    bool folded = rows->layout->ui->controls_folded;
     Widget *heading = add_row(rows, WIDGET_HEADING, (Text){0}, text_of("Controls"));
     if (heading)
         heading->on = !folded;
@@ -123,9 +123,9 @@ static void list_controls(Listing *rows) {
         (control.type == CONTROL_CHOICE ? add_choice : add_control)(rows, &control);
 }
 
-static void list_objects(Listing *rows) {
+static void list_objects(ListLayout *rows) {
     LIST_EACH(link, &rows->layout->scene->nodes) {
-        if (rows->count == MOST_LISTED_OBJECTS)
+        if (rows->count == MAX_LISTED_OBJECTS)
             break;
         Text id = *CONTAINER(link, Node, order)->sprites->id;
         Widget *row = add_row(rows, WIDGET_OBJECT, id, id);
@@ -136,11 +136,12 @@ static void list_objects(Listing *rows) {
 
 // A card of rows between `top` and `bottom`. That of objects stands on the bottom.
 static void add_list(const Layout *layout, ListKind list, double x, double top, double bottom) {
-    void (*fill)(Listing *) = list == LIST_KIND_CONTROLS ? list_controls : list_objects;
-    Listing start = {.layout = layout, .list = list, .x = x, .y = top + GAP, .end = bottom - GAP};
-    Listing rows = start;
+    void (*fill)(ListLayout *) = list == LIST_KIND_CONTROLS ? list_controls : list_objects;
+    ListLayout start = {
+        .layout = layout, .list = list, .x = x, .y = top + GAP, .end = bottom - GAP};
+    ListLayout rows = start;
     fill(&rows);
-    int count = rows.count, wanted = layout->viewer->scroll[list];
+    int count = rows.count, wanted = layout->ui->scroll[list];
     if (wanted && rows.placed < count) {
         start.first = MIN(wanted, count - 1);
         rows = start;
@@ -148,7 +149,7 @@ static void add_list(const Layout *layout, ListKind list, double x, double top, 
     }
     if (!rows.placed)
         return;
-    layout->panel->lists[list] = (Scrolling){start.first, count - rows.placed};
+    layout->panel->lists[list] = (ScrollRange){start.first, count - rows.placed};
     double height = rows.y + GAP - top;
     top = list == LIST_KIND_OBJECTS ? bottom - height : top;
     add(layout, (Widget){.kind = WIDGET_CARD,
@@ -180,8 +181,8 @@ static double add_tools(const Layout *layout, double y) {
                                  .y = y,
                                  .width = TOOLS[i].width,
                                  .height = TOOL_HEIGHT,
-                                 .on = (kind == WIDGET_HELP && layout->viewer->help) ||
-                                       (kind == WIDGET_OBJECTS && layout->viewer->objects_open)});
+                                 .on = (kind == WIDGET_HELP && layout->ui->help) ||
+                                       (kind == WIDGET_OBJECTS && layout->ui->objects_open)});
         PRINT(tool->label, "%s", TOOLS[i].label);
     }
     return x;
@@ -207,56 +208,60 @@ static void add_roles(const Layout *layout, Role role, double y) {
     add(layout, button);
 }
 
-static void add_play(const Layout *layout, const PanelPlan *plan, double x, double y) {
+static void add_play(const Layout *layout, const PanelOptions *options, double x, double y) {
     add(layout, (Widget){.kind = WIDGET_PLAY,
                          .x = x,
                          .y = y,
                          .width = TOOL_HEIGHT + GAP,
                          .height = TOOL_HEIGHT,
-                         .on = plan->playing});
+                         .on = options->playing});
 }
 
 // Returns the top of its line of text.
-static double add_timeline(const Layout *layout, const PanelPlan *plan) {
+static double add_timeline(const Layout *layout, const PanelOptions *options) {
     double top = layout->height - TIMELINE_HEIGHT, y = top - GAP - TOOL_HEIGHT;
     add(layout, (Widget){.kind = WIDGET_TIMELINE,
                          .y = top,
                          .width = layout->width,
                          .height = TIMELINE_HEIGHT,
-                         .share = plan->share});
-    add_play(layout, plan, MARGIN, y);
+                         .share = options->share});
+    add_play(layout, options, MARGIN, y);
     Widget *status = add(layout, (Widget){.kind = WIDGET_STATUS,
                                           .x = MARGIN + TOOL_HEIGHT + 2 * GAP,
                                           .y = y,
                                           .height = TOOL_HEIGHT});
-    PRINT(status->label, "%s", plan->status);
+    PRINT(status->label, "%s", options->status);
     return y;
 }
 
-void panel_lay_out(Panel *panel, const PanelPlan *plan, const Viewer *viewer,
+void panel_lay_out(Panel *panel, const PanelOptions *options, const UiState *ui,
                    const Viewport *viewport, const Scene *scene) {
-    Layout layout = {
-        panel, viewer, viewport, scene, plan->width / plan->density, plan->height / plan->density};
+    Layout layout = {panel,
+                     ui,
+                     viewport,
+                     scene,
+                     options->width / options->pixel_ratio,
+                     options->height / options->pixel_ratio};
     memset(panel, 0, offsetof(Panel, widgets));
-    panel->density = plan->density;
-    double foot = plan->timeline ? add_timeline(&layout, plan) : layout.height;
-    if (plan->tools) {
+    panel->pixel_ratio = options->pixel_ratio;
+    double foot = options->timeline ? add_timeline(&layout, options) : layout.height;
+    if (options->tools) {
         bool beside = layout.width > 2 * STATUS_WIDTH + 2 * MARGIN;
-        foot -= !plan->timeline ? MARGIN + TOOL_HEIGHT : beside ? 0 : GAP + TOOL_HEIGHT;
+        foot -= !options->timeline ? MARGIN + TOOL_HEIGHT : beside ? 0 : GAP + TOOL_HEIGHT;
         double left = add_tools(&layout, foot);
-        if (!plan->timeline)
-            add_play(&layout, plan, left - TOOL_HEIGHT - 2 * GAP, foot);
+        if (!options->timeline)
+            add_play(&layout, options, left - TOOL_HEIGHT - 2 * GAP, foot);
     }
-    if (plan->roles) {
+    if (options->roles) {
         foot -= (foot == layout.height ? MARGIN : GAP) + TOOL_HEIGHT;
-        add_roles(&layout, plan->role, foot);
+        add_roles(&layout, options->role, foot);
     }
     panel->bottom = layout.height - foot;
-    if (plan->controls && controls_count(scene->settings.controls))
+    if (options->controls && controls_count(scene->settings.controls))
         add_list(&layout, LIST_KIND_CONTROLS, MARGIN,
                  scene->settings.view_settings.hud ? fmin(CONTROLS_TOP, foot / 4) : MARGIN,
                  foot - 2 * GAP);
-    if (viewer->objects_open)
+    if (ui->objects_open)
         add_list(&layout, LIST_KIND_OBJECTS, layout.width - MARGIN - LIST_WIDTH, MARGIN,
                  foot - 2 * GAP);
 }

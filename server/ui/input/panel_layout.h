@@ -1,26 +1,26 @@
-// Lays out the controls that one person sees.
+// Lays out the controls that one user sees.
 #pragma once
 
-#include "server/ui/input/viewer.h"
-#include "server/viewport/people.h"
+#include "server/ui/input/ui_state.h"
+#include "server/viewport/leader_follower.h"
 
 #include <stdio.h>
 
 #define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
 
 // No viewer lists more.
-enum { MOST_LISTED_OBJECTS = 256 };
+enum { MAX_LISTED_OBJECTS = 256 };
 
-typedef struct PanelPlan {
+typedef struct PanelOptions {
     int width, height; // in pixels
-    double density;
+    double pixel_ratio;
     bool tools, controls, timeline; // which parts it has
     bool roles;                     // it has the buttons to lead and to follow
     Role role;
     bool playing;
     double share; // of the timeline
     char status[128];
-} PanelPlan;
+} PanelOptions;
 
-void panel_lay_out(Panel *panel, const PanelPlan *plan, const Viewer *viewer,
+void panel_lay_out(Panel *panel, const PanelOptions *options, const UiState *ui,
                    const Viewport *viewport, const Scene *scene);

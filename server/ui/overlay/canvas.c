@@ -11,11 +11,11 @@ enum { LONGEST_LINE = 400 };
 static const Theme DARK = {0xff48403c, 0xfff0ecea, 0xffb4aca6, 0xff5c6cf0, 0xb8ffffff},
                    LIGHT = {0xffd0cac6, 0xff201c1a, 0xff5c5652, 0xff2028c0, 0xc8ffffff};
 
-void canvas_init(Canvas *canvas, Image *image, double density, uint32_t background) {
+void canvas_init(Canvas *canvas, Image *image, double pixel_ratio, uint32_t background) {
     *canvas = (Canvas){.image = image,
-                       .density = density,
-                       .width = image->width / density,
-                       .height = image->height / density,
+                       .pixel_ratio = pixel_ratio,
+                       .width = image->width / pixel_ratio,
+                       .height = image->height / pixel_ratio,
                        .theme = color_is_light(background) ? LIGHT : DARK};
     canvas->theme.panel = color_product(canvas->theme.panel, background);
     font_init(&canvas->font);
@@ -35,7 +35,7 @@ static void blend_pixel(Image *image, int x, int y, uint32_t color, uint32_t cov
 
 // The nearest edge of a pixel. What is far outside any picture comes nearer, to fit an int.
 static int pixel_edge(const Canvas *canvas, double points) {
-    return (int)lround(fmin(fmax(points * canvas->density, -1e8), 1e8));
+    return (int)lround(fmin(fmax(points * canvas->pixel_ratio, -1e8), 1e8));
 }
 
 void canvas_fill(Canvas *canvas, double x, double y, double width, double height, double radius,
@@ -44,7 +44,7 @@ void canvas_fill(Canvas *canvas, double x, double y, double width, double height
         return;
     int left = pixel_edge(canvas, x), right = MAX(pixel_edge(canvas, x + width), left + 1);
     int top = pixel_edge(canvas, y), bottom = MAX(pixel_edge(canvas, y + height), top + 1);
-    radius *= canvas->density;
+    radius *= canvas->pixel_ratio;
     for (int j = MAX(top, 0); j < MIN(bottom, canvas->image->height); j++)
         for (int i = MAX(left, 0); i < MIN(right, canvas->image->width); i++) {
             double dx = radius - MIN(i - left, right - 1 - i) - 0.5,
@@ -61,7 +61,7 @@ static double overlap(double at, double low, double high) {
 
 void canvas_taper(Canvas *canvas, const double from[2], const double to[2], double from_width,
                   double to_width, uint32_t color) {
-    double scale = canvas->density, points = hypot(to[0] - from[0], to[1] - from[1]);
+    double scale = canvas->pixel_ratio, points = hypot(to[0] - from[0], to[1] - from[1]);
     if (!(points > 0))
         return;
     double cosine = (to[0] - from[0]) / points, sine = (to[1] - from[1]) / points;
@@ -109,8 +109,8 @@ double canvas_text(Canvas *canvas, double x, double y, double size, uint32_t col
     while (font_next(&canvas->font, &walk)) {
         double origin = x + walk.x * size;
         if (in_view && origin > -2 * size && origin < canvas->width)
-            draw_glyph(canvas, walk.glyph, (float)(size * canvas->density),
-                       origin * canvas->density, baseline, color);
+            draw_glyph(canvas, walk.glyph, (float)(size * canvas->pixel_ratio),
+                       origin * canvas->pixel_ratio, baseline, color);
     }
     return walk.width * size;
 }
@@ -129,13 +129,14 @@ void canvas_card(Canvas *canvas, double x, double y, double width, double height
     canvas_fill(canvas, x, y, width, height, 6, canvas->theme.panel | COLOR_ALPHA);
 }
 
-void canvas_chip(Canvas *canvas, double x, double y, double size, uint32_t ink, const char *text) {
+void canvas_badge(Canvas *canvas, double x, double y, double size, uint32_t foreground,
+                  const char *text) {
     canvas_fill(canvas, x, y, canvas_text_width(size, text) + 2 * PAD, size + PAD, 5,
                 canvas->theme.panel);
-    canvas_text(canvas, x + PAD, y + PAD / 2, size, ink, text);
+    canvas_text(canvas, x + PAD, y + PAD / 2, size, foreground, text);
 }
 
-double canvas_paragraph(Canvas *canvas, double y, double width, double size, uint32_t ink,
+double canvas_paragraph(Canvas *canvas, double y, double width, double size, uint32_t foreground,
                         const char *text, const char *gap) {
     while (*text) {
         char line[LONGEST_LINE];
@@ -147,7 +148,7 @@ double canvas_paragraph(Canvas *canvas, double y, double width, double size, uin
                     break;
                 line[length = i] = '\0';
             }
-        canvas_chip(canvas, MARGIN, y, size, ink, line);
+        canvas_badge(canvas, MARGIN, y, size, foreground, line);
         y += size + PAD + 2;
         text += length;
         text += strncmp(text, gap, strlen(gap)) ? 0 : strlen(gap);

@@ -1,4 +1,4 @@
-// Shapes and text on a finished picture. Coordinates are in points: pixels over the density.
+// Shapes and text on a finished picture. Coordinates are in points: pixels over the pixel ratio.
 // Colours have straight alpha.
 #pragma once
 
@@ -13,17 +13,17 @@
 
 // Colours that suit a background. A panel has the background's own, so it shows only over sprites.
 typedef struct Theme {
-    uint32_t edge, ink, quiet, warning, panel;
+    uint32_t edge, foreground, quiet, warning, panel;
 } Theme;
 
 typedef struct Canvas {
     Image *image;
-    double density, width, height;
+    double pixel_ratio, width, height;
     Theme theme;
     Font font;
 } Canvas;
 
-void canvas_init(Canvas *canvas, Image *image, double density, uint32_t background);
+void canvas_init(Canvas *canvas, Image *image, double pixel_ratio, uint32_t background);
 // Its edges are moved to those of pixels, and it is never thinner than one.
 void canvas_fill(Canvas *canvas, double x, double y, double width, double height, double radius,
                  uint32_t color);
@@ -41,8 +41,9 @@ double canvas_text_width(double size, const char *text);
 // A panel that hides what is behind it.
 void canvas_card(Canvas *canvas, double x, double y, double width, double height);
 // One line on a panel, which is 2 * PAD wider and PAD higher than the text.
-void canvas_chip(Canvas *canvas, double x, double y, double size, uint32_t ink, const char *text);
-// Chips one below another, from `y` at the left margin. Text that is wider than `width` is broken
+void canvas_badge(Canvas *canvas, double x, double y, double size, uint32_t foreground,
+                  const char *text);
+// Badges one below another, from `y` at the left margin. Text that is wider than `width` is broken
 // where it has `gap`. Returns where the next would go.
-double canvas_paragraph(Canvas *canvas, double y, double width, double size, uint32_t ink,
+double canvas_paragraph(Canvas *canvas, double y, double width, double size, uint32_t foreground,
                         const char *text, const char *gap);

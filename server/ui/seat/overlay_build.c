@@ -3,14 +3,14 @@
 #include "server/live/timeline.h"
 #include "server/methods/row_data.h"
 #include "server/ui/input/panel_layout.h"
-#include "server/ui/overlay/guides.h"
+#include "server/ui/overlay/axes_and_grid.h"
 
 #define APPEND(buffer, ...)                                                                        \
     snprintf((buffer) + strlen(buffer), sizeof(buffer) - strlen(buffer), __VA_ARGS__)
 
-enum { MOST_TIP_DATA = 12 };
+enum { MAX_TOOLTIP_DATA = 12 };
 
-void title_build(const ViewerRegistry *registry, const DrawStats *stats, char *title, size_t size) {
+void title_build(const SeatRegistry *registry, const DrawStats *stats, char *title, size_t size) {
     const Scene *scene = &registry->live->scene;
     const Text *own = scene->settings.view_settings.title;
     snprintf(title, size, "%s - %s sprites, %s drawn, %.0f fps",
@@ -19,16 +19,17 @@ void title_build(const ViewerRegistry *registry, const DrawStats *stats, char *t
              registry->hud_stats.fps);
 }
 
-static void build_figures(const ViewerRegistry *registry, Overlay *overlay) {
+static void build_statistics(const SeatRegistry *registry, Overlay *overlay) {
     const HudStats *hud_stats = &registry->hud_stats;
     const LiveScene *live = registry->live;
-    PRINT(overlay->figures, DOT "%.0f fps" DOT "%.1f MB/s" DOT "%zu client%s%s%s", hud_stats->fps,
-          hud_stats->bytes_per_second / 1e6, hud_stats->clients, hud_stats->clients == 1 ? "" : "s",
+    PRINT(overlay->statistics, DOT "%.0f fps" DOT "%.1f MB/s" DOT "%zu client%s%s%s",
+          hud_stats->fps, hud_stats->bytes_per_second / 1e6, hud_stats->clients,
+          hud_stats->clients == 1 ? "" : "s",
           live->scene.settings.clock.rate == 0 && !live->player ? DOT "clock held" : "",
           live->recorder && !recorder_failure(live->recorder) ? DOT "recording" : "");
 }
 
-static void build_hud(const ViewerRegistry *registry, Overlay *overlay) {
+static void build_hud(const SeatRegistry *registry, Overlay *overlay) {
     const LiveScene *live = registry->live;
     const SceneSettings *settings = &live->scene.settings;
     const Error *stopped = live->recorder ? recorder_failure(live->recorder) : NULL;
@@ -41,98 +42,99 @@ static void build_hud(const ViewerRegistry *registry, Overlay *overlay) {
               settings->step_label ? text_show(*settings->step_label).text : "");
     overlay->hud = true;
     overlay->sprites = live->scene.sprite_count;
-    PRINT(overlay->refusal, "%s", stopped ? stopped->message : registry->hud_stats.refusal.message);
+    PRINT(overlay->last_error, "%s",
+          stopped ? stopped->message : registry->hud_stats.last_error.message);
     if (list_empty(&live->scene.nodes) && !live->player)
         PRINT(overlay->address, "%s", net_address(registry->net));
 }
 
-static void build_data(const Sprites *sprites, size_t row, Label *tip) {
-    for (int i = 0; i < MIN(sprites->data_count, MOST_TIP_DATA); i++)
-        APPEND(tip->text, "\n%s", row_datum_line(sprites, i, row).text);
-    if (sprites->data_count > MOST_TIP_DATA)
-        APPEND(tip->text, "\nand %d more", sprites->data_count - MOST_TIP_DATA);
+static void build_data(const Sprites *sprites, size_t row, Tooltip *tooltip) {
+    for (int i = 0; i < MIN(sprites->data_count, MAX_TOOLTIP_DATA); i++)
+        APPEND(tooltip->text, "\n%s", row_datum_line(sprites, i, row).text);
+    if (sprites->data_count > MAX_TOOLTIP_DATA)
+        APPEND(tooltip->text, "\nand %d more", sprites->data_count - MAX_TOOLTIP_DATA);
 }
 
-static void build_tip(const Hover *hover, const Frame *frame, Label *tip) {
+static void build_tooltip(const Hover *hover, const Frame *frame, Tooltip *tooltip) {
     const Sprites *sprites = hover->hit.object.sprites;
     const double *at = hover->hit.position;
     // Far from the origin, more digits are needed to tell neighbours apart.
     double ratio = length3(at) / guides_axis_length(frame);
     int digits = ratio > 10 && ratio < 1e12 ? 4 + (int)log10(ratio) : 4;
-    tip->x = hover->at.x * frame->width / hover->at.width;
-    tip->y = hover->at.y * frame->height / hover->at.height;
-    PRINT(tip->text, "%s [%zu]\n%.*g, %.*g, %.*g", text_show(*sprites->id).text, hover->hit.index,
-          digits, at[0], digits, at[1], digits, at[2]);
+    tooltip->x = hover->at.x * frame->width / hover->at.width;
+    tooltip->y = hover->at.y * frame->height / hover->at.height;
+    PRINT(tooltip->text, "%s [%zu]\n%.*g, %.*g, %.*g", text_show(*sprites->id).text,
+          hover->hit.index, digits, at[0], digits, at[1], digits, at[2]);
     if (sprites->widths[COLUMN_VALUE]) {
         double number;
         sprites_read(sprites, COLUMN_VALUE, hover->hit.index, 1, &number);
-        APPEND(tip->text, "\nvalue %.6g", number);
+        APPEND(tooltip->text, "\nvalue %.6g", number);
     }
-    build_data(sprites, hover->hit.index, tip);
+    build_data(sprites, hover->hit.index, tooltip);
 }
 
-static PanelPlan plan_panel(const Seat *seat, int width, int height, double density) {
+static PanelOptions panel_options(const Seat *seat, int width, int height, double pixel_ratio) {
     const LiveScene *live = seat->registry->live;
     Timeline timeline = timeline_of(live);
     bool hud = live->scene.settings.view_settings.hud;
-    return (PanelPlan){.width = width,
-                       .height = height,
-                       .density = density,
-                       .tools = hud && seat->window,
-                       .controls = true,
-                       .roles = hud && live->scene.settings.view_settings.navigation &&
-                                people_has_company(&live->people, &seat->person),
-                       .role = person_role(&live->people, &seat->person),
-                       .timeline = timeline.kind == TIMELINE_IS_OFFERED ||
-                                   (hud && timeline.kind == TIMELINE_IS_RECORDED),
-                       .playing = timeline.playing,
-                       .share = timeline.share};
+    return (PanelOptions){.width = width,
+                          .height = height,
+                          .pixel_ratio = pixel_ratio,
+                          .tools = hud && seat->window,
+                          .controls = true,
+                          .roles = hud && live->scene.settings.view_settings.navigation &&
+                                   participants_has_others(&live->participants, &seat->participant),
+                          .role = participant_role(&live->participants, &seat->participant),
+                          .timeline = timeline.kind == TIMELINE_IS_OFFERED ||
+                                      (hud && timeline.kind == TIMELINE_IS_RECORDED),
+                          .playing = timeline.playing,
+                          .share = timeline.share};
 }
 
 void input_panel_build(const Seat *seat, const Input *input, Panel *panel) {
     const LiveScene *live = seat->registry->live;
     const PresentedFrame *last = &seat->last;
     bool controls = last->overlay == OVERLAY_LEVEL_CONTROLS;
-    PanelPlan plan = plan_panel(seat, input->width, input->height,
-                                controls ? input->height / last->height_in_points
-                                         : overlay_density(input->height));
-    plan.controls = controls;
-    plan.roles &= controls;
+    PanelOptions options = panel_options(seat, input->width, input->height,
+                                         controls ? input->height / last->height_in_points
+                                                  : overlay_pixel_ratio(input->height));
+    options.controls = controls;
+    options.roles &= controls;
     // A client may scrub a recording without having taken a picture.
-    plan.timeline &= controls || (live->player && last->overlay != OVERLAY_LEVEL_TIP);
-    panel_lay_out(panel, &plan, &seat->viewer, &seat->person.viewport, &live->scene);
+    options.timeline &= controls || (live->player && last->overlay != OVERLAY_LEVEL_TOOLTIP);
+    panel_lay_out(panel, &options, &seat->ui, &seat->participant.viewport, &live->scene);
 }
 
-static void build_status(const Timeline *timeline, PanelPlan *plan) {
-    PRINT(plan->status, "%s" DOT, timeline->playing ? "playing" : "paused");
+static void build_status(const Timeline *timeline, PanelOptions *options) {
+    PRINT(options->status, "%s" DOT, timeline->playing ? "playing" : "paused");
     if (timeline->kind == TIMELINE_IS_RECORDED)
-        APPEND(plan->status, "%.2f of %.2f s" DOT "%s steps", timeline->time, timeline->duration,
+        APPEND(options->status, "%.2f of %.2f s" DOT "%s steps", timeline->time, timeline->duration,
                grouped((size_t)timeline->steps).text);
     else
-        APPEND(plan->status, "step %s" DOT "%s steps", grouped((size_t)timeline->step).text,
+        APPEND(options->status, "step %s" DOT "%s steps", grouped((size_t)timeline->step).text,
                grouped((size_t)timeline->steps).text);
     if (timeline->rate != 0)
-        APPEND(plan->status, DOT "%g\u00d7", timeline->rate);
+        APPEND(options->status, DOT "%g\u00d7", timeline->rate);
 }
 
 static void build_controls(const Seat *seat, const Frame *frame, Overlay *overlay) {
     const LiveScene *live = seat->registry->live;
     Timeline timeline = timeline_of(live);
-    PanelPlan plan = plan_panel(seat, frame->width, frame->height, overlay->density);
-    build_status(&timeline, &plan);
-    panel_lay_out(&overlay->panel, &plan, &seat->viewer, &seat->person.viewport, &live->scene);
-    if (seat->viewer.help)
-        overlay->help = HELP_SHOWN |
-                        (live->scene.settings.view_settings.navigation ? HELP_NAVIGATION : 0) |
-                        (events_heard(live->events, EVENT_SELECT) ? HELP_SELECTION : 0) |
-                        (timeline.kind != TIMELINE_IS_ABSENT ? HELP_TIMELINE : 0) |
-                        (timeline.rate != 0 ? HELP_SPEED : 0) | (seat->window ? HELP_WINDOW : 0) |
-                        (events_heard(live->events, EVENT_KEY) ? HELP_CTRL : 0) |
-                        (people_has_company(&live->people, &seat->person) ? HELP_PEOPLE : 0);
+    PanelOptions options = panel_options(seat, frame->width, frame->height, overlay->pixel_ratio);
+    build_status(&timeline, &options);
+    panel_lay_out(&overlay->panel, &options, &seat->ui, &seat->participant.viewport, &live->scene);
+    if (seat->ui.help)
+        overlay->help =
+            HELP_SHOWN | (live->scene.settings.view_settings.navigation ? HELP_NAVIGATION : 0) |
+            (events_have_subscriber(live->events, EVENT_SELECT) ? HELP_SELECTION : 0) |
+            (timeline.kind != TIMELINE_IS_ABSENT ? HELP_TIMELINE : 0) |
+            (timeline.rate != 0 ? HELP_SPEED : 0) | (seat->window ? HELP_WINDOW : 0) |
+            (events_have_subscriber(live->events, EVENT_KEY) ? HELP_CTRL : 0) |
+            (participants_has_others(&live->participants, &seat->participant) ? HELP_PEOPLE : 0);
 }
 
-static void build_selection(const Viewer *viewer, const Frame *frame, Overlay *overlay) {
-    const Input *from = &viewer->press, *to = &viewer->pointer;
+static void build_selection(const UiState *ui, const Frame *frame, Overlay *overlay) {
+    const Input *from = &ui->press, *to = &ui->pointer;
     double across = (double)frame->width / to->width, down = (double)frame->height / to->height;
     overlay->selecting = true;
     overlay->selection[0] = fmin(from->x, to->x) * across;
@@ -145,24 +147,24 @@ Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *
     LiveScene *live = seat->registry->live;
     const ViewSettings *view_settings = &live->scene.settings.view_settings;
     bool personal =
-        viewport->overlay == OVERLAY_LEVEL_TIP || viewport->overlay == OVERLAY_LEVEL_CONTROLS;
+        viewport->overlay == OVERLAY_LEVEL_TOOLTIP || viewport->overlay == OVERLAY_LEVEL_CONTROLS;
     Overlay *overlay = mem_zalloc(sizeof *overlay);
     if (!overlay)
         return NULL;
-    overlay->density = viewport->pixel_ratio;
+    overlay->pixel_ratio = viewport->pixel_ratio;
     overlay->background = view_settings->background;
     overlay->figure_only = viewport->overlay == OVERLAY_LEVEL_FIGURE;
     figure_describe(&overlay->figure, &live->scene, frame);
     if (viewport->overlay == OVERLAY_LEVEL_CONTROLS)
         build_controls(seat, frame, overlay);
-    if (personal && seat->viewer.gesture == GESTURE_SELECT)
-        build_selection(&seat->viewer, frame, overlay);
+    if (personal && seat->ui.gesture == GESTURE_SELECT)
+        build_selection(&seat->ui, frame, overlay);
     if (!view_settings->hud)
         return overlay;
     build_hud(seat->registry, overlay);
     if (personal || !live->player) // a video of a recording has no use for them
-        build_figures(seat->registry, overlay);
+        build_statistics(seat->registry, overlay);
     if (personal && seat->hover.hit.object.sprites)
-        build_tip(&seat->hover, frame, &overlay->tip);
+        build_tooltip(&seat->hover, frame, &overlay->tooltip);
     return overlay;
 }

@@ -1,4 +1,4 @@
-// Gathers what lies over a person's picture.
+// Gathers the overlay of a seat's picture: the HUD, the tooltip and the controls.
 #pragma once
 
 #include "server/ui/seat/seat.h"
@@ -7,4 +7,4 @@
 Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *frame);
 // The controls that an input may be aimed at.
 void input_panel_build(const Seat *seat, const Input *input, Panel *panel);
-void title_build(const ViewerRegistry *registry, const DrawStats *stats, char *title, size_t size);
+void title_build(const SeatRegistry *registry, const DrawStats *stats, char *title, size_t size);

@@ -1,8 +1,8 @@
 #include "server/ui/seat/pointer_pick.h"
 
 #include "base/log.h"
-#include "server/live/camera.h"
-#include "server/live/write_hits.h"
+#include "server/live/camera_moves.h"
+#include "server/live/hit_encoding.h"
 #include "server/scene/colliders.h"
 #include "server/viewport/camera_controls.h"
 #include "server/viewport/viewport_snapshot.h"
@@ -32,8 +32,8 @@ void write_modifiers(MsgpackWriter *writer, unsigned modifiers) {
 }
 
 // What `click` and `drag` share. One more key follows.
-static void write_pointing(MsgpackWriter *event, const Seat *seat, const Action *action,
-                           const Camera *camera, const Hit *hit) {
+static void write_pointer_event(MsgpackWriter *event, const Seat *seat, const Action *action,
+                                const Camera *camera, const Hit *hit) {
     const Input *input = &seat->input;
     View view;
     double origin[3], direction[3];
@@ -43,18 +43,18 @@ static void write_pointing(MsgpackWriter *event, const Seat *seat, const Action 
     write_number(write_key(event, "x"), action->x);
     write_number(write_key(event, "y"), action->y);
     write_string(write_key(event, "button"),
-                 METHODS[METHOD_INPUT].keys[INPUT_BUTTON].choices[seat->viewer.press.button]);
-    write_modifiers(write_key(event, "modifiers"), seat->viewer.press.modifiers | input->modifiers);
+                 METHODS[METHOD_INPUT].keys[INPUT_BUTTON].choices[seat->ui.press.button]);
+    write_modifiers(write_key(event, "modifiers"), seat->ui.press.modifiers | input->modifiers);
     write_hit(write_key(event, "hit"), hit);
     write_map(write_key(event, "ray"), 2);
     write_numbers(write_key(event, "origin"), origin, 3);
     write_numbers(write_key(event, "direction"), direction, 3);
 }
 
-static void announce_drag(Seat *seat, const Action *action, const Camera *camera) {
+static void send_drag(Seat *seat, const Action *action, const Camera *camera) {
     Events *events = seat->registry->live->events;
     MsgpackWriter event = {.vital = true};
-    write_pointing(&event, seat, action, camera, &seat->grabbed);
+    write_pointer_event(&event, seat, action, camera, &seat->grabbed);
     write_string(write_key(&event, "phase"), action->kind == ACTION_DRAG_START  ? "start"
                                              : action->kind == ACTION_DRAG_MOVE ? "move"
                                                                                 : "end");
@@ -70,21 +70,21 @@ static void grab(Seat *seat, const Hit *hit) {
     object_retain(hit->object);
 }
 
-static void clicked(Seat *seat, const PickJob *pick) {
+static void send_click(Seat *seat, const PickJob *pick) {
     LiveScene *live = seat->registry->live;
     const Sprites *sprites = pick->hit.object.sprites;
     MsgpackWriter event = {.vital = true};
-    write_pointing(&event, seat, &pick->action, &pick->target.frame->camera, &pick->hit);
+    write_pointer_event(&event, seat, &pick->action, &pick->target.frame->camera, &pick->hit);
     write_step(write_key(&event, "step"), pick->target.steps);
     events_send(live->events, EVENT_CLICK, &event);
     if (pick->action.on && sprites && sprites->style.space == SPACE_WORLD) {
         Camera camera = seat_camera(seat);
         camera_center(&camera, pick->hit.position);
-        live_move_camera(live, &seat->person, &camera);
+        live_move_camera(live, &seat->participant, &camera);
     }
 }
 
-static void search(Job *job) {
+static void run_pick(Job *job) {
     PickJob *pick = CONTAINER(job, PickJob, job);
     const Frame *frame = pick->target.frame;
     if (pick->action.kind != ACTION_SELECT) {
@@ -102,10 +102,10 @@ static void search(Job *job) {
     VECTOR_FINISH(&findings.hits);
 }
 
-static void conclude(PickJob *pick) {
+static void send_result(PickJob *pick) {
     Seat *seat = pick->seat;
     if (pick->found && pick->action.kind == ACTION_CLICK) {
-        clicked(seat, pick);
+        send_click(seat, pick);
     } else if (pick->action.kind == ACTION_SELECT) {
         pick->selection.failed |= !pick->found;
         if (pick->selection.failed && !seat->registry->closing)
@@ -115,7 +115,7 @@ static void conclude(PickJob *pick) {
                            &pick->selection);
     } else if (pick->action.kind == ACTION_DRAG_START) {
         grab(seat, pick->found ? &pick->hit : &(Hit){0});
-        announce_drag(seat, &pick->action, &pick->target.frame->camera);
+        send_drag(seat, &pick->action, &pick->target.frame->camera);
     }
 }
 
@@ -126,19 +126,19 @@ static void pick_job_finish(void *block) {
     mem_release(pick->seat);
 }
 
-static void searched(Job *job) {
+static void on_pick_done(Job *job) {
     PickJob *pick = CONTAINER(job, PickJob, job);
-    conclude(pick);
+    send_result(pick);
     pick->seat->busy = false;
     pick->then(pick->seat);
     mem_release(pick);
 }
 
 // The picture need not have the size that the input's pixels are of.
-static void aim(PickJob *pick) {
+static void set_pick_region(PickJob *pick) {
     const Seat *seat = pick->seat;
     const Frame *frame = pick->target.frame;
-    const Input *press = &seat->viewer.press;
+    const Input *press = &seat->ui.press;
     double across = (double)frame->width / seat->input.width;
     double down = (double)frame->height / seat->input.height;
     pick->x = pick->action.x * across;
@@ -152,11 +152,11 @@ static void aim(PickJob *pick) {
     views_init(pick->region.views, &frame->camera, frame->width, frame->height, frame->scale);
 }
 
-static void begin_search(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
+static void begin_pick(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
     PickJob *pick = mem_object(sizeof *pick, pick_job_finish);
     if (!pick)
         return;
-    *pick = (PickJob){.job = {.run = search, .done = searched},
+    *pick = (PickJob){.job = {.run = run_pick, .done = on_pick_done},
                       .seat = mem_retain(seat),
                       .then = then,
                       .action = *action};
@@ -164,38 +164,38 @@ static void begin_search(Seat *seat, const Action *action, void (*then)(Seat *se
     if (!pick->target.frame) {
         const double pixel[] = {action->x, action->y};
         Scene *scene = &seat->registry->live->scene;
-        pick->target.frame = viewport_snapshot(&seat->person.viewport, scene, NULL,
+        pick->target.frame = viewport_snapshot(&seat->participant.viewport, scene, NULL,
                                                action->kind == ACTION_SELECT ? NULL : pixel, NULL);
         pick->target.steps = scene->settings.steps;
     }
     if (pick->target.frame) {
-        aim(pick);
+        set_pick_region(pick);
         seat->busy =
             frame_rows(pick->target.frame) > FEW_ROWS && net_work(seat->registry->net, &pick->job);
         if (seat->busy)
             return;
-        search(&pick->job);
-        conclude(pick);
+        run_pick(&pick->job);
+        send_result(pick);
     }
     mem_release(pick);
 }
 
 void pointer_pick(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
     LiveScene *live = seat->registry->live;
-    bool heard = events_heard(live->events, EVENT_DRAG);
+    bool subscribed = events_have_subscriber(live->events, EVENT_DRAG);
     bool searches = action->kind == ACTION_CLICK || action->kind == ACTION_SELECT ||
-                    (action->kind == ACTION_DRAG_START && heard);
+                    (action->kind == ACTION_DRAG_START && subscribed);
     if (searches && seat->target.lost) {
         seat->missed = true;
-        if (action->kind == ACTION_DRAG_START) { // it goes on, with no sprite in hand
+        if (action->kind == ACTION_DRAG_START) { // it goes on, with no sprite grabbed
             Camera camera = seat_camera(seat);
-            announce_drag(seat, action, &camera);
+            send_drag(seat, action, &camera);
         }
     } else if (searches) {
-        begin_search(seat, action, then);
-    } else if (heard) {
+        begin_pick(seat, action, then);
+    } else if (subscribed) {
         Camera camera = seat_camera(seat);
-        announce_drag(seat, action, &camera);
+        send_drag(seat, action, &camera);
     }
     if (action->kind == ACTION_DRAG_END)
         grab(seat, &(Hit){0});

@@ -3,7 +3,7 @@
 #include "base/platform/clock.h"
 #include "server/methods/dispatch.h"
 #include "server/render_queue/frame_pacing.h"
-#include "server/ui/overlay/guides.h"
+#include "server/ui/overlay/axes_and_grid.h"
 #include "server/ui/seat/overlay_build.h"
 #include "server/viewport/viewport_snapshot.h"
 
@@ -38,13 +38,13 @@ static void choose_lod(RenderRequest *request) {
 
 static Viewport current_viewport(const RenderRequest *request, const Scene *scene) {
     const Viewport *wanted = &request->viewport;
-    Viewport viewport = viewport_resized(&request->seat->person.viewport,
+    Viewport viewport = viewport_resized(&request->seat->participant.viewport,
                                          wanted->width ? wanted->width : scene->width,
                                          wanted->height ? wanted->height : scene->height);
     double scale = viewport.scale = viewport_scale(wanted);
     viewport.pixel_ratio = wanted->pixel_ratio > 0
                                ? wanted->pixel_ratio
-                               : scale * overlay_density(viewport.height / scale);
+                               : scale * overlay_pixel_ratio(viewport.height / scale);
     viewport.overlay = wanted->overlay;
     viewport.hides_guides = wanted->hides_guides;
     return viewport;
@@ -101,9 +101,9 @@ static void explain_failure(RenderRequest *request) {
 }
 
 static void note_drawn(RenderRequest *request) {
-    ViewerRegistry *registry = request->seat->registry;
+    SeatRegistry *registry = request->seat->registry;
     const RenderJob *job = &request->job;
-    lod_budget_learn(&registry->lod_budget, &job->drawing, &job->stats);
+    lod_budget_update(&registry->lod_budget, &job->drawing, &job->stats);
     registry->hud_stats.frames += !registry->has_window;
     request->presented.sampled = job->stats.sampled;
     request->presented.number = ++registry->last_frame_number;
@@ -141,7 +141,7 @@ void render_request_submit(RenderRequest *request) {
         seat->rendering = request;
     if (request->job.drawing.live)
         seat_activate(seat);
-    render_queue_submit(seat->registry->frames, &request->job);
+    render_queue_submit(seat->registry->render_queue, &request->job);
 }
 
 void render_request_cancel(RenderRequest *request) {

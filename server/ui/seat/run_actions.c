@@ -1,26 +1,26 @@
 #include "server/ui/seat/run_actions.h"
 
 #include "base/log.h"
-#include "server/live/camera.h"
+#include "server/live/camera_moves.h"
 #include "server/live/timeline.h"
 #include "server/ui/seat/overlay_build.h"
 #include "server/ui/seat/pointer_pick.h"
 #include "server/viewport/camera_controls.h"
 
 void seat_leave(Seat *seat) {
-    Input input = seat->viewer.pointer;
+    Input input = seat->ui.pointer;
     input.type = POINTER_CANCEL;
-    if (!seat->busy && seat->viewer.gesture != GESTURE_NONE)
+    if (!seat->busy && seat->ui.gesture != GESTURE_NONE)
         seat_input(seat, &input, NULL, NULL, NULL);
-    while (!seat->busy && viewer_held_key(&seat->viewer, &input))
+    while (!seat->busy && ui_state_held_key(&seat->ui, &input))
         seat_input(seat, &input, NULL, NULL, NULL);
     seat->left = true;
     list_remove(&seat->link);
-    people_leave(&seat->registry->live->people, &seat->person);
+    participants_leave(&seat->registry->live->participants, &seat->participant);
     mem_release(seat);
 }
 
-static void steer(Seat *seat, const Action *action) {
+static void move_camera(Seat *seat, const Action *action) {
     int width = seat->input.width, height = seat->input.height;
     Camera camera = seat_camera(seat);
     if (action->kind == ACTION_ORBIT)
@@ -33,7 +33,7 @@ static void steer(Seat *seat, const Action *action) {
         return;
     else
         camera_look_along(&camera, (int)action->number);
-    live_move_camera(seat->registry->live, &seat->person, &camera);
+    live_move_camera(seat->registry->live, &seat->participant, &camera);
 }
 
 static void seek(LiveScene *live, const Action *action) {
@@ -65,7 +65,7 @@ static void set_control(LiveScene *live, const Widget *widget, const Action *act
     live_set_control(live, control, &(Error){0});
 }
 
-static void announce_key(Events *events, Event event, const Input *input) {
+static void send_key(Events *events, Event event, const Input *input) {
     MsgpackWriter payload = {.vital = true};
     write_map(&payload, 2);
     write_string(write_key(&payload, "key"), input->key.text);
@@ -76,44 +76,45 @@ static void announce_key(Events *events, Event event, const Input *input) {
         events_send_surely(events, event, text_of(input->key.text), &payload);
 }
 
-static void go_on(Seat *seat);
+static void resume_actions(Seat *seat);
 
 static void perform(Seat *seat, const Action *action) {
     LiveScene *live = seat->registry->live;
-    Person *person = &seat->person;
+    Participant *participant = &seat->participant;
     const Input *input = &seat->input;
     switch (action->kind) {
     case ACTION_ORBIT:
     case ACTION_PAN:
     case ACTION_ZOOM:
     case ACTION_LOOK:
-        steer(seat, action);
+        move_camera(seat, action);
         break;
     case ACTION_FIT:
-        live_fit_camera(live, person);
+        live_fit_camera(live, participant);
         break;
     case ACTION_RESTORE:
-        live_restore_camera(live, person);
+        live_restore_camera(live, participant);
         break;
     case ACTION_LEAD:
-        live_take_lead(live, person);
+        live_take_lead(live, participant);
         break;
     case ACTION_TOGGLE_FOLLOW:
-        people_follow(&live->people, person, !person->follows);
+        participants_follow(&live->participants, participant, !participant->follows);
         break;
     case ACTION_HIDE:
-        viewport_hide(&person->viewport, action->id, action->on); // with no memory, its tick stays
+        viewport_hide(&participant->viewport, action->id,
+                      action->on); // with no memory, its tick stays
         break;
     case ACTION_CLICK:
     case ACTION_DRAG_START:
     case ACTION_DRAG_MOVE:
     case ACTION_DRAG_END:
     case ACTION_SELECT:
-        pointer_pick(seat, action, go_on);
+        pointer_pick(seat, action, resume_actions);
         break;
     case ACTION_KEY:
     case ACTION_KEY_UP:
-        announce_key(live->events, action->kind == ACTION_KEY ? EVENT_KEY : EVENT_KEY_UP, input);
+        send_key(live->events, action->kind == ACTION_KEY ? EVENT_KEY : EVENT_KEY_UP, input);
         break;
     case ACTION_TOGGLE_PLAY:
     case ACTION_PLAY:
@@ -123,7 +124,7 @@ static void perform(Seat *seat, const Action *action) {
         seek(live, action);
         break;
     case ACTION_CONTROL:
-        set_control(live, &seat->viewer.widget, action);
+        set_control(live, &seat->ui.widget, action);
         break;
     case ACTION_SAVE:
     case ACTION_FULL_SCREEN:
@@ -141,12 +142,12 @@ static bool perform_rest(Seat *seat) {
     return !seat->busy;
 }
 
-static void go_on(Seat *seat) {
+static void resume_actions(Seat *seat) {
     if (perform_rest(seat) && seat->done)
         seat->done(seat->context);
 }
 
-// A person aims before they press, so the picture that the press named comes first.
+// A user aims before they press, so the picture that the press named comes first.
 static void choose_target(Seat *seat, const PresentedFrame *named) {
     const Input *input = &seat->input;
     const Frame *last = seat->on_screen.frame;
@@ -157,7 +158,7 @@ static void choose_target(Seat *seat, const PresentedFrame *named) {
     else if (!named && last && last->width == input->width && last->height == input->height)
         named = &seat->on_screen;
     presented_frame_set(&seat->target, named);
-    if (seat->viewer.gesture != GESTURE_PRESS)
+    if (seat->ui.gesture != GESTURE_PRESS)
         presented_frame_set(&seat->pressed_on, NULL);
 }
 
@@ -165,28 +166,28 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
                 void (*done)(void *context), void *context) {
     const LiveScene *live = seat->registry->live;
     const SceneSettings *settings = &live->scene.settings;
-    Viewport *viewport = &seat->person.viewport;
+    Viewport *viewport = &seat->participant.viewport;
     *viewport = viewport_resized(viewport, input->width, input->height);
     Panel panel;
     input_panel_build(seat, input, &panel);
-    Situation situation = {
+    InputContext input_context = {
         .panel = &panel,
         .now = seconds_now(),
         .at_window = seat->window,
         .navigation = settings->view_settings.navigation,
         .flat = (viewport->detached ? &viewport->own.camera : &settings->camera)->has_rect,
         .playing = timeline_of(live).playing,
-        .clicks_heard = events_heard(live->events, EVENT_CLICK),
-        .keys_heard = events_heard(live->events, EVENT_KEY),
-        .selections_heard = events_heard(live->events, EVENT_SELECT)};
+        .click_subscribed = events_have_subscriber(live->events, EVENT_CLICK),
+        .key_subscribed = events_have_subscriber(live->events, EVENT_KEY),
+        .select_subscribed = events_have_subscriber(live->events, EVENT_SELECT)};
     seat_activate(seat);
     seat->input = *input;
-    seat->actions = viewer_input(&seat->viewer, input, &situation);
+    seat->actions = input_to_actions(&seat->ui, input, &input_context);
     seat->next_action = 0;
     seat->missed = false;
     seat->done = done;
     seat->context = context;
-    seat->hover.moved = (seat->hover.moved || input->type == POINTER_MOVE) && seat->viewer.pointing;
+    seat->hover.moved = (seat->hover.moved || input->type == POINTER_MOVE) && seat->ui.pointing;
     if (input->type == POINTER_MOVE || !seat->hover.moved)
         presented_frame_set(&seat->hover.moved_on, seat->hover.moved ? named : NULL);
     choose_target(seat, named);

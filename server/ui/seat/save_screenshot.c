@@ -23,14 +23,13 @@ static FILE *create_part(const char *part, const char *name) {
 }
 
 static void write_saved_screenshot(Job *job) {
-    SavedScreenshot *saved_screenshot = CONTAINER(job, SavedScreenshot, job);
+    SavedScreenshot *screenshot = CONTAINER(job, SavedScreenshot, job);
     Stamp stamp = clock_stamp();
     char name[64], part[72];
     size_t size;
-    void *png = encode_png(&saved_screenshot->render.job.image,
-                           &saved_screenshot->render.job.cancelled, &size);
+    void *png = encode_png(&screenshot->render.job.image, &screenshot->render.job.cancelled, &size);
     FILE *file = NULL;
-    errno = png ? EEXIST : saved_screenshot->render.job.cancelled ? ECANCELED : ENOMEM;
+    errno = png ? EEXIST : screenshot->render.job.cancelled ? ECANCELED : ENOMEM;
     for (int copy = 0; !file && errno == EEXIST && copy < 100; copy++) {
         snprintf(name, sizeof name, "spritecast-%s%s%.0d.png", stamp.text, copy ? "-" : "", copy);
         snprintf(part, sizeof part, ".%s.part", name);
@@ -38,10 +37,10 @@ static void write_saved_screenshot(Job *job) {
     }
     bool written = file && fwrite(png, size, 1, file) == 1;
     if (file && !fclose(file) && written && !rename(part, name)) {
-        snprintf(saved_screenshot->report, sizeof saved_screenshot->report, "saved %s", name);
+        snprintf(screenshot->report, sizeof screenshot->report, "saved %s", name);
     } else {
-        snprintf(saved_screenshot->report, sizeof saved_screenshot->report,
-                 "cannot save a screenshot here: %s", strerror(errno));
+        snprintf(screenshot->report, sizeof screenshot->report, "cannot save a screenshot here: %s",
+                 strerror(errno));
         if (file)
             remove(part);
     }
@@ -49,44 +48,42 @@ static void write_saved_screenshot(Job *job) {
 }
 
 static void saved(Job *job) {
-    SavedScreenshot *saved_screenshot = CONTAINER(job, SavedScreenshot, job);
-    memcpy(saved_screenshot->notice, saved_screenshot->report, sizeof saved_screenshot->notice);
-    log_line("%s", saved_screenshot->notice);
-    saved_screenshot->notice_time = seconds_now();
-    saved_screenshot->render.seat->viewer.version++;
-    saved_screenshot->busy = false;
-    job_clear(&saved_screenshot->render.job);
+    SavedScreenshot *screenshot = CONTAINER(job, SavedScreenshot, job);
+    memcpy(screenshot->notice, screenshot->report, sizeof screenshot->notice);
+    log_line("%s", screenshot->notice);
+    screenshot->notice_time = seconds_now();
+    screenshot->render.seat->ui.version++;
+    screenshot->busy = false;
+    job_clear(&screenshot->render.job);
 }
 
 static void drawn(RenderRequest *render) {
-    SavedScreenshot *saved_screenshot = render->context;
-    saved_screenshot->job = (Job){.run = write_saved_screenshot, .done = saved};
-    if (render->job.drawn && net_work(render->seat->registry->net, &saved_screenshot->job))
+    SavedScreenshot *screenshot = render->context;
+    screenshot->job = (Job){.run = write_saved_screenshot, .done = saved};
+    if (render->job.drawn && net_work(render->seat->registry->net, &screenshot->job))
         return;
-    snprintf(saved_screenshot->report, sizeof saved_screenshot->report,
-             "cannot save a screenshot, as %s",
+    snprintf(screenshot->report, sizeof screenshot->report, "cannot save a screenshot, as %s",
              render->abandoned ? "the server is stopping" : "memory is short");
-    saved(&saved_screenshot->job);
+    saved(&screenshot->job);
 }
 
-void saved_screenshot_take(SavedScreenshot *saved_screenshot, Seat *seat) {
-    if (saved_screenshot->busy)
+void saved_screenshot_begin(SavedScreenshot *screenshot, Seat *seat) {
+    if (screenshot->busy)
         return;
-    saved_screenshot->busy = true;
-    saved_screenshot->render = (RenderRequest){
-        .seat = seat, .job.drawing.supersample = 2, .done = drawn, .context = saved_screenshot};
-    render_request_submit(&saved_screenshot->render);
+    screenshot->busy = true;
+    screenshot->render = (RenderRequest){
+        .seat = seat, .job.drawing.supersample = 2, .done = drawn, .context = screenshot};
+    render_request_submit(&screenshot->render);
 }
 
-void saved_screenshot_cancel(SavedScreenshot *saved_screenshot) {
-    if (saved_screenshot->busy)
-        render_request_cancel(&saved_screenshot->render);
+void saved_screenshot_cancel(SavedScreenshot *screenshot) {
+    if (screenshot->busy)
+        render_request_cancel(&screenshot->render);
 }
 
-void saved_screenshot_poll(SavedScreenshot *saved_screenshot) {
-    if (*saved_screenshot->notice &&
-        seconds_now() - saved_screenshot->notice_time > NOTICE_SECONDS) {
-        *saved_screenshot->notice = '\0';
-        saved_screenshot->render.seat->registry->hud_stats.version++;
+void saved_screenshot_poll(SavedScreenshot *screenshot) {
+    if (*screenshot->notice && seconds_now() - screenshot->notice_time > NOTICE_SECONDS) {
+        *screenshot->notice = '\0';
+        screenshot->render.seat->registry->hud_stats.version++;
     }
 }

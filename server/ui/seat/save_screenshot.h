@@ -1,4 +1,4 @@
-// A picture that the person at the window saves to a file.
+// A picture that the user at the window saves to a file.
 #pragma once
 
 #include "server/ui/seat/render_request.h"
@@ -13,6 +13,6 @@ typedef struct SavedScreenshot {
     double notice_time;
 } SavedScreenshot;
 
-void saved_screenshot_take(SavedScreenshot *saved_screenshot, Seat *seat);
-void saved_screenshot_cancel(SavedScreenshot *saved_screenshot);
-void saved_screenshot_poll(SavedScreenshot *saved_screenshot);
+void saved_screenshot_begin(SavedScreenshot *screenshot, Seat *seat);
+void saved_screenshot_cancel(SavedScreenshot *screenshot);
+void saved_screenshot_poll(SavedScreenshot *screenshot);

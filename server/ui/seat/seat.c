@@ -5,7 +5,7 @@ enum { FRAMES_IN_TRANSIT = 3 };
 
 static void seat_finish(void *block) {
     Seat *seat = block;
-    viewport_finish(&seat->person.viewport);
+    viewport_finish(&seat->participant.viewport);
     object_release(seat->hover.hit.object);
     object_release(seat->grabbed.object);
     presented_frame_set(&seat->on_screen, NULL);
@@ -15,7 +15,7 @@ static void seat_finish(void *block) {
     frame_history_trim(&seat->unacknowledged, 0);
 }
 
-Seat *seat_create(ViewerRegistry *registry, Subscriber *subscriber, const WindowActions *window) {
+Seat *seat_create(SeatRegistry *registry, Subscriber *subscriber, const WindowActions *window) {
     Seat *seat = mem_object(sizeof *seat, seat_finish);
     if (seat) {
         seat->registry = registry;
@@ -28,8 +28,10 @@ Seat *seat_create(ViewerRegistry *registry, Subscriber *subscriber, const Window
 
 static bool picks_are_subscribed(const Seat *seat, bool or_hover) {
     const Events *events = seat->registry->live->events;
-    return events_heard(events, EVENT_CLICK) || events_heard(events, EVENT_DRAG) ||
-           events_heard(events, EVENT_SELECT) || (or_hover && events_heard(events, EVENT_HOVER));
+    return events_have_subscriber(events, EVENT_CLICK) ||
+           events_have_subscriber(events, EVENT_DRAG) ||
+           events_have_subscriber(events, EVENT_SELECT) ||
+           (or_hover && events_have_subscriber(events, EVENT_HOVER));
 }
 
 static void set_on_screen(Seat *seat, const PresentedFrame *presented) {
@@ -51,7 +53,7 @@ void seat_present(Seat *seat, const PresentedFrame *presented) {
         set_on_screen(seat, presented);
     }
     seat->last = last;
-    seat->told_of_change = false;
+    seat->change_notified = false;
     // Old frames hold old rows, so they are kept only while they may be of use.
     if (!seat->window && picks_are_subscribed(seat, false))
         frame_history_add(&seat->registry->history, presented);

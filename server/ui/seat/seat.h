@@ -1,10 +1,10 @@
-// One person's place, at the window or on a connection: their input state and their viewport.
-// It is reference-counted, as workers may outlast the person.
+// A seat, as in Wayland: one user's input state and viewport, at the window or on a connection.
+// It is reference-counted, as workers may outlast the user.
 #pragma once
 
 #include "renderer/pick.h"
-#include "server/ui/input/input.h"
-#include "server/ui/seat/registry.h"
+#include "server/ui/input/input_to_actions.h"
+#include "server/ui/seat/seat_registry.h"
 
 // The sprite under the pointer. Finding it can take a while, so a worker does.
 typedef struct Hover {
@@ -31,13 +31,13 @@ typedef struct WindowActions {
 
 struct Seat {
     ListNode link;
-    ViewerRegistry *registry;
+    SeatRegistry *registry;
     Subscriber *subscriber;      // NULL at the window
     const WindowActions *window; // NULL for a client
     atomic_bool left;            // so nobody needs its hover
     bool sent_input;
-    Viewer viewer;
-    Person person; // its viewport has the size of the last input
+    UiState ui;
+    Participant participant; // its viewport has the size of the last input
     Hover hover;
     PresentedFrame last;             // without its frame, so that it holds no rows
     PresentedFrame on_screen;        // the last with an overlay, if the user follows changes
@@ -45,7 +45,7 @@ struct Seat {
     FrameHistory unacknowledged;     // its last acknowledged frame, and all later ones
     PresentedFrame pressed_on;       // that the press named
     Hit grabbed;                     // by the drag; it retains its object
-    bool told_of_change;             // since the last picture
+    bool change_notified;            // since the last picture
     struct RenderRequest *rendering; // or NULL
     struct {
         uint64_t hash, version;
@@ -64,7 +64,7 @@ struct Seat {
 };
 
 // NULL when memory runs out.
-Seat *seat_create(ViewerRegistry *registry, Subscriber *subscriber, const WindowActions *window);
+Seat *seat_create(SeatRegistry *registry, Subscriber *subscriber, const WindowActions *window);
 
 // The user has this frame: their input is aimed at it, and changes are measured from it.
 void seat_present(Seat *seat, const PresentedFrame *presented);
@@ -82,21 +82,21 @@ static inline void seat_activate(Seat *seat) {
         list_append(&seat->registry->seats, &seat->link);
 }
 
-// Rises whenever this person's picture may have changed, other than by time passing.
+// Rises whenever this user's picture may have changed, other than by time passing.
 static inline uint64_t seat_version(const Seat *seat) {
-    return live_version(seat->registry->live) - seat->person.moves_missed +
-           seat->person.viewport.version + seat->viewer.version;
+    return live_version(seat->registry->live) - seat->participant.moves_missed +
+           seat->participant.viewport.version + seat->ui.version;
 }
 
-// Of the camera that this person sees.
+// Of the camera that this user sees.
 static inline const CameraMotion *seat_camera_motion(const Seat *seat) {
-    const Viewport *viewport = &seat->person.viewport;
+    const Viewport *viewport = &seat->participant.viewport;
     return viewport->detached ? &viewport->motion : &seat->registry->live->camera_motion;
 }
 
-// As the person's last input sees the scene.
+// As the user's last input sees the scene.
 static inline Camera seat_camera(const Seat *seat) {
-    return viewport_camera(&seat->person.viewport, &seat->registry->live->scene);
+    return viewport_camera(&seat->participant.viewport, &seat->registry->live->scene);
 }
 
 static inline bool seat_is_stale(const Seat *seat) {

@@ -5,110 +5,114 @@
 #include "server/ui/seat/run_actions.h"
 
 static void save(void *context) {
-    Display *display = context;
-    saved_screenshot_take(&display->saved_screenshot, display->seat);
+    WindowSeat *window_seat = context;
+    saved_screenshot_begin(&window_seat->screenshot, window_seat->seat);
 }
 
 static void toggle_full_screen(void *context) {
-    window_toggle_full_screen(((Display *)context)->window);
+    window_toggle_full_screen(((WindowSeat *)context)->window);
 }
 
-bool display_open(Display *display, ViewerRegistry *registry, Error *error) {
+bool window_seat_open(WindowSeat *window_seat, SeatRegistry *registry, Error *error) {
     const Scene *scene = &registry->live->scene;
-    display->actions = (WindowActions){save, toggle_full_screen, display};
-    display->density = 1;
-    display->seat = seat_create(registry, NULL, &display->actions);
-    if (!display->seat)
+    window_seat->actions = (WindowActions){save, toggle_full_screen, window_seat};
+    window_seat->pixel_ratio = 1;
+    window_seat->seat = seat_create(registry, NULL, &window_seat->actions);
+    if (!window_seat->seat)
         return NO_MEMORY(error);
-    display->window = window_open(scene->width, scene->height, net_wake, registry->net, error);
-    registry->has_window = display->window;
-    if (display->window)
-        people_join(&registry->live->people, &display->seat->person);
-    return display->window;
+    window_seat->window = window_open(scene->width, scene->height, net_wake, registry->net, error);
+    registry->has_window = window_seat->window;
+    if (window_seat->window)
+        participants_join(&registry->live->participants, &window_seat->seat->participant);
+    return window_seat->window;
 }
 
-void display_finish(Display *display) {
-    if (display->window)
-        window_close(display->window);
-    job_clear(&display->render.job);
-    job_clear(&display->saved_screenshot.render.job);
-    if (display->seat)
-        people_leave(&display->seat->registry->live->people, &display->seat->person);
-    mem_release(display->seat);
+void window_seat_finish(WindowSeat *window_seat) {
+    if (window_seat->window)
+        window_close(window_seat->window);
+    job_clear(&window_seat->render.job);
+    job_clear(&window_seat->screenshot.render.job);
+    if (window_seat->seat)
+        participants_leave(&window_seat->seat->registry->live->participants,
+                           &window_seat->seat->participant);
+    mem_release(window_seat->seat);
 }
 
-bool display_take_input(Display *display) {
-    Seat *seat = display->seat;
+bool window_seat_poll_input(WindowSeat *window_seat) {
+    Seat *seat = window_seat->seat;
     LiveScene *live = seat->registry->live;
-    WindowState state = window_state(display->window);
+    WindowState state = window_state(window_seat->window);
     int width = MIN(state.width, LIMIT_SIDE), height = MIN(state.height, LIMIT_SIDE);
     if (width != live->scene.width || height != live->scene.height ||
-        state.density != display->density) {
+        state.density != window_seat->pixel_ratio) {
         live->scene.width = width;
         live->scene.height = height;
-        display->density = state.density;
+        window_seat->pixel_ratio = state.density;
         live->version++;
     }
-    for (Input input; !seat->busy && window_next_input(display->window, &input);)
+    for (Input input; !seat->busy && window_next_input(window_seat->window, &input);)
         seat_input(seat, &input, NULL, NULL, NULL);
     return !state.closed;
 }
 
 static void show(RenderRequest *render) {
-    Display *display = render->context;
-    Seat *seat = display->seat;
+    WindowSeat *window_seat = render->context;
+    Seat *seat = window_seat->seat;
     RenderJob *job = &render->job;
     if (job->drawn) {
         char title[256];
-        seat->registry->hud_stats.frames += display->due == DUE_CHANGE;
+        seat->registry->hud_stats.frames += window_seat->redraw == REDRAW_CHANGED;
         title_build(seat->registry, &job->stats, title, sizeof title);
-        window_show(display->window, &job->image, job->shared_texture, title);
+        window_show(window_seat->window, &job->image, job->shared_texture, title);
         seat_present(seat, &render->presented);
     } else if (!render->abandoned) {
         log_limited("a frame was left out, as memory is short");
         seat->last.version = seat_version(seat);
     }
     if (!render->abandoned)
-        pacer_shown(&display->pacer, display->due, job->drawn && job->stats.sampled,
-                    job->stats.seconds, seconds_now());
-    display->due = DUE_NOTHING;
+        frame_pacer_presented(&window_seat->pacer, window_seat->redraw,
+                              job->drawn && job->stats.sampled, job->stats.seconds, seconds_now());
+    window_seat->redraw = REDRAW_NONE;
     job_clear(job);
 }
 
-double display_poll(Display *display) {
-    Seat *seat = display->seat;
+double window_seat_poll(WindowSeat *window_seat) {
+    Seat *seat = window_seat->seat;
     const HudStats *hud_stats = &seat->registry->hud_stats;
-    WindowState state = window_state(display->window);
-    saved_screenshot_poll(&display->saved_screenshot);
+    WindowState state = window_state(window_seat->window);
+    saved_screenshot_poll(&window_seat->screenshot);
     // A finer picture of what has since changed is of no use.
-    if (display->due && (state.hidden || (display->due == DUE_SMOOTH && seat_is_stale(seat))))
-        render_request_cancel(&display->render);
-    else if (display->due)
-        render_request_poll(&display->render);
-    if (display->due || !state.ready || state.hidden)
+    if (window_seat->redraw &&
+        (state.hidden || (window_seat->redraw == REDRAW_SUPERSAMPLED && seat_is_stale(seat))))
+        render_request_cancel(&window_seat->render);
+    else if (window_seat->redraw)
+        render_request_poll(&window_seat->render);
+    if (window_seat->redraw || !state.ready || state.hidden)
         return INFINITY;
     double wait;
-    display->due = pacer_next(&display->pacer, seat_is_stale(seat),
-                              display->shown_figures != hud_stats->version, seconds_now(), &wait);
-    if (!display->due)
+    window_seat->redraw = frame_pacer_next(&window_seat->pacer, seat_is_stale(seat),
+                                           window_seat->shown_hud_version != hud_stats->version,
+                                           seconds_now(), &wait);
+    if (!window_seat->redraw)
         return wait;
-    display->shown_figures = hud_stats->version;
-    display->render = (RenderRequest){
+    window_seat->shown_hud_version = hud_stats->version;
+    window_seat->render = (RenderRequest){
         .seat = seat,
-        .viewport = {.pixel_ratio = display->density, .overlay = OVERLAY_LEVEL_CONTROLS},
-        .job = {.drawing = {.supersample = display->due == DUE_SMOOTH ? 2 : 1, .live = true},
+        .viewport = {.pixel_ratio = window_seat->pixel_ratio, .overlay = OVERLAY_LEVEL_CONTROLS},
+        .job = {.drawing = {.supersample = window_seat->redraw == REDRAW_SUPERSAMPLED ? 2 : 1,
+                            .live = true},
                 .destination = TO_WINDOW},
-        .notice = display->saved_screenshot.notice,
+        .notice = window_seat->screenshot.notice,
         .done = show,
-        .context = display};
-    render_request_submit(&display->render);
+        .context = window_seat};
+    render_request_submit(&window_seat->render);
     return INFINITY;
 }
 
-void display_stop(Display *display) {
-    if (display->due)
-        render_request_cancel(&display->render);
-    saved_screenshot_cancel(&display->saved_screenshot);
-    if (display->seat)
-        display->seat->left = true;
+void window_seat_stop(WindowSeat *window_seat) {
+    if (window_seat->redraw)
+        render_request_cancel(&window_seat->render);
+    saved_screenshot_cancel(&window_seat->screenshot);
+    if (window_seat->seat)
+        window_seat->seat->left = true;
 }

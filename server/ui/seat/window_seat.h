@@ -1,4 +1,4 @@
-// The window, and the seat of the person at it. Without one, nothing is drawn unasked.
+// The window, and the seat of the user at it. Without one, only requests are drawn.
 #pragma once
 
 #include "renderer/surface/window.h"
@@ -6,24 +6,24 @@
 #include "server/ui/seat/save_screenshot.h"
 
 // Zeroed, it has no window.
-typedef struct Display {
+typedef struct WindowSeat {
     Window *window;
     Seat *seat;
     WindowActions actions;
-    double density;
-    Pacer pacer;
+    double pixel_ratio;
+    FramePacer pacer;
     RenderRequest render;
-    Due due; // what the picture under way is for
-    uint64_t shown_figures;
-    SavedScreenshot saved_screenshot;
-} Display;
+    Redraw redraw; // what the picture under way is for
+    uint64_t shown_hud_version;
+    SavedScreenshot screenshot;
+} WindowSeat;
 
 // False, with the cause, if no window opens.
-bool display_open(Display *display, ViewerRegistry *registry, Error *error);
-void display_finish(Display *display);
+bool window_seat_open(WindowSeat *window_seat, SeatRegistry *registry, Error *error);
+void window_seat_finish(WindowSeat *window_seat);
 // Takes the window's input. False once it has been closed.
-bool display_take_input(Display *display);
+bool window_seat_poll_input(WindowSeat *window_seat);
 // Asks for a picture if one is due, and returns the seconds until one may be.
-double display_poll(Display *display);
+double window_seat_poll(WindowSeat *window_seat);
 // Gives up all work.
-void display_stop(Display *display);
+void window_seat_stop(WindowSeat *window_seat);

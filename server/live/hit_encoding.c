@@ -1,0 +1,64 @@
+#include "server/live/hit_encoding.h"
+
+#include "server/methods/row_data.h"
+
+void write_hit(MsgpackWriter *writer, const Hit *hit) {
+    const Sprites *sprites = hit->object.sprites;
+    if (!sprites) {
+        write_nil(writer);
+        return;
+    }
+    write_map(writer, sprites->data_count ? 4 : 3);
+    write_text(write_key(writer, "id"), *sprites->id);
+    write_int(write_key(writer, "index"), (int64_t)hit->index);
+    write_numbers(write_key(writer, "position"), hit->position, 3);
+    if (sprites->data_count)
+        write_row_data(write_key(writer, "data"), sprites, hit->index);
+}
+
+// Where the hit that starts at `first` ends.
+static size_t hit_end(const Findings *findings, size_t first, bool single) {
+    size_t end = first + 1;
+    while (!single && end < findings->hits.count &&
+           findings->hits.items[end].sprites == findings->hits.items[first].sprites)
+        end++;
+    return end;
+}
+
+static void write_typed_indices(MsgpackWriter *writer, const Found *found, size_t count) {
+    int64_t *indices = mem_alloc(count * sizeof *indices);
+    for (size_t i = 0; indices && i < count; i++)
+        indices[i] = (int64_t)found[i].index;
+    if (indices)
+        write_typed(writer, "i8", count, 0, indices);
+    writer->failed |= !indices;
+    mem_release(indices);
+}
+
+static void write_plain_indices(MsgpackWriter *writer, const Found *found, size_t count) {
+    write_array(writer, count);
+    for (size_t i = 0; i < count; i++)
+        write_int(writer, (int64_t)found[i].index);
+}
+
+void write_findings(MsgpackWriter *writer, const Findings *findings, bool single, bool typed) {
+    size_t hits = 0, count = findings->hits.count;
+    for (size_t i = 0; i < count; i = hit_end(findings, i, single))
+        hits++;
+    write_array(writer, hits);
+    for (size_t i = 0, end; i < count; i = end) {
+        const Found *first = &findings->hits.items[i];
+        end = hit_end(findings, i, single);
+        write_map(writer, 2);
+        write_text(write_key(writer, "id"), *first->sprites->id);
+        (typed ? write_typed_indices : write_plain_indices)(write_key(writer, "indices"), first,
+                                                            end - i);
+    }
+}
+
+void write_step(MsgpackWriter *writer, uint64_t steps) {
+    if (steps)
+        write_int(writer, (int64_t)steps - 1);
+    else
+        write_nil(writer);
+}

@@ -1,0 +1,178 @@
+// `get`, `list` and `stats`.
+#include "server/requests/handlers.h"
+
+#include "renderer/primitives/object_bounds.h"
+#include "server/methods/dispatch.h"
+#include "server/methods/get.h"
+#include "server/scene/snapshot.h"
+
+typedef struct GetTask {
+    AnimatedObject now;
+    const Text *texture;
+} GetTask;
+
+static void get(Request *request) {
+    const GetTask *task = request->task;
+    describe_object(&request->result, &task->now, task->texture);
+}
+
+// That of a density object whose range follows the picture, or NULL.
+static const double *drawn_range(const Sprites *sprites, const Fields *ranges) {
+    bool follows = sprites->style.blend == BLEND_DENSITY && !sprites->style.has_range;
+    const FieldRange *drawn = follows ? fields_range(ranges, sprites->serial) : NULL;
+    return drawn ? drawn->range : NULL;
+}
+
+// A reference to the object with the range that is in effect. NULL when memory runs out.
+static const Sprites *with_range(const Sprites *sprites, const Fields *ranges) {
+    const double *range = drawn_range(sprites, ranges);
+    Sprites *copy = range ? sprites_copy(sprites) : mem_retain(sprites);
+    if (range && copy) {
+        copy->style.has_range = true;
+        memcpy(copy->style.range, range, sizeof copy->style.range);
+        sprites_update_stats(copy);
+    }
+    return copy;
+}
+
+void request_get(Request *request, Scene *scene, const Fields *ranges) {
+    Node *node = find_node(scene, "id", request_args(request)[GET_ID].text, request_error(request));
+    GetTask *task = node ? request_task(request, sizeof *task) : NULL;
+    if (!task)
+        return;
+    Object object = node_object(node);
+    object.sprites = request_keep(request, with_range(object.sprites, ranges));
+    if (!object.sprites)
+        return;
+    animated_init(&task->now, object, scene->time);
+    task->now.texture = NULL; // it is not retained, and nothing more is needed of it
+    if (!node->texture || (task->texture = request_keep(request, mem_retain(node->texture->id))))
+        request_work(request, node->sprites->count > MANY_ROWS, get, NULL);
+}
+
+static void write_range(MsgpackWriter *result, const double *range) {
+    if (range)
+        write_numbers(result, range, 2);
+    else
+        write_nil(result);
+}
+
+// The world's box around the positions and their images. Its corners cross if there are none.
+static void write_box(MsgpackWriter *result, const AnimatedObject *now,
+                      const RenderSettings *setting) {
+    Bounds bounds = {.box = BOX_EMPTY};
+    for (size_t block = 0; block < blocks_for(now->sprites->count); block++) {
+        Box box = block_box(now, block, now->time);
+        box = animated_box_to_world(now, &box);
+        box_join(&bounds.box, &box);
+    }
+    bounds_repeat(&bounds, &now->sprites->style, setting);
+    write_array(result, 2);
+    write_numbers(result, bounds.box.min, 3);
+    write_numbers(result, bounds.box.max, 3);
+}
+
+static void write_density(MsgpackWriter *result, const AnimatedObject *now,
+                          const RenderSettings *setting) {
+    const Style *style = &now->sprites->style;
+    write_map(result, 6);
+    write_box(write_key(result, "box"), now, setting);
+    write_key(result, "colormap");
+    if (style->colors)
+        write_array(result, style->colors->count);
+    else
+        write_string(result, STYLE_KEYS[STYLE_COLORMAP].choices[style->colormap]);
+    for (size_t i = 0; style->colors && i < style->colors->count; i++)
+        write_color(result, style->colors->items[i]);
+    write_string(write_key(result, "norm"), STYLE_KEYS[STYLE_NORM].choices[style->norm]);
+    write_number(write_key(result, "opacity"), now->opacity);
+    write_range(write_key(result, "range"), style->has_range ? style->range : NULL);
+    write_bool(write_key(result, "mean"), sprites_have_values(now->sprites));
+}
+
+static void write_details(MsgpackWriter *result, Node *node, const Scene *scene,
+                          const Fields *ranges) {
+    AnimatedObject now;
+    double range[2];
+    animated_init(&now, node_object(node), scene->time);
+    const Style *style = &now.sprites->style;
+    write_string(write_key(result, "blend"), STYLE_KEYS[STYLE_BLEND].choices[animated_blend(&now)]);
+    write_int(write_key(result, "layer"), style->layer);
+    write_string(write_key(result, "space"), STYLE_KEYS[STYLE_SPACE].choices[style->space]);
+    write_bool(write_key(result, "visible"), style->visible);
+    sprites_value_range(now.sprites, range);
+    write_range(write_key(result, "range"),
+                sprites_have_range(now.sprites) ? range : drawn_range(now.sprites, ranges));
+    if (style->source)
+        write_text(write_key(result, "source"), *style->source);
+    if (style->blend == BLEND_DENSITY)
+        write_density(write_key(result, "density"), &now, &scene->settings.view_settings.setting);
+}
+
+void request_list(Request *request, const Scene *scene, const Fields *ranges) {
+    const ViewSettings *view_settings = &scene->settings.view_settings;
+    const Arg *args = request_args(request);
+    Text prefix = arg_given(&args[LIST_PREFIX]) ? args[LIST_PREFIX].text : (Text){0};
+    bool details = arg_int(&args[LIST_DETAILS]);
+    MsgpackWriter *result = &request->result;
+    size_t count = 0;
+    LIST_EACH(link, &scene->nodes)
+        count += text_starts_with(*CONTAINER(link, Node, order)->sprites->id, prefix);
+    bool before = mem_overdraft(count <= 1024); // a full server still says what to remove
+    write_map(result, details ? 5 : 1);
+    write_array(write_key(result, "objects"), count);
+    LIST_EACH(link, &scene->nodes) {
+        Node *node = CONTAINER(link, Node, order);
+        if (!text_starts_with(*node->sprites->id, prefix))
+            continue;
+        const Style *style = &node->sprites->style;
+        write_map(result, details ? 7 + !!style->source + (style->blend == BLEND_DENSITY) : 2);
+        write_text(write_key(result, "id"), *node->sprites->id);
+        write_int(write_key(result, "count"), (int64_t)node->sprites->count);
+        if (details)
+            write_details(result, node, scene, ranges);
+    }
+    if (details) {
+        write_color(write_key(result, "background"), view_settings->background);
+        write_number(write_key(result, "occlusion"), view_settings->occlusion);
+        write_number(write_key(result, "outline"), view_settings->outline);
+        write_bool(write_key(result, "guides"),
+                   view_settings->axes || view_settings->grid || view_settings->has_box);
+    }
+    mem_overdraft(before);
+}
+
+void request_stats(Request *request, Scene *scene, const RenderQueue *render_queue,
+                   size_t clients) {
+    size_t non_finite = 0;
+    scene_update_octree(scene);
+    LIST_EACH(link, &scene->nodes)
+        non_finite += node_object(CONTAINER(link, Node, order)).sprites->totals.non_finite;
+    const struct {
+        const char *name;
+        size_t value;
+    } counts[] = {
+        {"objects", scene->node_ids.count},
+        {"sprites", scene->sprite_count},
+        {"non_finite", non_finite},
+        {"textures", scene->texture_ids.count},
+        {"steps", scene->settings.steps},
+        {"areas", scene->grid.area_count},
+        {"clients", clients},
+        {"memory", mem_used()},
+        {"frames", render_queue->frames},
+        {"objects_drawn", render_queue->stats.objects},
+        {"sprites_drawn", render_queue->stats.sprites},
+        {"areas_active", render_queue->active_areas},
+        {"draw_calls", render_queue->stats.draw_calls},
+        {"upload_bytes", render_queue->stats.upload_bytes},
+    };
+    bool before = mem_overdraft(true);
+    MsgpackWriter *result = &request->result;
+    write_map(result, COUNT_OF(counts) + 2);
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        write_int(write_key(result, counts[i].name), (int64_t)counts[i].value);
+    write_string(write_key(result, "backend"), render_queue_backend(render_queue));
+    write_number(write_key(result, "frame_ms"), render_queue->stats.seconds * 1000);
+    mem_overdraft(before);
+}

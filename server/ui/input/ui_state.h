@@ -1,0 +1,50 @@
+// The UI state of one user, at the window or through `input`.
+#pragma once
+
+#include "base/dynamic_array.h"
+#include "renderer/surface/input.h"
+#include "server/ui/overlay/control_panel.h"
+
+// A copy of an id. It is empty for none.
+typedef struct IdCopy {
+    char data[255];
+    uint8_t size;
+} IdCopy;
+
+// What the button that is down is doing.
+typedef enum Gesture {
+    GESTURE_NONE,
+    GESTURE_PRESS, // it may yet be a click
+    GESTURE_DRAG,
+    GESTURE_SELECT,
+    GESTURE_WIDGET,
+} Gesture;
+
+enum { MAX_HELD_KEYS = 16 };
+
+// Zeroed, the user has done nothing.
+typedef struct UiState {
+    uint64_t version; // rises with each change to what only this user sees
+    Input pointer;    // where it was last; no size until there has been any input
+    bool pointing;    // it is over the scene, and not dragging
+
+    Gesture gesture;
+    Input press;
+    Widget widget; // that the press is on
+    IdCopy widget_id;
+    bool was_playing; // before the timeline's knob was taken
+    Input click;
+    double click_time;
+    KeyName held[MAX_HELD_KEYS];
+
+    bool help, controls_folded, objects_open;
+    IdCopy open_choice;
+    int scroll[LIST_KIND_COUNT]; // in rows
+} UiState;
+
+// The release of a key that is still down, for a user who leaves. False if there is none.
+bool ui_state_held_key(const UiState *ui, Input *release);
+
+static inline Text id_copy_text(const IdCopy *name) {
+    return (Text){name->data, name->size};
+}

@@ -1,0 +1,132 @@
+#include "server/ui/overlay/axis_ticks.h"
+
+#include "base/dynamic_array.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SLACK 1e-6 // of a scale's length: an end that is round but for rounding gets its tick
+enum { MAX_LABELS = 7, MAX_DIGITS = 15 };
+// Numbers outside these powers of ten are written with an exponent.
+enum { LEAST_PLAIN = -3, MAX_PLAIN = 4 };
+
+static int exponent_of(double value) {
+    return value == 0 ? 0 : (int)floor(log10(fabs(value)) + 1e-12);
+}
+
+static bool is_plain(int exponent) {
+    return exponent >= LEAST_PLAIN && exponent <= MAX_PLAIN;
+}
+
+static void append(NumberLabel *label_text, const char *text) {
+    size_t length = strlen(label_text->text);
+    snprintf(label_text->text + length, sizeof label_text->text - length, "%s", text);
+}
+
+// Sets what printf wrote, such as -2.5e+07, in proper signs.
+static NumberLabel typeset(const char *printed) {
+    static const char *const RAISED[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    NumberLabel label_text = {{0}};
+    if (*printed == '-') {
+        append(&label_text, "−");
+        printed++;
+    }
+    const char *mark = strchr(printed, 'e');
+    if (!mark) {
+        append(&label_text, printed);
+        return label_text;
+    }
+    char part[sizeof label_text.text];
+    snprintf(part, sizeof part, "%.*s×", (int)(mark - printed), printed);
+    append(&label_text, strcmp(part, "1×") ? part : "");
+    append(&label_text, "10");
+    snprintf(part, sizeof part, "%ld", strtol(mark + 1, NULL, 10));
+    for (const char *sign = part; *sign; sign++)
+        append(&label_text, *sign == '-' ? "⁻" : RAISED[*sign - '0']);
+    return label_text;
+}
+
+static NumberLabel format_number(bool plain, int decimals, double value) {
+    char printed[32];
+    snprintf(printed, sizeof printed, plain ? "%.*f" : "%.*e", MAX(decimals, 0), value + 0.0);
+    return typeset(printed);
+}
+
+NumberLabel number_label(double value) {
+    char printed[32];
+    snprintf(printed, sizeof printed, "%g", value + 0.0);
+    return typeset(printed);
+}
+
+typedef struct Scale {
+    Ticks *ticks;
+    const double *range;
+    bool log;
+    double low, high;
+    int labels;
+} Scale;
+
+static void add_tick(Scale *scale, double value, NumberLabel label) {
+    const double *range = scale->range;
+    double share = scale->log ? (log(value) - log(range[0])) / (log(range[1]) - log(range[0]))
+                              : (value / 2 - range[0] / 2) / (range[1] / 2 - range[0] / 2);
+    if (!(fabs(share - 0.5) <= 0.5 + SLACK) || scale->ticks->count == MAX_TICKS)
+        return;
+    scale->ticks->items[scale->ticks->count++] = (Tick){CLAMP(share, 0, 1), label};
+    scale->labels += *label.text != '\0';
+}
+
+// The finest steps of 1, 2 or 5 times a power of ten that give at most MAX_LABELS.
+static void add_even_ticks(Scale *scale) {
+    double least = (scale->high / 2 - scale->low / 2) / (MAX_LABELS - 0.5) * 2;
+    double power = pow(10, exponent_of(least)), ratio = least / power;
+    double step = power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+    int last_digit = exponent_of(step);
+    int first_digit = exponent_of(fmax(fabs(scale->low), fabs(scale->high)));
+    if (!(step > 0) || first_digit - last_digit >= MAX_DIGITS)
+        return;
+    // An exponent saves nothing where most of the digits are needed anyway.
+    bool plain = is_plain(first_digit) || (first_digit > 0 && last_digit <= 2);
+    double first = floor(scale->low / step);
+    for (int i = 0; i <= MAX_LABELS + 1; i++) {
+        double value = (first + i) * step;
+        if (plain || value == 0 || !isfinite(value))
+            add_tick(scale, value, format_number(true, plain ? -last_digit : 0, value));
+        else
+            add_tick(scale, value, format_number(false, exponent_of(value) - last_digit, value));
+    }
+}
+
+// Powers of ten. While they are few, their multiples are minor ticks, and then 2 and 5 are named.
+static void add_decade_ticks(Scale *scale) {
+    int first = exponent_of(scale->low), last = exponent_of(scale->high);
+    double decades = log10(scale->high) - log10(scale->low);
+    int stride = (int)ceil((decades + 0.5) / MAX_LABELS);
+    bool plain = is_plain(first) && is_plain(last);
+    for (int decade = first; decade <= last; decade++)
+        for (int times = 1; times <= (stride == 1 ? 9 : 1); times++) {
+            double value = times * pow(10, decade);
+            bool named =
+                times == 1 ? decade % stride == 0 : decades < 2 && (times == 2 || times == 5);
+            if (named)
+                add_tick(scale, value, format_number(plain, plain ? -decade : 0, value));
+            else if (decades < 30)
+                add_tick(scale, value, (NumberLabel){{0}});
+        }
+}
+
+void ticks_init(Ticks *ticks, const double range[2], bool log) {
+    Scale scale = {ticks, range, log, fmin(range[0], range[1]), fmax(range[0], range[1]), 0};
+    bool spread = isfinite(range[0]) && isfinite(range[1]) && scale.low < scale.high;
+    ticks->count = 0;
+    if (spread && log && scale.low > 0)
+        add_decade_ticks(&scale);
+    if (spread && scale.labels < 2) {
+        ticks->count = 0;
+        add_even_ticks(&scale);
+    }
+    if (!ticks->count)
+        ticks->items[ticks->count++] = (Tick){0.5, number_label(range[0])};
+}

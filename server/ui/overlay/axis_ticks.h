@@ -1,0 +1,25 @@
+// Round values along a scale, and numbers as a paper prints them.
+#pragma once
+
+#include <stdbool.h>
+
+enum { MAX_TICKS = 64 };
+
+typedef struct NumberLabel {
+    char text[48];
+} NumberLabel;
+
+typedef struct Tick {
+    double share;      // of the way from the range's first end to its second
+    NumberLabel label; // empty on a minor tick
+} Tick;
+
+typedef struct Ticks {
+    Tick items[MAX_TICKS];
+    int count;
+} Ticks;
+
+// The ends may be in either order. With `log`, both are above 0.
+void ticks_init(Ticks *ticks, const double range[2], bool log);
+// To six digits, with a true minus sign; a power of ten has its exponent raised.
+NumberLabel number_label(double value);

@@ -1,0 +1,32 @@
+// What an object's colours mean: a bar with ticks, or a swatch for each category.
+#pragma once
+
+#include "renderer/model/sprites.h"
+#include "server/ui/overlay/canvas.h"
+
+#define FIGURE_TEXT 16.0 // in points
+
+enum { LEGEND_COLORS = 256, MAX_SWATCHES = 24 };
+
+typedef struct Swatch {
+    uint32_t color;
+    SafeText name;
+} Swatch;
+
+typedef struct Legend {
+    SafeText title; // without one there is no legend
+    char units[96];
+    bool log;
+    double range[2];
+    bool follows_field; // the picture has the range, under the object's serial
+    uint64_t serial;
+    uint32_t colors[LEGEND_COLORS];
+    size_t categories; // the first of them have swatches
+    Swatch swatches[MAX_SWATCHES];
+} Legend;
+
+// For a zeroed legend and a settled object. It stays empty if no column gives the colours.
+// `unit` is that of length, or empty.
+void legend_describe(Legend *legend, const Sprites *sprites, const char *unit);
+// At the top right, reaching no lower than `bottom`. Returns the width that it took.
+double legend_draw(const Legend *legend, Canvas *canvas, double bottom);

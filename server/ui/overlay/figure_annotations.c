@@ -1,0 +1,160 @@
+#include "server/ui/overlay/figure_annotations.h"
+
+#include "base/color.h"
+#include "server/ui/overlay/axes_and_grid.h"
+#include "server/ui/overlay/axis_ticks.h"
+
+#include <stdio.h>
+
+// In points.
+#define TITLE_TEXT 22.0
+#define ARM 36.0
+#define ARM_WIDTH 2.2
+#define HEAD 10.0
+#define HEAD_WIDTH 8.0
+#define TRIPOD_RADIUS (ARM + FIGURE_TEXT + 2)
+#define LONGEST_BAR 200.0
+#define BAR_THICKNESS 4.0
+#define SCALE_BAR_HEIGHT (FIGURE_TEXT + BAR_THICKNESS + 3 + 2 * PAD)
+
+static void describe_axes(Figure *figure, const Frame *frame, const View *view) {
+    double length = guides_axis_length(frame);
+    for (int axis = 0; axis < (frame->camera.has_rect ? 2 : 3); axis++) {
+        double tip[3] = {0};
+        tip[axis] = length;
+        view_from_world(view, tip, tip);
+        double zoom = view->focal / (view->orthographic ? 1 : tip[2]);
+        double x = tip[0] * zoom, y = tip[1] * zoom;
+        bool end_on = fabs(view->axes[2][axis]) > 0.99; // its label would cover the others' roots
+        if (end_on || !(zoom > 0 && fabs(x) < view->center[0] && fabs(y) < view->center[1]))
+            continue;
+        figure->axes[axis].x = x + view->center[0];
+        figure->axes[axis].y = y + view->center[1];
+        snprintf(figure->axes[axis].text, sizeof figure->axes[axis].text, "%c = %s", 'x' + axis,
+                 number_label(length).text);
+    }
+}
+
+static void describe_tripod(Figure *figure, const Frame *frame, const View *view) {
+    figure->tripod_axes = frame->camera.has_rect ? 2 : 3;
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < 3; i++)
+            figure->tripod[axis][i] = view->axes[i][axis];
+}
+
+// The world length of a pixel at the camera's target.
+static double pixel_length(const Frame *frame, const View *view) {
+    double target[3] = {0, 0, 1};
+    if (!view->orthographic)
+        view_from_world(view, frame->camera.target, target);
+    return view->unit * target[2] / view->focal;
+}
+
+static SafeText shown_or_empty(const Text *text) {
+    return text_show(text ? *text : text_of(""));
+}
+
+void figure_describe(Figure *figure, Scene *scene, const Frame *frame) {
+    const ViewSettings *view_settings = &scene->settings.view_settings;
+    View view;
+    view_init(&view, &frame->camera, frame->width, frame->height);
+    *figure = (Figure){.title = shown_or_empty(view_settings->title),
+                       .step_label = shown_or_empty(scene->settings.step_label),
+                       .unit = shown_or_empty(view_settings->scale_bar),
+                       .pixel_length = pixel_length(frame, &view)};
+    Node *explained = view_settings->legend ? scene_find(scene, *view_settings->legend) : NULL;
+    if (explained)
+        legend_describe(&figure->legend, node_object(explained).sprites, figure->unit.text);
+    if (view_settings->axes)
+        describe_axes(figure, frame, &view);
+    if (view_settings->tripod)
+        describe_tripod(figure, frame, &view);
+}
+
+// The axes' colours are made for a dark background.
+static uint32_t axis_color(const Canvas *canvas, int axis) {
+    bool on_dark = color_is_light(canvas->theme.foreground);
+    return color_product(AXIS_COLORS[axis], on_dark ? COLOR_WHITE : 0xffc8c8c8);
+}
+
+static void draw_tripod_axis(Canvas *canvas, const double root[2], const double direction[3],
+                             int axis) {
+    uint32_t foreground = axis_color(canvas, axis);
+    double seen = hypot(direction[0], direction[1]);
+    // Seen from its end it is a dot, whose name goes below and to the left.
+    double outward[2] = {-0.7, 0.7}, tip[2], neck[2];
+    for (int i = 0; i < 2; i++) {
+        tip[i] = root[i] + direction[i] * ARM;
+        neck[i] = root[i] + direction[i] * (ARM - HEAD);
+        outward[i] = seen > 0.1 ? direction[i] / seen : outward[i];
+    }
+    canvas_taper(canvas, root, neck, ARM_WIDTH, ARM_WIDTH, foreground);
+    canvas_taper(canvas, neck, tip, HEAD_WIDTH, 0, foreground);
+    if (seen * HEAD < HEAD_WIDTH / 2)
+        canvas_fill(canvas, neck[0] - HEAD_WIDTH / 2, neck[1] - HEAD_WIDTH / 2, HEAD_WIDTH,
+                    HEAD_WIDTH, HEAD_WIDTH / 2, foreground);
+    char name[] = {(char)('x' + axis), '\0'};
+    double away = FIGURE_TEXT * (seen > 0.3 ? 0.55 : 0.8);
+    canvas_text(canvas, tip[0] + outward[0] * away - canvas_text_width(FIGURE_TEXT, name) / 2,
+                tip[1] + outward[1] * away - FIGURE_TEXT * 0.58, FIGURE_TEXT, foreground, name);
+}
+
+static void draw_tripod(const Figure *figure, Canvas *canvas, double floor) {
+    double root[2] = {MARGIN / 2 + TRIPOD_RADIUS, floor + MARGIN / 2 - TRIPOD_RADIUS};
+    canvas_fill(canvas, root[0] - TRIPOD_RADIUS, root[1] - TRIPOD_RADIUS, 2 * TRIPOD_RADIUS,
+                2 * TRIPOD_RADIUS, TRIPOD_RADIUS, canvas->theme.panel);
+    bool drawn[3] = {false};
+    for (int i = 0; i < figure->tripod_axes; i++) {
+        int farthest = -1;
+        for (int axis = 0; axis < figure->tripod_axes; axis++)
+            if (!drawn[axis] &&
+                (farthest < 0 || figure->tripod[axis][2] > figure->tripod[farthest][2]))
+                farthest = axis;
+        draw_tripod_axis(canvas, root, figure->tripod[farthest], farthest);
+        drawn[farthest] = true;
+    }
+}
+
+static void draw_scale_bar(const Figure *figure, Canvas *canvas, double floor) {
+    double point_length = figure->pixel_length * canvas->pixel_ratio;
+    double length = round_length(fmin(canvas->width / 4, LONGEST_BAR) * point_length);
+    double bar = length / point_length;
+    if (!(bar > 0 && bar < canvas->width))
+        return;
+    char label[sizeof(NumberLabel) + sizeof(SafeText)];
+    snprintf(label, sizeof label, "%s %s", number_label(length).text, figure->unit.text);
+    double label_width = canvas_text_width(FIGURE_TEXT, label), width = fmax(bar, label_width);
+    double middle = canvas->width - MARGIN - PAD - width / 2, top = floor - SCALE_BAR_HEIGHT;
+    double level = floor - PAD - BAR_THICKNESS / 2;
+    canvas_fill(canvas, middle - width / 2 - PAD, top, width + 2 * PAD, SCALE_BAR_HEIGHT, 5,
+                canvas->theme.panel);
+    canvas_text(canvas, middle - label_width / 2, top + PAD, FIGURE_TEXT, canvas->theme.foreground,
+                label);
+    // A line, as its ends then keep their fractions of a pixel.
+    double left = round((middle - bar / 2) * canvas->pixel_ratio) / canvas->pixel_ratio;
+    canvas_line(canvas, left, level, left + bar, level, BAR_THICKNESS, canvas->theme.foreground);
+}
+
+double figure_draw(const Figure *figure, Canvas *canvas, double bottom) {
+    double floor = canvas->height - bottom - MARGIN;
+    for (int i = 0; i < 3; i++)
+        if (*figure->axes[i].text)
+            canvas_badge(canvas, figure->axes[i].x / canvas->pixel_ratio + 2,
+                         figure->axes[i].y / canvas->pixel_ratio - TEXT - PAD - 2, TEXT,
+                         axis_color(canvas, i), figure->axes[i].text);
+    if (figure->tripod_axes)
+        draw_tripod(figure, canvas, floor);
+    if (*figure->unit.text) {
+        draw_scale_bar(figure, canvas, floor);
+        floor -= SCALE_BAR_HEIGHT + PAD;
+    }
+    return legend_draw(&figure->legend, canvas, floor);
+}
+
+void figure_draw_heading(const Figure *figure, Canvas *canvas, double taken) {
+    double width = canvas->width - 2 * MARGIN - taken;
+    uint32_t foreground = canvas->theme.foreground;
+    double y =
+        canvas_paragraph(canvas, MARGIN, width, TITLE_TEXT, foreground, figure->title.text, " ");
+    canvas_paragraph(canvas, y, width, FIGURE_TEXT, foreground, figure->step_label.text, " ");
+}

@@ -1,0 +1,27 @@
+// What explains a picture: its heading, legend, tripod, scale bar and the labels of its axes. It is
+// plain data, gathered on the scene's thread and drawn on any other.
+#pragma once
+
+#include "server/scene/scene.h"
+#include "server/ui/overlay/color_legend.h"
+
+// Empty text is not drawn.
+typedef struct Figure {
+    SafeText title, step_label;
+    Legend legend;
+    struct {
+        double x, y; // in pixels
+        char text[64];
+    } axes[3];
+    int tripod_axes;     // 0, 2 or 3
+    double tripod[3][3]; // each axis in view space
+    SafeText unit;       // of the scale bar
+    double pixel_length; // at the camera's target
+} Figure;
+
+void figure_describe(Figure *figure, Scene *scene, const Frame *frame);
+// All but the heading, leaving the lowest `bottom` points clear. Returns the width that the legend
+// took at the top right.
+double figure_draw(const Figure *figure, Canvas *canvas, double bottom);
+// The title and the step's label, to the left of what the legend has `taken`.
+void figure_draw_heading(const Figure *figure, Canvas *canvas, double taken);

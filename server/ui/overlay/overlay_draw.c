@@ -1,0 +1,148 @@
+#include "server/ui/overlay/overlay_draw.h"
+
+#include <stdio.h>
+
+enum { HUD_LINE = 400, MAX_TOOLTIP_LINES = 16 };
+
+static const struct {
+    const char *key, *effect;
+    unsigned needs;
+} KEYS[] = {
+    {"drag", "orbit; in 2D, pan", HELP_NAVIGATION},
+    {"right drag", "pan", HELP_NAVIGATION},
+    {"wheel", "zoom", HELP_NAVIGATION},
+    {"double click", "centre on a sprite", HELP_NAVIGATION},
+    {"Ctrl drag", "select", HELP_SELECTION},
+    {"f   r", "fit, reset the view", HELP_NAVIGATION},
+    {"x  y  z", "look along an axis", HELP_NAVIGATION},
+    {"l   k", "take the lead, follow it", HELP_NAVIGATION | HELP_PEOPLE},
+    {"space", "pause", 0},
+    {"\u2190  \u2192", "step", HELP_TIMELINE},
+    {"\u2191  \u2193", "faster, slower", HELP_SPEED},
+    {"Home  End", "start, end", HELP_TIMELINE},
+    {"o", "hide and show objects", HELP_WINDOW},
+    {"s", "save a screenshot", HELP_WINDOW},
+    {"F11", "full screen", HELP_WINDOW},
+    {"h", "these keys", 0},
+};
+
+GroupedNumber grouped(size_t number) {
+    char digits[24];
+    GroupedNumber result = {{0}};
+    int count = snprintf(digits, sizeof digits, "%zu", number);
+    for (int i = 0, at = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0)
+            result.text[at++] = ',';
+        result.text[at++] = digits[i];
+    }
+    return result;
+}
+
+static void draw_hud(Canvas *canvas, const Overlay *overlay, double width, const DrawStats *stats) {
+    const Theme *theme = &canvas->theme;
+    char line[HUD_LINE];
+    double y = MARGIN;
+    if (overlay->hud) {
+        snprintf(line, sizeof line, "%s%s%s of %s sprites%s", overlay->step,
+                 stats->sampled ? "a sample of " : "", grouped(stats->sprites).text,
+                 grouped(overlay->sprites).text, overlay->statistics);
+        y = canvas_paragraph(canvas, y, width, 18, theme->foreground, overlay->figure.title.text,
+                             " ");
+        y = canvas_paragraph(canvas, y, width, TEXT, theme->quiet, line, DOT);
+    }
+    y = canvas_paragraph(canvas, y, width, TEXT, theme->warning, overlay->last_error, " ");
+    canvas_paragraph(canvas, y, width, TEXT, theme->foreground, overlay->notice, " ");
+}
+
+static void draw_centered(Canvas *canvas, double y, double size, uint32_t foreground,
+                          const char *text) {
+    canvas_text(canvas, (canvas->width - canvas_text_width(size, text)) / 2, y, size, foreground,
+                text);
+}
+
+static void draw_welcome(Canvas *canvas, const Theme *theme, const char *address) {
+    char line[160];
+    snprintf(line, sizeof line, "spritecast.connect(\"%s\").create(\"stars\", xyz)", address);
+    double width = canvas_text_width(16, line) + 48;
+    double scale = CLAMP((canvas->width - 2 * MARGIN) / width, 0.25, 1);
+    double y = canvas->height / 2 - 70 * scale;
+    canvas_card(canvas, (canvas->width - width * scale) / 2, y - 22 * scale, width * scale,
+                184 * scale);
+    draw_centered(canvas, y + 54 * scale, 16 * scale, theme->quiet, line);
+    snprintf(line, sizeof line, "Listening on %s", address);
+    draw_centered(canvas, y, 26 * scale, theme->foreground, line);
+    snprintf(line, sizeof line, "spritecast show FILE --connect %s", address);
+    draw_centered(canvas, y + 80 * scale, 16 * scale, theme->quiet, line);
+    draw_centered(canvas, y + 124 * scale, TEXT * scale, theme->quiet, "Press h for the keys");
+}
+
+static void draw_tooltip(Canvas *canvas, const Theme *theme, const Tooltip *tooltip) {
+    Tooltip copy = *tooltip;
+    char *lines[MAX_TOOLTIP_LINES], *rest = copy.text;
+    int count = 0;
+    double width = 0;
+    for (; rest && count < (int)COUNT_OF(lines); count++) {
+        lines[count] = rest;
+        rest = strchr(rest, '\n');
+        if (rest)
+            *rest++ = '\0';
+        width = fmax(width, canvas_text_width(TEXT, lines[count]) + 2 * PAD);
+    }
+    double height = count * LINE + PAD, x = tooltip->x / canvas->pixel_ratio + 14,
+           y = tooltip->y / canvas->pixel_ratio + 14;
+    x = x + width > canvas->width ? fmax(0, x - 28 - width) : x;
+    y = y + height > canvas->height ? fmax(0, y - 28 - height) : y;
+    canvas_card(canvas, x, y, width, height);
+    for (int i = 0; i < count; i++)
+        canvas_text(canvas, x + PAD, y + PAD - 1 + i * LINE, TEXT,
+                    i ? theme->quiet : theme->foreground, lines[i]);
+}
+
+static void draw_help(Canvas *canvas, const Theme *theme, unsigned help) {
+    int lines = (help & HELP_CTRL) != 0;
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        lines += !(KEYS[i].needs & ~help);
+    double width = 300, height = lines * LINE + 2 * MARGIN + PAD;
+    double x = (canvas->width - width) / 2, y = (canvas->height - height) / 2;
+    canvas_card(canvas, x, y, width, height);
+    y += MARGIN + PAD / 2 + 2;
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        if (!(KEYS[i].needs & ~help)) {
+            canvas_text(canvas, x + 20, y, TEXT, theme->foreground, KEYS[i].key);
+            canvas_text(canvas, x + 130, y, TEXT, theme->quiet, KEYS[i].effect);
+            y += LINE;
+        }
+    if (help & HELP_CTRL)
+        canvas_text(canvas, x + 20, y, TEXT, ACCENT, "A program takes the keys: add Ctrl");
+}
+
+static void draw_selection(Canvas *canvas, const double pixels[4]) {
+    double x = pixels[0] / canvas->pixel_ratio, y = pixels[1] / canvas->pixel_ratio;
+    double width = pixels[2] / canvas->pixel_ratio, height = pixels[3] / canvas->pixel_ratio;
+    canvas_fill(canvas, x, y, width, height, 0, ACCENT & 0x30ffffff);
+    for (int far = 0; far < 2; far++) {
+        canvas_fill(canvas, x, y + far * height, width, 1, 0, ACCENT);
+        canvas_fill(canvas, x + far * width, y, 1, height + 1, 0, ACCENT);
+    }
+}
+
+void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) {
+    Canvas canvas;
+    canvas_init(&canvas, image, overlay->pixel_ratio, overlay->background);
+    const Theme *theme = &canvas.theme;
+    double taken = figure_draw(&overlay->figure, &canvas, overlay->panel.bottom);
+    if (overlay->figure_only) {
+        figure_draw_heading(&overlay->figure, &canvas, taken);
+        return;
+    }
+    if (*overlay->address && !overlay->help)
+        draw_welcome(&canvas, theme, overlay->address);
+    draw_hud(&canvas, overlay, canvas.width - 2 * MARGIN - taken, stats);
+    if (overlay->selecting)
+        draw_selection(&canvas, overlay->selection);
+    panel_draw(&overlay->panel, &canvas);
+    if (*overlay->tooltip.text && !overlay->help)
+        draw_tooltip(&canvas, theme, &overlay->tooltip);
+    if (overlay->help)
+        draw_help(&canvas, theme, overlay->help);
+}

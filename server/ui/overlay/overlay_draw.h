@@ -1,0 +1,56 @@
+// The HUD, the legend and the rest of what lies over a picture. It is plain data, so the render
+// thread can draw it, and it is drawn on the finished pixels, so it is alike on every back end.
+#pragma once
+
+#include "renderer/frame/backend.h"
+#include "server/ui/overlay/control_panel.h"
+#include "server/ui/overlay/figure_annotations.h"
+
+#define DOT "  \u00b7  " // between the items of a line
+
+typedef struct Tooltip {
+    double x, y; // in pixels
+    char text[1024];
+} Tooltip;
+
+// What the list of keys is about.
+enum {
+    HELP_SHOWN = 1,
+    HELP_NAVIGATION = 2,
+    HELP_SELECTION = 4,
+    HELP_TIMELINE = 8,
+    HELP_SPEED = 16,
+    HELP_WINDOW = 32,
+    HELP_CTRL = 64, // a program takes the plain keys
+    HELP_PEOPLE = 128,
+};
+
+// Empty text is not drawn.
+typedef struct Overlay {
+    double pixel_ratio;
+    uint32_t background;
+    Figure figure;
+    char step[128], statistics[128]; // the HUD's line has the count of sprites between them
+    size_t sprites;
+    char last_error[256], notice[256];
+    char address[80];    // while the scene is empty
+    Tooltip tooltip;     // it has several lines
+    double selection[4]; // x, y, width and height in pixels, while `selecting`
+    unsigned help;       // HELP_ bits; 0 for no list of keys
+    bool figure_only, hud, selecting;
+    Panel panel;
+} Overlay;
+
+void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats);
+
+// For a picture that is on no display of ours.
+static inline double overlay_pixel_ratio(double height) {
+    return height > 900 ? height / 900.0 : 1;
+}
+
+typedef struct GroupedNumber {
+    char text[32];
+} GroupedNumber;
+
+// As in 1,000,000.
+GroupedNumber grouped(size_t number);

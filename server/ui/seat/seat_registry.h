@@ -1,0 +1,28 @@
+// What all seats share, and the list of them.
+#pragma once
+
+#include "server/live/hud_stats.h"
+#include "server/live/live_scene.h"
+#include "server/render_queue/lod_budget.h"
+#include "server/render_queue/queue.h"
+#include "server/ui/seat/frame_history.h"
+
+typedef struct SeatRegistry {
+    LiveScene *live;
+    RenderQueue *render_queue;
+    Net *net;
+    HudStats hud_stats;
+    LodBudget lod_budget;
+    uint64_t last_frame_number;
+    FrameHistory history; // of the last second, for clients that acknowledge no frames
+    Fields ranges;        // only those, as in the last picture that had any
+    ListNode seats;       // those that are polled: not those of clients that only send a scene
+    bool has_window;
+    atomic_bool closing; // the server is stopping, so searches are given up
+} SeatRegistry;
+
+void seat_registry_init(SeatRegistry *registry, LiveScene *live, RenderQueue *render_queue,
+                        Net *net);
+void seat_registry_finish(SeatRegistry *registry);
+// Returns the seconds until it should be called again. The seats are the caller's to poll.
+double seat_registry_poll(SeatRegistry *registry);
