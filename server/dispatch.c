@@ -156,7 +156,7 @@ static void dispatch(Request *request) {
     if (method_changes_scene(call->method)) {
         live_apply(live, call, &request->incoming,
                    request->message.request ? &request->result : NULL);
-        timeline_offer(live, &session->offer, call);
+        timeline_apply(live, &session->timeline, call);
         if (live->recorder)
             session_await_disk(session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);
     } else if (reads_objects(call->method)) {

@@ -41,7 +41,7 @@ typedef struct RenderJob {
     double submitted_at;
     void *fence; // a GLsync while the GPU has the job, and otherwise NULL
 
-    // A queue's callbacks. `prepare` sets the inputs when the job's turn comes, so that it shows
+    // A queue's callbacks. `prepare` sets the inputs when the job starts, so that it shows
     // the newest state, and is false if it cannot be drawn.
     bool (*prepare)(struct RenderJob *job);
     void (*done)(struct RenderJob *job);

@@ -7,8 +7,8 @@
 static void check_playback(Player *player, Call *call) {
     for (size_t i = 0; i < call->inner_count; i++)
         check_playback(player, &call->inner[i]);
-    bool offers = call->method == METHOD_TIMELINE && !call->error.code;
-    if ((!call_has_effect(call) && !offers) || call->method == METHOD_BATCH ||
+    bool sets_timeline = call->method == METHOD_TIMELINE && !call->error.code;
+    if ((!call_has_effect(call) && !sets_timeline) || call->method == METHOD_BATCH ||
         call->method == METHOD_CAMERA)
         return;
     if (call->method != METHOD_VIEW)

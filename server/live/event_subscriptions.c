@@ -101,7 +101,7 @@ static void defer(Subscriber *subscriber, Event event, Text subject, Text payloa
     }
 }
 
-void events_send_surely(Events *events, Event event, Text subject, MsgpackWriter *payload) {
+void events_send_reliably(Events *events, Event event, Text subject, MsgpackWriter *payload) {
     LIST_EACH(link, &events->subscribers) {
         Subscriber *subscriber = CONTAINER(link, Subscriber, link);
         if (payload->failed)

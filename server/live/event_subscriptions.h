@@ -49,7 +49,7 @@ void event_lose(Subscriber *subscriber, Event event);
 // One that has stopped reading loses it.
 void events_send(Events *events, Event event, MsgpackWriter *payload);
 // One that has stopped reading gets the last about this subject when it reads again.
-void events_send_surely(Events *events, Event event, Text subject, MsgpackWriter *payload);
+void events_send_reliably(Events *events, Event event, Text subject, MsgpackWriter *payload);
 // Only the newest is sent, at a display's pace.
 void events_post(Events *events, Event event, MsgpackWriter *payload);
 

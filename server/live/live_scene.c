@@ -24,7 +24,7 @@ static void report_endings(void *context) {
 
 void live_init(LiveScene *live, Events *events, int width, int height, bool for_playback) {
     *live = (LiveScene){.events = events};
-    list_init(&live->offers);
+    list_init(&live->client_timelines);
     participants_init(&live->participants);
     auto_camera_init(&live->auto_camera);
     scene_init(&live->scene, width, height, for_playback ? 0 : seconds_now());
@@ -193,7 +193,7 @@ bool live_set_control(LiveScene *live, Control control, Error *error) {
     if (ok) {
         MsgpackWriter payload = {.vital = true};
         write_change(&payload, &control);
-        events_send_surely(live->events, EVENT_CONTROL, control.id, &payload);
+        events_send_reliably(live->events, EVENT_CONTROL, control.id, &payload);
         live->version++;
     }
     if (ok && live->recorder)

@@ -20,7 +20,7 @@ typedef struct LiveScene {
     CameraSetting home;         // the last that a program set, if it is `set`
     Camera announced;           // as of the last `camera` event
     CameraMotion camera_motion; // of the scene's camera
-    ListNode offers;            // of timelines; see live/timeline.h
+    ListNode client_timelines;  // see live/timeline.h
     double resume_rate;         // of the clock or the player, while a user holds it
 } LiveScene;
 

@@ -1,37 +1,39 @@
 #include "server/live/timeline.h"
 
-// The one on show, or NULL.
-static Offer *newest_offer(const LiveScene *live) {
-    return list_empty(&live->offers) ? NULL : CONTAINER(live->offers.previous, Offer, link);
+// The one on screen, or NULL.
+static ClientTimeline *active_timeline(const LiveScene *live) {
+    return list_empty(&live->client_timelines)
+               ? NULL
+               : CONTAINER(live->client_timelines.previous, ClientTimeline, link);
 }
 
-static void take(double *member, const Arg *arg) {
+static void set_if_sent(double *member, const Arg *arg) {
     if (arg_sent(arg))
         *member = arg_given(arg) ? arg->number[0] : 0;
 }
 
-void timeline_offer(LiveScene *live, Offer *offer, const Call *call) {
+void timeline_apply(LiveScene *live, ClientTimeline *client, const Call *call) {
     for (size_t i = 0; !call->error.code && i < call->inner_count; i++)
-        timeline_offer(live, offer, &call->inner[i]);
+        timeline_apply(live, client, &call->inner[i]);
     if (call->method != METHOD_TIMELINE || call->error.code)
         return;
-    Offer old = *offer;
-    take(&offer->steps, &call->args[TIMELINE_STEPS]);
-    take(&offer->step, &call->args[TIMELINE_STEP]);
-    take(&offer->rate, &call->args[TIMELINE_RATE]);
+    ClientTimeline old = *client;
+    set_if_sent(&client->steps, &call->args[TIMELINE_STEPS]);
+    set_if_sent(&client->step, &call->args[TIMELINE_STEP]);
+    set_if_sent(&client->rate, &call->args[TIMELINE_RATE]);
     if (arg_sent(&call->args[TIMELINE_PLAYING]))
-        offer->playing = arg_int(&call->args[TIMELINE_PLAYING]);
-    if (offer->steps == 0)
-        list_remove(&offer->link);
+        client->playing = arg_int(&call->args[TIMELINE_PLAYING]);
+    if (client->steps == 0)
+        list_remove(&client->link);
     else if (old.steps == 0)
-        list_append(&live->offers, &offer->link);
-    live->version += old.steps != offer->steps || old.step != offer->step ||
-                     old.rate != offer->rate || old.playing != offer->playing;
+        list_append(&live->client_timelines, &client->link);
+    live->version += old.steps != client->steps || old.step != client->step ||
+                     old.rate != client->rate || old.playing != client->playing;
 }
 
-void timeline_withdraw(LiveScene *live, Offer *offer) {
-    live->version += offer->steps > 0;
-    list_remove(&offer->link);
+void timeline_remove(LiveScene *live, ClientTimeline *client) {
+    live->version += client->steps > 0;
+    list_remove(&client->link);
 }
 
 static double rate_now(const LiveScene *live) {
@@ -44,7 +46,7 @@ static double rate_of_play(const LiveScene *live) {
 
 Timeline timeline_of(const LiveScene *live) {
     const Player *player = live->player;
-    const Offer *offer = newest_offer(live);
+    const ClientTimeline *client = active_timeline(live);
     if (player)
         return (Timeline){.kind = TIMELINE_IS_RECORDED,
                           .playing = player->rate != 0,
@@ -53,41 +55,41 @@ Timeline timeline_of(const LiveScene *live) {
                           .rate = rate_of_play(live),
                           .time = player->moment,
                           .duration = player->duration,
-                          .share = player->duration > 0 ? player->moment / player->duration : 1};
-    if (!offer)
+                          .fraction = player->duration > 0 ? player->moment / player->duration : 1};
+    if (!client)
         return (Timeline){.playing = rate_now(live) != 0};
-    double last = offer->steps - 1, step = fmin(offer->step, last);
-    return (Timeline){.kind = TIMELINE_IS_OFFERED,
-                      .playing = offer->playing,
-                      .steps = offer->steps,
+    double last = client->steps - 1, step = fmin(client->step, last);
+    return (Timeline){.kind = TIMELINE_IS_FROM_CLIENT,
+                      .playing = client->playing,
+                      .steps = client->steps,
                       .step = step,
-                      .rate = offer->rate,
-                      .share = last > 0 ? step / last : 0};
+                      .rate = client->rate,
+                      .fraction = last > 0 ? step / last : 0};
 }
 
-static void seek_offer(LiveScene *live, Offer *offer, Seek seek) {
-    offer->step = CLAMP(isnan(seek.step) ? offer->step : seek.step, 0, offer->steps - 1);
-    offer->playing = isnan(seek.playing) ? offer->playing : seek.playing != 0;
-    offer->rate = isnan(seek.rate) || offer->rate == 0 ? offer->rate : seek.rate;
+static void seek_client_timeline(LiveScene *live, ClientTimeline *client, Seek seek) {
+    client->step = CLAMP(isnan(seek.step) ? client->step : seek.step, 0, client->steps - 1);
+    client->playing = isnan(seek.playing) ? client->playing : seek.playing != 0;
+    client->rate = isnan(seek.rate) || client->rate == 0 ? client->rate : seek.rate;
     live->version++;
     MsgpackWriter payload = {.vital = true};
-    write_map(&payload, offer->rate > 0 ? 3 : 2);
-    write_int(write_key(&payload, "step"), (int64_t)offer->step);
-    write_bool(write_key(&payload, "playing"), offer->playing);
-    if (offer->rate > 0)
-        write_number(write_key(&payload, "rate"), offer->rate);
-    events_send_surely(live->events, EVENT_SEEK, text_of(""), &payload);
+    write_map(&payload, client->rate > 0 ? 3 : 2);
+    write_int(write_key(&payload, "step"), (int64_t)client->step);
+    write_bool(write_key(&payload, "playing"), client->playing);
+    if (client->rate > 0)
+        write_number(write_key(&payload, "rate"), client->rate);
+    events_send_reliably(live->events, EVENT_SEEK, text_of(""), &payload);
 }
 
 bool timeline_seek(LiveScene *live, Seek seek, Error *error) {
     Player *player = live->player;
-    Offer *offer = newest_offer(live);
+    ClientTimeline *client = active_timeline(live);
     if (isnan(seek.step) && isnan(seek.time) && isnan(seek.playing) && isnan(seek.rate))
         return true;
     if (!isnan(seek.time) && !player)
         return FAIL(error, ERROR_UNSUPPORTED, "time: only a recording's timeline has times");
-    if (offer) {
-        seek_offer(live, offer, seek);
+    if (client) {
+        seek_client_timeline(live, client, seek);
         return true;
     }
     if (!player && (!isnan(seek.step) || !isnan(seek.rate)))
@@ -104,8 +106,9 @@ bool timeline_seek(LiveScene *live, Seek seek, Error *error) {
 
 Seek seek_playing(const LiveScene *live, bool playing) {
     Timeline now = timeline_of(live);
-    Seek seek = playing && !now.playing && now.share == 1 && now.rate >= 0 ? seek_share(live, 0)
-                                                                           : SEEK_NOTHING;
+    Seek seek = playing && !now.playing && now.fraction == 1 && now.rate >= 0
+                    ? seek_fraction(live, 0)
+                    : SEEK_NOTHING;
     seek.playing = playing;
     return seek;
 }
@@ -129,13 +132,13 @@ Seek seek_by_steps(const LiveScene *live, int steps) {
     return seek;
 }
 
-Seek seek_share(const LiveScene *live, double share) {
+Seek seek_fraction(const LiveScene *live, double fraction) {
     Timeline now = timeline_of(live);
     Seek seek = SEEK_NOTHING;
-    double step = round(share * (now.steps - 1));
+    double step = round(fraction * (now.steps - 1));
     if (now.kind == TIMELINE_IS_RECORDED)
-        seek.time = share * now.duration;
-    else if (now.kind == TIMELINE_IS_OFFERED && step != now.step)
+        seek.time = fraction * now.duration;
+    else if (now.kind == TIMELINE_IS_FROM_CLIENT && step != now.step)
         seek.step = step;
     return seek;
 }

@@ -1,20 +1,20 @@
-// What users play, pause and scrub: a recording, or else a timeline that a client offers. With
-// neither, playing and pausing work the scene clock.
+// What users play, pause and scrub: a recording, or else a client's timeline. With neither, playing
+// and pausing work the scene clock.
 #pragma once
 
 #include "server/live/live_scene.h"
 
-// A client's timeline. Zeroed, it offers none.
-typedef struct Offer {
+// A client's timeline. Zeroed, there is none.
+typedef struct ClientTimeline {
     ListNode link;
     double steps, step;
     double rate; // 0 if users cannot change it
     bool playing;
-} Offer;
+} ClientTimeline;
 
 typedef enum TimelineKind {
     TIMELINE_IS_ABSENT,
-    TIMELINE_IS_OFFERED,
+    TIMELINE_IS_FROM_CLIENT,
     TIMELINE_IS_RECORDED
 } TimelineKind;
 
@@ -22,12 +22,12 @@ typedef struct Timeline {
     TimelineKind kind;
     bool playing;
     double steps, step;    // `step` is -1 before a recording's first mark
-    double rate;           // while it plays; as in Offer
+    double rate;           // while it plays; as in ClientTimeline
     double time, duration; // of a recording
-    double share;          // of the way through
+    double fraction;       // of the way through
 } Timeline;
 
-// What a user asks for. NAN leaves a member as it is.
+// A change to the timeline. NAN leaves a member as it is.
 typedef struct Seek {
     double step, time, playing, rate;
 } Seek;
@@ -35,8 +35,8 @@ typedef struct Seek {
 #define SEEK_NOTHING ((Seek){NAN, NAN, NAN, NAN})
 
 // Applies the `timeline` calls of a call that the scene has accepted.
-void timeline_offer(LiveScene *live, Offer *offer, const Call *call);
-void timeline_withdraw(LiveScene *live, Offer *offer);
+void timeline_apply(LiveScene *live, ClientTimeline *client, const Call *call);
+void timeline_remove(LiveScene *live, ClientTimeline *client);
 
 Timeline timeline_of(const LiveScene *live);
 bool timeline_seek(LiveScene *live, Seek seek, Error *error);
@@ -45,5 +45,5 @@ bool timeline_seek(LiveScene *live, Seek seek, Error *error);
 Seek seek_playing(const LiveScene *live, bool playing);
 // It pauses too.
 Seek seek_by_steps(const LiveScene *live, int steps);
-Seek seek_share(const LiveScene *live, double share);
+Seek seek_fraction(const LiveScene *live, double fraction);
 Seek seek_faster(const LiveScene *live, double factor);

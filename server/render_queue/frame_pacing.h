@@ -1,5 +1,5 @@
-// When a window draws: at once for a change, but at a display's pace, and again more finely once it
-// is still.
+// Frame pacing and progressive refinement: a window draws at once for a change, but at a display's
+// rate, and again in full detail and supersampled once it is still.
 #pragma once
 
 #include <stdbool.h>

@@ -22,26 +22,26 @@ size_t lod_budget_for(const LodBudget *lod_budget, const Frame *frame) {
 }
 
 // The first frame of a sample also gathers it, so one frame alone says little.
-static void update_from_sample(LodBudget *lod_budget, double share) {
-    int verdict = share > TOO_SLOW ? -1 : share < TOO_QUICK;
+static void update_from_sample(LodBudget *lod_budget, double fraction) {
+    int verdict = fraction > TOO_SLOW ? -1 : fraction < TOO_QUICK;
     lod_budget->votes = verdict * lod_budget->votes > 0 ? lod_budget->votes + verdict : verdict;
     if (abs(lod_budget->votes) < AGREEING_FRAMES)
         return;
     lod_budget->rows =
-        fmax(rows_of(lod_budget) * (verdict > 0 ? 2 : fmin(0.5, 1 / share)), MIN_ROWS);
+        fmax(rows_of(lod_budget) * (verdict > 0 ? 2 : fmin(0.5, 1 / fraction)), MIN_ROWS);
     lod_budget->votes = 0;
 }
 
 void lod_budget_update(LodBudget *lod_budget, const Drawing *drawing, const DrawStats *stats) {
-    double share = stats->seconds / SAMPLE_SECONDS;
-    if (drawing->supersample > 1 || share <= 0)
+    double fraction = stats->seconds / SAMPLE_SECONDS;
+    if (drawing->supersample > 1 || fraction <= 0)
         return;
     if (stats->sampled) {
-        update_from_sample(lod_budget, share);
+        update_from_sample(lod_budget, fraction);
     } else if (stats->sprites >= MIN_ROWS) { // the time of fewer is that of the picture's pixels
         // Of very many rows most are hidden and cost little, which says nothing about a sample.
-        double rows = fmax((double)stats->sprites / share, MIN_ROWS);
-        bool whole = share <= TOLERANCE;
+        double rows = fmax((double)stats->sprites / fraction, MIN_ROWS);
+        bool whole = fraction <= TOLERANCE;
         lod_budget->rows =
             whole ? fmax(rows, rows_of(lod_budget)) : fmin(rows, rows_of(lod_budget));
         lod_budget->votes = 0;

@@ -1,4 +1,4 @@
-// How many rows can be drawn in a frame's time, as learnt from the frames so far.
+// Adaptive level of detail: how many rows can be drawn in a frame's time, from the frames so far.
 #pragma once
 
 #include "renderer/frame/render_job.h"

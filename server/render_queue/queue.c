@@ -138,6 +138,6 @@ double render_queue_start(RenderQueue *queue) {
         }
     }
     destroy_idle_spares(queue);
-    // A job's `done` may have asked for another.
+    // A job's `done` may have submitted another.
     return !list_empty(&queue->waiting) && !isfinite(latest_start(queue)) ? 0 : wait;
 }

@@ -1,4 +1,4 @@
-// The queue of render jobs. A job takes its snapshot only when its turn comes, so there is never a
+// The queue of render jobs. A job takes its snapshot only when it starts, so there is never a
 // backlog of old frames. One that waits behind slow jobs gets a spare thread.
 //
 // Only the first thread can have the GL device. Spare threads draw with the cpu back end, which

@@ -212,7 +212,7 @@ void session_destroy(void *context) {
     Session *session = context;
     session_subscribe(session, 0);
     seat_leave(session->seat);
-    timeline_withdraw(session->live, &session->offer);
+    timeline_remove(session->live, &session->timeline);
     session->context->registry->hud_stats.clients--;
     upload_finish(&session->upload);
     batch_finish(&session->batch);

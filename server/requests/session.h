@@ -27,7 +27,7 @@ typedef struct Session {
     LiveScene *live;
     Subscriber subscriber;
     Seat *seat;
-    Offer offer;
+    ClientTimeline timeline;
     Upload upload;
     Batch batch;
     SafeText name;                      // from `hello`

@@ -1,4 +1,4 @@
-// Camera moves. Distances are in the pixels of a frame of the given size.
+// Turntable orbit, pan and zoom. Distances are in the pixels of a frame of the given size.
 #pragma once
 
 #include "renderer/frame/camera.h"

@@ -1,6 +1,6 @@
-// Follow mode: the participants who watch a scene, each with a viewport. The leader's
-// moves are the scene's camera. Anyone else shares that camera until they or the leader move,
-// and has their own from then on, unless they choose to follow.
+// Follow mode: the participants who watch a scene, each with a viewport. The leader's moves are the
+// scene's camera. Anyone else shares that camera until they or the leader move, and has their own
+// from then on, unless they choose to follow.
 #pragma once
 
 #include "server/viewport/viewport.h"

@@ -23,7 +23,7 @@ typedef enum ActionKind {
     ACTION_TOGGLE_PLAY,
     ACTION_PLAY,    // or pause, unless `on`
     ACTION_STEP,    // by `number` steps
-    ACTION_SCRUB,   // to the share `number` of the timeline
+    ACTION_SCRUB,   // to the fraction `number` of the timeline
     ACTION_SPEED,   // by the factor `number`
     ACTION_CONTROL, // `id` gets the value `number`
     ACTION_SAVE,

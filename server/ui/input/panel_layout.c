@@ -103,7 +103,7 @@ static void add_control(ListLayout *rows, const Control *control) {
         double span = control->max - control->min;
         row->min = control->min;
         row->max = control->max;
-        row->share = span > 0 ? (control->value - control->min) / span : 0;
+        row->fraction = span > 0 ? (control->value - control->min) / span : 0;
         PRINT(row->value, "%.*g", control->step > 0 || fabs(control->value) >= 1e3 ? 7 : 4,
               control->value);
     } else {
@@ -158,7 +158,7 @@ static void add_list(const Layout *layout, ListKind list, double x, double top, 
                          .y = top,
                          .width = LIST_WIDTH,
                          .height = height,
-                         .share = (double)start.first / count,
+                         .fraction = (double)start.first / count,
                          .number = (double)rows.placed / count});
     start.placing = true;
     start.y = top + GAP;
@@ -224,7 +224,7 @@ static double add_timeline(const Layout *layout, const PanelOptions *options) {
                          .y = top,
                          .width = layout->width,
                          .height = TIMELINE_HEIGHT,
-                         .share = options->share});
+                         .fraction = options->fraction});
     add_play(layout, options, MARGIN, y);
     Widget *status = add(layout, (Widget){.kind = WIDGET_STATUS,
                                           .x = MARGIN + TOOL_HEIGHT + 2 * GAP,

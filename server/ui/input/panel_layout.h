@@ -18,7 +18,7 @@ typedef struct PanelOptions {
     bool roles;                     // it has the buttons to lead and to follow
     Role role;
     bool playing;
-    double share; // of the timeline
+    double fraction; // of the timeline
     char status[128];
 } PanelOptions;
 

@@ -17,11 +17,12 @@ static void set_control(InputHandler *handler, double value) {
 
 void widget_drag(InputHandler *handler) {
     const Widget *widget = &handler->ui->widget;
-    double share = widget_share(widget, handler->input->x / handler->context->panel->pixel_ratio);
+    double fraction =
+        widget_fraction(widget, handler->input->x / handler->context->panel->pixel_ratio);
     if (widget->kind == WIDGET_TIMELINE)
-        emit_action(handler, (Action){.kind = ACTION_SCRUB, .number = share});
+        emit_action(handler, (Action){.kind = ACTION_SCRUB, .number = fraction});
     else if (widget->kind == WIDGET_SLIDER)
-        set_control(handler, widget->min * (1 - share) + widget->max * share);
+        set_control(handler, widget->min * (1 - fraction) + widget->max * fraction);
 }
 
 void widget_press(InputHandler *handler, const Widget *widget) {

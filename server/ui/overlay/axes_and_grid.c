@@ -24,10 +24,10 @@ typedef struct LineBatch {
     bool failed;
 } LineBatch;
 
-static uint32_t blend(uint32_t from, uint32_t to, double share) {
+static uint32_t blend(uint32_t from, uint32_t to, double fraction) {
     double rgba[4] = {0, 0, 0, 1};
     for (int i = 0; i < 3; i++)
-        rgba[i] = (color_channel(from, i) * (1 - share) + color_channel(to, i) * share) / 255;
+        rgba[i] = (color_channel(from, i) * (1 - fraction) + color_channel(to, i) * fraction) / 255;
     return color_pack(rgba);
 }
 

@@ -70,11 +70,11 @@ typedef struct Scale {
 
 static void add_tick(Scale *scale, double value, NumberLabel label) {
     const double *range = scale->range;
-    double share = scale->log ? (log(value) - log(range[0])) / (log(range[1]) - log(range[0]))
-                              : (value / 2 - range[0] / 2) / (range[1] / 2 - range[0] / 2);
-    if (!(fabs(share - 0.5) <= 0.5 + SLACK) || scale->ticks->count == MAX_TICKS)
+    double fraction = scale->log ? (log(value) - log(range[0])) / (log(range[1]) - log(range[0]))
+                                 : (value / 2 - range[0] / 2) / (range[1] / 2 - range[0] / 2);
+    if (!(fabs(fraction - 0.5) <= 0.5 + SLACK) || scale->ticks->count == MAX_TICKS)
         return;
-    scale->ticks->items[scale->ticks->count++] = (Tick){CLAMP(share, 0, 1), label};
+    scale->ticks->items[scale->ticks->count++] = (Tick){CLAMP(fraction, 0, 1), label};
     scale->labels += *label.text != '\0';
 }
 

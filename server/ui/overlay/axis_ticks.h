@@ -1,4 +1,4 @@
-// Round values along a scale, and numbers as a paper prints them.
+// Tick marks at "nice numbers" along a linear or logarithmic scale, and their labels.
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +10,7 @@ typedef struct NumberLabel {
 } NumberLabel;
 
 typedef struct Tick {
-    double share;      // of the way from the range's first end to its second
+    double fraction;   // of the way from the range's first end to its second
     NumberLabel label; // empty on a minor tick
 } Tick;
 

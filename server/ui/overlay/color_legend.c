@@ -109,7 +109,7 @@ static double draw_bar(const Legend *legend, Canvas *canvas, double top, double 
     draw_ramp(legend, canvas, x, y, height);
     for (int i = 0; i < ticks.count; i++) {
         const Tick *tick = &ticks.items[i];
-        double level = y - rule + (height + rule) * (1 - tick->share);
+        double level = y - rule + (height + rule) * (1 - tick->fraction);
         double length = *tick->label.text ? TICK : TICK / 2;
         canvas_fill(canvas, x + BAR_WIDTH, level, rule + length, rule, 0, canvas->theme.quiet);
         canvas_text(canvas, x + LABEL_X, level - FIGURE_TEXT / 2 + 0.5, FIGURE_TEXT,

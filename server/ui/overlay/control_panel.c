@@ -9,9 +9,9 @@
 #define BOX 14.0
 #define ON_ACCENT 0xff201408U
 
-double widget_share(const Widget *widget, double x) {
-    double share = (x - widget->x - TRACK_INSET) / fmax(1, widget->width - 2 * TRACK_INSET);
-    return CLAMP(share, 0, 1);
+double widget_fraction(const Widget *widget, double x) {
+    double fraction = (x - widget->x - TRACK_INSET) / fmax(1, widget->width - 2 * TRACK_INSET);
+    return CLAMP(fraction, 0, 1);
 }
 
 const Widget *panel_find(const Panel *panel, double x, double y) {
@@ -38,7 +38,7 @@ static double draw_text(Canvas *canvas, double x, double middle, double align, d
 
 static void draw_track(Canvas *canvas, const Widget *widget, double y) {
     double x = widget->x + TRACK_INSET, length = widget->width - 2 * TRACK_INSET;
-    double done = length * widget->share, knob = widget->pressed ? 7 : 6;
+    double done = length * widget->fraction, knob = widget->pressed ? 7 : 6;
     canvas_fill(canvas, x, y - 2, length, 4, 2, canvas->theme.quiet & 0x70ffffff);
     canvas_fill(canvas, x, y - 2, done, 4, 2, ACCENT);
     canvas_fill(canvas, x + done - knob, y - knob, 2 * knob, 2 * knob, knob,
@@ -85,7 +85,7 @@ static void draw_card(Canvas *canvas, const Widget *card) {
     canvas_card(canvas, card->x, card->y, card->width, card->height);
     if (card->number < 1)
         canvas_fill(canvas, card->x + card->width - 5,
-                    card->y + 4 + card->share * (card->height - 8), 3,
+                    card->y + 4 + card->fraction * (card->height - 8), 3,
                     card->number * (card->height - 8), 1.5, canvas->theme.quiet);
 }
 

@@ -4,7 +4,7 @@
 #include "server/ui/overlay/canvas.h"
 
 typedef enum WidgetKind {
-    WIDGET_CARD, // behind a list; `share` and `number` are its scroll bar's start and length
+    WIDGET_CARD, // behind a list; `fraction` and `number` are its scroll bar's start and length
     WIDGET_TIMELINE,
     WIDGET_STATUS, // the timeline's text
     WIDGET_PLAY,
@@ -37,7 +37,7 @@ typedef struct Widget {
     double x, y, width, height;
     char label[128], value[72];
     bool on, pressed;
-    double share;    // where its knob is
+    double fraction; // where its knob is
     double min, max; // of a slider
     double number;   // the value that a click gives its control
     int control_type;
@@ -69,7 +69,7 @@ static inline bool widget_holds(const Widget *widget, double x, double y) {
 }
 
 // How far along its track a place is, from 0 to 1.
-double widget_share(const Widget *widget, double x);
+double widget_fraction(const Widget *widget, double x);
 // The widget in front at a pixel, or NULL.
 const Widget *panel_find(const Panel *panel, double x, double y);
 void panel_draw(const Panel *panel, Canvas *canvas);

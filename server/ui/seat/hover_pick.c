@@ -34,8 +34,8 @@ static void on_pick_done(Job *job) {
     Hover *hover = &seat->hover;
     Events *events = seat->registry->live->events;
     hover->at = hover->searching;
-    set_hit(seat, &hover->found, hover->announce);
-    if (hover->announce && events_have_subscriber(events, EVENT_HOVER)) {
+    set_hit(seat, &hover->found, hover->sends_event);
+    if (hover->sends_event && events_have_subscriber(events, EVENT_HOVER)) {
         MsgpackWriter payload = {.vital = true};
         write_map(&payload, 3);
         write_number(write_key(&payload, "x"), hover->at.x);
@@ -71,7 +71,7 @@ double hover_poll(Seat *seat) {
                          : viewport_snapshot(&viewport, &seat->registry->live->scene, NULL,
                                              (double[]){pointer->x, pointer->y}, NULL);
     hover->searching = *pointer;
-    hover->announce = hover->moved && !hover->moved_on.lost;
+    hover->sends_event = hover->moved && !hover->moved_on.lost;
     hover->moved = false;
     hover->version = named ? 0 : seat_version(seat); // the tip then catches up with the scene
     presented_frame_set(&hover->moved_on, NULL);

@@ -34,10 +34,10 @@ static void build_hud(const SeatRegistry *registry, Overlay *overlay) {
     const SceneSettings *settings = &live->scene.settings;
     const Error *stopped = live->recorder ? recorder_failure(live->recorder) : NULL;
     Timeline timeline = timeline_of(live);
-    bool offered = timeline.kind == TIMELINE_IS_OFFERED; // its steps come in any order
-    if (settings->steps || offered)
+    bool from_client = timeline.kind == TIMELINE_IS_FROM_CLIENT; // its steps come in any order
+    if (settings->steps || from_client)
         PRINT(overlay->step, "step %s%s%s" DOT,
-              grouped(offered ? (size_t)timeline.step : settings->steps - 1).text,
+              grouped(from_client ? (size_t)timeline.step : settings->steps - 1).text,
               settings->step_label ? "  " : "",
               settings->step_label ? text_show(*settings->step_label).text : "");
     overlay->hud = true;
@@ -85,10 +85,10 @@ static PanelOptions panel_options(const Seat *seat, int width, int height, doubl
                           .roles = hud && live->scene.settings.view_settings.navigation &&
                                    participants_has_others(&live->participants, &seat->participant),
                           .role = participant_role(&live->participants, &seat->participant),
-                          .timeline = timeline.kind == TIMELINE_IS_OFFERED ||
+                          .timeline = timeline.kind == TIMELINE_IS_FROM_CLIENT ||
                                       (hud && timeline.kind == TIMELINE_IS_RECORDED),
                           .playing = timeline.playing,
-                          .share = timeline.share};
+                          .fraction = timeline.fraction};
 }
 
 void input_panel_build(const Seat *seat, const Input *input, Panel *panel) {

@@ -59,7 +59,7 @@ static void send_drag(Seat *seat, const Action *action, const Camera *camera) {
                                              : action->kind == ACTION_DRAG_MOVE ? "move"
                                                                                 : "end");
     if (action->kind == ACTION_DRAG_END)
-        events_send_surely(events, EVENT_DRAG, text_of(""), &event);
+        events_send_reliably(events, EVENT_DRAG, text_of(""), &event);
     else
         events_send(events, EVENT_DRAG, &event);
 }
@@ -111,8 +111,8 @@ static void send_result(PickJob *pick) {
         if (pick->selection.failed && !seat->registry->closing)
             log_limited("a selection was not sent, as its rows need more memory than the budget "
                         "has left; raise --max-memory");
-        events_send_surely(seat->registry->live->events, EVENT_SELECT, text_of(""),
-                           &pick->selection);
+        events_send_reliably(seat->registry->live->events, EVENT_SELECT, text_of(""),
+                             &pick->selection);
     } else if (pick->action.kind == ACTION_DRAG_START) {
         grab(seat, pick->found ? &pick->hit : &(Hit){0});
         send_drag(seat, &pick->action, &pick->target.frame->camera);

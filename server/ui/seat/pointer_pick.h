@@ -1,4 +1,4 @@
-// The actions that ask which sprites are under the pointer: clicks, drags and selections.
+// Picking for clicks, drags and rubber-band selections, and their events.
 #pragma once
 
 #include "server/ui/seat/seat.h"

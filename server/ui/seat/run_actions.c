@@ -46,7 +46,7 @@ static void seek(LiveScene *live, const Action *action) {
     else if (action->kind == ACTION_STEP)
         wanted = seek_by_steps(live, (int)action->number);
     else if (action->kind == ACTION_SCRUB)
-        wanted = seek_share(live, action->number);
+        wanted = seek_fraction(live, action->number);
     else
         wanted = seek_faster(live, action->number);
     if (!timeline_seek(live, wanted, &error))
@@ -73,7 +73,7 @@ static void send_key(Events *events, Event event, const Input *input) {
     if (event == EVENT_KEY)
         events_send(events, event, &payload);
     else
-        events_send_surely(events, event, text_of(input->key.text), &payload);
+        events_send_reliably(events, event, text_of(input->key.text), &payload);
 }
 
 static void resume_actions(Seat *seat);

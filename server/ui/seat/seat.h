@@ -16,7 +16,7 @@ typedef struct Hover {
     const Frame *frame;      // while a search is under way
     Input searching;
     Hit found;
-    bool moved, announce;
+    bool moved, sends_event;
     uint64_t version; // of the picture, when the search began
     double next_time; // a changing scene is searched again no sooner
 } Hover;

@@ -23,7 +23,7 @@ bool window_seat_open(WindowSeat *window_seat, SeatRegistry *registry, Error *er
 void window_seat_finish(WindowSeat *window_seat);
 // Takes the window's input. False once it has been closed.
 bool window_seat_poll_input(WindowSeat *window_seat);
-// Asks for a picture if one is due, and returns the seconds until one may be.
+// Submits a render request if a redraw is due, and returns the seconds until one may be.
 double window_seat_poll(WindowSeat *window_seat);
 // Gives up all work.
 void window_seat_stop(WindowSeat *window_seat);
