@@ -111,20 +111,37 @@ bool hold_turns(Sprites *sprites, Selection selection, double time) {
     return rows_fill(sprites, COLUMN_TURNED, selection, time);
 }
 
-// The phase that a new rate goes on from. A flipbook that has run out waits on its last frame, and
-// a frame that has only just been entered is shown in full, whichever way it is left.
-static double held_phase(const AnimatedObject *now, double phase, double fps, bool loop) {
+// A flipbook that has run out waits on its last frame, and one that stops looping finishes its
+// present round. Any other phase stays as it is.
+static double phase_in_round(const AnimatedObject *now, double phase, double fps, bool loop) {
     const Style *style = &now->sprites->style;
-    if (now->texture && !style->loop) {
-        double steps = animated_step_count(now);
-        if (style->fps > 0 ? phase >= steps : style->fps < 0 && phase < 0)
-            return first_phase(style->fps > 0 ? steps - 1 : 0, fps);
-    } else if (now->texture && !loop) { // the present round becomes the only one
-        double steps = animated_step_count(now);
-        phase -= steps * floor(phase / steps);
-    }
-    bool entered = fabs(phase - first_phase(floor(phase), style->fps)) < PHASE_NUDGE;
+    if (!now->texture)
+        return phase;
+    double steps = animated_step_count(now);
+    if (style->loop)
+        return loop ? phase : phase - steps * floor(phase / steps);
+    bool run_out = style->fps > 0 ? phase >= steps : style->fps < 0 && phase < 0;
+    return run_out ? first_phase(style->fps > 0 ? steps - 1 : 0, fps) : phase;
+}
+
+// The phase that a new rate goes on from. A frame that has only just been entered is shown in full,
+// whichever way it is left.
+static double held_phase(const AnimatedObject *now, double phase, double fps, bool loop) {
+    phase = phase_in_round(now, phase, fps, loop);
+    bool entered = fabs(phase - first_phase(floor(phase), now->sprites->style.fps)) < PHASE_NUDGE;
     return entered ? first_phase(floor(phase), fps) : phase;
+}
+
+// Whether a change of `loop` alone moves the phase of any row.
+static bool loop_moves_phases(const AnimatedObject *now, bool loop) {
+    for (RowRun run = {0}; selection_next(select_all(now->sprites), &run);) {
+        double phases[RUN_ROWS];
+        animated_phases(now, run.row, run.count, phases);
+        for (size_t i = 0; i < run.count; i++)
+            if (phase_in_round(now, phases[i], now->sprites->style.fps, loop) != phases[i])
+                return true;
+    }
+    return false;
 }
 
 bool hold_frames(Sprites *sprites, const Texture *texture, double fps, bool loop, double time) {
@@ -132,6 +149,8 @@ bool hold_frames(Sprites *sprites, const Texture *texture, double fps, bool loop
         return true;
     AnimatedObject now;
     animated_init(&now, (Object){sprites, texture}, time);
+    if (fps == sprites->style.fps && !loop_moves_phases(&now, loop))
+        return true;
     bool begun = sprites->widths[COLUMN_FRAMED] || time > sprites_shared(sprites, COLUMN_FRAMED);
     bool moved = sprites->widths[COLUMN_PLAYED] || (begun && sprites->style.fps != 0);
     for (RowRun run = {0}; moved && selection_next(select_all(sprites), &run);) {

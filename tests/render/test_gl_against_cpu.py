@@ -128,7 +128,7 @@ BOOK = {"texture": "cut", "size": 12}
         ({"value": RAMP}, {}, [{"colormap": [[1, 0, 0], [0, 0, n]]} for n in (0, 1)]),
         ({"size": RAMP * 9}, {}, [{"texture": "cut"}, {"rotation": 1}]),
         ({"rotation": RAMP}, BOOK, [{"spin": 1}, {"spin": -2}, {"size": 7}]),
-        ({"frame": np.arange(48) % 6}, BOOK, [{"fps": 2}, {"loop": False}, {"sequence": [4, 1]}]),
+        ({"frame": np.arange(48) % 4}, BOOK, [{"fps": 2}, {"loop": False}, {"sequence": [4, 1]}]),
         ({"drift": grid() / 50}, {}, [{"acceleration": [0, 2, 0]}, {"acceleration": [3, 0, 0]}]),
         ({"lifetime": RAMP * 9}, {}, [{"fade": True}, {"opacity": 0.5}]),
     ],
@@ -146,6 +146,21 @@ def test_a_change_of_style_reaches_cached_rows(both, columns, style, changes):
         assert both.uploaded() <= order or not change.keys().isdisjoint({"spin", "acceleration"})
         both.call("clock", time=time + 1.7)
         both.check()
+
+
+@pytest.mark.parametrize("change", [{"loop": False}, {"fps": 3}])
+def test_a_flipbook_under_way_is_rebased(both, change):
+    """Each row goes on from the frame that it shows, so its phase so far is stored: for a new rate,
+    and for the end of looping once some row has left its first round."""
+    sprites = {"position": grid(), "frame": np.arange(48) % 6}
+    both.call("create", id="a", sprites=sprites, style=BOOK | {"fps": 2})
+    both.call("clock", time=1)
+    both.check()
+    both.call("update", id="a", style=change)
+    both.check()
+    assert both.uploaded() == 8 * 48
+    both.call("clock", time=1.7)
+    both.check()
 
 
 def test_rows_of_different_ages_at_any_time(both):
