@@ -83,7 +83,7 @@ void mem_trim(void) {
     heap_trim();
 }
 
-void mem_trim_if_receded(void) {
+void mem_trim_after_peak(void) {
     static size_t highest;
     size_t recent = atomic_exchange(&peak, used);
     bool receded = recent < highest - highest / 8;
@@ -148,7 +148,7 @@ void *mem_zalloc(size_t size) {
     return mem_object(size, NULL);
 }
 
-void *mem_zalloc_vital(size_t size) {
+void *mem_zalloc_over_budget(size_t size) {
     bool before = mem_overdraft(true);
     void *block = mem_zalloc(size);
     mem_overdraft(before);

@@ -11,7 +11,7 @@ typedef void (*MemFinish)(void *block);
 void *mem_alloc(size_t size);
 void *mem_zalloc(size_t size);
 // The same, but past the budget if need be: for small things whose number is limited.
-void *mem_zalloc_vital(size_t size);
+void *mem_zalloc_over_budget(size_t size);
 // A zeroed block whose `finish` runs when the last reference goes.
 void *mem_object(size_t size, MemFinish finish);
 void *mem_copy(const void *data, size_t size);
@@ -40,7 +40,7 @@ bool mem_scarce(void);
 void mem_trim(void);
 // The same, if the peak use since the last call is well under an earlier one. So a busy server does
 // not stay at its highest mark, and a steady one pays for no fresh pages. For one thread.
-void mem_trim_if_receded(void);
+void mem_trim_after_peak(void);
 
 // For tests: the request after `count` more fails, once. Returns whether a failure set earlier
 // was still to come. A negative count sets none.

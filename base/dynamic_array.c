@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool vector_sort(void *items, size_t count, size_t item_size,
-                 int (*compare)(const void *, const void *)) {
+bool dyn_array_sort(void *items, size_t count, size_t item_size,
+                    int (*compare)(const void *, const void *)) {
     if (!mem_charge(count * item_size))
         return false;
     if (count)
@@ -13,7 +13,7 @@ bool vector_sort(void *items, size_t count, size_t item_size,
     return true;
 }
 
-bool vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) {
+bool dyn_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size) {
     size_t count = MAX(wanted, *capacity + *capacity / 2 + 8);
     void *block;
     memcpy(&block, items, sizeof block);

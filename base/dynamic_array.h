@@ -15,20 +15,20 @@
     }
 
 // These two are false, and change nothing, when memory runs out.
-#define VECTOR_RESERVE(vector, wanted)                                                             \
-    ((wanted) <= (vector)->capacity ||                                                             \
-     vector_grow(&(vector)->items, &(vector)->capacity, wanted, sizeof *(vector)->items))
-#define VECTOR_PUSH(vector, ...)                                                                   \
-    (VECTOR_RESERVE(vector, (vector)->count + 1) &&                                                \
-     ((vector)->items[(vector)->count++] = (__VA_ARGS__), true))
+#define VECTOR_RESERVE(array, wanted)                                                              \
+    ((wanted) <= (array)->capacity ||                                                              \
+     dyn_array_grow(&(array)->items, &(array)->capacity, wanted, sizeof *(array)->items))
+#define VECTOR_PUSH(array, ...)                                                                    \
+    (VECTOR_RESERVE(array, (array)->count + 1) &&                                                  \
+     ((array)->items[(array)->count++] = (__VA_ARGS__), true))
 
-#define VECTOR_FINISH(vector)                                                                      \
-    (mem_release((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
+#define VECTOR_FINISH(array)                                                                       \
+    (mem_release((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 // qsort() takes a copy of what it sorts, so this too is false when memory runs out.
-#define VECTOR_SORT(vector, compare)                                                               \
-    vector_sort((vector)->items, (vector)->count, sizeof *(vector)->items, compare)
+#define VECTOR_SORT(array, compare)                                                                \
+    dyn_array_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
 
-bool vector_sort(void *items, size_t count, size_t item_size,
-                 int (*compare)(const void *, const void *));
-bool vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+bool dyn_array_sort(void *items, size_t count, size_t item_size,
+                    int (*compare)(const void *, const void *));
+bool dyn_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);

@@ -1,4 +1,4 @@
-// Sends for memory that will soon be read. An address need not be valid.
+// Prefetches memory that will soon be read. An address need not be valid.
 #pragma once
 
 #include <stddef.h>
@@ -13,7 +13,7 @@ PREFETCH_INLINE void prefetch(uintptr_t start, size_t size) {
         __builtin_prefetch((const void *)at); // NOLINT(performance-no-int-to-ptr)
 }
 
-// The first bytes of a counted block, and its count, which lies just before them.
+// The first bytes of a reference-counted block, and its count, which lies just before them.
 PREFETCH_INLINE void prefetch_block(uintptr_t block, size_t size) {
     enum { COUNT_BEFORE = 32 };
     prefetch(block - COUNT_BEFORE, COUNT_BEFORE + size);

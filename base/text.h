@@ -1,4 +1,4 @@
-// Bytes that came from a client: not terminated, and not trusted to be UTF-8.
+// A string slice, of bytes that came from a client: not terminated, and not trusted to be UTF-8.
 #pragma once
 
 #include <stdbool.h>

@@ -29,7 +29,7 @@ static void take_tasks(ThreadPool *pool) {
         pool->task(pool->context, index);
 }
 
-static void help(void *argument) {
+static void worker_main(void *argument) {
     ThreadPool *pool = argument;
     lock_acquire(&pool->lock);
     thread_number = ++pool->numbered;
@@ -56,7 +56,8 @@ ThreadPool *thread_pool_create(int threads) {
     lock_init(&pool->lock);
     condition_init(&pool->wake);
     condition_init(&pool->done);
-    while (pool->helpers + 1 < threads && thread_start(&pool->threads[pool->helpers], help, pool))
+    while (pool->helpers + 1 < threads &&
+           thread_start(&pool->threads[pool->helpers], worker_main, pool))
         pool->helpers++;
     return pool;
 }

@@ -1,4 +1,4 @@
-// Threads that share out numbered tasks.
+// A thread pool for parallel loops: its threads share out numbered tasks.
 #pragma once
 
 #include <stddef.h>

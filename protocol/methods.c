@@ -14,8 +14,8 @@ CHANGE_MAPS(AS_MAP)
 AS_MAP(CAMERA_TABLE)
 REQUEST_MAPS(AS_MAP)
 
-#define AS_COLUMN_KEY(id, text, width, twin, ...) AS_KEY(id, text, __VA_ARGS__)
-#define AS_ANIMATED_COLUMN_KEY(id, text, width, twin, ...) \
+#define AS_COLUMN_KEY(id, text, width, fallback, ...) AS_KEY(id, text, __VA_ARGS__)
+#define AS_ANIMATED_COLUMN_KEY(id, text, width, fallback, ...) \
     AS_KEY(id, ONLY((int)(id) == (int)COLUMN_POSITION, text), __VA_ARGS__)
 #define SPRITES(as) {COLUMN_TABLE(as) as(SPRITES_SIZE_PX, "size_px", , , ROWS(1, 3)) {0}}
 

@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "protocol/message.h"
 
-// Bytes that follow `offset` bytes of the buffer but stay in a counted block of their own.
+// Bytes that follow `offset` bytes of the buffer but stay in a reference-counted block of their
+// own.
 typedef struct Attachment {
     size_t offset;
     const void *data, *owner;
@@ -47,9 +48,9 @@ void write_string(MsgpackWriter *writer, const char *string);
 void write_object(MsgpackWriter *writer, const msgpack_object *object);
 void write_array(MsgpackWriter *writer, size_t count);
 void write_map(MsgpackWriter *writer, size_t count);
-// A `bin` of a whole counted block, without copying it.
+// A `bin` of a whole reference-counted block, without copying it.
 void write_block(MsgpackWriter *writer, const void *block, size_t size);
-// A typed map of a counted block. A `width` of 0 gives one dimension.
+// A typed map of a reference-counted block. A `width` of 0 gives one dimension.
 void write_typed(MsgpackWriter *writer, const char *dtype, size_t rows, size_t width,
                  const void *block);
 // The same for `data` that lies within `owner`.

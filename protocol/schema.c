@@ -8,17 +8,17 @@
 #include <stdio.h>
 
 // What is being decoded, and where its results go.
-typedef struct Reading {
+typedef struct DecodeContext {
     const Key *key;
     const msgpack_object *value;
     Arena *arena;
     Error *error;
     char path[112]; // the tables' paths all fit, with one name of a client's
-} Reading;
+} DecodeContext;
 
-static bool decode_map(const Key *keys, const Reading *at, Arg *map);
+static bool decode_map(const Key *keys, const DecodeContext *at, Arg *map);
 
-static void descend(Reading *inner, const Reading *outer, const char *name,
+static void descend(DecodeContext *inner, const DecodeContext *outer, const char *name,
                     const msgpack_object *value) {
     inner->value = value;
     inner->arena = outer->arena;
@@ -33,7 +33,7 @@ static void descend(Reading *inner, const Reading *outer, const char *name,
     *end = '\0';
 }
 
-static bool mismatch(const Reading *at, const char *wanted) {
+static bool mismatch(const DecodeContext *at, const char *wanted) {
     value_mismatch(at->value, at->path, wanted, at->error);
     return false;
 }
@@ -47,7 +47,7 @@ void guess_offer(Guess *guess, const char *name) {
     }
 }
 
-static bool check_number(const Reading *at, double number) {
+static bool check_number(const DecodeContext *at, double number) {
     const Key *key = at->key;
     if (!isfinite(number))
         return INVALID(at->error, "%s: expected a finite number, got %g", at->path, number);
@@ -64,7 +64,7 @@ static bool check_number(const Reading *at, double number) {
                 "%s: expected %.15g to %.15g, got %.15g", at->path, key->low, key->high, number);
 }
 
-static bool check_numbers(const Reading *at, const Array *array) {
+static bool check_numbers(const DecodeContext *at, const Array *array) {
     for (size_t i = 0; i < array_length(array); i++) {
         double number;
         array_read(array, i, 1, &number);
@@ -84,11 +84,11 @@ static bool is_container(const msgpack_object *value) {
     return value->type == MSGPACK_OBJECT_ARRAY || value->type == MSGPACK_OBJECT_MAP;
 }
 
-static bool decode_array(const Reading *at, Items items, Array *array) {
+static bool decode_array(const DecodeContext *at, Items items, Array *array) {
     return array_decode(at->value, at->path, items, at->arena, array, at->error);
 }
 
-static bool decode_vector(const Reading *at, int least, int most, Array *array, Arg *arg) {
+static bool decode_vector(const DecodeContext *at, int least, int most, Array *array, Arg *arg) {
     char wanted[32];
     if (!is_container(at->value))
         return mismatch(at, count_range(wanted, least, most));
@@ -116,7 +116,7 @@ static bool decode_vector(const Reading *at, int least, int most, Array *array, 
                    count == 4 ? "quaternion" : "direction");
 }
 
-static bool decode_number(const Reading *at, Arg *arg) {
+static bool decode_number(const DecodeContext *at, Arg *arg) {
     Array array;
     arg->count = 1;
     if (value_number(at->value, &arg->number[0]))
@@ -126,7 +126,7 @@ static bool decode_number(const Reading *at, Arg *arg) {
     return mismatch(at, at->key->whole ? "an integer" : "a number");
 }
 
-static bool decode_bool(const Reading *at, Arg *arg) {
+static bool decode_bool(const DecodeContext *at, Arg *arg) {
     bool on, flag = at->key->type == KEY_FLAG;
     arg->count = 1;
     if (value_bool(at->value, &on)) {
@@ -138,7 +138,7 @@ static bool decode_bool(const Reading *at, Arg *arg) {
     return mismatch(at, flag ? "true, false, 0 or 1" : "true or false");
 }
 
-static bool decode_color(const Reading *at, Arg *arg) {
+static bool decode_color(const DecodeContext *at, Arg *arg) {
     Array array;
     if (is_container(at->value)) {
         if (!decode_vector(at, 3, 4, &array, arg))
@@ -153,7 +153,7 @@ static bool decode_color(const Reading *at, Arg *arg) {
     return true;
 }
 
-static bool decode_box(const Reading *at, Arg *arg) {
+static bool decode_box(const DecodeContext *at, Arg *arg) {
     Array array;
     if (!is_container(at->value))
         return mismatch(at, "[min, max]");
@@ -174,7 +174,7 @@ static bool decode_box(const Reading *at, Arg *arg) {
     return true;
 }
 
-static bool decode_choice(const Reading *at, Arg *arg) {
+static bool decode_choice(const DecodeContext *at, Arg *arg) {
     const char *const *choices = at->key->choices;
     bool on, is_switch = at->key->type == KEY_SWITCH;
     if (is_switch && value_bool(at->value, &on))
@@ -202,11 +202,11 @@ static bool decode_choice(const Reading *at, Arg *arg) {
     return INVALID(at->error, "%s%s", plain.message, guess.hint);
 }
 
-static bool decode_choices(const Reading *at, Arg *arg) {
+static bool decode_choices(const DecodeContext *at, Arg *arg) {
     if (at->value->type != MSGPACK_OBJECT_ARRAY)
         return mismatch(at, "an array of names");
     unsigned bits = 0;
-    Reading item = *at;
+    DecodeContext item = *at;
     for (size_t i = 0; i < at->value->via.array.size; i++) {
         item.value = &at->value->via.array.ptr[i];
         if (!decode_choice(&item, arg))
@@ -217,7 +217,7 @@ static bool decode_choices(const Reading *at, Arg *arg) {
     return true;
 }
 
-static bool decode_text(const Reading *at, Arg *arg) {
+static bool decode_text(const DecodeContext *at, Arg *arg) {
     bool id = at->key->type == KEY_ID;
     double number;
     if (value_number(at->value, &number) && isfinite(number) &&
@@ -241,7 +241,7 @@ static bool decode_text(const Reading *at, Arg *arg) {
     return text_valid_size(arg->text) == arg->text.size || mismatch(at, "valid UTF-8");
 }
 
-static bool decode_rows(const Reading *at, Items items, int least, int most, Array *array) {
+static bool decode_rows(const DecodeContext *at, Items items, int least, int most, Array *array) {
     if (!decode_array(at, items, array))
         return false;
     if (array->dimensions != 1 && array->dimensions != 2)
@@ -258,7 +258,7 @@ static bool decode_rows(const Reading *at, Items items, int least, int most, Arr
     return !(at->key->whole || at->key->finite) || check_numbers(at, array);
 }
 
-static bool decode_pairs(const Reading *at, Arg *arg) {
+static bool decode_pairs(const DecodeContext *at, Arg *arg) {
     Text text;
     if (is_container(at->value))
         return decode_rows(at, ITEMS_NUMBERS, 2, 2, &arg->array);
@@ -267,7 +267,7 @@ static bool decode_pairs(const Reading *at, Arg *arg) {
            mismatch(at, "rows of 2 row numbers, or \"strip\"");
 }
 
-static bool decode_name(const Reading *at, const msgpack_object *value, NamedArg *entries,
+static bool decode_name(const DecodeContext *at, const msgpack_object *value, NamedArg *entries,
                         size_t index) {
     Text *name = &entries[index].name;
     if (!value_text(value, name) || !name->size || name->size > LIMIT_ID ||
@@ -279,7 +279,7 @@ static bool decode_name(const Reading *at, const msgpack_object *value, NamedArg
     return true;
 }
 
-static bool decode_named(const Reading *at, Arg *arg) {
+static bool decode_named(const DecodeContext *at, Arg *arg) {
     if (at->value->type != MSGPACK_OBJECT_MAP)
         return mismatch(at, "a map");
     const msgpack_object_map *map = &at->value->via.map;
@@ -296,7 +296,7 @@ static bool decode_named(const Reading *at, Arg *arg) {
         Arg *entry = &arg->entries[i].arg;
         entry->value = &map->ptr[i].val;
         entry->state = entry->value->type == MSGPACK_OBJECT_NIL ? ARG_NIL : ARG_GIVEN;
-        Reading inner = {0};
+        DecodeContext inner = {0};
         descend(&inner, at, text_show(arg->entries[i].name).text, entry->value);
         if (at->key->keys && !decode_map(at->key->keys, &inner, entry))
             return false;
@@ -304,7 +304,7 @@ static bool decode_named(const Reading *at, Arg *arg) {
     return true;
 }
 
-static bool decode_maps(const Reading *at, Arg *arg) {
+static bool decode_maps(const DecodeContext *at, Arg *arg) {
     if (at->value->type != MSGPACK_OBJECT_ARRAY)
         return mismatch(at, "an array of maps");
     const msgpack_object_array *list = &at->value->via.array;
@@ -316,7 +316,7 @@ static bool decode_maps(const Reading *at, Arg *arg) {
     if (!arg->entries)
         return NO_MEMORY(at->error);
     for (int i = 0; i < arg->count; i++) {
-        Reading item = {.value = &list->ptr[i], .arena = at->arena, .error = at->error};
+        DecodeContext item = {.value = &list->ptr[i], .arena = at->arena, .error = at->error};
         snprintf(item.path, sizeof item.path, "%.64s[%d]", at->path, i);
         if (item.value->type != MSGPACK_OBJECT_MAP)
             return mismatch(&item, "a map");
@@ -326,7 +326,7 @@ static bool decode_maps(const Reading *at, Arg *arg) {
     return true;
 }
 
-static bool decode_pixels(const Reading *at, Array *array) {
+static bool decode_pixels(const DecodeContext *at, Array *array) {
     if (at->value->type == MSGPACK_OBJECT_ARRAY)
         return mismatch(at, "a typed map of u1 with shape [h, w, 3 or 4]");
     if (!decode_array(at, ITEMS_NUMBERS, array))
@@ -339,7 +339,7 @@ static bool decode_pixels(const Reading *at, Array *array) {
         at->path, array->kind, array->item_size, array->shape[0], array->shape[1], array->shape[2]);
 }
 
-static bool decode_colormap(const Reading *at, Arg *arg) {
+static bool decode_colormap(const DecodeContext *at, Arg *arg) {
     if (!is_container(at->value))
         return decode_choice(at, arg);
     arg->count = 0;
@@ -347,7 +347,7 @@ static bool decode_colormap(const Reading *at, Arg *arg) {
            (arg->array.shape[0] || mismatch(at, "at least one colour"));
 }
 
-static bool decode_value(const Reading *at, Arg *arg) {
+static bool decode_value(const DecodeContext *at, Arg *arg) {
     const msgpack_object *value = at->value;
     Array array;
     switch (at->key->type) {
@@ -409,7 +409,7 @@ static bool decode_value(const Reading *at, Arg *arg) {
     return false;
 }
 
-static bool unknown_key(const Key *keys, const Reading *at, Text name) {
+static bool unknown_key(const Key *keys, const DecodeContext *at, Text name) {
     Guess guess = {.typed = name};
     bool drifts = false;
     for (const Key *key = keys; key->name; key++) {
@@ -439,7 +439,7 @@ static void take_default(Arg *arg, const Key *key) {
     memcpy(arg->number, key->fallback, sizeof key->fallback);
 }
 
-static bool decode_entry(const Key *keys, const Reading *at, const msgpack_object_kv *entry,
+static bool decode_entry(const Key *keys, const DecodeContext *at, const msgpack_object_kv *entry,
                          Arg *map) {
     Text name;
     if (!value_text(&entry->key, &name))
@@ -451,7 +451,7 @@ static bool decode_entry(const Key *keys, const Reading *at, const msgpack_objec
     if (!key->name)
         return unknown_key(keys, at, name);
     Arg *arg = (Arg *)&map->keys[key - keys];
-    Reading inner;
+    DecodeContext inner;
     descend(&inner, at, key->name, &entry->val);
     inner.key = key;
     if (arg_sent(arg))
@@ -462,7 +462,7 @@ static bool decode_entry(const Key *keys, const Reading *at, const msgpack_objec
     return (!arg_given(arg) && key->type != KEY_MAP) || decode_value(&inner, arg);
 }
 
-static bool decode_map(const Key *keys, const Reading *at, Arg *map) {
+static bool decode_map(const Key *keys, const DecodeContext *at, Arg *map) {
     bool nil = at->value && at->value->type == MSGPACK_OBJECT_NIL;
     if (at->value && !nil && at->value->type != MSGPACK_OBJECT_MAP)
         return mismatch(at, "a map");
@@ -497,6 +497,6 @@ static bool decode_map(const Key *keys, const Reading *at, Arg *map) {
 
 Arg *schema_decode(const Key *keys, const msgpack_object *map, Arena *arena, Error *error) {
     Arg decoded;
-    Reading top = {.value = map, .arena = arena, .error = error};
+    DecodeContext top = {.value = map, .arena = arena, .error = error};
     return decode_map(keys, &top, &decoded) ? (Arg *)decoded.keys : NULL;
 }

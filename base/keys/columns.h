@@ -1,35 +1,35 @@
 // The columns of an object.
 //
-//   X(enumerator, name, width, twin, rule...)
+//   X(enumerator, name, width, fallback, rule...)
 //
-// `width` is how many numbers a row is held as, or AS_SENT. `twin` is the style key that stands in
-// for a column that is absent; without one, its rows are 0.
+// `width` is how many numbers a row is held as, or AS_SENT. `fallback` is the style key that stands
+// in for a column that is absent; without one, its rows are 0.
 #pragma once
 
 #include "base/keys/scene_keys.h"
 
-enum { AS_SENT = 0, NO_TWIN = -1 };
+enum { AS_SENT = 0, NO_FALLBACK = -1 };
 
 // clang-format off
 #define COLUMN_TABLE(X) \
-    X(COLUMN_POSITION, "position", 3, NO_TWIN, ROWS(2, 3)) \
-    X(COLUMN_SIZE, "size", AS_SENT, NO_TWIN, ROWS(1, 3)) \
-    X(COLUMN_COLOR, "color", 1, NO_TWIN, A(COLORS)) \
+    X(COLUMN_POSITION, "position", 3, NO_FALLBACK, ROWS(2, 3)) \
+    X(COLUMN_SIZE, "size", AS_SENT, NO_FALLBACK, ROWS(1, 3)) \
+    X(COLUMN_COLOR, "color", 1, NO_FALLBACK, A(COLORS)) \
     X(COLUMN_ROTATION, "rotation", 1, STYLE_ROTATION, ROWS(1, 1)) \
     X(COLUMN_SPIN, "spin", 1, STYLE_SPIN, ROWS(1, 1)) \
     X(COLUMN_FRAME, "frame", 1, STYLE_FRAME, ROWS(1, 1)) \
     X(COLUMN_LIFETIME, "lifetime", 1, STYLE_LIFETIME, ROWS(1, 1)) \
-    X(COLUMN_VALUE, "value", 1, NO_TWIN, ROWS(1, 1)) \
-    X(COLUMN_DRIFT, "drift", 3, NO_TWIN, ROWS(2, 3)) \
+    X(COLUMN_VALUE, "value", 1, NO_FALLBACK, ROWS(1, 1)) \
+    X(COLUMN_DRIFT, "drift", 3, NO_FALLBACK, ROWS(2, 3)) \
     X(COLUMN_DIRECTION, "direction", 3, STYLE_DIRECTION, ROWS(2, 3)) \
     X(COLUMN_ORIENTATION, "orientation", 4, STYLE_ORIENTATION, ROWS(4, 4)) \
     X(COLUMN_OPACITY, "opacity", 1, STYLE_OPACITY, ROWS(1, 1)) \
     X(COLUMN_MIRROR_X, "mirror_x", 1, STYLE_MIRROR_X, A(FLAGS)) \
     X(COLUMN_MIRROR_Y, "mirror_y", 1, STYLE_MIRROR_Y, A(FLAGS)) \
     X(COLUMN_WEIGHT, "weight", 1, STYLE_WEIGHT, ROWS(1, 1)) \
-    X(COLUMN_TEXT, "text", 1, NO_TWIN, A(TEXTS)) /* held as codes into Sprites.texts */
+    X(COLUMN_TEXT, "text", 1, NO_FALLBACK, A(TEXTS)) /* held as codes into Sprites.texts */
 
-// The server's own columns, which give each row its past: X(enumerator, width).
+// The server's own columns, which hold each row's state of motion: X(enumerator, width).
 #define PAST_TABLE(X) \
     X(COLUMN_BORN, 1) \
     X(COLUMN_FRAMED, 1) /* when its frame, or the rate, was set */ \

@@ -1,4 +1,4 @@
-// Turns a photograph the way that its camera was held.
+// Rotates or mirrors a JPEG as its Exif orientation tag says.
 #pragma once
 
 #include "renderer/image/image.h"

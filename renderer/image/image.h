@@ -26,7 +26,7 @@ typedef struct Fields {
     size_t range_count;
 } Fields;
 
-// All arrays are counted blocks, and those of pixels are in rows from the top.
+// All arrays are reference-counted blocks, and those of pixels are in rows from the top.
 typedef struct Image {
     int width, height;
     uint32_t *pixels;

@@ -17,36 +17,36 @@
 #include <stb_image.h>
 
 // stb_image reads zeros past a file's end, and says nothing. Feeding it lets a cut be noticed.
-typedef struct Feed {
+typedef struct InputStream {
     Text rest;
     const char *lookahead; // its own buffer, which it fills first, and which may be left short
     bool cut;
-} Feed;
+} InputStream;
 
-static void feed_skip(void *user, int count) {
-    Feed *feed = user;
-    size_t size = (size_t)count < feed->rest.size ? (size_t)count : feed->rest.size;
-    feed->rest.data += size;
-    feed->rest.size -= size;
+static void stream_skip(void *user, int count) {
+    InputStream *stream = user;
+    size_t size = (size_t)count < stream->rest.size ? (size_t)count : stream->rest.size;
+    stream->rest.data += size;
+    stream->rest.size -= size;
 }
 
-static int feed_read(void *user, char *into, int count) {
-    Feed *feed = user;
-    const char *from = feed->rest.data;
-    feed_skip(feed, count);
-    int size = (int)(feed->rest.data - from);
+static int stream_read(void *user, char *into, int count) {
+    InputStream *stream = user;
+    const char *from = stream->rest.data;
+    stream_skip(stream, count);
+    int size = (int)(stream->rest.data - from);
     if (size)
         memcpy(into, from, (size_t)size);
-    feed->lookahead = feed->lookahead ? feed->lookahead : into;
-    feed->cut |= size < (into == feed->lookahead ? 1 : count);
+    stream->lookahead = stream->lookahead ? stream->lookahead : into;
+    stream->cut |= size < (into == stream->lookahead ? 1 : count);
     return size;
 }
 
-static int feed_ended(void *user) {
-    return ((const Feed *)user)->rest.size == 0;
+static int stream_ended(void *user) {
+    return ((const InputStream *)user)->rest.size == 0;
 }
 
-static const stbi_io_callbacks FEED = {feed_read, feed_skip, feed_ended};
+static const stbi_io_callbacks FEED = {stream_read, stream_skip, stream_ended};
 
 const char *bitmap_measure(Text file, int *width, int *height) {
     int channels;
@@ -60,12 +60,12 @@ const char *bitmap_measure(Text file, int *width, int *height) {
 }
 
 const char *bitmap_decode(Text file, uint32_t **pixels) {
-    Feed feed = {.rest = file};
+    InputStream stream = {.rest = file};
     int width, height, channels;
-    *pixels = (uint32_t *)stbi_load_from_callbacks(&FEED, &feed, &width, &height, &channels, 4);
+    *pixels = (uint32_t *)stbi_load_from_callbacks(&FEED, &stream, &width, &height, &channels, 4);
     if (!*pixels)
         return strcmp(stbi_failure_reason(), "outofmem") == 0 ? NULL : stbi_failure_reason();
-    if (!feed.cut)
+    if (!stream.cut)
         return NULL;
     mem_release(*pixels);
     *pixels = NULL;

@@ -1,4 +1,4 @@
-// The levels for the alpha test. Averaged alpha would make a sparse cut-out vanish with distance,
+// Coverage-preserving mipmaps for the alpha test. Averaged alpha would make a sparse cut-out vanish with distance,
 // and a dense one close up, so these have as many solid texels as the frame's coverage asks for.
 #pragma once
 

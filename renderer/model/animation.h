@@ -42,7 +42,7 @@ bool sprites_turn_apart(const Sprites *sprites);
 double sprites_shared_turn(const Sprites *sprites, double time);
 
 void animated_init(AnimatedObject *now, Object object, double time);
-// The blend mode with "auto" resolved. The object must be settled.
+// The blend mode with "auto" resolved. The object must have up-to-date stats.
 Blend animated_blend(const AnimatedObject *now);
 // The style's opacity as it is animated, whether or not a column replaces it.
 double animated_style_opacity(const AnimatedObject *now);

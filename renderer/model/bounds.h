@@ -1,4 +1,5 @@
-// Where an object's sprites can be. These read summaries, not rows, so the object must be settled.
+// Where an object's sprites can be. These read stats, not rows, so the object must have up-to-date
+// stats.
 #pragma once
 
 #include "renderer/model/animation.h"
@@ -26,7 +27,7 @@ void block_size(const AnimatedObject *now, size_t block, double size[3]);
 double quad_reach(const Style *style, const double size[2]);
 // The most that a quad of this block reaches, in the object's unit and unscaled.
 double block_reach(const AnimatedObject *now, size_t block);
-// The positions of a block in object space, from the instant's time to `until`.
+// The positions of a block in object space, from the object's time to `until`.
 Box block_box(const AnimatedObject *now, size_t block, double until);
 Box animated_box_to_world(const AnimatedObject *now, const Box *box);
 // Of a block's rows taken as quads, which is how queries see them.

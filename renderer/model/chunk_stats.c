@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static void summarize_numbers(const Chunk *chunk, ChunkStats *summary) {
+static void stats_of_numbers(const Chunk *chunk, ChunkStats *summary) {
     for (size_t row = KERNEL_CHOSEN(summarize_finite)(chunk, summary); row < chunk->rows; row++) {
         double values[MOST_WIDTH] = {0};
         chunk_read(chunk, row, 1, values);
@@ -35,12 +35,12 @@ void chunk_update_stats(Chunk *chunk) {
         summary.solid = color_is_solid(greatest);
         summary.translucent = partial;
     } else {
-        summarize_numbers(chunk, &summary);
+        stats_of_numbers(chunk, &summary);
     }
     chunk->summary = summary;
 }
 
-void rows_summarize(const Rows *rows) {
+void rows_update_stats(const Rows *rows) {
     for (size_t i = 0; i < blocks_for(rows->count); i++)
         chunk_update_stats(rows->chunks[i]);
 }

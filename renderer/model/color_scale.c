@@ -6,10 +6,10 @@
 #include <float.h>
 
 ColorScale sprites_color_scale(const Sprites *sprites) {
-    const Datum *datum = sprites_datum(sprites, sprites_value_column(sprites));
+    const DataColumn *data_column = sprites_data_column(sprites, sprites_value_column(sprites));
     const List *palette = sprites->derived.palette;
-    ColorScale coloring = {.name = datum ? datum->name : NULL,
-                           .categories = datum ? datum->texts : NULL,
+    ColorScale coloring = {.name = data_column ? data_column->name : NULL,
+                           .categories = data_column ? data_column->texts : NULL,
                            .log = sprites->style.norm == NORM_LOG};
     coloring.colors = style_colormap(&sprites->style, &coloring.color_count);
     if (palette) {

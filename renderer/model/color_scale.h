@@ -13,8 +13,8 @@ typedef struct ColorScale {
     bool log;
 } ColorScale;
 
-// It borrows from the object, which must be settled. Without sprites_have_values(), it gives the
-// style's colours and range, as a density of plain weights needs.
+// It borrows from the object, which must have up-to-date stats. Without sprites_have_values(), it
+// gives the style's colours and range, as a density of plain weights needs.
 ColorScale sprites_color_scale(const Sprites *sprites);
 
 // A value, or its log2, is at (x - start) * factor + middle of the way through the colours.

@@ -3,7 +3,7 @@
 #include "base/color.h"
 #include "base/dynamic_array.h"
 #include "base/math3d.h"
-#include "renderer/model/chunk.h"
+#include "renderer/model/column_chunk.h"
 
 List *list_create(size_t count) {
     List *list = count < INT32_MAX ? mem_zalloc(sizeof(List) + count * sizeof(uint32_t)) : NULL;

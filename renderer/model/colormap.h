@@ -11,7 +11,7 @@ enum { COLORMAP_NAMED_SIZE = 256 };
 
 #define COLORMAP_NAN 0xff808080U
 
-// A list of 32-bit items in one counted block that never changes: a sequence, a colormap,
+// A list of 32-bit items in one reference-counted block that never changes: a sequence, a colormap,
 // a queue of rows or the ends of links.
 typedef struct List {
     uint64_t generation;

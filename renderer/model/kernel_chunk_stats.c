@@ -1,9 +1,10 @@
+// The SIMD loops that find the least and greatest numbers of a chunk.
 #include "renderer/model/chunk_stats.h"
 
 // A step is a whole number of rows of any width.
 enum { STEP = 3 * SIMD_WIDTH, PREFETCH_ITEMS = 512 };
 
-static size_t summarize_floats(const Chunk *chunk, ChunkStats *summary) {
+static size_t stats_of_floats(const Chunk *chunk, ChunkStats *summary) {
     const LooseFloat *data = chunk->data;
     size_t end = (size_t)chunk->rows * chunk->width / STEP * STEP;
     Floats low[3], high[3], poison = {0};
@@ -28,7 +29,7 @@ static size_t summarize_floats(const Chunk *chunk, ChunkStats *summary) {
     return end / chunk->width;
 }
 
-static size_t summarize_doubles(const Chunk *chunk, ChunkStats *summary) {
+static size_t stats_of_doubles(const Chunk *chunk, ChunkStats *summary) {
     const LooseDouble *data = chunk->data;
     size_t end = (size_t)chunk->rows * chunk->width / STEP * STEP;
     double low[STEP], high[STEP], poison[STEP] = {0};
@@ -52,5 +53,5 @@ static size_t summarize_doubles(const Chunk *chunk, ChunkStats *summary) {
 size_t KERNEL(summarize_finite)(const Chunk *chunk, ChunkStats *summary) {
     if (chunk->rows < STEP || chunk->type == CHUNK_EXACT)
         return 0;
-    return (chunk->type == CHUNK_F4 ? summarize_floats : summarize_doubles)(chunk, summary);
+    return (chunk->type == CHUNK_F4 ? stats_of_floats : stats_of_doubles)(chunk, summary);
 }

@@ -1,4 +1,4 @@
-// One size of a texture's frame, and how the next smaller one is made from it.
+// One mipmap level of a texture's frame, and the box filter that makes the next smaller one.
 #pragma once
 
 #include "base/dynamic_array.h"

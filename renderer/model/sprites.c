@@ -14,10 +14,10 @@ const Member TRANSFORM_MEMBERS[TRANSFORM_COUNT] = {TRANSFORM_TABLE(AS_TRANSFORM,
 const Member LINKS_MEMBERS[LINKS_COUNT] = {LINKS_TABLE(AS_LINKS, AS_NOTHING)};
 static const Member SPRITES_MEMBERS[SPRITES_BLOCK_COUNT] = {SPRITES_BLOCKS(AS_SPRITES)};
 
-#define AS_COLUMN(id, name, width, twin, ...) [id] = {width, twin},
-#define AS_PAST(id, width) [id] = {width, NO_TWIN},
+#define AS_COLUMN(id, name, width, fallback, ...) [id] = {width, fallback},
+#define AS_PAST(id, width) [id] = {width, NO_FALLBACK},
 static const struct {
-    int width, twin;
+    int width, fallback;
 } COLUMNS[COLUMN_COUNT] = {COLUMN_TABLE(AS_COLUMN) PAST_TABLE(AS_PAST)};
 // clang-format on
 
@@ -40,7 +40,7 @@ static inline void count_references(const Sprites *sprites, bool retain) {
     count_reference(sprites->derived.text_layout, retain);
 }
 
-static void release_tables(Block *blocks, Datum *data, int data_count) {
+static void release_tables(Block *blocks, DataColumn *data, int data_count) {
     for (int i = 0; i < data_count; i++)
         mem_release(data[i].chunks);
     mem_release(data);
@@ -61,7 +61,8 @@ Sprites *sprites_copy(const Sprites *sprites) {
     size_t block_count = blocks_for(sprites->count);
     int data_count = sprites->data_count, copied = 0;
     Block *blocks = mem_copy(sprites->blocks, block_count * sizeof(Block));
-    Datum *data = data_count ? mem_copy(sprites->data, (size_t)data_count * sizeof(Datum)) : NULL;
+    DataColumn *data =
+        data_count ? mem_copy(sprites->data, (size_t)data_count * sizeof(DataColumn)) : NULL;
     while (data && copied < data_count &&
            (data[copied].chunks = mem_copy(data[copied].chunks, block_count * sizeof(Chunk *))))
         copied++;
@@ -151,10 +152,10 @@ static double shared_part(const Sprites *sprites, Column column, int part) {
     if (column >= COLUMN_COUNT)
         return 0;
     if (column >= COLUMN_PUBLIC_COUNT)
-        return sprites->past[column - COLUMN_PUBLIC_COUNT];
-    if (sprites->widths[column] || COLUMNS[column].twin == NO_TWIN)
+        return sprites->shared_motion[column - COLUMN_PUBLIC_COUNT];
+    if (sprites->widths[column] || COLUMNS[column].fallback == NO_FALLBACK)
         return 0;
-    return member_number(&sprites->style, STYLE_MEMBERS[COLUMNS[column].twin], part);
+    return member_number(&sprites->style, STYLE_MEMBERS[COLUMNS[column].fallback], part);
 }
 
 double sprites_shared(const Sprites *sprites, Column column) {
@@ -237,10 +238,10 @@ void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t 
 
 void sprites_read_past(const Sprites *sprites, size_t age, size_t row, size_t count,
                        double (*positions)[3]) {
-    const Rows *past = sprites->trail->pasts[age];
-    size_t known = row < past->count ? MIN(count, past->count - row) : 0;
+    const Rows *sample = sprites->trail->pasts[age];
+    size_t known = row < sample->count ? MIN(count, sample->count - row) : 0;
     if (known)
-        chunk_read(past->chunks[row / BLOCK_ROWS], row % BLOCK_ROWS, known, (double *)positions);
+        chunk_read(sample->chunks[row / BLOCK_ROWS], row % BLOCK_ROWS, known, (double *)positions);
     for (size_t i = known; i < count; i++)
         positions[i][0] = positions[i][1] = positions[i][2] = NAN;
 }

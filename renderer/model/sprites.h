@@ -1,10 +1,10 @@
-// One version of a sprite object. It is a counted block; once shared with a frame it never
-// changes, and an edit works on a copy that shares the chunks that it leaves alone.
+// One version of a sprite object, stored by column. It is reference-counted and copy-on-write: once
+// shared with a frame it never changes, and an edit's copy shares the chunks that it leaves alone.
 #pragma once
 
 #include "base/keys/columns.h"
 #include "base/prefetch.h"
-#include "renderer/model/chunk.h"
+#include "renderer/model/column_chunk.h"
 #include "renderer/model/style.h"
 #include "renderer/model/texture.h"
 
@@ -44,17 +44,17 @@ typedef struct ObjectStats {
 enum { MOST_DATA = 64 };
 
 // A column of `data`. It has one number a row, and a chunk for every block.
-typedef struct Datum {
+typedef struct DataColumn {
     const Text *name;
     const StringTable *texts; // what its numbers are codes into, or NULL
     Chunk **chunks;
     bool integers; // every number came as one
     bool coded;    // its texts came as {codes, names}
-} Datum;
+} DataColumn;
 
-// The positions, in object space, at the last `step` marks. A counted block that never changes.
-// Its chunks have their summaries. A row has no past where its position is NaN, or where the Rows
-// end before it.
+// The positions, in object space, at the last `step` marks. A reference-counted block that never
+// changes. Its chunks have their stats. A row has no sample where its position is NaN, or where the
+// Rows end before it.
 typedef struct Trail {
     size_t count;
     const Rows *pasts[]; // the newest first
@@ -81,7 +81,7 @@ typedef struct Sprites {
     Block *blocks;
     const Tween *tweens; // TWEEN_COUNT of them, or NULL
     const Trail *trail;  // or NULL
-    Datum *data;
+    DataColumn *data;
     int data_count;
     uint8_t widths[COLUMN_COUNT]; // numbers a row; 0 for a column that has no chunks
     bool sizes_px;                // the unit of the size column
@@ -90,7 +90,8 @@ typedef struct Sprites {
     Transform transform;
     Style style;
     Links links;
-    double past[COLUMN_COUNT - COLUMN_PUBLIC_COUNT]; // shared values of the server's columns
+    double
+        shared_motion[COLUMN_COUNT - COLUMN_PUBLIC_COUNT]; // shared values of the server's columns
     size_t rows_outside;   // in a copy of only some blocks, the rows that it lacks
     double all_live_until; // no row expires before this scene time
 } Sprites;
@@ -110,9 +111,9 @@ typedef struct Range {
 // These three return NULL when memory runs out.
 Sprites *sprites_create(void);
 Sprites *sprites_copy(const Sprites *sprites);
-// An empty trail, with room for so many pasts.
+// An empty trail, with room for so many samples.
 Trail *trail_create(size_t room);
-// Brings `totals` and the chunks' summaries up to date. All that reads bounds needs it first.
+// Brings `totals` and the chunks' stats up to date. All that reads bounds needs it first.
 void sprites_update_stats(Sprites *sprites);
 
 Object object_retain(Object object);
@@ -124,7 +125,7 @@ static inline int sprites_column_count(const Sprites *sprites) {
 }
 
 // NULL for a column that is not of `data`.
-static inline Datum *sprites_datum(const Sprites *sprites, Column column) {
+static inline DataColumn *sprites_data_column(const Sprites *sprites, Column column) {
     return column < COLUMN_COUNT ? NULL : &sprites->data[column - COLUMN_COUNT];
 }
 
@@ -194,6 +195,6 @@ void sprites_value_range(const Sprites *sprites, double range[2]);
 // in which they were added, which is that of their numbers until a `capacity` is passed.
 size_t sprites_link_count(const Sprites *sprites);
 void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t (*pairs)[2]);
-// Where rows of one block were, `age` + 1 marks ago: NaN for a row that has no such past.
+// Where rows of one block were, `age` + 1 marks ago: NaN for a row that has no such sample.
 void sprites_read_past(const Sprites *sprites, size_t age, size_t row, size_t count,
                        double (*positions)[3]);

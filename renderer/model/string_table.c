@@ -2,7 +2,7 @@
 
 #include "base/dynamic_array.h"
 #include "base/hash_table.h"
-#include "renderer/model/chunk.h"
+#include "renderer/model/column_chunk.h"
 
 // A slot holds a code plus one, or 0.
 static uint32_t *slots_of(const StringTable *texts) {
@@ -54,7 +54,7 @@ StringTable *texts_packed(const StringTable *texts, const bool *wanted, bool sor
         order[count] = texts_at(texts, code);
         bytes += order[count++].size;
     }
-    bool ready = order && (!sorted || vector_sort(order, count, sizeof *order, compare_texts));
+    bool ready = order && (!sorted || dyn_array_sort(order, count, sizeof *order, compare_texts));
     StringTable *packed = ready ? texts_create(count, bytes) : NULL;
     for (size_t i = 0; packed && i < count; i++)
         texts_add(packed, order[i]);

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-// A flat counted block. It never changes once it is shared.
+// A flat reference-counted block. It never changes once it is shared.
 typedef struct StringTable {
     size_t size;         // of the whole block
     uint64_t generation; // no two contents share one

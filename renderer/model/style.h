@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/keys/scene_keys.h"
-#include "renderer/model/reflection.h"
+#include "renderer/model/struct_reflection.h"
 
 typedef struct Style {
     STYLE_TABLE(AS_MEMBER, AS_NOTHING)

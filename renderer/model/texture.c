@@ -3,7 +3,7 @@
 #include "base/color.h"
 #include "base/hash_table.h"
 #include "renderer/model/alpha_test_mipmaps.h"
-#include "renderer/model/chunk.h"
+#include "renderer/model/column_chunk.h"
 
 static void add_texel(void *frame, const MipLevel *level, int x, int y, double weight,
                       double sums[4]) {

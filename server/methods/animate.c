@@ -3,7 +3,7 @@
 
 static bool start(Sprites *sprites, TweenKey key, Tween tween, const double to[4]) {
     memcpy(tween.to, to, sizeof tween.to);
-    return hold_tween(sprites, key, tween.start) && set_tween(sprites, key, &tween);
+    return stop_tween(sprites, key, tween.start) && set_tween(sprites, key, &tween);
 }
 
 static bool animate_rows(Transaction *txn, const Arg *position, Tween tween) {
@@ -15,8 +15,8 @@ static bool animate_rows(Transaction *txn, const Arg *position, Tween tween) {
         return INVALID(txn->error, "sprites.position: %zu rows, but the object has %zu",
                        rows->count, sprites->count);
     bool tweening = sprites_tween(sprites, TWEEN_ROWS);
-    if (!(tweening ? hold_tween(sprites, TWEEN_ROWS, tween.start)
-                   : hold_positions(sprites, select_all(sprites), tween.start, false)) ||
+    if (!(tweening ? stop_tween(sprites, TWEEN_ROWS, tween.start)
+                   : rebase_positions(sprites, select_all(sprites), tween.start, false)) ||
         !restart_positions(sprites, select_all(sprites), tween.start))
         return false;
     rows_zero(sprites, COLUMN_DRIFT);
@@ -58,7 +58,7 @@ static bool animate_size(Transaction *txn, const Arg *args, Tween tween) {
 
 static bool animate_angle(Sprites *sprites, const Arg *rotation, Tween tween) {
     Selection all = select_all(sprites);
-    if (!hold_tween(sprites, TWEEN_ANGLE, tween.start) || !hold_turns(sprites, all, tween.start))
+    if (!stop_tween(sprites, TWEEN_ANGLE, tween.start) || !rebase_turns(sprites, all, tween.start))
         return false;
     sprites->style.spin = 0;
     rows_zero(sprites, COLUMN_SPIN);
@@ -89,7 +89,7 @@ static bool animate_transform(Transaction *txn, const Arg *args, Tween tween) {
     Sprites *sprites = txn->sprites;
     Transform *transform = &sprites->transform;
     if (arg_sent(&args[TRANSFORM_POSITION])) {
-        if (!hold_transform_position(sprites, tween.start) ||
+        if (!rebase_transform_position(sprites, tween.start) ||
             !start(sprites, TWEEN_POSITION, tween, args[TRANSFORM_POSITION].number))
             return false;
         memset(transform->drift, 0, sizeof transform->drift);
@@ -98,7 +98,7 @@ static bool animate_transform(Transaction *txn, const Arg *args, Tween tween) {
         Arg rotation = args[TRANSFORM_ROTATION];
         if (!rotation_normalize(rotation.number))
             return INVALID(txn->error, "transform.rotation: expected a quaternion with a length");
-        if (!hold_transform_rotation(sprites, tween.start) ||
+        if (!rebase_transform_rotation(sprites, tween.start) ||
             !start(sprites, TWEEN_ROTATION, tween, rotation.number))
             return false;
         memset(transform->spin, 0, sizeof transform->spin);

@@ -24,7 +24,7 @@ size_t call_batch_parts(const Call *call, BatchPart *const **parts) {
 static void part_finish(void *block) {
     BatchPart *part = block;
     message_finish(&part->message);
-    mem_release(part->piece.block);
+    mem_release(part->raw.block);
 }
 
 void batch_finish(Batch *batch) {
@@ -34,20 +34,20 @@ void batch_finish(Batch *batch) {
     *batch = (Batch){0};
 }
 
-void batch_prepare(Call *call, Arena *arena, Piece piece, size_t values) {
+void batch_prepare(Call *call, Arena *arena, Piece raw, size_t values) {
     if (call->error.code || !part_of(call))
         return;
     call->inner_count = 0;
     Prepared *prepared = arena_alloc(arena, sizeof *prepared);
     BatchPart *part = prepared ? arena_hold(arena, mem_object(sizeof *part, part_finish)) : NULL;
-    if (!part || !piece_keep(&part->piece, piece)) {
+    if (!part || !raw_message_keep(&part->raw, raw)) {
         error_set_no_memory(&call->error);
         return;
     }
     // Decoded calls point into their message, so these come from the bytes that are kept.
     Message *message = &part->message;
-    message_decode(message, (const uint8_t *)part->piece.bytes.data, piece.bytes.size, values);
-    change_prepare(&message->call, &message->arena, part->piece.block, piece.bytes.size);
+    message_decode(message, (const uint8_t *)part->raw.bytes.data, raw.bytes.size, values);
+    change_prepare(&message->call, &message->arena, part->raw.block, raw.bytes.size);
     call->error = message->call.error;
     prepared->own = part;
     part_of(call)->prepared = prepared;

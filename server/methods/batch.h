@@ -3,9 +3,9 @@
 
 #include "server/methods/multipart.h"
 
-// A prepared part, which outlives its call. It is a counted block.
+// A prepared part, which outlives its call. It is a reference-counted block.
 typedef struct BatchPart {
-    Piece piece;
+    Piece raw;
     Message message;
 } BatchPart;
 
@@ -18,8 +18,8 @@ typedef struct Batch {
 // Both leave alone a call that is no part of a batch, and a failure is the call's error.
 
 // Before change_prepare(), on any thread. It prepares the inner calls, and takes them out of the
-// call. `piece` is the call's message, of which the scan counted `values`; its block may be NULL.
-void batch_prepare(Call *call, Arena *arena, Piece piece, size_t values);
+// call. `raw` is the call's message, of which the scan counted `values`; its block may be NULL.
+void batch_prepare(Call *call, Arena *arena, Piece raw, size_t values);
 // Before change_apply(). It keeps an early part, and gives the last the inner calls of all. One of
 // those may be the last part of `upload`. A failure empties the batch.
 void batch_join(Batch *batch, Upload *upload, Call *call, Arena *arena);

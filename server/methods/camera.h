@@ -6,7 +6,7 @@
 
 // The camera as the `camera` call returns it.
 void write_camera(MsgpackWriter *writer, const Camera *camera);
-// The keys of a `camera` call that gives the stage's view in a picture of any size.
+// The keys of a `camera` call that gives the settings' view in a picture of any size.
 void write_settings_view(MsgpackWriter *writer, const SceneSettings *settings);
 // Changes a camera as these keys of a `camera` call would, in a picture of this size. The scene
 // stays as it is.

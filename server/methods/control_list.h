@@ -1,5 +1,5 @@
 // The controls that programs offer. They lie one after another in a single block that never
-// changes, so a stage shares and saves them as it does a text. A NULL block holds none.
+// changes, so SceneSettings shares and saves them as it does a text. A NULL block holds none.
 #pragma once
 
 #include "protocol/msgpack_writer.h"

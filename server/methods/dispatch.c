@@ -118,7 +118,7 @@ static void apply_one(Scene *scene, Call *call, MsgpackWriter *result) {
     }
     CHANGES[call->method](scene, call->args, result, &call->error);
     if (touches && !call->error.code)
-        follow_settle(scene, &before);
+        follow_update(scene, &before);
     scene->version += call_has_effect(call);
 }
 

@@ -6,8 +6,8 @@
 #include "server/methods/transaction.h"
 
 // Does the slow part, which needs no scene: converts columns and decodes images. Any thread may.
-// Large columns may borrow from `bytes`, the counted block of the message, which has `size` bytes.
-// A failure becomes the error of the call, or of the inner call, that caused it.
+// Large columns may borrow from `bytes`, the reference-counted block of the message, which has
+// `size` bytes. A failure becomes the error of the call, or of the inner call, that caused it.
 void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size);
 // Whether that may take long, although the message is small.
 bool change_is_slow(const Call *call);

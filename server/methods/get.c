@@ -81,7 +81,7 @@ static void write_integers(MsgpackWriter *result, const Sprites *sprites, Column
 }
 
 static void write_coded(MsgpackWriter *result, const Sprites *sprites, Column column) {
-    const StringTable *texts = sprites_datum(sprites, column)->texts;
+    const StringTable *texts = sprites_data_column(sprites, column)->texts;
     write_map(result, 2);
     write_integers(write_key(result, "codes"), sprites, column, "u4");
     write_array(write_key(result, "names"), texts->count);
@@ -90,13 +90,13 @@ static void write_coded(MsgpackWriter *result, const Sprites *sprites, Column co
 }
 
 // Which types hold every number of a column.
-typedef struct Fitting {
+typedef struct ExactTypes {
     bool f8, i8, u8;
-} Fitting;
+} ExactTypes;
 
-static Fitting types_fitting(const Sprites *sprites, Column column) {
-    bool integers = sprites_datum(sprites, column)->integers;
-    Fitting fitting = {true, integers, integers};
+static ExactTypes types_fitting(const Sprites *sprites, Column column) {
+    bool integers = sprites_data_column(sprites, column)->integers;
+    ExactTypes fitting = {true, integers, integers};
     for (size_t row = 0; row < sprites->count; row++) {
         ExactNumber value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
         fitting.f8 &= value.low == 0;
@@ -108,18 +108,18 @@ static Fitting types_fitting(const Sprites *sprites, Column column) {
 
 static void write_data_column(MsgpackWriter *result, const AnimatedObject *now, Column column) {
     const Sprites *sprites = now->sprites;
-    const Datum *datum = sprites_datum(sprites, column);
-    Fitting fitting = datum->texts ? (Fitting){0} : types_fitting(sprites, column);
-    if (datum->texts && datum->coded) {
+    const DataColumn *data_column = sprites_data_column(sprites, column);
+    ExactTypes fitting = data_column->texts ? (ExactTypes){0} : types_fitting(sprites, column);
+    if (data_column->texts && data_column->coded) {
         write_coded(result, sprites, column);
     } else if (fitting.i8 || fitting.u8) {
         write_integers(result, sprites, column, fitting.i8 ? "i8" : "u8");
-    } else if (fitting.f8 && !datum->integers) {
+    } else if (fitting.f8 && !data_column->integers) {
         write_numbers_of(result, now, column);
     } else {
         write_array(result, sprites->count);
         for (size_t row = 0; row < sprites->count; row++)
-            write_datum(result, datum, row);
+            write_data_value(result, data_column, row);
     }
 }
 

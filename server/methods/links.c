@@ -1,6 +1,6 @@
 // Moves `links` between the wire and an object.
 #include "server/methods/handlers.h"
-#include "server/methods/key_values.h"
+#include "server/methods/key_codec.h"
 #include "server/methods/style.h"
 
 bool prepare_links(const Arg *links, const Source *source, Error *error) {

@@ -1,14 +1,14 @@
 #include "server/methods/multipart.h"
 
-#include "server/methods/columns.h"
-#include "server/methods/history.h"
+#include "server/methods/column_args.h"
+#include "server/methods/restore_history.h"
 
 // What a part's `part` is prepared as.
-typedef struct Joined {
+typedef struct JoinedParts {
     bool early;
-    size_t piece_count;
-    const Piece *pieces;
-} Joined;
+    size_t message_count;
+    const Piece *messages;
+} JoinedParts;
 
 static bool is_edit(const Call *call) {
     return call->method < METHOD_COUNT && METHODS[call->method].edits;
@@ -19,7 +19,7 @@ static const Arg *part_of(const Call *call) {
                                                                             : NULL;
 }
 
-static const Joined *joined_of(const Call *call) {
+static const JoinedParts *joined_of(const Call *call) {
     return part_of(call) ? part_of(call)->prepared : NULL;
 }
 
@@ -31,20 +31,20 @@ bool call_is_early_part(const Call *call) {
     return joined_of(call) && joined_of(call)->early;
 }
 
-size_t call_earlier_pieces(const Call *call, const Piece **pieces) {
-    const Joined *joined = joined_of(call);
-    *pieces = joined ? joined->pieces : NULL;
-    return joined ? joined->piece_count : 0;
+size_t call_earlier_messages(const Call *call, const Piece **messages) {
+    const JoinedParts *joined = joined_of(call);
+    *messages = joined ? joined->messages : NULL;
+    return joined ? joined->message_count : 0;
 }
 
 void upload_finish(Upload *upload) {
-    for (size_t i = 0; i < upload->pieces.count; i++)
-        mem_release(upload->pieces.items[i].block);
+    for (size_t i = 0; i < upload->messages.count; i++)
+        mem_release(upload->messages.items[i].block);
     mem_release(upload->rows);
     mem_release(upload->history);
     VECTOR_FINISH(&upload->indices);
     VECTOR_FINISH(&upload->pairs);
-    VECTOR_FINISH(&upload->pieces);
+    VECTOR_FINISH(&upload->messages);
     *upload = (Upload){0};
 }
 
@@ -84,7 +84,7 @@ static bool check_only_rows(const Arg *args, const Columns *columns, Error *erro
     more |=
         columns->drops_data || args[EDIT_LINKS].sent != (pairs_of(args) ? 1U << LINKS_PAIRS : 0);
     more |= !history_has_only_rows(&args[EDIT_HISTORY]);
-    for (const Sent *sent = columns->sent; sent < columns->end; sent++)
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
         more |= !sent->prepared;
     return !more || INVALID(error, "part: only the last part may hold anything but rows");
 }
@@ -107,16 +107,16 @@ static bool add_lists(Upload *upload, const Arg *args) {
     return history_extend(&upload->history, args[EDIT_HISTORY].prepared);
 }
 
-bool piece_keep(Piece *kept, Piece piece) {
-    if (!mem_retain(piece.block))
-        piece.block = piece.bytes.data = mem_copy(piece.bytes.data, piece.bytes.size);
-    *kept = piece;
-    return piece.block;
+bool raw_message_keep(Piece *kept, Piece raw) {
+    if (!mem_retain(raw.block))
+        raw.block = raw.bytes.data = mem_copy(raw.bytes.data, raw.bytes.size);
+    *kept = raw;
+    return raw.block;
 }
 
-static bool keep_piece(Upload *upload, Piece piece) {
-    return VECTOR_RESERVE(&upload->pieces, upload->pieces.count + 1) &&
-           piece_keep(&upload->pieces.items[upload->pieces.count++], piece);
+static bool keep_message(Upload *upload, Piece raw) {
+    return VECTOR_RESERVE(&upload->messages, upload->messages.count + 1) &&
+           raw_message_keep(&upload->messages.items[upload->messages.count++], raw);
 }
 
 static bool hand_over_lists(Upload *upload, Arg *args, Arena *arena, Error *error) {
@@ -146,20 +146,20 @@ static bool hand_over_lists(Upload *upload, Arg *args, Arena *arena, Error *erro
     return list;
 }
 
-static bool hand_over_pieces(Upload *upload, Joined *joined, Arena *arena) {
-    for (size_t i = 0; i < upload->pieces.count; i++)
-        if (!arena_hold(arena, mem_retain(upload->pieces.items[i].block)))
+static bool hand_over_messages(Upload *upload, JoinedParts *joined, Arena *arena) {
+    for (size_t i = 0; i < upload->messages.count; i++)
+        if (!arena_hold(arena, mem_retain(upload->messages.items[i].block)))
             return false;
-    joined->piece_count = upload->pieces.count;
-    joined->pieces = arena_hold(arena, mem_retain(upload->pieces.items));
-    return joined->pieces || !joined->piece_count;
+    joined->message_count = upload->messages.count;
+    joined->messages = arena_hold(arena, mem_retain(upload->messages.items));
+    return joined->messages || !joined->message_count;
 }
 
-static bool join(Upload *upload, Call *call, Arena *arena, const Piece *piece) {
+static bool join(Upload *upload, Call *call, Arena *arena, const Piece *raw) {
     Arg *args = call->args;
     Error *error = &call->error;
     Columns columns;
-    Joined *joined = arena_alloc(arena, sizeof *joined);
+    JoinedParts *joined = arena_alloc(arena, sizeof *joined);
     if (!joined || !take_turn(upload, call, error) ||
         !columns_read(&columns, upload->rows, args, error))
         return false;
@@ -169,16 +169,16 @@ static bool join(Upload *upload, Call *call, Arena *arena, const Piece *piece) {
         !add_rows(upload->rows, &columns, error) || !add_lists(upload, args))
         return false;
     if (joined->early)
-        return !piece || keep_piece(upload, *piece);
+        return !raw || keep_message(upload, *raw);
     return columns_take_all(&columns, upload->rows, arena, error) &&
-           hand_over_lists(upload, args, arena, error) && hand_over_pieces(upload, joined, arena);
+           hand_over_lists(upload, args, arena, error) && hand_over_messages(upload, joined, arena);
 }
 
-void upload_join(Upload *upload, Call *call, Arena *arena, const Piece *piece) {
+void upload_join(Upload *upload, Call *call, Arena *arena, const Piece *raw) {
     // An edit that could not be decoded may have been a first part, which ends what came before.
     if (!part_of(call) && (!is_edit(call) || call->args))
         return;
-    if (!call->error.code && !join(upload, call, arena, piece) && !call->error.code)
+    if (!call->error.code && !join(upload, call, arena, raw) && !call->error.code)
         error_set_no_memory(&call->error);
     if (call->error.code || !call_is_early_part(call))
         upload_finish(upload);

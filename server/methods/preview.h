@@ -4,10 +4,10 @@
 // fifth more of the server's time.
 #pragma once
 
-#include "renderer/model/chunk.h"
+#include "renderer/model/column_chunk.h"
 
 // For ConnectionHandlers. `preview` starts as NULL, and may become a reference-counted block.
 // `size` bytes of the message have come, and the last call is for all of it, where it then stays.
 void preview_advance(void **preview, const uint8_t *message, size_t size);
-// Gives a chunk its summary, if one was made of just those rows at `rows` in the message.
+// Gives a chunk its stats, if they were made of just those rows at `rows` in the message.
 void preview_apply(const void *preview, const void *rows, Chunk *chunk);

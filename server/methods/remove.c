@@ -11,7 +11,7 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     if (!check_indices(indices, sprites->count, error))
         return false;
     RemovedRows removed = removed_among(sprites, rows, indices->array.shape[0]);
-    Tracked followed = followed_rows(scene, node);
+    TrackedRows followed = followed_rows(scene, node);
     tracked_remove(&followed, removed);
     // Only the rows from the first of them on move, unless something holds their numbers. The row
     // before them keeps the copy from being emptied.
@@ -23,7 +23,7 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     for (size_t i = 0; i < removed.count; i++)
         rows[i] -= txn.block_range.first;
     removed.end = txn.sprites->count;
-    bool ok = hold_tween(txn.sprites, TWEEN_ROWS, scene->time) && rows_remove(txn.sprites, removed);
+    bool ok = stop_tween(txn.sprites, TWEEN_ROWS, scene->time) && rows_remove(txn.sprites, removed);
     if (!txn_end(&txn, node, ok))
         return false;
     follow_renumber(scene, node, followed);

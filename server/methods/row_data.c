@@ -3,39 +3,39 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static ExactNumber value_at(const Datum *datum, size_t row) {
-    return chunk_exact(datum->chunks[row / BLOCK_ROWS], row % BLOCK_ROWS);
+static ExactNumber value_at(const DataColumn *data_column, size_t row) {
+    return chunk_exact(data_column->chunks[row / BLOCK_ROWS], row % BLOCK_ROWS);
 }
 
-void write_datum(MsgpackWriter *writer, const Datum *datum, size_t row) {
-    ExactNumber value = value_at(datum, row);
-    if (datum->texts)
-        write_text(writer, texts_at(datum->texts, (size_t)value.high));
+void write_data_value(MsgpackWriter *writer, const DataColumn *data_column, size_t row) {
+    ExactNumber value = value_at(data_column, row);
+    if (data_column->texts)
+        write_text(writer, texts_at(data_column->texts, (size_t)value.high));
     else
-        write_exact(writer, value, datum->integers);
+        write_exact(writer, value, data_column->integers);
 }
 
 void write_row_data(MsgpackWriter *writer, const Sprites *sprites, size_t row) {
     write_map(writer, (size_t)sprites->data_count);
     for (int i = 0; i < sprites->data_count; i++) {
         write_text(writer, *sprites->data[i].name);
-        write_datum(writer, &sprites->data[i], row);
+        write_data_value(writer, &sprites->data[i], row);
     }
 }
 
-DatumLine row_datum_line(const Sprites *sprites, int index, size_t row) {
-    const Datum *datum = &sprites->data[index];
-    ExactNumber value = value_at(datum, row);
+DataLine row_datum_line(const Sprites *sprites, int index, size_t row) {
+    const DataColumn *data_column = &sprites->data[index];
+    ExactNumber value = value_at(data_column, row);
     SafeText shown;
-    if (datum->texts)
-        shown = text_show(texts_at(datum->texts, (size_t)value.high));
-    else if (!datum->integers && value.low == 0)
+    if (data_column->texts)
+        shown = text_show(texts_at(data_column->texts, (size_t)value.high));
+    else if (!data_column->integers && value.low == 0)
         snprintf(shown.text, sizeof shown.text, "%.6g", value.high);
     else if (value.high < 0)
         snprintf(shown.text, sizeof shown.text, "%" PRId64, (int64_t)exact_bits(value));
     else
         snprintf(shown.text, sizeof shown.text, "%" PRIu64, exact_bits(value));
-    DatumLine line;
-    snprintf(line.text, sizeof line.text, "%s: %s", text_show(*datum->name).text, shown.text);
+    DataLine line;
+    snprintf(line.text, sizeof line.text, "%s: %s", text_show(*data_column->name).text, shown.text);
     return line;
 }

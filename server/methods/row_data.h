@@ -6,11 +6,11 @@
 
 // A map from each name to the row's value.
 void write_row_data(MsgpackWriter *writer, const Sprites *sprites, size_t row);
-void write_datum(MsgpackWriter *writer, const Datum *datum, size_t row);
+void write_data_value(MsgpackWriter *writer, const DataColumn *data_column, size_t row);
 
-typedef struct DatumLine {
+typedef struct DataLine {
     char text[160];
-} DatumLine;
+} DataLine;
 
 // "name: value" for one of the object's `data_count` columns, short and safe to show.
-DatumLine row_datum_line(const Sprites *sprites, int index, size_t row);
+DataLine row_datum_line(const Sprites *sprites, int index, size_t row);

@@ -2,7 +2,7 @@
 #include "server/methods/style.h"
 
 #include "server/methods/handlers.h"
-#include "server/methods/key_values.h"
+#include "server/methods/key_codec.h"
 #include "server/scene/trails.h"
 
 void sprites_set_defaults(Sprites *sprites) {
@@ -94,7 +94,7 @@ bool style_touches_rows(const Arg *style) {
 }
 
 // Whatever a key is about to change stops where it is.
-static bool hold_style(const Transaction *txn, const Arg *args, double time) {
+static bool rebase_style(const Transaction *txn, const Arg *args, double time) {
     Sprites *sprites = txn->sprites;
     const Texture *texture = txn->texture ? txn->texture->texture : NULL;
     bool spin = arg_sent(&args[STYLE_SPIN]);
@@ -103,12 +103,12 @@ static bool hold_style(const Transaction *txn, const Arg *args, double time) {
     return (!arg_sent(&args[STYLE_COLOR]) || set_tween(sprites, TWEEN_COLOR, NULL)) &&
            (!arg_sent(&args[STYLE_OPACITY]) || set_tween(sprites, TWEEN_OPACITY, NULL)) &&
            ((!spin && !arg_sent(&args[STYLE_ROTATION])) ||
-            hold_tween(sprites, TWEEN_ANGLE, time)) &&
-           hold_frames(sprites, texture, fps, loop, time) &&
-           (!spin || hold_turns(sprites, select_all(sprites), time)) &&
+            stop_tween(sprites, TWEEN_ANGLE, time)) &&
+           rebase_frames(sprites, texture, fps, loop, time) &&
+           (!spin || rebase_turns(sprites, select_all(sprites), time)) &&
            (!arg_sent(&args[STYLE_ACCELERATION]) ||
-            (hold_tween(sprites, TWEEN_ROWS, time) &&
-             hold_positions(sprites, select_all(sprites), time, true)));
+            (stop_tween(sprites, TWEEN_ROWS, time) &&
+             rebase_positions(sprites, select_all(sprites), time, true)));
 }
 
 bool txn_set_style(Transaction *txn, const Arg *map) {
@@ -117,7 +117,7 @@ bool txn_set_style(Transaction *txn, const Arg *map) {
     double time = txn->scene->time;
     if (!args)
         return true;
-    if (!hold_style(txn, args, time) || !set_size(sprites, args))
+    if (!rebase_style(txn, args, time) || !set_size(sprites, args))
         return false;
     members_store(&sprites->style, STYLE_MEMBERS, map);
     txn->texture = texture_after(txn, &args[STYLE_TEXTURE]);
@@ -156,8 +156,8 @@ bool txn_set_transform(Transaction *txn, const Arg *map) {
         return true;
     bool moves = arg_sent(&args[TRANSFORM_POSITION]) || arg_sent(&args[TRANSFORM_DRIFT]);
     bool turns = arg_sent(&args[TRANSFORM_ROTATION]) || arg_sent(&args[TRANSFORM_SPIN]);
-    if ((moves && !hold_transform_position(sprites, time)) ||
-        (turns && !hold_transform_rotation(sprites, time)) ||
+    if ((moves && !rebase_transform_position(sprites, time)) ||
+        (turns && !rebase_transform_rotation(sprites, time)) ||
         (arg_sent(&args[TRANSFORM_SCALE]) && !set_tween(sprites, TWEEN_SCALE, NULL)))
         return false;
     members_store(&sprites->transform, TRANSFORM_MEMBERS, map);

@@ -35,7 +35,7 @@ bool txn_end(Transaction *txn, Node *node, bool ok) {
         scene_commit(scene, node, txn->sprites, txn->texture);
         return true;
     }
-    if (ok && block_range_put_back(node->sprites, txn->block_range, txn->sprites)) {
+    if (ok && block_range_commit(node->sprites, txn->block_range, txn->sprites)) {
         scene_commit(scene, node, node->sprites, txn->texture);
         mem_release(txn->sprites);
         return true;

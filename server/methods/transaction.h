@@ -1,4 +1,5 @@
-// Edits an object whole or not at all. Each function that returns bool sets the error with false.
+// An atomic edit of an object, by copy-on-write. Each function that returns bool sets the error
+// with false.
 #pragma once
 
 #include "base/error.h"
@@ -22,7 +23,7 @@ typedef struct Transaction {
 bool txn_begin(Transaction *txn, Scene *scene, Node *node, Error *error);
 // The same for an edit that touches no rows but those from `first` to `last`, and no column, tween
 // or queue as a whole. Where it pays, only their blocks are copied: rows then count from
-// `excerpt.first`.
+// `block_range.first`.
 bool txn_begin_at(Transaction *txn, Scene *scene, Node *node, size_t first, size_t last,
                   Error *error);
 bool txn_end(Transaction *txn, Node *node, bool ok);

@@ -1,6 +1,6 @@
 // `view`.
 #include "server/methods/handlers.h"
-#include "server/methods/key_values.h"
+#include "server/methods/key_codec.h"
 
 static bool prepare_some(Arg *arg, const double *items, size_t count, const Source *source,
                          Error *error) {
@@ -70,7 +70,7 @@ CHANGE(change_view) {
     for (int key = 0; key < VIEW_COUNT; key++)
         if (arg_sent(&args[key]))
             member_store(view_settings, VIEW_MEMBERS[key], &args[key]);
-    view_settings_settle(view_settings);
+    view_settings_derive(view_settings);
     // The automatic camera frames a first box afresh, though it may already hold all of it.
     scene->settings.camera_fitted &= had_box || !view_settings->has_box;
     return true;

@@ -16,34 +16,35 @@ static const char *name_of(Comparison comparison) {
 }
 
 // The first pass, with no `where`, only counts.
-typedef struct Building {
+typedef struct WhereBuilder {
     Where *where;
     size_t clauses, terms, bytes;
-} Building;
+} WhereBuilder;
 
-static uint32_t add_text(Building *building, Text text) {
-    size_t start = building->bytes;
-    if (building->where && text.size)
-        memcpy((char *)building->where + start, text.data, text.size);
-    building->bytes += text.size;
+static uint32_t add_text(WhereBuilder *builder, Text text) {
+    size_t start = builder->bytes;
+    if (builder->where && text.size)
+        memcpy((char *)builder->where + start, text.data, text.size);
+    builder->bytes += text.size;
     return (uint32_t)start;
 }
 
-static void add_clause(Building *building, Text name, Comparison comparison, const Values *values) {
-    Clause clause = {comparison, add_text(building, name), (uint32_t)name.size,
-                     (uint32_t)building->terms, (uint32_t)values->count};
+static void add_clause(WhereBuilder *builder, Text name, Comparison comparison,
+                       const Values *values) {
+    Clause clause = {comparison, add_text(builder, name), (uint32_t)name.size,
+                     (uint32_t)builder->terms, (uint32_t)values->count};
     for (size_t i = 0; i < values->count; i++) {
         Text text = values->texts ? values_text(values, i) : (Text){0};
-        Term term = {.start = add_text(building, text), (uint32_t)text.size, values->texts};
+        Term term = {.start = add_text(builder, text), (uint32_t)text.size, values->texts};
         if (!values->texts)
             term.number = values_number(values, i);
-        if (building->where)
-            ((Term *)where_terms(building->where))[building->terms] = term;
-        building->terms++;
+        if (builder->where)
+            ((Term *)where_terms(builder->where))[builder->terms] = term;
+        builder->terms++;
     }
-    if (building->where)
-        building->where->clauses[building->clauses] = clause;
-    building->clauses++;
+    if (builder->where)
+        builder->where->clauses[builder->clauses] = clause;
+    builder->clauses++;
 }
 
 static bool read_terms(Values *values, const Arg *arg, Text name, Comparison comparison,
@@ -58,9 +59,9 @@ static bool read_terms(Values *values, const Arg *arg, Text name, Comparison com
            value_mismatch(arg->value, path, "a number", error);
 }
 
-static bool add_tests(Building *building, const Arg *where, Error *error) {
+static bool add_tests(WhereBuilder *builder, const Arg *where, Error *error) {
     for (const NamedArg *test = where->entries; test < where->entries + where->count; test++) {
-        size_t before = building->clauses;
+        size_t before = builder->clauses;
         for (Comparison comparison = 0; comparison < COUNT_OF(KEY_OF); comparison++) {
             const Arg *arg = &test->arg.keys[KEY_OF[comparison]];
             Values values;
@@ -68,19 +69,19 @@ static bool add_tests(Building *building, const Arg *where, Error *error) {
                 continue;
             if (!read_terms(&values, arg, test->name, comparison, error))
                 return false;
-            if (building->terms + values.count > LIMIT_TERMS)
+            if (builder->terms + values.count > LIMIT_TERMS)
                 return FAIL(error, ERROR_LIMIT_EXCEEDED,
                             "style.where: its lists pass the limit of %d values", LIMIT_TERMS);
-            add_clause(building, test->name, comparison, &values);
+            add_clause(builder, test->name, comparison, &values);
         }
-        if (arg_given(&test->arg) && building->clauses == before) // its name must still be known
-            add_clause(building, test->name, COMPARE_NOT, &(Values){0});
+        if (arg_given(&test->arg) && builder->clauses == before) // its name must still be known
+            add_clause(builder, test->name, COMPARE_NOT, &(Values){0});
     }
     return true;
 }
 
 bool prepare_where(Arg *arg, const Source *source, Error *error) {
-    Building counted = {0};
+    WhereBuilder counted = {0};
     if (!add_tests(&counted, arg, error))
         return false;
     size_t texts_start = where_terms_start(counted.clauses) + counted.terms * sizeof(Term);
@@ -89,7 +90,7 @@ bool prepare_where(Arg *arg, const Source *source, Error *error) {
     if (!prepare_block(arg, where, source, error))
         return false;
     *where = (Where){counted.clauses};
-    return add_tests(&(Building){.where = where, .bytes = texts_start}, arg, error);
+    return add_tests(&(WhereBuilder){.where = where, .bytes = texts_start}, arg, error);
 }
 
 static Text clause_name(const Where *where, size_t index) {

@@ -25,10 +25,10 @@ static const char *const REFUSALS[] = {
                                  "unix:PATH, or " GIVE_TOKEN,
 };
 
-typedef struct Waiting {
+typedef struct QueuedSocket {
     ListNode link;
     Accepted accepted;
-} Waiting;
+} QueuedSocket;
 
 struct Acceptor {
     AcceptorOptions options;
@@ -86,7 +86,7 @@ static void refuse(Acceptor *acceptor, intptr_t socket, const Error *error) {
 static void admit(Acceptor *acceptor, Accepted accepted) {
     PeerUser user = accepted.tcp && acceptor->table ? peer_user(acceptor->table, accepted.socket)
                                                     : PEER_SAME_USER;
-    Waiting *waiting = user == PEER_SAME_USER ? mem_zalloc_vital(sizeof *waiting) : NULL;
+    QueuedSocket *waiting = user == PEER_SAME_USER ? mem_zalloc_over_budget(sizeof *waiting) : NULL;
     if (!waiting) {
         Error error = {0};
         if (user == PEER_SAME_USER)
@@ -220,12 +220,12 @@ void acceptor_destroy(Acceptor *acceptor) {
 }
 
 bool acceptor_take(Acceptor *acceptor, size_t room, Accepted *accepted) {
-    Waiting *oldest = NULL;
+    QueuedSocket *oldest = NULL;
     Error trouble;
     lock_acquire(&acceptor->lock);
     bool was_full = acceptor->waiting >= acceptor->room;
     if (acceptor->waiting) {
-        oldest = CONTAINER(acceptor->queue.next, Waiting, link);
+        oldest = CONTAINER(acceptor->queue.next, QueuedSocket, link);
         list_remove(&oldest->link);
         acceptor->waiting--;
     }

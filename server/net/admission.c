@@ -71,7 +71,7 @@ static uint64_t random_id(void) {
 }
 
 static void open_connection(ConnectionSet *set, Accepted accepted) {
-    Connection *connection = mem_zalloc_vital(sizeof *connection);
+    Connection *connection = mem_zalloc_over_budget(sizeof *connection);
     if (!connection) {
         log_limited("a connection was closed, as the system is out of memory");
         socket_close(accepted.socket);

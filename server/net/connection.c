@@ -17,8 +17,8 @@ const char *connection_name(const Connection *connection) {
 
 bool connection_has_more(const Connection *connection) {
     const ShmTransport *shm = connection->shm;
-    return receive_buffer_pending(&connection->inbox) ||
-           (shm && receive_buffer_pending(&shm->inbox));
+    return receive_buffer_pending(&connection->receive_buffer) ||
+           (shm && receive_buffer_pending(&shm->receive_buffer));
 }
 
 bool connection_abandoned(const Connection *connection) {

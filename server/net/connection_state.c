@@ -27,7 +27,7 @@ static void on_closed(uv_handle_t *handle) {
     list_remove(&connection->link);
     list_remove(&connection->ready);
     list_remove(&connection->writing);
-    receive_buffer_finish(&connection->inbox);
+    receive_buffer_finish(&connection->receive_buffer);
     writer_finish(&connection->output);
     writer_finish(&connection->sending);
     connection->set->sockets -= connection->shm ? 2 : 1;

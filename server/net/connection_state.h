@@ -29,7 +29,7 @@ struct Connection {
     ListNode link, ready, writing;
     uint64_t id;
     char name[ADDRESS_SIZE];
-    ReceiveBuffer inbox;
+    ReceiveBuffer receive_buffer;
     ShmTransport *shm;   // if it has shared memory
     const void *kept[2]; // the block and the preview of the message that holds it
     MsgpackWriter output, sending;
@@ -51,7 +51,7 @@ struct Connection {
     bool shut, removed;
 };
 
-// What may wait to be sent when memory is scarce.
+// What may wait to be sent when memory is under pressure.
 enum { SCARCE_BACKLOG = 4096 };
 
 void connection_set_init(ConnectionSet *set, uv_async_t *wake, const ConnectionHandlers *handlers,

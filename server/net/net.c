@@ -70,14 +70,14 @@ static void before_wait(uv_prepare_t *handle) {
         uv_timer_start(&net->alarm, on_alarm, (uint64_t)ceil(MAX(wait, 0) * 1000), 0);
 }
 
-static void keep_house(uv_timer_t *handle) {
+static void run_housekeeping(uv_timer_t *handle) {
     Net *net = handle->loop->data;
     watchdog_check_all(&net->connections);
     bool quiet = net->connections.received == net->received_at_trim;
     if (quiet && !net->trimmed)
         mem_trim();
     else if (++net->seconds_kept % TRIM_SECONDS == 0)
-        mem_trim_if_receded();
+        mem_trim_after_peak();
     net->trimmed = quiet;
     net->received_at_trim = net->connections.received;
 }
@@ -175,7 +175,7 @@ void net_run(Net *net) {
     // Start-up has opened its files by now.
     net->connections.max_sockets = admission_free_sockets() + acceptor_waiting(net->acceptor);
     uv_prepare_start(&net->before_wait, before_wait);
-    uv_timer_start(&net->housekeeping, keep_house, 1000, 1000);
+    uv_timer_start(&net->housekeeping, run_housekeeping, 1000, 1000);
     uv_run(&net->loop, UV_RUN_DEFAULT);
 }
 

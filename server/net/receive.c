@@ -16,8 +16,8 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     static char waste[1 << 16];
     Connection *connection = handle->data;
     (void)suggested;
-    Text room =
-        connection->ending ? (Text){waste, sizeof waste} : receive_buffer_room(&connection->inbox);
+    Text room = connection->ending ? (Text){waste, sizeof waste}
+                                   : receive_buffer_room(&connection->receive_buffer);
     *buffer = (uv_buf_t){.base = (char *)room.data, .len = MIN(room.size, INT_MAX)};
 }
 
@@ -37,7 +37,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     } else if (size && !connection->ending) {
         connection->set->received += (uint64_t)size;
         connection->progress = seconds_now();
-        receive_buffer_add(&connection->inbox, (size_t)size);
+        receive_buffer_add(&connection->receive_buffer, (size_t)size);
         connection_receive(connection);
         // While more waits to be read, or a reply is due, nothing is held back for long.
         if (stream->type == UV_TCP && (size_t)size < buffer->len &&
@@ -105,7 +105,7 @@ static void look_again_soon(Connection *connection) {
         uv_timer_start(&connection->set->run_timer, look_at_runs, 1, 0);
 }
 
-static bool obey(Connection *connection, Notice notice, Error *error) {
+static bool handle_notice(Connection *connection, Notice notice, Error *error) {
     if (notice.kind == NOTICE_SHARE)
         share_memory(connection);
     else if (!shm_begin(connection->shm, notice, error))
@@ -113,21 +113,21 @@ static bool obey(Connection *connection, Notice notice, Error *error) {
     else if (notice.kind == NOTICE_RUN)
         look_again_soon(connection);
     connection->spoken = true;
-    receive_buffer_consume(&connection->inbox);
+    receive_buffer_consume(&connection->receive_buffer);
     return true;
 }
 
-static void deliver(Connection *connection, ReceiveBuffer *inbox, Incoming *incoming) {
-    incoming->preview = inbox->preview;
+static void deliver(Connection *connection, ReceiveBuffer *receive_buffer, Incoming *incoming) {
+    incoming->preview = receive_buffer->preview;
     connection->spoken = true;
     connection->asked = incoming->data[0] == 0x94;
     connection->may_ahead = !incoming->block;
     connection->set->handlers.message(connection->session, incoming);
     if (connection->held) {
-        connection->kept[0] = mem_retain(inbox->block);
-        connection->kept[1] = mem_retain(inbox->preview);
+        connection->kept[0] = mem_retain(receive_buffer->block);
+        connection->kept[1] = mem_retain(receive_buffer->preview);
     }
-    receive_buffer_consume(inbox);
+    receive_buffer_consume(receive_buffer);
 }
 
 static void refuse(Connection *connection, Error *error) {
@@ -144,9 +144,9 @@ static bool may_receive(const Connection *connection) {
         return false;
     if (!connection->held)
         return true;
-    uint64_t coming = scan_least_size(&connection->inbox.scan);
+    uint64_t coming = scan_least_size(&connection->receive_buffer.scan);
     if (connection->shm)
-        coming += scan_least_size(&connection->shm->inbox.scan);
+        coming += scan_least_size(&connection->shm->receive_buffer.scan);
     return connection->may_ahead && connection->admitted && mem_used() + coming < mem_limit() / 2;
 }
 
@@ -161,16 +161,17 @@ static Progress take_next(Connection *connection) {
     if (shm) {
         connection->set->received += shm->copied;
         shm->copied = 0;
-        receive_buffer_preview(&shm->inbox, &connection->set->handlers);
+        receive_buffer_preview(&shm->receive_buffer, &connection->set->handlers);
     }
-    ReceiveBuffer *inbox = result == SCAN_MORE ? &connection->inbox : &shm->inbox;
+    ReceiveBuffer *receive_buffer =
+        result == SCAN_MORE ? &connection->receive_buffer : &shm->receive_buffer;
     if (result == SCAN_MORE) {
-        result = receive_buffer_next(inbox, most, &incoming, &error);
-        receive_buffer_preview(inbox, &connection->set->handlers);
+        result = receive_buffer_next(receive_buffer, most, &incoming, &error);
+        receive_buffer_preview(receive_buffer, &connection->set->handlers);
         Notice notice = result == SCAN_DONE ? notice_for(connection, &incoming) : (Notice){0};
         if (shm && result == SCAN_DONE)
             shm_end_run(shm, notice);
-        if (notice.kind && obey(connection, notice, &error))
+        if (notice.kind && handle_notice(connection, notice, &error))
             return PROGRESS_MADE;
     }
     if (result == SCAN_MORE)
@@ -180,7 +181,7 @@ static Progress take_next(Connection *connection) {
     if (error.code)
         refuse(connection, &error);
     else
-        deliver(connection, inbox, &incoming);
+        deliver(connection, receive_buffer, &incoming);
     return PROGRESS_MADE;
 }
 

@@ -45,7 +45,7 @@ static void start_write(Connection *connection) {
     connection->sending = connection->output;
     connection->output = idle;
     size_t count = 2 * connection->sending.attachments.count + 2;
-    uv_buf_t *buffers = mem_zalloc_vital(count * sizeof *buffers);
+    uv_buf_t *buffers = mem_zalloc_over_budget(count * sizeof *buffers);
     if (!buffers || connection->sending.failed) {
         connection_drop(connection);
     } else {

@@ -40,7 +40,7 @@ static void finish(void *block) {
     ShmTransport *shm = block;
     if (shm->memory.bytes)
         shared_finish(&shm->memory);
-    receive_buffer_finish(&shm->inbox);
+    receive_buffer_finish(&shm->receive_buffer);
     mem_refund(shm->charged);
 }
 
@@ -108,19 +108,19 @@ static void follow_run(ShmTransport *shm) {
 
 ScanResult shm_next(ShmTransport *shm, size_t max_message, Incoming *incoming, Error *error) {
     for (;;) {
-        ScanResult result = receive_buffer_next(&shm->inbox, max_message, incoming, error);
+        ScanResult result = receive_buffer_next(&shm->receive_buffer, max_message, incoming, error);
         if (result == SCAN_MORE && !shm->piece.size && shm->run.kind)
             follow_run(shm);
         if (result != SCAN_MORE || !shm->piece.size)
             return result;
-        Text room = receive_buffer_room(&shm->inbox);
+        Text room = receive_buffer_room(&shm->receive_buffer);
         if (!room.size) {
             error_set_no_memory(error);
             return SCAN_REFUSED;
         }
         size_t size = MIN(room.size, shm->piece.size);
         memcpy((void *)room.data, shm->piece.data, size);
-        receive_buffer_add(&shm->inbox, size);
+        receive_buffer_add(&shm->receive_buffer, size);
         shm->copied += size;
         shm->piece = (Text){shm->piece.data + size, shm->piece.size - size};
         if (!shm->piece.size && !shm->run.kind)

@@ -18,13 +18,13 @@ typedef struct Notice {
 
 typedef struct ShmTransport {
     SharedMemory memory;
-    ReceiveBuffer inbox; // the client's pieces, end to end
-    Text piece;          // what is still to be copied of the present one
-    Notice run;          // the open run, if it has a kind
-    size_t taken;        // of the run's bytes
-    size_t copied;       // for the caller to count, and reset
-    size_t charged;      // the memory that has been touched
-    bool lent;           // the outward part holds a piece that has no receipt
+    ReceiveBuffer receive_buffer; // the client's pieces, end to end
+    Text piece;                   // what is still to be copied of the present one
+    Notice run;                   // the open run, if it has a kind
+    size_t taken;                 // of the run's bytes
+    size_t copied;                // for the caller to count, and reset
+    size_t charged;               // the memory that has been touched
+    bool lent;                    // the outward part holds a piece that has no receipt
 } ShmTransport;
 
 // Its kind is NOTICE_NONE for any other message.
@@ -37,7 +37,7 @@ ShmTransport *shm_offer(intptr_t socket);
 bool shm_begin(ShmTransport *shm, Notice notice, Error *error);
 // Ends the open run, unless `next`, the socket's next message, only announces it again.
 void shm_end_run(ShmTransport *shm, Notice next);
-// Copies from the present piece until a message is whole. `inbox` then has it.
+// Copies from the present piece until a message is whole. `receive_buffer` then has it.
 ScanResult shm_next(ShmTransport *shm, size_t max_message, Incoming *incoming, Error *error);
 // If it pays and there is room, moves `output` into the memory and leaves a notice in its place.
 void shm_lend(ShmTransport *shm, MsgpackWriter *output);

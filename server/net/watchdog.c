@@ -7,7 +7,7 @@
 
 #define STALL_SECONDS 5
 enum { WATCH_MILLISECONDS = 20 };
-// What a stalled connection may hold when memory is scarce.
+// What a stalled connection may hold when memory is under pressure.
 enum { HOG_INPUT = 1 << 20, HOG_OUTPUT = 1 << 16 };
 
 static void check_held(uv_timer_t *timer) {
@@ -36,8 +36,8 @@ static void check(Connection *connection, double now) {
     if (unsent != connection->unsent || connection->held)
         connection->progress = now;
     connection->unsent = unsent;
-    size_t input =
-        connection->inbox.capacity + (connection->shm ? connection->shm->inbox.capacity : 0);
+    size_t input = connection->receive_buffer.capacity +
+                   (connection->shm ? connection->shm->receive_buffer.capacity : 0);
     bool hog = (input > HOG_INPUT || connection_backlog(connection) > HOG_OUTPUT) &&
                now - connection->progress > STALL_SECONDS && mem_scarce();
     if (hog && !connection_closing(connection))

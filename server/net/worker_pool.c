@@ -56,7 +56,7 @@ bool workers_add(WorkerPool *workers, Job *job) {
     size_t count = workers->thread_count;
     if (workers->jobs >= count && count < MOST_WORKERS)
         workers->thread_count += thread_start(&workers->threads[count], work, workers);
-    QueuedJob *queued = workers->thread_count ? mem_zalloc_vital(sizeof *queued) : NULL;
+    QueuedJob *queued = workers->thread_count ? mem_zalloc_over_budget(sizeof *queued) : NULL;
     if (!queued)
         return false;
     queued->job = job;

@@ -2,7 +2,7 @@
 
 #include "base/platform/file.h"
 #include "server/methods/encoder/encoder.h"
-#include "server/record/replay.h"
+#include "server/record/apply_message.h"
 
 // It comes before each message. The last has a size of 0.
 typedef struct Entry {
@@ -12,10 +12,10 @@ typedef struct Entry {
     uint64_t id_size, digest;
 } Entry;
 
-typedef struct Saving {
+typedef struct KeyframeWriter {
     FILE *file;
     const TextureState *texture; // that is being written, or NULL
-} Saving;
+} KeyframeWriter;
 
 static bool put(FILE *file, const void *data, size_t size) {
     return !size || fwrite(data, size, 1, file) == 1;
@@ -26,7 +26,7 @@ static bool get(FILE *file, void *data, size_t size) {
 }
 
 static bool save_message(void *context, const MsgpackWriter *message) {
-    const Saving *saving = context;
+    const KeyframeWriter *saving = context;
     Text id = saving->texture ? *saving->texture->id : (Text){0};
     Entry entry = {message->size, id.size, saving->texture ? saving->texture->texture->digest : 0};
     bool ok = put(saving->file, &entry, sizeof entry) && put(saving->file, id.data, id.size);
@@ -37,12 +37,12 @@ static bool save_message(void *context, const MsgpackWriter *message) {
 
 bool keyframe_save(Scene *scene, FILE *file) {
     const SceneState *state = scene_state(scene);
-    Saving saving = {file, NULL};
+    KeyframeWriter saving = {file, NULL};
     CallSink sink = {save_message, &saving};
     bool ok = state && put(file, &scene->wall, sizeof scene->wall) && encode_settings(state, sink);
     for (size_t i = 0; ok && i < state->texture_count; i++)
         ok = encode_texture(&state->textures[i],
-                            (CallSink){save_message, &(Saving){file, &state->textures[i]}});
+                            (CallSink){save_message, &(KeyframeWriter){file, &state->textures[i]}});
     for (size_t i = 0; ok && i < state->object_count; i++)
         ok = encode_object(&state->objects[i], sink);
     ok = ok && encode_camera(state, sink) && put(file, &(Entry){0}, sizeof(Entry)) && !fflush(file);

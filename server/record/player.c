@@ -67,12 +67,12 @@ static bool apply_record(Player *player, Error *error) {
 }
 
 // What has been replayed since the last keyframe.
-typedef struct Survey {
+typedef struct ReplayCost {
     uint64_t since_keyframe, keyframe_cost;
-} Survey;
+} ReplayCost;
 
 // Notes a record that has just been applied. False when memory runs out.
-static bool survey_record(Player *player, Survey *survey, const RecordHeader *record) {
+static bool survey_record(Player *player, ReplayCost *survey, const RecordHeader *record) {
     player->duration = MAX(player->duration, record->moment);
     if (record->kind == RECORD_REFIT && !player->has_refits) {
         player->has_refits = true;
@@ -94,7 +94,7 @@ static bool survey_record(Player *player, Survey *survey, const RecordHeader *re
 
 bool player_load(Player *player, Scene *scene, Error *error) {
     Reader *reader = &player->reader;
-    Survey survey = {0};
+    ReplayCost survey = {0};
     player->scene = scene;
     for (const RecordHeader *record;
          (record = reader_peek(reader, error)) && apply_record(player, error);)
@@ -102,7 +102,7 @@ bool player_load(Player *player, Scene *scene, Error *error) {
             return NO_MEMORY(error);
     reader_drop_parts(reader);
     reader->end = reader->offset;
-    player->astray = true;
+    player->inconsistent = true;
     Error damage = *error;
     *error = (Error){0};
     bool ok = damage.code != ERROR_LIMIT_EXCEEDED && player_seek_time(player, 0, error);
@@ -113,7 +113,7 @@ bool player_load(Player *player, Scene *scene, Error *error) {
     return ok;
 }
 
-static bool is_within(Place place, Place goal) {
+static bool is_within(PlayPosition place, PlayPosition goal) {
     return place.offset <= goal.offset && place.moment <= goal.moment;
 }
 
@@ -150,8 +150,8 @@ static bool apply_and_number(Player *player, SceneSettings *own, Error *error) {
 
 // Goes to the best place from which to replay to the goal: here, a keyframe or the start.
 // It skips no record from `unskipped` on.
-static bool approach(Player *player, Place goal, uint64_t unskipped, Error *error) {
-    Place latest = {MIN(goal.offset, unskipped), goal.moment};
+static bool seek_start(Player *player, PlayPosition goal, uint64_t unskipped, Error *error) {
+    PlayPosition latest = {MIN(goal.offset, unskipped), goal.moment};
     size_t low = 0, high = player->keyframes.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -160,11 +160,12 @@ static bool approach(Player *player, Place goal, uint64_t unskipped, Error *erro
         else
             high = middle;
     }
-    Place start = low ? player->keyframes.items[low - 1].place : (Place){sizeof(FileHeader), 0};
-    Place here = {player->reader.offset, player->applied};
+    PlayPosition start =
+        low ? player->keyframes.items[low - 1].place : (PlayPosition){sizeof(FileHeader), 0};
+    PlayPosition here = {player->reader.offset, player->applied};
     // Just short of a keyframe, playing on is cheaper than loading it.
     uint64_t gap = start.offset - (low > 1 ? player->keyframes.items[low - 2].place.offset : 0);
-    if (!player->astray && is_within(here, goal) &&
+    if (!player->inconsistent && is_within(here, goal) &&
         here.offset + gap / KEYFRAME_RATIO >= start.offset)
         return true;
     Scene *scene = player->scene;
@@ -208,7 +209,7 @@ static void restore_own(const Player *player, SceneSettings *own) {
             swap(member_at(&settings->view_settings, member),
                  member_at(&own->view_settings, member), member.size);
     }
-    view_settings_settle(&settings->view_settings);
+    view_settings_derive(&settings->view_settings);
     if (player->own_camera)
         copy_camera(settings, own);
 }
@@ -240,7 +241,7 @@ void player_release_camera(Player *player) {
 }
 
 // Stops at the deadline, with `seeking` set.
-static bool go_to(Player *player, Place goal, double deadline, Error *error) {
+static bool go_to(Player *player, PlayPosition goal, double deadline, Error *error) {
     Scene *scene = player->scene;
     Reader *reader = &player->reader;
     SceneSettings own = scene->settings;
@@ -250,7 +251,7 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     player->goal = goal;
     player->seeking = false;
     bool follows = has_own_follow(player, &own);
-    bool ok = approach(player, goal, follows ? player->numbered_to : UINT64_MAX, error);
+    bool ok = seek_start(player, goal, follows ? player->numbered_to : UINT64_MAX, error);
     for (const RecordHeader *record; ok && reader->offset < goal.offset &&
                                      (record = reader_peek(reader, error)) &&
                                      record->moment <= goal.moment;) {
@@ -261,7 +262,7 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
             break;
         }
     }
-    player->astray = error->code;
+    player->inconsistent = error->code;
     copy_camera(&player->recorded, &scene->settings);
     if (follows)
         own.followed_row = own_row(player);
@@ -274,15 +275,15 @@ static bool go_to(Player *player, Place goal, double deadline, Error *error) {
     return !error->code;
 }
 
-static bool seek(Player *player, Place goal, Error *error) {
+static bool seek(Player *player, PlayPosition goal, Error *error) {
     return go_to(player, goal, seconds_now() + ADVANCE_SECONDS, error);
 }
 
 bool player_seek_time(Player *player, double moment, Error *error) {
-    return seek(player, (Place){UINT64_MAX, CLAMP(moment, 0, player->duration)}, error);
+    return seek(player, (PlayPosition){UINT64_MAX, CLAMP(moment, 0, player->duration)}, error);
 }
 
-Place player_step_place(const Player *player, double step) {
+PlayPosition player_step_place(const Player *player, double step) {
     const StepMark *marks = player->steps.marks.items;
     size_t low = 0, high = player->steps.marks.count - 1;
     while (low < high) {
@@ -312,7 +313,7 @@ bool player_advance(Player *player, double wall, Error *error) {
     if (!player->seeking && player->rate == 0)
         return true;
     bool playing = !player->seeking;
-    bool ok = seek(player, playing ? (Place){UINT64_MAX, moment} : player->goal, error);
+    bool ok = seek(player, playing ? (PlayPosition){UINT64_MAX, moment} : player->goal, error);
     if (playing && player->rate > 0) // it plays more slowly rather than stall
         player->seeking = false;
     bool ended = player->rate > 0 ? player->reader.offset == player->reader.end : moment == 0;

@@ -3,13 +3,13 @@
 
 #include "server/record/reader.h"
 
-typedef struct Place {
+typedef struct PlayPosition {
     uint64_t offset; // of the record that follows
     double moment;
-} Place;
+} PlayPosition;
 
 typedef struct StepMark {
-    Place place;
+    PlayPosition place;
     uint64_t count; // of the steps up to here
 } StepMark;
 
@@ -20,7 +20,7 @@ typedef struct StepIndex {
 } StepIndex;
 
 typedef struct Keyframe {
-    Place place;
+    PlayPosition place;
     uint64_t saved_at; // in the scratch file
 } Keyframe;
 
@@ -38,9 +38,9 @@ typedef struct Player {
     StepIndex steps;
     VECTOR(Keyframe) keyframes;
     FILE *scratch;
-    Place goal; // while `seeking`
+    PlayPosition goal; // while `seeking`
     bool seeking;
-    bool astray; // a failure left the scene in no recorded state
+    bool inconsistent; // a failure left the scene in no recorded state
 
     // What a client or a person has set wins over the recording.
     bool own_camera;
@@ -63,7 +63,7 @@ bool player_load(Player *player, Scene *scene, Error *error);
 void player_finish(Player *player);
 
 // Where a step ends, or the next one if its number was skipped. The recording must have steps.
-Place player_step_place(const Player *player, double step);
+PlayPosition player_step_place(const Player *player, double step);
 // Both clamp to the ends, and replace any earlier seek. They do only a short while of work, and
 // while player_seeking(), player_advance() does the rest.
 bool player_seek_time(Player *player, double moment, Error *error);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "server/record/format.h"
-#include "server/record/replay.h"
+#include "server/record/apply_message.h"
+#include "server/record/file_format.h"
 
 #include <stdio.h>
 

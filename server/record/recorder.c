@@ -77,17 +77,17 @@ bool recorder_close(Recorder *recorder) {
 }
 
 // An accepted call must be recorded, so this may pass the budget; the server bounds the backlog.
-static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message,
+static void add(Recorder *recorder, RecordKind kind, Moment timestamp, Text message,
                 const void *block) {
     if (recorder->failed)
         return;
     if (!recorder_queued(recorder))
-        recorder->first_wall = moment.wall;
-    recorder->last_wall = moment.wall;
+        recorder->first_wall = timestamp.wall;
+    recorder->last_wall = timestamp.wall;
     RecordHeader header = {.size = (uint32_t)message.size,
                            .kind = kind,
-                           .moment = moment.wall - recorder->first_wall,
-                           .time = moment.time};
+                           .moment = timestamp.wall - recorder->first_wall,
+                           .time = timestamp.time};
     AsyncEntry entry = {.data = message.data, .size = message.size, .block = mem_retain(block)};
     memcpy(entry.header, &header, sizeof header);
     bool before = mem_overdraft(true);
@@ -102,8 +102,9 @@ static void add(Recorder *recorder, RecordKind kind, Moment moment, Text message
     mem_overdraft(before);
 }
 
-static void add_written(Recorder *recorder, RecordKind kind, Moment moment, MsgpackWriter *writer) {
-    add(recorder, kind, moment, writer->failed ? (Text){"", 0} : writer_piece(writer, 0),
+static void add_written(Recorder *recorder, RecordKind kind, Moment timestamp,
+                        MsgpackWriter *writer) {
+    add(recorder, kind, timestamp, writer->failed ? (Text){"", 0} : writer_piece(writer, 0),
         writer->bytes.items);
     writer_finish(writer);
 }
@@ -128,21 +129,21 @@ static void write_accepted(MsgpackWriter *writer, const Call *batch, size_t more
             write_object(writer, &batch->args[BATCH_CALLS].list.ptr[i]);
 }
 
-static void add_earlier_pieces(Recorder *recorder, Moment moment, const Call *call) {
-    const Piece *pieces;
-    size_t count = call_has_effect(call) ? call_earlier_pieces(call, &pieces) : 0;
+static void add_earlier_messages(Recorder *recorder, Moment timestamp, const Call *call) {
+    const Piece *messages;
+    size_t count = call_has_effect(call) ? call_earlier_messages(call, &messages) : 0;
     for (size_t i = 0; i < count; i++)
-        add(recorder, RECORD_CALL, moment, pieces[i].bytes, pieces[i].block);
+        add(recorder, RECORD_CALL, timestamp, messages[i].bytes, messages[i].block);
 }
 
 // With `viewed`, a batch ends by setting those settings' camera.
-static void add_message(Recorder *recorder, Moment moment, const Call *call, Piece piece,
+static void add_message(Recorder *recorder, Moment timestamp, const Call *call, Piece raw,
                         const SceneSettings *viewed) {
-    add_earlier_pieces(recorder, moment, call);
+    add_earlier_messages(recorder, timestamp, call);
     for (size_t i = 0; i < call->inner_count; i++)
-        add_earlier_pieces(recorder, moment, &call->inner[i]);
+        add_earlier_messages(recorder, timestamp, &call->inner[i]);
     if (!viewed && count_accepted(call) == call->inner_count) {
-        add(recorder, RECORD_CALL, moment, piece.bytes, piece.block);
+        add(recorder, RECORD_CALL, timestamp, raw.bytes, raw.block);
         return;
     }
     MsgpackWriter writer = {.vital = true};
@@ -152,32 +153,32 @@ static void add_message(Recorder *recorder, Moment moment, const Call *call, Pie
         write_string(&writer, "camera");
         write_settings_view(&writer, viewed);
     }
-    add_written(recorder, RECORD_CALL, moment, &writer);
+    add_written(recorder, RECORD_CALL, timestamp, &writer);
 }
 
-static void add_messages(Recorder *recorder, Moment moment, const Call *call, Piece piece,
+static void add_messages(Recorder *recorder, Moment timestamp, const Call *call, Piece raw,
                          const SceneSettings *viewed) {
     BatchPart *const *parts;
     size_t count = call_batch_parts(call, &parts);
     if (!count)
-        add_message(recorder, moment, call, piece, viewed);
+        add_message(recorder, timestamp, call, raw, viewed);
     for (size_t i = 0, first = 0; i < count; i++) {
         Call part = parts[i]->message.call;
         part.inner = call->inner + first; // these have the outcomes
         first += part.inner_count;
-        add_message(recorder, moment, &part, parts[i]->piece, i + 1 == count ? viewed : NULL);
+        add_message(recorder, timestamp, &part, parts[i]->raw, i + 1 == count ? viewed : NULL);
     }
 }
 
-void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message,
+void recorder_add_call(Recorder *recorder, Moment timestamp, const Call *call, Text message,
                        const void *block) {
     if (call_has_effect(call) && (call->method != METHOD_BATCH || count_accepted(call)))
-        add_messages(recorder, moment, call, (Piece){message, block}, NULL);
+        add_messages(recorder, timestamp, call, (Piece){message, block}, NULL);
 }
 
-void recorder_add_batch_with_camera(Recorder *recorder, Moment moment, const Call *batch,
+void recorder_add_batch_with_camera(Recorder *recorder, Moment timestamp, const Call *batch,
                                     const Scene *scene) {
-    add_messages(recorder, moment, batch, (Piece){0}, &scene->settings);
+    add_messages(recorder, timestamp, batch, (Piece){0}, &scene->settings);
 }
 
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/message.h"
-#include "server/record/format.h"
+#include "server/record/file_format.h"
 #include "server/scene/scene.h"
 
 typedef struct Recorder Recorder;
@@ -19,11 +19,11 @@ typedef struct Moment {
 } Moment;
 
 // Records what was accepted of a call that came as `message`. `block` holds that, or is NULL.
-void recorder_add_call(Recorder *recorder, Moment moment, const Call *call, Text message,
+void recorder_add_call(Recorder *recorder, Moment timestamp, const Call *call, Text message,
                        const void *block);
 // The same for a batch, with the camera that it left as one more call. A record of its own would
 // come after the batch's step marks.
-void recorder_add_batch_with_camera(Recorder *recorder, Moment moment, const Call *batch,
+void recorder_add_batch_with_camera(Recorder *recorder, Moment timestamp, const Call *batch,
                                     const Scene *scene);
 // These record a change that came from no call.
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind);

@@ -36,19 +36,19 @@ Bounds scene_extent(Scene *scene) {
 }
 
 // What the camera needs so as to see the whole box from a target.
-typedef struct Need {
+typedef struct CameraFit {
     double distance, height;
-} Need;
+} CameraFit;
 
-static Need need_for(const Camera *camera, const Bounds *bounds, const double target[3], int width,
-                     int height, double margin) {
+static CameraFit need_for(const Camera *camera, const Bounds *bounds, const double target[3],
+                          int width, int height, double margin) {
     View view;
     view_init(&view, camera, width, height);
     // The share of the view's half height that is left across and down, beside the pixel sizes.
     double room[2] = {MAX(width - 2 * bounds->pixels, width / 8.0) / height / margin,
                       MAX(height - 2 * bounds->pixels, height / 8.0) / height / margin};
     double slope = tan(camera->fov * PI / 360);
-    Need need = {0};
+    CameraFit need = {0};
     for (int i = 0; i < 8; i++) {
         double corner[3];
         box_corner(&bounds->box, i, corner);
@@ -70,7 +70,7 @@ static void fit_bounds(Camera *camera, Bounds bounds, int width, int height, dou
         box_include(&bounds.box, center, MAX(1, length3(center) * 1e-6));
     }
     Camera fitted = camera_without_rect(camera, width, height);
-    Need need = need_for(&fitted, &bounds, center, width, height, margin);
+    CameraFit need = need_for(&fitted, &bounds, center, width, height, margin);
     need.distance = MAX(need.distance, length3(center) * 1e-14);
     fitted.height = need.height > 0 ? need.height : need.distance;
     if (camera->has_rect) {

@@ -68,19 +68,19 @@ static bool is_tracked(const Scene *scene, const Node *node) {
     return scene->tracked.id && scene_find(scene, *scene->tracked.id) == node;
 }
 
-Tracked followed_rows(const Scene *scene, const Node *node) {
-    return (Tracked){{followed_node(scene) == node ? scene->settings.followed_row : NO_ROW,
-                      is_tracked(scene, node) ? scene->tracked.row : NO_ROW}};
+TrackedRows followed_rows(const Scene *scene, const Node *node) {
+    return (TrackedRows){{followed_node(scene) == node ? scene->settings.followed_row : NO_ROW,
+                          is_tracked(scene, node) ? scene->tracked.row : NO_ROW}};
 }
 
-void follow_renumber(Scene *scene, const Node *node, Tracked tracked) {
+void follow_renumber(Scene *scene, const Node *node, TrackedRows tracked) {
     if (followed_node(scene) == node)
         scene->settings.followed_row = tracked.rows[0];
     if (is_tracked(scene, node))
         scene->tracked.row = tracked.rows[1];
 }
 
-void follow_settle(Scene *scene, const Camera *before) {
+void follow_update(Scene *scene, const Camera *before) {
     follow_end_if_expired(scene);
     const Node *node = followed_node(scene);
     Camera after = *before;

@@ -10,7 +10,7 @@ bool camera_aim(Camera *camera, const double point[3]);
 // The same for a sprite, or where that expired. It does nothing for a
 // row that is missing or has no finite place, and then returns false.
 bool camera_follow(Camera *camera, const Sprites *sprites, size_t row, double time);
-// The same for the sprite that the stage follows, if there is one.
+// The same for the sprite that the camera follows, if there is one.
 void scene_follow(const Scene *scene, Camera *camera);
 
 // Takes over `id`, which is NULL to follow nothing.
@@ -22,8 +22,8 @@ void follow_end_if_expired(Scene *scene);
 
 // The followed and the tracked row of this object. An edit that moves them says so once it is
 // committed.
-Tracked followed_rows(const Scene *scene, const Node *node);
-void follow_renumber(Scene *scene, const Node *node, Tracked tracked);
-// After a change that may have touched the followed object. `before` is the stage's camera as
+TrackedRows followed_rows(const Scene *scene, const Node *node);
+void follow_renumber(Scene *scene, const Node *node, TrackedRows tracked);
+// After a change that may have touched the followed object. `before` is the settings' camera as
 // scene_follow() gave it until then.
-void follow_settle(Scene *scene, const Camera *before);
+void follow_update(Scene *scene, const Camera *before);

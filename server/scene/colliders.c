@@ -25,7 +25,7 @@ void animated_place(AnimatedObject *now, Object object, double time, const View 
 }
 
 void animated_colliders(const AnimatedObject *now, const double right[3], const double up[3],
-                        double pixel, size_t row, size_t count, Collider *bodies) {
+                        double pixel, size_t row, size_t count, Collider *colliders) {
     const double unit = now->size_px ? pixel : fabs(now->scale);
     const Style *style = &now->sprites->style;
     bool quad = now->texture || sprites_texts(now->sprites) || !shape_is_solid(style->shape);
@@ -40,21 +40,21 @@ void animated_colliders(const AnimatedObject *now, const double right[3], const 
     animated_angles(now, row, count, angles);
     animated_lives(now, row, count, lives);
     for (size_t i = 0; i < count; i++) {
-        Collider *body = &bodies[i];
-        *body = (Collider){.angle = isfinite(angles[i]) ? angles[i] : 0};
-        animated_to_world(now, positions[i], body->center);
+        Collider *collider = &colliders[i];
+        *collider = (Collider){.angle = isfinite(angles[i]) ? angles[i] : 0};
+        animated_to_world(now, positions[i], collider->center);
         for (int j = 0; j < 2 && unit > 0 && sizes[i][0] > 0 && sizes[i][1] > 0; j++)
-            body->half[j] = sizes[i][j] * unit / 2;
-        body->radius = MAX(body->half[0], body->half[1]);
-        if (ellipsoid && body->radius > 0)
-            body->radius = MAX(diameters[i][2] * unit / 2, body->radius);
-        double across = (1 - 2 * anchor[0]) * body->half[0],
-               above = (2 * anchor[1] - 1) * body->half[1];
+            collider->half[j] = sizes[i][j] * unit / 2;
+        collider->radius = MAX(collider->half[0], collider->half[1]);
+        if (ellipsoid && collider->radius > 0)
+            collider->radius = MAX(diameters[i][2] * unit / 2, collider->radius);
+        double across = (1 - 2 * anchor[0]) * collider->half[0],
+               above = (2 * anchor[1] - 1) * collider->half[1];
         if (across != 0 || above != 0) {
-            double c = cos(body->angle), s = sin(body->angle);
-            add3(body->center, right, across * c - above * s, body->center);
-            add3(body->center, up, across * s + above * c, body->center);
+            double c = cos(collider->angle), s = sin(collider->angle);
+            add3(collider->center, right, across * c - above * s, collider->center);
+            add3(collider->center, up, across * s + above * c, collider->center);
         }
-        body->live = lives[i] > 0 && is_finite3(body->center) && isfinite(body->radius);
+        collider->live = lives[i] > 0 && is_finite3(collider->center) && isfinite(collider->radius);
     }
 }

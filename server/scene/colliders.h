@@ -20,7 +20,7 @@ void animated_place(AnimatedObject *now, Object object, double time, const View 
 // For a run of rows. `right` and `up` are the directions of an unrotated quad, which an anchor
 // needs. `pixel` is the length of one, or 0 to make a point of a sprite that is sized in pixels.
 void animated_colliders(const AnimatedObject *now, const double right[3], const double up[3],
-                        double pixel, size_t row, size_t count, Collider *bodies);
+                        double pixel, size_t row, size_t count, Collider *colliders);
 
 // Whether a flag that may be NULL is set.
 static inline bool is_cancelled(const atomic_bool *cancelled) {

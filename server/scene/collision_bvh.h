@@ -1,4 +1,4 @@
-// Finds touching sprites. It reads only settled objects, so any thread may run it.
+// Finds touching sprites. It reads only objects with up-to-date stats, so any thread may run it.
 #pragma once
 
 #include "base/dynamic_array.h"

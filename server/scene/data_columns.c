@@ -3,35 +3,35 @@
 #include "base/dynamic_array.h"
 
 Column data_add(Sprites *sprites, Text name) {
-    Datum *data = mem_resize(sprites->data, (size_t)(sprites->data_count + 1) * sizeof *data);
+    DataColumn *data = mem_resize(sprites->data, (size_t)(sprites->data_count + 1) * sizeof *data);
     if (!data)
         return 0;
     sprites->data = data;
-    Datum datum = {.name = text_copy(name),
-                   .chunks = mem_zalloc(blocks_for(sprites->count) * sizeof(Chunk *))};
-    if (!datum.name || !datum.chunks) {
-        mem_release(datum.name);
-        mem_release(datum.chunks);
+    DataColumn data_column = {.name = text_copy(name),
+                              .chunks = mem_zalloc(blocks_for(sprites->count) * sizeof(Chunk *))};
+    if (!data_column.name || !data_column.chunks) {
+        mem_release(data_column.name);
+        mem_release(data_column.chunks);
         return 0;
     }
-    data[sprites->data_count] = datum;
+    data[sprites->data_count] = data_column;
     return COLUMN_COUNT + sprites->data_count++;
 }
 
 void data_drop(Sprites *sprites, Column column) {
-    Datum *datum = sprites_datum(sprites, column);
+    DataColumn *data_column = sprites_data_column(sprites, column);
     rows_zero(sprites, column);
-    mem_release(datum->name);
-    mem_release(datum->texts);
-    mem_release(datum->chunks);
+    mem_release(data_column->name);
+    mem_release(data_column->texts);
+    mem_release(data_column->chunks);
     sprites->data_count--;
-    memmove(datum, datum + 1,
-            (size_t)(sprites->data + sprites->data_count - datum) * sizeof *datum);
+    memmove(data_column, data_column + 1,
+            (size_t)(sprites->data + sprites->data_count - data_column) * sizeof *data_column);
 }
 
 const StringTable **column_texts(const Sprites *sprites, Column column) {
     return column == COLUMN_TEXT ? (const StringTable **)&sprites->texts
-                                 : &sprites_datum(sprites, column)->texts;
+                                 : &sprites_data_column(sprites, column)->texts;
 }
 
 // The same rows with each code replaced by its item of `map`. NULL when memory runs out.

@@ -32,7 +32,7 @@ static bool derive_colors(Sprites *sprites, Error *error) {
     Column column = 0;
     if (style->color_by && !find_data(sprites, "style.color_by", *style->color_by, &column, error))
         return false;
-    const StringTable *texts = column ? sprites_datum(sprites, column)->texts : NULL;
+    const StringTable *texts = column ? sprites_data_column(sprites, column)->texts : NULL;
     derived->colored_by = column;
     mem_release(derived->palette);
     derived->palette = texts ? palette_create(style->colors, texts->count) : NULL;
@@ -48,9 +48,9 @@ static float single_bound(ExactNumber bound, bool integers, float inwards) {
     return outside && (integers || isinf(single)) ? nextafterf(single, inwards) : single;
 }
 
-static Interval interval_of(ExactNumber min, ExactNumber max, const Datum *datum) {
-    return (Interval){min, max, single_bound(min, datum->integers, INFINITY),
-                      single_bound(max, datum->integers, -INFINITY)};
+static Interval interval_of(ExactNumber min, ExactNumber max, const DataColumn *data_column) {
+    return (Interval){min, max, single_bound(min, data_column->integers, INFINITY),
+                      single_bound(max, data_column->integers, -INFINITY)};
 }
 
 static int compare_intervals(const void *a, const void *b) {
@@ -59,33 +59,34 @@ static int compare_intervals(const void *a, const void *b) {
 }
 
 // Leaves NaN for a text that no row has.
-static bool term_number(const Where *where, const Term *term, const Datum *datum,
+static bool term_number(const Where *where, const Term *term, const DataColumn *data_column,
                         ExactNumber *number, Error *error) {
-    if (term->is_text != (datum->texts != NULL))
+    if (term->is_text != (data_column->texts != NULL))
         return INVALID(error, "style.where.%s: the column holds %s, but the test has a %s",
-                       text_show(*datum->name).text, datum->texts ? "texts" : "numbers",
+                       text_show(*data_column->name).text, data_column->texts ? "texts" : "numbers",
                        term->is_text ? "text" : "number");
     *number = term->number;
     if (term->is_text) {
-        int64_t code = texts_find(datum->texts, where_text(where, term->start, term->size));
+        int64_t code = texts_find(data_column->texts, where_text(where, term->start, term->size));
         *number = (ExactNumber){code == NO_TEXT ? NAN : (double)code, 0};
     }
     return true;
 }
 
 // Makes a test of one clause, with its intervals in `room`.
-static bool make_test(const Where *where, const Clause *clause, const Datum *datum, Interval *room,
-                      RowTest *test, Error *error) {
+static bool make_test(const Where *where, const Clause *clause, const DataColumn *data_column,
+                      Interval *room, RowTest *test, Error *error) {
     test->negated = clause->comparison == COMPARE_NOT;
     test->intervals = room;
     for (size_t i = 0; i < clause->count; i++) {
         ExactNumber number;
-        if (!term_number(where, &where_terms(where)[clause->first + i], datum, &number, error))
+        if (!term_number(where, &where_terms(where)[clause->first + i], data_column, &number,
+                         error))
             return false;
         ExactNumber min = clause->comparison == COMPARE_MAX ? (ExactNumber){-INFINITY, 0} : number;
         ExactNumber max = clause->comparison == COMPARE_MIN ? (ExactNumber){INFINITY, 0} : number;
         if (!isnan(number.high))
-            room[test->count++] = interval_of(min, max, datum);
+            room[test->count++] = interval_of(min, max, data_column);
     }
     qsort(room, test->count, sizeof *room, compare_intervals);
     return true;
@@ -99,16 +100,16 @@ static bool fill_row_filter(RowFilter *row_filter, const Sprites *sprites, Error
         Column column;
         if (!find_data(sprites, "style.where", name, &column, error))
             return false;
-        const Datum *datum = sprites_datum(sprites, column);
+        const DataColumn *data_column = sprites_data_column(sprites, column);
         RowTest *test = &row_filter->tests[row_filter->count++];
         test->column = (int)column;
-        if (!make_test(where, clause, datum, room + clause->first, test, error))
+        if (!make_test(where, clause, data_column, room + clause->first, test, error))
             return false;
         bool closes = clause->comparison == COMPARE_MAX && clause > where->clauses &&
                       clause[-1].comparison == COMPARE_MIN && test[-1].column == test->column;
         if (closes) { // one pass over the rows serves both ends
             Interval *from = &room[clause[-1].first];
-            *from = interval_of(from->min, test->intervals->max, datum);
+            *from = interval_of(from->min, test->intervals->max, data_column);
             *test = (RowTest){0};
             row_filter->count--;
         }

@@ -1,6 +1,7 @@
-// A sparse grid with levels. An area is a cube whose side is a power of two; it holds what has its
-// centre inside and is no larger than it, so no cell size needs tuning. An area splits only when it
-// is crowded, and is freed when it is empty.
+// A loose octree (Thatcher Ulrich, "Loose Octrees", Game Programming Gems, 2000). A node is a cube
+// whose side is a power of two; it holds what has its centre inside and is no larger than it, so no
+// cell size needs tuning. A node splits only when it is crowded, and is freed when it is empty.
+// The protocol calls the nodes that a view meets "active nodes".
 #pragma once
 
 #include "base/linked_list.h"
@@ -10,12 +11,12 @@ enum { OCTREE_LEAST_LEVEL = -100, OCTREE_LEVELS = 256 };
 
 typedef struct OctreeEntry {
     ListNode link;
-    struct OctreeNode *area;
+    struct OctreeNode *node;
     Bounds bounds;
 } OctreeEntry;
 
 typedef struct Octree {
-    // The areas that touch the origin, by level and octant. All others descend from these.
+    // The nodes that touch the origin, by level and octant. All others descend from these.
     struct OctreeNode *roots[OCTREE_LEVELS][8];
     ListNode everywhere; // what has no place: it is offered to every visit
     size_t area_count;
@@ -32,5 +33,5 @@ void octree_init(Octree *grid);
 // everywhere, and empty ones nowhere.
 void octree_place(Octree *grid, OctreeEntry *entry, const Bounds *bounds);
 void octree_remove(Octree *grid, OctreeEntry *entry);
-// Visits the entries whose bounds meet the region. Returns how many areas met it.
+// Visits the entries whose bounds meet the region. Returns how many nodes met it.
 size_t octree_visit(const Octree *grid, const OctreeVisitor *visitor);

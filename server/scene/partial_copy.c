@@ -8,7 +8,7 @@ BlockRange block_range_over(const Sprites *sprites, size_t first, size_t last) {
 }
 
 Sprites *block_range_copy(const Sprites *sprites, BlockRange block_range) {
-    Datum data[MOST_DATA];
+    DataColumn data[MOST_DATA];
     Sprites view = *sprites;
     view.count = block_range.count;
     view.rows_outside = sprites->count - block_range.count;
@@ -22,7 +22,7 @@ Sprites *block_range_copy(const Sprites *sprites, BlockRange block_range) {
 }
 
 // Gives each the other's members, but for its own tables of chunks.
-static void trade(Sprites *whole, Sprites *copy) {
+static void swap_members(Sprites *whole, Sprites *copy) {
     Sprites *both[] = {whole, copy}, before[] = {*whole, *copy};
     for (int side = 0; side < 2; side++) {
         *both[side] = before[!side];
@@ -32,7 +32,7 @@ static void trade(Sprites *whole, Sprites *copy) {
         memcpy(both[side]->widths, before[1].widths, sizeof whole->widths);
     }
     for (int i = 0; i < whole->data_count; i++) {
-        Datum old = whole->data[i], new = copy->data[i];
+        DataColumn old = whole->data[i], new = copy->data[i];
         whole->data[i] = new;
         whole->data[i].chunks = old.chunks;
         copy->data[i] = old;
@@ -41,7 +41,7 @@ static void trade(Sprites *whole, Sprites *copy) {
     whole->rows_outside = 0;
 }
 
-bool block_range_put_back(Sprites *sprites, BlockRange block_range, Sprites *copy) {
+bool block_range_commit(Sprites *sprites, BlockRange block_range, Sprites *copy) {
     size_t count = copy->rows_outside + copy->count;
     if (!rows_make_room(sprites, count))
         return false;
@@ -52,7 +52,7 @@ bool block_range_put_back(Sprites *sprites, BlockRange block_range, Sprites *cop
             mem_release(*slot);
             *slot = i < blocks_for(copy->count) ? mem_retain(*sprites_slot(copy, column, i)) : NULL;
         }
-    trade(sprites, copy);
+    swap_members(sprites, copy);
     sprites->count = count;
     return true;
 }

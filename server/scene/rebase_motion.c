@@ -23,7 +23,7 @@ bool set_tween(Sprites *sprites, TweenKey key, const Tween *tween) {
     return true;
 }
 
-static bool hold_rows(Sprites *sprites, const AnimatedObject *now) {
+static bool rebase_rows(Sprites *sprites, const AnimatedObject *now) {
     for (size_t i = 0; now->progress == 1 && i < blocks_for(sprites->count); i++) {
         Chunk **chunks = sprites->blocks[i].chunks;
         mem_release(chunks[COLUMN_POSITION]);
@@ -39,13 +39,13 @@ static bool hold_rows(Sprites *sprites, const AnimatedObject *now) {
     return true;
 }
 
-bool hold_tween(Sprites *sprites, TweenKey key, double time) {
+bool stop_tween(Sprites *sprites, TweenKey key, double time) {
     if (!sprites_tween(sprites, key))
         return true;
     AnimatedObject now = animated_of(sprites, time);
     Style *style = &sprites->style;
     Transform *transform = &sprites->transform;
-    if (key == TWEEN_ROWS && !hold_rows(sprites, &now))
+    if (key == TWEEN_ROWS && !rebase_rows(sprites, &now))
         return false;
     if (key == TWEEN_SIZE)
         memcpy(style->size, (double[]){now.size[0], now.size[1], now.depth}, sizeof style->size);
@@ -68,7 +68,7 @@ static Selection selection_of(RowRun run) {
     return (Selection){run.row, run.count, NULL};
 }
 
-static bool hold_run(Sprites *sprites, const AnimatedObject *now, RowRun run, bool keep_speed) {
+static bool rebase_run(Sprites *sprites, const AnimatedObject *now, RowRun run, bool keep_speed) {
     double positions[RUN_ROWS][3], speeds[RUN_ROWS][3], drifts[RUN_ROWS][3];
     animated_positions(now, run.row, run.count, positions, speeds);
     if (!rows_write_run(sprites, COLUMN_POSITION, run, (double *)positions))
@@ -82,20 +82,20 @@ static bool hold_run(Sprites *sprites, const AnimatedObject *now, RowRun run, bo
 }
 
 // A row that is selected twice must find its time already reset, so a part is stamped run by run.
-bool hold_positions(Sprites *sprites, Selection selection, double time, bool keep_speed) {
+bool rebase_positions(Sprites *sprites, Selection selection, double time, bool keep_speed) {
     bool all = selects_all(sprites, selection);
     bool moved = sprites_drift(sprites) &&
                  (sprites->widths[COLUMN_MOVED] || time > sprites_shared(sprites, COLUMN_MOVED));
     AnimatedObject now = animated_of(sprites, time);
     keep_speed &= !is_zero3(sprites->style.acceleration);
     for (RowRun run = {0}; moved && selection_next(selection, &run);)
-        if (!hold_run(sprites, &now, run, keep_speed) ||
+        if (!rebase_run(sprites, &now, run, keep_speed) ||
             (!all && !rows_fill(sprites, COLUMN_MOVED, selection_of(run), time)))
             return false;
     return rows_fill(sprites, COLUMN_MOVED, selection, time);
 }
 
-bool hold_turns(Sprites *sprites, Selection selection, double time) {
+bool rebase_turns(Sprites *sprites, Selection selection, double time) {
     bool all = selects_all(sprites, selection);
     bool alike = all && !sprites_turn_apart(sprites);
     if (alike && !rows_fill(sprites, COLUMN_TURN, selection, sprites_shared_turn(sprites, time)))
@@ -126,7 +126,7 @@ static double phase_in_round(const AnimatedObject *now, double phase, double fps
 
 // The phase that a new rate goes on from. A frame that has only just been entered is shown in full,
 // whichever way it is left.
-static double held_phase(const AnimatedObject *now, double phase, double fps, bool loop) {
+static double rebased_phase(const AnimatedObject *now, double phase, double fps, bool loop) {
     phase = phase_in_round(now, phase, fps, loop);
     bool entered = fabs(phase - first_phase(floor(phase), now->sprites->style.fps)) < PHASE_NUDGE;
     return entered ? first_phase(floor(phase), fps) : phase;
@@ -144,7 +144,7 @@ static bool loop_moves_phases(const AnimatedObject *now, bool loop) {
     return false;
 }
 
-bool hold_frames(Sprites *sprites, const Texture *texture, double fps, bool loop, double time) {
+bool rebase_frames(Sprites *sprites, const Texture *texture, double fps, bool loop, double time) {
     if (fps == sprites->style.fps && loop == sprites->style.loop)
         return true;
     AnimatedObject now;
@@ -158,28 +158,28 @@ bool hold_frames(Sprites *sprites, const Texture *texture, double fps, bool loop
         sprites_read(sprites, COLUMN_FRAME, run.row, run.count, frames);
         animated_phases(&now, run.row, run.count, played);
         for (size_t i = 0; i < run.count; i++)
-            played[i] = held_phase(&now, played[i], fps, loop) - first_phase(frames[i], fps);
+            played[i] = rebased_phase(&now, played[i], fps, loop) - first_phase(frames[i], fps);
         if (!rows_write_run(sprites, COLUMN_PLAYED, run, played))
             return false;
     }
     return rows_fill(sprites, COLUMN_FRAMED, select_all(sprites), time);
 }
 
-bool hold_transform_position(Sprites *sprites, double time) {
+bool rebase_transform_position(Sprites *sprites, double time) {
     AnimatedObject now = animated_of(sprites, time);
     memcpy(sprites->transform.position, now.position, sizeof now.position);
     sprites->transform.moved = time;
     return set_tween(sprites, TWEEN_POSITION, NULL);
 }
 
-bool hold_transform_rotation(Sprites *sprites, double time) {
+bool rebase_transform_rotation(Sprites *sprites, double time) {
     AnimatedObject now = animated_of(sprites, time);
     memcpy(sprites->transform.rotation, now.rotation, sizeof now.rotation);
     sprites->transform.turned = time;
     return set_tween(sprites, TWEEN_ROTATION, NULL);
 }
 
-// Rows that are not moving need no time of their own: whatever sets them moving holds them all.
+// Rows that are not moving need no time of their own: whatever sets them moving rebases them all.
 bool restart_positions(Sprites *sprites, Selection selection, double time) {
     return (!sprites_drift(sprites) && !selects_all(sprites, selection)) ||
            (rows_fill(sprites, COLUMN_MOVED, selection, time) &&

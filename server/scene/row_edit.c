@@ -157,7 +157,7 @@ static bool write_runs(Sprites *sprites, Column column, Selection selection, con
 }
 
 bool rows_reserve(Sprites *sprites, Column column, Selection selection, const Rows *rows) {
-    sprites->totals.valid = false; // a copied chunk has no summary
+    sprites->totals.valid = false; // a copied chunk has no stats
     return write_runs(sprites, column, selection, rows, false);
 }
 
@@ -175,7 +175,7 @@ bool rows_write_run(Sprites *sprites, Column column, RowRun run, const double *v
 bool rows_fill(Sprites *sprites, Column column, Selection selection, double value) {
     if (selects_all(sprites, selection)) {
         rows_adopt(sprites, column, NULL);
-        sprites->past[column - COLUMN_PUBLIC_COUNT] = value;
+        sprites->shared_motion[column - COLUMN_PUBLIC_COUNT] = value;
         return true;
     }
     for (RowRun run = {0}; selection_next(selection, &run);) {

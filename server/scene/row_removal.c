@@ -123,18 +123,18 @@ static Rows *rows_blanked(const Rows *from, RemovedRows removed) {
     return rows;
 }
 
-static bool thin_trail(Sprites *sprites, RemovedRows removed, bool close_up) {
+static bool compact_trail(Sprites *sprites, RemovedRows removed, bool close_up) {
     const Trail *old = sprites->trail;
     if (!old)
         return true;
     Trail *trail = trail_create(old->count);
     while (trail && trail->count < old->count) {
         const Rows *from = old->pasts[trail->count];
-        Rows *past = close_up ? rows_without(from, NAN, removed) : rows_blanked(from, removed);
-        if (!past)
+        Rows *sample = close_up ? rows_without(from, NAN, removed) : rows_blanked(from, removed);
+        if (!sample)
             break;
-        rows_summarize(past);
-        trail->pasts[trail->count++] = past;
+        rows_update_stats(sample);
+        trail->pasts[trail->count++] = sample;
     }
     bool whole = trail && trail->count == old->count;
     sprites->trail = trail;
@@ -142,7 +142,7 @@ static bool thin_trail(Sprites *sprites, RemovedRows removed, bool close_up) {
     return whole;
 }
 
-static bool thin_links(Sprites *sprites, RemovedRows removed, bool close_up) {
+static bool compact_links(Sprites *sprites, RemovedRows removed, bool close_up) {
     const List *old = sprites->links.pairs;
     if (!old)
         return true;
@@ -164,7 +164,7 @@ static bool thin_links(Sprites *sprites, RemovedRows removed, bool close_up) {
 }
 
 // Keeps the rows' ages in order.
-static bool thin_queue(Sprites *sprites, RemovedRows removed) {
+static bool compact_queue(Sprites *sprites, RemovedRows removed) {
     if (!sprites->queue && !sprites->oldest)
         return true;
     List *queue = list_create(removed.end - removed.count);
@@ -177,7 +177,7 @@ static bool thin_queue(Sprites *sprites, RemovedRows removed) {
     return queue;
 }
 
-static bool thin_columns(Sprites *sprites, RemovedRows removed) {
+static bool compact_columns(Sprites *sprites, RemovedRows removed) {
     int count = sprites_column_count(sprites);
     Rows **kept = mem_zalloc((size_t)count * sizeof(Rows *));
     bool ok = kept;
@@ -201,12 +201,12 @@ static bool thin_columns(Sprites *sprites, RemovedRows removed) {
 }
 
 bool rows_remove(Sprites *sprites, RemovedRows removed) {
-    return thin_links(sprites, removed, true) && thin_trail(sprites, removed, true) &&
-           thin_queue(sprites, removed) && thin_columns(sprites, removed);
+    return compact_links(sprites, removed, true) && compact_trail(sprites, removed, true) &&
+           compact_queue(sprites, removed) && compact_columns(sprites, removed);
 }
 
 bool rows_forget(Sprites *sprites, RemovedRows removed) {
-    return thin_links(sprites, removed, false) && thin_trail(sprites, removed, false);
+    return compact_links(sprites, removed, false) && compact_trail(sprites, removed, false);
 }
 
 void rows_note_lives(Sprites *sprites, Selection selection) {
@@ -224,12 +224,12 @@ void rows_note_lives(Sprites *sprites, Selection selection) {
     sprites->all_live_until = until;
 }
 
-void tracked_remove(Tracked *tracked, RemovedRows removed) {
+void tracked_remove(TrackedRows *tracked, RemovedRows removed) {
     for (int i = 0; i < TRACKED_COUNT; i++)
         tracked->rows[i] = number_after(removed, tracked->rows[i]);
 }
 
-bool rows_remove_expired(Sprites *sprites, double time, Tracked *tracked) {
+bool rows_remove_expired(Sprites *sprites, double time, TrackedRows *tracked) {
     if (!sprites_expire(sprites) || time < sprites->all_live_until)
         return true;
     VECTOR(size_t) expired = {0};
@@ -245,7 +245,7 @@ bool rows_remove_expired(Sprites *sprites, double time, Tracked *tracked) {
     if (ok && expired.count) {
         RemovedRows removed = {expired.items, expired.count, sprites->count};
         tracked_remove(tracked, removed);
-        ok = hold_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, removed);
+        ok = stop_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, removed);
     }
     VECTOR_FINISH(&expired);
     if (ok)

@@ -23,13 +23,13 @@ bool rows_forget(Sprites *sprites, RemovedRows removed);
 
 // Rows whose new numbers are wanted. Any may be NO_ROW.
 enum { TRACKED_COUNT = 2 };
-typedef struct Tracked {
+typedef struct TrackedRows {
     size_t rows[TRACKED_COUNT];
-} Tracked;
+} TrackedRows;
 
 // Gives each its number_after().
-void tracked_remove(Tracked *tracked, RemovedRows removed);
+void tracked_remove(TrackedRows *tracked, RemovedRows removed);
 // Removes the rows that have expired, at no cost while none can have.
-bool rows_remove_expired(Sprites *sprites, double time, Tracked *tracked);
+bool rows_remove_expired(Sprites *sprites, double time, TrackedRows *tracked);
 // Notes when rows whose birth or lifetime has just been set will expire.
 void rows_note_lives(Sprites *sprites, Selection selection);

@@ -65,7 +65,7 @@ typedef struct Scene {
     HashTable node_ids, texture_ids;
     ListNode nodes, textures; // oldest first
 
-    // The grid is brought up to date only when a frame or a query needs it.
+    // The octree is brought up to date only when a frame or a query needs it.
     Octree grid;
     ListNode stale;
     ListNode moving; // nodes whose bounds run out, the earliest placed first
@@ -101,7 +101,7 @@ void scene_tick(Scene *scene, double wall);
 void scene_set_clock(Scene *scene, double time, double rate);
 
 SceneSettings settings_default(double wall);
-// Copying a stage by assignment takes one of these.
+// Copying settings by assignment takes one of these.
 void settings_retain(const SceneSettings *settings);
 void settings_release(const SceneSettings *settings);
 
@@ -117,9 +117,9 @@ bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture);
 // Takes over `sprites` as the node's next version. It may be the present one, changed in place.
 void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture);
 void scene_remove(Scene *scene, Node *node);
-// Puts the node among those whose place in the grid must be found anew.
+// Puts the node among those whose place in the octree must be found anew.
 void scene_mark_stale(Scene *scene, Node *node);
-// Settled, and borrowed from the node.
+// With up-to-date stats, and borrowed from the node.
 Object node_object(Node *node);
 
 NamedTexture *scene_find_texture(const Scene *scene, Text id);

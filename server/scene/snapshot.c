@@ -41,29 +41,29 @@ void scene_update_octree(Scene *scene) {
         place(scene, CONTAINER(scene->stale.next, Node, upkeep));
 }
 
-typedef struct Gathering {
+typedef struct CullResult {
     VECTOR(Node *) nodes;
     bool hidden_too, failed;
     bool (*meets)(void *context, const Bounds *bounds);
     void *context;
-} Gathering;
+} CullResult;
 
-static bool gathering_meets(void *context, const Bounds *bounds) {
-    const Gathering *gathering = context;
-    return gathering->meets(gathering->context, bounds);
+static bool cull_test(void *context, const Bounds *bounds) {
+    const CullResult *culled = context;
+    return culled->meets(culled->context, bounds);
 }
 
 static void gather_entry(void *context, OctreeEntry *entry) {
-    Gathering *gathering = context;
+    CullResult *culled = context;
     Node *node = CONTAINER(entry, Node, place);
-    gathering->failed |= !VECTOR_PUSH(&gathering->nodes, node);
+    culled->failed |= !VECTOR_PUSH(&culled->nodes, node);
 }
 
-// Done apart from the visit, so that the objects can be sent for ahead.
-static bool add_gathered(Frame *frame, const Gathering *gathering) {
+// Done apart from the visit, so that the objects can be prefetched.
+static bool add_culled(Frame *frame, const CullResult *culled) {
     enum { AHEAD = 8 };
-    Node *const *nodes = gathering->nodes.items;
-    const size_t count = gathering->nodes.count;
+    Node *const *nodes = culled->nodes.items;
+    const size_t count = culled->nodes.count;
     bool ok = VECTOR_RESERVE(&frame->objects, count);
     for (size_t i = 0; ok && i < count; i++) {
         if (i + 2 * (size_t)AHEAD < count) {
@@ -73,21 +73,20 @@ static bool add_gathered(Frame *frame, const Gathering *gathering) {
             __builtin_prefetch(&later->totals);
             __builtin_prefetch(&later->style.visible);
         }
-        if (gathering->hidden_too || nodes[i]->sprites->style.visible)
+        if (culled->hidden_too || nodes[i]->sprites->style.visible)
             ok = frame_add(frame, node_object(nodes[i]));
     }
     return ok;
 }
 
-static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
+static Frame *gather(Scene *scene, CullResult culled, size_t *active_areas) {
     scene_update_octree(scene);
-    size_t active =
-        octree_visit(&scene->grid, &(OctreeVisitor){gathering_meets, gather_entry, &gathering});
+    size_t active = octree_visit(&scene->grid, &(OctreeVisitor){cull_test, gather_entry, &culled});
     if (active_areas)
         *active_areas = active;
-    Frame *frame = gathering.failed ? NULL : frame_create();
-    bool ok = frame && add_gathered(frame, &gathering);
-    VECTOR_FINISH(&gathering.nodes);
+    Frame *frame = culled.failed ? NULL : frame_create();
+    bool ok = frame && add_culled(frame, &culled);
+    VECTOR_FINISH(&culled.nodes);
     if (!ok) {
         mem_release(frame);
         return NULL;
@@ -97,24 +96,24 @@ static Frame *gather(Scene *scene, Gathering gathering, size_t *active_areas) {
     return frame;
 }
 
-typedef struct Sight {
+typedef struct CullVolume {
     Frustum frustum;
     double scale;
-} Sight;
+} CullVolume;
 
 static bool in_view(void *context, const Bounds *bounds) {
-    const Sight *sight = context;
-    return frustum_meets(&sight->frustum, &(Bounds){bounds->box, bounds->pixels * sight->scale});
+    const CullVolume *volume = context;
+    return frustum_meets(&volume->frustum, &(Bounds){bounds->box, bounds->pixels * volume->scale});
 }
 
 Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height, double scale,
                       const double *only, size_t *active_areas) {
     View view;
     view_init(&view, camera, width, height);
-    Sight sight = {{&view, 0, 0, width, height}, scale};
+    CullVolume volume = {{&view, 0, 0, width, height}, scale};
     if (only)
-        sight.frustum = (Frustum){&view, only[0], only[1], only[0], only[1]};
-    Frame *frame = gather(scene, (Gathering){.meets = in_view, .context = &sight}, active_areas);
+        volume.frustum = (Frustum){&view, only[0], only[1], only[0], only[1]};
+    Frame *frame = gather(scene, (CullResult){.meets = in_view, .context = &volume}, active_areas);
     if (frame) {
         frame->camera = *camera;
         frame->width = width;
@@ -126,5 +125,6 @@ Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height,
 
 Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds),
                     void *context) {
-    return gather(scene, (Gathering){.hidden_too = true, .meets = meets, .context = context}, NULL);
+    return gather(scene, (CullResult){.hidden_too = true, .meets = meets, .context = context},
+                  NULL);
 }

@@ -1,4 +1,4 @@
-// Frames: the objects that a view or a region meets, as they are now.
+// Frustum and region culling: makes a Frame of the objects that the octree finds, as they are now.
 #pragma once
 
 #include "server/scene/scene.h"
@@ -12,5 +12,5 @@ Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height,
 Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds),
                     void *context);
 
-// Places what has changed or moved on in the grid.
+// Places what has changed or moved on in the octree.
 void scene_update_octree(Scene *scene);

@@ -131,7 +131,7 @@ static bool is_over(const Search *search) {
 }
 
 // A density's rows have no colour or opacity, and count even with no size.
-static void drop_undrawn(const AnimatedObject *now, size_t row, size_t count, Collider *bodies) {
+static void drop_undrawn(const AnimatedObject *now, size_t row, size_t count, Collider *colliders) {
     const Sprites *sprites = now->sprites;
     const Blend blend = animated_blend(now);
     if (blend == BLEND_DENSITY)
@@ -147,7 +147,7 @@ static void drop_undrawn(const AnimatedObject *now, size_t row, size_t count, Co
     for (size_t i = 0; i < count; i++) {
         double alpha = (colors[i] >> 24) / 255.0 * tint;
         alpha *= sprites->widths[COLUMN_OPACITY] ? opacities[i] : 1;
-        bodies[i].live &=
+        colliders[i].live &=
             (cut ? alpha >= 0.5 : alpha > 0) && (linked || (sizes[i][0] > 0 && sizes[i][1] > 0));
     }
 }
@@ -165,41 +165,41 @@ static bool is_clipped(const RenderSettings *setting, const AnimatedObject *now,
 
 // Leaves `live` only the rows that are shown, and of which some periodic image touches the region.
 static void keep_pickable(const Search *search, const AnimatedObject *now, size_t row, size_t count,
-                          Collider *bodies) {
+                          Collider *colliders) {
     const Style *style = &now->sprites->style;
     uint8_t passes[RUN_ROWS];
     bool found[RUN_ROWS] = {0};
     double positions[RUN_ROWS][3], shift[3], center[3], distance;
-    drop_undrawn(now, row, count, bodies);
+    drop_undrawn(now, row, count, colliders);
     filter_rows(now, row, count, passes);
     animated_positions(now, row, count, positions, NULL);
     for (size_t image = 0; image < image_count(style, search->setting); image++) {
         image_shift(style, search->setting, image, shift);
         for (size_t i = 0; i < count; i++) {
-            add3(bodies[i].center, shift, 1, center);
-            found[i] = found[i] || (bodies[i].live && passes[i] &&
-                                    touches(search->region, style->space, center, bodies[i].radius,
-                                            &distance) &&
+            add3(colliders[i].center, shift, 1, center);
+            found[i] = found[i] || (colliders[i].live && passes[i] &&
+                                    touches(search->region, style->space, center,
+                                            colliders[i].radius, &distance) &&
                                     !is_clipped(search->setting, now, positions[i], shift));
         }
     }
     for (size_t i = 0; i < count; i++)
-        bodies[i].live = found[i];
+        colliders[i].live = found[i];
 }
 
 static bool search_run(const Search *search, const AnimatedObject *now, size_t row,
                        const double right[3], const double up[3]) {
     const Region *region = search->region;
-    Collider bodies[RUN_ROWS];
+    Collider colliders[RUN_ROWS];
     size_t count = run_length(row, now->sprites->count);
-    animated_colliders(now, right, up, 0, row, count, bodies);
+    animated_colliders(now, right, up, 0, row, count, colliders);
     if (region->pickable_only)
-        keep_pickable(search, now, row, count, bodies);
+        keep_pickable(search, now, row, count, colliders);
     for (size_t i = 0; i < count; i++) {
         Found found = {now->sprites, row + i, 0};
-        if (!bodies[i].live ||
-            (!region->pickable_only && !touches(region, now->sprites->style.space, bodies[i].center,
-                                                bodies[i].radius, &found.distance)))
+        if (!colliders[i].live || (!region->pickable_only &&
+                                   !touches(region, now->sprites->style.space, colliders[i].center,
+                                            colliders[i].radius, &found.distance)))
             continue;
         if (region->kind == REGION_RAY ? !add_ray_hit(search->findings, search->enough, found)
                                        : !VECTOR_PUSH(&search->findings->hits, found))
@@ -237,7 +237,7 @@ bool frame_query(const Frame *frame, const Region *region, size_t limit, Finding
     Search search = {region, &frame->setting, limit + 1, findings};
     size_t count = frame->objects.count;
     Object *objects = mem_copy(frame->objects.items, count * sizeof *objects);
-    bool ok = objects && vector_sort(objects, count, sizeof *objects, compare_ages);
+    bool ok = objects && dyn_array_sort(objects, count, sizeof *objects, compare_ages);
     for (size_t i = 0; ok && i < count && !is_over(&search); i++)
         if (objects[i].sprites->id) // a picture's guides have none
             ok = search_object(&search, objects[i], frame->time);

@@ -50,7 +50,7 @@ static Sprites *marked(const Sprites *before, double time) {
     Rows *present = present_positions(before, time);
     Sprites *sprites = present ? sprites_copy(before) : NULL;
     if (sprites && renew_trail(sprites, present)) {
-        rows_summarize(present);
+        rows_update_stats(present);
     } else {
         mem_release(sprites);
         sprites = NULL;
@@ -59,17 +59,17 @@ static Sprites *marked(const Sprites *before, double time) {
     return sprites;
 }
 
-typedef struct Marked {
+typedef struct TrailUpdate {
     Node *node;
     Sprites *sprites;
-} Marked;
+} TrailUpdate;
 
 bool scene_mark_trails(Scene *scene) {
-    VECTOR(Marked) all = {0};
+    VECTOR(TrailUpdate) all = {0};
     bool ok = true;
     LIST_EACH(link, &scene->trailing) {
         Node *node = CONTAINER(link, Node, trailing);
-        ok = ok && VECTOR_PUSH(&all, (Marked){node, marked(node->sprites, scene->time)}) &&
+        ok = ok && VECTOR_PUSH(&all, (TrailUpdate){node, marked(node->sprites, scene->time)}) &&
              all.items[all.count - 1].sprites;
     }
     for (size_t i = 0; i < all.count; i++) {

@@ -7,7 +7,7 @@ const Member VIEW_MEMBERS[VIEW_COUNT] = {VIEW_TABLE(AS_VIEW, AS_NOTHING)};
 
 ViewSettings view_settings_default(void) {
     ViewSettings view_settings = {.background = COLOR_ALPHA, .hud = true, .navigation = true};
-    view_settings_settle(&view_settings);
+    view_settings_derive(&view_settings);
     return view_settings;
 }
 
@@ -23,7 +23,7 @@ static Box box_about(const Cell *cell) {
     return box;
 }
 
-void view_settings_settle(ViewSettings *view_settings) {
+void view_settings_derive(ViewSettings *view_settings) {
     const Numbers *clip = view_settings->given_clip;
     RenderSettings *setting = &view_settings->setting;
     view_settings->has_box = view_settings->given_cell || view_settings->given_box;

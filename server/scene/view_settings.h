@@ -5,7 +5,7 @@
 
 typedef struct ViewSettings {
     VIEW_TABLE(AS_MEMBER, AS_NOTHING)
-    // view_settings_settle() derives these from the members above.
+    // view_settings_derive() derives these from the members above.
     RenderSettings setting;
     Box box; // about the setting's cell
     bool has_box;
@@ -15,4 +15,4 @@ typedef struct ViewSettings {
 extern const Member VIEW_MEMBERS[VIEW_COUNT];
 
 ViewSettings view_settings_default(void);
-void view_settings_settle(ViewSettings *view_settings);
+void view_settings_derive(ViewSettings *view_settings);

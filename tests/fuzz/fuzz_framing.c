@@ -11,11 +11,11 @@ static uint8_t shared[SHM_INWARD];
 // Returns how many bytes it took.
 static size_t feed(ShmTransport *pieces, bool directly, const uint8_t *data, size_t count) {
     if (directly) {
-        Text room = receive_buffer_room(&pieces->inbox);
+        Text room = receive_buffer_room(&pieces->receive_buffer);
         count = MIN(count, room.size);
         CHECK(count);
         memcpy((char *)room.data, data, count);
-        receive_buffer_add(&pieces->inbox, count);
+        receive_buffer_add(&pieces->receive_buffer, count);
     } else {
         memset(shared + SHM_INWARD - (1 << 13), 0xc1, 1 << 13);
         memcpy(shared + SHM_INWARD - count, data, count);
@@ -48,11 +48,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             message_is_remove(incoming.data, incoming.size);
             check_notice(&incoming);
             start += (size_t)whole.size;
-            receive_buffer_consume(&pieces.inbox);
+            receive_buffer_consume(&pieces.receive_buffer);
         }
     }
     CHECK(scan_feed(&(Scan){0}, data + start, size - start, MAX_MESSAGE, &(Error){0}) == result);
-    receive_buffer_finish(&pieces.inbox);
+    receive_buffer_finish(&pieces.receive_buffer);
     mem_fail_after(-1);
     CHECK(mem_used() == 0);
     return 0;

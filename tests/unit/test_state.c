@@ -7,9 +7,9 @@
 #include "server/methods/camera.h"
 #include "server/methods/control_list.h"
 #include "server/methods/encoder/encoder.h"
-#include "server/methods/key_values.h"
+#include "server/methods/key_codec.h"
+#include "server/record/apply_message.h"
 #include "server/record/keyframe.h"
-#include "server/record/replay.h"
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
 

@@ -1,8 +1,8 @@
 /* The public calls. */
-#include "args.h"
+#include "msgpack_values.h"
+#include "pack_args.h"
 #include "save_file.h"
-#include "sender.h"
-#include "values.h"
+#include "sender_thread.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -82,9 +82,11 @@ scast_client *scast_connect(const scast_options *options) {
     client->forks = forks_so_far();
     scast_events_init(&client->events);
     client->rpc.events = &client->events;
-    client->rpc.link = (scast_link){.fd = -1, .alarm = -1, .timeout = timeout_of(chosen.timeout)};
+    client->rpc.connection =
+        (scast_connection){.fd = -1, .wakeup = -1, .timeout = timeout_of(chosen.timeout)};
     if (chosen.drop || chosen.reconnect)
-        client->sender = scast_sender_create(&chosen, client->rpc.link.timeout, &client->events);
+        client->sender =
+            scast_sender_create(&chosen, client->rpc.connection.timeout, &client->events);
     else
         scast_rpc_open(&client->rpc, chosen.address, chosen.token);
     if (client->sender || client->rpc.unpacker)
@@ -93,7 +95,7 @@ scast_client *scast_connect(const scast_options *options) {
     return NULL;
 }
 
-/* Half a message may be on the wire, so the link is of no more use. */
+/* Half a message may be on the wire, so the connection is of no more use. */
 static scast_status hang_up(scast_client *client) {
     scast_rpc_close(&client->rpc);
     (void)snprintf(client->lost, sizeof client->lost, "%s", scast_error());
@@ -116,7 +118,7 @@ static scast_message *begin(scast_client *client, const char *method, bool wait)
 static scast_status send_directly(scast_client *client, bool urgent, msgpack_unpacked *answer) {
     const msgpack_vrefbuffer *parts = &client->message.parts;
     size_t count = msgpack_vrefbuffer_veclen(parts);
-    scast_link_pace(&client->rpc.link, urgent || answer || count > 1);
+    scast_connection_pace(&client->rpc.connection, urgent || answer || count > 1);
     if (scast_rpc_write(&client->rpc, msgpack_vrefbuffer_vec(parts), count) ||
         (answer && scast_rpc_await(&client->rpc, answer)))
         return hang_up(client);
@@ -275,7 +277,7 @@ static bool read_event(scast_client *client, int64_t deadline, msgpack_unpacked 
         if (scast_rpc_read(&client->rpc, event, &(int64_t){0}))
             hang_up(client);
         else if (!scast_events_waiting(&client->events) &&
-                 !scast_link_wait(&client->rpc.link, false, deadline))
+                 !scast_connection_wait(&client->rpc.connection, false, deadline))
             return false;
     }
     return event->zone;

@@ -26,24 +26,24 @@ void scast_shape_note(scast_shape *shape, scast_entry *entry) {
         shape->count = 0;
 }
 
-static bool covers(const scast_cover *cover, uint64_t key) {
-    for (size_t i = 0; i < cover->count; i++)
-        if (cover->keys[i] == key)
+static bool covers(const scast_key_set *key_set, uint64_t key) {
+    for (size_t i = 0; i < key_set->count; i++)
+        if (key_set->keys[i] == key)
             return true;
     return false;
 }
 
-static bool is_covered(const scast_entry *entry, const scast_cover *cover) {
+static bool is_covered(const scast_entry *entry, const scast_key_set *key_set) {
     for (const scast_key *key = entry->keys; key < entry->keys + entry->key_count; key++)
-        if (!covers(cover, key->name) && !covers(cover, key->exact))
+        if (!covers(key_set, key->name) && !covers(key_set, key->exact))
             return false;
     return entry->effect == SCAST_SETS;
 }
 
-static void add_cover(scast_cover *cover, const scast_entry *entry) {
+static void add_keys(scast_key_set *key_set, const scast_entry *entry) {
     for (size_t i = 0; entry->effect == SCAST_SETS && i < entry->key_count; i++)
-        if (cover->count < SCAST_MOST_COVERED && !covers(cover, entry->keys[i].exact))
-            cover->keys[cover->count++] = entry->keys[i].exact;
+        if (key_set->count < SCAST_MOST_COVERED && !covers(key_set, entry->keys[i].exact))
+            key_set->keys[key_set->count++] = entry->keys[i].exact;
 }
 
 static const scast_key *find_slot(const scast_entry *entry, uint64_t slot) {
@@ -56,7 +56,7 @@ static const scast_key *find_slot(const scast_entry *entry, uint64_t slot) {
 /* Whether it matters to `later` what `entry` has done to the rows and columns. */
 static bool is_affected(const scast_entry *later, const scast_entry *entry) {
     bool any = entry->resizes || entry->sweeps_columns;
-    if (later->subject[0] != SCAST_OBJECT || later->resizes || later->sweeps_columns ||
+    if (later->target[0] != SCAST_OBJECT || later->resizes || later->sweeps_columns ||
         later->names_data || (any && later->partial))
         return true;
     for (const scast_key *key = later->keys; key < later->keys + later->key_count; key++)
@@ -98,20 +98,20 @@ void scast_pass_init(scast_pass *pass) {
 
 scast_verdict scast_pass_judge(scast_pass *pass, const scast_entry *entry) {
     if (pass->kept && is_covered(entry, &pass->near) && hand_over(entry, pass->kept))
-        return SCAST_NEEDLESS;
+        return SCAST_REDUNDANT;
     return entry->partial || is_covered(entry, &pass->later) ? SCAST_HISTORY : SCAST_CURRENT;
 }
 
 /* An edit builds on `capacity` and on the rows' numbers. Dropping data builds on a style that has
  * ceased to name it. What comes before a making stands if that is refused. */
 void scast_pass_keep(scast_pass *pass, scast_entry *entry) {
-    if (entry->effect == SCAST_MAKES)
+    if (entry->effect == SCAST_CREATES)
         pass->later.count = 0;
-    if (entry->effect == SCAST_EDITS || entry->effect == SCAST_MAKES ||
+    if (entry->effect == SCAST_EDITS || entry->effect == SCAST_CREATES ||
         (entry->drops_data && entry->recolumns))
         pass->near.count = 0;
-    add_cover(&pass->near, entry);
-    add_cover(&pass->later, entry);
+    add_keys(&pass->near, entry);
+    add_keys(&pass->later, entry);
     entry->newer = pass->kept;
     pass->kept = entry;
 }

@@ -26,25 +26,25 @@ int64_t scast_now(void) {
 }
 
 /* Returns 0 or an errno. The deadline is fixed, so a profiler's signals cannot put it off. */
-static int await(const scast_link *link, short events, int64_t deadline) {
+static int await(const scast_connection *connection, short events, int64_t deadline) {
     for (;;) {
         int64_t left = deadline - scast_now();
         if (left <= 0)
             return ETIMEDOUT;
-        struct pollfd watch[] = {{.fd = link->fd, .events = events},
-                                 {.fd = link->alarm, .events = POLLIN}};
+        struct pollfd watch[] = {{.fd = connection->fd, .events = events},
+                                 {.fd = connection->wakeup, .events = POLLIN}};
         left = left < SCAST_LONGEST_WAIT ? left : SCAST_LONGEST_WAIT;
         if (poll(watch, 2, (int)(left / MILLISECOND) + 1) > 0)
             return watch[0].revents ? 0 : ECANCELED;
     }
 }
 
-bool scast_link_wait(const scast_link *link, bool writing, int64_t deadline) {
-    return !await(link, writing ? POLLIN | POLLOUT : POLLIN, deadline);
+bool scast_connection_wait(const scast_connection *connection, bool writing, int64_t deadline) {
+    return !await(connection, writing ? POLLIN | POLLOUT : POLLIN, deadline);
 }
 
-scast_status scast_link_timed_out(const scast_link *link) {
-    long long milliseconds = (link->timeout + MILLISECOND / 2) / MILLISECOND;
+scast_status scast_connection_timed_out(const scast_connection *connection) {
+    long long milliseconds = (connection->timeout + MILLISECOND / 2) / MILLISECOND;
     bool whole = milliseconds && milliseconds % 1000 == 0;
     return scast_fail(SCAST_DISCONNECTED, "timed out: no progress for %lld %s",
                       whole ? milliseconds / 1000 : milliseconds, whole ? "s" : "ms");
@@ -93,39 +93,39 @@ static void avoid_pacing(int fd, const struct sockaddr *target) {
 }
 
 /* Returns 0 or an errno. */
-static int dial(scast_link *link, const struct sockaddr *target, socklen_t size) {
-    link->fd = socket(target->sa_family, SOCK_STREAM, 0);
-    if (link->fd < 0 || fcntl(link->fd, F_SETFD, FD_CLOEXEC) < 0 ||
-        fcntl(link->fd, F_SETFL, O_NONBLOCK) < 0)
+static int dial(scast_connection *connection, const struct sockaddr *target, socklen_t size) {
+    connection->fd = socket(target->sa_family, SOCK_STREAM, 0);
+    if (connection->fd < 0 || fcntl(connection->fd, F_SETFD, FD_CLOEXEC) < 0 ||
+        fcntl(connection->fd, F_SETFL, O_NONBLOCK) < 0)
         return errno;
     int on = 1; /* both are for TCP alone */
-    (void)setsockopt(link->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    (void)setsockopt(link->fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
-    avoid_pacing(link->fd, target);
-    int error = connect(link->fd, target, size) == 0 ? 0 : errno;
+    (void)setsockopt(connection->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    (void)setsockopt(connection->fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    avoid_pacing(connection->fd, target);
+    int error = connect(connection->fd, target, size) == 0 ? 0 : errno;
     if (error != EINPROGRESS && error != EINTR)
         return error;
-    error = await(link, POLLOUT, scast_now() + link->timeout);
+    error = await(connection, POLLOUT, scast_now() + connection->timeout);
     if (!error &&
-        getsockopt(link->fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) < 0)
+        getsockopt(connection->fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error}) < 0)
         return errno;
     return error;
 }
 
-static scast_status open_path(scast_link *link, const char *path) {
+static scast_status open_path(scast_connection *connection, const char *path) {
     struct sockaddr_un target = {.sun_family = AF_UNIX};
     if (!*path || strlen(path) >= sizeof target.sun_path)
         return scast_fail(SCAST_INVALID, "a socket's path has 1 to %zu bytes",
                           sizeof target.sun_path - 1);
     memcpy(target.sun_path, path, strlen(path));
-    int error = dial(link, (const struct sockaddr *)&target, sizeof target);
+    int error = dial(connection, (const struct sockaddr *)&target, sizeof target);
     return error ? scast_fail(SCAST_DISCONNECTED, "%s", strerror(error)) : SCAST_OK;
 }
 
-scast_status scast_link_open(scast_link *link, const char *address) {
-    link->burst = 0;
+scast_status scast_connection_open(scast_connection *connection, const char *address) {
+    connection->burst = 0;
     if (strncmp(address, UNIX_PREFIX, strlen(UNIX_PREFIX)) == 0)
-        return open_path(link, address + strlen(UNIX_PREFIX));
+        return open_path(connection, address + strlen(UNIX_PREFIX));
     char host[HOST_SIZE];
     const char *port = split_address(address, host);
     if (!port)
@@ -139,37 +139,38 @@ scast_status scast_link_open(scast_link *link, const char *address) {
         return scast_fail(SCAST_DISCONNECTED, "%s", gai_strerror(error));
     /* "localhost" may give ::1 first while the server listens on 127.0.0.1. */
     for (const struct addrinfo *target = targets; target; target = target->ai_next) {
-        error = dial(link, target->ai_addr, target->ai_addrlen);
+        error = dial(connection, target->ai_addr, target->ai_addrlen);
         if (!error)
             break;
-        scast_link_close(link);
+        scast_connection_close(connection);
     }
     freeaddrinfo(targets);
     return error ? scast_fail(SCAST_DISCONNECTED, "%s", strerror(error)) : SCAST_OK;
 }
 
 /* A forked child may hold the socket too, and close alone would then tell the server nothing. */
-void scast_link_close(scast_link *link) {
-    if (link->fd >= 0) {
-        (void)shutdown(link->fd, SHUT_RDWR);
-        (void)close(link->fd);
+void scast_connection_close(scast_connection *connection) {
+    if (connection->fd >= 0) {
+        (void)shutdown(connection->fd, SHUT_RDWR);
+        (void)close(connection->fd);
     }
-    link->fd = -1;
+    connection->fd = -1;
 }
 
 /* Nagle's algorithm makes a burst of small writes several times cheaper, so it is on during one. */
-void scast_link_pace(scast_link *link, bool urgent) {
+void scast_connection_pace(scast_connection *connection, bool urgent) {
     int64_t time = scast_now();
-    bool was_on = link->burst == BURST_WRITES;
-    link->burst = urgent || time - link->last_write > BURST_GAP ? 0 : link->burst + !was_on;
-    link->last_write = time;
-    int no_delay = link->burst < BURST_WRITES;
+    bool was_on = connection->burst == BURST_WRITES;
+    connection->burst =
+        urgent || time - connection->last_write > BURST_GAP ? 0 : connection->burst + !was_on;
+    connection->last_write = time;
+    int no_delay = connection->burst < BURST_WRITES;
     if (was_on == no_delay)
-        (void)setsockopt(link->fd, IPPROTO_TCP, TCP_NODELAY, &no_delay, sizeof no_delay);
+        (void)setsockopt(connection->fd, IPPROTO_TCP, TCP_NODELAY, &no_delay, sizeof no_delay);
 }
 
-scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_t count,
-                              size_t skip, size_t *sent) {
+scast_status scast_connection_write(scast_connection *connection, const struct iovec *parts,
+                                    size_t count, size_t skip, size_t *sent) {
     struct iovec window[SCAST_PARTS_A_WRITE];
     size_t used = count < SCAST_PARTS_A_WRITE ? count : SCAST_PARTS_A_WRITE;
     memcpy(window, parts, used * sizeof *parts);
@@ -177,11 +178,12 @@ scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_
     window[0].iov_len -= skip;
     /* sendmsg is writev with flags, and only a flag keeps SIGPIPE from the caller. */
     struct msghdr message = {.msg_iov = window, .msg_iovlen = used};
-    return outcome(sendmsg(link->fd, &message, MSG_NOSIGNAL), sent);
+    return outcome(sendmsg(connection->fd, &message, MSG_NOSIGNAL), sent);
 }
 
-scast_status scast_link_read(scast_link *link, void *buffer, size_t capacity, size_t *received) {
-    ssize_t size = recv(link->fd, buffer, capacity, 0);
+scast_status scast_connection_read(scast_connection *connection, void *buffer, size_t capacity,
+                                   size_t *received) {
+    ssize_t size = recv(connection->fd, buffer, capacity, 0);
     scast_status status = outcome(size, received);
     return size ? status
                 : scast_fail(SCAST_DISCONNECTED, "lost the server: it closed the connection");

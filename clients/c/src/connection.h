@@ -1,8 +1,8 @@
 /* A connection with a time-out. Only opening and waiting block. Failures are SCAST_DISCONNECTED. */
-#ifndef SCAST_LINK_H
-#define SCAST_LINK_H
+#ifndef SCAST_CONNECTION_H
+#define SCAST_CONNECTION_H
 
-#include "numbers.h"
+#include "float_bits.h"
 #include "spritecast.h"
 
 #include <stdbool.h>
@@ -13,11 +13,11 @@ enum { SCAST_PARTS_A_WRITE = 16 };
 
 typedef struct {
     int fd;          /* -1 when closed */
-    int alarm;       /* a descriptor that ends any wait once it is readable, or -1 */
+    int wakeup;      /* a descriptor that ends any wait once it is readable, or -1 */
     int64_t timeout; /* without progress; SCAST_FOREVER for no limit */
     int64_t last_write;
     int burst; /* writes in quick succession */
-} scast_link;
+} scast_connection;
 
 /* Of one call to the system. A longer wait is made of several. */
 #define SCAST_LONGEST_WAIT (60 * SCAST_SECOND)
@@ -25,20 +25,22 @@ typedef struct {
 /* Monotonic nanoseconds. */
 int64_t scast_now(void);
 
-/* `alarm` and `timeout` are set. A malformed address is SCAST_INVALID. */
-scast_status scast_link_open(scast_link *link, const char *address);
-void scast_link_close(scast_link *link);
+/* `wakeup` and `timeout` are set. A malformed address is SCAST_INVALID. */
+scast_status scast_connection_open(scast_connection *connection, const char *address);
+void scast_connection_close(scast_connection *connection);
 
-/* Until it can be read, or written if `writing`. False at the deadline, or if the alarm rings. */
-bool scast_link_wait(const scast_link *link, bool writing, int64_t deadline);
-scast_status scast_link_timed_out(const scast_link *link);
+/* Until it can be read, or written if `writing`. False at the deadline, or if `wakeup` is readable.
+ */
+bool scast_connection_wait(const scast_connection *connection, bool writing, int64_t deadline);
+scast_status scast_connection_timed_out(const scast_connection *connection);
 
 /* Unless it is `urgent`, what is written next in a burst may wait to share a packet. */
-void scast_link_pace(scast_link *link, bool urgent);
+void scast_connection_pace(scast_connection *connection, bool urgent);
 /* Both move what they can at once, which may be nothing. `skip` bytes of the first part have gone.
  */
-scast_status scast_link_write(scast_link *link, const struct iovec *parts, size_t count,
-                              size_t skip, size_t *sent);
-scast_status scast_link_read(scast_link *link, void *buffer, size_t capacity, size_t *received);
+scast_status scast_connection_write(scast_connection *connection, const struct iovec *parts,
+                                    size_t count, size_t skip, size_t *sent);
+scast_status scast_connection_read(scast_connection *connection, void *buffer, size_t capacity,
+                                   size_t *received);
 
 #endif

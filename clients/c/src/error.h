@@ -1,3 +1,4 @@
+/* Each thread's last error. */
 #ifndef SCAST_ERROR_H
 #define SCAST_ERROR_H
 

@@ -2,7 +2,7 @@
 
 #include "connection.h"
 #include "error.h"
-#include "values.h"
+#include "msgpack_values.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
  * Fortran copies an scast_arg freely and never says when the last copy has gone, and gfortran would
  * leak an allocatable component. So a value stays here until it has been read, and then for as long
  * as it is among the last 64 MiB that were. Any thread may use these. */
-#ifndef SCAST_HELD_H
-#define SCAST_HELD_H
+#ifndef SCAST_FORTRAN_ARGS_H
+#define SCAST_FORTRAN_ARGS_H
 
 #include <stdbool.h>
 #include <stddef.h>

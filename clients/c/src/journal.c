@@ -1,21 +1,21 @@
 #include "journal.h"
 
 #include "coalesce.h"
-#include "values.h"
+#include "msgpack_values.h"
 
 #include <search.h>
 #include <string.h>
 
-/* A subject's history is its entries that are needed only because later ones build on them. */
+/* A target's history is its entries that are needed only because later ones build on them. */
 enum { MOST_HISTORY = 256 << 20, LEAST_COPIED = 1 << 20 };
 
 typedef struct {
-    char name[sizeof((scast_entry *)0)->subject]; /* first, as the tree's key */
+    char name[sizeof((scast_entry *)0)->target]; /* first, as the tree's key */
     scast_entry *newest;
     scast_shape shape;
-    size_t count, size, fresh; /* `fresh` is the size that has come since it was thinned */
+    size_t count, size, fresh; /* `fresh` is the size that has come since it was coalesced */
     size_t copy_at;
-} subject;
+} target;
 
 static void insert_after(scast_list *list, scast_entry *previous, scast_entry *entry) {
     entry->previous = previous;
@@ -48,30 +48,30 @@ static int compare(const void *a, const void *b) {
     return strcmp(a, b);
 }
 
-static subject *find(scast_journal *journal, const char *name) {
-    subject **found = tfind(name, &journal->subjects, compare);
+static target *find(scast_journal *journal, const char *name) {
+    target **found = tfind(name, &journal->targets, compare);
     return found ? *found : NULL;
 }
 
-static subject *find_or_add(scast_journal *journal, const char *name) {
-    subject *item = find(journal, name);
+static target *find_or_add(scast_journal *journal, const char *name) {
+    target *item = find(journal, name);
     if (item || !(item = malloc(sizeof *item)))
         return item;
-    *item = (subject){.shape.rows = SCAST_OTHER_ROWS};
+    *item = (target){.shape.rows = SCAST_OTHER_ROWS};
     memcpy(item->name, name, strlen(name));
-    if (tsearch(item, &journal->subjects, compare))
+    if (tsearch(item, &journal->targets, compare))
         return item;
     free(item);
     return NULL;
 }
 
-static void forget(scast_journal *journal, subject *item) {
-    tdelete(item, &journal->subjects, compare);
+static void forget(scast_journal *journal, target *item) {
+    tdelete(item, &journal->targets, compare);
     free(item);
 }
 
-/* `place` is what points to it among its subject's. */
-static void discard(scast_journal *journal, subject *item, scast_entry **place) {
+/* `place` is what points to it among its target's. */
+static void discard(scast_journal *journal, target *item, scast_entry **place) {
     scast_entry *entry = *place;
     *place = entry->older;
     item->count--;
@@ -81,13 +81,13 @@ static void discard(scast_journal *journal, subject *item, scast_entry **place) 
     scast_entry_release(entry, journal->spares);
 }
 
-static void discard_all(scast_journal *journal, subject *item) {
+static void discard_all(scast_journal *journal, target *item) {
     while (item->newest)
         discard(journal, item, &item->newest);
     forget(journal, item);
 }
 
-static void coalesce_subject(scast_journal *journal, subject *item) {
+static void coalesce_target(scast_journal *journal, target *item) {
     scast_pass pass;
     scast_pass_init(&pass);
     size_t history = 0;
@@ -95,7 +95,7 @@ static void coalesce_subject(scast_journal *journal, subject *item) {
         scast_verdict verdict = scast_pass_judge(&pass, *place);
         bool is_lost = verdict == SCAST_HISTORY && history > MOST_HISTORY;
         journal->lost += is_lost;
-        if (verdict == SCAST_NEEDLESS || is_lost) {
+        if (verdict == SCAST_REDUNDANT || is_lost) {
             discard(journal, item, place);
             continue;
         }
@@ -106,16 +106,16 @@ static void coalesce_subject(scast_journal *journal, subject *item) {
     item->fresh = 0;
 }
 
-/* `clear` has an empty subject, and takes objects and textures. */
+/* `clear` has an empty target, and takes objects and textures. */
 static void sweep(scast_journal *journal, const char *start) {
     for (scast_entry *entry = journal->entries.first, *kept = NULL; entry;) {
-        char kind = entry->subject[0];
-        bool swept = entry->effect != SCAST_SWEEPS &&
+        char kind = entry->target[0];
+        bool swept = entry->effect != SCAST_CLEARS &&
                      (kind == SCAST_OBJECT || kind == SCAST_TEXTURE) &&
-                     strncmp(entry->subject, start, strlen(start)) == 0;
+                     strncmp(entry->target, start, strlen(start)) == 0;
         if (swept) {
-            discard_all(journal, find(journal, entry->subject));
-        } else if (entry->effect == SCAST_SWEEPS && strcmp(entry->subject, start) == 0) {
+            discard_all(journal, find(journal, entry->target));
+        } else if (entry->effect == SCAST_CLEARS && strcmp(entry->target, start) == 0) {
             journal->size -= cost(entry);
             scast_list_remove(&journal->entries, entry);
             scast_entry_release(entry, NULL);
@@ -134,29 +134,29 @@ static bool is_named(const scast_journal *journal, const char *texture) {
     return false;
 }
 
-/* Discards what an entry that makes or removes its subject outdates. A new making may take the
- * place of the old, so that calls which name the subject still find it. Returns the entry to go
+/* Discards what an entry that makes or removes its target outdates. A new creation may take the
+ * place of the old, so that calls which name the target still find it. Returns the entry to go
  * after. */
-static scast_entry *replace(scast_journal *journal, subject *item, const scast_entry *entry) {
+static scast_entry *replace(scast_journal *journal, target *item, const scast_entry *entry) {
     scast_entry *oldest = item->newest;
     while (oldest->older)
         oldest = oldest->older;
-    bool in_place = oldest->effect == SCAST_MAKES && entry->effect == SCAST_MAKES &&
-                    entry->subject[0] != SCAST_SETTING && entry->texture == oldest->texture;
+    bool in_place = oldest->effect == SCAST_CREATES && entry->effect == SCAST_CREATES &&
+                    entry->target[0] != SCAST_SETTING && entry->texture == oldest->texture;
     scast_entry *previous = oldest->previous;
     discard_all(journal, item);
     return in_place ? previous : journal->entries.last;
 }
 
-/* The server may refuse a new making. So of those that wait for it, the first stays, and any under
- * half the new one's size, each with the calls that follow it. */
-static void replace_waiting(scast_journal *journal, subject *item, const scast_entry *entry) {
+/* The server may refuse a new creation. So of those that wait for it, the first stays, and any
+ * under half the new one's size, each with the calls that follow it. */
+static void replace_waiting(scast_journal *journal, target *item, const scast_entry *entry) {
     /* A texture's removal would be refused if the call that let go of it has been left out. */
-    if (item->newest->effect == SCAST_REMOVES && entry->subject[0] == SCAST_TEXTURE)
+    if (item->newest->effect == SCAST_REMOVES && entry->target[0] == SCAST_TEXTURE)
         discard(journal, item, &item->newest);
     const scast_entry *last = NULL;
     for (scast_entry *earlier = item->newest; earlier; earlier = earlier->older) {
-        if (earlier->effect != SCAST_MAKES)
+        if (earlier->effect != SCAST_CREATES)
             continue;
         if (last && entry->size > 2 * last->size)
             break;
@@ -167,7 +167,7 @@ static void replace_waiting(scast_journal *journal, subject *item, const scast_e
     item->shape = (scast_shape){.rows = SCAST_OTHER_ROWS};
 }
 
-static void attach(scast_journal *journal, subject *item, scast_entry *entry,
+static void attach(scast_journal *journal, target *item, scast_entry *entry,
                    scast_entry *previous) {
     insert_after(&journal->entries, previous, entry);
     journal->size += cost(entry);
@@ -183,30 +183,31 @@ static void attach(scast_journal *journal, subject *item, scast_entry *entry,
 
 static void add(scast_journal *journal, scast_entry *entry, bool coalesce) {
     scast_effect effect = entry->effect;
-    bool named = effect != SCAST_ASKS && effect != SCAST_SWEEPS;
-    subject *item = named ? find(journal, entry->subject) : NULL;
-    if (coalesce && effect == SCAST_SWEEPS)
-        sweep(journal, entry->subject);
+    bool named = effect != SCAST_QUERIES && effect != SCAST_CLEARS;
+    target *item = named ? find(journal, entry->target) : NULL;
+    if (coalesce && effect == SCAST_CLEARS)
+        sweep(journal, entry->target);
     scast_entry *previous = journal->entries.last;
-    bool in_use = effect == SCAST_REMOVES && entry->subject[0] == SCAST_TEXTURE &&
-                  is_named(journal, entry->subject);
+    bool in_use = effect == SCAST_REMOVES && entry->target[0] == SCAST_TEXTURE &&
+                  is_named(journal, entry->target);
     bool is_untried =
-        effect == SCAST_MAKES && !journal->whole && entry->subject[0] != SCAST_SETTING;
+        effect == SCAST_CREATES && !journal->whole && entry->target[0] != SCAST_SETTING;
     if (coalesce && item && is_untried) {
         replace_waiting(journal, item, entry);
         previous = journal->entries.last;
-    } else if (coalesce && item && !in_use && (effect == SCAST_MAKES || effect == SCAST_REMOVES)) {
+    } else if (coalesce && item && !in_use &&
+               (effect == SCAST_CREATES || effect == SCAST_REMOVES)) {
         previous = replace(journal, item, entry);
-        entry->quiet |= effect == SCAST_REMOVES; /* the server may never hear of its subject */
+        entry->quiet |= effect == SCAST_REMOVES; /* the server may never hear of its target */
     }
     bool builds = effect == SCAST_SETS || effect == SCAST_EDITS;
     bool of_use =
-        effect == SCAST_MAKES || in_use || (builds && (item || entry->subject[0] != SCAST_OBJECT));
+        effect == SCAST_CREATES || in_use || (builds && (item || entry->target[0] != SCAST_OBJECT));
     if (journal->whole && !of_use) {
         scast_entry_release(entry, journal->spares);
         return;
     }
-    item = named ? find_or_add(journal, entry->subject) : NULL;
+    item = named ? find_or_add(journal, entry->target) : NULL;
     if (named && !item) {
         journal->lost++;
         scast_entry_release(entry, NULL);
@@ -215,7 +216,7 @@ static void add(scast_journal *journal, scast_entry *entry, bool coalesce) {
     attach(journal, item, entry, previous);
     if (coalesce && item &&
         item->fresh >= item->count * sizeof *entry / 8) /* so it costs little a call */
-        coalesce_subject(journal, item);
+        coalesce_target(journal, item);
 }
 
 void scast_journal_add(scast_journal *journal, scast_entry *entry, bool coalesce) {
@@ -226,7 +227,7 @@ void scast_journal_add(scast_journal *journal, scast_entry *entry, bool coalesce
     while ((entry = scast_list_take(&earlier)))
         add(journal, entry, coalesce);
     journal->raw |= !coalesce;
-    journal->thinned |= coalesce;
+    journal->coalesced |= coalesce;
 }
 
 /* The call that let go of a texture may have been left out for a later one. */
@@ -234,8 +235,8 @@ static void put_off_texture_removals(scast_journal *journal) {
     scast_list removals = {0};
     for (scast_entry *entry = journal->entries.first, *next = NULL; entry; entry = next) {
         next = entry->next;
-        if (entry->effect != SCAST_REMOVES || entry->subject[0] != SCAST_TEXTURE ||
-            find(journal, entry->subject)->newest != entry)
+        if (entry->effect != SCAST_REMOVES || entry->target[0] != SCAST_TEXTURE ||
+            find(journal, entry->target)->newest != entry)
             continue;
         scast_list_remove(&journal->entries, entry);
         scast_list_append(&removals, entry);
@@ -245,18 +246,18 @@ static void put_off_texture_removals(scast_journal *journal) {
 }
 
 void scast_journal_drain(scast_journal *journal, scast_list *list) {
-    if (journal->thinned)
+    if (journal->coalesced)
         put_off_texture_removals(journal);
-    while (journal->subjects)
-        forget(journal, *(subject **)journal->subjects);
+    while (journal->targets)
+        forget(journal, *(target **)journal->targets);
     for (scast_entry *entry; (entry = scast_list_take(&journal->entries));)
         scast_list_append(list, entry);
     journal->size = 0;
-    journal->raw = journal->thinned = false;
+    journal->raw = journal->coalesced = false;
 }
 
 bool scast_journal_wants_copy(scast_journal *journal, const char *name) {
-    subject *item = find(journal, name);
+    target *item = find(journal, name);
     if (!item || !item->newest->partial || item->size < LEAST_COPIED || item->size < item->copy_at)
         return false;
     bool first = !item->copy_at; /* the object itself may be most of it */
@@ -273,7 +274,7 @@ static void leave_out(msgpack_object map, const char *key) {
 /* `get` gives the range in effect, which would stop following the values, and no animations. */
 void scast_journal_take_copy(scast_journal *journal, const char *name, msgpack_object copy,
                              size_t most) {
-    subject *item = find(journal, name);
+    target *item = find(journal, name);
     if (!item || copy.type != MSGPACK_OBJECT_MAP)
         return;
     scast_entry *oldest = item->newest;

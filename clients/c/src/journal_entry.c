@@ -1,6 +1,6 @@
 #include "journal_entry.h"
 
-#include "values.h"
+#include "msgpack_values.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,16 +9,16 @@ enum { LEAST_SPARE = 1 << 17, MOST_SPARES = 4 };
 
 static const struct {
     const char *name;
-    char subject;
+    char target;
     scast_effect effect;
 } methods[] = {
-    {"create", SCAST_OBJECT, SCAST_MAKES},   {"update", SCAST_OBJECT, SCAST_SETS},
-    {"animate", SCAST_OBJECT, SCAST_SETS},   {"append", SCAST_OBJECT, SCAST_EDITS},
-    {"remove", SCAST_OBJECT, SCAST_REMOVES}, {"clear", 0, SCAST_SWEEPS},
-    {"texture", SCAST_TEXTURE, SCAST_MAKES}, {"control", SCAST_CONTROL, SCAST_SETS},
-    {"camera", SCAST_SETTING, SCAST_SETS},   {"view", SCAST_SETTING, SCAST_SETS},
-    {"clock", SCAST_SETTING, SCAST_SETS},    {"step", SCAST_SETTING, SCAST_MAKES},
-    {"timeline", SCAST_SETTING, SCAST_SETS}, {"subscribe", SCAST_SETTING, SCAST_MAKES},
+    {"create", SCAST_OBJECT, SCAST_CREATES},   {"update", SCAST_OBJECT, SCAST_SETS},
+    {"animate", SCAST_OBJECT, SCAST_SETS},     {"append", SCAST_OBJECT, SCAST_EDITS},
+    {"remove", SCAST_OBJECT, SCAST_REMOVES},   {"clear", 0, SCAST_CLEARS},
+    {"texture", SCAST_TEXTURE, SCAST_CREATES}, {"control", SCAST_CONTROL, SCAST_SETS},
+    {"camera", SCAST_SETTING, SCAST_SETS},     {"view", SCAST_SETTING, SCAST_SETS},
+    {"clock", SCAST_SETTING, SCAST_SETS},      {"step", SCAST_SETTING, SCAST_CREATES},
+    {"timeline", SCAST_SETTING, SCAST_SETS},   {"subscribe", SCAST_SETTING, SCAST_CREATES},
 };
 
 /* FNV-1a. */
@@ -34,12 +34,12 @@ static uint64_t hash_text(msgpack_object text, uint64_t before) {
 }
 
 /* A whole number stands for its digits. */
-static void name_subject(char *subject, size_t room, char kind, msgpack_object id) {
+static void name_target(char *target, size_t room, char kind, msgpack_object id) {
     msgpack_object_str text = scast_text_of(id);
     if (scast_count_of(id) >= 0)
-        (void)snprintf(subject, room, "%c%lld", kind, (long long)scast_count_of(id));
+        (void)snprintf(target, room, "%c%lld", kind, (long long)scast_count_of(id));
     else
-        (void)snprintf(subject, room, "%c%.*s", kind, (int)text.size, text.ptr);
+        (void)snprintf(target, room, "%c%.*s", kind, (int)text.size, text.ptr);
 }
 
 /* -1 for what is no column. */
@@ -51,14 +51,14 @@ static int64_t rows_of(msgpack_object column) {
 static void describe_removal(scast_entry *entry, msgpack_object args) {
     static const struct {
         const char *key;
-        char subject;
+        char target;
     } others[] = {{"prefix", SCAST_OBJECT}, {"texture", SCAST_TEXTURE}, {"control", SCAST_CONTROL}};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (scast_has(args, others[i].key))
-            name_subject(entry->subject, sizeof entry->subject, others[i].subject,
-                         scast_field(args, others[i].key));
+            name_target(entry->target, sizeof entry->target, others[i].target,
+                        scast_field(args, others[i].key));
     if (scast_has(args, "prefix"))
-        entry->effect = SCAST_SWEEPS;
+        entry->effect = SCAST_CLEARS;
     if (scast_has(args, "indices"))
         entry->effect = SCAST_EDITS;
 }
@@ -95,7 +95,7 @@ static void add_sweep(scast_entry *entry, msgpack_object key) {
 
 /* What a control's `value` or a timeline's `step` may be depends on most of their other keys. */
 static void describe_setting(scast_entry *entry, msgpack_object args) {
-    bool has_limits = entry->subject[0] == SCAST_CONTROL || strcmp(entry->method, "timeline") == 0;
+    bool has_limits = entry->target[0] == SCAST_CONTROL || strcmp(entry->method, "timeline") == 0;
     static const char *const limits[] = {"type", "min", "max", "options", "steps"};
     for (uint32_t i = 0; i < args.via.map.size; i++) {
         msgpack_object_kv pair = args.via.map.ptr[i];
@@ -140,8 +140,8 @@ static void describe_object(scast_entry *entry, msgpack_object args) {
     msgpack_object style = scast_field(args, "style"), texture = scast_field(style, "texture");
     entry->sets_range = scast_has(style, "range");
     entry->names_data = scast_has(style, "color_by") || scast_has(style, "where");
-    char name[sizeof entry->subject];
-    name_subject(name, sizeof name, SCAST_TEXTURE, texture);
+    char name[sizeof entry->target];
+    name_target(name, sizeof name, SCAST_TEXTURE, texture);
     entry->texture = texture.type == MSGPACK_OBJECT_NIL ? 0 : scast_hash(name, strlen(name), 0);
 }
 
@@ -152,14 +152,14 @@ static void describe(scast_entry *entry, msgpack_object method, msgpack_object a
     /* With no keys, these only read. */
     if (known == count || (!args.via.map.size && methods[known].effect == SCAST_SETS))
         return;
-    char kind = methods[known].subject;
+    char kind = methods[known].target;
     entry->method = methods[known].name;
     entry->effect = methods[known].effect;
-    name_subject(entry->subject, sizeof entry->subject, kind,
-                 kind == SCAST_SETTING ? method : scast_field(args, "id"));
+    name_target(entry->target, sizeof entry->target, kind,
+                kind == SCAST_SETTING ? method : scast_field(args, "id"));
     if (entry->effect == SCAST_REMOVES)
         describe_removal(entry, args);
-    if (entry->subject[0] == SCAST_OBJECT)
+    if (entry->target[0] == SCAST_OBJECT)
         describe_object(entry, args);
     else
         describe_setting(entry, args);

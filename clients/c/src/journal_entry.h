@@ -1,19 +1,19 @@
 /* A call that is kept for later: its bytes, and what it sets. */
-#ifndef SCAST_ENTRY_H
-#define SCAST_ENTRY_H
+#ifndef SCAST_JOURNAL_ENTRY_H
+#define SCAST_JOURNAL_ENTRY_H
 
 #include "message.h"
 
 typedef enum {
-    SCAST_ASKS,    /* changes nothing */
-    SCAST_MAKES,   /* replaces all of its subject */
+    SCAST_QUERIES, /* changes nothing */
+    SCAST_CREATES, /* replaces all of its target */
     SCAST_SETS,    /* overwrites its keys */
     SCAST_EDITS,   /* builds on what is there, as `append` does */
-    SCAST_REMOVES, /* takes its subject away */
-    SCAST_SWEEPS,  /* takes away every subject that starts like its own */
+    SCAST_REMOVES, /* takes its target away */
+    SCAST_CLEARS,  /* takes away every target that starts like its own */
 } scast_effect;
 
-/* A subject is one of these, and then an id or a method's name. */
+/* A target is one of these, and then an id or a method's name. */
 enum { SCAST_OBJECT = 'o', SCAST_TEXTURE = 't', SCAST_CONTROL = 'c', SCAST_SETTING = 's' };
 
 /* Keys are hashes of names. To unset one has another name than to set it. */
@@ -26,14 +26,14 @@ typedef struct {
 
 typedef struct scast_entry {
     struct scast_entry *previous, *next; /* in its list */
-    struct scast_entry *older, *newer;   /* of its subject; `newer` only during a pass */
+    struct scast_entry *older, *newer;   /* of its target; `newer` only during a pass */
     struct scast_entry *spare;
     char *bytes; /* a whole request */
     size_t size, capacity;
     const char *method;
     scast_effect effect;
-    char subject[260];
-    uint64_t texture; /* the hash of the subject that its style names, or 0 */
+    char target[260];
+    uint64_t texture; /* the hash of the target that its style names, or 0 */
     int64_t rows;     /* the count that it gives its object; SCAST_SAME_ROWS, or SCAST_OTHER_ROWS */
     bool partial;     /* it needs its object's rows and columns as they are */
     bool some_rows;   /* its columns are not whole */

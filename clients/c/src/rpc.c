@@ -1,14 +1,14 @@
 #include "rpc.h"
 
-#include "args.h"
-#include "server_owner.h"
-#include "values.h"
+#include "msgpack_values.h"
+#include "pack_args.h"
+#include "peer_user_check.h"
 
 #include <stdio.h>
 
 enum { READ_SIZE = 65536 };
 
-static scast_status greet(scast_rpc *rpc, const scast_arg *args) {
+static scast_status send_hello(scast_rpc *rpc, const scast_arg *args) {
     scast_message hello;
     if (!scast_message_init(&hello))
         return scast_no_memory();
@@ -34,11 +34,12 @@ static scast_status greet(scast_rpc *rpc, const scast_arg *args) {
 scast_status scast_rpc_open(scast_rpc *rpc, const char *address, const char *token) {
     rpc->last_words[0] = '\0';
     rpc->unpacker = msgpack_unpacker_new(READ_SIZE);
-    scast_status status = rpc->unpacker ? scast_link_open(&rpc->link, address) : scast_no_memory();
+    scast_status status =
+        rpc->unpacker ? scast_connection_open(&rpc->connection, address) : scast_no_memory();
     if (!status && !*token)
-        status = scast_check_owner(rpc->link.fd);
+        status = scast_check_owner(rpc->connection.fd);
     if (!status)
-        status = greet(rpc, SCAST_ARGS(scast_text(*token ? "token" : NULL, token)));
+        status = send_hello(rpc, SCAST_ARGS(scast_text(*token ? "token" : NULL, token)));
     if (!status)
         return SCAST_OK;
     scast_rpc_close(rpc);
@@ -46,14 +47,14 @@ scast_status scast_rpc_open(scast_rpc *rpc, const char *address, const char *tok
 }
 
 scast_status scast_rpc_replace(scast_rpc *rpc, int64_t id) {
-    scast_status status = greet(rpc, SCAST_ARGS(scast_integer("_replaces", id)));
+    scast_status status = send_hello(rpc, SCAST_ARGS(scast_integer("_replaces", id)));
     if (status)
         scast_rpc_close(rpc);
     return status;
 }
 
 void scast_rpc_close(scast_rpc *rpc) {
-    scast_link_close(&rpc->link);
+    scast_connection_close(&rpc->connection);
     if (rpc->unpacker)
         msgpack_unpacker_free(rpc->unpacker);
     rpc->unpacker = NULL;
@@ -93,8 +94,8 @@ static scast_status receive(scast_rpc *rpc, size_t *size) {
     msgpack_unpacker *unpacker = rpc->unpacker;
     if (!msgpack_unpacker_reserve_buffer(unpacker, READ_SIZE))
         return scast_fail(SCAST_DISCONNECTED, "out of memory for the server's answer");
-    scast_status status = scast_link_read(&rpc->link, msgpack_unpacker_buffer(unpacker),
-                                          msgpack_unpacker_buffer_capacity(unpacker), size);
+    scast_status status = scast_connection_read(&rpc->connection, msgpack_unpacker_buffer(unpacker),
+                                                msgpack_unpacker_buffer_capacity(unpacker), size);
     msgpack_unpacker_buffer_consumed(unpacker, *size);
     if (status && rpc->last_words[0])
         scast_fail(status, "%s (%s)", scast_error(), rpc->last_words);
@@ -129,15 +130,15 @@ scast_status scast_rpc_write(scast_rpc *rpc, const struct iovec *parts, size_t c
     scast_status status = SCAST_OK;
     int64_t deadline = 0;
     for (size_t done = 0, sent = 0; count > 0 && !status;) {
-        status = scast_link_write(&rpc->link, parts, count, done, &sent);
+        status = scast_connection_write(&rpc->connection, parts, count, done, &sent);
         for (done += sent; count > 0 && done >= parts->iov_len; parts++, count--)
             done -= parts->iov_len;
         if (status || !count)
             break;
         if (sent || deadline == 0)
-            deadline = scast_now() + rpc->link.timeout;
-        if (!scast_link_wait(&rpc->link, true, deadline))
-            return scast_link_timed_out(&rpc->link);
+            deadline = scast_now() + rpc->connection.timeout;
+        if (!scast_connection_wait(&rpc->connection, true, deadline))
+            return scast_connection_timed_out(&rpc->connection);
         msgpack_unpacked none = {0};
         status = scast_rpc_read(rpc, &none, &(int64_t){0});
         msgpack_unpacked_destroy(&none);
@@ -150,7 +151,7 @@ scast_status scast_rpc_await(scast_rpc *rpc, msgpack_unpacked *response) {
         scast_status status = scast_rpc_read(rpc, response, &progress);
         if (status || response->data.type != MSGPACK_OBJECT_NIL)
             return status;
-        if (!scast_link_wait(&rpc->link, false, progress + rpc->link.timeout))
-            return scast_link_timed_out(&rpc->link);
+        if (!scast_connection_wait(&rpc->connection, false, progress + rpc->connection.timeout))
+            return scast_connection_timed_out(&rpc->connection);
     }
 }

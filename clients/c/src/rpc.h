@@ -1,4 +1,4 @@
-/* MessagePack-RPC over a link. Responses come in order, so every request has the id 0. */
+/* MessagePack-RPC over a connection. Responses come in order, so every request has the id 0. */
 #ifndef SCAST_RPC_H
 #define SCAST_RPC_H
 
@@ -7,7 +7,7 @@
 #include "events.h"
 
 typedef struct {
-    scast_link link;
+    scast_connection connection;
     scast_events *events;
     msgpack_unpacker *unpacker;        /* NULL when closed */
     size_t limit;                      /* the server's, on a message */
@@ -15,7 +15,7 @@ typedef struct {
     char last_words[SCAST_ERROR_SIZE]; /* a server that closes the connection gives its reason */
 } scast_rpc;
 
-/* Connects and says hello. `events`, and the link's alarm and timeout, are set. */
+/* Connects and says hello. `events`, and the connection's wakeup and timeout, are set. */
 scast_status scast_rpc_open(scast_rpc *rpc, const char *address, const char *token);
 /* Has the server end an earlier connection, and waits until it has. A failure closes this one. */
 scast_status scast_rpc_replace(scast_rpc *rpc, int64_t id);

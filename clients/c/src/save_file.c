@@ -73,14 +73,14 @@ static int follow_links(const char *path, char target[PATH_SIZE]) {
     return error;
 }
 
-/* `draft` comes as the target's path, and becomes that of a new file beside it. */
-static int create_beside(char draft[PATH_SIZE], mode_t mode, int *fd) {
+/* `temporary` comes as the target's path, and becomes that of a new file beside it. */
+static int create_beside(char temporary[PATH_SIZE], mode_t mode, int *fd) {
     int error = EEXIST;
     for (unsigned number = 0; error == EEXIST; number++) {
         char name[64];
         (void)snprintf(name, sizeof name, ".spritecast-%ld-%u.part", (long)getpid(), number);
-        error = set_name(draft, name);
-        if (!error && (*fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) < 0)
+        error = set_name(temporary, name);
+        if (!error && (*fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)) < 0)
             error = errno;
     }
     return error;
@@ -96,9 +96,9 @@ static void copy_access(int fd, const struct stat *older) {
 static int replace(const char *target, const struct stat *older, const char *bytes, size_t size) {
     if (older && faccessat(AT_FDCWD, target, W_OK, AT_EACCESS) != 0)
         return errno;
-    char draft[PATH_SIZE];
-    memcpy(draft, target, strlen(target) + 1);
-    int fd = -1, error = create_beside(draft, older ? PRIVATE_MODE : NEW_MODE, &fd);
+    char temporary[PATH_SIZE];
+    memcpy(temporary, target, strlen(target) + 1);
+    int fd = -1, error = create_beside(temporary, older ? PRIVATE_MODE : NEW_MODE, &fd);
     if (error)
         return error;
     error = write_all(fd, bytes, size);
@@ -107,10 +107,10 @@ static int replace(const char *target, const struct stat *older, const char *byt
         error = fsync(fd) == 0 || errno == EINVAL ? 0 : errno;
     }
     error = close_after(fd, error);
-    if (!error && rename(draft, target) != 0)
+    if (!error && rename(temporary, target) != 0)
         error = errno;
     if (error)
-        (void)unlink(draft);
+        (void)unlink(temporary);
     return error;
 }
 
@@ -122,7 +122,8 @@ static int save(const char *path, const char *bytes, size_t size) {
         return error;
     if (stat(path, &older) != 0)
         return errno == ENOENT ? replace(target, NULL, bytes, size) : errno;
-    /* A link to an open descriptor, as /dev/stdout is, may lead to a file that has no name. */
+    /* A link to an open descriptor, as /dev/stdout is, may lead to a file that has no name.
+     */
     bool has_name = stat(target, &named) == 0;
     return S_ISREG(older.st_mode) && has_name ? replace(target, &older, bytes, size)
                                               : write_in_place(path, bytes, size);

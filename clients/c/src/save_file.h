@@ -1,5 +1,6 @@
-#ifndef SCAST_SAVE_H
-#define SCAST_SAVE_H
+/* Saves a file atomically, by renaming a temporary one. */
+#ifndef SCAST_SAVE_FILE_H
+#define SCAST_SAVE_FILE_H
 
 #include "spritecast.h"
 

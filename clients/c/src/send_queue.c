@@ -1,12 +1,13 @@
 #include "send_queue.h"
 
+#include "msgpack_values.h"
 #include "rpc.h"
-#include "values.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* So much may wait before the link counts as busy. A burst of small calls then loses nothing. */
+/* So much may wait before the connection counts as busy. A burst of small calls then loses nothing.
+ */
 enum { BUSY_SIZE = 1 << 20 };
 
 void scast_send_queue_init(scast_send_queue *queue, bool reconnect) {
@@ -40,7 +41,7 @@ void scast_send_queue_connected(scast_send_queue *queue, size_t limit) {
 }
 
 void scast_send_queue_add(scast_send_queue *queue, scast_entry *entry, bool coalesce) {
-    bool busy = queue->waiting.thinned || queue->waiting.size > BUSY_SIZE;
+    bool busy = queue->waiting.coalesced || queue->waiting.size > BUSY_SIZE;
     scast_journal_add(&queue->waiting, entry, coalesce && busy);
 }
 
@@ -63,30 +64,30 @@ void scast_send_queue_wrote(scast_send_queue *queue, size_t size) {
         queue->written -= queue->unsent->size;
 }
 
-/* Edits to rows cannot be folded together without the server's rules, so the server is asked. */
-static void ask_for_copy(scast_send_queue *queue, const char *subject) {
+/* Edits to rows cannot be merged without the server's rules, so the server is asked. */
+static void ask_for_copy(scast_send_queue *queue, const char *target) {
     msgpack_object_kv id = {
         {MSGPACK_OBJECT_STR, {.str = {2, "id"}}},
-        {MSGPACK_OBJECT_STR, {.str = {(uint32_t)strlen(subject + 1), subject + 1}}}};
+        {MSGPACK_OBJECT_STR, {.str = {(uint32_t)strlen(target + 1), target + 1}}}};
     scast_entry *ask =
         scast_entry_make("get", (msgpack_object){MSGPACK_OBJECT_MAP, {.map = {1, &id}}});
     if (!ask)
         return;
-    memcpy(ask->subject, subject, sizeof ask->subject);
+    memcpy(ask->target, target, sizeof ask->target);
     scast_send_queue_add(queue, ask, false);
 }
 
 static void keep(scast_send_queue *queue, scast_entry *entry) {
-    if (!queue->reconnect || entry->effect == SCAST_ASKS || strcmp(entry->method, "step") == 0) {
+    if (!queue->reconnect || entry->effect == SCAST_QUERIES || strcmp(entry->method, "step") == 0) {
         scast_entry_release(entry, &queue->spares);
         return;
     }
-    char subject[sizeof entry->subject];
-    memcpy(subject, entry->subject, sizeof subject);
+    char target[sizeof entry->target];
+    memcpy(target, entry->target, sizeof target);
     entry->quiet = true;
     scast_journal_add(&queue->journal, entry, true);
-    if (scast_journal_wants_copy(&queue->journal, subject))
-        ask_for_copy(queue, subject);
+    if (scast_journal_wants_copy(&queue->journal, target))
+        ask_for_copy(queue, target);
 }
 
 static void note_refusal(scast_send_queue *queue, const scast_entry *entry, msgpack_object error) {
@@ -124,8 +125,8 @@ bool scast_send_queue_answered(scast_send_queue *queue, msgpack_unpacked *respon
         msgpack_unpacked_init(response);
     } else if (refused) {
         note_refusal(queue, entry, error);
-    } else if (entry->effect == SCAST_ASKS && entry->subject[0]) {
-        scast_journal_take_copy(&queue->journal, entry->subject, scast_item(response->data, 3),
+    } else if (entry->effect == SCAST_QUERIES && entry->target[0]) {
+        scast_journal_take_copy(&queue->journal, entry->target, scast_item(response->data, 3),
                                 queue->limit);
     }
     if (refused)
@@ -147,15 +148,15 @@ void scast_send_queue_observe(scast_send_queue *queue, msgpack_object event) {
 
 /* Objects need the clock and their textures, and the other settings may name objects. */
 static int rank_of(const scast_entry *entry) {
-    if ((entry->subject[0] == SCAST_TEXTURE && entry->effect == SCAST_MAKES) ||
+    if ((entry->target[0] == SCAST_TEXTURE && entry->effect == SCAST_CREATES) ||
         strcmp(entry->method, "clock") == 0)
         return 0;
-    return entry->subject[0] == SCAST_OBJECT ? 1 : 2;
+    return entry->target[0] == SCAST_OBJECT ? 1 : 2;
 }
 
 static void requeue(scast_send_queue *queue, scast_entry *entry) {
     entry->quiet |= entry->effect == SCAST_REMOVES; /* it may be done already */
-    if (queue->reconnect && entry->effect != SCAST_ASKS)
+    if (queue->reconnect && entry->effect != SCAST_QUERIES)
         scast_journal_add(&queue->waiting, entry, true);
     else
         scast_entry_release(entry, &queue->spares);

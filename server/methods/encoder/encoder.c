@@ -3,7 +3,7 @@
 
 #include "server/methods/control_list.h"
 #include "server/methods/encoder/call_writer.h"
-#include "server/methods/key_values.h"
+#include "server/methods/key_codec.h"
 
 static bool encode_clock(const SceneState *state, CallSink sink) {
     MsgpackWriter writer = {0};

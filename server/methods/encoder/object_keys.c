@@ -1,7 +1,7 @@
 #include "server/methods/encoder/object_keys.h"
 
-#include "server/methods/history.h"
-#include "server/methods/key_values.h"
+#include "server/methods/key_codec.h"
+#include "server/methods/restore_history.h"
 #include "server/methods/style.h"
 
 static bool is_default(const void *holder, Member member, const Key *key) {

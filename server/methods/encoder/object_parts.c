@@ -4,7 +4,7 @@
 #include "server/methods/encoder/encoder.h"
 
 #include "server/methods/encoder/object_keys.h"
-#include "server/methods/history.h"
+#include "server/methods/restore_history.h"
 
 enum {
     SLICE_PAIRS = 1 << 16,
@@ -14,16 +14,16 @@ enum {
 };
 
 // One block of one of a trail's marks.
-typedef struct TrailPlace {
+typedef struct TrailBlock {
     size_t mark, block;
-} TrailPlace;
+} TrailBlock;
 
 typedef struct Parts {
     const ObjectState *object;
     const Sprites *sprites;
     size_t index, count;
     size_t run_count, slice_runs; // of the trail: in all, and in one slice
-    TrailPlace next_run;
+    TrailBlock next_run;
 } Parts;
 
 typedef struct Slice {
@@ -69,8 +69,8 @@ static void write_block_of(MsgpackWriter *writer, const Sprites *sprites, Column
         write_chunk(writer, chunk);
         return;
     }
-    bool past = column >= COLUMN_PUBLIC_COUNT && column < COLUMN_COUNT;
-    ChunkType type = column == COLUMN_COLOR ? CHUNK_COLOR : past ? CHUNK_F8 : CHUNK_F4;
+    bool sample = column >= COLUMN_PUBLIC_COUNT && column < COLUMN_COUNT;
+    ChunkType type = column == COLUMN_COLOR ? CHUNK_COLOR : sample ? CHUNK_F8 : CHUNK_F4;
     Chunk *filled = chunk_create(type, sprites_width(sprites, column), rows.count);
     writer->failed |= !filled;
     if (filled) {
@@ -140,7 +140,7 @@ static bool is_implied(const Sprites *sprites, int key) {
     return key != HISTORY_BORN && shared == 0;
 }
 
-static void add_past_columns(OpenMap history, const Parts *parts, Slice rows) {
+static void add_motion_columns(OpenMap history, const Parts *parts, Slice rows) {
     const Sprites *sprites = parts->sprites;
     for (int key = 0; rows.exists && key < HISTORY_COLUMN_COUNT; key++) {
         Column column = history_column(key);
@@ -157,16 +157,16 @@ static void add_past_columns(OpenMap history, const Parts *parts, Slice rows) {
 }
 
 // Moves on to a block that its mark does not share with the next newer one. NULL after the last.
-static const Chunk *find_run(const Sprites *sprites, TrailPlace *place) {
+static const Chunk *find_run(const Sprites *sprites, TrailBlock *place) {
     const Trail *trail = sprites->trail;
     for (; trail && place->mark < trail->count; place->mark++, place->block = 0) {
-        const Rows *past = trail->pasts[place->mark];
-        for (; place->block < blocks_for(past->count); place->block++) {
+        const Rows *sample = trail->pasts[place->mark];
+        for (; place->block < blocks_for(sample->count); place->block++) {
             const Chunk *newer = place->mark
                                      ? trail->pasts[place->mark - 1]->chunks[place->block]
                                      : *sprites_slot(sprites, COLUMN_POSITION, place->block);
-            if (past->chunks[place->block] != newer)
-                return past->chunks[place->block];
+            if (sample->chunks[place->block] != newer)
+                return sample->chunks[place->block];
         }
     }
     return NULL;
@@ -191,35 +191,35 @@ static void add_trail(OpenMap history, Parts *parts) {
         write_int(history.writer, (int64_t)trail->pasts[mark]->count);
 }
 
-static size_t name_count(const Datum *datum) {
-    return datum->texts ? datum->texts->count : 0;
+static size_t name_count(const DataColumn *data_column) {
+    return data_column->texts ? data_column->texts->count : 0;
 }
 
-static int form_of(const Datum *datum) {
-    if (datum->texts)
-        return datum->coded ? FORM_CODED : FORM_TEXTS;
-    return datum->integers ? FORM_INTEGERS : FORM_NUMBERS;
+static int form_of(const DataColumn *data_column) {
+    if (data_column->texts)
+        return data_column->coded ? FORM_CODED : FORM_TEXTS;
+    return data_column->integers ? FORM_INTEGERS : FORM_NUMBERS;
 }
 
 static void add_forms(OpenMap history, const Parts *parts) {
     OpenMap columns = map_add_map(history, HISTORY_DATA);
     for (int i = 0; i < parts->sprites->data_count; i++) {
-        const Datum *datum = &parts->sprites->data[i];
-        Slice names = slice_of(parts, name_count(datum), SLICE_NAMES);
+        const DataColumn *data_column = &parts->sprites->data[i];
+        Slice names = slice_of(parts, name_count(data_column), SLICE_NAMES);
         if (!names.exists)
             continue;
-        OpenMap column = map_open(map_add_named(columns, *datum->name), columns.keys);
+        OpenMap column = map_open(map_add_named(columns, *data_column->name), columns.keys);
         if (names.count)
-            write_names(map_add(column, DATA_NAMES), datum->texts, names);
+            write_names(map_add(column, DATA_NAMES), data_column->texts, names);
         if (is_last(parts))
-            map_add_choice(column, DATA_FORM, form_of(datum));
+            map_add_choice(column, DATA_FORM, form_of(data_column));
     }
 }
 
 static void add_history(OpenMap history, Parts *parts, Slice rows) {
     const Sprites *sprites = parts->sprites;
     const Transform *transform = &sprites->transform;
-    add_past_columns(history, parts, rows);
+    add_motion_columns(history, parts, rows);
     add_trail(history, parts);
     if (sprites->data_count)
         add_forms(history, parts);
@@ -258,7 +258,7 @@ static Parts plan_parts(const ObjectState *object) {
     const Sprites *sprites = object->object.sprites;
     size_t run_rows = CLAMP(sprites->count, 1, BLOCK_ROWS);
     Parts parts = {object, sprites, .slice_runs = MIN(SLICE_TRAIL_ROWS / run_rows, LIMIT_TRAIL)};
-    for (TrailPlace place = {0}; find_run(sprites, &place); place.block++)
+    for (TrailBlock place = {0}; find_run(sprites, &place); place.block++)
         parts.run_count++;
     parts.count =
         MAX(slice_count(sprites->count, BLOCK_ROWS), slice_count(pair_count(sprites), SLICE_PAIRS));

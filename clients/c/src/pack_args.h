@@ -1,5 +1,6 @@
-#ifndef SCAST_ARGS_H
-#define SCAST_ARGS_H
+/* Packs a call's arguments as MessagePack. */
+#ifndef SCAST_PACK_ARGS_H
+#define SCAST_PACK_ARGS_H
 
 #include "message.h"
 

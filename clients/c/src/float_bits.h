@@ -1,7 +1,7 @@
 /* Conversions of floating-point numbers, done on their bits. A job may trap any floating-point
  * exception, so the library does no arithmetic or comparison on such numbers. */
-#ifndef SCAST_NUMBERS_H
-#define SCAST_NUMBERS_H
+#ifndef SCAST_FLOAT_BITS_H
+#define SCAST_FLOAT_BITS_H
 
 #include <stdbool.h>
 #include <stdint.h>

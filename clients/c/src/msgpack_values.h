@@ -1,6 +1,6 @@
 /* Reading decoded messages. What is absent or of another type reads as nil, NaN, -1 or empty. */
-#ifndef SCAST_VALUES_H
-#define SCAST_VALUES_H
+#ifndef SCAST_MSGPACK_VALUES_H
+#define SCAST_MSGPACK_VALUES_H
 
 #include <msgpack.h>
 

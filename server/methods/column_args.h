@@ -3,11 +3,11 @@
 
 #include "server/methods/handlers.h"
 
-typedef struct Sent {
+typedef struct SentColumn {
     const Prepared *prepared; // NULL for one that is dropped
     int key;                  // of `sprites`, or OF_DATA
     Text name;
-} Sent;
+} SentColumn;
 
 enum { OF_DATA = -1 };
 
@@ -18,8 +18,8 @@ typedef struct Columns {
     bool any, any_data;      // some column has rows; `data` was sent
     bool drops_data;         // all of it
     bool sizes_px;
-    Sent *end;
-    Sent sent[COLUMN_PUBLIC_COUNT + LIMIT_NAMES];
+    SentColumn *end;
+    SentColumn sent[COLUMN_PUBLIC_COUNT + LIMIT_NAMES];
 } Columns;
 
 static inline bool columns_change(const Columns *columns, Column column) {

@@ -1,4 +1,4 @@
-// Up to BLOCK_ROWS rows of one column. Chunks are counted blocks, and a shared one never changes.
+// Up to BLOCK_ROWS rows of one column. Chunks are reference-counted and copy-on-write.
 #pragma once
 
 #include "base/exact_number.h"
@@ -35,7 +35,7 @@ typedef struct Chunk {
     ChunkStats summary;
 } Chunk;
 
-// A whole column apart from any object. It is a counted block.
+// A whole column apart from any object. It is a reference-counted block.
 typedef struct Rows {
     size_t count;
     int width;

@@ -1,6 +1,6 @@
-#include "values.h"
+#include "msgpack_values.h"
 
-#include "numbers.h"
+#include "float_bits.h"
 
 #include <math.h>
 #include <string.h>

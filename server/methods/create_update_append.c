@@ -1,26 +1,26 @@
 // `create`, `update` and `append`.
-#include "server/methods/columns.h"
-#include "server/methods/history.h"
+#include "server/methods/column_args.h"
+#include "server/methods/restore_history.h"
 #include "server/scene/camera_follow.h"
 #include "server/scene/row_removal.h"
 
-// Before a change: folds the motion so far into the rows whose rates are about to change.
-static bool hold_motion(Sprites *sprites, const Columns *columns, const Selection *part,
-                        double time) {
+// Before a change: rebases the rows whose rates are about to change.
+static bool rebase_motion(Sprites *sprites, const Columns *columns, const Selection *part,
+                          double time) {
     Selection selection = part ? *part : select_all(sprites);
     bool placed = columns_change(columns, COLUMN_POSITION);
     bool pushed = columns_change(columns, COLUMN_DRIFT);
     if (placed && !part) { // every place is new, so where the tween had come to is of no use
         if (!set_tween(sprites, TWEEN_ROWS, NULL))
             return false;
-    } else if ((placed || pushed) && !hold_tween(sprites, TWEEN_ROWS, time)) {
+    } else if ((placed || pushed) && !stop_tween(sprites, TWEEN_ROWS, time)) {
         return false;
     }
-    if (pushed && !placed && !hold_positions(sprites, selection, time, false))
+    if (pushed && !placed && !rebase_positions(sprites, selection, time, false))
         return false;
     if (!columns_change(columns, COLUMN_SPIN))
         return true;
-    return hold_tween(sprites, TWEEN_ANGLE, time) && hold_turns(sprites, selection, time);
+    return stop_tween(sprites, TWEEN_ANGLE, time) && rebase_turns(sprites, selection, time);
 }
 
 // After a change: what was just set holds from now.
@@ -41,7 +41,7 @@ static bool set_columns(Transaction *txn, const Columns *columns, const Selectio
     Sprites *sprites = txn->sprites;
     double time = txn->scene->time;
     size_t before = sprites->count;
-    if (!hold_motion(sprites, columns, part, time))
+    if (!rebase_motion(sprites, columns, part, time))
         return false;
     bool set = part ? columns_write(sprites, columns, *part)
                     : columns_replace(sprites, columns, txn->error);
@@ -53,7 +53,7 @@ static bool set_columns(Transaction *txn, const Columns *columns, const Selectio
     return restart_rows(sprites, (Selection){before, sprites->count - before, NULL}, time);
 }
 
-static bool check_looks(const Transaction *txn, const Arg *args) {
+static bool check_style_and_transform(const Transaction *txn, const Arg *args) {
     return txn_check_style(txn, &args[EDIT_STYLE]) &&
            txn_check_transform(txn, &args[EDIT_TRANSFORM]);
 }
@@ -73,7 +73,7 @@ CHANGE(change_create) {
     sprites_set_defaults(txn.sprites);
     txn.sprites->id = text_copy(args[EDIT_ID].text);
     bool ok = txn.sprites->id && columns_read(&columns, txn.sprites, args, error) &&
-              columns_check_position(&columns, error) && check_looks(&txn, args) &&
+              columns_check_position(&columns, error) && check_style_and_transform(&txn, args) &&
               edit(&txn, args, &columns, NULL) &&
               txn_set_history(&txn, &args[EDIT_HISTORY], &ended);
     if (!txn_end(&txn, NULL, ok))
@@ -91,7 +91,7 @@ static bool select_part(const Sprites *sprites, const Arg *args, const Columns *
         return INVALID(error, "indices: expected offset or indices, got both");
     if (columns->drops_data)
         return INVALID(error, "data: nil drops whole columns, so it cannot go with %s", way);
-    for (const Sent *sent = columns->sent; sent < columns->end; sent++)
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
         if (!sent->prepared)
             return INVALID(error, "%s.%s: nil drops a whole column, so it cannot go with %s",
                            sent->key == OF_DATA ? "data" : "sprites", text_show(sent->name).text,
@@ -161,7 +161,7 @@ CHANGE(change_update) {
     const Selection *part = partial ? &selection : NULL;
     if (!columns_read(&columns, node->sprites, args, error) ||
         (partial && !select_part(node->sprites, args, &columns, &selection, error)) ||
-        !check_looks(&txn, args))
+        !check_style_and_transform(&txn, args))
         return false;
     if (partial && !columns.count) // with no rows, it takes over from no animation
         columns.given = 0;
@@ -189,12 +189,12 @@ static bool replace_oldest(Sprites *sprites, size_t *rows, size_t count, size_t 
 }
 
 // Each `tracked` row gets its new number, or NO_ROW if it is removed or replaced.
-static bool append(Sprites *sprites, const Columns *columns, double time, Tracked *tracked,
+static bool append(Sprites *sprites, const Columns *columns, double time, TrackedRows *tracked,
                    Error *error) {
     double capacity = sprites->style.capacity;
     size_t count = columns->count;
     if (!columns_match(sprites, columns, error) ||
-        (count && !hold_tween(sprites, TWEEN_ROWS, time)) ||
+        (count && !stop_tween(sprites, TWEEN_ROWS, time)) ||
         (isinf(capacity) && !rows_remove_expired(sprites, time, tracked)))
         return false;
     size_t fresh = (size_t)CLAMP(capacity - (double)(sprites->count + sprites->rows_outside), 0,
@@ -231,7 +231,7 @@ CHANGE(change_append) {
         return false;
     Transaction txn;
     size_t last = node->sprites->count - 1;
-    Tracked followed = followed_rows(scene, node);
+    TrackedRows followed = followed_rows(scene, node);
     bool begun = only_adds(node->sprites, &columns, scene->time)
                      ? txn_begin_at(&txn, scene, node, last, last, error)
                      : txn_begin(&txn, scene, node, error);

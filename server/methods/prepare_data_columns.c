@@ -146,7 +146,7 @@ bool prepare_texts(Prepared *column, const msgpack_object *value, const char *pa
     return ok;
 }
 
-static bool prepare_datum(NamedArg *entry, const Source *source, Error *error) {
+static bool prepare_data_column(NamedArg *entry, const Source *source, Error *error) {
     const msgpack_object *value = entry->arg.value;
     Prepared *column = arena_alloc(source->arena, sizeof *column);
     if (!column)
@@ -165,7 +165,8 @@ static bool prepare_datum(NamedArg *entry, const Source *source, Error *error) {
 
 bool prepare_data(const Arg *data, const Source *source, Error *error) {
     for (int i = 0; arg_given(data) && i < data->count; i++)
-        if (arg_given(&data->entries[i].arg) && !prepare_datum(&data->entries[i], source, error))
+        if (arg_given(&data->entries[i].arg) &&
+            !prepare_data_column(&data->entries[i], source, error))
             return false;
     return true;
 }

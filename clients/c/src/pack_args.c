@@ -1,8 +1,8 @@
 /* Named values and objects, and their packing. */
-#include "args.h"
+#include "pack_args.h"
 
-#include "columns.h"
-#include "numbers.h"
+#include "float_bits.h"
+#include "pack_columns.h"
 
 scast_arg scast_nil(const char *key) {
     return (scast_arg){.key = key, .kind = SCAST_NIL};

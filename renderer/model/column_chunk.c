@@ -1,4 +1,4 @@
-#include "renderer/model/chunk.h"
+#include "renderer/model/column_chunk.h"
 
 #include "base/dynamic_array.h"
 

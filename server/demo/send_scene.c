@@ -1,3 +1,4 @@
+// Connects to the server and sends the demo's scene.
 #include "server/demo/demo.h"
 
 #include "base/platform/socket.h"

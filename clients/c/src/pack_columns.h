@@ -1,6 +1,6 @@
 /* The caller's arrays, in any layout, as typed maps. `name` is for errors. */
-#ifndef SCAST_COLUMNS_H
-#define SCAST_COLUMNS_H
+#ifndef SCAST_PACK_COLUMNS_H
+#define SCAST_PACK_COLUMNS_H
 
 #include "message.h"
 

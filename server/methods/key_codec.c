@@ -1,4 +1,4 @@
-#include "server/methods/key_values.h"
+#include "server/methods/key_codec.h"
 
 #include "base/color.h"
 

@@ -1,4 +1,4 @@
-#include "columns.h"
+#include "pack_columns.h"
 
 #include "error.h"
 

@@ -1,4 +1,4 @@
-#include "server/methods/history.h"
+#include "server/methods/restore_history.h"
 
 #include "renderer/model/chunk_stats.h"
 #include "server/scene/data_columns.h"
@@ -216,12 +216,12 @@ static bool set_order(Transaction *txn, const History *history, double oldest) {
 
 // Makes the trail's next mark, of `holder` as it is now.
 static bool end_mark(Trail *trail, const Sprites *holder) {
-    Rows *past = rows_of(holder, COLUMN_POSITION);
-    if (past) {
-        rows_summarize(past);
-        trail->pasts[trail->count++] = past;
+    Rows *sample = rows_of(holder, COLUMN_POSITION);
+    if (sample) {
+        rows_update_stats(sample);
+        trail->pasts[trail->count++] = sample;
     }
-    return past;
+    return sample;
 }
 
 static bool begin_mark(Sprites *holder, const Array *marks, size_t mark, Error *error) {
@@ -293,26 +293,26 @@ static void add_texts(StringTable *texts, const StringTable *more) {
 
 // Puts the names that were listed first among a column's texts.
 static bool set_names(Transaction *txn, const History *history, Column column) {
-    const Datum *datum = sprites_datum(txn->sprites, column);
-    size_t count = datum->texts->count, bytes = texts_bytes(datum->texts);
+    const DataColumn *data_column = sprites_data_column(txn->sprites, column);
+    size_t count = data_column->texts->count, bytes = texts_bytes(data_column->texts);
     EACH_FRAGMENT(list, history, HISTORY_DATA)
-    if (text_equal(*list->column, *datum->name)) {
+    if (text_equal(*list->column, *data_column->name)) {
         count += list->names->count;
         bytes += texts_bytes(list->names);
     }
-    if (count == datum->texts->count)
+    if (count == data_column->texts->count)
         return true;
     StringTable *all = texts_create(count, bytes);
     if (!all)
         return false;
     EACH_FRAGMENT(list, history, HISTORY_DATA)
-    if (text_equal(*list->column, *datum->name))
+    if (text_equal(*list->column, *data_column->name))
         add_texts(all, list->names);
-    add_texts(all, datum->texts);
+    add_texts(all, data_column->texts);
     if (all->count > MOST_TEXTS)
         error_set(txn->error, ERROR_LIMIT_EXCEEDED,
                   "history.data.%s.names: a column has at most %d distinct texts",
-                  text_show(*datum->name).text, MOST_TEXTS);
+                  text_show(*data_column->name).text, MOST_TEXTS);
     const StringTable *names = all->count > MOST_TEXTS ? NULL : texts_packed(all, NULL, false);
     bool ok = names && data_order_texts(txn->sprites, column, names);
     mem_release(all);
@@ -330,7 +330,7 @@ static bool holds_integers(const Sprites *sprites, Column column) {
 // Finds a data column that must hold texts, or else numbers.
 static Column find_data(const Transaction *txn, Text name, const char *key, bool texts) {
     Column column = sprites_find_data(txn->sprites, name);
-    if (column && !sprites_datum(txn->sprites, column)->texts == !texts)
+    if (column && !sprites_data_column(txn->sprites, column)->texts == !texts)
         return column;
     error_set(txn->error, ERROR_INVALID_ARGUMENT,
               "history.data.%s.%s: the object has no column of %s by this name",
@@ -342,12 +342,12 @@ static bool set_form(Transaction *txn, Text name, int form) {
     Column column = find_data(txn, name, "form", form == FORM_TEXTS || form == FORM_CODED);
     if (!column)
         return false;
-    Datum *datum = sprites_datum(txn->sprites, column);
-    if (form == FORM_INTEGERS && !datum->integers && !holds_integers(txn->sprites, column))
+    DataColumn *data_column = sprites_data_column(txn->sprites, column);
+    if (form == FORM_INTEGERS && !data_column->integers && !holds_integers(txn->sprites, column))
         return INVALID(txn->error, "history.data.%s.form: not every row holds a 64-bit integer",
                        text_show(name).text);
-    datum->integers = form == FORM_INTEGERS;
-    datum->coded = form == FORM_CODED;
+    data_column->integers = form == FORM_INTEGERS;
+    data_column->coded = form == FORM_CODED;
     return true;
 }
 

@@ -1,6 +1,6 @@
-// `history.animations`: tweens that are already running. Unlike `animate`, it folds no motion into
-// the values that they start from.
-#include "server/methods/history.h"
+// `history.animations`: tweens that are already running. Unlike `animate`, it does not rebase the
+// values that they start from.
+#include "server/methods/restore_history.h"
 
 const TweenedKey TWEENED_KEYS[TWEENED_KEY_COUNT] = {
     {TWEEN_SIZE, ANIMATION_STYLE, STYLE_SIZE, 0},

@@ -1,4 +1,4 @@
-#include "server/methods/columns.h"
+#include "server/methods/column_args.h"
 
 #include "server/scene/data_columns.h"
 #include "server/scene/row_removal.h"
@@ -15,13 +15,14 @@ static Path path_of(bool data, Text name) {
     return path;
 }
 
-static Path sent_path(const Sent *sent) {
+static Path sent_path(const SentColumn *sent) {
     return path_of(sent->key == OF_DATA, sent->name);
 }
 
 static Path column_path(const Sprites *sprites, Column column) {
-    const Datum *datum = sprites_datum(sprites, column);
-    return path_of(datum, datum ? *datum->name : text_of(column_key(sprites, column)));
+    const DataColumn *data_column = sprites_data_column(sprites, column);
+    return path_of(data_column,
+                   data_column ? *data_column->name : text_of(column_key(sprites, column)));
 }
 
 static Column column_of_key(int key) {
@@ -29,20 +30,20 @@ static Column column_of_key(int key) {
 }
 
 // False for data that the object lacks.
-static bool find_column(const Sprites *sprites, const Sent *sent, Column *column) {
+static bool find_column(const Sprites *sprites, const SentColumn *sent, Column *column) {
     bool data = sent->key == OF_DATA;
     *column = data ? sprites_find_data(sprites, sent->name) : column_of_key(sent->key);
     return !data || *column;
 }
 
-static const Sent *first_given(const Columns *columns) {
-    const Sent *sent = columns->sent;
+static const SentColumn *first_given(const Columns *columns) {
+    const SentColumn *sent = columns->sent;
     while (!sent->prepared)
         sent++;
     return sent;
 }
 
-static bool add_sent(Columns *columns, Sent sent, Error *error) {
+static bool add_sent(Columns *columns, SentColumn sent, Error *error) {
     *columns->end++ = sent;
     if (!sent.prepared)
         return true;
@@ -74,12 +75,12 @@ bool columns_read(Columns *columns, const Sprites *sprites, const Arg *args, Err
         if (column == COLUMN_SIZE)
             columns->sizes_px = px;
         *(prepared ? &columns->given : &columns->dropped) |= 1U << column;
-        if (!add_sent(columns, (Sent){prepared, key, text_of(SPRITES_KEYS[key].name)}, error))
+        if (!add_sent(columns, (SentColumn){prepared, key, text_of(SPRITES_KEYS[key].name)}, error))
             return false;
     }
     for (int i = 0; arg_given(data) && i < data->count; i++) {
         const NamedArg *entry = &data->entries[i];
-        if (!add_sent(columns, (Sent){entry->arg.prepared, OF_DATA, entry->name}, error))
+        if (!add_sent(columns, (SentColumn){entry->arg.prepared, OF_DATA, entry->name}, error))
             return false;
     }
     return !(columns->dropped & 1U << COLUMN_POSITION) ||
@@ -102,7 +103,7 @@ static bool find_unsent(const Sprites *sprites, const Columns *columns, bool or_
         if (!is_public(*unsent) || !sprites_has(sprites, *unsent))
             continue;
         bool sent = or_drop && columns->drops_data && *unsent >= COLUMN_COUNT;
-        for (const Sent *item = columns->sent; !sent && item < columns->end; item++) {
+        for (const SentColumn *item = columns->sent; !sent && item < columns->end; item++) {
             Column column;
             sent = find_column(sprites, item, &column) && column == *unsent &&
                    (item->prepared || or_drop);
@@ -154,7 +155,7 @@ static bool resize(Sprites *sprites, const Columns *columns, Error *error) {
 }
 
 // Makes the column exist, of the kind that was sent.
-static bool put_column(Sprites *sprites, const Sent *sent, Column *column, Error *error) {
+static bool put_column(Sprites *sprites, const SentColumn *sent, Column *column, Error *error) {
     const Prepared *prepared = sent->prepared;
     if (!find_column(sprites, sent, column)) {
         if (sprites->data_count == MOST_DATA)
@@ -164,14 +165,14 @@ static bool put_column(Sprites *sprites, const Sent *sent, Column *column, Error
         if (!*column)
             return false;
     }
-    Datum *datum = sprites_datum(sprites, *column);
+    DataColumn *data_column = sprites_data_column(sprites, *column);
     if (*column >= COLUMN_COUNT) {
-        datum->integers = prepared->integers;
-        datum->coded = prepared->coded;
+        data_column->integers = prepared->integers;
+        data_column->coded = prepared->coded;
     } else {
         sprites->widths[*column] = (uint8_t)prepared->rows->width;
     }
-    if (datum || *column == COLUMN_TEXT) {
+    if (data_column || *column == COLUMN_TEXT) {
         const StringTable **texts = column_texts(sprites, *column);
         mem_release(*texts);
         *texts = mem_retain(prepared->texts);
@@ -185,10 +186,10 @@ bool columns_replace(Sprites *sprites, const Columns *columns, Error *error) {
     if (columns->drops_data)
         drop_data(sprites);
     Column column;
-    for (const Sent *sent = columns->sent; sent < columns->end; sent++)
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
         if (!sent->prepared && find_column(sprites, sent, &column))
             drop_column(sprites, column);
-    for (const Sent *sent = columns->sent; sent < columns->end; sent++) {
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++) {
         if (!sent->prepared)
             continue;
         if (!put_column(sprites, sent, &column, error))
@@ -199,7 +200,7 @@ bool columns_replace(Sprites *sprites, const Columns *columns, Error *error) {
     return true;
 }
 
-static bool check_texts(const StringTable *own, const Sent *sent, Error *error) {
+static bool check_texts(const StringTable *own, const SentColumn *sent, Error *error) {
     const StringTable *texts = sent->prepared->texts;
     if (sent->prepared->rows->count && !own != !texts)
         return INVALID(error, "%s: %s, but the object's column holds %s", sent_path(sent).text,
@@ -210,7 +211,7 @@ static bool check_texts(const StringTable *own, const Sent *sent, Error *error) 
 }
 
 bool columns_check_fit(const Sprites *sprites, const Columns *columns, Error *error) {
-    for (const Sent *sent = columns->sent; sent < columns->end; sent++) {
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++) {
         Column column;
         if (!sent->prepared)
             continue;
@@ -239,21 +240,21 @@ bool columns_match(Sprites *sprites, const Columns *columns, Error *error) {
     }
     drop_all(sprites);
     sprites->sizes_px = columns->sizes_px;
-    for (const Sent *sent = columns->sent; sent < columns->end; sent++)
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
         if (sent->prepared && !put_column(sprites, sent, &column, error))
             return false;
     return true;
 }
 
 bool columns_reserve(Sprites *sprites, const Columns *columns, Selection selection) {
-    for (const Sent *sent = columns->sent; sent < columns->end; sent++)
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
         if (!rows_reserve(sprites, column_of_key(sent->key), selection, sent->prepared->rows))
             return false;
     return true;
 }
 
 bool columns_may_crowd_texts(const Sprites *sprites, const Columns *columns) {
-    for (const Sent *sent = columns->sent; sent < columns->end; sent++) {
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++) {
         Column column;
         if (!sent->prepared || !sent->prepared->texts || !find_column(sprites, sent, &column))
             continue;
@@ -265,13 +266,13 @@ bool columns_may_crowd_texts(const Sprites *sprites, const Columns *columns) {
 }
 
 bool columns_write(Sprites *sprites, const Columns *columns, Selection selection) {
-    for (const Sent *sent = columns->sent; selection.count && sent < columns->end; sent++) {
+    for (const SentColumn *sent = columns->sent; selection.count && sent < columns->end; sent++) {
         const Prepared *prepared = sent->prepared;
         Column column;
         if (!prepared || !find_column(sprites, sent, &column))
             continue;
         if (column >= COLUMN_COUNT)
-            sprites_datum(sprites, column)->integers &= prepared->integers;
+            sprites_data_column(sprites, column)->integers &= prepared->integers;
         if (prepared->texts
                 ? !rows_write_texts(sprites, column, selection, prepared->rows, prepared->texts)
                 : !rows_write(sprites, column, selection, prepared->rows))
@@ -285,18 +286,19 @@ bool columns_take_all(const Columns *columns, Sprites *holder, Arena *arena, Err
     if (holder->count && find_unsent(holder, columns, false, &column))
         return INVALID(error, "%s: missing, but an earlier part has this column",
                        column_path(holder, column).text);
-    for (const Sent *sent = columns->sent; holder->count && sent < columns->end; sent++) {
+    for (const SentColumn *sent = columns->sent; holder->count && sent < columns->end; sent++) {
         Prepared *prepared = (Prepared *)sent->prepared;
         if (!prepared || !find_column(holder, sent, &column))
             continue;
-        const Datum *datum = sprites_datum(holder, column);
-        if (datum && datum->texts && !datum->coded && !data_sort_texts(holder, column))
+        const DataColumn *data_column = sprites_data_column(holder, column);
+        if (data_column && data_column->texts && !data_column->coded &&
+            !data_sort_texts(holder, column))
             return false;
         const StringTable *texts =
-            datum || column == COLUMN_TEXT ? *column_texts(holder, column) : NULL;
-        *prepared = (Prepared){arena_hold(arena, rows_of(holder, column)),
-                               arena_hold(arena, mem_retain(texts)), datum && datum->integers,
-                               datum && datum->coded};
+            data_column || column == COLUMN_TEXT ? *column_texts(holder, column) : NULL;
+        *prepared = (Prepared){
+            arena_hold(arena, rows_of(holder, column)), arena_hold(arena, mem_retain(texts)),
+            data_column && data_column->integers, data_column && data_column->coded};
         if (!prepared->rows || (texts && !prepared->texts))
             return false;
     }

@@ -1,11 +1,12 @@
-// The members of a struct, described as data, so that one loop can set, copy or show them all.
+// Reflection: the members of a struct, described as data, so that one loop can set, copy or show
+// them all.
 #pragma once
 
 #include "base/allocator.h"
 #include "base/text.h"
 #include "renderer/model/colormap.h"
 #include "renderer/model/string_table.h"
-#include "renderer/model/where.h"
+#include "renderer/model/where_clause.h"
 
 // Reference-counted and immutable.
 typedef struct Numbers {

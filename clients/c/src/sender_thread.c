@@ -1,4 +1,4 @@
-#include "sender.h"
+#include "sender_thread.h"
 
 #include "send_queue.h"
 
@@ -15,11 +15,11 @@
 struct scast_sender {
     scast_options options; /* with its own copies of the texts */
     int64_t timeout;
-    scast_rpc rpc;   /* the thread's */
-    scast_link last; /* the thread's: the connection before, until the server ends it */
-    int64_t last_id; /* the thread's: what the server calls that one */
+    scast_rpc rpc;         /* the thread's */
+    scast_connection last; /* the thread's: the connection before, until the server ends it */
+    int64_t last_id;       /* the thread's: what the server calls that one */
     pthread_t thread;
-    int alarm[2];
+    int wakeup[2];
     scast_sender *next_open;
     _Atomic bool in_call; /* so an exit() from a signal's handler does not wait for itself */
 
@@ -47,13 +47,13 @@ static void observe(void *context, msgpack_object event) {
 /* The last connection's calls must not land on the restored scene. A server that was only stalled
  * gets the time-out to apply them, and is then told to discard the rest. */
 static scast_status retire_last(scast_sender *sender) {
-    scast_link *last = &sender->last;
+    scast_connection *last = &sender->last;
     char waste[4096];
     int64_t deadline = scast_now() + last->timeout;
-    while (last->fd >= 0 && scast_link_wait(last, false, deadline) &&
-           !scast_link_read(last, waste, sizeof waste, &(size_t){0}))
+    while (last->fd >= 0 && scast_connection_wait(last, false, deadline) &&
+           !scast_connection_read(last, waste, sizeof waste, &(size_t){0}))
         continue;
-    scast_link_close(last);
+    scast_connection_close(last);
     return sender->last_id > 0 ? scast_rpc_replace(&sender->rpc, sender->last_id) : SCAST_OK;
 }
 
@@ -87,21 +87,22 @@ static scast_status read_responses(scast_sender *sender) {
     return status;
 }
 
-static void silence(const scast_sender *sender) {
-    while (read(sender->alarm[0], &(char){0}, 1) == 1)
+static void drain_wakeups(const scast_sender *sender) {
+    while (read(sender->wakeup[0], &(char){0}, 1) == 1)
         continue;
 }
 
 static scast_status exchange(scast_sender *sender) {
-    scast_link *link = &sender->rpc.link;
+    scast_connection *connection = &sender->rpc.connection;
     struct iovec parts[SCAST_PARTS_A_WRITE];
     size_t count = scast_send_queue_next(&sender->queue, parts, SCAST_PARTS_A_WRITE), sent = 0;
     size_t skip = sender->queue.written;
     sender->polling = !count;
     pthread_mutex_unlock(&sender->lock);
-    scast_status status = count ? scast_link_write(link, parts, count, skip, &sent) : SCAST_OK;
-    if (!status && !sent && !scast_link_wait(link, count, SCAST_FOREVER))
-        silence(sender);
+    scast_status status =
+        count ? scast_connection_write(connection, parts, count, skip, &sent) : SCAST_OK;
+    if (!status && !sent && !scast_connection_wait(connection, count, SCAST_FOREVER))
+        drain_wakeups(sender);
     pthread_mutex_lock(&sender->lock);
     sender->polling = false;
     scast_send_queue_wrote(&sender->queue, sent);
@@ -118,16 +119,16 @@ static void serve(scast_sender *sender) {
     while (!status && !sender->stopping && !sender->stalled)
         status = exchange(sender);
     if (sender->stalled)
-        scast_link_timed_out(&sender->rpc.link);
+        scast_connection_timed_out(&sender->rpc.connection);
     (void)snprintf(sender->lost, sizeof sender->lost, "%s", scast_error());
-    silence(sender);
+    drain_wakeups(sender);
     sender->connected = sender->stalled = false;
     scast_send_queue_restart(&sender->queue);
     pthread_cond_broadcast(&sender->changed);
     if (sender->options.reconnect) {
-        sender->last = sender->rpc.link;
+        sender->last = sender->rpc.connection;
         sender->last_id = sender->rpc.id;
-        sender->rpc.link.fd = -1;
+        sender->rpc.connection.fd = -1;
         (void)shutdown(sender->last.fd, SHUT_WR);
     }
     scast_rpc_close(&sender->rpc);
@@ -164,9 +165,9 @@ static void leave(scast_sender *sender) {
     sender->in_call = false;
 }
 
-static void ring(scast_sender *sender) {
+static void wake_sender(scast_sender *sender) {
     sender->polling = false;
-    if (write(sender->alarm[1], "", 1) < 0)
+    if (write(sender->wakeup[1], "", 1) < 0)
         return; /* it is full, and so rings already */
 }
 
@@ -189,7 +190,7 @@ static void await(scast_sender *sender, bool (*done)(const scast_send_queue *que
         int64_t deadline = sender->stalled ? SCAST_FOREVER : sender->progress + sender->timeout;
         if (!scast_condition_wait(&sender->changed, &sender->lock, deadline)) {
             sender->stalled = true;
-            ring(sender);
+            wake_sender(sender);
         }
     }
 }
@@ -208,7 +209,7 @@ static void await_connection(scast_sender *sender) {
 
 static scast_status queue(scast_sender *sender, scast_entry *entry, msgpack_unpacked *answer) {
     scast_send_queue *queue = &sender->queue;
-    bool asks = entry->effect == SCAST_ASKS;
+    bool asks = entry->effect == SCAST_QUERIES;
     bool waits = answer && (asks || !sender->options.drop);
     bool excused = sender->options.reconnect && !asks;
     if (asks && waits)
@@ -220,7 +221,7 @@ static scast_status queue(scast_sender *sender, scast_entry *entry, msgpack_unpa
     queue->awaited = waits && sender->connected ? entry : NULL;
     scast_send_queue_add(queue, entry, sender->options.drop || !sender->connected);
     if (sender->polling)
-        ring(sender);
+        wake_sender(sender);
     if (waits || !sender->options.drop)
         await(sender, waits ? is_answered : is_written);
     if (answer && queue->response.zone) {
@@ -293,11 +294,11 @@ static void set_open(scast_sender *sender, bool open) {
 
 static void release(scast_sender *sender) {
     scast_rpc_close(&sender->rpc);
-    scast_link_close(&sender->last);
+    scast_connection_close(&sender->last);
     scast_send_queue_finish(&sender->queue);
     for (int i = 0; i < 2; i++)
-        if (sender->alarm[i] >= 0)
-            (void)close(sender->alarm[i]);
+        if (sender->wakeup[i] >= 0)
+            (void)close(sender->wakeup[i]);
     pthread_cond_destroy(&sender->changed);
     pthread_mutex_destroy(&sender->lock);
     free((void *)sender->options.address);
@@ -305,11 +306,11 @@ static void release(scast_sender *sender) {
     free(sender);
 }
 
-static bool open_alarm(scast_sender *sender) {
-    bool open = pipe(sender->alarm) == 0;
+static bool open_wakeup(scast_sender *sender) {
+    bool open = pipe(sender->wakeup) == 0;
     for (int i = 0; open && i < 2; i++)
-        open = fcntl(sender->alarm[i], F_SETFD, FD_CLOEXEC) == 0 &&
-               fcntl(sender->alarm[i], F_SETFL, O_NONBLOCK) == 0;
+        open = fcntl(sender->wakeup[i], F_SETFD, FD_CLOEXEC) == 0 &&
+               fcntl(sender->wakeup[i], F_SETFL, O_NONBLOCK) == 0;
     return open;
 }
 
@@ -324,9 +325,9 @@ static bool start_thread(scast_sender *sender) {
 }
 
 static bool start(scast_sender *sender) {
-    if (!sender->options.address || !sender->options.token || !open_alarm(sender))
+    if (!sender->options.address || !sender->options.token || !open_wakeup(sender))
         return false;
-    sender->rpc.link.alarm = sender->alarm[0];
+    sender->rpc.connection.wakeup = sender->wakeup[0];
     return start_thread(sender);
 }
 
@@ -353,12 +354,13 @@ scast_sender *scast_sender_create(const scast_options *options, int64_t timeout,
         scast_no_memory();
         return NULL;
     }
-    *sender = (scast_sender){.options = *options,
-                             .timeout = timeout,
-                             .rpc = {.link = {.fd = -1, .timeout = timeout}, .events = events},
-                             .last = {.fd = -1},
-                             .lost = "the server has not answered yet",
-                             .alarm = {-1, -1}};
+    *sender =
+        (scast_sender){.options = *options,
+                       .timeout = timeout,
+                       .rpc = {.connection = {.fd = -1, .timeout = timeout}, .events = events},
+                       .last = {.fd = -1},
+                       .lost = "the server has not answered yet",
+                       .wakeup = {-1, -1}};
     sender->options.address = strdup(options->address);
     sender->options.token = strdup(options->token);
     events->context = sender;
@@ -381,7 +383,7 @@ void scast_sender_destroy(scast_sender *sender) {
     set_open(sender, false);
     pthread_mutex_lock(&sender->lock);
     sender->stopping = true;
-    ring(sender);
+    wake_sender(sender);
     pthread_cond_broadcast(&sender->changed);
     pthread_mutex_unlock(&sender->lock);
     pthread_join(sender->thread, NULL);

@@ -68,9 +68,9 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
     return chunk;
 }
 
-// A small chunk may well be replaced before any frame needs its summary. A large one has it made
-// here: off the network thread, and while the rows are still in the cache.
-static void summarize_if_large(Chunk *chunk, size_t count) {
+// A small chunk may well be replaced before any frame needs its stats. A large one has them
+// computed here: off the network thread, and while the rows are still in the cache.
+static void update_stats_if_large(Chunk *chunk, size_t count) {
     if (count >= BLOCK_ROWS)
         chunk_update_stats(chunk);
 }
@@ -85,7 +85,7 @@ bool prepare_numbers(Prepared *column, const Array *array, int width, const Sour
         rows->chunks[block] = number_chunk(array, width, block, source);
         if (!rows->chunks[block])
             return NO_MEMORY(error);
-        summarize_if_large(rows->chunks[block], rows->count);
+        update_stats_if_large(rows->chunks[block], rows->count);
     }
     column->rows = rows;
     return true;
@@ -102,7 +102,7 @@ bool prepare_colors(Prepared *column, const Array *array, const Source *source, 
             return NO_MEMORY(error);
         if (!read_colors(array, block * BLOCK_ROWS, count, "sprites.color", chunk->data, error))
             return false;
-        summarize_if_large(chunk, rows->count);
+        update_stats_if_large(chunk, rows->count);
     }
     column->rows = rows;
     return true;

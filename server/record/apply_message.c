@@ -1,4 +1,4 @@
-#include "server/record/replay.h"
+#include "server/record/apply_message.h"
 
 #include "protocol/framing.h"
 #include "server/methods/dispatch.h"

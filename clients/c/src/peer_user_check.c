@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* NOLINT: for struct ucred */
-#include "server_owner.h"
+#include "peer_user_check.h"
 
 #include "error.h"
 
@@ -21,7 +21,7 @@ typedef union address {
     struct sockaddr_in6 six;
 } address;
 
-static scast_status judge(uid_t user) {
+static scast_status check_user(uid_t user) {
     if (user == 0 || user == geteuid())
         return SCAST_OK;
     return scast_fail(SCAST_DISCONNECTED,
@@ -81,11 +81,11 @@ scast_status scast_check_owner(int fd) {
     if (server.any.sa_family == AF_UNIX) {
         struct ucred peer = {0};
         (void)getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-        return judge(peer.uid);
+        return check_user(peer.uid);
     }
     /* Port 0 finds the listener, since a connection may have no user until it is accepted. */
-    scast_status status = judge(tcp_user(&server, &client, 0));
-    return status ? status : judge(tcp_user(&server, &client, client.four.sin_port));
+    scast_status status = check_user(tcp_user(&server, &client, 0));
+    return status ? status : check_user(tcp_user(&server, &client, client.four.sin_port));
 }
 #else
 scast_status scast_check_owner(int fd) {

@@ -1,6 +1,6 @@
 /* Whose server a socket has reached. Any user can listen on a free port, and wait for our data. */
-#ifndef SCAST_OWNER_H
-#define SCAST_OWNER_H
+#ifndef SCAST_PEER_USER_CHECK_H
+#define SCAST_PEER_USER_CHECK_H
 
 #include "spritecast.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/msgpack_writer.h"
-#include "renderer/model/reflection.h"
+#include "renderer/model/struct_reflection.h"
 
 // A pointer takes the Arg's `prepared`.
 void member_store(void *holder, Member member, const Arg *arg);

@@ -1,6 +1,6 @@
 /* For `drop` and `reconnect`: a thread that owns the connection, and sends copies of the calls. */
-#ifndef SCAST_SENDER_H
-#define SCAST_SENDER_H
+#ifndef SCAST_SENDER_THREAD_H
+#define SCAST_SENDER_THREAD_H
 
 #include "message.h"
 #include "rpc.h"

@@ -1,4 +1,4 @@
-#include "numbers.h"
+#include "float_bits.h"
 
 enum { FRACTION_BITS = 52, BIAS = 1023, NOT_FINITE = 0x7ff };
 
