@@ -10,7 +10,6 @@ typedef struct Call {
     Error error;        // why it cannot be applied, or was not
     struct Call *inner; // of a batch
     size_t inner_count;
-    const void *preview; // of its message, or NULL: see server/methods/preview.h
 } Call;
 
 // It points into the bytes that it was decoded from. Zeroed, it is empty.

@@ -3,7 +3,6 @@
 
 #include "base/color.h"
 #include "renderer/model/chunk_stats.h"
-#include "server/methods/preview.h"
 
 bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error) {
     arg->prepared = arena_hold(source->arena, block);
@@ -63,8 +62,6 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
         convert_numbers(array, first, chunk);
     else if (!borrows)
         memcpy(chunk->data, sent, rows * row_size);
-    if (ready && source->preview)
-        preview_apply(source->preview, sent, chunk);
     return chunk;
 }
 

@@ -27,7 +27,6 @@ typedef struct Source {
     Arena *arena;
     const void *bytes;
     size_t size;
-    const void *preview;
 } Source;
 
 // A column of `sprites` or `data`, ready to go into an object.

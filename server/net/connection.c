@@ -33,10 +33,8 @@ void connection_hold(Connection *connection) {
 void connection_resume(Connection *connection) {
     connection->set->held -= connection->held;
     connection->held = false;
-    for (size_t i = 0; i < COUNT_OF(connection->kept); i++) {
-        mem_release(connection->kept[i]);
-        connection->kept[i] = NULL;
-    }
+    mem_release(connection->kept);
+    connection->kept = NULL;
     connection_schedule_receive(connection);
     if (connection->removed)
         connection_drop(connection);

@@ -6,7 +6,7 @@
 
 // A quiet connection has the least buffer, which even a full server grants; a busy one grows to the
 // usual size. Beyond that, a buffer holds one message and goes with it.
-enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512, LEAST_PREVIEWED = 1 << 18 };
+enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512 };
 
 static void compact(ReceiveBuffer *buffer) {
     if (buffer->start)
@@ -115,15 +115,7 @@ ScanResult receive_buffer_next(ReceiveBuffer *buffer, size_t max_message, Incomi
     return result;
 }
 
-void receive_buffer_preview(ReceiveBuffer *buffer, const ConnectionHandlers *handlers) {
-    if (handlers->preview && buffer->scan.size > LEAST_PREVIEWED && !buffer->cut &&
-        !buffer->refusal.code)
-        handlers->preview(&buffer->preview, buffer->block + buffer->start, kept_size(buffer));
-}
-
 void receive_buffer_consume(ReceiveBuffer *buffer) {
-    mem_release(buffer->preview);
-    buffer->preview = NULL;
     buffer->credit = MAX(buffer->credit, kept_size(buffer));
     buffer->start += kept_size(buffer);
     buffer->scan = (Scan){0};
@@ -138,7 +130,6 @@ void receive_buffer_consume(ReceiveBuffer *buffer) {
 }
 
 void receive_buffer_finish(ReceiveBuffer *buffer) {
-    mem_release(buffer->preview);
     mem_release(buffer->block);
     *buffer = (ReceiveBuffer){0};
 }

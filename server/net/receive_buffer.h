@@ -13,7 +13,6 @@ typedef struct ReceiveBuffer {
     Scan scan;
     size_t discarded; // bytes of the present message that were scanned but not kept
     size_t credit;    // the largest message that has really come
-    void *preview;    // of the present message
     Error refusal;    // it stands for good
     bool cut, busy;
     bool lost; // the system is out of memory, and the stream cannot go on
@@ -28,8 +27,6 @@ Text receive_buffer_room(ReceiveBuffer *buffer);
 void receive_buffer_add(ReceiveBuffer *buffer, size_t size);
 ScanResult receive_buffer_next(ReceiveBuffer *buffer, size_t max_message, Incoming *incoming,
                                Error *error);
-// Shows a large message, as far as receive_buffer_next() has seen it, to the handler.
-void receive_buffer_preview(ReceiveBuffer *buffer, const ConnectionHandlers *handlers);
 // Moves past the message that receive_buffer_next() gave.
 void receive_buffer_consume(ReceiveBuffer *buffer);
 void receive_buffer_finish(ReceiveBuffer *buffer);
