@@ -1,7 +1,6 @@
 #include "server/scene/loose_octree.h"
 
 #include "base/dynamic_array.h"
-#include "base/prefetch.h"
 
 // The depth is limited so that a node's side never vanishes beside its coordinates.
 enum { CROWD = 16, MAX_DEPTH = 44 };
@@ -118,12 +117,8 @@ static size_t visit_node(const OctreeNode *node, const OctreeVisitor *visitor) {
     box_include(&loose.box, node->center, node->side * 1.01); // entries overhang by half a side
     if (!visitor->meets(visitor->context, &loose))
         return 0;
-    for (int i = 0; node->child_count && i < 8; i++)
-        if (node->children[i])
-            prefetch((uintptr_t)node->children[i], sizeof *node);
     LIST_EACH(link, &node->entries) {
         OctreeEntry *entry = CONTAINER(link, OctreeEntry, link);
-        prefetch((uintptr_t)CONTAINER(link->next, OctreeEntry, link), sizeof *entry);
         if (visitor->meets(visitor->context, &entry->bounds))
             visitor->visit(visitor->context, entry);
     }

@@ -42,7 +42,7 @@ void scene_update_octree(Scene *scene) {
 }
 
 typedef struct CullResult {
-    VECTOR(Node *) nodes;
+    Frame *frame;
     bool hidden_too, failed;
     bool (*meets)(void *context, const Bounds *bounds);
     void *context;
@@ -56,38 +56,19 @@ static bool cull_test(void *context, const Bounds *bounds) {
 static void gather_entry(void *context, OctreeEntry *entry) {
     CullResult *culled = context;
     Node *node = CONTAINER(entry, Node, place);
-    culled->failed |= !VECTOR_PUSH(&culled->nodes, node);
-}
-
-// Done apart from the visit, so that the objects can be prefetched.
-static bool add_culled(Frame *frame, const CullResult *culled) {
-    enum { AHEAD = 8 };
-    Node *const *nodes = culled->nodes.items;
-    const size_t count = culled->nodes.count;
-    bool ok = VECTOR_RESERVE(&frame->objects, count);
-    for (size_t i = 0; ok && i < count; i++) {
-        if (i + 2 * (size_t)AHEAD < count) {
-            const Sprites *later = nodes[i + AHEAD]->sprites;
-            __builtin_prefetch(&nodes[i + 2 * (size_t)AHEAD]->sprites);
-            prefetch_block((uintptr_t)later, 0);
-            __builtin_prefetch(&later->totals);
-            __builtin_prefetch(&later->style.visible);
-        }
-        if (culled->hidden_too || nodes[i]->sprites->style.visible)
-            ok = frame_add(frame, node_object(nodes[i]));
-    }
-    return ok;
+    if (culled->hidden_too || node->sprites->style.visible)
+        culled->failed |= !frame_add(culled->frame, node_object(node));
 }
 
 static Frame *gather(Scene *scene, CullResult culled, size_t *active_areas) {
     scene_update_octree(scene);
+    Frame *frame = culled.frame = frame_create();
+    if (!frame)
+        return NULL;
     size_t active = octree_visit(&scene->grid, &(OctreeVisitor){cull_test, gather_entry, &culled});
     if (active_areas)
         *active_areas = active;
-    Frame *frame = culled.failed ? NULL : frame_create();
-    bool ok = frame && add_culled(frame, &culled);
-    VECTOR_FINISH(&culled.nodes);
-    if (!ok) {
+    if (culled.failed) {
         mem_release(frame);
         return NULL;
     }
