@@ -134,6 +134,8 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
         for (; span.first < end; span.first += BLOCK_ROWS) {
             span.rows = (uint32_t)MIN(end - span.first, BLOCK_ROWS);
             span.solid = item->blend == BLEND_ALPHA && span_may_be_solid(&span);
+            if (plan->depth_only && item->blend != BLEND_OPAQUE && !span.solid)
+                continue;
             plan->rows += span.rows;
             if (!VECTOR_PUSH(&plan->waiting[item->blend], span))
                 return false;
@@ -225,8 +227,8 @@ static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blen
 
 // Makes a layer of the items from `first_item` on.
 static bool add_layer(Plan *plan, size_t first_item, bool screen) {
-    const bool effects =
-        plan->waiting[BLEND_OPAQUE].count && !screen && setting_has_effects(&plan->frame->setting);
+    const bool effects = plan->waiting[BLEND_OPAQUE].count && !screen && !plan->depth_only &&
+                         setting_has_effects(&plan->frame->setting);
     Layer *layer = &plan->layers.items[plan->layers.count++];
     *layer = (Layer){.view = screen ? &plan->screen : &plan->world, .screen = screen};
     if (layer->view->orthographic)

@@ -8,9 +8,10 @@
 struct Renderer {
     Backend *gl, *cpu; // `cpu` also draws the frames that are beyond the GL driver's limits
     int threads;
-    const char *failure; // the last that was logged
-    Plan plan;
-    Sample sample;
+    const char *failure;   // the last that was logged
+    Backend *last;         // the one that has the last job's targets
+    Plan plans[MAX_VIEWS]; // by target
+    Sample samples[MAX_VIEWS];
 };
 
 #ifndef SPRITECAST_GL
@@ -40,13 +41,19 @@ Renderer *renderer_create(BackendChoice choice, int threads, const GlOptions *op
     return NULL;
 }
 
+static void finish_views(Renderer *renderer, size_t first) {
+    for (size_t i = first; i < MAX_VIEWS; i++) {
+        plan_finish(&renderer->plans[i]);
+        sample_finish(&renderer->samples[i]);
+    }
+}
+
 void renderer_destroy(Renderer *renderer) {
     if (renderer->gl)
         renderer->gl->destroy(renderer->gl);
     if (renderer->cpu)
         renderer->cpu->destroy(renderer->cpu);
-    plan_finish(&renderer->plan);
-    sample_finish(&renderer->sample);
+    finish_views(renderer, 0);
     mem_release(renderer);
 }
 
@@ -63,9 +70,9 @@ static void log_fallback(Renderer *renderer) {
     renderer->failure = gl->failure ? gl->failure : renderer->failure;
 }
 
-static bool submit_plan(Renderer *renderer, RenderJob *job) {
-    const Plan *plan = &renderer->plan;
+static bool submit_plan(Renderer *renderer, const Plan *plan, RenderJob *job) {
     if (renderer->gl && !renderer->gl->lost) {
+        renderer->last = renderer->gl;
         if (renderer->gl->submit(renderer->gl, plan, job))
             return true;
         if (drawing_cancelled(&plan->drawing))
@@ -75,18 +82,38 @@ static bool submit_plan(Renderer *renderer, RenderJob *job) {
     }
     if (!renderer->cpu)
         renderer->cpu = cpu_backend_create(renderer->threads);
+    renderer->last = renderer->cpu;
     return renderer->cpu && renderer->cpu->submit(renderer->cpu, plan, job);
 }
 
 // Plans a sample instead, if there are too many rows in view.
-static bool make_plan(Renderer *renderer, Drawing drawing) {
-    Plan *plan = &renderer->plan;
+static bool plan_view(Renderer *renderer, size_t target, Drawing drawing, bool depth_only) {
+    Plan *plan = &renderer->plans[target];
+    plan->target = target;
+    plan->inputs = renderer->plans;
+    plan->depth_only = depth_only;
     if (!plan_build(plan, &drawing, NULL))
         return false;
-    drawing.frame = sample_for(&renderer->sample, plan);
+    drawing.frame = sample_for(&renderer->samples[target], plan);
     if (!drawing.frame)
         return true;
     return plan_build(plan, &drawing, NULL);
+}
+
+static bool plan_frame(Renderer *renderer, const Drawing *drawing) {
+    const Frame *frame = drawing->frame;
+    finish_views(renderer, frame->view_count + 1);
+    for (size_t i = 0; i < frame->view_count; i++) {
+        const OffscreenView *view = &frame->views[i];
+        const Drawing offscreen = {.frame = view->frame,
+                                   .supersample = 1,
+                                   .depth = view->attachments & ATTACH_DEPTH,
+                                   .most_rows = drawing->most_rows,
+                                   .cancelled = drawing->cancelled};
+        if (!plan_view(renderer, i, offscreen, !(view->attachments & ATTACH_COLOR)))
+            return false;
+    }
+    return plan_view(renderer, frame->view_count, *drawing, false);
 }
 
 static size_t count_objects(const Plan *plan) {
@@ -103,13 +130,16 @@ static size_t count_objects(const Plan *plan) {
 void renderer_submit(Renderer *renderer, RenderJob *job) {
     job->submitted_at = seconds_now();
     job->stats = (DrawStats){0};
-    job->drawn = make_plan(renderer, job->drawing) && submit_plan(renderer, job);
+    const Plan *plan = &renderer->plans[job->drawing.frame->view_count];
+    job->drawn = plan_frame(renderer, &job->drawing) && submit_plan(renderer, plan, job);
     if (!job->drawn) {
-        plan_finish(&renderer->plan);
+        for (size_t i = 0; i < MAX_VIEWS; i++)
+            plan_finish(&renderer->plans[i]);
         return;
     }
-    job->stats.objects = count_objects(&renderer->plan);
-    job->stats.sampled = renderer->plan.frame->sampled;
+    job->stats.objects = count_objects(plan);
+    for (size_t i = 0; i <= plan->target; i++)
+        job->stats.sampled |= renderer->plans[i].frame->sampled;
 }
 
 bool renderer_wait(const Renderer *renderer, const RenderJob *job, double seconds) {
@@ -139,6 +169,11 @@ bool renderer_complete(Renderer *renderer, RenderJob *job) {
         image->pixels[i] = color_unpremultiply(image->pixels[i]);
     job->stats.seconds = seconds_now() - job->submitted_at;
     return true;
+}
+
+bool renderer_read_view(Renderer *renderer, size_t view, Image *image) {
+    return target_image_init(image, &renderer->plans[view]) &&
+           renderer->last->read_target(renderer->last, view, image);
 }
 
 bool renderer_run(Renderer *renderer, RenderJob *job) {

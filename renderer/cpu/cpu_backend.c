@@ -1,5 +1,5 @@
-// The cpu back end. It bins a frame once, and then runs its passes: those that need only their own
-// tile together, and between them those that need the whole picture.
+// The cpu back end. It bins each view once, and then runs its passes: those that need only their
+// own tile together, and between them those that need the whole picture.
 #include "renderer/cpu/occlusion_prepass.h"
 #include "renderer/cpu/task_dispatch.h"
 #include "renderer/effects/effects.h"
@@ -12,6 +12,7 @@ typedef struct CpuBackend {
     Backend backend;
     ThreadPool *pool;
     Densities densities;
+    Image targets[MAX_VIEWS]; // of the last frame; the main view's has gone to its job
 } CpuBackend;
 
 static size_t next_whole_pass(const Plan *plan, size_t pass) {
@@ -43,7 +44,7 @@ static bool draw_in_bands(CpuBackend *cpu, const BinnedFrame *work, Image *targe
 
 static bool draw_whole(CpuBackend *cpu, const BinnedFrame *work, Image *image) {
     const Plan *plan = work->plan;
-    if (!image_init(image, plan->width, plan->height, plan->drawing.depth))
+    if (!target_image_init(image, plan))
         return false;
     size_t end = next_whole_pass(plan, 0);
     int32_t *keys = end < plan->passes.count ? mem_alloc(image_area(image) * sizeof *keys) : NULL;
@@ -65,21 +66,48 @@ static bool draw_whole(CpuBackend *cpu, const BinnedFrame *work, Image *image) {
     return ok && (plan->supersample == 1 || image_reduce(image, plan->supersample));
 }
 
-static bool cpu_submit(Backend *backend, const Plan *plan, RenderJob *job) {
-    CpuBackend *cpu = (CpuBackend *)backend;
+static bool draw_view(CpuBackend *cpu, const Plan *plan, DrawStats *stats) {
     kinds_prepare(plan);
     cpu->densities.shown = 0;
     BinnedFrame work = {.plan = plan, .coarse = occlusion_prepass(plan, cpu->pool)};
     bool ok = work_bin(&work, cpu->pool);
     mem_release(work.coarse.cells);
     bool banded = plan->supersample > 1 && next_whole_pass(plan, 0) == plan->passes.count;
-    ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work, &job->image);
-    job->stats = (DrawStats){.sprites = work_finish(&work) + cpu->densities.shown};
-    return ok && densities_read(&cpu->densities, plan, &job->image);
+    ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work, &cpu->targets[plan->target]);
+    *stats = (DrawStats){.sprites = work_finish(&work) + cpu->densities.shown};
+    return ok;
+}
+
+static void release_targets(CpuBackend *cpu) {
+    for (size_t i = 0; i < MAX_VIEWS; i++)
+        image_finish(&cpu->targets[i]);
+}
+
+static bool cpu_submit(Backend *backend, const Plan *plan, RenderJob *job) {
+    CpuBackend *cpu = (CpuBackend *)backend;
+    release_targets(cpu);
+    for (size_t i = 0; i <= plan->target; i++)
+        if (!draw_view(cpu, plan_for_target(plan, i), &job->stats)) {
+            release_targets(cpu);
+            return false;
+        }
+    job->image = cpu->targets[plan->target];
+    cpu->targets[plan->target] = (Image){0};
+    return densities_read(&cpu->densities, plan, &job->image);
+}
+
+static bool cpu_read_target(Backend *backend, size_t target, Image *image) {
+    const Image *from = &((CpuBackend *)backend)->targets[target];
+    if (image->pixels)
+        memcpy(image->pixels, from->pixels, image_area(image) * sizeof *image->pixels);
+    if (image->depth)
+        memcpy(image->depth, from->depth, image_area(image) * sizeof *image->depth);
+    return true;
 }
 
 static void cpu_destroy(Backend *backend) {
     CpuBackend *cpu = (CpuBackend *)backend;
+    release_targets(cpu);
     densities_finish(&cpu->densities);
     thread_pool_destroy(cpu->pool);
     mem_release(cpu);
@@ -92,6 +120,8 @@ Backend *cpu_backend_create(int threads) {
         mem_release(cpu);
         return NULL;
     }
-    *cpu = (CpuBackend){.backend = {.submit = cpu_submit, .destroy = cpu_destroy}, .pool = pool};
+    *cpu = (CpuBackend){
+        .backend = {.submit = cpu_submit, .read_target = cpu_read_target, .destroy = cpu_destroy},
+        .pool = pool};
     return &cpu->backend;
 }

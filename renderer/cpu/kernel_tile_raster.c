@@ -262,9 +262,9 @@ static void draw_tile(const TileSweep *sweep, Tile *tile, Cursor cursor, Record 
     const Layer *layer = first ? NULL : passes[sweep->first_pass - 1].layer;
     if (first && stretch->distances)
         fill_rows(tile, stretch->distances + at, stride, INFINITE_BITS);
-    if (first && empty)
+    if (first && empty && !plan->depth_only)
         fill_rows(tile, stretch->color + at, stride, background);
-    else if (first)
+    else if (first && !empty)
         plane_fill(tile->color, background);
     else if (!empty)
         plane_exchange(tile, tile->color, stretch->color + at, stride, false);
@@ -288,7 +288,7 @@ static void draw_tile(const TileSweep *sweep, Tile *tile, Cursor cursor, Record 
         while (cursor.segment && &passes[cursor.segment->pass] == pass)
             cursor_advance(&cursor);
     }
-    if (!empty)
+    if (!empty && !plan->depth_only)
         plane_exchange(tile, tile->color, stretch->color + at, stride, true);
     if (!last && tile->has_depth && passes[sweep->end_pass].layer == layer)
         plane_exchange(tile, tile->depth, stretch->keys + at, stride, true);

@@ -1,4 +1,5 @@
-// What a back end does: runs a plan's passes into a target of its own, and gives that to a job.
+// What a back end does: runs each view's passes into its render target, and gives the last to a
+// job.
 #pragma once
 
 #include "renderer/frame/plan.h"
@@ -13,15 +14,19 @@ typedef struct GlOptions {
 
 // All of a back end's functions are called on the thread that created it.
 struct Backend {
-    // Gives the job a picture with premultiplied colours, what else its drawing asks for, and the
-    // counts of sprites, draw calls and uploads. False if it is cancelled, or needs more memory
-    // than there is or than the driver allows. Either way the outputs are the caller's to release.
+    // Draws the plan's inputs, and then the plan. Gives the job that picture with premultiplied
+    // colours, what else its drawing asks for, the count of its sprites, and those of all the draw
+    // calls and uploads. False if it is cancelled, or needs more memory than there is or than the
+    // driver allows. Either way the outputs are the caller's to release.
     bool (*submit)(Backend *backend, const Plan *plan, RenderJob *job);
     // If `submit` leaves a fence in the job, its outputs are valid only after `complete`, which is
     // false if the GPU failed. One more job may be submitted before that. `wait` blocks for at most
     // so long, and says whether `complete` would return at once.
     bool (*wait)(const RenderJob *job, double seconds);
     bool (*complete)(Backend *backend, RenderJob *job);
+    // Copies the attachments of one input of the last plan submitted into an image that has room
+    // for them. It waits for the GPU, and is false if that failed.
+    bool (*read_target)(Backend *backend, size_t target, Image *image);
     void (*destroy)(Backend *backend);
     const char *failure; // what kept the last frame from the GPU, or NULL
     bool lost;           // it can draw nothing more

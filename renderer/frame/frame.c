@@ -9,6 +9,8 @@ static void frame_finish(void *block) {
         object_release(frame->objects.items[i]);
     }
     VECTOR_FINISH(&frame->objects);
+    for (size_t i = 0; i < frame->view_count; i++)
+        mem_release(frame->views[i].frame);
 }
 
 Frame *frame_create(void) {
@@ -21,6 +23,13 @@ Frame *frame_create(void) {
 bool frame_add(Frame *frame, Object object) {
     return VECTOR_RESERVE(&frame->objects, frame->objects.count + 1) &&
            VECTOR_PUSH(&frame->objects, object_retain(object));
+}
+
+bool frame_add_view(Frame *frame, const Frame *view, Attachments attachments) {
+    if (frame->view_count == COUNT_OF(frame->views))
+        return false;
+    frame->views[frame->view_count++] = (OffscreenView){mem_retain(view), attachments};
+    return true;
 }
 
 size_t frame_rows(const Frame *frame) {

@@ -171,6 +171,7 @@ const Frame *sample_for(Sample *sample, const Plan *plan) {
     if (ok) {
         *sample->frame = *frame;
         sample->frame->sampled = true;
+        sample->frame->view_count = 0; // each view has a sample of its own
         memset(&sample->frame->objects, 0, sizeof frame->objects);
     }
     ok = ok && add_large_objects(sample, &last, plan) && sample->frame->objects.count;

@@ -1,8 +1,9 @@
-// A frame's objects in drawing order, cut down to the blocks that can show. Both back ends and
-// picking work from this.
+// The passes that draw one view of a frame into one render target: its objects in drawing order,
+// culled to the blocks that can show. Both back ends and picking work from this.
 #pragma once
 
 #include "renderer/frame/frame.h"
+#include "renderer/image/image.h"
 
 // Beyond every depth. See depth_key.h.
 enum { KEY_CLEAR = 0x3f800000 };
@@ -32,7 +33,7 @@ typedef enum Solids {
     SOLIDS_CROSSING, // sprites may pass through each other, so only their depths tell the order
 } Solids;
 
-// One step of a frame.
+// One step of a plan. It draws through its layer's view, into its plan's target.
 typedef struct Pass {
     PassKind kind;
     const Layer *layer;
@@ -92,6 +93,11 @@ typedef struct Span {
 typedef struct Plan {
     Drawing drawing;
     const Frame *frame;
+    // Targets are numbered in drawing order, so the main view's is the last. A pass may read those
+    // before its own, and `inputs` has their plans.
+    size_t target;
+    const struct Plan *inputs;
+    bool depth_only;                // its target has no colour attachment
     int width, height, supersample; // the sizes are supersampled
     View world, screen;
     VECTOR(Layer) layers;
@@ -102,5 +108,12 @@ typedef struct Plan {
     VECTOR(Span) waiting[BLEND_COUNT]; // while it is built: the spans of a layer, by blend
 } Plan;
 
+// For a target up to the plan's own.
+static inline const Plan *plan_for_target(const Plan *plan, size_t target) {
+    return target < plan->target ? &plan->inputs[target] : plan;
+}
+
+// image_init(), with the size and the attachments of the plan's target.
+bool target_image_init(Image *image, const Plan *plan);
 // A clipping plane, in the item's object space.
 void item_plane(const Item *item, int index, double plane[4]);

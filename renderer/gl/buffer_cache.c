@@ -100,6 +100,9 @@ static void note_use(BufferCache *cache, CacheEntry *entry, size_t words) {
 bool cache_place(BufferCache *cache, uint64_t key, uint64_t generation, const void *data,
                  size_t words, size_t *address) {
     CacheEntry *entry = find_entry(cache, key);
+    // Two views may need two generations at once, as when each has its own LOD sample.
+    while (entry && entry->round == cache->round && entry->generation != generation)
+        entry = find_entry(cache, ++key);
     if (!entry)
         return false;
     bool stale = entry->generation != generation || words > entry->size;

@@ -44,7 +44,7 @@ static bool rasterize(Batcher *batcher, const Batch *batch) {
 static Batch small_run(const Batcher *batcher, const Plan *plan, size_t first, size_t end) {
     Batch batch = {.plan = plan, .first_span = first};
     for (size_t i = first; i < end && batch.span_count < MOST_NAMED_SPANS; i++) {
-        if (batcher->resources.requirements.items[i].pixels > LARGEST_RASTERED ||
+        if (span_requirements(&batcher->resources, plan, i)->pixels > LARGEST_RASTERED ||
             plan->spans.items[i].item->kind != batch_item(&batch)->kind)
             break;
         batch_extend(&batch, &batcher->resources);

@@ -221,7 +221,10 @@ void bind_framebuffer(const GlTexture *color, const GlTexture *depth) {
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, color->name, 0);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D,
                            depth ? depth->name : 0, 0);
-    glViewport(0, 0, color->width, color->height);
+    glDrawBuffer(color->name ? GL_COLOR_ATTACHMENT0 : GL_NONE);
+    glReadBuffer(color->name ? GL_COLOR_ATTACHMENT0 : GL_NONE);
+    const GlTexture *sized = depth ? depth : color;
+    glViewport(0, 0, sized->width, sized->height);
     glDisable(GL_BLEND);
     glDisable(GL_DEPTH_TEST);
 }

@@ -80,7 +80,8 @@ void buffer_fill(const GlBuffer *buffer, size_t size, uint32_t word);
 void buffer_release(GlDevice *device, GlBuffer *buffer);
 void gl_texture_release(GlDevice *device, GlTexture *texture);
 
-// Where draws go from now on, with no blending and no depth test. `depth` may be NULL.
+// Where draws go from now on, with no blending and no depth test. `depth` may be NULL, or
+// else `color` may be empty.
 void bind_framebuffer(const GlTexture *color, const GlTexture *depth);
 // Runs the current program, whose vertex stage is fullscreen.vert, for every pixel.
 void draw_fullscreen(void);

@@ -43,13 +43,17 @@ static bool make_quads(Batcher *batcher) {
 bool batcher_begin(Batcher *batcher, const Plan *plan) {
     batcher->calls = batcher->sort.sent_bytes = 0;
     batcher->slice_scale = 1;
-    if (batcher->device->path > PATH_BASIC) {
-        if (!buffer_reserve(batcher->device, &batcher->visible_count, 0, sizeof(GLuint)))
-            return false;
-        buffer_fill(&batcher->visible_count, sizeof(GLuint), 0);
-    }
     return (batcher->quads.name || make_quads(batcher)) &&
            resources_fill(&batcher->resources, batcher->device, plan);
+}
+
+bool batcher_begin_view(Batcher *batcher) {
+    if (batcher->device->path == PATH_BASIC)
+        return true;
+    if (!buffer_reserve(batcher->device, &batcher->visible_count, 0, sizeof(GLuint)))
+        return false;
+    buffer_fill(&batcher->visible_count, sizeof(GLuint), 0);
+    return true;
 }
 
 static void issue_quads(Batcher *batcher, const Batch *batch, size_t count) {
@@ -143,7 +147,7 @@ static bool issue_solids(Batcher *batcher, const Batch *batch) {
 static bool draw_solids(Batcher *batcher, RenderTarget *target, const Batch *batch) {
     target_begin_solids(target);
     bool ok = use_billboards(batcher, batch, DRAWN_SOLID, NULL) && issue_solids(batcher, batch);
-    target_end_solids();
+    target_end_solids(target);
     return ok;
 }
 

@@ -24,8 +24,10 @@ void batcher_clear(Batcher *batcher);
 
 // These are false when memory runs out, past the driver's limits, or once cancelled.
 
-// Uploads what the frame needs.
+// Uploads what the plan and its inputs need.
 bool batcher_begin(Batcher *batcher, const Plan *plan);
+// Before the passes of each of those plans.
+bool batcher_begin_view(Batcher *batcher);
 // Draws some of the spans of an opaque or additive pass into the current target.
 bool draw_billboards(Batcher *batcher, const Plan *plan, const Pass *pass, size_t first,
                      size_t end);

@@ -24,7 +24,8 @@ void resources_clear(FrameResources *resources, GlDevice *device) {
     VECTOR_FINISH(&resources->requirements);
 }
 
-static SpanRecord *span_record(const FrameResources *resources, size_t span) {
+static SpanRecord *span_record(const FrameResources *resources, const Plan *plan, size_t span) {
+    span += resources->first_span[plan->target];
     return (SpanRecord *)(resources->uploader.table.items + span * SPAN_TEXELS);
 }
 
@@ -75,13 +76,11 @@ static unsigned span_features(const Span *span) {
     return features | (span->planes ? FEATURE_CLIPS | FEATURE_DOUBLES : 0);
 }
 
-static bool upload_frame(FrameResources *resources, const Plan *plan) {
+static void upload_view(FrameResources *resources, const Plan *plan) {
     Uploader *uploader = &resources->uploader;
     SpanRecord record = {0};
     Uploaded uploaded = {0};
-    uploader->table.count = plan->spans.count * SPAN_TEXELS;
-    cache_begin(&uploader->columns);
-    cache_begin(&uploader->sheets);
+    SpanRequirements *requirements = resources->requirements.items;
     for (size_t i = 0; i < plan->spans.count && !uploader->failed; i++) {
         const Span *span = &plan->spans.items[i];
         bool starts_item = !i || span->item != span[-1].item;
@@ -106,10 +105,20 @@ static bool upload_frame(FrameResources *resources, const Plan *plan) {
             record.pivot[j] = span->pivot[j];
             record.near_pivot[j] = (float)span->pivot[j];
         }
-        *span_record(resources, i) = record;
-        resources->requirements.items[i] = (SpanRequirements){
+        *span_record(resources, plan, i) = record;
+        requirements[resources->first_span[plan->target] + i] = (SpanRequirements){
             uploaded.features | span_features(span), (float)pixel_bound(span, uploaded.features)};
     }
+}
+
+// All views are one round of the caches, so that they share entries and none evicts another's.
+static bool upload_frame(FrameResources *resources, const Plan *plan) {
+    Uploader *uploader = &resources->uploader;
+    uploader->table.count = resources->requirements.count * SPAN_TEXELS;
+    cache_begin(&uploader->columns);
+    cache_begin(&uploader->sheets);
+    for (size_t i = 0; i <= plan->target; i++)
+        upload_view(resources, plan_for_target(plan, i));
     cache_end(&uploader->columns);
     cache_end(&uploader->sheets);
     return !uploader->failed;
@@ -119,9 +128,16 @@ bool resources_fill(FrameResources *resources, GlDevice *device, const Plan *pla
     Uploader *uploader = &resources->uploader;
     uploader->failed = false;
     uploader->columns.sent_bytes = 0;
-    if (!VECTOR_RESERVE(&uploader->table, plan->spans.count * SPAN_TEXELS) ||
-        !VECTOR_RESERVE(&resources->requirements, plan->spans.count) ||
-        !upload_frame(resources, plan))
+    size_t spans = 0;
+    for (size_t i = 0; i <= plan->target; i++) {
+        resources->first_span[i] = spans;
+        spans += plan_for_target(plan, i)->spans.count;
+    }
+    if (!VECTOR_RESERVE(&uploader->table, spans * SPAN_TEXELS) ||
+        !VECTOR_RESERVE(&resources->requirements, spans))
+        return false;
+    resources->requirements.count = spans;
+    if (!upload_frame(resources, plan))
         return false;
     if ((cache_overfull(&uploader->columns) || cache_overfull(&uploader->sheets)) &&
         !(cache_make_room(&uploader->sheets, device) &&
@@ -139,14 +155,17 @@ void batch_extend(Batch *batch, const FrameResources *resources) {
     if (batch->plan->spans.items[span].item != batch_item(batch))
         batch->features |= FEATURE_ITEMS;
     batch->sprites += batch->plan->spans.items[span].rows;
-    batch->features |= resources->requirements.items[span].features;
-    if (!(resources->requirements.items[span].pixels <= batch->pixels))
-        batch->pixels = resources->requirements.items[span].pixels;
+    const SpanRequirements *requirements = span_requirements(resources, batch->plan, span);
+    batch->features |= requirements->features;
+    if (!(requirements->pixels <= batch->pixels))
+        batch->pixels = requirements->pixels;
 }
 
 static void set_batch(const FrameResources *resources, const GlDevice *device, const Batch *batch) {
     const Item *item = batch_item(batch);
     const View *view = item->view;
+    const size_t first_span = resources->first_span[batch->plan->target] + batch->first_span;
+    const SpanRecord *span = span_record(resources, batch->plan, batch->first_span);
     const BatchRecord record = {.center = {(float)view->center[0], (float)view->center[1]},
                                 .focal = (float)view->focal,
                                 .per_focal = 1 / (float)view->focal,
@@ -154,10 +173,9 @@ static void set_batch(const FrameResources *resources, const GlDevice *device, c
                                 .perspective = view->orthographic ? 0 : 1,
                                 .blend = (int32_t)item->blend,
                                 .rank_mask = item->rank_mask,
-                                .first_span = (int32_t)batch->first_span,
+                                .first_span = (int32_t)first_span,
                                 .span_count = (int32_t)batch->span_count,
-                                .first_sprite =
-                                    span_record(resources, batch->first_span)->first_sprite,
+                                .first_sprite = span->first_sprite,
                                 .sprite_count = (int32_t)batch->sprites,
                                 .instance_size = (int32_t)batch_instance_size(batch),
                                 .page_shift = resources->uploader.columns.layout.page_shift};
@@ -187,7 +205,7 @@ bool resources_use(const FrameResources *resources, GlDevice *device, const char
     program_buffer_texture(device, "table", &resources->table);
     program_buffer_texture(device, "sheets", &uploader->sheets.pages[0]);
     bind_pages(device, &uploader->columns, page_count);
-    const SpanRecord *span = span_record(resources, batch->first_span);
+    const SpanRecord *span = span_record(resources, batch->plan, batch->first_span);
     const ItemRecord *item = (const ItemRecord *)(uploader->table.items + span->item);
     if (item->timing)
         program_record(device, "timing_texels", uploader->table.items + item->timing,

@@ -11,8 +11,9 @@ typedef struct SpanRequirements {
 } SpanRequirements;
 
 typedef struct FrameResources {
-    Uploader uploader; // its table starts with a record for each of the plan's spans
+    Uploader uploader; // its table starts with a record for each span of each view
     VECTOR(SpanRequirements) requirements; // for each of them
+    size_t first_span[MAX_VIEWS];          // by target: where its plan's spans start among those
     GlBuffer table;
 } FrameResources;
 
@@ -29,8 +30,8 @@ enum { INSTANCE_QUADS = 4096 };
 
 void resources_init(FrameResources *resources, const GlDevice *device);
 void resources_clear(FrameResources *resources, GlDevice *device);
-// Uploads what the caches lack, and the table. False when memory runs out or the frame is past the
-// driver's limits; it must then be cleared.
+// Uploads what the caches lack for the plan and its inputs, and the table. False when memory runs
+// out or the frame is past the driver's limits; it must then be cleared.
 bool resources_fill(FrameResources *resources, GlDevice *device, const Plan *plan);
 // program_use(), for shaders that include columns.glsl and so read a batch.
 bool resources_use(const FrameResources *resources, GlDevice *device, const char *first,
@@ -38,6 +39,11 @@ bool resources_use(const FrameResources *resources, GlDevice *device, const char
 
 // Adds the next span.
 void batch_extend(Batch *batch, const FrameResources *resources);
+
+static inline const SpanRequirements *span_requirements(const FrameResources *resources,
+                                                        const Plan *plan, size_t span) {
+    return &resources->requirements.items[resources->first_span[plan->target] + span];
+}
 
 static inline const Item *batch_item(const Batch *batch) {
     return batch->plan->spans.items[batch->first_span].item;

@@ -1,5 +1,5 @@
-// The gl back end: runs a plan's passes into a target on the GPU. It owns the process's one GL
-// context, and with it the device, the caches and the budget.
+// The gl back end: runs each view's passes into its render target on the GPU. It owns the process's
+// one GL context, and with it the device, the caches and the budget.
 #include "base/log.h"
 #include "renderer/gl/compute_raster.h"
 #include "renderer/gl/density_pass.h"
@@ -22,7 +22,7 @@ typedef struct GlBackend {
     Backend backend;
     SharedContext *shared; // the window's, or NULL if the context is an offscreen one
     GlDevice device;
-    RenderTarget target;
+    RenderTarget targets[MAX_VIEWS];
     Batcher batcher;
     SsaoTextures ssao;
     DensityPass density;
@@ -31,14 +31,15 @@ typedef struct GlBackend {
 } GlBackend;
 
 static bool run_pass(GlBackend *gl, const Plan *plan, const Pass *pass) {
+    RenderTarget *target = &gl->targets[plan->target];
     if (pass->kind == PASS_EFFECTS)
-        return ssao_pass_run(&gl->ssao, &gl->device, &gl->target, plan, pass);
+        return ssao_pass_run(&gl->ssao, &gl->device, target, plan, pass);
     if (pass->kind == PASS_DENSITY)
-        return density_pass_run(&gl->density, &gl->batcher, &gl->target, plan, pass);
-    target_begin_pass(&gl->target, pass);
-    bool drawn = pass->kind == PASS_ALPHA ? draw_sorted(&gl->batcher, &gl->target, plan, pass)
+        return density_pass_run(&gl->density, &gl->batcher, target, plan, pass);
+    target_begin_pass(target, pass);
+    bool drawn = pass->kind == PASS_ALPHA ? draw_sorted(&gl->batcher, target, plan, pass)
                                           : raster_pass(&gl->batcher, plan, pass);
-    return drawn && target_end_pass(&gl->target, &gl->device, plan, pass);
+    return drawn && target_end_pass(target, &gl->device, plan, pass);
 }
 
 static size_t count_in_span(const Plan *plan, const Span *span) {
@@ -85,11 +86,24 @@ static bool check_errors(GlBackend *gl, bool ok) {
     return ok;
 }
 
-static bool draw(GlBackend *gl, const Plan *plan, DrawStats *stats) {
-    bool ok = target_begin(&gl->target, &gl->device, plan) && batcher_begin(&gl->batcher, plan);
+static bool draw_view(GlBackend *gl, const Plan *plan) {
+    bool ok = batcher_begin_view(&gl->batcher);
     for (size_t i = 0; ok && i < plan->passes.count; i++)
         ok = run_pass(gl, plan, &plan->passes.items[i]);
-    if (!check_errors(gl, ok && target_end(&gl->target, &gl->device, plan)))
+    return ok && target_end(&gl->targets[plan->target], &gl->device, plan);
+}
+
+// The targets take their share of the budget before the caches choose their sizes.
+static bool draw(GlBackend *gl, const Plan *plan, DrawStats *stats) {
+    for (size_t i = plan->target + 1; i < MAX_VIEWS; i++)
+        target_release(&gl->targets[i], &gl->device);
+    bool ok = true;
+    for (size_t i = 0; ok && i <= plan->target; i++)
+        ok = target_begin(&gl->targets[i], &gl->device, plan_for_target(plan, i));
+    ok = ok && batcher_begin(&gl->batcher, plan);
+    for (size_t i = 0; ok && i <= plan->target; i++)
+        ok = draw_view(gl, plan_for_target(plan, i));
+    if (!check_errors(gl, ok))
         return false;
     glFlush();
     stats->sprites = gl->device.path == PATH_BASIC ? count_on_cpu(plan) : 0;
@@ -118,7 +132,7 @@ static bool gl_submit(Backend *backend, const Plan *plan, RenderJob *job) {
         job->shared_texture = shared_context_free_texture(gl->shared);
     if (!gl->first_pack_job)
         gl->first_pack_job = job;
-    bool ok = readback_begin(pack_buffer(gl, job), &gl->device, &gl->target, plan,
+    bool ok = readback_begin(pack_buffer(gl, job), &gl->device, &gl->targets[plan->target], plan,
                              &gl->batcher.visible_count, job) &&
               densities_read(&gl->density.state, plan, &job->image);
     if (check_errors(gl, ok))
@@ -132,6 +146,12 @@ static bool gl_complete(Backend *backend, RenderJob *job) {
     bool ok = readback_end(pack_buffer(gl, job), &gl->device, job);
     end_readback(gl, job);
     return check_errors(gl, ok);
+}
+
+static bool gl_read_target(Backend *backend, size_t target, Image *image) {
+    GlBackend *gl = (GlBackend *)backend;
+    readback_now(&gl->targets[target], image);
+    return check_errors(gl, true);
 }
 
 static void leave_path(GlBackend *gl) {
@@ -200,8 +220,11 @@ Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *
         mem_release(gl);
         return NULL;
     }
-    gl->backend = (Backend){
-        .submit = gl_submit, .wait = readback_wait, .complete = gl_complete, .destroy = gl_destroy};
+    gl->backend = (Backend){.submit = gl_submit,
+                            .wait = readback_wait,
+                            .complete = gl_complete,
+                            .read_target = gl_read_target,
+                            .destroy = gl_destroy};
     context_prepare();
     if (choose_path(gl))
         return &gl->backend;

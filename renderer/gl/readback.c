@@ -25,12 +25,16 @@ static void copy_to_shared_texture(SharedTexture *shared_texture, const GlTextur
 }
 
 // The shaders draw upside down, so GL's first row is the picture's top.
-static void copy_to_buffer(const GlBuffer *buffer, size_t offset, const GlTexture *image,
-                           GLenum layout, GLenum type) {
-    bind_framebuffer(image, NULL);
+static void read_pixels(const GlTexture *texture, void *to) {
+    const bool color = texture->format == GL_RGBA8;
+    bind_framebuffer(texture, NULL);
+    glReadPixels(0, 0, texture->width, texture->height, color ? GL_RGBA : GL_RED,
+                 color ? GL_UNSIGNED_BYTE : GL_FLOAT, to);
+}
+
+static void copy_to_buffer(const GlBuffer *buffer, size_t offset, const GlTexture *texture) {
     glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer->name);
-    glReadPixels(0, 0, image->width, image->height, layout, type,
-                 (void *)offset); // NOLINT(performance-no-int-to-ptr)
+    read_pixels(texture, (void *)offset); // NOLINT(performance-no-int-to-ptr)
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
@@ -64,10 +68,9 @@ bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *targ
     if (device->path > PATH_BASIC)
         copy_count(buffer, visible_count);
     if (planes > 0)
-        copy_to_buffer(buffer, PIXELS_AT, target_picture(target, plan), GL_RGBA, GL_UNSIGNED_BYTE);
+        copy_to_buffer(buffer, PIXELS_AT, target_picture(target, plan));
     if (planes > 1)
-        copy_to_buffer(buffer, PIXELS_AT + plane_size(image), target_distances(target, plan),
-                       GL_RED, GL_FLOAT);
+        copy_to_buffer(buffer, PIXELS_AT + plane_size(image), target_distances(target, plan));
     if (job->shared_texture)
         copy_to_shared_texture(job->shared_texture, target_picture(target, plan));
     job->fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
@@ -76,6 +79,13 @@ bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *targ
     if (job->shared_texture)
         memset(image->pixels, 0, plane_size(image));
     return device_check(device);
+}
+
+void readback_now(const RenderTarget *target, Image *image) {
+    if (image->pixels)
+        read_pixels(&target->color, image->pixels);
+    if (image->depth)
+        read_pixels(&target->distance, image->depth);
 }
 
 bool readback_wait(const RenderJob *job, double seconds) {

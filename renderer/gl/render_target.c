@@ -34,17 +34,28 @@ static bool reserve_if(GlDevice *device, GlTexture *image, GLenum format, const 
     return !wanted || gl_texture_reserve(device, image, format, plan->width, plan->height);
 }
 
+void target_release(RenderTarget *target, GlDevice *device) {
+    GlTexture *textures[] = {&target->color,         &target->depth,           &target->emission,
+                             &target->keys,          &target->sprite_ids,      &target->distance,
+                             &target->reduced_color, &target->reduced_distance};
+    for (size_t i = 0; i < COUNT_OF(textures); i++)
+        if (textures[i]->name)
+            gl_texture_release(device, textures[i]);
+}
+
 bool target_begin(RenderTarget *target, GlDevice *device, const Plan *plan) {
     size_t samples = (size_t)plan->width * (size_t)plan->height;
     if (device->software && plan->supersample > 1 && samples > MOST_SOFTWARE_SAMPLES)
         return device_fail(device, "it has too many samples for a software driver");
+    if (plan->depth_only)
+        gl_texture_release(device, &target->color);
     if (!reserve_if(device, &target->emission, GL_RGBA32F, plan, has_pass(plan, PASS_ADDITIVE)) ||
         !reserve_if(device, &target->sprite_ids, GL_R32UI, plan,
                     has_solids(plan, SOLIDS_CROSSING)) ||
         !reserve_if(device, &target->keys, GL_R32F, plan, has_solids(plan, SOLIDS_SORTED)) ||
         !reserve_if(device, &target->distance, GL_R32F, plan, plan->drawing.depth) ||
         !reserve_if(device, &target->depth, GL_DEPTH_COMPONENT32F, plan, true) ||
-        !reserve_if(device, &target->color, GL_RGBA8, plan, true))
+        !reserve_if(device, &target->color, GL_RGBA8, plan, !plan->depth_only))
         return false;
     uint32_t background = color_premultiply(plan->frame->setting.background);
     GLfloat rgba[4];
@@ -52,7 +63,8 @@ bool target_begin(RenderTarget *target, GlDevice *device, const Plan *plan) {
         rgba[i] = (float)color_channel(background, i) / 255;
     if (plan->drawing.depth)
         clear(&target->distance, (GLfloat[4]){INFINITY});
-    clear(&target->color, rgba);
+    if (!plan->depth_only)
+        clear(&target->color, rgba);
     target->layer = NULL;
     return true;
 }
@@ -76,8 +88,8 @@ void target_begin_pass(RenderTarget *target, const Pass *pass) {
 }
 
 // Draws go to this image too from now on, or with NULL no longer do.
-static void attach_output(GLenum output, const GlTexture *image) {
-    GLenum buffers[OUTPUT_COUNT] = {GL_COLOR_ATTACHMENT0};
+static void attach_output(const RenderTarget *target, GLenum output, const GlTexture *image) {
+    GLenum buffers[OUTPUT_COUNT] = {target->color.name ? GL_COLOR_ATTACHMENT0 : GL_NONE};
     buffers[output] = image ? GL_COLOR_ATTACHMENT0 + output : GL_NONE;
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0 + output, GL_TEXTURE_2D,
                            image ? image->name : 0, 0);
@@ -85,31 +97,30 @@ static void attach_output(GLenum output, const GlTexture *image) {
 }
 
 void target_begin_sorted(RenderTarget *target) {
-    attach_output(OUTPUT_KEY, &target->keys);
+    attach_output(target, OUTPUT_KEY, &target->keys);
     glClearBufferfv(GL_COLOR, OUTPUT_KEY, (GLfloat[4]){1});
 }
 
 bool target_end_sorted(RenderTarget *target, GlDevice *device) {
-    attach_output(OUTPUT_KEY, NULL);
+    attach_output(target, OUTPUT_KEY, NULL);
     if (!program_use(device, "fullscreen.vert", "solid_keys.frag", 0))
         return false;
     program_texture(device, "keys", &target->keys);
     glDrawBuffer(GL_NONE);
     glDepthMask(GL_TRUE);
     draw_fullscreen();
-    glDrawBuffer(GL_COLOR_ATTACHMENT0);
     return true;
 }
 
 void target_begin_solids(RenderTarget *target) {
-    attach_output(OUTPUT_OWNER, &target->sprite_ids);
+    attach_output(target, OUTPUT_OWNER, &target->sprite_ids);
     glClearBufferuiv(GL_COLOR, OUTPUT_OWNER, (GLuint[4]){0});
     glDisable(GL_BLEND);
     glDepthMask(GL_TRUE);
 }
 
-void target_end_solids(void) {
-    attach_output(OUTPUT_OWNER, NULL);
+void target_end_solids(const RenderTarget *target) {
+    attach_output(target, OUTPUT_OWNER, NULL);
     glEnable(GL_BLEND);
     glDepthMask(GL_FALSE);
 }
