@@ -65,7 +65,7 @@ static void set_part(Item *item, Part part, const Kind *kind) {
         item->tint -= 1U << 24;
 }
 
-static size_t most_items(const Sprites *sprites, const RenderSettings *setting) {
+static size_t max_items(const Sprites *sprites, const RenderSettings *setting) {
     size_t parts = 0;
     for (Part part = 0; part < PART_COUNT; part++)
         parts += sprites_have_part(sprites, part);
@@ -137,14 +137,14 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
             if (plan->depth_only && item->blend != BLEND_OPAQUE && !span.solid)
                 continue;
             plan->rows += span.rows;
-            if (!VECTOR_PUSH(&plan->waiting[item->blend], span))
+            if (!VECTOR_PUSH(&plan->pending[item->blend], span))
                 return false;
         }
     }
     return true;
 }
 
-// The plan has room for the items. Their spans wait for the layer's end.
+// The plan has room for the items. Their spans are pending until the layer ends.
 static bool add_object(Plan *plan, Object object, const int *only) {
     const Style *style = &object.sprites->style;
     Item whole;
@@ -166,7 +166,7 @@ static bool add_object(Plan *plan, Object object, const int *only) {
 }
 
 // Whether the newer may write depths in an earlier pass than the older is drawn in.
-static bool overtakes(Blend newer, Blend older) {
+static bool writes_depth_first(Blend newer, Blend older) {
     return newer != older &&
            (newer == BLEND_OPAQUE || (newer == BLEND_ALPHA && older != BLEND_OPAQUE));
 }
@@ -175,7 +175,7 @@ static bool overtakes(Blend newer, Blend older) {
 static uint32_t rank_items(Item *items, size_t count) {
     uint32_t last = 0;
     for (size_t i = 0; i < count; i++) {
-        last += i && overtakes(items[i].blend, items[i - 1].blend);
+        last += i && writes_depth_first(items[i].blend, items[i - 1].blend);
         items[i].rank = last;
     }
     if (!last)
@@ -189,26 +189,26 @@ static uint32_t rank_items(Item *items, size_t count) {
     return mask;
 }
 
-// For the alpha spans that wait, while those of the later passes still do.
+// For the pending alpha spans, while those of the later passes are still pending.
 static Solids choose_solids(const Plan *plan) {
     bool solid = false, pixel_depth = false;
-    for (size_t i = 0; i < plan->waiting[BLEND_ALPHA].count; i++) {
-        const Span *span = &plan->waiting[BLEND_ALPHA].items[i];
+    for (size_t i = 0; i < plan->pending[BLEND_ALPHA].count; i++) {
+        const Span *span = &plan->pending[BLEND_ALPHA].items[i];
         solid |= span->solid;
         pixel_depth = pixel_depth || item_has_pixel_depth(span->item);
     }
-    const bool read = plan->drawing.depth || plan->waiting[BLEND_ADDITIVE].count ||
-                      plan->waiting[BLEND_DENSITY].count;
+    const bool read = plan->drawing.depth || plan->pending[BLEND_ADDITIVE].count ||
+                      plan->pending[BLEND_DENSITY].count;
     return !solid        ? SOLIDS_IGNORED
            : pixel_depth ? SOLIDS_CROSSING
            : read        ? SOLIDS_SORTED
                          : SOLIDS_IGNORED;
 }
 
-// Gives a pass to the spans that wait with this blend, or for densities one to each object's.
+// Gives a pass to the pending spans of this blend, or for densities one to each object's.
 static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blend) {
-    const Span *spans = plan->waiting[blend].items;
-    const size_t count = plan->waiting[blend].count;
+    const Span *spans = plan->pending[blend].items;
+    const size_t count = plan->pending[blend].count;
     const Solids solids = kind == PASS_ALPHA ? choose_solids(plan) : SOLIDS_IGNORED;
     if (!VECTOR_RESERVE(&plan->spans, plan->spans.count + count))
         return false;
@@ -221,13 +221,13 @@ static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blen
         plan->spans.items[place] = spans[i];
         plan->passes.items[plan->passes.count - 1].end_span++;
     }
-    plan->waiting[blend].count = 0;
+    plan->pending[blend].count = 0;
     return true;
 }
 
 // Makes a layer of the items from `first_item` on.
 static bool add_layer(Plan *plan, size_t first_item, bool screen) {
-    const bool effects = plan->waiting[BLEND_OPAQUE].count && !screen && !plan->depth_only &&
+    const bool effects = plan->pending[BLEND_OPAQUE].count && !screen && !plan->depth_only &&
                          setting_has_effects(&plan->frame->setting);
     Layer *layer = &plan->layers.items[plan->layers.count++];
     *layer = (Layer){.view = screen ? &plan->screen : &plan->world, .screen = screen};
@@ -235,7 +235,7 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
         layer->rank_mask =
             rank_items(plan->items.items + first_item, plan->items.count - first_item);
     return add_passes(plan, layer, PASS_OPAQUE, BLEND_OPAQUE) &&
-           (!effects || VECTOR_PUSH(&plan->passes, (Pass){PASS_EFFECTS, layer, plan->spans.count,
+           (!effects || VECTOR_PUSH(&plan->passes, (Pass){PASS_SSAO, layer, plan->spans.count,
                                                           plan->spans.count, SOLIDS_IGNORED})) &&
            add_passes(plan, layer, PASS_ALPHA, BLEND_ALPHA) &&
            add_passes(plan, layer, PASS_ADDITIVE, BLEND_ADDITIVE) &&
@@ -261,7 +261,7 @@ static bool add_objects(Plan *plan, const Object *objects, size_t count, const i
 
 // An orthographic picture is the same from any distance. So where all sprites lie at one great
 // depth, the origin moves there, and floats can still tell their depths apart.
-static void approach_sprites(View *view, const Frame *frame) {
+static void rebase_depth_origin(View *view, const Frame *frame) {
     Range depths = {INFINITY, -INFINITY};
     for (size_t i = 0; i < frame->objects.count; i++) {
         AnimatedObject now;
@@ -288,11 +288,11 @@ static void approach_sprites(View *view, const Frame *frame) {
     view->eye_depth += depths.min;
 }
 
-static void empty_plan(Plan *plan) {
+static void clear_plan(Plan *plan) {
     for (size_t i = 0; i < plan->items.count; i++)
         mem_release(plan->items.items[i].prepared);
-    for (size_t i = 0; i < COUNT_OF(plan->waiting); i++)
-        plan->waiting[i].count = 0;
+    for (size_t i = 0; i < COUNT_OF(plan->pending); i++)
+        plan->pending[i].count = 0;
     plan->layers.count = plan->passes.count = plan->items.count = plan->spans.count = plan->rows =
         0;
 }
@@ -300,7 +300,7 @@ static void empty_plan(Plan *plan) {
 bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
     const Frame *frame = drawing->frame;
     const size_t count = frame->objects.count;
-    empty_plan(plan);
+    clear_plan(plan);
     plan->drawing = *drawing;
     plan->frame = frame;
     plan->supersample = drawing->supersample;
@@ -308,7 +308,7 @@ bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
     plan->height = frame->height * drawing->supersample;
     view_init(&plan->world, &frame->camera, plan->width, plan->height);
     if (plan->world.orthographic)
-        approach_sprites(&plan->world, frame);
+        rebase_depth_origin(&plan->world, frame);
     Camera screen = camera_of_screen(frame->width, frame->height);
     screen.rect[2] /= frame->scale;
     screen.rect[3] /= frame->scale;
@@ -316,8 +316,8 @@ bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
 
     size_t items = 0;
     for (size_t i = 0; i < count; i++)
-        items += most_items(frame->objects.items[i].sprites, &frame->setting);
-    Object *objects = stack_objects(frame);
+        items += max_items(frame->objects.items[i].sprites, &frame->setting);
+    Object *objects = sort_by_draw_order(frame);
     bool ok = objects && VECTOR_RESERVE(&plan->items, items) &&
               VECTOR_RESERVE(&plan->layers, count) && add_objects(plan, objects, count, only);
     mem_release(objects);
@@ -325,11 +325,11 @@ bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
 }
 
 void plan_finish(Plan *plan) {
-    empty_plan(plan);
+    clear_plan(plan);
     VECTOR_FINISH(&plan->layers);
     VECTOR_FINISH(&plan->passes);
     VECTOR_FINISH(&plan->items);
     VECTOR_FINISH(&plan->spans);
-    for (size_t i = 0; i < COUNT_OF(plan->waiting); i++)
-        VECTOR_FINISH(&plan->waiting[i]);
+    for (size_t i = 0; i < COUNT_OF(plan->pending); i++)
+        VECTOR_FINISH(&plan->pending[i]);
 }

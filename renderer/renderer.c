@@ -11,7 +11,7 @@ struct Renderer {
     const char *failure;   // the last that was logged
     Backend *last;         // the one that has the last job's targets
     Plan plans[MAX_VIEWS]; // by target
-    Sample samples[MAX_VIEWS];
+    LodSample samples[MAX_VIEWS];
 };
 
 #ifndef SPRITECAST_GL
@@ -44,7 +44,7 @@ Renderer *renderer_create(BackendChoice choice, int threads, const GlOptions *op
 static void finish_views(Renderer *renderer, size_t first) {
     for (size_t i = first; i < MAX_VIEWS; i++) {
         plan_finish(&renderer->plans[i]);
-        sample_finish(&renderer->samples[i]);
+        lod_sample_finish(&renderer->samples[i]);
     }
 }
 
@@ -94,7 +94,7 @@ static bool plan_view(Renderer *renderer, size_t target, Drawing drawing, bool d
     plan->depth_only = depth_only;
     if (!plan_build(plan, &drawing, NULL))
         return false;
-    drawing.frame = sample_for(&renderer->samples[target], plan);
+    drawing.frame = lod_sample_frame(&renderer->samples[target], plan);
     if (!drawing.frame)
         return true;
     return plan_build(plan, &drawing, NULL);

@@ -3,7 +3,7 @@
 
 uniform uvec4 batch_texels[TEXELS_BatchRecord];
 // Each texture's levels and then its texels, flipbooks' sequences, colour maps and intervals.
-uniform usamplerBuffer sheets;
+uniform usamplerBuffer assets;
 // The frame's records. READ_name(into, TABLE_TEXEL) reads one at the variable `address`.
 uniform usamplerBuffer table;
 #define TABLE_TEXEL(i) texelFetch(table, address + i)
@@ -24,8 +24,8 @@ bool is_finite(float value) {
     return (floatBitsToUint(value) & 0x7f800000u) != 0x7f800000u;
 }
 
-uint sheet_word(int address) {
-    return texelFetch(sheets, address).x;
+uint asset_word(int address) {
+    return texelFetch(assets, address).x;
 }
 
 uvec4 color_split(uint color) {

@@ -15,12 +15,12 @@ layout(location = 0) out vec4 pixel;
 layout(location = 2) out vec4 solid_key;
 #endif
 
-// Elsewhere solid pixels come first, and leave their sprites' names in `owners` for the rest.
+// Elsewhere solid pixels come first, and leave their sprites' IDs in `sprite_ids` for the rest.
 #if WITH_SOLIDS
 uniform int drawn; // a Drawn
-uniform usampler2D owners;
-flat in uint own_name;
-layout(location = 1) out uint new_owner;
+uniform usampler2D sprite_ids;
+flat in uint own_id;
+layout(location = 1) out uint new_solid_id;
 #endif
 
 void main() {
@@ -33,11 +33,11 @@ void main() {
     solid_key = fragment.solid ? vec4(uintBitsToFloat(fragment.key), 0, 0, 1) : vec4(0);
 #endif
 #if WITH_SOLIDS
-    uint owner = drawn == DRAWN_REST ? texelFetch(owners, ivec2(gl_FragCoord.xy), 0).x : 0u;
-    if (own_name == owner || (drawn == DRAWN_SOLID && !fragment.solid))
+    uint solid_id = drawn == DRAWN_REST ? texelFetch(sprite_ids, ivec2(gl_FragCoord.xy), 0).x : 0u;
+    if (own_id == solid_id || (drawn == DRAWN_SOLID && !fragment.solid))
         discard;
-    fragment.key += uint(own_name < owner); // so that the older loses a tie
-    new_owner = own_name;
+    fragment.key += uint(own_id < solid_id); // so that the older loses a tie
+    new_solid_id = own_id;
 #endif
 #if WITH_PIXEL_DEPTH || WITH_SOLIDS || !HAS_EARLY_DEPTH
     gl_FragDepth = uintBitsToFloat(fragment.key);

@@ -6,12 +6,12 @@
 
 invariant gl_Position;
 
-uniform usamplerBuffer order; // the names of the sprites, if they are sorted
-uniform int first_turn, end_turn; // the slice of the batch that is drawn
+uniform usamplerBuffer order; // the IDs of the sprites, if they are sorted
+uniform int slice_first, slice_end; // the slice of the batch that is drawn
 uniform int drawn;                // a Drawn
 
 #if WITH_SOLIDS
-flat out uint own_name; // 1 + its name, which rises from the oldest sprite to the newest
+flat out uint own_id; // 1 + its ID, which rises from the oldest sprite to the newest
 #endif
 
 // The box of its pixels, or the part of its band that crosses the box, where that is less.
@@ -32,17 +32,17 @@ void main() {
     read_batch();
     int corner = POINTS ? 0 : gl_VertexID & 3;
     int own = POINTS ? gl_VertexID : gl_InstanceID * batch.instance_size + (gl_VertexID >> 2);
-    int turn = first_turn + own, sprite = min(turn, end_turn - 1);
+    int index = slice_first + own, sprite = min(index, slice_end - 1);
     bool only_solid = SOLIDS && drawn == DRAWN_SOLID;
     bool sorted = BLENDS && batch.blend == BLEND_ALPHA && !only_solid;
-    int name = sorted ? int(texelFetch(order, sprite).x) : find_sprite(sprite);
-    PrimitiveSetup setup = setup_element(read_sprite(name));
-    bool shows = setup.bounds.shows && turn == sprite;
-    count_shown(int(shows && corner == 0 && !only_solid));
+    int id = sorted ? int(texelFetch(order, sprite).x) : find_sprite(sprite);
+    PrimitiveSetup setup = setup_element(read_sprite(id));
+    bool shows = setup.bounds.shows && index == sprite;
+    count_visible(int(shows && corner == 0 && !only_solid));
     // A link may be solid in its second half alone.
     shows = shows && (!only_solid || setup.color.a == 255u || item.part == PART_LINKS);
 #if WITH_SOLIDS
-    own_name = uint(name) + 1u;
+    own_id = uint(id) + 1u;
 #endif
 
     // The box is already cut to the frame, so no point is lost for having its centre outside.

@@ -20,8 +20,8 @@ SpanRecord span;
 BlockRecord block;
 int block_address;
 
-// A sprite's name is its span's place in the batch, and below that its own place in the span.
-int sprite_name(int span_place, int element) {
+// A sprite's ID is its span's place in the batch, and below that its own place in the span.
+int sprite_id(int span_place, int element) {
     return span_place * BLOCK_ROWS + element;
 }
 
@@ -37,7 +37,7 @@ int find_sprite(int sprite) {
             start = middle_start;
         }
     }
-    return sprite_name(low, sprite - start);
+    return sprite_id(low, sprite - start);
 }
 
 #define ITEM_TEXEL(i) (ITEMS ? TABLE_TEXEL(i) : item_texels[i])
@@ -59,9 +59,9 @@ void read_span(int span_place) {
 }
 
 // Reads its span, and returns its place in that.
-int read_sprite(int name) {
-    read_span(int(uint(name) / uint(BLOCK_ROWS)));
-    return name & (BLOCK_ROWS - 1);
+int read_sprite(int id) {
+    read_span(int(uint(id) / uint(BLOCK_ROWS)));
+    return id & (BLOCK_ROWS - 1);
 }
 
 // The word that lies `index` words past an address. An address counts units of 2^address_shift

@@ -1,6 +1,6 @@
 // The compute rasteriser. Each pixel keeps the nearest sprite that covers it, and among equals the
 // last. That is the least of a 64-bit word with the key on top, which takes one atomic or two
-// passes of smaller ones. raster_resolve.frag then colours the winners. A group draws one span.
+// passes of smaller ones. raster_resolve.frag then shades what won. A group draws one span.
 #define PASSED
 #include "visible_count.glsl"
 #include "workgroup.glsl"
@@ -8,30 +8,30 @@
 #include "fragment.glsl"
 
 #if HAS_WIDE_ATOMICS
-layout(std430) buffer Winners {
-    uint64_t winners[];
+layout(std430) buffer VisibilityBuffer {
+    uint64_t visibility[];
 };
 
 // Most sprites of a crowd lose, which a plain read finds out more cheaply than an atomic.
-void compete(int pixel, uint key, uint rival) {
-    uint64_t entry = packUint2x32(uvec2(rival, key));
-    if (entry < winners[pixel])
-        atomicMin(winners[pixel], entry);
+void depth_test(int pixel, uint key, uint inverse_id) {
+    uint64_t entry = packUint2x32(uvec2(inverse_id, key));
+    if (entry < visibility[pixel])
+        atomicMin(visibility[pixel], entry);
 }
 #else
-layout(std430) buffer Winners {
-    uvec2 winners[];
+layout(std430) buffer VisibilityBuffer {
+    uvec2 visibility[];
 };
 
 // The same memory, which reads faster this way. A stale key is too great, and costs only an atomic.
-uniform usamplerBuffer winners_so_far;
+uniform usamplerBuffer first_pass_visibility;
 
-void compete(int pixel, uint key, uint rival) {
-    uint best = texelFetch(winners_so_far, pixel).y;
+void depth_test(int pixel, uint key, uint inverse_id) {
+    uint best = texelFetch(first_pass_visibility, pixel).y;
     if (!SECOND_PASS && key < best)
-        atomicMin(winners[pixel].y, key);
+        atomicMin(visibility[pixel].y, key);
     if (SECOND_PASS && key == best)
-        atomicMin(winners[pixel].x, rival);
+        atomicMin(visibility[pixel].x, inverse_id);
 }
 #endif
 
@@ -48,14 +48,14 @@ void main() {
     for (int element = thread_number(); element < span.count; element += GROUP_SIZE) {
         PrimitiveSetup setup = setup_element(element);
         ivec4 box = setup.bounds.shows ? ivec4(setup_box(setup)) : ivec4(0);
-        uint rival = ~uint(sprite_name(group_number(), element));
+        uint inverse_id = ~uint(sprite_id(group_number(), element));
         shown += int(setup.bounds.shows);
         for (ivec2 at = box.xy; at.y < box.w; at = next_pixel(at, box)) {
             Fragment fragment = shade_fragment(vec2(at));
             if (fragment.covered)
-                compete(at.y * width + at.x, fragment.key, rival);
+                depth_test(at.y * width + at.x, fragment.key, inverse_id);
         }
     }
     if (!SECOND_PASS)
-        count_shown(shown);
+        count_visible(shown);
 }

@@ -3,17 +3,17 @@
 #include "setup.glsl"
 #include "fragment.glsl"
 
-uniform usamplerBuffer winners;
+uniform usamplerBuffer visibility;
 
 out vec4 pixel;
 
 void main() {
     read_batch();
     ivec2 at = ivec2(gl_FragCoord.xy);
-    uvec2 winner = texelFetch(winners, at.y * int(2.0 * batch.center.x) + at.x).xy;
-    if (winner.y == ~0u)
+    uvec2 nearest = texelFetch(visibility, at.y * int(2.0 * batch.center.x) + at.x).xy;
+    if (nearest.y == ~0u)
         discard;
-    setup_element(read_sprite(int(~winner.x)));
+    setup_element(read_sprite(int(~nearest.x)));
     pixel = shade_fragment(vec2(at)).color;
-    gl_FragDepth = uintBitsToFloat(winner.y);
+    gl_FragDepth = uintBitsToFloat(nearest.y);
 }

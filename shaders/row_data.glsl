@@ -31,7 +31,7 @@ uint value_color(int row) {
     int place = colormap_index(ramp_place(value), float(item.color_count - 1));
     if (has(item.flags, FLAG_CATEGORIES))
         place = int(uint(int(float_of_double(value, 0))) % uint(item.color_count));
-    return double_is_nan(value) ? COLORMAP_NAN : sheet_word(item.colors + place);
+    return double_is_nan(value) ? COLORMAP_NAN : asset_word(item.colors + place);
 }
 
 // White where the style's applies.
@@ -61,9 +61,9 @@ bool at_most(uvec4 a, uvec4 b) {
 
 uvec4 interval_end(int address, int exact, int single, bool of_floats) {
     int at = address + exact;
-    uvec4 end = uvec4(sheet_word(at), sheet_word(at + 1), sheet_word(at + 2), sheet_word(at + 3));
+    uvec4 end = uvec4(asset_word(at), asset_word(at + 1), asset_word(at + 2), asset_word(at + 3));
     if (of_floats)
-        end = uvec4(double_of_float(sheet_word(address + single)), 0, 0);
+        end = uvec4(double_of_float(asset_word(address + single)), 0, 0);
     return uvec4(ordered(end.xy), ordered(end.zw));
 }
 

@@ -12,7 +12,7 @@ void main() {
     int sprite = group_number() * GROUP_SIZE + thread_number();
     if (sprite >= batch.sprite_count)
         return;
-    int name = find_sprite(sprite);
-    PrimitiveSetup setup = setup_element(read_sprite(name));
-    entries[sprite] = uvec2(name, ~ranked_key(setup.bounds.middle, item.rank));
+    int id = find_sprite(sprite);
+    PrimitiveSetup setup = setup_element(read_sprite(id));
+    entries[sprite] = uvec2(id, ~ranked_key(setup.bounds.middle, item.rank));
 }

@@ -38,7 +38,7 @@ void main() {
                      level.zwzw);
     bool shows = find_load(row) && pose.shows && splat.shows && turn < batch.sprite_count &&
                  is_finite(splat.x + splat.y + splat.a + splat.b);
-    count_shown(int(shows && corner == 0));
+    count_visible(int(shows && corner == 0));
 
     if (!POINTS && shows && splat.rough)
         splat_load /= splat_sum(spreading, splat, int(splat.right - splat.left) + 1,

@@ -25,5 +25,5 @@ void main() {
             shown++;
         }
     }
-    count_shown(shown);
+    count_visible(shown);
 }

@@ -16,15 +16,15 @@ Colors colors_mix(Colors a, Colors b, int weight) {
 // One level of a frame: its width, height, address and number. `sheet` is the addresses of the
 // levels and of the frame.
 ivec4 find_level(ivec2 sheet, ivec2 full_size, int level) {
-    int start = sheet.y + int(sheet_word(sheet.x + level * LEVEL_WORDS + LEVEL_OFFSET));
+    int start = sheet.y + int(asset_word(sheet.x + level * LEVEL_WORDS + LEVEL_OFFSET));
     return ivec4(mip_extent(full_size.x, level), mip_extent(full_size.y, level), start, level);
 }
 
 uvec4 read_level(ivec4 level, float u, float v, uint flags) {
     MipSampler mip = mip_sampler(level.z, level.x, level.y, level.w, has(flags, FLAG_NEAREST));
     TexelQuad at = texel_quad(mip, u, v);
-    ivec4 texels = ivec4(sheet_word(at.index), sheet_word(at.index + 1),
-                         sheet_word(at.index + mip.stride), sheet_word(at.index + mip.stride + 1));
+    ivec4 texels = ivec4(asset_word(at.index), asset_word(at.index + 1),
+                         asset_word(at.index + mip.stride), asset_word(at.index + mip.stride + 1));
     bool alpha_test = COVERS && batch.blend == BLEND_OPAQUE;
     Colors halves = texels_filter(mip, at, texels.x, texels.y, texels.z, texels.w, alpha_test);
     uvec4 texel = uvec4(halves & 255u, halves >> 16);

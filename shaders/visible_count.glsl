@@ -2,14 +2,14 @@
 #include "columns.glsl"
 
 #if HAS_COMPUTE
-layout(std430) buffer Shown {
-    uint shown_count;
+layout(std430) buffer VisibleCount {
+    uint visible_count;
 };
 #endif
 
-void count_shown(int count) {
+void count_visible(int count) {
 #if HAS_COMPUTE
     if (count > 0 && has(item.flags, FLAG_COUNTED))
-        atomicAdd(shown_count, uint(count));
+        atomicAdd(visible_count, uint(count));
 #endif
 }

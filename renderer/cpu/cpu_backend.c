@@ -16,7 +16,7 @@ typedef struct CpuBackend {
 } CpuBackend;
 
 static size_t next_whole_pass(const Plan *plan, size_t pass) {
-    while (pass < plan->passes.count && plan->passes.items[pass].kind != PASS_EFFECTS &&
+    while (pass < plan->passes.count && plan->passes.items[pass].kind != PASS_SSAO &&
            plan->passes.items[pass].kind != PASS_DENSITY)
         pass++;
     return pass;
@@ -54,7 +54,7 @@ static bool draw_whole(CpuBackend *cpu, const BinnedFrame *work, Image *image) {
               work_draw(work, cpu->pool, 0, end, rows, plan->height);
     while (ok && end < plan->passes.count) {
         const Pass *pass = &plan->passes.items[end];
-        ok = pass->kind == PASS_EFFECTS
+        ok = pass->kind == PASS_SSAO
                  ? effects_apply(plan, pass, &target, cpu->pool)
                  : density_draw(&cpu->densities, plan, pass, &target, cpu->pool);
         size_t first = end + 1;

@@ -22,7 +22,7 @@ typedef struct Densities {
 
 // These three are false when memory runs out, or the drawing is cancelled.
 
-// PASS_EFFECTS: occlusion and outlines.
+// PASS_SSAO: occlusion and outlines.
 bool effects_apply(const Plan *plan, const Pass *pass, Target *target, ThreadPool *pool);
 // PASS_DENSITY. It reads the keys, and leaves them as they are.
 bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,

@@ -16,7 +16,7 @@ static SortKey sort_key_of(const Sprites *sprites) {
                       (uint32_t)sprites->style.space, layer}};
 }
 
-Object *stack_objects(const Frame *frame) {
+Object *sort_by_draw_order(const Frame *frame) {
     const size_t count = frame->objects.count;
     SortKey *keys = mem_alloc(count * sizeof *keys);
     SortItem *room = mem_alloc(2 * count * sizeof *room), *order = room;

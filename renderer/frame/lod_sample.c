@@ -8,22 +8,22 @@
 // Every row of a smaller object may matter, and costs little.
 enum { LEAST_ROWS = 1 << 15 };
 
-#define MIXER 0x9e3779b97f4a7c15
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15
 
-typedef struct Source {
+typedef struct SampledChunk {
     uint64_t key; // a hash of all that the chunk was made from
     Chunk *chunk; // retained
-} Source;
+} SampledChunk;
 
-static int compare_sources(const void *left, const void *right) {
-    uint64_t a = ((const Source *)left)->key, b = ((const Source *)right)->key;
+static int compare_keys(const void *left, const void *right) {
+    uint64_t a = ((const SampledChunk *)left)->key, b = ((const SampledChunk *)right)->key;
     return (a > b) - (a < b);
 }
 
 // One of the `step` rows, a power of two, that a kept one stands for. The same one each time, so
 // nothing flickers.
 static size_t row_for(size_t kept, size_t step) {
-    uint64_t mixed = (kept ^ kept >> 7) * MIXER;
+    uint64_t mixed = (kept ^ kept >> 7) * HASH_MULTIPLIER;
     mixed = (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9;
     return kept * step + ((size_t)(mixed >> 32) & (step - 1));
 }
@@ -58,88 +58,89 @@ static Chunk *gather(const Sprites *whole, Column column, size_t block, size_t s
     return chunk;
 }
 
-// The thin chunk that stands for one group of `step` blocks, or NULL if they have none.
-static bool thin_chunk(Sample *sample, const Sample *last, const Sprites *whole, Column column,
-                       size_t group, Chunk **chunk) {
+// The sampled chunk that stands for one group of `step` blocks, or NULL if they have none.
+static bool sample_chunk(LodSample *sample, const LodSample *last, const Sprites *whole,
+                         Column column, size_t group, Chunk **chunk) {
     const size_t step = sample->step, end = MIN((group + 1) * step, blocks_for(whole->count));
     struct {
         uint64_t step, group, rows, column;
         double shared;
-    } recipe = {step, group, block_rows(whole->count / step, group), column,
+    } inputs = {step, group, block_rows(whole->count / step, group), column,
                 sprites_shared(whole, column)};
-    Source source = {hash_bytes(0, &recipe, sizeof recipe), NULL};
+    SampledChunk source = {hash_bytes(0, &inputs, sizeof inputs), NULL};
     int type = -1;
     for (size_t i = group * step; i < end; i++) {
         const Chunk *from = *sprites_slot(whole, column, i);
-        source.key = (source.key ^ source.key >> 29 ^ (from ? from->generation : 0)) * MIXER;
+        source.key =
+            (source.key ^ source.key >> 29 ^ (from ? from->generation : 0)) * HASH_MULTIPLIER;
         type = from ? MAX(type, from->type) : type;
     }
     if (type < 0)
         return true;
-    if (!VECTOR_RESERVE(&sample->sources, sample->sources.count + 1))
+    if (!VECTOR_RESERVE(&sample->chunks, sample->chunks.count + 1))
         return false;
-    const Source *known = last->sources.count
-                              ? bsearch(&source, last->sources.items, last->sources.count,
-                                        sizeof source, compare_sources)
-                              : NULL;
+    const SampledChunk *known =
+        last->chunks.count
+            ? bsearch(&source, last->chunks.items, last->chunks.count, sizeof source, compare_keys)
+            : NULL;
     source.chunk = known ? mem_retain(known->chunk)
                          : gather(whole, column, group, step,
                                   column == COLUMN_WEIGHT ? CHUNK_F8 : (ChunkType)type);
     *chunk = mem_retain(source.chunk);
-    return source.chunk && VECTOR_PUSH(&sample->sources, source);
+    return source.chunk && VECTOR_PUSH(&sample->chunks, source);
 }
 
 // `seen` has a flag for each of its groups of blocks. Those out of view are left out.
-static bool add_thinned(Sample *sample, const Sample *last, Object object, const bool *seen) {
+static bool add_sampled(LodSample *sample, const LodSample *last, Object object, const bool *seen) {
     const Sprites *whole = object.sprites;
     const size_t rows = whole->count / sample->step;
     Sprites start = *whole;
     start.count = 0;
     for (size_t group = 0; group < blocks_for(rows); group++)
         start.count += seen[group] ? block_rows(rows, group) : 0;
-    Sprites *thin = sprites_copy(&start);
-    if (!thin)
+    Sprites *sampled = sprites_copy(&start);
+    if (!sampled)
         return false;
-    thin->totals = whole->totals; // so that its colours keep their range
-    thin->style.weight *= (double)sample->step;
+    sampled->totals = whole->totals; // so that its colours keep their range
+    sampled->style.weight *= (double)sample->step;
     if (whole->style.blend == BLEND_ADDITIVE)
-        thin->style.opacity *= (double)sample->step;
+        sampled->style.opacity *= (double)sample->step;
     bool ok = true;
     for (int column = 0; column < sprites_column_count(whole); column++)
         for (size_t group = 0, block = 0;
              ok && sprites_has(whole, column) && group < blocks_for(rows); group++) {
             if (!seen[group])
                 continue;
-            Chunk **slot = sprites_slot(thin, column, block++);
+            Chunk **slot = sprites_slot(sampled, column, block++);
             mem_release(*slot);
             *slot = NULL;
-            ok = thin_chunk(sample, last, whole, column, group, slot);
+            ok = sample_chunk(sample, last, whole, column, group, slot);
         }
-    ok = ok && frame_add(sample->frame, (Object){thin, object.texture});
-    mem_release(thin);
+    ok = ok && frame_add(sample->frame, (Object){sampled, object.texture});
+    mem_release(sampled);
     return ok;
 }
 
 // Links and trails name rows by their numbers.
-static bool can_thin(const Sprites *sprites, size_t step) {
+static bool can_sample(const Sprites *sprites, size_t step) {
     return sprites->count >= MAX(LEAST_ROWS, step) && !sprites_link_count(sprites) &&
            !sprites->trail;
 }
 
-// An object that can be thinned has one part, so its spans lie together.
-static bool add_large_objects(Sample *sample, const Sample *last, const Plan *plan) {
+// An object that can be sampled has one part, so its spans lie together.
+static bool add_large_objects(LodSample *sample, const LodSample *last, const Plan *plan) {
     const Span *spans = plan->spans.items;
     bool ok = true;
     for (size_t first = 0, end = 0; ok && first < plan->spans.count; first = end) {
         const AnimatedObject *now = &spans[first].item->now;
         while (end < plan->spans.count && spans[end].item->now.sprites == now->sprites)
             end++;
-        if (!can_thin(now->sprites, sample->step))
+        if (!can_sample(now->sprites, sample->step))
             continue;
         bool *seen = mem_zalloc(blocks_for(now->sprites->count) / sample->step + 1);
         for (size_t i = first; seen && i < end; i++)
             seen[spans[i].first / BLOCK_ROWS / sample->step] = true;
-        ok = seen && add_thinned(sample, last, (Object){now->sprites, now->texture}, seen);
+        ok = seen && add_sampled(sample, last, (Object){now->sprites, now->texture}, seen);
         mem_release(seen);
     }
     return ok;
@@ -153,20 +154,20 @@ static size_t choose_step(double excess, size_t last) {
     return last == 2 * step && excess > 0.7 * (double)step ? last : step;
 }
 
-const Frame *sample_for(Sample *sample, const Plan *plan) {
+const Frame *lod_sample_frame(LodSample *sample, const Plan *plan) {
     const Frame *frame = plan->frame;
     const size_t most = plan->drawing.most_rows;
     mem_release(sample->frame);
     sample->frame = NULL;
     if (!most || plan->rows <= most) {
         if (plan->rows < sample->rows / 4 || mem_scarce())
-            sample_finish(sample);
+            lod_sample_finish(sample);
         return NULL;
     }
-    Sample last = *sample;
-    *sample = (Sample){.frame = frame_create(),
-                       .step = choose_step((double)plan->rows / (double)most, last.step),
-                       .rows = plan->rows};
+    LodSample last = *sample;
+    *sample = (LodSample){.frame = frame_create(),
+                          .step = choose_step((double)plan->rows / (double)most, last.step),
+                          .rows = plan->rows};
     bool ok = sample->frame;
     if (ok) {
         *sample->frame = *frame;
@@ -176,18 +177,18 @@ const Frame *sample_for(Sample *sample, const Plan *plan) {
     }
     ok = ok && add_large_objects(sample, &last, plan) && sample->frame->objects.count;
     for (size_t i = 0; ok && i < frame->objects.count; i++)
-        ok = can_thin(frame->objects.items[i].sprites, sample->step) ||
+        ok = can_sample(frame->objects.items[i].sprites, sample->step) ||
              frame_add(sample->frame, frame->objects.items[i]);
-    sample_finish(&last);
-    if (!ok || !VECTOR_SORT(&sample->sources, compare_sources))
-        sample_finish(sample);
+    lod_sample_finish(&last);
+    if (!ok || !VECTOR_SORT(&sample->chunks, compare_keys))
+        lod_sample_finish(sample);
     return sample->frame;
 }
 
-void sample_finish(Sample *sample) {
+void lod_sample_finish(LodSample *sample) {
     mem_release(sample->frame);
-    for (size_t i = 0; i < sample->sources.count; i++)
-        mem_release(sample->sources.items[i].chunk);
-    VECTOR_FINISH(&sample->sources);
-    *sample = (Sample){0};
+    for (size_t i = 0; i < sample->chunks.count; i++)
+        mem_release(sample->chunks.items[i].chunk);
+    VECTOR_FINISH(&sample->chunks);
+    *sample = (LodSample){0};
 }

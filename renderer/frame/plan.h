@@ -20,7 +20,7 @@ typedef struct Layer {
 // A layer's passes come in this order.
 typedef enum PassKind {
     PASS_OPAQUE,
-    PASS_EFFECTS, // darkens what is opaque, by its depths; it has no spans
+    PASS_SSAO, // darkens what is opaque, by its depths; it has no spans
     PASS_ALPHA,
     PASS_ADDITIVE,
     PASS_DENSITY, // of one object
@@ -105,7 +105,7 @@ typedef struct Plan {
     VECTOR(Item) items;
     VECTOR(Span) spans; // by pass, then oldest first
     size_t rows;
-    VECTOR(Span) waiting[BLEND_COUNT]; // while it is built: the spans of a layer, by blend
+    VECTOR(Span) pending[BLEND_COUNT]; // while it is built: the spans of a layer, by blend
 } Plan;
 
 // For a target up to the plan's own.

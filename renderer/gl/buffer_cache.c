@@ -28,7 +28,7 @@ void cache_clear(BufferCache *cache, GlDevice *device) {
     table_finish(&cache->entries, true);
     list_init(&cache->lru);
     VECTOR_FINISH(&cache->staged);
-    cache->capacity = cache->top = cache->listed = 0;
+    cache->capacity = cache->top = cache->lru_count = 0;
     cache->layout = (PageLayout){0};
     for (int i = 0; i < MOST_PAGES; i++)
         buffer_release(device, &cache->pages[i]);
@@ -36,7 +36,7 @@ void cache_clear(BufferCache *cache, GlDevice *device) {
 
 void cache_begin(BufferCache *cache) {
     cache->round++;
-    cache->live = cache->live_entries = cache->live_listed = cache->fresh = 0;
+    cache->live = cache->live_entries = cache->live_lru_count = cache->fresh = 0;
 }
 
 static size_t aligned(const BufferCache *cache, size_t words) {
@@ -88,13 +88,13 @@ static void note_use(BufferCache *cache, CacheEntry *entry, size_t words) {
     entry->round = cache->round;
     cache->live += aligned(cache, words);
     cache->live_entries++;
-    cache->listed -= entry->link.next != NULL;
+    cache->lru_count -= entry->link.next != NULL;
     list_remove(&entry->link);
     if (words > LARGEST_SMALL)
         return;
     list_append(&cache->lru, &entry->link);
-    cache->listed++;
-    cache->live_listed++;
+    cache->lru_count++;
+    cache->live_lru_count++;
 }
 
 bool cache_place(BufferCache *cache, uint64_t key, uint64_t generation, const void *data,
@@ -140,11 +140,11 @@ void cache_end(BufferCache *cache) {
     // Nothing tells it of removed objects, so the small entries longest unused are forgotten. The
     // cache's size bounds how many large ones there are.
     LIST_EACH(link, &cache->lru) {
-        if (cache->listed <= cache->live_listed + MOST_IDLE_ENTRIES)
+        if (cache->lru_count <= cache->live_lru_count + MOST_IDLE_ENTRIES)
             break;
         CacheEntry *entry = CONTAINER(link, CacheEntry, link);
         list_remove(link);
-        cache->listed--;
+        cache->lru_count--;
         table_remove(&cache->entries, &entry->hashed);
         mem_release(entry);
     }

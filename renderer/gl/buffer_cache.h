@@ -25,10 +25,10 @@ typedef struct BufferCache {
     size_t capacity, top;
     HashTable entries;
     ListNode lru; // of the small entries
-    size_t listed;
+    size_t lru_count;
     uint64_t round;
     size_t live, fresh; // the words that this round has placed, and had to send
-    size_t live_entries, live_listed;
+    size_t live_entries, live_lru_count;
     VECTOR(char) staged; // small neighbours, to be sent together
     size_t staged_address;
     size_t sent_bytes;

@@ -14,9 +14,9 @@ static size_t visibility_size(const Plan *plan) {
 static bool dispatch_raster(Batcher *batcher, const Batch *batch, unsigned features) {
     if (!resources_use(&batcher->resources, batcher->device, "raster.comp", NULL, batch, features))
         return false;
-    program_storage(batcher->device, "Winners", &batcher->visibility);
-    program_buffer_texture(batcher->device, "winners_so_far", &batcher->visibility);
-    program_storage(batcher->device, "Shown", &batcher->visible_count);
+    program_storage(batcher->device, "VisibilityBuffer", &batcher->visibility);
+    program_buffer_texture(batcher->device, "first_pass_visibility", &batcher->visibility);
+    program_storage(batcher->device, "VisibleCount", &batcher->visible_count);
     dispatch_compute(batch->span_count);
     batcher->calls++;
     return true;
@@ -34,7 +34,7 @@ static bool rasterize(Batcher *batcher, const Batch *batch) {
         !resources_use(&batcher->resources, device, "fullscreen.vert", "raster_resolve.frag", batch,
                        features))
         return false;
-    program_buffer_texture(device, "winners", &batcher->visibility);
+    program_buffer_texture(device, "visibility", &batcher->visibility);
     draw_fullscreen();
     batcher->calls++;
     return true;
@@ -43,7 +43,7 @@ static bool rasterize(Batcher *batcher, const Batch *batch) {
 // The run of small sprites of one kind that starts at a span. It may be empty.
 static Batch small_run(const Batcher *batcher, const Plan *plan, size_t first, size_t end) {
     Batch batch = {.plan = plan, .first_span = first};
-    for (size_t i = first; i < end && batch.span_count < MOST_NAMED_SPANS; i++) {
+    for (size_t i = first; i < end && batch.span_count < MAX_BATCH_SPANS; i++) {
         if (span_requirements(&batcher->resources, plan, i)->pixels > LARGEST_RASTERED ||
             plan->spans.items[i].item->kind != batch_item(&batch)->kind)
             break;

@@ -64,7 +64,7 @@ static bool use_splat_program(Batcher *batcher, const char *first, const char *s
     if (!resources_use(&batcher->resources, device, first, second, batch, features))
         return false;
     if (device->path > PATH_BASIC)
-        program_storage(device, "Shown", &batcher->visible_count);
+        program_storage(device, "VisibleCount", &batcher->visible_count);
     program_float(device, "spreading.focal", spreading->focal);
     program_float(device, "spreading.width", spreading->width);
     program_float(device, "spreading.height", spreading->height);

@@ -131,7 +131,7 @@ static bool sort_on_gpu(DepthSort *sort, GlDevice *device, const FrameResources 
 }
 
 bool depth_sort(DepthSort *sort, GlDevice *device, const FrameResources *resources, Batch *batch) {
-    if (batch->span_count > MOST_NAMED_SPANS)
+    if (batch->span_count > MAX_BATCH_SPANS)
         return device_fail(device, "it has more blended objects than the shaders can number");
     return device->path == PATH_BASIC ? sort_on_cpu(sort, device, batch)
                                       : sort_on_gpu(sort, device, resources, batch);

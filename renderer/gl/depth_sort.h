@@ -6,7 +6,7 @@
 
 // Zeroed, it is empty.
 typedef struct DepthSort {
-    GlBuffer entries; // the first word of each texel is a sprite's name
+    GlBuffer entries; // the first word of each texel is a sprite's ID
     GlBuffer spare, counts;
     size_t sent_bytes;
 } DepthSort;

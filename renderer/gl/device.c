@@ -41,14 +41,14 @@ static size_t choose_budget(void) {
     return MAX(kibibytes ? MIN(kibibytes * 768, mem_limit()) : mem_limit(), LEAST_BUDGET);
 }
 
-static Path best_path(void) {
+static GlPath best_path(void) {
     if (!GLAD_GL_VERSION_4_3 || !integer(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS))
         return PATH_BASIC;
     bool wide = GLAD_GL_NV_shader_atomic_int64 && GLAD_GL_ARB_gpu_shader_int64;
     return wide ? PATH_WIDE : PATH_COMPUTE;
 }
 
-void device_init(GlDevice *device, Path most, bool software) {
+void device_init(GlDevice *device, GlPath most, bool software) {
     GLfloat point_sizes[2];
     GLuint framebuffer, vertex_array; // the core profile needs one, though no attribute is used
     glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes);

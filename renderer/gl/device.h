@@ -8,11 +8,11 @@
 #include <glad/gl.h>
 
 // Each asks more of the driver than the one before.
-typedef enum Path {
+typedef enum GlPath {
     PATH_BASIC,   // OpenGL 3.3 and no extension
     PATH_COMPUTE, // OpenGL 4.3
     PATH_WIDE,    // and 64-bit atomics
-} Path;
+} GlPath;
 
 // Shaders read it as a buffer texture, or as storage. Zeroed, it is empty.
 typedef struct GlBuffer {
@@ -38,7 +38,7 @@ typedef struct Program {
 } Program;
 
 typedef struct GlDevice {
-    Path path;
+    GlPath path;
     bool software;
     bool eager;       // it does as suits a large frame on a GPU, whatever the frame and the driver
     bool early_depth; // a vertex can carry an exact depth key, so hidden pixels need no shader
@@ -55,7 +55,7 @@ typedef struct GlDevice {
 } GlDevice;
 
 // For the current context. It takes the best path that the driver has, up to `most`.
-void device_init(GlDevice *device, Path most, bool software);
+void device_init(GlDevice *device, GlPath most, bool software);
 void device_finish(GlDevice *device);
 // Empties every buffer and texture.
 void device_release_all(GlDevice *device);

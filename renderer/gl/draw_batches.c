@@ -83,8 +83,8 @@ static bool issue(Batcher *batcher, const Batch *batch, size_t from, size_t to) 
         double start = seconds_now();
         size_t left = to - first, slices = (left + size - 1) / size;
         end = first + left / slices;
-        program_int(device, "first_turn", first);
-        program_int(device, "end_turn", end);
+        program_int(device, "slice_first", first);
+        program_int(device, "slice_end", end);
         if (batch->features & FEATURE_POINTS) {
             glDrawArrays(GL_POINTS, 0, (GLsizei)(end - first));
             batcher->calls++;
@@ -120,10 +120,10 @@ static bool use_billboards(Batcher *batcher, const Batch *batch, Drawn drawn,
                        batch->features))
         return false;
     program_int(device, "drawn", drawn);
-    program_texture(device, "owners", drawn == DRAWN_REST ? sprite_ids : &(GlTexture){0});
+    program_texture(device, "sprite_ids", drawn == DRAWN_REST ? sprite_ids : &(GlTexture){0});
     program_buffer_texture(device, "order", &batcher->sort.entries);
     if (device->path > PATH_BASIC)
-        program_storage(device, "Shown", &batcher->visible_count);
+        program_storage(device, "VisibleCount", &batcher->visible_count);
     return true;
 }
 
@@ -179,7 +179,7 @@ bool draw_sorted(Batcher *batcher, RenderTarget *target, const Plan *plan, const
 }
 
 // A GPU draws large spans faster together.
-static bool joins(const Batcher *batcher, const Batch *batch, const Pass *pass) {
+static bool can_extend(const Batcher *batcher, const Batch *batch, const Pass *pass) {
     const Span *first = &batch->plan->spans.items[batch->first_span];
     const Span *next = first + batch->span_count;
     if (!batch->span_count)
@@ -195,7 +195,7 @@ bool draw_billboards(Batcher *batcher, const Plan *plan, const Pass *pass, size_
                      size_t end) {
     while (first < end) {
         Batch batch = {.plan = plan, .first_span = first};
-        for (; first < end && joins(batcher, &batch, pass); first++)
+        for (; first < end && can_extend(batcher, &batch, pass); first++)
             batch_extend(&batch, &batcher->resources);
         batch.features = billboard_features(batcher, &batch);
         if (!use_billboards(batcher, &batch, DRAWN_ALL, NULL) ||

@@ -14,12 +14,12 @@ void resources_init(FrameResources *resources, const GlDevice *device) {
     *resources = (FrameResources){0};
     cache_init(&resources->uploader.columns,
                MIN(device->texture_units - RESERVED_UNITS, MOST_PAGES));
-    cache_init(&resources->uploader.sheets, 1);
+    cache_init(&resources->uploader.assets, 1);
 }
 
 void resources_clear(FrameResources *resources, GlDevice *device) {
     cache_clear(&resources->uploader.columns, device);
-    cache_clear(&resources->uploader.sheets, device);
+    cache_clear(&resources->uploader.assets, device);
     VECTOR_FINISH(&resources->uploader.table);
     VECTOR_FINISH(&resources->requirements);
 }
@@ -79,7 +79,7 @@ static unsigned span_features(const Span *span) {
 static void upload_view(FrameResources *resources, const Plan *plan) {
     Uploader *uploader = &resources->uploader;
     SpanRecord record = {0};
-    Uploaded uploaded = {0};
+    UploadedItem uploaded = {0};
     SpanRequirements *requirements = resources->requirements.items;
     for (size_t i = 0; i < plan->spans.count && !uploader->failed; i++) {
         const Span *span = &plan->spans.items[i];
@@ -116,11 +116,11 @@ static bool upload_frame(FrameResources *resources, const Plan *plan) {
     Uploader *uploader = &resources->uploader;
     uploader->table.count = resources->requirements.count * SPAN_TEXELS;
     cache_begin(&uploader->columns);
-    cache_begin(&uploader->sheets);
+    cache_begin(&uploader->assets);
     for (size_t i = 0; i <= plan->target; i++)
         upload_view(resources, plan_for_target(plan, i));
     cache_end(&uploader->columns);
-    cache_end(&uploader->sheets);
+    cache_end(&uploader->assets);
     return !uploader->failed;
 }
 
@@ -139,8 +139,8 @@ bool resources_fill(FrameResources *resources, GlDevice *device, const Plan *pla
     resources->requirements.count = spans;
     if (!upload_frame(resources, plan))
         return false;
-    if ((cache_overfull(&uploader->columns) || cache_overfull(&uploader->sheets)) &&
-        !(cache_make_room(&uploader->sheets, device) &&
+    if ((cache_overfull(&uploader->columns) || cache_overfull(&uploader->assets)) &&
+        !(cache_make_room(&uploader->assets, device) &&
           cache_make_room(&uploader->columns, device) && upload_frame(resources, plan)))
         return false;
     size_t bytes = uploader->table.count * sizeof(Texel);
@@ -203,7 +203,7 @@ bool resources_use(const FrameResources *resources, GlDevice *device, const char
         return false;
     set_batch(resources, device, batch);
     program_buffer_texture(device, "table", &resources->table);
-    program_buffer_texture(device, "sheets", &uploader->sheets.pages[0]);
+    program_buffer_texture(device, "assets", &uploader->assets.pages[0]);
     bind_pages(device, &uploader->columns, page_count);
     const SpanRecord *span = span_record(resources, batch->plan, batch->first_span);
     const ItemRecord *item = (const ItemRecord *)(uploader->table.items + span->item);

@@ -1,4 +1,4 @@
-// All that the shaders read of a frame: its columns and sheets, which are cached, and the table of
+// All that the shaders read of a frame: its columns and assets, which are cached, and the table of
 // its records.
 #pragma once
 

@@ -32,7 +32,7 @@ typedef struct GlBackend {
 
 static bool run_pass(GlBackend *gl, const Plan *plan, const Pass *pass) {
     RenderTarget *target = &gl->targets[plan->target];
-    if (pass->kind == PASS_EFFECTS)
+    if (pass->kind == PASS_SSAO)
         return ssao_pass_run(&gl->ssao, &gl->device, target, plan, pass);
     if (pass->kind == PASS_DENSITY)
         return density_pass_run(&gl->density, &gl->batcher, target, plan, pass);
@@ -154,14 +154,14 @@ static bool gl_read_target(Backend *backend, size_t target, Image *image) {
     return check_errors(gl, true);
 }
 
-static void leave_path(GlBackend *gl) {
+static void finish_device(GlBackend *gl) {
     batcher_clear(&gl->batcher);
     device_finish(&gl->device);
 }
 
 static void gl_destroy(Backend *backend) {
     GlBackend *gl = (GlBackend *)backend;
-    leave_path(gl);
+    finish_device(gl);
     density_pass_finish(&gl->density);
     if (gl->shared)
         shared_context_unbind();
@@ -175,7 +175,7 @@ static bool setting_is(const char *value) {
     return setting && !strcmp(setting, value);
 }
 
-static void enter_path(GlBackend *gl, Path most) {
+static void init_device(GlBackend *gl, GlPath most) {
     device_init(&gl->device, most, context_is_software());
     batcher_init(&gl->batcher, &gl->device);
 }
@@ -185,9 +185,9 @@ static bool choose_path(GlBackend *gl) {
     static const char *const NAMES[] = {[PATH_BASIC] = "OpenGL 3.3",
                                         [PATH_COMPUTE] = "compute shaders",
                                         [PATH_WIDE] = "64-bit atomics"};
-    enter_path(gl, setting_is("basic") ? PATH_BASIC : PATH_WIDE);
+    init_device(gl, setting_is("basic") ? PATH_BASIC : PATH_WIDE);
     for (;;) {
-        const Path path = gl->device.path;
+        const GlPath path = gl->device.path;
         gl->device.eager = true;
         bool passed = self_test(&gl->backend);
         gl->device.eager = setting_is("eager");
@@ -195,8 +195,8 @@ static bool choose_path(GlBackend *gl) {
             return passed;
         log_line("the GL driver fails a check with %s; stepping down to %s", NAMES[path],
                  NAMES[path - 1]);
-        leave_path(gl);
-        enter_path(gl, path - 1);
+        finish_device(gl);
+        init_device(gl, path - 1);
     }
 }
 

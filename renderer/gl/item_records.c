@@ -94,7 +94,7 @@ static void set_texture(ItemBuilder *builder, const Texture *texture) {
     ItemRecord *record = &builder->record;
     const MipLevel *levels = texture_levels(texture, builder->item->blend == BLEND_OPAQUE);
     const int32_t start =
-        upload_sheet(builder->uploader, texture->generation, texture->levels, words);
+        upload_asset(builder->uploader, texture->generation, texture->levels, words);
     record->levels =
         start + (int32_t)(((uintptr_t)levels - (uintptr_t)texture->levels) / sizeof(uint32_t));
     record->texels = start + (int32_t)header;
@@ -104,7 +104,7 @@ static void set_texture(ItemBuilder *builder, const Texture *texture) {
     record->frame_size[1] = texture->levels->height;
     record->last_level = texture->level_count - 1;
     record->steps = (int32_t)animated_step_count(builder->now);
-    record->sequence = sequence ? upload_sheet(builder->uploader, sequence->generation,
+    record->sequence = sequence ? upload_asset(builder->uploader, sequence->generation,
                                                sequence->items, sequence->count)
                                 : -1;
     need_if(builder, true, FLAG_TEXTURED, FEATURE_TEXTURES);
@@ -123,7 +123,7 @@ static void set_coloring(ItemBuilder *builder) {
     const Ramp ramp = color_scale_ramp(&coloring);
     ItemRecord *record = &builder->record;
     record->colors =
-        upload_sheet(builder->uploader, generation, coloring.colors, coloring.color_count);
+        upload_asset(builder->uploader, generation, coloring.colors, coloring.color_count);
     record->color_count = (int32_t)coloring.color_count;
     record->ramp_start = coloring.range[0]; // the shader takes the logarithm of a ratio to this
     record->ramp_factor = coloring.log ? (float)MIN(ramp.factor, 1e30)
@@ -143,7 +143,7 @@ static void set_filters(ItemBuilder *builder) {
         uint64_t name = hash_bytes(row_filter->generation, &i, sizeof i);
         size_t words = test->count * sizeof(Interval) / sizeof(uint32_t);
         TestRecord record = {.intervals =
-                                 upload_sheet(builder->uploader, name, test->intervals, words),
+                                 upload_asset(builder->uploader, name, test->intervals, words),
                              .count = (int32_t)test->count,
                              .negated = test->negated};
         upload_record(builder->uploader, &record, sizeof record);
@@ -216,7 +216,7 @@ static void set_joins(ItemBuilder *builder) {
     builder->features |= FEATURE_LINKS | FEATURE_DOUBLES;
 }
 
-Uploaded upload_item(Uploader *uploader, const Item *item) {
+UploadedItem upload_item(Uploader *uploader, const Item *item) {
     const Sprites *sprites = item->now.sprites;
     ItemBuilder builder = {.record = {.kind_number = kind_number(item->kind),
                                       .rank = item->rank,
@@ -243,6 +243,6 @@ Uploaded upload_item(Uploader *uploader, const Item *item) {
         set_joins(&builder);
     else if (builder.features & FEATURE_PIXEL_DEPTH) // as only what has depth can point anywhere
         set_facing(&builder);
-    return (Uploaded){upload_record(uploader, &builder.record, sizeof builder.record),
-                      builder.features};
+    return (UploadedItem){upload_record(uploader, &builder.record, sizeof builder.record),
+                          builder.features};
 }

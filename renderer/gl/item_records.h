@@ -3,9 +3,9 @@
 
 #include "renderer/gl/upload.h"
 
-typedef struct Uploaded {
+typedef struct UploadedItem {
     int32_t address;
     unsigned features; // that a program needs to draw any of it
-} Uploaded;
+} UploadedItem;
 
-Uploaded upload_item(Uploader *uploader, const Item *item);
+UploadedItem upload_item(Uploader *uploader, const Item *item);

@@ -6,7 +6,7 @@
 // A software driver's images are this process's memory, which should follow the picture's size.
 enum { MOST_SOFTWARE_SAMPLES = 1 << 24 };
 // The outputs of billboard.frag after its colour.
-enum { OUTPUT_OWNER = 1, OUTPUT_KEY, OUTPUT_COUNT };
+enum { OUTPUT_SPRITE_ID = 1, OUTPUT_KEY, OUTPUT_COUNT };
 
 static void clear(const GlTexture *image, const GLfloat value[4]) {
     bind_framebuffer(image, NULL);
@@ -113,14 +113,14 @@ bool target_end_sorted(RenderTarget *target, GlDevice *device) {
 }
 
 void target_begin_solids(RenderTarget *target) {
-    attach_output(target, OUTPUT_OWNER, &target->sprite_ids);
-    glClearBufferuiv(GL_COLOR, OUTPUT_OWNER, (GLuint[4]){0});
+    attach_output(target, OUTPUT_SPRITE_ID, &target->sprite_ids);
+    glClearBufferuiv(GL_COLOR, OUTPUT_SPRITE_ID, (GLuint[4]){0});
     glDisable(GL_BLEND);
     glDepthMask(GL_TRUE);
 }
 
 void target_end_solids(const RenderTarget *target) {
-    attach_output(target, OUTPUT_OWNER, NULL);
+    attach_output(target, OUTPUT_SPRITE_ID, NULL);
     glEnable(GL_BLEND);
     glDepthMask(GL_FALSE);
 }

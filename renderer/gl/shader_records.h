@@ -7,8 +7,8 @@
 #include <stdalign.h>
 
 enum {
-    GROUP_SIZE = 256,                               // threads in a compute group
-    MOST_NAMED_SPANS = UINT32_MAX / BLOCK_ROWS / 2, // see sprite_name() in columns.glsl
+    GROUP_SIZE = 256,                              // threads in a compute group
+    MAX_BATCH_SPANS = UINT32_MAX / BLOCK_ROWS / 2, // see sprite_id() in columns.glsl
 };
 
 // clang-format off

@@ -139,7 +139,7 @@ static void add_constant(Source *source, const Constant *constant) {
         add(source, "#define %s %.9e\n", constant->name, constant->value);
 }
 
-char *source_create(const char *file, unsigned features, Path path, bool early_depth) {
+char *source_create(const char *file, unsigned features, GlPath path, bool early_depth) {
     Source source = {.features = features};
     add(&source, "#version %d core\n#define GLSL\n", path == PATH_BASIC ? 330 : 430);
     if (path == PATH_WIDE && strstr(file, ".comp"))

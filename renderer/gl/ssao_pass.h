@@ -9,6 +9,6 @@ typedef struct SsaoTextures {
     GlTexture depths, strips, cells, occlusion;
 } SsaoTextures;
 
-// Runs a PASS_EFFECTS. False past the budget or the driver's limits.
+// Runs a PASS_SSAO. False past the budget or the driver's limits.
 bool ssao_pass_run(SsaoTextures *textures, GlDevice *device, RenderTarget *target, const Plan *plan,
                    const Pass *pass);

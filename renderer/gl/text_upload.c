@@ -6,7 +6,7 @@ typedef enum Piece { PIECE_CAPTIONS, PIECE_GLYPHS, PIECE_GLYPH_BITMAP } Piece;
 static int32_t upload_piece(Uploader *uploader, Piece piece, uint64_t generation, const void *data,
                             size_t size) {
     uint64_t name = hash_bytes(generation, &piece, sizeof piece);
-    return size ? upload_sheet(uploader, name, data, size / sizeof(uint32_t)) : 0;
+    return size ? upload_asset(uploader, name, data, size / sizeof(uint32_t)) : 0;
 }
 
 int32_t upload_text_layout(Uploader *uploader, const TextLayout *text_layout) {

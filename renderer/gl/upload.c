@@ -20,8 +20,8 @@ static size_t place(Uploader *uploader, BufferCache *cache, uint64_t key, uint64
     return address;
 }
 
-int32_t upload_sheet(Uploader *uploader, uint64_t generation, const void *words, size_t count) {
-    return (int32_t)place(uploader, &uploader->sheets, generation, generation, words, count);
+int32_t upload_asset(Uploader *uploader, uint64_t generation, const void *words, size_t count) {
+    return (int32_t)place(uploader, &uploader->assets, generation, generation, words, count);
 }
 
 int32_t upload_list(Uploader *uploader, uint64_t key, const List *list) {

@@ -6,7 +6,7 @@
 
 // These return an address. When memory runs out it is 0, and `failed` is set.
 typedef struct Uploader {
-    BufferCache columns, sheets;
+    BufferCache columns, assets;
     VECTOR(Texel) table;
     bool failed;
 } Uploader;
@@ -14,7 +14,7 @@ typedef struct Uploader {
 // Copies whole texels to the table's end.
 int32_t upload_record(Uploader *uploader, const void *record, size_t size);
 // For words that never change, which a generation names. Fragment stages can read them too.
-int32_t upload_sheet(Uploader *uploader, uint64_t generation, const void *words, size_t count);
+int32_t upload_asset(Uploader *uploader, uint64_t generation, const void *words, size_t count);
 // A list with an item for each row or link, which takes the place of the last one with this key.
 int32_t upload_list(Uploader *uploader, uint64_t key, const List *list);
 // Returns a source, which does not exist for a NULL chunk. It takes the last one's place likewise.

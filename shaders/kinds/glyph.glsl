@@ -10,7 +10,7 @@ PASSED vec3 glyph_caption; // its width and height in lines, and the share of sl
 const int GLYPH_MOST_NEAR = 64;
 
 float glyph_float(int address) {
-    return uintBitsToFloat(sheet_word(address));
+    return uintBitsToFloat(asset_word(address));
 }
 
 TextLayoutRecord read_text_layout(int address) {
@@ -25,9 +25,9 @@ PrimitiveSetup glyph_setup(Pose pose) {
     uint source = block.sources[COLUMN_TEXT];
     int code = source_exists(source) ? int(read_float(source, pose.row, 0)) : 0;
     int caption = text_layout.captions + code * CAPTION_WORDS;
-    int first = int(sheet_word(caption + CAPTION_FIRST));
+    int first = int(asset_word(caption + CAPTION_FIRST));
     glyph_run = ivec3(item.text_layout, text_layout.glyphs + first * PLACED_WORDS,
-                      sheet_word(caption + CAPTION_COUNT));
+                      asset_word(caption + CAPTION_COUNT));
     vec2 lines = vec2(glyph_float(caption + CAPTION_WIDTH), glyph_float(caption + CAPTION_HEIGHT));
     glyph_caption = vec3(lines, clamp((1.0 - item.shift.x) / 2.0, 0.0, 1.0));
     pose.size.xy = pose.size.y * lines;
@@ -54,21 +54,21 @@ int glyph_find(int first, float line, float x) {
 }
 
 float glyph_texel(int texels, int index) {
-    return float(int(sheet_word(texels + (index >> 2)) >> 8 * (index & 3) & 255u));
+    return float(int(asset_word(texels + (index >> 2)) >> 8 * (index & 3) & 255u));
 }
 
 // At a point that is counted from the glyph's origin.
 float glyph_sample(int placed, vec2 point, int level, float gain) {
-    int place = int(sheet_word(glyph_run.y + placed * PLACED_WORDS + PLACED_BITMAP));
+    int place = int(asset_word(glyph_run.y + placed * PLACED_WORDS + PLACED_BITMAP));
     int glyph_bitmap = int(texelFetch(table, glyph_run.x + TEXELS_TextLayoutRecord + place).x);
     int at = glyph_bitmap + level * GLYPH_BITMAP_LEVEL_WORDS;
-    ivec2 size = ivec2(sheet_word(at + GLYPH_BITMAP_WIDTH), sheet_word(at + GLYPH_BITMAP_HEIGHT));
+    ivec2 size = ivec2(asset_word(at + GLYPH_BITMAP_WIDTH), asset_word(at + GLYPH_BITMAP_HEIGHT));
     vec2 origin = vec2(glyph_float(at + GLYPH_BITMAP_X), glyph_float(at + GLYPH_BITMAP_Y));
     vec2 texel = point * glyph_float(at + GLYPH_BITMAP_SCALE) + origin;
     if (!(all(greaterThan(texel, vec2(0))) && all(lessThan(texel, vec2(size - 1)))))
         return 0.0;
     int texels = glyph_bitmap + GLYPH_BITMAP_LEVELS * GLYPH_BITMAP_LEVEL_WORDS;
-    int index = int(sheet_word(at + GLYPH_BITMAP_OFFSET)) + int(texel.y) * size.x + int(texel.x);
+    int index = int(asset_word(at + GLYPH_BITMAP_OFFSET)) + int(texel.y) * size.x + int(texel.x);
     vec2 upper = vec2(glyph_texel(texels, index), glyph_texel(texels, index + 1));
     vec2 lower = vec2(glyph_texel(texels, index + size.x), glyph_texel(texels, index + size.x + 1));
     return glyph_coverage(upper.x, upper.y, lower.x, lower.y, fract(texel.x), fract(texel.y), gain);

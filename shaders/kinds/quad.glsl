@@ -76,7 +76,7 @@ ScreenQuad place_tilted(inout PrimitiveSetup setup, Pose pose, vec2 mirror) {
 void choose_texels(inout PrimitiveSetup setup, Pose pose, ScreenQuad quad, bool tiny) {
     int frame = pose.step;
     if (item.sequence >= 0)
-        frame = int(sheet_word(item.sequence + pose.step) % uint(item.frame_count));
+        frame = int(asset_word(item.sequence + pose.step) % uint(item.frame_count));
     float ratio = flat_minification(quad, float(item.frame_size.x), float(item.frame_size.y));
     int texels = item.texels + frame * item.frame_texels;
     int level = mip_level_for(ratio, item.last_level);
@@ -84,11 +84,11 @@ void choose_texels(inout PrimitiveSetup setup, Pose pose, ScreenQuad quad, bool 
                      ? ivec4(item.frame_size, texels, item.last_level)
                      : find_level(ivec2(item.levels, texels), item.frame_size, level);
     if (has(item.flags, FLAG_CORNER))
-        setup.color = color_product(setup.color, color_split(sheet_word(texels + TEXEL_CORNER)));
+        setup.color = color_product(setup.color, color_split(asset_word(texels + TEXEL_CORNER)));
     if (!tiny)
         return;
     // A cut-out's mean is the next word.
-    uvec4 mean = color_split(sheet_word(texels + TEXEL_MEAN + int(batch.blend == BLEND_OPAQUE)));
+    uvec4 mean = color_split(asset_word(texels + TEXEL_MEAN + int(batch.blend == BLEND_OPAQUE)));
     if (has(item.flags, FLAG_WHITE))
         mean.rgb = uvec3(255);
     setup.color = color_product(setup.color, mean);

@@ -22,7 +22,7 @@ int main(int count, char **arguments) {
     for (int kind = 0; kind_at(kind); kind++)
         if (!strcmp(arguments[3], "all") || !strcmp(arguments[3], kind_at(kind)->name))
             features |= FEATURE_OF_KIND(kind);
-    Path path = (Path)strtol(arguments[1], NULL, 10);
+    GlPath path = (GlPath)strtol(arguments[1], NULL, 10);
     char *text = source_create(arguments[2], features, path, path > PATH_BASIC);
     bool printed = text && fputs(text, stdout) >= 0;
     mem_release(text);

@@ -137,7 +137,7 @@ int main(int argc, char **argv) {
         test_rows_are_uploaded_once(renderer, &scene);
     test_targets(renderer, &scene, (Drawing){.supersample = 1});
     test_targets(renderer, &scene, (Drawing){.supersample = 2});
-    // The views have different numbers of rows, so this thins 'both' by 2 in one and 4 in the
+    // The views have different numbers of rows, so this samples 'both' by 2 in one and 4 in the
     // other.
     test_targets(renderer, &scene, (Drawing){.supersample = 1, .most_rows = 22000});
     renderer_destroy(renderer);
