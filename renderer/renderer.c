@@ -12,6 +12,7 @@ struct Renderer {
     Backend *last;         // the one that has the last job's targets
     Plan plans[MAX_VIEWS]; // by target
     LodSample samples[MAX_VIEWS];
+    size_t target_count; // of those that are in use
 };
 
 #ifndef SPRITECAST_GL
@@ -41,11 +42,12 @@ Renderer *renderer_create(BackendChoice choice, int threads, const GlOptions *op
     return NULL;
 }
 
-static void finish_views(Renderer *renderer, size_t first) {
-    for (size_t i = first; i < MAX_VIEWS; i++) {
+static void set_target_count(Renderer *renderer, size_t count) {
+    for (size_t i = count; i < renderer->target_count; i++) {
         plan_finish(&renderer->plans[i]);
         lod_sample_finish(&renderer->samples[i]);
     }
+    renderer->target_count = count;
 }
 
 void renderer_destroy(Renderer *renderer) {
@@ -53,7 +55,7 @@ void renderer_destroy(Renderer *renderer) {
         renderer->gl->destroy(renderer->gl);
     if (renderer->cpu)
         renderer->cpu->destroy(renderer->cpu);
-    finish_views(renderer, 0);
+    set_target_count(renderer, 0);
     mem_release(renderer);
 }
 
@@ -102,7 +104,7 @@ static bool plan_view(Renderer *renderer, size_t target, Drawing drawing, bool d
 
 static bool plan_frame(Renderer *renderer, const Drawing *drawing) {
     const Frame *frame = drawing->frame;
-    finish_views(renderer, frame->view_count + 1);
+    set_target_count(renderer, frame->view_count + 1);
     for (size_t i = 0; i < frame->view_count; i++) {
         const OffscreenView *view = &frame->views[i];
         const Drawing offscreen = {.frame = view->frame,
@@ -133,7 +135,7 @@ void renderer_submit(Renderer *renderer, RenderJob *job) {
     const Plan *plan = &renderer->plans[job->drawing.frame->view_count];
     job->drawn = plan_frame(renderer, &job->drawing) && submit_plan(renderer, plan, job);
     if (!job->drawn) {
-        for (size_t i = 0; i < MAX_VIEWS; i++)
+        for (size_t i = 0; i < renderer->target_count; i++)
             plan_finish(&renderer->plans[i]);
         return;
     }
