@@ -29,7 +29,7 @@ static struct {
 static atomic_size_t used, peak;
 static size_t limit = SIZE_MAX / 2;
 static atomic_long failure_countdown = -1;
-static _Thread_local bool overdraft;
+static _Thread_local bool over_budget;
 
 static Header *header_of(const void *block) {
     return (Header *)block - 1;
@@ -94,10 +94,10 @@ void mem_trim_after_peak(void) {
 }
 
 bool mem_charge(size_t size) {
-    if (!overdraft && (size > limit || (failure_countdown >= 0 && failure_countdown-- == 0)))
+    if (!over_budget && (size > limit || (failure_countdown >= 0 && failure_countdown-- == 0)))
         return false;
     size_t total = atomic_fetch_add(&used, size) + size;
-    if (total > limit && !overdraft) {
+    if (total > limit && !over_budget) {
         used -= size;
         return false;
     }
@@ -149,9 +149,9 @@ void *mem_zalloc(size_t size) {
 }
 
 void *mem_zalloc_over_budget(size_t size) {
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     void *block = mem_zalloc(size);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     return block;
 }
 
@@ -211,9 +211,9 @@ bool mem_shared(const void *block) {
     return header_of(block)->references > 1;
 }
 
-bool mem_overdraft(bool on) {
-    bool before = overdraft;
-    overdraft = on;
+bool mem_allow_over_budget(bool on) {
+    bool before = over_budget;
+    over_budget = on;
     return before;
 }
 
@@ -230,7 +230,7 @@ size_t mem_used(void) {
     return used;
 }
 
-bool mem_scarce(void) {
+bool mem_under_pressure(void) {
     return used > limit / 4 * 3;
 }
 

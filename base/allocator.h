@@ -29,13 +29,13 @@ void mem_refund(size_t size);
 
 // While on, this thread may pass the budget. It is for what must work on a full server and is
 // bounded by other means: error replies, `remove` and `clear`. Returns the setting to restore.
-bool mem_overdraft(bool on);
+bool mem_allow_over_budget(bool on);
 
 void mem_set_limit(size_t bytes);
 size_t mem_limit(void);
 size_t mem_used(void);
 // Three quarters of the budget is in use, so what can be held back should be.
-bool mem_scarce(void);
+bool mem_under_pressure(void);
 // Returns the memory that is kept for reuse to the system.
 void mem_trim(void);
 // The same, if the peak use since the last call is well under an earlier one. So a busy server does

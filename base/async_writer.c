@@ -9,7 +9,7 @@
 
 #define SYNC_SECONDS 1.0
 
-typedef VECTOR(AsyncEntry) Entries;
+typedef DYN_ARRAY(AsyncEntry) Entries;
 
 struct AsyncWriter {
     FILE *file;
@@ -72,7 +72,7 @@ static void write_until_closed(void *argument) {
         if (!entries.count)
             return;
         write_entries(writer, entries.items, entries.count);
-        VECTOR_FINISH(&entries);
+        DYN_ARRAY_FINISH(&entries);
     }
 }
 
@@ -136,7 +136,7 @@ void async_writer_append(AsyncWriter *writer, AsyncEntry entry) {
         return;
     }
     lock_acquire(&writer->lock);
-    bool added = VECTOR_PUSH(&writer->waiting, entry);
+    bool added = DYN_ARRAY_PUSH(&writer->waiting, entry);
     condition_wake_one(&writer->more);
     lock_release(&writer->lock);
     if (added) {

@@ -8,25 +8,25 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
-#define VECTOR(type)                                                                               \
+#define DYN_ARRAY(type)                                                                            \
     struct {                                                                                       \
         type *items;                                                                               \
         size_t count, capacity;                                                                    \
     }
 
 // These two are false, and change nothing, when memory runs out.
-#define VECTOR_RESERVE(array, wanted)                                                              \
+#define DYN_ARRAY_RESERVE(array, wanted)                                                           \
     ((wanted) <= (array)->capacity ||                                                              \
      dyn_array_grow(&(array)->items, &(array)->capacity, wanted, sizeof *(array)->items))
-#define VECTOR_PUSH(array, ...)                                                                    \
-    (VECTOR_RESERVE(array, (array)->count + 1) &&                                                  \
+#define DYN_ARRAY_PUSH(array, ...)                                                                 \
+    (DYN_ARRAY_RESERVE(array, (array)->count + 1) &&                                               \
      ((array)->items[(array)->count++] = (__VA_ARGS__), true))
 
-#define VECTOR_FINISH(array)                                                                       \
+#define DYN_ARRAY_FINISH(array)                                                                    \
     (mem_release((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 // qsort() takes a copy of what it sorts, so this too is false when memory runs out.
-#define VECTOR_SORT(array, compare)                                                                \
+#define DYN_ARRAY_SORT(array, compare)                                                             \
     dyn_array_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
 
 bool dyn_array_sort(void *items, size_t count, size_t item_size,

@@ -29,7 +29,7 @@
 #define ROW_NUMBERS ROWS(1, 1), WHOLE, RANGE(0, INFINITY)
 
 // What the calls before it would have left in an object. The first keys are in the order of
-// PAST_TABLE.
+// MOTION_TABLE.
 #define HISTORY_TABLE(X) \
     X(HISTORY_BORN, "born", A(PER_ROW), TIMES) \
     X(HISTORY_FRAME_TIME, "frame_time", A(PER_ROW), TIMES) \

@@ -72,7 +72,7 @@ bool message_is_remove(const uint8_t *data, size_t size) {
     return is_remove;
 }
 
-Text message_guess_id(const uint8_t *data, size_t size, char digits[10]) {
+Text message_peek_id(const uint8_t *data, size_t size, char digits[10]) {
     enum { HEAD = 24, KEY_AND_INTEGER = 8 };
     size_t searched = size > KEY_AND_INTEGER ? MIN(size - KEY_AND_INTEGER, HEAD) : 0;
     const uint8_t *key = memchr(data, 0xa2, searched); // a string of two bytes

@@ -33,5 +33,5 @@ bool message_decode(Message *message, const uint8_t *data, size_t size, size_t v
 bool message_is_remove(const uint8_t *data, size_t size);
 // A guess, from a message's first bytes alone, at the id that its call names. It is empty if there
 // is none to be had so cheaply. An integer's digits are put in `digits`.
-Text message_guess_id(const uint8_t *data, size_t size, char digits[10]);
+Text message_peek_id(const uint8_t *data, size_t size, char digits[10]);
 void message_finish(Message *message);

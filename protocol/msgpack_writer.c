@@ -12,15 +12,15 @@ static void release_attachments(MsgpackWriter *writer) {
 
 void writer_finish(MsgpackWriter *writer) {
     release_attachments(writer);
-    VECTOR_FINISH(&writer->attachments);
-    VECTOR_FINISH(&writer->bytes);
-    *writer = (MsgpackWriter){.vital = writer->vital};
+    DYN_ARRAY_FINISH(&writer->attachments);
+    DYN_ARRAY_FINISH(&writer->bytes);
+    *writer = (MsgpackWriter){.over_budget = writer->over_budget};
 }
 
 void writer_reset(MsgpackWriter *writer) {
     release_attachments(writer);
     if (writer->bytes.capacity >= SMALL)
-        VECTOR_FINISH(&writer->bytes);
+        DYN_ARRAY_FINISH(&writer->bytes);
     writer->bytes.count = writer->size = 0;
     writer->failed = false;
 }
@@ -36,12 +36,12 @@ Text writer_piece(const MsgpackWriter *writer, size_t index) {
 }
 
 static void make_room(MsgpackWriter *writer, size_t bytes, size_t attachments) {
-    bool before = writer->vital && mem_overdraft(true);
-    writer->failed = writer->failed ||
-                     !VECTOR_RESERVE(&writer->bytes, writer->bytes.count + bytes) ||
-                     !VECTOR_RESERVE(&writer->attachments, writer->attachments.count + attachments);
-    if (writer->vital)
-        mem_overdraft(before);
+    bool before = writer->over_budget && mem_allow_over_budget(true);
+    writer->failed =
+        writer->failed || !DYN_ARRAY_RESERVE(&writer->bytes, writer->bytes.count + bytes) ||
+        !DYN_ARRAY_RESERVE(&writer->attachments, writer->attachments.count + attachments);
+    if (writer->over_budget)
+        mem_allow_over_budget(before);
 }
 
 void write_raw(MsgpackWriter *writer, const void *data, size_t size) {

@@ -16,11 +16,11 @@ typedef struct Attachment {
 
 // Zeroed, it is empty.
 typedef struct MsgpackWriter {
-    VECTOR(uint8_t) bytes;
-    VECTOR(Attachment) attachments;
+    DYN_ARRAY(uint8_t) bytes;
+    DYN_ARRAY(Attachment) attachments;
     size_t size; // with the attachments
     bool failed;
-    bool vital; // it may pass the budget, as its owner bounds it; emptying it keeps this
+    bool over_budget; // it may pass the budget, as its owner bounds it; emptying it keeps this
 } MsgpackWriter;
 
 void writer_finish(MsgpackWriter *writer);

@@ -137,7 +137,7 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
             if (plan->depth_only && item->blend != BLEND_OPAQUE && !span.solid)
                 continue;
             plan->rows += span.rows;
-            if (!VECTOR_PUSH(&plan->pending[item->blend], span))
+            if (!DYN_ARRAY_PUSH(&plan->pending[item->blend], span))
                 return false;
         }
     }
@@ -210,13 +210,13 @@ static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blen
     const Span *spans = plan->pending[blend].items;
     const size_t count = plan->pending[blend].count;
     const Solids solids = kind == PASS_ALPHA ? choose_solids(plan) : SOLIDS_IGNORED;
-    if (!VECTOR_RESERVE(&plan->spans, plan->spans.count + count))
+    if (!DYN_ARRAY_RESERVE(&plan->spans, plan->spans.count + count))
         return false;
     for (size_t i = 0; i < count; i++) {
         const size_t place = plan->spans.count++;
         bool starts = !i || (kind == PASS_DENSITY &&
                              spans[i].item->now.sprites != spans[i - 1].item->now.sprites);
-        if (starts && !VECTOR_PUSH(&plan->passes, (Pass){kind, layer, place, place, solids}))
+        if (starts && !DYN_ARRAY_PUSH(&plan->passes, (Pass){kind, layer, place, place, solids}))
             return false;
         plan->spans.items[place] = spans[i];
         plan->passes.items[plan->passes.count - 1].end_span++;
@@ -235,8 +235,8 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
         layer->rank_mask =
             rank_items(plan->items.items + first_item, plan->items.count - first_item);
     return add_passes(plan, layer, PASS_OPAQUE, BLEND_OPAQUE) &&
-           (!effects || VECTOR_PUSH(&plan->passes, (Pass){PASS_SSAO, layer, plan->spans.count,
-                                                          plan->spans.count, SOLIDS_IGNORED})) &&
+           (!effects || DYN_ARRAY_PUSH(&plan->passes, (Pass){PASS_SSAO, layer, plan->spans.count,
+                                                             plan->spans.count, SOLIDS_IGNORED})) &&
            add_passes(plan, layer, PASS_ALPHA, BLEND_ALPHA) &&
            add_passes(plan, layer, PASS_ADDITIVE, BLEND_ADDITIVE) &&
            add_passes(plan, layer, PASS_DENSITY, BLEND_DENSITY);
@@ -318,18 +318,18 @@ bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
     for (size_t i = 0; i < count; i++)
         items += max_items(frame->objects.items[i].sprites, &frame->setting);
     Object *objects = sort_by_draw_order(frame);
-    bool ok = objects && VECTOR_RESERVE(&plan->items, items) &&
-              VECTOR_RESERVE(&plan->layers, count) && add_objects(plan, objects, count, only);
+    bool ok = objects && DYN_ARRAY_RESERVE(&plan->items, items) &&
+              DYN_ARRAY_RESERVE(&plan->layers, count) && add_objects(plan, objects, count, only);
     mem_release(objects);
     return ok;
 }
 
 void plan_finish(Plan *plan) {
     clear_plan(plan);
-    VECTOR_FINISH(&plan->layers);
-    VECTOR_FINISH(&plan->passes);
-    VECTOR_FINISH(&plan->items);
-    VECTOR_FINISH(&plan->spans);
+    DYN_ARRAY_FINISH(&plan->layers);
+    DYN_ARRAY_FINISH(&plan->passes);
+    DYN_ARRAY_FINISH(&plan->items);
+    DYN_ARRAY_FINISH(&plan->spans);
     for (size_t i = 0; i < COUNT_OF(plan->pending); i++)
-        VECTOR_FINISH(&plan->pending[i]);
+        DYN_ARRAY_FINISH(&plan->pending[i]);
 }

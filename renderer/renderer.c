@@ -79,7 +79,7 @@ static bool submit_plan(Renderer *renderer, const Plan *plan, RenderJob *job) {
             return true;
         if (drawing_cancelled(&plan->drawing))
             return false;
-        job_release_outputs(job);
+        render_job_release_outputs(job);
         log_fallback(renderer);
     }
     if (!renderer->cpu)
@@ -151,7 +151,7 @@ bool renderer_wait(const Renderer *renderer, const RenderJob *job, double second
 static bool gpu_loses(Renderer *renderer, RenderJob *job) {
     if (!job->fence || renderer->gl->complete(renderer->gl, job))
         return false;
-    job_release_outputs(job);
+    render_job_release_outputs(job);
     log_fallback(renderer);
     return true;
 }
@@ -162,11 +162,11 @@ bool renderer_complete(Renderer *renderer, RenderJob *job) {
         gpu_loses(renderer, job);
     }
     if (!job->drawn) {
-        job_release_outputs(job);
+        render_job_release_outputs(job);
         return false;
     }
     Image *image = &job->image;
-    const size_t translucent_pixels = job_is_translucent(job) ? image_area(image) : 0;
+    const size_t translucent_pixels = render_job_is_translucent(job) ? image_area(image) : 0;
     for (size_t i = 0; i < translucent_pixels; i++)
         image->pixels[i] = color_unpremultiply(image->pixels[i]);
     job->stats.seconds = seconds_now() - job->submitted_at;

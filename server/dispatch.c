@@ -15,8 +15,8 @@ enum {
     DISK_BACKLOG = 32 << 20
 };
 
-static Piece piece_of(const Incoming *in) {
-    return (Piece){{(const char *)in->data, in->size}, in->block};
+static RawMessage piece_of(const Incoming *in) {
+    return (RawMessage){{(const char *)in->data, in->size}, in->block};
 }
 
 static void note_failure(Session *session, const Call *call) {
@@ -27,10 +27,11 @@ static void note_failure(Session *session, const Call *call) {
         return;
     log_limited("%s%s%s: %s", connection_name(session->request.connection),
                 *session->name.text ? " " : "", session->name.text, hud_stats->last_error.message);
-    bool before = mem_overdraft(true);
-    if (session->failures.count == LIMIT_KEPT_ERRORS || !VECTOR_PUSH(&session->failures, failure))
+    bool before = mem_allow_over_budget(true);
+    if (session->failures.count == LIMIT_KEPT_ERRORS ||
+        !DYN_ARRAY_PUSH(&session->failures, failure))
         session->dropped_failures++;
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     MsgpackWriter *event = event_begin(&session->subscriber, EVENT_ERROR);
     if (event)
         write_error(event, &failure.error, failure.method.text);
@@ -145,9 +146,10 @@ static void dispatch(Request *request) {
     Session *session = session_of(request);
     LiveScene *live = session->live;
     Call *call = &request->message.call;
-    Piece piece = piece_of(&request->incoming);
-    upload_join(&session->upload, call, &request->message.arena, live->recorder ? &piece : NULL);
-    batch_join(&session->batch, &session->upload, call, &request->message.arena);
+    RawMessage raw = piece_of(&request->incoming);
+    multipart_join(&session->multipart, call, &request->message.arena,
+                   live->recorder ? &raw : NULL);
+    batch_join(&session->batch, &session->multipart, call, &request->message.arena);
     if (call->error.code)
         return;
     live_tick(live);
@@ -174,9 +176,10 @@ static void decode(Request *request) {
             error_set_no_memory(request_error(request));
         return;
     }
-    bool before = mem_overdraft(in->size <= SMALL_MESSAGE || message_is_remove(in->data, in->size));
+    bool before =
+        mem_allow_over_budget(in->size <= SMALL_MESSAGE || message_is_remove(in->data, in->size));
     message_decode(&request->message, in->data, in->size, in->values);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
 }
 
 static void prepare(Request *request) {
@@ -194,8 +197,8 @@ static void decode_and_prepare(Request *request) {
 // it, small edits among 100,000 objects take up to 30% longer.
 static void prefetch_objects(const Scene *scene, const Incoming *in) {
     char digits[10];
-    scene_expect(scene, message_guess_id(in->data, in->size, digits));
-    scene_expect_later(scene, message_guess_id(in->data + in->size, in->following, digits));
+    scene_prefetch_object(scene, message_peek_id(in->data, in->size, digits));
+    scene_prefetch_slot(scene, message_peek_id(in->data + in->size, in->following, digits));
 }
 
 static void begin_call(Request *request) {

@@ -30,7 +30,7 @@ enum { AS_SENT = 0, NO_FALLBACK = -1 };
     X(COLUMN_TEXT, "text", 1, NO_FALLBACK, A(TEXTS)) /* held as codes into Sprites.texts */
 
 // The server's own columns, which hold each row's state of motion: X(enumerator, width).
-#define PAST_TABLE(X) \
+#define MOTION_TABLE(X) \
     X(COLUMN_BORN, 1) \
     X(COLUMN_FRAMED, 1) /* when its frame, or the rate, was set */ \
     X(COLUMN_PLAYED, 1) /* the frames that earlier rates had added by then; if shared, 0 */ \
@@ -45,7 +45,7 @@ enum { AS_SENT = 0, NO_FALLBACK = -1 };
 // An object's `data` columns are numbered on from COLUMN_COUNT.
 typedef enum Column {
     COLUMN_TABLE(AS_ID)
-    PAST_TABLE(AS_ID)
+    MOTION_TABLE(AS_ID)
     COLUMN_COUNT,
     COLUMN_PUBLIC_COUNT = 0 COLUMN_TABLE(AS_ONE_MORE),
 } Column;

@@ -7,8 +7,8 @@ double seconds_now(void) {
     return (double)uv_hrtime() * 1e-9;
 }
 
-Stamp clock_stamp(void) {
-    Stamp stamp = {{0}};
+DateText clock_date_text(void) {
+    DateText stamp = {{0}};
     time_t now = time(NULL);
     struct tm local = {0};
 #ifdef _WIN32

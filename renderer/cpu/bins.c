@@ -7,7 +7,7 @@ _Static_assert(FIRST_SIZE % sizeof(Record) == 0 && FIRST_SIZE % sizeof(EmissionR
 
 static void *add_slab(Slice *slice, size_t size) {
     void *slab = mem_alloc(size);
-    if (slab && VECTOR_PUSH(&slice->slabs, slab))
+    if (slab && DYN_ARRAY_PUSH(&slice->slabs, slab))
         return slab;
     mem_release(slab);
     return NULL;
@@ -34,7 +34,7 @@ bool slice_extend(Slice *slice, Bin *bin) {
     if (bin->next) {
         bin->last->size = (uint32_t)(bin->next - bin->last->records);
         room = MIN(2 * (size_t)bin->last->size, MOST_SIZE);
-    } else if (!VECTOR_PUSH(&slice->open, bin)) {
+    } else if (!DYN_ARRAY_PUSH(&slice->open, bin)) {
         return false;
     }
     Segment *segment = slice_take(slice, sizeof(Segment) + room);
@@ -62,7 +62,7 @@ void slice_close(Slice *slice) {
 void slice_finish(Slice *slice) {
     for (size_t i = 0; i < slice->slabs.count; i++)
         mem_release(slice->slabs.items[i]);
-    VECTOR_FINISH(&slice->slabs);
-    VECTOR_FINISH(&slice->open);
+    DYN_ARRAY_FINISH(&slice->slabs);
+    DYN_ARRAY_FINISH(&slice->open);
     mem_release(slice->bins);
 }

@@ -72,10 +72,10 @@ typedef struct Bin {
 typedef struct Slice {
     size_t first_span, end_span;
     Bin *bins; // one for each tile
-    VECTOR(void *) slabs;
+    DYN_ARRAY(void *) slabs;
     char *room;
     size_t room_size;
-    VECTOR(Bin *) open; // the bins that have a segment of the present pass
+    DYN_ARRAY(Bin *) open; // the bins that have a segment of the present pass
     uint32_t pass;
     size_t drawn;
 } Slice;

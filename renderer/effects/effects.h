@@ -15,9 +15,9 @@ typedef struct Target {
 
 // What density passes keep from frame to frame. Zeroed, it is empty.
 typedef struct Densities {
-    VECTOR(struct HeldRange) held; // the least recently drawn first
-    PixelNumbers field, weights;   // of the drawing's `field`, until they are read
-    size_t shown;                  // density_draw() adds the sprites that it finds in view
+    DYN_ARRAY(struct HeldRange) held; // the least recently drawn first
+    PixelNumbers field, weights;      // of the drawing's `field`, until they are read
+    size_t shown;                     // density_draw() adds the sprites that it finds in view
 } Densities;
 
 // These three are false when memory runs out, or the drawing is cancelled.

@@ -16,14 +16,14 @@ static void text_layout_finish(void *block) {
     TextLayout *text_layout = block;
     for (size_t i = 0; i < text_layout->glyph_bitmaps.count; i++)
         glyph_bitmap_return(text_layout->glyph_bitmaps.items[i]);
-    VECTOR_FINISH(&text_layout->glyph_bitmaps);
-    VECTOR_FINISH(&text_layout->glyphs);
-    VECTOR_FINISH(&text_layout->captions);
+    DYN_ARRAY_FINISH(&text_layout->glyph_bitmaps);
+    DYN_ARRAY_FINISH(&text_layout->glyphs);
+    DYN_ARRAY_FINISH(&text_layout->captions);
 }
 
 static bool add_glyph_bitmap(Setter *setter, int glyph) {
     TextLayout *text_layout = setter->text_layout;
-    if (!VECTOR_RESERVE(&text_layout->glyph_bitmaps, text_layout->glyph_bitmaps.count + 1))
+    if (!DYN_ARRAY_RESERVE(&text_layout->glyph_bitmaps, text_layout->glyph_bitmaps.count + 1))
         return false;
     const GlyphBitmap *glyph_bitmap = glyph_bitmap_take(&setter->font, glyph);
     if (!glyph_bitmap)
@@ -47,7 +47,7 @@ static bool add_line(Setter *setter, LineWalk *walk, float top, FloatRect *box) 
             return false;
         PlacedGlyph placed = {
             .x = (float)walk->x, .y = top + (float)FONT_ASCENT, .glyph_bitmap = *place - 1U};
-        if (!VECTOR_PUSH(&text_layout->glyphs, placed))
+        if (!DYN_ARRAY_PUSH(&text_layout->glyphs, placed))
             return false;
         FloatRect ink = text_layout->glyph_bitmaps.items[placed.glyph_bitmap]->ink;
         line = rect_union(line, (FloatRect){placed.x + ink.left - BEARING, placed.y + ink.top,
@@ -84,7 +84,8 @@ static bool add_caption(Setter *setter, Text text) {
                          .height = box.bottom - box.top};
     text_layout->width = MAX(text_layout->width, caption.width);
     text_layout->height = MAX(text_layout->height, caption.height);
-    return text_layout->glyphs.count <= UINT32_MAX && VECTOR_PUSH(&text_layout->captions, caption);
+    return text_layout->glyphs.count <= UINT32_MAX &&
+           DYN_ARRAY_PUSH(&text_layout->captions, caption);
 }
 
 static bool add_old(Setter *setter, const TextLayout *old) {
@@ -92,8 +93,8 @@ static bool add_old(Setter *setter, const TextLayout *old) {
     for (size_t i = 0; i < old->glyph_bitmaps.count; i++)
         if (!add_glyph_bitmap(setter, old->glyph_bitmaps.items[i]->glyph))
             return false;
-    if (!VECTOR_RESERVE(&text_layout->captions, old->captions.count + 1) ||
-        !VECTOR_RESERVE(&text_layout->glyphs, old->glyphs.count + 1))
+    if (!DYN_ARRAY_RESERVE(&text_layout->captions, old->captions.count + 1) ||
+        !DYN_ARRAY_RESERVE(&text_layout->glyphs, old->glyphs.count + 1))
         return false;
     for (size_t i = 0; i < old->captions.count; i++)
         text_layout->captions.items[i] = old->captions.items[i];

@@ -1,5 +1,5 @@
-// A list of texts, set in the font once so that drawing them allocates nothing. It is a counted
-// block that never changes. Lengths are in line heights, with y down.
+// A list of texts, set in the font once so that drawing them allocates nothing. It is a
+// reference-counted block that never changes. Lengths are in line heights, with y down.
 #pragma once
 
 #include "base/dynamic_array.h"
@@ -19,9 +19,9 @@ typedef struct TextBlock {
 } TextBlock;
 
 typedef struct TextLayout {
-    VECTOR(TextBlock) captions;
-    VECTOR(PlacedGlyph) glyphs;
-    VECTOR(const GlyphBitmap *) glyph_bitmaps;
+    DYN_ARRAY(TextBlock) captions;
+    DYN_ARRAY(PlacedGlyph) glyphs;
+    DYN_ARRAY(const GlyphBitmap *) glyph_bitmaps;
     uint64_t generation; // no two layouts share one
     float width, height; // the greatest of any caption
     FloatRect ink;       // holds that of every bitmap

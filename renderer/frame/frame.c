@@ -8,7 +8,7 @@ static void frame_finish(void *block) {
             prefetch_block((uintptr_t)frame->objects.items[i + AHEAD].sprites, 0);
         object_release(frame->objects.items[i]);
     }
-    VECTOR_FINISH(&frame->objects);
+    DYN_ARRAY_FINISH(&frame->objects);
     for (size_t i = 0; i < frame->view_count; i++)
         mem_release(frame->views[i].frame);
 }
@@ -21,8 +21,8 @@ Frame *frame_create(void) {
 }
 
 bool frame_add(Frame *frame, Object object) {
-    return VECTOR_RESERVE(&frame->objects, frame->objects.count + 1) &&
-           VECTOR_PUSH(&frame->objects, object_retain(object));
+    return DYN_ARRAY_RESERVE(&frame->objects, frame->objects.count + 1) &&
+           DYN_ARRAY_PUSH(&frame->objects, object_retain(object));
 }
 
 bool frame_add_view(Frame *frame, const Frame *view, Attachments attachments) {

@@ -44,7 +44,7 @@ typedef struct Frame {
     double scale; // multiplies all that is measured in pixels
     bool sampled; // it has only some of a scene's rows
     RenderSettings setting;
-    VECTOR(Object) objects; // settled, in any order; the frame holds a reference to each
+    DYN_ARRAY(Object) objects; // with stats, in any order; the frame holds a reference to each
     // Drawn in this order, and before the main view, which the fields above describe.
     OffscreenView views[MAX_VIEWS - 1];
     size_t view_count;

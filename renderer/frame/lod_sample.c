@@ -77,7 +77,7 @@ static bool sample_chunk(LodSample *sample, const LodSample *last, const Sprites
     }
     if (type < 0)
         return true;
-    if (!VECTOR_RESERVE(&sample->chunks, sample->chunks.count + 1))
+    if (!DYN_ARRAY_RESERVE(&sample->chunks, sample->chunks.count + 1))
         return false;
     const SampledChunk *known =
         last->chunks.count
@@ -87,7 +87,7 @@ static bool sample_chunk(LodSample *sample, const LodSample *last, const Sprites
                          : gather(whole, column, group, step,
                                   column == COLUMN_WEIGHT ? CHUNK_F8 : (ChunkType)type);
     *chunk = mem_retain(source.chunk);
-    return source.chunk && VECTOR_PUSH(&sample->chunks, source);
+    return source.chunk && DYN_ARRAY_PUSH(&sample->chunks, source);
 }
 
 // `seen` has a flag for each of its groups of blocks. Those out of view are left out.
@@ -101,7 +101,7 @@ static bool add_sampled(LodSample *sample, const LodSample *last, Object object,
     Sprites *sampled = sprites_copy(&start);
     if (!sampled)
         return false;
-    sampled->totals = whole->totals; // so that its colours keep their range
+    sampled->stats = whole->stats; // so that its colours keep their range
     sampled->style.weight *= (double)sample->step;
     if (whole->style.blend == BLEND_ADDITIVE)
         sampled->style.opacity *= (double)sample->step;
@@ -160,7 +160,7 @@ const Frame *lod_sample_frame(LodSample *sample, const Plan *plan) {
     mem_release(sample->frame);
     sample->frame = NULL;
     if (!most || plan->rows <= most) {
-        if (plan->rows < sample->rows / 4 || mem_scarce())
+        if (plan->rows < sample->rows / 4 || mem_under_pressure())
             lod_sample_finish(sample);
         return NULL;
     }
@@ -180,7 +180,7 @@ const Frame *lod_sample_frame(LodSample *sample, const Plan *plan) {
         ok = can_sample(frame->objects.items[i].sprites, sample->step) ||
              frame_add(sample->frame, frame->objects.items[i]);
     lod_sample_finish(&last);
-    if (!ok || !VECTOR_SORT(&sample->chunks, compare_keys))
+    if (!ok || !DYN_ARRAY_SORT(&sample->chunks, compare_keys))
         lod_sample_finish(sample);
     return sample->frame;
 }
@@ -189,6 +189,6 @@ void lod_sample_finish(LodSample *sample) {
     mem_release(sample->frame);
     for (size_t i = 0; i < sample->chunks.count; i++)
         mem_release(sample->chunks.items[i].chunk);
-    VECTOR_FINISH(&sample->chunks);
+    DYN_ARRAY_FINISH(&sample->chunks);
     *sample = (LodSample){0};
 }

@@ -7,8 +7,8 @@
 // The chunks of the last sample serve again while their rows stay. Zeroed, it is empty.
 typedef struct LodSample {
     Frame *frame;
-    VECTOR(struct SampledChunk) chunks; // in the order of their keys
-    size_t step, rows;                  // of the plan that it stood for
+    DYN_ARRAY(struct SampledChunk) chunks; // in the order of their keys
+    size_t step, rows;                     // of the plan that it stood for
 } LodSample;
 
 // A frame to draw in place of the plan's, if that has more than its drawing's `most_rows`: it keeps

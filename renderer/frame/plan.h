@@ -100,12 +100,12 @@ typedef struct Plan {
     bool depth_only;                // its target has no colour attachment
     int width, height, supersample; // the sizes are supersampled
     View world, screen;
-    VECTOR(Layer) layers;
-    VECTOR(Pass) passes;
-    VECTOR(Item) items;
-    VECTOR(Span) spans; // by pass, then oldest first
+    DYN_ARRAY(Layer) layers;
+    DYN_ARRAY(Pass) passes;
+    DYN_ARRAY(Item) items;
+    DYN_ARRAY(Span) spans; // by pass, then oldest first
     size_t rows;
-    VECTOR(Span) pending[BLEND_COUNT]; // while it is built: the spans of a layer, by blend
+    DYN_ARRAY(Span) pending[BLEND_COUNT]; // while it is built: the spans of a layer, by blend
 } Plan;
 
 // For a target up to the plan's own.

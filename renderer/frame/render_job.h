@@ -23,7 +23,7 @@ typedef enum JobStage {
 // A renderer needs only `drawing` and `destination`; zero the rest. It must not move while it runs.
 typedef struct RenderJob {
     // Inputs.
-    Drawing drawing; // job_clear() releases its frame and its field
+    Drawing drawing; // render_job_clear() releases its frame and its field
     Destination destination;
     struct Overlay *overlay; // reference-counted, or NULL; opaque here, as the queue draws it
     size_t active_areas;     // the octree nodes that the frame was taken from
@@ -55,11 +55,11 @@ typedef struct RenderJob {
     bool exclusive;  // it found no memory beside other jobs, so it waits for them
 } RenderJob;
 
-static inline bool job_is_translucent(const RenderJob *job) {
+static inline bool render_job_is_translucent(const RenderJob *job) {
     return job->drawing.frame->setting.background < COLOR_ALPHA;
 }
 
-static inline void job_release_outputs(RenderJob *job) {
+static inline void render_job_release_outputs(RenderJob *job) {
     image_finish(&job->image);
     mem_release(job->shared_texture);
     job->image = (Image){0};
@@ -68,12 +68,12 @@ static inline void job_release_outputs(RenderJob *job) {
 }
 
 // Releases what its inputs and its outputs refer to. Its options stay, so it can be prepared again.
-static inline void job_clear(RenderJob *job) {
+static inline void render_job_clear(RenderJob *job) {
     mem_release(job->drawing.frame);
     mem_release(job->drawing.field);
     mem_release(job->overlay);
     job->drawing.frame = NULL;
     job->drawing.field = NULL;
     job->overlay = NULL;
-    job_release_outputs(job);
+    render_job_release_outputs(job);
 }

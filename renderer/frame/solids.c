@@ -7,18 +7,18 @@ static bool colors_may_be_solid(const Sprites *sprites, size_t row) {
     const Chunk *values = sprites_chunk(sprites, sprites_value_column(sprites), row);
     if (!values) {
         const Chunk *own = sprites_chunk(sprites, COLUMN_COLOR, row);
-        return !own || own->summary.solid;
+        return !own || own->stats.solid;
     }
     const ColorScale coloring = sprites_color_scale(sprites);
     for (size_t i = 0; i < coloring.color_count; i++)
         if (color_is_solid(coloring.colors[i]))
             return true;
-    return values->summary.non_finite; // which are COLORMAP_NAN
+    return values->stats.non_finite; // which are COLORMAP_NAN
 }
 
 static bool opacities_may_be_solid(const Sprites *sprites, size_t row) {
     const Chunk *own = sprites_chunk(sprites, COLUMN_OPACITY, row);
-    return !own || own->summary.non_finite || color_byte(own->summary.max[0]) == 255;
+    return !own || own->stats.non_finite || color_byte(own->stats.max[0]) == 255;
 }
 
 static bool block_may_be_solid(const Item *item, size_t row) {

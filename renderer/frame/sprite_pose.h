@@ -58,7 +58,8 @@ static inline void pose_project(float *restrict xs, float *restrict ys, float *r
 
 // From object space to view space.
 static inline void pose_points(float *restrict xs, float *restrict ys, float *restrict zs,
-                               const Span *span, const LooseDouble *restrict points, size_t count) {
+                               const Span *span, const UnalignedDouble *restrict points,
+                               size_t count) {
     double x = span->pivot[0], y = span->pivot[1], z = span->pivot[2];
     for (size_t i = 0; i < count; i++) {
         xs[i] = (float)(points[3 * i] - x);
@@ -75,12 +76,12 @@ static inline void pose_place(Pose *restrict pose, const Span *span, size_t row,
     if (!chunk || !span->item->still) {
         double moved[RUN_ROWS][3];
         animated_positions(now, span->first + row, count, moved, NULL);
-        pose_points(pose->x, pose->y, pose->z, span, (const LooseDouble *)moved, count);
+        pose_points(pose->x, pose->y, pose->z, span, (const UnalignedDouble *)moved, count);
     } else if (chunk->type != CHUNK_F4) {
-        pose_points(pose->x, pose->y, pose->z, span, (const LooseDouble *)chunk->data + 3 * row,
+        pose_points(pose->x, pose->y, pose->z, span, (const UnalignedDouble *)chunk->data + 3 * row,
                     count);
     } else {
-        const LooseFloat *restrict rows = (const LooseFloat *)chunk->data + 3 * row;
+        const UnalignedFloat *restrict rows = (const UnalignedFloat *)chunk->data + 3 * row;
         float x = (float)span->pivot[0], y = (float)span->pivot[1], z = (float)span->pivot[2];
         for (size_t i = 0; i < count; i++) {
             pose->x[i] = rows[3 * i] - x;

@@ -27,7 +27,7 @@ void cache_init(BufferCache *cache, int max_pages) {
 void cache_clear(BufferCache *cache, GlDevice *device) {
     table_finish(&cache->entries, true);
     list_init(&cache->lru);
-    VECTOR_FINISH(&cache->staged);
+    DYN_ARRAY_FINISH(&cache->staged);
     cache->capacity = cache->top = cache->lru_count = 0;
     cache->layout = (PageLayout){0};
     for (int i = 0; i < MOST_PAGES; i++)
@@ -65,7 +65,7 @@ static bool stage(BufferCache *cache, size_t address, const void *data, size_t w
     if (!cache->staged.count)
         cache->staged_address = address;
     const size_t size = words * WORD, padded = aligned(cache, words) * WORD;
-    if (!VECTOR_RESERVE(&cache->staged, cache->staged.count + padded))
+    if (!DYN_ARRAY_RESERVE(&cache->staged, cache->staged.count + padded))
         return false;
     memcpy(cache->staged.items + cache->staged.count, data, size);
     memset(cache->staged.items + cache->staged.count + size, 0, padded - size);
@@ -131,7 +131,7 @@ bool cache_place(BufferCache *cache, uint64_t key, uint64_t generation, const vo
 
 void cache_end(BufferCache *cache) {
     send_staged(cache);
-    VECTOR_FINISH(&cache->staged);
+    DYN_ARRAY_FINISH(&cache->staged);
     // If it must soon start again, it does so now, while most of the frame is new anyway.
     bool crowded =
         cache->top + cache->live / 4 > cache->capacity && cache->top > cache->live * 3 / 2;

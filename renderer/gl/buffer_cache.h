@@ -29,7 +29,7 @@ typedef struct BufferCache {
     uint64_t round;
     size_t live, fresh; // the words that this round has placed, and had to send
     size_t live_entries, live_lru_count;
-    VECTOR(char) staged; // small neighbours, to be sent together
+    DYN_ARRAY(char) staged; // small neighbours, to be sent together
     size_t staged_address;
     size_t sent_bytes;
 } BufferCache;

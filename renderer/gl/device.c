@@ -84,7 +84,7 @@ void device_init(GlDevice *device, GlPath most, bool software) {
 
 void device_finish(GlDevice *device) {
     device_release_all(device);
-    VECTOR_FINISH(&device->programs);
+    DYN_ARRAY_FINISH(&device->programs);
 }
 
 void device_release_all(GlDevice *device) {

@@ -49,7 +49,7 @@ typedef struct GlDevice {
     ListNode buffers, textures;
     const char *failure; // why the last call that failed did
 
-    VECTOR(Program) programs;
+    DYN_ARRAY(Program) programs;
     GLuint program;
     GLuint units, blocks; // that the current program has bound
 } GlDevice;

@@ -20,8 +20,8 @@ void resources_init(FrameResources *resources, const GlDevice *device) {
 void resources_clear(FrameResources *resources, GlDevice *device) {
     cache_clear(&resources->uploader.columns, device);
     cache_clear(&resources->uploader.assets, device);
-    VECTOR_FINISH(&resources->uploader.table);
-    VECTOR_FINISH(&resources->requirements);
+    DYN_ARRAY_FINISH(&resources->uploader.table);
+    DYN_ARRAY_FINISH(&resources->requirements);
 }
 
 static SpanRecord *span_record(const FrameResources *resources, const Plan *plan, size_t span) {
@@ -133,8 +133,8 @@ bool resources_fill(FrameResources *resources, GlDevice *device, const Plan *pla
         resources->first_span[i] = spans;
         spans += plan_for_target(plan, i)->spans.count;
     }
-    if (!VECTOR_RESERVE(&uploader->table, spans * SPAN_TEXELS) ||
-        !VECTOR_RESERVE(&resources->requirements, spans))
+    if (!DYN_ARRAY_RESERVE(&uploader->table, spans * SPAN_TEXELS) ||
+        !DYN_ARRAY_RESERVE(&resources->requirements, spans))
         return false;
     resources->requirements.count = spans;
     if (!upload_frame(resources, plan))

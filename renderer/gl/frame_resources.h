@@ -12,8 +12,8 @@ typedef struct SpanRequirements {
 
 typedef struct FrameResources {
     Uploader uploader; // its table starts with a record for each span of each view
-    VECTOR(SpanRequirements) requirements; // for each of them
-    size_t first_span[MAX_VIEWS];          // by target: where its plan's spans start among those
+    DYN_ARRAY(SpanRequirements) requirements; // for each of them
+    size_t first_span[MAX_VIEWS];             // by target: where its plan's spans start among those
     GlBuffer table;
 } FrameResources;
 

@@ -45,7 +45,7 @@ static bool run_pass(GlBackend *gl, const Plan *plan, const Pass *pass) {
 static size_t count_in_span(const Plan *plan, const Span *span) {
     if (plan->rows > MOST_COUNTED) {
         const Chunk *chunk = sprites_chunk(span->item->now.sprites, COLUMN_POSITION, span->first);
-        return span->rows - (chunk ? chunk->summary.non_finite : 0);
+        return span->rows - (chunk ? chunk->stats.non_finite : 0);
     }
     size_t shown = 0;
     PrimitiveSetup setup;
@@ -128,7 +128,7 @@ static bool gl_submit(Backend *backend, const Plan *plan, RenderJob *job) {
     if (!draw(gl, plan, &job->stats))
         return false;
     // A shared texture is shown as it is, so it must not be translucent.
-    if (gl->shared && job->destination == TO_WINDOW && !job_is_translucent(job))
+    if (gl->shared && job->destination == TO_WINDOW && !render_job_is_translucent(job))
         job->shared_texture = shared_context_free_texture(gl->shared);
     if (!gl->first_pack_job)
         gl->first_pack_job = job;

@@ -58,7 +58,7 @@ static int32_t upload_pasts(Uploader *uploader, const Sprites *sprites) {
     int32_t address = (int32_t)uploader->table.count;
     for (size_t age = 0; age < sprites->trail->count; age++)
         for (size_t block = 0; block < blocks_for(sprites->count); block++) {
-            const Rows *past = sprites->trail->pasts[age];
+            const Rows *past = sprites->trail->samples[age];
             PastRecord record = {0};
             if (block < blocks_for(past->count)) {
                 const Chunk *chunk = past->chunks[block];

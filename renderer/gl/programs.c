@@ -71,7 +71,8 @@ static const Program *find(GlDevice *device, Program wanted) {
             (!wanted.second || !strcmp(program->second, wanted.second)))
             return program;
     }
-    if (!VECTOR_RESERVE(&device->programs, device->programs.count + 1) || !build(device, &wanted))
+    if (!DYN_ARRAY_RESERVE(&device->programs, device->programs.count + 1) ||
+        !build(device, &wanted))
         return NULL;
     device->programs.items[device->programs.count] = wanted;
     return &device->programs.items[device->programs.count++];

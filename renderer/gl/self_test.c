@@ -105,7 +105,7 @@ static bool alike(const Image *a, const Image *b) {
 }
 
 bool self_test(Backend *backend) {
-    bool overdraft = mem_overdraft(true);
+    bool over_budget = mem_allow_over_budget(true);
     Frame *frame = create_scene();
     Backend *cpu = cpu_backend_create(1);
     Plan plan = {0};
@@ -114,12 +114,12 @@ bool self_test(Backend *backend) {
     bool ok = frame && cpu && plan_build(&plan, &expected.drawing, NULL) &&
               run_job(cpu, &plan, &expected) && run_job(backend, &plan, &actual) &&
               alike(&expected.image, &actual.image);
-    job_release_outputs(&expected);
-    job_release_outputs(&actual);
+    render_job_release_outputs(&expected);
+    render_job_release_outputs(&actual);
     plan_finish(&plan);
     if (cpu)
         cpu->destroy(cpu);
     mem_release(frame);
-    mem_overdraft(overdraft);
+    mem_allow_over_budget(over_budget);
     return ok;
 }

@@ -16,7 +16,7 @@ typedef struct File {
 #include "shader_files.h"
 
 typedef struct Source {
-    VECTOR(char) text;
+    DYN_ARRAY(char) text;
     unsigned features;
     bool included[COUNT_OF(SHADER_FILES)], failed;
 } Source;
@@ -26,7 +26,7 @@ __attribute__((format(printf, 2, 3))) static void add(Source *source, const char
     va_start(arguments, format);
     va_copy(again, arguments);
     size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
-    source->failed |= !VECTOR_RESERVE(&source->text, source->text.count + length + 1);
+    source->failed |= !DYN_ARRAY_RESERVE(&source->text, source->text.count + length + 1);
     if (!source->failed) {
         (void)vsnprintf(source->text.items + source->text.count, length + 1, format, again);
         source->text.count += length;
@@ -158,6 +158,6 @@ char *source_create(const char *file, unsigned features, GlPath path, bool early
         add_constant(&source, constant);
     add_file(&source, file, strlen(file));
     if (source.failed)
-        VECTOR_FINISH(&source.text);
+        DYN_ARRAY_FINISH(&source.text);
     return source.text.items;
 }

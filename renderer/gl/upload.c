@@ -4,7 +4,7 @@
 
 int32_t upload_record(Uploader *uploader, const void *record, size_t size) {
     size_t address = uploader->table.count, end = address + size / sizeof(Texel);
-    if (end > INT32_MAX || !VECTOR_RESERVE(&uploader->table, end)) {
+    if (end > INT32_MAX || !DYN_ARRAY_RESERVE(&uploader->table, end)) {
         uploader->failed = true;
         return 0;
     }

@@ -7,7 +7,7 @@
 // These return an address. When memory runs out it is 0, and `failed` is set.
 typedef struct Uploader {
     BufferCache columns, assets;
-    VECTOR(Texel) table;
+    DYN_ARRAY(Texel) table;
     bool failed;
 } Uploader;
 

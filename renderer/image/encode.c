@@ -8,7 +8,7 @@
 
 #include <jpeglib.h>
 
-typedef VECTOR(uint8_t) Bytes;
+typedef DYN_ARRAY(uint8_t) Bytes;
 
 static bool is_set(const atomic_bool *flag) {
     return flag && *flag;
@@ -17,7 +17,7 @@ static bool is_set(const atomic_bool *flag) {
 static int take_bytes(spng_ctx *context, void *user, void *data, size_t size) {
     (void)context;
     Bytes *bytes = user;
-    if (!VECTOR_RESERVE(bytes, bytes->count + size))
+    if (!DYN_ARRAY_RESERVE(bytes, bytes->count + size))
         return SPNG_IO_ERROR;
     memcpy(bytes->items + bytes->count, data, size);
     bytes->count += size;
@@ -42,7 +42,7 @@ void *encode_png(const Image *image, const atomic_bool *cancelled, size_t *size)
     for (size_t y = 0; !status && !is_set(cancelled); y++)
         status = spng_encode_row(context, image->pixels + y * width, width * sizeof *image->pixels);
     if (status != SPNG_EOI)
-        VECTOR_FINISH(&bytes);
+        DYN_ARRAY_FINISH(&bytes);
     spng_ctx_free(context);
     *size = bytes.count;
     return bytes.items;
@@ -65,7 +65,7 @@ static boolean make_room(j_compress_ptr codec) {
     enum { ROOM = 1 << 16 };
     Jpeg *jpeg = codec->client_data;
     Bytes *bytes = &jpeg->bytes;
-    if (!VECTOR_RESERVE(bytes, bytes->count + ROOM))
+    if (!DYN_ARRAY_RESERVE(bytes, bytes->count + ROOM))
         longjmp(jpeg->escape, 1);
     jpeg->destination.next_output_byte = bytes->items + bytes->count;
     jpeg->destination.free_in_buffer = ROOM;
@@ -116,7 +116,7 @@ void *encode_jpeg(const Image *image, int quality, const atomic_bool *cancelled,
     jpeg.codec.err = jpeg_std_error(&jpeg.errors);
     jpeg.errors.error_exit = give_up;
     if (!compress_jpeg(&jpeg, image, quality, cancelled))
-        VECTOR_FINISH(&jpeg.bytes);
+        DYN_ARRAY_FINISH(&jpeg.bytes);
     jpeg_destroy_compress(&jpeg.codec);
     *size = jpeg.bytes.count;
     return jpeg.bytes.items;

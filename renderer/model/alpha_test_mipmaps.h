@@ -1,5 +1,6 @@
-// Coverage-preserving mipmaps for the alpha test. Averaged alpha would make a sparse cut-out vanish with distance,
-// and a dense one close up, so these have as many solid texels as the frame's coverage asks for.
+// Coverage-preserving mipmaps for the alpha test. Averaged alpha would make a sparse cut-out vanish
+// with distance, and a dense one close up, so these have as many solid texels as the frame's
+// coverage asks for.
 #pragma once
 
 #include "renderer/model/mip_level.h"

@@ -95,9 +95,9 @@ Blend animated_blend(const AnimatedObject *now) {
         return (Blend)style->blend;
     const List *colors = sprites->derived.palette ? sprites->derived.palette : style->colors;
     bool partial =
-        sprites_have_values(sprites) ? colors && colors->translucent : sprites->totals.translucent;
+        sprites_have_values(sprites) ? colors && colors->translucent : sprites->stats.translucent;
     partial |= now->texture ? now->texture->translucent : style->shape == SHAPE_GLOW;
-    partial |= sprites->totals.faint || sprites_texts(sprites);
+    partial |= sprites->stats.faint || sprites_texts(sprites);
     partial |= sprites->links.has_color && color_is_partial(color_pack(sprites->links.color));
     return partial || style->fade || animated_tint(now) < COLOR_ALPHA ? BLEND_ALPHA : BLEND_OPAQUE;
 }

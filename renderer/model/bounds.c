@@ -36,7 +36,7 @@ double block_reach(const AnimatedObject *now, size_t block) {
 
 static bool block_expired(const AnimatedObject *now, size_t block) {
     const Chunk *lifetimes = now->sprites->blocks[block].chunks[COLUMN_LIFETIME];
-    if (lifetimes && lifetimes->summary.non_finite)
+    if (lifetimes && lifetimes->stats.non_finite)
         return false;
     return elapsed(now->time, sprites_range(now->sprites, COLUMN_BORN, block, 0).max) >=
            sprites_range(now->sprites, COLUMN_LIFETIME, block, 0).max;

@@ -4,26 +4,26 @@
 
 #include <math.h>
 
-static void stats_of_numbers(const Chunk *chunk, ChunkStats *summary) {
-    for (size_t row = KERNEL_CHOSEN(summarize_finite)(chunk, summary); row < chunk->rows; row++) {
+static void stats_of_numbers(const Chunk *chunk, ChunkStats *stats) {
+    for (size_t row = KERNEL_CHOSEN(summarize_finite)(chunk, stats); row < chunk->rows; row++) {
         double values[MOST_WIDTH] = {0};
         chunk_read(chunk, row, 1, values);
         if (!is_finite3(values) || !isfinite(values[3])) {
-            summary->non_finite++;
+            stats->non_finite++;
             continue;
         }
         for (int i = 0; i < chunk->width; i++)
-            chunk_stats_include(summary, i, values[i], values[i]);
+            chunk_stats_include(stats, i, values[i], values[i]);
     }
 }
 
 void chunk_update_stats(Chunk *chunk) {
-    if (chunk->summary.valid)
+    if (chunk->stats.valid)
         return;
-    ChunkStats summary = {.valid = true};
+    ChunkStats stats = {.valid = true};
     for (int i = 0; i < MOST_WIDTH; i++) {
-        summary.min[i] = INFINITY;
-        summary.max[i] = -INFINITY;
+        stats.min[i] = INFINITY;
+        stats.max[i] = -INFINITY;
     }
     if (chunk->type == CHUNK_COLOR) {
         const uint32_t *colors = chunk->data;
@@ -32,12 +32,12 @@ void chunk_update_stats(Chunk *chunk) {
             partial |= color_is_partial(colors[i]);
             greatest = MAX(greatest, colors[i]);
         }
-        summary.solid = color_is_solid(greatest);
-        summary.translucent = partial;
+        stats.solid = color_is_solid(greatest);
+        stats.translucent = partial;
     } else {
-        stats_of_numbers(chunk, &summary);
+        stats_of_numbers(chunk, &stats);
     }
-    chunk->summary = summary;
+    chunk->stats = stats;
 }
 
 void rows_update_stats(const Rows *rows) {
@@ -47,11 +47,11 @@ void rows_update_stats(const Rows *rows) {
 
 double chunk_least_positive(Chunk *chunk) {
     chunk_update_stats(chunk);
-    ChunkStats *summary = &chunk->summary;
-    if (summary->min[0] > 0)
-        return summary->min[0];
-    if (summary->least_positive > 0)
-        return summary->least_positive;
+    ChunkStats *stats = &chunk->stats;
+    if (stats->min[0] > 0)
+        return stats->min[0];
+    if (stats->least_positive > 0)
+        return stats->least_positive;
     enum { PART = 256 };
     double least = INFINITY, values[PART] = {0};
     for (size_t row = 0; row < chunk->rows; row += PART) {
@@ -60,5 +60,5 @@ double chunk_least_positive(Chunk *chunk) {
         for (size_t i = 0; i < count; i++)
             least = MIN(values[i] > 0 ? values[i] : least, least);
     }
-    return summary->least_positive = least;
+    return stats->least_positive = least;
 }

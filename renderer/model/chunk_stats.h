@@ -12,12 +12,12 @@ void rows_update_stats(const Rows *rows);
 // The least finite number above 0, or infinity. For a chunk with one number a row.
 double chunk_least_positive(Chunk *chunk);
 
-static inline void chunk_stats_include(ChunkStats *summary, int part, double low, double high) {
-    summary->min[part] = MIN(summary->min[part], low);
-    summary->max[part] = MAX(summary->max[part], high);
+static inline void chunk_stats_include(ChunkStats *stats, int part, double low, double high) {
+    stats->min[part] = MIN(stats->min[part], low);
+    stats->max[part] = MAX(stats->max[part], high);
 }
 
 // Takes the usual case, in which every number is finite, some lanes at a time. Returns the rows
 // that it covered, which is none if a number was not finite.
-typedef size_t StatsKernel(const Chunk *chunk, ChunkStats *summary);
+typedef size_t StatsKernel(const Chunk *chunk, ChunkStats *stats);
 StatsKernel KERNEL_VERSIONS(summarize_finite);

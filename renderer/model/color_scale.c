@@ -51,7 +51,7 @@ SIMD_INLINE Floats quick_log2(Floats value) {
 }
 
 // Returns how many it did, which is all the whole vectors.
-static size_t color_floats(const ColorScale *coloring, Ramp ramp, const LooseFloat *values,
+static size_t color_floats(const ColorScale *coloring, Ramp ramp, const UnalignedFloat *values,
                            size_t count, uint32_t *colors) {
     float last = (float)(coloring->color_count - 1);
     float start = (float)ramp.start, factor = (float)(ramp.factor * last);
@@ -81,7 +81,7 @@ static void color_numbers(const ColorScale *coloring, const Chunk *chunk, size_t
     Ramp ramp = color_scale_ramp(coloring);
     if (chunk->type == CHUNK_F4 && suits_floats(coloring, ramp)) {
         // The last few go through the same arithmetic, so a colour does not depend on its run.
-        const LooseFloat *floats = (const LooseFloat *)chunk->data + row;
+        const UnalignedFloat *floats = (const UnalignedFloat *)chunk->data + row;
         size_t done = color_floats(coloring, ramp, floats, count, colors);
         float rest[SIMD_WIDTH] = {0};
         uint32_t rest_colors[SIMD_WIDTH];
@@ -100,7 +100,7 @@ static void color_numbers(const ColorScale *coloring, const Chunk *chunk, size_t
     }
 }
 
-static void color_categories(const ColorScale *coloring, const LooseFloat *codes, size_t count,
+static void color_categories(const ColorScale *coloring, const UnalignedFloat *codes, size_t count,
                              uint32_t *colors) {
     uint32_t size = (uint32_t)coloring->color_count;
     for (size_t i = 0; i < count; i++) {
@@ -117,7 +117,8 @@ void animated_row_colors(const AnimatedObject *now, size_t row, size_t count, ui
     if (values) {
         ColorScale coloring = sprites_color_scale(sprites);
         if (coloring.categories)
-            color_categories(&coloring, (const LooseFloat *)values->data + first, count, colors);
+            color_categories(&coloring, (const UnalignedFloat *)values->data + first, count,
+                             colors);
         else
             color_numbers(&coloring, values, first, count, colors);
     } else if (own) {

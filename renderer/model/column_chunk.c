@@ -68,7 +68,7 @@ void chunk_read(const Chunk *chunk, size_t row, size_t count, double *values) {
             values[i] = ((const ExactNumber *)chunk->data)[row + i].high;
         return;
     }
-    const LooseFloat *floats = (const LooseFloat *)row_of(chunk, row);
+    const UnalignedFloat *floats = (const UnalignedFloat *)row_of(chunk, row);
     for (size_t i = 0, end = count * chunk->width; i < end; i++)
         values[i] = floats[i];
 }
@@ -83,7 +83,7 @@ ExactNumber chunk_exact(const Chunk *chunk, size_t row) {
 
 static void touch(Chunk *chunk) {
     chunk->generation = generation_next();
-    chunk->summary.valid = false;
+    chunk->stats.valid = false;
 }
 
 void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values) {
@@ -97,7 +97,7 @@ void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values) {
             ((ExactNumber *)chunk->data)[row + i] = (ExactNumber){values[i], 0};
         return;
     }
-    LooseFloat *floats = (LooseFloat *)row_of(chunk, row);
+    UnalignedFloat *floats = (UnalignedFloat *)row_of(chunk, row);
     for (size_t i = 0, end = count * chunk->width; i < end; i++)
         floats[i] = (float)values[i];
 }

@@ -10,8 +10,8 @@
 enum { BLOCK_ROWS = 8192, MOST_WIDTH = 4 };
 
 // A chunk may point into a message, where nothing is aligned.
-typedef float LooseFloat __attribute__((aligned(1)));
-typedef double LooseDouble __attribute__((aligned(1)));
+typedef float UnalignedFloat __attribute__((aligned(1)));
+typedef double UnalignedDouble __attribute__((aligned(1)));
 
 // Numbers keep the precision that they were sent in. Only data with integers beyond 2^53 needs
 // an ExactNumber. A colour is one item of four bytes.
@@ -32,7 +32,7 @@ typedef struct Chunk {
     const void *owner; // the block that `data` is borrowed from, or NULL
     uint32_t rows;
     uint8_t type, width;
-    ChunkStats summary;
+    ChunkStats stats;
 } Chunk;
 
 // A whole column apart from any object. It is a reference-counted block.

@@ -4,8 +4,8 @@
 // A step is a whole number of rows of any width.
 enum { STEP = 3 * SIMD_WIDTH, PREFETCH_ITEMS = 512 };
 
-static size_t stats_of_floats(const Chunk *chunk, ChunkStats *summary) {
-    const LooseFloat *data = chunk->data;
+static size_t stats_of_floats(const Chunk *chunk, ChunkStats *stats) {
+    const UnalignedFloat *data = chunk->data;
     size_t end = (size_t)chunk->rows * chunk->width / STEP * STEP;
     Floats low[3], high[3], poison = {0};
     for (int j = 0; j < 3; j++)
@@ -24,13 +24,13 @@ static size_t stats_of_floats(const Chunk *chunk, ChunkStats *summary) {
     if (mask_bits(poison != 0))
         return 0;
     for (int j = 0; j < STEP; j++)
-        chunk_stats_include(summary, j % chunk->width, low[j / SIMD_WIDTH][j % SIMD_WIDTH],
+        chunk_stats_include(stats, j % chunk->width, low[j / SIMD_WIDTH][j % SIMD_WIDTH],
                             high[j / SIMD_WIDTH][j % SIMD_WIDTH]);
     return end / chunk->width;
 }
 
-static size_t stats_of_doubles(const Chunk *chunk, ChunkStats *summary) {
-    const LooseDouble *data = chunk->data;
+static size_t stats_of_doubles(const Chunk *chunk, ChunkStats *stats) {
+    const UnalignedDouble *data = chunk->data;
     size_t end = (size_t)chunk->rows * chunk->width / STEP * STEP;
     double low[STEP], high[STEP], poison[STEP] = {0};
     for (int j = 0; j < STEP; j++)
@@ -46,12 +46,12 @@ static size_t stats_of_doubles(const Chunk *chunk, ChunkStats *summary) {
         if (poison[j] != 0)
             return 0;
     for (int j = 0; j < STEP; j++)
-        chunk_stats_include(summary, j % chunk->width, low[j], high[j]);
+        chunk_stats_include(stats, j % chunk->width, low[j], high[j]);
     return end / chunk->width;
 }
 
-size_t KERNEL(summarize_finite)(const Chunk *chunk, ChunkStats *summary) {
+size_t KERNEL(summarize_finite)(const Chunk *chunk, ChunkStats *stats) {
     if (chunk->rows < STEP || chunk->type == CHUNK_EXACT)
         return 0;
-    return (chunk->type == CHUNK_F4 ? stats_of_floats : stats_of_doubles)(chunk, summary);
+    return (chunk->type == CHUNK_F4 ? stats_of_floats : stats_of_doubles)(chunk, stats);
 }

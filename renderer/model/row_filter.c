@@ -23,15 +23,15 @@ static bool lies_within(const RowTest *test, const Chunk *chunk, size_t row) {
     return exact_at_most(single ? (ExactNumber){found->single_min, 0} : found->min, value);
 }
 
-static void mark_floats(const Interval *interval, const LooseFloat *restrict values, size_t count,
-                        uint8_t *restrict within) {
+static void mark_floats(const Interval *interval, const UnalignedFloat *restrict values,
+                        size_t count, uint8_t *restrict within) {
     float min = interval->single_min, max = interval->single_max;
     for (size_t i = 0; i < count; i++)
         within[i] |= (values[i] >= min) & (values[i] <= max);
 }
 
-static void mark_doubles(const Interval *interval, const LooseDouble *restrict values, size_t count,
-                         uint8_t *restrict within) {
+static void mark_doubles(const Interval *interval, const UnalignedDouble *restrict values,
+                         size_t count, uint8_t *restrict within) {
     double min = interval->min.high, max = interval->max.high;
     min = interval->min.low > 0 ? nextafter(min, INFINITY) : min;
     max = interval->max.low < 0 ? nextafter(max, -INFINITY) : max;
@@ -48,9 +48,10 @@ static void run_test(const RowTest *test, const Chunk *chunk, size_t row, size_t
         within[i] = lies_within(test, chunk, row + i);
     for (size_t i = 0; !search && i < test->count; i++) {
         if (chunk->type == CHUNK_F4)
-            mark_floats(&test->intervals[i], (const LooseFloat *)chunk->data + row, count, within);
+            mark_floats(&test->intervals[i], (const UnalignedFloat *)chunk->data + row, count,
+                        within);
         else
-            mark_doubles(&test->intervals[i], (const LooseDouble *)chunk->data + row, count,
+            mark_doubles(&test->intervals[i], (const UnalignedDouble *)chunk->data + row, count,
                          within);
     }
     for (size_t i = 0; i < count; i++)

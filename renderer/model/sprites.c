@@ -18,7 +18,7 @@ static const Member SPRITES_MEMBERS[SPRITES_BLOCK_COUNT] = {SPRITES_BLOCKS(AS_SP
 #define AS_PAST(id, width) [id] = {width, NO_FALLBACK},
 static const struct {
     int width, fallback;
-} COLUMNS[COLUMN_COUNT] = {COLUMN_TABLE(AS_COLUMN) PAST_TABLE(AS_PAST)};
+} COLUMNS[COLUMN_COUNT] = {COLUMN_TABLE(AS_COLUMN) MOTION_TABLE(AS_PAST)};
 // clang-format on
 
 // Retains or releases all that a version shares with others.
@@ -74,7 +74,7 @@ Sprites *sprites_copy(const Sprites *sprites) {
     *copy = *sprites;
     copy->blocks = blocks;
     copy->data = data;
-    copy->totals.valid = false;
+    copy->stats.valid = false;
     count_references(copy, true);
     return copy;
 }
@@ -82,7 +82,7 @@ Sprites *sprites_copy(const Sprites *sprites) {
 static void trail_finish(void *block) {
     Trail *trail = block;
     for (size_t i = 0; i < trail->count; i++)
-        mem_release(trail->pasts[i]);
+        mem_release(trail->samples[i]);
 }
 
 Trail *trail_create(size_t room) {
@@ -95,9 +95,9 @@ static void total_values(const Sprites *sprites, double values[2]) {
     values[1] = -INFINITY;
     for (size_t i = 0; sprites_have_values(sprites) && i < blocks_for(sprites->count); i++) {
         Chunk *chunk = *sprites_slot(sprites, sprites_value_column(sprites), i);
-        double least = log ? chunk_least_positive(chunk) : chunk->summary.min[0];
+        double least = log ? chunk_least_positive(chunk) : chunk->stats.min[0];
         values[0] = MIN(values[0], least);
-        values[1] = MAX(values[1], chunk->summary.max[0]);
+        values[1] = MAX(values[1], chunk->stats.max[0]);
     }
     if (values[0] > values[1]) {
         values[0] = log ? 1 : 0;
@@ -106,21 +106,21 @@ static void total_values(const Sprites *sprites, double values[2]) {
 }
 
 void sprites_update_stats(Sprites *sprites) {
-    if (sprites->totals.valid)
+    if (sprites->stats.valid)
         return;
-    ObjectStats totals = {.valid = true};
+    ObjectStats stats = {.valid = true};
     for (int column = 0; column < sprites_column_count(sprites); column++)
         for (size_t i = 0; sprites_has(sprites, column) && i < blocks_for(sprites->count); i++) {
             Chunk *chunk = *sprites_slot(sprites, column, i);
             if (!chunk)
                 continue;
             chunk_update_stats(chunk);
-            totals.non_finite += column == COLUMN_POSITION ? chunk->summary.non_finite : 0;
-            totals.faint |= column == COLUMN_OPACITY && chunk->summary.min[0] < 1;
-            totals.translucent |= chunk->summary.translucent;
+            stats.non_finite += column == COLUMN_POSITION ? chunk->stats.non_finite : 0;
+            stats.faint |= column == COLUMN_OPACITY && chunk->stats.min[0] < 1;
+            stats.translucent |= chunk->stats.translucent;
         }
-    total_values(sprites, totals.values);
-    sprites->totals = totals;
+    total_values(sprites, stats.values);
+    sprites->stats = stats;
 }
 
 Object object_retain(Object object) {
@@ -179,7 +179,7 @@ void sprites_read(const Sprites *sprites, Column column, size_t row, size_t coun
 Range sprites_range(const Sprites *sprites, Column column, size_t block, int part) {
     const Chunk *chunk = *sprites_slot(sprites, column, block);
     if (chunk)
-        return (Range){chunk->summary.min[part], chunk->summary.max[part]};
+        return (Range){chunk->stats.min[part], chunk->stats.max[part]};
     double shared = shared_part(sprites, column, part);
     return (Range){shared, shared};
 }
@@ -203,7 +203,7 @@ bool sprites_have_range(const Sprites *sprites) {
 }
 
 void sprites_value_range(const Sprites *sprites, double range[2]) {
-    memcpy(range, sprites->style.has_range ? sprites->style.range : sprites->totals.values,
+    memcpy(range, sprites->style.has_range ? sprites->style.range : sprites->stats.values,
            2 * sizeof(double));
 }
 
@@ -236,9 +236,9 @@ void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t 
     }
 }
 
-void sprites_read_past(const Sprites *sprites, size_t age, size_t row, size_t count,
-                       double (*positions)[3]) {
-    const Rows *sample = sprites->trail->pasts[age];
+void sprites_read_trail(const Sprites *sprites, size_t age, size_t row, size_t count,
+                        double (*positions)[3]) {
+    const Rows *sample = sprites->trail->samples[age];
     size_t known = row < sample->count ? MIN(count, sample->count - row) : 0;
     if (known)
         chunk_read(sample->chunks[row / BLOCK_ROWS], row % BLOCK_ROWS, known, (double *)positions);

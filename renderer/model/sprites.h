@@ -57,7 +57,7 @@ typedef struct DataColumn {
 // Rows end before it.
 typedef struct Trail {
     size_t count;
-    const Rows *pasts[]; // the newest first
+    const Rows *samples[]; // the newest first
 } Trail;
 
 // The flat blocks that an object points to, beside those of its style and links. Without a `queue`,
@@ -85,7 +85,7 @@ typedef struct Sprites {
     int data_count;
     uint8_t widths[COLUMN_COUNT]; // numbers a row; 0 for a column that has no chunks
     bool sizes_px;                // the unit of the size column
-    ObjectStats totals;
+    ObjectStats stats;
     Derived derived;
     Transform transform;
     Style style;
@@ -113,7 +113,7 @@ Sprites *sprites_create(void);
 Sprites *sprites_copy(const Sprites *sprites);
 // An empty trail, with room for so many samples.
 Trail *trail_create(size_t room);
-// Brings `totals` and the chunks' stats up to date. All that reads bounds needs it first.
+// Brings `stats` and the chunks' stats up to date. All that reads bounds needs it first.
 void sprites_update_stats(Sprites *sprites);
 
 Object object_retain(Object object);
@@ -196,5 +196,5 @@ void sprites_value_range(const Sprites *sprites, double range[2]);
 size_t sprites_link_count(const Sprites *sprites);
 void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t (*pairs)[2]);
 // Where rows of one block were, `age` + 1 marks ago: NaN for a row that has no such sample.
-void sprites_read_past(const Sprites *sprites, size_t age, size_t row, size_t count,
-                       double (*positions)[3]);
+void sprites_read_trail(const Sprites *sprites, size_t age, size_t row, size_t count,
+                        double (*positions)[3]);

@@ -1,4 +1,5 @@
-// A sprite sheet of equal frames, with mipmaps. It is one reference-counted block and never changes.
+// A sprite sheet of equal frames, with mipmaps. It is one reference-counted block and never
+// changes.
 #pragma once
 
 #include "renderer/model/mip_level.h"

@@ -16,9 +16,9 @@ static void extent_add(Extent *extent, const AnimatedObject *now, const Kind *ki
         return;
     const Trail *trail = now->sprites->trail;
     for (size_t age = 0; part == PART_TRAIL && age < trail->count; age++) {
-        if (block >= blocks_for(trail->pasts[age]->count))
+        if (block >= blocks_for(trail->samples[age]->count))
             continue;
-        const ChunkStats *past = &trail->pasts[age]->chunks[block]->summary;
+        const ChunkStats *past = &trail->samples[age]->chunks[block]->stats;
         box_join(&places, &(Box){{past->min[0], past->min[1], past->min[2]},
                                  {past->max[0], past->max[1], past->max[2]}});
     }

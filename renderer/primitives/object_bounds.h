@@ -1,4 +1,4 @@
-// Where an object's primitives can be, whatever their kinds. The object must be settled.
+// Where an object's primitives can be, whatever their kinds. The object must have up-to-date stats.
 #pragma once
 
 #include "renderer/primitives/kind.h"

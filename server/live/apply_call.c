@@ -44,7 +44,7 @@ void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWr
         check_playback(live->player, call);
     else if (auto_camera_before_call(&live->auto_camera, scene, &live->participants, call))
         live_record_refit(live);
-    Moment moment = {scene->wall, scene->time};
+    Timestamp moment = {scene->wall, scene->time};
     bool was_flat = comes_from_rect(&scene->settings.camera),
          was_automatic = !scene->settings.camera_set;
     change_apply(scene, call, result);

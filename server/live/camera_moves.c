@@ -11,7 +11,7 @@ static void note_move(CameraMotion *motion) {
 }
 
 static void post_camera(LiveScene *live, const Camera *camera) {
-    MsgpackWriter payload = {.vital = true};
+    MsgpackWriter payload = {.over_budget = true};
     write_camera(&payload, camera);
     events_post(live->events, EVENT_CAMERA, &payload);
 }

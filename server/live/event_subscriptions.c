@@ -32,7 +32,7 @@ static void flush_deferred(Subscriber *subscriber) {
         }
         deferred_finish(deferred);
     }
-    VECTOR_FINISH(&subscriber->deferred);
+    DYN_ARRAY_FINISH(&subscriber->deferred);
 }
 
 void events_subscribe(Events *events, Subscriber *subscriber, unsigned wanted) {
@@ -95,7 +95,8 @@ static void defer(Subscriber *subscriber, Event event, Text subject, Text payloa
     }
     subscriber->deferred.count = kept;
     DeferredEvent deferred = {event, text_copy(subject), text_copy(payload)};
-    if (!deferred.subject || !deferred.payload || !VECTOR_PUSH(&subscriber->deferred, deferred)) {
+    if (!deferred.subject || !deferred.payload ||
+        !DYN_ARRAY_PUSH(&subscriber->deferred, deferred)) {
         deferred_finish(&deferred);
         event_lose(subscriber, event);
     }

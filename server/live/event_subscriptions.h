@@ -14,7 +14,7 @@ typedef struct Subscriber {
     ListNode link;
     Connection *connection;
     unsigned events, due; // a bit for each Event: subscribed to, and posted but not yet sent
-    VECTOR(DeferredEvent) deferred;
+    DYN_ARRAY(DeferredEvent) deferred;
     size_t lost; // since it was last told
 } Subscriber;
 

@@ -1,6 +1,6 @@
 #include "server/live/hit_encoding.h"
 
-#include "server/methods/row_data.h"
+#include "server/methods/write_row_data.h"
 
 void write_hit(MsgpackWriter *writer, const Hit *hit) {
     const Sprites *sprites = hit->object.sprites;
@@ -17,15 +17,15 @@ void write_hit(MsgpackWriter *writer, const Hit *hit) {
 }
 
 // Where the hit that starts at `first` ends.
-static size_t hit_end(const Findings *findings, size_t first, bool single) {
+static size_t hit_end(const QueryResult *query_result, size_t first, bool single) {
     size_t end = first + 1;
-    while (!single && end < findings->hits.count &&
-           findings->hits.items[end].sprites == findings->hits.items[first].sprites)
+    while (!single && end < query_result->hits.count &&
+           query_result->hits.items[end].sprites == query_result->hits.items[first].sprites)
         end++;
     return end;
 }
 
-static void write_typed_indices(MsgpackWriter *writer, const Found *found, size_t count) {
+static void write_typed_indices(MsgpackWriter *writer, const QueryHit *found, size_t count) {
     int64_t *indices = mem_alloc(count * sizeof *indices);
     for (size_t i = 0; indices && i < count; i++)
         indices[i] = (int64_t)found[i].index;
@@ -35,20 +35,21 @@ static void write_typed_indices(MsgpackWriter *writer, const Found *found, size_
     mem_release(indices);
 }
 
-static void write_plain_indices(MsgpackWriter *writer, const Found *found, size_t count) {
+static void write_plain_indices(MsgpackWriter *writer, const QueryHit *found, size_t count) {
     write_array(writer, count);
     for (size_t i = 0; i < count; i++)
         write_int(writer, (int64_t)found[i].index);
 }
 
-void write_findings(MsgpackWriter *writer, const Findings *findings, bool single, bool typed) {
-    size_t hits = 0, count = findings->hits.count;
-    for (size_t i = 0; i < count; i = hit_end(findings, i, single))
+void write_findings(MsgpackWriter *writer, const QueryResult *query_result, bool single,
+                    bool typed) {
+    size_t hits = 0, count = query_result->hits.count;
+    for (size_t i = 0; i < count; i = hit_end(query_result, i, single))
         hits++;
     write_array(writer, hits);
     for (size_t i = 0, end; i < count; i = end) {
-        const Found *first = &findings->hits.items[i];
-        end = hit_end(findings, i, single);
+        const QueryHit *first = &query_result->hits.items[i];
+        end = hit_end(query_result, i, single);
         write_map(writer, 2);
         write_text(write_key(writer, "id"), *first->sprites->id);
         (typed ? write_typed_indices : write_plain_indices)(write_key(writer, "indices"), first,

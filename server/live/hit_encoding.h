@@ -7,6 +7,7 @@
 
 void write_hit(MsgpackWriter *writer, const Hit *hit);
 // The array of `query`: a hit for each object, or for each sprite if they are `single`.
-void write_findings(MsgpackWriter *writer, const Findings *findings, bool single, bool typed);
+void write_findings(MsgpackWriter *writer, const QueryResult *query_result, bool single,
+                    bool typed);
 // The last step's number, from a count of steps.
 void write_step(MsgpackWriter *writer, uint64_t steps);

@@ -10,7 +10,7 @@
 #define MOTION_RECORD_SECONDS 1.0
 
 static void send_ending(void *events, Text id) {
-    MsgpackWriter payload = {.vital = true};
+    MsgpackWriter payload = {.over_budget = true};
     write_map(&payload, 1);
     write_text(write_key(&payload, "id"), id);
     events_send(events, EVENT_ANIMATION_END, &payload);
@@ -166,11 +166,11 @@ static void write_change(MsgpackWriter *writer, const Control *control) {
 }
 
 static void record_change(LiveScene *live, const Control *control) {
-    MsgpackWriter message = {.vital = true};
+    MsgpackWriter message = {.over_budget = true};
     write_notification_head(&message, METHODS[METHOD_CONTROL].name);
     write_change(&message, control);
     if (!message.failed)
-        recorder_add_call(live->recorder, (Moment){live->scene.wall, live->scene.time},
+        recorder_add_call(live->recorder, (Timestamp){live->scene.wall, live->scene.time},
                           &(Call){.method = METHOD_CONTROL}, writer_piece(&message, 0), NULL);
     writer_finish(&message);
 }
@@ -187,11 +187,11 @@ bool live_set_control(LiveScene *live, Control control, Error *error) {
     else if (control.type == CONTROL_BUTTON)
         control.value = old.value + 1;
     const Text *borrowed = mem_retain(*controls); // `control` points into it
-    bool before = mem_overdraft(true);            // the new block is no larger
+    bool before = mem_allow_over_budget(true);    // the new block is no larger
     bool ok = controls_set(controls, control.id, &control) || NO_MEMORY(error);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     if (ok) {
-        MsgpackWriter payload = {.vital = true};
+        MsgpackWriter payload = {.over_budget = true};
         write_change(&payload, &control);
         events_send_reliably(live->events, EVENT_CONTROL, control.id, &payload);
         live->version++;

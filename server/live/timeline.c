@@ -72,7 +72,7 @@ static void seek_client_timeline(LiveScene *live, ClientTimeline *client, Seek s
     client->playing = isnan(seek.playing) ? client->playing : seek.playing != 0;
     client->rate = isnan(seek.rate) || client->rate == 0 ? client->rate : seek.rate;
     live->version++;
-    MsgpackWriter payload = {.vital = true};
+    MsgpackWriter payload = {.over_budget = true};
     write_map(&payload, client->rate > 0 ? 3 : 2);
     write_int(write_key(&payload, "step"), (int64_t)client->step);
     write_bool(write_key(&payload, "playing"), client->playing);

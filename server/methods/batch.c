@@ -30,11 +30,11 @@ static void part_finish(void *block) {
 void batch_finish(Batch *batch) {
     for (size_t i = 0; i < batch->parts.count; i++)
         mem_release(batch->parts.items[i]);
-    VECTOR_FINISH(&batch->parts);
+    DYN_ARRAY_FINISH(&batch->parts);
     *batch = (Batch){0};
 }
 
-void batch_prepare(Call *call, Arena *arena, Piece raw, size_t values) {
+void batch_prepare(Call *call, Arena *arena, RawMessage raw, size_t values) {
     if (call->error.code || !part_of(call))
         return;
     call->inner_count = 0;
@@ -53,14 +53,14 @@ void batch_prepare(Call *call, Arena *arena, Piece raw, size_t values) {
     part_of(call)->prepared = prepared;
 }
 
-static void end_uploads(Upload *upload, Message *message) {
+static void end_uploads(Multipart *multipart, Message *message) {
     for (size_t i = 0; i < message->call.inner_count; i++) {
         Call *call = &message->call.inner[i];
-        upload_join(upload, call, &message->arena, NULL);
+        multipart_join(multipart, call, &message->arena, NULL);
         if (!call->error.code && call_is_early_part(call)) {
             error_set(&call->error, ERROR_INVALID_ARGUMENT,
                       "part: a batch can hold only the last of an upload");
-            upload_finish(upload);
+            multipart_finish(multipart);
         }
     }
 }
@@ -85,7 +85,7 @@ static bool hand_over(Batch *batch, Call *call, Prepared *prepared, Arena *arena
     return true;
 }
 
-static bool join(Batch *batch, Upload *upload, Call *call, Arena *arena) {
+static bool join(Batch *batch, Multipart *multipart, Call *call, Arena *arena) {
     Prepared *prepared = (Prepared *)part_of(call)->prepared;
     int index = arg_int(part_of(call)), count = (int)part_of(call)->number[1];
     if (!index) {
@@ -94,22 +94,22 @@ static bool join(Batch *batch, Upload *upload, Call *call, Arena *arena) {
     }
     bool follows = batch->count == count && batch->parts.count == (size_t)index;
     if (!part_check_turn(index, count, follows, &call->error) ||
-        !VECTOR_PUSH(&batch->parts, prepared->own))
+        !DYN_ARRAY_PUSH(&batch->parts, prepared->own))
         return false;
     mem_retain(prepared->own);
-    end_uploads(upload, &prepared->own->message);
+    end_uploads(multipart, &prepared->own->message);
     return index + 1 < count || hand_over(batch, call, prepared, arena);
 }
 
-void batch_join(Batch *batch, Upload *upload, Call *call, Arena *arena) {
+void batch_join(Batch *batch, Multipart *multipart, Call *call, Arena *arena) {
     // A batch that could not be decoded may have been a part.
     if (call->method != METHOD_BATCH || (call->args && !part_of(call)))
         return;
-    if (!call->error.code && !join(batch, upload, call, arena) && !call->error.code)
+    if (!call->error.code && !join(batch, multipart, call, arena) && !call->error.code)
         error_set_no_memory(&call->error);
     if (!call->error.code)
         return;
     batch_finish(batch);
     if (part_of(call)) // it may have held the upload's last part
-        upload_finish(upload);
+        multipart_finish(multipart);
 }

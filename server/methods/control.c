@@ -9,7 +9,7 @@
 // For an error about a key.
 #define OF_CONTROL ": control \"%s\": "
 
-typedef VECTOR(char) Packed;
+typedef DYN_ARRAY(char) Packed;
 
 static bool pack_options(const msgpack_object_array *list, Control *choice, Packed *packed,
                          Error *error) {
@@ -30,9 +30,9 @@ static bool pack_options(const msgpack_object_array *list, Control *choice, Pack
         if (control_find_option(choice, text) >= 0)
             return INVALID(error, "options" OF_CONTROL "\"%s\" comes twice", id.text,
                            text_show(text).text);
-        bool kept = VECTOR_PUSH(packed, (char)text.size);
+        bool kept = DYN_ARRAY_PUSH(packed, (char)text.size);
         for (size_t at = 0; kept && at < text.size; at++)
-            kept = VECTOR_PUSH(packed, text.data[at]);
+            kept = DYN_ARRAY_PUSH(packed, text.data[at]);
         if (!kept)
             return NO_MEMORY(error);
         choice->options = (Text){packed->items, packed->count};
@@ -119,12 +119,12 @@ CHANGE(change_control) {
     Packed packed = {0};
     bool ok = edit(&control, args, fresh, &packed, error) &&
               (controls_set(controls, id, &control) || NO_MEMORY(error));
-    VECTOR_FINISH(&packed);
+    DYN_ARRAY_FINISH(&packed);
     if (ok && result && controls_find(*controls, id, &control)) {
-        bool before = mem_overdraft(true); // what has been applied must be answered
+        bool before = mem_allow_over_budget(true); // what has been applied must be answered
         write_map(result, 1);
         write_control_value(write_key(result, "value"), &control);
-        mem_overdraft(before);
+        mem_allow_over_budget(before);
     }
     return ok;
 }

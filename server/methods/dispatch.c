@@ -44,9 +44,9 @@ void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
     if (METHODS[call->method].edits) {
         prepare_edit(call, &source);
     } else if (call->method == METHOD_REMOVE) {
-        bool before = mem_overdraft(true);
+        bool before = mem_allow_over_budget(true);
         prepare_indices(&call->args[REMOVE_INDICES], &source, &call->error);
-        mem_overdraft(before);
+        mem_allow_over_budget(before);
     } else if (call->method == METHOD_TEXTURE) {
         prepare_texture(call->args, &source, &call->error);
     } else if (call->method == METHOD_VIEW) {
@@ -79,12 +79,12 @@ static void apply_batch(Scene *scene, Call *batch, MsgpackWriter *result) {
         Call *call = &batch->inner[i];
         const Call *coming = &batch->inner[MIN(i + CALLS_AHEAD, batch->inner_count - 1)];
         if (!coming->error.code && METHODS[coming->method].edits)
-            scene_expect(scene, coming->args[EDIT_ID].text);
+            scene_prefetch_object(scene, coming->args[EDIT_ID].text);
         change_apply(scene, call, result ? &own : NULL);
         if (!result)
             continue;
         // What has been applied must be answered. The decoded calls took more memory than this.
-        bool before = mem_overdraft(true);
+        bool before = mem_allow_over_budget(true);
         write_array(result, 2);
         write_error(result, &call->error, NULL);
         if (own.size)
@@ -92,7 +92,7 @@ static void apply_batch(Scene *scene, Call *batch, MsgpackWriter *result) {
         else
             write_nil(result);
         writer_reset(&own);
-        mem_overdraft(before);
+        mem_allow_over_budget(before);
     }
     writer_finish(&own);
 }
@@ -126,9 +126,9 @@ bool change_apply(Scene *scene, Call *call, MsgpackWriter *result) {
         return !call->error.code;
     if (call_is_stray_part(call))
         return INVALID(&call->error, "part: a batch cannot hold one, unless it has `part` too");
-    bool before = mem_overdraft(true);
-    bool ready = !result || VECTOR_RESERVE(&result->bytes, LONGEST_RESULT);
-    mem_overdraft(before || call->method == METHOD_REMOVE);
+    bool before = mem_allow_over_budget(true);
+    bool ready = !result || DYN_ARRAY_RESERVE(&result->bytes, LONGEST_RESULT);
+    mem_allow_over_budget(before || call->method == METHOD_REMOVE);
     if (!ready) {
         error_set_no_memory(&call->error);
     } else if (call->method != METHOD_BATCH) {
@@ -140,6 +140,6 @@ bool change_apply(Scene *scene, Call *call, MsgpackWriter *result) {
         }
         apply_batch(scene, call, result);
     }
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     return !call->error.code;
 }

@@ -1,8 +1,8 @@
 #include "server/methods/get.h"
 
 #include "server/methods/handlers.h"
-#include "server/methods/row_data.h"
 #include "server/methods/style.h"
+#include "server/methods/write_row_data.h"
 
 // Rows that spin apart have rotations of their own, though none was sent.
 static bool has_column(const Sprites *sprites, Column column) {
@@ -43,7 +43,7 @@ static void read_run(const AnimatedObject *now, Column column, RowRun run, bool 
     if (!single)
         memcpy(out, values, count * sizeof(double));
     for (size_t i = 0; single && i < count; i++)
-        ((LooseFloat *)out)[i] = (float)values[i];
+        ((UnalignedFloat *)out)[i] = (float)values[i];
 }
 
 static void write_numbers_of(MsgpackWriter *result, const AnimatedObject *now, Column column) {

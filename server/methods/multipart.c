@@ -7,7 +7,7 @@
 typedef struct JoinedParts {
     bool early;
     size_t message_count;
-    const Piece *messages;
+    const RawMessage *messages;
 } JoinedParts;
 
 static bool is_edit(const Call *call) {
@@ -31,21 +31,21 @@ bool call_is_early_part(const Call *call) {
     return joined_of(call) && joined_of(call)->early;
 }
 
-size_t call_earlier_messages(const Call *call, const Piece **messages) {
+size_t call_earlier_messages(const Call *call, const RawMessage **messages) {
     const JoinedParts *joined = joined_of(call);
     *messages = joined ? joined->messages : NULL;
     return joined ? joined->message_count : 0;
 }
 
-void upload_finish(Upload *upload) {
-    for (size_t i = 0; i < upload->messages.count; i++)
-        mem_release(upload->messages.items[i].block);
-    mem_release(upload->rows);
-    mem_release(upload->history);
-    VECTOR_FINISH(&upload->indices);
-    VECTOR_FINISH(&upload->pairs);
-    VECTOR_FINISH(&upload->messages);
-    *upload = (Upload){0};
+void multipart_finish(Multipart *multipart) {
+    for (size_t i = 0; i < multipart->messages.count; i++)
+        mem_release(multipart->messages.items[i].block);
+    mem_release(multipart->rows);
+    mem_release(multipart->history);
+    DYN_ARRAY_FINISH(&multipart->indices);
+    DYN_ARRAY_FINISH(&multipart->pairs);
+    DYN_ARRAY_FINISH(&multipart->messages);
+    *multipart = (Multipart){0};
 }
 
 bool part_check_turn(int index, int count, bool follows, Error *error) {
@@ -57,20 +57,20 @@ bool part_check_turn(int index, int count, bool follows, Error *error) {
                               index, count);
 }
 
-static bool take_turn(Upload *upload, const Call *call, Error *error) {
+static bool take_turn(Multipart *multipart, const Call *call, Error *error) {
     int index = arg_int(part_of(call)), count = (int)part_of(call)->number[1];
     Text id = call->args[EDIT_ID].text;
     if (!index) {
-        upload_finish(upload);
-        *upload = (Upload){.rows = sprites_create(), .method = call->method, .count = count};
-        if (!upload->rows || !(upload->rows->id = text_copy(id)))
+        multipart_finish(multipart);
+        *multipart = (Multipart){.rows = sprites_create(), .method = call->method, .count = count};
+        if (!multipart->rows || !(multipart->rows->id = text_copy(id)))
             return false;
     }
-    bool follows = upload->rows && upload->next == index && upload->count == count &&
-                   upload->method == call->method && text_equal(*upload->rows->id, id);
+    bool follows = multipart->rows && multipart->next == index && multipart->count == count &&
+                   multipart->method == call->method && text_equal(*multipart->rows->id, id);
     if (!part_check_turn(index, count, follows, error))
         return false;
-    upload->next++;
+    multipart->next++;
     return true;
 }
 
@@ -95,91 +95,92 @@ static bool add_rows(Sprites *rows, const Columns *columns, Error *error) {
            columns_write(rows, columns, added);
 }
 
-static bool add_lists(Upload *upload, const Arg *args) {
+static bool add_lists(Multipart *multipart, const Arg *args) {
     const size_t *indices = args[EDIT_INDICES].prepared;
     const List *pairs = pairs_of(args) ? pairs_of(args)->prepared : NULL;
     for (size_t i = 0; indices && i < args[EDIT_INDICES].array.shape[0]; i++)
-        if (!VECTOR_PUSH(&upload->indices, indices[i]))
+        if (!DYN_ARRAY_PUSH(&multipart->indices, indices[i]))
             return false;
     for (size_t i = 0; pairs && i < pairs->count; i++)
-        if (!VECTOR_PUSH(&upload->pairs, pairs->items[i]))
+        if (!DYN_ARRAY_PUSH(&multipart->pairs, pairs->items[i]))
             return false;
-    return history_extend(&upload->history, args[EDIT_HISTORY].prepared);
+    return history_extend(&multipart->history, args[EDIT_HISTORY].prepared);
 }
 
-bool raw_message_keep(Piece *kept, Piece raw) {
+bool raw_message_keep(RawMessage *kept, RawMessage raw) {
     if (!mem_retain(raw.block))
         raw.block = raw.bytes.data = mem_copy(raw.bytes.data, raw.bytes.size);
     *kept = raw;
     return raw.block;
 }
 
-static bool keep_message(Upload *upload, Piece raw) {
-    return VECTOR_RESERVE(&upload->messages, upload->messages.count + 1) &&
-           raw_message_keep(&upload->messages.items[upload->messages.count++], raw);
+static bool keep_message(Multipart *multipart, RawMessage raw) {
+    return DYN_ARRAY_RESERVE(&multipart->messages, multipart->messages.count + 1) &&
+           raw_message_keep(&multipart->messages.items[multipart->messages.count++], raw);
 }
 
-static bool hand_over_lists(Upload *upload, Arg *args, Arena *arena, Error *error) {
+static bool hand_over_lists(Multipart *multipart, Arg *args, Arena *arena, Error *error) {
     Arg *indices = &args[EDIT_INDICES], *pairs = pairs_of(args);
-    if ((upload->indices.count && !arg_given(indices)) || (upload->pairs.count && !pairs))
+    if ((multipart->indices.count && !arg_given(indices)) || (multipart->pairs.count && !pairs))
         return INVALID(error, "%s: missing, but an earlier part has it",
-                       upload->pairs.count && !pairs ? "links.pairs" : "indices");
-    if (upload->history && !arg_given(&args[EDIT_HISTORY]))
+                       multipart->pairs.count && !pairs ? "links.pairs" : "indices");
+    if (multipart->history && !arg_given(&args[EDIT_HISTORY]))
         return INVALID(error, "history: missing, but an earlier part has it");
-    if (upload->history &&
-        !(args[EDIT_HISTORY].prepared = arena_hold(arena, mem_retain(upload->history))))
+    if (multipart->history &&
+        !(args[EDIT_HISTORY].prepared = arena_hold(arena, mem_retain(multipart->history))))
         return false;
-    if (upload->indices.count) {
-        indices->array.shape[0] = upload->indices.count;
-        indices->prepared = arena_hold(arena, mem_retain(upload->indices.items));
+    if (multipart->indices.count) {
+        indices->array.shape[0] = multipart->indices.count;
+        indices->prepared = arena_hold(arena, mem_retain(multipart->indices.items));
         if (!indices->prepared)
             return false;
     }
-    if (upload->pairs.count / 2 > LIMIT_LINKS)
+    if (multipart->pairs.count / 2 > LIMIT_LINKS)
         return FAIL(error, ERROR_LIMIT_EXCEEDED, "links.pairs: the limit is %d links", LIMIT_LINKS);
-    if (!upload->pairs.count)
+    if (!multipart->pairs.count)
         return true;
-    List *list = arena_hold(arena, list_create(upload->pairs.count));
+    List *list = arena_hold(arena, list_create(multipart->pairs.count));
     if (list)
-        memcpy(list->items, upload->pairs.items, list->count * sizeof *list->items);
+        memcpy(list->items, multipart->pairs.items, list->count * sizeof *list->items);
     pairs->prepared = list;
     return list;
 }
 
-static bool hand_over_messages(Upload *upload, JoinedParts *joined, Arena *arena) {
-    for (size_t i = 0; i < upload->messages.count; i++)
-        if (!arena_hold(arena, mem_retain(upload->messages.items[i].block)))
+static bool hand_over_messages(Multipart *multipart, JoinedParts *joined, Arena *arena) {
+    for (size_t i = 0; i < multipart->messages.count; i++)
+        if (!arena_hold(arena, mem_retain(multipart->messages.items[i].block)))
             return false;
-    joined->message_count = upload->messages.count;
-    joined->messages = arena_hold(arena, mem_retain(upload->messages.items));
+    joined->message_count = multipart->messages.count;
+    joined->messages = arena_hold(arena, mem_retain(multipart->messages.items));
     return joined->messages || !joined->message_count;
 }
 
-static bool join(Upload *upload, Call *call, Arena *arena, const Piece *raw) {
+static bool join(Multipart *multipart, Call *call, Arena *arena, const RawMessage *raw) {
     Arg *args = call->args;
     Error *error = &call->error;
     Columns columns;
     JoinedParts *joined = arena_alloc(arena, sizeof *joined);
-    if (!joined || !take_turn(upload, call, error) ||
-        !columns_read(&columns, upload->rows, args, error))
+    if (!joined || !take_turn(multipart, call, error) ||
+        !columns_read(&columns, multipart->rows, args, error))
         return false;
     args[EDIT_PART].prepared = joined;
-    joined->early = upload->next < upload->count;
+    joined->early = multipart->next < multipart->count;
     if ((joined->early && !check_only_rows(args, &columns, error)) ||
-        !add_rows(upload->rows, &columns, error) || !add_lists(upload, args))
+        !add_rows(multipart->rows, &columns, error) || !add_lists(multipart, args))
         return false;
     if (joined->early)
-        return !raw || keep_message(upload, *raw);
-    return columns_take_all(&columns, upload->rows, arena, error) &&
-           hand_over_lists(upload, args, arena, error) && hand_over_messages(upload, joined, arena);
+        return !raw || keep_message(multipart, *raw);
+    return columns_take_all(&columns, multipart->rows, arena, error) &&
+           hand_over_lists(multipart, args, arena, error) &&
+           hand_over_messages(multipart, joined, arena);
 }
 
-void upload_join(Upload *upload, Call *call, Arena *arena, const Piece *raw) {
+void multipart_join(Multipart *multipart, Call *call, Arena *arena, const RawMessage *raw) {
     // An edit that could not be decoded may have been a first part, which ends what came before.
     if (!part_of(call) && (!is_edit(call) || call->args))
         return;
-    if (!call->error.code && !join(upload, call, arena, raw) && !call->error.code)
+    if (!call->error.code && !join(multipart, call, arena, raw) && !call->error.code)
         error_set_no_memory(&call->error);
     if (call->error.code || !call_is_early_part(call))
-        upload_finish(upload);
+        multipart_finish(multipart);
 }

@@ -17,7 +17,7 @@ typedef struct Fragment {
 } Fragment;
 
 struct History {
-    VECTOR(Fragment) fragments;
+    DYN_ARRAY(Fragment) fragments;
 };
 
 #define EACH_FRAGMENT(fragment, history, wanted)                                                   \
@@ -35,11 +35,11 @@ static void history_finish(void *block) {
     History *history = block;
     for (size_t i = 0; i < history->fragments.count; i++)
         count_references(&history->fragments.items[i], false);
-    VECTOR_FINISH(&history->fragments);
+    DYN_ARRAY_FINISH(&history->fragments);
 }
 
 static bool add_fragment(History *history, Fragment fragment) {
-    if (!VECTOR_PUSH(&history->fragments, fragment))
+    if (!DYN_ARRAY_PUSH(&history->fragments, fragment))
         return false;
     count_references(&fragment, true);
     return true;
@@ -219,7 +219,7 @@ static bool end_mark(Trail *trail, const Sprites *holder) {
     Rows *sample = rows_of(holder, COLUMN_POSITION);
     if (sample) {
         rows_update_stats(sample);
-        trail->pasts[trail->count++] = sample;
+        trail->samples[trail->count++] = sample;
     }
     return sample;
 }

@@ -68,7 +68,7 @@ static void close_refused(uv_timer_t *timer) {
 // Nothing is read from it. The last few stay open for a while, since closing with unread bytes
 // resets a connection, which could destroy the error.
 static void refuse(Acceptor *acceptor, intptr_t socket, const Error *error) {
-    MsgpackWriter writer = {.vital = true};
+    MsgpackWriter writer = {.over_budget = true};
     write_notification_head(&writer, "error");
     write_error(&writer, error, NULL);
     if (!writer.failed) // a new socket has room for it

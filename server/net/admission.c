@@ -24,9 +24,9 @@ size_t admission_free_sockets(void) {
 // A full server must still let a client in to make room. Their number is limited.
 static bool open_session(Connection *connection) {
     const ConnectionHandlers *handlers = &connection->set->handlers;
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     connection->session = handlers->open(handlers->context, connection);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     return connection->session;
 }
 
@@ -84,7 +84,7 @@ static void open_connection(ConnectionSet *set, Accepted accepted) {
         uv_pipe_init(set->wake->loop, &connection->socket.local, 0);
     connection->set = set;
     connection->socket.handle.data = connection;
-    connection->output.vital = connection->sending.vital = true;
+    connection->output.over_budget = connection->sending.over_budget = true;
     connection->deadline = INFINITY;
     connection->id = random_id();
     list_append(&set->all, &connection->link);

@@ -59,7 +59,7 @@ size_t connection_queued(const Connection *connection) {
 }
 
 bool connection_congested(Connection *connection) {
-    bool stuck = mem_scarce() && uv_stream_get_write_queue_size(&connection->socket.stream);
+    bool stuck = mem_under_pressure() && uv_stream_get_write_queue_size(&connection->socket.stream);
     return connection_queued(connection) > (stuck ? SCARCE_BACKLOG : MOST_QUEUED);
 }
 

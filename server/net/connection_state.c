@@ -52,5 +52,5 @@ void connection_drop(Connection *connection) {
 }
 
 bool connection_backed_up(const Connection *connection) {
-    return connection_backlog(connection) >= (mem_scarce() ? SCARCE_BACKLOG : MOST_BACKLOG);
+    return connection_backlog(connection) >= (mem_under_pressure() ? SCARCE_BACKLOG : MOST_BACKLOG);
 }

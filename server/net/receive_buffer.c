@@ -16,10 +16,10 @@ static void compact(ReceiveBuffer *buffer) {
 }
 
 // Moves what is pending to a new block.
-static bool reallocate(ReceiveBuffer *buffer, size_t capacity, bool overdraft) {
-    bool before = mem_overdraft(overdraft);
+static bool reallocate(ReceiveBuffer *buffer, size_t capacity, bool over_budget) {
+    bool before = mem_allow_over_budget(over_budget);
     uint8_t *block = mem_alloc(capacity);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     if (!block)
         return false;
     if (buffer->block)
@@ -37,9 +37,9 @@ static bool grow(ReceiveBuffer *buffer, size_t capacity) {
     // A long `remove` must get through to a full server. This leave is bounded for all together.
     if (!block && mem_used() + capacity < mem_limit() + mem_limit() / 2 &&
         message_is_remove(buffer->block, buffer->end)) {
-        bool before = mem_overdraft(true);
+        bool before = mem_allow_over_budget(true);
         block = mem_resize(buffer->block, capacity);
-        mem_overdraft(before);
+        mem_allow_over_budget(before);
     }
     if (block) {
         buffer->block = block;

@@ -45,7 +45,7 @@ static void finish(void *block) {
 }
 
 static bool charge_up_to(ShmTransport *shm, size_t size) {
-    if (size > shm->charged && (mem_scarce() || !mem_charge(size - shm->charged)))
+    if (size > shm->charged && (mem_under_pressure() || !mem_charge(size - shm->charged)))
         return false;
     shm->charged = MAX(shm->charged, size);
     return true;

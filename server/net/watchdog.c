@@ -39,7 +39,7 @@ static void check(Connection *connection, double now) {
     size_t input = connection->receive_buffer.capacity +
                    (connection->shm ? connection->shm->receive_buffer.capacity : 0);
     bool hog = (input > HOG_INPUT || connection_backlog(connection) > HOG_OUTPUT) &&
-               now - connection->progress > STALL_SECONDS && mem_scarce();
+               now - connection->progress > STALL_SECONDS && mem_under_pressure();
     if (hog && !connection_closing(connection))
         log_limited("%s: closed, as it has stalled while holding memory that is short",
                     connection->name);

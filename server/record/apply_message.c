@@ -20,11 +20,11 @@ bool replay_message(Replay *replay, Scene *scene, const uint8_t *bytes, size_t s
         message_finish(&message);
         return FAIL(error, ERROR_BAD_MESSAGE, "a record holds no call that changes the scene");
     }
-    batch_prepare(call, &message.arena, (Piece){{(const char *)bytes, size}, bytes},
+    batch_prepare(call, &message.arena, (RawMessage){{(const char *)bytes, size}, bytes},
                   (size_t)scan.values);
     change_prepare(call, &message.arena, bytes, size);
-    upload_join(&replay->upload, call, &message.arena, NULL);
-    batch_join(&replay->batch, &replay->upload, call, &message.arena);
+    multipart_join(&replay->multipart, call, &message.arena, NULL);
+    batch_join(&replay->batch, &replay->multipart, call, &message.arena);
     change_apply(scene, call, NULL);
     *error = *first_error(call);
     message_finish(&message);
@@ -32,6 +32,6 @@ bool replay_message(Replay *replay, Scene *scene, const uint8_t *bytes, size_t s
 }
 
 void replay_finish(Replay *replay) {
-    upload_finish(&replay->upload);
+    multipart_finish(&replay->multipart);
     batch_finish(&replay->batch);
 }

@@ -6,7 +6,7 @@
 
 // The calls of which only some parts have been replayed. Zeroed, there are none.
 typedef struct Replay {
-    Upload upload;
+    Multipart multipart;
     Batch batch;
 } Replay;
 
@@ -17,5 +17,5 @@ bool replay_message(Replay *replay, Scene *scene, const uint8_t *bytes, size_t s
 void replay_finish(Replay *replay);
 
 static inline bool replay_between_parts(const Replay *replay) {
-    return replay->upload.rows || replay->batch.count;
+    return replay->multipart.rows || replay->batch.count;
 }

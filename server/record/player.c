@@ -22,9 +22,9 @@ void player_finish(Player *player) {
     if (player->scratch)
         fclose(player->scratch);
     settings_release(&player->recorded);
-    VECTOR_FINISH(&player->steps.marks);
-    VECTOR_FINISH(&player->keyframes);
-    VECTOR_FINISH(&player->numberings);
+    DYN_ARRAY_FINISH(&player->steps.marks);
+    DYN_ARRAY_FINISH(&player->keyframes);
+    DYN_ARRAY_FINISH(&player->numberings);
 }
 
 // Returns what it would cost to load, or UINT64_MAX if no more can be saved.
@@ -34,7 +34,7 @@ static uint64_t add_keyframe(Player *player) {
     Keyframe keyframe = {{player->reader.offset, player->duration},
                          player->scratch ? file_offset(player->scratch) : 0};
     if (player->scratch && keyframe_save(player->scene, player->scratch) &&
-        VECTOR_PUSH(&player->keyframes, keyframe))
+        DYN_ARRAY_PUSH(&player->keyframes, keyframe))
         return file_offset(player->scratch) - keyframe.saved_at +
                (uint64_t)player->scene->node_ids.count * CALL_COST;
     log_line("there is no room for scratch data (see TMPDIR), so seeking will be slow");
@@ -80,7 +80,7 @@ static bool survey_record(Player *player, ReplayCost *survey, const RecordHeader
     }
     survey->since_keyframe += record->size + CALL_COST;
     StepMark mark = {{player->reader.offset, record->moment}, player->scene->settings.steps};
-    if (mark.count > player->steps.count && !VECTOR_PUSH(&player->steps.marks, mark))
+    if (mark.count > player->steps.count && !DYN_ARRAY_PUSH(&player->steps.marks, mark))
         return false;
     player->steps.count = mark.count;
     if (!replay_between_parts(&player->reader.replay) &&
@@ -142,7 +142,7 @@ static bool apply_and_number(Player *player, SceneSettings *own, Error *error) {
     bool ok = apply_record(player, error);
     scene->tracked.id = NULL;
     if (ok && scene->tracked.row != row &&
-        !VECTOR_PUSH(&player->numberings, (Numbering){reader->offset, scene->tracked.row}))
+        !DYN_ARRAY_PUSH(&player->numberings, (Numbering){reader->offset, scene->tracked.row}))
         return NO_MEMORY(error);
     player->numbered_to = reader->offset;
     return ok;
@@ -225,7 +225,7 @@ static void share_follow(const Player *player) {
 
 void player_take_camera(Player *player, bool follows) {
     if (follows || !player->own_camera || player->shares_follow) {
-        VECTOR_FINISH(&player->numberings);
+        DYN_ARRAY_FINISH(&player->numberings);
         player->first_row = player->scene->settings.followed_row;
         player->numbered_to = player->reader.offset;
     }

@@ -16,7 +16,7 @@ typedef struct StepMark {
 // `step.number` can skip numbers, so there may be fewer marks than steps.
 typedef struct StepIndex {
     uint64_t count;
-    VECTOR(StepMark) marks;
+    DYN_ARRAY(StepMark) marks;
 } StepIndex;
 
 typedef struct Keyframe {
@@ -36,7 +36,7 @@ typedef struct Player {
     double wall;    // when `moment` held
     double applied; // the moment of the last record applied
     StepIndex steps;
-    VECTOR(Keyframe) keyframes;
+    DYN_ARRAY(Keyframe) keyframes;
     FILE *scratch;
     PlayPosition goal; // while `seeking`
     bool seeking;
@@ -49,7 +49,7 @@ typedef struct Player {
     // The sprite that it follows otherwise: its row as it was set, and as the records from there up
     // to `numbered_to` have changed it.
     size_t first_row;
-    VECTOR(Numbering) numberings;
+    DYN_ARRAY(Numbering) numberings;
     uint64_t numbered_to;
     bool has_refits;        // any record is a RECORD_REFIT
     SceneSettings recorded; // only its camera

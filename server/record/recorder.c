@@ -77,7 +77,7 @@ bool recorder_close(Recorder *recorder) {
 }
 
 // An accepted call must be recorded, so this may pass the budget; the server bounds the backlog.
-static void add(Recorder *recorder, RecordKind kind, Moment timestamp, Text message,
+static void add(Recorder *recorder, RecordKind kind, Timestamp timestamp, Text message,
                 const void *block) {
     if (recorder->failed)
         return;
@@ -90,7 +90,7 @@ static void add(Recorder *recorder, RecordKind kind, Moment timestamp, Text mess
                            .time = timestamp.time};
     AsyncEntry entry = {.data = message.data, .size = message.size, .block = mem_retain(block)};
     memcpy(entry.header, &header, sizeof header);
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     if (!block)
         entry.data = entry.block = mem_copy(message.data, message.size);
     if (entry.block && message.size) {
@@ -99,10 +99,10 @@ static void add(Recorder *recorder, RecordKind kind, Moment timestamp, Text mess
         mem_release(entry.block);
         async_writer_fail(recorder->file, ENOMEM);
     }
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
 }
 
-static void add_written(Recorder *recorder, RecordKind kind, Moment timestamp,
+static void add_written(Recorder *recorder, RecordKind kind, Timestamp timestamp,
                         MsgpackWriter *writer) {
     add(recorder, kind, timestamp, writer->failed ? (Text){"", 0} : writer_piece(writer, 0),
         writer->bytes.items);
@@ -129,15 +129,15 @@ static void write_accepted(MsgpackWriter *writer, const Call *batch, size_t more
             write_object(writer, &batch->args[BATCH_CALLS].list.ptr[i]);
 }
 
-static void add_earlier_messages(Recorder *recorder, Moment timestamp, const Call *call) {
-    const Piece *messages;
+static void add_earlier_messages(Recorder *recorder, Timestamp timestamp, const Call *call) {
+    const RawMessage *messages;
     size_t count = call_has_effect(call) ? call_earlier_messages(call, &messages) : 0;
     for (size_t i = 0; i < count; i++)
         add(recorder, RECORD_CALL, timestamp, messages[i].bytes, messages[i].block);
 }
 
 // With `viewed`, a batch ends by setting those settings' camera.
-static void add_message(Recorder *recorder, Moment timestamp, const Call *call, Piece raw,
+static void add_message(Recorder *recorder, Timestamp timestamp, const Call *call, RawMessage raw,
                         const SceneSettings *viewed) {
     add_earlier_messages(recorder, timestamp, call);
     for (size_t i = 0; i < call->inner_count; i++)
@@ -146,7 +146,7 @@ static void add_message(Recorder *recorder, Moment timestamp, const Call *call, 
         add(recorder, RECORD_CALL, timestamp, raw.bytes, raw.block);
         return;
     }
-    MsgpackWriter writer = {.vital = true};
+    MsgpackWriter writer = {.over_budget = true};
     write_accepted(&writer, call, viewed != NULL);
     if (viewed) {
         write_array(&writer, 2);
@@ -156,7 +156,7 @@ static void add_message(Recorder *recorder, Moment timestamp, const Call *call, 
     add_written(recorder, RECORD_CALL, timestamp, &writer);
 }
 
-static void add_messages(Recorder *recorder, Moment timestamp, const Call *call, Piece raw,
+static void add_messages(Recorder *recorder, Timestamp timestamp, const Call *call, RawMessage raw,
                          const SceneSettings *viewed) {
     BatchPart *const *parts;
     size_t count = call_batch_parts(call, &parts);
@@ -170,30 +170,30 @@ static void add_messages(Recorder *recorder, Moment timestamp, const Call *call,
     }
 }
 
-void recorder_add_call(Recorder *recorder, Moment timestamp, const Call *call, Text message,
+void recorder_add_call(Recorder *recorder, Timestamp timestamp, const Call *call, Text message,
                        const void *block) {
     if (call_has_effect(call) && (call->method != METHOD_BATCH || count_accepted(call)))
-        add_messages(recorder, timestamp, call, (Piece){message, block}, NULL);
+        add_messages(recorder, timestamp, call, (RawMessage){message, block}, NULL);
 }
 
-void recorder_add_batch_with_camera(Recorder *recorder, Moment timestamp, const Call *batch,
+void recorder_add_batch_with_camera(Recorder *recorder, Timestamp timestamp, const Call *batch,
                                     const Scene *scene) {
-    add_messages(recorder, timestamp, batch, (Piece){0}, &scene->settings);
+    add_messages(recorder, timestamp, batch, (RawMessage){0}, &scene->settings);
 }
 
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {
-    MsgpackWriter writer = {.vital = true};
+    MsgpackWriter writer = {.over_budget = true};
     write_notification_head(&writer, "camera");
     write_settings_view(&writer, &scene->settings);
-    add_written(recorder, kind, (Moment){scene->wall, scene->time}, &writer);
+    add_written(recorder, kind, (Timestamp){scene->wall, scene->time}, &writer);
 }
 
 void recorder_add_rate(Recorder *recorder, const Scene *scene) {
-    MsgpackWriter writer = {.vital = true};
+    MsgpackWriter writer = {.over_budget = true};
     write_notification_head(&writer, "clock");
     write_map(&writer, 1);
     write_number(write_key(&writer, "rate"), scene->settings.clock.rate);
-    add_written(recorder, RECORD_CALL, (Moment){scene->wall, scene->time}, &writer);
+    add_written(recorder, RECORD_CALL, (Timestamp){scene->wall, scene->time}, &writer);
 }
 
 uint64_t recorder_queued(const Recorder *recorder) {

@@ -14,16 +14,16 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
 bool recorder_close(Recorder *recorder);
 
 // When a call was applied.
-typedef struct Moment {
+typedef struct Timestamp {
     double wall, time;
-} Moment;
+} Timestamp;
 
 // Records what was accepted of a call that came as `message`. `block` holds that, or is NULL.
-void recorder_add_call(Recorder *recorder, Moment timestamp, const Call *call, Text message,
+void recorder_add_call(Recorder *recorder, Timestamp timestamp, const Call *call, Text message,
                        const void *block);
 // The same for a batch, with the camera that it left as one more call. A record of its own would
 // come after the batch's step marks.
-void recorder_add_batch_with_camera(Recorder *recorder, Moment timestamp, const Call *batch,
+void recorder_add_batch_with_camera(Recorder *recorder, Timestamp timestamp, const Call *batch,
                                     const Scene *scene);
 // These record a change that came from no call.
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind);

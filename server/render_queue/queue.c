@@ -38,7 +38,7 @@ static void collect(RenderQueue *queue, RenderJob *job) {
         queue->stats = job->stats;
         queue->active_areas = job->active_areas;
     } else if (job->overlapped && !job->exclusive && !job->cancelled) {
-        job_clear(job);
+        render_job_clear(job);
         job->exclusive = true;
         render_queue_submit(queue, job);
         return;
@@ -87,7 +87,7 @@ static int free_thread(RenderQueue *queue) {
         if (!queue->threads[i] && vacant == NO_THREAD)
             vacant = i;
     }
-    if (vacant == NO_THREAD || mem_scarce() || seconds_now() < queue->no_spare_until)
+    if (vacant == NO_THREAD || mem_under_pressure() || seconds_now() < queue->no_spare_until)
         return NO_THREAD;
     queue->threads[vacant] = render_thread_create(&queue->spare_options, &(Error){0});
     queue->no_spare_until = queue->threads[vacant] ? 0 : seconds_now() + SPARE_SECONDS;

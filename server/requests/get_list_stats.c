@@ -4,7 +4,7 @@
 #include "renderer/primitives/object_bounds.h"
 #include "server/methods/dispatch.h"
 #include "server/methods/get.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 
 typedef struct GetTask {
     AnimatedObject now;
@@ -118,7 +118,7 @@ void request_list(Request *request, const Scene *scene, const Fields *ranges) {
     size_t count = 0;
     LIST_EACH(link, &scene->nodes)
         count += text_starts_with(*CONTAINER(link, Node, order)->sprites->id, prefix);
-    bool before = mem_overdraft(count <= 1024); // a full server still says what to remove
+    bool before = mem_allow_over_budget(count <= 1024); // a full server still says what to remove
     write_map(result, details ? 5 : 1);
     write_array(write_key(result, "objects"), count);
     LIST_EACH(link, &scene->nodes) {
@@ -139,7 +139,7 @@ void request_list(Request *request, const Scene *scene, const Fields *ranges) {
         write_bool(write_key(result, "guides"),
                    view_settings->axes || view_settings->grid || view_settings->has_box);
     }
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
 }
 
 void request_stats(Request *request, Scene *scene, const RenderQueue *render_queue,
@@ -147,7 +147,7 @@ void request_stats(Request *request, Scene *scene, const RenderQueue *render_que
     size_t non_finite = 0;
     scene_update_octree(scene);
     LIST_EACH(link, &scene->nodes)
-        non_finite += node_object(CONTAINER(link, Node, order)).sprites->totals.non_finite;
+        non_finite += node_object(CONTAINER(link, Node, order)).sprites->stats.non_finite;
     const struct {
         const char *name;
         size_t value;
@@ -157,7 +157,7 @@ void request_stats(Request *request, Scene *scene, const RenderQueue *render_que
         {"non_finite", non_finite},
         {"textures", scene->texture_ids.count},
         {"steps", scene->settings.steps},
-        {"areas", scene->grid.area_count},
+        {"areas", scene->octree.node_count},
         {"clients", clients},
         {"memory", mem_used()},
         {"frames", render_queue->frames},
@@ -167,12 +167,12 @@ void request_stats(Request *request, Scene *scene, const RenderQueue *render_que
         {"draw_calls", render_queue->stats.draw_calls},
         {"upload_bytes", render_queue->stats.upload_bytes},
     };
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     MsgpackWriter *result = &request->result;
     write_map(result, COUNT_OF(counts) + 2);
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         write_int(write_key(result, counts[i].name), (int64_t)counts[i].value);
     write_string(write_key(result, "backend"), render_queue_backend(render_queue));
     write_number(write_key(result, "frame_ms"), render_queue->stats.seconds * 1000);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
 }

@@ -68,9 +68,9 @@ void requests_poll(ListNode *waiters) {
 }
 
 void *request_task(Request *request, size_t size) {
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     request->task = arena_alloc(&request->message.arena, size);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     if (!request->task)
         error_set_no_memory(request_error(request));
     return request->task;

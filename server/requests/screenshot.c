@@ -4,7 +4,7 @@
 #include "renderer/image/encode.h"
 
 static void release_render(void *render) {
-    job_clear(&((RenderRequest *)render)->job);
+    render_job_clear(&((RenderRequest *)render)->job);
 }
 
 static void on_render_done(RenderRequest *render) {

@@ -45,7 +45,7 @@ static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
 static void answer_hello(Request *request) {
     const Session *session = session_of(request);
     const ServerContext *context = session->context;
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     MsgpackWriter *result = &request->result;
     write_map(result, 8);
     write_string(write_key(result, "server"), "spritecast");
@@ -61,7 +61,7 @@ static void answer_hello(Request *request) {
         write_string(result, METHODS[method].name);
     write_limits(write_key(result, "limits"), context);
     write_int(write_key(result, "_connection"), (int64_t)connection_id(request->connection));
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
 }
 
 // A client that reconnects names its last connection, whose remaining calls would undo the restored
@@ -128,7 +128,7 @@ static void answer_sync(Request *request) {
     live_announce_camera(live);
     events_flush(live->events, &session->subscriber);
     notify_poll(session->seat, true);
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     MsgpackWriter *result = &request->result;
     size_t lost = session->subscriber.lost;
     write_map(result, 2);
@@ -142,10 +142,10 @@ static void answer_sync(Request *request) {
     if (lost)
         write_lost_events(result, lost);
     write_int(write_key(result, "dropped"), (int64_t)session->dropped_failures);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     session->recorder_error_reported |= stopped != NULL;
     session->dropped_failures = session->subscriber.lost = 0;
-    VECTOR_FINISH(&session->failures);
+    DYN_ARRAY_FINISH(&session->failures);
 }
 
 static void await_recording(Request *request) {
@@ -214,9 +214,9 @@ void session_destroy(void *context) {
     seat_leave(session->seat);
     timeline_remove(session->live, &session->timeline);
     session->context->registry->hud_stats.clients--;
-    upload_finish(&session->upload);
+    multipart_finish(&session->multipart);
     batch_finish(&session->batch);
-    VECTOR_FINISH(&session->failures);
+    DYN_ARRAY_FINISH(&session->failures);
     writer_finish(&session->request.result);
     mem_release(session);
 }

@@ -28,10 +28,10 @@ typedef struct Session {
     Subscriber subscriber;
     Seat *seat;
     ClientTimeline timeline;
-    Upload upload;
+    Multipart multipart;
     Batch batch;
-    SafeText name;                      // from `hello`
-    VECTOR(NotificationError) failures; // of notifications, for the next `sync`
+    SafeText name;                         // from `hello`
+    DYN_ARRAY(NotificationError) failures; // of notifications, for the next `sync`
     size_t dropped_failures;
     bool recorder_error_reported;
     uint64_t disk_position; // that it waits for

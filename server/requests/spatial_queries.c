@@ -5,7 +5,7 @@
 #include "server/methods/dispatch.h"
 #include "server/scene/colliders.h"
 #include "server/scene/collision_bvh.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 #include "server/scene/spatial_query.h"
 #include "server/viewport/viewport_snapshot.h"
 
@@ -91,17 +91,17 @@ static void write_count(MsgpackWriter *result, size_t count, bool truncated) {
 static void query(Request *request) {
     const QueryTask *task = request->task;
     MsgpackWriter *result = &request->result;
-    Findings findings = {0};
+    QueryResult query_result = {0};
     bool single = task->region.kind == REGION_RAY;
     result->failed = !frame_query(task->frame, &task->region,
-                                  limit_of(&request_args(request)[QUERY_LIMIT]), &findings);
+                                  limit_of(&request_args(request)[QUERY_LIMIT]), &query_result);
     if (!result->failed) {
         write_map(result, 3);
-        write_findings(write_key(result, "hits"), &findings, single,
+        write_findings(write_key(result, "hits"), &query_result, single,
                        arg_int(&request_args(request)[QUERY_TYPED]));
-        write_count(result, findings.hits.count, findings.truncated);
+        write_count(result, query_result.hits.count, query_result.truncated);
     }
-    VECTOR_FINISH(&findings.hits);
+    DYN_ARRAY_FINISH(&query_result.hits);
 }
 
 // A frame that holds just these objects; `other` may be NULL.
@@ -164,7 +164,7 @@ static void collide(Request *request) {
             write_key(result, "pairs"), collision->pairs.items, collision->pairs.count);
         write_count(result, collision->pairs.count, collision->truncated);
     }
-    VECTOR_FINISH(&collision->pairs);
+    DYN_ARRAY_FINISH(&collision->pairs);
 }
 
 void request_collide(Request *request, LiveScene *live) {

@@ -23,8 +23,8 @@ typedef struct BvhNode {
 } BvhNode;
 
 typedef struct Bvh {
-    VECTOR(BoundingSphere) spheres;
-    VECTOR(BvhNode) nodes;
+    DYN_ARRAY(BoundingSphere) spheres;
+    DYN_ARRAY(BvhNode) nodes;
     Rectangle *rectangles; // by index
     const atomic_bool *cancelled;
 } Bvh;
@@ -93,7 +93,7 @@ static bool grow(Bvh *bvh, size_t first, size_t count) {
     size_t at = bvh->nodes.count;
     BvhNode node = {BOX_EMPTY, (uint32_t)first, (uint32_t)count, 0};
     BoundingSphere *spheres = bvh->spheres.items + first;
-    if (is_cancelled(bvh->cancelled) || !VECTOR_PUSH(&bvh->nodes, node))
+    if (is_cancelled(bvh->cancelled) || !DYN_ARRAY_PUSH(&bvh->nodes, node))
         return false;
     if (count <= LEAF) {
         // The factor covers rounding, for spheres that just touch.
@@ -147,8 +147,9 @@ static bool bvh_build(Bvh *bvh, const Collision *collision, Object object) {
     view_quad_axes(&view, &now, right, up);
     double y_sign = to_world && !world->flip_y ? -1 : 1;
     const double lying[2][3] = {{right[0], right[1] * y_sign}, {up[0], up[1] * y_sign}};
-    if ((collision->rectangles && !bvh->rectangles) || !VECTOR_RESERVE(&bvh->spheres, count + 1) ||
-        !VECTOR_RESERVE(&bvh->nodes, count * 3 / LEAF))
+    if ((collision->rectangles && !bvh->rectangles) ||
+        !DYN_ARRAY_RESERVE(&bvh->spheres, count + 1) ||
+        !DYN_ARRAY_RESERVE(&bvh->nodes, count * 3 / LEAF))
         return false;
     for (size_t row = 0; row < count && !is_cancelled(bvh->cancelled); row += RUN_ROWS) {
         Collider colliders[RUN_ROWS];
@@ -181,10 +182,11 @@ static void add_pair(Traversal *traversal, const BoundingSphere *a, const Boundi
             return;
     }
     collision->truncated = collision->pairs.count == collision->limit;
-    traversal->failed |= !collision->truncated &&
-                         !VECTOR_PUSH(&collision->pairs, traversal->a == traversal->b
-                                                             ? (SortItem){0, {MIN(i, j), MAX(i, j)}}
-                                                             : (SortItem){0, {i, j}});
+    traversal->failed |=
+        !collision->truncated &&
+        !DYN_ARRAY_PUSH(&collision->pairs, traversal->a == traversal->b
+                                               ? (SortItem){0, {MIN(i, j), MAX(i, j)}}
+                                               : (SortItem){0, {i, j}});
     traversal->stopped = collision->truncated || traversal->failed;
 }
 
@@ -281,8 +283,8 @@ bool collision_find(Collision *collision) {
     if (!traversal.failed)
         traverse(&traversal, traversal.a->nodes.items, traversal.b->nodes.items);
     for (int i = 0; i < 2; i++) {
-        VECTOR_FINISH(&bvhs[i].spheres);
-        VECTOR_FINISH(&bvhs[i].nodes);
+        DYN_ARRAY_FINISH(&bvhs[i].spheres);
+        DYN_ARRAY_FINISH(&bvhs[i].nodes);
         mem_release(bvhs[i].rectangles);
     }
     return !traversal.failed && !is_cancelled(collision->cancelled) && sort_pairs(collision);

@@ -15,7 +15,7 @@ typedef struct Collision {
     bool rectangles, flip_y[2]; // by Space
     size_t limit;
     const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
-    VECTOR(SortItem) pairs;       // sorted; `data` holds the two indices
+    DYN_ARRAY(SortItem) pairs;    // sorted; `data` holds the two indices
     bool truncated;
 } Collision;
 

@@ -15,9 +15,9 @@ typedef struct OctreeNode {
     bool split;
 } OctreeNode;
 
-void octree_init(Octree *grid) {
-    *grid = (Octree){0};
-    list_init(&grid->everywhere);
+void octree_init(Octree *octree) {
+    *octree = (Octree){0};
+    list_init(&octree->everywhere);
 }
 
 static int octant_of(const double point[3], const double center[3]) {
@@ -25,7 +25,7 @@ static int octant_of(const double point[3], const double center[3]) {
 }
 
 // The node in `slot`, made if need be, with a corner at `corner`.
-static OctreeNode *node_at(Octree *grid, OctreeNode **slot, OctreeNode *parent,
+static OctreeNode *node_at(Octree *octree, OctreeNode **slot, OctreeNode *parent,
                            const double corner[3], int octant, double side) {
     if (*slot)
         return *slot;
@@ -40,7 +40,7 @@ static OctreeNode *node_at(Octree *grid, OctreeNode **slot, OctreeNode *parent,
         node->depth = parent->depth + 1;
         parent->child_count++;
     }
-    grid->area_count++;
+    octree->node_count++;
     return *slot = node;
 }
 
@@ -50,16 +50,16 @@ static double measure(const OctreeEntry *entry, double center[3]) {
     return 2 * MAX(half[0], MAX(half[1], half[2]));
 }
 
-static void descend(Octree *grid, OctreeNode *node, OctreeEntry *entry) {
+static void descend(Octree *octree, OctreeNode *node, OctreeEntry *entry) {
     double center[3], size = measure(entry, center);
     for (OctreeNode *child = node; child;) {
         node = child;
         node->pixels = MAX(node->pixels, entry->bounds.pixels);
         int octant = octant_of(center, node->center);
-        child =
-            node->split && size <= node->side / 2
-                ? node_at(grid, &node->children[octant], node, node->center, octant, node->side / 2)
-                : NULL;
+        child = node->split && size <= node->side / 2
+                    ? node_at(octree, &node->children[octant], node, node->center, octant,
+                              node->side / 2)
+                    : NULL;
     }
     entry->node = node;
     list_append(&node->entries, &entry->link);
@@ -68,11 +68,11 @@ static void descend(Octree *grid, OctreeNode *node, OctreeEntry *entry) {
     node->split = true;
     for (size_t left = node->entry_count; left; left--) {
         node->entry_count--;
-        descend(grid, node, CONTAINER(node->entries.next, OctreeEntry, link));
+        descend(octree, node, CONTAINER(node->entries.next, OctreeEntry, link));
     }
 }
 
-void octree_remove(Octree *grid, OctreeEntry *entry) {
+void octree_remove(Octree *octree, OctreeEntry *entry) {
     OctreeNode *node = entry->node;
     list_remove(&entry->link);
     entry->node = NULL;
@@ -82,15 +82,15 @@ void octree_remove(Octree *grid, OctreeEntry *entry) {
         OctreeNode *parent = node->parent;
         *node->slot = NULL;
         mem_release(node);
-        grid->area_count--;
+        octree->node_count--;
         if (parent)
             parent->child_count--;
         node = parent;
     }
 }
 
-void octree_place(Octree *grid, OctreeEntry *entry, const Bounds *bounds) {
-    octree_remove(grid, entry);
+void octree_place(Octree *octree, OctreeEntry *entry, const Bounds *bounds) {
+    octree_remove(octree, entry);
     if (bounds && bounds->box.min[0] > bounds->box.max[0])
         return;
     OctreeNode *root = NULL;
@@ -102,14 +102,14 @@ void octree_place(Octree *grid, OctreeEntry *entry, const Bounds *bounds) {
         if (is_finite3(center) && span < ldexp(1, OCTREE_LEAST_LEVEL + OCTREE_LEVELS - 1)) {
             int level = span > ldexp(1, OCTREE_LEAST_LEVEL) ? ilogb(span) + 1 : OCTREE_LEAST_LEVEL;
             int octant = octant_of(center, origin);
-            root = node_at(grid, &grid->roots[level - OCTREE_LEAST_LEVEL][octant], NULL, origin,
+            root = node_at(octree, &octree->roots[level - OCTREE_LEAST_LEVEL][octant], NULL, origin,
                            octant, ldexp(1, level));
         }
     }
     if (root)
-        descend(grid, root, entry);
+        descend(octree, root, entry);
     else
-        list_append(&grid->everywhere, &entry->link);
+        list_append(&octree->everywhere, &entry->link);
 }
 
 static size_t visit_node(const OctreeNode *node, const OctreeVisitor *visitor) {
@@ -128,12 +128,12 @@ static size_t visit_node(const OctreeNode *node, const OctreeVisitor *visitor) {
     return active;
 }
 
-size_t octree_visit(const Octree *grid, const OctreeVisitor *visitor) {
+size_t octree_visit(const Octree *octree, const OctreeVisitor *visitor) {
     size_t active = 0;
-    LIST_EACH(link, &grid->everywhere)
+    LIST_EACH(link, &octree->everywhere)
         visitor->visit(visitor->context, CONTAINER(link, OctreeEntry, link));
     for (int level = 0; level < OCTREE_LEVELS; level++)
         for (int i = 0; i < 8; i++)
-            active += grid->roots[level][i] ? visit_node(grid->roots[level][i], visitor) : 0;
+            active += octree->roots[level][i] ? visit_node(octree->roots[level][i], visitor) : 0;
     return active;
 }

@@ -19,7 +19,7 @@ typedef struct Octree {
     // The nodes that touch the origin, by level and octant. All others descend from these.
     struct OctreeNode *roots[OCTREE_LEVELS][8];
     ListNode everywhere; // what has no place: it is offered to every visit
-    size_t area_count;
+    size_t node_count;
 } Octree;
 
 typedef struct OctreeVisitor {
@@ -28,10 +28,10 @@ typedef struct OctreeVisitor {
     void *context;
 } OctreeVisitor;
 
-void octree_init(Octree *grid);
+void octree_init(Octree *octree);
 // Neither can fail: without memory an entry just stays in a coarser place. NULL bounds are
 // everywhere, and empty ones nowhere.
-void octree_place(Octree *grid, OctreeEntry *entry, const Bounds *bounds);
-void octree_remove(Octree *grid, OctreeEntry *entry);
+void octree_place(Octree *octree, OctreeEntry *entry, const Bounds *bounds);
+void octree_remove(Octree *octree, OctreeEntry *entry);
 // Visits the entries whose bounds meet the region. Returns how many nodes met it.
-size_t octree_visit(const Octree *grid, const OctreeVisitor *visitor);
+size_t octree_visit(const Octree *octree, const OctreeVisitor *visitor);

@@ -157,7 +157,7 @@ static bool write_runs(Sprites *sprites, Column column, Selection selection, con
 }
 
 bool rows_reserve(Sprites *sprites, Column column, Selection selection, const Rows *rows) {
-    sprites->totals.valid = false; // a copied chunk has no stats
+    sprites->stats.valid = false; // a copied chunk has no stats
     return write_runs(sprites, column, selection, rows, false);
 }
 

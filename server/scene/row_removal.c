@@ -129,12 +129,12 @@ static bool compact_trail(Sprites *sprites, RemovedRows removed, bool close_up) 
         return true;
     Trail *trail = trail_create(old->count);
     while (trail && trail->count < old->count) {
-        const Rows *from = old->pasts[trail->count];
+        const Rows *from = old->samples[trail->count];
         Rows *sample = close_up ? rows_without(from, NAN, removed) : rows_blanked(from, removed);
         if (!sample)
             break;
         rows_update_stats(sample);
-        trail->pasts[trail->count++] = sample;
+        trail->samples[trail->count++] = sample;
     }
     bool whole = trail && trail->count == old->count;
     sprites->trail = trail;
@@ -232,7 +232,7 @@ void tracked_remove(TrackedRows *tracked, RemovedRows removed) {
 bool rows_remove_expired(Sprites *sprites, double time, TrackedRows *tracked) {
     if (!sprites_expire(sprites) || time < sprites->all_live_until)
         return true;
-    VECTOR(size_t) expired = {0};
+    DYN_ARRAY(size_t) expired = {0};
     AnimatedObject now;
     animated_init(&now, (Object){sprites, NULL}, time);
     bool ok = true;
@@ -240,14 +240,14 @@ bool rows_remove_expired(Sprites *sprites, double time, TrackedRows *tracked) {
         double lives[RUN_ROWS];
         animated_lives(&now, run.row, run.count, lives);
         for (size_t i = 0; ok && i < run.count; i++)
-            ok = lives[i] > 0 || VECTOR_PUSH(&expired, run.row + i);
+            ok = lives[i] > 0 || DYN_ARRAY_PUSH(&expired, run.row + i);
     }
     if (ok && expired.count) {
         RemovedRows removed = {expired.items, expired.count, sprites->count};
         tracked_remove(tracked, removed);
         ok = stop_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, removed);
     }
-    VECTOR_FINISH(&expired);
+    DYN_ARRAY_FINISH(&expired);
     if (ok)
         rows_note_lives(sprites, select_all(sprites));
     return ok;

@@ -24,7 +24,7 @@ void scene_init(Scene *scene, int width, int height, double wall) {
         .latest_placed = -INFINITY,
         .next_ending = INFINITY,
     };
-    octree_init(&scene->grid);
+    octree_init(&scene->octree);
     ListNode *lists[] = {&scene->nodes,  &scene->textures, &scene->stale,
                          &scene->moving, &scene->tweening, &scene->trailing};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -83,12 +83,12 @@ Node *scene_find(const Scene *scene, Text id) {
     return NULL;
 }
 
-void scene_expect_later(const Scene *scene, Text id) {
+void scene_prefetch_slot(const Scene *scene, Text id) {
     if (scene->node_ids.count > CACHED_OBJECTS)
         table_prefetch(&scene->node_ids, hash_id(id));
 }
 
-void scene_expect(const Scene *scene, Text id) {
+void scene_prefetch_object(const Scene *scene, Text id) {
     const HashTable *ids = &scene->node_ids;
     const HashSlot *slot = ids->count > CACHED_OBJECTS ? table_first_slot(ids, hash_id(id)) : NULL;
     if (!slot)
@@ -157,7 +157,7 @@ void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *text
     }
     scene->sprite_count += sprites->count - node->counted;
     node->counted = sprites->count;
-    sprites->totals.valid = false;
+    sprites->stats.valid = false;
     set_prefetch_hints(scene, node);
     set_texture(node, texture);
     if (node->trails != (sprites->style.trail > 0)) {
@@ -180,7 +180,7 @@ void scene_remove(Scene *scene, Node *node) {
     scene->sprite_count -= node->sprites->count;
     scene->version++;
     set_texture(node, NULL);
-    octree_remove(&scene->grid, &node->place);
+    octree_remove(&scene->octree, &node->place);
     table_remove(&scene->node_ids, &node->entry);
     list_remove(&node->order);
     list_remove(&node->upkeep);

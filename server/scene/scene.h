@@ -66,7 +66,7 @@ typedef struct Scene {
     ListNode nodes, textures; // oldest first
 
     // The octree is brought up to date only when a frame or a query needs it.
-    Octree grid;
+    Octree octree;
     ListNode stale;
     ListNode moving; // nodes whose bounds run out, the earliest placed first
     double latest_placed;
@@ -108,9 +108,9 @@ void settings_release(const SceneSettings *settings);
 Node *scene_find(const Scene *scene, Text id);
 // Starts to fetch from memory what an edit of this object will touch, if the scene is large enough
 // for that to pay. It has no other effect.
-void scene_expect(const Scene *scene, Text id);
-// For a call that is further off: fetches only what scene_expect() will read.
-void scene_expect_later(const Scene *scene, Text id);
+void scene_prefetch_object(const Scene *scene, Text id);
+// For a call that is further off: fetches only what scene_prefetch_object() will read.
+void scene_prefetch_slot(const Scene *scene, Text id);
 // Takes over `sprites` as the newest object, in place of any of its id. False, with `sprites`
 // released and nothing changed, when memory runs out.
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture);

@@ -57,7 +57,7 @@ bool region_meets(void *context, const Bounds *bounds) {
     return !isfinite(radius) || touches(region, SPACE_WORLD, center, radius, &distance);
 }
 
-static bool comes_after(const Found *a, const Found *b) {
+static bool comes_after(const QueryHit *a, const QueryHit *b) {
     if (a->distance != b->distance)
         return a->distance > b->distance;
     if (a->sprites != b->sprites)
@@ -67,7 +67,7 @@ static bool comes_after(const Found *a, const Found *b) {
 
 // A ray's hits are kept as a heap with the farthest on top, so that only the nearest take memory.
 // This puts a hit in place of the top.
-static void replace_top(Found *heap, size_t count, Found found) {
+static void replace_top(QueryHit *heap, size_t count, QueryHit found) {
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
         child += child + 1 < count && comes_after(&heap[child + 1], &heap[child]);
@@ -78,26 +78,26 @@ static void replace_top(Found *heap, size_t count, Found found) {
     heap[at] = found;
 }
 
-static bool add_ray_hit(Findings *findings, size_t enough, Found found) {
-    size_t at = findings->hits.count;
+static bool add_ray_hit(QueryResult *query_result, size_t enough, QueryHit found) {
+    size_t at = query_result->hits.count;
     if (at == enough) {
-        if (comes_after(findings->hits.items, &found))
-            replace_top(findings->hits.items, at, found);
+        if (comes_after(query_result->hits.items, &found))
+            replace_top(query_result->hits.items, at, found);
         return true;
     }
-    if (!VECTOR_PUSH(&findings->hits, found))
+    if (!DYN_ARRAY_PUSH(&query_result->hits, found))
         return false;
-    Found *heap = findings->hits.items;
+    QueryHit *heap = query_result->hits.items;
     for (; at && comes_after(&found, &heap[(at - 1) / 2]); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = found;
     return true;
 }
 
-static void sort_ray_hits(Findings *findings, const atomic_bool *cancelled) {
-    Found *heap = findings->hits.items;
-    for (size_t count = findings->hits.count; count > 1 && !is_cancelled(cancelled); count--) {
-        Found last = heap[count - 1];
+static void sort_ray_hits(QueryResult *query_result, const atomic_bool *cancelled) {
+    QueryHit *heap = query_result->hits.items;
+    for (size_t count = query_result->hits.count; count > 1 && !is_cancelled(cancelled); count--) {
+        QueryHit last = heap[count - 1];
         heap[count - 1] = heap[0];
         replace_top(heap, count - 1, last);
     }
@@ -121,12 +121,12 @@ typedef struct Search {
     const Region *region;
     const RenderSettings *setting;
     size_t enough;
-    Findings *findings;
+    QueryResult *query_result;
 } Search;
 
 static bool is_over(const Search *search) {
     bool full =
-        search->region->kind != REGION_RAY && search->findings->hits.count >= search->enough;
+        search->region->kind != REGION_RAY && search->query_result->hits.count >= search->enough;
     return full || is_cancelled(search->region->cancelled);
 }
 
@@ -196,13 +196,13 @@ static bool search_run(const Search *search, const AnimatedObject *now, size_t r
     if (region->pickable_only)
         keep_pickable(search, now, row, count, colliders);
     for (size_t i = 0; i < count; i++) {
-        Found found = {now->sprites, row + i, 0};
+        QueryHit found = {now->sprites, row + i, 0};
         if (!colliders[i].live || (!region->pickable_only &&
                                    !touches(region, now->sprites->style.space, colliders[i].center,
                                             colliders[i].radius, &found.distance)))
             continue;
-        if (region->kind == REGION_RAY ? !add_ray_hit(search->findings, search->enough, found)
-                                       : !VECTOR_PUSH(&search->findings->hits, found))
+        if (region->kind == REGION_RAY ? !add_ray_hit(search->query_result, search->enough, found)
+                                       : !DYN_ARRAY_PUSH(&search->query_result->hits, found))
             return false;
     }
     return true;
@@ -233,8 +233,9 @@ static int compare_ages(const void *left, const void *right) {
     return (a->sprites->serial > b->sprites->serial) - (a->sprites->serial < b->sprites->serial);
 }
 
-bool frame_query(const Frame *frame, const Region *region, size_t limit, Findings *findings) {
-    Search search = {region, &frame->setting, limit + 1, findings};
+bool frame_query(const Frame *frame, const Region *region, size_t limit,
+                 QueryResult *query_result) {
+    Search search = {region, &frame->setting, limit + 1, query_result};
     size_t count = frame->objects.count;
     Object *objects = mem_copy(frame->objects.items, count * sizeof *objects);
     bool ok = objects && dyn_array_sort(objects, count, sizeof *objects, compare_ages);
@@ -243,8 +244,8 @@ bool frame_query(const Frame *frame, const Region *region, size_t limit, Finding
             ok = search_object(&search, objects[i], frame->time);
     mem_release(objects);
     if (ok && region->kind == REGION_RAY)
-        sort_ray_hits(findings, region->cancelled);
-    findings->truncated = findings->hits.count > limit;
-    findings->hits.count = MIN(findings->hits.count, limit);
+        sort_ray_hits(query_result, region->cancelled);
+    query_result->truncated = query_result->hits.count > limit;
+    query_result->hits.count = MIN(query_result->hits.count, limit);
     return ok && !is_cancelled(region->cancelled);
 }

@@ -17,18 +17,18 @@ typedef struct Region {
     const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
 } Region;
 
-typedef struct Found {
+typedef struct QueryHit {
     const Sprites *sprites;
     size_t index;
     double distance; // along a ray
-} Found;
+} QueryHit;
 
-typedef struct Findings {
-    VECTOR(Found) hits; // nearest first for a ray; else by object, oldest first, and index
+typedef struct QueryResult {
+    DYN_ARRAY(QueryHit) hits; // nearest first for a ray; else by object, oldest first, and index
     bool truncated;
-} Findings;
+} QueryResult;
 
 // False only if no world-space sprite inside the bounds can touch it. `region` is a Region.
 bool region_meets(void *region, const Bounds *bounds);
 // False when memory runs out, or it is cancelled.
-bool frame_query(const Frame *frame, const Region *region, size_t limit, Findings *findings);
+bool frame_query(const Frame *frame, const Region *region, size_t limit, QueryResult *query_result);

@@ -32,9 +32,9 @@ static bool renew_trail(Sprites *sprites, const Rows *newest) {
     if (count && !trail)
         return false;
     if (trail && newest)
-        trail->pasts[trail->count++] = mem_retain(newest);
+        trail->samples[trail->count++] = mem_retain(newest);
     for (size_t age = 0; trail && old && trail->count < count; age++)
-        trail->pasts[trail->count++] = mem_retain(old->pasts[age]);
+        trail->samples[trail->count++] = mem_retain(old->samples[age]);
     sprites->trail = trail;
     mem_release(old);
     return true;
@@ -65,11 +65,11 @@ typedef struct TrailUpdate {
 } TrailUpdate;
 
 bool scene_mark_trails(Scene *scene) {
-    VECTOR(TrailUpdate) all = {0};
+    DYN_ARRAY(TrailUpdate) all = {0};
     bool ok = true;
     LIST_EACH(link, &scene->trailing) {
         Node *node = CONTAINER(link, Node, trailing);
-        ok = ok && VECTOR_PUSH(&all, (TrailUpdate){node, marked(node->sprites, scene->time)}) &&
+        ok = ok && DYN_ARRAY_PUSH(&all, (TrailUpdate){node, marked(node->sprites, scene->time)}) &&
              all.items[all.count - 1].sprites;
     }
     for (size_t i = 0; i < all.count; i++) {
@@ -79,6 +79,6 @@ bool scene_mark_trails(Scene *scene) {
         else
             mem_release(all.items[i].sprites);
     }
-    VECTOR_FINISH(&all);
+    DYN_ARRAY_FINISH(&all);
     return ok;
 }

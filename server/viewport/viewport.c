@@ -9,7 +9,7 @@
 void viewport_finish(Viewport *viewport) {
     for (size_t i = 0; i < viewport->hidden.count; i++)
         mem_release(viewport->hidden.items[i]);
-    VECTOR_FINISH(&viewport->hidden);
+    DYN_ARRAY_FINISH(&viewport->hidden);
 }
 
 CameraSetting camera_setting_of(const SceneSettings *settings) {
@@ -126,7 +126,7 @@ bool viewport_hide(Viewport *viewport, Text id, bool hidden) {
         return true;
     }
     const Text *copy = text_copy(id);
-    if (copy && VECTOR_PUSH(&viewport->hidden, copy))
+    if (copy && DYN_ARRAY_PUSH(&viewport->hidden, copy))
         return true;
     mem_release(copy);
     return false;

@@ -37,8 +37,8 @@ typedef struct Viewport {
     CameraSetting own;
     bool tracks; // the scene followed a sprite as `own` was set, so it stays where that ends
     CameraMotion motion;
-    VECTOR(const Text *) hidden; // the ids of objects
-    uint64_t version;            // rises with each change that only this viewport shows
+    DYN_ARRAY(const Text *) hidden; // the ids of objects
+    uint64_t version;               // rises with each change that only this viewport shows
 } Viewport;
 
 // The scene's own viewport.

@@ -1,7 +1,7 @@
 #include "server/viewport/viewport_snapshot.h"
 
 #include "renderer/model/animation.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 
 Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *camera,
                          const double *only, size_t *active_areas) {

@@ -4,28 +4,28 @@
 #include "server/record/keyframe.h"
 #include "server/scene/camera_fit.h"
 #include "server/scene/collision_bvh.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 #include "server/scene/spatial_query.h"
 
 static void search(Scene *scene, size_t seed) {
     Region region = {
         .kind = (RegionKind)(seed % 4), .direction = {0, 0, 1}, .radius = 2, .rect = {0, 0, 9, 9}};
-    Findings findings = {0};
+    QueryResult query_result = {0};
     for (int space = 0; space < 2; space++)
         view_init(&region.views[space], &scene->settings.camera, scene->width, scene->height);
     Frame *frame = scene_gather(scene, region_meets, &region);
-    if (frame && frame_query(frame, &region, 99, &findings) && frame->objects.count) {
+    if (frame && frame_query(frame, &region, 99, &query_result) && frame->objects.count) {
         Collision collision = {
             .a = frame->objects.items[0], .time = scene->time, .rectangles = seed & 4, .limit = 99};
         collision_find(&collision);
-        VECTOR_FINISH(&collision.pairs);
+        DYN_ARRAY_FINISH(&collision.pairs);
     }
-    VECTOR_FINISH(&findings.hits);
+    DYN_ARRAY_FINISH(&query_result.hits);
     mem_release(frame);
 }
 
 static void copy_by_keyframe(Scene *scene) {
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     Scene copy;
     FILE *file = tmpfile();
     scene_init(&copy, scene->width, scene->height, 0);
@@ -33,7 +33,7 @@ static void copy_by_keyframe(Scene *scene) {
     CHECK(keyframe_load(&copy, file) && copy.sprite_count == scene->sprite_count);
     scene_finish(&copy);
     fclose(file);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

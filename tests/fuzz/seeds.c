@@ -64,7 +64,7 @@ int main(void) {
         save("call", i, &one);
         save("calls", i, &all);
         if (!strstr(SAMPLE_CALLS[i][1], "indices")) // those rows are not in the smaller object
-            recorder_add_call(recorder, (Moment){(double)i, (double)i}, &(Call){0},
+            recorder_add_call(recorder, (Timestamp){(double)i, (double)i}, &(Call){0},
                               writer_piece(&one, 0), NULL);
         writer_finish(&one);
     }

@@ -25,7 +25,7 @@ void encode(MsgpackWriter *writer, const char *text);
 // error, or in a batch the first one.
 Error apply_bytes(Scene *scene, const uint8_t *data, size_t size);
 // The same, on a connection that may be sending a call in parts.
-Error apply_part(Scene *scene, Upload *upload, const uint8_t *data, size_t size);
+Error apply_part(Scene *scene, Multipart *multipart, const uint8_t *data, size_t size);
 // The same, for a method and its arguments in the notation above.
 Error apply(Scene *scene, const char *method, const char *arguments);
 // All that `get` and the pixels tell of a scene, as a hash.

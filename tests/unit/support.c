@@ -3,7 +3,7 @@
 #include "renderer/pick.h"
 #include "renderer/renderer.h"
 #include "server/methods/get.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 
 const char *const SAMPLE_CALLS[][2] = {
     {"clock", "{'time' 1 'rate' 0}"},
@@ -120,26 +120,26 @@ static const char *encode_value(MsgpackWriter *writer, const char *text) {
 }
 
 void encode(MsgpackWriter *writer, const char *text) {
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     encode_value(writer, text);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
 }
 
 void encode_call(MsgpackWriter *writer, const char *method, const char *arguments) {
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     write_notification_head(writer, method);
     encode(writer, arguments);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
 }
 
 Error apply_bytes(Scene *scene, const uint8_t *data, size_t size) {
-    Upload upload = {0};
-    Error error = apply_part(scene, &upload, data, size);
-    upload_finish(&upload);
+    Multipart multipart = {0};
+    Error error = apply_part(scene, &multipart, data, size);
+    multipart_finish(&multipart);
     return error;
 }
 
-Error apply_part(Scene *scene, Upload *upload, const uint8_t *data, size_t size) {
+Error apply_part(Scene *scene, Multipart *multipart, const uint8_t *data, size_t size) {
     Scan scan = {0};
     Message message = {0};
     MsgpackWriter result = {0};
@@ -150,7 +150,8 @@ Error apply_part(Scene *scene, Upload *upload, const uint8_t *data, size_t size)
     if (message_decode(&message, data, (size_t)scan.size, (size_t)scan.values) &&
         method_changes_scene(call->method)) {
         change_prepare(call, &message.arena, NULL, size);
-        upload_join(upload, call, &message.arena, &(Piece){{(const char *)data, size}, NULL});
+        multipart_join(multipart, call, &message.arena,
+                       &(RawMessage){{(const char *)data, size}, NULL});
         change_apply(scene, call, &result);
     }
     error = call->error;
@@ -181,7 +182,7 @@ static uint64_t digest_node(uint64_t hash, Node *node, double time) {
         for (size_t row = 0; row < now.sprites->count; row += RUN_ROWS) {
             double past[RUN_ROWS][3];
             size_t count = run_length(row, now.sprites->count);
-            sprites_read_past(now.sprites, age, row, count, past);
+            sprites_read_trail(now.sprites, age, row, count, past);
             hash = hash_bytes(hash, past, count * sizeof *past);
         }
     writer_finish(&writer);
@@ -189,7 +190,7 @@ static uint64_t digest_node(uint64_t hash, Node *node, double time) {
 }
 
 uint64_t scene_digest(Scene *scene) {
-    bool before = mem_overdraft(true);
+    bool before = mem_allow_over_budget(true);
     uint64_t hash = scene->settings.steps + scene->texture_ids.count * 1000;
     LIST_EACH(link, &scene->nodes)
         hash = digest_node(hash, CONTAINER(link, Node, order), scene->time);
@@ -203,8 +204,8 @@ uint64_t scene_digest(Scene *scene) {
     CHECK(frame_pick(frame, scene->width / 2.0, scene->height / 2.0, NULL, &hit));
     hash =
         hash_bytes(hash + hit.index, job.image.pixels, image_area(&job.image) * sizeof(uint32_t));
-    job_clear(&job);
+    render_job_clear(&job);
     renderer_destroy(renderer);
-    mem_overdraft(before);
+    mem_allow_over_budget(before);
     return hash;
 }

@@ -6,7 +6,7 @@
 #include "renderer/renderer.h"
 #include "server/record/keyframe.h"
 #include "server/scene/collision_bvh.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 #include "server/scene/spatial_query.h"
 
 // Runs `attempt` with its first allocation failing, then its second, until it needs no more.
@@ -39,19 +39,20 @@ static bool call_in_parts(Scene *scene, size_t unused) {
         "'links' {'pairs' [[1 2]]} 'style' {'color_by' 't'}}",
     };
     (void)unused;
-    Upload upload = {0};
+    Multipart multipart = {0};
     Error error = {0};
     for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
         MsgpackWriter writer = {0};
         encode_call(&writer, "create", PARTS[i]);
         // After a failure, the later parts must be refused too.
         bool failed = error.code;
-        error = writer.failed ? (Error){ERROR_LIMIT_EXCEEDED, ""}
-                              : apply_part(scene, &upload, writer.bytes.items, writer.bytes.count);
+        error = writer.failed
+                    ? (Error){ERROR_LIMIT_EXCEEDED, ""}
+                    : apply_part(scene, &multipart, writer.bytes.items, writer.bytes.count);
         CHECK(error.code || !failed);
         writer_finish(&writer);
     }
-    upload_finish(&upload);
+    multipart_finish(&multipart);
     return !error.code;
 }
 
@@ -75,16 +76,16 @@ static bool draw_and_search(Scene *scene, size_t unused) {
     Frame *frame =
         scene_snapshot(scene, &scene->settings.camera, scene->width, scene->height, 1, NULL, NULL);
     RenderJob job = {.drawing = {.frame = frame, .supersample = 2, .depth = true}};
-    Findings findings = {0};
+    QueryResult query_result = {0};
     Collision collision = {
         .a = node_object(scene_find(scene, text_of("7"))), .rectangles = true, .limit = 99};
     bool ok = renderer && frame && renderer_run(renderer, &job) && code_images(&job.image) &&
               frame_pick(frame, 40, 40, NULL, &(Hit){0}) &&
-              frame_query(frame, &(Region){.radius = 99}, 99, &findings) &&
+              frame_query(frame, &(Region){.radius = 99}, 99, &query_result) &&
               collision_find(&collision);
-    VECTOR_FINISH(&findings.hits);
-    VECTOR_FINISH(&collision.pairs);
-    job_clear(&job);
+    DYN_ARRAY_FINISH(&query_result.hits);
+    DYN_ARRAY_FINISH(&collision.pairs);
+    render_job_clear(&job);
     if (renderer)
         renderer_destroy(renderer);
     return ok;

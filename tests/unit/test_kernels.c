@@ -75,7 +75,7 @@ int main(void) {
             abort();
         for (int i = 0; i < WIDTH * HEIGHT; i++)
             wrong += !pixel_is_right(object.sprites, i % WIDTH, i / WIDTH, job.image.pixels[i]);
-        job_release_outputs(&job);
+        render_job_release_outputs(&job);
         plan_finish(&plan);
         object_release(object);
     }

@@ -1,7 +1,7 @@
 // The scene, its snapshots and its grid.
 #include "check.h"
 
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 
 #define OK(method, arguments) CHECK(!apply(scene, method, arguments).code)
 
@@ -61,11 +61,11 @@ static Box random_box(unsigned short random[3], double offset, double scale) {
     return box;
 }
 
-static void check_grid(Octree *grid, double offset, double scale) {
+static void check_grid(Octree *octree, double offset, double scale) {
     static OctreeEntry entries[3000];
     unsigned short random[3] = {1, 2, 3};
     for (size_t i = 0; i < 2 * COUNT_OF(entries); i++) // each is placed, then moved
-        octree_place(grid, &entries[i % COUNT_OF(entries)],
+        octree_place(octree, &entries[i % COUNT_OF(entries)],
                      &(Bounds){random_box(random, offset, scale), 0});
     size_t total = 0;
     for (int round = 0; round < 100; round++) {
@@ -74,21 +74,21 @@ static void check_grid(Octree *grid, double offset, double scale) {
         box_pad(&region, scale / 20);
         for (size_t i = 0; i < COUNT_OF(entries); i++)
             expected += overlaps(&region, &entries[i].bounds);
-        CHECK(octree_visit(grid, &(OctreeVisitor){overlaps, count_visit, &region}) <
-              grid->area_count / 4);
+        CHECK(octree_visit(octree, &(OctreeVisitor){overlaps, count_visit, &region}) <
+              octree->node_count / 4);
         CHECK(visited == expected);
         total += expected;
     }
     CHECK(total > 100);
     for (size_t i = 0; i < COUNT_OF(entries); i++)
-        octree_remove(grid, &entries[i]);
-    CHECK(grid->area_count == 0);
+        octree_remove(octree, &entries[i]);
+    CHECK(octree->node_count == 0);
 }
 
 static void test_the_grid_finds_what_a_full_search_does_at_any_scale(Scene *scene) {
-    check_grid(&scene->grid, 0, 1e-12);
-    check_grid(&scene->grid, -1e23, 1e24);
-    check_grid(&scene->grid, 5e9, 1);
+    check_grid(&scene->octree, 0, 1e-12);
+    check_grid(&scene->octree, -1e23, 1e24);
+    check_grid(&scene->octree, 5e9, 1);
 }
 
 int main(void) {

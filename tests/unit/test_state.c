@@ -120,7 +120,7 @@ static bool are_alike(Scene *a, Scene *b) {
 }
 
 // The keys that have had a value in a call that was applied.
-static VECTOR(const Key *) covered;
+static DYN_ARRAY(const Key *) covered;
 
 static bool is_covered(const Key *key) {
     for (size_t i = 0; i < covered.count; i++)
@@ -149,7 +149,7 @@ static void apply_to_both(Generator *random, Scene *scene, Scene *copy) {
     Error error = apply_bytes(scene, bytes, writer.size);
     CHECK(apply_bytes(copy, bytes, writer.size).code == error.code);
     for (size_t i = 0; !error.code && i < random->sent_count; i++)
-        CHECK(is_covered(random->sent[i]) || VECTOR_PUSH(&covered, random->sent[i]));
+        CHECK(is_covered(random->sent[i]) || DYN_ARRAY_PUSH(&covered, random->sent[i]));
     mem_release(bytes);
     writer_finish(&writer);
 }
@@ -400,7 +400,7 @@ int main(int argc, char **argv) {
     for (int method = 0; argc == 1 && method < METHOD_COUNT; method++)
         if (is_generated(method))
             check_covered(METHODS[method].keys, METHODS[method].name);
-    VECTOR_FINISH(&covered);
+    DYN_ARRAY_FINISH(&covered);
     CHECK(mem_used() == 0);
     return 0;
 }

@@ -3,7 +3,7 @@
 #include "check.h"
 
 #include "renderer/renderer.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 
 enum { ROWS = 40000, ROW_BYTES = 3 * sizeof(float) };
 enum { MAIN, SIDE };
@@ -95,11 +95,11 @@ static void test_targets(Renderer *renderer, Scene *scene, Drawing options) {
         CHECK(together.stats.sprites == main_alone.stats.sprites);
         for (size_t i = 0; i < count; i++)
             check_view(renderer, i, &side_alone.image, lists[i]);
-        job_release_outputs(&together);
+        render_job_release_outputs(&together);
     }
     CHECK(!frame_add_view(frames[MAIN], frames[SIDE], ATTACH_DEPTH));
-    job_release_outputs(&main_alone);
-    job_release_outputs(&side_alone);
+    render_job_release_outputs(&main_alone);
+    render_job_release_outputs(&side_alone);
     mem_release(frames[MAIN]);
     mem_release(frames[SIDE]);
 }
@@ -109,7 +109,7 @@ static size_t bytes_uploaded(Renderer *renderer, Scene *scene) {
     CHECK(frame_add_view(frame, side, ATTACH_DEPTH));
     mem_release(side);
     RenderJob job = run(renderer, (Drawing){.frame = frame, .supersample = 1});
-    job_release_outputs(&job);
+    render_job_release_outputs(&job);
     mem_release(frame);
     return job.stats.upload_bytes;
 }

@@ -2,7 +2,7 @@
 // uses the core alone.
 #include "renderer/renderer.h"
 #include "server/record/player.h"
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 
 static bool write_picture(Renderer *renderer, Scene *scene, Error *error) {
     Frame *frame =
@@ -11,7 +11,7 @@ static bool write_picture(Renderer *renderer, Scene *scene, Error *error) {
     bool drawn = frame && renderer_run(renderer, &job);
     if (drawn)
         fwrite(job.image.pixels, sizeof *job.image.pixels, image_area(&job.image), stdout);
-    job_clear(&job);
+    render_job_clear(&job);
     return drawn || NO_MEMORY(error);
 }
 

@@ -62,7 +62,7 @@ static bool splat_spans(Field *field, const Span **spans, size_t count, ThreadPo
             thread_pool_run(pool, (size_t)field->band_count, KERNEL_CHOSEN(splat_band), &wave);
     }
     for (size_t i = 0; i < most; i++)
-        VECTOR_FINISH(&wave.batches[i].order);
+        DYN_ARRAY_FINISH(&wave.batches[i].order);
     field->shown += wave.shown;
     return !wave.failed;
 }

@@ -30,7 +30,7 @@ typedef struct SplatRecord {
 // One span's records. Each list of ends says where every band's part ends.
 typedef struct Batch {
     SplatRecord *splats;
-    VECTOR(uint16_t) order; // of the splats
+    DYN_ARRAY(uint16_t) order; // of the splats
     uint32_t *splat_ends, *point_ends;
     uint32_t *places; // of the points, in level 0
     double *weights, *moments;

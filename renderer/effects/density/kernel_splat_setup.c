@@ -147,7 +147,7 @@ static bool sort_splats(const Sorter *sorter) {
     for (int band = 1; band <= bands; band++)
         ends[band] += ends[band - 1];
     uint32_t total = find_starts(ends, bands);
-    if (!VECTOR_RESERVE(&batch->order, total))
+    if (!DYN_ARRAY_RESERVE(&batch->order, total))
         return false;
     for (size_t i = 0; i < sorter->splat_count; i++)
         for (unsigned band = firsts[i]; band <= lasts[i]; band++)

@@ -27,7 +27,7 @@ static HeldRange *hold_range(Densities *state, const Plan *plan, const Sprites *
                        sprites->style.norm == NORM_LOG,
                        plan->drawing.live};
     size_t count = state->held.count, kept = 0;
-    if (!VECTOR_RESERVE(&state->held, count + 1))
+    if (!DYN_ARRAY_RESERVE(&state->held, count + 1))
         return NULL;
     HeldRange *held = state->held.items;
     for (size_t i = count > plan->passes.count + SPARE_RANGES; i < count; i++) {
@@ -181,5 +181,5 @@ bool densities_read(Densities *state, const Plan *plan, Image *image) {
 
 void densities_finish(Densities *state) {
     drop_field(state);
-    VECTOR_FINISH(&state->held);
+    DYN_ARRAY_FINISH(&state->held);
 }

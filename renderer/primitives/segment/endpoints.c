@@ -60,8 +60,8 @@ static void find_links(Ends *ends, const Span *span, size_t first, size_t count)
 static void place_past(Vectors *places, size_t at, const Span *span, size_t age, size_t row,
                        size_t count) {
     double past[RUN_ROWS][3];
-    sprites_read_past(span->item->now.sprites, age, row, count, past);
-    pose_points(places->x + at, places->y + at, places->z + at, span, (const LooseDouble *)past,
+    sprites_read_trail(span->item->now.sprites, age, row, count, past);
+    pose_points(places->x + at, places->y + at, places->z + at, span, (const UnalignedDouble *)past,
                 count);
 }
 

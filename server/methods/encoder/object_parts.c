@@ -160,10 +160,10 @@ static void add_motion_columns(OpenMap history, const Parts *parts, Slice rows) 
 static const Chunk *find_run(const Sprites *sprites, TrailBlock *place) {
     const Trail *trail = sprites->trail;
     for (; trail && place->mark < trail->count; place->mark++, place->block = 0) {
-        const Rows *sample = trail->pasts[place->mark];
+        const Rows *sample = trail->samples[place->mark];
         for (; place->block < blocks_for(sample->count); place->block++) {
             const Chunk *newer = place->mark
-                                     ? trail->pasts[place->mark - 1]->chunks[place->block]
+                                     ? trail->samples[place->mark - 1]->chunks[place->block]
                                      : *sprites_slot(sprites, COLUMN_POSITION, place->block);
             if (sample->chunks[place->block] != newer)
                 return sample->chunks[place->block];
@@ -188,7 +188,7 @@ static void add_trail(OpenMap history, Parts *parts) {
         return;
     write_array(map_add(history, HISTORY_MARKS), trail->count);
     for (size_t mark = 0; mark < trail->count; mark++)
-        write_int(history.writer, (int64_t)trail->pasts[mark]->count);
+        write_int(history.writer, (int64_t)trail->samples[mark]->count);
 }
 
 static size_t name_count(const DataColumn *data_column) {

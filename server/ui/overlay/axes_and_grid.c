@@ -20,7 +20,7 @@ typedef struct LineBatch {
     View view;
     uint32_t background, foreground;
     double width; // in pixels
-    VECTOR(LineSegment) lines;
+    DYN_ARRAY(LineSegment) lines;
     bool failed;
 } LineBatch;
 
@@ -43,7 +43,7 @@ static void draw_line(LineBatch *batch, const double from[3], const double direc
         add3(from, view->origin, -1, away);
     add3(from, away, push, line.from);
     scale3(direction, view->orthographic ? 1 : 1 + push, line.direction);
-    batch->failed |= !VECTOR_PUSH(&batch->lines, line);
+    batch->failed |= !DYN_ARRAY_PUSH(&batch->lines, line);
 }
 
 static double view_height(const Frame *frame) {
@@ -209,6 +209,6 @@ bool guides_add(Frame *frame, const ViewSettings *view_settings, int supersample
         draw_line(&batch, (double[3]){0}, direction, AXIS_COLORS[axis], RANK_AXES);
     }
     bool ok = !batch.failed && (!batch.lines.count || add_lines(frame, &batch));
-    VECTOR_FINISH(&batch.lines);
+    DYN_ARRAY_FINISH(&batch.lines);
     return ok;
 }

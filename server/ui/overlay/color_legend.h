@@ -25,8 +25,8 @@ typedef struct Legend {
     Swatch swatches[MAX_SWATCHES];
 } Legend;
 
-// For a zeroed legend and a settled object. It stays empty if no column gives the colours.
-// `unit` is that of length, or empty.
+// For a zeroed legend and an object with up-to-date stats. It stays empty if no column gives the
+// colours. `unit` is that of length, or empty.
 void legend_describe(Legend *legend, const Sprites *sprites, const char *unit);
 // At the top right, reaching no lower than `bottom`. Returns the width that it took.
 double legend_draw(const Legend *legend, Canvas *canvas, double bottom);

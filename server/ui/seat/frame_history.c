@@ -84,7 +84,7 @@ const PresentedFrame *frame_history_find(FrameHistory *history, uint64_t number)
 double frame_history_expire(FrameHistory *history) {
     while (history->count) {
         double left = oldest(history)->added_at + history->max_age - seconds_now();
-        if (left > 0 && !mem_scarce())
+        if (left > 0 && !mem_under_pressure())
             return left;
         evict_oldest(history);
     }

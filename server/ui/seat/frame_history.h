@@ -33,5 +33,6 @@ void frame_history_add(FrameHistory *history, const PresentedFrame *presented);
 // NULL if it has been evicted.
 const PresentedFrame *frame_history_find(FrameHistory *history, uint64_t number);
 void frame_history_evict_before(FrameHistory *history, uint64_t number);
-// Evicts what is too old, or all if memory is scarce. Returns the seconds until more is too old.
+// Evicts what is too old, or all if memory is under pressure. Returns the seconds until more is too
+// old.
 double frame_history_expire(FrameHistory *history);

@@ -36,7 +36,7 @@ static void on_pick_done(Job *job) {
     hover->at = hover->searching;
     set_hit(seat, &hover->found, hover->sends_event);
     if (hover->sends_event && events_have_subscriber(events, EVENT_HOVER)) {
-        MsgpackWriter payload = {.vital = true};
+        MsgpackWriter payload = {.over_budget = true};
         write_map(&payload, 3);
         write_number(write_key(&payload, "x"), hover->at.x);
         write_number(write_key(&payload, "y"), hover->at.y);

@@ -1,7 +1,7 @@
 #include "server/ui/seat/overlay_build.h"
 
 #include "server/live/timeline.h"
-#include "server/methods/row_data.h"
+#include "server/methods/write_row_data.h"
 #include "server/ui/input/panel_layout.h"
 #include "server/ui/overlay/axes_and_grid.h"
 
@@ -50,7 +50,7 @@ static void build_hud(const SeatRegistry *registry, Overlay *overlay) {
 
 static void build_data(const Sprites *sprites, size_t row, Tooltip *tooltip) {
     for (int i = 0; i < MIN(sprites->data_count, MAX_TOOLTIP_DATA); i++)
-        APPEND(tooltip->text, "\n%s", row_datum_line(sprites, i, row).text);
+        APPEND(tooltip->text, "\n%s", row_data_line(sprites, i, row).text);
     if (sprites->data_count > MAX_TOOLTIP_DATA)
         APPEND(tooltip->text, "\nand %d more", sprites->data_count - MAX_TOOLTIP_DATA);
 }

@@ -53,7 +53,7 @@ static void write_pointer_event(MsgpackWriter *event, const Seat *seat, const Ac
 
 static void send_drag(Seat *seat, const Action *action, const Camera *camera) {
     Events *events = seat->registry->live->events;
-    MsgpackWriter event = {.vital = true};
+    MsgpackWriter event = {.over_budget = true};
     write_pointer_event(&event, seat, action, camera, &seat->grabbed);
     write_string(write_key(&event, "phase"), action->kind == ACTION_DRAG_START  ? "start"
                                              : action->kind == ACTION_DRAG_MOVE ? "move"
@@ -73,7 +73,7 @@ static void grab(Seat *seat, const Hit *hit) {
 static void send_click(Seat *seat, const PickJob *pick) {
     LiveScene *live = seat->registry->live;
     const Sprites *sprites = pick->hit.object.sprites;
-    MsgpackWriter event = {.vital = true};
+    MsgpackWriter event = {.over_budget = true};
     write_pointer_event(&event, seat, &pick->action, &pick->target.frame->camera, &pick->hit);
     write_step(write_key(&event, "step"), pick->target.steps);
     events_send(live->events, EVENT_CLICK, &event);
@@ -92,14 +92,14 @@ static void run_pick(Job *job) {
             frame_pick(frame, pick->x, pick->y, &pick->seat->registry->closing, &pick->hit);
         return;
     }
-    Findings findings = {0};
-    pick->found = frame_query(frame, &pick->region, frame_rows(frame), &findings);
+    QueryResult query_result = {0};
+    pick->found = frame_query(frame, &pick->region, frame_rows(frame), &query_result);
     if (pick->found) {
         write_map(&pick->selection, 2);
-        write_findings(write_key(&pick->selection, "hits"), &findings, false, false);
-        write_int(write_key(&pick->selection, "count"), (int64_t)findings.hits.count);
+        write_findings(write_key(&pick->selection, "hits"), &query_result, false, false);
+        write_int(write_key(&pick->selection, "count"), (int64_t)query_result.hits.count);
     }
-    VECTOR_FINISH(&findings.hits);
+    DYN_ARRAY_FINISH(&query_result.hits);
 }
 
 static void send_result(PickJob *pick) {

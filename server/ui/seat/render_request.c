@@ -117,7 +117,7 @@ static void note_drawn(RenderRequest *request) {
 static void on_job_done(RenderJob *job) {
     RenderRequest *request = CONTAINER(job, RenderRequest, job);
     if (!job->drawn && request->preempted && !request->abandoned) {
-        job_clear(job);
+        render_job_clear(job);
         *job = (RenderJob){.drawing = job->drawing, .destination = job->destination};
         request->preempted = false;
         request->interactive = true;

@@ -66,7 +66,7 @@ static void set_control(LiveScene *live, const Widget *widget, const Action *act
 }
 
 static void send_key(Events *events, Event event, const Input *input) {
-    MsgpackWriter payload = {.vital = true};
+    MsgpackWriter payload = {.over_budget = true};
     write_map(&payload, 2);
     write_string(write_key(&payload, "key"), input->key.text);
     write_modifiers(write_key(&payload, "modifiers"), input->modifiers);

@@ -24,7 +24,7 @@ static FILE *create_part(const char *part, const char *name) {
 
 static void write_saved_screenshot(Job *job) {
     SavedScreenshot *screenshot = CONTAINER(job, SavedScreenshot, job);
-    Stamp stamp = clock_stamp();
+    DateText stamp = clock_date_text();
     char name[64], part[72];
     size_t size;
     void *png = encode_png(&screenshot->render.job.image, &screenshot->render.job.cancelled, &size);
@@ -54,7 +54,7 @@ static void saved(Job *job) {
     screenshot->notice_time = seconds_now();
     screenshot->render.seat->ui.version++;
     screenshot->busy = false;
-    job_clear(&screenshot->render.job);
+    render_job_clear(&screenshot->render.job);
 }
 
 static void drawn(RenderRequest *render) {

@@ -30,8 +30,8 @@ bool window_seat_open(WindowSeat *window_seat, SeatRegistry *registry, Error *er
 void window_seat_finish(WindowSeat *window_seat) {
     if (window_seat->window)
         window_close(window_seat->window);
-    job_clear(&window_seat->render.job);
-    job_clear(&window_seat->screenshot.render.job);
+    render_job_clear(&window_seat->render.job);
+    render_job_clear(&window_seat->screenshot.render.job);
     if (window_seat->seat)
         participants_leave(&window_seat->seat->registry->live->participants,
                            &window_seat->seat->participant);
@@ -73,7 +73,7 @@ static void show(RenderRequest *render) {
         frame_pacer_presented(&window_seat->pacer, window_seat->redraw,
                               job->drawn && job->stats.sampled, job->stats.seconds, seconds_now());
     window_seat->redraw = REDRAW_NONE;
-    job_clear(job);
+    render_job_clear(job);
 }
 
 double window_seat_poll(WindowSeat *window_seat) {

@@ -1,4 +1,4 @@
-#include "server/scene/snapshot.h"
+#include "server/scene/culled_snapshot.h"
 
 #include "renderer/primitives/object_bounds.h"
 
@@ -13,7 +13,7 @@ static void place(Scene *scene, Node *node) {
     Bounds bounds = object_sweep(object, scene->time, scene->time + HORIZON, &expires);
     const Style *style = &object.sprites->style;
     bool everywhere = style->space == SPACE_SCREEN || style_repeats(style);
-    octree_place(&scene->grid, &node->place, everywhere ? NULL : &bounds);
+    octree_place(&scene->octree, &node->place, everywhere ? NULL : &bounds);
     node->stale = false;
     node->placed = scene->latest_placed = scene->time;
     list_remove(&node->upkeep);
@@ -65,7 +65,8 @@ static Frame *gather(Scene *scene, CullResult culled, size_t *active_areas) {
     Frame *frame = culled.frame = frame_create();
     if (!frame)
         return NULL;
-    size_t active = octree_visit(&scene->grid, &(OctreeVisitor){cull_test, gather_entry, &culled});
+    size_t active =
+        octree_visit(&scene->octree, &(OctreeVisitor){cull_test, gather_entry, &culled});
     if (active_areas)
         *active_areas = active;
     if (culled.failed) {

@@ -13,4 +13,4 @@ typedef struct DataLine {
 } DataLine;
 
 // "name: value" for one of the object's `data_count` columns, short and safe to show.
-DataLine row_datum_line(const Sprites *sprites, int index, size_t row);
+DataLine row_data_line(const Sprites *sprites, int index, size_t row);

@@ -1,4 +1,4 @@
-#include "server/methods/row_data.h"
+#include "server/methods/write_row_data.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,7 +23,7 @@ void write_row_data(MsgpackWriter *writer, const Sprites *sprites, size_t row) {
     }
 }
 
-DataLine row_datum_line(const Sprites *sprites, int index, size_t row) {
+DataLine row_data_line(const Sprites *sprites, int index, size_t row) {
     const DataColumn *data_column = &sprites->data[index];
     ExactNumber value = value_at(data_column, row);
     SafeText shown;
