@@ -191,8 +191,8 @@ class JournalObject:
 
 
 def _present(keys: Iterable[str], state: Args) -> Args:
-    """These keys as they are now: None for one that is unset, unless its twin says as much."""
+    """These keys as they are now: None for one that is unset, unless the other size says as much."""
     keys = set(keys)
     keys |= {OTHER_SIZE[key] for key in keys & OTHER_SIZE.keys()}
-    twins = {OTHER_SIZE.get(key) for key in keys if key in state}
-    return {key: state.get(key) for key in keys - twins}
+    others = {OTHER_SIZE.get(key) for key in keys if key in state}
+    return {key: state.get(key) for key in keys - others}
