@@ -1,8 +1,8 @@
 #include "renderer/planner.h"
 
 #include "base/color.h"
+#include "renderer/frame/alpha_depth_plan.h"
 #include "renderer/frame/draw_order.h"
-#include "renderer/frame/solids.h"
 #include "renderer/primitives/object_bounds.h"
 
 enum { MAX_RANK_BITS = 14 };

@@ -1,7 +1,7 @@
 // The second phase: a tile's records to its pixels. Opaque and alpha records are drawn from near to
 // far, so that those which are hidden cost one test.
+#include "renderer/cpu/alpha_depth_draw.h"
 #include "renderer/cpu/draw_record.h"
-#include "renderer/cpu/solids.h"
 #include "renderer/cpu/tile_resolve.h"
 #include "renderer/frame/depth_key.h"
 

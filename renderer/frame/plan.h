@@ -26,7 +26,7 @@ typedef enum PassKind {
     PASS_DENSITY, // of one object
 } PassKind;
 
-// What an alpha pass does about its solid pixels. See solids.h.
+// What an alpha pass does about its solid pixels. See alpha_depth_plan.h.
 typedef enum Solids {
     SOLIDS_IGNORED,  // it has none, or the sort is exact and nothing reads their depths
     SOLIDS_SORTED,   // the sort is exact, but their depths are read later

@@ -5,31 +5,17 @@
 #include "renderer/font/text_layout.h"
 #include "renderer/primitives/quad/interpolate.h"
 
+#include <cglm/mat3.h>
+
 // Takes (x, y) to (rows[0].p, rows[1].p) / rows[2].p, where p = (x, y, 1).
 typedef struct Homography {
-    float rows[3][3];
+    mat3 rows;
 } Homography;
 
 typedef struct TextProjection {
     float x, y;                      // the pixel that both maps count from
     Homography to_caption, to_pixel; // their divisors are above 0 in front of the eye
 } TextProjection;
-
-static inline Homography homography_inverse(const Homography *map) {
-    Homography inverse;
-    float determinant = 0;
-    for (int i = 0; i < 3; i++) {
-        const float *a = map->rows[(i + 1) % 3], *b = map->rows[(i + 2) % 3];
-        for (int j = 0; j < 3; j++)
-            inverse.rows[j][i] = a[(j + 1) % 3] * b[(j + 2) % 3] - a[(j + 2) % 3] * b[(j + 1) % 3];
-        determinant += map->rows[i][2] * inverse.rows[2][i];
-    }
-    float factor = 1 / determinant;
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            inverse.rows[i][j] *= factor;
-    return inverse;
-}
 
 SIMD_INLINE TextProjection project_text(const Quad *quad, TextBlock caption) {
     TextProjection mapping = {.x = quad->x, .y = quad->y};
@@ -39,7 +25,7 @@ SIMD_INLINE TextProjection project_text(const Quad *quad, TextBlock caption) {
         mapping.to_caption.rows[1][i] = (quad->map.v[i] + w) * (caption.height / 2);
         mapping.to_caption.rows[2][i] = w;
     }
-    mapping.to_pixel = homography_inverse(&mapping.to_caption);
+    glm_mat3_inv(mapping.to_caption.rows, mapping.to_pixel.rows);
     return mapping;
 }
 

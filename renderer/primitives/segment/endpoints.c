@@ -1,7 +1,7 @@
 #include "renderer/primitives/segment/endpoints.h"
 
 #include "base/color.h"
-#include "renderer/frame/solids.h"
+#include "renderer/frame/alpha_depth_plan.h"
 
 // Posing a row alone costs about as much as posing this many in a run.
 enum { LONE_ROW_COST = 16 };

@@ -191,7 +191,7 @@ class JournalObject:
 
 
 def _present(keys: Iterable[str], state: Args) -> Args:
-    """These keys as they are now: None for one that is unset, unless the other size says as much."""
+    """These keys as they are now: None for an unset one, unless the other size says as much."""
     keys = set(keys)
     keys |= {OTHER_SIZE[key] for key in keys & OTHER_SIZE.keys()}
     others = {OTHER_SIZE.get(key) for key in keys if key in state}

@@ -1,4 +1,4 @@
-// Draws a tile's alpha records where their solid pixels need depths. See frame/solids.h.
+// Draws a tile's alpha records where their solid pixels need depths. See frame/alpha_depth_plan.h.
 #pragma once
 
 #include "renderer/cpu/draw_record.h"

@@ -1,4 +1,4 @@
-#include "renderer/frame/solids.h"
+#include "renderer/frame/alpha_depth_plan.h"
 
 #include "base/color.h"
 #include "renderer/model/color_scale.h"
