@@ -284,9 +284,13 @@ def test_a_phone_fits_and_fingers_pinch_pan_and_tap(wire, open_page, link):
     wire.call("camera", position=[0, 0, 8], target=[0, 0, 0], projection="orthographic", height=8)
     fingers((130, 230), (110, 250), (80, 280))
     eventually(lambda: wire.call("camera")["height"] == pytest.approx(4, rel=0.02))
+    wire.call("subscribe", events=["click", "seek", "drag"])
     fingers((100, 200), (130, 230), (200, 300))
-    eventually(lambda: wire.call("camera")["target"][0] < -0.5)
+    # Until this pan has ended, its moves would land on the next camera. A click has no phase.
+    while (drag := wire.event()[1])["phase"] != "end" or drag["x"] < 200:
+        pass
     camera = wire.call("camera")
+    assert camera["target"][0] < -0.5
     assert camera["position"][:2] == pytest.approx(camera["target"][:2])  # It did not orbit.
 
     wire.call("camera", rect=[0, 0, 2, 0.5])
