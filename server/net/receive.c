@@ -39,9 +39,10 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         connection->progress = seconds_now();
         receive_buffer_add(&connection->receive_buffer, (size_t)size);
         connection_receive(connection);
-        // While more waits to be read, or a reply is due, nothing is held back for long.
-        if (stream->type == UV_TCP && (size_t)size < buffer->len &&
-            !connection_backlog(connection) && !connection_closing(connection))
+        // While more waits to be read, or a reply is due, nothing is held back for long. One that
+        // is `sending` may have left already, and so cannot carry the acknowledgement.
+        if (stream->type == UV_TCP && (size_t)size < buffer->len && !connection->output.size &&
+            !connection_closing(connection))
             socket_acknowledge(socket_number(&connection->socket));
     }
 }
