@@ -5,8 +5,6 @@ from __future__ import annotations
 import logging
 import lzma
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from numbers import Real
 
 # Whatever a reader leaves out or assumes is said here.
@@ -38,16 +36,24 @@ class FileRewritten(Exception):
     """A file that is followed is no longer the one that was opened."""
 
 
-@contextmanager
-def as_file_error(name: str, kind: str) -> Iterator[None]:
+class as_file_error:
     """Libraries let through whatever a damaged file causes. It becomes one line with its name."""
-    try:
-        yield
-    except (ImportError, MemoryError, FileRewritten):
-        raise
-    except Exception as error:
+
+    # With `contextmanager`, Python 3.10 keeps a closed generator that was inside the block in a
+    # reference cycle, and with it any connection that it holds to an engine.
+    def __init__(self, name: str, kind: str) -> None:
+        self._subject = name, kind
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        passing = ImportError | MemoryError | FileRewritten
+        if not isinstance(error, Exception) or isinstance(error, passing):
+            return
+        name, kind = self._subject
         if isinstance(error, OSError) and error.filename:
-            raise
+            return
         cause = " ".join(str(error).split())
         if isinstance(error, EOFError | zlib.error | lzma.LZMAError):
             cause = f"cannot be read to its end: {cause}"
