@@ -10,6 +10,7 @@ typedef struct Call {
     Error error;        // why it cannot be applied, or was not
     struct Call *inner; // of a batch
     size_t inner_count;
+    const void *early_stats; // of its message, or NULL: see server/methods/streaming_stats.h
 } Call;
 
 // It points into the bytes that it was decoded from. Zeroed, it is empty.

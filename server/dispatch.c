@@ -184,6 +184,7 @@ static void decode(Request *request) {
 
 static void prepare(Request *request) {
     const Incoming *in = &request->incoming;
+    request->message.call.early_stats = in->early_stats;
     batch_prepare(&request->message.call, &request->message.arena, piece_of(in), in->values);
     change_prepare(&request->message.call, &request->message.arena, in->block, in->size);
 }

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "renderer/surface/offscreen.h"
 #include "server/live/camera_moves.h"
+#include "server/methods/streaming_stats.h"
 #include "server/requests/request.h"
 #include "server/ui/seat/change_notify.h"
 #include "server/ui/seat/hover_pick.h"
@@ -66,6 +67,7 @@ static bool open_net(Server *server, Error *error) {
                                            .open = dispatch_open,
                                            .message = dispatch_message,
                                            .abandon = session_abandon,
+                                           .progress = streaming_stats_advance,
                                            .close = session_destroy},
                             .context = server,
                             .poll = server_poll,

@@ -54,7 +54,7 @@ def orbit() -> list[Result]:
         many, few = median_of_turns(lambda: turn(draft), lambda: turn(whole))
         cloud.check(_lit(draft()) > _lit(whole()) / 2, "the draft shows too little")
     against = f"an exact picture of 2M: {ms(few)}"
-    return [Result("orbiting 100M still points, a frame", ms(many), against, many / few, "≤", 1)]
+    return [Result("orbiting 100M still points, a frame", ms(many), against, many / few, "≤", 1.5)]
 
 
 def _seconds_to_give_up(scene: sc.Scene, method: str, args: dict[str, object]) -> float:

@@ -3,6 +3,7 @@
 
 #include "base/color.h"
 #include "renderer/model/chunk_stats.h"
+#include "server/methods/streaming_stats.h"
 
 bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error) {
     arg->prepared = arena_hold(source->arena, block);
@@ -62,6 +63,8 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
         convert_numbers(array, first, chunk);
     else if (!borrows)
         memcpy(chunk->data, sent, rows * row_size);
+    if (ready && source->early_stats)
+        streaming_stats_apply(source->early_stats, sent, chunk);
     return chunk;
 }
 

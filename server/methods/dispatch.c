@@ -38,7 +38,7 @@ static bool prepare_edit(Call *call, const Source *source) {
 }
 
 void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
-    Source source = {arena, bytes, size};
+    Source source = {arena, bytes, size, call->early_stats};
     if (call->error.code)
         return;
     if (METHODS[call->method].edits) {
@@ -52,8 +52,10 @@ void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
     } else if (call->method == METHOD_VIEW) {
         prepare_view(call->args, &source, &call->error);
     }
-    for (size_t i = 0; i < call->inner_count; i++)
+    for (size_t i = 0; i < call->inner_count; i++) {
+        call->inner[i].early_stats = call->early_stats;
         change_prepare(&call->inner[i], arena, bytes, size);
+    }
 }
 
 bool change_is_slow(const Call *call) {

@@ -27,6 +27,7 @@ typedef struct Source {
     Arena *arena;
     const void *bytes;
     size_t size;
+    const void *early_stats;
 } Source;
 
 // A column of `sprites` or `data`, ready to go into an object.

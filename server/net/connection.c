@@ -33,8 +33,10 @@ void connection_hold(Connection *connection) {
 void connection_resume(Connection *connection) {
     connection->set->held -= connection->held;
     connection->held = false;
-    mem_release(connection->kept);
-    connection->kept = NULL;
+    for (size_t i = 0; i < COUNT_OF(connection->kept); i++) {
+        mem_release(connection->kept[i]);
+        connection->kept[i] = NULL;
+    }
     connection_schedule_receive(connection);
     if (connection->removed)
         connection_drop(connection);

@@ -30,8 +30,8 @@ struct Connection {
     uint64_t id;
     char name[ADDRESS_SIZE];
     ReceiveBuffer receive_buffer;
-    ShmTransport *shm; // if it has shared memory
-    const void *kept;  // the block of the message that holds it
+    ShmTransport *shm;   // if it has shared memory
+    const void *kept[2]; // the block and the early_stats of the message that holds it
     MsgpackWriter output, sending;
     char probe_rest[2];
     uint64_t turn;

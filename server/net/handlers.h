@@ -15,6 +15,7 @@ typedef struct Incoming {
     const void
         *block; // the reference-counted block of a large message, which may be retained; else NULL
     bool cut;   // there was no memory to keep it, and `data` is only its start
+    const void *early_stats; // what the `progress` handler has made of it, or NULL
 } Incoming;
 
 typedef struct ConnectionHandlers {
@@ -27,4 +28,7 @@ typedef struct ConnectionHandlers {
     // While the connection is held, its peer has gone or the loop is stopping. Work on an answer
     // should be given up, and the connection resumed as usual.
     void (*abandon)(void *session);
+    // Sees the start of a large message again and again as it grows, and at last the whole. It may
+    // keep a reference-counted block in `early_stats`.
+    void (*progress)(void **early_stats, const uint8_t *message, size_t size);
 } ConnectionHandlers;

@@ -119,12 +119,15 @@ static bool handle_notice(Connection *connection, Notice notice, Error *error) {
 }
 
 static void deliver(Connection *connection, ReceiveBuffer *receive_buffer, Incoming *incoming) {
+    incoming->early_stats = receive_buffer->early_stats;
     connection->spoken = true;
     connection->asked = incoming->data[0] == 0x94;
     connection->may_ahead = !incoming->block;
     connection->set->handlers.message(connection->session, incoming);
-    if (connection->held)
-        connection->kept = mem_retain(receive_buffer->block);
+    if (connection->held) {
+        connection->kept[0] = mem_retain(receive_buffer->block);
+        connection->kept[1] = mem_retain(receive_buffer->early_stats);
+    }
     receive_buffer_consume(receive_buffer);
 }
 
@@ -159,11 +162,13 @@ static Progress take_next(Connection *connection) {
     if (shm) {
         connection->set->received += shm->copied;
         shm->copied = 0;
+        receive_buffer_report_progress(&shm->receive_buffer, &connection->set->handlers);
     }
     ReceiveBuffer *receive_buffer =
         result == SCAN_MORE ? &connection->receive_buffer : &shm->receive_buffer;
     if (result == SCAN_MORE) {
         result = receive_buffer_next(receive_buffer, most, &incoming, &error);
+        receive_buffer_report_progress(receive_buffer, &connection->set->handlers);
         Notice notice = result == SCAN_DONE ? notice_for(connection, &incoming) : (Notice){0};
         if (shm && result == SCAN_DONE)
             shm_end_run(shm, notice);

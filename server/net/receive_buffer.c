@@ -6,7 +6,7 @@
 
 // A quiet connection has the least buffer, which even a full server grants; a busy one grows to the
 // usual size. Beyond that, a buffer holds one message and goes with it.
-enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512 };
+enum { LEAST = 4096, USUAL = 1 << 16, HEAD = 512, LEAST_STREAMED = 1 << 18 };
 
 static void compact(ReceiveBuffer *buffer) {
     if (buffer->start)
@@ -115,7 +115,15 @@ ScanResult receive_buffer_next(ReceiveBuffer *buffer, size_t max_message, Incomi
     return result;
 }
 
+void receive_buffer_report_progress(ReceiveBuffer *buffer, const ConnectionHandlers *handlers) {
+    if (handlers->progress && buffer->scan.size > LEAST_STREAMED && !buffer->cut &&
+        !buffer->refusal.code)
+        handlers->progress(&buffer->early_stats, buffer->block + buffer->start, kept_size(buffer));
+}
+
 void receive_buffer_consume(ReceiveBuffer *buffer) {
+    mem_release(buffer->early_stats);
+    buffer->early_stats = NULL;
     buffer->credit = MAX(buffer->credit, kept_size(buffer));
     buffer->start += kept_size(buffer);
     buffer->scan = (Scan){0};
@@ -130,6 +138,7 @@ void receive_buffer_consume(ReceiveBuffer *buffer) {
 }
 
 void receive_buffer_finish(ReceiveBuffer *buffer) {
+    mem_release(buffer->early_stats);
     mem_release(buffer->block);
     *buffer = (ReceiveBuffer){0};
 }

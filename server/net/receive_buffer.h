@@ -11,9 +11,10 @@ typedef struct ReceiveBuffer {
     uint8_t *block;
     size_t capacity, start, end; // the present message begins at `start`
     Scan scan;
-    size_t discarded; // bytes of the present message that were scanned but not kept
-    size_t credit;    // the largest message that has really come
-    Error refusal;    // it stands for good
+    size_t discarded;  // bytes of the present message that were scanned but not kept
+    size_t credit;     // the largest message that has really come
+    void *early_stats; // of the present message
+    Error refusal;     // it stands for good
     bool cut, busy;
     bool lost; // the system is out of memory, and the stream cannot go on
 } ReceiveBuffer;
@@ -27,6 +28,8 @@ Text receive_buffer_room(ReceiveBuffer *buffer);
 void receive_buffer_add(ReceiveBuffer *buffer, size_t size);
 ScanResult receive_buffer_next(ReceiveBuffer *buffer, size_t max_message, Incoming *incoming,
                                Error *error);
+// Shows a large message, as far as receive_buffer_next() has seen it, to the handler.
+void receive_buffer_report_progress(ReceiveBuffer *buffer, const ConnectionHandlers *handlers);
 // Moves past the message that receive_buffer_next() gave.
 void receive_buffer_consume(ReceiveBuffer *buffer);
 void receive_buffer_finish(ReceiveBuffer *buffer);
