@@ -158,11 +158,24 @@ static inline double relative_aabb(const View *view, const Box *box, vec3 aabb[2
     return scale;
 }
 
+static inline bool frustum_holds(const Frustum *frustum, const double world[3]) {
+    const View *view = frustum->view;
+    double offset[3];
+    add3(world, view->origin, -1, offset);
+    const double w = view->orthographic ? view->unit : dot3(view->axes[2], offset);
+    const double x = dot3(view->axes[0], offset) * view->focal + view->center[0] * w;
+    const double y = dot3(view->axes[1], offset) * view->focal + view->center[1] * w;
+    return w > 0 && x >= frustum->left * w && x <= frustum->right * w && y >= frustum->top * w &&
+           y <= frustum->bottom * w;
+}
+
 // A NaN, from bounds too large for a double, culls nothing.
 bool frustum_meets(const Frustum *frustum, const Bounds *bounds) {
     const View *view = frustum->view;
     if (bounds->box.min[0] > bounds->box.max[0])
         return false;
+    if (frustum_holds(frustum, bounds->box.min)) // a trivial accept, as for most small objects
+        return true;
     vec3 aabb[2];
     const double scale = relative_aabb(view, &bounds->box, aabb);
     vec4 axes[3], planes[6];
