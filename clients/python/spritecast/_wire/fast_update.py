@@ -1,7 +1,7 @@
-"""The fast path that encodes a small update, at about a tenth of the general encoder's cost.
+"""The shortest way from a small update to its bytes.
 
 All but the values is worked out once for each set of keywords, and for each set of columns that an
-object can have. A plan gives None if the update must go to the general encoder.
+object can have. A plan gives None if the update must take the general way.
 """
 
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ Plan = Callable[[bytes, Any, Mapping[str, Any]], bytes | None]  # The packed id,
 Columns = frozenset[str] | None
 _Step = tuple[bytes, str, Packer]  # What comes before a keyword's value, the keyword, its packer.
 
-_TRACKED = ("texture", "shape")  # The client keeps track of these.
+_NOTED = ("texture", "shape")  # The client keeps track of these.
 _MOST_KEYS = 7
 _UINT64 = b"\xcf"
 _TRANSFORM_NAMES = {name: pack(name) for name in TRANSFORM}
@@ -48,7 +48,7 @@ class Plans(dict[tuple[Any, ...], Plan]):
                 parts[""][key] = _data(present)
             elif self._rows and key in ROW and (present is None or key in present):
                 parts["sprites"][key] = ROW[key]
-            elif self._rows or key in _TRACKED:
+            elif self._rows or key in _NOTED:
                 return None
             elif self._is_single and key in (present or ("position",)):
                 parts["sprites"][key] = _as_column(ROW[key]) if key in STYLE else ROW[key]
@@ -84,8 +84,17 @@ def _plan(parts: dict[str, dict[str, Packer | None]], rows: bool) -> Plan:
                 text = b""
     start = b"\x93\x02\xa6update\x91" + _MAPS[size] + pack("id")
     end = text + (pack("offset") + _UINT64 if rows else b"")
+    (before, first, pack_first), *_ = steps
 
-    def encode(id: bytes, position: Any, keys: Mapping[str, Any]) -> bytes | None:
+    def move(id: bytes, position: Any, keys: Mapping[str, Any]) -> bytes | None:
+        packed = pack_first(position)
+        return packed and b"".join((start, id, before, packed, end))
+
+    def set_one(id: bytes, position: Any, keys: Mapping[str, Any]) -> bytes | None:
+        packed = pack_first(keys[first])
+        return packed and b"".join((start, id, before, packed, end))
+
+    def set_several(id: bytes, position: Any, keys: Mapping[str, Any]) -> bytes | None:
         pieces = [start, id]
         for text, key, pack_value in steps:
             if not (packed := pack_value(keys.get(key, position))):
@@ -93,7 +102,7 @@ def _plan(parts: dict[str, dict[str, Packer | None]], rows: bool) -> Plan:
             pieces += text, packed
         return b"".join(pieces) + end
 
-    return encode
+    return set_several if len(steps) > 1 else move if first == "position" else set_one
 
 
 def _as_column(pack_value: Packer) -> Packer:

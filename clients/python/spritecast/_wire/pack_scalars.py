@@ -1,6 +1,6 @@
-"""Packs one small value as MessagePack without NumPy, for `fast_update`.
+"""The bytes of one small value, made with no array.
 
-Each packer gives None for anything that is not plainly valid, which goes to the general encoder.
+Each packer gives None for anything that is not plainly right, which then takes the general way.
 """
 
 import struct
