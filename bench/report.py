@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import fill
@@ -27,6 +28,7 @@ PANELS = {
 }
 
 Results = dict[str, list[Result]]
+Machines = dict[str, str]  # by row
 
 
 def machine() -> str:
@@ -36,20 +38,32 @@ def machine() -> str:
     return f"{len(os.sched_getaffinity(0))} cores of {name}, {system}"
 
 
-def _merge(fresh: Results, again: bool) -> Results:
-    """Rows that were not run keep their runs, unless those are from another machine."""
-    stored = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-    rows = stored["runs"] if stored.get("machine") == machine() else {}
+def _merge(fresh: Results, again: bool) -> tuple[Results, Machines]:
+    """Rows that were not run keep their runs. A row's runs are all from one machine."""
+    stored = json.loads(RESULTS.read_text(encoding="utf-8"))
+    rows, machines = stored["runs"], stored["machines"]
     for name, results in fresh.items():
-        earlier = rows.get(name, []) if again and results else []
+        earlier = rows[name] if again and results and machines.get(name) == machine() else []
         rows[name] = [*filter(None, earlier), [asdict(result) for result in results]]
+        machines[name] = machine()
     rows = {name: rows[name] for name in ROWS if name in rows}
-    text = json.dumps({"machine": machine(), "runs": rows}, ensure_ascii=False)
+    machines = {name: machines[name] for name in rows}
+    text = json.dumps({"machines": machines, "runs": rows}, ensure_ascii=False)
     RESULTS.write_text(text.replace('{"measure"', '\n{"measure"') + "\n", encoding="utf-8")
-    return {
+    middles = {
         name: [middle([Result(**run) for run in line]) for line in zip(*runs, strict=True)]
         for name, runs in rows.items()
     }
+    return middles, machines
+
+
+def _measured_on(machines: Machines) -> str:
+    usual, *others = (name for name, _ in Counter(machines.values()).most_common())
+    sentences = [f"Measured on {usual}."]
+    for other in others:
+        names = ", ".join(f"`{name}`" for name, used in machines.items() if used == other)
+        sentences.append(f"On {other}: {names}.")
+    return " ".join(sentences)
 
 
 def _section(names: list[str], results: Results) -> str:
@@ -62,10 +76,10 @@ def _section(names: list[str], results: Results) -> str:
     return "\n".join([*table, "", *(fill(line, 110, subsequent_indent="  ") for line in methods)])
 
 
-def _draw_chart(results: Results) -> None:
+def _draw_chart(results: Results, measured_on: str) -> None:
     figure = Figure(figsize=(11, 3.1), dpi=130, layout="constrained")
     figure.suptitle("One million sprites, all moved and read back in every frame")
-    figure.supxlabel(f"frames a second on {machine()}", fontsize=9)
+    figure.supxlabel(f"frames a second on {measured_on}", fontsize=9)
     panels = figure.subplots(1, len(PANELS), sharex=True, squeeze=False)[0]
     for axes, (title, names) in zip(panels, PANELS.items(), strict=True):
         # Where two rows have the same peer, the first row's figure counts.
@@ -91,9 +105,9 @@ def unpublished() -> list[str]:
 
 
 def publish(fresh: Results, again: bool) -> None:
-    results = _merge(fresh, again)
+    results, machines = _merge(fresh, again)
     page = PAGE.read_text(encoding="utf-8")
-    page = re.sub(r"(?<=^Measured on ).*", machine() + ".", page, flags=re.MULTILINE)
+    page = re.sub(r"^Measured on .*", _measured_on(machines), page, flags=re.MULTILINE)
     page = SECTION.sub(lambda at: f"{at[1]}{_section(at[2].split(), results)}{at[3]}", page)
     PAGE.write_text(page, encoding="utf-8")
-    _draw_chart(results)
+    _draw_chart(results, machines["cloud"])

@@ -9,7 +9,8 @@
 
 // A keyframe is due once replaying from the last would cost several times as much as loading it.
 // So a seek's cost follows the size of the scene, not the length of the recording.
-enum { KEYFRAME_RATIO = 3, LEAST_KEYFRAME_COST = 1 << 16, CALL_COST = 1024 };
+#define KEYFRAME_RATIO 2.5
+enum { LEAST_KEYFRAME_COST = 1 << 16, CALL_COST = 1024 };
 #define ADVANCE_SECONDS 0.02
 
 bool player_init(Player *player, FILE *file, Error *error) {
@@ -85,7 +86,7 @@ static bool survey_record(Player *player, ReplayCost *survey, const RecordHeader
     player->steps.count = mark.count;
     if (!replay_between_parts(&player->reader.replay) &&
         survey->since_keyframe > LEAST_KEYFRAME_COST &&
-        survey->since_keyframe / KEYFRAME_RATIO > survey->keyframe_cost) {
+        (double)survey->since_keyframe / KEYFRAME_RATIO > (double)survey->keyframe_cost) {
         survey->keyframe_cost = add_keyframe(player);
         survey->since_keyframe = 0;
     }
@@ -166,7 +167,7 @@ static bool seek_start(Player *player, PlayPosition goal, uint64_t unskipped, Er
     // Just short of a keyframe, playing on is cheaper than loading it.
     uint64_t gap = start.offset - (low > 1 ? player->keyframes.items[low - 2].place.offset : 0);
     if (!player->inconsistent && is_within(here, goal) &&
-        here.offset + gap / KEYFRAME_RATIO >= start.offset)
+        here.offset + (uint64_t)((double)gap / KEYFRAME_RATIO) >= start.offset)
         return true;
     Scene *scene = player->scene;
     reader_move(&player->reader, start.offset);
