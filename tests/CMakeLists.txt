@@ -18,6 +18,8 @@ target_link_libraries(spritecast-describe PRIVATE protocol)
 
 add_library(test_support STATIC unit/support.c)
 target_link_libraries(test_support PUBLIC record net)
+add_executable(spritecast-random-program random_program.c)
+target_link_libraries(spritecast-random-program PRIVATE test_support)
 file(GLOB units CONFIGURE_DEPENDS unit/test_*.c)
 list(TRANSFORM units REPLACE ".*/test_(.*)\\.c" "\\1")
 foreach(name ${units})

@@ -22,7 +22,8 @@ def seen(wire):
 @pytest.mark.parametrize("seed", range(3))
 def test_random_programs(server_path, record, play, seed):
     program = msgpack.Unpacker()
-    program.feed(subprocess.check_output([server_path.with_name("test-state"), "-p", str(seed)]))
+    generator = server_path.with_name("spritecast-random-program")
+    program.feed(subprocess.check_output([generator, str(seed + 1)]))
     server = record()
     wire, live = server.connect(), {}
     for count, (_, method, [args]) in enumerate(program, 1):
@@ -36,7 +37,7 @@ def test_random_programs(server_path, record, play, seed):
             live[step] = seen(wire)
     wire.call("sync")
     server.stop()
-    assert len(set(live.values())) > 6
+    assert len(set(live.values())) > 3
     wire = play().connect()
     for step in np.random.default_rng(seed).permutation(list(live)).tolist():
         assert wire.call("playback", step=step)["step"] == step

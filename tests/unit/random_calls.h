@@ -1,5 +1,9 @@
 // Seeded random calls that change a scene. They are made from the protocol's tables, so a new key
-// is sent as soon as it has a row there. Some are refused.
+// is sent as soon as it has a row there. Some are refused. A key that needs more takes a line in:
+//
+//   RANGES           if most numbers that it allows make a blank picture
+//   write_fitting()  if its value must fit the scene, as a name or a row number does
+//   odds_of()        if it must come with another key, or without one, or more often
 #pragma once
 
 #include "check.h"
@@ -24,6 +28,17 @@ typedef struct Generator {
     size_t sent_count;
 } Generator;
 
+// A message's bytes in one block.
+static uint8_t *joined(const MsgpackWriter *message) {
+    uint8_t *bytes = mem_alloc(message->size), *end = bytes;
+    for (size_t i = 0; bytes && i <= 2 * message->attachments.count; i++) {
+        Text piece = writer_piece(message, i);
+        memcpy(end, piece.data, piece.size);
+        end += piece.size;
+    }
+    return bytes;
+}
+
 static double uniform(Generator *random, double low, double high) {
     return low + (high - low) * erand48(random->seed);
 }
@@ -43,13 +58,37 @@ static bool is_named(const Key *key, const char *name) {
     return !strcmp(key->name, name);
 }
 
+// Objects lie between -1 and 3. The first line that fits a key counts.
+static const struct {
+    const char *method, *key; // a NULL method is any
+    double low, high;
+} RANGES[] = {
+    {"camera", "position", 2.5, 6}, {"camera", "target", 0, 2},
+    {"camera", "fov", 30, 80},      {"camera", "height", 3, 7},
+    {NULL, "size", 0.1, 1.2},       {NULL, "size_px", 1, 9},
+    {NULL, "opacity", 0.2, 1},      {NULL, "lifetime", 0.2, 2},
+    {NULL, "duration", 0, 2},       {NULL, "capacity", 2, 14},
+    {NULL, "trail", 0, 5},          {NULL, "scale", 0.4, 1.5},
+    {NULL, "drift", -0.5, 0.5},     {NULL, "acceleration", -0.3, 0.3},
+    {NULL, "corner", 0.1, 0.9},     {NULL, "anchor", 0, 1},
+    {NULL, "repeat", 1, 2},
+};
+
 static double random_number(Generator *random, const Key *key) {
     static const double EXTREMES[] = {DBL_MAX, -DBL_MAX, 1e300, 1e-320, 0, -0.0, NAN, INFINITY};
     if (random->extreme && chance(random, 0.2))
         return EXTREMES[below(random, COUNT_OF(EXTREMES) - (chance(random, 0.9) ? 2 : 0))];
     bool ranged = key->low != 0 || key->high != 0;
     double low = ranged ? fmax(key->low, -3) : key->positive ? 0.5 : -1;
-    double number = uniform(random, low, fmin(ranged ? key->high : 3, 3) + key->whole * 0.999);
+    double high = fmin(ranged ? key->high : 3, 3);
+    for (size_t i = 0; key->name && i < COUNT_OF(RANGES); i++)
+        if (is_named(key, RANGES[i].key) &&
+            (!RANGES[i].method || !strcmp(RANGES[i].method, METHODS[random->method].name))) {
+            low = RANGES[i].low;
+            high = RANGES[i].high;
+            break;
+        }
+    double number = uniform(random, low, high + key->whole * 0.999);
     return key->whole ? floor(number) : number;
 }
 
@@ -123,6 +162,17 @@ static void write_random_pixels(MsgpackWriter *writer, Generator *random) {
     mem_release(pixels);
 }
 
+// A TGA file of 6 by 6 pixels.
+static void write_random_image(MsgpackWriter *writer, Generator *random) {
+    enum { HEADER = 18, SIZE = HEADER + 6 * 6 * 3 };
+    uint8_t *file = mem_alloc(SIZE);
+    memcpy(file, (uint8_t[HEADER]){[2] = 2, [12] = 6, [14] = 6, [16] = 24}, HEADER);
+    for (size_t i = HEADER; i < SIZE; i++)
+        file[i] = (uint8_t)below(random, 256);
+    write_block(writer, file, SIZE);
+    mem_release(file);
+}
+
 static void write_random_map(MsgpackWriter *writer, Generator *random, const Key *keys);
 
 // For the keys whose values must fit the scene. False for any other.
@@ -142,6 +192,12 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
         write_random_rows(writer, random, NULL, below(random, 4), 2, count);
     } else if (is_named(key, "offset") && random->method == METHOD_UPDATE) {
         write_int(writer, (int64_t)below(random, count));
+    } else if (is_named(key, "image")) {
+        write_random_image(writer, random);
+    } else if (is_named(key, "rect")) {
+        encode(writer, ONE_OF(random, "[-2 -2 6 6]", "[-1 0 5 3]"));
+    } else if (is_named(key, "clip")) {
+        encode(writer, ONE_OF(random, "[[1 0 0 2]]", "[[0 -1 0 0.5] [1 1 1 5]]"));
     } else if (edit && key == &edit[EDIT_DATA]) {
         write_random_data(writer, random);
     } else {
@@ -251,7 +307,7 @@ static void write_random_value(MsgpackWriter *writer, Generator *random, const K
 
 // Keys that say how a call is carried, and leave nothing of their own in the scene.
 static bool is_transport(const Key *key) {
-    return is_named(key, "part") || is_named(key, "image");
+    return is_named(key, "part");
 }
 
 static double odds_of(const Generator *random, const Key *keys, const Key *key, size_t key_count) {
@@ -262,16 +318,20 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
     }
     if (keys == SPRITES_KEYS && key == &keys[COLUMN_POSITION])
         return random->method == METHOD_UPDATE ? 0.5 : 1;
-    if (key->required || key->type == KEY_PIXELS ||
-        (random->same_columns && keys == METHODS[random->method].keys &&
-         (is_named(key, "sprites") || is_named(key, "data"))))
+    if (is_named(key, "image"))
+        return 0.3;
+    if (key->type == KEY_PIXELS)
+        return !is_named(random->sent[random->sent_count - 1], "image");
+    if (key->required || (random->same_columns && keys == METHODS[random->method].keys &&
+                          (is_named(key, "sprites") || is_named(key, "data"))))
         return 1;
     if (is_named(key, "style") || is_named(key, "data") || is_named(key, "type") ||
         (random->method == METHOD_REMOVE && (is_named(key, "id") || is_named(key, "indices"))))
         return 0.6;
     // These give an object a past.
-    if (keys == STYLE_KEYS && (is_named(key, "trail") || is_named(key, "capacity") ||
-                               is_named(key, "texture") || is_named(key, "fps")))
+    if (keys == STYLE_KEYS &&
+        (is_named(key, "trail") || is_named(key, "capacity") || is_named(key, "texture") ||
+         is_named(key, "fps") || is_named(key, "lifetime")))
         return 0.25;
     return fmin(0.35, 2.5 / (double)key_count);
 }
@@ -313,9 +373,10 @@ static MethodId random_method(Generator *random) {
 }
 
 // Writes one message, and lists the keys to which it gives values in `sent`.
-static void write_random_call(MsgpackWriter *writer, Generator *random, const Scene *scene) {
-    random->method = random_method(random);
-    random->id = ONE_OF(random, "a", "b");
+static void write_random_call(MsgpackWriter *writer, Generator *random, const Scene *scene,
+                              MethodId method, const char *id) {
+    random->method = method;
+    random->id = id;
     const Node *node = scene_find(scene, text_of(random->id));
     if (!node && METHODS[random->method].edits)
         random->method = METHOD_CREATE;

@@ -1,7 +1,6 @@
 // The state encoder: a scene that is decoded from its calls cannot be told from the original.
 //
 //   test-state [FIRST_SEED [SEEDS]]
-//   test-state -p SEED               prints a random program's messages, for a real server
 #include "random_calls.h"
 
 #include "server/methods/camera.h"
@@ -19,16 +18,6 @@ enum { SIDE = 32, CALLS = 120, COMPARE_EVERY = 10, COPY_EVERY = 30, LARGE_EVERY 
 
 static void expect_ok(Error error, int line) {
     check(!error.code, error.message, __FILE__, line);
-}
-
-static uint8_t *joined(const MsgpackWriter *message) {
-    uint8_t *bytes = mem_alloc(message->size), *end = bytes;
-    for (size_t i = 0; bytes && i <= 2 * message->attachments.count; i++) {
-        Text piece = writer_piece(message, i);
-        memcpy(end, piece.data, piece.size);
-        end += piece.size;
-    }
-    return bytes;
 }
 
 typedef struct Decoder {
@@ -135,16 +124,22 @@ static void check_covered(const Key *keys, const char *method) {
         if (!*key->name || is_transport(key))
             continue;
         if (!is_covered(key))
-            fprintf(stderr, "no %s with the key \"%s\" was applied\n", method, key->name);
+            fprintf(stderr, "no %s with the key \"%s\" was applied: see random_calls.h\n", method,
+                    key->name);
         CHECK(is_covered(key));
         if (key->keys && !is_named(key, "history"))
             check_covered(key->keys, method);
     }
 }
 
+static void write_any_call(MsgpackWriter *writer, Generator *random, const Scene *scene) {
+    MethodId method = random_method(random);
+    write_random_call(writer, random, scene, method, ONE_OF(random, "a", "b"));
+}
+
 static void apply_to_both(Generator *random, Scene *scene, Scene *copy) {
     MsgpackWriter writer = {0};
-    write_random_call(&writer, random, scene);
+    write_any_call(&writer, random, scene);
     uint8_t *bytes = joined(&writer);
     Error error = apply_bytes(scene, bytes, writer.size);
     CHECK(apply_bytes(copy, bytes, writer.size).code == error.code);
@@ -194,7 +189,7 @@ static void test_extreme_numbers_can_be_decoded(int seed) {
     scene_init(&scene, SIDE, SIDE, 0);
     for (int call = 1; call <= CALLS; call++) {
         MsgpackWriter writer = {0};
-        write_random_call(&writer, &random, &scene);
+        write_any_call(&writer, &random, &scene);
         apply_bytes(&scene, writer.bytes.items, writer.size);
         writer_finish(&writer);
         pass_time(&scene, chance(&random, 0.1) ? 1e9 : 0.3);
@@ -356,25 +351,7 @@ static void test_a_bad_history_names_its_key(Scene *scene) {
     CHECK(scene_digest(scene) == before);
 }
 
-static void print_program(int seed) {
-    Generator random = {.seed = {1, (unsigned short)seed, 7}, .large = 3};
-    Scene scene;
-    scene_init(&scene, SIDE, SIDE, 0);
-    for (int call = 0; call < CALLS; call++) {
-        MsgpackWriter writer = {0};
-        write_random_call(&writer, &random, &scene);
-        apply_bytes(&scene, writer.bytes.items, writer.size);
-        CHECK(fwrite(writer.bytes.items, writer.size, 1, stdout) == 1);
-        writer_finish(&writer);
-    }
-    scene_finish(&scene);
-}
-
 int main(int argc, char **argv) {
-    if (argc == 3 && !strcmp(argv[1], "-p")) {
-        print_program((int)strtol(argv[2], NULL, 10));
-        return 0;
-    }
     void (*const tests[])(Scene *) = {
         test_each_sample_call,
         test_a_state_outlives_changes,
