@@ -17,10 +17,11 @@
     X(EDIT_TRANSFORM, ONLY(!IS(method, APPEND), "transform"), OR_ANIMATED(method, TRANSFORM)) \
     X(EDIT_LINKS, ONLY(IS(method, CREATE) || IS(method, UPDATE), "links"), A(MAP), \
       .keys = LINKS_KEYS) \
-    X(EDIT_DATA, ONLY(!IS(method, ANIMATE), "data"), A(NAMED)) \
+    X(EDIT_DATA, "data", A(NAMED)) \
     X(EDIT_HISTORY, ONLY(IS(method, CREATE), "history"), MAP(HISTORY_TABLE)) \
     X(EDIT_OFFSET, ONLY(IS(method, UPDATE), "offset"), INTEGER(0, INFINITY)) \
     X(EDIT_INDICES, ONLY(IS(method, UPDATE), "indices"), ROW_NUMBERS) \
+    X(EDIT_KEYS, ONLY(IS(method, UPDATE) || IS(method, ANIMATE), "keys"), A(VALUES)) \
     X(EDIT_PART, ONLY(!IS(method, ANIMATE), "part"), NUMBERS(2, 2), WHOLE, RANGE(0, INT32_MAX)) \
     X(EDIT_DURATION, ONLY(IS(method, ANIMATE), "duration"), BETWEEN(0, INFINITY), \
       .required = IS(method, ANIMATE)) \
@@ -78,11 +79,13 @@
     X(CELL_VECTORS, "vectors", ROWS(3, 3), FINITE, REQUIRED)
 #define FOLLOW_TABLE(X) \
     X(FOLLOW_ID, "id", A(ID), REQUIRED) \
-    X(FOLLOW_INDEX, "index", INTEGER(0, INFINITY), DEFAULT(0))
+    X(FOLLOW_INDEX, "index", INTEGER(0, INFINITY), DEFAULT(0)) \
+    X(FOLLOW_KEY, "key", A(ANY))
 
 #define REMOVE_TABLE(X) \
     X(REMOVE_ID, "id", A(ID)) \
     X(REMOVE_INDICES, "indices", ROW_NUMBERS) \
+    X(REMOVE_KEYS, "keys", A(VALUES)) \
     X(REMOVE_PREFIX, "prefix", TEXT(LIMIT_ID)) \
     X(REMOVE_TEXTURE, "texture", A(ID)) \
     X(REMOVE_CONTROL, "control", A(ID))

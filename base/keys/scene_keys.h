@@ -68,6 +68,7 @@ enum {
     X(STYLE_COLOR_BY, "color_by", const Text *, color_by, , PLAIN, A(ID)) \
     X(STYLE_NORM, "norm", int, norm, , PLAIN, CHOICE(NORMS)) \
     X(STYLE_WHERE, "where", const Where *, where, , PLAIN, NAMED(TEST_TABLE)) \
+    X(STYLE_KEY, "key", const Text *, key, , PLAIN, A(ID)) \
     X(STYLE_SOURCE, "source", const Text *, source, , PLAIN, TEXT(64))
 
 #define TRANSFORM_TABLE(X, OWN) \

@@ -96,6 +96,7 @@ STYLE = {
     "color_by": Key("id"),
     "norm": Key("choice", choices=("linear", "log")),
     "where": Key("named"),
+    "key": Key("id"),
     "source": Key("text"),
 }
 TRANSFORM = {
@@ -129,6 +130,7 @@ CAMERA = {
         keys={
             "id": Key("id"),
             "index": Key("integer"),
+            "key": Key("any"),
         },
     ),
     "history": Key(
@@ -220,6 +222,7 @@ class Keys(ColumnKeys, total=False):
     color_by: Any
     norm: Literal["linear", "log"] | None
     where: Any
+    key: Any
     source: str | None
     transform: Transform
     links: Any
