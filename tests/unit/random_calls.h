@@ -321,7 +321,7 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
     if (is_named(key, "image"))
         return 0.3;
     if (key->type == KEY_PIXELS)
-        return !is_named(random->sent[random->sent_count - 1], "image");
+        return !random->sent_count || !is_named(random->sent[random->sent_count - 1], "image");
     if (key->required || (random->same_columns && keys == METHODS[random->method].keys &&
                           (is_named(key, "sprites") || is_named(key, "data"))))
         return 1;
