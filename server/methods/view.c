@@ -25,11 +25,15 @@ static bool prepare_clip(Arg *clip, const Source *source, Error *error) {
     return prepare_some(clip, (double *)planes, 4 * count, source, error);
 }
 
-static bool is_flat(const Cell *cell) {
+// A 2D cell has one edge of no length, for which the normal of the other two stands in.
+static bool is_degenerate(const Cell *cell) {
     double units[3][3], normal[3];
     memcpy(units, cell->vectors, sizeof units);
     for (int i = 0; i < 3; i++)
         normalize3(units[i]);
+    for (int i = 0; i < 3; i++)
+        if (is_zero3(cell->vectors[i]))
+            cross3(units[(i + 1) % 3], units[(i + 2) % 3], units[i]);
     cross3(units[0], units[1], normal);
     return !(fabs(dot3(normal, units[2])) > 1e-12);
 }
@@ -41,8 +45,9 @@ static bool prepare_cell(Arg *arg, const Source *source, Error *error) {
     Cell cell;
     memcpy(cell.origin, arg->keys[CELL_ORIGIN].number, sizeof cell.origin);
     array_read(vectors, 0, 9, (double *)cell.vectors);
-    if (is_flat(&cell))
-        return INVALID(error, "cell.vectors: they lie in one plane, so the cell is flat");
+    if (is_degenerate(&cell))
+        return INVALID(error, "cell.vectors: they lie in one plane; a 2D cell has two edges, and "
+                              "zeros for the third");
     return prepare_some(arg, (double *)&cell, sizeof cell / sizeof(double), source, error);
 }
 

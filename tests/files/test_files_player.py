@@ -107,7 +107,7 @@ def test_controls_choose_colour_size_and_slice(shown, path):
         shown.input("control", id=id, value=value)
 
     with playing(shown, source_of(path), paused=True):
-        eventually(lambda: len(shown.call("panel")["controls"]) == 5)
+        eventually(lambda: len(shown.call("panel")["controls"]) == 6)
         size = shown.get("a.dump")["style"]["size"]
         choose("size", 0.5)
         eventually(lambda: shown.get("a.dump")["style"]["size"] == pytest.approx(size / 2))
@@ -117,6 +117,13 @@ def test_controls_choose_colour_size_and_slice(shown, path):
         choose("slice at", 1)
         choose("slice", "y")
         eventually(lambda: shown.screenshot().size and shown.stats()["sprites_drawn"] == 1)
+
+
+def test_a_control_chooses_the_axis_that_is_up(shown, path):
+    with playing(shown, source_of(path), paused=True):
+        eventually(lambda: shown.call("panel")["controls"][5:])
+        shown.input("control", id="up", value="y")
+        eventually(lambda: list(shown.camera()["up"]) == [0, 1, 0])
 
 
 def test_a_damaged_frame_pauses_and_can_be_passed(shown, write):

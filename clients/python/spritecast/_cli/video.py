@@ -128,7 +128,7 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _play(scene: Scene, name: str, frames: Iterator[StyledFrame], options: StyleOptions) -> Poses:
-    presenter = Presenter(scene, name, options.view)
+    presenter = Presenter(scene, name)
     for frame in frames:
         presenter.show(frame, options)
         scene.step(frame.label)

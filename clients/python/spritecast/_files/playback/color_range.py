@@ -28,7 +28,7 @@ def of_density(
     scene: Scene, name: str, options: StyleOptions
 ) -> Callable[[StyledFrame], Range | None]:
     """A density is known only once it is drawn, which is done in this empty scene."""
-    presenter = Presenter(scene, name, options.view)
+    presenter = Presenter(scene, name)
 
     def measure(frame: StyledFrame) -> Range | None:
         presenter.show(frame, options)

@@ -40,12 +40,14 @@ class Panel:
             scene.choice("slice", cuts, cuts[0], label="Slice", on_change=on_change),
             scene.slider("slice at", 0, 1, 0.5, label="Slice at", on_change=on_change),
             scene.slider("slice width", 0.01, 1, 0.1, label="Slice width", on_change=on_change),
+            scene.choice("up", [*"xyz"], "xyz"[options.up], label="Up", on_change=on_change),
         )
 
     def options(self, extent: Extent | None) -> StyleOptions:
         """As the controls stand. A slice is measured in shares of `extent`."""
-        color, size, axis, middle, width = (control.value for control in self._controls)
+        color, size, axis, middle, width, up = (control.value for control in self._controls)
         options = replace(self._opened, scale=size, color_by=self._columns.get(color, ()))
+        options = replace(options, up="xyz".index(up))
         if color != _AS_OPENED and not options.density:  # These were chosen for another quantity.
             keys = {key: v for key, v in options.keys.items() if key not in ("color", "value")}
             options = replace(options, colormap=None, range=None, log=False, legend=None, keys=keys)

@@ -41,9 +41,7 @@ class Player:
         """Shows the first frame, and starts to look for the others."""
         self._scene = scene
         source = self._frame_index.source
-        self._presenter = Presenter(
-            scene, source.name, self._styler.options.view, id, source.folders
-        )
+        self._presenter = Presenter(scene, source.name, id, source.folders)
         self._presenter.show(self._frame, self._styler.options)
         scene.step(self._frame.label)
         self._frame_index.start(self._wake.set)
@@ -188,7 +186,7 @@ class Player:
     def _restyle(self, options: StyleOptions) -> None:
         before, self._styler.options = self._styler.options, options
         try:
-            if before.color_by != options.color_by:
+            if (before.color_by, before.up) != (options.color_by, options.up):
                 self._draw()
             elif before.scale != options.scale:
                 self._frame = self._styler.styled(self._table)

@@ -35,7 +35,6 @@ class Presenter:
         self,
         scene: Scene,
         name: str,
-        side: str | None,
         id: str | None = None,
         folders: Sequence[str] = (),
     ) -> None:
@@ -54,7 +53,8 @@ class Presenter:
         self._shapes: dict[str, object] = {}  # of each object, what an update cannot change
         self._view: dict[str, Any] = {}
         self._middle: Slice | None = None
-        self._auto_camera = AutoCamera(scene, side)
+        self._auto_camera: AutoCamera | None = None
+        self._up = -1
 
     def show(self, frame: StyledFrame, options: StyleOptions, *, jumped: bool = False) -> None:
         """`jumped` says that this frame does not follow the last, so trails start again."""
@@ -75,6 +75,9 @@ class Presenter:
         legend = "value" in objects[id] or (frame.legend and "color" not in options.keys)
         self._set_view(frame, options, cell, legend=legend)
         if self.alone:
+            if self._auto_camera is None or self._up != options.up:
+                self._up = options.up
+                self._auto_camera = AutoCamera(self._scene, options.view, options.up)
             copies = np.array(options.replicate or (1, 1, 1))[:, None]
             corners = cell.origin + _CORNERS @ (copies * cell.edges) if cell else np.zeros((0, 3))
             self._auto_camera.follow(frame, corners)
@@ -157,4 +160,8 @@ class Presenter:
 def _is_drawable(cell: Cell) -> bool:
     """A slab's cell, with no third edge, counts; a molecule's, of all zeros, does not."""
     finite = np.isfinite(cell.edges).all() and np.isfinite(cell.origin).all()
-    return bool(finite and np.count_nonzero(cell.edges.any(axis=1)) >= 2)
+    edges = cell.edges[cell.edges.any(axis=1)]
+    if not finite or len(edges) < 2:
+        return False
+    directions = edges / np.linalg.norm(edges, axis=1, keepdims=True)
+    return bool(np.linalg.matrix_rank(directions, 1e-6) == len(edges))

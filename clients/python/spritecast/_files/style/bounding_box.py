@@ -11,6 +11,7 @@ from ..model.table import Array, Floats
 _SAMPLE = 20_000
 # An outlier is this many times farther out than 99% of the points, where there are enough.
 _OUTLIER_FACTOR, _KEPT, _FEWEST = 10, 3, 50
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ class Extent:
     @property
     def diagonal(self) -> float:
         return float(np.linalg.norm(self.corners[1] - self.corners[0]))
+
+    @property
+    def flat_axes(self) -> list[int]:
+        """Those along which the points differ by no more than rounding."""
+        spans = self.corners[1] - self.corners[0]
+        return [axis for axis in range(3) if spans[axis] <= _ROUNDING * spans.max()]
 
 
 def measure(position: Floats) -> Extent | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ _COUNTERS = ("id", "index", "row", "frame", "step", "timestep", "radius", "diame
 _PALETTE = ["#56b4e9", "#e69f00", "#2fbf8f", "#f0e442", "#cc79a7", "#e8603c"]
 _PALETTE += ["#9a86f0", "#a6d854", "#d9d9d9", "#2f7fd0", "#b5835a", "#ffb3c1"]
 _MOST_SWATCHES = 24
+_LEAST_SHARE = 1 / 8
 _DARKEST_SEEN = 48  # of 255, against black
 
 
@@ -34,12 +35,16 @@ class UniformColor:
 
     title = ""
     dark = False
+    passed_over: Sequence[int] = ()  # columns that would have been chosen, had they varied
 
     def __init__(self, columns: Sequence[int] = ()) -> None:
         self._columns = list(columns)
 
     def keys(self, table: Table) -> Keys:
         return {"color": _PALETTE[0]}
+
+    def is_outdone(self, table: Table) -> bool:
+        return any(_varies(table, index) for index in self.passed_over)
 
 
 class DirectColors(UniformColor):
@@ -98,49 +103,78 @@ class MappedColors(UniformColor):
         if not (np.isfinite(low) and np.isfinite(high)) or (self._log and low <= 0):
             counted = values[np.isfinite(values) & (values > (0 if self._log else -np.inf))]
             low, high = counted.min(initial=np.inf), counted.max(initial=-np.inf)
-        self._low, self._high = min(float(low), self._low), max(float(high), self._high)
+        self._widen(float(low), float(high))
         span = (self._low, self._high) if self._low < self._high else None
         return {"value": values, "range": span}
+
+    def _widen(self, low: float, high: float) -> None:
+        self._low, self._high = min(low, self._low), max(high, self._high)
+
+
+class HeightColors(MappedColors):
+    """Height shows the points' form, so its range goes with them when they travel far."""
+
+    def _widen(self, low: float, high: float) -> None:
+        super()._widen(low, high)
+        if 0 < high - low < _LEAST_SHARE * (self._high - self._low):
+            self._low, self._high = low, high
 
 
 def choose(table: Table, position: list[int], options: StyleOptions) -> UniformColor:
     """What `--color-by` names, or else the first that the file has of: colours, elements, types,
-    speed, a single other quantity, height."""
+    speed, a single other quantity, height. A column that is constant does not count."""
     if options.color_by:
         return _chosen(table, options.color_by, log=options.log)
     if options.density:
         return UniformColor()
-    names = table.names
     if columns := color_columns.find(table, position):
         parts = len(columns) > 1 and options.background is None
         if not parts or any(_has_positive_value(table, index) for index in columns[:3]):
             return DirectColors(columns)
         log.warning("its colours are all black, and are used only with a --background")
-    for index in (
-        element_column(table),
-        *(column_names.find(names, k) for k in _ELEMENTS + _KINDS),
-    ):
-        if index is not None and index not in position and _has_kinds(table, index):
-            return CategoricalColors(table, index)
+    if (index := element_column(table)) is not None:
+        return CategoricalColors(table, index)
+    passed_over: list[int] = []
+    for chosen, needed in _candidates(table, position, columns, options):
+        # A run may start from rest, and its colours should not change after one frame.
+        early = isinstance(chosen, MappedColors) and 0 < (table.progress or 0) < 1
+        if not needed or early or any(_varies(table, index) for index in needed):
+            break
+        passed_over += needed
+    chosen.passed_over = passed_over
+    return chosen
+
+
+def _candidates(
+    table: Table, position: list[int], colors: list[int], options: StyleOptions
+) -> Iterator[tuple[UniformColor, list[int]]]:
+    """Best first, each with the columns of which one must vary."""
+    names = table.names
+    found = (column_names.find(names, k) for k in _ELEMENTS + _KINDS)
+    kinds = [index for index in found if index is not None and index not in position]
     if not names[0] and not table.is_numeric(0) and len(table.coded(0)[1]) <= len(_PALETTE):
-        return CategoricalColors(table, 0)
+        kinds.append(0)
+    for index in kinds:
+        yield CategoricalColors(table, index), [index]
     speed = column_names.speed(names)
     if speed and not set(speed) & set(position) and _is_readable(table, speed):
-        return MappedColors("speed", speed, log=options.log)
+        yield MappedColors("speed", speed, log=options.log), speed
     others = [
         index
         for index, name in enumerate(names)
-        if index not in position + columns and table.is_numeric(index)
+        if index not in position + colors and table.is_numeric(index)
         if column_names.key(name) not in _COUNTERS + _KINDS and (name or index > position[-1])
     ]
     if len(others) == 1 and _is_readable(table, others):
-        return MappedColors(table.title(others[0]), others, log=options.log)
-    if len(position) == 3:
-        title = "z" if re.search(r"^$|\[2\]$|:2$", names[position[2]]) else names[position[2]]
-        heights = table.numbers(position[2])[:: len(table) // 10_000 + 1]
+        yield MappedColors(table.title(others[0]), others, log=options.log), others
+    if len(position) == 3 and not (table.atomic and kinds):  # Atoms of one type look alike.
+        height = position[options.up]
+        numbered = re.search(r"^$|\[\d\]$|:\d$", names[height])
+        title = "xyz"[options.up] if numbered else names[height]
+        heights = table.numbers(height)[:: len(table) // 10_000 + 1]
         if np.fmin.reduce(heights) < np.fmax.reduce(heights):
-            return MappedColors(title, position[2:], log=options.log)
-    return UniformColor()
+            yield HeightColors(title, [height], log=options.log), []
+    yield UniformColor(), []
 
 
 def _has_positive_value(table: Table, index: int) -> bool:
@@ -148,10 +182,9 @@ def _has_positive_value(table: Table, index: int) -> bool:
     return bool(np.fmax.reduce(column if column.dtype.kind in "uif" else table.numbers(index)) > 0)
 
 
-def _has_kinds(table: Table, index: int) -> bool:
-    """A scan that nobody has classified still has a column for it."""
+def _varies(table: Table, index: int) -> bool:
     column = table.columns[index]
-    return table.names[index] != "classification" or bool(np.any(column != column[0]))
+    return any(np.any(column[rows] != column[0]) for rows in blocks(len(column)))
 
 
 def element_column(table: Table) -> int | None:

@@ -14,6 +14,7 @@ from ..model.table import Cell, Floats, Hints, Keys, Table
 from ..sources.file_series import Source
 from . import bonds, bounding_box, coloring
 from .bounding_box import Extent
+from .map_projection import DEGREES, LocalProjection
 from .options import StyleOptions
 from .particle_tracking import ParticleTracker
 from .point_sizes import Sizes
@@ -24,6 +25,7 @@ _DENSITY_COLORS = "inferno"
 MOST_DATA = 64  # the protocol's limit on an object's columns
 SOLID_SHAPES = ("sphere", "ellipsoid")
 _KEPT = "--where"  # the column of data that says which rows pass it
+_MOST_ELONGATION = 1000
 _BALL, _STICK = 0.5, 0.22  # as shares of the usual diameter
 
 
@@ -72,12 +74,14 @@ class FrameStyler:
 
     @options.setter
     def options(self, options: StyleOptions) -> None:
-        if options.color_by != self._options.color_by:
-            self._choices = None
+        recolored = (options.color_by, options.up) != (self._options.color_by, self._options.up)
+        if recolored and self._choices:
+            self._choices.colors = None
         self._options = options
 
     def styled(self, table: Table) -> StyledFrame:
-        frame = StyledFrame(np.zeros((0, 3)), cell=table.cell, units=table.units)
+        units = "m" if table.units == DEGREES else table.units
+        frame = StyledFrame(np.zeros((0, 3)), cell=table.cell, units=units)
         frame = replace(frame, label=_label(table), progress=table.progress)
         if not len(table):
             return frame
@@ -99,22 +103,34 @@ class _Choices:
         self.names = list(table.names)
         self._columns = position_columns.find(table, hints.columns)
         position = position_columns.read(table, self._columns)
+        self._projection = LocalProjection(position) if table.units == DEGREES else None
+        if self._projection:
+            position = self._projection(position)
+            log.info("its degrees are drawn as metres east and north of its middle")
         if (span := bounding_box.measure(position)) is None:
             raise FileError("no row has a finite position")
         self._first: tuple[Floats, Extent | None] | None = position, span
-        self._colors = coloring.choose(table, self._columns, options)
+        self.colors: coloring.UniformColor | None = None  # until they are chosen, or again
         self._sizes = Sizes(table, position, span, options)
         self._tracks = ParticleTracker()
         self._arrow_scale = options.arrow_scale
         self._warned: set[str] = set()
-        by_value = isinstance(self._colors, coloring.MappedColors)
+        spans = span.corners[1] - span.corners[0]
+        if spans.max() > _MOST_ELONGATION * np.median(spans) > 0:
+            message = "%s spans %.3g times as much as the other axes; are their units the same?"
+            log.warning(message, "xyz"[spans.argmax()], spans.max() / np.median(spans))
+
+    def _choose_colors(self, table: Table, options: StyleOptions) -> coloring.UniformColor:
+        colors = coloring.choose(table, self._columns, options)
+        by_value = isinstance(colors, coloring.MappedColors)
         if options.density and options.color_by and not by_value:
             raise FileError("--density takes --color-by only with a column of numbers")
         if (options.colormap or options.range or options.log) and not (by_value or options.density):
             raise FileError("--colormap and --range need --color-by with numbers, as does --log")
         where = ", ".join(table.title(index) for index in self._columns)
-        how = f", coloured by {self._colors.title}" if self._colors.title else ""
+        how = f", coloured by {colors.title}" if colors.title else ""
         log.info("%s at %s%s", f"{len(table):,} point" + "s" * (len(table) > 1), where, how)
+        return colors
 
     def _warn_once(self, message: str, *values: object) -> None:
         if message not in self._warned:
@@ -122,16 +138,19 @@ class _Choices:
             log.warning(message, *values)
 
     def fill(self, frame: StyledFrame, table: Table, options: StyleOptions) -> StyledFrame:
+        if self.colors is None or self.colors.is_outdone(table):
+            self.colors = self._choose_colors(table, options)
+        colors = self.colors
         table, position, span = self._place(table, options)
-        keys = self._colors.keys(table) | self._sizes.keys(table)
+        keys = colors.keys(table) | self._sizes.keys(table)
         round = self._sizes.round and (table.atomic or len(self._columns) == 3)
         keys.setdefault("shape", "sphere" if round else "disc")
-        colored_by = self._colors.title if "value" in keys else ""
+        colored_by = colors.title if "value" in keys else ""
         if "value" in keys:
             keys["colormap"] = options.colormap or _BRIGHT_VIRIDIS
             keys["range"] = options.range or keys["range"]
         if options.density:
-            colored_by = self._add_density(keys, table, options)
+            colored_by = self._add_density(keys, table, options, colors.title)
         if options.legend and colored_by:
             colored_by = object_data.shortened(options.legend, object_data.MOST_NAME_BYTES)
         elif options.legend and "color_by" in keys:
@@ -153,13 +172,15 @@ class _Choices:
         keys |= shared | {"data": self._data(table, columns) if options.data else columns}
         legend = bool(colored_by) or "color_by" in keys
         frame = replace(frame, position=position, keys=keys, arrows=arrows, extent=span)
-        return replace(frame, colored_by=colored_by, legend=legend, dark=self._colors.dark)
+        return replace(frame, colored_by=colored_by, legend=legend, dark=colors.dark)
 
     def _place(self, table: Table, options: StyleOptions) -> tuple[Table, Floats, Extent | None]:
         if self._first:
             (position, span), self._first = self._first, None
         else:
-            span = bounding_box.measure(position := position_columns.read(table, self._columns))
+            position = position_columns.read(table, self._columns)
+            position = self._projection(position) if self._projection else position
+            span = bounding_box.measure(position)
         if span is None or len(span.missing):
             count, row = (len(span.missing), span.missing[0]) if span else (len(table), 0)
             message = "%d of %d rows have no finite position and are not drawn; the first is %s"
@@ -172,7 +193,7 @@ class _Choices:
             position = np.where(order[:, None] < 0, np.nan, position[order])
         return table, position, span
 
-    def _add_density(self, keys: Keys, table: Table, options: StyleOptions) -> str:
+    def _add_density(self, keys: Keys, table: Table, options: StyleOptions, title: str) -> str:
         """Returns what the field measures."""
         keys.pop("color", None)
         keys |= {"blend": "density", "range": options.range}
@@ -181,7 +202,7 @@ class _Choices:
         if weight and weight != "none":
             keys["weight"] = table.lengths(column_names.quantity(table.names, weight, "--weight"))
         if "value" in keys:
-            return f"mean {self._colors.title}"
+            return f"mean {title}"
         return f"density of {weight}" if "weight" in keys else "density"
 
     def _add_bonds(self, keys: Keys, table: Table, position: Floats, options: StyleOptions) -> None:
@@ -201,10 +222,10 @@ class _Choices:
         """The keys that the arrows have too."""
         keys: Keys = {}
         if options.replicate:
-            repeated = np.array(options.replicate) > 1
-            if table.cell is None or not table.cell.edges[repeated].any(axis=1).all():
+            has_edge = table.cell.edges.any(axis=1) if table.cell else False
+            keys["repeat"] = tuple(np.where(has_edge, options.replicate, 1).tolist())
+            if max(keys["repeat"]) == 1 < max(options.replicate):
                 raise FileError("--replicate: it has no cell to repeat that way")
-            keys["repeat"] = options.replicate
         if options.where:
             kept = np.logical_and.reduce([where.keeps(table) for where in options.where])
             self._warn_once("--where keeps %d of %d rows", np.count_nonzero(kept), len(table))
@@ -233,7 +254,7 @@ class _Choices:
         return keys | {"direction": table.matrix(found), "length": self._arrow_scale or 1}
 
     def _data(self, table: Table, needed: Keys) -> Keys:
-        found = object_data.columns(table, self._columns)
+        found = object_data.columns(table, () if self._projection else self._columns)
         spare = [name for name in found if name not in needed][MOST_DATA - len(needed) :]
         if spare:
             self._warn_once("only %d columns become data; %s and later do not", MOST_DATA, spare[0])
@@ -242,6 +263,6 @@ class _Choices:
 
 def _half_cell(cell: Cell | None, span: Extent | None) -> float | None:
     """A link that is longer has crossed a periodic boundary. A flat world's height is none."""
-    axes = 2 if span and span.corners[0, 2] == span.corners[1, 2] else 3
-    lengths = np.linalg.norm(cell.edges[:axes], axis=1) if cell else np.zeros(0)
+    flat = span.flat_axes[-1:] if span else []
+    lengths = np.linalg.norm(np.delete(cell.edges, flat, 0), axis=1) if cell else np.zeros(0)
     return float(lengths[lengths > 0].min()) / 2 if np.any(lengths > 0) else None
