@@ -11,9 +11,11 @@ from .._errors import suggestion
 from .._extras import require
 from .._protocol.codec import Array
 from .._protocol.key_table import STYLE
+from .arrays import to_numpy
 
 _HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _LEVEL_4 = {"transparent": "#00000000", "rebeccapurple": "#663399"}  # webcolors ends at CSS 3.
+_MISSING = "#808080"  # as the server draws NaN
 _CHECKED_SIZE = 1 << 16  # The server checks larger float columns, as it has to read them anyway.
 
 
@@ -37,13 +39,18 @@ def colors(value: Any, key: str = "color") -> Array:
     if isinstance(value, str):
         return np.array(_parse(value, key), np.uint8)
     try:
-        array = np.asarray(value)
-    except ValueError:
-        array = None
-    if array is None or array.dtype.kind in "OUST":
-        if np.iterable(value) and (array is None or array.ndim < 2) and not _all_numbers(value):
-            return _mixed(value, key)
-        array = _floats(value, key)
+        array = (
+            value if type(value) is np.ndarray and value.dtype.kind in "iuf" else to_numpy(value)
+        )
+    except (TypeError, ValueError):  # Rows of three and of four numbers may be mixed with names.
+        if not np.iterable(value):
+            raise TypeError(f"{key}: want a colour, but got {value!r:.60}") from None
+        return _mixed(value, key)
+    if array.dtype.kind in "OSTU":
+        if array.ndim != 1:
+            raise TypeError(f"{key}: want a colour, but got {value!r:.60}")
+        is_plain = isinstance(value, list | tuple | np.ndarray) and not np.ma.is_masked(value)
+        return _mixed(value if is_plain else array.tolist(), key)
     if array.shape == (0,):
         array = array.reshape(0, 3)
     if array.ndim not in (1, 2) or array.shape[-1] not in (3, 4) or array.dtype.kind not in "biuf":
@@ -51,24 +58,25 @@ def colors(value: Any, key: str = "color") -> Array:
             f"{key}: want a name, 3 or 4 numbers, or a row of those a sprite, but got shape "
             f"{array.shape}; to colour by one number a sprite, pass it as value="
         )
-    return _in_range(array, key)
+    if type(value) is np.ndarray or array.ndim == 1:
+        return _in_range(array, key)
+    return _grey_where_missing(array, key)
 
 
-def _all_numbers(items: Any) -> bool:
-    return all(isinstance(item, int | float | np.number) for item in items)
-
-
-def _floats(value: Any, key: str) -> Array:
-    try:
-        return np.array(np.asarray(value).tolist(), float)
-    except (TypeError, ValueError):
-        raise TypeError(f"{key}: want a colour, but got {value!r:.60}") from None
+def _grey_where_missing(array: Array, key: str) -> Array:
+    missing = np.isnan(array) if array.dtype.kind == "f" else np.ma.getmask(array)
+    found = _in_range(np.ma.filled(array, 0), key)
+    if not missing.any():
+        return found
+    grey = np.array(_parse(_MISSING, key)[: array.shape[1]], np.uint8)
+    grey = grey if found.dtype == np.uint8 else grey / np.float32(255)
+    return np.where(np.any(missing, axis=1, keepdims=True), grey, found)
 
 
 def _mixed(items: Any, key: str) -> Array:
     if all(isinstance(item, str) for item in items):
-        return np.array([_parse(item, key) for item in items], np.uint8)
-    return np.array([color(item, key) for item in items], np.float32)
+        return np.array([_parse(item or _MISSING, key) for item in items], np.uint8)
+    return np.array([color(_MISSING if item is None else item, key) for item in items], np.float32)
 
 
 def _in_range(array: Array, key: str) -> Array:

@@ -1,11 +1,15 @@
-"""Columns that may hold text: `text`, and those of `data`."""
+"""The columns of `data`, and `text`, in the forms that the protocol has for them."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from .._errors import log
 from .._protocol.codec import Args, Array
+from . import arrays
+from .column_types import Texts, Unusable, as_numbers, text_of, with_missing
 from .validators import numeric
 
 Column = Array | list[str] | Args  # The last is `{codes, names}`.
@@ -17,23 +21,18 @@ def length(column: Column) -> int:
     return len(column["codes"] if isinstance(column, dict) else column)
 
 
-def _is_missing(item: Any) -> bool:
-    """None, NaN, or the NA of pandas."""
-    return item is None or type(item).__name__ == "NAType" or item != item
-
-
-def _text(item: Any) -> str:
-    if isinstance(item, bytes):
-        return item.decode(errors="replace")
-    return "" if _is_missing(item) else str(item)
+def _items(value: Any, key: str) -> Any:
+    if np.iterable(value) and not isinstance(value, Mapping) and getattr(value, "ndim", 1) == 1:
+        if getattr(getattr(value, "dtype", None), "kind", "") in ("O", "M", "m"):
+            return value  # Any object has a text.
+        return arrays.to_numpy(value).tolist() if hasattr(value, "__array__") else value
+    raise TypeError(f"{key}: want one text, or a list of them, but got {value!r:.60}")
 
 
 def texts(value: Any, key: str) -> list[str]:
     """One text a row. A number gives its digits, and a missing value no text."""
-    if not np.iterable(value) or getattr(value, "ndim", 1) != 1 or isinstance(value, Mapping):
-        raise TypeError(f"{key}: want one text, or a list of them, but got {value!r:.60}")
-    items = value.tolist() if hasattr(value, "tolist") else value
-    return [item if type(item) is str else _text(item) for item in items]
+    items = value if type(value) in (list, tuple) else _items(value, key)
+    return [i if type(i) is str else "" if arrays.is_missing(i) else text_of(i) for i in items]
 
 
 def _compact(items: list[str]) -> Column:
@@ -44,74 +43,80 @@ def _compact(items: list[str]) -> Column:
     return {"codes": np.fromiter(map(codes.get, items), np.int32, len(items)), "names": [*codes]}
 
 
-def _coded(codes: Any, names: Any, key: str) -> Args:
-    """Codes of -1, which is how pandas marks a missing value, get the empty name."""
+def _coded(codes: Any, names: Any, key: str) -> Any:
+    """A code of -1, which is how pandas marks a missing value, gets the empty name."""
     codes, names = numeric(codes, f"{key}.codes"), texts(names, f"{key}.names")
     if codes.ndim != 1 or (codes.size and codes.dtype.kind not in "iu"):
         raise ValueError(
             f"{key}.codes: want one integer a row, but got {codes.dtype} {codes.shape}"
         )
     if not codes.size:
-        return {"codes": codes.astype(np.int32), "names": names}
+        return Texts(codes.astype(np.int32), names, declared=True)
     low, high = codes.min(), codes.max()
     if low < -1 or high >= len(names):
         raise ValueError(
             f"{key}.codes: {low if low < -1 else high} is not among {len(names)} names"
         )
-    if low < 0:
-        names = names if "" in names else [*names, ""]
-        codes = np.where(codes < 0, np.int32(names.index("")), codes)
-    return {"codes": codes, "names": names}
+    coded = Texts(codes, names, declared=True)
+    return with_missing(coded, codes < 0) if low < 0 else coded
+
+
+def _of_texts(found: Texts) -> Column:
+    if found.declared:
+        return {"codes": found.codes, "names": found.names}
+    if len(found.codes) <= _LONGEST_LIST:
+        return list(found.expanded())
+    names, places = np.unique(np.array(found.names, object), return_inverse=True)
+    return {"codes": places.astype(np.int32)[found.codes], "names": names.tolist()}
 
 
 def _column(value: Any, key: str, count: Callable[[], int]) -> Column:
     if isinstance(value, Mapping):
         if value.keys() != {"codes", "names"}:
             raise TypeError(f"{key}: a dict has 'codes' and 'names', not {list(value)}")
-        return _coded(value["codes"], value["names"], key)
-    if getattr(getattr(value, "dtype", None), "name", "") == "category":
-        categorical = getattr(value, "cat", value)
-        return _coded(categorical.codes, categorical.categories, key)
+        return _of_texts(_coded(value["codes"], value["names"], key))
     if isinstance(value, str):
         return {"codes": np.zeros(count(), np.uint8), "names": [value]}
-    if isinstance(value, list | tuple) and value and isinstance(value[0], str | bytes):
+    if type(value) in (list, tuple) and value and isinstance(value[0], str | bytes):
         return _compact(texts(value, key))
-    array = _exact(value, key)
-    if array.dtype.kind in "OSTU":
-        return _compact(texts(array, key))
-    if array.shape[1:] not in ((), (1,)):
-        raise ValueError(f"{key}: want one value a row, but got shape {array.shape}")
-    return array.reshape(-1) if array.ndim else np.broadcast_to(array, count())
-
-
-def _exact(value: Any, key: str) -> Array:
-    """An array of text, or of numbers in which integers stay integers."""
-    if isinstance(value, np.ma.MaskedArray):
-        return numeric(value if np.ma.is_masked(value) else value.data, key)
     try:
-        array = np.asarray(value)
-    except ValueError:
-        return numeric(value, key)
-    if array.dtype.kind == "O" and array.ndim == 1:
-        if any(isinstance(item, str | bytes) for item in array):
-            return array
-        value = [np.nan if _is_missing(item) else item for item in array]
-        array = np.array(value)
-    if array.dtype.kind == "f" and isinstance(value, list | tuple) and _unsigned(value):
-        return np.array(value, np.uint64)  # NumPy makes floats of a list that passes 2**63.
-    if array.dtype.kind == "b":
-        return array.view(np.uint8)
-    return array if array.dtype.kind in "STU" else numeric(array, key)
+        found = arrays.column(value)
+    except Unusable as cause:
+        raise TypeError(f"{key}: want numbers, times or texts, but got {cause}") from None
+    except ValueError as error:
+        raise ValueError(f"{key}: want one value a row ({error})") from None
+    if isinstance(found, Texts):
+        return _of_texts(found)
+    if found.dtype.kind in "OSTU":
+        return _compact(texts(found, key))
+    if found.shape[1:] not in ((), (1,)):
+        raise ValueError(f"{key}: want one value a row, but got shape {found.shape}")
+    found = found.reshape(-1) if found.ndim else found.reshape(1).repeat(count())
+    if found.dtype.kind == "b":
+        found = found.view(np.uint8)
+    return numeric(as_numbers(found), key)
 
 
-def _unsigned(items: Any) -> bool:
-    return bool(items) and all(type(item) is int and 0 <= item < 1 << 64 for item in items)
+@lru_cache(maxsize=256)
+def _leave_out(name: str, why: str) -> None:
+    log.warning("spritecast: data: %r is left out: %s", name, why)
+
+
+def _of_table(named: arrays.Named) -> Args:
+    """A column with several numbers a row gives `name[0]`, `name[1]` and so on."""
+    found: Args = {}
+    for name, column in arrays.usable_columns(named, _leave_out):
+        if isinstance(column, Texts) or column.shape[1:] in ((), (1,)):
+            found[name] = column
+        else:
+            found |= {f"{name}[{k}]": part for k, part in enumerate(column.T)}
+    return found
 
 
 def columns(data: Any, count: Callable[[], int]) -> Args:
-    """The `data` map, from a dict, a data frame or a record array. None removes a column."""
-    if isinstance(data, np.ndarray) and data.dtype.names:
-        data = {name: data[name] for name in data.dtype.names}
+    """The `data` map, from a dict or any table. None removes a column."""
+    if type(data) is not dict and (named := arrays.table_columns(data)) is not None:
+        data = _of_table(named)
     if not hasattr(data, "items"):
         raise TypeError(f"data: want a dict of columns or a data frame, but got {data!r:.60}")
     return {

@@ -8,6 +8,8 @@ import numpy as np
 
 from .._errors import suggestion
 from .._protocol.codec import Args, Array
+from . import arrays
+from .column_types import Unusable, as_numbers
 
 Check = Callable[[Any, str], Any]
 
@@ -32,17 +34,18 @@ def identifier(value: Any, key: str = "id") -> str:
 
 def numeric(value: Any, key: str) -> Array:
     """An array of a type that the protocol has. It is `value` itself if that is one."""
-    if isinstance(value, np.ma.MaskedArray):
-        value = np.ma.filled(value.astype(np.result_type(value.dtype, np.float32)), np.nan)
+    if value is None:
+        raise TypeError(f"{key}: want real numbers, but got None")
     try:
-        array = np.asarray(value)
+        is_plain = type(value) is np.ndarray and value.dtype.kind in "iuf"
+        array = value if is_plain else as_numbers(arrays.to_numpy(value))
         kind = array.dtype.kind
         if kind in "iu" or (kind == "f" and array.itemsize in (4, 8)):
             return array
-        if array.dtype.names:
-            return numeric(np.stack([array[name] for name in array.dtype.names], -1), key)
-        if kind in "bf" or (kind == "O" and value is not None):
+        if kind in "bf":
             return array.astype(np.float32 if array.itemsize < 4 else np.float64)
+    except Unusable as cause:
+        raise TypeError(f"{key}: want real numbers, but got {cause}") from None
     except (TypeError, ValueError) as error:
         raise ValueError(f"{key}: want numbers in rows of one length ({error})") from None
     raise TypeError(f"{key}: want real numbers, but got {value!r:.60}")
@@ -153,7 +156,9 @@ def given(**values: Any) -> Args:
 
 def row_numbers(index: Any, count: Callable[[], int]) -> Array:
     """Row numbers from 0, from a list of them (negative ones count from the end) or a mask."""
-    array = np.asarray(index)
+    array = index if type(index) is np.ndarray else arrays.to_numpy(index)
+    if isinstance(array, np.ma.MaskedArray):  # What is missing chooses no row.
+        array = array.filled(False) if array.dtype == bool else array.compressed()
     if array.dtype == bool:
         if array.shape != (count(),):
             raise IndexError(f"a mask of shape {array.shape} does not fit {count()} sprites")

@@ -103,7 +103,7 @@ class Frames(Sequence[Frame]):
             for index, name in enumerate(object_data.titles(table) if len(table) else []):
                 if index not in self._columns[1]:
                     numbers = object_data.numbers(table, index)
-                    columns[name] = table.labels(index) if numbers is None else np.array(numbers)
+                    columns[name] = table.labels(index) if numbers is None else numbers.copy()
         cell = table.cell and {"origin": table.cell.origin, "vectors": table.cell.edges}
         cell = cell if cell and cell["vectors"].any() else None
         return Frame(position, columns, cell, table.bonds, table.step, table.time, table.units)

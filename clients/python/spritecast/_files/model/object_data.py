@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import FileError
 from .number_notation import integers
-from .table import Array, Table
+from .table import NUMBER_KINDS, Array, Table
 
 _LONG_INTEGER = re.compile(r"\s*[-+]?\d{16,20}\s*")
 MOST_NAME_BYTES, _MOST_TEXT_BYTES = 200, 4096
@@ -26,11 +26,11 @@ def titles(table: Table) -> list[str]:
 
 
 def numbers(table: Table, index: int) -> Array | None:
-    """A column's numbers, with integers exact. None if it is text, or partly so."""
+    """A column's numbers or times, with integers exact. None if it is text, or partly so."""
     column = table.columns[index]
     if not table.is_numeric(index):
         return None
-    if column.dtype.kind in "biuf":
+    if column.dtype.kind in NUMBER_KINDS:
         return column
     is_long = any(_LONG_INTEGER.fullmatch(str(cell)) for cell in column[:100])
     if is_long and (exact := integers(column)) is not None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import FileError
+from ..._arguments import arrays as any_arrays
+from ..._arguments.column_types import Texts, as_numbers, text_of, with_missing
+from .errors import FileError, log
 from .number_notation import Notation, NumberFormatError
 from .parallel import blocks, for_each
 
@@ -19,6 +21,7 @@ Floats = NDArray[np.floating[Any]]
 
 # Two or three unnamed rows that are longer than this are x, y and z, and not points.
 MOST_COLUMNS = 16
+NUMBER_KINDS = "biufM"  # of dtypes, with times
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,10 @@ class Cell:
 
 @dataclass
 class Table:
-    """One frame. Text is turned into numbers on demand, so a fault in an unused column is none."""
+    """One frame. Text is turned into numbers on demand, so a fault in an unused column is none.
+
+    Columns have the forms of `column_types`, but that `Texts` are codes, with their `kinds`.
+    """
 
     names: list[str]  # "" where a column has no name
     columns: list[Array]
@@ -57,6 +63,7 @@ class Table:
     units: str | None = None  # of positions
     weight: str | None = None  # the column that says how much matter a row stands for
     support: Floats | None = None  # the radius at which each row's SPH kernel ends
+    whole: bool = False  # its format says that no other file holds a part of it
     source: str = ""  # the name of the file that it came from
     step: int | None = None
     time: float | None = None
@@ -64,29 +71,44 @@ class Table:
     progress: float | None = None  # the share of the file that has been read
 
     @classmethod
-    def of(cls, arrays: Mapping[str, Array], **facts: Any) -> Table:
+    def of(cls, arrays: Mapping[str, Any], **facts: Any) -> Table:
         """Makes a column of each array; one of k numbers a row gives `name[0]` to `name[k-1]`."""
         table = cls([], [], **facts)
         for name, array in arrays.items():
             table.add(name, array)
         return table
 
+    @classmethod
+    def of_any(cls, frame: Any) -> Table:
+        """A data frame, or a table of any other library."""
+        table = cls([], [])
+        for name, column in any_arrays.table_columns(frame) or ():
+            # pandas numbers the columns that have no name.
+            table.add(name if isinstance(name, str) else "", column)
+        return table
+
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
-    def add(self, name: str, column: Array, kinds: Sequence[str] | None = None) -> None:
-        """With `kinds`, the column holds indices into that list."""
-        if self.columns and column.ndim and len(column) != len(self):
-            raise FileError(f"{name} has {len(column)} rows, but {self.names[0]} has {len(self)}")
-        if column.ndim == 2:
-            self.vectors[len(self.names)] = column
-            for k in range(column.shape[1]):
-                self.add(component(name, k, column.shape[1]), column[:, k])
-        elif column.ndim == 1 and column.dtype.kind not in "cV":
-            if kinds is not None:
-                self.kinds[len(self.names)] = list(kinds)
-            self.names.append(name)
-            self.columns.append(column)
+    def add(self, name: str, column: Any, kinds: Sequence[str] | None = None) -> None:
+        """Any library's array. With `kinds`, it holds indices into that list.
+
+        What cannot be used is left out, with a note.
+        """
+        value = column if kinds is None else Texts(column, list(kinds), declared=True)
+        for title, found in any_arrays.usable_columns([(name, value)], _leave_out):
+            array = found.codes if isinstance(found, Texts) else found
+            if self.columns and array.ndim and len(array) != len(self):
+                _leave_out(title, f"it has {len(array)} rows, but {self.title(0)} has {len(self)}")
+            elif array.ndim == 2:
+                self.vectors[len(self.names)] = array
+                self.names += [component(title, k, array.shape[1]) for k in range(array.shape[1])]
+                self.columns += list(array.T)
+            elif array.ndim:
+                if isinstance(found, Texts):
+                    self.kinds[len(self.names)] = found.names
+                self.names.append(title)
+                self.columns.append(array)
 
     def title(self, index: int) -> str:
         return self.names[index] or f"column {index + 1}"
@@ -108,11 +130,14 @@ class Table:
         )
 
     def numbers(self, index: int) -> Floats:
-        """Single precision stays so, as a large file's would take long to widen."""
+        """Single precision stays so, as a large file's would take long to widen.
+
+        What is missing is NaN, and times are seconds.
+        """
         column = self.columns[index]
-        if column.dtype.kind in "biuf" and index not in self.kinds:
+        if column.dtype.kind in NUMBER_KINDS and index not in self.kinds:
             single = column.dtype.kind == "f" and column.itemsize <= 4
-            return column.astype(np.float32 if single else np.float64, copy=False)
+            return as_numbers(column).astype(np.float32 if single else np.float64, copy=False)
         try:
             return self.notation.read(self.labels(index).tolist())
         except NumberFormatError as error:
@@ -153,15 +178,8 @@ class Table:
         column = self.columns[index]
         if index in self.kinds:
             return column, self.kinds[index]
-        if column.dtype.kind == "f" and is_whole(column):
-            column = column.astype(np.int64)
-        if column.dtype.kind in "iu" and len(column) and 0 <= column.min() <= column.max() < 1024:
-            present = np.bincount(column.astype(np.intp)) > 0
-            ranks = (np.cumsum(present) - 1).astype(np.uint16)
-            return ranks[column], [str(value) for value in np.flatnonzero(present)]
-        if column.dtype.kind in "biuf":
-            values, codes = np.unique(column, return_inverse=True)
-            return codes, [str(value) for value in values]
+        if column.dtype.kind in NUMBER_KINDS:
+            return _coded_numbers(column)
         cells = column.tolist()
         order: dict[str, int] = {}
         code_of = {cell: order.setdefault(_text(cell), len(order)) for cell in dict.fromkeys(cells)}
@@ -174,34 +192,70 @@ class Table:
     def is_numeric(self, index: int) -> bool:
         """Whether a column is meant as numbers, though some of its cells may be faulty."""
         column = self.columns[index]
-        if column.dtype.kind in "biuf":
+        if column.dtype.kind in NUMBER_KINDS:
             return index not in self.kinds
         return self.notation.mostly_numbers([_text(cell) for cell in column[:100]])
 
 
+def _leave_out(name: str, why: str) -> None:
+    log.warning("%r is left out: %s", name, why)
+
+
 def _text(cell: object) -> str:
-    return (cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)).strip()
+    return text_of(cell).strip()
+
+
+def _coded_numbers(column: Array) -> tuple[Array, list[str]]:
+    """In rising order, and then the empty text for those that are missing."""
+    missing = np.isnan(column) if column.dtype.kind in "fM" else np.ma.getmask(column)
+    if missing.any():
+        codes = np.empty(len(column), np.int32)
+        codes[~missing], texts = _coded_numbers(np.asarray(column)[~missing])
+        codes[missing] = len(texts)
+        return codes, [*texts, ""]
+    column = np.asarray(column)
+    if column.dtype.kind == "f" and is_whole(column):
+        column = column.astype(np.int64)
+    if column.dtype.kind in "iu" and len(column) and 0 <= column.min() <= column.max() < 1024:
+        present = np.bincount(column.astype(np.intp)) > 0
+        ranks = (np.cumsum(present) - 1).astype(np.uint16)
+        return ranks[column], [str(value) for value in np.flatnonzero(present)]
+    values, codes = np.unique(column, return_inverse=True)
+    if values.dtype.kind == "M":
+        return codes, np.datetime_as_string(values, "auto").tolist()
+    return codes, [str(value) for value in values]
+
+
+def concatenated(pieces: Sequence[Array]) -> Array:
+    """As `np.concatenate`, but what is missing stays so."""
+    if len(pieces) == 1:
+        return pieces[0]
+    if not any(isinstance(piece, np.ma.MaskedArray) for piece in pieces):
+        return np.concatenate(pieces)
+    missing = np.concatenate([np.ma.getmaskarray(piece) for piece in pieces])
+    return cast(Array, with_missing(np.concatenate([np.asarray(p) for p in pieces]), missing))
 
 
 def joined(parts: Sequence[tuple[str, Mapping[str, Array]]], kind: str) -> Table:
     """One table of named sets of particles, with their names in the column `kind`.
 
-    Where a set lacks another's array, its rows hold NaN.
+    Where a set lacks another's array, its rows are missing. Arrays of one name that differ in
+    width are columns apart.
     """
     counts = [len(next(iter(arrays.values()))) for _, arrays in parts]
+    sets = [{(name, a.shape[1:]): a for name, a in arrays.items()} for _, arrays in parts]
     table = Table([], [])
-    for name, model in {name: a for _, arrays in parts for name, a in arrays.items()}.items():
-        gap = np.array(np.nan if model.dtype.kind in "biuf" else "")
-        gap = gap.astype(model.dtype) if model.dtype.kind == "f" else gap
+    for key, model in {key: array for one in sets for key, array in one.items()}.items():
         pieces = [
-            arrays[name] if name in arrays else np.broadcast_to(gap, (count, *model.shape[1:]))
-            for (_, arrays), count in zip(parts, counts, strict=True)
+            one[key] if key in one else np.ma.masked_all((count, *key[1]), model.dtype)
+            for one, count in zip(sets, counts, strict=True)
         ]
-        table.add(name, pieces[0] if len(pieces) == 1 else np.concatenate(pieces))
-    names = list(dict.fromkeys(name for name, _ in parts))
-    if len(names) > 1:
-        codes = np.array([names.index(name) for name, _ in parts], np.uint16)
-        table.add(kind, np.repeat(codes, counts), names)
+        table.add(key[0], concatenated(pieces))
+    order: dict[str, int] = {}
+    codes = np.array([order.setdefault(name, len(order)) for name, _ in parts], np.uint32)
+    if len(order) > 1:
+        title = f"{kind} (set)" if kind in table.names else kind
+        table.add(title, np.repeat(codes, counts), list(order))
     return table
 
 

@@ -1,90 +1,73 @@
-"""Parquet and Arrow files, through pyarrow; and data frames."""
+"""Parquet and Arrow files, through pyarrow."""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from ..._extras import require
-from ..model.errors import log
-from ..model.parallel import for_each
+from ..model.errors import FileError
 from ..model.reader_interface import File, Loads, counted
-from ..model.table import Array, Table
+from ..model.table import Table
 
-_TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_ARROW_FILE, _PARQUET = b"ARROW1", b"PAR1"
 
 
 def read_parquet(file: File) -> Loads:
-    parquet = require("pyarrow.parquet", "arrow")
-    return counted(1, lambda _: _table(parquet.ParquetFile(file.path).read()))
-
-
-def read_arrow(file: File) -> Loads:
-    arrow = require("pyarrow", "arrow")
+    from pyarrow import parquet
 
     def load(_: int) -> Table:
-        with arrow.OSFile(file.path) as source:
-            whole = source.read(6) == b"ARROW1"
-            source.seek(0)
-            return _table(
-                (arrow.ipc.open_file if whole else arrow.ipc.open_stream)(source).read_all()
-            )
+        if os.path.isdir(file.path):
+            return _table(lambda: parquet.read_table(file.path))
+        _check_end(file, _PARQUET)
+        with parquet.ParquetFile(file.path, page_checksum_verification=True) as source:
+            return _table(source.read)
 
     return counted(1, load)
 
 
-def _table(found: Any) -> Table:
-    table = Table([], [])
-    names, columns = found.flatten().column_names, found.flatten().columns
+def read_arrow(file: File) -> Loads:
+    import pyarrow as pa
+
+    def load(_: int) -> Table:
+        with pa.OSFile(file.path) as source:
+            is_stream = source.read(len(_ARROW_FILE)) != _ARROW_FILE
+            source.seek(0)
+            if not is_stream:
+                _check_end(file, _ARROW_FILE)
+                return _table(lambda: _checked(pa.ipc.open_file(source).read_all()))
+            try:
+                return _table(lambda: _checked(pa.ipc.open_stream(source).read_all()))
+            except (OSError, pa.ArrowInvalid):
+                if source.tell() < source.size():
+                    raise
+                raise FileError(
+                    f"it is cut short: it ends at byte {source.size()}, inside a message"
+                ) from None
+
+    return counted(1, load)
+
+
+def _check_end(file: File, mark: bytes) -> None:
+    """These files end as they start."""
+    with open(file.path, "rb") as source:
+        size = source.seek(0, os.SEEK_END)
+        source.seek(max(size - len(mark), len(mark)))
+        if source.read() != mark:
+            raise FileError(f"it is cut short: it ends at byte {size}, with no footer")
+
+
+def _checked(found: Any) -> Any:
+    """Arrow trusts a file's offsets and indices, and would read outside its buffers."""
+    found.validate(full=True)
+    return found
+
+
+def _table(read: Callable[[], Any]) -> Table:
+    found = read()
+    names, columns = found.column_names, found.columns
     del found  # so that the memory of each column that is done serves the next
-    for name in names:
-        _add(table, name, columns.pop(0))
-    return table
-
-
-def _numbers(column: Any) -> Array:
-    if column.null_count or not len(column):
-        return np.asarray(column.to_numpy())
-    # `to_numpy` would first import pandas, which takes longer than reading most files.
-    chunks = [np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)]
-    numbers = np.empty(len(column), chunks[0].dtype)
-    places = np.split(numbers, np.cumsum([len(chunk) for chunk in chunks[:-1]], dtype=int))
-    for_each(list(zip(places, chunks, strict=True)), lambda pair: np.copyto(*pair))
-    return numbers
-
-
-def _add(table: Table, name: str, column: Any) -> None:
-    arrow = require("pyarrow", "arrow")
-    types, kind = arrow.types, column.type
-    if types.is_integer(kind) or types.is_floating(kind):
-        table.add(name, _numbers(column))
-    elif types.is_boolean(kind) or types.is_decimal(kind):
-        table.add(name, column.cast("float64").to_numpy())
-    elif types.is_timestamp(kind) or types.is_duration(kind):
-        table.add(name, column.cast("int64").to_numpy() / _TICKS_A_SECOND[kind.unit])
-    elif types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
-        lists = column.combine_chunks()
-        widths = lists.value_lengths().unique().to_pylist()
-        if len(widths) == 1 and widths[0]:
-            flat = lists.flatten().to_numpy(zero_copy_only=False)
-            table.add(name, flat.reshape(-1, widths[0]))
-        else:
-            log.warning("%r is left out: its lists differ in length", name)
-    elif types.is_nested(kind) or types.is_binary(kind) or types.is_large_binary(kind):
-        log.warning("%r is left out: it holds %s", name, kind)
-    else:
-        coded = column.cast("large_string").fill_null("").combine_chunks().dictionary_encode()
-        table.add(name, coded.indices.to_numpy(), coded.dictionary.to_pylist())
-
-
-def table_of(frame: Any) -> Table:
-    """A data frame of pandas or Polars, or an Arrow table."""
-    if hasattr(frame, "column_names"):
-        return _table(frame)
     table = Table([], [])
-    for name in frame.columns:
-        column = np.array(frame[name].to_numpy())
-        # pandas numbers the columns that have no name.
-        table.add(name if isinstance(name, str) else "", column)
+    for name in names:
+        table.add(name, columns.pop(0))
     return table
