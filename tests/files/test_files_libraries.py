@@ -198,7 +198,6 @@ def test_a_signature_outweighs_an_extension(tmp_path, name):
     ("name", "module", "extra"),
     [
         ("snap.hdf5", "h5py", "hdf5"),
-        ("a.parquet", "pyarrow.parquet", "arrow"),
         ("a.vtp", "vtkmodules.vtkIOXML", "vtk"),
         ("a.gsd", "gsd.hoomd", "gsd"),
         ("a.laz", "lazrs", "scans"),

@@ -68,7 +68,7 @@ def _grey_where_missing(array: Array, key: str) -> Array:
     found = _in_range(np.ma.filled(array, 0), key)
     if not missing.any():
         return found
-    grey = np.array(_parse(_MISSING, key)[: array.shape[1]], np.uint8)
+    grey: Array = np.array(_parse(_MISSING, key)[: array.shape[1]], np.uint8)
     grey = grey if found.dtype == np.uint8 else grey / np.float32(255)
     return np.where(np.any(missing, axis=1, keepdims=True), grey, found)
 

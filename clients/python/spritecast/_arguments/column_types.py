@@ -57,7 +57,9 @@ def with_missing(values: Column, missing: Array) -> Column:
 def as_numbers(values: Array) -> Array:
     """With NaN for what is missing, and times as seconds since 1970."""
     if isinstance(values, np.ma.MaskedArray):
-        return np.asarray(values.astype(np.result_type(values.dtype, np.float32)).filled(np.nan))
+        floats = np.asarray(values).astype(np.result_type(values.dtype, np.float32))
+        floats[np.ma.getmaskarray(values)] = np.nan
+        return floats
     if values.dtype.kind not in "mM":
         return values
     unit, count = np.datetime_data(values.dtype)

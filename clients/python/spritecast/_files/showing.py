@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from .._api.scene import Scene
+from .._arguments.arrays import table_columns
 from .._errors import Disconnected
 from .model import column_names
 from .model.errors import log
@@ -20,7 +21,7 @@ from .model.reader_interface import Load, Loads, counted, ready
 from .model.table import Array, Hints, Table
 from .playback.auto_camera import AutoCamera
 from .playback.player import USUAL_FPS, Player
-from .readers import arrow, ase_formats, mdanalysis_formats
+from .readers import ase_formats, mdanalysis_formats
 from .reading import Frames, read
 from .sources.file_series import Source
 from .style import bounding_box
@@ -42,8 +43,8 @@ def _opener(thing: Any) -> Callable[[], Source] | None:
         index = partial(counted, len(images), lambda k: ase_formats.table_of(images[k]))
     elif hasattr(thing, "universe") and hasattr(thing, "atoms"):
         index = partial(mdanalysis_formats.frames_of, lambda: thing.atoms, weighed=False)
-    elif hasattr(thing, "columns") and not isinstance(thing, np.ndarray):
-        index = partial(iter, [ready(arrow.table_of(thing))])
+    elif not isinstance(thing, np.ndarray) and table_columns(thing) is not None:
+        index = partial(iter, [ready(Table.of_any(thing))])
     else:
         return None
 

@@ -209,7 +209,7 @@ def _coded_numbers(column: Array) -> tuple[Array, list[str]]:
     """In rising order, and then the empty text for those that are missing."""
     missing = np.isnan(column) if column.dtype.kind in "fM" else np.ma.getmask(column)
     if missing.any():
-        codes = np.empty(len(column), np.int32)
+        codes: Array = np.empty(len(column), np.int32)
         codes[~missing], texts = _coded_numbers(np.asarray(column)[~missing])
         codes[missing] = len(texts)
         return codes, [*texts, ""]
@@ -247,7 +247,9 @@ def joined(parts: Sequence[tuple[str, Mapping[str, Array]]], kind: str) -> Table
     table = Table([], [])
     for key, model in {key: array for one in sets for key, array in one.items()}.items():
         pieces = [
-            one[key] if key in one else np.ma.masked_all((count, *key[1]), model.dtype)
+            one[key]
+            if key in one
+            else np.ma.array(np.zeros((count, *key[1]), model.dtype), mask=True)
             for one, count in zip(sets, counts, strict=True)
         ]
         table.add(key[0], concatenated(pieces))
