@@ -16,7 +16,7 @@ static Path path_of(bool data, Text name) {
 }
 
 static Path sent_path(const SentColumn *sent) {
-    return path_of(sent->key == OF_DATA, sent->name);
+    return sent->key == OF_KEYS ? (Path){"keys"} : path_of(sent->key == OF_DATA, sent->name);
 }
 
 static Path column_path(const Sprites *sprites, Column column) {
@@ -31,7 +31,7 @@ static Column column_of_key(int key) {
 
 // False for data that the object lacks.
 static bool find_column(const Sprites *sprites, const SentColumn *sent, Column *column) {
-    bool data = sent->key == OF_DATA;
+    bool data = sent->key == OF_DATA || sent->key == OF_KEYS;
     *column = data ? sprites_find_data(sprites, sent->name) : column_of_key(sent->key);
     return !data || *column;
 }
@@ -152,6 +152,22 @@ static bool resize(Sprites *sprites, const Columns *columns, Error *error) {
     return columns->count < sprites->count
                ? rows_remove(sprites, (RemovedRows){.end = columns->count})
                : rows_resize(sprites, columns->count);
+}
+
+bool columns_check_all_sent(const Sprites *sprites, const Columns *columns, const char *key,
+                            Error *error) {
+    Column unsent;
+    return !find_unsent(sprites, columns, true, &unsent) ||
+           INVALID(error, "%s: the key %s is new, so this column must be sent too%s",
+                   column_path(sprites, unsent).text, key,
+                   unsent == COLUMN_POSITION ? "" : ", or set to nil");
+}
+
+void columns_discard_replaced(Sprites *sprites, const Columns *columns) {
+    Column column;
+    for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
+        if (find_column(sprites, sent, &column))
+            rows_zero(sprites, column);
 }
 
 // Makes the column exist, of the kind that was sent.

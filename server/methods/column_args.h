@@ -5,11 +5,11 @@
 
 typedef struct SentColumn {
     const Prepared *prepared; // NULL for one that is dropped
-    int key;                  // of `sprites`, or OF_DATA
+    int key;                  // of `sprites`, or one of the two below
     Text name;
 } SentColumn;
 
-enum { OF_DATA = -1 };
+enum { OF_DATA = -1, OF_KEYS = -2 }; // the second is `keys` itself, held as a column of data
 
 // `size` and `size_px` have become one column.
 typedef struct Columns {
@@ -32,6 +32,11 @@ bool columns_check_position(const Columns *columns, Error *error);
 
 // Replaces whole columns, which may resize the object.
 bool columns_replace(Sprites *sprites, const Columns *columns, Error *error);
+// For a call that brings a new key, as key_show() gives it: no column may be left out.
+bool columns_check_all_sent(const Sprites *sprites, const Columns *columns, const char *key,
+                            Error *error);
+// Empties those that columns_replace() is about to replace, so that reordering passes over them.
+void columns_discard_replaced(Sprites *sprites, const Columns *columns);
 
 // For writing some rows: each column must exist, and be of the same kind.
 bool columns_check_fit(const Sprites *sprites, const Columns *columns, Error *error);

@@ -41,6 +41,7 @@ void multipart_finish(Multipart *multipart) {
     for (size_t i = 0; i < multipart->messages.count; i++)
         mem_release(multipart->messages.items[i].block);
     mem_release(multipart->rows);
+    mem_release(multipart->keys);
     mem_release(multipart->history);
     DYN_ARRAY_FINISH(&multipart->indices);
     DYN_ARRAY_FINISH(&multipart->pairs);
@@ -93,6 +94,21 @@ static bool add_rows(Sprites *rows, const Columns *columns, Error *error) {
     Selection added = {rows->count, columns->count, NULL};
     return columns_match(rows, columns, error) && rows_extend(rows, added.count) &&
            columns_write(rows, columns, added);
+}
+
+// They are joined as a column of `data` is.
+static bool join_keys(Multipart *multipart, const Arg *keys, bool last, Arena *arena,
+                      Error *error) {
+    if (!arg_given(keys))
+        return !multipart->keys || INVALID(error, "keys: missing, but an earlier part has it");
+    if (!multipart->keys && !(multipart->keys = sprites_create()))
+        return false;
+    const Prepared *prepared = keys->prepared;
+    Columns column = {.count = prepared->rows->count,
+                      .sent = {{prepared, OF_KEYS, text_of("keys")}}};
+    column.end = column.sent + 1;
+    return add_rows(multipart->keys, &column, error) &&
+           (!last || columns_take_all(&column, multipart->keys, arena, error));
 }
 
 static bool add_lists(Multipart *multipart, const Arg *args) {
@@ -166,7 +182,8 @@ static bool join(Multipart *multipart, Call *call, Arena *arena, const RawMessag
     args[EDIT_PART].prepared = joined;
     joined->early = multipart->next < multipart->count;
     if ((joined->early && !check_only_rows(args, &columns, error)) ||
-        !add_rows(multipart->rows, &columns, error) || !add_lists(multipart, args))
+        !add_rows(multipart->rows, &columns, error) || !add_lists(multipart, args) ||
+        !join_keys(multipart, &args[EDIT_KEYS], !joined->early, arena, error))
         return false;
     if (joined->early)
         return !raw || keep_message(multipart, *raw);

@@ -19,6 +19,7 @@ bool part_check_turn(int index, int count, bool follows, Error *error);
 // What one connection has sent so far. Zeroed, it is empty.
 typedef struct Multipart {
     Sprites *rows; // in no scene; NULL when it is empty
+    Sprites *keys; // holds `keys` as its one column, or is NULL
     MethodId method;
     int next, count; // of its parts
     DYN_ARRAY(size_t) indices;

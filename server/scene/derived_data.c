@@ -165,7 +165,8 @@ bool sprites_derive(Sprites *sprites, const Sprites *before, Error *error) {
         data && style->color_by == before->style.color_by && style->colors == before->style.colors;
     bool where = data && style->where == before->style.where;
     const StringTable *lettered = before ? sprites_texts(before) : NULL;
-    if ((!colors && !derive_colors(sprites, error)) ||
+    if ((style->key && !find_data(sprites, "style.key", *style->key, &(Column){0}, error)) ||
+        (!colors && !derive_colors(sprites, error)) ||
         (!where && !derive_row_filter(sprites, error)))
         return false;
     if (style->blend == BLEND_DENSITY && sprites->derived.palette)

@@ -3,6 +3,7 @@
 #include "base/dynamic_array.h"
 #include "renderer/model/chunk_stats.h"
 #include "server/scene/rebase_motion.h"
+#include "server/scene/row_gather.h"
 
 #include <stdlib.h>
 
@@ -123,14 +124,39 @@ static Rows *rows_blanked(const Rows *from, RemovedRows removed) {
     return rows;
 }
 
-static bool compact_trail(Sprites *sprites, RemovedRows removed, bool close_up) {
+// How rows are numbered anew. Without `sources`, the `removed` ones go, and the rest close up,
+// unless they stay `in_place`.
+typedef struct Renumbering {
+    size_t count; // of rows afterwards
+    RemovedRows removed;
+    bool in_place;
+    const uint32_t *sources;
+    const uint32_t *numbers; // the inverse of `sources`, with UINT32_MAX for a row that goes
+} Renumbering;
+
+static size_t renumbered_row(const Renumbering *change, size_t row) {
+    if (change->sources)
+        return change->numbers[row] == UINT32_MAX ? NO_ROW : change->numbers[row];
+    size_t number = number_after(change->removed, row);
+    return change->in_place && number != NO_ROW ? row : number;
+}
+
+// NULL when memory runs out.
+static Rows *renumbered_rows(const Renumbering *change, const Rows *from, double shared) {
+    if (change->sources)
+        return rows_gather(from, shared, change->sources, change->count);
+    return change->in_place ? rows_blanked(from, change->removed)
+                            : rows_without(from, shared, change->removed);
+}
+
+static bool renumber_trail(Sprites *sprites, const Renumbering *change) {
     const Trail *old = sprites->trail;
     if (!old)
         return true;
     Trail *trail = trail_create(old->count);
     while (trail && trail->count < old->count) {
         const Rows *from = old->samples[trail->count];
-        Rows *sample = close_up ? rows_without(from, NAN, removed) : rows_blanked(from, removed);
+        Rows *sample = from->count ? renumbered_rows(change, from, NAN) : mem_retain(from);
         if (!sample)
             break;
         rows_update_stats(sample);
@@ -142,7 +168,7 @@ static bool compact_trail(Sprites *sprites, RemovedRows removed, bool close_up) 
     return whole;
 }
 
-static bool compact_links(Sprites *sprites, RemovedRows removed, bool close_up) {
+static bool renumber_links(Sprites *sprites, const Renumbering *change) {
     const List *old = sprites->links.pairs;
     if (!old)
         return true;
@@ -151,33 +177,37 @@ static bool compact_links(Sprites *sprites, RemovedRows removed, bool close_up) 
         return false;
     pairs->count = 0;
     for (size_t i = 0; i < old->count; i += 2) {
-        size_t a = number_after(removed, old->items[i]),
-               b = number_after(removed, old->items[i + 1]);
+        size_t a = renumbered_row(change, old->items[i]),
+               b = renumbered_row(change, old->items[i + 1]);
         if (a == NO_ROW || b == NO_ROW)
             continue;
-        pairs->items[pairs->count++] = close_up ? (uint32_t)a : old->items[i];
-        pairs->items[pairs->count++] = close_up ? (uint32_t)b : old->items[i + 1];
+        pairs->items[pairs->count++] = (uint32_t)a;
+        pairs->items[pairs->count++] = (uint32_t)b;
     }
     sprites->links.pairs = pairs;
     mem_release(old);
     return true;
 }
 
-// Keeps the rows' ages in order.
-static bool compact_queue(Sprites *sprites, RemovedRows removed) {
-    if (!sprites->queue && !sprites->oldest)
-        return true;
-    List *queue = list_create(removed.end - removed.count);
-    for (size_t i = 0; queue && i < queue->count;) {
-        size_t number = number_after(removed, rows_take_oldest(sprites));
+// Keeps the rows' ages in order. New rows are the newest.
+static bool renumber_queue(Sprites *sprites, const Renumbering *change) {
+    List *queue = list_create(change->count);
+    if (!queue)
+        return false;
+    size_t placed = 0;
+    for (size_t i = 0; i < sprites->count; i++) {
+        size_t number = renumbered_row(change, rows_take_oldest(sprites));
         if (number != NO_ROW)
-            queue->items[i++] = (uint32_t)number;
+            queue->items[placed++] = (uint32_t)number;
     }
+    for (size_t row = 0; change->sources && placed < queue->count; row++)
+        if (change->sources[row] >= sprites->count)
+            queue->items[placed++] = (uint32_t)row;
     rows_set_queue(sprites, queue);
-    return queue;
+    return true;
 }
 
-static bool compact_columns(Sprites *sprites, RemovedRows removed) {
+static bool renumber_columns(Sprites *sprites, const Renumbering *change) {
     int count = sprites_column_count(sprites);
     Rows **kept = mem_zalloc((size_t)count * sizeof(Rows *));
     bool ok = kept;
@@ -185,12 +215,13 @@ static bool compact_columns(Sprites *sprites, RemovedRows removed) {
         if (!sprites_has(sprites, column))
             continue;
         Rows *whole = rows_of(sprites, column);
-        kept[column] = whole ? rows_without(whole, sprites_shared(sprites, column), removed) : NULL;
+        kept[column] =
+            whole ? renumbered_rows(change, whole, sprites_shared(sprites, column)) : NULL;
         ok = kept[column];
         mem_release(whole);
         rows_zero(sprites, column);
     }
-    ok = ok && rows_resize(sprites, removed.end - removed.count);
+    ok = ok && rows_resize(sprites, change->count);
     for (int column = 0; kept && column < count; column++) {
         if (ok && kept[column])
             rows_adopt(sprites, column, kept[column]);
@@ -201,12 +232,40 @@ static bool compact_columns(Sprites *sprites, RemovedRows removed) {
 }
 
 bool rows_remove(Sprites *sprites, RemovedRows removed) {
-    return compact_links(sprites, removed, true) && compact_trail(sprites, removed, true) &&
-           compact_queue(sprites, removed) && compact_columns(sprites, removed);
+    Renumbering change = {.count = removed.end - removed.count, .removed = removed};
+    return renumber_links(sprites, &change) && renumber_trail(sprites, &change) &&
+           (!(sprites->queue || sprites->oldest) || renumber_queue(sprites, &change)) &&
+           renumber_columns(sprites, &change);
 }
 
 bool rows_forget(Sprites *sprites, RemovedRows removed) {
-    return compact_links(sprites, removed, false) && compact_trail(sprites, removed, false);
+    Renumbering change = {.removed = removed, .in_place = true};
+    return renumber_links(sprites, &change) && renumber_trail(sprites, &change);
+}
+
+// NULL when memory runs out.
+static uint32_t *inverse_of(const uint32_t *sources, size_t count, size_t old_count) {
+    uint32_t *numbers = mem_alloc(old_count * sizeof *numbers);
+    if (numbers)
+        memset(numbers, 0xFF, old_count * sizeof *numbers);
+    for (size_t row = 0; numbers && row < count; row++)
+        if (sources[row] < old_count)
+            numbers[sources[row]] = (uint32_t)row;
+    return numbers;
+}
+
+bool rows_reorder(Sprites *sprites, const uint32_t *sources, size_t count) {
+    bool aged = isfinite(sprites->style.capacity) || sprites->links.strip;
+    bool inverted = aged || sprites->links.pairs;
+    uint32_t *numbers = inverted ? inverse_of(sources, count, sprites->count) : NULL;
+    Renumbering change = {.count = count, .sources = sources, .numbers = numbers};
+    if (!aged)
+        rows_set_queue(sprites, NULL);
+    bool ok = (numbers || !inverted) && renumber_links(sprites, &change) &&
+              renumber_trail(sprites, &change) && (!aged || renumber_queue(sprites, &change)) &&
+              renumber_columns(sprites, &change);
+    mem_release(numbers);
+    return ok;
 }
 
 void rows_note_lives(Sprites *sprites, Selection selection) {

@@ -1,4 +1,5 @@
-// Takes rows out of a version, with their links and their trails. The terms of row_edit.h apply.
+// Removes or reorders the rows of a version, with their links and their trails. The terms of
+// row_edit.h apply.
 #pragma once
 
 #include "server/scene/row_edit.h"
@@ -20,6 +21,9 @@ size_t number_after(RemovedRows removed, size_t row);
 bool rows_remove(Sprites *sprites, RemovedRows removed);
 // For rows that new ones are about to replace in their places: only their links and trails go.
 bool rows_forget(Sprites *sprites, RemovedRows removed);
+// Row i becomes what row `sources[i]` was, and no row is named twice. For a number past the end it
+// is new: it has no links or trail, and the shared value in each column.
+bool rows_reorder(Sprites *sprites, const uint32_t *sources, size_t count);
 
 // Rows whose new numbers are wanted. Any may be NO_ROW.
 enum { TRACKED_COUNT = 2 };
