@@ -233,3 +233,40 @@ def test_a_followed_frame_outlasts_its_file(write):
     assert frames[1].position[0, 0] == 3
     path.unlink()
     assert frames[1].position[0, 0] == frames[0].position[0, 0] == 3
+
+
+def test_following_neither_waits_for_old_files_nor_reads_them_twice(write, tmp_path, monkeypatch):
+    for k in range(30):
+        write(f"a{k}.csv", f"x,y\n{k},0\n")
+    opened, index = [], format_detection.index
+    monkeypatch.setattr(format_detection, "index", lambda f: opened.append(f.path) or index(f))
+    monkeypatch.setattr("time.sleep", None)
+    frames = itertools.islice(sc.read(tmp_path, follow=True), 30)
+    assert [frame.position[0, 0] for frame in frames] == list(range(30))
+    assert len(opened) <= 31  # The first also tells whether the files are parts.
+
+
+def test_following_an_old_trajectory_that_grows_again(write, tmp_path):
+    path = write("a1.dump", moving(1) + moving(2))
+    write("a2.dump", moving(7))
+    follower = Follower(tmp_path, 4)
+    assert [follower.next().step for _ in range(3)] == [1, 2, 7]
+    append(path, moving(3))
+    assert follower.next().step == 3
+
+
+def test_following_waits_for_every_rank(write, tmp_path):
+    def part(step, rank):
+        path = write(".part", dump("id x y z", f"{rank} {rank} 2 3", step=step))
+        path.rename(tmp_path / f"dump.{step}.{rank}")
+
+    for rank in range(3):
+        part(0, rank)
+    follower = Follower(tmp_path, 2)
+    assert len(follower.next().position) == 3
+    part(10, 2)
+    part(10, 0)
+    assert follower.waits()
+    part(10, 1)
+    frame = follower.next()
+    assert (frame.step, len(frame.position)) == (10, 3)

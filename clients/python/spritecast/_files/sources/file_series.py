@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import glob
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,11 +12,9 @@ from ..model.errors import FileError, log, printable
 from ..model.reader_interface import STANDARD_INPUT, File, HandleCache, Load, Loads
 from ..model.table import Hints, Table
 from ..readers.imd import SCHEME
-from . import format_detection
+from . import file_names, format_detection
+from .file_parts import Listing
 from .follow import follow
-
-_NOT_OUTPUT = re.compile(r"\.|slurm-|.*\.(tmp|part|lock)$")
-_DIGITS = re.compile(r"(\d+)")
 
 
 @dataclass(frozen=True)
@@ -44,12 +40,10 @@ def open_source(words: Sequence[str], hints: Hints) -> Source:
         file = File(first, hints)
         loads = partial(_with_topology, partial(format_detection.index, file), hints)
         return Source(printable(first if engine else file.name), loads, hints, True, engine)
-    loads = partial(
-        _with_topology, partial(_follow if hints.follow else _play, words, hints), hints
-    )
+    loads = partial(_with_topology, partial(follow if hints.follow else _play, words, hints), hints)
     folders, names = zip(*(os.path.split(os.path.abspath(word)) for word in words), strict=True)
     real = sorted({os.path.realpath(folder) for folder in set(folders)})
-    return Source(printable(_pattern(names)), loads, hints, folders=real)
+    return Source(printable(file_names.pattern(names)), loads, hints, folders=real)
 
 
 def excerpt(source: Source, first: int, last: int | None) -> Source:
@@ -79,72 +73,25 @@ def excerpt(source: Source, first: int, last: int | None) -> Source:
     return replace(source, index=index)
 
 
-def _pattern(names: Sequence[str]) -> str:
-    if len(set(names)) == 1:
-        return names[0]
-    patterns = {_DIGITS.sub("*", name) for name in names}
-    return patterns.pop() if len(patterns) == 1 else f"{names[0]} and {len(names) - 1} more"
-
-
-def _numeric_order(paths: list[str]) -> list[str]:
-    """By the numbers in their names. Where one has a number such as 0.5, all are fractions."""
-    names = [os.path.basename(path) for path in paths]
-    fractions = any(re.search(r"(?<![\d.])0\.\d", name) for name in names)
-    numbers = re.compile(r"(\d+(?:\.\d+)?)") if fractions else _DIGITS
-
-    def key(path: str) -> list[str | float]:
-        return [float(part) if k % 2 else part for k, part in enumerate(numbers.split(path))]
-
-    return sorted(dict.fromkeys(paths), key=key)
-
-
-def _listed(words: Sequence[str]) -> list[str]:
-    paths: list[str] = []
-    for word in words:
-        if os.path.isdir(word):
-            paths += _series_in(word)
-        elif os.path.exists(word) or not re.search(r"[*?[]", word):
-            paths.append(word)
-        else:
-            paths += filter(os.path.isfile, glob.glob(word))
-    return _numeric_order(paths)
-
-
-def _series_in(folder: str) -> list[str]:
-    """The most files whose names differ only in their numbers. Logs and inputs lie beside them."""
-    families: dict[str, list[str]] = {}
-    for entry in sorted(os.listdir(folder)):
-        path = os.path.join(folder, entry)
-        numbered = _DIGITS.search(re.sub(r"\.[A-Za-z]\w*$", "", entry))
-        if numbered and not _NOT_OUTPUT.match(entry) and os.path.isfile(path):
-            families.setdefault(_DIGITS.sub("*", entry), []).append(path)
-    if len(families) > 1:
-        pattern = max(families, key=lambda name: len(families[name]))
-        log.warning("the files %s are played, and the folder's others are not", pattern)
-    return max(families.values(), key=len, default=[])
-
-
 def _play(words: Sequence[str], hints: Hints) -> Loads:
-    paths = _listed(words)
-    if not paths:
+    listing = Listing(words, hints)
+    if not (times := listing.parts()):
         cause = "has no numbered files in it" if os.path.isdir(words[0]) else "matches no file"
         raise FileError(f"{words[0]}: it {cause}")
-    handle_cache, series = HandleCache(), frozenset(paths)
+    handle_cache = HandleCache()
+    series = frozenset(path for parts in times for path in parts.paths)
 
     def of_series(done: int, load: Load) -> Table:
         table = load()
-        table.progress = (done + (table.progress or 1)) / len(paths)
+        table.progress = (done + (table.progress or 1)) / len(times)
         if table.step is None and table.time is None and table.label is None:
             table.label = table.source
         return table
 
-    for done, path in enumerate(paths):
-        for load in format_detection.index(File(path, hints, series, handle_cache=handle_cache)):
-            yield load if len(paths) == 1 else partial(of_series, done, load)
-
-
-def _follow(words: Sequence[str], hints: Hints) -> Loads:
-    return follow(partial(_listed, words), words[0], hints)
+    for done, parts in enumerate(times):
+        file = File(parts.paths[0], hints, series, handle_cache=handle_cache)
+        for load in listing.index(file, parts):
+            yield load if len(times) == 1 else partial(of_series, done, load)
 
 
 def _with_topology(index: Callable[[], Loads], hints: Hints) -> Loads:

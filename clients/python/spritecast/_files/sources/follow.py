@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 import zlib
-from collections.abc import Callable, Generator
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -15,44 +15,54 @@ import numpy as np
 from ..model.errors import FileError, FileRewritten, log
 from ..model.reader_interface import File, HandleCache, Load, Loads
 from ..model.table import Hints, Table
-from . import format_detection
+from .file_parts import Listing, Parts
 
 _POLL_SECONDS = 0.1
 
-_Stamp = tuple[int, int, int] | None  # None for a file that is not there
+_Stamp = tuple[tuple[int, int, int], ...] | None  # None where a file is not there
 
 
-def follow(listed: Callable[[], list[str]], name: str, hints: Hints) -> Loads:
+def follow(words: Sequence[str], hints: Hints) -> Loads:
     """Never ends. A file is finished once another has appeared, or has changed."""
-    handle_cache, shown = HandleCache(), set[str]()
-    played: dict[str, _Followed] = {}
+    listing, handle_cache, shown = Listing(words, hints), HandleCache(), set[str]()
+    played: dict[Parts, _Followed] = {}
 
-    def waiting(besides: str | None = None) -> list[str]:
-        stamps = ((path, _stamp(path)) for path in listed() if path != besides)
+    def waiting(besides: Parts | None = None) -> list[Parts]:
+        times = listing.parts()
+        if len(times) > 1 and len(times[-1].paths) < len(times[-2].paths):
+            times.pop()  # Its other parts are to come.
+        stamps = ((parts, _stamp(parts)) for parts in times if parts != besides)
         return [p for p, now in stamps if now and (p not in played or now != played[p].stamp)]
 
-    def wait(path: str) -> bool:
+    def wait(parts: Parts) -> bool:
         time.sleep(_POLL_SECONDS)
-        return not waiting(path)
+        return not waiting(parts)
 
+    queue = waiting()
+    old = set(queue[:-1])  # Those that were finished before anyone followed them.
     while True:
-        if not (paths := waiting()):
-            log.info("waiting for %s to be written", name)
+        for parts in queue:
+            file = File(parts.paths[0], hints, shown, partial(wait, parts), handle_cache)
+            followed = played.setdefault(parts, _Followed(file, parts, listing))
+            shown.difference_update(parts.paths)
+            loads = followed.old() if parts in old else followed.loads(growing=parts is queue[-1])
+            for load in loads:
+                shown.update(parts.paths)  # Until then, a snapshot's next part must try for it too.
+                yield load
+        old.clear()
+        if not (queue := waiting()):
+            log.info("waiting for %s to be written", words[0])
             time.sleep(_POLL_SECONDS)
-            continue
-        path = paths[0]
-        file = File(path, hints, shown, partial(wait, path), handle_cache)
-        for load in played.setdefault(path, _Followed(file)).loads():
-            shown.add(path)  # Until then, a snapshot's next part must try for it too.
-            yield load
 
 
-def _stamp(path: str) -> _Stamp:
+def _stamp(parts: Parts) -> _Stamp:
+    """It changes when any of the files does, or any in a folder that is one table."""
+    inner = (os.path.join(top, n) for p in parts.paths for top, _, ns in os.walk(p) for n in ns)
     try:
-        status = os.stat(path)
+        states = [os.stat(path) for path in (*parts.paths, *inner)]
     except FileNotFoundError:
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return tuple((status.st_ino, status.st_size, status.st_mtime_ns) for status in states)
 
 
 def _digest(table: Table) -> int:
@@ -65,21 +75,44 @@ def _digest(table: Table) -> int:
 
 
 class _Followed:
-    """One file. A text trajectory waits at its end; others are opened again when they change."""
+    """One file, or the parts of one time. A text trajectory waits at its end.
 
-    def __init__(self, file: File) -> None:
-        self._file = file
+    Others are opened again when they change.
+    """
+
+    def __init__(self, file: File, parts: Parts, listing: Listing) -> None:
+        self._file, self._parts, self._listing = file, parts, listing
         self.stamp: _Stamp = None  # as it was when last opened
         self._digests: list[int] = []  # of the frames that have been given from this version
         self._given = 0
         # The file may have changed again by the time that a frame is wanted, so the newest is kept.
         self._newest: list[Table] = []
 
-    def loads(self) -> Loads:
+    def old(self) -> Loads:
+        """Its frames are read only when they are wanted, as if it were not followed."""
+
+        def noted(k: int, load: Load) -> Table:
+            table = load()
+            if not self._given:
+                digests[k] = _digest(table)
+            return table
+
+        self.stamp, digests = _stamp(self._parts), self._digests
+        try:
+            for k, load in enumerate(
+                self._listing.index(replace(self._file, wait=None), self._parts)
+            ):
+                digests.append(-1)
+                yield partial(noted, k, load)
+        except FileNotFoundError:
+            self.stamp = None
+        except FileError as error:
+            log.warning("%s; it is left there", error)
+
+    def loads(self, *, growing: bool) -> Loads:
         assert self._file.wait
-        growing = True
         while True:
-            if self.stamp != (stamp := _stamp(self._file.path)) or not growing:
+            if self.stamp != (stamp := _stamp(self._parts)) or not growing:
                 self.stamp = stamp
                 try:
                     yield from self._unseen(growing=growing)
@@ -106,10 +139,12 @@ class _Followed:
         found = not known
         own_wait = self._file.wait
         assert own_wait
-        file = replace(self._file, wait=(lambda: found and own_wait()) if growing else None)
+        alone = len(self._parts.paths) == 1  # One part must not wait while the others grow.
+        wait = (lambda: found and alone and own_wait()) if growing else None
+        loads = self._listing.index(replace(self._file, wait=wait), self._parts)
         first = max(len(known) - 2, 0)
         try:
-            for k, load in enumerate(islice(format_detection.index(file), first, None), first):
+            for k, load in enumerate(islice(loads, first, None), first):
                 table = load()  # A half-written frame raises here, and is not offered.
                 digest = _digest(table)
                 if known[k : k + 1] == [digest]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -59,7 +60,7 @@ _GROMACS = rb"\0\0\x07"
 # Of those that share an extension, the first whose signature fits, or that has none, is taken.
 _FORMATS = (
     _Format("NumPy", ".npy .npz", numpy_arrays.read, rb"\x93NUMPY|PK\x03\x04"),
-    _Format("HDF5", ".h5 .hdf5 .hdf .h5md", hdf5.read, rb"((.{512}){1,8})?\x89HDF\r\n"),
+    _Format("HDF5", ".h5 .hdf5 .hdf .h5md .h5part", hdf5.read, rb"((.{512}){1,8})?\x89HDF\r\n"),
     _Format("Parquet", ".parquet .pq", arrow.read_parquet, rb"PAR1"),
     _Format("Arrow", ".arrow .arrows .feather .ipc", arrow.read_arrow, rb"ARROW1|\xff{4}"),
     _Format("PVD", ".pvd", vtk.read_list, rb".{0,200}<VTKFile[^>]*\stype=.Collection"),
@@ -135,6 +136,8 @@ def _open(file: File, *, as_topology: bool) -> tuple[str, Callable[[], Loads]]:
     """The format's name, and what starts to read it."""
     if file.path.startswith(imd.SCHEME):
         return "IMD", partial(imd.read, file)
+    if os.path.isdir(file.path):
+        return "Parquet", partial(arrow.read_parquet, file)
     stream = Stream(file.path)
     if not stream.start:
         raise FileError("it is empty")
