@@ -1,4 +1,4 @@
-"""HDF5 files: tells whose layout one has, and reads plain arrays where it has none."""
+"""HDF5 files: tells whose layout one has."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from ..model.reader_interface import File, Loads
-from . import gadget, h5md, numpy_arrays, openpmd
-from .hdf5_common import opened, values
+from . import gadget, h5md, hdf5_arrays, openpmd
+from .hdf5_common import opened
 
 
 def read(file: File) -> Loads:
@@ -15,20 +15,14 @@ def read(file: File) -> Loads:
     reopen = partial(opened, file.path)
     root = reopen()
     if "openPMD" in root.attrs:
-        return openpmd.read(reopen)
-    if "h5md" in root:
-        return h5md.read(reopen)
+        return openpmd.read(file, reopen)
     if "Header" in root and any(name.startswith("NumPart") for name in root["Header"].attrs):
         return gadget.read(file, root)
-    return numpy_arrays.frames(file, lambda: _datasets(reopen()), values)
+    if (start := _h5md_root(root)) is not None:
+        return h5md.read(lambda: reopen()[start])
+    return hdf5_arrays.read(file, reopen)
 
 
-def _datasets(root: Any) -> dict[str, Any]:
-    """By their own names, or by their paths where two share one."""
-    found: list[Any] = []
-    root.visititems(lambda _, item: found.append(item) if getattr(item, "shape", ()) else None)
-    names = [item.name.rpartition("/")[2] for item in found]
-    return {
-        name if names.count(name) == 1 else item.name[1:]: item
-        for name, item in zip(names, found, strict=True)
-    }
+def _h5md_root(root: Any) -> str | None:
+    """It may be a group of the file's."""
+    return next((name for name in ("/", *root) if f"{name}/h5md" in root), None)

@@ -1,4 +1,4 @@
-"""The particles of openPMD files, in SI units."""
+"""The particles of openPMD files, in SI units and on Cartesian axes."""
 
 from __future__ import annotations
 
@@ -7,62 +7,113 @@ from typing import Any
 
 import numpy as np
 
-from ..model.errors import FileError
-from ..model.reader_interface import Loads, counted
+from ..model.errors import FileError, log
+from ..model.reader_interface import File, Loads, counted
 from ..model.table import Array, Table, joined
-from .hdf5_common import scalar, text, values
+from .hdf5_common import column, is_dataset, members, scalar, text, values
+
+_Record = dict[str, Array]  # by component, which for a scalar is ""
 
 
-def read(reopen: Callable[[], Any]) -> Loads:
-    attributes = reopen().attrs
-    if "particlesPath" not in attributes:
-        raise FileError("this openPMD file holds no particles, and meshes are not read")
-    base, numbered, _ = text(attributes.get("basePath", "/data/%T/")).partition("%T")
-    particles = text(attributes["particlesPath"])
-    steps = sorted(reopen()[base], key=int) if numbered else [""]
+def read(file: File, reopen: Callable[[], Any]) -> Loads:
+    root = reopen()
+    if "particlesPath" not in root.attrs:
+        cause = "this openPMD file holds no particles, and meshes are not read"
+        if len(file.series) < 2 and not file.hints.follow:
+            raise FileError(cause)
+        log.warning("%s is left out: %s", file.name, cause)
+        return iter([])
+    base, numbered, _ = text(root.attrs.get("basePath", "/data/%T/")).partition("%T")
+    particles = text(root.attrs["particlesPath"])
+    steps = [""]
+    if numbered and text(root.attrs.get("iterationEncoding", "")) != "variableBased":
+        steps = sorted(filter(str.isdecimal, root.get(base, ())), key=int)
     return counted(len(steps), lambda k: _frame(reopen()[base + steps[k]], particles, steps[k]))
 
 
 def _frame(iteration: Any, particles: str, step: str) -> Table:
     found = iteration.get(particles, {})
-    groups = [("", found)] if "position" in found else found.items()
-    table = joined([(name, _species(g)) for name, g in groups if "position" in g], "species")
-    table.units, table.step = "m", int(step) if step else None
-    if "time" in iteration.attrs:
-        table.time = scalar(iteration.attrs, "time", 0) * scalar(iteration.attrs, "timeUnitSI", 1)
-    table.weight = "weighting" if "weighting" in table.names else None
+    sets = []
+    for name, group in ({"": found} if "position" in found else members(found)).items():
+        if not is_dataset(group) and "position" in group:
+            sets.append((name, _species(group)))
+        else:
+            log.warning("%r is left out: it has no position", name)
+    table = joined(sets, "species")
+    facts = iteration.attrs
+    table.units, table.whole = "m", True
+    if step or "snapshot" in facts:
+        table.step = int(step or scalar(facts, "snapshot", 0))
+    if "time" in facts:
+        table.time = scalar(facts, "time", 0) * scalar(facts, "timeUnitSI", 1)
+    table.weight = next((name for name in ("weighting", "weight") if name in table.names), None)
     return table
 
 
-def _component(item: Any) -> Array | None:
+def _components(record: Any) -> dict[str, Any]:
     """One that is the same for all particles is a group, with that value as an attribute."""
-    if hasattr(item, "shape"):
-        found = values(item)
-    elif "value" in item.attrs:
-        found = np.broadcast_to(item.attrs["value"], int(scalar(item.attrs, "shape", 0)))
-    else:
-        return None
-    unit = scalar(item.attrs, "unitSI", 1)
-    return found if unit == 1 else np.multiply(found, unit, dtype=float)
+    return {"": record} if is_dataset(record) or "value" in record.attrs else members(record)
+
+
+def _count(position: Any) -> int:
+    """Some programs give a constant the shape 1, so a dataset's length comes first."""
+    parts = _components(position).values()
+    lengths = [len(part) for part in parts if is_dataset(part)]
+    return max(lengths or [int(scalar(part.attrs, "shape", 0)) for part in parts], default=0)
+
+
+def _record(name: str, record: Any, count: int) -> _Record:
+    found = {}
+    for axis, part in _components(record).items():
+        if not is_dataset(part):
+            constant = np.ravel(part.attrs.get("value", []))
+            if len(constant) != 1:
+                log.warning("%r is left out: it is neither a dataset nor a constant", part.name)
+                continue
+            array = np.broadcast_to(constant, count)
+        elif name in ("position", "positionOffset"):
+            if (array := values(part)).shape not in ((count,), (1,)):
+                raise FileError(f"{part.name} is shaped {array.shape}, for {count} particles")
+        elif read := column(f"{name}/{axis}".rstrip("/"), part, count):
+            (array,) = read.values()
+        else:
+            continue
+        unit = scalar(part.attrs, "unitSI", 1)
+        found[axis] = array if unit == 1 else np.multiply(array, unit, dtype=float)
+    return found
+
+
+def _cartesian(record: _Record, angle: Array | float) -> _Record:
+    """A vector's r and t become x and y. Those that it lacks before its last are 0."""
+    if "r" in record:
+        out, round = record.pop("r"), record.pop("t", 0.0)
+        cos, sin = np.cos(angle), np.sin(angle)
+        record |= {"x": out * cos - round * sin, "y": out * sin + round * cos}
+    if record and record.keys() <= set("xyz"):
+        zero = np.broadcast_to(np.float32(0), max(map(len, record.values())))
+        return {axis: record.get(axis, zero) for axis in ("xyz" if "z" in record else "xy")}
+    return record
 
 
 def _species(group: Any) -> dict[str, Array]:
-    arrays = {}
-    for name, record in group.items():
-        if (whole := _component(record)) is not None:
-            arrays[name] = whole
-        elif name != "particlePatches":
-            found = {f"{name}_{axis}": _component(item) for axis, item in record.items()}
-            arrays.update({key: array for key, array in found.items() if array is not None})
-    place = {}
-    for axis in "xyz":
-        if (within := arrays.pop(f"position_{axis}", None)) is not None:
-            offset = arrays.pop(f"positionOffset_{axis}", np.zeros(1))
-            place[axis] = within + offset.astype(float) if offset.any() else within
-    if not place:
-        raise FileError(f"{group.name}/position has no x, y or z")
-    # A plane of x and z is drawn as one of x and y.
-    if "y" not in place:
-        first = next(iter(place.values()))
-        place = {"x": first, "y": place["z"] if len(place) == 2 else np.zeros_like(first)}
-    return place | arrays
+    count = _count(group["position"])
+    records = {
+        name: _record(name, record, count)
+        for name, record in members(group).items()
+        if name != "particlePatches"
+    }
+    # The extension for beams gives momenta and times offsets too.
+    for name in records.keys() & {"position", "momentum", "time"}:
+        own = records[name]
+        for axis, offset in records.pop(name + "Offset", {}).items():
+            if offset.any():
+                own[axis] = own.get(axis, 0) + np.broadcast_to(offset, count).astype(float)
+    place = records.pop("position")
+    angle = place.pop("t", records.get("theta", {}).get("", 0.0))
+    arrays = _cartesian(place, angle)
+    if "x" not in arrays:
+        raise FileError(f"{group.name}/position has no x, y, z or r")
+    for name, record in records.items():
+        for axis, array in _cartesian(record, angle).items():
+            arrays[f"{name}_{axis}" if axis else name] = array
+    return arrays

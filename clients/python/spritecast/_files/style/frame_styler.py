@@ -201,6 +201,9 @@ class _Choices:
         weight = options.weight or table.weight
         if weight and weight != "none":
             keys["weight"] = table.lengths(column_names.quantity(table.names, weight, "--weight"))
+            if count := len(table) - np.count_nonzero(np.isfinite(keys["weight"])):
+                message = "%d of %d rows have no finite %s, and are left out of the density"
+                self._warn_once(message, count, len(table), weight)
         if "value" in keys:
             return f"mean {title}"
         return f"density of {weight}" if "weight" in keys else "density"
