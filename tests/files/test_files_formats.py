@@ -211,7 +211,7 @@ def test_ply(read, content):
         ("a.xyz", '1\nLattice="1 2 3"\nH 0 0 0\n', "line 2: not a valid extended XYZ comment"),
         ("a.dump", dump("x y z", "1 2 3", "1 2"), "line 11: the table has 3 columns"),
         ("a.dump", dump("x y z", "1 2 3") + "ITEM: TIMESTEP\n5\n", "ends in a frame's header"),
-        ("a.dump", dump("x y z").replace("ATOMS", "ENTRIES"), "line 3: wanted an ITEM"),
+        ("a.dump", dump("x y z").replace("ATOMS", "ENTRIES"), "line 3: it is a local dump"),
         ("a.dump", dump("id vx vy", "1 2 3"), "the columns are id, vx, vy"),
         ("a.ply", ply("ascii", 3) + PLY_ROWS, "line 3 announces 3 rows, but the file ends after 2"),
         ("a.ply", ply("ascii") + PLY_ROWS.replace(b".", b"o"), "line 11, x: '5648349o895' is not"),

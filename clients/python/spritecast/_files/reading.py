@@ -99,7 +99,9 @@ class Frames(Sequence[Frame]):
                         table.names,
                         position_columns.find(table, self._source.hints.columns),
                     )
-                position = np.array(position_columns.read(table, self._columns[1]))
+                position = position_columns.read(table, self._columns[1])
+                if table.vectors:  # It may be the file's own array.
+                    position = np.array(position)
             for index, name in enumerate(object_data.titles(table) if len(table) else []):
                 if index not in self._columns[1]:
                     numbers = object_data.numbers(table, index)

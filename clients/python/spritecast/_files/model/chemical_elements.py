@@ -17,7 +17,6 @@ _CHARMM_IONS = {"SOD": "Na", "CLA": "Cl", "POT": "K", "CAL": "Ca", "CES": "Cs", 
 _CHARMM_IONS |= {"RUB": "Rb", "BAR": "Ba"}
 # Within a molecule, CA, CD, HG, NE and the like are carbon, hydrogen and nitrogen.
 _NEVER_ORGANIC = ("Cl", "Cu", "Se", "Si", "Ni")
-_MASS_TOLERANCE = 0.1
 
 
 @lru_cache(maxsize=4096)
@@ -30,10 +29,15 @@ def number(label: str) -> int:
 
 
 def of_mass(mass: float) -> str:
-    """The element that weighs this many daltons, or ""."""
+    """The element that weighs this many daltons, or "".
+
+    Tables of atomic weights differ by less than a united atom does from the element next to it, as
+    CH4 from oxygen and CH2 from nitrogen. A mass with one decimal or none has been rounded.
+    """
+    tolerance = 0.1 if round(mass, 1) == mass else max(0.01, 7e-4 * mass)
     data = require("ase.data", "files")
     misses = np.abs(data.atomic_masses[1:97] - mass)
-    return str(data.chemical_symbols[misses.argmin() + 1]) if misses.min() < _MASS_TOLERANCE else ""
+    return str(data.chemical_symbols[misses.argmin() + 1]) if misses.min() < tolerance else ""
 
 
 @lru_cache(maxsize=4096)

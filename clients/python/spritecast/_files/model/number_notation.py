@@ -81,16 +81,22 @@ def is_number(cell: str) -> bool:
 
 
 def integers(cells: Iterable[str]) -> NDArray[np.integer[Any]] | None:
-    """The cells exactly, if each is an integer and one type of 64 bits holds them all."""
-    try:
-        values = [int(cell) for cell in cells]
-    except (ValueError, OverflowError):
-        return None
+    """The cells exactly, if one type of 64 bits holds them all. Missing ones are masked."""
+    values, missing = [], []
+    for cell in cells:
+        try:
+            values.append(int(cell))
+        except (ValueError, OverflowError):
+            if not _MISSING.fullmatch(str(cell).strip().lower()):
+                return None
+            missing.append(len(values))
+            values.append(0)
     # NumPy 1 would wrap a negative number into an unsigned type.
     low, high = min(values), max(values)
-    if -(2**63) <= low <= high < 2**63:
-        return np.array(values, np.int64)
-    return np.array(values, np.uint64) if 0 <= low <= high < 2**64 else None
+    if not (-(2**63) <= low <= high < 2**63 or 0 <= low <= high < 2**64):
+        return None
+    exact = np.array(values, np.int64 if high < 2**63 else np.uint64)
+    return np.ma.array(exact, mask=np.isin(np.arange(len(exact)), missing)) if missing else exact
 
 
 def _certain_marks(cells: Iterable[dict[str, float]]) -> set[str]:
@@ -109,11 +115,15 @@ class Notation:
         self._seen |= _certain_marks(map(readings, cells))
 
     @property
-    def plain(self) -> bool:
-        """Whether 1.234 is sure to mean what it does in Python."""
-        if self._given:
-            return self._given == "."
-        return self._seen == {"."} or not (self._seen or self._points_may_group)
+    def known(self) -> bool:
+        return bool(self._given or self._seen)
+
+    @property
+    def mark(self) -> str | None:
+        """The one that numbers can be read with, or None if each column must be looked at."""
+        if self._given or len(self._seen) == 1:
+            return self._given or next(iter(self._seen))
+        return None if self._seen or self._points_may_group else "."
 
     @staticmethod
     def mostly_numbers(cells: Sequence[str]) -> bool:
@@ -141,14 +151,11 @@ class Notation:
         return np.array([values[mark] for values in found], dtype=np.float64)
 
     def _read_quickly(self, cells: Sequence[str]) -> NDArray[np.float64] | None:
-        comma = (self._given or "".join(self._seen)) == ","
-        if any("_" in cell or (comma and "." in cell) for cell in cells):
+        mark = self.mark
+        if not mark or any("_" in cell or (mark == "," and "." in cell) for cell in cells):
             return None
         with contextlib.suppress(ValueError):
-            if comma:
-                return np.array([float(cell.replace(",", ".")) for cell in cells])
-            if self.plain:
-                return np.array([float(cell) for cell in cells])
+            return np.array([float(cell.replace(mark, ".")) for cell in cells])
         return None
 
     def _refuse_ambiguous(

@@ -16,7 +16,8 @@ from ..model.errors import FileError, log
 from ..model.number_notation import Notation
 from ..model.reader_interface import Load
 from ..model.table import Array, Cell, Table, is_whole
-from ..text.line_reader import Block, Line, Lines
+from ..text.blocks import Line
+from ..text.line_reader import Lines
 from ..text.row_parser import Layout, split
 from .lammps_dump import in_id_order
 
@@ -75,7 +76,7 @@ def _table(header: dict[str, Line], sections: dict[str, Section], notation: Nota
     def numbers(keyword: str, count: int, default: float = 0) -> Array:
         if keyword not in header:
             return np.full(count, default)
-        return Layout([""] * count, notation).read([header[keyword]]).matrix(range(count)).ravel()
+        return Layout([""] * count, notation).numbers(header[keyword])
 
     def rows_of(section: str, keyword: str) -> list[Line]:
         rows, count = sections.get(section, (None, []))[1], numbers(keyword, 1)[0]
@@ -108,7 +109,9 @@ def _table(header: dict[str, Line], sections: dict[str, Section], notation: Nota
     if "ellipsoids" in header and (rows := rows_of("ellipsoids", "ellipsoids")):
         _add_ellipsoids(table, _leading(" ".join(("id", *DIAMETERS, *QUATERNION)), rows, notation))
     if rows := sections.get("masses", (None, []))[1]:
-        _add_masses(table, _leading("type mass", rows, notation))
+        named = sections.get("atom type labels", (None, []))[1]
+        labels = {row[0]: row[1] for row in map(Layout([""] * 2, notation).fields, named)}
+        _add_masses(table, rows, notation, labels)
     return table
 
 
@@ -128,7 +131,7 @@ def _atoms(heading: Line, rows: list[Line], types: float, notation: Notation) ->
         names += ["ix", "iy", "iz"] * (width == len(names) + 3)
         if len(names) != width:
             continue
-        table = Layout(names, notation).read_block(Block.of(rows))
+        table = Layout(names, notation).read(rows)
         if name == style:
             return table
         kind = names.index("type")
@@ -162,11 +165,16 @@ def _add_ellipsoids(table: Table, shapes: Table) -> None:
         table.add(name, column)
 
 
-def _add_masses(table: Table, masses: Table) -> None:
-    """Types whose masses are all those of elements are taken for these."""
+def _add_masses(table: Table, rows: list[Line], notation: Notation, labels: dict[str, str]) -> None:
+    """Types whose masses are all those of elements are taken for these.
+
+    Either section may give a type by its number or by its label.
+    """
+    masses = _leading("type mass", rows, notation)
     codes, types = table.coded(table.names.index("type"))
-    mass_of = dict(zip(masses.labels(0).tolist(), masses.numbers(1).tolist(), strict=True))
-    values = [mass_of.get(kind, np.nan) for kind in types]
+    kinds = [labels.get(kind, kind) for kind in masses.labels(0).tolist()]
+    mass_of = dict(zip(kinds, masses.numbers(1).tolist(), strict=True))
+    values = [mass_of.get(labels.get(kind, kind), np.nan) for kind in types]
     if "mass" not in table.names:
         table.add("mass", np.array(values)[codes])
     symbols = [chemical_elements.of_mass(mass) for mass in values]

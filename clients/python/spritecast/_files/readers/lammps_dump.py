@@ -1,4 +1,4 @@
-"""LAMMPS text dumps. NumPy reads the rows; only the box is worked out here.
+"""LAMMPS text dumps, in the ITEM and YAML forms.
 
 The libraries misplace atoms. ASE 3.30 leaves the box's corner out of scaled positions and needs a
 type column. chemfiles 0.10 takes a triclinic box's bounds for its edges and fails on gaps in ids.
@@ -6,68 +6,134 @@ type column. chemfiles 0.10 takes a triclinic box's bounds for its edges and fai
 
 from __future__ import annotations
 
+import re
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from ..model import column_names
 from ..model.errors import FileError
 from ..model.number_notation import Notation
+from ..model.parallel import on_every_core
 from ..model.reader_interface import Load
-from ..model.table import Cell, Table
-from ..text.line_reader import Block, Lines
+from ..model.table import Array, Cell, Table
+from ..text.blocks import Block, Line
+from ..text.line_reader import Lines
 from ..text.row_parser import Layout
 from .xyz import COUNT
 
 _LENGTHS = {"real": "Å", "metal": "Å", "si": "m", "cgs": "cm", "electron": "Bohr"}
 _LENGTHS |= {"micro": "µm", "nano": "nm"}
+_UNITS = re.compile(r"(?i)ITEM:\s*UNITS\s+(\w+)")
+_ITEMS = {"TIMESTEP": "timestep", "TIME": "time", "UNITS": "units", "NUMBER OF ATOMS": "natoms"}
+_YAML_LIST = bytes.maketrans(b"[],'", b"    ")
+
+
+class LocalDump(FileError):
+    """What `dump local` writes: a row for each bond or pair, and none for atoms."""
+
+
+@dataclass
+class _Header:
+    values: dict[str, Line] = field(default_factory=dict)  # by their keys in the YAML form
+    box: list[Line] = field(default_factory=list)
+    box_width: int = 2
+    names: list[str] = field(default_factory=list)
+    line: int = 0  # the last that has been read
+
+    def take_atoms(self, lines: Lines) -> list[Block]:
+        number, count = self.values.get("natoms", (0, None))
+        if count is None:
+            raise FileError(f"line {self.line}: no NUMBER OF ATOMS comes before these atoms")
+        if not COUNT.fullmatch(count):
+            raise FileError(f"line {number}: wanted the number of atoms, got {count[:60]!r}")
+        return lines.take(int(count), number)
+
+    def check_unstarted(self) -> None:
+        if self.line:
+            raise FileError(f"the file ends in a frame's header, after line {self.line}")
 
 
 def scan(lines: Lines, notation: Notation) -> Load | None:
-    items: dict[str, Block] = {}
-    flags: list[str] = []
-    while line := lines.next_filled():
-        number, text = line
+    header = _Header()
+    if units := _UNITS.search(lines.start, 0, 4096):  # Only the first frame states them.
+        header.values["units"] = 0, units[1]
+    filled = iter(lines.next_filled, None)
+    for header.line, text in filled:
         words = text.split()
-        item = " ".join(words).upper()
-        if item in ("ITEM: TIMESTEP", "ITEM: TIME", "ITEM: UNITS", "ITEM: NUMBER OF ATOMS"):
-            items[item.removeprefix("ITEM: ")] = lines.take(1, number)
-        elif item.startswith("ITEM: BOX BOUNDS"):
-            flags, items["BOX"] = item.split()[3:], lines.take(3, number)
-        elif item.startswith("ITEM: ATOMS"):
-            count = items["NUMBER OF ATOMS"][0] if "NUMBER OF ATOMS" in items else (0, "")
-            if not COUNT.fullmatch(count[1]):
-                raise FileError(f"line {number}: no NUMBER OF ATOMS comes before these atoms")
-            names = words[2:] or ["id", "type", "xs", "ys", "zs"]  # early dumps name none
-            items["ATOMS"] = lines.take(int(count[1]), count[0])
-            return partial(_table, Layout(names, notation), items, flags, number)
-        else:
-            raise FileError(f"line {number}: wanted an ITEM of an atom dump, got {text[:60]!r}")
-    if items:
-        raise FileError("the file ends in a frame's header")
+        item = " ".join(words[1:]).upper() if words[0].upper() == "ITEM:" else ""
+        if item in _ITEMS:
+            header.values[_ITEMS[item]] = next(filled, (0, ""))
+        elif item.startswith("BOX BOUNDS"):
+            header.box = list(islice(filled, 3))
+            header.box_width = 4 if " ABC" in item else 3 if " XY" in item else 2
+        elif item.startswith("ATOMS"):
+            header.names = words[2:] or ["id", "type", "xs", "ys", "zs"]  # early dumps name none
+            return partial(_table, header, header.take_atoms(lines), notation)
+        elif item.startswith("NUMBER OF ") and not "NUMBER OF ATOMS".startswith(item):
+            raise LocalDump(f"line {header.line}: it is a local dump, which holds no atoms")
+        elif not lines.is_cut():
+            raise FileError(
+                f"line {header.line}: wanted an ITEM of an atom dump, got {text[:60]!r}"
+            )
+    header.check_unstarted()
     return None
 
 
-def _table(layout: Layout, items: dict[str, Block], flags: list[str], line: int) -> Table:
-    def number(item: str) -> float:
-        return float(Layout([item], layout.notation).read_block(items[item]).numbers(0)[0])
+def scan_yaml(lines: Lines, notation: Notation) -> Load | None:
+    """LAMMPS writes one layout, a line for each key and row, so the rows are read as any others."""
 
-    table = layout.read_block(items["ATOMS"])
+    def unlisted(text: str) -> str:
+        return text.strip().removeprefix("-").encode().translate(_YAML_LIST).decode()
+
+    header, key = _Header(), ""
+    for number, text in iter(lines.next_filled, None):
+        if text.strip() in ("...", "---"[: len(text.strip())]) and not header.line:
+            continue
+        header.line = number
+        if text.lstrip().startswith("-"):
+            header.box += [(number, unlisted(text))] * (key == "box")
+            continue
+        key, colon, value = (part.strip() for part in text.partition(":"))
+        if not colon and not lines.is_cut():
+            raise FileError(f"line {number}: wanted a key of a YAML dump, got {text[:60]!r}")
+        header.values[key] = number, value
+        if key == "data" and "keywords" in header.values:
+            header.names = ["-", *unlisted(header.values["keywords"][1]).split()]
+            rows = header.take_atoms(lines)
+            rows = [Block.scan(block.data.translate(_YAML_LIST), block.first) for block in rows]
+            return partial(_table, header, rows, notation)
+    header.check_unstarted()
+    return None
+
+
+def _table(header: _Header, rows: list[Block], notation: Notation) -> Table:
+    def number(key: str) -> float:
+        return float(Layout([key], notation).numbers(header.values[key])[0])
+
+    # A name that is dumped twice is the same quantity twice.
+    repeats = [k for k, name in enumerate(header.names) if name == "-" or name in header.names[:k]]
+    table = Layout(header.names, notation, unread=repeats).read_block(rows)
     table.atomic = True
-    table.cell = _read_box(flags, items["BOX"], layout.notation) if "BOX" in items else None
-    table.step = int(number("TIMESTEP")) if "TIMESTEP" in items else None
-    table.time = number("TIME") if "TIME" in items else None
-    table.units = _LENGTHS.get(items["UNITS"][0][1].strip()) if "UNITS" in items else None
-    _unscale(table, line)
+    table.cell = _read_box(header, notation) if header.box else None
+    table.step = int(number("timestep")) if "timestep" in header.values else None
+    table.time = number("time") if "time" in header.values else None
+    table.units = _LENGTHS.get(header.values.get("units", (0, ""))[1].strip().lower())
+    _unscale(table, header.line)
     return in_id_order(table)
 
 
-def _read_box(flags: list[str], rows: Block, notation: Notation) -> Cell:
-    width = 4 if "ABC" in flags else 3 if "XY" in flags else 2
-    box = Layout([""] * width, notation).read_block(rows).matrix(range(width))
-    if width == 4:
+def _read_box(header: _Header, notation: Notation) -> Cell:
+    if len(header.box) < 3:
+        raise FileError(f"line {header.box[0][0]}: a box needs three rows")
+    box = np.array([Layout([""] * header.box_width, notation).numbers(r) for r in header.box[:3]])
+    if header.box_width == 4:
         return Cell(box[:, 3], box[:, :3])
-    xy, xz, yz = box[:, 2] if width == 3 else (0.0, 0.0, 0.0)
+    xy, xz, yz = box[:, 2] if header.box_width == 3 else (0.0, 0.0, 0.0)
+    if len(header.box) > 3:  # the YAML form
+        xy, xz, yz = Layout([""] * 3, notation).numbers(header.box[3])
     # The bounds enclose the tilted box.
     low = box[:, 0] - (min(0, xy, xz, xy + xz), min(0, yz), 0)
     high = box[:, 1] - (max(0, xy, xz, xy + xz), max(0, yz), 0)
@@ -103,6 +169,26 @@ def _unscale(table: Table, line: int) -> None:
 def in_id_order(table: Table) -> Table:
     """An atom then keeps its index from frame to frame."""
     index = column_names.find(table.names, "id")
-    if index is None or np.all(np.diff(ids := table.numbers(index)) > 0):
+    if index is None:
         return table
-    return table.take(np.argsort(ids))
+    column = table.columns[index]
+    exact = column.dtype.kind in "iu" and index not in table.kinds and type(column) is np.ndarray
+    ids = column if exact else table.numbers(index)
+    if np.all(ids[1:] > ids[:-1]):
+        return table
+    assert table.lines is not None
+    order = _order(ids)
+    *columns, lines = on_every_core(
+        lambda column: column.take(order), [*table.columns, table.lines], rows=len(table)
+    )
+    return replace(table, columns=columns, lines=lines)
+
+
+def _order(ids: Array) -> Array:
+    """Ids are mostly distinct and close together, and can then be placed without a sort."""
+    if ids.dtype.kind == "i" and ids.min() >= 0 and ids.max() < 4 * len(ids) < 2**32:
+        rows = np.full(ids.max() + 1, -1, np.int32)
+        rows[ids] = np.arange(len(ids), dtype=np.int32)
+        if len(order := rows[rows >= 0]) == len(ids):
+            return order.astype(np.intp)
+    return np.argsort(ids, kind="stable")

@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ..model.errors import FileError
+from ..model.errors import FileError, log
 from ..model.number_notation import Notation
 from ..model.reader_interface import STANDARD_INPUT, File, Load, Loads, ready, revisited
 from ..model.table import Table
 from ..text import delimited
+from ..text.blocks import Line
 from ..text.header_sniffer import looks_like_row
-from ..text.line_reader import Bookmark, Line, Lines, Stream, is_finished
+from ..text.line_reader import Bookmark, Lines, Stream, is_finished
 from . import lammps_data, lammps_dump, xyz
 
 # Reads past one frame, and gives what parses it; or None at the end.
@@ -20,6 +21,7 @@ Scan = Callable[[Lines, Notation], Load | None]
 
 TABLES = {".csv", ".tsv", ".pts"}
 _MOST_TITLE_LINES = 20
+_YAML_DUMP = re.compile(r"(?i)creator:\s*LAMMPS")
 _ATOM_COUNT = re.compile(r"(?i)\d+\s+atoms\s*(#.*)?")
 # Parts of these would pass for rows of points.
 _OTHER_FORMATS = {
@@ -37,6 +39,7 @@ _OTHER_FORMATS = {
     "a Gmsh mesh": r"\$MeshFormat",
     "an ESRI grid": r"(?i:ncols\s+\d+\s+nrows)",
 }
+_READ_BY_NAME = ("a PDB file", "a GRO file", "a CIF file")
 
 
 def read(file: File, stream: Stream) -> Loads:
@@ -66,6 +69,9 @@ def _sniff(lines: Lines, suffix: str) -> Scan | None:
         if _ATOM_COUNT.fullmatch(text) and "xlo" in lines.start.lower():
             lines.put_back([line])
             return lammps_data.scan
+        if _YAML_DUMP.fullmatch(text):
+            lines.put_back([line])
+            return lammps_dump.scan_yaml
         is_dump = text.upper().startswith("ITEM:")
         may_be_xyz = suffix in (".xyz", ".extxyz") if titles else suffix not in TABLES
         if is_dump or (may_be_xyz and xyz.COUNT.fullmatch(text)):
@@ -101,7 +107,13 @@ def _frames(file: File, lines: Lines, scan: Scan) -> Iterator[tuple[Load, Load]]
 
     while True:
         bookmark = lines.bookmark()
-        fresh = scan(lines, notation)
+        try:
+            fresh = scan(lines, notation)
+        except lammps_dump.LocalDump:
+            if not set(file.series) - {file.path}:
+                raise
+            log.warning("%s is a local dump, which holds no atoms, and is left out", file.name)
+            return
         if fresh is None:
             return
         share = lines.stream.share_read()
@@ -113,18 +125,18 @@ def _tables(file: File, lines: Lines) -> Loads:
     start = lines.start[:16384].replace("\r", "")
     for kind, pattern in _OTHER_FORMATS.items():
         if re.search(f"(?m)^(?:{pattern})", start):
-            raise FileError(
-                f"it is {kind}, which is not a table of points; "
-                "if spritecast reads that format, give the file its usual extension"
-            )
+            advice = "; give the file its usual extension" if kind in _READ_BY_NAME else ""
+            raise FileError(f"it is {kind}, which is not a table of points{advice}")
+    counted = file.suffix == ".pts"
     if not file.on_disk:
-        piped = file.path == STANDARD_INPUT
-        return map(ready, delimited.read(lines, file.hints, blank_ends_frame=piped))
+        if file.path == STANDARD_INPUT:
+            return map(ready, delimited.read_piped(lines, file.hints))
+        return iter([ready(delimited.read(lines, file.hints, counted=counted))])
 
     def load() -> Table:
         if file.wait and not is_finished(file.path):
             raise FileError("its last line is not finished")
-        (table,) = delimited.read(Lines(Stream(file.path)), file.hints, blank_ends_frame=False)
+        table = delimited.read(Lines(Stream(file.path)), file.hints, counted=counted)
         table.progress = 1
         return table
 

@@ -12,7 +12,7 @@ from ..model import column_names
 from ..model.errors import FileError
 from ..model.number_notation import Notation, is_number, readings
 from ..model.table import Hints
-from .line_reader import Line
+from .blocks import Line
 from .row_parser import Layout, filled_width, split
 
 # Spaces come before commas, which may be decimal: 1,5 200,5 is two numbers.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -11,21 +12,17 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from itertools import islice
 from typing import IO, Any, cast
-
-import chardet
-import numpy as np
-from numpy.typing import NDArray
 
 from ..model.errors import FileError, FileRewritten, log
 from ..model.reader_interface import STANDARD_INPUT
+from .blocks import Block, visible
+from .blocks import Line as Line
 
-Line = tuple[int, str]
 Bookmark = tuple[int, int, tuple[Line, ...]]
 
 _HEAD = 1 << 16
+_BLOCK = 1 << 20  # bytes that one thread parses at a time, within its cache
 _DECOMPRESSORS: dict[bytes, Any] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -33,8 +30,6 @@ _DECOMPRESSORS: dict[bytes, Any] = {
 }
 # Windows-1252 keeps the numbers of any other code page.
 _ENCODINGS = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Terminal colours, padding, and the marks that joined files and web pages leave.
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0\x1a\ufeff\u200b\u200e\u200f]")
 
 
 class _Growing(io.FileIO):
@@ -95,36 +90,49 @@ class Stream:
             self._file.close()
 
 
-def visible(line: str) -> str:
-    text = line.rstrip("\n")
-    return text if text.isprintable() else _INVISIBLE.sub("", text)
+def _encoding(start: bytes) -> str:
+    if start.isascii() and b"\0" not in start:
+        return "utf-8"  # chardet takes a tenth of a second to load its models
+    import chardet
 
-
-@dataclass(frozen=True)
-class Block:
-    """Many rows, as they were read: making a `Line` of each would take as long as parsing it."""
-
-    numbers: NDArray[np.int64]
-    texts: list[str]
-
-    @classmethod
-    def of(cls, lines: list[Line]) -> Block:
-        return cls(np.array([n for n, _ in lines], np.int64), [text for _, text in lines])
-
-    def __getitem__(self, row: int) -> Line:
-        return int(self.numbers[row]), visible(self.texts[row])
+    return chardet.detect(start, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
 class Lines:
-    """A stream's lines, numbered from 1. It never reads ahead unasked, as a pipe would block."""
+    """A stream's lines, numbered from 1. It never waits for more than is asked, as a pipe would."""
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
-        encoding = chardet.detect(stream.start, include_encodings=_ENCODINGS)["encoding"]
-        self._text = io.TextIOWrapper(cast("Any", stream.bytes), encoding, "replace")
-        self.start = stream.start.decode(self._text.encoding, "replace")
+        encoding = _encoding(stream.start)
+        self.start = stream.start.decode(encoding, "replace")
+        # Other text is recoded as it is read, to UTF-8 whose lines end in a newline.
+        self._decoder = None
+        if not encoding.startswith("utf-8") or re.search("\r[^\n]", self.start):
+            decoder = codecs.getincrementaldecoder(encoding)("replace")
+            self._decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
+        self._buffer, self._at = b"", 0
+        self._passed = 0  # bytes before the buffer
+        self._unended = False  # the buffer's last newline is not the file's
         self._number = 0
+        self._row_bytes = 64  # more than the last rows took each
         self._ahead: deque[Line] = deque()
+
+    def _read(self, size: int) -> bytes:
+        while True:
+            data = cast("io.BufferedReader", self.stream.bytes).read1(size)
+            recoded = self._decoder.decode(data, not data).encode() if self._decoder else data
+            if recoded or not data:
+                return recoded
+
+    def _has_line(self, size: int = _HEAD) -> bool:
+        """Reads until the buffer holds a whole line. False at the end."""
+        while self._buffer.find(b"\n", self._at) < 0:
+            more, rest = self._read(size), self._buffer[self._at :]
+            if not more and not rest:
+                return False
+            self._passed += self._at
+            self._buffer, self._at, self._unended = rest + (more or b"\n"), 0, not more
+        return True
 
     def __iter__(self) -> Lines:
         return self
@@ -132,45 +140,65 @@ class Lines:
     def __next__(self) -> Line:
         if self._ahead:
             return self._ahead.popleft()
-        line = self._text.readline()
-        if not line:
+        if not self._has_line():
             raise StopIteration
+        start, self._at = self._at, self._buffer.index(b"\n", self._at) + 1
         self._number += 1
-        return self._number, visible(line)
+        return self._number, visible(self._buffer[start : self._at])
+
+    def is_cut(self) -> bool:
+        """Whether the line that was last read ends the file, with no line end."""
+        return self._unended and self._at == len(self._buffer)
 
     def put_back(self, lines: Iterable[Line]) -> None:
         self._ahead.extendleft(reversed(list(lines)))
 
     def bookmark(self) -> Bookmark:
-        return self._text.tell(), self._number, tuple(self._ahead)
+        return self._passed + self._at, self._number, tuple(self._ahead)
 
     def go_to(self, bookmark: Bookmark) -> None:
-        if bookmark != self.bookmark():  # a compressed file seeks by reading from its start
-            self._text.seek(bookmark[0])
-            self._number, self._ahead = bookmark[1], deque(bookmark[2])
+        offset, self._number, self._ahead = bookmark[0], bookmark[1], deque(bookmark[2])
+        if not self._decoder and not self._passed <= offset <= self._passed + len(self._buffer):
+            self._buffer, self._passed, self._unended = b"", self.stream.bytes.seek(offset), False
+        elif self._decoder and offset < self._passed:  # as with a compressed file, start again
+            self._decoder.reset()
+            self._buffer, self._passed, self._unended = b"", self.stream.bytes.seek(0), False
+        while offset > self._passed + len(self._buffer) and (more := self._read(_BLOCK)):
+            self._buffer, self._passed = more, self._passed + len(self._buffer)
+        self._at = min(offset - self._passed, len(self._buffer))
 
     def next_filled(self) -> Line | None:
         """The next line that is neither blank nor a comment."""
         return next((line for line in self if line[1].strip()[:1] not in ("", "#")), None)
 
-    def take(self, count: int, announced: int) -> Block:
-        """The `count` rows that line `announced` promised, blank lines aside."""
-        assert not self._ahead
-        texts = list(islice(iter(self._text.readline, ""), count))
-        block = Block(np.arange(len(texts), dtype=np.int64) + self._number + 1, texts)
-        self._number += len(texts)
-        if any(map(str.isspace, texts)):
-            rows = [block[row] for row, text in enumerate(texts) if not text.isspace()]
-            rows += islice((line for line in self if line[1].strip()), count - len(rows))
-            block = Block.of(rows)
-        elif len(texts) == count > 0 and not texts[-1].endswith("\n"):
-            log.warning("line %d has no line end, so its last number may be cut", self._number)
-        if len(block.texts) < count:
-            raise FileError(
-                f"line {announced} announces {count} rows, "
-                f"but the file ends after {len(block.texts)}"
-            )
+    def next_block(self, most_rows: int = _BLOCK) -> Block | None:
+        """At least one more line, or None at the end."""
+        if self._ahead:
+            return Block.of([self._ahead.popleft()])
+        size = min(_BLOCK, self._row_bytes * most_rows)
+        if not self._has_line(max(size, _HEAD)):
+            return None
+        # With what is left of the last reading, the buffer may hold more than a block.
+        reach = self._at + self._row_bytes * most_rows
+        end = max(self._buffer.rfind(b"\n", self._at, reach), self._buffer.index(b"\n", self._at))
+        block = Block.scan(self._buffer[self._at : end + 1], self._number + 1).head(most_rows)
+        self._at, self._number = self._at + len(block.data), self._number + block.count
+        self._row_bytes = len(block.data) // block.count + 8
         return block
+
+    def take(self, count: int, announced: int) -> list[Block]:
+        """The `count` rows that line `announced` promised, blank lines aside."""
+        blocks, found = [], 0
+        while found < count:
+            if (block := self.next_block(count - found)) is None:
+                raise FileError(
+                    f"line {announced} announces {count} rows, but the file ends after {found}"
+                )
+            blocks.append(block)
+            found += len(block)
+        if count and self.is_cut():
+            log.warning("line %d has no line end, so its last number may be cut", self._number)
+        return blocks
 
 
 def plain(lines: Iterable[Line]) -> str:

@@ -5,21 +5,33 @@ from __future__ import annotations
 import csv
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
+from ..._arguments.column_types import Texts
 from ..model.errors import FileError
-from ..model.number_notation import Notation, integers
-from ..model.table import Array, Table, is_whole
-from .line_reader import Block, Line, visible
+from ..model.number_notation import Notation, NumberFormatError, integers
+from ..model.parallel import on_every_core
+from ..model.table import Array, Table, concatenated
+from .arrow_csv import DELIMITER, TEXT, Parsed
+from .blocks import Block, Line, row_numbers
 
+RowFinder = Callable[[Block], Iterable[Line]]
+
+_LEARNT_ROWS = 20
+_FEW_BLOCKS = 4
 # A no-break space groups digits in 1 234,5; anywhere else it is a space.
 _FIELD = re.compile("(?:(?<![\\d.,])\\d{1,3}(?:[\xa0\u202f\u2009]\\d{3}(?!\\d))+|\\S)+")
 _INTEGER = re.compile(r"[-+]?\d+")
-_PLAIN_NUMBER = re.compile(r"[-+.\deE]*\d\.?")
+# In a cell, a sign of a comment, a printed list, a stray quote or an invisible character.
+_UNTIDY = re.compile(
+    r'(?m)^(#(?![0-9a-fA-F]{6})|//|[%!@`"\[({|])|\s#|[\0-\x09\x0b-\x1f\xa0\u2000-\u200f\u202f\ufeff]'
+)
 
 
 def split(text: str, separator: str | None) -> list[str]:
@@ -48,67 +60,98 @@ class Layout:
     names: list[str]
     notation: Notation
     separator: str | None = None
+    unread: Collection[int] = ()  # columns that the table goes without
+
+    def fields(self, line: Line) -> list[str]:
+        fields, width = split(line[1], self.separator), len(self.names)
+        if len(fields) < width or any(fields[width:]):
+            raise FileError(
+                f"line {line[0]}: the table has {width} columns, but this row has "
+                f"{len(fields)}: {line[1].strip()[:60]!r}"
+            )
+        return fields[:width]
+
+    def numbers(self, line: Line) -> Array:
+        """Those of one line of a header."""
+        try:
+            return self.notation.read(self.fields(line))
+        except NumberFormatError as error:
+            raise FileError(f"line {line[0]}: {error}") from None
 
     def read(self, rows: list[Line]) -> Table:
-        return self.read_block(Block.of(rows))
+        return self.read_block([Block.of(rows)])
 
-    def read_block(self, rows: Block) -> Table:
-        for text in rows.texts[:20]:
-            self.notation.learn(split(visible(text), self.separator))
-        columns = self._read_plain(rows.texts) or self._read_any(rows)
-        return Table(list(self.names), columns, rows.numbers, self.notation)
+    def read_block(self, blocks: Iterable[Block], rows_in: RowFinder = Block.rows) -> Table:
+        """`rows_in` is asked about any block that may hold other lines than plain rows."""
+        blocks = filter(len, blocks)
+        head = list(islice(blocks, _FEW_BLOCKS))
+        for block in head[:1] if not self.notation.known else []:
+            for _, text in islice(block.rows(), _LEARNT_ROWS):
+                self.notation.learn(split(text, self.separator))
+        rows = sum(map(len, head)) if len(head) < _FEW_BLOCKS else None
+        parts = self._parse_all(chain(head, blocks), rows_in, rows)
+        indices = [k for k in range(len(self.names)) if k not in self.unread]
+        table = Table([], [], row_numbers([part.block for part in parts]), self.notation)
+        if not parts:
+            for k in indices:
+                table.add(self.names[k], np.zeros(0))
+            return table
+        types = {k: self._common_type(parts, k) for k in indices}
+        parts = on_every_core(lambda part: part.with_types(types), parts, rows=rows)
 
-    def _read_plain(self, texts: list[str]) -> list[Array] | None:
-        """NumPy's reader, which is many times faster, for rows with nothing odd in them."""
-        if not texts or not self.notation.plain:
-            return None
-        first = split(texts[0], self.separator)
-        if len(first) != len(self.names) or not all(map(str.isascii, texts)):
-            return None
-        # No column is read as integers: before 2.3, NumPy would drop any fractions in it.
-        kinds = [("", "f8" if _PLAIN_NUMBER.fullmatch(cell) else "O") for cell in first]
-        try:
-            data = self._load(texts, kinds)
-        except ValueError:
-            return None
-        if len(data) != len(texts):
-            return None
-        columns = [data[name] for name in data.dtype.names or ()]
-        for index, cell in enumerate(first):
-            if _INTEGER.fullmatch(cell):
-                columns[index] = self._as_integers(columns[index], texts, index)
-        return columns
+        def column(k: int) -> Array | Texts:
+            if types[k] is TEXT:
+                return self._texts(parts, k)
+            return concatenated([part.values(k) for part in parts])
 
-    def _as_integers(self, column: Array, texts: list[str], index: int) -> Array:
-        """Exact integers, where the column turns out to hold nothing else."""
-        column = np.ascontiguousarray(column)  # for speed
-        if is_whole(column):
-            return column.astype(np.int64)
-        if np.abs(column).max() >= 2.0**53:
-            exact = integers(self._load(texts, "O", index))
-            return column if exact is None else exact
-        return column
+        for k, found in zip(indices, on_every_core(column, indices, rows=rows), strict=True):
+            table.add(self.names[k], found)
+        return table
 
-    def _load(self, texts: list[str], kinds: DTypeLike, only: int | None = None) -> Array:
-        return np.loadtxt(
-            texts,
-            kinds,
-            comments=None,
-            delimiter=self.separator,
-            usecols=only,
-            quotechar='"',
-            ndmin=1,
-        )
+    def _parse_all(
+        self, blocks: Iterator[Block], rows_in: RowFinder, rows: int | None
+    ) -> list[Parsed]:
+        mark = self.notation.mark or "."
+        types: dict[int, Any] = {}
 
-    def _read_any(self, rows: Block) -> list[Array]:
-        width = len(self.names)
-        cells = np.empty((len(rows.texts), width), dtype=object)
-        for row, text in enumerate(map(visible, rows.texts)):
-            fields = split(text, self.separator)
-            if len(fields) < width or any(fields[width:]):
-                raise FileError(
-                    f"line {rows.numbers[row]}: the table has {width} columns, but this row has "
-                    f"{len(fields)}: {text.strip()[:60]!r}"
-                )
-            cells[row] = fields[:width]
-        return list(cells.T)
+        def parse(block: Block) -> Parsed | None:
+            with suppress(ValueError):
+                part = Parsed.of(block, self.separator, mark, types)
+                if part.has_only_rows(len(self.names), _UNTIDY):
+                    return part
+            tidy = [(row[0], DELIMITER.join(self.fields(row))) for row in rows_in(block)]
+            return Parsed.of(Block.of(tidy), DELIMITER, mark, {}) if tidy else None
+
+        if (first := next(filter(None, map(parse, blocks)), None)) is None:
+            return []
+        # It takes a tenth longer to infer them each time.
+        types |= {
+            k: first.type(k) for k in range(len(self.names)) if str(first.type(k)) == "double"
+        }
+        return [first, *filter(None, on_every_core(parse, blocks, rows=rows))]
+
+    def _common_type(self, parts: list[Parsed], k: int) -> Any:
+        """A column is text throughout if it is so anywhere."""
+        types = {str(part.type(k)): part.type(k) for part in parts}
+        types.pop("null", None)
+        if len(types) == 1 and next(iter(types)).startswith(("int", "date", "timestamp")):
+            return types.popitem()[1]
+        if types.keys() - {"int64"} != {"double"} or not self.notation.mark:
+            return TEXT
+        # Arrow takes integers that pass 63 bits for doubles.
+        cells = split(next(parts[0].block.rows())[1], parts[0].separator)[k : k + 1]
+        rounded = any(map(_INTEGER.fullmatch, cells)) and any(part.is_huge(k) for part in parts)
+        return TEXT if rounded else types["double"]
+
+    def _texts(self, parts: list[Parsed], k: int) -> Array | Texts:
+        """Numbers in a notation that Arrow does not read stay cells, until they are wanted."""
+        order: dict[str, int] = {}
+        pieces = []
+        for part in parts:
+            ranks = [order.setdefault(label, len(order)) for label in part.labels(k)]
+            pieces.append(np.array(ranks, np.int32)[part.codes(k)])
+        codes, labels = np.concatenate(pieces), list(order)
+        if not self.notation.mostly_numbers([labels[code] for code in codes[:100]]):
+            return Texts(codes, labels, declared=False)
+        exact = integers(labels)
+        return (np.array(labels, object) if exact is None else exact)[codes]
