@@ -20,7 +20,9 @@
 #define KERNEL(name) name##_portable
 #endif
 #define KERNEL_VERSIONS(name) name##_portable, name##_avx2, name##_avx512
-#ifdef __x86_64__
+#ifdef KERNELS_LEFT_OUT // of a client's mirror, which draws nothing
+#define KERNEL_CHOSEN(name) NULL
+#elif defined __x86_64__ && !defined KERNELS_PORTABLE_ONLY
 #define KERNEL_CHOSEN(name)                                                                        \
     (simd_widest() == 16 ? name##_avx512 : simd_widest() == 8 ? name##_avx2 : name##_portable)
 #else

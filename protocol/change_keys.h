@@ -46,7 +46,8 @@
     X(HISTORY_ANIMATIONS, "animations", MAPS(ANIMATION_TABLE, 8)) \
     X(HISTORY_MARKS, "marks", ROW_NUMBERS) \
     X(HISTORY_TRAIL, "trail", MAPS(TRAIL_RUN_TABLE, LIMIT_TRAIL)) \
-    X(HISTORY_DATA, "data", NAMED(DATA_FORM_TABLE))
+    X(HISTORY_DATA, "data", NAMED(DATA_FORM_TABLE)) \
+    X(HISTORY_IN_PLACE, "_in_place", A(BOOL), DEFAULT(0)) /* as old as the object it replaces */
 #define TIMES FINITE, RANGE(-1e300, 1e300)
 #define ANIMATION_TABLE(X) \
     X(ANIMATION_START, "start", A(NUMBER), TIMES, REQUIRED) \

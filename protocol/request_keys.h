@@ -29,10 +29,14 @@
 #define PLAY_RATE BETWEEN(1 / FASTEST_PLAY, FASTEST_PLAY)
 #define HIT_LIMIT INTEGER(0, INFINITY), DEFAULT(LIMIT_HITS)
 
+// The keys with an underscore are private: see server/requests/mirrored_client.h.
 #define HELLO_TABLE(X) \
     X(HELLO_TOKEN, "token", A(BYTES)) \
     X(HELLO_NAME, "name", TEXT(1024)) \
-    X(HELLO_REPLACES, "_replaces", INTEGER(1, 0x1p53)) /* private, as its underscore says */
+    X(HELLO_REPLACES, "_replaces", INTEGER(1, 0x1p53)) \
+    X(HELLO_TIME, "_time", A(NUMBER), TIMES) \
+    X(HELLO_STEPS, "_steps", INTEGER(0, LAST_STEP), DEFAULT(0)) \
+    X(HELLO_STALE, "_stale", A(BOOL), DEFAULT(0))
 #define SYNC_TABLE(X) X(SYNC_FRAME, "frame", A(BOOL))
 #define SCREENSHOT_TABLE(X) \
     X(SCREENSHOT_SIZE, "size", FRAME_SIZE) \

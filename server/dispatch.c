@@ -108,6 +108,7 @@ static void answer(Session *session, MethodId method) {
         break;
     case METHOD_INPUT:
         request_input(request, session->seat, &session->context->waiters);
+        mirrored_announce_clock(&session->context->mirrored);
         break;
     case METHOD_PLAYBACK:
         request_playback(request, live, &session->context->waiters);
@@ -156,8 +157,10 @@ static void dispatch(Request *request) {
     if (reads_camera(call->method))
         live_refit_if_due(live);
     if (method_changes_scene(call->method)) {
+        mirrored_before_call(&session->context->mirrored, &session->mirrored);
         live_apply(live, call, &request->incoming,
                    request->message.request ? &request->result : NULL);
+        mirrored_after_call(&session->context->mirrored, &session->mirrored);
         timeline_apply(live, &session->timeline, call);
         if (live->recorder)
             session_await_disk(session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);

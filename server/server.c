@@ -58,6 +58,7 @@ static double server_poll(void *context) {
         wait = fmin(wait, render_queue_start(&server->render_queue));
     wait = fmin(wait, live_wait(&server->live));
     live_announce_camera(&server->live);
+    mirrored_announce_clock(&server->context.mirrored);
     return fmin(wait, events_poll(&server->events));
 }
 
@@ -107,6 +108,7 @@ bool server_init(Server *server, Error *error) {
                                       .token_room = sizeof options->token,
                                       .max_message = options->max_message};
     list_init(&server->context.waiters);
+    mirrored_init(&server->context.mirrored, &server->live, &server->registry.hud_stats);
     events_init(&server->events);
     live_init(live, &server->events, options->width, options->height, options->play);
     if (options->play && !live_open_player(live, options->play, options->sized, &cause))

@@ -10,7 +10,8 @@ typedef struct HudStats {
     uint64_t version; // rises when what it shows does
     double fps, bytes_per_second;
     size_t clients;
-    Error last_error; // the last refused call, for a while
+    size_t stale_clients; // those whose scene is not as they hold it
+    Error last_error;     // the last refused call, for a while
 
     uint64_t frames, received; // since `since`, and as of then
     double since, last_error_time;

@@ -53,7 +53,7 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
     bool ready = array->kind == 'f' && !array->swapped && array->shape[1] == (size_t)width;
     // A column that is nearly all of a large message stays where it was received.
     bool borrows = ready && array->in_message && source->bytes && size >= 1 << 16 &&
-                   size > source->size / 10 * 9;
+                   (source->for_mirror || size > source->size / 10 * 9);
     const uint8_t *sent = array->data + first * row_size;
     Chunk *chunk = borrows ? chunk_borrow(type, width, rows, sent, source->bytes)
                            : chunk_create(type, width, rows);
@@ -70,8 +70,8 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
 
 // A small chunk may well be replaced before any frame needs its stats. A large one has them
 // computed here: off the network thread, and while the rows are still in the cache.
-static void update_stats_if_large(Chunk *chunk, size_t count) {
-    if (count >= BLOCK_ROWS)
+static void update_stats_if_large(Chunk *chunk, size_t count, const Source *source) {
+    if (count >= BLOCK_ROWS && !source->for_mirror)
         chunk_update_stats(chunk);
 }
 
@@ -85,7 +85,7 @@ bool prepare_numbers(Prepared *column, const Array *array, int width, const Sour
         rows->chunks[block] = number_chunk(array, width, block, source);
         if (!rows->chunks[block])
             return NO_MEMORY(error);
-        update_stats_if_large(rows->chunks[block], rows->count);
+        update_stats_if_large(rows->chunks[block], rows->count, source);
     }
     column->rows = rows;
     return true;
@@ -102,7 +102,7 @@ bool prepare_colors(Prepared *column, const Array *array, const Source *source, 
             return NO_MEMORY(error);
         if (!read_colors(array, block * BLOCK_ROWS, count, "sprites.color", chunk->data, error))
             return false;
-        update_stats_if_large(chunk, rows->count);
+        update_stats_if_large(chunk, rows->count, source);
     }
     column->rows = rows;
     return true;

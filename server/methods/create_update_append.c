@@ -72,10 +72,13 @@ CHANGE(change_create) {
     unsigned ended = 0;
     sprites_set_defaults(txn.sprites);
     txn.sprites->id = text_copy(args[EDIT_ID].text);
+    const Arg *history = &args[EDIT_HISTORY];
+    const Node *old = scene_find(scene, args[EDIT_ID].text);
+    if (old && arg_given(history) && arg_int(&history->keys[HISTORY_IN_PLACE]))
+        txn.sprites->serial = old->sprites->serial;
     bool ok = txn.sprites->id && columns_read(&columns, txn.sprites, args, error) &&
               columns_check_position(&columns, error) && check_style_and_transform(&txn, args) &&
-              edit(&txn, args, &columns, NULL) &&
-              txn_set_history(&txn, &args[EDIT_HISTORY], &ended);
+              edit(&txn, args, &columns, NULL) && txn_set_history(&txn, history, &ended);
     if (!txn_end(&txn, NULL, ok))
         return false;
     if (ended)

@@ -37,8 +37,7 @@ static bool prepare_edit(Call *call, const Source *source) {
            prepare_indices(&args[EDIT_INDICES], source, error);
 }
 
-void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
-    Source source = {arena, bytes, size, call->early_stats};
+static void prepare(Call *call, Source source) {
     if (call->error.code)
         return;
     if (METHODS[call->method].edits) {
@@ -52,10 +51,16 @@ void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
     } else if (call->method == METHOD_VIEW) {
         prepare_view(call->args, &source, &call->error);
     }
-    for (size_t i = 0; i < call->inner_count; i++) {
-        call->inner[i].early_stats = call->early_stats;
-        change_prepare(&call->inner[i], arena, bytes, size);
-    }
+    for (size_t i = 0; i < call->inner_count; i++)
+        prepare(&call->inner[i], source);
+}
+
+void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
+    prepare(call, (Source){arena, bytes, size, call->early_stats, false});
+}
+
+void change_prepare_for_mirror(Call *call, Arena *arena, const void *bytes, size_t size) {
+    prepare(call, (Source){arena, bytes, size, NULL, true});
 }
 
 bool change_is_slow(const Call *call) {

@@ -9,6 +9,9 @@
 // Large columns may borrow from `bytes`, the reference-counted block of the message, which has
 // `size` bytes. A failure becomes the error of the call, or of the inner call, that caused it.
 void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size);
+// The same for a client's copy of its scene. That is never drawn, and the message is kept for
+// sending in any case, so every large column borrows from it and is not read.
+void change_prepare_for_mirror(Call *call, Arena *arena, const void *bytes, size_t size);
 // Whether that may take long, although the message is small.
 bool change_is_slow(const Call *call);
 

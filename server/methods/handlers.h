@@ -28,6 +28,7 @@ typedef struct Source {
     const void *bytes;
     size_t size;
     const void *early_stats;
+    bool for_mirror; // see change_prepare_for_mirror()
 } Source;
 
 // A column of `sprites` or `data`, ready to go into an object.

@@ -47,7 +47,7 @@ static void answer_hello(Request *request) {
     const ServerContext *context = session->context;
     bool before = mem_allow_over_budget(true);
     MsgpackWriter *result = &request->result;
-    write_map(result, 8);
+    write_map(result, 9);
     write_string(write_key(result, "server"), "spritecast");
     write_string(write_key(result, "version"), SPRITECAST_VERSION);
     write_int(write_key(result, "protocol"), PROTOCOL_VERSION);
@@ -61,6 +61,7 @@ static void answer_hello(Request *request) {
         write_string(result, METHODS[method].name);
     write_limits(write_key(result, "limits"), context);
     write_int(write_key(result, "_connection"), (int64_t)connection_id(request->connection));
+    write_scene_summary(write_key(result, "_scene"), session->live);
     mem_allow_over_budget(before);
 }
 
@@ -88,7 +89,10 @@ void request_hello(Session *session) {
     connection_set_admitted(request->connection, true);
     if (arg_given(name))
         session->name = text_show(name->text);
-    request_wait_until(request, &session->context->waiters, has_replaced, answer_hello);
+    if (arg_given(&request_args(request)[HELLO_TIME]))
+        mirrored_hello(&session->context->mirrored, &session->mirrored, request_args(request));
+    else
+        request_wait_until(request, &session->context->waiters, has_replaced, answer_hello);
 }
 
 static bool is_on_disk(Request *request) {
@@ -195,6 +199,7 @@ Session *session_create(ServerContext *context, Connection *connection, RequestS
                   .context = context,
                   .live = registry->live,
                   .subscriber = {.connection = connection},
+                  .mirrored = {.connection = connection},
                   .seat = seat};
     connection_set_admitted(connection, !*context->token);
     registry->hud_stats.clients++;
@@ -212,6 +217,7 @@ void session_destroy(void *context) {
     Session *session = context;
     session_subscribe(session, 0);
     seat_leave(session->seat);
+    mirrored_leave(&session->context->mirrored, &session->mirrored);
     timeline_remove(session->live, &session->timeline);
     session->context->registry->hud_stats.clients--;
     multipart_finish(&session->multipart);

@@ -3,6 +3,7 @@
 
 #include "server/live/timeline.h"
 #include "server/methods/batch.h"
+#include "server/requests/mirrored_client.h"
 #include "server/requests/request.h"
 #include "server/ui/seat/seat.h"
 #include "server/ui/seat/seat_registry.h"
@@ -19,6 +20,7 @@ typedef struct ServerContext {
     size_t token_room; // the bytes there, which are 0 after its end
     size_t max_message;
     ListNode waiters; // for request_wait_until()
+    MirroredClients mirrored;
 } ServerContext;
 
 typedef struct Session {
@@ -28,6 +30,7 @@ typedef struct Session {
     Subscriber subscriber;
     Seat *seat;
     ClientTimeline timeline;
+    MirroredClient mirrored;
     Multipart multipart;
     Batch batch;
     SafeText name;                         // from `hello`

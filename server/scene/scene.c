@@ -113,8 +113,10 @@ bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
         node->id_size = (uint16_t)id.size;
         memcpy(node->id, id.data, id.size);
     }
-    sprites->serial = generation_next();
-    list_append(&scene->nodes, &node->order);
+    if (!node->sprites || sprites->serial != node->sprites->serial) {
+        sprites->serial = generation_next();
+        list_append(&scene->nodes, &node->order);
+    }
     scene_commit(scene, node, sprites, texture);
     return true;
 }

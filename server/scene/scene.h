@@ -111,8 +111,8 @@ Node *scene_find(const Scene *scene, Text id);
 void scene_prefetch_object(const Scene *scene, Text id);
 // For a call that is further off: fetches only what scene_prefetch_object() will read.
 void scene_prefetch_slot(const Scene *scene, Text id);
-// Takes over `sprites` as the newest object, in place of any of its id. False, with `sprites`
-// released and nothing changed, when memory runs out.
+// Takes over `sprites` as the newest object, in place of any of its id; if it has that one's
+// `serial`, it is as old. False, with `sprites` released and nothing changed, when memory runs out.
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture);
 // Takes over `sprites` as the node's next version. It may be the present one, changed in place.
 void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture);

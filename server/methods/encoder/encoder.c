@@ -1,11 +1,10 @@
 // Everything but the objects.
 #include "server/methods/encoder/encoder.h"
 
-#include "server/methods/control_list.h"
 #include "server/methods/encoder/call_writer.h"
 #include "server/methods/key_codec.h"
 
-static bool encode_clock(const SceneState *state, CallSink sink) {
+bool encode_clock(const SceneState *state, CallSink sink) {
     MsgpackWriter writer = {0};
     OpenMap args = call_open(&writer, METHOD_CLOCK);
     write_number(map_add(args, CLOCK_TIME), state->time);
@@ -13,7 +12,7 @@ static bool encode_clock(const SceneState *state, CallSink sink) {
     return call_send(&writer, sink);
 }
 
-static bool encode_step(const SceneSettings *settings, CallSink sink) {
+bool encode_step(const SceneSettings *settings, CallSink sink) {
     MsgpackWriter writer = {0};
     OpenMap args = call_open(&writer, METHOD_STEP);
     write_int(map_add(args, STEP_NUMBER), (int64_t)settings->steps - 1);
@@ -28,10 +27,12 @@ static void write_rows(MsgpackWriter *writer, const double *numbers, size_t coun
         write_numbers(writer, numbers + i, width);
 }
 
-static bool encode_view(const ViewSettings *view, CallSink sink) {
+bool encode_view(const ViewSettings *view, uint64_t keys, CallSink sink) {
     MsgpackWriter writer = {0};
     OpenMap args = call_open(&writer, METHOD_VIEW);
     for (int key = 0; key < VIEW_COUNT; key++) {
+        if (!(keys >> key & 1))
+            continue;
         if (key == VIEW_BACKGROUND) {
             write_color(map_add(args, key), view->background);
         } else if (key == VIEW_BOX && view->given_box) {
@@ -49,7 +50,7 @@ static bool encode_view(const ViewSettings *view, CallSink sink) {
     return call_send(&writer, sink);
 }
 
-static bool encode_control(const Control *control, CallSink sink) {
+bool encode_control(const Control *control, CallSink sink) {
     MsgpackWriter writer = {0};
     OpenMap args = call_open(&writer, METHOD_CONTROL);
     write_text(map_add(args, CONTROL_ID), control->id);
@@ -71,7 +72,7 @@ static bool encode_control(const Control *control, CallSink sink) {
 bool encode_settings(const SceneState *state, CallSink sink) {
     const SceneSettings *settings = &state->settings;
     bool ok = encode_clock(state, sink) && (!settings->steps || encode_step(settings, sink)) &&
-              encode_view(&settings->view_settings, sink);
+              encode_view(&settings->view_settings, UINT64_MAX, sink);
     Control control;
     for (size_t offset = 0; ok && controls_next(settings->controls, &offset, &control);)
         ok = encode_control(&control, sink);

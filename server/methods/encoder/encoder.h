@@ -2,6 +2,7 @@
 // answers `get` and is drawn as the original is, at any later time and after any further calls.
 #pragma once
 
+#include "server/methods/control_list.h"
 #include "server/methods/encoder/call_sink.h"
 #include "server/scene/scene_state.h"
 
@@ -15,3 +16,15 @@ bool encode_settings(const SceneState *state, CallSink sink);
 bool encode_texture(const TextureState *texture, CallSink sink);
 bool encode_object(const ObjectState *object, CallSink sink);
 bool encode_camera(const SceneState *state, CallSink sink);
+
+// Smaller pieces, for a scene that is not empty.
+bool encode_clock(const SceneState *state, CallSink sink);
+// The last `step` again. It also marks the trails of the objects that are there.
+bool encode_step(const SceneSettings *settings, CallSink sink);
+// `keys` has a bit for each key to write.
+bool encode_view(const ViewSettings *view, uint64_t keys, CallSink sink);
+bool encode_control(const Control *control, CallSink sink);
+// A part has at most `part_rows` rows, which is a power of two up to BLOCK_ROWS. `in_place`, the
+// object is drawn in the same order as the one that it replaces.
+bool encode_object_in_parts(const ObjectState *object, size_t part_rows, bool in_place,
+                            CallSink sink);

@@ -1,29 +1,29 @@
 // One object as a `create` in parts. Its rows, its links, its trail and each column's names are cut
 // into slices, and a part has one slice of each. They are aligned so that all end in the last part.
-// A slice of rows is one block, so each chunk keeps its precision and is sent without a copy.
+// A slice of rows lies in one block, so each chunk keeps its precision and is sent without a copy.
 #include "server/methods/encoder/encoder.h"
 
 #include "server/methods/encoder/object_keys.h"
 #include "server/methods/restore_history.h"
 
 enum {
-    SLICE_PAIRS = 1 << 16,
-    SLICE_TRAIL_ROWS = 1 << 16,
-    SLICE_NAMES = BLOCK_ROWS,
+    LONG_SLICE = 8,  // a slice of links or of the trail is so many times one of rows
     FEW_NAMES = 256, // so few can go with every block of codes
 };
 
-// One block of one of a trail's marks.
-typedef struct TrailBlock {
-    size_t mark, block;
-} TrailBlock;
+// Where a slice of rows begins in one of a trail's marks.
+typedef struct TrailRun {
+    size_t mark, row;
+} TrailRun;
 
 typedef struct Parts {
     const ObjectState *object;
     const Sprites *sprites;
+    size_t rows; // in a slice
+    bool in_place;
     size_t index, count;
     size_t run_count, slice_runs; // of the trail: in all, and in one slice
-    TrailBlock next_run;
+    TrailRun next_run;
 } Parts;
 
 typedef struct Slice {
@@ -49,16 +49,19 @@ static bool is_last(const Parts *parts) {
     return parts->index + 1 == parts->count;
 }
 
-static void write_chunk(MsgpackWriter *writer, const Chunk *chunk) {
+// Up to `most` rows, from the one that is `row` in the whole column.
+static void write_chunk(MsgpackWriter *writer, const Chunk *chunk, size_t row, size_t most) {
+    size_t first = row % BLOCK_ROWS, count = MIN(most, chunk->rows - first);
+    const char *data = (const char *)chunk->data + first * chunk_row_size(chunk);
     if (chunk->type == CHUNK_COLOR) {
-        write_typed_slice(writer, "u1", chunk->rows, 4, chunk->data, chunk);
+        write_typed_slice(writer, "u1", count, 4, data, chunk);
     } else if (chunk->type != CHUNK_EXACT) {
-        write_typed_slice(writer, chunk->type == CHUNK_F4 ? "f4" : "f8", chunk->rows, chunk->width,
-                          chunk->data, chunk);
+        write_typed_slice(writer, chunk->type == CHUNK_F4 ? "f4" : "f8", count, chunk->width, data,
+                          chunk);
     } else {
-        write_array(writer, chunk->rows);
-        for (size_t row = 0; row < chunk->rows; row++)
-            write_exact(writer, chunk_exact(chunk, row), false);
+        write_array(writer, count);
+        for (size_t i = 0; i < count; i++)
+            write_exact(writer, chunk_exact(chunk, first + i), false);
     }
 }
 
@@ -66,7 +69,7 @@ static void write_block_of(MsgpackWriter *writer, const Sprites *sprites, Column
                            Slice rows) {
     const Chunk *chunk = rows.count ? sprites_chunk(sprites, column, rows.first) : NULL;
     if (chunk) {
-        write_chunk(writer, chunk);
+        write_chunk(writer, chunk, rows.first, rows.count);
         return;
     }
     bool sample = column >= COLUMN_PUBLIC_COUNT && column < COLUMN_COUNT;
@@ -75,7 +78,7 @@ static void write_block_of(MsgpackWriter *writer, const Sprites *sprites, Column
     writer->failed |= !filled;
     if (filled) {
         chunk_fill(filled, 0, rows.count, sprites_shared(sprites, column));
-        write_chunk(writer, filled);
+        write_chunk(writer, filled, 0, rows.count);
     }
     mem_release(filled);
 }
@@ -98,8 +101,8 @@ static void write_column(MsgpackWriter *writer, const Sprites *sprites, Column c
     } else {
         const Chunk *codes = sprites_chunk(sprites, column, rows.first);
         write_array(writer, rows.count);
-        for (size_t row = 0; row < rows.count; row++)
-            write_text(writer, texts_at(texts, (size_t)chunk_exact(codes, row).high));
+        for (size_t row = rows.first; row < rows.first + rows.count; row++)
+            write_text(writer, texts_at(texts, (size_t)chunk_exact(codes, row % BLOCK_ROWS).high));
     }
 }
 
@@ -123,7 +126,7 @@ static size_t pair_count(const Sprites *sprites) {
 
 static void add_links(OpenMap args, const Parts *parts) {
     const List *pairs = parts->sprites->links.pairs;
-    Slice slice = slice_of(parts, pair_count(parts->sprites), SLICE_PAIRS);
+    Slice slice = slice_of(parts, pair_count(parts->sprites), LONG_SLICE * parts->rows);
     OpenMap links = map_add_map(args, EDIT_LINKS);
     if (pairs && slice.exists)
         write_typed_slice(map_add(links, LINKS_PAIRS), "u4", slice.count, 2,
@@ -157,16 +160,17 @@ static void add_motion_columns(OpenMap history, const Parts *parts, Slice rows) 
 }
 
 // Moves on to a block that its mark does not share with the next newer one. NULL after the last.
-static const Chunk *find_run(const Sprites *sprites, TrailBlock *place) {
+static const Chunk *find_run(const Parts *parts, TrailRun *place) {
+    const Sprites *sprites = parts->sprites;
     const Trail *trail = sprites->trail;
-    for (; trail && place->mark < trail->count; place->mark++, place->block = 0) {
+    for (; trail && place->mark < trail->count; place->mark++, place->row = 0) {
         const Rows *sample = trail->samples[place->mark];
-        for (; place->block < blocks_for(sample->count); place->block++) {
-            const Chunk *newer = place->mark
-                                     ? trail->samples[place->mark - 1]->chunks[place->block]
-                                     : *sprites_slot(sprites, COLUMN_POSITION, place->block);
-            if (sample->chunks[place->block] != newer)
-                return sample->chunks[place->block];
+        for (; place->row < sample->count; place->row += parts->rows) {
+            size_t block = place->row / BLOCK_ROWS;
+            const Chunk *newer = place->mark ? trail->samples[place->mark - 1]->chunks[block]
+                                             : *sprites_slot(sprites, COLUMN_POSITION, block);
+            if (sample->chunks[block] != newer)
+                return sample->chunks[block];
         }
     }
     return NULL;
@@ -177,12 +181,12 @@ static void add_trail(OpenMap history, Parts *parts) {
     Slice runs = slice_of(parts, parts->run_count, parts->slice_runs);
     if (runs.count)
         write_array(map_add(history, HISTORY_TRAIL), runs.count);
-    for (size_t i = 0; i < runs.count; i++, parts->next_run.block++) {
-        const Chunk *chunk = find_run(parts->sprites, &parts->next_run);
+    for (size_t i = 0; i < runs.count; i++, parts->next_run.row += parts->rows) {
+        const Chunk *chunk = find_run(parts, &parts->next_run);
         OpenMap run = map_open(history.writer, history.keys[HISTORY_TRAIL].keys);
         write_int(map_add(run, TRAIL_RUN_MARK), (int64_t)parts->next_run.mark);
-        write_int(map_add(run, TRAIL_RUN_OFFSET), (int64_t)parts->next_run.block * BLOCK_ROWS);
-        write_chunk(map_add(run, TRAIL_RUN_POSITION), chunk);
+        write_int(map_add(run, TRAIL_RUN_OFFSET), (int64_t)parts->next_run.row);
+        write_chunk(map_add(run, TRAIL_RUN_POSITION), chunk, parts->next_run.row, parts->rows);
     }
     if (!trail || !is_last(parts))
         return;
@@ -205,7 +209,7 @@ static void add_forms(OpenMap history, const Parts *parts) {
     OpenMap columns = map_add_map(history, HISTORY_DATA);
     for (int i = 0; i < parts->sprites->data_count; i++) {
         const DataColumn *data_column = &parts->sprites->data[i];
-        Slice names = slice_of(parts, name_count(data_column), SLICE_NAMES);
+        Slice names = slice_of(parts, name_count(data_column), parts->rows);
         if (!names.exists)
             continue;
         OpenMap column = map_open(map_add_named(columns, *data_column->name), columns.keys);
@@ -225,6 +229,8 @@ static void add_history(OpenMap history, Parts *parts, Slice rows) {
         add_forms(history, parts);
     if (!is_last(parts))
         return;
+    if (parts->in_place)
+        write_bool(map_add(history, HISTORY_IN_PLACE), true);
     if (sprites->oldest)
         write_int(map_add(history, HISTORY_OLDEST), (int64_t)sprites->oldest);
     if (!is_zero3(transform->drift) || !is_zero3(transform->spin))
@@ -235,7 +241,7 @@ static void add_history(OpenMap history, Parts *parts, Slice rows) {
 
 static bool encode_part(Parts *parts, const Text *texture, CallSink sink) {
     const Sprites *sprites = parts->sprites;
-    Slice rows = slice_of(parts, sprites->count, BLOCK_ROWS);
+    Slice rows = slice_of(parts, sprites->count, parts->rows);
     MsgpackWriter writer = {0};
     OpenMap args = call_open(&writer, METHOD_CREATE);
     write_text(map_add(args, EDIT_ID), *sprites->id);
@@ -254,17 +260,18 @@ static bool encode_part(Parts *parts, const Text *texture, CallSink sink) {
     return call_send(&writer, sink);
 }
 
-static Parts plan_parts(const ObjectState *object) {
+static Parts plan_parts(const ObjectState *object, size_t rows, bool in_place) {
     const Sprites *sprites = object->object.sprites;
-    size_t run_rows = CLAMP(sprites->count, 1, BLOCK_ROWS);
-    Parts parts = {object, sprites, .slice_runs = MIN(SLICE_TRAIL_ROWS / run_rows, LIMIT_TRAIL)};
-    for (TrailBlock place = {0}; find_run(sprites, &place); place.block++)
+    size_t run_rows = CLAMP(sprites->count, 1, rows);
+    Parts parts = {object, sprites, rows, in_place,
+                   .slice_runs = MIN(LONG_SLICE * rows / run_rows, LIMIT_TRAIL)};
+    for (TrailRun place = {0}; find_run(&parts, &place); place.row += rows)
         parts.run_count++;
     parts.count =
-        MAX(slice_count(sprites->count, BLOCK_ROWS), slice_count(pair_count(sprites), SLICE_PAIRS));
+        MAX(slice_count(sprites->count, rows), slice_count(pair_count(sprites), LONG_SLICE * rows));
     parts.count = MAX(parts.count, slice_count(parts.run_count, parts.slice_runs));
     for (int i = 0; i < sprites->data_count; i++)
-        parts.count = MAX(parts.count, slice_count(name_count(&sprites->data[i]), SLICE_NAMES));
+        parts.count = MAX(parts.count, slice_count(name_count(&sprites->data[i]), rows));
     return parts;
 }
 
@@ -285,10 +292,16 @@ static bool encode_texture_id(const ObjectState *object, CallSink sink) {
     return call_send(&writer, sink);
 }
 
-bool encode_object(const ObjectState *object, CallSink sink) {
+bool encode_object_in_parts(const ObjectState *object, size_t part_rows, bool in_place,
+                            CallSink sink) {
     bool together = sequence_fits(object->object);
-    for (Parts parts = plan_parts(object); parts.index < parts.count; parts.index++)
+    for (Parts parts = plan_parts(object, part_rows, in_place); parts.index < parts.count;
+         parts.index++)
         if (!encode_part(&parts, together ? object->texture_id : NULL, sink))
             return false;
     return together || encode_texture_id(object, sink);
+}
+
+bool encode_object(const ObjectState *object, CallSink sink) {
+    return encode_object_in_parts(object, BLOCK_ROWS, false, sink);
 }

@@ -42,7 +42,8 @@ static void build_hud(const SeatRegistry *registry, Overlay *overlay) {
               settings->step_label ? text_show(*settings->step_label).text : "");
     overlay->hud = true;
     overlay->sprites = live->scene.sprite_count;
-    PRINT(overlay->last_error, "%s",
+    PRINT(overlay->last_error, "%s%.208s",
+          registry->hud_stats.stale_clients ? "Stale: the picture lacks a program's changes. " : "",
           stopped ? stopped->message : registry->hud_stats.last_error.message);
     if (list_empty(&live->scene.nodes) && !live->player)
         PRINT(overlay->address, "%s", net_address(registry->net));
