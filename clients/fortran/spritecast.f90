@@ -107,6 +107,8 @@ module spritecast
     type(c_ptr) :: style = c_null_ptr, transform = c_null_ptr
     type(c_array) :: direction, orientation, opacity, weight, mirror_x, mirror_y
     type(c_ptr) :: text = c_null_ptr, links = c_null_ptr, data = c_null_ptr
+    type(c_array) :: keys
+    type(c_ptr) :: text_keys = c_null_ptr
   end type
 
   type :: long_value
@@ -289,22 +291,24 @@ contains
              data, stat, style, transform, pairs, links)
   end subroutine
 
-  ! With `offset`, changes only the rows that follow the first `offset` rows.
+  ! With `offset`, changes only the rows that follow the first `offset` rows. With `keys`, which
+  ! are integers or texts, changes only the rows that have them.
   subroutine update(scene, id, position, size, size_px, color, value, rotation, spin, frame, &
                     lifetime, drift, style, transform, offset, stat, direction, orientation, &
-                    opacity, weight, mirror_x, mirror_y, text, data, pairs, links)
+                    opacity, weight, mirror_x, mirror_y, text, data, pairs, links, keys)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in) :: id
     type(scast_array), intent(in), optional :: position
     type(scast_array), intent(in), optional :: size, size_px, color, value, rotation, spin, frame, &
-      lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, pairs
+      lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
+      pairs, keys
     type(scast_data), intent(in), optional :: data
     type(scast_arg), intent(in), optional :: style(:), transform(:), links(:)
     integer, intent(in), optional :: offset
     integer, intent(out), optional :: stat
     call put(scene, c_update, id, position, size, size_px, color, value, rotation, spin, frame, &
              lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
-             data, stat, style, transform, pairs, links, offset)
+             data, stat, style, transform, pairs, links, offset, keys)
   end subroutine
 
   subroutine append(scene, id, position, size, size_px, color, value, rotation, spin, frame, &
@@ -378,19 +382,19 @@ contains
 
   subroutine put(scene, action, id, position, size, size_px, color, value, rotation, spin, frame, &
                  lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, &
-                 text, data, stat, style, transform, pairs, links, offset)
+                 text, data, stat, style, transform, pairs, links, offset, keys)
     class(scast_scene), intent(inout) :: scene
     procedure(with_descriptor) :: action
     character(len=*), intent(in) :: id
     type(scast_array), intent(in), optional, target :: position, size, size_px, color, value, &
       rotation, spin, frame, lifetime, drift, direction, orientation, opacity, weight, mirror_x, &
-      mirror_y, text, pairs
+      mirror_y, text, pairs, keys
     type(scast_data), intent(in), optional, target :: data
     type(scast_arg), intent(in), optional, target :: style(:), transform(:), links(:)
     integer, intent(out), optional :: stat
     integer, intent(in), optional :: offset
     character(kind=c_char, len=:), allocatable, target :: c_id
-    type(c_list), target :: style_list, transform_list, links_list, data_list, text_list
+    type(c_list), target :: style_list, transform_list, links_list, data_list, text_list, key_list
     type(c_object), target :: object
     integer(c_size_t) :: count
 
@@ -414,6 +418,14 @@ contains
     if (present(text)) then
       call reserve(text_list, 0, text_count(text))
       object%text = c_texts(scene, "text", text, count, text_list)
+    end if
+    if (present(keys)) then
+      if (allocated(keys%letters)) then
+        call reserve(key_list, 0, text_count(keys))
+        object%text_keys = c_texts(scene, "keys", keys, count, key_list)
+      else
+        object%keys = c_column(scene, "keys", keys, count)
+      end if
     end if
     if (present(data)) object%data = c_data(scene, data, count, data_list)
     object%links = c_links(scene, pairs, links, links_list)

@@ -101,6 +101,8 @@ typedef struct {
     scast_array direction, orientation, opacity, weight, mirror_x, mirror_y;
     const char *const *text; /* one for each row */
     const scast_arg *links, *data;
+    scast_array keys;             /* in place of indices: the rows' keys, as integers */
+    const char *const *text_keys; /* or as texts */
 } scast_object;
 
 typedef struct {
@@ -148,7 +150,7 @@ scast_status scast_screenshot(scast_client *client, const char *path, const scas
 
 /* ---- Streaming calls: they wait only for room on the link ---- */
 
-/* Replaces whole columns, or the rows that object->indices names. */
+/* Replaces whole columns, or the rows that object->indices or its keys name. */
 scast_status scast_update(scast_client *client, const scast_object *object);
 
 /* Replaces object->count rows, from row offset on. */

@@ -184,6 +184,8 @@ void scast_pack_object(scast_message *message, const scast_object *object, const
         scast_map("data", object->data),
         scast_column("indices", object->count,
                      scast_given(&object->indices) ? &object->indices : NULL),
+        scast_column("keys", object->count, scast_given(&object->keys) ? &object->keys : NULL),
+        scast_texts("keys", object->count, object->text_keys),
     };
     const scast_arg *end = parts + sizeof parts / sizeof *parts;
     size_t present = sprites;

@@ -14,6 +14,7 @@ class CachedSchema:
     def __init__(self, name: str) -> None:
         self.id, self.packed_id = name, pack(name)
         self.solid = False  # It is an ellipsoid, so three sizes may be one value.
+        self.key: str | None = None  # The name of its key column.
         self.timed_by_texture = self.stopped_by_texture = False
         self.set_shape(None, None)
 
@@ -36,7 +37,17 @@ class CachedSchema:
             return ""
         return f"{key}: {length(column)} rows, but {self.id!r} has {count}"
 
+    def _keys_among(self, columns: Args) -> Any:
+        return None if self.key is None else columns.get(f"data.{self.key}")
+
+    def count_after(self, columns: Args) -> int | None:
+        """The rows that it has once it has taken these whole columns."""
+        measure = columns.get("position", self._keys_among(columns))
+        return self.count if measure is None else length(measure)
+
     def takes_whole(self, columns: Args) -> str:
+        if self._keys_among(columns) is not None:  # Only the server knows which keys are new.
+            return ""
         if "position" not in columns:
             return max((self.has_length(*item) for item in columns.items()), default="")
         count = len(columns["position"])

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arguments import key_validators, sprite_keywords
+from .._arguments import data_columns, key_validators, sprite_keywords
 from .._arguments import validators as check
 from .._arguments.textures import Texture
 from .._protocol.codec import Args, Array, with_arrays
@@ -66,10 +67,16 @@ class Sprites:
             self._require(lambda: self._has_row(indices.max()), IndexError)
         return Rows(self, indices, len(indices))
 
+    def by_key(self, keys: int | str | ArrayLike) -> Rows:
+        """The rows that have one key, or each of several, in the column that `key=` named."""
+        column = data_columns.keys(keys)
+        return Rows(self, column, len(column), "keys")
+
     def update(self, position: ArrayLike | None = None, **keys: Unpack[Keys]) -> None:
         """Change columns, style or transform, without waiting. None restores a default.
 
-        A `position` of a new length resizes the object, and needs its other columns too. The
+        A `position` of a new length resizes the object, and needs its other columns too. With
+        the key column in `data`, the rows take that order, and each keeps what its key had. The
         arrays are free to change as soon as this returns.
         """
         context, schema = self._context, self._schema
@@ -77,7 +84,8 @@ class Sprites:
             plan = schema.plans[(position is None, *keys)]
             if message := plan(schema.packed_id, position, keys):
                 return context.direct.stream_encoded(message, context.on_error)
-        parts = sprite_keywords.for_object(position, keys, self.__len__, self._schema.solid)
+        count = partial(self._length_after, keys.get("data"))
+        parts = sprite_keywords.for_object(position, keys, count, schema.solid)
         if position is not None and np.ndim(position) == 1 and len(parts["sprites"]["position"]):
             self._require(self._schema.is_at_most_one)
         self._drop_overridden(parts)
@@ -137,7 +145,15 @@ class Sprites:
         state: Args = with_arrays(self._context.request("get", {"id": self.id}, in_place=True))
         self._schema.set_shape(state["count"], frozenset(sprite_keywords.columns_of(state)))
         self._schema.solid = state["style"]["shape"] == "ellipsoid"
+        self._schema.key = state["style"].get("key")
         return state
+
+    def _length_after(self, data: Any) -> int:
+        """The rows that it has after a call with this `data`, and no `position`."""
+        key = self._schema.key
+        sent = None if key is None or data is None else data_columns.columns(data, self.__len__)
+        column = sent.get(key) if sent and key else None
+        return len(self) if column is None else data_columns.length(column)
 
     def _length_for(self, rows: slice) -> int:
         """A slice with both its ends is taken at its word, if asking could hold up a long job."""
@@ -151,9 +167,8 @@ class Sprites:
     def _create(self, position: ArrayLike, keys: Keys) -> None:
         parts = sprite_keywords.for_object(sprite_keywords.positions(position), keys, self.__len__)
         self._follow_texture(keys, parts)
-        self._send_and_cache(
-            "create", parts, {"shape": None, **keys}, sprite_keywords.columns_of(parts), frozenset()
-        )
+        noted: Keys = {"shape": None, "key": None, **keys}
+        self._send_and_cache("create", parts, noted, sprite_keywords.columns_of(parts), frozenset())
         self._context.created(self.id)
 
     def _send(self, method: str, args: Args, wait: bool = False) -> None:
@@ -196,12 +211,14 @@ class Sprites:
     ) -> None:
         """Send whole `columns`. Meanwhile nothing is known, for the case of an interrupt."""
         schema = self._schema
-        count = len(columns["position"]) if "position" in columns else schema.count
+        count = schema.count_after(columns)
         if columns:
             schema.set_shape(None, None)
         self._send(method, parts, wait=method == "create")
         if "shape" in keys:
             schema.solid = keys["shape"] == "ellipsoid"
+        if "key" in keys:
+            schema.key = parts.get("style", {}).get("key")
         if columns and present is not None:
             sent = {key for key, column in columns.items() if column is not None}
             present = present.difference(columns, map(sprite_keywords.OTHER_SIZE.get, sent)) | sent
@@ -231,12 +248,19 @@ class Sprites:
 
 
 class Rows:
-    """Some rows of an object: `sprites[3]`, `sprites[:100]`, `sprites[[1, 5]]`, `sprites[mask]`."""
+    """Some rows of an object: `sprites[3]`, `sprites[:100]`, `sprites[[1, 5]]`, `sprites[mask]`,
+    or `sprites.by_key(keys)`."""
 
-    __slots__ = ("_count", "_sprites", "_where")
+    __slots__ = ("_count", "_selector", "_sprites", "_where")
 
-    def __init__(self, sprites: Sprites, where: int | Array, count: int) -> None:
-        self._sprites, self._where, self._count = sprites, where, count
+    def __init__(
+        self,
+        sprites: Sprites,
+        where: int | Array | list[str],
+        count: int,
+        selector: str = "indices",
+    ) -> None:
+        self._sprites, self._where, self._count, self._selector = sprites, where, count, selector
 
     def __len__(self) -> int:
         return self._count
@@ -254,15 +278,18 @@ class Rows:
         parts = sprite_keywords.for_rows(keys, self._count, "the selection", sprites._schema.solid)
         if self._count and parts:
             sprites._require(lambda: schema.has_columns(sprite_keywords.columns_of(parts)))
-            sprites._send("update", {**parts, "offset" if type(where) is int else "indices": where})
+            selector = "offset" if type(where) is int else self._selector
+            sprites._send("update", {**parts, selector: where})
 
     def remove(self) -> None:
         """Remove these rows, without waiting. The rest close up in order."""
-        sprites, where = self._sprites, self._where
-        indices = np.arange(where, where + self._count) if isinstance(where, int) else where
         if self._count:
-            indices, schema = np.unique(indices), sprites._schema
-            count = schema.count
+            sprites, schema = self._sprites, self._sprites._schema
+            count, rows = schema.count, data_columns.distinct(self._listed())
             schema.set_shape(None, schema.columns)
-            sprites._send("remove", {"indices": indices})
-            schema.set_shape(count and count - len(indices), schema.columns)
+            sprites._send("remove", {self._selector: rows})
+            schema.set_shape(count and count - len(rows), schema.columns)
+
+    def _listed(self) -> Array | list[str]:
+        where = self._where
+        return np.arange(where, where + self._count) if isinstance(where, int) else where

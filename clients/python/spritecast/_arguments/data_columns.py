@@ -97,6 +97,20 @@ def _column(value: Any, key: str, count: Callable[[], int]) -> Column:
     return numeric(as_numbers(found), key)
 
 
+def keys(value: Any) -> Array | list[str]:
+    """The `keys` that choose rows: one, or several."""
+    column = _column(value, "keys", lambda: 1)
+    if isinstance(column, dict) and "names" in column:
+        return [column["names"][code] for code in column["codes"].tolist()]
+    if isinstance(column, dict):
+        raise TypeError(f"keys: want integers or texts, with none missing, but got {value!r:.60}")
+    return column
+
+
+def distinct(values: Array | list[str]) -> Array | list[str]:
+    return np.unique(values) if isinstance(values, np.ndarray) else [*dict.fromkeys(values)]
+
+
 @lru_cache(maxsize=256)
 def _leave_out(name: str, why: str) -> None:
     log.warning("spritecast: data: %r is left out: %s", name, why)

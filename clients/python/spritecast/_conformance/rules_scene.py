@@ -21,6 +21,7 @@ SECTIONS = {
         "Links",
         "Parts",
         "History",
+        "Keys",
     ],
     4: [
         "Coverage",

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments.data_columns import length
+from .._arguments.data_columns import distinct, length
 from .._arguments.sprite_keywords import columns_of
 from .._errors import Error
 from .._protocol.codec import Args, BatchPart, Call, PackedCall, encode, pack_call, size_of
@@ -13,11 +13,14 @@ from .._protocol.codec import Args, BatchPart, Call, PackedCall, encode, pack_ca
 _ENVELOPE = 256  # Room in a message for all but its calls' own keys.
 _CHUNK = 8192  # The server joins parts of whole chunks with no copy.
 _UNBATCHED = ("subscribe",)
+_SELECTORS = ("indices", "keys")
 
 
 def check_size(call: PackedCall, limit: int, may_split: bool = True) -> None:
     """Raise if `call` neither fits a message nor has rows to be split by."""
-    has_rows = call.method in ("create", "update", "append") or "indices" in call.args
+    has_rows = call.method in ("create", "update", "append") or (
+        call.method == "remove" and any(key in call.args for key in _SELECTORS)
+    )
     if call.size > limit - _ENVELOPE and not (may_split and has_rows):
         raise _too_large(call, limit)
 
@@ -72,6 +75,10 @@ def _groups(calls: list[PackedCall], limit: int) -> Iterator[list[PackedCall]]:
 
 def _split(call: PackedCall, limit: int, is_batched: bool) -> list[Call]:
     method, args = call.method, call.args
+    if method == "remove" and "keys" in args:
+        keys, room = distinct(args["keys"]), limit - 2 * _ENVELOPE
+        some = _slices(len(keys), lambda rows: {"keys": keys[rows]}, room)
+        return [(method, args | part) for part in some]
     if method == "remove":
         last_first = np.unique(args["indices"])[::-1]
         step = (limit - 2 * _ENVELOPE) // last_first.itemsize
@@ -99,7 +106,7 @@ def _split(call: PackedCall, limit: int, is_batched: bool) -> list[Call]:
 
 
 def _without_rows(args: Args) -> Args:
-    rest = {key: value for key, value in args.items() if key != "indices"}
+    rest = {key: value for key, value in args.items() if key not in _SELECTORS}
     for key in ("sprites", "data", "links"):
         if rest.get(key):
             rest[key] = {k: v for k, v in args[key].items() if not _is_rows(key, v)}
@@ -113,7 +120,7 @@ def _is_rows(part: str, value: Any) -> bool:
 
 
 def _rows(args: Args, rows: slice, room: int) -> Args:
-    part: Args = {"indices": args["indices"][rows]} if "indices" in args else {}
+    part: Args = {key: _column_slice(args[key], rows, room) for key in _SELECTORS if key in args}
     for key in ("sprites", "data"):
         for name, column in (args.get(key) or {}).items():
             if column is not None:
