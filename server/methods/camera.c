@@ -1,7 +1,8 @@
 // `camera`, `clock` and `step`.
 #include "server/methods/camera.h"
 
-#include "server/methods/handlers.h"
+#include "server/methods/row_keys.h"
+#include "server/methods/write_row_data.h"
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
 #include "server/scene/trails.h"
@@ -39,9 +40,12 @@ static void write_result(MsgpackWriter *writer, const Camera *camera, const Scen
     write_camera_keys(writer, camera, follows);
     if (!follows)
         return;
-    write_map(write_key(writer, "follow"), 2);
+    const DataColumn *keys = key_column_of(scene_find(scene, *settings->followed)->sprites);
+    write_map(write_key(writer, "follow"), keys ? 3 : 2);
     write_text(write_key(writer, "id"), *settings->followed);
     write_int(write_key(writer, "index"), (int64_t)settings->followed_row);
+    if (keys)
+        write_data_value(write_key(writer, "key"), keys, settings->followed_row);
 }
 
 static void take(double *values, const Arg *arg) {
@@ -88,15 +92,25 @@ static bool set_rect(Camera *camera, const Arg *rect, Error *error) {
                    camera->rect[2], camera->rect[3]);
 }
 
+// Without a `key`, the row need not exist.
+static bool find_followed_row(const Scene *scene, const Arg *keys, size_t *row, Error *error) {
+    double index = keys[FOLLOW_INDEX].number[0];
+    *row = index < (double)NO_ROW ? (size_t)index : NO_ROW;
+    if (!arg_given(&keys[FOLLOW_KEY]))
+        return true;
+    Node *node = find_node(scene, "follow.id", keys[FOLLOW_ID].text, error);
+    return node && key_to_row(node, keys[FOLLOW_KEY].value, "follow.key", row, error);
+}
+
 static bool follow(const Scene *scene, const Arg *keys, Camera *camera, Error *error) {
     const Node *node = find_node(scene, "follow.id", keys[FOLLOW_ID].text, error);
-    if (!node)
+    size_t row;
+    if (!node || !find_followed_row(scene, keys, &row, error))
         return false;
-    double row = keys[FOLLOW_INDEX].number[0];
-    if (row >= (double)node->sprites->count)
-        return INVALID(error, "follow.index: %.15g is out of range; the object has %zu rows", row,
-                       node->sprites->count);
-    camera_follow(camera, node->sprites, (size_t)row, scene->time);
+    if (row >= node->sprites->count)
+        return INVALID(error, "follow.index: %.15g is out of range; the object has %zu rows",
+                       keys[FOLLOW_INDEX].number[0], node->sprites->count);
+    camera_follow(camera, node->sprites, row, scene->time);
     return true;
 }
 
@@ -131,12 +145,14 @@ bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Came
             follow(scene, args[CAMERA_FOLLOW].keys, camera, error));
 }
 
-static bool set_followed(SceneSettings *settings, const Arg *follow, Error *error) {
+static bool set_followed(Scene *scene, const Arg *follow, Error *error) {
+    size_t row;
+    if (!find_followed_row(scene, follow->keys, &row, error))
+        return false;
     const Text *id = arg_given(follow) ? text_copy(follow->keys[FOLLOW_ID].text) : NULL;
     if (arg_given(follow) && !id)
         return NO_MEMORY(error);
-    double row = follow->keys[FOLLOW_INDEX].number[0];
-    follow_set(settings, id, row < (double)NO_ROW ? (size_t)row : NO_ROW);
+    follow_set(&scene->settings, id, row);
     return true;
 }
 
@@ -149,7 +165,7 @@ static bool restore_camera(Scene *scene, const Arg *args, MsgpackWriter *result,
         return false;
     if (camera.has_rect && arg_int(&history[CAMERA_AUTOMATIC]))
         return INVALID(error, "history.automatic: it needs a 3D camera, not a rect");
-    if (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(settings, &args[CAMERA_FOLLOW], error))
+    if (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(scene, &args[CAMERA_FOLLOW], error))
         return false;
     if (arg_given(&history[CAMERA_FROM_RECT])) {
         camera.rect_projection = arg_int(&history[CAMERA_FROM_RECT]) >> FROM_RECT_PROJECTION & 1;
@@ -177,7 +193,7 @@ CHANGE(change_camera) {
         scene_keep_in_view(scene, &camera, settings->camera_fitted, scene->width, scene->height);
     scene_follow(scene, &camera);
     if (!camera_from_args(scene, args, scene->width, scene->height, &camera, error) ||
-        (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(settings, &args[CAMERA_FOLLOW], error)))
+        (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(scene, &args[CAMERA_FOLLOW], error)))
         return false;
     if (camera_call_sets(args)) {
         follow_end_if_expired(scene);

@@ -1,8 +1,11 @@
 // `create`, `update` and `append`.
 #include "server/methods/column_args.h"
 #include "server/methods/restore_history.h"
+#include "server/methods/row_keys.h"
 #include "server/scene/camera_follow.h"
 #include "server/scene/row_removal.h"
+
+static const KeyOrder SAME_ORDER = {0};
 
 // Before a change: rebases the rows whose rates are about to change.
 static bool rebase_motion(Sprites *sprites, const Columns *columns, const Selection *part,
@@ -36,21 +39,30 @@ static bool restart_motion(Sprites *sprites, const Columns *columns, Selection s
     return !columns_change(columns, COLUMN_FRAME) || restart_frames(sprites, selection, time);
 }
 
-// Sets whole columns when `part` is NULL.
-static bool set_columns(Transaction *txn, const Columns *columns, const Selection *part) {
+// Sets whole columns when `part` is NULL. They are in the `order` of their keys, if there is one.
+static bool set_columns(Transaction *txn, const Columns *columns, const Selection *part,
+                        const KeyOrder *order) {
     Sprites *sprites = txn->sprites;
     double time = txn->scene->time;
     size_t before = sprites->count;
     if (!rebase_motion(sprites, columns, part, time))
         return false;
+    if (order->sources) {
+        columns_discard_replaced(sprites, columns);
+        if (!rows_reorder(sprites, order->sources, order->count))
+            return false;
+    }
     bool set = part ? columns_write(sprites, columns, *part)
                     : columns_replace(sprites, columns, txn->error);
     if (!set || !restart_motion(sprites, columns, part ? *part : select_all(sprites), time))
         return false;
-    if (sprites->count <= before)
+    Selection born = order->sources
+                         ? key_order_born(order)
+                         : (Selection){before, MAX(sprites->count, before) - before, NULL};
+    if (!born.count)
         return true;
     sprites->all_live_until = -INFINITY;
-    return restart_rows(sprites, (Selection){before, sprites->count - before, NULL}, time);
+    return restart_rows(sprites, born, time);
 }
 
 static bool check_style_and_transform(const Transaction *txn, const Arg *args) {
@@ -58,9 +70,34 @@ static bool check_style_and_transform(const Transaction *txn, const Arg *args) {
            txn_check_transform(txn, &args[EDIT_TRANSFORM]);
 }
 
-static bool edit(Transaction *txn, const Arg *args, const Columns *columns, const Selection *part) {
-    return set_columns(txn, columns, part) && txn_set_style(txn, &args[EDIT_STYLE]) &&
+static bool edit(Transaction *txn, const Arg *args, const Columns *columns, const Selection *part,
+                 const KeyOrder *order) {
+    return set_columns(txn, columns, part, order) && txn_set_style(txn, &args[EDIT_STYLE]) &&
            txn_set_transform(txn, &args[EDIT_TRANSFORM]) && txn_set_links(txn, &args[EDIT_LINKS]);
+}
+
+// As txn_end(). The camera keeps to its key, if the object that is replaced has the same
+// `style.key`.
+static bool txn_end_create(Transaction *txn, bool ok) {
+    Scene *scene = txn->scene;
+    if (!ok || !txn->sprites->style.key)
+        return txn_end(txn, NULL, ok);
+    Text id = *txn->sprites->id;
+    Node *node = scene_find(scene, id), made = {0};
+    TrackedRows followed = followed_rows(scene, node);
+    ok = txn_check_keys(txn, &made);
+    if (ok && node)
+        tracked_match_keys(&followed, node, txn->sprites, made.key_index);
+    ok = txn_end(txn, NULL, ok);
+    if (ok && node)
+        follow_renumber(scene, node, followed);
+    if (ok) {
+        node = scene_find(scene, id);
+        mem_release(node->key_index);
+        node->key_index = mem_retain(made.key_index);
+    }
+    mem_release(made.key_index);
+    return ok;
 }
 
 CHANGE(change_create) {
@@ -78,8 +115,9 @@ CHANGE(change_create) {
         txn.sprites->serial = old->sprites->serial;
     bool ok = txn.sprites->id && columns_read(&columns, txn.sprites, args, error) &&
               columns_check_position(&columns, error) && check_style_and_transform(&txn, args) &&
-              edit(&txn, args, &columns, NULL) && txn_set_history(&txn, history, &ended);
-    if (!txn_end(&txn, NULL, ok))
+              edit(&txn, args, &columns, NULL, &SAME_ORDER) &&
+              txn_set_history(&txn, history, &ended);
+    if (!txn_end_create(&txn, ok))
         return false;
     if (ended)
         scene_find(scene, args[EDIT_ID].text)->reported |= ended;
@@ -89,9 +127,10 @@ CHANGE(change_create) {
 static bool select_part(const Sprites *sprites, const Arg *args, const Columns *columns,
                         Selection *part, Error *error) {
     const Arg *offset = &args[EDIT_OFFSET], *indices = &args[EDIT_INDICES];
-    const char *way = arg_given(offset) ? "offset" : "indices";
+    const char *way = arg_given(offset) ? "offset" : selector_name(args);
     if (arg_given(offset) && arg_given(indices))
-        return INVALID(error, "indices: expected offset or indices, got both");
+        return INVALID(error, "%s: expected offset or %s, got both", selector_name(args),
+                       selector_name(args));
     if (columns->drops_data)
         return INVALID(error, "data: nil drops whole columns, so it cannot go with %s", way);
     for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
@@ -103,7 +142,7 @@ static bool select_part(const Sprites *sprites, const Arg *args, const Columns *
         return INVALID(error, "offset: %zu rows from %.15g on, but the object has %zu",
                        columns->count, offset->number[0], sprites->count);
     if (arg_given(indices) && columns->any && indices->array.shape[0] != columns->count)
-        return INVALID(error, "indices: %zu of them, but the columns have %zu rows",
+        return INVALID(error, "%s: %zu of them, but the columns have %zu rows", way,
                        indices->array.shape[0], columns->count);
     *part = (Selection){(size_t)offset->number[0], columns->count, indices->prepared};
     return (!arg_given(indices) || check_indices(indices, sprites->count, error)) &&
@@ -152,6 +191,21 @@ static bool begin_update(Transaction *txn, Node *node, const Arg *args, const Co
     return true;
 }
 
+static bool update_copy(Transaction *txn, Node *node, const Arg *args, const Columns *columns,
+                        Selection *part) {
+    KeyOrder order = {0};
+    bool keys_change = columns->any || args[EDIT_STYLE].sent >> STYLE_KEY & 1;
+    bool ok = (part || key_order_find(&order, node, args, columns, txn->error)) &&
+              begin_update(txn, node, args, columns, part) &&
+              txn_end(txn, node,
+                      edit(txn, args, columns, part, &order) &&
+                          (!keys_change || txn_check_keys(txn, node)));
+    if (ok)
+        key_order_follow(&order, txn->scene, node);
+    key_order_finish(&order);
+    return ok;
+}
+
 CHANGE(change_update) {
     (void)result;
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
@@ -169,11 +223,10 @@ CHANGE(change_update) {
     if (partial && !columns.count) // with no rows, it takes over from no animation
         columns.given = 0;
     if (!can_edit_in_place(node->sprites, args, &columns, partial))
-        return begin_update(&txn, node, args, &columns, partial ? &selection : NULL) &&
-               txn_end(&txn, node, edit(&txn, args, &columns, part));
+        return update_copy(&txn, node, args, &columns, partial ? &selection : NULL);
     if (partial && !columns_reserve(node->sprites, &columns, selection))
         return NO_MEMORY(error);
-    edit(&txn, args, &columns, part);
+    edit(&txn, args, &columns, part, &SAME_ORDER);
     scene_commit(scene, node, txn.sprites, txn.texture);
     return true;
 }
@@ -238,8 +291,9 @@ CHANGE(change_append) {
     bool begun = only_adds(node->sprites, &columns, scene->time)
                      ? txn_begin_at(&txn, scene, node, last, last, error)
                      : txn_begin(&txn, scene, node, error);
-    if (!begun ||
-        !txn_end(&txn, node, append(txn.sprites, &columns, scene->time, &followed, error)))
+    if (!begun || !txn_end(&txn, node,
+                           append(txn.sprites, &columns, scene->time, &followed, error) &&
+                               txn_check_keys(&txn, node)))
         return false;
     follow_renumber(scene, node, followed);
     return true;

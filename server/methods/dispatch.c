@@ -2,6 +2,7 @@
 
 #include "server/methods/handlers.h"
 #include "server/methods/multipart.h"
+#include "server/methods/row_keys.h"
 #include "server/scene/camera_follow.h"
 
 static CHANGE(change_clear) {
@@ -34,7 +35,8 @@ static bool prepare_edit(Call *call, const Source *source) {
            prepare_style(&args[EDIT_STYLE], source, error) &&
            prepare_links(&args[EDIT_LINKS], source, error) &&
            prepare_history(&args[EDIT_HISTORY], source, error) &&
-           prepare_indices(&args[EDIT_INDICES], source, error);
+           prepare_indices(&args[EDIT_INDICES], source, error) &&
+           prepare_keys(&args[EDIT_KEYS], source, error);
 }
 
 static void prepare(Call *call, Source source) {
@@ -44,7 +46,8 @@ static void prepare(Call *call, Source source) {
         prepare_edit(call, &source);
     } else if (call->method == METHOD_REMOVE) {
         bool before = mem_allow_over_budget(true);
-        prepare_indices(&call->args[REMOVE_INDICES], &source, &call->error);
+        if (prepare_indices(&call->args[REMOVE_INDICES], &source, &call->error))
+            prepare_keys(&call->args[REMOVE_KEYS], &source, &call->error);
         mem_allow_over_budget(before);
     } else if (call->method == METHOD_TEXTURE) {
         prepare_texture(call->args, &source, &call->error);
@@ -114,6 +117,21 @@ static bool may_touch_followed(const Scene *scene, const Call *call) {
     return id && (call->method == METHOD_REMOVE || call->method == METHOD_CLEAR);
 }
 
+// To the method, `keys` are the `indices` of their rows.
+static void apply_by_keys(Scene *scene, Call *call, int id, int keys, int indices) {
+    Arg *args = call->args;
+    if (!arg_given(&args[id])) {
+        error_set(&call->error, ERROR_INVALID_ARGUMENT, "keys: they go only with id");
+        return;
+    }
+    Node *node = find_node(scene, "id", args[id].text, &call->error);
+    if (!node || !keys_to_indices(node, &args[keys], &args[indices], &call->error))
+        return;
+    CHANGES[call->method](scene, args, NULL, &call->error);
+    mem_release(args[indices].prepared);
+    args[indices] = (Arg){0};
+}
+
 static void apply_one(Scene *scene, Call *call, MsgpackWriter *result) {
     Camera before;
     bool touches = may_touch_followed(scene, call);
@@ -121,7 +139,13 @@ static void apply_one(Scene *scene, Call *call, MsgpackWriter *result) {
         before = scene->settings.camera;
         scene_follow(scene, &before);
     }
-    CHANGES[call->method](scene, call->args, result, &call->error);
+    const Arg *args = call->args;
+    if (METHODS[call->method].edits && arg_given(&args[EDIT_KEYS]))
+        apply_by_keys(scene, call, EDIT_ID, EDIT_KEYS, EDIT_INDICES);
+    else if (call->method == METHOD_REMOVE && arg_given(&args[REMOVE_KEYS]))
+        apply_by_keys(scene, call, REMOVE_ID, REMOVE_KEYS, REMOVE_INDICES);
+    else
+        CHANGES[call->method](scene, args, result, &call->error);
     if (touches && !call->error.code)
         follow_update(scene, &before);
     scene->version += call_has_effect(call);

@@ -76,6 +76,11 @@ bool rotation_normalize(double quaternion[4]);
 bool check_one_size(const Arg *size, const Arg *size_px, const char *path, Error *error);
 bool check_indices(const Arg *indices, size_t count, Error *error);
 
+// The key with which an edit chose the rows that are in its `indices`.
+static inline const char *selector_name(const Arg *args) {
+    return arg_given(&args[EDIT_KEYS]) ? "keys" : "indices";
+}
+
 // The key that names a column of this object.
 static inline const char *column_key(const Sprites *sprites, Column column) {
     bool px = column == COLUMN_SIZE && sprites->sizes_px;

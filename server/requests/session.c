@@ -15,6 +15,7 @@ static bool is_token(const ServerContext *context, Text given) {
         difference |= (uint8_t)((i < given.size ? given.data[i] : 0) ^ context->token[i]);
     return !difference;
 }
+#include "server/scene/key_index.h"
 
 static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
     const struct {
@@ -33,6 +34,7 @@ static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
         {"max_links", LIMIT_LINKS},
         {"max_trail", LIMIT_TRAIL},
         {"max_data", MOST_DATA},
+        {"max_keys", MOST_KEYS},
         {"max_terms", LIMIT_TERMS},
         {"max_images", LIMIT_IMAGES},
         {"max_controls", MOST_CONTROLS},

@@ -189,6 +189,7 @@ void scene_remove(Scene *scene, Node *node) {
     list_remove(&node->tweening);
     list_remove(&node->trailing);
     mem_release(node->sprites);
+    mem_release(node->key_index);
     mem_release(node);
 }
 

@@ -20,8 +20,9 @@ typedef struct Node {
     ListNode tweening; // in Scene.tweening
     ListNode trailing; // in Scene.trailing
     OctreeEntry place;
-    double placed;     // the scene time from which its bounds hold
-    unsigned reported; // a bit for each tween whose end has been reported
+    double placed;              // the scene time from which its bounds hold
+    unsigned reported;          // a bit for each tween whose end has been reported
+    struct KeyIndex *key_index; // of its `style.key` as that was at some time, or NULL
     // What every edit reads comes last, together.
     HashEntry entry; // in Scene.node_ids
     Sprites *sprites;
