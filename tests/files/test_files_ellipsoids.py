@@ -81,3 +81,11 @@ def test_the_type_shapes_of_gsd(tmp_path, shown):
     (frame,) = frames_of(write_gsd(tmp_path / "mixed.gsd", [1, 0], long, small))
     assert_allclose(frame.keys["size"], [[0.4] * 3, [4, 1, 2]])
     assert_stands_upright(shown, write_gsd(tmp_path / "one.gsd", [0], long, small), (0, 0, 0))
+
+
+def test_other_shapes_of_gsd_are_their_bounding_spheres(tmp_path, caplog):
+    solid = {"type": "ConvexPolyhedron", "rounding_radius": 0.5, "vertices": [[1, 2, 2], [0, 0, 1]]}
+    union = {"type": "SphereUnion", "centers": [[1, 0, 0], [0, 0, 0]], "diameters": [1, 2]}
+    (frame,) = frames_of(write_gsd(tmp_path / "a.gsd", [0, 1], solid, union))
+    assert_allclose(frame.keys["size"], [7, 3])
+    assert "ConvexPolyhedron are drawn as their bounding spheres" in caplog.text

@@ -349,6 +349,13 @@ def test_a_frame_of_version_3_ends_with_the_last_vector_that_is_promised():
     assert np.array_equal(frame.cell["vectors"], np.diag([4, 5, 6]))
 
 
+def test_a_box_that_does_not_start_at_0_holds_its_atoms():
+    session = struct.pack(">iiii7B", 4, 3, 10, 7, 0, 0, 1, 1, 0, 0, 0)
+    box = struct.pack(">ii9f", 13, 1, *np.diag([4, 4, 4]).flat)
+    (frame,) = sc.read(served(session + box + struct.pack(">ii6f", 2, 2, 1, -1, 10, 3, 1, 13)))
+    assert np.allclose(frame.cell["origin"], [0, -2, 9.5])
+
+
 def test_an_engine_of_version_3_can_write_until_it_reads_the_goodbye():
     """As LAMMPS does: it blocks on each frame, and aborts if one cannot be written."""
     frame = struct.pack(">ii", 2, 100_000) + bytes(1_200_000)

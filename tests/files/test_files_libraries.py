@@ -201,7 +201,7 @@ def test_a_signature_outweighs_an_extension(tmp_path, name):
         ("a.vtp", "vtkmodules.vtkIOXML", "vtk"),
         ("a.gsd", "gsd.hoomd", "gsd"),
         ("a.laz", "lazrs", "scans"),
-        ("a.rst7", "MDAnalysis", "mdanalysis"),
+        ("a.coor", "MDAnalysis", "mdanalysis"),
     ],
 )
 def test_a_missing_library_gives_its_install_line(
@@ -340,7 +340,7 @@ def test_gsd_frames_types_box_and_bonds(tmp_path):
 
 
 def test_scans_keep_millimetres_and_colours(tmp_path, monkeypatch):
-    monkeypatch.setattr("spritecast._files.readers.las_pcd._CHUNK", 13)
+    monkeypatch.setattr("spritecast._files.readers.las._CHUNK", 13)
     las(tmp_path / "a.laz", offset=5.6e6, red=65535)
     (frame,) = frames_of(tmp_path / "a.laz")
     assert_allclose(frame.position - 5.6e6, XYZ, atol=1e-6)

@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 import importlib.util
+import io
 import os
+import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ..._extras import require
-from ..model.reader_interface import File, Loads, counted, in_order
+from ..model.errors import FileError
+from ..model.number_notation import Notation
+from ..model.reader_interface import File, Load, Loads, counted, in_order
 from ..model.table import Cell, Table
+from ..text.blocks import Line, rows_of
+from ..text.line_reader import Lines, Stream, plain
+from . import text_formats
+from .chemfiles_formats import MOST_EDITED_BYTES
 
 # Databases and pickles are not opened; XYZ and LAMMPS' files have readers that take more.
 _NOT_FOR_ASE = {"db", "json", "aselmdb", "bundletrajectory", "xyz", "extxyz"}
 _NOT_FOR_ASE |= {"lammps-dump-text", "lammps-data"}
+_TOUCHING = re.compile(r"(?<=\d)-(?=\d*\.)")  # VASP leaves no space before a minus sign
+_CONFIGURATION = re.compile(r"(?i)\s*(direct|cartesian) +configuration *= *(\d*)")
+_XDATCAR_HEAD = 7  # lines: a title, a scale, three edges, the elements and their counts
 
 
 def kind_of(path: str) -> str | None:
@@ -38,17 +51,62 @@ def kind_of(path: str) -> str | None:
 
 
 def read(kind: str, file: File) -> Loads:
-    io, path = require("ase.io", "files"), os.path.abspath(file.path)
+    ase, path = require("ase.io", "files"), os.path.abspath(file.path)
     if kind == "traj" and path.lower().endswith(".traj"):
-        held = file.hold(lambda: io.Trajectory(path))
+        held = file.hold(lambda: ase.Trajectory(path))
         return counted(len(held()), lambda k: table_of(held()[k]))
+    if kind == "vasp-xdatcar":
+        head = list(islice(Lines(Stream(path)), _XDATCAR_HEAD))
+        lines = Lines(Stream(path, file.wait))
+        return text_formats.scanned(file, lines, partial(_scan_xdatcar, head))
 
     def tables() -> Iterator[Table]:
+        source = _source(kind, path)
         return map(
-            table_of, io.iread(path, ":", kind, parallel=False, do_not_split_by_at_sign=True)
+            table_of, ase.iread(source, ":", kind, parallel=False, do_not_split_by_at_sign=True)
         )
 
     return in_order(file, tables)
+
+
+def _source(kind: str, path: str) -> object:
+    """The path; or plain text in its place, where an editor may have saved it."""
+    form = require("ase.io.formats", "files").ioformats[kind]
+    textual = form.acceptsfd and (kind == "cif" or not form.isbinary)
+    if not textual or os.path.getsize(path) > MOST_EDITED_BYTES:
+        return path
+    text = plain(Lines(Stream(path)))
+    text = _TOUCHING.sub(" -", text) if kind == "vasp" else text
+    source = io.BytesIO(text.encode()) if form.isbinary else io.StringIO(text)
+    source.name = path  # Some of its readers look for other files beside this one.
+    return source
+
+
+def _scan_xdatcar(head: list[Line], lines: Lines, _: Notation) -> Load | None:
+    """ASE would hold every frame at once, so it is given each as a POSCAR file."""
+    found = list(islice(lines, 1))
+    if found and not _CONFIGURATION.match(found[0][1]):  # A cell that changes is given again.
+        found += islice(lines, _XDATCAR_HEAD)
+        head = found[:-1]
+    if not any(text.strip() for _, text in found):
+        return None
+    number, text = found[-1]
+    counts = head[-1][1].split() if len(head) == _XDATCAR_HEAD else []
+    if not (opening := _CONFIGURATION.match(text)) or not all(map(str.isdecimal, counts or [""])):
+        raise FileError(f"line {number}: wanted XDATCAR's 7 lines, then 'Direct configuration='")
+    blocks = lines.take(sum(map(int, counts)), number)
+
+    def load() -> Table:
+        text = _TOUCHING.sub(" -", plain([*head, (number, opening[1]), *rows_of(blocks)]))
+        try:
+            atoms = require("ase.io.vasp", "files").read_vasp(io.StringIO(text))
+        except (ValueError, IndexError, KeyError) as error:
+            raise FileError(f"the frame at line {number} is damaged: {error}") from None
+        table = table_of(atoms)
+        table.step = int(opening[2]) if opening[2] else None
+        return table
+
+    return load
 
 
 def table_of(atoms: Any) -> Table:

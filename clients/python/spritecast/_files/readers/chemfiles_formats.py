@@ -7,7 +7,7 @@ import os
 import re
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any
@@ -15,31 +15,31 @@ from typing import Any
 import numpy as np
 
 from ..._extras import require
-from ..model import chemical_elements
+from ..model import cell_origin, chemical_elements
 from ..model.errors import FileError, log
 from ..model.number_notation import Notation
 from ..model.reader_interface import File, Load, Loads, counted
-from ..model.table import Array, Cell, Table
+from ..model.table import Array, Cell, Floats, Table
 from ..text.line_reader import Lines, Stream, plain
 from . import frame_boundaries, text_formats
 
 _COMPRESSIONS = {".gz": " / GZ", ".bz2": " / BZ2", ".xz": " / XZ"}
-_IN_NANOMETRES = ("GRO", "XTC", "TRR", "TRJ", "TNG", "TPR")
-_GRO_TITLE = re.compile(r"\bt= *(\d+\.?\d*)(?: +step= *(\d+))?")
+_IN_NANOMETRES = ("XTC", "TRR", "TNG", "TPR")
+_AKMA_IN_PS = 0.04888821
 _HARMLESS = re.compile(
     "non-standard atom|unknown record: (?!.*(ATOM|HETATM))|no bonds defined"
     "|does not have a id|invalid sybyl type"
 )
-_WITH_STEPS = ("XTC", "TRR", "TRJ", "TNG")
-_UNNAMED = ("Amber NetCDF", "Amber Restart", "DCD", "XTC", "TRR", "TRJ")
+_WITH_STEPS = ("XTC", "TRR", "TNG")
+_UNNAMED = ("Amber NetCDF", "Amber Restart", "DCD", "XTC", "TRR")
 # Their atoms' types are a force field's, and their masses are the file's and not looked up.
 _FORCE_FIELDS = ("PSF", "TPR")
 # Text that a person may have saved from an editor. A larger file is read in place.
-_EDITED = ("GRO", "mmCIF", "PDB", "SDF", "Tinker")
-_MOST_EDITED_BYTES = 1 << 22
+_EDITED = ("CML", "CSSR", "PDB", "SDF", "Tinker")
+MOST_EDITED_BYTES = 1 << 22
 _ONE_TOPOLOGY = (*_UNNAMED, "TNG")
 # Long trajectories that name their atoms again in each frame, and which chemfiles can write.
-_REPEATING = ("GRO", "PDB", "Tinker")
+_REPEATING = ("PDB", "Tinker")
 
 _Described = tuple[dict[str, Array], Array | None]  # the atoms' columns, and their bonds
 
@@ -101,7 +101,7 @@ class _Atoms:
 class _Opened:
     def __init__(self, kind: str, path: str, text: str | None = None) -> None:
         """`text` stands in for the file's own."""
-        if text is None and kind in _EDITED and os.path.getsize(path) <= _MOST_EDITED_BYTES:
+        if text is None and kind in _EDITED and os.path.getsize(path) <= MOST_EDITED_BYTES:
             text = plain(Lines(Stream(path)))
         if text is not None:
             self._bytes = text.encode()  # which it does not copy
@@ -110,9 +110,10 @@ class _Opened:
             form = kind + _COMPRESSIONS.get(os.path.splitext(path)[1].lower(), "")
             self.trajectory = _library().Trajectory(path, "r", form)
         self.atoms = _Atoms(kind)
+        self.header_cell = None
         if kind == "PDB" and self.trajectory.nsteps > 1:
             # It crashes on a later model if it has not seen the header.
-            self.trajectory.read_step(0)
+            self.header_cell = _cell(self.trajectory.read_step(0))
 
 
 def read(kind: str, file: File) -> Loads:
@@ -136,6 +137,14 @@ def read(kind: str, file: File) -> Loads:
 
 def _indexed(kind: str, file: File) -> Loads:
     held = file.hold(partial(_Opened, kind, file.path))
+    # LAMMPS stores its own unit of time in a DCD file, and all others CHARMM's.
+    in_akma = kind == "DCD" and b"Written by LAMMPS" not in Stream(file.path).start[:1024]
+
+    @cache
+    def shift() -> Floats:
+        first = held().trajectory.read_step(0)
+        position = np.array(first.positions).reshape(-1, 3)
+        return cell_origin.shift_for(position, np.array(first.cell.matrix).T)
 
     def load(k: int) -> Table:
         with _reading(f"{kind} in frame {k}"):
@@ -144,8 +153,13 @@ def _indexed(kind: str, file: File) -> Loads:
             else:
                 frame = held().trajectory.read_step(k)
             table = _table(frame, kind, *held().atoms.of(frame, alone=count == 1))
+            table.cell = table.cell or held().header_cell
+            if table.cell and kind in _UNNAMED:
+                table.cell = cell_origin.placed(shift(), table.cell.edges)
         if kind.startswith("Amber"):
-            table.time = _amber_time(file.path, k)
+            _add_amber_facts(table, file.path, k)
+        elif in_akma and table.time:
+            table.time *= _AKMA_IN_PS
         return table
 
     with _reading(kind):
@@ -173,6 +187,12 @@ def _scan(kind: str, atoms: _Atoms, lines: Lines, _: Notation) -> Load | None:
     return load
 
 
+def _cell(frame: Any) -> Cell | None:
+    if frame.cell.lengths in ((0, 0, 0), (1, 1, 1)):  # The second is a PDB file's word for none.
+        return None
+    return cell_origin.at_zero(np.array(frame.cell.matrix).T)
+
+
 def _table(frame: Any, kind: str, atoms: dict[str, Array], bonds: Array | None) -> Table:
     # Copies, as chemfiles' arrays are views that die with the frame.
     position = np.array(frame.positions).reshape(-1, 3)
@@ -181,26 +201,36 @@ def _table(frame: Any, kind: str, atoms: dict[str, Array], bonds: Array | None) 
     arrays = dict(zip("xyz", position.T, strict=True))
     if frame.has_velocities():
         arrays["velocity"] = np.array(frame.velocities).reshape(-1, 3)
-    table = Table.of(arrays | atoms, atomic=True, units="Å", bonds=bonds)
-    if frame.cell.lengths != (1, 1, 1):  # how a PDB file says that it has no cell
-        table.cell = Cell(np.zeros(3), np.array(frame.cell.matrix).T)
+    table = Table.of(arrays | atoms, atomic=True, units="Å", bonds=bonds, cell=_cell(frame))
     if kind in _WITH_STEPS:
         table.step = int(frame.step)
     if "time" in frame.list_properties():
         table.time = float(frame["time"])
-    if kind == "GRO" and "name" in frame.list_properties():
-        clock = _GRO_TITLE.search(frame["name"])
-        table.time = clock and float(clock[1])
-        table.step = int(clock[2]) if clock and clock[2] else None
     return table
 
 
-def _amber_time(path: str, k: int) -> float | None:
-    """chemfiles leaves it out. A file that is cut, or has none, still has its frames."""
+def _add_amber_facts(table: Table, path: str, k: int) -> None:
+    """chemfiles leaves them out. A file that is cut, or has none, still has its frames."""
     netcdf = require("scipy.io", "files").netcdf_file
-    with suppress(KeyError, ValueError), netcdf(path) as file:
-        return float(file.variables["time"].data.flat[k])
-    return None
+    with suppress(KeyError, ValueError, IndexError), netcdf(path) as file:
+        table.time = float(file.variables["time"].data.flat[k])
+        origin = np.array(file.variables["cell_origin"].data.reshape(-1, 3)[k], float)  # LAMMPS'
+        table.cell = table.cell and Cell(origin, table.cell.edges)
+
+
+def edges_of(lengths: Sequence[float], angles: Sequence[float] | Floats) -> Floats:
+    """A cell's edges as rows, from angles in degrees."""
+    with _reading("a cell"):
+        return np.array(_library().UnitCell(lengths, angles).matrix).T
+
+
+def bonds_in(kind: str, text: str) -> Array:
+    """Those of the first frame of a text that we have made, so its warnings are not the user's."""
+    with _reading(kind):
+        opened = _Opened(kind, "", text)
+        frame = opened.trajectory.read()
+        _warnings.said.clear()
+        return np.array(frame.topology.bonds, np.int64).reshape(-1, 2)
 
 
 def _describe(frame: Any, kind: str) -> _Described:

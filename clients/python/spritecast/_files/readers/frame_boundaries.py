@@ -19,11 +19,6 @@ def _declared_count(line: Line) -> int:
     return int(count[1]) if count else 0
 
 
-def _gro(lines: Lines) -> list[Line]:
-    head = list(islice(lines, 2))
-    return head + list(islice(lines, _declared_count(head[-1]) + 1)) if head else []
-
-
 def _tinker(lines: Lines) -> list[Line]:
     head = list(islice(lines, 2))
     boxed = bool(head and _TINKER_BOX.fullmatch(head[-1][1]))
@@ -61,7 +56,6 @@ def _pdb(lines: Lines) -> list[Line]:
 
 # Each reads past one frame, and gives its lines.
 NEXT_FRAME: dict[str, Callable[[Lines], list[Line]]] = {
-    "GRO": _gro,
     "Tinker": _tinker,
     "SDF": partial(_up_to, "$$$$"),
     "MOL2": _mol2,

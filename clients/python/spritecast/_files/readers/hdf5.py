@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..model.reader_interface import File, Loads
-from . import gadget, h5md, hdf5_arrays, openpmd
+from . import gadget, h5md, hdf5_arrays, openpmd, vtk_hdf
 from .hdf5_common import opened
 
 
@@ -16,6 +16,8 @@ def read(file: File) -> Loads:
     root = reopen()
     if "openPMD" in root.attrs:
         return openpmd.read(file, reopen)
+    if "VTKHDF" in root:
+        return vtk_hdf.read(reopen)
     if "Header" in root and any(name.startswith("NumPart") for name in root["Header"].attrs):
         return gadget.read(file, root)
     if (start := _h5md_root(root)) is not None:

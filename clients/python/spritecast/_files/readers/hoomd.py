@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._extras import require
 from ..model.ellipsoid_columns import DIAMETERS
+from ..model.errors import log
 from ..model.reader_interface import File, Loads, counted
 from ..model.table import Cell, Floats, Table
 
@@ -23,7 +24,8 @@ def _table(trajectory: Any, k: int) -> Table:
     frame = trajectory[k]
     particles = frame.particles
     table = Table.of({"position": particles.position}, atomic=True)
-    table.add("type", particles.typeid, particles.types)
+    named = particles.typeid.max(initial=0) < len(particles.types)
+    table.add("type", particles.typeid, particles.types if named else None)
     diameters = _diameters(particles)
     for name in _PROPERTIES:
         # The library fills in a default for what the file lacks.
@@ -36,7 +38,7 @@ def _table(trajectory: Any, k: int) -> Table:
         for name, column in zip(DIAMETERS, diameters.T, strict=True):
             table.add(name, column)
     for name, logged in frame.log.items():
-        if name.startswith("particles/") and len(logged) == particles.N:
+        if name.startswith("particles/"):
             table.add(name.removeprefix("particles/"), logged)
     x, y, z, xy, xz, yz = frame.configuration.box.astype(float)
     z *= frame.configuration.dimensions == 3
@@ -56,4 +58,16 @@ def _diameters(particles: Any) -> Floats:
                 diameters[particles.typeid == typeid] = diameter
             case {"type": "Ellipsoid", "a": a, "b": b, "c": c}:
                 diameters[particles.typeid == typeid] = 2 * a, 2 * b, 2 * c
+            case {"type": kind} if reach := _reach(shape):
+                diameters[particles.typeid == typeid] = 2 * reach
+                log.warning("shapes of type %s are drawn as their bounding spheres", kind)
+            case {"type": kind}:
+                log.warning("shapes of type %s are drawn as spheres of their `diameter`", kind)
     return diameters
+
+
+def _reach(shape: dict[str, Any]) -> float:
+    """How far a polygon, a polyhedron or a union of spheres extends from its origin, or 0."""
+    points = shape.get("vertices") or shape.get("centers") or [[0]]
+    rounding = shape.get("rounding_radius", 0) + np.divide(shape.get("diameters", 0), 2)
+    return float(np.max(np.linalg.norm(points, axis=1) + rounding))

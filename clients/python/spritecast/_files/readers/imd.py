@@ -19,9 +19,10 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from ..._server_process import detach_options
+from ..model import cell_origin
 from ..model.errors import FileError, log
 from ..model.reader_interface import File, Loads, ready
-from ..model.table import Cell, Table
+from ..model.table import Table
 from . import imd_relay
 from .imd_relay import VECTORS, Kind, Packets
 
@@ -40,7 +41,7 @@ def read(file: File) -> Loads:
     address = urlsplit(file.path)
     if not address.hostname or not address.port:
         raise FileError("wanted imd://HOST:PORT")
-    told = False
+    told, shift = False, None
     with _relayed(address.hostname, address.port) as stream:
         try:
             while not isinstance(message := marshal.load(stream), str):
@@ -48,7 +49,12 @@ def read(file: File) -> Loads:
                 if skipped and not told:
                     told = True
                     log.warning("frames come faster than they are taken, so some are skipped")
-                yield ready(_table(order, packets))
+                table = _table(order, packets)
+                if table.cell and table.vectors:
+                    if shift is None:
+                        shift = cell_origin.shift_for(table.matrix(range(3)), table.cell.edges)
+                    table.cell = cell_origin.placed(shift, table.cell.edges)
+                yield ready(table)
         except EOFError:
             message = "the process that held the connection has been killed"
     if message:
@@ -87,5 +93,5 @@ def _table(order: Literal["<", ">"], packets: Packets) -> Table:
     if Kind.TIME in found:
         _, table.time, table.step = found[Kind.TIME][0].tolist()
     if Kind.BOX in found:
-        table.cell = Cell(np.zeros(3), found[Kind.BOX][0].astype(float))
+        table.cell = cell_origin.at_zero(found[Kind.BOX][0])
     return table

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import io
 import os
-import re
 import warnings
 from collections.abc import Callable
+from functools import cache
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ..._extras import require
-from ..model import chemical_elements
+from ..model import cell_origin, chemical_elements
 from ..model.errors import FileError
 from ..model.reader_interface import File, Loads, counted
-from ..model.table import Array, Cell, Table
+from ..model.table import Array, Floats, Table
 from ..text.line_reader import Lines, Stream, plain
 
 _ATTRIBUTES = {"name": "names", "resname": "resnames", "resid": "resids", "segid": "segids"}
@@ -48,23 +48,11 @@ def _read_bare(kind: str, file: File, count: int) -> Loads:
     return frames_of(file.hold(opened), weighed=False)
 
 
-def _check_size(file: File, count: int, least_bytes: int) -> None:
-    """MDAnalysis makes room for any count, however few bytes follow it."""
-    if count < 1 or os.path.getsize(file.path) < least_bytes:
-        raise FileError(f"it announces {count} atoms, but does not hold that many")
-
-
-def read_restart(file: File) -> Loads:
-    lines = Lines(Stream(file.path))
-    if not (count := re.match(r"\s*(\d+)", [*islice(lines, 2)][-1][1])):
-        raise FileError("line 2 of an Amber restart file counts its atoms, and this does not")
-    _check_size(file, int(count[1]), 36 * int(count[1]))
-    return _read_bare("INPCRD", file, int(count[1]))
-
-
 def read_namd(file: File) -> Loads:
     count = int.from_bytes(Stream(file.path).start[:4], "little")
-    _check_size(file, count, 4 + 24 * count)
+    # MDAnalysis makes room for any count, however few bytes follow it.
+    if count < 1 or os.path.getsize(file.path) < 4 + 24 * count:
+        raise FileError(f"it announces {count} atoms, but does not hold that many")
     return _read_bare("NAMDBIN", file, count)
 
 
@@ -96,8 +84,15 @@ def frames_of(group: Callable[[], Any], *, weighed: bool) -> Loads:
     """`weighed` says that the masses can be trusted."""
     described: dict[bytes, tuple[dict[str, Array], Array | None]] = {}
 
+    @cache
+    def shift() -> Floats:
+        first = group().universe.trajectory[0]
+        if first.dimensions is None:
+            return np.zeros(3)
+        return cell_origin.shift_for(first.positions, first.triclinic_dimensions)
+
     def load(k: int) -> Table:
-        atoms = group()
+        atoms, origin = group(), shift()
         step = atoms.universe.trajectory[k]
         # A selection may change from frame to frame.
         if (members := atoms.ix.tobytes()) not in described:
@@ -111,7 +106,7 @@ def frames_of(group: Callable[[], Any], *, weighed: bool) -> Loads:
             moving["force"] = atoms.forces
         table = Table.of(moving | arrays, atomic=True, units="Å", bonds=bonds)
         if step.dimensions is not None:
-            table.cell = Cell(np.zeros(3), np.array(step.triclinic_dimensions, float))
+            table.cell = cell_origin.placed(origin, step.triclinic_dimensions)
         table.step, table.time = step.data.get("step"), step.data.get("time")
         return table
 

@@ -7,18 +7,24 @@ import os
 import re
 import threading
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 
 from ..._extras import require
-from ..model.errors import FileError
+from ..model.errors import FileError, log
 from ..model.reader_interface import File, Loads, counted
 from ..model.table import Array, Table, joined
+from ..text.line_reader import Lines, Stream, plain
 
 _ATTRIBUTES = ("Scalars", "Vectors", "Normals", "Tensors", "ColorScalars", "TCoords", "Fields")
+_GHOSTS = "vtkGhostType"
+# Its bits for what is hidden, or is a copy of another part's.
+_ABSENT_POINT, _ABSENT_CELL = 1 | 2, 1 | 32
+_VERTEX_CELLS = (1, 2)
+_XML_KINDS = rb"P?(?:PolyData|(?:Uns|S)tructuredGrid)|vtkMultiBlockDataSet"
 # VTK reports faults to one window for the whole process, and then goes on with what it has.
 _window_lock = threading.Lock()
 
@@ -28,8 +34,8 @@ def read(file: File) -> Loads:
 
 
 def read_list(file: File) -> Loads:
-    parts = defaultdict(list)
-    for entry in ElementTree.parse(file.path).iter("DataSet"):
+    parts, stream = defaultdict(list), Stream(file.path)
+    for entry in ElementTree.parse(stream.bytes).iter("DataSet"):
         path = os.path.join(os.path.dirname(file.path), entry.attrib["file"].replace("\\", "/"))
         parts[float(entry.get("timestep") or 0)].append(path)
     times = sorted(parts)
@@ -48,23 +54,23 @@ def _module(name: str) -> Any:
 
 
 def _dataset(path: str) -> Any:
-    with open(path, "rb") as file:
-        start = file.read(4096)
-    if start.lstrip().startswith(b"# vtk"):
+    stream = Stream(path)
+    start = stream.start[:4096].replace(b"\0", b"")
+    if re.match(rb"(?i)\W*# *vtk", start):
         reader = _module("vtkIOLegacy").vtkDataSetReader()
         for name in _ATTRIBUTES:
             getattr(reader, f"ReadAll{name}On")()
-        if re.search(rb"(?im)^ascii\s*$", start):
-            # Where text is cut in a number, VTK fills in the rest with whatever memory holds.
-            reader.ReadFromInputStringOn()
-            reader.SetInputString(Path(path).read_bytes() + b"\n")
-    elif kind := re.search(
-        rb"<VTKFile[^>]*\stype=.(P?(PolyData|(Uns|S)tructuredGrid))", start, re.I
-    ):
-        reader = getattr(_module("vtkIOXML"), f"vtkXML{kind[1].decode()}Reader")()
+        is_text = re.search(rb"(?i)[\r\n]\s*ascii\s*[\r\n]", start)
+    elif kind := re.search(rb"<VTKFile[^>]*\stype=.(%s)" % _XML_KINDS, start):
+        name = kind[1].decode().replace("vtkMultiBlockDataSet", "MultiBlockData")
+        reader, is_text = getattr(_module("vtkIOXML"), f"vtkXML{name}Reader")(), None
     else:
         raise FileError(f"{os.path.basename(path)} is not a VTK file of points")
     reader.SetFileName(path)
+    # Where text ends in a number with no line end, VTK fills in the rest with what memory holds.
+    if is_text or stream.compressed:
+        reader.ReadFromInputStringOn()
+        reader.SetInputString(plain(Lines(stream)) if is_text else stream.bytes.read())
     core = _module("vtkCommonCore")
     with _window_lock:
         window, usual = core.vtkStringOutputWindow(), core.vtkOutputWindow.GetInstance()
@@ -73,7 +79,7 @@ def _dataset(path: str) -> Any:
         # VTK 9.2 leaves the process in the C locale, where Python opens text files as ASCII.
         own_locale = locale.setlocale(locale.LC_ALL)
         reader.Update()
-        dataset = reader.GetOutput()
+        dataset = reader.GetOutputDataObject(0)
         locale.setlocale(locale.LC_ALL, own_locale)
         core.vtkOutputWindow.SetInstance(usual)
     if said := window.GetOutput().strip():
@@ -90,21 +96,84 @@ def _arrays(fields: Any) -> dict[str, Array]:
         if found.IsNumeric():
             array = _module("util.numpy_support").vtk_to_numpy(found)
         else:
-            array = np.array([found.GetValue(j) for j in range(found.GetNumberOfValues())])
+            array = np.array([str(found.GetValue(j)) for j in range(found.GetNumberOfValues())])
         arrays[found.GetName() or f"array {k + 1}"] = array
     return arrays
 
 
+def _leaves(dataset: Any) -> Iterator[Any]:
+    if dataset.IsA("vtkCompositeDataSet"):
+        blocks = dataset.NewIterator()
+        blocks.InitTraversal()
+        while not blocks.IsDoneWithTraversal():
+            yield blocks.GetCurrentDataObject()
+            blocks.GoToNextItem()
+    else:
+        yield dataset
+
+
+def _vertex_cells(dataset: Any) -> Array:
+    """For each point, the cell that draws it as a vertex, or -1."""
+    to_numpy = _module("util.numpy_support").vtk_to_numpy
+    if dataset.IsA("vtkPolyData"):
+        cells, kinds = dataset.GetVerts(), None  # which are the first of its cells
+    elif dataset.IsA("vtkUnstructuredGrid") and dataset.GetNumberOfCells():
+        cells = dataset.GetCells()
+        kinds = np.fromiter(map(dataset.GetCellType, range(dataset.GetNumberOfCells())), np.uint8)
+    else:
+        return np.full(dataset.GetNumberOfPoints(), -1)
+    offsets, points = to_numpy(cells.GetOffsetsArray()), to_numpy(cells.GetConnectivityArray())
+    return vertex_cells(dataset.GetNumberOfPoints(), offsets, points, kinds)
+
+
+def vertex_cells(count: int, offsets: Array, points: Array, kinds: Array | None) -> Array:
+    """The same, from VTK's lists of cells. With no `kinds`, all are vertices."""
+    cells = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    drawn = slice(None) if kinds is None else np.isin(kinds, _VERTEX_CELLS)[cells]
+    if np.any((points < 0) | (points >= count)):
+        raise FileError(f"a cell names a point that is not among its {count}")
+    cell_of = np.full(count, -1)
+    cell_of[points[drawn]] = cells[drawn]
+    return cell_of
+
+
+def particles(
+    of_points: Mapping[str, Array], of_cells: Mapping[str, Array], cell_of: Array | None
+) -> dict[str, Array]:
+    """The points' arrays and their vertex cells', without the ghosts."""
+    arrays = dict(of_points)
+    absent = arrays.pop(_GHOSTS, np.zeros(1)).astype(np.uint8) & _ABSENT_POINT
+    for name, array in of_cells.items():
+        if cell_of is None or not 0 <= cell_of.max(initial=-1) < len(array):
+            if name != _GHOSTS:
+                log.warning("%r is left out: it belongs to cells that are not single points", name)
+        elif name == _GHOSTS:
+            absent = absent | (array[cell_of].astype(np.uint8) & _ABSENT_CELL) * (cell_of >= 0)
+        else:
+            column = array[cell_of]
+            if cell_of.min() < 0:
+                column = np.ma.array(column)
+                column[cell_of < 0] = np.ma.masked
+            arrays[f"{name} (cells)" if name in arrays else name] = column
+    return {name: a[absent == 0] for name, a in arrays.items()} if absent.any() else arrays
+
+
 def _table(paths: list[str], time: float | None) -> Table:
-    parts = []
-    for number, path in enumerate(paths):
-        dataset = _dataset(path)
-        if not dataset.IsA("vtkPointSet"):
-            raise FileError("it holds a regular grid, and not points")
-        if dataset.GetNumberOfPoints():
+    parts: list[tuple[str, dict[str, Array]]] = []
+    for path in paths:
+        whole = _dataset(path)
+        datasets = [dataset for dataset in _leaves(whole) if dataset.IsA("vtkPointSet")]
+        if grids := len(list(_leaves(whole))) - len(datasets):
+            if not datasets:
+                raise FileError("it holds a regular grid, and not points")
+            log.warning("%d of its blocks are regular grids, and are left out", grids)
+        for dataset in filter(lambda one: one.GetNumberOfPoints(), datasets):
             points = _module("util.numpy_support").vtk_to_numpy(dataset.GetPoints().GetData())
-            parts.append((str(number), {"Points": points} | _arrays(dataset.GetPointData())))
-        facts = _arrays(dataset.GetFieldData())
+            of_points = {"Points": points} | _arrays(dataset.GetPointData())
+            of_cells = _arrays(dataset.GetCellData())
+            cell_of = _vertex_cells(dataset) if of_cells else None
+            parts.append((str(len(parts)), particles(of_points, of_cells, cell_of)))
+        facts = _arrays(whole.GetFieldData())
         stated = facts.get("TimeValue", facts.get("TIME"))
         if time is None and stated is not None and len(stated):
             time = float(stated[0])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..model import column_names
+from ..model import cell_origin, column_names
 from ..model.errors import FileError, log, printable
 from ..model.reader_interface import STANDARD_INPUT, File, HandleCache, Load, Loads
 from ..model.table import Hints, Table
@@ -111,6 +111,7 @@ def _with_topology(index: Callable[[], Loads], hints: Hints) -> Loads:
             if k not in moving and name not in table.names:
                 table.add(name, atoms.columns[k], atoms.kinds.get(k))
         table.bonds = table.bonds if atoms.bonds is None else atoms.bonds
+        table.cell = cell_origin.from_topology(table.cell, atoms.cell)
         table.atomic, table.units = True, table.units or atoms.units
         return table
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from ..model import column_names, object_data, position_columns
 from ..model.errors import FileError, as_file_error, log
+from ..model.map_projection import DEGREES, LocalProjection
 from ..model.table import Cell, Floats, Hints, Keys, Table
 from ..sources.file_series import Source
 from . import bonds, bounding_box, coloring
 from .bounding_box import Extent
-from .map_projection import DEGREES, LocalProjection
 from .options import StyleOptions
 from .particle_tracking import ParticleTracker
 from .point_sizes import Sizes

@@ -1,27 +1,29 @@
-"""LAS and LAZ, through laspy, and the Point Cloud Library's PCD, through pypcd4."""
+"""LAS and LAZ, through laspy."""
 
 from __future__ import annotations
 
-import io
 import os
 import re
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..._extras import require
-from ..model.errors import FileError
+from ..model.errors import FileError, log
+from ..model.map_projection import DEGREES
 from ..model.parallel import blocks, for_each
 from ..model.reader_interface import File, Loads, counted
 from ..model.table import Array, Table
 
 _COLORS = ("red", "green", "blue")
 _CHUNK = 500_000  # ten of LAZ's usual chunks, which are decompressed side by side
+_GEOGRAPHIC = re.compile(r'\s*(COMP\w+\["[^"]*",\s*)?GEOG(CS|CRS)\[')
+_MODEL_KEY, _GEOGRAPHIC_MODEL, _UNITS_KEY = 1024, 2, 3076  # GeoTIFF's
+_UNITS = {9001: "m", 9002: "ft", 9003: "ft"}
 
 
-def read_las(file: File) -> Loads:
+def read(file: File) -> Loads:
     laspy = require("laspy", "scans")
 
     def load(_: int) -> Table:
@@ -64,34 +66,30 @@ def _scan(reader: Any) -> Table:
     # A record has room for colours, whether or not the scanner saw any.
     if not any(columns[name].any() for name in _COLORS if name in columns):
         columns = {name: column for name, column in columns.items() if name not in _COLORS}
-    table = Table.of({"": position} | columns)
+    if withheld := np.count_nonzero(columns["withheld"]):
+        log.warning("%d of %d points are withheld, or deleted, and are left out", withheld, done)
+        kept = columns["withheld"] == 0
+        position, columns = position[kept], {name: c[kept] for name, c in columns.items()}
+    table = Table.of({"": position} | columns, units=_units(header))
+    # Some programs leave the keys as they were, after they have projected the points.
+    if table.units == DEGREES and np.abs(position[:, :2]).max(initial=0) > 360:
+        table.units = None
     table.names[:3] = "xyz"
     return table
 
 
-def read_pcd(file: File) -> Loads:
-    pypcd4 = require("pypcd4", "scans")
-
-    def load(_: int) -> Table:
-        content = Path(file.path).read_bytes()
-        if re.search(rb"(?m)^DATA ascii", content[:4096]):  # It parts fields at each single space.
-            content = b"\n".join(b" ".join(line.split()) for line in content.splitlines())
-        cloud = pypcd4.PointCloud.from_fileobj(io.BytesIO(content))
-        records = np.atleast_1d(cloud.pc_data)
-        if len(records) != cloud.metadata.points:
-            raise _count_mismatch(cloud.metadata.points, len(records))
-        table = Table([], [])
-        for name in records.dtype.names or ():
-            column = records[name]
-            if name in ("rgb", "rgba"):  # bytes, packed into one number of whatever type
-                packed = np.ascontiguousarray(column).view(np.uint32)
-                for part, shift in zip(_COLORS, (16, 8, 0), strict=True):
-                    table.add(part, (packed >> shift).astype(np.uint8))
-            elif not name.startswith("#"):  # the library's name for padding
-                table.add(name, column)
-        return table
-
-    return counted(1, load)
+def _units(header: Any) -> str | None:
+    """Those of x and y, from its GeoTIFF keys or its WKT."""
+    for record in [*header.vlrs, *(header.evlrs or ())]:
+        if wkt := getattr(record, "string", ""):
+            if _GEOGRAPHIC.match(wkt):
+                return DEGREES
+        elif keys := {key.id: key.value_offset for key in getattr(record, "geo_keys", ())}:
+            if keys.get(_MODEL_KEY) == _GEOGRAPHIC_MODEL:
+                return DEGREES
+            if keys.get(_UNITS_KEY) in _UNITS:
+                return _UNITS[keys[_UNITS_KEY]]
+    return None
 
 
 def _count_mismatch(announced: int, found: int) -> FileError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..model.table import Floats
+from .table import Floats
 
 DEGREES = "°"  # a table's `units`, where x and y are longitude and latitude and z is in metres
 _METRES_PER_DEGREE = np.radians(6_371_000)
