@@ -49,6 +49,7 @@ def done(request, sanitized_library, start_lasting_server, tmp_path_factory):
         ("flat", XYZ * [1, 1, 0]),
         ("empty", XYZ[:0]),
         ("rows", XYZ[[3, 1, 2, 3, 0]]),
+        *[(id, XYZ[[0, 3, 2, 3]]) for id in ("numbered", "named")],
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -57,6 +57,9 @@ program driver
   call scene%update("rows", scast_array(xyz(:, 4:4)), offset=0)
   call scene%append("rows", scast_array(xyz(:, 1:1)), size_px=scast_array([5]))
   call scene%update("rows", style=[scast_arg("shape")])
+  call choose_by_keys("numbered", scast_array([odd, odd + 1, 3_int64, 4_int64]), &
+                      scast_array([odd + 1]))
+  call choose_by_keys("named", scast_array(["a", "b", "c", "d"]), scast_array(["b"]))
   call scene%create("green", scast_array(xyz(:, 1:1)), &
                     style=[scast_arg("texture", "strip"), scast_arg("frame", 1), &
                            scast_arg("size_px", 4000), scast_arg("layer", 1)])
@@ -113,6 +116,15 @@ program driver
   end do
 
 contains
+
+  subroutine choose_by_keys(id, keys, second)
+    character(len=*), intent(in) :: id
+    type(scast_array), intent(in) :: keys, second
+    type(scast_data) :: data
+    call data%set("k", keys)
+    call scene%create(id, scast_array(xyz), data=data, style=[scast_arg("key", "k")])
+    call scene%update(id, scast_array(xyz(:, 4:4)), keys=second)
+  end subroutine
 
   ! It removes 2,000 rows three times, each in another way.
   subroutine long_values()
