@@ -5,6 +5,8 @@
 #include "renderer/model/chunk_stats.h"
 #include "server/methods/streaming_stats.h"
 
+enum { HUGE_MESSAGE = 64 << 20 };
+
 bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error) {
     arg->prepared = arena_hold(source->arena, block);
     return arg->prepared || NO_MEMORY(error);
@@ -51,9 +53,11 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
     bool single = array->kind == 'f' ? array->item_size == 4 : array->kind == 'b';
     ChunkType type = single ? CHUNK_F4 : CHUNK_F8;
     bool ready = array->kind == 'f' && !array->swapped && array->shape[1] == (size_t)width;
-    // A column that is nearly all of a large message stays where it was received.
+    // A column that is nearly all of a large message stays where it was received. So does one that
+    // is most of a huge message, whose copy would be made in fresh pages.
+    size_t most = source->size / 10 * (source->size < HUGE_MESSAGE ? 9 : 7);
     bool borrows = ready && array->in_message && source->bytes && size >= 1 << 16 &&
-                   (source->for_mirror || size > source->size / 10 * 9);
+                   (source->for_mirror || size > most);
     const uint8_t *sent = array->data + first * row_size;
     Chunk *chunk = borrows ? chunk_borrow(type, width, rows, sent, source->bytes)
                            : chunk_create(type, width, rows);

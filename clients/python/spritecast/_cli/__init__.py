@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -68,6 +70,8 @@ def _interrupt(number: int, _: object) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0, or 1 after a failure, 2 after misuse and 128 plus the number of a signal."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        atexit.register(gc.freeze)  # Python's last collections take as long as a small file does.
     heard = [number for number in _ENDINGS if signal.getsignal(number) != signal.SIG_IGN]  # nohup
     previous = {number: signal.signal(number, _interrupt) for number in heard}
     try:

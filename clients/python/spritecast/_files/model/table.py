@@ -167,8 +167,14 @@ class Table:
         lengths = np.empty(len(self), np.result_type(*parts))
 
         def fill(rows: slice) -> None:
-            # Squares pass the range of single precision long before their roots do.
-            np.sqrt(sum(np.square(part[rows], dtype=float) for part in parts), out=lengths[rows])
+            try:
+                with np.errstate(over="raise", under="raise"):
+                    squares = sum(np.square(part[rows]) for part in parts)
+            except (
+                FloatingPointError
+            ):  # They pass single precision's range long before their roots.
+                squares = sum(np.square(part[rows], dtype=float) for part in parts)
+            np.sqrt(squares, out=lengths[rows])
 
         for_each(blocks(len(self)), fill)
         return lengths

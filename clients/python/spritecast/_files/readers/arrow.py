@@ -14,14 +14,18 @@ _ARROW_FILE, _PARQUET = b"ARROW1", b"PAR1"
 
 
 def read_parquet(file: File) -> Loads:
+    import pyarrow as pa
     from pyarrow import parquet
 
     def load(_: int) -> Table:
         if os.path.isdir(file.path):
             return _table(lambda: parquet.read_table(file.path))
         _check_end(file, _PARQUET)
-        with parquet.ParquetFile(file.path, page_checksum_verification=True) as source:
-            return _table(source.read)
+        # The file is never all in memory, and its row groups come as one, with no copy.
+        options = {"pre_buffer": False, "buffer_size": 1 << 20, "page_checksum_verification": True}
+        with parquet.ParquetFile(file.path, **options) as source:
+            batches = source.iter_batches(max(source.metadata.num_rows, 1))
+            return _table(lambda: pa.Table.from_batches(batches, source.schema_arrow))
 
     return counted(1, load)
 

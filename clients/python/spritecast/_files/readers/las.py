@@ -51,8 +51,15 @@ def _scan(reader: Any) -> Table:
         place = slice(start + rows.start, start + rows.start + len(block))
         for k, axis in enumerate("XYZ"):
             position[place, k] = block.array[axis] * header.scales[k] + header.offsets[k]
+        packed = block.sub_fields_dict
+        # Bytes that lie side by side are far faster to take apart.
+        flags = {byte: block.array[byte].copy() for byte in {byte for byte, _ in packed.values()}}
         for name, column in columns.items():
-            column[place] = block[name]
+            if name in packed:
+                byte, (_, mask) = packed[name]
+                np.floor_divide(flags[byte] & mask, mask & -mask, out=column[place])
+            else:
+                column[place] = block[name]
 
     for points in reader.chunk_iterator(_CHUNK):
         for name in points.point_format.dimension_names:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..model.parallel import on_every_core
 from ..model.table import Array, Floats
 
 _SAMPLE = 20_000
+_BLOCK = 1 << 17  # rows, which are still in the cache for their second pass
 # An outlier is this many times farther out than 99% of the points, where there are enough.
 _OUTLIER_FACTOR, _KEPT, _FEWEST = 10, 3, 50
 _ROUNDING = 1e-9
@@ -65,6 +67,13 @@ def _sample(points: Floats) -> Floats:
 
 
 def bounds(points: Floats) -> Floats:
+    """The lowest and the highest corner."""
+    parts = [points[at : at + _BLOCK] for at in range(0, len(points), _BLOCK)] or [points]
+    boxes = np.array(on_every_core(_block_bounds, parts, rows=len(points) // 16))
+    return np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+
+
+def _block_bounds(points: Floats) -> Floats:
     """NumPy reduces long rows far faster than rows of three."""
     whole = len(points) // 1024 * 1024
     wide, rest = points[:whole].reshape(-1, 3 * 1024), points[whole:]
