@@ -65,6 +65,18 @@ const char *const SAMPLE_CALLS[][2] = {
     {"update", "{'id' 'w' 'offset' 9000 'sprites' {'position' #1} 'style' {'colormap' 'gray'}}"},
     {"remove", "{'id' 'w' 'indices' [24577 24575]}"},
     {"remove", "{'id' 'w'}"},
+    {"create", "{'id' 'k' 'sprites' {'position' [[0 0] [1 0] [2 0]] 'value' [1 2 3]} "
+               "'data' {'n' ['a' 'b' 'c']} 'style' {'key' 'n' 'trail' 2 'capacity' 9} "
+               "'links' {'pairs' [[0 2]]}}"},
+    {"step", "{}"},
+    {"camera", "{'follow' {'id' 'k' 'key' 'c'}}"},
+    {"update", "{'id' 'k' 'data' {'n' ['c' 'a']}}"},
+    {"update", "{'id' 'k' 'sprites' {'position' [[0 1] [1 1] [2 1]] 'value' [1 2 3]} "
+               "'data' {'n' ['a' 'x' 'c']}}"},
+    {"append", "{'id' 'k' 'sprites' {'position' [[3 3]] 'value' [4]} 'data' {'n' ['b']}}"},
+    {"update", "{'id' 'k' 'keys' ['x'] 'data' {'n' ['y']}}"},
+    {"remove", "{'id' 'k' 'keys' ['y' 'a']}"},
+    {"create", "{'id' 'k' 'sprites' {'position' [[0 0]]} 'data' {'n' ['c']} 'style' {'key' 'n'}}"},
     {"camera", "{'fit' true}"},
     {"view", "{'background' '#102030' 'title' 'x' 'legend' 'v' 'box' [[0 0 0] [1 1 1]]}"},
     {"step", "{'label' 'one'}"},
