@@ -64,7 +64,7 @@ def _check_for_id_columns(table: Table, found: list[int]) -> None:
     with suppress(FileError):  # a fault in a column that may not be used
         columns += [np.nan_to_num(table.numbers(index)) for index in found[3:]]
     whole = len(list(takewhile(is_whole, columns)))
-    counts = len(table) > 3 and bool(np.all(np.diff(columns[0]) == 1))
+    counts = whole > 0 and len(table) > 3 and bool(np.all(np.diff(columns[0]) == 1))
     if not (counts or 0 < whole < min(len(columns), 4)):
         return
     skipped = max(whole % len(columns), 1)

@@ -103,7 +103,7 @@ def scan_yaml(lines: Lines, notation: Notation) -> Load | None:
         if key == "data" and "keywords" in header.values:
             header.names = ["-", *unlisted(header.values["keywords"][1]).split()]
             rows = header.take_atoms(lines)
-            rows = [Block.scan(block.data.translate(_YAML_LIST), block.first) for block in rows]
+            rows = [Block.scan(block.read().translate(_YAML_LIST), block.first) for block in rows]
             return partial(_table, header, rows, notation)
     header.check_unstarted()
     return None
@@ -148,22 +148,25 @@ def _unscale(table: Table, line: int) -> None:
         index = column_names.find(table.names, axis, axis + "s", axis + "u", axis + "su")
         if index is not None:
             found[k] = index
-    if all(table.names[index].lower() == "xyz"[k] for k, index in found.items()):
-        return
     scaled = [k for k, index in found.items() if "s" in table.names[index].lower()]
-    values = np.zeros((len(table), 3))
-    for k, index in found.items():
-        values[:, k] = table.numbers(index)
-    if scaled:
-        if table.cell is None:
-            raise FileError(f"line {line}: scaled positions need BOX BOUNDS")
-        edges = table.cell.edges
-        if len(scaled) < len(found) and np.any(edges != np.diag(np.diag(edges))):
-            raise FileError(f"line {line}: in a tilted box, all axes or none must be scaled")
-        values[:, scaled] = (table.cell.origin + values @ edges)[:, scaled]
-    for k, index in found.items():
-        if table.names[index].lower() != "xyz"[k]:
-            table.add("xyz"[k], values[:, k])
+    if scaled and table.cell is None:
+        raise FileError(f"line {line}: scaled positions need BOX BOUNDS")
+    cell = table.cell or Cell(np.zeros(3), np.eye(3))
+    if 0 < len(scaled) < len(found) and np.any(cell.edges != np.diag(np.diag(cell.edges))):
+        raise FileError(f"line {line}: in a tilted box, all axes or none must be scaled")
+
+    def placed(k: int) -> Array:
+        if k not in scaled:
+            return table.numbers(found[k])
+        values = np.full(len(table), cell.origin[k])
+        for j in scaled:
+            if cell.edges[j, k]:
+                values += cell.edges[j, k] * table.numbers(found[j])
+        return values
+
+    axes = [k for k, index in found.items() if table.names[index].lower() != "xyz"[k]]
+    for k, values in zip(axes, on_every_core(placed, axes, rows=len(table)), strict=True):
+        table.add("xyz"[k], values)
 
 
 def in_id_order(table: Table) -> Table:

@@ -25,14 +25,13 @@ def _arrow() -> Any:
     return pyarrow
 
 
-def _delimit(block: Block, out: Array) -> None:
+def _delimit(codes: Array, padding: Array, out: Array) -> None:
     """Makes the first of each run of spaces between cells a delimiter. Arrow trims the others."""
-    codes = np.frombuffer(block.data, np.uint8)
     marks = out.view(bool)
     np.less_equal(codes, SPACE, out=marks)
     marks[1:] &= codes[:-1] > SPACE
     marks &= codes != NEWLINE
-    marks[0] = marks[block.padding] = False
+    marks[0] = marks[padding] = False
     out *= ord(DELIMITER)
     out |= codes
 
@@ -51,11 +50,12 @@ class Parsed:
         arrow = _arrow()
         text = arrow.dictionary(arrow.int32(), arrow.string())
         # Arrow's threads may let go of a buffer as Python exits, so it must be one of its own.
-        buffer = arrow.allocate_buffer(len(block.data))
+        buffer = arrow.allocate_buffer(block.size)
+        codes = np.frombuffer(block.read(), np.uint8)
         if separator is None:
-            _delimit(block, np.frombuffer(buffer, np.uint8))
+            _delimit(codes, block.padding, np.frombuffer(buffer, np.uint8))
         else:
-            np.frombuffer(buffer, np.uint8)[:] = np.frombuffer(block.data, np.uint8)
+            np.frombuffer(buffer, np.uint8)[:] = codes
         table = arrow.csv.read_csv(
             arrow.BufferReader(buffer),
             arrow.csv.ReadOptions(

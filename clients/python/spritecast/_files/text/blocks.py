@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +38,8 @@ def _padding(codes: NDArray[np.uint8], ends: Indices) -> Indices:
 class Block:
     """Consecutive lines in UTF-8, each with its newline. Those that are not blank are its rows."""
 
-    data: bytes
+    read: Callable[[], bytes]  # from memory, or from the file again
+    size: int  # in bytes
     first: int  # a line number
     count: int  # of lines
     blanks: Indices  # the numbers of the blank lines
@@ -49,11 +50,12 @@ class Block:
         codes = np.frombuffer(data, np.uint8)
         newlines = codes == NEWLINE
         if not (data.startswith(b"\n") or np.any(newlines[1:] & (codes[:-1] <= SPACE))):
-            return cls(data, first, int(np.count_nonzero(newlines)), _NONE, _NONE)
+            count = int(np.count_nonzero(newlines))
+            return cls(lambda: data, len(data), first, count, _NONE, _NONE)
         ends = np.flatnonzero(newlines)
         padding = _padding(codes, ends)
         blanks = np.flatnonzero(padding == np.concatenate([[0], ends[:-1] + 1]))
-        return cls(data, first, len(ends), first + blanks, padding)
+        return cls(lambda: data, len(data), first, len(ends), first + blanks, padding)
 
     @classmethod
     def of(cls, lines: Sequence[Line]) -> Block:
@@ -68,20 +70,21 @@ class Block:
         count = int(np.searchsorted(self.blanks - self.first - np.arange(len(self.blanks)), rows))
         if rows + count >= self.count:
             return self
-        ends = np.flatnonzero(np.frombuffer(self.data, np.uint8) == NEWLINE)
-        return Block.scan(self.data[: ends[rows + count - 1] + 1], self.first)
+        data = self.read()
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == NEWLINE)
+        return Block.scan(data[: ends[rows + count - 1] + 1], self.first)
 
     def __len__(self) -> int:
         return self.count - len(self.blanks)
 
     def lines(self) -> Iterator[Line]:
-        return enumerate(map(visible, self.data.split(b"\n")[:-1]), self.first)
+        return enumerate(map(visible, self.read().split(b"\n")[:-1]), self.first)
 
     def rows(self) -> Iterator[Line]:
-        start = 0
+        data, start = self.read(), 0
         for number in range(self.first, self.first + self.count):
-            end = self.data.index(b"\n", start)
-            if (text := visible(self.data[start:end])).strip():
+            end = data.index(b"\n", start)
+            if (text := visible(data[start:end])).strip():
                 yield number, text
             start = end + 1
 

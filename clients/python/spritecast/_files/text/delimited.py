@@ -20,6 +20,7 @@ _SAMPLE_ROWS = 50
 _MOST_TITLE_LINES = 1000
 _MOST_CELL_LINES = 100
 
+_PTS_COLUMNS = ("x", "y", "z", "intensity", "red", "green", "blue")
 _COUNT = re.compile(r"\s*(\d{1,12})\s*")
 _BLANK = re.compile(r'[\s,;|"]*$')
 _OPEN_QUOTE = re.compile(r'(^|[,;\t|])\s*"([^"]|"")*$')
@@ -59,7 +60,7 @@ def read(lines: Lines, hints: Hints, *, counted: bool) -> Table:
             held.append(block)
             if len(held) > 2:
                 yield held.pop(0)
-        last = [visible(block.data[-4096:].rstrip().rpartition(b"\n")[2]) for block in held]
+        last = [visible(block.read().rstrip().rpartition(b"\n")[2]) for block in held]
         if len(held) > 1 and _is_plain_row(last[1] or last[0], start):
             yield from held
         else:
@@ -73,6 +74,8 @@ def read(lines: Lines, hints: Hints, *, counted: bool) -> Table:
         raise FileError(f"line {start.first_row}: neither this row nor any other fits the header")
     if counts and (total := sum(counts.values())) != len(table):
         log.warning("its lines of counts announce %d rows, but it has %d", total, len(table))
+    if counts and table.names == [""] * len(_PTS_COLUMNS):
+        table.names = list(_PTS_COLUMNS)
     _report_equal_parts(table, np.concatenate(blanks))
     _refuse_sums(table)
     return table
@@ -109,13 +112,14 @@ def _start(
 def _blocks(lines: Lines) -> Iterator[Block]:
     """The rest of the file, never cut within a quoted cell."""
     while (block := lines.next_block()) is not None:
-        if b'"' in block.data and block.data.count(b'"') % 2:
+        data = block.read()
+        if b'"' in data and np.count_nonzero(np.frombuffer(data, np.uint8) == ord('"')) % 2:
             more = []
             for line in islice(lines, _MOST_CELL_LINES):
                 more.append(line)
                 if line[1].count('"') % 2:
                     break
-            block = Block.scan(block.data + Block.of(more).data, block.first)
+            block = Block.scan(data + Block.of(more).read(), block.first)
         yield block
 
 

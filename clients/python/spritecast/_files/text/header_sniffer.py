@@ -23,6 +23,7 @@ COMMENT = re.compile(
 )
 # A number that is no part of a unit such as m2, s-1 or 1/s.
 _AMOUNT = re.compile(r"(?<![\w^])(?<![^\W\d]-)(?!1/\D)\d")
+_LETTER = re.compile(r"[^\W\d_eE]")  # but for that of an exponent
 _DEFAULT_NAME = re.compile(r"(v|var|col|column|field)[ _]?\d+|", re.IGNORECASE)
 
 
@@ -118,6 +119,8 @@ class _Guess:
         return True
 
     def _names_position(self, line: Line) -> bool:
+        if not _LETTER.search(line[1]):
+            return False
         names = self._names(line)
         if self._names_wanted(line):
             return True

@@ -12,7 +12,11 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import IO, Any, cast
+
+import numpy as np
 
 from ..model.errors import FileError, FileRewritten, log
 from ..model.reader_interface import STANDARD_INPUT
@@ -30,6 +34,10 @@ _DECOMPRESSORS: dict[bytes, Any] = {
 }
 # Windows-1252 keeps the numbers of any other code page.
 _ENCODINGS = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+
+# glibc returns freed memory to the system until it has seen a large allocation freed. Each block's
+# temporary arrays would then be paged in anew, which takes a fifth of the time.
+np.empty(16 * _BLOCK, np.uint8)
 
 
 class _Growing(io.FileIO):
@@ -77,6 +85,8 @@ class Stream:
         start = self._file.peek(8)
         opener = next((v for magic, v in _DECOMPRESSORS.items() if start.startswith(magic)), None)
         self.compressed = opener is not None
+        # Where the same bytes can be had again, at any offset.
+        self.path = None if piped or wait or opener or not raw.seekable() else os.path.abspath(path)
         self.bytes: IO[bytes] = opener(self._file) if opener else self._file
         # From a pipe, only those that have come.
         self.start = cast("io.BufferedReader", self.bytes).peek(_HEAD)
@@ -88,6 +98,14 @@ class Stream:
     def __del__(self) -> None:
         if hasattr(self, "_file"):
             self._file.close()
+
+
+def _read_at(path: str, offset: int, size: int) -> bytes:
+    with open(path, "rb") as file:
+        file.seek(offset)
+        if len(data := file.read(size)) < size:
+            raise FileError("it has become shorter since it was opened")
+    return data
 
 
 def _encoding(start: bytes) -> str:
@@ -182,9 +200,13 @@ class Lines:
         reach = self._at + self._row_bytes * most_rows
         end = max(self._buffer.rfind(b"\n", self._at, reach), self._buffer.index(b"\n", self._at))
         block = Block.scan(self._buffer[self._at : end + 1], self._number + 1).head(most_rows)
-        self._at, self._number = self._at + len(block.data), self._number + block.count
-        self._row_bytes = len(block.data) // block.count + 8
-        return block
+        offset = self._passed + self._at
+        self._at, self._number = self._at + block.size, self._number + block.count
+        self._row_bytes = block.size // block.count + 8
+        if block.size < _HEAD or not self.stream.path or self._decoder or self._unended:
+            return block
+        # Reading it again takes less time than finding memory for all of a large file.
+        return replace(block, read=partial(_read_at, self.stream.path, offset, block.size))
 
     def take(self, count: int, announced: int) -> list[Block]:
         """The `count` rows that line `announced` promised, blank lines aside."""

@@ -96,7 +96,9 @@ class Layout:
             for k in indices:
                 table.add(self.names[k], np.zeros(0))
             return table
-        types = {k: self._common_type(parts, k) for k in indices}
+        cells = split(next(parts[0].block.rows())[1], parts[0].separator)
+        integral = {k for k, cell in enumerate(cells) if _INTEGER.fullmatch(cell)}
+        types = {k: self._common_type(parts, k, integral=k in integral) for k in indices}
         parts = on_every_core(lambda part: part.with_types(types), parts, rows=rows)
 
         def column(k: int) -> Array | Texts:
@@ -130,8 +132,8 @@ class Layout:
         }
         return [first, *filter(None, on_every_core(parse, blocks, rows=rows))]
 
-    def _common_type(self, parts: list[Parsed], k: int) -> Any:
-        """A column is text throughout if it is so anywhere."""
+    def _common_type(self, parts: list[Parsed], k: int, *, integral: bool) -> Any:
+        """A column is text throughout if it is so anywhere. `integral` speaks of its first cell."""
         types = {str(part.type(k)): part.type(k) for part in parts}
         types.pop("null", None)
         if len(types) == 1 and next(iter(types)).startswith(("int", "date", "timestamp")):
@@ -139,8 +141,7 @@ class Layout:
         if types.keys() - {"int64"} != {"double"} or not self.notation.mark:
             return TEXT
         # Arrow takes integers that pass 63 bits for doubles.
-        cells = split(next(parts[0].block.rows())[1], parts[0].separator)[k : k + 1]
-        rounded = any(map(_INTEGER.fullmatch, cells)) and any(part.is_huge(k) for part in parts)
+        rounded = integral and any(part.is_huge(k) for part in parts)
         return TEXT if rounded else types["double"]
 
     def _texts(self, parts: list[Parsed], k: int) -> Array | Texts:
