@@ -9,6 +9,7 @@ import re
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..model import chemical_elements
 from ..model.ellipsoid_columns import DIAMETERS, QUATERNION
@@ -35,6 +36,7 @@ _STYLES = {
     "bond": "id mol type x y z",
     "body": "id type bodyflag mass x y z",
     "bpm/sphere": "id mol type diameter density x y z",
+    "dielectric": "id mol type q x y z mux muy muz area ed em epsilon curvature",
     "dpd": "id type theta x y z",
     "edpd": "id type edpd_temp edpd_cv x y z",
     "electron": "id type q espin eradius x y z",
@@ -42,6 +44,8 @@ _STYLES = {
     "line": "id mol type lineflag density x y z",
     "mdpd": "id type rho x y z",
     "peri": "id type volume density x y z",
+    "rheo": "id type status rho x y z",
+    "rheo/thermal": "id type status rho esph x y z",
     "sph": "id type rho esph cv x y z",
     "spin": "id type x y z spx spy spz sp",
     "template": "id mol template_index template_atom type x y z",
@@ -73,7 +77,7 @@ def scan(lines: Lines, notation: Notation) -> Load | None:
 
 
 def _table(header: dict[str, Line], sections: dict[str, Section], notation: Notation) -> Table:
-    def numbers(keyword: str, count: int, default: float = 0) -> Array:
+    def numbers(keyword: str, count: int, default: ArrayLike = 0) -> Array:
         if keyword not in header:
             return np.full(count, default)
         return Layout([""] * count, notation).numbers(header[keyword])
@@ -96,7 +100,7 @@ def _table(header: dict[str, Line], sections: dict[str, Section], notation: Nota
         edges = np.array([numbers(name + "vec", 3) for name in "abc"])
         table.cell = Cell(numbers("abc origin", 3), edges)
     else:
-        low, high = np.transpose([numbers(f"{axis}lo {axis}hi", 2) for axis in "xyz"])
+        low, high = np.transpose([numbers(f"{axis}lo {axis}hi", 2, (-0.5, 0.5)) for axis in "xyz"])
         (x, y, z), (xy, xz, yz) = high - low, numbers("xy xz yz", 3)
         table.cell = Cell(low, np.array([[x, 0, 0], [xy, y, 0], [xz, yz, z]]))
     if "velocities" in sections:

@@ -28,7 +28,7 @@ _LENGTHS = {"real": "Å", "metal": "Å", "si": "m", "cgs": "cm", "electron": "Bo
 _LENGTHS |= {"micro": "µm", "nano": "nm"}
 _UNITS = re.compile(r"(?i)ITEM:\s*UNITS\s+(\w+)")
 _ITEMS = {"TIMESTEP": "timestep", "TIME": "time", "UNITS": "units", "NUMBER OF ATOMS": "natoms"}
-_YAML_LIST = bytes.maketrans(b"[],'", b"    ")
+_YAML_MARKS = bytes.maketrans(b"[],'\"", b"     ")
 
 
 class LocalDump(FileError):
@@ -82,28 +82,31 @@ def scan(lines: Lines, notation: Notation) -> Load | None:
     return None
 
 
+def _unlisted(rows: bytes) -> bytes:
+    """`- [ 1, 2, ]` as `1 2`."""
+    return rows.replace(b"- [", b"").translate(_YAML_MARKS)
+
+
 def scan_yaml(lines: Lines, notation: Notation) -> Load | None:
     """LAMMPS writes one layout, a line for each key and row, so the rows are read as any others."""
 
-    def unlisted(text: str) -> str:
-        return text.strip().removeprefix("-").encode().translate(_YAML_LIST).decode()
-
     header, key = _Header(), ""
-    for number, text in iter(lines.next_filled, None):
-        if text.strip() in ("...", "---"[: len(text.strip())]) and not header.line:
+    for number, line in iter(lines.next_filled, None):
+        text = line.partition(" #")[0].strip()
+        if not header.line and not text.strip("-."):  # the ends of a document
             continue
-        header.line = number
-        if text.lstrip().startswith("-"):
-            header.box += [(number, unlisted(text))] * (key == "box")
+        header.line, words = number, _unlisted(text.encode()).decode()
+        if text.startswith("-"):
+            header.box += [(number, words)] * (key == "box")
             continue
-        key, colon, value = (part.strip() for part in text.partition(":"))
+        key, colon, value = words.partition(":")
         if not colon and not lines.is_cut():
             raise FileError(f"line {number}: wanted a key of a YAML dump, got {text[:60]!r}")
         header.values[key] = number, value
-        if key == "data" and "keywords" in header.values:
-            header.names = ["-", *unlisted(header.values["keywords"][1]).split()]
-            rows = header.take_atoms(lines)
-            rows = [Block.scan(block.read().translate(_YAML_LIST), block.first) for block in rows]
+        if key == "keywords":  # A name may hold brackets, and is then quoted.
+            header.names = re.findall(r"[^\s,'\"]+", text.partition("[")[2].rpartition("]")[0])
+        elif key == "data" and header.names:
+            rows = [Block.scan(_unlisted(b.read()), b.first) for b in header.take_atoms(lines)]
             return partial(_table, header, rows, notation)
     header.check_unstarted()
     return None
@@ -114,7 +117,7 @@ def _table(header: _Header, rows: list[Block], notation: Notation) -> Table:
         return float(Layout([key], notation).numbers(header.values[key])[0])
 
     # A name that is dumped twice is the same quantity twice.
-    repeats = [k for k, name in enumerate(header.names) if name == "-" or name in header.names[:k]]
+    repeats = [k for k, name in enumerate(header.names) if name in header.names[:k]]
     table = Layout(header.names, notation, unread=repeats).read_block(rows)
     table.atomic = True
     table.cell = _read_box(header, notation) if header.box else None

@@ -22,6 +22,7 @@ Scan = Callable[[Lines, Notation], Load | None]
 TABLES = {".csv", ".tsv", ".pts"}
 _MOST_TITLE_LINES = 20
 _YAML_DUMP = re.compile(r"(?i)creator:\s*LAMMPS")
+_DATA_HEADER = re.compile(r"(?i)xlo|\savec\b|\satom\s+types\b")
 _ATOM_COUNT = re.compile(r"(?i)\d+\s+atoms\s*(#.*)?")
 # Parts of these would pass for rows of points.
 _OTHER_FORMATS = {
@@ -66,10 +67,10 @@ def _sniff(lines: Lines, suffix: str) -> Scan | None:
     for line in lines:
         seen.append(line)
         text = line[1].strip()
-        if _ATOM_COUNT.fullmatch(text) and "xlo" in lines.start.lower():
+        if _ATOM_COUNT.fullmatch(text) and _DATA_HEADER.search(lines.start):
             lines.put_back([line])
             return lammps_data.scan
-        if _YAML_DUMP.fullmatch(text):
+        if _YAML_DUMP.match(text):
             lines.put_back([line])
             return lammps_dump.scan_yaml
         is_dump = text.upper().startswith("ITEM:")

@@ -9,9 +9,11 @@ from __future__ import annotations
 
 import re
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
+from ..model import cell_origin, column_names
 from ..model.errors import FileError
 from ..model.number_notation import Notation, readings
 from ..model.reader_interface import Load
@@ -36,12 +38,34 @@ def scan(lines: Lines, notation: Notation) -> Load | None:
     if not COUNT.fullmatch(text):
         raise FileError(f"line {number}: wanted a frame's atom count, got {text[:60]!r}")
     comment = next(lines, (number + 1, ""))
-    return partial(_table, comment, lines.take(int(text), number), notation)
+    rows = lines.take(int(text), number)
+    vectors = _vectors(lines) if "\nVEC1 " in lines.start else []
+    return partial(_table, comment, rows, vectors, notation)
 
 
-def _table(comment: Line, rows: list[Block], notation: Notation) -> Table:
+def _vectors(lines: Lines) -> list[Line]:
+    """A cell's edges as ASE can write them, below the atoms."""
+    found: list[Line] = []
+    for line in islice(lines, 3):
+        if not line[1].startswith(f"VEC{len(found) + 1} "):
+            lines.put_back([line])
+            break
+        found.append((line[0], line[1].removeprefix("VEC")))
+    return found
+
+
+def _table(comment: Line, rows: list[Block], vectors: list[Line], notation: Notation) -> Table:
     names, cell = _read_comment(comment, notation)
+    if vectors:
+        edges = [Layout([""] * 4, notation).numbers(line)[1:] for line in vectors]
+        cell = Cell(np.zeros(3), np.pad(edges, [(0, 3 - len(edges)), (0, 0)]))
     table = Layout(names or _plain_names(rows), notation).read_block(rows)
+    if cell and comment[1].startswith("Timestep=") and not cell.origin.any():
+        # LAMMPS writes this, and leaves out where its box starts.
+        axes = column_names.position(table.names)
+        if len(axes) == 3:
+            shift = cell_origin.shift_for(table.matrix(axes), cell.edges)
+            cell = cell_origin.placed(shift, cell.edges)
     table.cell, table.atomic, table.assumed = cell, True, not names
     table.step = int(step[1]) if (step := _STEP.search(comment[1])) else None
     table.time = float(time[1]) if (time := _TIME.search(comment[1])) else None

@@ -52,9 +52,10 @@ class _Growing(io.FileIO):
     def readinto(self, buffer: Any) -> int:
         more = True
         while True:
-            self._check()
             at = self.tell()
-            if count := super().readinto(buffer) or 0:
+            count = super().readinto(buffer) or 0
+            self._check()  # after reading, as those bytes may be another file's already
+            if count:
                 self._last = at, bytes(buffer[:count])
             if count or not more:
                 return count

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import re
-import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,16 +33,22 @@ _UNTIDY = re.compile(
 )
 
 
+class _SpaceSeparated(csv.excel):
+    """pandas doubles a quote within a cell, and R escapes it."""
+
+    delimiter, escapechar = " ", "\\"
+    skipinitialspace = strict = True
+
+
 def split(text: str, separator: str | None) -> list[str]:
     """A line's fields. A separator of None is any run of spaces and tabs."""
     if '"' in text:
-        try:
+        with suppress(csv.Error):  # A stray quote is text.
             if separator is None:
-                return shlex.split(text.replace("'", "\u2019"))
+                spaced = [text.strip().replace("\t", " ")]
+                return next(csv.reader(spaced, _SpaceSeparated))
             fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
             return [field.strip() for field in fields]
-        except (ValueError, csv.Error):
-            pass  # a stray quote is text
     if separator is None:
         return text.split() if text.isascii() else _FIELD.findall(text)
     return [field.strip() for field in text.split(separator)]
