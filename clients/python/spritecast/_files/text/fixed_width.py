@@ -14,7 +14,7 @@ from .line_reader import plain
 
 class FixedRows:
     def __init__(self, blocks: Sequence[Block]) -> None:
-        data = b"".join(block.data for block in blocks)
+        data = b"".join(block.read() for block in blocks)
         data = data if data.isascii() else plain(rows_of(blocks)).encode()
         self._blocks = blocks
         self._rows = np.array(list(filter(None, map(bytes.rstrip, data.split(b"\n")))), bytes)
