@@ -97,7 +97,8 @@ void choose_texels(inout PrimitiveSetup setup, Pose pose, ScreenQuad quad, bool 
 
 PrimitiveSetup quad_setup(Pose pose) {
     PrimitiveSetup setup = setup_of(pose);
-    vec2 mirror = row_mirror(pose.row);
+    // A sphere's light stays where it is.
+    vec2 mirror = has(item.flags, FLAG_LIT) ? vec2(1.0) : row_mirror(pose.row);
     ScreenQuad quad;
     if (TILTS && has(item.flags, FLAG_TILTED))
         quad = place_tilted(setup, pose, mirror);
