@@ -1,9 +1,13 @@
 // `get`, `list` and `stats`.
 #include "server/requests/handlers.h"
 
+#include "renderer/model/color_scale.h"
+#include "renderer/primitives/kind.h"
 #include "renderer/primitives/object_bounds.h"
 #include "server/methods/dispatch.h"
+#include "server/methods/encoder/call_writer.h"
 #include "server/methods/get.h"
+#include "server/methods/style.h"
 #include "server/scene/culled_snapshot.h"
 
 typedef struct GetTask {
@@ -57,56 +61,94 @@ static void write_range(MsgpackWriter *result, const double *range) {
         write_nil(result);
 }
 
-// The world's box around the positions and their images. Its corners cross if there are none.
-static void write_box(MsgpackWriter *result, const AnimatedObject *now,
-                      const RenderSettings *setting) {
-    Bounds bounds = {.box = BOX_EMPTY};
+static void write_box(MsgpackWriter *result, const Box *box) {
+    write_array(result, 2);
+    write_numbers(result, box->min, 3);
+    write_numbers(result, box->max, 3);
+}
+
+// The box of the positions in object space, the object's axes in the world, and the box of its
+// images' origins there. A box's corners cross if it is empty.
+static void write_extent(MsgpackWriter *result, const AnimatedObject *now,
+                         const RenderSettings *setting) {
+    Box positions = BOX_EMPTY;
     for (size_t block = 0; block < blocks_for(now->sprites->count); block++) {
         Box box = block_box(now, block, now->time);
-        box = animated_box_to_world(now, &box);
-        box_join(&bounds.box, &box);
+        box_join(&positions, &box);
     }
-    bounds_repeat(&bounds, &now->sprites->style, setting);
-    write_array(result, 2);
-    write_numbers(result, bounds.box.min, 3);
-    write_numbers(result, bounds.box.max, 3);
+    write_array(result, 3);
+    write_box(result, &positions);
+    write_array(result, 3);
+    for (int i = 0; i < 3; i++) {
+        double axis[3];
+        scale3(now->axes[i], now->scale, axis);
+        write_numbers(result, axis, 3);
+    }
+    Bounds origins = {0};
+    memcpy(origins.box.min, now->position, sizeof now->position);
+    memcpy(origins.box.max, now->position, sizeof now->position);
+    bounds_repeat(&origins, &now->sprites->style, setting);
+    write_box(result, &origins.box);
 }
 
 static void write_density(MsgpackWriter *result, const AnimatedObject *now,
                           const RenderSettings *setting) {
     const Style *style = &now->sprites->style;
     write_map(result, 6);
-    write_box(write_key(result, "box"), now, setting);
-    write_key(result, "colormap");
-    if (style->colors)
-        write_array(result, style->colors->count);
-    else
-        write_string(result, STYLE_KEYS[STYLE_COLORMAP].choices[style->colormap]);
-    for (size_t i = 0; style->colors && i < style->colors->count; i++)
-        write_color(result, style->colors->items[i]);
+    write_extent(write_key(result, "extent"), now, setting);
+    write_style_key(write_key(result, "colormap"), style, STYLE_COLORMAP, NULL);
     write_string(write_key(result, "norm"), STYLE_KEYS[STYLE_NORM].choices[style->norm]);
     write_number(write_key(result, "opacity"), now->opacity);
     write_range(write_key(result, "range"), style->has_range ? style->range : NULL);
     write_bool(write_key(result, "mean"), sprites_have_values(now->sprites));
 }
 
-static void write_details(MsgpackWriter *result, Node *node, const Scene *scene,
-                          const Fields *ranges) {
+// The texts that colour an object. Very many are told only by their digest.
+static void write_categories(MsgpackWriter *result, const Sprites *sprites) {
+    enum { MOST_LISTED = 4096 };
+    ColorScale scale = sprites_color_scale(sprites);
+    size_t count = scale.categories ? scale.categories->count : 0;
+    size_t listed = count <= MOST_LISTED ? count : 0;
+    uint64_t digest = 0;
+    for (size_t code = 0; code < count; code++) {
+        Text name = texts_at(scale.categories, code);
+        digest = hash_bytes(digest, name.data, name.size);
+    }
+    write_map(result, 4);
+    write_int(write_key(result, "digest"), (int64_t)digest);
+    write_style_key(write_key(result, "colormap"), &sprites->style, STYLE_COLORMAP, NULL);
+    write_array(write_key(result, "names"), listed);
+    for (size_t code = 0; code < listed; code++)
+        write_text(result, texts_at(scale.categories, code));
+    write_array(write_key(result, "colors"), listed);
+    for (size_t code = 0; code < listed; code++)
+        write_color(result, scale.colors[code % scale.color_count]);
+}
+
+static MsgpackWriter *detail(OpenMap item, const char *name) {
+    return map_add_named(item, text_of(name));
+}
+
+static void write_details(OpenMap item, Node *node, const Scene *scene, const Fields *ranges) {
     AnimatedObject now;
     double range[2];
     animated_init(&now, node_object(node), scene->time);
     const Style *style = &now.sprites->style;
-    write_string(write_key(result, "blend"), STYLE_KEYS[STYLE_BLEND].choices[animated_blend(&now)]);
-    write_int(write_key(result, "layer"), style->layer);
-    write_string(write_key(result, "space"), STYLE_KEYS[STYLE_SPACE].choices[style->space]);
-    write_bool(write_key(result, "visible"), style->visible);
+    write_string(detail(item, "blend"), STYLE_KEYS[STYLE_BLEND].choices[animated_blend(&now)]);
+    write_int(detail(item, "layer"), style->layer);
+    write_string(detail(item, "space"), STYLE_KEYS[STYLE_SPACE].choices[style->space]);
+    write_bool(detail(item, "visible"), style->visible);
     sprites_value_range(now.sprites, range);
-    write_range(write_key(result, "range"),
+    write_range(detail(item, "range"),
                 sprites_have_range(now.sprites) ? range : drawn_range(now.sprites, ranges));
     if (style->source)
-        write_text(write_key(result, "source"), *style->source);
+        write_text(detail(item, "source"), *style->source);
     if (style->blend == BLEND_DENSITY)
-        write_density(write_key(result, "density"), &now, &scene->settings.view_settings.setting);
+        write_density(detail(item, "density"), &now, &scene->settings.view_settings.setting);
+    if (sprites_have_part(now.sprites, PART_TRAIL))
+        write_bool(detail(item, "_trails"), true);
+    if (now.sprites->derived.palette)
+        write_categories(detail(item, "_categories"), now.sprites);
 }
 
 void request_list(Request *request, const Scene *scene, const Fields *ranges) {
@@ -125,12 +167,11 @@ void request_list(Request *request, const Scene *scene, const Fields *ranges) {
         Node *node = CONTAINER(link, Node, order);
         if (!text_starts_with(*node->sprites->id, prefix))
             continue;
-        const Style *style = &node->sprites->style;
-        write_map(result, details ? 7 + !!style->source + (style->blend == BLEND_DENSITY) : 2);
-        write_text(write_key(result, "id"), *node->sprites->id);
-        write_int(write_key(result, "count"), (int64_t)node->sprites->count);
+        OpenMap item = map_open(result, NULL);
+        write_text(detail(item, "id"), *node->sprites->id);
+        write_int(detail(item, "count"), (int64_t)node->sprites->count);
         if (details)
-            write_details(result, node, scene, ranges);
+            write_details(item, node, scene, ranges);
     }
     if (details) {
         write_color(write_key(result, "background"), view_settings->background);

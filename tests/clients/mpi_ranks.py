@@ -81,8 +81,27 @@ scene.view(box=[(96, -2, -2), (104, 2, 2)])
 keep("additive in a box")
 keep("additive in a box again")
 
+# Each rank has other texts.
+draw(size=0.3, shape="sphere")
+kinds = np.array(["Zn", "O", "Cu", "H"])[np.arange(3000) // 700 % 4]
+for name, colormap in (("texts", None), ("texts in own colours", ["red", "lime", "#4080ff"])):
+    scene.update("a", data={"kind": list(kinds[mine])}, color_by="kind", colormap=colormap)
+    keep(name)
+
 # On gl, every rank would spend seconds on compiling the shaders for these.
 if sys.argv[1] == "cpu":
+    draw(size=0.6, shape="sphere", layer=1)
+    scene.view(box=[(96, -2, -2), (104, 2, 2)])
+    keep("over guides")
+    draw(XYZ[:, :2], size_px=9)
+    scene.camera(rect=(94, -3, 12, 6))
+    scene.create("b", XYZ[::-1][mine, :2] * 0.999, size_px=3)
+    keep("flat objects")
+    draw(size_px=3, blend="additive", opacity=0.3, trail=2)
+    scene.step()
+    scene.update("a", XYZ[mine] + 0.2)
+    keep("additive trails")
+
     draw(size=0.6, shape="sphere")
     scene.view(occlusion=1, outline=0.6)
     keep("shaded")
@@ -140,6 +159,14 @@ results["background"] = scene.screenshot()[0, 0].tolist()
 last = comm.rank == comm.size - 1
 draw(blend="additive" if last else "opaque")
 refuse("mixed")
+draw(trail=2)
+scene.step()
+refuse("trails")
+draw()
+names = ["y", "x"] if last else ["z", "x"]
+column = {"codes": mine % 2, "names": names}
+scene.call("update", id="a", data={"kind": column}, style={"color_by": "kind"})
+refuse("texts")
 draw(layer=int(last))
 refuse("layers")
 draw(range=None)

@@ -1,7 +1,6 @@
 """Four ranks under a real mpiexec, held against one server that has all the sprites."""
 
 import json
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -9,23 +8,14 @@ import av
 import numpy as np
 import pytest
 
+from support.mpi import OPEN_MPI, launcher
 from support.native import ROOT, run
 
 EXAMPLES = ROOT / "clients/examples/mpi"
-# More ranks than cores, for any user, through shared memory and loopback only.
-OPEN_MPI = {
-    "OMPI_ALLOW_RUN_AS_ROOT": 1,
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-}
 
 
 def mpiexec(ranks, script, *words, cwd):
-    launch = ["mpiexec", "--oversubscribe", "--timeout", 90, "-n", ranks]
-    run(*launch, sys.executable, "-m", "mpi4py", script, *words, cwd=cwd, env=OPEN_MPI)
+    run(*launcher(ranks, "--timeout", 90), script, *words, cwd=cwd, env=OPEN_MPI)
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +83,8 @@ def test_fit_frames_every_rank(outcome):
     [
         ("alpha", "alpha-blended sprites may interleave"),
         ("mixed", "opaque sprites may hide another's additive"),
+        ("trails", "trails fade"),
+        ("texts", "differ in the texts that colour 'a'"),
         ("layers", "several layers"),
         ("ranges", "colour range of 'a'"),
         ("norms", "how they colour the density 'a'"),

@@ -21,7 +21,14 @@ from ._api.queries import Floats, Id, Size
 from ._api.scene import Scene
 from ._errors import Error
 from ._extras import require
-from ._mpi.choose_compositing import choose
+from ._mpi.categories import color_alike, joined_names
+from ._mpi.choose_compositing import (
+    by_name,
+    choose,
+    density_is_among_surfaces,
+    object_ages,
+    ties_depend_on_age,
+)
 from ._mpi.compositing import View
 from ._protocol.codec import Image
 
@@ -98,9 +105,9 @@ def screenshot(
 ) -> Any:
     """The picture of all ranks' sprites on rank 0, as `Scene.screenshot` gives it; None elsewhere.
 
-    It is exact if the sprites are opaque in one layer or are densities, or if all are additive.
-    Any other scene raises an `Error` with the code `unsupported`, unless `stack_at` asks for an
-    approximation. All ranks draw at one scene time, the latest on their clocks.
+    It is exact if the sprites are opaque in one layer, with no trails, or are densities, or if all
+    are additive. Any other scene raises an `Error` with the code `unsupported`, unless `stack_at`
+    asks for an approximation. All ranks draw at one scene time, the latest on their clocks.
 
     Args:
         size: `(width, height)`, if not the frame's.
@@ -109,12 +116,28 @@ def screenshot(
             sprites of two ranks interleave.
         field: Return `(picture, field, pixel_area)`, with this density summed over the ranks.
     """
-    with _at_one_time(scene, comm):
+    with _at_one_time(scene, comm), _undoing(comm) as undo:
         view = _on_every_rank(comm, lambda: View(scene, size, stack_at, field))
-        method = choose(comm.allreduce(view.facts(), op=_union))
-        drawn = _on_every_rank(comm, lambda: method.draw(view))
-    merged = method.merge(drawn, view, comm)
+        seen = by_name(comm.allreduce(view.facts(), op=_union))
+        view.ages = object_ages(seen)
+        method = choose(seen, view.ages)
+        if names := joined_names(seen["texts"]):
+            _on_every_rank(comm, lambda: color_alike(view, names, undo))
+        view.breaks_ties = density_is_among_surfaces(seen, view.ages)
+        merged = method.merge(_on_every_rank(comm, lambda: method.draw(view)), view, comm)
+        if ties_depend_on_age(seen, view.ages) and comm.allreduce(view.has_ties, op=max):
+            view.breaks_ties = True
+            merged = method.merge(_on_every_rank(comm, lambda: method.draw(view)), view, comm)
     return _on_every_rank(comm, lambda: None if merged is None else method.finish(merged, view))
+
+
+@contextmanager
+def _undoing(comm: Intracomm) -> Iterator[ExitStack]:
+    undo = ExitStack()
+    try:
+        yield undo
+    finally:
+        _on_every_rank(comm, undo.close)
 
 
 @contextmanager

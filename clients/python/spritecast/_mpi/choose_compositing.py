@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._errors import Error
@@ -57,11 +58,45 @@ def _check_agreement(seen: dict[str, set[Any]]) -> None:
         raise Error(f"field: no rank has an object {field!r} of blend 'density'", "not_found")
 
 
-def choose(facts: Facts) -> Method:
-    """The method for the facts of all ranks. It raises alike on each."""
+def by_name(facts: Facts) -> dict[str, set[Any]]:
     seen = defaultdict(set)
     for name, value in facts:
         seen[name].add(value)
+    return seen
+
+
+def object_ages(seen: dict[str, set[Any]]) -> dict[str, int]:
+    """A number for each id, which is higher than those of the objects before it on any rank."""
+    older = defaultdict(set)
+    for first, second in seen["order"]:
+        older[second].add(first)
+    ages: dict[str, int] = {}
+    try:
+        for id in TopologicalSorter(older).static_order():
+            ages[id] = max((ages[first] + 1 for first in older.get(id, ())), default=0)
+    except CycleError:  # The ranks disagree, so no order is that of one server.
+        return dict.fromkeys(older, 1)
+    return ages
+
+
+def ties_depend_on_age(seen: dict[str, set[Any]], ages: dict[str, int]) -> bool:
+    return len({ages[id] for id in seen["surface"]}) + (True in seen["guides"]) > 1
+
+
+def density_is_among_surfaces(seen: dict[str, set[Any]], ages: dict[str, int]) -> bool:
+    """At its own depth it then covers the opaque objects that are older, and not the others."""
+    surfaces = [ages[id] for id in seen["surface"]] or [0]
+    return any(min(surfaces) <= ages[id] < max(surfaces) for id, _ in seen["density"])
+
+
+def _is_apart_from_guides(seen: dict[str, set[Any]]) -> bool:
+    """Depth does not order the sprites and the guides, which lie in the world's layer 0."""
+    others = seen["layer"] - {(("layer", 0), ("space", "world"))}
+    return True in seen["guides"] and bool(others)
+
+
+def choose(seen: dict[str, set[Any]], ages: dict[str, int]) -> Method:
+    """The method for the facts of all ranks. It raises alike on each."""
     _check_agreement(seen)
     summed = "density" in seen["blend"] or seen["field"] != {None}
     shaded = any(min(seen["occlusion or outline"]))
@@ -72,6 +107,8 @@ def choose(facts: Facts) -> Method:
         return Method(compositing.draw_transparent, compositing.stack)
     if "alpha" in seen["blend"]:
         problem = "alpha-blended sprites may interleave between ranks"
+    elif "opaque" in seen["trails"]:
+        problem = "trails fade, so they are alpha-blended and may interleave between ranks"
     elif {"opaque", "additive"} <= seen["blend"]:
         problem = "one rank's opaque sprites may hide another's additive ones"
     elif "additive" in seen["blend"] and summed:
@@ -82,8 +119,8 @@ def choose(facts: Facts) -> Method:
         problem = "additive sprites are on a transparent background"
     elif len(seen["layer"]) > 1:
         problem = "opaque sprites are in several layers or spaces, which depth does not order"
-    elif summed or shaded:
-        buffers = compositing.Buffers(seen)
+    elif summed or shaded or _is_apart_from_guides(seen):
+        buffers = compositing.Buffers(seen, ages)
         return Method(buffers.draw, buffers.merge, buffers.finish)
     else:
         return Method(

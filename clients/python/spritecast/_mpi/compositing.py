@@ -6,6 +6,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
 
 Pixels = NDArray[Any]
 Facts = set[tuple[str, Any]]
-
-_NO_BOX = [[np.inf] * 3, [-np.inf] * 3]
-_FLIP = np.array([[1], [-1]])  # So that one minimum joins both corners of boxes.
 
 
 class View:
@@ -45,8 +43,13 @@ class View:
         self.background, self.guides = contents["background"], contents["guides"]
         self.effects = {key: contents[key] for key in ("occlusion", "outline")}
         self.objects = [item for item in contents["objects"] if item["visible"] and item["count"]]
+        self.ids = [item["id"] for item in contents["objects"]]
+        # Of each id among all ranks: a newer object's is higher. The guides have 0.
+        self.ages: dict[str, int] = {}
+        self.has_ties = False  # Whether this rank has met two colours at one depth.
+        self.breaks_ties = False
         self.densities = {item["id"]: item for item in contents["objects"] if "density" in item}
-        self.boxes = {id: item["density"].pop("box") for id, item in self.densities.items()}
+        self.extents = {id: item["density"].pop("extent") for id, item in self.densities.items()}
 
     def facts(self) -> Facts:
         """Ranks that agree give the same facts, so that the union of all stays small."""
@@ -61,15 +64,20 @@ class View:
         }
         if self.field in self.densities:
             facts.add(("field's space", self.densities[self.field]["space"]))
-        for order, item in enumerate(self.objects):
+        facts.update(("order", pair) for pair in pairwise(["", *self.ids]))
+        for item in self.objects:
             place = {key: item[key] for key in ("layer", "space")}
             facts.add(("blend", item["blend"]))
+            if item.get("_trails"):
+                facts.add(("trails", item["blend"]))
             if "density" in item:
                 facts.add(("density", (item["id"], json.dumps(item["density"] | place))))
-                facts.add(("order", (order, item["id"])))
                 continue
             facts.add(("layer", tuple(place.items())))
-            if item["range"]:
+            facts.add(("surface", item["id"]))
+            if texts := item.get("_categories"):
+                facts.add(("texts", (item["id"], texts["digest"], *texts["names"])))
+            elif item["range"]:
                 facts.add(("range", (item["id"], *item["range"])))
         return facts
 
@@ -115,10 +123,10 @@ def _reduce(
     return merged
 
 
-# Opaque: a depth and a colour, of 4 bytes each.
+# Opaque: a depth and a colour, of 4 bytes each; and to break ties, the age of the pixel's object.
 
 
-def draw_depth(view: View, *, guides: bool = True) -> Pixels:
+def _depth_and_color(view: View, guides: bool) -> Pixels:
     shot = with_arrays(
         view.scene.call("screenshot", format="rgba", size=view.size, depth=True, guides=guides)
     )
@@ -126,16 +134,36 @@ def draw_depth(view: View, *, guides: bool = True) -> Pixels:
     return np.dstack([depth, np.frombuffer(shot["data"], np.uint32).reshape(depth.shape)])
 
 
-def nearest(pixels: Pixels, _: View, comm: Intracomm) -> Pixels | None:
+def draw_depth(view: View, *, guides: bool = True) -> Pixels:
+    pixels = _depth_and_color(view, guides)
+    if not view.breaks_ties:
+        return pixels
+    ages = np.zeros_like(pixels[..., 0])
+    surfaces = [item for item in view.objects if "density" not in item]
+    with view.without(surfaces):
+        for item in surfaces:
+            view.scene.update(item["id"], visible=True)
+            ages[_depth_and_color(view, False)[..., 0] == pixels[..., 0]] = view.ages[item["id"]]
+            view.scene.update(item["id"], visible=False)
+    return np.dstack([pixels, ages])
+
+
+def nearest(pixels: Pixels, view: View, comm: Intracomm) -> Pixels | None:
     def cover(under: Pixels, over: Pixels) -> None:
         nearer = under.view(np.float32)[:, 0] < over.view(np.float32)[:, 0]
-        np.copyto(over.view(np.uint64)[:, 0], under.view(np.uint64)[:, 0], where=nearer)
+        is_level = under[:, 0] == over[:, 0]
+        if under.shape[1] > 2:
+            nearer |= is_level & (under[:, 2] > over[:, 2])
+        elif not view.breaks_ties:
+            view.has_ties |= bool((is_level & (under[:, 1] != over[:, 1])).any())
+        whole = np.dtype((np.void, under.strides[0]))
+        np.copyto(over.view(whole)[:, 0], under.view(whole)[:, 0], where=nearer)
 
     return _reduce(comm, pixels, cover)
 
 
 def colors(pixels: Pixels) -> Image:
-    return np.ascontiguousarray(pixels[..., 1:]).view(np.uint8)
+    return np.ascontiguousarray(pixels[..., 1:2]).view(np.uint8)
 
 
 class Buffers:
@@ -145,12 +173,13 @@ class Buffers:
     either of which may be None; and then each field's weights and any moments.
     """
 
-    def __init__(self, seen: dict[str, set[Any]]) -> None:
-        styles = dict(seen["density"])
-        self._styles = {id: json.loads(styles[id]) for _, id in sorted(seen["order"])}
+    def __init__(self, seen: dict[str, set[Any]], ages: dict[str, int]) -> None:
+        styles = sorted(seen["density"], key=lambda fact: (ages[fact[0]], fact[0]))
+        self._styles = {id: json.loads(style) for id, style in styles}
         self._means = {id: style.pop("mean") for id, style in self._styles.items()}
         self._place = dict(min(seen["layer"], default={"space": "world"}))
         self._has_surface = "opaque" in seen["blend"]
+        self._surface_age = min((ages[id] for id in seen["surface"]), default=0)
         self._has_guides = True in seen["guides"]
         self._field_space = min(seen["field's space"], default="world")
 
@@ -173,23 +202,27 @@ class Buffers:
 
         merged = [None if part is None else nearest(part, view, comm) for part in parts[:2]]
         merged += [_reduce(comm, sums, add) for sums in parts[2:]]
-        shown = view.boxes.keys() & {item["id"] for item in view.objects}
-        own = np.array([view.boxes[id] if id in shown else _NO_BOX for id in self._styles])
-        boxes = comm.allreduce(own.reshape(-1, 2, 3) * _FLIP, op=np.minimum) * _FLIP
-        return None if comm.rank else [boxes, *merged]
+        shown = view.extents.keys() & {item["id"] for item in view.objects}
+        own = np.full((len(self._styles), 4, 2), np.inf)
+        for row, id in zip(own, self._styles, strict=True):
+            if id in shown:
+                row[:] = _depth_terms(view.extents[id], view.camera)
+        depths = comm.allreduce(own, op=np.minimum).sum(axis=1) * [1, -1]
+        return None if comm.rank else [depths, *merged]
 
     def finish(self, parts: list[Any], view: View) -> Any:
-        boxes, opaque, guides, *sums = parts
+        depths, opaque, guides, *sums = parts
         # As a server adds its guides: before all else, and blended if they would be shaded.
         lines = {"space": "world", "blend": "alpha" if any(view.effects.values()) else "opaque"}
-        surfaces = [
-            Surface(colors(part), part[..., 0].view(np.float32), style)
-            for part, style in ((guides, lines), (opaque, self._place))
-            if part is not None
-        ]
+        surfaces = [] if guides is None else [_surface(guides, lines, 0)]
+        if opaque is not None and view.breaks_ties:
+            ages = np.unique(opaque[..., 2]).tolist()
+            surfaces += [_surface(opaque, self._place, age) for age in ages]
+        elif opaque is not None:
+            surfaces.append(_surface(opaque, self._place, self._surface_age))
         fields = {
-            id: Field(own[..., 0], _means(own), style, _beyond_target(box, view.camera))
-            for (id, style), own, box in zip(self._styles.items(), sums, boxes, strict=True)
+            id: Field(own[..., 0], _means(own), style, view.ages[id], _beyond_target(*ends))
+            for (id, style), own, ends in zip(self._styles.items(), sums, depths, strict=True)
         }
         projection, setting = Projection(view.camera, view.size), {"background": view.background}
         picture = resolver_of(view.scene).draw(
@@ -197,7 +230,7 @@ class Buffers:
         )
         if view.field is None:
             return picture
-        weights, means, *_ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}))
+        weights, means, *_ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}, 0))
         field = _narrowed(weights if means is None else means)
         return picture, field, projection.pixel_area(self._field_space)
 
@@ -206,19 +239,35 @@ def _draw_guides(view: View) -> Pixels:
     """With effects on, guides are blended: they cross in another order, and leave no depth."""
     with view.without(view.objects):
         with view.unshaded():
-            pixels = draw_depth(view)
+            pixels = _depth_and_color(view, True)
         if any(view.effects.values()):
             pixels[..., 1:] = view.picture().view(np.uint32)
     return pixels
 
 
-def _beyond_target(box: Pixels, camera: dict[str, Any]) -> float:
-    """A density meets opaque sprites at the target's depth, or the nearest to it in its box."""
-    if not np.isfinite(box).all():
-        return 0
+def _surface(pixels: Pixels, style: dict[str, Any], age: int) -> Surface:
+    depth = pixels[..., 0].view(np.float32)
+    if pixels.shape[2] > 2:
+        depth = np.where(pixels[..., 2] == age, depth, np.inf)
+    return Surface(colors(pixels), depth, style, age)
+
+
+def _depth_terms(extent: list[Any], camera: dict[str, Any]) -> Pixels:
+    """The least and, negated, the greatest depth past the target that each of an object's axes
+    and its origin add. So one minimum joins those of the ranks."""
+    box, axes, origins = map(np.array, extent)
+    if not (box[0] <= box[1]).all():
+        return np.full((4, 2), np.inf)
     target, forward = _view_axis(camera)
-    ends = (box - target) * forward
-    return float(np.clip(0, ends.min(axis=0).sum(), ends.max(axis=0).sum()))
+    along = box * (axes @ forward)
+    origin = np.sort((origins - target) * forward, axis=0).sum(axis=1)
+    terms: Pixels = np.vstack([np.sort(along.T), origin]) * [1, -1]
+    return terms
+
+
+def _beyond_target(nearest: float, farthest: float) -> float:
+    """A density meets opaque sprites at the target's depth, or the nearest to it in its box."""
+    return float(np.clip(0, nearest, farthest)) if np.isfinite([nearest, farthest]).all() else 0
 
 
 def _view_axis(camera: dict[str, Any]) -> tuple[Pixels, Pixels]:

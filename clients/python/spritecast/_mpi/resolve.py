@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 import weakref
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,12 +59,14 @@ class Surface(NamedTuple):
     picture: Image
     depth: Pixels
     style: dict[str, Any]  # It has their `space`.
+    age: int
 
 
 class Field(NamedTuple):
     weights: Pixels  # For each square unit.
     means: Pixels | None
     style: dict[str, Any]
+    age: int
     beyond: float = 0  # How far past the camera's target it meets opaque sprites.
 
 
@@ -78,14 +81,10 @@ class Resolver:
         surfaces: list[Surface],
         fields: list[Field],
     ) -> Image:
-        objects = {
-            f"surface/{i}": _surface_object(projection, one) for i, one in enumerate(surfaces)
-        }
-        objects |= {
-            f"field/{i}": _field_object(projection, field) for i, field in enumerate(fields)
-        }
+        objects = [(one.age, _surface_object(projection, one)) for one in surfaces]
+        objects += [(field.age, _field_object(projection, field)) for field in fields]
         self._scene.clear()
-        for id, (sprites, style) in objects.items():
+        for id, (_, (sprites, style)) in enumerate(sorted(objects, key=itemgetter(0))):
             point = {"shape": "square", "size_px": 1}
             self._scene.call("create", id=id, sprites=sprites, style=point | style)
         self._scene.call("view", **view)
