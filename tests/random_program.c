@@ -1,13 +1,13 @@
 // Prints the messages of a seeded random program, for scripts/simulate. A server accepts them all,
 // and what they leave does not depend on when they arrive.
 //
-//   spritecast-random-program SEED
+//   spritecast-random-program SEED [large]
 #include "unit/random_calls.h"
 
 #include "server/methods/encoder/encoder.h"
 
-// One program in LARGE_EVERY is short, and has objects of more than one block.
-enum { SIDE = 48, STEPS = 8, LARGE_STEPS = 2, LARGE_EVERY = 50, MOST_TRIES = 20 };
+// A large program is short, and has objects of more than one block.
+enum { SIDE = 48, STEPS = 8, LARGE_STEPS = 2, MOST_TRIES = 20 };
 
 static const char *const IDS[] = {"a", "a/1", "b"};
 
@@ -109,9 +109,9 @@ static void print_step(Program *program, bool large) {
 }
 
 int main(int argc, char **argv) {
-    CHECK(argc == 2);
+    CHECK(argc == 2 || argc == 3);
     long seed = strtol(argv[1], NULL, 10);
-    bool large = seed % LARGE_EVERY == 0;
+    bool large = argc == 3;
     Program program = {.random = {.seed = {3, (unsigned short)seed, (unsigned short)(seed >> 16)},
                                   .large = large ? BLOCK_ROWS + 2 : 10}};
     scene_init(&program.scene, SIDE, SIDE, 0);

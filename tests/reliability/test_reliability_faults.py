@@ -1,28 +1,18 @@
-"""A few seeds of the fault simulation, and what the network does for slow or vanished clients."""
+"""What the network does for slow or vanished clients."""
 
 import os
 import select
 import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 from reliability.helpers import ids, points, wait_until, wait_until_alone
-from support.native import ROOT, run
 from support.server import PATIENCE
 from support.wire import pack
 
 # It takes many times PATIENCE.
 ENDLESS = pack([0, 1, "screenshot", [{"size": [4096, 4096]}]])
-
-
-@pytest.mark.plain_build
-def test_seeds_of_the_simulation():
-    output = run(
-        sys.executable, "-m", "reliability.simulation", 1, 16, env={"PYTHONPATH": ROOT / "tests"}
-    )
-    assert "0 of 16 seeds failed" in output
 
 
 def add_fog(client):

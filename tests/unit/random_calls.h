@@ -325,6 +325,14 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
     if (key->required || (random->same_columns && keys == METHODS[random->method].keys &&
                           (is_named(key, "sprites") || is_named(key, "data"))))
         return 1;
+    if (is_named(key, "style") && random->method == METHOD_CREATE)
+        return 0.95;
+    // A text hides most other keys, and these tell one sprite from another.
+    if (is_named(key, "text"))
+        return 0.04;
+    if (keys == STYLE_KEYS && (is_named(key, "color") || is_named(key, "color_by") ||
+                               is_named(key, "shape") || is_named(key, "blend")))
+        return 0.25;
     if (is_named(key, "style") || is_named(key, "data") || is_named(key, "type") ||
         (random->method == METHOD_REMOVE && (is_named(key, "id") || is_named(key, "indices"))))
         return 0.6;

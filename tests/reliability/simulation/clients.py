@@ -1,6 +1,7 @@
 """The two real clients, behind one face. The C library is driven through ctypes."""
 
 import ctypes
+import math
 import sys
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
 
@@ -9,7 +10,8 @@ import numpy.ma  # The client loads it at its first call. Here that is done once
 
 import spritecast as sc
 from reliability.simulation.plan import TIMEOUT
-from support.native import ROOT, msgpack_flags, run
+
+AWAITED = ("create", "texture", "remove", "clear", "camera", "clock")  # As `Scene` has it.
 
 
 class Lost(Exception):
@@ -24,16 +26,31 @@ class PythonClient:
     def __init__(self, address, plan):
         options = {"drop": plan.drop, "reconnect": plan.reconnect}
         self.scene = sc.connect(address, timeout=TIMEOUT, **options)
+        # Calls go in below the keywords, which cannot say all that the protocol can.
+        self._context = getattr(self.scene, "_context", None) or self.scene._channel
 
-    def call(self, method, id=None, sprites=(), style=(), offset=None, indices=None, **others):
+    def _send(self, method, args):
+        self._context.forget()
+        is_move = method == "update" and args.keys() <= {"id", "sprites", "indices"}
+        position = is_move and args.get("sprites") and args["sprites"].get("position")
+        if isinstance(position, np.ndarray) and len(position) and len(args["sprites"]) == 1:
+            # The commonest call has a path of its own, which needs the client's count of rows.
+            sprites, indices = self.scene[args["id"]], args.get("indices")
+            if indices is None:
+                return sprites.update(position)
+            return sprites[indices.ravel()].update(position)
+        return self._context.send((method, args), wait=method in AWAITED)
+
+    def call(self, method, args):
         try:
-            keys = dict(sprites) | dict(style)
-            if offset is not None:
-                indices = slice(offset, offset + len(next(iter(keys.values()))))
-            if indices is not None:
-                getattr(self.scene[id][indices], method)(**keys)
+            if method == "batch":
+                with self.scene.batch():
+                    for call in args["calls"]:
+                        self._context.send(call)
+            elif method in ("sync", "stats", "close"):
+                getattr(self.scene, method)()
             else:
-                getattr(self.scene, method)(*([id] if id else []), **keys, **others)
+                self._send(method, args)
         except sc.Disconnected as error:
             raise Lost(error) from error
         except sc.Error as error:
@@ -63,36 +80,62 @@ Image = _struct(
     channels=c_size_t,
     args=c_void_p,
 )
-NIL, NUMBER, TEXT, MAP, COLUMN = 0, 2, 3, 6, 8
-TYPES = {np.dtype("f4"): 1, np.dtype("i8"): 5}
+NIL, BOOL, NUMBER, TEXT, VECTOR, ROWS, MAP, TEXTS, COLUMN = range(9)
+TYPES = {np.dtype("f4"): 1, np.dtype("f8"): 2, np.dtype("u1"): 3, np.dtype("i8"): 5}
 DISCONNECTED = 3
 
 
-def build_library(folder):
-    sources = (ROOT / "clients/c/src").glob("*.c")
-    flags = ["-shared", "-fPIC", "-pthread", f"-I{ROOT / 'clients/c/include'}"]
-    run("gcc", *flags, *sources, *msgpack_flags(), "-o", "client.so", cwd=folder)
-    return folder / "client.so"
+def c_can_send(value):
+    """The C library has no lists of maps, and no lists that mix large integers with floats."""
+    if isinstance(value, dict):
+        return all(map(c_can_send, value.values()))
+    if isinstance(value, list):
+        return not any(isinstance(one, dict) or (type(one) is int and one > 2**53) for one in value)
+    return not isinstance(value, np.ndarray) or value.dtype in TYPES
+
+
+def _target(arg, value, alive):
+    """Describes a value that lies outside `arg`, and returns it."""
+    if isinstance(value, dict):
+        arg.kind = MAP
+        return _args(value, alive)
+    if isinstance(value, str):
+        arg.kind = TEXT
+        return ctypes.create_string_buffer(value.encode())
+    if isinstance(value, list) and (not value or isinstance(value[0], str)):
+        arg.kind, arg.rows, arg.width = TEXTS, len(value), 1
+        return (c_char_p * len(value))(*(text.encode() for text in value))
+    alive.append(array := np.asarray(value))
+    if isinstance(value, list):
+        arg.kind = VECTOR if array.ndim == 1 else ROWS
+        arg.rows, arg.width = np.atleast_2d(array).shape
+        return (c_double * array.size)(*array.flat)
+    arg.kind, arg.rows = COLUMN, len(array)
+    return Array(array.ctypes.data, TYPES[array.dtype], math.prod(array.shape[1:]))
 
 
 def _args(values, alive):
     args = (Arg * (len(values) + 1))()
     for arg, (key, value) in zip(args, values.items(), strict=False):
         alive.append(key.encode())
-        arg.key, target = alive[-1], None
-        if isinstance(value, dict):
-            arg.kind, target = MAP, _args(value, alive)
-        elif isinstance(value, str):
-            arg.kind, target = TEXT, ctypes.create_string_buffer(value.encode())
-        elif isinstance(value, np.ndarray):
-            target = Array(value.ctypes.data, TYPES[value.dtype], value[0].size)
-            arg.kind, arg.rows = COLUMN, len(value)
+        arg.key = alive[-1]
+        if isinstance(value, int | float):
+            arg.kind, arg.number = BOOL if isinstance(value, bool) else NUMBER, value
         elif value is not None:
-            arg.kind, arg.number = NUMBER, value
-        if target is not None:
-            alive.append(target)
+            alive.append(target := _target(arg, value, alive))
             arg.data = ctypes.addressof(target)
     return args
+
+
+def _image(alive, id, image=None, pixels=None, **args):
+    alive.append(others := _args(args, alive))
+    described = Image(id.encode(), args=ctypes.addressof(others))
+    if image:
+        described.image, described.size = ctypes.cast(image, c_void_p), len(image)
+    else:
+        described.pixels = pixels.ctypes.data
+        described.height, described.width, described.channels = pixels.shape
+    return described
 
 
 class CClient:
@@ -104,16 +147,18 @@ class CClient:
         self.client = self.library.scast_connect(ctypes.byref(options))
         assert self.client, self.library.scast_error()
 
-    def call(self, method, **args):
+    def call(self, method, args):
         alive = []
         if method in ("sync", "close"):
             status = getattr(self.library, f"scast_{method}")(self.client)
         elif method == "texture":
-            height, width, channels = (pixels := args["pixels"]).shape
-            image = Image(args["id"].encode(), None, 0, pixels.ctypes.data, width, height, channels)
-            status = self.library.scast_texture(self.client, ctypes.byref(image))
+            status = self.library.scast_texture(self.client, ctypes.byref(_image(alive, **args)))
         else:
-            send = self.library.scast_call if method == "create" else self.library.scast_send
+            send = (
+                self.library.scast_call
+                if method in ("create", "stats")
+                else self.library.scast_send
+            )
             status = send(self.client, method.encode(), _args(args, alive))
         if status:
             raise (Lost if status == DISCONNECTED else Refused)(self.library.scast_error().decode())

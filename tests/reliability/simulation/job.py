@@ -8,10 +8,9 @@ import traceback
 import warnings
 from contextlib import contextmanager, suppress
 
-import numpy as np
-
 from reliability.simulation.clients import CClient, Lost, PythonClient, Refused
-from reliability.simulation.plan import TIMEOUT, Call
+from reliability.simulation.plan import TIMEOUT
+from reliability.simulation.program import Call
 
 
 @contextmanager
@@ -32,8 +31,8 @@ def interrupted_at(moment):
 
 
 class Job:
-    def __init__(self, plan, world, address, library):
-        self.plan, self.world = plan, world
+    def __init__(self, plan, world, reached, address, library):
+        self.plan, self.world, self.reached = plan, world, reached
         is_c = plan.language == "c"
         if is_c:  # As under a profiler, signals keep interrupting every system call.
             signal.signal(signal.SIGALRM, lambda *_: None)
@@ -45,23 +44,23 @@ class Job:
         return self.world.recv()
 
     def run(self):
-        for number, step in enumerate(self.plan.steps):
-            self.world.send(("reach", number))
-            if not isinstance(step, Call):
-                getattr(self, step[0])(*step[1:]) if hasattr(self, step[0]) else self.ask(*step)
-            elif step.interrupt:
-                self.interrupt(step)
+        for number, action in enumerate(self.plan.actions):
+            self.reached.value = number
+            if isinstance(action, Call):
+                self.call(*action)
+            elif hasattr(self, action[0]):
+                getattr(self, action[0])(*action[1:])
             else:
-                self.call(step.method, **step.args)
-        self.world.send(("reach", len(self.plan.steps)))
+                self.ask(*action)
+        self.reached.value = len(self.plan.actions)
         if self.plan.ending == "exit":
             self.client.exit()
         self.call("close")
 
-    def call(self, method, **args):
+    def call(self, method, args=None):
         start = time.monotonic()
         try:
-            self.client.call(method, **args)
+            self.client.call(method, args or {})
         except Lost:
             if self.plan.ending != "loss":
                 raise
@@ -70,7 +69,7 @@ class Job:
             if not (method in ("sync", "close") and "recording" in str(refusal) and self.plan.disk):
                 raise
         seconds = time.monotonic() - start
-        if self.plan.drop and method not in ("sync", "close"):
+        if self.plan.drop and method not in ("sync", "stats", "close"):
             assert seconds < 0.9 * TIMEOUT, f"with drop, {method} blocked for {seconds:.1f} s"
         assert seconds < 2.5 * TIMEOUT, f"{method} took {seconds:.1f} s, over the time-out"
 
@@ -91,37 +90,54 @@ class Job:
     def idle(self, seconds):
         time.sleep(seconds)
 
-    def settle(self, scene):
+    def settle(self, made):
+        """The server has the scene that the program's first `made` calls leave."""
         self.sync()
-        assert not (difference := self.ask("differ", scene)), difference
+        assert not (difference := self.ask("differ", made)), difference
 
-    def interrupt(self, call):
+    def recover(self, made, *extra_ids):
+        """The client mends the server's scene by itself, in its own time."""
+        deadline = time.monotonic() + 2 * TIMEOUT
+        self.sync()
+        while difference := self.ask("differ", made, *extra_ids):
+            assert time.monotonic() < deadline, f"it does not recover: {difference}"
+            time.sleep(0.05)
+            self.sync()
+
+    def meet_player(self):
+        """The client has time to find the player. It may count that as no server."""
+        with suppress(Lost):
+            self.call("sync")
+
+    def interrupt(self, call, moment, made):
         """The call is then made whole or not at all, and the client still works."""
-        with suppress(KeyboardInterrupt), interrupted_at(call.interrupt):
-            self.client.call(call.method, **call.args)
+        with suppress(KeyboardInterrupt), interrupted_at(moment):
+            self.client.call(*call)
         self.sync()
-        if self.ask("differ", call.after):
-            self.settle(call.after - 1)
-            self.call(call.method, **call.args)
+        if self.ask("differ", made):
+            self.settle(made - 1)
+            self.call(*call)
 
-    def overfill(self, id):
+    def overfill(self, create):
         """Too much for the server's memory. Python splits it, and C may not exceed a message."""
         before = self.ask("count_rows")
         try:
-            self.client.call("create", id=id, sprites={"position": np.zeros((1_200_000, 3), "f4")})
-            self.client.call("sync")
+            self.client.call(*create)
+            self.client.call("sync", {})
         except Refused:
             with suppress(Refused):
-                self.client.call("sync")
+                self.client.call("sync", {})
         assert self.ask("count_rows") == before, "a part of a refused upload stays"
+        self.call("remove", {"id": create.args["id"]})
 
 
-def work(plan, world, address, library):
+def work(plan, world, *others):
     logging.disable()
     warnings.simplefilter("ignore")
     sys.unraisablehook = lambda _: None  # An interrupt may land in a finalizer.
     try:
-        Job(plan, world, address, library).run()
-    except Exception as error:
-        place = "".join(traceback.format_tb(error.__traceback__, -3))
-        world.send(("fail", f"{error!r}\n{place}"))
+        Job(plan, world, *others).run()
+    except (AssertionError, Lost, Refused) as error:
+        world.send(("fail", str(error) if isinstance(error, AssertionError) else repr(error)))
+    except Exception:
+        world.send(("fail", traceback.format_exc(-3)))

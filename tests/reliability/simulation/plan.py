@@ -1,55 +1,64 @@
-"""What a seed stands for: a client, its calls, the faults among them, and the scene after each."""
+"""What a seed stands for on a client's route: its options, and faults among a program's calls."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from reliability import model
+from reliability.simulation.observation import EXTRA
+from reliability.simulation.program import Call
+from reliability.simulation.reference import ballast
 
-IDS = ["a", "a/1", "a/2", "b"]
-COUNTS = [1, 2, 5, 30, 9000]
 TIMEOUT = 3.0  # The client's. A busy machine must never reach it by itself.
 TIGHT_FLAGS = ("--max-memory", "12M", "--max-message", "1M")
 BALLAST_ROWS = 200_000  # A few of these fill the kernel's buffers.
-
-
-@dataclass
-class Call:
-    method: str
-    args: dict
-    after: int  # The scene's place in `Plan.scenes`.
-    interrupt: int | None = None  # How far into the client's code Ctrl-C comes.
-
-    def __repr__(self):
-        sprites = {name: np.shape(rows) for name, rows in self.args.get("sprites", {}).items()}
-        args = {**self.args, "sprites": sprites} if sprites else self.args
-        interrupted = f" interrupted at {self.interrupt}" if self.interrupt else ""
-        return f"{self.method} {args}{interrupted}"
+FAULTS = 3
 
 
 @dataclass
 class Plan:
     language: str
-    drop: bool
-    reconnect: bool
-    tight: bool  # The server has little memory.
-    disk: int | None  # The bytes that its recording may have.
+    drop: bool = False
+    reconnect: bool = False
+    shared_memory: bool = False  # There is then no relay.
+    tight: bool = False  # The server has little memory.
+    disk: int | None = None  # The bytes that its recording may have.
     ending: str = "close"
-    # A step is a Call, or a method of the job or of the world and its arguments.
-    steps: list = field(default_factory=list, repr=False)
-    scenes: list = field(default_factory=lambda: [{}], repr=False)
+    # An action is a Call, or a method of the job or of the world and its arguments.
+    actions: list = field(default_factory=list, repr=False)
+    # The labels of steps at which the server is bound to be behind.
+    unchecked: set = field(default_factory=set, repr=False)
+
+
+def plan_shared_memory(seed, reference):
+    """Each step is a batch that is large enough for shared memory, and some must go in parts."""
+    plan, calls = Plan("python", shared_memory=True, tight=not _is_large(reference)), []
+    for call in reference.calls:
+        calls.append(call)
+        if call.label:
+            rows = 100_000 if int(call.label) == seed % 8 else 25_000
+            plan.actions.append(Call("batch", {"calls": [ballast(rows), *calls]}))
+            calls = []
+    return plan
+
+
+def _is_large(reference):
+    return any(got["count"] > 1000 for one in reference.scenes[1:] for got in one["get"].values())
 
 
 class Planner:
-    def __init__(self, seed):
-        self.random = np.random.default_rng(seed)
-        self.scene = model.Scene()
+    """`option` is "drop", "reconnect" or None. A client with one of them may have both."""
+
+    def __init__(self, seed, reference, language, option):
+        self.random = np.random.default_rng([seed, *f"{language} {option}".encode()])
+        self.reference, self.option = reference, option
+        self.made = self.end = 0  # The program's calls so far, and by the end of this fault.
+        both = bool(option) and self.chance(0.6)
         self.plan = Plan(
-            language=self.one_of(["python", "c"]),
-            drop=self.chance(0.6),
-            reconnect=self.chance(0.6),
-            tight=self.chance(0.25),
-            disk=self.number(100, 200_000) if self.chance(0.2) else None,
+            language,
+            drop=both or option == "drop",
+            reconnect=both or option == "reconnect",
+            tight=self.chance(0.25) and not _is_large(reference),
+            disk=self.number(100, 20_000) if self.chance(0.1) else None,
         )
 
     def chance(self, probability):
@@ -61,156 +70,172 @@ class Planner:
     def one_of(self, options):
         return options[self.random.integers(len(options))]
 
-    def do(self, *step):
-        self.plan.steps.append(step)
+    def do(self, *action):
+        self.plan.actions.append(action)
 
-    def call(self, method, **args):
-        if method == "create":
-            self.scene.create(**args, style={}, transform={})
-        elif method != "step":
-            getattr(self.scene, method)(**args)
-        scene = {
-            id: {
-                **{name: rows.astype("f4") for name, rows in item.columns.items()},
-                "layer": item.style.get("layer", 0),
-            }
-            for id, item in self.scene.objects.items()
-        }
-        self.plan.steps.append(Call(method, args, len(self.plan.scenes)))
-        self.plan.scenes.append(scene)
+    def send(self, call):
+        self.plan.actions.append(call)
 
-    def columns(self, names, count):
-        # Nothing lives to the end of its lifetime.
-        return {
-            name: self.random.integers(9000, 9999, (count, *model.WIDTHS[name])).astype("f4")
-            for name in names
-        }
+    def settle(self):
+        self.do("settle", self.made)
 
-    def some(self, names):
-        return [name for name in names if self.chance(0.5)]
-
-    def change(self):
-        id, count = self.one_of(IDS), self.one_of(COUNTS)
-        target = self.scene.objects.get(id)
-        kind = self.number(0, 19) if target else 0
-        if kind < 2:
-            names = ["position", *self.some(["value", "lifetime"])]
-            return self.call("create", id=id, sprites=self.columns(names, count))
-        names, part = self.some(target.columns) or ["position"], min(count, target.count)
-        style = {"style": {"layer": self.number(0, 9)}}
-        if kind < 6:
-            sprites = self.columns([*names, *self.some(["value"])], target.count)
-            self.call("update", id=id, sprites=sprites, **(style if self.chance(0.3) else {}))
-        elif kind < 9:
-            self.call("update", id=id, sprites=self.columns(target.columns, count))
-        elif kind < 11:
-            offset = self.one_of([0, target.count - part])
-            self.call("update", id=id, sprites=self.columns(names, part), offset=offset)
-        elif kind < 12:
-            indices = self.random.permutation(target.count)[:part]
-            self.call("update", id=id, sprites=self.columns(names, part), indices=indices)
-        elif kind < 14:
-            self.call("append", id=id, sprites=self.columns(target.columns, count))
-        elif kind < 15 and "value" in target.columns:
-            self.call("update", id=id, sprites={"value": None})
-        elif kind < 16 and target.count > 1:
-            self.call("remove", id=id, indices=np.array([self.number(0, target.count - 1)]))
-        elif kind < 17:
-            self.call("remove", **{self.one_of(["id", "id", "prefix"]): id})
-        elif kind < 19:
-            self.call("update", id=id, **style)
-        else:
-            self.call(self.one_of(["step", "step", "clear"]))
-        return None
-
-    def changes(self, most):
-        for _ in range(self.number(1, most)):
-            self.change()
+    def changes(self, *, checked=True, before_steps=()):
+        """The program's calls up to the end of this fault."""
+        for call in self.reference.calls[self.made : self.end]:
+            if call.label:
+                self.plan.actions += before_steps
+                self.plan.unchecked.update([] if checked else [call.label])
+            self.send(call)
+        self.made = self.end
 
     def under_load(self, *fault):
         """A fault, and then so much that a dropping client must start to drop."""
-        heavy = self.plan.drop and not self.plan.tight and self.chance(0.7)
-        if heavy:
-            self.call("create", id="z", sprites={"position": np.zeros((BALLAST_ROWS, 3), "f4")})
+        is_heavy = self.plan.drop and not self.plan.tight and self.chance(0.6)
+        load = [ballast(BALLAST_ROWS)] * is_heavy
         self.do(*fault)
-        for step in range(1, 4 * heavy):
-            position = np.full((BALLAST_ROWS - step, 3), step, "f4")
-            self.call("update", id="z", sprites={"position": position})
+        self.plan.actions += load * 3
+        self.changes(before_steps=load * self.number(0, 2))
 
     # ---- Faults, each with the calls that go with it ----
 
     def weather(self):
-        self.do("set_weather", self.one_of([0, 0.002]), self.one_of([0, 20, 200]))
-        self.changes(6)
+        self.do("set_weather", self.one_of([0, 0.002]), self.one_of([0, 20, 100]))
+        self.changes()
 
     def pause(self):
         self.do("hold", self.one_of(["link", "server"]), self.random.uniform(0.01, 0.1))
-        self.changes(6)
+        self.changes()
 
     def stall(self):
         """It lasts until the calls are made, so whatever waits, waits for the whole time-out."""
         self.under_load("hold", self.one_of(["link", "server"]), None)
-        self.changes(25)
         self.do("release")
 
     def cut(self):
-        self.do("cut_after", self.one_of([0, self.number(1, 300), self.number(1, 200_000)]))
-        self.changes(8)
+        self.do("cut_after", self.one_of([0, self.number(1, 300), self.number(1, 5000)]))
+        self.changes()
 
-    def kill(self):
+    def restart(self):
+        """The new server must show what the old one did, and go on as it would have."""
+        self.settle()
+        self.do("kill")
+        self.do("start")
+        self.settle()
+        self.changes()
+
+    def absence(self):
         self.under_load("kill")
-        self.changes(20)
         self.do("start")
 
+    def replay_at_the_address(self):
+        self.settle()
+        self.do("kill")
+        self.do("start_player")
+        self.do("meet_player")
+        self.absence()
+
+    def persons_pause(self):
+        """By the clock that the job has set, all lifetimes end within a millisecond."""
+        time = self.reference.scenes[self.made]["time"]
+        self.settle()
+        self.send(Call("clock", {"time": time, "rate": 1e4}))
+        self.do("sync")
+        self.do("pause_at", time)
+        self.do("sync")
+        self.changes()
+        self.send(Call("clock", {"time": self.reference.scenes[self.made]["time"], "rate": 0}))
+
+    def intrusion(self):
+        """Another client takes the job's ids, and then clears. The job learns it from a refusal."""
+        self.settle()
+        self.do("take_ids")
+        self.changes(checked=False)
+        self.do("sync")
+        objects = self.reference.scenes[self.made]["get"]
+        self.do("clear" if objects else "remove_taken_ids")
+        for id, got in objects.items():
+            self.send(Call("update", {"id": id, "style": {"layer": got["style"]["layer"]}}))
+        self.do("recover", self.made)
+
+    def shortage(self):
+        """Another client uses up the memory for a while."""
+        self.settle()
+        self.do("take_memory")
+        self.changes(checked=False)
+        self.send(ballast(70_000, "late"))
+        self.do("sync")
+        self.do("free_memory")
+        self.do("recover", self.made, EXTRA + "late")
+        self.send(Call("remove", {"id": EXTRA + "late"}))
+
     def interrupt(self):
-        self.do("settle", len(self.plan.scenes) - 1)
-        self.change()
-        self.plan.steps[-1].interrupt = self.number(1, self.one_of([30, 120]))
+        self.settle()
+        if self.made < self.end and not (call := self.reference.calls[self.made]).label:
+            self.made += 1
+            self.do("interrupt", call, self.number(1, self.one_of([30, 120])), self.made)
+        self.changes()
 
     def interrupt_in_stall(self):
-        position = np.zeros((3 * BALLAST_ROWS, 3), "f4")
-        self.call("create", id="z", sprites={"position": position[:1]})
-        self.do("settle", len(self.plan.scenes) - 1)
+        self.settle()
         self.do("hold", "link", None)
-        self.call("update", id="z", sprites={"position": position})
-        self.plan.steps[-1].interrupt = self.number(1, 250)
-        self.call("remove", id="z")
+        self.do("interrupt", ballast(3 * BALLAST_ROWS), self.number(1, 250), self.made)
+        self.send(Call("remove", {"prefix": EXTRA}))
+        self.changes()
 
     def overfill(self):
-        self.do("settle", len(self.plan.scenes) - 1)
-        self.do("overfill", self.one_of(IDS))
-        self.do("settle", len(self.plan.scenes) - 1)
+        self.send(ballast(1, "huge"))
+        self.settle()
+        self.do("overfill", ballast(1_200_000, "huge"))
+        self.settle()
+        self.changes()
 
     def abandon(self):
-        self.do("settle", len(self.plan.scenes) - 1)
+        self.settle()
         self.do("abandon_picture")
+        self.changes()
 
-    def make(self):
+    def _faults(self):
         plan, is_python = self.plan, self.plan.language == "python"
-        faults = {
+        both = plan.drop and plan.reconnect
+        weights = {
             self.weather: 2,
             self.pause: 2,
-            self.stall: 3 if plan.drop else 0.3 * plan.reconnect,
+            self.stall: 2 if plan.drop else 0.1 * plan.reconnect,
             self.cut: 3 * plan.reconnect,
-            self.kill: 2 * plan.reconnect,
+            self.absence: plan.reconnect,
+            self.replay_at_the_address: 0.5 * both,
+            self.persons_pause: 2,
+            self.intrusion: 2 * both,
+            self.shortage: 3 * (plan.drop and plan.tight),
             self.interrupt: 3 * is_python,
-            self.interrupt_in_stall: 2 * (is_python and plan.drop and not plan.tight),
-            self.overfill: 3 * plan.tight,
-            self.abandon: 0.3 * (not plan.tight and not plan.disk),
+            self.interrupt_in_stall: is_python and plan.drop and not plan.tight,
+            self.overfill: 2 * plan.tight,
+            self.abandon: 0.1 * (not plan.tight and not plan.disk),
         }
-        weights = np.array(list(faults.values()))
-        self.changes(8)
+        odds = np.array(list(weights.values()), float)
+        faults = list(self.random.choice(list(weights), FAULTS, p=odds / odds.sum()))
+        own = {"drop": [self.stall], "reconnect": [self.restart, self.restart, self.absence]}
+        if self.option:
+            faults[self.number(0, FAULTS - 1)] = self.one_of(own[self.option])
+        return faults
+
+    def make(self):
+        plan, count = self.plan, len(self.reference.calls)
+        # The first two calls hold the clock and set the camera.
+        self.end, *ends = sorted(self.number(2, count) for _ in range(FAULTS + 1))
+        self.changes()
         for _ in range(3 * bool(plan.disk)):  # Time enough for the news of a full disk to come.
             self.do("idle", 0.11)
-            self.changes(2)
-        for _ in range(4):
-            self.random.choice(list(faults), p=weights / weights.sum())()
-        self.do("settle", len(plan.scenes) - 1)
-        plan.ending = self.one_of(["close", "exit"])
-        if not plan.drop and not plan.reconnect and self.chance(0.5):
+            self.send(ballast(500))
+        for fault in self._faults():
+            self.end = ends.pop(0)
+            fault()
+        self.settle()
+        plan.ending, self.end = self.one_of(["close", "exit"]), count
+        if not self.option and self.chance(0.5):
             plan.ending = "loss"
             self.do("cut_after", self.number(0, 400))
-        elif plan.drop:
+        elif plan.drop and self.chance(0.3):
             self.under_load("hold", "link", 0.1)
-        self.changes(6)
+        self.changes()
         return plan

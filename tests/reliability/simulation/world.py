@@ -1,4 +1,4 @@
-"""One seed: a job, a relay and a real server, and the checks that they leave the planned scene."""
+"""A client's route: a job, a relay and real servers, held against the plain route."""
 
 import multiprocessing
 import resource
@@ -10,56 +10,41 @@ from contextlib import ExitStack, suppress
 import numpy as np
 
 from reliability.simulation.job import work
+from reliability.simulation.observation import EXTRA, Observer, difference
 from reliability.simulation.plan import TIGHT_FLAGS, TIMEOUT
+from reliability.simulation.reference import ballast
 from reliability.simulation.relay import Relay
-from support.server import Server
+from reliability.simulation.tree import serve
 from support.wire import Wire, pack
-
-FLAGS = ("--backend", "cpu", "--threads", 1, "--size", "64x64")
-
-
-def scene_of(wire):
-    objects = {item["id"]: wire.call("get", id=item["id"]) for item in wire.call("list")["objects"]}
-    return {id: {**got["sprites"], "layer": got["style"]["layer"]} for id, got in objects.items()}
-
-
-def difference(actual, expected):
-    if actual.keys() != expected.keys():
-        return f"the objects are {sorted(actual)}, not {sorted(expected)}"
-    for id, item in expected.items():
-        if actual[id].keys() != item.keys():
-            return f"{id} has {sorted(actual[id])}, not {sorted(item)}"
-        for key, wanted in item.items():
-            if np.shape(actual[id][key]) != np.shape(wanted):
-                return f"{key} of {id} has shape {np.shape(actual[id][key])}, not {wanted.shape}"
-            if not np.array_equal(actual[id][key], wanted):
-                return f"{key} of {id} has the wrong values"
-    return None
 
 
 class World:
     """The job calls its public methods."""
 
-    def __init__(self, seed, plan, program, folder):
-        self.plan, self._program, self._folder = plan, program, folder
-        self.reached = 0
+    def __init__(self, seed, plan, reference, folder):
+        self.plan, self._seed, self._reference, self._folder = plan, seed, reference, folder
+        self.reached = multiprocessing.RawValue("i")  # The number of the job's present action.
         self._relay = Relay(seed)
+        self._unix_address = f"unix:{folder}/socket"
         self._running = ExitStack()
-        self._starts = 0
+        self._recordings, self._taken_ids = [], []
         self._server = self._timer = None
 
     def _serve(self, *flags):
-        self._starts += 1
-        server = Server(self._program, self._folder / f"{self._starts}.log", *FLAGS, *flags)
-        self._running.callback(server.kill)
-        return server
+        self._server = serve(self._folder / "server.log", *flags)
+        self._running.callback(self._server.kill)
+        self._relay.port = self._server.port
 
     def start(self):
-        self._recording = self._folder / f"{self._starts}.scast"
-        self._server = self._serve("--record", self._recording, *TIGHT_FLAGS * self.plan.tight)
+        self._recordings.append(self._folder / f"{len(self._recordings)}.scast")
+        listen = ("--listen", "127.0.0.1:0", "--listen", self._unix_address)
+        flags = (*TIGHT_FLAGS * self.plan.tight, *listen * self.plan.shared_memory)
+        self._serve("--record", self._recordings[-1], *flags)
         if self.plan.disk:
             resource.prlimit(self._server.process.pid, resource.RLIMIT_FSIZE, (self.plan.disk,) * 2)
-        self._relay.port = self._server.port
+
+    def start_player(self):
+        self._serve("--play", self._reference.recording)
 
     def kill(self):
         self._relay.port = None
@@ -92,13 +77,48 @@ class World:
         self.cut_after(None)
         self.release()
 
-    def differ(self, scene):
-        with Wire(self._server.address) as wire:
-            return difference(scene_of(wire), self.plan.scenes[scene])
+    def _call(self, *calls):
+        """As another client."""
+        with Observer(self._server) as wire:
+            return wire.results(*calls)
+
+    def _ids(self):
+        return [item["id"] for item in self._call(("list", {}))[0]["objects"]]
+
+    def differ(self, made, *extra_ids):
+        if extra_ids and (missing := {*extra_ids} - {*self._ids()}):
+            return f"the server lacks {missing}"
+        with Observer(self._server) as wire:
+            return difference(wire.scene(), self._reference.scenes[made])
 
     def count_rows(self):
-        with Wire(self._server.address) as wire:
-            return wire.call("stats")["sprites"]
+        return self._call(("stats", {}))[0]["sprites"]
+
+    def pause_at(self, time):
+        """A person pauses. Then the time is set, as it depends on how quick they were."""
+        self._call(("input", {"type": "key", "key": "space"}), ("clock", {"time": time}))
+
+    def take_ids(self):
+        self._taken_ids = self._ids()
+        sprites = {"position": [[0, 0]], "value": [1]}
+        self._call(*(("create", {"id": id, "sprites": sprites}) for id in self._taken_ids))
+
+    def remove_taken_ids(self):
+        self._call(*(("remove", {"prefix": id}) for id in self._taken_ids))
+
+    def clear(self):
+        self._call(("clear", {}))
+
+    def take_memory(self):
+        """It leaves enough for messages, and too little for the job's ballast."""
+        hello, stats = self._call(("hello", {}), ("stats", {}))
+        for hog in range((hello["limits"]["max_memory"] - stats["memory"]) // 480_000):
+            with Observer(self._server) as wire:
+                if wire.ask(ballast(40_000, f"hog{hog}"))[0][0]:
+                    break
+
+    def free_memory(self):
+        self._call(("remove", {"prefix": EXTRA + "hog"}))
 
     def abandon_picture(self):
         """Another client asks for a picture that takes many seconds, and leaves."""
@@ -118,7 +138,8 @@ class World:
     def _follow(self, library):
         """Runs the job to its end."""
         ours, theirs = multiprocessing.Pipe()
-        arguments = (self.plan, theirs, self._relay.address, library)
+        address = self._unix_address if self.plan.shared_memory else self._relay.address
+        arguments = (self.plan, theirs, self.reached, address, library)
         job = multiprocessing.get_context("fork").Process(target=work, args=arguments)
         job.start()
         self._running.callback(job.join)
@@ -130,43 +151,57 @@ class World:
                 assert ours.poll(6 * TIMEOUT), "the job hangs"
                 name, *arguments = ours.recv()
                 assert name != "fail", arguments[0]
-                if name == "reach":
-                    self.reached = arguments[0]
-                else:
-                    ours.send(getattr(self, name)(*arguments))
+                ours.send(getattr(self, name)(*arguments))
         job.join()
         assert job.exitcode == 0, f"the job ended with status {job.exitcode}"
 
-    def _is_planned(self, scene):
-        return any(not difference(scene, planned) for planned in self.plan.scenes)
-
     def _last_scene(self):
         """A program that exits leaves its last calls with the kernel, so they may take a moment."""
-        wire, deadline = self._server.connect(), time.monotonic() + TIMEOUT
-        while wire.call("stats")["clients"] > 1 and time.monotonic() < deadline:
-            time.sleep(0.005)
-        scene = scene_of(wire)
+        deadline = time.monotonic() + TIMEOUT
+        with Observer(self._server) as wire:
+            while wire.results(("stats", {}))[0]["clients"] > 1 and time.monotonic() < deadline:
+                time.sleep(0.005)
+            scene = wire.scene()
         if self.plan.ending == "loss":
-            assert self._is_planned(scene), "a cut left a scene that the job never had"
+            assert self._reference.has_had(scene), "a cut left a scene that the job never had"
         else:
-            assert not (wrong := difference(scene, self.plan.scenes[-1])), f"at the end, {wrong}"
+            wrong = difference(scene, self._reference.scenes[-1])
+            assert not wrong, f"at the end: {wrong}"
         return scene
 
-    def _check_recording(self, scene):
-        self._server.check_exit = not self.plan.disk  # It says so if its recording is not whole.
+    def _check_recordings(self):
+        """Each server has recorded the steps that reached it. Returns those, and the last scene."""
+        arrived = []
+        for recording in self._recordings:
+            labels, played = self._reference.check_replay(
+                recording, self._seed, self.plan.unchecked
+            )
+            assert labels == sorted(labels, key=int), f"the steps come in the order {labels}"
+            arrived += labels
+        return arrived, played
+
+    def _check_end(self):
+        plan = self.plan
+        scene = self._last_scene()
+        self._server.check_exit = not plan.disk  # It says so if its recording is not whole.
         self._server.stop()
         assert self._server.process.returncode in (0, 1)
-        player = self._serve("--play", self._recording).connect()
-        player.call("playback", time=1e6)
-        played = scene_of(player)
-        if self._server.process.returncode == 0:
-            assert not (wrong := difference(played, scene)), f"in the recording, {wrong}"
-        elif not self.plan.drop and not self.plan.reconnect:
-            assert self._is_planned(played), "a full disk left a scene that the job never had"
+        is_whole, is_plain = self._server.process.returncode == 0, not (plan.drop or plan.reconnect)
+        arrived, played = self._check_recordings()
+        if is_whole:
+            assert not (wrong := difference(played, scene)), f"at the recording's end: {wrong}"
+        if is_whole and is_plain and plan.ending != "loss":
+            assert arrived == list(self._reference.steps), f"only the steps {arrived} arrive"
+        if not is_whole and is_plain:
+            # A person's pause passes through times that the plain route never has.
+            is_paused = any(action[0] == "pause_at" for action in plan.actions)
+            assert is_paused or self._reference.has_had(played), "a full disk left a false scene"
+        return len({*arrived} - plan.unchecked)
 
     def run(self, library):
+        """Returns how many steps arrived and were compared."""
         with self._running:
             self.start()
             self._follow(library)
             self.heal()
-            self._check_recording(self._last_scene())
+            return self._check_end()

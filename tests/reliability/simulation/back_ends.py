@@ -1,0 +1,61 @@
+"""The route `gl`: the other back end draws each step as `cpu` does, within their tolerance."""
+
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+
+from reliability.simulation.observation import Observer, difference, picture_difference, pixels
+from reliability.simulation.program import generate
+from reliability.simulation.reused_server import reset
+from reliability.simulation.tree import SIDE, serve
+
+# As in tests/render: so many pixels may differ by more than so many levels.
+PIXELS, LEVELS = 3, 3
+
+
+def _unstable(wire, camera):
+    """The pixels that a slight move of the camera changes: edges, and surfaces of one depth."""
+    still, unstable = None, np.zeros((SIDE, SIDE), bool)
+    name = "rect" if "rect" in camera else "position"
+    random = np.random.default_rng(0)
+    for nudge in (0, *(1e-4, 1e-3) * 6):
+        moved = camera[name] + nudge * random.normal(size=len(camera[name]))
+        keys = camera | {name: moved.tolist()}
+        shot = wire.results(("screenshot", {"format": "rgba", "camera": keys}))[0]
+        picture = pixels(shot["data"]).astype(int)
+        still = picture if still is None else still
+        unstable |= np.abs(picture - still).max(axis=2) > LEVELS
+    return unstable
+
+
+def _check(seed, wires):
+    calls, steps = [], 0
+    for wire in wires:
+        reset(wire)
+    for call in generate(seed):
+        calls.append(call)
+        if not call.label:
+            continue
+        for wire in wires:
+            for one in calls:
+                wire.ask(one)
+        cpu, gl = (wire.scene() for wire in wires)
+        expected, actual = pixels(cpu.pop("picture")), pixels(gl.pop("picture"))
+        if picture_difference(actual, expected, LEVELS, PIXELS):
+            unstable = _unstable(wires[0], cpu["camera"]) | _unstable(wires[1], cpu["camera"])
+            actual = np.where(unstable[..., None], expected, actual)
+        wrong = difference(gl, cpu) or picture_difference(actual, expected, LEVELS, PIXELS)
+        assert not wrong, f"step {call.label}: {wrong}"
+        calls, steps = [], steps + 1
+    return steps
+
+
+@contextmanager
+def checker(folder):
+    with ExitStack() as running:
+        wires = []
+        for backend in ("cpu", "gl"):
+            server = serve(folder / f"{backend}.log", backend=backend)
+            running.callback(server.stop)
+            wires.append(running.enter_context(Observer(server)))
+        yield lambda seed: _check(seed, wires)
