@@ -13,23 +13,53 @@ pkg_search_module(SPRITECAST_MSGPACK msgpack-c msgpack)
 if(NOT SPRITECAST_MSGPACK_FOUND)
   message(FATAL_ERROR "The C client needs msgpack-c. On Debian or Ubuntu: apt install libmsgpack-dev")
 endif()
+list(FILTER SPRITECAST_MSGPACK_INCLUDE_DIRS INCLUDE REGEX "^/") # msgpack-c 6.0 names a relative one
+
+if(NOT TARGET spritecast_journal)
+  foreach(header cglm/cglm.h xxhash.h) # only their inline functions are used
+    find_path(SPRITECAST_${header} ${header})
+    if(NOT SPRITECAST_${header})
+      message(FATAL_ERROR "The C client needs the headers of cglm and xxHash to build. "
+                          "On Debian or Ubuntu: apt install libcglm-dev libxxhash-dev")
+    endif()
+    list(APPEND SPRITECAST_JOURNAL_HEADERS ${SPRITECAST_${header}})
+  endforeach()
+  list(APPEND SPRITECAST_JOURNAL_HEADERS ${SPRITECAST_MSGPACK_INCLUDE_DIRS})
+  add_subdirectory(journal)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.c)
-add_library(spritecast ${sources})
-add_library(spritecast::spritecast ALIAS spritecast)
-set_target_properties(spritecast PROPERTIES
+add_library(spritecast_objects OBJECT ${sources})
+set_target_properties(spritecast_objects PROPERTIES
   C_STANDARD 11
   C_VISIBILITY_PRESET hidden
-  POSITION_INDEPENDENT_CODE ON
+  POSITION_INDEPENDENT_CODE ON)
+target_compile_options(spritecast_objects PRIVATE -Wall -Wextra)
+target_include_directories(spritecast_objects PRIVATE include)
+target_link_libraries(spritecast_objects PRIVATE spritecast_journal)
+
+# All is linked into one object, in which only the header's names stay global. A static library
+# would otherwise clash with a program that has, say, a mem_alloc() of its own.
+set(linked ${CMAKE_CURRENT_BINARY_DIR}/spritecast.o)
+if(NOT APPLE) # whose linker does so itself
+  set(localize COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${linked})
+endif()
+add_custom_command(
+  OUTPUT ${linked}
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${linked} $<TARGET_OBJECTS:spritecast_objects>
+          $<TARGET_FILE:spritecast_journal>
+  ${localize}
+  DEPENDS spritecast_objects $<TARGET_OBJECTS:spritecast_objects> spritecast_journal
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(spritecast ${linked})
+add_library(spritecast::spritecast ALIAS spritecast)
+set_target_properties(spritecast PROPERTIES
+  LINKER_LANGUAGE C
   SOVERSION 2) # it goes up whenever a struct of the header grows
-target_compile_definitions(spritecast PRIVATE _POSIX_C_SOURCE=200809L)
-target_compile_options(spritecast PRIVATE -Wall -Wextra)
 target_include_directories(spritecast PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-list(FILTER SPRITECAST_MSGPACK_INCLUDE_DIRS INCLUDE REGEX "^/") # msgpack-c 6.0 names a relative one
-target_include_directories(spritecast SYSTEM PRIVATE ${SPRITECAST_MSGPACK_INCLUDE_DIRS})
-target_link_libraries(spritecast PRIVATE ${SPRITECAST_MSGPACK_LINK_LIBRARIES} -pthread)
+target_link_libraries(spritecast PRIVATE ${SPRITECAST_MSGPACK_LINK_LIBRARIES} m -pthread)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/spritecast)
 set(fortran_dir ${CMAKE_INSTALL_DATADIR}/spritecast)
@@ -42,7 +72,7 @@ foreach(kind LIBDIR INCLUDEDIR DATADIR)
   file(RELATIVE_PATH pc_${kind} ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_${kind}})
 endforeach()
 list(JOIN SPRITECAST_MSGPACK_LDFLAGS " " pc_msgpack)
-string(APPEND pc_msgpack " -pthread")
+string(APPEND pc_msgpack " -lm -pthread")
 configure_file(cmake/spritecast.pc.in spritecast.pc @ONLY)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME client)

@@ -53,6 +53,7 @@ set(headers ${top}/msgpack-c/include ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT
 file(GLOB sources ${top}/msgpack-c/src/*.c)
 add_library(msgpack STATIC ${sources})
 target_include_directories(msgpack PRIVATE ${headers})
+set_target_properties(msgpack PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 provide(MSGPACK msgpack ${headers})
 
 provide(XXHASH "" ${top}/xxhash)

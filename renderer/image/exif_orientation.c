@@ -49,6 +49,11 @@ static size_t find_orientation(Text exif) {
     return 1;
 }
 
+bool jpeg_is_transposed(Text jpeg) {
+    size_t orientation = find_orientation(find_exif(jpeg));
+    return orientation >= 5 && orientation <= 8;
+}
+
 bool image_set_upright(Image *image, Text jpeg) {
     // The stored picture is mirrored, and then transposed.
     static const struct {

@@ -60,6 +60,12 @@ def test_the_server_is_installed(prefix):
     assert "spritecast" in run(prefix / "bin/spritecast-server", "--version")
 
 
+def test_the_static_library_has_only_its_own_names(prefix):
+    (library,) = prefix.rglob("libspritecast.a")
+    names = re.findall(r"^\w+ \w (\w+)$", run("nm", "-g", "--defined-only", library), re.MULTILINE)
+    assert "scast_connect" in names and all(name.startswith("scast_") for name in names)
+
+
 def test_cpp_can_use_the_header(prefix, start_server, tmp_path):
     (tmp_path / "main.cpp").write_text("""
         #include <spritecast.h>
@@ -78,7 +84,8 @@ def test_cpp_can_use_the_header(prefix, start_server, tmp_path):
 
 
 def test_the_client_builds_alone_and_exports_only_its_header(tmp_path):
-    run("cmake", "-S", ROOT / "clients/c", "-B", tmp_path, "-DBUILD_SHARED_LIBS=ON")
+    options = ["-DBUILD_SHARED_LIBS=ON", "-DCMAKE_BUILD_TYPE=Unoptimised"]
+    run("cmake", "-S", ROOT / "clients/c", "-B", tmp_path, *options)
     run("cmake", "--build", tmp_path)
     library = tmp_path / "libspritecast.so"
     header = (ROOT / "clients/c/include/spritecast.h").read_text()
@@ -89,4 +96,4 @@ def test_the_client_builds_alone_and_exports_only_its_header(tmp_path):
     for_fortran = ["scast_private_hold", "scast_private_read"]
     assert [name for name in exported if f"{name}(" not in header] == for_fortran
     needed = re.findall(r"NEEDED +lib(\w+)", run("objdump", "-p", library).replace("-", ""))
-    assert sorted(needed) == ["c", "msgpackc"]
+    assert sorted(needed) == ["c", "m", "msgpackc"]

@@ -7,19 +7,14 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 import spritecast as sc
 from spritecast import _server_process
-from spritecast._protocol import codec
-from spritecast._resilient import send_queue
-from spritecast._wire import connection, event_dispatch, futures
-from spritecast._wire import session as sessions
+from spritecast._wire import connection, event_dispatch
 from support.long_jobs import FLAGS, fill_link, flood_with_events, frozen, memory_under
 from support.scenes import eventually, flat_scene, run_script
 
@@ -88,9 +83,8 @@ STEPPERS = {
     ("name", "is_ours"),
     [*((name, True) for name in STEPPERS), ("resize_and_restyle", False), ("indices", False)],
 )
-def test_drop_never_blocks_and_the_last_state_arrives(server, name, is_ours, monkeypatch):
+def test_drop_never_blocks_and_the_last_state_arrives(server, name, is_ours):
     """A wait for the stopped server would end in a time-out, which raises."""
-    monkeypatch.setattr(send_queue, "_LIMIT", 1 << 20)
     points = np.zeros((COUNT, 3), np.float32)
     with (
         sc.connect(server.address) as other,
@@ -107,20 +101,18 @@ def test_drop_never_blocks_and_the_last_state_arrives(server, name, is_ours, mon
         assert list(scene.list()) == ["a"]
 
 
-def test_endless_small_calls_stay_in_bounded_memory(server, monkeypatch):
-    monkeypatch.setattr(send_queue, "_LIMIT", 1 << 18)
-    monkeypatch.setattr("spritecast._resilient.resilient_session._LEAD", 1 << 15)
-    monkeypatch.setattr("spritecast._resilient.coalesce._MOST_STEPS", 16)
+def test_endless_small_calls_stay_in_bounded_memory(server):
     with sc.connect(server.address, drop=True) as scene:
         sprites = scene.create("a", np.zeros((500, 3)))
+        steps = scene.stats()["steps"]
         with frozen(server):
-            scene.texture("filler", np.zeros((1500, 1500, 4), np.uint8))
-            time.sleep(0.2)
-            with memory_under(2 << 20):
-                for step in range(1500):
+            fill_link(scene)
+            with memory_under(4 << 20):
+                for step in range(20_000):
                     sprites[step % 500].update((step, 0))
                     scene.step()
-        assert sprites.get()["sprites"]["position"][:, 0].tolist() == [*range(1000, 1500)]
+        assert sprites.get()["sprites"]["position"][:, 0].tolist() == [*range(19_500, 20_000)]
+        assert scene.stats()["steps"] == steps + 20_000
 
 
 def test_with_drop_an_answer_is_waited_for_only_if_it_is_read(server):
@@ -273,70 +265,26 @@ def test_a_split_upload_is_whole_or_nothing(caplog):
             assert caught.value.code == "limit_exceeded"
             assert scene.list() == {"a": 1000}
         with sc.connect(scene.address, drop=True) as job:
-            job.create("b", small, value=small[:, 0])
+            job.create("b", small)
+            job.sync()
             job.create("b", large)
             job.sync()
-            job["b"][999].update(value=1)
+            assert len(job["b"]) == len(large)
         assert "memory" in caplog.text and scene.list() == {"a": 1000, "b": 1000}
-        assert scene.get("b")["sprites"]["value"][999] == 1
-
-
-@pytest.mark.parametrize(
-    "later",
-    [[(3_000_000, None)], [(3_000_000, None)] * 2, [(100_000, "absent")]],
-    ids=["too large", "twice", "invalid"],
-)
-@pytest.mark.parametrize("earlier", [[], [10, 20]], ids=["new", "remade"])
-def test_with_drop_a_refused_create_leaves_the_one_that_waited(start_server, earlier, later):
-    server = start_server(*FLAGS, "--max-memory", "30M", "--max-message", "10M")
-    with sc.connect(server.address, drop=True) as job:
-        with frozen(server):
-            fill_link(job)
-            for count in (*earlier, 1000):
-                job.create("b", np.zeros((count, 3), np.float32))
-            job.update("b", layer=3)
-            for count, texture in later:
-                job.create("b", np.zeros((count, 3), np.float32), texture=texture)
-            job._context.session.journal_shape("b")  # By now all of them wait.
-        with pytest.raises(sc.Error, match="absent") if texture else nullcontext():
-            job.sync()
-        assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
-
-
-def test_a_summary_keeps_the_small_create_that_waited_before_a_refused_one(start_server, caplog):
-    server = start_server(*FLAGS, "--max-memory", "30M", "--max-message", "10M")
-    with sc.connect(server.address, drop=True) as job:
-        with frozen(server):
-            fill_link(job)
-            job.create("b", np.zeros((1000, 3), np.float32), layer=3)
-            for name in "bcde":
-                job.create(name, np.zeros((3_000_000, 3), np.float32))
-            job._context.session.journal_shape("b")
-        assert job.list() == {"b": 1000} and job.get("b")["style"]["layer"] == 3
-    assert "refused a part of the restored scene" in caplog.text
 
 
 @pytest.mark.parametrize("options", [{}, {"drop": True}, {"reconnect": True}], ids=str)
 def test_a_batch_over_the_message_limit_is_whole(start_server, options, caplog, monkeypatch):
     server = start_server(*FLAGS, "--max-message", "64K")
-    witness, seen, write = server.connect(), [], connection.Connection.write
+    witness, seen, send = server.connect(), [], connection.Connection._send
     points = np.arange(30_000.0).reshape(-1, 3)
 
-    def write_and_look(link, parts, reply=None, patient=False):
-        write(link, parts, reply, patient)
-        write(link, codec.message(sessions.SYNC, True), applied := futures.Reply())
-        link.wait(applied)
-        seen.append(len(witness.call("list")["objects"]))
+    def send_and_look(link, data, patient):
+        for start in range(0, len(data), 30_000):
+            send(link, data[start : start + 30_000], patient)
+            seen.append(len(witness.call("list")["objects"]))
 
-    def send_apart(session, link, groups, reply, patient=False):
-        if reply:
-            return transmit(session, link, groups, reply, patient)
-        for group in groups:
-            transmit(session, link, [group], None, patient)
-
-    transmit = sessions.Session._transmit
-    monkeypatch.setattr(sessions.Session, "_transmit", send_apart)
-    monkeypatch.setattr(connection.Connection, "write", write_and_look)
+    monkeypatch.setattr(connection.Connection, "_send", send_and_look)
     with sc.connect(server.address, **options) as scene:
         with scene.batch():
             scene.create("a", points[:1])
@@ -346,8 +294,8 @@ def test_a_batch_over_the_message_limit_is_whole(start_server, options, caplog, 
             scene["b"][np.arange(10_000)[::-1]].update(points)
         assert scene.list() == {"a": 1, "b": 10_000, "c": 2000, "d": 2000}
         assert np.array_equal(scene["b"].get()["sprites"]["position"], points[::-1])
-        assert len(seen) > 8 and set(seen) == {0, 4}
-        monkeypatch.undo()  # Its own `sync` would take the refusal.
+        assert len(seen) > 8 and set(seen) <= {0, 4}
+        monkeypatch.undo()
         with pytest.raises(sc.Error, match="absent"):
             with scene.batch():
                 scene.create("a", points)

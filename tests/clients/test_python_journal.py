@@ -1,14 +1,14 @@
-"""The journal repeats the server's edit rules. These seeded runs hold it to a real server.
+"""Seeded runs hold what the journal sends to what the calls themselves give.
 
 SPRITECAST_SEEDS sets how many seeds each tries.
 """
 
 import os
 
+import numpy as np
 import pytest
 
 import spritecast as sc
-from spritecast._resilient import column_store, row_store, send_queue
 from support.long_jobs import FLAGS, RandomEdits, fill_link, frozen, snapshot
 from support.scenes import eventually
 
@@ -24,14 +24,11 @@ def servers(start_lasting_server):
 
 
 @pytest.fixture(params=SEEDS)
-def seed(request, servers, monkeypatch):
+def seed(request, servers):
     for server in servers:
         with sc.connect(server.address) as scene:
             scene.clear()
             scene.view(background=None)
-    if request.param % 2:  # Small objects then fold and compact as large ones do.
-        monkeypatch.setattr(column_store, "_SLACK", 600)
-        monkeypatch.setattr(row_store, "_MAX_DEAD", 2)
     return request.param
 
 
@@ -49,24 +46,25 @@ def test_a_replay_gives_the_scene_that_the_calls_gave(servers, seed, caplog):
         edits = RandomEdits(seed, [scene], ages=True)
         for _ in range(8):
             edits.run(30)
-            before = snapshot(scene)[:3]  # Expired rows that are still there get a new life.
+            before = snapshot(scene)
             replay(scene, servers[0])
-            assert snapshot(scene)[:3] == before
-    assert "refused" not in caplog.text
+            assert snapshot(scene) == before
+    assert "stale" not in caplog.text
 
 
-@pytest.mark.parametrize("limit", [1 << 30, 30_000], ids=["thinned", "summarised"])
-def test_dropping_ends_in_the_same_scene(servers, seed, limit, monkeypatch, caplog):
-    monkeypatch.setattr(send_queue, "_MILD", 0)
-    monkeypatch.setattr(send_queue, "_LIMIT", limit)
+def test_dropping_ends_in_the_same_scene(servers, seed, caplog):
     with (
         sc.connect(servers[0].address) as plain,
         sc.connect(servers[1].address, drop=True) as scene,
     ):
-        edits = RandomEdits(seed, [plain, scene], ages=False)
+        edits = RandomEdits(seed, [plain, scene], ages=True)
         for _ in range(3):
             with frozen(servers[1]):
                 fill_link(scene)
                 edits.run(60)
+                for _ in range(3):  # So much that a summary takes the place of all that waits.
+                    scene.create("ballast", np.zeros((50_000, 3)))
+                scene.remove("ballast")
+                edits.do(lambda scene: scene.step())
             assert snapshot(scene) == snapshot(plain)
     assert not caplog.text

@@ -8,7 +8,7 @@ from PIL import Image
 
 import spritecast as sc
 from pictures import samples
-from support.native import ROOT, msgpack_flags
+from support.native import INCLUDE, LIBRARY, ROOT, msgpack_flags
 from support.samples import program
 from support.server import Server
 
@@ -41,10 +41,9 @@ def demo(folder):
 
 
 def compiled_examples(folder):
-    library = ROOT / "clients/c"
-    flags = ["-O2", f"-I{library / 'include'}", *sorted(library.glob("src/*.c")), *msgpack_flags()]
+    flags = ["-O2", INCLUDE, LIBRARY, *msgpack_flags(), "-lm"]
     module = sorted(ROOT.glob("clients/fortran/*.f90"))
-    run(folder, "gcc", EXAMPLES / "c/lorenz.c", *flags, "-lm", "-o", "lorenz")
+    run(folder, "gcc", EXAMPLES / "c/lorenz.c", *flags, "-o", "lorenz")
     run(folder, "gfortran", *module, EXAMPLES / "fortran/vortices.f90", *flags, "-o", "vortices")
     for name in ("lorenz", "vortices"):
         with sc.spawn(headless=True, size=SIZE) as scene:

@@ -2,8 +2,8 @@
 
 import os
 import signal
-import tracemalloc
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 
@@ -26,20 +26,23 @@ def frozen(server):
 
 def fill_link(scene):
     """Sends a stopped server more than its socket holds, so that later calls have to wait."""
-    backlog = scene._context.session._send_queue
+    session = scene._context.session
+    written = session._connection._wrote_at
     scene.texture("filler", np.zeros((1500, 1500, 4), np.uint8))
-    scene._context.session.journal_shape("filler")  # By now it is in the send queue.
-    eventually(lambda: not backlog._queue)
+    eventually(lambda: session._connection._wrote_at > written)
+
+
+def memory_of(pid, field):
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0]) << 10
 
 
 @contextmanager
 def memory_under(limit):
-    tracemalloc.start()
-    try:
-        yield
-        assert tracemalloc.get_traced_memory()[1] < limit
-    finally:
-        tracemalloc.stop()
+    """A cap on how far this process grows."""
+    Path("/proc/self/clear_refs").write_text("5")  # It resets the peak.
+    before = memory_of("self", "VmHWM")
+    yield
+    assert memory_of("self", "VmHWM") - before < limit
 
 
 def plain(value):
@@ -64,7 +67,7 @@ def snapshot(scene):
 class RandomEdits:
     """Makes each call on all of `scenes`. The first is asked what is there, and the rest never.
 
-    With `ages`, rows also expire, and leave rings: a summary of dropped calls is then not exact.
+    With `ages`, rows also expire, and leave rings.
     """
 
     def __init__(self, seed, scenes, ages):

@@ -8,6 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = f"-I{ROOT / 'clients/c/include'}"
+LIBRARY = ROOT / "build/clients/c/libspritecast.a"
+JOURNAL = ROOT / "build/clients/c/journal/libspritecast_journal.a"
 SANITIZE = ["-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 
@@ -36,11 +38,22 @@ def msgpack_flags():
 
 
 def compile_sanitized(folder):
-    """The object files of a build of the library that stops at any bad access or leak."""
+    """The files of a build of the library that stops at any bad access or leak.
+
+    The journal is the built one, of which the sanitizer sees only the heap.
+    """
     sources = sorted((ROOT / "clients/c/src").glob("*.c"))
-    flags = ["-std=c11", "-D_POSIX_C_SOURCE=200809L", *msgpack_flags(), *STRICT, *SANITIZE, INCLUDE]
+    flags = [
+        "-std=c11",
+        "-D_GNU_SOURCE",
+        f"-I{ROOT}",
+        *msgpack_flags(),
+        *STRICT,
+        *SANITIZE,
+        INCLUDE,
+    ]
     run("gcc", *flags, "-c", *sources, cwd=folder)
-    return [folder / f"{path.stem}.o" for path in sources]
+    return [*(folder / f"{path.stem}.o" for path in sources), JOURNAL, "-lm"]
 
 
 def build_sanitized(folder, library, compiler, *sources):

@@ -1,10 +1,10 @@
 /* The public calls. */
+#include "clients/c/journal/platform.h"
 #include "msgpack_values.h"
 #include "pack_args.h"
 #include "save_file.h"
 #include "sender_thread.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -19,28 +19,10 @@ struct scast_client {
     char lost[SCAST_ERROR_SIZE];
 };
 
-/* How many lie between the program's start and this process. A getpid() in every call would cost
- * a tenth of a small one. */
-static unsigned forks;
-
-static void count_fork(void) {
-    forks++;
-}
-
-static void begin_counting_forks(void) {
-    (void)pthread_atfork(NULL, NULL, count_fork);
-}
-
-static unsigned forks_so_far(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, begin_counting_forks);
-    return forks;
-}
-
 /* A forked child shares the socket with its parent, and has the locks in whatever state other
  * threads left them. So it touches nothing of the client, not even to free it. */
 static bool is_usable(const scast_client *client) {
-    if (client && client->forks == forks)
+    if (client && client->forks == forks_so_far())
         return true;
     scast_fail(SCAST_DISCONNECTED, "%s",
                client ? "a client does not survive a fork; connect again in the child"
@@ -126,11 +108,12 @@ static scast_status send_directly(scast_client *client, bool urgent, msgpack_unp
 }
 
 /* The last answer may hold this call's arguments, so it goes only now. */
-static scast_status end(scast_client *client, const char *method, bool wait) {
+static scast_status end(scast_client *client, const char *method, bool has_args, bool wait) {
     msgpack_unpacked answer = {0}, *wanted = wait ? &answer : NULL;
     scast_status status = client->message.status;
     if (!status && client->sender)
-        status = scast_sender_send(client->sender, &client->message, wanted);
+        status = scast_sender_send(client->sender, &client->message,
+                                   scast_is_question(method, has_args), wanted);
     else if (!status)
         status = send_directly(client, strcmp(method, "step") == 0, wanted);
     scast_message_reset(&client->message);
@@ -147,7 +130,7 @@ static scast_status call_with_args(scast_client *client, const char *method, boo
     if (!message)
         return SCAST_DISCONNECTED;
     scast_pack_args(message, args, 0);
-    return end(client, method, wait);
+    return end(client, method, args && args->key, wait);
 }
 
 static scast_status call_with_object(scast_client *client, const char *method, bool wait,
@@ -156,7 +139,7 @@ static scast_status call_with_object(scast_client *client, const char *method, b
     if (!message)
         return SCAST_DISCONNECTED;
     scast_pack_object(message, object, args);
-    return end(client, method, wait);
+    return end(client, method, true, wait);
 }
 
 scast_status scast_close(scast_client *client) {
@@ -212,10 +195,10 @@ scast_status scast_texture(scast_client *client, const scast_image *image) {
         msgpack_pack_bin_with_body(&message->packer, image->image, image->image_size);
     else
         scast_pack_typed(message, SCAST_U8, 3, shape, image->pixels);
-    return end(client, "texture", true);
+    return end(client, "texture", true, true);
 }
 
-scast_status scast_sync(scast_client *client) {
+static scast_status sync_once(scast_client *client) {
     scast_status status = scast_call(client, "sync", NULL);
     if (status)
         return status;
@@ -244,6 +227,15 @@ scast_status scast_sync(scast_client *client) {
     return scast_and_more(status, more);
 }
 
+/* What the server turns out to lack is sent before the next question. */
+scast_status scast_sync(scast_client *client) {
+    scast_status status = sync_once(client);
+    if (status || !client->sender || !scast_sender_report_stale(client->sender))
+        return status;
+    status = sync_once(client);
+    return status ? status : scast_sender_report_stale(client->sender);
+}
+
 static const char *format_of(const char *path) {
     const char *ending = path ? strrchr(path, '.') : NULL;
     if (!ending)
@@ -263,7 +255,7 @@ scast_status scast_screenshot(scast_client *client, const char *path, const scas
     scast_pack_args(message, args, 1);
     scast_pack_text(message, "format");
     scast_pack_text(message, format);
-    scast_status status = end(client, "screenshot", true);
+    scast_status status = end(client, "screenshot", true, true);
     if (status)
         return status;
     msgpack_object data = scast_field(client->answer.data, "data");

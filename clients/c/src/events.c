@@ -122,8 +122,8 @@ static void make_room(scast_events *events, const packed_event *event) {
 }
 
 void scast_events_add(scast_events *events, msgpack_object event) {
-    if (events->observe)
-        events->observe(events->context, event);
+    if (events->observe && !events->observe(events->context, event))
+        return;
     msgpack_object name = scast_item(event, 1);
     bool steers = scast_is_text(name, "control") || scast_is_text(name, "seek");
     packed_event *packed = pack(event);

@@ -20,8 +20,8 @@ typedef struct {
     scast_event_queue steering, others;
     uint64_t added;
     size_t count, lost;
-    /* If set, it sees each event as it is added. */
-    void (*observe)(void *context, msgpack_object event);
+    /* If set, it sees each event first, and says whether to add it. */
+    bool (*observe)(void *context, msgpack_object event);
     void *context;
 } scast_events;
 

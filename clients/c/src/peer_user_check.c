@@ -1,4 +1,3 @@
-#define _GNU_SOURCE /* NOLINT: for struct ucred */
 #include "peer_user_check.h"
 
 #include "error.h"

@@ -26,7 +26,8 @@ static scast_status send_hello(scast_rpc *rpc, const scast_arg *args) {
     int64_t limit = scast_count_of(scast_field(scast_field(answer.data, "limits"), "max_message"));
     rpc->limit = limit >= 1 && limit < UINT32_MAX ? (size_t)limit : UINT32_MAX;
     rpc->id = scast_count_of(scast_field(answer.data, "_connection"));
-    msgpack_unpacked_destroy(&answer);
+    msgpack_unpacked_destroy(&rpc->hello);
+    rpc->hello = answer;
     scast_message_finish(&hello);
     return status;
 }
@@ -55,6 +56,7 @@ scast_status scast_rpc_replace(scast_rpc *rpc, int64_t id) {
 
 void scast_rpc_close(scast_rpc *rpc) {
     scast_connection_close(&rpc->connection);
+    msgpack_unpacked_destroy(&rpc->hello);
     if (rpc->unpacker)
         msgpack_unpacker_free(rpc->unpacker);
     rpc->unpacker = NULL;

@@ -12,6 +12,7 @@ typedef struct {
     msgpack_unpacker *unpacker;        /* NULL when closed */
     size_t limit;                      /* the server's, on a message */
     int64_t id;                        /* the server's for this connection, or -1 */
+    msgpack_unpacked hello;            /* the result of the last */
     char last_words[SCAST_ERROR_SIZE]; /* a server that closes the connection gives its reason */
 } scast_rpc;
 

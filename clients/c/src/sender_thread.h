@@ -1,4 +1,5 @@
-/* For `drop` and `reconnect`: a thread that owns the connection, and sends copies of the calls. */
+/* For `drop` and `reconnect`: a thread that owns the connection, and sends what the journal gives.
+ */
 #ifndef SCAST_SENDER_THREAD_H
 #define SCAST_SENDER_THREAD_H
 
@@ -15,10 +16,14 @@ void scast_sender_destroy(scast_sender *sender);
 
 /* The most bytes that a message may have. */
 size_t scast_sender_limit(scast_sender *sender);
+/* Whether a call changes nothing, and so is of no use without a server. */
+bool scast_is_question(const char *method, bool has_args);
 /* The message is a request. `answer`, if not NULL, gets its result where the call waits for one. */
-scast_status scast_sender_send(scast_sender *sender, const scast_message *message,
+scast_status scast_sender_send(scast_sender *sender, const scast_message *message, bool asks,
                                msgpack_unpacked *answer);
 /* What went wrong, since the last report, with calls that did not wait. */
 scast_status scast_sender_report(scast_sender *sender);
+/* SCAST_SYSTEM while the server lacks changes that it has refused. */
+scast_status scast_sender_report_stale(scast_sender *sender);
 
 #endif

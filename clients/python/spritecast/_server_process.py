@@ -36,14 +36,24 @@ _PACKAGES = {
 }
 
 
+def _usual_servers() -> list[str]:
+    folders = Path(__file__).parent / "_bin", Path(sys.executable).parent
+    return [str(folder / _FILE) for folder in folders]
+
+
+def server_folders() -> list[Path]:
+    """Where each server that can be found really lies, with the package's own first."""
+    candidates = [*_usual_servers(), os.environ.get("SPRITECAST_SERVER") or _FILE]
+    return [Path(found).resolve().parent for found in map(shutil.which, candidates) if found]
+
+
 def find_server() -> str:
     """The path of the server: SPRITECAST_SERVER, the package's own, beside Python, or on PATH."""
     if chosen := os.environ.get("SPRITECAST_SERVER"):
         if found := shutil.which(chosen):
             return found
         raise Error(f"SPRITECAST_SERVER is {chosen!r}, which is not a program")
-    beside = [Path(__file__).parent / "_bin" / _FILE, Path(sys.executable).parent / _FILE]
-    for candidate in [*map(str, beside), _FILE]:
+    for candidate in [*_usual_servers(), _FILE]:
         if found := shutil.which(candidate):
             return found
     raise Error(

@@ -6,13 +6,11 @@ from typing import Any
 
 from .._errors import Disconnected, Error
 from .._protocol.codec import Args, Call, detached
-from .._resilient.journal import subject
-from .._resilient.prefix_map import PrefixMap
 from .._server_process import ServerProcess
-from .._wire.direct_session import DirectSession
 from .._wire.session import Session
 from .batch import Batch, Batching
 from .cleanup import Resources
+from .prefix_map import PrefixMap
 from .schema_cache import CachedSchema
 
 _AWAITED_IN_BATCH = ("create", "texture")
@@ -22,7 +20,7 @@ _MAY_RESIZE = ("create", "append", "remove", "clear")
 class SceneContext:
     def __init__(self, session: Session, process: ServerProcess | None) -> None:
         self.session, self.process = session, process
-        self.direct = session if isinstance(session, DirectSession) else None
+        self.direct = session
         self._created = PrefixMap[CachedSchema]()
         self._others: weakref.WeakValueDictionary[str, CachedSchema] = weakref.WeakValueDictionary()
         self._schema_lock = threading.RLock()
@@ -37,12 +35,12 @@ class SceneContext:
         if batch is not None:
             batch.append((call[0], detached(call[1])))
             return None
-        return self._deliver([call], wait, owned=False)
+        return self._deliver([call], wait)
 
     def count(self, name: str) -> int:
         """Ask how many sprites an object has. That works in a batch that has not yet changed it."""
         for call in self.batching.calls or ():
-            if subject(call) in (name, None) and call[0] in _MAY_RESIZE:
+            if call[1].get("id") in (name, None) and call[0] in _MAY_RESIZE:
                 raise RuntimeError(f"the length of {name!r} is not known until this batch is sent")
         session = self.session
         if session.avoids_round_trips and (shape := session.journal_shape(name)):
@@ -82,7 +80,7 @@ class SceneContext:
 
     def subscribe(self) -> None:
         with self._subscribing:
-            self._deliver([("subscribe", {"events": self.session.events.names()})], True, True)
+            self._deliver([("subscribe", {"events": self.session.events.names()})], True)
 
     def schema(self, name: str) -> CachedSchema:
         """The one record that all handles of an object share."""
@@ -130,13 +128,13 @@ class SceneContext:
 
     def _send_batch(self, calls: list[Call]) -> None:
         wait = any(method in _AWAITED_IN_BATCH for method, _ in calls)
-        self._deliver(calls, wait, owned=True)
+        self._deliver(calls, wait)
 
-    def _deliver(self, calls: list[Call], wait: bool, owned: bool) -> Any:
+    def _deliver(self, calls: list[Call], wait: bool) -> Any:
         try:
             if wait:
-                return self.session.change(calls, owned)
-            self.session.stream(calls, owned)
+                return self.session.change(calls)
+            self.session.stream(calls)
         except BaseException as error:
             self.on_error(error)
             raise

@@ -162,6 +162,14 @@ class Decoder:
         self._peek()
         return self._descend() if in_place() else self._unpack()
 
+    def buffered(self) -> memoryview:
+        """What has come and is not yet read. It waits for at least one byte."""
+        self._peek()
+        return self._unread
+
+    def skip(self, size: int) -> None:
+        self._unread = self._unread[size:]
+
     def _peek(self) -> int:
         if not self._unread:
             self._unread = memoryview(self._socket.recv(_READ_SIZE) if self._socket else b"")

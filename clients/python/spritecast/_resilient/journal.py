@@ -1,145 +1,157 @@
-"""This client's part of the scene, kept as state and not as history.
+"""The journal, which is in C: see clients/c/journal/journal.h. Any thread may call it."""
 
-`reconnect` sends it to a new server, and `drop` sends it in place of calls that have piled up.
-"""
+import ctypes
+import sys
+import weakref
+from ctypes import POINTER, byref, c_bool, c_char, c_char_p, c_int, c_size_t, c_uint64, c_void_p
+from functools import cache
+from time import monotonic_ns
+from typing import Any
 
-from collections import defaultdict
-from collections.abc import Iterator
-from time import monotonic
+import msgpack
+import numpy as np
 
-from .._protocol.codec import Args, Call
-from .journal_object import JournalObject
-from .prefix_map import PrefixMap
+from .._errors import Error
+from .._protocol.codec import Args, Parts, pack
+from .._server_process import server_folders
+from .._wire.session import Shape
+
+NO_WAIT, CHANGE, QUESTION = range(3)
+QUEUED, WAKE, BACKED_UP, HAS_NOTICE, NO_MEMORY = (1 << bit for bit in range(5))
+REFUSALS, LOSSES, STALE = range(3)
+
+_FILE = "spritecast-journal" + (".dll" if sys.platform == "win32" else ".so")
+_SHORT = 1 << 15  # Adding so few bytes takes less time than letting other threads run would.
+_SHAPE_ROOM = 1 << 15
 
 
-def subject(call: Call) -> str | None:
-    """The object that a call makes, edits or removes."""
-    method, args = call
-    return args.get("id") if method in ("create", "update", "append", "animate", "remove") else None
+class _Text(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("size", c_size_t))
+
+
+class _Notice(ctypes.Structure):
+    _fields_ = (
+        ("count", c_uint64),
+        ("code", c_char * 24),
+        ("method", c_char * 24),
+        ("message", c_char * 256),
+    )
+
+    def as_error(self) -> Args | None:
+        """As the protocol has errors, with their `count`."""
+        if not self.count:
+            return None
+        texts = {key: getattr(self, key) for key in ("code", "method", "message")}
+        return {"count": self.count} | {k: v.decode(errors="replace") for k, v in texts.items()}
+
+
+class _Outcome(ctypes.Structure):
+    _fields_ = (("ticket", c_uint64), ("refusal", _Notice))
+
+
+_ADDING = c_size_t, c_int, c_uint64, c_uint64
+# The result of each, and its arguments after the journal.
+_SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "destroy": (None,),
+    "add": (c_int, POINTER(_Text), *_ADDING),
+    "add_bytes": (c_int, c_char_p, *_ADDING),
+    "is_backed_up": (c_bool,),
+    "is_idle": (c_bool,),
+    "is_stale": (c_bool,),
+    "disconnect": (None, c_uint64),
+    "next": (None, POINTER(_Text), c_uint64),
+    "receive": (c_bool, c_char_p, c_size_t, POINTER(_Outcome), c_uint64),
+    "acknowledge": (c_size_t, c_size_t, POINTER(c_uint64)),
+    "take_notice": (None, c_int, POINTER(_Notice)),
+    "shape": (c_size_t, POINTER(_Text), c_char_p, c_size_t),
+}
+
+
+@cache
+def _library(loader: type[ctypes.CDLL]) -> Any:
+    paths = [f / place / _FILE for f in server_folders() for place in (".", "../lib/spritecast")]
+    if not (path := next((path for path in paths if path.is_file()), None)):
+        raise Error(
+            f"drop and reconnect need {_FILE}, which comes with the server. Install spritecast "
+            "without SPRITECAST_CLIENT_ONLY, or set SPRITECAST_SERVER to a server built from source",
+            "unsupported",
+        )
+    library = loader(str(path))
+    library.journal_create.restype, library.journal_create.argtypes = c_void_p, [c_bool]
+    for name, (result, *arguments) in _SIGNATURES.items():
+        function = getattr(library, f"journal_{name}")
+        function.restype, function.argtypes = result, [c_void_p, *arguments]
+    return library
 
 
 class Journal:
-    """One thread uses it. It keeps the arrays that it is given, and changes none."""
+    def __init__(self, drop: bool) -> None:
+        # The first lets other threads run meanwhile, and the second keeps the global lock.
+        self._slow, self._quick = _library(ctypes.CDLL), _library(ctypes.PyDLL)
+        self._handle = c_void_p(self._quick.journal_create(drop))
+        if not self._handle:
+            raise MemoryError
+        weakref.finalize(self, self._slow.journal_destroy, self._handle).atexit = False
 
-    def __init__(self) -> None:
-        self._objects = PrefixMap[JournalObject]()
-        self._unconfirmed_creates: dict[str, tuple[object, JournalObject | None]] = {}
-        self.textures: dict[str, Args] = {}
-        self._settings: dict[str, Args] = {"view": {}, "camera": {}}
-        self._last_camera_args: Args | None = None
-        self._time, self._rate, self._since = 0.0, 1.0, monotonic()
-        self._clock_is_ours = False
+    def add(self, parts: Parts, wait: int = NO_WAIT, ticket: int = 0) -> int:
+        """Copy the messages of one call, and return the flags."""
+        if sum(map(len, parts)) < _SHORT:
+            return self.add_bytes(b"".join(parts), wait, ticket)
+        arrays = [np.frombuffer(part, np.uint8) for part in parts]
+        texts = (_Text * len(arrays))(*((array.ctypes.data, array.size) for array in arrays))
+        flags: int = self._slow.journal_add(
+            self._handle, texts, len(texts), wait, ticket, monotonic_ns()
+        )
+        return flags
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._objects
+    def add_bytes(self, message: bytes, wait: int = NO_WAIT, ticket: int = 0) -> int:
+        flags: int = self._quick.journal_add_bytes(
+            self._handle, message, len(message), wait, ticket, monotonic_ns()
+        )
+        return flags
 
-    def shape(self, name: str) -> tuple[int, frozenset[str]] | None:
-        return self._objects[name].shape if name in self._objects else None
+    def is_backed_up(self) -> bool:
+        return bool(self._quick.journal_is_backed_up(self._handle))
 
-    def record(self, call: Call) -> bool:
-        """False for a call that the server refuses too, or that is for another client's object."""
-        try:
-            self._apply(*call)
-        except (LookupError, ValueError):
-            return False
-        return True
+    def is_idle(self) -> bool:
+        return bool(self._quick.journal_is_idle(self._handle))
 
-    def begin_unconfirmed(self, name: str, trial: object) -> None:
-        """The `create` that is recorded next may yet be refused, so keep what it replaces."""
-        _, before = self._unconfirmed_creates.get(name) or (None, self._objects.get(name))
-        self._unconfirmed_creates[name] = trial, before
+    def is_stale(self) -> bool:
+        return bool(self._quick.journal_is_stale(self._handle))
 
-    def end_unconfirmed(self, name: str, trial: object, was_refused: bool, was_sent: bool) -> None:
-        latest, before = self._unconfirmed_creates.get(name, (None, None))
-        if latest is trial:
-            del self._unconfirmed_creates[name]
-            if was_refused and name in self._objects:
-                del self._objects[name]
-                if before:
-                    self._objects[name] = before
-        elif latest and was_sent and not was_refused:
-            self._unconfirmed_creates[name] = latest, None
+    def take_notice(self, topic: int) -> Args | None:
+        self._quick.journal_take_notice(self._handle, topic, notice := _Notice())
+        return notice.as_error()
 
-    def record_camera_reply(self, args: Args, whole: Args) -> None:
-        """The keys that a call left out came from the scene as it was, so its answer is kept."""
-        if args is self._last_camera_args:
-            self._settings["camera"] = whole | {key: args[key] for key in args.keys() & {"aspect"}}
+    def shape(self, name: str) -> Shape | None:
+        id = np.frombuffer(name.encode(), np.uint8)
+        room = ctypes.create_string_buffer(_SHAPE_ROOM)
+        text = _Text(id.ctypes.data, id.size)
+        if not (size := self._quick.journal_shape(self._handle, text, room, _SHAPE_ROOM)):
+            return None
+        count, columns = msgpack.unpackb(room.raw[:size])
+        return count, frozenset(columns)
 
-    def restore_object_calls(self, name: str, missed: list[Call]) -> list[Call]:
-        return self._objects[name].restore_calls(missed, self._now())
+    def connect(self, hello: Args) -> None:
+        self.receive(hello)
 
-    def restore_calls(self, missed: list[Call] | None) -> Iterator[list[Call]]:
-        """Groups of calls that set all that the `missed` calls did, or with None, everything."""
-        by_object: defaultdict[str, list[Call]] = defaultdict(list)
-        others: defaultdict[str, list[Args]] = defaultdict(list)
-        for call in missed or ():
-            if (name := subject(call)) is None:
-                others[call[0]].append(call[1])
-            else:
-                by_object[name].append(call)
-        everything = missed is None
-        if self._clock_is_ours and (everything or others["clock"]):
-            yield [("clock", {"time": self._now(), "rate": self._rate})]
-        uploaded = {args["id"] for args in others["texture"]}
-        for name, texture in self.textures.items():
-            if everything or name in uploaded:
-                yield [("texture", texture)]
-        for name, item in sorted(self._objects.items(), key=lambda pair: pair[1].serial):
-            if everything or name in by_object:
-                yield item.restore_calls(None if everything else by_object[name], self._now())
-        for method, state in self._settings.items():
-            if everything or others[method]:
-                yield from self._split_references(method, dict(state))
+    def disconnect(self) -> None:
+        self._slow.journal_disconnect(self._handle, monotonic_ns())
 
-    def _split_references(self, method: str, args: Args) -> Iterator[list[Call]]:
-        """Keys that name an object go alone, so that its absence costs only them."""
-        named: Args = {key: args.pop(key) for key in ("legend", "follow") if key in args}
-        yield from ([(method, keys)] for keys in (args, named) if keys)
+    def next_bytes(self) -> memoryview | None:
+        """They last until this or `disconnect` is called."""
+        self._quick.journal_next(self._handle, text := _Text(), monotonic_ns())
+        if not text.size:
+            return None
+        return memoryview((c_char * text.size).from_address(text.data)).cast("B")
 
-    def _now(self) -> float:
-        return self._time + self._rate * (monotonic() - self._since)
+    def acknowledge(self, count: int) -> tuple[int, int]:
+        """How many empty responses were taken, and the ticket of a question that comes next."""
+        taken = self._quick.journal_acknowledge(self._handle, count, byref(ticket := c_uint64()))
+        return taken, ticket.value
 
-    def _apply(self, method: str, args: Args) -> None:
-        match method:
-            case "create":
-                self._objects[args["id"]] = JournalObject(args, self._now())
-            case "update" | "append" | "animate":
-                getattr(self._objects[args["id"]], method)(args, self._now())
-            case "remove":
-                self._remove(args)
-            case "clear":
-                self._objects.take("")
-                self.textures.clear()
-            case "texture":
-                self.textures[args["id"]] = args
-            case "view":
-                self._set("view", args)
-            case "camera" if args.keys() - {"fit"} or args.get("fit"):
-                self._record_camera(args)
-            case "clock" if args:
-                self._time, self._since = args.get("time", self._now()), monotonic()
-                self._rate, self._clock_is_ours = args.get("rate", self._rate), True
-
-    def _record_camera(self, args: Args) -> None:
-        camera = self._settings["camera"]
-        moves = args.keys() - {"follow", "flip_y"}
-        if moves and any(key in moves or camera.get(key) is not None for key in ("rect", "fit")):
-            for key in camera.keys() - {"follow"}:
-                del camera[key]
-        self._set("camera", args)
-        self._last_camera_args = args
-
-    def _set(self, method: str, args: Args) -> None:
-        """A None is kept, as the server may have missed it."""
-        state = self._settings[method]
-        self._settings[method] = {key: state[key] for key in state if key not in args} | args
-
-    def _remove(self, args: Args) -> None:
-        if "texture" in args:
-            del self.textures[args["texture"]]
-        elif "prefix" in args:
-            self._objects.take(args["prefix"])
-        elif "indices" in args:
-            self._objects[args["id"]].remove(args, self._now())
-        elif "id" in args:
-            del self._objects[args["id"]]
+    def receive(self, message: Any) -> tuple[bool, int, Args | None]:
+        """Whether it is in order; and of a response, the ticket and the program's refusal."""
+        data, outcome = pack(message), _Outcome()
+        is_fit = self._quick.journal_receive(self._handle, data, len(data), outcome, monotonic_ns())
+        return is_fit, outcome.ticket, outcome.refusal.as_error()

@@ -1,56 +1,51 @@
 """The session for long jobs, with `drop` or `reconnect`.
 
-A caller only copies its arrays and posts them, in one step that no interrupt can split. The worker,
-which waits for no server while `drop` is on, keeps the journal and the send queue. The sender dials
-and writes.
+A caller hands its call to the journal, in one step that no interrupt can split. A thread dials, and
+writes what the journal gives.
 """
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from queue import SimpleQueue
+from itertools import count
+from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
 from .._errors import Disconnected, Error, Timeout, log
-from .._protocol.codec import Args, Call, PackedCall, detached, message, pack_call
-from .._wire.connection import MAX_MESSAGE, Connection, Route
+from .._protocol.codec import Args, Call, Parts, message, pack_call
+from .._wire.connection import MAX_MESSAGE, Route
 from .._wire.futures import SLICE, OneShotEvent, Reply
-from .._wire.session import SYNC, Session, Shape, errors_of, outcome
+from .._wire.session import SYNC, Session, Shape
 from .._wire.split_messages import check_size, messages
+from . import journal
 from .journal import Journal
+from .journal_connection import JournalConnection
 from .lazy_result import LazyResult
-from .remote_state import RemoteState, Resource
-from .send_queue import SendQueue
 
 _RETRY_INTERVAL = 0.25
-_LARGE = 64 << 10  # With `drop`, the journal hears whether a `create` of this size was refused.
 _PATIENCE = 1.0  # How long a question waits for a server that is away.
-# How far a caller may run ahead of the worker, or without `drop`, of the connection.
-_LEAD = 1 << 20
-_LEAD_A_CALL = 128  # So some thousands of small calls may pass while the worker coalesces.
+_CHECK_INTERVAL = 1.0  # How often a stream of calls asks for the server's warnings.
+_MOST_LAZY = 1024  # Answers that are kept track of, in case they are read.
 
 
 class ResilientSession(Session):
+    _connection: JournalConnection | None
+
     def __init__(self, route: Route, reconnect: bool, drop: bool) -> None:
         super().__init__(route)
         self.drops, self._reconnects = drop, reconnect
-        self._journal, self._remote_state = Journal(), RemoteState()
-        self._send_queue: SendQueue | None = None
-        self._inbox: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self._journal = Journal(drop)
+        self._tickets = count(1)
+        self._wakeups: SimpleQueue[None] = SimpleQueue()
         self._failure: Error = Disconnected(f"the server at {route.address} is away")
-        self._first, self._attempt, self._hurry, self._over = (
-            OneShotEvent(),
-            OneShotEvent(),
-            OneShotEvent(),
-            OneShotEvent(),
-        )
-        self._caught_up, self._lead, self._is_unconfirmed = Reply(), 0, False
-        self._caught_up.set()
+        self._first, self._attempt, self._hurry, self._over = (OneShotEvent() for _ in range(4))
+        self._taken = Reply()  # It is set when the sender next takes from the journal.
+        self._is_unconfirmed = False
+        self._warned_at: dict[int, float] = {}
         try:
-            for work, name in ((self._worker, "worker"), (self._sender, "send")):
-                threading.Thread(target=work, name=f"spritecast-{name}", daemon=True).start()
+            threading.Thread(target=self._sender, name="spritecast-send", daemon=True).start()
             self._first.wait(_PATIENCE if drop and reconnect else None)
             if self._over.is_set:
                 raise self._failure
@@ -58,38 +53,52 @@ class ResilientSession(Session):
             self._stop()
             raise
 
-    def stream(self, calls: list[Call], owned: bool) -> None:
-        self._post(calls, owned, None)
+    def stream(self, calls: list[Call]) -> None:
+        self._before_change()
+        self._after_adding(self._journal.add(self._requests(calls)))
 
-    def change(self, calls: list[Call], owned: bool) -> Any:
+    def stream_encoded(self, message: bytes, on_error: Callable[[Error], None]) -> None:
+        try:
+            self._before_change()
+            if (flags := self._journal.add_bytes(message)) != journal.QUEUED:
+                self._after_adding(flags)
+        except Error as error:
+            on_error(error)
+            raise
+
+    def change(self, calls: list[Call]) -> Any:
         method, args = calls[0]
         has_answer = len(calls) == 1 and method in ("camera", "clock")
         if self.drops and not has_answer:
-            return self._post(calls, owned, None)
-        reply = Reply()
-        self._post(calls, owned, reply)
+            return self.stream(calls)
+        self._before_change()
         if self.drops and args:
-            return LazyResult(partial(self._outcome, calls, reply))
-        return self._outcome(calls, reply)
+            reply = self._add(self._requests(calls), journal.NO_WAIT, Reply())
+            return LazyResult(partial(self._lazy_result, reply))
+        reply = self._add(self._requests(calls), journal.CHANGE, Reply())
+        self._await(reply)
+        if isinstance(reply.error, Disconnected):
+            return self.raise_unless_tolerated(reply.error)
+        if reply.error:
+            raise reply.error
+        return reply.result
 
     def request(self, method: str, args: Args, in_place: bool = False) -> Any:
-        question, reply = pack_call((method, detached(args))), Reply(in_place)
+        question = pack_call((method, args))
         check_size(question, self._max_message, may_split=False)
         self._await_server()
-        self._is_unconfirmed = False
-        try:
-            self._inbox.put(partial(self._queue, [question], reply))
-            self._await(reply)
-        finally:
-            self._is_unconfirmed |= not reply.is_set or reply.error is not None
+        reply = self._ask(message([question], True), in_place)
+        if method == "sync" and not reply.error and self._journal.is_stale():
+            self.note_sync(reply.result)  # What the server lacks goes before the next question.
+            reply = self._ask(message([question], True), in_place)
+        self._take_notices()
         self._raise_refusals()
-        return outcome([(method, args)], reply)
+        if reply.error:
+            raise reply.error
+        return reply.result
 
     def journal_shape(self, name: str) -> Shape | None:
-        reply = Reply()
-        self._inbox.put(lambda: reply.finish(None, self._journal.shape(name)))
-        self._await(reply, is_local=True)
-        return reply.result  # type: ignore[no-any-return]
+        return None if self._over.is_set else self._journal.shape(name)
 
     def wait(self, timeout: float | None) -> bool:
         return self._over.wait(timeout)
@@ -97,11 +106,13 @@ class ResilientSession(Session):
     def close(self) -> None:
         try:
             self._flush()
-            self._raise_refusals()
         except Disconnected as error:
             self.raise_unless_tolerated(error)
         finally:
             self._stop()
+        self._take_notices()
+        self._journal, self._connection = Journal(self.drops), None  # Those hold the scene.
+        self._raise_refusals()
 
     def disown(self) -> None:
         self._failure = Disconnected("a scene does not survive a fork; connect again in the child")
@@ -117,37 +128,84 @@ class ResilientSession(Session):
     def _max_message(self) -> int:
         return self._connection.max_message if self._connection else MAX_MESSAGE
 
-    def _post(self, calls: list[Call], owned: bool, reply: Reply | None) -> None:
+    def _requests(self, calls: list[Call]) -> Parts:
+        groups = messages([pack_call(call) for call in calls], self._max_message)
+        return [part for group in groups for part in message(group, True)]
+
+    def _before_change(self) -> None:
         if self._refused:
             self._raise_refusals()
         if self._over.is_set:
             raise self._failure_reason()
-        packed = [pack_call(call if owned else (call[0], detached(call[1]))) for call in calls]
-        for call in packed:
-            check_size(call, self._max_message)
-            self._lead += _LEAD_A_CALL + call.size
-        if self._lead > _LEAD:  # Only now, as the worker has had the time of the copy to catch up.
-            self._await(self._caught_up, is_local=self.drops)
         self._is_unconfirmed = True
-        self._inbox.put(partial(self._record, packed, reply))
-        self._is_unconfirmed = True  # Again, in case another thread's question went in between.
-        if self._lead > _LEAD:
-            mark = Reply()
-            self._inbox.put(mark.set if self.drops else partial(self._queue, [], mark))
-            self._caught_up, self._lead = mark, 0
 
-    def _outcome(self, calls: list[Call], reply: Reply) -> Any:
-        self._await(reply)
-        if isinstance(reply.error, Disconnected):
-            return self.raise_unless_tolerated(reply.error)
-        return outcome(calls, reply)
+    def _after_adding(self, flags: int) -> None:
+        if flags & journal.NO_MEMORY:
+            raise MemoryError
+        if flags & journal.WAKE:
+            self._wakeups.put(None)
+        if flags & journal.HAS_NOTICE:
+            self._take_notices()
+        while flags & journal.BACKED_UP and not self._over.is_set:
+            taken = self._taken
+            if not self._journal.is_backed_up():
+                break
+            self._await(taken)
 
-    def _await(self, reply: Reply, is_local: bool = False) -> None:
-        start = monotonic()
+    def _add(self, parts: Parts, wait: int, reply: Reply) -> Reply:
+        """The reply is finished with no result if the journal does not send the call."""
+        connection, ticket = self._connection, next(self._tickets)
+        replies = connection.replies if connection else {}
+        if wait == journal.NO_WAIT:
+            replies.pop(ticket - _MOST_LAZY, None)
+        replies[ticket] = reply, wait == journal.QUESTION
+        flags = self._journal.add(parts, wait, ticket)
+        if not connection or connection.failure:
+            reply.finish(self._failure_reason())
+        elif not flags & journal.QUEUED:
+            replies.pop(ticket, None)
+            reply.finish(None)
+        self._after_adding(flags)
+        return reply
+
+    def _ask(self, question: Parts, in_place: bool = False) -> Reply:
+        self._is_unconfirmed, reply = False, Reply(in_place)
+        try:
+            self._await(self._add(question, journal.QUESTION, reply))
+        finally:
+            self._is_unconfirmed |= not reply.is_set or reply.error is not None
+        return reply
+
+    def _lazy_result(self, reply: Reply) -> Any:
+        """A call that a summary has replaced gets no answer."""
+        if not reply.is_set and self.connected:
+            self._collect_refusals(checked := self._ask(message(SYNC, True)))
+            if isinstance(checked.error, Disconnected):
+                self.raise_unless_tolerated(checked.error)
+        self._take_notices()
+        self._raise_refusals()
+        return reply.result
+
+    def _take_notices(self) -> None:
+        if refused := self._journal.take_notice(journal.REFUSALS):
+            self._note_refusals([refused], refused["count"] - 1)
+        for topic, what in (
+            (journal.STALE, "the picture is stale until the server takes what it has refused"),
+            (journal.LOSSES, "calls about other clients' objects are being lost"),
+        ):
+            notice = self._journal.take_notice(topic)
+            if notice and monotonic() > self._warned_at.get(topic, -60) + 60:
+                self._warned_at[topic] = monotonic()
+                log.warning(
+                    "spritecast: at %s, %s: %s", self.route.address, what, notice["message"]
+                )
+
+    def _await(self, reply: Reply) -> None:
+        start, connection = monotonic(), self._connection
         while not reply.wait(SLICE):
-            if self._over.is_set:
-                reply.finish(self._failure_reason())
-            elif not is_local and (connection := self._connection):
+            if self._over.is_set or not connection or connection.failure:
+                reply.finish((connection and connection.failure) or self._failure_reason())
+            else:
                 connection.check_stall_timeout(reply, start)
 
     def _await_server(self) -> None:
@@ -156,7 +214,7 @@ class ResilientSession(Session):
         while not (self.connected or self._over.is_set or attempt.is_set) and monotonic() < end:
             self._hurry.set()
             attempt.wait(0.01)
-        if not self.connected:
+        if not self.connected or self._over.is_set:
             raise self._failure_reason()
 
     def _failure_reason(self) -> Error:
@@ -165,102 +223,37 @@ class ResilientSession(Session):
 
     def _flush(self) -> None:
         """With `reconnect`, a server that has come back, or comes just now, gets the last state."""
-        if not (self._is_unconfirmed if self.connected else self._reconnects):
+        is_behind = self._is_unconfirmed or not self._journal.is_idle() or self._journal.is_stale()
+        if not (is_behind if self.connected else self._reconnects):
             return
         try:
-            self.request("sync", {})
+            self.note_sync(self.request("sync", {}))
         except Disconnected as error:
             if isinstance(error, Timeout) or not self._reconnects:
                 raise
-            self.request("sync", {})
+            self.note_sync(self.request("sync", {}))
 
     def _stop(self) -> None:
         self._failure = Disconnected("the scene is closed")
         for event in (self.closed, self._over, self._hurry):
             event.set()
-        self._inbox.put(None)
+        self._wakeups.put(None)
         if self._connection:
             self._connection.close()
-
-    # The worker's thread.
-
-    def _worker(self) -> None:
-        while work := self._inbox.get():
-            try:
-                work()
-            except (
-                Exception
-            ) as error:  # Such as no memory. The job goes on, on a new connection or none.
-                log.exception("spritecast: a change was lost")
-                if self._connection:
-                    self._connection.fail(Disconnected(f"the client failed: {error!r}"))
-            del work  # It holds arrays.
-        self._journal = Journal()
-
-    def _queue(self, calls: list[PackedCall], reply: Reply | None) -> None:
-        if self._send_queue:
-            self._send_queue.add(calls, reply)
-        elif reply:
-            reply.finish(self._failure_reason())
-
-    def _record(self, packed: list[PackedCall], reply: Reply | None) -> None:
-        if reply and len(packed) == 1 and packed[0].method == "camera":
-            reply.on_done = partial(self._on_camera_reply, packed[0].args)
-        if self.drops and self._send_queue:
-            if len(packed) == 1 and packed[0].method == "create" and packed[0].size > _LARGE:
-                name = packed[0].args["id"]
-                reply = Reply(on_done=partial(self._on_create_reply, name))
-                self._journal.begin_unconfirmed(name, reply)
-            self._send_queue.add_droppable(packed, reply)
-            return
-        calls = [(call.method, call.args) for call in packed]
-        self._queue(packed, reply)
-        if reply:
-            self._await(reply)
-            verdicts = zip(calls, errors_of(calls, reply), strict=True)
-            calls = [call for call, no in verdicts if not no or isinstance(no, Disconnected)]
-        for call in calls:
-            self._journal.record(call)
-
-    def _on_camera_reply(self, args: Args, reply: Reply) -> None:
-        """On any thread."""
-        if reply.result:
-            self._inbox.put(partial(self._journal.record_camera_reply, args, dict(reply.result)))
-
-    def _on_create_reply(self, name: str, reply: Reply) -> None:
-        """On any thread."""
-        error = None if isinstance(reply.error, Disconnected) else reply.error
-        if error:
-            self._note_refusals([{"method": "create", "code": error.code, "message": str(error)}])
-        self._inbox.put(
-            partial(self._journal.end_unconfirmed, name, reply, bool(error), reply.sent_at > 0)
-        )
-
-    def _adopt(self, connection: Connection, send_queue: SendQueue, attempt: OneShotEvent) -> None:
-        first, last = self._remote_state.missed_removals(self._journal, self.events)
-        before, after = ([[call] for call in calls] for calls in (first, last))
-        subscriptions = [[call] for call in self.events.restore_calls()]
-        for group in (*before, *self._journal.restore_calls(None), *after, *subscriptions):
-            on_done = None if group[0][0] == "remove" else self._warn_of  # A new server has none.
-            send_queue.add([pack_call(call) for call in group], Reply(on_done=on_done))
-        self._is_unconfirmed |= self._first.is_set
-        self._connection, self._send_queue, self._is_starved = connection, send_queue, False
-        attempt.set()
-        self._first.set()
 
     # The sender's thread.
 
     def _sender(self) -> None:
-        is_told, last = False, None
+        is_told, last, own = False, None, self._journal
         while not self._over.is_set:
             attempt, self._attempt, self._hurry = self._attempt, OneShotEvent(), OneShotEvent()
-            connection = Connection(self.route, self.events.post, share=False)
+            connection = JournalConnection(self.route, self.events.post, own, self._on_answer)
             try:
                 connection.open()
                 if last:
                     self._retire(last, connection)
                 is_told, last, connection.lingers = False, connection, self._reconnects
-                self._serve(connection, attempt)
+                self._serve(connection, own, attempt)
                 failure = connection.failure or self._failure
             except Error as error:
                 failure = error
@@ -282,7 +275,7 @@ class ResilientSession(Session):
         if last:
             last.close()
 
-    def _retire(self, last: Connection, successor: Connection) -> None:
+    def _retire(self, last: JournalConnection, successor: JournalConnection) -> None:
         """The last connection's calls must not land on the restored scene. A server that was only
         stalled gets `timeout` to apply them, and is then told to discard the rest."""
         end = monotonic() + (self.route.timeout or 0)
@@ -292,61 +285,42 @@ class ResilientSession(Session):
         if not self._over.is_set:
             successor.replace(last)
 
-    def _serve(self, connection: Connection, attempt: OneShotEvent) -> None:
-        send_queue = SendQueue(self._journal, self.events, self._remote_state, self._warn_of)
-        connection.on_end = lambda: send_queue.end(connection.failure or self._failure)
-        self._inbox.put(partial(self._adopt, connection, send_queue, attempt))
-        self._checking = None
+    def _on_answer(self) -> None:
+        """On the reader's thread. The journal may have held calls back until now."""
+        if not self._journal.is_idle() and self._wakeups.empty():
+            self._wakeups.put(None)
+
+    def _serve(self, connection: JournalConnection, own: Journal, attempt: OneShotEvent) -> None:
+        connection.on_end = partial(self._wakeups.put, None)
+        connection.serve()
+        self._connection, self._checking = connection, None
+        attempt.set()
+        self._first.set()
         try:
-            while not attempt.wait(SLICE) and not self._over.is_set:
-                pass
-            while not (connection.failure or self._over.is_set) and (taken := send_queue.take()):
-                with self._confirming(connection, send_queue.removed()):
-                    self._write(connection, *taken)
-                del taken  # It holds arrays.
+            while not (connection.failure or self._over.is_set):
+                data = own.next_bytes()
+                taken, self._taken = self._taken, Reply()
+                taken.set()
+                if data:
+                    # With nobody waiting and no other server to try, there is no reason to give up.
+                    connection.write([data], patient=not self._reconnects)
+                else:
+                    self._idle()
         finally:
-            send_queue.end(connection.failure or self._failure)
+            own.disconnect()
+            self._taken.set()
+            for reply, _ in list(connection.replies.values()):
+                reply.finish(self._failure_reason())
 
-    @contextmanager
-    def _confirming(self, connection: Connection, removed: list[Resource]) -> Iterator[None]:
-        """A removal that a broken connection may have lost is to be made again on the next."""
-
-        def on_reply(reply: Reply) -> None:
-            self._collect_refusals(reply)
-            if reply.error:
-                self._inbox.put(partial(self._remote_state.undo_removals, removed))
-
-        if not (removed and self._reconnects):
-            yield
-            return
-        reply = Reply(on_done=on_reply)
-        try:
-            yield
-            connection.write(message(SYNC, True), reply)
-        except Error as error:
-            reply.finish(error)
-            raise
-
-    def _write(
-        self, connection: Connection, batches: list[list[PackedCall]], reply: Reply | None
-    ) -> None:
-        # With nobody waiting and no other server to try, there is no reason to give up.
-        patient = not self._reconnects
-        try:
-            groups = [
-                group for calls in batches for group in messages(calls, connection.max_message)
-            ]
-            if reply and groups:
-                self._check(connection, force=True, patient=patient)
-            if groups:
-                self._transmit(connection, groups, reply, patient)
-            elif reply:
-                reply.finish(None)
-            self._check(connection, force=False, patient=patient)
-        except Error as error:
-            if reply:
-                reply.finish(error)
-            if connection.failure:
-                raise
-            if not reply:
-                log.warning("spritecast: %s", error)
+    def _idle(self) -> None:
+        self._take_notices()
+        is_checking = self._checking and not self._checking.is_set
+        if self._is_unconfirmed and not is_checking and monotonic() > self._next_check:
+            self._next_check, self._checking = monotonic() + _CHECK_INTERVAL, Reply()
+            self._checking.on_done = self._collect_refusals
+            self._is_unconfirmed = False
+            with suppress(MemoryError):
+                self._add(message(SYNC, True), journal.QUESTION, self._checking)
+        else:
+            with suppress(Empty):
+                self._wakeups.get(timeout=SLICE)

@@ -76,7 +76,7 @@ class Connection:
         if name := last.hello.get("_connection"):
             reply = Reply()
             self.write(encode((0, 0, "hello", ({"_replaces": name},))), reply)
-            self.wait(reply)
+            self.hello = self.wait(reply)
 
     def write(self, parts: Parts, reply: Reply | None = None, patient: bool = False) -> None:
         """Hand one or more whole messages to the kernel. `reply` is for the last, a request.
@@ -216,7 +216,7 @@ class Connection:
         try:
             self._handshake()
             while True:
-                self._dispatch(self._decoder.read(self._in_place))
+                self._receive()
         except Error as error:
             self._reason = error
         except (OSError, EOFError):
@@ -231,6 +231,9 @@ class Connection:
             self.ended.set()
             if self.on_end:
                 self.on_end()
+
+    def _receive(self) -> None:
+        self._dispatch(self._decoder.read(self._in_place))
 
     def _handshake(self) -> None:
         route = self._route

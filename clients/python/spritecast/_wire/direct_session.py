@@ -33,11 +33,10 @@ class DirectSession(Session):
     def connected(self) -> bool:
         return not self.closed.is_set and (self._torn or not self._connection.failure)
 
-    def stream(self, calls: list[Call], owned: bool) -> None:
+    def stream(self, calls: list[Call]) -> None:
         self._send(calls, None)
 
     def stream_encoded(self, message: bytes, on_error: Callable[[Error], None]) -> None:
-        """The shortest way to send a small notification."""
         try:
             with self._lock:
                 connection = self._connection
@@ -60,7 +59,7 @@ class DirectSession(Session):
             on_error(error)
             raise
 
-    def change(self, calls: list[Call], owned: bool) -> Any:
+    def change(self, calls: list[Call]) -> Any:
         reply = Reply()
         self._send(calls, reply).wait(reply)
         return outcome(calls, reply)

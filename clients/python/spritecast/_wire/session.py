@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
@@ -29,7 +30,7 @@ class Session(ABC):
         self._connection: Connection | None = None
         self._refused: deque[tuple[Args, int]] = deque()
         self._checking: Reply | None = None
-        self._unchecked = self._is_starved = False
+        self._unchecked = False
         self._next_check = 0.0
 
     @property
@@ -37,11 +38,15 @@ class Session(ABC):
         return self._connection is not None and not self._connection.failure
 
     @abstractmethod
-    def stream(self, calls: list[Call], owned: bool) -> None:
-        """Send changes as one batch, without waiting. `owned` arrays are no longer the caller's."""
+    def stream(self, calls: list[Call]) -> None:
+        """Send changes as one batch, without waiting."""
 
     @abstractmethod
-    def change(self, calls: list[Call], owned: bool) -> Any:
+    def stream_encoded(self, message: bytes, on_error: Callable[[Error], None]) -> None:
+        """The shortest way to send a small notification."""
+
+    @abstractmethod
+    def change(self, calls: list[Call]) -> Any:
         """As `stream`, and return the answer: None while the server is away."""
 
     @abstractmethod
@@ -82,34 +87,32 @@ class Session(ABC):
         connection: Connection,
         groups: list[list[PackedCall]],
         reply: Reply | None,
-        patient: bool = False,
     ) -> None:
         """Write a message for each group. `reply` gets their answers, as if they were one."""
         if reply is None:
             self._unchecked = True
-            connection.write([p for group in groups for p in message(group, False)], None, patient)
+            connection.write([p for group in groups for p in message(group, False)])
         elif len(groups) == 1:
-            connection.write(message(groups[0], True), reply, patient)
+            connection.write(message(groups[0], True), reply)
         else:
             gather = _Gather(groups, reply)
             for group in groups:
-                connection.write(message(group, True), Reply(on_done=gather.add), patient)
+                connection.write(message(group, True), Reply(on_done=gather.add))
             reply.sent_at = monotonic()
 
-    def _check(self, connection: Connection, force: bool, patient: bool = False) -> None:
+    def _check(self, connection: Connection, force: bool) -> None:
         """Ask for refusals without waiting, but let no questions pile up on a slow server."""
         if self._unchecked and (force or monotonic() > self._next_check):
             self._next_check = monotonic() + _CHECK_INTERVAL
             if force or not self._checking or self._checking.is_set:
                 self._checking, self._unchecked = Reply(on_done=self._collect_refusals), False
-                connection.write(message(SYNC, True), self._checking, patient)
+                connection.write(message(SYNC, True), self._checking)
 
     def _warn_of(self, reply: Reply) -> None:
         """For a call that no caller made, and so none should be raised in."""
         results = reply.result.get("results", ()) if isinstance(reply.result, dict) else ()
         problem = reply.error or next((refusal(error) for error, _ in results if error), None)
         if problem and not isinstance(problem, Disconnected):
-            self._is_starved |= self.drops and problem.code == "limit_exceeded"
             log.warning("spritecast: the server refused a part of the restored scene: %s", problem)
 
     def _collect_refusals(self, reply: Reply) -> None:
@@ -119,13 +122,9 @@ class Session(ABC):
     def _note_refusals(self, refused: list[Args], unlisted: int = 0) -> None:
         errors = []
         for error in refused:
-            # After a viewer has run out of memory, what follows fails through no fault of the job.
-            was_starved = self._is_starved
-            is_warning = error["method"] == "sync"
-            self._is_starved |= self.drops and error["code"] == "limit_exceeded" and not is_warning
-            if is_warning or self._is_starved > was_starved:
+            if error["method"] == "sync":
                 log.warning("spritecast: at %s: %s", self.route.address, error["message"])
-            elif not self._is_starved and not error["message"].startswith(_LATER_PART):
+            elif not error["message"].startswith(_LATER_PART):
                 errors.append(error)
         if errors:
             first, count = self._refused.pop() if self._refused else (errors[0], 0)

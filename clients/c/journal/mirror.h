@@ -1,0 +1,107 @@
+// A client's copy of its own part of the scene, which the server's code edits.
+#pragma once
+
+#include "protocol/msgpack_writer.h"
+#include "server/methods/batch.h"
+#include "server/scene/scene_state.h"
+
+// In the order in which they are restored.
+typedef enum ResourceKind {
+    RESOURCE_SUBSCRIPTION,
+    RESOURCE_CLOCK,
+    RESOURCE_TEXTURE,
+    RESOURCE_OBJECT,
+    RESOURCE_CONTROL,
+    RESOURCE_VIEW,
+    RESOURCE_CAMERA,
+    RESOURCE_TIMELINE,
+} ResourceKind;
+
+typedef enum Freshness { FRESH, STALE, RESENT } Freshness;
+
+// What a summary sends whole. It lasts while the mirror has it, the server may, or a Touch names
+// it.
+typedef struct Resource {
+    HashEntry entry;
+    ListNode link;
+    ResourceKind kind;
+    Text id; // empty for a setting
+    size_t touches;
+    bool on_server;
+    Freshness freshness;
+    bool misplaced;  // sent again, it must come after the objects that are there
+    uint64_t placed; // rises with each object that the server has put last
+    size_t item;     // for a summary that is being made
+    // A texture or the subscription is kept as its call, a reference-counted block. `accepted` is
+    // the last texture that the server could decode.
+    const MsgpackWriter *call, *accepted;
+    struct Undo *undo; // of an object that names a texture which may not exist
+} Resource;
+
+// What one call has done to one resource.
+typedef struct Touch {
+    Resource *resource; // or NULL
+    uint32_t call;      // its place in its batch
+    MethodId method;
+    bool accepted;      // by the mirror; if not, the server decides
+    bool whole, is_new; // it sets all of the resource; which also comes last in order
+    const Error *error; // or NULL: what to report if the server never sees the call
+} Touch;
+
+// A call that reaches beyond the mirror, so that no summary can stand for it.
+typedef struct ForeignCall {
+    const MsgpackWriter *call; // a reference-counted notification
+    uint64_t signature;        // if not 0, a later call with the same one sets all that this does
+    MethodId method;
+    bool is_early_part, sweeps;
+} ForeignCall;
+
+// Zeroed, it is empty.
+typedef struct Effects {
+    DYN_ARRAY(Touch) touches;
+    DYN_ARRAY(ForeignCall) foreign;
+    bool marks;  // it has a `step`
+    bool asks;   // it is no change
+    bool failed; // memory ran out, so the lists are not whole
+} Effects;
+
+typedef struct Mirror {
+    Scene scene;
+    Multipart multipart;
+    Batch batch;
+    HashTable table;
+    ListNode resources;
+    size_t unfresh;
+    uint64_t view_keys;                      // a bit for each that the client has set
+    Arg timeline[METHOD_TIMELINE_KEY_COUNT]; // a server keeps it with the connection
+    bool at_mark;                            // the picture is as the last `step` left it
+    bool owns_clock;                         // the client was the last to set it
+    double own_rate;
+} Mirror;
+
+// It must stay at its address.
+void mirror_init(Mirror *mirror);
+void mirror_finish(Mirror *mirror);
+
+// Applies the message that `bytes` begin with, and returns its size. They lie in `block`.
+size_t mirror_apply(Mirror *mirror, Text bytes, const void *block, Effects *effects);
+// Adds a touch that holds its resource.
+void effects_add(Effects *effects, Touch touch);
+void effects_finish(Effects *effects, Mirror *mirror);
+
+// NULL if there is none, or if it was to be made and memory has run out.
+Resource *mirror_resource(Mirror *mirror, ResourceKind kind, Text id, bool make);
+bool mirror_has(const Mirror *mirror, const Resource *resource);
+void mirror_set_freshness(Mirror *mirror, Resource *resource, Freshness freshness);
+void resource_release(Mirror *mirror, Resource *resource);
+
+// The server has accepted the last call that touches the resource. `result` may be NULL.
+void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *result);
+// Whether a refusal is of a mistake that the mirror could not see: a damaged image, or a texture
+// that no client has made. If so, and no other call touches the resource, it is taken back.
+bool mirror_retract(Mirror *mirror, Resource *resource, const Error *error);
+// Takes in what a person has changed. False if it does not fit the client's own control.
+bool mirror_observe(Mirror *mirror, Text event, const msgpack_object *fields);
+
+// Nil if there is none.
+const msgpack_object *map_field(const msgpack_object *map, const char *key);

@@ -1,0 +1,10 @@
+// The little of base/platform that a client needs, without libuv, and safe across fork().
+#pragma once
+
+#include "base/platform/thread.h"
+
+// How many lie between the program's start and this process. A getpid() in every call would cost a
+// tenth of a small one.
+unsigned forks_so_far(void);
+// As lock_global(), but it may be held for long. A forked child finds both free.
+Lock *lock_for_exit(void);
