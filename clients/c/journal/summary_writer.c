@@ -28,9 +28,10 @@ typedef struct Packets {
 } Packets;
 
 static void write_without_head(MsgpackWriter *writer, const MsgpackWriter *call) {
-    for (size_t i = 0; i <= 2 * call->attachments.count; i++) {
+    for (size_t i = 0, head = NOTIFICATION_HEAD; i <= 2 * call->attachments.count; i++) {
         Text piece = writer_piece(call, i);
-        size_t skip = i ? 0 : NOTIFICATION_HEAD;
+        size_t skip = MIN(head, piece.size);
+        head -= skip;
         write_attached(writer, piece.data + skip, piece.size - skip,
                        i % 2 ? call->attachments.items[i / 2].owner : call->bytes.items);
     }
@@ -192,7 +193,7 @@ static void write_packets(const Packets *packets, MsgpackWriter *output) {
             write_string(output, METHODS[METHOD_BATCH].name);
             write_array(output, 1);
             OpenMap args = map_open(output, METHODS[METHOD_BATCH].keys);
-            if (parts > 1)
+            if (packets->list.count > 1)
                 write_numbers(map_add(args, BATCH_PART), (double[]){(double)part++, (double)parts},
                               2);
             write_array(map_add(args, BATCH_CALLS), packet->calls);

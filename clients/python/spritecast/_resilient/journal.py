@@ -73,7 +73,7 @@ def _library(loader: type[ctypes.CDLL]) -> Any:
     if not (path := next((path for path in paths if path.is_file()), None)):
         raise Error(
             f"drop and reconnect need {_FILE}, which comes with the server. Install spritecast "
-            "without SPRITECAST_CLIENT_ONLY, or set SPRITECAST_SERVER to a server built from source",
+            "without SPRITECAST_CLIENT_ONLY, or set SPRITECAST_SERVER to a built server",
             "unsupported",
         )
     library = loader(str(path))
