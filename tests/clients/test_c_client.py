@@ -310,7 +310,8 @@ def test_calls_left_in_a_stalled_link_do_not_undo_the_restored_scene(driver, sta
             program.stdin.write("\n")
             assert read_to("stalled")["stalled"][0] == DISCONNECTED
             time.sleep(1.4)  # By now it has dialled again.
-        eventually(lambda: wire.call("stats")["sprites"] <= 1 + 299_800)
+        eventually(lambda: wire.call("get", id="a")["sprites"]["position"][0, 0] == -1)
+        eventually(lambda: wire.call("stats")["clients"] == 2)
         program.stdin.write("\n")
     assert wire.call("get", id="a")["sprites"]["position"].tolist() == [[-1, 0, 0]]
 

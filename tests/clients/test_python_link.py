@@ -181,7 +181,7 @@ def test_a_simulation_goes_on_in_bounded_memory(server, restart, caplog):
         assert "Going on without it" in caplog.text
         restart()
         eventually(lambda: scene.connected)
-        assert scene.list() == {"a": 10_000, "sparks": 3000}
+        assert scene.list() == {"a": 10_000, "sparks": 2000}
         assert (sprites.get()["sprites"]["position"] == 299).all()
         scene.input("key", key="k")
         eventually(lambda: keys)

@@ -196,9 +196,7 @@ class ResilientSession(Session):
             notice = self._journal.take_notice(topic)
             if notice and monotonic() > self._warned_at.get(topic, -60) + 60:
                 self._warned_at[topic] = monotonic()
-                log.warning(
-                    "spritecast: at %s, %s: %s", self.route.address, what, notice["message"]
-                )
+                log.warning("spritecast: %s: %s", what, notice["message"])
 
     def _await(self, reply: Reply) -> None:
         start, connection = monotonic(), self._connection
