@@ -10,7 +10,10 @@
 
 #include "protocol/methods.h"
 #include "server/methods/encoder/call_writer.h"
-#include "server/methods/handlers.h"
+#include "server/methods/row_keys.h"
+#include "server/methods/write_row_data.h"
+
+#include <inttypes.h>
 
 enum { MOST_KEYS_SENT = 512 };
 
@@ -120,9 +123,42 @@ static void write_random_texts(MsgpackWriter *writer, Generator *random, size_t 
     }
 }
 
-// A column keeps to one kind: "t" holds texts, "n" integers and "q" any numbers.
+// The object's column "k", or NULL if it has no rows of that.
+static const DataColumn *present_keys(const Generator *random) {
+    const Sprites *object = random->method == METHOD_CREATE ? NULL : random->object;
+    return object && object->count
+               ? sprites_data_column(object, sprites_find_data(object, text_of("k")))
+               : NULL;
+}
+
+// They are distinct. Each is one of the object's, in another order, at these odds.
+static void write_random_keys(MsgpackWriter *writer, Generator *random, double known) {
+    const DataColumn *column = present_keys(random);
+    size_t count = column ? random->object->count : 0, start = below(random, count);
+    bool texts = column ? column->texts != NULL : chance(random, 0.3),
+         reversed = chance(random, 0.5);
+    int64_t first = (int64_t)below(random, 1 << 30) << below(random, 2) * 30;
+    write_array(writer, random->rows);
+    for (size_t i = 0; i < random->rows; i++) {
+        char text[24];
+        snprintf(text, sizeof text, "%" PRId64, first + (int64_t)i);
+        if (i < count && chance(random, known))
+            write_data_value(writer, column, (start + (reversed ? count - i : i)) % count);
+        else if (texts)
+            write_string(writer, text);
+        else
+            write_int(writer, first + (int64_t)i);
+    }
+}
+
+// A column keeps to one kind: "t" holds texts, "n" integers, "q" any numbers and "k" keys.
 static void write_random_datum(MsgpackWriter *writer, Generator *random, char name) {
-    if (name == 't' && chance(random, 0.5)) {
+    if (name == 'k') {
+        write_random_keys(writer, random,
+                          random->method == METHOD_APPEND ? 0.02
+                          : random->same_columns          ? 0.7
+                                                          : 1);
+    } else if (name == 't' && chance(random, 0.5)) {
         write_map(writer, 2);
         write_random_rows(write_key(writer, "codes"), random, NULL, random->rows, 1, 3);
         write_random_texts(write_key(writer, "names"), random, 5);
@@ -140,7 +176,7 @@ static void write_random_datum(MsgpackWriter *writer, Generator *random, char na
 
 static void write_random_data(MsgpackWriter *writer, Generator *random) {
     OpenMap data = map_open(writer, NULL);
-    for (const char *name = "qtn"; *name; name++)
+    for (const char *name = "qtnk"; *name; name++)
         if (random->same_columns ? sprites_find_data(random->object, (Text){name, 1})
                                  : chance(random, 0.8))
             write_random_datum(map_add_named(data, (Text){name, 1}), random, *name);
@@ -188,6 +224,12 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
         write_string(writer, ONE_OF(random, "q", "t", "n"));
     } else if (is_named(key, "indices") || is_named(key, "order")) {
         write_random_rows(writer, random, NULL, random->rows, 1, count);
+    } else if (key == &STYLE_KEYS[STYLE_KEY]) {
+        write_string(writer, "k");
+    } else if (is_named(key, "keys")) {
+        write_random_keys(writer, random, 1);
+    } else if (is_named(key, "key") && key->type == KEY_ANY && present_keys(random)) {
+        write_data_value(writer, present_keys(random), below(random, count));
     } else if (is_named(key, "pairs") && chance(random, 0.7)) {
         write_random_rows(writer, random, NULL, below(random, 4), 2, count);
     } else if (is_named(key, "offset") && random->method == METHOD_UPDATE) {
@@ -327,6 +369,10 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
         return 1;
     if (is_named(key, "style") && random->method == METHOD_CREATE)
         return 0.95;
+    if (is_named(key, "keys") || (is_named(key, "key") && key->type == KEY_ANY))
+        return object && object->style.key ? 0.4 : 0.01;
+    if (key == &STYLE_KEYS[STYLE_KEY])
+        return random->method == METHOD_CREATE ? 0.4 : 0.04;
     // A text hides most other keys, and these tell one sprite from another.
     if (is_named(key, "text"))
         return 0.04;
