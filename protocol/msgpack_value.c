@@ -86,6 +86,15 @@ bool value_text(const msgpack_object *value, Text *text) {
     return true;
 }
 
+const msgpack_object *value_member(const msgpack_object *value, const char *name) {
+    for (size_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
+        Text key;
+        if (value_text(&value->via.map.ptr[i].key, &key) && text_is(key, name))
+            return &value->via.map.ptr[i].val;
+    }
+    return NULL;
+}
+
 bool value_hex_color(const msgpack_object *value, double rgba[4]) {
     Text text;
     if (!value_text(value, &text) || (text.size != 7 && text.size != 9) || text.data[0] != '#')

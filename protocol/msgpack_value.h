@@ -14,6 +14,8 @@ bool value_exact(const msgpack_object *value, ExactNumber *number, bool *integer
 bool value_bool(const msgpack_object *value, bool *on);
 // A `str` or a `bin`.
 bool value_text(const msgpack_object *value, Text *text);
+// What a map has under this key. NULL if it has none, or is no map.
+const msgpack_object *value_member(const msgpack_object *value, const char *name);
 // "#rrggbb" or "#rrggbbaa".
 bool value_hex_color(const msgpack_object *value, double rgba[4]);
 

@@ -339,10 +339,21 @@ static bool decode_pixels(const DecodeContext *at, Array *array) {
         at->path, array->kind, array->item_size, array->shape[0], array->shape[1], array->shape[2]);
 }
 
+const Key COLORMAP_KEYS[] = {{.name = "colors", .type = KEY_COLORMAP, .required = true},
+                             {.name = "bad", .type = KEY_COLOR},
+                             {.name = "under", .type = KEY_COLOR},
+                             {.name = "over", .type = KEY_COLOR},
+                             {0}};
+
 static bool decode_colormap(const DecodeContext *at, Arg *arg) {
-    if (!is_container(at->value))
+    bool outer = at->key != COLORMAP_KEYS;
+    if (outer && !is_container(at->value))
         return decode_choice(at, arg);
-    arg->count = 0;
+    if (outer && at->value->type == MSGPACK_OBJECT_MAP && !value_member(at->value, "data")) {
+        arg->count = COLORMAP_AS_MAP;
+        return decode_map(COLORMAP_KEYS, at, arg);
+    }
+    arg->count = COLORMAP_AS_LIST;
     return decode_rows(at, ITEMS_COLORS, 3, 4, &arg->array) && check_numbers(at, &arg->array) &&
            (arg->array.shape[0] || mismatch(at, "at least one colour"));
 }

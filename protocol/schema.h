@@ -23,7 +23,7 @@
     X(PAIRS)    /* array, with 2 numbers a row; or "strip", and then `count` is 1 */ \
     X(COLORS)   /* array, with 3 or 4 numbers a row */ \
     X(PIXELS)   /* array: u1 [h, w, 3 or 4] */ \
-    X(COLORMAP) /* as KEY_CHOICE when `count` is 1, else as KEY_COLORS */ \
+    X(COLORMAP) /* by `count`, a ColormapForm: as KEY_COLORS, KEY_CHOICE or KEY_MAP */ \
     X(MAP)      /* keys */ \
     X(MAPS)     /* `count` entries with no names, at most `most`, each a map of `keys` */ \
     X(NAMED)    /* `count` entries: any names, each with a map of `keys`, or else a `value` */ \
@@ -35,6 +35,8 @@
 #define AS_KEY_TYPE(name) KEY_##name,
 typedef enum KeyType { KEY_TYPES(AS_KEY_TYPE) } KeyType;
 // clang-format on
+
+typedef enum ColormapForm { COLORMAP_AS_LIST, COLORMAP_AS_NAME, COLORMAP_AS_MAP } ColormapForm;
 
 typedef struct Key {
     const char *name; // NULL ends a table; "" holds the place of a key that this table lacks
@@ -56,6 +58,9 @@ typedef struct Key {
     int fallback_count; // the default, when it is numbers
     double fallback[4];
 } Key;
+
+// Of a colormap that is a map: its colours, and then those of NaN, and of values out of range.
+extern const Key COLORMAP_KEYS[];
 
 typedef enum ArgState { ARG_ABSENT, ARG_NIL, ARG_GIVEN } ArgState;
 

@@ -69,24 +69,14 @@ static const StringTable *distinct_texts(const Values *values, bool sorted) {
     return texts;
 }
 
-// The part of {codes, names} that has this name, or NULL.
-static const msgpack_object *coded_part(const msgpack_object *value, const char *name) {
-    for (size_t i = 0; value->type == MSGPACK_OBJECT_MAP && i < value->via.map.size; i++) {
-        Text key;
-        if (value_text(&value->via.map.ptr[i].key, &key) && text_is(key, name))
-            return &value->via.map.ptr[i].val;
-    }
-    return NULL;
-}
-
 static bool is_coded(const msgpack_object *value) {
-    return coded_part(value, "codes") || coded_part(value, "names");
+    return value_member(value, "codes") || value_member(value, "names");
 }
 
 static bool decode_coded(const msgpack_object *value, const char *path, Values *codes,
                          Values *names, Error *error) {
-    const msgpack_object *given_codes = coded_part(value, "codes");
-    const msgpack_object *given_names = coded_part(value, "names");
+    const msgpack_object *given_codes = value_member(value, "codes");
+    const msgpack_object *given_names = value_member(value, "names");
     if (!given_codes || !given_names || value->via.map.size != 2)
         return INVALID(error, "%s: expected {codes, names}, with both and no other key", path);
     char whole[112];

@@ -1,4 +1,5 @@
 // Turns the keys of `sprites`, `indices` and `style` into what objects hold.
+#include "base/color.h"
 #include "server/methods/handlers.h"
 
 static bool prepare_column(Arg *arg, int key, const Source *source, Error *error) {
@@ -72,6 +73,18 @@ static bool prepare_text(Arg *arg, const Source *source, Error *error) {
     return prepare_block(arg, texts, source, error);
 }
 
+static bool prepare_colormap_with_extremes(Arg *arg, const Source *source, Error *error) {
+    Arg colors = arg->keys[0];
+    if (!prepare_colormap(&colors, source, error))
+        return false;
+    for (Extreme extreme = 0; extreme < EXTREME_COUNT; extreme++)
+        if (arg_given(&arg->keys[1 + extreme]))
+            colormap_set_extreme((List *)colors.prepared, extreme,
+                                 color_pack(arg->keys[1 + extreme].number));
+    arg->prepared = colors.prepared;
+    return true;
+}
+
 bool prepare_style(const Arg *style, const Source *source, Error *error) {
     for (uint64_t sent = style->sent; sent && !error->code;) {
         int key = next_key(&sent);
@@ -82,8 +95,10 @@ bool prepare_style(const Arg *style, const Source *source, Error *error) {
             prepare_block(arg, text_copy(arg->text), source, error);
         else if (key == STYLE_SEQUENCE)
             prepare_sequence(arg, source, error);
-        else if (key == STYLE_COLORMAP && !arg->count)
+        else if (key == STYLE_COLORMAP && arg->count == COLORMAP_AS_LIST)
             prepare_colormap(arg, source, error);
+        else if (key == STYLE_COLORMAP && arg->count == COLORMAP_AS_MAP)
+            prepare_colormap_with_extremes(arg, source, error);
         else if (key == STYLE_TEXT)
             prepare_text(arg, source, error);
         else if (key == STYLE_WHERE)

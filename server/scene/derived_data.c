@@ -35,7 +35,7 @@ static bool derive_colors(Sprites *sprites, Error *error) {
     const StringTable *texts = column ? sprites_data_column(sprites, column)->texts : NULL;
     derived->colored_by = column;
     mem_release(derived->palette);
-    derived->palette = texts ? palette_create(style->colors, texts->count) : NULL;
+    derived->palette = texts ? palette_create(style->colors, texts) : NULL;
     return !texts || derived->palette || NO_MEMORY(error);
 }
 

@@ -58,6 +58,23 @@ def test_a_gif_loops_in_another_decoder_too(scene, tmp_path):
     assert_allclose(shown, COLORS, atol=1)
 
 
+def test_still_pixels_of_a_gif_hold_still(scene, tmp_path):
+    random = np.random.default_rng(0)
+    sent = np.repeat(random.integers(0, 256, (1, 32, 32, 3), np.uint8), 5, 0)
+    sent[:, :, 16:] = (
+        random.integers(0, 256, (5, 32, 16, 3)) * np.eye(3)[[0, 1, 2, 0, 0], None, None]
+    )
+    sent[4] = sent[3]
+    with scene.video(tmp_path / "out.gif") as video:
+        for picture in sent:
+            video.add(picture)
+    with Image.open(tmp_path / "out.gif") as gif:
+        by_pillow = np.array([frame.convert("RGB") for frame in ImageSequence.Iterator(gif)])
+    assert_array_equal(by_pillow, decode(tmp_path / "out.gif")[0])
+    assert (by_pillow[:, :, :16] == by_pillow[0, :, :16]).all()
+    assert_allclose(by_pillow[1:, :, 16:].astype(int), sent[1:, :, 16:], atol=4)
+
+
 @pytest.mark.parametrize(
     ("name", "second"), [("a.png", "a-00001.png"), ("5%_%03d.png", "5%_001.png")]
 )

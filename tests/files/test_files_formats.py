@@ -224,7 +224,7 @@ def test_ply(read, content):
         ("a.dcd", "nonsense", "not those of DCD"),
         ("POSCAR", "nonsense", "not readable as vasp"),
         ("a.npy", "1 2 3", "not those of NumPy"),
-        ("a.npz", b"PK\x03\x04 and no more", "a damaged NumPy file"),
+        ("a.npz", b"PK\x03\x04 and no more", "cut short"),
     ],
     ids=range(15),
 )

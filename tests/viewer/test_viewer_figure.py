@@ -89,9 +89,53 @@ def test_categories_get_swatches_of_their_sprites_colours(wire):
         y = round(centroid(showing(corner, picture[300, 20 + 40 * i, :3]))[1])
         assert reads(corner[y - 11 : y + 11], name, 16)
 
-    many = {"phase": [f"grain {i}" for i in range(100)]}
-    wire.call("create", id="a", sprites={"position": [[-99, 0]] * 100}, data=many, style=style)
-    assert reads(wire.picture(overlay="figure")[-70:, -150:], "and 89 more")
+    many = {"phase": [f"grain {i}" for i in range(200)]}
+    wire.call("create", id="a", sprites={"position": [[-99, 0]] * 200}, data=many, style=style)
+    assert reads(wire.picture(overlay="figure")[-70:, -150:], "and 189 more")
+
+
+def swatches(wire, codes, names, **style):
+    """Whether each row's colour is in the legend, the rows' colours, and the picture."""
+    places = [[5 + 10 * (i % 20), 300 + 10 * (i // 20)] for i in range(len(codes))]
+    style = {"color_by": "kind", "shape": "square", "size": 8} | style
+    data = {"kind": {"codes": codes, "names": names}, "row": list(range(len(codes)))}
+    wire.call("create", id="a", sprites={"position": places}, data=data, style=style)
+    wire.call("view", legend="a")
+    picture = wire.picture(overlay="figure")
+    colors = np.array([picture[y, x, :3] for x, y in places], int)
+    return [showing(picture[:, 220:], color).sum() > 50 for color in colors], colors, picture
+
+
+def test_forty_categories_have_distinct_colours_and_all_have_swatches(wire):
+    listed, colors, _ = swatches(wire, list(range(40)), [f"type {i}" for i in range(40)])
+    assert all(listed)
+    distances = np.linalg.norm(colors[:, None] - colors, axis=2)
+    assert distances[np.triu_indices(40, 1)].min() >= 32
+
+
+def test_only_the_categories_that_are_drawn_have_swatches(wire):
+    names = [f"k{i:03}" for i in range(300)]
+    listed, colors, picture = swatches(wire, [5, 45, 120, 205, 260, 299], names)
+    assert all(listed)
+    assert reads(picture[:200, -150:], "k299", 16)
+
+    def listed_now():
+        corner = wire.picture(overlay="figure")[:, 220:]
+        return [showing(corner, color).sum() > 50 for color in colors]
+
+    wire.call("update", id="a", offset=0, data={"kind": ["k045"]})
+    assert listed_now() == [False] + [True] * 5
+    wire.call("update", id="a", style={"where": {"row": {"max": 3}}})
+    assert listed_now() == [False, True, True, True, False, False]
+    wire.call("update", id="a", offset=5, data={"row": [0]})
+    assert listed_now() == [False, True, True, True, False, True]
+
+
+def test_a_missing_label_is_named_last(wire):
+    listed, colors, picture = swatches(wire, [0, 1], ["", "water"])
+    assert all(listed)
+    assert colors[0].tolist() == [128] * 3
+    assert reads(picture[55:90, -150:], "(missing)", 16)
 
 
 def test_a_density_has_its_units_and_the_pictures_range(wire):

@@ -103,6 +103,13 @@ static void find_colors(const Resolve *resolve, size_t start, int count,
         Floats step = floats_min(place, floats_of(1)) * (float)(resolve->color_count - 1);
         ints_store(steps + i, to_ints(step + 0.5F));
     }
+    const double way = range[0] <= range[1] ? 1 : -1;
+    for (int i = 0; resolve->has_extremes && i < count; i++) {
+        if (way * values[i] < way * range[0])
+            steps[i] = (int32_t)resolve->color_count + EXTREME_UNDER;
+        else if (way * values[i] > way * range[1])
+            steps[i] = (int32_t)resolve->color_count + EXTREME_OVER;
+    }
     for (int i = 0; i < count; i++)
         steps[i] = weights[i] != 0 ? steps[i] : (int32_t)resolve->color_count;
     for (int i = 0; i < count; i++)

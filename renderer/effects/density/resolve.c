@@ -59,14 +59,20 @@ static void choose_range(Resolve *resolve, double shown[2], double unit) {
     }
 }
 
-// The colormap as it is laid on, followed by a clear colour.
+// The colormap as it is laid on, followed by a clear colour and those of under and over.
 static bool make_colors(Resolve *resolve, Field *field) {
     const AnimatedObject *now = &field->item->now;
     const uint32_t *given = style_colormap(&now->sprites->style, &resolve->color_count);
-    uint32_t *colors = arena_alloc(&field->arena, (resolve->color_count + 1) * sizeof *colors);
+    uint32_t *colors =
+        arena_alloc(&field->arena, (resolve->color_count + EXTREME_COUNT) * sizeof *colors);
     uint32_t tint = color_byte(now->opacity) << 24 | ~COLOR_ALPHA;
     for (size_t i = 0; colors && i < resolve->color_count; i++)
         colors[i] = color_premultiply(color_product(given[i], tint));
+    const List *list = now->sprites->style.colors;
+    resolve->has_extremes = list && list->given_extremes;
+    for (int i = EXTREME_UNDER; colors && resolve->has_extremes && i < EXTREME_COUNT; i++)
+        colors[resolve->color_count + (size_t)i] =
+            color_premultiply(color_product(list->extremes[i], tint));
     resolve->colors = colors;
     return colors;
 }

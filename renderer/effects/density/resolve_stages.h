@@ -18,6 +18,7 @@ typedef struct Resolve {
     double range[2];        // of `values`
     const uint32_t *colors; // premultiplied
     size_t color_count;
+    bool has_extremes;
     uint32_t key;
     Target *target;
 } Resolve;

@@ -1,5 +1,6 @@
 #include "server/ui/overlay/axis_ticks.h"
 
+#include "base/calendar.h"
 #include "base/dynamic_array.h"
 
 #include <math.h>
@@ -78,11 +79,19 @@ static void add_tick(Scale *scale, double value, NumberLabel label) {
     scale->labels += *label.text != '\0';
 }
 
-// The finest steps of 1, 2 or 5 times a power of ten that give at most MAX_LABELS.
-static void add_even_ticks(Scale *scale) {
-    double least = (scale->high / 2 - scale->low / 2) / (MAX_LABELS - 0.5) * 2;
+// The finest step that gives at most MAX_LABELS.
+static double least_step(const Scale *scale) {
+    return (scale->high / 2 - scale->low / 2) / (MAX_LABELS - 0.5) * 2;
+}
+
+// Up to 1, 2 or 5 times a power of ten.
+static double round_step(double least) {
     double power = pow(10, exponent_of(least)), ratio = least / power;
-    double step = power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+    return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+}
+
+static void add_even_ticks(Scale *scale) {
+    double step = round_step(least_step(scale));
     int last_digit = exponent_of(step);
     int first_digit = exponent_of(fmax(fabs(scale->low), fabs(scale->high)));
     if (!(step > 0) || first_digit - last_digit >= MAX_DIGITS)
@@ -129,4 +138,59 @@ void ticks_init(Ticks *ticks, const double range[2], bool log) {
     }
     if (!ticks->count)
         ticks->items[ticks->count++] = (Tick){0.5, number_label(range[0])};
+}
+
+static NumberLabel date_label(double seconds, int length) {
+    NumberLabel label = {{0}};
+    append(&label, time_text(seconds, length, ' ').text);
+    return label;
+}
+
+static void add_month_ticks(Scale *scale, double least) {
+    int step = least <= 3   ? (int)ceil(least)
+               : least <= 6 ? 6
+                            : 12 * (int)round_step(ceil(least / 12));
+    for (int i = 0, first = time_month(scale->low) / step; i <= MAX_LABELS + 1; i++) {
+        double value = month_start((first + i) * step);
+        if (time_has_date(value))
+            add_tick(scale, value, date_label(value, step < 12 ? ISO_MONTH : ISO_YEAR));
+    }
+}
+
+static void add_date_ticks(Scale *scale) {
+    enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+    static const int STEPS[] = {
+        1,          2,           5,           10,          15,      30,       MINUTE,   2 * MINUTE,
+        5 * MINUTE, 10 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR,    2 * HOUR, 3 * HOUR, 6 * HOUR,
+        12 * HOUR,  DAY,         2 * DAY,     4 * DAY,     7 * DAY, 14 * DAY};
+    double least = least_step(scale), step = round_step(fmax(least, 1e-6));
+    if (least > STEPS[COUNT_OF(STEPS) - 1]) {
+        add_month_ticks(scale, least / (DAY * 365.25 / 12));
+        return;
+    }
+    for (size_t i = COUNT_OF(STEPS); least > 1 && i > 0 && STEPS[i - 1] >= least; i--)
+        step = STEPS[i - 1];
+    int length = step >= DAY      ? ISO_DAY
+                 : step >= MINUTE ? ISO_MINUTE
+                 : step >= 1      ? ISO_SECOND
+                                  : ISO_SECOND + 1 - exponent_of(step);
+    for (int i = 0; i <= MAX_LABELS + 1; i++) {
+        double value = (floor(scale->low / step) + i) * step;
+        if (time_has_date(value))
+            add_tick(scale, value, date_label(value, length));
+    }
+}
+
+void ticks_init_dates(Ticks *ticks, const double range[2], bool log) {
+    if (!time_has_date(range[0]) || !time_has_date(range[1])) {
+        ticks_init(ticks, range, log);
+        return;
+    }
+    Scale scale = {ticks, range, log, fmin(range[0], range[1]), fmax(range[0], range[1]), 0};
+    ticks->count = 0;
+    if (scale.low < scale.high)
+        add_date_ticks(&scale);
+    if (!ticks->count)
+        ticks->items[ticks->count++] =
+            (Tick){0.5, date_label(range[0], time_exact_length(range[0]))};
 }

@@ -21,5 +21,7 @@ typedef struct Ticks {
 
 // The ends may be in either order. With `log`, both are above 0.
 void ticks_init(Ticks *ticks, const double range[2], bool log);
+// The same for seconds since 1970, at round dates and times.
+void ticks_init_dates(Ticks *ticks, const double range[2], bool log);
 // To six digits, with a true minus sign; a power of ten has its exponent raised.
 NumberLabel number_label(double value);

@@ -14,6 +14,8 @@
 #define SHORTEST_BAR 110.0
 #define TICK 4.0
 #define ROW 21.0
+#define EXTREME_HEIGHT 9.0
+#define COLUMN_GAP 12.0
 #define LABEL_X (BAR_WIDTH + TICK + 4)
 
 // Of "flow.csv: speed", only the quantity.
@@ -24,11 +26,18 @@ static Text quantity_of(Text id) {
     return id;
 }
 
-static void describe_categories(Legend *legend, const ColorScale *coloring) {
-    legend->categories = coloring->categories->count;
-    for (size_t i = 0; i < MIN(legend->categories, MAX_SWATCHES); i++)
-        legend->swatches[i] = (Swatch){coloring->colors[i % coloring->color_count],
-                                       text_show(texts_at(coloring->categories, i))};
+// A missing label's swatch comes last.
+static void describe_categories(Legend *legend, const ColorScale *coloring,
+                                const DrawnCategories *drawn) {
+    legend->categorical = true;
+    legend->categories = drawn->count;
+    size_t count = MIN(drawn->count, MAX_SWATCHES);
+    for (size_t i = 0, named = 0; i < count; i++) {
+        Text name = texts_at(coloring->categories, drawn->codes[i]);
+        legend->swatches[name.size ? named++ : count - 1] =
+            (Swatch){coloring->colors[drawn->codes[i] % coloring->color_count],
+                     text_show(name.size ? name : text_of("(missing)"))};
+    }
 }
 
 static void describe_units(Legend *legend, const Sprites *sprites, const char *unit) {
@@ -41,7 +50,8 @@ static void describe_units(Legend *legend, const Sprites *sprites, const char *u
                  *unit ? unit : "unit");
 }
 
-void legend_describe(Legend *legend, const Sprites *sprites, const char *unit) {
+void legend_describe(Legend *legend, const Sprites *sprites, const char *unit,
+                     DrawnCategories *drawn) {
     bool density = sprites->style.blend == BLEND_DENSITY;
     if (!density && !sprites_have_values(sprites))
         return;
@@ -52,12 +62,18 @@ void legend_describe(Legend *legend, const Sprites *sprites, const char *unit) {
     for (int i = 0; i < LEGEND_COLORS; i++)
         legend->colors[i] =
             colormap_color(coloring.colors, coloring.color_count, (double)i / (LEGEND_COLORS - 1));
+    if (sprites->style.colors) {
+        memcpy(legend->extremes, sprites->style.colors->extremes, sizeof legend->extremes);
+        legend->given_extremes = sprites->style.colors->given_extremes;
+    }
     legend->follows_field = density && !sprites->style.has_range;
     legend->serial = sprites->serial;
     if (density)
         describe_units(legend, sprites, unit);
-    else if (coloring.categories)
-        describe_categories(legend, &coloring);
+    else if (coloring.categories) {
+        drawn_categories_update(drawn, sprites);
+        describe_categories(legend, &coloring, drawn);
+    }
 }
 
 static double heading_height(const Legend *legend) {
@@ -96,17 +112,31 @@ static void draw_ramp(const Legend *legend, Canvas *canvas, double x, double y, 
     canvas_fill(canvas, x + BAR_WIDTH, y, rule, height, 0, frame);
 }
 
+// A block for the values past one end of the ramp, if they have a colour of their own.
+static void draw_extreme(const Legend *legend, Canvas *canvas, Extreme extreme, double x,
+                         double y) {
+    double rule = rule_width(canvas);
+    if (!(legend->given_extremes >> extreme & 1))
+        return;
+    canvas_fill(canvas, x - rule, y, BAR_WIDTH + 2 * rule, EXTREME_HEIGHT, 0, canvas->theme.quiet);
+    canvas_fill(canvas, x, y + rule, BAR_WIDTH, EXTREME_HEIGHT - 2 * rule, 0,
+                legend->extremes[extreme]);
+}
+
 static double draw_bar(const Legend *legend, Canvas *canvas, double top, double room) {
     const FieldRange *field = fields_range(&canvas->image->fields, legend->serial);
     Ticks ticks = {.count = 0};
     if (field || !legend->follows_field) // a field that is out of view has no range
-        ticks_init(&ticks, field ? field->range : legend->range, legend->log);
+        (legend->dates ? ticks_init_dates
+                       : ticks_init)(&ticks, field ? field->range : legend->range, legend->log);
     double width = 0, height = round(CLAMP(room - FIGURE_TEXT, SHORTEST_BAR, BAR_HEIGHT));
     for (int i = 0; i < ticks.count; i++)
         width = fmax(width, canvas_text_width(FIGURE_TEXT, ticks.items[i].label.text));
     double x = round(draw_heading(legend, canvas, LABEL_X + width, height + FIGURE_TEXT)) + 1;
     double y = top + FIGURE_TEXT / 2, rule = rule_width(canvas);
     draw_ramp(legend, canvas, x, y, height);
+    draw_extreme(legend, canvas, EXTREME_OVER, x, y - EXTREME_HEIGHT);
+    draw_extreme(legend, canvas, EXTREME_UNDER, x, y + height);
     for (int i = 0; i < ticks.count; i++) {
         const Tick *tick = &ticks.items[i];
         double level = y - rule + (height + rule) * (1 - tick->fraction);
@@ -118,33 +148,77 @@ static double draw_bar(const Legend *legend, Canvas *canvas, double top, double 
     return x;
 }
 
+// Swatches go down each column in turn. Those that are not `shown` are counted in one more place.
+typedef struct SwatchLayout {
+    double scale; // of the text and the swatches
+    size_t shown, rows;
+    double column_x[MAX_SWATCHES + 1], width;
+    char rest[40];
+} SwatchLayout;
+
+static void lay_out_swatches(SwatchLayout *layout, const Legend *legend, const double *widths,
+                             double room) {
+    size_t hidden = legend->categories - layout->shown, places = layout->shown + (hidden > 0);
+    size_t most_rows = (size_t)CLAMP(room / (ROW * layout->scale), 2, MAX_SWATCHES);
+    size_t columns = places ? (places - 1) / most_rows + 1 : 1;
+    layout->rows = (places + columns - 1) / columns;
+    if (hidden)
+        snprintf(layout->rest, sizeof layout->rest, "and %zu more", hidden);
+    layout->width = 0;
+    for (size_t i = 0; i < places; i++) {
+        double *x = &layout->column_x[i / layout->rows];
+        if (i % layout->rows == 0)
+            *x = i ? round(layout->width + COLUMN_GAP * layout->scale) : 0;
+        double width = i < layout->shown ? widths[i] : canvas_text_width(TEXT, layout->rest);
+        layout->width = fmax(layout->width, *x + width * layout->scale);
+    }
+}
+
+// The wider they spread the smaller they get, up to half of the picture. If all cannot be shown
+// even so, one column has the first of them.
+static void fit_swatches(SwatchLayout *layout, const Legend *legend, double across, double room) {
+    enum { SIZES = 4 };
+    double widths[MAX_SWATCHES] = {0};
+    *layout = (SwatchLayout){.scale = 1, .shown = MIN(legend->categories, MAX_SWATCHES)};
+    for (size_t i = 0; i < layout->shown; i++)
+        widths[i] = LABEL_X + canvas_text_width(FIGURE_TEXT, legend->swatches[i].name.text);
+    for (int i = 0; i < SIZES && legend->categories <= MAX_SWATCHES; i++) {
+        layout->scale = 1 - i / 8.0;
+        lay_out_swatches(layout, legend, widths, room);
+        if (layout->width <= across * (3 + i) / 12 || layout->rows == layout->shown)
+            return;
+    }
+    layout->scale = 1;
+    layout->shown = (size_t)CLAMP(room / ROW, 2, MAX_SWATCHES) - 1;
+    lay_out_swatches(layout, legend, widths, room);
+}
+
 static double draw_swatches(const Legend *legend, Canvas *canvas, double top, double room) {
-    size_t rows = (size_t)CLAMP(room / ROW, 2, MAX_SWATCHES);
-    size_t shown = legend->categories <= rows ? legend->categories : rows - 1;
-    char rest[40] = "";
-    if (shown < legend->categories)
-        snprintf(rest, sizeof rest, "and %zu more", legend->categories - shown);
-    double width = canvas_text_width(TEXT, rest);
-    for (size_t i = 0; i < shown; i++)
-        width =
-            fmax(width, LABEL_X + canvas_text_width(FIGURE_TEXT, legend->swatches[i].name.text));
-    double height = ROW * (double)MIN(legend->categories, rows);
-    double x = round(draw_heading(legend, canvas, width, height)) + 1, y = top + 3;
-    for (size_t i = 0; i < shown; i++, y += ROW) {
+    SwatchLayout layout;
+    fit_swatches(&layout, legend, canvas->width, room);
+    double scale = layout.scale, side = round(BAR_WIDTH * scale);
+    double left =
+        round(draw_heading(legend, canvas, layout.width, ROW * scale * (double)layout.rows)) + 1;
+    for (size_t i = 0; i < layout.shown + (*layout.rest != '\0'); i++) {
+        double x = left + layout.column_x[i / layout.rows];
+        double y = top + 3 + round(ROW * scale * (double)(i % layout.rows));
+        if (i == layout.shown) {
+            canvas_text(canvas, x, y, TEXT * scale, canvas->theme.quiet, layout.rest);
+            break;
+        }
         const Swatch *swatch = &legend->swatches[i];
-        canvas_fill(canvas, x - 1, y, BAR_WIDTH + 2, BAR_WIDTH + 2, 4, canvas->theme.quiet);
-        canvas_fill(canvas, x, y + 1, BAR_WIDTH, BAR_WIDTH, 3, swatch->color | COLOR_ALPHA);
-        canvas_text(canvas, x + LABEL_X, y, FIGURE_TEXT, canvas->theme.foreground,
+        canvas_fill(canvas, x - 1, y, side + 2, side + 2, 4 * scale, canvas->theme.quiet);
+        canvas_fill(canvas, x, y + 1, side, side, 3 * scale, swatch->color | COLOR_ALPHA);
+        canvas_text(canvas, x + LABEL_X * scale, y, FIGURE_TEXT * scale, canvas->theme.foreground,
                     swatch->name.text);
     }
-    canvas_text(canvas, x, y, TEXT, canvas->theme.quiet, rest);
-    return x;
+    return left;
 }
 
 double legend_draw(const Legend *legend, Canvas *canvas, double bottom) {
     if (!*legend->title.text)
         return 0;
     double top = MARGIN + PAD + heading_height(legend), room = bottom - PAD - top;
-    double left = (legend->categories ? draw_swatches : draw_bar)(legend, canvas, top, room);
+    double left = (legend->categorical ? draw_swatches : draw_bar)(legend, canvas, top, room);
     return canvas->width - MARGIN - left + 2 * PAD;
 }

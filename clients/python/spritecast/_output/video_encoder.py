@@ -25,6 +25,7 @@ from .atomic_write import (
     save,
     temporary_beside,
 )
+from .gif_frames import GifFrames
 
 
 class _Format(NamedTuple):
@@ -47,7 +48,7 @@ MOVIES = {
     ".mov": _Format("mov", *_H264, *_FRAGMENTS),
     ".mkv": _Format("matroska", *_H264, *_CLUSTERS),
     ".webm": _Format("webm", *_VP9, *_CLUSTERS),
-    ".gif": _Format("gif", "gif", {}, {}, None),
+    ".gif": _Format("gif", "gif", {"gifflags": "0"}, {}, None),
 }
 # The filter that gives stored packets the form in which the encoder made them.
 _AS_ENCODED = {_H264[0]: "h264_mp4toannexb", _VP9[0]: "null"}
@@ -133,8 +134,7 @@ class Movie:
             container_options={"flush_packets": "1", **self._format.growing},
         )
         self._stream = self._add_stream(self._container)
-        is_gif = self._format.codec == "gif"
-        self._palette = _palette_filter(av, width, height, 1 / fps) if is_gif else None
+        self._gif = GifFrames(av, width, height) if self._format.codec == "gif" else None
 
     def _add_stream(self, container: Any) -> Any:
         stream = container.add_stream(
@@ -156,21 +156,21 @@ class Movie:
             rgb = ((rgb * pixels[..., 3:].astype(np.uint16) + 127) // 255).astype(np.uint8)
         if any(self._padding):
             rgb = np.pad(rgb, [(0, self._padding[0]), (0, self._padding[1]), (0, 0)], "edge")
-        frame = _frame(rgb)
-        frame.pts, frame.time_base = number, 1 / self._fps
-        if self._palette:
-            self._palette.push(frame)
-            frame = self._palette.pull()
-        elif frame.width % 2:  # In one step, PyAV 13 gives the last column a wrong colour.
-            frame = frame.reformat(format="yuv444p", dst_colorspace="ITU709")
+        if self._gif:
+            frame = self._gif.frame(rgb)
+        elif rgb.shape[1] % 2:  # In one step, PyAV 13 gives the last column a wrong colour.
+            frame = _frame(rgb).reformat(format="yuv444p", dst_colorspace="ITU709")
             frame = frame.reformat(format="yuv420p")
         else:
-            frame = frame.reformat(format="yuv420p", dst_colorspace="ITU709")
+            frame = _frame(rgb).reformat(format="yuv420p", dst_colorspace="ITU709")
+        frame.pts, frame.time_base = number, 1 / self._fps
         self._encode(frame)
 
     def _encode(self, frame: Any) -> None:
         for packet in self._stream.encode(frame):
             packet.duration = 1
+            if self._gif:
+                self._gif.lay_over_last(packet)
             self._muxed += 1
             self._container.mux(packet)
             self._append(self._muxed - 1)
@@ -236,19 +236,3 @@ class Movie:
         except (OSError, av.FFmpegError) as error:
             message = "spritecast: %s plays, but got no index for seeking: %s"
             log.warning(message, self._path, error.strerror)
-
-
-def _palette_filter(av: Any, width: int, height: int, tick: Fraction) -> Any:
-    """Gives each frame the 256 colours that suit it, so that none need be held back."""
-    graph = av.filter.Graph()
-    source = graph.add_buffer(width=width, height=height, format="rgb24", time_base=tick)
-    fork = graph.add("split")
-    choose = graph.add("palettegen", "stats_mode=single")
-    use = graph.add("paletteuse", "new=1:dither=none")
-    source.link_to(fork)
-    fork.link_to(use, 0, 0)
-    fork.link_to(choose, 1, 0)
-    choose.link_to(use, 0, 1)
-    use.link_to(graph.add("buffersink"))
-    graph.configure()
-    return graph

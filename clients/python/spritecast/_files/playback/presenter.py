@@ -94,8 +94,9 @@ class Presenter:
     def _keys(self, frame: StyledFrame, options: StyleOptions) -> Keys:
         dropped = {key for given in options.keys for key in _REPLACED.get(given, ())}
         keys = {key: value for key, value in frame.keys.items() if key not in dropped}
-        if self._fixed_id and "value" in keys and len(keys["data"]) < MOST_DATA:
-            # A legend is headed by the column's name, or else by the object's.
+        is_named = "value" in keys and (self._fixed_id or keys["value"].dtype.kind == "M")
+        if is_named and len(keys["data"]) < MOST_DATA:
+            # A legend is headed by the column's name, or else by the object's. Only data has dates.
             keys["data"] = keys["data"] | {frame.colored_by: keys.pop("value")}
             keys["color_by"] = frame.colored_by
         return keys | dict(options.keys)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import zipfile
 from collections.abc import Callable
 from tokenize import TokenError
@@ -17,6 +18,8 @@ from ..model.table import MOST_COLUMNS, Array, Hints, Table, has_axes_as_rows
 
 Arrays = dict[str, Any]  # of NumPy's arrays, or of others' that are indexed likewise
 
+# How NumPy says that a header, the rows or an archive's directory is not all there.
+_CUT = "EOF: reading", "greater than file size", "not a zip file"
 _OBJECTS = "holds Python objects, which are not loaded because they can run code"
 
 
@@ -55,12 +58,16 @@ def _load(path: str) -> Arrays:
         if isinstance(loaded, np.ndarray):
             return {"": loaded}
         with loaded:
+            if not any(name.endswith(".npy") for name in loaded.zip.namelist()) and loaded.files:
+                raise FileError("a zip archive, but not of NumPy arrays; save a spreadsheet as CSV")
             return {name: a for name in loaded.files if (a := _member(loaded, name)) is not None}
     except FileError:
         raise
     except (ValueError, SyntaxError, TokenError, zipfile.BadZipFile) as error:
         if "object" in str(error).lower():
             raise FileError(f"it {_OBJECTS}; save a plain array of numbers") from None
+        if any(words in str(error) for words in _CUT):
+            raise FileError(f"it is cut short: it ends at byte {os.path.getsize(path)}") from None
         raise FileError(f"a damaged NumPy file: {error}") from None
 
 
@@ -73,7 +80,8 @@ def _member(archive: Any, name: str) -> NDArray[Any] | None:
         log.warning("%r is left out: it %s", name, _OBJECTS)
         return None
     if not isinstance(array, np.ndarray):
-        raise FileError("a zip archive, but not of NumPy arrays; save a spreadsheet as CSV")
+        log.warning("%r is left out: it is no NumPy array", name)
+        return None
     return array
 
 

@@ -23,9 +23,17 @@ _KINDS = (
     *("cluster", *column_names.TRACKS, "label"),
 )
 _COUNTERS = ("id", "index", "row", "frame", "step", "timestep", "radius", "diameter")
-_PALETTE = ["#56b4e9", "#e69f00", "#2fbf8f", "#f0e442", "#cc79a7", "#e8603c"]
-_PALETTE += ["#9a86f0", "#a6d854", "#d9d9d9", "#2f7fd0", "#b5835a", "#ffb3c1"]
-_MOST_SWATCHES = 24
+# After the first twelve, each is the farthest in Oklab from those before it.
+_PALETTE = """
+    #56b4e9 #e69f00 #2fbf8f #f0e442 #cc79a7 #e8603c #9a86f0 #a6d854
+    #d9d9d9 #2f7fd0 #b5835a #ffb3c1 #9818b0 #088008 #b80848 #08f8e0
+    #5840e0 #f870f8 #885808 #805080 #d82898 #809808 #087080 #b0b0a8
+    #c050e0 #c0b0f8 #30c008 #089878 #8060c8 #b05858 #08f880 #80d8f8
+    #f89078 #e0c880 #f85088 #e01010 #b8f0a8 #a0b060 #b0f820 #f090d0
+    #607848 #4060a8 #18a0b8 #b05898 #78d8a8 #9890b8 #b00880 #0868f8
+""".split()  # noqa: SIM905
+_MISSING = 128, 128, 128  # as the server draws it
+_FEW_KINDS = 12
 _LEAST_SHARE = 1 / 8
 _DARKEST_SEEN = 48  # of 255, against black
 
@@ -72,11 +80,17 @@ class CategoricalColors(UniformColor):
 
     def keys(self, table: Table) -> Keys:
         codes, labels = table.coded(self._columns[0])
-        palette = np.array([self._color(label) for label in labels], np.uint8)
-        if len(labels) > (_MOST_SWATCHES if self._chemical else len(_PALETTE)):
+        present = np.ones(len(labels), bool)
+        if len(labels) > len(_PALETTE):  # Those that no row has should not use up the colours.
+            present = np.bincount(codes.astype(np.intp), minlength=len(labels)) > 0
+        palette = np.full((len(labels), 3), _MISSING, np.uint8)
+        for k in np.flatnonzero(present):
+            palette[k] = self._color(labels[k]) if labels[k] else _MISSING
+        if (np.count_nonzero(present) > len(_PALETTE) and not self._chemical) or not any(labels):
             return {"color": palette[codes]}
         column = {self.title: object_data.coded(codes, labels)}
-        return {"color_by": self.title, "colormap": palette, "data": column}
+        named = palette[[bool(label) for label in labels]]  # A missing label takes no colour.
+        return {"color_by": self.title, "colormap": named, "data": column}
 
     def _color(self, label: str) -> Any:
         if self._chemical and (number := chemical_elements.number(label)):
@@ -105,7 +119,9 @@ class MappedColors(UniformColor):
             low, high = counted.min(initial=np.inf), counted.max(initial=-np.inf)
         self._widen(float(low), float(high))
         span = (self._low, self._high) if self._low < self._high else None
-        return {"value": values, "range": span}
+        column = table.columns[self._columns[0]]
+        is_time = len(self._columns) == 1 and column.dtype.kind == "M"
+        return {"value": column if is_time else values, "range": span}
 
     def _widen(self, low: float, high: float) -> None:
         self._low, self._high = min(low, self._low), max(high, self._high)
@@ -152,7 +168,7 @@ def _candidates(
     names = table.names
     found = (column_names.find(names, k) for k in _ELEMENTS + _KINDS)
     kinds = [index for index in found if index is not None and index not in position]
-    if not names[0] and not table.is_numeric(0) and len(table.coded(0)[1]) <= len(_PALETTE):
+    if not names[0] and not table.is_numeric(0) and len(table.coded(0)[1]) <= _FEW_KINDS:
         kinds.append(0)
     for index in kinds:
         yield CategoricalColors(table, index), [index]
