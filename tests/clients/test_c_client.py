@@ -76,6 +76,12 @@ def test_partial_updates_append_and_animate(succeed):
     assert got["transform"]["scale"] == pytest.approx(2)
 
 
+def test_keys_choose_rows(succeed):
+    get = succeed("keys")
+    for id in ("numbered", "named"):
+        np.testing.assert_allclose(get(id)["sprites"]["position"], XYZ[[0, 3, 2, 3]], atol=1e-5)
+
+
 def test_textures_and_screenshots(driver, start_server, tmp_path):
     results = outcomes(run(driver, "pictures", start_server().address, cwd=tmp_path))
     assert results.pop("ending") == (INVALID, "a screenshot's path ends in .png, .jpg or .jpeg")

@@ -27,6 +27,7 @@ typedef struct Generator {
     const Sprites *object; // or NULL
     size_t rows;
     bool same_columns; // it must send those that the object has
+    bool keyed;        // the object has a key, or is to have one
     const Key *sent[MOST_KEYS_SENT];
     size_t sent_count;
 } Generator;
@@ -178,7 +179,7 @@ static void write_random_data(MsgpackWriter *writer, Generator *random) {
     OpenMap data = map_open(writer, NULL);
     for (const char *name = "qtnk"; *name; name++)
         if (random->same_columns ? sprites_find_data(random->object, (Text){name, 1})
-                                 : chance(random, 0.8))
+                                 : (random->keyed && *name == 'k') || chance(random, 0.8))
             write_random_datum(map_add_named(data, (Text){name, 1}), random, *name);
 }
 
@@ -369,10 +370,14 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
         return 1;
     if (is_named(key, "style") && random->method == METHOD_CREATE)
         return 0.95;
-    if (is_named(key, "keys") || (is_named(key, "key") && key->type == KEY_ANY))
-        return object && object->style.key ? 0.4 : 0.01;
     if (key == &STYLE_KEYS[STYLE_KEY])
-        return random->method == METHOD_CREATE ? 0.4 : 0.04;
+        return random->method == METHOD_CREATE ? random->keyed : 0.03;
+    if (is_named(key, "keys") || is_named(key, "key"))
+        return !random->keyed ? 0.01 : METHODS[random->method].edits ? 0.25 : 0.7;
+    if (random->keyed && (is_named(key, "data") || is_named(key, "follow")))
+        return random->method == METHOD_CREATE && keys == METHODS[METHOD_CREATE].keys ? 1 : 0.7;
+    if (random->keyed && (is_named(key, "indices") || is_named(key, "offset")))
+        return 0.1;
     // A text hides most other keys, and these tell one sprite from another.
     if (is_named(key, "text"))
         return 0.04;
@@ -444,6 +449,8 @@ static void write_random_call(MsgpackWriter *writer, Generator *random, const Sc
                                (random->method == METHOD_UPDATE && chance(random, 0.4));
         random->rows = random->same_columns ? below(random, 5) : node->sprites->count;
     }
+    random->keyed =
+        random->method == METHOD_CREATE ? chance(random, 0.4) : node && node->sprites->style.key;
     random->sent_count = 0;
     write_notification_head(writer, METHODS[random->method].name);
     write_random_map(writer, random, METHODS[random->method].keys);

@@ -92,6 +92,22 @@ static void rows(void) {
     report("later", scast_send(client, "clock", SCAST_ARGS(scast_number("time", 1))));
 }
 
+static void keys(void) {
+    const int64_t numbers[] = {7, INT64_MAX, 9, 10};
+    const char *const names[] = {"a", "b", "c", "d"};
+    const scast_arg *style = SCAST_ARGS(scast_text("key", "k"));
+    const scast_array last = {.data = xyz[3], .type = SCAST_F64};
+    CREATE("numbered", .count = 4, .position = four, .style = style,
+           .data = SCAST_ARGS(scast_integers("k", 4, numbers)));
+    CREATE("named", .count = 4, .position = four, .style = style,
+           .data = SCAST_ARGS(scast_texts("k", 4, names)));
+    scast_object numbered = {.id = "numbered", .count = 1, .position = last};
+    scast_object named = {.id = "named", .count = 1, .position = last, .text_keys = names + 1};
+    numbered.keys = (scast_array){.data = numbers + 1, .type = SCAST_I64};
+    report("by_number", scast_update(client, &numbered));
+    report("by_name", scast_update(client, &named));
+}
+
 static void pictures(void) {
     const unsigned char strip[] = {255, 0, 0, 0, 255, 0};
     report("pixels",
@@ -375,12 +391,12 @@ int main(int argc, char **argv) {
     const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"layouts", layouts},  {"columns", columns},       {"rows", rows},
-                 {"step", one_step},    {"misuse", misuse},         {"pictures", pictures},
-                 {"loss", loss},        {"refusals", refusals},     {"additions", additions},
-                 {"answers", answers},  {"steering", steering},     {"job", long_job},
-                 {"stall", stall},      {"terminated", terminated}, {"integers", integers},
-                 {"replaced", replaced}};
+    } cases[] = {{"layouts", layouts},     {"columns", columns},  {"rows", rows},
+                 {"step", one_step},       {"misuse", misuse},    {"pictures", pictures},
+                 {"keys", keys},           {"loss", loss},        {"refusals", refusals},
+                 {"additions", additions}, {"answers", answers},  {"steering", steering},
+                 {"job", long_job},        {"stall", stall},      {"terminated", terminated},
+                 {"integers", integers},   {"replaced", replaced}};
     const char *timeout = getenv("TIMEOUT");
     client = scast_connect(&(scast_options){.address = argv[2],
                                             .token = argc > 3 ? argv[3] : NULL,
