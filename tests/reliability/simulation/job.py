@@ -65,8 +65,9 @@ class Job:
             if self.plan.ending != "loss":
                 raise
         except Refused as refusal:
-            # A full disk is news for whoever asks, and must not stop a stream of changes.
-            if not (method in ("sync", "close") and "recording" in str(refusal) and self.plan.disk):
+            # These are news for whoever asks, and must not stop a stream of changes.
+            is_news = "is stale" in str(refusal) or ("recording" in str(refusal) and self.plan.disk)
+            if not (is_news and method in ("sync", "close")):
                 raise
         seconds = time.monotonic() - start
         if self.plan.drop and method not in ("sync", "stats", "close"):
