@@ -7,7 +7,7 @@ import datetime
 import numbers
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -76,8 +76,13 @@ def to_numpy(value: Any) -> Array:
         getattr(kind, "char", "") in ("f", "d") for kind in value.dtypes
     ):
         return np.asarray(value)  # which may need no copy
-    columns = [as_numbers(to_numpy(part)) for _, part in parts]
-    return np.stack(columns, -1) if columns else np.empty(0)
+    columns = [to_numpy(part) for _, part in parts]
+    if any(part.dtype.kind not in "biu" for part in columns):
+        return np.stack([as_numbers(part) for part in columns], -1)
+    if not columns:
+        return np.empty(0)
+    values = np.stack([np.asarray(part) for part in columns], -1)
+    return cast(Array, with_missing(values, np.stack([*map(np.ma.getmaskarray, columns)], -1)))
 
 
 def column(value: Any) -> Column:

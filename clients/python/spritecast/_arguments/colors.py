@@ -1,20 +1,22 @@
 """Colours and colormaps, in the forms that Python users write them."""
 
 import re
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 import webcolors
 
-from .._errors import suggestion
+from .._errors import log, suggestion
 from .._extras import require
-from .._protocol.codec import Array
+from .._protocol.codec import Args, Array
 from .._protocol.key_table import STYLE
 from .arrays import to_numpy
 
 _HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _LEVEL_4 = {"transparent": "#00000000", "rebeccapurple": "#663399"}  # webcolors ends at CSS 3.
+_EXTREMES = "bad", "under", "over"
 _MISSING = "#808080"  # as the server draws NaN
 _CHECKED_SIZE = 1 << 16  # The server checks larger float columns, as it has to read them anyway.
 
@@ -95,6 +97,42 @@ def _in_range(array: Array, key: str) -> Array:
     return array if array.dtype in (np.float32, np.float64) else array.astype(np.float32)
 
 
+def integers_of(given: Any, column: Array | None) -> str:
+    """How a column of colours was `given`: as "bytes", as "wider" integers to 255, or neither."""
+    if column is None or column.dtype != np.uint8:
+        return ""
+    if type(given) is np.ndarray and given.dtype == np.uint8:
+        return "bytes"
+    kind = to_numpy(given[:1] if isinstance(given, list | tuple) else given).dtype
+    return "" if kind.kind not in "iu" else "bytes" if kind == np.uint8 else "wider"
+
+
+def colors_among(value: Any, integers: str) -> Any:
+    """Some rows' colours, in a column of such `integers`. Alone, 0 and 1 would be fractions."""
+    if type(value) in (list, tuple) and value and type(value[0]) in (str, float):
+        return value
+    try:
+        array = to_numpy(value)
+    except (TypeError, ValueError):
+        return value
+    if array.dtype.kind not in "iu" or array.dtype == np.uint8 or not array.size:
+        return value
+    if array.max() != 1 or array.min() < 0:
+        return value
+    if integers == "wider":
+        return array.astype(np.uint8)
+    _warn_of_fractions()
+    return value
+
+
+@cache
+def _warn_of_fractions() -> None:
+    log.warning(
+        "spritecast: color: the integers 0 and 1 are taken as fractions, though the object's "
+        "colours are bytes; pass floats or uint8 to say which"
+    )
+
+
 def color(value: Any, key: str = "color") -> list[float]:
     """One colour, as four numbers from 0 to 1."""
     array = colors(value, key)
@@ -104,17 +142,35 @@ def color(value: Any, key: str = "color") -> list[float]:
     return [*numbers, 1.0][:4]
 
 
-def colormap(value: Any, key: str = "colormap") -> str | list[list[float]]:
-    """The name of one of the server's colormaps, or else a list of colours."""
+def colormap(value: Any, key: str = "colormap") -> str | list[list[float]] | Args:
+    """The name of one of the server's colormaps, a list of colours, or that with its extremes."""
+    if isinstance(value, Mapping):
+        if "colors" not in value or value.keys() - {"colors", *_EXTREMES}:
+            raise TypeError(f"{key}: a dict has 'colors', and maybe 'bad', 'under' and 'over'")
+        given = {n: color(value[n], f"{key}.{n}") for n in _EXTREMES if value.get(n) is not None}
+        return {"colors": _table(_sampled(value["colors"], key), key), **given}
+    if isinstance(value, str) and value in STYLE["colormap"].choices:
+        return value
+    table = _table(_sampled(value, key), key)
+    if not hasattr(value, "get_bad"):
+        return table
+    # These are Matplotlib's defaults. Its clear colour for NaN would hide rows with no word.
+    usual = {"bad": (0, 0, 0, 0), "under": value(0.0), "over": value(1.0)}
+    own = {name: tuple(getattr(value, f"get_{name}")()) for name in _EXTREMES}
+    given = {name: color(own[name], key) for name in _EXTREMES if own[name] != usual[name]}
+    return {"colors": table, **given} if given else table
+
+
+def _sampled(value: Any, key: str) -> Any:
     if isinstance(value, str):
-        if value in STYLE["colormap"].choices:
-            return value
         registry = require("matplotlib", "images").colormaps
         if value not in registry:
             raise ValueError(f"{key}: unknown colormap {value!r}{suggestion(value, registry)}")
         value = registry[value]
-    if callable(value):
-        value = value((np.arange(256) + 0.5) / 256)
+    return value((np.arange(256) + 0.5) / 256) if callable(value) else value
+
+
+def _table(value: Any, key: str) -> list[list[float]]:
     table = colors(value, key)
     if table.ndim != 2 or not len(table):
         raise ValueError(f"{key}: want a name, a Matplotlib colormap or a list of colours")

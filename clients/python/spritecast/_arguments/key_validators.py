@@ -1,5 +1,6 @@
 """The check for each of the server's keys, made from its row in the table."""
 
+import datetime
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -10,6 +11,7 @@ from .._errors import suggestion
 from .._protocol import key_table
 from .._protocol.codec import Args, Array
 from .._protocol.key_table import Key
+from . import arrays
 from . import validators as check
 from .colors import color, colormap
 from .textures import Texture
@@ -29,8 +31,16 @@ def _pairs(value: Any, key: str) -> Array | str:
 
 def _members(value: Any, key: str) -> list[Any]:
     items = [value] if isinstance(value, str) or not np.iterable(value) else value
-    plain = [item.item() if isinstance(item, np.generic) else item for item in items]
-    return [int(item) if isinstance(item, bool) else item for item in plain]
+    if hasattr(items, "__array__"):
+        items = np.ma.compressed(arrays.to_numpy(items))
+    return [str(item) if isinstance(item, str) else _member(item, key) for item in items]
+
+
+def _member(item: Any, key: str) -> Any:
+    if isinstance(item, datetime.date | np.datetime64):
+        return check.number(item, key)
+    plain = item.item() if isinstance(item, np.generic) else item
+    return int(plain) if isinstance(plain, bool) else plain
 
 
 def _bound(value: Any, key: str) -> Any:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from ..model.errors import FileError
+from ..model.errors import FileError, log
 from ..model.reader_interface import File, Loads, counted
 from ..model.table import Table
 
@@ -39,9 +39,9 @@ def read_arrow(file: File) -> Loads:
             source.seek(0)
             if not is_stream:
                 _check_end(file, _ARROW_FILE)
-                return _table(lambda: _checked(pa.ipc.open_file(source).read_all()))
+                return _table(lambda: _sound(pa.ipc.open_file(source).read_all()))
             try:
-                return _table(lambda: _checked(pa.ipc.open_stream(source).read_all()))
+                return _table(lambda: _sound(pa.ipc.open_stream(source).read_all()))
             except (OSError, pa.ArrowInvalid):
                 if source.tell() < source.size():
                     raise
@@ -61,9 +61,17 @@ def _check_end(file: File, mark: bytes) -> None:
             raise FileError(f"it is cut short: it ends at byte {size}, with no footer")
 
 
-def _checked(found: Any) -> Any:
+def _sound(found: Any) -> Any:
     """Arrow trusts a file's offsets and indices, and would read outside its buffers."""
-    found.validate(full=True)
+    import pyarrow as pa
+
+    for k in reversed(range(found.num_columns)):
+        kind = found[k].type
+        try:  # Decimals and times are of use even if they are out of their bounds.
+            found[k].validate(full=not (pa.types.is_decimal(kind) or pa.types.is_temporal(kind)))
+        except (pa.ArrowInvalid, pa.ArrowIndexError) as error:
+            log.warning("%r is left out: it is damaged: %s", found.column_names[k], error)
+            found = found.remove_column(k)
     return found
 
 
