@@ -36,7 +36,7 @@ static bool prepare_edit(Call *call, const Source *source) {
            prepare_links(&args[EDIT_LINKS], source, error) &&
            prepare_history(&args[EDIT_HISTORY], source, error) &&
            prepare_indices(&args[EDIT_INDICES], source, error) &&
-           prepare_keys(&args[EDIT_KEYS], source, error);
+           prepare_data_column(&args[EDIT_KEYS], "keys", source, error);
 }
 
 static void prepare(Call *call, Source source) {
@@ -47,7 +47,7 @@ static void prepare(Call *call, Source source) {
     } else if (call->method == METHOD_REMOVE) {
         bool before = mem_allow_over_budget(true);
         if (prepare_indices(&call->args[REMOVE_INDICES], &source, &call->error))
-            prepare_keys(&call->args[REMOVE_KEYS], &source, &call->error);
+            prepare_data_column(&call->args[REMOVE_KEYS], "keys", &source, &call->error);
         mem_allow_over_budget(before);
     } else if (call->method == METHOD_TEXTURE) {
         prepare_texture(call->args, &source, &call->error);

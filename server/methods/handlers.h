@@ -42,6 +42,7 @@ typedef struct Prepared {
 // for the `id` of a texture, and for a key whose member is a pointer, that block.
 bool prepare_sprites(const Arg *sprites, const Source *source, Error *error);
 bool prepare_data(const Arg *data, const Source *source, Error *error);
+bool prepare_data_column(Arg *arg, const char *path, const Source *source, Error *error);
 bool prepare_indices(Arg *indices, const Source *source, Error *error);
 bool prepare_style(const Arg *style, const Source *source, Error *error);
 bool prepare_history(Arg *history, const Source *source, Error *error);

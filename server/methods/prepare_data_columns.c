@@ -136,14 +136,14 @@ bool prepare_texts(Prepared *column, const msgpack_object *value, const char *pa
     return ok;
 }
 
-static bool prepare_data_column(NamedArg *entry, const Source *source, Error *error) {
-    const msgpack_object *value = entry->arg.value;
+bool prepare_data_column(Arg *arg, const char *path, const Source *source, Error *error) {
+    if (!arg_given(arg))
+        return true;
+    const msgpack_object *value = arg->value;
     Prepared *column = arena_alloc(source->arena, sizeof *column);
     if (!column)
         return NO_MEMORY(error);
-    entry->arg.prepared = column;
-    char path[96];
-    snprintf(path, sizeof path, "data.%s", text_show(entry->name).text);
+    arg->prepared = column;
     bool listed = value->type == MSGPACK_OBJECT_ARRAY && value->via.array.size &&
                   value_text(value->via.array.ptr, &(Text){0});
     if (listed || is_coded(value))
@@ -154,9 +154,11 @@ static bool prepare_data_column(NamedArg *entry, const Source *source, Error *er
 }
 
 bool prepare_data(const Arg *data, const Source *source, Error *error) {
-    for (int i = 0; arg_given(data) && i < data->count; i++)
-        if (arg_given(&data->entries[i].arg) &&
-            !prepare_data_column(&data->entries[i], source, error))
+    for (int i = 0; arg_given(data) && i < data->count; i++) {
+        char path[96];
+        snprintf(path, sizeof path, "data.%s", text_show(data->entries[i].name).text);
+        if (!prepare_data_column(&data->entries[i].arg, path, source, error))
             return false;
+    }
     return true;
 }

@@ -67,16 +67,6 @@ static bool refuse_unknown(const char *path, RowKey key, Error *error) {
     return FAIL(error, ERROR_NOT_FOUND, "%s: no row has the key %s", path, key_show(key).text);
 }
 
-bool prepare_keys(Arg *keys, const Source *source, Error *error) {
-    if (!arg_given(keys))
-        return true;
-    NamedArg entry = {text_of("keys"), *keys};
-    bool ok =
-        prepare_data(&(Arg){.state = ARG_GIVEN, .count = 1, .entries = &entry}, source, error);
-    *keys = entry.arg;
-    return ok;
-}
-
 bool keys_to_indices(Node *node, const Arg *keys, Arg *indices, Error *error) {
     const Prepared *prepared = keys->prepared;
     KeyColumn wanted = {prepared->rows, prepared->texts};

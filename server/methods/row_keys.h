@@ -8,7 +8,6 @@
 // NULL if it has no `style.key`, or lacks that column.
 const DataColumn *key_column_of(const Sprites *sprites);
 
-bool prepare_keys(Arg *keys, const Source *source, Error *error);
 // Gives `indices` the rows that `keys` names, as a new block in its `prepared`.
 bool keys_to_indices(Node *node, const Arg *keys, Arg *indices, Error *error);
 // The row of one key. `path` names the argument.
