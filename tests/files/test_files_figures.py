@@ -129,7 +129,26 @@ def test_a_trail_follows_its_track_and_not_its_row(show, write):
     path = write("a.csv", "\n".join(["t,track_id,x,y", *rows]))
     state = show(path, "--frames-by", "t", "--trail", 5)
     assert state["style"]["trail"] == 5
-    assert_allclose(state["sprites"]["position"][:3, 0], [np.nan, 2.5, 3.5])
+    assert state["style"]["key"] == "track_id"
+    assert_allclose(state["sprites"]["position"][:, 0], [3.5, 2.5])
+
+
+@pytest.mark.parametrize("ids", [("7", "8", "9"), ("a", "b", "c"), ("", "8", "")])
+def test_only_a_point_that_stays_has_a_trail(show, shown, write, ids):
+    gone, stays, born = ids
+    rows = [f"0,{gone},0.5,0", f"0,{stays},0.5,40", f"1,{stays},60.5,40"]
+    rows += [f"1,{born},60.5,0", "1,12,60.5,20"]
+    show(write("a.csv", "\n".join(["t,id,x,y", *rows])), "--frames-by", "t", "--trail", 5)
+    shown.camera(rect=(20, -10, 20, 60))
+    lit = shown.screenshot(size=(20, 60))[..., :3].any(axis=2)
+    assert lit[49:51].any(axis=0).all()
+    assert not lit[:45].any()
+
+
+def test_ids_that_repeat_get_a_note_and_no_key(show, write, capsys):
+    state = show(write("a.csv", "id,x,y\n41,0.5,1\n5,1.5,2\n41,2.5,4\n"))
+    assert (state["count"], state["style"]["key"]) == (3, None)
+    assert "id 41 repeats" in capsys.readouterr().err
 
 
 def test_a_scale_bar_takes_the_files_unit(tmp_path, atoms, capsys, server_path):

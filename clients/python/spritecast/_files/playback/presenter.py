@@ -102,7 +102,8 @@ class Presenter:
         return keys | dict(options.keys)
 
     def _send(self, id: str, position: Floats, keys: Keys) -> None:
-        shape = len(position), set(keys), list(keys.get("data", ()))
+        # With a key, rows may come and go in an update.
+        shape = keys.get("key") or len(position), set(keys), list(keys.get("data", ()))
         keys = {key: value for key, value in keys.items() if key != "data" or value} | self._mark
         (self._scene.update if self._shapes.get(id) == shape else self._scene.create)(
             id, position, **keys

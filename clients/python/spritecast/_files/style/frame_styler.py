@@ -16,8 +16,8 @@ from ..sources.file_series import Source
 from . import bonds, bounding_box, coloring
 from .bounding_box import Extent
 from .options import StyleOptions
-from .particle_tracking import ParticleTracker
 from .point_sizes import Sizes
+from .row_keys import RowKeys
 
 # Without its darkest quarter, which is lost against black.
 _BRIGHT_VIRIDIS = ["#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"]
@@ -112,7 +112,7 @@ class _Choices:
         self._first: tuple[Floats, Extent | None] | None = position, span
         self.colors: coloring.UniformColor | None = None  # until they are chosen, or again
         self._sizes = Sizes(table, position, span, options)
-        self._tracks = ParticleTracker()
+        self._row_keys = RowKeys(table)
         self._arrow_scale = options.arrow_scale
         self._warned: set[str] = set()
         spans = span.corners[1] - span.corners[0]
@@ -141,7 +141,7 @@ class _Choices:
         if self.colors is None or self.colors.is_outdone(table):
             self.colors = self._choose_colors(table, options)
         colors = self.colors
-        table, position, span = self._place(table, options)
+        position, span = self._place(table)
         keys = colors.keys(table) | self._sizes.keys(table)
         round = self._sizes.round and (table.atomic or len(self._columns) == 3)
         keys.setdefault("shape", "sphere" if round else "disc")
@@ -169,12 +169,16 @@ class _Choices:
         shared = self._shared(table, options)
         arrows = self._arrows(table, options) | shared if options.arrows is not None else None
         columns = keys.pop("data", {}) | shared.get("data", {})
+        wants_key = (options.data or options.trail) and not {"data", "key"} & options.keys.keys()
+        if wants_key and (found := self._row_keys.column(table)):
+            keys["key"] = found[0]
+            columns.setdefault(*found)
         keys |= shared | {"data": self._data(table, columns) if options.data else columns}
         legend = bool(colored_by) or "color_by" in keys
         frame = replace(frame, position=position, keys=keys, arrows=arrows, extent=span)
         return replace(frame, colored_by=colored_by, legend=legend, dark=colors.dark)
 
-    def _place(self, table: Table, options: StyleOptions) -> tuple[Table, Floats, Extent | None]:
+    def _place(self, table: Table) -> tuple[Floats, Extent | None]:
         if self._first:
             (position, span), self._first = self._first, None
         else:
@@ -188,10 +192,7 @@ class _Choices:
         if span and len(span.outliers):
             message = "%d of %d points lie far from the rest, outside the view; the first is %s"
             self._warn_once(message, len(span.outliers), len(table), table.place(span.outliers[0]))
-        if options.trail and (order := self._tracks.order(table)) is not None:
-            table = table.take(order)
-            position = np.where(order[:, None] < 0, np.nan, position[order])
-        return table, position, span
+        return position, span
 
     def _add_density(self, keys: Keys, table: Table, options: StyleOptions, title: str) -> str:
         """Returns what the field measures."""
