@@ -72,6 +72,17 @@ def test_aligned_columns_in_frames_read_in_any_order(write, form, encode):
         assert_array_equal(found[k].position, POINTS[k:])
 
 
+@pytest.mark.parametrize(
+    ("cell", "name"), [('"oak"', "oak"), ('"red  oak"', "red  oak"), (r'"5\"oak"', '5"oak')]
+)
+@pytest.mark.parametrize("gap", [" ", "   "])
+def test_quoted_cells_between_spaces(write, cell, name, gap):
+    body = rows(gap.join(["{}", "{}", "{}", cell]))
+    (frame,) = sc.read(write("a.txt", text("x y z name", *body)))
+    assert_array_equal(frame.position, POINTS)
+    assert set(frame.data["name"]) == {name}
+
+
 def test_footnotes_may_fill_more_than_a_block(write):
     notes = ["Total,1,2", *["These were measured in the spring."] * 20]
     (frame,) = sc.read(write("a.csv", text("x,y,z", *rows(), "", *notes)))

@@ -12,6 +12,7 @@ import numpy as np
 from .model import object_data, position_columns
 from .model.errors import FileError, as_file_error
 from .model.number_notation import MARKS
+from .model.parallel import on_every_core
 from .model.reader_interface import Load
 from .model.table import Array, Floats, Hints
 from .sources.file_series import Source, open_source
@@ -92,6 +93,11 @@ class Frames(Sequence[Frame]):
         table = load()
         position: Floats = np.zeros((0, 3))
         columns = {}
+
+        def own(index: int) -> Array:
+            numbers = object_data.numbers(table, index)
+            return table.labels(index) if numbers is None else numbers.copy()
+
         with as_file_error(table.source, "points"):
             if len(table):
                 if self._columns[0] != table.names:
@@ -102,10 +108,10 @@ class Frames(Sequence[Frame]):
                 position = position_columns.read(table, self._columns[1])
                 if table.vectors:  # It may be the file's own array.
                     position = np.array(position)
-            for index, name in enumerate(object_data.titles(table) if len(table) else []):
-                if index not in self._columns[1]:
-                    numbers = object_data.numbers(table, index)
-                    columns[name] = table.labels(index) if numbers is None else numbers.copy()
+                titles = object_data.titles(table)
+                others = [k for k in range(len(titles)) if k not in self._columns[1]]
+                arrays = on_every_core(own, others, rows=len(table))
+                columns = {titles[k]: array for k, array in zip(others, arrays, strict=True)}
         cell = table.cell and {"origin": table.cell.origin, "vectors": table.cell.edges}
         cell = cell if cell and cell["vectors"].any() else None
         return Frame(position, columns, cell, table.bonds, table.step, table.time, table.units)

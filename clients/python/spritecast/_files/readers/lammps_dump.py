@@ -180,7 +180,7 @@ def in_id_order(table: Table) -> Table:
     column = table.columns[index]
     exact = column.dtype.kind in "iu" and index not in table.kinds and type(column) is np.ndarray
     ids = column if exact else table.numbers(index)
-    if np.all(ids[1:] > ids[:-1]):
+    if np.all(ids[1:] >= ids[:-1]):
         return table
     assert table.lines is not None
     order = _order(ids)
@@ -197,4 +197,4 @@ def _order(ids: Array) -> Array:
         rows[ids] = np.arange(len(ids), dtype=np.int32)
         if len(order := rows[rows >= 0]) == len(ids):
             return order.astype(np.intp)
-    return np.argsort(ids, kind="stable")
+    return np.argsort(ids)

@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from ..._arguments import arrays
 from ..model.table import Array
 from .blocks import NEWLINE, SPACE, Block
 
-# It stands between cells that hold no quoting. DEL has all seven bits, so an OR writes it.
+# For a run of spaces, and between tidied cells. DEL has all seven bits, so an OR writes it.
 DELIMITER = "\x7f"
 TEXT = "text"  # beside the types of Arrow: a dictionary of strings
 
@@ -23,6 +22,12 @@ def _arrow() -> Any:
     import pyarrow.csv
 
     return pyarrow
+
+
+def _numbers(array: Any) -> Array:
+    from ..._arguments.arrow_columns import column
+
+    return cast(Array, column(array))
 
 
 def _delimit(codes: Array, padding: Array, out: Array) -> None:
@@ -63,11 +68,13 @@ class Parsed:
             ),
             arrow.csv.ParseOptions(
                 delimiter=separator or DELIMITER,
-                quote_char=separator not in (None, DELIMITER) and '"',
+                quote_char=separator != DELIMITER and '"',
             ),
             arrow.csv.ConvertOptions(
                 column_types={f"f{k}": text if one is TEXT else one for k, one in types.items()},
                 null_values=None if separator else [],  # Looking for them takes an eighth longer.
+                true_values=[],
+                false_values=[],
                 decimal_point=mark,
                 auto_dict_encode=True,
                 auto_dict_max_cardinality=block.count,
@@ -100,14 +107,14 @@ class Parsed:
         )
 
     def values(self, k: int) -> Array:
-        return arrays.to_numpy(self.arrays[k])
+        return _numbers(self.arrays[k])
 
     def is_huge(self, k: int) -> bool:
         """Whether doubles are too coarse for some of its integers."""
-        return bool(np.any(np.abs(self.values(k)) >= 2.0**53))
+        return bool((np.abs(self.values(k)) >= 2.0**53).any())
 
     def codes(self, k: int) -> Array:
-        return arrays.to_numpy(self.arrays[k].indices)
+        return _numbers(self.arrays[k].indices)
 
     def labels(self, k: int) -> list[str]:
         if k not in self._labels:

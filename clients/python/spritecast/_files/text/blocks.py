@@ -65,15 +65,6 @@ class Block:
         data = "".join([texts.get(number, "") + "\n" for number in numbers]).encode()
         return cls.scan(data, numbers.start)
 
-    def head(self, rows: int) -> Block:
-        """As far as the last of so many rows."""
-        count = int(np.searchsorted(self.blanks - self.first - np.arange(len(self.blanks)), rows))
-        if rows + count >= self.count:
-            return self
-        data = self.read()
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == NEWLINE)
-        return Block.scan(data[: ends[rows + count - 1] + 1], self.first)
-
     def __len__(self) -> int:
         return self.count - len(self.blanks)
 

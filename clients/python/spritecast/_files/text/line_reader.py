@@ -20,7 +20,7 @@ import numpy as np
 
 from ..model.errors import FileError, FileRewritten, log
 from ..model.reader_interface import STANDARD_INPUT
-from .blocks import Block, visible
+from .blocks import NEWLINE, Block, visible
 from .blocks import Line as Line
 
 Bookmark = tuple[int, int, tuple[Line, ...]]
@@ -143,14 +143,18 @@ class Lines:
             if recoded or not data:
                 return recoded
 
+    def _extend(self, more: bytes) -> None:
+        self._passed += self._at
+        self._buffer, self._at = self._buffer[self._at :] + more, 0
+
     def _has_line(self, size: int = _HEAD) -> bool:
         """Reads until the buffer holds a whole line. False at the end."""
         while self._buffer.find(b"\n", self._at) < 0:
-            more, rest = self._read(size), self._buffer[self._at :]
-            if not more and not rest:
+            more = self._read(size)
+            if not more and self._at == len(self._buffer):
                 return False
-            self._passed += self._at
-            self._buffer, self._at, self._unended = rest + (more or b"\n"), 0, not more
+            self._extend(more or b"\n")
+            self._unended = not more
         return True
 
     def __iter__(self) -> Lines:
@@ -195,12 +199,17 @@ class Lines:
         if self._ahead:
             return Block.of([self._ahead.popleft()])
         size = min(_BLOCK, self._row_bytes * most_rows)
+        if self.stream.path and len(self._buffer) - self._at < size // 2:  # A file never blocks.
+            self._extend(self._read(size))
         if not self._has_line(max(size, _HEAD)):
             return None
         # With what is left of the last reading, the buffer may hold more than a block.
         reach = self._at + self._row_bytes * most_rows
         end = max(self._buffer.rfind(b"\n", self._at, reach), self._buffer.index(b"\n", self._at))
-        block = Block.scan(self._buffer[self._at : end + 1], self._number + 1).head(most_rows)
+        data = self._buffer[self._at : end + 1]
+        if size < _BLOCK or (block := Block.scan(data, self._number + 1)).count > most_rows:
+            ends = np.flatnonzero(np.frombuffer(data, np.uint8) == NEWLINE)
+            block = Block.scan(data[: ends[:most_rows][-1] + 1], self._number + 1)
         offset = self._passed + self._at
         self._at, self._number = self._at + block.size, self._number + block.count
         self._row_bytes = block.size // block.count + 8

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..._arguments.column_types import Texts
+from ..model import parallel
 from ..model.errors import FileError
 from ..model.number_notation import Notation, NumberFormatError, integers
 from ..model.parallel import on_every_core
@@ -27,9 +28,10 @@ _FEW_BLOCKS = 4
 # A no-break space groups digits in 1 234,5; anywhere else it is a space.
 _FIELD = re.compile("(?:(?<![\\d.,])\\d{1,3}(?:[\xa0\u202f\u2009]\\d{3}(?!\\d))+|\\S)+")
 _INTEGER = re.compile(r"[-+]?\d+")
-# In a cell, a sign of a comment, a printed list, a stray quote or an invisible character.
+# In a cell, a sign of a comment, a printed list, an odd quote or an invisible character.
 _UNTIDY = re.compile(
-    r'(?m)^(#(?![0-9a-fA-F]{6})|//|[%!@`"\[({|])|\s#|[\0-\x09\x0b-\x1f\xa0\u2000-\u200f\u202f\ufeff]'
+    r'(?m)^(#(?![0-9a-fA-F]{6})|//|[%!@`"\[({|])|\s#|\\.*"'
+    r"|[\0-\x09\x0b-\x1f\x7f\xa0\u2000-\u200f\u202f\ufeff]"
 )
 
 
@@ -84,7 +86,7 @@ class Layout:
             raise FileError(f"line {line[0]}: {error}") from None
 
     def read(self, rows: list[Line]) -> Table:
-        return self.read_block([Block.of(rows)])
+        return self.read_block(Block.of(rows[part]) for part in parallel.blocks(len(rows)))
 
     def read_block(self, blocks: Iterable[Block], rows_in: RowFinder = Block.rows) -> Table:
         """`rows_in` is asked about any block that may hold other lines than plain rows."""
