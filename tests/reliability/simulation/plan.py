@@ -30,13 +30,14 @@ class Plan:
 
 
 def plan_shared_memory(seed, reference):
-    """Each step is a batch that is large enough for shared memory, and some must go in parts."""
+    """Each step is a batch. Small ones go in runs, large ones in pieces, and the largest in parts."""
     plan, calls = Plan("python", shared_memory=True, tight=not _is_large(reference)), []
     for call in reference.calls:
         calls.append(call)
         if call.label:
-            rows = 100_000 if int(call.label) == seed % 8 else 25_000
-            plan.actions.append(Call("batch", {"calls": [ballast(rows), *calls]}))
+            rows = {0: 25_000, 4: 25_000, 8: 100_000}.get((seed + int(call.label)) % 16)
+            extra = [ballast(rows), Call("remove", {"prefix": EXTRA})] if rows else []
+            plan.actions.append(Call("batch", {"calls": [*extra, *calls]}))
             calls = []
     return plan
 
@@ -57,7 +58,7 @@ class Planner:
             language,
             drop=both or option == "drop",
             reconnect=both or option == "reconnect",
-            tight=self.chance(0.25) and not _is_large(reference),
+            tight=self.chance(0.15) and not _is_large(reference),
             disk=self.number(100, 20_000) if self.chance(0.1) else None,
         )
 
@@ -88,13 +89,13 @@ class Planner:
             self.send(call)
         self.made = self.end
 
-    def under_load(self, *fault):
+    def under_load(self, odds, *fault):
         """A fault, and then so much that a dropping client must start to drop."""
-        is_heavy = self.plan.drop and not self.plan.tight and self.chance(0.6)
-        load = [ballast(BALLAST_ROWS)] * is_heavy
+        is_heavy = self.plan.drop and not self.plan.tight and self.chance(odds)
         self.do(*fault)
-        self.plan.actions += load * 3
-        self.changes(before_steps=load * self.number(0, 2))
+        self.plan.actions += [ballast(BALLAST_ROWS)] * (2 * is_heavy)
+        self.changes(before_steps=[ballast(BALLAST_ROWS // 2)] * is_heavy)
+        self.plan.actions += [Call("remove", {"prefix": EXTRA})] * is_heavy
 
     # ---- Faults, each with the calls that go with it ----
 
@@ -108,7 +109,8 @@ class Planner:
 
     def stall(self):
         """It lasts until the calls are made, so whatever waits, waits for the whole time-out."""
-        self.under_load("hold", self.one_of(["link", "server"]), None)
+        what = self.one_of(["link", "link", "server"])
+        self.under_load(0.6 if what == "link" else 0.1, "hold", what, None)
         self.do("release")
 
     def cut(self):
@@ -124,7 +126,7 @@ class Planner:
         self.changes()
 
     def absence(self):
-        self.under_load("kill")
+        self.under_load(0.1, "kill")
         self.do("start")
 
     def replay_at_the_address(self):
@@ -206,11 +208,11 @@ class Planner:
             self.replay_at_the_address: 0.5 * both,
             self.persons_pause: 2,
             self.intrusion: 2 * both,
-            self.shortage: 3 * (plan.drop and plan.tight),
+            self.shortage: 5 * (plan.drop and plan.tight),
             self.interrupt: 3 * is_python,
-            self.interrupt_in_stall: is_python and plan.drop and not plan.tight,
-            self.overfill: 2 * plan.tight,
-            self.abandon: 0.1 * (not plan.tight and not plan.disk),
+            self.interrupt_in_stall: 0.5 * (is_python and plan.drop and not plan.tight),
+            self.overfill: plan.tight,
+            self.abandon: 0.05 * (not plan.tight and not plan.disk),
         }
         odds = np.array(list(weights.values()), float)
         faults = list(self.random.choice(list(weights), FAULTS, p=odds / odds.sum()))
@@ -235,7 +237,7 @@ class Planner:
         if not self.option and self.chance(0.5):
             plan.ending = "loss"
             self.do("cut_after", self.number(0, 400))
-        elif plan.drop and self.chance(0.3):
-            self.under_load("hold", "link", 0.1)
+        elif plan.drop and self.chance(0.2):
+            self.under_load(0.5, "hold", "link", 0.1)
         self.changes()
         return plan
