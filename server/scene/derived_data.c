@@ -133,9 +133,14 @@ static bool derive_row_filter(Sprites *sprites, Error *error) {
     return fill_row_filter(row_filter, sprites, error);
 }
 
+// A density draws no text, so a text must not size its rows.
+static const StringTable *drawn_texts(const Sprites *sprites) {
+    return sprites->style.blend == BLEND_DENSITY ? NULL : sprites_texts(sprites);
+}
+
 // `lettered` is what the present lettering is of. Texts that it already has are not set again.
 static bool derive_text_layout(Sprites *sprites, const StringTable *lettered) {
-    const StringTable *texts = sprites_texts(sprites);
+    const StringTable *texts = drawn_texts(sprites);
     const TextLayout *old = sprites->derived.text_layout;
     size_t kept = texts && lettered && texts_start_with(texts, lettered) ? lettered->count : 0;
     if (texts && lettered && old && kept == texts->count && kept == lettered->count)
@@ -164,7 +169,7 @@ bool sprites_derive(Sprites *sprites, const Sprites *before, Error *error) {
     bool colors =
         data && style->color_by == before->style.color_by && style->colors == before->style.colors;
     bool where = data && style->where == before->style.where;
-    const StringTable *lettered = before ? sprites_texts(before) : NULL;
+    const StringTable *lettered = before ? drawn_texts(before) : NULL;
     if ((style->key && !find_data(sprites, "style.key", *style->key, &(Column){0}, error)) ||
         (!colors && !derive_colors(sprites, error)) ||
         (!where && !derive_row_filter(sprites, error)))
@@ -173,6 +178,6 @@ bool sprites_derive(Sprites *sprites, const Sprites *before, Error *error) {
         return INVALID(error,
                        "style.color_by: \"%s\" holds texts, of which a density can take no mean",
                        text_show(*style->color_by).text);
-    return sprites_texts(sprites) == lettered || derive_text_layout(sprites, lettered) ||
+    return drawn_texts(sprites) == lettered || derive_text_layout(sprites, lettered) ||
            NO_MEMORY(error);
 }

@@ -76,6 +76,15 @@ def test_weights_and_means_are_numpys_and_nan_rows_are_left_out(stage):
     np.testing.assert_allclose(measure(stage)[0], means, atol=2e-3)
 
 
+def test_a_text_does_not_size_a_row(stage):
+    add(stage, [MIDDLE], size_px=12)
+    plain = measure(stage)[0]
+    stage.call("update", id="gas", style={"text": "a wide text"})
+    assert np.array_equal(measure(stage)[0], plain)
+    stage.call("update", id="gas", style={"blend": "alpha"})
+    assert lit(stage.picture()).any(axis=0).sum() > 30
+
+
 def test_texts_have_no_mean(stage):
     rows = {"sprites": {"position": [[9, 9], [20, 9]]}, "data": {"kind": ["x", "y"]}}
     refusal = 'style.color_by: "kind" holds texts'

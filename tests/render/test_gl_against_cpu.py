@@ -51,6 +51,12 @@ def cloud(count, seed=0):
     }
 
 
+def test_a_mirror_leaves_a_spheres_light_in_place(both):
+    sprites = {"position": [[30, 30], [70, 30]], "mirror_x": [1, 0], "mirror_y": [0, 1]}
+    both.call("create", id="a", sprites=sprites, style={"shape": "sphere", "size_px": 30})
+    both.check()
+
+
 @pytest.mark.parametrize(
     ("style", "columns"),
     [
