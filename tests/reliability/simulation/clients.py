@@ -80,7 +80,7 @@ Image = _struct(
     channels=c_size_t,
     args=c_void_p,
 )
-NIL, BOOL, NUMBER, TEXT, VECTOR, ROWS, MAP, TEXTS, COLUMN = range(9)
+NIL, BOOL, NUMBER, TEXT, VECTOR, ROWS, MAP, TEXTS, COLUMN, INTEGER = range(10)
 TYPES = {np.dtype("f4"): 1, np.dtype("f8"): 2, np.dtype("u1"): 3, np.dtype("i8"): 5}
 DISCONNECTED = 3
 
@@ -119,7 +119,9 @@ def _args(values, alive):
     for arg, (key, value) in zip(args, values.items(), strict=False):
         alive.append(key.encode())
         arg.key = alive[-1]
-        if isinstance(value, int | float):
+        if isinstance(value, int) and abs(value) > 2**53:
+            arg.kind, arg.rows, arg.width = INTEGER, value % 2**64 >> 32, value % 2**32
+        elif isinstance(value, int | float):
             arg.kind, arg.number = BOOL if isinstance(value, bool) else NUMBER, value
         elif value is not None:
             alive.append(target := _target(arg, value, alive))

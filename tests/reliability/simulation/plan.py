@@ -30,14 +30,16 @@ class Plan:
 
 
 def plan_shared_memory(seed, reference):
-    """Each step is a batch. Small ones go in runs, large ones in pieces, and the largest in parts."""
+    """Some steps are batches that are large enough to go in pieces, or even in parts."""
     plan, calls = Plan("python", shared_memory=True, tight=not _is_large(reference)), []
     for call in reference.calls:
         calls.append(call)
         if call.label:
-            rows = {0: 25_000, 4: 25_000, 8: 100_000}.get((seed + int(call.label)) % 16)
-            extra = [ballast(rows), Call("remove", {"prefix": EXTRA})] if rows else []
-            plan.actions.append(Call("batch", {"calls": [*extra, *calls]}))
+            rows = {0: 25_000, 4: 25_000, 8: 100_000}.get((seed + int(call.label)) % 12)
+            if rows:
+                extra = [ballast(rows), Call("remove", {"prefix": EXTRA})]
+                calls = [Call("batch", {"calls": [*extra, *calls]})]
+            plan.actions += calls
             calls = []
     return plan
 
@@ -172,7 +174,12 @@ class Planner:
 
     def interrupt(self):
         self.settle()
-        if self.made < self.end and not (call := self.reference.calls[self.made]).label:
+        # Only a call that shows at once tells whether it was made.
+        scenes = self.reference.scenes[self.made : self.made + 2]
+        is_visible = self.made < self.end and any(
+            scenes[0][key] != scenes[1][key] for key in ("get", "picture")
+        )
+        if is_visible and not (call := self.reference.calls[self.made]).label:
             self.made += 1
             self.do("interrupt", call, self.number(1, self.one_of([30, 120])), self.made)
         self.changes()

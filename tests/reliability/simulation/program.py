@@ -62,7 +62,7 @@ def generate(seed, large=False):
     calls = [
         Call(method, _known(args, tables()[method]))
         for _, method, [args] in messages
-        if method in tables()
+        if method in tables() and (args or method != "camera")  # That would be a question.
     ]
     for number, call in enumerate(call for call in calls if call.method == "step"):
         call.args["label"] = str(number)
