@@ -42,20 +42,22 @@ class Block:
     size: int  # in bytes
     first: int  # a line number
     count: int  # of lines
+    quotes: int
     blanks: Indices  # the numbers of the blank lines
     padding: Indices  # where spaces start that only a newline follows
 
     @classmethod
     def scan(cls, data: bytes, first: int) -> Block:
         codes = np.frombuffer(data, np.uint8)
+        quotes = int(np.count_nonzero(codes == ord('"'))) if b'"' in data else 0
         newlines = codes == NEWLINE
         if not (data.startswith(b"\n") or np.any(newlines[1:] & (codes[:-1] <= SPACE))):
             count = int(np.count_nonzero(newlines))
-            return cls(lambda: data, len(data), first, count, _NONE, _NONE)
+            return cls(lambda: data, len(data), first, count, quotes, _NONE, _NONE)
         ends = np.flatnonzero(newlines)
         padding = _padding(codes, ends)
         blanks = np.flatnonzero(padding == np.concatenate([[0], ends[:-1] + 1]))
-        return cls(lambda: data, len(data), first, len(ends), first + blanks, padding)
+        return cls(lambda: data, len(data), first, len(ends), quotes, first + blanks, padding)
 
     @classmethod
     def of(cls, lines: Sequence[Line]) -> Block:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..model.errors import FileError, log
 from ..model.number_notation import is_number
+from ..model.parallel import on_every_core
 from ..model.table import Array, Hints, Table, has_axes_as_rows
 from .blocks import Block, Line, visible
 from .header_sniffer import COMMENT, Start, count_numbers, find_start, looks_like_row
@@ -112,14 +113,13 @@ def _start(
 def _blocks(lines: Lines) -> Iterator[Block]:
     """The rest of the file, never cut within a quoted cell."""
     while (block := lines.next_block()) is not None:
-        data = block.read()
-        if b'"' in data and np.count_nonzero(np.frombuffer(data, np.uint8) == ord('"')) % 2:
+        if block.quotes % 2:
             more = []
             for line in islice(lines, _MOST_CELL_LINES):
                 more.append(line)
                 if line[1].count('"') % 2:
                     break
-            block = Block.scan(data + Block.of(more).read(), block.first)
+            block = Block.scan(block.read() + Block.of(more).read(), block.first)
         yield block
 
 
@@ -240,19 +240,22 @@ def _refuse_sums(table: Table) -> None:
     """A last row of totals with no label would be drawn as a point."""
     if len(table) < 5:  # among so few, a sum may be chance
         return
-    sums = 0
-    for index in filter(table.is_numeric, range(len(table.names))):
+
+    def is_summed(index: int) -> bool:
         try:
             values = table.numbers(index)
         except FileError:
-            continue
-        rest, last = values[:-1], abs(values[-1])
+            return False
+        rest, last = values[:-1], values[-1]
         total = rest.sum()
         total = total if np.isfinite(total) else rest[np.isfinite(rest)].sum()
-        if np.isclose(values[-1], total, rtol=1e-5, atol=0):
-            rest = rest[np.isfinite(rest) & (rest != 0)]
-            sums += len(np.unique(rest)) > 2 and bool(last > 1e-6 * np.abs(rest).max())
-    if sums >= 2:
+        if not np.isclose(last, total, rtol=1e-5, atol=0):
+            return False
+        rest = rest[np.isfinite(rest) & (rest != 0)]
+        return len(np.unique(rest)) > 2 and bool(abs(last) > 1e-6 * np.abs(rest).max())
+
+    numeric = filter(table.is_numeric, range(len(table.names)))
+    if sum(on_every_core(is_summed, numeric, rows=len(table))) >= 2:
         raise FileError(
             f"{table.place(len(table) - 1)} holds the sums of the rows above it; "
             "remove it, or move it up if it is a point"
