@@ -74,14 +74,29 @@ float glyph_sample(int placed, vec2 point, int level, float gain) {
     return glyph_coverage(upper.x, upper.y, lower.x, lower.y, fract(texel.x), fract(texel.y), gain);
 }
 
+float glyph_coarseness(QuadPoint place) {
+    float across = quad_derivative(quad_map(), place, 0, glyph_caption.x, glyph_caption.y);
+    float down = quad_derivative(quad_map(), place, 1, glyph_caption.x, glyph_caption.y);
+    return (across + down) / 2.0;
+}
+
+// GLSL port of text_coarseness(), in text_projection.h: a tilted glyph is filtered as at its origin.
+float glyph_coarseness_at(QuadPoint place, vec2 origin) {
+    vec2 uv = 2.0 * origin / glyph_caption.xy - 1.0;
+    vec3 opposite = cross(quad_v, quad_w);
+    float scaled = uv.x * opposite.z + uv.y * cross(quad_w, quad_u).z + cross(quad_u, quad_v).z;
+    place.u = uv.x;
+    place.v = uv.y;
+    place.w = dot(quad_u, opposite) / scaled;
+    return glyph_coarseness(place);
+}
+
 void glyph_shade(vec2 pixel, inout Material material) {
     QuadPoint place = quad_locate(pixel, material);
     vec2 point = (vec2(place.u, place.v) + 1.0) * 0.5 * glyph_caption.xy;
-    float across = quad_derivative(quad_map(), place, 0, glyph_caption.x, glyph_caption.y);
-    float down = quad_derivative(quad_map(), place, 1, glyph_caption.x, glyph_caption.y);
-    float coarseness = (across + down) / 2.0;
-    int level = glyph_mip_level(coarseness);
-    float gain = glyph_gain(coarseness);
+    bool tilted = TILTS && quad_w.xy != vec2(0);
+    float coarseness = glyph_coarseness(place);
+    int level = glyph_mip_level(coarseness) + (tilted ? 2 : 0); // a glyph's own may be coarser
 
     // Only a glyph whose origin is between these two can reach the point.
     vec4 ink = read_text_layout(glyph_run.x).ink;
@@ -93,10 +108,13 @@ void glyph_shade(vec2 pixel, inout Material material) {
         vec2 origin = glyph_origin(placed);
         if (origin.y > greatest.y)
             break;
-        if (origin.x < least.x || origin.x > greatest.x) // skip to those near, or to the next line
+        if (origin.x < least.x || origin.x > greatest.x) { // skip to those near, or to the next line
             placed = glyph_find(placed + 1, origin.y, origin.x < least.x ? least.x : 3e38);
-        else
-            clear *= 1.0 - glyph_sample(placed++, point - origin, level, gain);
+        } else {
+            float own = tilted ? glyph_coarseness_at(place, origin) : coarseness;
+            clear *= 1.0 - glyph_sample(placed++, point - origin, glyph_mip_level(own),
+                                        glyph_gain(own));
+        }
     }
     material.coverage = 1.0 - clear;
     material.found = material.found && clear < 1.0;

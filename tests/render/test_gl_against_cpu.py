@@ -51,6 +51,13 @@ def cloud(count, seed=0):
     }
 
 
+def test_a_tilted_text_is_filtered_alike(both):
+    both.look(position=[3, 2, 5])
+    style = {"text": "two\nlines", "billboard": "none", "size": 1.5}
+    both.call("create", id="a", sprites={"position": [[0, 0, 0]]}, style=style)
+    both.check()
+
+
 def test_a_mirror_leaves_a_spheres_light_in_place(both):
     sprites = {"position": [[30, 30], [70, 30]], "mirror_x": [1, 0], "mirror_y": [0, 1]}
     both.call("create", id="a", sprites=sprites, style={"shape": "sphere", "size_px": 30})
