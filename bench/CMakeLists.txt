@@ -2,6 +2,8 @@ add_compile_definitions(_GNU_SOURCE)
 
 add_executable(bench-ingest ingest.c)
 target_link_libraries(bench-ingest PRIVATE spritecast m)
+add_executable(bench-long-job long_job.c)
+target_link_libraries(bench-long-job PRIVATE spritecast)
 
 if(SPRITECAST_GL)
   add_executable(bench-draw-per-sprite draw_per_sprite.c)
