@@ -50,7 +50,7 @@ def _baseline_jobs(folder: str) -> dict[str, Command]:
 
 
 def small_updates() -> list[Result]:
-    """An opacity and a row's value by turns, with `drop` and `reconnect`, until a `sync` returns."""
+    """An opacity and a row's value by turns, until a `sync` returns."""
     results = []
     with tempfile.TemporaryDirectory() as folder, server() as ours, baseline_server() as theirs:
         for language, old in _baseline_jobs(folder).items():
