@@ -33,7 +33,8 @@ endif()
 target_link_libraries(spritecast_journal PUBLIC Library::MSGPACK PRIVATE Library::CGLM Library::XXHASH)
 
 # What Python loads with ctypes. It lies beside the server.
-add_library(spritecast-journal MODULE journal.c python_exports.c)
+add_library(spritecast-journal MODULE journal_calls.c journal_output.c journal_responses.c
+                                      python_exports.c)
 target_compile_definitions(spritecast-journal PRIVATE JOURNAL_EXPORTED)
 target_link_libraries(spritecast-journal PRIVATE spritecast_journal Library::CGLM Threads::Threads m)
 set_target_properties(spritecast-journal PROPERTIES

@@ -1,6 +1,7 @@
 // A client's copy of its own part of the scene, which the server's code edits.
 #pragma once
 
+#include "clients/c/journal/msgpack_fields.h"
 #include "protocol/msgpack_writer.h"
 #include "server/methods/batch.h"
 #include "server/scene/scene_state.h"
@@ -19,6 +20,13 @@ typedef enum ResourceKind {
 
 typedef enum Freshness { FRESH, STALE, RESENT } Freshness;
 
+// An object as it was before calls that name a texture which the mirror lacks.
+typedef struct Undo {
+    Sprites *sprites; // NULL if there was none
+    const Text *texture;
+    bool edited; // by other calls since
+} Undo;
+
 // What a summary sends whole. It lasts while the mirror has it, the server may, or a Touch names
 // it.
 typedef struct Resource {
@@ -35,7 +43,7 @@ typedef struct Resource {
     // A texture or the subscription is kept as its call, a reference-counted block. `accepted` is
     // the last texture that the server could decode.
     const MsgpackWriter *call, *accepted;
-    struct Undo *undo; // of an object that names a texture which may not exist
+    Undo *undo; // of an object that names a texture which may not exist
 } Resource;
 
 // What one call has done to one resource.
@@ -94,6 +102,11 @@ Resource *mirror_resource(Mirror *mirror, ResourceKind kind, Text id, bool make)
 bool mirror_has(const Mirror *mirror, const Resource *resource);
 void mirror_set_freshness(Mirror *mirror, Resource *resource, Freshness freshness);
 void resource_release(Mirror *mirror, Resource *resource);
+// Takes over `call`. Either may be NULL.
+void resource_keep_call(Resource *resource, const MsgpackWriter *call);
+void mirror_merge_timeline(Mirror *mirror, const Arg *args);
+// The animations that have ended by now are not announced again after a restore.
+void mirror_pass_endings(Mirror *mirror);
 
 // The server has accepted the last call that touches the resource. `result` may be NULL.
 void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *result);
@@ -102,6 +115,3 @@ void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *re
 bool mirror_retract(Mirror *mirror, Resource *resource, const Error *error);
 // Takes in what a person has changed. False if it does not fit the client's own control.
 bool mirror_observe(Mirror *mirror, Text event, const msgpack_object *fields);
-
-// Nil if there is none.
-const msgpack_object *map_field(const msgpack_object *map, const char *key);

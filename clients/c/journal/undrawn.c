@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 // The unsigned number of `size` bytes at `at`, or 0 past the end. A negative size is little-endian.
-static uint32_t number_at(Text file, size_t at, int size) {
+static uint32_t bytes_at(Text file, size_t at, int size) {
     size_t count = (size_t)(size < 0 ? -size : size);
     uint32_t value = 0;
     for (size_t i = 0; i < count && at + count <= file.size; i++)
@@ -20,13 +20,13 @@ static uint32_t number_at(Text file, size_t at, int size) {
 static void measure_jpeg(Text file, int64_t size[2]) {
     bool turned = jpeg_is_transposed(file);
     for (size_t at = 2; at < file.size;) {
-        uint32_t marker = number_at(file, at, 2);
+        uint32_t marker = bytes_at(file, at, 2);
         if (marker >> 4 == 0xffc && marker != 0xffc4 && marker != 0xffc8 && marker != 0xffcc) {
-            size[turned] = number_at(file, at + 7, 2);
-            size[!turned] = number_at(file, at + 5, 2);
+            size[turned] = bytes_at(file, at + 7, 2);
+            size[!turned] = bytes_at(file, at + 5, 2);
             return;
         }
-        at += marker > 0xff00 && marker < 0xffff ? 2 + number_at(file, at + 2, 2) : 1;
+        at += marker > 0xff00 && marker < 0xffff ? 2 + bytes_at(file, at + 2, 2) : 1;
     }
 }
 
@@ -34,12 +34,12 @@ static void measure_jpeg(Text file, int64_t size[2]) {
 bool image_decode(Image *image, Text file, int max_side, size_t max_pixels, Error *error) {
     int64_t size[2] = {0};
     bool png = text_starts_with(file, text_of("\x89PNG"));
-    bool bmp = text_starts_with(file, text_of("BM")), old = bmp && number_at(file, 14, -4) == 12;
+    bool bmp = text_starts_with(file, text_of("BM")), old = bmp && bytes_at(file, 14, -4) == 12;
     for (size_t i = 0; i < 2; i++)
-        size[i] = png   ? number_at(file, 16 + 4 * i, 4)
-                  : old ? number_at(file, 18 + 2 * i, -2)
-                  : bmp ? llabs((int32_t)number_at(file, 18 + 4 * i, -4))
-                        : number_at(file, 12 + 2 * i, -2);
+        size[i] = png   ? bytes_at(file, 16 + 4 * i, 4)
+                  : old ? bytes_at(file, 18 + 2 * i, -2)
+                  : bmp ? llabs((int32_t)bytes_at(file, 18 + 4 * i, -4))
+                        : bytes_at(file, 12 + 2 * i, -2);
     if (text_starts_with(file, text_of("\xff\xd8")))
         measure_jpeg(file, size);
     if (MIN(size[0], size[1]) < 1 || MAX(size[0], size[1]) > max_side ||

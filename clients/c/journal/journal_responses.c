@@ -1,0 +1,152 @@
+// What a journal makes of the server's responses and events.
+#include "clients/c/journal/send_queue.h"
+#include "protocol/msgpack_value.h"
+
+static void read_error(const msgpack_object *value, Error *error) {
+    error->code = ERROR_NONE;
+    if (!value || value->type == MSGPACK_OBJECT_NIL)
+        return;
+    Text code = {0}, message = {"", 0};
+    value_text(map_field(value, "code"), &code);
+    value_text(map_field(value, "message"), &message);
+    ErrorCode known = ERROR_CODE_COUNT - 1;
+    while (known > ERROR_BAD_MESSAGE && !text_is(code, ERROR_NAMES[known]))
+        known--;
+    error_set(error, known, "%.*s", (int)MIN(message.size, sizeof error->message), message.data);
+}
+
+// NULL past the end.
+static const msgpack_object *item_at(const msgpack_object *list, size_t index) {
+    bool has = list && list->type == MSGPACK_OBJECT_ARRAY && index < list->via.array.size;
+    return has ? &list->via.array.ptr[index] : NULL;
+}
+
+static void on_accepted(Journal *journal, const Touch *touch, const msgpack_object *result) {
+    Resource *resource = touch->resource;
+    if (touch->whole && (resource->freshness == RESENT || resource->touches == 1))
+        mirror_set_freshness(&journal->mirror, resource, FRESH);
+    if (resource->touches > 1)
+        return;
+    mirror_confirm(&journal->mirror, resource, result);
+    if (resource->kind == RESOURCE_CLOCK && !journal->playing)
+        follow_server_clock(journal);
+    if (!mirror_has(&journal->mirror, resource)) {
+        resource->on_server = false;
+        mirror_set_freshness(&journal->mirror, resource, FRESH);
+    }
+}
+
+// Whether the program is to blame. If not, the resource is sent again.
+static bool on_refused(Journal *journal, const Touch *touch, const Error *error) {
+    Resource *resource = touch->resource;
+    bool is_viewers = error->code == ERROR_LIMIT_EXCEEDED || error->code == ERROR_UNSUPPORTED;
+    if (!touch->accepted && !touch->error && is_viewers)
+        notice_add(&journal->notices[JOURNAL_LOSSES], touch->method, error);
+    if (!touch->accepted)
+        return touch->error || !is_viewers;
+    if (!resource)
+        return false;
+    if (mirror_retract(&journal->mirror, resource, error))
+        return true;
+    if (!is_viewers && !mirror_has(&journal->mirror, resource)) { // another client was quicker
+        on_accepted(journal, touch, NULL);
+        return false;
+    }
+    resource->misplaced |= touch->is_new || error->code == ERROR_NOT_FOUND;
+    set_stale(journal, resource, error);
+    return false;
+}
+
+// Only an entry's last response tells what became of its calls.
+static void finish_entry(Journal *journal, Entry *entry, const Error *whole,
+                         const msgpack_object *result, JournalOutcome *outcome) {
+    const msgpack_object *results = map_field(result, "results");
+    JournalNotice *refusals =
+        entry->wait == JOURNAL_CHANGE ? &outcome->refusal : &journal->notices[JOURNAL_REFUSALS];
+    for (size_t i = 0; i < entry->effects.touches.count; i++) {
+        const Touch *touch = &entry->effects.touches.items[i];
+        const msgpack_object *pair = item_at(results, touch->call);
+        Error own;
+        read_error(item_at(pair, 0), &own);
+        const Error *error = pair ? &own : whole;
+        if (error->code && entry->cause &&
+            text_starts_with(text_of(error->message), text_of("part:")))
+            error = entry->cause;
+        if (!error->code && touch->resource)
+            on_accepted(journal, touch, pair ? item_at(pair, 1) : result);
+        else if (error->code && on_refused(journal, touch, error) &&
+                 entry->wait != JOURNAL_QUESTION)
+            notice_add(refusals, touch->method, error);
+    }
+    if (whole->code && only_asks(entry) && entry->wait != JOURNAL_QUESTION)
+        notice_add(refusals, METHOD_COUNT, whole);
+    outcome->ticket = entry->ticket;
+    journal->sent_count--;
+    entry_destroy(journal, entry);
+}
+
+static void take_response(Journal *journal, const Error *error, const msgpack_object *result,
+                          JournalOutcome *outcome) {
+    Entry *entry = entry_of(journal->sent.next);
+    if (!--entry->responses)
+        finish_entry(journal, entry, error, result, outcome);
+    else if (error->code && !entry->cause)
+        entry->cause = mem_copy(error, sizeof *error);
+}
+
+bool journal_on_response(Journal *journal, const msgpack_object *response, JournalOutcome *outcome,
+                         int64_t now) {
+    Error error;
+    read_error(item_at(response, 2), &error);
+    outcome->ticket = outcome->refusal.count = 0;
+    journal_enter_at(journal, now);
+    bool expected = !list_empty(&journal->sent);
+    if (expected)
+        take_response(journal, &error, item_at(response, 3), outcome);
+    journal_leave(journal);
+    return expected;
+}
+
+size_t journal_acknowledge(Journal *journal, size_t count, uint64_t *next_ticket) {
+    static const Error NONE = {0};
+    JournalOutcome outcome = {0};
+    size_t taken = 0;
+    journal_enter(journal);
+    for (; taken < count && !list_empty(&journal->sent) && !entry_of(journal->sent.next)->ticket;
+         taken++)
+        take_response(journal, &NONE, NULL, &outcome);
+    const Entry *next = list_empty(&journal->sent) ? NULL : entry_of(journal->sent.next);
+    *next_ticket = next && only_asks(next) ? next->ticket : 0;
+    journal_leave(journal);
+    return taken;
+}
+
+// While a `clock` call is on its way, what the server says is older than that.
+static void on_clock(Journal *journal, const msgpack_object *fields) {
+    const Resource *clock = mirror_resource(&journal->mirror, RESOURCE_CLOCK, (Text){0}, false);
+    note_server_clock(journal, fields);
+    if (clock && clock->touches)
+        return;
+    follow_server_clock(journal);
+    journal->mirror.owns_clock &= !flag_at(fields, "by_other");
+}
+
+bool journal_on_event(Journal *journal, const msgpack_object *event, int64_t now) {
+    static const Error WHY = {ERROR_INVALID_ARGUMENT, "another client has changed a control"};
+    const msgpack_object *fields = item_at(item_at(event, 2), 0);
+    Text name, id;
+    if (!fields || !value_text(item_at(event, 1), &name))
+        return true;
+    journal_enter_at(journal, now);
+    bool is_clock = text_is(name, "_clock");
+    bool fits = !is_clock && mirror_observe(&journal->mirror, name, fields);
+    if (is_clock) {
+        on_clock(journal, fields);
+    } else if (!fits && value_text(map_field(fields, "id"), &id)) {
+        Resource *control = mirror_resource(&journal->mirror, RESOURCE_CONTROL, id, false);
+        if (control)
+            set_stale(journal, control, &WHY);
+    }
+    journal_leave(journal);
+    return fits;
+}
