@@ -83,7 +83,7 @@ keep("additive in a box again")
 
 # Each rank has other texts.
 draw(size=0.3, shape="sphere")
-kinds = np.array(["Zn", "O", "Cu", "H"])[np.arange(3000) // 700 % 4]
+kinds = np.array(["Zn", "O", "", "Cu", "H"])[np.arange(3000) // 600]
 for name, colormap in (("texts", None), ("texts in own colours", ["red", "lime", "#4080ff"])):
     scene.update("a", data={"kind": list(kinds[mine])}, color_by="kind", colormap=colormap)
     keep(name)

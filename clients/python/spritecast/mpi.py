@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _open_scene
 from ._api.queries import Floats, Id, Size
 from ._api.scene import Scene
+from ._arguments.validators import numeric
 from ._errors import Error
 from ._extras import require
 from ._mpi.categories import color_alike, joined_names
@@ -207,7 +208,7 @@ def _union(ours: set[_T], theirs: set[_T]) -> set[_T]:
 
 
 def _numbers(values: ArrayLike) -> NDArray[Any]:
-    array = np.asarray(values)
+    array = numeric(values, "values")
     return array if array.dtype.kind == "f" else array.astype(float)
 
 

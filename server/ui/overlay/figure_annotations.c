@@ -54,7 +54,7 @@ static SafeText shown_or_empty(const Text *text) {
     return text_show(text ? *text : text_of(""));
 }
 
-void figure_describe(Figure *figure, Scene *scene, const Frame *frame) {
+void figure_describe(Figure *figure, Scene *scene, const Frame *frame, DrawnCategories *drawn) {
     const ViewSettings *view_settings = &scene->settings.view_settings;
     View view;
     view_init(&view, &frame->camera, frame->width, frame->height);
@@ -63,9 +63,8 @@ void figure_describe(Figure *figure, Scene *scene, const Frame *frame) {
                        .unit = shown_or_empty(view_settings->scale_bar),
                        .pixel_length = pixel_length(frame, &view)};
     Node *explained = view_settings->legend ? scene_find(scene, *view_settings->legend) : NULL;
-    static DrawnCategories drawn; // only the scene's thread comes here
     if (explained)
-        legend_describe(&figure->legend, node_object(explained).sprites, figure->unit.text, &drawn);
+        legend_describe(&figure->legend, node_object(explained).sprites, figure->unit.text, drawn);
     if (view_settings->axes)
         describe_axes(figure, frame, &view);
     if (view_settings->tripod)

@@ -19,7 +19,7 @@ typedef struct Figure {
     double pixel_length; // at the camera's target
 } Figure;
 
-void figure_describe(Figure *figure, Scene *scene, const Frame *frame);
+void figure_describe(Figure *figure, Scene *scene, const Frame *frame, DrawnCategories *drawn);
 // All but the heading, leaving the lowest `bottom` points clear. Returns the width that the legend
 // took at the top right.
 double figure_draw(const Figure *figure, Canvas *canvas, double bottom);

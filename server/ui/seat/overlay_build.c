@@ -155,7 +155,7 @@ Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *
     overlay->pixel_ratio = viewport->pixel_ratio;
     overlay->background = view_settings->background;
     overlay->figure_only = viewport->overlay == OVERLAY_LEVEL_FIGURE;
-    figure_describe(&overlay->figure, &live->scene, frame);
+    figure_describe(&overlay->figure, &live->scene, frame, &seat->registry->drawn_categories);
     if (viewport->overlay == OVERLAY_LEVEL_CONTROLS)
         build_controls(seat, frame, overlay);
     if (personal && seat->ui.gesture == GESTURE_SELECT)

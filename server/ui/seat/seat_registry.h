@@ -5,6 +5,7 @@
 #include "server/live/live_scene.h"
 #include "server/render_queue/lod_budget.h"
 #include "server/render_queue/queue.h"
+#include "server/ui/overlay/drawn_categories.h"
 #include "server/ui/seat/frame_history.h"
 
 typedef struct SeatRegistry {
@@ -14,9 +15,10 @@ typedef struct SeatRegistry {
     HudStats hud_stats;
     LodBudget lod_budget;
     uint64_t last_frame_number;
-    FrameHistory history; // of the last second, for clients that acknowledge no frames
-    Fields ranges;        // only those, as in the last picture that had any
-    ListNode seats;       // those that are polled: not those of clients that only send a scene
+    FrameHistory history;             // of the last second, for clients that acknowledge no frames
+    Fields ranges;                    // only those, as in the last picture that had any
+    DrawnCategories drawn_categories; // of the last legend
+    ListNode seats; // those that are polled: not those of clients that only send a scene
     bool has_window;
     atomic_bool closing; // the server is stopping, so searches are given up
 } SeatRegistry;

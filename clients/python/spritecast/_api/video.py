@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._arguments.arrays import to_numpy
 from .._errors import log
 from .._extras import require
 from .._output.video_encoder import MOVIES, Movie, PngSequence
@@ -70,7 +71,7 @@ class Video:
             image = self._scene.screenshot(
                 size=size, supersample=self._supersample, overlay=self._overlay
             )
-        pixels = np.asarray(image)
+        pixels = to_numpy(image)
         if pixels.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)) or not pixels.size:
             raise ValueError(
                 f"image: want uint8 shaped (h, w, 3 or 4), but got {pixels.dtype} {pixels.shape}"

@@ -204,7 +204,7 @@ def _of_objects(array: Array) -> Column:
     whole = np.zeros((len(items), *values.shape[1:]), values.dtype)
     whole[~missing] = values
     shape = *array.shape, *values.shape[1:]
-    gaps = missing.reshape(*array.shape, *[1] * (values.ndim - 1))
+    gaps = missing.reshape(array.shape + (1,) * (values.ndim - 1))
     return with_missing(whole.reshape(shape), np.broadcast_to(gaps, shape))
 
 

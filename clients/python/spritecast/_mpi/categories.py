@@ -45,7 +45,10 @@ def color_alike(view: View, names: dict[str, list[str]], undo: ExitStack) -> Non
             colors = _palette(view, names[id], own["colormap"])
             if not colors:
                 raise _unknown_order(id)
-            view.scene.call("update", id=id, style={"colormap": [colors[n] for n in own["names"]]})
+            # The empty text is missing, and takes no colour of the list.
+            listed = [colors[name] for name in own["names"] if name] or [colors[""]]
+            colormap = {"colors": listed, "bad": colors.get("")}
+            view.scene.call("update", id=id, style={"colormap": colormap})
             undo.callback(view.scene.call, "update", id=id, style={"colormap": own["colormap"]})
 
 
