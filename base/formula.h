@@ -36,7 +36,13 @@ typedef double Real;
 typedef int64_t Integer;
 typedef double Precise;
 #define int_of(value) ((int)(value))
+#define real_of(value) ((double)(value))
+#define precise_of(value) (value)
+#define precise_floor floor
+#define precise_positive(a) MAX(a, 0)
+#define precise_below(a, b) ((a) < (b))
 #define precise_sum(a, b) ((a) + (b))
+#define precise_difference(a, b) ((a) - (b))
 #define precise_product(a, b) ((a) * (b))
 
 typedef float vec3[3]; // as in cglm

@@ -20,7 +20,7 @@
     X(EDIT_DATA, "data", A(NAMED)) \
     X(EDIT_HISTORY, ONLY(IS(method, CREATE), "history"), MAP(HISTORY_TABLE)) \
     X(EDIT_OFFSET, ONLY(IS(method, UPDATE), "offset"), INTEGER(0, INFINITY)) \
-    X(EDIT_INDICES, ONLY(IS(method, UPDATE), "indices"), ROW_NUMBERS) \
+    X(EDIT_INDICES, ONLY(IS(method, UPDATE) || IS(method, ANIMATE), "indices"), ROW_NUMBERS) \
     X(EDIT_KEYS, ONLY(IS(method, UPDATE) || IS(method, ANIMATE), "keys"), A(VALUES)) \
     X(EDIT_PART, ONLY(!IS(method, ANIMATE), "part"), NUMBERS(2, 2), WHOLE, RANGE(0, INT32_MAX)) \
     X(EDIT_DURATION, ONLY(IS(method, ANIMATE), "duration"), BETWEEN(0, INFINITY), \
@@ -30,32 +30,47 @@
 #define ROW_NUMBERS ROWS(1, 1), WHOLE, RANGE(0, INFINITY)
 
 // What the calls before it would have left in an object. The first keys are in the order of
-// MOTION_TABLE.
+// MOTION_TABLE and TWEEN_TABLE.
 #define HISTORY_TABLE(X) \
     X(HISTORY_BORN, "born", A(PER_ROW), TIMES) \
     X(HISTORY_FRAME_TIME, "frame_time", A(PER_ROW), TIMES) \
     X(HISTORY_PLAYED, "played", ROWS(1, 1)) \
     X(HISTORY_POSITION_TIME, "position_time", A(PER_ROW), TIMES) \
     X(HISTORY_GAINED, "gained", ROWS(2, 3)) \
-    X(HISTORY_TARGET, "target", ROWS(2, 3)) \
     X(HISTORY_ROTATION_TIME, "rotation_time", A(PER_ROW), TIMES) \
     X(HISTORY_TURNED, "turned", A(PER_ROW)) \
+    X(HISTORY_POSITION_TARGET, "position_target", ROWS(2, 3)) \
+    X(HISTORY_SIZE_TARGET, "size_target", ROWS(1, 3)) \
+    X(HISTORY_COLOR_TARGET, "color_target", A(COLORS)) \
+    X(HISTORY_OPACITY_TARGET, "opacity_target", ROWS(1, 1)) \
+    X(HISTORY_ROTATION_TARGET, "rotation_target", ROWS(1, 1)) \
+    X(HISTORY_POSITION_TIMER, "position_timer", ROWS(3, 3)) \
+    X(HISTORY_SIZE_TIMER, "size_timer", ROWS(3, 3)) \
+    X(HISTORY_COLOR_TIMER, "color_timer", ROWS(3, 3)) \
+    X(HISTORY_OPACITY_TIMER, "opacity_timer", ROWS(3, 3)) \
+    X(HISTORY_ROTATION_TIMER, "rotation_timer", ROWS(3, 3)) \
     X(HISTORY_ORDER, "order", ROW_NUMBERS) \
     X(HISTORY_OLDEST, "oldest", INTEGER(0, INFINITY), DEFAULT(0)) \
     X(HISTORY_TRANSFORM_TIMES, "transform_times", NUMBERS(2, 2), TIMES) \
-    X(HISTORY_ANIMATIONS, "animations", MAPS(ANIMATION_TABLE, 8)) \
+    X(HISTORY_ANIMATIONS, "animations", MAPS(ANIMATION_TABLE, 12)) \
+    X(HISTORY_IMPLICIT, "implicit", COLUMN_NAMES) \
     X(HISTORY_MARKS, "marks", ROW_NUMBERS) \
     X(HISTORY_TRAIL, "trail", MAPS(TRAIL_RUN_TABLE, LIMIT_TRAIL)) \
     X(HISTORY_DATA, "data", NAMED(DATA_FORM_TABLE)) \
     X(HISTORY_IN_PLACE, "_in_place", A(BOOL), DEFAULT(0)) /* as old as the object it replaces */
 #define TIMES FINITE, RANGE(-1e300, 1e300)
+#define LAST_CALL 0x1p48
+#define AS_COLUMN_NAME(id, name) name,
+#define COLUMN_NAMES \
+    A(CHOICES), .choices = (const char *const[]){TWEENED_COLUMNS(AS_COLUMN_NAME) NULL}, DEFAULT(0)
 #define ANIMATION_TABLE(X) \
     X(ANIMATION_START, "start", A(NUMBER), TIMES, REQUIRED) \
     X(ANIMATION_DURATION, "duration", BETWEEN(0, INFINITY), REQUIRED) \
     X(ANIMATION_LOOP, "loop", CHOICE(LOOPS)) \
     X(ANIMATION_EASING, "easing", CHOICE(EASINGS)) \
     X(ANIMATION_ENDED, "ended", A(BOOL), DEFAULT(0)) \
-    X(ANIMATION_TARGET, "target", A(BOOL), DEFAULT(0)) \
+    X(ANIMATION_CALL, "call", INTEGER(1, LAST_CALL)) \
+    X(ANIMATION_COLUMNS, "columns", COLUMN_NAMES) \
     X(ANIMATION_STYLE, "style", OR_ANIMATED(METHOD_ANIMATE, STYLE)) \
     X(ANIMATION_TRANSFORM, "transform", OR_ANIMATED(METHOD_ANIMATE, TRANSFORM))
 #define TRAIL_RUN_TABLE(X) \

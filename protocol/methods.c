@@ -15,8 +15,10 @@ AS_MAP(CAMERA_TABLE)
 REQUEST_MAPS(AS_MAP)
 
 #define AS_COLUMN_KEY(id, text, width, fallback, ...) AS_KEY(id, text, __VA_ARGS__)
+#define AS_COLUMN_BIT(id, name) | 1 << COLUMN_##id
+#define IS_TWEENED(key) (1 << SPRITES_SIZE_PX TWEENED_COLUMNS(AS_COLUMN_BIT)) >> (key) & 1
 #define AS_ANIMATED_COLUMN_KEY(id, text, width, fallback, ...) \
-    AS_KEY(id, ONLY((int)(id) == (int)COLUMN_POSITION, text), __VA_ARGS__)
+    AS_KEY(id, ONLY(IS_TWEENED((int)(id)), text), __VA_ARGS__)
 #define SPRITES(as) {COLUMN_TABLE(as) as(SPRITES_SIZE_PX, "size_px", , , ROWS(1, 3)) {0}}
 
 const Key SPRITES_KEYS[] = SPRITES(AS_COLUMN_KEY);

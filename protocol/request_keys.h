@@ -9,7 +9,8 @@
 // As a KEY_SWITCH, false is the first and true the second.
 #define OVERLAYS(X) \
     X(OVERLAID_NONE, "") X(OVERLAID_ALL, "") X(OVERLAID_FIGURE, "figure") X(OVERLAID_HUD, "hud")
-#define HIT_SHAPES(X) X(HIT_SHAPE_SPHERE, "sphere") X(HIT_SHAPE_RECT, "rect")
+#define HIT_SHAPES(X) \
+    X(HIT_SHAPE_SPHERE, "sphere") X(HIT_SHAPE_RECT, "rect") X(HIT_SHAPE_PIXELS, "pixels")
 #define INPUT_TYPES(X) \
     X(INPUT_IS_MOVE, "move") X(INPUT_IS_DOWN, "down") X(INPUT_IS_UP, "up") \
     X(INPUT_IS_WHEEL, "wheel") X(INPUT_IS_KEY, "key") X(INPUT_IS_KEY_UP, "key_up") \

@@ -20,8 +20,7 @@ static void init_item(Item *item, const Plan *plan, Object object) {
                    .pixel = plan->supersample * frame->scale,
                    .counted = object.sprites->id,
                    .tilted = style->billboard != BILLBOARD_SCREEN,
-                   .still = !sprites_drift(object.sprites) &&
-                            !sprites_tween(object.sprites, TWEEN_ROWS)};
+                   .still = !sprites_move(object.sprites)};
     AnimatedObject *now = &item->now;
     animated_init(now, object, frame->time);
     if (screen) {

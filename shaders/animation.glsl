@@ -1,43 +1,36 @@
 // GLSL port of how renderer/model/animation.c reads a row at the scene's time, by row_formula.h.
 // Emulated doubles are dear, so one product serves a tween or a drift, and one all three clocks.
-#include "columns.glsl"
-#include "formula.glsl"
+#include "row_tweens.glsl"
 #include "renderer/model/row_formula.h"
 
 const float TAU = 2.0 * PI;
 
-TimingRecord read_timing() {
-    TimingRecord timing;
-    int address = item.timing;
-    READ_TimingRecord(timing, TIMING_TEXEL)
-    return timing;
-}
-
-Wide elapsed_since(TimingRecord timing, Wide epochs) {
-    return wide_positive(wide_normalized(wide_difference(wide(timing.time), epochs)));
-}
-
-// A tween is a drift at the speed `target - position`, for as long as its progress.
-Wide row_travel(int row, Wide position, inout bool finite) {
-    TimingRecord timing = read_timing();
-    bool tweened = has(item.flags, FLAG_TWEENED);
-    Wide speed = read_vector(block.sources[tweened ? COLUMN_TARGET : COLUMN_DRIFT], row, finite);
-    Wide gained = read_vector(block.sources[COLUMN_GAINED], row, finite);
-    uvec2 moved = read_double(block.sources[COLUMN_MOVED], row, timing.moved);
-    Wide duration = elapsed_since(timing, wide(moved));
-    if (tweened) {
-        gained = wide_negated(position);
-        duration = wide(timing.progress);
-    }
-    Wide halves = wide(timing.half_gain[0], timing.half_gain[1], timing.half_gain[2]);
-    return drift_travel(wide_sum(speed, gained), halves, duration);
-}
-
-// In object space.
+// In object space. A tween is a drift at the speed `target - position`, for as long as its progress.
 Wide row_position(int row, inout bool finite) {
-    Wide position = read_vector(block.sources[COLUMN_POSITION], row, finite);
-    if (MOTION && has(item.flags, FLAG_MOVES))
-        position = wide_sum(position, row_travel(row, position, finite));
+    bool placed = true, paced = true;
+    Wide position = read_vector(block.sources[COLUMN_POSITION], row, placed);
+    if (MOTION && has(item.flags, FLAG_MOVES)) {
+        TimingRecord timing = read_timing();
+        Progress tween = row_progress(TWEEN_ROW_POSITION, row);
+        uint speeds = tween.exists ? targets_of(TWEEN_ROW_POSITION) : block.sources[COLUMN_DRIFT];
+        Wide speed = read_vector(speeds, row, paced);
+        Wide gained = read_vector(block.sources[COLUMN_GAINED], row, paced);
+        uvec2 moved = read_double(block.sources[COLUMN_MOVED], row, timing.moved);
+        Wide duration = elapsed_since(timing, wide(moved));
+        Wide halves = wide(timing.half_gain[0], timing.half_gain[1], timing.half_gain[2]);
+        if (tween.exists) {
+            gained = wide_negated(position);
+            duration = tween.share;
+            halves = wide(uvec2(0));
+        }
+        position = wide_sum(position, drift_travel(wide_sum(speed, gained), halves, duration));
+        // So that it ends exactly. Without timers, upload_block() has seen to that.
+        if (TIMERS && tween.exists && wide_floats(precise_difference(precise_of(1.0), duration), 0).x < 1e-12) {
+            position = speed;
+            placed = true;
+        }
+    }
+    finite = finite && placed && paced;
     return position;
 }
 
@@ -71,6 +64,9 @@ Clocks row_clocks(int row) {
 #define RARE(column, shared_value) (EPOCHS ? OWN(column, shared_value) : timing.shared_value)
     uvec2 spin = RARE(COLUMN_SPIN, spin), rotation = OWN(COLUMN_ROTATION, rotation);
     uvec2 turn = RARE(COLUMN_TURN, turn), lifetime = OWN(COLUMN_LIFETIME, lifetime);
+    Progress tween = Progress(false, wide(uvec2(0)));
+    if (TWEENS && source_exists(targets_of(TWEEN_ROW_ROTATION)))
+        tween = row_progress(TWEEN_ROW_ROTATION, row);
     Wide epochs =
         wide(RARE(COLUMN_TURNED, turned), RARE(COLUMN_FRAMED, framed), RARE(COLUMN_BORN, born));
     Wide starts = wide(turn, OWN(COLUMN_FRAME, frame), lifetime);
@@ -83,6 +79,15 @@ Clocks row_clocks(int row) {
     }
     Wide changes = wide_product(rates, elapsed_since(timing, epochs));
     Wide totals = wide_normalized(wide_sum(wide_sum(starts, changes), extras));
+    if (tween.exists) {
+        uvec2 target = read_double(targets_of(TWEEN_ROW_ROTATION), row, uvec2(0));
+        Wide angle = wide_normalized(wide_sum(tween_mix(wide(rotation), wide(target), tween.share), wide(turn)));
+        totals.whole.x = angle.whole.x;
+        totals.part.x = angle.part.x;
+        totals.exponent.x = angle.exponent.x;
+        rotation = wide_below(tween.share, precise_of(1.0)) ? rotation : target;
+        spin = target; // which must be finite too
+    }
     Wide periods = wide(timing.per_turn, timing.per_book, uvec2(0));
     vec3 turns = wide_fraction(wide_product(periods, totals));
     vec3 rough = wide_floats(totals, 0);

@@ -38,7 +38,13 @@
 #define Integer int
 #define int_of int
 #define Precise Wide
+#define real_of float
+#define precise_of(value) wide(double_of_float(floatBitsToUint(value)))
+#define precise_floor wide_floor
+#define precise_positive(a) wide_positive(a)
+#define precise_below wide_below
 #define precise_sum wide_sum
+#define precise_difference(a, b) wide_normalized(wide_difference(a, b))
 #define precise_product wide_product
 
 #define MIN min

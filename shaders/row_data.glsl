@@ -1,7 +1,6 @@
 // GLSL port of renderer/model/color_scale.c and row_filter.c: a row's colour, and whether it passes
 // `where`. Without doubles, it compares their bits and takes logarithms another way.
-#include "columns.glsl"
-#include "formula.glsl"
+#include "row_tweens.glsl"
 #include "renderer/model/row_formula.h"
 
 // The base-2 logarithm of a positive number over the ramp's start. Near 1 a GPU's log2() is too
@@ -38,10 +37,16 @@ uint value_color(int row) {
 uvec4 row_color(int row) {
     uint source = block.sources[COLUMN_COLOR];
     bool own = has(item.flags, FLAG_OWN_COLORS) && source_exists(source);
-    uint color = own ? read_word(source, row) : ~0u;
+    uvec4 color = color_split(own ? read_word(source, row) : ~0u);
+    float progress = rough_progress(TWEEN_ROW_COLOR, row);
+    if (TWEENS && own && progress > 0.0) {
+        ivec4 to = ivec4(color_split(read_word(targets_of(TWEEN_ROW_COLOR), row)));
+        for (int i = 0; i < 4; i++)
+            color[i] = uint(tween_byte(int(color[i]), to[i], progress));
+    }
     if (VALUES && has(item.flags, FLAG_VALUES))
-        color = value_color(row);
-    return color_split(color);
+        color = color_split(value_color(row));
+    return color;
 }
 
 // Doubles in this form are ordered as pairs of unsigned words are, and -0 is 0.

@@ -155,3 +155,30 @@ Wide wide_total(Wide a) {
     Wide third = Wide(a.whole.zxy, a.part.zxy, a.exponent.zxy);
     return wide_normalized(wide_sum(wide_sum(a, second), third));
 }
+
+// Of their first numbers.
+bool wide_below(Wide a, Wide b) {
+    Wide difference = wide_difference(a, b);
+    return float(difference.whole.x) + difference.part.x < 0.0;
+}
+
+// For a number that is not negative. From 2^WHOLE_BITS on, its fraction is that of `part`.
+Wide wide_floor(Wide a) {
+    a = wide_normalized(a);
+    ivec3 borrowed = ivec3(floor(a.part));
+    ivec3 dropped = clamp(-a.exponent, 0, 31);
+    ivec3 whole = (a.whole + borrowed) >> dropped << dropped;
+    vec3 scale = power_of_two(clamp(a.exponent, 0, PART_BITS));
+    vec3 part = min(floor((a.part - vec3(borrowed)) * scale), scale - 1.0) / scale;
+    return wide_normalized(Wide(whole, part, a.exponent));
+}
+
+// A float's guess, and one step of Newton's method. `a` must be normalised, and above 0.
+Wide wide_reciprocal(Wide a) {
+    uvec3 inverse = floatBitsToUint(1.0 / vec3(a.whole));
+    Wide guess = wide(double_of_float(inverse.x), double_of_float(inverse.y),
+                      double_of_float(inverse.z));
+    guess.exponent -= a.exponent;
+    Wide two = wide(double_of_float(floatBitsToUint(2.0)));
+    return wide_product(wide_difference(two, wide_product(a, guess)), guess);
+}

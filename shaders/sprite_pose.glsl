@@ -69,9 +69,12 @@ vec3 row_size(int row) {
         return item.size;
     ivec3 parts = ivec3(0, min(1, item.size_count - 1), item.size_count == 3 ? 2 : 0);
     vec3 size;
-    for (int i = 0; i < 3; i++)
-        size[i] = read_float(block.sources[COLUMN_SIZE], row * item.size_count + parts[i],
-                             item.size_shift);
+    float progress = rough_progress(TWEEN_ROW_SIZE, row);
+    for (int i = 0; i < 3; i++) {
+        int index = row * item.size_count + parts[i];
+        float own = read_float(block.sources[COLUMN_SIZE], index, item.size_shift);
+        size[i] = rough_mix(own, TWEEN_ROW_SIZE, index, item.size_shift, progress);
+    }
     float aspect = item.size_count == 1 ? item.aspect : 1.0;
     return size * item.size_factor * vec3(aspect, 1, aspect);
 }
@@ -91,8 +94,13 @@ void pose_color(inout Pose pose, float life) {
     uint opacities = block.sources[COLUMN_OPACITY];
     if (RARE_COLUMNS && source_exists(opacities)) {
         uvec2 opacity = read_double(opacities, pose.row, uvec2(0));
-        float share = clamp(float_of_double(opacity, 0), 0.0, 1.0);
-        scale_opacity(pose, double_is_nan(opacity) ? 0.0 : share);
+        float progress = rough_progress(TWEEN_ROW_OPACITY, pose.row);
+        float own_share = float_of_double(opacity, 0);
+        float share = rough_mix(own_share, TWEEN_ROW_OPACITY, pose.row, 0, progress);
+        bool unknown = double_is_nan(opacity) && progress < 1.0;
+        if (TWEENS && progress > 0.0)
+            unknown = unknown || double_is_nan(read_double(targets_of(TWEEN_ROW_OPACITY), pose.row, uvec2(0)));
+        scale_opacity(pose, unknown ? 0.0 : clamp(share, 0.0, 1.0));
     }
     if (has(item.flags, FLAG_FADE))
         scale_opacity(pose, life);

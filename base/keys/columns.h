@@ -36,9 +36,19 @@ enum { AS_SENT = 0, NO_FALLBACK = -1 };
     X(COLUMN_PLAYED, 1) /* the frames that earlier rates had added by then; if shared, 0 */ \
     X(COLUMN_MOVED, 1)  /* when its position held */ \
     X(COLUMN_GAINED, 3) /* the speed that it had gained by then from earlier accelerations */ \
-    X(COLUMN_TARGET, 3) /* where a tween takes it */ \
     X(COLUMN_TURNED, 1) /* when its spin began */ \
     X(COLUMN_TURN, 1)   /* the angle that earlier spins had added by then */
+
+// The columns that `animate` takes: X(enumerator without its prefix, name).
+#define TWEENED_COLUMNS(X) \
+    X(POSITION, "position") X(SIZE, "size") X(COLOR, "color") X(OPACITY, "opacity") \
+    X(ROTATION, "rotation")
+// For each of those, in their order: where a tween takes a row, and when. See row_tweens.h.
+#define TWEEN_TABLE(X) \
+    X(COLUMN_POSITION_TARGET, 3) X(COLUMN_SIZE_TARGET, AS_SENT) X(COLUMN_COLOR_TARGET, 1) \
+    X(COLUMN_OPACITY_TARGET, 1) X(COLUMN_ROTATION_TARGET, 1) \
+    X(COLUMN_POSITION_TIMER, 3) X(COLUMN_SIZE_TIMER, 3) X(COLUMN_COLOR_TIMER, 3) \
+    X(COLUMN_OPACITY_TIMER, 3) X(COLUMN_ROTATION_TIMER, 3)
 
 #define AS_ONE_MORE(...) +1 // NOLINT(bugprone-macro-parentheses)
 
@@ -46,8 +56,10 @@ enum { AS_SENT = 0, NO_FALLBACK = -1 };
 typedef enum Column {
     COLUMN_TABLE(AS_ID)
     MOTION_TABLE(AS_ID)
+    TWEEN_TABLE(AS_ID)
     COLUMN_COUNT,
     COLUMN_PUBLIC_COUNT = 0 COLUMN_TABLE(AS_ONE_MORE),
+    COLUMN_MOTION_COUNT = 0 MOTION_TABLE(AS_ONE_MORE),
 } Column;
 // clang-format on
 

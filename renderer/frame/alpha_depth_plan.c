@@ -7,7 +7,8 @@ static bool colors_may_be_solid(const Sprites *sprites, size_t row) {
     const Chunk *values = sprites_chunk(sprites, sprites_value_column(sprites), row);
     if (!values) {
         const Chunk *own = sprites_chunk(sprites, COLUMN_COLOR, row);
-        return !own || own->stats.solid;
+        return !own || own->stats.solid ||
+               block_targets(sprites, TWEEN_ROW_COLOR, row / BLOCK_ROWS);
     }
     const ColorScale coloring = sprites_color_scale(sprites);
     for (size_t i = 0; i < coloring.color_count; i++)
@@ -18,7 +19,8 @@ static bool colors_may_be_solid(const Sprites *sprites, size_t row) {
 
 static bool opacities_may_be_solid(const Sprites *sprites, size_t row) {
     const Chunk *own = sprites_chunk(sprites, COLUMN_OPACITY, row);
-    return !own || own->stats.non_finite || color_byte(own->stats.max[0]) == 255;
+    return !own || own->stats.non_finite || color_byte(own->stats.max[0]) == 255 ||
+           block_targets(sprites, TWEEN_ROW_OPACITY, row / BLOCK_ROWS);
 }
 
 static bool block_may_be_solid(const Item *item, size_t row) {

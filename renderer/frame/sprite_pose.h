@@ -69,11 +69,19 @@ static inline void pose_points(float *restrict xs, float *restrict ys, float *re
     pose_project(xs, ys, zs, span, count);
 }
 
+// Whether its rows are where they are stored, even if those of other blocks have tweens.
+static inline bool span_is_still(const Span *span) {
+    const Sprites *sprites = span->item->now.sprites;
+    return span->item->still ||
+           (!block_targets(sprites, TWEEN_ROW_POSITION, span->first / BLOCK_ROWS) &&
+            !sprites_drift(sprites));
+}
+
 // x, y and z.
 static inline void pose_place(Pose *restrict pose, const Span *span, size_t row, size_t count) {
     const AnimatedObject *now = &span->item->now;
     const Chunk *chunk = sprites_chunk(now->sprites, COLUMN_POSITION, span->first);
-    if (!chunk || !span->item->still) {
+    if (!chunk || !span_is_still(span)) {
         double moved[RUN_ROWS][3];
         animated_positions(now, span->first + row, count, moved, NULL);
         pose_points(pose->x, pose->y, pose->z, span, (const UnalignedDouble *)moved, count);

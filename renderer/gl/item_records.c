@@ -186,10 +186,14 @@ static void set_shared_clocks(ItemBuilder *builder) {
 static void set_timing(ItemBuilder *builder) {
     const AnimatedObject *now = builder->now;
     const Sprites *sprites = builder->sprites;
-    bool tweened = sprites_tween(sprites, TWEEN_ROWS), own_clocks = has_own_clocks(now);
-    bool moves = tweened ? now->progress != 1 : sprites_drift(sprites);
+    bool tweens = any_rows_tween(sprites), own_clocks = has_own_clocks(now);
+    bool moves = !builder->item->still && !item_has_arrived(builder->item);
+    for (TweenKey key = 0; tweens && key < ROW_TWEEN_COUNT; key++) {
+        need_if(builder, key != TWEEN_ROW_POSITION && rows_tween(sprites, key), 0, FEATURE_TWEENS);
+        need_if(builder, sprites_has(sprites, tween_timers(key)), 0, FEATURE_TIMERS);
+    }
     need_if(builder, !builder->item->still, 0, FEATURE_DOUBLES);
-    need_if(builder, moves, FLAG_MOVES | (tweened ? FLAG_TWEENED : 0), FEATURE_MOTION);
+    need_if(builder, moves, FLAG_MOVES, FEATURE_MOTION);
     need_if(builder, own_clocks, FLAG_CLOCKS, FEATURE_CLOCKS);
     const uint8_t *widths = sprites->widths;
     bool epochs = widths[COLUMN_TURNED] || widths[COLUMN_FRAMED] || widths[COLUMN_PLAYED] ||
@@ -198,7 +202,7 @@ static void set_timing(ItemBuilder *builder) {
     need_if(builder, item_rotates(builder->item), 0, FEATURE_TURNS);
     if (!own_clocks)
         set_shared_clocks(builder);
-    if (moves || own_clocks)
+    if (moves || tweens || own_clocks)
         builder->record.timing = upload_timing(builder->uploader, now, builder->record.steps);
 }
 

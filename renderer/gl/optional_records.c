@@ -14,9 +14,7 @@ float split_factor(double factor, int32_t *shift) {
 
 int32_t upload_timing(Uploader *uploader, const AnimatedObject *now, int steps) {
     const Sprites *sprites = now->sprites;
-    const bool tweened = sprites_tween(sprites, TWEEN_ROWS);
     TimingRecord record = {.time = now->time,
-                           .progress = now->progress,
                            .moved = sprites_shared(sprites, COLUMN_MOVED),
                            .rotation = now->angle,
                            .spin = sprites_shared(sprites, COLUMN_SPIN),
@@ -29,7 +27,9 @@ int32_t upload_timing(Uploader *uploader, const AnimatedObject *now, int steps) 
                            .born = sprites_shared(sprites, COLUMN_BORN),
                            .per_turn = 1 / (2 * PI),
                            .per_book = 1.0 / steps};
-    scale3(sprites->style.acceleration, tweened ? 0 : 0.5, record.half_gain);
+    scale3(sprites->style.acceleration, 0.5, record.half_gain);
+    for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++)
+        record.progress[key] = tween_progress(sprites_tween(sprites, key), now->time);
     return upload_record(uploader, &record, sizeof record);
 }
 

@@ -25,6 +25,8 @@ enum {
     X(SOLIDS)      /* SOLIDS_CROSSING */ \
     X(DOUBLES)     /* positions that are not floats, or that move */ \
     X(MOTION) \
+    X(TWEENS)      /* of columns other than the position */ \
+    X(TIMERS)      /* rows whose tweens have timers of their own */ \
     X(CLOCKS)      /* angles, frames or lives that differ from row to row */ \
     X(EPOCHS)      /* and spins, or the times that they count from */ \
     X(SIZES) \
@@ -42,7 +44,7 @@ enum {
 // Of an item. Those before SIZE_PX go on to its pixels.
 #define FLAG_ROWS(X) \
     X(TINY) X(ROUND) X(LIT) X(SOFT) X(TEXTURED) X(NEAREST) X(WHITE) X(TILTED) X(ARROW) \
-    X(SIZE_PX) X(CORNER) X(FADE) X(LOOP) X(COUNTED) X(MOVES) X(TWEENED) X(CLOCKS) \
+    X(SIZE_PX) X(CORNER) X(FADE) X(LOOP) X(COUNTED) X(MOVES) X(CLOCKS) \
     X(VALUES) X(LOG) X(CATEGORIES) X(OWN_COLORS) X(POINTED) X(ORIENTED)
 
 #define AS_FEATURE_BIT(name) FEATURE_BIT_##name,
@@ -59,9 +61,11 @@ typedef enum Flag { FLAG_ROWS(AS_FLAG) } Flag;
 #define FEATURE_OF_KIND(number) (1U << (FEATURE_BIT_COUNT + (number)))
 
 enum {
-    // With these it can draw any sprite of its kinds.
+    // With these it can draw any sprite of its kinds, but for rows' tweens, which are slow to
+    // compile.
     FEATURES_GENERAL =
-        ((1 << FEATURE_BIT_COUNT) - 1) & ~(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS),
+        ((1 << FEATURE_BIT_COUNT) - 1) &
+        ~(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS | FEATURE_TWEENS | FEATURE_TIMERS),
     FEATURES_OF_FRAGMENTS = FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |
                             FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_PIXEL_DEPTH,
 };
@@ -149,9 +153,10 @@ typedef struct Texel {
 
 #define PLANE_FIELDS(R, ONE, VECTOR, ARRAY) ARRAY(R, double, terms, 4, 1)
 
-// Of an item whose rows move, or have clocks of their own.
+// Of an item whose rows move, or have tweens or clocks of their own.
 #define TIMING_FIELDS(R, ONE, VECTOR, ARRAY) \
-    ONE(R, double, time) ONE(R, double, progress) ONE(R, double, moved) \
+    ONE(R, double, time) ONE(R, double, moved) \
+    ARRAY(R, double, progress, ROW_TWEEN_COUNT, 1) /* of the object's tweens of columns */ \
     ARRAY(R, double, half_gain, 3, 1) /* half the acceleration */ \
     ONE(R, double, rotation) ONE(R, double, spin) ONE(R, double, turn) ONE(R, double, turned) \
     ONE(R, double, frame) ONE(R, double, fps) ONE(R, double, framed) \

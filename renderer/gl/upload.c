@@ -47,6 +47,12 @@ static uint32_t upload_column(Uploader *uploader, const Sprites *sprites, Column
                  : STORAGE_NONE;
 }
 
+bool item_has_arrived(const Item *item) {
+    const Tween *tween = sprites_tween(item->now.sprites, TWEEN_ROW_POSITION);
+    return tween && !sprites_has(item->now.sprites, COLUMN_POSITION_TIMER) &&
+           tween_progress(tween, item->now.time) == 1;
+}
+
 int32_t upload_block(Uploader *uploader, const Item *item, size_t block) {
     const Sprites *sprites = item->now.sprites;
     BlockRecord record = {0};
@@ -55,8 +61,8 @@ int32_t upload_block(Uploader *uploader, const Item *item, size_t block) {
         if (sprites_has(sprites, held))
             record.sources[column] = upload_column(uploader, sprites, held, block);
     }
-    if (sprites_tween(sprites, TWEEN_ROWS) && item->now.progress == 1) // so that it ends exactly
-        record.sources[COLUMN_POSITION] = record.sources[COLUMN_TARGET];
+    if (item_has_arrived(item))
+        record.sources[COLUMN_POSITION] = record.sources[COLUMN_POSITION_TARGET];
     int32_t address = upload_record(uploader, &record, sizeof record);
     for (size_t i = 0; i < item_test_count(item); i++) {
         Column column = (Column)sprites->derived.row_filter->tests[i].column;

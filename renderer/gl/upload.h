@@ -19,6 +19,9 @@ int32_t upload_asset(Uploader *uploader, uint64_t generation, const void *words,
 int32_t upload_list(Uploader *uploader, uint64_t key, const List *list);
 // Returns a source, which does not exist for a NULL chunk. It takes the last one's place likewise.
 uint32_t upload_chunk(Uploader *uploader, uint64_t key, const Chunk *chunk);
+// Whether all its rows are at the end of one tween. Their targets then stand in for their
+// positions.
+bool item_has_arrived(const Item *item);
 // Puts one block of an item's columns there. The record is followed by a texel for each test of
 // `where`, with its column's source.
 int32_t upload_block(Uploader *uploader, const Item *item, size_t block);

@@ -4,21 +4,9 @@
 #include "base/dynamic_array.h"
 #include "renderer/font/text_layout.h"
 #include "renderer/model/row_formula.h"
+#include "renderer/model/tween_formula.h"
 
 enum { SHAPE_PIXELS = 4, TEXT_PIXELS = 16 }; // the default sizes
-
-double tween_progress(const Tween *tween, double time) {
-    double u = elapsed(time, tween->start) / tween->duration;
-    if (!isfinite(u))
-        return 1;
-    if (tween->loop == LOOP_ONCE)
-        u = MIN(u, 1);
-    else if (tween->loop == LOOP_REPEAT)
-        u -= floor(u);
-    else
-        u = 1 - fabs(u - 2 * floor(u / 2) - 1);
-    return tween->smooth ? u * u * (3 - 2 * u) : u;
-}
 
 bool sprites_turn_apart(const Sprites *sprites) {
     return sprites->widths[COLUMN_SPIN] || sprites->widths[COLUMN_TURN] ||
@@ -30,11 +18,6 @@ double sprites_shared_turn(const Sprites *sprites, double time) {
            sprites->style.spin * elapsed(time, sprites_shared(sprites, COLUMN_TURNED));
 }
 
-// Exact at both ends, and where they are equal.
-static double mix(double from, double to, double u) {
-    return u == 1 ? to : from + (to - from) * u;
-}
-
 static void present(const AnimatedObject *now, TweenKey key, const double *own, int count,
                     double *out) {
     const Tween *tween = sprites_tween(now->sprites, key);
@@ -43,7 +26,7 @@ static void present(const AnimatedObject *now, TweenKey key, const double *own, 
         quaternion_slerp(own, tween->to, u, out);
     else
         for (int i = 0; i < count; i++)
-            out[i] = tween ? mix(own[i], tween->to[i], u) : own[i];
+            out[i] = tween ? tween_mix(own[i], tween->to[i], u) : own[i];
 }
 
 static void init_size(AnimatedObject *now) {
@@ -83,8 +66,6 @@ void animated_init(AnimatedObject *now, Object object, double time) {
     present(now, TWEEN_COLOR, style->color, 4, now->color);
     now->opacity = object.sprites->widths[COLUMN_OPACITY] ? 1 : animated_style_opacity(now);
     present(now, TWEEN_ANGLE, &style->rotation, 1, &now->angle);
-    const Tween *rows = sprites_tween(object.sprites, TWEEN_ROWS);
-    now->progress = rows ? tween_progress(rows, time) : 0;
     init_size(now);
 }
 
@@ -97,19 +78,21 @@ Blend animated_blend(const AnimatedObject *now) {
     bool partial =
         sprites_have_values(sprites) ? colors && colors->translucent : sprites->stats.translucent;
     partial |= now->texture ? now->texture->translucent : style->shape == SHAPE_GLOW;
-    partial |= sprites->stats.faint || sprites_texts(sprites);
+    partial |=
+        sprites->stats.faint || now->time < sprites->stats.fades_until || sprites_texts(sprites);
     partial |= sprites->links.has_color && color_is_partial(color_pack(sprites->links.color));
     return partial || style->fade || animated_tint(now) < COLOR_ALPHA ? BLEND_ALPHA : BLEND_OPAQUE;
 }
 
 bool is_animating(const AnimatedObject *now) {
     const Sprites *sprites = now->sprites;
-    for (int key = 0; key < TWEEN_COUNT; key++) {
+    for (int key = ROW_TWEEN_COUNT; key < TWEEN_COUNT; key++) {
         const Tween *tween = sprites_tween(sprites, key);
-        if (tween && (tween->loop != LOOP_ONCE || now->time < tween->start + tween->duration))
+        if (tween && now->time < tween_end(tween))
             return true;
     }
-    return sprites_drift(sprites) || sprites_spin(sprites) || sprites_expire(sprites) ||
+    return now->time < sprites->stats.tweens_until || sprites_drift(sprites) ||
+           sprites_spin(sprites) || sprites_expire(sprites) ||
            (now->texture && sprites->style.fps != 0) || !is_zero3(sprites->transform.drift) ||
            !is_zero3(sprites->transform.spin);
 }
@@ -128,42 +111,48 @@ static void read_elapsed(const AnimatedObject *now, Column column, size_t row, s
         times[i] = elapsed(now->time, times[i]);
 }
 
+// A tween suspends its row's drift. `progress` may be NULL.
+static void add_drift(const AnimatedObject *now, size_t row, size_t count, const double *progress,
+                      double (*positions)[3], double (*velocities)[3]) {
+    const double *acceleration = now->sprites->style.acceleration;
+    double drifts[RUN_ROWS][3], gained[RUN_ROWS][3], times[RUN_ROWS];
+    sprites_read(now->sprites, COLUMN_DRIFT, row, count, (double *)drifts);
+    sprites_read(now->sprites, COLUMN_GAINED, row, count, (double *)gained);
+    read_elapsed(now, COLUMN_MOVED, row, count, times);
+    for (size_t i = 0; progress && i < count; i++)
+        times[i] = progress[i] == NO_TWEEN ? times[i] : 0;
+    for (size_t i = 0; i < count; i++)
+        for (int j = 0; j < 3; j++) {
+            double speed = drifts[i][j] + gained[i][j];
+            positions[i][j] += drift_travel(speed, acceleration[j] / 2, times[i]);
+            if (velocities)
+                velocities[i][j] = speed + acceleration[j] * times[i];
+        }
+}
+
 void animated_positions(const AnimatedObject *now, size_t row, size_t count, double (*positions)[3],
                         double (*velocities)[3]) {
     const Sprites *sprites = now->sprites;
-    double other[RUN_ROWS][3], gained[RUN_ROWS][3], times[RUN_ROWS];
-    sprites_read(sprites, COLUMN_POSITION, row, count, (double *)positions);
-    if (velocities)
+    double progress[RUN_ROWS];
+    bool tweens = rows_progress(sprites, TWEEN_ROW_POSITION, now->time, row, count, progress);
+    rows_mix(sprites, TWEEN_ROW_POSITION, row, count, tweens ? progress : NULL,
+             (double *)positions);
+    if (block_drifts(sprites, row / BLOCK_ROWS))
+        add_drift(now, row, count, tweens ? progress : NULL, positions, velocities);
+    else if (velocities)
         memset(velocities, 0, count * sizeof *velocities);
-    if (sprites_tween(sprites, TWEEN_ROWS)) {
-        sprites_read(sprites, COLUMN_TARGET, row, count, (double *)other);
-        for (size_t i = 0; i < count; i++)
-            for (int j = 0; j < 3; j++)
-                positions[i][j] = mix(positions[i][j], other[i][j], now->progress);
-    } else if (sprites_drift(sprites)) {
-        const double *acceleration = sprites->style.acceleration;
-        sprites_read(sprites, COLUMN_DRIFT, row, count, (double *)other);
-        sprites_read(sprites, COLUMN_GAINED, row, count, (double *)gained);
-        read_elapsed(now, COLUMN_MOVED, row, count, times);
-        for (size_t i = 0; i < count; i++)
-            for (int j = 0; j < 3; j++) {
-                double speed = other[i][j] + gained[i][j];
-                positions[i][j] += drift_travel(speed, acceleration[j] / 2, times[i]);
-                if (velocities)
-                    velocities[i][j] = speed + acceleration[j] * times[i];
-            }
-    }
 }
 
 void animated_turns(const AnimatedObject *now, size_t row, size_t count, double *turns) {
-    double spins[RUN_ROWS], times[RUN_ROWS];
+    double spins[RUN_ROWS], times[RUN_ROWS], progress[RUN_ROWS];
     sprites_read(now->sprites, COLUMN_TURN, row, count, turns);
     if (!sprites_spin(now->sprites))
         return;
     sprites_read(now->sprites, COLUMN_SPIN, row, count, spins);
     read_elapsed(now, COLUMN_TURNED, row, count, times);
+    bool tweens = rows_progress(now->sprites, TWEEN_ROW_ROTATION, now->time, row, count, progress);
     for (size_t i = 0; i < count; i++)
-        turns[i] += spins[i] * times[i];
+        turns[i] += tweens && progress[i] != NO_TWEEN ? 0 : spins[i] * times[i];
 }
 
 void animated_angles(const AnimatedObject *now, size_t row, size_t count, double *angles) {
@@ -171,7 +160,7 @@ void animated_angles(const AnimatedObject *now, size_t row, size_t count, double
     bool column = now->sprites->widths[COLUMN_ROTATION];
     animated_turns(now, row, count, angles);
     if (column)
-        sprites_read(now->sprites, COLUMN_ROTATION, row, count, own);
+        rows_read_tweened(now->sprites, TWEEN_ROW_ROTATION, now->time, row, count, own);
     for (size_t i = 0; i < count; i++)
         angles[i] += column ? own[i] : now->angle;
 }
@@ -192,7 +181,8 @@ void animated_sizes(const AnimatedObject *now, size_t row, size_t count, double 
     size_t width = now->sprites->widths[COLUMN_SIZE];
     double own[RUN_ROWS * 3];
     if (width)
-        sprites_read(now->sprites, COLUMN_SIZE, row, count, width == 2 ? (double *)sizes : own);
+        rows_read_tweened(now->sprites, TWEEN_ROW_SIZE, now->time, row, count,
+                          width == 2 ? (double *)sizes : own);
     for (size_t i = 0; width < 2 && i < count; i++) {
         sizes[i][0] = width ? own[i] * now->aspect : now->size[0];
         sizes[i][1] = width ? own[i] : now->size[1];
@@ -207,7 +197,7 @@ void animated_diameters(const AnimatedObject *now, size_t row, size_t count,
                         double (*diameters)[3]) {
     int width = now->sprites->widths[COLUMN_SIZE];
     if (width == 3) {
-        sprites_read(now->sprites, COLUMN_SIZE, row, count, (double *)diameters);
+        rows_read_tweened(now->sprites, TWEEN_ROW_SIZE, now->time, row, count, (double *)diameters);
         return;
     }
     double sizes[RUN_ROWS][2] = {0};
@@ -236,7 +226,7 @@ void animated_orientations(const AnimatedObject *now, size_t row, size_t count,
 void animated_opacities(const AnimatedObject *now, size_t row, size_t count, double *opacities) {
     bool column = now->sprites->widths[COLUMN_OPACITY];
     if (column)
-        sprites_read(now->sprites, COLUMN_OPACITY, row, count, opacities);
+        rows_read_tweened(now->sprites, TWEEN_ROW_OPACITY, now->time, row, count, opacities);
     for (size_t i = 0; i < count; i++)
         opacities[i] = column ? CLAMP(opacities[i], 0, 1) : now->opacity;
 }

@@ -3,10 +3,7 @@
 #pragma once
 
 #include "base/math3d.h"
-#include "renderer/model/sprites.h"
-
-// Rows are read in runs of at most this many, which never cross a block.
-enum { RUN_ROWS = 256 };
+#include "renderer/model/row_tweens.h"
 
 // Moves a phase on, so that rounding does not hold a flipbook one frame back.
 #define PHASE_NUDGE 1e-4
@@ -18,24 +15,12 @@ typedef struct AnimatedObject {
     double position[3], rotation[4], scale; // the transform
     double axes[3][3];                      // the object's X, Y and Z in the world, unscaled
     double color[4], angle;
-    double opacity;  // the style's; 1 where a column replaces it
-    double depth;    // the style's third size; without one, its width
-    double size[2];  // the style's width and height, with its defaults resolved
-    double aspect;   // width over height, where only a height is given
-    double progress; // of the rows' tween
-    bool size_px;    // the unit of the sizes, whether the style's or the column's
+    double opacity; // the style's; 1 where a column replaces it
+    double depth;   // the style's third size; without one, its width
+    double size[2]; // the style's width and height, with its defaults resolved
+    double aspect;  // width over height, where only a height is given
+    bool size_px;   // the unit of the sizes, whether the style's or the column's
 } AnimatedObject;
-
-static inline double elapsed(double time, double since) {
-    return time > since ? time - since : 0;
-}
-
-static inline size_t run_length(size_t row, size_t end) {
-    return end - row < RUN_ROWS ? end - row : RUN_ROWS;
-}
-
-// From 0 at its start to 1 at its end, eased.
-double tween_progress(const Tween *tween, double time);
 
 // Whether spinning has turned the rows by different angles, and the one angle if it has not.
 bool sprites_turn_apart(const Sprites *sprites);

@@ -18,9 +18,9 @@ void block_size(const AnimatedObject *now, size_t block, double size[3]) {
     size[2] = now->depth;
     if (width) {
         size[0] =
-            sprites_range(sprites, COLUMN_SIZE, block, 0).max * (width == 1 ? now->aspect : 1);
-        size[1] = sprites_range(sprites, COLUMN_SIZE, block, width > 1).max;
-        size[2] = width == 3 ? sprites_range(sprites, COLUMN_SIZE, block, 2).max : size[0];
+            tweened_range(sprites, TWEEN_ROW_SIZE, block, 0).max * (width == 1 ? now->aspect : 1);
+        size[1] = tweened_range(sprites, TWEEN_ROW_SIZE, block, width > 1).max;
+        size[2] = width == 3 ? tweened_range(sprites, TWEEN_ROW_SIZE, block, 2).max : size[0];
     }
     if (text_layout) {
         size[0] = size[1] * text_layout->width;
@@ -52,27 +52,35 @@ static void add_travel(Range *reach, double speed, double acceleration, Range t)
     }
 }
 
+// One coordinate of where the block's rows drift to.
+static Range drifted_range(const AnimatedObject *now, size_t block, int part, double until) {
+    const Sprites *sprites = now->sprites;
+    Range start = sprites_range(sprites, COLUMN_POSITION, block, part);
+    Range moved = sprites_range(sprites, COLUMN_MOVED, block, 0);
+    Range t = {elapsed(now->time, moved.max), elapsed(until, moved.min)};
+    Range drift = sprites_range(sprites, COLUMN_DRIFT, block, part);
+    Range gained = sprites_range(sprites, COLUMN_GAINED, block, part);
+    Range travel = {INFINITY, -INFINITY};
+    if (drift.min > drift.max)
+        return travel;
+    add_travel(&travel, drift.min + gained.min, sprites->style.acceleration[part], t);
+    add_travel(&travel, drift.max + gained.max, sprites->style.acceleration[part], t);
+    return (Range){start.min + travel.min, start.max + travel.max};
+}
+
 Box block_box(const AnimatedObject *now, size_t block, double until) {
     const Sprites *sprites = now->sprites;
     if (sprites_expire(sprites) && block_expired(now, block))
         return BOX_EMPTY;
+    const bool drifts = block_drifts(sprites, block);
+    const bool tweens = block_targets(sprites, TWEEN_ROW_POSITION, block);
     Box box;
     for (int i = 0; i < 3; i++) {
-        Range range = sprites_range(sprites, COLUMN_POSITION, block, i);
-        if (sprites_tween(sprites, TWEEN_ROWS)) {
-            Range target = sprites_range(sprites, COLUMN_TARGET, block, i);
-            range = (Range){MIN(range.min, target.min), MAX(range.max, target.max)};
-        } else if (sprites_drift(sprites)) {
-            Range moved = sprites_range(sprites, COLUMN_MOVED, block, 0);
-            Range t = {elapsed(now->time, moved.max), elapsed(until, moved.min)};
-            Range drift = sprites_range(sprites, COLUMN_DRIFT, block, i);
-            Range gained = sprites_range(sprites, COLUMN_GAINED, block, i);
-            Range travel = {INFINITY, -INFINITY};
-            if (drift.min > drift.max)
-                return BOX_EMPTY;
-            add_travel(&travel, drift.min + gained.min, sprites->style.acceleration[i], t);
-            add_travel(&travel, drift.max + gained.max, sprites->style.acceleration[i], t);
-            range = (Range){range.min + travel.min, range.max + travel.max};
+        Range range = drifts ? drifted_range(now, block, i, until)
+                             : sprites_range(sprites, COLUMN_POSITION, block, i);
+        if (tweens) {
+            Range ends = tweened_range(sprites, TWEEN_ROW_POSITION, block, i);
+            range = (Range){MIN(range.min, ends.min), MAX(range.max, ends.max)};
         }
         if (!(range.min <= range.max))
             return BOX_EMPTY;

@@ -27,12 +27,14 @@ void chunk_update_stats(Chunk *chunk) {
     }
     if (chunk->type == CHUNK_COLOR) {
         const uint32_t *colors = chunk->data;
-        uint32_t partial = 0, greatest = 0;
+        uint32_t partial = 0, least = UINT32_MAX, greatest = 0;
         for (size_t i = 0; i < chunk->rows; i++) {
             partial |= color_is_partial(colors[i]);
+            least = MIN(least, colors[i]);
             greatest = MAX(greatest, colors[i]);
         }
         stats.solid = color_is_solid(greatest);
+        stats.clear = !(least >> 24);
         stats.translucent = partial;
     } else {
         stats_of_numbers(chunk, &stats);

@@ -122,7 +122,7 @@ void animated_row_colors(const AnimatedObject *now, size_t row, size_t count, ui
         else
             color_numbers(&coloring, values, first, count, colors);
     } else if (own) {
-        memcpy(colors, (const uint32_t *)own->data + first, count * sizeof *colors);
+        rows_read_colors(sprites, now->time, row, count, colors);
     } else {
         memset(colors, 0xff, count * sizeof *colors);
     }

@@ -81,13 +81,13 @@ ExactNumber chunk_exact(const Chunk *chunk, size_t row) {
     return value;
 }
 
-static void touch(Chunk *chunk) {
+void chunk_touch(Chunk *chunk) {
     chunk->generation = generation_next();
     chunk->stats.valid = false;
 }
 
 void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values) {
-    touch(chunk);
+    chunk_touch(chunk);
     if (chunk->type == CHUNK_F8) {
         memcpy(row_of(chunk, row), values, count * chunk_row_size(chunk));
         return;
@@ -112,7 +112,7 @@ void chunk_fill(Chunk *chunk, size_t row, size_t count, double value) {
 
 void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count) {
     if (to->type == from->type) {
-        touch(to);
+        chunk_touch(to);
         memcpy(row_of(to, to_row), row_of(from, from_row), count * chunk_row_size(to));
         return;
     }

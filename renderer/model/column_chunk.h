@@ -8,6 +8,8 @@
 #include <stdint.h>
 
 enum { BLOCK_ROWS = 8192, MOST_WIDTH = 4 };
+// Rows are read in runs of at most this many, which never cross a block.
+enum { RUN_ROWS = 256 };
 
 // A chunk may point into a message, where nothing is aligned.
 typedef float UnalignedFloat __attribute__((aligned(1)));
@@ -17,13 +19,25 @@ typedef double UnalignedDouble __attribute__((aligned(1)));
 // an ExactNumber. A colour is one item of four bytes.
 typedef enum ChunkType { CHUNK_F4, CHUNK_F8, CHUNK_EXACT, CHUNK_COLOR } ChunkType;
 
+// Of the tweens of a block of rows.
+typedef struct TimerStats {
+    double next_end, last_end; // of their own timers: the first still to be reported, and the last
+    bool follows;              // a row follows the object's Tween
+    bool translucent;          // once they have all arrived, a colour or an opacity needs blending
+} TimerStats;
+
 typedef struct ChunkStats {
-    double min[MOST_WIDTH], max[MOST_WIDTH]; // over the rows that are wholly finite
-    double least_positive;                   // 0 until chunk_least_positive() has been asked
+    union {
+        struct {
+            double min[MOST_WIDTH], max[MOST_WIDTH]; // over the rows that are wholly finite
+        };
+        TimerStats timers; // with `of_timers`
+    };
+    double least_positive; // 0 until chunk_least_positive() has been asked
     uint32_t non_finite;
-    bool translucent; // a colour is partly transparent
-    bool solid;       // a colour is fully opaque
-    bool valid;
+    bool translucent;          // a colour is partly transparent
+    bool solid : 1, clear : 1; // a colour is fully opaque; fully transparent
+    bool of_timers, valid;
 } ChunkStats;
 
 typedef struct Chunk {
@@ -61,6 +75,10 @@ static inline size_t block_rows(size_t count, size_t block) {
     return count - block * BLOCK_ROWS < BLOCK_ROWS ? count - block * BLOCK_ROWS : BLOCK_ROWS;
 }
 
+static inline size_t run_length(size_t row, size_t end) {
+    return end - row < RUN_ROWS ? end - row : RUN_ROWS;
+}
+
 // Its chunks are NULL. NULL when memory runs out.
 Rows *rows_create(size_t count, int width);
 
@@ -78,7 +96,8 @@ static inline size_t chunk_row_size(const Chunk *chunk) {
 void chunk_read(const Chunk *chunk, size_t row, size_t count, double *values);
 // For a chunk with one number a row.
 ExactNumber chunk_exact(const Chunk *chunk, size_t row);
-// These three change the generation.
+// These four change the generation. The first is for a caller that writes to `data` itself.
+void chunk_touch(Chunk *chunk);
 void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values);
 void chunk_fill(Chunk *chunk, size_t row, size_t count, double value);
 void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count);

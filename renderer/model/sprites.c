@@ -2,7 +2,6 @@
 
 #include "base/dynamic_array.h"
 #include "base/math3d.h"
-#include "renderer/model/chunk_stats.h"
 
 // clang-format off
 #define AS_STYLE(id, name, type, member, ...) [id] = MEMBER_OF(Style, member),
@@ -18,7 +17,7 @@ static const Member SPRITES_MEMBERS[SPRITES_BLOCK_COUNT] = {SPRITES_BLOCKS(AS_SP
 #define AS_PAST(id, width) [id] = {width, NO_FALLBACK},
 static const struct {
     int width, fallback;
-} COLUMNS[COLUMN_COUNT] = {COLUMN_TABLE(AS_COLUMN) MOTION_TABLE(AS_PAST)};
+} COLUMNS[COLUMN_COUNT] = {COLUMN_TABLE(AS_COLUMN) MOTION_TABLE(AS_PAST) TWEEN_TABLE(AS_PAST)};
 // clang-format on
 
 // Retains or releases all that a version shares with others.
@@ -89,40 +88,6 @@ Trail *trail_create(size_t room) {
     return mem_object(sizeof(Trail) + room * sizeof(Rows *), trail_finish);
 }
 
-static void total_values(const Sprites *sprites, double values[2]) {
-    bool log = sprites->style.norm == NORM_LOG;
-    values[0] = INFINITY;
-    values[1] = -INFINITY;
-    for (size_t i = 0; sprites_have_values(sprites) && i < blocks_for(sprites->count); i++) {
-        Chunk *chunk = *sprites_slot(sprites, sprites_value_column(sprites), i);
-        double least = log ? chunk_least_positive(chunk) : chunk->stats.min[0];
-        values[0] = MIN(values[0], least);
-        values[1] = MAX(values[1], chunk->stats.max[0]);
-    }
-    if (values[0] > values[1]) {
-        values[0] = log ? 1 : 0;
-        values[1] = log ? 10 : 1;
-    }
-}
-
-void sprites_update_stats(Sprites *sprites) {
-    if (sprites->stats.valid)
-        return;
-    ObjectStats stats = {.valid = true};
-    for (int column = 0; column < sprites_column_count(sprites); column++)
-        for (size_t i = 0; sprites_has(sprites, column) && i < blocks_for(sprites->count); i++) {
-            Chunk *chunk = *sprites_slot(sprites, column, i);
-            if (!chunk)
-                continue;
-            chunk_update_stats(chunk);
-            stats.non_finite += column == COLUMN_POSITION ? chunk->stats.non_finite : 0;
-            stats.faint |= column == COLUMN_OPACITY && chunk->stats.min[0] < 1;
-            stats.translucent |= chunk->stats.translucent;
-        }
-    total_values(sprites, stats.values);
-    sprites->stats = stats;
-}
-
 Object object_retain(Object object) {
     return (Object){mem_retain(object.sprites), mem_retain(object.texture)};
 }
@@ -149,8 +114,11 @@ int sprites_width(const Sprites *sprites, Column column) {
 }
 
 static double shared_part(const Sprites *sprites, Column column, int part) {
-    if (column >= COLUMN_COUNT)
+    if (column >= COLUMN_POSITION_TIMER)
         return 0;
+    // An unused target must not count in its chunk's stats. As a float, this is opaque black.
+    if (column >= COLUMN_POSITION_TARGET)
+        return column == COLUMN_COLOR_TARGET ? -0x1p127 : NAN;
     if (column >= COLUMN_PUBLIC_COUNT)
         return sprites->shared_motion[column - COLUMN_PUBLIC_COUNT];
     if (sprites->widths[column] || COLUMNS[column].fallback == NO_FALLBACK)

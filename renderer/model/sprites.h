@@ -8,8 +8,11 @@
 #include "renderer/model/style.h"
 #include "renderer/model/texture.h"
 
+#define AS_ROW_TWEEN(id, name) TWEEN_ROW_##id,
+
+// Those of columns come first. The style's are in the same order, from the size on.
 typedef enum TweenKey {
-    TWEEN_ROWS,
+    TWEENED_COLUMNS(AS_ROW_TWEEN) //
     TWEEN_SIZE,
     TWEEN_COLOR,
     TWEEN_OPACITY,
@@ -18,14 +21,17 @@ typedef enum TweenKey {
     TWEEN_ROTATION,
     TWEEN_SCALE,
     TWEEN_COUNT,
+    ROW_TWEEN_COUNT = TWEEN_SIZE,
 } TweenKey;
 
-// It starts from the key's own value.
+// It starts from the key's own value. That of a column has its targets in another, not in `to`.
 typedef struct Tween {
-    uint64_t call; // the same for the keys of one call; 0 when there is no tween
+    uint64_t call; // the number of its call, among those of the object; 0 when there is no tween
     double start, duration, to[4];
     Loop loop;
     bool smooth;
+    bool ended;   // its end has been reported
+    bool rowless; // the object had no rows when it began, so it ends without any
 } Tween;
 
 // BLOCK_ROWS rows of every column. Where a chunk is NULL, its rows have the shared value.
@@ -36,9 +42,10 @@ typedef struct Block {
 // What sprites_update_stats() derives from the chunks.
 typedef struct ObjectStats {
     bool valid;
-    bool translucent, faint; // a colour is partly transparent; an opacity is below 1
+    bool translucent, faint; // at rest, a colour is partly transparent; an opacity is below 1
     size_t non_finite;
     double values[2];
+    double tweens_until, fades_until; // when rows' tweens end; those that need blending
 } ObjectStats;
 
 enum { MOST_DATA = 64 };
@@ -85,16 +92,20 @@ typedef struct Sprites {
     int data_count;
     uint8_t widths[COLUMN_COUNT]; // numbers a row; 0 for a column that has no chunks
     bool sizes_px;                // the unit of the size column
+    // A bit for each Column that only `animate` has made. New rows may leave it to the style.
+    uint16_t implicit;
     ObjectStats stats;
     Derived derived;
     Transform transform;
     Style style;
     Links links;
-    double
-        shared_motion[COLUMN_COUNT - COLUMN_PUBLIC_COUNT]; // shared values of the server's columns
+    double shared_motion[COLUMN_MOTION_COUNT]; // shared values of the columns of MOTION_TABLE
+    uint64_t calls;                            // the number of the last `animate`
     size_t rows_outside;   // in a copy of only some blocks, the rows that it lacks
     double all_live_until; // no row expires before this scene time
 } Sprites;
+
+_Static_assert(COLUMN_PUBLIC_COUNT <= 16, "`implicit` has a bit for each");
 
 enum { SPRITES_BLOCK_COUNT = 0 SPRITES_BLOCKS(AS_ONE_MORE) };
 
@@ -138,6 +149,15 @@ static inline const Chunk *sprites_chunk(const Sprites *sprites, Column column, 
     return *sprites_slot(sprites, column, row / BLOCK_ROWS);
 }
 
+// Those of a block that has a chunk of colours, from this row on.
+static inline uint32_t *sprites_colors(const Sprites *sprites, Column column, size_t row) {
+    return (uint32_t *)sprites_chunk(sprites, column, row)->data + row % BLOCK_ROWS;
+}
+
+static inline bool sprites_is_implicit(const Sprites *sprites, Column column) {
+    return column < COLUMN_PUBLIC_COUNT && sprites->implicit >> column & 1;
+}
+
 static inline bool sprites_has(const Sprites *sprites, Column column) {
     return column >= COLUMN_COUNT || sprites->widths[column];
 }
@@ -157,7 +177,9 @@ static inline const StringTable *sprites_texts(const Sprites *sprites) {
 }
 
 static inline const Tween *sprites_tween(const Sprites *sprites, TweenKey key) {
-    return sprites->tweens && sprites->tweens[key].call ? &sprites->tweens[key] : NULL;
+    bool exists = sprites->tweens && sprites->tweens[key].call &&
+                  (key >= ROW_TWEEN_COUNT || sprites->widths[COLUMN_POSITION_TARGET + key]);
+    return exists ? &sprites->tweens[key] : NULL;
 }
 
 // For a walk over many small objects, which would wait on memory for most of its time. Each of the

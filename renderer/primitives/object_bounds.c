@@ -63,16 +63,47 @@ static Box live_rows_box(const AnimatedObject *now, size_t block) {
     return box;
 }
 
+static void set_size(AnimatedObject *now, const double *size, int count) {
+    now->size[0] = size[0] * (count == 1 ? now->aspect : 1);
+    now->size[1] = size[count > 1];
+    now->depth = count == 3 ? size[2] : now->size[0];
+}
+
+// Gives `now` the largest size that a block's rows have at present, as if it were the style's.
+static void take_present_size(AnimatedObject *now, const Sprites *sprites, size_t block) {
+    const size_t end = block * BLOCK_ROWS + block_rows(sprites->count, block);
+    const size_t width = sprites->widths[COLUMN_SIZE];
+    double largest[3] = {0}, sizes[RUN_ROWS * 3];
+    for (size_t row = block * BLOCK_ROWS; row < end; row += RUN_ROWS) {
+        rows_read_tweened(sprites, TWEEN_ROW_SIZE, now->time, row, run_length(row, end), sizes);
+        for (size_t i = 0; i < run_length(row, end) * width; i++)
+            largest[i % width] = MAX(isfinite(sizes[i]) ? sizes[i] : 0, largest[i % width]);
+    }
+    set_size(now, largest, (int)width);
+}
+
 static Extent object_extent(const AnimatedObject *now, double until, bool by_rows) {
     const Kind *kinds[PART_COUNT];
     for (Part part = 0; part < PART_COUNT; part++)
         kinds[part] = kind_for(now, part, false);
     Extent extent = NOTHING;
+    // A column's stats hold its sizes for all time, so it is hidden where those of now are wanted.
+    const bool resizes = by_rows && rows_tween(now->sprites, TWEEN_ROW_SIZE);
+    Sprites unsized;
+    AnimatedObject present;
+    if (resizes) {
+        unsized = *now->sprites;
+        unsized.widths[COLUMN_SIZE] = 0;
+        present = *now;
+        present.sprites = &unsized;
+    }
     for (size_t block = 0; block < blocks_for(now->sprites->count); block++) {
+        if (resizes)
+            take_present_size(&present, now->sprites, block);
         Box places = by_rows ? live_rows_box(now, block) : block_box(now, block, until);
         for (Part part = 0; part < PART_COUNT; part++)
             if (kinds[part])
-                extent_add(&extent, now, kinds[part], part, block, places);
+                extent_add(&extent, resizes ? &present : now, kinds[part], part, block, places);
     }
     return extent;
 }
@@ -80,7 +111,7 @@ static Extent object_extent(const AnimatedObject *now, double until, bool by_row
 Bounds animated_exact_bounds(const AnimatedObject *now) {
     const Sprites *sprites = now->sprites;
     bool changing =
-        sprites_drift(sprites) || sprites_expire(sprites) || sprites_tween(sprites, TWEEN_ROWS);
+        sprites_move(sprites) || sprites_expire(sprites) || rows_tween(sprites, TWEEN_ROW_SIZE);
     Extent extent = object_extent(now, now->time, changing);
     return extent_bounds(&extent, now);
 }
@@ -94,9 +125,7 @@ static void take_largest_size(AnimatedObject *now) {
     double largest[3];
     for (int i = 0; i < 3; i++)
         largest[i] = MAX(style->size[i], tween->to[i]);
-    now->size[0] = largest[0] * (style->size_count == 1 ? now->aspect : 1);
-    now->size[1] = largest[style->size_count > 1];
-    now->depth = largest[style->size_count == 3 ? 2 : 0];
+    set_size(now, largest, style->size_count);
 }
 
 Bounds object_sweep(Object object, double time, double until, bool *expires) {

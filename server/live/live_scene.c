@@ -4,6 +4,7 @@
 #include "base/platform/file.h"
 #include "renderer/model/animation.h"
 #include "server/render_queue/frame_pacing.h"
+#include "server/scene/animation_ends.h"
 
 #include <errno.h>
 
@@ -131,7 +132,7 @@ double live_wait(const LiveScene *live) {
     const Scene *scene = &live->scene;
     double wait = INFINITY, rate = scene->settings.clock.rate;
     if (events_have_subscriber(live->events, EVENT_ANIMATION_END) && live_running(live) && rate > 0)
-        wait = (scene->next_ending - scene->time) / rate;
+        wait = (scene_next_ending(scene) - scene->time) / rate;
     if (live->recorder)
         wait =
             fmin(wait, fmax(fmin(motion_record_due(live), live->auto_camera.due) - scene->wall, 0));

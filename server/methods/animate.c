@@ -1,88 +1,188 @@
 // `animate`.
 #include "server/methods/handlers.h"
+#include "server/scene/animation_ends.h"
+#include "server/scene/row_animation.h"
+#include "server/scene/size_widths.h"
+
+// What a call says of one column.
+typedef struct Target {
+    const Rows *rows; // one for each row that it animates, or NULL
+    const Arg *value; // one for them all, which `rows` overrides, or NULL
+    bool px;          // a size is in pixels
+} Target;
+
+typedef struct Animation {
+    Tween tween;
+    const Selection *part; // NULL for the whole object
+    Target targets[ROW_TWEEN_COUNT];
+} Animation;
+
+static bool target_exists(const Target *target) {
+    return target->rows || target->value;
+}
+
+static int target_width(const Target *target) {
+    return MAX(target->rows ? target->rows->width : 1, target->value ? target->value->count : 1);
+}
+
+static AnimatedObject animated_now(const Transaction *txn) {
+    AnimatedObject now;
+    animated_init(&now, (Object){txn->sprites, txn->texture ? txn->texture->texture : NULL},
+                  txn->scene->time);
+    return now;
+}
+
+// The key that was sent, of a size's two. NULL for none.
+static const Arg *sent_size(const Arg *size, const Arg *size_px) {
+    return arg_given(size_px) || !arg_sent(size) ? (arg_sent(size_px) ? size_px : NULL) : size;
+}
+
+static bool check_size(const Transaction *txn, const Arg *size, bool px, const char *map,
+                       Target *target) {
+    const char *name = px ? "size_px" : "size";
+    if (!arg_given(size))
+        return INVALID(txn->error, "%s.%s: expected a size to animate to, got nil", map, name);
+    target->px = px;
+    return px == animated_now(txn).size_px ||
+           INVALID(txn->error, "%s.%s: the object is sized in %s now; animate %s, or set %s first",
+                   map, name, px ? "world units" : "pixels", px ? "size" : "size_px", name);
+}
+
+static bool read_style(const Transaction *txn, const Arg *args, Target *targets) {
+    const Arg *size = sent_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX]);
+    targets[TWEEN_ROW_SIZE].value = size;
+    targets[TWEEN_ROW_COLOR].value = arg_sent(&args[STYLE_COLOR]) ? &args[STYLE_COLOR] : NULL;
+    targets[TWEEN_ROW_OPACITY].value = arg_sent(&args[STYLE_OPACITY]) ? &args[STYLE_OPACITY] : NULL;
+    targets[TWEEN_ROW_ROTATION].value =
+        arg_sent(&args[STYLE_ROTATION]) ? &args[STYLE_ROTATION] : NULL;
+    return !size ||
+           (check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", txn->error) &&
+            check_size(txn, size, size == &args[STYLE_SIZE_PX], "style", &targets[TWEEN_ROW_SIZE]));
+}
+
+static bool read_columns(const Transaction *txn, const Arg *args, Animation *animation) {
+    const Arg *columns = args[EDIT_SPRITES].keys;
+    const Selection *part = animation->part;
+    for (uint64_t sent = args[EDIT_SPRITES].sent; columns && sent;) {
+        const int key = next_key(&sent);
+        const bool px = key == SPRITES_SIZE_PX;
+        const char *name = SPRITES_KEYS[key].name;
+        Target *target = &animation->targets[column_tween(px ? COLUMN_SIZE : (Column)key)];
+        if (!arg_given(&columns[key]))
+            return INVALID(txn->error, "sprites.%s: expected rows to animate to, got nil", name);
+        if ((px || key == COLUMN_SIZE) && !check_size(txn, &columns[key], px, "sprites", target))
+            return false;
+        target->rows = ((const Prepared *)columns[key].prepared)->rows;
+        if (part && target->rows->count != part->count)
+            return INVALID(txn->error, "%s: %zu of them, but sprites.%s has %zu rows",
+                           selector_name(args), part->count, name, target->rows->count);
+        if (!part && target->rows->count != txn->sprites->count)
+            return INVALID(txn->error, "sprites.%s: %zu rows, but the object has %zu", name,
+                           target->rows->count, txn->sprites->count);
+    }
+    return true;
+}
 
 static bool start(Sprites *sprites, TweenKey key, Tween tween, const double to[4]) {
     memcpy(tween.to, to, sizeof tween.to);
     return stop_tween(sprites, key, tween.start) && set_tween(sprites, key, &tween);
 }
 
-static bool animate_rows(Transaction *txn, const Arg *position, Tween tween) {
+// Whether the target is for rows, and not for the style alone.
+static bool animates_column(const Sprites *sprites, const Animation *animation, TweenKey key) {
+    const Target *target = &animation->targets[key];
+    if (!target_exists(target) || (animation->part && !animation->part->count))
+        return false;
+    return animation->part || target->rows || sprites_has(sprites, tween_column(key)) ||
+           (key == TWEEN_ROW_ROTATION && sprites_turn_apart(sprites));
+}
+
+// Whether the column exists, and is wide enough.
+static bool column_is_ready(const Sprites *sprites, TweenKey key, const Target *target) {
+    return sprites->widths[tween_column(key)] >= (key == TWEEN_ROW_SIZE ? target_width(target) : 1);
+}
+
+static bool make_column_ready(const Transaction *txn, TweenKey key, const Target *target) {
     Sprites *sprites = txn->sprites;
-    if (!arg_given(position))
-        return INVALID(txn->error, "sprites.position: required, so it cannot be nil");
-    const Rows *rows = ((const Prepared *)position->prepared)->rows;
-    if (rows->count != sprites->count)
-        return INVALID(txn->error, "sprites.position: %zu rows, but the object has %zu",
-                       rows->count, sprites->count);
-    bool tweening = sprites_tween(sprites, TWEEN_ROWS);
-    if (!(tweening ? stop_tween(sprites, TWEEN_ROWS, tween.start)
-                   : rebase_positions(sprites, select_all(sprites), tween.start, false)) ||
-        !restart_positions(sprites, select_all(sprites), tween.start))
-        return false;
-    rows_zero(sprites, COLUMN_DRIFT);
-    memset(sprites->style.acceleration, 0, sizeof sprites->style.acceleration);
-    rows_adopt(sprites, COLUMN_TARGET, rows);
-    return set_tween(sprites, TWEEN_ROWS, &tween);
-}
-
-static bool animate_size(Transaction *txn, const Arg *args, Tween tween) {
-    Style *style = &txn->sprites->style;
-    bool px = arg_given(&args[STYLE_SIZE_PX]);
-    const Arg *size = &args[px ? STYLE_SIZE_PX : STYLE_SIZE];
-    if (!check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", txn->error))
-        return false;
-    if (!arg_given(size))
-        return INVALID(txn->error, "style.%s: expected a size to animate to, got nil",
-                       arg_sent(size) ? "size" : "size_px");
-    bool usual_px = !txn->texture || sprites_texts(txn->sprites);
-    if (px != (style->size_count ? style->size_px : usual_px))
-        return INVALID(txn->error,
-                       "style.%s: the object is sized in %s now; animate %s, or set %s first",
-                       px ? "size_px" : "size", px ? "world units" : "pixels",
-                       px ? "size" : "size_px", px ? "size_px" : "size");
-    // Both ends get a width, or a third size, of their own if either has one.
-    AnimatedObject now;
-    animated_init(&now, (Object){txn->sprites, txn->texture ? txn->texture->texture : NULL},
-                  tween.start);
-    style->size_count = MAX(style->size_count, size->count);
-    bool wide = style->size_count > 1;
-    tween.to[1] = size->number[size->count > 1];
-    tween.to[0] = size->number[0] * (wide && size->count == 1 ? now.aspect : 1);
-    tween.to[2] = size->count > 2 ? size->number[2] : tween.to[0];
-    style->size[0] = now.size[wide ? 0 : 1];
-    style->size[1] = now.size[1];
-    style->size[2] = now.depth;
-    style->size_px = px;
-    return set_tween(txn->sprites, TWEEN_SIZE, &tween);
-}
-
-static bool animate_angle(Sprites *sprites, const Arg *rotation, Tween tween) {
-    Selection all = select_all(sprites);
-    if (!stop_tween(sprites, TWEEN_ANGLE, tween.start) || !rebase_turns(sprites, all, tween.start))
-        return false;
-    sprites->style.spin = 0;
-    rows_zero(sprites, COLUMN_SPIN);
-    if (!sprites->widths[COLUMN_ROTATION]) {
-        // Rows that have turned apart all go on from the angle of the first.
-        double turn = sprites->widths[COLUMN_TURN] ? 0 : sprites_shared(sprites, COLUMN_TURN);
-        if (sprites->count)
-            sprites_read(sprites, COLUMN_TURN, 0, 1, &turn);
-        sprites->style.rotation += turn;
-        rows_fill(sprites, COLUMN_TURN, all, 0);
+    const Column column = tween_column(key);
+    const bool exists = sprites_has(sprites, column);
+    if (key == TWEEN_ROW_SIZE && !column_is_ready(sprites, key, target)) {
+        const AnimatedObject now = animated_now(txn);
+        bool of_style = !exists || sprites_is_implicit(sprites, column);
+        if ((of_style && !style_size_widen(sprites, &now, target_width(target))) ||
+            !column_sizes_widen(sprites, target_width(target), now.aspect))
+            return false;
     }
+    return exists || rows_make_implicit(sprites, key);
+}
+
+// As wide as the column, which is ready. NULL when memory runs out.
+static Rows *target_rows(const Transaction *txn, const Animation *animation, TweenKey key) {
+    const Target *target = &animation->targets[key];
+    const int width = sprites_width(txn->sprites, tween_column(key));
+    const double aspect = key == TWEEN_ROW_SIZE ? animated_now(txn).aspect : 1;
+    if (target->rows)
+        return sizes_widened(target->rows, width, aspect);
+    Arg value = *target->value;
+    if (key == TWEEN_ROW_SIZE)
+        size_widen(value.number, value.count, width, aspect);
+    return rows_repeated(key, animation->part ? animation->part->count : txn->sprites->count, width,
+                         value.number);
+}
+
+// All that can fail in a part's rows comes first, so that they may be those of the scene's version.
+static bool animate_columns(const Transaction *txn, const Animation *animation) {
+    Sprites *sprites = txn->sprites;
+    const Selection *part = animation->part;
+    Rows *targets[ROW_TWEEN_COUNT] = {0};
+    bool ok = true;
+    for (TweenKey key = 0; ok && key < ROW_TWEEN_COUNT; key++)
+        ok = !animates_column(sprites, animation, key) ||
+             (make_column_ready(txn, key, &animation->targets[key]) &&
+              (targets[key] = target_rows(txn, animation, key)) &&
+              (!part || rows_reserve_tweens(sprites, key, *part, targets[key], txn->scene->time)));
+    for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++) {
+        if (!targets[key])
+            continue;
+        ok = ok && rows_animate(sprites, key, part, targets[key], animation->tween);
+        mem_release(targets[key]);
+    }
+    return ok;
+}
+
+static bool animate_size(const Transaction *txn, const Target *target, Tween tween) {
+    Sprites *sprites = txn->sprites;
+    const AnimatedObject now = animated_now(txn);
+    if (target->px != (sprites->style.size_count ? sprites->style.size_px : !now.texture))
+        return true; // the unit is the column's, and so is the target
+    Arg size = *target->value;
+    if (!style_size_widen(sprites, &now, size.count))
+        return false;
+    size_widen(size.number, size.count, sprites->style.size_count, now.aspect);
+    return start(sprites, TWEEN_SIZE, tween, size.number);
+}
+
+// Rows that have turned apart have a column by now, and have stopped.
+static bool animate_angle(Sprites *sprites, const Arg *rotation, Tween tween) {
+    if (!stop_tween(sprites, TWEEN_ANGLE, tween.start))
+        return false;
+    if (!sprites_has(sprites, COLUMN_ROTATION)) {
+        sprites->style.rotation += sprites_shared_turn(sprites, tween.start);
+        if (!restart_turns(sprites, select_all(sprites), tween.start))
+            return false;
+    }
+    sprites->style.spin = 0;
     return start(sprites, TWEEN_ANGLE, tween, rotation->number);
 }
 
-static bool animate_style(Transaction *txn, const Arg *args, Tween tween) {
+static bool animate_style(const Transaction *txn, const Target *targets, Tween tween) {
+    const Arg *color = targets[TWEEN_ROW_COLOR].value, *opacity = targets[TWEEN_ROW_OPACITY].value;
+    const Arg *rotation = targets[TWEEN_ROW_ROTATION].value;
     Sprites *sprites = txn->sprites;
-    bool size = arg_sent(&args[STYLE_SIZE]) || arg_sent(&args[STYLE_SIZE_PX]);
-    return (!size || animate_size(txn, args, tween)) &&
-           (!arg_sent(&args[STYLE_COLOR]) ||
-            start(sprites, TWEEN_COLOR, tween, args[STYLE_COLOR].number)) &&
-           (!arg_sent(&args[STYLE_OPACITY]) ||
-            start(sprites, TWEEN_OPACITY, tween, args[STYLE_OPACITY].number)) &&
-           (!arg_sent(&args[STYLE_ROTATION]) ||
-            animate_angle(sprites, &args[STYLE_ROTATION], tween));
+    return (!targets[TWEEN_ROW_SIZE].value || animate_size(txn, &targets[TWEEN_ROW_SIZE], tween)) &&
+           (!color || start(sprites, TWEEN_COLOR, tween, color->number)) &&
+           (!opacity || start(sprites, TWEEN_OPACITY, tween, opacity->number)) &&
+           (!rotation || animate_angle(sprites, rotation, tween));
 }
 
 static bool animate_transform(Transaction *txn, const Arg *args, Tween tween) {
@@ -107,21 +207,67 @@ static bool animate_transform(Transaction *txn, const Arg *args, Tween tween) {
            start(sprites, TWEEN_SCALE, tween, args[TRANSFORM_SCALE].number);
 }
 
+// How much of an object a call must copy, so as to apply whole or not at all.
+typedef enum Copied { COPIED_NOTHING, COPIED_BLOCKS, COPIED_ALL } Copied;
+
+static Copied choose_copy(const Sprites *sprites, const Animation *animation, bool transforms) {
+    if (!animation->part || !animation->part->count)
+        return COPIED_ALL;
+    bool in_place = !mem_shared(sprites) && !transforms;
+    for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++) {
+        if (!target_exists(&animation->targets[key]))
+            continue;
+        if (!column_is_ready(sprites, key, &animation->targets[key]))
+            return COPIED_ALL;
+        in_place &= rows_tween(sprites, key) && !column_has_rate(sprites, key);
+    }
+    return in_place ? COPIED_NOTHING : COPIED_BLOCKS;
+}
+
+static bool animate_copy(Transaction *txn, const Animation *animation, const Arg *transform) {
+    txn->sprites->calls = animation->tween.call;
+    return animate_columns(txn, animation) &&
+           (animation->part || animate_style(txn, animation->targets, animation->tween)) &&
+           (!transform || animate_transform(txn, transform, animation->tween));
+}
+
+static bool animate(Transaction *txn, Node *node, const Animation *animation, Selection *part,
+                    const Arg *transform) {
+    const Copied copied = choose_copy(node->sprites, animation, transform);
+    if (copied == COPIED_NOTHING) {
+        if (!animate_columns(txn, animation))
+            return NO_MEMORY(txn->error);
+        node->sprites->calls = animation->tween.call;
+        scene_commit(txn->scene, node, node->sprites, node->texture);
+        return true;
+    }
+    return (copied == COPIED_BLOCKS ? txn_begin_over(txn, txn->scene, node, part, txn->error)
+                                    : txn_begin(txn, txn->scene, node, txn->error)) &&
+           txn_end(txn, node, animate_copy(txn, animation, transform));
+}
+
 CHANGE(change_animate) {
     (void)result;
-    const Arg *rows = args[EDIT_SPRITES].keys, *style = args[EDIT_STYLE].keys;
-    const Arg *position = rows ? &rows[COLUMN_POSITION] : NULL;
-    const Arg *transform = args[EDIT_TRANSFORM].keys;
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
-    Tween tween = {.call = generation_next(),
-                   .start = scene->time,
-                   .duration = args[EDIT_DURATION].number[0],
-                   .loop = (Loop)arg_int(&args[EDIT_LOOP]),
-                   .smooth = arg_int(&args[EDIT_EASING]) == EASING_SMOOTH};
-    Transaction txn;
-    return node && txn_begin(&txn, scene, node, error) &&
-           txn_end(&txn, node,
-                   (!position || !arg_sent(position) || animate_rows(&txn, position, tween)) &&
-                       (!style || animate_style(&txn, style, tween)) &&
-                       (!transform || animate_transform(&txn, transform, tween)));
+    if (!node)
+        return false;
+    const Arg *indices = &args[EDIT_INDICES], *style = args[EDIT_STYLE].keys;
+    Selection part = {0, arg_given(indices) ? indices->array.shape[0] : 0, indices->prepared};
+    Animation animation = {.tween = {.call = node->sprites->calls + 1,
+                                     .start = scene->time,
+                                     .duration = args[EDIT_DURATION].number[0],
+                                     .loop = (Loop)arg_int(&args[EDIT_LOOP]),
+                                     .smooth = arg_int(&args[EDIT_EASING]) == EASING_SMOOTH},
+                           .part = arg_given(indices) ? &part : NULL};
+    Transaction txn = {scene, node->sprites, node->texture, error, {0}};
+    if ((animation.part && !check_indices(indices, node->sprites->count, error)) ||
+        !read_columns(&txn, args, &animation) ||
+        (style && !read_style(&txn, style, animation.targets)))
+        return false;
+    if (!ends_reserve(scene))
+        return NO_MEMORY(error);
+    if (!animate(&txn, node, &animation, &part, args[EDIT_TRANSFORM].keys))
+        return false;
+    ends_expect(scene, node, tween_end(&animation.tween));
+    return true;
 }

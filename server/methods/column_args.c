@@ -100,7 +100,8 @@ static bool is_public(Column column) {
 static bool find_unsent(const Sprites *sprites, const Columns *columns, bool or_drop,
                         Column *unsent) {
     for (*unsent = 0; (int)*unsent < sprites_column_count(sprites); ++*unsent) {
-        if (!is_public(*unsent) || !sprites_has(sprites, *unsent))
+        if (!is_public(*unsent) || !sprites_has(sprites, *unsent) ||
+            sprites_is_implicit(sprites, *unsent))
             continue;
         bool sent = or_drop && columns->drops_data && *unsent >= COLUMN_COUNT;
         for (const SentColumn *item = columns->sent; !sent && item < columns->end; item++) {
@@ -119,6 +120,7 @@ static void drop_column(Sprites *sprites, Column column) {
         data_drop(sprites, column);
         return;
     }
+    rows_release_column(sprites, column);
     rows_adopt(sprites, column, NULL);
     if (column == COLUMN_TEXT) {
         mem_release(sprites->texts);
@@ -131,9 +133,11 @@ static void drop_data(Sprites *sprites) {
         data_drop(sprites, sprites_column_count(sprites) - 1);
 }
 
-static void drop_all(Sprites *sprites) {
+// Implicit columns stay as long as some rows do.
+static void drop_all(Sprites *sprites, bool keeps_rows) {
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
-        drop_column(sprites, column);
+        if (!keeps_rows || !sprites_is_implicit(sprites, column))
+            drop_column(sprites, column);
     drop_data(sprites);
 }
 
@@ -147,7 +151,7 @@ static bool resize(Sprites *sprites, const Columns *columns, Error *error) {
                        "%s: the object goes from %zu rows to %zu, so this column must be sent too, "
                        "or set to nil",
                        column_path(sprites, unsent).text, sprites->count, columns->count);
-    drop_all(sprites);
+    drop_all(sprites, sprites->count && columns->count);
     rows_set_queue(sprites, NULL);
     return columns->count < sprites->count
                ? rows_remove(sprites, (RemovedRows){.end = columns->count})
@@ -186,6 +190,7 @@ static bool put_column(Sprites *sprites, const SentColumn *sent, Column *column,
         data_column->integers = prepared->integers;
         data_column->coded = prepared->coded;
     } else {
+        rows_release_column(sprites, *column);
         sprites->widths[*column] = (uint8_t)prepared->rows->width;
     }
     if (data_column || *column == COLUMN_TEXT) {
@@ -254,7 +259,7 @@ bool columns_match(Sprites *sprites, const Columns *columns, Error *error) {
                            column_path(sprites, column).text);
         return columns_check_fit(sprites, columns, error);
     }
-    drop_all(sprites);
+    drop_all(sprites, false);
     sprites->sizes_px = columns->sizes_px;
     for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
         if (sent->prepared && !put_column(sprites, sent, &column, error))
@@ -287,6 +292,8 @@ bool columns_write(Sprites *sprites, const Columns *columns, Selection selection
         Column column;
         if (!prepared || !find_column(sprites, sent, &column))
             continue;
+        if (!rows_clear_tweens(sprites, column, selection))
+            return false;
         if (column >= COLUMN_COUNT)
             sprites_data_column(sprites, column)->integers &= prepared->integers;
         if (prepared->texts

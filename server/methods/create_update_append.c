@@ -13,17 +13,15 @@ static bool rebase_motion(Sprites *sprites, const Columns *columns, const Select
     Selection selection = part ? *part : select_all(sprites);
     bool placed = columns_change(columns, COLUMN_POSITION);
     bool pushed = columns_change(columns, COLUMN_DRIFT);
-    if (placed && !part) { // every place is new, so where the tween had come to is of no use
-        if (!set_tween(sprites, TWEEN_ROWS, NULL))
-            return false;
-    } else if ((placed || pushed) && !stop_tween(sprites, TWEEN_ROWS, time)) {
-        return false;
-    }
-    if (pushed && !placed && !rebase_positions(sprites, selection, time, false))
+    if (pushed && !placed &&
+        !(stop_row_tweens(sprites, TWEEN_ROW_POSITION, selection, time) &&
+          rebase_positions(sprites, selection, time, false)))
         return false;
     if (!columns_change(columns, COLUMN_SPIN))
         return true;
-    return stop_tween(sprites, TWEEN_ANGLE, time) && rebase_turns(sprites, selection, time);
+    return stop_tween(sprites, TWEEN_ANGLE, time) &&
+           stop_row_tweens(sprites, TWEEN_ROW_ROTATION, selection, time) &&
+           rebase_turns(sprites, selection, time);
 }
 
 // After a change: what was just set holds from now.
@@ -106,7 +104,6 @@ CHANGE(change_create) {
     if (!txn.sprites)
         return NO_MEMORY(error);
     Columns columns;
-    unsigned ended = 0;
     sprites_set_defaults(txn.sprites);
     txn.sprites->id = text_copy(args[EDIT_ID].text);
     const Arg *history = &args[EDIT_HISTORY];
@@ -115,13 +112,8 @@ CHANGE(change_create) {
         txn.sprites->serial = old->sprites->serial;
     bool ok = txn.sprites->id && columns_read(&columns, txn.sprites, args, error) &&
               columns_check_position(&columns, error) && check_style_and_transform(&txn, args) &&
-              edit(&txn, args, &columns, NULL, &SAME_ORDER) &&
-              txn_set_history(&txn, history, &ended);
-    if (!txn_end_create(&txn, ok))
-        return false;
-    if (ended)
-        scene_find(scene, args[EDIT_ID].text)->reported |= ended;
-    return true;
+              edit(&txn, args, &columns, NULL, &SAME_ORDER) && txn_set_history(&txn, history);
+    return txn_end_create(&txn, ok);
 }
 
 static bool select_part(const Sprites *sprites, const Arg *args, const Columns *columns,
@@ -164,7 +156,7 @@ static bool sets_only_values(const Sprites *sprites, const Columns *columns, boo
 // frame holds. Then its cost follows what it changes, not the size of the object.
 static bool can_edit_in_place(const Sprites *sprites, const Arg *args, const Columns *columns,
                               bool partial) {
-    return !mem_shared(sprites) && !sprites->tweens && !args[EDIT_LINKS].keys &&
+    return !mem_shared(sprites) && !sprites->calls && !args[EDIT_LINKS].keys &&
            !style_may_fail(&args[EDIT_STYLE]) && sets_only_values(sprites, columns, partial);
 }
 
@@ -173,22 +165,10 @@ static bool begin_update(Transaction *txn, Node *node, const Arg *args, const Co
                          Selection *part) {
     bool rowless = columns->end == columns->sent && !columns->drops_data;
     bool local = part ? !columns_may_crowd_texts(node->sprites, columns) : rowless;
+    local &= !node->sprites->implicit || !args[EDIT_STYLE].keys; // which may drop such a column
     if (!local || !node->sprites->count || style_touches_rows(&args[EDIT_STYLE]))
         return txn_begin(txn, txn->scene, node, txn->error);
-    size_t count = part ? part->count : 0, *indices = count ? (size_t *)part->indices : NULL;
-    size_t first = indices ? indices[0] : count ? part->first : 0;
-    size_t last = indices || !count ? first : first + count - 1;
-    for (size_t i = 1; indices && i < count; i++) {
-        first = MIN(first, indices[i]);
-        last = MAX(last, indices[i]);
-    }
-    if (!txn_begin_at(txn, txn->scene, node, first, last, txn->error))
-        return false;
-    for (size_t i = 0; indices && i < count; i++)
-        indices[i] -= txn->block_range.first;
-    if (count && !indices)
-        part->first -= txn->block_range.first;
-    return true;
+    return txn_begin_over(txn, txn->scene, node, part, txn->error);
 }
 
 static bool update_copy(Transaction *txn, Node *node, const Arg *args, const Columns *columns,
@@ -250,7 +230,6 @@ static bool append(Sprites *sprites, const Columns *columns, double time, Tracke
     double capacity = sprites->style.capacity;
     size_t count = columns->count;
     if (!columns_match(sprites, columns, error) ||
-        (count && !stop_tween(sprites, TWEEN_ROWS, time)) ||
         (isinf(capacity) && !rows_remove_expired(sprites, time, tracked)))
         return false;
     size_t fresh = (size_t)CLAMP(capacity - (double)(sprites->count + sprites->rows_outside), 0,
@@ -263,7 +242,7 @@ static bool append(Sprites *sprites, const Columns *columns, double time, Tracke
     for (size_t i = fresh; ok && i < count; i++)
         for (size_t *row = tracked->rows; row < tracked->rows + TRACKED_COUNT; row++)
             *row = rows[i] == *row ? NO_ROW : *row;
-    ok = ok && columns_write(sprites, columns, selection) && restart_rows(sprites, selection, time);
+    ok = ok && restart_rows(sprites, selection, time) && columns_write(sprites, columns, selection);
     if (ok && sprites_expire(sprites))
         rows_note_lives(sprites, selection);
     mem_release(rows);

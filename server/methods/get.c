@@ -3,6 +3,7 @@
 #include "server/methods/handlers.h"
 #include "server/methods/style.h"
 #include "server/methods/write_row_data.h"
+#include "server/scene/row_animation.h"
 
 // Rows that spin apart have rotations of their own, though none was sent.
 static bool has_column(const Sprites *sprites, Column column) {
@@ -12,14 +13,14 @@ static bool has_column(const Sprites *sprites, Column column) {
 
 // Whether floats hold the column's present values exactly.
 static bool is_single(const Sprites *sprites, Column column) {
-    if (column == COLUMN_POSITION && (sprites_drift(sprites) || sprites_tween(sprites, TWEEN_ROWS)))
-        return false;
-    if (column == COLUMN_ROTATION && (sprites_spin(sprites) || sprites_turn_apart(sprites) ||
-                                      sprites_shared(sprites, COLUMN_TURN) != 0))
+    const TweenKey key = column_tween(column);
+    if (column == COLUMN_COLOR)
+        return true;
+    if (key < ROW_TWEEN_COUNT && (rows_tween(sprites, key) || column_has_rate(sprites, key)))
         return false;
     for (size_t i = 0; i < blocks_for(sprites->count); i++)
         if (*sprites_slot(sprites, column, i) &&
-            (*sprites_slot(sprites, column, i))->type != CHUNK_F4 && column != COLUMN_COLOR)
+            (*sprites_slot(sprites, column, i))->type != CHUNK_F4)
             return false;
     return true;
 }
@@ -29,15 +30,15 @@ static void read_run(const AnimatedObject *now, Column column, RowRun run, bool 
     size_t count = run.count * (size_t)sprites_width(sprites, column);
     double values[RUN_ROWS * MOST_WIDTH];
     if (column == COLUMN_COLOR) {
-        memcpy(out,
-               (uint32_t *)sprites_chunk(sprites, column, run.row)->data + run.row % BLOCK_ROWS,
-               count * 4);
+        rows_read_colors(sprites, now->time, run.row, run.count, (uint32_t *)out);
         return;
     }
     if (column == COLUMN_POSITION)
         animated_positions(now, run.row, run.count, (double(*)[3])values, NULL);
     else if (column == COLUMN_ROTATION)
         animated_angles(now, run.row, run.count, values);
+    else if (column == COLUMN_SIZE || column == COLUMN_OPACITY)
+        rows_read_tweened(sprites, column_tween(column), now->time, run.row, run.count, values);
     else
         sprites_read(sprites, column, run.row, run.count, values);
     if (!single)
@@ -133,17 +134,26 @@ static void write_column(MsgpackWriter *result, const AnimatedObject *now, Colum
         write_text(result, animated_row_text(now, row));
 }
 
+static void write_implicit(MsgpackWriter *result, const Sprites *sprites) {
+    write_array(result, (size_t)__builtin_popcount(sprites->implicit));
+    for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
+        if (sprites_is_implicit(sprites, column))
+            write_string(result, column_key(sprites, column));
+}
+
 void describe_object(MsgpackWriter *result, const AnimatedObject *now, const Text *texture) {
     const Sprites *sprites = now->sprites;
     size_t columns = 0;
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
         columns += has_column(sprites, column);
-    write_map(result, 6);
+    write_map(result, sprites->implicit ? 7 : 6);
     write_int(write_key(result, "count"), (int64_t)sprites->count);
     write_map(write_key(result, "sprites"), columns);
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
         if (has_column(sprites, column))
             write_column(write_key(result, column_key(sprites, column)), now, column);
+    if (sprites->implicit)
+        write_implicit(write_key(result, "implicit"), sprites);
     write_style(write_key(result, "style"), now, texture);
     write_transform(write_key(result, "transform"), now);
     write_links(write_key(result, "links"), &sprites->links);

@@ -23,7 +23,7 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     for (size_t i = 0; i < removed.count; i++)
         rows[i] -= txn.block_range.first;
     removed.end = txn.sprites->count;
-    bool ok = stop_tween(txn.sprites, TWEEN_ROWS, scene->time) && rows_remove(txn.sprites, removed);
+    bool ok = rows_remove(txn.sprites, removed);
     if (!txn_end(&txn, node, ok))
         return false;
     follow_renumber(scene, node, followed);

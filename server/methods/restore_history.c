@@ -72,7 +72,7 @@ bool history_has_only_rows(const Arg *history) {
     return true;
 }
 
-// The server's own columns are doubles, but for positions, which keep their precision.
+// The server's own columns are doubles, but for trails and targets, which keep their precision.
 static bool widen(Rows *rows) {
     for (size_t i = 0; i < blocks_for(rows->count); i++) {
         Chunk *narrow = rows->chunks[i];
@@ -90,13 +90,18 @@ static bool widen(Rows *rows) {
 
 static bool prepare_rows(History *history, Fragment fragment, const Array *array,
                          const Source *source, Error *error) {
-    bool positions = fragment.key == HISTORY_TARGET || fragment.key == HISTORY_TRAIL;
+    const int key = fragment.key;
+    const bool trail = key == HISTORY_TRAIL;
+    const bool as_sent = trail || (key >= HISTORY_POSITION_TARGET && key < HISTORY_POSITION_TIMER);
+    const int width = key < HISTORY_COLUMN_COUNT ? column_width(history_column(key))
+                      : trail                    ? 3
+                                                 : 1;
     Prepared prepared;
-    if (!prepare_numbers(&prepared, array, positions || fragment.key == HISTORY_GAINED ? 3 : 1,
-                         source, error))
+    if (!(key == HISTORY_COLOR_TARGET ? prepare_colors(&prepared, array, source, error)
+                                      : prepare_numbers(&prepared, array, width, source, error)))
         return false;
     fragment.rows = prepared.rows;
-    return (positions || widen((Rows *)prepared.rows)) && add_fragment(history, fragment);
+    return (as_sent || widen((Rows *)prepared.rows)) && add_fragment(history, fragment);
 }
 
 static bool prepare_names(History *history, const NamedArg *entry, const Source *source,
@@ -174,9 +179,13 @@ static bool set_column(Transaction *txn, const History *history, int key, const 
         return rows_fill(sprites, column, select_all(sprites), arg->number[0]);
     if (!found)
         return !history_key_follows_birth(key) || copy_births(sprites, column);
-    bool ok = adopt(sprites, column, rows_create(sprites->count, column_width(column)));
+    const int width = sprites_width(sprites, column == COLUMN_SIZE_TARGET ? COLUMN_SIZE : column);
+    bool ok = adopt(sprites, column, rows_create(sprites->count, width));
     Selection next = {0};
     EACH_FRAGMENT(fragment, history, key) {
+        if (fragment->rows->count && fragment->rows->width != width)
+            return INVALID(txn->error, "history.%s: %d numbers a row, but the size has %d",
+                           history_key(key)->name, fragment->rows->width, width);
         next = (Selection){next.first + next.count, fragment->rows->count, NULL};
         ok = ok && rows_write(sprites, column, next, fragment->rows);
     }
@@ -367,7 +376,7 @@ static bool set_data(Transaction *txn, const History *history, const Arg *data) 
     return true;
 }
 
-bool txn_set_history(Transaction *txn, const Arg *map, unsigned *ended) {
+bool txn_set_history(Transaction *txn, const Arg *map) {
     if (!arg_given(map))
         return true;
     const Arg *args = map->keys, *times = &args[HISTORY_TRANSFORM_TIMES];
@@ -381,6 +390,5 @@ bool txn_set_history(Transaction *txn, const Arg *map, unsigned *ended) {
     }
     return set_order(txn, history, args[HISTORY_OLDEST].number[0]) &&
            set_trail(txn, history, &args[HISTORY_MARKS]) &&
-           set_data(txn, history, &args[HISTORY_DATA]) &&
-           txn_set_animations(txn, &args[HISTORY_ANIMATIONS], ended);
+           set_data(txn, history, &args[HISTORY_DATA]) && txn_set_animations(txn, args);
 }

@@ -12,10 +12,10 @@ typedef struct History History;
 bool history_extend(History **joined, const History *part);
 // Whether an early part may hold it.
 bool history_has_only_rows(const Arg *history);
-// For a new object that has all else. `ended` gets a bit for each tween whose end was announced.
-bool txn_set_history(Transaction *txn, const Arg *history, unsigned *ended);
-// The same for `history.animations` alone.
-bool txn_set_animations(Transaction *txn, const Arg *animations, unsigned *ended);
+// For a new object that has all else.
+bool txn_set_history(Transaction *txn, const Arg *history);
+// The part of that which starts the tweens, once the columns are in place. It takes the keys.
+bool txn_set_animations(Transaction *txn, const Arg *history);
 
 enum { HISTORY_COLUMN_COUNT = COLUMN_COUNT - COLUMN_PUBLIC_COUNT };
 
@@ -41,5 +41,5 @@ typedef struct TweenedKey {
     int width; // how many numbers it has; 0 for a size
 } TweenedKey;
 
-enum { TWEENED_KEY_COUNT = TWEEN_COUNT };
+enum { TWEENED_KEY_COUNT = TWEEN_COUNT - ROW_TWEEN_COUNT + 1 };
 extern const TweenedKey TWEENED_KEYS[TWEENED_KEY_COUNT];

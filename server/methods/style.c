@@ -28,11 +28,17 @@ bool check_one_size(const Arg *size, const Arg *size_px, const char *path, Error
            INVALID(error, "%s.size_px: expected size or size_px, got both", path);
 }
 
+// Nil under the name that is not in use sets nothing.
+static bool sets_size(const Style *style, const Arg *args) {
+    return arg_given(&args[STYLE_SIZE]) || arg_given(&args[STYLE_SIZE_PX]) ||
+           arg_sent(&args[style->size_px ? STYLE_SIZE_PX : STYLE_SIZE]);
+}
+
 static bool set_size(Sprites *sprites, const Arg *args) {
     Style *style = &sprites->style;
     bool px = arg_given(&args[STYLE_SIZE_PX]);
     const Arg *size = &args[px ? STYLE_SIZE_PX : STYLE_SIZE];
-    if (!arg_given(size) && !arg_sent(&args[style->size_px ? STYLE_SIZE_PX : STYLE_SIZE]))
+    if (!sets_size(style, args))
         return true;
     style->size_px = px;
     style->size_count = arg_given(size) ? size->count : 0;
@@ -105,10 +111,24 @@ static bool rebase_style(const Transaction *txn, const Arg *args, double time) {
            ((!spin && !arg_sent(&args[STYLE_ROTATION])) ||
             stop_tween(sprites, TWEEN_ANGLE, time)) &&
            rebase_frames(sprites, texture, fps, loop, time) &&
-           (!spin || rebase_turns(sprites, select_all(sprites), time)) &&
+           (!spin || (stop_row_tweens(sprites, TWEEN_ROW_ROTATION, select_all(sprites), time) &&
+                      rebase_turns(sprites, select_all(sprites), time))) &&
            (!arg_sent(&args[STYLE_ACCELERATION]) ||
-            (stop_tween(sprites, TWEEN_ROWS, time) &&
+            (stop_row_tweens(sprites, TWEEN_ROW_POSITION, select_all(sprites), time) &&
              rebase_positions(sprites, select_all(sprites), time, true)));
+}
+
+// A new value in the style takes over from what `animate` did to single rows.
+static void drop_implicit(Sprites *sprites, const Arg *args) {
+    const bool sent[ROW_TWEEN_COUNT] = {[TWEEN_ROW_SIZE] = sets_size(&sprites->style, args),
+                                        [TWEEN_ROW_COLOR] = arg_sent(&args[STYLE_COLOR]),
+                                        [TWEEN_ROW_OPACITY] = arg_sent(&args[STYLE_OPACITY]),
+                                        [TWEEN_ROW_ROTATION] = arg_sent(&args[STYLE_ROTATION])};
+    for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++)
+        if (sent[key] && sprites_is_implicit(sprites, tween_column(key))) {
+            rows_release_column(sprites, tween_column(key));
+            rows_adopt(sprites, tween_column(key), NULL);
+        }
 }
 
 bool txn_set_style(Transaction *txn, const Arg *map) {
@@ -117,6 +137,8 @@ bool txn_set_style(Transaction *txn, const Arg *map) {
     double time = txn->scene->time;
     if (!args)
         return true;
+    if (sprites->implicit)
+        drop_implicit(sprites, args);
     if (!rebase_style(txn, args, time) || !set_size(sprites, args))
         return false;
     members_store(&sprites->style, STYLE_MEMBERS, map);

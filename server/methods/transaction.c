@@ -18,12 +18,28 @@ bool txn_begin_at(Transaction *txn, Scene *scene, Node *node, size_t first, size
                   Error *error) {
     const Sprites *sprites = node->sprites;
     BlockRange block_range = block_range_over(sprites, first, last);
-    if (block_range.count >= sprites->count / 2 || sprites_tween(sprites, TWEEN_ROWS) ||
-        mem_shared(sprites))
+    if (block_range.count >= sprites->count / 2 || mem_shared(sprites))
         return txn_begin(txn, scene, node, error);
     *txn = (Transaction){scene, block_range_copy(sprites, block_range), node->texture, error,
                          block_range};
     return txn->sprites || NO_MEMORY(error);
+}
+
+bool txn_begin_over(Transaction *txn, Scene *scene, Node *node, Selection *part, Error *error) {
+    size_t count = part ? part->count : 0, *indices = count ? (size_t *)part->indices : NULL;
+    size_t first = indices ? indices[0] : count ? part->first : 0;
+    size_t last = indices || !count ? first : first + count - 1;
+    for (size_t i = 1; indices && i < count; i++) {
+        first = MIN(first, indices[i]);
+        last = MAX(last, indices[i]);
+    }
+    if (!txn_begin_at(txn, scene, node, first, last, error))
+        return false;
+    for (size_t i = 0; indices && i < count; i++)
+        indices[i] -= txn->block_range.first;
+    if (count && !indices)
+        part->first -= txn->block_range.first;
+    return true;
 }
 
 bool txn_end(Transaction *txn, Node *node, bool ok) {

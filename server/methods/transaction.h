@@ -21,9 +21,12 @@ typedef struct Transaction {
 // Starts from a copy of the node's version. txn_end() commits it if `ok`, and returns whether it
 // did; without a node, it adds a new object.
 bool txn_begin(Transaction *txn, Scene *scene, Node *node, Error *error);
-// The same for an edit that touches no rows but those from `first` to `last`, and no column, tween
+// The same for an edit that touches no rows but those from `first` to `last`, and no column
 // or queue as a whole. Where it pays, only their blocks are copied: rows then count from
 // `block_range.first`.
 bool txn_begin_at(Transaction *txn, Scene *scene, Node *node, size_t first, size_t last,
                   Error *error);
+// The same for the rows of `part`, which may be NULL for none, in an object that has some. It
+// numbers `part` to suit.
+bool txn_begin_over(Transaction *txn, Scene *scene, Node *node, Selection *part, Error *error);
 bool txn_end(Transaction *txn, Node *node, bool ok);

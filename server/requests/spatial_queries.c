@@ -182,7 +182,8 @@ void request_collide(Request *request, LiveScene *live) {
     *collision = (Collision){.a = frame->objects.items[0],
                              .b = b ? frame->objects.items[1] : (Object){0},
                              .time = scene->time,
-                             .rectangles = arg_int(&args[COLLIDE_SHAPE]) == HIT_SHAPE_RECT,
+                             .rectangles = arg_int(&args[COLLIDE_SHAPE]) != HIT_SHAPE_SPHERE,
+                             .masks = arg_int(&args[COLLIDE_SHAPE]) == HIT_SHAPE_PIXELS,
                              .flat = scene->settings.camera.has_rect,
                              .limit = limit_of(&args[COLLIDE_LIMIT]),
                              .cancelled = &request->cancelled};
@@ -192,6 +193,6 @@ void request_collide(Request *request, LiveScene *live) {
     for (size_t space = 0; space < COUNT_OF(collision->views); space++)
         collision->flip_y[space] =
             arg_given(flip_y) ? arg_int(flip_y) : collision->views[space].flip_y;
-    // Even a few hundred sprites can make very many pairs.
-    request_work(request, frame_rows(frame) > 256, collide, NULL);
+    // Even a few hundred sprites can make very many pairs, and two may have many texels.
+    request_work(request, frame_rows(frame) > 256 || collision->masks, collide, NULL);
 }

@@ -1,9 +1,9 @@
 // Collision detection with bounding volume hierarchies (BVH) of axis-aligned boxes, one for each
 // object, which suit any mix of sizes and any clumping. Two are traversed together, and rectangles
-// are then tested for a separating axis.
+// are then tested for a separating axis, and their masks for a place in common.
 #include "server/scene/collision_bvh.h"
 
-#include "server/scene/colliders.h"
+#include "server/scene/collision_masks.h"
 
 enum { LEAF = 24, STEPS_BETWEEN_CHECKS = 1 << 20 };
 
@@ -26,6 +26,9 @@ typedef struct Bvh {
     DYN_ARRAY(BoundingSphere) spheres;
     DYN_ARRAY(BvhNode) nodes;
     Rectangle *rectangles; // by index
+    CollisionMask *masks;  // likewise
+    const Texture *texture;
+    double downward; // 1 if a rectangle's y is a quarter turn on from its x, or else -1
     const atomic_bool *cancelled;
 } Bvh;
 
@@ -147,13 +150,18 @@ static bool bvh_build(Bvh *bvh, const Collision *collision, Object object) {
     view_quad_axes(&view, &now, right, up);
     double y_sign = to_world && !world->flip_y ? -1 : 1;
     const double lying[2][3] = {{right[0], right[1] * y_sign}, {up[0], up[1] * y_sign}};
-    if ((collision->rectangles && !bvh->rectangles) ||
+    bvh->masks = collision->masks ? mem_alloc(count * sizeof(CollisionMask)) : NULL;
+    bvh->texture = now.texture;
+    bvh->downward = lying[0][0] * lying[1][1] > lying[0][1] * lying[1][0] ? -1 : 1;
+    if ((collision->rectangles && !bvh->rectangles) || (collision->masks && !bvh->masks) ||
         !DYN_ARRAY_RESERVE(&bvh->spheres, count + 1) ||
         !DYN_ARRAY_RESERVE(&bvh->nodes, count * 3 / LEAF))
         return false;
     for (size_t row = 0; row < count && !is_cancelled(bvh->cancelled); row += RUN_ROWS) {
         Collider colliders[RUN_ROWS];
         animated_colliders(&now, right, up, pixel, row, run_length(row, count), colliders);
+        if (bvh->masks)
+            animated_masks(&now, row, run_length(row, count), bvh->masks + row);
         if (to_world)
             move_to_world(world, colliders, run_length(row, count));
         for (size_t i = 0; i < run_length(row, count); i++)
@@ -171,6 +179,16 @@ static bool separated(const Rectangle *a, const Rectangle *b, double dx, double 
            fabs(dy * a->cosine - dx * a->sine) > a->half[1] + b->half[0] * s + b->half[1] * c;
 }
 
+static PlacedMask placed_mask(const Bvh *bvh, const BoundingSphere *sphere) {
+    const Rectangle *own = &bvh->rectangles[sphere->index];
+    const double down = own->half[1] * bvh->downward;
+    return (PlacedMask){&bvh->masks[sphere->index],
+                        bvh->texture,
+                        {sphere->center[0], sphere->center[1]},
+                        {own->cosine * own->half[0], own->sine * own->half[0]},
+                        {-own->sine * down, own->cosine * down}};
+}
+
 static void add_pair(Traversal *traversal, const BoundingSphere *a, const BoundingSphere *b) {
     Collision *collision = traversal->collision;
     uint32_t i = a->index, j = b->index;
@@ -181,6 +199,9 @@ static void add_pair(Traversal *traversal, const BoundingSphere *a, const Boundi
         if (separated(first, second, dx, dy) || separated(second, first, dx, dy))
             return;
     }
+    if (collision->masks && !masks_meet(placed_mask(traversal->a, a), placed_mask(traversal->b, b),
+                                        collision->cancelled))
+        return;
     collision->truncated = collision->pairs.count == collision->limit;
     traversal->failed |=
         !collision->truncated &&
@@ -286,6 +307,7 @@ bool collision_find(Collision *collision) {
         DYN_ARRAY_FINISH(&bvhs[i].spheres);
         DYN_ARRAY_FINISH(&bvhs[i].nodes);
         mem_release(bvhs[i].rectangles);
+        mem_release(bvhs[i].masks);
     }
     return !traversal.failed && !is_cancelled(collision->cancelled) && sort_pairs(collision);
 }

@@ -13,6 +13,7 @@ typedef struct Collision {
     View views[2]; // by Space: they orient the quads of anchored sprites
     bool flat;     // the world's view is a `rect`, so that a pixel has one length and place there
     bool rectangles, flip_y[2]; // by Space
+    bool masks; // with `rectangles`: only what is at least half opaque in them counts
     size_t limit;
     const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
     DYN_ARRAY(SortItem) pairs;    // sorted; `data` holds the two indices

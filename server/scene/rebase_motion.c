@@ -1,42 +1,60 @@
 #include "server/scene/rebase_motion.h"
 
-#include "base/allocator.h"
-
 static AnimatedObject animated_of(const Sprites *sprites, double time) {
     AnimatedObject now;
     animated_init(&now, (Object){sprites, NULL}, time);
     return now;
 }
 
-bool set_tween(Sprites *sprites, TweenKey key, const Tween *tween) {
-    if (!tween && !sprites_tween(sprites, key))
-        return true;
-    size_t size = TWEEN_COUNT * sizeof(Tween);
-    Tween *tweens = sprites->tweens ? mem_copy(sprites->tweens, size) : mem_zalloc(size);
-    if (!tweens)
-        return false;
-    tweens[key] = tween ? *tween : (Tween){0};
-    if (key == TWEEN_ROWS && !tween)
-        rows_adopt(sprites, COLUMN_TARGET, NULL);
-    mem_release(sprites->tweens);
-    sprites->tweens = tweens;
-    return true;
-}
-
-static bool rebase_rows(Sprites *sprites, const AnimatedObject *now) {
-    for (size_t i = 0; now->progress == 1 && i < blocks_for(sprites->count); i++) {
-        Chunk **chunks = sprites->blocks[i].chunks;
-        mem_release(chunks[COLUMN_POSITION]);
-        chunks[COLUMN_POSITION] = mem_retain(chunks[COLUMN_TARGET]);
-    }
-    bool between = now->progress > 0 && now->progress < 1;
-    for (RowRun run = {0}; between && selection_next(select_all(sprites), &run);) {
-        double positions[RUN_ROWS][3];
-        animated_positions(now, run.row, run.count, positions, NULL);
-        if (!rows_write_run(sprites, COLUMN_POSITION, run, (double *)positions))
+// The rows of a run that had a tween may have a rate again, which counts from now.
+static bool restart_tweened(Sprites *sprites, TweenKey key, RowRun run, const double *progress,
+                            double time) {
+    bool moves = key == TWEEN_ROW_POSITION && sprites_drift(sprites);
+    bool spins = key == TWEEN_ROW_ROTATION && sprites_spin(sprites);
+    for (size_t first = 0, end; (moves || spins) && first < run.count; first = end + 1) {
+        for (end = first; end < run.count && progress[end] != NO_TWEEN;)
+            end++;
+        Selection rows = {run.row + first, end - first, NULL};
+        if (rows.count && !(moves ? restart_positions : restart_turns)(sprites, rows, time))
             return false;
     }
     return true;
+}
+
+// For rows that all follow the object's tween.
+static bool store_followers(Sprites *sprites, TweenKey key, double time) {
+    double progress[RUN_ROWS] = {tween_progress(sprites_tween(sprites, key), time)};
+    const bool arrived = progress[0] == 1;
+    for (size_t i = 0; arrived && i < blocks_for(sprites->count); i++) {
+        Chunk **chunks = sprites->blocks[i].chunks;
+        mem_release(chunks[tween_column(key)]);
+        chunks[tween_column(key)] = mem_retain(chunks[tween_targets(key)]);
+    }
+    for (RowRun run = {0}; !arrived && selection_next(select_all(sprites), &run);)
+        if (rows_progress(sprites, key, time, run.row, run.count, progress) &&
+            !rows_store_progress(sprites, key, run, progress))
+            return false;
+    return (key != TWEEN_ROW_POSITION || restart_positions(sprites, select_all(sprites), time)) &&
+           (key != TWEEN_ROW_ROTATION || restart_turns(sprites, select_all(sprites), time));
+}
+
+// A row that is selected twice must find its tween gone, so a part is cleared run by run.
+bool stop_row_tweens(Sprites *sprites, TweenKey key, Selection selection, double time) {
+    if (!rows_tween(sprites, key))
+        return true;
+    const Column column = tween_column(key);
+    const bool all = selects_all(sprites, selection);
+    if (all && !sprites_has(sprites, tween_timers(key)))
+        return store_followers(sprites, key, time) && rows_clear_tweens(sprites, column, selection);
+    for (RowRun run = {0}; selection_next(selection, &run);) {
+        double progress[RUN_ROWS];
+        if (rows_progress(sprites, key, time, run.row, run.count, progress) &&
+            !(rows_store_progress(sprites, key, run, progress) &&
+              restart_tweened(sprites, key, run, progress, time) &&
+              (all || rows_clear_run(sprites, key, run))))
+            return false;
+    }
+    return !all || rows_clear_tweens(sprites, column, selection);
 }
 
 bool stop_tween(Sprites *sprites, TweenKey key, double time) {
@@ -45,10 +63,9 @@ bool stop_tween(Sprites *sprites, TweenKey key, double time) {
     AnimatedObject now = animated_of(sprites, time);
     Style *style = &sprites->style;
     Transform *transform = &sprites->transform;
-    if (key == TWEEN_ROWS && !rebase_rows(sprites, &now))
-        return false;
     if (key == TWEEN_SIZE)
-        memcpy(style->size, (double[]){now.size[0], now.size[1], now.depth}, sizeof style->size);
+        memcpy(style->size, (double[]){now.size[style->size_count == 1], now.size[1], now.depth},
+               sizeof style->size);
     else if (key == TWEEN_COLOR)
         memcpy(style->color, now.color, sizeof style->color);
     else if (key == TWEEN_OPACITY)
@@ -62,10 +79,6 @@ bool stop_tween(Sprites *sprites, TweenKey key, double time) {
     else if (key == TWEEN_SCALE)
         transform->scale = now.scale;
     return set_tween(sprites, key, NULL);
-}
-
-static Selection selection_of(RowRun run) {
-    return (Selection){run.row, run.count, NULL};
 }
 
 static bool rebase_run(Sprites *sprites, const AnimatedObject *now, RowRun run, bool keep_speed) {
@@ -198,6 +211,6 @@ bool restart_frames(Sprites *sprites, Selection selection, double time) {
 
 bool restart_rows(Sprites *sprites, Selection selection, double time) {
     return rows_fill(sprites, COLUMN_BORN, selection, time) &&
-           restart_frames(sprites, selection, time) &&
+           rows_restart_tweens(sprites, selection) && restart_frames(sprites, selection, time) &&
            restart_positions(sprites, selection, time) && restart_turns(sprites, selection, time);
 }

@@ -2,10 +2,11 @@
 // initial one, so that a new rate or tween goes on from there. The terms of row_edit.h apply.
 #pragma once
 
-#include "server/scene/row_edit.h"
+#include "server/scene/row_tween_edit.h"
 
-// Stops a tween where it is.
+// These stop tweens where they are: that of a key of the style or transform, or those of some rows.
 bool stop_tween(Sprites *sprites, TweenKey key, double time);
+bool stop_row_tweens(Sprites *sprites, TweenKey key, Selection selection, double time);
 // With `keep_speed`, the rows keep what they have gained from the acceleration.
 bool rebase_positions(Sprites *sprites, Selection selection, double time, bool keep_speed);
 bool rebase_turns(Sprites *sprites, Selection selection, double time);
@@ -19,6 +20,3 @@ bool restart_positions(Sprites *sprites, Selection selection, double time);
 bool restart_turns(Sprites *sprites, Selection selection, double time);
 bool restart_frames(Sprites *sprites, Selection selection, double time);
 bool restart_rows(Sprites *sprites, Selection selection, double time);
-
-// NULL removes the key's tween, without storing the value that it has reached.
-bool set_tween(Sprites *sprites, TweenKey key, const Tween *tween);

@@ -20,8 +20,7 @@ static void set_width(Sprites *sprites, Column column, int width) {
         sprites->widths[column] = (uint8_t)width;
 }
 
-// The block's chunk, of the block's length, unshared, and precise enough to hold `type`.
-static Chunk *own(Sprites *sprites, Column column, size_t block, ChunkType type) {
+Chunk *rows_own(Sprites *sprites, Column column, size_t block, ChunkType type) {
     Chunk **slot = sprites_slot(sprites, column, block), *old = *slot;
     size_t rows = block_rows(sprites->count, block);
     if (old && old->rows == rows && old->type >= type && !old->owner && !mem_shared(old))
@@ -71,7 +70,7 @@ bool rows_resize(Sprites *sprites, size_t count) {
     for (int column = 0; kept && column < sprites_column_count(sprites); column++) {
         const Chunk *edge = *sprites_slot(sprites, column, kept - 1);
         if (edge && edge->rows != block_rows(count, kept - 1) &&
-            !own(sprites, column, kept - 1, edge->type))
+            !rows_own(sprites, column, kept - 1, edge->type))
             return false;
     }
     return true;
@@ -147,7 +146,7 @@ static bool write_runs(Sprites *sprites, Column column, Selection selection, con
             run.count = from->rows;
             continue;
         }
-        Chunk *to = own(sprites, column, run.row / BLOCK_ROWS, from->type);
+        Chunk *to = rows_own(sprites, column, run.row / BLOCK_ROWS, from->type);
         if (!to)
             return false;
         if (copy)
@@ -166,7 +165,7 @@ bool rows_write(Sprites *sprites, Column column, Selection selection, const Rows
 }
 
 bool rows_write_run(Sprites *sprites, Column column, RowRun run, const double *values) {
-    Chunk *chunk = own(sprites, column, run.row / BLOCK_ROWS, CHUNK_F8);
+    Chunk *chunk = rows_own(sprites, column, run.row / BLOCK_ROWS, CHUNK_F8);
     if (chunk)
         chunk_write(chunk, run.row % BLOCK_ROWS, run.count, values);
     return chunk;
@@ -181,7 +180,7 @@ bool rows_fill(Sprites *sprites, Column column, Selection selection, double valu
     for (RowRun run = {0}; selection_next(selection, &run);) {
         if (!sprites_chunk(sprites, column, run.row) && sprites_shared(sprites, column) == value)
             continue;
-        Chunk *chunk = own(sprites, column, run.row / BLOCK_ROWS, CHUNK_F8);
+        Chunk *chunk = rows_own(sprites, column, run.row / BLOCK_ROWS, CHUNK_F8);
         if (!chunk)
             return false;
         chunk_fill(chunk, run.row % BLOCK_ROWS, run.count, value);

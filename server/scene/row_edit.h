@@ -24,6 +24,10 @@ static inline bool selects_all(const Sprites *sprites, Selection selection) {
     return !selection.indices && selection.count == sprites->count && !sprites->rows_outside;
 }
 
+static inline Selection selection_of(RowRun run) {
+    return (Selection){run.row, run.count, NULL};
+}
+
 // Steps to the next run, starting from a zeroed one.
 bool selection_next(Selection selection, RowRun *run);
 
@@ -38,6 +42,9 @@ size_t rows_take_oldest(Sprites *sprites);
 // Takes over the rows from the oldest on. With NULL, they are in the order of their numbers.
 void rows_set_queue(Sprites *sprites, const List *queue);
 
+// The block's chunk, of the block's length, unshared, and precise enough to hold `type`. NULL when
+// memory runs out.
+Chunk *rows_own(Sprites *sprites, Column column, size_t block, ChunkType type);
 // The column as it is, sharing its chunks, of which some may be NULL. NULL when memory runs out.
 Rows *rows_of(const Sprites *sprites, Column column);
 // Replaces a whole column with one of the same length, or drops it when `rows` is NULL.

@@ -304,7 +304,7 @@ bool rows_remove_expired(Sprites *sprites, double time, TrackedRows *tracked) {
     if (ok && expired.count) {
         RemovedRows removed = {expired.items, expired.count, sprites->count};
         tracked_remove(tracked, removed);
-        ok = stop_tween(sprites, TWEEN_ROWS, time) && rows_remove(sprites, removed);
+        ok = rows_remove(sprites, removed);
     }
     DYN_ARRAY_FINISH(&expired);
     if (ok)

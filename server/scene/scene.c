@@ -1,5 +1,7 @@
 #include "server/scene/scene.h"
 
+#include "server/scene/animation_ends.h"
+
 #define AS_SETTINGS(type, member) MEMBER_OF(SceneSettings, member),
 static const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT] = {SETTINGS_BLOCKS(AS_SETTINGS)};
 
@@ -22,11 +24,10 @@ void scene_init(Scene *scene, int width, int height, double wall) {
         .wall = wall,
         .version = 1,
         .latest_placed = -INFINITY,
-        .next_ending = INFINITY,
     };
     octree_init(&scene->octree);
-    ListNode *lists[] = {&scene->nodes,  &scene->textures, &scene->stale,
-                         &scene->moving, &scene->tweening, &scene->trailing};
+    ListNode *lists[] = {&scene->nodes, &scene->textures, &scene->stale, &scene->moving,
+                         &scene->trailing};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_init(lists[i]);
 }
@@ -43,6 +44,7 @@ void scene_clear(Scene *scene) {
         scene_remove_texture(scene, CONTAINER(link, NamedTexture, link));
     table_finish(&scene->node_ids, false);
     table_finish(&scene->texture_ids, false);
+    DYN_ARRAY_FINISH(&scene->ends);
 }
 
 void scene_tick(Scene *scene, double wall) {
@@ -103,6 +105,11 @@ void scene_prefetch_object(const Scene *scene, Text id) {
 bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
     Text id = *sprites->id;
     Node *node = scene_find(scene, id);
+    const double end = sprites->calls ? sprites_next_end(sprites) : INFINITY;
+    if (end < INFINITY && !ends_reserve(scene)) {
+        mem_release(sprites);
+        return false;
+    }
     if (!node) {
         node = mem_zalloc(sizeof *node + id.size);
         if (!node || !table_insert(&scene->node_ids, &node->entry, hash_id(id))) {
@@ -118,19 +125,9 @@ bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
         list_append(&scene->nodes, &node->order);
     }
     scene_commit(scene, node, sprites, texture);
+    if (end < INFINITY)
+        ends_expect(scene, node, end);
     return true;
-}
-
-static void watch_tweens(Scene *scene, Node *node, const Sprites *sprites) {
-    for (int key = 0; key < TWEEN_COUNT; key++) {
-        const Tween *tween = sprites_tween(sprites, key);
-        const Tween *before = node->sprites ? sprites_tween(node->sprites, key) : NULL;
-        if (!tween || tween->loop != LOOP_ONCE || (before && before->call == tween->call))
-            continue;
-        node->reported &= ~(1U << key);
-        list_append(&scene->tweening, &node->tweening);
-        scene->next_ending = MIN(scene->next_ending, tween->start + tween->duration);
-    }
 }
 
 static void set_texture(Node *node, NamedTexture *texture) {
@@ -152,8 +149,6 @@ static void set_prefetch_hints(const Scene *scene, const Node *node) {
 
 void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture) {
     if (sprites != node->sprites) {
-        if (sprites->tweens)
-            watch_tweens(scene, node, sprites);
         mem_release(node->sprites);
         node->sprites = sprites;
     }
@@ -186,7 +181,7 @@ void scene_remove(Scene *scene, Node *node) {
     table_remove(&scene->node_ids, &node->entry);
     list_remove(&node->order);
     list_remove(&node->upkeep);
-    list_remove(&node->tweening);
+    ends_forget(scene, node);
     list_remove(&node->trailing);
     mem_release(node->sprites);
     mem_release(node->key_index);
@@ -239,34 +234,4 @@ void scene_remove_texture(Scene *scene, NamedTexture *texture) {
     mem_release(texture->id);
     mem_release(texture->texture);
     mem_release(texture);
-}
-
-// Marks the keys of one call as reported.
-static void mark_reported(Node *node, uint64_t call) {
-    for (int key = 0; key < TWEEN_COUNT; key++)
-        node->reported |= (unsigned)(node->sprites->tweens[key].call == call) << key;
-}
-
-void scene_report_endings(Scene *scene, void (*report)(void *context, Text id), void *context) {
-    if (scene->time < scene->next_ending)
-        return;
-    scene->next_ending = INFINITY;
-    LIST_EACH(link, &scene->tweening) {
-        Node *node = CONTAINER(link, Node, tweening);
-        double next = INFINITY;
-        for (int key = 0; key < TWEEN_COUNT; key++) {
-            const Tween *tween = sprites_tween(node->sprites, key);
-            if (!tween || tween->loop != LOOP_ONCE || node->reported >> key & 1)
-                continue;
-            if (scene->time < tween->start + tween->duration) {
-                next = MIN(next, tween->start + tween->duration);
-                continue;
-            }
-            mark_reported(node, tween->call);
-            report(context, *node->sprites->id);
-        }
-        if (isinf(next))
-            list_remove(link);
-        scene->next_ending = MIN(scene->next_ending, next);
-    }
 }

@@ -1,6 +1,7 @@
 // Everything that calls change, and so everything that a recording brings back. One thread owns it.
 #pragma once
 
+#include "base/dynamic_array.h"
 #include "base/hash_table.h"
 #include "renderer/model/sprites.h"
 #include "server/scene/loose_octree.h"
@@ -17,11 +18,10 @@ typedef struct NamedTexture {
 typedef struct Node {
     ListNode order;    // in Scene.nodes
     ListNode upkeep;   // in Scene.stale or Scene.moving
-    ListNode tweening; // in Scene.tweening
     ListNode trailing; // in Scene.trailing
     OctreeEntry place;
     double placed;              // the scene time from which its bounds hold
-    unsigned reported;          // a bit for each tween whose end has been reported
+    size_t end_place;           // 1 more than its place in Scene.ends, or 0
     struct KeyIndex *key_index; // of its `style.key` as that was at some time, or NULL
     // What every edit reads comes last, together.
     HashEntry entry; // in Scene.node_ids
@@ -32,6 +32,12 @@ typedef struct Node {
     uint16_t id_size;
     char id[];
 } Node;
+
+// None of the node's animations ends before this time.
+typedef struct ExpectedEnd {
+    double time;
+    Node *node;
+} ExpectedEnd;
 
 // The scene time is `time` at the moment `wall`.
 typedef struct Clock {
@@ -71,9 +77,8 @@ typedef struct Scene {
     ListNode stale;
     ListNode moving; // nodes whose bounds run out, the earliest placed first
     double latest_placed;
-    ListNode tweening; // nodes with an end still to report
-    double next_ending;
-    ListNode trailing; // nodes whose style asks for a trail
+    DYN_ARRAY(ExpectedEnd) ends; // see animation_ends.h
+    ListNode trailing;           // nodes whose style asks for a trail
     // Or NULL. Runs after a `clock` call, before the rest of a batch can cancel what it has ended.
     void (*on_clock)(void *context);
     void *context;
@@ -127,6 +132,3 @@ NamedTexture *scene_find_texture(const Scene *scene, Text id);
 // Retains `texture`. False when memory runs out.
 bool scene_set_texture(Scene *scene, Text id, const Texture *texture);
 void scene_remove_texture(Scene *scene, NamedTexture *texture);
-
-// Reports each `animate` call that has come to its end since the last time.
-void scene_report_endings(Scene *scene, void (*report)(void *context, Text id), void *context);

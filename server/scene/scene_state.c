@@ -27,9 +27,8 @@ const SceneState *scene_state(Scene *scene) {
     state->textures = (TextureState *)(state->objects + objects);
     LIST_EACH(link, &scene->nodes) {
         Node *node = CONTAINER(link, Node, order);
-        state->objects[state->object_count++] =
-            (ObjectState){object_retain(node_object(node)),
-                          node->texture ? mem_retain(node->texture->id) : NULL, node->reported};
+        state->objects[state->object_count++] = (ObjectState){
+            object_retain(node_object(node)), node->texture ? mem_retain(node->texture->id) : NULL};
     }
     LIST_EACH(link, &scene->textures) {
         const NamedTexture *named = CONTAINER(link, NamedTexture, link);

@@ -8,7 +8,6 @@
 typedef struct ObjectState {
     Object object;
     const Text *texture_id; // or NULL
-    unsigned ended;         // a bit for each tween whose end has been announced
 } ObjectState;
 
 typedef struct TextureState {

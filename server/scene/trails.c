@@ -5,7 +5,7 @@
 
 // Rows that stand still share their chunks with the object.
 static Rows *present_positions(const Sprites *sprites, double time) {
-    if (!sprites_drift(sprites) && !sprites_tween(sprites, TWEEN_ROWS))
+    if (!sprites_move(sprites))
         return rows_of(sprites, COLUMN_POSITION);
     AnimatedObject now;
     animated_init(&now, (Object){sprites, NULL}, time);

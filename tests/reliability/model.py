@@ -30,9 +30,12 @@ class Object:
         self.columns = {"position": np.zeros((0, 3))}
         # What the protocol remembers of each row besides its columns.
         self.hidden = {"age": np.zeros(0), "serial": np.zeros(0), "gained": np.zeros((0, 3))}
+        # A row with a `duration` is on its way from `start` to `end`, or there.
+        self.hidden |= {name: np.zeros((0, 3)) for name in ("start", "end")}
+        self.hidden |= {name: np.zeros(0) for name in ("elapsed", "duration")}
         self.style = {"acceleration": np.zeros(3), "capacity": None}
         self.transform = {"position": np.zeros(3), "drift": np.zeros(3)}
-        self.tweens = {}  # "sprites" or "transform": (start, end, elapsed, duration)
+        self.tween = None  # of the transform: (start, end, elapsed, duration)
         self.serials = 0
 
     @property
@@ -64,28 +67,34 @@ class Object:
                 self.columns.setdefault(name, np.zeros((self.count, *WIDTHS[name])))[rows] = values
             if name in ("position", "drift"):
                 self.hidden["gained"][rows] = 0
-                self.tweens.pop("sprites", None)
+                self.hidden["duration"][rows] = 0
 
     def configure(self, style, transform):
         self.style |= style
         self.transform |= {key: np.array(value, float) for key, value in transform.items()}
         if "acceleration" in style:
-            self.tweens.pop("sprites", None)
+            self.hidden["duration"][:] = 0
         if transform:
-            self.tweens.pop("transform", None)
+            self.tween = None
 
     def tick(self, seconds):
-        pull = np.array(self.style["acceleration"], float)
+        hidden = self.hidden
+        glides = hidden["duration"] > 0
+        pull = np.array(self.style["acceleration"], float) * ~glides[:, None]
         speed = self.columns.get("drift", 0) + self.hidden["gained"]
         self.columns["position"] += speed * seconds + pull * seconds**2 / 2
         self.hidden["gained"] += pull * seconds
         self.hidden["age"] += seconds
         self.transform["position"] += self.transform["drift"] * seconds
-        for part, (start, end, elapsed, duration) in list(self.tweens.items()):
+        hidden["elapsed"] = np.minimum(hidden["elapsed"] + seconds, hidden["duration"])
+        start, end = hidden["start"][glides], hidden["end"][glides]
+        share = hidden["elapsed"][glides] / hidden["duration"][glides]
+        self.columns["position"][glides] = start + (end - start) * share[:, None]
+        if self.tween:
+            start, end, elapsed, duration = self.tween
             elapsed = min(elapsed + seconds, duration)
-            table = self.columns if part == "sprites" else self.transform
-            table["position"] = start + (end - start) * elapsed / duration
-            self.tweens[part] = (start, end, elapsed, duration)
+            self.transform["position"] = start + (end - start) * elapsed / duration
+            self.tween = (start, end, elapsed, duration)
 
 
 class Scene:
@@ -150,16 +159,14 @@ class Scene:
             target.style["acceleration"] = np.zeros(3)
             target.hidden["gained"][:] = 0
             target.columns.get("drift", np.zeros(0))[:] = 0
-            target.tweens["sprites"] = (
-                target.columns["position"].copy(),
-                sprites["position"],
-                0,
-                duration,
-            )
+            target.hidden["start"][:] = target.columns["position"]
+            target.hidden["end"][:] = sprites["position"]
+            target.hidden["elapsed"][:] = 0
+            target.hidden["duration"][:] = duration
         if transform:
             target.transform["drift"] = np.zeros(3)
             start = target.transform["position"].copy()
-            target.tweens["transform"] = (start, np.array(transform["position"]), 0, duration)
+            target.tween = (start, np.array(transform["position"]), 0, duration)
 
     def remove(self, id=None, indices=None, prefix=None):
         if prefix is not None:
@@ -173,7 +180,6 @@ class Scene:
         else:
             require(max(indices) < target.count)
             target.keep(np.delete(np.arange(target.count), indices))
-            target.tweens.pop("sprites", None)
 
     def clear(self):
         self.objects = {}

@@ -159,11 +159,11 @@ def test_a_later_call_takes_over_only_its_own_key(stage):
     assert path(stage, 5, 7) == [(10, 10), (10, 10)]
 
 
-def test_a_call_on_the_rows_stops_their_animation_where_it_is(stage):
+def test_a_new_row_leaves_the_others_on_their_way(stage):
     stage.square("a", [10, 10])
     stage.call("animate", id="a", duration=8, sprites={"position": [[90, 10]]})
     stage.at(2).call("append", id="a", sprites={"position": [[10, 30]]})
-    assert_pixels(stage.at(6).picture(), spots((30, 10), (10, 30)))
+    assert_pixels(stage.at(6).picture(), spots((70, 10), (10, 30)))
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@
 #include "server/methods/key_codec.h"
 #include "server/record/apply_message.h"
 #include "server/record/keyframe.h"
+#include "server/scene/animation_ends.h"
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
 
@@ -279,10 +280,11 @@ static void test_a_large_object_goes_in_small_messages(Scene *scene) {
 
 static void test_keyframes_with_each_allocation_failing(Scene *scene) {
     OK("texture", "{'id' 't' 'pixels' {'dtype' 'u1' 'shape' [1 2 4] 'data' 'abcdwxyz'}}");
-    OK("create",
-       "{'id' 'r' 'sprites' {'position' [[0 0] [1 1]]} 'data' {'t' ['b' 'a']} "
-       "'style' {'texture' 't'} 'history' {'order' [1 0] 'born' [-1 -2] 'target' [[1 0] [2 0]] "
-       "'data' {'t' {'names' ['c' 'b']}} 'animations' [{'start' -1 'duration' 2 'target' true}]}}");
+    OK("create", "{'id' 'r' 'sprites' {'position' [[0 0] [1 1]]} 'data' {'t' ['b' 'a']} "
+                 "'style' {'texture' 't'} 'history' {'order' [1 0] 'born' [-1 -2] "
+                 "'position_target' [[1 0] [2 0]] 'position_timer' [[0 0 0] [-1 3 16]] "
+                 "'data' {'t' {'names' ['c' 'b']}} 'animations' [{'start' -1 'duration' 2 "
+                 "'columns' ['position']}]}}");
     create_large(scene,
                  "{'id' 'a' 'sprites' {'position' #8200} 'style' {'trail' 9 'visible' false}}", 2);
     FILE *file = tmpfile();
@@ -318,10 +320,17 @@ static void test_a_bad_history_names_its_key(Scene *scene) {
         {"'order' [1 1]", "history.order[1]: row 1 comes twice"},
         {"'order' [0 2]", "history.order[1]: row 2 is missing"},
         {"'oldest' 2", "history.oldest: 2 is out of range"},
-        {"'target' [[0 0] [1 1]]", "history.target: no animation"},
+        {"'position_target' [[0 0] [1 1]]", "history.position_target: no timer or animation"},
+        {"'opacity_target' [0 1]", "history.opacity_target: it needs sprites.opacity"},
+        {"'size_target' [[1 1] [2 2]]", "history.size_target: 2 numbers a row"},
+        {"'position_timer' [[0 1 16] [0 1 16]]", "history.position_timer: it needs"},
+        {"'position_target' [[0 0] [1 1]] 'position_timer' [[0 1 16] [0 1 19]]",
+         "history.position_timer[1]: expected"},
+        {"'implicit' ['color']", "history.implicit: the object has no color"},
         {"'animations' [~]", "history.animations[0]: expected a map"},
         {"'animations' [{'start' 0}]", "history.animations[0].duration: required"},
-        {"'animations' [{'start' 0 'duration' 1 'target' true}]", "history.animations[0].target"},
+        {"'animations' [{'start' 0 'duration' 1 'columns' ['size']}]",
+         "history.animations[0].columns"},
         {"'animations' [{'start' 0 'duration' 1 'style' {'size' 1}}]",
          "history.animations[0].style.size: the style"},
         {"'animations' [{'start' 0 'duration' 1 'transform' {'scale' 1}} "

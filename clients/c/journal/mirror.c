@@ -1,6 +1,7 @@
 // A mirror's life, and its resources.
 #include "clients/c/journal/mirror.h"
 #include "server/methods/control_list.h"
+#include "server/scene/animation_ends.h"
 
 void mirror_init(Mirror *mirror) {
     *mirror = (Mirror){.own_rate = 1};

@@ -141,8 +141,8 @@ static void capture_item(SummaryItem *item, const Scene *scene) {
     if (node) {
         const NamedTexture *texture = node->texture;
         Object object = {node->sprites, texture ? texture->texture : NULL};
-        item->object = (ObjectState){object_retain(object),
-                                     texture ? mem_retain(texture->id) : NULL, node->reported};
+        item->object =
+            (ObjectState){object_retain(object), texture ? mem_retain(texture->id) : NULL};
         item->order = node->sprites->serial;
     }
     Control control = {0};

@@ -85,31 +85,60 @@ static void add_ends(OpenMap animation, int which, const Sprites *sprites, uint6
 static bool leads_call(const Sprites *sprites, int key) {
     const Tween *tween = sprites_tween(sprites, key);
     for (int earlier = 0; tween && earlier < key; earlier++)
-        if (sprites->tweens[earlier].call == tween->call)
+        if (sprites_tween(sprites, earlier) && sprites->tweens[earlier].call == tween->call)
             return false;
     return tween;
 }
 
+// Whether the end of this call is still to be reported, as far as the object's tweens tell.
+static bool awaits_end(const Sprites *sprites, uint64_t call) {
+    for (TweenKey key = 0; key < TWEEN_COUNT; key++) {
+        const Tween *tween = sprites_tween(sprites, key);
+        if (tween && tween->call == call && !tween->ended &&
+            (key >= ROW_TWEEN_COUNT || sprites->count || tween->rowless))
+            return true;
+    }
+    return false;
+}
+
+// `keys` has a bit for each of TWEENED_COLUMNS.
+static void add_column_names(OpenMap map, int key, unsigned keys) {
+    if (keys)
+        write_array(map_add(map, key), (size_t)__builtin_popcount(keys));
+    for (; keys; keys &= keys - 1)
+        write_string(map.writer, map.keys[key].choices[__builtin_ctz(keys)]);
+}
+
+static void add_animation(OpenMap animation, const Sprites *sprites, const Tween *tween) {
+    unsigned columns = 0;
+    for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++)
+        columns |=
+            (unsigned)(sprites_tween(sprites, key) && sprites->tweens[key].call == tween->call)
+            << key;
+    write_number(map_add(animation, ANIMATION_START), tween->start);
+    write_number(map_add(animation, ANIMATION_DURATION), tween->duration);
+    map_add_choice(animation, ANIMATION_LOOP, tween->loop);
+    map_add_choice(animation, ANIMATION_EASING, tween->smooth ? EASING_SMOOTH : EASING_LINEAR);
+    write_int(map_add(animation, ANIMATION_CALL), (int64_t)tween->call);
+    write_bool(map_add(animation, ANIMATION_ENDED), !awaits_end(sprites, tween->call));
+    add_column_names(animation, ANIMATION_COLUMNS, columns);
+    add_ends(animation, ANIMATION_STYLE, sprites, tween->call);
+    add_ends(animation, ANIMATION_TRANSFORM, sprites, tween->call);
+}
+
 void add_animations(OpenMap history, const ObjectState *object) {
     const Sprites *sprites = object->object.sprites;
+    unsigned implicit = 0;
+    for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++)
+        implicit |= (unsigned)sprites_is_implicit(sprites, tween_column(key)) << key;
+    add_column_names(history, HISTORY_IMPLICIT, implicit);
     size_t count = 0;
     for (int key = 0; key < TWEEN_COUNT; key++)
         count += leads_call(sprites, key);
     if (count)
         write_array(map_add(history, HISTORY_ANIMATIONS), count);
-    for (int key = 0; key < TWEEN_COUNT; key++) {
-        if (!leads_call(sprites, key))
-            continue;
-        const Tween *tween = &sprites->tweens[key];
-        OpenMap animation = map_open(history.writer, history.keys[HISTORY_ANIMATIONS].keys);
-        write_number(map_add(animation, ANIMATION_START), tween->start);
-        write_number(map_add(animation, ANIMATION_DURATION), tween->duration);
-        map_add_choice(animation, ANIMATION_LOOP, tween->loop);
-        map_add_choice(animation, ANIMATION_EASING, tween->smooth ? EASING_SMOOTH : EASING_LINEAR);
-        write_bool(map_add(animation, ANIMATION_ENDED),
-                   tween->loop == LOOP_ONCE && object->ended >> key & 1);
-        write_bool(map_add(animation, ANIMATION_TARGET), key == TWEEN_ROWS);
-        add_ends(animation, ANIMATION_STYLE, sprites, tween->call);
-        add_ends(animation, ANIMATION_TRANSFORM, sprites, tween->call);
-    }
+    for (int key = 0; key < TWEEN_COUNT; key++)
+        if (leads_call(sprites, key))
+            add_animation(map_open(history.writer, history.keys[HISTORY_ANIMATIONS].keys), sprites,
+                          &sprites->tweens[key]);
 }

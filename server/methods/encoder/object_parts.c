@@ -72,8 +72,9 @@ static void write_block_of(MsgpackWriter *writer, const Sprites *sprites, Column
         write_chunk(writer, chunk, rows.first, rows.count);
         return;
     }
-    bool sample = column >= COLUMN_PUBLIC_COUNT && column < COLUMN_COUNT;
-    ChunkType type = column == COLUMN_COLOR ? CHUNK_COLOR : sample ? CHUNK_F8 : CHUNK_F4;
+    bool color = column == COLUMN_COLOR || column == COLUMN_COLOR_TARGET;
+    bool motion = column >= COLUMN_PUBLIC_COUNT && column < COLUMN_POSITION_TARGET;
+    ChunkType type = color ? CHUNK_COLOR : motion ? CHUNK_F8 : CHUNK_F4;
     Chunk *filled = chunk_create(type, sprites_width(sprites, column), rows.count);
     writer->failed |= !filled;
     if (filled) {
@@ -140,7 +141,7 @@ static bool is_implied(const Sprites *sprites, int key) {
     double shared = sprites_shared(sprites, history_column(key));
     if (history_key_follows_birth(key))
         return !sprites->widths[COLUMN_BORN] && shared == sprites_shared(sprites, COLUMN_BORN);
-    return key != HISTORY_BORN && shared == 0;
+    return key >= HISTORY_POSITION_TARGET || (key != HISTORY_BORN && shared == 0);
 }
 
 static void add_motion_columns(OpenMap history, const Parts *parts, Slice rows) {

@@ -182,7 +182,7 @@ class QueryMixin:
         a: Id,
         b: Id | None = None,
         *,
-        shape: Literal["sphere", "rect"] | None = None,
+        shape: Literal["sphere", "rect", "pixels"] | None = None,
         flip_y: bool | None = None,
         limit: int | None = None,
     ) -> dict[str, Any]:

@@ -15,6 +15,7 @@ class CachedSchema:
         self.id, self.packed_id = name, pack(name)
         self.solid = False  # It is an ellipsoid, so three sizes may be one value.
         self.key: str | None = None  # The name of its key column.
+        self.implicit: frozenset[str] = frozenset()  # Columns that only `animate` has made.
         self.timed_by_texture = self.stopped_by_texture = False
         self.set_shape(None, None)
 
@@ -62,7 +63,7 @@ class CachedSchema:
         return ""
 
     def takes_appended(self, columns: Args) -> str:
-        if self.count == 0 or self.columns in (None, set(columns)):
+        if self.count == 0 or self.columns in (None, set(columns), set(columns) - self.implicit):
             return ""
         have, want = ", ".join(sorted(columns)), ", ".join(sorted(self.columns or ()))
         return f"append: {self.id!r} has the columns {want}, but got {have}"
@@ -70,6 +71,6 @@ class CachedSchema:
     def has_columns(self, columns: Args) -> str:
         present = self.columns
         for key in columns:
-            if present is not None and key not in present:
+            if present is not None and key not in present and key not in self.implicit:
                 return f"{key}: {self.id!r} has no such column; first give it one row a sprite"
         return ""

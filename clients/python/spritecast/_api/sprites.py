@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,13 +14,15 @@ from .._arguments import data_columns, key_validators, sprite_keywords
 from .._arguments import validators as check
 from .._arguments.textures import Texture
 from .._protocol.codec import Args, Array, with_arrays
-from .._protocol.key_table import ANIMATED
 from .scene_context import SceneContext
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from .._protocol.key_table import ColumnKeys, Keys
+
+Loop = Literal["once", "repeat", "pingpong"]
+Easing = Literal["linear", "smooth"]
 
 
 class Sprites:
@@ -112,28 +114,30 @@ class Sprites:
         duration: float,
         position: ArrayLike | None = None,
         *,
-        loop: Literal["once", "repeat", "pingpong"] = "once",
-        easing: Literal["linear", "smooth"] = "linear",
+        loop: Loop = "once",
+        easing: Easing = "linear",
         **keys: Any,
     ) -> None:
         """Move to new values over `duration` seconds, on the server.
 
-        `keys` are `color`, `opacity`, `size`, `size_px` and `rotation`, one value each, and
-        `transform` with `position`, `rotation` and `scale`.
+        `keys` are `color`, `opacity`, `size`, `size_px` and `rotation`, each one value or one for
+        each sprite, and `transform` with `position`, `rotation` and `scale`.
         """
         transform = check.checked(keys.pop("transform", {}), key_validators.TRANSFORM, "transform")
-        checks = {key: key_validators.STYLE[key] for key in ANIMATED}
-        parts = {"style": check.checked(keys, checks, "animate"), "transform": transform}
-        if position is not None:
-            points = sprite_keywords.positions(position)
-            self._require(lambda: self._schema.has_length("position", points))
-            parts["sprites"] = {"position": points}
+        parts = sprite_keywords.for_targets(position, keys, self.__len__, self._schema.solid)
+        for key, column in parts.get("sprites", {}).items():
+            self._require(partial(self._schema.has_length, key, column))
+        self._animate(
+            parts | ({"transform": transform} if transform else {}), duration, loop, easing
+        )
+
+    def _animate(self, args: Args, duration: float, loop: Loop, easing: Easing) -> None:
         timing = {
             "duration": check.number(duration, "duration"),
-            "loop": check.choice("once", "repeat", "pingpong")(loop, "loop"),
-            "easing": check.choice("linear", "smooth")(easing, "easing"),
+            "loop": check.choice(*get_args(Loop))(loop, "loop"),
+            "easing": check.choice(*get_args(Easing))(easing, "easing"),
         }
-        self._send("animate", timing | {name: part for name, part in parts.items() if part})
+        self._send("animate", timing | args)
 
     def remove(self) -> None:
         """Remove the object."""
@@ -143,7 +147,9 @@ class Sprites:
     def get(self) -> dict[str, Any]:
         """`{count, sprites, style, transform, data, links}` now, with columns as arrays."""
         state: Args = with_arrays(self._context.request("get", {"id": self.id}, in_place=True))
-        self._schema.set_shape(state["count"], frozenset(sprite_keywords.columns_of(state)))
+        columns = frozenset(sprite_keywords.columns_of(state))
+        self._schema.implicit = frozenset(state.get("implicit", ()))
+        self._schema.set_shape(state["count"], columns - self._schema.implicit)
         self._schema.solid = state["style"]["shape"] == "ellipsoid"
         self._schema.key = state["style"].get("key")
         return state
@@ -280,6 +286,26 @@ class Rows:
             sprites._require(lambda: schema.has_columns(sprite_keywords.columns_of(parts)))
             selector = "offset" if type(where) is int else self._selector
             sprites._send("update", {**parts, selector: where})
+
+    def animate(
+        self,
+        duration: float,
+        position: ArrayLike | None = None,
+        *,
+        loop: Loop = "once",
+        easing: Easing = "linear",
+        **keys: Any,
+    ) -> None:
+        """As `Sprites.animate`, for these rows alone. One value stands for all of them."""
+        if "transform" in keys:
+            raise TypeError("'transform' belongs to the whole object, not to some of its rows")
+        sprites = self._sprites
+        if position is not None and np.ndim(position) == 1 and np.size(position):
+            position = np.broadcast_to(position, (self._count, np.size(position)))
+        parts = sprite_keywords.for_targets(position, keys, self.__len__, sprites._schema.solid)
+        sprite_keywords.fit(parts, self._count, "the selection")
+        if self._count:
+            sprites._animate(parts | {self._selector: self._listed()}, duration, loop, easing)
 
     def remove(self) -> None:
         """Remove these rows, without waiting. The rest close up in order."""

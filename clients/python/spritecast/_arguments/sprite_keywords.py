@@ -7,7 +7,7 @@ import numpy as np
 
 from .._errors import suggestion
 from .._protocol.codec import Args, Array
-from .._protocol.key_table import SPRITES
+from .._protocol.key_table import ANIMATED, SPRITES
 from . import data_columns
 from . import validators as check
 from .colors import colors
@@ -83,7 +83,7 @@ def columns_of(args: Args) -> Args:
     return columns
 
 
-def _fit(parts: Args, count: int, measure: str) -> None:
+def fit(parts: Args, count: int, measure: str) -> None:
     for key, column in columns_of(parts).items():
         if column is not None and (rows := data_columns.length(column)) != count:
             raise ValueError(f"{key}: {rows} rows, but {measure} has {count}")
@@ -112,7 +112,7 @@ def for_rows(keys: Mapping[str, Any], count: int, measure: str, solid: bool) -> 
             columns[key] = np.broadcast_to(array, (count, *array.shape))
     if any(column is None for column in parts.get("data", {}).values()):
         raise TypeError("data: None removes a column from the whole object, not from some rows")
-    _fit(parts, count, measure)
+    fit(parts, count, measure)
     return {name: part for name, part in parts.items() if part}
 
 
@@ -165,5 +165,16 @@ def for_object(
             columns[key] = np.broadcast_to(array, (count(), *array.shape))
     _one_size(keys)
     if position is not None:
-        _fit(parts, count(), "position")
+        fit(parts, count(), "position")
     return {name: part for name, part in parts.items() if part is None or part}
+
+
+def for_targets(
+    position: Any, keys: Mapping[str, Any], count: Callable[[], int], solid: bool
+) -> Args:
+    """`sprites` and `style` of an `animate`: a target for each row, or one for all."""
+    check.checked(keys, dict.fromkeys(ANIMATED, lambda value, _: value), "animate")
+    parts = for_object(None, keys, count, solid)
+    if position is not None:
+        parts.setdefault("sprites", {})["position"] = positions(position)
+    return parts

@@ -24,6 +24,12 @@ from .common import (
 
 _LIT = where("a lit pixel", lambda pixel: max(pixel[:3]) > 20)
 _UNFITTED = {"automatic": True, "fitted": False}
+# A column's start and target, and three rows that are halfway, there and at the start.
+_ROW_ENDS: dict[str, tuple[Any, Any, Any]] = {
+    "position": ([0, 0], [8, 0], row(4, 8, 0)),
+    "color": ([0, 0, 0, 0], [0.4, 0, 0, 0], [[51, 0, 0, 0], [102, 0, 0, 0], [0, 0, 0, 0]]),
+    **dict.fromkeys(("size", "opacity", "rotation"), (0, 1, [0.5, 1, 0])),
+}
 
 
 def _create(position: Any, history: Any, sprites: Any = None, **args: Any) -> Call:
@@ -94,9 +100,9 @@ CASES = [
         _create(
             row(0),
             {
-                "target": row(8),
+                "position_target": row(8),
                 "animations": [
-                    _running(-1, 4, target=True, style={"opacity": 0}),
+                    _running(-1, 4, columns=["position"], style={"opacity": 0}),
                     _running(-9, 1, ended=True, transform={"scale": 3}),
                 ],
             },
@@ -106,6 +112,32 @@ CASES = [
         at(3),
         Event("animation_end", {"id": "a"}),
         Silence(),
+    ),
+    *(
+        case(
+            "3.8",
+            f"each row's {key} has a timer, or follows the animation, or stays",
+            call("subscribe", events=["animation_end"]),
+            _create(
+                row(0, 0, 0),
+                {
+                    f"{key}_target": [end] * 3,
+                    f"{key}_timer": [[-1, 2, 16], [0, 0, 0], [0, 0, 3]],
+                    "animations": [_running(-2, 2, columns=[key], call=2)],
+                },
+                {key: [start] * 3},
+            ),
+            Event("animation_end", {"id": "a"}),
+            has_columns(**{key: present}),
+        )
+        for key, (start, end, present) in _ROW_ENDS.items()
+    ),
+    case(
+        "3.8",
+        "new rows need not have an implicit column",
+        _create(row(0), {"implicit": ["opacity"]}, {"opacity": [0.5]}),
+        append(row(1)),
+        has_columns(opacity=[0.5, 1]),
     ),
     case(
         "3.8",
@@ -137,9 +169,11 @@ CASES = [
         _create(row(0, 1), {"born": [0]}).invalid("history.born"),
         _create(row(0, 1), {"order": [1, 1]}).invalid("history.order"),
         _create(row(0), {"marks": [1]}).invalid("history.marks"),
-        _create(row(0), {"animations": [_running(0, 1, target=True)]}).invalid("target"),
+        _create(row(0), {"animations": [_running(0, 1, columns=["size"])]}).invalid("columns"),
         _create(row(0), {"born": 0}, part=[0, 2]).invalid("part"),
-        _create(row(0), {"animations": [_running(0, 1)] * 9}).fails("limit_exceeded", "animations"),
+        _create(row(0), {"animations": [_running(0, 1)] * 13}).fails(
+            "limit_exceeded", "animations"
+        ),
     ),
     case(
         "6.8",

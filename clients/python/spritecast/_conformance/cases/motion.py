@@ -5,7 +5,10 @@ from typing import Any
 
 from ..steps import Call, call, case
 from .common import (
+    BLUE,
+    GREEN,
     QUARTER_TURN,
+    RED,
     SPOT,
     SQUARE,
     append,
@@ -34,6 +37,19 @@ _TWEENS: dict[tuple[str, str], tuple[Any, Any, Any]] = {
     ("transform", "rotation"): ([0, 0, 0, 1], ABOUT_Z, _EIGHTH_TURN),
     ("transform", "scale"): (1, 3, 2),
 }
+
+# The same for the columns of two rows.
+_ROW_TWEENS: dict[str, tuple[Any, Any, Any]] = {
+    "color": ([[1, 0, 0], [0, 0, 0]], [[0.2, 0, 0], [0, 0.4, 0]], [[0.6, 0, 0], [0, 0.2, 0]]),
+    "opacity": ([1, 0], [0, 0.5], [0.5, 0.25]),
+    "size": ([[2, 4], [1, 1]], [[4, 8], [3, 5]], [[3, 6], [2, 3]]),
+    "size_px": ([2, 4], [10, 0], [6, 2]),
+    "rotation": ([0, 1], [3, -9], [1.5, -4]),
+}
+
+
+def _as_got(key: str, rows: Any) -> Any:
+    return [[round(255 * part) for part in (*rgb, 1)] for rgb in rows] if key == "color" else rows
 
 
 def _glide(x: float, duration: float = 4, **keys: Any) -> Call:
@@ -196,9 +212,77 @@ CASES = [
         at(1),
         _glide(0, duration=2),
         *_passes({2: 5}),
+        rewrite(drift=row(0)),
+        *_passes({9: 5}),
+    ),
+    *(
+        case(
+            "6.4",
+            f"each row's {key} has a target of its own",
+            create(row(0, 1), **{key: start}),
+            call("animate", id="a", duration=2, sprites={key: end}),
+            *(
+                step
+                for time, value in ((0, start), (1, half), (9, end))
+                for step in (at(time), has_columns(**{key: _as_got(key, value)}))
+            ),
+        )
+        for key, (start, end, half) in _ROW_TWEENS.items()
+    ),
+    case(
+        "6.4",
+        "one target takes each row of a column from its own value",
+        create(row(0, 1), opacity=[1, 0.5], size=[2, 4]),
+        call("animate", id="a", duration=2, style={"opacity": 0, "size": [4, 8]}),
+        at(1),
+        has_columns(opacity=[0.5, 0.25], size=[[3, 5], [4, 6]]),
+    ),
+    case(
+        "6.4",
+        "each row has its own animation",
+        create(row(0, 0, 0)),
+        _glide(40, indices=[0]),
+        at(1),
+        _glide(-8, duration=2, indices=[2], loop="pingpong"),
+        at(2),
+        has_columns(position=row(20, 0, -4)),
+        at(5),
+        has_columns(position=row(40, 0, 0)),
+    ),
+    case(
+        "6.4",
+        "rows that come, go or are sent stop no other",
+        create(row(0, 1, 2)),
+        call("animate", id="a", duration=4, sprites={"position": row(40, 41, 42)}),
+        at(1),
         append(row(7)),
-        at(9),
-        has_columns(position=row(5, 7)),
+        call("remove", id="a", indices=[0]),
+        call("update", id="a", indices=[0], sprites={"position": row(5)}),
+        at(2),
+        has_columns(position=row(5, 22, 7)),
+    ),
+    case(
+        "6.4",
+        "it suspends rates only in its own rows",
+        square([0, 0], [0, 0], sprites={"drift": row(1, 1)}, acceleration=[2, 0, 0], spin=1),
+        _glide(40, indices=[0], style={"rotation": -4}),
+        at(2),
+        has_columns(position=row(20, 6), rotation=[-2, 2]),
+        call("update", id="a", indices=[0], sprites={"position": row(0), "rotation": [0]}),
+        at(3),
+        has_columns(position=row(1, 12), rotation=[1, 3]),
+    ),
+    case(
+        "6.4",
+        "some rows part from the style, which still serves new ones",
+        square(SPOT, [40, 20], color=[1, 0, 0]),
+        call("animate", id="a", duration=2, indices=[0], style={"color": [0, 0, 1]}),
+        append([[20, 40]]),
+        at(2),
+        shows({SPOT: BLUE, (40, 20): RED, (20, 40): RED}),
+        holds(implicit=["color"]),
+        restyle(color=[0, 1, 0]),
+        shows({SPOT: GREEN, (40, 20): GREEN}),
     ),
     case(
         "6.4",
@@ -211,5 +295,10 @@ CASES = [
         call("animate", id="a", duration=1, style={"layer": 1}).invalid("style.layer"),
         call("animate", id="a", duration=1, style={"size": 1}).invalid("style.size"),
         call("animate", id="a", duration=1, sprites={"position": row(1, 2)}).invalid("position"),
+        call("animate", id="a", duration=1, sprites={"size": [1]}).invalid("sprites.size"),
+        call("animate", id="a", duration=1, sprites={"spin": [1]}).invalid("sprites.spin"),
+        call("animate", id="a", duration=1, sprites={"color": None}).invalid("sprites.color"),
+        _glide(1, indices=[1]).invalid("indices"),
+        _glide(1, indices=[0, 0]).invalid("indices"),
     ),
 ]
