@@ -161,7 +161,7 @@ void request_list(Request *request, const Scene *scene, const Fields *ranges) {
     LIST_EACH(link, &scene->nodes)
         count += text_starts_with(*CONTAINER(link, Node, order)->sprites->id, prefix);
     bool before = mem_allow_over_budget(count <= 1024); // a full server still says what to remove
-    write_map(result, details ? 5 : 1);
+    write_map(result, details ? 6 : 1);
     write_array(write_key(result, "objects"), count);
     LIST_EACH(link, &scene->nodes) {
         Node *node = CONTAINER(link, Node, order);
@@ -175,6 +175,7 @@ void request_list(Request *request, const Scene *scene, const Fields *ranges) {
     }
     if (details) {
         write_color(write_key(result, "background"), view_settings->background);
+        write_number(write_key(result, "_aspect"), scene->settings.aspect);
         write_number(write_key(result, "occlusion"), view_settings->occlusion);
         write_number(write_key(result, "outline"), view_settings->outline);
         write_bool(write_key(result, "guides"),

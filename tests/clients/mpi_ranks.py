@@ -105,6 +105,8 @@ if sys.argv[1] == "cpu":
     draw(size=0.6, shape="sphere")
     scene.view(occlusion=1, outline=0.6)
     keep("shaded")
+    scene.call("camera", aspect=2.5)
+    keep("shaded, widened")
     scene.camera(projection="orthographic")
     keep("shaded, orthographic")
     scene.view(box=[(96, -2, -2), (104, 2, 2)], grid=True)

@@ -40,6 +40,7 @@ class View:
         # The other projection's key does not show, and may be left from each rank's own fit.
         self.camera.pop("height" if self.camera.get("projection") == "perspective" else "fov", None)
         contents = scene.call("list", details=True)
+        _widen(self.camera, contents["_aspect"] * self.size[1] / self.size[0])
         self.background, self.guides = contents["background"], contents["guides"]
         self.effects = {key: contents[key] for key in ("occlusion", "outline")}
         self.objects = [item for item in contents["objects"] if item["visible"] and item["count"]]
@@ -99,6 +100,15 @@ class View:
             yield
         finally:
             self.scene.call("view", **self.effects)
+
+
+def _widen(camera: dict[str, Any], factor: float) -> None:
+    """As a server does for a picture that is narrower than the camera's `aspect`."""
+    if factor > 1 and "fov" in camera:
+        half = math.atan(math.tan(math.radians(camera["fov"]) / 2) * factor)
+        camera["fov"] = min(math.degrees(2 * half), 170)
+    if factor > 1 and "height" in camera:
+        camera["height"] *= factor
 
 
 def _reduce(
