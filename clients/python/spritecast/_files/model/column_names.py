@@ -76,7 +76,8 @@ def geographic(names: Sequence[str]) -> list[int]:
 
 def position(names: Sequence[str]) -> list[int]:
     """The two or three position columns, or none."""
-    found = next(filter(None, (vector(names, stem) for stem in _STEMS)), [])
+    keys = " ".join(map(key, names))
+    found = next(filter(None, (vector(names, stem) for stem in _STEMS if stem in keys)), [])
     found = found or find_all(names, "easting", "northing")
     # napari numbers an image's axes, of which x is the last.
     found = found or find_all(names, *(f"axis{k}" for k in range(6)))[::-1][:3]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,10 +52,12 @@ def _sample(element: Any, k: int, step: int | None) -> _Sample | None:
     if element is None or is_dataset(element):
         return None if element is None else (element, ())
     count = _count(element) if "value" in element else 0
-    step_of = partial(_clock, element, "step")
-    if step is not None and "step" in element and (k >= count or step_of(k) != step):
-        k = bisect_left(range(count), step, key=step_of)
-        k = k if k < count and step_of(k) == step else count
+    if step is not None and (steps := element.get("step")) is not None:
+        if not steps.shape:
+            steps = _clock(element, "step", 0) + steps[()].item() * np.arange(count)
+        if k >= count or steps[k] != step:
+            k = bisect_left(steps, step, hi=count)
+            k = k if k < count and steps[k] == step else count
     return (element["value"], k) if k < count else None
 
 
