@@ -108,7 +108,9 @@ def _first_picture(kind: str, write: Callable[[Path], Reading]) -> Result:
         ours, theirs = _medians(partial(_timed, show), read)
         cloud.check(picture.stat().st_size > 20_000, "the picture is blank")
     measure = f"First picture of 10M points in {kind}, beyond 1.5 \N{MULTIPLICATION SIGN} reading"
-    return Result(measure, ms(ours), f"its library: {ms(theirs)}", ours - 1.5 * theirs, "≤", 1, "s")
+    return Result(
+        measure, ms(ours), f"its library: {ms(theirs)}", ours - 1.5 * theirs, "≤", 0.6, "s"
+    )
 
 
 def first_pictures() -> list[Result]:
