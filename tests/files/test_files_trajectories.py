@@ -90,6 +90,14 @@ def test_gro_with_more_decimals_and_touching_fields(write):
         sc.read(write("a.gro", f"a\n2\n{row}\n{row[:-10]}{'*' * 10}\n1 1 1\n"))[0]
 
 
+def test_gro_with_a_damaged_velocity_and_a_huge_box(write, caplog):
+    row = "    1SOL     OW    1" + "   1.000" * 3
+    text = f"a\n2\n{row}{'  0.5000' * 3}\n{row}\n{'4000.00000' * 3}\n"
+    (frame,) = sc.read(write("a.gro", text))
+    assert_array_equal(frame.cell["vectors"], 40000 * np.eye(3))
+    assert "'velocity' is left out: line 4: a number is missing" in caplog.text
+
+
 @pytest.mark.parametrize("count", [3, 4])
 @pytest.mark.parametrize("moving", [False, True])
 @pytest.mark.parametrize("boxed", [False, True])

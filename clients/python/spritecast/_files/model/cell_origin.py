@@ -8,6 +8,7 @@ from .table import Cell, Floats
 
 _SAMPLE = 10_000
 _TOLERANCE = 0.01  # the share of atoms that may lie outside, as whole molecules' do
+_SLACK = 0.02  # of an edge: atoms drift out between one wrapping and the next
 
 
 class UnplacedCell(Cell):
@@ -37,7 +38,7 @@ def shift_for(position: Floats, edges: Floats) -> Floats:
     shares = points @ np.linalg.pinv(edges)
     centred = (shares.min(axis=0) + shares.max(axis=0)) / 2 - 0.5
     shifts = np.array([np.zeros(3), np.full(3, -0.5), centred])
-    held = np.array([np.mean(np.abs(shares - shift - 0.5) <= 0.5, axis=0) for shift in shifts])
+    held = np.mean(np.abs(shares - shifts[:, None] - 0.5) <= 0.5 + _SLACK, axis=1)
     best = np.argmax(held >= held.max(axis=0) - _TOLERANCE, axis=0)
     return np.asarray(shifts[best, range(3)])
 

@@ -104,6 +104,7 @@ class _Opened:
         if text is None and kind in _EDITED and os.path.getsize(path) <= MOST_EDITED_BYTES:
             text = plain(Lines(Stream(path)))
         if text is not None:
+            text = re.sub(r" +\n", "\n", text) if kind == "Tinker" else text  # or it wants a bond
             self._bytes = text.encode()  # which it does not copy
             self.trajectory = _library().MemoryTrajectory(self._bytes, "r", kind)
         else:

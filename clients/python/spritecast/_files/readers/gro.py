@@ -22,6 +22,7 @@ from ..text.line_reader import Lines, Stream
 from . import text_formats
 
 _CLOCK = re.compile(r"\bt= *(-?\d+\.?\d*)(?: +step= *(\d+))?")
+_TOUCHING = re.compile(r"(?<=\.\d{5})(?=-?\d+\.\d{5})")  # numbers that fill their ten columns
 _NAMES_WIDTH = 20  # a residue's number and name, then the atom's name and number
 _BOX_ORDER = [0, 4, 8, 1, 2, 3, 5, 6, 7]  # each number's place in the matrix of edges
 
@@ -54,7 +55,7 @@ def _scan(lines: Lines, _: Notation) -> Load | None:
 
 
 def _edges(line: Line) -> Array:
-    numbers = re.findall(r"-?\d*\.?\d+(?:[eE][-+]?\d+)?", line[1])
+    numbers = _TOUCHING.sub(" ", line[1]).split()
     if len(numbers) not in (3, 9) or re.search(r"[^-+.\deE\s]", line[1]):
         raise FileError(f"line {line[0]}: wanted the box's 3 or 9 numbers, got {line[1][:60]!r}")
     edges = np.zeros(9)
@@ -70,7 +71,11 @@ def _atoms(rows: FixedRows, first: Line) -> Table:
     position = 10 * rows.numbers(_NAMES_WIDTH, width, 3).reshape(-1, 3)
     table = Table.of(dict(zip("xyz", position.T, strict=True)), atomic=True, units="Å")
     if len(points) >= 6:
-        table.add("velocity", 10 * rows.numbers(_NAMES_WIDTH + 3 * width, width, 3).reshape(-1, 3))
+        try:
+            velocity = rows.numbers(_NAMES_WIDTH + 3 * width, width, 3)
+            table.add("velocity", 10 * velocity.reshape(-1, 3))
+        except FileError as error:
+            log.warning("'velocity' is left out: %s", error)
     resid = rows.numbers(0, 5, 1).astype(np.int64)
     residues, names = rows.coded(5, 5), rows.coded(10, 5)
     starts = np.r_[True, (np.diff(resid) != 0) | (np.diff(residues[0]) != 0), True]

@@ -79,7 +79,7 @@ def _scan(reader: Any) -> Table:
         position, columns = position[kept], {name: c[kept] for name, c in columns.items()}
     table = Table.of({"": position} | columns, units=_units(header))
     # Some programs leave the keys as they were, after they have projected the points.
-    if table.units == DEGREES and np.abs(position[:, :2]).max(initial=0) > 360:
+    if table.units == DEGREES and np.any(np.abs(position[:, :2]) > (360, 90)):
         table.units = None
     table.names[:3] = "xyz"
     return table

@@ -56,7 +56,7 @@ def _module(name: str) -> Any:
 def _dataset(path: str) -> Any:
     stream = Stream(path)
     start = stream.start[:4096].replace(b"\0", b"")
-    if re.match(rb"(?i)\W*# *vtk", start):
+    if re.match(rb"(?i)\W*#\W*vtk", start):
         reader = _module("vtkIOLegacy").vtkDataSetReader()
         for name in _ATTRIBUTES:
             getattr(reader, f"ReadAll{name}On")()

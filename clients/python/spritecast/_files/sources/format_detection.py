@@ -77,7 +77,7 @@ _FORMATS = (
     _Format("Parquet", ".parquet .pq", arrow.read_parquet, rb"PAR1"),
     _Format("Arrow", ".arrow .arrows .feather .ipc", arrow.read_arrow, rb"ARROW1|\xff{4}"),
     _Format("PVD", ".pvd", vtk.read_list, rb".{0,200}<VTKFile[^>]*\stype=.Collection"),
-    _Format("VTK", _VTK, vtk.read, rb"\s*(?i:# *vtk Data)|.{0,400}<VTKFile"),
+    _Format("VTK", _VTK, vtk.read, rb"\s*(?i:#\W*vtk\W+Data)|.{0,400}<VTKFile"),
     _Format("GSD", ".gsd", hoomd.read, rb"\xdf\x65\xdf\x65\xdf\x65\xdf\x65"),
     _Format("LAS", ".las .laz", las.read, rb"LASF"),
     _Format("PCD", ".pcd", pcd.read, _PCD),
