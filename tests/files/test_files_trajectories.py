@@ -80,6 +80,13 @@ def test_a_cell_starts_where_its_topology_says(tmp_path):
     assert second.time == 10  # in the run's own unit
 
 
+def test_a_dcd_that_is_cut_in_its_first_frame(tmp_path):
+    written(path := tmp_path / "a.dcd", universe())
+    path.write_bytes(path.read_bytes()[:1500])
+    with pytest.raises(FileError, match="it is cut at byte 1500, in its first frame"):
+        sc.read(path)
+
+
 def test_gro_with_more_decimals_and_touching_fields(write):
     row = "99999LIG     C1    1" + "".join(f"{v:10.5f}" for v in (-100.12345, -200.5, 3))
     frames = sc.read(write("a.gro", f"a t= 2.5 step= 7\n1\n{row}\n1 2 3 0 0 .4 0 .5 .6\n" * 2))

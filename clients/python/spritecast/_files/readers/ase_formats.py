@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from ..._extras import require
-from ..model.errors import FileError
+from ..model.errors import FileError, log
 from ..model.number_notation import Notation
 from ..model.reader_interface import File, Load, Loads, counted, in_order
 from ..model.table import Cell, Table
 from ..text.blocks import Line, rows_of
-from ..text.line_reader import Lines, Stream, plain
+from ..text.line_reader import Lines, Stream, is_finished, plain
 from . import text_formats
 from .chemfiles_formats import MOST_EDITED_BYTES
 
@@ -75,6 +75,8 @@ def _source(kind: str, path: str) -> object:
     textual = form.acceptsfd and (kind == "cif" or not form.isbinary)
     if not textual or os.path.getsize(path) > MOST_EDITED_BYTES:
         return path
+    if not is_finished(path):
+        log.warning("its last line has no end, so it may be cut")
     text = plain(Lines(Stream(path)))
     text = _TOUCHING.sub(" -", text) if kind == "vasp" else text
     source = io.BytesIO(text.encode()) if form.isbinary else io.StringIO(text)

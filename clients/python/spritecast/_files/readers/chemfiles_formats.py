@@ -166,6 +166,8 @@ def _indexed(kind: str, file: File) -> Loads:
     with _reading(kind):
         trajectory = held().trajectory
         count = trajectory.nsteps
+        if kind == "DCD" and count > os.path.getsize(file.path):  # Its subtraction has wrapped.
+            raise FileError(f"it is cut at byte {os.path.getsize(file.path)}, in its first frame")
         # It takes the records that follow the last model for one more.
         count -= kind == "PDB" and count > 1 and not len(trajectory.read_step(count - 1).atoms)
     return counted(count, load)

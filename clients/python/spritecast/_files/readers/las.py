@@ -28,13 +28,18 @@ def read(file: File) -> Loads:
 
     def load(_: int) -> Table:
         with laspy.open(file.path) as reader:
-            header = reader.header
+            header, size = reader.header, os.path.getsize(file.path)
+            if size < header.offset_to_point_data:
+                raise FileError(f"it is cut at byte {size}, before its points")
             if header.are_points_compressed:
-                require("lazrs", "scans")
-            else:
-                room = os.path.getsize(file.path) - header.offset_to_point_data
-                if (found := room // header.point_format.size) < header.point_count:
-                    raise _count_mismatch(header.point_count, found)
+                damage = require("lazrs", "scans").LazrsError
+                try:
+                    return _scan(reader)
+                except damage as error:
+                    raise FileError(f"its compressed points are cut or damaged: {error}") from None
+            room = size - header.offset_to_point_data
+            if (found := room // header.point_format.size) < header.point_count:
+                raise _count_mismatch(header.point_count, found)
             return _scan(reader)
 
     return counted(1, load)

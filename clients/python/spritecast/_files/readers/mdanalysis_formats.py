@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import warnings
 from collections.abc import Callable
 from functools import cache
@@ -27,7 +28,8 @@ def _universe(source: object, **options: Any) -> Any:
     try:
         return require("MDAnalysis", "mdanalysis").Universe(source, to_guess=(), **options)
     except ValueError as error:
-        raise ValueError(str(error).rpartition("\nError: ")[2]) from None  # after its parser's name
+        cause = str(error).rpartition("\nError: ")[2]  # after its parser's name
+        raise ValueError(re.sub(r"<NamedStream.*\)>", "the file", cause)) from None
 
 
 def read(kind: str, file: File) -> Loads:

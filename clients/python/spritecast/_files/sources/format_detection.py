@@ -128,7 +128,7 @@ _TEXT = {*text_formats.TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lamm
 # Their libraries open them by name, and do not decompress them.
 _IN_PLACE = {"NumPy", "HDF5", "Parquet", "GSD", "LAS", "DCD", "XTC", "TRR", "TNG", "TPR"}
 _IN_PLACE |= {"Amber NetCDF", "Amber Restart", "NAMD coordinates"}
-_CUT_UNNOTICED = ("PDB", "SDF", "Amber trajectory")  # by their libraries
+_CUT_UNNOTICED = ("mmCIF", "PDB", "PQR", "SDF", "Amber trajectory")  # by their libraries
 _MACROMOLECULE = re.compile(rb"\s_(entry\.id|atom_site\.Cartn_x)")
 _BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
 _PLY = re.compile(rb"(\xef\xbb\xbf)?ply\s*[\r\n]", re.IGNORECASE)
