@@ -4,16 +4,29 @@
 
 #include <math.h>
 
+static void include_rows(ChunkStats *stats, const double *values, size_t count, int width) {
+    ChunkStats own = *stats;
+    for (size_t row = 0; row < count; row++, values += width) {
+        bool finite = true;
+        for (int i = 0; i < width; i++)
+            finite &= isfinite(values[i]) != 0;
+        own.non_finite += !finite;
+        for (int i = 0; finite && i < width; i++)
+            chunk_stats_include(&own, i, values[i], values[i]);
+    }
+    *stats = own;
+}
+
 static void stats_of_numbers(const Chunk *chunk, ChunkStats *stats) {
-    for (size_t row = KERNEL_CHOSEN(summarize_finite)(chunk, stats); row < chunk->rows; row++) {
-        double values[MOST_WIDTH] = {0};
-        chunk_read(chunk, row, 1, values);
-        if (!is_finite3(values) || !isfinite(values[3])) {
-            stats->non_finite++;
-            continue;
-        }
-        for (int i = 0; i < chunk->width; i++)
-            chunk_stats_include(stats, i, values[i], values[i]);
+    for (size_t row = KERNEL_CHOSEN(summarize_finite)(chunk, stats); row < chunk->rows;
+         row += RUN_ROWS) {
+        double values[RUN_ROWS * MOST_WIDTH];
+        size_t count = run_length(row, chunk->rows);
+        chunk_read(chunk, row, count, values);
+        if (chunk->width == 3) // positions, for which the compiler makes a copy of its own
+            include_rows(stats, values, count, 3);
+        else
+            include_rows(stats, values, count, chunk->width);
     }
 }
 

@@ -204,8 +204,10 @@ bool restart_turns(Sprites *sprites, Selection selection, double time) {
            (!sprites_spin(sprites) || rows_fill(sprites, COLUMN_TURNED, selection, time));
 }
 
+// Nor do those of a flipbook that is not playing.
 bool restart_frames(Sprites *sprites, Selection selection, double time) {
-    return rows_fill(sprites, COLUMN_FRAMED, selection, time) &&
+    bool timed = sprites->style.fps != 0 || selects_all(sprites, selection);
+    return (!timed || rows_fill(sprites, COLUMN_FRAMED, selection, time)) &&
            rows_fill(sprites, COLUMN_PLAYED, selection, 0);
 }
 
