@@ -1,5 +1,5 @@
 // `animate`.
-#include "server/methods/handlers.h"
+#include "server/methods/row_keys.h"
 #include "server/scene/animation_ends.h"
 #include "server/scene/row_animation.h"
 #include "server/scene/size_widths.h"
@@ -14,6 +14,7 @@ typedef struct Target {
 typedef struct Animation {
     Tween tween;
     const Selection *part; // NULL for the whole object
+    Selection born;        // the rows that the call adds, which start at their targets
     Target targets[ROW_TWEEN_COUNT];
 } Animation;
 
@@ -130,6 +131,17 @@ static Rows *target_rows(const Transaction *txn, const Animation *animation, Twe
                          value.number);
 }
 
+static bool start_at_targets(Sprites *sprites, Column column, Selection born, const Rows *targets) {
+    for (RowRun run = {0}; selection_next(born, &run);) {
+        const size_t block = run.row / BLOCK_ROWS, row = run.row % BLOCK_ROWS;
+        Chunk *chunk = rows_own(sprites, column, block, targets->chunks[block]->type);
+        if (!chunk)
+            return false;
+        chunk_copy(chunk, row, targets->chunks[block], row, run.count);
+    }
+    return !born.count || rows_clear_tweens(sprites, column, born);
+}
+
 // All that can fail in a part's rows comes first, so that they may be those of the scene's version.
 static bool animate_columns(const Transaction *txn, const Animation *animation) {
     Sprites *sprites = txn->sprites;
@@ -140,6 +152,7 @@ static bool animate_columns(const Transaction *txn, const Animation *animation) 
         ok = !animates_column(sprites, animation, key) ||
              (make_column_ready(txn, key, &animation->targets[key]) &&
               (targets[key] = target_rows(txn, animation, key)) &&
+              start_at_targets(sprites, tween_column(key), animation->born, targets[key]) &&
               (!part || rows_reserve_tweens(sprites, key, *part, targets[key], txn->scene->time)));
     for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++) {
         if (!targets[key])
@@ -246,12 +259,58 @@ static bool animate(Transaction *txn, Node *node, const Animation *animation, Se
            txn_end(txn, node, animate_copy(txn, animation, transform));
 }
 
+static bool read_targets(const Transaction *txn, const Arg *args, Animation *animation) {
+    const Arg *style = args[EDIT_STYLE].keys;
+    return read_columns(txn, args, animation) &&
+           (!style || read_style(txn, style, animation->targets));
+}
+
+// Puts the rows in the order of the keys, and sets `data`. An empty object takes the targets too.
+static bool take_data(const Transaction *txn, const Arg *args, const Columns *columns,
+                      const KeyOrder *order) {
+    Sprites *sprites = txn->sprites;
+    const double time = txn->scene->time;
+    if (!sprites->count)
+        return columns_replace(sprites, columns, txn->error) &&
+               restart_rows(sprites, select_all(sprites), time);
+    Columns data;
+    return columns_read(&data, sprites, (Arg[EDIT_COUNT]){[EDIT_DATA] = args[EDIT_DATA]},
+                        txn->error) &&
+           key_order_apply(order, sprites, &data) && columns_replace(sprites, &data, txn->error) &&
+           (!order->born.count || restart_rows(sprites, key_order_born(order), time));
+}
+
+static bool animate_with_data(Transaction *txn, Node *node, const Arg *args, Animation *animation) {
+    if (animation->part)
+        return INVALID(txn->error, "data: it is sent whole, so it cannot go with %s",
+                       selector_name(args));
+    if (!sent_key_column(node->sprites, args))
+        return INVALID(txn->error, "data: it must hold the column that style.key names");
+    Columns columns;
+    KeyOrder order = {0};
+    bool ok = columns_read(&columns, node->sprites, args, txn->error) &&
+              key_order_find(&order, node, args, &columns, txn->error) &&
+              txn_begin(txn, txn->scene, node, txn->error);
+    if (ok) {
+        animation->born = key_order_born(&order);
+        txn->sprites->all_live_until = -INFINITY;
+        ok = txn_end(txn, node,
+                     take_data(txn, args, &columns, &order) && txn_check_keys(txn, node) &&
+                         read_targets(txn, args, animation) &&
+                         animate_copy(txn, animation, args[EDIT_TRANSFORM].keys));
+    }
+    if (ok)
+        key_order_follow(&order, txn->scene, node);
+    key_order_finish(&order);
+    return ok;
+}
+
 CHANGE(change_animate) {
     (void)result;
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
     if (!node)
         return false;
-    const Arg *indices = &args[EDIT_INDICES], *style = args[EDIT_STYLE].keys;
+    const Arg *indices = &args[EDIT_INDICES];
     Selection part = {0, arg_given(indices) ? indices->array.shape[0] : 0, indices->prepared};
     Animation animation = {.tween = {.call = node->sprites->calls + 1,
                                      .start = scene->time,
@@ -260,13 +319,14 @@ CHANGE(change_animate) {
                                      .smooth = arg_int(&args[EDIT_EASING]) == EASING_SMOOTH},
                            .part = arg_given(indices) ? &part : NULL};
     Transaction txn = {scene, node->sprites, node->texture, error, {0}};
-    if ((animation.part && !check_indices(indices, node->sprites->count, error)) ||
-        !read_columns(&txn, args, &animation) ||
-        (style && !read_style(&txn, style, animation.targets)))
+    if (animation.part && !check_indices(indices, node->sprites->count, error))
         return false;
     if (!ends_reserve(scene))
         return NO_MEMORY(error);
-    if (!animate(&txn, node, &animation, &part, args[EDIT_TRANSFORM].keys))
+    if (arg_sent(&args[EDIT_DATA])
+            ? !animate_with_data(&txn, node, args, &animation)
+            : !read_targets(&txn, args, &animation) ||
+                  !animate(&txn, node, &animation, &part, args[EDIT_TRANSFORM].keys))
         return false;
     ends_expect(scene, node, tween_end(&animation.tween));
     return true;

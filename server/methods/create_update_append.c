@@ -43,13 +43,8 @@ static bool set_columns(Transaction *txn, const Columns *columns, const Selectio
     Sprites *sprites = txn->sprites;
     double time = txn->scene->time;
     size_t before = sprites->count;
-    if (!rebase_motion(sprites, columns, part, time))
+    if (!rebase_motion(sprites, columns, part, time) || !key_order_apply(order, sprites, columns))
         return false;
-    if (order->sources) {
-        columns_discard_replaced(sprites, columns);
-        if (!rows_reorder(sprites, order->sources, order->count))
-            return false;
-    }
     bool set = part ? columns_write(sprites, columns, *part)
                     : columns_replace(sprites, columns, txn->error);
     if (!set || !restart_motion(sprites, columns, part ? *part : select_all(sprites), time))

@@ -148,6 +148,13 @@ bool key_order_find(KeyOrder *order, Node *node, const Arg *args, const Columns 
                                   key_show(key_at(keys, order->born.items[0])).text, error);
 }
 
+bool key_order_apply(const KeyOrder *order, Sprites *sprites, const Columns *replaced) {
+    if (!order->sources)
+        return true;
+    columns_discard_replaced(sprites, replaced);
+    return rows_reorder(sprites, order->sources, order->count);
+}
+
 void key_order_follow(const KeyOrder *order, Scene *scene, const Node *node) {
     if (!order->sources)
         return;

@@ -33,6 +33,8 @@ const Prepared *sent_key_column(const Sprites *sprites, const Arg *args);
 // `order` is zeroed, and needs key_order_finish() even after a failure.
 bool key_order_find(KeyOrder *order, Node *node, const Arg *args, const Columns *columns,
                     Error *error);
+// Reorders all but the columns that are about to be `replaced`. False when memory runs out.
+bool key_order_apply(const KeyOrder *order, Sprites *sprites, const Columns *replaced);
 // Once the edit is committed, keeps the camera on its row.
 void key_order_follow(const KeyOrder *order, Scene *scene, const Node *node);
 void key_order_finish(KeyOrder *order);

@@ -99,3 +99,16 @@ def test_one_key_is_one_row_and_one_value_fills_the_rows_that_are_sent():
         with pytest.raises(sc.Error, match='"a"') as refusal:
             scene.sync()
         assert (refusal.value.code, len(vans)) == ("not_found", 2)
+
+
+def test_known_rows_glide_in_every_block_and_new_ones_start_at_their_target():
+    ids = np.random.default_rng(3).permutation(COUNT + 500)[:COUNT]
+    with flat_scene() as scene:
+        rows = scene.create("a", np.zeros((COUNT, 3)), data={"k": np.arange(COUNT)}, key="k")
+        rows.by_key(int(ids.min())).animate(4, opacity=0)
+        rows.animate(2, places(ids), data={"k": ids})
+        scene.clock(time=1)
+        state = rows.get()["sprites"]
+        share = np.where(ids < COUNT, 0.5, 1)
+        np.testing.assert_allclose(state["position"], places(ids) * share[:, None])
+        np.testing.assert_allclose(state["opacity"], np.where(ids == ids.min(), 0.75, 1))

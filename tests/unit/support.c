@@ -75,6 +75,9 @@ const char *const SAMPLE_CALLS[][2] = {
                "'data' {'n' ['a' 'x' 'c']}}"},
     {"append", "{'id' 'k' 'sprites' {'position' [[3 3]] 'value' [4]} 'data' {'n' ['b']}}"},
     {"update", "{'id' 'k' 'keys' ['x'] 'data' {'n' ['y']}}"},
+    {"update", "{'id' 'k' 'sprites' {'value' ~}}"},
+    {"animate", "{'id' 'k' 'duration' 1 'sprites' {'position' [[0 2] [1 2] [2 2] [3 2]]} "
+                "'data' {'n' ['c' 'z' 'a' 'y']}}"},
     {"remove", "{'id' 'k' 'keys' ['y' 'a']}"},
     {"create", "{'id' 'k' 'sprites' {'position' [[0 0]]} 'data' {'n' ['c']} 'style' {'key' 'n'}}"},
     {"camera", "{'fit' true}"},

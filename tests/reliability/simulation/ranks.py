@@ -40,6 +40,8 @@ def _divisible(program, seed):
         args = {key: given[key] for key in given.keys() - {"history", "fit", "follow"}}
         if method in ("append", "control") or args.keys() & ROW_KEYS:
             continue
+        if method == "animate" and "data" in args:  # It needs a key.
+            continue
         position = (args.get("sprites") or {}).get("position")
         if method == "create":
             counts[args["id"]] = len(position)

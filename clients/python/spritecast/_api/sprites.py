@@ -121,15 +121,22 @@ class Sprites:
         """Move to new values over `duration` seconds, on the server.
 
         `keys` are `color`, `opacity`, `size`, `size_px` and `rotation`, each one value or one for
-        each sprite, and `transform` with `position`, `rotation` and `scale`.
+        each sprite, and `transform` with `position`, `rotation` and `scale`. With the key column
+        in `data`, the rows take that order: known ones glide, and new ones start at their target.
         """
         transform = check.checked(keys.pop("transform", {}), key_validators.TRANSFORM, "transform")
-        parts = sprite_keywords.for_targets(position, keys, self.__len__, self._schema.solid)
-        for key, column in parts.get("sprites", {}).items():
-            self._require(partial(self._schema.has_length, key, column))
-        self._animate(
-            parts | ({"transform": transform} if transform else {}), duration, loop, easing
-        )
+        schema, data = self._schema, keys.pop("data", None)
+        count = partial(self._length_after, data)
+        parts = sprite_keywords.for_targets(position, keys, count, schema.solid)
+        if transform:
+            parts["transform"] = transform
+        if data is None:
+            for key, column in parts.get("sprites", {}).items():
+                self._require(partial(schema.has_length, key, column))
+        else:
+            parts["data"] = data_columns.columns(data, count)
+            schema.set_shape(None, None)
+        self._animate(parts, duration, loop, easing)
 
     def _animate(self, args: Args, duration: float, loop: Loop, easing: Easing) -> None:
         timing = {

@@ -193,6 +193,43 @@ CASES = [
         _move(None, 8, part=[1, 2]).invalid("keys"),
     ),
     case(
+        "6.4",
+        "known keys glide, and new ones start at their target",
+        _keyed([1, 2, 3]),
+        _send([3, 4, 1], row(12, 50, 20), "animate", duration=2),
+        at(1),
+        holds(sprites={"position": row(7, 50, 10)}, data={"k": [3, 4, 1]}),
+        _send([5, 1], row(9, 0), "animate", duration=2, style={"opacity": 0.5}),
+        at(2),
+        has_columns(position=row(9, 5)),
+        _send([5, 5], row(0, 0), "animate", duration=1).invalid("5"),
+        _send([5], row(0), "animate", duration=1, keys=[5]).invalid("data", "keys"),
+        _send([5, 6], None, "animate", duration=1).invalid("sprites.position", "6"),
+        call("animate", id="a", duration=1, data={"other": [1, 2]}).invalid("style.key"),
+        _send([]),
+        _send([8], row(3), "animate", duration=2),
+        has_columns(position=row(3)),
+    ),
+    case(
+        "6.4",
+        "an animation goes with its key",
+        _keyed([1, 2, 3], sprites={"opacity": [1, 1, 1]}),
+        call("animate", id="a", keys=[3], sprites={"position": row(10)}, duration=4),
+        call("animate", id="a", keys=[1], style={"opacity": 0}, duration=4),
+        at(1),
+        _send([3, 1]),
+        at(2),
+        has_columns(position=row(6, 0), opacity=[1, 0.5]),
+        call(
+            "update", id="a", data={"k": [1, 9]}, sprites={"position": row(1, 2), "opacity": [1, 1]}
+        ),
+        at(3),
+        has_columns(position=row(1, 2), opacity=[1, 1]),
+        call("animate", id="a", keys=[3], sprites={"position": row(1)}, duration=1).fails(
+            "not_found", "3"
+        ),
+    ),
+    case(
         "6.8",
         "the camera follows a key until it goes",
         _keyed([7, 8, 9]),
