@@ -219,7 +219,8 @@ CHANGE(change_clock) {
     double time = scene->time, rate = scene->settings.clock.rate;
     take(&time, &args[CLOCK_TIME]);
     take(&rate, &args[CLOCK_RATE]);
-    scene_set_clock(scene, time, rate);
+    if (arg_sent(&args[CLOCK_TIME]) || arg_sent(&args[CLOCK_RATE]))
+        scene_set_clock(scene, time, rate);
     if (scene->on_clock)
         scene->on_clock(scene->context);
     if (result) {

@@ -92,7 +92,11 @@ def test_the_client_alone_needs_no_compiler(source, tmp_path, start_server):
     pip(python, "install", "--ignore-installed", source, SPRITECAST_CLIENT_ONLY="1", **bare)
     assert "cannot find spritecast-server" in run(python, "-c", SPAWN, check=False, **bare).stderr
     code = "import sys, spritecast as sc; print(sc.connect(sys.argv[1]).list())"
-    assert run(python, "-c", code, start_server("--backend", "cpu").address).stdout == "{}\n"
+    address = start_server("--backend", "cpu").address
+    assert run(python, "-c", code, address).stdout == "{}\n"
+    dropping = code.replace("[1]", "[1], drop=True")
+    refusal = run(python, "-c", dropping, address, check=False, **bare).stderr
+    assert "drop and reconnect need spritecast-journal" in refusal
 
 
 def test_a_missing_library_names_the_packages_to_install(source, tmp_path):

@@ -61,6 +61,12 @@ def the_wheel_holds_the_server_and_the_licences():
         assert words in notice.read_text(), words
 
 
+def a_long_job_finds_its_journal():
+    with sc.spawn(headless=True, drop=True, reconnect=True) as scene:
+        scene.create("a", (0, 0)).append((1, 1))
+        assert len(scene["a"]) == scene.list()["a"] == 2
+
+
 def the_readme_example():
     example = re.search(r"```python\n(.*?)```", README, re.DOTALL)[1]
     names = {}

@@ -83,6 +83,11 @@ static bool add_entry(Journal *journal, Entry *entry) {
         entry_abandon(journal, entry);
         return false;
     }
+    for (size_t i = 0; journal->mirror.unfresh && i < entry->effects.touches.count; i++) {
+        const Touch *touch = &entry->effects.touches.items[i];
+        if (touch->whole && touch->resource && touch->resource->freshness == STALE)
+            mirror_set_freshness(&journal->mirror, touch->resource, RESENT);
+    }
     enqueue(journal, entry, entry->bytes.size);
     bool at_mark = entry->effects.marks;
     for (int i = 0; i < 2; i++)

@@ -10,14 +10,16 @@ enum {
 };
 #define CALM_SECONDS 1.0 // with nothing stale, after which a retry need not wait
 
-// The clock is everybody's. So it is set only if this client was the last to set it, or if its
-// objects, whose ages count by it, are the first.
+// The clock is everybody's. So it is set only if this client was the last to set it, or if the
+// server is empty and the client has set it before or has objects, whose ages count by it.
 static void restore(Journal *journal, const msgpack_object *server) {
     static const Error PLAYING = {ERROR_UNSUPPORTED, "the server is playing a recording"};
     Mirror *mirror = &journal->mirror;
     SceneSettings *settings = &mirror->scene.settings;
     uint64_t steps = (uint64_t)CLAMP(number_at(server, "steps", 0), 0, LAST_STEP);
-    bool is_first = mirror->scene.node_ids.count && number_at(server, "objects", 0) == 0;
+    bool needs_clock =
+        mirror->scene.node_ids.count || mirror_resource(mirror, RESOURCE_CLOCK, (Text){0}, false);
+    bool is_first = needs_clock && number_at(server, "objects", 0) == 0;
     bool sets_clock = (mirror->owns_clock || is_first) && !journal->playing;
     if (sets_clock)
         mirror_resource(mirror, RESOURCE_CLOCK, (Text){0}, true);

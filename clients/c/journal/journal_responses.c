@@ -23,7 +23,7 @@ static const msgpack_object *item_at(const msgpack_object *list, size_t index) {
 
 static void on_accepted(Journal *journal, const Touch *touch, const msgpack_object *result) {
     Resource *resource = touch->resource;
-    if (touch->whole && (resource->freshness == RESENT || resource->touches == 1))
+    if (touch->whole && resource->freshness == RESENT)
         mirror_set_freshness(&journal->mirror, resource, FRESH);
     if (resource->touches > 1)
         return;
@@ -52,8 +52,17 @@ static bool on_refused(Journal *journal, const Touch *touch, const Error *error)
         on_accepted(journal, touch, NULL);
         return false;
     }
-    resource->misplaced |= touch->is_new || error->code == ERROR_NOT_FOUND;
+    resource->misplaced |= touch->is_new || !is_viewers;
     set_stale(journal, resource, error);
+    // What has taken an object away may have taken its texture too.
+    Mirror *mirror = &journal->mirror;
+    const Node *node =
+        resource->kind == RESOURCE_OBJECT ? scene_find(&mirror->scene, resource->id) : NULL;
+    Resource *texture = node && node->texture
+                            ? mirror_resource(mirror, RESOURCE_TEXTURE, *node->texture->id, false)
+                            : NULL;
+    if (texture && texture->call && error->code == ERROR_NOT_FOUND)
+        set_stale(journal, texture, error);
     return false;
 }
 

@@ -126,7 +126,7 @@ static void find_misplaced(Journal *journal) {
     LIST_EACH(link, &mirror->scene.nodes) {
         Text id = *CONTAINER(link, Node, order)->sprites->id;
         Resource *resource = mirror_resource(mirror, RESOURCE_OBJECT, id, false);
-        if (!resource || resource->freshness != FRESH || !resource->placed)
+        if (!resource || resource->misplaced || !resource->placed)
             continue;
         last = MAX(last, resource->placed);
         if (resource->placed < last) {

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { SYNC_ROUNDS = 3 };
+
 struct scast_client {
     scast_message message;
     scast_events events;
@@ -227,13 +229,17 @@ static scast_status sync_once(scast_client *client) {
     return scast_and_more(status, more);
 }
 
-/* What the server turns out to lack is sent before the next question. */
+/* What the server turns out to lack is sent before the next question, and then the objects that
+ * must be drawn after it. */
 scast_status scast_sync(scast_client *client) {
-    scast_status status = sync_once(client);
-    if (status || !client->sender || !scast_sender_report_stale(client->sender))
-        return status;
-    status = sync_once(client);
-    return status ? status : scast_sender_report_stale(client->sender);
+    for (int round = 1;; round++) {
+        scast_status status = sync_once(client);
+        if (status || !client->sender)
+            return status;
+        status = scast_sender_report_stale(client->sender);
+        if (!status || round == SYNC_ROUNDS)
+            return status;
+    }
 }
 
 static const char *format_of(const char *path) {

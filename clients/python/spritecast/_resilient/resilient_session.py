@@ -88,8 +88,11 @@ class ResilientSession(Session):
         check_size(question, self._max_message, may_split=False)
         self._await_server()
         reply = self._ask(message([question], True), in_place)
-        if method == "sync" and not reply.error and self._journal.is_stale():
-            self.note_sync(reply.result)  # What the server lacks goes before the next question.
+        # What the server lacks goes before the next question, and then what is drawn after it.
+        for _ in range(2 if method == "sync" else 0):
+            if reply.error or not self._journal.is_stale():
+                break
+            self.note_sync(reply.result)
             reply = self._ask(message([question], True), in_place)
         self._take_notices()
         self._raise_refusals()
