@@ -123,6 +123,8 @@ Seek seek_by_steps(const LiveScene *live, int steps) {
     bool between = now.kind == TIMELINE_IS_RECORDED && now.step >= 0 &&
                    now.time > player_step_place(live->player, now.step).moment;
     double goal = now.step + steps + (steps < 0 && between);
+    if (now.kind == TIMELINE_IS_RECORDED && goal >= 0 && goal < now.step)
+        goal = player_step_at_or_before(live->player, goal);
     if (now.steps == 0)
         seek.time = now.time + steps * now.duration / 100;
     else if (now.kind == TIMELINE_IS_RECORDED && (goal < 0 || goal >= now.steps))

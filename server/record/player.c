@@ -284,7 +284,8 @@ bool player_seek_time(Player *player, double moment, Error *error) {
     return seek(player, (PlayPosition){UINT64_MAX, CLAMP(moment, 0, player->duration)}, error);
 }
 
-PlayPosition player_step_place(const Player *player, double step) {
+// The first mark that is of this step or a later one.
+static size_t find_mark(const Player *player, double step) {
     const StepMark *marks = player->steps.marks.items;
     size_t low = 0, high = player->steps.marks.count - 1;
     while (low < high) {
@@ -294,7 +295,19 @@ PlayPosition player_step_place(const Player *player, double step) {
         else
             high = middle;
     }
-    return marks[low].place;
+    return low;
+}
+
+PlayPosition player_step_place(const Player *player, double step) {
+    return player->steps.marks.items[find_mark(player, step)].place;
+}
+
+double player_step_at_or_before(const Player *player, double step) {
+    const StepMark *marks = player->steps.marks.items;
+    size_t mark = find_mark(player, step);
+    if ((double)marks[mark].count - 1 <= step)
+        return step;
+    return mark ? (double)marks[mark - 1].count - 1 : -1;
 }
 
 bool player_seek_step(Player *player, double step, Error *error) {

@@ -64,6 +64,8 @@ void player_finish(Player *player);
 
 // Where a step ends, or the next one if its number was skipped. The recording must have steps.
 PlayPosition player_step_place(const Player *player, double step);
+// A recording may skip numbers, as `drop` does. -1 if it has no mark so early.
+double player_step_at_or_before(const Player *player, double step);
 // Both clamp to the ends, and replace any earlier seek. They do only a short while of work, and
 // while player_seeking(), player_advance() does the rest.
 bool player_seek_time(Player *player, double moment, Error *error);

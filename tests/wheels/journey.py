@@ -131,6 +131,7 @@ STEPS = [
     a_recording_plays,
     a_file_is_shown,
     points_are_shown,
+    a_long_job_finds_its_journal,
     *([gl_draws] if WINDOW else []),
 ]
 
