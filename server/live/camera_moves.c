@@ -112,9 +112,6 @@ void live_take_lead(LiveScene *live, Participant *participant) {
 
 void live_on_camera_call(LiveScene *live, const Arg *args) {
     Scene *scene = &live->scene;
-    if (arg_int(&args[CAMERA_FIT]))
-        scene->settings.aspect =
-            fitted_aspect(scene, &scene->settings.camera, scene->width, scene->height);
     live->home = camera_setting_of(&scene->settings);
     participants_attach_all(&live->participants);
     if (live->player)

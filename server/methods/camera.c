@@ -156,6 +156,14 @@ static bool set_followed(Scene *scene, const Arg *follow, Error *error) {
     return true;
 }
 
+// Once the camera is stored.
+static void set_aspect(Scene *scene, const Arg *args) {
+    SceneSettings *settings = &scene->settings;
+    settings->aspect = arg_int(&args[CAMERA_FIT])
+                           ? fitted_aspect(scene, &settings->camera, scene->width, scene->height)
+                           : args[CAMERA_ASPECT].number[0];
+}
+
 // With `history`, the keys are stored as they are: no fit comes first, and nothing is aimed.
 static bool restore_camera(Scene *scene, const Arg *args, MsgpackWriter *result, Error *error) {
     SceneSettings *settings = &scene->settings;
@@ -174,7 +182,7 @@ static bool restore_camera(Scene *scene, const Arg *args, MsgpackWriter *result,
     settings->camera = camera;
     settings->camera_set = !arg_int(&history[CAMERA_AUTOMATIC]);
     settings->camera_fitted = arg_int(&history[CAMERA_FITTED]);
-    settings->aspect = args[CAMERA_ASPECT].number[0];
+    set_aspect(scene, args);
     if (result) {
         scene_follow(scene, &camera);
         write_result(result, &camera, scene);
@@ -200,7 +208,7 @@ CHANGE(change_camera) {
         scene_follow(scene, &camera);
         settings->camera = camera;
         settings->camera_set = true;
-        settings->aspect = args[CAMERA_ASPECT].number[0];
+        set_aspect(scene, args);
     }
     if (result)
         write_result(result, &camera, scene);

@@ -155,3 +155,20 @@ void scene_resume_automatic(Scene *scene) {
     settings->camera_set = false;
     settings->camera_fitted = !camera_equal(&settings->camera, &unfitted);
 }
+
+// What a fit leaves beside the scene.
+#define SIDE_ROOM 1.05
+
+double fitted_aspect(Scene *scene, const Camera *camera, int width, int height) {
+    Bounds bounds = scene_fit_bounds(scene);
+    View view;
+    view_init(&view, camera, width, height);
+    double half = 0;
+    for (int i = 0; i < 8 && !box_empty(&bounds.box); i++) {
+        double corner[3];
+        box_corner(&bounds.box, i, corner);
+        view_from_world(&view, corner, corner);
+        half = fmax(half, fabs(corner[0]) * view.focal / (view.orthographic ? 1 : corner[2]));
+    }
+    return fmin(2 * (half * SIDE_ROOM + bounds.pixels), width) / height;
+}

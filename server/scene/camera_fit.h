@@ -17,6 +17,8 @@ Bounds scene_extent(Scene *scene);
 Bounds scene_fit_bounds(Scene *scene);
 // Frames that from the camera's present direction.
 void scene_fit(Scene *scene, Camera *camera, int width, int height);
+// The narrowest shape of picture in which a camera that was just fitted shows all that it framed.
+double fitted_aspect(Scene *scene, const Camera *camera, int width, int height);
 // Refits only if the scene has outgrown the view or shrunk to a small part of it, or if the camera
 // was never `fitted`. Returns whether it did.
 bool scene_keep_in_view(Scene *scene, Camera *camera, bool fitted, int width, int height);

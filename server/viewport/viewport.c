@@ -3,9 +3,6 @@
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
 
-// What a fit leaves beside the scene.
-#define SIDE_ROOM 1.05
-
 void viewport_finish(Viewport *viewport) {
     for (size_t i = 0; i < viewport->hidden.count; i++)
         mem_release(viewport->hidden.items[i]);
@@ -56,20 +53,6 @@ Camera viewport_camera(const Viewport *viewport, Scene *scene) {
     }
     aim_at_followed(viewport, scene, camera);
     return *camera;
-}
-
-double fitted_aspect(Scene *scene, const Camera *camera, int width, int height) {
-    Bounds bounds = scene_fit_bounds(scene);
-    View view;
-    view_init(&view, camera, width, height);
-    double half = 0;
-    for (int i = 0; i < 8 && !box_empty(&bounds.box); i++) {
-        double corner[3];
-        box_corner(&bounds.box, i, corner);
-        view_from_world(&view, corner, corner);
-        half = fmax(half, fabs(corner[0]) * view.focal / (view.orthographic ? 1 : corner[2]));
-    }
-    return fmin(2 * (half * SIDE_ROOM + bounds.pixels), width) / height;
 }
 
 CameraSetting viewport_fitted(const Viewport *viewport, Scene *scene) {

@@ -65,8 +65,6 @@ CameraSetting camera_setting_of(const SceneSettings *settings);
 Camera viewport_camera(const Viewport *viewport, Scene *scene);
 // That camera, moved so that it frames the scene.
 CameraSetting viewport_fitted(const Viewport *viewport, Scene *scene);
-// The narrowest shape of picture in which a camera that was just fitted shows all that it framed.
-double fitted_aspect(Scene *scene, const Camera *camera, int width, int height);
 
 // Gives it a camera of its own.
 void viewport_set_camera(Viewport *viewport, const Scene *scene, const CameraSetting *setting);

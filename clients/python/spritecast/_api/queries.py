@@ -46,7 +46,7 @@ class QueryMixin:
     def call(self, method: str, /, **args: Any) -> Any:
         """Make any request of the protocol, and return its result as it came.
 
-        Arrays go as typed maps. Nothing is checked, split or kept for a reconnection.
+        Arrays go as typed maps. Nothing is checked or split.
         """
         if {"id", "prefix", "calls"} & args.keys() or method == "clear":
             self._context.forget()
