@@ -82,7 +82,7 @@
     X(DATA_NAMES, "names", A(VALUES))
 #define DATA_FORMS(X) \
     X(FORM_NUMBERS, "numbers") X(FORM_INTEGERS, "integers") X(FORM_TEXTS, "texts") \
-    X(FORM_CODED, "coded")
+    X(FORM_CODED, "coded") X(FORM_TIMES, "times")
 
 // A test of `style.where`.
 #define TEST_TABLE(X) \

@@ -25,12 +25,35 @@ float ramp_place(uvec2 value) {
     return clamp(along, -1e30, 1e30) * item.ramp_factor + item.ramp_middle;
 }
 
+// Doubles in this form are ordered as pairs of unsigned words are, and -0 is 0.
+uvec2 ordered(uvec2 value) {
+    bool zero = (value.x | value.y << 1) == 0u;
+    return int(value.y) < 0 && !zero ? ~value : uvec2(value.x, value.y | DOUBLE_SIGN);
+}
+
+bool precedes(uvec2 a, uvec2 b) {
+    return a.y < b.y || (a.y == b.y && a.x < b.x);
+}
+
+uint extreme_color(uvec2 value, uint within) {
+    ExtremesRecord extremes;
+    bool of_floats = source_storage(block.sources[COLUMN_VALUE]) == STORAGE_SINGLE;
+    int address = item.extremes + (of_floats ? TEXELS_ExtremesRecord : 0);
+    READ_ExtremesRecord(extremes, TABLE_TEXEL)
+    uint color = precedes(ordered(value), ordered(extremes.low)) ? extremes.below : within;
+    color = precedes(ordered(extremes.high), ordered(value)) ? extremes.above : color;
+    return double_is_nan(value) ? extremes.bad : color;
+}
+
 uint value_color(int row) {
     uvec2 value = read_double(block.sources[COLUMN_VALUE], row, uvec2(0));
     int place = colormap_index(ramp_place(value), float(item.color_count - 1));
     if (has(item.flags, FLAG_CATEGORIES))
         place = int(uint(int(float_of_double(value, 0))) % uint(item.color_count));
-    return double_is_nan(value) ? COLORMAP_NAN : asset_word(item.colors + place);
+    uint color = double_is_nan(value) ? COLORMAP_NAN : asset_word(item.colors + place);
+    if (item.extremes >= 0)
+        color = extreme_color(value, color);
+    return color;
 }
 
 // White where the style's applies.
@@ -47,16 +70,6 @@ uvec4 row_color(int row) {
     if (VALUES && has(item.flags, FLAG_VALUES))
         color = color_split(value_color(row));
     return color;
-}
-
-// Doubles in this form are ordered as pairs of unsigned words are, and -0 is 0.
-uvec2 ordered(uvec2 value) {
-    bool zero = (value.x | value.y << 1) == 0u;
-    return int(value.y) < 0 && !zero ? ~value : uvec2(value.x, value.y | DOUBLE_SIGN);
-}
-
-bool precedes(uvec2 a, uvec2 b) {
-    return a.y < b.y || (a.y == b.y && a.x < b.x);
 }
 
 // exact_at_most(), for the ordered high and low parts of two numbers.

@@ -43,7 +43,8 @@ module spritecast
 
   type :: named_column
     character(kind=c_char, len=:), allocatable :: name
-    type(scast_array) :: array
+    type(scast_array) :: array, missing
+    logical :: times = .false.
   end type
 
   ! Named columns, for `data`.
@@ -631,12 +632,15 @@ contains
     end do
   end function
 
-  ! Adds a column, or replaces the one of that name.
-  subroutine set_column(data, name, array)
+  ! Adds a column, or replaces the one of that name. `missing` marks the gaps among integers. With
+  ! `times`, the numbers are seconds since 1970.
+  subroutine set_column(data, name, array, missing, times)
     class(scast_data), intent(inout) :: data
     character(len=*), intent(in) :: name
     type(scast_array), intent(in) :: array
+    logical, intent(in), optional :: missing(:), times
     type(named_column), allocatable :: longer(:)
+    type(named_column) :: column
     integer :: i
     if (.not. allocated(data%columns)) allocate (data%columns(0))
     do i = 1, size(data%columns)
@@ -647,7 +651,10 @@ contains
       longer(:i - 1) = data%columns
       call move_alloc(longer, data%columns)
     end if
-    data%columns(i)%name = trim(name)//c_null_char
+    column%name = trim(name)//c_null_char
+    if (present(missing)) column%missing = logical_lane(missing)
+    if (present(times)) column%times = times
+    data%columns(i) = column
     data%columns(i)%array = array
   end subroutine
 
@@ -693,10 +700,13 @@ contains
     integer(c_size_t), intent(inout) :: rows
     type(c_list), intent(inout), target :: list
     type(named_column), pointer :: column
-    integer :: i
+    character(kind=c_char, len=9), save, target :: parts(3) = &
+      [character(len=9) :: "times"//c_null_char, "integers"//c_null_char, "missing"//c_null_char]
+    integer :: i, inner
     c_data = c_null_ptr
     if (.not. allocated(data%columns)) return
-    call reserve(list, size(data%columns), &
+    ! After the list and its end, each column has room for a map of two parts, with its end.
+    call reserve(list, 4*size(data%columns), &
                  sum([(text_count(data%columns(i)%array), i=1, size(data%columns))]))
     do i = 1, size(data%columns)
       column => data%columns(i)
@@ -712,6 +722,17 @@ contains
         end if
       end associate
       list%args(i)%rows = rows
+      if (.not. (column%times .or. allocated(column%missing%bytes))) cycle
+      inner = size(data%columns) + 3*i - 1
+      list%args(inner) = list%args(i)
+      list%args(inner)%key = c_loc(parts(merge(1, 2, column%times))(1:1))
+      list%args(i)%kind = is_map
+      list%args(i)%data = c_loc(list%args(inner))
+      if (.not. allocated(column%missing%bytes)) cycle
+      list%arrays(inner) = c_column(scene, "missing", column%missing, rows)
+      list%args(inner + 1) = list%args(inner)
+      list%args(inner + 1)%key = c_loc(parts(3)(1:1))
+      list%args(inner + 1)%data = c_loc(list%arrays(inner))
     end do
     c_data = c_loc(list%args)
   end function

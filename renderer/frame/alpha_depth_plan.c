@@ -14,7 +14,7 @@ static bool colors_may_be_solid(const Sprites *sprites, size_t row) {
     for (size_t i = 0; i < coloring.color_count; i++)
         if (color_is_solid(coloring.colors[i]))
             return true;
-    return values->stats.non_finite; // which are COLORMAP_NAN
+    return coloring.extremes || values->stats.non_finite; // which are COLORMAP_NAN
 }
 
 static bool opacities_may_be_solid(const Sprites *sprites, size_t row) {

@@ -129,6 +129,13 @@ static void set_coloring(ItemBuilder *builder) {
     record->ramp_factor = coloring.log ? (float)MIN(ramp.factor, 1e30)
                                        : split_factor(ramp.factor, &record->ramp_shift);
     record->ramp_middle = (float)ramp.middle;
+    record->extremes = coloring.extremes ? (int32_t)builder->uploader->table.count : -1;
+    for (int of_floats = 0; coloring.extremes && of_floats < 2; of_floats++) {
+        RangeLimits limits = color_scale_limits(&coloring, of_floats);
+        ExtremesRecord extremes = {limits.low, limits.high, limits.below, limits.above,
+                                   coloring.extremes[EXTREME_BAD]};
+        upload_record(builder->uploader, &extremes, sizeof extremes);
+    }
     need_if(builder, true, FLAG_VALUES, FEATURE_VALUES);
     need_if(builder, coloring.log, FLAG_LOG, 0);
     need_if(builder, coloring.categories, FLAG_CATEGORIES, 0);

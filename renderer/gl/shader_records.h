@@ -129,6 +129,7 @@ typedef struct Texel {
     /* A value lies (value - ramp_start) * ramp + ramp_middle of the way through the colours. */ \
     ONE(R, double, ramp_start) ONE(R, int32_t, ramp_shift) ONE(R, float, ramp_factor) \
     ONE(R, float, ramp_middle) ONE(R, int32_t, color_count) \
+    ONE(R, int32_t, extremes) /* an ExtremesRecord for doubles, then one for floats; or -1 */ \
     ONE(R, int32_t, tests) ONE(R, int32_t, test_count) \
     ONE(R, int32_t, planes) ONE(R, int32_t, part) \
     ONE(R, int32_t, facing) ONE(R, int32_t, joins)
@@ -163,6 +164,10 @@ typedef struct Texel {
     ONE(R, double, lifetime) ONE(R, double, born) \
     ONE(R, double, per_turn) ONE(R, double, per_book) /* 1 / 2 pi, and 1 / steps */
 
+#define EXTREMES_FIELDS(R, ONE, VECTOR, ARRAY) \
+    ONE(R, double, low) ONE(R, double, high) \
+    ONE(R, uint32_t, below) ONE(R, uint32_t, above) ONE(R, uint32_t, bad)
+
 #define TEST_FIELDS(R, ONE, VECTOR, ARRAY) \
     ONE(R, int32_t, intervals) ONE(R, int32_t, count) ONE(R, int32_t, negated)
 
@@ -170,6 +175,7 @@ typedef struct Texel {
     VECTOR(R, float, ink, 4) ONE(R, int32_t, captions) ONE(R, int32_t, glyphs)
 
 #define RECORDS(X) \
+    X(ExtremesRecord, EXTREMES_FIELDS) \
     X(BatchRecord, BATCH_FIELDS) X(SpanRecord, SPAN_FIELDS) X(BlockRecord, BLOCK_FIELDS) \
     X(ItemRecord, ITEM_FIELDS) X(TimingRecord, TIMING_FIELDS) X(TestRecord, TEST_FIELDS) \
     X(FacingRecord, FACING_FIELDS) X(JoinsRecord, JOINS_FIELDS) X(PastRecord, PAST_FIELDS) \

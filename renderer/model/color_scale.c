@@ -15,9 +15,20 @@ ColorScale sprites_color_scale(const Sprites *sprites) {
     if (palette) {
         coloring.colors = palette->items;
         coloring.color_count = palette->count;
+    } else if (sprites->style.colors && sprites->style.colors->given_extremes) {
+        coloring.extremes = sprites->style.colors->extremes;
     }
     sprites_value_range(sprites, coloring.range);
     return coloring;
+}
+
+RangeLimits color_scale_limits(const ColorScale *coloring, bool of_floats) {
+    bool falls = coloring->range[0] > coloring->range[1];
+    double low = coloring->range[falls], high = coloring->range[!falls];
+    return (RangeLimits){of_floats ? fmin(low, (float)low) : low,
+                         of_floats ? fmax(high, (float)high) : high,
+                         coloring->extremes[falls ? EXTREME_OVER : EXTREME_UNDER],
+                         coloring->extremes[falls ? EXTREME_UNDER : EXTREME_OVER]};
 }
 
 Ramp color_scale_ramp(const ColorScale *coloring) {
@@ -100,6 +111,18 @@ static void color_numbers(const ColorScale *coloring, const Chunk *chunk, size_t
     }
 }
 
+static void color_extremes(const ColorScale *coloring, const Chunk *chunk, size_t row, size_t count,
+                           uint32_t *colors) {
+    RangeLimits limits = color_scale_limits(coloring, chunk->type == CHUNK_F4);
+    double values[RUN_ROWS];
+    chunk_read(chunk, row, count, values);
+    for (size_t i = 0; i < count; i++) {
+        colors[i] = values[i] < limits.low ? limits.below : colors[i];
+        colors[i] = values[i] > limits.high ? limits.above : colors[i];
+        colors[i] = isnan(values[i]) ? coloring->extremes[EXTREME_BAD] : colors[i];
+    }
+}
+
 static void color_categories(const ColorScale *coloring, const UnalignedFloat *codes, size_t count,
                              uint32_t *colors) {
     uint32_t size = (uint32_t)coloring->color_count;
@@ -121,6 +144,8 @@ void animated_row_colors(const AnimatedObject *now, size_t row, size_t count, ui
                              colors);
         else
             color_numbers(&coloring, values, first, count, colors);
+        if (coloring.extremes)
+            color_extremes(&coloring, values, first, count, colors);
     } else if (own) {
         rows_read_colors(sprites, now->time, row, count, colors);
     } else {

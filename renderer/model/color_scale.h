@@ -9,6 +9,7 @@ typedef struct ColorScale {
     // A category's colour is colors[code % color_count]. Numbers run through them over `range`.
     const uint32_t *colors;
     size_t color_count;
+    const uint32_t *extremes; // of numbers, by Extreme; NULL if the colormap was given none
     double range[2];
     bool log;
 } ColorScale;
@@ -16,6 +17,17 @@ typedef struct ColorScale {
 // It borrows from the object, which must have up-to-date stats. Without sprites_have_values(), it
 // gives the style's colours and range, as a density of plain weights needs.
 ColorScale sprites_color_scale(const Sprites *sprites);
+
+// A value under `low` or over `high` is out of range. For a column of floats they take in the
+// floats that are nearest to the range's ends, so that a value which was clipped to an end is
+// within.
+typedef struct RangeLimits {
+    double low, high;
+    uint32_t below, above; // the colours
+} RangeLimits;
+
+// For a scale with extremes.
+RangeLimits color_scale_limits(const ColorScale *coloring, bool of_floats);
 
 // A value, or its log2, is at (x - start) * factor + middle of the way through the colours.
 typedef struct Ramp {

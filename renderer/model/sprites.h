@@ -55,7 +55,8 @@ typedef struct DataColumn {
     const Text *name;
     const StringTable *texts; // what its numbers are codes into, or NULL
     Chunk **chunks;
-    bool integers; // every number came as one
+    bool integers; // every number came as one, and a NaN is a missing one
+    bool times;    // its numbers are seconds since 1970
     bool coded;    // its texts came as {codes, names}
 } DataColumn;
 

@@ -189,6 +189,7 @@ static bool put_column(Sprites *sprites, const SentColumn *sent, Column *column,
     if (*column >= COLUMN_COUNT) {
         data_column->integers = prepared->integers;
         data_column->coded = prepared->coded;
+        data_column->times = prepared->times;
     } else {
         rows_release_column(sprites, *column);
         sprites->widths[*column] = (uint8_t)prepared->rows->width;
@@ -244,6 +245,9 @@ bool columns_check_fit(const Sprites *sprites, const Columns *columns, Error *er
             return INVALID(error, "%s: %d numbers a row, but the object's column has %d",
                            sent_path(sent).text, sent->prepared->rows->width,
                            sprites_width(sprites, column));
+        if (sent->prepared->times && !sprites_data_column(sprites, column)->times)
+            return INVALID(error, "%s: times, but the object's column holds none",
+                           sent_path(sent).text);
         bool may_hold_texts = column == COLUMN_TEXT || column >= COLUMN_COUNT;
         if (may_hold_texts && !check_texts(*column_texts(sprites, column), sent, error))
             return false;
@@ -319,9 +323,10 @@ bool columns_take_all(const Columns *columns, Sprites *holder, Arena *arena, Err
             return false;
         const StringTable *texts =
             data_column || column == COLUMN_TEXT ? *column_texts(holder, column) : NULL;
-        *prepared = (Prepared){
-            arena_hold(arena, rows_of(holder, column)), arena_hold(arena, mem_retain(texts)),
-            data_column && data_column->integers, data_column && data_column->coded};
+        *prepared =
+            (Prepared){arena_hold(arena, rows_of(holder, column)),
+                       arena_hold(arena, mem_retain(texts)), data_column && data_column->integers,
+                       data_column && data_column->coded, data_column && data_column->times};
         if (!prepared->rows || (texts && !prepared->texts))
             return false;
     }

@@ -65,20 +65,31 @@ static void write_numbers_of(MsgpackWriter *result, const AnimatedObject *now, C
     mem_release(data);
 }
 
-// For a column of whole numbers that `dtype` holds.
+// For a column of whole numbers that `dtype` holds. A missing one is 0.
 static void write_integers(MsgpackWriter *result, const Sprites *sprites, Column column,
                            const char *dtype) {
     size_t size = (size_t)(dtype[1] - '0');
     char *data = mem_alloc(sprites->count * size);
     for (size_t row = 0; data && row < sprites->count; row++) {
-        uint64_t bits =
-            exact_bits(chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS));
+        ExactNumber value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+        uint64_t bits = isnan(value.high) ? 0 : exact_bits(value);
         memcpy(data + row * size, &bits, size);
     }
     result->failed |= !data;
     if (data)
         write_typed(result, dtype, sprites->count, 0, data);
     mem_release(data);
+}
+
+static void write_missing(MsgpackWriter *result, const Sprites *sprites, Column column) {
+    uint8_t *flags = mem_alloc(sprites->count);
+    for (size_t row = 0; flags && row < sprites->count; row++)
+        flags[row] =
+            isnan(chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS).high) != 0;
+    result->failed |= !flags;
+    if (flags)
+        write_typed(result, "u1", sprites->count, 0, flags);
+    mem_release(flags);
 }
 
 static void write_coded(MsgpackWriter *result, const Sprites *sprites, Column column) {
@@ -93,13 +104,17 @@ static void write_coded(MsgpackWriter *result, const Sprites *sprites, Column co
 // Which types hold every number of a column.
 typedef struct ExactTypes {
     bool f8, i8, u8;
+    bool has_nan; // which is left out of those
 } ExactTypes;
 
 static ExactTypes types_fitting(const Sprites *sprites, Column column) {
     bool integers = sprites_data_column(sprites, column)->integers;
-    ExactTypes fitting = {true, integers, integers};
+    ExactTypes fitting = {true, integers, integers, false};
     for (size_t row = 0; row < sprites->count; row++) {
         ExactNumber value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+        fitting.has_nan |= isnan(value.high) != 0;
+        if (isnan(value.high))
+            continue;
         fitting.f8 &= value.low == 0;
         fitting.i8 &= exact_at_most(value, exact_of_signed(INT64_MAX));
         fitting.u8 &= value.high >= 0;
@@ -113,7 +128,15 @@ static void write_data_column(MsgpackWriter *result, const AnimatedObject *now, 
     ExactTypes fitting = data_column->texts ? (ExactTypes){0} : types_fitting(sprites, column);
     if (data_column->texts && data_column->coded) {
         write_coded(result, sprites, column);
+    } else if (data_column->times) {
+        write_map(result, 1);
+        write_numbers_of(write_key(result, "times"), now, column);
     } else if (fitting.i8 || fitting.u8) {
+        if (fitting.has_nan) {
+            write_map(result, 2);
+            write_missing(write_key(result, "missing"), sprites, column);
+            write_key(result, "integers");
+        }
         write_integers(result, sprites, column, fitting.i8 ? "i8" : "u8");
     } else if (fitting.f8 && !data_column->integers) {
         write_numbers_of(result, now, column);

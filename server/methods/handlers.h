@@ -35,7 +35,7 @@ typedef struct Source {
 typedef struct Prepared {
     const Rows *rows;
     const StringTable *texts; // what the rows are codes into, or NULL
-    bool integers, coded;
+    bool integers, coded, times;
 } Prepared;
 
 // Each leaves its products in `prepared`: a Prepared for a column, size_t for indices, a Texture

@@ -8,13 +8,14 @@
 
 // In the narrowest type that holds them exactly. NULL when memory runs out.
 static Chunk *values_chunk(const Values *values, size_t first, size_t count, double *numbers) {
-    if (!values->items)
+    bool in_bulk = !values->items && !values->missing;
+    if (in_bulk)
         array_read(&values->array, first, count, numbers);
-    for (size_t i = 0; values->items && i < count; i++)
+    for (size_t i = 0; !in_bulk && i < count; i++)
         numbers[i] = values_number(values, first + i).high;
     double most = 0;
     for (size_t i = 0; i < count; i++)
-        most = MAX(fabs(numbers[i]), most);
+        most = fabs(numbers[i]) > most ? fabs(numbers[i]) : most;
     bool wide = false;
     for (size_t i = 0; most >= 0x1p53 && i < count; i++)
         wide |= values_number(values, first + i).low != 0;
@@ -136,6 +137,44 @@ bool prepare_texts(Prepared *column, const msgpack_object *value, const char *pa
     return ok;
 }
 
+// One of the `count` arrays of numbers that a form has.
+static bool decode_member(Values *values, const msgpack_object *form, const char *name,
+                          size_t count, const char *path, Error *error) {
+    const msgpack_object *member = value_member(form, name);
+    if (!member || form->via.map.size != count)
+        return INVALID(error, "%s: expected {times} or {integers, missing}, with no other key",
+                       path);
+    char whole[112];
+    snprintf(whole, sizeof whole, "%s.%s", path, name);
+    return values_decode(values, member, whole, error) &&
+           (!values->texts || INVALID(error, "%s: expected numbers, got texts", whole));
+}
+
+static bool prepare_times(Prepared *column, const msgpack_object *value, const char *path,
+                          const Source *source, Error *error) {
+    Values seconds;
+    if (!decode_member(&seconds, value, "times", 1, path, error))
+        return false;
+    seconds.integers = false;
+    column->times = true;
+    return prepare_values(column, &seconds, source, error);
+}
+
+static bool prepare_with_missing(Prepared *column, const msgpack_object *value, const char *path,
+                                 const Source *source, Error *error) {
+    Values integers, missing;
+    if (!decode_member(&integers, value, "integers", 2, path, error) ||
+        !decode_member(&missing, value, "missing", 2, path, error))
+        return false;
+    if (!integers.integers)
+        return INVALID(error, "%s.integers: expected integers, got floats", path);
+    if (missing.count != integers.count)
+        return INVALID(error, "%s.missing: %zu rows, but integers has %zu", path, missing.count,
+                       integers.count);
+    integers.missing = &missing;
+    return prepare_values(column, &integers, source, error);
+}
+
 bool prepare_data_column(Arg *arg, const char *path, const Source *source, Error *error) {
     if (!arg_given(arg))
         return true;
@@ -148,6 +187,10 @@ bool prepare_data_column(Arg *arg, const char *path, const Source *source, Error
                   value_text(value->via.array.ptr, &(Text){0});
     if (listed || is_coded(value))
         return prepare_texts(column, value, path, true, source, error);
+    if (value_member(value, "times"))
+        return prepare_times(column, value, path, source, error);
+    if (value_member(value, "integers") || value_member(value, "missing"))
+        return prepare_with_missing(column, value, path, source, error);
     Values values;
     return values_decode(&values, value, path, error) &&
            prepare_values(column, &values, source, error);

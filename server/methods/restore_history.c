@@ -330,9 +330,11 @@ static bool set_names(Transaction *txn, const History *history, Column column) {
 }
 
 static bool holds_integers(const Sprites *sprites, Column column) {
-    for (size_t row = 0; row < sprites->count; row++)
-        if (!exact_is_integer(chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS)))
+    for (size_t row = 0; row < sprites->count; row++) {
+        ExactNumber value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+        if (!exact_is_integer(value) && !isnan(value.high))
             return false;
+    }
     return true;
 }
 
@@ -357,6 +359,7 @@ static bool set_form(Transaction *txn, Text name, int form) {
                        text_show(name).text);
     data_column->integers = form == FORM_INTEGERS;
     data_column->coded = form == FORM_CODED;
+    data_column->times = form == FORM_TIMES;
     return true;
 }
 

@@ -198,6 +198,18 @@ static void write_list(MsgpackWriter *writer, const List *list, bool colors) {
     }
 }
 
+static void write_colormap(MsgpackWriter *writer, const List *colormap) {
+    if (colormap->given_extremes) {
+        write_map(writer, 1 + (size_t)__builtin_popcount(colormap->given_extremes));
+        for (Extreme extreme = 0; extreme < EXTREME_COUNT; extreme++)
+            if (colormap->given_extremes >> extreme & 1)
+                write_color(write_key(writer, COLORMAP_KEYS[1 + extreme].name),
+                            colormap->extremes[extreme]);
+        write_key(writer, COLORMAP_KEYS[0].name);
+    }
+    write_list(writer, colormap, true);
+}
+
 void write_style_key(MsgpackWriter *writer, const Style *style, int key, const Text *texture) {
     bool size = style->size_count && key == (style->size_px ? STYLE_SIZE_PX : STYLE_SIZE);
     if (size && style->size_count > 1)
@@ -207,7 +219,7 @@ void write_style_key(MsgpackWriter *writer, const Style *style, int key, const T
     else if (key == STYLE_RANGE && !style->has_range)
         write_nil(writer);
     else if (key == STYLE_COLORMAP && style->colors)
-        write_list(writer, style->colors, true);
+        write_colormap(writer, style->colors);
     else if (key == STYLE_COLORMAP)
         write_string(writer, STYLE_KEYS[key].choices[style->colormap]);
     else if (key == STYLE_SEQUENCE && style->sequence)

@@ -45,12 +45,17 @@ bool values_decode(Values *values, const msgpack_object *value, const char *path
     return true;
 }
 
-ExactNumber values_number(const Values *values, size_t index) {
+static ExactNumber number_at(const Values *values, size_t index) {
     if (!values->items)
         return array_exact(&values->array, index);
     ExactNumber number;
     value_exact(&values->items[index], &number, &(bool){true});
     return number;
+}
+
+ExactNumber values_number(const Values *values, size_t index) {
+    bool missing = values->missing && number_at(values->missing, index).high != 0;
+    return missing ? (ExactNumber){NAN, 0} : number_at(values, index);
 }
 
 Text values_text(const Values *values, size_t index) {

@@ -7,7 +7,8 @@ typedef struct Values {
     const msgpack_object *items; // of a plain list, or NULL for a typed `array`
     Array array;
     size_t count;
-    bool texts, integers; // all are texts; all are integers or booleans
+    const struct Values *missing; // flags for the numbers that are to be NaN, or NULL
+    bool texts, integers;         // all are texts; all are integers or booleans
 } Values;
 
 // A plain list may not mix numbers with texts, and its texts are valid and within the limit.

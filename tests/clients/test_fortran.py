@@ -90,6 +90,9 @@ def test_links_texts_data_and_nested_values(done):
     assert got["sprites"]["direction"].tolist() == XYZ.tolist()
     assert got["data"]["charge"].tolist() == XYZ[:, 1].tolist()
     assert got["data"]["element"] == ["C", "O", "Cl", ""]
+    assert got["data"]["seen"]["times"].tolist() == XYZ[:, 0].tolist()
+    assert got["data"]["track"]["integers"].tolist() == [7, 8, 0, 0]
+    assert got["data"]["track"]["missing"].tolist() == [0, 0, 1, 1]
     assert (got["links"]["shape"], got["style"]["layer"]) == ("rod", -1)
     assert got["style"]["where"] == {"charge": {"min": 3}, "element": {"in": ["C", "O"]}}
 

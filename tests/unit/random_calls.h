@@ -165,10 +165,20 @@ static void write_random_datum(MsgpackWriter *writer, Generator *random, char na
         write_random_texts(write_key(writer, "names"), random, 5);
     } else if (name == 't') {
         write_random_texts(writer, random, random->rows);
+    } else if (name == 'q' && chance(random, 0.2)) {
+        write_map(writer, 1);
+        write_random_rows(write_key(writer, "times"), random, &(Key){0}, random->rows, 1, 0);
     } else if (name == 'q' && chance(random, 0.7)) {
         write_random_rows(writer, random, &(Key){0}, random->rows, 1, 0);
     } else {
         int64_t base = chance(random, 0.5) ? 0 : INT64_MAX - 9;
+        if (chance(random, 0.3)) {
+            write_map(writer, 2);
+            write_array(write_key(writer, "missing"), random->rows);
+            for (size_t i = 0; i < random->rows; i++)
+                write_bool(writer, chance(random, 0.3));
+            write_key(writer, "integers");
+        }
         write_array(writer, random->rows);
         for (size_t i = 0; i < random->rows; i++)
             write_int(writer, base + (int64_t)below(random, 4));
@@ -299,6 +309,13 @@ static void write_random_value(MsgpackWriter *writer, Generator *random, const K
         write_random_choice(writer, random, key);
         break;
     case KEY_COLORMAP:
+        if (chance(random, 0.3)) {
+            write_map(writer, 2);
+            write_color(write_key(writer, COLORMAP_KEYS[1 + below(random, 3)].name),
+                        0xff000000U | (uint32_t)below(random, 1 << 24));
+            write_random_array(write_key(writer, "colors"), random, key);
+            break;
+        }
         (chance(random, 0.5) ? write_random_choice : write_random_array)(writer, random, key);
         break;
     case KEY_PER_ROW:

@@ -94,6 +94,25 @@ def test_categories_get_swatches_of_their_sprites_colours(wire):
     assert reads(wire.picture(overlay="figure")[-70:, -150:], "and 189 more")
 
 
+@pytest.mark.parametrize(
+    ("span", "label"),
+    [
+        (0.05, "2024-03-01 00:00:00.02"),
+        (100, "2024-03-01 00:01:00"),
+        (86400, "2024-03-01 12:00"),
+        (5 * 86400, "2024-03-04"),
+        (300 * 86400, "2024-07"),
+        (1e9, "2040"),
+    ],
+)
+def test_times_get_round_dates(wire, span, label):
+    data = {"t": {"times": [1709251200, 1709251200 + span]}}
+    sprites = {"position": [[-99, 0]] * 2}
+    wire.call("create", id="a", sprites=sprites, data=data, style={"color_by": "t"})
+    wire.call("view", legend="a")
+    assert reads(wire.picture(overlay="figure")[:250, -220:], label, 16)
+
+
 def swatches(wire, codes, names, **style):
     """Whether each row's colour is in the legend, the rows' colours, and the picture."""
     places = [[5 + 10 * (i % 20), 300 + 10 * (i // 20)] for i in range(len(codes))]

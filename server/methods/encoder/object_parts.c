@@ -203,6 +203,8 @@ static size_t name_count(const DataColumn *data_column) {
 static int form_of(const DataColumn *data_column) {
     if (data_column->texts)
         return data_column->coded ? FORM_CODED : FORM_TEXTS;
+    if (data_column->times)
+        return FORM_TIMES;
     return data_column->integers ? FORM_INTEGERS : FORM_NUMBERS;
 }
 

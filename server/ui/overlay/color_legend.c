@@ -58,6 +58,8 @@ void legend_describe(Legend *legend, const Sprites *sprites, const char *unit,
     ColorScale coloring = sprites_color_scale(sprites);
     legend->title = text_show(coloring.name ? *coloring.name : quantity_of(*sprites->id));
     legend->log = coloring.log;
+    legend->dates =
+        coloring.name && sprites_data_column(sprites, sprites_value_column(sprites))->times;
     memcpy(legend->range, coloring.range, sizeof legend->range);
     for (int i = 0; i < LEGEND_COLORS; i++)
         legend->colors[i] =

@@ -68,6 +68,8 @@ program driver
   call table%set("charge", scast_array(xyz(1, :)))
   call table%set("element", scast_array(["C ", "O ", "Cl", "  "]))
   call table%set("charge", scast_array(xyz(2, :)))
+  call table%set("seen", scast_array(xyz(1, :)), times=.true.)
+  call table%set("track", scast_array([7, 8, 9, 10]), missing=xyz(1, :) > 5)
   call scene%create("molecule", scast_array(xyz), direction=scast_array(xyz), data=table, &
                     text=scast_array(["a", "b", "c", "d"]), weight=scast_array(xyz(1, :)), &
                     mirror_x=scast_array(xyz(1, :) > 5), opacity=scast_array(xyz(1, :)/10), &

@@ -16,6 +16,7 @@ class CachedSchema:
         self.solid = False  # It is an ellipsoid, so three sizes may be one value.
         self.key: str | None = None  # The name of its key column.
         self.implicit: frozenset[str] = frozenset()  # Columns that only `animate` has made.
+        self.color_integers = ""  # The kind of integers that its colours were given as, if any.
         self.timed_by_texture = self.stopped_by_texture = False
         self.set_shape(None, None)
 

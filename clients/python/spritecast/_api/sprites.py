@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 
 from .._arguments import data_columns, key_validators, sprite_keywords
 from .._arguments import validators as check
+from .._arguments.colors import colors_among, integers_of
 from .._arguments.textures import Texture
-from .._protocol.codec import Args, Array, with_arrays
+from .._protocol.codec import Args, Array, from_data_form, with_arrays
 from .scene_context import SceneContext
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ class Sprites:
                 return context.direct.stream_encoded(message, context.on_error)
         count = partial(self._length_after, keys.get("data"))
         parts = sprite_keywords.for_object(position, keys, count, schema.solid)
-        if position is not None and np.ndim(position) == 1 and len(parts["sprites"]["position"]):
+        if position is not None and sprite_keywords.is_bare_point(position, parts):
             self._require(self._schema.is_at_most_one)
         self._drop_overridden(parts)
         columns = sprite_keywords.columns_of(parts)
@@ -101,6 +102,8 @@ class Sprites:
     def append(self, position: ArrayLike, **columns: Unpack[ColumnKeys]) -> None:
         """Add sprites, without waiting. Give each column of the object: an array, or one value."""
         points = sprite_keywords.positions(position)
+        if self._schema.color_integers and "color" in columns:
+            columns["color"] = colors_among(columns["color"], self._schema.color_integers)
         keys = {"position": points, **columns}
         parts = sprite_keywords.for_rows(keys, len(points), "position", self._schema.solid)
         rows = sprite_keywords.columns_of(parts)
@@ -158,6 +161,7 @@ class Sprites:
         self._schema.implicit = frozenset(state.get("implicit", ()))
         self._schema.set_shape(state["count"], columns - self._schema.implicit)
         self._schema.solid = state["style"]["shape"] == "ellipsoid"
+        state["data"] = {name: from_data_form(column) for name, column in state["data"].items()}
         self._schema.key = state["style"].get("key")
         return state
 
@@ -228,6 +232,8 @@ class Sprites:
         if columns:
             schema.set_shape(None, None)
         self._send(method, parts, wait=method == "create")
+        if "color" in columns or method == "create":
+            schema.color_integers = integers_of(keys.get("color"), columns.get("color"))
         if "shape" in keys:
             schema.solid = keys["shape"] == "ellipsoid"
         if "key" in keys:
@@ -282,6 +288,8 @@ class Rows:
         """Send only these rows, without waiting. One value stands for all of them."""
         sprites, where = self._sprites, self._where
         context, schema = sprites._context, sprites._schema
+        if schema.color_integers and "color" in columns:
+            columns["color"] = colors_among(columns["color"], schema.color_integers)
         direct = context.direct
         if direct and self._count == 1 and type(where) is int and context.batching.calls is None:
             plan = schema.row_plans[(position is None, *columns)]
@@ -307,7 +315,8 @@ class Rows:
         if "transform" in keys:
             raise TypeError("'transform' belongs to the whole object, not to some of its rows")
         sprites = self._sprites
-        if position is not None and np.ndim(position) == 1 and np.size(position):
+        position = None if position is None else check.numeric(position, "position")
+        if position is not None and position.ndim == 1 and position.size:
             position = np.broadcast_to(position, (self._count, np.size(position)))
         parts = sprite_keywords.for_targets(position, keys, self.__len__, sprites._schema.solid)
         sprite_keywords.fit(parts, self._count, "the selection")

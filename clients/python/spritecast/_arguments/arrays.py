@@ -91,6 +91,10 @@ def column(value: Any) -> Column:
         array = value
     elif type(value) in (list, tuple):
         array = _listed(value)
+        if array.dtype.char in "dlq":
+            return array
+    elif type(value) in (float, int):
+        array = np.asarray(value)
     elif isinstance(value, Texts):
         return value
     elif isinstance(value, np.ma.MaskedArray) or hasattr(value, "unmasked"):  # Astropy's
@@ -146,13 +150,13 @@ def _listed(items: Any) -> Array:
         return np.array([to_numpy(item) for item in items])
     if array.dtype.kind in "SU":  # NumPy has made texts of numbers and of NaN too.
         return np.array(items, object)
-    if array.dtype.kind == "f" and array.ndim == 1 and _is_unsigned(items):
+    if array.dtype.kind == "f" and items and type(items[0]) is int and _is_unsigned(items):
         return np.array(items, np.uint64)  # NumPy makes floats of a list that passes 2**63.
     return array
 
 
 def _is_unsigned(items: Any) -> bool:
-    return bool(items) and all(type(item) is int and 0 <= item < 1 << 64 for item in items)
+    return all(type(item) is int and 0 <= item < 1 << 64 for item in items)
 
 
 def _of_pandas(value: Any) -> Column:

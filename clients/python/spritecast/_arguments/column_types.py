@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._protocol.codec import Array
-
-_TICKS_A_SECOND = {unit: 1000**k for k, unit in enumerate(("s", "ms", "us", "ns", "ps", "fs"))}
+from .._protocol.times import to_seconds
 
 
 class Unusable(TypeError):
@@ -60,19 +59,4 @@ def as_numbers(values: Array) -> Array:
         floats = np.asarray(values).astype(np.result_type(values.dtype, np.float32))
         floats[np.ma.getmaskarray(values)] = np.nan
         return floats
-    if values.dtype.kind not in "mM":
-        return values
-    unit, count = np.datetime_data(values.dtype)
-    if count > 1 or unit not in _TICKS_A_SECOND:
-        values, unit = values.astype(f"{values.dtype.kind}8[s]"), "s"
-    # As one float, a count of nanoseconds would be rounded twice.
-    whole, rest = np.divmod(values.astype(np.int64), _TICKS_A_SECOND[unit])
-    return np.where(np.isnat(values), np.nan, whole + rest / _TICKS_A_SECOND[unit])
-
-
-def as_times(seconds: Array) -> Array:
-    """Seconds since 1970 as `datetime64`, to the microsecond."""
-    known = np.abs(seconds) < 9e12
-    whole, rest = np.divmod(np.where(known, seconds, 0).astype(float), 1)
-    ticks = whole.astype(np.int64) * 10**6 + np.rint(rest * 1e6).astype(np.int64)
-    return np.where(known, ticks.view("M8[us]"), np.datetime64("NaT", "us"))
+    return to_seconds(values) if values.dtype.kind in "mM" else values

@@ -9,7 +9,7 @@ import numpy as np
 from .._errors import log
 from .._protocol.codec import Args, Array
 from . import arrays
-from .column_types import Texts, Unusable, as_numbers, text_of, with_missing
+from .column_types import Texts, Unusable, text_of, with_missing
 from .validators import numeric
 
 Column = Array | list[str] | Args  # The last is `{codes, names}`.
@@ -93,16 +93,21 @@ def _column(value: Any, key: str, count: Callable[[], int]) -> Column:
         raise ValueError(f"{key}: want one value a row, but got shape {found.shape}")
     found = found.reshape(-1) if found.ndim else found.reshape(1).repeat(count())
     if found.dtype.kind == "b":
-        found = found.view(np.uint8)
-    return numeric(as_numbers(found), key)
+        found = found.astype(np.uint8) if np.ma.is_masked(found) else found.view(np.uint8)
+    return found if _has_own_form(found) else numeric(found, key)
+
+
+def _has_own_form(column: Array) -> bool:
+    """Times, and integers of which some are missing. The codec gives them their forms."""
+    return column.dtype.kind == "M" or isinstance(column, np.ma.MaskedArray)
 
 
 def keys(value: Any) -> Array | list[str]:
     """The `keys` that choose rows: one, or several."""
     column = _column(value, "keys", lambda: 1)
-    if isinstance(column, dict) and "names" in column:
-        return [column["names"][code] for code in column["codes"].tolist()]
     if isinstance(column, dict):
+        return [column["names"][code] for code in column["codes"].tolist()]
+    if isinstance(column, np.ndarray) and _has_own_form(column):
         raise TypeError(f"keys: want integers or texts, with none missing, but got {value!r:.60}")
     return column
 

@@ -75,6 +75,10 @@ def positions(value: Any) -> Array:
     return array[None] if array.shape in ROW_SHAPES["position"] else _column("position", array)
 
 
+def is_bare_point(position: Any, parts: Args) -> bool:
+    return len(parts["sprites"]["position"]) == 1 and check.numeric(position, "position").ndim == 1
+
+
 def columns_of(args: Args) -> Args:
     """All of a call's columns, with those of `data` under names such as `"data.mass"`."""
     columns: Args = args.get("sprites", {})

@@ -13,6 +13,7 @@ from .column_types import Unusable, as_numbers
 
 Check = Callable[[Any, str], Any]
 
+_AS_THEY_ARE = frozenset(map(np.dtype, "fdbhilqBHILQ"))
 _SCALARS = (int, np.floating, np.integer)
 
 
@@ -34,11 +35,12 @@ def identifier(value: Any, key: str = "id") -> str:
 
 def numeric(value: Any, key: str) -> Array:
     """An array of a type that the protocol has. It is `value` itself if that is one."""
+    if type(value) is np.ndarray and value.dtype in _AS_THEY_ARE:
+        return value
     if value is None:
         raise TypeError(f"{key}: want real numbers, but got None")
     try:
-        is_plain = type(value) is np.ndarray and value.dtype.kind in "iuf"
-        array = value if is_plain else as_numbers(arrays.to_numpy(value))
+        array = as_numbers(arrays.to_numpy(value))
         kind = array.dtype.kind
         if kind in "iu" or (kind == "f" and array.itemsize in (4, 8)):
             return array

@@ -12,6 +12,8 @@ import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from .times import to_seconds, to_times
+
 Array = NDArray[Any]
 Image = NDArray[np.uint8]
 Args = dict[str, Any]
@@ -27,6 +29,13 @@ _GAP = os.urandom(16)  # It holds the place of a large array's bytes.
 _PACKED_GAP = msgpack.packb(_GAP)
 
 
+def _data_form(column: Array) -> Args:
+    """That of times, or of integers of which some are missing."""
+    if column.dtype.kind == "M":
+        return {"times": to_seconds(column)}
+    return {"integers": np.asarray(column), "missing": np.ma.getmaskarray(column)}
+
+
 def _typed(value: object) -> object:
     if isinstance(value, np.ndarray):
         return {"dtype": value.dtype.str, "shape": value.shape, "data": value.tobytes()}
@@ -36,8 +45,12 @@ def _typed(value: object) -> object:
 
 
 def _typed_with_gap(value: object) -> object:
-    if not isinstance(value, np.ndarray) or value.nbytes < _LARGE:
+    if not isinstance(value, np.ndarray):
         return _typed(value)
+    if value.dtype.kind == "M" or (type(value) is not np.ndarray and np.ma.isMaskedArray(value)):
+        return _data_form(value)
+    if value.nbytes < _LARGE:
+        return {"dtype": value.dtype.str, "shape": value.shape, "data": value.tobytes()}
     _local.left_out.append(value)
     return {"dtype": value.dtype.str, "shape": value.shape, "data": _GAP}
 
@@ -137,6 +150,16 @@ def with_arrays(value: Any) -> Any:
     if isinstance(value.get("data"), bytes | memoryview) and "dtype" in value:
         return to_array(value["data"], value["dtype"], value["shape"])
     return {key: with_arrays(child) for key, child in value.items()}
+
+
+def from_data_form(column: Any) -> Any:
+    """A column of a result's `data`, after `with_arrays`, as it would be given."""
+    match column:
+        case {"times": seconds}:
+            return to_times(seconds)
+        case {"integers": integers, "missing": missing}:
+            return np.ma.MaskedArray(integers, missing.view(bool))
+    return column
 
 
 class Decoder:

@@ -23,6 +23,7 @@ from .common import (
 )
 
 _THREE = [[8, 8], [24, 8], [40, 8]]
+_EXTREMES = {"colors": ["#ffffff"], "bad": "#0000ff", "under": "#ff0000", "over": "#00ff00"}
 _BIG = 2**53 + 1  # The least integer that a double cannot hold.
 
 
@@ -126,6 +127,53 @@ CASES = [
         _update(offset=0, data={"n": ["a"]}).invalid("data.n", "texts"),
         _update(offset=0, data={"n": None}).invalid("data.n"),
         call("append", id="a", sprites={"position": row(2)}).invalid("data.n"),
+    ),
+    case(
+        "3.5",
+        "missing integers leave the others exact",
+        with_data(_THREE, n={"integers": typed("i8", [_BIG, 9, 2]), "missing": [0, 1, 0]}),
+        holds(data={"n": {"integers": _integers(_BIG, 0, 2), "missing": [0, 1, 0]}}),
+        call("pick", x=24, y=8).gives({"data": {"n": None}}),
+        restyle(where={"n": {"min": 0}}),
+        _only(0, 2),
+        _update(offset=1, data={"n": [5]}),
+        holds(data={"n": _integers(_BIG, 5, 2)}),
+        _update(data={"n": {"integers": [1, 2, 3], "missing": [0]}}).invalid("data.n.missing"),
+        _update(data={"n": {"integers": [1, 2, 0.5], "missing": [0] * 3}}).invalid("data.n.int"),
+        _update(data={"n": {"integers": [1, 2, 3]}}).invalid("data.n", "missing"),
+    ),
+    case(
+        "3.5",
+        "times are seconds, and dates in a hit",
+        with_data(_THREE, t={"times": [951782400, NAN, -0.75]}, n=[0, 1, 2]),
+        call("pick", x=8, y=8).gives({"data": {"t": "2000-02-29"}}),
+        call("pick", x=24, y=8).gives({"data": {"t": None}}),
+        call("pick", x=40, y=8).gives({"data": {"t": "1969-12-31T23:59:59.250"}}),
+        _update(offset=1, data={"t": [60]}),
+        holds(data={"t": {"times": [951782400, 60, -0.75]}}),
+        restyle(where={"t": {"max": 60}}),
+        _only(1, 2),
+        _update(offset=0, data={"n": {"times": [0]}}).invalid("data.n", "times"),
+    ),
+    case(
+        "4.5",
+        "bad, under and over have colours of their own",
+        with_data(
+            _THREE,
+            {"color_by": "q", "range": [0, 1], "colormap": _EXTREMES},
+            q=[NAN, -1e-9, 1.001],
+        ),
+        _colors(BLUE, RED, GREEN),
+        holds(style={"colormap": {"colors": [[1, 1, 1, 1]], "under": [1, 0, 0, 1]}}),
+        restyle(colormap=["#ffffff"]),
+        _colors((128, 128, 128), WHITE, WHITE),
+        restyle(colormap={"bad": "#ff0000"}).invalid("style.colormap.colors"),
+    ),
+    case(
+        "4.18",
+        "the empty text is missing, and takes no colour of the list",
+        with_data(_THREE, {"color_by": "t", "colormap": ["#ff0000", "#00ff00"]}, t=["a", "", "b"]),
+        _colors(RED, (128, 128, 128), GREEN),
     ),
     case(
         "3.5",
