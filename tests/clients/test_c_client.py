@@ -74,6 +74,7 @@ def test_partial_updates_append_and_animate(succeed):
     got = succeed("rows")("a")
     np.testing.assert_allclose(got["sprites"]["position"], XYZ[[3, 1, 0, 3, 0]], atol=1e-5)
     assert got["transform"]["scale"] == pytest.approx(2)
+    assert got["sprites"]["rotation"].tolist() == [0, 0, 2, 0, 0]
 
 
 def test_keys_choose_rows(succeed):

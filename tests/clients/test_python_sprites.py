@@ -186,6 +186,24 @@ def test_append_animate_and_transform(scene):
     assert (state["style"]["opacity"], state["transform"]["scale"]) == (0.5, 2)
 
 
+def test_some_rows_are_animated_and_more_are_added(scene):
+    vans = scene.create("a", [(0, 0), (0, 1), (0, 2)], color="red", size=1)
+    vans.animate(2, size=[3, 5, 7], rotation=np.arange(3))
+    vans[1:].animate(2, (8, 0), color="blue", opacity=[0, 0.5])
+    assert vans.get()["implicit"] == ["size", "color", "rotation", "opacity"]
+    vans.append((0, 3))
+    vans[0].update(opacity=0.25)
+    scene.clock(time=1)
+    assert column(vans, "position")[:, 0].tolist() == [0, 4, 4, 0]
+    assert column(vans, "size").tolist() == [2, 3, 4, 1]
+    assert column(vans, "opacity").tolist() == [0.25, 0.5, 0.75, 1]
+    assert column(vans, "color")[:, 2].tolist() == [0, 128, 128, 0]
+    with pytest.raises(ValueError, match="3 rows, but the selection has 2"):
+        vans[:2].animate(1, opacity=[0, 0, 0])
+    with pytest.raises(TypeError, match="whole object"):
+        vans[0].animate(1, transform={"scale": 2})
+
+
 MISUSE = {
     "did you mean 'color'": lambda s: s.update(colour="red"),
     "use 'drift'": lambda s: s.update(velocity=POINTS),

@@ -18,6 +18,7 @@ CHANGED = {
     "additive sprites add, after alpha ones": "hides light and densities that lie behind it",
     "arguments are one map": "Nil for `args` means no arguments",
     "a sequence, played backwards": "with a negative `fps` shows the `frame` that it starts on",
+    "a later call takes over from the present value": "no longer stops the others' animation",
 }
 CASES = 447
 

@@ -96,7 +96,7 @@ typedef struct {
     scast_array position;
     scast_array x, y, z; /* in place of position, all of one type; z is optional */
     scast_array size, size_px, color, value, rotation, spin, frame, lifetime, drift;
-    scast_array indices; /* for scast_update: the rows to change, from 0 */
+    scast_array indices; /* for scast_update and scast_animate: the rows to change, from 0 */
     const scast_arg *style, *transform;
     scast_array direction, orientation, opacity, weight, mirror_x, mirror_y;
     const char *const *text; /* one for each row */

@@ -89,6 +89,9 @@ static void rows(void) {
     report("indices", scast_update(client, &one));
     scast_object grown = {.id = "a", .transform = SCAST_ARGS(scast_number("scale", 3))};
     report("animate", scast_animate(client, &grown, SCAST_ARGS(scast_number("duration", 2))));
+    one.position = (scast_array){0};
+    one.rotation = (scast_array){.data = (double[]){4}, .type = SCAST_F64};
+    report("one row", scast_animate(client, &one, SCAST_ARGS(scast_number("duration", 2))));
     report("later", scast_send(client, "clock", SCAST_ARGS(scast_number("time", 1))));
 }
 
