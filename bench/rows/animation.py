@@ -85,13 +85,16 @@ def one_row() -> list[Result]:
 
 def many_ends() -> list[Result]:
     """One of 100,000 objects comes to the end of its animation at each tick of the clock."""
-    objects, times = 100_000, count(1)
+    objects, times, fade = 100_000, count(1), {"opacity": 0.5}
     with server() as scene:
         scene.clock(time=0, rate=0)
         scene.on("animation_end", lambda _: None)
-        for i in range(objects):
-            with scene.batch():
-                scene.create(f"o{i}", [[0, 0]]).animate(i + 1, opacity=0.5)
+        for first in range(0, objects, 1000):
+            calls: list[tuple[str, dict[str, Any]]] = []
+            for i in range(first, first + 1000):
+                calls.append(("create", {"id": f"o{i}", "sprites": {"position": [[0, 0]]}}))
+                calls.append(("animate", {"id": f"o{i}", "duration": i + 1, "style": fade}))
+            scene.call("batch", calls=calls)
         one, none = median_seconds(
             lambda: scene.clock(time=next(times)), lambda: scene.clock(time=0), seconds=1
         )

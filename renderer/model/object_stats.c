@@ -1,7 +1,6 @@
 #include "renderer/model/object_stats.h"
 
 #include "renderer/model/chunk_stats.h"
-#include "renderer/model/row_tweens.h"
 
 // Whether a row that has arrived needs blending.
 static bool rests_translucent(const Sprites *sprites, TweenKey key, size_t row, bool tweened) {
@@ -112,4 +111,14 @@ void sprites_update_stats(Sprites *sprites) {
             total_tweens(sprites, key, &stats);
     total_values(sprites, stats.values);
     sprites->stats = stats;
+}
+
+double sprites_next_end(const Sprites *sprites) {
+    double next = INFINITY;
+    for (TweenKey key = 0; key < TWEEN_COUNT; key++)
+        next = fmin(next, unreported_end(sprites_tween(sprites, key)));
+    for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++)
+        for (size_t block = 0; block < timer_blocks(sprites, key); block++)
+            next = fmin(next, block_timer_stats(sprites, key, block).next_end);
+    return next;
 }

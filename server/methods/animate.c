@@ -1,6 +1,5 @@
 // `animate`.
 #include "server/methods/row_keys.h"
-#include "server/scene/animation_ends.h"
 #include "server/scene/row_animation.h"
 #include "server/scene/size_widths.h"
 
@@ -122,8 +121,8 @@ static Rows *target_rows(const Transaction *txn, const Animation *animation, Twe
     const Target *target = &animation->targets[key];
     const int width = sprites_width(txn->sprites, tween_column(key));
     const double aspect = key == TWEEN_ROW_SIZE ? animated_now(txn).aspect : 1;
-    if (target->rows)
-        return sizes_widened(target->rows, width, aspect);
+    if (target->rows || !target->value)
+        return target->rows ? sizes_widened(target->rows, width, aspect) : NULL;
     Arg value = *target->value;
     if (key == TWEEN_ROW_SIZE)
         size_widen(value.number, value.count, width, aspect);
@@ -321,13 +320,13 @@ CHANGE(change_animate) {
     Transaction txn = {scene, node->sprites, node->texture, error, {0}};
     if (animation.part && !check_indices(indices, node->sprites->count, error))
         return false;
-    if (!ends_reserve(scene))
+    if (!ends_reserve(&scene->ends))
         return NO_MEMORY(error);
     if (arg_sent(&args[EDIT_DATA])
             ? !animate_with_data(&txn, node, args, &animation)
             : !read_targets(&txn, args, &animation) ||
                   !animate(&txn, node, &animation, &part, args[EDIT_TRANSFORM].keys))
         return false;
-    ends_expect(scene, node, tween_end(&animation.tween));
+    ends_expect(&scene->ends, &node->end, tween_end(&animation.tween));
     return true;
 }

@@ -7,62 +7,6 @@
 
 typedef DYN_ARRAY(uint64_t) Calls;
 
-static void put(Scene *scene, size_t place, ExpectedEnd end) {
-    scene->ends.items[place] = end;
-    end.node->end_place = place + 1;
-}
-
-// Puts `end` in the heap, starting from a place that is free.
-static void sift(Scene *scene, size_t place, ExpectedEnd end) {
-    const ExpectedEnd *heap = scene->ends.items;
-    for (; place && end.time < heap[(place - 1) / 2].time; place = (place - 1) / 2)
-        put(scene, place, heap[(place - 1) / 2]);
-    for (size_t child; (child = 2 * place + 1) < scene->ends.count; place = child) {
-        child += child + 1 < scene->ends.count && heap[child + 1].time < heap[child].time;
-        if (end.time <= heap[child].time)
-            break;
-        put(scene, place, heap[child]);
-    }
-    put(scene, place, end);
-}
-
-bool ends_reserve(Scene *scene) {
-    return DYN_ARRAY_RESERVE(&scene->ends, scene->ends.count + 1);
-}
-
-void ends_expect(Scene *scene, Node *node, double time) {
-    if (time < (node->end_place ? scene->ends.items[node->end_place - 1].time : INFINITY))
-        sift(scene, node->end_place ? node->end_place - 1 : scene->ends.count++,
-             (ExpectedEnd){time, node});
-}
-
-void ends_forget(Scene *scene, Node *node) {
-    if (!node->end_place)
-        return;
-    ExpectedEnd last = scene->ends.items[--scene->ends.count];
-    if (last.node != node)
-        sift(scene, node->end_place - 1, last);
-    node->end_place = 0;
-}
-
-static double unreported_end(const Tween *tween) {
-    return tween && !tween->ended ? tween_end(tween) : INFINITY;
-}
-
-static size_t timer_blocks(const Sprites *sprites, TweenKey key) {
-    return sprites_has(sprites, tween_timers(key)) ? blocks_for(sprites->count) : 0;
-}
-
-double sprites_next_end(const Sprites *sprites) {
-    double next = INFINITY;
-    for (TweenKey key = 0; key < TWEEN_COUNT; key++)
-        next = fmin(next, unreported_end(sprites_tween(sprites, key)));
-    for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++)
-        for (size_t block = 0; block < timer_blocks(sprites, key); block++)
-            next = fmin(next, block_timer_stats(sprites, key, block).next_end);
-    return next;
-}
-
 // Whether the object's tween still moves anything.
 static bool is_followed(const Sprites *sprites, TweenKey key) {
     if (key >= ROW_TWEEN_COUNT || sprites_tween(sprites, key)->rowless)
@@ -132,13 +76,13 @@ static int compare_calls(const void *left, const void *right) {
 void scene_report_endings(Scene *scene, void (*report)(void *context, Text id), void *context) {
     Calls calls = {0};
     for (bool ok = true; ok && scene_next_ending(scene) <= scene->time; calls.count = 0) {
-        Node *node = scene->ends.items[0].node;
+        Node *node = CONTAINER(scene->ends.items[0].entry, Node, end);
         bool before = mem_allow_over_budget(true);
         ok = sprites_next_end(node->sprites) > scene->time ||
              (unshare(node) && end_tweens(node->sprites, scene->time, &calls));
         mem_allow_over_budget(before);
-        ends_forget(scene, node);
-        ends_expect(scene, node, sprites_next_end(node->sprites));
+        ends_forget(&scene->ends, &node->end);
+        ends_expect(&scene->ends, &node->end, sprites_next_end(node->sprites));
         if (calls.count > 1)
             qsort(calls.items, calls.count, sizeof *calls.items, compare_calls);
         for (size_t i = 0; i < calls.count; i++)

@@ -4,17 +4,9 @@
 
 #include "server/scene/scene.h"
 
-// Makes room for one more object. False when memory runs out.
-bool ends_reserve(Scene *scene);
-// Has the node looked at no later than this. Unless it is waiting already, there must be room.
-void ends_expect(Scene *scene, Node *node, double time);
-void ends_forget(Scene *scene, Node *node);
-// The first end that is still to be reported, or infinity.
-double sprites_next_end(const Sprites *sprites);
-
 // No animation ends before this.
 static inline double scene_next_ending(const Scene *scene) {
-    return scene->ends.count ? scene->ends.items[0].time : INFINITY;
+    return ends_first(&scene->ends);
 }
 
 // Reports each call that has come to its end since the last time, if it still has a key or a row.

@@ -1,6 +1,6 @@
 #include "server/scene/scene.h"
 
-#include "server/scene/animation_ends.h"
+#include "renderer/model/object_stats.h"
 
 #define AS_SETTINGS(type, member) MEMBER_OF(SceneSettings, member),
 static const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT] = {SETTINGS_BLOCKS(AS_SETTINGS)};
@@ -106,7 +106,7 @@ bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
     Text id = *sprites->id;
     Node *node = scene_find(scene, id);
     const double end = sprites->calls ? sprites_next_end(sprites) : INFINITY;
-    if (end < INFINITY && !ends_reserve(scene)) {
+    if (end < INFINITY && !ends_reserve(&scene->ends)) {
         mem_release(sprites);
         return false;
     }
@@ -126,7 +126,7 @@ bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
     }
     scene_commit(scene, node, sprites, texture);
     if (end < INFINITY)
-        ends_expect(scene, node, end);
+        ends_expect(&scene->ends, &node->end, end);
     return true;
 }
 
@@ -181,7 +181,7 @@ void scene_remove(Scene *scene, Node *node) {
     table_remove(&scene->node_ids, &node->entry);
     list_remove(&node->order);
     list_remove(&node->upkeep);
-    ends_forget(scene, node);
+    ends_forget(&scene->ends, &node->end);
     list_remove(&node->trailing);
     mem_release(node->sprites);
     mem_release(node->key_index);

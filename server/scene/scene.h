@@ -1,9 +1,9 @@
 // Everything that calls change, and so everything that a recording brings back. One thread owns it.
 #pragma once
 
-#include "base/dynamic_array.h"
 #include "base/hash_table.h"
 #include "renderer/model/sprites.h"
+#include "server/scene/end_heap.h"
 #include "server/scene/loose_octree.h"
 #include "server/scene/view_settings.h"
 
@@ -21,7 +21,7 @@ typedef struct Node {
     ListNode trailing; // in Scene.trailing
     OctreeEntry place;
     double placed;              // the scene time from which its bounds hold
-    size_t end_place;           // 1 more than its place in Scene.ends, or 0
+    EndEntry end;               // in Scene.ends
     struct KeyIndex *key_index; // of its `style.key` as that was at some time, or NULL
     // What every edit reads comes last, together.
     HashEntry entry; // in Scene.node_ids
@@ -32,12 +32,6 @@ typedef struct Node {
     uint16_t id_size;
     char id[];
 } Node;
-
-// None of the node's animations ends before this time.
-typedef struct ExpectedEnd {
-    double time;
-    Node *node;
-} ExpectedEnd;
 
 // The scene time is `time` at the moment `wall`.
 typedef struct Clock {
@@ -77,8 +71,8 @@ typedef struct Scene {
     ListNode stale;
     ListNode moving; // nodes whose bounds run out, the earliest placed first
     double latest_placed;
-    DYN_ARRAY(ExpectedEnd) ends; // see animation_ends.h
-    ListNode trailing;           // nodes whose style asks for a trail
+    EndHeap ends;
+    ListNode trailing; // nodes whose style asks for a trail
     // Or NULL. Runs after a `clock` call, before the rest of a batch can cancel what it has ended.
     void (*on_clock)(void *context);
     void *context;
