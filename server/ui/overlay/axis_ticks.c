@@ -164,7 +164,7 @@ static void add_date_ticks(Scale *scale) {
         5 * MINUTE, 10 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR,    2 * HOUR, 3 * HOUR, 6 * HOUR,
         12 * HOUR,  DAY,         2 * DAY,     4 * DAY,     7 * DAY, 14 * DAY};
     double least = least_step(scale), step = round_step(fmax(least, 1e-6));
-    if (least > STEPS[COUNT_OF(STEPS) - 1]) {
+    if (least > 14.0 * DAY) {
         add_month_ticks(scale, least / (DAY * 365.25 / 12));
         return;
     }

@@ -46,7 +46,7 @@ void drawn_categories_update(DrawnCategories *drawn, const Sprites *sprites) {
     *drawn = (DrawnCategories){.source = seen ? source : 0};
     for (size_t i = 0; seen && i < blocks_for(sprites->count) && drawn->count < texts->count; i++)
         drawn->count += mark_block(sprites, column, i, seen);
-    for (size_t code = 0, found = 0; found < drawn->count && found < MAX_SWATCHES; code++)
+    for (size_t code = 0, found = 0; seen && found < drawn->count && found < MAX_SWATCHES; code++)
         if (seen[code])
             drawn->codes[found++] = (uint32_t)code;
     mem_release(seen);
