@@ -154,15 +154,20 @@ void journal_take_notice(Journal *journal, JournalTopic topic, JournalNotice *no
     lock_release(&journal->lock);
 }
 
+// New rows need not bring a column that only `animate` has made.
+static bool is_listed(const Sprites *sprites, Column column) {
+    return sprites_has(sprites, column) && !sprites_is_implicit(sprites, column);
+}
+
 static void write_shape(MsgpackWriter *writer, const Sprites *sprites) {
     size_t count = (size_t)sprites->data_count;
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
-        count += sprites_has(sprites, column);
+        count += is_listed(sprites, column);
     write_array(writer, 2);
     write_int(writer, (int64_t)sprites->count);
     write_array(writer, count);
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
-        if (sprites_has(sprites, column))
+        if (is_listed(sprites, column))
             write_string(writer, column_key(sprites, column));
     for (int i = 0; i < sprites->data_count; i++) {
         char name[LIMIT_ID + sizeof "data."];
