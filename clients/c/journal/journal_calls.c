@@ -83,8 +83,10 @@ static bool add_entry(Journal *journal, Entry *entry) {
         entry_abandon(journal, entry);
         return false;
     }
-    for (size_t i = 0; journal->mirror.unfresh && i < entry->effects.touches.count; i++) {
+    for (size_t i = 0; i < entry->effects.touches.count; i++) {
         const Touch *touch = &entry->effects.touches.items[i];
+        if (touch->is_new && touch->resource) // it has no place on the server until it is sent
+            touch->resource->placed = 0;
         if (touch->whole && touch->resource && touch->resource->freshness == STALE)
             mirror_set_freshness(&journal->mirror, touch->resource, RESENT);
     }

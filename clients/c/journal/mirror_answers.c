@@ -16,7 +16,10 @@ static void take_camera(Scene *scene, const msgpack_object *result) {
     Arg follow = args ? args[CAMERA_FOLLOW] : (Arg){0};
     if (args)
         args[CAMERA_FOLLOW].state = ARG_ABSENT;
-    if (args && camera_from_args(scene, args, scene->width, scene->height, &camera, &error)) {
+    // A following camera is answered where it now is, and would round differently from there.
+    bool follows_own = arg_given(&follow) && follow_is_live(scene);
+    if (args && !follows_own &&
+        camera_from_args(scene, args, scene->width, scene->height, &camera, &error)) {
         camera.rect_projection = settings->camera.rect_projection;
         camera.rect_flip_y = settings->camera.rect_flip_y;
         settings->camera = camera;

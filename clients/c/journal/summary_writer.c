@@ -38,11 +38,11 @@ static void write_without_head(MsgpackWriter *writer, const MsgpackWriter *call)
 }
 
 static void add_call(Packets *packets, const MsgpackWriter *call, bool alone) {
-    Packet *last = packets->list.count ? &packets->list.items[packets->list.count - 1] : NULL;
+    Packet *last = packets->list.items ? &packets->list.items[packets->list.count - 1] : NULL;
     bool joins = last && last->calls && !alone &&
                  last->body.size + call->size <= MIN(packets->room, PART_SIZE);
     packets->failed |= call->failed || (!joins && !DYN_ARRAY_PUSH(&packets->list, (Packet){0}));
-    if (packets->failed)
+    if (packets->failed || !packets->list.items)
         return;
     last = &packets->list.items[packets->list.count - 1];
     if (!alone) {

@@ -98,7 +98,7 @@ class Journal:
         if sum(map(len, parts)) < _SHORT:
             return self.add_bytes(b"".join(parts), wait, ticket)
         arrays = [np.frombuffer(part, np.uint8) for part in parts]
-        texts = (_Text * len(arrays))(*((array.ctypes.data, array.size) for array in arrays))
+        texts = (_Text * len(arrays))(*(_Text(array.ctypes.data, array.size) for array in arrays))
         flags: int = self._slow.journal_add(
             self._handle, texts, len(texts), wait, ticket, monotonic_ns()
         )
