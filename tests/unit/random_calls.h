@@ -376,6 +376,10 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
         Column column = key - keys == SPRITES_SIZE_PX ? COLUMN_SIZE : (Column)(key - keys);
         return sprites_has(object, column) && is_named(key, column_key(object, column));
     }
+    // An `animate` of other rows than all must say which.
+    if (random->method == METHOD_ANIMATE && object && random->rows != object->count &&
+        is_named(key, random->keyed ? "keys" : "indices"))
+        return 1;
     if (keys == SPRITES_KEYS && key == &keys[COLUMN_POSITION])
         return random->method == METHOD_UPDATE ? 0.5 : 1;
     if (is_named(key, "image"))
@@ -464,7 +468,9 @@ static void write_random_call(MsgpackWriter *writer, Generator *random, const Sc
     else if (node && random->method != METHOD_CREATE && METHODS[random->method].edits) {
         random->same_columns = random->method == METHOD_APPEND ||
                                (random->method == METHOD_UPDATE && chance(random, 0.4));
-        random->rows = random->same_columns ? below(random, 5) : node->sprites->count;
+        bool few =
+            random->same_columns || (random->method == METHOD_ANIMATE && chance(random, 0.5));
+        random->rows = few ? below(random, 5) : node->sprites->count;
     }
     random->keyed =
         random->method == METHOD_CREATE ? chance(random, 0.4) : node && node->sprites->style.key;
