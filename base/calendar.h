@@ -1,4 +1,5 @@
-// Times, in seconds since 1970 with no leap seconds, as dates of the Gregorian calendar.
+// Times, in seconds since 1970 with no leap seconds, as dates of the Gregorian calendar. The C
+// library cannot do this everywhere: Windows' has no time before 1970.
 #pragma once
 
 #include <stdbool.h>

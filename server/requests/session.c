@@ -3,6 +3,7 @@
 
 #include "server/live/camera_moves.h"
 #include "server/requests/handlers.h"
+#include "server/scene/key_index.h"
 #include "server/ui/seat/change_notify.h"
 #include "server/ui/seat/run_actions.h"
 
@@ -15,7 +16,6 @@ static bool is_token(const ServerContext *context, Text given) {
         difference |= (uint8_t)((i < given.size ? given.data[i] : 0) ^ context->token[i]);
     return !difference;
 }
-#include "server/scene/key_index.h"
 
 static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
     const struct {
