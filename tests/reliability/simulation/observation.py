@@ -94,7 +94,7 @@ def _array_difference(actual, expected):
 
 def difference(actual, expected, path=""):
     """The first, in words, or None. At the top, only what `actual` has is compared."""
-    if actual == expected:
+    if actual == expected or (isinstance(actual, list) and repr(actual) == repr(expected)):  # NaN
         return None
     if isinstance(actual, bytes):
         return f"{path}: {picture_difference(pixels(actual), pixels(expected))}"

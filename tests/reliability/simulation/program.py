@@ -40,9 +40,10 @@ def _decode(mapping):
     for key in ROW_NUMBERS & mapping.keys():
         if isinstance(mapping[key], np.ndarray):
             mapping[key] = mapping[key].astype("i8")
-    for name, column in (mapping.get("data") or {}).items():
+    columns = mapping if "integers" in mapping else mapping.get("data") or {}
+    for name, column in columns.items():
         if isinstance(column, list) and {*map(type, column)} == {int} and max(column) < 2**63:
-            mapping["data"][name] = np.array(column, "i8")  # As C must send it.
+            columns[name] = np.array(column, "i8")  # As C must send it.
     return mapping
 
 
