@@ -108,6 +108,53 @@ def test_the_ship_turns_while_a_key_is_held(start_server):
         eventually(lambda: heading_soon() == heading_soon())
 
 
+def test_a_click_follows_a_sheep_through_reordering_until_it_dies(start_server):
+    server = start_server("--backend", "cpu", "--size", "320x180")
+    with sc.connect(server.address) as scene:
+        scene.clock(rate=0)  # The example then waits after its first turn.
+    with running("wolves", server) as scene:
+
+        def look():
+            """The turn, each sheep's row and place, and the middle of the view, all of one turn."""
+            step, sheep, camera = scene.stats()["steps"], scene.get("sheep"), scene.camera()
+            if scene.stats()["steps"] != step:
+                return look()
+            x, y, width, height = camera["rect"]
+            places = enumerate(sheep["sprites"]["position"][:, :2])
+            herd = dict(zip(sheep["data"]["id"].tolist(), places, strict=True))
+            return step, herd, (x + width / 2, y + height / 2)
+
+        def play_a_turn():
+            step = scene.stats()["steps"]
+            scene.clock(rate=1)
+            eventually(lambda: scene.stats()["steps"] > step)
+            scene.clock(rate=0)
+            return look()
+
+        eventually(lambda: scene.stats()["steps"])
+        herd = look()[1]
+        left, bottom, width, height = scene.camera()["rect"]
+        data = scene.get("sheep")["data"]
+        oldest = data["id"][data["turns left"].argmin()]
+        x, y = herd[oldest][1]
+        for kind in ("down", "up"):
+            scene.input(kind, x=320 * (x - left) / width, y=180 - 180 * (y - bottom) / height)
+        assert eventually(lambda: scene.camera().get("follow"))["key"] == oldest
+
+        rows = set()
+        step, herd, middle = look()
+        while oldest in herd:
+            last_step, (row, last_place) = step, herd[oldest]
+            assert middle == pytest.approx(last_place, abs=1e-4)
+            rows.add(row)
+            step, herd, middle = play_a_turn()
+        assert len(rows) > 1
+        assert "follow" not in scene.camera()
+        stride = 0.18
+        assert np.hypot(*(middle - last_place)) < stride * (step - last_step + 1)
+        assert play_a_turn()[2] == play_a_turn()[2] == middle
+
+
 def test_rebound_streams_into_the_real_window(start_server, display, tmp_path):
     server = start_server("--size", "640x360", headless=False)
 
