@@ -207,6 +207,13 @@ static void note_refused(Applying *applying, bool is_foreign, ResourceKind kind,
                             .error = is_foreign ? NULL : mem_copy(&call->error, sizeof(Error))});
 }
 
+// If so, what the call did not find is a row's key, and not something of another client's.
+static bool names_own_object(const Mirror *mirror, const Call *call, ResourceKind kind, Text id) {
+    if (kind == RESOURCE_CAMERA && arg_given(&call->args[CAMERA_FOLLOW]))
+        return scene_find(&mirror->scene, call->args[CAMERA_FOLLOW].keys[FOLLOW_ID].text);
+    return kind == RESOURCE_OBJECT && scene_find(&mirror->scene, id);
+}
+
 static void apply_change(Applying *applying) {
     Mirror *mirror = applying->mirror;
     Scene *scene = &mirror->scene;
@@ -229,7 +236,7 @@ static void apply_change(Applying *applying) {
     size_t followed_row = scene->settings.followed_row;
     if (!change_apply(scene, call, NULL)) {
         bool is_foreign =
-            call->error.code == ERROR_NOT_FOUND ||
+            (call->error.code == ERROR_NOT_FOUND && !names_own_object(mirror, call, kind, id)) ||
             (kind == RESOURCE_CONTROL && !arg_given(&call->args[CONTROL_TYPE]) && !existed);
         note_refused(applying, is_foreign, kind, id);
     } else if (call->method == METHOD_STEP) {

@@ -126,6 +126,7 @@ class ResilientSession(Session):
     def raise_unless_tolerated(self, error: Disconnected) -> None:
         if not self._reconnects or self._over.is_set:
             raise error
+        self._raise_refusals()  # The journal's own, which need no server.
 
     @property
     def _max_message(self) -> int:
