@@ -11,7 +11,7 @@
     X(METHOD_ANIMATE, "animate")
 #define EDIT_TABLE(X, method) \
     X(EDIT_ID, "id", A(ID), REQUIRED) \
-    X(EDIT_SPRITES, "sprites", OR_ANIMATED(method, SPRITES), \
+    X(EDIT_SPRITES, "sprites", A(MAP), .sparse = SPRITES_COUNT, .keys = SPRITES_KEYS, \
       .required = IS(method, CREATE) || IS(method, APPEND)) \
     X(EDIT_STYLE, ONLY(!IS(method, APPEND), "style"), OR_ANIMATED(method, STYLE)) \
     X(EDIT_TRANSFORM, ONLY(!IS(method, APPEND), "transform"), OR_ANIMATED(method, TRANSFORM)) \

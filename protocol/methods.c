@@ -15,14 +15,8 @@ AS_MAP(CAMERA_TABLE)
 REQUEST_MAPS(AS_MAP)
 
 #define AS_COLUMN_KEY(id, text, width, fallback, ...) AS_KEY(id, text, __VA_ARGS__)
-#define AS_COLUMN_BIT(id, name) | 1 << COLUMN_##id
-#define IS_TWEENED(key) (1 << SPRITES_SIZE_PX TWEENED_COLUMNS(AS_COLUMN_BIT)) >> (key) & 1
-#define AS_ANIMATED_COLUMN_KEY(id, text, width, fallback, ...) \
-    AS_KEY(id, ONLY(IS_TWEENED((int)(id)), text), __VA_ARGS__)
-#define SPRITES(as) {COLUMN_TABLE(as) as(SPRITES_SIZE_PX, "size_px", , , ROWS(1, 3)) {0}}
-
-const Key SPRITES_KEYS[] = SPRITES(AS_COLUMN_KEY);
-static const Key ANIMATED_SPRITES_KEYS[] = SPRITES(AS_ANIMATED_COLUMN_KEY);
+const Key SPRITES_KEYS[] = {
+    COLUMN_TABLE(AS_COLUMN_KEY) AS_KEY(SPRITES_SIZE_PX, "size_px", ROWS(1, 3)) {0}};
 
 #define AS_OWN_KEY(id, text, traits, ...) AS_KEY(id, text, __VA_ARGS__)
 #define AS_MEMBER_KEY(id, text, type, member, extent, ...) AS_OWN_KEY(id, text, __VA_ARGS__)

@@ -1,5 +1,5 @@
 // `animate`.
-#include "server/methods/row_keys.h"
+#include "server/methods/set_columns.h"
 #include "server/scene/row_animation.h"
 #include "server/scene/size_widths.h"
 
@@ -60,6 +60,11 @@ static bool read_style(const Transaction *txn, const Arg *args, Target *targets)
             check_size(txn, size, size == &args[STYLE_SIZE_PX], "style", &targets[TWEEN_ROW_SIZE]));
 }
 
+// For a key of `sprites`. ROW_TWEEN_COUNT if it cannot be animated.
+static TweenKey tween_of_key(int key) {
+    return column_tween(key == SPRITES_SIZE_PX ? COLUMN_SIZE : (Column)key);
+}
+
 static bool read_columns(const Transaction *txn, const Arg *args, Animation *animation) {
     const Arg *columns = args[EDIT_SPRITES].keys;
     const Selection *part = animation->part;
@@ -67,7 +72,13 @@ static bool read_columns(const Transaction *txn, const Arg *args, Animation *ani
         const int key = next_key(&sent);
         const bool px = key == SPRITES_SIZE_PX;
         const char *name = SPRITES_KEYS[key].name;
-        Target *target = &animation->targets[column_tween(px ? COLUMN_SIZE : (Column)key)];
+        if (tween_of_key(key) == ROW_TWEEN_COUNT && arg_sent(&args[EDIT_DATA]))
+            continue;
+        if (tween_of_key(key) == ROW_TWEEN_COUNT)
+            return INVALID(
+                txn->error,
+                "sprites.%s: it cannot be animated; update it, or send the key column too", name);
+        Target *target = &animation->targets[tween_of_key(key)];
         if (!arg_given(&columns[key]))
             return INVALID(txn->error, "sprites.%s: expected rows to animate to, got nil", name);
         if ((px || key == COLUMN_SIZE) && !check_size(txn, &columns[key], px, "sprites", target))
@@ -264,19 +275,16 @@ static bool read_targets(const Transaction *txn, const Arg *args, Animation *ani
            (!style || read_style(txn, style, animation->targets));
 }
 
-// Puts the rows in the order of the keys, and sets `data`. An empty object takes the targets too.
-static bool take_data(const Transaction *txn, const Arg *args, const Columns *columns,
-                      const KeyOrder *order) {
-    Sprites *sprites = txn->sprites;
-    const double time = txn->scene->time;
-    if (!sprites->count)
-        return columns_replace(sprites, columns, txn->error) &&
-               restart_rows(sprites, select_all(sprites), time);
-    Columns data;
-    return columns_read(&data, sprites, (Arg[EDIT_COUNT]){[EDIT_DATA] = args[EDIT_DATA]},
-                        txn->error) &&
-           key_order_apply(order, sprites, &data) && columns_replace(sprites, &data, txn->error) &&
-           (!order->born.count || restart_rows(sprites, key_order_born(order), time));
+// Puts the rows in the order of the keys, and sets the columns that are not targets. An empty
+// object takes the targets too.
+static bool set_other_columns(const Transaction *txn, const Arg *args, const KeyOrder *order) {
+    Arg others[EDIT_COUNT] = {[EDIT_SPRITES] = args[EDIT_SPRITES], [EDIT_DATA] = args[EDIT_DATA]};
+    for (int key = 0; txn->sprites->count && key < SPRITES_COUNT; key++)
+        if (tween_of_key(key) != ROW_TWEEN_COUNT)
+            others[EDIT_SPRITES].sent &= ~((uint64_t)1 << key);
+    Columns columns;
+    return columns_read(&columns, txn->sprites, others, txn->error) &&
+           txn_set_columns(txn, &columns, NULL, order);
 }
 
 static bool animate_with_data(Transaction *txn, Node *node, const Arg *args, Animation *animation) {
@@ -292,9 +300,8 @@ static bool animate_with_data(Transaction *txn, Node *node, const Arg *args, Ani
               txn_begin(txn, txn->scene, node, txn->error);
     if (ok) {
         animation->born = key_order_born(&order);
-        txn->sprites->all_live_until = -INFINITY;
         ok = txn_end(txn, node,
-                     take_data(txn, args, &columns, &order) && txn_check_keys(txn, node) &&
+                     set_other_columns(txn, args, &order) && txn_check_keys(txn, node) &&
                          read_targets(txn, args, animation) &&
                          animate_copy(txn, animation, args[EDIT_TRANSFORM].keys));
     }

@@ -1,62 +1,11 @@
 // `create`, `update` and `append`.
 #include "server/methods/column_args.h"
 #include "server/methods/restore_history.h"
-#include "server/methods/row_keys.h"
+#include "server/methods/set_columns.h"
 #include "server/scene/camera_follow.h"
 #include "server/scene/row_removal.h"
 
 static const KeyOrder SAME_ORDER = {0};
-
-// Before a change: rebases the rows whose rates are about to change.
-static bool rebase_motion(Sprites *sprites, const Columns *columns, const Selection *part,
-                          double time) {
-    Selection selection = part ? *part : select_all(sprites);
-    bool placed = columns_change(columns, COLUMN_POSITION);
-    bool pushed = columns_change(columns, COLUMN_DRIFT);
-    if (pushed && !placed &&
-        !(stop_row_tweens(sprites, TWEEN_ROW_POSITION, selection, time) &&
-          rebase_positions(sprites, selection, time, false)))
-        return false;
-    if (!columns_change(columns, COLUMN_SPIN))
-        return true;
-    return stop_tween(sprites, TWEEN_ANGLE, time) &&
-           stop_row_tweens(sprites, TWEEN_ROW_ROTATION, selection, time) &&
-           rebase_turns(sprites, selection, time);
-}
-
-// After a change: what was just set holds from now.
-static bool restart_motion(Sprites *sprites, const Columns *columns, Selection selection,
-                           double time) {
-    bool moved = columns_change(columns, COLUMN_POSITION) || columns_change(columns, COLUMN_DRIFT);
-    if (moved && !restart_positions(sprites, selection, time))
-        return false;
-    if (columns_change(columns, COLUMN_ROTATION) && !restart_turns(sprites, selection, time))
-        return false;
-    if (columns_change(columns, COLUMN_LIFETIME))
-        sprites->all_live_until = -INFINITY;
-    return !columns_change(columns, COLUMN_FRAME) || restart_frames(sprites, selection, time);
-}
-
-// Sets whole columns when `part` is NULL. They are in the `order` of their keys, if there is one.
-static bool set_columns(Transaction *txn, const Columns *columns, const Selection *part,
-                        const KeyOrder *order) {
-    Sprites *sprites = txn->sprites;
-    double time = txn->scene->time;
-    size_t before = sprites->count;
-    if (!rebase_motion(sprites, columns, part, time) || !key_order_apply(order, sprites, columns))
-        return false;
-    bool set = part ? columns_write(sprites, columns, *part)
-                    : columns_replace(sprites, columns, txn->error);
-    if (!set || !restart_motion(sprites, columns, part ? *part : select_all(sprites), time))
-        return false;
-    Selection born = order->sources
-                         ? key_order_born(order)
-                         : (Selection){before, MAX(sprites->count, before) - before, NULL};
-    if (!born.count)
-        return true;
-    sprites->all_live_until = -INFINITY;
-    return restart_rows(sprites, born, time);
-}
 
 static bool check_style_and_transform(const Transaction *txn, const Arg *args) {
     return txn_check_style(txn, &args[EDIT_STYLE]) &&
@@ -65,7 +14,7 @@ static bool check_style_and_transform(const Transaction *txn, const Arg *args) {
 
 static bool edit(Transaction *txn, const Arg *args, const Columns *columns, const Selection *part,
                  const KeyOrder *order) {
-    return set_columns(txn, columns, part, order) && txn_set_style(txn, &args[EDIT_STYLE]) &&
+    return txn_set_columns(txn, columns, part, order) && txn_set_style(txn, &args[EDIT_STYLE]) &&
            txn_set_transform(txn, &args[EDIT_TRANSFORM]) && txn_set_links(txn, &args[EDIT_LINKS]);
 }
 

@@ -1,5 +1,7 @@
 """Rows that keep their identity, at sizes that span several blocks, against a model."""
 
+import socket
+
 import numpy as np
 import pytest
 
@@ -112,3 +114,49 @@ def test_known_rows_glide_in_every_block_and_new_ones_start_at_their_target():
         share = np.where(ids < COUNT, 0.5, 1)
         np.testing.assert_allclose(state["position"], places(ids) * share[:, None])
         np.testing.assert_allclose(state["opacity"], np.where(ids == ids.min(), 0.75, 1))
+
+
+@pytest.mark.parametrize("options", [{}, {"drop": True}])
+def test_labels_glide_while_others_are_born(start_server, options):
+    with sc.connect(start_server("--backend", "cpu").address, **options) as scene:
+        scene.clock(time=0, rate=0)
+        labels = scene.create("labels", key="id")
+        labels.animate(2, [(0, 0), (4, 0)], data={"id": [1, 2]}, text=["a", "b"], mirror_x=False)
+        labels.animate(2, [(9, 0), (8, 0)], data={"id": [3, 2]}, text=["c", "B"], mirror_x=True)
+        scene.clock(time=1)
+        state = labels.get()["sprites"]
+        assert state["position"][:, 0].tolist() == [9, 6]
+        assert (state["text"], state["mirror_x"].tolist()) == (["c", "B"], [1, 1])
+        with pytest.raises(TypeError, match="text"):
+            labels.animate(1, text=["x", "y"])
+
+
+def test_keys_may_be_a_set_and_a_wrong_form_is_told_the_right_one():
+    with flat_scene() as scene:
+        vans = scene.create("vans", np.zeros((4, 2)), data={"id": [*"abcd"]}, key="id")
+        for gone in ({"a", "c"}, set(), {"d": 0}.keys()):
+            vans.by_key(gone).remove()
+        assert vans.get()["data"]["id"] == ["b"]
+        with pytest.raises(TypeError, match="by_key"):
+            vans["b"]
+        for keyword in ("key", "color_by"):
+            with pytest.raises(TypeError, match="name a column of data"):
+                vans.update(**{keyword: [7]})
+
+
+def test_a_wrong_key_is_raised_while_the_viewer_is_away(caplog):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        with sc.connect(address, drop=True, reconnect=True) as scene:
+            vans = scene.create("vans", [(0, 0)], data={"id": ["a"]}, key="id")
+            for mistake, cause in (
+                (vans.by_key("z").remove, 'the key "z"'),
+                (lambda: vans.by_key("y").animate(1, (1, 1)), 'the key "y"'),
+                (lambda: scene.camera(follow={"id": "vans", "key": "x"}), 'the key "x"'),
+                (lambda: vans.append((0, 0), data={"id": "a"}), '"a" repeats'),
+            ):
+                mistake()
+                with pytest.raises(sc.Error, match=cause):
+                    scene.sync()
+    assert "lost" not in caplog.text

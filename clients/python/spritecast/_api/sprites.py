@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -70,7 +70,7 @@ class Sprites:
             self._require(lambda: self._has_row(indices.max()), IndexError)
         return Rows(self, indices, len(indices))
 
-    def by_key(self, keys: int | str | ArrayLike) -> Rows:
+    def by_key(self, keys: int | str | ArrayLike | Set[int] | Set[str]) -> Rows:
         """The rows that have one key, or each of several, in the column that `key=` named."""
         column = data_columns.keys(keys)
         return Rows(self, column, len(column), "keys")
@@ -126,10 +126,12 @@ class Sprites:
         `keys` are `color`, `opacity`, `size`, `size_px` and `rotation`, each one value or one for
         each sprite, and `transform` with `position`, `rotation` and `scale`. With the key column
         in `data`, the rows take that order: known ones glide, and new ones start at their target.
+        Such a call may also have any other column, which is set at once.
         """
         transform = check.checked(keys.pop("transform", {}), key_validators.TRANSFORM, "transform")
         schema, data = self._schema, keys.pop("data", None)
         count = partial(self._length_after, data)
+        others = {} if data is None else sprite_keywords.pop_unanimated(keys)
         parts = sprite_keywords.for_targets(position, keys, count, schema.solid)
         if transform:
             parts["transform"] = transform
@@ -138,6 +140,9 @@ class Sprites:
                 self._require(partial(schema.has_length, key, column))
         else:
             parts["data"] = data_columns.columns(data, count)
+            if others:
+                rows = sprite_keywords.for_rows(others, count(), "the key column", schema.solid)
+                parts["sprites"] = parts.get("sprites", {}) | rows["sprites"]
             schema.set_shape(None, None)
         self._animate(parts, duration, loop, easing)
 

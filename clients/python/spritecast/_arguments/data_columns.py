@@ -1,6 +1,6 @@
 """The columns of `data`, and `text`, in the forms that the protocol has for them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from functools import lru_cache
 from typing import Any
 
@@ -104,7 +104,7 @@ def _has_own_form(column: Array) -> bool:
 
 def keys(value: Any) -> Array | list[str]:
     """The `keys` that choose rows: one, or several."""
-    column = _column(value, "keys", lambda: 1)
+    column = _column([*value] if isinstance(value, Set) else value, "keys", lambda: 1)
     if isinstance(column, dict):
         return [column["names"][code] for code in column["codes"].tolist()]
     if isinstance(column, np.ndarray) and _has_own_form(column):

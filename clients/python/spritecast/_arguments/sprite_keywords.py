@@ -173,6 +173,11 @@ def for_object(
     return {name: part for name, part in parts.items() if part is None or part}
 
 
+def pop_unanimated(keys: dict[str, Any]) -> Args:
+    """Takes out the columns that an `animate` can only set."""
+    return {key: keys.pop(key) for key in [*keys] if key in ROW_SHAPES and key not in ANIMATED}
+
+
 def for_targets(
     position: Any, keys: Mapping[str, Any], count: Callable[[], int], solid: bool
 ) -> Args:

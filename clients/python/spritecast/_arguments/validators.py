@@ -16,6 +16,12 @@ Check = Callable[[Any, str], Any]
 _AS_THEY_ARE = frozenset(map(np.dtype, "fdbhilqBHILQ"))
 _SCALARS = (int, np.floating, np.integer)
 
+_ARRAY_HINTS = {
+    "id": "; it comes first: create('a', xyz)",
+    "key": "; name a column of data: data={'id': ids}, key='id'",
+    "color_by": "; name a column of data, or use value=",
+}
+
 
 def identifier(value: Any, key: str = "id") -> str:
     """An id, from text, an integer or a handle."""
@@ -25,7 +31,8 @@ def identifier(value: Any, key: str = "id") -> str:
     if isinstance(name, int | np.integer) and not isinstance(name, bool) and name >= 0:
         return str(name)
     if isinstance(name, np.ndarray | list):
-        raise TypeError(f"{key}: want a name, but got an array; it comes first: create('a', xyz)")
+        hint = _ARRAY_HINTS.get(key.rpartition(".")[2], "")
+        raise TypeError(f"{key}: want a name, but got an array{hint}")
     if not isinstance(name, str):
         raise TypeError(f"{key}: want a handle, text or an integer from 0, but got {value!r:.60}")
     if not 1 <= len(name.encode()) <= 255:
@@ -166,7 +173,9 @@ def row_numbers(index: Any, count: Callable[[], int]) -> Array:
             raise IndexError(f"a mask of shape {array.shape} does not fit {count()} sprites")
         return np.flatnonzero(array)
     if isinstance(index, tuple) or array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise TypeError("rows are chosen by an integer, a slice, a list of integers or a mask")
+        raise TypeError(
+            "rows are chosen by an integer, a slice, a list of integers or a mask, or with by_key"
+        )
     array = array.astype(np.int64)
     if array.size and array.min() < 0:
         if array.min() < -count():

@@ -39,6 +39,17 @@ def _move(keys: Any, *xs: float, **args: Any) -> Call:
     return call("update", id="a", keys=keys, sprites={"position": row(*xs)}, **args)
 
 
+def _unanimated(*numbers: int) -> dict[str, Any]:
+    scalars = ("value", "spin", "frame", "weight", "mirror_x", "mirror_y")
+    return {key: [*numbers] for key in scalars} | {
+        "lifetime": [9 + number for number in numbers],
+        "drift": row(*numbers),
+        "direction": row(*numbers),
+        "orientation": [[0, 0, number, 1] for number in numbers],
+        "text": [*map(str, numbers)],
+    }
+
+
 CASES = [
     case(
         "3.9",
@@ -209,6 +220,22 @@ CASES = [
         _send([]),
         _send([8], row(3), "animate", duration=2),
         has_columns(position=row(3)),
+    ),
+    case(
+        "6.4",
+        "with the key column, what cannot be animated is set at once",
+        _keyed([1, 2], sprites=_unanimated(0, 0)),
+        call("animate", id="a", duration=2, sprites={"value": [1, 1]}).invalid("sprites.value"),
+        _send([3, 2], row(9, 5), "animate", duration=2).invalid("3"),
+        call(
+            "animate",
+            id="a",
+            duration=2,
+            data={"k": [3, 2]},
+            sprites={"position": row(9, 5), **_unanimated(1, 0)},
+        ),
+        at(1),
+        has_columns(position=row(9, 3), value=[1, 0], mirror_x=[1, 0], text=["1", "0"]),
     ),
     case(
         "6.4",
