@@ -15,12 +15,13 @@ typedef struct Applying {
     MsgpackWriter *copy;
 } Applying;
 
+static const msgpack_object NO_ARGS = {.type = MSGPACK_OBJECT_MAP};
+
 // The map among the forms that a call's arguments may have.
 static const msgpack_object *args_map(const msgpack_object *args) {
-    static const msgpack_object EMPTY = {.type = MSGPACK_OBJECT_MAP};
     if (args->type == MSGPACK_OBJECT_ARRAY && args->via.array.size)
         args = args->via.array.ptr;
-    return args->type == MSGPACK_OBJECT_MAP ? args : &EMPTY;
+    return args->type == MSGPACK_OBJECT_MAP ? args : &NO_ARGS;
 }
 
 static void writer_block_finish(void *writer) {
@@ -284,7 +285,8 @@ static void apply_batch(Applying applying) {
         for (size_t i = 0; i < own->inner_count; i++, applying.place++) {
             const msgpack_object *pair = &own->args[BATCH_CALLS].list.ptr[i];
             applying.call = &batch->inner[applying.place];
-            applying.args = applying.call->error.code ? NULL : args_map(&pair->via.array.ptr[1]);
+            applying.args =
+                applying.call->error.code ? &NO_ARGS : args_map(&pair->via.array.ptr[1]);
             apply_call(applying);
         }
     }
@@ -295,7 +297,7 @@ size_t mirror_apply(Mirror *mirror, Text bytes, const void *block, Effects *effe
     Scan scan = {0};
     Message message = {0};
     Call *call = &message.call;
-    Applying applying = {mirror, effects, call, .block = block};
+    Applying applying = {mirror, effects, call, .args = &NO_ARGS, .block = block};
     if (scan_feed(&scan, data, bytes.size, SIZE_MAX / 2, &call->error) != SCAN_DONE) {
         effects->asks = true; // so the server says what is wrong
         return bytes.size;
