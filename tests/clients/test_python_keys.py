@@ -127,6 +127,8 @@ def test_labels_glide_while_others_are_born(start_server, options):
         state = labels.get()["sprites"]
         assert state["position"][:, 0].tolist() == [9, 6]
         assert (state["text"], state["mirror_x"].tolist()) == (["c", "B"], [1, 1])
+        labels.animate(2, [(0, 0)], data={"id": [4]}, text="d", mirror_x=None)
+        assert labels.get()["sprites"].keys() == {"position", "text"}
         with pytest.raises(TypeError, match="text"):
             labels.animate(1, text=["x", "y"])
 

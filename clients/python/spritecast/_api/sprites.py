@@ -140,9 +140,10 @@ class Sprites:
                 self._require(partial(schema.has_length, key, column))
         else:
             parts["data"] = data_columns.columns(data, count)
-            if others:
-                rows = sprite_keywords.for_rows(others, count(), "the key column", schema.solid)
-                parts["sprites"] = parts.get("sprites", {}) | rows["sprites"]
+            if others:  # Those that are None stay so, and are dropped.
+                given = check.given(**others)
+                rows = sprite_keywords.for_rows(given, count(), "the key column", schema.solid)
+                parts["sprites"] = parts.get("sprites", {}) | others | rows.get("sprites", {})
             schema.set_shape(None, None)
         self._animate(parts, duration, loop, easing)
 
