@@ -75,9 +75,9 @@ def test_parts_that_fall_out_of_step(write, tmp_path):
         ({"gas.dump": atoms(0, 1, 2), "wall.dump": atoms(0, 3)}, [3]),
         (
             {
-                "a_2.csv": table(7),
-                "a_3.csv": table(8),
-                **{f"b_{t}.csv": table(t) for t in (1, 2, 3)},
+                "foam_2.csv": table(7),
+                "foam_3.csv": table(8),
+                **{f"water_{t}.csv": table(t) for t in (1, 2, 3)},
             },
             [1, 2, 2],
         ),
@@ -113,6 +113,57 @@ def test_what_makes_parts(write, tmp_path, files, expected):
     for name, text in files.items():
         write(name, text)
     assert counts(tmp_path / "*") == expected
+
+
+def two_runs(form, rows, names=("run_a", "run_b")):
+    """They differ in their points and in how many they have, and agree in all else."""
+    return {
+        f"{name}_000{t}.{form}": rows(t, [k + (1 + run) / 4 for k in range(3 + run)])
+        for run, name in enumerate(names)
+        for t in (1, 2)
+    }
+
+
+def as_table(_, xs):
+    return table(*xs)
+
+
+def as_xyz(step, xs):
+    return f"{len(xs)}\nstep={step}\n" + "".join(f"Ar {x} 0 0\n" for x in xs)
+
+
+def as_dump(step, xs):
+    return dump("id x y z", *(f"{k + 1} {x} 0 0" for k, x in enumerate(xs)), step=step)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        two_runs("xyz", as_xyz),
+        two_runs("dump", as_dump),
+        two_runs("csv", as_table),
+        two_runs("csv", as_table, ("new", "old")),
+        two_runs("csv", as_table, ("water", "water_viscous")),
+        two_runs("xyz", as_xyz, ("gas", "liquid")),
+        two_runs("xyz", as_xyz, ("run1", "run2")),
+        two_runs("csv", as_table, ("oil/out", "water/out")),
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_two_runs_are_not_joined(tmp_path, files):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert counts([tmp_path / name for name in files]) == [3, 3, 4, 4]
+
+
+def test_what_joins_parts_that_have_no_ids(write):
+    phases = two_runs("csv", as_table, ("PartFluid", "PartBound"))
+    assert counts([write(*file) for file in phases.items()]) == [7, 7]
+    domains = {
+        f"d_{t}_{r}.xyz": as_xyz(t, range(9 * r, 10 * r + 3)) for t in (1, 2) for r in (0, 1)
+    }
+    assert counts([write(*file) for file in domains.items()]) == [7, 7]
 
 
 def test_a_folders_logs_are_no_phase(write, tmp_path, caplog):

@@ -19,11 +19,17 @@ import numpy as np
 from ..model import parts, position_columns
 from ..model.errors import FileError, log
 from ..model.reader_interface import File, Load, Loads
-from ..model.table import Hints, Table
+from ..model.table import Floats, Hints, Table
 from . import file_names, format_detection, group_by
 
 _MOST_FAMILIES = 16  # More are unrelated files, each of which would have to be read to tell.
 _MOST_OPEN = 64
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # `PartFluid` is two
+_MATERIAL = re.compile(
+    "(fluid|liquid|gas|solid|water|oil|air|sand|snow|foam|spray|bubble|grain|sediment|dust"
+    "|bound|boundary|wall|rigid|floating|moving|fixed"
+    "|electron|positron|proton|photon|ion|neutral|star|dm|dark|matter)s?"
+)
 
 _Words = tuple[str, ...]  # around the numbers in a path, and then its extension
 _Numbers = tuple[str, ...]
@@ -176,7 +182,9 @@ class Listing:
                 return False
             if len(a) and len(b):
                 return self._fit(a, b) and (
-                    called or _ids_apart(a, b) or _at_one_time(a, b, alone=alone)
+                    called
+                    or _ids_apart(a, b)
+                    or (_at_one_time(a, b, alone=alone) and self._lie_apart(a, b))
                 )
             a = a if len(a) else b
         return True if len(paths) > 1 and all(path in self._read for path in paths[:8]) else None
@@ -205,8 +213,9 @@ class Listing:
                 return None
             b = self._first_frame(next(iter(theirs[time].values())))
             if b is not None and len(a) and len(b):
-                named = bool(time) or _ids_apart(a, b) or _at_one_time(a, b, alone=True)
-                return named and self._fit(a, b)
+                # Two runs' names differ in a word too, and their numbers and times agree.
+                named = not a.atomic and _name_materials(main, other)
+                return (named or _ids_apart(a, b)) and self._fit(a, b)
         return None
 
     def _fit(self, a: Table, b: Table) -> bool:
@@ -224,6 +233,28 @@ class Listing:
             and cells[0] == cells[1]
             and not np.array_equal(*places)
         )
+
+    def _lie_apart(self, a: Table, b: Table) -> bool:
+        """As ranks' domains do. Of two runs, each has its middle within the other's bounds."""
+        places = [t.matrix(position_columns.find(t, self._hints.columns)) for t in (a, b)]
+        ours, theirs = (place[np.isfinite(place).all(axis=1)] for place in places)
+        return not (_surrounds(ours, theirs) and _surrounds(theirs, ours))
+
+
+def _surrounds(points: Floats, others: Floats) -> bool:
+    if not len(points) or not len(others):
+        return True
+    middle = np.median(others, axis=0)
+    return bool(np.all((points.min(axis=0) <= middle) & (middle <= points.max(axis=0))))
+
+
+def _name_materials(one: _Family, other: _Family) -> bool:
+    """Whether they lie in one folder, and their names differ only in words such as `oil`."""
+    folders, names = zip(*(os.path.split(family.first) for family in (one, other)), strict=True)
+    ours, theirs = ({word.lower() for word in _WORD.findall(name)} for name in names)
+    return folders[0] == folders[1] and all(
+        own and all(map(_MATERIAL.fullmatch, own)) for own in (ours - theirs, theirs - ours)
+    )
 
 
 def _families(paths: list[str]) -> list[_Family]:
