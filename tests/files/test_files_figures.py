@@ -1,6 +1,8 @@
 """The options that make a figure of a file, checked on a server."""
 
 import numpy as np
+import pyarrow.csv
+import pyarrow.parquet
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
@@ -64,6 +66,52 @@ def test_columns_past_the_protocols_limit_are_spoken_of(show, write, capsys):
 def test_where(write, text, rows):
     (frame,) = frames_of(write("a.csv", TABLE), StyleOptions(where=[row_filter.parse(text)]))
     assert np.flatnonzero(frame.keys["data"]["--where"]).tolist() == rows
+
+
+GAPS = "x,y,n,t,ok\n" + "".join(
+    f"{k}.5,1,{n},{t},{ok}\n"
+    for k, (n, t, ok) in enumerate(
+        [(-(2**60) - 1, "2024-03-01", True), ("", "2024-03-03", False), (-(2**60), "", "")]
+    )
+)
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("n < 5", [0, 2]),
+        ("n == 0 or x < 1", [0]),
+        (f"n == {-(2**60)}", [2]),
+        (f"n != {-(2**60)}", [0, 1]),
+        ("2024-03-01 12:00 < t <= 2024-03-03T00:00Z", [1]),
+        ("t == 2024-03-01", [0]),
+        ("ok == true", [0]),
+        ("ok == False", [1]),
+    ],
+)
+def test_where_with_gaps_times_and_truths(write, form, text, rows):
+    path = write("a.csv", GAPS)
+    if form == "parquet":
+        pyarrow.parquet.write_table(pyarrow.csv.read_csv(path), path := path.with_suffix(".pq"))
+    (frame,) = frames_of(path, StyleOptions(where=[row_filter.parse(text)]))
+    assert np.flatnonzero(frame.keys["data"]["--where"]).tolist() == rows
+
+
+def test_a_range_of_times(show, write):
+    got = show(write("a.csv", GAPS), "--color-by", "t", "--range", "1970-01-01", "2024-03-02")
+    assert list(got["style"]["range"]) == [0, 1709337600]
+
+
+def test_the_types_0_and_1_differ_in_hue(write):
+    (frame,) = frames_of(write("a.csv", "x,y,type\n0.5,0,0\n1,1,1\n"), StyleOptions())
+    assert [int(np.argmax(color)) for color in frame.keys["colormap"]] == [0, 2]
+
+
+def test_an_xyz_chain_at_whole_numbers_is_no_column_of_ids(write):
+    text = "4\n\n" + "".join(f"Ar {k} 0 0\n" for k in range(4))
+    (frame,) = frames_of(write("a.xyz", text), StyleOptions())
+    assert frame.position[:, 0].tolist() == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize(

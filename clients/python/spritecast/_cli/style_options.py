@@ -33,6 +33,11 @@ class _Size(argparse.Action):
             raise argparse.ArgumentError(self, str(error)) from None
 
 
+def _number_or_time(text: str) -> float:
+    seconds = row_filter.seconds_of(text)
+    return _ANY(text) if seconds is None else seconds
+
+
 def _where(text: str) -> row_filter.RowFilter:
     try:
         return row_filter.parse(text)
@@ -89,7 +94,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
         add("--colormap", metavar="NAME", help="for a column of numbers, or a density"),
         add(
             "--range",
-            type=_ANY,
+            type=_number_or_time,
             nargs=2,
             metavar=("LOW", "HIGH"),
             help="the values at the colormap's ends",

@@ -23,8 +23,8 @@ def find(table: Table, columns: Sequence[str]) -> list[int]:
             raise FileError(f"--columns: a position is 2 or 3 columns, not {len(found)}")
         return found
     found = column_names.position(table.names)
-    if found and table.assumed:
-        _check_for_id_columns(table, _numeric_run(table, found[0]))
+    if found and table.assumed and len(run := _numeric_run(table, found[0])) > len(found):
+        _check_for_id_columns(table, run)
     found = found or _unnamed(table)
     if not found:
         what = "it" if table.lines is None else f"the header above {table.place(0)}"

@@ -23,14 +23,15 @@ _KINDS = (
     *("cluster", *column_names.TRACKS, "label"),
 )
 _COUNTERS = ("id", "index", "row", "frame", "step", "timestep", "radius", "diameter")
-# After the first twelve, each is the farthest in Oklab from those before it.
+# The later ones lie as far as they can, in Oklab, from all the others. The last is the colour of
+# the type 0, and so must be most unlike the first.
 _PALETTE = """
     #56b4e9 #e69f00 #2fbf8f #f0e442 #cc79a7 #e8603c #9a86f0 #a6d854
-    #d9d9d9 #2f7fd0 #b5835a #ffb3c1 #9818b0 #088008 #b80848 #08f8e0
+    #d9d9d9 #2f7fd0 #b5835a #9818b0 #088008 #b80848 #08f8e0 #0868f8
     #5840e0 #f870f8 #885808 #805080 #d82898 #809808 #087080 #b0b0a8
     #c050e0 #c0b0f8 #30c008 #089878 #8060c8 #b05858 #08f880 #80d8f8
     #f89078 #e0c880 #f85088 #e01010 #b8f0a8 #a0b060 #b0f820 #f090d0
-    #607848 #4060a8 #18a0b8 #b05898 #78d8a8 #9890b8 #b00880 #0868f8
+    #607848 #4060a8 #18a0b8 #b05898 #78d8a8 #9890b8 #b00880 #ffb3c1
 """.split()  # noqa: SIM905
 _MISSING = 128, 128, 128  # as the server draws it
 _FEW_KINDS = 12

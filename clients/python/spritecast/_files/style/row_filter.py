@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import operator
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from ..._arguments.column_types import as_numbers
 from ..model import column_names, object_data
 from ..model.errors import FileError, log
 from ..model.table import Array, Table
@@ -27,6 +28,8 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _SIGNS = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or"}
+_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+Z?)?")
+_TRUTHS = ("false", "true")
 _ADVICE = "as in: type == 2 and 0 < z <= 5, or: species in (O, H)"
 
 
@@ -77,6 +80,18 @@ def _is_number(text: str) -> bool:
     return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text))
 
 
+def seconds_of(text: str) -> float | None:
+    """Since 1970, for an ISO 8601 date or time in UTC."""
+    if _TIME.fullmatch(text):
+        with suppress(ValueError):
+            return float(as_numbers(np.array([text.removesuffix("Z")], "datetime64[us]"))[0])
+    return None
+
+
+def _is_value(text: str) -> bool:
+    return _is_number(text) or seconds_of(text) is not None
+
+
 def _tests(operands: list[str], signs: list[str]) -> list[_Test]:
     written = " ".join(part for pair in zip(operands, [*signs, ""], strict=True) for part in pair)
     listed = signs[:1] in (["in"], ["not in"], ["=="], ["!="]) and set(signs[1:]) <= {","}
@@ -90,10 +105,10 @@ def _tests(operands: list[str], signs: list[str]) -> list[_Test]:
         return [_Test(words[0], "in" if signs[0] in ("in", "==") else "not in", tuple(words[1:]))]
     if sound and signs and set(signs) <= set(_COMPARISONS):
         pairs = list(zip(words, signs, words[1:], strict=False))
-        if all(_is_number(left) != _is_number(right) for left, _, right in pairs):
+        if all(_is_value(left) != _is_value(right) for left, _, right in pairs):
             return [
                 _Test(left, sign, (right,))
-                if _is_number(right)
+                if _is_value(right)
                 else _Test(right, sign.translate(_MIRRORED), (left,))
                 for left, sign, right in pairs
             ]
@@ -109,23 +124,38 @@ def _passes(table: Table, test: _Test) -> Array:
         found = column_names.quantity(table.names, test.column, "--where")
     if len(found) == 1 and not table.is_numeric(found[0]):
         return _passes_as_text(table, found[0], test)
-    if wrong := next((value for value in test.values if not _is_number(value)), None):
-        raise FileError(f"--where: {test.column} holds numbers, and {wrong!r} is none")
     values = object_data.numbers(table, found[0]) if len(found) == 1 else None
     values = table.lengths(found) if values is None else values
-    # Python's own numbers take the column's precision, and integers stay exact.
-    exact = values.dtype.kind in "iu"
-    wanted: list[Any] = [int(v) if exact and v.isdecimal() else float(v) for v in test.values]
+    wanted = [_as_value(text, values.dtype.kind, test.column) for text in test.values]
+    known = ~np.ma.getmask(values)  # What is missing compares as NaN does.
+    values = as_numbers(values) if values.dtype.kind == "M" else np.asarray(values)
     if test.sign in _COMPARISONS:
-        return np.asarray(_COMPARISONS[test.sign](values, wanted[0]))
-    among = np.logical_or.reduce([values == value for value in wanted])
+        return np.asarray(_COMPARISONS[test.sign](values, wanted[0]) & known)
+    among = np.logical_or.reduce([values == value for value in wanted]) & known
     return np.asarray(among == (test.sign == "in"))
+
+
+def _as_value(text: str, kind: str, column: str) -> float:
+    """For a dtype's kind. Python's own numbers take its precision, and integers stay exact."""
+    if kind == "M" and (seconds := seconds_of(text)) is not None:
+        return seconds
+    if kind in "biu" and text.lower() in _TRUTHS:
+        return _TRUTHS.index(text.lower())
+    if not _is_number(text):
+        held = "times, such as 2024-03-01T12:00" if kind == "M" else "numbers"
+        raise FileError(f"--where: {column} holds {held}, and {text!r} is none")
+    return int(text) if kind in "iu" and text.lstrip("+-").isdecimal() else float(text)
 
 
 def _passes_as_text(table: Table, index: int, test: _Test) -> Array:
     if test.sign in _COMPARISONS:
         raise FileError(f"--where: {test.column} holds text, so use ==, != or in")
     codes, texts = table.coded(index)
-    for value in sorted(set(test.values) - set(texts)):
+    # pandas writes True, and Polars true.
+    texts, values = (
+        [text.lower() if text.lower() in _TRUTHS else text for text in own]
+        for own in (texts, test.values)
+    )
+    for value in sorted(set(values) - set(texts)):
         log.warning("--where: no %s is %r; it has %s", test.column, value, ", ".join(texts[:12]))
-    return np.array([(text in test.values) == (test.sign == "in") for text in texts])[codes]
+    return np.array([(text in values) == (test.sign == "in") for text in texts])[codes]
