@@ -77,7 +77,39 @@ def test_a_cell_starts_where_its_topology_says(tmp_path):
             file.write(atoms.position + 10, [side, 90, side, 90, 90, side])
     first, second = sc.read(tmp_path / "a.dcd", topology=INPUTS / "offset-box.data")
     assert_allclose([first.cell["origin"], second.cell["origin"]], [[-10] * 3, [-11] * 3])
-    assert second.time == 10  # in the run's own unit
+    assert (second.time, second.units) == (10, None)  # in the run's own units
+
+
+def test_a_cell_holds_a_lattice_that_has_begun_to_move(tmp_path):
+    dcd = pytest.importorskip("MDAnalysis.lib.formats.libdcd")
+    lattice = np.indices((4, 4, 4)).reshape(3, -1).T
+    with dcd.DCDFile(str(tmp_path / "a.dcd"), "w") as file:
+        file.write_header("Written by LAMMPS", 64, 0, 5, 2.0, 1)
+        for heat in (0, 0.03):
+            file.write(10 + RANDOM.normal(lattice, heat) % 4, [4, 90, 4, 90, 90, 4])
+    assert_allclose(sc.read(tmp_path / "a.dcd")[0].cell["origin"], [10] * 3, atol=0.05)
+
+
+def test_a_topology_in_another_unit_does_not_place_the_cell(tmp_path):
+    """LAMMPS writes an XTC file of a run in reduced units as if they were nm."""
+    xdr = pytest.importorskip("MDAnalysis.lib.formats.libmdaxdr")
+    (atoms,) = sc.read(INPUTS / "offset-box.data")
+    with xdr.XTCFile(str(tmp_path / "a.xtc"), "w") as file:
+        file.write(atoms.position + 100, 20 * np.eye(3), 0, 0)
+    (frame,) = sc.read(tmp_path / "a.xtc", topology=INPUTS / "offset-box.data")
+    within = frame.position - frame.cell["origin"]
+    assert within.min() >= 0 and within.max() <= 200
+
+
+@pytest.mark.parametrize("suffix", ["gro", "pdb", "pqr"])
+def test_a_backbone_trace_is_not_calcium(tmp_path, suffix):
+    mda = pytest.importorskip("MDAnalysis")
+    made = mda.Universe.empty(3, 3, atom_resindex=range(3), trajectory=True)
+    made.add_TopologyAttr("names", ["CA"] * 3)
+    made.add_TopologyAttr("resnames", ["ALA", "GLY", "CA"])
+    made.add_TopologyAttr("resids", [1, 2, 3])
+    made.atoms.write(path := tmp_path / f"a.{suffix}")
+    assert sc.read(path)[0].data["species"].tolist() == ["C", "C", "Ca"]
 
 
 def test_a_dcd_that_is_cut_in_its_first_frame(tmp_path):

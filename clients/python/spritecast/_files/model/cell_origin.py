@@ -9,6 +9,7 @@ from .table import Cell, Floats
 _SAMPLE = 10_000
 _TOLERANCE = 0.01  # the share of atoms that may lie outside, as whole molecules' do
 _SLACK = 0.02  # of an edge: atoms drift out between one wrapping and the next
+_OTHER_UNIT = 5  # a ratio of sizes that no barostat explains
 
 
 class UnplacedCell(Cell):
@@ -47,6 +48,8 @@ def from_topology(own: Cell | None, stated: Cell | None) -> Cell | None:
     """About the middle of the topology's cell, which a barostat leaves in place."""
     if not isinstance(own, UnplacedCell) or stated is None or isinstance(stated, UnplacedCell):
         return own
-    if not stated.edges.any():
+    # An XTC file from LAMMPS is in nm, whatever the unit of its data file.
+    sizes = np.linalg.norm(own.edges), np.linalg.norm(stated.edges)
+    if max(sizes) > _OTHER_UNIT * min(sizes):
         return own
     return Cell(stated.origin + (stated.edges - own.edges).sum(axis=0) / 2, own.edges)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from ..._extras import require
+from .table import Array
 
 # A massless point of a water model, or a lone pair.
 SITE = "site"
@@ -17,6 +19,9 @@ _CHARMM_IONS = {"SOD": "Na", "CLA": "Cl", "POT": "K", "CAL": "Ca", "CES": "Cs", 
 _CHARMM_IONS |= {"RUB": "Rb", "BAR": "Ba"}
 # Within a molecule, CA, CD, HG, NE and the like are carbon, hydrogen and nitrogen.
 _NEVER_ORGANIC = ("Cl", "Cu", "Se", "Si", "Ni")
+_AMINO_ACIDS = re.compile(
+    "ALA|ARG|AS[NP]|CY[SX]|GL[NUY]|HI[SDEP]|HS[DEP]|ILE|LEU|LYS|MET|PHE|PRO|SER|THR|TRP|TYR|VAL"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -38,6 +43,12 @@ def of_mass(mass: float) -> str:
     data = require("ase.data", "files")
     misses = np.abs(data.atomic_masses[1:97] - mass)
     return str(data.chemical_symbols[misses.argmin() + 1]) if misses.min() < tolerance else ""
+
+
+def may_be_ion(residues: Sequence[str] | Array) -> Array:
+    """By their names. In a trace of a protein's backbone, each residue is one CA, a carbon."""
+    amino_acids = [name for name in set(residues) if _AMINO_ACIDS.fullmatch(name)]
+    return np.isin(residues, amino_acids, invert=True)
 
 
 @lru_cache(maxsize=4096)

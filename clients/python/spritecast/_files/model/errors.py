@@ -36,6 +36,13 @@ class FileRewritten(Exception):
     """A file that is followed is no longer the one that was opened."""
 
 
+def cause_of(error: Exception) -> str:
+    """A library's words, with the kind of error where they would mean little without it."""
+    cause = " ".join(str(error).split())
+    worded = cause and isinstance(error, OSError | ValueError | RuntimeError)
+    return cause if worded else repr(error)
+
+
 class as_file_error:
     """Libraries let through whatever a damaged file causes. It becomes one line with its name."""
 
@@ -58,6 +65,5 @@ class as_file_error:
         if isinstance(error, EOFError | zlib.error | lzma.LZMAError):
             cause = f"cannot be read to its end: {cause}"
         elif not isinstance(error, FileError):
-            plain = cause and isinstance(error, OSError | ValueError | RuntimeError)
-            cause = f"not readable as {kind}: {cause if plain else repr(error)}"
+            cause = f"not readable as {kind}: {cause_of(error)}"
         raise FileError(f"{name}: " + cause.removeprefix(printable(name) + ": ")) from None

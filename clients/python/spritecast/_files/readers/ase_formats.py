@@ -7,6 +7,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -22,6 +23,7 @@ from ..text.blocks import Line, rows_of
 from ..text.line_reader import Lines, Stream, is_finished, plain
 from . import text_formats
 from .chemfiles_formats import MOST_EDITED_BYTES
+from .library_faults import LibraryText, placing_faults
 
 # Databases and pickles are not opened; XYZ and LAMMPS' files have readers that take more.
 _NOT_FOR_ASE = {"db", "json", "aselmdb", "bundletrajectory", "xyz", "extxyz"}
@@ -54,34 +56,41 @@ def read(kind: str, file: File) -> Loads:
     ase, path = require("ase.io", "files"), os.path.abspath(file.path)
     if kind == "traj" and path.lower().endswith(".traj"):
         held = file.hold(lambda: ase.Trajectory(path))
-        return counted(len(held()), lambda k: table_of(held()[k]))
+
+        def load(k: int) -> Table:
+            with placing_faults(f"{kind} in frame {k}", path):
+                return table_of(held()[k])
+
+        with placing_faults(kind, path):
+            return counted(len(held()), load)
     if kind == "vasp-xdatcar":
         head = list(islice(Lines(Stream(path)), _XDATCAR_HEAD))
         lines = Lines(Stream(path, file.wait))
         return text_formats.scanned(file, lines, partial(_scan_xdatcar, head))
 
     def tables() -> Iterator[Table]:
-        source = _source(kind, path)
-        return map(
-            table_of, ase.iread(source, ":", kind, parallel=False, do_not_split_by_at_sign=True)
-        )
+        with _source(kind, path) as source:
+            found = ase.iread(source, ":", kind, parallel=False, do_not_split_by_at_sign=True)
+            yield from map(table_of, found)
 
     return in_order(file, tables)
 
 
-def _source(kind: str, path: str) -> object:
+@contextmanager
+def _source(kind: str, path: str) -> Iterator[object]:
     """The path; or plain text in its place, where an editor may have saved it."""
     form = require("ase.io.formats", "files").ioformats[kind]
     textual = form.acceptsfd and (kind == "cif" or not form.isbinary)
     if not textual or os.path.getsize(path) > MOST_EDITED_BYTES:
-        return path
+        with placing_faults(kind, path):
+            yield path
+        return
     if not is_finished(path):
         log.warning("its last line has no end, so it may be cut")
     text = plain(Lines(Stream(path)))
-    text = _TOUCHING.sub(" -", text) if kind == "vasp" else text
-    source = io.BytesIO(text.encode()) if form.isbinary else io.StringIO(text)
-    source.name = path  # Some of its readers look for other files beside this one.
-    return source
+    source = LibraryText(path, _TOUCHING.sub(" -", text) if kind == "vasp" else text)
+    with placing_faults(kind, source):
+        yield io.BytesIO(text.encode()) if form.isbinary else source
 
 
 def _scan_xdatcar(head: list[Line], lines: Lines, _: Notation) -> Load | None:

@@ -138,14 +138,19 @@ def read(kind: str, file: File) -> Loads:
 
 def _indexed(kind: str, file: File) -> Loads:
     held = file.hold(partial(_Opened, kind, file.path))
-    # LAMMPS stores its own unit of time in a DCD file, and all others CHARMM's.
-    in_akma = kind == "DCD" and b"Written by LAMMPS" not in Stream(file.path).start[:1024]
+    # LAMMPS stores the run's own units in a DCD file, and all others CHARMM's.
+    own_units = kind == "DCD" and b"Written by LAMMPS" in Stream(file.path).start[:1024]
 
     @cache
     def shift() -> Floats:
         first = held().trajectory.read_step(0)
-        position = np.array(first.positions).reshape(-1, 3)
-        return cell_origin.shift_for(position, np.array(first.cell.matrix).T)
+        seen = [np.array(first.positions).reshape(-1, 3)]
+        # A lattice leaves a gap at its cell's far side, until its atoms have moved.
+        if kind in ("DCD", "XTC") and count > 1:
+            with suppress(FileError), _reading(kind):  # It is reported if it is played.
+                second = held().trajectory.read_step(1)
+                seen.append(np.array(second.positions).reshape(-1, 3))
+        return cell_origin.shift_for(np.concatenate(seen), np.array(first.cell.matrix).T)
 
     def load(k: int) -> Table:
         with _reading(f"{kind} in frame {k}"):
@@ -159,7 +164,9 @@ def _indexed(kind: str, file: File) -> Loads:
                 table.cell = cell_origin.placed(shift(), table.cell.edges)
         if kind.startswith("Amber"):
             _add_amber_facts(table, file.path, k)
-        elif in_akma and table.time:
+        elif own_units:
+            table.units = None
+        elif kind == "DCD" and table.time:
             table.time *= _AKMA_IN_PS
         return table
 
@@ -249,6 +256,7 @@ def _describe(frame: Any, kind: str) -> _Described:
             resid[rows] = residue.id
         if "chainid" in residue.list_properties():
             chain[rows] = residue["chainid"]
+    alone &= chemical_elements.may_be_ion(resname)
     weighed = kind in _FORCE_FIELDS
     found = []
     for atom, its_residue, is_alone in zip(frame.atoms, resname, alone.tolist(), strict=True):

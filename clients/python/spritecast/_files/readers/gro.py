@@ -81,6 +81,7 @@ def _atoms(rows: FixedRows, first: Line) -> Table:
     starts = np.r_[True, (np.diff(resid) != 0) | (np.diff(residues[0]) != 0), True]
     same = np.array([names[1].index(r) if r in names[1] else -1 for r in residues[1]])
     alone = (starts[:-1] & starts[1:]) | (same[residues[0]] == names[0])
+    alone &= chemical_elements.may_be_ion(residues[1])[residues[0]]
     kinds, codes = np.unique(2 * names[0] + alone, return_inverse=True)
     found = [chemical_elements.of_atom(names[1][k // 2], alone=bool(k % 2)) for k in kinds]
     species, ranks = np.unique(found, return_inverse=True)

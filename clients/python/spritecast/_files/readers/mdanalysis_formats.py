@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
 import warnings
@@ -19,6 +18,7 @@ from ..model.errors import FileError
 from ..model.reader_interface import File, Loads, counted
 from ..model.table import Array, Floats, Table
 from ..text.line_reader import Lines, Stream, plain
+from .library_faults import LibraryText, placing_faults
 
 _ATTRIBUTES = {"name": "names", "resname": "resnames", "resid": "resids", "segid": "segids"}
 _ATTRIBUTES |= {"mass": "masses", "charge": "charges"}
@@ -36,8 +36,9 @@ def read(kind: str, file: File) -> Loads:
     """For a format that names its atoms."""
 
     def opened() -> Any:
-        text = io.StringIO(plain(Lines(Stream(file.path))))
-        return _universe(text, format=kind, topology_format=kind).atoms
+        text = LibraryText(file.path, plain(Lines(Stream(file.path))))
+        with placing_faults(kind, text):
+            return _universe(text, format=kind, topology_format=kind).atoms
 
     return frames_of(file.hold(opened), weighed=False)
 
@@ -119,6 +120,7 @@ def _describe(atoms: Any, *, weighed: bool) -> tuple[dict[str, Array], Array | N
     arrays = {name: getattr(atoms, at) for name, at in _ATTRIBUTES.items() if hasattr(atoms, at)}
     if "name" in arrays:
         alone = np.bincount(atoms.universe.atoms.resindices)[atoms.resindices] == 1
+        alone &= chemical_elements.may_be_ion(arrays.get("resname", [""]))
         stated = atoms.elements if hasattr(atoms, "elements") else [""] * len(atoms)
         masses = arrays["mass"] if weighed and "mass" in arrays else [None] * len(atoms)
         rows = zip(stated, arrays["name"], alone.tolist(), masses, strict=True)

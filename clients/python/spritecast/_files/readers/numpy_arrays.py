@@ -46,6 +46,8 @@ def frames(file: File, held: Callable[[], Arrays], values: Callable[[Any, Any], 
                 found[name] = values(array, k if len(shape) == 2 else ())
             elif len(shape) == 2 and array.shape[:1] == shape[1:]:
                 found[name] = values(array, ())
+            elif array.ndim:
+                log.warning("%r is left out: it does not have a row for each point", name)
         return Table.of({"": found[""].T} if turned else found)
 
     shape = layout()[2]

@@ -21,7 +21,9 @@ Scan = Callable[[Lines, Notation], Load | None]
 
 TABLES = {".csv", ".tsv", ".pts"}
 _MOST_TITLE_LINES = 20
-_YAML_DUMP = re.compile(r"(?i)creator:\s*LAMMPS")
+_YAML_CREATOR = re.compile(r"(?i)creator:\s*LAMMPS")
+_YAML_OPENING = re.compile(r"---$|(units|time|timestep|natoms):")
+_YAML_KEYS = re.compile(r"(?ms)^\s*natoms:.*^\s*keywords:")
 _DATA_HEADER = re.compile(r"(?i)xlo|\savec\b|\satom\s+types\b")
 _ATOM_COUNT = re.compile(r"(?i)\d+\s+atoms\s*(#.*)?")
 # Parts of these would pass for rows of points.
@@ -70,7 +72,9 @@ def _sniff(lines: Lines, suffix: str) -> Scan | None:
         if _ATOM_COUNT.fullmatch(text) and _DATA_HEADER.search(lines.start):
             lines.put_back([line])
             return lammps_data.scan
-        if _YAML_DUMP.match(text):
+        if _YAML_CREATOR.match(text) or (
+            _YAML_OPENING.match(text) and _YAML_KEYS.search(lines.start[:4096])
+        ):
             lines.put_back([line])
             return lammps_dump.scan_yaml
         is_dump = text.upper().startswith("ITEM:")

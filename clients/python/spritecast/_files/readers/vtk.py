@@ -17,6 +17,7 @@ from ..._extras import require
 from ..model.errors import FileError, log
 from ..model.reader_interface import File, Loads, counted
 from ..model.table import Array, Table, joined
+from ..text.first_bytes import TERMINAL_COLOR, as_written
 from ..text.line_reader import Lines, Stream, plain
 
 _ATTRIBUTES = ("Scalars", "Vectors", "Normals", "Tensors", "ColorScalars", "TCoords", "Fields")
@@ -55,15 +56,16 @@ def _module(name: str) -> Any:
 
 def _dataset(path: str) -> Any:
     stream = Stream(path)
-    start = stream.start[:4096].replace(b"\0", b"")
+    start = as_written(stream.start[:4096])
     if re.match(rb"(?i)\W*#\W*vtk", start):
         reader = _module("vtkIOLegacy").vtkDataSetReader()
         for name in _ATTRIBUTES:
             getattr(reader, f"ReadAll{name}On")()
-        is_text = re.search(rb"(?i)[\r\n]\s*ascii\s*[\r\n]", start)
+        is_text = re.search(rb"(?i)\n\s*ascii\s*\n", start)
     elif kind := re.search(rb"<VTKFile[^>]*\stype=.(%s)" % _XML_KINDS, start):
         name = kind[1].decode().replace("vtkMultiBlockDataSet", "MultiBlockData")
-        reader, is_text = getattr(_module("vtkIOXML"), f"vtkXML{name}Reader")(), None
+        reader = getattr(_module("vtkIOXML"), f"vtkXML{name}Reader")()
+        is_text = TERMINAL_COLOR.search(stream.start.partition(b"<AppendedData")[0])
     else:
         raise FileError(f"{os.path.basename(path)} is not a VTK file of points")
     reader.SetFileName(path)

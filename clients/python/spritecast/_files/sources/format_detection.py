@@ -23,12 +23,14 @@ from ..readers import (
     las,
     mdanalysis_formats,
     mmcif,
+    molden,
     numpy_arrays,
     pcd,
     ply,
     text_formats,
     vtk,
 )
+from ..text.first_bytes import as_written
 from ..text.line_reader import Stream, is_finished
 from . import group_by
 
@@ -103,12 +105,13 @@ _FORMATS = (
     _Format("PQR", ".pqr", partial(mdanalysis_formats.read, "PQR")),
     _Format("mmCIF", ".mmcif .pdbx", mmcif.read),
     _Format("GRO", ".gro", gro.read),
+    _Format("Molden", ".molden", molden.read),
     _chemfiles("PDB", ".pdb .ent .pdb1"),
     _chemfiles("SDF", ".sdf .mol"),
     _chemfiles("Tinker", ".arc"),
     *(
         _chemfiles(kind, "." + kind.lower())
-        for kind in ("CML", "CSSR", "MMTF", "MOL2", "Molden", "TNG", "TPR")
+        for kind in ("CML", "CSSR", "MMTF", "MOL2", "TNG", "TPR")
     ),
     _Format("Leica PTX", ".ptx", None),
     _Format("E57", ".e57", None),
@@ -128,9 +131,8 @@ _TEXT = {*text_formats.TABLES, ".txt", ".dat", ".asc", ".xyz", ".extxyz", ".lamm
 # Their libraries open them by name, and do not decompress them.
 _IN_PLACE = {"NumPy", "HDF5", "Parquet", "GSD", "LAS", "DCD", "XTC", "TRR", "TNG", "TPR"}
 _IN_PLACE |= {"Amber NetCDF", "Amber Restart", "NAMD coordinates"}
-_CUT_UNNOTICED = ("mmCIF", "PDB", "PQR", "SDF", "Amber trajectory")  # by their libraries
+_CUT_UNNOTICED = ("mmCIF", "PDB", "PQR", "SDF", "Amber trajectory", "Molden")  # by their readers
 _MACROMOLECULE = re.compile(rb"\s_(entry\.id|atom_site\.Cartn_x)")
-_BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
 _PLY = re.compile(rb"(\xef\xbb\xbf)?ply\s*[\r\n]", re.IGNORECASE)
 _LAMMPS = re.compile(rb"ITEM: |xlo xhi")
 # Amber's restart files are called .crd too. Their second line counts the atoms.
@@ -144,8 +146,7 @@ def _identify(file: File, start: bytes) -> _Format | None:
     claimed = [one for one in _FORMATS if file.suffix in one.suffixes.split()]
     if claimed and claimed[0].read is None:
         return claimed[0]
-    # As it was before an editor changed its encoding or its line ends.
-    text = re.sub(rb"\r\n?", b"\n", start.replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS))
+    text = as_written(start)
     for one in _FORMATS:
         # Those that are only named have short signatures, which another's numbers may spell.
         forms = (start, text) if one.read else () if claimed else (start,)
