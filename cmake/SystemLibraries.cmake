@@ -39,15 +39,7 @@ foreach(name XXHASH CGLM) # only their inline functions are used
   endif()
 endforeach()
 
-find_path(STB_INCLUDE_DIR stb_truetype.h PATH_SUFFIXES stb)
-if(NOT STB_INCLUDE_DIR)
-  list(APPEND missing libstb-dev)
-endif()
-find_file(SPRITECAST_FONT DejaVuSans.ttf PATHS /usr/share/fonts /usr/local/share/fonts
-          PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF truetype)
-if(NOT SPRITECAST_FONT)
-  list(APPEND missing fonts-dejavu-core)
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Font.cmake)
 if(SPRITECAST_GL)
   need_library(GLFW libglfw3-dev glfw3)
   find_program(GLAD glad HINTS /usr/bin)

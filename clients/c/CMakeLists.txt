@@ -16,15 +16,17 @@ endif()
 list(FILTER SPRITECAST_MSGPACK_INCLUDE_DIRS INCLUDE REGEX "^/") # msgpack-c 6.0 names a relative one
 
 if(NOT TARGET spritecast_journal)
-  foreach(header cglm/cglm.h xxhash.h) # only their inline functions are used
-    find_path(SPRITECAST_${header} ${header})
-    if(NOT SPRITECAST_${header})
-      message(FATAL_ERROR "The C client needs the headers of cglm and xxHash to build. "
-                          "On Debian or Ubuntu: apt install libcglm-dev libxxhash-dev")
-    endif()
-    list(APPEND SPRITECAST_JOURNAL_HEADERS ${SPRITECAST_${header}})
-  endforeach()
-  list(APPEND SPRITECAST_JOURNAL_HEADERS ${SPRITECAST_MSGPACK_INCLUDE_DIRS})
+  set(missing "")
+  include(../../cmake/Font.cmake)
+  find_path(CGLM_INCLUDE_DIR cglm/cglm.h) # of these two, only the inline functions are used
+  find_path(XXHASH_INCLUDE_DIR xxhash.h)
+  if(missing OR NOT CGLM_INCLUDE_DIR OR NOT XXHASH_INCLUDE_DIR)
+    message(FATAL_ERROR "To build, the C client needs the headers of cglm, xxHash and stb, and the font "
+                        "DejaVu Sans. On Debian or Ubuntu:\n"
+                        "  sudo apt-get install libcglm-dev libxxhash-dev libstb-dev fonts-dejavu-core")
+  endif()
+  set(SPRITECAST_JOURNAL_HEADERS ${STB_INCLUDE_DIR} ${CGLM_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
+                                 ${SPRITECAST_MSGPACK_INCLUDE_DIRS})
   add_subdirectory(journal)
 endif()
 

@@ -36,6 +36,9 @@ static FloatRect ink_of(const Font *font, int glyph) {
 
 static GlyphBitmap *glyph_bitmap_create(const Font *font, int glyph) {
     GlyphBitmap head = {.glyph = glyph, .ink = ink_of(font, glyph)};
+#ifdef KERNELS_LEFT_OUT // a client's mirror only measures texts
+    return mem_copy(&head, sizeof head);
+#endif
     for (int i = 0; i < GLYPH_BITMAP_LEVELS; i++) {
         float scale = GLYPH_BITMAP_FINEST * exp2f(-0.5F * (float)i);
         InkBox box = font_ink_box(font, glyph, scale, 0);

@@ -1,8 +1,8 @@
 # The journal, with the server's code that its mirror runs on. A link takes only the files that it
 # needs. If one comes to call the rest of the renderer, give that function a stand-in in undrawn.c.
 get_filename_component(root ${CMAKE_CURRENT_SOURCE_DIR}/../../.. ABSOLUTE)
-set(patterns base/*.c protocol/*.c renderer/model/*.c server/scene/*.c server/methods/*.c
-             server/methods/encoder/*.c clients/c/journal/*.c)
+set(patterns base/*.c protocol/*.c renderer/font/*.c renderer/model/*.c server/scene/*.c
+             server/methods/*.c server/methods/encoder/*.c clients/c/journal/*.c)
 list(TRANSFORM patterns PREPEND ${root}/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 list(FILTER sources EXCLUDE REGEX
@@ -13,8 +13,17 @@ set(others base/platform/huge_pages.c server/methods/texture.c renderer/frame/ca
            renderer/primitives/object_bounds.c)
 list(TRANSFORM others PREPEND ${root}/)
 
-add_library(spritecast_journal STATIC ${sources} ${kinds} ${others})
-set_source_files_properties(${kinds} PROPERTIES COMPILE_DEFINITIONS KERNELS_LEFT_OUT)
+# The size of a text counts in its object's bounds.
+add_custom_command(
+  OUTPUT font_file.c
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${SPRITECAST_FONT} -DOUTPUT=font_file.c -DSYMBOL=FONT_FILE -P
+          ${root}/cmake/Embed.cmake
+  DEPENDS ${SPRITECAST_FONT} ${root}/cmake/Embed.cmake
+  VERBATIM)
+
+add_library(spritecast_journal STATIC ${sources} ${kinds} ${others} font_file.c)
+set_source_files_properties(${kinds} ${root}/renderer/font/glyph_bitmap.c
+                            PROPERTIES COMPILE_DEFINITIONS KERNELS_LEFT_OUT)
 set_target_properties(spritecast_journal PROPERTIES
   C_STANDARD 11
   C_EXTENSIONS OFF
@@ -30,7 +39,8 @@ target_include_directories(spritecast_journal SYSTEM PUBLIC ${SPRITECAST_JOURNAL
 if(NOT TARGET Library::MSGPACK) # the C client, built alone
   return()
 endif()
-target_link_libraries(spritecast_journal PUBLIC Library::MSGPACK PRIVATE Library::CGLM Library::XXHASH)
+target_link_libraries(spritecast_journal PUBLIC Library::MSGPACK
+                      PRIVATE Library::CGLM Library::STB Library::XXHASH)
 
 # What Python loads with ctypes. It lies beside the server.
 add_library(spritecast-journal MODULE journal_calls.c journal_output.c journal_responses.c

@@ -1,7 +1,6 @@
 #include "clients/c/journal/undrawn.h"
 
 #include "protocol/limits.h"
-#include "renderer/font/text_layout.h"
 #include "renderer/image/exif_orientation.h"
 #include "renderer/primitives/segment/endpoints.h"
 
@@ -74,28 +73,6 @@ const Texture *texture_placeholder(bool known) {
     if (made && !atomic_compare_exchange_strong(&both[known], &none, made))
         mem_release(made);
     return both[known];
-}
-
-static void layout_finish(void *layout) {
-    DYN_ARRAY_FINISH(&((TextLayout *)layout)->captions);
-}
-
-const TextLayout *text_layout_extend(const TextLayout *old, const Text *texts, size_t count) {
-    size_t kept = old ? old->captions.count : 0;
-    TextLayout *layout = mem_object(sizeof *layout, layout_finish);
-    if (!layout || !DYN_ARRAY_RESERVE(&layout->captions, kept + count)) {
-        mem_release(layout);
-        return NULL;
-    }
-    for (size_t i = 0; i < kept + count; i++) {
-        TextBlock block = i < kept
-                              ? old->captions.items[i]
-                              : (TextBlock){.width = (float)texts[i - kept].size / 2, .height = 1};
-        layout->captions.items[layout->captions.count++] = block;
-        layout->width = MAX(layout->width, block.width);
-        layout->height = 1;
-    }
-    return layout;
 }
 
 void *ends_prepare(const Span *span) {

@@ -1,5 +1,5 @@
-// A mirror is never drawn, so it links these in place of the image decoders, mipmaps and font. A
-// texture has only its size, and a text only a guess at its own.
+// A mirror is never drawn, so it links these in place of the image decoders and mipmaps. A texture
+// has only its size.
 #pragma once
 
 #include "renderer/model/texture.h"
