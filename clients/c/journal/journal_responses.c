@@ -21,10 +21,26 @@ static const msgpack_object *item_at(const msgpack_object *list, size_t index) {
     return has ? &list->via.array.ptr[index] : NULL;
 }
 
+// What was in the object's place may have ended the following, or moved it to another row.
+static void set_follower_stale(Mirror *mirror, const Resource *resource) {
+    const Text *id = mirror->scene.settings.followed;
+    Resource *camera = mirror_resource(mirror, RESOURCE_CAMERA, (Text){0}, false);
+    if (camera && id && resource->kind == RESOURCE_OBJECT && text_equal(*id, resource->id))
+        mirror_set_freshness(mirror, camera, STALE);
+}
+
 static void on_accepted(Journal *journal, const Touch *touch, const msgpack_object *result) {
     Resource *resource = touch->resource;
-    if (touch->whole && resource->freshness == RESENT)
+    if (touch->whole && resource->freshness == RESENT) {
         mirror_set_freshness(&journal->mirror, resource, FRESH);
+        set_follower_stale(&journal->mirror, resource);
+    }
+    // A fit, or a sprite that is followed, may have found other rows there than the program meant.
+    if (resource->kind == RESOURCE_CAMERA && touch->method != METHOD_BATCH &&
+        journal->mirror.unfresh) {
+        mirror_set_freshness(&journal->mirror, resource, STALE);
+        return;
+    }
     if (resource->touches > 1)
         return;
     mirror_confirm(&journal->mirror, resource, result);
@@ -33,6 +49,17 @@ static void on_accepted(Journal *journal, const Touch *touch, const msgpack_obje
     if (!mirror_has(&journal->mirror, resource)) {
         resource->on_server = false;
         mirror_set_freshness(&journal->mirror, resource, FRESH);
+    }
+}
+
+// What has taken one thing away may have been a `clear`, and only a later call would miss a
+// texture.
+static void set_textures_stale(Journal *journal, const Error *why) {
+    LIST_EACH(link, &journal->mirror.scene.textures) {
+        Text id = *CONTAINER(link, NamedTexture, link)->id;
+        Resource *texture = mirror_resource(&journal->mirror, RESOURCE_TEXTURE, id, false);
+        if (texture && texture->call)
+            set_stale(journal, texture, why);
     }
 }
 
@@ -48,21 +75,14 @@ static bool on_refused(Journal *journal, const Touch *touch, const Error *error)
         return false;
     if (mirror_retract(&journal->mirror, resource, error))
         return true;
+    if (error->code == ERROR_NOT_FOUND)
+        set_textures_stale(journal, error);
     if (!is_viewers && !mirror_has(&journal->mirror, resource)) { // another client was quicker
         on_accepted(journal, touch, NULL);
         return false;
     }
     resource->misplaced |= touch->is_new || !is_viewers;
     set_stale(journal, resource, error);
-    // What has taken an object away may have taken its texture too.
-    Mirror *mirror = &journal->mirror;
-    const Node *node =
-        resource->kind == RESOURCE_OBJECT ? scene_find(&mirror->scene, resource->id) : NULL;
-    Resource *texture = node && node->texture
-                            ? mirror_resource(mirror, RESOURCE_TEXTURE, *node->texture->id, false)
-                            : NULL;
-    if (texture && texture->call && error->code == ERROR_NOT_FOUND)
-        set_stale(journal, texture, error);
     return false;
 }
 
