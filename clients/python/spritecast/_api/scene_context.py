@@ -20,7 +20,6 @@ _MAY_RESIZE = ("create", "append", "remove", "clear")
 class SceneContext:
     def __init__(self, session: Session, process: ServerProcess | None) -> None:
         self.session, self.process = session, process
-        self.direct = session
         self._created = PrefixMap[CachedSchema]()
         self._others: weakref.WeakValueDictionary[str, CachedSchema] = weakref.WeakValueDictionary()
         self._schema_lock = threading.RLock()

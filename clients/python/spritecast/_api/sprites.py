@@ -83,10 +83,10 @@ class Sprites:
         arrays are free to change as soon as this returns.
         """
         context, schema = self._context, self._schema
-        if context.direct and context.batching.calls is None:
+        if context.batching.calls is None:
             plan = schema.plans[(position is None, *keys)]
             if message := plan(schema.packed_id, position, keys):
-                return context.direct.stream_encoded(message, context.on_error)
+                return context.session.stream_encoded(message, context.on_error)
         count = partial(self._length_after, keys.get("data"))
         parts = sprite_keywords.for_object(position, keys, count, schema.solid)
         if position is not None and sprite_keywords.is_bare_point(position, parts):
@@ -296,11 +296,11 @@ class Rows:
         context, schema = sprites._context, sprites._schema
         if schema.color_integers and "color" in columns:
             columns["color"] = colors_among(columns["color"], schema.color_integers)
-        direct = context.direct
-        if direct and self._count == 1 and type(where) is int and context.batching.calls is None:
+        if self._count == 1 and type(where) is int and context.batching.calls is None:
             plan = schema.row_plans[(position is None, *columns)]
             if message := plan(schema.packed_id, position, columns):
-                return direct.stream_encoded(message + where.to_bytes(8, "big"), context.on_error)
+                message += where.to_bytes(8, "big")
+                return context.session.stream_encoded(message, context.on_error)
         keys = columns if position is None else {"position": position, **columns}
         parts = sprite_keywords.for_rows(keys, self._count, "the selection", sprites._schema.solid)
         if self._count and parts:
