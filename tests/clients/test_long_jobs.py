@@ -207,6 +207,38 @@ def test_the_camera_follows_the_same_sprite_after_a_restart(job, restart):
     assert restart().call("camera")["follow"] == {"id": "a", "index": 1}
 
 
+def test_a_fit_that_no_viewer_saw_measures_texts(job, server, start_server):
+    labels = {"id": "a", "sprites": {"position": np.eye(2), "text": ["WWWW\nii", "é"]}}
+    calls = [("create", labels | {"style": {"size": 2}}), ("camera", {"fit": True})]
+    job.settle()
+    plain = server.connect()
+    expected = [plain.call(method, **args) for method, args in calls][-1]
+    server.kill()
+    for method, args in calls:
+        job(method, **args)
+    viewer = start_server(*FLAGS, "--listen", server.address).connect()
+    job.settle()
+    assert viewer.call("camera") == expected
+
+
+@pytest.mark.parametrize("removed", [{}, {"indices": np.array([1])}], ids=["object", "row"])
+def test_the_camera_stays_where_dropped_steps_lost_its_sprite(job, server, removed):
+    rows = np.zeros((100_000, 3))
+    job.place("create", "a", rows)
+    job("camera", follow={"id": "a", "index": 1})
+    job.settle()
+    with frozen(server):
+        for step in range(20):
+            job.place("update", "a", rows + step)
+        job("remove", id="a", **removed)
+        for _ in range(5):
+            job.place("create", "b", rows)
+            job("step")
+    job.settle()
+    camera = server.connect().call("camera")
+    assert camera["target"] == [19, 19, 19] and "follow" not in camera
+
+
 @pytest.mark.parametrize("is_paused", [False, True])
 def test_rows_expire_by_the_viewers_clock(job, server, is_paused):
     person = server.connect()
@@ -263,6 +295,20 @@ def test_what_another_client_takes_away_comes_back_in_order(job, server, method)
         job.settle()
     assert ids(other) == ["a", "b"] and xs(other, "a") == xs(other, "b") == [1, 2]
     assert other.call("get", id="a")["style"]["texture"] == "t"
+
+
+def test_an_unused_texture_and_the_following_come_back_too(job, server):
+    other = server.connect()
+    job("texture", id="t", pixels=PIXEL)
+    job.place("create", "a", [(0, 0), (1, 0)])
+    job("camera", follow={"id": "a", "index": 1})
+    job.settle()
+    other.call("create", id="a", sprites={"position": np.zeros((1, 3))})
+    other.call("clear")
+    job.place("update", "a", [(0, 0), (2, 0)])
+    job.settle()
+    assert other.call("camera")["follow"] == {"id": "a", "index": 1}
+    other.call("update", id="a", style={"texture": "t"})
 
 
 def test_a_slider_stays_within_the_jobs_own_range(job, server):

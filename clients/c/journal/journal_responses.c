@@ -81,6 +81,9 @@ static bool on_refused(Journal *journal, const Touch *touch, const Error *error)
         on_accepted(journal, touch, NULL);
         return false;
     }
+    Resource *camera = mirror_resource(&journal->mirror, RESOURCE_CAMERA, (Text){0}, false);
+    if (camera && journal->mirror.has_followed && !is_viewers) // it may have followed another's
+        set_stale(journal, camera, error);
     resource->misplaced |= touch->is_new || !is_viewers;
     set_stale(journal, resource, error);
     return false;

@@ -85,6 +85,8 @@ typedef struct Mirror {
     bool at_mark;                            // the picture is as the last `step` left it
     bool owns_clock;                         // the client was the last to set it
     double own_rate;
+    bool has_followed;  // so the camera's place has come from an object
+    bool lost_followed; // that object has gone in this step, and the camera stays where it was
 } Mirror;
 
 // It must stay at its address.

@@ -3,6 +3,7 @@
 #include "clients/c/journal/undrawn.h"
 #include "protocol/framing.h"
 #include "server/methods/dispatch.h"
+#include "server/scene/camera_follow.h"
 
 // A call on its way through the mirror.
 typedef struct Applying {
@@ -215,6 +216,37 @@ static bool names_own_object(const Mirror *mirror, const Call *call, ResourceKin
     return kind == RESOURCE_OBJECT && scene_find(&mirror->scene, id);
 }
 
+// What the camera followed before a call.
+typedef struct Following {
+    const Text *id; // only to be compared, as the call may free it
+    size_t row;
+    bool is_live;
+} Following;
+
+static Following following_of(const Scene *scene) {
+    return (Following){scene->settings.followed, scene->settings.followed_row,
+                       follow_is_live(scene)};
+}
+
+// A camera that is sent undoes a person's moves, so an object that is removed and made again within
+// one step does not touch it.
+static void note_following(Applying *applying, ResourceKind kind, Following before) {
+    Mirror *mirror = applying->mirror;
+    Following now = following_of(&mirror->scene);
+    mirror->has_followed |= now.id != NULL;
+    mirror->lost_followed = now.id && !now.is_live && (mirror->lost_followed || before.is_live);
+    if (kind != RESOURCE_CAMERA && (before.id != now.id || before.row != now.row))
+        touch(applying, RESOURCE_CAMERA, (Text){0}, false, false);
+}
+
+static void note_step(Applying *applying) {
+    Mirror *mirror = applying->mirror;
+    if (mirror->lost_followed)
+        touch(applying, RESOURCE_CAMERA, (Text){0}, false, false);
+    mirror->lost_followed = false;
+    applying->effects->marks = mirror->at_mark = true;
+}
+
 static void apply_change(Applying *applying) {
     Mirror *mirror = applying->mirror;
     Scene *scene = &mirror->scene;
@@ -233,15 +265,14 @@ static void apply_change(Applying *applying) {
     if (sweeps)
         sweep(applying, id);
     Undo *undo = allow_foreign_texture(scene, call, id);
-    const Text *followed = scene->settings.followed;
-    size_t followed_row = scene->settings.followed_row;
+    Following following = following_of(scene);
     if (!change_apply(scene, call, NULL)) {
         bool is_foreign =
             (call->error.code == ERROR_NOT_FOUND && !names_own_object(mirror, call, kind, id)) ||
             (kind == RESOURCE_CONTROL && !arg_given(&call->args[CONTROL_TYPE]) && !existed);
         note_refused(applying, is_foreign, kind, id);
     } else if (call->method == METHOD_STEP) {
-        applying->effects->marks = mirror->at_mark = true;
+        note_step(applying);
     } else if (!call_has_effect(call) && call->method != METHOD_TIMELINE) {
         applying->effects->asks = true;
     } else if (!sweeps) {
@@ -253,9 +284,7 @@ static void apply_change(Applying *applying) {
             known->undo = mem_retain(undo);
     }
     mem_release(undo);
-    if (followed && kind != RESOURCE_CAMERA &&
-        (followed != scene->settings.followed || followed_row != scene->settings.followed_row))
-        touch(applying, RESOURCE_CAMERA, (Text){0}, false, false);
+    note_following(applying, kind, following);
 }
 
 static void apply_call(Applying applying) {

@@ -104,6 +104,9 @@ void summarise_if_smaller(Journal *journal, bool at_mark) {
             if (resource)
                 summary_add(&summary, resource, false);
         }
+    Resource *camera = mirror_resource(mirror, RESOURCE_CAMERA, (Text){0}, false);
+    if (camera && mirror->lost_followed)
+        summary_add(&summary, camera, false);
     size_t lost = summary_trim(&summary), size = summary_size(&summary, mirror);
     size_t work = (summary.items.count + summary.foreign.count) * ENTRY_COST;
     bool pays = cost > size + SLACK && !summary.failed;

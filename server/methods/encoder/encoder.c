@@ -147,6 +147,8 @@ bool encode_camera(const SceneState *state, CallSink sink) {
         OpenMap follow = map_add_map(args, CAMERA_FOLLOW);
         write_text(map_add(follow, FOLLOW_ID), *settings->followed);
         write_number(map_add(follow, FOLLOW_INDEX), (double)settings->followed_row);
+    } else {
+        write_nil(map_add(args, CAMERA_FOLLOW));
     }
     add_camera_history(map_add_map(args, CAMERA_HISTORY), settings);
     return call_send(&writer, sink);
