@@ -97,3 +97,15 @@ def test_a_trail_shows_when_its_row_has_left_the_view(stage):
 def test_a_diagonal_midway_between_pixels_is_whole(stage, way):
     stage.add("a", [[64.5 - way[0] / 2, 48 - way[1] / 2]], shape="line", direction=way, size=1)
     assert set(lit(stage.picture())[15:80].sum(axis=1)) == {1}
+
+
+@pytest.mark.parametrize(("blend", "opacity"), [("opaque", 1), ("alpha", 1), ("alpha", 0.5)])
+@pytest.mark.parametrize("pairs", [[[0, 1]], [[1, 0]]])
+def test_a_row_covers_the_round_end_of_a_link_that_slopes_towards_the_eye(
+    stage, blend, opacity, pairs
+):
+    stage.look(position=[0, 0, 10])
+    links = {"pairs": pairs, "size": 1, "color": rgb(GREEN, opacity)}
+    linked(stage, [[0, 0, 0], [2, 0, 1.7]], links, size=2, color=rgb(RED), blend=blend)
+    assert_pixels(stage.picture()[44:52, 56:64], RED)
+    assert stage.pixel(68, 48)[1] > 100

@@ -78,7 +78,10 @@ FORMULA RayHit line_hit(Projection proj, Line line, Floats rounded, Floats x, Fl
     Floats along = toward_end / (toward_end + toward_start);
     Mask between = EITHER(beyond == 0.0F, rounded * reach > proj.supersample);
     Mask found = BOTH(between, aside * aside + beyond * beyond < reach * reach);
-    return MAKE(RayHit)(found, line.start_z + (line.end_z - line.start_z) * along,
+    // A sloping line's round end would tie with the row that it lies on, so it is set back.
+    Floats rise = line.end_z - line.start_z;
+    Floats setback = floats_choose(beyond == 0.0F, ZEROS, floats_abs(rise) * 1e-3F);
+    return MAKE(RayHit)(found, line.start_z + rise * along + setback,
                         float3_of(ZEROS, ZEROS, -ONES), line.from + (line.to - line.from) * along);
 }
 

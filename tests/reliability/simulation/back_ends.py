@@ -12,7 +12,6 @@ from reliability.simulation.tree import SIDE, serve
 # As in tests/render: so many pixels may differ by more than so many levels.
 PIXELS, LEVELS = 3, 3
 BLENDED_LEVELS = 12  # `gl` rounds to 8 bits after each of many layers.
-LINKED_PIXELS = 40  # Where a blended link meets its row, at one depth, either may be on top.
 
 
 def _unstable(wire, camera):
@@ -30,11 +29,9 @@ def _unstable(wire, camera):
     return unstable
 
 
-def _tolerance(wire, scene):
+def _tolerance(wire):
     listed = wire.results(("list", {"details": True}))[0]["objects"]
-    blended = [item["id"] for item in listed if item["blend"] == "alpha"]
-    has_links = any(scene["get"][id]["links"]["pairs"] for id in blended)
-    return BLENDED_LEVELS if blended else LEVELS, LINKED_PIXELS if has_links else PIXELS
+    return BLENDED_LEVELS if any(item["blend"] == "alpha" for item in listed) else LEVELS, PIXELS
 
 
 def _check(seed, wires):
@@ -50,7 +47,7 @@ def _check(seed, wires):
                 wire.ask(one)
         cpu, gl = (wire.scene() for wire in wires)
         expected, actual = pixels(cpu.pop("picture")), pixels(gl.pop("picture"))
-        tolerance = _tolerance(wires[0], cpu)
+        tolerance = _tolerance(wires[0])
         if picture_difference(actual, expected, *tolerance):
             unstable = _unstable(wires[0], cpu["camera"]) | _unstable(wires[1], cpu["camera"])
             actual = np.where(unstable[..., None], expected, actual)
