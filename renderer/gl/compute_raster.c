@@ -1,5 +1,6 @@
 #include "renderer/gl/compute_raster.h"
 
+#include "renderer/gl/item_records.h"
 #include "renderer/gl/programs.h"
 
 enum {
@@ -24,7 +25,8 @@ static bool dispatch_raster(Batcher *batcher, const Batch *batch, unsigned featu
 
 static bool rasterize(Batcher *batcher, const Batch *batch) {
     GlDevice *device = batcher->device;
-    unsigned features = batch->features | (batch->sprites < WORTH_A_VARIANT ? FEATURES_GENERAL : 0);
+    unsigned features =
+        batch->sprites < WORTH_A_VARIANT ? general_features(batch->features) : batch->features;
     if (!buffer_reserve(device, &batcher->visibility, GL_RG32UI, visibility_size(batch->plan)))
         return false;
     buffer_fill(&batcher->visibility, visibility_size(batch->plan), UINT32_MAX);

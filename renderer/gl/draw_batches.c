@@ -1,6 +1,7 @@
 #include "renderer/gl/draw_batches.h"
 
 #include "base/platform/clock.h"
+#include "renderer/gl/item_records.h"
 #include "renderer/gl/programs.h"
 
 enum {
@@ -105,7 +106,7 @@ static bool issue(Batcher *batcher, const Batch *batch, size_t from, size_t to) 
 
 static unsigned billboard_features(const Batcher *batcher, const Batch *batch) {
     if (batch->sprites < WORTH_A_VARIANT)
-        return batch->features | FEATURES_GENERAL;
+        return general_features(batch->features);
     bool points = batch->pixels <= MIN(batcher->device->max_point_size, LARGEST_POINT);
     bool alone = batch->span_count == 1 && batch->sprites >= LARGE_SPAN &&
                  !(batch->features & FEATURE_LINKS) && batch_item(batch)->blend != BLEND_ALPHA;

@@ -30,6 +30,14 @@ static uint32_t kind_number(const Kind *kind) {
     return (uint32_t)number;
 }
 
+unsigned general_features(unsigned features) {
+    const unsigned tweens = FEATURE_TWEENS | FEATURE_TIMERS;
+    const bool mixed = __builtin_popcount(features >> FEATURE_BIT_COUNT) > 1;
+    for (int i = 0; mixed && kind_at(i); i++)
+        features |= FEATURE_OF_KIND(kind_number(kind_at(i)));
+    return features | FEATURES_GENERAL | (features & tweens ? tweens : 0);
+}
+
 static void set_shape_flags(ItemBuilder *builder) {
     static const struct {
         unsigned flags, features;

@@ -9,3 +9,5 @@ typedef struct UploadedItem {
 } UploadedItem;
 
 UploadedItem upload_item(Uploader *uploader, const Item *item);
+// Widens them to those of a general variant. There are few of those, so few are ever compiled.
+unsigned general_features(unsigned features);
