@@ -53,3 +53,28 @@ def test_a_sample_gives_as_much_light(wire):
     )
     assert exact.min() > 10_000
     np.testing.assert_allclose(draft, exact, rtol=0.03)
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_sample_shows_animated_rows_where_they_are_now(wire, whole):
+    """A sampled chunk joins blocks that have animations with blocks that have none."""
+    wire.call("clock", time=0, rate=0)
+    add_gas(wire, blend="additive", opacity=4e-5)
+    rows = np.arange(ROWS)
+    timing = {"id": "gas", "duration": 2, "easing": "linear"}
+    if whole:
+        targets = wire.call("get", id="gas")["sprites"]["position"] * np.float32(0.8)
+        wire.call("animate", sprites={"position": targets}, **timing)
+    moved = rows[(rows // 8192 % 3 == 1) & (rows % 4 < 2)]  # They cross from left to right.
+    targets = np.tile(np.float32([6, 2, 0]), (len(moved), 1))
+    targets[:, 1] *= np.where(moved % 4, 1, -1)
+    sprites = {"position": targets, "color": np.tile(np.uint8([255, 0, 255]), (len(moved), 1))}
+    wire.call("animate", indices=moved, sprites=sprites, **timing)
+    wire.call("clock", time=1)
+    exact, draft = (
+        np.array([quarters(np.frombuffer(shot["data"], np.uint8)[color::4]) for color in (0, 1)])
+        for shot in exact_then_draft(wire)
+    )
+    assert (exact[0, :, 1] > 1.5 * exact[0, :, 0]).all()
+    assert (exact[1, :, 1] < 0.93 * exact[0, :, 1]).all()
+    np.testing.assert_allclose(draft, exact, rtol=0.03)

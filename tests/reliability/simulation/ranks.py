@@ -18,6 +18,7 @@ from reliability.simulation.tree import SERVER, SIDE
 from support.mpi import OPEN_MPI, launcher
 
 ROW_KEYS = {"indices", "offset", "keys"}  # Calls with these are left out.
+ROW_PARTS = {"codes", "times", "integers", "missing"}  # Of a column that is a map.
 # Few random scenes can be merged, so most seeds force one of these on each object in turn.
 BLENDS = (["opaque"], ["additive"], ["opaque"], ["density", "opaque", "density"], [None])
 
@@ -61,7 +62,7 @@ def _share(args, count, rank):
 
     def rows(column):
         if isinstance(column, dict):
-            return column | {"codes": rows(column["codes"])}
+            return column | {key: rows(column[key]) for key in column.keys() & ROW_PARTS}
         return None if column is None else column[first:end]
 
     args = args | {
