@@ -28,10 +28,15 @@ void write_camera(MsgpackWriter *writer, const Camera *camera) {
     write_camera_keys(writer, camera, 0);
 }
 
-void write_settings_view(MsgpackWriter *writer, const SceneSettings *settings) {
-    write_camera_keys(writer, &settings->camera, settings->aspect > 0);
+void write_settings_view(MsgpackWriter *writer, const SceneSettings *settings, bool as_stored) {
+    write_camera_keys(writer, &settings->camera, (size_t)(settings->aspect > 0) + as_stored);
     if (settings->aspect > 0)
         write_number(write_key(writer, "aspect"), settings->aspect);
+    if (!as_stored)
+        return;
+    write_map(write_key(writer, "history"), 2);
+    write_bool(write_key(writer, "automatic"), !settings->camera_set && !settings->camera.has_rect);
+    write_bool(write_key(writer, "fitted"), settings->camera_fitted);
 }
 
 static void write_result(MsgpackWriter *writer, const Camera *camera, const Scene *scene) {

@@ -7,7 +7,8 @@
 // The camera as the `camera` call returns it.
 void write_camera(MsgpackWriter *writer, const Camera *camera);
 // The keys of a `camera` call that gives the settings' view in a picture of any size.
-void write_settings_view(MsgpackWriter *writer, const SceneSettings *settings);
+// With `as_stored`, the call aims at no sprite and leaves an automatic camera so.
+void write_settings_view(MsgpackWriter *writer, const SceneSettings *settings, bool as_stored);
 // Changes a camera as these keys of a `camera` call would, in a picture of this size. The scene
 // stays as it is.
 bool camera_from_args(Scene *scene, const Arg *args, int width, int height, Camera *camera,

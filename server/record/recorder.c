@@ -151,7 +151,7 @@ static void add_message(Recorder *recorder, Timestamp timestamp, const Call *cal
     if (viewed) {
         write_array(&writer, 2);
         write_string(&writer, "camera");
-        write_settings_view(&writer, viewed);
+        write_settings_view(&writer, viewed, true);
     }
     add_written(recorder, RECORD_CALL, timestamp, &writer);
 }
@@ -181,11 +181,19 @@ void recorder_add_batch_with_camera(Recorder *recorder, Timestamp timestamp, con
     add_messages(recorder, timestamp, batch, (RawMessage){0}, &scene->settings);
 }
 
-void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {
+static void add_camera(Recorder *recorder, const Scene *scene, RecordKind kind, bool as_stored) {
     MsgpackWriter writer = {.over_budget = true};
     write_notification_head(&writer, "camera");
-    write_settings_view(&writer, &scene->settings);
+    write_settings_view(&writer, &scene->settings, as_stored);
     add_written(recorder, kind, (Timestamp){scene->wall, scene->time}, &writer);
+}
+
+void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {
+    add_camera(recorder, scene, kind, false);
+}
+
+void recorder_add_camera_outcome(Recorder *recorder, const Scene *scene) {
+    add_camera(recorder, scene, RECORD_CALL, true);
 }
 
 void recorder_add_rate(Recorder *recorder, const Scene *scene) {

@@ -127,3 +127,22 @@ def test_a_replay_agrees(start_server, tmp_path, own_camera):
         wire.call("playback", step=step)
         assert where(wire) == story[2:], name
         assert wire.call("camera")["flip_y"] != own_camera
+
+
+@pytest.mark.parametrize("automatic", [False, True])
+def test_a_replay_keeps_a_camera_that_was_restored(start_server, tmp_path, automatic):
+    live = start_server("--backend", "cpu", *SIZE_FLAGS, "--record", tmp_path / "run.scast")
+    wire = live.connect()
+    wire.call("clock", time=0, rate=0)
+    wire.call("create", id="a", sprites={"position": [[0.3, 7.1, 2.9]]}, style={"lifetime": 1})
+    wire.call("clock", time=2)
+    wire.call("camera", position=[2, 3, 7], target=[1, 1, 1])
+    history = {"automatic": automatic, "from_rect": ["flip_y"]}
+    follow = {} if automatic else {"follow": {"id": "a", "index": 0}}
+    wire.call("camera", fov=30, history=history, **follow)
+    wire.call("create", id="far", sprites={"position": [[900, 0, 0], [0, 0, 0]]})
+    seen = wire.call("camera")
+    live.stop()
+    wire = start_server("--backend", "cpu", *SIZE_FLAGS, "--play", tmp_path / "run.scast").connect()
+    wire.call("playback", time=1e6)
+    assert wire.call("camera") == seen
