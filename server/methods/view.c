@@ -46,8 +46,8 @@ static bool prepare_cell(Arg *arg, const Source *source, Error *error) {
     memcpy(cell.origin, arg->keys[CELL_ORIGIN].number, sizeof cell.origin);
     array_read(vectors, 0, 9, (double *)cell.vectors);
     if (is_degenerate(&cell))
-        return INVALID(error, "cell.vectors: they lie in one plane; a 2D cell has two edges, and "
-                              "zeros for the third");
+        return INVALID(error, "cell.vectors: they lie in one plane, so the cell is flat; a 2D "
+                              "cell has two edges, and zeros for the third");
     return prepare_some(arg, (double *)&cell, sizeof cell / sizeof(double), source, error);
 }
 

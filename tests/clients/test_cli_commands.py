@@ -115,10 +115,10 @@ def test_show_options(scene, tmp_path):
 
 def test_frames_that_are_empty_or_gain_columns(scene, tmp_path):
     path = tmp_path / "a.xyz"
-    grown = "1\nProperties=pos:R:3:heat:R:1\n0 0 0 5\n"
+    grown = "2\nProperties=pos:R:3:heat:R:1\n0 0 0 5\n1 1 1 6\n"
     path.write_text("0\n\n1\n\nH 0 0 0\n0\n\n2\n\nH 0 0 0\nO 1 1 1\n" + grown)
     assert command("show", path, "--connect", scene.address, "--fps", 0) == 0
-    assert scene.list() == {"a.xyz: heat": 1}
+    assert scene.list() == {"a.xyz: heat": 2}
     assert scene.stats()["steps"] == 5
 
 
@@ -315,11 +315,12 @@ def test_a_server_that_has_gone(start_server, capsys):
 
 def test_a_missing_extra_is_named(walk, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "av", None)
-    monkeypatch.setitem(sys.modules, "ase.io.extxyz", None)
+    monkeypatch.setitem(sys.modules, "h5py", None)
     assert command("video", walk, walk.with_suffix(".mp4")) == 1
     assert "'video' extra" in capsys.readouterr().err
-    assert command("show", walk) == 1
-    assert "'files' extra" in capsys.readouterr().err
+    (snapshot := walk.with_suffix(".h5")).write_bytes(b"\x89HDF\r\n\x1a\n" + bytes(100))
+    assert command("show", snapshot) == 1
+    assert "'hdf5' extra" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["show", "video", "screenshot", "stats", "web", "conformance"])

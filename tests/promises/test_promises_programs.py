@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from clients.test_mpi import mpiexec
-from support.native import ROOT, msgpack_flags, run
+from support.native import LIBRARY, ROOT, msgpack_flags, run
 from support.samples import program
 
 # The cases of that suite which hold a rule that has changed, each with words from its entry in
@@ -119,7 +119,7 @@ def test_its_compiled_examples(release, start_server, tmp_path, example, library
     sources = [release / "clients/examples" / example]
     if example.endswith(".f90"):
         sources.insert(0, clients / "fortran/spritecast.f90")
-    sources += (clients / "c/src").glob("*.c")
+    sources += (clients / "c/src").glob("*.c") if library == "release" else [LIBRARY]
     flags = [f"-I{clients / 'c/include'}", *msgpack_flags(), "-pthread", "-lm"]
     run("gfortran", *sources, *flags, "-o", "example", cwd=tmp_path)
     server = start_server("--backend", "cpu", "--size", "320x180")

@@ -91,7 +91,7 @@ static void rows(void) {
     report("animate", scast_animate(client, &grown, SCAST_ARGS(scast_number("duration", 2))));
     one.position = (scast_array){0};
     one.rotation = (scast_array){.data = (double[]){4}, .type = SCAST_F64};
-    report("one row", scast_animate(client, &one, SCAST_ARGS(scast_number("duration", 2))));
+    report("row", scast_animate(client, &one, SCAST_ARGS(scast_number("duration", 2))));
     report("later", scast_send(client, "clock", SCAST_ARGS(scast_number("time", 1))));
 }
 

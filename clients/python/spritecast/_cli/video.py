@@ -196,6 +196,7 @@ def _orbited(scene: Scene, angle: float) -> Iterator[None]:
     offset = camera["position"] - target
     along = up * (offset @ up)
     turned = along + (offset - along) * math.cos(angle) + np.cross(up, offset) * math.sin(angle)
-    scene.camera(position=target + turned)
+    aspect = scene.call("list", details=True)["_aspect"] or None  # which a move would clear
+    scene.camera(position=target + turned, aspect=aspect)
     yield
-    scene.camera(position=camera["position"])
+    scene.camera(position=camera["position"], aspect=aspect)
