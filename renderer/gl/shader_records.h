@@ -66,8 +66,9 @@ enum {
     FEATURES_GENERAL =
         ((1 << FEATURE_BIT_COUNT) - 1) &
         ~(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS | FEATURE_TWEENS | FEATURE_TIMERS),
+    // Those that change no sprite's place in the sort. SHADING does: it tells a rod from a line.
     FEATURES_OF_FRAGMENTS = FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |
-                            FEATURE_TEXTURES | FEATURE_SHADING | FEATURE_PIXEL_DEPTH,
+                            FEATURE_TEXTURES | FEATURE_PIXEL_DEPTH,
 };
 
 // Which of its sprites' pixels the billboard shader draws.

@@ -109,3 +109,14 @@ def test_a_row_covers_the_round_end_of_a_link_that_slopes_towards_the_eye(
     linked(stage, [[0, 0, 0], [2, 0, 1.7]], links, size=2, color=rgb(RED), blend=blend)
     assert_pixels(stage.picture()[44:52, 56:64], RED)
     assert stage.pixel(68, 48)[1] > 100
+
+
+@pytest.mark.gl
+def test_blended_arrows_that_leave_the_view_are_sorted_alike_on_both_back_ends(cpu, gl):
+    way = {"direction": [[2.564, 2.838, 0], [2.443, -0.269, 0]], "color": [rgb(RED), rgb(GREEN)]}
+    for stage in (cpu, gl):
+        stage.look(position=[2, 3, 7], target=[1, 1, 1], fov=50)
+        stage.add("a", [[2.753, 0.483, -0.377], [1.044, 1.31, 0]], way, shape="arrow", opacity=0.5)
+    expected, actual = (stage.picture(size=[48, 48]) for stage in (cpu, gl))
+    assert expected[..., :2].min(axis=2).max() > 30, "they do not overlap"
+    assert_pixels(actual, expected, within=3)

@@ -7,26 +7,23 @@ import numpy as np
 from reliability.simulation.observation import Observer, difference, picture_difference, pixels
 from reliability.simulation.program import generate
 from reliability.simulation.reused_server import reset
-from reliability.simulation.tree import SIDE, serve
+from reliability.simulation.tree import serve
 
 # As in tests/render: so many pixels may differ by more than so many levels.
 PIXELS, LEVELS = 3, 3
 BLENDED_LEVELS = 12  # `gl` rounds to 8 bits after each of many layers.
+NUDGES = (1e-4, 1e-3) * 20  # Coplanar quads z-fight, and each move shows only some of that.
 
 
-def _unstable(wire, camera):
-    """The pixels that a slight move of the camera changes: edges, and surfaces of one depth."""
-    still, unstable = None, np.zeros((SIDE, SIDE), bool)
+def _unstable(wires, camera, stills):
+    """The pixels that each slight move of the camera changes: edges, and surfaces of one depth."""
     name = "rect" if "rect" in camera else "position"
     random = np.random.default_rng(0)
-    for nudge in (0, *(1e-4, 1e-3) * 6):
+    for nudge in NUDGES:
         moved = camera[name] + nudge * random.normal(size=len(camera[name]))
-        keys = camera | {name: moved.tolist()}
-        shot = wire.results(("screenshot", {"format": "rgba", "camera": keys}))[0]
-        picture = pixels(shot["data"]).astype(int)
-        still = picture if still is None else still
-        unstable |= np.abs(picture - still).max(axis=2) > LEVELS
-    return unstable
+        shot = "screenshot", {"format": "rgba", "camera": camera | {name: moved.tolist()}}
+        pictures = np.array([pixels(wire.results(shot)[0]["data"]) for wire in wires], int)
+        yield np.abs(pictures - stills).max(axis=(0, 3)) > LEVELS
 
 
 def _tolerance(wire):
@@ -48,8 +45,10 @@ def _check(seed, wires):
         cpu, gl = (wire.scene() for wire in wires)
         expected, actual = pixels(cpu.pop("picture")), pixels(gl.pop("picture"))
         tolerance = _tolerance(wires[0])
-        if picture_difference(actual, expected, *tolerance):
-            unstable = _unstable(wires[0], cpu["camera"]) | _unstable(wires[1], cpu["camera"])
+        moves = _unstable(wires, cpu["camera"], [expected, actual])
+        while picture_difference(actual, expected, *tolerance):
+            if (unstable := next(moves, None)) is None:
+                break
             actual = np.where(unstable[..., None], expected, actual)
         wrong = difference(gl, cpu) or picture_difference(actual, expected, *tolerance)
         assert not wrong, f"step {call.label}: {wrong}"
