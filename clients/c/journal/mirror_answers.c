@@ -7,7 +7,8 @@
 #include "server/scene/camera_follow.h"
 
 // The keys that a call left out came from the whole scene, of which the mirror has only a part.
-static void take_camera(Scene *scene, const msgpack_object *result) {
+static void take_camera(Mirror *mirror, const msgpack_object *result) {
+    Scene *scene = &mirror->scene;
     SceneSettings *settings = &scene->settings;
     Arena arena = {0};
     Error error = {0};
@@ -16,8 +17,9 @@ static void take_camera(Scene *scene, const msgpack_object *result) {
     Arg follow = args ? args[CAMERA_FOLLOW] : (Arg){0};
     if (args)
         args[CAMERA_FOLLOW].state = ARG_ABSENT;
-    // A following camera is answered where it now is, and would round differently from there.
-    bool follows_own = arg_given(&follow) && follow_is_live(scene);
+    // A following camera is answered where it now is, and would round differently from there. If
+    // its sprite has gone since, the answer is older than the mirror.
+    bool follows_own = arg_given(&follow) && (follow_is_live(scene) || mirror->lost_followed);
     if (args && !follows_own &&
         camera_from_args(scene, args, scene->width, scene->height, &camera, &error)) {
         camera.rect_projection = settings->camera.rect_projection;
@@ -47,7 +49,7 @@ void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *re
     Scene *scene = &mirror->scene;
     bool has_result = result && result->type == MSGPACK_OBJECT_MAP;
     if (resource->kind == RESOURCE_CAMERA && has_result) {
-        take_camera(scene, result);
+        take_camera(mirror, result);
     } else if (resource->kind == RESOURCE_CONTROL && has_result) {
         take_control_value(scene, resource->id, map_field(result, "value"));
     } else if (resource->kind == RESOURCE_TEXTURE) {
