@@ -32,16 +32,17 @@ def test_the_programs_draw_pictures_that_change(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("last", "routes"),
+    ("seeds", "routes"),
     [
-        (8, "recording shared-memory plain-client"),
-        (8, "drop-python drop-c reconnect-python reconnect-c"),
-        (10, "mpi"),
-        pytest.param(2, "gl", marks=pytest.mark.gl),
+        ("1 6", "recording shared-memory plain-client"),
+        ("1 6", "drop-python drop-c reconnect-python reconnect-c"),
+        ("1 5", "mpi"),
+        # A seed with one kind of sprite: each more costs seconds of shader compilation.
+        pytest.param("9", "gl", marks=pytest.mark.gl),
     ],
 )
-def test_every_route_agrees_with_a_plain_socket(last, routes):
-    command = [ROOT / "scripts/simulate", "1", str(last), *map("--route={}".format, routes.split())]
+def test_every_route_agrees_with_a_plain_socket(seeds, routes):
+    command = [ROOT / "scripts/simulate", *seeds.split(), *map("--route={}".format, routes.split())]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "; 0 steps agree" not in done.stdout

@@ -142,7 +142,19 @@ def still_picture(stage, program):
     return picture
 
 
-@pytest.mark.parametrize("hidden", [0, BLOCK - 3])
+# `gl` takes seconds to compile each further variant that has rows' animations.
+SLOW_GL = [pytest.mark.gl, pytest.mark.slow]
+
+
+@pytest.mark.parametrize(
+    ("backend", "hidden"),
+    [
+        ("cpu", 0),
+        ("cpu", BLOCK - 3),
+        pytest.param("gl", 0, marks=pytest.mark.gl),
+        pytest.param("gl", BLOCK - 3, marks=SLOW_GL),
+    ],
+)
 def test_rows_on_their_way_look_as_still_ones_do_there(stage, hidden):
     program = Program(stage.at(1e6), 20 + hidden, hidden)
     for _ in range(8):
@@ -184,6 +196,7 @@ def test_a_fit_holds_rows_where_they_are_now(cpu):
     assert cpu.at(1).call("camera", fit=True)["rect"][3] > 900
 
 
+@pytest.mark.parametrize("backend", ["cpu", pytest.param("gl", marks=SLOW_GL)])
 def test_links_and_trails_go_with_a_row(stage):
     stage.add("a", [[10, 10], [10, 50]], size=0, trail=2)
     stage.call("update", id="a", links={"pairs": [[0, 1]], "size": 4})
