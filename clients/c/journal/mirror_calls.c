@@ -95,7 +95,7 @@ static Resource *touch(Applying *applying, ResourceKind kind, Text id, bool whol
     applying->effects->failed |= !resource;
     effects_add(applying->effects, (Touch){resource, applying->place, call->method,
                                            !call->error.code, whole, is_new, NULL});
-    if (kind != RESOURCE_CONTROL && kind != RESOURCE_TIMELINE && kind != RESOURCE_SUBSCRIPTION)
+    if (kind != RESOURCE_TIMELINE && kind != RESOURCE_SUBSCRIPTION)
         applying->mirror->at_mark = false;
     return resource;
 }
