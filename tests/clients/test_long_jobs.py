@@ -311,6 +311,13 @@ def test_an_unused_texture_and_the_following_come_back_too(job, server):
     other.call("update", id="a", style={"texture": "t"})
 
 
+def test_a_step_is_not_restored_with_a_later_control(job, restart):
+    job("step", label="before")
+    job("control", id="later", type="button")
+    panel = restart().call("panel")
+    assert len(panel["controls"]) == 1 and (panel["timeline"] or {}).get("label") != "before"
+
+
 def test_a_slider_stays_within_the_jobs_own_range(job, server):
     other = server.connect()
     if isinstance(job.client, PythonClient):
