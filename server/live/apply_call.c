@@ -67,5 +67,5 @@ void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWr
     recorder_add_call(live->recorder, moment, call,
                       (Text){(const char *)incoming->data, incoming->size}, incoming->block);
     if (by_size)
-        recorder_add_camera_outcome(live->recorder, scene);
+        recorder_add_camera_outcome(live->recorder, scene, RECORD_CALL);
 }

@@ -106,7 +106,7 @@ void live_finish(LiveScene *live) {
 
 void live_record_refit(LiveScene *live) {
     if (live->recorder)
-        recorder_add_camera(live->recorder, &live->scene, RECORD_REFIT);
+        recorder_add_camera_outcome(live->recorder, &live->scene, RECORD_REFIT);
 }
 
 void live_refit_if_due(LiveScene *live) {

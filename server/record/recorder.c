@@ -192,8 +192,8 @@ void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind
     add_camera(recorder, scene, kind, false);
 }
 
-void recorder_add_camera_outcome(Recorder *recorder, const Scene *scene) {
-    add_camera(recorder, scene, RECORD_CALL, true);
+void recorder_add_camera_outcome(Recorder *recorder, const Scene *scene, RecordKind kind) {
+    add_camera(recorder, scene, kind, true);
 }
 
 void recorder_add_rate(Recorder *recorder, const Scene *scene) {

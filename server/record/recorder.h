@@ -25,8 +25,8 @@ void recorder_add_call(Recorder *recorder, Timestamp timestamp, const Call *call
 // come after the batch's step marks.
 void recorder_add_batch_with_camera(Recorder *recorder, Timestamp timestamp, const Call *batch,
                                     const Scene *scene);
-// The camera that the call just added has left, exactly as it is stored.
-void recorder_add_camera_outcome(Recorder *recorder, const Scene *scene);
+// The camera that a refit, or the call just added, has left, exactly as it is stored.
+void recorder_add_camera_outcome(Recorder *recorder, const Scene *scene, RecordKind kind);
 // These record a change that came from no call.
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind);
 void recorder_add_rate(Recorder *recorder, const Scene *scene);
