@@ -123,7 +123,7 @@ def first_pictures() -> list[Result]:
     return [_first_picture(kind, write) for kind, write in writers.items()]
 
 
-def _dump(atoms: int) -> str:
+def shuffled_dump(atoms: int) -> str:
     """One frame, with the atoms out of order, as a parallel run writes them."""
     random = np.random.default_rng(0)
     ids, places = random.permutation(atoms) + 1, 100 * random.random((atoms, 3))
@@ -133,36 +133,6 @@ def _dump(atoms: int) -> str:
     )
     head = f"ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n{atoms}\nITEM: BOX BOUNDS pp pp pp\n"
     return head + "0 100\n" * 3 + "ITEM: ATOMS id type x y z\n" + "".join(rows)
-
-
-def against_ovito() -> list[Result]:
-    """`sc.read(path)[0]` against OVITO's `import_file(path).compute()`, each after its import.
-
-    Ours also puts the atoms in order of id, which OVITO by default does not.
-    """
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "a.lammpstrj")
-        path.write_text(_dump(ATOMS))
-        ovito = "from ovito.io import import_file", "import_file(path).compute().particles.count"
-        ours, theirs = _medians(
-            partial(
-                _in_new_process,
-                sys.executable,
-                ("from spritecast import read", "read(path)[0]"),
-                path,
-            ),
-            partial(_in_new_process, PEERS, ovito, path),
-        )
-    return [
-        Result(
-            "Reading a LAMMPS dump of 1M atoms",
-            ms(ours),
-            f"OVITO: {ms(theirs)}",
-            ours / theirs,
-            "≤",
-            1,
-        )
-    ]
 
 
 def _watch(scene: sc.Scene, path: Path, frames: int) -> tuple[float, float]:
@@ -188,7 +158,7 @@ def long_trajectory() -> list[Result]:
         paths = {frames: Path(folder, f"{frames}", "a.lammpstrj") for frames in (200, 20)}
         for frames, path in paths.items():
             path.parent.mkdir()
-            path.write_text(_dump(10_000) * frames)
+            path.write_text(shuffled_dump(10_000) * frames)
         runs = [[_watch(scene, path, n) for n, path in paths.items()] for _ in range(2 * ROUNDS)][
             1:
         ]
@@ -202,8 +172,4 @@ def long_trajectory() -> list[Result]:
     ]
 
 
-ROWS = {
-    "open": first_pictures,
-    "open-dump": against_ovito,
-    "open-long": long_trajectory,
-}
+ROWS = {"open": first_pictures, "open-long": long_trajectory}

@@ -17,7 +17,7 @@ from timing import median_of_turns, median_seconds
 
 
 def _population(
-    scene: sc.Scene, count: int, keyed: bool, turnover: bool, trail: int
+    scene: sc.Scene, count: int, keyed: bool, turnover: bool, trail: int, with_ids: bool = True
 ) -> Callable[[], list[float]]:
     """Each call takes a random step, sends the positions and ids, and times that and a picture."""
     rng = np.random.default_rng(0)
@@ -26,7 +26,7 @@ def _population(
     sprites = scene.create(
         "cloud",
         xyz,
-        data={"id": ids},
+        data={"id": ids} if with_ids else None,
         key="id" if keyed else None,
         size_px=cloud.SIZE_PX,
         trail=trail,
@@ -41,7 +41,7 @@ def _population(
         order = rng.permutation(count) if turnover and keyed else slice(None)
         sent_xyz, sent_ids = xyz[order], ids[order]
         start = time.perf_counter()
-        sprites.update(sent_xyz, data={"id": sent_ids})
+        sprites.update(sent_xyz, data={"id": sent_ids} if with_ids else None)
         scene.step()
         if drawn:
             scene.screenshot()
@@ -54,7 +54,8 @@ def _population(
 
 def live() -> list[Result]:
     """The cloud's loop, with a column of 64-bit ids in each update. With no key, the same rows are
-    sent, each in the place that it had before."""
+    sent, each in the place that it had before: once with no ids, which the figure is against, and
+    once with them as plain data."""
     results = []
     turnover = "shuffled, with 1% born and 1% gone"
     for measure, count, turns_over, trail, target in (
@@ -62,17 +63,17 @@ def live() -> list[Result]:
         (f"1M keyed rows, {turnover}", MILLION, True, 0, 4),
         (f"100k keyed rows with trails of 50, {turnover}", 100_000, True, 50, 4),
     ):
-        with server() as one, server() as other:
+        with server() as one, server() as other, server() as bare:
             keyed = _population(one, count, True, turns_over, trail)
             plain = _population(other, count, False, turns_over, trail)
-            ours, theirs = median_of_turns(keyed, plain, turns=10 if trail else 30)
+            no_ids = _population(bare, count, False, turns_over, trail, with_ids=False)
+            ours, as_data, theirs = median_of_turns(keyed, plain, no_ids, turns=10 if trail else 30)
             held = [np.sort(scene.get("cloud")["data"]["id"]) for scene in (one, other)]
             lit = [(scene.screenshot()[..., :3].max(axis=2) > 8).mean() for scene in (one, other)]
             cloud.check(len(np.unique(held[0])) == len(held[1]) == count, "rows are missing")
             cloud.check(0.95 < lit[0] / lit[1] < 1.05, "the pictures differ")
-        results.append(
-            Result(measure, ms(ours), f"no key: {ms(theirs)}", ours / theirs, "≤", target)
-        )
+        against = f"no key: {ms(theirs)}; with the ids as data: {ms(as_data)}"
+        results.append(Result(measure, ms(ours), against, ours / theirs, "≤", target))
     return results
 
 

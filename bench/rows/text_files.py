@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from result import Result, ms
-from rows.files import ATOMS, PEERS, POINTS, Reading, _in_new_process, _medians
+from rows.files import ATOMS, PEERS, POINTS, Reading, _in_new_process, _medians, shuffled_dump
 from spritecast._extras import require
 
 OURS = "import pyarrow.csv; from spritecast import read"
@@ -36,6 +36,10 @@ run {steps} post no
 def _dump(path: Path, cells: int = 63, frames: int = 1) -> None:
     script = CRYSTAL.format(path=path, cells=cells, steps=frames - 1)
     subprocess.run(["lmp", "-log", "none", "-screen", "none"], input=script, text=True, check=True)
+
+
+def _shuffled(path: Path) -> None:
+    path.write_text(shuffled_dump(ATOMS))
 
 
 def _extxyz(path: Path) -> None:
@@ -67,8 +71,12 @@ def _against(
 
 
 def atoms() -> list[Result]:
-    """`sc.read(path)[0]` against OVITO's import, each after its imports. LAMMPS and ASE write."""
+    """`sc.read(path)[0]` against OVITO's `import_file(path).compute()`, each after its imports.
+
+    Ours also puts the atoms in order of id, which OVITO by default does not.
+    """
     return [
+        _against("a dump of 1M atoms in random order", "a.dump", _shuffled, OVITO, 1),
         _against("LAMMPS' own dump of 1M atoms with velocities", "a.dump", _dump, OVITO, 1),
         _against("an extended XYZ of 1M atoms", "a.xyz", _extxyz, OVITO, 1),
     ]

@@ -1,5 +1,7 @@
 """How `show` frames what it reads: planes, the axis that is up, and points that travel."""
 
+from importlib.metadata import version
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -35,6 +37,8 @@ def drawn(scene):
 @pytest.mark.parametrize("name", ["flat-lz0.gsd", "flat.extxyz", "thin", "thick"])
 def test_a_flat_cell_is_a_2d_scene(show, shown, write, name):
     path = INPUTS / name
+    if path.suffix == ".gsd" and int(version("gsd").split(".")[0]) < 5:
+        pytest.skip("this file's schema is newer than that gsd")
     if half := {"thin": 0.5, "thick": 50}.get(name):
         rows = [f"1 {x} {y} 0" for x, y in GRID]
         path = write("a.dump", dump("type x y z", *rows, box=f"pp pp pp\n0 6\n0 6\n-{half} {half}"))

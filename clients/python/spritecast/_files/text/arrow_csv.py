@@ -61,7 +61,8 @@ class Parsed:
             _delimit(codes, block.padding, np.frombuffer(buffer, np.uint8))
         else:
             np.frombuffer(buffer, np.uint8)[:] = codes
-        table = arrow.csv.read_csv(
+        # On Python 3.10, read_csv() would search the whole heap at each call.
+        reader = arrow.csv.open_csv(
             arrow.BufferReader(buffer),
             arrow.csv.ReadOptions(
                 use_threads=False, block_size=len(buffer) + 1, autogenerate_column_names=True
@@ -81,7 +82,7 @@ class Parsed:
                 check_utf8=False,
             ),
         )
-        return cls(block, separator, mark, [column.chunk(0) for column in table.columns])
+        return cls(block, separator, mark, reader.read_next_batch().columns)
 
     def with_types(self, types: Mapping[int, Any]) -> Parsed:
         if all(str(self.type(k)) == str(one) for k, one in types.items()):
