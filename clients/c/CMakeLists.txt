@@ -57,7 +57,7 @@ add_library(spritecast ${linked})
 add_library(spritecast::spritecast ALIAS spritecast)
 set_target_properties(spritecast PROPERTIES
   LINKER_LANGUAGE C
-  SOVERSION 2) # it goes up whenever a struct of the header grows
+  SOVERSION 3) # it goes up whenever a struct of the header grows
 target_include_directories(spritecast PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

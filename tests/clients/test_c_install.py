@@ -86,7 +86,7 @@ def test_cpp_can_use_the_header(prefix, start_server, tmp_path):
 def test_the_client_builds_alone_and_exports_only_its_header(tmp_path):
     options = ["-DBUILD_SHARED_LIBS=ON", "-DCMAKE_BUILD_TYPE=Unoptimised"]
     run("cmake", "-S", ROOT / "clients/c", "-B", tmp_path, *options)
-    run("cmake", "--build", tmp_path)
+    run("cmake", "--build", tmp_path, "--parallel", 2)
     library = tmp_path / "libspritecast.so"
     header = (ROOT / "clients/c/include/spritecast.h").read_text()
     exported = [
