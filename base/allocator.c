@@ -211,6 +211,10 @@ bool mem_shared(const void *block) {
     return header_of(block)->references > 1;
 }
 
+size_t mem_size(const void *block) {
+    return header_of(block)->size - sizeof(Header);
+}
+
 bool mem_allow_over_budget(bool on) {
     bool before = over_budget;
     over_budget = on;

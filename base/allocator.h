@@ -22,6 +22,7 @@ void *mem_resize(void *block, size_t size);
 void *mem_retain(const void *block);
 void mem_release(const void *block);
 bool mem_shared(const void *block);
+size_t mem_size(const void *block);
 
 // Accounts for memory that a library allocates by itself.
 bool mem_charge(size_t size);

@@ -54,6 +54,26 @@ void array_read(const Array *array, size_t first, size_t count, double *numbers)
     }
 }
 
+#define READ_SMALL(type)                                                                           \
+    for (size_t i = 0; i < count; i++) {                                                           \
+        type item;                                                                                 \
+        memcpy(&item, array->data + (first + i) * sizeof item, sizeof item);                       \
+        bits |= item;                                                                              \
+        numbers[i] = (float)(int32_t)item;                                                         \
+    }
+
+bool array_read_small(const Array *restrict array, size_t first, size_t count,
+                      float *restrict numbers) {
+    if (array->kind == 'f' || array->swapped || array->item_size < 4)
+        return false;
+    uint64_t bits = 0;
+    if (array->item_size == 4)
+        READ_SMALL(uint32_t)
+    else
+        READ_SMALL(uint64_t)
+    return bits < 1 << 24;
+}
+
 ExactNumber array_exact(const Array *array, size_t index) {
     ExactNumber value = {0};
     if (array->kind == 'f' || array->item_size < 8) {

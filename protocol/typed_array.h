@@ -26,4 +26,7 @@ static inline bool array_is(const Array *array, char kind, int item_size) {
 bool array_set_dtype(Array *array, Text dtype);
 // Reads `count` numbers, in row-major order.
 void array_read(const Array *array, size_t first, size_t count, double *numbers);
+// The same in a third of the time, for integers of 4 or 8 bytes from 0 to 2^24 - 1, as ids and
+// types mostly are. False for any others.
+bool array_read_small(const Array *array, size_t first, size_t count, float *numbers);
 ExactNumber array_exact(const Array *array, size_t index);

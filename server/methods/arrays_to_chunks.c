@@ -53,9 +53,9 @@ static Chunk *number_chunk(const Array *array, int width, size_t block, const So
     bool single = array->kind == 'f' ? array->item_size == 4 : array->kind == 'b';
     ChunkType type = single ? CHUNK_F4 : CHUNK_F8;
     bool ready = array->kind == 'f' && !array->swapped && array->shape[1] == (size_t)width;
-    // A column that is nearly all of a large message stays where it was received. So does one that
-    // is most of a huge message, whose copy would be made in fresh pages.
-    size_t most = source->size / 10 * (source->size < HUGE_MESSAGE ? 9 : 7);
+    // A column that is nearly all of a large message stays where it was received, and holds the
+    // rest too. Less will do where a copy would be made in fresh pages, or would soon be replaced.
+    size_t most = source->size / 10 * (source->updates ? 5 : source->size < HUGE_MESSAGE ? 9 : 7);
     bool borrows = ready && array->in_message && source->bytes && size >= 1 << 16 &&
                    (source->for_mirror || size > most);
     const uint8_t *sent = array->data + first * row_size;

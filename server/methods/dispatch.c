@@ -42,6 +42,7 @@ static bool prepare_edit(Call *call, const Source *source) {
 static void prepare(Call *call, Source source) {
     if (call->error.code)
         return;
+    source.updates = call->method == METHOD_UPDATE;
     if (METHODS[call->method].edits) {
         prepare_edit(call, &source);
     } else if (call->method == METHOD_REMOVE) {
@@ -59,11 +60,11 @@ static void prepare(Call *call, Source source) {
 }
 
 void change_prepare(Call *call, Arena *arena, const void *bytes, size_t size) {
-    prepare(call, (Source){arena, bytes, size, call->early_stats, false});
+    prepare(call, (Source){arena, bytes, size, call->early_stats, .for_mirror = false});
 }
 
 void change_prepare_for_mirror(Call *call, Arena *arena, const void *bytes, size_t size) {
-    prepare(call, (Source){arena, bytes, size, NULL, true});
+    prepare(call, (Source){arena, bytes, size, .for_mirror = true});
 }
 
 bool change_is_slow(const Call *call) {

@@ -29,6 +29,7 @@ typedef struct Source {
     size_t size;
     const void *early_stats;
     bool for_mirror; // see change_prepare_for_mirror()
+    bool updates;
 } Source;
 
 // A column of `sprites` or `data`, ready to go into an object.

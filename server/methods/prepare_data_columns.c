@@ -9,6 +9,12 @@
 // In the narrowest type that holds them exactly. NULL when memory runs out.
 static Chunk *values_chunk(const Values *values, size_t first, size_t count, double *numbers) {
     bool in_bulk = !values->items && !values->missing;
+    if (in_bulk && values->integers && values_number(values, first).high < 0x1p24) {
+        Chunk *chunk = chunk_create(CHUNK_F4, 1, count);
+        if (!chunk || array_read_small(&values->array, first, count, chunk->data))
+            return chunk;
+        mem_release(chunk);
+    }
     if (in_bulk)
         array_read(&values->array, first, count, numbers);
     for (size_t i = 0; !in_bulk && i < count; i++)

@@ -61,6 +61,16 @@ static void discard_body(ReceiveBuffer *buffer) {
         reallocate(buffer, USUAL, true);
 }
 
+// Only a message's first array is announced. If that is like the last one's, so is the rest, and a
+// block that had to grow could not be one that is used again.
+static bool reallocate_for_large(ReceiveBuffer *buffer, size_t wanted) {
+    size_t last = buffer->last_start;
+    bool alike = wanted >= last - last / 8 && wanted <= last + last / 8 && buffer->last_size > last;
+    buffer->last_start = wanted;
+    return (alike && reallocate(buffer, wanted + buffer->last_size - last + LEAST, false)) ||
+           reallocate(buffer, wanted, false);
+}
+
 Text receive_buffer_room(ReceiveBuffer *buffer) {
     if (buffer->lost || (!buffer->block && !reallocate(buffer, LEAST, true)))
         return (Text){0};
@@ -69,7 +79,7 @@ Text receive_buffer_room(ReceiveBuffer *buffer) {
     bool trusted = wanted > USUAL && wanted <= buffer->credit + buffer->credit / 8 + LEAST;
     if (buffer->cut) {
         discard_body(buffer);
-    } else if (trusted && buffer->capacity <= USUAL && reallocate(buffer, wanted, false)) {
+    } else if (trusted && buffer->capacity <= USUAL && reallocate_for_large(buffer, wanted)) {
         // A steady stream of large messages reuses whole blocks.
     } else if (buffer->end == buffer->capacity) {
         size_t capacity = MIN(2 * buffer->end, MAX(wanted, buffer->end + buffer->end / 4));
@@ -125,6 +135,7 @@ void receive_buffer_consume(ReceiveBuffer *buffer) {
     mem_release(buffer->early_stats);
     buffer->early_stats = NULL;
     buffer->credit = MAX(buffer->credit, kept_size(buffer));
+    buffer->last_size = kept_size(buffer) > USUAL ? kept_size(buffer) : buffer->last_size;
     buffer->start += kept_size(buffer);
     buffer->scan = (Scan){0};
     buffer->discarded = 0;

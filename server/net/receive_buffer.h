@@ -13,6 +13,8 @@ typedef struct ReceiveBuffer {
     Scan scan;
     size_t discarded;  // bytes of the present message that were scanned but not kept
     size_t credit;     // the largest message that has really come
+    size_t last_start; // the size of the last large message up to the end of its first array
+    size_t last_size;  // and its whole size
     void *early_stats; // of the present message
     Error refusal;     // it stands for good
     bool cut, busy;

@@ -45,11 +45,23 @@ bool trail_shorten(Sprites *sprites) {
            renew_trail(sprites, NULL);
 }
 
+// Positions that point into a much larger message are copied, or the trail would hold it all.
+static bool release_messages(Sprites *sprites) {
+    for (size_t block = 0; block < blocks_for(sprites->count); block++) {
+        const Chunk *chunk = *sprites_slot(sprites, COLUMN_POSITION, block);
+        if (chunk && chunk->owner &&
+            mem_size(chunk->owner) / 5 * 4 > sprites->count * chunk_row_size(chunk) &&
+            !rows_own(sprites, COLUMN_POSITION, block, chunk->type))
+            return false;
+    }
+    return true;
+}
+
 // NULL when memory runs out.
 static Sprites *marked(const Sprites *before, double time) {
-    Rows *present = present_positions(before, time);
-    Sprites *sprites = present ? sprites_copy(before) : NULL;
-    if (sprites && renew_trail(sprites, present)) {
+    Sprites *sprites = sprites_copy(before);
+    Rows *present = sprites && release_messages(sprites) ? present_positions(sprites, time) : NULL;
+    if (present && renew_trail(sprites, present)) {
         rows_update_stats(present);
     } else {
         mem_release(sprites);

@@ -214,3 +214,14 @@ def test_a_client_has_ten_seconds_to_say_hello(serve_capped):
     assert_turned_away(silent, "unauthorized")
     assert_turned_away(slow, "unauthorized")
     assert ids(welcome) == []
+
+
+def test_a_trail_does_not_hold_the_other_columns_of_its_updates(start_server):
+    wire, rows = start_server().connect(), 30_000
+    position, ids = np.zeros((rows, 3), "f4"), np.arange(rows)
+    wire.call("create", id="a", sprites={"position": position}, style={"trail": 40})
+    before = wire.call("stats")["memory"]
+    for _ in range(40):
+        wire.call("update", id="a", sprites={"position": position}, data={"id": ids})
+        wire.call("step")
+    assert 1 <= (wire.call("stats")["memory"] - before) / (39 * position.nbytes) < 1.15
