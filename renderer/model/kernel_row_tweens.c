@@ -32,18 +32,6 @@ void KERNEL(timers_progress)(const Timer *timers, size_t count, double time, dou
         fill_progress(timers, count, time, shared, progress, false);
 }
 
-SIMD_INLINE void read_numbers(const Chunk *chunk, size_t row, size_t count,
-                              double *restrict values) {
-    const size_t first = row * chunk->width, end = count * chunk->width;
-    if (chunk->type == CHUNK_F8) {
-        memcpy(values, (const UnalignedDouble *)chunk->data + first, end * sizeof *values);
-        return;
-    }
-    const UnalignedFloat *restrict floats = (const UnalignedFloat *)chunk->data + first;
-    for (size_t i = 0; i < end; i++)
-        values[i] = floats[i];
-}
-
 SIMD_INLINE void repeat_each(const double *restrict items, size_t count, size_t times,
                              double *restrict repeated) {
     for (size_t i = 0; i < count; i++)
@@ -51,19 +39,34 @@ SIMD_INLINE void repeat_each(const double *restrict items, size_t count, size_t 
             repeated[i * times + j] = items[i];
 }
 
+SIMD_INLINE double number_at(const void *data, bool single, size_t index) {
+    return single ? ((const UnalignedFloat *)data)[index] : ((const UnalignedDouble *)data)[index];
+}
+
+SIMD_INLINE void mix_each(const void *restrict from, bool from_single, const void *restrict to,
+                          bool to_single, size_t count, const double *restrict progress,
+                          double *restrict values) {
+    for (size_t i = 0; i < count; i++) {
+        double own = number_at(from, from_single, i);
+        double mixed = tween_mix(own, number_at(to, to_single, i), progress[i]);
+        values[i] = progress[i] == NO_TWEEN ? own : mixed;
+    }
+}
+
 void KERNEL(mix_numbers)(const Chunk *from, const Chunk *to, size_t row, size_t count,
                          const double *progress, double *restrict values) {
-    double targets[RUN_ROWS * 3], spread[RUN_ROWS * 3];
-    read_numbers(from, row, count, values);
-    read_numbers(to, row, count, targets);
+    double spread[RUN_ROWS * 3] = {0};
     if (to->width == 3)
         repeat_each(progress, count, 3, spread);
     else
         repeat_each(progress, count, to->width, spread);
-    for (size_t i = 0, end = count * to->width; i < end; i++) {
-        double own = values[i], mixed = tween_mix(own, targets[i], spread[i]);
-        values[i] = spread[i] == NO_TWEEN ? own : mixed;
-    }
+    const char *own = (const char *)from->data + row * chunk_row_size(from);
+    const char *targets = (const char *)to->data + row * chunk_row_size(to);
+    const bool own_single = from->type == CHUNK_F4, targets_single = to->type == CHUNK_F4;
+    if (own_single && targets_single) // the usual case, which gets a loop of its own
+        mix_each(own, true, targets, true, count * to->width, spread, values);
+    else
+        mix_each(own, own_single, targets, targets_single, count * to->width, spread, values);
 }
 
 void KERNEL(mix_colors)(const uint32_t *restrict to, size_t count, const double *restrict progress,
