@@ -27,6 +27,7 @@ set_source_files_properties(${kinds} ${root}/renderer/font/glyph_bitmap.c
 set_target_properties(spritecast_journal PROPERTIES
   C_STANDARD 11
   C_EXTENSIONS OFF
+  EXPORT_COMPILE_COMMANDS OFF # or clang-tidy would check the server's files twice
   C_VISIBILITY_PRESET hidden
   POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(spritecast_journal PUBLIC _GNU_SOURCE _DARWIN_C_SOURCE _USE_MATH_DEFINES

@@ -37,14 +37,23 @@ static void write_without_head(MsgpackWriter *writer, const MsgpackWriter *call)
     }
 }
 
+// The packet that a call joins, or a new one. NULL when memory runs out.
+static Packet *packet_for(Packets *packets, size_t size, bool alone) {
+    if (!alone && packets->list.count) {
+        Packet *last = &packets->list.items[packets->list.count - 1];
+        if (last->calls && last->body.size + size <= MIN(packets->room, PART_SIZE))
+            return last;
+    }
+    return DYN_ARRAY_PUSH(&packets->list, (Packet){0})
+               ? &packets->list.items[packets->list.count - 1]
+               : NULL;
+}
+
 static void add_call(Packets *packets, const MsgpackWriter *call, bool alone) {
-    Packet *last = packets->list.items ? &packets->list.items[packets->list.count - 1] : NULL;
-    bool joins = last && last->calls && !alone &&
-                 last->body.size + call->size <= MIN(packets->room, PART_SIZE);
-    packets->failed |= call->failed || (!joins && !DYN_ARRAY_PUSH(&packets->list, (Packet){0}));
-    if (packets->failed || !packets->list.items)
+    Packet *last = packets->failed || call->failed ? NULL : packet_for(packets, call->size, alone);
+    packets->failed = !last;
+    if (!last)
         return;
-    last = &packets->list.items[packets->list.count - 1];
     if (!alone) {
         write_array(&last->body, 2);
         last->calls++;

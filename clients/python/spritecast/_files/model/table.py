@@ -52,7 +52,7 @@ class Table:
 
     names: list[str]  # "" where a column has no name
     columns: list[Array]
-    lines: NDArray[np.int64] | None = None  # of each row, in a text file
+    lines: NDArray[np.integer[Any]] | None = None  # of each row, in a text file
     notation: Notation = field(default_factory=Notation)
     kinds: dict[int, list[str]] = field(default_factory=dict)  # for columns of codes, their texts
     vectors: dict[int, Array] = field(default_factory=dict)  # 2D arrays, by their first column

@@ -185,7 +185,9 @@ def in_id_order(table: Table) -> Table:
     assert table.lines is not None
     order = _order(ids)
     *columns, lines = on_every_core(
-        lambda column: column.take(order), [*table.columns, table.lines], rows=len(table)
+        lambda column: column.take(order, mode="clip"),
+        [*table.columns, table.lines],
+        rows=len(table),
     )
     return replace(table, columns=columns, lines=lines)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,16 +87,16 @@ def rows_of(blocks: Sequence[Block]) -> Iterator[Line]:
     return (row for block in blocks for row in block.rows())
 
 
-def row_numbers(blocks: Sequence[Block]) -> NDArray[np.int64]:
+def row_numbers(blocks: Sequence[Block]) -> NDArray[np.integer[Any]]:
     """The line number of each row of blocks that are in order."""
     if not blocks:
         return np.zeros(0, np.int64)
     first, end = blocks[0].first, blocks[-1].first + blocks[-1].count
-    numbers = np.arange(first, end, dtype=np.int64)
+    numbers = np.arange(first, end, dtype=np.int32 if end < 2**31 else np.int64)
     if sum(map(len, blocks)) == len(numbers):
         return numbers
     filled = np.zeros(len(numbers), bool)
     for block in blocks:
         filled[block.first - first :][: block.count] = True
         filled[block.blanks - first] = False
-    return numbers[filled]
+    return np.compress(filled, numbers)

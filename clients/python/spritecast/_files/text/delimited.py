@@ -136,7 +136,9 @@ def _transposed(rows: list[Line], start: Start) -> Table:
 
 def _report_equal_parts(table: Table, blanks: Array) -> None:
     assert table.lines is not None
-    sizes = np.diff(np.unique([0, *np.searchsorted(table.lines, blanks), len(table)]))
+    sizes = np.diff(
+        np.unique([0, *np.searchsorted(table.lines, blanks.astype(table.lines.dtype)), len(table)])
+    )
     if len(sizes) > 2 and sizes.min() == sizes.max() > 1:
         log.warning(
             "blank lines part %d equal blocks, which are shown together; "
@@ -242,12 +244,14 @@ def _refuse_sums(table: Table) -> None:
         return
 
     def is_summed(index: int) -> bool:
+        column = table.columns[index]
+        is_plain = type(column) is np.ndarray and column.dtype.kind in "iuf"
         try:
-            values = table.numbers(index)
+            values = column if is_plain else table.numbers(index)
         except FileError:
             return False
         rest, last = values[:-1], values[-1]
-        total = rest.sum()
+        total = rest.sum(dtype=float)
         total = total if np.isfinite(total) else rest[np.isfinite(rest)].sum()
         if not np.isclose(last, total, rtol=1e-5, atol=0):
             return False
