@@ -37,7 +37,7 @@ Reading = tuple[str, str]  # an import, and an expression that reads `path`
 def _in_new_process(python: object, reading: Reading, path: Path) -> float:
     """Memory that a process has used before is much faster, so no reader gets any."""
     code = TIMER.format(setup=reading[0], read=reading[1])
-    words = [str(python), "-c", code, path]
+    words = [str(python), "-c", code, str(path)]
     env = _compiled(path.parent) if python == sys.executable else None
     return float(subprocess.check_output(words, env=env).split()[-1])
 

@@ -135,7 +135,7 @@ typedef struct Renumbering {
 } Renumbering;
 
 static size_t renumbered_row(const Renumbering *change, size_t row) {
-    if (change->sources)
+    if (change->numbers)
         return change->numbers[row] == UINT32_MAX ? NO_ROW : change->numbers[row];
     size_t number = number_after(change->removed, row);
     return change->in_place && number != NO_ROW ? row : number;

@@ -83,6 +83,7 @@ def test_cpp_can_use_the_header(prefix, start_server, tmp_path):
     assert server.connect().call("clock") == {"time": 7, "rate": 0}
 
 
+@pytest.mark.slow
 def test_the_client_builds_alone_and_exports_only_its_header(tmp_path):
     options = ["-DBUILD_SHARED_LIBS=ON", "-DCMAKE_BUILD_TYPE=Unoptimised"]
     run("cmake", "-S", ROOT / "clients/c", "-B", tmp_path, *options)

@@ -33,6 +33,9 @@ def outcome(server_path, tmp_path_factory):
     return of
 
 
+@pytest.mark.parametrize(
+    "backend", ["cpu", pytest.param("gl", marks=[pytest.mark.gl, pytest.mark.slow])]
+)
 def test_four_ranks_give_the_picture_of_one(outcome, backend):
     one, four = outcome(1, backend)[0], outcome(4, backend)[0]
     assert one.keys() == four.keys()

@@ -69,7 +69,7 @@ def test_still_pixels_of_a_gif_hold_still(scene, tmp_path):
         for picture in sent:
             video.add(picture)
     with Image.open(tmp_path / "out.gif") as gif:
-        by_pillow = np.array([frame.convert("RGB") for frame in ImageSequence.Iterator(gif)])
+        by_pillow = np.array([np.array(one.convert("RGB")) for one in ImageSequence.Iterator(gif)])
     assert_array_equal(by_pillow, decode(tmp_path / "out.gif")[0])
     assert (by_pillow[:, :, :16] == by_pillow[0, :, :16]).all()
     assert_allclose(by_pillow[1:, :, 16:].astype(int), sent[1:, :, 16:], atol=4)

@@ -28,7 +28,7 @@ def test_the_file_holds_the_accepted_changes_and_no_more(record, path):
     assert [(entry.kind, entry.method, entry.args) for entry in records] == [
         (0, "clock", {"time": 50, "rate": 0}),
         (0, "create", {"id": "a", "sprites": sprites}),
-        (1, "camera", wire.call("camera")),
+        (1, "camera", wire.call("camera") | {"history": {"automatic": True, "fitted": True}}),
         (0, "batch", {"calls": [["step", {"label": "one"}]]}),
         (0, "clock", {"rate": 1}),
     ]

@@ -10,6 +10,7 @@ from support.server import Server
 
 BUILD = Path(os.environ.get("SPRITECAST_TREE", ROOT)) / "build"
 SERVER = os.environ.get("SPRITECAST_SERVER", BUILD / "spritecast-server")
+LIBRARY = os.environ.get("SPRITECAST_LIBRARY", BUILD / "clients/c/libspritecast.a")
 SIDE = 48
 
 
@@ -26,6 +27,6 @@ def tables():
 
 
 def link_c_library(folder):
-    whole = ["-Wl,--whole-archive", BUILD / "clients/c/libspritecast.a", "-Wl,--no-whole-archive"]
+    whole = ["-Wl,--whole-archive", LIBRARY, "-Wl,--no-whole-archive"]
     run("gcc", "-shared", "-pthread", *whole, *msgpack_flags(), "-lm", "-o", folder / "client.so")
     return folder / "client.so"

@@ -99,4 +99,4 @@ def row_numbers(blocks: Sequence[Block]) -> NDArray[np.integer[Any]]:
     for block in blocks:
         filled[block.first - first :][: block.count] = True
         filled[block.blanks - first] = False
-    return np.compress(filled, numbers)
+    return numbers[filled]
