@@ -180,6 +180,10 @@ static bool restore_camera(Scene *scene, const Arg *args, MsgpackWriter *result,
         return INVALID(error, "history.automatic: it needs a 3D camera, not a rect");
     if (arg_sent(&args[CAMERA_FOLLOW]) && !set_followed(scene, &args[CAMERA_FOLLOW], error))
         return false;
+    // A row that is added later is not the sprite that was followed.
+    const Node *followed = settings->followed ? scene_find(scene, *settings->followed) : NULL;
+    if (followed && settings->followed_row >= followed->sprites->count)
+        settings->followed_row = NO_ROW;
     if (arg_given(&history[CAMERA_FROM_RECT])) {
         camera.rect_projection = arg_int(&history[CAMERA_FROM_RECT]) >> FROM_RECT_PROJECTION & 1;
         camera.rect_flip_y = arg_int(&history[CAMERA_FROM_RECT]) >> FROM_RECT_FLIP_Y & 1;

@@ -118,6 +118,23 @@ def test_a_step_is_dropped_or_kept_whole(start_job, start_server, tmp_path):
         assert player.call("playback")["step"] == step
 
 
+def test_what_is_made_again_after_a_dropped_clear_is_not_stale(start_job, start_server, tmp_path):
+    server = start_server(*FLAGS, "--record", tmp_path / "r.scast")
+    job, rows = start_job(server.address), np.zeros((100_000, 3))
+    job.place("create", "made twice", rows[:1])
+    job.settle()
+    with frozen(server):
+        for step in range(15):
+            if step == 10:
+                job("clear")
+            job.place("create", "large", rows)
+            job("step")
+        job.place("create", "made twice", rows[:1])
+    job.settle()
+    server.stop()
+    assert (tmp_path / "r.scast").read_bytes().count(b"made twice") == 2
+
+
 def test_a_trail_keeps_the_dropped_steps(job, server):
     rows = np.full((50_000, 3), np.nan)
     job.place("create", "a", rows, style={"trail": 64, "size_px": 2})

@@ -73,6 +73,11 @@ static bool on_refused(Journal *journal, const Touch *touch, const Error *error)
         return touch->error || !is_viewers;
     if (!resource)
         return false;
+    // A summary may remove what its own `clear` has taken, and the program has made again since.
+    if (touch->method == METHOD_REMOVE && touch->whole && error->code == ERROR_NOT_FOUND) {
+        on_accepted(journal, touch, NULL);
+        return false;
+    }
     if (mirror_retract(&journal->mirror, resource, error))
         return true;
     if (error->code == ERROR_NOT_FOUND)

@@ -146,8 +146,8 @@ static void refuse(Packets *packets, const char *why) {
 #define TOO_LARGE "a call cannot be split to fit the server's --max-message"
 
 static void add_item(Packets *packets, const Summary *summary, const SummaryItem *item) {
-    packets->touch = (Touch){item->resource, .method = METHOD_BATCH, .accepted = true,
-                             .whole = true, .is_new = item->is_new};
+    packets->touch = (Touch){item->resource, .method = item->present ? METHOD_BATCH : METHOD_REMOVE,
+                             .accepted = true, .whole = true, .is_new = item->is_new};
     // With the usual limit, only thousands of long texts in each of many columns would not fit.
     bool may_overflow =
         packets->room < LIMIT_MESSAGE - ENVELOPE || item->call ||
