@@ -92,7 +92,8 @@ def row_numbers(blocks: Sequence[Block]) -> NDArray[np.integer[Any]]:
     if not blocks:
         return np.zeros(0, np.int64)
     first, end = blocks[0].first, blocks[-1].first + blocks[-1].count
-    numbers = np.arange(first, end, dtype=np.int32 if end < 2**31 else np.int64)
+    dtype: type[np.integer[Any]] = np.int32 if end < 2**31 else np.int64
+    numbers = np.arange(first, end, dtype=dtype)
     if sum(map(len, blocks)) == len(numbers):
         return numbers
     filled = np.zeros(len(numbers), bool)
