@@ -6,12 +6,8 @@
 // Nil if there is none.
 static inline const msgpack_object *map_field(const msgpack_object *map, const char *key) {
     static const msgpack_object NIL = {0};
-    for (size_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
-        Text name;
-        if (value_text(&map->via.map.ptr[i].key, &name) && text_is(name, key))
-            return &map->via.map.ptr[i].val;
-    }
-    return &NIL;
+    const msgpack_object *member = map ? value_member(map, key) : NULL;
+    return member ? member : &NIL;
 }
 
 static inline double number_at(const msgpack_object *map, const char *key, double otherwise) {
