@@ -6,8 +6,10 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifdef __SSE2__
+#if defined __SSE3__ // it takes longer to compile than most of the files that include this
 #include <immintrin.h>
+#elif defined __SSE2__
+#include <emmintrin.h>
 #endif
 
 // A source whose name starts with kernel_ is compiled once for each set of instructions, and names
