@@ -2,6 +2,8 @@
 // these lists. The first of a list is the default, unless the key's row gives one.
 #pragma once
 
+#include <stdbool.h>
+
 // Makes an enum of any table whose rows begin with an enumerator.
 #define AS_ID(id, ...) id,
 
@@ -9,7 +11,8 @@
 #define SHAPES(X) \
     X(SHAPE_DISC, "disc") X(SHAPE_SQUARE, "square") X(SHAPE_SPHERE, "sphere") \
     X(SHAPE_GLOW, "glow") X(SHAPE_LINE, "line") X(SHAPE_ROD, "rod") X(SHAPE_ARROW, "arrow") \
-    X(SHAPE_ELLIPSOID, "ellipsoid")
+    X(SHAPE_ELLIPSOID, "ellipsoid") X(SHAPE_CUBE, "cube") X(SHAPE_CYLINDER, "cylinder") \
+    X(SHAPE_CAPSULE, "capsule") X(SHAPE_LIQUID, "liquid")
 #define FILLS(X) X(FILL_TEXTURE, "texture") X(FILL_WHITE, "white") X(FILL_CORNER, "corner")
 #define BILLBOARDS(X) \
     X(BILLBOARD_SCREEN, "screen") X(BILLBOARD_AXIS, "axis") X(BILLBOARD_NONE, "none") \
@@ -43,3 +46,8 @@ enum { EASINGS(AS_ID) };
 enum { SAMPLINGS(AS_ID) };
 enum { PROJECTIONS(AS_ID) };
 // clang-format on
+
+// Whether it has three sizes, along axes that `orientation` turns.
+static inline bool shape_has_axes(int shape) {
+    return shape >= SHAPE_ELLIPSOID && shape <= SHAPE_CAPSULE;
+}

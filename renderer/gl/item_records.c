@@ -50,11 +50,14 @@ static void set_shape_flags(ItemBuilder *builder) {
         [SHAPE_ROD] = {FLAG_LIT, FEATURE_SHADING | FEATURE_PIXEL_DEPTH},
         [SHAPE_ARROW] = {FLAG_LIT | FLAG_ARROW, FEATURE_SHADING | FEATURE_PIXEL_DEPTH},
         [SHAPE_ELLIPSOID] = {FLAG_LIT, FEATURE_SHADING | FEATURE_PIXEL_DEPTH | FEATURE_TURNS},
+        [SHAPE_LIQUID] = {FLAG_ROUND | FLAG_LIQUID, FEATURE_PIXEL_DEPTH},
     };
     const Item *item = builder->item;
     const Style *style = &builder->sprites->style;
     const bool rows = item->part == PART_ROWS;
     Shape shape = segment_shape(builder->sprites, item->part);
+    builder->record.shape = (int32_t)shape;
+    shape = shape_has_axes(shape) ? SHAPE_ELLIPSOID : shape;
     need_if(builder, !rows || animated_shows_shape(builder->now), SHAPE_FLAGS[shape].flags,
             SHAPE_FLAGS[shape].features);
     need_if(builder, item->part == PART_LINKS, FLAG_ROUND, 0);

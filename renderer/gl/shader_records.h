@@ -35,7 +35,7 @@ enum {
     X(TESTS)       /* of `where` */ \
     X(CLIPS) \
     X(LINKS)       /* and trails */ \
-    X(TURNS)       /* rotations, and ellipsoids that are not balls */ \
+    X(TURNS)       /* rotations, and solids that are not balls */ \
     X(TILTS) \
     X(TEXTURES) \
     X(SHADING) \
@@ -44,6 +44,7 @@ enum {
 // Of an item. Those before SIZE_PX go on to its pixels.
 #define FLAG_ROWS(X) \
     X(TINY) X(ROUND) X(LIT) X(SOFT) X(TEXTURED) X(NEAREST) X(WHITE) X(TILTED) X(ARROW) \
+    X(LIQUID) \
     X(SIZE_PX) X(CORNER) X(FADE) X(LOOP) X(COUNTED) X(MOVES) X(CLOCKS) \
     X(VALUES) X(LOG) X(CATEGORIES) X(OWN_COLORS) X(POINTED) X(ORIENTED)
 
@@ -119,7 +120,7 @@ typedef struct Texel {
     ONE(R, float, opacity) ONE(R, float, life) \
     ONE(R, float, angle) ONE(R, int32_t, step) VECTOR(R, float, mirror, 2) \
     ONE(R, float, size_factor) ONE(R, int32_t, size_shift) ONE(R, int32_t, size_count) \
-    ONE(R, float, aspect) \
+    ONE(R, float, aspect) ONE(R, int32_t, shape) \
     /* Its texture. */ \
     ONE(R, int32_t, levels) ONE(R, int32_t, texels) ONE(R, int32_t, frame_texels) \
     ONE(R, int32_t, frame_count) \

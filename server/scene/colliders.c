@@ -5,7 +5,7 @@
 // Such a shape has no anchor.
 static bool shape_is_solid(int shape) {
     return shape == SHAPE_LINE || shape == SHAPE_ROD || shape == SHAPE_ARROW ||
-           shape == SHAPE_ELLIPSOID;
+           shape_has_axes(shape) || shape == SHAPE_LIQUID;
 }
 
 void views_init(View views[2], const Camera *camera, int width, int height, double scale) {
@@ -29,10 +29,10 @@ void animated_colliders(const AnimatedObject *now, const double right[3], const 
     const double unit = now->size_px ? pixel : fabs(now->scale);
     const Style *style = &now->sprites->style;
     bool quad = now->texture || sprites_texts(now->sprites) || !shape_is_solid(style->shape);
-    bool ellipsoid = !quad && style->shape == SHAPE_ELLIPSOID;
+    bool has_axes = !quad && shape_has_axes(style->shape);
     const double *anchor = quad ? style->anchor : (const double[]){0.5, 0.5};
     double diameters[RUN_ROWS][3];
-    if (ellipsoid)
+    if (has_axes)
         animated_diameters(now, row, count, diameters);
     double positions[RUN_ROWS][3], sizes[RUN_ROWS][2], angles[RUN_ROWS], lives[RUN_ROWS];
     animated_positions(now, row, count, positions, NULL);
@@ -46,7 +46,7 @@ void animated_colliders(const AnimatedObject *now, const double right[3], const 
         for (int j = 0; j < 2 && unit > 0 && sizes[i][0] > 0 && sizes[i][1] > 0; j++)
             collider->half[j] = sizes[i][j] * unit / 2;
         collider->radius = MAX(collider->half[0], collider->half[1]);
-        if (ellipsoid && collider->radius > 0)
+        if (has_axes && collider->radius > 0)
             collider->radius = MAX(diameters[i][2] * unit / 2, collider->radius);
         double across = (1 - 2 * anchor[0]) * collider->half[0],
                above = (2 * anchor[1] - 1) * collider->half[1];

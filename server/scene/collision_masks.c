@@ -26,7 +26,8 @@ static CollisionMask mask_of_shape(const AnimatedObject *now, double alpha) {
     if (shape == SHAPE_GLOW)
         return (CollisionMask){.kind = alpha > 0.5 ? MASK_ELLIPSE : MASK_EMPTY,
                                .share = (float)sqrt(1 - sqrt(sqrt(0.5 / alpha)))};
-    bool round = shape == SHAPE_DISC || shape == SHAPE_SPHERE || shape == SHAPE_ELLIPSOID;
+    bool round = shape == SHAPE_DISC || shape == SHAPE_SPHERE || shape == SHAPE_LIQUID ||
+                 (shape_has_axes(shape) && shape != SHAPE_CUBE);
     return (CollisionMask){.kind = round ? MASK_ELLIPSE : MASK_RECTANGLE, .share = 1};
 }
 

@@ -1,8 +1,9 @@
-// An ellipsoid, by the formulas that kernel_ellipsoid.c uses. A ball has FLAG_ROUND.
-#include "renderer/primitives/ellipsoid/ellipsoid_formula.h"
+// A ball or another convex solid, by the formulas that kernel_ellipsoid.c uses. A ball has FLAG_ROUND.
+#include "renderer/primitives/ellipsoid/convex_formula.h"
 
 PASSED vec4 ellipsoid_ball;                        // its centre and greatest radius
 PASSED vec3 ellipsoid_a, ellipsoid_b, ellipsoid_c; // of its inverse
+PASSED int ellipsoid_shape;
 
 bool is_ball(uint flags) {
     return !TURNS || has(flags, FLAG_ROUND);
@@ -17,17 +18,21 @@ PrimitiveSetup ellipsoid_setup(Pose pose) {
     float radius = max(radii.x, max(radii.y, radii.z));
     Float3 center = pose.position;
     mat3 axes = is_ball(item.flags) ? mat3(1) : row_axes(read_facing(), pose.row);
-    Ellipsoid solid = Ellipsoid(center, axes[0] * radii.x, axes[1] * radii.y, axes[2] * radii.z);
-    Ellipsoid undone = ellipsoid_inverse(solid);
+    Convex solid = Convex(center, axes[0] * radii.x, axes[1] * radii.y, axes[2] * radii.z);
+    Convex undone = convex_inverse(solid);
     ellipsoid_ball = vec4(pose.position, radius);
     ellipsoid_a = undone.a;
     ellipsoid_b = undone.b;
     ellipsoid_c = undone.c;
+    ellipsoid_shape = item.shape;
 
     PrimitiveSetup setup = setup_of(pose);
-    setup.bounds = ellipsoid_bounds(batch_proj(), solid, radius);
-    if (!is_ball(item.flags))
-        setup.band = ellipsoid_band(batch_proj(), solid);
+    if (is_ball(item.flags)) {
+        setup.bounds = ball_bounds(batch_proj(), Ball(center, radius));
+    } else {
+        setup.bounds = convex_bounds(batch_proj(), solid, item.shape);
+        setup.band = convex_band(batch_proj(), solid, item.shape);
+    }
     bool sized = all(greaterThan(radii, vec3(0))) && is_finite(radii.x + radii.y + radii.z);
     setup.bounds.shows = setup.bounds.shows && sized;
     if (ball_is_tiny(batch_proj(), radius, zoom))
@@ -40,9 +45,10 @@ PrimitiveSetup ellipsoid_setup(Pose pose) {
 void ellipsoid_shade(vec2 pixel, inout Material material) {
     Float3 center = ellipsoid_ball.xyz;
     Ball ball = Ball(center, ellipsoid_ball.w);
-    Ellipsoid undone = Ellipsoid(center, ellipsoid_a, ellipsoid_b, ellipsoid_c);
+    Convex undone = Convex(center, ellipsoid_a, ellipsoid_b, ellipsoid_c);
     if (is_ball(setup_flags))
         material_from_hit(material, ball_hit(batch_proj(), ball, pixel.x, pixel.y));
     else
-        material_from_hit(material, ellipsoid_hit(batch_proj(), undone, pixel.x, pixel.y));
+        material_from_hit(material,
+                          convex_hit(batch_proj(), undone, ellipsoid_shape, pixel.x, pixel.y));
 }

@@ -49,8 +49,9 @@ def test_one_value_is_a_style_and_one_a_row_is_a_column(scene):
     assert sprites.get()["sprites"]["text"] == ["0", "1", "2", "3", "4"]
 
 
-def test_three_sizes_are_one_value_for_an_ellipsoid(scene):
-    sprites = scene.create("a", POINTS[:3], shape="ellipsoid", size=(1, 2, 3))
+@pytest.mark.parametrize("shape", ["ellipsoid", "cube", "cylinder", "capsule"])
+def test_three_sizes_are_one_value_for_a_solid(scene, shape):
+    sprites = scene.create("a", POINTS[:3], shape=shape, size=(1, 2, 3))
     assert sprites.get()["style"]["size"] == [1, 2, 3]
     sprites.update(size=[1, 2, 3])
     assert sprites.get()["sprites"]["size"].tolist() == [1, 2, 3]

@@ -31,11 +31,37 @@ def arrow(start, way, width):
     return lambda points: np.minimum(stem(points), head(points))
 
 
-def ellipsoid(centre, diameters, orientation=(0, 0, 0, 1)):
-    radii, turn = np.broadcast_to(diameters, 3) / 2, Rotation.from_quat(orientation).as_matrix()
-    return lambda points: (
-        (np.linalg.norm((points - centre) @ turn / radii, axis=-1) - 1) * min(radii)
-    )
+def _turned(unit_distance):
+    """A solid with three sizes, from its distance in its own space, where it reaches from -1 to 1."""
+
+    def solid(centre, diameters, orientation=(0, 0, 0, 1)):
+        radii, turn = np.broadcast_to(diameters, 3) / 2, Rotation.from_quat(orientation).as_matrix()
+        return lambda points: unit_distance((points - centre) @ turn / radii, radii)
+
+    return solid
+
+
+@_turned
+def ellipsoid(points, radii):
+    return (np.linalg.norm(points, axis=-1) - 1) * min(radii)
+
+
+@_turned
+def cube(points, radii):
+    return ((np.abs(points) - 1) * radii).max(axis=-1)
+
+
+@_turned
+def cylinder(points, radii):
+    x, y, z = points.T
+    return np.maximum((np.hypot(x, y) - 1) * min(radii[:2]), (np.abs(z) - 1) * radii[2])
+
+
+@_turned
+def capsule(points, radii):
+    x, y, z = points.T
+    into_cap = np.maximum((np.abs(z) - 1) * radii[2] / min(radii) + 1, 0)
+    return (np.sqrt(x * x + y * y + into_cap * into_cap) - 1) * min(radii)
 
 
 def trace(camera, solids):

@@ -1,15 +1,19 @@
-// Sets up and draws ellipsoids and balls by their formulas.
+// Sets up and draws balls and the other convex solids by their formulas.
 #include "renderer/frame/sprite_pose.h"
-#include "renderer/primitives/ellipsoid/ellipsoid_formula.h"
+#include "renderer/primitives/ellipsoid/convex_formula.h"
 #include "renderer/primitives/raster.h"
 
 typedef struct Footprint {
     FootprintHeader header;
-    float geometry[]; // a Ball, or an Ellipsoid's inverse
+    float geometry[]; // a Ball, or a Convex's inverse
 } Footprint;
 
+static Shape item_shape(const Item *item) {
+    return (Shape)item->now.sprites->style.shape;
+}
+
 static bool item_is_ball(const Item *item) {
-    return item->now.sprites->style.shape == SHAPE_SPHERE;
+    return !shape_has_axes(item_shape(item));
 }
 
 // Its three semi-axes, in the unit of the pose's sizes.
@@ -48,18 +52,20 @@ static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t firs
         ScreenBounds bounds;
         if (ball) {
             Ball solid = {center, floats_load(pose.height + i) * 0.5F};
+            if (item->now.size_px)
+                solid.radius /= zoom;
             radius = solid.radius;
             bounds = ball_bounds(proj, solid);
             store_formula(setups, WORD(Footprint, geometry), i, &solid, FORMULA_WORDS(Ball));
         } else {
             Floats scale = item->now.size_px ? 1 / zoom : floats_of(1);
-            Ellipsoid solid = {center, float3_scale(float3_load(&axes[0], i), scale),
-                               float3_scale(float3_load(&axes[1], i), scale),
-                               float3_scale(float3_load(&axes[2], i), scale)};
-            Ellipsoid inverse = ellipsoid_inverse(solid);
+            Convex solid = {center, float3_scale(float3_load(&axes[0], i), scale),
+                            float3_scale(float3_load(&axes[1], i), scale),
+                            float3_scale(float3_load(&axes[2], i), scale)};
+            Convex inverse = convex_inverse(solid);
             radius = floats_load(greatest + i) * scale;
-            bounds = ellipsoid_bounds(proj, solid, radius);
-            store_formula(setups, WORD(Footprint, geometry), i, &inverse, FORMULA_WORDS(Ellipsoid));
+            bounds = convex_bounds(proj, solid, item_shape(item));
+            store_formula(setups, WORD(Footprint, geometry), i, &inverse, FORMULA_WORDS(Convex));
         }
         bounds.shows &= radius > 0;
         Floats emission =
@@ -78,25 +84,26 @@ static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t firs
 typedef struct RayCaster {
     const Item *item;
     Projection proj;
-    bool is_ball;
+    Shape shape;
     Ball ball;
-    Ellipsoid inverse;
+    Convex inverse;
     Float3 normal; // of the pixels last located
 } RayCaster;
 
-SIMD_INLINE RayCaster caster_of(const Item *item, const Footprint *footprint, bool is_ball) {
-    RayCaster caster = {.item = item, .proj = item_projection(item), .is_ball = is_ball};
-    if (is_ball)
+SIMD_INLINE RayCaster caster_of(const Item *item, const Footprint *footprint, Shape shape) {
+    RayCaster caster = {.item = item, .proj = item_projection(item), .shape = shape};
+    if (!shape_has_axes(shape))
         spread_formula(&caster.ball, footprint->geometry, FORMULA_WORDS(Ball));
     else
-        spread_formula(&caster.inverse, footprint->geometry, FORMULA_WORDS(Ellipsoid));
+        spread_formula(&caster.inverse, footprint->geometry, FORMULA_WORDS(Convex));
     return caster;
 }
 
 SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
     RayCaster *caster = state;
-    RayHit hit = caster->is_ball ? ball_hit(caster->proj, caster->ball, x, y)
-                                 : ellipsoid_hit(caster->proj, caster->inverse, x, y);
+    RayHit hit = shape_has_axes(caster->shape)
+                     ? convex_hit(caster->proj, caster->inverse, caster->shape, x, y)
+                     : ball_hit(caster->proj, caster->ball, x, y);
     caster->normal = hit.normal;
     return fragments_of(caster->item, hit.found, hit.z);
 }
@@ -108,33 +115,40 @@ SIMD_INLINE void shade(void *state, Material *material) {
 static Band band(const Item *item, const void *footprint) {
     if (item_is_ball(item))
         return (Band){0};
-    RayCaster caster = caster_of(item, footprint, false);
-    return band_of(ellipsoid_band(caster.proj, ellipsoid_inverse(caster.inverse)));
+    RayCaster caster = caster_of(item, footprint, item_shape(item));
+    return band_of(convex_band(caster.proj, convex_inverse(caster.inverse), caster.shape));
 }
 
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
-                      bool is_ball) {
-    RayCaster caster = caster_of(item, footprint, is_ball);
-    Band holding = !is_ball && patch_is_vast(patch) ? band(item, footprint) : (Band){0};
+                      Shape shape) {
+    RayCaster caster = caster_of(item, footprint, shape);
+    bool banded = shape_has_axes(shape) && patch_is_vast(patch);
+    Band holding = banded ? band(item, footprint) : (Band){0};
     raster(tile, footprint, patch, holding, blend, (Shader){&caster, locate, shade, TRAIT_LIT});
 }
 
-RASTER_FUNCTIONS(BALLS, draw, true);
-RASTER_FUNCTIONS(ELLIPSOIDS, draw, false);
+RASTER_FUNCTIONS(BALLS, draw, SHAPE_SPHERE);
+RASTER_FUNCTIONS(ELLIPSOIDS, draw, SHAPE_ELLIPSOID);
+RASTER_FUNCTIONS(CUBES, draw, SHAPE_CUBE);
+RASTER_FUNCTIONS(CYLINDERS, draw, SHAPE_CYLINDER);
+RASTER_FUNCTIONS(CAPSULES, draw, SHAPE_CAPSULE);
 
 static RasterFunction raster_function(const Item *item) {
-    return (item_is_ball(item) ? BALLS : ELLIPSOIDS)[item->blend];
+    static const RasterFunction *const BY_SHAPE[] = {
+        [SHAPE_SPHERE] = BALLS,       [SHAPE_ELLIPSOID] = ELLIPSOIDS, [SHAPE_CUBE] = CUBES,
+        [SHAPE_CYLINDER] = CYLINDERS, [SHAPE_CAPSULE] = CAPSULES,     [SHAPE_LIQUID] = BALLS};
+    return BY_SHAPE[item_shape(item)][item->blend];
 }
 
 static size_t words(const Item *item) {
-    return WORDS(Footprint) + (item_is_ball(item) ? FORMULA_WORDS(Ball) : FORMULA_WORDS(Ellipsoid));
+    return WORDS(Footprint) + (item_is_ball(item) ? FORMULA_WORDS(Ball) : FORMULA_WORDS(Convex));
 }
 
 static PickSample pick_sample(const Item *item, const void *footprint, int x, int y) {
-    RayCaster caster = caster_of(item, footprint, item_is_ball(item));
+    RayCaster caster = caster_of(item, footprint, item_shape(item));
     PickSample found = raster_pick(footprint, x, y, (Shader){&caster, locate, shade, TRAIT_LIT});
     // Its whole rectangle is in its bounds, at the depth of its centre.
-    Float3 center = caster.is_ball ? caster.ball.center : caster.inverse.center;
+    Float3 center = item_is_ball(item) ? caster.ball.center : caster.inverse.center;
     found.in_bounds = true;
     found.key = found.in_shape ? found.key : depth_key(item, center.z[0]);
     return found;

@@ -1,5 +1,6 @@
-// The ellipsoid. It also draws a round sphere of a size in the world when that is seen in
-// perspective, where a quad's impostor of one would meet other solids in the wrong place.
+// The solids that are ray-cast whole: ellipsoids, cubes, cylinders, capsules and a liquid's balls.
+// It also draws a round sphere of a size in the world when that is seen in perspective, where a
+// quad's impostor of one would meet other solids in the wrong place.
 #include "renderer/primitives/kind.h"
 
 extern const Kernels KERNEL_VERSIONS(ELLIPSOID_KERNELS);
@@ -12,7 +13,7 @@ static bool draws(const AnimatedObject *now, Part part, bool perspective) {
     bool round = sizes ? sizes == 1 : now->size[0] == now->size[1];
     bool centred =
         style->billboard == BILLBOARD_SCREEN && style->anchor[0] == 0.5 && style->anchor[1] == 0.5;
-    return style->shape == SHAPE_ELLIPSOID ||
+    return shape_has_axes(style->shape) || style->shape == SHAPE_LIQUID ||
            (style->shape == SHAPE_SPHERE && perspective && !now->size_px && round && centred);
 }
 
@@ -20,7 +21,11 @@ static Reach reach(const AnimatedObject *now, Part part, size_t block) {
     (void)part;
     double size[3];
     block_size(now, block, size);
-    double radius = fmax(fmax(size[0], size[1]), fmax(size[2], 0)) / 2;
+    const int shape = now->sprites->style.shape;
+    const double a = fmax(size[0], 0) / 2, b = fmax(size[1], 0) / 2, c = fmax(size[2], 0) / 2;
+    const double across = shape == SHAPE_CUBE ? hypot(a, b) : fmax(a, b);
+    const bool cornered = shape_has_axes(shape) && shape != SHAPE_ELLIPSOID;
+    const double radius = cornered ? hypot(across, c) : fmax(across, c);
     // Perspective stretches a solid at the picture's edge.
     return now->size_px ? (Reach){.pixels = 2 * radius} : (Reach){.radius = radius};
 }

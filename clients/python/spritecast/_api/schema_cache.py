@@ -13,7 +13,7 @@ class CachedSchema:
 
     def __init__(self, name: str) -> None:
         self.id, self.packed_id = name, pack(name)
-        self.solid = False  # It is an ellipsoid, so three sizes may be one value.
+        self.solid = False  # Its shape has three sizes, so three numbers may be one value.
         self.key: str | None = None  # The name of its key column.
         self.implicit: frozenset[str] = frozenset()  # Columns that only `animate` has made.
         self.color_integers = ""  # The kind of integers that its colours were given as, if any.

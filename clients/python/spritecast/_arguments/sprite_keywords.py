@@ -44,6 +44,10 @@ def _array(key: str, value: Any) -> Array:
     return colors(value) if SPRITES[key].type == "colors" else check.numeric(value, key)
 
 
+def has_three_sizes(shape: object) -> bool:
+    return isinstance(shape, str) and shape in ("ellipsoid", "cube", "cylinder", "capsule")
+
+
 def _is_one_value(
     key: str, value: Any, array: Array, count: Callable[[], int], solid: bool
 ) -> bool:
@@ -136,7 +140,7 @@ def for_object(
 ) -> Args:
     """The parts of a `create` or an `update`. `count` is used without a `position`.
 
-    `solid` says whether the object is an ellipsoid, unless `keys` give its shape.
+    `solid` says whether the object's shape has three sizes, unless `keys` give its shape.
     """
     columns: Args = {}
     style: Args = {}
@@ -145,7 +149,7 @@ def for_object(
         columns["position"] = positions(position)
         count = columns["position"].__len__
     if "shape" in keys:
-        solid = isinstance(keys["shape"], str) and keys["shape"] == "ellipsoid"
+        solid = has_three_sizes(keys["shape"])
     for key, value in keys.items():
         if key == "transform":
             parts[key] = check.checked(value, TRANSFORM, key)

@@ -63,7 +63,21 @@ STYLE = {
     ),
     "range": Key("vector", widths=(2,)),
     "shape": Key(
-        "choice", choices=("disc", "square", "sphere", "glow", "line", "rod", "arrow", "ellipsoid")
+        "choice",
+        choices=(
+            "disc",
+            "square",
+            "sphere",
+            "glow",
+            "line",
+            "rod",
+            "arrow",
+            "ellipsoid",
+            "cube",
+            "cylinder",
+            "capsule",
+            "liquid",
+        ),
     ),
     "texture": Key("id"),
     "fill": Key("choice", choices=("texture", "white", "corner")),
@@ -198,7 +212,23 @@ class Keys(ColumnKeys, total=False):
     anchor: ArrayLike | None
     colormap: Any
     range: ArrayLike | None
-    shape: Literal["disc", "square", "sphere", "glow", "line", "rod", "arrow", "ellipsoid"] | None
+    shape: (
+        Literal[
+            "disc",
+            "square",
+            "sphere",
+            "glow",
+            "line",
+            "rod",
+            "arrow",
+            "ellipsoid",
+            "cube",
+            "cylinder",
+            "capsule",
+            "liquid",
+        ]
+        | None
+    )
     texture: Any
     fill: Literal["texture", "white", "corner"] | None
     sequence: ArrayLike | None

@@ -112,6 +112,18 @@ CASES = [
     ),
     case(
         "4.13",
+        "a cube has corners, a cylinder flat ends, and a capsule round ones",
+        square([30, 30], shape="cube", size=[20, 20, 40], orientation=[1, 0, 0, 1]),
+        shows({(21, 11): _LIT, (30, 48): _LIT, (42, 30): BLACK}),
+        restyle(shape="capsule"),
+        shows({(21, 11): BLACK, (30, 48): _LIT, (21, 22): _LIT}),
+        restyle(shape="cylinder"),
+        shows({(21, 11): _LIT, (30, 51): BLACK}),
+        restyle(orientation=[0, 0, 0, 1]),
+        shows({(21, 21): BLACK, (21, 30): _LIT, (30, 48): BLACK}),
+    ),
+    case(
+        "4.13",
         "orientation turns a sprite that is no billboard",
         square(size=[8, 4], orientation=_ABOUT_Z),
         covers((16, 18, 8, 4)),
