@@ -29,6 +29,8 @@ static void init_item(Item *item, const Plan *plan, Object object) {
     }
     item->blend = animated_blend(now);
     item->size_scale = now->size_px ? item->pixel : fabs(now->scale) / view->unit;
+    light_in_view(&item->light, view, item->setting, screen);
+    item->light.gloss = (float)style->gloss;
     double right[3], up[3];
     view_quad_axes(view, now, right, up);
     for (int i = 0; i < 3; i++) {

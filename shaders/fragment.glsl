@@ -10,18 +10,20 @@ struct Fragment {
     vec4 color; // premultiplied
 };
 
+Lighting lighting; // of the fragment that is being shaded
+
 // The shape's or the texture's own colours, premultiplied.
 uvec4 material_albedo(Material material) {
     uvec4 surface = uvec4(255);
     if (SHADING && has(setup_flags, FLAG_LIT))
-        surface.rgb = uvec3(unit_to_byte(light_diffuse(material.normal)));
+        surface.rgb = uvec3(unit_to_byte(light_diffuse(lighting, material.normal)));
     if (SHADING && has(setup_flags, FLAG_SOFT))
         surface = uvec4(unit_to_byte(material.coverage));
     return TEXTURES && has(setup_flags, FLAG_TEXTURED) ? material.texel : surface;
 }
 
 float material_specular(Material material) {
-    return SHADING && has(setup_flags, FLAG_LIT) ? light_specular(material.normal) : 0.0;
+    return SHADING && has(setup_flags, FLAG_LIT) ? light_specular(lighting, material.normal) : 0.0;
 }
 
 // Its alpha is left in, to say whether a cut-out covers the pixel.
@@ -50,12 +52,13 @@ vec4 blended_color(Material material) {
 // A tiny sprite is a plain square that covers every pixel which it is given.
 Fragment shade_fragment(vec2 pixel) {
     Material material = Material(true, setup_z, color_split(setup_color), uvec4(255), 1.0,
-                                 float3_of(0.0, 0.0, -1.0));
+                                 float3_of(0.0, 0.0, -1.0), 0.0);
     uint own_kind = (setup_flags >> KIND_SHIFT) & KIND_MASK;
 #define SHADE(name, kind) if (is_kind(own_kind, kind)) name##_shade(pixel, material);
     if (!has(setup_flags, FLAG_TINY)) {
         EACH_KIND(SHADE)
     }
+    lighting = Lighting(batch.toward_light, batch.halfway, setup_gloss, 1.0);
     Fragment fragment;
     bool opaque = COVERS && (!BLENDS || batch.blend == BLEND_OPAQUE);
     vec4 color = opaque ? opaque_color(material) : blended_color(material);

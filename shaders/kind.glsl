@@ -8,6 +8,7 @@
 #include "batch.glsl"
 #include "depth_key.glsl"
 #include "formula.glsl"
+#include "renderer/primitives/light_formula.h"
 #include "renderer/primitives/setup_formula.h"
 
 struct PrimitiveSetup {
@@ -26,13 +27,14 @@ struct Material {
     uvec4 texel;    // with FLAG_TEXTURED; premultiplied
     float coverage; // with FLAG_SOFT
     Float3 normal;  // with FLAG_LIT
+    float lift;     // likewise
 };
 
 const uint FRAGMENT_FLAGS = (1u << KIND_SHIFT) - 1u;
 const uint KIND_MASK = (1u << (RANK_SHIFT - KIND_SHIFT)) - 1u;
 
 PASSED uint setup_color, setup_flags; // the flags have its kind and its item's rank above them
-PASSED float setup_z, setup_emission;
+PASSED float setup_z, setup_emission, setup_gloss;
 
 bool is_kind(uint own, int kind) {
     return KINDS_DRAWN == 1 || own == uint(kind);
@@ -44,7 +46,7 @@ uint ranked_key(float z, uint rank) {
 
 Projection batch_proj() {
     return Projection(batch.focal, batch.per_focal, batch.center.x, batch.center.y,
-                      batch.supersample, batch.perspective);
+                      batch.supersample, batch.perspective, batch.pixel_scale.xyz, batch.pixel_scale.w);
 }
 
 float pixels_per_unit(float z) {

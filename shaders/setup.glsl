@@ -29,6 +29,7 @@ PrimitiveSetup setup_element(int element) {
     setup_flags = setup.flags & FRAGMENT_FLAGS;
     setup_flags |= (item.kind_number << KIND_SHIFT) | (item.rank << RANK_SHIFT);
     setup_z = setup.bounds.middle;
+    setup_gloss = SHADING ? item.gloss : 0.0;
     setup_emission = setup.emission;
     return setup;
 }

@@ -69,6 +69,7 @@ enum {
     X(STYLE_NORM, "norm", int, norm, , PLAIN, CHOICE(NORMS)) \
     X(STYLE_WHERE, "where", const Where *, where, , PLAIN, NAMED(TEST_TABLE)) \
     X(STYLE_KEY, "key", const Text *, key, , PLAIN, A(ID)) \
+    X(STYLE_GLOSS, "gloss", double, gloss, , PLAIN, BETWEEN(0, 1), DEFAULT(0.5)) \
     X(STYLE_SOURCE, "source", const Text *, source, , PLAIN, TEXT(64))
 
 #define TRANSFORM_TABLE(X, OWN) \
@@ -104,7 +105,9 @@ enum {
     X(VIEW_OUTLINE, "outline", double, outline, , PLAIN, BETWEEN(0, 1), DEFAULT(0)) \
     X(VIEW_CLIP, "clip", const Numbers *, given_clip, , PLAIN, ROWS(4, 4), FINITE) \
     X(VIEW_CELL, "cell", const Numbers *, given_cell, , PLAIN, MAP(CELL_TABLE)) \
-    X(VIEW_NAVIGATION, "navigation", int, navigation, , PLAIN, A(BOOL), DEFAULT(1))
+    X(VIEW_NAVIGATION, "navigation", int, navigation, , PLAIN, A(BOOL), DEFAULT(1)) \
+    X(VIEW_SHADOWS, "shadows", double, shadows, , PLAIN, BETWEEN(0, 1), DEFAULT(0)) \
+    X(VIEW_LIGHT, "light", const Numbers *, given_light, , PLAIN, NUMBERS(3, 3), NOT_ZERO)
 
 #define AS_MEMBER(id, name, type, member, extent, ...) type member extent;
 #define AS_NOTHING(...)

@@ -30,6 +30,8 @@ SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float
                             bool in_order) {
     const Stamp stamp = record_stamp(record);
     const Ints key = ints_of((int32_t)record->key), color = ints_of((int32_t)record->data[0]);
+    // An alpha of 128 or more becomes 255, and DEFERRED_STAMP stays.
+    const Ints cover = color | (color >> 31 & (int32_t)COLOR_ALPHA);
     const AlphaStep step = tile->step;
     const Colors wide = colors_wide_premultiplied(color);
     for (int strip = 0; strip < 2; strip++)
@@ -38,7 +40,7 @@ SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float
             Ints mask = mask_of_bits(stamp.pixels[strip] >> lane) &
                         tile_open(tile, cell, key - (int32_t)in_order, blend);
             if (blend == BLEND_OPAQUE)
-                tile_cover(tile, cell, mask, key, color);
+                tile_put(tile, cell, mask, key, cover);
             else if (blend == BLEND_ALPHA)
                 tile_put_alpha(tile, step, cell, mask, lanes_solid(color), key, wide);
             for (int channel = 0; blend == BLEND_ADDITIVE && channel < 3; channel++)

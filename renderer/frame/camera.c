@@ -71,6 +71,7 @@ void view_init(View *view, const Camera *camera, int width, int height) {
     view->center[1] = height / 2.0;
     view->orthographic = pose.orthographic;
     view->flip_y = pose.flip_y;
+    memset(view->pixel_scale, 0, sizeof view->pixel_scale);
 }
 
 void view_direction(const View *view, const double world[3], double direction[3]) {

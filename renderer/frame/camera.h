@@ -21,6 +21,7 @@ typedef struct View {
     double eye_depth;  // the origin's distance along the view
     double center[2];  // in pixels
     bool orthographic, flip_y;
+    float pixel_scale[4]; // zeros, except in a shadow map: see pixel_scale()
 } View;
 
 // A rectangle of pixels, as the space that it sees.

@@ -16,7 +16,8 @@ typedef struct Cell {
 // What the `view` call says of how objects are drawn.
 typedef struct RenderSettings {
     uint32_t background;
-    double occlusion, outline;
+    double occlusion, outline, shadows;
+    double light[3];               // towards it, of unit length; zeros if it turns with the camera
     double planes[MOST_PLANES][4]; // a world sprite shows if n.p <= d for each [n, d]
     int plane_count;
     Cell cell; // that `repeat` follows: `view.cell`, or else `view.box`

@@ -9,6 +9,22 @@ bool target_image_init(Image *image, const Plan *plan) {
     return ok;
 }
 
+void light_in_view(ItemLight *light, const View *view, const RenderSettings *setting, bool screen) {
+    // Above and left of the eye.
+    *light =
+        (ItemLight){.toward = {-0.36F, -0.48F, -0.8F}, .halfway = {-0.1897F, -0.253F, -0.9487F}};
+    if (screen || is_zero3(setting->light))
+        return;
+    double toward[3], halfway[3];
+    view_direction(view, setting->light, toward);
+    add3(toward, (double[]){0, 0, -1}, 1, halfway);
+    normalize3(halfway);
+    for (int i = 0; i < 3; i++) {
+        light->toward[i] = (float)toward[i];
+        light->halfway[i] = (float)halfway[i];
+    }
+}
+
 void item_plane(const Item *item, int index, double plane[4]) {
     const double *world = item->setting->planes[index];
     for (int i = 0; i < 3; i++)

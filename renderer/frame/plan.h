@@ -12,6 +12,7 @@ enum { KEY_CLEAR = 0x3f800000 };
 typedef struct Layer {
     const View *view;
     bool screen;
+    double unit, eye_depth; // these turn a depth in view units into the target's distance
     // In an orthographic view a solid pixel covers an older sprite of equal depth, even one of a
     // later pass. The low bits of the keys carry that order.
     uint32_t rank_mask;
@@ -52,6 +53,20 @@ enum { BLEND_COUNT = 0 BLENDS(AS_ONE_MORE) };
 
 typedef struct Kind Kind;
 
+// When the cpu back end lights an item's opaque pixels.
+typedef enum LightStage {
+    LIGHT_AT_ONCE,
+    LIGHT_DEFERRED, // after their pass, with the shadows
+    LIGHT_NEVER,    // they are drawn for their depths alone
+} LightStage;
+
+// What light_formula.h needs of an item. The directions are in view space, and of unit length.
+typedef struct ItemLight {
+    float toward[3], halfway[3]; // to the light, and between that and the eye
+    float gloss;
+    LightStage stage;
+} ItemLight;
+
 // One part of one periodic image of an object.
 typedef struct Item {
     AnimatedObject now; // its position is the image's
@@ -73,7 +88,8 @@ typedef struct Item {
     double turn[3][3];     // rows: directions in view space from those in object space
     float matrix[3][3];    // the same, scaled to view units
     float right[3], up[3]; // of a tilted quad, in view space
-    void *prepared;        // see Kind.prepare
+    ItemLight light;
+    void *prepared; // see Kind.prepare
 } Item;
 
 // Up to BLOCK_ROWS of an item's elements: a block of rows, or some links or pieces of trails. A row
@@ -97,8 +113,9 @@ typedef struct Plan {
     // before its own, and `inputs` has their plans.
     size_t target;
     const struct Plan *inputs;
-    bool depth_only;                // its target has no colour attachment
-    int width, height, supersample; // the sizes are supersampled
+    const struct ShadowMap *shadow_maps; // how to read each of those
+    bool depth_only;                     // its target has no colour attachment
+    int width, height, supersample;      // the sizes are supersampled
     View world, screen;
     DYN_ARRAY(Layer) layers;
     DYN_ARRAY(Pass) passes;
@@ -115,5 +132,7 @@ static inline const Plan *plan_for_target(const Plan *plan, size_t target) {
 
 // image_init(), with the size and the attachments of the plan's target.
 bool target_image_init(Image *image, const Plan *plan);
+// Sets the directions. A screen layer's light is always the default.
+void light_in_view(ItemLight *light, const View *view, const RenderSettings *setting, bool screen);
 // A clipping plane, in the item's object space.
 void item_plane(const Item *item, int index, double plane[4]);

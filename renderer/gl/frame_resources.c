@@ -166,19 +166,22 @@ static void set_batch(const FrameResources *resources, const GlDevice *device, c
     const View *view = item->view;
     const size_t first_span = resources->first_span[batch->plan->target] + batch->first_span;
     const SpanRecord *span = span_record(resources, batch->plan, batch->first_span);
-    const BatchRecord record = {.center = {(float)view->center[0], (float)view->center[1]},
-                                .focal = (float)view->focal,
-                                .per_focal = 1 / (float)view->focal,
-                                .supersample = (float)item->supersample,
-                                .perspective = view->orthographic ? 0 : 1,
-                                .blend = (int32_t)item->blend,
-                                .rank_mask = item->rank_mask,
-                                .first_span = (int32_t)first_span,
-                                .span_count = (int32_t)batch->span_count,
-                                .first_sprite = span->first_sprite,
-                                .sprite_count = (int32_t)batch->sprites,
-                                .instance_size = (int32_t)batch_instance_size(batch),
-                                .page_shift = resources->uploader.columns.layout.page_shift};
+    BatchRecord record = {.center = {(float)view->center[0], (float)view->center[1]},
+                          .focal = (float)view->focal,
+                          .per_focal = 1 / (float)view->focal,
+                          .supersample = (float)item->supersample,
+                          .perspective = view->orthographic ? 0 : 1,
+                          .blend = (int32_t)item->blend,
+                          .rank_mask = item->rank_mask,
+                          .first_span = (int32_t)first_span,
+                          .span_count = (int32_t)batch->span_count,
+                          .first_sprite = span->first_sprite,
+                          .sprite_count = (int32_t)batch->sprites,
+                          .instance_size = (int32_t)batch_instance_size(batch),
+                          .page_shift = resources->uploader.columns.layout.page_shift};
+    memcpy(record.toward_light, item->light.toward, sizeof record.toward_light);
+    memcpy(record.halfway, item->light.halfway, sizeof record.halfway);
+    memcpy(record.pixel_scale, view->pixel_scale, sizeof record.pixel_scale);
     program_record(device, "batch_texels", &record, sizeof record);
 }
 

@@ -244,6 +244,7 @@ UploadedItem upload_item(Uploader *uploader, const Item *item) {
                                       .rank = item->rank,
                                       .tint = item->tint,
                                       .opacity = item->opacity,
+                                      .gloss = item->light.gloss,
                                       .part = (int32_t)item->part,
                                       .steps = 1},
                            .uploader = uploader,

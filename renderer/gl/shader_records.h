@@ -97,7 +97,8 @@ typedef struct Texel {
     ONE(R, int32_t, blend) ONE(R, uint32_t, rank_mask) \
     ONE(R, int32_t, first_span) ONE(R, int32_t, span_count) \
     ONE(R, uint32_t, first_sprite) ONE(R, int32_t, sprite_count) \
-    ONE(R, int32_t, instance_size) ONE(R, int32_t, page_shift)
+    ONE(R, int32_t, instance_size) ONE(R, int32_t, page_shift) \
+    VECTOR(R, float, toward_light, 3) VECTOR(R, float, halfway, 3) VECTOR(R, float, pixel_scale, 4)
 
 #define SPAN_FIELDS(R, ONE, VECTOR, ARRAY) \
     ONE(R, uint32_t, first_sprite) /* counted through the frame */ \
@@ -120,7 +121,7 @@ typedef struct Texel {
     ONE(R, float, opacity) ONE(R, float, life) \
     ONE(R, float, angle) ONE(R, int32_t, step) VECTOR(R, float, mirror, 2) \
     ONE(R, float, size_factor) ONE(R, int32_t, size_shift) ONE(R, int32_t, size_count) \
-    ONE(R, float, aspect) ONE(R, int32_t, shape) \
+    ONE(R, float, aspect) ONE(R, float, gloss) ONE(R, int32_t, shape) \
     /* Its texture. */ \
     ONE(R, int32_t, levels) ONE(R, int32_t, texels) ONE(R, int32_t, frame_texels) \
     ONE(R, int32_t, frame_count) \

@@ -22,6 +22,10 @@ typedef struct FootprintHeader {
     float emission;  // what multiplies the colour of an additive one, in place of its alpha
 } FootprintHeader;
 
+// With LIGHT_DEFERRED, the alpha of an opaque pixel says what it is until it is lit. Up to
+// DEFERRED_GLOSS it is a surface of so much gloss. A stamp has no normal, and is only darkened.
+enum { DEFERRED_GLOSS = 100, DEFERRED_STAMP = 127 };
+
 enum { MOST_WORDS = 20, STAMP = 4 };
 
 #define WORD(type, member) (offsetof(type, member) / sizeof(int32_t))

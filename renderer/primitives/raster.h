@@ -27,7 +27,8 @@ typedef struct Material {
     Ints color;      // straight; it comes set to the header's
     Colors texels;   // premultiplied
     Floats coverage; // from 0 to 1
-    Float3 normal;
+    Float3 normal;   // of unit length, on the side that the eye sees
+    Floats lift;     // in view units: how far it may lie inside the shape that casts its shadow
 } Material;
 
 typedef struct Shader {
@@ -51,30 +52,52 @@ SIMD_INLINE Colors colors_straight(Colors colors) {
 SIMD_INLINE Colors material_albedo(const Material *material, unsigned traits) {
     if (traits & TRAIT_TEXTURED)
         return material->texels;
-    if (traits & TRAIT_SOFT)
-        return colors_gray(unit_to_byte(material->coverage));
-    if (!(traits & TRAIT_LIT))
-        return colors_gray(ints_of(255));
-    Colors lit = colors_gray(unit_to_byte(light_diffuse(material->normal)));
+    return colors_gray(traits & TRAIT_SOFT ? unit_to_byte(material->coverage) : ints_of(255));
+}
+
+// What multiplies a lit colour. It leaves alpha as it is.
+SIMD_INLINE Colors diffuse_colors(Lighting light, Float3 normal) {
+    Colors lit = colors_gray(unit_to_byte(light_diffuse(light, normal)));
     lit.green_alpha |= (Shorts)ints_of(0xff0000);
     return lit;
+}
+
+// An opaque surface's colour in the light.
+SIMD_INLINE Ints lit_color(Lighting light, Float3 normal, Ints color) {
+    color = colors_join(colors_product(diffuse_colors(light, normal), colors_split(color)));
+    return colors_add(color, unit_to_byte(light_specular(light, normal)) * 0x010101);
+}
+
+SIMD_INLINE void put_deferred(Tile *tile, int cell, Ints mask, Ints key, const Material *material) {
+    if (tile->light->stage == LIGHT_NEVER) {
+        plane_put(tile->depth, cell, mask, key);
+        return;
+    }
+    const int32_t gloss = (int32_t)(tile->light->gloss * DEFERRED_GLOSS + 0.5F);
+    tile_put(tile, cell, mask, key, (material->color & 0xffffff) | gloss << 24);
+    plane_put(tile->normal[0], cell, mask, (Ints)material->normal.x);
+    plane_put(tile->normal[1], cell, mask, (Ints)material->normal.y);
+    plane_put(tile->normal[2], cell, mask, (Ints)material->normal.z);
+    plane_put(tile->lift, cell, mask, (Ints)material->lift);
 }
 
 SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Material *material,
                             unsigned traits) {
     Ints color = material->color;
-    if (traits) {
+    if (traits & TRAIT_LIT && tile->light->stage != LIGHT_AT_ONCE) {
+        put_deferred(tile, cell, mask, key, material);
+        return;
+    }
+    if (traits & (TRAIT_TEXTURED | TRAIT_SOFT)) {
         Colors surface = material_albedo(material, traits);
-        bool cut_out = traits & (TRAIT_TEXTURED | TRAIT_SOFT);
-        if (cut_out && mask_bits(mask & (colors_alpha(surface) != 255)))
+        if (mask_bits(mask & (colors_alpha(surface) != 255)))
             surface = colors_straight(surface);
         Colors tinted = colors_product(surface, colors_split(color));
-        if (cut_out)
-            mask &= colors_alpha(tinted) >= 128;
+        mask &= colors_alpha(tinted) >= 128;
         color = colors_join(tinted);
     }
     if (traits & TRAIT_LIT)
-        color = colors_add(color, unit_to_byte(light_specular(material->normal)) * 0x010101);
+        color = lit_color(lighting_of(tile->light), material->normal, color);
     tile_cover(tile, cell, mask, key, color);
 }
 
@@ -88,10 +111,12 @@ SIMD_INLINE Ints material_is_solid(const Material *material, unsigned traits) {
 SIMD_INLINE void put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints key,
                            const Material *material, unsigned traits) {
     Colors colors = colors_wide_premultiplied(material->color);
-    if (traits)
+    if (traits & (TRAIT_TEXTURED | TRAIT_SOFT))
         colors = colors_scale(colors, colors_widen(material_albedo(material, traits)));
     if (traits & TRAIT_LIT) {
-        Floats share = floats_min(light_specular(material->normal), floats_of(1));
+        const Lighting light = lighting_of(tile->light);
+        colors = colors_scale(colors, colors_widen(diffuse_colors(light, material->normal)));
+        Floats share = floats_min(light_specular(light, material->normal), floats_of(1));
         Ints shine = to_ints(share * 257 * channel_floats(material->color, 3));
         colors.red_blue = shorts_add(colors.red_blue, colors_gray(shine).red_blue);
         colors.green_alpha = shorts_add(colors.green_alpha, (Shorts)shine);
@@ -102,13 +127,17 @@ SIMD_INLINE void put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints
 SIMD_INLINE void put_emission(Tile *tile, int cell, Ints mask, float emission,
                               const Material *material, unsigned traits) {
     Floats weight = traits & TRAIT_SOFT ? material->coverage * emission : floats_of(emission);
+    Floats diffuse = ONES, specular = ZEROS;
+    if (traits & TRAIT_LIT) {
+        diffuse = floats_min(light_diffuse(lighting_of(tile->light), material->normal), ONES);
+        specular = light_specular(lighting_of(tile->light), material->normal);
+    }
     for (int channel = 0; channel < 3; channel++) {
         Floats value = channel_floats(material->color, channel);
         if (traits & TRAIT_TEXTURED)
             value *= channel_floats(colors_join(material->texels), channel) * (1.0F / 255);
         if (traits & TRAIT_LIT)
-            value = value * floats_min(light_diffuse(material->normal), floats_of(1)) +
-                    255 * light_specular(material->normal);
+            value = value * diffuse + 255 * specular;
         tile_add_emission(tile, cell, channel, mask, value * weight);
     }
 }
@@ -197,5 +226,6 @@ SIMD_INLINE PickSample raster_pick(const FootprintHeader *footprint, int x, int 
                                           [BLEND_ADDITIVE] = name##_additive}
 #define RASTER_FUNCTION(name, draw, ...)                                                           \
     static void name(Tile *tile, const Item *item, const void *footprint, Patch patch) {           \
+        tile->light = &item->light;                                                                \
         draw(tile, item, footprint, patch, __VA_ARGS__);                                           \
     }

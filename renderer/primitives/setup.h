@@ -4,7 +4,12 @@
 #include "renderer/frame/depth_key.h"
 #include "renderer/frame/sprite_pose.h"
 #include "renderer/primitives/kind.h"
+#include "renderer/primitives/light_formula.h"
 #include "renderer/primitives/setup_formula.h"
+
+SIMD_INLINE Float3 float3_spread(const float vector[3]) {
+    return float3_of(floats_of(vector[0]), floats_of(vector[1]), floats_of(vector[2]));
+}
 
 SIMD_INLINE Projection item_projection(const Item *item) {
     const View *view = item->view;
@@ -13,7 +18,14 @@ SIMD_INLINE Projection item_projection(const Item *item) {
                         .center_x = floats_of((float)view->center[0]),
                         .center_y = floats_of((float)view->center[1]),
                         .supersample = floats_of((float)item->supersample),
-                        .perspective = floats_of(view->orthographic ? 0 : 1)};
+                        .perspective = floats_of(view->orthographic ? 0 : 1),
+                        .pixel_slope = float3_spread(view->pixel_scale),
+                        .pixel_offset = floats_of(view->pixel_scale[3])};
+}
+
+SIMD_INLINE Lighting lighting_of(const ItemLight *light) {
+    return (Lighting){float3_spread(light->toward), float3_spread(light->halfway),
+                      floats_of(light->gloss), ONES};
 }
 
 SIMD_INLINE Float3 float3_load(const Vectors *vectors, size_t i) {
@@ -64,6 +76,8 @@ SIMD_INLINE void store_bounds(PrimitiveSetup *setups, size_t i, size_t left, con
     PixelBox box = bounds_pixels(proj, bounds);
     Ints visible = (Ints)((Bits)color >> 24) >= least_alpha(item->blend == BLEND_OPAQUE);
     Ints present = LANE_NUMBERS < (int32_t)left;
+    if (item->light.stage == LIGHT_DEFERRED)
+        color = (color & 0xffffff) | DEFERRED_STAMP << 24;
     ints_store(setups->shown + i, box.shows & visible & present);
     ints_store(setups->left + i, box.left);
     ints_store(setups->top + i, box.top);

@@ -38,10 +38,15 @@ struct Tile {
             int32_t kept_depth[TILE_CELLS]; // while ALPHA_SPLIT changes `depth`
         };
         float emission[3][TILE_CELLS]; // additive ones, from 0 to 255
+        // Opaque ones with LIGHT_DEFERRED: their Material, whose colour is in `color`.
+        struct {
+            float normal[3][TILE_CELLS], lift[TILE_CELLS];
+        };
     };
     int left, top, width, height; // in the picture
     bool has_depth;               // this layer has written depths here
     AlphaStep step;
+    const ItemLight *light; // of the item that is being drawn
 };
 
 static inline int tile_cell(int x, int y) {
@@ -71,10 +76,18 @@ SIMD_INLINE Ints tile_open(const Tile *tile, int cell, Ints key, Blend blend) {
     return tile->has_depth ? key <= ints_load(tile->depth + cell) : ints_of(-1);
 }
 
+SIMD_INLINE void plane_put(void *plane, int cell, Ints mask, Ints values) {
+    int32_t *cells = (int32_t *)plane + cell;
+    ints_store(cells, choose(mask, values, ints_load(cells)));
+}
+
+SIMD_INLINE void tile_put(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
+    plane_put(tile->depth, cell, mask, key);
+    plane_put(tile->color, cell, mask, color);
+}
+
 SIMD_INLINE void tile_cover(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
-    ints_store(tile->depth + cell, choose(mask, key, ints_load(tile->depth + cell)));
-    ints_store(tile->color + cell,
-               choose(mask, color | (int32_t)COLOR_ALPHA, ints_load(tile->color + cell)));
+    tile_put(tile, cell, mask, key, color | (int32_t)COLOR_ALPHA);
 }
 
 // From 8 bits a channel to 16.

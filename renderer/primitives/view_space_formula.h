@@ -1,4 +1,4 @@
-// Points in view space, the projection that they are seen through, and the light on solids.
+// Points in view space, and the projection that they are seen through.
 #pragma once
 
 #include "base/formula.h"
@@ -35,7 +35,15 @@ FORMULA Float3 float3_choose(Mask mask, Float3 yes, Float3 no) {
 STRUCT(Projection) {
     Floats focal, per_focal, center_x, center_y, supersample;
     Floats perspective; // 1, or 0 for an orthographic view
+    Float3 pixel_slope; // these two are for pixel_scale()
+    Floats pixel_offset;
 };
+
+// What multiplies a size in pixels at a point. It is 1, except in a shadow map, where a sprite must
+// be as large in the world as the camera sees it.
+FORMULA Floats pixel_scale(Projection proj, Float3 point) {
+    return floats_max(float3_dot(proj.pixel_slope, point) + (1.0F + proj.pixel_offset), ZEROS);
+}
 
 // What x and y are divided by.
 FORMULA Floats clip_w(Projection proj, Floats z) {
@@ -74,18 +82,3 @@ STRUCT(RayHit) {
     Float3 normal; // of unit length, where it is lit
     Floats along;  // from 0 to 1 between the ends of a segment
 };
-
-// The lamp is above and left of the eye. This multiplies a colour.
-FORMULA Floats light_diffuse(Float3 normal) {
-    Floats facing = normal.x * -0.36F - normal.y * 0.48F - normal.z * 0.8F;
-    return 0.25F + 0.8F * floats_max(facing, ZEROS);
-}
-
-// This is added to its red, green and blue.
-FORMULA Floats light_specular(Float3 normal) {
-    Floats facing = normal.x * -0.1897F - normal.y * 0.253F - normal.z * 0.9487F;
-    Floats shine = floats_max(facing, floats_of(0.125F)); // or its power would be a slow subnormal
-    for (int i = 0; i < 5; i++)
-        shine *= shine;
-    return 0.4F * shine;
-}

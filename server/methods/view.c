@@ -58,7 +58,7 @@ bool prepare_view(Arg *args, const Source *source, Error *error) {
             continue;
         if (VIEW_MEMBERS[key].type == MEMBER_TEXT)
             prepare_block(arg, text_copy(arg->text), source, error);
-        else if (key == VIEW_BOX)
+        else if (key == VIEW_BOX || key == VIEW_LIGHT)
             prepare_some(arg, arg->number, (size_t)arg->count, source, error);
         else if (key == VIEW_CLIP)
             prepare_clip(arg, source, error);

@@ -30,8 +30,13 @@ void view_settings_derive(ViewSettings *view_settings) {
     *setting = (RenderSettings){.background = view_settings->background,
                                 .occlusion = view_settings->occlusion,
                                 .outline = view_settings->outline,
+                                .shadows = view_settings->shadows,
                                 .plane_count = clip ? (int)clip->count / 4 : 0,
                                 .has_cell = view_settings->has_box};
+    if (view_settings->given_light) {
+        memcpy(setting->light, view_settings->given_light->items, sizeof setting->light);
+        normalize3(setting->light);
+    }
     if (clip)
         memcpy(setting->planes, clip->items, clip->count * sizeof *clip->items);
     if (view_settings->given_cell) {

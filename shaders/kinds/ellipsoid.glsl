@@ -12,7 +12,8 @@ bool is_ball(uint flags) {
 #ifdef SETUP_STAGE
 PrimitiveSetup ellipsoid_setup(Pose pose) {
     float zoom = pixels_per_unit(pose.position.z);
-    vec3 radii = pose.size * (has(item.flags, FLAG_SIZE_PX) ? 0.5 / zoom : 0.5);
+    float per_pixel = pixel_scale(batch_proj(), pose.position) / zoom;
+    vec3 radii = pose.size * (has(item.flags, FLAG_SIZE_PX) ? 0.5 * per_pixel : 0.5);
     if (is_ball(item.flags))
         radii = radii.yyy;
     float radius = max(radii.x, max(radii.y, radii.z));

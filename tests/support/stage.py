@@ -77,6 +77,7 @@ class Stage(Wire):
         """An empty black scene, a clock held at 0, and a 2D view in which a unit is a pixel."""
         self.call("clear")
         self.call("view", background=None, box=None, cell=None, clip=None, occlusion=0, outline=0)
+        self.call("view", shadows=0, light=None)
         self.call("clock", time=0, rate=0)
         self.look(position=[0, 0, 10])  # or an earlier test's `fov` would outlast the rect
         self.look(rect=[0, 0, WIDTH, HEIGHT])

@@ -53,12 +53,12 @@ static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t firs
         if (ball) {
             Ball solid = {center, floats_load(pose.height + i) * 0.5F};
             if (item->now.size_px)
-                solid.radius /= zoom;
+                solid.radius *= pixel_scale(proj, center) / zoom;
             radius = solid.radius;
             bounds = ball_bounds(proj, solid);
             store_formula(setups, WORD(Footprint, geometry), i, &solid, FORMULA_WORDS(Ball));
         } else {
-            Floats scale = item->now.size_px ? 1 / zoom : floats_of(1);
+            Floats scale = item->now.size_px ? pixel_scale(proj, center) / zoom : floats_of(1);
             Convex solid = {center, float3_scale(float3_load(&axes[0], i), scale),
                             float3_scale(float3_load(&axes[1], i), scale),
                             float3_scale(float3_load(&axes[2], i), scale)};

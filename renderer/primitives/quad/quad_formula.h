@@ -43,6 +43,10 @@ STRUCT(ScreenQuad) {
 // One that is parallel to the screen. Unless it is `turned`, it is upright and centred.
 FORMULA ScreenQuad flat_quad(Projection proj, QuadStyle style, QuadPose pose, bool turned) {
     Floats z = pose.position.z, zoom = proj.focal / clip_w(proj, z);
+    if (style.sphere && style.size_px) {
+        pose.half_width *= pixel_scale(proj, pose.position);
+        pose.half_height *= pixel_scale(proj, pose.position);
+    }
     Floats a = style.size_px ? pose.half_width : pose.half_width * zoom, across = a;
     Floats b = style.size_px ? pose.half_height : pose.half_height * zoom, down = b;
     Floats x = pose.position.x * zoom + proj.center_x, y = pose.position.y * zoom + proj.center_y;

@@ -14,15 +14,15 @@ STRUCT(Rod) {
     Floats start_radius, end_radius;
 };
 
-FORMULA Floats rod_radius_at(Projection proj, ViewSegment segment, Floats z) {
-    Floats per_pixel = floats_max(clip_w(proj, z), ZEROS) * proj.per_focal;
-    return floats_max(segment.radius + segment.pixels * per_pixel,
+FORMULA Floats rod_radius_at(Projection proj, ViewSegment segment, Float3 at) {
+    Floats per_pixel = floats_max(clip_w(proj, at.z), ZEROS) * proj.per_focal;
+    return floats_max(segment.radius + segment.pixels * pixel_scale(proj, at) * per_pixel,
                       0.5F * proj.supersample * per_pixel);
 }
 
 FORMULA Rod rod_of(Projection proj, ViewSegment segment) {
-    return MAKE(Rod)(segment.start, segment.end, rod_radius_at(proj, segment, segment.start.z),
-                     rod_radius_at(proj, segment, segment.end.z));
+    return MAKE(Rod)(segment.start, segment.end, rod_radius_at(proj, segment, segment.start),
+                     rod_radius_at(proj, segment, segment.end));
 }
 
 // A circle, in samples, that holds the picture of a ball.

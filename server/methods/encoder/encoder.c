@@ -39,6 +39,8 @@ bool encode_view(const ViewSettings *view, uint64_t keys, CallSink sink) {
             write_rows(map_add(args, key), view->given_box->items, view->given_box->count, 3);
         } else if (key == VIEW_CLIP && view->given_clip) {
             write_rows(map_add(args, key), view->given_clip->items, view->given_clip->count, 4);
+        } else if (key == VIEW_LIGHT && view->given_light) {
+            write_numbers(map_add(args, key), view->given_light->items, 3);
         } else if (key == VIEW_CELL && view->given_cell) {
             OpenMap cell = map_add_map(args, key);
             write_numbers(map_add(cell, CELL_ORIGIN), view->given_cell->items, 3);

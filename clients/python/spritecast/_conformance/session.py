@@ -23,6 +23,8 @@ _VIEW_KEYS = (
     "scale_bar",
     "occlusion",
     "outline",
+    "shadows",
+    "light",
     "clip",
     "navigation",
 )

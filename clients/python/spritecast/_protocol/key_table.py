@@ -111,6 +111,7 @@ STYLE = {
     "norm": Key("choice", choices=("linear", "log")),
     "where": Key("named"),
     "key": Key("id"),
+    "gloss": Key("number"),
     "source": Key("text"),
 }
 TRANSFORM = {
@@ -177,6 +178,8 @@ VIEW = {
         },
     ),
     "navigation": Key("bool"),
+    "shadows": Key("number"),
+    "light": Key("vector", widths=(3,)),
 }
 
 
@@ -253,6 +256,7 @@ class Keys(ColumnKeys, total=False):
     norm: Literal["linear", "log"] | None
     where: Any
     key: Any
+    gloss: float | None
     source: str | None
     transform: Transform
     links: Any
@@ -288,3 +292,5 @@ class ViewKeys(TypedDict, total=False):
     clip: ArrayLike | None
     cell: Any
     navigation: bool | None
+    shadows: float | None
+    light: ArrayLike | None

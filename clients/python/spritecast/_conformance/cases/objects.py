@@ -80,6 +80,7 @@ _STYLE: dict[str, tuple[Any, Any, Any]] = {
     "direction": ([0, 1, 0], [1, 2, 3], [1]),
     "length": (1, -2.5, "long"),
     "stretch": (0, 0.5, [1]),
+    "gloss": (0.5, 1, 1.5),
     "orientation": ([0, 0, 0, 1], [0, 0.6, 0, 0.8], [0, 0, 0, 0]),
     "mirror_x": (False, True, 2),
     "mirror_y": (False, True, "yes"),
