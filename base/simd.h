@@ -105,6 +105,15 @@ SIMD_INLINE Floats floats_choose(Ints mask, Floats yes, Floats no) {
     return (Floats)choose(mask, (Ints)yes, (Ints)no);
 }
 
+// Changes only the lanes of a mask, though it may write the others back.
+SIMD_INLINE void ints_store_where(void *memory, Ints mask, Ints value) {
+#ifdef __AVX512F__
+    _mm512_mask_storeu_epi32(memory, _mm512_movepi32_mask((Longs)mask), (Longs)value);
+#else
+    ints_store(memory, choose(mask, value, ints_load(memory)));
+#endif
+}
+
 // The mask whose lanes are the low bits.
 SIMD_INLINE Ints mask_of_bits(unsigned bits) {
 #ifdef __AVX512F__

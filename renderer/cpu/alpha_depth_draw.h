@@ -42,9 +42,9 @@ static inline bool write_solid_depths(Tile *tile, const BinnedFrame *work, const
         found = true;
         const int32_t nearest = record_nearest(work, record);
         if (record_is_stamp(record)) {
-            draw_stamp(tile, record, BLEND_ALPHA, 0, false);
+            draw_stamp(tile, record, BLEND_ALPHA, 0);
         } else if (nearest < horizon) {
-            if (!depths_hide(tile, record_patch(record), nearest))
+            if (mask_bits(nearest < farthest_depths(tile, record_patch(record))))
                 draw_reference(tile, work, record);
             if (++tested % FULL_CHECK == 0)
                 horizon = find_horizon(tile, work, ALPHA_DEPTHS);
@@ -88,7 +88,7 @@ static inline void blend_with_depths(Tile *tile, const BinnedFrame *work, const 
         for (size_t i = 0; i < kept; i++) {
             choose_step(tile, work, &records[i], step);
             if (record_is_stamp(&records[i])) {
-                draw_stamp(tile, &records[i], BLEND_ALPHA, 0, false);
+                draw_stamp(tile, &records[i], BLEND_ALPHA, 0);
             } else if (record_nearest(work, &records[i]) <= horizon) {
                 draw_reference(tile, work, &records[i]);
                 if ((i + 1) % FULL_CHECK == 0)

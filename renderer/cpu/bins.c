@@ -7,6 +7,7 @@ _Static_assert(FIRST_SIZE % sizeof(Record) == 0 && FIRST_SIZE % sizeof(EmissionR
 
 static void *add_slab(Slice *slice, size_t size) {
     void *slab = mem_alloc(size);
+    slice->bytes += size;
     if (slab && DYN_ARRAY_PUSH(&slice->slabs, slab))
         return slab;
     mem_release(slab);

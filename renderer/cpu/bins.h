@@ -1,6 +1,9 @@
 // What passes between the two phases of a frame. First each slice of the primitives is projected
 // and binned to tiles; then each tile is drawn from the slices' bins, in the slices' order. So the
 // pixels do not depend on how many threads there are.
+//
+// A large frame takes both phases several times, a *wave* of spans at a time, so that its records
+// need memory in proportion to the picture. The pixels do not depend on where the waves end either.
 #pragma once
 
 #include "renderer/frame/radix_sort.h"
@@ -51,7 +54,7 @@ static inline DepthRange depths_join(DepthRange a, DepthRange b) {
 // The footprints that a span's references point to, and how to draw them.
 typedef struct FootprintStore {
     int32_t *footprints;
-    size_t words;
+    uint32_t words, room; // in each footprint; for so many footprints
     const Item *item;
     RasterFunction raster_function;
     DepthRange depths; // of all the span's records
@@ -74,8 +77,8 @@ typedef struct Slice {
     Bin *bins; // one for each tile
     DYN_ARRAY(void *) slabs;
     char *room;
-    size_t room_size;
-    DYN_ARRAY(Bin *) open; // the bins that have a segment of the present pass
+    size_t room_size, bytes; // in the last slab, and all that it has taken
+    DYN_ARRAY(Bin *) open;   // the bins that have a segment of the present pass
     uint32_t pass;
     size_t drawn;
 } Slice;
@@ -88,28 +91,57 @@ typedef struct RowRange {
     int top;
 } RowRange;
 
+// A tile while its passes are drawn.
+typedef struct TileState {
+    Tile tile;
+    bool started;         // by an earlier wave
+    const Layer *layer;   // of its depths
+    const Pass *emitting; // the additive pass whose sums it holds, or NULL
+    float *distances;     // where they go, or NULL
+    size_t stride;        // between their rows
+} TileState;
+
 typedef struct BinnedFrame {
     const Plan *plan;
     int columns, rows; // of tiles
-    Slice *slices;
-    size_t slice_count;
+    // The wave. Its end comes nearer once its slices have taken more bytes than the budget.
+    size_t first_span, budget;
+    atomic_size_t end_span, bytes;
+    DYN_ARRAY(Slice) slices;
     FootprintStore *stores; // for each span
-    DepthRange *depths;     // for each pass
+    DepthRange *depths;     // for each pass, within the wave
+    void **kept;            // for each tile that earlier waves drew in, a block for kept_tile()
     CoarseDepth coarse;     // of the first layer; it may have no cells
     size_t prepass_stride;  // if not 0, one of so many runs of the first pass is drawn
+    size_t drawn;
     atomic_bool failed;
 } BinnedFrame;
 
-// Some passes, drawn in some tiles.
+// Some passes of a wave, drawn in some tiles.
 typedef struct TileSweep {
     const BinnedFrame *work;
     size_t first_pass, end_pass;
     RowRange stretch;
-    uint64_t *tiles; // the busiest first: room for so many records, above a tile's number
+    bool continued;     // by the next wave, so the tiles are kept and the picture gets nothing
+    CoarseDepth coarse; // if it has cells, they get the farthest depth in each
+    uint64_t *tiles;    // the busiest first: room for so many records, above a tile's number
     size_t tile_count;
     Record **scratch; // for each task: room for twice the records of its first tile
     atomic_size_t next;
 } TileSweep;
+
+// Or NULL. If the frame needs distances, its own follow it.
+static inline TileState *kept_tile(const BinnedFrame *work, size_t tile) {
+    char *block = work->kept ? work->kept[tile] : NULL;
+    return block ? (TileState *)(void *)(block + -(uintptr_t)block % alignof(TileState)) : NULL;
+}
+
+// An alpha pass is sorted as a whole, so a wave cannot end inside one.
+static inline bool wave_may_end_before(const Span *span) {
+    const Item *item = span->item, *before = span[-1].item;
+    return item->blend != BLEND_ALPHA || before->blend != BLEND_ALPHA ||
+           item->layer != before->layer;
+}
 
 static inline bool work_stopped(const BinnedFrame *work) {
     return work->failed || drawing_cancelled(&work->plan->drawing);

@@ -22,7 +22,7 @@ static size_t next_whole_pass(const Plan *plan, size_t pass) {
     return pass;
 }
 
-static bool draw_in_bands(CpuBackend *cpu, const BinnedFrame *work, Image *target) {
+static bool draw_in_bands(CpuBackend *cpu, BinnedFrame *work, Image *target) {
     const Plan *plan = work->plan;
     const int rows = MAX(1, BAND_SAMPLES / BAND_UNIT / plan->width) * BAND_UNIT;
     bool ok = image_init(target, plan->frame->width, plan->frame->height, plan->drawing.depth);
@@ -42,7 +42,7 @@ static bool draw_in_bands(CpuBackend *cpu, const BinnedFrame *work, Image *targe
     return ok;
 }
 
-static bool draw_whole(CpuBackend *cpu, const BinnedFrame *work, Image *image) {
+static bool draw_whole(CpuBackend *cpu, BinnedFrame *work, Image *image) {
     const Plan *plan = work->plan;
     if (!target_image_init(image, plan))
         return false;
@@ -71,10 +71,10 @@ static bool draw_view(CpuBackend *cpu, const Plan *plan, DrawStats *stats) {
     cpu->densities.shown = 0;
     BinnedFrame work = {.plan = plan, .coarse = occlusion_prepass(plan, cpu->pool)};
     bool ok = work_bin(&work, cpu->pool);
-    mem_release(work.coarse.cells);
     bool banded = plan->supersample > 1 && next_whole_pass(plan, 0) == plan->passes.count;
     ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work, &cpu->targets[plan->target]);
     *stats = (DrawStats){.sprites = work_finish(&work) + cpu->densities.shown};
+    mem_release(work.coarse.cells);
     return ok;
 }
 

@@ -12,6 +12,12 @@ typedef struct Buckets {
     size_t count;
 } Buckets;
 
+// An opaque record once it is sorted.
+typedef struct OrderedRecord {
+    Record record;
+    int32_t order; // see Tile
+} OrderedRecord;
+
 // A stamp lies across two strips. These are its pixels in each.
 typedef struct Stamp {
     int cell;
@@ -25,24 +31,40 @@ SIMD_INLINE Stamp record_stamp(const Record *record) {
     return (Stamp){(int)(cell - shift), {kept << shift, (pixels ^ kept) >> (STRIP - shift)}};
 }
 
-// With `in_order`, an opaque one is newer than all that is drawn, and so wins at an equal depth.
-SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float emission,
-                            bool in_order) {
+// Of an opaque stamp. An alpha of 128 or more becomes 255, and DEFERRED_STAMP stays.
+SIMD_INLINE Ints stamp_cover(const Record *record) {
+    const int32_t color = (int32_t)record->data[0];
+    return ints_of(color | (color >> 31 & (int32_t)COLOR_ALPHA));
+}
+
+// For an opaque one that is newer than all that is drawn. It leaves the owners alone.
+SIMD_INLINE void draw_newest_stamp(Tile *tile, const Record *record) {
+    const Stamp stamp = record_stamp(record);
+    const Ints key = ints_of((int32_t)record->key), color = stamp_cover(record);
+    for (int strip = 0; strip < 2; strip++)
+        for (int lane = 0; lane < STAMP * STRIP; lane += SIMD_WIDTH) {
+            int cell = stamp.cell + strip * STRIP_CELLS + lane;
+            Ints mask = mask_of_bits(stamp.pixels[strip] >> lane);
+            tile_put(tile, cell, mask & (key <= ints_load(tile->depth + cell)), key, color);
+        }
+}
+
+SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float emission) {
     const Stamp stamp = record_stamp(record);
     const Ints key = ints_of((int32_t)record->key), color = ints_of((int32_t)record->data[0]);
-    // An alpha of 128 or more becomes 255, and DEFERRED_STAMP stays.
-    const Ints cover = color | (color >> 31 & (int32_t)COLOR_ALPHA);
     const AlphaStep step = tile->step;
     const Colors wide = colors_wide_premultiplied(color);
     for (int strip = 0; strip < 2; strip++)
         for (int lane = 0; lane < STAMP * STRIP; lane += SIMD_WIDTH) {
             int cell = stamp.cell + strip * STRIP_CELLS + lane;
-            Ints mask = mask_of_bits(stamp.pixels[strip] >> lane) &
-                        tile_open(tile, cell, key - (int32_t)in_order, blend);
-            if (blend == BLEND_OPAQUE)
-                tile_put(tile, cell, mask, key, cover);
-            else if (blend == BLEND_ALPHA)
+            Ints mask =
+                mask_of_bits(stamp.pixels[strip] >> lane) & tile_open(tile, cell, key, blend);
+            if (blend == BLEND_OPAQUE) {
+                tile_own(tile, cell, mask);
+                tile_put(tile, cell, mask, key, stamp_cover(record));
+            } else if (blend == BLEND_ALPHA) {
                 tile_put_alpha(tile, step, cell, mask, lanes_solid(color), key, wide);
+            }
             for (int channel = 0; blend == BLEND_ADDITIVE && channel < 3; channel++)
                 tile_add_emission(tile, cell, channel, mask,
                                   channel_floats(color, channel) * emission);
@@ -61,10 +83,9 @@ SIMD_INLINE bool stamp_hidden(const Tile *tile, const Record *record, Blend blen
     return !open;
 }
 
-// As patch_hidden(), for a patch of at most so many strips and rows. Where it has fewer, the last
+// The farthest depths of a patch of at most so many strips and rows. Where it has fewer, the last
 // is read again, so that there is no loop whose length the processor must guess.
-SIMD_INLINE bool small_patch_hidden(const Tile *tile, Patch patch, int32_t key, int strips,
-                                    int rows) {
+SIMD_INLINE Ints patch_farthest(const Tile *tile, Patch patch, int strips, int rows) {
     const int last_top = MAX(patch.top, patch.bottom + 1 - BLOCK_HEIGHT);
     Ints farthest = {0};
     for (int i = 0; i < strips; i++) {
@@ -72,7 +93,7 @@ SIMD_INLINE bool small_patch_hidden(const Tile *tile, Patch patch, int32_t key, 
         for (int y = 0; y < rows; y += BLOCK_HEIGHT)
             farthest = ints_max(farthest, ints_load(strip + MIN(patch.top + y, last_top) * STRIP));
     }
-    return !mask_bits(key < farthest);
+    return farthest;
 }
 
 // Whether nothing at this key or beyond can change the patch.
@@ -88,14 +109,14 @@ SIMD_INLINE bool patch_hidden(const Tile *tile, Patch patch, int32_t key, Blend 
     return true;
 }
 
-// Whether no depth in the patch is beyond this key.
-SIMD_INLINE bool depths_hide(const Tile *tile, Patch patch, int32_t key) {
+// Depths of the patch, among which is its farthest.
+SIMD_INLINE Ints farthest_depths(const Tile *tile, Patch patch) {
     const int strips = patch.right - patch.left + 1, rows = patch.bottom - patch.top + 1;
     if (strips <= 3 && rows <= 8)
-        return small_patch_hidden(tile, patch, key, 3, 8);
+        return patch_farthest(tile, patch, 3, 8);
     if (strips <= 5 && rows <= 16)
-        return small_patch_hidden(tile, patch, key, 5, 16);
-    return patch_hidden(tile, patch, key, BLEND_OPAQUE);
+        return patch_farthest(tile, patch, 5, 16);
+    return patch_farthest(tile, patch, strips, rows);
 }
 
 SIMD_INLINE const FootprintHeader *record_footprint(const BinnedFrame *work, const Record *record) {
@@ -124,8 +145,12 @@ SIMD_INLINE bool record_hidden(const Tile *tile, const Record *record, Blend ble
         return stamp_hidden(tile, record, blend);
     const Patch patch = record_patch(record);
     const int32_t key = blend == BLEND_ALPHA ? 1 : (int32_t)record->key;
-    return blend == BLEND_OPAQUE ? depths_hide(tile, patch, key)
-                                 : patch_hidden(tile, patch, key, blend);
+    if (blend == BLEND_OPAQUE) {
+        const Ints farthest = farthest_depths(tile, patch);
+        if (__builtin_expect(!mask_bits(key == farthest), 1)) // the owners then do not matter
+            return !mask_bits(key < farthest);
+    }
+    return patch_hidden(tile, patch, key, blend);
 }
 
 SIMD_INLINE void draw_reference(Tile *tile, const BinnedFrame *work, const Record *record) {

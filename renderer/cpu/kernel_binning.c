@@ -29,23 +29,28 @@ SIMD_INLINE void add_record(Binner *binner, Bin *bin, size_t i, uint32_t first, 
                &binner->setups->words[WORD(FootprintHeader, emission)][i], sizeof(float));
 }
 
-// Returns NULL when memory runs out.
-SIMD_INLINE const void *keep_footprint(Binner *binner, size_t i) {
+// Makes room for more footprints, and for those that the rest of the span is then likely to have.
+// It has so many runs in all for each that has been set up.
+static bool reserve_footprints(Binner *binner, size_t more, float runs) {
     FootprintStore *store = binner->store;
-    if (!store->footprints) {
-        const Item *item = binner->span->item;
-        size_t words = binner->kernels->words(item);
-        *store = (FootprintStore){
-            slice_take(binner->slice, binner->span->rows * words * sizeof(int32_t)),
-            words,
-            item,
-            binner->kernels->raster_function(item),
-            {0}};
-        binner->failed |= !store->footprints;
-        if (!store->footprints)
-            return NULL;
-    }
-    int32_t *footprint = store->footprints + binner->stored * store->words;
+    const Span *span = binner->span;
+    const size_t needed = binner->stored + more;
+    const size_t room = MIN(span->rows, (size_t)((float)(needed + 4) * runs * 1.25F));
+    const size_t words = binner->kernels->words(span->item);
+    int32_t *footprints = slice_take(binner->slice, room * words * sizeof *footprints);
+    if (footprints && binner->stored)
+        memcpy(footprints, store->footprints, binner->stored * words * sizeof *footprints);
+    *store = (FootprintStore){.footprints = footprints,
+                              .words = (uint32_t)words,
+                              .room = (uint32_t)room,
+                              .item = span->item,
+                              .raster_function = binner->kernels->raster_function(span->item)};
+    return footprints;
+}
+
+SIMD_INLINE const void *keep_footprint(const Binner *binner, size_t i) {
+    const FootprintStore *store = binner->store;
+    int32_t *footprint = store->footprints + (size_t)binner->stored * store->words;
     setup_footprint(binner->setups, i, store->words, footprint);
     return footprint;
 }
@@ -64,8 +69,6 @@ static void add_to_tiles(Binner *binner, size_t i, bool lit) {
               bottom = setups->bottom[i];
     const uint32_t stamp = (uint32_t)setups->stamp[i];
     const void *footprint = stamp ? NULL : keep_footprint(binner, i);
-    if (binner->failed)
-        return;
     bool vast = binner->kernels->band && right - left >= TILE / 2 && bottom - top >= TILE / 2;
     Band band = vast ? binner->kernels->band(binner->span->item, footprint) : (Band){0};
     for (int row = top >> TILE_SHIFT; row <= bottom >> TILE_SHIFT; row++)
@@ -109,7 +112,8 @@ typedef struct Sorting {
     alignas(64) int32_t tile[RUN_ROWS];
     uint32_t where[RUN_ROWS]; // its record's data[1], but for a footprint's place
     uint64_t wanted[RUN_ROWS / 64], whole[RUN_ROWS / 64], stamps[RUN_ROWS / 64];
-    Ints least, most; // of the keys of all that have been wanted
+    size_t references; // those that are wanted, and are not stamps
+    Ints least, most;  // of the keys of all that have been wanted
 } Sorting;
 
 // Returns how many are shown, hidden or not.
@@ -121,6 +125,7 @@ SIMD_INLINE size_t sort_setups(Sorting *restrict sorting, const Binner *binner, 
     alignas(64) int32_t horizons[RUN_ROWS];
     if (coarse)
         find_horizons(horizons, coarse, setups, count);
+    sorting->references = 0;
     for (size_t i = 0; i < RUN_ROWS / 64; i++)
         sorting->wanted[i] = sorting->whole[i] = sorting->stamps[i] = 0;
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
@@ -146,6 +151,7 @@ SIMD_INLINE size_t sort_setups(Sorting *restrict sorting, const Binner *binner, 
         sorting->stamps[i / 64] |= (uint64_t)mask_bits(whole & is_stamp) << i % 64;
         sorting->least = ints_min(sorting->least, choose(wanted, keys, ints_of(KEY_CLEAR)));
         sorting->most = ints_max(sorting->most, wanted & keys);
+        sorting->references += (size_t)__builtin_popcount(mask_bits(wanted & ~is_stamp));
         shown_count += (size_t)__builtin_popcount(mask_bits(shown));
     }
     return shown_count;
@@ -159,14 +165,16 @@ SIMD_INLINE void add_setups(Binner *binner, const Sorting *sorting, size_t count
         for (uint64_t wanted = sorting->wanted[first / 64]; wanted; wanted &= wanted - 1) {
             int bit = __builtin_ctzll(wanted);
             size_t i = first + (size_t)bit;
-            if (stamps >> bit & 1)
+            if (stamps >> bit & 1) {
                 add_record(binner, &bins[sorting->tile[i]], i, (uint32_t)colors[i],
                            sorting->where[i], lit);
-            else if (!(whole >> bit & 1))
-                add_to_tiles(binner, i, lit);
-            else if (keep_footprint(binner, i))
+            } else if (whole >> bit & 1) {
+                keep_footprint(binner, i);
                 add_record(binner, &bins[sorting->tile[i]], i, binner->span_index,
                            sorting->where[i] | binner->stored++, lit);
+            } else {
+                add_to_tiles(binner, i, lit);
+            }
         }
     }
 }
@@ -181,6 +189,7 @@ static void bin_span(Binner *binner, PrimitiveSetup *setups) {
     // The sample is spread over the spans, and within them.
     const size_t stride = MAX(work->prepass_stride, 1);
     const size_t skipped = (size_t)binner->span_index * (BLOCK_ROWS / RUN_ROWS + 1) % stride;
+    *binner->store = (FootprintStore){0};
     Sorting sorting;
     sorting.least = ints_of(KEY_CLEAR);
     sorting.most = ints_of(0);
@@ -201,7 +210,12 @@ static void bin_span(Binner *binner, PrimitiveSetup *setups) {
             count = left;
         }
         binner->slice->drawn += item->counted && item->part == PART_ROWS ? shown : 0;
-        if (item->blend == BLEND_ADDITIVE)
+        if (binner->stored + sorting.references > binner->store->room &&
+            !reserve_footprints(binner, sorting.references,
+                                fmaxf(1, (float)span->rows / (float)((row / stride / RUN_ROWS + 1) *
+                                                                     stride * RUN_ROWS))))
+            binner->failed = true;
+        else if (item->blend == BLEND_ADDITIVE)
             add_setups(binner, &sorting, count, true);
         else
             add_setups(binner, &sorting, count, false);
@@ -212,13 +226,33 @@ static void bin_span(Binner *binner, PrimitiveSetup *setups) {
     binner->store->depths = depths;
 }
 
+// Whether the wave ends before this span of a slice. It does if the earlier slices have used up the
+// budget, or this one alone has.
+static bool wave_ends_at(BinnedFrame *work, const Slice *slice, size_t span) {
+    const size_t bytes = span == slice->first_span ? work->bytes : slice->bytes;
+    size_t end = work->end_span;
+    if (bytes <= work->budget || span == work->first_span ||
+        !wave_may_end_before(&work->plan->spans.items[span]))
+        return span >= end;
+    while (span < end && !atomic_compare_exchange_weak(&work->end_span, &end, span)) {
+    }
+    return true;
+}
+
 void KERNEL(bin_slice)(void *context, size_t index) {
     BinnedFrame *work = context;
     const Plan *plan = work->plan;
-    Slice *slice = &work->slices[index];
+    Slice own = work->slices.items[index], *slice = &own; // away from its neighbours' cache lines
     PrimitiveSetup setups;
-    for (size_t i = slice->first_span; i < slice->end_span && !work_stopped(work); i++) {
+    for (size_t i = slice->first_span; i < slice->end_span && !wave_ends_at(work, slice, i); i++) {
         const Span *span = &plan->spans.items[i];
+        if (!slice->bins) {
+            slice->bytes = (size_t)work->columns * (size_t)work->rows * sizeof(Bin);
+            if (!(slice->bins = mem_zalloc(slice->bytes)))
+                work->failed = true;
+        }
+        if (work_stopped(work))
+            break;
         while (i >= plan->passes.items[slice->pass].end_span) {
             slice_close(slice);
             slice->pass++;
@@ -237,4 +271,6 @@ void KERNEL(bin_slice)(void *context, size_t index) {
             work->failed = true;
     }
     slice_close(slice);
+    work->bytes += slice->bytes;
+    work->slices.items[index] = own;
 }

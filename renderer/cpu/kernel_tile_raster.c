@@ -5,7 +5,7 @@
 #include "renderer/cpu/tile_resolve.h"
 #include "renderer/frame/depth_key.h"
 
-enum { BUCKET_RECORDS = 16 };
+enum { BUCKET_RECORDS = 16, INFINITE_BITS = 0x7f800000 };
 
 // Walks one tile's segments through all the slices.
 typedef struct Cursor {
@@ -16,8 +16,8 @@ typedef struct Cursor {
 
 static void cursor_advance(Cursor *cursor) {
     cursor->segment = cursor->segment ? cursor->segment->next : NULL;
-    while (!cursor->segment && cursor->slice < cursor->work->slice_count)
-        cursor->segment = cursor->work->slices[cursor->slice++].bins[cursor->tile].first;
+    while (!cursor->segment && cursor->slice < cursor->work->slices.count)
+        cursor->segment = cursor->work->slices.items[cursor->slice++].bins[cursor->tile].first;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these declare names
@@ -38,7 +38,8 @@ SIMD_INLINE void prefetch_after(const Segment *segment, const void *record) {
         __builtin_prefetch((const char *)segment->next + ((const char *)record - segment->records));
 }
 
-static void fill_buckets(Buckets *buckets, const Cursor *cursor, Record *scratch) {
+// With `ordered`, the scratch gets OrderedRecords.
+SIMD_INLINE void fill_buckets(Buckets *buckets, const Cursor *cursor, void *scratch, bool ordered) {
     size_t total = 0;
     EACH_SEGMENT(at, cursor)
     total += at.segment->size / sizeof(Record);
@@ -46,7 +47,8 @@ static void fill_buckets(Buckets *buckets, const Cursor *cursor, Record *scratch
     const size_t count = buckets->count = MIN(total / BUCKET_RECORDS + 1, MOST_BUCKETS);
     const float nearest = key_depth((uint32_t)depths.least), last = (float)(count - 1);
     const float per_depth = (float)count / (key_depth((uint32_t)depths.most) - nearest);
-    uint32_t *restrict starts = buckets->starts, *restrict places = (uint32_t *)(scratch + total);
+    uint32_t *restrict starts = buckets->starts;
+    uint32_t *restrict places = (uint32_t *)((OrderedRecord *)scratch + total);
     size_t done = 0;
     EACH_SEGMENT(at, cursor) {
         const Record *records = (const void *)at.segment->records;
@@ -64,19 +66,25 @@ static void fill_buckets(Buckets *buckets, const Cursor *cursor, Record *scratch
         starts[places[i]]++;
     for (size_t i = 0; i < count; i++)
         starts[i + 1] += starts[i];
-    EACH_RECORD(Record, record, cursor)
-    scratch[--starts[*places++]] = *record;
+    int32_t order = 0;
+    EACH_RECORD(Record, record, cursor) {
+        const size_t place = --starts[*places++];
+        if (ordered)
+            ((OrderedRecord *)scratch)[place] = (OrderedRecord){*record, ++order};
+        else
+            ((Record *)scratch)[place] = *record;
+    }
 }
 
-// Closes up those before the horizon that may show, and returns their number. Their footprints are
-// sent for.
+// Closes up the alpha records that may show, and returns their number. Their footprints are sent
+// for.
 SIMD_INLINE size_t keep_visible(const Tile *tile, const BinnedFrame *work, Record *records,
-                                size_t count, uint32_t horizon, Blend blend) {
+                                size_t count) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const Record record = records[i];
         records[kept] = record;
-        kept += record.key < horizon && !record_hidden(tile, &record, blend);
+        kept += !record_hidden(tile, &record, BLEND_ALPHA);
     }
     for (size_t i = 0; i < kept; i++)
         if (!record_is_stamp(&records[i]))
@@ -92,35 +100,50 @@ static bool patch_is_whole(const Tile *tile, Patch patch) {
            patch.bottom + 1 >= tile->height;
 }
 
-static void draw_opaque(Tile *tile, const Cursor *cursor, Record *scratch) {
+// Draws those of a few sorted records that may show. Returns the key at which later ones cannot.
+SIMD_INLINE uint32_t draw_group(Tile *tile, const BinnedFrame *work, OrderedRecord *group,
+                                size_t count, uint32_t horizon) {
+    const Record lead = group->record;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const OrderedRecord next = group[kept] = group[i];
+        tile->order = next.order;
+        kept += next.record.key < horizon && !record_hidden(tile, &next.record, BLEND_OPAQUE);
+    }
+    for (size_t i = 0; i < kept; i++)
+        if (!record_is_stamp(&group[i].record))
+            __builtin_prefetch(record_footprint(work, &group[i].record));
+    for (size_t i = 0; i < kept; i++) {
+        tile->order = group[i].order;
+        if (record_is_stamp(&group[i].record))
+            draw_stamp(tile, &group[i].record, BLEND_OPAQUE, 0);
+        else
+            draw_reference(tile, work, &group[i].record);
+    }
+    const bool covered =
+        !kept && !record_is_stamp(&lead) && patch_is_whole(tile, record_patch(&lead));
+    return covered ? MIN(horizon, lead.key) : horizon;
+}
+
+static void draw_opaque(Tile *tile, const Cursor *cursor, void *scratch) {
     const BinnedFrame *work = cursor->work;
-    plane_start(tile, tile->depth, KEY_CLEAR, 0);
-    tile->has_depth = true;
-    if (!work->depths[cursor->segment->pass]
-             .references) { // a stamp costs less to draw than to sort
+    start_depths(tile);
+    // A stamp costs less to draw than to sort.
+    if (!work->depths[cursor->segment->pass].references) {
         EACH_RECORD(Record, record, cursor) {
             prefetch_after(at.segment, record);
-            draw_stamp(tile, record, BLEND_OPAQUE, 0, true);
+            draw_newest_stamp(tile, record);
         }
         return;
     }
+    plane_fill(tile->owner, 0); // what earlier waves drew is older than all of these
     Buckets buckets;
-    fill_buckets(&buckets, cursor, scratch);
+    fill_buckets(&buckets, cursor, scratch, true);
     const size_t count = buckets.starts[buckets.count];
     uint32_t horizon = UINT32_MAX;
-    for (size_t first = 0; first < count && !work_stopped(work); first += BUCKET_RECORDS) {
-        Record *records = scratch + first;
-        const Record lead = *records;
-        size_t kept = keep_visible(tile, work, records, MIN(count - first, BUCKET_RECORDS), horizon,
-                                   BLEND_OPAQUE);
-        if (!kept && !record_is_stamp(&lead) && patch_is_whole(tile, record_patch(&lead)))
-            horizon = MIN(horizon, lead.key);
-        for (size_t i = 0; i < kept; i++)
-            if (record_is_stamp(&records[i]))
-                draw_stamp(tile, &records[i], BLEND_OPAQUE, 0, false);
-            else
-                draw_reference(tile, work, &records[i]);
-    }
+    for (size_t first = 0; first < count && !work_stopped(work); first += BUCKET_RECORDS)
+        horizon = draw_group(tile, work, (OrderedRecord *)scratch + first,
+                             MIN(count - first, BUCKET_RECORDS), horizon);
 }
 
 static bool tile_is_full(const Tile *tile) {
@@ -137,11 +160,11 @@ static void blend_sorted(Tile *tile, const BinnedFrame *work, const Buckets *buc
     for (size_t bucket = 0; bucket < buckets->count && !done; bucket++) {
         Record *records = scratch + buckets->starts[bucket];
         size_t count = buckets->starts[bucket + 1] - buckets->starts[bucket];
-        size_t kept = keep_visible(tile, work, records, count, UINT32_MAX, BLEND_ALPHA);
+        size_t kept = keep_visible(tile, work, records, count);
         records = sort_near_to_far(records, spare, kept);
         for (size_t i = 0; i < kept && !done; i++) {
             if (record_is_stamp(&records[i])) {
-                draw_stamp(tile, &records[i], BLEND_ALPHA, 0, false);
+                draw_stamp(tile, &records[i], BLEND_ALPHA, 0);
                 continue;
             }
             draw_reference(tile, work, &records[i]);
@@ -163,7 +186,7 @@ static bool depths_are_read(const Cursor *cursor) {
         return true;
     for (const Pass *pass = own; pass < passes + plan->passes.count && pass->layer == own->layer;
          pass++)
-        if (pass->kind == PASS_DENSITY)
+        if (pass->kind == PASS_DENSITY || pass->end_span > cursor->work->end_span)
             return true;
     Cursor next = *cursor;
     while (next.segment && &passes[next.segment->pass] == own)
@@ -176,7 +199,7 @@ static void draw_alpha(Tile *tile, const Cursor *cursor, Solids solids, Record *
     plane_fill(tile->red_blue, 0);
     plane_start(tile, tile->green_alpha, 0, UINT32_MAX);
     Buckets buckets;
-    fill_buckets(&buckets, cursor, scratch);
+    fill_buckets(&buckets, cursor, scratch, false);
     const size_t count = buckets.starts[buckets.count];
     if (solids == SOLIDS_SORTED && depths_are_read(cursor)) {
         start_depths(tile);
@@ -194,12 +217,10 @@ static void draw_alpha(Tile *tile, const Cursor *cursor, Solids solids, Record *
 static void draw_additive(Tile *tile, const Cursor *cursor) {
     enum { AHEAD = 4 };
     const BinnedFrame *work = cursor->work;
-    for (int channel = 0; channel < 3; channel++)
-        plane_fill(tile->emission[channel], 0);
     EACH_RECORD(EmissionRecord, lit, cursor) {
         prefetch_after(at.segment, lit);
         if (record_is_stamp(&lit->record)) {
-            draw_stamp(tile, &lit->record, BLEND_ADDITIVE, lit->emission, false);
+            draw_stamp(tile, &lit->record, BLEND_ADDITIVE, lit->emission);
             continue;
         }
         if (last - lit > AHEAD && !record_is_stamp(&lit[AHEAD].record))
@@ -208,7 +229,6 @@ static void draw_additive(Tile *tile, const Cursor *cursor) {
             !(tile->has_depth && record_hidden(tile, &lit->record, BLEND_ADDITIVE)))
             draw_reference(tile, work, &lit->record);
     }
-    resolve_emission(tile);
 }
 
 static void store_distances(const Tile *tile, const Layer *layer, float *rows, size_t stride) {
@@ -226,11 +246,13 @@ static void store_coarse_depth(Tile *tile, const CoarseDepth *coarse) {
     const int across = (tile->width + size - 1) >> shift, down = (tile->height + size - 1) >> shift;
     int32_t *cells = coarse->cells + (tile->top >> shift) * coarse->columns + (tile->left >> shift);
     // Each doubling leaves the farthest of a square in its top left pixel.
+    if (tile->has_depth) // a later wave still needs the depths, but not the owners
+        memcpy(tile->owner, tile->depth, sizeof tile->depth);
     for (int half = 1; tile->has_depth && half < size; half *= 2) {
         const int right = tile_cell(half, 0) - tile_cell(0, 0), below = half * STRIP;
         const int end = tile_cell(TILE - 2 * half, TILE - 2 * half) + 1;
         for (int cell = tile_cell(0, 0); cell < end; cell += SIMD_WIDTH) {
-            int32_t *at = tile->depth + cell;
+            int32_t *at = tile->owner + cell;
             Ints upper = ints_max(ints_load(at), ints_load(at + right));
             Ints lower = ints_max(ints_load(at + below), ints_load(at + below + right));
             ints_store(at, ints_max(upper, lower));
@@ -239,7 +261,7 @@ static void store_coarse_depth(Tile *tile, const CoarseDepth *coarse) {
     for (int y = 0; y < down; y++)
         for (int x = 0; x < across; x++)
             cells[y * coarse->columns + x] =
-                tile->has_depth ? tile->depth[tile_cell(x << shift, y << shift)] : KEY_CLEAR;
+                tile->has_depth ? tile->owner[tile_cell(x << shift, y << shift)] : KEY_CLEAR;
 }
 
 static void fill_rows(const Tile *tile, void *rows, size_t stride, uint32_t value) {
@@ -249,50 +271,98 @@ static void fill_rows(const Tile *tile, void *rows, size_t stride, uint32_t valu
             memcpy((uint32_t *)rows + (size_t)y * stride + (size_t)x, &value, sizeof value);
 }
 
-static void draw_tile(const TileSweep *sweep, Tile *tile, Cursor cursor, Record *scratch) {
-    enum { INFINITE_BITS = 0x7f800000 };
+// Where a tile's top left pixel is in a sweep's rows.
+static size_t tile_offset(const TileSweep *sweep, const Tile *tile) {
+    return (size_t)(tile->top - sweep->stretch.top) * (size_t)sweep->work->plan->width +
+           (size_t)tile->left;
+}
+
+// Takes up the picture as the earlier passes left it. One that stays `empty` needs no colours.
+static void start_tile(const TileSweep *sweep, TileState *state, bool empty) {
     const Plan *plan = sweep->work->plan;
-    const Pass *passes = plan->passes.items;
     const RowRange *stretch = &sweep->stretch;
-    const size_t stride = (size_t)plan->width,
-                 at = (size_t)(tile->top - stretch->top) * stride + (size_t)tile->left;
-    const uint32_t background = color_premultiply(plan->frame->setting.background);
+    Tile *tile = &state->tile;
+    const size_t stride = (size_t)plan->width, at = tile_offset(sweep, tile);
     const bool first = !sweep->first_pass, last = sweep->end_pass == plan->passes.count;
-    const bool empty = !cursor.segment || cursor.segment->pass >= sweep->end_pass;
-    const Layer *layer = first ? NULL : passes[sweep->first_pass - 1].layer;
-    if (first && stretch->distances)
-        fill_rows(tile, stretch->distances + at, stride, INFINITE_BITS);
-    if (first && empty && !plan->depth_only)
-        fill_rows(tile, stretch->color + at, stride, background);
-    else if (first && !empty)
-        plane_fill(tile->color, background);
-    else if (!empty)
+    state->layer = first ? NULL : plan->passes.items[sweep->first_pass - 1].layer;
+    state->emitting = NULL;
+    state->distances = !stretch->distances ? NULL
+                       : sweep->continued  ? (float *)(state + 1)
+                                           : stretch->distances + at;
+    state->stride = sweep->continued ? TILE : stride;
+    if (state->distances && (first || sweep->continued))
+        fill_rows(tile, state->distances, state->stride, INFINITE_BITS);
+    if (first && !empty)
+        plane_fill(tile->color, color_premultiply(plan->frame->setting.background));
+    else if (!empty && !plan->depth_only)
         plane_exchange(tile, tile->color, stretch->color + at, stride, false);
+    tile->step = ALPHA_BLEND;
     tile->has_depth = !first && !(empty && last);
     if (tile->has_depth) {
         plane_start(tile, tile->depth, KEY_CLEAR, 0);
         plane_exchange(tile, tile->depth, stretch->keys + at, stride, false);
     }
+}
+
+// Emission is summed until its pass is over, which may be in a later wave.
+static void begin_pass(TileState *state, const Pass *pass) {
+    if (state->emitting == pass)
+        return;
+    if (state->emitting)
+        resolve_emission(&state->tile);
+    state->emitting = pass && pass->kind == PASS_ADDITIVE ? pass : NULL;
+    for (int channel = 0; state->emitting && channel < 3; channel++)
+        plane_fill(state->tile.emission[channel], 0);
+}
+
+static void draw_passes(const TileSweep *sweep, TileState *state, Cursor cursor, Record *scratch) {
+    const Pass *passes = sweep->work->plan->passes.items;
+    Tile *tile = &state->tile;
     while (cursor.segment && cursor.segment->pass < sweep->end_pass) {
         const Pass *pass = &passes[cursor.segment->pass];
-        tile->has_depth &= pass->layer == layer;
-        layer = pass->layer;
+        begin_pass(state, pass);
+        tile->has_depth &= pass->layer == state->layer;
+        state->layer = pass->layer;
         if (pass->kind == PASS_OPAQUE)
             draw_opaque(tile, &cursor, scratch);
         else if (pass->kind == PASS_ALPHA)
             draw_alpha(tile, &cursor, pass->solids, scratch);
         else
             draw_additive(tile, &cursor);
-        if (pass_writes_depth(pass) && tile->has_depth && stretch->distances)
-            store_distances(tile, layer, stretch->distances + at, stride);
+        if (pass_writes_depth(pass) && tile->has_depth && state->distances)
+            store_distances(tile, pass->layer, state->distances, state->stride);
         while (cursor.segment && &passes[cursor.segment->pass] == pass)
             cursor_advance(&cursor);
     }
+}
+
+// Gives the picture the distances that a kept tile has gathered.
+static void store_kept_distances(const TileSweep *sweep, const TileState *state) {
+    float *rows = sweep->stretch.distances + tile_offset(sweep, &state->tile);
+    for (int y = 0; y < state->tile.height; y++, rows += sweep->work->plan->width)
+        for (int x = 0; x < state->tile.width; x++)
+            if (!sweep->first_pass || state->distances[y * TILE + x] != INFINITY)
+                rows[x] = state->distances[y * TILE + x];
+}
+
+static void finish_tile(const TileSweep *sweep, TileState *state, bool empty) {
+    const Plan *plan = sweep->work->plan;
+    const RowRange *stretch = &sweep->stretch;
+    Tile *tile = &state->tile;
+    const size_t stride = (size_t)plan->width, at = tile_offset(sweep, tile);
+    begin_pass(state, NULL);
+    if (state->started && state->distances)
+        store_kept_distances(sweep, state);
     if (!empty && !plan->depth_only)
         plane_exchange(tile, tile->color, stretch->color + at, stride, true);
-    if (!last && tile->has_depth && passes[sweep->end_pass].layer == layer)
+    else if (!sweep->first_pass && !plan->depth_only)
+        fill_rows(tile, stretch->color + at, stride,
+                  color_premultiply(plan->frame->setting.background));
+    if (sweep->end_pass == plan->passes.count)
+        return;
+    if (tile->has_depth && plan->passes.items[sweep->end_pass].layer == state->layer)
         plane_exchange(tile, tile->depth, stretch->keys + at, stride, true);
-    else if (!last)
+    else
         fill_rows(tile, stretch->keys + at, stride, KEY_CLEAR);
 }
 
@@ -300,24 +370,29 @@ void KERNEL(draw_tiles)(void *context, size_t index) {
     TileSweep *sweep = context;
     const BinnedFrame *work = sweep->work;
     Record *scratch = sweep->scratch[index];
-    Tile tile;
-    tile.step = ALPHA_BLEND;
+    TileState own;
+    own.started = false;
     for (; index < sweep->tile_count && !work_stopped(work); index = sweep->next++) {
         Cursor cursor = {.work = work, .tile = (uint32_t)sweep->tiles[index]};
-        tile.left = (int)cursor.tile % work->columns * TILE;
-        tile.top = (int)cursor.tile / work->columns * TILE;
-        tile.width = MIN(TILE, work->plan->width - tile.left);
-        tile.height = MIN(TILE, work->plan->height - tile.top);
-        tile.has_depth = false;
+        TileState *state = kept_tile(work, cursor.tile);
+        state = state ? state : &own;
+        Tile *tile = &state->tile;
+        tile->left = (int)cursor.tile % work->columns * TILE;
+        tile->top = (int)cursor.tile / work->columns * TILE;
+        tile->width = MIN(TILE, work->plan->width - tile->left);
+        tile->height = MIN(TILE, work->plan->height - tile->top);
         do
             cursor_advance(&cursor);
         while (cursor.segment && cursor.segment->pass < sweep->first_pass);
-        if (!work->prepass_stride) {
-            draw_tile(sweep, &tile, cursor, scratch);
-            continue;
-        }
-        if (cursor.segment)
-            draw_opaque(&tile, &cursor, scratch);
-        store_coarse_depth(&tile, &work->coarse);
+        const bool empty = !state->started && !sweep->continued &&
+                           (!cursor.segment || cursor.segment->pass >= sweep->end_pass);
+        if (!state->started)
+            start_tile(sweep, state, empty);
+        draw_passes(sweep, state, cursor, scratch);
+        if (sweep->coarse.cells)
+            store_coarse_depth(tile, &sweep->coarse);
+        if (!sweep->continued && !work->prepass_stride)
+            finish_tile(sweep, state, empty);
+        state->started = sweep->continued;
     }
 }

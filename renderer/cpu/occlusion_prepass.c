@@ -73,16 +73,6 @@ static Crowd probe(const Plan *plan, const Pass *pass) {
     return crowd;
 }
 
-// Gives each cell the greatest of itself and the `reach` cells that follow it at this distance.
-static void spread(int32_t *cells, size_t count, size_t distance, size_t reach) {
-    for (size_t done = 0; done < reach;) {
-        size_t step = MIN(done + 1, reach - done), ahead = step * distance;
-        for (size_t i = 0; i + ahead < count; i++)
-            cells[i] = MAX(cells[i], cells[i + ahead]);
-        done += step;
-    }
-}
-
 CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool) {
     if (!plan->passes.count || plan->passes.items->kind != PASS_OPAQUE ||
         plan->passes.items->layer != plan->layers.items)
@@ -100,8 +90,7 @@ CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool) {
     // Empty columns keep one row from spreading into the next.
     coarse.columns = (plan->width + size - 1) / size + reach;
     coarse.rows = (plan->height + size - 1) / size;
-    const size_t count = (size_t)coarse.columns * (size_t)coarse.rows;
-    coarse.cells = mem_zalloc(count * sizeof *coarse.cells);
+    coarse.cells = mem_zalloc(coarse_depth_count(&coarse) * sizeof *coarse.cells);
     BinnedFrame work = {.plan = plan, .coarse = coarse, .prepass_stride = stride};
     bool drawn = coarse.cells && work_bin(&work, pool) &&
                  work_draw(&work, pool, 0, 1, (RowRange){0}, plan->height);
@@ -110,7 +99,6 @@ CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool) {
         mem_release(coarse.cells);
         return (CoarseDepth){0};
     }
-    spread(coarse.cells, count, 1, (size_t)reach);
-    spread(coarse.cells, count, (size_t)coarse.columns, (size_t)reach);
+    coarse_depth_spread(&coarse);
     return coarse;
 }

@@ -9,6 +9,13 @@ typedef struct CoarseDepth {
     int shift, columns, rows, side;
 } CoarseDepth;
 
+static inline size_t coarse_depth_count(const CoarseDepth *coarse) {
+    return (size_t)coarse->columns * (size_t)coarse->rows;
+}
+
+// Finishes cells that each have the farthest depth of their own square alone.
+void coarse_depth_spread(const CoarseDepth *coarse);
+
 // The cell that speaks for each rectangle, ends included: the first, and a false `known`, if none.
 SIMD_INLINE Ints coarse_depth_cell(const CoarseDepth *coarse, Ints left, Ints top, Ints right,
                                    Ints bottom, Ints *known) {

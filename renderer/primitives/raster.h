@@ -69,6 +69,7 @@ SIMD_INLINE Ints lit_color(Lighting light, Float3 normal, Ints color) {
 }
 
 SIMD_INLINE void put_deferred(Tile *tile, int cell, Ints mask, Ints key, const Material *material) {
+    tile_own(tile, cell, mask);
     if (tile->light->stage == LIGHT_NEVER) {
         plane_put(tile->depth, cell, mask, key);
         return;
@@ -98,6 +99,7 @@ SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Mat
     }
     if (traits & TRAIT_LIT)
         color = lit_color(lighting_of(tile->light), material->normal, color);
+    tile_own(tile, cell, mask);
     tile_cover(tile, cell, mask, key, color);
 }
 

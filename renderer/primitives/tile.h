@@ -38,13 +38,16 @@ struct Tile {
             int32_t kept_depth[TILE_CELLS]; // while ALPHA_SPLIT changes `depth`
         };
         float emission[3][TILE_CELLS]; // additive ones, from 0 to 255
-        // Opaque ones with LIGHT_DEFERRED: their Material, whose colour is in `color`.
+        // Opaque ones.
         struct {
+            int32_t owner[TILE_CELLS]; // each pixel's `order`, where they are drawn out of order
+            // With LIGHT_DEFERRED: their Material, whose colour is in `color`.
             float normal[3][TILE_CELLS], lift[TILE_CELLS];
         };
     };
     int left, top, width, height; // in the picture
     bool has_depth;               // this layer has written depths here
+    int32_t order;                // of the opaque primitive that is being drawn; newer is greater
     AlphaStep step;
     const ItemLight *light; // of the item that is being drawn
 };
@@ -65,11 +68,11 @@ SIMD_INLINE Ints tile_alpha_limit(const Tile *tile, int cell) {
     return tile->step == ALPHA_SORTED ? depth + full : depth & ~full;
 }
 
-// The pixels that a fragment at this depth can still change. Opaque sprites are drawn from the
-// newest to the oldest, so one that only equals the depth is hidden.
+// The pixels that a fragment at this depth can still change. At an equal depth the newer opaque one
+// wins, in whatever order they are drawn.
 SIMD_INLINE Ints tile_open(const Tile *tile, int cell, Ints key, Blend blend) {
     if (blend == BLEND_OPAQUE)
-        return key < ints_load(tile->depth + cell);
+        return key + (ints_load(tile->owner + cell) < tile->order) < ints_load(tile->depth + cell);
     if (blend == BLEND_ALPHA)
         return tile->has_depth ? key <= tile_alpha_limit(tile, cell)
                                : tile_through(tile, cell) >= LEAST_THROUGH;
@@ -77,13 +80,17 @@ SIMD_INLINE Ints tile_open(const Tile *tile, int cell, Ints key, Blend blend) {
 }
 
 SIMD_INLINE void plane_put(void *plane, int cell, Ints mask, Ints values) {
-    int32_t *cells = (int32_t *)plane + cell;
-    ints_store(cells, choose(mask, values, ints_load(cells)));
+    ints_store_where((int32_t *)plane + cell, mask, values);
 }
 
 SIMD_INLINE void tile_put(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
     plane_put(tile->depth, cell, mask, key);
     plane_put(tile->color, cell, mask, color);
+}
+
+// Goes with each opaque write that tile_open() allowed.
+SIMD_INLINE void tile_own(Tile *tile, int cell, Ints mask) {
+    plane_put(tile->owner, cell, mask, ints_of(tile->order));
 }
 
 SIMD_INLINE void tile_cover(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
@@ -133,7 +140,7 @@ SIMD_INLINE void tile_put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask,
         tile_cover(tile, cell, mask & solid, key - 1, colors_join(colors_narrow(colors)));
         mask &= ~solid;
     } else if (step != ALPHA_BLEND) {
-        ints_store(tile->depth + cell, choose(mask & solid, key, ints_load(tile->depth + cell)));
+        ints_store_where(tile->depth + cell, mask & solid, key);
         if (step == ALPHA_DEPTHS)
             return;
         mask &= tile_through(tile, cell) >= LEAST_THROUGH;
