@@ -30,7 +30,8 @@
 #define PLAY_RATE BETWEEN(1 / FASTEST_PLAY, FASTEST_PLAY)
 #define HIT_LIMIT INTEGER(0, INFINITY), DEFAULT(LIMIT_HITS)
 
-// The keys with an underscore are private: see server/requests/mirrored_client.h.
+// The keys with an underscore are private. For those of `hello`, see
+// server/requests/mirrored_client.h. `_pixels` is RGBA that replaces the picture under the overlay.
 #define HELLO_TABLE(X) \
     X(HELLO_TOKEN, "token", A(BYTES)) \
     X(HELLO_NAME, "name", TEXT(1024)) \
@@ -50,7 +51,8 @@
     X(SCREENSHOT_CAMERA, "camera", MAP(CAMERA_TABLE)) \
     X(SCREENSHOT_FIELD, "field", A(ID)) \
     X(SCREENSHOT_DRAFT, "draft", A(BOOL)) \
-    X(SCREENSHOT_GUIDES, "guides", A(BOOL), DEFAULT(1))
+    X(SCREENSHOT_GUIDES, "guides", A(BOOL), DEFAULT(1)) \
+    X(SCREENSHOT_PIXELS, "_pixels", A(BYTES))
 #define PICK_TABLE(X) \
     X(PICK_X, "x", A(NUMBER), REQUIRED) \
     X(PICK_Y, "y", A(NUMBER), REQUIRED) \
@@ -79,7 +81,8 @@
 #define GET_TABLE(X) X(GET_ID, "id", A(ID), REQUIRED)
 #define LIST_TABLE(X) \
     X(LIST_PREFIX, "prefix", TEXT(LIMIT_ID)) \
-    X(LIST_DETAILS, "details", A(BOOL))
+    X(LIST_DETAILS, "details", A(BOOL)) \
+    X(LIST_VIEWPORT, "_viewport", FRAME_SIZE)
 #define SUBSCRIBE_TABLE(X) X(SUBSCRIBE_EVENTS, "events", NAMES(CHOICES, EVENTS), REQUIRED)
 #define INPUT_TABLE(X) \
     X(INPUT_TYPE, "type", CHOICE(INPUT_TYPES), REQUIRED) \

@@ -101,7 +101,7 @@ static void answer(Session *session, MethodId method) {
         request_get(request, &live->scene, &registry->ranges);
         break;
     case METHOD_LIST:
-        request_list(request, &live->scene, &registry->ranges);
+        request_list(request, session->seat);
         break;
     case METHOD_STATS:
         request_stats(request, &live->scene, registry->render_queue, registry->hud_stats.clients);

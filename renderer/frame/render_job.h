@@ -26,6 +26,7 @@ typedef struct RenderJob {
     Drawing drawing; // render_job_clear() releases its frame and its field
     Destination destination;
     struct Overlay *overlay; // reference-counted, or NULL; opaque here, as the queue draws it
+    const void *underlay;    // or NULL: pixels that the queue puts in place of the picture's
     size_t active_areas;     // the octree nodes that the frame was taken from
     atomic_bool cancelled;   // any thread may set it
 

@@ -8,6 +8,7 @@
 #include "server/methods/encoder/call_writer.h"
 #include "server/methods/get.h"
 #include "server/methods/style.h"
+#include "server/requests/viewport_details.h"
 #include "server/scene/culled_snapshot.h"
 
 typedef struct GetTask {
@@ -151,7 +152,8 @@ static void write_details(OpenMap item, Node *node, const Scene *scene, const Fi
         write_categories(detail(item, "_categories"), now.sprites);
 }
 
-void request_list(Request *request, const Scene *scene, const Fields *ranges) {
+void request_list(Request *request, const Seat *seat) {
+    const Scene *scene = &seat->registry->live->scene;
     const ViewSettings *view_settings = &scene->settings.view_settings;
     const Arg *args = request_args(request);
     Text prefix = arg_given(&args[LIST_PREFIX]) ? args[LIST_PREFIX].text : (Text){0};
@@ -161,7 +163,11 @@ void request_list(Request *request, const Scene *scene, const Fields *ranges) {
     LIST_EACH(link, &scene->nodes)
         count += text_starts_with(*CONTAINER(link, Node, order)->sprites->id, prefix);
     bool before = mem_allow_over_budget(count <= 1024); // a full server still says what to remove
-    write_map(result, details ? 6 : 1);
+    const Arg *size = &args[LIST_VIEWPORT];
+    write_map(result, (details ? 6 : 1) + arg_given(size));
+    if (arg_given(size))
+        write_viewport_details(write_key(result, "_viewport"), seat, (int)size->number[0],
+                               (int)size->number[1]);
     write_array(write_key(result, "objects"), count);
     LIST_EACH(link, &scene->nodes) {
         Node *node = CONTAINER(link, Node, order);
@@ -171,7 +177,7 @@ void request_list(Request *request, const Scene *scene, const Fields *ranges) {
         write_text(detail(item, "id"), *node->sprites->id);
         write_int(detail(item, "count"), (int64_t)node->sprites->count);
         if (details)
-            write_details(item, node, scene, ranges);
+            write_details(item, node, scene, &seat->registry->ranges);
     }
     if (details) {
         write_color(write_key(result, "background"), view_settings->background);

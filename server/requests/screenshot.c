@@ -78,6 +78,14 @@ static OverlayLevel overlay_level_for(const Seat *seat, int overlay) {
                                         : OVERLAY_LEVEL_NONE;
 }
 
+static bool take_underlay(Request *request, RenderRequest *render) {
+    const Arg *pixels = &request_args(request)[SCREENSHOT_PIXELS];
+    const size_t area = (size_t)render->viewport.width * (size_t)render->viewport.height;
+    render->job.underlay = arg_given(pixels) ? pixels->text.data : NULL;
+    return !arg_given(pixels) || pixels->text.size == area * sizeof(uint32_t) ||
+           INVALID(request_error(request), "_pixels: expected 4 bytes for each pixel");
+}
+
 void request_screenshot(Request *request, Seat *seat) {
     const Arg *args = request_args(request), *camera = &args[SCREENSHOT_CAMERA];
     const Arg *field = &args[SCREENSHOT_FIELD];
@@ -92,6 +100,7 @@ void request_screenshot(Request *request, Seat *seat) {
         .camera = arg_given(camera) ? camera->keys : NULL,
         .field = arg_given(field) ? field->text : (Text){0}};
     if (request_picture_size(request, &seat->registry->live->scene, &args[SCREENSHOT_SIZE],
-                             &render.viewport.width, &render.viewport.height))
+                             &render.viewport.width, &render.viewport.height) &&
+        take_underlay(request, &render))
         request_render(request, &render, drawn);
 }

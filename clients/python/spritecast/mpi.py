@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import math
 import os
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+import weakref
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,25 +19,21 @@ from . import _open_scene
 from ._api.queries import Floats, Id, Size
 from ._api.scene import Scene
 from ._arguments.validators import numeric
-from ._errors import Error
 from ._extras import require
-from ._mpi.categories import color_alike, joined_names
-from ._mpi.choose_compositing import (
-    by_name,
-    choose,
-    density_is_among_surfaces,
-    object_ages,
-    ties_depend_on_age,
-)
-from ._mpi.compositing import View
+from ._mpi.collective import first, on_every_rank, on_first_rank
+from ._mpi.compositing import Shot
+from ._mpi.live_page import LivePage
+from ._mpi.merge import merge
+from ._mpi.overlay_server import OverlayServer, mirror_settings
 from ._protocol.codec import Image
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
-__all__ = ["color_range", "fit", "screenshot", "spawn"]
+__all__ = ["color_range", "fit", "screenshot", "spawn", "web"]
 
-_T = TypeVar("_T")
+Overlay = Literal[False, "figure"]
+_OVERLAY_SERVERS: weakref.WeakKeyDictionary[Scene, OverlayServer] = weakref.WeakKeyDictionary()
 _MARGIN = 1.05
 
 
@@ -62,18 +57,18 @@ def spawn(comm: Intracomm, **options: Any) -> Scene:
     }
     try:
         shared = node.size > 1 and options.get("max_memory") is None
-        first = node.allreduce([node.rank] if shared else [], op=_first)
-        memory = _on_every_rank(comm, lambda: _usual_memory() if node.rank in first else 0)
+        asker = node.allreduce([node.rank] if shared else [], op=first)
+        memory = on_every_rank(comm, lambda: _usual_memory() if node.rank in asker else 0)
         memory = node.allreduce(memory) // node.size
     finally:
         node.Free()
     if shared:
         options["max_memory"] = memory
     with ExitStack() as started:
-        scene = _on_every_rank(
+        scene = on_every_rank(
             comm, lambda: started.enter_context(_open_scene.spawn(**shares | options))
         )
-        _on_every_rank(comm, lambda: None if options.get("play") else scene.call("clock", time=0))
+        on_every_rank(comm, lambda: None if options.get("play") else scene.call("clock", time=0))
         started.pop_all()
     return scene
 
@@ -86,13 +81,25 @@ def _usual_memory() -> int:
 
 @overload
 def screenshot(
-    scene: Scene, comm: Intracomm, *, size: Size = ..., stack_at: ArrayLike | None = ...
+    scene: Scene,
+    comm: Intracomm,
+    *,
+    size: Size = ...,
+    scale: float = ...,
+    overlay: Overlay = ...,
+    stack_at: ArrayLike | None = ...,
 ) -> Image | None: ...
 
 
 @overload
 def screenshot(
-    scene: Scene, comm: Intracomm, *, size: Size = ..., field: Id
+    scene: Scene,
+    comm: Intracomm,
+    *,
+    size: Size = ...,
+    scale: float = ...,
+    overlay: Overlay = ...,
+    field: Id,
 ) -> tuple[Image, Floats, float] | None: ...
 
 
@@ -101,6 +108,8 @@ def screenshot(
     comm: Intracomm,
     *,
     size: Size = None,
+    scale: float = 1,
+    overlay: Overlay = False,
     stack_at: ArrayLike | None = None,
     field: Id | None = None,
 ) -> Any:
@@ -112,57 +121,54 @@ def screenshot(
 
     Args:
         size: `(width, height)`, if not the frame's.
+        scale: Multiplies all that is measured in pixels.
+        overlay: `"figure"` adds rank 0's title, label, tripod and scale bar, and all ranks' legend.
         stack_at: A point in the middle of this rank's sprites. The ranks' whole pictures are laid
             over one another from the farthest point to the nearest, which is wrong wherever
             sprites of two ranks interleave.
         field: Return `(picture, field, pixel_area)`, with this density summed over the ranks.
     """
-    with _at_one_time(scene, comm), _undoing(comm) as undo:
-        view = _on_every_rank(comm, lambda: View(scene, size, stack_at, field))
-        seen = by_name(comm.allreduce(view.facts(), op=_union))
-        view.ages = object_ages(seen)
-        method = choose(seen, view.ages)
-        if names := joined_names(seen["texts"]):
-            _on_every_rank(comm, lambda: color_alike(view, names, undo))
-        view.breaks_ties = density_is_among_surfaces(seen, view.ages)
-        merged = method.merge(_on_every_rank(comm, lambda: method.draw(view)), view, comm)
-        if ties_depend_on_age(seen, view.ages) and comm.allreduce(view.has_ties, op=max):
-            view.breaks_ties = True
-            merged = method.merge(_on_every_rank(comm, lambda: method.draw(view)), view, comm)
-    return _on_every_rank(comm, lambda: None if merged is None else method.finish(merged, view))
+    if overlay not in (False, "figure"):
+        raise ValueError(f"overlay: a merged picture takes 'figure' or False, not {overlay!r}")
+    shot = Shot(size, scale, has_overlay=bool(overlay), stack_at=stack_at, field=field)
+    result, legend = merge(scene, comm, shot)
+    if not overlay:
+        return result
+    server = on_first_rank(comm, lambda: _overlay_server_of(scene))
+    mirror_settings(scene, comm, server)
+
+    def draw_over() -> Any:
+        assert server
+        server.set_legend(legend)
+        picture, *rest = (result,) if field is None else result
+        viewport = scene.call("list", _viewport=picture.shape[1::-1])["_viewport"]
+        picture = server.draw_over(picture, viewport["camera"], scale)
+        return picture if field is None else (picture, *rest)
+
+    return on_first_rank(comm, draw_over)
 
 
-@contextmanager
-def _undoing(comm: Intracomm) -> Iterator[ExitStack]:
-    undo = ExitStack()
-    try:
-        yield undo
-    finally:
-        _on_every_rank(comm, undo.close)
+def _overlay_server_of(scene: Scene) -> OverlayServer:
+    """It starts at its first use, and lasts until the scene is closed."""
+    if scene not in _OVERLAY_SERVERS:
+        _OVERLAY_SERVERS[scene] = OverlayServer(scene.call("hello")["size"])
+        scene._context.resources.others.callback(_OVERLAY_SERVERS[scene].close)
+    return _OVERLAY_SERVERS[scene]
 
 
-@contextmanager
-def _at_one_time(scene: Scene, comm: Intracomm) -> Iterator[None]:
-    """Holds the clocks at the latest of their times. Each then goes on as if it had not stopped."""
-    own, start = _on_every_rank(comm, lambda: (scene.call("clock"), time.monotonic()))
-    latest = comm.allreduce(own["time"], op=max)
+def web(
+    scene: Scene,
+    comm: Intracomm,
+    *,
+    port: int = 0,
+    host: str = "127.0.0.1",
+    url: str | None = None,
+) -> LivePage:
+    """Serve the merged picture from rank 0, as `Scene.web` does, until the scene is closed.
 
-    def set_clock(to: float, rate: float) -> None:
-        try:
-            if own != {"time": latest, "rate": 0}:
-                scene.call("clock", time=to, rate=rate)
-        except Error as error:
-            if error.code != "unsupported":  # A replay keeps the time of its recording.
-                raise
-
-    def resume() -> None:
-        set_clock(own["time"] + own["rate"] * (time.monotonic() - start), own["rate"])
-
-    try:
-        _on_every_rank(comm, lambda: set_clock(latest, 0))
-        yield
-    finally:
-        _on_every_rank(comm, resume)
+    Every rank then calls the result's `refresh` between steps, and its `wait` after the last.
+    """
+    return LivePage(scene, comm, {"port": port, "host": host, "url": url})
 
 
 def fit(scene: Scene, comm: Intracomm, position: ArrayLike) -> dict[str, Any]:
@@ -171,40 +177,19 @@ def fit(scene: Scene, comm: Intracomm, position: ArrayLike) -> dict[str, Any]:
     The direction and the projection are those of rank 0's camera. Rows are in world space, and
     the sprites' own sizes are not counted.
     """
-    low, high = _extent(comm, _on_every_rank(comm, lambda: _points(position)))
-    start = _on_every_rank(comm, lambda: (scene.call("camera"), scene.call("hello")["size"]))
+    low, high = _extent(comm, on_every_rank(comm, lambda: _points(position)))
+    start = on_every_rank(comm, lambda: (scene.call("camera"), scene.call("hello")["size"]))
     camera, (width, height) = comm.bcast(start)
     if low[0] <= high[0]:
         camera |= _fitted_camera(camera, low, high, width / height)
-    return _on_every_rank(comm, lambda: scene.camera(**camera))
+    return on_every_rank(comm, lambda: scene.camera(**camera))
 
 
 def color_range(comm: Intracomm, value: ArrayLike) -> tuple[float, float]:
     """The least and greatest finite `value` on any rank, for `range`; `(0, 1)` if there is none."""
-    column = _on_every_rank(comm, lambda: _numbers(value).reshape(-1, 1))
+    column = on_every_rank(comm, lambda: _numbers(value).reshape(-1, 1))
     (low,), (high,) = _extent(comm, column)
     return (float(low), float(high)) if low <= high else (0.0, 1.0)
-
-
-def _on_every_rank(comm: Intracomm, work: Callable[[], _T]) -> _T:
-    """A rank that raised alone would leave the others waiting for it for ever."""
-    require("mpi4py.MPI", "mpi")
-    try:
-        result = work()
-    except Exception as error:
-        comm.allreduce([(comm.rank, str(error), getattr(error, "code", None))], op=_first)
-        raise
-    for rank, message, code in comm.allreduce([], op=_first):
-        raise Error(f"rank {rank} failed: {message}", code or "invalid_argument")
-    return result
-
-
-def _first(ours: list[_T], theirs: list[_T]) -> list[_T]:
-    return ours or theirs
-
-
-def _union(ours: set[_T], theirs: set[_T]) -> set[_T]:
-    return ours | theirs
 
 
 def _numbers(values: ArrayLike) -> NDArray[Any]:

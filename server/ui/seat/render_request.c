@@ -118,7 +118,8 @@ static void on_job_done(RenderJob *job) {
     RenderRequest *request = CONTAINER(job, RenderRequest, job);
     if (!job->drawn && request->preempted && !request->abandoned) {
         render_job_clear(job);
-        *job = (RenderJob){.drawing = job->drawing, .destination = job->destination};
+        *job = (RenderJob){
+            .drawing = job->drawing, .destination = job->destination, .underlay = job->underlay};
         request->preempted = false;
         request->interactive = true;
         render_request_submit(request);

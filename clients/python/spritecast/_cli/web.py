@@ -2,14 +2,11 @@
 
 import argparse
 import os
-import secrets
 import threading
 
 from .._extras import require
 from .._wire.sockets import DEFAULT_PORT, unix_path
 from .common_options import add_connect
-
-_SHORTEST_TOKEN = 16
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,15 +40,11 @@ def run(args: argparse.Namespace) -> int:
     unix_path(args.connect)  # It refuses a malformed address.
     if not 0 <= args.port < 65536:
         raise ValueError(f"--port: wanted 0 to 65535, got {args.port}")
-    token = os.environ.get("SPRITECAST_WEB_TOKEN") or secrets.token_urlsafe(24)
-    if len(token) < _SHORTEST_TOKEN:
-        raise ValueError(f"SPRITECAST_WEB_TOKEN needs at least {_SHORTEST_TOKEN} characters")
     require("aiohttp", "web")
-    from .._web.access_control import check_url
+    from .._web.access_control import link_token
     from .._web.http_server import serve
 
-    if args.url:
-        check_url(args.url)
+    token = link_token()
     if os.environ.get("SPRITECAST_EXIT_WITH_STDIN"):
         threading.Thread(target=_exit_with_stdin, daemon=True).start()
     serve(args.connect, token, args.host, args.port, args.url)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,24 +26,37 @@ Pixels = NDArray[Any]
 Facts = set[tuple[str, Any]]
 
 
+class Shot(NamedTuple):
+    """The picture that is asked for."""
+
+    size: Size = None
+    scale: float = 1
+    camera: dict[str, Any] | None = None  # In place of the scene's.
+    hidden: Collection[str] = ()
+    has_overlay: bool = False
+    stack_at: ArrayLike | None = None
+    field: Id | None = None
+
+
 class View:
     """What one rank is about to draw."""
 
-    def __init__(
-        self, scene: Scene, size: Size, stack_at: ArrayLike | None, field: Id | None
-    ) -> None:
-        self.scene = scene
-        self.field = None if field is None else str(check.identifier(field, "field"))
-        self.size = check.integers(scene.call("hello")["size"] if size is None else size, "size")
-        self.stack_at = None if stack_at is None else check.point(stack_at, "stack_at")
-        self.camera = scene.call("camera")
+    def __init__(self, scene: Scene, shot: Shot) -> None:
+        self.scene, self.scale = scene, shot.scale
+        self.field = None if shot.field is None else str(check.identifier(shot.field, "field"))
+        size = scene.call("hello")["size"] if shot.size is None else shot.size
+        self.size = check.integers(size, "size")
+        self.stack_at = None if shot.stack_at is None else check.point(shot.stack_at, "stack_at")
+        contents = scene.call("list", details=True, _viewport=self.size)
+        self.camera = dict(shot.camera or contents["_viewport"]["camera"])
+        self._keys = {"size": self.size, "scale": self.scale, "camera": shot.camera}
         # The other projection's key does not show, and may be left from each rank's own fit.
         self.camera.pop("height" if self.camera.get("projection") == "perspective" else "fov", None)
-        contents = scene.call("list", details=True)
-        _widen(self.camera, contents["_aspect"] * self.size[1] / self.size[0])
         self.background, self.guides = contents["background"], contents["guides"]
         self.effects = {key: contents[key] for key in ("occlusion", "outline")}
-        self.objects = [item for item in contents["objects"] if item["visible"] and item["count"]]
+        shown = [item for item in contents["objects"] if item["visible"] and item["count"]]
+        self.objects = [item for item in shown if item["id"] not in shot.hidden]
+        self.hidden = [item for item in shown if item["id"] in shot.hidden]
         self.ids = [item["id"] for item in contents["objects"]]
         # Of each id among all ranks: a newer object's is higher. The guides have 0.
         self.ages: dict[str, int] = {}
@@ -51,6 +64,7 @@ class View:
         self.breaks_ties = False
         self.densities = {item["id"]: item for item in contents["objects"] if "density" in item}
         self.extents = {id: item["density"].pop("extent") for id, item in self.densities.items()}
+        self.field_ranges: dict[str, Any] = {}  # Of the densities, once rank 0 has coloured them.
 
     def facts(self) -> Facts:
         """Ranks that agree give the same facts, so that the union of all stays small."""
@@ -83,7 +97,20 @@ class View:
         return facts
 
     def picture(self) -> Image:
-        return self.scene.screenshot(size=self.size)
+        pixels = np.frombuffer(bytearray(self.screenshot()["data"]), np.uint8)
+        return pixels.reshape(*self.size[::-1], 4)
+
+    def screenshot(self, **keys: Any) -> Any:
+        return with_arrays(self.scene.call("screenshot", format="rgba", **self._keys, **keys))
+
+    def legend(self) -> dict[str, Any] | None:
+        """What the legend explains, if this rank draws any of it."""
+        legend = self.scene.call("list", _viewport=self.size)["_viewport"]["legend"]
+        for item in self.objects:
+            if legend and item["id"] == legend["id"]:
+                names = item.get("_categories", {}).get("names")
+                return {**legend, "density": "density" in item, "names": names}
+        return None
 
     @contextmanager
     def without(self, objects: Iterable[dict[str, Any]]) -> Iterator[None]:
@@ -100,15 +127,6 @@ class View:
             yield
         finally:
             self.scene.call("view", **self.effects)
-
-
-def _widen(camera: dict[str, Any], factor: float) -> None:
-    """As a server does for a picture that is narrower than the camera's `aspect`."""
-    if factor > 1 and "fov" in camera:
-        half = math.atan(math.tan(math.radians(camera["fov"]) / 2) * factor)
-        camera["fov"] = min(math.degrees(2 * half), 170)
-    if factor > 1 and "height" in camera:
-        camera["height"] *= factor
 
 
 def _reduce(
@@ -137,9 +155,7 @@ def _reduce(
 
 
 def _depth_and_color(view: View, guides: bool) -> Pixels:
-    shot = with_arrays(
-        view.scene.call("screenshot", format="rgba", size=view.size, depth=True, guides=guides)
-    )
+    shot = view.screenshot(depth=True, guides=guides)
     depth = shot["depth"].view(np.uint32)
     return np.dstack([depth, np.frombuffer(shot["data"], np.uint32).reshape(depth.shape)])
 
@@ -234,9 +250,9 @@ class Buffers:
             id: Field(own[..., 0], _means(own), style, view.ages[id], _beyond_target(*ends))
             for (id, style), own, ends in zip(self._styles.items(), sums, depths, strict=True)
         }
-        projection, setting = Projection(view.camera, view.size), {"background": view.background}
-        picture = resolver_of(view.scene).draw(
-            projection, setting | view.effects, surfaces, [*fields.values()]
+        projection = Projection(view.camera, view.size, view.scale)
+        picture, view.field_ranges = resolver_of(view.scene).draw(
+            projection, {"background": view.background} | view.effects, surfaces, fields
         )
         if view.field is None:
             return picture
@@ -288,7 +304,7 @@ def _view_axis(camera: dict[str, Any]) -> tuple[Pixels, Pixels]:
 
 
 def _draw_sums(view: View, id: str) -> Pixels:
-    shot = with_arrays(view.scene.call("screenshot", format="rgba", size=view.size, field=id))
+    shot = view.screenshot(field=id)
     weights: Pixels = shot.get("weights", shot["field"]).astype(float)
     if "weights" not in shot:
         return weights[..., None]

@@ -25,8 +25,8 @@ Pixels = NDArray[Any]
 class Projection:
     """A camera's projection, at the origin and looking down the Z axis."""
 
-    def __init__(self, camera: dict[str, Any], size: list[int]) -> None:
-        self.size = size
+    def __init__(self, camera: dict[str, Any], size: list[int], scale: float) -> None:
+        self.size, self.scale = size, scale
         self.perspective = camera.get("projection") == "perspective" and "rect" not in camera
         if "rect" in camera:
             _, _, width, self.distance = camera["rect"]
@@ -41,13 +41,13 @@ class Projection:
             self.projection = {"projection": "perspective", "fov": camera["fov"]}
 
     def pixel_area(self, space: str) -> float:
-        return 1.0 if space == "screen" else float(self.height / self.size[1]) ** 2
+        return float(1 / self.scale if space == "screen" else self.height / self.size[1]) ** 2
 
     def points(self, mask: Pixels, space: str, depth: Pixels | float) -> Pixels:
         """The middles of these pixels, at these distances."""
         y, x = np.argwhere(mask).T + 0.5
         if space == "screen":
-            return np.column_stack([x, y])
+            return np.column_stack([x / self.scale, y / self.scale])
         z = np.broadcast_to(depth, mask.shape)[mask].astype(float)
         side = self.height / self.size[1] * (z / self.distance if self.perspective else 1)
         return np.column_stack([(x - self.size[0] / 2) * side, (self.size[1] / 2 - y) * side, -z])
@@ -79,17 +79,27 @@ class Resolver:
         projection: Projection,
         view: dict[str, Any],
         surfaces: list[Surface],
-        fields: list[Field],
-    ) -> Image:
-        objects = [(one.age, _surface_object(projection, one)) for one in surfaces]
-        objects += [(field.age, _field_object(projection, field)) for field in fields]
+        fields: dict[str, Field],
+    ) -> tuple[Image, dict[str, Any]]:
+        """The picture, and the range that coloured each field."""
+        objects = [
+            (one.age, f"surface {i}", _surface_object(projection, one))
+            for i, one in enumerate(surfaces)
+        ]
+        names = {f"field {i}": id for i, id in enumerate(fields)}
+        objects += [
+            (fields[id].age, name, _field_object(projection, fields[id]))
+            for name, id in names.items()
+        ]
         self._scene.clear()
-        for id, (_, (sprites, style)) in enumerate(sorted(objects, key=itemgetter(0))):
-            point = {"shape": "square", "size_px": 1}
-            self._scene.call("create", id=id, sprites=sprites, style=point | style)
+        for _, name, (sprites, style) in sorted(objects, key=itemgetter(0)):
+            point = {"shape": "square", "size_px": 1 / projection.scale}
+            self._scene.call("create", id=name, sprites=sprites, style=point | style)
         self._scene.call("view", **view)
         self._scene.call("camera", **projection.camera, **projection.projection)
-        return self._scene.screenshot(size=projection.size)
+        picture = self._scene.screenshot(size=projection.size, scale=projection.scale)
+        listed = self._scene.call("list", prefix="field", details=True)["objects"]
+        return picture, {names[item["id"]]: item["range"] for item in listed}
 
     def close(self) -> None:
         self._scene.close()

@@ -1,7 +1,9 @@
 """Who may open the page and its socket: whoever holds the link, and no other site."""
 
 import hmac
+import os
 import re
+import secrets
 from urllib.parse import quote, urlsplit
 
 from aiohttp import web
@@ -10,6 +12,7 @@ from aiohttp import web
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?", re.IGNORECASE)
 # A page cannot add these to a WebSocket's request, so there they show a reverse proxy.
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto")
+_SHORTEST_TOKEN = 16
 _ADVICE = "Behind a reverse proxy, give the page's public address as --url, or url= in Python."
 
 
@@ -17,6 +20,13 @@ def _site_of(address: str) -> str:
     """The host and port of `https://host:port/path` or of `host:port`, without a default port."""
     site = address.rpartition("://")[2].partition("/")[0].strip().lower()
     return site.removesuffix(":80").removesuffix(":443")
+
+
+def link_token() -> str:
+    token = os.environ.get("SPRITECAST_WEB_TOKEN") or secrets.token_urlsafe(24)
+    if len(token) < _SHORTEST_TOKEN:
+        raise ValueError(f"SPRITECAST_WEB_TOKEN needs at least {_SHORTEST_TOKEN} characters")
+    return token
 
 
 def check_url(url: str) -> None:

@@ -12,8 +12,9 @@ from aiohttp import WSCloseCode, web
 
 from .._errors import Disconnected
 from .._open_scene import connect
-from .access_control import AccessControl
-from .websocket_session import WebSocketSession
+from .access_control import AccessControl, check_url
+from .server_connection import ServerConnection
+from .websocket_session import Connect, WebSocketSession
 
 _MOST_PAGES = 16
 _FULL = f"{_MOST_PAGES} pages are open already. Close one, and this one will take its place."
@@ -24,8 +25,8 @@ def _read(name: str) -> str:
 
 
 class _HttpServer:
-    def __init__(self, address: str, access: AccessControl) -> None:
-        self._address, self._access = address, access
+    def __init__(self, connect_page: Connect, access: AccessControl) -> None:
+        self._connect, self._access = connect_page, access
         self._sockets: set[web.WebSocketResponse] = set()
         # All in one reply, which then needs no path of its own behind a proxy.
         script = "".join(map(_read, ("stream.js", "pointer.js", "keys.js", "panel.js", "page.js")))
@@ -63,7 +64,7 @@ class _HttpServer:
             return page
         self._sockets.add(page)
         try:
-            await WebSocketSession(page, self._address).run()
+            await WebSocketSession(page, self._connect).run()
         finally:
             self._sockets.discard(page)
         return page
@@ -73,14 +74,12 @@ class _HttpServer:
             await page.close(code=WSCloseCode.GOING_AWAY)
 
 
-def serve(address: str, token: str, host: str, port: int, url: str | None) -> None:
-    """Print the link, and serve until SIGINT or SIGTERM."""
-    try:
-        connect(address, timeout=10).close()  # A wrong token ends the command here.
-    except Disconnected as error:
-        if error.code == "unauthorized":
-            raise
-        print(f"spritecast: waiting for a server at {address}", file=sys.stderr)
+def open_site(
+    connect_page: Connect, token: str, host: str, port: int, url: str | None
+) -> tuple[web.Application, socket.socket, str]:
+    """The application, the socket that it is to run on, and its link."""
+    if url:
+        check_url(url)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -95,14 +94,28 @@ def serve(address: str, token: str, host: str, port: int, url: str | None) -> No
         token, own, url and url.replace("{port}", str(port)).replace("{host}", name)
     )
 
-    site = _HttpServer(address, access)
+    site = _HttpServer(connect_page, access)
     app = web.Application()
     app.add_routes([web.get("/{path:.*}", site.answer), web.post("/{path:.*}", site.answer)])
     app.on_shutdown.append(site.hang_up)
+    return app, listener, access.link
+
+
+def serve(address: str, token: str, host: str, port: int, url: str | None) -> None:
+    """Print the link, and serve until SIGINT or SIGTERM."""
+    try:
+        connect(address, timeout=10).close()  # A wrong token ends the command here.
+    except Disconnected as error:
+        if error.code == "unauthorized":
+            raise
+        print(f"spritecast: waiting for a server at {address}", file=sys.stderr)
+    app, listener, link = open_site(
+        lambda session: ServerConnection(address, session.hear), token, host, port, url
+    )
     web.run_app(
         app,
         sock=listener,
         access_log=None,  # It would hold the token.
         shutdown_timeout=2,
-        print=lambda _: print(access.link, flush=True),
+        print=lambda _: print(link, flush=True),
     )

@@ -52,9 +52,7 @@ class ServerConnection:
 
     async def draw(self, look: dict[str, Any], area: dom_events.Area, shrink: float = 1) -> Picture:
         size, scale = area.frame(shrink)
-        shot = await self._in_thread(
-            partial(self._call, "screenshot", size=size, scale=scale, **look)
-        )
+        shot = await self._ask("screenshot", size=size, scale=scale, **look)
         return Picture(shot["data"], shot["frame"])
 
     async def act(self, inputs: list[Input]) -> list[str]:
@@ -69,6 +67,9 @@ class ServerConnection:
     def close(self) -> None:
         self._thread.submit(self._leave)
         self._thread.shutdown(wait=False)
+
+    async def _ask(self, method: str, **args: Any) -> Any:
+        return await self._in_thread(partial(self._call, method, **args))
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         return await self._loop.run_in_executor(self._thread, work)

@@ -19,6 +19,7 @@ It gets JSON maps, whose `type` is:
 import asyncio
 import json
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 from typing import Any
@@ -44,9 +45,9 @@ _NEEDS_TOKEN = (
 
 
 class WebSocketSession:
-    def __init__(self, page: web.WebSocketResponse, address: str) -> None:
+    def __init__(self, page: web.WebSocketResponse, connect: "Connect") -> None:
         self._page = page
-        self._connection = ServerConnection(address, self._hear)
+        self._connection = connect(self)
         self._flow, self._inputs, self._wake = FlowControl(), InputQueue(), asyncio.Event()
         self._area: dom_events.Area | None = None
         self._visible = True
@@ -97,7 +98,8 @@ class WebSocketSession:
             if self._inputs.steering and monotonic() - self._drawing_since > _HURRY_AFTER:
                 self._connection.hurry()
 
-    def _hear(self, name: str, event: dict[str, Any]) -> None:
+    def hear(self, name: str, event: dict[str, Any]) -> None:
+        """Takes the server's `changed` and `panel` events."""
         if name == "panel":
             self._panel = event
         else:
@@ -123,18 +125,28 @@ class WebSocketSession:
                 await self._say(_NEEDS_TOKEN if error.code == "unauthorized" else str(error))
             await asyncio.sleep(_RETRY_AFTER)
 
+    async def apply_input(self) -> None:
+        if inputs := self._inputs.take():
+            for refusal in await self._connection.act(inputs):
+                await self._tell("refusal", text=refusal)
+
     async def _follow(self) -> None:
         self._inputs.restart()
         self._changed, self._quick = True, b""
         while self._connection.connected:
             self._wake.clear()
-            if inputs := self._inputs.take():
-                for refusal in await self._connection.act(inputs):
-                    await self._tell("refusal", text=refusal)
+            await self.apply_input()
             if self._panel and self._flow.owed() < _MOST_OWED:
                 panel, self._panel = self._panel, None
                 await self._tell("panel", panel=panel)
-            due = await self._send_what_is_due()
+            try:
+                due = await self._send_what_is_due()
+            except Disconnected:
+                raise
+            except Error as error:  # The person keeps their camera, and may be able to mend it.
+                await self._say(str(error))
+                self._changed, self._quick, self._sharpen_at = True, b"", math.inf
+                due = self._next_quick = monotonic() + _RETRY_AFTER
             # Losing the server wakes nobody, so look again soon in any case.
             # Not wait_for, which before Python 3.12 can swallow a cancellation.
             delay = min(due - monotonic(), _RETRY_AFTER)
@@ -217,3 +229,6 @@ class WebSocketSession:
         text = json.dumps({"type": kind, **fields})
         self._flow.sent(len(text), monotonic())
         await self._page.send_str(text)
+
+
+Connect = Callable[[WebSocketSession], ServerConnection]

@@ -1,0 +1,155 @@
+"""A server on rank 0 that draws the overlay over merged pictures, and keeps people's cameras.
+
+It has rank 0's settings and none of the particles. Each object of the ranks has a proxy there,
+whose rows are the corners of its bounds, so that fitting frames all ranks. The proxy of the
+legend's object is coloured as that is.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import msgpack
+import numpy as np
+
+from .._api.scene import Scene
+from .._open_scene import spawn
+from .._protocol.codec import Args, Image
+from .collective import on_every_rank, on_first_rank
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
+
+Legend = dict[str, Any]
+Bounds = dict[str, list[float]]  # By id: the low corner, and negated the high one and the margin.
+
+
+def join_legends(
+    legends: list[Legend | None], names: dict[str, list[str]], field_ranges: dict[str, Any]
+) -> Legend | None:
+    """`names` orders the categories where ranks differ. `field_ranges` are those of the picture."""
+    given = [legend for legend in legends if legend]
+    if not given:
+        return None
+    joined: Legend = given[0] | {"weights": any(legend["weights"] for legend in given)}
+    joined["range"] = field_ranges.get(joined["id"]) or joined["range"]
+    if joined["swatches"] is not None:
+        colors = {k: v for legend in given for k, v in (legend["swatches"] or {}).items()}
+        order = names.get(joined["id"]) or joined["names"] or colors
+        joined["swatches"] = {name: colors[name] for name in order if name in colors}
+    return joined
+
+
+def _join_bounds(ours: Bounds, theirs: Bounds) -> Bounds:
+    both = {id: list(map(min, ours[id], theirs[id])) for id in ours.keys() & theirs.keys()}
+    return ours | theirs | both
+
+
+def _proxy(bounds: list[float], legend: Legend | None) -> Args:
+    """The keys of `create`."""
+    swatches = legend and legend["swatches"]
+    position = np.full((max(2, len(swatches or ())), 3), np.nan)
+    if bounds[0] <= -bounds[3]:
+        position[:2] = bounds[:3], np.negative(bounds[3:6])
+    style: Args = {"size_px": -2 * bounds[6], "pick": "none"}
+    keys = {"sprites": {"position": position}, "style": style}
+    if not legend:
+        return keys
+    zeros = np.zeros(len(position))
+    style |= {key: legend[key] for key in ("colormap", "norm")}
+    if legend["density"]:
+        style |= {"blend": "density", "weight": 1 + legend["weights"]}
+    if swatches:
+        colors = [color for name, color in swatches.items() if name] or [swatches[""]]
+        style["colormap"] = {"colors": colors, "bad": swatches.get("")}
+        codes = np.arange(len(position)) % len(swatches)
+        keys["data"] = {legend["name"]: {"codes": codes, "names": [*swatches]}}
+    elif legend["name"] and swatches is None:
+        keys["data"] = {legend["name"]: {"times": zeros} if legend["times"] else zeros}
+    elif legend["values"] and swatches is None:
+        keys["sprites"]["value"] = zeros
+    if "data" in keys:
+        style["color_by"] = legend["name"]
+    if swatches is None and legend["range"][0] != legend["range"][1]:
+        style["range"] = legend["range"]
+    return keys
+
+
+class OverlayServer:
+    """It is sent only what has changed, as any change makes people ask for another picture."""
+
+    def __init__(self, size: list[int]) -> None:
+        self.scene = spawn(headless=True, backend="cpu", threads=1, size=(size[0], size[1]))
+        self._calls: dict[tuple[str, str | None], list[Args]] = {}
+        self._bounds: Bounds = {}
+        self._legend: Legend | None = None
+
+    def set_calls(self, encoded: bytes) -> None:
+        """Takes a scene's settings, as `list` gives them."""
+        calls: dict[tuple[str, str | None], list[Args]] = {}
+        unpacker = msgpack.Unpacker()
+        unpacker.feed(encoded)
+        for _, method, (args,) in unpacker:
+            for key in ("time", "follow"):  # The one always differs, and the other names a row.
+                args.pop(key, None)
+            calls.setdefault((method, args.get("id")), []).append(args)
+        for method, id in self._calls.keys() - calls.keys():
+            if method == "control":
+                self.scene.call("remove", control=id)
+        for (method, id), sequence in calls.items():
+            if sequence != self._calls.get((method, id)):
+                for args in sequence:
+                    self.scene.call(method, **args)
+        self._calls = calls
+
+    def set_bounds(self, bounds: Bounds) -> None:
+        before, self._bounds = self._bounds, bounds
+        for id in before.keys() - bounds.keys():
+            self.scene.call("remove", id=id)
+        for id in bounds:
+            if bounds[id] != before.get(id):
+                self._create(id)
+
+    def set_legend(self, legend: Legend | None) -> None:
+        before, self._legend = self._legend, legend
+        if legend != before:
+            for id in {one["id"] for one in (before, legend) if one} & self._bounds.keys():
+                self._create(id)
+
+    def _create(self, id: str) -> None:
+        legend = self._legend if self._legend and self._legend["id"] == id else None
+        self.scene.call("create", id=id, **_proxy(self._bounds[id], legend))
+
+    def draw_over(self, picture: Image, camera: Args, scale: float) -> Image:
+        shot = self.scene.call(
+            "screenshot",
+            format="rgba",
+            size=picture.shape[1::-1],
+            scale=scale,
+            camera=camera,
+            overlay="figure",
+            _pixels=picture.tobytes(),
+        )
+        return np.frombuffer(bytearray(shot["data"]), np.uint8).reshape(picture.shape)
+
+    def close(self) -> None:
+        self.scene.close()
+
+
+def mirror_settings(scene: Scene, comm: Intracomm, server: OverlayServer | None) -> None:
+    """Gives rank 0's `server` the settings of its scene, and the bounds of all ranks' objects."""
+    contents = on_every_rank(comm, lambda: scene.call("list", _viewport=[1, 1]))
+    own = {
+        item["id"]: [*low, *(-x for x in high), -pixels]
+        for item, (low, high, pixels) in zip(
+            contents["objects"], contents["_viewport"]["bounds"], strict=True
+        )
+    }
+    bounds = comm.reduce(own, op=_join_bounds)
+
+    def update() -> None:
+        assert server and bounds is not None
+        server.set_calls(contents["_viewport"]["calls"])
+        server.set_bounds(bounds)
+
+    on_first_rank(comm, update)

@@ -1,0 +1,170 @@
+"""Rank 0's web server. It runs on a thread of its own, and its pages wait there for pictures."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from aiohttp import web
+
+from .._api import dom_events
+from .._errors import Error
+from .._protocol.codec import Args, Image
+from .._web.access_control import link_token
+from .._web.http_server import open_site
+from .._web.input_queue import Input
+from .._web.server_connection import QUICK, Picture, ServerConnection
+from .._web.websocket_session import WebSocketSession
+from .compositing import Shot
+
+_T = TypeVar("_T")
+_LOOK_AGAIN = 1.0  # Seconds until a picture that had not changed is merged again.
+
+
+class _MergedConnection(ServerConnection):
+    """A person's connection to the overlay server. The ranks give what lies under the overlay."""
+
+    def __init__(self, thread: PageThread, address: str, session: WebSocketSession) -> None:
+        super().__init__(address, session.hear)
+        self._pages, self.session = thread, session
+        self._look: Args = {}
+        self._last = b""
+        self._again: asyncio.TimerHandle | None = None
+        self._drawn: asyncio.Future[Picture] = self._loop.create_future()
+
+    async def draw(self, look: dict[str, Any], area: dom_events.Area, shrink: float = 1) -> Picture:
+        size, scale = area.frame(shrink)
+        self._look = look | {"size": size, "scale": scale, "supersample": 1, "overlay": "figure"}
+        self._drawn = self._loop.create_future()
+        self._pages.waiting.append(self)
+        self._pages.wanted.set()
+        return await self._drawn
+
+    async def act(self, inputs: list[Input]) -> list[str]:
+        playing = (await self._ask("panel"))["playing"]
+        refusals = await super().act(inputs)
+        steering = [args for args in inputs if args["type"] == "control"]
+        if playing != (await self._ask("panel"))["playing"]:
+            steering.append({"type": "seek", "playing": not playing})
+        self._pages.steering += steering
+        self._pages.is_steered |= any(args["type"] != "seen" for args in inputs)
+        if steering:
+            self._pages.wanted.set()
+        return refusals
+
+    def hurry(self) -> None:
+        self._pages.is_steered = True
+
+    def close(self) -> None:
+        self._drawn.cancel()
+        super().close()
+
+    @property
+    def is_waiting(self) -> bool:
+        return not self._drawn.done()
+
+    async def shot(self) -> Shot:
+        size = self._look["size"]
+        viewport = (await self._ask("list", _viewport=size))["_viewport"]
+        self._look["camera"] = camera = viewport["camera"]
+        return Shot(size, self._look["scale"], camera, viewport["hidden"], has_overlay=True)
+
+    async def finish(self, merged: Image | Error) -> None:
+        if isinstance(merged, Error):
+            raise merged
+        shot = await self._ask("screenshot", **self._look, _pixels=merged.tobytes())
+        if self.is_waiting:
+            self._drawn.set_result(Picture(shot["data"], shot["frame"]))
+        # No rank tells of its changes, so a picture that has moved is taken to go on moving.
+        if self._look.get("quality") == QUICK["quality"]:
+            if self._again:
+                self._again.cancel()
+            delay = _LOOK_AGAIN if shot["data"] == self._last else 0
+            self._again = self._loop.call_later(delay, self.session.hear, "changed", {})
+            self._last = shot["data"]
+
+    def fail(self, error: Exception) -> None:
+        if self.is_waiting:
+            self._drawn.set_exception(error)
+
+
+class PageThread:
+    """The program's thread calls the methods. The lists belong to the loop."""
+
+    def __init__(
+        self, address: str, *, port: int = 0, host: str = "127.0.0.1", url: str | None = None
+    ) -> None:
+        self.wanted = threading.Event()  # A page waits for a picture, or has worked a control.
+        self.is_steered = False
+        self.waiting: list[_MergedConnection] = []
+        self.steering: list[Input] = []
+        self._served: list[_MergedConnection] = []
+        app, listener, self.link = open_site(
+            lambda session: _MergedConnection(self, address, session), link_token(), host, port, url
+        )
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(
+            target=self._loop.run_forever, name="spritecast-web", daemon=True
+        )
+        self._thread.start()
+
+        async def start() -> None:
+            await self._runner.setup()
+            await web.SockSite(self._runner, listener).start()
+
+        self._run(start())
+
+    def _run(self, work: Coroutine[Any, Any, _T]) -> _T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def wait_until_wanted(self, deadline: float) -> bool:
+        left = deadline - time.monotonic()
+        return left > 0 and self.wanted.wait(None if math.isinf(left) else left)
+
+    def take_input(self) -> list[Input]:
+        """Applies what people have done while they waited, and returns what the ranks must hear."""
+
+        async def take() -> list[Input]:
+            self.wanted.clear()
+            self._served = [page for page in self.waiting if page.is_waiting]
+            self.waiting = []
+            for page in self._served:
+                await _for_page(page, page.session.apply_input)
+            steering, self.steering, self.is_steered = self.steering, [], False
+            return steering
+
+        return self._run(take())
+
+    def take_shots(self) -> list[Shot]:
+        async def take() -> list[Shot]:
+            shots = [(page, await _for_page(page, page.shot)) for page in self._served]
+            self._served = [page for page, shot in shots if shot]
+            return [shot for _, shot in shots if shot]
+
+        return self._run(take())
+
+    def deliver(self, number: int, merged: Image | Error) -> None:
+        page = self._served[number]
+        self._run(_for_page(page, lambda: page.finish(merged)))
+
+    def close(self) -> None:
+        self._run(self._runner.cleanup())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+
+async def _for_page(
+    page: _MergedConnection, work: Callable[[], Coroutine[Any, Any, _T]]
+) -> _T | None:
+    """What goes wrong for one page, which may have left, is told to it and never to the program."""
+    try:
+        return await work() if page.is_waiting else None
+    except (Error, ConnectionError, RuntimeError) as error:
+        page.fail(error)
+        return None

@@ -1,0 +1,9 @@
+// The private `_viewport` of `list`: what a client needs to draw a person's picture on other
+// servers, and to rebuild this scene's overlay on one.
+#pragma once
+
+#include "protocol/msgpack_writer.h"
+#include "server/ui/seat/seat.h"
+
+// {camera, hidden, calls, bounds, legend}, for a picture of this size.
+void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, int height);
