@@ -24,7 +24,7 @@ def main() -> int:
     if unknown := [name for name in options.rows if name not in ROWS]:
         parser.error(f"no row is called {unknown[0]!r}; the rows are {' '.join(ROWS)}")
 
-    if missing := report.unpublished():
+    if not options.print_only and (missing := report.unpublished()):
         parser.error(f"{missing[0]} needs a docstring, and a place in docs/performance.md")
 
     if (busy := busy_share()) > 0.2:
