@@ -80,6 +80,7 @@
     X(COLLIDE_TYPED, "typed", A(BOOL))
 #define GET_TABLE(X) X(GET_ID, "id", A(ID), REQUIRED)
 #define LIST_TABLE(X) \
+    X(LIST_ID, "id", TEXT(LIMIT_ID)) \
     X(LIST_PREFIX, "prefix", TEXT(LIMIT_ID)) \
     X(LIST_DETAILS, "details", A(BOOL)) \
     X(LIST_VIEWPORT, "_viewport", FRAME_SIZE)

@@ -1,26 +1,20 @@
 // Runs a RowFilter over rows.
 #include "base/dynamic_array.h"
 #include "renderer/model/animation.h"
-
-// Up to this many intervals are each tried on every row; more are searched.
-enum { FEW_INTERVALS = 12 };
+#include "renderer/model/number_set.h"
 
 static bool lies_within(const RowTest *test, const Chunk *chunk, size_t row) {
     ExactNumber value = chunk_exact(chunk, row);
-    bool single = chunk->type == CHUNK_F4;
     size_t low = 0, high = test->count;
     while (low < high) { // finds the first interval that ends at or above the value
         size_t middle = (low + high) / 2;
         const Interval *interval = &test->intervals[middle];
-        if (exact_at_most(value, single ? (ExactNumber){interval->single_max, 0} : interval->max))
+        if (exact_at_most(value, interval->max))
             high = middle;
         else
             low = middle + 1;
     }
-    if (low == test->count)
-        return false;
-    const Interval *found = &test->intervals[low];
-    return exact_at_most(single ? (ExactNumber){found->single_min, 0} : found->min, value);
+    return low < test->count && exact_at_most(test->intervals[low].min, value);
 }
 
 static void mark_floats(const Interval *interval, const UnalignedFloat *restrict values,
@@ -39,13 +33,29 @@ static void mark_doubles(const Interval *interval, const UnalignedDouble *restri
         within[i] |= (values[i] >= min) & (values[i] <= max);
 }
 
+static void look_up(const RowTest *test, const Chunk *chunk, size_t row, size_t count,
+                    uint8_t *restrict within) {
+    const NumberSet *singles = test->singles, *doubles = test->doubles;
+    const UnalignedFloat *floats = chunk->data;
+    const UnalignedDouble *numbers = chunk->data;
+    if (chunk->type == CHUNK_F4)
+        for (size_t i = 0; i < count; i++)
+            within[i] = number_set_has(singles, floats[row + i]);
+    else if (chunk->type == CHUNK_F8)
+        for (size_t i = 0; i < count; i++)
+            within[i] = number_set_has(doubles, numbers[row + i]);
+    else
+        for (size_t i = 0; i < count; i++)
+            within[i] = lies_within(test, chunk, row + i);
+}
+
 static void run_test(const RowTest *test, const Chunk *chunk, size_t row, size_t count,
                      uint8_t *restrict passes) {
     uint8_t within[BLOCK_ROWS], negated = test->negated;
     bool search = chunk->type == CHUNK_EXACT || test->count > FEW_INTERVALS;
     memset(within, 0, count);
-    for (size_t i = 0; search && i < count; i++)
-        within[i] = lies_within(test, chunk, row + i);
+    if (search)
+        look_up(test, chunk, row, count, within);
     for (size_t i = 0; !search && i < test->count; i++) {
         if (chunk->type == CHUNK_F4)
             mark_floats(&test->intervals[i], (const UnalignedFloat *)chunk->data + row, count,

@@ -186,8 +186,7 @@ size_t sprites_link_count(const Sprites *sprites) {
     return sprites->links.pairs ? sprites->links.pairs->count / 2 : 0;
 }
 
-// `rank` rows are older than this one.
-static uint32_t row_by_age(const Sprites *sprites, size_t rank) {
+uint32_t sprites_row_by_age(const Sprites *sprites, size_t rank) {
     size_t place = sprites->oldest + rank;
     place -= place < sprites->count ? 0 : sprites->count;
     return sprites->queue ? sprites->queue->items[place] : (uint32_t)place;
@@ -199,8 +198,8 @@ void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t 
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        pairs[i][0] = row_by_age(sprites, first + i);
-        pairs[i][1] = row_by_age(sprites, first + i + 1);
+        pairs[i][0] = sprites_row_by_age(sprites, first + i);
+        pairs[i][1] = sprites_row_by_age(sprites, first + i + 1);
     }
 }
 

@@ -60,8 +60,8 @@ typedef struct DataColumn {
     bool coded;    // its texts came as {codes, names}
 } DataColumn;
 
-// The positions, in object space, at the last `step` marks. A reference-counted block that never
-// changes. Its chunks have their stats. A row has no sample where its position is NaN, or where the
+// The positions, in object space, at the last `step` marks. A reference-counted, copy-on-write
+// block. Its chunks have their stats. A row has no sample where its position is NaN, or where the
 // Rows end before it.
 typedef struct Trail {
     size_t count;
@@ -214,6 +214,8 @@ bool sprites_have_range(const Sprites *sprites);
 // The colormap's range as in effect. On a log scale both ends are above 0.
 void sprites_value_range(const Sprites *sprites, double range[2]);
 
+// The row that `rank` rows are older than.
+uint32_t sprites_row_by_age(const Sprites *sprites, size_t rank);
 // How many links there are, and the two rows of each of some. A strip joins the rows in the order
 // in which they were added, which is that of their numbers until a `capacity` is passed.
 size_t sprites_link_count(const Sprites *sprites);

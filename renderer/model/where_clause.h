@@ -46,11 +46,16 @@ typedef struct Interval {
     float single_min, single_max;
 } Interval;
 
+// Up to this many intervals are each tried on every row. More are single numbers, and are looked
+// up.
+enum { FEW_INTERVALS = 12 };
+
 typedef struct RowTest {
     int column; // a data column
     bool negated;
     size_t count;
-    const Interval *intervals; // in rising order
+    const Interval *intervals;                 // in rising order
+    const struct NumberSet *singles, *doubles; // with more than a few: those that chunks can hold
 } RowTest;
 
 // What a Where comes to for one object. Reference-counted and immutable.

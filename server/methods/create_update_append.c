@@ -4,6 +4,7 @@
 #include "server/methods/set_columns.h"
 #include "server/scene/camera_follow.h"
 #include "server/scene/row_removal.h"
+#include "server/scene/trails.h"
 
 static const KeyOrder SAME_ORDER = {0};
 
@@ -160,12 +161,18 @@ static bool replace_oldest(Sprites *sprites, size_t *rows, size_t count, size_t 
     size_t first = sprites->count - fresh;
     for (size_t i = 0; i < count; i++)
         rows[i] = i < fresh ? first + i : rows_take_oldest(sprites);
-    if (!sprites->links.pairs && !sprites->trail)
+    if (!sprites->links.pairs)
         return true;
     size_t *replaced = mem_copy(rows + fresh, (count - fresh) * sizeof *rows);
     bool ok = replaced && rows_forget(sprites, removed_among(sprites, replaced, count - fresh));
     mem_release(replaced);
     return ok;
+}
+
+// How many of so many new rows the capacity has room for.
+static size_t fresh_rows(const Sprites *sprites, size_t count) {
+    double room = sprites->style.capacity - (double)(sprites->count + sprites->rows_outside);
+    return (size_t)CLAMP(room, 0, (double)count);
 }
 
 // Each `tracked` row gets its new number, or NO_ROW if it is removed or replaced.
@@ -176,8 +183,7 @@ static bool append(Sprites *sprites, const Columns *columns, double time, Tracke
     if (!columns_match(sprites, columns, error) ||
         (isinf(capacity) && !rows_remove_expired(sprites, time, tracked)))
         return false;
-    size_t fresh = (size_t)CLAMP(capacity - (double)(sprites->count + sprites->rows_outside), 0,
-                                 (double)count);
+    size_t fresh = fresh_rows(sprites, count);
     size_t *rows = fresh < count ? mem_alloc(count * sizeof *rows) : NULL;
     Selection selection = {sprites->count, count, rows};
     bool ok = rows_extend(sprites, fresh);
@@ -201,6 +207,23 @@ static bool only_adds(const Sprites *sprites, const Columns *columns, double tim
            !columns_may_crowd_texts(sprites, columns);
 }
 
+static bool append_to_node(Scene *scene, Node *node, const Columns *columns, Error *error) {
+    Transaction txn;
+    size_t last = node->sprites->count - 1;
+    TrackedRows followed = followed_rows(scene, node);
+    bool begun = only_adds(node->sprites, columns, scene->time)
+                     ? txn_begin_at(&txn, scene, node, last, last, error)
+                     : txn_begin(&txn, scene, node, error);
+    if (!begun || !txn_end(&txn, node,
+                           append(txn.sprites, columns, scene->time, &followed, error) &&
+                               txn_check_keys(&txn, node)))
+        return false;
+    follow_renumber(scene, node, followed);
+    return true;
+}
+
+// A transaction would copy a block of each of a trail's samples. So the rows that are replaced lose
+// their past after it, in place.
 CHANGE(change_append) {
     (void)result;
     Node *node = find_node(scene, "id", args[EDIT_ID].text, error);
@@ -208,16 +231,17 @@ CHANGE(change_append) {
     if (!node || !columns_read(&columns, node->sprites, args, error) ||
         !columns_check_position(&columns, error))
         return false;
-    Transaction txn;
-    size_t last = node->sprites->count - 1;
-    TrackedRows followed = followed_rows(scene, node);
-    bool begun = only_adds(node->sprites, &columns, scene->time)
-                     ? txn_begin_at(&txn, scene, node, last, last, error)
-                     : txn_begin(&txn, scene, node, error);
-    if (!begun || !txn_end(&txn, node,
-                           append(txn.sprites, &columns, scene->time, &followed, error) &&
-                               txn_check_keys(&txn, node)))
-        return false;
-    follow_renumber(scene, node, followed);
-    return true;
+    size_t count = columns.count - fresh_rows(node->sprites, columns.count);
+    count = node->sprites->trail ? MIN(count, node->sprites->count) : 0;
+    if (!count)
+        return append_to_node(scene, node, &columns, error);
+    size_t *replaced = mem_alloc(count * sizeof *replaced);
+    for (size_t rank = 0; replaced && rank < count; rank++)
+        replaced[rank] = sprites_row_by_age(node->sprites, rank);
+    bool ok = replaced && node_unshare(node) && trail_reserve(node->sprites, replaced, count);
+    ok = ok ? append_to_node(scene, node, &columns, error) : NO_MEMORY(error);
+    if (ok)
+        trail_forget(node->sprites, replaced, count);
+    mem_release(replaced);
+    return ok;
 }

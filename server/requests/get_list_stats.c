@@ -159,8 +159,14 @@ void request_list(Request *request, const Seat *seat) {
     Text prefix = arg_given(&args[LIST_PREFIX]) ? args[LIST_PREFIX].text : (Text){0};
     bool details = arg_int(&args[LIST_DETAILS]);
     MsgpackWriter *result = &request->result;
+    const ListNode *first = scene->nodes.next, *end = &scene->nodes;
+    if (arg_given(&args[LIST_ID])) {
+        const Node *only = scene_find(scene, args[LIST_ID].text);
+        first = only ? &only->order : end;
+        end = only ? only->order.next : end;
+    }
     size_t count = 0;
-    LIST_EACH(link, &scene->nodes)
+    for (const ListNode *link = first; link != end; link = link->next)
         count += text_starts_with(*CONTAINER(link, Node, order)->sprites->id, prefix);
     bool before = mem_allow_over_budget(count <= 1024); // a full server still says what to remove
     const Arg *size = &args[LIST_VIEWPORT];
@@ -169,7 +175,7 @@ void request_list(Request *request, const Seat *seat) {
         write_viewport_details(write_key(result, "_viewport"), seat, (int)size->number[0],
                                (int)size->number[1]);
     write_array(write_key(result, "objects"), count);
-    LIST_EACH(link, &scene->nodes) {
+    for (const ListNode *link = first; link != end; link = link->next) {
         Node *node = CONTAINER(link, Node, order);
         if (!text_starts_with(*node->sprites->id, prefix))
             continue;

@@ -56,18 +56,6 @@ static bool end_tweens(Sprites *sprites, double time, Calls *calls) {
     return true;
 }
 
-// The marks change no picture, so the node's new version needs no commit.
-static bool unshare(Node *node) {
-    if (!mem_shared(node->sprites))
-        return true;
-    Sprites *copy = sprites_copy(node->sprites);
-    if (copy) {
-        mem_release(node->sprites);
-        node->sprites = copy;
-    }
-    return copy;
-}
-
 static int compare_calls(const void *left, const void *right) {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
     return (a > b) - (a < b);
@@ -78,8 +66,9 @@ void scene_report_endings(Scene *scene, void (*report)(void *context, Text id), 
     for (bool ok = true; ok && scene_next_ending(scene) <= scene->time; calls.count = 0) {
         Node *node = CONTAINER(scene->ends.items[0].entry, Node, end);
         bool before = mem_allow_over_budget(true);
+        // The marks change no picture, so they need no commit.
         ok = sprites_next_end(node->sprites) > scene->time ||
-             (unshare(node) && end_tweens(node->sprites, scene->time, &calls));
+             (node_unshare(node) && end_tweens(node->sprites, scene->time, &calls));
         mem_allow_over_budget(before);
         ends_forget(&scene->ends, &node->end);
         ends_expect(&scene->ends, &node->end, sprites_next_end(node->sprites));

@@ -3,9 +3,12 @@
 // are then tested for a separating axis, and their masks for a place in common.
 #include "server/scene/collision_bvh.h"
 
+#include "renderer/model/bounds.h"
 #include "server/scene/collision_masks.h"
 
 enum { LEAF = 24, STEPS_BETWEEN_CHECKS = 1 << 20 };
+// Searching one BVH for each row of another object pays where that has so many times the rows.
+enum { FAR_MORE_ROWS = 16 };
 
 typedef struct BoundingSphere {
     double center[3], radius;
@@ -37,6 +40,44 @@ typedef struct Traversal {
     const Bvh *a, *b;
     bool stopped, failed;
 } Traversal;
+
+static bool boxes_meet(const Box *a, const Box *b) {
+    bool meet = true;
+    for (int i = 0; i < 3; i++)
+        meet &= (a->min[i] <= b->max[i]) & (b->min[i] <= a->max[i]);
+    return meet;
+}
+
+static bool node_meets(const Bvh *bvh, const BvhNode *node, const Box *box) {
+    return boxes_meet(&node->box, box) && (!node->second || node_meets(bvh, node + 1, box) ||
+                                           node_meets(bvh, &bvh->nodes.items[node->second], box));
+}
+
+// Whether what lies within `reach` of a box may touch a leaf.
+static bool bvh_is_near(const Bvh *bvh, Box box, double reach) {
+    if (bvh->rectangles)
+        box.min[2] = box.max[2] = 0;
+    box_pad(&box, reach * (1 + 1e-6));
+    return node_meets(bvh, bvh->nodes.items, &box);
+}
+
+// `pixel` is as for animated_colliders().
+static bool block_is_near(const Bvh *bvh, const AnimatedObject *now, size_t block, double pixel) {
+    const Box places = block_box(now, block, now->time);
+    double size[3];
+    block_size(now, block, size);
+    // An anchor moves a centre by no more than the quad's reach.
+    const double reach = 2 * block_reach(now, block) + fmax(size[2], 0);
+    return !box_empty(&places) &&
+           (!isfinite(reach) || bvh_is_near(bvh, animated_box_to_world(now, &places),
+                                            reach * (now->size_px ? pixel : fabs(now->scale))));
+}
+
+static bool collider_is_near(const Bvh *bvh, const Collider *collider) {
+    Box box = BOX_EMPTY;
+    box_include(&box, collider->center, 0);
+    return bvh_is_near(bvh, box, collider->radius * 1.5); // a square's corner is within that
+}
 
 static void add_collider(Bvh *bvh, const Collider *collider, size_t index, const double right[3],
                          const double up[3]) {
@@ -127,7 +168,8 @@ static void move_to_world(const View *view, Collider *colliders, size_t count) {
     }
 }
 
-static bool bvh_build(Bvh *bvh, const Collision *collision, Object object) {
+// It may leave out rows that are far from `other`, which may be NULL.
+static bool bvh_build(Bvh *bvh, const Collision *collision, Object object, const Bvh *other) {
     size_t count = object.sprites->count;
     double right[3], up[3];
     const Space space = object.sprites->style.space;
@@ -154,10 +196,17 @@ static bool bvh_build(Bvh *bvh, const Collision *collision, Object object) {
     bvh->texture = now.texture;
     bvh->downward = lying[0][0] * lying[1][1] > lying[0][1] * lying[1][0] ? -1 : 1;
     if ((collision->rectangles && !bvh->rectangles) || (collision->masks && !bvh->masks) ||
-        !DYN_ARRAY_RESERVE(&bvh->spheres, count + 1) ||
-        !DYN_ARRAY_RESERVE(&bvh->nodes, count * 3 / LEAF))
+        !DYN_ARRAY_RESERVE(&bvh->spheres, 1))
         return false;
+    const bool sifts = other && other->spheres.count < count / FAR_MORE_ROWS;
     for (size_t row = 0; row < count && !is_cancelled(bvh->cancelled); row += RUN_ROWS) {
+        if (other && !to_world && row % BLOCK_ROWS == 0 &&
+            !block_is_near(other, &now, row / BLOCK_ROWS, pixel)) {
+            row += BLOCK_ROWS - RUN_ROWS;
+            continue;
+        }
+        if (!DYN_ARRAY_RESERVE(&bvh->spheres, sifts ? bvh->spheres.count + RUN_ROWS : count))
+            return false;
         Collider colliders[RUN_ROWS];
         animated_colliders(&now, right, up, pixel, row, run_length(row, count), colliders);
         if (bvh->masks)
@@ -165,10 +214,11 @@ static bool bvh_build(Bvh *bvh, const Collision *collision, Object object) {
         if (to_world)
             move_to_world(world, colliders, run_length(row, count));
         for (size_t i = 0; i < run_length(row, count); i++)
-            if (colliders[i].live)
+            if (colliders[i].live && (!sifts || collider_is_near(other, &colliders[i])))
                 add_collider(bvh, &colliders[i], row + i, lying[0], lying[1]);
     }
-    return grow(bvh, 0, bvh->spheres.count);
+    return DYN_ARRAY_RESERVE(&bvh->nodes, bvh->spheres.count * 3 / LEAF) &&
+           grow(bvh, 0, bvh->spheres.count);
 }
 
 // Whether one of a's own axes separates the two.
@@ -240,13 +290,6 @@ static void test_leaves(Traversal *traversal, const BvhNode *a, const BvhNode *b
         }
 }
 
-static bool boxes_meet(const Box *a, const Box *b) {
-    bool traverse = true;
-    for (int i = 0; i < 3; i++)
-        traverse &= (a->min[i] <= b->max[i]) & (b->min[i] <= a->max[i]);
-    return traverse;
-}
-
 static void traverse(Traversal *traversal, const BvhNode *a, const BvhNode *b) {
     if (traversal->stopped || is_cancelled(traversal->a->cancelled) ||
         !boxes_meet(&a->box, &b->box))
@@ -299,8 +342,11 @@ static bool sort_pairs(Collision *collision) {
 bool collision_find(Collision *collision) {
     Bvh bvhs[2] = {0};
     Traversal traversal = {collision, &bvhs[0], &bvhs[collision->b.sprites ? 1 : 0], false, false};
-    traversal.failed = !bvh_build(&bvhs[0], collision, collision->a) ||
-                       (collision->b.sprites && !bvh_build(&bvhs[1], collision, collision->b));
+    const Object objects[] = {collision->a, collision->b};
+    const bool fewer = objects[1].sprites && objects[1].sprites->count < objects[0].sprites->count;
+    traversal.failed =
+        !bvh_build(&bvhs[fewer], collision, objects[fewer], NULL) ||
+        (objects[1].sprites && !bvh_build(&bvhs[!fewer], collision, objects[!fewer], &bvhs[fewer]));
     if (!traversal.failed)
         traverse(&traversal, traversal.a->nodes.items, traversal.b->nodes.items);
     for (int i = 0; i < 2; i++) {

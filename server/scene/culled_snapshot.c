@@ -7,33 +7,47 @@
 #define HORIZON 4.0
 enum { EARLY_RENEWALS = 512 };
 
+// Whether its bounds may be greater at an earlier time.
+static bool depends_on_past(const Sprites *sprites) {
+    return sprites_drift(sprites) || sprites_expire(sprites) || !is_zero3(sprites->transform.drift);
+}
+
 static void place(Scene *scene, Node *node) {
     bool expires;
     Object object = node_object(node);
-    Bounds bounds = object_sweep(object, scene->time, scene->time + HORIZON, &expires);
+    const bool reversed = scene->clock_path.reversed;
+    Bounds bounds = object_sweep(object, scene->time - (reversed ? HORIZON : 0),
+                                 scene->time + HORIZON, &expires);
     const Style *style = &object.sprites->style;
     bool everywhere = style->space == SPACE_SCREEN || style_repeats(style);
     octree_place(&scene->octree, &node->place, everywhere ? NULL : &bounds);
     node->stale = false;
-    node->placed = scene->latest_placed = scene->time;
+    node->placed = scene->clock_path.length;
     list_remove(&node->upkeep);
-    if (expires)
+    if (expires || (reversed && depends_on_past(object.sprites)))
         list_append(&scene->moving, &node->upkeep);
 }
 
+static void follow_clock(Scene *scene) {
+    const double step = scene->time - scene->clock_path.time;
+    scene->clock_path.time = scene->time;
+    scene->clock_path.length += MIN(fabs(step), 2 * HORIZON); // so that it keeps its precision
+    if (step >= 0 || scene->clock_path.reversed)
+        return;
+    scene->clock_path.reversed = true;
+    LIST_EACH(link, &scene->nodes) {
+        Node *node = CONTAINER(link, Node, order);
+        if (depends_on_past(node->sprites))
+            scene_mark_stale(scene, node);
+    }
+}
+
 void scene_update_octree(Scene *scene) {
-    if (scene->time < scene->latest_placed) // the clock was turned back
-        LIST_EACH(link, &scene->nodes) {
-            Node *node = CONTAINER(link, Node, order);
-            const Sprites *sprites = node->sprites;
-            if (sprites_drift(sprites) || sprites_expire(sprites) ||
-                !is_zero3(sprites->transform.drift))
-                scene_mark_stale(scene, node);
-        }
-    scene->latest_placed = MIN(scene->latest_placed, scene->time);
+    follow_clock(scene);
     for (size_t early = 0; !list_empty(&scene->moving); early++) {
         Node *node = CONTAINER(scene->moving.next, Node, upkeep);
-        if (scene->time - node->placed <= (early < EARLY_RENEWALS ? HORIZON / 2 : HORIZON))
+        if (scene->clock_path.length - node->placed <=
+            (early < EARLY_RENEWALS ? HORIZON / 2 : HORIZON))
             break;
         place(scene, node);
     }

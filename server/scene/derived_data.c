@@ -1,6 +1,7 @@
 #include "server/scene/derived_data.h"
 
 #include "renderer/font/text_layout.h"
+#include "renderer/model/number_set.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -73,6 +74,21 @@ static bool term_number(const Where *where, const Term *term, const DataColumn *
     return true;
 }
 
+// False when memory runs out.
+static bool make_sets(RowTest *test) {
+    NumberSet *singles = number_set_create(test->count), *doubles = number_set_create(test->count);
+    test->singles = singles;
+    test->doubles = doubles;
+    for (size_t i = 0; singles && doubles && i < test->count; i++) {
+        const Interval *term = &test->intervals[i];
+        if (term->single_min == term->single_max)
+            number_set_add(singles, term->single_min);
+        if (term->min.low == 0)
+            number_set_add(doubles, term->min.high);
+    }
+    return singles && doubles;
+}
+
 // Makes a test of one clause, with its intervals in `room`.
 static bool make_test(const Where *where, const Clause *clause, const DataColumn *data_column,
                       Interval *room, RowTest *test, Error *error) {
@@ -89,7 +105,7 @@ static bool make_test(const Where *where, const Clause *clause, const DataColumn
             room[test->count++] = interval_of(min, max, data_column);
     }
     qsort(room, test->count, sizeof *room, compare_intervals);
-    return true;
+    return test->count <= FEW_INTERVALS || make_sets(test) || NO_MEMORY(error);
 }
 
 static bool fill_row_filter(RowFilter *row_filter, const Sprites *sprites, Error *error) {
@@ -117,6 +133,14 @@ static bool fill_row_filter(RowFilter *row_filter, const Sprites *sprites, Error
     return true;
 }
 
+static void row_filter_finish(void *block) {
+    const RowFilter *row_filter = block;
+    for (size_t i = 0; i < row_filter->count; i++) {
+        mem_release(row_filter->tests[i].singles);
+        mem_release(row_filter->tests[i].doubles);
+    }
+}
+
 static bool derive_row_filter(Sprites *sprites, Error *error) {
     const Where *where = sprites->style.where;
     mem_release(sprites->derived.row_filter);
@@ -124,8 +148,9 @@ static bool derive_row_filter(Sprites *sprites, Error *error) {
     if (!where || !where->count || !sprites->count)
         return true;
     const Clause *last = &where->clauses[where->count - 1];
-    RowFilter *row_filter = mem_zalloc(sizeof *row_filter + where->count * sizeof(RowTest) +
-                                       (last->first + last->count) * sizeof(Interval));
+    RowFilter *row_filter = mem_object(sizeof *row_filter + where->count * sizeof(RowTest) +
+                                           (last->first + last->count) * sizeof(Interval),
+                                       row_filter_finish);
     if (!row_filter)
         return NO_MEMORY(error);
     row_filter->generation = generation_next();

@@ -104,26 +104,6 @@ static Rows *rows_without(const Rows *from, double shared, RemovedRows removed) 
     return rows;
 }
 
-// The same rows with NaN in place of the listed ones. NULL when memory runs out.
-static Rows *rows_blanked(const Rows *from, RemovedRows removed) {
-    Rows *rows = rows_without(from, NAN, (RemovedRows){.end = removed.end});
-    for (size_t i = 0; rows && i < removed.count && removed.rows[i] < rows->count; i++) {
-        Chunk **slot = &rows->chunks[removed.rows[i] / BLOCK_ROWS], *old = *slot;
-        if (mem_shared(old)) {
-            *slot = chunk_create(old->type, old->width, old->rows);
-            if (*slot)
-                chunk_copy(*slot, 0, old, 0, old->rows);
-            mem_release(old);
-        }
-        if (!*slot) {
-            mem_release(rows);
-            return NULL;
-        }
-        chunk_fill(*slot, removed.rows[i] % BLOCK_ROWS, 1, NAN);
-    }
-    return rows;
-}
-
 // How rows are numbered anew. Without `sources`, the `removed` ones go, and the rest close up,
 // unless they stay `in_place`.
 typedef struct Renumbering {
@@ -145,8 +125,7 @@ static size_t renumbered_row(const Renumbering *change, size_t row) {
 static Rows *renumbered_rows(const Renumbering *change, const Rows *from, double shared) {
     if (change->sources)
         return rows_gather(from, shared, change->sources, change->count);
-    return change->in_place ? rows_blanked(from, change->removed)
-                            : rows_without(from, shared, change->removed);
+    return rows_without(from, shared, change->removed);
 }
 
 static bool renumber_trail(Sprites *sprites, const Renumbering *change) {
@@ -240,7 +219,7 @@ bool rows_remove(Sprites *sprites, RemovedRows removed) {
 
 bool rows_forget(Sprites *sprites, RemovedRows removed) {
     Renumbering change = {.removed = removed, .in_place = true};
-    return renumber_links(sprites, &change) && renumber_trail(sprites, &change);
+    return renumber_links(sprites, &change);
 }
 
 // NULL when memory runs out.

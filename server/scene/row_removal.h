@@ -19,7 +19,7 @@ size_t number_after(RemovedRows removed, size_t row);
 
 // The rest close up.
 bool rows_remove(Sprites *sprites, RemovedRows removed);
-// For rows that new ones are about to replace in their places: only their links and trails go.
+// For rows that new ones are about to replace in their places: only their links go.
 bool rows_forget(Sprites *sprites, RemovedRows removed);
 // Row i becomes what row `sources[i]` was, and no row is named twice. For a number past the end it
 // is new: it has no links or trail, and the shared value in each column.

@@ -23,7 +23,7 @@ void scene_init(Scene *scene, int width, int height, double wall) {
         .height = height,
         .wall = wall,
         .version = 1,
-        .latest_placed = -INFINITY,
+        .clock_path.time = -INFINITY,
     };
     octree_init(&scene->octree);
     ListNode *lists[] = {&scene->nodes, &scene->textures, &scene->stale, &scene->moving,
@@ -186,6 +186,17 @@ void scene_remove(Scene *scene, Node *node) {
     mem_release(node->sprites);
     mem_release(node->key_index);
     mem_release(node);
+}
+
+bool node_unshare(Node *node) {
+    if (!mem_shared(node->sprites))
+        return true;
+    Sprites *copy = sprites_copy(node->sprites);
+    if (copy) {
+        mem_release(node->sprites);
+        node->sprites = copy;
+    }
+    return copy;
 }
 
 Object node_object(Node *node) {

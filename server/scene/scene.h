@@ -20,7 +20,7 @@ typedef struct Node {
     ListNode upkeep;   // in Scene.stale or Scene.moving
     ListNode trailing; // in Scene.trailing
     OctreeEntry place;
-    double placed;              // the scene time from which its bounds hold
+    double placed;              // `clock_path.length` when its bounds were found
     EndEntry end;               // in Scene.ends
     struct KeyIndex *key_index; // of its `style.key` as that was at some time, or NULL
     // What every edit reads comes last, together.
@@ -70,7 +70,10 @@ typedef struct Scene {
     Octree octree;
     ListNode stale;
     ListNode moving; // nodes whose bounds run out, the earliest placed first
-    double latest_placed;
+    struct {
+        double time, length; // the scene time at the last update; how far it has gone, either way
+        bool reversed;       // it has gone back at least once, so bounds reach into the past too
+    } clock_path;
     EndHeap ends;
     ListNode trailing; // nodes whose style asks for a trail
     // Or NULL. Runs after a `clock` call, before the rest of a batch can cancel what it has ended.
@@ -119,6 +122,8 @@ void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *text
 void scene_remove(Scene *scene, Node *node);
 // Puts the node among those whose place in the octree must be found anew.
 void scene_mark_stale(Scene *scene, Node *node);
+// Gives the node a version that nothing else holds, the same in value. False when memory runs out.
+bool node_unshare(Node *node);
 // With up-to-date stats, and borrowed from the node.
 Object node_object(Node *node);
 

@@ -45,6 +45,75 @@ bool trail_shorten(Sprites *sprites) {
            renew_trail(sprites, NULL);
 }
 
+// Whether it is a reference to an unshared copy now. It stays as it was if memory runs out.
+static bool own_sample(const Rows **sample) {
+    const Rows *old = *sample;
+    Rows *copy = mem_shared(old) ? rows_create(old->count, old->width) : NULL;
+    for (size_t i = 0; copy && i < blocks_for(old->count); i++)
+        copy->chunks[i] = mem_retain(old->chunks[i]);
+    if (copy) {
+        *sample = copy;
+        mem_release(old);
+    }
+    return !mem_shared(*sample);
+}
+
+static bool own_chunk(Chunk **slot) {
+    Chunk *old = *slot;
+    if (!old->owner && !mem_shared(old))
+        return true;
+    Chunk *copy = chunk_create(old->type, old->width, old->rows);
+    if (!copy)
+        return false;
+    chunk_copy(copy, 0, old, 0, old->rows);
+    copy->stats = old->stats;
+    *slot = copy;
+    mem_release(old);
+    return true;
+}
+
+bool trail_reserve(Sprites *sprites, const size_t *rows, size_t count) {
+    if (mem_shared(sprites->trail) && !renew_trail(sprites, NULL))
+        return false;
+    Trail *trail = (Trail *)sprites->trail;
+    for (const Rows **sample = trail->samples; sample < trail->samples + trail->count; sample++) {
+        if (!own_sample(sample))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (rows[i] < (*sample)->count &&
+                !own_chunk(&((Rows *)*sample)->chunks[rows[i] / BLOCK_ROWS]))
+                return false;
+    }
+    return true;
+}
+
+// The stats stay valid unless the row may have been the only one at a face of their box.
+static void blank_row(Chunk *chunk, size_t row) {
+    ChunkStats stats = chunk->stats;
+    double position[3];
+    chunk_read(chunk, row, 1, position);
+    chunk_fill(chunk, row, 1, NAN);
+    if (is_finite3(position)) {
+        stats.valid &= ++stats.non_finite < chunk->rows;
+        for (int i = 0; i < 3; i++)
+            stats.valid &= stats.min[i] == stats.max[i] ||
+                           (stats.min[i] < position[i] && position[i] < stats.max[i]);
+    }
+    chunk->stats = stats;
+}
+
+void trail_forget(Sprites *sprites, const size_t *rows, size_t count) {
+    for (size_t age = 0; age < sprites->trail->count; age++) {
+        const Rows *sample = sprites->trail->samples[age];
+        for (size_t i = 0; i < count; i++)
+            if (rows[i] < sample->count)
+                blank_row(sample->chunks[rows[i] / BLOCK_ROWS], rows[i] % BLOCK_ROWS);
+        for (size_t i = 0; i < count; i++)
+            if (rows[i] < sample->count)
+                chunk_update_stats(sample->chunks[rows[i] / BLOCK_ROWS]);
+    }
+}
+
 // Positions that point into a much larger message are copied, or the trail would hold it all.
 static bool release_messages(Sprites *sprites) {
     for (size_t block = 0; block < blocks_for(sprites->count); block++) {

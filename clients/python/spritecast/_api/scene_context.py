@@ -45,7 +45,7 @@ class SceneContext:
         if session.avoids_round_trips and (shape := session.journal_shape(name)):
             return shape[0]
         try:
-            objects = self._request("list", {"prefix": name})["objects"]
+            objects = self._request("list", {"id": name})["objects"]
         except Disconnected:
             if not (shape := session.journal_shape(name)):
                 raise

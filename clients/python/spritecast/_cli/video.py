@@ -196,7 +196,8 @@ def _orbited(scene: Scene, angle: float) -> Iterator[None]:
     offset = camera["position"] - target
     along = up * (offset @ up)
     turned = along + (offset - along) * math.cos(angle) + np.cross(up, offset) * math.sin(angle)
-    aspect = scene.call("list", details=True)["_aspect"] or None  # which a move would clear
+    # A move would clear it. No object has an empty id, so none is listed.
+    aspect = scene.call("list", id="", details=True)["_aspect"] or None
     scene.camera(position=target + turned, aspect=aspect)
     yield
     scene.camera(position=camera["position"], aspect=aspect)

@@ -222,6 +222,8 @@ CASES = [
         create(id="b/1"),
         restyle(layer=1),
         lists("b/2", "a", "b/1"),
+        call("list", id="a").gives({"objects": [{"id": "a", "count": 0}]}),
+        call("list", id="b/").gives({"objects": []}),
         call("list", prefix="b/").gives(
             {"objects": [{"id": "b/2", "count": 2}, {"id": "b/1", "count": 1}]}
         ),
