@@ -9,7 +9,7 @@ if(NOT WIN32 AND NOT APPLE)
   string(APPEND glad_api ,egl=1.5)
   list(APPEND glad_sources ${glad_dir}/src/egl.c)
   list(APPEND glad_extensions
-       EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query
+       EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query EGL_NV_device_cuda
        EGL_EXT_platform_base EGL_EXT_platform_device EGL_MESA_platform_surfaceless
        EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_KHR_create_context)
 endif()

@@ -16,8 +16,8 @@ struct Renderer {
 };
 
 #ifndef SPRITECAST_GL
-Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error) {
-    (void)options, (void)hardware_only;
+Backend *gl_backend_create(const GlOptions *options, int rival_threads, Error *error) {
+    (void)options, (void)rival_threads;
     error_set(error, ERROR_UNSUPPORTED, "this server was built without OpenGL");
     return NULL;
 }
@@ -25,8 +25,9 @@ Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *
 
 Renderer *renderer_create(BackendChoice choice, int threads, const GlOptions *options,
                           Error *error) {
-    Backend *gl =
-        choice == BACKEND_CPU ? NULL : gl_backend_create(options, choice == BACKEND_AUTO, error);
+    Backend *gl = choice == BACKEND_CPU
+                      ? NULL
+                      : gl_backend_create(options, choice == BACKEND_AUTO ? threads : 0, error);
     if (!gl && choice == BACKEND_GL)
         return NULL;
     if (!gl && choice == BACKEND_AUTO)

@@ -20,7 +20,7 @@ static const char HELP[] =
     "  --listen unix:PATH   a Unix socket; give --listen twice to have both\n"
     "  --headless           open no window\n"
     "  --size WxH           the frame's size in pixels (1280x720)\n"
-    "  --backend NAME       auto, gl or cpu; auto takes cpu where GL is software or absent\n"
+    "  --backend NAME       auto, gl or cpu; auto takes the one that it measures as faster\n"
     "  --gpu N              which GPU a headless gl back end takes, counted from 0\n"
     "  --threads N          threads of the cpu back end (one for each core)\n"
     "  --max-memory SIZE    for the scene, buffers and replies, as in 2G (half the memory)\n"

@@ -21,3 +21,5 @@ bool file_is_regular(FILE *file);
 bool file_sync(FILE *file);
 // A short write would not block. Windows cannot tell, and says yes.
 bool file_has_room(FILE *file);
+// The small file of this name among the user's caches, or NULL. Not in the core.
+FILE *file_open_cached(const char *name, bool writing);

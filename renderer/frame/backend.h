@@ -34,6 +34,6 @@ struct Backend {
 
 // NULL when memory runs out.
 Backend *cpu_backend_create(int threads);
-// A process has at most one. NULL, with the cause in `error`, if there is no usable OpenGL. With
-// `hardware_only`, a software rasteriser does not count.
-Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error);
+// A process has at most one. NULL, with the cause in `error`, if there is no usable OpenGL. Unless
+// `rival_threads` is 0, it must also be faster than the cpu back end with so many threads.
+Backend *gl_backend_create(const GlOptions *options, int rival_threads, Error *error);

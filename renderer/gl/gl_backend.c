@@ -7,6 +7,7 @@
 #include "renderer/gl/readback.h"
 #include "renderer/gl/render_target.h"
 #include "renderer/gl/self_test.h"
+#include "renderer/gl/speed_test.h"
 #include "renderer/gl/ssao_pass.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/surface/gl_context.h"
@@ -212,11 +213,11 @@ static bool open_context(GlBackend *gl, const GlOptions *options, bool hardware_
            FAIL(error, ERROR_UNSUPPORTED, "no usable OpenGL: the window's context does not start");
 }
 
-Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *error) {
+Backend *gl_backend_create(const GlOptions *options, int rival_threads, Error *error) {
     GlBackend *gl = mem_zalloc(sizeof *gl);
     if (!gl)
         error_set_no_memory(error);
-    if (!gl || !open_context(gl, options, hardware_only, error)) {
+    if (!gl || !open_context(gl, options, rival_threads > 0, error)) {
         mem_release(gl);
         return NULL;
     }
@@ -226,9 +227,11 @@ Backend *gl_backend_create(const GlOptions *options, bool hardware_only, Error *
                             .read_target = gl_read_target,
                             .destroy = gl_destroy};
     context_prepare();
-    if (choose_path(gl))
+    if (!choose_path(gl))
+        error_set(error, ERROR_UNSUPPORTED,
+                  "no usable OpenGL: the driver draws a test scene wrongly");
+    else if (!rival_threads || gl_is_faster(&gl->backend, rival_threads, error))
         return &gl->backend;
     gl_destroy(&gl->backend);
-    error_set(error, ERROR_UNSUPPORTED, "no usable OpenGL: the driver draws a test scene wrongly");
     return NULL;
 }

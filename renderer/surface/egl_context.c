@@ -5,6 +5,7 @@
 
 #include <glad/egl.h>
 #include <glad/gl.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_DEVICES = 32 };
@@ -77,6 +78,33 @@ static bool device_starts(EGLDeviceEXT device) {
     return trial && eglInitialize(trial, NULL, NULL) && eglTerminate(trial);
 }
 
+// CUDA's number for the card, or -1 if it has none or CUDA_VISIBLE_DEVICES hides it.
+static int cuda_number(EGLDeviceEXT device) {
+    const char *extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
+    EGLAttrib number;
+    return extensions && strstr(extensions, "EGL_NV_device_cuda") &&
+                   eglQueryDeviceAttribEXT(device, EGL_CUDA_DEVICE_NV, &number)
+               ? (int)number
+               : -1;
+}
+
+// EGL has an order of its own, and lists cards that belong to other jobs. This leaves CUDA's cards
+// in CUDA's order, and then the other devices: with `masked`, only the software ones.
+static int order_as_cuda(EGLDeviceEXT *devices, int count, bool masked) {
+    EGLDeviceEXT listed[MOST_DEVICES];
+    int numbers[MOST_DEVICES], kept = 0;
+    for (int i = 0; i < count; i++)
+        numbers[i] = cuda_number(listed[i] = devices[i]);
+    for (int number = 0; number < MOST_DEVICES; number++)
+        for (int i = 0; i < count; i++)
+            if (numbers[i] == number)
+                devices[kept++] = listed[i];
+    for (int i = 0; i < count; i++)
+        if (numbers[i] < 0 && (!masked || device_is_software(listed[i])))
+            devices[kept++] = listed[i];
+    return kept;
+}
+
 // A card may be listed again by a driver that cannot run it, so only those that start are counted.
 // Returns the place of the chosen one among the devices.
 static int find_gpu(const EGLDeviceEXT *devices, int count, int gpu) {
@@ -101,9 +129,13 @@ bool offscreen_init(bool hardware_only, int gpu, Error *error) {
     if (!platforms || !GLAD_EGL_EXT_device_base ||
         !eglQueryDevicesEXT(MOST_DEVICES, devices, &count))
         count = 0;
+    const bool masked = getenv("CUDA_VISIBLE_DEVICES");
+    if (masked || gpu >= 0) // asking starts CUDA, which takes time
+        count = order_as_cuda(devices, count, masked);
     // Merely starting a software rasteriser costs time and memory.
     if (hardware_only && count == 1 && device_is_software(devices[0]))
-        return only_software(error);
+        return masked ? UNUSABLE(error, "CUDA_VISIBLE_DEVICES names no card with an EGL driver")
+                      : only_software(error);
     (void)UNUSABLE(error, "EGL has no driver that works without a display");
     int first = gpu < 0 ? 0 : find_gpu(devices, count, gpu);
     for (int software = 0; software <= !hardware_only; software++)
@@ -113,7 +145,7 @@ bool offscreen_init(bool hardware_only, int gpu, Error *error) {
                 open_display(EGL_PLATFORM_DEVICE_EXT, device, hardware_only, error))
                 return true;
         }
-    return platforms && surfaceless &&
+    return platforms && surfaceless && !masked &&
            open_display(EGL_PLATFORM_SURFACELESS_MESA, NULL, hardware_only, error);
 }
 

@@ -29,7 +29,8 @@ void context_prepare(void) {
 }
 
 bool renderer_is_software(const char *renderer) {
-    static const char *const NAMES[] = {"llvmpipe", "softpipe", "SWR", "SwiftShader", "Software"};
+    static const char *const NAMES[] = {"llvmpipe",    "softpipe", "LLVMPIPE",    "SWR",
+                                        "SwiftShader", "Software", "Basic Render"};
     for (size_t i = 0; renderer && i < COUNT_OF(NAMES); i++)
         if (strstr(renderer, NAMES[i]))
             return true;

@@ -2,6 +2,7 @@
 
 #include "base/dynamic_array.h"
 #include "base/linked_list.h"
+#include "base/log.h"
 #include "base/platform/clock.h"
 #include "renderer/surface/present.h"
 #include "renderer/surface/window_input.h"
@@ -21,8 +22,7 @@ struct Window {
     SharedContext *shared; // or NULL
     void (*wake)(void *);
     void *context;
-    SwapImage shown;
-    bool damaged;
+    SwapImage shown; // the swap thread's
     WindowInput input;
     int windowed[4]; // its place and size before it went full screen
 
@@ -31,7 +31,7 @@ struct Window {
     WindowState state;
     SwapImage next;
     char title[256];
-    bool retitle, toggle, stopping, stopped;
+    bool damaged, retitle, toggle, stopping, stopped;
 };
 
 static void on_change(GLFWwindow *glfw) {
@@ -40,8 +40,9 @@ static void on_change(GLFWwindow *glfw) {
     float density;
     glfwGetFramebufferSize(glfw, &width, &height);
     glfwGetWindowContentScale(glfw, &density, NULL);
-    window->damaged = true;
     lock_acquire(&window->lock);
+    window->damaged = true;
+    condition_wake_all(&window->changed);
     if (width > 0 && height > 0) { // a minimised window may have no size
         window->state.width = width;
         window->state.height = height;
@@ -104,7 +105,6 @@ Window *window_open(int width, int height, void (*wake)(void *), void *context, 
     window->state = (WindowState){.width = width, .height = height, .ready = true};
     lock_init(&window->lock);
     condition_init(&window->changed);
-    glfwSwapInterval(1);
     window_input_init(&window->input, glfw, wake, context);
     glfwSetFramebufferSizeCallback(glfw, on_resize);
     glfwSetWindowRefreshCallback(glfw, on_change);
@@ -132,16 +132,38 @@ static void replace_shown(Window *window, SwapImage next) {
         presenter_wait(window->presenter);
     swap_image_finish(&window->shown);
     window->shown = next;
-    window->damaged = true;
 }
 
-static void present(Window *window) {
-    int width, height;
-    glfwGetFramebufferSize(window->glfw, &width, &height);
-    presenter_draw(window->presenter, window->shown.shared_texture, &window->shown.image, width,
-                   height);
-    window->damaged = false;
-    glfwSwapBuffers(window->glfw);
+// It has a thread of its own, because on Windows and macOS GLFW's event calls do not return while
+// the window is being moved or resized.
+static void run_swaps(void *context) {
+    Window *window = context;
+    glfwMakeContextCurrent(window->glfw);
+    glfwSwapInterval(1);
+    lock_acquire(&window->lock);
+    while (!window->stopping) {
+        if (!window->damaged) {
+            condition_wait(&window->changed, &window->lock);
+            continue;
+        }
+        const SwapImage next = window->next;
+        const WindowState state = window->state;
+        window->next = (SwapImage){0};
+        window->damaged = false;
+        window->state.ready = true;
+        lock_release(&window->lock);
+        if (next.image.pixels) {
+            window->wake(window->context);
+            replace_shown(window, next);
+        }
+        presenter_draw(window->presenter, window->shown.shared_texture, &window->shown.image,
+                       state.width, state.height);
+        glfwSwapBuffers(window->glfw);
+        glfwPostEmptyEvent(); // on X11 a swap may queue events, and the main thread not be woken
+        lock_acquire(&window->lock);
+    }
+    lock_release(&window->lock);
+    glfwMakeContextCurrent(NULL);
 }
 
 static void toggle_full_screen(Window *window) {
@@ -171,39 +193,44 @@ static void notice_hiding(Window *window) {
         window->wake(window->context);
 }
 
-// A swap or a change of title can eat a posted wake-up, so it waits only after finding no work.
-void window_run(Window *window) {
+// A change of title can eat a posted wake-up, so it waits only after finding no work.
+static void run_events(Window *window) {
     for (bool stopping = false; !stopping;) {
         char title[sizeof window->title];
         notice_hiding(window);
         lock_acquire(&window->lock);
-        SwapImage next = window->next;
         bool retitle = window->retitle, toggle = window->toggle;
         stopping = window->stopping;
         memcpy(title, window->title, sizeof title);
-        window->next = (SwapImage){0};
         window->retitle = window->toggle = false;
-        window->state.ready = true;
         lock_release(&window->lock);
-        if (next.image.pixels) {
-            window->wake(window->context);
-            replace_shown(window, next);
-        }
         if (retitle)
             glfwSetWindowTitle(window->glfw, title);
         if (toggle)
             toggle_full_screen(window);
-        if (window->damaged && !stopping) {
-            present(window);
+        if (retitle || toggle)
             glfwPollEvents();
-        } else if (!retitle && !toggle && !stopping) {
+        else if (!stopping)
             glfwWaitEvents();
-        }
         window_input_flush(&window->input);
     }
+}
+
+void window_run(Window *window) {
+    Thread swaps;
+    glfwMakeContextCurrent(NULL);
+    const bool started = thread_start(&swaps, run_swaps, window);
+    if (!started) {
+        log_line("cannot start the window's thread");
+        glfwSetWindowShouldClose(window->glfw, GLFW_TRUE);
+        on_change(window->glfw);
+    }
+    run_events(window);
+    if (started)
+        thread_join(&swaps);
     lock_acquire(&window->lock);
     window->stopped = true;
-    condition_wake_one(&window->changed);
+    condition_wake_all(&window->changed);
     lock_release(&window->lock);
 }
 
@@ -223,6 +250,7 @@ void window_close(Window *window) {
 static void set_flag(Window *window, bool *flag) {
     lock_acquire(&window->lock);
     *flag = true;
+    condition_wake_all(&window->changed);
     lock_release(&window->lock);
     glfwPostEmptyEvent();
 }
@@ -261,6 +289,8 @@ void window_show(Window *window, const Image *image, const SharedTexture *shared
         .width = image->width, .height = image->height, .pixels = mem_retain(image->pixels)};
     window->next.shared_texture = mem_retain(shared_texture);
     window->state.ready = false;
+    window->damaged = true;
+    condition_wake_all(&window->changed);
     window->retitle |= strcmp(title, window->title) != 0;
     snprintf(window->title, sizeof window->title, "%s", title);
     lock_release(&window->lock);

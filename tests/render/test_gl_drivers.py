@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -60,6 +61,15 @@ def start(start_server):
     yield started
     for stage in stages:
         stage.close()
+
+
+def preloading(library, display, fault):
+    options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    preload = library.with_name("preload.so")
+    if not preload.exists():
+        shutil.copy(library, preload)
+    odd = {"LD_PRELOAD": str(preload), "ODD_DRIVER": str(fault), "ASAN_OPTIONS": options}
+    return {"DISPLAY": display, **odd}
 
 
 def drawn_by_gl(stage):
@@ -230,6 +240,52 @@ def test_a_gpu_that_is_not_there_is_named(start):
     assert "--gpu 1000: " in server.log()
 
 
+@pytest.mark.parametrize(
+    ("visible", "flags", "opened"),
+    [
+        (None, ["--gpu", "0"], "0"),
+        ("1", [], "1"),
+        ("2,1", ["--gpu", "3"], "21"),  # Both are tried, to count them.
+        ("", [], ""),
+    ],
+)
+def test_only_the_jobs_own_cards_are_used(
+    start, odd_driver, fault, monkeypatch, visible, flags, opened
+):
+    fault.write_text("cards")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    mask = {} if visible is None else {"CUDA_VISIBLE_DEVICES": visible}
+    server, _ = start(*flags, env=odd_driver | mask)
+    cards = re.findall(r"opened card (.)", server.log())
+    assert set(cards) == set(opened) and cards[-1:] == list(opened[-1:])
+
+
+def test_auto_goes_by_measured_speed_and_remembers_it(start_server, odd_driver, fault, tmp_path):
+    fault.write_text("cards")  # Software, under a card's name.
+    env = odd_driver | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+
+    def choice():
+        server = start_server("--backend", "auto", env=env)
+        return server.connect().call("hello")["backend"], "read back 1280x720" in server.log()
+
+    assert choice() == ("cpu", True)
+    (cached,) = (tmp_path / "cache" / "spritecast").iterdir()
+    gl, cpu, when = struct.unpack("ddq", cached.read_bytes())
+    cached.write_bytes(struct.pack("ddq", cpu, gl, when))
+    assert choice() == ("gl", False)
+
+
+def test_the_picture_goes_on_while_the_window_is_moved(start_server, display, odd_library, fault):
+    server = start_server("--backend", "cpu", env=preloading(odd_library, display, fault))
+    window = Window(display, server)
+    fault.write_text("moving")
+    window.wire.call("view", hud=False, background="#00ff00")
+    until(lambda: "moving" in server.log())
+    window.wire.call("view", background="#ff0000")
+    until(lambda: (window.pixels()[..., :3] == RED).all(axis=2).mean() > 0.9)
+    fault.write_text("")
+
+
 def test_only_a_screenshot_is_read_back(start, odd_driver):
     server, stage = start(env=odd_driver)
     stage.call("sync", frame=True)
@@ -240,9 +296,7 @@ def test_only_a_screenshot_is_read_back(start, odd_driver):
 
 
 def test_the_window_shows_the_target_and_its_overlay_unread(start_server, display, odd_library):
-    options = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    preload = shutil.copy(odd_library, odd_library.with_name("preload.so"))
-    env = {"DISPLAY": display, "LD_PRELOAD": preload, "ODD_DRIVER": "", "ASAN_OPTIONS": options}
+    env = preloading(odd_library, display, "")
     server = start_server("--backend", "gl", "--size", "640x360", env=env)
     window = Window(display, server)
     window.do("mousemove", 1500, 900)

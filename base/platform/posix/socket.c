@@ -14,6 +14,8 @@
 #include <unistd.h>
 #include <uv.h>
 
+enum { UNIX_BUFFER = 1 << 20 };
+
 static int close_keeping_errno(int stream) {
     int cause = errno;
     if (stream >= 0)
@@ -53,6 +55,9 @@ intptr_t socket_bind_private(const char *path) {
     if (is_stale(&address))
         unlink(path);
     int stream = socket(AF_UNIX, SOCK_STREAM, 0);
+    // macOS gives it 8 kB. The sockets that it accepts inherit these.
+    setsockopt(stream, SOL_SOCKET, SO_RCVBUF, &(int){UNIX_BUFFER}, sizeof(int));
+    setsockopt(stream, SOL_SOCKET, SO_SNDBUF, &(int){UNIX_BUFFER}, sizeof(int));
     // The file is never open to others. No other thread makes files this early.
     mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
     bool bound = stream >= 0 && !bind(stream, (const struct sockaddr *)&address, sizeof address);

@@ -101,6 +101,11 @@ static int dial(scast_connection *connection, const struct sockaddr *target, soc
     int on = 1; /* both are for TCP alone */
     (void)setsockopt(connection->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     (void)setsockopt(connection->fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    if (target->sa_family == AF_UNIX) { /* macOS gives it 8 kB */
+        int size = 1 << 20;
+        (void)setsockopt(connection->fd, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
+        (void)setsockopt(connection->fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof size);
+    }
     avoid_pacing(connection->fd, target);
     int error = connect(connection->fd, target, size) == 0 ? 0 : errno;
     if (error != EINPROGRESS && error != EINTR)

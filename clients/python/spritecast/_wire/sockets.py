@@ -14,6 +14,7 @@ from .futures import SLICE
 DEFAULT_PORT = 7733
 UNIX = "unix:"
 HAS_UNIX = hasattr(socket, "AF_UNIX")
+_UNIX_BUFFER = 1 << 20  # macOS gives 8 kB.
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -79,7 +80,10 @@ def _dial_tcp(address: str, timeout: float | None) -> socket.socket:
 def _connected(family: int, target: Any, timeout: float | None) -> socket.socket:
     sock = socket.socket(family)
     try:
-        if not isinstance(target, str):
+        if isinstance(target, str):
+            for option in (socket.SO_SNDBUF, socket.SO_RCVBUF):
+                sock.setsockopt(socket.SOL_SOCKET, option, _UNIX_BUFFER)
+        else:
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
             if sys.platform == "linux" and ipaddress.ip_address(target[0]).is_loopback:
