@@ -29,7 +29,17 @@ typedef Ints Mask;
 #define mask_of(truth) ints_of(-(truth))
 #define below_infinity(value) ((value) < INFINITY)
 #define floats_bits(value) ((Ints)(value))
+#define floats_of_bits(bits) ((Floats)(bits))
 #define float_bits(value) (floats_bits(floats_of(value))[0])
+
+// Of positive numbers, to 1e-5. It is exact at powers of two, so it has no steps.
+SIMD_INLINE Floats floats_log2(Floats value) {
+    Floats exponent = to_floats(((Ints)value >> 23) - 127);
+    Floats m = (Floats)(((Ints)value & 0x7fffff) | 0x3f800000) - 1;
+    Floats bulge =
+        0.4426227F + m * (-0.276301F + m * (0.1836419F + m * (-0.0972148F + m * 0.0259557F)));
+    return exponent + (m + m * (1 - m) * bulge);
+}
 
 // For one row at a time. A shader has a float, an int and three emulated doubles for these.
 typedef double Real;

@@ -22,7 +22,9 @@
 #define floats_max max
 #define floats_sqrt sqrt
 #define floats_choose choose
+#define floats_log2 log2
 #define floats_bits floatBitsToInt
+#define floats_of_bits intBitsToFloat
 
 #define Ints int
 #define ints_of int

@@ -128,9 +128,10 @@ module spritecast
   type, bind(c) :: c_image
     type(c_ptr) :: id, image = c_null_ptr
     integer(c_size_t) :: image_size = 0
-    type(c_ptr) :: pixels
-    integer(c_size_t) :: width, height, channels
+    type(c_ptr) :: pixels = c_null_ptr
+    integer(c_size_t) :: width = 0, height = 0, channels = 0
     type(c_ptr) :: args
+    type(c_array) :: values
   end type
 
   type, bind(c) :: c_options
@@ -327,19 +328,29 @@ contains
              data, stat)
   end subroutine
 
-  ! pixels(channel, x, y) holds bytes, 3 or 4 a pixel, with y counted from the top.
-  subroutine texture(scene, id, pixels, args, stat)
+  ! pixels(channel, x, y) holds bytes, 3 or 4 a pixel, with y counted from the top. In its place,
+  ! values(x, y) holds numbers.
+  subroutine texture(scene, id, pixels, args, stat, values)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in) :: id
-    integer(c_int8_t), intent(in), contiguous, target :: pixels(:, :, :)
+    integer(c_int8_t), intent(in), optional, contiguous, target :: pixels(:, :, :)
     type(scast_arg), intent(in), optional, target :: args(:)
     integer, intent(out), optional :: stat
+    type(scast_array), intent(in), optional, target :: values
     character(kind=c_char, len=:), allocatable, target :: c_id
     type(c_list), target :: list
     type(c_image), target :: image
-    image = c_image(id=c_text(id, c_id), pixels=c_null_ptr, channels=size(pixels, 1), &
-                    width=size(pixels, 2), height=size(pixels, 3), args=c_args(scene, args, list))
-    if (size(pixels) > 0) image%pixels = c_loc(pixels)
+    image = c_image(id=c_text(id, c_id), args=c_args(scene, args, list))
+    if (present(values)) then
+      image%values = c_table(scene, "values", values, image%height)
+      image%width = image%values%width
+    end if
+    if (present(pixels)) then
+      image%channels = size(pixels, 1)
+      image%width = size(pixels, 2)
+      image%height = size(pixels, 3)
+      if (size(pixels) > 0) image%pixels = c_loc(pixels)
+    end if
     if (usable(scene, stat)) call report(scene, c_texture(scene%client, c_loc(image)), stat)
   end subroutine
 
@@ -758,25 +769,41 @@ contains
     character(len=*), intent(in) :: name
     type(scast_array), intent(in), optional, target :: array
     integer(c_size_t), intent(inout) :: rows
-    integer :: extent(2)
+    integer(c_size_t) :: own_rows
     c_column = c_array()
     if (.not. present(array)) return
+    c_column = c_table(scene, name, array, own_rows)
+    if (c_column%type == absent) return
+    if (c_column%width < 1 .or. c_column%width > 4) &
+      scene%misuse = name//": give one sprite's numbers along the first dimension, as in (3, n)"
+    call agree(scene, name, int(own_rows), rows)
+  end function
+
+  ! Its rows may have any length.
+  type(c_array) function c_table(scene, name, array, rows)
+    class(scast_scene), intent(inout) :: scene
+    character(len=*), intent(in) :: name
+    type(scast_array), intent(in), target :: array
+    integer(c_size_t), intent(out) :: rows
+    integer :: extent(2)
+    c_table = c_array()
+    rows = 0
     if (allocated(array%singles)) then
       extent = shape(array%singles)
-      c_column%type = f32
-      if (all(extent > 0)) c_column%data = c_loc(array%singles)
+      c_table%type = f32
+      if (all(extent > 0)) c_table%data = c_loc(array%singles)
     else if (allocated(array%doubles)) then
       extent = shape(array%doubles)
-      c_column%type = f64
-      if (all(extent > 0)) c_column%data = c_loc(array%doubles)
+      c_table%type = f64
+      if (all(extent > 0)) c_table%data = c_loc(array%doubles)
     else if (allocated(array%bytes)) then
       extent = shape(array%bytes)
-      c_column%type = u8
-      if (all(extent > 0)) c_column%data = c_loc(array%bytes)
+      c_table%type = u8
+      if (all(extent > 0)) c_table%data = c_loc(array%bytes)
     else if (allocated(array%integers)) then
       extent = shape(array%integers)
-      c_column%type = i64
-      if (all(extent > 0)) c_column%data = c_loc(array%integers)
+      c_table%type = i64
+      if (all(extent > 0)) c_table%data = c_loc(array%integers)
     else if (allocated(array%letters)) then
       scene%misuse = name//": give numbers, not texts"
       return
@@ -784,10 +811,8 @@ contains
       scene%misuse = name//": x, y and z must have one length"
       return
     end if
-    c_column%width = int(extent(1), c_int)
-    if (extent(1) < 1 .or. extent(1) > 4) &
-      scene%misuse = name//": give one sprite's numbers along the first dimension, as in (3, n)"
-    call agree(scene, name, extent(2), rows)
+    c_table%width = int(extent(1), c_int)
+    rows = extent(2)
   end function
 
   ! ---- Named values ----

@@ -1,16 +1,7 @@
 // What the passes need beyond base/simd.h.
 #pragma once
 
-#include "base/simd.h"
-
-// Of positive numbers, to 1e-5. It is exact at powers of two, so it has no steps.
-SIMD_INLINE Floats floats_log2(Floats value) {
-    Floats exponent = to_floats(((Ints)value >> 23) - 127);
-    Floats m = (Floats)(((Ints)value & 0x7fffff) | 0x3f800000) - 1;
-    Floats bulge =
-        0.4426227F + m * (-0.276301F + m * (0.1836419F + m * (-0.0972148F + m * 0.0259557F)));
-    return exponent + (m + m * (1 - m) * bulge);
-}
+#include "base/formula.h"
 
 // The first `count` items of a row, or all the lanes if there are more. Other lanes load as 0.
 SIMD_INLINE Ints row_load(const void *items, int count) {

@@ -12,7 +12,7 @@ static size_t visibility_size(const Plan *plan) {
     return (size_t)plan->width * (size_t)plan->height * sizeof(uint64_t);
 }
 
-static bool dispatch_raster(Batcher *batcher, const Batch *batch, unsigned features) {
+static bool dispatch_raster(Batcher *batcher, const Batch *batch, Features features) {
     if (!resources_use(&batcher->resources, batcher->device, "raster.comp", NULL, batch, features))
         return false;
     program_storage(batcher->device, "VisibilityBuffer", &batcher->visibility);
@@ -25,7 +25,7 @@ static bool dispatch_raster(Batcher *batcher, const Batch *batch, unsigned featu
 
 static bool rasterize(Batcher *batcher, const Batch *batch) {
     GlDevice *device = batcher->device;
-    unsigned features =
+    Features features =
         batch->sprites < WORTH_A_VARIANT ? general_features(batch->features) : batch->features;
     if (!buffer_reserve(device, &batcher->visibility, GL_RG32UI, visibility_size(batch->plan)))
         return false;

@@ -59,7 +59,7 @@ static void lay_out_levels(Sums *sums) {
 }
 
 static bool use_splat_program(Batcher *batcher, const char *first, const char *second,
-                              const Batch *batch, unsigned features, const Spreading *spreading) {
+                              const Batch *batch, Features features, const Spreading *spreading) {
     GlDevice *device = batcher->device;
     if (!resources_use(&batcher->resources, device, first, second, batch, features))
         return false;
@@ -100,7 +100,7 @@ static void add_into(const GlTexture *image, bool cleared) {
 }
 
 static bool draw_batch(Batcher *batcher, const Sums *sums, const Batch *batch, bool points) {
-    unsigned features = batch->features | (points ? FEATURE_POINTS : 0);
+    Features features = batch->features | (points ? FEATURE_POINTS : 0);
     if (!use_splat_program(batcher, "splat.vert", "splat.frag", batch, features,
                            &sums->field->spreading))
         return false;

@@ -14,6 +14,9 @@ typedef enum GlPath {
     PATH_WIDE,    // and 64-bit atomics
 } GlPath;
 
+// The bits of shader_records.h that choose a shader's variant.
+typedef uint64_t Features;
+
 // Shaders read it as a buffer texture, or as storage. Zeroed, it is empty.
 typedef struct GlBuffer {
     ListNode link;
@@ -32,7 +35,7 @@ typedef struct GlTexture {
 
 typedef struct Program {
     const char *first, *second; // its files
-    unsigned features;
+    Features features;
     int page_count; // of the column cache, with FEATURE_PAGES
     GLuint name;    // 0 if the driver refuses it
 } Program;

@@ -104,13 +104,14 @@ static bool issue(Batcher *batcher, const Batch *batch, size_t from, size_t to) 
     return true;
 }
 
-static unsigned billboard_features(const Batcher *batcher, const Batch *batch) {
+static Features billboard_features(const Batcher *batcher, const Batch *batch) {
     if (batch->sprites < WORTH_A_VARIANT)
         return general_features(batch->features);
     bool points = batch->pixels <= MIN(batcher->device->max_point_size, LARGEST_POINT);
     bool alone = batch->span_count == 1 && batch->sprites >= LARGE_SPAN &&
                  !(batch->features & FEATURE_LINKS) && batch_item(batch)->blend != BLEND_ALPHA;
-    return (batch->features & ~(alone ? FEATURE_TABLE : 0U)) | (points ? FEATURE_POINTS : 0);
+    return (batch->features & ~(alone ? (Features)FEATURE_TABLE : 0)) |
+           (points ? FEATURE_POINTS : 0);
 }
 
 // `sprite_ids` is needed for DRAWN_REST alone.

@@ -41,7 +41,7 @@ static double nearest_depth(const Span *span) {
     return depth;
 }
 
-static double pixel_bound(const Span *span, unsigned features) {
+static double pixel_bound(const Span *span, Features features) {
     const Item *item = span->item;
     const View *view = item->view;
     if (item->part != PART_ROWS)
@@ -69,10 +69,10 @@ static int32_t upload_all_blocks(Uploader *uploader, const Item *item) {
     return address;
 }
 
-static unsigned span_features(const Span *span) {
+static Features span_features(const Span *span) {
     const Chunk *positions = sprites_chunk(span->item->now.sprites, COLUMN_POSITION,
                                            span->item->part == PART_ROWS ? span->first : 0);
-    unsigned features = positions && positions->type == CHUNK_F4 ? 0 : FEATURE_DOUBLES;
+    Features features = positions && positions->type == CHUNK_F4 ? 0 : FEATURE_DOUBLES;
     return features | (span->planes ? FEATURE_CLIPS | FEATURE_DOUBLES : 0);
 }
 
@@ -198,7 +198,7 @@ static void bind_pages(GlDevice *device, const BufferCache *columns, int page_co
 }
 
 bool resources_use(const FrameResources *resources, GlDevice *device, const char *first,
-                   const char *second, const Batch *batch, unsigned features) {
+                   const char *second, const Batch *batch, Features features) {
     const Uploader *uploader = &resources->uploader;
     const int page_count = MAX(uploader->columns.layout.page_count, 1);
     features |= cache_paged(&uploader->columns) ? FEATURE_PAGES : 0;

@@ -6,7 +6,7 @@
 
 // What a span asks of the program that draws it.
 typedef struct SpanRequirements {
-    unsigned features;
+    Features features;
     float pixels; // no side of a sprite's box is longer
 } SpanRequirements;
 
@@ -21,7 +21,7 @@ typedef struct FrameResources {
 typedef struct Batch {
     const Plan *plan;
     size_t first_span, span_count, sprites;
-    unsigned features;
+    Features features;
     double pixels;
 } Batch;
 
@@ -35,7 +35,7 @@ void resources_clear(FrameResources *resources, GlDevice *device);
 bool resources_fill(FrameResources *resources, GlDevice *device, const Plan *plan);
 // program_use(), for shaders that include columns.glsl and so read a batch.
 bool resources_use(const FrameResources *resources, GlDevice *device, const char *first,
-                   const char *second, const Batch *batch, unsigned features);
+                   const char *second, const Batch *batch, Features features);
 
 // Adds the next span.
 void batch_extend(Batch *batch, const FrameResources *resources);

@@ -10,14 +10,14 @@
 // A record on its way to the GPU.
 typedef struct ItemBuilder {
     ItemRecord record;
-    unsigned features;
+    Features features;
     Uploader *uploader;
     const Item *item;
     const AnimatedObject *now;
     const Sprites *sprites;
 } ItemBuilder;
 
-static void need_if(ItemBuilder *builder, bool needed, unsigned flags, unsigned features) {
+static void need_if(ItemBuilder *builder, bool needed, unsigned flags, Features features) {
     builder->record.flags |= needed ? flags : 0;
     builder->features |= needed ? features : 0;
 }
@@ -30,9 +30,9 @@ static uint32_t kind_number(const Kind *kind) {
     return (uint32_t)number;
 }
 
-unsigned general_features(unsigned features) {
-    const unsigned tweens = FEATURE_TWEENS | FEATURE_TIMERS;
-    const bool mixed = __builtin_popcount(features >> FEATURE_BIT_COUNT) > 1;
+Features general_features(Features features) {
+    const Features tweens = FEATURE_TWEENS | FEATURE_TIMERS;
+    const bool mixed = __builtin_popcountll(features >> FEATURE_BIT_COUNT) > 1;
     for (int i = 0; mixed && kind_at(i); i++)
         features |= FEATURE_OF_KIND(kind_number(kind_at(i)));
     return features | FEATURES_GENERAL | (features & tweens ? tweens : 0);
@@ -40,7 +40,8 @@ unsigned general_features(unsigned features) {
 
 static void set_shape_flags(ItemBuilder *builder) {
     static const struct {
-        unsigned flags, features;
+        unsigned flags;
+        Features features;
     } SHAPE_FLAGS[] = {
         [SHAPE_DISC] = {FLAG_ROUND, 0},
         [SHAPE_SQUARE] = {0, 0},
@@ -95,6 +96,26 @@ static void set_geometry(ItemBuilder *builder) {
             0, FEATURE_RARE_COLUMNS);
 }
 
+// Those of the style's colour map, or of the palette if one is given.
+static int32_t upload_colors(ItemBuilder *builder, const List *palette) {
+    const Style *style = &builder->sprites->style;
+    const List *list = palette ? palette : style->colors;
+    if (list)
+        return upload_asset(builder->uploader, list->generation, list->items, list->count);
+    // Generations count up from 0, so the named maps can count down.
+    return upload_asset(builder->uploader, UINT64_MAX - (uint64_t)style->colormap,
+                        NAMED_COLORMAPS[style->colormap], COLORMAP_NAMED_SIZE);
+}
+
+static int32_t upload_value_scale(ItemBuilder *builder, const Texture *texture) {
+    ValueScale scale = texture_value_scale(texture, &builder->sprites->style);
+    ValueScaleRecord record = {0};
+    scale.colors = upload_colors(builder, NULL);
+    memcpy(&record, &scale, sizeof scale);
+    builder->features |= FEATURE_VALUE_TEXTURES;
+    return upload_record(builder->uploader, &record, sizeof record);
+}
+
 static void set_texture(ItemBuilder *builder, const Texture *texture) {
     // The shader reads a texture from its levels on, as it lies in memory.
     const size_t header =
@@ -118,6 +139,7 @@ static void set_texture(ItemBuilder *builder, const Texture *texture) {
     record->sequence = sequence ? upload_asset(builder->uploader, sequence->generation,
                                                sequence->items, sequence->count)
                                 : -1;
+    record->value_scale = texture->has_values ? upload_value_scale(builder, texture) : -1;
     need_if(builder, true, FLAG_TEXTURED, FEATURE_TEXTURES);
     need_if(builder, texture->nearest, FLAG_NEAREST, 0);
     need_if(builder, style->fill != FILL_TEXTURE, FLAG_WHITE, 0);
@@ -128,13 +150,9 @@ static void set_texture(ItemBuilder *builder, const Texture *texture) {
 static void set_coloring(ItemBuilder *builder) {
     const Sprites *sprites = builder->sprites;
     const ColorScale coloring = sprites_color_scale(sprites);
-    const List *list = sprites->derived.palette ? sprites->derived.palette : sprites->style.colors;
-    // Generations count up from 0, so the named maps can count down.
-    uint64_t generation = list ? list->generation : UINT64_MAX - (uint64_t)sprites->style.colormap;
     const Ramp ramp = color_scale_ramp(&coloring);
     ItemRecord *record = &builder->record;
-    record->colors =
-        upload_asset(builder->uploader, generation, coloring.colors, coloring.color_count);
+    record->colors = upload_colors(builder, sprites->derived.palette);
     record->color_count = (int32_t)coloring.color_count;
     record->ramp_start = coloring.range[0]; // the shader takes the logarithm of a ratio to this
     record->ramp_factor = coloring.log ? (float)MIN(ramp.factor, 1e30)

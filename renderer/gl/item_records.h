@@ -5,9 +5,9 @@
 
 typedef struct UploadedItem {
     int32_t address;
-    unsigned features; // that a program needs to draw any of it
+    Features features; // that a program needs to draw any of it
 } UploadedItem;
 
 UploadedItem upload_item(Uploader *uploader, const Item *item);
 // Widens them to those of a general variant. There are few of those, so few are ever compiled.
-unsigned general_features(unsigned features);
+Features general_features(Features features);

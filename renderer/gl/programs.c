@@ -58,7 +58,8 @@ static bool build(const GlDevice *device, Program *program) {
     else
         glDeleteProgram(name);
     if (attached && !linked)
-        log_line("the GL driver refuses variant %u of %s: %.*s", program->features,
+        log_line("the GL driver refuses variant %llx of %s: %.*s",
+                 (unsigned long long)program->features,
                  program->second ? program->second : program->first, (int)strcspn(log, "\n"), log);
     return attached;
 }
@@ -78,11 +79,11 @@ static const Program *find(GlDevice *device, Program wanted) {
     return &device->programs.items[device->programs.count++];
 }
 
-bool program_use(GlDevice *device, const char *first, const char *second, unsigned features) {
+bool program_use(GlDevice *device, const char *first, const char *second, Features features) {
     return program_use_paged(device, first, second, features, 1);
 }
 
-bool program_use_paged(GlDevice *device, const char *first, const char *second, unsigned features,
+bool program_use_paged(GlDevice *device, const char *first, const char *second, Features features,
                        int page_count) {
     const Program *program = find(device, (Program){first, second, features, page_count, 0});
     if (!program)

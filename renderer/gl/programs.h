@@ -6,9 +6,9 @@
 // Makes a variant of a program current. `first` and `second` name its vertex and fragment stages
 // in shaders/, or else `first` is a compute stage and `second` NULL. The names must last. False if
 // the driver refuses it.
-bool program_use(GlDevice *device, const char *first, const char *second, unsigned features);
+bool program_use(GlDevice *device, const char *first, const char *second, Features features);
 // The same, for a variant with FEATURE_PAGES that reads the columns from so many pages.
-bool program_use_paged(GlDevice *device, const char *first, const char *second, unsigned features,
+bool program_use_paged(GlDevice *device, const char *first, const char *second, Features features,
                        int page_count);
 
 // These set a uniform of the current program, if it has one of that name.

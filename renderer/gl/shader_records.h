@@ -3,6 +3,8 @@
 #pragma once
 
 #include "renderer/frame/plan.h"
+#include "renderer/gl/device.h"
+#include "renderer/model/value_texture.h"
 
 #include <stdalign.h>
 
@@ -38,6 +40,7 @@ enum {
     X(TURNS)       /* rotations, and solids that are not balls */ \
     X(TILTS) \
     X(TEXTURES) \
+    X(VALUE_TEXTURES) /* of numbers */ \
     X(SHADING) \
     X(PIXEL_DEPTH)      /* a depth for each pixel */
 
@@ -49,28 +52,28 @@ enum {
     X(VALUES) X(LOG) X(CATEGORIES) X(OWN_COLORS) X(POINTED) X(ORIENTED)
 
 #define AS_FEATURE_BIT(name) FEATURE_BIT_##name,
-#define AS_FEATURE(name) FEATURE_##name = 1 << FEATURE_BIT_##name,
+#define AS_FEATURE(name) FEATURE_##name = (Features)1 << FEATURE_BIT_##name,
 #define AS_FLAG_BIT(name) FLAG_BIT_##name,
 #define AS_FLAG(name) FLAG_##name = 1 << FLAG_BIT_##name,
 enum { FEATURE_ROWS(AS_FEATURE_BIT) FEATURE_BIT_COUNT };
 enum { FLAG_ROWS(AS_FLAG_BIT) };
-typedef enum Feature { FEATURE_ROWS(AS_FEATURE) } Feature;
+enum { FEATURE_ROWS(AS_FEATURE) FEATURES_ALL = UINT64_MAX }; // the last makes them 64 bits wide
 typedef enum Flag { FLAG_ROWS(AS_FLAG) } Flag;
 // clang-format on
 
 // The bits above the features say which kinds it draws.
-#define FEATURE_OF_KIND(number) (1U << (FEATURE_BIT_COUNT + (number)))
+#define FEATURE_OF_KIND(number) ((Features)1 << (FEATURE_BIT_COUNT + (number)))
 
-enum {
-    // With these it can draw any sprite of its kinds, but for rows' tweens, which are slow to
-    // compile.
-    FEATURES_GENERAL =
-        ((1 << FEATURE_BIT_COUNT) - 1) &
-        ~(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS | FEATURE_TWEENS | FEATURE_TIMERS),
-    // Those that change no sprite's place in the sort. SHADING does: it tells a rod from a line.
-    FEATURES_OF_FRAGMENTS = FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |
-                            FEATURE_TEXTURES | FEATURE_PIXEL_DEPTH,
-};
+// With these it can draw any sprite of its kinds, but for rows' tweens and textures of numbers,
+// which are slow to compile.
+#define FEATURES_GENERAL                                                                           \
+    ((FEATURE_OF_KIND(0) - 1) &                                                                    \
+     ~(Features)(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS | FEATURE_TWEENS |           \
+                 FEATURE_TIMERS | FEATURE_VALUE_TEXTURES))
+// Those that change no sprite's place in the sort. SHADING does: it tells a rod from a line.
+#define FEATURES_OF_FRAGMENTS                                                                      \
+    ((Features)(FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |            \
+                FEATURE_TEXTURES | FEATURE_VALUE_TEXTURES | FEATURE_PIXEL_DEPTH))
 
 // Which of its sprites' pixels the billboard shader draws.
 typedef enum Drawn { DRAWN_ALL, DRAWN_SOLID, DRAWN_REST } Drawn;
@@ -128,7 +131,7 @@ typedef struct Texel {
     VECTOR(R, int32_t, frame_size, 2) ONE(R, int32_t, last_level) \
     ONE(R, int32_t, sequence) /* or -1 */ \
     ONE(R, int32_t, steps) ONE(R, int32_t, timing) ONE(R, int32_t, text_layout) \
-    ONE(R, int32_t, colors) \
+    ONE(R, int32_t, colors) ONE(R, int32_t, value_scale) /* of a texture of numbers, or -1 */ \
     /* A value lies (value - ramp_start) * ramp + ramp_middle of the way through the colours. */ \
     ONE(R, double, ramp_start) ONE(R, int32_t, ramp_shift) ONE(R, float, ramp_factor) \
     ONE(R, float, ramp_middle) ONE(R, int32_t, color_count) \
@@ -178,7 +181,7 @@ typedef struct Texel {
     VECTOR(R, float, ink, 4) ONE(R, int32_t, captions) ONE(R, int32_t, glyphs)
 
 #define RECORDS(X) \
-    X(ExtremesRecord, EXTREMES_FIELDS) \
+    X(ExtremesRecord, EXTREMES_FIELDS) X(ValueScaleRecord, VALUE_SCALE_FIELDS) \
     X(BatchRecord, BATCH_FIELDS) X(SpanRecord, SPAN_FIELDS) X(BlockRecord, BLOCK_FIELDS) \
     X(ItemRecord, ITEM_FIELDS) X(TimingRecord, TIMING_FIELDS) X(TestRecord, TEST_FIELDS) \
     X(FacingRecord, FACING_FIELDS) X(JoinsRecord, JOINS_FIELDS) X(PastRecord, PAST_FIELDS) \

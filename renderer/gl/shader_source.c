@@ -17,7 +17,7 @@ typedef struct File {
 
 typedef struct Source {
     DYN_ARRAY(char) text;
-    unsigned features;
+    Features features;
     bool included[COUNT_OF(SHADER_FILES)], failed;
 } Source;
 
@@ -139,7 +139,7 @@ static void add_constant(Source *source, const Constant *constant) {
         add(source, "#define %s %.9e\n", constant->name, constant->value);
 }
 
-char *source_create(const char *file, unsigned features, GlPath path, bool early_depth) {
+char *source_create(const char *file, Features features, GlPath path, bool early_depth) {
     Source source = {.features = features};
     add(&source, "#version %d core\n#define GLSL\n", path == PATH_BASIC ? 330 : 430);
     if (path == PATH_WIDE && strstr(file, ".comp"))
@@ -148,9 +148,9 @@ char *source_create(const char *file, unsigned features, GlPath path, bool early
     add(&source,
         "#define HAS_COMPUTE %d\n#define HAS_WIDE_ATOMICS %d\n#define HAS_EARLY_DEPTH %d\n",
         path >= PATH_COMPUTE, path >= PATH_WIDE, early_depth);
-    add(&source, "#define KINDS_DRAWN %d\n", __builtin_popcount(features >> FEATURE_BIT_COUNT));
+    add(&source, "#define KINDS_DRAWN %d\n", __builtin_popcountll(features >> FEATURE_BIT_COUNT));
     for (const Constant *feature = SHADER_FEATURES; feature->name; feature++) {
-        bool present = features & (unsigned)feature->value;
+        bool present = features & (Features)feature->value;
         add(&source, "#define WITH_%s %d\nconst bool %s = bool(%d);\n", feature->name, present,
             feature->name, present);
     }

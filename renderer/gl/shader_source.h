@@ -6,4 +6,4 @@
 
 // A reference-counted block with a NUL at its end, or NULL when memory runs out. `features` are
 // those of renderer/gl/shader_records.h.
-char *source_create(const char *file, unsigned features, GlPath path, bool early_depth);
+char *source_create(const char *file, Features features, GlPath path, bool early_depth);

@@ -79,6 +79,8 @@ Blend animated_blend(const AnimatedObject *now) {
         sprites_have_values(sprites) ? colors && colors->translucent : sprites->stats.translucent;
     partial |= now->texture ? now->texture->translucent : style->shape == SHAPE_GLOW;
     partial |=
+        now->texture && now->texture->has_values && style->colors && style->colors->translucent;
+    partial |=
         sprites->stats.faint || now->time < sprites->stats.fades_until || sprites_texts(sprites);
     partial |= sprites->links.has_color && color_is_partial(color_pack(sprites->links.color));
     return partial || style->fade || animated_tint(now) < COLOR_ALPHA ? BLEND_ALPHA : BLEND_OPAQUE;

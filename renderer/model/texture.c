@@ -4,6 +4,10 @@
 #include "base/hash_table.h"
 #include "renderer/model/alpha_test_mipmaps.h"
 #include "renderer/model/column_chunk.h"
+#include "renderer/model/value_mipmaps.h"
+
+#include <float.h>
+#include <math.h>
 
 static void add_texel(void *frame, const MipLevel *level, int x, int y, double weight,
                       double sums[4]) {
@@ -60,6 +64,32 @@ static void copy_frame(Texture *texture, const Sheet *sheet, int index, uint32_t
     frame[TEXEL_MEAN] |= (uint32_t)MAX(1, (sums[3] + area / 2) / area) << 24;
 }
 
+static void measure_row(Texture *texture, double *row, int width) {
+    double least = texture->least, positive = texture->least_positive, greatest = texture->greatest;
+    for (int x = 0; x < width; x++) {
+        const double value = row[x];
+        if (fabs(value) <= DBL_MAX) {
+            least = MIN(least, value);
+            greatest = MAX(greatest, value);
+            positive = MIN(positive, value > 0 ? value : positive);
+        } else if (isnan(value)) {
+            row[x] = NAN; // which a sampler knows by its high word alone
+        }
+    }
+    texture->least = least;
+    texture->least_positive = positive;
+    texture->greatest = greatest;
+}
+
+static void copy_values(Texture *texture, const Sheet *sheet, int index, uint32_t *frame) {
+    const MipLevel *top = texture->levels;
+    for (int y = 0; y < top->height; y++) {
+        double *row = value_row(frame, top, y);
+        sheet->read_values(sheet->values, sheet_offset(sheet, index, y), (size_t)top->width, row);
+        measure_row(texture, row, top->width);
+    }
+}
+
 static bool has_holes(const Sheet *sheet) {
     int width = sheet->width / sheet->columns, height = sheet->height / sheet->rows;
     for (int index = 0; sheet->channels == 4 && index < sheet->count; index++)
@@ -74,13 +104,19 @@ static bool has_holes(const Sheet *sheet) {
 
 static MipLevel add_level(Texture *texture, int width, int height) {
     MipLevel level = {(int32_t)texture->frame_texels, width, height};
-    texture->frame_texels += (size_t)(width + 1) * (size_t)(height + 1);
+    texture->frame_texels +=
+        (size_t)(width + 1) * (size_t)(height + 1) * (texture->has_values ? 2 : 1);
     return level;
 }
 
 // False when memory runs out.
 static bool make_frame(Texture *texture, const Sheet *sheet, int index, bool holes) {
     uint32_t *frame = texture->texels + texture->frame_texels * (size_t)index;
+    if (texture->has_values) {
+        copy_values(texture, sheet, index, frame);
+        value_levels_make(frame, texture->levels, texture->level_count);
+        return true;
+    }
     copy_frame(texture, sheet, index, frame);
     level_pad(frame, texture->levels);
     for (int level = 1; level < texture->level_count; level++)
@@ -98,7 +134,12 @@ Texture *texture_create(const Sheet *sheet) {
                       .frame_count = sheet->count,
                       .columns = MIN(sheet->columns, sheet->count),
                       .nearest = sheet->nearest,
-                      .frame_texels = TEXEL_LEVELS};
+                      .solid = sheet->values,
+                      .has_values = sheet->values,
+                      .least = INFINITY,
+                      .least_positive = INFINITY,
+                      .greatest = -INFINITY,
+                      .frame_texels = sheet->values ? 0 : TEXEL_LEVELS};
     const bool holes = has_holes(sheet);
     int width = sheet->width / sheet->columns, height = sheet->height / sheet->rows;
     for (;; width = (width + 1) / 2, height = (height + 1) / 2) {
@@ -119,7 +160,7 @@ Texture *texture_create(const Sheet *sheet) {
             mem_release(texture);
             return NULL;
         }
-    int shape[] = {header.levels->width, header.levels->height, header.nearest};
+    int shape[] = {header.levels->width, header.levels->height, header.nearest, header.has_values};
     texture->digest = hash_bytes(hash_bytes(0, shape, sizeof shape), texture->texels, size);
     return texture;
 }
@@ -129,17 +170,22 @@ Sheet texture_sheet(const Texture *texture) {
     int columns = texture->columns, rows = (texture->frame_count + columns - 1) / columns;
     Sheet sheet = {.width = columns * top->width,
                    .height = rows * top->height,
-                   .channels = 4,
+                   .channels = texture->has_values ? sizeof(double) : 4,
                    .columns = columns,
                    .rows = rows,
                    .count = texture->frame_count,
                    .nearest = texture->nearest};
-    uint32_t *pixels = mem_zalloc((size_t)sheet.width * (size_t)sheet.height * sizeof *pixels);
+    uint32_t *pixels =
+        mem_zalloc((size_t)sheet.width * (size_t)sheet.height * (size_t)sheet.channels);
     for (int index = 0; pixels && index < sheet.count; index++) {
         uint32_t *frame = (uint32_t *)texture_frame(texture, index);
         for (int y = 0; y < top->height; y++) {
             const uint32_t *from = level_row(frame, top, y);
             uint32_t *to = pixels + sheet_offset(&sheet, index, y) / sizeof *pixels;
+            if (texture->has_values) {
+                memcpy(to, value_row(frame, top, y), (size_t)top->width * sizeof(double));
+                continue;
+            }
             for (int x = 0; x < top->width; x++)
                 to[x] = from[x] >= COLOR_ALPHA ? from[x] : color_unpremultiply(from[x]);
             if (!y)

@@ -4,13 +4,24 @@
 #include "protocol/limits.h"
 #include "renderer/image/image.h"
 
-static bool read_pixels(const Array *array, Sheet *sheet, Error *error) {
+static void read_values(const void *array, size_t first, size_t count, double *numbers) {
+    array_read(array, first, count, numbers);
+}
+
+static bool read_array(const Arg *args, Sheet *sheet, Error *error) {
+    const bool values = arg_given(&args[TEXTURE_VALUES]);
+    const Array *array = &args[values ? TEXTURE_VALUES : TEXTURE_PIXELS].array;
     const size_t *shape = array->shape;
+    if (values && (array->dimensions != 2 || !shape[0]))
+        return INVALID(error, "values: expected a shape of [height, width], got %s",
+                       shape[0] ? "one dimension" : "no rows");
     if (shape[0] > LIMIT_SIDE || shape[1] > LIMIT_SIDE || shape[0] * shape[1] > LIMIT_PIXELS)
         return FAIL(error, ERROR_LIMIT_EXCEEDED,
-                    "pixels: %zu x %zu, but the limit is %d a side and %d in all", shape[1],
-                    shape[0], LIMIT_SIDE, LIMIT_PIXELS);
+                    "%s: %zu x %zu, but the limit is %d a side and %d in all",
+                    values ? "values" : "pixels", shape[1], shape[0], LIMIT_SIDE, LIMIT_PIXELS);
     *sheet = (Sheet){.pixels = array->data,
+                     .read_values = read_values,
+                     .values = values ? array : NULL,
                      .width = (int)shape[1],
                      .height = (int)shape[0],
                      .channels = (int)shape[2]};
@@ -38,12 +49,14 @@ static bool cut_sheet(const Arg *args, Sheet *sheet, Error *error) {
 
 bool prepare_texture(Arg *args, const Source *source, Error *error) {
     bool file = arg_given(&args[TEXTURE_IMAGE]);
-    if (file == arg_given(&args[TEXTURE_PIXELS]))
-        return INVALID(error, "expected image or pixels, got %s", file ? "both" : "neither");
+    int given = file + arg_given(&args[TEXTURE_PIXELS]) + arg_given(&args[TEXTURE_VALUES]);
+    if (given != 1)
+        return INVALID(error, "expected image or pixels or values, got %s",
+                       given ? "more than one" : "none");
     Image image = {0};
     Sheet sheet = {0};
     bool ok = file ? image_decode(&image, args[TEXTURE_IMAGE].text, LIMIT_SIDE, LIMIT_PIXELS, error)
-                   : read_pixels(&args[TEXTURE_PIXELS].array, &sheet, error);
+                   : read_array(args, &sheet, error);
     if (file)
         sheet = (Sheet){.pixels = (const uint8_t *)image.pixels,
                         .width = image.width,

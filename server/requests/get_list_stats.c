@@ -2,6 +2,7 @@
 #include "server/requests/handlers.h"
 
 #include "renderer/model/color_scale.h"
+#include "renderer/model/value_texture.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/primitives/object_bounds.h"
 #include "server/methods/dispatch.h"
@@ -21,16 +22,23 @@ static void get(Request *request) {
     describe_object(&request->result, &task->now, task->texture);
 }
 
-// That of a density object whose range follows the picture, or NULL.
-static const double *drawn_range(const Sprites *sprites, const Fields *ranges) {
+// That of an object whose range follows its texture, or the picture as a density's does; else NULL.
+static const double *drawn_range(Object object, const Fields *ranges, double own[2]) {
+    const Sprites *sprites = object.sprites;
+    if (object_shows_values(object)) {
+        texture_value_range(object.texture, &sprites->style, own);
+        return own;
+    }
     bool follows = sprites->style.blend == BLEND_DENSITY && !sprites->style.has_range;
     const FieldRange *drawn = follows ? fields_range(ranges, sprites->serial) : NULL;
     return drawn ? drawn->range : NULL;
 }
 
 // A reference to the object with the range that is in effect. NULL when memory runs out.
-static const Sprites *with_range(const Sprites *sprites, const Fields *ranges) {
-    const double *range = drawn_range(sprites, ranges);
+static const Sprites *with_range(Object object, const Fields *ranges) {
+    const Sprites *sprites = object.sprites;
+    double own[2];
+    const double *range = drawn_range(object, ranges, own);
     Sprites *copy = range ? sprites_copy(sprites) : mem_retain(sprites);
     if (range && copy) {
         copy->style.has_range = true;
@@ -46,7 +54,7 @@ void request_get(Request *request, Scene *scene, const Fields *ranges) {
     if (!task)
         return;
     Object object = node_object(node);
-    object.sprites = request_keep(request, with_range(object.sprites, ranges));
+    object.sprites = request_keep(request, with_range(object, ranges));
     if (!object.sprites)
         return;
     animated_init(&task->now, object, scene->time);
@@ -140,8 +148,8 @@ static void write_details(OpenMap item, Node *node, const Scene *scene, const Fi
     write_string(detail(item, "space"), STYLE_KEYS[STYLE_SPACE].choices[style->space]);
     write_bool(detail(item, "visible"), style->visible);
     sprites_value_range(now.sprites, range);
-    write_range(detail(item, "range"),
-                sprites_have_range(now.sprites) ? range : drawn_range(now.sprites, ranges));
+    const double *drawn = drawn_range(node_object(node), ranges, range);
+    write_range(detail(item, "range"), drawn || !sprites_have_range(now.sprites) ? drawn : range);
     if (style->source)
         write_text(detail(item, "source"), *style->source);
     if (style->blend == BLEND_DENSITY)

@@ -2,6 +2,8 @@
 // the square from -1 to 1, or the unit circle, with y down.
 #include "server/scene/collision_masks.h"
 
+#include "renderer/model/value_texture.h"
+
 #include "base/color.h"
 #include "renderer/model/bounds.h"
 
@@ -132,6 +134,12 @@ static Range texels_span(int first, int end, int count) {
 
 // The first texel of these in a row that counts, or that does not.
 static int find_texel(const PlacedMask *placed, int y, Texels texels, bool counts) {
+    if (placed->texture->has_values) {
+        const double *values = value_row(placed->mask->frame, placed->texture->levels, y);
+        while (texels.first < texels.end && (bool)isnan(values[texels.first]) == counts)
+            texels.first++;
+        return texels.first;
+    }
     const uint32_t *row = level_row((uint32_t *)placed->mask->frame, placed->texture->levels, y);
     while (texels.first < texels.end &&
            (row[texels.first] >> 24 >= placed->mask->least_alpha) != counts)

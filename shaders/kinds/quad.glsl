@@ -1,6 +1,9 @@
 // A disc, a square, a sphere's impostor, a glow or a frame of a texture, by quad_formula.h.
 #include "renderer/primitives/quad/quad_formula.h"
 #include "texture_sampler.glsl"
+#if WITH_VALUE_TEXTURES
+#include "value_sampler.glsl"
+#endif
 
 // Its QuadMap, and that map's origin. Vectors let a variant drop the parts that it does not read.
 PASSED vec2 quad_origin;
@@ -10,6 +13,9 @@ PASSED vec3 quad_depths; // the changes of z per u and per v, and the radius of 
 // 0's size, the address of its frame and the last level, with the address of the levels apart.
 PASSED ivec4 quad_level;
 PASSED int quad_levels;
+#if WITH_VALUE_TEXTURES
+PASSED int quad_value_scale;
+#endif
 
 #ifdef SETUP_STAGE
 QuadStyle quad_style() {
@@ -71,6 +77,21 @@ ScreenQuad place_tilted(inout PrimitiveSetup setup, Pose pose, vec2 mirror) {
     return quad.screen;
 }
 
+// What the frame at `texels` has at its top left, or with `mean` over all of it.
+uvec4 frame_color(int texels, bool mean) {
+#if WITH_VALUE_TEXTURES
+    if (item.value_scale >= 0) {
+        int number = mean ? item.last_level : 0;
+        ivec4 level = find_level(ivec2(item.levels, texels), item.frame_size, number);
+        uvec4 color = read_values(item.value_scale, level, -1.0, -1.0, 0u);
+        return uvec4(color.rgb, mean ? color.a : 255u);
+    }
+#endif
+    // A cut-out's mean is the next word.
+    int word = mean ? TEXEL_MEAN + int(batch.blend == BLEND_OPAQUE) : TEXEL_CORNER;
+    return color_split(asset_word(texels + word));
+}
+
 // GLSL port of choose_texels() in kernel_setup.c: the mip level, and the tint by the frame's corner
 // and, for a tiny sprite, by its mean.
 void choose_texels(inout PrimitiveSetup setup, Pose pose, ScreenQuad quad, bool tiny) {
@@ -84,11 +105,10 @@ void choose_texels(inout PrimitiveSetup setup, Pose pose, ScreenQuad quad, bool 
                      ? ivec4(item.frame_size, texels, item.last_level)
                      : find_level(ivec2(item.levels, texels), item.frame_size, level);
     if (has(item.flags, FLAG_CORNER))
-        setup.color = color_product(setup.color, color_split(asset_word(texels + TEXEL_CORNER)));
+        setup.color = color_product(setup.color, frame_color(texels, false));
     if (!tiny)
         return;
-    // A cut-out's mean is the next word.
-    uvec4 mean = color_split(asset_word(texels + TEXEL_MEAN + int(batch.blend == BLEND_OPAQUE)));
+    uvec4 mean = frame_color(texels, true);
     if (has(item.flags, FLAG_WHITE))
         mean.rgb = uvec3(255);
     setup.color = color_product(setup.color, mean);
@@ -109,6 +129,9 @@ PrimitiveSetup quad_setup(Pose pose) {
     bool tiny = quad_is_tiny(quad_style(), quad);
     quad_level = ivec4(0);
     quad_levels = item.levels;
+#if WITH_VALUE_TEXTURES
+    quad_value_scale = item.value_scale;
+#endif
     if (TEXTURES && has(item.flags, FLAG_TEXTURED))
         choose_texels(setup, pose, quad, tiny);
     if (tiny)
@@ -150,6 +173,14 @@ void quad_shade(vec2 pixel, inout Material material) {
     }
     if (TEXTURES && has(setup_flags, FLAG_TEXTURED)) {
         ivec4 level = TILTS && has(setup_flags, FLAG_TILTED) ? tilted_level(point) : quad_level;
+#if WITH_VALUE_TEXTURES
+        if (quad_value_scale >= 0) {
+            uvec4 color = read_values(quad_value_scale, level, point.u, point.v, setup_flags);
+            uvec3 straight = has(setup_flags, FLAG_WHITE) ? uvec3(255) : color.rgb;
+            material.texel = color_product(uvec4(straight, 255), color.aaaa);
+            return;
+        }
+#endif
         material.texel = read_level(level, point.u, point.v, setup_flags);
     }
 }

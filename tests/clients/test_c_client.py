@@ -94,6 +94,7 @@ def test_textures_and_screenshots(driver, start_server, tmp_path):
     with Image.open(tmp_path / "a.png") as png, Image.open(tmp_path / "a.JPG") as jpeg:
         assert (png.format, jpeg.format, png.size, jpeg.size) == ("PNG", "JPEG", (32, 16), (32, 16))
         assert png.convert("RGB").getpixel((16, 8)) == (0, 255, 0)
+        assert np.asarray(png)[:4:2, :4:2, 0].tolist() == [[0, 85], [170, 255]]
 
 
 def test_misuse_sends_nothing_and_keeps_the_connection(driver, start_server):

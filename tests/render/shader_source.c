@@ -10,12 +10,12 @@
 #include <stdlib.h>
 
 int main(int count, char **arguments) {
-    unsigned features = 0;
+    Features features = 0;
     for (const Constant *feature = SHADER_FEATURES; feature->name; feature++) {
         if (count < 4)
             puts(feature->name);
         for (int i = 4; i < count; i++)
-            features |= strcmp(arguments[i], feature->name) ? 0 : (unsigned)feature->value;
+            features |= strcmp(arguments[i], feature->name) ? 0 : (Features)feature->value;
     }
     if (count < 4)
         return EXIT_SUCCESS;

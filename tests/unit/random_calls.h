@@ -274,6 +274,8 @@ static void write_random_array(MsgpackWriter *writer, Generator *random, const K
     size_t drawn = key->least + below(random, key->most - key->least + 1U), width = MAX(1, drawn);
     if (column && random->same_columns && !strncmp(key->name, "size", 4))
         width = random->object->widths[COLUMN_SIZE];
+    if (key == &METHODS[METHOD_TEXTURE].keys[TEXTURE_VALUES])
+        rows = width = 6;
     if (key->type == KEY_COLORS || key->type == KEY_COLORMAP)
         write_random_rows(writer, random, &(Key){.high = 1}, rows, 3 + below(random, 2), 0);
     else
@@ -384,8 +386,12 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
         return random->method == METHOD_UPDATE ? 0.5 : 1;
     if (is_named(key, "image"))
         return 0.3;
-    if (key->type == KEY_PIXELS)
-        return !random->sent_count || !is_named(random->sent[random->sent_count - 1], "image");
+    if (key->type == KEY_PIXELS || key == &METHODS[METHOD_TEXTURE].keys[TEXTURE_VALUES]) {
+        const Key *last = random->sent_count ? random->sent[random->sent_count - 1] : keys;
+        return last == &keys[TEXTURE_IMAGE] || last == &keys[TEXTURE_PIXELS] ? 0
+               : key->type == KEY_PIXELS                                     ? 0.6
+                                                                             : 1;
+    }
     if (key->required || (random->same_columns && keys == METHODS[random->method].keys &&
                           (is_named(key, "sprites") || is_named(key, "data"))))
         return 1;

@@ -113,6 +113,7 @@ typedef struct {
     size_t width, height;
     size_t channels;       /* 3, or 4 with straight alpha; 0 is 4 */
     const scast_arg *args; /* columns, rows, count, filter */
+    scast_array values;    /* in place of pixels: `height` rows from the top, of `width` numbers */
 } scast_image;
 
 typedef struct {

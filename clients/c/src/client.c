@@ -2,6 +2,7 @@
 #include "clients/c/journal/platform.h"
 #include "msgpack_values.h"
 #include "pack_args.h"
+#include "pack_columns.h"
 #include "save_file.h"
 #include "sender_thread.h"
 
@@ -183,20 +184,23 @@ scast_status scast_animate(scast_client *client, const scast_object *object,
 }
 
 scast_status scast_texture(scast_client *client, const scast_image *image) {
-    if (!image || !image->id || !image->image == !image->pixels)
-        return scast_fail(SCAST_INVALID, "a texture needs an id, and either image or pixels");
+    if (!image || !image->id || !!image->image + !!image->pixels + scast_given(&image->values) != 1)
+        return scast_fail(SCAST_INVALID,
+                          "a texture needs an id, and either image or pixels or values");
     scast_message *message = begin(client, "texture", true);
     if (!message)
         return SCAST_DISCONNECTED;
     scast_pack_args(message, image->args, 2);
     scast_pack_text(message, "id");
     scast_pack_text(message, image->id);
-    scast_pack_text(message, image->image ? "image" : "pixels");
+    scast_pack_text(message, image->image ? "image" : image->pixels ? "pixels" : "values");
     size_t shape[] = {image->height, image->width, image->channels ? image->channels : 4};
     if (image->image)
         msgpack_pack_bin_with_body(&message->packer, image->image, image->image_size);
-    else
+    else if (image->pixels)
         scast_pack_typed(message, SCAST_U8, 3, shape, image->pixels);
+    else
+        scast_pack_grid(message, "values", &image->values, image->height, image->width);
     return end(client, "texture", true, true);
 }
 

@@ -55,23 +55,34 @@ static inline void gather(char *out, const lanes *from, size_t count, size_t siz
             memcpy(out, from->start[i] + (ptrdiff_t)row * from->stride[i], size);
 }
 
+static void gather_lanes(char *out, const lanes *from, size_t count) {
+    size_t size = scast_type_size(from->type);
+    if (size == 8)
+        gather(out, from, count, 8);
+    else if (size == 4)
+        gather(out, from, count, 4);
+    else
+        gather(out, from, count, 1);
+}
+
+/* NULL fails the message. */
+static char *take_scratch(scast_message *message, const char *name, size_t size) {
+    char *block = msgpack_zone_malloc(&message->scratch, size);
+    if (!block)
+        message->status = scast_fail(SCAST_SYSTEM, "%s: out of memory", name);
+    return block;
+}
+
 static void pack_lanes(scast_message *message, const char *name, const lanes *from, size_t count) {
     size_t size = scast_type_size(from->type);
     if (!scast_message_fits(message, count, from->width * size))
         return;
     const char *data = from->start[0];
     if (count && !is_packed(from, size)) {
-        char *rows = msgpack_zone_malloc(&message->scratch, count * from->width * size);
-        if (!rows) {
-            message->status = scast_fail(SCAST_SYSTEM, "%s: out of memory", name);
+        char *rows = take_scratch(message, name, count * from->width * size);
+        if (!rows)
             return;
-        }
-        if (size == 8)
-            gather(rows, from, count, 8);
-        else if (size == 4)
-            gather(rows, from, count, 4);
-        else
-            gather(rows, from, count, 1);
+        gather_lanes(rows, from, count);
         data = rows;
     }
     scast_pack_typed(message, from->type, from->width == 1 ? 1 : 2,
@@ -83,6 +94,29 @@ void scast_pack_column(scast_message *message, const char *name, const scast_arr
     lanes from = {.width = 0};
     add_lanes(message, &from, name, array, default_width, count);
     pack_lanes(message, name, &from, count);
+}
+
+void scast_pack_grid(scast_message *message, const char *name, const scast_array *array,
+                     size_t height, size_t width) {
+    const size_t size = scast_type_size(array->type);
+    if (!size || !array->data || !height || !width)
+        scast_message_reject(message, name, "set its data and type, and the width and height");
+    if (message->status || !scast_message_fits(message, width, size) ||
+        !scast_message_fits(message, height, width * size))
+        return;
+    const ptrdiff_t inner = array->inner_stride ? array->inner_stride : (ptrdiff_t)size;
+    const ptrdiff_t stride = array->stride ? array->stride : (ptrdiff_t)width * inner;
+    const char *data = array->data;
+    if (inner != (ptrdiff_t)size || stride != (ptrdiff_t)(width * size)) {
+        char *rows = take_scratch(message, name, height * width * size);
+        if (!rows)
+            return;
+        for (size_t y = 0; y < height; y++)
+            gather_lanes(rows + y * width * size,
+                         &(lanes){array->type, 1, {data + (ptrdiff_t)y * stride}, {inner}}, width);
+        data = rows;
+    }
+    scast_pack_typed(message, array->type, 2, (const size_t[]){height, width}, data);
 }
 
 void scast_pack_xyz(scast_message *message, const scast_object *object) {

@@ -10,6 +10,9 @@ static inline bool scast_given(const scast_array *array) {
 
 void scast_pack_column(scast_message *message, const char *name, const scast_array *array,
                        int default_width, size_t count);
+/* Rows of any length. The array's own `width` is not read. */
+void scast_pack_grid(scast_message *message, const char *name, const scast_array *array,
+                     size_t height, size_t width);
 /* The object's x, y and z, as one column. */
 void scast_pack_xyz(scast_message *message, const scast_object *object);
 

@@ -2,7 +2,7 @@
 #include "base/color.h"
 #include "renderer/primitives/prefetch_rows.h"
 #include "renderer/primitives/quad/footprint.h"
-#include "renderer/primitives/quad/sampler_formula.h"
+#include "renderer/primitives/quad/value_sampler.h"
 
 // A vector of quads, while it is set up.
 typedef struct QuadLanes {
@@ -50,6 +50,17 @@ SIMD_INLINE QuadLanes load_quads(const Batch *batch, const Pose *pose, size_t i,
     return quads;
 }
 
+// What a frame has at its top left, or with `mean` over all of it.
+static inline uint32_t frame_color(const Item *item, int frame, bool mean) {
+    const Texture *texture = item->now.texture;
+    if (texture->has_values)
+        return value_corner_color(texture, &item->now.sprites->style, frame,
+                                  mean ? texture->level_count - 1 : 0) |
+               (mean ? 0 : COLOR_ALPHA);
+    const int mean_word = item->blend == BLEND_OPAQUE ? TEXEL_CUTOUT_MEAN : TEXEL_MEAN;
+    return texture_frame(texture, frame)[mean ? mean_word : TEXEL_CORNER];
+}
+
 // Gives the colours what the frames' corners and, for tiny sprites, their means say. Returns the
 // sheet words.
 SIMD_INLINE Ints choose_texels(QuadLanes *quads, const Item *item, const int *frames, Ints tiny,
@@ -58,11 +69,10 @@ SIMD_INLINE Ints choose_texels(QuadLanes *quads, const Item *item, const int *fr
     Fill fill = (Fill)item->now.sprites->style.fill;
     for (size_t lane = 0; (fill == FILL_CORNER || mask_bits(tiny)) && lane < MIN(left, SIMD_WIDTH);
          lane++) {
-        const uint32_t *frame = texture_frame(texture, frames[lane]);
         uint32_t color = (uint32_t)quads->color[lane];
-        uint32_t mean = frame[item->blend == BLEND_OPAQUE ? TEXEL_CUTOUT_MEAN : TEXEL_MEAN];
+        uint32_t mean = frame_color(item, frames[lane], true);
         if (fill == FILL_CORNER)
-            color = color_product(color, frame[TEXEL_CORNER]);
+            color = color_product(color, frame_color(item, frames[lane], false));
         if (fill != FILL_TEXTURE)
             mean |= ~COLOR_ALPHA;
         quads->color[lane] = (int32_t)(tiny[lane] ? color_product(color, mean) : color);

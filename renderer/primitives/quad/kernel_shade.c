@@ -1,5 +1,6 @@
 // What a quad puts in its pixels.
 #include "renderer/primitives/quad/interpolate.h"
+#include "renderer/primitives/quad/value_sampler.h"
 
 // A tilted quad has a level for each pixel.
 SIMD_INLINE void choose_levels(Quad *quad) {
@@ -40,6 +41,37 @@ SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch
     raster(tile, footprint, patch, band, blend, shader_of(&quad, shading));
 }
 
+// A quad whose texture has numbers.
+typedef struct ValueSprite {
+    Quad quad;
+    ValueColors colors;
+} ValueSprite;
+
+SIMD_INLINE void shade_values(void *state, Material *material) {
+    ValueSprite *sprite = state;
+    Quad *quad = &sprite->quad;
+    if (quad->placement == QUAD_TILTED)
+        choose_levels(quad);
+    Ints color = sampler_read_values(&quad->sampler, &sprite->colors, quad->point.u, quad->point.v);
+    Colors alpha = colors_gray(colors_alpha(colors_split(color)));
+    material->texels =
+        quad->white ? alpha : colors_product(colors_split(color | (int32_t)COLOR_ALPHA), alpha);
+}
+
+SIMD_INLINE Shader value_shader(ValueSprite *sprite, const Item *item, const void *footprint) {
+    sprite->quad =
+        quad_of(item, footprint, item->tilted ? QUAD_TILTED : QUAD_TURNED, SHADING_TEXTURE);
+    sprite->colors = value_colors_for(item->now.texture, &item->now.sprites->style);
+    return (Shader){sprite, quad_locate, shade_values, TRAIT_TEXTURED};
+}
+
+SIMD_INLINE void draw_values(Tile *tile, const Item *item, const void *footprint, Patch patch,
+                             Blend blend, Band band) {
+    ValueSprite sprite;
+    raster(tile, footprint, patch, band, blend, value_shader(&sprite, item, footprint));
+}
+
+RASTER_FUNCTIONS(VALUES, draw_values, (Band){0});
 RASTER_FUNCTIONS(PLAIN_HARD, draw, QUAD_PLAIN, SHADING_FLAT);
 RASTER_FUNCTIONS(PLAIN_SPHERE, draw, QUAD_PLAIN, SHADING_SPHERE);
 RASTER_FUNCTIONS(PLAIN_GLOW, draw, QUAD_PLAIN, SHADING_GLOW);
@@ -55,6 +87,8 @@ static RasterFunction raster_function(const Item *item) {
                         [SHADING_SPHERE] = PLAIN_SPHERE,
                         [SHADING_GLOW] = PLAIN_GLOW},
         [QUAD_TURNED] = {[SHADING_FLAT] = TURNED_HARD, [SHADING_TEXTURE] = TURNED_TEXTURE}};
+    if (texture_has_values(item->now.texture))
+        return VALUES[item->blend];
     const RasterFunction *own = OWN[item_placement(item)][item_shading(item)];
     return (own ? own : item->tilted ? TILTED : TURNED)[item->blend];
 }
@@ -69,6 +103,9 @@ static Band band(const Item *item, const void *footprint) {
 }
 
 static PickSample pick_sample(const Item *item, const void *footprint, int x, int y) {
+    ValueSprite sprite;
+    if (texture_has_values(item->now.texture))
+        return raster_pick(footprint, x, y, value_shader(&sprite, item, footprint));
     Quad quad = quad_of(item, footprint, item_placement(item), item_shading(item));
     return raster_pick(footprint, x, y, shader_of(&quad, quad.shading));
 }

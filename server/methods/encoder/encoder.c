@@ -92,12 +92,14 @@ bool encode_texture(const TextureState *texture, CallSink sink) {
     write_int(map_add(args, TEXTURE_ROWS), sheet.rows);
     write_int(map_add(args, TEXTURE_COUNT), sheet.count);
     map_add_choice(args, TEXTURE_FILTER, sheet.nearest ? SAMPLING_NEAREST : SAMPLING_LINEAR);
-    write_map(map_add(args, TEXTURE_PIXELS), 3);
-    write_string(write_key(&writer, "dtype"), "u1");
-    write_array(write_key(&writer, "shape"), 3);
+    const bool values = texture->texture->has_values;
+    write_map(map_add(args, values ? TEXTURE_VALUES : TEXTURE_PIXELS), 3);
+    write_string(write_key(&writer, "dtype"), values ? "f8" : "u1");
+    write_array(write_key(&writer, "shape"), values ? 2 : 3);
     write_int(&writer, sheet.height);
     write_int(&writer, sheet.width);
-    write_int(&writer, sheet.channels);
+    if (!values)
+        write_int(&writer, sheet.channels);
     write_block(write_key(&writer, "data"), sheet.pixels,
                 (size_t)sheet.width * (size_t)sheet.height * (size_t)sheet.channels);
     mem_release(sheet.pixels);

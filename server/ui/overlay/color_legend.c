@@ -3,6 +3,7 @@
 #include "base/color.h"
 #include "base/dynamic_array.h"
 #include "renderer/model/color_scale.h"
+#include "renderer/model/value_texture.h"
 #include "server/ui/overlay/axis_ticks.h"
 
 #include <math.h>
@@ -50,12 +51,21 @@ static void describe_units(Legend *legend, const Sprites *sprites, const char *u
                  *unit ? unit : "unit");
 }
 
-void legend_describe(Legend *legend, const Sprites *sprites, const char *unit,
-                     DrawnCategories *drawn) {
+static ColorScale texture_color_scale(Object object) {
+    const Style *style = &object.sprites->style;
+    ColorScale coloring = {.log = style->norm == NORM_LOG};
+    coloring.colors = style_colormap(style, &coloring.color_count);
+    texture_value_range(object.texture, style, coloring.range);
+    return coloring;
+}
+
+void legend_describe(Legend *legend, Object object, const char *unit, DrawnCategories *drawn) {
+    const Sprites *sprites = object.sprites;
     bool density = sprites->style.blend == BLEND_DENSITY;
-    if (!density && !sprites_have_values(sprites))
+    if (!density && !object_shows_values(object) && !sprites_have_values(sprites))
         return;
-    ColorScale coloring = sprites_color_scale(sprites);
+    ColorScale coloring =
+        object_shows_values(object) ? texture_color_scale(object) : sprites_color_scale(sprites);
     legend->title = text_show(coloring.name ? *coloring.name : quantity_of(*sprites->id));
     legend->log = coloring.log;
     legend->dates =

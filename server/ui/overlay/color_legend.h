@@ -29,9 +29,8 @@ typedef struct Legend {
     Swatch swatches[MAX_SWATCHES];
 } Legend;
 
-// For a zeroed legend and an object with up-to-date stats. It stays empty if no column gives the
-// colours. `unit` is that of length, or empty.
-void legend_describe(Legend *legend, const Sprites *sprites, const char *unit,
-                     DrawnCategories *drawn);
+// For a zeroed legend and an object with up-to-date stats. It stays empty if no numbers or texts
+// give the colours. `unit` is that of length, or empty.
+void legend_describe(Legend *legend, Object object, const char *unit, DrawnCategories *drawn);
 // At the top right, reaching no lower than `bottom`. Returns the width that it took.
 double legend_draw(const Legend *legend, Canvas *canvas, double bottom);

@@ -64,7 +64,7 @@ void figure_describe(Figure *figure, Scene *scene, const Frame *frame, DrawnCate
                        .pixel_length = pixel_length(frame, &view)};
     Node *explained = view_settings->legend ? scene_find(scene, *view_settings->legend) : NULL;
     if (explained)
-        legend_describe(&figure->legend, node_object(explained).sprites, figure->unit.text, drawn);
+        legend_describe(&figure->legend, node_object(explained), figure->unit.text, drawn);
     if (view_settings->axes)
         describe_axes(figure, frame, &view);
     if (view_settings->tripod)

@@ -123,6 +123,22 @@ static void pictures(void) {
     CREATE("a", .count = 1, .position = four,
            .style = SCAST_ARGS(scast_text("texture", "strip"), scast_number("frame", 1),
                                scast_number("size_px", 8)));
+    /* Two rows of two, stored from the bottom up and with a third column to skip. */
+    const double grid[2][3] = {{2, 3, 9}, {0, 1, 9}};
+    report(
+        "values",
+        scast_texture(client, &(scast_image){.id = "grid",
+                                             .width = 2,
+                                             .height = 2,
+                                             .values = {.data = grid[1],
+                                                        .type = SCAST_F64,
+                                                        .stride = -(ptrdiff_t)sizeof *grid},
+                                             .args = SCAST_ARGS(scast_text("filter", "nearest"))}));
+    CREATE("field", .count = 1, .position = four,
+           .style = SCAST_ARGS(scast_text("texture", "grid"), scast_text("colormap", "gray"),
+                               scast_text("space", "screen"), scast_number("size_px", 4),
+                               scast_vector("anchor", 2, (double[]){0, 0})),
+           .transform = SCAST_ARGS(scast_number("scale", 1e-9)));
     const scast_arg *size = SCAST_ARGS(scast_vector("size", 2, (double[]){32, 16}));
     report("png", scast_screenshot(client, "a.png", size));
     report("jpeg", scast_screenshot(client, "a.JPG", size));

@@ -42,6 +42,12 @@ program driver
   pixels = 0
   pixels(2, 2, 1) = -1
   call scene%texture("strip", pixels, [scast_arg("columns", 2)])
+  call scene%texture("grid", values=scast_array( &
+                     reshape([0., 1., 2., 3., 4., 5., 6., 7., 8., 15.], [5, 2])))
+  call scene%create("field", scast_array(reshape([40., 0.], [2, 1])), &
+                    style=[scast_arg("texture", "grid"), scast_arg("colormap", "gray"), &
+                           scast_arg("space", "screen"), scast_arg("anchor", [0., 0.]), &
+                           scast_arg("layer", 9)])
   call scene%create("all", scast_array(xyz), size=scast_array(xyz(1, :)), &
                     color=scast_array(int(xyz, int8)), value=scast_array(planes(:, 2)), &
                     rotation=scast_array(xyz(3, :)), spin=scast_array([1, 2, 3, 4]), &

@@ -79,6 +79,7 @@ Image = _struct(
     height=c_size_t,
     channels=c_size_t,
     args=c_void_p,
+    values=Array,
 )
 NIL, BOOL, NUMBER, TEXT, VECTOR, ROWS, MAP, TEXTS, COLUMN, INTEGER = range(10)
 TYPES = {np.dtype("f4"): 1, np.dtype("f8"): 2, np.dtype("u1"): 3, np.dtype("i8"): 5}
@@ -129,11 +130,15 @@ def _args(values, alive):
     return args
 
 
-def _image(alive, id, image=None, pixels=None, **args):
+def _image(alive, id, image=None, pixels=None, values=None, **args):
     alive.append(others := _args(args, alive))
     described = Image(id.encode(), args=ctypes.addressof(others))
     if image:
         described.image, described.size = ctypes.cast(image, c_void_p), len(image)
+    elif values is not None:
+        alive.append(values := np.ascontiguousarray(values))
+        described.values = Array(values.ctypes.data, TYPES[values.dtype])
+        described.height, described.width = values.shape
     else:
         described.pixels = pixels.ctypes.data
         described.height, described.width, described.channels = pixels.shape

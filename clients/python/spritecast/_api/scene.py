@@ -120,8 +120,9 @@ class Scene(QueryMixin, ControlsMixin):
     def texture(
         self,
         id: str | int,
-        image: Any,
+        image: Any = None,
         *,
+        values: Any = None,
         columns: int | None = None,
         rows: int | None = None,
         count: int | None = None,
@@ -129,11 +130,17 @@ class Scene(QueryMixin, ControlsMixin):
     ) -> Texture:
         """Upload a path, a file's bytes, a Pillow image or an array.
 
+        In place of an image, `values` is a 2D array of numbers with its top row first. They go
+        through the `colormap`, `norm` and `range` of the object that shows them, and NaN is clear.
+
         `columns`, `rows` and `count` cut a strip or a grid into frames. An animated image, or the
         `.json` of an Aseprite or TexturePacker sheet, brings its own frames and timing.
         """
         grid = check.given(columns=columns, rows=rows, count=count)
-        texture, args = textures.load(check.identifier(id), image, grid)
+        if (image is None) == (values is None):
+            raise TypeError("texture takes one of image and values")
+        load = textures.load if values is None else textures.load_values
+        texture, args = load(check.identifier(id), image if values is None else values, grid)
         self._change("texture", {"id": texture.id, **args, **check.given(filter=filter)})
         return texture
 

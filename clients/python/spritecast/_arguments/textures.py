@@ -77,6 +77,14 @@ def load(name: str, source: Any, grid: Args) -> tuple[Texture, Args]:
     return Texture(name), {"pixels": sprite_sheets.rgba(source), **grid}
 
 
+def load_values(name: str, values: Any, grid: Args) -> tuple[Texture, Args]:
+    """The same for an array of numbers."""
+    array = numeric(values, "values")
+    if array.ndim != 2 or not array.size:
+        raise ValueError(f"values: want shape (height, width), but got {array.shape}")
+    return Texture(name), {"values": array, **grid}
+
+
 def _server_decodes(data: bytes) -> bool:
     """Whether it is a JPEG or a still PNG. An animated one has acTL before its first IDAT."""
     if data.startswith(_PNG):

@@ -1,5 +1,7 @@
 """Textures: how they are sent (6.7), drawn (4.6) and played (4.7)."""
 
+from math import nan
+
 from ..matchers import where
 from ..steps import Call, FromSaved, Step, call, case
 from .common import (
@@ -164,6 +166,16 @@ CASES = [
         shows({SPOT: RED}),
         texture([[GREEN]]),
         shows({SPOT: GREEN}),
+    ),
+    case(
+        "4.6",
+        "numbers go through the object's colour map, and NaN is clear",
+        call("texture", id="t", values=typed("f8", [[1e9, 1e9 + 1], [nan, 1e9]]), filter="nearest"),
+        square(texture="t", colormap=[[1, 0, 0], [0, 1, 0]]),
+        shows({(17, 17): RED, (22, 17): GREEN, (17, 22): BLACK, (22, 22): RED}),
+        restyle(range=[1e9 - 1, 1e9]),
+        shows({(17, 17): GREEN, (22, 17): GREEN}),
+        call("texture", id="t", values=typed("f4", [1, 2])).invalid("values"),
     ),
     case(
         "6.7",
