@@ -1,5 +1,5 @@
 // The methods that change the scene, and their keys: X(enumerator, name, rule...). The keys of
-// `sprites`, `style`, `transform`, `links` and `view` are in base/keys.
+// `sprites`, `style`, `transform`, `links`, `faces` and `view` are in base/keys.
 #pragma once
 
 #include "base/keys/columns.h"
@@ -17,6 +17,8 @@
     X(EDIT_TRANSFORM, ONLY(!IS(method, APPEND), "transform"), OR_ANIMATED(method, TRANSFORM)) \
     X(EDIT_LINKS, ONLY(IS(method, CREATE) || IS(method, UPDATE), "links"), A(MAP), \
       .keys = LINKS_KEYS) \
+    X(EDIT_FACES, ONLY(IS(method, CREATE) || IS(method, UPDATE), "faces"), A(MAP), \
+      .keys = FACES_KEYS) \
     X(EDIT_DATA, "data", A(NAMED)) \
     X(EDIT_HISTORY, ONLY(IS(method, CREATE), "history"), MAP(HISTORY_TABLE)) \
     X(EDIT_OFFSET, ONLY(IS(method, UPDATE), "offset"), INTEGER(0, INFINITY)) \

@@ -33,7 +33,8 @@ typedef struct Method {
 } Method;
 
 extern const Method METHODS[METHOD_COUNT];
-extern const Key SPRITES_KEYS[], STYLE_KEYS[], TRANSFORM_KEYS[], LINKS_KEYS[], VIEW_KEYS[];
+extern const Key SPRITES_KEYS[], STYLE_KEYS[], TRANSFORM_KEYS[], LINKS_KEYS[], FACES_KEYS[],
+    VIEW_KEYS[];
 extern const char *const EVENT_NAMES[];
 
 static inline bool method_changes_scene(MethodId method) {

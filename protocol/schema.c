@@ -258,6 +258,16 @@ static bool decode_rows(const DecodeContext *at, Items items, int least, int mos
     return !(at->key->whole || at->key->finite) || check_numbers(at, array);
 }
 
+static bool decode_per_row(const DecodeContext *at, Arg *arg) {
+    bool typed = at->value->type == MSGPACK_OBJECT_MAP;
+    if (typed && !decode_array(at, ITEMS_NUMBERS, &arg->array))
+        return false;
+    if (!is_container(at->value) || (typed && !arg->array.dimensions))
+        return decode_number(at, arg);
+    arg->count = 0;
+    return decode_rows(at, ITEMS_NUMBERS, 1, 1, &arg->array);
+}
+
 static bool decode_pairs(const DecodeContext *at, Arg *arg) {
     Text text;
     if (is_container(at->value))
@@ -388,8 +398,7 @@ static bool decode_value(const DecodeContext *at, Arg *arg) {
     case KEY_ROWS:
         return decode_rows(at, ITEMS_NUMBERS, at->key->least, at->key->most, &arg->array);
     case KEY_PER_ROW:
-        return is_container(value) ? decode_rows(at, ITEMS_NUMBERS, 1, 1, &arg->array)
-                                   : decode_number(at, arg);
+        return decode_per_row(at, arg);
     case KEY_FLAGS:
         return decode_rows(at, ITEMS_FLAGS, 1, 1, &arg->array);
     case KEY_PAIRS:

@@ -4,6 +4,7 @@
 #include "renderer/frame/alpha_depth_plan.h"
 #include "renderer/frame/draw_order.h"
 #include "renderer/primitives/object_bounds.h"
+#include "renderer/primitives/segment/periodic_links.h"
 
 enum { MAX_RANK_BITS = 14 };
 
@@ -46,16 +47,17 @@ static void init_item(Item *item, const Plan *plan, Object object) {
 static void set_part(Item *item, Part part, const Kind *kind) {
     const Sprites *sprites = item->now.sprites;
     bool own = sprites_have_values(sprites) || sprites->widths[COLUMN_COLOR];
-    bool links_color = part == PART_LINKS && sprites->links.has_color;
+    bool valued = part == PART_LINKS && sprites->links.elements.values;
+    bool links_color = part == PART_LINKS && sprites->links.has_color && !valued;
     double tint[4] = {1, 1, 1, 1};
     if (item->blend != BLEND_DENSITY) {
-        if (links_color || !own)
+        if (links_color || !(own || valued))
             memcpy(tint, links_color ? sprites->links.color : item->now.color, sizeof tint);
         tint[3] *= item->now.opacity;
     }
     item->part = part;
     item->kind = kind;
-    item->own_colors = own && !links_color && item->blend != BLEND_DENSITY;
+    item->own_colors = own && !links_color && !valued && item->blend != BLEND_DENSITY;
     item->tint = color_pack(tint);
     item->opacity = (float)tint[3];
     if (part == PART_TRAIL && item->blend == BLEND_OPAQUE)
@@ -114,7 +116,31 @@ static bool clip_span(Span *span, const Box *places) {
     return true;
 }
 
-// Rows are culled a block at a time, and other elements all together.
+// In samples, of what belongs to the blocks of rows from `first` to `end`.
+static Bounds item_bounds(const Item *item, size_t first, size_t end, Box *places) {
+    Bounds bounds = part_bounds(&item->now, item->kind, item->part, first, end, places);
+    bounds.pixels *= item->pixel;
+    if (part_is_periodic(item->now.sprites, item->part))
+        box_pad(&bounds.box, periodic_reach(item));
+    return bounds;
+}
+
+// Whether a span of elements may show, if all of them together may. The bounds of many blocks would
+// take long to join, and cull little.
+static bool elements_may_show(const Span *span, const Frustum *frustum) {
+    enum { MOST_BLOCKS = 32 };
+    const Item *item = span->item;
+    const NamedRows rows = item->kind->rows_named(&item->now, item->part, span->first);
+    const size_t first = rows.first / BLOCK_ROWS, end = rows.last / BLOCK_ROWS + 1;
+    if (end - first > MOST_BLOCKS || end - first == blocks_for(item->now.sprites->count))
+        return true;
+    Box places;
+    Bounds bounds = item_bounds(item, first, end, &places);
+    return frustum_meets(frustum, &bounds);
+}
+
+// Rows are culled a block at a time. Other elements are culled all together, and then by the rows
+// that each chunk names. Their spans share one pivot, so that all agree on where a row is.
 static bool add_spans(Plan *plan, const Item *item, const int *only) {
     const Sprites *sprites = item->now.sprites;
     const Kind *kind = item->kind;
@@ -125,14 +151,15 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
     for (size_t block = 0; block < blocks; block += step) {
         Span span = {.item = item, .first = block * BLOCK_ROWS};
         Box places;
-        Bounds bounds = part_bounds(&item->now, kind, item->part, block, block + step, &places);
-        bounds.pixels *= item->pixel;
+        Bounds bounds = item_bounds(item, block, block + step, &places);
         if (!frustum_meets(&frustum, &bounds) || !clip_span(&span, &places))
             continue;
         place_span(&span, &places, sprites->blocks[block].chunks[COLUMN_POSITION]);
         size_t end = kind->count ? kind->count(&item->now, item->part)
                                  : span.first + block_rows(sprites->count, block);
         for (; span.first < end; span.first += BLOCK_ROWS) {
+            if (kind->rows_named && !elements_may_show(&span, &frustum))
+                continue;
             span.rows = (uint32_t)MIN(end - span.first, BLOCK_ROWS);
             span.solid = item->blend == BLEND_ALPHA && span_may_be_solid(&span);
             if (plan->depth_only && item->blend != BLEND_OPAQUE && !span.solid)

@@ -1,6 +1,7 @@
 // GLSL port of renderer/primitives/segment/endpoints.c: the rows that a link or a trail joins.
 // C poses runs of rows and gathers from them, and this reads two rows from buffer textures.
 #include "sprite_pose.glsl"
+#include "renderer/primitives/segment/lattice_formula.h"
 
 // Of the link or piece of trail that was last posed.
 Pose far_end;
@@ -12,10 +13,47 @@ int row_by_age(JoinsRecord joins, int rank) {
     return joins.queue < 0 ? place : int(column_word(joins.queue, place));
 }
 
-ivec2 link_rows(JoinsRecord joins, int link) {
-    if (joins.pairs < 0)
+// A strip has no sources.
+ElementsRecord link_sources(JoinsRecord joins, int link) {
+    ElementsRecord chunk = ElementsRecord(0u, 0u, 0u);
+    int address = joins.elements + link / BLOCK_ROWS * TEXELS_ElementsRecord;
+    if (joins.elements >= 0) {
+        READ_ElementsRecord(chunk, TABLE_TEXEL)
+    }
+    return chunk;
+}
+
+ivec2 link_rows(JoinsRecord joins, uint corners, int link) {
+    if (joins.elements < 0)
         return ivec2(row_by_age(joins, link), row_by_age(joins, link + 1));
-    return ivec2(column_word(joins.pairs, 2 * link), column_word(joins.pairs, 2 * link + 1));
+    int first = 2 * (link % BLOCK_ROWS);
+    return ivec2(read_word(corners, first), read_word(corners, first + 1));
+}
+
+void tint_link(inout Pose pose, uvec4 color) {
+    pose.color = color_product(pose.color, color);
+    far_end.color = color_product(far_end.color, color);
+    pose.emission *= float(int(color.a)) / 255.0;
+}
+
+// Keeps a periodic link's first or second element, and returns the way to its nearest image.
+vec3 halve_link(inout Pose pose, int address, bool second) {
+    LatticeRecord cell;
+    READ_LatticeRecord(cell, TABLE_TEXEL)
+    vec3 way = far_end.position - pose.position;
+    vec3 shift = nearest_translation(Lattice(cell.basis, cell.planes), cell.skewed != 0, way);
+    bool crosses = shift != vec3(0);
+    way -= shift;
+    pose.shows = pose.shows && is_visible(pose.color) && (crosses || !second);
+    if (second) {
+        pose.position = far_end.position;
+        pose.color = far_end.color;
+    }
+    if (crosses) {
+        far_end.position = pose.position + way * (second ? -0.5 : 0.5);
+        far_end.color = pose.color;
+    }
+    return way;
 }
 
 // `known` is cleared if the row has no such past.
@@ -47,7 +85,12 @@ Pose pose_element(int element) {
     READ_JoinsRecord(joins, TABLE_TEXEL)
     bool linked = item.part == PART_LINKS, trailed = item.part == PART_TRAIL;
     int age = trailed ? number / joins.row_count : 0;
-    ivec2 rows = linked ? link_rows(joins, number)
+    bool periodic = linked && joins.lattice >= 0;
+    int link = periodic ? number >> 1 : number;
+    ElementsRecord sources = ElementsRecord(0u, 0u, 0u);
+    if (linked)
+        sources = link_sources(joins, link);
+    ivec2 rows = linked ? link_rows(joins, sources.corners, link)
                         : ivec2(trailed ? number - age * joins.row_count : element);
     // As a loop, the two ends share one copy of the code.
     Pose pose;
@@ -60,11 +103,18 @@ Pose pose_element(int element) {
     if (trailed)
         follow_trail(pose, joins, age, rows.x);
     if (linked || trailed) {
-        vec3 way = far_end.position - pose.position;
-        bool seen = far_end.shows && is_visible(far_end.color);
-        pose.shows = pose.shows && seen && !(dot(way, way) > joins.longest * joins.longest);
+        int place = link % BLOCK_ROWS;
         pose.emission = (pose.emission + far_end.emission) / 2.0;
+        if (VALUES && source_exists(sources.values))
+            tint_link(pose, color_split(value_color(sources.values, place)));
+        pose.shows = pose.shows && far_end.shows && is_visible(far_end.color);
+        vec3 way = far_end.position - pose.position;
+        if (periodic)
+            way = halve_link(pose, joins.lattice, (number & 1) != 0);
+        pose.shows = pose.shows && !(dot(way, way) > joins.longest * joins.longest);
         pose.size = vec3(joins.width);
+        if (source_exists(sources.sizes))
+            pose.size = vec3(read_float(sources.sizes, place, joins.width_shift) * joins.width_factor);
     }
     return pose;
 }

@@ -35,9 +35,9 @@ bool precedes(uvec2 a, uvec2 b) {
     return a.y < b.y || (a.y == b.y && a.x < b.x);
 }
 
-uint extreme_color(uvec2 value, uint within) {
+uint extreme_color(uint source, uvec2 value, uint within) {
     ExtremesRecord extremes;
-    bool of_floats = source_storage(block.sources[COLUMN_VALUE]) == STORAGE_SINGLE;
+    bool of_floats = source_storage(source) == STORAGE_SINGLE;
     int address = item.extremes + (of_floats ? TEXELS_ExtremesRecord : 0);
     READ_ExtremesRecord(extremes, TABLE_TEXEL)
     uint color = precedes(ordered(value), ordered(extremes.low)) ? extremes.below : within;
@@ -45,14 +45,14 @@ uint extreme_color(uvec2 value, uint within) {
     return double_is_nan(value) ? extremes.bad : color;
 }
 
-uint value_color(int row) {
-    uvec2 value = read_double(block.sources[COLUMN_VALUE], row, uvec2(0));
+uint value_color(uint source, int row) {
+    uvec2 value = read_double(source, row, uvec2(0));
     int place = colormap_index(ramp_place(value), float(item.color_count - 1));
     if (has(item.flags, FLAG_CATEGORIES))
         place = int(uint(int(float_of_double(value, 0))) % uint(item.color_count));
     uint color = double_is_nan(value) ? COLORMAP_NAN : asset_word(item.colors + place);
     if (item.extremes >= 0)
-        color = extreme_color(value, color);
+        color = extreme_color(source, value, color);
     return color;
 }
 
@@ -68,7 +68,7 @@ uvec4 row_color(int row) {
             color[i] = uint(tween_byte(int(color[i]), to[i], progress));
     }
     if (VALUES && has(item.flags, FLAG_VALUES))
-        color = color_split(value_color(row));
+        color = color_split(value_color(block.sources[COLUMN_VALUE], row));
     return color;
 }
 

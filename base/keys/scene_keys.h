@@ -81,15 +81,24 @@ enum {
     X(TRANSFORM_DRIFT, "drift", double, drift, [3], PLAIN, NUMBERS(2, 3), DEFAULT(0, 0, 0)) \
     X(TRANSFORM_SPIN, "spin", double, spin, [3], PLAIN, NUMBERS(2, 3), DEFAULT(0, 0, 0))
 
+// The arrays of these two come first: see ElementMap.
 #define LINKS_TABLE(X, OWN) \
-    X(LINKS_PAIRS, "pairs", const List *, pairs, , PLAIN, A(PAIRS)) \
+    OWN(LINKS_PAIRS, "pairs", PLAIN, A(PAIRS)) \
+    OWN(LINKS_VALUE, "value", PLAIN, ROWS(1, 1)) \
+    OWN(LINKS_SIZE, "size", PLAIN, A(PER_ROW), RANGE(0, INFINITY)) \
+    OWN(LINKS_SIZE_PX, "size_px", PLAIN, A(PER_ROW), RANGE(0, INFINITY), DEFAULT(1)) \
     X(LINKS_SHAPE, "shape", int, shape, , PLAIN, NAMES(CHOICE, SHAPES), \
       AMONG(1 << SHAPE_LINE | 1 << SHAPE_ROD), DEFAULT(SHAPE_LINE)) \
-    OWN(LINKS_SIZE, "size", PLAIN, BETWEEN(0, INFINITY)) \
-    OWN(LINKS_SIZE_PX, "size_px", PLAIN, BETWEEN(0, INFINITY), DEFAULT(1)) \
+    X(LINKS_PERIODIC, "periodic", int, periodic, , PLAIN, A(BOOL), DEFAULT(0)) \
     X(LINKS_COLOR, "color", double, color, [4], PLAIN, A(COLOR)) \
     X(LINKS_MAX_LENGTH, "max_length", double, max_length, , PLAIN, BETWEEN(0, INFINITY), \
       DEFAULT(INFINITY))
+
+#define FACES_TABLE(X, OWN) \
+    OWN(FACES_TRIANGLES, "triangles", PLAIN, ROWS(3, 3)) \
+    OWN(FACES_VALUE, "value", PLAIN, ROWS(1, 1)) \
+    X(FACES_SMOOTH, "smooth", int, smooth, , PLAIN, A(BOOL), DEFAULT(0)) \
+    X(FACES_EDGES, "edges", double, edges, [4], PLAIN, A(COLOR))
 
 #define VIEW_TABLE(X, OWN) \
     X(VIEW_BACKGROUND, "background", uint32_t, background, , PLAIN, A(COLOR), DEFAULT(0, 0, 0, 1)) \
@@ -115,5 +124,6 @@ enum {
 enum { STYLE_TABLE(AS_ID, AS_ID) STYLE_COUNT };
 enum { TRANSFORM_TABLE(AS_ID, AS_ID) TRANSFORM_COUNT };
 enum { LINKS_TABLE(AS_ID, AS_ID) LINKS_COUNT };
+enum { FACES_TABLE(AS_ID, AS_ID) FACES_COUNT };
 enum { VIEW_TABLE(AS_ID, AS_ID) VIEW_COUNT };
 // clang-format on

@@ -109,7 +109,7 @@ module spritecast
     type(c_array) :: direction, orientation, opacity, weight, mirror_x, mirror_y
     type(c_ptr) :: text = c_null_ptr, links = c_null_ptr, data = c_null_ptr
     type(c_array) :: keys
-    type(c_ptr) :: text_keys = c_null_ptr
+    type(c_ptr) :: text_keys = c_null_ptr, faces = c_null_ptr
   end type
 
   type :: long_value
@@ -279,38 +279,41 @@ contains
 
   subroutine create(scene, id, position, size, size_px, color, value, rotation, spin, frame, &
                     lifetime, drift, style, transform, stat, direction, orientation, &
-                    opacity, weight, mirror_x, mirror_y, text, data, pairs, links)
+                    opacity, weight, mirror_x, mirror_y, text, data, pairs, links, &
+                    triangles, faces)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in) :: id
     type(scast_array), intent(in) :: position
     type(scast_array), intent(in), optional :: size, size_px, color, value, rotation, spin, frame, &
-      lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, pairs
+      lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
+      pairs, triangles
     type(scast_data), intent(in), optional :: data
-    type(scast_arg), intent(in), optional :: style(:), transform(:), links(:)
+    type(scast_arg), intent(in), optional :: style(:), transform(:), links(:), faces(:)
     integer, intent(out), optional :: stat
     call put(scene, c_create, id, position, size, size_px, color, value, rotation, spin, frame, &
              lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
-             data, stat, style, transform, pairs, links)
+             data, stat, style, transform, pairs, links, triangles, faces)
   end subroutine
 
   ! With `offset`, changes only the rows that follow the first `offset` rows. With `keys`, which
   ! are integers or texts, changes only the rows that have them.
   subroutine update(scene, id, position, size, size_px, color, value, rotation, spin, frame, &
                     lifetime, drift, style, transform, offset, stat, direction, orientation, &
-                    opacity, weight, mirror_x, mirror_y, text, data, pairs, links, keys)
+                    opacity, weight, mirror_x, mirror_y, text, data, pairs, links, keys, &
+                    triangles, faces)
     class(scast_scene), intent(inout) :: scene
     character(len=*), intent(in) :: id
     type(scast_array), intent(in), optional :: position
     type(scast_array), intent(in), optional :: size, size_px, color, value, rotation, spin, frame, &
       lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
-      pairs, keys
+      pairs, keys, triangles
     type(scast_data), intent(in), optional :: data
-    type(scast_arg), intent(in), optional :: style(:), transform(:), links(:)
+    type(scast_arg), intent(in), optional :: style(:), transform(:), links(:), faces(:)
     integer, intent(in), optional :: offset
     integer, intent(out), optional :: stat
     call put(scene, c_update, id, position, size, size_px, color, value, rotation, spin, frame, &
              lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, text, &
-             data, stat, style, transform, pairs, links, offset, keys)
+             data, stat, style, transform, pairs, links, triangles, faces, offset, keys)
   end subroutine
 
   subroutine append(scene, id, position, size, size_px, color, value, rotation, spin, frame, &
@@ -394,19 +397,22 @@ contains
 
   subroutine put(scene, action, id, position, size, size_px, color, value, rotation, spin, frame, &
                  lifetime, drift, direction, orientation, opacity, weight, mirror_x, mirror_y, &
-                 text, data, stat, style, transform, pairs, links, offset, keys)
+                 text, data, stat, style, transform, pairs, links, triangles, faces, offset, keys)
     class(scast_scene), intent(inout) :: scene
     procedure(with_descriptor) :: action
     character(len=*), intent(in) :: id
     type(scast_array), intent(in), optional, target :: position, size, size_px, color, value, &
       rotation, spin, frame, lifetime, drift, direction, orientation, opacity, weight, mirror_x, &
-      mirror_y, text, pairs, keys
+      mirror_y, text, pairs, triangles, keys
     type(scast_data), intent(in), optional, target :: data
-    type(scast_arg), intent(in), optional, target :: style(:), transform(:), links(:)
+    type(scast_arg), intent(in), optional, target :: style(:), transform(:), links(:), faces(:)
     integer, intent(out), optional :: stat
     integer, intent(in), optional :: offset
     character(kind=c_char, len=:), allocatable, target :: c_id
-    type(c_list), target :: style_list, transform_list, links_list, data_list, text_list, key_list
+    type(c_list), target :: style_list, transform_list, links_list, faces_list, data_list, &
+      text_list, key_list
+    character(kind=c_char, len=6), target, save :: pairs_key = "pairs"//c_null_char
+    character(kind=c_char, len=10), target, save :: triangles_key = "triangles"//c_null_char
     type(c_object), target :: object
     integer(c_size_t) :: count
 
@@ -440,7 +446,8 @@ contains
       end if
     end if
     if (present(data)) object%data = c_data(scene, data, count, data_list)
-    object%links = c_links(scene, pairs, links, links_list)
+    object%links = c_elements(scene, pairs_key, pairs, links, links_list)
+    object%faces = c_elements(scene, triangles_key, triangles, faces, faces_list)
     object%count = max(count, 0_c_size_t)
     object%id = c_text(id, c_id)
     object%style = c_args(scene, style, style_list)
@@ -748,20 +755,21 @@ contains
     c_data = c_loc(list%args)
   end function
 
-  type(c_ptr) function c_links(scene, pairs, links, list)
+  ! The C form of `links` or `faces`: their `keys`, and the rows that they name, under `key`.
+  type(c_ptr) function c_elements(scene, key, corners, keys, list)
     class(scast_scene), intent(inout) :: scene
-    type(scast_array), intent(in), optional, target :: pairs
-    type(scast_arg), intent(in), optional, target :: links(:)
+    character(kind=c_char, len=*), intent(in), target :: key
+    type(scast_array), intent(in), optional, target :: corners
+    type(scast_arg), intent(in), optional, target :: keys(:)
     type(c_list), intent(inout), target :: list
-    character(kind=c_char, len=6), target, save :: key = "pairs"//c_null_char
     integer(c_size_t) :: count
-    c_links = c_args(scene, links, list)
-    if (.not. present(pairs)) return
-    if (.not. present(links)) call reserve(list, 1, 0)
+    c_elements = c_args(scene, keys, list)
+    if (.not. present(corners)) return
+    if (.not. present(keys)) call reserve(list, 1, 0)
     count = -1
-    list%arrays(1) = c_column(scene, "pairs", pairs, count)
+    list%arrays(1) = c_column(scene, key(:len(key) - 1), corners, count)
     list%args(1) = c_arg(c_loc(key(1:1)), is_column, 0, c_loc(list%arrays(1)), count, 0)
-    c_links = c_loc(list%args)
+    c_elements = c_loc(list%args)
   end function
 
   type(c_array) function c_column(scene, name, array, rows)

@@ -147,12 +147,14 @@ static void set_texture(ItemBuilder *builder, const Texture *texture) {
     need_if(builder, style->loop, FLAG_LOOP, 0);
 }
 
-static void set_coloring(ItemBuilder *builder) {
+// The values are the rows', or else the elements' own.
+static void set_coloring(ItemBuilder *builder, bool of_rows) {
     const Sprites *sprites = builder->sprites;
-    const ColorScale coloring = sprites_color_scale(sprites);
+    const ColorScale coloring =
+        of_rows ? sprites_color_scale(sprites) : sprites_number_scale(sprites);
     const Ramp ramp = color_scale_ramp(&coloring);
     ItemRecord *record = &builder->record;
-    record->colors = upload_colors(builder, sprites->derived.palette);
+    record->colors = upload_colors(builder, of_rows ? sprites->derived.palette : NULL);
     record->color_count = (int32_t)coloring.color_count;
     record->ramp_start = coloring.range[0]; // the shader takes the logarithm of a ratio to this
     record->ramp_factor = coloring.log ? (float)MIN(ramp.factor, 1e30)
@@ -165,7 +167,7 @@ static void set_coloring(ItemBuilder *builder) {
                                    coloring.extremes[EXTREME_BAD]};
         upload_record(builder->uploader, &extremes, sizeof extremes);
     }
-    need_if(builder, true, FLAG_VALUES, FEATURE_VALUES);
+    need_if(builder, true, of_rows ? FLAG_VALUES : 0, FEATURE_VALUES);
     need_if(builder, coloring.log, FLAG_LOG, 0);
     need_if(builder, coloring.categories, FLAG_CATEGORIES, 0);
 }
@@ -275,7 +277,9 @@ UploadedItem upload_item(Uploader *uploader, const Item *item) {
     if (item->now.texture && item->part == PART_ROWS)
         set_texture(&builder, item->now.texture);
     if (item->own_colors && sprites_have_values(sprites))
-        set_coloring(&builder);
+        set_coloring(&builder, true);
+    else if (item->part == PART_LINKS && sprites->links.elements.values)
+        set_coloring(&builder, false);
     if (item->part == PART_ROWS && sprites->derived.text_layout)
         builder.record.text_layout = upload_text_layout(uploader, sprites->derived.text_layout);
     set_filters(&builder);

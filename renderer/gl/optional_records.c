@@ -3,7 +3,7 @@
 #include "renderer/primitives/segment/endpoints.h"
 
 // The keys of an object's cached pieces that are not columns.
-enum { SLOT_PAIRS = -1, SLOT_QUEUE = -2 };
+enum { SLOT_QUEUE = -1, SLOT_ELEMENTS = SLOT_QUEUE - ELEMENT_TABLE_COUNT * ELEMENT_ARRAY_COUNT };
 
 float split_factor(double factor, int32_t *shift) {
     int exponent = 0;
@@ -70,23 +70,54 @@ static int32_t upload_pasts(Uploader *uploader, const Sprites *sprites) {
     return address;
 }
 
+int32_t upload_elements(Uploader *uploader, const Sprites *sprites, int table) {
+    const Elements *elements = sprites_elements(sprites, table);
+    int32_t address = (int32_t)uploader->table.count;
+    for (size_t chunk = 0; chunk < blocks_for(elements_count(elements)); chunk++) {
+        uint32_t sources[ELEMENT_ARRAY_COUNT];
+        for (int i = 0; i < ELEMENT_ARRAY_COUNT; i++) {
+            const Rows *array = elements->arrays[i];
+            uint64_t key =
+                upload_key(sprites, SLOT_ELEMENTS + table * ELEMENT_ARRAY_COUNT + i, chunk);
+            sources[i] = upload_chunk(uploader, key, array ? array->chunks[chunk] : NULL);
+        }
+        ElementsRecord record = {.corners = sources[ELEMENT_CORNERS],
+                                 .values = sources[ELEMENT_VALUES],
+                                 .sizes = sources[ELEMENT_SIZES]};
+        upload_record(uploader, &record, sizeof record);
+    }
+    return address;
+}
+
+static int32_t upload_lattice(Uploader *uploader, const Item *item) {
+    const ViewLattice lattice = item_lattice(item);
+    LatticeRecord record = {.skewed = lattice.skewed};
+    memcpy(record.basis, lattice.basis, sizeof record.basis);
+    memcpy(record.planes, lattice.planes, sizeof record.planes);
+    return upload_record(uploader, &record, sizeof record);
+}
+
 int32_t upload_joins(Uploader *uploader, const Item *item) {
     const Sprites *sprites = item->now.sprites;
     const Links *links = &sprites->links;
     const double per_unit = fabs(item->now.scale) / item->view->unit;
     const size_t block_texels = sizeof(BlockRecord) / sizeof(Texel) + item_test_count(item);
-    JoinsRecord record = {.width = (float)(links->size * (links->size_px ? item->pixel : per_unit)),
+    JoinsRecord record = {.width = (float)(links->size * joins_width_scale(item)),
                           .longest = (float)(links->max_length * per_unit) * LENGTH_MARGIN,
                           .row_count = (int32_t)sprites->count,
                           .block_texels = (int32_t)block_texels,
-                          .pairs = -1,
+                          .elements = -1,
                           .queue = -1,
                           .oldest = (int32_t)sprites->oldest,
-                          .trail = sprites->style.trail};
+                          .trail = sprites->style.trail,
+                          .lattice = -1};
+    record.width_factor = split_factor(joins_width_scale(item), &record.width_shift);
+    if (part_is_periodic(sprites, item->part))
+        record.lattice = upload_lattice(uploader, item);
     if (item->part == PART_TRAIL)
         record.pasts = upload_pasts(uploader, sprites);
-    else if (links->pairs)
-        record.pairs = upload_list(uploader, upload_key(sprites, SLOT_PAIRS, 0), links->pairs);
+    else if (!links->strip)
+        record.elements = upload_elements(uploader, sprites, TABLE_LINKS);
     else if (sprites->queue)
         record.queue = upload_list(uploader, upload_key(sprites, SLOT_QUEUE, 0), sprites->queue);
     return upload_record(uploader, &record, sizeof record);

@@ -152,9 +152,18 @@ typedef struct Texel {
 #define JOINS_FIELDS(R, ONE, VECTOR, ARRAY) \
     ONE(R, float, width) ONE(R, float, longest) \
     ONE(R, int32_t, row_count) ONE(R, int32_t, block_texels) \
-    ONE(R, int32_t, pairs) ONE(R, int32_t, queue) /* each may be -1 */ \
+    ONE(R, int32_t, elements) ONE(R, int32_t, queue) /* each may be -1 */ \
     ONE(R, int32_t, oldest) ONE(R, int32_t, trail) \
-    ONE(R, int32_t, pasts) /* a PastRecord for each block of each age */
+    ONE(R, int32_t, pasts) /* a PastRecord for each block of each age */ \
+    ONE(R, float, width_factor) ONE(R, int32_t, width_shift) /* for links' own sizes */ \
+    ONE(R, int32_t, lattice) /* a LatticeRecord for periodic links, or -1 */
+
+#define LATTICE_FIELDS(R, ONE, VECTOR, ARRAY) \
+    ARRAY(R, float, basis, 3, 3) ARRAY(R, float, planes, 3, 3) ONE(R, int32_t, skewed)
+
+// The sources of one chunk of links or triangles.
+#define ELEMENTS_FIELDS(R, ONE, VECTOR, ARRAY) \
+    ONE(R, uint32_t, corners) ONE(R, uint32_t, values) ONE(R, uint32_t, sizes)
 
 #define PAST_FIELDS(R, ONE, VECTOR, ARRAY) ONE(R, uint32_t, source) ONE(R, int32_t, rows)
 
@@ -184,7 +193,9 @@ typedef struct Texel {
     X(ExtremesRecord, EXTREMES_FIELDS) X(ValueScaleRecord, VALUE_SCALE_FIELDS) \
     X(BatchRecord, BATCH_FIELDS) X(SpanRecord, SPAN_FIELDS) X(BlockRecord, BLOCK_FIELDS) \
     X(ItemRecord, ITEM_FIELDS) X(TimingRecord, TIMING_FIELDS) X(TestRecord, TEST_FIELDS) \
-    X(FacingRecord, FACING_FIELDS) X(JoinsRecord, JOINS_FIELDS) X(PastRecord, PAST_FIELDS) \
+    X(FacingRecord, FACING_FIELDS) X(JoinsRecord, JOINS_FIELDS) \
+    X(ElementsRecord, ELEMENTS_FIELDS) X(LatticeRecord, LATTICE_FIELDS) \
+    X(PastRecord, PAST_FIELDS) \
     X(PlaneRecord, PLANE_FIELDS) X(TextLayoutRecord, TEXT_LAYOUT_FIELDS)
 
 #define ONE_MEMBER(R, type, name) type name;

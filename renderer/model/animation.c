@@ -82,7 +82,9 @@ Blend animated_blend(const AnimatedObject *now) {
         now->texture && now->texture->has_values && style->colors && style->colors->translucent;
     partial |=
         sprites->stats.faint || now->time < sprites->stats.fades_until || sprites_texts(sprites);
-    partial |= sprites->links.has_color && color_is_partial(color_pack(sprites->links.color));
+    partial |= sprites->links.has_color && !sprites->links.elements.values &&
+               color_is_partial(color_pack(sprites->links.color));
+    partial |= style->colors && style->colors->translucent && sprites_have_element_values(sprites);
     return partial || style->fade || animated_tint(now) < COLOR_ALPHA ? BLEND_ALPHA : BLEND_OPAQUE;
 }
 

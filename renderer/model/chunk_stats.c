@@ -30,6 +30,16 @@ static void stats_of_numbers(const Chunk *chunk, ChunkStats *stats) {
     }
 }
 
+static void stats_of_indices(const Chunk *chunk, ChunkStats *stats) {
+    const uint32_t *indices = chunk->data;
+    uint32_t least = UINT32_MAX, greatest = 0;
+    for (size_t i = 0, end = (size_t)chunk->rows * chunk->width; i < end; i++) {
+        least = MIN(least, indices[i]);
+        greatest = MAX(greatest, indices[i]);
+    }
+    chunk_stats_include(stats, 0, least, greatest);
+}
+
 void chunk_update_stats(Chunk *chunk) {
     if (chunk->stats.valid)
         return;
@@ -49,6 +59,8 @@ void chunk_update_stats(Chunk *chunk) {
         stats.solid = color_is_solid(greatest);
         stats.clear = !(least >> 24);
         stats.translucent = partial;
+    } else if (chunk->type == CHUNK_INDEX) {
+        stats_of_indices(chunk, &stats);
     } else {
         stats_of_numbers(chunk, &stats);
     }

@@ -5,20 +5,26 @@
 
 #include <float.h>
 
+ColorScale sprites_number_scale(const Sprites *sprites) {
+    ColorScale coloring = {.log = sprites->style.norm == NORM_LOG};
+    coloring.colors = style_colormap(&sprites->style, &coloring.color_count);
+    if (sprites->style.colors && sprites->style.colors->given_extremes)
+        coloring.extremes = sprites->style.colors->extremes;
+    sprites_value_range(sprites, coloring.range);
+    return coloring;
+}
+
 ColorScale sprites_color_scale(const Sprites *sprites) {
     const DataColumn *data_column = sprites_data_column(sprites, sprites_value_column(sprites));
     const List *palette = sprites->derived.palette;
-    ColorScale coloring = {.name = data_column ? data_column->name : NULL,
-                           .categories = data_column ? data_column->texts : NULL,
-                           .log = sprites->style.norm == NORM_LOG};
-    coloring.colors = style_colormap(&sprites->style, &coloring.color_count);
+    ColorScale coloring = sprites_number_scale(sprites);
+    coloring.name = data_column ? data_column->name : NULL;
+    coloring.categories = data_column ? data_column->texts : NULL;
     if (palette) {
         coloring.colors = palette->items;
         coloring.color_count = palette->count;
-    } else if (sprites->style.colors && sprites->style.colors->given_extremes) {
-        coloring.extremes = sprites->style.colors->extremes;
+        coloring.extremes = NULL;
     }
-    sprites_value_range(sprites, coloring.range);
     return coloring;
 }
 
@@ -132,20 +138,23 @@ static void color_categories(const ColorScale *coloring, const UnalignedFloat *c
     }
 }
 
+void color_scale_apply(const ColorScale *coloring, const Chunk *values, size_t first, size_t count,
+                       uint32_t *colors) {
+    if (coloring->categories)
+        color_categories(coloring, (const UnalignedFloat *)values->data + first, count, colors);
+    else
+        color_numbers(coloring, values, first, count, colors);
+    if (coloring->extremes)
+        color_extremes(coloring, values, first, count, colors);
+}
+
 void animated_row_colors(const AnimatedObject *now, size_t row, size_t count, uint32_t *colors) {
     const Sprites *sprites = now->sprites;
     const Chunk *values = sprites_chunk(sprites, sprites_value_column(sprites), row);
     const Chunk *own = sprites_chunk(sprites, COLUMN_COLOR, row);
-    size_t first = row % BLOCK_ROWS;
     if (values) {
         ColorScale coloring = sprites_color_scale(sprites);
-        if (coloring.categories)
-            color_categories(&coloring, (const UnalignedFloat *)values->data + first, count,
-                             colors);
-        else
-            color_numbers(&coloring, values, first, count, colors);
-        if (coloring.extremes)
-            color_extremes(&coloring, values, first, count, colors);
+        color_scale_apply(&coloring, values, row % BLOCK_ROWS, count, colors);
     } else if (own) {
         rows_read_colors(sprites, now->time, row, count, colors);
     } else {

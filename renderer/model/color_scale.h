@@ -18,6 +18,12 @@ typedef struct ColorScale {
 // gives the style's colours and range, as a density of plain weights needs.
 ColorScale sprites_color_scale(const Sprites *sprites);
 
+// The same for numbers that are not the rows': those of links and of faces.
+ColorScale sprites_number_scale(const Sprites *sprites);
+// The colours of up to RUN_ROWS numbers or codes of a chunk, from its row `first` on.
+void color_scale_apply(const ColorScale *coloring, const Chunk *values, size_t first, size_t count,
+                       uint32_t *colors);
+
 // A value under `low` or over `high` is out of range. For a column of floats they take in the
 // floats that are nearest to the range's ends, so that a value which was clipped to an end is
 // within.

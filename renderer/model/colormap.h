@@ -15,8 +15,8 @@ enum { COLORMAP_NAMED_SIZE = 256 };
 // The colours of NaN, and of values before and beyond the range.
 typedef enum Extreme { EXTREME_BAD, EXTREME_UNDER, EXTREME_OVER, EXTREME_COUNT } Extreme;
 
-// A list of 32-bit items in one reference-counted block that never changes: a sequence, a colormap,
-// a queue of rows or the ends of links.
+// A list of 32-bit items in one reference-counted block that never changes: a sequence, a colormap
+// or a queue of rows.
 typedef struct List {
     uint64_t generation;
     uint32_t count;

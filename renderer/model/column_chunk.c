@@ -38,6 +38,44 @@ Chunk *chunk_create(ChunkType type, int width, size_t rows) {
     return chunk;
 }
 
+// Makes a chunk of the next `count` rows, from row `*row` of `**piece` on, and moves past them.
+static Chunk *concatenated_chunk(const Rows *const **piece, size_t *row, size_t count) {
+    Chunk *chunk = NULL;
+    for (size_t done = 0, length; done < count; done += length, *row += length) {
+        for (; *row == (**piece)->count; *row = 0)
+            ++*piece;
+        const Chunk *from = (**piece)->chunks[*row / BLOCK_ROWS];
+        length = MIN(count - done, from->rows - *row % BLOCK_ROWS);
+        if (length == count && from->rows == count) {
+            chunk = mem_retain(from);
+            continue;
+        }
+        if (!chunk || chunk->type < from->type) {
+            Chunk *wider = chunk_create(from->type, from->width, count);
+            if (wider && chunk)
+                chunk_copy(wider, 0, chunk, 0, done);
+            mem_release(chunk);
+            if (!(chunk = wider))
+                return NULL;
+        }
+        chunk_copy(chunk, done, from, *row % BLOCK_ROWS, length);
+    }
+    return chunk;
+}
+
+Rows *rows_concatenate(const Rows *const *pieces, size_t count) {
+    size_t total = 0, row = 0;
+    for (size_t i = 0; i < count; i++)
+        total += pieces[i]->count;
+    Rows *rows = rows_create(total, pieces[0]->width);
+    for (size_t i = 0; rows && i < blocks_for(total); i++)
+        if (!(rows->chunks[i] = concatenated_chunk(&pieces, &row, block_rows(total, i)))) {
+            mem_release(rows);
+            return NULL;
+        }
+    return rows;
+}
+
 static void return_borrowed(void *chunk) {
     mem_release(((Chunk *)chunk)->owner);
 }

@@ -16,8 +16,9 @@ typedef float UnalignedFloat __attribute__((aligned(1)));
 typedef double UnalignedDouble __attribute__((aligned(1)));
 
 // Numbers keep the precision that they were sent in. Only data with integers beyond 2^53 needs
-// an ExactNumber. A colour is one item of four bytes.
-typedef enum ChunkType { CHUNK_F4, CHUNK_F8, CHUNK_EXACT, CHUNK_COLOR } ChunkType;
+// an ExactNumber. A colour is one item of four bytes. A row number is a uint32_t, which can
+// only be copied, and the stats of its chunk have the range of all its parts as their first.
+typedef enum ChunkType { CHUNK_F4, CHUNK_F8, CHUNK_EXACT, CHUNK_COLOR, CHUNK_INDEX } ChunkType;
 
 // Of the tweens of a block of rows.
 typedef struct TimerStats {
@@ -81,6 +82,9 @@ static inline size_t run_length(size_t row, size_t end) {
 
 // Its chunks are NULL. NULL when memory runs out.
 Rows *rows_create(size_t count, int width);
+
+// The rows of several, one after another. NULL when memory runs out.
+Rows *rows_concatenate(const Rows *const *pieces, size_t count);
 
 // Its data is not initialised. These two return NULL when memory runs out.
 Chunk *chunk_create(ChunkType type, int width, size_t rows);

@@ -76,16 +76,27 @@ static void total_tweens(const Sprites *sprites, TweenKey key, ObjectStats *stat
         *(key == TWEEN_ROW_COLOR ? &stats->translucent : &stats->faint) = translucent;
 }
 
+static void include_values(Chunk *chunk, bool log, double values[2]) {
+    chunk_update_stats(chunk);
+    double least = log ? chunk_least_positive(chunk) : chunk->stats.min[0];
+    values[0] = MIN(values[0], least);
+    values[1] = MAX(values[1], chunk->stats.max[0]);
+}
+
+static void include_array(const Rows *array, bool log, double values[2]) {
+    for (size_t i = 0; array && i < blocks_for(array->count); i++)
+        include_values(array->chunks[i], log, values);
+}
+
 static void total_values(const Sprites *sprites, double values[2]) {
-    bool log = sprites->style.norm == NORM_LOG;
+    const bool log = sprites->style.norm == NORM_LOG, own = sprites_have_element_values(sprites);
+    const bool of_rows = own ? sprites_show_row_values(sprites) : sprites_have_values(sprites);
     values[0] = INFINITY;
     values[1] = -INFINITY;
-    for (size_t i = 0; sprites_have_values(sprites) && i < blocks_for(sprites->count); i++) {
-        Chunk *chunk = *sprites_slot(sprites, sprites_value_column(sprites), i);
-        double least = log ? chunk_least_positive(chunk) : chunk->stats.min[0];
-        values[0] = MIN(values[0], least);
-        values[1] = MAX(values[1], chunk->stats.max[0]);
-    }
+    for (size_t i = 0; of_rows && i < blocks_for(sprites->count); i++)
+        include_values(*sprites_slot(sprites, sprites_value_column(sprites), i), log, values);
+    for (int table = 0; own && table < ELEMENT_TABLE_COUNT; table++)
+        include_array(sprites_elements(sprites, table)->values, log, values);
     if (values[0] > values[1]) {
         values[0] = log ? 1 : 0;
         values[1] = log ? 10 : 1;
@@ -110,6 +121,9 @@ void sprites_update_stats(Sprites *sprites) {
         if (rows_tween(sprites, key))
             total_tweens(sprites, key, &stats);
     total_values(sprites, stats.values);
+    double sizes[2] = {0};
+    include_array(sprites->links.elements.sizes, false, sizes);
+    stats.widest_link = sizes[1];
     sprites->stats = stats;
 }
 

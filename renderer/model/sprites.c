@@ -7,10 +7,12 @@
 #define AS_STYLE(id, name, type, member, ...) [id] = MEMBER_OF(Style, member),
 #define AS_TRANSFORM(id, name, type, member, ...) [id] = MEMBER_OF(Transform, member),
 #define AS_LINKS(id, name, type, member, ...) [id] = MEMBER_OF(Links, member),
+#define AS_FACES(id, name, type, member, ...) [id] = MEMBER_OF(Faces, member),
 #define AS_SPRITES(type, member) MEMBER_OF(Sprites, member),
 const Member STYLE_MEMBERS[STYLE_COUNT] = {STYLE_TABLE(AS_STYLE, AS_NOTHING)};
 const Member TRANSFORM_MEMBERS[TRANSFORM_COUNT] = {TRANSFORM_TABLE(AS_TRANSFORM, AS_NOTHING)};
 const Member LINKS_MEMBERS[LINKS_COUNT] = {LINKS_TABLE(AS_LINKS, AS_NOTHING)};
+const Member FACES_MEMBERS[FACES_COUNT] = {FACES_TABLE(AS_FACES, AS_NOTHING)};
 static const Member SPRITES_MEMBERS[SPRITES_BLOCK_COUNT] = {SPRITES_BLOCKS(AS_SPRITES)};
 
 #define AS_COLUMN(id, name, width, fallback, ...) [id] = {width, fallback},
@@ -31,7 +33,9 @@ static inline void count_references(const Sprites *sprites, bool retain) {
     }
     members_count_references(sprites, SPRITES_MEMBERS, SPRITES_BLOCK_COUNT, retain);
     members_count_references(&sprites->style, STYLE_MEMBERS, STYLE_COUNT, retain);
-    members_count_references(&sprites->links, LINKS_MEMBERS, LINKS_COUNT, retain);
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        for (int array = 0; array < ELEMENT_ARRAY_COUNT; array++)
+            count_reference(sprites_elements(sprites, table)->arrays[array], retain);
     count_reference(sprites->tweens, retain);
     count_reference(sprites->trail, retain);
     count_reference(sprites->derived.row_filter, retain);
@@ -167,6 +171,7 @@ bool sprites_expire(const Sprites *sprites) {
 
 bool sprites_have_range(const Sprites *sprites) {
     bool numbers = sprites_have_values(sprites) && !sprites->derived.palette;
+    numbers |= sprites_have_element_values(sprites);
     return sprites->style.has_range || (numbers && sprites->style.blend != BLEND_DENSITY);
 }
 
@@ -183,7 +188,7 @@ const uint32_t *style_colormap(const Style *style, size_t *count) {
 size_t sprites_link_count(const Sprites *sprites) {
     if (sprites->links.strip)
         return sprites->count ? sprites->count - 1 : 0;
-    return sprites->links.pairs ? sprites->links.pairs->count / 2 : 0;
+    return elements_count(&sprites->links.elements);
 }
 
 uint32_t sprites_row_by_age(const Sprites *sprites, size_t rank) {
@@ -193,8 +198,8 @@ uint32_t sprites_row_by_age(const Sprites *sprites, size_t rank) {
 }
 
 void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t (*pairs)[2]) {
-    if (sprites->links.pairs) {
-        memcpy(pairs, sprites->links.pairs->items + 2 * first, count * sizeof *pairs);
+    if (!sprites->links.strip) {
+        memcpy(pairs, elements_corners(&sprites->links.elements, first), count * sizeof *pairs);
         return;
     }
     for (size_t i = 0; i < count; i++) {

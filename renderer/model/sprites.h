@@ -45,6 +45,7 @@ typedef struct ObjectStats {
     bool translucent, faint; // at rest, a colour is partly transparent; an opacity is below 1
     size_t non_finite;
     double values[2];
+    double widest_link;               // of those that have sizes of their own
     double tweens_until, fades_until; // when rows' tweens end; those that need blending
 } ObjectStats;
 
@@ -68,7 +69,7 @@ typedef struct Trail {
     const Rows *samples[]; // the newest first
 } Trail;
 
-// The flat blocks that an object points to, beside those of its style and links. Without a `queue`,
+// The flat blocks that an object points to, beside its style's and its elements. Without a `queue`,
 // the rows from the oldest on are in order, as a ring that starts at `oldest`; with one, its items
 // are. `texts` is what COLUMN_TEXT has codes into.
 #define SPRITES_BLOCKS(X) X(const Text *, id) X(const List *, queue) X(const StringTable *, texts)
@@ -100,6 +101,7 @@ typedef struct Sprites {
     Transform transform;
     Style style;
     Links links;
+    Faces faces;
     double shared_motion[COLUMN_MOTION_COUNT]; // shared values of the columns of MOTION_TABLE
     uint64_t calls;                            // the number of the last `animate`
     size_t rows_outside;   // in a copy of only some blocks, the rows that it lacks
@@ -172,6 +174,35 @@ static inline bool sprites_have_values(const Sprites *sprites) {
     return sprites_has(sprites, sprites_value_column(sprites));
 }
 
+enum { TABLE_LINKS, TABLE_FACES, ELEMENT_TABLE_COUNT };
+
+static inline Elements *sprites_elements(const Sprites *sprites, int table) {
+    return (Elements *)(table == TABLE_LINKS ? &sprites->links.elements : &sprites->faces.elements);
+}
+
+// Whether pairs or triangles hold the numbers of its rows.
+static inline bool sprites_have_elements(const Sprites *sprites) {
+    return sprites->links.elements.corners || sprites->faces.elements.corners;
+}
+
+// Whether links or triangles have values that go through the colormap.
+static inline bool sprites_have_element_values(const Sprites *sprites) {
+    return (sprites->links.elements.values || sprites->faces.elements.values) &&
+           sprites->style.blend != BLEND_DENSITY;
+}
+
+// Its rows are only the vertices of its faces, and no sprites.
+static inline bool sprites_are_vertices(const Sprites *sprites) {
+    return sprites->faces.elements.corners && !sprites->style.size_count &&
+           !sprites->widths[COLUMN_SIZE] && sprites->style.blend != BLEND_DENSITY;
+}
+
+// Whether numbers of the rows are seen through the colormap, beside any that elements have.
+static inline bool sprites_show_row_values(const Sprites *sprites) {
+    return sprites_have_values(sprites) && !sprites->derived.palette &&
+           !(sprites_are_vertices(sprites) && sprites->faces.elements.values);
+}
+
 // The texts that the rows show: the column's, or else the style's one. NULL if they show none.
 static inline const StringTable *sprites_texts(const Sprites *sprites) {
     return sprites->widths[COLUMN_TEXT] ? sprites->texts : sprites->style.text;
@@ -216,8 +247,8 @@ void sprites_value_range(const Sprites *sprites, double range[2]);
 
 // The row that `rank` rows are older than.
 uint32_t sprites_row_by_age(const Sprites *sprites, size_t rank);
-// How many links there are, and the two rows of each of some. A strip joins the rows in the order
-// in which they were added, which is that of their numbers until a `capacity` is passed.
+// How many links there are, and the two rows of some in one chunk. A strip joins the rows in the
+// order in which they were added, which is that of their numbers until a `capacity` is passed.
 size_t sprites_link_count(const Sprites *sprites);
 void sprites_links(const Sprites *sprites, size_t first, size_t count, uint32_t (*pairs)[2]);
 // Where rows of one block were, `age` + 1 marks ago: NaN for a row that has no such sample.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/keys/scene_keys.h"
+#include "renderer/model/elements.h"
 #include "renderer/model/struct_reflection.h"
 
 typedef struct Style {
@@ -18,17 +19,28 @@ typedef struct Transform {
     double moved, turned; // when the position and the rotation held
 } Transform;
 
-// `pairs` has two row numbers a link, and is NULL for a strip or for none. `max_length` is in
-// object space. The width and `max_length` are a trail's too.
+// A strip has no `elements`. `max_length` is in object space. It and `size` are a trail's too.
 typedef struct Links {
+    Elements elements;
     LINKS_TABLE(AS_MEMBER, AS_NOTHING)
     double size;
-    bool strip, size_px, has_color;
+    bool size_px, sizes_px; // the units of `size`, and of the elements' own sizes
+    bool strip, has_color;
 } Links;
+
+typedef struct Faces {
+    Elements elements;
+    FACES_TABLE(AS_MEMBER, AS_NOTHING)
+    bool has_edges;
+} Faces;
+
+static inline bool links_in_pixels(const Links *links) {
+    return links->elements.sizes ? links->sizes_px : links->size_px;
+}
 
 // By key.
 extern const Member STYLE_MEMBERS[STYLE_COUNT], TRANSFORM_MEMBERS[TRANSFORM_COUNT],
-    LINKS_MEMBERS[LINKS_COUNT];
+    LINKS_MEMBERS[LINKS_COUNT], FACES_MEMBERS[FACES_COUNT];
 
 const uint32_t *style_colormap(const Style *style, size_t *count);
 

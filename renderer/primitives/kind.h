@@ -91,7 +91,9 @@ struct Kind {
     // if they are simply the rows.
     size_t (*count)(const AnimatedObject *now, Part part);
     size_t (*row)(const Item *item, size_t element, float along);
-    // Or NULL. Makes Item.prepared from the item's first span: a reference-counted block that
+    // Or NULL for all. The rows that the BLOCK_ROWS elements from this one on belong to.
+    NamedRows (*rows_named)(const AnimatedObject *now, Part part, size_t element);
+    // Or NULL. Makes Item.prepared from any of the item's spans: a reference-counted block that
     // speeds up `setup`, or NULL.
     void *(*prepare)(const Span *span);
     const Kernels *(*kernels)(void);
@@ -99,8 +101,8 @@ struct Kind {
 
 static inline bool sprites_have_part(const Sprites *sprites, Part part) {
     if (part == PART_ROWS || sprites->style.blend == BLEND_DENSITY)
-        return part == PART_ROWS;
-    return part == PART_LINKS ? sprites->links.pairs || sprites->links.strip
+        return part == PART_ROWS && !sprites_are_vertices(sprites);
+    return part == PART_LINKS ? sprites->links.elements.corners || sprites->links.strip
                               : sprites->trail && sprites->style.trail;
 }
 

@@ -33,7 +33,7 @@ void kinds_prepare(const Plan *plan) {
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Span *span = &plan->spans.items[i];
         Item *item = &plan->items.items[span->item - plan->items.items];
-        if (item->kind->prepare && !span->first && !item->prepared)
+        if (item->kind->prepare && (!i || span[-1].item != item) && !item->prepared)
             item->prepared = item->kind->prepare(span);
     }
 }

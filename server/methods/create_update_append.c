@@ -1,5 +1,6 @@
 // `create`, `update` and `append`.
 #include "server/methods/column_args.h"
+#include "server/methods/elements.h"
 #include "server/methods/restore_history.h"
 #include "server/methods/set_columns.h"
 #include "server/scene/camera_follow.h"
@@ -16,7 +17,7 @@ static bool check_style_and_transform(const Transaction *txn, const Arg *args) {
 static bool edit(Transaction *txn, const Arg *args, const Columns *columns, const Selection *part,
                  const KeyOrder *order) {
     return txn_set_columns(txn, columns, part, order) && txn_set_style(txn, &args[EDIT_STYLE]) &&
-           txn_set_transform(txn, &args[EDIT_TRANSFORM]) && txn_set_links(txn, &args[EDIT_LINKS]);
+           txn_set_transform(txn, &args[EDIT_TRANSFORM]) && txn_set_elements(txn, args);
 }
 
 // As txn_end(). The camera keeps to its key, if the object that is replaced has the same
@@ -102,7 +103,8 @@ static bool sets_only_values(const Sprites *sprites, const Columns *columns, boo
 static bool can_edit_in_place(const Sprites *sprites, const Arg *args, const Columns *columns,
                               bool partial) {
     return !mem_shared(sprites) && !sprites->calls && !args[EDIT_LINKS].keys &&
-           !style_may_fail(&args[EDIT_STYLE]) && sets_only_values(sprites, columns, partial);
+           !args[EDIT_FACES].keys && !style_may_fail(&args[EDIT_STYLE]) &&
+           sets_only_values(sprites, columns, partial);
 }
 
 // Copies no more of the object than the call can touch, and numbers `part` to suit.
@@ -161,7 +163,7 @@ static bool replace_oldest(Sprites *sprites, size_t *rows, size_t count, size_t 
     size_t first = sprites->count - fresh;
     for (size_t i = 0; i < count; i++)
         rows[i] = i < fresh ? first + i : rows_take_oldest(sprites);
-    if (!sprites->links.pairs)
+    if (!sprites_have_elements(sprites))
         return true;
     size_t *replaced = mem_copy(rows + fresh, (count - fresh) * sizeof *rows);
     bool ok = replaced && rows_forget(sprites, removed_among(sprites, replaced, count - fresh));

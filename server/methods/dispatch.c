@@ -1,6 +1,6 @@
 #include "server/methods/dispatch.h"
 
-#include "server/methods/handlers.h"
+#include "server/methods/elements.h"
 #include "server/methods/multipart.h"
 #include "server/methods/row_keys.h"
 #include "server/scene/camera_follow.h"
@@ -33,7 +33,7 @@ static bool prepare_edit(Call *call, const Source *source) {
     return prepare_sprites(&args[EDIT_SPRITES], source, error) &&
            prepare_data(&args[EDIT_DATA], source, error) &&
            prepare_style(&args[EDIT_STYLE], source, error) &&
-           prepare_links(&args[EDIT_LINKS], source, error) &&
+           prepare_elements(args, source, error) &&
            prepare_history(&args[EDIT_HISTORY], source, error) &&
            prepare_indices(&args[EDIT_INDICES], source, error) &&
            prepare_data_column(&args[EDIT_KEYS], "keys", source, error);

@@ -1,6 +1,6 @@
 #include "server/methods/get.h"
 
-#include "server/methods/handlers.h"
+#include "server/methods/elements.h"
 #include "server/methods/style.h"
 #include "server/methods/write_row_data.h"
 #include "server/scene/row_animation.h"
@@ -169,7 +169,7 @@ void describe_object(MsgpackWriter *result, const AnimatedObject *now, const Tex
     size_t columns = 0;
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
         columns += has_column(sprites, column);
-    write_map(result, sprites->implicit ? 7 : 6);
+    write_map(result, sprites->implicit ? 8 : 7);
     write_int(write_key(result, "count"), (int64_t)sprites->count);
     write_map(write_key(result, "sprites"), columns);
     for (int column = 0; column < COLUMN_PUBLIC_COUNT; column++)
@@ -179,7 +179,8 @@ void describe_object(MsgpackWriter *result, const AnimatedObject *now, const Tex
         write_implicit(write_key(result, "implicit"), sprites);
     write_style(write_key(result, "style"), now, texture);
     write_transform(write_key(result, "transform"), now);
-    write_links(write_key(result, "links"), &sprites->links);
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        write_elements(write_key(result, ELEMENT_MAPS[table].name), sprites, table);
     write_map(write_key(result, "data"), (size_t)sprites->data_count);
     for (int i = 0; i < sprites->data_count; i++) {
         write_text(result, *sprites->data[i].name);

@@ -48,7 +48,6 @@ bool prepare_indices(Arg *indices, const Source *source, Error *error);
 bool prepare_style(const Arg *style, const Source *source, Error *error);
 bool prepare_history(Arg *history, const Source *source, Error *error);
 bool prepare_where(Arg *where, const Source *source, Error *error);
-bool prepare_links(const Arg *links, const Source *source, Error *error);
 bool prepare_view(Arg *args, const Source *source, Error *error);
 bool prepare_texture(Arg *args, const Source *source, Error *error);
 // Takes over a new block as the product. False if it is NULL.
@@ -66,7 +65,6 @@ bool txn_check_style(const Transaction *txn, const Arg *style);
 bool txn_check_transform(const Transaction *txn, const Arg *transform);
 bool txn_set_style(Transaction *txn, const Arg *style);
 bool txn_set_transform(Transaction *txn, const Arg *transform);
-bool txn_set_links(Transaction *txn, const Arg *links);
 // Whether txn_set_style() may fail, or leave `derived` behind, in an object with no
 // tweens.
 bool style_may_fail(const Arg *style);

@@ -1,6 +1,8 @@
 #include "server/methods/multipart.h"
 
+#include "renderer/model/chunk_stats.h"
 #include "server/methods/column_args.h"
+#include "server/methods/elements.h"
 #include "server/methods/restore_history.h"
 
 // What a part's `part` is prepared as.
@@ -9,6 +11,23 @@ typedef struct JoinedParts {
     size_t message_count;
     const RawMessage *messages;
 } JoinedParts;
+
+typedef DYN_ARRAY(const Rows *) PieceList;
+
+// What the parts so far have held of each array of `links` and `faces`.
+typedef struct Pieces {
+    PieceList lists[ELEMENT_TABLE_COUNT][MOST_ARRAY_KEYS];
+} Pieces;
+
+static void pieces_finish(void *block) {
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        for (int key = 0; key < MOST_ARRAY_KEYS; key++) {
+            PieceList *list = &((Pieces *)block)->lists[table][key];
+            for (size_t i = 0; i < list->count; i++)
+                mem_release(list->items[i]);
+            DYN_ARRAY_FINISH(list);
+        }
+}
 
 static bool is_edit(const Call *call) {
     return call->method < METHOD_COUNT && METHODS[call->method].edits;
@@ -44,7 +63,7 @@ void multipart_finish(Multipart *multipart) {
     mem_release(multipart->keys);
     mem_release(multipart->history);
     DYN_ARRAY_FINISH(&multipart->indices);
-    DYN_ARRAY_FINISH(&multipart->pairs);
+    mem_release(multipart->pieces);
     DYN_ARRAY_FINISH(&multipart->messages);
     *multipart = (Multipart){0};
 }
@@ -75,15 +94,19 @@ static bool take_turn(Multipart *multipart, const Call *call, Error *error) {
     return true;
 }
 
-static Arg *pairs_of(const Arg *args) {
-    Arg *pairs = args[EDIT_LINKS].keys ? (Arg *)&args[EDIT_LINKS].keys[LINKS_PAIRS] : NULL;
-    return pairs && pairs->prepared ? pairs : NULL;
+// NULL unless the call has an array for this key.
+static Arg *array_of(const Arg *args, int table, int key) {
+    const ElementMap *map = &ELEMENT_MAPS[table];
+    Arg *keys = (Arg *)args[map->key].keys;
+    return keys && key < map->array_keys && keys[key].prepared ? &keys[key] : NULL;
 }
 
 static bool check_only_rows(const Arg *args, const Columns *columns, Error *error) {
     bool more = args[EDIT_STYLE].sent || args[EDIT_TRANSFORM].sent || arg_sent(&args[EDIT_OFFSET]);
-    more |=
-        columns->drops_data || args[EDIT_LINKS].sent != (pairs_of(args) ? 1U << LINKS_PAIRS : 0);
+    more |= columns->drops_data;
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        for (uint64_t sent = args[ELEMENT_MAPS[table].key].sent; sent;)
+            more |= !array_of(args, table, next_key(&sent));
     more |= !history_has_only_rows(&args[EDIT_HISTORY]);
     for (const SentColumn *sent = columns->sent; sent < columns->end; sent++)
         more |= !sent->prepared;
@@ -111,14 +134,48 @@ static bool join_keys(Multipart *multipart, const Arg *keys, bool last, Arena *a
            (!last || columns_take_all(&column, multipart->keys, arena, error));
 }
 
+static bool add_piece(Multipart *multipart, int table, int key, const Rows *piece) {
+    if (!multipart->pieces && !(multipart->pieces = mem_object(sizeof(Pieces), pieces_finish)))
+        return false;
+    if (!DYN_ARRAY_PUSH(&multipart->pieces->lists[table][key], piece))
+        return false;
+    mem_retain(piece);
+    return true;
+}
+
+static bool hand_over_pieces(const PieceList *list, const ElementMap *map, int key, Arg *array,
+                             Arena *arena, Error *error) {
+    if (!array)
+        return INVALID(error, "%s.%s: missing, but an earlier part has it", map->name,
+                       map->keys[key].name);
+    const Rows *whole = arena_hold(arena, rows_concatenate(list->items, list->count));
+    array->prepared = whole;
+    if (!whole || key != ELEMENT_CORNERS)
+        return whole;
+    rows_update_stats(whole);
+    return check_element_count(map, whole->count, error);
+}
+
+static bool join_elements(Multipart *multipart, const Arg *args, bool last, Arena *arena,
+                          Error *error) {
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        for (int key = 0; key < MOST_ARRAY_KEYS; key++) {
+            Arg *array = array_of(args, table, key);
+            if (array && !add_piece(multipart, table, key, array->prepared))
+                return false;
+            const PieceList *list =
+                multipart->pieces ? &multipart->pieces->lists[table][key] : NULL;
+            if (last && list && list->count &&
+                !hand_over_pieces(list, &ELEMENT_MAPS[table], key, array, arena, error))
+                return false;
+        }
+    return true;
+}
+
 static bool add_lists(Multipart *multipart, const Arg *args) {
     const size_t *indices = args[EDIT_INDICES].prepared;
-    const List *pairs = pairs_of(args) ? pairs_of(args)->prepared : NULL;
     for (size_t i = 0; indices && i < args[EDIT_INDICES].array.shape[0]; i++)
         if (!DYN_ARRAY_PUSH(&multipart->indices, indices[i]))
-            return false;
-    for (size_t i = 0; pairs && i < pairs->count; i++)
-        if (!DYN_ARRAY_PUSH(&multipart->pairs, pairs->items[i]))
             return false;
     return history_extend(&multipart->history, args[EDIT_HISTORY].prepared);
 }
@@ -136,10 +193,9 @@ static bool keep_message(Multipart *multipart, RawMessage raw) {
 }
 
 static bool hand_over_lists(Multipart *multipart, Arg *args, Arena *arena, Error *error) {
-    Arg *indices = &args[EDIT_INDICES], *pairs = pairs_of(args);
-    if ((multipart->indices.count && !arg_given(indices)) || (multipart->pairs.count && !pairs))
-        return INVALID(error, "%s: missing, but an earlier part has it",
-                       multipart->pairs.count && !pairs ? "links.pairs" : "indices");
+    Arg *indices = &args[EDIT_INDICES];
+    if (multipart->indices.count && !arg_given(indices))
+        return INVALID(error, "indices: missing, but an earlier part has it");
     if (multipart->history && !arg_given(&args[EDIT_HISTORY]))
         return INVALID(error, "history: missing, but an earlier part has it");
     if (multipart->history &&
@@ -151,15 +207,7 @@ static bool hand_over_lists(Multipart *multipart, Arg *args, Arena *arena, Error
         if (!indices->prepared)
             return false;
     }
-    if (multipart->pairs.count / 2 > LIMIT_LINKS)
-        return FAIL(error, ERROR_LIMIT_EXCEEDED, "links.pairs: the limit is %d links", LIMIT_LINKS);
-    if (!multipart->pairs.count)
-        return true;
-    List *list = arena_hold(arena, list_create(multipart->pairs.count));
-    if (list)
-        memcpy(list->items, multipart->pairs.items, list->count * sizeof *list->items);
-    pairs->prepared = list;
-    return list;
+    return true;
 }
 
 static bool hand_over_messages(Multipart *multipart, JoinedParts *joined, Arena *arena) {
@@ -183,6 +231,7 @@ static bool join(Multipart *multipart, Call *call, Arena *arena, const RawMessag
     joined->early = multipart->next < multipart->count;
     if ((joined->early && !check_only_rows(args, &columns, error)) ||
         !add_rows(multipart->rows, &columns, error) || !add_lists(multipart, args) ||
+        !join_elements(multipart, args, !joined->early, arena, error) ||
         !join_keys(multipart, &args[EDIT_KEYS], !joined->early, arena, error))
         return false;
     if (joined->early)

@@ -23,7 +23,7 @@ typedef struct Multipart {
     MethodId method;
     int next, count; // of its parts
     DYN_ARRAY(size_t) indices;
-    DYN_ARRAY(uint32_t) pairs;
+    struct Pieces *pieces;   // of the arrays of `links` and `faces`, or NULL
     struct History *history; // or NULL
     DYN_ARRAY(RawMessage) messages;
 } Multipart;

@@ -15,7 +15,8 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     tracked_remove(&followed, removed);
     // Only the rows from the first of them on move, unless something holds their numbers. The row
     // before them keeps the copy from being emptied.
-    bool numbered = sprites->links.pairs || sprites->trail || sprites->queue || sprites->oldest;
+    bool numbered =
+        sprites_have_elements(sprites) || sprites->trail || sprites->queue || sprites->oldest;
     size_t first = numbered || !rows[0] ? 0 : rows[0] - 1;
     Transaction txn;
     if (!txn_begin_at(&txn, scene, node, first, sprites->count - 1, error))

@@ -244,7 +244,8 @@ void write_style(MsgpackWriter *writer, const AnimatedObject *now, const Text *t
         present.rotation += sprites_shared_turn(sprites, now->time);
     present.has_range = sprites_have_range(sprites);
     sprites_value_range(sprites, present.range);
-    if (!present.size_count && (!texture || sprites_texts(sprites))) {
+    if (!present.size_count && !sprites_are_vertices(sprites) &&
+        (!texture || sprites_texts(sprites))) {
         present.size_count = 1;
         present.size_px = true;
     }

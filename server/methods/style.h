@@ -1,4 +1,4 @@
-// Writes an object's style, transform and links as `get` returns them.
+// Writes an object's style and transform as `get` returns them.
 #pragma once
 
 #include "protocol/msgpack_writer.h"
@@ -7,8 +7,6 @@
 // `texture` is the id of its texture, or NULL.
 void write_style(MsgpackWriter *writer, const AnimatedObject *now, const Text *texture);
 void write_transform(MsgpackWriter *writer, const AnimatedObject *now);
-void write_links(MsgpackWriter *writer, const Links *links);
 // One key's value, as it is stored.
 void write_style_key(MsgpackWriter *writer, const Style *style, int key, const Text *texture);
-void write_links_key(MsgpackWriter *writer, const Links *links, int key);
 void write_where(MsgpackWriter *writer, const Where *where);

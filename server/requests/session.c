@@ -32,6 +32,7 @@ static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
         {"max_connections", LIMIT_CONNECTIONS},
         {"max_text", LIMIT_TEXT},
         {"max_links", LIMIT_LINKS},
+        {"max_faces", LIMIT_FACES},
         {"max_trail", LIMIT_TRAIL},
         {"max_data", MOST_DATA},
         {"max_keys", MOST_KEYS},

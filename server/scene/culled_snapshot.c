@@ -19,7 +19,8 @@ static void place(Scene *scene, Node *node) {
     Bounds bounds = object_sweep(object, scene->time - (reversed ? HORIZON : 0),
                                  scene->time + HORIZON, &expires);
     const Style *style = &object.sprites->style;
-    bool everywhere = style->space == SPACE_SCREEN || style_repeats(style);
+    bool everywhere =
+        style->space == SPACE_SCREEN || style_repeats(style) || object.sprites->links.periodic;
     octree_place(&scene->octree, &node->place, everywhere ? NULL : &bounds);
     node->stale = false;
     node->placed = scene->clock_path.length;

@@ -147,24 +147,64 @@ static bool renumber_trail(Sprites *sprites, const Renumbering *change) {
     return whole;
 }
 
-static bool renumber_links(Sprites *sprites, const Renumbering *change) {
-    const List *old = sprites->links.pairs;
-    if (!old)
-        return true;
-    List *pairs = list_create(old->count);
-    if (!pairs)
-        return false;
-    pairs->count = 0;
-    for (size_t i = 0; i < old->count; i += 2) {
-        size_t a = renumbered_row(change, old->items[i]),
-               b = renumbered_row(change, old->items[i + 1]);
-        if (a == NO_ROW || b == NO_ROW)
-            continue;
-        pairs->items[pairs->count++] = (uint32_t)a;
-        pairs->items[pairs->count++] = (uint32_t)b;
+typedef DYN_ARRAY(size_t) RowList;
+
+// Makes a chunk of the same elements with their rows' new numbers, and lists those that lose a row.
+// It is the old chunk if no number changes, and NULL when memory runs out.
+static Chunk *renumbered_corners(const Elements *elements, size_t first, const Renumbering *change,
+                                 RowList *lost) {
+    const Chunk *old = elements->corners->chunks[first / BLOCK_ROWS];
+    const NamedRows named = elements_rows(elements, first);
+    const size_t below = removed_below(change->removed, named.last + 1);
+    if (!change->sources && named.last < change->removed.end &&
+        below == (change->in_place ? removed_below(change->removed, named.first) : 0))
+        return mem_retain(old);
+    Chunk *chunk = chunk_create(CHUNK_INDEX, old->width, old->rows);
+    for (size_t i = 0; chunk && i < old->rows; i++) {
+        bool whole = true;
+        for (size_t corner = i * old->width; corner < (i + 1) * old->width; corner++) {
+            size_t row = renumbered_row(change, ((const uint32_t *)old->data)[corner]);
+            ((uint32_t *)chunk->data)[corner] = (uint32_t)row;
+            whole &= row != NO_ROW;
+        }
+        if (!whole && !DYN_ARRAY_PUSH(lost, first + i)) {
+            mem_release(chunk);
+            return NULL;
+        }
     }
-    sprites->links.pairs = pairs;
-    mem_release(old);
+    return chunk;
+}
+
+static bool replace_array(const Rows **array, const Rows *rows) {
+    mem_release(*array);
+    *array = rows;
+    return rows;
+}
+
+static bool renumber_table(Elements *elements, const Renumbering *change) {
+    const size_t count = elements_count(elements);
+    Rows *corners = rows_create(count, elements->corners->width);
+    RowList lost = {0};
+    bool ok = corners;
+    for (size_t i = 0; ok && i < blocks_for(count); i++)
+        ok = (corners->chunks[i] = renumbered_corners(elements, i * BLOCK_ROWS, change, &lost));
+    replace_array(&elements->corners, corners);
+    const RemovedRows removed = {lost.items, lost.count, count};
+    for (const Rows **array = elements->arrays; array < elements->arrays + ELEMENT_ARRAY_COUNT;
+         array++)
+        if (ok && lost.count && *array)
+            ok = replace_array(array, rows_without(*array, NAN, removed));
+    DYN_ARRAY_FINISH(&lost);
+    if (ok)
+        rows_update_stats(elements->corners);
+    return ok;
+}
+
+static bool renumber_elements(Sprites *sprites, const Renumbering *change) {
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        if (sprites_elements(sprites, table)->corners &&
+            !renumber_table(sprites_elements(sprites, table), change))
+            return false;
     return true;
 }
 
@@ -212,14 +252,14 @@ static bool renumber_columns(Sprites *sprites, const Renumbering *change) {
 
 bool rows_remove(Sprites *sprites, RemovedRows removed) {
     Renumbering change = {.count = removed.end - removed.count, .removed = removed};
-    return renumber_links(sprites, &change) && renumber_trail(sprites, &change) &&
+    return renumber_elements(sprites, &change) && renumber_trail(sprites, &change) &&
            (!(sprites->queue || sprites->oldest) || renumber_queue(sprites, &change)) &&
            renumber_columns(sprites, &change);
 }
 
 bool rows_forget(Sprites *sprites, RemovedRows removed) {
     Renumbering change = {.removed = removed, .in_place = true};
-    return renumber_links(sprites, &change);
+    return renumber_elements(sprites, &change);
 }
 
 // NULL when memory runs out.
@@ -235,12 +275,12 @@ static uint32_t *inverse_of(const uint32_t *sources, size_t count, size_t old_co
 
 bool rows_reorder(Sprites *sprites, const uint32_t *sources, size_t count) {
     bool aged = isfinite(sprites->style.capacity) || sprites->links.strip;
-    bool inverted = aged || sprites->links.pairs;
+    bool inverted = aged || sprites_have_elements(sprites);
     uint32_t *numbers = inverted ? inverse_of(sources, count, sprites->count) : NULL;
     Renumbering change = {.count = count, .sources = sources, .numbers = numbers};
     if (!aged)
         rows_set_queue(sprites, NULL);
-    bool ok = (numbers || !inverted) && renumber_links(sprites, &change) &&
+    bool ok = (numbers || !inverted) && renumber_elements(sprites, &change) &&
               renumber_trail(sprites, &change) && (!aged || renumber_queue(sprites, &change)) &&
               renumber_columns(sprites, &change);
     mem_release(numbers);

@@ -141,7 +141,8 @@ static void drop_undrawn(const AnimatedObject *now, size_t row, size_t count, Co
     animated_row_colors(now, row, count, colors);
     animated_sizes(now, row, count, sizes);
     animated_opacities(now, row, count, opacities);
-    bool linked = sprites_link_count(sprites); // a link is picked as its row
+    // A link or a triangle is picked as its row.
+    bool linked = sprites_link_count(sprites) || elements_count(&sprites->faces.elements);
     bool cut = blend == BLEND_OPAQUE && sprites->style.pick == PICKING_PIXELS;
     double tint = (animated_tint(now) >> 24) / 255.0;
     for (size_t i = 0; i < count; i++) {

@@ -228,6 +228,9 @@ def test_directions_links_texts_and_data_arrive(succeed):
         "mirror_y": [1, 1, 0, 0],
     }
     assert got["links"]["pairs"].tolist() == [[0, 1], [1, 2], [2, 3], [3, 0]]
+    assert got["links"]["value"].tolist() == [1, 1, 0, 0]
+    assert got["faces"]["triangles"].tolist() == [[0, 1, 1]]
+    assert got["faces"]["value"].tolist() == [2.5]
     assert got["data"]["serial"].tolist() == [1, 2, 3, 2**53 + 1]
     assert got["data"]["element"] == list("COCH")
     assert got["data"]["coded"]["names"] == ["C", "O"]

@@ -85,7 +85,7 @@ def render(describe):
         *(f"{group.upper()} = {_table(keys)}" for group, keys in groups.items()),
         _typed_dict("Transform", "TypedDict", groups["transform"]),
         _typed_dict("ColumnKeys", "TypedDict", columns, data="Any"),
-        _typed_dict("Keys", "ColumnKeys", style, transform="Transform", links="Any"),
+        _typed_dict("Keys", "ColumnKeys", style, transform="Transform", links="Any", faces="Any"),
         _typed_dict("CameraKeys", "TypedDict", groups["camera"]),
         _typed_dict("ViewKeys", "TypedDict", groups["view"]),
     ]

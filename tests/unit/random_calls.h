@@ -26,6 +26,7 @@ typedef struct Generator {
     const char *id;
     const Sprites *object; // or NULL
     size_t rows;
+    size_t elements;   // the links or triangles that its arrays are for
     bool same_columns; // it must send those that the object has
     bool keyed;        // the object has a key, or is to have one
     const Key *sent[MOST_KEYS_SENT];
@@ -242,7 +243,15 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
     } else if (is_named(key, "key") && key->type == KEY_ANY && present_keys(random)) {
         write_data_value(writer, present_keys(random), below(random, count));
     } else if (is_named(key, "pairs") && chance(random, 0.7)) {
-        write_random_rows(writer, random, NULL, below(random, 4), 2, count);
+        write_random_rows(writer, random, NULL, random->elements = below(random, 4), 2, count);
+    } else if (is_named(key, "triangles")) {
+        write_random_rows(writer, random, NULL, random->elements = below(random, 6), 3, count);
+    } else if (key == &LINKS_KEYS[LINKS_VALUE] || key == &FACES_KEYS[FACES_VALUE] ||
+               (key > &LINKS_KEYS[LINKS_VALUE] && key <= &LINKS_KEYS[LINKS_SIZE_PX])) {
+        if (key->type == KEY_PER_ROW && chance(random, 0.6))
+            write_number(writer, random_number(random, key));
+        else
+            write_random_rows(writer, random, key, random->elements, 1, 0);
     } else if (is_named(key, "offset") && random->method == METHOD_UPDATE) {
         write_int(writer, (int64_t)below(random, count));
     } else if (is_named(key, "image")) {
@@ -384,6 +393,8 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
         return 1;
     if (keys == SPRITES_KEYS && key == &keys[COLUMN_POSITION])
         return random->method == METHOD_UPDATE ? 0.5 : 1;
+    if (is_named(key, "pairs") || is_named(key, "triangles"))
+        return 0.75;
     if (is_named(key, "image"))
         return 0.3;
     if (key->type == KEY_PIXELS || key == &METHODS[METHOD_TEXTURE].keys[TEXTURE_VALUES]) {
@@ -425,6 +436,12 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
 static void write_random_map(MsgpackWriter *writer, Generator *random, const Key *keys) {
     OpenMap map = map_open(writer, keys);
     size_t count = 0;
+    if (keys == LINKS_KEYS || keys == FACES_KEYS)
+        random->elements =
+            random->object && random->method != METHOD_CREATE
+                ? elements_count(sprites_elements(random->object,
+                                                  keys == LINKS_KEYS ? TABLE_LINKS : TABLE_FACES))
+                : 0;
     for (const Key *key = keys; key->name; key++)
         count += *key->name != 0;
     for (const Key *key = keys; key->name; key++) {

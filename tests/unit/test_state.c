@@ -3,6 +3,7 @@
 //   test-state [FIRST_SEED [SEEDS]]
 #include "random_calls.h"
 
+#include "renderer/model/chunk_stats.h"
 #include "server/methods/camera.h"
 #include "server/methods/control_list.h"
 #include "server/methods/encoder/encoder.h"
@@ -256,10 +257,16 @@ static void create_large(Scene *scene, const char *create, size_t links) {
         OK("update", "{'id' 'a' 'offset' 8192 'sprites' {'position' [[1 2 3]]}}");
     }
     Sprites *sprites = scene_find(scene, text_of("a"))->sprites;
-    List *pairs = list_create(2 * links);
-    for (size_t i = 0; i < pairs->count; i++)
-        pairs->items[i] = (uint32_t)(i % sprites->count);
-    sprites->links.pairs = pairs;
+    Rows *pairs = rows_create(links, 2);
+    for (size_t block = 0; block < blocks_for(links); block++) {
+        Chunk *chunk = pairs->chunks[block] =
+            chunk_create(CHUNK_INDEX, 2, block_rows(links, block));
+        for (size_t i = 0; i < 2 * (size_t)chunk->rows; i++)
+            ((uint32_t *)chunk->data)[i] =
+                (uint32_t)((2 * block * BLOCK_ROWS + i) % sprites->count);
+    }
+    rows_update_stats(pairs);
+    sprites->links.elements.corners = pairs;
 }
 
 static void test_a_large_object_goes_in_small_messages(Scene *scene) {

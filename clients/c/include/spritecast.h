@@ -87,7 +87,7 @@ typedef struct {
     ptrdiff_t inner_stride; /* bytes from a number to the next in its row; 0 for adjacent */
 } scast_array;
 
-/* An array as a named value: a column of data, or the pairs of links. */
+/* An array as a named value: a column of data, or an array of links or faces. */
 scast_arg scast_column(const char *key, size_t rows, const scast_array *array);
 
 typedef struct {
@@ -103,6 +103,7 @@ typedef struct {
     const scast_arg *links, *data;
     scast_array keys;             /* in place of indices: the rows' keys, as integers */
     const char *const *text_keys; /* or as texts */
+    const scast_arg *faces;
 } scast_object;
 
 typedef struct {

@@ -88,7 +88,12 @@ static size_t chunk_size(const Chunk *chunk) {
 }
 
 static size_t object_size(const Sprites *sprites) {
-    size_t size = sprites->links.pairs ? sprites->links.pairs->count * sizeof(uint32_t) : 0;
+    size_t size = 0;
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        for (int i = 0; i < ELEMENT_ARRAY_COUNT; i++) {
+            const Rows *array = sprites_elements(sprites, table)->arrays[i];
+            size += array && array->count ? array->count * chunk_row_size(array->chunks[0]) : 0;
+        }
     for (size_t block = 0; block < blocks_for(sprites->count); block++) {
         for (int column = 0; column < sprites_column_count(sprites); column++)
             size += chunk_size(*sprites_slot(sprites, column, block));

@@ -181,6 +181,7 @@ void scast_pack_object(scast_message *message, const scast_object *object, const
         scast_map("style", object->style),
         scast_map("transform", object->transform),
         scast_map("links", object->links),
+        scast_map("faces", object->faces),
         scast_map("data", object->data),
         scast_column("indices", object->count,
                      scast_given(&object->indices) ? &object->indices : NULL),

@@ -75,7 +75,8 @@ SIMD_INLINE RayCaster caster_of(const Item *item, const Footprint *footprint, Sh
     RayCaster caster = {.item = item,
                         .proj = item_projection(item),
                         .shape = shape,
-                        .end_color = footprint->end_color};
+                        .end_color =
+                            footprint->end_color ? footprint->end_color : footprint->header.color};
     if (shape == SHAPE_LINE) {
         spread_formula(&caster.line, footprint->geometry, FORMULA_WORDS(Line));
         caster.rounded = floats_of(item->part == PART_LINKS);
@@ -143,7 +144,7 @@ static size_t words(const Item *item) {
 static PickSample pick_sample(const Item *item, const void *footprint, int x, int y) {
     RayCaster caster = caster_of(item, footprint, item_shape(item));
     PickSample found = raster_pick(footprint, x, y, shader_of(&caster, caster.shape));
-    found.along = caster.hit.along[0];
+    found.along = ((const Footprint *)footprint)->end_color ? caster.hit.along[0] : 0;
     return found;
 }
 

@@ -20,7 +20,8 @@ static bool draws_joins(const AnimatedObject *now, Part part, bool perspective) 
 static Reach reach(const AnimatedObject *now, Part part, size_t block) {
     const Sprites *sprites = now->sprites;
     Reach reach = {0};
-    double size[3] = {sprites->links.size};
+    const bool apart = part == PART_LINKS && sprites->links.elements.sizes;
+    double size[3] = {apart ? sprites->stats.widest_link : sprites->links.size};
     if (part == PART_ROWS) {
         block_size(now, block, size);
         for (int i = 0; i < 3; i++) {
@@ -42,7 +43,7 @@ static Reach reach(const AnimatedObject *now, Part part, size_t block) {
 
 static size_t count(const AnimatedObject *now, Part part) {
     const Sprites *sprites = now->sprites;
-    return part == PART_LINKS ? sprites_link_count(sprites)
+    return part == PART_LINKS ? sprites_link_count(sprites) << sprites->links.periodic
                               : sprites->count * sprites->trail->count;
 }
 
@@ -50,9 +51,17 @@ static size_t count(const AnimatedObject *now, Part part) {
 static size_t row(const Item *item, size_t element, float along) {
     if (item->part == PART_TRAIL)
         return element % item->now.sprites->count;
+    const int periodic = item->now.sprites->links.periodic;
     uint32_t pair[1][2];
-    sprites_links(item->now.sprites, element, 1, pair);
-    return pair[0][along > 0.5F];
+    sprites_links(item->now.sprites, element >> periodic, 1, pair);
+    return pair[0][along > 0.5F || (periodic && element % 2)];
+}
+
+static NamedRows rows_named(const AnimatedObject *now, Part part, size_t element) {
+    const Sprites *sprites = now->sprites;
+    if (part == PART_TRAIL || sprites->links.strip)
+        return (NamedRows){0, sprites->count - 1};
+    return elements_rows(&sprites->links.elements, element >> sprites->links.periodic);
 }
 
 static const Kernels *kernels(void) {
@@ -67,5 +76,6 @@ const Kind KIND_JOIN = {.name = "segment",
                         .reach = reach,
                         .count = count,
                         .row = row,
+                        .rows_named = rows_named,
                         .prepare = ends_prepare,
                         .kernels = kernels};

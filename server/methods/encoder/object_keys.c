@@ -1,5 +1,6 @@
 #include "server/methods/encoder/object_keys.h"
 
+#include "server/methods/elements.h"
 #include "server/methods/key_codec.h"
 #include "server/methods/restore_history.h"
 #include "server/methods/style.h"
@@ -58,10 +59,16 @@ static bool links_have(const Links *links, int key) {
     return !is_default(links, LINKS_MEMBERS[key], &LINKS_KEYS[key]);
 }
 
-void add_link_keys(OpenMap links, const Links *own) {
-    for (int key = 0; key < LINKS_COUNT; key++)
-        if (links_have(own, key))
-            write_links_key(map_add(links, key), own, key);
+static bool faces_have(const Faces *faces, int key) {
+    return key == FACES_EDGES ? faces->has_edges
+                              : !is_default(faces, FACES_MEMBERS[key], &FACES_KEYS[key]);
+}
+
+void add_element_keys(OpenMap map, const Sprites *sprites, int table) {
+    for (int key = 0; map.keys[key].name; key++)
+        if (table == TABLE_LINKS ? links_have(&sprites->links, key)
+                                 : faces_have(&sprites->faces, key))
+            write_elements_key(map_add(map, key), sprites, table, key);
 }
 
 // Where the tweens of one call end, for the keys of `style` or of `transform`.

@@ -7,6 +7,6 @@
 // These leave out what has its default. `texture` is the id to name, or NULL.
 void add_style(OpenMap args, const Sprites *sprites, const Text *texture);
 void add_transform(OpenMap args, const Sprites *sprites);
-// All but an array of pairs.
-void add_link_keys(OpenMap links, const Links *own);
+// The keys of `links` or `faces`, but for their arrays.
+void add_element_keys(OpenMap map, const Sprites *sprites, int table);
 void add_animations(OpenMap history, const ObjectState *object);

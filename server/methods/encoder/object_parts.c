@@ -1,13 +1,14 @@
-// One object as a `create` in parts. Its rows, its links, its trail and each column's names are cut
+// One object as a `create` in parts. Its rows, elements, trail and each column's names are cut
 // into slices, and a part has one slice of each. They are aligned so that all end in the last part.
 // A slice of rows lies in one block, so each chunk keeps its precision and is sent without a copy.
 #include "server/methods/encoder/encoder.h"
 
+#include "server/methods/elements.h"
 #include "server/methods/encoder/object_keys.h"
 #include "server/methods/restore_history.h"
 
 enum {
-    LONG_SLICE = 8,  // a slice of links or of the trail is so many times one of rows
+    LONG_SLICE = 8,  // a slice of the trail is so many times one of rows
     FEW_NAMES = 256, // so few can go with every block of codes
 };
 
@@ -56,8 +57,7 @@ static void write_chunk(MsgpackWriter *writer, const Chunk *chunk, size_t row, s
     if (chunk->type == CHUNK_COLOR) {
         write_typed_slice(writer, "u1", count, 4, data, chunk);
     } else if (chunk->type != CHUNK_EXACT) {
-        write_typed_slice(writer, chunk->type == CHUNK_F4 ? "f4" : "f8", count, chunk->width, data,
-                          chunk);
+        write_typed_slice(writer, element_dtype(chunk->type), count, chunk->width, data, chunk);
     } else {
         write_array(writer, count);
         for (size_t i = 0; i < count; i++)
@@ -121,19 +121,20 @@ static void add_columns(OpenMap args, const Sprites *sprites, Slice rows) {
                      sprites->data[i].texts, rows);
 }
 
-static size_t pair_count(const Sprites *sprites) {
-    return sprites->links.pairs ? sprites->links.pairs->count / 2 : 0;
-}
-
-static void add_links(OpenMap args, const Parts *parts) {
-    const List *pairs = parts->sprites->links.pairs;
-    Slice slice = slice_of(parts, pair_count(parts->sprites), LONG_SLICE * parts->rows);
-    OpenMap links = map_add_map(args, EDIT_LINKS);
-    if (pairs && slice.exists)
-        write_typed_slice(map_add(links, LINKS_PAIRS), "u4", slice.count, 2,
-                          pairs->items + 2 * slice.first, pairs);
+static void add_elements(OpenMap args, const Parts *parts, int table) {
+    const Sprites *sprites = parts->sprites;
+    Slice slice = slice_of(parts, elements_count(sprites_elements(sprites, table)), parts->rows);
+    OpenMap map = map_add_map(args, ELEMENT_MAPS[table].key);
+    for (int key = 0; slice.exists && key < MOST_ARRAY_KEYS; key++) {
+        const Rows *array = element_array(sprites, table, key);
+        if (array && slice.count)
+            write_chunk(map_add(map, key), array->chunks[slice.first / BLOCK_ROWS], slice.first,
+                        slice.count);
+        else if (array)
+            write_array(map_add(map, key), 0);
+    }
     if (is_last(parts))
-        add_link_keys(links, &parts->sprites->links);
+        add_element_keys(map, sprites, table);
 }
 
 // Whether a key whose rows all agree can be left out.
@@ -254,7 +255,8 @@ static bool encode_part(Parts *parts, const Text *texture, CallSink sink) {
         write_int(&writer, (int64_t)parts->count);
     }
     add_columns(args, sprites, rows);
-    add_links(args, parts);
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        add_elements(args, parts, table);
     if (is_last(parts)) {
         add_style(args, sprites, texture);
         add_transform(args, sprites);
@@ -270,8 +272,9 @@ static Parts plan_parts(const ObjectState *object, size_t rows, bool in_place) {
                    .slice_runs = MIN(LONG_SLICE * rows / run_rows, LIMIT_TRAIL)};
     for (TrailRun place = {0}; find_run(&parts, &place); place.row += rows)
         parts.run_count++;
-    parts.count =
-        MAX(slice_count(sprites->count, rows), slice_count(pair_count(sprites), LONG_SLICE * rows));
+    size_t elements =
+        MAX(elements_count(&sprites->links.elements), elements_count(&sprites->faces.elements));
+    parts.count = slice_count(MAX(sprites->count, elements), rows);
     parts.count = MAX(parts.count, slice_count(parts.run_count, parts.slice_runs));
     for (int i = 0; i < sprites->data_count; i++)
         parts.count = MAX(parts.count, slice_count(name_count(&sprites->data[i]), rows));

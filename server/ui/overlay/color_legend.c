@@ -62,10 +62,12 @@ static ColorScale texture_color_scale(Object object) {
 void legend_describe(Legend *legend, Object object, const char *unit, DrawnCategories *drawn) {
     const Sprites *sprites = object.sprites;
     bool density = sprites->style.blend == BLEND_DENSITY;
-    if (!density && !object_shows_values(object) && !sprites_have_values(sprites))
+    bool of_elements = sprites_have_element_values(sprites) && !sprites_show_row_values(sprites);
+    if (!density && !of_elements && !object_shows_values(object) && !sprites_have_values(sprites))
         return;
-    ColorScale coloring =
-        object_shows_values(object) ? texture_color_scale(object) : sprites_color_scale(sprites);
+    ColorScale coloring = object_shows_values(object) ? texture_color_scale(object)
+                          : of_elements               ? sprites_number_scale(sprites)
+                                                      : sprites_color_scale(sprites);
     legend->title = text_show(coloring.name ? *coloring.name : quantity_of(*sprites->id));
     legend->log = coloring.log;
     legend->dates =

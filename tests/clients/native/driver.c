@@ -211,7 +211,12 @@ static void additions(void) {
            .opacity = {.data = (float[]){0, 0.25F, 0.5F, 1}, .type = SCAST_F32},
            .mirror_x = {.data = (bool[]){1, 0, 0, 1}, .type = SCAST_U8},
            .mirror_y = {.data = codes, .type = SCAST_I32},
-           .links = SCAST_ARGS(COLUMN("pairs", pairs, SCAST_I32, 2), scast_text("shape", "rod")),
+           .links = SCAST_ARGS(COLUMN("pairs", pairs, SCAST_I32, 2), scast_text("shape", "rod"),
+                               COLUMN("value", codes, SCAST_I32, 0)),
+           .faces = SCAST_ARGS(
+               scast_column("triangles", 1,
+                            &(scast_array){.data = pairs, .type = SCAST_I32, .width = 3}),
+               scast_vector("value", 1, (double[]){2.5})),
            .data = SCAST_ARGS(COLUMN("serial", serials, SCAST_I64, 0),
                               scast_texts("element", 4, names), scast_map("coded", coded)),
            .style = SCAST_ARGS(scast_text("color_by", "element"),

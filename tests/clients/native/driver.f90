@@ -80,7 +80,9 @@ program driver
                     text=scast_array(["a", "b", "c", "d"]), weight=scast_array(xyz(1, :)), &
                     mirror_x=scast_array(xyz(1, :) > 5), opacity=scast_array(xyz(1, :)/10), &
                     pairs=scast_array(reshape([0, 1, 2, 3], [2, 2])), &
-                    links=[scast_arg("shape", "rod")], &
+                    links=[scast_arg("shape", "rod"), scast_arg("size", [5.0, 6.0])], &
+                    triangles=scast_array(reshape([3, 1, 2], [3, 1])), &
+                    faces=[scast_arg("value", [7.0])], &
                     style=[scast_arg("where", &
                                      [scast_arg("charge", [scast_arg("min", 3)]), &
                                       scast_arg("element", scast_arg("in", ["C", "O"]))]), &
@@ -100,6 +102,8 @@ program driver
   print "(a, i0)", "quiet ", len(scene%event())
   call scene%call("get", [scast_arg("id", "molecule")])
   print "(a, *(1x, i0))", "pairs 0", nint(scene%answer_numbers("links.pairs"))
+  print "(a, *(1x, i0))", "elements 0", nint(scene%answer_numbers("faces.triangles")), &
+    nint(scene%answer_numbers("faces.value")), nint(scene%answer_numbers("links.size"))
 
   call long_values()
   call strange_values()

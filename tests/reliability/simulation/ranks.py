@@ -18,6 +18,7 @@ from reliability.simulation.tree import SERVER, SIDE
 from support.mpi import OPEN_MPI, launcher
 
 ROW_KEYS = {"indices", "offset", "keys"}  # Calls with these are left out.
+ELEMENTS = {"links": ("pairs", 2), "faces": ("triangles", 3)}
 ROW_PARTS = {"codes", "times", "integers", "missing"}  # Of a column that is a map.
 # Few random scenes can be merged, so most seeds force one of these on each object in turn.
 BLENDS = (["opaque"], ["additive"], ["opaque"], ["density", "opaque", "density"], [None])
@@ -32,6 +33,27 @@ def _forced(style, id, seed):
     if blend == "density":
         forced |= {"range": None, "color_by": None}
     return (style or {}) | forced | ({"trail": 0} if seed % 3 else {})
+
+
+def _on_one_side(keys, name, width, count):
+    """Without the elements that join two ranks' rows, or arrays that do not come with theirs."""
+    rows = keys.get(name)
+    if rows is None:
+        return {key: value for key, value in keys.items() if not _is_array(value)}
+    rows = np.array([[0, 1]]) if isinstance(rows, str) else rows.reshape(-1, width)
+    sides = rows < count // 2
+    fitting = {k: v for k, v in keys.items() if not _is_array(v) or len(v) == len(rows)}
+    widths = {} if name != "pairs" or fitting.keys() & {"size", "size_px"} else {"size_px": 2}
+    keys = {"value": None} | widths | fitting | {name: rows}
+    return _chosen(keys, sides.all(axis=1) | ~sides.any(axis=1))
+
+
+def _is_array(value):
+    return isinstance(value, np.ndarray)
+
+
+def _chosen(keys, mask):
+    return {key: value[mask] if _is_array(value) else value for key, value in keys.items()}
 
 
 def _divisible(program, seed):
@@ -50,10 +72,9 @@ def _divisible(program, seed):
             continue
         if method in ("create", "update"):
             args["style"] = _forced(args.get("style", {}), args["id"], seed)
-        if (pairs := (args.get("links") or {}).get("pairs")) is not None:
-            pairs = np.array([[0, 1]]) if isinstance(pairs, str) else pairs.reshape(-1, 2)
-            sides = pairs < counts.get(args["id"], 0) // 2
-            args["links"] = args["links"] | {"pairs": pairs[sides[:, 0] == sides[:, 1]]}
+        for table, (name, width) in ELEMENTS.items():
+            if args.get(table):
+                args[table] = _on_one_side(args[table], name, width, counts.get(args["id"], 0))
         yield Call(method, args), counts.get(args.get("id"), 0)
 
 
@@ -70,9 +91,10 @@ def _share(args, count, rank):
         for part in ("sprites", "data")
         if args.get(part)
     }
-    if (pairs := (args.get("links") or {}).get("pairs")) is not None:
-        own = pairs[(first <= pairs[:, 0]) & (pairs[:, 0] < end)]
-        args["links"] = args["links"] | {"pairs": own - first}
+    for table, (name, _) in ELEMENTS.items():
+        if (named := (args.get(table) or {}).get(name)) is not None:
+            own = _chosen(args[table], (first <= named[:, 0]) & (named[:, 0] < end))
+            args[table] = own | {name: own[name] - first}
     return args
 
 

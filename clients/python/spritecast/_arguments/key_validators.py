@@ -17,16 +17,37 @@ from .colors import color, colormap
 from .textures import Texture
 
 
+def _corners(value: Any, key: str, width: int, other: str = "") -> Array:
+    rows = check.numeric(sorted(value) if isinstance(value, set) else value, key)
+    if not rows.size:
+        return np.empty((0, width), np.int32)
+    if rows.ndim != 2 or rows.shape[1] != width:
+        hint = "; transpose it" if rows.ndim == 2 and len(rows) == width else ""
+        raise ValueError(f"{key}: want shape (m, {width}){other}, but got {rows.shape}{hint}")
+    return rows
+
+
 def _pairs(value: Any, key: str) -> Array | str:
     if isinstance(value, str):
         return str(check.choice("strip")(value, key))
-    pairs = check.numeric(sorted(value) if isinstance(value, set) else value, key)
-    if not pairs.size:
-        return np.empty((0, 2), np.int32)
-    if pairs.ndim != 2 or pairs.shape[1] != 2:
-        hint = "; transpose it" if pairs.ndim == 2 and len(pairs) == 2 else ""
-        raise ValueError(f"{key}: want shape (m, 2) or 'strip', but got {pairs.shape}{hint}")
-    return pairs
+    return _corners(value, key, 2, " or 'strip'")
+
+
+def _triangles(value: Any, key: str) -> Array:
+    return _corners(value, key, 3)
+
+
+def _one_each(value: Any, key: str) -> Array:
+    """A number for each link or triangle."""
+    numbers = check.numeric(value, key)
+    if numbers.ndim == 0 or numbers.shape[1:] not in ((), (1,)):
+        raise ValueError(f"{key}: want shape (m,), but got {numbers.shape}")
+    return numbers.reshape(-1)
+
+
+def _one_or_each(value: Any, key: str) -> Array | float:
+    is_array = check.numeric(value, key).ndim
+    return _one_each(value, key) if is_array else check.number(value, key)
 
 
 def _members(value: Any, key: str) -> list[Any]:
@@ -121,6 +142,7 @@ _BY_TYPE: dict[str, check.Check] = {
     "color": color,
     "colormap": colormap,
     "pairs": _pairs,
+    "per_row": _one_or_each,
     "named": _tests,
 }
 
@@ -148,6 +170,7 @@ def _repeat(value: Any, key: str) -> list[float]:
 
 STYLE = _checks_for(key_table.STYLE) | {"texture": _texture, "repeat": _repeat}
 TRANSFORM = _checks_for(key_table.TRANSFORM)
-LINKS = _checks_for(key_table.LINKS)
+LINKS = _checks_for(key_table.LINKS) | {"value": _one_each}
+FACES = _checks_for(key_table.FACES) | {"value": _one_each, "triangles": _triangles}
 CAMERA = _checks_for(key_table.CAMERA)
 VIEW = _checks_for(key_table.VIEW)

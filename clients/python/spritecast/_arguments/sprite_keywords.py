@@ -11,7 +11,7 @@ from .._protocol.key_table import ANIMATED, SPRITES
 from . import data_columns
 from . import validators as check
 from .colors import colors
-from .key_validators import LINKS, STYLE, TRANSFORM
+from .key_validators import FACES, LINKS, STYLE, TRANSFORM
 
 OTHER_SIZE = {"size": "size_px", "size_px": "size"}
 
@@ -20,7 +20,7 @@ ROW_SHAPES = {
     name: tuple((width,) if width > 1 else () for width in key.widths)
     for name, key in SPRITES.items()
 }
-_WHOLE = ("transform", "links")
+_WHOLE = ("transform", "links", "faces")
 
 _HINTS = {
     "velocity": "; for a velocity that the server applies use 'drift', or colour by it as 'value'",
@@ -130,6 +130,12 @@ def _links(value: Any) -> Args:
     return links
 
 
+def _faces(value: Any) -> Args:
+    return check.checked(
+        value if isinstance(value, Mapping) else {"triangles": value}, FACES, "faces"
+    )
+
+
 def _one_size(keys: Mapping[str, Any], context: str = "") -> None:
     if keys.get("size") is not None and keys.get("size_px") is not None:
         raise TypeError(f"{context}give size or size_px, not both")
@@ -155,6 +161,8 @@ def for_object(
             parts[key] = check.checked(value, TRANSFORM, key)
         elif key == "links":
             parts[key] = None if value is None else _links(value)
+        elif key == "faces":
+            parts[key] = None if value is None else _faces(value)
         elif key == "data":
             parts[key] = None if value is None else data_columns.columns(value, count)
         elif key not in STYLE and key not in ROW_SHAPES:

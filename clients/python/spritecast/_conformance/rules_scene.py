@@ -22,6 +22,7 @@ SECTIONS = {
         "Parts",
         "History",
         "Keys",
+        "Faces",
     ],
     4: [
         "Coverage",

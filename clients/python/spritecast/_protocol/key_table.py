@@ -123,11 +123,19 @@ TRANSFORM = {
 }
 LINKS = {
     "pairs": Key("pairs"),
+    "value": Key("rows", widths=(1,)),
+    "size": Key("per_row"),
+    "size_px": Key("per_row"),
     "shape": Key("choice", choices=("line", "rod")),
-    "size": Key("number"),
-    "size_px": Key("number"),
+    "periodic": Key("bool"),
     "color": Key("color"),
     "max_length": Key("number"),
+}
+FACES = {
+    "triangles": Key("rows", widths=(3,)),
+    "value": Key("rows", widths=(1,)),
+    "smooth": Key("bool"),
+    "edges": Key("color"),
 }
 CAMERA = {
     "position": Key("vector", widths=(2, 3)),
@@ -260,6 +268,7 @@ class Keys(ColumnKeys, total=False):
     source: str | None
     transform: Transform
     links: Any
+    faces: Any
 
 
 class CameraKeys(TypedDict, total=False):

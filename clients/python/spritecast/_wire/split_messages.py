@@ -1,6 +1,7 @@
 """Turns calls that are too large for one message into several messages that do the same."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .._protocol.codec import Args, BatchPart, Call, PackedCall, encode, pack_ca
 _ENVELOPE = 256  # Room in a message for all but its calls' own keys.
 _CHUNK = 8192  # The server joins parts of whole chunks with no copy.
 _UNBATCHED = ("subscribe",)
+_ELEMENTS = ("links", "faces")
 _SELECTORS = ("indices", "keys")
 
 
@@ -85,20 +87,21 @@ def _split(call: PackedCall, limit: int, is_batched: bool) -> list[Call]:
         starts = range(0, len(last_first), step)
         return [(method, {**args, "indices": last_first[at : at + step]}) for at in starts]
     columns = [column for column in columns_of(args).values() if column is not None]
-    pairs = (args.get("links") or {}).get("pairs")
     rest = _without_rows(args)
     room = limit - _ENVELOPE - size_of(encode(rest))
     parts: list[Args] = []
     if columns:
         parts += _slices(length(columns[0]), lambda rows: _rows(args, rows, room), room)
-    if isinstance(pairs, np.ndarray):
-        empty = _rows(args, slice(0), 0)  # Every part names the same columns.
-        parts += _slices(len(pairs), lambda rows: {**empty, "links": {"pairs": pairs[rows]}}, room)
+    empty = _rows(args, slice(0), 0)  # Every part names the same columns.
+    for table in _ELEMENTS:
+        if arrays := _elements(args, slice(None)).get(table):
+            count = max(map(len, arrays.values()))
+            parts += _slices(count, partial(_part_of_elements, args, table, empty), room)
     if not parts or any(size_of(encode(part)) > room for part in parts):
         raise _too_large(call, limit)
     if is_batched:  # The batch holds the last part, which must not fail it for lack of memory.
-        no_links = {"links": {"pairs": pairs[:0]}} if isinstance(pairs, np.ndarray) else {}
-        parts.append(_rows(args, slice(0), 0) | no_links)
+        parts.append(empty)
+    parts[-1] = _elements(args, slice(0)) | parts[-1]  # It must name each array that others have.
     last = parts[-1]
     parts[-1] = last | {k: last[k] | (v or {}) if k in last else v for k, v in rest.items()}
     count = len(parts)
@@ -107,7 +110,7 @@ def _split(call: PackedCall, limit: int, is_batched: bool) -> list[Call]:
 
 def _without_rows(args: Args) -> Args:
     rest = {key: value for key, value in args.items() if key not in _SELECTORS}
-    for key in ("sprites", "data", "links"):
+    for key in ("sprites", "data", *_ELEMENTS):
         if rest.get(key):
             rest[key] = {k: v for k, v in args[key].items() if not _is_rows(key, v)}
             if not rest[key]:
@@ -116,7 +119,20 @@ def _without_rows(args: Args) -> Args:
 
 
 def _is_rows(part: str, value: Any) -> bool:
-    return isinstance(value, np.ndarray) if part == "links" else value is not None
+    return isinstance(value, np.ndarray) if part in _ELEMENTS else value is not None
+
+
+def _elements(args: Args, rows: slice) -> Args:
+    """A slice of each array of `links` and `faces`."""
+    found = {
+        table: {k: v[rows] for k, v in (args.get(table) or {}).items() if _is_rows(table, v)}
+        for table in _ELEMENTS
+    }
+    return {table: arrays for table, arrays in found.items() if arrays}
+
+
+def _part_of_elements(args: Args, table: str, empty: Args, rows: slice) -> Args:
+    return {**empty, table: _elements(args, rows)[table]}
 
 
 def _rows(args: Args, rows: slice, room: int) -> Args:

@@ -67,6 +67,7 @@ CASES = [
             ("size", None, 0.3, -1),
             ("size_px", 1, 3, [1, 2]),
             ("color", None, [1, 0, 0, 1], "red"),
+            ("periodic", False, True, 1),
             ("max_length", None, 2.5, -1),
         )
     ),
