@@ -41,6 +41,7 @@ bool slice_extend(Slice *slice, Bin *bin) {
     Segment *segment = slice_take(slice, sizeof(Segment) + room);
     if (!segment)
         return false;
+    prefetch((uintptr_t)slice->room, sizeof(Segment) + FIRST_SIZE); // where the next will start
     *segment = (Segment){.pass = slice->pass};
     *(bin->last ? &bin->last->next : &bin->first) = segment;
     bin->last = segment;

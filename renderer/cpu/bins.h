@@ -29,12 +29,14 @@ _Static_assert(BLOCK_ROWS - 1 < REFERENCE && TILE_CELLS - 1 < REFERENCE, "see Re
     (REFERENCE | (left) / STRIP << 14 | (right) / STRIP << 18 | (top) / 2 << 22 |                  \
      (bottom) / 2 << 27)
 
+#define PATCH_LEFT(bits) ((bits) >> 14 & 15)
+#define PATCH_RIGHT(bits) ((bits) >> 18 & 15)
+#define PATCH_TOP(bits) (((bits) >> 22 & 31) * 2)
+#define PATCH_BOTTOM(bits) (((bits) >> 27) * 2 + 1)
+
 static inline Patch record_patch(const Record *record) {
     uint32_t bits = record->data[1];
-    return (Patch){.left = bits >> 14 & 15,
-                   .right = bits >> 18 & 15,
-                   .top = (bits >> 22 & 31) * 2,
-                   .bottom = (bits >> 27) * 2 + 1};
+    return (Patch){PATCH_LEFT(bits), PATCH_RIGHT(bits), PATCH_TOP(bits), PATCH_BOTTOM(bits)};
 }
 
 static inline bool record_is_stamp(const Record *record) {
@@ -117,6 +119,9 @@ typedef struct BinnedFrame {
     atomic_bool failed;
 } BinnedFrame;
 
+// Sorted opaque records are tested so many at a time.
+enum { GROUP = MAX_SIMD_WIDTH };
+
 // Some passes of a wave, drawn in some tiles.
 typedef struct TileSweep {
     const BinnedFrame *work;
@@ -126,7 +131,7 @@ typedef struct TileSweep {
     CoarseDepth coarse; // if it has cells, they get the farthest depth in each
     uint64_t *tiles;    // the busiest first: room for so many records, above a tile's number
     size_t tile_count;
-    Record **scratch; // for each task: room for twice the records of its first tile
+    Record **scratch; // for each task: room for twice the records of its first tile and a GROUP
     atomic_size_t next;
 } TileSweep;
 

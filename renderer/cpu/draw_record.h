@@ -38,14 +38,25 @@ SIMD_INLINE Ints stamp_cover(const Record *record) {
 }
 
 // For an opaque one that is newer than all that is drawn. It leaves the owners alone.
-SIMD_INLINE void draw_newest_stamp(Tile *tile, const Record *record) {
+SIMD_INLINE void draw_newest_stamp(Tile *tile, const Record *record, bool colored) {
     const Stamp stamp = record_stamp(record);
     const Ints key = ints_of((int32_t)record->key), color = stamp_cover(record);
     for (int strip = 0; strip < 2; strip++)
         for (int lane = 0; lane < STAMP * STRIP; lane += SIMD_WIDTH) {
             int cell = stamp.cell + strip * STRIP_CELLS + lane;
+#ifdef __AVX512F__ // GCC would take a mask through a vector register and back
+            __mmask16 mask = _mm512_mask_cmple_epi32_mask(
+                (__mmask16)stamp.pixels[strip], (Longs)key, (Longs)ints_load(tile->depth + cell));
+            _mm512_mask_storeu_epi32(tile->depth + cell, mask, (Longs)key);
+            if (colored)
+                _mm512_mask_storeu_epi32(tile->color + cell, mask, (Longs)color);
+#else
             Ints mask = mask_of_bits(stamp.pixels[strip] >> lane);
-            tile_put(tile, cell, mask & (key <= ints_load(tile->depth + cell)), key, color);
+            mask &= key <= ints_load(tile->depth + cell);
+            plane_put(tile->depth, cell, mask, key);
+            if (colored)
+                plane_put(tile->color, cell, mask, color);
+#endif
         }
 }
 
@@ -151,6 +162,48 @@ SIMD_INLINE bool record_hidden(const Tile *tile, const Record *record, Blend ble
             return !mask_bits(key < farthest);
     }
     return patch_hidden(tile, patch, key, blend);
+}
+
+// A bit for each of up to GROUP opaque records that lies before the horizon and is not hidden. The
+// scratch has room after them for a whole group. Most are small references, whose patches are
+// worked out together.
+SIMD_INLINE unsigned group_may_show(Tile *tile, const OrderedRecord *group, size_t count,
+                                    uint32_t horizon) {
+    enum { STRIPS = 3, ROWS = 8 };
+    int32_t columns[STRIPS][GROUP], rows[ROWS / BLOCK_HEIGHT][GROUP], small[GROUP];
+    for (size_t i = 0; i < count; i += SIMD_WIDTH) {
+        Bits where;
+        for (size_t lane = 0; lane < SIMD_WIDTH; lane++)
+            where[lane] = group[i + lane].record.data[1];
+        const Ints left = (Ints)PATCH_LEFT(where), right = (Ints)PATCH_RIGHT(where);
+        const Ints top = (Ints)PATCH_TOP(where), bottom = (Ints)PATCH_BOTTOM(where);
+        const Ints last_top = ints_max(top, bottom + 1 - BLOCK_HEIGHT);
+        for (int j = 0; j < STRIPS; j++)
+            ints_store(columns[j] + i, ints_min(left + j, right) * STRIP_CELLS + tile_cell(0, 0));
+        for (int j = 0; j < ROWS / BLOCK_HEIGHT; j++)
+            ints_store(rows[j] + i, ints_min(top + j * BLOCK_HEIGHT, last_top) * STRIP);
+        ints_store(small + i,
+                   ((where & REFERENCE) != 0) & (right - left < STRIPS) & (bottom - top < ROWS));
+    }
+    unsigned shown = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Ints key = ints_of((int32_t)group[i].record.key);
+        Ints farthest = {0};
+        if (small[i])
+            for (int j = 0; j < STRIPS; j++)
+                for (int k = 0; k < ROWS / BLOCK_HEIGHT; k++)
+                    farthest =
+                        ints_max(farthest, ints_load(tile->depth + columns[j][i] + rows[k][i]));
+        if (__builtin_expect(small[i] && !mask_bits(key == farthest), 1)) {
+            shown |= (unsigned)(mask_bits(key < farthest) != 0) << i;
+            continue;
+        }
+        tile->order = group[i].order;
+        shown |= (unsigned)(group[i].record.key < horizon &&
+                            !record_hidden(tile, &group[i].record, BLEND_OPAQUE))
+                 << i;
+    }
+    return shown;
 }
 
 SIMD_INLINE void draw_reference(Tile *tile, const BinnedFrame *work, const Record *record) {

@@ -2,6 +2,10 @@
 #include "renderer/cpu/bins.h"
 #include "renderer/primitives/prefetch_rows.h"
 
+// Footprints are copied so many words at a time, and what overruns is written over by the next.
+enum { WORD_GROUP = 4 };
+_Static_assert(MOST_WORDS % WORD_GROUP == 0, "the last group must lie in the setups");
+
 typedef struct Binner {
     BinnedFrame *work;
     Slice *slice;
@@ -14,8 +18,8 @@ typedef struct Binner {
     bool failed;
 } Binner;
 
-SIMD_INLINE void add_record(Binner *binner, Bin *bin, size_t i, uint32_t first, uint32_t second,
-                            bool lit) {
+// An additive record also takes the emission of setup `i`.
+SIMD_INLINE void add_record(Binner *binner, Bin *bin, size_t i, Record record, bool lit) {
     if (__builtin_expect(bin->next == bin->end, 0) && !slice_extend(binner->slice, bin)) {
         binner->failed = true;
         return;
@@ -23,7 +27,7 @@ SIMD_INLINE void add_record(Binner *binner, Bin *bin, size_t i, uint32_t first, 
     char *place = bin->next;
     bin->next += lit ? sizeof(EmissionRecord) : sizeof(Record);
     __builtin_prefetch(place + 96, 1); // there are too many bins for the hardware to follow
-    *(Record *)(void *)place = (Record){(uint32_t)binner->keys[i], {first, second}};
+    *(Record *)(void *)place = record;
     if (lit)
         memcpy(place + offsetof(EmissionRecord, emission),
                &binner->setups->words[WORD(FootprintHeader, emission)][i], sizeof(float));
@@ -37,7 +41,8 @@ static bool reserve_footprints(Binner *binner, size_t more, float runs) {
     const size_t needed = binner->stored + more;
     const size_t room = MIN(span->rows, (size_t)((float)(needed + 4) * runs * 1.25F));
     const size_t words = binner->kernels->words(span->item);
-    int32_t *footprints = slice_take(binner->slice, room * words * sizeof *footprints);
+    int32_t *footprints =
+        slice_take(binner->slice, (room * words + WORD_GROUP) * sizeof *footprints);
     if (footprints && binner->stored)
         memcpy(footprints, store->footprints, binner->stored * words * sizeof *footprints);
     *store = (FootprintStore){.footprints = footprints,
@@ -51,7 +56,9 @@ static bool reserve_footprints(Binner *binner, size_t more, float runs) {
 SIMD_INLINE const void *keep_footprint(const Binner *binner, size_t i) {
     const FootprintStore *store = binner->store;
     int32_t *footprint = store->footprints + (size_t)binner->stored * store->words;
-    setup_footprint(binner->setups, i, store->words, footprint);
+    for (size_t word = 0, words = store->words; word < words; word += WORD_GROUP)
+        for (size_t j = word; j < word + WORD_GROUP; j++)
+            footprint[j] = binner->setups->words[j][i];
     return footprint;
 }
 
@@ -62,31 +69,47 @@ static bool band_meets_tile(Band band, int column, int row) {
     return !(fabsf(middle) > 1 + (half + 1) * (fabsf(band.across) + fabsf(band.down)));
 }
 
-// For a primitive that lies in several tiles.
+// For a footprint that lies in several tiles.
 static void add_to_tiles(Binner *binner, size_t i, bool lit) {
     const PrimitiveSetup *setups = binner->setups;
     const int left = setups->left[i], top = setups->top[i], right = setups->right[i],
               bottom = setups->bottom[i];
-    const uint32_t stamp = (uint32_t)setups->stamp[i];
-    const void *footprint = stamp ? NULL : keep_footprint(binner, i);
+    const void *footprint = keep_footprint(binner, i);
     bool vast = binner->kernels->band && right - left >= TILE / 2 && bottom - top >= TILE / 2;
     Band band = vast ? binner->kernels->band(binner->span->item, footprint) : (Band){0};
     for (int row = top >> TILE_SHIFT; row <= bottom >> TILE_SHIFT; row++)
         for (int column = left >> TILE_SHIFT; column <= right >> TILE_SHIFT; column++) {
-            Bin *bin = &binner->slice->bins[row * binner->work->columns + column];
-            int x = left - column * TILE, y = top - row * TILE;
-            if (stamp) {
-                add_record(binner, bin, i, (uint32_t)setups->words[WORD(FootprintHeader, color)][i],
-                           stamp << STAMP_SHIFT | (uint32_t)tile_cell(x, y), lit);
-            } else if (!vast || band_meets_tile(band, column, row)) {
-                uint32_t last_x = (uint32_t)MIN(right - column * TILE, TILE - 1);
-                uint32_t last_y = (uint32_t)MIN(bottom - row * TILE, TILE - 1);
-                uint32_t where =
-                    REFERENCE_TO((uint32_t)MAX(x, 0), (uint32_t)MAX(y, 0), last_x, last_y);
-                add_record(binner, bin, i, binner->span_index, where | binner->stored, lit);
-            }
+            if (vast && !band_meets_tile(band, column, row))
+                continue;
+            uint32_t x = (uint32_t)MAX(left - column * TILE, 0);
+            uint32_t y = (uint32_t)MAX(top - row * TILE, 0);
+            uint32_t last_x = (uint32_t)MIN(right - column * TILE, TILE - 1);
+            uint32_t last_y = (uint32_t)MIN(bottom - row * TILE, TILE - 1);
+            Record record = {
+                (uint32_t)binner->keys[i],
+                {binner->span_index, REFERENCE_TO(x, y, last_x, last_y) | binner->stored}};
+            add_record(binner, &binner->slice->bins[row * binner->work->columns + column], i,
+                       record, lit);
         }
-    binner->stored += !stamp;
+    binner->stored++;
+}
+
+// For a stamp that runs from the tile of this bin into the next, to the right or below or both.
+SIMD_INLINE void add_to_neighbours(Binner *binner, Bin *bin, size_t i, Record record, bool lit) {
+    const PrimitiveSetup *setups = binner->setups;
+    const int across = (setups->left[i] ^ setups->right[i]) >= TILE,
+              down = (setups->top[i] ^ setups->bottom[i]) >= TILE;
+    const uint32_t cell_right = TILE / STRIP * STRIP_CELLS, cell_below = TILE * STRIP;
+    const ptrdiff_t columns = binner->work->columns;
+    Record moved = record;
+    if (__builtin_expect(across & down, 0)) {
+        moved.data[1] = record.data[1] - cell_right;
+        add_record(binner, bin + 1, i, moved, lit);
+        moved.data[1] = record.data[1] - cell_below;
+        add_record(binner, bin + columns, i, moved, lit);
+    }
+    moved.data[1] = record.data[1] - (uint32_t)across * cell_right - (uint32_t)down * cell_below;
+    add_record(binner, bin + across + down * columns, i, moved, lit);
 }
 
 // The farthest depth at which each setup can still show.
@@ -102,7 +125,8 @@ SIMD_INLINE void find_horizons(int32_t *restrict horizons, const CoarseDepth *co
                                      ints_load(setups->bottom + i), &known));
         ints_store(unknown + i, ~known & INT32_MAX);
     }
-    coarse_depth_read(coarse, horizons, i);
+    for (size_t j = 0; j < i; j += SIMD_WIDTH)
+        coarse_depth_read(coarse, horizons + j);
     for (size_t j = 0; j < i; j += SIMD_WIDTH)
         ints_store(horizons + j, ints_load(horizons + j) | ints_load(unknown + j));
 }
@@ -148,7 +172,7 @@ SIMD_INLINE size_t sort_setups(Sorting *restrict sorting, const Binner *binner, 
                    choose(is_stamp, (Ints)(stamp << STAMP_SHIFT | cell), (Ints)patch));
         sorting->wanted[i / 64] |= (uint64_t)mask_bits(wanted) << i % 64;
         sorting->whole[i / 64] |= (uint64_t)mask_bits(whole) << i % 64;
-        sorting->stamps[i / 64] |= (uint64_t)mask_bits(whole & is_stamp) << i % 64;
+        sorting->stamps[i / 64] |= (uint64_t)mask_bits(is_stamp) << i % 64;
         sorting->least = ints_min(sorting->least, choose(wanted, keys, ints_of(KEY_CLEAR)));
         sorting->most = ints_max(sorting->most, wanted & keys);
         sorting->references += (size_t)__builtin_popcount(mask_bits(wanted & ~is_stamp));
@@ -157,26 +181,43 @@ SIMD_INLINE size_t sort_setups(Sorting *restrict sorting, const Binner *binner, 
     return shown_count;
 }
 
-SIMD_INLINE void add_setups(Binner *binner, const Sorting *sorting, size_t count, bool lit) {
+// With `only_stamps`, the loop has no other case.
+SIMD_INLINE void add_setups(Binner *binner, const Sorting *sorting, size_t count, bool lit,
+                            bool only_stamps) {
     const int32_t *colors = binner->setups->words[WORD(FootprintHeader, color)];
+    const int32_t *keys = binner->keys;
     Bin *bins = binner->slice->bins;
     for (size_t first = 0; first < count; first += 64) {
         const uint64_t stamps = sorting->stamps[first / 64], whole = sorting->whole[first / 64];
         for (uint64_t wanted = sorting->wanted[first / 64]; wanted; wanted &= wanted - 1) {
             int bit = __builtin_ctzll(wanted);
             size_t i = first + (size_t)bit;
-            if (stamps >> bit & 1) {
-                add_record(binner, &bins[sorting->tile[i]], i, (uint32_t)colors[i],
-                           sorting->where[i], lit);
+            Bin *bin = &bins[sorting->tile[i]];
+            if (only_stamps || stamps >> bit & 1) {
+                const Record record = {(uint32_t)keys[i], {(uint32_t)colors[i], sorting->where[i]}};
+                add_record(binner, bin, i, record, lit);
+                if (__builtin_expect(!(whole >> bit & 1), 0))
+                    add_to_neighbours(binner, bin, i, record, lit);
             } else if (whole >> bit & 1) {
                 keep_footprint(binner, i);
-                add_record(binner, &bins[sorting->tile[i]], i, binner->span_index,
-                           sorting->where[i] | binner->stored++, lit);
+                const uint32_t where = sorting->where[i] | binner->stored++;
+                add_record(binner, bin, i, (Record){(uint32_t)keys[i], {binner->span_index, where}},
+                           lit);
             } else {
                 add_to_tiles(binner, i, lit);
             }
         }
     }
+}
+
+static __attribute__((noinline)) void add_run(Binner *binner, const Sorting *sorting,
+                                              size_t count) {
+    if (binner->span->item->blend == BLEND_ADDITIVE)
+        add_setups(binner, sorting, count, true, false);
+    else if (sorting->references)
+        add_setups(binner, sorting, count, false, false);
+    else
+        add_setups(binner, sorting, count, false, true);
 }
 
 static void bin_span(Binner *binner, PrimitiveSetup *setups) {
@@ -215,10 +256,8 @@ static void bin_span(Binner *binner, PrimitiveSetup *setups) {
                                 fmaxf(1, (float)span->rows / (float)((row / stride / RUN_ROWS + 1) *
                                                                      stride * RUN_ROWS))))
             binner->failed = true;
-        else if (item->blend == BLEND_ADDITIVE)
-            add_setups(binner, &sorting, count, true);
         else
-            add_setups(binner, &sorting, count, false);
+            add_run(binner, &sorting, count);
     }
     DepthRange depths = {KEY_CLEAR, 0, binner->stored};
     for (int lane = 0; lane < SIMD_WIDTH; lane++)

@@ -20,6 +20,11 @@ static void cursor_advance(Cursor *cursor) {
         cursor->segment = cursor->work->slices.items[cursor->slice++].bins[cursor->tile].first;
 }
 
+static const Segment *cursor_next(Cursor cursor) {
+    cursor_advance(&cursor);
+    return cursor.segment;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): these declare names
 // For each segment of the pass that a cursor is at, and for each record of those.
 #define EACH_SEGMENT(at, start)                                                                    \
@@ -101,49 +106,59 @@ static bool patch_is_whole(const Tile *tile, Patch patch) {
 }
 
 // Draws those of a few sorted records that may show. Returns the key at which later ones cannot.
-SIMD_INLINE uint32_t draw_group(Tile *tile, const BinnedFrame *work, OrderedRecord *group,
+SIMD_INLINE uint32_t draw_group(Tile *tile, const BinnedFrame *work, const OrderedRecord *group,
                                 size_t count, uint32_t horizon) {
-    const Record lead = group->record;
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const OrderedRecord next = group[kept] = group[i];
-        tile->order = next.order;
-        kept += next.record.key < horizon && !record_hidden(tile, &next.record, BLEND_OPAQUE);
-    }
-    for (size_t i = 0; i < kept; i++)
-        if (!record_is_stamp(&group[i].record))
-            __builtin_prefetch(record_footprint(work, &group[i].record));
-    for (size_t i = 0; i < kept; i++) {
-        tile->order = group[i].order;
-        if (record_is_stamp(&group[i].record))
-            draw_stamp(tile, &group[i].record, BLEND_OPAQUE, 0);
+    unsigned kept = group_may_show(tile, group, count, horizon);
+    const Record *lead = &group->record;
+    if (!kept && !record_is_stamp(lead) && patch_is_whole(tile, record_patch(lead)))
+        return MIN(horizon, lead->key);
+    for (unsigned left = kept; left; left &= left - 1)
+        if (!record_is_stamp(&group[__builtin_ctz(left)].record))
+            __builtin_prefetch(record_footprint(work, &group[__builtin_ctz(left)].record));
+    for (; kept; kept &= kept - 1) {
+        const OrderedRecord *next = &group[__builtin_ctz(kept)];
+        tile->order = next->order;
+        if (record_is_stamp(&next->record))
+            draw_stamp(tile, &next->record, BLEND_OPAQUE, 0);
         else
-            draw_reference(tile, work, &group[i].record);
+            draw_reference(tile, work, &next->record);
     }
-    const bool covered =
-        !kept && !record_is_stamp(&lead) && patch_is_whole(tile, record_patch(&lead));
-    return covered ? MIN(horizon, lead.key) : horizon;
+    return horizon;
+}
+
+static void draw_sorted(Tile *tile, const Cursor *cursor, OrderedRecord *scratch) {
+    const BinnedFrame *work = cursor->work;
+    plane_fill(tile->owner, 0); // what earlier waves drew is older than all of these
+    Buckets buckets;
+    fill_buckets(&buckets, cursor, scratch, true);
+    const size_t count = buckets.starts[buckets.count];
+    uint32_t horizon = UINT32_MAX;
+    for (size_t first = 0; first < count && !work_stopped(work); first += GROUP)
+        horizon = draw_group(tile, work, scratch + first, MIN(count - first, GROUP), horizon);
+}
+
+SIMD_INLINE void draw_in_order(Tile *tile, const Cursor *cursor, bool colored) {
+    EACH_SEGMENT(at, cursor) {
+        const Record *records = (const void *)at.segment->records;
+        const size_t count = at.segment->size / sizeof(Record);
+        const uintptr_t ahead = (uintptr_t)cursor_next(at); // which may be twice as long
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch((const void *)(ahead + i * 2 * sizeof(Record))); // NOLINT
+            draw_newest_stamp(tile, &records[i], colored);
+        }
+    }
 }
 
 static void draw_opaque(Tile *tile, const Cursor *cursor, void *scratch) {
     const BinnedFrame *work = cursor->work;
     start_depths(tile);
     // A stamp costs less to draw than to sort.
-    if (!work->depths[cursor->segment->pass].references) {
-        EACH_RECORD(Record, record, cursor) {
-            prefetch_after(at.segment, record);
-            draw_newest_stamp(tile, record);
-        }
-        return;
-    }
-    plane_fill(tile->owner, 0); // what earlier waves drew is older than all of these
-    Buckets buckets;
-    fill_buckets(&buckets, cursor, scratch, true);
-    const size_t count = buckets.starts[buckets.count];
-    uint32_t horizon = UINT32_MAX;
-    for (size_t first = 0; first < count && !work_stopped(work); first += BUCKET_RECORDS)
-        horizon = draw_group(tile, work, (OrderedRecord *)scratch + first,
-                             MIN(count - first, BUCKET_RECORDS), horizon);
+    if (work->depths[cursor->segment->pass].references)
+        draw_sorted(tile, cursor, scratch);
+    else if (tile->depth_only)
+        draw_in_order(tile, cursor, false);
+    else
+        draw_in_order(tile, cursor, true);
 }
 
 static bool tile_is_full(const Tile *tile) {
@@ -246,9 +261,10 @@ static void store_coarse_depth(Tile *tile, const CoarseDepth *coarse) {
     const int across = (tile->width + size - 1) >> shift, down = (tile->height + size - 1) >> shift;
     int32_t *cells = coarse->cells + (tile->top >> shift) * coarse->columns + (tile->left >> shift);
     // Each doubling leaves the farthest of a square in its top left pixel.
-    if (tile->has_depth) // a later wave still needs the depths, but not the owners
+    const bool drawn = tile->has_depth;
+    if (drawn) // a later wave still needs the depths, but not the owners
         memcpy(tile->owner, tile->depth, sizeof tile->depth);
-    for (int half = 1; tile->has_depth && half < size; half *= 2) {
+    for (int half = 1; drawn && half < size; half *= 2) {
         const int right = tile_cell(half, 0) - tile_cell(0, 0), below = half * STRIP;
         const int end = tile_cell(TILE - 2 * half, TILE - 2 * half) + 1;
         for (int cell = tile_cell(0, 0); cell < end; cell += SIMD_WIDTH) {
@@ -258,10 +274,13 @@ static void store_coarse_depth(Tile *tile, const CoarseDepth *coarse) {
             ints_store(at, ints_max(upper, lower));
         }
     }
-    for (int y = 0; y < down; y++)
-        for (int x = 0; x < across; x++)
-            cells[y * coarse->columns + x] =
-                tile->has_depth ? tile->owner[tile_cell(x << shift, y << shift)] : KEY_CLEAR;
+    const int columns = coarse->columns;
+    for (int y = 0; y < down; y++, cells += columns) {
+        for (int x = 0; !drawn && x < across; x++)
+            cells[x] = KEY_CLEAR;
+        for (int x = 0; drawn && x < across; x++)
+            cells[x] = tile->owner[tile_cell(x << shift, y << shift)];
+    }
 }
 
 static void fill_rows(const Tile *tile, void *rows, size_t stride, uint32_t value) {
@@ -292,11 +311,12 @@ static void start_tile(const TileSweep *sweep, TileState *state, bool empty) {
     state->stride = sweep->continued ? TILE : stride;
     if (state->distances && (first || sweep->continued))
         fill_rows(tile, state->distances, state->stride, INFINITE_BITS);
-    if (first && !empty)
-        plane_fill(tile->color, color_premultiply(plan->frame->setting.background));
-    else if (!empty && !plan->depth_only)
-        plane_exchange(tile, tile->color, stretch->color + at, stride, false);
     tile->step = ALPHA_BLEND;
+    tile->depth_only = plan->depth_only || sweep->work->prepass_stride;
+    if (!empty && !tile->depth_only && first)
+        plane_fill(tile->color, color_premultiply(plan->frame->setting.background));
+    else if (!empty && !tile->depth_only)
+        plane_exchange(tile, tile->color, stretch->color + at, stride, false);
     tile->has_depth = !first && !(empty && last);
     if (tile->has_depth) {
         plane_start(tile, tile->depth, KEY_CLEAR, 0);

@@ -1,10 +1,12 @@
 #include "renderer/cpu/occlusion_prepass.h"
 
 #include "renderer/cpu/task_dispatch.h"
+#include "renderer/primitives/prefetch_rows.h"
 
 enum {
     LEAST_ELEMENTS = 100000,
     PROBES = 256,
+    PROBES_AHEAD = 4,
     PROBE_ELEMENTS = MAX_SIMD_WIDTH,
     GRID = 16,      // the probes are counted in this many squares along the picture's longer side
     MOST_SIDE = 32, // larger primitives are left to their tiles
@@ -46,8 +48,15 @@ static void count_setups(Census *census, const PrimitiveSetup *setups, size_t co
     }
 }
 
-static Crowd probe(const Plan *plan, const Pass *pass) {
+// And the probe's first element in it.
+static const Span *probed_span(const Plan *plan, const Pass *pass, size_t probe, size_t *first) {
     const size_t spans = pass->end_span - pass->first_span;
+    const Span *span = &plan->spans.items[pass->first_span + probe * spans / PROBES];
+    *first = probe * 2654435761U % span->rows;
+    return span;
+}
+
+static Crowd probe(const Plan *plan, const Pass *pass) {
     const int square = (MAX(plan->width, plan->height) + GRID - 1) / GRID;
     size_t elements = 0, probed = 0;
     for (size_t i = pass->first_span; i < pass->end_span; i++)
@@ -56,9 +65,13 @@ static Crowd probe(const Plan *plan, const Pass *pass) {
         return (Crowd){0};
     Census census = {0};
     for (size_t i = 0; i < PROBES; i++) {
-        const Span *span = &plan->spans.items[pass->first_span + i * spans / PROBES];
-        size_t first = i * 2654435761U % span->rows,
-               count = MIN(PROBE_ELEMENTS, span->rows - first);
+        size_t first;
+        const Span *span = probed_span(plan, pass, (i + PROBES_AHEAD) % PROBES, &first);
+        const PrefetchRows ahead = prefetch_rows_at(span, first);
+        prefetch((uintptr_t)ahead.positions, 3 * sizeof(float) * PROBE_ELEMENTS);
+        prefetch((uintptr_t)ahead.colors, sizeof(uint32_t) * PROBE_ELEMENTS);
+        span = probed_span(plan, pass, i, &first);
+        const size_t count = MIN(PROBE_ELEMENTS, span->rows - first);
         PrimitiveSetup setups;
         span->item->kind->kernels()->setup(&setups, span, first, count);
         count_setups(&census, &setups, count, square);
@@ -90,7 +103,10 @@ CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool) {
     // Empty columns keep one row from spreading into the next.
     coarse.columns = (plan->width + size - 1) / size + reach;
     coarse.rows = (plan->height + size - 1) / size;
-    coarse.cells = mem_zalloc(coarse_depth_count(&coarse) * sizeof *coarse.cells);
+    coarse.cells = mem_alloc(coarse_depth_count(&coarse) * sizeof *coarse.cells);
+    for (int row = 1; coarse.cells && row <= coarse.rows; row++) // the tiles fill the rest
+        memset(coarse.cells + row * coarse.columns - reach, 0,
+               (size_t)reach * sizeof *coarse.cells);
     BinnedFrame work = {.plan = plan, .coarse = coarse, .prepass_stride = stride};
     bool drawn = coarse.cells && work_bin(&work, pool) &&
                  work_draw(&work, pool, 0, 1, (RowRange){0}, plan->height);
@@ -99,6 +115,6 @@ CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool) {
         mem_release(coarse.cells);
         return (CoarseDepth){0};
     }
-    coarse_depth_spread(&coarse);
+    KERNEL_CHOSEN(coarse_depth_spread)(&coarse);
     return coarse;
 }

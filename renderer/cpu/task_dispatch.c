@@ -118,7 +118,8 @@ static bool run_sweep(BinnedFrame *work, ThreadPool *pool, TileSweep sweep, int 
     sweep.next = tasks;
     ready = ready && (sweep.scratch = mem_zalloc(tasks * sizeof(Record *)));
     for (size_t i = 0; ready && i < tasks; i++)
-        ready = (sweep.scratch[i] = mem_alloc(2 * (sweep.tiles[i] >> 32) * sizeof(Record)));
+        ready =
+            (sweep.scratch[i] = mem_alloc(2 * ((sweep.tiles[i] >> 32) + GROUP) * sizeof(Record)));
     if (ready)
         thread_pool_run(pool, tasks, KERNEL_CHOSEN(draw_tiles), &sweep);
     for (size_t i = 0; sweep.scratch && i < tasks; i++)
@@ -141,7 +142,7 @@ static bool draw_wave(BinnedFrame *work, ThreadPool *pool, TileSweep sweep) {
         depths[i] = KEY_CLEAR;
     const bool drawn = run_sweep(work, pool, sweep, 0, work->plan->height);
     if (drawn && depths) {
-        coarse_depth_spread(&sweep.coarse);
+        KERNEL_CHOSEN(coarse_depth_spread)(&sweep.coarse);
         for (size_t i = 0; i < cells; i++)
             work->coarse.cells[i] = MIN(work->coarse.cells[i], depths[i]);
     }

@@ -2,17 +2,7 @@
 
 #include "base/color.h"
 
-static void fill_floats(float *values, size_t count, float value) {
-    for (size_t i = 0; i < count; i++)
-        values[i] = value;
-}
-
-static void pose_sizes(Pose *pose, const Item *item, size_t row, size_t count) {
-    if (!item->now.sprites->widths[COLUMN_SIZE] && !item->now.sprites->derived.text_layout) {
-        fill_floats(pose->width, count, (float)(item->now.size[0] * item->size_scale));
-        fill_floats(pose->height, count, (float)(item->now.size[1] * item->size_scale));
-        return;
-    }
+void pose_row_sizes(Pose *pose, const Item *item, size_t row, size_t count) {
     double sizes[RUN_ROWS][2];
     animated_sizes(&item->now, row, count, sizes);
     for (size_t i = 0; i < count; i++) {
@@ -80,11 +70,6 @@ void pose_color(Pose *pose, const Span *span, size_t row, size_t count) {
     }
     for (size_t i = 0; additive && i < count; i++)
         colors[i] &= -(uint32_t)(pose->emission[i] > 0);
-}
-
-void pose_size_and_color(Pose *pose, const Span *span, size_t row, size_t count) {
-    pose_sizes(pose, span->item, span->first + row, count);
-    pose_color(pose, span, row, count);
 }
 
 bool item_hides_rows(const Item *item) {

@@ -27,8 +27,8 @@ typedef struct Facing {
 
 // `row` counts from the start of the span, which is of rows. Each of these fills some arrays.
 
-// width and height, and then as pose_color().
-void pose_size_and_color(Pose *pose, const Span *span, size_t row, size_t count);
+// width and height, if item_has_row_sizes(). This `row` counts from the start of the object.
+void pose_row_sizes(Pose *pose, const Item *item, size_t row, size_t count);
 // color and emission.
 void pose_color(Pose *pose, const Span *span, size_t row, size_t count);
 // cosine, sine, frame and mirror.
@@ -42,31 +42,56 @@ void pose_orientations(Vectors axes[3], const Span *span, size_t row, size_t cou
 
 // These are inline so that each set of kernels has them in its own instructions.
 
-// From the span's pivot to view space.
-static inline void pose_project(float *restrict xs, float *restrict ys, float *restrict zs,
-                                const Span *span, size_t count) {
+static inline bool item_has_row_sizes(const Item *item) {
+    return item->now.sprites->widths[COLUMN_SIZE] || item->now.sprites->derived.text_layout;
+}
+
+// width and height, and then as pose_color().
+static inline void pose_size_and_color(Pose *pose, const Span *span, size_t row, size_t count) {
+    const Item *item = span->item;
+    const float width = (float)(item->now.size[0] * item->size_scale),
+                height = (float)(item->now.size[1] * item->size_scale);
+    if (item_has_row_sizes(item))
+        pose_row_sizes(pose, item, span->first + row, count);
+    else
+        for (size_t i = 0; i < count; i++) {
+            pose->width[i] = width;
+            pose->height[i] = height;
+        }
+    pose_color(pose, span, row, count);
+}
+
+// From the span's pivot to view space. It is a copy, which stores to a pose cannot alias.
+typedef struct SpanMatrix {
     float m[3][3], offset[3];
-    memcpy(m, span->item->matrix, sizeof m);
-    memcpy(offset, span->offset, sizeof offset);
-    for (size_t i = 0; i < count; i++) {
-        float x = xs[i], y = ys[i], z = zs[i];
-        xs[i] = m[0][0] * x + m[0][1] * y + m[0][2] * z + offset[0];
-        ys[i] = m[1][0] * x + m[1][1] * y + m[1][2] * z + offset[1];
-        zs[i] = m[2][0] * x + m[2][1] * y + m[2][2] * z + offset[2];
-    }
+} SpanMatrix;
+
+static inline SpanMatrix span_matrix(const Span *span) {
+    SpanMatrix to_view;
+    memcpy(to_view.m, span->item->matrix, sizeof to_view.m);
+    memcpy(to_view.offset, span->offset, sizeof to_view.offset);
+    return to_view;
+}
+
+static inline float view_coordinate(const SpanMatrix *to_view, int axis, float x, float y,
+                                    float z) {
+    const float *row = to_view->m[axis];
+    return row[0] * x + row[1] * y + row[2] * z + to_view->offset[axis];
 }
 
 // From object space to view space.
 static inline void pose_points(float *restrict xs, float *restrict ys, float *restrict zs,
                                const Span *span, const UnalignedDouble *restrict points,
                                size_t count) {
-    double x = span->pivot[0], y = span->pivot[1], z = span->pivot[2];
+    const SpanMatrix to_view = span_matrix(span);
+    const double pivot[3] = {span->pivot[0], span->pivot[1], span->pivot[2]};
     for (size_t i = 0; i < count; i++) {
-        xs[i] = (float)(points[3 * i] - x);
-        ys[i] = (float)(points[3 * i + 1] - y);
-        zs[i] = (float)(points[3 * i + 2] - z);
+        float x = (float)(points[3 * i] - pivot[0]), y = (float)(points[3 * i + 1] - pivot[1]),
+              z = (float)(points[3 * i + 2] - pivot[2]);
+        xs[i] = view_coordinate(&to_view, 0, x, y, z);
+        ys[i] = view_coordinate(&to_view, 1, x, y, z);
+        zs[i] = view_coordinate(&to_view, 2, x, y, z);
     }
-    pose_project(xs, ys, zs, span, count);
 }
 
 // Whether its rows are where they are stored, even if those of other blocks have tweens.
@@ -90,13 +115,16 @@ static inline void pose_place(Pose *restrict pose, const Span *span, size_t row,
                     count);
     } else {
         const UnalignedFloat *restrict rows = (const UnalignedFloat *)chunk->data + 3 * row;
-        float x = (float)span->pivot[0], y = (float)span->pivot[1], z = (float)span->pivot[2];
+        const SpanMatrix to_view = span_matrix(span);
+        const float pivot[3] = {(float)span->pivot[0], (float)span->pivot[1],
+                                (float)span->pivot[2]};
         for (size_t i = 0; i < count; i++) {
-            pose->x[i] = rows[3 * i] - x;
-            pose->y[i] = rows[3 * i + 1] - y;
-            pose->z[i] = rows[3 * i + 2] - z;
+            float x = rows[3 * i] - pivot[0], y = rows[3 * i + 1] - pivot[1],
+                  z = rows[3 * i + 2] - pivot[2];
+            pose->x[i] = view_coordinate(&to_view, 0, x, y, z);
+            pose->y[i] = view_coordinate(&to_view, 1, x, y, z);
+            pose->z[i] = view_coordinate(&to_view, 2, x, y, z);
         }
-        pose_project(pose->x, pose->y, pose->z, span, count);
     }
 }
 

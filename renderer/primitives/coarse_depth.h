@@ -14,7 +14,8 @@ static inline size_t coarse_depth_count(const CoarseDepth *coarse) {
 }
 
 // Finishes cells that each have the farthest depth of their own square alone.
-void coarse_depth_spread(const CoarseDepth *coarse);
+typedef void CoarseSpread(const CoarseDepth *coarse);
+CoarseSpread KERNEL_VERSIONS(coarse_depth_spread);
 
 // The cell that speaks for each rectangle, ends included: the first, and a false `known`, if none.
 SIMD_INLINE Ints coarse_depth_cell(const CoarseDepth *coarse, Ints left, Ints top, Ints right,
@@ -23,10 +24,11 @@ SIMD_INLINE Ints coarse_depth_cell(const CoarseDepth *coarse, Ints left, Ints to
     return ((*known & top) >> coarse->shift) * coarse->columns + ((*known & left) >> coarse->shift);
 }
 
-// Replaces cells' numbers with their depths.
-static inline void coarse_depth_read(const CoarseDepth *coarse, int32_t *restrict places,
-                                     size_t count) {
-    const int32_t *restrict cells = coarse->cells;
-    for (size_t i = 0; i < count; i++)
+// Replaces a vector of cells' numbers with their depths. Plain loads beat the gather instruction,
+// and what the compiler would make of them.
+SIMD_INLINE void coarse_depth_read(const CoarseDepth *coarse, volatile int32_t *places) {
+    const int32_t *cells = coarse->cells;
+#pragma GCC unroll 16
+    for (int i = 0; i < SIMD_WIDTH; i++)
         places[i] = cells[(uint32_t)places[i]];
 }

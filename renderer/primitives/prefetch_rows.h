@@ -8,11 +8,14 @@ typedef struct PrefetchRows {
     const char *positions, *colors; // or NULL
 } PrefetchRows;
 
+// The row may lie in a later block, whose span is likely to come next.
 static inline const char *rows_at(const Span *span, Column column, size_t row) {
-    if (span->item->kind->count || row + RUN_ROWS > span->rows)
+    const Sprites *sprites = span->item->now.sprites;
+    row += span->first;
+    if (span->item->kind->count || row + RUN_ROWS > sprites->count)
         return NULL;
-    const Chunk *chunk = sprites_chunk(span->item->now.sprites, column, span->first);
-    return chunk ? (const char *)chunk->data + row * chunk_row_size(chunk) : NULL;
+    const Chunk *chunk = sprites_chunk(sprites, column, row);
+    return chunk ? (const char *)chunk->data + row % BLOCK_ROWS * chunk_row_size(chunk) : NULL;
 }
 
 static inline PrefetchRows prefetch_rows_at(const Span *span, size_t row) {

@@ -166,8 +166,8 @@ static inline bool patch_is_vast(Patch patch) {
     return patch.right - patch.left > 3 && patch.bottom - patch.top > 15;
 }
 
-SIMD_INLINE void raster(Tile *tile, const FootprintHeader *footprint, Patch patch, Band band,
-                        Blend blend, Shader shader) {
+SIMD_INLINE void raster_blocks(Tile *tile, const FootprintHeader *footprint, Patch patch, Band band,
+                               Blend blend, Shader shader, bool depth_only) {
     const FootprintHeader header = *footprint; // a copy, which the stores to the tile cannot alias
     const bool skips = !(shader.traits & TRAIT_CHEAP);
     const unsigned traits = shader.traits & ~(unsigned)TRAIT_CHEAP;
@@ -190,6 +190,11 @@ SIMD_INLINE void raster(Tile *tile, const FootprintHeader *footprint, Patch patc
             Ints mask = wanted & found.in_shape & tile_open(tile, cell, found.key, blend);
             if (skips && !mask_bits(mask))
                 continue;
+            if (depth_only) {
+                tile_own(tile, cell, mask);
+                plane_put(tile->depth, cell, mask, found.key);
+                continue;
+            }
             Material material = {.color = ints_of((int32_t)header.color)};
             if (shader.shade)
                 shader.shade(shader.state, &material);
@@ -201,6 +206,15 @@ SIMD_INLINE void raster(Tile *tile, const FootprintHeader *footprint, Patch patc
                 put_emission(tile, cell, mask, header.emission, &material, traits);
         }
     }
+}
+
+SIMD_INLINE void raster(Tile *tile, const FootprintHeader *footprint, Patch patch, Band band,
+                        Blend blend, Shader shader) {
+    const bool only_lit = (shader.traits & ~(unsigned)TRAIT_CHEAP) == TRAIT_LIT;
+    if (blend == BLEND_OPAQUE && only_lit && tile->depth_only)
+        raster_blocks(tile, footprint, patch, band, blend, shader, true);
+    else
+        raster_blocks(tile, footprint, patch, band, blend, shader, false);
 }
 
 SIMD_INLINE PickSample raster_pick(const FootprintHeader *footprint, int x, int y, Shader shader) {

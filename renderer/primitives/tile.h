@@ -48,6 +48,7 @@ struct Tile {
     int left, top, width, height; // in the picture
     bool has_depth;               // this layer has written depths here
     int32_t order;                // of the opaque primitive that is being drawn; newer is greater
+    bool depth_only;              // nothing will read its colours
     AlphaStep step;
     const ItemLight *light; // of the item that is being drawn
 };

@@ -1,6 +1,6 @@
 // From posed rows to the footprints of quads.
 #include "base/color.h"
-#include "renderer/primitives/prefetch_rows.h"
+#include "renderer/primitives/quad/drop_covered.h"
 #include "renderer/primitives/quad/footprint.h"
 #include "renderer/primitives/quad/value_sampler.h"
 
@@ -20,7 +20,7 @@ typedef struct Batch {
     bool square, stampable;
 } Batch;
 
-static Batch batch_of(const Item *item) {
+SIMD_INLINE Batch batch_of(const Item *item) {
     const Style *style = &item->now.sprites->style;
     Shape shape = animated_shows_picture(&item->now) ? SHAPE_SQUARE : (Shape)style->shape;
     bool additive_glow = shape == SHAPE_GLOW && item->blend == BLEND_ADDITIVE;
@@ -199,41 +199,6 @@ void KERNEL(quad_setup)(PrimitiveSetup *setups, const Span *span, size_t first, 
     setup_general(setups, span->item, &pose, &facing, count);
 }
 
-// Returns how many rows are left.
-static size_t drop_covered(Pose *restrict pose, const Item *shared, size_t count,
-                           const CoarseDepth *coarse, PrefetchRows next_rows) {
-    const Item item = *shared;
-    const Batch batch = batch_of(&item);
-    const Floats width = 2 * batch.proj.center_x, height = 2 * batch.proj.center_y;
-    alignas(64) int32_t farthest[RUN_ROWS], keys[RUN_ROWS];
-    for (size_t i = 0; i < count; i += SIMD_WIDTH) {
-        QuadLanes quads = load_quads(&batch, pose, i, true);
-        prefetch_lanes(next_rows, i);
-        ScreenBounds at = quads.screen.bounds;
-        Ints left = pixel_after(at.left, width), right = pixel_after(at.right, width) - 1;
-        Ints top = pixel_after(at.top, height), bottom = pixel_after(at.bottom, height) - 1;
-        Ints solid = quads.color < 0; // its alpha is 128 or more
-        Ints known = at.shows & solid & ~quad_is_tiny(batch.style, quads.screen) & (left <= right) &
-                     (top <= bottom);
-        ints_store(farthest + i, coarse_depth_cell(coarse, left, top, right, bottom, &known));
-        ints_store(keys + i, known & depth_keys(&item, at.nearest));
-    }
-    coarse_depth_read(coarse, farthest, (count + SIMD_WIDTH - 1) / SIMD_WIDTH * SIMD_WIDTH);
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i += SIMD_WIDTH) {
-        Ints present = LANE_NUMBERS < (int32_t)(count - i);
-        unsigned wanted = mask_bits(present & (ints_load(keys + i) <= ints_load(farthest + i)));
-        simd_compress(pose->x + kept, pose->x + i, wanted);
-        simd_compress(pose->y + kept, pose->y + i, wanted);
-        simd_compress(pose->z + kept, pose->z + i, wanted);
-        simd_compress(pose->width + kept, pose->width + i, wanted);
-        simd_compress(pose->height + kept, pose->height + i, wanted);
-        simd_compress(pose->color + kept, pose->color + i, wanted);
-        kept += (size_t)__builtin_popcount(wanted);
-    }
-    return kept;
-}
-
 size_t KERNEL(quad_setup_uncovered)(PrimitiveSetup *setups, const Span *span, size_t first,
                                     size_t count, const CoarseDepth *coarse) {
     if (!item_is_plain(span->item) || span->item->blend != BLEND_OPAQUE)
@@ -241,8 +206,10 @@ size_t KERNEL(quad_setup_uncovered)(PrimitiveSetup *setups, const Span *span, si
     Pose pose;
     pose_place(&pose, span, first, count);
     pose_size_and_color(&pose, span, first, count);
-    count =
-        drop_covered(&pose, span->item, count, coarse, prefetch_rows_at(span, first + RUN_ROWS));
+    const Item item = *span->item; // a copy, which the stores to the pose cannot alias
+    const Batch batch = batch_of(&item);
+    count = drop_covered(&pose, count, &item, batch.proj, batch.style, *coarse,
+                         prefetch_rows_at(span, first + RUN_ROWS));
     setup_plain(setups, span->item, &pose, count);
     return count;
 }

@@ -12,7 +12,7 @@ static void spread(int32_t *cells, size_t count, size_t distance, size_t reach) 
     }
 }
 
-void coarse_depth_spread(const CoarseDepth *coarse) {
+void KERNEL(coarse_depth_spread)(const CoarseDepth *coarse) {
     const size_t reach = (size_t)coarse->side >> coarse->shift;
     spread(coarse->cells, coarse_depth_count(coarse), 1, reach);
     spread(coarse->cells, coarse_depth_count(coarse), (size_t)coarse->columns, reach);
