@@ -7,6 +7,9 @@
 #include "setup.glsl"
 #include "fragment.glsl"
 
+// Both passes run one program. Two that were compiled apart might round a key differently.
+uniform int second_pass;
+
 #if HAS_WIDE_ATOMICS
 layout(std430) buffer VisibilityBuffer {
     uint64_t visibility[];
@@ -28,9 +31,9 @@ uniform usamplerBuffer first_pass_visibility;
 
 void depth_test(int pixel, uint key, uint inverse_id) {
     uint best = texelFetch(first_pass_visibility, pixel).y;
-    if (!SECOND_PASS && key < best)
+    if (second_pass == 0 && key < best)
         atomicMin(visibility[pixel].y, key);
-    if (SECOND_PASS && key == best)
+    if (second_pass != 0 && key == best)
         atomicMin(visibility[pixel].x, inverse_id);
 }
 #endif
@@ -48,7 +51,7 @@ void main() {
     for (int element = thread_number(); element < span.count; element += GROUP_SIZE) {
         PrimitiveSetup setup = setup_element(element);
         ivec4 box = setup.bounds.shows ? ivec4(setup_box(setup)) : ivec4(0);
-        uint inverse_id = ~uint(sprite_id(group_number(), element));
+        uint inverse_id = ~uint(sprite_id(group_number(), element)) - 1u;
         shown += int(setup.bounds.shows);
         for (ivec2 at = box.xy; at.y < box.w; at = next_pixel(at, box)) {
             Fragment fragment = shade_fragment(vec2(at));
@@ -56,6 +59,6 @@ void main() {
                 depth_test(at.y * width + at.x, fragment.key, inverse_id);
         }
     }
-    if (!SECOND_PASS)
+    if (second_pass == 0)
         count_visible(shown);
 }

@@ -11,9 +11,9 @@ void main() {
     read_batch();
     ivec2 at = ivec2(gl_FragCoord.xy);
     uvec2 nearest = texelFetch(visibility, at.y * int(2.0 * batch.center.x) + at.x).xy;
-    if (nearest.y == ~0u)
+    if (nearest.x == ~0u) // which is no sprite's number
         discard;
-    setup_element(read_sprite(int(~nearest.x)));
+    setup_element(read_sprite(int(~nearest.x) - 1));
     pixel = shade_fragment(vec2(at)).color;
     gl_FragDepth = uintBitsToFloat(nearest.y);
 }

@@ -12,13 +12,16 @@ static size_t visibility_size(const Plan *plan) {
     return (size_t)plan->width * (size_t)plan->height * sizeof(uint64_t);
 }
 
-static bool dispatch_raster(Batcher *batcher, const Batch *batch, Features features) {
+static bool dispatch_raster(Batcher *batcher, const Batch *batch, Features features,
+                            bool second_pass) {
     if (!resources_use(&batcher->resources, batcher->device, "raster.comp", NULL, batch, features))
         return false;
     program_storage(batcher->device, "VisibilityBuffer", &batcher->visibility);
     program_buffer_texture(batcher->device, "first_pass_visibility", &batcher->visibility);
     program_storage(batcher->device, "VisibleCount", &batcher->visible_count);
+    program_int(batcher->device, "second_pass", second_pass);
     dispatch_compute(batch->span_count);
+    glFlush();
     batcher->calls++;
     return true;
 }
@@ -30,9 +33,8 @@ static bool rasterize(Batcher *batcher, const Batch *batch) {
     if (!buffer_reserve(device, &batcher->visibility, GL_RG32UI, visibility_size(batch->plan)))
         return false;
     buffer_fill(&batcher->visibility, visibility_size(batch->plan), UINT32_MAX);
-    if (!dispatch_raster(batcher, batch, features) ||
-        (device->path < PATH_WIDE &&
-         !dispatch_raster(batcher, batch, features | FEATURE_SECOND_PASS)) ||
+    if (!dispatch_raster(batcher, batch, features, false) ||
+        (device->path < PATH_WIDE && !dispatch_raster(batcher, batch, features, true)) ||
         !resources_use(&batcher->resources, device, "fullscreen.vert", "raster_resolve.frag", batch,
                        features))
         return false;
@@ -46,7 +48,8 @@ static bool rasterize(Batcher *batcher, const Batch *batch) {
 static Batch small_run(const Batcher *batcher, const Plan *plan, size_t first, size_t end) {
     Batch batch = {.plan = plan, .first_span = first};
     for (size_t i = first; i < end && batch.span_count < MAX_BATCH_SPANS; i++) {
-        if (span_requirements(&batcher->resources, plan, i)->pixels > LARGEST_RASTERED ||
+        if ((double)batch.sprites * batch.pixels * batch.pixels >= MOST_DRAW_PIXELS ||
+            span_requirements(&batcher->resources, plan, i)->pixels > LARGEST_RASTERED ||
             plan->spans.items[i].item->kind != batch_item(&batch)->kind)
             break;
         batch_extend(&batch, &batcher->resources);

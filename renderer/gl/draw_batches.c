@@ -68,19 +68,27 @@ void draw_quads(Batcher *batcher, const Batch *batch) {
     issue_quads(batcher, batch, batch->sprites);
 }
 
-// How many sprites a software driver is given at a time. Their size is only an upper bound.
+static bool acts_as_software(const GlDevice *device) {
+    return device->software && !device->eager;
+}
+
+// How many sprites the driver is given at a time. Their size is only an upper bound.
 static size_t slice_size(const Batcher *batcher, const Batch *batch) {
     double area = (double)batch->plan->width * batch->plan->height;
-    double pixels = batch->features & FEATURE_LINKS ? 1 : fmin(batch->pixels * batch->pixels, area);
+    double pixels = fmin(batch->pixels * batch->pixels, area);
+    if (!acts_as_software(batcher->device))
+        return (size_t)CLAMP(MOST_DRAW_PIXELS / pixels, 1, (double)batch->sprites);
+    pixels = batch->features & FEATURE_LINKS ? 1 : pixels;
     return (size_t)CLAMP(SLICE_PIXELS * batcher->slice_scale / pixels, 1, LARGEST_SLICE);
 }
 
-// A software driver's threads fill in one slice while this one sets up the next. Slices of large
-// sprites are waited for, so that a cancellation is soon seen, and grow while they prove quick.
+// Each slice is submitted apart. A software driver's threads fill in one while this one sets up the
+// next. Its slices of large sprites are waited for, so that a cancellation is soon seen, and grow
+// while they prove quick.
 static bool issue(Batcher *batcher, const Batch *batch, size_t from, size_t to) {
     const GlDevice *device = batcher->device;
     for (size_t first = from, end = 0; first < to; first = end) {
-        size_t size = device->software ? slice_size(batcher, batch) : batch->sprites;
+        size_t size = slice_size(batcher, batch);
         double start = seconds_now();
         size_t left = to - first, slices = (left + size - 1) / size;
         end = first + left / slices;
@@ -92,10 +100,10 @@ static bool issue(Batcher *batcher, const Batch *batch, size_t from, size_t to) 
         } else {
             issue_quads(batcher, batch, end - first);
         }
-        if (end < to && size < LARGEST_SLICE) {
+        if (end < to && acts_as_software(device) && size < LARGEST_SLICE) {
             glFinish();
             batcher->slice_scale *= seconds_now() - start < QUICK_SECONDS ? 4 : 1;
-        } else if (end < to) {
+        } else if (end < to || !device->software) {
             glFlush();
         }
         if (drawing_cancelled(&batch->plan->drawing))
@@ -188,8 +196,7 @@ static bool can_extend(const Batcher *batcher, const Batch *batch, const Pass *p
         return true;
     bool large = first->rows >= LARGE_SPAN || next->rows >= LARGE_SPAN;
     bool alike = next->item->kind == first->item->kind;
-    return batch->sprites < MOST_BATCHED &&
-           !(large && batcher->device->software && !batcher->device->eager) &&
+    return batch->sprites < MOST_BATCHED && !(large && acts_as_software(batcher->device)) &&
            (alike || pass->end_span - pass->first_span > MANY_SPANS);
 }
 

@@ -8,6 +8,9 @@
 // Fewer sprites than this do not repay the pause to compile a variant of their own.
 enum { WORTH_A_VARIANT = 1024 };
 
+// That one draw or dispatch may shade. Windows resets a GPU that spends 2 s on one.
+#define MOST_DRAW_PIXELS 1e9
+
 typedef struct Batcher {
     GlDevice *device;
     FrameResources resources;

@@ -260,6 +260,16 @@ def test_only_the_jobs_own_cards_are_used(
     assert set(cards) == set(opened) and cards[-1:] == list(opened[-1:])
 
 
+def test_a_draw_on_a_card_has_a_bound_on_its_pixels(start, odd_driver, fault):
+    fault.write_text("cards")
+    _, stage = start(env=odd_driver)
+    # Nothing bounds a link's pixels but the picture's, which are 1M here.
+    chain = {"position": [[10 + i / 100, 10] for i in range(5001)]}
+    stage.call("create", id="a", sprites=chain, style={"size": 0}, links={"pairs": "strip"})
+    assert stage.picture(size=[1000, 1000])[..., :3].any()
+    assert stage.call("stats")["draw_calls"] >= 5
+
+
 def test_auto_goes_by_measured_speed_and_remembers_it(start_server, odd_driver, fault, tmp_path):
     fault.write_text("cards")  # Software, under a card's name.
     env = odd_driver | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
