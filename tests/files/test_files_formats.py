@@ -220,7 +220,7 @@ def test_ply(read, content):
             ply("binary_little_endian") + bytes(30),
             "announces 2 rows, but the file ends after 1",
         ),
-        ("a.obj", "v 1 2 3\nf 1 1 1\n", "save the points as PLY"),
+        ("a.off", "OFF\n", "save it as PLY"),
         ("a.dcd", "nonsense", "not those of DCD"),
         ("POSCAR", "nonsense", "not readable as vasp"),
         ("a.npy", "1 2 3", "not those of NumPy"),

@@ -15,6 +15,7 @@ from ._api.scene_context import SceneContext
 from ._arguments import sprite_keywords
 from ._arguments.validators import given, integers
 from ._errors import Error, log
+from ._protocol.codec import Array
 from ._resilient.resilient_session import ResilientSession
 from ._server_process import ServerProcess
 from ._wire.connection import Route
@@ -52,7 +53,9 @@ def connect(
         drop: Never wait to change the scene. While the link is busy, keep only the newest state.
     """
     token = token or os.environ.get("SPRITECAST_TOKEN")
-    return Scene(SceneContext(_session(Route(address, token, timeout), reconnect, drop), None))
+    return Scene(
+        SceneContext(_session(Route(address, token, timeout), reconnect, drop), None, _read_mesh)
+    )
 
 
 def spawn(
@@ -100,7 +103,7 @@ def spawn(
     except BaseException:
         process.stop()
         raise
-    scene = Scene(SceneContext(session, process))
+    scene = Scene(SceneContext(session, process, _read_mesh))
     if process.headless and not headless and _IS_DESKTOP and not _in_notebook():
         _open_page(scene)
     return scene
@@ -123,8 +126,8 @@ def _in_notebook() -> bool:
 def show(position: ArrayLike | str | os.PathLike[str] | Any, **keys: Unpack[Keys]) -> Scene:
     """Open a window on these points, as the object `"points"`. `keys` are as for `Scene.create`.
 
-    It also takes what `read` takes or gives, ASE `Atoms`, an MDAnalysis group or a data frame.
-    In a notebook, the scene that this returns shows itself as a picture.
+    It also takes what `read` takes or gives, ASE `Atoms`, an MDAnalysis group, a data frame, or
+    a trimesh or PyVista mesh. In a notebook, the scene that this returns shows itself as a picture.
     """
     from ._files import showing
 
@@ -138,9 +141,15 @@ def show(position: ArrayLike | str | os.PathLike[str] | Any, **keys: Unpack[Keys
     return scene
 
 
+def _read_mesh(mesh: Any) -> tuple[Array, Array | None]:
+    from ._files.meshes import vertices_and_triangles
+
+    return vertices_and_triangles(mesh)
+
+
 def _show_points(position: Any, keys: Keys) -> Scene:
     points = sprite_keywords.positions(position)
-    if not keys.keys() & {"size", "size_px", "texture"}:
+    if not keys.keys() & {"size", "size_px", "texture", "faces", "mesh"}:
         keys["size_px"] = float(np.clip(40 / max(len(points), 1) ** 0.25, 1.5, 16))
     sprite_keywords.for_object(
         points, keys, points.__len__

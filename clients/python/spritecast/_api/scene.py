@@ -65,11 +65,12 @@ class Scene(QueryMixin, ControlsMixin):
 
     __iter__ = None  # Or Python would try scene[0], scene[1] and so on for ever.
 
-    def create(self, id: Id, position: ArrayLike = (), **keys: Unpack[Keys]) -> Sprites:
+    def create(self, id: Id, position: ArrayLike | Any = (), **keys: Unpack[Keys]) -> Sprites:
         """Make an object, or replace the one of that id, and wait for the server's answer.
 
         A keyword with one row a sprite is a column, and any other is a style. Where a shape fits
-        both, a tuple is one value and a list or an array is a column.
+        both, a tuple is one value and a list or an array is a column. In place of `position` it
+        takes a trimesh or PyVista mesh, or the path of one, which gives `faces` too.
         """
         sprites = self[id]
         sprites._create(position, keys)
@@ -270,4 +271,5 @@ class Scene(QueryMixin, ControlsMixin):
 
     def _new_connection(self) -> Scene:
         """A scene on a connection of its own to the same server."""
-        return Scene(SceneContext(DirectSession(self._context.session.route), None))
+        session = DirectSession(self._context.session.route)
+        return Scene(SceneContext(session, None, self._context.read_mesh))

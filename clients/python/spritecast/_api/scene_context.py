@@ -4,6 +4,7 @@ import threading
 import weakref
 from typing import Any
 
+from .._arguments.mesh_objects import MeshReader
 from .._errors import Disconnected, Error
 from .._protocol.codec import Args, Call, detached
 from .._server_process import ServerProcess
@@ -18,8 +19,10 @@ _MAY_RESIZE = ("create", "append", "remove", "clear")
 
 
 class SceneContext:
-    def __init__(self, session: Session, process: ServerProcess | None) -> None:
-        self.session, self.process = session, process
+    def __init__(
+        self, session: Session, process: ServerProcess | None, read_mesh: MeshReader
+    ) -> None:
+        self.session, self.process, self.read_mesh = session, process, read_mesh
         self._created = PrefixMap[CachedSchema]()
         self._others: weakref.WeakValueDictionary[str, CachedSchema] = weakref.WeakValueDictionary()
         self._schema_lock = threading.RLock()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from .._arguments import data_columns, key_validators, sprite_keywords
 from .._arguments import validators as check
 from .._arguments.colors import colors_among, integers_of
+from .._arguments.mesh_objects import is_mesh
 from .._arguments.textures import Texture
 from .._protocol.codec import Args, Array, from_data_form, with_arrays
 from .scene_context import SceneContext
@@ -87,6 +88,7 @@ class Sprites:
             plan = schema.plans[(position is None, *keys)]
             if message := plan(schema.packed_id, position, keys):
                 return context.session.stream_encoded(message, context.on_error)
+        position = self._vertices(position, keys)
         count = partial(self._length_after, keys.get("data"))
         parts = sprite_keywords.for_object(position, keys, count, schema.solid)
         if position is not None and sprite_keywords.is_bare_point(position, parts):
@@ -161,7 +163,7 @@ class Sprites:
         self._context.removed(self.id)
 
     def get(self) -> dict[str, Any]:
-        """`{count, sprites, style, transform, data, links}` now, with columns as arrays."""
+        """`{count, sprites, style, transform, data, links, faces}` now, with columns as arrays."""
         state: Args = with_arrays(self._context.request("get", {"id": self.id}, in_place=True))
         columns = frozenset(sprite_keywords.columns_of(state))
         self._schema.implicit = frozenset(state.get("implicit", ()))
@@ -187,7 +189,18 @@ class Sprites:
             return int(rows.stop)
         return len(self)
 
-    def _create(self, position: ArrayLike, keys: Keys) -> None:
+    def _vertices(self, position: Any, keys: Keys) -> Any:
+        """The position itself, unless it is a mesh, whose triangles are then added to `keys`."""
+        if not is_mesh(position):
+            return position
+        vertices, triangles = self._context.read_mesh(position)
+        given: object = keys.get("faces", {})
+        if triangles is not None and isinstance(given, Mapping):
+            keys["faces"] = {"triangles": triangles, **given}
+        return vertices
+
+    def _create(self, position: Any, keys: Keys) -> None:
+        position = self._vertices(position, keys)
         parts = sprite_keywords.for_object(sprite_keywords.positions(position), keys, self.__len__)
         self._follow_texture(keys, parts)
         noted: Keys = {"shape": None, "key": None, **keys}

@@ -31,6 +31,7 @@ class Frame:
     step: int | None
     time: float | None
     units: str | None  # of positions, where the file states them
+    faces: Array | None = None  # (m, 3), triangles of rows
 
 
 class Frames(Sequence[Frame]):
@@ -114,7 +115,10 @@ class Frames(Sequence[Frame]):
                 columns = {titles[k]: array for k, array in zip(others, arrays, strict=True)}
         cell = table.cell and {"origin": table.cell.origin, "vectors": table.cell.edges}
         cell = cell if cell and cell["vectors"].any() else None
-        return Frame(position, columns, cell, table.bonds, table.step, table.time, table.units)
+        faces = table.faces.triangles if table.faces else None
+        return Frame(
+            position, columns, cell, table.bonds, table.step, table.time, table.units, faces
+        )
 
 
 def read(

@@ -14,7 +14,9 @@ import numpy as np
 
 from .._api.scene import Scene
 from .._arguments.arrays import table_columns
+from .._arguments.mesh_objects import is_mesh
 from .._errors import Disconnected
+from . import meshes
 from .model import column_names
 from .model.errors import log
 from .model.reader_interface import Load, Loads, counted, ready
@@ -43,6 +45,8 @@ def _opener(thing: Any) -> Callable[[], Source] | None:
         index = partial(counted, len(images), lambda k: ase_formats.table_of(images[k]))
     elif hasattr(thing, "universe") and hasattr(thing, "atoms"):
         index = partial(mdanalysis_formats.frames_of, lambda: thing.atoms, weighed=False)
+    elif is_mesh(thing):
+        index = partial(counted, 1, lambda _: meshes.table_of(thing))
     elif not isinstance(thing, np.ndarray) and table_columns(thing) is not None:
         index = partial(iter, [ready(Table.of_any(thing))])
     else:

@@ -30,10 +30,15 @@ def _first_whole(names: list[str], forms: tuple[tuple[str, ...], ...]) -> list[i
     return next((columns for columns, wanted in found if len(columns) == wanted), [])
 
 
+def orientations(table: Table) -> Keys:
+    """`orientation`, if it has quaternions. Files have w first, and we last."""
+    columns = _first_whole(table.names, _QUATERNIONS)
+    return {"orientation": table.matrix(columns[1:] + columns[:1])} if columns else {}
+
+
 class Ellipsoids:
-    def __init__(self, diameters: list[int], quaternion: list[int]) -> None:
+    def __init__(self, diameters: list[int]) -> None:
         self._diameters = diameters
-        self._quaternion = quaternion[1:] + quaternion[:1]  # Files have w first, and we last.
 
     @classmethod
     def find(cls, table: Table) -> Ellipsoids | None:
@@ -43,13 +48,10 @@ class Ellipsoids:
         sizes, turns = (", ".join(map(table.title, each)) for each in (diameters, quaternion))
         turned = f"turned by {turns}, with w first" if turns else "not turned"
         log.info("ellipsoids of diameters %s, %s", sizes, turned)
-        return cls(diameters, quaternion)
+        return cls(diameters)
 
     def keys(self, table: Table, usual: float) -> Keys:
         """A row with no diameters of its own is a sphere of the usual size."""
         size = table.matrix(self._diameters)
         given = (np.isfinite(size) & (size > 0)).all(axis=1, keepdims=True)
-        keys: Keys = {"shape": "ellipsoid", "size": np.where(given, size, usual)}
-        if self._quaternion:
-            keys["orientation"] = table.matrix(self._quaternion)
-        return keys
+        return {"shape": "ellipsoid", "size": np.where(given, size, usual)} | orientations(table)

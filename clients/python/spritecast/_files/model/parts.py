@@ -13,7 +13,7 @@ import numpy as np
 from . import column_names, object_data
 from .errors import FileError
 from .reader_interface import Load, Loads
-from .table import Array, Table, joined
+from .table import Array, Mesh, Table, joined, joined_faces
 
 # A number after one of these words counts parts, and not frames.
 PART_WORD = re.compile(r"(?i)(?<![a-z])(rank|proc|processor|cpu|piece|domain|subdomain)[\W_]?$")
@@ -59,7 +59,16 @@ def _one_table(names: list[str], tables: list[Table], kind: str) -> Table:
     starts = accumulate(map(len, tables), initial=0)
     bonds = [t.bonds + at for t, at in zip(tables, starts, strict=False) if t.bonds is not None]
     whole.bonds = np.concatenate(bonds) if bonds else None
+    whole.faces = joined_faces([(len(table), table.faces) for table in tables])
+    whole.meshes = [
+        (mesh, np.concatenate([_rows_with(table, mesh) for table in tables]))
+        for mesh in dict.fromkeys(mesh for table in tables for mesh, _ in table.meshes)
+    ]
     return _in_id_order(whole) if whole.atomic and whole.bonds is None else whole
+
+
+def _rows_with(table: Table, mesh: Mesh) -> Array:
+    return dict(table.meshes).get(mesh, np.zeros(len(table), bool))
 
 
 def differ_in_time(a: Table, b: Table) -> bool:

@@ -33,6 +33,7 @@ class Hints:
     frames_by: str | None = None
     topology: str | None = None
     follow: bool = False
+    companions: frozenset[tuple[str, ...]] = frozenset()  # families of files that are not played
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,25 @@ class Cell:
 
     origin: Floats
     edges: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """The shape of a particle, about its position."""
+
+    vertices: Floats
+    triangles: Array
+    smooth: bool = False
+
+
+@dataclass(frozen=True)
+class Faces:
+    """Triangles of a table's rows."""
+
+    triangles: Array
+    data: Table | None = None  # with a row for each
+    smooth: bool = False  # the file has normals
+    particles: Array | None = None  # the rows that are points in their own right, if there are any
 
 
 @dataclass
@@ -58,6 +78,10 @@ class Table:
     vectors: dict[int, Array] = field(default_factory=dict)  # 2D arrays, by their first column
     cell: Cell | None = None
     bonds: Array | None = None  # pairs of rows
+    bond_data: Table | None = None  # with a row for each bond; they are then shown unasked
+    faces: Faces | None = None
+    meshes: Sequence[tuple[Mesh, Array]] = ()  # each with a mask of the rows that have it
+    walls: Sequence[Table] = ()  # surfaces that are shown with it
     atomic: bool = False
     assumed: bool = False  # the names x, y and z are the reader's, and not the file's
     units: str | None = None  # of positions
@@ -90,6 +114,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
+    @property
+    def is_surface(self) -> bool:
+        return self.faces is not None and self.faces.particles is None
+
     def add(self, name: str, column: Any, kinds: Sequence[str] | None = None) -> None:
         """Any library's array. With `kinds`, it holds indices into that list.
 
@@ -117,7 +145,7 @@ class Table:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
     def take(self, rows: NDArray[np.intp]) -> Table:
-        """Those rows, without the bonds."""
+        """Those rows, without bonds or faces."""
         return replace(
             self,
             names=list(self.names),
@@ -126,6 +154,9 @@ class Table:
             kinds=dict(self.kinds),
             vectors={},
             bonds=None,
+            bond_data=None,
+            faces=None,
+            meshes=[(mesh, mask[rows]) for mesh, mask in self.meshes],
             support=None if self.support is None else self.support[rows],
         )
 
@@ -265,6 +296,27 @@ def joined(parts: Sequence[tuple[str, Mapping[str, Array]]], kind: str) -> Table
         title = f"{kind} (set)" if kind in table.names else kind
         table.add(title, np.repeat(codes, counts), list(order))
     return table
+
+
+def joined_faces(parts: Sequence[tuple[int, Faces | None]]) -> Faces | None:
+    """The faces of tables that are joined, from each one's number of rows and its own."""
+    starts = np.cumsum([0, *(count for count, _ in parts)])
+    found = [(at, faces) for at, (_, faces) in zip(starts, parts, strict=False) if faces]
+    if not found or len(parts) == 1:
+        return found[0][1] if found else None
+    loose = [
+        at + (np.arange(count) if faces is None else faces.particles)
+        for at, (count, faces) in zip(starts, parts, strict=False)
+        if count and (faces is None or faces.particles is not None)
+    ]
+    tables = [faces.data for _, faces in found if faces.data]
+    sets = [("", dict(zip(table.names, table.columns, strict=True))) for table in tables]
+    return Faces(
+        np.concatenate([faces.triangles + at for at, faces in found]),
+        joined(sets, "") if len(sets) == len(found) else None,
+        all(faces.smooth for _, faces in found),
+        np.concatenate(loose) if loose else None,
+    )
 
 
 def component(name: str, k: int, width: int) -> str:

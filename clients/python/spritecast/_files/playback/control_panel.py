@@ -10,6 +10,7 @@ from ..model import column_names, object_data
 from ..model.table import Table
 from ..style.bounding_box import Extent
 from ..style.options import Slice, StyleOptions
+from ..style.surfaces import element_data
 
 _AS_OPENED, _NONE = "(as opened)", "none"
 _MOST_OPTIONS = 200
@@ -31,6 +32,8 @@ class Panel:
             unique = table.names.count(title) == 1
             if table.is_numeric(k) or not options.density:
                 self._columns.setdefault(title, [title if unique else str(k + 1)])
+        for name in data.names if (data := element_data(table)) and not options.density else ():
+            self._columns.setdefault(name, [name])
         cuts = [_AS_OPENED] * bool(options.slice) + [_NONE, *"xyz"]
         self._controls = (
             scene.choice(

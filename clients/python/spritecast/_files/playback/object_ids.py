@@ -10,7 +10,7 @@ from ..._api.scene import Scene
 from ..model.errors import log, printable
 from ..model.object_data import shortened
 
-ARROWS = " (arrows)"
+ARROWS, SHAPE, WALL = " (arrows)", " (shape ", " (wall "
 _MOST_BYTES = 160
 
 
@@ -24,7 +24,8 @@ def sources_in(scene: Scene) -> dict[str, str | None]:
 
 
 def objects_of(name: str, present: Iterable[str]) -> list[str]:
-    return [id for id in present if id in (name, name + ARROWS) or id.startswith(name + ": ")]
+    starts = name + ": ", name + SHAPE, name + WALL
+    return [id for id in present if id in (name, name + ARROWS) or id.startswith(starts)]
 
 
 def choose(present: Mapping[str, str | None], name: str, folders: Sequence[str]) -> str:

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..._api.scene import Scene
+from ..model import periodic_cell
 from ..model.errors import FileError, log
 from ..model.object_data import shortened
-from ..model.table import Cell, Floats, Keys
+from ..model.table import Cell, Floats, Keys, Mesh, Table
+from ..style.bounding_box import measure
 from ..style.frame_styler import MOST_DATA, SOLID_SHAPES, StyledFrame
 from ..style.options import Slice, StyleOptions
 from . import object_ids
@@ -51,6 +53,8 @@ class Presenter:
         # A scene that holds other objects is someone's, and so are its camera, title and cell.
         self.alone = len(earlier) == len(present)
         self._shapes: dict[str, object] = {}  # of each object, what an update cannot change
+        self._meshes: dict[Mesh, str] = {}  # their ids
+        self._walls: dict[str, tuple[Table, Floats]] = {}  # as last sent, with their corners
         self._view: dict[str, Any] = {}
         self._middle: Slice | None = None
         self._auto_camera: AutoCamera | None = None
@@ -62,9 +66,8 @@ class Presenter:
             self._shapes = dict.fromkeys(self._shapes)
         id = f"{self._name}: {frame.colored_by}" if frame.colored_by else self._name
         id = self._fixed_id or (shortened(id, 255) if len(frame.position) else self._id)
-        objects = {id: self._keys(frame, options) if len(frame.position) else {}}
-        if frame.arrows:
-            objects[self._arrows] = frame.arrows
+        objects = self._objects(id, frame, options)
+        self._send_walls(frame)
         cell = frame.cell if frame.cell and _is_drawable(frame.cell) else None
         for name, its_keys in objects.items():
             self._send(name, frame.position, its_keys)
@@ -80,16 +83,45 @@ class Presenter:
                 self._auto_camera = AutoCamera(self._scene, options.view, options.up)
             copies = np.array(options.replicate or (1, 1, 1))[:, None]
             corners = cell.origin + _CORNERS @ (copies * cell.edges) if cell else np.zeros((0, 3))
-            self._auto_camera.follow(frame, corners)
+            walls = [own for _, own in self._walls.values()]
+            self._auto_camera.follow(frame, np.concatenate([corners, *walls]))
 
     def resize(self, frame: StyledFrame, options: StyleOptions) -> None:
         """Sends only the sizes of the frame that is on show."""
-        for id, keys in (
-            (self._id, self._keys(frame, options)),
-            (self._arrows, frame.arrows or {}),
-        ):
+        for id, keys in self._objects(self._id, frame, options).items():
             if sizes := {key: keys[key] for key in keys.keys() & {"size", "size_px", "links"}}:
                 self._scene.update(id, **sizes)
+
+    def _objects(self, id: str, frame: StyledFrame, options: StyleOptions) -> dict[str, Keys]:
+        """The keys of each object that is at the frame's positions."""
+        objects = {id: self._keys(frame, options) if len(frame.position) else {}}
+        shared = {key: v for key, v in objects[id].items() if key not in ("links", "trail")}
+        for k, shape in enumerate(frame.shapes, 1):
+            objects[f"{self._name}{object_ids.SHAPE}{k})"] = shared | shape
+        return objects | ({self._arrows: frame.arrows} if frame.arrows else {})
+
+    def _mesh_id(self, mesh: Mesh) -> str:
+        if mesh not in self._meshes:
+            id = f"{self._name}{object_ids.SHAPE}{len(self._meshes) + 1})"
+            self._scene.call("mesh", id=id, **vars(mesh))
+            self._meshes[mesh] = id
+        return self._meshes[mesh]
+
+    def _send_walls(self, frame: StyledFrame) -> None:
+        sent, self._walls = self._walls, {}
+        for k, wall in enumerate(frame.walls, 1):
+            id = f"{self._name}{object_ids.WALL}{k}: {shortened(wall.table.source, 60)})"
+            if id in sent and sent[id][0] is wall.table:
+                self._walls[id] = sent[id]
+                continue
+            position = wall.position
+            keys: Keys = wall.keys | self._mark
+            self._scene.create(id, position, **keys)
+            span = measure(position)
+            corners = np.where(_CORNERS, span.corners[1], span.corners[0]) if span else position[:0]
+            self._walls[id] = wall.table, corners
+        for id in sent.keys() - self._walls.keys():
+            self._scene.remove(id)
 
     def _keys(self, frame: StyledFrame, options: StyleOptions) -> Keys:
         dropped = {key for given in options.keys for key in _REPLACED.get(given, ())}
@@ -105,6 +137,8 @@ class Presenter:
         # With a key, rows may come and go in an update.
         shape = keys.get("key") or len(position), set(keys), list(keys.get("data", ()))
         keys = {key: value for key, value in keys.items() if key != "data" or value} | self._mark
+        if isinstance(keys.get("mesh"), Mesh):
+            keys["mesh"] = self._mesh_id(keys["mesh"])
         (self._scene.update if self._shapes.get(id) == shape else self._scene.create)(
             id, position, **keys
         )
@@ -118,7 +152,7 @@ class Presenter:
             title = self._name if self._fixed_id else self._id
             view = {"title": title if options.title is None else options.title}
             view |= {"legend": self._id if legend else None, "tripod": bool(options.view)}
-            solid = frame.keys.get("shape") in SOLID_SHAPES
+            solid = frame.keys.get("shape") in SOLID_SHAPES or "faces" in frame.keys
             view["occlusion"] = self._view.get("occlusion") or _OCCLUSION * solid
         if self.alone or options.replicate:
             view["cell"] = cell and {"origin": cell.origin.tolist(), "vectors": cell.edges.tolist()}
@@ -161,9 +195,4 @@ class Presenter:
 
 def _is_drawable(cell: Cell) -> bool:
     """A slab's cell, with no third edge, counts; a molecule's, of all zeros, does not."""
-    finite = np.isfinite(cell.edges).all() and np.isfinite(cell.origin).all()
-    edges = cell.edges[cell.edges.any(axis=1)]
-    if not finite or len(edges) < 2:
-        return False
-    directions = edges / np.linalg.norm(edges, axis=1, keepdims=True)
-    return bool(np.linalg.matrix_rank(directions, 1e-6) == len(edges))
+    return bool(np.isfinite(cell.origin).all() and len(periodic_cell.periodic_edges(cell)))

@@ -31,10 +31,6 @@ _ITEMS = {"TIMESTEP": "timestep", "TIME": "time", "UNITS": "units", "NUMBER OF A
 _YAML_MARKS = bytes.maketrans(b"[],'\"", b"     ")
 
 
-class LocalDump(FileError):
-    """What `dump local` writes: a row for each bond or pair, and none for atoms."""
-
-
 @dataclass
 class _Header:
     values: dict[str, Line] = field(default_factory=dict)  # by their keys in the YAML form
@@ -56,7 +52,9 @@ class _Header:
             raise FileError(f"the file ends in a frame's header, after line {self.line}")
 
 
-def scan(lines: Lines, notation: Notation) -> Load | None:
+def scan(lines: Lines, notation: Notation, *, local: bool = False) -> Load | None:
+    """A `local` dump has a row for each bond or pair, under a label of its own choosing."""
+    label = "ATOMS"
     header = _Header()
     if units := _UNITS.search(lines.start, 0, 4096):  # Only the first frame states them.
         header.values["units"] = 0, units[1]
@@ -69,11 +67,16 @@ def scan(lines: Lines, notation: Notation) -> Load | None:
         elif item.startswith("BOX BOUNDS"):
             header.box = list(islice(filled, 3))
             header.box_width = 4 if " ABC" in item else 3 if " XY" in item else 2
-        elif item.startswith("ATOMS"):
+        elif item.startswith(label):
             header.names = words[2:] or ["id", "type", "xs", "ys", "zs"]  # early dumps name none
-            return partial(_table, header, header.take_atoms(lines), notation)
+            return partial(_rows if local else _table, header, header.take_atoms(lines), notation)
         elif item.startswith("NUMBER OF ") and not "NUMBER OF ATOMS".startswith(item):
-            raise LocalDump(f"line {header.line}: it is a local dump, which holds no atoms")
+            if not local:
+                raise FileError(
+                    f"line {header.line}: it is a local dump, which holds no atoms; "
+                    "show it together with their dump"
+                )
+            label, header.values["natoms"] = item.removeprefix("NUMBER OF "), next(filled, (0, ""))
         elif not lines.is_cut():
             raise FileError(
                 f"line {header.line}: wanted an ITEM of an atom dump, got {text[:60]!r}"
@@ -112,7 +115,7 @@ def scan_yaml(lines: Lines, notation: Notation) -> Load | None:
     return None
 
 
-def _table(header: _Header, rows: list[Block], notation: Notation) -> Table:
+def _rows(header: _Header, rows: list[Block], notation: Notation) -> Table:
     def number(key: str) -> float:
         return float(Layout([key], notation).numbers(header.values[key])[0])
 
@@ -124,6 +127,11 @@ def _table(header: _Header, rows: list[Block], notation: Notation) -> Table:
     table.step = int(number("timestep")) if "timestep" in header.values else None
     table.time = number("time") if "time" in header.values else None
     table.units = _LENGTHS.get(header.values.get("units", (0, ""))[1].strip().lower())
+    return table
+
+
+def _table(header: _Header, rows: list[Block], notation: Notation) -> Table:
+    table = _rows(header, rows, notation)
     _unscale(table, header.line)
     return in_id_order(table)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ..model.errors import FileError, log
+from ..model.errors import FileError
 from ..model.number_notation import Notation
 from ..model.reader_interface import STANDARD_INPUT, File, Load, Loads, ready, revisited
 from ..model.table import Table
@@ -42,7 +42,7 @@ _OTHER_FORMATS = {
     "a Gmsh mesh": r"\$MeshFormat",
     "an ESRI grid": r"(?i:ncols\s+\d+\s+nrows)",
 }
-_READ_BY_NAME = ("a PDB file", "a GRO file", "a CIF file")
+_READ_BY_NAME = ("an OBJ mesh", "an STL mesh", "a PDB file", "a GRO file", "a CIF file")
 
 
 def read(file: File, stream: Stream) -> Loads:
@@ -112,13 +112,7 @@ def _frames(file: File, lines: Lines, scan: Scan) -> Iterator[tuple[Load, Load]]
 
     while True:
         bookmark = lines.bookmark()
-        try:
-            fresh = scan(lines, notation)
-        except lammps_dump.LocalDump:
-            if not set(file.series) - {file.path}:
-                raise
-            log.warning("%s is a local dump, which holds no atoms, and is left out", file.name)
-            return
+        fresh = scan(lines, notation)
         if fresh is None:
             return
         share = lines.stream.share_read()

@@ -1,4 +1,4 @@
-"""The points of VTK's files, and ParaView's lists of them."""
+"""The points and surfaces of VTK's files, and ParaView's lists of them."""
 
 from __future__ import annotations
 
@@ -14,14 +14,15 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ..._extras import require
+from ..model import polygons
 from ..model.errors import FileError, log
 from ..model.reader_interface import File, Loads, counted
-from ..model.table import Array, Table, joined
+from ..model.table import Array, Faces, Table, joined, joined_faces
 from ..text.first_bytes import TERMINAL_COLOR, as_written
 from ..text.line_reader import Lines, Stream, plain
 
 _ATTRIBUTES = ("Scalars", "Vectors", "Normals", "Tensors", "ColorScalars", "TCoords", "Fields")
-_GHOSTS = "vtkGhostType"
+_GHOSTS, _ROWS = "vtkGhostType", "spritecast rows"
 # Its bits for what is hidden, or is a copy of another part's.
 _ABSENT_POINT, _ABSENT_CELL = 1 | 2, 1 | 32
 _VERTEX_CELLS = (1, 2)
@@ -160,25 +161,76 @@ def particles(
     return {name: a[absent == 0] for name, a in arrays.items()} if absent.any() else arrays
 
 
+def _check_cells(dataset: Any) -> None:
+    """VTK's filters would read past the points."""
+    names = ("Verts", "Lines", "Polys", "Strips") if dataset.IsA("vtkPolyData") else ()
+    for name in ("Cells",) if dataset.IsA("vtkUnstructuredGrid") else names:
+        corners = getattr(dataset, f"Get{name}")().GetConnectivityArray()
+        to_numpy = _module("util.numpy_support").vtk_to_numpy
+        polygons.check_corners(to_numpy(corners), dataset.GetNumberOfPoints())
+
+
+def _faces(dataset: Any) -> Faces | None:
+    """Its polygons and strips, and the outside of its solid cells."""
+    if not dataset.GetNumberOfCells() or dataset.GetMaxCellSize() < 3:
+        return None
+    to_numpy = _module("util.numpy_support").vtk_to_numpy
+    _check_cells(dataset)
+    surface = _module("vtkFiltersGeometry").vtkDataSetSurfaceFilter()
+    surface.SetInputData(dataset)
+    surface.PassThroughPointIdsOn()
+    surface.SetOriginalPointIdsName(_ROWS)
+    surface.SetNonlinearSubdivisionLevel(0)
+    cutter = _module("vtkFiltersCore").vtkTriangleFilter()
+    cutter.SetInputConnection(surface.GetOutputPort())
+    cutter.PassVertsOff()
+    cutter.PassLinesOff()
+    cutter.Update()
+    result = cutter.GetOutput()
+    if not result.GetNumberOfPolys():
+        return None
+    triangles = to_numpy(result.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+    rows = result.GetPointData().GetArray(_ROWS)
+    triangles = np.array(to_numpy(rows)[triangles] if rows else triangles)
+    arrays = _arrays(result.GetCellData())
+    kept = arrays.pop(_GHOSTS, np.zeros(len(triangles))).astype(np.uint8) & _ABSENT_CELL == 0
+    data = Table.of({name: array[kept] for name, array in arrays.items()}) if arrays else None
+    loose = np.setdiff1d(np.flatnonzero(_vertex_cells(dataset) >= 0), triangles)
+    smooth = dataset.GetPointData().GetNormals() is not None
+    return Faces(triangles[kept], data, smooth, loose if len(loose) else None)
+
+
+def _part(dataset: Any) -> tuple[dict[str, Array], Faces | None]:
+    points = _module("util.numpy_support").vtk_to_numpy(dataset.GetPoints().GetData())
+    of_points = {"Points": points} | _arrays(dataset.GetPointData())
+    faces, of_cells = _faces(dataset), _arrays(dataset.GetCellData())
+    if faces:  # They name ghost points too.
+        of_points.pop(_GHOSTS, None)
+        of_cells.pop(_GHOSTS, None)
+        if faces.particles is None:
+            return of_points, faces
+    return particles(of_points, of_cells, _vertex_cells(dataset) if of_cells else None), faces
+
+
 def _table(paths: list[str], time: float | None) -> Table:
-    parts: list[tuple[str, dict[str, Array]]] = []
-    for path in paths:
-        whole = _dataset(path)
+    return table_of([_dataset(path) for path in paths], time)
+
+
+def table_of(wholes: list[Any], time: float | None = None) -> Table:
+    """One table of VTK's data sets."""
+    parts = []
+    for whole in wholes:
         datasets = [dataset for dataset in _leaves(whole) if dataset.IsA("vtkPointSet")]
         if grids := len(list(_leaves(whole))) - len(datasets):
             if not datasets:
                 raise FileError("it holds a regular grid, and not points")
             log.warning("%d of its blocks are regular grids, and are left out", grids)
-        for dataset in filter(lambda one: one.GetNumberOfPoints(), datasets):
-            points = _module("util.numpy_support").vtk_to_numpy(dataset.GetPoints().GetData())
-            of_points = {"Points": points} | _arrays(dataset.GetPointData())
-            of_cells = _arrays(dataset.GetCellData())
-            cell_of = _vertex_cells(dataset) if of_cells else None
-            parts.append((str(len(parts)), particles(of_points, of_cells, cell_of)))
+        parts += [_part(dataset) for dataset in datasets if dataset.GetNumberOfPoints()]
         facts = _arrays(whole.GetFieldData())
         stated = facts.get("TimeValue", facts.get("TIME"))
         if time is None and stated is not None and len(stated):
             time = float(stated[0])
-    table = joined(parts, "part")
+    table = joined([(str(k), arrays) for k, (arrays, _) in enumerate(parts)], "part")
+    table.faces = joined_faces([(len(arrays["Points"]), faces) for arrays, faces in parts])
     table.time = time
     return table

@@ -65,6 +65,20 @@ def in_numeric_order(paths: Sequence[str]) -> list[str]:
     return sorted(dict.fromkeys(paths), key=key)
 
 
+def family(path: str) -> tuple[str, ...]:
+    """The words around its numbers, and then its extension."""
+    rest, extension = split(path)
+    return (*DIGITS.split(rest)[::2], extension)
+
+
+def families(paths: list[str]) -> list[list[str]]:
+    """Those whose names differ only in numbers, each in order, and the largest first."""
+    found: dict[tuple[str, ...], list[str]] = {}
+    for path in in_numeric_order(without_pieces(paths)):
+        found.setdefault(family(path), []).append(path)
+    return sorted(found.values(), key=len, reverse=True)
+
+
 def pattern(paths: Sequence[str]) -> str:
     """One name for them all."""
     names = [os.path.basename(path) for path in paths]

@@ -124,10 +124,11 @@ class Listing:
 
     def _played(self, word: str) -> list[str]:
         """Of a folder, the largest family and its phases. Logs and inputs lie beside them."""
-        paths = file_names.named_by(word)
+        apart = self._hints.companions
+        paths = [path for path in file_names.named_by(word) if file_names.family(path) not in apart]
         if not file_names.is_series_folder(word):
             return paths
-        families = _families(file_names.in_numeric_order(file_names.without_pieces(paths)))
+        families = _families(paths)
         played = self._phases(families[:_MOST_FAMILIES]) or families[:1]
         if len(played) < len(families):
             names = ", ".join(file_names.pattern(list(one.files.values())) for one in played)
@@ -259,12 +260,14 @@ def _name_materials(one: _Family, other: _Family) -> bool:
 
 def _families(paths: list[str]) -> list[_Family]:
     """The largest first."""
-    found: dict[_Words, dict[_Numbers, str]] = defaultdict(dict)
-    for path in paths:
-        rest, extension = file_names.split(path)
-        pieces = file_names.DIGITS.split(rest)
-        found[(*pieces[::2], extension)][tuple(pieces[1::2])] = path
-    return sorted((_Family(*pair) for pair in found.items()), key=lambda one: -len(one.files))
+
+    def numbers(path: str) -> _Numbers:
+        return tuple(file_names.DIGITS.findall(file_names.split(path)[0]))
+
+    return [
+        _Family(file_names.family(own[0]), {numbers(path): path for path in own})
+        for own in file_names.families(paths)
+    ]
 
 
 def _by_time(family: _Family, ranks: list[int]) -> dict[_Time, dict[_Numbers, str]]:

@@ -12,7 +12,7 @@ from ..model.errors import FileError, log, printable
 from ..model.reader_interface import STANDARD_INPUT, File, HandleCache, Load, Loads
 from ..model.table import Hints, Table
 from ..readers.imd import SCHEME
-from . import file_names, format_detection
+from . import companions, file_names, format_detection
 from .file_parts import Listing
 from .follow import follow
 
@@ -40,10 +40,19 @@ def open_source(words: Sequence[str], hints: Hints) -> Source:
         file = File(first, hints)
         loads = partial(_with_topology, partial(format_detection.index, file), hints)
         return Source(printable(first if engine else file.name), loads, hints, True, engine)
+    found = companions.find(words)
+    hints = replace(hints, companions=found.names)
     loads = partial(_with_topology, partial(follow if hints.follow else _play, words, hints), hints)
+    if found.names:
+        loads = partial(companions.beside, loads, found, words, hints)
+        words = [word for word in words if not _names_only(word, found.names)] or words
     folders, names = zip(*(os.path.split(os.path.abspath(word)) for word in words), strict=True)
     real = sorted({os.path.realpath(folder) for folder in set(folders)})
     return Source(printable(file_names.pattern(names)), loads, hints, folders=real)
+
+
+def _names_only(word: str, families: frozenset[tuple[str, ...]]) -> bool:
+    return {file_names.family(path) for path in file_names.named_by(word)} <= families
 
 
 def excerpt(source: Source, first: int, last: int | None) -> Source:

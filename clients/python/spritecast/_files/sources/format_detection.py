@@ -27,8 +27,10 @@ from ..readers import (
     numpy_arrays,
     pcd,
     ply,
+    stl,
     text_formats,
     vtk,
+    wavefront,
 )
 from ..text.first_bytes import as_written
 from ..text.line_reader import Stream, is_finished
@@ -83,6 +85,8 @@ _FORMATS = (
     _Format("GSD", ".gsd", hoomd.read, rb"\xdf\x65\xdf\x65\xdf\x65\xdf\x65"),
     _Format("LAS", ".las .laz", las.read, rb"LASF"),
     _Format("PCD", ".pcd", pcd.read, _PCD),
+    _Format("STL", ".stl", stl.read),
+    _Format("OBJ", ".obj", wavefront.read),
     _Format("Gaussian splats", ".splat", ply.read_splat),
     _chemfiles("Amber Restart", ".ncrst .rst .rst7 .restrt", rb"CDF.{0,2000}AMBERRESTART"),
     _chemfiles("Amber NetCDF", ".nc .ncdf .netcdf .mdcrd .crd .trj", rb"CDF[\1\2\5]"),
@@ -115,7 +119,7 @@ _FORMATS = (
     ),
     _Format("Leica PTX", ".ptx", None),
     _Format("E57", ".e57", None),
-    _Format("Mesh", ".obj .off .stl .glb .gltf .msh", None),
+    _Format("Mesh", ".off .glb .gltf .msh", None, advice="save it as PLY, STL or OBJ"),
     _Format("JSON", ".json .geojson", None),
     _Format("Spreadsheet", ".xls .xlsx .ods", None),
     _Format("VTK grid", ".vti .vtr .pvti .pvtr", None),

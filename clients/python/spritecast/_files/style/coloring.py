@@ -44,6 +44,7 @@ class UniformColor:
 
     title = ""
     dark = False
+    mapless = False  # the colormap is taken, by links or faces
     passed_over: Sequence[int] = ()  # columns that would have been chosen, had they varied
 
     def __init__(self, columns: Sequence[int] = ()) -> None:
@@ -87,7 +88,8 @@ class CategoricalColors(UniformColor):
         palette = np.full((len(labels), 3), _MISSING, np.uint8)
         for k in np.flatnonzero(present):
             palette[k] = self._color(labels[k]) if labels[k] else _MISSING
-        if (np.count_nonzero(present) > len(_PALETTE) and not self._chemical) or not any(labels):
+        many = np.count_nonzero(present) > len(_PALETTE) and not self._chemical
+        if many or self.mapless or not any(labels):
             return {"color": palette[codes]}
         column = {self.title: object_data.coded(codes, labels)}
         named = palette[[bool(label) for label in labels]]  # A missing label takes no colour.
@@ -114,7 +116,7 @@ class MappedColors(UniformColor):
 
     def keys(self, table: Table) -> Keys:
         values = table.lengths(self._columns)
-        low, high = values.min(), values.max()
+        low, high = (values.min(), values.max()) if len(values) else (np.inf, -np.inf)
         if not (np.isfinite(low) and np.isfinite(high)) or (self._log and low <= 0):
             counted = values[np.isfinite(values) & (values > (0 if self._log else -np.inf))]
             low, high = counted.min(initial=np.inf), counted.max(initial=-np.inf)

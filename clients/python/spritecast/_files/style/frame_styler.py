@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 
-from ..model import column_names, object_data, position_columns
+from ..model import column_names, ellipsoid_columns, object_data, position_columns
 from ..model.errors import FileError, as_file_error, log
 from ..model.map_projection import DEGREES, LocalProjection
 from ..model.table import Cell, Floats, Hints, Keys, Table
 from ..sources.file_series import Source
-from . import bonds, bounding_box, coloring
+from . import bonds, bounding_box, coloring, surfaces
 from .bounding_box import Extent
 from .options import StyleOptions
 from .point_sizes import Sizes
@@ -36,6 +36,9 @@ class StyledFrame:
     position: Floats
     keys: Keys = field(default_factory=dict)
     arrows: Keys | None = None  # of a second object at the same positions
+    # For each mesh that some rows have, a further object of all the rows: how its keys differ.
+    shapes: Sequence[Keys] = ()
+    walls: Sequence[surfaces.Wall] = ()
     extent: Extent | None = None
     cell: Cell | None = None
     units: str | None = None
@@ -58,6 +61,10 @@ def _label(table: Table) -> str | None:
     step = None if table.step is None else f"timestep {table.step}"
     time = None if table.time is None else f"time {table.time:.6g}"
     return ", ".join(filter(None, (step, time, table.label))) or None
+
+
+def _names(table: Table) -> tuple[list[str], bool]:
+    return list(table.names), table.faces is not None
 
 
 class FrameStyler:
@@ -83,11 +90,16 @@ class FrameStyler:
         units = "m" if table.units == DEGREES else table.units
         frame = StyledFrame(np.zeros((0, 3)), cell=table.cell, units=units)
         frame = replace(frame, label=_label(table), progress=table.progress)
+        walls = list(table.walls)
+        if table.faces and table.faces.particles is not None:
+            walls.append(table)
+            table = table.take(table.faces.particles)
+        frame = replace(frame, walls=[surfaces.Wall(wall) for wall in walls])
         if not len(table):
             return frame
         self._drawn = True
         with as_file_error(table.source, "points"):
-            if self._choices is None or self._choices.names != table.names:
+            if self._choices is None or self._choices.names != _names(table):
                 self._choices = _Choices(table, self._hints, self._options)
             return self._choices.fill(frame, table, self._options)
 
@@ -100,7 +112,7 @@ class _Choices:
     """Those made for one set of columns, on the first frame that has them."""
 
     def __init__(self, table: Table, hints: Hints, options: StyleOptions) -> None:
-        self.names = list(table.names)
+        self.names = _names(table)
         self._columns = position_columns.find(table, hints.columns)
         position = position_columns.read(table, self._columns)
         self._projection = LocalProjection(position) if table.units == DEGREES else None
@@ -111,6 +123,8 @@ class _Choices:
             raise FileError("no row has a finite position")
         self._first: tuple[Floats, Extent | None] | None = position, span
         self.colors: coloring.UniformColor | None = None  # until they are chosen, or again
+        self._element_colors: coloring.MappedColors | None = None
+        self._element_names: list[str] | None = None
         self._sizes = Sizes(table, position, span, options)
         self._row_keys = RowKeys(table)
         self._arrow_scale = options.arrow_scale
@@ -121,14 +135,24 @@ class _Choices:
             log.warning(message, "xyz"[spans.argmax()], spans.max() / np.median(spans))
 
     def _choose_colors(self, table: Table, options: StyleOptions) -> coloring.UniformColor:
-        colors = coloring.choose(table, self._columns, options)
-        by_value = isinstance(colors, coloring.MappedColors)
+        own = surfaces.element_colors(table, options)
+        unasked = replace(options, color_by=()) if own else options
+        colors = coloring.choose(table, self._columns, unasked)
+        by_height = isinstance(colors, coloring.HeightColors)
+        if table.faces and not options.color_by and colors.title and not by_height:
+            own = None  # What its vertices have shows more.
+        if (table.faces and by_height) or (own and isinstance(colors, coloring.MappedColors)):
+            colors = coloring.UniformColor()
+        self._element_colors, colors.mapless = own, own is not None
+        by_value = own or isinstance(colors, coloring.MappedColors)
         if options.density and options.color_by and not by_value:
             raise FileError("--density takes --color-by only with a column of numbers")
         if (options.colormap or options.range or options.log) and not (by_value or options.density):
             raise FileError("--colormap and --range need --color-by with numbers, as does --log")
         where = ", ".join(table.title(index) for index in self._columns)
-        how = f", coloured by {colors.title}" if colors.title else ""
+        how = f", coloured by {title}" if (title := (own or colors).title) else ""
+        if table.faces:
+            how = f" and {len(table.faces.triangles):,} triangles{how}"
         log.info("%s at %s%s", f"{len(table):,} point" + "s" * (len(table) > 1), where, how)
         return colors
 
@@ -138,15 +162,29 @@ class _Choices:
             log.warning(message, *values)
 
     def fill(self, frame: StyledFrame, table: Table, options: StyleOptions) -> StyledFrame:
+        data = surfaces.element_data(table)
+        if data and data.names != self._element_names:
+            self._element_names, self.colors = list(data.names), None
         if self.colors is None or self.colors.is_outdone(table):
             self.colors = self._choose_colors(table, options)
         colors = self.colors
         position, span = self._place(table)
-        keys = colors.keys(table) | self._sizes.keys(table)
-        round = self._sizes.round and (table.atomic or len(self._columns) == 3)
-        keys.setdefault("shape", "sphere" if round else "disc")
+        keys = colors.keys(table)
+        if table.faces and not options.density:
+            keys["faces"] = surfaces.faces_of(table) | {"value": None}
+        if "faces" not in keys or options.size is not None:
+            keys |= self._sizes.keys(table)
+            round = self._sizes.round and (table.atomic or len(self._columns) == 3)
+            keys.setdefault("shape", "sphere" if round else "disc")
+        if options.bonds is not None or table.bond_data is not None:
+            self._add_bonds(keys, table, position, options)
         colored_by = colors.title if "value" in keys else ""
-        if "value" in keys:
+        if self._element_colors and data and not options.bonds:
+            colored_by = self._element_colors.title
+            mapped = self._element_colors.keys(data)
+            keys["faces" if table.faces else "links"]["value"] = mapped["value"]
+            keys |= {"range": mapped["range"]} | ({} if colors.title else {"color": surfaces.GREY})
+        if colored_by:
             keys["colormap"] = options.colormap or _BRIGHT_VIRIDIS
             keys["range"] = options.range or keys["range"]
         if options.density:
@@ -158,14 +196,12 @@ class _Choices:
             keys |= {"data": {name: keys["data"][keys["color_by"]]}, "color_by": name}
         if options.log:
             keys["norm"] = "log"
-        if options.bonds is not None:
-            self._add_bonds(keys, table, position, options)
         for key in {"size", "size_px"} & keys.keys() if options.scale != 1 else ():
             keys[key] = keys[key] * options.scale
         if options.trail:
             keys |= {"trail": options.trail, "links": keys.get("links", {"size_px": 1.5})}
-        if "links" in keys:
             keys["links"]["max_length"] = _half_cell(table.cell, span)
+        shapes = self._add_meshes(keys, table, options)
         shared = self._shared(table, options)
         arrows = self._arrows(table, options) | shared if options.arrows is not None else None
         columns = keys.pop("data", {}) | shared.get("data", {})
@@ -175,7 +211,9 @@ class _Choices:
             columns.setdefault(*found)
         keys |= shared | {"data": self._data(table, columns) if options.data else columns}
         legend = bool(colored_by) or "color_by" in keys
-        frame = replace(frame, position=position, keys=keys, arrows=arrows, extent=span)
+        frame = replace(
+            frame, position=position, keys=keys, arrows=arrows, extent=span, shapes=shapes
+        )
         return replace(frame, colored_by=colored_by, legend=legend, dark=colors.dark)
 
     def _place(self, table: Table) -> tuple[Floats, Extent | None]:
@@ -210,17 +248,34 @@ class _Choices:
         return f"density of {weight}" if "weight" in keys else "density"
 
     def _add_bonds(self, keys: Keys, table: Table, position: Floats, options: StyleOptions) -> None:
-        pairs = bonds.find(table, position, options.bonds or 0)
-        if not len(pairs):
+        if table.bond_data is not None and not options.bonds:
+            pairs = table.bonds
+        elif not len(pairs := bonds.find(table, position, options.bonds or 0)):
             self._warn_once(
                 "--bonds: none were found; a length, as in --bonds 1.2, sets their reach"
             )
-        keys["links"] = {"pairs": pairs}
+        keys["links"] = {"pairs": pairs, "periodic": table.cell is not None, "value": None}
         if "size" in keys and keys["shape"] in SOLID_SHAPES:
             usual = float(np.nanquantile(keys["size"], 0.9))
             keys["links"] |= {"shape": "rod", "size": _STICK * usual * options.scale}
         if "size" in keys and options.size is None:
             keys["size"] = keys["size"] * _BALL
+
+    def _add_meshes(self, keys: Keys, table: Table, options: StyleOptions) -> list[Keys]:
+        """An object has one mesh, so each is a copy in which the other rows have no size."""
+        if not table.meshes or not self._sizes.has_file_shapes:
+            return []
+        turned = ellipsoid_columns.orientations(table)
+        shapes = [
+            {"mesh": mesh, "size": np.float32(options.scale) * rows, **turned}
+            for mesh, rows in table.meshes
+        ]
+        plain = ~np.logical_or.reduce([rows for _, rows in table.meshes])
+        if plain.any():
+            keys["size"] = (np.transpose(keys["size"]) * plain).T
+        else:
+            keys |= shapes.pop()
+        return shapes
 
     def _shared(self, table: Table, options: StyleOptions) -> Keys:
         """The keys that the arrows have too."""
@@ -266,7 +321,7 @@ class _Choices:
 
 
 def _half_cell(cell: Cell | None, span: Extent | None) -> float | None:
-    """A link that is longer has crossed a periodic boundary. A flat world's height is none."""
+    """A longer piece of a trail has crossed a periodic boundary. A flat world's height is none."""
     flat = span.flat_axes[-1:] if span else []
     lengths = np.linalg.norm(np.delete(cell.edges, flat, 0), axis=1) if cell else np.zeros(0)
     return float(lengths[lengths > 0].min()) / 2 if np.any(lengths > 0) else None

@@ -14,7 +14,7 @@ from .options import Pixels, StyleOptions
 
 # Columns that are lengths in the file's own units, and what makes each a diameter.
 _LENGTHS = {"radius": 2, "radii": 2, "diameter": 1, "diameters": 1, "r": 2, "size": 1}
-_OWN_SHAPE = {"shape", "size", "size_px", "texture", "text"}  # keys that a program may give
+_OWN_SHAPE = {"shape", "size", "size_px", "texture", "text", "mesh"}  # keys that a program may give
 _CROWD = 200_000  # More points than this are a few pixels each, however they are spaced.
 
 
@@ -41,6 +41,7 @@ class Sizes:
             if self._column is not None and not _fits(table, self._column, across):
                 self._column = None
         chosen = wanted is not None or options.density or options.keys.keys() & _OWN_SHAPE
+        self.has_file_shapes = not chosen
         self._ellipsoids = None if chosen else Ellipsoids.find(table)
         gap = spacing(position, extent) if table.atomic or not self._crowded else 0
         # Elements' sizes are in ångströms, which a file in nanometres or metres is not.
