@@ -16,7 +16,20 @@ typedef struct Layer {
     // In an orthographic view a solid pixel covers an older sprite of equal depth, even one of a
     // later pass. The low bits of the keys carry that order.
     uint32_t rank_mask;
+    bool peeled;          // some of its items are: see peel_plan.h
+    float peel_tolerance; // see peel_end()
 } Layer;
+
+enum { PEEL_COUNT = 4 }; // the layers of peeled fragments that a pixel keeps
+
+// What a blended fragment does with those layers.
+typedef enum PeelStage {
+    PEEL_NONE,
+    PEEL_FIND,    // a peeled one gives them its depth
+    PEEL_FILL,    // and then its colour
+    PEEL_THROUGH, // any other is seen through them, unless it is an alpha one behind the last
+    PEEL_BEHIND,  // all alpha ones behind the last are blended beneath them
+} PeelStage;
 
 // A layer's passes come in this order.
 typedef enum PassKind {
@@ -80,6 +93,7 @@ typedef struct Item {
     float opacity; // the tint's alpha, unrounded
     bool counted;  // in the statistics; the viewer's own sprites have no id, and are not
     bool own_colors;
+    bool peeled; // see peel_plan.h
     bool tilted; // its quads are not parallel to the screen
     bool still;  // its positions are as they are stored
     int supersample;
@@ -128,6 +142,13 @@ typedef struct Plan {
 // For a target up to the plan's own.
 static inline const Plan *plan_for_target(const Plan *plan, size_t target) {
     return target < plan->target ? &plan->inputs[target] : plan;
+}
+
+static inline bool plan_peels(const Plan *plan) {
+    for (size_t i = 0; i < plan->layers.count; i++)
+        if (plan->layers.items[i].peeled)
+            return true;
+    return false;
 }
 
 // image_init(), with the size and the attachments of the plan's target.
