@@ -7,12 +7,12 @@
 #pragma once
 
 #include "renderer/frame/radix_sort.h"
-#include "renderer/primitives/tile.h"
+#include "renderer/primitives/k_buffer.h"
 
 // A record is one primitive in one tile, in one of two forms.
-//   A stamp: data[0] is its colour, and data[1] has its 16 pixels as bits, above its tile_cell().
-//   A reference to a footprint: data[0] is its span, and data[1] has its place among the span's,
-//   then the bit REFERENCE, which a cell never reaches, and then its patch.
+//   A stamp: data[0] is its colour, and data[1] has its 16 pixels as bits, above its tile_cell()
+//   and the bit PEELED_STAMP. A reference to a footprint: data[0] is its span, and data[1] has its
+//   place among the span's, then the bit REFERENCE, which a cell never reaches, and then its patch.
 // An additive one is followed by its emission.
 typedef SortItem Record;
 
@@ -21,7 +21,7 @@ typedef struct EmissionRecord {
     float emission;
 } EmissionRecord;
 
-enum { REFERENCE = 1 << 13, STAMP_SHIFT = 16 };
+enum { REFERENCE = 1 << 13, PEELED_STAMP = 1 << 14, STAMP_SHIFT = 16 };
 _Static_assert(BLOCK_ROWS - 1 < REFERENCE && TILE_CELLS - 1 < REFERENCE, "see Record");
 
 // For the pixels of a rectangle in a tile. Rows go in pairs, to fit.
@@ -85,12 +85,20 @@ typedef struct Slice {
     size_t drawn;
 } Slice;
 
+typedef struct DensityFront {
+    int32_t key;
+    uint32_t *colors; // premultiplied; they start clear
+} DensityFront;
+
 // The rows of the picture from `top` on.
 typedef struct RowRange {
     uint32_t *color;
     float *distances; // or NULL
     int32_t *keys;    // or NULL
     int top;
+    // For each density of a peeled layer that follows, a picture of the layers in front of its key.
+    const DensityFront *fronts;
+    size_t front_count;
 } RowRange;
 
 // A tile while its passes are drawn.
@@ -135,10 +143,14 @@ typedef struct TileSweep {
     atomic_size_t next;
 } TileSweep;
 
-// Or NULL. If the frame needs distances, its own follow it.
+// Or NULL. Its distances follow it if the frame needs them, and then its k-buffer likewise.
 static inline TileState *kept_tile(const BinnedFrame *work, size_t tile) {
     char *block = work->kept ? work->kept[tile] : NULL;
     return block ? (TileState *)(void *)(block + -(uintptr_t)block % alignof(TileState)) : NULL;
+}
+
+static inline size_t kept_distances_size(const TileSweep *sweep) {
+    return sweep->stretch.distances ? sizeof(float) * TILE * TILE : 0;
 }
 
 // An alpha pass is sorted as a whole, so a wave cannot end inside one.

@@ -74,11 +74,14 @@ SIMD_INLINE void draw_stamp(Tile *tile, const Record *record, Blend blend, float
                 tile_own(tile, cell, mask);
                 tile_put(tile, cell, mask, key, stamp_cover(record));
             } else if (blend == BLEND_ALPHA) {
-                tile_put_alpha(tile, step, cell, mask, lanes_solid(color), key, wide);
+                tile_put_fragment(tile, step, cell, mask, lanes_solid(color), key, wide);
             }
+            Floats weight = floats_of(emission);
+            if (blend == BLEND_ADDITIVE && __builtin_expect(tile->peel != PEEL_NONE, 0))
+                weight *= tile_transmittance(tile, cell, key);
             for (int channel = 0; blend == BLEND_ADDITIVE && channel < 3; channel++)
                 tile_add_emission(tile, cell, channel, mask,
-                                  channel_floats(color, channel) * emission);
+                                  channel_floats(color, channel) * weight);
         }
 }
 

@@ -13,7 +13,8 @@ typedef struct Binner {
     const Kernels *kernels;
     FootprintStore *store;
     uint32_t span_index, stored;
-    const int32_t *keys; // of the setups: what this pass is ordered by
+    uint32_t stamp_flags; // for a stamp's data[1]
+    const int32_t *keys;  // of the setups: what this pass is ordered by
     const PrimitiveSetup *setups;
     bool failed;
 } Binner;
@@ -169,7 +170,8 @@ SIMD_INLINE size_t sort_setups(Sorting *restrict sorting, const Binner *binner, 
                       ints_load(horizons + i);
         ints_store(sorting->tile + i, (Ints)(top / TILE * (uint32_t)columns + left / TILE));
         ints_store(sorting->where + i,
-                   choose(is_stamp, (Ints)(stamp << STAMP_SHIFT | cell), (Ints)patch));
+                   choose(is_stamp, (Ints)(stamp << STAMP_SHIFT | binner->stamp_flags | cell),
+                          (Ints)patch));
         sorting->wanted[i / 64] |= (uint64_t)mask_bits(wanted) << i % 64;
         sorting->whole[i / 64] |= (uint64_t)mask_bits(whole) << i % 64;
         sorting->stamps[i / 64] |= (uint64_t)mask_bits(is_stamp) << i % 64;
@@ -304,6 +306,7 @@ void KERNEL(bin_slice)(void *context, size_t index) {
                          .kernels = span->item->kind->kernels(),
                          .store = &work->stores[i],
                          .span_index = (uint32_t)i,
+                         .stamp_flags = span->item->peeled ? PEELED_STAMP : 0,
                          .setups = &setups};
         bin_span(&binner, &setups);
         if (binner.failed)

@@ -2,6 +2,7 @@
 // far, so that those which are hidden cost one test.
 #include "renderer/cpu/alpha_depth_draw.h"
 #include "renderer/cpu/draw_record.h"
+#include "renderer/cpu/k_buffer_draw.h"
 #include "renderer/cpu/tile_resolve.h"
 #include "renderer/frame/depth_key.h"
 
@@ -209,23 +210,77 @@ static bool depths_are_read(const Cursor *cursor) {
     return next.segment && passes[next.segment->pass].layer == own->layer;
 }
 
-static void draw_alpha(Tile *tile, const Cursor *cursor, Solids solids, Record *scratch) {
+// With `split`, the solid pixels have written their depths.
+static void blend_buckets(Tile *tile, const BinnedFrame *work, const Buckets *buckets,
+                          Record *scratch, bool split) {
+    if (split)
+        blend_with_depths(tile, work, buckets, scratch, ALPHA_SPLIT);
+    else
+        blend_sorted(tile, work, buckets, scratch);
+}
+
+// Does the stage PEEL_FILL, from the oldest record to the newest.
+static void fill_layers(Tile *tile, const Cursor *cursor) {
+    const BinnedFrame *work = cursor->work;
+    const int32_t horizon = find_horizon(tile, work, ALPHA_BLEND);
+    tile->peel = PEEL_FILL;
+    EACH_RECORD(Record, record, cursor) {
+        if (record_is_peeled(work, record) && !work_stopped(work))
+            peel_record(tile, work, record, horizon);
+    }
+    sum_layers(tile->k_buffer);
+}
+
+static bool has_peeled_records(const BinnedFrame *work, const Record *records, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (record_is_peeled(work, &records[i]))
+            return true;
+    return false;
+}
+
+// From front to back: what is seen through the layers, the layers, and what lies behind the last.
+static void blend_peeled(Tile *tile, const Cursor *cursor, Buckets *buckets, Record *scratch,
+                         bool split) {
+    const BinnedFrame *work = cursor->work;
+    find_layers(tile, work, buckets, scratch);
+    fill_layers(tile, cursor);
+    tile->peel = PEEL_THROUGH;
+    blend_buckets(tile, work, buckets, scratch, split);
+    lay_layers_behind(tile);
+    if (tile->k_buffer->count < PEEL_COUNT)
+        return;
+    memcpy(tile->depth, tile->kept_depth, sizeof tile->depth);
+    fill_buckets(buckets, cursor, scratch, false);
+    tile->peel = PEEL_BEHIND;
+    blend_buckets(tile, work, buckets, scratch, split);
+    tile->peel = PEEL_THROUGH;
+}
+
+static void draw_alpha(Tile *tile, const Cursor *cursor, const Pass *pass, Record *scratch) {
     const BinnedFrame *work = cursor->work;
     plane_fill(tile->red_blue, 0);
     plane_start(tile, tile->green_alpha, 0, UINT32_MAX);
     Buckets buckets;
     fill_buckets(&buckets, cursor, scratch, false);
     const size_t count = buckets.starts[buckets.count];
-    if (solids == SOLIDS_SORTED && depths_are_read(cursor)) {
+    const bool peels = pass->layer->peeled && has_peeled_records(work, scratch, count);
+    const bool split =
+        pass->solids == SOLIDS_CROSSING && write_solid_depths(tile, work, scratch, count);
+    if (peels || split) {
+        start_depths(tile);
+        memcpy(tile->kept_depth, tile->depth, sizeof tile->depth);
+    }
+    if (peels) {
+        tile->k_buffer->layer = pass->layer;
+        blend_peeled(tile, cursor, &buckets, scratch, split);
+    } else if (pass->solids == SOLIDS_SORTED && depths_are_read(cursor)) {
         start_depths(tile);
         blend_with_depths(tile, work, &buckets, scratch, ALPHA_SORTED);
-    } else if (solids == SOLIDS_CROSSING && write_solid_depths(tile, work, scratch, count)) {
-        memcpy(tile->kept_depth, tile->depth, sizeof tile->depth);
-        blend_with_depths(tile, work, &buckets, scratch, ALPHA_SPLIT);
-        memcpy(tile->depth, tile->kept_depth, sizeof tile->depth);
     } else {
-        blend_sorted(tile, work, &buckets, scratch);
+        blend_buckets(tile, work, &buckets, scratch, split);
     }
+    if (peels || split)
+        memcpy(tile->depth, tile->kept_depth, sizeof tile->depth);
     resolve_alpha(tile);
 }
 
@@ -317,6 +372,9 @@ static void start_tile(const TileSweep *sweep, TileState *state, bool empty) {
         plane_fill(tile->color, color_premultiply(plan->frame->setting.background));
     else if (!empty && !tile->depth_only)
         plane_exchange(tile, tile->color, stretch->color + at, stride, false);
+    tile->peel = PEEL_NONE;
+    if (sweep->continued)
+        tile->k_buffer = (KBuffer *)(void *)((char *)(state + 1) + kept_distances_size(sweep));
     tile->has_depth = !first && !(empty && last);
     if (tile->has_depth) {
         plane_start(tile, tile->depth, KEY_CLEAR, 0);
@@ -342,11 +400,12 @@ static void draw_passes(const TileSweep *sweep, TileState *state, Cursor cursor,
         const Pass *pass = &passes[cursor.segment->pass];
         begin_pass(state, pass);
         tile->has_depth &= pass->layer == state->layer;
+        tile->peel = pass->layer == state->layer ? tile->peel : PEEL_NONE;
         state->layer = pass->layer;
         if (pass->kind == PASS_OPAQUE)
             draw_opaque(tile, &cursor, scratch);
         else if (pass->kind == PASS_ALPHA)
-            draw_alpha(tile, &cursor, pass->solids, scratch);
+            draw_alpha(tile, &cursor, pass, scratch);
         else
             draw_additive(tile, &cursor);
         if (pass_writes_depth(pass) && tile->has_depth && state->distances)
@@ -380,7 +439,10 @@ static void finish_tile(const TileSweep *sweep, TileState *state, bool empty) {
                   color_premultiply(plan->frame->setting.background));
     if (sweep->end_pass == plan->passes.count)
         return;
-    if (tile->has_depth && plan->passes.items[sweep->end_pass].layer == state->layer)
+    const bool same_layer = plan->passes.items[sweep->end_pass].layer == state->layer;
+    for (size_t i = 0; same_layer && tile->peel != PEEL_NONE && i < stretch->front_count; i++)
+        store_front(tile, stretch->fronts[i].key, stretch->fronts[i].colors + at, stride);
+    if (tile->has_depth && same_layer)
         plane_exchange(tile, tile->depth, stretch->keys + at, stride, true);
     else
         fill_rows(tile, stretch->keys + at, stride, KEY_CLEAR);
@@ -391,6 +453,7 @@ void KERNEL(draw_tiles)(void *context, size_t index) {
     const BinnedFrame *work = sweep->work;
     Record *scratch = sweep->scratch[index];
     TileState own;
+    KBuffer k_buffer;
     own.started = false;
     for (; index < sweep->tile_count && !work_stopped(work); index = sweep->next++) {
         Cursor cursor = {.work = work, .tile = (uint32_t)sweep->tiles[index]};
@@ -406,8 +469,10 @@ void KERNEL(draw_tiles)(void *context, size_t index) {
         while (cursor.segment && cursor.segment->pass < sweep->first_pass);
         const bool empty = !state->started && !sweep->continued &&
                            (!cursor.segment || cursor.segment->pass >= sweep->end_pass);
-        if (!state->started)
+        if (!state->started) {
+            tile->k_buffer = &k_buffer;
             start_tile(sweep, state, empty);
+        }
         draw_passes(sweep, state, cursor, scratch);
         if (sweep->coarse.cells)
             store_coarse_depth(tile, &sweep->coarse);

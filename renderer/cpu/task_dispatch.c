@@ -91,7 +91,8 @@ static void order_tiles(TileSweep *sweep, size_t first_tile) {
 
 // Leaves in the sweep only the tiles that have records, each with a state that outlasts the wave.
 static bool keep_tiles(BinnedFrame *work, TileSweep *sweep) {
-    const size_t distances = sweep->stretch.distances ? sizeof(float) * TILE * TILE : 0;
+    const size_t extra =
+        kept_distances_size(sweep) + (plan_peels(work->plan) ? sizeof(KBuffer) : 0);
     while (sweep->tile_count && !(sweep->tiles[sweep->tile_count - 1] >> 32))
         sweep->tile_count--;
     if (!work->kept && !(work->kept = mem_zalloc(tile_count(work) * sizeof *work->kept)))
@@ -100,7 +101,7 @@ static bool keep_tiles(BinnedFrame *work, TileSweep *sweep) {
         const size_t tile = (uint32_t)sweep->tiles[i];
         if (work->kept[tile])
             continue;
-        if (!(work->kept[tile] = mem_alloc(alignof(TileState) + sizeof(TileState) + distances)))
+        if (!(work->kept[tile] = mem_alloc(alignof(TileState) + sizeof(TileState) + extra)))
             return false;
         kept_tile(work, tile)->started = false;
     }

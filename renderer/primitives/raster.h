@@ -2,8 +2,8 @@
 // it two inline functions and constant traits, and so gets a loop with only its own work in it.
 #pragma once
 
+#include "renderer/primitives/k_buffer.h"
 #include "renderer/primitives/setup.h"
-#include "renderer/primitives/tile.h"
 
 typedef enum Trait {
     TRAIT_TEXTURED = 1, // Material.texels is set
@@ -123,12 +123,14 @@ SIMD_INLINE void put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask, Ints
         colors.red_blue = shorts_add(colors.red_blue, colors_gray(shine).red_blue);
         colors.green_alpha = shorts_add(colors.green_alpha, (Shorts)shine);
     }
-    tile_put_alpha(tile, step, cell, mask, material_is_solid(material, traits), key, colors);
+    tile_put_fragment(tile, step, cell, mask, material_is_solid(material, traits), key, colors);
 }
 
-SIMD_INLINE void put_emission(Tile *tile, int cell, Ints mask, float emission,
+SIMD_INLINE void put_emission(Tile *tile, int cell, Ints mask, Ints key, float emission,
                               const Material *material, unsigned traits) {
     Floats weight = traits & TRAIT_SOFT ? material->coverage * emission : floats_of(emission);
+    if (__builtin_expect(tile->peel != PEEL_NONE, 0))
+        weight *= tile_transmittance(tile, cell, key);
     Floats diffuse = ONES, specular = ZEROS;
     if (traits & TRAIT_LIT) {
         diffuse = floats_min(light_diffuse(lighting_of(tile->light), material->normal), ONES);
@@ -203,7 +205,7 @@ SIMD_INLINE void raster_blocks(Tile *tile, const FootprintHeader *footprint, Pat
             else if (blend == BLEND_ALPHA)
                 put_alpha(tile, step, cell, mask, found.key, &material, traits);
             else
-                put_emission(tile, cell, mask, header.emission, &material, traits);
+                put_emission(tile, cell, mask, found.key, header.emission, &material, traits);
         }
     }
 }

@@ -28,6 +28,8 @@ typedef enum AlphaStep {
     ALPHA_SPLIT,  // its solid pixels go beneath all that is blended, and the rest is laid behind
 } AlphaStep;
 
+typedef struct KBuffer KBuffer;
+
 struct Tile {
     alignas(64) uint32_t color[TILE_CELLS]; // premultiplied
     int32_t depth[TILE_CELLS];              // 0 outside the picture and in the apron
@@ -50,6 +52,8 @@ struct Tile {
     int32_t order;                // of the opaque primitive that is being drawn; newer is greater
     bool depth_only;              // nothing will read its colours
     AlphaStep step;
+    PeelStage peel; // after an alpha pass, PEEL_THROUGH if it has left layers in `k_buffer`
+    KBuffer *k_buffer;
     const ItemLight *light; // of the item that is being drawn
 };
 
