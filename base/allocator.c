@@ -3,6 +3,7 @@
 #include "base/platform/huge_pages.h"
 #include "base/platform/malloc_tuning.h"
 #include "base/platform/thread.h"
+#include "base/reclaim.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -29,7 +30,8 @@ static struct {
 static atomic_size_t used, peak;
 static size_t limit = SIZE_MAX / 2;
 static atomic_long failure_countdown = -1;
-static _Thread_local bool over_budget;
+static _Thread_local bool over_budget, optional;
+static bool (*reclaimer)(void);
 
 static Header *header_of(const void *block) {
     return (Header *)block - 1;
@@ -99,7 +101,11 @@ bool mem_charge(size_t size) {
     size_t total = atomic_fetch_add(&used, size) + size;
     if (total > limit && !over_budget) {
         used -= size;
-        return false;
+        if (optional || !reclaimer || !reclaimer())
+            return false;
+        const bool before = mem_optional(true), charged = mem_charge(size);
+        mem_optional(before);
+        return charged;
     }
     if (total > peak) // a lost race only makes it a little low
         peak = total;
@@ -218,6 +224,16 @@ size_t mem_size(const void *block) {
 bool mem_allow_over_budget(bool on) {
     bool before = over_budget;
     over_budget = on;
+    return before;
+}
+
+void mem_set_reclaim(bool (*reclaim)(void)) {
+    reclaimer = reclaim;
+}
+
+bool mem_optional(bool on) {
+    bool before = optional;
+    optional = on;
     return before;
 }
 

@@ -1,5 +1,5 @@
-sources_in(sources renderer/cpu renderer/effects renderer/font renderer/frame renderer/image
-           renderer/model renderer/primitives)
+sources_in(sources renderer/cpu renderer/culling renderer/effects renderer/font renderer/frame
+           renderer/image renderer/model renderer/primitives)
 if(SPRITECAST_CORE_ONLY) # libjpeg reports errors by longjmp, which wasi-libc lacks
   list(FILTER sources EXCLUDE REGEX "/image/encode\\.c$")
 endif()

@@ -1,6 +1,7 @@
 #include "renderer/pick.h"
 
 #include "base/color.h"
+#include "renderer/culling/row_culler.h"
 #include "renderer/planner.h"
 #include "renderer/primitives/kind.h"
 
@@ -92,9 +93,13 @@ bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cance
     const Drawing drawing = {.frame = frame, .supersample = 1, .cancelled = cancelled};
     Plan plan = {0};
     Search search = {.x = (int)x, .y = (int)y};
-    bool ok = plan_build(&plan, &drawing, (int[]){search.x, search.y});
-    if (ok)
+    RowCuller culler = {0};
+    const int pixel[] = {search.x, search.y};
+    bool ok = plan_build(&plan, &drawing, pixel);
+    if (ok) {
+        cull_rows(&culler, &plan, pixel);
         kinds_prepare(&plan);
+    }
     for (size_t i = 0; ok && i < plan.passes.count; i++) {
         const Pass *pass = &plan.passes.items[i];
         if (!i || pass->layer != pass[-1].layer)
@@ -106,11 +111,13 @@ bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cance
         }
     }
     if (ok && search.item) {
-        const AnimatedObject *now = &search.item->now;
+        AnimatedObject whole = search.item->now, *now = &whole;
+        whole.sprites = culled_source(&culler, search.item, &search.row);
         *hit = (Hit){{now->sprites, now->texture}, search.row, {0}};
         animated_positions(now, search.row, 1, &hit->position, NULL);
         animated_to_world(now, hit->position, hit->position);
     }
+    row_culler_finish(&culler);
     plan_finish(&plan);
     return ok;
 }

@@ -47,7 +47,8 @@ static double server_poll(void *context) {
         server_stop(server, "the window was closed");
     if (server->registry.closing)
         return render_queue_start(&server->render_queue);
-    double wait = poll_seats(&server->registry);
+    double wait = indexer_poll(&server->indexer, &server->live.scene);
+    wait = fmin(wait, poll_seats(&server->registry));
     if (window_seat->window)
         wait = fmin(wait, window_seat_poll(window_seat));
     else
@@ -103,6 +104,7 @@ bool server_init(Server *server, Error *error) {
     LiveScene *live = &server->live;
     Error cause = {0};
     mem_set_limit(options->max_memory);
+    indexer_prepare();
     server->context = (ServerContext){.registry = &server->registry,
                                       .token = options->token,
                                       .token_room = sizeof options->token,
@@ -144,6 +146,7 @@ void server_run(Server *server) {
 
 bool server_finish(Server *server) {
     bool whole = live_close_recording(&server->live);
+    indexer_finish(&server->indexer);
     render_queue_finish(&server->render_queue);
     window_seat_finish(&server->window_seat);
     seat_registry_finish(&server->registry);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/dispatch.h"
+#include "server/live/indexer.h"
 #include "server/options.h"
 #include "server/ui/seat/window_seat.h"
 
@@ -11,6 +12,7 @@ typedef struct Server {
     Net *net;
     Events events;
     LiveScene live;
+    Indexer indexer;
     RenderQueue render_queue;
     SeatRegistry registry;
     WindowSeat window_seat;

@@ -3,6 +3,7 @@
 
 #include "renderer/model/color_scale.h"
 #include "renderer/model/value_texture.h"
+#include "renderer/model/row_index_cache.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/primitives/object_bounds.h"
 #include "server/methods/dispatch.h"
@@ -206,10 +207,13 @@ void request_list(Request *request, const Seat *seat) {
 
 void request_stats(Request *request, Scene *scene, const RenderQueue *render_queue,
                    size_t clients) {
-    size_t non_finite = 0;
+    size_t non_finite = 0, indexed = 0;
     scene_update_octree(scene);
-    LIST_EACH(link, &scene->nodes)
-        non_finite += node_object(CONTAINER(link, Node, order)).sprites->stats.non_finite;
+    LIST_EACH(link, &scene->nodes) {
+        const Sprites *sprites = node_object(CONTAINER(link, Node, order)).sprites;
+        non_finite += sprites->stats.non_finite;
+        indexed += row_index_coverage(sprites);
+    }
     const struct {
         const char *name;
         size_t value;
@@ -217,6 +221,7 @@ void request_stats(Request *request, Scene *scene, const RenderQueue *render_que
         {"objects", scene->node_ids.count},
         {"sprites", scene->sprite_count},
         {"non_finite", non_finite},
+        {"indexed", indexed},
         {"textures", scene->texture_ids.count},
         {"steps", scene->settings.steps},
         {"areas", scene->octree.node_count},

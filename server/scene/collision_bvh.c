@@ -4,11 +4,13 @@
 #include "server/scene/collision_bvh.h"
 
 #include "renderer/model/bounds.h"
+#include "renderer/model/row_walk.h"
 #include "server/scene/collision_masks.h"
 
 enum { LEAF = 24, STEPS_BETWEEN_CHECKS = 1 << 20 };
 // Searching one BVH for each row of another object pays where that has so many times the rows.
 enum { FAR_MORE_ROWS = 16 };
+#define CORNER_REACH 1.5 // a square's corner is within so many of its radii
 
 typedef struct BoundingSphere {
     double center[3], radius;
@@ -61,22 +63,44 @@ static bool bvh_is_near(const Bvh *bvh, Box box, double reach) {
     return node_meets(bvh, bvh->nodes.items, &box);
 }
 
-// `pixel` is as for animated_colliders().
-static bool block_is_near(const Bvh *bvh, const AnimatedObject *now, size_t block, double pixel) {
+// The rows of an object, as they may touch another's BVH.
+typedef struct Approach {
+    const Bvh *other;
+    const AnimatedObject *now;
+    double reach; // in the world, from their positions
+} Approach;
+
+// For some blocks. `pixel` is as for animated_colliders().
+static Approach approach_of(const Bvh *other, const AnimatedObject *now, size_t first, size_t end,
+                            double pixel) {
+    double reach = 0, size[3];
+    for (size_t block = first; block < end; block++) {
+        block_size(now, block, size);
+        // An anchor moves a centre by no more than the quad's reach.
+        reach = fmax(reach, (1 + CORNER_REACH) * block_reach(now, block) + fmax(size[2], 0));
+    }
+    return (Approach){other, now, reach * (now->size_px ? pixel : fabs(now->scale))};
+}
+
+// Takes an Approach, and positions in object space.
+static bool box_is_near(const void *context, const Box *places) {
+    const Approach *approach = context;
+    return !box_empty(places) &&
+           (!isfinite(approach->reach) ||
+            bvh_is_near(approach->other, animated_box_to_world(approach->now, places),
+                        approach->reach));
+}
+
+static bool block_is_near(const Bvh *other, const AnimatedObject *now, size_t block, double pixel) {
+    const Approach approach = approach_of(other, now, block, block + 1, pixel);
     const Box places = block_box(now, block, now->time);
-    double size[3];
-    block_size(now, block, size);
-    // An anchor moves a centre by no more than the quad's reach.
-    const double reach = 2 * block_reach(now, block) + fmax(size[2], 0);
-    return !box_empty(&places) &&
-           (!isfinite(reach) || bvh_is_near(bvh, animated_box_to_world(now, &places),
-                                            reach * (now->size_px ? pixel : fabs(now->scale))));
+    return box_is_near(&approach, &places);
 }
 
 static bool collider_is_near(const Bvh *bvh, const Collider *collider) {
     Box box = BOX_EMPTY;
     box_include(&box, collider->center, 0);
-    return bvh_is_near(bvh, box, collider->radius * 1.5); // a square's corner is within that
+    return bvh_is_near(bvh, box, collider->radius * CORNER_REACH);
 }
 
 static void add_collider(Bvh *bvh, const Collider *collider, size_t index, const double right[3],
@@ -199,25 +223,32 @@ static bool bvh_build(Bvh *bvh, const Collision *collision, Object object, const
         !DYN_ARRAY_RESERVE(&bvh->spheres, 1))
         return false;
     const bool sifts = other && other->spheres.count < count / FAR_MORE_ROWS;
-    for (size_t row = 0; row < count && !is_cancelled(bvh->cancelled); row += RUN_ROWS) {
-        if (other && !to_world && row % BLOCK_ROWS == 0 &&
+    RowWalk walk = row_walk(object.sprites);
+    if (sifts && !to_world) {
+        const Approach approach = approach_of(other, &now, 0, blocks_for(count), pixel);
+        row_walk_narrow(&walk, object.sprites, box_is_near, &approach);
+    }
+    bool ok = true;
+    while (ok && !is_cancelled(bvh->cancelled) && row_walk_next(&walk)) {
+        const size_t row = walk.row;
+        if (other && !to_world && walk.enters_block &&
             !block_is_near(other, &now, row / BLOCK_ROWS, pixel)) {
-            row += BLOCK_ROWS - RUN_ROWS;
+            row_walk_leave_block(&walk);
             continue;
         }
-        if (!DYN_ARRAY_RESERVE(&bvh->spheres, sifts ? bvh->spheres.count + RUN_ROWS : count))
-            return false;
+        ok = DYN_ARRAY_RESERVE(&bvh->spheres, sifts ? bvh->spheres.count + RUN_ROWS : count);
         Collider colliders[RUN_ROWS];
-        animated_colliders(&now, right, up, pixel, row, run_length(row, count), colliders);
+        animated_colliders(&now, right, up, pixel, row, walk.count, colliders);
         if (bvh->masks)
-            animated_masks(&now, row, run_length(row, count), bvh->masks + row);
+            animated_masks(&now, row, walk.count, bvh->masks + row);
         if (to_world)
-            move_to_world(world, colliders, run_length(row, count));
-        for (size_t i = 0; i < run_length(row, count); i++)
+            move_to_world(world, colliders, walk.count);
+        for (size_t i = 0; ok && i < walk.count; i++)
             if (colliders[i].live && (!sifts || collider_is_near(other, &colliders[i])))
                 add_collider(bvh, &colliders[i], row + i, lying[0], lying[1]);
     }
-    return DYN_ARRAY_RESERVE(&bvh->nodes, bvh->spheres.count * 3 / LEAF) &&
+    row_walk_finish(&walk);
+    return ok && DYN_ARRAY_RESERVE(&bvh->nodes, bvh->spheres.count * 3 / LEAF) &&
            grow(bvh, 0, bvh->spheres.count);
 }
 

@@ -1,0 +1,11 @@
+// Lets a cache give its memory back to the allocator before a request is refused.
+#pragma once
+
+#include <stdbool.h>
+
+// `reclaim` runs on the thread whose request would pass the budget. It returns whether it released
+// anything, and the request is then tried again. Set it before there are threads.
+void mem_set_reclaim(bool (*reclaim)(void));
+// While on, this thread's requests reclaim nothing. It is for work that can be left undone. Returns
+// the setting to restore.
+bool mem_optional(bool on);
