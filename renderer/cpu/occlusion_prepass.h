@@ -7,3 +7,6 @@
 
 // It has no cells if that would not pay, or if memory is short. They are a reference-counted block.
 CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool);
+
+// Until cpu_backend.c names the members of its RowRanges.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
