@@ -5,9 +5,6 @@
 // A float that adds this many weights is off by under 0.5%. Each part's sums join the whole.
 enum { PART_SPRITES = 1 << 18 };
 enum { COUNTED_SPANS = 2048 }; // in one dispatch, so that a cancellation is soon seen
-// Exponents of two. The greatest weight and value are scaled to the first, and a weight that is
-// below them by the second is light: it has sums of its own, scaled up by as much.
-enum { SCALED_EXPONENT = 40, LIGHT_SHIFT = 120 };
 
 // What brings an object's numbers into the range and the precision of floats.
 typedef struct Scaling {
@@ -16,7 +13,7 @@ typedef struct Scaling {
 } Scaling;
 
 typedef struct Sums {
-    Field *field;
+    const Field *field;
     Scaling scaling;
     float levels[FIELD_LEVELS][4]; // see splat.vert
     int width, height, channels;   // of the image that holds them
@@ -39,7 +36,7 @@ static int shift_for(Range range, double origin) {
 static void lay_out_levels(Sums *sums) {
     const Field *field = sums->field;
     const Sprites *sprites = field->item->now.sprites;
-    const bool mean = field->planes->moments;
+    const bool mean = field->mean;
     Range values = mean ? range_in_view(field, sprites_value_column(sprites)) : (Range){0, 0};
     double origin = CLAMP(0, values.min, values.max);
     sums->scaling =
@@ -119,7 +116,17 @@ static bool reserve_sums(GlDevice *device, GlTexture *image, const Sums *sums) {
     return gl_texture_reserve(device, image, format, sums->width, sums->height);
 }
 
-// It leaves the whole as what is drawn into.
+// Adds `part` to `whole`, in so many pixels from a corner.
+static bool add_part(DensitySums *images, GlDevice *device, const float place[4]) {
+    if (!program_use(device, "fullscreen.vert", "density_add.frag", 0))
+        return false;
+    add_into(&images->whole, false);
+    glViewport((GLint)place[0], (GLint)place[1], (GLsizei)place[2], (GLsizei)place[3]);
+    program_texture(device, "sums", &images->part);
+    draw_fullscreen();
+    return true;
+}
+
 static bool accumulate(DensitySums *images, Batcher *batcher, const Sums *sums, const Plan *plan,
                        const Pass *pass) {
     GlDevice *device = batcher->device;
@@ -136,63 +143,47 @@ static bool accumulate(DensitySums *images, Batcher *batcher, const Sums *sums, 
         add_into(image, true);
         if (!draw_batch(batcher, sums, &batch, points))
             return false;
-        if (first)
-            continue;
-        if (!program_use(device, "fullscreen.vert", "emission.frag", 0))
+        if (!first &&
+            !add_part(images, device, (float[]){0, 0, (float)sums->width, (float)sums->height}))
             return false;
-        add_into(&images->whole, false);
-        program_texture(device, "emission", &images->part);
-        draw_fullscreen();
     }
     return true;
 }
 
-static void widen_row(const Sums *sums, const float *texels, const Plane *plane, int row) {
-    const Scaling *scaling = &sums->scaling;
-    const double per_weight = ldexp(1, -scaling->weight_shift), per_light = ldexp(1, -LIGHT_SHIFT);
-    const double per_value = ldexp(1, -scaling->value_shift);
-    const bool lights = sums->channels == 4;
-    size_t at = (size_t)row * plane->pitch;
-    for (int x = 0; x < plane->width; x++, at++, texels += sums->channels) {
-        plane->weights[at] = (texels[0] + (lights ? texels[2] * per_light : 0)) * per_weight;
-        if (!plane->moments)
-            continue;
-        double moment = (texels[1] + (lights ? texels[3] * per_light : 0)) * per_weight;
-        plane->moments[at] = moment * per_value + plane->weights[at] * scaling->origin;
+// A texture cannot be read while it is drawn into, so each level goes by way of `part`.
+static bool enlarge_levels(DensitySums *images, GlDevice *device, const Sums *sums) {
+    for (int level = sums->field->level_count - 1; level > 0; level--) {
+        const float *fine = sums->levels[level - 1];
+        if (!reserve_sums(device, &images->part, sums) ||
+            !program_use(device, "fullscreen.vert", "density_enlarge.frag", 0))
+            return false;
+        bind_framebuffer(&images->part, NULL);
+        glViewport((GLint)fine[0], (GLint)fine[1], (GLsizei)fine[2], (GLsizei)fine[3]);
+        program_texture(device, "sums", &images->whole);
+        program_vectors(device, "levels", fine, 2);
+        draw_fullscreen();
+        if (!add_part(images, device, fine))
+            return false;
     }
-}
-
-static bool read_sums(Sums *sums) {
-    Field *field = sums->field;
-    const GLenum layout = sums->channels == 4 ? GL_RGBA : sums->channels == 2 ? GL_RG : GL_RED;
-    const size_t channels = (size_t)sums->channels;
-    size_t area = (size_t)field->planes->width * (size_t)field->planes->height;
-    float *texels = field_alloc(field, area * channels * sizeof *texels);
-    for (int level = 0; texels && level < field->level_count; level++) {
-        const Plane *plane = &field->planes[level];
-        glReadPixels((GLint)sums->levels[level][0], (GLint)sums->levels[level][1], plane->width,
-                     plane->height, layout, GL_FLOAT, texels);
-        for (int row = 0; row < plane->height; row++)
-            widen_row(sums, texels + (size_t)row * (size_t)plane->width * channels, plane, row);
-    }
-    return texels;
+    return true;
 }
 
 static bool can_count(const GlDevice *device, const Field *field) {
     size_t size = (size_t)field->width * (size_t)field->height * sizeof(GLuint);
     bool can = device->path > PATH_BASIC && size <= device->max_storage &&
+               size / sizeof(GLuint) <= device->max_texels &&
                field->span_count <= UINT32_MAX / BLOCK_ROWS;
     for (size_t i = 0; can && i < field->span_count; i++)
         can = span_is_counted(field, &field->spans[i]);
     return can;
 }
 
-static bool count_points(GlBuffer *buffer, Batcher *batcher, Field *field, const Plan *plan,
-                         const Pass *pass) {
-    const size_t width = (size_t)field->width,
-                 size = width * (size_t)field->height * sizeof(GLuint);
-    GLuint *counts = field_alloc(field, size);
-    if (!counts || !buffer_reserve(batcher->device, buffer, 0, size))
+static bool count_points(DensitySums *images, Batcher *batcher, const Field *field,
+                         const Plan *plan, const Pass *pass) {
+    GlDevice *device = batcher->device;
+    GlBuffer *buffer = &images->counts;
+    const size_t size = (size_t)field->width * (size_t)field->height * sizeof(GLuint);
+    if (!buffer_reserve(device, buffer, GL_R32UI, size))
         return false;
     buffer_fill(buffer, size, 0);
     for (size_t next = pass->first_span; next < pass->end_span; batcher->calls++) {
@@ -206,23 +197,30 @@ static bool count_points(GlBuffer *buffer, Batcher *batcher, Field *field, const
         program_storage(batcher->device, "Counts", buffer);
         dispatch_compute(batch.span_count);
     }
-    glBindBuffer(GL_COPY_READ_BUFFER, buffer->name);
-    glGetBufferSubData(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)size, counts);
+    const Plane *plane = field->planes;
+    if (!gl_texture_reserve(device, &images->whole, GL_R32F, plane->width, plane->height) ||
+        !program_use(device, "fullscreen.vert", "density_counts.frag", 0))
+        return false;
     const double weight = field->item->now.sprites->style.weight;
-    field->level_count = 1;
-    for (int row = 0; row < field->height; row++, counts += width)
-        for (size_t x = 0; x < width; x++)
-            field->planes->weights[field_row(field, row) + x] = counts[x] * weight;
+    images->per_weight = fabs(weight);
+    bind_framebuffer(&images->whole, NULL);
+    glViewport(1, 1, field->width, field->height);
+    program_buffer_texture(device, "counts", buffer);
+    program_int(device, "width", (size_t)field->width);
+    program_float(device, "weight_sign", (weight > 0) - (weight < 0));
+    draw_fullscreen();
     return true;
 }
 
-bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, Field *field, const Plan *plan,
+bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, const Field *field, const Plan *plan,
                        const Pass *pass) {
     if (can_count(batcher->device, field))
-        return count_points(&images->counts, batcher, field, plan, pass) &&
-               device_check(batcher->device);
+        return count_points(images, batcher, field, plan, pass);
     Sums sums = {.field = field};
     lay_out_levels(&sums);
-    return accumulate(images, batcher, &sums, plan, pass) && read_sums(&sums) &&
-           device_check(batcher->device);
+    images->per_weight = ldexp(1, -sums.scaling.weight_shift);
+    images->per_value = ldexp(1, -sums.scaling.value_shift);
+    images->origin = sums.scaling.origin;
+    return accumulate(images, batcher, &sums, plan, pass) &&
+           enlarge_levels(images, batcher->device, &sums);
 }

@@ -1,5 +1,5 @@
-// The GPU adds a field's sprites up. The sums, whose cost follows the picture's size alone, are
-// then coloured in main memory by the code that the cpu back end uses.
+// The GPU adds a field's sprites up, and colours the sums. Only a summary is read back, for an
+// automatic range, unless the drawing asks for the field itself.
 #pragma once
 
 #include "renderer/effects/effects.h"
@@ -10,8 +10,8 @@
 typedef struct DensityPass {
     Densities state; // for densities_read()
     DensitySums sums;
-    GlTexture colors;
-    ThreadPool *pool;
+    GlTexture summary; // see density_summary.frag
+    GlBuffer colors;
 } DensityPass;
 
 // Runs a PASS_DENSITY. False when memory runs out, past the driver's limits, or once cancelled.

@@ -325,3 +325,50 @@ def test_threads_and_instructions_change_no_bit(cpu, new_stage):
             add(stage, xy, own, shape=shape, norm="log", **({} if own else {"size_px": 1}))
         np.testing.assert_array_equal(measure(cpu)[0], measure(other)[0])
         assert_pixels(cpu.picture(), other.picture())
+
+
+@pytest.mark.parametrize("supersample", [1, 2])
+@pytest.mark.parametrize("mean", [False, True])
+@pytest.mark.parametrize("look", [{}, {"size_px": 5}, {"shape": "glow", "size_px": 40}])
+def test_few_rows_look_as_they_do_among_many_that_weigh_nothing(cpu, look, mean, supersample):
+    rng = np.random.default_rng(1)
+    xy = scattered(4000) * (0.3 if "shape" in look else 1)
+    columns = {"weight": rng.uniform(1, 9, 4000) * (np.arange(4000) < 200)}
+    columns |= {"value": rng.uniform(1, 5, 4000)} if mean else {}
+    cpu.square("wall", [40, 40, 1], side=30, color=RED)
+    pictures = []
+    for count in (200, 4000):
+        add(cpu, xy[:count], {k: v[:count] for k, v in columns.items()}, norm="log", **look)
+        pictures.append(cpu.picture(supersample=supersample))
+    assert len(np.unique(pictures[0].reshape(-1, 4), axis=0)) > 40
+    assert_pixels(*pictures)
+
+
+@pytest.mark.parametrize("shape", ["disc", "square"])
+def test_wide_flat_sprites_that_lie_deep_keep_their_weight_and_width(stage, shape):
+    add(stage, [MIDDLE] * 300, shape=shape, size=70)
+    field, pixel_area = measure(stage)
+    dx, dy = np.abs(X - MIDDLE[0]), np.abs(Y - MIDDLE[1])
+    reach, area = (np.hypot(dx, dy), np.pi / 4) if shape == "disc" else (np.maximum(dx, dy), 1)
+    assert field.sum() * pixel_area == pytest.approx(300, rel=0.01)
+    assert field[reach < 35 - 70 / 8] == pytest.approx(300 / 70**2 / area, rel=0.02)
+    assert not field[reach > 35 + 70 / 7].any()
+
+
+@pytest.mark.parametrize("norm", ["linear", "log"])
+@pytest.mark.parametrize("kind", ["counts", "weights", "extreme weights", "means"])
+def test_the_back_ends_choose_the_same_range_and_colours(cpu, gl, kind, norm):
+    rng = np.random.default_rng(2)
+    columns = {
+        "counts": {},
+        "weights": {"weight": rng.normal(1, 1, 3000)},
+        "extreme weights": {"weight": 10 ** rng.uniform(100, 160, 3000)},
+        "means": {"value": 1e6 + rng.normal(0, 100, 3000)},
+    }[kind]
+    ranges = []
+    for stage in (cpu, gl):
+        add(stage, scattered(3000), columns, norm=norm, colormap=GRAY)
+        stage.picture()
+        ranges.append(stage.call("get", id="gas")["style"]["range"])
+    assert ranges[1] == pytest.approx(ranges[0], rel=1e-6)
+    assert_pixels(gl.picture(), cpu.picture(), within=1)

@@ -2,6 +2,7 @@
 
 enum { LEAST_WAVE = 16, SPANS_PER_THREAD = 4 };
 enum { PIXELS_PER_POINT = 4 }; // a copy of the counts pays from this many
+enum { PIXELS_PER_SPARSE_ROW = 8 };
 
 static void clear_band(void *context, size_t index) {
     Band band = field_band(context, index);
@@ -67,21 +68,28 @@ static bool splat_spans(Field *field, const Span **spans, size_t count, ThreadPo
     return !wave.failed;
 }
 
+static bool is_sparse(const Field *field) {
+    const Sprites *sprites = field->item->now.sprites;
+    const size_t area = (size_t)field->width * (size_t)field->height;
+    return sprites->count < area / PIXELS_PER_SPARSE_ROW && !style_repeats(&sprites->style);
+}
+
 bool field_add_up(Field *field, ThreadPool *pool) {
+    const bool sparse = is_sparse(field);
     const Span **counted = field_alloc(field, 2 * field->span_count * sizeof(const Span *));
-    if (!counted)
+    if (!counted || !field_alloc_planes(field, field->level_count, sparse))
         return false;
     const Span **others = counted + field->span_count;
     size_t counted_count = 0, other_count = 0;
     for (const Span *span = field->spans; span < field->spans + field->span_count; span++)
-        if (span_is_counted(field, span))
+        if (!sparse && span_is_counted(field, span))
             counted[counted_count++] = span;
         else
             others[other_count++] = span;
-    if (other_count)
-        thread_pool_run(pool, (size_t)field->band_count, clear_band, field);
-    else
+    if (!other_count)
         field->level_count = 1;
+    else if (!sparse)
+        thread_pool_run(pool, (size_t)field->band_count, clear_band, field);
     return (!counted_count || count_spans(field, counted, counted_count, pool)) &&
            (!other_count || splat_spans(field, others, other_count, pool)) &&
            !drawing_cancelled(field->drawing);

@@ -4,8 +4,8 @@
 bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,
                   ThreadPool *pool) {
     Field field;
-    bool ok = field_init(&field, plan, pass) && field_add_up(&field, pool) &&
-              field_resolve(&field, state, plan, target, pool);
+    field_init(&field, plan, pass);
+    bool ok = field_add_up(&field, pool) && field_resolve(&field, state, plan, target, pool);
     state->shown += field.shown;
     field_finish(&field);
     return ok;

@@ -1,9 +1,13 @@
 #include "renderer/effects/density/field.h"
 
 #include "renderer/frame/depth_key.h"
+#include "renderer/frame/sprite_pose.h"
 
 // So few are seen one by one, and a coarse level would show in their outlines.
 enum { FEW_GLOWS = 16 };
+// Flat sprites keep sharp edges until the wide ones cover the picture so many times over.
+enum { SHARP_OVERDRAW = 32 };
+enum { SAMPLED_ROWS = 8, SAMPLE_EVERY = 1024 };
 
 void *field_alloc(Field *field, size_t size) {
     return arena_hold(&field->arena, mem_alloc(size));
@@ -28,28 +32,65 @@ static Spreading spreading_of(const Plan *plan, const Item *item) {
                            style->shape == SHAPE_GLOW && item->now.sprites->count > FEW_GLOWS};
 }
 
-bool field_init(Field *field, const Plan *plan, const Pass *pass) {
+// The pixels of the picture that the wide ones among a span's sprites cover, from a sample of them.
+static double wide_cover(Spreading spreading, const Span *span) {
+    Pose pose;
+    double cover = 0;
+    for (size_t row = 0; row < span->rows; row += SAMPLE_EVERY) {
+        const size_t among = MIN(span->rows - row, SAMPLE_EVERY), count = MIN(among, SAMPLED_ROWS);
+        pose_place(&pose, span, row, count);
+        pose_size_and_color(&pose, span, row, count);
+        for (size_t i = 0; i < count; i++) {
+            Splat splat = splat_make(spreading, floats_of(pose.x[i]), floats_of(pose.y[i]),
+                                     floats_of(pose.z[i]), floats_of(pose.width[i]),
+                                     floats_of(pose.height[i]), ONES, ZEROS);
+            if (splat.shows[0] && pose.color[i] >> 24 && MIN(splat.a[0], splat.b[0]) > FLAT_WIDEST)
+                cover += fdim(MIN(splat.right[0], spreading.width), MAX(splat.left[0], 0)) *
+                         fdim(MIN(splat.bottom[0], spreading.height), MAX(splat.top[0], 0)) *
+                         (double)among / (double)count;
+        }
+    }
+    return cover;
+}
+
+static bool is_overdrawn(const Field *field) {
+    double left = (double)SHARP_OVERDRAW * field->width * field->height;
+    for (size_t i = 0; i < field->span_count && left >= 0; i++)
+        if (!span_is_points(field, &field->spans[i]))
+            left -= wide_cover(field->spreading, &field->spans[i]);
+    return left < 0;
+}
+
+void field_init(Field *field, const Plan *plan, const Pass *pass) {
     const Span *spans = plan->spans.items + pass->first_span;
-    const bool mean = sprites_have_values(spans->item->now.sprites);
     *field = (Field){.drawing = &plan->drawing,
                      .item = spans->item,
                      .spans = spans,
                      .span_count = pass->end_span - pass->first_span,
                      .spreading = spreading_of(plan, spans->item),
+                     .mean = sprites_have_values(spans->item->now.sprites),
                      .width = plan->frame->width,
                      .height = plan->frame->height};
+    if (!field->spreading.glow)
+        field->spreading.levelled = is_overdrawn(field);
     field->level_count = field->spreading.levelled ? FIELD_LEVELS : 1;
     for (int level = 0; level < field->level_count; level++) {
         Plane *plane = &field->planes[level];
         plane->width = ((field->width - 1) >> level) + 3;
         plane->height = ((field->height - 1) >> level) + 3;
-        plane->pitch = (size_t)plane->width + MAX_SIMD_WIDTH;
+        plane->pitch = (size_t)(plane->width + plane->width % 2) + MAX_SIMD_WIDTH;
         plane->first_band = field->band_count;
         field->band_count += plane_bands(plane);
-        size_t size = plane->pitch * (size_t)plane->height * sizeof(double);
-        plane->weights = field_alloc(field, size);
-        plane->moments = mean ? field_alloc(field, size) : NULL;
-        if (!plane->weights || (mean && !plane->moments))
+    }
+}
+
+bool field_alloc_planes(Field *field, int count, bool sparse) {
+    for (Plane *plane = field->planes; plane < field->planes + count; plane++) {
+        const size_t area = plane->pitch * (size_t)plane->height;
+        plane->weights = field_alloc(field, area * sizeof(double));
+        plane->moments = field->mean ? field_alloc(field, area * sizeof(double)) : NULL;
+        plane->touched = sparse ? arena_alloc(&field->arena, (area / 64 + 1) * 8) : NULL;
+        if (!plane->weights || (field->mean && !plane->moments) || (sparse && !plane->touched))
             return false;
     }
     return true;

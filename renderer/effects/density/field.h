@@ -3,19 +3,9 @@
 #pragma once
 
 #include "base/arena.h"
+#include "renderer/effects/density/plane.h"
 #include "renderer/effects/density/splat_formula.h"
 #include "renderer/frame/plan.h"
-
-enum { FIELD_BAND = 32 }; // rows that one task owns
-
-// Its sizes include the border. A row has room for a whole vector at its end.
-typedef struct Plane {
-    double *weights;
-    double *moments; // weight times value, or NULL
-    int width, height;
-    size_t pitch;
-    int first_band; // bands are numbered through all the levels
-} Plane;
 
 typedef struct Field {
     const Drawing *drawing;
@@ -23,6 +13,7 @@ typedef struct Field {
     const Span *spans;
     size_t span_count;
     Spreading spreading;
+    bool mean; // it has moments
     int width, height;
     Plane planes[FIELD_LEVELS];
     int level_count, band_count;
@@ -30,8 +21,11 @@ typedef struct Field {
     Arena arena;  // holds all the pass's memory
 } Field;
 
-// Its sums are not initialised. False when memory runs out; it must be finished either way.
-bool field_init(Field *field, const Plan *plan, const Pass *pass);
+// Its planes have sizes, but no memory.
+void field_init(Field *field, const Plan *plan, const Pass *pass);
+// Gives memory to the first planes. Unless they are sparse, it is not initialised. False when
+// memory runs out.
+bool field_alloc_planes(Field *field, int count, bool sparse);
 void field_finish(Field *field);
 // Memory that is not initialised, and goes with the field. NULL when it runs out.
 void *field_alloc(Field *field, size_t size);
@@ -45,8 +39,8 @@ bool span_is_counted(const Field *field, const Span *span);
 // The one depth at which the coloured field meets its layer's opaque sprites.
 uint32_t field_key(const Field *field);
 
-static inline int plane_bands(const Plane *plane) {
-    return (plane->height + FIELD_BAND - 1) / FIELD_BAND;
+static inline bool field_is_log(const Field *field) {
+    return field->item->now.sprites->style.norm == NORM_LOG;
 }
 
 // Where a row of the picture starts in level 0.

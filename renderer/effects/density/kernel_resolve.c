@@ -1,10 +1,12 @@
+// shaders/density_*.frag run the same stages.
+#include "renderer/effects/density/color_formula.h"
 #include "renderer/effects/density/resolve_stages.h"
 #include "renderer/effects/simd_math.h"
 
 // Bilinear, which conserves weight. Pixel i of a level lies between the coarser i / 2 and the next.
 static void enlarge_row(const double *restrict close, const double *restrict distant,
-                        double *restrict fine, int width) {
-    for (int i = 0; i < (width + 1) / 2; i++) {
+                        double *restrict fine, int first, int end) {
+    for (int i = first; i < end; i++) {
         double left = 0.1875 * close[i] + 0.0625 * distant[i];
         double right = 0.1875 * close[i + 1] + 0.0625 * distant[i + 1];
         fine[2 * i] += 0.75 * left + 0.25 * right;
@@ -15,15 +17,20 @@ static void enlarge_row(const double *restrict close, const double *restrict dis
 void KERNEL(resolve_enlarge)(void *context, size_t band) {
     const Resolve *resolve = context;
     const Plane *coarse = &resolve->field->planes[resolve->level], *fine = coarse - 1;
-    const size_t top = band * FIELD_BAND;
-    for (size_t row = top; row < MIN(top + FIELD_BAND, (size_t)fine->height); row++) {
+    const int first = resolve->left, end = MIN(resolve->right, (fine->width + 1) / 2);
+    const size_t top = MAX(band * FIELD_BAND, 2 * (size_t)resolve->top);
+    const size_t bottom =
+        MIN((band + 1) * FIELD_BAND, (size_t)MIN(2 * resolve->bottom, fine->height));
+    for (size_t row = top; row < bottom; row++) {
         size_t close = (row / 2 + row % 2) * coarse->pitch;
         size_t distant = (row / 2 + 1 - row % 2) * coarse->pitch, own = row * fine->pitch;
-        enlarge_row(coarse->weights + close, coarse->weights + distant, fine->weights + own,
-                    fine->width);
+        if (fine->touched)
+            plane_fill_gaps(fine, own + 2 * (size_t)first, own + 2 * (size_t)end, true);
+        enlarge_row(coarse->weights + close, coarse->weights + distant, fine->weights + own, first,
+                    end);
         if (fine->moments)
             enlarge_row(coarse->moments + close, coarse->moments + distant, fine->moments + own,
-                        fine->width);
+                        first, end);
     }
 }
 
@@ -45,25 +52,52 @@ static RowExtremes extremes_of(const double *weights, const double *values, int 
     return extremes;
 }
 
+// Makes the numbers of a row's pixels into one run, by filling its gaps or by closing them.
+static RowPixels make_run(const Field *field, size_t start) {
+    enum { WIDEST_GAPS = 3 };
+    const Plane *plane = field->planes;
+    const Touched touched = plane_touched(plane, start, field->width);
+    const int width = touched.end - touched.first;
+    if (width <= WIDEST_GAPS * touched.count) {
+        if (width > touched.count)
+            plane_fill_gaps(plane, start + (size_t)touched.first, start + (size_t)touched.end,
+                            false);
+        return (RowPixels){touched.first, width, false};
+    }
+    size_t places[RUN_ROWS], next = start;
+    for (int done = 0; done < touched.count; done += RUN_ROWS) {
+        const int count = MIN(RUN_ROWS, touched.count - done);
+        const size_t to = start + (size_t)done;
+        plane_list_touched(plane, &next, places, count);
+        for (int i = 0; i < count; i++)
+            plane->weights[to + (size_t)i] = plane->weights[places[i]];
+        for (int i = 0; plane->moments && i < count; i++)
+            plane->moments[to + (size_t)i] = plane->moments[places[i]];
+    }
+    return (RowPixels){0, touched.count, true};
+}
+
 // Turns moments into means, and finds the extremes.
 void KERNEL(resolve_measure)(void *context, size_t band) {
     const Resolve *resolve = context;
     const Field *field = resolve->field;
-    const int top = (int)band * FIELD_BAND, width = field->width;
+    const int top = (int)band * FIELD_BAND;
     for (int row = top; row < MIN(top + FIELD_BAND, field->height); row++) {
-        size_t start = field_row(field, row);
+        const RowPixels pixels = resolve->rows[row] = make_run(field, field_row(field, row));
+        const size_t start = field_row(field, row) + (size_t)pixels.first;
         const double *restrict weights = field->planes->weights + start;
-        if (field->planes->moments)
-            for (int x = 0; x < width; x++)
+        if (field->mean)
+            for (int x = 0; x < pixels.count; x++)
                 field->planes->moments[start + (size_t)x] /= weights[x];
-        resolve->extremes[row] = extremes_of(weights, resolve->values + start, width,
-                                             resolve->logarithmic ? 0 : -INFINITY);
+        resolve->summary.extremes[row] = extremes_of(weights, resolve->values + start, pixels.count,
+                                                     field_is_log(field) ? 0 : -INFINITY);
     }
 }
 
 // The ratios can pass what floats hold, so their exponents are taken apart first.
 static void log_ratios(const double *values, double base, int count, float *restrict logs) {
-    float fractions[RUN_ROWS] = {0};
+    float fractions[RUN_ROWS + SIMD_WIDTH];
+    floats_store(fractions + count, ONES);
     const double per_base = 1 / base;
     for (int i = 0; i < count; i++) {
         double ratio = values[i] * per_base, fraction;
@@ -82,38 +116,32 @@ static void log_ratios(const double *values, double base, int count, float *rest
 // The colours of a run of pixels, which are clear where there is no weight.
 static void find_colors(const Resolve *resolve, size_t start, int count,
                         uint32_t *restrict colors) {
-    const double *values = resolve->values + start, *range = resolve->range;
+    const Coloring coloring = resolve->coloring;
+    const double *values = resolve->values + start, *range = coloring.range;
     const double *weights = resolve->field->planes->weights + start;
-    float places[RUN_ROWS] = {0}, scale = 1;
+    float places[RUN_ROWS + SIMD_WIDTH];
     int32_t steps[RUN_ROWS];
-    // A range of no width has its one value in the middle.
-    const bool flat = range[0] == range[1];
-    if (resolve->logarithmic && !flat) {
+    floats_store(places + count, ZEROS);
+    if (coloring.logarithmic)
         log_ratios(values, range[0], count, places);
-        scale = (float)(1 / (log2(range[1]) - log2(range[0])));
-    } else {
-        double factor = 1 / (flat ? 1e-5 * fabs(range[0]) + 1e-300 : range[1] - range[0]);
-        for (int i = 0; i < count; i++) {
-            double place = (values[i] - range[0]) * factor;
-            places[i] = (float)(!flat ? place : fabs(place) <= 1 ? 0.5 : place);
-        }
-    }
-    for (int i = 0; i < count; i += SIMD_WIDTH) {
-        Floats place = floats_max(floats_load(places + i) * scale, floats_of(0));
-        Floats step = floats_min(place, floats_of(1)) * (float)(resolve->color_count - 1);
-        ints_store(steps + i, to_ints(step + 0.5F));
-    }
+    else
+        for (int i = 0; i < count; i++)
+            places[i] = (float)((values[i] - range[0]) * coloring.scale);
+    const float scale = coloring.logarithmic ? (float)coloring.scale : 1;
+    for (int i = 0; i < count; i += SIMD_WIDTH)
+        ints_store(steps + i, color_step(floats_load(places + i) * scale, coloring.single,
+                                         coloring.color_count));
     const double way = range[0] <= range[1] ? 1 : -1;
-    for (int i = 0; resolve->has_extremes && i < count; i++) {
+    for (int i = 0; coloring.has_extremes && i < count; i++) {
         if (way * values[i] < way * range[0])
-            steps[i] = (int32_t)resolve->color_count + EXTREME_UNDER;
+            steps[i] = coloring.color_count + EXTREME_UNDER;
         else if (way * values[i] > way * range[1])
-            steps[i] = (int32_t)resolve->color_count + EXTREME_OVER;
+            steps[i] = coloring.color_count + EXTREME_OVER;
     }
     for (int i = 0; i < count; i++)
-        steps[i] = weights[i] != 0 ? steps[i] : (int32_t)resolve->color_count;
+        steps[i] = weights[i] != 0 ? steps[i] : coloring.color_count;
     for (int i = 0; i < count; i++)
-        colors[i] = resolve->colors[steps[i]];
+        colors[i] = coloring.colors[steps[i]];
 }
 
 static void cover_run(const Resolve *resolve, size_t start, int count, const uint32_t *colors) {
@@ -127,21 +155,55 @@ static void cover_run(const Resolve *resolve, size_t start, int count, const uin
     }
 }
 
+// The same for single pixels of the target, `step` times each of `columns` on from `start`.
+static void cover_pixels(const Resolve *resolve, size_t start, size_t step, const size_t *columns,
+                         int count, const uint32_t *colors) {
+    uint32_t *pixels = resolve->target->color + start;
+    const int32_t *keys = resolve->target->keys;
+    uint32_t shown[RUN_ROWS + SIMD_WIDTH], below[RUN_ROWS + SIMD_WIDTH];
+    ints_store(shown + count, ints_of(0));
+    ints_store(below + count, ints_of(0));
+    for (int i = 0; i < count; i++) {
+        below[i] = pixels[columns[i] * step];
+        shown[i] =
+            !keys || keys[start + columns[i] * step] >= (int32_t)resolve->key ? colors[i] : 0;
+    }
+    for (int i = 0; i < count; i += SIMD_WIDTH)
+        ints_store(below + i, colors_over(ints_load(shown + i), ints_load(below + i)));
+    for (int i = 0; i < count; i++)
+        pixels[columns[i] * step] = below[i];
+}
+
+static void color_row(const Resolve *resolve, int row) {
+    const Field *field = resolve->field;
+    const RowPixels pixels = resolve->rows[row];
+    const size_t start = field_row(field, row), pitch = (size_t)resolve->target->width;
+    const int factor = resolve->target->width / field->width, most = RUN_ROWS / factor;
+    uint32_t colors[RUN_ROWS];
+    size_t columns[RUN_ROWS], next = start;
+    for (int x = pixels.first; x < pixels.first + pixels.count; x += most) {
+        const int count = MIN(most, pixels.first + pixels.count - x);
+        find_colors(resolve, start + (size_t)x, count, colors);
+        if (pixels.packed) {
+            plane_list_touched(field->planes, &next, columns, count);
+            for (int i = 0; i < count; i++)
+                columns[i] -= start;
+            for (int i = 0; i < factor * factor; i++)
+                cover_pixels(resolve,
+                             (size_t)(row * factor + i / factor) * pitch + (size_t)(i % factor),
+                             (size_t)factor, columns, count, colors);
+            continue;
+        }
+        for (int i = count * factor - 1; factor > 1 && i > 0; i--)
+            colors[i] = colors[i / factor];
+        for (int y = row * factor; y < (row + 1) * factor; y++)
+            cover_run(resolve, (size_t)y * pitch + (size_t)(x * factor), count * factor, colors);
+    }
+}
+
 void KERNEL(resolve_color)(void *context, size_t band) {
     const Resolve *resolve = context;
-    const Field *field = resolve->field;
-    const int factor = resolve->target->width / field->width, top = (int)band * FIELD_BAND;
-    const int most = RUN_ROWS / factor;
-    uint32_t colors[RUN_ROWS];
-    for (int row = top; row < MIN(top + FIELD_BAND, field->height); row++)
-        for (int x = 0; x < field->width; x += most) {
-            int count = MIN(most, field->width - x);
-            find_colors(resolve, field_row(field, row) + (size_t)x, count, colors);
-            for (int i = count * factor - 1; factor > 1 && i > 0; i--)
-                colors[i] = colors[i / factor];
-            for (int y = row * factor; y < (row + 1) * factor; y++)
-                cover_run(resolve,
-                          (size_t)y * (size_t)resolve->target->width + (size_t)(x * factor),
-                          count * factor, colors);
-        }
+    const int top = (int)band * FIELD_BAND;
+    for (int row = top; row < MIN(top + FIELD_BAND, resolve->field->height); row++)
+        color_row(resolve, row);
 }

@@ -58,12 +58,28 @@ static void add_points(const Plane *plane, const Batch *batch, size_t index) {
         plane->moments[batch->places[i]] += batch->moments[i];
 }
 
+// Readies the pixels of a sparse field that a batch is about to add to.
+static void touch_pixels(const Field *field, const Batch *batch, size_t index) {
+    const Band band = field_band(field, index);
+    const Plane plane = *band.plane;
+    for (uint32_t i = index ? batch->point_ends[index - 1] : 0; i < batch->point_ends[index]; i++)
+        plane_fill_gaps(&plane, batch->places[i], (size_t)batch->places[i] + 1, true);
+    for (uint32_t i = index ? batch->splat_ends[index - 1] : 0; i < batch->splat_ends[index]; i++) {
+        const SplatRecord *splat = &batch->splats[batch->order.items[i]];
+        for (int row = MAX(splat->top, band.top); row < MIN(splat->bottom + 1, band.end); row++)
+            plane_fill_gaps(&plane, (size_t)row * plane.pitch + splat->left,
+                            (size_t)row * plane.pitch + splat->right + 1, true);
+    }
+}
+
 void KERNEL(splat_band)(void *context, size_t index) {
     const Wave *wave = context;
     const Field *field = wave->field;
     // The coarse levels' bands are the longest tasks, so they start first.
     index = (size_t)field->band_count - 1 - index;
     for (const Batch *batch = wave->batches; batch < wave->batches + wave->count; batch++) {
+        if (field->planes->touched)
+            touch_pixels(field, batch, index);
         add_points(field->planes, batch, index);
         if (field->spreading.glow)
             add_batch(field, batch, index, true, false);

@@ -1,4 +1,4 @@
-// From a field's sums to its range and its colours. Both back ends end a density pass with this.
+// From a field's sums in main memory to its colours.
 #pragma once
 
 #include "renderer/effects/density/field.h"

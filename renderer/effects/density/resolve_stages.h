@@ -1,24 +1,23 @@
 // The work of field_resolve(), whose stages are each shared out in bands.
 #pragma once
 
-#include "renderer/effects/density/field.h"
-#include "renderer/effects/effects.h"
+#include "renderer/effects/density/coloring.h"
 
-// Of the pixels that have weight in one row.
-typedef struct RowExtremes {
-    double least, greatest; // they cross if there are none
-} RowExtremes;
+// The pixels of a row of the picture that may have weight. If they are `packed`, their numbers have
+// been moved together at the row's start.
+typedef struct RowPixels {
+    int first, count;
+    bool packed;
+} RowPixels;
 
 typedef struct Resolve {
     const Field *field;
-    int level;            // that is being added to the one below it
-    const double *values; // level 0's weights, or its means
-    bool logarithmic;
-    RowExtremes *extremes;  // on a log scale, of values above 0
-    double range[2];        // of `values`
-    const uint32_t *colors; // premultiplied
-    size_t color_count;
-    bool has_extremes;
+    int level;                    // that is being added to the one below it
+    int left, top, right, bottom; // its first and last pixels that are read
+    const double *values;         // level 0's weights, or its means
+    RowPixels *rows;
+    FieldSummary summary;
+    Coloring coloring;
     uint32_t key;
     Target *target;
 } Resolve;

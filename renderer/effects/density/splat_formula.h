@@ -1,6 +1,7 @@
 // How one sprite spreads its weight over a field's pixels.
 //
 // A wide glow goes into a coarser level of the field, so no glow costs more than one of 24 pixels.
+// So do wide discs and squares, where they lie many deep.
 // Level n has pixels 2^n times as wide, and every level has a border of one pixel.
 #pragma once
 
@@ -11,6 +12,7 @@
 // Half-sides, in a level's pixels. The least still holds a pixel's centre, wherever it lies.
 #define SPLAT_LEAST 0.85F
 #define GLOW_WIDEST 12.0F
+#define FLAT_WIDEST 16.0F
 // From these up, a sum over the pixels is the profile's integral to well under 1%.
 #define GLOW_SMOOTH 4.0F
 #define FLAT_SMOOTH 6.0F
@@ -53,22 +55,24 @@ FORMULA Floats splat_floor(Floats value) {
 }
 
 // Brings a sprite's centre and half-sides, in pixels, to the level that suits it.
-FORMULA Splat splat_shrink(Splat splat) {
+FORMULA Splat splat_shrink(Splat splat, bool glow) {
     Floats shrink = ONES;
     Floats narrow = floats_min(splat.a, splat.b);
     for (int i = 1; i < FIELD_LEVELS; i++) {
-        Mask wide = narrow * shrink > GLOW_WIDEST;
+        Mask wide = narrow * shrink > (glow ? GLOW_WIDEST : FLAT_WIDEST);
         shrink = floats_choose(wide, shrink * 0.5F, shrink);
         splat.level = floats_choose(wide, splat.level + 1.0F, splat.level);
     }
-    // Enlarging a level blurs it, so the glow starts narrower by the same variance.
+    // Enlarging a level blurs it, so a glow starts narrower by the same variance. A flat one still
+    // fades over a whole pixel.
     Floats blur = (1.0F - shrink * shrink) * (0.25F / 0.075F);
+    Floats edge = 0.5F - 0.5F * shrink;
     splat.x *= shrink;
     splat.y *= shrink;
     splat.a *= shrink;
     splat.b *= shrink;
-    splat.a -= 0.5F * blur / splat.a;
-    splat.b -= 0.5F * blur / splat.b;
+    splat.a += glow ? -0.5F * blur / splat.a : edge;
+    splat.b += glow ? -0.5F * blur / splat.b : edge;
     return splat;
 }
 
@@ -116,7 +120,7 @@ FORMULA Splat splat_make(Spreading spreading, Floats x, Floats y, Floats z, Floa
     Floats pixel_x = splat_floor(floats_max(splat.x, ZEROS)) + 0.5F;
     Floats pixel_y = splat_floor(floats_max(splat.y, ZEROS)) + 0.5F;
     if (spreading.levelled)
-        splat = splat_shrink(splat);
+        splat = splat_shrink(splat, spreading.glow);
     splat.x = floats_choose(splat.point, pixel_x, splat.x) + 1.0F;
     splat.y = floats_choose(splat.point, pixel_y, splat.y) + 1.0F;
     Floats box_x = floats_abs(splat.a * cosine) + floats_abs(splat.b * sine);
