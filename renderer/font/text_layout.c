@@ -3,6 +3,7 @@
 #include "renderer/font/font.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #define BEARING 0.04F // the least room beside the ink, which a filter spreads into
 
@@ -19,6 +20,7 @@ static void text_layout_finish(void *block) {
     DYN_ARRAY_FINISH(&text_layout->glyph_bitmaps);
     DYN_ARRAY_FINISH(&text_layout->glyphs);
     DYN_ARRAY_FINISH(&text_layout->captions);
+    mem_release(text_layout->base);
 }
 
 static bool add_glyph_bitmap(Setter *setter, int glyph) {
@@ -88,30 +90,44 @@ static bool add_caption(Setter *setter, Text text) {
            DYN_ARRAY_PUSH(&text_layout->captions, caption);
 }
 
-static bool add_old(Setter *setter, const TextLayout *old) {
+// Adds the captions that `from` itself holds.
+static bool copy_captions(TextLayout *to, const TextLayout *from) {
+    if (!DYN_ARRAY_RESERVE(&to->captions, to->captions.count + from->captions.count + 1) ||
+        !DYN_ARRAY_RESERVE(&to->glyphs, to->glyphs.count + from->glyphs.count + 1))
+        return false;
+    for (size_t i = 0; i < from->captions.count; i++) {
+        TextBlock caption = from->captions.items[i];
+        caption.first += (uint32_t)to->glyphs.count;
+        to->captions.items[to->captions.count++] = caption;
+    }
+    if (from->glyphs.count)
+        memcpy(to->glyphs.items + to->glyphs.count, from->glyphs.items,
+               from->glyphs.count * sizeof(PlacedGlyph));
+    to->glyphs.count += from->glyphs.count;
+    return true;
+}
+
+static bool add_old(Setter *setter, const TextLayout *old, size_t added) {
     TextLayout *text_layout = setter->text_layout;
     for (size_t i = 0; i < old->glyph_bitmaps.count; i++)
         if (!add_glyph_bitmap(setter, old->glyph_bitmaps.items[i]->glyph))
             return false;
-    if (!DYN_ARRAY_RESERVE(&text_layout->captions, old->captions.count + 1) ||
-        !DYN_ARRAY_RESERVE(&text_layout->glyphs, old->glyphs.count + 1))
-        return false;
-    for (size_t i = 0; i < old->captions.count; i++)
-        text_layout->captions.items[i] = old->captions.items[i];
-    for (size_t i = 0; i < old->glyphs.count; i++)
-        text_layout->glyphs.items[i] = old->glyphs.items[i];
-    text_layout->captions.count = old->captions.count;
-    text_layout->glyphs.count = old->glyphs.count;
     text_layout->width = old->width;
     text_layout->height = old->height;
-    return true;
+    text_layout->overflow =
+        overflow_extend(old->overflow, old->overflow.first + old->captions.count, added);
+    const TextLayout *base = old->base ? old->base : old;
+    if (text_layout->overflow.first)
+        text_layout->base = mem_retain(base);
+    return (text_layout->base || copy_captions(text_layout, base)) &&
+           (!old->base || copy_captions(text_layout, old));
 }
 
 const TextLayout *text_layout_extend(const TextLayout *old, const Text *texts, size_t count) {
     Setter setter = {.text_layout = mem_object(sizeof(TextLayout), text_layout_finish)};
     font_init(&setter.font);
     setter.places = mem_zalloc((size_t)setter.font.info.numGlyphs * sizeof *setter.places);
-    bool done = setter.text_layout && setter.places && (!old || add_old(&setter, old));
+    bool done = setter.text_layout && setter.places && (!old || add_old(&setter, old, count));
     for (size_t i = 0; done && i < count; i++)
         done = add_caption(&setter, texts[i]);
     mem_release(setter.places);

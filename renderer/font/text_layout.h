@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/dynamic_array.h"
+#include "base/overflow_area.h"
 #include "renderer/font/glyph_bitmap.h"
 
 // A glyph that has ink. A caption's glyphs are in order of y, then of x.
@@ -19,13 +20,25 @@ typedef struct TextBlock {
 } TextBlock;
 
 typedef struct TextLayout {
+    const struct TextLayout *base; // holds the captions before `overflow.first`, or NULL
+    OverflowArea overflow;
     DYN_ARRAY(TextBlock) captions;
     DYN_ARRAY(PlacedGlyph) glyphs;
-    DYN_ARRAY(const GlyphBitmap *) glyph_bitmaps;
-    uint64_t generation; // no two layouts share one
-    float width, height; // the greatest of any caption
-    FloatRect ink;       // holds that of every bitmap
+    DYN_ARRAY(const GlyphBitmap *) glyph_bitmaps; // the base's come first
+    uint64_t generation;                          // no two layouts share one
+    float width, height;                          // the greatest of any caption
+    FloatRect ink;                                // holds that of every bitmap
 } TextLayout;
+
+// The layout whose `glyphs` a caption's are among.
+static inline const TextLayout *text_layout_holder(const TextLayout *text_layout, size_t code) {
+    return code < text_layout->overflow.first ? text_layout->base : text_layout;
+}
+
+static inline TextBlock text_layout_caption(const TextLayout *text_layout, size_t code) {
+    const TextLayout *holder = text_layout_holder(text_layout, code);
+    return holder->captions.items[code - holder->overflow.first];
+}
 
 // The captions of `old`, which may be NULL, and then one for each text. NULL when memory runs out.
 // It may be called from any thread.

@@ -187,7 +187,9 @@ typedef struct Texel {
     ONE(R, int32_t, intervals) ONE(R, int32_t, count) ONE(R, int32_t, negated)
 
 #define TEXT_LAYOUT_FIELDS(R, ONE, VECTOR, ARRAY) \
-    VECTOR(R, float, ink, 4) ONE(R, int32_t, captions) ONE(R, int32_t, glyphs)
+    VECTOR(R, float, ink, 4) \
+    VECTOR(R, int32_t, base, 2) VECTOR(R, int32_t, own, 2) /* where captions and glyphs start */ \
+    ONE(R, int32_t, first) /* the code of the first of its own */
 
 #define RECORDS(X) \
     X(ExtremesRecord, EXTREMES_FIELDS) X(ValueScaleRecord, VALUE_SCALE_FIELDS) \

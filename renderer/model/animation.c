@@ -171,13 +171,13 @@ void animated_angles(const AnimatedObject *now, size_t row, size_t count, double
 
 // A text's height is that of a line, and its shape is the caption's.
 static void size_captions(const AnimatedObject *now, size_t row, size_t count, double (*sizes)[2]) {
-    const TextBlock *captions = now->sprites->derived.text_layout->captions.items;
     uint32_t codes[RUN_ROWS];
     animated_text_codes(now, row, count, codes);
     for (size_t i = 0; i < count; i++) {
         double line = sizes[i][1];
-        sizes[i][0] = line * captions[codes[i]].width;
-        sizes[i][1] = line * captions[codes[i]].height;
+        TextBlock caption = text_layout_caption(now->sprites->derived.text_layout, codes[i]);
+        sizes[i][0] = line * caption.width;
+        sizes[i][1] = line * caption.height;
     }
 }
 

@@ -6,11 +6,20 @@
 
 // A slot holds a code plus one, or 0.
 static uint32_t *slots_of(const StringTable *texts) {
-    return (uint32_t *)texts->words + texts->room;
+    return (uint32_t *)texts->words + texts->room - texts->overflow.first;
 }
 
 static char *bytes_of(const StringTable *texts) {
     return (char *)(slots_of(texts) + texts->slot_count);
+}
+
+static size_t own_bytes(const StringTable *texts) {
+    size_t count = texts->count - texts->overflow.first;
+    return count ? texts->words[count - 1] : 0;
+}
+
+static void texts_finish(void *block) {
+    mem_release(((StringTable *)block)->base);
 }
 
 StringTable *texts_create(size_t count, size_t bytes) {
@@ -18,23 +27,41 @@ StringTable *texts_create(size_t count, size_t bytes) {
     while (slot_count < 2 * count)
         slot_count *= 2;
     size_t size = sizeof(StringTable) + (count + slot_count) * sizeof(uint32_t) + bytes;
-    StringTable *texts = count < INT32_MAX && bytes < UINT32_MAX ? mem_zalloc(size) : NULL;
+    StringTable *texts =
+        count < INT32_MAX && bytes < UINT32_MAX ? mem_object(size, texts_finish) : NULL;
     if (texts)
-        *texts = (StringTable){size, generation_next(), 0, (uint32_t)count, (uint32_t)slot_count};
+        *texts = (StringTable){.generation = generation_next(),
+                               .room = (uint32_t)count,
+                               .slot_count = (uint32_t)slot_count};
     return texts;
+}
+
+// Gives a table that has no texts of its own those of another that start at the same code.
+static void copy_own_texts(StringTable *to, const StringTable *from) {
+    if (to->overflow.first != from->overflow.first || to->slot_count != from->slot_count)
+        return;
+    to->count = from->count;
+    memcpy(to->words, from->words, (from->count - from->overflow.first) * sizeof(uint32_t));
+    memcpy(slots_of(to), slots_of(from), from->slot_count * sizeof(uint32_t));
+    memcpy(bytes_of(to), bytes_of(from), own_bytes(from));
 }
 
 StringTable *texts_extend(const StringTable *old, size_t count, size_t bytes) {
     if (!old)
         return texts_create(count, bytes);
-    StringTable *texts = texts_create(old->count + count, texts_bytes(old) + bytes);
-    if (texts && texts->slot_count == old->slot_count) {
-        texts->count = old->count;
-        memcpy(texts->words, old->words, old->count * sizeof(uint32_t));
-        memcpy(slots_of(texts), slots_of(old), old->slot_count * sizeof(uint32_t));
-        memcpy(bytes_of(texts), bytes_of(old), texts_bytes(old));
-    }
-    while (texts && texts->count < old->count)
+    const OverflowArea overflow = overflow_extend(old->overflow, old->count, count);
+    const StringTable *base = old->base ? old->base : old;
+    StringTable *texts =
+        texts_create(old->count + count - overflow.first,
+                     texts_bytes(old) + bytes - (overflow.first ? own_bytes(base) : 0));
+    if (!texts)
+        return NULL;
+    texts->overflow = overflow;
+    texts->base = overflow.first ? mem_retain(base) : NULL;
+    texts->count = (uint32_t)overflow.first;
+    texts->room += texts->count;
+    copy_own_texts(texts, overflow.first ? old : base);
+    while (texts->count < old->count)
         texts_add(texts, texts_at(old, texts->count));
     return texts;
 }
@@ -71,33 +98,46 @@ static uint32_t *slot_for(const StringTable *texts, Text text) {
     return &slots[at];
 }
 
+static int64_t find_in_base(const StringTable *texts, Text text) {
+    return texts->base ? (int64_t)*slot_for(texts->base, text) - 1 : NO_TEXT;
+}
+
 uint32_t texts_add(StringTable *texts, Text text) {
+    const int64_t known = find_in_base(texts, text);
+    if (known != NO_TEXT)
+        return (uint32_t)known;
     uint32_t *slot = slot_for(texts, text);
     if (!*slot) {
-        size_t start = texts_bytes(texts);
+        size_t start = own_bytes(texts);
         if (text.size)
             memcpy(bytes_of(texts) + start, text.data, text.size);
-        texts->words[texts->count] = (uint32_t)(start + text.size);
+        texts->words[texts->count - texts->overflow.first] = (uint32_t)(start + text.size);
         *slot = ++texts->count;
     }
     return *slot - 1;
 }
 
 int64_t texts_find(const StringTable *texts, Text text) {
-    return (int64_t)*slot_for(texts, text) - 1;
+    const int64_t known = find_in_base(texts, text);
+    return known != NO_TEXT ? known : (int64_t)*slot_for(texts, text) - 1;
 }
 
 Text texts_at(const StringTable *texts, size_t code) {
+    texts = code < texts->overflow.first ? texts->base : texts;
+    code -= texts->overflow.first;
     uint32_t start = code ? texts->words[code - 1] : 0;
     return (Text){bytes_of(texts) + start, texts->words[code] - start};
 }
 
 bool texts_start_with(const StringTable *texts, const StringTable *first) {
-    return texts->count >= first->count &&
-           !memcmp(texts->words, first->words, first->count * sizeof(uint32_t)) &&
-           !memcmp(bytes_of(texts), bytes_of(first), texts_bytes(first));
+    const bool shares = texts->base == first || texts->base == first->base;
+    size_t code = texts == first ? first->count : shares ? texts->overflow.first : 0;
+    while (code < MIN(first->count, texts->count) &&
+           text_equal(texts_at(texts, code), texts_at(first, code)))
+        code++;
+    return code == first->count;
 }
 
 size_t texts_bytes(const StringTable *texts) {
-    return texts->count ? texts->words[texts->count - 1] : 0;
+    return own_bytes(texts) + (texts->base ? own_bytes(texts->base) : 0);
 }

@@ -1,15 +1,17 @@
 // A list of distinct texts. A column of texts holds codes, which are places in such a list.
 #pragma once
 
+#include "base/overflow_area.h"
 #include "base/text.h"
 
-// A flat reference-counted block. It never changes once it is shared.
+// A reference-counted block. It never changes once it is shared.
 typedef struct StringTable {
-    size_t size;         // of the whole block
-    uint64_t generation; // no two contents share one
-    uint32_t count, room;
+    uint64_t generation;            // no two contents share one
+    const struct StringTable *base; // holds the texts before `overflow.first`, or NULL
+    OverflowArea overflow;
+    uint32_t count, room; // the base's included
     uint32_t slot_count;
-    uint32_t words[]; // where each text ends, for `room` of them; a hash index; then the bytes
+    uint32_t words[]; // where each of its own texts ends; a hash index; then the bytes
 } StringTable;
 
 // Floats hold so many codes exactly.

@@ -24,9 +24,11 @@ PrimitiveSetup glyph_setup(Pose pose) {
     TextLayoutRecord text_layout = read_text_layout(item.text_layout);
     uint source = block.sources[COLUMN_TEXT];
     int code = source_exists(source) ? int(read_float(source, pose.row, 0)) : 0;
-    int caption = text_layout.captions + code * CAPTION_WORDS;
+    bool own = code >= text_layout.first;
+    ivec2 holder = own ? text_layout.own : text_layout.base;
+    int caption = holder.x + (own ? code - text_layout.first : code) * CAPTION_WORDS;
     int first = int(asset_word(caption + CAPTION_FIRST));
-    glyph_run = ivec3(item.text_layout, text_layout.glyphs + first * PLACED_WORDS,
+    glyph_run = ivec3(item.text_layout, holder.y + first * PLACED_WORDS,
                       asset_word(caption + CAPTION_COUNT));
     vec2 lines = vec2(glyph_float(caption + CAPTION_WIDTH), glyph_float(caption + CAPTION_HEIGHT));
     glyph_caption = vec3(lines, clamp((1.0 - item.shift.x) / 2.0, 0.0, 1.0));

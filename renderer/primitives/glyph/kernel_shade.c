@@ -89,9 +89,9 @@ SIMD_INLINE FloatRect glyph_load(GlyphSampler *glyph, const GlyphBitmap *glyph_b
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch whole, Blend blend,
                       bool tilted) {
     const Sprites *sprites = item->now.sprites;
-    const TextLayout *text_layout = sprites->derived.text_layout;
-    const TextBlock caption =
-        text_layout->captions.items[((const uint32_t *)footprint)[frame_word(tilted)]];
+    const uint32_t code = ((const uint32_t *)footprint)[frame_word(tilted)];
+    const TextLayout *text_layout = text_layout_holder(sprites->derived.text_layout, code);
+    const TextBlock caption = text_layout_caption(text_layout, code);
     const float alignment = (float)CLAMP(sprites->style.anchor[0], 0, 1);
     GlyphSampler glyph = {.quad = rectangle_of(item, footprint, tilted)};
     const TextProjection mapping = project_text(&glyph.quad, caption);
