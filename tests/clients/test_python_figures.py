@@ -218,3 +218,18 @@ def test_the_short_way_does_what_the_general_way_does(scene, rows, with_columns)
 
     for keys in SMALL:
         assert outcome(keys, nullcontext()) == outcome(keys, scene.batch()), keys
+
+
+def test_the_arrays_of_links_and_faces_are_split(scene):
+    rng, count = np.random.default_rng(0), 9000
+    links = {"pairs": rng.integers(0, 9, (count, 2)), "size_px": rng.random(count, np.float32)}
+    faces = {"triangles": rng.integers(0, 9, (count + 1, 3)), "value": rng.random(count + 1)}
+    with scene.batch():
+        scene.view(hud=False)
+        sprites = scene.create("a", rng.random((9, 3)), links=links, faces=faces | {"smooth": True})
+    sprites.update(links={"value": (value := np.arange(count))}, visible=False)
+    state = sprites.get()
+    for table, sent in (("links", links | {"value": value}), ("faces", faces | {"smooth": True})):
+        assert all(np.array_equal(state[table][key], array) for key, array in sent.items())
+    with pytest.raises(sc.Error, match=r"faces\.value: 9000 numbers, but there are 9001"):
+        scene.create("a", rng.random((9, 3)), faces=faces | {"value": value})

@@ -16,7 +16,18 @@ PAGES = sorted((Path(__file__).parents[2] / "docs").glob("protocol*.md"))
 PAGE = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 HEADINGS = re.findall(r"^### (\S+) `?(.+?)`?\n(.*?)(?=^#|\Z)", PAGE, re.MULTILINE | re.DOTALL)
 STEPS = [step for case in CASES for step in case.steps]
-GROUPS = ("sprites", "style", "transform", "links", "sphere", "ray", "cell", "follow", "history")
+GROUPS = (
+    "sprites",
+    "style",
+    "transform",
+    "links",
+    "faces",
+    "sphere",
+    "ray",
+    "cell",
+    "follow",
+    "history",
+)
 
 
 def first_column(text, title):

@@ -69,6 +69,15 @@ def test_ticks_suit_the_range(wire, ends, norm, labels):
     assert [label for label in labels if not reads(corner, label, 16)] == []
 
 
+@pytest.mark.parametrize("table", ["links", "faces"])
+def test_the_values_of_elements_have_a_legend(wire, table):
+    expected = legend(wire, [-250, 1750])
+    named = {"pairs": [[0, 1]] * 2} if table == "links" else {"triangles": [[0, 1, 1]] * 2}
+    keys = {table: named | {"value": [1750, -250]}, "style": {"colormap": BLUE_TO_RED}}
+    wire.call("create", id="heat", sprites={"position": [[-99, 0]] * 2}, **keys)
+    assert (wire.picture(overlay="figure")[:250, -150:] == expected).all()
+
+
 def test_a_log_legend_puts_each_decade_at_its_colour(wire):
     corner = legend(wire, [1, 1000], norm="log")
     _, top, _, height = extent(corner[..., 1] == 0)

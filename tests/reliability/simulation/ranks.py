@@ -40,7 +40,7 @@ def _on_one_side(keys, name, width, count):
     rows = keys.get(name)
     if rows is None:
         return {key: value for key, value in keys.items() if not _is_array(value)}
-    rows = np.array([[0, 1]]) if isinstance(rows, str) else rows.reshape(-1, width)
+    rows = np.array([[0, 1]]) if isinstance(rows, str) else np.reshape(rows, (-1, width))
     sides = rows < count // 2
     fitting = {k: v for k, v in keys.items() if not _is_array(v) or len(v) == len(rows)}
     widths = {} if name != "pairs" or fitting.keys() & {"size", "size_px"} else {"size_px": 2}
@@ -49,11 +49,11 @@ def _on_one_side(keys, name, width, count):
 
 
 def _is_array(value):
-    return isinstance(value, np.ndarray)
+    return isinstance(value, np.ndarray) or value == []
 
 
 def _chosen(keys, mask):
-    return {key: value[mask] if _is_array(value) else value for key, value in keys.items()}
+    return {key: np.asarray(value)[mask] if _is_array(value) else value for key, value in keys.items()}
 
 
 def _divisible(program, seed):

@@ -121,7 +121,7 @@ CASES = [
         holds(links={"pairs": [[0, 1], [1, 2]], "size": None}, style={"range": [3, 8]}),
         _relink(value=[1]).invalid("links.value"),
         _relink(pairs=[[0, 1]], value=None).invalid("links.size_px"),
-        _relink(size=[4, 5]),
+        _relink(size=[4, 5], value=[2, 8]),
         call("remove", id="a", indices=[0]),
         holds(links={"pairs": [[0, 1]], "value": [8], "size": [5], "size_px": None}),
         _relink(pairs=None),
