@@ -160,7 +160,7 @@ def test_bonds_by_elements_or_by_length(show, atoms):
 
 
 def test_a_flat_cells_thickness_hides_no_bonds(atoms):
-    assert frames_of(atoms, StyleOptions(bonds=2.5, trail=1))[0].keys["links"]["max_length"] == 5
+    assert frames_of(atoms, StyleOptions(bonds=2.5))[0].keys["links"]["max_length"] == 5
 
 
 def test_arrows(show, shown, atoms):

@@ -210,3 +210,11 @@ def test_bonds_are_found_across_a_tilted_cell(write):
     lengths = np.linalg.norm((points[:, None] - points)[:, :, None] + images, axis=3).min(axis=2)
     assert frame.keys["links"]["pairs"].tolist() == np.argwhere(np.triu(lengths < 1.5, 1)).tolist()
     assert frame.keys["links"]["periodic"]
+
+
+@pytest.mark.parametrize(("boundary", "pairs"), [("pp pp ff", [[0, 1]]), ("ss pp pp", [[0, 2]])])
+def test_no_bond_crosses_a_wall(write, boundary, pairs):
+    box = f"{boundary}\n0 9\n0 9\n0 9"
+    path = write("a.dump", dump("x y z", "0.2 4 0.2", "8.8 4 0.2", "0.2 4 8.8", box=box))
+    links = frames_of(path, StyleOptions(bonds=0.5))[0].keys["links"]
+    assert (links["pairs"].tolist(), links["periodic"]) == (pairs, True)

@@ -42,6 +42,7 @@ class Cell:
 
     origin: Floats
     edges: Floats
+    periodic: tuple[bool, ...] = (True, True, True)  # unless the file says otherwise
 
 
 @dataclass(frozen=True, eq=False)

@@ -126,6 +126,9 @@ class Presenter:
     def _keys(self, frame: StyledFrame, options: StyleOptions) -> Keys:
         dropped = {key for given in options.keys for key in _REPLACED.get(given, ())}
         keys = {key: value for key, value in frame.keys.items() if key not in dropped}
+        has_cell = self.alone or options.replicate
+        if has_cell and keys.get("links", {}).get("periodic") and not options.trail:
+            keys["links"] = keys["links"] | {"max_length": None}  # None need be hidden.
         is_named = "value" in keys and (self._fixed_id or keys["value"].dtype.kind == "M")
         if is_named and len(keys["data"]) < MOST_DATA:
             # A legend is headed by the column's name, or else by the object's. Only data has dates.
@@ -195,4 +198,4 @@ class Presenter:
 
 def _is_drawable(cell: Cell) -> bool:
     """A slab's cell, with no third edge, counts; a molecule's, of all zeros, does not."""
-    return bool(np.isfinite(cell.origin).all() and len(periodic_cell.periodic_edges(cell)))
+    return bool(np.isfinite(cell.origin).all() and len(periodic_cell.spanning_edges(cell)))

@@ -126,5 +126,9 @@ def table_of(atoms: Any) -> Table:
     for name, values in getattr(atoms.calc, "results", {}).items():
         if name in ("forces", "charges", "magmoms", "energies") and len(values) == len(atoms):
             arrays[name] = np.array(values)
-    cell = Cell(np.ravel(atoms.get_celldisp()).astype(float), np.array(atoms.cell))
+    cell = Cell(
+        np.ravel(atoms.get_celldisp()).astype(float),
+        np.array(atoms.cell),
+        tuple(atoms.pbc.tolist()),
+    )
     return Table.of(arrays, atomic=True, units="Å", cell=cell)

@@ -31,11 +31,16 @@ _ITEMS = {"TIMESTEP": "timestep", "TIME": "time", "UNITS": "units", "NUMBER OF A
 _YAML_MARKS = bytes.maketrans(b"[],'\"", b"     ")
 
 
+class LocalDump(FileError):
+    """What `dump local` writes: a row for each bond or pair, and none for atoms."""
+
+
 @dataclass
 class _Header:
     values: dict[str, Line] = field(default_factory=dict)  # by their keys in the YAML form
     box: list[Line] = field(default_factory=list)
     box_width: int = 2
+    boundary: str = ""  # two letters for each axis, with "p" for periodic
     names: list[str] = field(default_factory=list)
     line: int = 0  # the last that has been read
 
@@ -66,13 +71,14 @@ def scan(lines: Lines, notation: Notation, *, local: bool = False) -> Load | Non
             header.values[_ITEMS[item]] = next(filled, (0, ""))
         elif item.startswith("BOX BOUNDS"):
             header.box = list(islice(filled, 3))
+            header.boundary = "".join(re.findall(r"\b[PFSM]{2}\b", item))
             header.box_width = 4 if " ABC" in item else 3 if " XY" in item else 2
         elif item.startswith(label):
             header.names = words[2:] or ["id", "type", "xs", "ys", "zs"]  # early dumps name none
             return partial(_rows if local else _table, header, header.take_atoms(lines), notation)
         elif item.startswith("NUMBER OF ") and not "NUMBER OF ATOMS".startswith(item):
             if not local:
-                raise FileError(
+                raise LocalDump(
                     f"line {header.line}: it is a local dump, which holds no atoms; "
                     "show it together with their dump"
                 )
@@ -106,7 +112,9 @@ def scan_yaml(lines: Lines, notation: Notation) -> Load | None:
         if not colon and not lines.is_cut():
             raise FileError(f"line {number}: wanted a key of a YAML dump, got {text[:60]!r}")
         header.values[key] = number, value
-        if key == "keywords":  # A name may hold brackets, and is then quoted.
+        if key == "boundary":
+            header.boundary = "".join(value.split()).upper()
+        elif key == "keywords":  # A name may hold brackets, and is then quoted.
             header.names = re.findall(r"[^\s,'\"]+", text.partition("[")[2].rpartition("]")[0])
         elif key == "data" and header.names:
             rows = [Block.scan(_unlisted(b.read()), b.first) for b in header.take_atoms(lines)]
@@ -124,6 +132,9 @@ def _rows(header: _Header, rows: list[Block], notation: Notation) -> Table:
     table = Layout(header.names, notation, unread=repeats).read_block(rows)
     table.atomic = True
     table.cell = _read_box(header, notation) if header.box else None
+    if table.cell and len(header.boundary) == 6:
+        periodic = tuple(side == "P" for side in header.boundary[::2])
+        table.cell = replace(table.cell, periodic=periodic)
     table.step = int(number("timestep")) if "timestep" in header.values else None
     table.time = number("time") if "time" in header.values else None
     table.units = _LENGTHS.get(header.values.get("units", (0, ""))[1].strip().lower())

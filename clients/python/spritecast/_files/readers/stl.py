@@ -32,6 +32,7 @@ def _table(path: str) -> Table:
                 f"its {len(data)} bytes are not the {count} triangles that it announces"
             )
         data = plain(Lines(Stream(path))).encode().lower()
+        data = re.sub(rb"solid.*", b"solid", data)  # A name may hold any keyword.
         if b"endsolid" not in data[data.rfind(b"facet") :]:
             raise FileError("it ends before its endsolid line")
         count = len(re.findall(rb"\bfacet\s+normal", data))

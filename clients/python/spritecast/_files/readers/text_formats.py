@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ..model.errors import FileError
+from ..model.errors import FileError, log
 from ..model.number_notation import Notation
 from ..model.reader_interface import STANDARD_INPUT, File, Load, Loads, ready, revisited
 from ..model.table import Table
@@ -112,7 +112,13 @@ def _frames(file: File, lines: Lines, scan: Scan) -> Iterator[tuple[Load, Load]]
 
     while True:
         bookmark = lines.bookmark()
-        fresh = scan(lines, notation)
+        try:
+            fresh = scan(lines, notation)
+        except lammps_dump.LocalDump:  # It has appeared since the series was opened.
+            if not set(file.series) - {file.path}:
+                raise
+            log.warning("%s is a local dump, which holds no atoms, and is left out", file.name)
+            return
         if fresh is None:
             return
         share = lines.stream.share_read()

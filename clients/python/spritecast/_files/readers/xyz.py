@@ -8,6 +8,7 @@ comment line refuses matrices, and takes longer to import than a million atoms t
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -65,7 +66,7 @@ def _table(comment: Line, rows: list[Block], vectors: list[Line], notation: Nota
         axes = column_names.position(table.names)
         if len(axes) == 3:
             shift = cell_origin.shift_for(table.matrix(axes), cell.edges)
-            cell = cell_origin.placed(shift, cell.edges)
+            cell = replace(cell_origin.placed(shift, cell.edges), periodic=cell.periodic)
     table.cell, table.atomic, table.assumed = cell, True, not names
     table.step = int(step[1]) if (step := _STEP.search(comment[1])) else None
     table.time = float(time[1]) if (time := _TIME.search(comment[1])) else None
@@ -112,4 +113,6 @@ def _read_comment(line: Line, notation: Notation) -> tuple[list[str], Cell | Non
     if "lattice" not in info:
         return names, None
     origin = numbers("origin", 3) if "origin" in info else np.zeros(3)
-    return names, Cell(origin, numbers("lattice", 9).reshape(3, 3))
+    flags = [word[0] in "Tt1" for word in re.findall(r"\w+", info.get("pbc", ""))]
+    periodic = tuple(flags) if len(flags) == 3 else (all(flags),) * 3
+    return names, Cell(origin, numbers("lattice", 9).reshape(3, 3), periodic)

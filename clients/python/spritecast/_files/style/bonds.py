@@ -18,9 +18,8 @@ _UNIT = {"nm": 0.1, "Bohr": 1.8897}  # an ångström
 def find(table: Table, position: Floats, cutoff: float) -> Array:
     """Pairs of rows. With no `cutoff`, elements bond where their covalent radii reach."""
     rows = np.flatnonzero(np.isfinite(position).all(axis=1))
-    edges = periodic_cell.periodic_edges(table.cell)
     if cutoff:
-        return _within(position, rows, cutoff, edges)
+        return _within(position, rows, cutoff, periodic_cell.periodic_edges(table.cell, cutoff))
     own = np.zeros((0, 2), np.int64) if table.bonds is None else table.bonds
     index = element_column(table)
     if index is None:
@@ -32,7 +31,9 @@ def find(table: Table, position: Floats, cutoff: float) -> Array:
     radii = np.array([chemical_elements.radius(label) for label in labels])[codes]
     radii *= _SLACK * _UNIT.get(table.units or "", 1)
     rows = np.setdiff1d(rows[radii[rows] > 0], own)
-    pairs = _within(position, rows, 2 * radii[rows].max(initial=0), edges)
+    reach = 2 * radii[rows].max(initial=0)
+    edges = periodic_cell.periodic_edges(table.cell, reach)
+    pairs = _within(position, rows, reach, edges)
     ways = periodic_cell.wrapped(position[pairs[:, 0]] - position[pairs[:, 1]], edges)
     lengths = np.linalg.norm(ways, axis=1)
     found = pairs[lengths <= radii[pairs].sum(axis=1)]

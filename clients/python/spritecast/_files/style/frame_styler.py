@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..model import column_names, ellipsoid_columns, object_data, position_columns
+from ..model import column_names, ellipsoid_columns, object_data, periodic_cell, position_columns
 from ..model.errors import FileError, as_file_error, log
 from ..model.map_projection import DEGREES, LocalProjection
 from ..model.table import Cell, Floats, Hints, Keys, Table
@@ -200,6 +200,7 @@ class _Choices:
             keys[key] = keys[key] * options.scale
         if options.trail:
             keys |= {"trail": options.trail, "links": keys.get("links", {"size_px": 1.5})}
+        if "links" in keys:
             keys["links"]["max_length"] = _half_cell(table.cell, span)
         shapes = self._add_meshes(keys, table, options)
         shared = self._shared(table, options)
@@ -248,13 +249,14 @@ class _Choices:
         return f"density of {weight}" if "weight" in keys else "density"
 
     def _add_bonds(self, keys: Keys, table: Table, position: Floats, options: StyleOptions) -> None:
-        if table.bond_data is not None and not options.bonds:
+        if table.bonds is not None and table.bond_data is not None and not options.bonds:
             pairs = table.bonds
         elif not len(pairs := bonds.find(table, position, options.bonds or 0)):
             self._warn_once(
                 "--bonds: none were found; a length, as in --bonds 1.2, sets their reach"
             )
-        keys["links"] = {"pairs": pairs, "periodic": table.cell is not None, "value": None}
+        periodic = periodic_cell.links_wrap(position, pairs, table.cell)
+        keys["links"] = {"pairs": pairs, "periodic": periodic, "value": None}
         if "size" in keys and keys["shape"] in SOLID_SHAPES:
             usual = float(np.nanquantile(keys["size"], 0.9))
             keys["links"] |= {"shape": "rod", "size": _STICK * usual * options.scale}
@@ -321,7 +323,8 @@ class _Choices:
 
 
 def _half_cell(cell: Cell | None, span: Extent | None) -> float | None:
-    """A longer piece of a trail has crossed a periodic boundary. A flat world's height is none."""
+    """A link that is longer has crossed a periodic boundary. A flat world's height is none."""
     flat = span.flat_axes[-1:] if span else []
-    lengths = np.linalg.norm(np.delete(cell.edges, flat, 0), axis=1) if cell else np.zeros(0)
+    lengths = np.linalg.norm(cell.edges, axis=1) * cell.periodic if cell else np.zeros(3)
+    lengths = np.delete(lengths, flat)
     return float(lengths[lengths > 0].min()) / 2 if np.any(lengths > 0) else None
