@@ -80,6 +80,10 @@ int thread_pool_size(const ThreadPool *pool) {
 }
 
 void thread_pool_run(ThreadPool *pool, size_t count, ThreadPoolTask task, void *context) {
+    for (size_t i = 0; !pool && i < count; i++)
+        task(context, i);
+    if (!pool)
+        return;
     lock_acquire(&pool->lock);
     pool->task = task;
     pool->context = context;

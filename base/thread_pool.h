@@ -13,5 +13,5 @@ void thread_pool_destroy(ThreadPool *pool);
 int thread_pool_size(const ThreadPool *pool);
 // In a task, the number of the thread that runs it: 0 for the caller, up to thread_pool_size() - 1.
 int thread_pool_index(void);
-// Starts the tasks in order, and returns when all are done.
+// Starts the tasks in order, and returns when all are done. With no pool, the caller does them all.
 void thread_pool_run(ThreadPool *pool, size_t count, ThreadPoolTask task, void *context);

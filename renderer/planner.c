@@ -6,17 +6,33 @@
 #include "renderer/primitives/object_bounds.h"
 #include "renderer/primitives/segment/periodic_links.h"
 
-enum { MAX_RANK_BITS = 14 };
+enum { MAX_RANK_BITS = 14, GROUP_OBJECTS = 256, LEAST_SHARED_OBJECTS = 2 * GROUP_OBJECTS };
+
+// Some objects of one layer, which one thread plans.
+typedef struct Group {
+    const Object *objects;
+    size_t count;
+    uint32_t layer;
+    size_t first_item, end_item, rows;
+    DYN_ARRAY(Span) pending[COUNT_OF(((Plan *)NULL)->pending)];
+    bool failed;
+} Group;
+
+typedef struct Planner {
+    Plan *plan;
+    const int *only;
+    DYN_ARRAY(Group) groups;
+} Planner;
 
 // All that its parts and images share.
-static void init_item(Item *item, const Plan *plan, Object object) {
+static void init_item(Item *item, const Plan *plan, Object object, uint32_t layer) {
     const Frame *frame = plan->frame;
     const Style *style = &object.sprites->style;
     const bool screen = style->space == SPACE_SCREEN;
     const View *view = screen ? &plan->screen : &plan->world;
     *item = (Item){.view = view,
                    .setting = &frame->setting,
-                   .layer = (uint32_t)plan->layers.count,
+                   .layer = layer,
                    .supersample = plan->supersample,
                    .pixel = plan->supersample * frame->scale,
                    .counted = object.sprites->id,
@@ -141,7 +157,7 @@ static bool elements_may_show(const Span *span, const Frustum *frustum) {
 
 // Rows are culled a block at a time. Other elements are culled all together, and then by the rows
 // that each chunk names. Their spans share one pivot, so that all agree on where a row is.
-static bool add_spans(Plan *plan, const Item *item, const int *only) {
+static bool add_spans(const Plan *plan, Group *group, const Item *item, const int *only) {
     const Sprites *sprites = item->now.sprites;
     const Kind *kind = item->kind;
     const size_t blocks = blocks_for(sprites->count), step = kind->count ? blocks : 1;
@@ -164,8 +180,8 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
             span.solid = item->blend == BLEND_ALPHA && span_may_be_solid(&span);
             if (plan->depth_only && item->blend != BLEND_OPAQUE && !span.solid)
                 continue;
-            plan->rows += span.rows;
-            if (!DYN_ARRAY_PUSH(&plan->pending[item->blend], span))
+            group->rows += span.rows;
+            if (!DYN_ARRAY_PUSH(&group->pending[item->blend], span))
                 return false;
         }
     }
@@ -173,20 +189,20 @@ static bool add_spans(Plan *plan, const Item *item, const int *only) {
 }
 
 // The plan has room for the items. Their spans are pending until the layer ends.
-static bool add_object(Plan *plan, Object object, const int *only) {
+static bool add_object(const Plan *plan, Group *group, Object object, const int *only) {
     const Style *style = &object.sprites->style;
     Item whole;
-    init_item(&whole, plan, object);
+    init_item(&whole, plan, object, group->layer);
     for (Part part = 0; part < PART_COUNT; part++) {
         const Kind *kind = kind_for(&whole.now, part, !whole.view->orthographic);
         for (size_t image = 0; kind && image < image_count(style, whole.setting); image++) {
-            Item *item = &plan->items.items[plan->items.count++];
+            Item *item = &plan->items.items[group->end_item++];
             double shift[3];
             *item = whole;
             set_part(item, part, kind);
             image_shift(style, whole.setting, image, shift);
             add3(item->now.position, shift, 1, item->now.position);
-            if (!add_spans(plan, item, only))
+            if (!add_spans(plan, group, item, only))
                 return false;
         }
     }
@@ -270,21 +286,95 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
            add_passes(plan, layer, PASS_DENSITY, BLEND_DENSITY);
 }
 
-static bool add_objects(Plan *plan, const Object *objects, size_t count, const int *only) {
-    for (size_t i = 0, first_item = 0; i < count; i++) {
-        const Sprites *sprites = objects[i].sprites;
-        if (i + 3 < count)
-            sprites_prefetch(objects[i + 1].sprites, objects[i + 2].sprites,
-                             objects[i + 3].sprites);
-        if (!add_object(plan, objects[i], only))
+static bool cut_groups(Planner *planner, const Object *objects, size_t count) {
+    for (size_t first = 0, end, layer = 0; first < count; first = end) {
+        end = MIN(first + GROUP_OBJECTS, count);
+        if (!share_layer(objects[first].sprites, objects[end - 1].sprites))
+            for (end = first + 1; share_layer(objects[first].sprites, objects[end].sprites);)
+                end++;
+        layer += first && !share_layer(objects[first - 1].sprites, objects[first].sprites);
+        const Group group = {
+            .objects = objects + first, .count = end - first, .layer = (uint32_t)layer};
+        if (!DYN_ARRAY_PUSH(&planner->groups, group))
             return false;
-        if (i + 1 < count && share_layer(sprites, objects[i + 1].sprites))
-            continue;
-        if (!add_layer(plan, first_item, sprites->style.space == SPACE_SCREEN))
-            return false;
-        first_item = plan->items.count;
     }
     return true;
+}
+
+// Leaves in `end_item` the most items that the group can have.
+static void count_items(void *context, size_t index) {
+    const Planner *planner = context;
+    Group *group = &planner->groups.items[index];
+    size_t items = 0;
+    for (size_t i = 0; i < group->count; i++)
+        items += max_items(group->objects[i].sprites, &planner->plan->frame->setting);
+    group->end_item = items;
+}
+
+static void plan_group(void *context, size_t index) {
+    const Planner *planner = context;
+    Group group = planner->groups.items[index]; // away from its neighbours' cache lines
+    const Object *objects = group.objects;
+    for (size_t i = 0; i < group.count && !group.failed; i++) {
+        if (i + 3 < group.count) {
+            sprites_prefetch(objects[i + 1].sprites, objects[i + 2].sprites,
+                             objects[i + 3].sprites);
+            prefetch((uintptr_t)planner->plan->items.items + (group.end_item + 2) * sizeof(Item),
+                     sizeof(Item));
+        }
+        group.failed = !add_object(planner->plan, &group, objects[i], planner->only);
+    }
+    planner->groups.items[index] = group;
+}
+
+// Closes up the group's items after the plan's, and makes its spans pending.
+static bool join_group(Plan *plan, const Group *group) {
+    const size_t gap = group->first_item - plan->items.count,
+                 count = group->end_item - group->first_item;
+    if (gap)
+        memmove(plan->items.items + plan->items.count, plan->items.items + group->first_item,
+                count * sizeof(Item));
+    plan->items.count += count;
+    plan->rows += group->rows;
+    for (size_t blend = 0; blend < COUNT_OF(plan->pending); blend++)
+        for (size_t i = 0; i < group->pending[blend].count; i++) {
+            Span span = group->pending[blend].items[i];
+            span.item -= gap;
+            if (!DYN_ARRAY_PUSH(&plan->pending[blend], span))
+                return false;
+        }
+    return !group->failed;
+}
+
+static bool add_objects(Plan *plan, const Object *objects, size_t count, const int *only,
+                        ThreadPool *pool) {
+    Planner planner = {.plan = plan, .only = only};
+    bool ok = cut_groups(&planner, objects, count);
+    Group *groups = planner.groups.items;
+    const size_t group_count = planner.groups.count;
+    thread_pool_run(pool, group_count, count_items, &planner);
+    size_t items = 0;
+    for (size_t i = 0; i < group_count; i++) {
+        groups[i].first_item = items;
+        items += groups[i].end_item;
+        groups[i].end_item = groups[i].first_item;
+    }
+    ok = ok && DYN_ARRAY_RESERVE(&plan->items, items) &&
+         DYN_ARRAY_RESERVE(&plan->layers, group_count);
+    if (ok)
+        thread_pool_run(pool, group_count, plan_group, &planner);
+    for (size_t i = 0, first_item = 0; i < group_count; i++) {
+        ok = ok && join_group(plan, &groups[i]);
+        for (size_t blend = 0; blend < COUNT_OF(plan->pending); blend++)
+            DYN_ARRAY_FINISH(&groups[i].pending[blend]);
+        if (i + 1 < group_count && groups[i + 1].layer == groups[i].layer)
+            continue;
+        ok = ok &&
+             add_layer(plan, first_item, groups[i].objects->sprites->style.space == SPACE_SCREEN);
+        first_item = plan->items.count;
+    }
+    DYN_ARRAY_FINISH(&planner.groups);
+    return ok;
 }
 
 // An orthographic picture is the same from any distance. So where all sprites lie at one great
@@ -325,7 +415,7 @@ static void clear_plan(Plan *plan) {
         0;
 }
 
-bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
+bool plan_build_with(ThreadPool *pool, Plan *plan, const Drawing *drawing, const int *only) {
     const Frame *frame = drawing->frame;
     const size_t count = frame->objects.count;
     clear_plan(plan);
@@ -342,12 +432,9 @@ bool plan_build(Plan *plan, const Drawing *drawing, const int *only) {
     screen.rect[3] /= frame->scale;
     view_init(&plan->screen, &screen, plan->width, plan->height);
 
-    size_t items = 0;
-    for (size_t i = 0; i < count; i++)
-        items += max_items(frame->objects.items[i].sprites, &frame->setting);
     Object *objects = sort_by_draw_order(frame);
-    bool ok = objects && DYN_ARRAY_RESERVE(&plan->items, items) &&
-              DYN_ARRAY_RESERVE(&plan->layers, count) && add_objects(plan, objects, count, only);
+    bool ok = objects &&
+              add_objects(plan, objects, count, only, count >= LEAST_SHARED_OBJECTS ? pool : NULL);
     mem_release(objects);
     return ok;
 }

@@ -83,8 +83,6 @@ static bool submit_plan(Renderer *renderer, const Plan *plan, RenderJob *job) {
         render_job_release_outputs(job);
         log_fallback(renderer);
     }
-    if (!renderer->cpu)
-        renderer->cpu = cpu_backend_create(renderer->threads);
     renderer->last = renderer->cpu;
     return renderer->cpu && renderer->cpu->submit(renderer->cpu, plan, job);
 }
@@ -95,16 +93,18 @@ static bool plan_view(Renderer *renderer, size_t target, Drawing drawing, bool d
     plan->target = target;
     plan->inputs = renderer->plans;
     plan->depth_only = depth_only;
-    if (!plan_build(plan, &drawing, NULL))
+    if (!plan_build_with(cpu_backend_pool(renderer->cpu), plan, &drawing, NULL))
         return false;
     drawing.frame = lod_sample_frame(&renderer->samples[target], plan);
     if (!drawing.frame)
         return true;
-    return plan_build(plan, &drawing, NULL);
+    return plan_build_with(cpu_backend_pool(renderer->cpu), plan, &drawing, NULL);
 }
 
 static bool plan_frame(Renderer *renderer, const Drawing *drawing) {
     const Frame *frame = drawing->frame;
+    if (!renderer->cpu) // its threads plan for `gl` too
+        renderer->cpu = cpu_backend_create(renderer->threads);
     set_target_count(renderer, frame->view_count + 1);
     for (size_t i = 0; i < frame->view_count; i++) {
         const OffscreenView *view = &frame->views[i];

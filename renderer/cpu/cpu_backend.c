@@ -125,3 +125,7 @@ Backend *cpu_backend_create(int threads) {
         .pool = pool};
     return &cpu->backend;
 }
+
+ThreadPool *cpu_backend_pool(Backend *cpu) {
+    return cpu ? ((CpuBackend *)cpu)->pool : NULL;
+}

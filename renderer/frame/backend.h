@@ -34,6 +34,8 @@ struct Backend {
 
 // NULL when memory runs out.
 Backend *cpu_backend_create(int threads);
+// Its threads, for other work between its frames. NULL gives NULL.
+struct ThreadPool *cpu_backend_pool(Backend *cpu);
 // A process has at most one. NULL, with the cause in `error`, if there is no usable OpenGL. Unless
 // `rival_threads` is 0, it must also be faster than the cpu back end with so many threads.
 Backend *gl_backend_create(const GlOptions *options, int rival_threads, Error *error);

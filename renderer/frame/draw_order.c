@@ -21,11 +21,16 @@ Object *sort_by_draw_order(const Frame *frame) {
     SortKey *keys = mem_alloc(count * sizeof *keys);
     SortItem *room = mem_alloc(2 * count * sizeof *room), *order = room;
     Object *objects = keys && room ? mem_alloc(count * sizeof *objects) : NULL;
+    SortKey differing = {0};
     for (size_t i = 0; objects && i < count; i++) {
         keys[i] = sort_key_of(frame->objects.items[i].sprites);
+        for (int word = 0; word < WORDS; word++)
+            differing.words[word] |= keys[i].words[word] ^ keys->words[word];
         order[i] = (SortItem){.data = {(uint32_t)i}};
     }
     for (int word = 0; objects && word < WORDS; word++) {
+        if (!differing.words[word])
+            continue;
         for (size_t i = 0; i < count; i++)
             order[i].key = keys[order[i].data[0]].words[word];
         order = sort_near_to_far(order, order == room ? room + count : room, count);

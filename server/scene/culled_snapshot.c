@@ -57,7 +57,7 @@ void scene_update_octree(Scene *scene) {
 }
 
 typedef struct CullResult {
-    Frame *frame;
+    DYN_ARRAY(Node *) nodes;
     bool hidden_too, failed;
     bool (*meets)(void *context, const Bounds *bounds);
     void *context;
@@ -71,20 +71,38 @@ static bool cull_test(void *context, const Bounds *bounds) {
 static void gather_entry(void *context, OctreeEntry *entry) {
     CullResult *culled = context;
     Node *node = CONTAINER(entry, Node, place);
-    if (culled->hidden_too || node->sprites->style.visible)
-        culled->failed |= !frame_add(culled->frame, node_object(node));
+    culled->failed |= !DYN_ARRAY_PUSH(&culled->nodes, node);
+}
+
+// Apart from the walk of the octree, so that the objects can be sent for in time.
+static bool add_nodes(Frame *frame, const CullResult *culled) {
+    enum { AHEAD = 8 };
+    Node *const *nodes = culled->nodes.items;
+    for (size_t i = 0; i < culled->nodes.count; i++) {
+        if (i + 2 * AHEAD < culled->nodes.count) {
+            const Sprites *coming = nodes[i + AHEAD]->sprites;
+            __builtin_prefetch(&nodes[i + 2 * AHEAD]->sprites);
+            prefetch_block((uintptr_t)coming, 0);
+            __builtin_prefetch(&coming->stats);
+            __builtin_prefetch(&coming->style.visible);
+        }
+        if ((culled->hidden_too || nodes[i]->sprites->style.visible) &&
+            !frame_add(frame, node_object(nodes[i])))
+            return false;
+    }
+    return true;
 }
 
 static Frame *gather(Scene *scene, CullResult culled, size_t *active_areas) {
     scene_update_octree(scene);
-    Frame *frame = culled.frame = frame_create();
-    if (!frame)
-        return NULL;
     size_t active =
         octree_visit(&scene->octree, &(OctreeVisitor){cull_test, gather_entry, &culled});
     if (active_areas)
         *active_areas = active;
-    if (culled.failed) {
+    Frame *frame = culled.failed ? NULL : frame_create();
+    const bool whole = frame && add_nodes(frame, &culled);
+    DYN_ARRAY_FINISH(&culled.nodes);
+    if (!whole) {
         mem_release(frame);
         return NULL;
     }

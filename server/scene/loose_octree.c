@@ -1,6 +1,7 @@
 #include "server/scene/loose_octree.h"
 
 #include "base/dynamic_array.h"
+#include "base/prefetch.h"
 
 // The depth is limited so that a node's side never vanishes beside its coordinates.
 enum { CROWD = 16, MAX_DEPTH = 44 };
@@ -117,11 +118,21 @@ static size_t visit_node(const OctreeNode *node, const OctreeVisitor *visitor) {
     box_include(&loose.box, node->center, node->side * 1.01); // entries overhang by half a side
     if (!visitor->meets(visitor->context, &loose))
         return 0;
+    // Nodes and entries lie all over memory, so each is sent for as soon as it is known.
+    for (int i = 0; i < 8; i++)
+        if (node->children[i])
+            prefetch((uintptr_t)node->children[i], sizeof *node);
     LIST_EACH(link, &node->entries) {
+        prefetch((uintptr_t)link->next, sizeof(OctreeEntry));
         OctreeEntry *entry = CONTAINER(link, OctreeEntry, link);
         if (visitor->meets(visitor->context, &entry->bounds))
             visitor->visit(visitor->context, entry);
     }
+    for (int i = 0; i < 8; i++)
+        if (node->children[i]) {
+            prefetch((uintptr_t)node->children[i]->entries.next, sizeof(OctreeEntry));
+            prefetch((uintptr_t)node->children[i]->entries.previous, sizeof(OctreeEntry));
+        }
     size_t active = 1;
     for (int i = 0; i < 8; i++)
         active += node->children[i] ? visit_node(node->children[i], visitor) : 0;
