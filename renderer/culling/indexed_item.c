@@ -62,7 +62,8 @@ static void add_span(IndexedItem *indexed, const Span *span) {
         if (own->pattern)
             own->starts[block] = (*sprites_slot(indexed->whole, own->column, block))->data;
     }
-    const Reach reach = item->kind->reach(&item->now, PART_ROWS, block);
+    const bool alike = indexed->rows && indexed->columns.count == 1; // only columns tell rows apart
+    const Reach reach = alike ? indexed->reach : item->kind->reach(&item->now, PART_ROWS, block);
     box_join(&indexed->reach.ahead, &reach.ahead);
     indexed->reach.radius = MAX(indexed->reach.radius, reach.radius);
     indexed->reach.pixels = MAX(indexed->reach.pixels, reach.pixels);

@@ -1,6 +1,7 @@
 #include "base/reclaim.h"
 #include "renderer/cpu/draw_record.h"
 #include "renderer/cpu/tile_resolve.h"
+#include "renderer/culling/leaf_rows.h"
 #include "renderer/culling/occlusion.h"
 #include "renderer/frame/depth_key.h"
 
@@ -15,7 +16,8 @@ enum { VARIANTS = 4 };
 #define VARIANT_DEPTH 4e-6 // of the depth of an orthographic view's object
 
 // Leaves wait until they have so many rows, which then arrive from memory together.
-enum { BATCH_ROWS = 128 };
+enum { BATCH_ROWS = 64 };
+_Static_assert((int)LEAF_ROWS <= RUN_ROWS, "a leaf fits a batch");
 
 // A row that showed when it was drawn. Its number is in place of the record's data[0].
 typedef struct Candidate {
@@ -173,25 +175,36 @@ SIMD_INLINE bool rect_is_open(const Tile *tile, PixelRect rect, int32_t key) {
     return false;
 }
 
-static void add_leaf(Walk *walk, size_t first, size_t end) {
+static void add_leaf(Walk *walk, const IndexNode *leaf, size_t first, const NodeBounds *bounds) {
     const IndexedItem *indexed = walk->occluder->indexed;
-    const uint32_t *rows = indexed->index->rows;
-    if (walk->row_count + end - first > RUN_ROWS)
+    const GatheredColumn *positions = indexed->columns.items;
+    const size_t count = leaf->end - first;
+    uint32_t rows[LEAF_ROWS + SIMD_WIDTH];
+    const LeafRows all = {leaf, indexed->index->rows + first, indexed->index->cells + first, count};
+    const size_t open = keep_open_rows(&walk->tile, &walk->occluder->projection,
+                                       &walk->variants->item, walk->key_margin, all, bounds, rows);
+    if (walk->row_count + open > RUN_ROWS)
         draw_batch(walk);
-    size_t count = walk->row_count;
-    for (size_t i = first; i < end; i++) {
-        walk->rows[count] = rows[i];
-        count += block_is_culled(indexed, rows[i] / BLOCK_ROWS);
+    for (size_t i = 0; i < open; i++) {
+        const char *start = positions->starts[rows[i] / BLOCK_ROWS];
+        if (!start)
+            continue;
+        __builtin_prefetch(start + rows[i] % BLOCK_ROWS * positions->row_size, 0, 2);
+        walk->rows[walk->row_count++] = rows[i];
     }
-    walk->row_count = count;
-    if (count >= BATCH_ROWS)
+    if (walk->row_count >= BATCH_ROWS)
         draw_batch(walk);
 }
 
 static void visit(Walk *walk, const IndexNode *node, size_t first) {
     const RowIndex *index = walk->occluder->indexed->index;
     const IndexNode *second = index->nodes + node->second;
-    __builtin_prefetch(node->second ? (const void *)second : index->rows + first);
+    if (node->second) {
+        __builtin_prefetch(second);
+    } else {
+        prefetch((uintptr_t)(index->cells + first), (node->end - first) * sizeof *index->cells);
+        prefetch((uintptr_t)(index->rows + first), (node->end - first) * sizeof *index->rows);
+    }
     const NodeBounds bounds = node_bounds(&walk->occluder->projection, node, walk->window);
     if (bounds.overlap == OVERLAP_NONE || walk->sweep->failed)
         return;
@@ -201,7 +214,7 @@ static void visit(Walk *walk, const IndexNode *node, size_t first) {
     if (!rect_is_open(&walk->tile, bounds.rect, (int32_t)key))
         return;
     if (!node->second) {
-        add_leaf(walk, first, node->end);
+        add_leaf(walk, node, first, &bounds);
     } else if (walk->reversed[node->axis]) {
         visit(walk, second, node[1].end);
         visit(walk, node + 1, first);

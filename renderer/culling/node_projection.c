@@ -2,6 +2,7 @@
 
 // A thin segment is widened to a pixel, and an arrow's head is wider again.
 enum { WIDENING = 4 };
+#define EDGE_MARGIN 0.05 // samples
 
 void node_projection_init(NodeProjection *projection, const RowIndex *index, const Span *span,
                           Reach reach, double margin) {
@@ -15,12 +16,20 @@ void node_projection_init(NodeProjection *projection, const RowIndex *index, con
                              length3(item->now.position) + length3(view->origin);
     const double offset[] = {span->offset[0], span->offset[1], span->offset[2]};
     const double rounding = 1e-15 * magnitude / view->unit + 1e-6 * length3(offset);
-    const double radius = reach.radius * fabs(scale) + rounding;
+    const double radius = reach.radius * fabs(scale);
+    // These draw only within their reach, or else in the pixel that holds their position.
+    const Style *style = &item->now.sprites->style;
+    const bool centred = style->anchor[0] == 0.5 && style->anchor[1] == 0.5 &&
+                         (item->blend == BLEND_OPAQUE || item->blend == BLEND_ALPHA) &&
+                         (style->shape == SHAPE_DISC || style->shape == SHAPE_SQUARE ||
+                          style->shape == SHAPE_SPHERE);
     *projection = (NodeProjection){
         .radius = radius,
         .depth = radius * (item->tilted ? 2 : 1), // a tilted impostor both leans and bulges
         .pixels = reach.pixels * item->pixel + (is_zero3(spread) ? 0 : WIDENING * item->pixel),
-        .margin = margin,
+        .margin = centred ? EDGE_MARGIN : margin,
+        .rounding = rounding,
+        .least = item->supersample - 0.5 + EDGE_MARGIN,
         .focal = view->focal,
         .center = {view->center[0], view->center[1]},
         .perspective = !view->orthographic};

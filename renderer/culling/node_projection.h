@@ -10,6 +10,8 @@ typedef struct NodeProjection {
     double ahead[3], spread[3];     // the centre and half sides of Reach.ahead, in the index's unit
     double radius, depth;           // how far primitives reach across the view, and along it
     double pixels, margin;          // and beyond that; the first in depth too
+    double rounding;                // how far any row may be misplaced
+    double least;                   // pixels that they reach in all, however small they are
     double focal, center[2];
     bool perspective;
     int plane_count;
@@ -25,6 +27,7 @@ typedef struct NodeBounds {
     Overlap overlap; // with the window; the rest means nothing if there is none
     PixelRect rect;  // inside the window
     double nearest;
+    double rounding, bulge; // how far rows may be misplaced; the depth of `pixels`
 } NodeBounds;
 
 // `reach` and the span's planes hold for all the item's rows. `margin` is how many samples
@@ -42,12 +45,22 @@ static inline bool node_is_clipped(const NodeProjection *projection, const doubl
     return false;
 }
 
-// How far the primitives reach from the middle along x or y, less `slope` times z.
+// How far a box reaches from its middle along x or y, less `slope` times z.
 static inline double sheared_extent(const NodeProjection *projection, const double half[3],
-                                    double radius, int axis, double slope) {
+                                    int axis, double slope) {
     double direction[3];
     add3(projection->matrix[axis], projection->matrix[2], -slope, direction);
-    return box_extent(half, direction) + radius * (1 + MIN(fabs(slope), slope * slope / 2));
+    return box_extent(half, direction);
+}
+
+// The same, or a little more, for a ball of radius 1.
+static inline double sheared_radius(double slope) {
+    return 1 + MIN(fabs(slope), slope * slope / 2);
+}
+
+// In pixels, how far primitives draw from their boxes, if `radius` comes to so many.
+static inline double pixel_reach(const NodeProjection *projection, double radius) {
+    return MAX(projection->least, radius + projection->pixels + projection->margin);
 }
 
 // A NaN culls nothing.
@@ -67,8 +80,9 @@ node_bounds(const NodeProjection *projection, const IndexNode *node, PixelRect w
         middle[i] = dot3(projection->matrix[i], center) + projection->offset[i];
     const double thickness = box_extent(half, projection->matrix[2]);
     // Rows are placed in floats.
-    const double rounding = 1e-6 * (fabs(middle[0]) + fabs(middle[1]) + fabs(middle[2]) +
-                                    box_extent(half, projection->matrix[0]) + thickness);
+    const double rounding =
+        projection->rounding + 1e-6 * (fabs(middle[0]) + fabs(middle[1]) + fabs(middle[2]) +
+                                       box_extent(half, projection->matrix[0]) + thickness);
     const double radius = projection->radius + rounding;
     const double depth = thickness + projection->depth + rounding;
     const double front = middle[2] - depth, back = middle[2] + depth;
@@ -77,7 +91,6 @@ node_bounds(const NodeProjection *projection, const IndexNode *node, PixelRect w
     if (perspective && back < 0)
         return (NodeBounds){OVERLAP_NONE};
 
-    const double beyond = projection->pixels + projection->margin;
     const int lows[] = {window.left, window.top}, highs[] = {window.right, window.bottom};
     const double per_front = perspective ? 1 / front : 1,
                  per_middle = perspective ? 1 / middle[2] : 1;
@@ -89,17 +102,20 @@ node_bounds(const NodeProjection *projection, const IndexNode *node, PixelRect w
         double low = -INFINITY, high = INFINITY;
         if (!perspective || front > 0) {
             const double slope = middle[axis] * per_middle;
+            const double shear = perspective ? slope : 0, zoom = per_front * projection->focal;
             const double extent =
-                sheared_extent(projection, half, radius, axis, perspective ? slope : 0) * per_front;
-            low = (slope - extent) * projection->focal + origin - beyond;
-            high = (slope + extent) * projection->focal + origin + beyond;
+                (sheared_extent(projection, half, axis, shear) + rounding) * zoom +
+                pixel_reach(projection, radius * sheared_radius(shear) * zoom);
+            low = slope * projection->focal + origin - extent;
+            high = slope * projection->focal + origin + extent;
         }
         // So near the eye's plane, only the window's own sides tell what is beside it.
         for (int side = -1; perspective && front < depth && side <= 1; side += 2) {
-            const double edge = (side < 0 ? lows[axis] : highs[axis]) + side * beyond;
+            const double edge =
+                (side < 0 ? lows[axis] : highs[axis]) + side * pixel_reach(projection, 0);
             const double slope = (edge - origin) / projection->focal;
             if (side * (middle[axis] - slope * middle[2]) >
-                sheared_extent(projection, half, radius, axis, slope))
+                sheared_extent(projection, half, axis, slope) + radius * sheared_radius(slope))
                 return (NodeBounds){OVERLAP_NONE};
         }
         if (low > highs[axis] || high < lows[axis])
@@ -110,5 +126,7 @@ node_bounds(const NodeProjection *projection, const IndexNode *node, PixelRect w
     }
     return (NodeBounds){whole && !projection->plane_count ? OVERLAP_WHOLE : OVERLAP_PART,
                         {firsts[0], firsts[1], lasts[0], lasts[1]},
-                        front - bulge};
+                        front - bulge,
+                        rounding,
+                        bulge};
 }

@@ -65,10 +65,11 @@ bool row_list_sort(RowList *list) {
     sort_by_digit(rows, spare, count, 0, 1U << bits, spare + count);
     sort_by_digit(spare, rows, count, bits, 1U << bits, spare + count);
     mem_release(spare);
-    size_t kept = count > 0;
-    for (size_t i = 1; i < count; i++) {
-        rows[kept] = rows[i];
-        kept += rows[i] != rows[kept - 1];
+    size_t kept = 0;
+    for (size_t i = 0, last = SIZE_MAX; i < count; i++) {
+        const uint32_t row = rows[kept] = rows[i];
+        kept += row != last;
+        last = row;
     }
     list->count = kept;
     return true;

@@ -28,15 +28,18 @@ typedef struct RowIndex {
     double origin[3], unit; // a node's point p is origin + p * unit in object space
     IndexNode *nodes;       // the root first
     uint32_t *rows;         // but for those that are not finite
+    uint16_t *cells;        // where each of those is in its leaf's box: CELL_BITS an axis, x lowest
     struct RowIndex *next;  // in the cache
     atomic_size_t uses;
     size_t block_count;
     IndexedBlock blocks[];
 } RowIndex;
 
+enum { LEAF_ROWS = 128, CELL_BITS = 5, CELLS = 1 << CELL_BITS };
+
 // A float in a node is within this share of the number that it stands for, plus this much.
 #define INDEX_ROUNDING 1.2e-7
-#define INDEX_UNDERFLOW 1e-37
+#define INDEX_UNDERFLOW 1e-30
 
 typedef DYN_ARRAY(uint32_t) RowList;
 

@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-    LEAF_ROWS = 64,
     BUCKET_ROWS = 1 << 15,
     MOST_POINTS = 1 << 18, // a bucket of more, as of equal positions, is cut anywhere
     SAMPLES_PER_BUCKET = 16,
@@ -237,16 +236,31 @@ static Split middle_of(const IndexNode *cell) {
     return (Split){cell->min[axis] / 2 + cell->max[axis] / 2, axis};
 }
 
+static bool add_leaf(Builder *builder, const Point *points, size_t count, size_t first) {
+    IndexNode leaf = bound_points(points, count);
+    leaf.end = (uint32_t)(first + count);
+    float per_cell[3];
+    for (int i = 0; i < 3; i++) {
+        const float side = leaf.max[i] - leaf.min[i];
+        per_cell[i] = side > (float)INDEX_UNDERFLOW ? CELLS / side : 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        int cell = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const int along = (int)((points[i].at[axis] - leaf.min[axis]) * per_cell[axis]);
+            cell |= MIN(along, CELLS - 1) << CELL_BITS * axis;
+        }
+        builder->index->rows[first + i] = points[i].row;
+        builder->index->cells[first + i] = (uint16_t)cell;
+    }
+    return DYN_ARRAY_PUSH(&builder->nodes, leaf);
+}
+
 // `cell` holds the points, whose rows go to the index from `first` on.
 static bool add_points(Builder *builder, Point *points, size_t count, size_t first, IndexNode cell,
                        int depth) {
-    if (count <= LEAF_ROWS) {
-        IndexNode leaf = bound_points(points, count);
-        leaf.end = (uint32_t)(first + count);
-        for (size_t i = 0; i < count; i++)
-            builder->index->rows[first + i] = points[i].row;
-        return DYN_ARRAY_PUSH(&builder->nodes, leaf);
-    }
+    if (count <= LEAF_ROWS)
+        return add_leaf(builder, points, count, first);
     Split split = middle_of(&cell);
     size_t before = partition(points, count, split);
     if (MIN(before, count - before) < count / 4) { // the cell may be much too large
@@ -310,10 +324,11 @@ static bool build(Builder *builder) {
         builder->levels++;
     const size_t buckets = (size_t)1 << builder->levels;
     index->rows = mem_alloc(rows * sizeof *index->rows);
+    index->cells = mem_alloc(rows * sizeof *index->cells);
     builder->splits = mem_zalloc(buckets * sizeof(Split));
     builder->ends = mem_zalloc((buckets + 2) * sizeof *builder->ends);
     builder->points = mem_alloc(CLAMP(rows, SAMPLES_PER_BUCKET, MOST_POINTS) * sizeof(Point));
-    if (!index->rows || !builder->splits || !builder->ends || !builder->points ||
+    if (!index->rows || !index->cells || !builder->splits || !builder->ends || !builder->points ||
         !DYN_ARRAY_RESERVE(&builder->nodes, rows * 4 / LEAF_ROWS))
         return false;
     split_sample(builder);

@@ -58,6 +58,7 @@ static void row_index_finish(void *block) {
     const RowIndex *index = block;
     mem_release(index->nodes);
     mem_release(index->rows);
+    mem_release(index->cells);
     existing--;
 }
 
