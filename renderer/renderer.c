@@ -2,6 +2,7 @@
 
 #include "base/color.h"
 #include "base/log.h"
+#include "renderer/culling/row_culler.h"
 #include "renderer/frame/lod_sample.h"
 #include "renderer/planner.h"
 
@@ -11,6 +12,7 @@ struct Renderer {
     const char *failure;   // the last that was logged
     Backend *last;         // the one that has the last job's targets
     Plan plans[MAX_VIEWS]; // by target
+    RowCuller cullers[MAX_VIEWS];
     LodSample samples[MAX_VIEWS];
     size_t target_count; // of those that are in use
 };
@@ -95,6 +97,10 @@ static bool plan_view(Renderer *renderer, size_t target, Drawing drawing, bool d
     plan->depth_only = depth_only;
     if (!plan_build_with(cpu_backend_pool(renderer->cpu), plan, &drawing, NULL))
         return false;
+    RowCuller *culler = &renderer->cullers[target];
+    culler->pool = cpu_backend_pool(renderer->cpu);
+    culler->tolerant = renderer->gl && !renderer->gl->lost;
+    cull_rows(culler, plan, NULL);
     drawing.frame = lod_sample_frame(&renderer->samples[target], plan);
     if (!drawing.frame)
         return true;
@@ -120,12 +126,12 @@ static bool plan_frame(Renderer *renderer, const Drawing *drawing) {
 }
 
 static size_t count_objects(const Plan *plan) {
-    const Sprites *last = NULL;
+    uint64_t last = 0;
     size_t count = 0;
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Item *item = plan->spans.items[i].item;
-        count += item->counted && item->part == PART_ROWS && item->now.sprites != last;
-        last = item->part == PART_ROWS ? item->now.sprites : last;
+        count += item->counted && item->part == PART_ROWS && item->now.sprites->serial != last;
+        last = item->part == PART_ROWS ? item->now.sprites->serial : last;
     }
     return count;
 }
@@ -135,14 +141,15 @@ void renderer_submit(Renderer *renderer, RenderJob *job) {
     job->stats = (DrawStats){0};
     const Plan *plan = &renderer->plans[job->drawing.frame->view_count];
     job->drawn = plan_frame(renderer, &job->drawing) && submit_plan(renderer, plan, job);
-    if (!job->drawn) {
-        for (size_t i = 0; i < renderer->target_count; i++)
+    job->stats.objects = job->drawn ? count_objects(plan) : 0;
+    for (size_t i = 0; i < renderer->target_count; i++) {
+        job->stats.culled |= renderer->cullers[i].items.count > 0;
+        row_culler_finish(&renderer->cullers[i]);
+        if (job->drawn)
+            job->stats.sampled |= renderer->plans[i].frame->sampled;
+        else
             plan_finish(&renderer->plans[i]);
-        return;
     }
-    job->stats.objects = count_objects(plan);
-    for (size_t i = 0; i <= plan->target; i++)
-        job->stats.sampled |= renderer->plans[i].frame->sampled;
 }
 
 bool renderer_wait(const Renderer *renderer, const RenderJob *job, double seconds) {

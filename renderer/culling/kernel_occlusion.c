@@ -131,8 +131,8 @@ static void draw_tolerantly(Walk *walk, size_t i) {
 // Tiles are taken in a scattered order, so those that are done stand for the rest.
 static bool is_too_costly(const Walk *walk) {
     const OcclusionSweep *sweep = walk->sweep;
-    const double done = (double)sweep->tiles_done / (double)walk->tile_count;
-    return (double)sweep->rows_read > (double)sweep->most * MIN(done + 0.2, 1);
+    const size_t allowed = sweep->tiles_done + walk->tile_count / 5 + 4;
+    return sweep->rows_read > sweep->most / walk->tile_count * MIN(allowed, walk->tile_count);
 }
 
 static void draw_batch(Walk *walk) {

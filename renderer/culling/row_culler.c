@@ -6,7 +6,7 @@
 #include "renderer/model/row_index_cache.h"
 
 // Culling pays if it keeps, or reads, at most one in so many of the rows.
-enum { FRUSTUM_SHARE = 8, OCCLUSION_SHARE = 4 };
+enum { FRUSTUM_SHARE = 8, OCCLUSION_SHARE = 12 };
 enum { MOST_SETBACKS = 6 };
 // In pixels. A tiny sprite fills the pixel that it lies in, and a density's spreads past its quad.
 #define TINY_MARGIN 0.25
@@ -107,11 +107,11 @@ static bool select_unoccluded(RowCuller *culler, const Plan *plan, IndexedItem *
         }
     sweep.most = row_index_forced() ? SIZE_MAX : sweep.most;
     if (plan->drawing.most_rows)
-        sweep.most = MIN(sweep.most, OCCLUSION_SHARE * plan->drawing.most_rows);
+        sweep.most = MIN(sweep.most, plan->drawing.most_rows / 2);
     sweep.failed = !occluders || !sweep.found ||
                    !dyn_array_sort(occluders, sweep.count, sizeof *occluders, compare_distances);
     if (!sweep.failed && sweep.count)
-        run_tasks(culler->pool, tasks, KERNEL_CHOSEN(find_unoccluded), &sweep);
+        thread_pool_run(culler->pool, tasks, KERNEL_CHOSEN(find_unoccluded), &sweep);
     for (size_t i = 0; !sweep.failed && i < sweep.count; i++) {
         IndexedItem *indexed = &items[occluders[i].indexed - items];
         indexed->selected = join_lists(&sweep, tasks, i, &indexed->kept);
@@ -145,7 +145,6 @@ static void select_rows(RowCuller *culler, const Plan *plan, const int *only, In
 }
 
 void cull_rows(RowCuller *culler, Plan *plan, const int *only) {
-    row_culler_clear(culler);
     if (plan->rows < row_index_least_rows() / FRUSTUM_SHARE || plan->frame->sampled)
         return;
     const bool before = mem_optional(true);
@@ -155,17 +154,14 @@ void cull_rows(RowCuller *culler, Plan *plan, const int *only) {
         add_items(culler, plan, &plan->passes.items[i]);
         if (culler->items.count == first)
             continue;
-        if (!culler->pool && culler->threads > 1)
-            culler->pool = thread_pool_create(culler->threads);
         select_rows(culler, plan, only, culler->items.items + first, culler->items.count - first);
     }
     for (size_t i = 0; i < culler->items.count; i++) {
         mem_release(culler->items.items[i].index);
         culler->items.items[i].index = NULL;
     }
-    if (!culler->items.count ||
-        !replace_with_groups(plan, culler->items.items, culler->items.count, culler->pool))
-        row_culler_clear(culler);
+    if (!replace_with_groups(plan, culler->items.items, culler->items.count, culler->pool))
+        row_culler_finish(culler);
     mem_optional(before);
 }
 
@@ -182,15 +178,8 @@ const Sprites *culled_source(const RowCuller *culler, const Item *item, size_t *
     return item->now.sprites;
 }
 
-void row_culler_clear(RowCuller *culler) {
+void row_culler_finish(RowCuller *culler) {
     for (size_t i = 0; i < culler->items.count; i++)
         indexed_item_finish(&culler->items.items[i]);
     DYN_ARRAY_FINISH(&culler->items);
-}
-
-void row_culler_finish(RowCuller *culler) {
-    row_culler_clear(culler);
-    if (culler->pool)
-        thread_pool_destroy(culler->pool);
-    *culler = (RowCuller){0};
 }

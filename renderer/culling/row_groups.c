@@ -166,12 +166,17 @@ static void replace_spans(Plan *plan, const IndexedItem *item, const IndexedItem
 }
 
 bool replace_with_groups(Plan *plan, IndexedItem *items, size_t count, ThreadPool *pool) {
+    bool any = false;
+    for (size_t i = 0; i < count; i++)
+        any |= items[i].selected;
+    if (!any)
+        return false;
     Grouping grouping = {.spans = plan->spans.items, .items = items, .count = count};
-    run_tasks(pool, count, group_item, &grouping);
+    thread_pool_run(pool, count, group_item, &grouping);
     const size_t rows = rows_left(plan, items, count), most = plan->drawing.most_rows;
     if (grouping.failed || (most && rows > most))
         return false;
-    run_tasks(pool, GATHER_TASKS, fill_blocks, &grouping);
+    thread_pool_run(pool, GATHER_TASKS, fill_blocks, &grouping);
     if (grouping.failed)
         return false;
     replace_spans(plan, items, items + count);

@@ -9,6 +9,7 @@
 typedef struct DrawStats {
     size_t objects, sprites, draw_calls, upload_bytes;
     double seconds;
+    bool culled;  // a row index left out some that cannot show
     bool sampled; // some rows were left out, for `most_rows`
 } DrawStats;
 

@@ -38,7 +38,8 @@ void lod_budget_update(LodBudget *lod_budget, const Drawing *drawing, const Draw
         return;
     if (stats->sampled) {
         update_from_sample(lod_budget, fraction);
-    } else if (stats->sprites >= MIN_ROWS) { // the time of fewer is that of the picture's pixels
+    } else if (stats->sprites >= MIN_ROWS && !stats->culled) {
+        // Otherwise the time is that of the picture's pixels, or of finding the rows that show.
         // Of very many rows most are hidden and cost little, which says nothing about a sample.
         double rows = fmax((double)stats->sprites / fraction, MIN_ROWS);
         bool whole = fraction <= TOLERANCE;
