@@ -97,6 +97,12 @@ def test_polygons_become_triangles_with_their_values(write, name, content):
     assert not frame.keys.keys() & {"size", "size_px"}
 
 
+def test_ply_faces_are_drawn_without_properties_that_belie_the_header(write, caplog):
+    (frame,) = sc.read(write("a.ply", ply("ascii").replace(b".5\n", b".5 1 1\n")))
+    assert area(POINTS, frame.faces) == 4
+    assert "properties are left out" in caplog.text
+
+
 def test_an_obj_file_keeps_its_vertices_through_groups_and_textures(write):
     vertices = "".join(f"v {row}\n" for row in ROWS.splitlines())
     faces = "vt 0 0\nvt 1 1\ng base\nusemtl a\nf 1/1 2/2 3/1 4/1 5/1 6/1\nusemtl b\nf -3 -2 -1\n"

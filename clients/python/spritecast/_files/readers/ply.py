@@ -208,8 +208,15 @@ def _text(lines: Lines, element: _Element) -> _Rows:
         table = layout.read_block(blocks)
     else:
         rows = [(number, *_split_row(element, number, text)) for number, text in rows_of(blocks)]
-        table = layout.read([row[:2] for row in rows]) if fields else Table([], [])
         lists = [row[2] for row in rows]
+        try:
+            table = layout.read([row[:2] for row in rows]) if fields else Table([], [])
+        except FileError as error:
+            if element.name == "vertex":
+                raise
+            # MeshLab may write other colours than its header announces.
+            log.warning("%s; the faces' properties are left out", error)
+            fields, table = [], Table([], [])
     for index, (_, kind) in enumerate(fields):
         # Bytes are colours out of 255, however dark.
         if kind == "u1" and np.isin(values := table.numbers(index), np.arange(256)).all():
