@@ -20,6 +20,18 @@ SIMD_INLINE Floats girth_of(Shape shape) {
     return floats_of(shape == SHAPE_ARROW ? HEAD_RADIUS : 1);
 }
 
+// Most pieces of a slow trail pass between the samples. Finding those here is far cheaper than
+// sorting and drawing them.
+SIMD_INLINE Ints misses_all_samples(Projection proj, LineFootprint made) {
+    const PixelBox box = bounds_pixels(proj, made.bounds);
+    Ints misses = (box.right - box.left <= 2) & (box.bottom - box.top <= 2);
+    for (int i = 0; i < 4 && mask_bits(misses); i++)
+        misses &= ~line_hit(proj, made.line, ZEROS, to_floats(box.left + i % 2),
+                            to_floats(box.top + i / 2))
+                       .found;
+    return misses;
+}
+
 static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
     const Projection proj = item_projection(item);
@@ -37,6 +49,8 @@ static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t firs
             store_formula(setups, WORD(Footprint, geometry), i, &made.line, FORMULA_WORDS(Line));
             bounds = made.bounds;
             emission *= made.fullness;
+            if (item->part == PART_TRAIL)
+                bounds.shows &= ~misses_all_samples(proj, made);
         } else {
             Rod rod = rod_of(proj, segment);
             store_formula(setups, WORD(Footprint, geometry), i, &rod, FORMULA_WORDS(Rod));
