@@ -46,6 +46,16 @@ static void copy_own_texts(StringTable *to, const StringTable *from) {
     memcpy(bytes_of(to), bytes_of(from), own_bytes(from));
 }
 
+// Adds the texts of `old` to a table, which may be NULL. Those of `part` may go in at once.
+static StringTable *filled_from(StringTable *texts, const StringTable *old,
+                                const StringTable *part) {
+    if (texts)
+        copy_own_texts(texts, part);
+    while (texts && texts->count < old->count)
+        texts_add(texts, texts_at(old, texts->count));
+    return texts;
+}
+
 StringTable *texts_extend(const StringTable *old, size_t count, size_t bytes) {
     if (!old)
         return texts_create(count, bytes);
@@ -60,10 +70,7 @@ StringTable *texts_extend(const StringTable *old, size_t count, size_t bytes) {
     texts->base = overflow.first ? mem_retain(base) : NULL;
     texts->count = (uint32_t)overflow.first;
     texts->room += texts->count;
-    copy_own_texts(texts, overflow.first ? old : base);
-    while (texts->count < old->count)
-        texts_add(texts, texts_at(old, texts->count));
-    return texts;
+    return filled_from(texts, old, overflow.first ? old : base);
 }
 
 static int compare_texts(const void *a, const void *b) {
@@ -73,6 +80,8 @@ static int compare_texts(const void *a, const void *b) {
 }
 
 StringTable *texts_packed(const StringTable *texts, const bool *wanted, bool sorted) {
+    if (!wanted && !sorted)
+        return filled_from(texts_create(texts->count, texts_bytes(texts)), texts, texts);
     Text *order = mem_alloc(texts->count * sizeof *order);
     size_t count = 0, bytes = 0;
     for (size_t code = 0; order && code < texts->count; code++) {

@@ -53,25 +53,40 @@ static bool prepare_values(Prepared *column, const Values *values, const Source 
     return rows || NO_MEMORY(error);
 }
 
-// The distinct ones among `values`, in a block that is no larger than they need. NULL when memory
-// runs out.
-static const StringTable *distinct_texts(const Values *values, bool sorted) {
+// The distinct ones among `values`, in the order in which they come, and each value's code in
+// `map`. NULL when memory runs out.
+static StringTable *gather_texts(const Values *values, uint32_t *map) {
     StringTable *found = texts_create(0, 0);
     size_t byte_room = 0;
     for (size_t i = 0; found && i < values->count; i++) {
-        Text text = values_text(values, i);
-        if (texts_find(found, text) != NO_TEXT)
-            continue;
-        if (found->count == found->room || texts_bytes(found) + text.size > byte_room) {
-            StringTable *full = found;
-            found = texts_extend(full, full->count + 16, texts_bytes(full) + LIMIT_TEXT);
-            byte_room = 2 * texts_bytes(full) + LIMIT_TEXT;
-            mem_release(full);
+        const Text text = values_text(values, i);
+        const bool full = found->count == found->room || texts_bytes(found) + text.size > byte_room;
+        if (full && texts_find(found, text) == NO_TEXT) {
+            StringTable *old = found;
+            byte_room = 4 * texts_bytes(old) + LIMIT_TEXT;
+            found = texts_extend(old, MIN(3 * (size_t)old->count + 16, values->count - i),
+                                 byte_room - texts_bytes(old));
+            mem_release(old);
         }
-        if (found)
-            texts_add(found, text);
+        map[i] = found ? texts_add(found, text) : 0;
     }
+    return found;
+}
+
+// The same, in a block that is no larger than they need.
+static const StringTable *distinct_texts(const Values *values, bool sorted, uint32_t *map) {
+    StringTable *found = gather_texts(values, map);
     const StringTable *texts = found ? texts_packed(found, NULL, sorted) : NULL;
+    uint32_t *codes = texts && sorted ? mem_alloc(found->count * sizeof *codes) : NULL;
+    for (size_t code = 0; codes && code < found->count; code++)
+        codes[code] = (uint32_t)texts_find(texts, texts_at(found, code));
+    for (size_t i = 0; codes && i < values->count; i++)
+        map[i] = codes[map[i]];
+    if (sorted && !codes) {
+        mem_release(texts);
+        texts = NULL;
+    }
+    mem_release(codes);
     mem_release(found);
     return texts;
 }
@@ -129,15 +144,14 @@ bool prepare_texts(Prepared *column, const msgpack_object *value, const char *pa
         return false;
     if (!names.texts && names.count)
         return INVALID(error, "%s: expected texts, got numbers", path);
-    column->texts = arena_hold(source->arena, distinct_texts(&names, sorted && !column->coded));
+    uint32_t *map = mem_alloc(names.count * sizeof *map);
+    column->texts = arena_hold(source->arena,
+                               map ? distinct_texts(&names, sorted && !column->coded, map) : NULL);
     Rows *rows =
         arena_hold(source->arena, rows_create(column->coded ? codes.count : names.count, 1));
-    uint32_t *map = column->texts && rows ? mem_alloc(names.count * sizeof *map) : NULL;
-    if (!map)
-        return NO_MEMORY(error);
-    for (size_t i = 0; i < names.count; i++)
-        map[i] = (uint32_t)texts_find(column->texts, values_text(&names, i));
-    bool ok = fill_codes(rows, column->coded ? &codes : NULL, map, names.count, path, error);
+    bool ok = column->texts && rows
+                  ? fill_codes(rows, column->coded ? &codes : NULL, map, names.count, path, error)
+                  : NO_MEMORY(error);
     mem_release(map);
     column->rows = rows;
     return ok;
