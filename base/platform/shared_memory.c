@@ -64,6 +64,10 @@ void shared_give_receipt(const SharedMemory *memory) {
     send((int)memory->receipts, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
+bool shared_send_now(intptr_t socket, const void *message, size_t length) {
+    return send((int)socket, message, length, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+}
+
 bool shared_take_receipt(const SharedMemory *memory) {
     return recv((int)memory->receipts, &(char){0}, 1, MSG_DONTWAIT) == 1;
 }
@@ -75,5 +79,6 @@ bool shared_offer(SharedMemory *memory, size_t size, intptr_t socket, const void
 void shared_finish(SharedMemory *memory) {}
 void shared_give_receipt(const SharedMemory *memory) {}
 bool shared_take_receipt(const SharedMemory *memory) { return false; }
+bool shared_send_now(intptr_t socket, const void *message, size_t length) { return false; }
 // clang-format on
 #endif

@@ -21,3 +21,5 @@ void shared_finish(SharedMemory *memory);
 // Neither waits. A receipt that the peer has no room for is lost.
 void shared_give_receipt(const SharedMemory *memory);
 bool shared_take_receipt(const SharedMemory *memory);
+// Sends a few bytes on a Unix socket, which takes all or none. It never waits.
+bool shared_send_now(intptr_t socket, const void *message, size_t length);

@@ -67,14 +67,16 @@ static bool turn_is_over(Connection *connection) {
 }
 
 // The receipts take a descriptor, and setting up takes two more for a moment.
-static void share_memory(Connection *connection) {
+static void share_memory(Connection *connection, Notice request) {
     ConnectionSet *set = connection->set;
     if (set->sockets + 3 <= set->max_sockets)
         connection->shm = shm_offer(socket_number(&connection->socket));
-    if (connection->shm)
-        set->sockets++;
-    else
+    if (!connection->shm) {
         notice_write(connection_output(connection), (Notice){NOTICE_SHARE, 0, 0});
+        return;
+    }
+    connection->shm->takes_parts = request.size;
+    set->sockets++;
 }
 
 // A notice that does not apply goes on as a call, and is refused as any other bad one.
@@ -108,7 +110,7 @@ static void look_again_soon(Connection *connection) {
 
 static bool handle_notice(Connection *connection, Notice notice, Error *error) {
     if (notice.kind == NOTICE_SHARE)
-        share_memory(connection);
+        share_memory(connection, notice);
     else if (!shm_begin(connection->shm, notice, error))
         return false;
     else if (notice.kind == NOTICE_RUN)

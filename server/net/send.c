@@ -40,7 +40,8 @@ static void fill_buffers(Connection *connection, uv_buf_t *buffers, size_t count
 
 static void start_write(Connection *connection) {
     if (connection->shm)
-        shm_lend(connection->shm, &connection->output);
+        shm_lend(connection->shm, &connection->output,
+                 connection->probed ? -1 : socket_number(&connection->socket));
     MsgpackWriter idle = connection->sending;
     connection->sending = connection->output;
     connection->output = idle;

@@ -5,7 +5,7 @@
 typedef _Atomic uint32_t RunLength;
 
 // Less than the first is as fast through the socket. A budget under the second has better uses.
-enum { LEAST_LENT = 256 << 10, LEAST_BUDGET = 16 * SHM_INWARD };
+enum { LEAST_LENT = 256 << 10, LEAST_BUDGET = 16 * SHM_INWARD, PART = 512 << 10 };
 
 static bool read_count(const Incoming *incoming, size_t *at, uint64_t *count) {
     if (*at == incoming->size)
@@ -128,20 +128,42 @@ ScanResult shm_next(ShmTransport *shm, size_t max_message, Incoming *incoming, E
     }
 }
 
-void shm_lend(ShmTransport *shm, MsgpackWriter *output) {
+// Sends a notice, or with no kind its size alone. False if the socket has no room for it now.
+static bool send_now(intptr_t socket, Notice notice) {
+    MsgpackWriter writer = {0};
+    if (notice.kind)
+        notice_write(&writer, notice);
+    else
+        write_int(&writer, (int64_t)notice.size);
+    bool sent = !writer.failed && shared_send_now(socket, writer.bytes.items, writer.size);
+    writer_finish(&writer);
+    return sent;
+}
+
+void shm_lend(ShmTransport *shm, MsgpackWriter *output, intptr_t socket) {
     size_t size = output->size;
     if (size < LEAST_LENT || size > SHM_OUTWARD || output->failed)
         return;
     shm->lent = shm->lent && !shared_take_receipt(&shm->memory);
     if (shm->lent || !charge_up_to(shm, SHM_INWARD + size))
         return;
-    uint8_t *place = shm->memory.bytes + SHM_INWARD;
-    for (size_t i = 0; i <= 2 * output->attachments.count; i++) {
-        Text part = writer_piece(output, i);
-        memcpy(place, part.data, part.size);
-        place += part.size;
-    }
+    // The client's copy out then runs beside this one.
+    const bool in_parts = shm->takes_parts && socket >= 0 && size > 2 * PART &&
+                          send_now(socket, (Notice){NOTICE_PARTS, SHM_INWARD, size});
+    size_t done = 0;
+    for (size_t i = 0; i <= 2 * output->attachments.count; i++)
+        for (Text rest = writer_piece(output, i); rest.size;) {
+            const size_t step = in_parts ? MIN(rest.size, PART - done % PART) : rest.size;
+            memcpy(shm->memory.bytes + SHM_INWARD + done, rest.data, step);
+            rest = (Text){rest.data + step, rest.size - step};
+            done += step;
+            if (in_parts && done % PART == 0 && done < size)
+                send_now(socket, (Notice){.size = done}); // a later count makes up for a lost one
+        }
     shm->lent = true;
     writer_reset(output);
-    notice_write(output, (Notice){NOTICE_PIECE, SHM_INWARD, size});
+    if (in_parts)
+        write_int(output, (int64_t)size);
+    else
+        notice_write(output, (Notice){NOTICE_PIECE, SHM_INWARD, size});
 }

@@ -8,7 +8,13 @@
 
 enum { SHM_INWARD = 4 << 20, SHM_OUTWARD = 36 << 20 }; // a 4K picture fits
 
-typedef enum NoticeKind { NOTICE_NONE, NOTICE_PIECE = 3, NOTICE_SHARE, NOTICE_RUN } NoticeKind;
+typedef enum NoticeKind {
+    NOTICE_NONE,
+    NOTICE_PIECE = 3,
+    NOTICE_SHARE,
+    NOTICE_RUN,
+    NOTICE_PARTS
+} NoticeKind;
 
 // A message about the transport: [kind, offset, size].
 typedef struct Notice {
@@ -25,6 +31,7 @@ typedef struct ShmTransport {
     size_t copied;                // for the caller to count, and reset
     size_t charged;               // the memory that has been touched
     bool lent;                    // the outward part holds a piece that has no receipt
+    bool takes_parts;             // the client can read a piece while it is copied in
 } ShmTransport;
 
 // Its kind is NOTICE_NONE for any other message.
@@ -40,4 +47,5 @@ void shm_end_run(ShmTransport *shm, Notice next);
 // Copies from the present piece until a message is whole. `receive_buffer` then has it.
 ScanResult shm_next(ShmTransport *shm, size_t max_message, Incoming *incoming, Error *error);
 // If it pays and there is room, moves `output` into the memory and leaves a notice in its place.
-void shm_lend(ShmTransport *shm, MsgpackWriter *output);
+// `socket` has nothing else to send, and gets word of each part as it is ready; or it is -1.
+void shm_lend(ShmTransport *shm, MsgpackWriter *output, intptr_t socket);

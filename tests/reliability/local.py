@@ -26,9 +26,9 @@ class LocalWire(Wire):
 class SharedWire(LocalWire):
     """Sends every message in pieces of `piece` bytes, and counts the pieces that it is sent."""
 
-    def __init__(self, path, piece=PLACE):
+    def __init__(self, path, piece=PLACE, parts=False):
         super().__init__(path)
-        self.socket.sendall(pack([4, 0, 0]))
+        self.socket.sendall(pack([4, 0, int(parts)]))
         answer, (descriptor, receipts), *_ = socket.recv_fds(self.socket, 64, 2)
         _, self.inward, outward = msgpack.unpackb(answer)
         self.file = open(descriptor, "r+b", buffering=0)  # noqa: SIM115
@@ -36,7 +36,7 @@ class SharedWire(LocalWire):
         self.receipts = socket.socket(fileno=receipts)
         self.receipts.settimeout(PATIENCE)
         self.gives_receipts = True
-        self.lent = 0
+        self.lent = self.parts = 0
         self._piece, self._out = piece, 0
         self._places = cycle(range(0, self.inward, PLACE))
         self._borrowed = msgpack.Unpacker(object_hook=_decode, max_buffer_size=1 << 30)
@@ -64,10 +64,15 @@ class SharedWire(LocalWire):
         for message in self._borrowed:
             return message
         message = super().receive()
-        if message[0] != 3:
+        if message[0] not in (3, 6):
             return message
-        _, offset, size = message
-        self._borrowed.feed(self.memory[offset : offset + size])
+        kind, offset, size = message
+        start = 0
+        while start < size:
+            end = size if kind == 3 else super().receive()
+            self._borrowed.feed(self.memory[offset + start : offset + end])
+            self.parts += 1
+            start = end
         self.lent += 1
         if self.gives_receipts:
             self.receipts.send(b"\0")

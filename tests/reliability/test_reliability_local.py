@@ -139,6 +139,15 @@ def test_large_answers_are_lent_one_at_a_time(both, path):
             assert client.lent == lent
 
 
+def test_a_client_may_take_a_large_answer_in_parts(both, path):
+    server = both()
+    with SharedWire(path, parts=True) as client:
+        client.call("create", id="a", sprites={"position": CLOUD[:1000]})
+        wanted = server.connect().picture(size=[900, 700])
+        np.testing.assert_array_equal(client.picture(size=[900, 700]), wanted)
+        assert client.parts > 1
+
+
 @pytest.mark.parametrize("piece", [(0, 0), (4 * MIB, 1), (1, 4 * MIB), (2**64 - 1, 2), (-1, 2)])
 def test_a_piece_out_of_bounds_ends_the_connection(both, path, piece):
     both()

@@ -4,7 +4,7 @@ import os
 import socket
 import struct
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -171,11 +171,20 @@ class Decoder:
     def __init__(self, unread: bytes | memoryview = b"") -> None:
         self._socket: socket.socket | None = None
         self._unread = memoryview(unread)
+        self._parts: Iterator[memoryview] = iter(())
+        self._coming = 0
         self.progress = 0.0
+
+    @classmethod
+    def of_parts(cls, parts: Iterator[memoryview], size: int) -> "Decoder":
+        """For so many bytes, which come a part at a time."""
+        decoder = cls()
+        decoder._parts, decoder._coming = parts, size
+        return decoder
 
     @property
     def is_empty(self) -> bool:
-        return not self._unread
+        return not self._unread and not self._coming
 
     def start(self, sock: socket.socket, unread: bytes) -> None:
         self._socket, self._unread = sock, memoryview(unread)
@@ -194,6 +203,9 @@ class Decoder:
         self._unread = self._unread[size:]
 
     def _peek(self) -> int:
+        if not self._unread and self._coming:
+            self._unread = next(self._parts)
+            self._coming -= len(self._unread)
         if not self._unread:
             self._unread = memoryview(self._socket.recv(_READ_SIZE) if self._socket else b"")
             if not self._unread:
@@ -232,9 +244,13 @@ class Decoder:
 
     def _take(self, size: int) -> memoryview:
         buffer = np.empty(size, np.uint8).data  # Unlike a bytearray, this is not cleared first.
-        filled = min(size, len(self._unread))
-        buffer[:filled] = self._unread[:filled]
-        self._unread = self._unread[filled:]
+        filled = 0
+        while filled < size and not self.is_empty:
+            self._peek()
+            part = self._unread[: size - filled]
+            buffer[filled : filled + len(part)] = part
+            self.skip(len(part))
+            filled += len(part)
         while filled < size:
             step = min(size - filled, 1 << 18)
             count = self._socket and self._socket.recv_into(buffer[filled:], step, _WAIT_FOR_ALL)

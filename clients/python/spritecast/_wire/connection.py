@@ -254,6 +254,14 @@ class Connection:
     def _in_place(self) -> bool:
         return bool(self._replies) and self._replies[0].in_place
 
+    def _parts(self, piece: memoryview) -> Iterator[memoryview]:
+        """The server says how much of it is ready, again and again."""
+        start = 0
+        while start < len(piece):
+            end = self._decoder.read(lambda: False)
+            yield piece[start:end]
+            start = end
+
     def _dispatch(self, message: Any) -> None:
         match message:
             case [1, *_] if self.failure:
@@ -265,8 +273,9 @@ class Connection:
                 self._reason = self._lost(error["message"], error["code"])
             case [2, name, [event]]:
                 self._on_event(name, event)
-            case [3, offset, size] if shared := self._shared:
-                piece = Decoder(shared.piece(offset, size))
+            case [3 | 6 as kind, offset, size] if shared := self._shared:
+                whole = shared.piece(offset, size)
+                piece = Decoder(whole) if kind == 3 else Decoder.of_parts(self._parts(whole), size)
                 while not piece.is_empty:
                     inner = piece.read(self._in_place)
                     if piece.is_empty:

@@ -52,7 +52,7 @@ class SharedMemory:
     def negotiate(sock: socket.socket) -> tuple[SharedMemory | None, bytes]:
         """As a connection's first message. Gives the memory, if any, and the bytes left unread."""
         with suppress(OSError):  # A server that turns us away has left its reason.
-            sock.sendall(msgpack.packb((_OFFER, 0, 0)))
+            sock.sendall(msgpack.packb((_OFFER, 0, 1)))
         answer, descriptors, *_ = socket.recv_fds(sock, 64, 2)
         try:
             if not answer.startswith(bytes((0x93, _OFFER))):
