@@ -6,6 +6,27 @@
 
 enum { FULL_CHECK = 64 }; // alpha records between looks at what the whole tile still shows
 
+// As sort_near_to_far(). A few records are placed by counting, for each, those that come before it,
+// which has no branch for the processor to guess.
+static inline Record *sort_bucket(Record *records, Record *spare, size_t count) {
+    enum { FEW = 4 * SIMD_WIDTH };
+    if (count > FEW)
+        return sort_near_to_far(records, spare, count);
+    int32_t keys[FEW] = {0}, places[FEW];
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (int32_t)records[i].key;
+    for (size_t i = 0; i < count; i += SIMD_WIDTH) {
+        const Ints own = ints_load(keys + i), numbers = LANE_NUMBERS + (int32_t)i;
+        Ints before = {0};
+        for (int32_t j = 0; j < (int32_t)count; j++)
+            before -= keys[j] + (j < numbers) < own;
+        ints_store(places + i, before);
+    }
+    for (size_t i = 0; i < count; i++)
+        spare[places[i]] = records[i];
+    return spare;
+}
+
 static inline void start_depths(Tile *tile) {
     if (!tile->has_depth)
         plane_start(tile, tile->depth, KEY_CLEAR, 0);
@@ -84,7 +105,7 @@ static inline void blend_with_depths(Tile *tile, const BinnedFrame *work, const 
             if (++tested % FULL_CHECK == 0)
                 horizon = find_horizon(tile, work, step);
         }
-        records = sort_near_to_far(records, spare, kept);
+        records = sort_bucket(records, spare, kept);
         for (size_t i = 0; i < kept; i++) {
             choose_step(tile, work, &records[i], step);
             if (record_is_stamp(&records[i])) {

@@ -6,7 +6,7 @@
 #include "renderer/cpu/tile_resolve.h"
 #include "renderer/frame/depth_key.h"
 
-enum { BUCKET_RECORDS = 16, INFINITE_BITS = 0x7f800000 };
+enum { BUCKET_RECORDS = 16, MANY_ITEMS = 256, INFINITE_BITS = 0x7f800000 };
 
 // Walks one tile's segments through all the slices.
 typedef struct Cursor {
@@ -82,16 +82,30 @@ SIMD_INLINE void fill_buckets(Buckets *buckets, const Cursor *cursor, void *scra
     }
 }
 
+// Where the records are of many objects, what shades each lies far out in memory too.
+static void prefetch_items(const BinnedFrame *work, const Record *records, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!record_is_stamp(&records[i])) {
+            const Item *item = work->stores[records[i].data[0]].item;
+            __builtin_prefetch(&item->view);
+            __builtin_prefetch(&item->now.sprites->style.shape);
+        }
+}
+
 // Closes up the alpha records that may show, and returns their number. Their footprints are sent
 // for.
 SIMD_INLINE size_t keep_visible(const Tile *tile, const BinnedFrame *work, Record *records,
                                 size_t count) {
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        const Record record = records[i];
-        records[kept] = record;
-        kept += !record_hidden(tile, &record, BLEND_ALPHA);
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t shown = 0; // so that no store waits for a test
+        for (size_t i = 0; i < MIN(count - first, 64); i++)
+            shown |= (uint64_t)!record_hidden(tile, &records[first + i], BLEND_ALPHA) << i;
+        for (; shown; shown &= shown - 1)
+            records[kept++] = records[first + (size_t)__builtin_ctzll(shown)];
     }
+    if (work->plan->items.count > MANY_ITEMS)
+        prefetch_items(work, records, kept);
     for (size_t i = 0; i < kept; i++)
         if (!record_is_stamp(&records[i]))
             __builtin_prefetch(record_footprint(work, &records[i]));
@@ -177,7 +191,7 @@ static void blend_sorted(Tile *tile, const BinnedFrame *work, const Buckets *buc
         Record *records = scratch + buckets->starts[bucket];
         size_t count = buckets->starts[bucket + 1] - buckets->starts[bucket];
         size_t kept = keep_visible(tile, work, records, count);
-        records = sort_near_to_far(records, spare, kept);
+        records = sort_bucket(records, spare, kept);
         for (size_t i = 0; i < kept && !done; i++) {
             if (record_is_stamp(&records[i])) {
                 draw_stamp(tile, &records[i], BLEND_ALPHA, 0);

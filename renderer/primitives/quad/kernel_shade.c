@@ -37,6 +37,12 @@ SIMD_INLINE Shader shader_of(Quad *quad, QuadShading shading) {
 SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch patch, Blend blend,
                       Placement placement, QuadShading shading) {
     Quad quad = quad_of(item, footprint, placement, shading);
+    // A patch starts on an even row. One more row than it needs may cost a block in every strip.
+    if (placement == QUAD_TURNED) {
+        const Flat *flat = footprint;
+        float down = fabsf(flat->half_width * flat->sine) + fabsf(flat->half_height * flat->cosine);
+        patch.top += flat->y - (float)(tile->top + patch.top) > down * 1.001F + 0.01F;
+    }
     Band band = patch_is_large(patch) ? quad_band(&quad, footprint) : (Band){0};
     raster(tile, footprint, patch, band, blend, shader_of(&quad, shading));
 }
