@@ -84,7 +84,7 @@ def race(measure: str, backend: Backend, look: cloud.Look, target: float = 0) ->
 
 def opaque() -> list[Result]:
     """The cloud's loop. The figure is our frame rate over that of the fastest peer."""
-    return [race("1M opaque discs", "cpu", "opaque", 25)]
+    return [race("1M opaque discs", "cpu", "opaque", 40)]
 
 
 def alpha() -> list[Result]:

@@ -14,7 +14,7 @@ from cloud import check
 from programs import server
 from result import Result, ms
 from rows.against_peers import MILLION
-from timing import median_seconds, peak_megabytes
+from timing import median_seconds, peak_megabytes, peak_megabytes
 
 
 def hidden() -> list[Result]:
@@ -101,4 +101,31 @@ def threads() -> list[Result]:
     ]
 
 
-ROWS = {"hidden": hidden, "streaks": streaks, "supersampled": supersampled, "threads": threads}
+def scratch() -> list[Result]:
+    """How far the server's peak memory passes what it held before, over eight frames of a cloud of
+    30M spheres of 6 px. A few rows move in every frame, so that no index is built."""
+    count, part = 30 * MILLION, cloud.positions(MILLION)
+    with server() as scene:
+        assert scene.pid
+        sprites = scene.create("cloud", part, shape="sphere", size_px=cloud.SPHERE_PX)
+        for seed in range(1, count // MILLION):
+            sprites.append(cloud.positions(MILLION, seed))
+        scene.sync()
+        before = peak_megabytes(scene.pid)
+        for _ in range(8):
+            sprites[0].update(position=part[0])
+            scene.screenshot()
+        check(scene.stats()["sprites_drawn"] > 0.99 * count, "the spheres are not all in view")
+        after = peak_megabytes(scene.pid)
+    held = f"before: {before:.0f} MB"
+    measure = "Memory for drawing 30M spheres"
+    return [Result(measure, f"{after:.0f} MB", held, after - before, "≤", 100, "MB")]
+
+
+ROWS = {
+    "scratch": scratch,
+    "hidden": hidden,
+    "streaks": streaks,
+    "supersampled": supersampled,
+    "threads": threads,
+}
