@@ -14,6 +14,7 @@ SIZE_PX = 3.0
 SPHERE_PX = 6.0
 RING = 10
 BOND_PX = 12.0
+CUBE_PX = 6.0
 FOCAL_PX = HEIGHT / 2 / math.tan(math.radians(FOV / 2))
 
 Positions = NDArray[np.float32]
@@ -82,6 +83,16 @@ def colors(count: int, alpha: bool = False) -> Bytes:
     rgba = rng.integers(64, 256, (count, 4), dtype=np.uint8)
     rgba[:, 3] = rng.integers(128, 256, count) if alpha else 255
     return rgba
+
+
+def orientations(count: int) -> Positions:
+    """Quaternions, as x, y, z, w."""
+    turns = np.random.default_rng(4).standard_normal((count, 4), dtype=np.float32)
+    return np.asarray(turns / np.linalg.norm(turns, axis=1, keepdims=True), np.float32)
+
+
+def crystal_spacing(count: int) -> float:
+    return 4 / (math.ceil(count ** (1 / 3)) - 1)
 
 
 def size_px(look: Look) -> float:

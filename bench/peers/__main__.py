@@ -1,4 +1,4 @@
-"""Runs one peer: `python -m peers NAME [opaque|alpha|spheres|density|bonds] [COUNT]`.
+"""Runs one peer: `python -m peers NAME [opaque|alpha|spheres|density|bonds|cubes|surface] [COUNT]`.
 
 A viewer draws for one turn at each line of input, and prints that turn's times. An empty line ends
 it: it checks its picture and prints its peak memory. Rerun prints its figures at once.
@@ -27,6 +27,13 @@ def main(name: str, work: str = "opaque", count_text: str = str(COUNT)) -> None:
         return
     if work == "density":
         stream = peer.Density(count)
+    elif work == "surface":
+        stream = peer.Surface(count)
+    elif work == "cubes":
+        stream = cloud.Stream(
+            peer.prepare_cubes(cloud.positions(count), cloud.colors(count)), count
+        )
+        stream.size_px = 2 * cloud.CUBE_PX
     elif work == "bonds":
         draw = peer.prepare_bonds(cloud.positions(count), cloud.colors(count))
         stream = cloud.Stream(draw, count, "chains")

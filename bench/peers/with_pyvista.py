@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.vtkRenderingCore import vtkGlyph3DMapper
 
 import cloud
 
@@ -42,6 +43,31 @@ def prepare_bonds(xyz: cloud.Positions, rgba: cloud.Bytes) -> cloud.Draw:
         mesh, scalars="color", rgb=True, point_size=6, line_width=3, ambient=0.25, **solid
     )
     return _shown(plotter, mesh)
+
+
+def prepare_glyphs(
+    xyz: cloud.Positions, rgba: cloud.Bytes, turns: cloud.Positions, shape: pv.PolyData
+) -> cloud.Draw:
+    """VTK's instanced glyph mapper, with back faces culled. `turns` are x, y, z, w."""
+    plotter = _plotter()
+    plotter.add_light(pv.Light(light_type="headlight"))
+    mesh = pv.PolyData(xyz)
+    mesh["color"] = np.ascontiguousarray(rgba[:, :3])
+    mesh["turn"] = np.roll(turns, 1, axis=1)
+    mapper = vtkGlyph3DMapper(input_data=mesh, source_data=shape, scaling=False)
+    mapper.SetOrientationModeToQuaternion()
+    mapper.SetOrientationArray("turn")
+    mapper.SetColorModeToDirectScalars()
+    actor = pv.Actor(mapper=mapper)
+    actor.prop.ambient, actor.prop.culling = 0.25, "back"
+    plotter.renderer.AddActor(actor)
+    return _shown(plotter, mesh)
+
+
+def prepare_cubes(xyz: cloud.Positions, rgba: cloud.Bytes) -> cloud.Draw:
+    side = cloud.CUBE_PX * cloud.EYE / cloud.FOCAL_PX
+    cube = pv.Cube(x_length=side, y_length=side, z_length=side)
+    return prepare_glyphs(xyz, rgba, cloud.orientations(len(xyz)), cube)
 
 
 def _shown(plotter: pv.Plotter, mesh: pv.PolyData) -> cloud.Draw:

@@ -160,6 +160,11 @@ static inline bool wave_may_end_before(const Span *span) {
            item->layer != before->layer;
 }
 
+// Such a pass is not drawn a tile at a time, so its spans are not binned with the rest.
+static inline bool pass_needs_picture(const Pass *pass) {
+    return pass->kind == PASS_LIQUID || pass->kind == PASS_SSAO || pass->kind == PASS_DENSITY;
+}
+
 static inline bool work_stopped(const BinnedFrame *work) {
     return work->failed || drawing_cancelled(&work->plan->drawing);
 }

@@ -298,7 +298,7 @@ void KERNEL(bin_slice)(void *context, size_t index) {
             slice_close(slice);
             slice->pass++;
         }
-        if (plan->passes.items[slice->pass].kind == PASS_DENSITY)
+        if (pass_needs_picture(&plan->passes.items[slice->pass]))
             continue;
         Binner binner = {.work = work,
                          .slice = slice,

@@ -127,8 +127,10 @@ static bool select_unoccluded(RowCuller *culler, const Plan *plan, IndexedItem *
 // A blended primitive hides nothing, and a pick must find what lies under some opaque ones.
 static void select_rows(RowCuller *culler, const Plan *plan, const int *only, IndexedItem *items,
                         size_t count) {
-    const PixelRect window = only ? (PixelRect){only[0], only[1], only[0], only[1]}
-                                  : (PixelRect){0, 0, plan->width - 1, plan->height - 1};
+    const double *middle = items->item->view->center; // a liquid's view has a guard band
+    const PixelRect window =
+        only ? (PixelRect){only[0], only[1], only[0], only[1]}
+             : (PixelRect){0, 0, (int)(2 * middle[0]) - 1, (int)(2 * middle[1]) - 1};
     if (!only && items->pass->kind == PASS_OPAQUE && !culler->skips) {
         // So few are sooner drawn than tested.
         const size_t few = row_index_forced() ? 0 : (size_t)plan->width * (size_t)plan->height / 2;

@@ -20,10 +20,14 @@ typedef struct Densities {
     size_t shown;                     // density_draw() adds the sprites that it finds in view
 } Densities;
 
-// These three are false when memory runs out, or the drawing is cancelled.
+// These are false when memory runs out, or the drawing is cancelled.
 
 // PASS_SSAO: occlusion and outlines.
 bool effects_apply(const Plan *plan, const Pass *pass, Target *target, ThreadPool *pool);
+// PASS_LIQUID, once its spans are drawn into `balls`, which it overwrites. `distances` are the
+// target's, or NULL.
+bool liquid_draw(const Plan *plan, const Pass *pass, Target *balls, Target *target,
+                 float *distances, ThreadPool *pool);
 // PASS_DENSITY. It reads the keys, and leaves them as they are.
 bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,
                   ThreadPool *pool);

@@ -16,6 +16,11 @@ static inline uint32_t depth_key(const Item *item, float z) {
 }
 
 // In view units.
+SIMD_INLINE Floats key_depths(Ints keys) {
+    Ints ordered = (Ints)((Bits)keys << 2);
+    return (Floats)choose(ordered < 0, ordered & INT32_MAX, ~ordered);
+}
+
 static inline float key_depth(uint32_t key) {
     uint32_t ordered = key << 2;
     uint32_t bits = ordered ^ ((uint32_t)((int32_t)~ordered >> 31) | 0x80000000U);

@@ -2,6 +2,7 @@
 // culled to the blocks that can show. Both back ends and picking work from this.
 #pragma once
 
+#include "base/simd.h"
 #include "renderer/frame/frame.h"
 #include "renderer/image/image.h"
 
@@ -34,7 +35,8 @@ typedef enum PeelStage {
 // A layer's passes come in this order.
 typedef enum PassKind {
     PASS_OPAQUE,
-    PASS_SSAO, // darkens what is opaque, by its depths; it has no spans
+    PASS_LIQUID, // draws balls into a target of its own, and makes one opaque surface of them
+    PASS_SSAO,   // darkens what is opaque, by its depths; it has no spans
     PASS_ALPHA,
     PASS_ADDITIVE,
     PASS_DENSITY, // of one object
@@ -62,7 +64,7 @@ static inline bool pass_writes_depth(const Pass *pass) {
 // What an object draws. In a layer, each is over the one before at equal depths.
 typedef enum Part { PART_TRAIL, PART_LINKS, PART_ROWS, PART_COUNT } Part;
 
-enum { BLEND_COUNT = 0 BLENDS(AS_ONE_MORE) };
+enum { BLEND_COUNT = 0 BLENDS(AS_ONE_MORE), PENDING_LIQUID = BLEND_COUNT };
 
 typedef struct Kind Kind;
 
@@ -106,6 +108,11 @@ typedef struct Item {
     void *prepared; // see Kind.prepare
 } Item;
 
+static inline bool item_is_liquid(const Item *item) {
+    return item->part == PART_ROWS && item->now.sprites->style.shape == SHAPE_LIQUID &&
+           animated_shows_shape(&item->now);
+}
+
 // Up to BLOCK_ROWS of an item's elements: a block of rows, or some links or pieces of trails. A row
 // is at matrix * (position - pivot) + offset, with the pivot so near that the difference fits a
 // float.
@@ -131,13 +138,20 @@ typedef struct Plan {
     bool depth_only;                     // its target has no colour attachment
     int width, height, supersample;      // the sizes are supersampled
     View world, screen;
+    View guarded[2]; // those two with a guard band, for liquids; see plan_guard()
     DYN_ARRAY(Layer) layers;
     DYN_ARRAY(Pass) passes;
     DYN_ARRAY(Item) items;
     DYN_ARRAY(Span) spans; // by pass, then oldest first
     size_t rows;
-    DYN_ARRAY(Span) pending[BLEND_COUNT]; // while it is built: the spans of a layer, by blend
+    DYN_ARRAY(Span) pending[PENDING_LIQUID + 1]; // while it is built: a layer's spans, by blend
 } Plan;
+
+// A liquid's balls are drawn this many samples past each edge of the picture, since those there
+// shape the surface inside it.
+static inline int plan_guard(const Plan *plan) {
+    return MAX(plan->frame->height / 8, MAX_SIMD_WIDTH) * plan->supersample;
+}
 
 // For a target up to the plan's own.
 static inline const Plan *plan_for_target(const Plan *plan, size_t target) {

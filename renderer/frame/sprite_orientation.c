@@ -24,14 +24,37 @@ void pose_directions(Vectors *ways, const Span *span, size_t row, size_t count) 
     }
 }
 
-void pose_orientations(Vectors axes[3], const Span *span, size_t row, size_t count) {
-    double quaternions[RUN_ROWS][4], own[3][3], seen[3];
-    animated_orientations(&span->item->now, span->first + row, count, quaternions);
+// Scaled so that floats hold them and their squares. One that is 0 or not finite turns nothing.
+static void read_quaternions(float parts[4][RUN_ROWS], const Span *span, size_t row, size_t count) {
+    double rows[RUN_ROWS][4];
+    sprites_read(span->item->now.sprites, COLUMN_ORIENTATION, span->first + row, count,
+                 (double *)rows);
     for (size_t i = 0; i < count; i++) {
-        quaternion_axes(quaternions[i], own);
+        const double *q = rows[i], shrink = 1 / (fabs(q[0]) + fabs(q[1]) + fabs(q[2]) + fabs(q[3]));
+        const bool turns = shrink > 0 && shrink < INFINITY;
+        for (int j = 0; j < 4; j++)
+            parts[j][i] = turns ? (float)(q[j] * shrink) : (float)(j == 3);
+    }
+}
+
+// As quaternion_axes(), but in floats and with no root, so that the loop is vectorised.
+void pose_orientations(Vectors axes[3], const Span *span, size_t row, size_t count) {
+    float parts[4][RUN_ROWS], turn[3][3];
+    read_quaternions(parts, span, row, count);
+    for (int i = 0; i < 9; i++)
+        turn[i / 3][i % 3] = (float)span->item->turn[i / 3][i % 3];
+    for (size_t i = 0; i < count; i++) {
+        const float x = parts[0][i], y = parts[1][i], z = parts[2][i], w = parts[3][i];
+        const float two = 2 / (x * x + y * y + z * z + w * w);
+        const float own[3][3] = {
+            {1 - two * (y * y + z * z), two * (x * y + w * z), two * (x * z - w * y)},
+            {two * (x * y - w * z), 1 - two * (x * x + z * z), two * (y * z + w * x)},
+            {two * (x * z + w * y), two * (y * z - w * x), 1 - two * (x * x + y * y)}};
         for (int axis = 0; axis < 3; axis++) {
-            turn_to_view(span->item, own[axis], seen);
-            set_vector(&axes[axis], i, seen, 1);
+            const float *a = own[axis];
+            axes[axis].x[i] = turn[0][0] * a[0] + turn[0][1] * a[1] + turn[0][2] * a[2];
+            axes[axis].y[i] = turn[1][0] * a[0] + turn[1][1] * a[1] + turn[1][2] * a[2];
+            axes[axis].z[i] = turn[2][0] * a[0] + turn[2][1] * a[1] + turn[2][2] * a[2];
         }
     }
 }

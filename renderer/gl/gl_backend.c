@@ -4,6 +4,7 @@
 #include "renderer/gl/compute_raster.h"
 #include "renderer/gl/density_pass.h"
 #include "renderer/gl/draw_batches.h"
+#include "renderer/gl/liquid_pass.h"
 #include "renderer/gl/readback.h"
 #include "renderer/gl/render_target.h"
 #include "renderer/gl/self_test.h"
@@ -25,6 +26,7 @@ typedef struct GlBackend {
     GlDevice device;
     RenderTarget targets[MAX_VIEWS];
     Batcher batcher;
+    LiquidTextures liquid;
     SsaoTextures ssao;
     DensityPass density;
     GlBuffer pack_buffers[2];        // the second is needed only while two jobs are in flight
@@ -33,6 +35,8 @@ typedef struct GlBackend {
 
 static bool run_pass(GlBackend *gl, const Plan *plan, const Pass *pass) {
     RenderTarget *target = &gl->targets[plan->target];
+    if (pass->kind == PASS_LIQUID)
+        return liquid_pass_run(&gl->liquid, &gl->batcher, target, plan, pass);
     if (pass->kind == PASS_SSAO)
         return ssao_pass_run(&gl->ssao, &gl->device, target, plan, pass);
     if (pass->kind == PASS_DENSITY)

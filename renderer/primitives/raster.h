@@ -10,6 +10,7 @@ typedef enum Trait {
     TRAIT_SOFT = 2,     // Material.coverage is set
     TRAIT_LIT = 4,      // Material.normal is set
     TRAIT_CHEAP = 8, // it costs less than the mispredicted branches that would skip hidden pixels
+    TRAIT_RAW = 16,  // an opaque pixel keeps the alpha of Material.color, as data
 } Trait;
 
 typedef struct Fragments {
@@ -100,7 +101,7 @@ SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Mat
     if (traits & TRAIT_LIT)
         color = lit_color(lighting_of(tile->light), material->normal, color);
     tile_own(tile, cell, mask);
-    tile_cover(tile, cell, mask, key, color);
+    tile_put(tile, cell, mask, key, traits & TRAIT_RAW ? color : color | (int32_t)COLOR_ALPHA);
 }
 
 SIMD_INLINE Ints material_is_solid(const Material *material, unsigned traits) {

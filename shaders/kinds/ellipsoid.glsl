@@ -1,4 +1,4 @@
-// A ball or another convex solid, by the formulas that kernel_ellipsoid.c uses. A ball has FLAG_ROUND.
+// A convex solid, by the formulas that kernel_ellipsoid.c uses. A ball has FLAG_ROUND.
 #include "renderer/primitives/ellipsoid/convex_formula.h"
 
 PASSED vec4 ellipsoid_ball;                        // its centre and greatest radius
@@ -52,4 +52,6 @@ void ellipsoid_shade(vec2 pixel, inout Material material) {
     else
         material_from_hit(material,
                           convex_hit(batch_proj(), undone, ellipsoid_shape, pixel.x, pixel.y));
+    if (has(setup_flags, FLAG_LIQUID))
+        material.color.a = uint(radius_code(batch_proj(), ball));
 }

@@ -32,7 +32,7 @@ def arrow(start, way, width):
 
 
 def _turned(unit_distance):
-    """A solid with three sizes, from its distance in its own space, where it reaches from -1 to 1."""
+    """A solid with three sizes, from its distance in a space where it reaches from -1 to 1."""
 
     def solid(centre, diameters, orientation=(0, 0, 0, 1)):
         radii, turn = np.broadcast_to(diameters, 3) / 2, Rotation.from_quat(orientation).as_matrix()

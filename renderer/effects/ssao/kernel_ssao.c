@@ -2,10 +2,10 @@
 #include "base/color.h"
 #include "renderer/effects/simd_math.h"
 #include "renderer/effects/ssao/ssao_stages.h"
+#include "renderer/frame/depth_key.h"
 
 SIMD_INLINE Floats depth_of_keys(const SsaoPass *ssao, Ints keys) {
-    Ints ordered = (Ints)(((Bits)keys & ~ssao->layer->rank_mask) << 2);
-    Floats depth = (Floats)choose(ordered < 0, ordered & INT32_MAX, ~ordered);
+    Floats depth = key_depths(keys & (int32_t)~ssao->layer->rank_mask);
     if (!ssao->layer->view->orthographic)
         depth = floats_log2(floats_abs(depth));
     depth = within(depth * ssao->shading.depth_scale, -SSAO_LIMIT, SSAO_LIMIT);

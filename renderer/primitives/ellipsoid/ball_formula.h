@@ -74,3 +74,22 @@ FORMULA Floats ball_area(Projection proj, Floats radius, Floats zoom) {
     Floats side = radius * zoom / proj.supersample;
     return FLOAT_PI * side * side;
 }
+
+// How far from a ball's centre a liquid's surface may span a gap, in radii.
+#define LIQUID_REACH 1.8F
+
+// A liquid's ball leaves its radius on the screen in the alpha of its pixels. That byte falls by 16
+// with each doubling, from 255 at half a pixel, so a tiny ball's plain opaque colour is right too.
+#define LARGEST_CODED 0.25F // of the picture's height
+
+FORMULA Ints radius_code(Projection proj, Ball ball) {
+    Floats samples = ball.radius * proj.focal / floats_abs(clip_w(proj, ball.center.z));
+    samples = floats_min(samples, LARGEST_CODED * 2.0F * proj.center_y);
+    Floats halves = floats_max(2.0F * samples / proj.supersample, ONES);
+    return 255 - ((floats_bits(halves) - floats_bits(ONES) + (1 << 18)) >> 19);
+}
+
+// In samples.
+FORMULA Floats coded_radius(Projection proj, Ints code) {
+    return floats_of_bits(floats_bits(0.5F * ONES) + ((255 - code) << 19)) * proj.supersample;
+}

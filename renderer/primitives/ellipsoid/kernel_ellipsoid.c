@@ -16,22 +16,18 @@ static bool item_is_ball(const Item *item) {
     return !shape_has_axes(item_shape(item));
 }
 
-// Its three semi-axes, in the unit of the pose's sizes.
-static void pose_axes(Vectors axes[3], float *greatest, const Span *span, size_t first,
-                      size_t count) {
+// Their three semi-axes' lengths, in the unit of the pose's sizes. All are 0 unless all are
+// positive.
+static void pose_radii(Vectors *radii, const Span *span, size_t first, size_t count) {
     double diameters[RUN_ROWS][3];
-    pose_orientations(axes, span, first, count);
     animated_diameters(&span->item->now, span->first + first, count, diameters);
     for (size_t i = 0; i < count; i++) {
-        bool solid = diameters[i][0] > 0 && diameters[i][1] > 0 && diameters[i][2] > 0;
-        greatest[i] = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            float radius = solid ? (float)(diameters[i][axis] * span->item->size_scale / 2) : 0;
-            axes[axis].x[i] *= radius;
-            axes[axis].y[i] *= radius;
-            axes[axis].z[i] *= radius;
-            greatest[i] = MAX(greatest[i], radius);
-        }
+        const double *own = diameters[i];
+        const double scale =
+            own[0] > 0 && own[1] > 0 && own[2] > 0 ? span->item->size_scale / 2 : 0;
+        radii->x[i] = (float)(own[0] * scale);
+        radii->y[i] = (float)(own[1] * scale);
+        radii->z[i] = (float)(own[2] * scale);
     }
 }
 
@@ -40,12 +36,13 @@ static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t firs
     const Projection proj = item_projection(item);
     const bool ball = item_is_ball(item);
     Pose pose;
-    Vectors axes[3];
-    float greatest[RUN_ROWS];
+    Vectors axes[3], lengths;
     pose_place(&pose, span, first, count);
     (ball ? pose_size_and_color : pose_color)(&pose, span, first, count);
-    if (!ball)
-        pose_axes(axes, greatest, span, first, count);
+    if (!ball) {
+        pose_orientations(axes, span, first, count);
+        pose_radii(&lengths, span, first, count);
+    }
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
         Float3 center = pose_position(&pose, i);
         Floats zoom = proj.focal / clip_w(proj, center.z), radius;
@@ -59,11 +56,12 @@ static void setup(PrimitiveSetup *restrict setups, const Span *span, size_t firs
             store_formula(setups, WORD(Footprint, geometry), i, &solid, FORMULA_WORDS(Ball));
         } else {
             Floats scale = item->now.size_px ? pixel_scale(proj, center) / zoom : floats_of(1);
-            Convex solid = {center, float3_scale(float3_load(&axes[0], i), scale),
-                            float3_scale(float3_load(&axes[1], i), scale),
-                            float3_scale(float3_load(&axes[2], i), scale)};
+            Float3 radii = float3_scale(float3_load(&lengths, i), scale);
+            Convex solid = {center, float3_scale(float3_load(&axes[0], i), radii.x),
+                            float3_scale(float3_load(&axes[1], i), radii.y),
+                            float3_scale(float3_load(&axes[2], i), radii.z)};
             Convex inverse = convex_inverse(solid);
-            radius = floats_load(greatest + i) * scale;
+            radius = floats_max(floats_max(radii.x, radii.y), radii.z);
             bounds = convex_bounds(proj, solid, item_shape(item));
             store_formula(setups, WORD(Footprint, geometry), i, &inverse, FORMULA_WORDS(Convex));
         }
@@ -127,6 +125,18 @@ SIMD_INLINE void draw(Tile *tile, const Item *item, const void *footprint, Patch
     raster(tile, footprint, patch, holding, blend, (Shader){&caster, locate, shade, TRAIT_LIT});
 }
 
+SIMD_INLINE void shade_liquid(void *state, Material *material) {
+    const RayCaster *caster = state;
+    material->color = (material->color & 0xffffff) | radius_code(caster->proj, caster->ball) << 24;
+}
+
+// Into the target of a PASS_LIQUID, which lights the surface that it makes of them.
+static void draw_liquid(Tile *tile, const Item *item, const void *footprint, Patch patch) {
+    RayCaster caster = caster_of(item, footprint, SHAPE_LIQUID);
+    raster(tile, footprint, patch, (Band){0}, BLEND_OPAQUE,
+           (Shader){&caster, locate, shade_liquid, TRAIT_RAW});
+}
+
 RASTER_FUNCTIONS(BALLS, draw, SHAPE_SPHERE);
 RASTER_FUNCTIONS(ELLIPSOIDS, draw, SHAPE_ELLIPSOID);
 RASTER_FUNCTIONS(CUBES, draw, SHAPE_CUBE);
@@ -134,10 +144,12 @@ RASTER_FUNCTIONS(CYLINDERS, draw, SHAPE_CYLINDER);
 RASTER_FUNCTIONS(CAPSULES, draw, SHAPE_CAPSULE);
 
 static RasterFunction raster_function(const Item *item) {
-    static const RasterFunction *const BY_SHAPE[] = {
-        [SHAPE_SPHERE] = BALLS,       [SHAPE_ELLIPSOID] = ELLIPSOIDS, [SHAPE_CUBE] = CUBES,
-        [SHAPE_CYLINDER] = CYLINDERS, [SHAPE_CAPSULE] = CAPSULES,     [SHAPE_LIQUID] = BALLS};
-    return BY_SHAPE[item_shape(item)][item->blend];
+    static const RasterFunction *const BY_SHAPE[] = {[SHAPE_SPHERE] = BALLS,
+                                                     [SHAPE_ELLIPSOID] = ELLIPSOIDS,
+                                                     [SHAPE_CUBE] = CUBES,
+                                                     [SHAPE_CYLINDER] = CYLINDERS,
+                                                     [SHAPE_CAPSULE] = CAPSULES};
+    return item_is_liquid(item) ? draw_liquid : BY_SHAPE[item_shape(item)][item->blend];
 }
 
 static size_t words(const Item *item) {

@@ -2,6 +2,7 @@
 // It also draws a round sphere of a size in the world when that is seen in perspective, where a
 // quad's impostor of one would meet other solids in the wrong place.
 #include "renderer/primitives/kind.h"
+#include "renderer/primitives/ellipsoid/ball_formula.h"
 
 extern const Kernels KERNEL_VERSIONS(ELLIPSOID_KERNELS);
 
@@ -25,7 +26,8 @@ static Reach reach(const AnimatedObject *now, Part part, size_t block) {
     const double a = fmax(size[0], 0) / 2, b = fmax(size[1], 0) / 2, c = fmax(size[2], 0) / 2;
     const double across = shape == SHAPE_CUBE ? hypot(a, b) : fmax(a, b);
     const bool cornered = shape_has_axes(shape) && shape != SHAPE_ELLIPSOID;
-    const double radius = cornered ? hypot(across, c) : fmax(across, c);
+    double radius = cornered ? hypot(across, c) : fmax(across, c);
+    radius *= shape == SHAPE_LIQUID ? LIQUID_REACH : 1;
     // Perspective stretches a solid at the picture's edge.
     return now->size_px ? (Reach){.pixels = 2 * radius} : (Reach){.radius = radius};
 }

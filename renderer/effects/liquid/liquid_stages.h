@@ -1,0 +1,35 @@
+// The work of one liquid pass in main memory. Each stage is shared out in bands of rows.
+#pragma once
+
+#include "renderer/effects/effects.h"
+#include "renderer/effects/liquid/liquid_steps.h"
+
+enum { LIQUID_BAND = 16 };
+
+// A LiquidSample for each sample of the balls' target, in rows from the top.
+typedef struct LiquidImage {
+    float *depths;
+    int32_t *colors;
+} LiquidImage;
+
+// Pixels, without their right and bottom ends.
+typedef struct LiquidExtent {
+    int left, top, right, bottom;
+} LiquidExtent;
+
+typedef struct LiquidPass {
+    const Item *item; // the newest, whose view, light and rank are used
+    const Layer *layer;
+    int width, height, guard; // of the balls' target
+    Target *target;
+    float *distances;      // the target's, or NULL
+    LiquidImage from, to;  // of the present step
+    LiquidExtent *extents; // of each band's balls
+    LiquidExtent extent;   // that the present stage works in
+    const LiquidStep *step;
+} LiquidPass;
+
+typedef void LiquidStage(void *liquid, size_t band);
+// Turns the depth keys in `from` into depths, empties `to`, and fills `extents`.
+LiquidStage KERNEL_VERSIONS(liquid_load);
+LiquidStage KERNEL_VERSIONS(liquid_filter), KERNEL_VERSIONS(liquid_shade);

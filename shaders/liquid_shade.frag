@@ -1,0 +1,28 @@
+// Lights a liquid's surface, and gives it to the depth test.
+#include "liquid.glsl"
+#include "renderer/primitives/light_formula.h"
+
+uniform int rank, guard;
+uniform float gloss;
+
+out vec4 pixel;
+
+float depth_at(ivec2 at) {
+    return sample_at(at).depth;
+}
+
+void main() {
+    read_batch();
+    ivec2 at = ivec2(gl_FragCoord.xy) + guard, across = ivec2(1, 0), down = ivec2(0, 1);
+    Projection proj = batch_proj();
+    LiquidSample own = sample_at(at);
+    if (!depth_in_range(proj, own.depth))
+        discard;
+    vec3 normal = liquid_normal(proj, float(at.x), float(at.y), own, depth_at(at - across),
+                                depth_at(at + across), depth_at(at - down), depth_at(at + down));
+    Lighting lighting = Lighting(batch.toward_light, batch.halfway, gloss, 1.0);
+    vec3 albedo = vec3(color_split(uint(own.color)).rgb) / 255.0;
+    float diffuse = min(light_diffuse(lighting, normal), 1.0);
+    pixel = vec4(albedo * diffuse + light_specular(lighting, normal), 1);
+    gl_FragDepth = uintBitsToFloat(ranked_key(own.depth, uint(rank)));
+}
