@@ -106,6 +106,7 @@
     X(REMOVE_KEYS, "keys", A(VALUES)) \
     X(REMOVE_PREFIX, "prefix", TEXT(LIMIT_ID)) \
     X(REMOVE_TEXTURE, "texture", A(ID)) \
+    X(REMOVE_MESH, "mesh", A(ID)) \
     X(REMOVE_CONTROL, "control", A(ID))
 #define TEXTURE_TABLE(X) \
     X(TEXTURE_ID, "id", A(ID), REQUIRED) \
@@ -116,6 +117,11 @@
     X(TEXTURE_ROWS, "rows", INTEGER(1, LIMIT_SIDE), CAPPED, DEFAULT(1)) \
     X(TEXTURE_COUNT, "count", INTEGER(1, LIMIT_FRAMES), CAPPED) \
     X(TEXTURE_FILTER, "filter", CHOICE(SAMPLINGS))
+#define MESH_TABLE(X) \
+    X(MESH_ID, "id", A(ID), REQUIRED) \
+    X(MESH_VERTICES, "vertices", ROWS(2, 3), FINITE, REQUIRED) \
+    X(MESH_TRIANGLES, "triangles", ROWS(3, 3), WHOLE, RANGE(0, INFINITY), REQUIRED) \
+    X(MESH_SMOOTH, "smooth", A(BOOL), DEFAULT(0))
 // The keys that make a camera a 3D one. They begin its table.
 #define CAMERA_POSE_TABLE(X) \
     X(CAMERA_POSITION, "position", NUMBERS(2, 3), DEFAULT(0, 0, 10)) \
@@ -154,6 +160,7 @@
     X(METHOD_REMOVE, "remove", REMOVE_TABLE) \
     X(METHOD_CLEAR, "clear", NO_KEYS) \
     X(METHOD_TEXTURE, "texture", TEXTURE_TABLE) \
+    X(METHOD_MESH, "mesh", MESH_TABLE) \
     X(METHOD_CAMERA, "camera", CAMERA_TABLE) \
     X(METHOD_CLOCK, "clock", CLOCK_TABLE) \
     X(METHOD_STEP, "step", STEP_TABLE) \

@@ -13,6 +13,8 @@ enum {
     LIMIT_TEXT = 4096,     // bytes of a sprite's text, or of one in `data`
     LIMIT_LINKS = 1 << 29, // of one object
     LIMIT_FACES = 1 << 28, // likewise
+    LIMIT_MESH_VERTICES = 1 << 20,
+    LIMIT_MESH_TRIANGLES = 1 << 18, // so that 31 bits can number those of a block of rows
     LIMIT_TRAIL = 4096,
     LIMIT_NAMES = 128,     // in one map: enough to drop all of an object's data and add as much
     LIMIT_TERMS = 1 << 20, // values in all the lists of one `where`

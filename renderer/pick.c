@@ -13,7 +13,7 @@ typedef struct Search {
     uint32_t top, top_depth;
     bool overtaken; // a solid pixel has since hidden it, so one that it covered may be the best
     const Item *item;
-    size_t row;
+    size_t element, row;
 } Search;
 
 static bool setup_holds(const PrimitiveSetup *setups, size_t i, int x, int y) {
@@ -29,7 +29,7 @@ static void try_setup(Search *search, const Span *span, const PrimitiveSetup *se
     int32_t footprint[MOST_WORDS];
     const uint32_t color = (uint32_t)setups->words[WORD(FootprintHeader, color)][i];
     PickSample pick_sample = {.in_bounds = true, .key = own_key, .alpha = 255};
-    if (setups->stamp[i]) {
+    if (setups->stamp[i] && item->part != PART_FACES) { // a face must find its nearest row
         pick_sample.in_shape = setups->stamp[i] >> ((search->y - setups->top[i]) * STAMP +
                                                     search->x - setups->left[i]) &
                                1;
@@ -59,6 +59,7 @@ static void try_setup(Search *search, const Span *span, const PrimitiveSetup *se
         return;
     }
     search->item = item;
+    search->element = element;
     search->row = item->kind->row ? item->kind->row(item, element, pick_sample.along) : element;
 }
 
@@ -98,7 +99,7 @@ bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cance
     bool ok = plan_build(&plan, &drawing, pixel);
     if (ok) {
         cull_rows(&culler, &plan, pixel);
-        kinds_prepare(&plan);
+        ok = kinds_prepare(&plan);
     }
     for (size_t i = 0; ok && i < plan.passes.count; i++) {
         const Pass *pass = &plan.passes.items[i];
@@ -113,7 +114,10 @@ bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cance
     if (ok && search.item) {
         AnimatedObject whole = search.item->now, *now = &whole;
         whole.sprites = culled_source(&culler, search.item, &search.row);
-        *hit = (Hit){{now->sprites, now->texture}, search.row, {0}};
+        *hit = (Hit){.object = {now->sprites, now->texture},
+                     .index = search.row,
+                     .on_face = search.item->part == PART_FACES,
+                     .face = search.element};
         animated_positions(now, search.row, 1, &hit->position, NULL);
         animated_to_world(now, hit->position, hit->position);
     }

@@ -7,6 +7,8 @@ typedef struct Hit {
     Object object; // borrowed from the frame; `sprites` is NULL when nothing is there
     size_t index;
     double position[3]; // in the world
+    bool on_face;
+    size_t face;
 } Hit;
 
 // From any thread. False when memory runs out.

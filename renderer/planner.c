@@ -63,7 +63,7 @@ static void init_item(Item *item, const Plan *plan, Object object, uint32_t laye
 static void set_part(Item *item, Part part, const Kind *kind) {
     const Sprites *sprites = item->now.sprites;
     bool own = sprites_have_values(sprites) || sprites->widths[COLUMN_COLOR];
-    bool valued = part == PART_LINKS && sprites->links.elements.values;
+    bool valued = part_maps_values(sprites, part);
     bool links_color = part == PART_LINKS && sprites->links.has_color && !valued;
     double tint[4] = {1, 1, 1, 1};
     if (item->blend != BLEND_DENSITY) {
@@ -74,6 +74,8 @@ static void set_part(Item *item, Part part, const Kind *kind) {
     item->part = part;
     item->kind = kind;
     item->own_colors = own && !links_color && !valued && item->blend != BLEND_DENSITY;
+    if (part == PART_MESH)
+        item->size_scale *= sprites->derived.mesh->unit;
     item->tint = color_pack(tint);
     item->opacity = (float)tint[3];
     if (part == PART_TRAIL && item->blend == BLEND_OPAQUE)
@@ -160,19 +162,21 @@ static bool elements_may_show(const Span *span, const Frustum *frustum) {
 static bool add_spans(const Plan *plan, Group *group, const Item *item, const int *only) {
     const Sprites *sprites = item->now.sprites;
     const Kind *kind = item->kind;
-    const size_t blocks = blocks_for(sprites->count), step = kind->count ? blocks : 1;
+    const bool by_block = part_follows_rows(item->part);
+    const size_t blocks = blocks_for(sprites->count), step = by_block ? 1 : blocks;
+    const size_t per_row = elements_per_row(sprites, item->part);
     Frustum frustum = {item->view, 0, 0, plan->width, plan->height};
     if (only)
         frustum = (Frustum){item->view, only[0], only[1], only[0] + 1, only[1] + 1};
     for (size_t block = 0; block < blocks; block += step) {
-        Span span = {.item = item, .first = block * BLOCK_ROWS};
+        Span span = {.item = item, .first = block * BLOCK_ROWS * per_row};
         Box places;
         Bounds bounds = item_bounds(item, block, block + step, &places);
         if (!frustum_meets(&frustum, &bounds) || !clip_span(&span, &places))
             continue;
         place_span(&span, &places, sprites->blocks[block].chunks[COLUMN_POSITION]);
-        size_t end = kind->count ? kind->count(&item->now, item->part)
-                                 : span.first + block_rows(sprites->count, block);
+        size_t end = by_block ? span.first + block_rows(sprites->count, block) * per_row
+                              : kind->count(&item->now, item->part);
         for (; span.first < end; span.first += BLOCK_ROWS) {
             if (kind->rows_named && !elements_may_show(&span, &frustum))
                 continue;

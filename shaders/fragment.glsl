@@ -15,7 +15,7 @@ Lighting lighting; // of the fragment that is being shaded
 // The shape's or the texture's own colours, premultiplied.
 uvec4 material_albedo(Material material) {
     uvec4 surface = uvec4(255);
-    if (SHADING && has(setup_flags, FLAG_LIT))
+    if (material.lit)
         surface.rgb = uvec3(unit_to_byte(light_diffuse(lighting, material.normal)));
     if (SHADING && has(setup_flags, FLAG_SOFT))
         surface = uvec4(unit_to_byte(material.coverage));
@@ -23,7 +23,7 @@ uvec4 material_albedo(Material material) {
 }
 
 float material_specular(Material material) {
-    return SHADING && has(setup_flags, FLAG_LIT) ? light_specular(lighting, material.normal) : 0.0;
+    return material.lit ? light_specular(lighting, material.normal) : 0.0;
 }
 
 // Its alpha is left in, to say whether a cut-out covers the pixel.
@@ -52,7 +52,8 @@ vec4 blended_color(Material material) {
 // A tiny sprite is a plain square that covers every pixel which it is given.
 Fragment shade_fragment(vec2 pixel) {
     Material material = Material(true, setup_z, color_split(setup_color), uvec4(255), 1.0,
-                                 float3_of(0.0, 0.0, -1.0), 0.0);
+                                 float3_of(0.0, 0.0, -1.0), 0.0,
+                                 SHADING && has(setup_flags, FLAG_LIT));
     uint own_kind = (setup_flags >> KIND_SHIFT) & KIND_MASK;
 #define SHADE(name, kind) if (is_kind(own_kind, kind)) name##_shade(pixel, material);
     if (!has(setup_flags, FLAG_TINY)) {

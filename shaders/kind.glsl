@@ -28,6 +28,7 @@ struct Material {
     float coverage; // with FLAG_SOFT
     Float3 normal;  // with FLAG_LIT
     float lift;     // likewise
+    bool lit;       // it comes set to FLAG_LIT
 };
 
 const uint FRAGMENT_FLAGS = (1u << KIND_SHIFT) - 1u;

@@ -19,7 +19,12 @@ vec4 setup_box(PrimitiveSetup setup) {
 
 // The span must have been read.
 PrimitiveSetup setup_element(int element) {
+#ifdef WITH_TRIANGLES
+    bool triangle = KINDS_DRAWN == 1 || item.part == PART_FACES || item.part == PART_MESH;
+    Pose pose = triangle ? pose_triangle(element) : pose_element(element);
+#else
     Pose pose = pose_element(element);
+#endif
     PrimitiveSetup setup;
 #define SET_UP(name, kind) if (is_kind(item.kind_number, kind)) setup = name##_setup(pose);
     EACH_KIND(SET_UP)

@@ -70,6 +70,7 @@ enum {
     X(STYLE_WHERE, "where", const Where *, where, , PLAIN, NAMED(TEST_TABLE)) \
     X(STYLE_KEY, "key", const Text *, key, , PLAIN, A(ID)) \
     X(STYLE_GLOSS, "gloss", double, gloss, , PLAIN, BETWEEN(0, 1), DEFAULT(0.5)) \
+    X(STYLE_MESH, "mesh", const Text *, mesh, , PLAIN, A(ID)) \
     X(STYLE_SOURCE, "source", const Text *, source, , PLAIN, TEXT(64))
 
 #define TRANSFORM_TABLE(X, OWN) \

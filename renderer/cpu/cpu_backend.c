@@ -67,7 +67,8 @@ static bool draw_whole(CpuBackend *cpu, BinnedFrame *work, Image *image) {
 }
 
 static bool draw_view(CpuBackend *cpu, const Plan *plan, DrawStats *stats) {
-    kinds_prepare(plan);
+    if (!kinds_prepare(plan))
+        return false;
     cpu->densities.shown = 0;
     BinnedFrame work = {.plan = plan, .coarse = occlusion_prepass(plan, cpu->pool)};
     bool ok = work_bin(&work, cpu->pool);

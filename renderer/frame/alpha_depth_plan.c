@@ -34,13 +34,13 @@ bool span_may_be_solid(const Span *span) {
     const Sprites *sprites = item->now.sprites;
     if (!color_is_solid(item->tint))
         return false;
-    if (item->part == PART_ROWS)
+    if (part_follows_rows(item->part))
         return (!item->now.texture || item->now.texture->solid) &&
-               block_may_be_solid(item, span->first);
+               block_may_be_solid(item, span_first_row(span));
     if (item->part == PART_TRAIL &&
         color_byte(trail_share(sprites, span->first / sprites->count)) < 255)
         return false;
-    // Links and trails may take their colours from any row.
+    // Faces, links and trails may take their colours from any row.
     for (size_t row = 0; row < sprites->count; row += BLOCK_ROWS)
         if (block_may_be_solid(item, row))
             return true;

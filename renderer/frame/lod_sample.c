@@ -139,7 +139,7 @@ static bool add_large_objects(LodSample *sample, const LodSample *last, const Pl
             continue;
         bool *seen = mem_zalloc(blocks_for(now->sprites->count) / sample->step + 1);
         for (size_t i = first; seen && i < end; i++)
-            seen[spans[i].first / BLOCK_ROWS / sample->step] = true;
+            seen[span_first_row(&spans[i]) / BLOCK_ROWS / sample->step] = true;
         ok = seen && add_sampled(sample, last, (Object){now->sprites, now->texture}, seen);
         mem_release(seen);
     }

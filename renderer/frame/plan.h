@@ -62,7 +62,31 @@ static inline bool pass_writes_depth(const Pass *pass) {
 }
 
 // What an object draws. In a layer, each is over the one before at equal depths.
-typedef enum Part { PART_TRAIL, PART_LINKS, PART_ROWS, PART_COUNT } Part;
+// Rows that show a mesh have PART_MESH in place of PART_ROWS, with an element for each triangle of
+// each row.
+typedef enum Part { PART_FACES, PART_TRAIL, PART_LINKS, PART_MESH, PART_ROWS, PART_COUNT } Part;
+
+static inline bool part_is_triangles(Part part) {
+    return part == PART_FACES || part == PART_MESH;
+}
+
+// Whether each of its spans lies in one block of rows, which then have so many elements each.
+static inline bool part_follows_rows(Part part) {
+    return part >= PART_MESH;
+}
+
+static inline size_t elements_per_row(const Sprites *sprites, Part part) {
+    return part == PART_MESH ? sprites->derived.mesh->triangle_count : 1;
+}
+
+// Whether it takes colours from the colour map by itself, and not from its rows. Faces do so for
+// their rows' numbers too, once they have interpolated them.
+static inline bool part_maps_values(const Sprites *sprites, Part part) {
+    if (part == PART_FACES)
+        return sprites->faces.elements.values ||
+               (sprites_have_values(sprites) && !sprites->derived.palette);
+    return part == PART_LINKS && sprites->links.elements.values;
+}
 
 enum { BLEND_COUNT = 0 BLENDS(AS_ONE_MORE), PENDING_LIQUID = BLEND_COUNT };
 
@@ -125,6 +149,13 @@ typedef struct Span {
     float offset[3];
     double pivot[3];
 } Span;
+
+// For a part that follows its rows: the row of its first element.
+static inline size_t span_first_row(const Span *span) {
+    const Item *item = span->item;
+    return item->part == PART_MESH ? span->first / elements_per_row(item->now.sprites, PART_MESH)
+                                   : span->first;
+}
 
 // It points into itself and into the frame, so a copy is valid only while the original is.
 typedef struct Plan {

@@ -25,11 +25,11 @@ static size_t add_keys(const Span *span, size_t place, PrimitiveSetup *setup, So
 }
 
 static bool sort_on_cpu(DepthSort *sort, GlDevice *device, Batch *batch) {
-    SortItem *keys = mem_alloc(2 * batch->sprites * sizeof(SortItem));
+    SortItem *keys =
+        kinds_prepare(batch->plan) ? mem_alloc(2 * batch->sprites * sizeof(SortItem)) : NULL;
     if (!keys)
         return false;
     PrimitiveSetup setup;
-    kinds_prepare(batch->plan);
     size_t count = 0;
     for (size_t i = 0; i < batch->span_count; i++)
         count +=

@@ -70,8 +70,9 @@ static int32_t upload_all_blocks(Uploader *uploader, const Item *item) {
 }
 
 static Features span_features(const Span *span) {
-    const Chunk *positions = sprites_chunk(span->item->now.sprites, COLUMN_POSITION,
-                                           span->item->part == PART_ROWS ? span->first : 0);
+    const Chunk *positions =
+        sprites_chunk(span->item->now.sprites, COLUMN_POSITION,
+                      part_follows_rows(span->item->part) ? span_first_row(span) : 0);
     Features features = positions && positions->type == CHUNK_F4 ? 0 : FEATURE_DOUBLES;
     return features | (span->planes ? FEATURE_CLIPS | FEATURE_DOUBLES : 0);
 }
@@ -90,15 +91,18 @@ static void upload_view(FrameResources *resources, const Plan *plan) {
                              span[3].item->now.sprites);
         }
         if (starts_item)
-            uploaded = upload_item(uploader, span->item);
-        if (span->item->part == PART_ROWS)
-            record.block = upload_block(uploader, span->item, span->first / BLOCK_ROWS);
+            uploaded = upload_item(uploader, span);
+        const Part part = span->item->part;
+        const size_t block = part_follows_rows(part) ? span_first_row(span) / BLOCK_ROWS : 0;
+        if (part_follows_rows(part))
+            record.block = upload_block(uploader, span->item, block);
         else if (starts_item)
             record.block = upload_all_blocks(uploader, span->item);
         record.first_sprite += (uint32_t)record.count;
         record.count = (int32_t)span->rows;
         record.item = uploaded.address;
-        record.first = (int32_t)span->first;
+        const size_t per_row = elements_per_row(span->item->now.sprites, part);
+        record.first = (int32_t)(span->first - block * BLOCK_ROWS * per_row);
         record.planes = span->planes;
         for (int j = 0; j < 3; j++) {
             record.offset[j] = span->offset[j];

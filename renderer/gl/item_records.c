@@ -3,6 +3,7 @@
 #include "renderer/frame/sprite_pose.h"
 #include "renderer/gl/optional_records.h"
 #include "renderer/gl/text_upload.h"
+#include "renderer/gl/triangle_upload.h"
 #include "renderer/model/color_scale.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/primitives/segment/endpoints.h"
@@ -34,7 +35,8 @@ Features general_features(Features features) {
     const Features tweens = FEATURE_TWEENS | FEATURE_TIMERS;
     const bool mixed = __builtin_popcountll(features >> FEATURE_BIT_COUNT) > 1;
     for (int i = 0; mixed && kind_at(i); i++)
-        features |= FEATURE_OF_KIND(kind_number(kind_at(i)));
+        if (strcmp(kind_at(i)->name, "triangle") != 0) // it is slow to compile, and seldom needed
+            features |= FEATURE_OF_KIND(kind_number(kind_at(i)));
     return features | FEATURES_GENERAL | (features & tweens ? tweens : 0);
 }
 
@@ -56,7 +58,8 @@ static void set_shape_flags(ItemBuilder *builder) {
     const Item *item = builder->item;
     const Style *style = &builder->sprites->style;
     const bool rows = item->part == PART_ROWS;
-    Shape shape = segment_shape(builder->sprites, item->part);
+    const bool triangles = part_is_triangles(item->part);
+    Shape shape = triangles ? SHAPE_ROD : segment_shape(builder->sprites, item->part); // lit alike
     builder->record.shape = (int32_t)shape;
     shape = shape_has_axes(shape) ? SHAPE_ELLIPSOID : shape;
     need_if(builder, !rows || animated_shows_shape(builder->now), SHAPE_FLAGS[shape].flags,
@@ -64,7 +67,9 @@ static void set_shape_flags(ItemBuilder *builder) {
     need_if(builder, item->part == PART_LINKS, FLAG_ROUND, 0);
     need_if(builder, rows && builder->sprites->derived.text_layout, FLAG_SOFT, FEATURE_SHADING);
     need_if(builder, rows && item->tilted, FLAG_TILTED, FEATURE_TILTS | FEATURE_PIXEL_DEPTH);
-    need_if(builder, segment_in_pixels(builder->now, item->part), FLAG_SIZE_PX, 0);
+    need_if(builder,
+            triangles ? builder->now->size_px : segment_in_pixels(builder->now, item->part),
+            FLAG_SIZE_PX, 0);
     builder->features |= item->blend == BLEND_OPAQUE ? FEATURE_COVERS : FEATURE_BLENDS;
     need_if(builder, style->fade, FLAG_FADE, 0);
     need_if(builder, item->own_colors, FLAG_OWN_COLORS, 0);
@@ -258,7 +263,15 @@ static void set_joins(ItemBuilder *builder) {
     builder->features |= FEATURE_LINKS | FEATURE_DOUBLES;
 }
 
-UploadedItem upload_item(Uploader *uploader, const Item *item) {
+static void set_triangles(ItemBuilder *builder, const Span *span) {
+    if (builder->item->part == PART_MESH)
+        set_facing(builder);
+    builder->record.triangles = upload_triangles(builder->uploader, span, builder->record.colors);
+    builder->features |= builder->item->part == PART_FACES ? FEATURE_LINKS | FEATURE_DOUBLES : 0;
+}
+
+UploadedItem upload_item(Uploader *uploader, const Span *span) {
+    const Item *item = span->item;
     const Sprites *sprites = item->now.sprites;
     ItemBuilder builder = {.record = {.kind_number = kind_number(item->kind),
                                       .rank = item->rank,
@@ -278,13 +291,15 @@ UploadedItem upload_item(Uploader *uploader, const Item *item) {
         set_texture(&builder, item->now.texture);
     if (item->own_colors && sprites_have_values(sprites))
         set_coloring(&builder, true);
-    else if (item->part == PART_LINKS && sprites->links.elements.values)
+    else if (part_maps_values(sprites, item->part))
         set_coloring(&builder, false);
     if (item->part == PART_ROWS && sprites->derived.text_layout)
         builder.record.text_layout = upload_text_layout(uploader, sprites->derived.text_layout);
     set_filters(&builder);
     set_timing(&builder);
-    if (item->part != PART_ROWS)
+    if (part_is_triangles(item->part))
+        set_triangles(&builder, span);
+    else if (item->part != PART_ROWS)
         set_joins(&builder);
     else if (builder.features & FEATURE_PIXEL_DEPTH) // as only what has depth can point anywhere
         set_facing(&builder);

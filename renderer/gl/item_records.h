@@ -8,6 +8,7 @@ typedef struct UploadedItem {
     Features features; // that a program needs to draw any of it
 } UploadedItem;
 
-UploadedItem upload_item(Uploader *uploader, const Item *item);
+// For any of the item's spans.
+UploadedItem upload_item(Uploader *uploader, const Span *span);
 // Widens them to those of a general variant. There are few of those, so few are ever compiled.
 Features general_features(Features features);

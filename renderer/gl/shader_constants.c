@@ -4,6 +4,7 @@
 #include "renderer/gl/shader_records.h"
 #include "renderer/model/alpha_test_mipmaps.h"
 #include "renderer/primitives/kind.h"
+#include "renderer/primitives/triangle/face_shading.h"
 
 // clang-format off
 #define NAMED(name, value) {name, value, _Generic(value, float: false, double: false, default: true)},
@@ -28,6 +29,9 @@ const Constant SHADER_CONSTANTS[] = {
     IMPORT_ONE(BLEND_DENSITY) IMPORT_ONE(PI) IMPORT_ONE(CUTOUT_ALPHA)
     IMPORT_ONE(DRAWN_SOLID) IMPORT_ONE(DRAWN_REST)
     IMPORT_ONE(PART_ROWS) IMPORT_ONE(PART_LINKS) IMPORT_ONE(PART_TRAIL)
+    IMPORT_ONE(PART_FACES) IMPORT_ONE(PART_MESH)
+    IMPORT_ONE(FACES_NEAREST) IMPORT_ONE(FACES_LINEAR) IMPORT_ONE(FACES_LOG)
+    IMPORT_ONE(EXTREME_BAD) IMPORT_ONE(EXTREME_UNDER) IMPORT_ONE(EXTREME_OVER)
     IMPORT_ONE(KIND_SHIFT) IMPORT_ONE(RANK_SHIFT) IMPORT_ONE(TEXEL_CORNER) IMPORT_ONE(TEXEL_MEAN)
     WORDS_OF(LEVEL_WORDS, MipLevel) WORDS_TO(LEVEL_OFFSET, MipLevel, offset)
     WORDS_OF(INTERVAL_WORDS, Interval)

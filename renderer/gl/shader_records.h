@@ -107,7 +107,7 @@ typedef struct Texel {
     ONE(R, uint32_t, first_sprite) /* counted through the frame */ \
     ONE(R, int32_t, count) ONE(R, int32_t, item) \
     ONE(R, int32_t, block) /* for links and trails, the first of all the object's */ \
-    VECTOR(R, float, offset, 3) ONE(R, int32_t, first) /* element, in its item */ \
+    VECTOR(R, float, offset, 3) ONE(R, int32_t, first) /* element, in its block or else its item */ \
     VECTOR(R, float, near_pivot, 3) ONE(R, uint32_t, planes) \
     ARRAY(R, double, pivot, 3, 1)
 
@@ -138,7 +138,7 @@ typedef struct Texel {
     ONE(R, int32_t, extremes) /* an ExtremesRecord for doubles, then one for floats; or -1 */ \
     ONE(R, int32_t, tests) ONE(R, int32_t, test_count) \
     ONE(R, int32_t, planes) ONE(R, int32_t, part) \
-    ONE(R, int32_t, facing) ONE(R, int32_t, joins)
+    ONE(R, int32_t, facing) ONE(R, int32_t, joins) ONE(R, int32_t, triangles)
 
 // Of an item whose rows point somewhere. Its vectors are in view space.
 #define FACING_FIELDS(R, ONE, VECTOR, ARRAY) \
@@ -164,6 +164,19 @@ typedef struct Texel {
 // The sources of one chunk of links or triangles.
 #define ELEMENTS_FIELDS(R, ONE, VECTOR, ARRAY) \
     ONE(R, uint32_t, corners) ONE(R, uint32_t, values) ONE(R, uint32_t, sizes)
+
+// Of faces or a mesh. A face's pixels read it too, and its clipping planes follow it.
+#define TRIANGLES_FIELDS(R, ONE, VECTOR, ARRAY) \
+    /* As in FaceShading. */ \
+    ONE(R, int32_t, face_colors) ONE(R, int32_t, plane_count) \
+    ONE(R, uint32_t, edge_color) ONE(R, float, edge_reach) \
+    ONE(R, int32_t, colors) ONE(R, int32_t, color_count) \
+    ONE(R, float, log_factor) ONE(R, float, log_offset) \
+    VECTOR(R, uint32_t, extremes, 3) ONE(R, int32_t, log_shift) \
+    ONE(R, int32_t, smooth_normals) ONE(R, uint32_t, normals) /* a source, for faces */ \
+    ONE(R, int32_t, corners) /* the faces' ElementsRecords, or Mesh.corners in the assets */ \
+    ONE(R, int32_t, block_texels) ONE(R, int32_t, stride) ONE(R, int32_t, per_row) \
+    ONE(R, float, radius) ONE(R, float, winding) ONE(R, float, sense) /* -1 if it is mirrored */
 
 #define PAST_FIELDS(R, ONE, VECTOR, ARRAY) ONE(R, uint32_t, source) ONE(R, int32_t, rows)
 
@@ -198,6 +211,7 @@ typedef struct Texel {
     X(FacingRecord, FACING_FIELDS) X(JoinsRecord, JOINS_FIELDS) \
     X(ElementsRecord, ELEMENTS_FIELDS) X(LatticeRecord, LATTICE_FIELDS) \
     X(PastRecord, PAST_FIELDS) \
+    X(TrianglesRecord, TRIANGLES_FIELDS) \
     X(PlaneRecord, PLANE_FIELDS) X(TextLayoutRecord, TEXT_LAYOUT_FIELDS)
 
 #define ONE_MEMBER(R, type, name) type name;

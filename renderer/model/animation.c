@@ -34,14 +34,17 @@ static void init_size(AnimatedObject *now) {
     const MipLevel *frame = now->texture ? now->texture->levels : NULL;
     now->aspect = frame ? (double)frame->width / frame->height : 1;
     bool text = sprites_texts(now->sprites);
-    double size[3], usual = text ? TEXT_PIXELS : frame ? frame->height : SHAPE_PIXELS;
+    double size[3], usual = text                      ? TEXT_PIXELS
+                            : frame                   ? frame->height
+                            : default_size_is_px(now) ? SHAPE_PIXELS
+                                                      : 1;
     present(now, TWEEN_SIZE, style->size, 3, size);
     now->size[1] = style->size_count ? size[style->size_count > 1] : usual;
     now->size[0] = style->size_count > 1 ? size[0] : now->size[1] * now->aspect;
     now->depth = style->size_count > 2 ? size[2] : now->size[0];
     now->size_px = now->sprites->widths[COLUMN_SIZE] ? now->sprites->sizes_px
                    : style->size_count               ? style->size_px
-                                                     : !frame;
+                                                     : default_size_is_px(now);
 }
 
 double animated_style_opacity(const AnimatedObject *now) {
@@ -54,7 +57,8 @@ void animated_init(AnimatedObject *now, Object object, double time) {
     const Style *style = &object.sprites->style;
     const Transform *transform = &object.sprites->transform;
     now->sprites = object.sprites;
-    now->texture = sprites_texts(object.sprites) ? NULL : object.texture;
+    now->texture =
+        sprites_texts(object.sprites) || sprites_show_mesh(object.sprites) ? NULL : object.texture;
     now->time = time;
     present(now, TWEEN_POSITION, transform->position, 3, now->position);
     add3(now->position, transform->drift, elapsed(time, transform->moved), now->position);
@@ -77,7 +81,8 @@ Blend animated_blend(const AnimatedObject *now) {
     const List *colors = sprites->derived.palette ? sprites->derived.palette : style->colors;
     bool partial =
         sprites_have_values(sprites) ? colors && colors->translucent : sprites->stats.translucent;
-    partial |= now->texture ? now->texture->translucent : style->shape == SHAPE_GLOW;
+    partial |= now->texture ? now->texture->translucent
+                            : style->shape == SHAPE_GLOW && !sprites->derived.mesh;
     partial |=
         now->texture && now->texture->has_values && style->colors && style->colors->translucent;
     partial |=

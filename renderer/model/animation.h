@@ -22,6 +22,11 @@ typedef struct AnimatedObject {
     bool size_px;   // the unit of the sizes, whether the style's or the column's
 } AnimatedObject;
 
+// The unit of the size that rows have when none is given.
+static inline bool default_size_is_px(const AnimatedObject *now) {
+    return !now->texture && !sprites_show_mesh(now->sprites);
+}
+
 // Whether spinning has turned the rows by different angles, and the one angle if it has not.
 bool sprites_turn_apart(const Sprites *sprites);
 double sprites_shared_turn(const Sprites *sprites, double time);

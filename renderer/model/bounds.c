@@ -22,6 +22,8 @@ void block_size(const AnimatedObject *now, size_t block, double size[3]) {
         size[1] = tweened_range(sprites, TWEEN_ROW_SIZE, block, width > 1).max;
         size[2] = width == 3 ? tweened_range(sprites, TWEEN_ROW_SIZE, block, 2).max : size[0];
     }
+    for (int i = 0; sprites_show_mesh(sprites) && i < 3; i++)
+        size[i] *= mesh_diameter(sprites->derived.mesh);
     if (text_layout) {
         size[0] = size[1] * text_layout->width;
         size[1] *= text_layout->height;

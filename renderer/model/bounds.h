@@ -18,10 +18,12 @@ static inline bool animated_shows_picture(const AnimatedObject *now) {
 }
 
 static inline bool animated_shows_shape(const AnimatedObject *now) {
-    return !animated_shows_picture(now) && now->sprites->style.blend != BLEND_DENSITY;
+    return !animated_shows_picture(now) && !now->sprites->derived.mesh &&
+           now->sprites->style.blend != BLEND_DENSITY;
 }
 
-// The greatest width, height and depth of a block's sprites, in the object's unit and unscaled.
+// The greatest width, height and depth of a block's sprites, in the object's unit and unscaled. A
+// mesh counts as the ball that holds it.
 void block_size(const AnimatedObject *now, size_t block, double size[3]);
 // How far a quad of this size reaches from its position, at any rotation.
 double quad_reach(const Style *style, const double size[2]);

@@ -40,6 +40,7 @@ static inline void count_references(const Sprites *sprites, bool retain) {
     count_reference(sprites->trail, retain);
     count_reference(sprites->derived.row_filter, retain);
     count_reference(sprites->derived.palette, retain);
+    count_reference(sprites->derived.mesh, retain);
     count_reference(sprites->derived.text_layout, retain);
 }
 
@@ -90,6 +91,12 @@ static void trail_finish(void *block) {
 
 Trail *trail_create(size_t room) {
     return mem_object(sizeof(Trail) + room * sizeof(Rows *), trail_finish);
+}
+
+void sprites_set_mesh(Sprites *sprites, const Mesh *mesh) {
+    mem_retain(mesh);
+    mem_release(sprites->derived.mesh);
+    sprites->derived.mesh = mesh;
 }
 
 Object object_retain(Object object) {

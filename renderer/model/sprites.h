@@ -5,6 +5,7 @@
 #include "base/keys/columns.h"
 #include "base/prefetch.h"
 #include "renderer/model/column_chunk.h"
+#include "renderer/model/mesh.h"
 #include "renderer/model/style.h"
 #include "renderer/model/texture.h"
 
@@ -80,6 +81,7 @@ typedef struct Derived {
     const RowFilter *row_filter; // of `where`, or NULL
     const List *palette; // if `color_by` names texts: a code's colour is items[code % count]
     const struct TextLayout *text_layout; // of sprites_texts(), a caption for each code
+    const Mesh *mesh;                     // that `style.mesh` names, or NULL
     int colored_by;                       // the data column of `color_by`, or 0
 } Derived;
 
@@ -129,6 +131,9 @@ Sprites *sprites_copy(const Sprites *sprites);
 Trail *trail_create(size_t room);
 // Brings `stats` and the chunks' stats up to date. All that reads bounds needs it first.
 void sprites_update_stats(Sprites *sprites);
+
+// Retains it. It may be NULL.
+void sprites_set_mesh(Sprites *sprites, const Mesh *mesh);
 
 Object object_retain(Object object);
 void object_release(Object object);
@@ -206,6 +211,11 @@ static inline bool sprites_show_row_values(const Sprites *sprites) {
 // The texts that the rows show: the column's, or else the style's one. NULL if they show none.
 static inline const StringTable *sprites_texts(const Sprites *sprites) {
     return sprites->widths[COLUMN_TEXT] ? sprites->texts : sprites->style.text;
+}
+
+static inline bool sprites_show_mesh(const Sprites *sprites) {
+    return sprites->derived.mesh && !sprites_texts(sprites) &&
+           sprites->style.blend != BLEND_DENSITY;
 }
 
 static inline const Tween *sprites_tween(const Sprites *sprites, TweenKey key) {

@@ -26,7 +26,7 @@ typedef struct FootprintHeader {
 // DEFERRED_GLOSS it is a surface of so much gloss. A stamp has no normal, and is only darkened.
 enum { DEFERRED_GLOSS = 100, DEFERRED_STAMP = 127 };
 
-enum { MOST_WORDS = 20, STAMP = 4 };
+enum { MOST_WORDS = 28, STAMP = 4 };
 
 #define WORD(type, member) (offsetof(type, member) / sizeof(int32_t))
 #define WORDS(type) (sizeof(type) / sizeof(int32_t))
@@ -94,22 +94,26 @@ struct Kind {
     // Or NULL for all. The rows that the BLOCK_ROWS elements from this one on belong to.
     NamedRows (*rows_named)(const AnimatedObject *now, Part part, size_t element);
     // Or NULL. Makes Item.prepared from any of the item's spans: a reference-counted block that
-    // speeds up `setup`, or NULL.
+    // speeds up `setup`, or NULL. Faces cannot do without theirs.
     void *(*prepare)(const Span *span);
     const Kernels *(*kernels)(void);
 };
 
 static inline bool sprites_have_part(const Sprites *sprites, Part part) {
-    if (part == PART_ROWS || sprites->style.blend == BLEND_DENSITY)
-        return part == PART_ROWS && !sprites_are_vertices(sprites);
+    if (part_follows_rows(part))
+        return (part == PART_MESH) == sprites_show_mesh(sprites) && !sprites_are_vertices(sprites);
+    if (sprites->style.blend == BLEND_DENSITY)
+        return false;
+    if (part == PART_FACES)
+        return elements_count(&sprites->faces.elements);
     return part == PART_LINKS ? sprites->links.elements.corners || sprites->links.strip
                               : sprites->trail && sprites->style.trail;
 }
 
 // NULL past the end of the table.
 const Kind *kind_at(int index);
-// For a plan whose spans are to be set up on the CPU.
-void kinds_prepare(const Plan *plan);
+// For a plan whose spans are to be set up on the CPU. False when memory runs out.
+bool kinds_prepare(const Plan *plan);
 // NULL if the object has no such part.
 const Kind *kind_for(const AnimatedObject *now, Part part, bool perspective);
 

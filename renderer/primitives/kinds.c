@@ -3,6 +3,8 @@
 
 // clang-format off
 #define KINDS(X) \
+    X(FACES) \
+    X(MESH) \
     X(GLYPH) \
     X(JOIN) \
     X(SEGMENT) \
@@ -29,11 +31,14 @@ const Kind *kind_for(const AnimatedObject *now, Part part, bool perspective) {
     return *kind;
 }
 
-void kinds_prepare(const Plan *plan) {
+bool kinds_prepare(const Plan *plan) {
     for (size_t i = 0; i < plan->spans.count; i++) {
         const Span *span = &plan->spans.items[i];
         Item *item = &plan->items.items[span->item - plan->items.items];
         if (item->kind->prepare && (!i || span[-1].item != item) && !item->prepared)
             item->prepared = item->kind->prepare(span);
+        if (item->part == PART_FACES && !item->prepared)
+            return false;
     }
+    return true;
 }

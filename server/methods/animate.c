@@ -176,7 +176,8 @@ static bool animate_columns(const Transaction *txn, const Animation *animation) 
 static bool animate_size(const Transaction *txn, const Target *target, Tween tween) {
     Sprites *sprites = txn->sprites;
     const AnimatedObject now = animated_now(txn);
-    if (target->px != (sprites->style.size_count ? sprites->style.size_px : !now.texture))
+    if (target->px !=
+        (sprites->style.size_count ? sprites->style.size_px : default_size_is_px(&now)))
         return true; // the unit is the column's, and so is the target
     Arg size = *target->value;
     if (!style_size_widen(sprites, &now, size.count))

@@ -24,7 +24,7 @@ static const Change CHANGES[METHOD_COUNT] = {
     [METHOD_TEXTURE] = change_texture,  [METHOD_CAMERA] = change_camera,
     [METHOD_VIEW] = change_view,        [METHOD_CLOCK] = change_clock,
     [METHOD_STEP] = change_step,        [METHOD_CONTROL] = change_control,
-    [METHOD_TIMELINE] = change_nothing,
+    [METHOD_TIMELINE] = change_nothing, [METHOD_MESH] = change_mesh,
 };
 
 static bool prepare_edit(Call *call, const Source *source) {
@@ -52,6 +52,8 @@ static void prepare(Call *call, Source source) {
         mem_allow_over_budget(before);
     } else if (call->method == METHOD_TEXTURE) {
         prepare_texture(call->args, &source, &call->error);
+    } else if (call->method == METHOD_MESH) {
+        prepare_mesh(call->args, &source, &call->error);
     } else if (call->method == METHOD_VIEW) {
         prepare_view(call->args, &source, &call->error);
     }

@@ -15,6 +15,7 @@ CHANGE(change_append);
 CHANGE(change_animate);
 CHANGE(change_remove);
 CHANGE(change_texture);
+CHANGE(change_mesh);
 CHANGE(change_camera);
 CHANGE(change_view);
 CHANGE(change_clock);
@@ -40,7 +41,7 @@ typedef struct Prepared {
 } Prepared;
 
 // Each leaves its products in `prepared`: a Prepared for a column, size_t for indices, a Texture
-// for the `id` of a texture, and for a key whose member is a pointer, that block.
+// or a Mesh for its `id`, and for a key whose member is a pointer, that block.
 bool prepare_sprites(const Arg *sprites, const Source *source, Error *error);
 bool prepare_data(const Arg *data, const Source *source, Error *error);
 bool prepare_data_column(Arg *arg, const char *path, const Source *source, Error *error);
@@ -50,6 +51,7 @@ bool prepare_history(Arg *history, const Source *source, Error *error);
 bool prepare_where(Arg *where, const Source *source, Error *error);
 bool prepare_view(Arg *args, const Source *source, Error *error);
 bool prepare_texture(Arg *args, const Source *source, Error *error);
+bool prepare_mesh(Arg *args, const Source *source, Error *error);
 // Takes over a new block as the product. False if it is NULL.
 bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error);
 // The parts of those that columns share. Without `width`, a row has as many numbers as were sent.

@@ -31,32 +31,37 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     return true;
 }
 
-static bool remove_texture(Scene *scene, Text id, Error *error) {
-    NamedTexture *texture = scene_find_texture(scene, id);
-    if (!texture)
-        return FAIL(error, ERROR_NOT_FOUND, "texture: there is no texture \"%s\"",
+static bool remove_asset(Scene *scene, AssetKind kind, Text id, Error *error) {
+    const char *key = ASSET_NAMES[kind];
+    Asset *asset = scene_find_asset(scene, kind, id);
+    if (!asset)
+        return FAIL(error, ERROR_NOT_FOUND, "%s: there is no %s \"%s\"", key, key,
                     text_show(id).text);
-    if (texture->users)
-        return INVALID(error, "texture: \"%s\" is in use by %zu object%s", text_show(id).text,
-                       texture->users, texture->users > 1 ? "s" : "");
-    scene_remove_texture(scene, texture);
+    if (asset->users)
+        return INVALID(error, "%s: \"%s\" is in use by %zu object%s", key, text_show(id).text,
+                       asset->users, asset->users > 1 ? "s" : "");
+    scene_remove_asset(scene, asset);
     return true;
 }
 
 CHANGE(change_remove) {
     (void)result;
     const Arg *id = &args[REMOVE_ID], *prefix = &args[REMOVE_PREFIX],
-              *texture = &args[REMOVE_TEXTURE], *control = &args[REMOVE_CONTROL];
-    int given = arg_given(id) + arg_given(prefix) + arg_given(texture) + arg_given(control);
+              *texture = &args[REMOVE_TEXTURE], *mesh = &args[REMOVE_MESH],
+              *control = &args[REMOVE_CONTROL];
+    int given = arg_given(id) + arg_given(prefix) + arg_given(texture) + arg_given(mesh) +
+                arg_given(control);
     if (given != 1)
-        return INVALID(error, "expected one of id, prefix, texture and control, got %d of them",
-                       given);
+        return INVALID(
+            error, "expected one of id, prefix, texture, mesh and control, got %d of them", given);
     if (arg_given(&args[REMOVE_INDICES]) && !arg_given(id))
         return INVALID(error, "indices: they go only with id");
     if (arg_given(control))
         return remove_control(scene, control->text, error);
     if (arg_given(texture))
-        return remove_texture(scene, texture->text, error);
+        return remove_asset(scene, ASSET_TEXTURE, texture->text, error);
+    if (arg_given(mesh))
+        return remove_asset(scene, ASSET_MESH, mesh->text, error);
     if (arg_given(prefix)) {
         LIST_EACH(link, &scene->nodes) {
             Node *node = CONTAINER(link, Node, order);

@@ -47,18 +47,23 @@ static bool set_size(Sprites *sprites, const Arg *args) {
 }
 
 // The one that the object will have.
-static NamedTexture *texture_after(const Transaction *txn, const Arg *id) {
+static Asset *texture_after(const Transaction *txn, const Arg *id) {
     if (!arg_sent(id))
         return txn->texture;
-    return arg_given(id) ? scene_find_texture(txn->scene, id->text) : NULL;
+    return arg_given(id) ? scene_find_asset(txn->scene, ASSET_TEXTURE, id->text) : NULL;
 }
 
-static bool check_texture(const Transaction *txn, const Arg *args) {
-    const Arg *id = &args[STYLE_TEXTURE];
-    const NamedTexture *named = texture_after(txn, id);
-    if (arg_given(id) && !named)
-        return FAIL(txn->error, ERROR_NOT_FOUND, "style.texture: there is no texture \"%s\"",
-                    text_show(id->text).text);
+static bool check_asset(const Transaction *txn, AssetKind kind, const Arg *id) {
+    return !arg_given(id) || scene_find_asset(txn->scene, kind, id->text) ||
+           FAIL(txn->error, ERROR_NOT_FOUND, "style.%s: there is no %s \"%s\"", ASSET_NAMES[kind],
+                ASSET_NAMES[kind], text_show(id->text).text);
+}
+
+static bool check_assets(const Transaction *txn, const Arg *args) {
+    if (!check_asset(txn, ASSET_TEXTURE, &args[STYLE_TEXTURE]) ||
+        !check_asset(txn, ASSET_MESH, &args[STYLE_MESH]))
+        return false;
+    const Asset *named = texture_after(txn, &args[STYLE_TEXTURE]);
     const List *sequence = args[STYLE_SEQUENCE].prepared;
     for (size_t i = 0; sequence && named && i < sequence->count; i++)
         if (sequence->items[i] >= (uint32_t)named->texture->frame_count)
@@ -89,7 +94,7 @@ bool txn_check_style(const Transaction *txn, const Arg *map) {
         return FAIL(txn->error, ERROR_LIMIT_EXCEEDED,
                     "style.repeat: %.0f images, but the limit is %d", images, LIMIT_IMAGES);
     return check_one_size(&args[STYLE_SIZE], &args[STYLE_SIZE_PX], "style", txn->error) &&
-           check_texture(txn, args) && check_range(&txn->sprites->style, args, txn->error);
+           check_assets(txn, args) && check_range(&txn->sprites->style, args, txn->error);
 }
 
 bool style_touches_rows(const Arg *style) {
@@ -143,6 +148,10 @@ bool txn_set_style(Transaction *txn, const Arg *map) {
         return false;
     members_store(&sprites->style, STYLE_MEMBERS, map);
     txn->texture = texture_after(txn, &args[STYLE_TEXTURE]);
+    if (arg_sent(&args[STYLE_MESH])) {
+        const Text *id = sprites->style.mesh;
+        sprites_set_mesh(sprites, id ? scene_find_asset(txn->scene, ASSET_MESH, *id)->mesh : NULL);
+    }
     if (arg_sent(&args[STYLE_TRAIL]) && !trail_shorten(sprites))
         return false;
     if (arg_sent(&args[STYLE_LIFETIME]))
@@ -245,9 +254,9 @@ void write_style(MsgpackWriter *writer, const AnimatedObject *now, const Text *t
     present.has_range = sprites_have_range(sprites);
     sprites_value_range(sprites, present.range);
     if (!present.size_count && !sprites_are_vertices(sprites) &&
-        (!texture || sprites_texts(sprites))) {
+        (!texture || sprites_texts(sprites) || sprites_show_mesh(sprites))) {
         present.size_count = 1;
-        present.size_px = true;
+        present.size_px = !sprites_show_mesh(sprites);
     }
     present.size[0] = now->size[present.size_count == 1];
     present.size[1] = now->size[1];

@@ -73,6 +73,7 @@ bool prepare_texture(Arg *args, const Source *source, Error *error) {
 
 CHANGE(change_texture) {
     (void)result;
-    return scene_set_texture(scene, args[TEXTURE_ID].text, args[TEXTURE_ID].prepared) ||
+    return scene_set_asset(scene, ASSET_TEXTURE, args[TEXTURE_ID].text,
+                           args[TEXTURE_ID].prepared) ||
            NO_MEMORY(error);
 }

@@ -13,7 +13,7 @@ Node *find_node(const Scene *scene, const char *key, Text id, Error *error);
 typedef struct Transaction {
     Scene *scene;
     Sprites *sprites;
-    NamedTexture *texture;
+    Asset *texture;
     Error *error;
     BlockRange block_range; // what `sprites` is a copy of, if it has `rows_outside`
 } Transaction;

@@ -7,14 +7,14 @@
 // It comes before each message. The last has a size of 0.
 typedef struct Entry {
     uint64_t size;
-    // Mipmaps take far longer to make than to read. So a `texture` call has its id between the
-    // entry and the message, and is skipped if the scene already has those texels under that id.
-    uint64_t id_size, digest;
+    // Mipmaps take far longer to make than to read. So an asset's call has its id between the
+    // entry and the message, and is skipped if the scene already has the same under that id.
+    uint64_t id_size, digest, asset_kind;
 } Entry;
 
 typedef struct KeyframeWriter {
     FILE *file;
-    const TextureState *texture; // that is being written, or NULL
+    const AssetState *asset; // that is being written, or NULL
 } KeyframeWriter;
 
 static bool put(FILE *file, const void *data, size_t size) {
@@ -27,8 +27,10 @@ static bool get(FILE *file, void *data, size_t size) {
 
 static bool save_message(void *context, const MsgpackWriter *message) {
     const KeyframeWriter *saving = context;
-    Text id = saving->texture ? *saving->texture->id : (Text){0};
-    Entry entry = {message->size, id.size, saving->texture ? saving->texture->texture->digest : 0};
+    const AssetState *asset = saving->asset;
+    Text id = asset ? *asset->id : (Text){0};
+    Entry entry = {message->size, id.size, asset ? asset_digest(asset->kind, asset->block) : 0,
+                   asset ? asset->kind : 0};
     bool ok = put(saving->file, &entry, sizeof entry) && put(saving->file, id.data, id.size);
     for (size_t i = 0; ok && i <= 2 * message->attachments.count; i++)
         ok = put(saving->file, writer_piece(message, i).data, writer_piece(message, i).size);
@@ -40,9 +42,9 @@ bool keyframe_save(Scene *scene, FILE *file) {
     KeyframeWriter saving = {file, NULL};
     CallSink sink = {save_message, &saving};
     bool ok = state && put(file, &scene->wall, sizeof scene->wall) && encode_settings(state, sink);
-    for (size_t i = 0; ok && i < state->texture_count; i++)
-        ok = encode_texture(&state->textures[i],
-                            (CallSink){save_message, &(KeyframeWriter){file, &state->textures[i]}});
+    for (size_t i = 0; ok && i < state->asset_count; i++)
+        ok = encode_asset(&state->assets[i],
+                          (CallSink){save_message, &(KeyframeWriter){file, &state->assets[i]}});
     for (size_t i = 0; ok && i < state->object_count; i++)
         ok = encode_object(&state->objects[i], sink);
     ok = ok && encode_camera(state, sink) && put(file, &(Entry){0}, sizeof(Entry)) && !fflush(file);
@@ -50,15 +52,15 @@ bool keyframe_save(Scene *scene, FILE *file) {
     return ok;
 }
 
-// `spare` holds the textures that the scene had.
+// `spare` holds the assets that the scene had.
 static bool load_entry(Entry entry, Replay *replay, Scene *scene, const Scene *spare, FILE *file) {
     char name[LIMIT_ID];
     Text id = {name, (size_t)entry.id_size};
     if (id.size > sizeof name || !get(file, name, id.size))
         return false;
-    const NamedTexture *same = id.size ? scene_find_texture(spare, id) : NULL;
-    if (same && same->texture->digest == entry.digest)
-        return scene_set_texture(scene, id, same->texture) &&
+    const Asset *same = id.size ? scene_find_asset(spare, (AssetKind)entry.asset_kind, id) : NULL;
+    if (same && asset_digest(same->kind, same->block) == entry.digest)
+        return scene_set_asset(scene, same->kind, id, same->block) &&
                file_seek(file, file_offset(file) + entry.size);
     uint8_t *bytes = mem_alloc((size_t)entry.size);
     bool ok = bytes && get(file, bytes, (size_t)entry.size) &&
@@ -71,9 +73,9 @@ bool keyframe_load(Scene *scene, FILE *file) {
     Scene spare;
     scene_init(&spare, 1, 1, 0);
     bool ok = get(file, &scene->wall, sizeof scene->wall);
-    LIST_EACH(link, &scene->textures) {
-        const NamedTexture *named = CONTAINER(link, NamedTexture, link);
-        ok = ok && scene_set_texture(&spare, *named->id, named->texture);
+    LIST_EACH(link, &scene->assets) {
+        const Asset *named = CONTAINER(link, Asset, link);
+        ok = ok && scene_set_asset(&spare, named->kind, *named->id, named->block);
     }
     scene_finish(scene);
     scene->settings = settings_default(scene->wall);

@@ -2,8 +2,8 @@
 #include "server/requests/handlers.h"
 
 #include "renderer/model/color_scale.h"
-#include "renderer/model/value_texture.h"
 #include "renderer/model/row_index_cache.h"
+#include "renderer/model/value_texture.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/primitives/object_bounds.h"
 #include "server/methods/dispatch.h"
@@ -222,7 +222,8 @@ void request_stats(Request *request, Scene *scene, const RenderQueue *render_que
         {"sprites", scene->sprite_count},
         {"non_finite", non_finite},
         {"indexed", indexed},
-        {"textures", scene->texture_ids.count},
+        {"textures", scene->asset_ids[ASSET_TEXTURE].count},
+        {"meshes", scene->asset_ids[ASSET_MESH].count},
         {"steps", scene->settings.steps},
         {"areas", scene->octree.node_count},
         {"clients", clients},

@@ -26,10 +26,13 @@ void animated_place(AnimatedObject *now, Object object, double time, const View 
 
 void animated_colliders(const AnimatedObject *now, const double right[3], const double up[3],
                         double pixel, size_t row, size_t count, Collider *colliders) {
-    const double unit = now->size_px ? pixel : fabs(now->scale);
+    const bool mesh = sprites_show_mesh(now->sprites);
+    const double unit = (now->size_px ? pixel : fabs(now->scale)) *
+                        (mesh ? mesh_diameter(now->sprites->derived.mesh) : 1);
     const Style *style = &now->sprites->style;
-    bool quad = now->texture || sprites_texts(now->sprites) || !shape_is_solid(style->shape);
-    bool has_axes = !quad && shape_has_axes(style->shape);
+    bool quad =
+        now->texture || sprites_texts(now->sprites) || !(mesh || shape_is_solid(style->shape));
+    bool has_axes = !quad && (mesh || shape_has_axes(style->shape));
     const double *anchor = quad ? style->anchor : (const double[]){0.5, 0.5};
     double diameters[RUN_ROWS][3];
     if (has_axes)

@@ -23,7 +23,9 @@ typedef struct Map {
 } Map;
 
 static CollisionMask mask_of_shape(const AnimatedObject *now, double alpha) {
-    const Shape shape = animated_shows_picture(now) ? SHAPE_SQUARE : now->sprites->style.shape;
+    const Shape shape = animated_shows_picture(now)  ? SHAPE_SQUARE
+                        : now->sprites->derived.mesh ? SHAPE_DISC
+                                                     : now->sprites->style.shape;
     // A glow's alpha is (1 - r^2)^4.
     if (shape == SHAPE_GLOW)
         return (CollisionMask){.kind = alpha > 0.5 ? MASK_ELLIPSE : MASK_EMPTY,

@@ -5,6 +5,8 @@
 #define AS_SETTINGS(type, member) MEMBER_OF(SceneSettings, member),
 static const Member SETTINGS_MEMBERS[SETTINGS_BLOCK_COUNT] = {SETTINGS_BLOCKS(AS_SETTINGS)};
 
+const char *const ASSET_NAMES[] = {[ASSET_TEXTURE] = "texture", [ASSET_MESH] = "mesh"};
+
 enum { CACHED_OBJECTS = 1000 }; // so few stay in the cache
 // A node's prefetch hints. They are only ever prefetched, so they may be out of date.
 enum { HINT_SPRITES, HINT_BLOCKS, HINT_POSITIONS };
@@ -26,7 +28,7 @@ void scene_init(Scene *scene, int width, int height, double wall) {
         .clock_path.time = -INFINITY,
     };
     octree_init(&scene->octree);
-    ListNode *lists[] = {&scene->nodes, &scene->textures, &scene->stale, &scene->moving,
+    ListNode *lists[] = {&scene->nodes, &scene->assets, &scene->stale, &scene->moving,
                          &scene->trailing};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         list_init(lists[i]);
@@ -40,10 +42,11 @@ void scene_finish(Scene *scene) {
 void scene_clear(Scene *scene) {
     LIST_EACH(link, &scene->nodes)
         scene_remove(scene, CONTAINER(link, Node, order));
-    LIST_EACH(link, &scene->textures)
-        scene_remove_texture(scene, CONTAINER(link, NamedTexture, link));
+    LIST_EACH(link, &scene->assets)
+        scene_remove_asset(scene, CONTAINER(link, Asset, link));
     table_finish(&scene->node_ids, false);
-    table_finish(&scene->texture_ids, false);
+    for (AssetKind kind = 0; kind < ASSET_KIND_COUNT; kind++)
+        table_finish(&scene->asset_ids[kind], false);
     DYN_ARRAY_FINISH(&scene->ends);
 }
 
@@ -102,7 +105,7 @@ void scene_prefetch_object(const Scene *scene, Text id) {
     prefetch_block(hints[HINT_SPRITES], offsetof(Sprites, style.direction));
 }
 
-bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
+bool scene_add(Scene *scene, Sprites *sprites, Asset *texture) {
     Text id = *sprites->id;
     Node *node = scene_find(scene, id);
     const double end = sprites->calls ? sprites_next_end(sprites) : INFINITY;
@@ -130,12 +133,21 @@ bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture) {
     return true;
 }
 
-static void set_texture(Node *node, NamedTexture *texture) {
-    if (texture)
-        texture->users++;
-    if (node->texture)
-        node->texture->users--;
-    node->texture = texture;
+static void use_asset(Asset **slot, Asset *asset) {
+    if (asset)
+        asset->users++;
+    if (*slot)
+        (*slot)->users--;
+    *slot = asset;
+}
+
+// Gives the node's version the mesh that its style names.
+static void bind_mesh(const Scene *scene, Node *node) {
+    Sprites *sprites = node->sprites;
+    const Text *id = sprites->style.mesh;
+    use_asset(&node->mesh, id ? scene_find_asset(scene, ASSET_MESH, *id) : NULL);
+    node->has_mesh = node->mesh;
+    sprites_set_mesh(sprites, node->mesh ? node->mesh->mesh : NULL);
 }
 
 static void set_prefetch_hints(const Scene *scene, const Node *node) {
@@ -147,7 +159,7 @@ static void set_prefetch_hints(const Scene *scene, const Node *node) {
         sprites->count ? (uintptr_t)sprites_chunk(sprites, COLUMN_POSITION, 0) : 0;
 }
 
-void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture) {
+void scene_commit(Scene *scene, Node *node, Sprites *sprites, Asset *texture) {
     if (sprites != node->sprites) {
         mem_release(node->sprites);
         node->sprites = sprites;
@@ -156,7 +168,9 @@ void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *text
     node->counted = sprites->count;
     sprites->stats.valid = false;
     set_prefetch_hints(scene, node);
-    set_texture(node, texture);
+    use_asset(&node->texture, texture);
+    if (node->has_mesh || sprites->derived.mesh)
+        bind_mesh(scene, node);
     if (node->trails != (sprites->style.trail > 0)) {
         node->trails = !node->trails;
         list_remove(&node->trailing);
@@ -176,7 +190,8 @@ void scene_mark_stale(Scene *scene, Node *node) {
 void scene_remove(Scene *scene, Node *node) {
     scene->sprite_count -= node->sprites->count;
     scene->version++;
-    set_texture(node, NULL);
+    use_asset(&node->texture, NULL);
+    use_asset(&node->mesh, NULL);
     octree_remove(&scene->octree, &node->place);
     table_remove(&scene->node_ids, &node->entry);
     list_remove(&node->order);
@@ -204,45 +219,75 @@ Object node_object(Node *node) {
     return (Object){node->sprites, node->texture ? node->texture->texture : NULL};
 }
 
-NamedTexture *scene_find_texture(const Scene *scene, Text id) {
+Asset *scene_find_asset(const Scene *scene, AssetKind kind, Text id) {
     uint64_t hash = hash_id(id);
-    for (HashEntry *entry = NULL; (entry = table_find(&scene->texture_ids, hash, entry));)
-        if (text_equal(*CONTAINER(entry, NamedTexture, entry)->id, id))
-            return CONTAINER(entry, NamedTexture, entry);
+    for (HashEntry *entry = NULL; (entry = table_find(&scene->asset_ids[kind], hash, entry));)
+        if (text_equal(*CONTAINER(entry, Asset, entry)->id, id))
+            return CONTAINER(entry, Asset, entry);
     return NULL;
 }
 
-bool scene_set_texture(Scene *scene, Text id, const Texture *texture) {
-    NamedTexture *named = scene_find_texture(scene, id);
-    if (!named) {
-        const Text *copy = text_copy(id);
-        named = copy ? mem_zalloc(sizeof *named) : NULL;
-        if (!named || !table_insert(&scene->texture_ids, &named->entry, hash_id(id))) {
-            mem_release(copy);
-            mem_release(named);
-            return false;
-        }
-        named->id = copy;
-        list_append(&scene->textures, &named->link);
+static Asset *add_asset(Scene *scene, AssetKind kind, Text id) {
+    const Text *copy = text_copy(id);
+    Asset *asset = copy ? mem_zalloc(sizeof *asset) : NULL;
+    if (!asset || !table_insert(&scene->asset_ids[kind], &asset->entry, hash_id(id))) {
+        mem_release(copy);
+        mem_release(asset);
+        return NULL;
     }
+    asset->id = copy;
+    asset->kind = kind;
+    list_append(&scene->assets, &asset->link);
+    return asset;
+}
+
+// A version holds its mesh, so those that frames share make way for copies that may change.
+static bool unshare_users(Scene *scene, const Asset *mesh) {
+    LIST_EACH(link, &scene->nodes) {
+        Node *node = CONTAINER(link, Node, order);
+        if (node->mesh != mesh || !mem_shared(node->sprites))
+            continue;
+        Sprites *copy = sprites_copy(node->sprites);
+        if (!copy)
+            return false;
+        scene_commit(scene, node, copy, node->texture);
+    }
+    return true;
+}
+
+bool scene_set_asset(Scene *scene, AssetKind kind, Text id, const void *block) {
+    Asset *asset = scene_find_asset(scene, kind, id);
+    asset = asset ? asset : add_asset(scene, kind, id);
+    if (!asset || (kind == ASSET_MESH && asset->users && !unshare_users(scene, asset)))
+        return false;
     // A frame of another shape changes the sizes of the sprites that show it.
-    if (named->users && memcmp(named->texture->levels, texture->levels, sizeof(MipLevel)) != 0)
+    const bool resizes =
+        asset->users &&
+        (kind == ASSET_MESH ||
+         memcmp(asset->texture->levels, ((const Texture *)block)->levels, sizeof(MipLevel)) != 0);
+    mem_retain(block);
+    mem_release(asset->block);
+    asset->block = block;
+    if (resizes)
         LIST_EACH(link, &scene->nodes) {
             Node *node = CONTAINER(link, Node, order);
-            if (node->texture == named)
+            if (node->mesh == asset)
+                scene_commit(scene, node, node->sprites, node->texture);
+            else if (node->texture == asset)
                 scene_mark_stale(scene, node);
         }
-    mem_retain(texture);
-    mem_release(named->texture);
-    named->texture = texture;
     scene->version++;
     return true;
 }
 
-void scene_remove_texture(Scene *scene, NamedTexture *texture) {
-    table_remove(&scene->texture_ids, &texture->entry);
-    list_remove(&texture->link);
-    mem_release(texture->id);
-    mem_release(texture->texture);
-    mem_release(texture);
+void scene_remove_asset(Scene *scene, Asset *asset) {
+    table_remove(&scene->asset_ids[asset->kind], &asset->entry);
+    list_remove(&asset->link);
+    mem_release(asset->id);
+    mem_release(asset->block);
+    mem_release(asset);
+}
+
+uint64_t asset_digest(AssetKind kind, const void *block) {
+    return kind == ASSET_MESH ? ((const Mesh *)block)->digest : ((const Texture *)block)->digest;
 }

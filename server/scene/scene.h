@@ -7,13 +7,24 @@
 #include "server/scene/loose_octree.h"
 #include "server/scene/view_settings.h"
 
-typedef struct NamedTexture {
+typedef enum AssetKind { ASSET_TEXTURE, ASSET_MESH, ASSET_KIND_COUNT } AssetKind;
+
+// By kind: its method, and its key in `style` and in `remove`.
+extern const char *const ASSET_NAMES[ASSET_KIND_COUNT];
+
+// What objects name by an id. It can be replaced while they use it, but not removed.
+typedef struct Asset {
     HashEntry entry;
     ListNode link;
     const Text *id;
-    const Texture *texture;
+    AssetKind kind;
+    union {
+        const void *block;
+        const Texture *texture;
+        const Mesh *mesh;
+    };
     size_t users;
-} NamedTexture;
+} Asset;
 
 typedef struct Node {
     ListNode order;    // in Scene.nodes
@@ -23,12 +34,14 @@ typedef struct Node {
     double placed;              // `clock_path.length` when its bounds were found
     EndEntry end;               // in Scene.ends
     struct KeyIndex *key_index; // of its `style.key` as that was at some time, or NULL
+    Asset *mesh;
     // What every edit reads comes last, together.
     HashEntry entry; // in Scene.node_ids
     Sprites *sprites;
-    NamedTexture *texture;
+    Asset *texture;
     size_t counted;     // its rows, as they are in Scene.sprite_count
     bool stale, trails; // it is in Scene.stale; in Scene.trailing
+    bool has_mesh;
     uint16_t id_size;
     char id[];
 } Node;
@@ -43,7 +56,7 @@ typedef struct Clock {
 #define SETTINGS_BLOCKS(X)                                                                         \
     X(const Text *, step_label) X(const Text *, followed) X(const Text *, controls)
 
-// What is not objects or textures.
+// What is not objects or assets.
 typedef struct SceneSettings {
     SETTINGS_BLOCKS(AS_BLOCK)
     size_t followed_row;
@@ -63,8 +76,8 @@ typedef struct Scene {
     double wall, time; // the moment at which calls now apply
     uint64_t version;  // rises with each change
     size_t sprite_count;
-    HashTable node_ids, texture_ids;
-    ListNode nodes, textures; // oldest first
+    HashTable node_ids, asset_ids[ASSET_KIND_COUNT];
+    ListNode nodes, assets; // oldest first
 
     // The octree is brought up to date only when a frame or a query needs it.
     Octree octree;
@@ -97,7 +110,7 @@ typedef struct Scene {
 
 void scene_init(Scene *scene, int width, int height, double wall);
 void scene_finish(Scene *scene);
-// Removes all objects and textures.
+// Removes all objects and assets.
 void scene_clear(Scene *scene);
 // Moves to a moment; the clock gives the scene time.
 void scene_tick(Scene *scene, double wall);
@@ -116,9 +129,9 @@ void scene_prefetch_object(const Scene *scene, Text id);
 void scene_prefetch_slot(const Scene *scene, Text id);
 // Takes over `sprites` as the newest object, in place of any of its id; if it has that one's
 // `serial`, it is as old. False, with `sprites` released and nothing changed, when memory runs out.
-bool scene_add(Scene *scene, Sprites *sprites, NamedTexture *texture);
+bool scene_add(Scene *scene, Sprites *sprites, Asset *texture);
 // Takes over `sprites` as the node's next version. It may be the present one, changed in place.
-void scene_commit(Scene *scene, Node *node, Sprites *sprites, NamedTexture *texture);
+void scene_commit(Scene *scene, Node *node, Sprites *sprites, Asset *texture);
 void scene_remove(Scene *scene, Node *node);
 // Puts the node among those whose place in the octree must be found anew.
 void scene_mark_stale(Scene *scene, Node *node);
@@ -127,7 +140,9 @@ bool node_unshare(Node *node);
 // With up-to-date stats, and borrowed from the node.
 Object node_object(Node *node);
 
-NamedTexture *scene_find_texture(const Scene *scene, Text id);
-// Retains `texture`. False when memory runs out.
-bool scene_set_texture(Scene *scene, Text id, const Texture *texture);
-void scene_remove_texture(Scene *scene, NamedTexture *texture);
+Asset *scene_find_asset(const Scene *scene, AssetKind kind, Text id);
+// Retains `block`, a Texture or a Mesh. False, with nothing changed, when memory runs out.
+bool scene_set_asset(Scene *scene, AssetKind kind, Text id, const void *block);
+void scene_remove_asset(Scene *scene, Asset *asset);
+// A hash of all that a Texture or a Mesh is made from.
+uint64_t asset_digest(AssetKind kind, const void *block);

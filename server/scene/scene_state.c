@@ -6,34 +6,35 @@ static void state_finish(void *block) {
         object_release(state->objects[i].object);
         mem_release(state->objects[i].texture_id);
     }
-    for (size_t i = 0; i < state->texture_count; i++) {
-        mem_release(state->textures[i].id);
-        mem_release(state->textures[i].texture);
+    for (size_t i = 0; i < state->asset_count; i++) {
+        mem_release(state->assets[i].id);
+        mem_release(state->assets[i].block);
     }
     settings_release(&state->settings);
 }
 
 const SceneState *scene_state(Scene *scene) {
-    size_t objects = scene->node_ids.count, textures = scene->texture_ids.count;
-    SceneState *state =
-        mem_object(sizeof *state + objects * sizeof(ObjectState) + textures * sizeof(TextureState),
-                   state_finish);
+    size_t objects = scene->node_ids.count, assets = 0;
+    for (AssetKind kind = 0; kind < ASSET_KIND_COUNT; kind++)
+        assets += scene->asset_ids[kind].count;
+    SceneState *state = mem_object(
+        sizeof *state + objects * sizeof(ObjectState) + assets * sizeof(AssetState), state_finish);
     if (!state)
         return NULL;
     state->settings = scene->settings;
     settings_retain(&state->settings);
     state->time = scene->time;
     state->objects = (ObjectState *)(state + 1);
-    state->textures = (TextureState *)(state->objects + objects);
+    state->assets = (AssetState *)(state->objects + objects);
     LIST_EACH(link, &scene->nodes) {
         Node *node = CONTAINER(link, Node, order);
         state->objects[state->object_count++] = (ObjectState){
             object_retain(node_object(node)), node->texture ? mem_retain(node->texture->id) : NULL};
     }
-    LIST_EACH(link, &scene->textures) {
-        const NamedTexture *named = CONTAINER(link, NamedTexture, link);
-        state->textures[state->texture_count++] =
-            (TextureState){mem_retain(named->id), mem_retain(named->texture)};
+    LIST_EACH(link, &scene->assets) {
+        const Asset *named = CONTAINER(link, Asset, link);
+        state->assets[state->asset_count++] =
+            (AssetState){named->kind, mem_retain(named->id), mem_retain(named->block)};
     }
     return state;
 }

@@ -10,18 +10,19 @@ typedef struct ObjectState {
     const Text *texture_id; // or NULL
 } ObjectState;
 
-typedef struct TextureState {
+typedef struct AssetState {
+    AssetKind kind;
     const Text *id;
-    const Texture *texture;
-} TextureState;
+    const void *block;
+} AssetState;
 
-// Reference-counted. Objects and textures are in order from the oldest.
+// Reference-counted. Objects and assets are in order from the oldest.
 typedef struct SceneState {
     SceneSettings settings;
     double time;
-    size_t object_count, texture_count;
+    size_t object_count, asset_count;
     ObjectState *objects;
-    TextureState *textures;
+    AssetState *assets;
 } SceneState;
 
 // NULL when memory runs out. The scene is not const only because it caches bounds.

@@ -40,7 +40,7 @@ bool style_size_widen(Sprites *sprites, const AnimatedObject *now, int width) {
     Style *style = &sprites->style;
     if (!style->size_count) {
         style->size[0] = now->size[1];
-        style->size_px = !now->texture;
+        style->size_px = default_size_is_px(now);
         style->size_count = 1;
     }
     const int narrow = style->size_count;

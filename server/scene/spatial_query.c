@@ -108,7 +108,7 @@ static bool block_may_touch(const Region *region, const RenderSettings *setting,
     Bounds bounds = block_bounds(now, block);
     double size[3], beyond_quad = block_reach(now, block) * (HIT_SPHERE_REACH - 1);
     block_size(now, block, size);
-    if (shape_has_axes(now->sprites->style.shape))
+    if (shape_has_axes(now->sprites->style.shape) || now->sprites->derived.mesh)
         beyond_quad = fmax(beyond_quad, size[2] / 2);
     if (!now->size_px)
         box_pad(&bounds.box, beyond_quad * fabs(now->scale));

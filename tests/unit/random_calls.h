@@ -230,8 +230,12 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
         random->object && random->method != METHOD_CREATE ? random->object->count : random->rows;
     if (is_named(key, "id") || is_named(key, "legend") || is_named(key, "prefix")) {
         write_string(writer, random->id);
-    } else if (is_named(key, "texture") || is_named(key, "control")) {
+    } else if (is_named(key, "texture") || is_named(key, "mesh") || is_named(key, "control")) {
         write_string(writer, ONE_OF(random, "a", "b"));
+    } else if (random->method == METHOD_MESH && is_named(key, "vertices")) {
+        write_random_rows(writer, random, &(Key){.low = -1, .high = 1}, 5, 3, 0);
+    } else if (random->method == METHOD_MESH && is_named(key, "triangles")) {
+        write_random_rows(writer, random, NULL, 1 + below(random, 6), 3, 5);
     } else if (is_named(key, "color_by")) {
         write_string(writer, ONE_OF(random, "q", "t", "n"));
     } else if (is_named(key, "indices") || is_named(key, "order")) {

@@ -206,7 +206,7 @@ static uint64_t digest_node(uint64_t hash, Node *node, double time) {
 
 uint64_t scene_digest(Scene *scene) {
     bool before = mem_allow_over_budget(true);
-    uint64_t hash = scene->settings.steps + scene->texture_ids.count * 1000;
+    uint64_t hash = scene->settings.steps + scene->asset_ids[ASSET_TEXTURE].count * 1000;
     LIST_EACH(link, &scene->nodes)
         hash = digest_node(hash, CONTAINER(link, Node, order), scene->time);
     Renderer *renderer = renderer_create(BACKEND_CPU, 1, NULL, &(Error){0});

@@ -95,8 +95,9 @@ static uint64_t settings_digest(Scene *scene) {
         write_text(&writer, control.label);
         write_text(&writer, control.options);
     }
-    LIST_EACH(link, &scene->textures)
-        write_int(&writer, (int64_t)CONTAINER(link, NamedTexture, link)->texture->digest);
+    LIST_EACH(link, &scene->assets)
+        write_int(&writer, (int64_t)asset_digest(CONTAINER(link, Asset, link)->kind,
+                                                 CONTAINER(link, Asset, link)->block));
     uint64_t hash = hash_bytes(0, writer.bytes.items, writer.bytes.count);
     writer_reset(&writer);
     scene_report_endings(scene, note_ending, &writer);
@@ -307,9 +308,9 @@ static void test_keyframes_with_each_allocation_failing(Scene *scene) {
             break;
     }
     // Loading again keeps the texture, unless its texels are others.
-    const Texture *kept = mem_retain(scene_find_texture(&copy, text_of("t"))->texture);
+    const Texture *kept = mem_retain(scene_find_asset(&copy, ASSET_TEXTURE, text_of("t"))->texture);
     CHECK(!fseek(file, 0, SEEK_SET) && keyframe_load(&copy, file));
-    CHECK(scene_find_texture(&copy, text_of("t"))->texture == kept);
+    CHECK(scene_find_asset(&copy, ASSET_TEXTURE, text_of("t"))->texture == kept);
     CHECK(!apply(&copy, "texture",
                  "{'id' 't' 'pixels' {'dtype' 'u1' 'shape' [1 2 4] 'data' 'Abcdwxyz'}}")
                .code);

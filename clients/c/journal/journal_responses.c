@@ -52,14 +52,14 @@ static void on_accepted(Journal *journal, const Touch *touch, const msgpack_obje
     }
 }
 
-// What has taken one thing away may have been a `clear`, and only a later call would miss a
-// texture.
-static void set_textures_stale(Journal *journal, const Error *why) {
-    LIST_EACH(link, &journal->mirror.scene.textures) {
-        Text id = *CONTAINER(link, NamedTexture, link)->id;
-        Resource *texture = mirror_resource(&journal->mirror, RESOURCE_TEXTURE, id, false);
-        if (texture && texture->call)
-            set_stale(journal, texture, why);
+// What has taken one thing away may have been a `clear`, and only a later call would miss an
+// asset.
+static void set_assets_stale(Journal *journal, const Error *why) {
+    LIST_EACH(link, &journal->mirror.scene.assets) {
+        const Asset *asset = CONTAINER(link, Asset, link);
+        Resource *own = mirror_resource(&journal->mirror, asset_resource(asset), *asset->id, false);
+        if (own && own->call)
+            set_stale(journal, own, why);
     }
 }
 
@@ -81,7 +81,7 @@ static bool on_refused(Journal *journal, const Touch *touch, const Error *error)
     if (mirror_retract(&journal->mirror, resource, error))
         return true;
     if (error->code == ERROR_NOT_FOUND)
-        set_textures_stale(journal, error);
+        set_assets_stale(journal, error);
     if (!is_viewers && !mirror_has(&journal->mirror, resource)) { // another client was quicker
         on_accepted(journal, touch, NULL);
         return false;

@@ -50,7 +50,7 @@ bool mirror_has(const Mirror *mirror, const Resource *resource) {
         return scene_find(&mirror->scene, resource->id);
     if (resource->kind == RESOURCE_CONTROL)
         return controls_find(mirror->scene.settings.controls, resource->id, &(Control){0});
-    return resource->kind != RESOURCE_TEXTURE || resource->call;
+    return !resource_is_asset(resource->kind) || resource->call;
 }
 
 void mirror_set_freshness(Mirror *mirror, Resource *resource, Freshness freshness) {

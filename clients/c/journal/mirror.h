@@ -10,7 +10,8 @@
 typedef enum ResourceKind {
     RESOURCE_SUBSCRIPTION,
     RESOURCE_CLOCK,
-    RESOURCE_TEXTURE,
+    RESOURCE_TEXTURE, // these two are in the order of AssetKind
+    RESOURCE_MESH,
     RESOURCE_OBJECT,
     RESOURCE_CONTROL,
     RESOURCE_VIEW,
@@ -18,9 +19,17 @@ typedef enum ResourceKind {
     RESOURCE_TIMELINE,
 } ResourceKind;
 
+static inline bool resource_is_asset(ResourceKind kind) {
+    return kind == RESOURCE_TEXTURE || kind == RESOURCE_MESH;
+}
+
+static inline ResourceKind asset_resource(const Asset *asset) {
+    return (ResourceKind)(RESOURCE_TEXTURE + (int)asset->kind);
+}
+
 typedef enum Freshness { FRESH, STALE, RESENT } Freshness;
 
-// An object as it was before calls that name a texture which the mirror lacks.
+// An object as it was before calls that name an asset which the mirror lacks.
 typedef struct Undo {
     Sprites *sprites; // NULL if there was none
     const Text *texture;
@@ -40,10 +49,10 @@ typedef struct Resource {
     bool misplaced;  // sent again, it must come after the objects that are there
     uint64_t placed; // rises with each object that the server has put last
     size_t item;     // for a summary that is being made
-    // A texture or the subscription is kept as its call, a reference-counted block. `accepted` is
+    // An asset or the subscription is kept as its call, a reference-counted block. `accepted` is
     // the last texture that the server could decode.
     const MsgpackWriter *call, *accepted;
-    Undo *undo; // of an object that names a texture which may not exist
+    Undo *undo; // of an object that names an asset which may not exist
 } Resource;
 
 // What one call has done to one resource.
@@ -112,7 +121,7 @@ void mirror_pass_endings(Mirror *mirror);
 
 // The server has accepted the last call that touches the resource. `result` may be NULL.
 void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *result);
-// Whether a refusal is of a mistake that the mirror could not see: a damaged image, or a texture
+// Whether a refusal is of a mistake that the mirror could not see: a damaged image, or an asset
 // that no client has made. If so, and no other call touches the resource, it is taken back.
 bool mirror_retract(Mirror *mirror, Resource *resource, const Error *error);
 // Takes in what a person has changed. False if it does not fit the client's own control.

@@ -45,6 +45,11 @@ static bool take_control_value(Scene *scene, Text id, const msgpack_object *valu
     return fits || !is_ours;
 }
 
+static void confirm_asset(Scene *scene, const Asset *asset) {
+    if (asset && asset->block == asset_placeholder(asset->kind, false))
+        scene_set_asset(scene, asset->kind, *asset->id, asset_placeholder(asset->kind, true));
+}
+
 void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *result) {
     Scene *scene = &mirror->scene;
     bool has_result = result && result->type == MSGPACK_OBJECT_MAP;
@@ -57,21 +62,32 @@ void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *re
         resource->accepted = mem_retain(resource->call);
     } else if (resource->undo) {
         const Node *node = scene_find(scene, resource->id);
-        if (node && node->texture && node->texture->texture == texture_placeholder(false))
-            scene_set_texture(scene, *node->texture->id, texture_placeholder(true));
+        confirm_asset(scene, node ? node->texture : NULL);
+        confirm_asset(scene, node ? node->mesh : NULL);
         mem_release(resource->undo);
         resource->undo = NULL;
     }
 }
 
-// An object that has been edited since only gets its old texture back.
-static void retract_object(Mirror *mirror, Resource *resource) {
+static void restore_mesh(Scene *scene, Node *node, const Sprites *before) {
+    Sprites *copy = sprites_copy(node->sprites);
+    if (!copy)
+        return;
+    mem_release(copy->style.mesh);
+    copy->style.mesh = before ? mem_retain(before->style.mesh) : NULL;
+    scene_commit(scene, node, copy, node->texture);
+}
+
+// An object that has been edited since only gets its old texture or mesh back.
+static void retract_object(Mirror *mirror, Resource *resource, AssetKind kind) {
     Scene *scene = &mirror->scene;
     Undo *undo = resource->undo;
     Node *node = scene_find(scene, resource->id);
-    NamedTexture *texture = undo->texture ? scene_find_texture(scene, *undo->texture) : NULL;
+    Asset *texture = undo->texture ? scene_find_asset(scene, ASSET_TEXTURE, *undo->texture) : NULL;
     if (node && !undo->edited && !undo->sprites)
         scene_remove(scene, node);
+    else if (node && undo->edited && kind == ASSET_MESH)
+        restore_mesh(scene, node, undo->sprites);
     else if (node && undo->edited)
         scene_commit(scene, node, node->sprites, texture);
     else if (node && node->sprites != undo->sprites)
@@ -83,25 +99,27 @@ static void retract_object(Mirror *mirror, Resource *resource) {
 
 static void retract_texture(Mirror *mirror, Resource *resource) {
     Scene *scene = &mirror->scene;
-    NamedTexture *named = scene_find_texture(scene, resource->id);
+    Asset *named = scene_find_asset(scene, ASSET_TEXTURE, resource->id);
     if (!named)
         return;
     resource_keep_call(resource, mem_retain(resource->accepted));
     if (!resource->call && !named->users)
-        scene_remove_texture(scene, named);
+        scene_remove_asset(scene, named);
     else if (!resource->call)
-        scene_set_texture(scene, resource->id, texture_placeholder(false));
+        scene_set_asset(scene, ASSET_TEXTURE, resource->id,
+                        asset_placeholder(ASSET_TEXTURE, false));
 }
 
 bool mirror_retract(Mirror *mirror, Resource *resource, const Error *error) {
     Text message = text_of(error->message);
     bool image = resource->kind == RESOURCE_TEXTURE && error->code == ERROR_INVALID_ARGUMENT &&
                  resource->call;
-    bool name = resource->undo && text_starts_with(message, text_of("style.texture"));
+    bool mesh = text_starts_with(message, text_of("style.mesh"));
+    bool name = resource->undo && (mesh || text_starts_with(message, text_of("style.texture")));
     if (image && resource->touches == 1)
         retract_texture(mirror, resource);
     else if (name && resource->touches == 1)
-        retract_object(mirror, resource);
+        retract_object(mirror, resource, mesh ? ASSET_MESH : ASSET_TEXTURE);
     return image || name;
 }
 

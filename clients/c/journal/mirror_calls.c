@@ -112,11 +112,15 @@ static ResourceKind subject_of(const Call *call, Text *id) {
                 *id = args[key].text;
         }
         return arg_given(&args[REMOVE_TEXTURE])   ? RESOURCE_TEXTURE
+               : arg_given(&args[REMOVE_MESH])    ? RESOURCE_MESH
                : arg_given(&args[REMOVE_CONTROL]) ? RESOURCE_CONTROL
                                                   : RESOURCE_OBJECT;
     case METHOD_TEXTURE:
         *id = args[TEXTURE_ID].text;
         return RESOURCE_TEXTURE;
+    case METHOD_MESH:
+        *id = args[MESH_ID].text;
+        return RESOURCE_MESH;
     case METHOD_CONTROL:
         *id = args[CONTROL_ID].text;
         return RESOURCE_CONTROL;
@@ -142,9 +146,10 @@ static void sweep(Applying *applying, Text prefix) {
             touch(applying, RESOURCE_OBJECT, id, true, false);
     }
     if (applying->call->method == METHOD_CLEAR)
-        LIST_EACH(link, &scene->textures) {
-            Text id = *CONTAINER(link, NamedTexture, link)->id;
-            resource_keep_call(touch(applying, RESOURCE_TEXTURE, id, true, false), NULL);
+        LIST_EACH(link, &scene->assets) {
+            const Asset *asset = CONTAINER(link, Asset, link);
+            resource_keep_call(touch(applying, asset_resource(asset), *asset->id, true, false),
+                               NULL);
         }
     pass_on(applying, prefix, true);
 }
@@ -154,17 +159,24 @@ static void undo_finish(void *block) {
     mem_release(((Undo *)block)->texture);
 }
 
-// A texture that the mirror lacks may be another client's, so a placeholder stands for it. Returns
-// the object as it is, unless the server is known to have that texture.
-static Undo *allow_foreign_texture(Scene *scene, const Call *call, Text id) {
+// An asset that the mirror lacks may be another client's, so a placeholder stands for it. True
+// unless the server is known to have it.
+static bool allow_foreign_asset(Scene *scene, AssetKind kind, const Arg *style, int key) {
+    if (!(style->sent >> key & 1) || !arg_given(&style->keys[key]))
+        return false;
+    const Asset *named = scene_find_asset(scene, kind, style->keys[key].text);
+    if (!named)
+        scene_set_asset(scene, kind, style->keys[key].text, asset_placeholder(kind, false));
+    return !named || named->block == asset_placeholder(kind, false);
+}
+
+// Returns the object as it is, if the call names such an asset.
+static Undo *allow_foreign_assets(Scene *scene, const Call *call, Text id) {
     const Arg *style = METHODS[call->method].edits ? &call->args[EDIT_STYLE] : NULL;
-    if (!style || !(style->sent >> STYLE_TEXTURE & 1) || !arg_given(&style->keys[STYLE_TEXTURE]))
+    const bool texture = style && allow_foreign_asset(scene, ASSET_TEXTURE, style, STYLE_TEXTURE);
+    const bool mesh = style && allow_foreign_asset(scene, ASSET_MESH, style, STYLE_MESH);
+    if (!texture && !mesh)
         return NULL;
-    Text name = style->keys[STYLE_TEXTURE].text;
-    const NamedTexture *named = scene_find_texture(scene, name);
-    if (named && named->texture != texture_placeholder(false))
-        return NULL;
-    scene_set_texture(scene, name, texture_placeholder(false));
     const Node *node = scene_find(scene, id);
     Undo *undo = mem_object(sizeof *undo, undo_finish);
     if (undo && node)
@@ -189,9 +201,10 @@ static void note_accepted(Applying *applying, ResourceKind kind, Text id, bool e
     const Call *call = applying->call;
     MethodId method = call->method;
     bool is_new = method == METHOD_CREATE || (method == METHOD_CONTROL && !existed);
-    Resource *resource = touch(applying, kind, id, is_new || method == METHOD_TEXTURE, is_new);
-    if (kind == RESOURCE_TEXTURE)
-        resource_keep_call(resource, method == METHOD_TEXTURE ? copy_call(applying) : NULL);
+    bool stores = method == METHOD_TEXTURE || method == METHOD_MESH;
+    Resource *resource = touch(applying, kind, id, is_new || stores, is_new);
+    if (resource_is_asset(kind))
+        resource_keep_call(resource, stores ? copy_call(applying) : NULL);
     note_settings(applying->mirror, call);
 }
 
@@ -264,7 +277,7 @@ static void apply_change(Applying *applying) {
                   (call->method == METHOD_REMOVE && arg_given(&call->args[REMOVE_PREFIX]));
     if (sweeps)
         sweep(applying, id);
-    Undo *undo = allow_foreign_texture(scene, call, id);
+    Undo *undo = allow_foreign_assets(scene, call, id);
     Following following = following_of(scene);
     if (!change_apply(scene, call, NULL)) {
         bool is_foreign =

@@ -124,13 +124,13 @@ size_t summary_size(const Summary *summary, const Mirror *mirror) {
     return size;
 }
 
-// Objects and controls are removed first, to make room. Textures are removed last, once nothing
+// Objects and controls are removed first, to make room. Assets are removed last, once nothing
 // uses them.
 static int rank_of(const SummaryItem *item) {
     ResourceKind kind = item->resource->kind;
     if (item->present)
         return 2 * (int)kind;
-    return kind == RESOURCE_TEXTURE ? 2 * RESOURCE_TIMELINE + 1 : 2 * RESOURCE_CLOCK + 1;
+    return resource_is_asset(kind) ? 2 * RESOURCE_TIMELINE + 1 : 2 * RESOURCE_CLOCK + 1;
 }
 
 static int compare_items(const void *a, const void *b) {
@@ -144,7 +144,7 @@ static void capture_item(SummaryItem *item, const Scene *scene) {
     item->call = mem_retain(resource->call);
     const Node *node = resource->kind == RESOURCE_OBJECT ? scene_find(scene, resource->id) : NULL;
     if (node) {
-        const NamedTexture *texture = node->texture;
+        const Asset *texture = node->texture;
         Object object = {node->sprites, texture ? texture->texture : NULL};
         item->object =
             (ObjectState){object_retain(object), texture ? mem_retain(texture->id) : NULL};

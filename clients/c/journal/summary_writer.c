@@ -90,6 +90,7 @@ static bool fits(void *packets, const MsgpackWriter *call) {
 static bool encode_removal(const Resource *resource, CallSink sink) {
     MsgpackWriter writer = {0};
     int key = resource->kind == RESOURCE_TEXTURE   ? REMOVE_TEXTURE
+              : resource->kind == RESOURCE_MESH    ? REMOVE_MESH
               : resource->kind == RESOURCE_CONTROL ? REMOVE_CONTROL
                                                    : REMOVE_ID;
     write_text(map_add(call_open(&writer, METHOD_REMOVE), key), resource->id);

@@ -3,6 +3,7 @@
 #include "protocol/limits.h"
 #include "renderer/image/exif_orientation.h"
 #include "renderer/primitives/segment/endpoints.h"
+#include "renderer/primitives/triangle/vertices.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -65,14 +66,23 @@ Sheet texture_sheet(const Texture *texture) {
     return (Sheet){0};
 }
 
-const Texture *texture_placeholder(bool known) {
-    static const Texture *_Atomic both[2];
+const void *asset_placeholder(AssetKind kind, bool known) {
+    static const void *_Atomic all[ASSET_KIND_COUNT][2];
     static const Sheet SHEET = {
         .width = 1, .height = 1, .columns = 1, .rows = 1, .count = LIMIT_FRAMES};
-    const Texture *none = NULL, *made = both[known] ? NULL : texture_create(&SHEET);
-    if (made && !atomic_compare_exchange_strong(&both[known], &none, made))
+    if (all[kind][known])
+        return all[kind][known];
+    const void *none = NULL;
+    const void *made =
+        kind == ASSET_MESH ? (void *)mesh_create(0, 0, false) : texture_create(&SHEET);
+    if (made && !atomic_compare_exchange_strong(&all[kind][known], &none, made))
         mem_release(made);
-    return both[known];
+    return all[kind][known];
+}
+
+void *vertices_prepare(const Span *span) {
+    (void)span;
+    return NULL;
 }
 
 void *ends_prepare(const Span *span) {

@@ -2,8 +2,8 @@
 // has only its size.
 #pragma once
 
-#include "renderer/model/texture.h"
+#include "server/scene/scene.h"
 
-// It stands for another client's texture, which may have any number of frames. One is for those
-// that the server is `known` to have. Neither is ever freed.
-const Texture *texture_placeholder(bool known);
+// It stands for another client's texture, which may have any number of frames, or mesh. One is for
+// those that the server is `known` to have. Neither is ever freed.
+const void *asset_placeholder(AssetKind kind, bool known);

@@ -81,18 +81,18 @@ bool encode_settings(const SceneState *state, CallSink sink) {
     return ok;
 }
 
-bool encode_texture(const TextureState *texture, CallSink sink) {
-    Sheet sheet = texture_sheet(texture->texture);
+static bool encode_texture(Text id, const Texture *texture, CallSink sink) {
+    Sheet sheet = texture_sheet(texture);
     if (!sheet.pixels)
         return false;
     MsgpackWriter writer = {0};
     OpenMap args = call_open(&writer, METHOD_TEXTURE);
-    write_text(map_add(args, TEXTURE_ID), *texture->id);
+    write_text(map_add(args, TEXTURE_ID), id);
     write_int(map_add(args, TEXTURE_COLUMNS), sheet.columns);
     write_int(map_add(args, TEXTURE_ROWS), sheet.rows);
     write_int(map_add(args, TEXTURE_COUNT), sheet.count);
     map_add_choice(args, TEXTURE_FILTER, sheet.nearest ? SAMPLING_NEAREST : SAMPLING_LINEAR);
-    const bool values = texture->texture->has_values;
+    const bool values = texture->has_values;
     write_map(map_add(args, values ? TEXTURE_VALUES : TEXTURE_PIXELS), 3);
     write_string(write_key(&writer, "dtype"), values ? "f8" : "u1");
     write_array(write_key(&writer, "shape"), values ? 2 : 3);
@@ -104,6 +104,21 @@ bool encode_texture(const TextureState *texture, CallSink sink) {
                 (size_t)sheet.width * (size_t)sheet.height * (size_t)sheet.channels);
     mem_release(sheet.pixels);
     return call_send(&writer, sink);
+}
+
+static bool encode_mesh(Text id, const Mesh *mesh, CallSink sink) {
+    MsgpackWriter writer = {0};
+    OpenMap args = call_open(&writer, METHOD_MESH);
+    write_text(map_add(args, MESH_ID), id);
+    write_bool(map_add(args, MESH_SMOOTH), mesh->smooth);
+    write_typed(map_add(args, MESH_VERTICES), "f8", mesh->vertex_count, 3, mesh->vertices);
+    write_typed(map_add(args, MESH_TRIANGLES), "u4", mesh->triangle_count, 3, mesh->triangles);
+    return call_send(&writer, sink);
+}
+
+bool encode_asset(const AssetState *asset, CallSink sink) {
+    return asset->kind == ASSET_MESH ? encode_mesh(*asset->id, asset->block, sink)
+                                     : encode_texture(*asset->id, asset->block, sink);
 }
 
 // A `rect` hides the whole pose, but a later 3D view goes on with this.
@@ -160,8 +175,8 @@ bool encode_camera(const SceneState *state, CallSink sink) {
 
 bool encode_state(const SceneState *state, CallSink sink) {
     bool ok = encode_settings(state, sink);
-    for (size_t i = 0; ok && i < state->texture_count; i++)
-        ok = encode_texture(&state->textures[i], sink);
+    for (size_t i = 0; ok && i < state->asset_count; i++)
+        ok = encode_asset(&state->assets[i], sink);
     for (size_t i = 0; ok && i < state->object_count; i++)
         ok = encode_object(&state->objects[i], sink);
     return ok && encode_camera(state, sink);

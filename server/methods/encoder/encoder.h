@@ -7,13 +7,13 @@
 #include "server/scene/scene_state.h"
 
 // All are false if the sink refuses or memory runs out. Only one message exists at a time, and it
-// holds at most one block of an object's rows, or one texture.
+// holds at most one block of an object's rows, or one texture or mesh.
 bool encode_state(const SceneState *state, CallSink sink);
 
 // What encode_state() writes, in its order, for callers that need only some.
 // The clock, the step count, the view and the controls.
 bool encode_settings(const SceneState *state, CallSink sink);
-bool encode_texture(const TextureState *texture, CallSink sink);
+bool encode_asset(const AssetState *asset, CallSink sink);
 bool encode_object(const ObjectState *object, CallSink sink);
 bool encode_camera(const SceneState *state, CallSink sink);
 

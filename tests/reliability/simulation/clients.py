@@ -11,7 +11,7 @@ import numpy.ma  # The client loads it at its first call. Here that is done once
 import spritecast as sc
 from reliability.simulation.plan import TIMEOUT
 
-AWAITED = ("create", "texture", "remove", "clear", "camera", "clock")  # As `Scene` has it.
+AWAITED = ("create", "texture", "mesh", "remove", "clear", "camera", "clock")  # As `Scene` has it.
 
 
 class Lost(Exception):

@@ -98,11 +98,12 @@ class Scene(QueryMixin, ControlsMixin):
         *,
         prefix: str | None = None,
         texture: Texture | str | int | None = None,
+        mesh: Id | None = None,
         control: Control | str | None = None,
     ) -> None:
-        """Remove an object, every object whose id has a prefix, an unused texture or a control."""
-        if len(check.given(id=id, prefix=prefix, texture=texture, control=control)) != 1:
-            raise TypeError("remove takes one of id, prefix, texture and control")
+        """Remove an object, all whose ids have a prefix, an unused texture or mesh, or a control."""
+        if len(check.given(id=id, prefix=prefix, texture=texture, mesh=mesh, control=control)) != 1:
+            raise TypeError("remove takes one of id, prefix, texture, mesh and control")
         if id is not None:
             self[id].remove()
         elif prefix is not None:
@@ -110,11 +111,13 @@ class Scene(QueryMixin, ControlsMixin):
             self._context.removed_all(prefix)
         elif control is not None:
             Control(self._context, check.identifier(control, "control")).remove()
+        elif mesh is not None:
+            self._change("remove", {"mesh": check.identifier(mesh, "mesh")})
         else:
             self._change("remove", {"texture": check.identifier(texture, "texture")})
 
     def clear(self) -> None:
-        """Remove every object and texture, other clients' too."""
+        """Remove every object, texture and mesh, other clients' too."""
         self._change("clear", {})
         self._context.removed_all("")
 
@@ -144,6 +147,22 @@ class Scene(QueryMixin, ControlsMixin):
         texture, args = load(check.identifier(id), image if values is None else values, grid)
         self._change("texture", {"id": texture.id, **args, **check.given(filter=filter)})
         return texture
+
+    def mesh(
+        self, id: Id, vertices: ArrayLike, triangles: ArrayLike, *, smooth: bool = False
+    ) -> str:
+        """Store a shape of `[n, 3]` vertices and `[m, 3]` numbers of them.
+
+        Returns the id, for the `mesh` keyword. Objects that use that id get the new shape.
+        """
+        args = {
+            "id": check.identifier(id),
+            "vertices": check.numeric(vertices, "vertices"),
+            "triangles": check.numeric(triangles, "triangles"),
+            "smooth": check.flag(smooth, "smooth"),
+        }
+        self._change("mesh", args)
+        return check.identifier(id)
 
     def camera(self, **keys: Unpack[CameraKeys]) -> dict[str, Any]:
         """Set what is given, and return the camera in a form that can be sent back."""

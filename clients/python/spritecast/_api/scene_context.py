@@ -14,7 +14,7 @@ from .cleanup import Resources
 from .prefix_map import PrefixMap
 from .schema_cache import CachedSchema
 
-_AWAITED_IN_BATCH = ("create", "texture")
+_AWAITED_IN_BATCH = ("create", "texture", "mesh")
 _MAY_RESIZE = ("create", "append", "remove", "clear")
 
 

@@ -38,7 +38,7 @@ class Runner:
                 match({"size": [between(_LEAST_SIDE)] * 2}, self.hello)
             stats = connection.call("stats")
             match({"objects": between(0)}, stats)
-        if not force and (stats["objects"] or stats.get("textures")):
+        if not force and (stats["objects"] or stats.get("textures") or stats.get("meshes")):
             raise Failure(
                 "the server holds a scene, which the suite would clear; add --force to go on"
             )

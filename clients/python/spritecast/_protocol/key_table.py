@@ -112,6 +112,7 @@ STYLE = {
     "where": Key("named"),
     "key": Key("id"),
     "gloss": Key("number"),
+    "mesh": Key("id"),
     "source": Key("text"),
 }
 TRANSFORM = {
@@ -265,6 +266,7 @@ class Keys(ColumnKeys, total=False):
     where: Any
     key: Any
     gloss: float | None
+    mesh: Any
     source: str | None
     transform: Transform
     links: Any
