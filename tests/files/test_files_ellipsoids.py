@@ -83,9 +83,11 @@ def test_the_type_shapes_of_gsd(tmp_path, shown):
     assert_stands_upright(shown, write_gsd(tmp_path / "one.gsd", [0], long, small), (0, 0, 0))
 
 
-def test_other_shapes_of_gsd_are_their_bounding_spheres(tmp_path, caplog):
+def test_other_shapes_of_gsd_are_meshes(tmp_path):
     solid = {"type": "ConvexPolyhedron", "rounding_radius": 0.5, "vertices": [[1, 2, 2], [0, 0, 1]]}
     union = {"type": "SphereUnion", "centers": [[1, 0, 0], [0, 0, 0]], "diameters": [1, 2]}
     (frame,) = frames_of(write_gsd(tmp_path / "a.gsd", [0, 1], solid, union))
-    assert_allclose(frame.keys["size"], [7, 3])
-    assert "ConvexPolyhedron are drawn as their bounding spheres" in caplog.text
+    rounded, balls = frame.shapes[0], frame.keys
+    assert (rounded["size"].tolist(), balls["size"].tolist()) == ([1, 0], [0, 1])
+    assert_allclose(rounded["mesh"].vertices.max(axis=0), [1.5, 2.5, 2.5], atol=0.02)
+    assert_allclose(np.ptp(balls["mesh"].vertices, axis=0), [2.5, 2, 2], atol=0.03)

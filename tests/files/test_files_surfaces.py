@@ -224,3 +224,32 @@ def test_no_bond_crosses_a_wall(write, boundary, pairs):
     path = write("a.dump", dump("x y z", "0.2 4 0.2", "8.8 4 0.2", "0.2 4 8.8", box=box))
     links = frames_of(path, StyleOptions(bonds=0.5))[0].keys["links"]
     assert (links["pairs"].tolist(), links["periodic"]) == (pairs, True)
+
+
+def test_gsd_polyhedra_are_drawn_as_they_are(shown, tmp_path):
+    hoomd = pytest.importorskip("gsd.hoomd")
+    frame = hoomd.Frame()
+    frame.configuration.box = [16, 16, 16, 0, 0, 0]
+    particles = frame.particles
+    particles.N, particles.types, particles.typeid = 3, ["brick", "ball", "L"], [0, 1, 2]
+    particles.position = [[-4, 0, 0], [0, 0, 0], [4, 0, 0]]
+    particles.orientation = [[np.sqrt(0.5), 0, 0, np.sqrt(0.5)], [1, 0, 0, 0], [1, 0, 0, 0]]
+    particles.type_shapes = [
+        {"type": "ConvexPolyhedron", "vertices": list(product((-3, 3), (-1, 1), (-1, 1)))},
+        {"type": "Sphere", "diameter": 2},
+        {"type": "Polygon", "vertices": (2 * POINTS[:6, :2]).tolist()},
+    ]
+    with hoomd.open(tmp_path / "a.gsd", "w") as file:
+        file.append(frame)
+    assert command("show", tmp_path / "a.gsd", "--connect", shown.address) == 0
+    shown.camera(
+        projection="orthographic",
+        height=18,
+        aspect=None,
+        position=(0, 0, 20),
+        target=(0, 0, 0),
+        up=(0, 1, 0),
+    )
+    places = {(-4.8, 2.8): 0, (-6, 0): None, (0, 0.7): 1, (0.9, 0.9): None, (5, 3): 2, (7, 3): None}
+    hits = {(x, y): shown.pick(160 + 10 * x, 90 - 10 * y) for x, y in places}
+    assert {place: hit and hit["index"] for place, hit in hits.items()} == places

@@ -103,7 +103,7 @@ class Presenter:
     def _mesh_id(self, mesh: Mesh) -> str:
         if mesh not in self._meshes:
             id = f"{self._name}{object_ids.SHAPE}{len(self._meshes) + 1})"
-            self._scene.call("mesh", id=id, **vars(mesh))
+            self._scene.mesh(id, mesh.vertices, mesh.triangles, smooth=mesh.smooth)
             self._meshes[mesh] = id
         return self._meshes[mesh]
 

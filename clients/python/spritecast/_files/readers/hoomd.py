@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..._extras import require
+from ..model import grain_shapes
 from ..model.ellipsoid_columns import DIAMETERS
 from ..model.errors import log
 from ..model.reader_interface import File, Loads, counted
-from ..model.table import Cell, Floats, Table
+from ..model.table import Array, Cell, Floats, Mesh, Table
 
 _PROPERTIES = ("diameter", "mass", "charge", "body", "velocity", "image", "orientation", "angmom")
 
@@ -26,7 +27,7 @@ def _table(trajectory: Any, k: int) -> Table:
     table = Table.of({"position": particles.position}, atomic=True)
     named = particles.typeid.max(initial=0) < len(particles.types)
     table.add("type", particles.typeid, particles.types if named else None)
-    diameters = _diameters(particles)
+    diameters, table.meshes = _shapes(particles)
     for name in _PROPERTIES:
         # The library fills in a default for what the file lacks.
         stored = (trajectory.file.chunk_exists(j, f"particles/{name}") for j in (0, k))
@@ -49,8 +50,9 @@ def _table(trajectory: Any, k: int) -> Table:
     return table
 
 
-def _diameters(particles: Any) -> Floats:
-    """Along each particle's own axes. Its type's shape overrides its `diameter`."""
+def _shapes(particles: Any) -> tuple[Floats, list[tuple[Mesh, Array]]]:
+    """Diameters along each particle's own axes, and meshes. A type's shape overrides `diameter`."""
+    meshes: dict[Mesh, Array] = {}
     diameters: Floats = np.repeat(particles.diameter[:, None], 3, axis=1)
     for typeid, shape in enumerate(particles.type_shapes):
         match shape:
@@ -58,16 +60,10 @@ def _diameters(particles: Any) -> Floats:
                 diameters[particles.typeid == typeid] = diameter
             case {"type": "Ellipsoid", "a": a, "b": b, "c": c}:
                 diameters[particles.typeid == typeid] = 2 * a, 2 * b, 2 * c
-            case {"type": kind} if reach := _reach(shape):
-                diameters[particles.typeid == typeid] = 2 * reach
-                log.warning("shapes of type %s are drawn as their bounding spheres", kind)
+            case {"type": _} if mesh := grain_shapes.mesh_of(shape):
+                rows = particles.typeid == typeid
+                meshes[mesh] = rows | meshes.get(mesh, False)
+                diameters[rows] = 2 * np.linalg.norm(mesh.vertices, axis=1).max()
             case {"type": kind}:
                 log.warning("shapes of type %s are drawn as spheres of their `diameter`", kind)
-    return diameters
-
-
-def _reach(shape: dict[str, Any]) -> float:
-    """How far a polygon, a polyhedron or a union of spheres extends from its origin, or 0."""
-    points = shape.get("vertices") or shape.get("centers") or [[0]]
-    rounding = shape.get("rounding_radius", 0) + np.divide(shape.get("diameters", 0), 2)
-    return float(np.max(np.linalg.norm(points, axis=1) + rounding))
+    return diameters, list(meshes.items())

@@ -14,7 +14,7 @@ from .coloring import MappedColors
 from .options import StyleOptions
 
 GREY = "#b4b9c2"
-_GLASS = 0.25
+_GLASS = 0.3
 # Columns of faces that are no quantity.
 _LOOKS = ("red", "green", "blue", "alpha", "normal", "nx", "ny", "nz", "texnumber", "flags", "vtk")
 
