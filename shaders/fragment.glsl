@@ -67,6 +67,6 @@ Fragment shade_fragment(vec2 pixel) {
     fragment.covered = material.found && !(opaque && cut_out && color.a < 0.5);
     fragment.solid = material.color.a == 255u && material_albedo(material).a == 255u;
     fragment.key = ranked_key(material.z, setup_flags >> RANK_SHIFT);
-    fragment.color = vec4(color.rgb, opaque ? 1.0 : color.a);
+    fragment.color = vec4(color.rgb, opaque && !has(setup_flags, FLAG_LIQUID) ? 1.0 : color.a);
     return fragment;
 }

@@ -121,10 +121,11 @@ static bool add_sampled(LodSample *sample, const LodSample *last, Object object,
     return ok;
 }
 
-// Links, faces and trails name rows by their numbers.
+// Links, faces and trails name rows by their numbers, and a liquid would fall into drops.
 static bool can_sample(const Sprites *sprites, size_t step) {
     return sprites->count >= MAX(LEAST_ROWS, step) && !sprites_link_count(sprites) &&
-           !sprites->faces.elements.corners && !sprites->trail;
+           !sprites->faces.elements.corners && !sprites->trail &&
+           sprites->style.shape != SHAPE_LIQUID;
 }
 
 // An object that can be sampled has one part, so its spans lie together.
