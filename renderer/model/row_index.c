@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS }; // so few places stay in the nearest cache
+
 typedef struct RowRun {
     size_t row, count;
 } RowRun;
@@ -40,37 +42,37 @@ bool row_index_collect(const RowIndex *index, NodeTest *test, const void *contex
     return ok;
 }
 
-// A counting sort by the digit at `shift`. `starts` has room for each digit and one more.
 static void sort_by_digit(const uint32_t *restrict from, uint32_t *restrict to, size_t count,
-                          int shift, uint32_t digits, uint32_t *restrict starts) {
-    memset(starts, 0, (digits + 1) * sizeof *starts);
+                          int shift) {
+    size_t starts[DIGITS + 1] = {0};
     for (size_t i = 0; i < count; i++)
-        starts[(from[i] >> shift & (digits - 1)) + 1]++;
-    for (size_t i = 0; i < digits; i++)
+        starts[(from[i] >> shift) % DIGITS + 1]++;
+    for (size_t i = 0; i < DIGITS; i++)
         starts[i + 1] += starts[i];
     for (size_t i = 0; i < count; i++)
-        to[starts[from[i] >> shift & (digits - 1)]++] = from[i];
+        to[starts[(from[i] >> shift) % DIGITS]++] = from[i];
 }
 
+// A radix sort, from the lowest digit.
 bool row_list_sort(RowList *list) {
-    uint32_t *rows = list->items, all = 1;
     const size_t count = list->count;
-    for (size_t i = 0; i < count; i++)
-        all |= rows[i];
-    const int bits = (33 - __builtin_clz(all)) / 2;
-    uint32_t *spare =
-        count <= UINT32_MAX ? mem_alloc((count + (1U << bits) + 1) * sizeof *spare) : NULL;
+    uint32_t *spare = mem_alloc(count * sizeof *spare), *sorted = list->items, all = 0;
     if (!spare)
         return false;
-    sort_by_digit(rows, spare, count, 0, 1U << bits, spare + count);
-    sort_by_digit(spare, rows, count, bits, 1U << bits, spare + count);
-    mem_release(spare);
+    for (size_t i = 0; i < count; i++)
+        all |= sorted[i];
+    for (int shift = 0; (uint64_t)all >> shift; shift += DIGIT_BITS) {
+        uint32_t *to = sorted == spare ? list->items : spare;
+        sort_by_digit(sorted, to, count, shift);
+        sorted = to;
+    }
     size_t kept = 0;
     for (size_t i = 0, last = SIZE_MAX; i < count; i++) {
-        const uint32_t row = rows[kept] = rows[i];
+        const uint32_t row = list->items[kept] = sorted[i];
         kept += row != last;
         last = row;
     }
     list->count = kept;
+    mem_release(spare);
     return true;
 }

@@ -18,6 +18,7 @@
 
 enum {
     REBUILD_SHARE = 32, // it is built again once that would add one in so many of the rows
+    GROWTH_SHARE = 8,   // an object that has just gained one in so many is still being sent
     WORTHWHILE_USES = 8,
     MOST_DOUBLINGS = 6,
 };
@@ -26,6 +27,7 @@ typedef struct LargeObject {
     uint64_t serial;
     uint64_t mark; // chunks of earlier generations have stayed since the time `marked`
     double marked;
+    size_t marked_rows;
     uint64_t built; // the mark of the last build, or 0
     int doublings;  // of the time that rows must stay, for builds that did not pay
 } LargeObject;
@@ -35,6 +37,16 @@ void indexer_prepare(void) {
     if (forced)
         row_index_force(strtoull(forced, NULL, 10));
     mem_set_reclaim(row_index_reclaim);
+}
+
+static void set_mark(LargeObject *object, const Sprites *sprites) {
+    object->mark = generation_next();
+    object->marked = seconds_now();
+    object->marked_rows = sprites->count;
+}
+
+static bool has_grown(const Sprites *sprites, size_t rows) {
+    return sprites->count > rows + rows / GROWTH_SHARE;
 }
 
 // The positions of a block, if they are older than the mark.
@@ -102,8 +114,7 @@ static size_t drop_outdated(Indexer *indexer, LargeObject *object, const Sprites
     row_index_drop(object->serial);
     object->doublings = paid ? 0 : MIN(object->doublings + 1, MOST_DOUBLINGS);
     object->built = 0;
-    object->mark = generation_next();
-    object->marked = seconds_now();
+    set_mark(object, sprites);
     return 0;
 }
 
@@ -117,16 +128,17 @@ static bool tend(Indexer *indexer, LargeObject *object, Sprites *sprites) {
     const double patience =
         ldexp(STILL_SECONDS + STILL_SECONDS_PER_ROW * (double)sprites->count, object->doublings);
     if (row_index_forced())
-        object->mark = generation_next();
+        set_mark(object, sprites);
     else if (indexer->serial || seconds_now() < object->marked + patience)
         return false;
     const size_t rows = still_rows(sprites, object->mark);
-    if (rows > wanted) {
+    if (rows > wanted && !has_grown(sprites, object->marked_rows)) {
+        if (rows > indexed + indexed / GROWTH_SHARE) // it is not worth the memory of two
+            row_index_drop(object->serial);
         object->built = object->mark;
         start_build(indexer, sprites, object->mark, rows);
     }
-    object->mark = generation_next();
-    object->marked = seconds_now();
+    set_mark(object, sprites);
     return false;
 }
 
@@ -152,10 +164,10 @@ static void scan(Indexer *indexer, const Scene *scene) {
         while (next < known_count && known[next].serial < serial)
             forget(indexer, &known[next++]);
         LargeObject *object = &indexer->objects.items[indexer->objects.count++];
-        *object = next < known_count && known[next].serial == serial
-                      ? known[next++]
-                      : (LargeObject){
-                            .serial = serial, .mark = generation_next(), .marked = seconds_now()};
+        const bool is_known = next < known_count && known[next].serial == serial;
+        *object = is_known ? known[next++] : (LargeObject){.serial = serial};
+        if (!is_known)
+            set_mark(object, node->sprites);
         indexer->settled &= tend(indexer, object, node->sprites);
     }
     while (next < known_count)
