@@ -24,6 +24,7 @@ typedef struct IndexedItem {
     const RowIndex *index;
     const Pass *pass;
     size_t first_span, end_span;
+    bool joins;                        // the kept rows of several spans may share one
     Span pattern;                      // what its culled spans share, with the planes of any
     Reach reach;                       // of any
     size_t rows;                       // in those spans
@@ -35,7 +36,7 @@ typedef struct IndexedItem {
     Sprites *subset; // with a block for each group
 } IndexedItem;
 
-// With the fields up to `end_span` set. False if no span can be culled, or memory runs out.
+// With the fields up to `joins` set. False if no span can be culled, or memory runs out.
 bool indexed_item_init(IndexedItem *indexed, const Span *spans);
 void indexed_item_finish(IndexedItem *indexed);
 

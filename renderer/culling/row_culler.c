@@ -3,6 +3,7 @@
 #include "base/reclaim.h"
 #include "renderer/culling/occlusion.h"
 #include "renderer/culling/row_groups.h"
+#include "renderer/effects/density/splat_formula.h"
 #include "renderer/model/row_index_cache.h"
 
 // Culling pays if it keeps, or reads, at most one in so many of the rows.
@@ -12,6 +13,33 @@ enum { MOST_SETBACKS = 6 };
 #define TINY_MARGIN 0.25
 #define WIDE_MARGIN 4
 #define SPLAT_REACH 1.5
+
+static bool is_unsized(const Sprites *sprites) {
+    return !sprites->style.size_count && !sprites_has(sprites, COLUMN_SIZE) &&
+           sprites->style.shape != SHAPE_GLOW;
+}
+
+// Wide, flat splats are softened if a sample of their rows says so, which culling would change.
+static bool may_have_wide_splats(const IndexedItem *indexed) {
+    const Item *item = indexed->item;
+    const View *view = item->view;
+    const double radius = indexed->reach.radius * fabs(item->now.scale) / view->unit * view->focal;
+    return item->blend == BLEND_DENSITY && indexed->whole->style.shape != SHAPE_GLOW &&
+           !is_unsized(indexed->whole) &&
+           ((radius > 0 && !view->orthographic) ||
+            radius + indexed->reach.pixels * item->pixel >= FLAT_WIDEST - 1);
+}
+
+// A density's sums are rounded span by span, unless they are counts. Its depth follows its spans'
+// bounds, which joining changes unless the view is along an axis.
+static bool spans_may_join(const Item *item) {
+    const Sprites *sprites = item->now.sprites;
+    const float *depth = item->matrix[2];
+    return item->blend != BLEND_DENSITY ||
+           (is_unsized(sprites) && sprites->style.weight == 1 && !sprites_have_values(sprites) &&
+            !sprites_has(sprites, COLUMN_WEIGHT) &&
+            (depth[0] != 0) + (depth[1] != 0) + (depth[2] != 0) <= 1);
+}
 
 static void add_item(RowCuller *culler, Plan *plan, const Pass *pass, size_t first, size_t end) {
     Item *item = &plan->items.items[plan->spans.items[first].item - plan->items.items];
@@ -23,14 +51,19 @@ static void add_item(RowCuller *culler, Plan *plan, const Pass *pass, size_t fir
                            .whole = item->now.sprites,
                            .index = index,
                            .pass = pass,
+                           .joins = spans_may_join(item),
                            .first_span = first,
                            .end_span = end};
-    if (!indexed_item_init(&indexed, plan->spans.items) || !DYN_ARRAY_PUSH(&culler->items, indexed))
+    if (!indexed_item_init(&indexed, plan->spans.items) || may_have_wide_splats(&indexed) ||
+        !DYN_ARRAY_PUSH(&culler->items, indexed))
         indexed_item_finish(&indexed);
 }
 
 static void add_items(RowCuller *culler, Plan *plan, const Pass *pass) {
     const Span *spans = plan->spans.items;
+    if (pass->kind != PASS_OPAQUE && pass->kind != PASS_ALPHA && pass->kind != PASS_ADDITIVE &&
+        pass->kind != PASS_DENSITY)
+        return; // in any other, a row may matter where it is not drawn
     for (size_t first = pass->first_span, end; first < pass->end_span; first = end) {
         size_t rows = 0;
         for (end = first; end < pass->end_span && spans[end].item == spans[first].item; end++)

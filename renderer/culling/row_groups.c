@@ -16,16 +16,14 @@ typedef struct Grouping {
 static bool add_rows(IndexedItem *indexed, RowGroup group) {
     RowGroup *last =
         indexed->groups.count ? &indexed->groups.items[indexed->groups.count - 1] : NULL;
-    if (!last || last->whole || last->count + group.count > BLOCK_ROWS ||
-        indexed->pass->kind == PASS_DENSITY)
+    if (!last || last->whole || last->count + group.count > BLOCK_ROWS || !indexed->joins)
         return DYN_ARRAY_PUSH(&indexed->groups, group);
     last->end_span = group.end_span;
     last->count += group.count;
     return true;
 }
 
-// No item may lose all its spans, nor a density any, as its sums are rounded span by span and its
-// depth follows their bounds. Such a span keeps its first row.
+// No item may lose all its spans, nor a density any. Such a span keeps its first row.
 static bool cut_groups(IndexedItem *indexed, const Span *spans) {
     const bool density = indexed->pass->kind == PASS_DENSITY;
     RowList *kept = &indexed->kept;
@@ -60,9 +58,14 @@ static bool cut_groups(IndexedItem *indexed, const Span *spans) {
 static void group_item(void *context, size_t number) {
     Grouping *grouping = context;
     IndexedItem *indexed = &grouping->items[number];
+    if (!indexed->selected)
+        return;
     const bool before = mem_optional(true);
-    if (indexed->selected && !(cut_groups(indexed, grouping->spans) &&
-                               (indexed->subset = subset_create(indexed, indexed->groups.count))))
+    // How a density is summed depends on its object's count.
+    if (cut_groups(indexed, grouping->spans))
+        indexed->subset = subset_create(
+            indexed, indexed->joins ? indexed->groups.count : blocks_for(indexed->whole->count));
+    if (!indexed->subset)
         grouping->failed = true;
     mem_optional(before);
 }

@@ -2,8 +2,9 @@
 
 #include "renderer/gl/programs.h"
 
-// A float that adds this many weights is off by under 0.5%. Each part's sums join the whole.
-enum { PART_SPRITES = 1 << 18 };
+// A float that adds the weights of so many spans is off by under 0.5%. Each part's sums join the
+// whole. Parts are not cut by rows, so that culling rows changes no rounding.
+enum { PART_SPANS = 32 };
 enum { COUNTED_SPANS = 2048 }; // in one dispatch, so that a cancellation is soon seen
 
 // What brings an object's numbers into the range and the precision of floats.
@@ -134,7 +135,7 @@ static bool accumulate(DensitySums *images, Batcher *batcher, const Sums *sums, 
         bool first = next == pass->first_span, points = true;
         GlTexture *image = first ? &images->whole : &images->part;
         Batch batch = {.plan = plan, .first_span = next};
-        for (; next < pass->end_span && batch.sprites < PART_SPRITES; next++) {
+        for (; next < pass->end_span && batch.span_count < PART_SPANS; next++) {
             points &= span_is_points(sums->field, &plan->spans.items[next]);
             batch_extend(&batch, &batcher->resources);
         }

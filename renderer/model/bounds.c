@@ -109,10 +109,3 @@ Box animated_box_to_world(const AnimatedObject *now, const Box *box) {
     }
     return world;
 }
-
-Bounds block_bounds(const AnimatedObject *now, size_t block) {
-    Box places = block_box(now, block, now->time), box = animated_box_to_world(now, &places);
-    double reach = block_reach(now, block);
-    box_pad(&box, now->size_px ? 0 : reach * fabs(now->scale));
-    return (Bounds){box, now->size_px ? reach : 0};
-}

@@ -32,5 +32,3 @@ double block_reach(const AnimatedObject *now, size_t block);
 // The positions of a block in object space, from the object's time to `until`.
 Box block_box(const AnimatedObject *now, size_t block, double until);
 Box animated_box_to_world(const AnimatedObject *now, const Box *box);
-// Of a block's rows taken as quads, which is how queries see them.
-Bounds block_bounds(const AnimatedObject *now, size_t block);

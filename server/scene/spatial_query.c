@@ -1,5 +1,6 @@
 #include "server/scene/spatial_query.h"
 
+#include "renderer/model/row_walk.h"
 #include "renderer/primitives/object_bounds.h"
 #include "server/scene/colliders.h"
 
@@ -103,26 +104,48 @@ static void sort_ray_hits(QueryResult *query_result, const atomic_bool *cancelle
     }
 }
 
-static bool block_may_touch(const Region *region, const RenderSettings *setting,
-                            const AnimatedObject *now, size_t block) {
-    Bounds bounds = block_bounds(now, block);
-    double size[3], beyond_quad = block_reach(now, block) * (HIT_SPHERE_REACH - 1);
-    block_size(now, block, size);
-    if (shape_has_axes(now->sprites->style.shape) || now->sprites->derived.mesh)
-        beyond_quad = fmax(beyond_quad, size[2] / 2);
-    if (!now->size_px)
-        box_pad(&bounds.box, beyond_quad * fabs(now->scale));
-    if (region->pickable_only)
-        bounds_repeat(&bounds, &now->sprites->style, setting);
-    return now->sprites->style.space == SPACE_SCREEN || region_meets((void *)region, &bounds);
-}
-
 typedef struct Search {
     const Region *region;
     const RenderSettings *setting;
     size_t enough;
     QueryResult *query_result;
 } Search;
+
+// The hit spheres of some of an object's rows.
+typedef struct HitSpheres {
+    const Search *search;
+    const AnimatedObject *now;
+    double reach; // in the world, from their positions
+} HitSpheres;
+
+static HitSpheres spheres_of(const Search *search, const AnimatedObject *now, size_t first_block,
+                             size_t end_block) {
+    double reach = 0, size[3];
+    for (size_t block = first_block; !now->size_px && block < end_block; block++) {
+        const double quad = block_reach(now, block);
+        block_size(now, block, size);
+        reach = fmax(reach, quad + fmax(quad * (HIT_SPHERE_REACH - 1), size[2] / 2));
+    }
+    return (HitSpheres){search, now, reach * fabs(now->scale)};
+}
+
+// Takes HitSpheres, and their positions in object space.
+static bool box_may_touch(const void *context, const Box *places) {
+    const HitSpheres *spheres = context;
+    const Region *region = spheres->search->region;
+    const Style *style = &spheres->now->sprites->style;
+    Bounds bounds = {animated_box_to_world(spheres->now, places), 0};
+    box_pad(&bounds.box, spheres->reach);
+    if (region->pickable_only)
+        bounds_repeat(&bounds, style, spheres->search->setting);
+    return style->space == SPACE_SCREEN || region_meets((void *)region, &bounds);
+}
+
+static bool block_may_touch(const Search *search, const AnimatedObject *now, size_t block) {
+    const HitSpheres spheres = spheres_of(search, now, block, block + 1);
+    const Box places = block_box(now, block, now->time);
+    return box_may_touch(&spheres, &places);
+}
 
 static bool is_over(const Search *search) {
     bool full =
@@ -188,11 +211,10 @@ static void keep_pickable(const Search *search, const AnimatedObject *now, size_
         colliders[i].live = found[i];
 }
 
-static bool search_run(const Search *search, const AnimatedObject *now, size_t row,
+static bool search_run(const Search *search, const AnimatedObject *now, size_t row, size_t count,
                        const double right[3], const double up[3]) {
     const Region *region = search->region;
     Collider colliders[RUN_ROWS];
-    size_t count = run_length(row, now->sprites->count);
     animated_colliders(now, right, up, 0, row, count, colliders);
     if (region->pickable_only)
         keep_pickable(search, now, row, count, colliders);
@@ -219,14 +241,18 @@ static bool search_object(const Search *search, Object object, double time) {
     double right[3], up[3];
     animated_place(&now, object, time, region->views);
     view_quad_axes(&region->views[sprites->style.space], &now, right, up);
-    for (size_t row = 0; row < sprites->count && !is_over(search); row += RUN_ROWS) {
-        if (row % BLOCK_ROWS == 0 &&
-            !block_may_touch(region, search->setting, &now, row / BLOCK_ROWS))
-            row += BLOCK_ROWS - RUN_ROWS;
-        else if (!search_run(search, &now, row, right, up))
-            return false;
+    const HitSpheres spheres = spheres_of(search, &now, 0, blocks_for(sprites->count));
+    RowWalk walk = row_walk(sprites);
+    row_walk_narrow(&walk, sprites, box_may_touch, &spheres);
+    bool ok = true;
+    while (ok && !is_over(search) && row_walk_next(&walk)) {
+        if (walk.enters_block && !block_may_touch(search, &now, walk.row / BLOCK_ROWS))
+            row_walk_leave_block(&walk);
+        else
+            ok = search_run(search, &now, walk.row, walk.count, right, up);
     }
-    return true;
+    row_walk_finish(&walk);
+    return ok;
 }
 
 static int compare_ages(const void *left, const void *right) {

@@ -258,6 +258,7 @@ CASES = [
                 "objects": 2,
                 "sprites": 3,
                 "non_finite": 0,
+                "indexed": 0,
                 "textures": 1,
                 "clients": between(2),
                 "objects_drawn": 1,
