@@ -118,6 +118,7 @@ int main(int argc, char **argv) {
     set_clock(&program, 1);
     set_camera(&program);
     print_random(&program, METHOD_TEXTURE, "a");
+    print_random(&program, METHOD_MESH, "a");
     for (size_t i = 0; i < COUNT_OF(IDS); i++)
         print_random(&program, METHOD_CREATE, IDS[i]);
     for (int step = 0; step < (large ? LARGE_STEPS : STEPS); step++)

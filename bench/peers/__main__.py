@@ -1,4 +1,6 @@
-"""Runs one peer: `python -m peers NAME [opaque|alpha|spheres|density|bonds|cubes|surface] [COUNT]`.
+"""Runs one peer: `python -m peers NAME [WORK] [COUNT]`.
+
+WORK is opaque, alpha, spheres, density, bonds, cubes, surface, sheet or grains.
 
 A viewer draws for one turn at each line of input, and prints that turn's times. An empty line ends
 it: it checks its picture and prints its peak memory. Rerun prints its figures at once.
@@ -11,6 +13,7 @@ import sys
 from typing import cast
 
 import cloud
+import triangles
 from timing import peak_megabytes, turn
 
 COUNT = 1_000_000
@@ -38,6 +41,13 @@ def main(name: str, work: str = "opaque", count_text: str = str(COUNT)) -> None:
         draw = peer.prepare_bonds(cloud.positions(count), cloud.colors(count))
         stream = cloud.Stream(draw, count, "chains")
         stream.size_px = cloud.BOND_PX
+    elif work == "sheet":
+        stream = triangles.Sheets(peer.prepare_sheet(triangles.sheet(0), cloud.colors(count)))
+    elif work == "grains":
+        stream = cloud.Stream(
+            peer.prepare_grains(cloud.positions(count), cloud.colors(count)), count
+        )
+        stream.size_px = triangles.GRAIN_PX
     else:
         look = cast(cloud.Look, work)
         draw = peer.prepare(cloud.positions(count), cloud.colors(count, look == "alpha"), look)

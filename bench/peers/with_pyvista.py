@@ -7,6 +7,7 @@ import pyvista as pv
 from vtkmodules.vtkRenderingCore import vtkGlyph3DMapper
 
 import cloud
+import triangles
 
 
 def _plotter() -> pv.Plotter:
@@ -68,6 +69,20 @@ def prepare_cubes(xyz: cloud.Positions, rgba: cloud.Bytes) -> cloud.Draw:
     side = cloud.CUBE_PX * cloud.EYE / cloud.FOCAL_PX
     cube = pv.Cube(x_length=side, y_length=side, z_length=side)
     return prepare_glyphs(xyz, rgba, cloud.orientations(len(xyz)), cube)
+
+
+def prepare_sheet(xyz: cloud.Positions, rgba: cloud.Bytes) -> cloud.Draw:
+    plotter = _plotter()
+    plotter.add_light(pv.Light(light_type="headlight"))
+    mesh = pv.PolyData.from_regular_faces(xyz, triangles.sheet_triangles())
+    mesh.point_data["color"] = np.ascontiguousarray(rgba[:, :3])
+    plotter.add_mesh(mesh, scalars="color", rgb=True, ambient=0.25)
+    return _shown(plotter, mesh)
+
+
+def prepare_grains(xyz: cloud.Positions, rgba: cloud.Bytes) -> cloud.Draw:
+    grain = pv.PolyData.from_regular_faces(*triangles.icosahedron())
+    return prepare_glyphs(xyz, rgba, cloud.orientations(len(xyz)), grain)
 
 
 def _shown(plotter: pv.Plotter, mesh: pv.PolyData) -> cloud.Draw:

@@ -6,6 +6,8 @@
 #include "base/simd.h"
 #include "renderer/model/column_chunk.h"
 
+#include <cglm/vec3.h>
+
 Mesh *mesh_create(size_t vertex_count, size_t triangle_count, bool smooth) {
     const Mesh head = {.vertex_count = vertex_count,
                        .triangle_count = triangle_count,
@@ -23,22 +25,26 @@ Mesh *mesh_create(size_t vertex_count, size_t triangle_count, bool smooth) {
     return mesh;
 }
 
+// In doubles, as the squares may be too small for floats.
+static bool nearly_in_line(const vec3 a, const vec3 b) {
+    const double u[3] = {a[0], a[1], a[2]}, v[3] = {b[0], b[1], b[2]};
+    return dot3(u, v) * dot3(u, v) > 0.7 * dot3(u, u) * dot3(v, v);
+}
+
 void normals_add(float (*sums)[3], const uint32_t triangle[3], const float *a, const float *b,
                  const float *c) {
-    const float u[3] = {b[0] - a[0], b[1] - a[1], b[2] - a[2]};
-    const float v[3] = {c[0] - a[0], c[1] - a[1], c[2] - a[2]};
-    const float n[3] = {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2],
-                        u[0] * v[1] - u[1] * v[0]};
+    vec3 u, v, n;
+    glm_vec3_sub((float *)b, (float *)a, u);
+    glm_vec3_sub((float *)c, (float *)a, v);
+    glm_vec3_cross(u, v, n);
     if (!isfinite(n[0] + n[1] + n[2]))
         return;
-    const double own[3] = {n[0], n[1], n[2]};
     for (int k = 0; k < 3; k++) {
         float *sum = sums[triangle[k]];
-        const double before[3] = {sum[0], sum[1], sum[2]}, along = dot3(before, own);
-        const bool opposes =
-            along < 0 && along * along > 0.7 * dot3(before, before) * dot3(own, own);
-        for (int i = 0; i < 3; i++)
-            sum[i] += opposes ? -n[i] : n[i];
+        if (glm_vec3_dot(sum, n) < 0 && nearly_in_line(sum, n))
+            glm_vec3_sub(sum, n, sum);
+        else
+            glm_vec3_add(sum, n, sum);
     }
 }
 

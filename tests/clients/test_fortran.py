@@ -124,6 +124,7 @@ def test_events_and_answers(done):
     assert done.results["quiet"] == (0, "")
     assert done.results["pairs"] == (0, "0 1 2 3")
     assert done.results["elements"] == (0, "3 1 2 7 5 6")
+    assert done.results["meshes"] == (0, "1")
 
 
 def test_texture_and_screenshot(done):

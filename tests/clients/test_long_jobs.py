@@ -372,6 +372,27 @@ def test_another_clients_texture_serves_and_an_absent_one_is_refused(job, server
     assert (ids(wire), xs(wire, "b"), wire.call("stats")["textures"]) == (["b"], [2], 0)
 
 
+def test_meshes_come_back_and_another_clients_serves(job, server, restart):
+    def store(call, id, side):
+        call("mesh", id=id, vertices=[[0, 0], [side, 0], [0, side]], triangles=[[0, 1, 2]])
+
+    other = server.connect()
+    store(other.call, "theirs", 1)
+    for id, side in (("own", 1), ("own", 9), ("gone", 1)):
+        store(job, id, side)
+    job.place("create", "a", [(1, 0)], style={"mesh": "theirs"})
+    job.settle()
+    assert other.call("get", id="a")["style"]["mesh"] == "theirs"
+    job("update", id="a", style={"mesh": "own"})
+    job("remove", mesh="gone")
+    with pytest.raises(Refused, match="absent"):
+        job("update", id="a", style={"mesh": "absent"})
+        job("sync")
+    wire = restart()
+    assert (wire.call("get", id="a")["style"]["mesh"], wire.call("stats")["meshes"]) == ("own", 1)
+    assert wire.call("query", sphere={"center": [9, 0, 0], "radius": 0.5})["count"] == 1
+
+
 def test_the_cause_of_a_refused_upload_is_named(start_server, caplog):
     server = start_server(*FLAGS, "--max-memory", "8M", "--max-message", "1M")
     with sc.connect(server.address, reconnect=True) as scene:

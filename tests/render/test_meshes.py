@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from support.stage import GREEN, HEIGHT, RED, assert_pixels, lit, rgb, showing
 from support.triangles import globe, hull
+from support.wire import RpcError
 
 GRAIN = hull(np.random.default_rng(3).uniform(-0.3, 0.6, (12, 3)))
 MESHES = {
@@ -49,7 +50,9 @@ def assert_like_faces(stage, mesh, columns, transform=None, smooth=False, **styl
 
 
 @pytest.mark.parametrize("mesh", MESHES)
-@pytest.mark.parametrize("view", [{}, {"height": 5, "flip_y": True}], ids=["perspective", "flipped"])
+@pytest.mark.parametrize(
+    "view", [{}, {"height": 5, "flip_y": True}], ids=["perspective", "flipped"]
+)
 @pytest.mark.parametrize("scale", [1, -1])
 def test_rows_are_scaled_and_turned(stage, mesh, view, scale):
     stage.look(position=[1, 2, 5], **view)
@@ -124,3 +127,14 @@ def test_replacing_it_reshapes_its_users_for_culling_fitting_and_queries(stage):
     assert stage.call("query", sphere={"center": [5, 48, 0], "radius": 1})["count"] == 1
     stage.call("camera", fit=True)
     assert HEIGHT / 2 < stage.extent()[3] < HEIGHT
+
+
+def test_meshes_count_against_the_budget(new_stage):
+    stage = new_stage("--backend", "cpu", "--max-memory", "32M")
+    large = (np.eye(3), np.zeros((1 << 18, 3), np.uint8))
+    stage.call("mesh", id="m", vertices=large[0], triangles=large[1])
+    with pytest.raises(RpcError, match="limit_exceeded"):
+        for id in range(3):
+            stage.call("mesh", id=id, vertices=large[0], triangles=large[1])
+    stage.call("clear")
+    stage.call("mesh", id="m", vertices=large[0], triangles=large[1])

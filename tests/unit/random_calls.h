@@ -423,6 +423,8 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
     // A text hides most other keys, and these tell one sprite from another.
     if (is_named(key, "text"))
         return 0.04;
+    if (key == &STYLE_KEYS[STYLE_MESH])
+        return 0.2;
     if (keys == STYLE_KEYS && (is_named(key, "color") || is_named(key, "color_by") ||
                                is_named(key, "shape") || is_named(key, "blend")))
         return 0.25;

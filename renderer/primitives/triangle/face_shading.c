@@ -55,10 +55,11 @@ FaceShading face_shading(const Span *span) {
     return shading;
 }
 
-float face_number(const FaceShading *shading, double value) {
-    const Ramp ramp = shading->ramp;
-    const double number = shading->colors == FACES_LOG
-                              ? ldexp(value, shading->log_shift)
-                              : (value - ramp.start) * ramp.factor + ramp.middle;
-    return isnan(number) ? NAN : (float)CLAMP(number, -1e30, 1e30);
+void face_numbers(const FaceShading *shading, const double *values, size_t count, float *numbers) {
+    const Ramp ramp = shading->colors == FACES_LOG ? (Ramp){.factor = ldexp(1, shading->log_shift)}
+                                                   : shading->ramp;
+    for (size_t i = 0; i < count; i++) {
+        const double number = (values[i] - ramp.start) * ramp.factor + ramp.middle;
+        numbers[i] = (float)(number < -1e30 ? -1e30 : number > 1e30 ? 1e30 : number);
+    }
 }

@@ -92,8 +92,8 @@ SIMD_INLINE Float3 vector_spread(const Vectors *vectors, size_t i) {
     return float3_spread((float[]){vectors->x[i], vectors->y[i], vectors->z[i]});
 }
 
-// Puts a row's triangles from `first` to `end` into the run at `at`. All of a tiny row's collapse
-// to its centre, and the first stands for it.
+// Puts a row's triangles from `first` to `end` into the run at `at`. A tiny row has only its first,
+// which collapses to its centre.
 SIMD_INLINE void place_triangles(TriangleRun *run, size_t at, const Item *item,
                                  const Instances *rows, size_t i, size_t first, size_t end) {
     const Mesh *mesh = item->now.sprites->derived.mesh;
@@ -112,9 +112,7 @@ SIMD_INLINE void place_triangles(TriangleRun *run, size_t at, const Item *item,
                              instance_normal(row, corner_load(own + TRIANGLE_WORDS * mesh->stride,
                                                               mesh->stride)));
         }
-        const Ints leads = LANE_NUMBERS + (int32_t)t == 0;
-        floats_store(run->tiny_area + at,
-                     floats_choose(leads, floats_of(rows->tiny_area[i]), ZEROS));
+        floats_store(run->tiny_area + at, floats_of(rows->tiny_area[i]));
         floats_store(run->hidden_side + at, floats_of(rows->hidden_side[i]));
         ints_store(run->colors[0] + at, ints_of((int32_t)pose->color[i]));
         if (item->blend == BLEND_ADDITIVE)
@@ -124,8 +122,7 @@ SIMD_INLINE void place_triangles(TriangleRun *run, size_t at, const Item *item,
 
 static void hide_triangles(TriangleRun *run, size_t at, size_t count) {
     for (size_t end = at + count; at < end; at += SIMD_WIDTH) {
-        for (size_t k = 0; k < TRIANGLE_WORDS; k++)
-            floats_store(run->corners[k] + at, floats_of(NAN));
+        floats_store(run->corners[0] + at, floats_of(NAN));
         floats_store(run->tiny_area + at, ZEROS);
     }
 }
@@ -144,12 +141,12 @@ size_t KERNEL(gather_mesh)(TriangleRun *run, const Span *span, size_t first, siz
     for (size_t i = 0, from = start % per_row; i < row_count; i++, from = 0) {
         size_t length = MIN(per_row - from, count);
         count -= length;
+        const size_t shown = !rows.shown[i] ? 0 : rows.tiny_area[i] > 0 ? !from : length;
         if (coarse) // which closes the run up
-            length = !rows.shown[i] ? 0 : rows.tiny_area[i] > 0 ? !from : length;
-        if (rows.shown[i])
-            place_triangles(run, at, item, &rows, i, from, from + length);
-        else
-            hide_triangles(run, at, length);
+            length = shown;
+        if (shown)
+            place_triangles(run, at, item, &rows, i, from, from + shown);
+        hide_triangles(run, at + shown, length - shown);
         at += length;
     }
     hide_triangles(run, at, 1);

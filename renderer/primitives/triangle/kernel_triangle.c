@@ -211,6 +211,10 @@ SIMD_INLINE void set_up_run(PrimitiveSetup *restrict setups, const Item *item,
     Surface surface = {.item = item, .shading = shading, .proj = proj};
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
         const Triangle corners = triangle_load(run->corners[0] + i, RUN_ROOM);
+        if (!mask_bits(floats_abs(corners.a.x) < INFINITY)) {
+            ints_store(setups->shown + i, ints_of(0));
+            continue;
+        }
         const ScreenTriangle screen = triangle_project(proj, corners);
         ScreenBounds bounds = triangle_bounds(proj, corners, screen, reach);
         bounds.shows &= LANE_NUMBERS < (int32_t)(count - i);

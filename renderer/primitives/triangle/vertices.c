@@ -37,8 +37,7 @@ static void pose_vertices(Vertices *vertices, const Span *span, size_t row, size
         return;
     double values[RUN_ROWS];
     animated_values(&span->item->now, row, count, values);
-    for (size_t i = 0; i < count; i++)
-        vertices->numbers[row + i] = face_number(&vertices->shading, values[i]);
+    face_numbers(&vertices->shading, values, count, vertices->numbers + row);
 }
 
 static void average_normals(Vertices *vertices, const Sprites *sprites) {

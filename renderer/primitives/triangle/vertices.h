@@ -12,7 +12,7 @@ typedef struct Vertex {
 // One reference-counted block.
 typedef struct Vertices {
     FaceShading shading;
-    float *numbers;      // or NULL: each row's face_number()
+    float *numbers;      // or NULL: each row's face_numbers()
     float *emissions;    // or NULL
     float (*normals)[3]; // or NULL; they are of any length, and on either side
     Vertex items[];

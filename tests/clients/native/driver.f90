@@ -104,6 +104,10 @@ program driver
   print "(a, *(1x, i0))", "pairs 0", nint(scene%answer_numbers("links.pairs"))
   print "(a, *(1x, i0))", "elements 0", nint(scene%answer_numbers("faces.triangles")), &
     nint(scene%answer_numbers("faces.value")), nint(scene%answer_numbers("links.size"))
+  call scene%call("mesh", [scast_arg("id", "grain"), scast_arg("vertices", xyz), &
+                           scast_arg("triangles", real(reshape([0, 1, 2, 0, 2, 3], [3, 2])))])
+  call scene%call("stats")
+  print "(a, i0)", "meshes 0 ", scene%answer_integer("meshes")
 
   call long_values()
   call strange_values()
