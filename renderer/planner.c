@@ -1,6 +1,7 @@
 #include "renderer/planner.h"
 
 #include "base/color.h"
+#include "renderer/effects/shadows/shadow_maps.h"
 #include "renderer/frame/alpha_depth_plan.h"
 #include "renderer/frame/draw_order.h"
 #include "renderer/primitives/object_bounds.h"
@@ -46,8 +47,9 @@ static void init_item(Item *item, const Plan *plan, Object object, uint32_t laye
     }
     item->blend = animated_blend(now);
     item->size_scale = now->size_px ? item->pixel : fabs(now->scale) / view->unit;
-    light_in_view(&item->light, view, item->setting, screen);
-    item->light.gloss = (float)style->gloss;
+    item->light = light_in_view(view, item->setting, style);
+    if (plan->depth_only)
+        item->light = (ItemLight){.stage = LIGHT_NEVER};
     double right[3], up[3];
     view_quad_axes(view, now, right, up);
     for (int i = 0; i < 3; i++) {
@@ -182,8 +184,6 @@ static bool add_spans(const Plan *plan, Group *group, const Item *item, const in
                 continue;
             span.rows = (uint32_t)MIN(end - span.first, BLOCK_ROWS);
             span.solid = item->blend == BLEND_ALPHA && span_may_be_solid(&span);
-            if (plan->depth_only && item->blend != BLEND_OPAQUE && !span.solid)
-                continue;
             group->rows += span.rows;
             if (!DYN_ARRAY_PUSH(&group->pending[item->blend], span))
                 return false;
@@ -199,6 +199,8 @@ static bool add_object(const Plan *plan, Group *group, Object object, const int 
     init_item(&whole, plan, object, group->layer);
     for (Part part = 0; part < PART_COUNT; part++) {
         const Kind *kind = kind_for(&whole.now, part, !whole.view->orthographic);
+        if (plan->depth_only && !part_has_shadows(&whole.now, part))
+            continue;
         for (size_t image = 0; kind && image < image_count(style, whole.setting); image++) {
             Item *item = &plan->items.items[group->end_item++];
             double shift[3];
@@ -279,6 +281,10 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
                          setting_has_effects(&plan->frame->setting);
     Layer *layer = &plan->layers.items[plan->layers.count++];
     *layer = (Layer){.view = screen ? &plan->screen : &plan->world, .screen = screen};
+    if (!screen) {
+        layer->unit = plan->depth_only ? plan->world.focal : plan->world.unit;
+        layer->eye_depth = plan->world.eye_depth;
+    }
     if (layer->view->orthographic)
         layer->rank_mask =
             rank_items(plan->items.items + first_item, plan->items.count - first_item);
@@ -290,13 +296,15 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
            add_passes(plan, layer, PASS_DENSITY, BLEND_DENSITY);
 }
 
+// A shadow map has all layers as one.
 static bool cut_groups(Planner *planner, const Object *objects, size_t count) {
     for (size_t first = 0, end, layer = 0; first < count; first = end) {
         end = MIN(first + GROUP_OBJECTS, count);
         if (!share_layer(objects[first].sprites, objects[end - 1].sprites))
             for (end = first + 1; share_layer(objects[first].sprites, objects[end].sprites);)
                 end++;
-        layer += first && !share_layer(objects[first - 1].sprites, objects[first].sprites);
+        layer += first && !planner->plan->depth_only &&
+                 !share_layer(objects[first - 1].sprites, objects[first].sprites);
         const Group group = {
             .objects = objects + first, .count = end - first, .layer = (uint32_t)layer};
         if (!DYN_ARRAY_PUSH(&planner->groups, group))
@@ -428,8 +436,9 @@ bool plan_build_with(ThreadPool *pool, Plan *plan, const Drawing *drawing, const
     plan->supersample = drawing->supersample;
     plan->width = frame->width * drawing->supersample;
     plan->height = frame->height * drawing->supersample;
-    view_init(&plan->world, &frame->camera, plan->width, plan->height);
-    if (plan->world.orthographic)
+    if (!plan->depth_only)
+        view_init(&plan->world, &frame->camera, plan->width, plan->height);
+    if (!plan->depth_only && plan->world.orthographic)
         rebase_depth_origin(&plan->world, frame);
     Camera screen = camera_of_screen(frame->width, frame->height);
     screen.rect[2] /= frame->scale;

@@ -4,9 +4,9 @@
 #include "base/thread_pool.h"
 #include "renderer/frame/plan.h"
 
-// Replaces the passes of `plan`, and keeps its `target`, `inputs` and `depth_only`. A zeroed one is
-// empty, and is for a frame's only view. `only` is a pixel to cull to, or NULL for the whole
-// picture. False when memory runs out.
+// Replaces the passes of `plan`, and keeps its `target`, `inputs` and `depth_only`, and a shadow
+// map's `world`. A zeroed one is empty, and is for a frame's only view. `only` is a pixel to cull
+// to, or NULL for the whole picture. False when memory runs out.
 // Many objects are shared among the threads of `pool`, which may be NULL.
 bool plan_build_with(ThreadPool *pool, Plan *plan, const Drawing *drawing, const int *only);
 

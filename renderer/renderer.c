@@ -3,18 +3,20 @@
 #include "base/color.h"
 #include "base/log.h"
 #include "renderer/culling/row_culler.h"
+#include "renderer/effects/shadows/shadow_maps.h"
 #include "renderer/frame/lod_sample.h"
 #include "renderer/planner.h"
+
+enum { MAIN_VIEW = MAX_VIEWS - 1 };
 
 struct Renderer {
     Backend *gl, *cpu; // `cpu` also draws the frames that are beyond the GL driver's limits
     int threads;
     const char *failure;   // the last that was logged
-    Backend *last;         // the one that has the last job's targets
-    Plan plans[MAX_VIEWS]; // by target
+    Plan plans[MAX_VIEWS]; // the shadow maps come first
     RowCuller cullers[MAX_VIEWS];
     LodSample samples[MAX_VIEWS];
-    size_t target_count; // of those that are in use
+    Cascades cascades;
 };
 
 #ifndef SPRITECAST_GL
@@ -45,12 +47,11 @@ Renderer *renderer_create(BackendChoice choice, int threads, const GlOptions *op
     return NULL;
 }
 
-static void set_target_count(Renderer *renderer, size_t count) {
-    for (size_t i = count; i < renderer->target_count; i++) {
+static void finish_views(Renderer *renderer, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
         plan_finish(&renderer->plans[i]);
         lod_sample_finish(&renderer->samples[i]);
     }
-    renderer->target_count = count;
 }
 
 void renderer_destroy(Renderer *renderer) {
@@ -58,7 +59,7 @@ void renderer_destroy(Renderer *renderer) {
         renderer->gl->destroy(renderer->gl);
     if (renderer->cpu)
         renderer->cpu->destroy(renderer->cpu);
-    set_target_count(renderer, 0);
+    finish_views(renderer, 0, MAX_VIEWS);
     mem_release(renderer);
 }
 
@@ -77,7 +78,6 @@ static void log_fallback(Renderer *renderer) {
 
 static bool submit_plan(Renderer *renderer, const Plan *plan, RenderJob *job) {
     if (renderer->gl && !renderer->gl->lost) {
-        renderer->last = renderer->gl;
         if (renderer->gl->submit(renderer->gl, plan, job))
             return true;
         if (drawing_cancelled(&plan->drawing))
@@ -85,44 +85,55 @@ static bool submit_plan(Renderer *renderer, const Plan *plan, RenderJob *job) {
         render_job_release_outputs(job);
         log_fallback(renderer);
     }
-    renderer->last = renderer->cpu;
     return renderer->cpu && renderer->cpu->submit(renderer->cpu, plan, job);
 }
 
 // Plans a sample instead, if there are too many rows in view.
-static bool plan_view(Renderer *renderer, size_t target, Drawing drawing, bool depth_only) {
-    Plan *plan = &renderer->plans[target];
-    plan->target = target;
-    plan->inputs = renderer->plans;
-    plan->depth_only = depth_only;
+static bool plan_view(Renderer *renderer, size_t view, Drawing drawing, size_t least_step) {
+    Plan *plan = &renderer->plans[view];
     if (!plan_build_with(cpu_backend_pool(renderer->cpu), plan, &drawing, NULL))
         return false;
-    RowCuller *culler = &renderer->cullers[target];
+    RowCuller *culler = &renderer->cullers[view];
     culler->pool = cpu_backend_pool(renderer->cpu);
     culler->tolerant = renderer->gl && !renderer->gl->lost;
-    cull_rows(culler, plan, NULL);
-    drawing.frame = lod_sample_frame(&renderer->samples[target], plan);
+    if (least_step == 1)
+        cull_rows(culler, plan, NULL);
+    drawing.frame = lod_sample_frame(&renderer->samples[view], plan, least_step);
     if (!drawing.frame)
         return true;
     return plan_build_with(cpu_backend_pool(renderer->cpu), plan, &drawing, NULL);
 }
 
+static bool plan_shadow_map(Renderer *renderer, size_t view) {
+    const Cascade *cascade = &renderer->cascades.cascades[view];
+    const Plan *main = &renderer->plans[MAIN_VIEW];
+    Plan *plan = &renderer->plans[view];
+    plan->target = view;
+    plan->depth_only = true;
+    plan->world = cascade->view;
+    const Drawing drawing = {.frame = &cascade->frame,
+                             .supersample = 1,
+                             .depth = true,
+                             .most_rows = main->drawing.most_rows,
+                             .cancelled = main->drawing.cancelled};
+    // Rows that a draft leaves out cast no shadows on it.
+    const size_t step = main->frame->sampled ? renderer->samples[MAIN_VIEW].step : 1;
+    return plan_view(renderer, view, drawing, step);
+}
+
 static bool plan_frame(Renderer *renderer, const Drawing *drawing) {
-    const Frame *frame = drawing->frame;
+    Plan *plan = &renderer->plans[MAIN_VIEW];
     if (!renderer->cpu) // its threads plan for `gl` too
         renderer->cpu = cpu_backend_create(renderer->threads);
-    set_target_count(renderer, frame->view_count + 1);
-    for (size_t i = 0; i < frame->view_count; i++) {
-        const OffscreenView *view = &frame->views[i];
-        const Drawing offscreen = {.frame = view->frame,
-                                   .supersample = 1,
-                                   .depth = view->attachments & ATTACH_DEPTH,
-                                   .most_rows = drawing->most_rows,
-                                   .cancelled = drawing->cancelled};
-        if (!plan_view(renderer, i, offscreen, !(view->attachments & ATTACH_COLOR)))
-            return false;
-    }
-    return plan_view(renderer, frame->view_count, *drawing, false);
+    bool ok = plan_view(renderer, MAIN_VIEW, *drawing, 1) &&
+              cascades_fit(&renderer->cascades, plan, drawing->frame);
+    plan->target = renderer->cascades.count;
+    plan->inputs = renderer->plans;
+    plan->shadow_maps = renderer->cascades.maps;
+    finish_views(renderer, plan->target, MAIN_VIEW);
+    for (size_t i = 0; ok && i < plan->target; i++)
+        ok = plan_shadow_map(renderer, i);
+    return ok;
 }
 
 static size_t count_objects(const Plan *plan) {
@@ -139,17 +150,18 @@ static size_t count_objects(const Plan *plan) {
 void renderer_submit(Renderer *renderer, RenderJob *job) {
     job->submitted_at = seconds_now();
     job->stats = (DrawStats){0};
-    const Plan *plan = &renderer->plans[job->drawing.frame->view_count];
+    const Plan *plan = &renderer->plans[MAIN_VIEW];
     job->drawn = plan_frame(renderer, &job->drawing) && submit_plan(renderer, plan, job);
     job->stats.objects = job->drawn ? count_objects(plan) : 0;
-    for (size_t i = 0; i < renderer->target_count; i++) {
+    for (size_t i = 0; job->drawn && i <= plan->target; i++)
+        job->stats.sampled |= plan_for_target(plan, i)->frame->sampled;
+    for (size_t i = 0; i < MAX_VIEWS; i++) {
         job->stats.culled |= renderer->cullers[i].items.count > 0;
         row_culler_finish(&renderer->cullers[i]);
-        if (job->drawn)
-            job->stats.sampled |= renderer->plans[i].frame->sampled;
-        else
+        if (!job->drawn)
             plan_finish(&renderer->plans[i]);
     }
+    cascades_finish(&renderer->cascades);
 }
 
 bool renderer_wait(const Renderer *renderer, const RenderJob *job, double seconds) {
@@ -179,11 +191,6 @@ bool renderer_complete(Renderer *renderer, RenderJob *job) {
         image->pixels[i] = color_unpremultiply(image->pixels[i]);
     job->stats.seconds = seconds_now() - job->submitted_at;
     return true;
-}
-
-bool renderer_read_view(Renderer *renderer, size_t view, Image *image) {
-    return target_image_init(image, &renderer->plans[view]) &&
-           renderer->last->read_target(renderer->last, view, image);
 }
 
 bool renderer_run(Renderer *renderer, RenderJob *job) {

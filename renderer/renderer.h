@@ -18,10 +18,6 @@ const char *renderer_backend(const Renderer *renderer);
 // CPU.
 bool renderer_run(Renderer *renderer, RenderJob *job);
 
-// Gives `image` the attachments of an offscreen view of the job that has just run, with
-// premultiplied colours. False when memory runs out or the GPU fails; finish the image either way.
-bool renderer_read_view(Renderer *renderer, size_t view, Image *image);
-
 // The same as renderer_run(), in steps, between which one more job may be submitted.
 void renderer_submit(Renderer *renderer, RenderJob *job);
 // Blocks for at most so long, and says whether the GPU has done with the job.

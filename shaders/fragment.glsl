@@ -2,6 +2,9 @@
 // integers from near to far, and this gives floats for OpenGL to blend from far to near.
 #include "kind.glsl"
 #include <kinds>
+#if WITH_SHADOWS
+#include "shadow_lookup.glsl"
+#endif
 
 struct Fragment {
     bool covered;
@@ -49,6 +52,20 @@ vec4 blended_color(Material material) {
     return straight * (additive ? setup_emission : color.a);
 }
 
+#if WITH_SHADOWS
+// GLSL port of renderer/effects/shadows/kernel_deferred_light.c.
+void receive_shadows(vec2 pixel, inout Material material) {
+    bool stamp = has(setup_flags, FLAG_TINY);
+    Receiver receiver = receiver_at(batch_proj(), pixel.x, pixel.y, material.z, 0.0, lighting,
+                                    material.normal, material.lift, stamp);
+    bool faces = dot(receiver.normal, lighting.toward) > 0.0;
+    lighting.visibility = shadow_visibility(receiver, material.found && faces && setup_shadowed != 0u);
+    if (stamp)
+        material.color.rgb =
+            color_product(material.color, uvec4(unit_to_byte(stamp_light(lighting.visibility)))).rgb;
+}
+#endif
+
 // A tiny sprite is a plain square that covers every pixel which it is given.
 Fragment shade_fragment(vec2 pixel) {
     Material material = Material(true, setup_z, color_split(setup_color), uvec4(255), 1.0,
@@ -59,7 +76,11 @@ Fragment shade_fragment(vec2 pixel) {
     if (!has(setup_flags, FLAG_TINY)) {
         EACH_KIND(SHADE)
     }
-    lighting = Lighting(batch.toward_light, batch.halfway, setup_gloss, 1.0);
+    lighting = Lighting(batch.toward_light, batch.halfway, setup_gloss, 1.0,
+                        fill_light(batch.toward_light.z));
+#if WITH_SHADOWS
+    receive_shadows(pixel, material);
+#endif
     Fragment fragment;
     bool opaque = COVERS && (!BLENDS || batch.blend == BLEND_OPAQUE);
     vec4 color = opaque ? opaque_color(material) : blended_color(material);

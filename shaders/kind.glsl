@@ -36,6 +36,9 @@ const uint KIND_MASK = (1u << (RANK_SHIFT - KIND_SHIFT)) - 1u;
 
 PASSED uint setup_color, setup_flags; // the flags have its kind and its item's rank above them
 PASSED float setup_z, setup_emission, setup_gloss;
+#if WITH_SHADOWS
+PASSED uint setup_shadowed;
+#endif
 
 bool is_kind(uint own, int kind) {
     return KINDS_DRAWN == 1 || own == uint(kind);

@@ -20,7 +20,8 @@ void main() {
         discard;
     vec3 normal = liquid_normal(proj, float(at.x), float(at.y), own, depth_at(at - across),
                                 depth_at(at + across), depth_at(at - down), depth_at(at + down));
-    Lighting lighting = Lighting(batch.toward_light, batch.halfway, gloss, 1.0);
+    Lighting lighting = Lighting(batch.toward_light, batch.halfway, gloss, 1.0,
+                                 fill_light(batch.toward_light.z));
     vec3 albedo = vec3(color_split(uint(own.color)).rgb) / 255.0;
     float diffuse = min(light_diffuse(lighting, normal), 1.0);
     pixel = vec4(albedo * diffuse + light_specular(lighting, normal), 1);

@@ -35,6 +35,9 @@ PrimitiveSetup setup_element(int element) {
     setup_flags |= (item.kind_number << KIND_SHIFT) | (item.rank << RANK_SHIFT);
     setup_z = setup.bounds.middle;
     setup_gloss = SHADING ? item.gloss : 0.0;
+#if WITH_SHADOWS
+    setup_shadowed = item.flags & uint(FLAG_SHADOWED);
+#endif
     setup_emission = setup.emission;
     return setup;
 }

@@ -113,7 +113,8 @@ typedef struct TileState {
 
 typedef struct BinnedFrame {
     const Plan *plan;
-    int columns, rows; // of tiles
+    const Image *shadow_maps; // the plan's inputs, drawn; NULL in the prepass
+    int columns, rows;        // of tiles
     // The wave. Its end comes nearer once its slices have taken more bytes than the budget.
     size_t first_span, budget;
     atomic_size_t end_span, bytes;

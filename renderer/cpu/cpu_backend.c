@@ -12,7 +12,7 @@ typedef struct CpuBackend {
     Backend backend;
     ThreadPool *pool;
     Densities densities;
-    Image targets[MAX_VIEWS]; // of the last frame; the main view's has gone to its job
+    Image targets[MAX_VIEWS]; // while a frame is drawn
 } CpuBackend;
 
 static size_t next_whole_pass(const Plan *plan, size_t pass) {
@@ -70,7 +70,8 @@ static bool draw_view(CpuBackend *cpu, const Plan *plan, DrawStats *stats) {
     if (!kinds_prepare(plan))
         return false;
     cpu->densities.shown = 0;
-    BinnedFrame work = {.plan = plan, .coarse = occlusion_prepass(plan, cpu->pool)};
+    BinnedFrame work = {
+        .plan = plan, .shadow_maps = cpu->targets, .coarse = occlusion_prepass(plan, cpu->pool)};
     bool ok = work_bin(&work, cpu->pool);
     bool banded = plan->supersample > 1 && next_whole_pass(plan, 0) == plan->passes.count;
     ok = ok && (banded ? draw_in_bands : draw_whole)(cpu, &work, &cpu->targets[plan->target]);
@@ -86,29 +87,17 @@ static void release_targets(CpuBackend *cpu) {
 
 static bool cpu_submit(Backend *backend, const Plan *plan, RenderJob *job) {
     CpuBackend *cpu = (CpuBackend *)backend;
-    release_targets(cpu);
-    for (size_t i = 0; i <= plan->target; i++)
-        if (!draw_view(cpu, plan_for_target(plan, i), &job->stats)) {
-            release_targets(cpu);
-            return false;
-        }
+    bool ok = true;
+    for (size_t i = 0; ok && i <= plan->target; i++)
+        ok = draw_view(cpu, plan_for_target(plan, i), &job->stats);
     job->image = cpu->targets[plan->target];
     cpu->targets[plan->target] = (Image){0};
-    return densities_read(&cpu->densities, plan, &job->image);
-}
-
-static bool cpu_read_target(Backend *backend, size_t target, Image *image) {
-    const Image *from = &((CpuBackend *)backend)->targets[target];
-    if (image->pixels)
-        memcpy(image->pixels, from->pixels, image_area(image) * sizeof *image->pixels);
-    if (image->depth)
-        memcpy(image->depth, from->depth, image_area(image) * sizeof *image->depth);
-    return true;
+    release_targets(cpu);
+    return ok && densities_read(&cpu->densities, plan, &job->image);
 }
 
 static void cpu_destroy(Backend *backend) {
     CpuBackend *cpu = (CpuBackend *)backend;
-    release_targets(cpu);
     densities_finish(&cpu->densities);
     thread_pool_destroy(cpu->pool);
     mem_release(cpu);
@@ -121,9 +110,7 @@ Backend *cpu_backend_create(int threads) {
         mem_release(cpu);
         return NULL;
     }
-    *cpu = (CpuBackend){
-        .backend = {.submit = cpu_submit, .read_target = cpu_read_target, .destroy = cpu_destroy},
-        .pool = pool};
+    *cpu = (CpuBackend){.backend = {.submit = cpu_submit, .destroy = cpu_destroy}, .pool = pool};
     return &cpu->backend;
 }
 

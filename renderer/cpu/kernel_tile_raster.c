@@ -4,6 +4,7 @@
 #include "renderer/cpu/draw_record.h"
 #include "renderer/cpu/k_buffer_draw.h"
 #include "renderer/cpu/tile_resolve.h"
+#include "renderer/effects/shadows/deferred_light.h"
 #include "renderer/frame/depth_key.h"
 
 enum { BUCKET_RECORDS = 16, MANY_ITEMS = 256, INFINITE_BITS = 0x7f800000 };
@@ -408,7 +409,8 @@ static void begin_pass(TileState *state, const Pass *pass) {
 }
 
 static void draw_passes(const TileSweep *sweep, TileState *state, Cursor cursor, Record *scratch) {
-    const Pass *passes = sweep->work->plan->passes.items;
+    const Plan *plan = sweep->work->plan;
+    const Pass *passes = plan->passes.items;
     Tile *tile = &state->tile;
     while (cursor.segment && cursor.segment->pass < sweep->end_pass) {
         const Pass *pass = &passes[cursor.segment->pass];
@@ -422,6 +424,9 @@ static void draw_passes(const TileSweep *sweep, TileState *state, Cursor cursor,
             draw_alpha(tile, &cursor, pass, scratch);
         else
             draw_additive(tile, &cursor);
+        if (pass->kind == PASS_OPAQUE && plan->frame->setting.shadows > 0 && !plan->depth_only &&
+            sweep->work->shadow_maps)
+            KERNEL(light_tile)(tile, plan, pass, sweep->work->shadow_maps);
         if (pass_writes_depth(pass) && tile->has_depth && state->distances)
             store_distances(tile, pass->layer, state->distances, state->stride);
         while (cursor.segment && &passes[cursor.segment->pass] == pass)

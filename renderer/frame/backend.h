@@ -24,9 +24,6 @@ struct Backend {
     // so long, and says whether `complete` would return at once.
     bool (*wait)(const RenderJob *job, double seconds);
     bool (*complete)(Backend *backend, RenderJob *job);
-    // Copies the attachments of one input of the last plan submitted into an image that has room
-    // for them. It waits for the GPU, and is false if that failed.
-    bool (*read_target)(Backend *backend, size_t target, Image *image);
     void (*destroy)(Backend *backend);
     const char *failure; // what kept the last frame from the GPU, or NULL
     bool lost;           // it can draw nothing more

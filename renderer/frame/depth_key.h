@@ -29,9 +29,8 @@ static inline float key_depth(uint32_t key) {
     return depth;
 }
 
-// The distance along the view that a key stands for.
+// The distance along the view that a key stands for: 0 on the screen, and in texels in a shadow
+// map.
 static inline float layer_distance(const Layer *layer, uint32_t key) {
-    if (layer->screen)
-        return 0;
-    return (float)(key_depth(key & ~layer->rank_mask) * layer->view->unit + layer->view->eye_depth);
+    return (float)(key_depth(key & ~layer->rank_mask) * layer->unit + layer->eye_depth);
 }

@@ -9,8 +9,6 @@ static void frame_finish(void *block) {
         object_release(frame->objects.items[i]);
     }
     DYN_ARRAY_FINISH(&frame->objects);
-    for (size_t i = 0; i < frame->view_count; i++)
-        mem_release(frame->views[i].frame);
 }
 
 Frame *frame_create(void) {
@@ -23,13 +21,6 @@ Frame *frame_create(void) {
 bool frame_add(Frame *frame, Object object) {
     return DYN_ARRAY_RESERVE(&frame->objects, frame->objects.count + 1) &&
            DYN_ARRAY_PUSH(&frame->objects, object_retain(object));
-}
-
-bool frame_add_view(Frame *frame, const Frame *view, Attachments attachments) {
-    if (frame->view_count == COUNT_OF(frame->views))
-        return false;
-    frame->views[frame->view_count++] = (OffscreenView){mem_retain(view), attachments};
-    return true;
 }
 
 size_t frame_rows(const Frame *frame) {

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { MOST_PLANES = 6, MAX_VIEWS = 4 };
+enum { MOST_PLANES = 6, MAX_VIEWS = 4 }; // the views are the main one and its shadow maps
 
 // A box that may be tilted.
 typedef struct Cell {
@@ -28,16 +28,6 @@ static inline bool setting_has_effects(const RenderSettings *setting) {
     return setting->occlusion > 0 || setting->outline > 0;
 }
 
-// The images of a render target, as bits.
-typedef enum Attachments { ATTACH_COLOR = 1, ATTACH_DEPTH = 2 } Attachments;
-
-// A picture that later passes can read, such as a shadow map. Its frame gives its camera, its size
-// and the objects that it sees, which share their chunks with those of the other views.
-typedef struct OffscreenView {
-    const struct Frame *frame;
-    Attachments attachments;
-} OffscreenView;
-
 typedef struct Frame {
     double time;
     Camera camera;
@@ -46,9 +36,6 @@ typedef struct Frame {
     bool sampled; // it has only some of a scene's rows
     RenderSettings setting;
     DYN_ARRAY(Object) objects; // with stats, in any order; the frame holds a reference to each
-    // Drawn in this order, and before the main view, which the fields above describe.
-    OffscreenView views[MAX_VIEWS - 1];
-    size_t view_count;
 } Frame;
 
 // How a frame is to be drawn: the part of a RenderJob that a plan carries to its passes.
@@ -70,6 +57,4 @@ static inline bool drawing_cancelled(const Drawing *drawing) {
 Frame *frame_create(void);
 // False when memory runs out.
 bool frame_add(Frame *frame, Object object);
-// Retains `view`, which must list no views of its own. False if the frame has no room for it.
-bool frame_add_view(Frame *frame, const Frame *view, Attachments attachments);
 size_t frame_rows(const Frame *frame);

@@ -155,25 +155,24 @@ static size_t choose_step(double excess, size_t last) {
     return last == 2 * step && excess > 0.7 * (double)step ? last : step;
 }
 
-const Frame *lod_sample_frame(LodSample *sample, const Plan *plan) {
+const Frame *lod_sample_frame(LodSample *sample, const Plan *plan, size_t least_step) {
     const Frame *frame = plan->frame;
     const size_t most = plan->drawing.most_rows;
     mem_release(sample->frame);
     sample->frame = NULL;
-    if (!most || plan->rows <= most) {
+    if (!most || (plan->rows <= most && least_step == 1)) {
         if (plan->rows < sample->rows / 4 || mem_under_pressure())
             lod_sample_finish(sample);
         return NULL;
     }
     LodSample last = *sample;
-    *sample = (LodSample){.frame = frame_create(),
-                          .step = choose_step((double)plan->rows / (double)most, last.step),
-                          .rows = plan->rows};
+    const size_t step = choose_step((double)plan->rows / (double)most, last.step);
+    *sample =
+        (LodSample){.frame = frame_create(), .step = MAX(step, least_step), .rows = plan->rows};
     bool ok = sample->frame;
     if (ok) {
         *sample->frame = *frame;
         sample->frame->sampled = true;
-        sample->frame->view_count = 0; // each view has a sample of its own
         memset(&sample->frame->objects, 0, sizeof frame->objects);
     }
     ok = ok && add_large_objects(sample, &last, plan) && sample->frame->objects.count;

@@ -14,5 +14,6 @@ typedef struct LodSample {
 // A frame to draw in place of the plan's, if that has more than its drawing's `most_rows`: it keeps
 // some rows of each large object, spread evenly and without pattern. Density and emission
 // make up for the others. It lasts until the next call. NULL if the plan should be drawn as it is.
-const Frame *lod_sample_frame(LodSample *sample, const Plan *plan);
+// It keeps at most one row in `least_step`, a power of two; equal steps keep the same rows.
+const Frame *lod_sample_frame(LodSample *sample, const Plan *plan, size_t least_step);
 void lod_sample_finish(LodSample *sample);

@@ -9,20 +9,22 @@ bool target_image_init(Image *image, const Plan *plan) {
     return ok;
 }
 
-void light_in_view(ItemLight *light, const View *view, const RenderSettings *setting, bool screen) {
-    // Above and left of the eye.
-    *light =
-        (ItemLight){.toward = {-0.36F, -0.48F, -0.8F}, .halfway = {-0.1897F, -0.253F, -0.9487F}};
-    if (screen || is_zero3(setting->light))
-        return;
+ItemLight light_in_view(const View *view, const RenderSettings *setting, const Style *style) {
+    const bool fixed = style->space == SPACE_WORLD && !is_zero3(setting->light);
+    ItemLight light = PLAIN_LIGHT;
+    light.gloss = (float)style->gloss;
+    light.plain = !fixed && light.gloss == PLAIN_LIGHT.gloss;
+    if (!fixed)
+        return light;
     double toward[3], halfway[3];
     view_direction(view, setting->light, toward);
     add3(toward, (double[]){0, 0, -1}, 1, halfway);
     normalize3(halfway);
     for (int i = 0; i < 3; i++) {
-        light->toward[i] = (float)toward[i];
-        light->halfway[i] = (float)halfway[i];
+        light.toward[i] = (float)toward[i];
+        light.halfway[i] = (float)halfway[i];
     }
+    return light;
 }
 
 void item_plane(const Item *item, int index, double plane[4]) {

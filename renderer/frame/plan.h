@@ -104,7 +104,14 @@ typedef struct ItemLight {
     float toward[3], halfway[3]; // to the light, and between that and the eye
     float gloss;
     LightStage stage;
+    bool plain; // it is PLAIN_LIGHT
 } ItemLight;
+
+// Above and left of the eye. Kernels have a way of their own for it, with its numbers as constants.
+static const ItemLight PLAIN_LIGHT = {.toward = {-0.36F, -0.48F, -0.8F},
+                                      .halfway = {-0.1897F, -0.253F, -0.9487F},
+                                      .gloss = 0.5F,
+                                      .plain = true};
 
 // One part of one periodic image of an object.
 typedef struct Item {
@@ -135,6 +142,13 @@ typedef struct Item {
 static inline bool item_is_liquid(const Item *item) {
     return item->part == PART_ROWS && item->now.sprites->style.shape == SHAPE_LIQUID &&
            animated_shows_shape(&item->now);
+}
+
+// A sphere casts the same shadow as the disc through its centre that faces the light, and that is
+// much quicker to draw.
+static inline Shape item_row_shape(const Item *item) {
+    const Shape shape = (Shape)item->now.sprites->style.shape;
+    return shape == SHAPE_SPHERE && item->light.stage == LIGHT_NEVER ? SHAPE_DISC : shape;
 }
 
 // Up to BLOCK_ROWS of an item's elements: a block of rows, or some links or pieces of trails. A row
@@ -198,7 +212,7 @@ static inline bool plan_peels(const Plan *plan) {
 
 // image_init(), with the size and the attachments of the plan's target.
 bool target_image_init(Image *image, const Plan *plan);
-// Sets the directions. A screen layer's light is always the default.
-void light_in_view(ItemLight *light, const View *view, const RenderSettings *setting, bool screen);
+// A screen layer's light is always the default.
+ItemLight light_in_view(const View *view, const RenderSettings *setting, const Style *style);
 // A clipping plane, in the item's object space.
 void item_plane(const Item *item, int index, double plane[4]);

@@ -2,6 +2,7 @@
 
 #include "renderer/gl/item_records.h"
 #include "renderer/gl/programs.h"
+#include "renderer/gl/shadow_atlas.h"
 #include "renderer/primitives/kind.h"
 
 #include <stdio.h>
@@ -211,6 +212,8 @@ bool resources_use(const FrameResources *resources, GlDevice *device, const char
     set_batch(resources, device, batch);
     program_buffer_texture(device, "table", &resources->table);
     program_buffer_texture(device, "assets", &uploader->assets.pages[0]);
+    if (features & FEATURE_SHADOWS)
+        shadow_atlas_use(&resources->shadow_atlas, device, batch->plan);
     bind_pages(device, &uploader->columns, page_count);
     const SpanRecord *span = span_record(resources, batch->plan, batch->first_span);
     const ItemRecord *item = (const ItemRecord *)(uploader->table.items + span->item);

@@ -15,6 +15,7 @@ typedef struct FrameResources {
     DYN_ARRAY(SpanRequirements) requirements; // for each of them
     size_t first_span[MAX_VIEWS];             // by target: where its plan's spans start among those
     GlBuffer table;
+    GlTexture shadow_atlas;
 } FrameResources;
 
 // Some neighbouring spans of one pass. It starts with just its plan and `first_span`.

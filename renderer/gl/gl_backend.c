@@ -8,6 +8,7 @@
 #include "renderer/gl/readback.h"
 #include "renderer/gl/render_target.h"
 #include "renderer/gl/self_test.h"
+#include "renderer/gl/shadow_atlas.h"
 #include "renderer/gl/speed_test.h"
 #include "renderer/gl/ssao_pass.h"
 #include "renderer/primitives/kind.h"
@@ -106,8 +107,11 @@ static bool draw(GlBackend *gl, const Plan *plan, DrawStats *stats) {
     for (size_t i = 0; ok && i <= plan->target; i++)
         ok = target_begin(&gl->targets[i], &gl->device, plan_for_target(plan, i));
     ok = ok && batcher_begin(&gl->batcher, plan);
-    for (size_t i = 0; ok && i <= plan->target; i++)
-        ok = draw_view(gl, plan_for_target(plan, i));
+    for (size_t i = 0; ok && i < plan->target; i++)
+        ok = draw_view(gl, &plan->inputs[i]);
+    ok = ok &&
+         shadow_atlas_fill(&gl->batcher.resources.shadow_atlas, &gl->device, gl->targets, plan) &&
+         draw_view(gl, plan);
     if (!check_errors(gl, ok))
         return false;
     glFlush();
@@ -151,12 +155,6 @@ static bool gl_complete(Backend *backend, RenderJob *job) {
     bool ok = readback_end(pack_buffer(gl, job), &gl->device, job);
     end_readback(gl, job);
     return check_errors(gl, ok);
-}
-
-static bool gl_read_target(Backend *backend, size_t target, Image *image) {
-    GlBackend *gl = (GlBackend *)backend;
-    readback_now(&gl->targets[target], image);
-    return check_errors(gl, true);
 }
 
 static void finish_device(GlBackend *gl) {
@@ -225,11 +223,8 @@ Backend *gl_backend_create(const GlOptions *options, int rival_threads, Error *e
         mem_release(gl);
         return NULL;
     }
-    gl->backend = (Backend){.submit = gl_submit,
-                            .wait = readback_wait,
-                            .complete = gl_complete,
-                            .read_target = gl_read_target,
-                            .destroy = gl_destroy};
+    gl->backend = (Backend){
+        .submit = gl_submit, .wait = readback_wait, .complete = gl_complete, .destroy = gl_destroy};
     context_prepare();
     if (!choose_path(gl))
         error_set(error, ERROR_UNSUPPORTED,

@@ -59,7 +59,8 @@ static void set_shape_flags(ItemBuilder *builder) {
     const Style *style = &builder->sprites->style;
     const bool rows = item->part == PART_ROWS;
     const bool triangles = part_is_triangles(item->part);
-    Shape shape = triangles ? SHAPE_ROD : segment_shape(builder->sprites, item->part); // lit alike
+    Shape shape = triangles ? SHAPE_ROD // lit alike
+ : rows ? item_row_shape(item) : segment_shape(builder->sprites, item->part);
     builder->record.shape = (int32_t)shape;
     shape = shape_has_axes(shape) ? SHAPE_ELLIPSOID : shape;
     need_if(builder, !rows || animated_shows_shape(builder->now), SHAPE_FLAGS[shape].flags,
@@ -71,6 +72,8 @@ static void set_shape_flags(ItemBuilder *builder) {
             triangles ? builder->now->size_px : segment_in_pixels(builder->now, item->part),
             FLAG_SIZE_PX, 0);
     builder->features |= item->blend == BLEND_OPAQUE ? FEATURE_COVERS : FEATURE_BLENDS;
+    need_if(builder, item->light.stage == LIGHT_NEVER, FLAG_CASTS, 0);
+    need_if(builder, item->light.stage == LIGHT_DEFERRED, FLAG_SHADOWED, FEATURE_SHADOWS);
     need_if(builder, style->fade, FLAG_FADE, 0);
     need_if(builder, item->own_colors, FLAG_OWN_COLORS, 0);
     need_if(builder, item->counted && rows, FLAG_COUNTED, 0);

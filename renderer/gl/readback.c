@@ -81,13 +81,6 @@ bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *targ
     return device_check(device);
 }
 
-void readback_now(const RenderTarget *target, Image *image) {
-    if (image->pixels)
-        read_pixels(&target->color, image->pixels);
-    if (image->depth)
-        read_pixels(&target->distance, image->depth);
-}
-
 bool readback_wait(const RenderJob *job, double seconds) {
     return glClientWaitSync(job->fence, 0, (GLuint64)(seconds * 1e9)) != GL_TIMEOUT_EXPIRED;
 }

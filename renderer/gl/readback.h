@@ -10,9 +10,6 @@
 // nowhere. False when memory runs out.
 bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *target,
                     const Plan *plan, const GlBuffer *visible_count, RenderJob *job);
-// Fills an image that has the size and the attachments of a target that is not supersampled. It
-// stalls until the GPU has drawn them.
-void readback_now(const RenderTarget *target, Image *image);
 // Blocks for at most so long, and says whether readback_end() would return at once.
 bool readback_wait(const RenderJob *job, double seconds);
 // Deletes the job's fence, if it has one.

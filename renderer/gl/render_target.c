@@ -141,8 +141,8 @@ static bool linearize_depth(RenderTarget *target, GlDevice *device, const Layer 
     bind_framebuffer(&target->distance, NULL);
     program_texture(device, "depth", &target->depth);
     program_int(device, "rank_mask", layer->rank_mask);
-    program_float(device, "unit", layer->screen ? 0 : layer->view->unit);
-    program_float(device, "eye_depth", layer->screen ? 0 : layer->view->eye_depth);
+    program_float(device, "unit", layer->unit);
+    program_float(device, "eye_depth", layer->eye_depth);
     draw_fullscreen();
     return true;
 }

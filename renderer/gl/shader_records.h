@@ -42,6 +42,7 @@ enum {
     X(TEXTURES) \
     X(VALUE_TEXTURES) /* of numbers */ \
     X(SHADING) \
+    X(SHADOWS)     /* that are received */ \
     X(PIXEL_DEPTH)      /* a depth for each pixel */
 
 // Of an item. Those before SIZE_PX go on to its pixels.
@@ -49,7 +50,7 @@ enum {
     X(TINY) X(ROUND) X(LIT) X(SOFT) X(TEXTURED) X(NEAREST) X(WHITE) X(TILTED) X(ARROW) \
     X(LIQUID) \
     X(SIZE_PX) X(CORNER) X(FADE) X(LOOP) X(COUNTED) X(MOVES) X(CLOCKS) \
-    X(VALUES) X(LOG) X(CATEGORIES) X(OWN_COLORS) X(POINTED) X(ORIENTED)
+    X(VALUES) X(LOG) X(CATEGORIES) X(OWN_COLORS) X(POINTED) X(ORIENTED) X(CASTS) X(SHADOWED)
 
 #define AS_FEATURE_BIT(name) FEATURE_BIT_##name,
 #define AS_FEATURE(name) FEATURE_##name = (Features)1 << FEATURE_BIT_##name,
@@ -64,12 +65,12 @@ typedef enum Flag { FLAG_ROWS(AS_FLAG) } Flag;
 // The bits above the features say which kinds it draws.
 #define FEATURE_OF_KIND(number) ((Features)1 << (FEATURE_BIT_COUNT + (number)))
 
-// With these it can draw any sprite of its kinds, but for rows' tweens and textures of numbers,
+// With these it can draw any sprite of its kinds, but for tweens, textures of numbers and shadows,
 // which are slow to compile.
 #define FEATURES_GENERAL                                                                           \
     ((FEATURE_OF_KIND(0) - 1) &                                                                    \
      ~(Features)(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS | FEATURE_TWEENS |           \
-                 FEATURE_TIMERS | FEATURE_VALUE_TEXTURES))
+                 FEATURE_TIMERS | FEATURE_VALUE_TEXTURES | FEATURE_SHADOWS))
 // Those that change no sprite's place in the sort. SHADING does: it tells a rod from a line.
 #define FEATURES_OF_FRAGMENTS                                                                      \
     ((Features)(FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |            \

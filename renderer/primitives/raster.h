@@ -86,11 +86,14 @@ SIMD_INLINE void put_deferred(Tile *tile, int cell, Ints mask, Ints key, const M
 SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Material *material,
                             unsigned traits) {
     Ints color = material->color;
-    if (traits & TRAIT_LIT && tile->light->stage != LIGHT_AT_ONCE) {
+    if (traits & TRAIT_LIT && tile->light->plain) {
+        color = lit_color(lighting_of(&PLAIN_LIGHT), material->normal, color);
+    } else if (traits & TRAIT_LIT && tile->light->stage == LIGHT_AT_ONCE) {
+        color = lit_color(lighting_of(tile->light), material->normal, color);
+    } else if (traits & TRAIT_LIT) {
         put_deferred(tile, cell, mask, key, material);
         return;
-    }
-    if (traits & (TRAIT_TEXTURED | TRAIT_SOFT)) {
+    } else if (traits & (TRAIT_TEXTURED | TRAIT_SOFT)) {
         Colors surface = material_albedo(material, traits);
         if (mask_bits(mask & (colors_alpha(surface) != 255)))
             surface = colors_straight(surface);
@@ -98,8 +101,6 @@ SIMD_INLINE void put_opaque(Tile *tile, int cell, Ints mask, Ints key, const Mat
         mask &= colors_alpha(tinted) >= 128;
         color = colors_join(tinted);
     }
-    if (traits & TRAIT_LIT)
-        color = lit_color(lighting_of(tile->light), material->normal, color);
     tile_own(tile, cell, mask);
     tile_put(tile, cell, mask, key, traits & TRAIT_RAW ? color : color | (int32_t)COLOR_ALPHA);
 }

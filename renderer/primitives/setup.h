@@ -25,7 +25,7 @@ SIMD_INLINE Projection item_projection(const Item *item) {
 
 SIMD_INLINE Lighting lighting_of(const ItemLight *light) {
     return (Lighting){float3_spread(light->toward), float3_spread(light->halfway),
-                      floats_of(light->gloss), ONES};
+                      floats_of(light->gloss), ONES, fill_light(light->toward[2])};
 }
 
 SIMD_INLINE Float3 float3_load(const Vectors *vectors, size_t i) {

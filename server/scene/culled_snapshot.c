@@ -114,18 +114,21 @@ static Frame *gather(Scene *scene, CullResult culled, size_t *active_areas) {
 typedef struct CullVolume {
     Frustum frustum;
     double scale;
+    bool everything; // since what is out of view casts shadows into it
 } CullVolume;
 
 static bool in_view(void *context, const Bounds *bounds) {
     const CullVolume *volume = context;
-    return frustum_meets(&volume->frustum, &(Bounds){bounds->box, bounds->pixels * volume->scale});
+    return volume->everything ||
+           frustum_meets(&volume->frustum, &(Bounds){bounds->box, bounds->pixels * volume->scale});
 }
 
 Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height, double scale,
                       const double *only, size_t *active_areas) {
     View view;
     view_init(&view, camera, width, height);
-    CullVolume volume = {{&view, 0, 0, width, height}, scale};
+    CullVolume volume = {
+        {&view, 0, 0, width, height}, scale, !only && scene->settings.view_settings.shadows > 0};
     if (only)
         volume.frustum = (Frustum){&view, only[0], only[1], only[0], only[1]};
     Frame *frame = gather(scene, (CullResult){.meets = in_view, .context = &volume}, active_areas);

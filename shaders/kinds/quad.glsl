@@ -24,7 +24,7 @@ QuadStyle quad_style() {
     return QuadStyle(item.shift.x, item.shift.y,
                      quad_tiny_half(batch.supersample, glow && batch.blend == BLEND_ADDITIVE),
                      quad_fullness(!rounded, glow), has(item.flags, FLAG_SIZE_PX),
-                     SHADING && has(item.flags, FLAG_LIT));
+                     SHADING && has(item.flags, FLAG_LIT), has(item.flags, FLAG_CASTS));
 }
 
 QuadPose quad_pose(Pose pose) {
@@ -169,6 +169,7 @@ void quad_shade(vec2 pixel, inout Material material) {
     material.coverage = glow_coverage(point);
     if (SHADING && has(setup_flags, FLAG_LIT)) {
         material.normal = impostor_normal(point);
+        material.lift = IMPOSTOR_SHEAR * quad_depths.z * batch.perspective;
         material.z += material.normal.z * quad_depths.z;
     }
     if (TEXTURES && has(setup_flags, FLAG_TEXTURED)) {

@@ -158,7 +158,8 @@ uvec4 triangle_color(TrianglesRecord triangles, Triangle corners, Float3 weights
 
 // An edge is not lit, and is as opaque as its face.
 void shade_edge(inout Material material, uint edge) {
-    Lighting light = Lighting(batch.toward_light, batch.halfway, setup_gloss, 1.0);
+    Lighting light = Lighting(batch.toward_light, batch.halfway, setup_gloss, 1.0,
+                              fill_light(batch.toward_light.z));
     uvec4 face = color_product(material.color,
                                uvec4(unit_to_byte(light_diffuse(light, material.normal))));
     face = min(face + unit_to_byte(light_specular(light, material.normal)), 255u);

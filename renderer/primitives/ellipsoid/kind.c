@@ -10,12 +10,8 @@ static bool draws(const AnimatedObject *now, Part part, bool perspective) {
     const Style *style = &now->sprites->style;
     if (part != PART_ROWS || !animated_shows_shape(now))
         return false;
-    int sizes = now->sprites->widths[COLUMN_SIZE];
-    bool round = sizes ? sizes == 1 : now->size[0] == now->size[1];
-    bool centred =
-        style->billboard == BILLBOARD_SCREEN && style->anchor[0] == 0.5 && style->anchor[1] == 0.5;
     return shape_has_axes(style->shape) || style->shape == SHAPE_LIQUID ||
-           (style->shape == SHAPE_SPHERE && perspective && !now->size_px && round && centred);
+           (style->shape == SHAPE_SPHERE && perspective && !now->size_px && animated_is_ball(now));
 }
 
 static Reach reach(const AnimatedObject *now, Part part, size_t block) {

@@ -33,7 +33,7 @@ static inline Placement item_placement(const Item *item) {
 }
 
 static inline QuadShading item_shading(const Item *item) {
-    Shape shape = (Shape)item->now.sprites->style.shape;
+    Shape shape = item_row_shape(item);
     return item->now.texture       ? SHADING_TEXTURE
            : shape == SHAPE_SPHERE ? SHADING_SPHERE
            : shape == SHAPE_GLOW   ? SHADING_GLOW

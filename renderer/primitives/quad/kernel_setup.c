@@ -22,7 +22,7 @@ typedef struct Batch {
 
 SIMD_INLINE Batch batch_of(const Item *item) {
     const Style *style = &item->now.sprites->style;
-    Shape shape = animated_shows_picture(&item->now) ? SHAPE_SQUARE : (Shape)style->shape;
+    Shape shape = animated_shows_picture(&item->now) ? SHAPE_SQUARE : item_row_shape(item);
     bool additive_glow = shape == SHAPE_GLOW && item->blend == BLEND_ADDITIVE;
     return (Batch){.item = item,
                    .proj = item_projection(item),
@@ -31,7 +31,8 @@ SIMD_INLINE Batch batch_of(const Item *item) {
                              .tiny_half = quad_tiny_half((float)item->supersample, additive_glow),
                              .fullness = quad_fullness(shape == SHAPE_SQUARE, shape == SHAPE_GLOW),
                              .size_px = item->now.size_px,
-                             .sphere = shape == SHAPE_SPHERE},
+                             .sphere = shape == SHAPE_SPHERE,
+                             .in_shadow_map = item->light.stage == LIGHT_NEVER},
                    .square = shape == SHAPE_SQUARE,
                    .stampable = shape == SHAPE_DISC || shape == SHAPE_SQUARE};
 }

@@ -14,6 +14,8 @@ SIMD_INLINE void shade(void *state, Material *material) {
     Quad *quad = state;
     if (quad->shading == SHADING_SPHERE)
         material->normal = impostor_normal(quad->point);
+    if (quad->shading == SHADING_SPHERE && !quad->item->view->orthographic)
+        material->lift = floats_of(IMPOSTOR_SHEAR * quad->map.radius);
     if (quad->shading == SHADING_GLOW)
         material->coverage = glow_coverage(quad->point);
     if (quad->shading != SHADING_TEXTURE)

@@ -11,6 +11,7 @@ STRUCT(QuadStyle) {
     float tiny_half;        // in samples: a quad with both halves under this is drawn as one pixel
     float fullness;         // the shape's mean alpha over its rectangle
     bool size_px, sphere;
+    bool in_shadow_map;
 };
 
 // `square` is for a texture or a text too.
@@ -43,7 +44,7 @@ STRUCT(ScreenQuad) {
 // One that is parallel to the screen. Unless it is `turned`, it is upright and centred.
 FORMULA ScreenQuad flat_quad(Projection proj, QuadStyle style, QuadPose pose, bool turned) {
     Floats z = pose.position.z, zoom = proj.focal / clip_w(proj, z);
-    if (style.sphere && style.size_px) {
+    if (style.in_shadow_map && style.size_px) {
         pose.half_width *= pixel_scale(proj, pose.position);
         pose.half_height *= pixel_scale(proj, pose.position);
     }
@@ -214,6 +215,10 @@ FORMULA QuadPoint quad_point(QuadMap map, Floats x, Floats y, bool turned, bool 
     Mask inside = BOTH(w > 0.0F, floats_max(floats_abs(u), floats_abs(v)) < 1.0F);
     return MAKE(QuadPoint)(u, v, w, z, 1.0F - (u * u + v * v), inside);
 }
+
+// Away from the picture's middle, perspective shears an impostor: its depths then lie up to so many
+// radii inside the true sphere.
+#define IMPOSTOR_SHEAR 0.3F
 
 // Of a sphere's impostor. Its depth there is z + normal.z * radius.
 FORMULA Float3 impostor_normal(QuadPoint point) {
