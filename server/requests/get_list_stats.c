@@ -199,6 +199,8 @@ void request_list(Request *request, const Seat *seat) {
         write_number(write_key(result, "_aspect"), scene->settings.aspect);
         write_number(write_key(result, "occlusion"), view_settings->occlusion);
         write_number(write_key(result, "outline"), view_settings->outline);
+        write_number(write_key(result, "_shadows"), view_settings->shadows);
+        write_numbers(write_key(result, "_light"), view_settings->setting.light, 3);
         write_bool(write_key(result, "guides"),
                    view_settings->axes || view_settings->grid || view_settings->has_box);
     }

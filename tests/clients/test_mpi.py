@@ -93,6 +93,8 @@ def test_fit_frames_every_rank(outcome):
         ("norms", "how they colour the density 'a'"),
         ("no field", "no rank has an object 'a' of blend 'density'"),
         ("outlines", "differ in their occlusion or outline"),
+        ("shadows", "would cast no shadows on another"),
+        ("lights", "differ in their light"),
         ("sizes", "differ in their picture size"),
         ("cameras", "differ in their camera"),
         ("rows", "want rows of 2 or 3 numbers"),

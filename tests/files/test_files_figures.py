@@ -221,6 +221,8 @@ def test_spheres_darken_each_other_unless_told_not_to(show, shown, write):
         show(path, *words)
         light.append(shown.screenshot()[..., :3].sum())
     assert light[0] < 0.97 * light[1]
+    show(path, "--occlusion", 0, "--shadows")
+    assert shown.screenshot()[..., :3].sum() < 0.97 * light[1]
 
 
 @pytest.mark.parametrize(("words", "total"), [(["--density"], 4), (["--weight", "vx"], 18)])

@@ -141,6 +141,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
             metavar="N",
             help="how much pits darken, from 0 to 1 (default: some, for spheres)",
         ),
+        add(
+            "--shadows",
+            type=common_options.number(0, 1),
+            nargs="?",
+            const=0.6,
+            metavar="N",
+            help="cast shadows, which take this share of the light (default: 0.6)",
+        ),
     ]
 
 
@@ -174,6 +182,7 @@ def from_arguments(args: argparse.Namespace, *, data: bool) -> StyleOptions:
         title=args.title,
         legend=args.legend,
         occlusion=args.occlusion,
+        shadows=args.shadows,
         background=args.background,
         data=data,
     )

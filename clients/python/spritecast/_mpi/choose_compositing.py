@@ -20,6 +20,7 @@ _SHARED = {
     "picture size": "pass one size on all",
     "background": "set one on all",
     "occlusion or outline": "set the same on all",
+    "light": "set the same on all",
     "use of stack_at": "pass it on all or on none",
     "field": "pass one field on all",
 }
@@ -101,6 +102,12 @@ def choose(seen: dict[str, set[Any]], ages: dict[str, int]) -> Method:
     summed = "density" in seen["blend"] or seen["field"] != {None}
     shaded = any(min(seen["occlusion or outline"]))
 
+    if True in seen["shadows"]:
+        raise Error(
+            "the ranks' pictures cannot be merged exactly: one rank's sprites would cast no "
+            "shadows on another's. Set shadows=0, and use occlusion for depth",
+            "unsupported",
+        )
     if seen["use of stack_at"] == {True}:
         if summed:
             raise Error("densities are summed exactly, so leave out stack_at", "unsupported")

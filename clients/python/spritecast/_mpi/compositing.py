@@ -54,6 +54,7 @@ class View:
         self.camera.pop("height" if self.camera.get("projection") == "perspective" else "fov", None)
         self.background, self.guides = contents["background"], contents["guides"]
         self.effects = {key: contents[key] for key in ("occlusion", "outline")}
+        self.light, self.has_shadows = tuple(contents["_light"]), contents["_shadows"] > 0
         shown = [item for item in contents["objects"] if item["visible"] and item["count"]]
         self.objects = [item for item in shown if item["id"] not in shot.hidden]
         self.hidden = [item for item in shown if item["id"] in shot.hidden]
@@ -73,6 +74,8 @@ class View:
             ("picture size", tuple(self.size)),
             ("background", tuple(self.background)),
             ("occlusion or outline", tuple(self.effects.values())),
+            ("light", self.light),
+            ("shadows", self.has_shadows),
             ("use of stack_at", self.stack_at is not None),
             ("field", self.field),
             ("guides", self.guides),

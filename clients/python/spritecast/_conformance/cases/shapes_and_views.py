@@ -33,6 +33,8 @@ from .common import (
 
 _ABOUT_Z = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
 _LIT = where("a lit pixel", lambda pixel: max(pixel[:3]) > 20)
+_BRIGHT = where("in the light", lambda pixel: pixel[0] > 200)
+_DIM = where("out of the light", lambda pixel: 20 < pixel[0] < 110)
 _CELL = {"origin": [100, 100, 0], "vectors": [[30, 0, 0], [10, 20, 0], [0, 0, 1]]}
 _PIT = [[x, y, -6 * (x == y == 0)] for x in range(-24, 25, 8) for y in range(-24, 25, 8)]
 
@@ -210,6 +212,31 @@ CASES = [
         _view(occlusion=0, outline=1),
         shows({(4, 32): where("darker", lambda p: p[0] < 200), (16, 16): WHITE}, size=SMALL),
         _view(outline=2).invalid("outline"),
+    ),
+    case(
+        "4.24",
+        "the light is where view.light says, and gloss sets its highlight",
+        square([0, 0, 0], shape="sphere", size=60, color="#ff0000", gloss=0),
+        look([0, 0, 100]),
+        _view(light=[5, 0, 0]),
+        shows({(58, 32): _BRIGHT, (6, 32): _DIM}, size=SMALL),
+        _view(light=[0, 0, 1]),
+        shows({(32, 32): RED}, size=SMALL),
+        restyle(gloss=1),
+        shows({(32, 32): where("a highlight", lambda p: p[1] > 150)}, size=SMALL),
+        _view(light=[0, 0, 0]).invalid("light"),
+    ),
+    case(
+        "4.24",
+        "a solid that is out of view casts a shadow",
+        square([0, 0, 0], shape="sphere", size=60),
+        square([500, 0, 1029], id="b", shape="sphere", size=20),
+        look([0, 0, 100]),
+        _view(light=[1, 0, 2]),
+        shows({(32, 32): _BRIGHT}, size=SMALL),
+        _view(shadows=1),
+        shows({(32, 32): _DIM, (52, 32): _BRIGHT}, size=SMALL),
+        _view(shadows=2).invalid("shadows"),
     ),
     case(
         "6.8",

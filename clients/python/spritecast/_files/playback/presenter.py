@@ -166,6 +166,8 @@ class Presenter:
             log.info("its colours are dark, so the background is white")
         if options.occlusion is not None:
             view["occlusion"] = options.occlusion
+        if options.shadows is not None:
+            view["shadows"] = options.shadows
         if options.scale_bar is not None:
             view["scale_bar"] = options.scale_bar or frame.units
             if not view["scale_bar"]:

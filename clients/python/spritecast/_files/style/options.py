@@ -49,6 +49,7 @@ class StyleOptions:
     title: str | None = None
     legend: str | None = None  # the heading of the colours' key
     occlusion: float | None = None
+    shadows: float | None = None
     background: Any = None
     data: bool = True  # whether anyone can ask for a row's columns
     keys: Mapping[str, Any] = field(default_factory=dict)  # of the object, over all that is chosen
