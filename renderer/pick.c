@@ -2,6 +2,7 @@
 
 #include "base/color.h"
 #include "renderer/culling/row_culler.h"
+#include "renderer/effects/liquid/liquid_pick.h"
 #include "renderer/planner.h"
 #include "renderer/primitives/kind.h"
 
@@ -14,6 +15,7 @@ typedef struct Search {
     bool overtaken; // a solid pixel has since hidden it, so one that it covered may be the best
     const Item *item;
     size_t element, row;
+    NearBalls near_balls; // of the present liquid pass
 } Search;
 
 static bool setup_holds(const PrimitiveSetup *setups, size_t i, int x, int y) {
@@ -71,7 +73,22 @@ static void search_span(Search *search, const Span *span) {
         for (size_t i = 0; i < count; i++)
             if (setup_holds(&setups, i, search->x, search->y))
                 try_setup(search, span, &setups, i, span->first + first + i);
+        for (size_t i = 0; item_is_liquid(span->item) && i < count; i++)
+            if (setups.shown[i])
+                near_balls_add(&search->near_balls, span->item, span->first + first + i, &setups, i,
+                               search->x, search->y);
     }
+}
+
+// A liquid may cover a pixel that none of its balls does.
+static void try_bridge(Search *search) {
+    const NearBall *ball = near_balls_bridge(&search->near_balls);
+    if (ball && ball->key < search->depth) {
+        search->depth = ball->key;
+        search->item = ball->item;
+        search->row = ball->row;
+    }
+    search->near_balls = (NearBalls){0};
 }
 
 // False once cancelled.
@@ -84,6 +101,8 @@ static bool search_pass(Search *search, const Plan *plan, const Pass *pass) {
         if (drawing_cancelled(&plan->drawing))
             return false;
     }
+    if (pass->kind == PASS_LIQUID)
+        try_bridge(search);
     return true;
 }
 

@@ -82,6 +82,10 @@ static void set_part(Item *item, Part part, const Kind *kind) {
     item->opacity = (float)tint[3];
     if (part == PART_TRAIL && item->blend == BLEND_OPAQUE)
         item->blend = BLEND_ALPHA;
+    if (item_is_liquid(item)) {
+        item->blend = BLEND_OPAQUE;
+        item->tint |= item->tint & COLOR_ALPHA ? COLOR_ALPHA : 0;
+    }
     // A glow is opaque at a single point, which must not round to a solid dot.
     if (item->blend == BLEND_ALPHA && part == PART_ROWS && animated_shows_shape(&item->now) &&
         sprites->style.shape == SHAPE_GLOW && color_is_solid(item->tint))
@@ -167,7 +171,8 @@ static bool add_spans(const Plan *plan, Group *group, const Item *item, const in
     const bool by_block = part_follows_rows(item->part);
     const size_t blocks = blocks_for(sprites->count), step = by_block ? 1 : blocks;
     const size_t per_row = elements_per_row(sprites, item->part);
-    Frustum frustum = {item->view, 0, 0, plan->width, plan->height};
+    const bool liquid = item_is_liquid(item) && !plan->depth_only;
+    Frustum frustum = {item->view, 0, 0, 2 * item->view->center[0], 2 * item->view->center[1]};
     if (only)
         frustum = (Frustum){item->view, only[0], only[1], only[0] + 1, only[1] + 1};
     for (size_t block = 0; block < blocks; block += step) {
@@ -185,7 +190,7 @@ static bool add_spans(const Plan *plan, Group *group, const Item *item, const in
             span.rows = (uint32_t)MIN(end - span.first, BLOCK_ROWS);
             span.solid = item->blend == BLEND_ALPHA && span_may_be_solid(&span);
             group->rows += span.rows;
-            if (!DYN_ARRAY_PUSH(&group->pending[item->blend], span))
+            if (!DYN_ARRAY_PUSH(&group->pending[liquid ? PENDING_LIQUID : (int)item->blend], span))
                 return false;
         }
     }
@@ -206,6 +211,8 @@ static bool add_object(const Plan *plan, Group *group, Object object, const int 
             double shift[3];
             *item = whole;
             set_part(item, part, kind);
+            if (item_is_liquid(item) && !plan->depth_only && !only)
+                item->view = &plan->guarded[style->space];
             image_shift(style, whole.setting, image, shift);
             add3(item->now.position, shift, 1, item->now.position);
             if (!add_spans(plan, group, item, only))
@@ -255,8 +262,14 @@ static Solids choose_solids(const Plan *plan) {
                          : SOLIDS_IGNORED;
 }
 
-// Gives a pass to the pending spans of this blend, or for densities one to each object's.
-static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blend) {
+// Each density has a pass, and liquids merge only if they are lit alike.
+static bool share_pass(PassKind kind, const Item *a, const Item *b) {
+    return kind == PASS_DENSITY ? a->now.sprites == b->now.sprites
+                                : kind != PASS_LIQUID || a->light.gloss == b->light.gloss;
+}
+
+// Gives passes to the pending spans of this blend.
+static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, int blend) {
     const Span *spans = plan->pending[blend].items;
     const size_t count = plan->pending[blend].count;
     const Solids solids = kind == PASS_ALPHA ? choose_solids(plan) : SOLIDS_IGNORED;
@@ -264,8 +277,7 @@ static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blen
         return false;
     for (size_t i = 0; i < count; i++) {
         const size_t place = plan->spans.count++;
-        bool starts = !i || (kind == PASS_DENSITY &&
-                             spans[i].item->now.sprites != spans[i - 1].item->now.sprites);
+        bool starts = !i || !share_pass(kind, spans[i].item, spans[i - 1].item);
         if (starts && !DYN_ARRAY_PUSH(&plan->passes, (Pass){kind, layer, place, place, solids}))
             return false;
         plan->spans.items[place] = spans[i];
@@ -277,8 +289,9 @@ static bool add_passes(Plan *plan, const Layer *layer, PassKind kind, Blend blen
 
 // Makes a layer of the items from `first_item` on.
 static bool add_layer(Plan *plan, size_t first_item, bool screen) {
-    const bool effects = plan->pending[BLEND_OPAQUE].count && !screen && !plan->depth_only &&
-                         setting_has_effects(&plan->frame->setting);
+    const bool opaque = plan->pending[BLEND_OPAQUE].count || plan->pending[PENDING_LIQUID].count;
+    const bool effects =
+        opaque && !screen && !plan->depth_only && setting_has_effects(&plan->frame->setting);
     Layer *layer = &plan->layers.items[plan->layers.count++];
     *layer = (Layer){.view = screen ? &plan->screen : &plan->world, .screen = screen};
     if (!screen) {
@@ -289,6 +302,7 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
         layer->rank_mask =
             rank_items(plan->items.items + first_item, plan->items.count - first_item);
     return add_passes(plan, layer, PASS_OPAQUE, BLEND_OPAQUE) &&
+           add_passes(plan, layer, PASS_LIQUID, PENDING_LIQUID) &&
            (!effects || DYN_ARRAY_PUSH(&plan->passes, (Pass){PASS_SSAO, layer, plan->spans.count,
                                                              plan->spans.count, SOLIDS_IGNORED})) &&
            add_passes(plan, layer, PASS_ALPHA, BLEND_ALPHA) &&
@@ -444,6 +458,11 @@ bool plan_build_with(ThreadPool *pool, Plan *plan, const Drawing *drawing, const
     screen.rect[2] /= frame->scale;
     screen.rect[3] /= frame->scale;
     view_init(&plan->screen, &screen, plan->width, plan->height);
+    for (Space space = SPACE_WORLD; space <= SPACE_SCREEN; space++) {
+        plan->guarded[space] = space == SPACE_WORLD ? plan->world : plan->screen;
+        for (int i = 0; i < 2; i++)
+            plan->guarded[space].center[i] += plan_guard(plan);
+    }
 
     Object *objects = sort_by_draw_order(frame);
     bool ok = objects &&

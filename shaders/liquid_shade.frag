@@ -1,6 +1,9 @@
 // Lights a liquid's surface, and gives it to the depth test.
 #include "liquid.glsl"
 #include "renderer/primitives/light_formula.h"
+#if WITH_SHADOWS
+#include "shadow_lookup.glsl"
+#endif
 
 uniform int rank, guard;
 uniform float gloss;
@@ -22,6 +25,11 @@ void main() {
                                 depth_at(at + across), depth_at(at - down), depth_at(at + down));
     Lighting lighting = Lighting(batch.toward_light, batch.halfway, gloss, 1.0,
                                  fill_light(batch.toward_light.z));
+#if WITH_SHADOWS
+    Receiver receiver = receiver_at(proj, float(at.x), float(at.y), own.depth, 0.0, lighting, normal,
+                                    LIQUID_LIFT * liquid_scale(proj, own).radius, false);
+    lighting.visibility = shadow_visibility(receiver, dot(normal, lighting.toward) > 0.0);
+#endif
     vec3 albedo = vec3(color_split(uint(own.color)).rgb) / 255.0;
     float diffuse = min(light_diffuse(lighting, normal), 1.0);
     pixel = vec4(albedo * diffuse + light_specular(lighting, normal), 1);

@@ -3,6 +3,7 @@
 #include "renderer/cpu/occlusion_prepass.h"
 #include "renderer/cpu/task_dispatch.h"
 #include "renderer/effects/effects.h"
+#include "renderer/effects/liquid/liquid_steps.h"
 #include "renderer/frame/backend.h"
 
 // A supersampled picture is drawn in bands of whole tiles and whole final pixels.
@@ -16,8 +17,7 @@ typedef struct CpuBackend {
 } CpuBackend;
 
 static size_t next_whole_pass(const Plan *plan, size_t pass) {
-    while (pass < plan->passes.count && plan->passes.items[pass].kind != PASS_SSAO &&
-           plan->passes.items[pass].kind != PASS_DENSITY)
+    while (pass < plan->passes.count && !pass_needs_picture(&plan->passes.items[pass]))
         pass++;
     return pass;
 }
@@ -42,6 +42,33 @@ static bool draw_in_bands(CpuBackend *cpu, BinnedFrame *work, Image *target) {
     return ok;
 }
 
+// Its spans are drawn as a plan of their own, whose second pass is there to have the keys kept.
+static bool draw_liquid(CpuBackend *cpu, BinnedFrame *whole, const Pass *pass, Target *target,
+                        float *distances) {
+    const size_t count = pass->end_span - pass->first_span;
+    Pass passes[] = {
+        {.kind = PASS_OPAQUE, .layer = pass->layer, .end_span = count},
+        {.kind = PASS_LIQUID, .layer = pass->layer, .first_span = count, .end_span = count}};
+    Plan plan = liquid_guarded_plan(whole->plan);
+    plan.drawing.depth = false;
+    plan.passes.items = passes;
+    plan.passes.count = COUNT_OF(passes);
+    plan.spans.items += pass->first_span;
+    plan.spans.count = count;
+    const size_t size = (size_t)plan.width * (size_t)plan.height * sizeof(uint32_t);
+    Target balls = {plan.width, plan.height, mem_alloc(size), mem_alloc(size)};
+    BinnedFrame work = {.plan = &plan, .coarse = occlusion_prepass(&plan, cpu->pool)};
+    bool ok = balls.color && balls.keys && work_bin(&work, cpu->pool) &&
+              work_draw(&work, cpu->pool, 0, 1, (RowRange){balls.color, NULL, balls.keys, 0},
+                        plan.height);
+    whole->drawn += work_finish(&work);
+    mem_release(work.coarse.cells);
+    ok = ok && liquid_draw(whole->plan, pass, &balls, target, distances, cpu->targets, cpu->pool);
+    mem_release(balls.color);
+    mem_release(balls.keys);
+    return ok;
+}
+
 static bool draw_whole(CpuBackend *cpu, BinnedFrame *work, Image *image) {
     const Plan *plan = work->plan;
     if (!target_image_init(image, plan))
@@ -54,7 +81,8 @@ static bool draw_whole(CpuBackend *cpu, BinnedFrame *work, Image *image) {
               work_draw(work, cpu->pool, 0, end, rows, plan->height);
     while (ok && end < plan->passes.count) {
         const Pass *pass = &plan->passes.items[end];
-        ok = pass->kind == PASS_SSAO
+        ok = pass->kind == PASS_LIQUID ? draw_liquid(cpu, work, pass, &target, image->depth)
+             : pass->kind == PASS_SSAO
                  ? effects_apply(plan, pass, &target, cpu->pool)
                  : density_draw(&cpu->densities, plan, pass, &target, cpu->pool);
         size_t first = end + 1;

@@ -25,9 +25,9 @@ typedef struct Densities {
 // PASS_SSAO: occlusion and outlines.
 bool effects_apply(const Plan *plan, const Pass *pass, Target *target, ThreadPool *pool);
 // PASS_LIQUID, once its spans are drawn into `balls`, which it overwrites. `distances` are the
-// target's, or NULL.
+// target's, or NULL, and `shadow_maps` are the plan's inputs.
 bool liquid_draw(const Plan *plan, const Pass *pass, Target *balls, Target *target,
-                 float *distances, ThreadPool *pool);
+                 float *distances, const Image *shadow_maps, ThreadPool *pool);
 // PASS_DENSITY. It reads the keys, and leaves them as they are.
 bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,
                   ThreadPool *pool);

@@ -14,7 +14,9 @@ static bool reserve(LiquidTextures *textures, GlDevice *device, int width, int h
 
 // `newest` is a batch of the pass's last span, which gives the stages their view and light.
 static bool use_stage(Batcher *batcher, const Batch *newest, const char *stage) {
-    return resources_use(&batcher->resources, batcher->device, "fullscreen.vert", stage, newest, 0);
+    const bool shadowed = batch_item(newest)->light.stage == LIGHT_DEFERRED;
+    return resources_use(&batcher->resources, batcher->device, "fullscreen.vert", stage, newest,
+                         shadowed ? FEATURE_SHADOWS : 0);
 }
 
 static bool draw_balls(LiquidTextures *textures, Batcher *batcher, const Batch *newest,

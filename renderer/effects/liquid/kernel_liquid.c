@@ -1,5 +1,6 @@
 // shaders/liquid_*.frag run the same stages.
 #include "renderer/effects/liquid/liquid_stages.h"
+#include "renderer/effects/shadows/shadow_lookup.h"
 #include "renderer/effects/simd_math.h"
 #include "renderer/primitives/raster.h"
 
@@ -160,12 +161,21 @@ SIMD_INLINE void shade_vector(const LiquidPass *liquid, Projection proj, int x, 
     const Ints shows = depth_in_range(proj, own.depth) & (keys <= old);
     if (!mask_bits(shows))
         return;
+    const Floats xs = to_floats(x + LANE_NUMBERS), ys = floats_of((float)y);
     const Float3 normal =
-        liquid_normal(proj, to_floats(x + LANE_NUMBERS), floats_of((float)y), own,
-                      floats_load(depths - 1), floats_load(depths + 1),
+        liquid_normal(proj, xs, ys, own, floats_load(depths - 1), floats_load(depths + 1),
                       floats_load(depths - liquid->width), floats_load(depths + liquid->width));
-    const Ints color =
-        lit_color(lighting_of(&liquid->item->light), normal, own.color | (int32_t)COLOR_ALPHA);
+    Lighting light = lighting_of(&liquid->item->light);
+    if (liquid->item->light.stage == LIGHT_DEFERRED) {
+        // Lanes with no liquid must still name a place in the maps.
+        const LiquidSample seen = {floats_choose(shows, own.depth, ONES), own.color};
+        const Receiver receiver = receiver_at(
+            proj, xs, ys, seen.depth, 0, light, float3_choose(shows, normal, light.toward),
+            LIQUID_LIFT * liquid_scale(proj, seen).radius, ints_of(0));
+        light.visibility = shadow_visibility(liquid->plan, liquid->shadow_maps, receiver,
+                                             shows & (float3_dot(normal, light.toward) > 0.0F));
+    }
+    const Ints color = lit_color(light, normal, own.color | (int32_t)COLOR_ALPHA);
     row_store(target->color + at, count, choose(shows, color, row_load(target->color + at, count)));
     row_store(target->keys + at, count, choose(shows, keys, old));
     for (int i = 0; liquid->distances && i < MIN(count, SIMD_WIDTH); i++)

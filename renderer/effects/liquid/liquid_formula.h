@@ -26,6 +26,9 @@
 // Two balls join if their depths differ by less than this many radii.
 #define PAIRED_DEPTH 3.0F
 
+// Its balls cast its shadow, and its surface may lie this many radii inside them.
+#define LIQUID_LIFT 2.5F
+
 // The share of a pixel that a tap has, at most.
 #define TAP_WEIGHT (1.0F / 9.0F)
 

@@ -30,11 +30,13 @@ static void run_stages(LiquidPass *liquid, const Plan *plan, const Pass *pass, s
 }
 
 bool liquid_draw(const Plan *plan, const Pass *pass, Target *balls, Target *target,
-                 float *distances, ThreadPool *pool) {
+                 float *distances, const Image *shadow_maps, ThreadPool *pool) {
     const size_t area = (size_t)balls->width * (size_t)balls->height;
     const size_t bands = (size_t)(balls->height + LIQUID_BAND - 1) / LIQUID_BAND;
     const LiquidImage spare = {mem_alloc(area * sizeof(float)), mem_alloc(area * sizeof(int32_t))};
     LiquidPass liquid = {.item = plan->spans.items[pass->end_span - 1].item,
+                         .plan = plan,
+                         .shadow_maps = shadow_maps,
                          .layer = pass->layer,
                          .width = balls->width,
                          .height = balls->height,

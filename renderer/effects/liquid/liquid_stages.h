@@ -19,6 +19,8 @@ typedef struct LiquidExtent {
 
 typedef struct LiquidPass {
     const Item *item; // the newest, whose view, light and rank are used
+    const Plan *plan;
+    const Image *shadow_maps;
     const Layer *layer;
     int width, height, guard; // of the balls' target
     Target *target;
