@@ -157,6 +157,8 @@ static void write_details(OpenMap item, Node *node, const Scene *scene, const Fi
         write_density(detail(item, "density"), &now, &scene->settings.view_settings.setting);
     if (sprites_have_part(now.sprites, PART_TRAIL))
         write_bool(detail(item, "_trails"), true);
+    if (style->shape == SHAPE_LIQUID && animated_shows_shape(&now))
+        write_bool(detail(item, "_liquid"), true);
     if (now.sprites->derived.palette)
         write_categories(detail(item, "_categories"), now.sprites);
 }

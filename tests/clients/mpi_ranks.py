@@ -164,6 +164,8 @@ refuse("mixed")
 draw(trail=2)
 scene.step()
 refuse("trails")
+draw(shape="liquid" if last else "sphere")
+refuse("liquid")
 draw()
 names = ["y", "x"] if last else ["z", "x"]
 column = {"codes": mine % 2, "names": names}

@@ -87,6 +87,7 @@ def test_fit_frames_every_rank(outcome):
         ("alpha", "alpha-blended sprites may interleave"),
         ("mixed", "opaque sprites may hide another's additive"),
         ("trails", "trails fade"),
+        ("liquid", "a liquid's surface"),
         ("texts", "differ in the texts that colour 'a'"),
         ("layers", "several layers"),
         ("ranges", "colour range of 'a'"),

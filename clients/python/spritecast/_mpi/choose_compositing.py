@@ -112,7 +112,9 @@ def choose(seen: dict[str, set[Any]], ages: dict[str, int]) -> Method:
         if summed:
             raise Error("densities are summed exactly, so leave out stack_at", "unsupported")
         return Method(compositing.draw_transparent, compositing.stack)
-    if "alpha" in seen["blend"]:
+    if True in seen["liquid"]:
+        problem = "a liquid's surface needs the particles of all ranks, which spheres do not"
+    elif "alpha" in seen["blend"]:
         problem = "alpha-blended sprites may interleave between ranks"
     elif "opaque" in seen["trails"]:
         problem = "trails fade, so they are alpha-blended and may interleave between ranks"

@@ -86,6 +86,7 @@ class View:
         for item in self.objects:
             place = {key: item[key] for key in ("layer", "space")}
             facts.add(("blend", item["blend"]))
+            facts.add(("liquid", "_liquid" in item))
             if item.get("_trails"):
                 facts.add(("trails", item["blend"]))
             if "density" in item:
