@@ -37,7 +37,7 @@ SECTIONS = {
         "Layers and screen space",
         "Precision",
         "Lines, rods and arrows",
-        "Ellipsoids and orientation",
+        "Solids and orientation",
         "Mirrors",
         "Drawing links",
         "Trails",

@@ -113,6 +113,15 @@ CASES = [
         call("query", sphere={"center": [30, 30, 29], "radius": 0}).gives({"hits": [{"id": "a"}]}),
     ),
     case(
+        "4.4",
+        "a liquid fills the gap between its balls, and a drop stays one",
+        square([20, 20], [30, 20], [20, 30], [30, 30], [60, 20], shape="liquid", size=10),
+        shows({(25, 25): _LIT, (60, 20): _LIT, (45, 20): BLACK, (25, 13): BLACK}),
+        call("pick", x=25, y=25).gives({"id": "a"}),
+        restyle(shape="sphere"),
+        shows({(25, 25): BLACK}),
+    ),
+    case(
         "4.13",
         "a cube has corners, a cylinder flat ends, and a capsule round ones",
         square([30, 30], shape="cube", size=[20, 20, 40], orientation=[1, 0, 0, 1]),
