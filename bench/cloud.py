@@ -92,7 +92,7 @@ def orientations(count: int) -> Positions:
 
 
 def crystal_spacing(count: int) -> float:
-    return 4 / (math.ceil(count ** (1 / 3)) - 1)
+    return 4 / (math.ceil(math.pow(count, 1 / 3)) - 1)
 
 
 def size_px(look: Look) -> float:

@@ -23,7 +23,7 @@ def confine(xyz: Floats) -> Floats:
     xyz[inside, face % 3] += depths[inside, face] * np.where(face < 3, -1, 1)
     # The jitter keeps particles from piling up in the plane of a wall.
     margin = 0.5 + 0.02 * rng.random(xyz.shape, np.float32)
-    return np.clip(xyz, margin, np.add(TANK, [0, np.inf, 0]) - margin, dtype=np.float32)
+    return np.asarray(xyz.clip(margin, np.add(TANK, [0, np.inf, 0]) - margin), np.float32)
 
 
 def advance(before: Floats, velocity: Floats) -> tuple[Floats, Floats]:

@@ -181,5 +181,5 @@ def test_it_casts_and_receives_shadows_with_no_spots(stage):
     plain = stage.picture()
     stage.call("view", shadows=1)
     shadowed = stage.picture()
-    assert shadowed[75, 16, 0] < plain[75, 16, 0] / 2
+    assert shadowed[67, 18, 0] < plain[67, 18, 0] / 2
     assert_pixels(shadowed[MIDDLE], plain[MIDDLE], within=2)

@@ -69,7 +69,7 @@ def busy_pictures(stage):
             colors = rng.integers(0, 256, (20_000, 4), dtype=np.uint8)
             rows = rng.normal(size=(20_000, 3)).round(2).astype("f4") + rng.normal(size=3) * 3
             stage.add(blend, rows, {"color": colors}, size_px=(1, 3, 6)[seed], blend=blend)
-        for shape in ("line", "rod", "arrow", "ellipsoid", "cube", "cylinder", "capsule"):
+        for shape in ("line", "rod", "arrow", "ellipsoid", "cube", "cylinder", "capsule", "liquid"):
             own = {"direction": rng.normal(size=(200, 3)), "orientation": rng.normal(size=(200, 4))}
             blend = ("opaque", "alpha", "additive")[seed]
             stage.add(shape, rng.normal(size=(200, 3)) * 3, own, shape=shape, size=0.2, blend=blend)

@@ -149,7 +149,8 @@ static RasterFunction raster_function(const Item *item) {
                                                      [SHAPE_CUBE] = CUBES,
                                                      [SHAPE_CYLINDER] = CYLINDERS,
                                                      [SHAPE_CAPSULE] = CAPSULES};
-    return item_is_liquid(item) ? draw_liquid : BY_SHAPE[item_shape(item)][item->blend];
+    const Shape shape = item_shape(item);
+    return shape == SHAPE_LIQUID ? draw_liquid : BY_SHAPE[shape][item->blend];
 }
 
 static size_t words(const Item *item) {
