@@ -99,8 +99,22 @@ static size_t max_items(const Sprites *sprites, const RenderSettings *setting) {
     return parts * image_count(&sprites->style, setting);
 }
 
-// `places` holds the rows, of which `chunk` has some.
-static void place_span(Span *span, const Box *places, const Chunk *chunk) {
+// A bit for each axis along which the object's rows are not all in one place.
+static unsigned spread_axes(const AnimatedObject *now) {
+    Box all = BOX_EMPTY;
+    unsigned axes = 0;
+    for (size_t block = 0; axes != 7 && block < blocks_for(now->sprites->count); block++) {
+        const Box box = block_box(now, block, now->time);
+        box_join(&all, &box);
+        for (int i = 0; i < 3; i++)
+            axes |= (unsigned)(all.min[i] < all.max[i]) << i;
+    }
+    return axes;
+}
+
+// `places` holds the rows, of which `chunk` has some. `spread` is of the whole object, so that its
+// blocks share a pivot, and a row has the same place whichever others it is drawn with.
+static void place_span(Span *span, const Box *places, unsigned spread, const Chunk *chunk) {
     const View *view = span->item->view;
     const AnimatedObject *now = &span->item->now;
     double away[3], offset[3];
@@ -110,7 +124,7 @@ static void place_span(Span *span, const Box *places, const Chunk *chunk) {
         double pivot = dot3(now->axes[i], away) / now->scale;
         // Where all rows agree, the offset alone places them. That keeps equal depths equal,
         // however each object came by its own.
-        if (places->min[i] == places->max[i] || !(fabs(pivot) < 1e37))
+        if ((places->min[i] == places->max[i] && !(spread >> i & 1)) || !(fabs(pivot) < 1e37))
             pivot = places->min[i];
         else if (chunk && chunk->type == CHUNK_F4)
             pivot = (float)pivot;
@@ -173,6 +187,7 @@ static bool add_spans(const Plan *plan, Group *group, const Item *item, const in
     const size_t per_row = elements_per_row(sprites, item->part);
     const bool liquid = item_is_liquid(item) && !plan->depth_only;
     Frustum frustum = {item->view, 0, 0, 2 * item->view->center[0], 2 * item->view->center[1]};
+    const unsigned spread = blocks > step ? spread_axes(&item->now) : 0;
     if (only)
         frustum = (Frustum){item->view, only[0], only[1], only[0] + 1, only[1] + 1};
     for (size_t block = 0; block < blocks; block += step) {
@@ -181,7 +196,7 @@ static bool add_spans(const Plan *plan, Group *group, const Item *item, const in
         Bounds bounds = item_bounds(item, block, block + step, &places);
         if (!frustum_meets(&frustum, &bounds) || !clip_span(&span, &places))
             continue;
-        place_span(&span, &places, sprites->blocks[block].chunks[COLUMN_POSITION]);
+        place_span(&span, &places, spread, sprites->blocks[block].chunks[COLUMN_POSITION]);
         size_t end = by_block ? span.first + block_rows(sprites->count, block) * per_row
                               : kind->count(&item->now, item->part);
         for (; span.first < end; span.first += BLOCK_ROWS) {

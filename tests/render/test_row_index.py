@@ -1,4 +1,4 @@
-"""A row index changes no picture and no answer. Each test asks a server with one and one without."""
+"""A row index changes no picture and no answer. Tests ask a server with one and one without."""
 
 import time
 
