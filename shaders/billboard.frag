@@ -23,12 +23,41 @@ flat in uint own_id;
 layout(location = 1) out uint new_solid_id;
 #endif
 
+#if WITH_PEELS
+#include "peel.glsl"
+uniform int peel; // a PeelStage
+uniform float peel_tolerance;
+
+// What a fragment gives at this stage, if it is not discarded.
+vec4 peeled_color(Fragment fragment) {
+    uint key = fragment.key;
+    if (batch.blend == BLEND_ADDITIVE)
+        return fragment.color * (1.0 - layers_in_front(key & ~batch.rank_mask).a);
+    // It must lie after the end of one layer, and no farther than that of another.
+    ivec2 between = peel == PEEL_FIND      ? ivec2(peel_count - 1, PEEL_COUNT)
+                    : peel == PEEL_FILL    ? ivec2(peel_count - 2, peel_count - 1)
+                    : peel == PEEL_BEHIND  ? ivec2(PEEL_COUNT - 1, PEEL_COUNT)
+                    : peel == PEEL_THROUGH ? ivec2(-1, PEEL_COUNT - 1)
+                                           : ivec2(-1, PEEL_COUNT);
+    if (key <= layer_end(between.x) || key > layer_end(between.y) || fragment.color.a == 0.0)
+        discard;
+    if (peel == PEEL_FIND)
+        return vec4(intBitsToFloat(
+            peel_end(int(key), peel_tolerance, batch.perspective == 0.0, int(batch.rank_mask))));
+    return peel == PEEL_THROUGH ? seen_through_layers(fragment.color, key) : fragment.color;
+}
+#endif
+
 void main() {
     read_batch();
     Fragment fragment = shade_fragment(gl_FragCoord.xy - 0.5);
     if (!fragment.covered)
         discard;
+#if WITH_PEELS
+    pixel = peeled_color(fragment);
+#else
     pixel = fragment.color;
+#endif
 #if WITH_SOLID_KEYS
     solid_key = fragment.solid ? vec4(uintBitsToFloat(fragment.key), 0, 0, 1) : vec4(0);
 #endif

@@ -9,6 +9,7 @@ invariant gl_Position;
 uniform usamplerBuffer order; // the IDs of the sprites, if they are sorted
 uniform int slice_first, slice_end; // the slice of the batch that is drawn
 uniform int drawn;                // a Drawn
+uniform int peel, peel_count;     // a PeelStage, and the layers so far
 
 #if WITH_SOLIDS
 flat out uint own_id; // 1 + its ID, which rises from the oldest sprite to the newest
@@ -34,11 +35,17 @@ void main() {
     int own = POINTS ? gl_VertexID : gl_InstanceID * batch.instance_size + (gl_VertexID >> 2);
     int index = slice_first + own, sprite = min(index, slice_end - 1);
     bool only_solid = SOLIDS && drawn == DRAWN_SOLID;
-    bool sorted = BLENDS && batch.blend == BLEND_ALPHA && !only_solid;
+    bool only_peeled = PEELS && (peel == PEEL_FIND || peel == PEEL_FILL);
+    bool sorted = BLENDS && batch.blend == BLEND_ALPHA && !only_solid && !only_peeled;
     int id = sorted ? int(texelFetch(order, sprite).x) : find_sprite(sprite);
     PrimitiveSetup setup = setup_element(read_sprite(id));
     bool shows = setup.bounds.shows && index == sprite;
-    count_visible(int(shows && corner == 0 && !only_solid));
+    bool counted = !only_solid;
+    if (PEELS && peel != PEEL_NONE) {
+        shows = shows && (peel == PEEL_BEHIND || has(item.flags, FLAG_PEELED) == only_peeled);
+        counted = peel == PEEL_THROUGH || (peel == PEEL_FIND && peel_count == 0);
+    }
+    count_visible(int(shows && corner == 0 && counted));
     // A link may be solid in its second half alone.
     shows = shows && (!only_solid || setup.color.a == 255u || item.part == PART_LINKS);
 #if WITH_SOLIDS

@@ -45,6 +45,7 @@ bool batcher_begin(Batcher *batcher, const Plan *plan) {
     batcher->calls = batcher->sort.sent_bytes = 0;
     batcher->slice_scale = 1;
     return (batcher->quads.name || make_quads(batcher)) &&
+           peeling_reserve(&batcher->peeling, batcher->device, plan) &&
            resources_fill(&batcher->resources, batcher->device, plan);
 }
 
@@ -122,6 +123,14 @@ static Features billboard_features(const Batcher *batcher, const Batch *batch) {
            (points ? FEATURE_POINTS : 0);
 }
 
+static Features peel_features(const Pass *pass) {
+    return pass->layer->peeled && pass->kind != PASS_OPAQUE ? FEATURE_PEELS : 0;
+}
+
+static const Layer *batch_layer(const Batch *batch) {
+    return &batch->plan->layers.items[batch_item(batch)->layer];
+}
+
 // `sprite_ids` is needed for DRAWN_REST alone.
 static bool use_billboards(Batcher *batcher, const Batch *batch, Drawn drawn,
                            const GlTexture *sprite_ids) {
@@ -130,6 +139,8 @@ static bool use_billboards(Batcher *batcher, const Batch *batch, Drawn drawn,
                        batch->features))
         return false;
     program_int(device, "drawn", drawn);
+    if (batch->features & FEATURE_PEELS)
+        peeling_bind(&batcher->peeling, device, batch_layer(batch));
     program_texture(device, "sprite_ids", drawn == DRAWN_REST ? sprite_ids : &(GlTexture){0});
     program_buffer_texture(device, "order", &batcher->sort.entries);
     if (device->path > PATH_BASIC)
@@ -137,36 +148,86 @@ static bool use_billboards(Batcher *batcher, const Batch *batch, Drawn drawn,
     return true;
 }
 
-// In the order of their spans, so that the newest wins a tie. Large spans that have no solid pixel
-// are left out.
-static bool issue_solids(Batcher *batcher, const Batch *batch) {
+// In the order of their spans, so that the newest wins a tie. It is for the peeled spans, or else
+// for those that may be solid, and leaves out long runs of others.
+static bool issue_by_age(Batcher *batcher, const Batch *batch, bool peeled) {
     size_t first = 0, end = 0, next = 0;
     for (size_t i = 0; i < batch->span_count; i++) {
         const Span *span = &batch->plan->spans.items[batch->first_span + i];
-        if (span->solid && (first == end || next - end >= LARGE_SPAN)) {
+        const bool wanted = peeled ? span->item->peeled : span->solid;
+        if (wanted && (first == end || next - end >= LARGE_SPAN)) {
             if (!issue(batcher, batch, first, end))
                 return false;
             first = next;
         }
         next += span->rows;
-        end = span->solid ? next : end;
+        end = wanted ? next : end;
     }
     return issue(batcher, batch, first, end);
 }
 
 static bool draw_solids(Batcher *batcher, RenderTarget *target, const Batch *batch) {
     target_begin_solids(target);
-    bool ok = use_billboards(batcher, batch, DRAWN_SOLID, NULL) && issue_solids(batcher, batch);
+    bool ok =
+        use_billboards(batcher, batch, DRAWN_SOLID, NULL) && issue_by_age(batcher, batch, false);
     target_end_solids(target);
     return ok;
 }
 
-static bool draw_in_order(Batcher *batcher, Batch *batch, Drawn drawn,
+static bool sort_batch(Batcher *batcher, Batch *batch) {
+    return depth_sort(&batcher->sort, batcher->device, &batcher->resources, batch);
+}
+
+static bool draw_in_order(Batcher *batcher, const Batch *batch, Drawn drawn,
                           const GlTexture *sprite_ids) {
-    if (!depth_sort(&batcher->sort, batcher->device, &batcher->resources, batch))
-        return false;
     return !batch->sprites || (use_billboards(batcher, batch, drawn, sprite_ids) &&
                                issue(batcher, batch, 0, batch->sprites));
+}
+
+// Finds and fills the layers from near to far, until one is empty.
+static bool peel(Batcher *batcher, RenderTarget *target, const Pass *pass, const Batch *batch) {
+    DepthPeeling *peeling = &batcher->peeling;
+    GLuint query, found = GL_TRUE;
+    bool ok = true;
+    int count = 0;
+    glGenQueries(1, &query);
+    while (ok && found && count < PEEL_COUNT) {
+        peeling_begin_layer(peeling, target, pass, PEEL_FIND, count);
+        glBeginQuery(GL_ANY_SAMPLES_PASSED, query);
+        ok = use_billboards(batcher, batch, DRAWN_ALL, NULL) && issue_by_age(batcher, batch, true);
+        glEndQuery(GL_ANY_SAMPLES_PASSED);
+        glBlendEquation(GL_FUNC_ADD);
+        glGetQueryObjectuiv(query, GL_QUERY_RESULT, &found);
+        if (ok && found) {
+            peeling_begin_layer(peeling, target, pass, PEEL_FILL, count++);
+            ok = use_billboards(batcher, batch, DRAWN_ALL, NULL) &&
+                 issue_by_age(batcher, batch, true);
+        }
+    }
+    glDeleteQueries(1, &query);
+    peeling->count = count;
+    return ok;
+}
+
+// From back to front: what lies behind the last layer, the layers, and what is seen through them.
+static bool draw_peeled(Batcher *batcher, RenderTarget *target, const Pass *pass, Batch *batch) {
+    DepthPeeling *peeling = &batcher->peeling;
+    const Drawn drawn = pass->solids == SOLIDS_CROSSING ? DRAWN_REST : DRAWN_ALL;
+    bool others = false;
+    for (size_t i = pass->first_span; i < pass->end_span; i++)
+        others |= !batch->plan->spans.items[i].item->peeled;
+    if (!peel(batcher, target, pass, batch))
+        return false;
+    const bool behind = peeling->count == PEEL_COUNT;
+    target_begin_pass(target, pass);
+    peeling->stage = PEEL_BEHIND;
+    if (((behind || others) && !sort_batch(batcher, batch)) ||
+        (behind && !draw_in_order(batcher, batch, drawn, &target->sprite_ids)) ||
+        !peeling_composite(peeling, batcher->device))
+        return false;
+    target_begin_pass(target, pass);
+    peeling->stage = PEEL_THROUGH;
+    return !others || draw_in_order(batcher, batch, drawn, &target->sprite_ids);
 }
 
 // Sorted sprites interleave, so they are all one batch.
@@ -174,14 +235,21 @@ bool draw_sorted(Batcher *batcher, RenderTarget *target, const Plan *plan, const
     Batch batch = {.plan = plan, .first_span = pass->first_span};
     while (batch.span_count < pass->end_span - pass->first_span)
         batch_extend(&batch, &batcher->resources);
-    batch.features = billboard_features(batcher, &batch);
-    if (pass->solids == SOLIDS_IGNORED)
-        return draw_in_order(batcher, &batch, DRAWN_ALL, NULL);
+    batch.features = billboard_features(batcher, &batch) | peel_features(pass);
+    batcher->peeling.stage = PEEL_NONE;
     if (pass->solids == SOLIDS_CROSSING) {
         batch.features |= FEATURE_SOLIDS;
-        return draw_solids(batcher, target, &batch) &&
-               draw_in_order(batcher, &batch, DRAWN_REST, &target->sprite_ids);
+        if (!draw_solids(batcher, target, &batch))
+            return false;
     }
+    if (pass->layer->peeled)
+        return draw_peeled(batcher, target, pass, &batch);
+    if (!sort_batch(batcher, &batch))
+        return false;
+    if (pass->solids != SOLIDS_SORTED)
+        return draw_in_order(batcher, &batch,
+                             pass->solids == SOLIDS_CROSSING ? DRAWN_REST : DRAWN_ALL,
+                             &target->sprite_ids);
     batch.features |= FEATURE_SOLID_KEYS;
     target_begin_sorted(target);
     bool drawn = draw_in_order(batcher, &batch, DRAWN_ALL, NULL);
@@ -206,7 +274,7 @@ bool draw_billboards(Batcher *batcher, const Plan *plan, const Pass *pass, size_
         Batch batch = {.plan = plan, .first_span = first};
         for (; first < end && can_extend(batcher, &batch, pass); first++)
             batch_extend(&batch, &batcher->resources);
-        batch.features = billboard_features(batcher, &batch);
+        batch.features = billboard_features(batcher, &batch) | peel_features(pass);
         if (!use_billboards(batcher, &batch, DRAWN_ALL, NULL) ||
             !issue(batcher, &batch, 0, batch.sprites))
             return false;

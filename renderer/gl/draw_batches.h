@@ -2,8 +2,8 @@
 #pragma once
 
 #include "renderer/frame/backend.h"
+#include "renderer/gl/depth_peeling.h"
 #include "renderer/gl/depth_sort.h"
-#include "renderer/gl/render_target.h"
 
 // Fewer sprites than this do not repay the pause to compile a variant of their own.
 enum { WORTH_A_VARIANT = 1024 };
@@ -15,6 +15,7 @@ typedef struct Batcher {
     GlDevice *device;
     FrameResources resources;
     DepthSort sort;
+    DepthPeeling peeling;
     GlBuffer quads;         // the corners of some quads in turn
     GlBuffer visibility;    // the compute rasteriser's word for each pixel
     GlBuffer visible_count; // its one word counts the sprites that showed, unless the path is basic

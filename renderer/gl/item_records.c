@@ -74,6 +74,7 @@ static void set_shape_flags(ItemBuilder *builder) {
     builder->features |= item->blend == BLEND_OPAQUE ? FEATURE_COVERS : FEATURE_BLENDS;
     need_if(builder, item->light.stage == LIGHT_NEVER, FLAG_CASTS, 0);
     need_if(builder, item->light.stage == LIGHT_DEFERRED, FLAG_SHADOWED, FEATURE_SHADOWS);
+    need_if(builder, item->peeled, FLAG_PEELED, 0);
     need_if(builder, style->fade, FLAG_FADE, 0);
     need_if(builder, item->own_colors, FLAG_OWN_COLORS, 0);
     need_if(builder, item->counted && rows, FLAG_COUNTED, 0);

@@ -27,8 +27,8 @@ static bool has_solids(const Plan *plan, Solids solids) {
     return false;
 }
 
-static bool reserve_if(GlDevice *device, GlTexture *image, GLenum format, const Plan *plan,
-                       bool wanted) {
+bool target_texture_reserve(GlDevice *device, GlTexture *image, GLenum format, const Plan *plan,
+                            bool wanted) {
     if (image->width != plan->width || image->height != plan->height)
         gl_texture_release(device, image);
     return !wanted || gl_texture_reserve(device, image, format, plan->width, plan->height);
@@ -49,13 +49,15 @@ bool target_begin(RenderTarget *target, GlDevice *device, const Plan *plan) {
         return device_fail(device, "it has too many samples for a software driver");
     if (plan->depth_only)
         gl_texture_release(device, &target->color);
-    if (!reserve_if(device, &target->emission, GL_RGBA32F, plan, has_pass(plan, PASS_ADDITIVE)) ||
-        !reserve_if(device, &target->sprite_ids, GL_R32UI, plan,
-                    has_solids(plan, SOLIDS_CROSSING)) ||
-        !reserve_if(device, &target->keys, GL_R32F, plan, has_solids(plan, SOLIDS_SORTED)) ||
-        !reserve_if(device, &target->distance, GL_R32F, plan, plan->drawing.depth) ||
-        !reserve_if(device, &target->depth, GL_DEPTH_COMPONENT32F, plan, true) ||
-        !reserve_if(device, &target->color, GL_RGBA8, plan, !plan->depth_only))
+    if (!target_texture_reserve(device, &target->emission, GL_RGBA32F, plan,
+                                has_pass(plan, PASS_ADDITIVE)) ||
+        !target_texture_reserve(device, &target->sprite_ids, GL_R32UI, plan,
+                                has_solids(plan, SOLIDS_CROSSING)) ||
+        !target_texture_reserve(device, &target->keys, GL_R32F, plan,
+                                has_solids(plan, SOLIDS_SORTED)) ||
+        !target_texture_reserve(device, &target->distance, GL_R32F, plan, plan->drawing.depth) ||
+        !target_texture_reserve(device, &target->depth, GL_DEPTH_COMPONENT32F, plan, true) ||
+        !target_texture_reserve(device, &target->color, GL_RGBA8, plan, !plan->depth_only))
         return false;
     uint32_t background = color_premultiply(plan->frame->setting.background);
     GLfloat rgba[4];

@@ -20,6 +20,9 @@ void target_release(RenderTarget *target, GlDevice *device);
 
 // Those that return bool are false past the budget or the driver's limits.
 
+// Makes a texture of the plan's size if it is `wanted`, and gives up one of any other size.
+bool target_texture_reserve(GlDevice *device, GlTexture *image, GLenum format, const Plan *plan,
+                            bool wanted);
 // Clears it to the background.
 bool target_begin(RenderTarget *target, GlDevice *device, const Plan *plan);
 // An opaque, alpha or additive pass draws between these two.

@@ -25,6 +25,7 @@ enum {
     X(BLENDS)      /* the others */ \
     X(SOLID_KEYS)  /* SOLIDS_SORTED */ \
     X(SOLIDS)      /* SOLIDS_CROSSING */ \
+    X(PEELS)       /* a pass of a peeled layer */ \
     X(DOUBLES)     /* positions that are not floats, or that move */ \
     X(MOTION) \
     X(TWEENS)      /* of columns other than the position */ \
@@ -50,7 +51,8 @@ enum {
     X(TINY) X(ROUND) X(LIT) X(SOFT) X(TEXTURED) X(NEAREST) X(WHITE) X(TILTED) X(ARROW) \
     X(LIQUID) \
     X(SIZE_PX) X(CORNER) X(FADE) X(LOOP) X(COUNTED) X(MOVES) X(CLOCKS) \
-    X(VALUES) X(LOG) X(CATEGORIES) X(OWN_COLORS) X(POINTED) X(ORIENTED) X(CASTS) X(SHADOWED)
+    X(VALUES) X(LOG) X(CATEGORIES) X(OWN_COLORS) X(POINTED) X(ORIENTED) \
+    X(CASTS) X(SHADOWED) X(PEELED)
 
 #define AS_FEATURE_BIT(name) FEATURE_BIT_##name,
 #define AS_FEATURE(name) FEATURE_##name = (Features)1 << FEATURE_BIT_##name,
@@ -65,16 +67,16 @@ typedef enum Flag { FLAG_ROWS(AS_FLAG) } Flag;
 // The bits above the features say which kinds it draws.
 #define FEATURE_OF_KIND(number) ((Features)1 << (FEATURE_BIT_COUNT + (number)))
 
-// With these it can draw any sprite of its kinds, but for tweens, textures of numbers and shadows,
-// which are slow to compile.
+// With these it can draw any sprite of its kinds, but for tweens, textures of numbers, shadows and
+// peeling, which are slow to compile.
 #define FEATURES_GENERAL                                                                           \
     ((FEATURE_OF_KIND(0) - 1) &                                                                    \
      ~(Features)(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS | FEATURE_TWEENS |           \
-                 FEATURE_TIMERS | FEATURE_VALUE_TEXTURES | FEATURE_SHADOWS))
+                 FEATURE_TIMERS | FEATURE_VALUE_TEXTURES | FEATURE_SHADOWS | FEATURE_PEELS))
 // Those that change no sprite's place in the sort. SHADING does: it tells a rod from a line.
 #define FEATURES_OF_FRAGMENTS                                                                      \
     ((Features)(FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |            \
-                FEATURE_TEXTURES | FEATURE_VALUE_TEXTURES | FEATURE_PIXEL_DEPTH))
+                FEATURE_PEELS | FEATURE_TEXTURES | FEATURE_VALUE_TEXTURES | FEATURE_PIXEL_DEPTH))
 
 // Which of its sprites' pixels the billboard shader draws.
 typedef enum Drawn { DRAWN_ALL, DRAWN_SOLID, DRAWN_REST } Drawn;
