@@ -12,6 +12,7 @@ typedef struct Search {
     uint32_t depth; // the key of the nearest solid pixel in this layer
     // If the best one of this layer is blended: the key that it is sorted by, and its pixel's.
     uint32_t top, top_depth;
+    bool top_peeled;
     bool overtaken; // a solid pixel has since hidden it, so one that it covered may be the best
     const Item *item;
     size_t element, row;
@@ -54,7 +55,9 @@ static void try_setup(Search *search, const Span *span, const PrimitiveSetup *se
             return;
         search->overtaken |= search->top != KEY_CLEAR;
         search->top = search->top_depth = KEY_CLEAR;
-    } else if (own_key <= search->top) {
+    } else if (item->peeled || search->top_peeled ? pick_sample.key <= search->top_depth
+                                                  : own_key <= search->top) {
+        search->top_peeled = item->peeled;
         search->top = own_key;
         search->top_depth = pick_sample.key;
     } else {

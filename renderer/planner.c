@@ -4,6 +4,7 @@
 #include "renderer/effects/shadows/shadow_maps.h"
 #include "renderer/frame/alpha_depth_plan.h"
 #include "renderer/frame/draw_order.h"
+#include "renderer/frame/peel_plan.h"
 #include "renderer/primitives/object_bounds.h"
 #include "renderer/primitives/segment/periodic_links.h"
 
@@ -243,11 +244,13 @@ static bool writes_depth_first(Blend newer, Blend older) {
            (newer == BLEND_OPAQUE || (newer == BLEND_ALPHA && older != BLEND_OPAQUE));
 }
 
-// Ranks items that are in the order of their creation, and returns the mask of the bits used.
-static uint32_t rank_items(Item *items, size_t count) {
+// Ranks items that are in the order of their creation, and returns the mask of the bits used. With
+// `level_layers`, peeled items may share their depths with others.
+static uint32_t rank_items(Item *items, size_t count, bool level_layers) {
     uint32_t last = 0;
     for (size_t i = 0; i < count; i++) {
-        last += i && writes_depth_first(items[i].blend, items[i - 1].blend);
+        last += i && (writes_depth_first(items[i].blend, items[i - 1].blend) ||
+                      (level_layers && items[i].peeled != items[i - 1].peeled));
         items[i].rank = last;
     }
     if (!last)
@@ -313,9 +316,10 @@ static bool add_layer(Plan *plan, size_t first_item, bool screen) {
         layer->unit = plan->depth_only ? plan->world.focal : plan->world.unit;
         layer->eye_depth = plan->world.eye_depth;
     }
+    plan_peeling(plan, layer, first_item);
     if (layer->view->orthographic)
-        layer->rank_mask =
-            rank_items(plan->items.items + first_item, plan->items.count - first_item);
+        layer->rank_mask = rank_items(plan->items.items + first_item,
+                                      plan->items.count - first_item, layer->peel_tolerance == 0);
     return add_passes(plan, layer, PASS_OPAQUE, BLEND_OPAQUE) &&
            add_passes(plan, layer, PASS_LIQUID, PENDING_LIQUID) &&
            (!effects || DYN_ARRAY_PUSH(&plan->passes, (Pass){PASS_SSAO, layer, plan->spans.count,
