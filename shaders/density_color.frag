@@ -1,6 +1,7 @@
 // Lays a field's colours on the target, at one depth. See find_colors() in kernel_resolve.c.
 #include "density.glsl"
 #include "formula.glsl"
+#include "peel.glsl"
 #include "renderer/effects/density/color_formula.h"
 
 // Two for each tier. The first has a factor and an offset, and on a log scale a second offset and
@@ -9,7 +10,7 @@ uniform vec4 mappings[4];
 uniform samplerBuffer colors;
 uniform int color_count, under, over; // those two count from the first, and are 0 if there are none
 uniform bool logarithmic, single;
-uniform int supersample, key;
+uniform int supersample, key, rank_mask;
 
 out vec4 pixel;
 
@@ -24,5 +25,6 @@ void main() {
     int extreme = along < ends.x ? under : along > ends.y ? over : 0;
     pixel = texelFetch(colors, extreme > 0 ? color_count + extreme
                                            : color_step(place, single, color_count));
+    pixel = seen_through_layers(pixel, uint(key & ~rank_mask));
     gl_FragDepth = intBitsToFloat(key);
 }

@@ -1,5 +1,6 @@
 // The cpu back end. It bins each view once, and then runs its passes: those that need only their
 // own tile together, and between them those that need the whole picture.
+#include "base/arena.h"
 #include "renderer/cpu/occlusion_prepass.h"
 #include "renderer/cpu/task_dispatch.h"
 #include "renderer/effects/effects.h"
@@ -30,7 +31,8 @@ static bool draw_in_bands(CpuBackend *cpu, BinnedFrame *work, Image *target) {
         Image band;
         ok = image_init(&band, plan->width, MIN(rows, plan->height - top), plan->drawing.depth) &&
              work_draw(work, cpu->pool, 0, plan->passes.count,
-                       (RowRange){band.pixels, band.depth, NULL, top}, top + band.height) &&
+                       (RowRange){.color = band.pixels, .distances = band.depth, .top = top},
+                       top + band.height) &&
              image_reduce(&band, plan->supersample);
         size_t at = (size_t)(top / plan->supersample) * (size_t)target->width;
         if (ok)
@@ -56,10 +58,10 @@ static bool draw_liquid(CpuBackend *cpu, BinnedFrame *whole, const Pass *pass, T
     plan.spans.items += pass->first_span;
     plan.spans.count = count;
     const size_t size = (size_t)plan.width * (size_t)plan.height * sizeof(uint32_t);
-    Target balls = {plan.width, plan.height, mem_alloc(size), mem_alloc(size)};
+    Target balls = {.width = plan.width, .height = plan.height, .color = mem_alloc(size), .keys = mem_alloc(size)};
     BinnedFrame work = {.plan = &plan, .coarse = occlusion_prepass(&plan, cpu->pool)};
     bool ok = balls.color && balls.keys && work_bin(&work, cpu->pool) &&
-              work_draw(&work, cpu->pool, 0, 1, (RowRange){balls.color, NULL, balls.keys, 0},
+              work_draw(&work, cpu->pool, 0, 1, (RowRange){.color = balls.color, .keys = balls.keys},
                         plan.height);
     whole->drawn += work_finish(&work);
     mem_release(work.coarse.cells);
@@ -69,18 +71,44 @@ static bool draw_liquid(CpuBackend *cpu, BinnedFrame *whole, const Pass *pass, T
     return ok;
 }
 
+// Draws the passes up to one that needs the whole picture. If that is the first density of a peeled
+// layer, `fronts` gets a picture for each of that layer's, at the pass's place. The arena holds
+// them.
+static bool draw_up_to(CpuBackend *cpu, BinnedFrame *work, size_t first, size_t end, RowRange rows,
+                       DensityFront *fronts, Arena *arena) {
+    const Plan *plan = work->plan;
+    const Pass *passes = plan->passes.items;
+    const size_t size = (size_t)plan->width * (size_t)plan->height * sizeof(uint32_t);
+    for (size_t i = end; first < end && i < plan->passes.count && passes[i].kind == PASS_DENSITY &&
+                         passes[i].layer == passes[end - 1].layer && passes[i].layer->peeled;
+         i++) {
+        fronts[i] = (DensityFront){(int32_t)density_key(plan, &passes[i]),
+                                   arena_hold(arena, mem_zalloc(size))};
+        if (!fronts[i].colors)
+            return false;
+        rows.fronts = fronts + end;
+        rows.front_count++;
+    }
+    return work_draw(work, cpu->pool, first, end, rows, plan->height);
+}
+
 static bool draw_whole(CpuBackend *cpu, BinnedFrame *work, Image *image) {
     const Plan *plan = work->plan;
     if (!target_image_init(image, plan))
         return false;
     size_t end = next_whole_pass(plan, 0);
     int32_t *keys = end < plan->passes.count ? mem_alloc(image_area(image) * sizeof *keys) : NULL;
-    RowRange rows = {image->pixels, image->depth, keys, 0};
-    Target target = {plan->width, plan->height, image->pixels, keys};
-    bool ok = (keys || end == plan->passes.count) &&
-              work_draw(work, cpu->pool, 0, end, rows, plan->height);
+    Arena arena = {0};
+    DensityFront *fronts =
+        keys ? arena_hold(&arena, mem_zalloc(plan->passes.count * sizeof *fronts)) : NULL;
+    RowRange rows = {.color = image->pixels, .distances = image->depth, .keys = keys};
+    Target target = {
+        .width = plan->width, .height = plan->height, .color = image->pixels, .keys = keys};
+    bool ok = (fronts || end == plan->passes.count) &&
+              draw_up_to(cpu, work, 0, end, rows, fronts, &arena);
     while (ok && end < plan->passes.count) {
         const Pass *pass = &plan->passes.items[end];
+        target.front = fronts[end].colors;
         ok = pass->kind == PASS_LIQUID ? draw_liquid(cpu, work, pass, &target, image->depth)
              : pass->kind == PASS_SSAO
                  ? effects_apply(plan, pass, &target, cpu->pool)
@@ -88,8 +116,9 @@ static bool draw_whole(CpuBackend *cpu, BinnedFrame *work, Image *image) {
         size_t first = end + 1;
         end = next_whole_pass(plan, first);
         ok = ok && (first == plan->passes.count ||
-                    work_draw(work, cpu->pool, first, end, rows, plan->height));
+                    draw_up_to(cpu, work, first, end, rows, fronts, &arena));
     }
+    arena_finish(&arena);
     mem_release(keys);
     return ok && (plan->supersample == 1 || image_reduce(image, plan->supersample));
 }

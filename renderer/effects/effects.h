@@ -11,6 +11,8 @@ typedef struct Target {
     int width, height;
     uint32_t *color; // premultiplied
     int32_t *keys;   // the layer's depth keys, KEY_CLEAR where empty; NULL if nothing is opaque
+    // For a density, or NULL: the peeled layers in front of it, which `color` already has.
+    const uint32_t *front;
 } Target;
 
 // What density passes keep from frame to frame. Zeroed, it is empty.
@@ -31,6 +33,8 @@ bool liquid_draw(const Plan *plan, const Pass *pass, Target *balls, Target *targ
 // PASS_DENSITY. It reads the keys, and leaves them as they are.
 bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,
                   ThreadPool *pool);
+// The one depth at which a PASS_DENSITY lies.
+uint32_t density_key(const Plan *plan, const Pass *pass);
 // Sets `image->fields`, at most once after each frame, whether or not that had a density pass.
 bool densities_read(Densities *state, const Plan *plan, Image *image);
 

@@ -114,8 +114,9 @@ static void map_tier(float mapping[2][4], const Coloring *coloring, double origi
     mapping[1][2] = (float)way;
 }
 
-static bool color(DensityPass *density, GlDevice *device, const Field *field,
+static bool color(DensityPass *density, Batcher *batcher, const Layer *layer, const Field *field,
                   const Coloring *coloring) {
+    GlDevice *device = batcher->device;
     const size_t size = ((size_t)coloring->color_count + EXTREME_COUNT) * sizeof(uint32_t);
     if (!buffer_reserve(device, &density->colors, GL_RGBA8, size) ||
         !use_stage(device, "density_color.frag", &density->sums, field))
@@ -134,6 +135,8 @@ static bool color(DensityPass *density, GlDevice *device, const Field *field,
     program_int(device, "over", coloring->has_extremes ? EXTREME_OVER : 0);
     program_int(device, "supersample", (size_t)field->item->supersample);
     program_int(device, "key", field_key(field));
+    program_int(device, "rank_mask", layer->rank_mask);
+    peeling_bind(&batcher->peeling, device, layer);
     draw_fullscreen();
     return true;
 }
@@ -165,7 +168,7 @@ bool density_pass_run(DensityPass *density, Batcher *batcher, RenderTarget *targ
               coloring_init(&coloring, &field, &density->state, plan, &summary);
     if (ok)
         target_begin_pass(target, pass);
-    ok = ok && color(density, device, &field, &coloring);
+    ok = ok && color(density, batcher, pass->layer, &field, &coloring);
     if (ok && field_is_wanted(&field))
         ok =
             read_field(&density->sums, device, &field) && field_keep(&field, &density->state, plan);

@@ -4,6 +4,8 @@ It knows discs, squares and magnified nearest-filtered textures. It marks the pi
 protocol leaves open (on an edge, or under a minified texture) as unsure.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from support.geometry import quads
@@ -58,6 +60,17 @@ def _region(quad):
     return np.s_[low[1] : high[1], low[0] : high[0]]
 
 
+class Fragments(NamedTuple):
+    """A blended sprite's samples in a region."""
+
+    region: tuple
+    source: np.ndarray
+    alpha: np.ndarray
+    depth: np.ndarray
+    blend: str
+    surface: bool
+
+
 class Painting:
     """What a scene must look like. `objects` are the arguments of `create` calls, oldest first."""
 
@@ -72,6 +85,9 @@ class Painting:
         self._top = np.full(shape, -1)
         self._unsure = np.zeros(shape, bool)
         self._cover = np.zeros(shape, int)
+        self._blended = []  # The Fragments of the present layer, in the order of their passes.
+        self._top_depth = np.full(shape, np.inf)  # Of a blended sprite that is on top.
+        self._top_is_surface = np.zeros(shape, bool)
         self._age = age
         self._camera = camera
         self.quads = []
@@ -92,10 +108,12 @@ class Painting:
         last_group = None
         for group, blend, _, rank, frames in sorted(jobs, key=lambda job: job[:4]):
             if group != last_group:
+                self._composite()
                 self._depth[:] = np.inf
                 last_group = group
             if self.quads[rank].keys.get("visible", True):
                 self._paint(rank, PASSES[blend], frames)
+        self._composite()
 
         self.color = self._color[:, :, 0] * 255
         self.cover = self._cover[..., 0]
@@ -156,12 +174,50 @@ class Painting:
             self._distance[region][shown] = np.nan if on_screen else depth[shown]
             self._rank[region][shown] = rank
             self._cover[region][shown] = 0
-        else:
-            weight = alpha[shown][:, None]
-            kept = 1 - weight if blend == "alpha" else 1
-            color[shown] = np.minimum(color[shown] * kept + source[shown][:, :3] * weight, 1)
         self._cover[region] += shown
-        self._top[region][shown & (texel[..., 3] >= 0.5)] = rank
+        on_top = shown & (texel[..., 3] >= 0.5)
+        if blend in ("alpha", "additive"):
+            surface = blend == "alpha" and quad.keys.get("billboard") == "none"
+            depth = depth - 1e-9 * (rank if blend == "alpha" else len(self.quads))  # For ties.
+            self._blended.append(Fragments(region, source, alpha * shown, depth, blend, surface))
+            by_depth = self._top_is_surface[region] | surface
+            on_top &= ~by_depth | (depth <= self._top_depth[region])
+            self._top_depth[region][on_top] = depth[on_top]
+            self._top_is_surface[region][on_top] = surface
+        self._top[region][on_top] = rank
+
+    def _composite(self):
+        """Blends a layer's fragments: surfaces by depth, and between those the rest in turn."""
+        surfaces = [one for one in self._blended if one.surface]
+        depths = np.full((len(surfaces), *self._depth.shape), np.inf)
+        alphas = np.zeros_like(depths)
+        for depth, alpha, one in zip(depths, alphas, surfaces, strict=True):
+            depth[one.region] = np.where(one.alpha > 0, one.depth, np.inf)
+            alpha[one.region] = one.alpha
+        self._unsure |= np.isfinite(depths).sum(axis=0) > 4
+        last_slab, turns, lights = np.full(self._depth.shape, np.inf), [], []
+        for one in self._blended:
+            gaps, there = one.depth - depths[(..., *one.region, slice(None))], one.alpha > 0
+            close = (np.abs(gaps) > 1e-6) & (np.abs(gaps) < 1e-4 * np.abs(one.depth))
+            self._unsure[one.region] |= there & close.any(axis=0)
+            slab = (gaps > 0).sum(axis=0)  # How many surfaces are in front of it.
+            if one.blend == "additive":
+                lights.append(
+                    (one, (1 - alphas[(..., *one.region, slice(None))] * (gaps > 0)).prod(axis=0))
+                )
+                continue
+            if not one.surface:  # Its centre and a surface may ask for opposite orders.
+                self._unsure[one.region] |= there & (slab > last_slab[one.region])
+                last_slab[one.region][there] = slab[there]
+            turns += [(-k, not one.surface, one, slab == k) for k in np.unique(slab[there])]
+        for *_, one, within in sorted(turns, key=lambda turn: turn[:2]):
+            color = self._color[one.region]
+            color += (one.source[..., :3] - color) * (one.alpha * within)[..., None]
+        for one, through in lights:
+            self._color[one.region] += one.source[..., :3] * (one.alpha * through)[..., None]
+        self._color.clip(max=1, out=self._color)
+        self._blended = []
+        self._top_depth[:] = np.inf
 
     def check_depths(self, depths, eye):
         """Asserts that each of a screenshot's depths lies among those of its pixel's samples."""

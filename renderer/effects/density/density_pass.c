@@ -10,3 +10,11 @@ bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *
     field_finish(&field);
     return ok;
 }
+
+uint32_t density_key(const Plan *plan, const Pass *pass) {
+    const Span *spans = plan->spans.items + pass->first_span;
+    return field_key(&(Field){.drawing = &plan->drawing,
+                              .item = spans->item,
+                              .spans = spans,
+                              .span_count = pass->end_span - pass->first_span});
+}

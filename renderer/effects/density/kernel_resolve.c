@@ -144,6 +144,14 @@ static void find_colors(const Resolve *resolve, size_t start, int count,
         colors[i] = coloring.colors[steps[i]];
 }
 
+// See primitives/peel_formula.h.
+SIMD_INLINE Ints seen_through(Ints color, Ints front) {
+    const Colors own = colors_split(color), layers = colors_split(front);
+    const Colors seen = colors_product(own, colors_gray(255 - colors_alpha(layers)));
+    return colors_add(colors_join(seen),
+                      colors_join(colors_product(layers, colors_gray(colors_alpha(own)))));
+}
+
 static void cover_run(const Resolve *resolve, size_t start, int count, const uint32_t *colors) {
     uint32_t *below = resolve->target->color + start;
     const int32_t *keys = resolve->target->keys;
@@ -151,6 +159,8 @@ static void cover_run(const Resolve *resolve, size_t start, int count, const uin
         Ints color = row_load(colors + i, count - i);
         if (keys)
             color &= row_load(keys + start + i, count - i) >= (int32_t)resolve->key;
+        if (resolve->target->front)
+            color = seen_through(color, row_load(resolve->target->front + start + i, count - i));
         row_store(below + i, count - i, colors_over(color, row_load(below + i, count - i)));
     }
 }
@@ -167,6 +177,10 @@ static void cover_pixels(const Resolve *resolve, size_t start, size_t step, cons
         below[i] = pixels[columns[i] * step];
         shown[i] =
             !keys || keys[start + columns[i] * step] >= (int32_t)resolve->key ? colors[i] : 0;
+    }
+    for (int i = 0; resolve->target->front && i < count; i++) {
+        const uint32_t front = resolve->target->front[start + columns[i] * step];
+        shown[i] = (uint32_t)seen_through(ints_of((int32_t)shown[i]), ints_of((int32_t)front))[0];
     }
     for (int i = 0; i < count; i += SIMD_WIDTH)
         ints_store(below + i, colors_over(ints_load(shown + i), ints_load(below + i)));
