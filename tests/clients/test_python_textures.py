@@ -160,3 +160,17 @@ def test_a_real_gif_and_a_real_grid(scene, shared_data):
     path = shared_data / "sprites/runner.png"
     texture = scene.texture("t", path, columns=8, rows=3)
     assert_shows(scene, texture, picture_of(path)[32:64, 64:96], frame=10)
+
+
+def test_values_may_have_any_type_and_layout(scene):
+    values = np.arange(6).reshape(2, 3)
+    expected = np.dstack([values * 51] * 3 + [np.full_like(values, 255)])
+    for source in (values, values.tolist(), np.asfortranarray(values + 1e12)):
+        assert_shows(scene, scene.texture("t", values=source), expected, colormap="gray")
+    expected[0, 1] = 0
+    hidden = scene.texture("t", values=np.ma.masked_equal(values, 1))
+    assert_shows(scene, hidden, expected, colormap="gray")
+    with pytest.raises(ValueError, match=r"values: want shape \(height, width\)"):
+        scene.texture("t", values=[1, 2])
+    with pytest.raises(TypeError, match="one of image and values"):
+        scene.texture("t", FRAMES[0], values=values)
