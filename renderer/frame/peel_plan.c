@@ -13,7 +13,7 @@ static bool shows_flat_quads(const Item *item) {
 
 static bool can_peel(const Item *item) {
     return item->blend == BLEND_ALPHA &&
-           (false ||
+           (item->part == PART_FACES ||
             (shows_flat_quads(item) && item->now.sprites->style.billboard == BILLBOARD_NONE));
 }
 
@@ -53,7 +53,7 @@ static bool is_level(const Item *item) {
     const Billboard billboard = (Billboard)sprites->style.billboard;
     if (item->part != PART_ROWS) {
         const Range depths = item_depths(item);
-        return (false || item->part == PART_TRAIL ||
+        return (item->part == PART_FACES || item->part == PART_TRAIL ||
                 (item->part == PART_LINKS && sprites->links.shape == SHAPE_LINE)) &&
                !(depths.min < depths.max);
     }

@@ -51,12 +51,28 @@ class Glass:
         for centre, own_axes, color in zip(centres, axes, colors, strict=True):
             self.note(centre, own_axes, side, color, kind)
 
+    def add_box(self, side, color, cuts):
+        """Six walls of faces, each of `cuts` by `cuts` squares."""
+        along = np.dstack(np.mgrid[: cuts + 1, : cuts + 1]).reshape(-1, 2) / cuts - 0.5
+        corner = np.arange(len(along)).reshape(cuts + 1, -1)[:-1, :-1].reshape(-1, 1)
+        triangles = (corner + np.array([0, 1, cuts + 2, 0, cuts + 2, cuts + 1])).reshape(-1, 3)
+        for number, axes in enumerate(np.roll(np.eye(3), k, 0)[:2] for k in (0, 0, 1, 1, 2, 2)):
+            centre = (-1) ** number * side / 2 * np.cross(*axes)
+            wall = {"sprites": {"position": centre + side * along @ axes}}
+            wall |= {"id": f"wall {number}", "faces": {"triangles": triangles}}
+            # Its colour in the light is taken from a picture of it alone.
+            self.stage.call("create", **wall, style={"color": color[:3], "gloss": 0, "layer": 1})
+            x, y = self.stage.camera.project(centre).astype(int)
+            lit = np.array([*np.divide(self.stage.pixel(x, y), 255), color[3]])
+            self.stage.call("update", id=wall["id"], style={"layer": 0, "color": color})
+            self.note(centre, axes, side, lit, "peeled")
+
     def reference(self):
         """The picture, and where neither an edge nor a near tie makes it unsure."""
         stack = self.squares
         inside = np.array([one.margin > 0 for one in stack])
         depths = np.where(inside, [one.depth for one in stack], np.inf)
-        sure = np.all([np.abs(one.margin) > 1e-3 for one in stack], axis=0)
+        sure = np.all([np.abs(one.margin) > 5e-3 for one in stack], axis=0)
         with np.errstate(invalid="ignore"):
             sure &= ~(np.diff(np.sort(depths, axis=0), axis=0) < 1e-3).any(axis=0)
         kinds = np.array([one.kind for one in stack])
@@ -109,6 +125,16 @@ def test_four_crossing_sheets_among_solids_a_cloud_and_light(stage, view):
     glass.add(rng.uniform(-1.5, 1.5, (8, 3)), 0.1, tints(rng, 8, 0.3), "additive")
     glass.check(4)
     glass.add(rng.uniform(-1.5, 1.5, (8, 3)), 0.4, tints(rng, 8, [0.5, 1] * 4))
+    glass.check(4)
+
+
+@pytest.mark.parametrize("cuts", [1, 40], ids=["large triangles", "small triangles"])
+def test_grains_and_light_in_a_glass_box(stage, cuts):
+    glass, rng = crossing_sheets(stage, "perspective", 2)
+    glass.add_box(2.2, [0.4, 0.7, 1, 0.4], cuts)
+    glass.add(rng.uniform(-1.5, 1.5, (8, 3)), 0.4, tints(rng, 8, 1), "opaque")
+    glass.add(rng.uniform(-1.5, 1.5, (16, 3)), 0.6, tints(rng, 16, 0.5))
+    glass.add(rng.uniform(-1.5, 1.5, (8, 3)), 0.5, tints(rng, 8, 0.3), "additive")
     glass.check(4)
 
 

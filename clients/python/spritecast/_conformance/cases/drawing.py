@@ -178,6 +178,17 @@ CASES = [
     ),
     case(
         "4.9",
+        "a translucent surface is in order at each pixel",
+        # It is farther than z = 0 on the right.
+        square([0, 0], size=40, billboard="none", orientation=[0, 0.3, 0, 1], color=[0, 0, 1, 0.8]),
+        square([-9, 6], [9, 6], id="b", color=[1, 0, 0, 0.6]),
+        square([-9, -6], [9, -6], id="c", color="#00ff00", blend="additive"),
+        look([0, 0, 50]),
+        shows({(23, 26): (31, 0, 204), (41, 26): (153, 0, 82)}, size=SMALL),
+        shows({(23, 38): (0, 51, 204), (41, 38): (0, 255, 204)}, size=SMALL),
+    ),
+    case(
+        "4.9",
         "the nearer opaque sprite hides the rest",
         square([20, 20, 1], color="#00ff00"),
         square(id="b", color="#ff0000"),
