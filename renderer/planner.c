@@ -76,7 +76,8 @@ static void set_part(Item *item, Part part, const Kind *kind) {
     }
     item->part = part;
     item->kind = kind;
-    item->own_colors = own && !links_color && !valued && item->blend != BLEND_DENSITY;
+    item->own_colors = own && !links_color && !valued &&
+                       (item->blend != BLEND_DENSITY || sprites->derived.palette);
     if (part == PART_MESH)
         item->size_scale *= sprites->derived.mesh->unit;
     item->tint = color_pack(tint);

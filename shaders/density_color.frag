@@ -9,13 +9,14 @@
 uniform vec4 mappings[4];
 uniform samplerBuffer colors;
 uniform int color_count, under, over; // those two count from the first, and are 0 if there are none
-uniform bool logarithmic, single;
+uniform bool logarithmic, single, categorical;
 uniform int supersample, key, rank_mask;
 
 out vec4 pixel;
 
 void main() {
-    Value value = value_of(sums_at(ivec2(gl_FragCoord.xy) / supersample));
+    ivec2 at = ivec2(gl_FragCoord.xy) / supersample;
+    Value value = value_of(sums_at(at));
     if (!value.has_weight)
         discard;
     vec4 mapping = mappings[2 * value.tier], ends = mappings[2 * value.tier + 1];
@@ -25,6 +26,10 @@ void main() {
     int extreme = along < ends.x ? under : along > ends.y ? over : 0;
     pixel = texelFetch(colors, extreme > 0 ? color_count + extreme
                                            : color_step(place, single, color_count));
+    if (categorical) {
+        vec4 texel = texelFetch(sums, at + 1, 0);
+        pixel.rgb *= clamp(round(texel.yzw / texel.x) / 255.0, 0.0, 1.0);
+    }
     pixel = seen_through_layers(pixel, uint(key & ~rank_mask));
     gl_FragDepth = intBitsToFloat(key);
 }

@@ -11,14 +11,19 @@ uniform float image_width, image_height;
 uniform uvec4 shared_numbers[1]; // the style's weight, and the values' origin
 uniform int weight_shift, light_shift, value_shift;
 uniform float lightest;
+uniform bool categorical;
 
 // False if the row is left out.
-bool find_load(int row) {
+bool find_load(int row, uvec4 color) {
     uvec2 weight = read_double(block.sources[COLUMN_WEIGHT], row, shared_numbers[0].xy);
     uvec2 value = read_double(block.sources[COLUMN_VALUE], row, shared_numbers[0].zw);
     Wide from_origin = wide_difference(wide(value), wide(shared_numbers[0].zw));
     vec2 load = vec2(1, wide_floats(from_origin, value_shift).x);
     float scaled = float_of_double(weight, weight_shift);
+    if (categorical) {
+        splat_load = scaled * vec4(1, color.rgb);
+        return double_is_finite(weight) && color.a > 0u;
+    }
     splat_load = abs(scaled) >= lightest
                      ? vec4(load * scaled, 0, 0)
                      : vec4(0, 0, load * float_of_double(weight, weight_shift + light_shift));
@@ -36,8 +41,8 @@ void main() {
     vec4 level = levels[int(splat.level)];
     vec4 box = clamp(vec4(splat.left, splat.top, splat.right + 1.0, splat.bottom + 1.0), vec4(0),
                      level.zwzw);
-    bool shows = find_load(row) && pose.shows && splat.shows && turn < batch.sprite_count &&
-                 is_finite(splat.x + splat.y + splat.a + splat.b);
+    bool shows = find_load(row, pose.color) && pose.shows && splat.shows &&
+                 turn < batch.sprite_count && is_finite(splat.x + splat.y + splat.a + splat.b);
     count_visible(int(shows && corner == 0));
 
     if (!POINTS && shows && splat.rough)

@@ -18,7 +18,7 @@ typedef struct Target {
 // What density passes keep from frame to frame. Zeroed, it is empty.
 typedef struct Densities {
     DYN_ARRAY(struct HeldRange) held; // the least recently drawn first
-    PixelNumbers field, weights;      // of the drawing's `field`, until they are read
+    Fields kept;                      // the numbers of the drawing's `field`, until they are read
     size_t shown;                     // density_draw() adds the sprites that it finds in view
 } Densities;
 

@@ -43,7 +43,7 @@ static void lay_out_levels(Sums *sums) {
     sums->scaling =
         (Scaling){sprites->style.weight, origin, shift_for(range_in_view(field, COLUMN_WEIGHT), 0),
                   shift_for(values, origin)};
-    sums->channels = sprites_has(sprites, COLUMN_WEIGHT) ? 4 : mean ? 2 : 1;
+    sums->channels = sprites_has(sprites, COLUMN_WEIGHT) || field->categorical ? 4 : mean ? 2 : 1;
     // The coarser levels are stacked to the right of the first.
     for (int level = 0, top = 0; level < field->level_count; level++) {
         const Plane *plane = &field->planes[level];
@@ -85,6 +85,7 @@ static void set_uniforms(const GlDevice *device, const Sums *sums) {
     program_record(device, "shared_numbers", shared, sizeof shared);
     program_int(device, "weight_shift", (size_t)scaling->weight_shift);
     program_int(device, "value_shift", (size_t)scaling->value_shift);
+    program_int(device, "categorical", sums->field->categorical);
     program_int(device, "light_shift", LIGHT_SHIFT);
     program_float(device, "lightest", ldexp(1, SCALED_EXPONENT - LIGHT_SHIFT));
 }
@@ -215,6 +216,8 @@ static bool count_points(DensitySums *images, Batcher *batcher, const Field *fie
 
 bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, const Field *field, const Plan *plan,
                        const Pass *pass) {
+    images->has_lights =
+        sprites_has(field->item->now.sprites, COLUMN_WEIGHT) && !field->categorical;
     if (can_count(batcher->device, field))
         return count_points(images, batcher, field, plan, pass);
     Sums sums = {.field = field};

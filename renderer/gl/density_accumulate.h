@@ -11,8 +11,9 @@ enum { SCALED_EXPONENT = 40, LIGHT_SHIFT = 120 };
 // Zeroed, it is empty.
 typedef struct DensitySums {
     // Every level's sums: of one draw, and of all so far. A texel is a weight and a moment, and
-    // then those of the light sprites.
+    // then those of the light sprites. For categories it is a weight and the moments of a colour.
     GlTexture part, whole;
+    bool has_lights;
     GlBuffer counts; // where a compute shader counts points
     // A weight in `whole` is so many of the object's. A mean is so many of its units, from an
     // origin.

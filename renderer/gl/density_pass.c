@@ -6,16 +6,18 @@
 enum { SUMMARY_EXTREMES = 2 }; // the summary's columns before its samples
 
 typedef struct SumTexel {
-    float weight, moment, light_weight, light_moment;
+    float weight;
+    union {
+        struct {
+            float moment, light_weight, light_moment;
+        };
+        float color_moments[COLOR_MOMENTS];
+    };
 } SumTexel;
-
-static bool has_lights(const DensitySums *sums) {
-    return sums->whole.format == GL_RGBA32F;
-}
 
 // In the units of `whole`.
 static double joined(const DensitySums *sums, float heavy, float light) {
-    return heavy + (has_lights(sums) ? light * ldexp(1, -LIGHT_SHIFT) : 0);
+    return heavy + (sums->has_lights ? light * ldexp(1, -LIGHT_SHIFT) : 0);
 }
 
 static double weight_of(const DensitySums *sums, SumTexel texel) {
@@ -55,7 +57,7 @@ static bool use_stage(GlDevice *device, const char *stage, const DensitySums *su
         return false;
     program_texture(device, "sums", &sums->whole);
     program_int(device, "mean", field->mean);
-    program_int(device, "has_lights", has_lights(sums));
+    program_int(device, "has_lights", sums->has_lights);
     program_float(device, "light_scale", ldexp(1, LIGHT_SHIFT));
     return true;
 }
@@ -130,6 +132,7 @@ static bool color(DensityPass *density, Batcher *batcher, const Layer *layer, co
     program_buffer_texture(device, "colors", &density->colors);
     program_int(device, "color_count", (size_t)coloring->color_count);
     program_int(device, "logarithmic", coloring->logarithmic);
+    program_int(device, "categorical", field->categorical);
     program_int(device, "single", coloring->single);
     program_int(device, "under", coloring->has_extremes ? EXTREME_UNDER : 0);
     program_int(device, "over", coloring->has_extremes ? EXTREME_OVER : 0);
@@ -151,7 +154,9 @@ static bool read_field(const DensitySums *sums, GlDevice *device, Field *field) 
              at++, texel++) {
             field->planes->weights[at] = weight_of(sums, *texel);
             if (field->mean)
-                field->planes->moments[at] = mean_of(sums, *texel);
+                field->planes->moments[0][at] = mean_of(sums, *texel);
+            for (int i = 0; field->categorical && i < COLOR_MOMENTS; i++)
+                field->planes->moments[i][at] = texel->color_moments[i] / texel->weight;
         }
     return true;
 }

@@ -14,12 +14,19 @@ bool image_init(Image *image, int width, int height, bool depth) {
     return false;
 }
 
+void fields_finish(Fields *fields) {
+    mem_release(fields->field.numbers);
+    mem_release(fields->weights.numbers);
+    for (int i = 0; i < 3; i++)
+        mem_release(fields->channels[i].numbers);
+    mem_release(fields->ranges);
+    *fields = (Fields){0};
+}
+
 void image_finish(Image *image) {
     mem_release(image->pixels);
     mem_release(image->depth);
-    mem_release(image->fields.field.numbers);
-    mem_release(image->fields.weights.numbers);
-    mem_release(image->fields.ranges);
+    fields_finish(&image->fields);
     *image = (Image){0};
 }
 

@@ -21,8 +21,9 @@ typedef struct PixelNumbers {
 typedef struct Fields {
     PixelNumbers field;   // of the object that the drawing named, if any. A mean is NaN where clear
     PixelNumbers weights; // if `field` is a mean, the weight for each square unit behind it
-    double pixel_area;    // with `field`
-    FieldRange *ranges;   // one for each density object in view
+    PixelNumbers channels[3]; // if it is of categories, their mean red, green and blue
+    double pixel_area;        // with `field`
+    FieldRange *ranges;       // one for each density object in view
     size_t range_count;
 } Fields;
 
@@ -45,6 +46,9 @@ static inline const FieldRange *fields_range(const Fields *fields, uint64_t seri
             return &fields->ranges[i];
     return NULL;
 }
+
+// Leaves them empty.
+void fields_finish(Fields *fields);
 
 // Its contents are not initialised. False when memory runs out.
 bool image_init(Image *image, int width, int height, bool depth);

@@ -110,7 +110,8 @@ static void write_density(MsgpackWriter *result, const AnimatedObject *now,
     write_string(write_key(result, "norm"), STYLE_KEYS[STYLE_NORM].choices[style->norm]);
     write_number(write_key(result, "opacity"), now->opacity);
     write_range(write_key(result, "range"), style->has_range ? style->range : NULL);
-    write_bool(write_key(result, "mean"), sprites_have_values(now->sprites));
+    write_bool(write_key(result, "mean"),
+               sprites_have_values(now->sprites) && !now->sprites->derived.palette);
 }
 
 // The texts that colour an object. Very many are told only by their digest.
@@ -181,7 +182,7 @@ void request_list(Request *request, const Seat *seat) {
         count += text_starts_with(*CONTAINER(link, Node, order)->sprites->id, prefix);
     bool before = mem_allow_over_budget(count <= 1024); // a full server still says what to remove
     const Arg *size = &args[LIST_VIEWPORT];
-    write_map(result, (details ? 6 : 1) + arg_given(size));
+    write_map(result, (details ? 8 : 1) + arg_given(size));
     if (arg_given(size))
         write_viewport_details(write_key(result, "_viewport"), seat, (int)size->number[0],
                                (int)size->number[1]);

@@ -46,7 +46,7 @@ static void encode(Request *request) {
         return;
     MsgpackWriter *result = &request->result;
     write_map(result, 5 + !!image->depth + 2 * !!fields->field.numbers + !!fields->weights.numbers +
-                          render->job.drawing.live);
+                          3 * !!fields->channels->numbers + render->job.drawing.live);
     write_int(write_key(result, "width"), image->width);
     write_int(write_key(result, "height"), image->height);
     write_string(write_key(result, "format"),
@@ -56,6 +56,9 @@ static void encode(Request *request) {
     write_plane(result, "depth", image, (PixelNumbers){image->depth, false});
     write_plane(result, "field", image, fields->field);
     write_plane(result, "weights", image, fields->weights);
+    for (int i = 0; i < 3; i++)
+        write_plane(result, (const char *[]){"_red", "_green", "_blue"}[i], image,
+                    fields->channels[i]);
     if (fields->field.numbers)
         write_number(write_key(result, "pixel_area"), fields->pixel_area);
     if (render->job.drawing.live)

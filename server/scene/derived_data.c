@@ -199,10 +199,6 @@ bool sprites_derive(Sprites *sprites, const Sprites *before, Error *error) {
         (!colors && !derive_colors(sprites, error)) ||
         (!where && !derive_row_filter(sprites, error)))
         return false;
-    if (style->blend == BLEND_DENSITY && sprites->derived.palette)
-        return INVALID(error,
-                       "style.color_by: \"%s\" holds texts, of which a density can take no mean",
-                       text_show(*style->color_by).text);
     return drawn_texts(sprites) == lettered || derive_text_layout(sprites, lettered) ||
            NO_MEMORY(error);
 }

@@ -139,6 +139,10 @@ if sys.argv[1] == "cpu":
     keep_field("density, flat")
     scene.update("a", weight=1e60)
     keep_field("density, past floats")
+    kinds = np.array([f"kind {row // 500}" for row in mine])  # Ranks may have different ones.
+    look = {"blend": "density", "shape": "glow", "size": 0.5, "norm": "log", "color_by": "kind"}
+    scene.create("a", XYZ[mine], data={"kind": kinds}, **look)
+    keep_field("density of categories")
 
     # Each rank has a row of its own, and all rows drift alike, on clocks that disagree.
     scene.clear()

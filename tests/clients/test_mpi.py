@@ -49,7 +49,7 @@ def test_four_ranks_give_the_picture_of_one(outcome, backend):
 
 def test_four_ranks_give_the_field_of_one(outcome):
     (_, results_of_one, one), (_, results, four) = outcome(1, "cpu"), outcome(4, "cpu")
-    assert len(one) == 4
+    assert len(one) == 5
     for name, whole in one.items():
         np.testing.assert_allclose(four[name], whole, atol=1e-5 * np.nanmax(whole), err_msg=name)
         assert four[name].dtype == whole.dtype and np.isfinite(np.nanmax(whole)), name

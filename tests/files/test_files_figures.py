@@ -232,6 +232,18 @@ def test_a_density_holds_all_the_weight(show, shown, write, words, total):
     assert_allclose(field.sum() * area, total, rtol=0.01)
 
 
+@pytest.mark.parametrize("kinds", [40, 60])
+def test_a_density_of_labels_gives_each_a_colour_of_its_own(show, shown, write, kinds):
+    rows = "".join(f"{k % 8}.5,{k // 8}.5,cell {k}\n" for k in range(kinds))
+    words = "--density", "--color-by", "name", "--legend", "cell type"
+    style = show(write("a.csv", "x,y,name\n" + rows), *words)["style"]
+    assert (style["blend"], style["norm"], style["color_by"]) == ("density", "log", "cell type")
+    (listed,) = shown.call("list", details=True)["objects"]
+    colors = np.array(listed["_categories"]["colors"])
+    gaps = np.linalg.norm(colors[:, None] - colors, axis=2)[np.triu_indices(kinds, 1)]
+    assert gaps.min() > 0.08
+
+
 def test_a_log_scale_starts_above_zero(write):
     (frame,) = frames_of(write("a.csv", TABLE), StyleOptions(color_by=["vx"], log=True))
     assert (frame.keys["norm"], frame.keys["range"]) == ("log", (3, 9))

@@ -85,15 +85,47 @@ def test_a_text_does_not_size_a_row(stage):
     assert lit(stage.picture()).any(axis=0).sum() > 30
 
 
-def test_texts_have_no_mean(stage):
-    rows = {"sprites": {"position": [[9, 9], [20, 9]]}, "data": {"kind": ["x", "y"]}}
-    refusal = 'style.color_by: "kind" holds texts'
-    with pytest.raises(RpcError, match=refusal):
-        stage.call("create", id="gas", style={"blend": "density", "color_by": "kind"}, **rows)
-    stage.call("create", id="gas", style={"color_by": "kind"}, **rows)
-    with pytest.raises(RpcError, match=refusal):
-        stage.call("update", id="gas", style={"blend": "density"})
-    assert stage.call("get", id="gas")["style"]["blend"] == "auto"
+PALETTE = np.array([[255, 0, 0], [0, 200, 40], [30, 60, 255], [250, 250, 0]])
+
+
+def add_categories(stage, xy, codes, columns=None, **style):
+    kind = {"codes": np.asarray(codes), "names": [*"abcd"]}
+    style = {"blend": "density", "color_by": "kind", "colormap": (PALETTE / 255).tolist()} | style
+    sprites = {"position": np.asarray(xy, float), **(columns or {})}
+    stage.call("create", id="gas", sprites=sprites, data={"kind": kind}, style=style)
+
+
+@pytest.mark.parametrize(("count", "norm"), [(30_000, "log"), (30_000, "linear"), (300, "linear")])
+def test_categories_give_their_mean_colour_as_opaque_as_their_total(stage, count, norm):
+    xy, rng = scattered(count), np.random.default_rng(1)
+    codes, weight = rng.integers(0, 4, count), rng.uniform(1, 9, count) * 1e-60
+    ends = np.array([0.5e-60, 40e-60])
+    add_categories(stage, xy, codes, {"weight": weight}, norm=norm, range=ends.tolist())
+    totals = histogram(xy, weight)
+    np.testing.assert_allclose(measure(stage)[0], totals, rtol=1e-5)
+    scale = np.log if norm == "log" else np.asarray
+    opacity = np.interp(scale(np.maximum(totals, 1e-99)), scale(ends), [0, 1])
+    sums = np.dstack([histogram(xy, weight * channel) for channel in PALETTE[codes].T])
+    expected = sums * (opacity / np.maximum(totals, 1e-99))[..., None]
+    np.testing.assert_allclose(stage.picture()[..., :3], expected, atol=1.6)
+
+
+@pytest.mark.parametrize("diameter", [9, 80])
+def test_kernels_of_categories_mix_by_weight(stage, diameter):
+    add_categories(stage, [MIDDLE] * 32, [0, 0, 0, 2] * 8, shape="glow", size=diameter)
+    assert total(stage) == pytest.approx(32, rel=0.01)
+    stage.call("update", id="gas", style={"range": [0, 1e-9], "opacity": 0.5})
+    mixed = (0.75 * PALETTE[0] + 0.25 * PALETTE[2]) / 2
+    np.testing.assert_allclose(stage.picture()[HEIGHT // 2, WIDTH // 2, :3], mixed, atol=1.5)
+
+
+def test_lone_points_of_categories_show_and_clear_categories_are_left_out(stage):
+    xy = [[9.5, 9.5]] + [[20.5, 20.5]] * 1000 + [[30.5, 30.5]]
+    colors = ["#ff0000", "#00ff00", "#0000ff00"]
+    add_categories(stage, xy, [0] + [1] * 1000 + [2], norm="log", colormap=colors)
+    picture = stage.picture()[..., :3]
+    np.testing.assert_allclose(picture[[9, 20], [9, 20]], [[64, 0, 0], [0, 255, 0]], atol=1)
+    assert total(stage) == 1001
 
 
 @pytest.mark.parametrize("shape", ["disc", "square", "glow"])

@@ -9,8 +9,8 @@ static void clear_band(void *context, size_t index) {
     size_t start = (size_t)band.top * band.plane->pitch;
     size_t size = (size_t)(band.end - band.top) * band.plane->pitch * sizeof(double);
     memset(band.plane->weights + start, 0, size);
-    if (band.plane->moments)
-        memset(band.plane->moments + start, 0, size);
+    for (int i = 0; i < band.plane->moment_count; i++)
+        memset(band.plane->moments[i] + start, 0, size);
 }
 
 static bool count_spans(Field *field, const Span **spans, size_t count, ThreadPool *pool) {
@@ -39,7 +39,7 @@ static bool batch_init(Batch *batch, Field *field) {
     batch->point_ends = field_alloc(field, ends);
     batch->places = field_alloc(field, rows * sizeof *batch->places);
     batch->weights = field_alloc(field, 2 * rows * sizeof *batch->weights);
-    batch->moments = batch->weights ? batch->weights + rows : NULL;
+    batch->values = batch->weights ? batch->weights + rows : NULL;
     return batch->splats && batch->splat_ends && batch->point_ends && batch->places &&
            batch->weights;
 }

@@ -33,7 +33,7 @@ typedef struct Batch {
     DYN_ARRAY(uint16_t) order; // of the splats
     uint32_t *splat_ends, *point_ends;
     uint32_t *places; // of the points, in level 0
-    double *weights, *moments;
+    double *weights, *values;
 } Batch;
 
 // What one thread knows of a span's rows, before it has sorted them.

@@ -9,7 +9,8 @@ enum { LEAST_SAMPLE = 64 };
 // Shares of the range's width. It lags by the first, and beyond the second it starts afresh.
 #define SLACK 0.03
 #define JUMP 0.2
-#define ROUNDING 1e-5 // a relative width that is only the sums' error
+#define LEAST_OPACITY 0.25 // of the faint end of categories on a log scale
+#define ROUNDING 1e-5      // a relative width that is only the sums' error
 
 static bool is_beyond(RowExtremes a, RowExtremes b, bool greatest) {
     return greatest ? a.greatest > b.greatest : a.least < b.least;
@@ -76,6 +77,9 @@ void range_of_picture(const Field *field, FieldSummary *summary, double range[2]
     }
     if (range[1] - range[0] < ROUNDING * fabs(range[1]))
         range[0] = range[1];
+    // The range's start is clear, and lone points must show.
+    if (field->categorical && field_is_log(field))
+        range[0] *= MIN(pow(range[0] / range[1], LEAST_OPACITY / (1 - LEAST_OPACITY)), 0.5);
 }
 
 void range_follow(double range[2], const double wanted[2], bool logarithmic) {

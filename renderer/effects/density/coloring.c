@@ -8,8 +8,7 @@
 enum { SPARE_RANGES = 64 }; // held beyond those that one frame can use
 
 static bool is_about(const HeldRange *held, const Sprites *sprites) {
-    return held->shown.serial == sprites->serial &&
-           held->shown.mean == sprites_have_values(sprites) &&
+    return held->shown.serial == sprites->serial && held->shown.mean == density_is_mean(sprites) &&
            held->logarithmic == (sprites->style.norm == NORM_LOG);
 }
 
@@ -21,7 +20,7 @@ static bool holds(const HeldRange *held, const Plan *plan, const Sprites *sprite
 // Makes the object's entry the most recent. A sample's takes the range last shown at any size. One
 // that is new, or is not live, has a range of NaN. NULL when memory runs out.
 static HeldRange *hold_range(Densities *state, const Plan *plan, const Sprites *sprites) {
-    HeldRange entry = {{sprites->serial, {NAN, NAN}, sprites_have_values(sprites)},
+    HeldRange entry = {{sprites->serial, {NAN, NAN}, density_is_mean(sprites)},
                        plan->frame->width,
                        plan->frame->height,
                        sprites->style.norm == NORM_LOG,
@@ -72,12 +71,15 @@ static bool make_colors(Coloring *coloring, Field *field) {
     const AnimatedObject *now = &field->item->now;
     size_t count;
     const uint32_t *given = style_colormap(&now->sprites->style, &count);
+    count = field->categorical ? COLORMAP_NAMED_SIZE : count;
     uint32_t *colors = arena_alloc(&field->arena, (count + EXTREME_COUNT) * sizeof *colors);
     uint32_t tint = color_byte(now->opacity) << 24 | ~COLOR_ALPHA;
-    for (size_t i = 0; colors && i < count; i++)
-        colors[i] = color_premultiply(color_product(given[i], tint));
+    for (size_t i = 0; colors && i < count; i++) {
+        const uint32_t color = field->categorical ? (uint32_t)i << 24 | ~COLOR_ALPHA : given[i];
+        colors[i] = color_premultiply(color_product(color, tint));
+    }
     const List *list = now->sprites->style.colors;
-    coloring->has_extremes = list && list->given_extremes;
+    coloring->has_extremes = list && list->given_extremes && !field->categorical;
     for (size_t i = EXTREME_UNDER; colors && coloring->has_extremes && i < EXTREME_COUNT; i++)
         colors[count + i] = color_premultiply(color_product(list->extremes[i], tint));
     coloring->colors = colors;
@@ -137,27 +139,25 @@ bool field_is_wanted(const Field *field) {
     return is_wanted(field->drawing, field->item->now.sprites);
 }
 
-static void drop_field(Densities *state) {
-    mem_release(state->field.numbers);
-    mem_release(state->weights.numbers);
-    state->field = state->weights = (PixelNumbers){0};
-}
-
 bool field_keep(const Field *field, Densities *state, const Plan *plan) {
     const double per_area = 1 / field_pixel_area(plan, field->item->now.sprites);
     const Plane *plane = field->planes;
-    drop_field(state);
+    Fields *kept = &state->kept;
+    fields_finish(kept);
     PixelNumbers weights = export_plane(field, plane->weights, per_area);
-    state->weights = plane->moments ? weights : (PixelNumbers){0};
-    state->field = plane->moments ? export_plane(field, plane->moments, 1) : weights;
-    return weights.numbers && state->field.numbers;
+    kept->weights = field->mean ? weights : (PixelNumbers){0};
+    kept->field = field->mean ? export_plane(field, plane->moments[0], 1) : weights;
+    for (int i = 0; field->categorical && i < COLOR_MOMENTS; i++)
+        if (!(kept->channels[i] = export_plane(field, plane->moments[i], 1.0 / 255)).numbers)
+            return false;
+    return weights.numbers && kept->field.numbers;
 }
 
 // That of an object with nothing in view.
 static bool empty_field(Fields *fields, const Plan *plan) {
     size_t area = (size_t)plan->frame->width * (size_t)plan->frame->height;
     float *floats = fields->field.numbers = mem_zalloc(area * sizeof(float));
-    if (!floats || !sprites_have_values(plan->drawing.field))
+    if (!floats || !density_is_mean(plan->drawing.field))
         return floats;
     for (size_t i = 0; i < area; i++)
         floats[i] = NAN;
@@ -174,13 +174,11 @@ bool densities_read(Densities *state, const Plan *plan, Image *image) {
             continue;
         count++;
         if (is_wanted(&plan->drawing, plan->spans.items[pass->first_span].item->now.sprites)) {
-            fields->field = state->field;
-            fields->weights = state->weights;
-            mem_retain(fields->field.numbers);
-            mem_retain(fields->weights.numbers);
+            *fields = state->kept;
+            state->kept = (Fields){0};
         }
     }
-    drop_field(state);
+    fields_finish(&state->kept);
     if (count && !(fields->ranges = mem_alloc(count * sizeof *fields->ranges)))
         return false;
     for (fields->range_count = 0; fields->range_count < count; fields->range_count++)
@@ -193,6 +191,6 @@ bool densities_read(Densities *state, const Plan *plan, Image *image) {
 }
 
 void densities_finish(Densities *state) {
-    drop_field(state);
+    fields_finish(&state->kept);
     DYN_ARRAY_FINISH(&state->held);
 }

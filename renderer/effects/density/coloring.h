@@ -12,6 +12,7 @@ typedef struct Coloring {
     double scale;
     bool logarithmic, single;
     // Premultiplied. After `color_count` come a clear one and those of under and over, by Extreme.
+    // Categories have a ramp from clear to white, which a pixel's mean colour multiplies.
     const uint32_t *colors;
     int color_count;
     bool has_extremes;

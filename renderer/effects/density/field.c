@@ -68,7 +68,8 @@ void field_init(Field *field, const Plan *plan, const Pass *pass) {
                      .spans = spans,
                      .span_count = pass->end_span - pass->first_span,
                      .spreading = spreading_of(plan, spans->item),
-                     .mean = sprites_have_values(spans->item->now.sprites),
+                     .mean = density_is_mean(spans->item->now.sprites),
+                     .categorical = spans->item->own_colors,
                      .width = plan->frame->width,
                      .height = plan->frame->height};
     if (!field->spreading.glow)
@@ -79,6 +80,7 @@ void field_init(Field *field, const Plan *plan, const Pass *pass) {
         plane->width = ((field->width - 1) >> level) + 3;
         plane->height = ((field->height - 1) >> level) + 3;
         plane->pitch = (size_t)(plane->width + plane->width % 2) + MAX_SIMD_WIDTH;
+        plane->moment_count = field->categorical ? COLOR_MOMENTS : field->mean;
         plane->first_band = field->band_count;
         field->band_count += plane_bands(plane);
     }
@@ -88,9 +90,11 @@ bool field_alloc_planes(Field *field, int count, bool sparse) {
     for (Plane *plane = field->planes; plane < field->planes + count; plane++) {
         const size_t area = plane->pitch * (size_t)plane->height;
         plane->weights = field_alloc(field, area * sizeof(double));
-        plane->moments = field->mean ? field_alloc(field, area * sizeof(double)) : NULL;
+        for (int i = 0; i < plane->moment_count; i++)
+            if (!(plane->moments[i] = field_alloc(field, area * sizeof(double))))
+                return false;
         plane->touched = sparse ? arena_alloc(&field->arena, (area / 64 + 1) * 8) : NULL;
-        if (!plane->weights || (field->mean && !plane->moments) || (sparse && !plane->touched))
+        if (!plane->weights || (sparse && !plane->touched))
             return false;
     }
     return true;

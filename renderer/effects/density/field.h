@@ -13,7 +13,8 @@ typedef struct Field {
     const Span *spans;
     size_t span_count;
     Spreading spreading;
-    bool mean; // it has moments
+    bool mean;        // it is the weighted mean of a value
+    bool categorical; // it is a total, and each pixel has the weighted mean of its rows' colours
     int width, height;
     Plane planes[FIELD_LEVELS];
     int level_count, band_count;
@@ -38,6 +39,10 @@ bool span_is_points(const Field *field, const Span *span);
 bool span_is_counted(const Field *field, const Span *span);
 // The one depth at which the coloured field meets its layer's opaque sprites.
 uint32_t field_key(const Field *field);
+
+static inline bool density_is_mean(const Sprites *sprites) {
+    return sprites_have_values(sprites) && !sprites->derived.palette;
+}
 
 static inline bool field_is_log(const Field *field) {
     return field->item->now.sprites->style.norm == NORM_LOG;

@@ -28,9 +28,9 @@ void KERNEL(resolve_enlarge)(void *context, size_t band) {
             plane_fill_gaps(fine, own + 2 * (size_t)first, own + 2 * (size_t)end, true);
         enlarge_row(coarse->weights + close, coarse->weights + distant, fine->weights + own, first,
                     end);
-        if (fine->moments)
-            enlarge_row(coarse->moments + close, coarse->moments + distant, fine->moments + own,
-                        first, end);
+        for (int i = 0; i < fine->moment_count; i++)
+            enlarge_row(coarse->moments[i] + close, coarse->moments[i] + distant,
+                        fine->moments[i] + own, first, end);
     }
 }
 
@@ -71,8 +71,9 @@ static RowPixels make_run(const Field *field, size_t start) {
         plane_list_touched(plane, &next, places, count);
         for (int i = 0; i < count; i++)
             plane->weights[to + (size_t)i] = plane->weights[places[i]];
-        for (int i = 0; plane->moments && i < count; i++)
-            plane->moments[to + (size_t)i] = plane->moments[places[i]];
+        for (int moment = 0; moment < plane->moment_count; moment++)
+            for (int i = 0; i < count; i++)
+                plane->moments[moment][to + (size_t)i] = plane->moments[moment][places[i]];
     }
     return (RowPixels){0, touched.count, true};
 }
@@ -86,9 +87,9 @@ void KERNEL(resolve_measure)(void *context, size_t band) {
         const RowPixels pixels = resolve->rows[row] = make_run(field, field_row(field, row));
         const size_t start = field_row(field, row) + (size_t)pixels.first;
         const double *restrict weights = field->planes->weights + start;
-        if (field->mean)
+        for (int i = 0; i < field->planes->moment_count; i++)
             for (int x = 0; x < pixels.count; x++)
-                field->planes->moments[start + (size_t)x] /= weights[x];
+                field->planes->moments[i][start + (size_t)x] /= weights[x];
         resolve->summary.extremes[row] = extremes_of(weights, resolve->values + start, pixels.count,
                                                      field_is_log(field) ? 0 : -INFINITY);
     }
@@ -111,6 +112,17 @@ static void log_ratios(const double *values, double base, int count, float *rest
     }
     for (int i = 0; i < count; i += SIMD_WIDTH)
         floats_store(logs + i, floats_load(logs + i) + floats_log2(floats_load(fractions + i)));
+}
+
+// Gives white pixels their mean colours, which negative weights can put out of range.
+static void tint_by_means(const Plane *plane, size_t start, int count, uint32_t *restrict colors) {
+    for (int i = 0; i < count; i++) {
+        uint32_t mean = COLOR_ALPHA;
+        for (int channel = 0; channel < COLOR_MOMENTS; channel++)
+            mean |= color_byte(plane->moments[channel][start + (size_t)i] * (1.0 / 255))
+                    << 8 * channel;
+        colors[i] = color_product(colors[i], mean);
+    }
 }
 
 // The colours of a run of pixels, which are clear where there is no weight.
@@ -142,6 +154,8 @@ static void find_colors(const Resolve *resolve, size_t start, int count,
         steps[i] = weights[i] != 0 ? steps[i] : coloring.color_count;
     for (int i = 0; i < count; i++)
         colors[i] = coloring.colors[steps[i]];
+    if (resolve->field->categorical)
+        tint_by_means(resolve->field->planes, start, count, colors);
 }
 
 // See primitives/peel_formula.h.

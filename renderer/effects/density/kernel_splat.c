@@ -6,9 +6,10 @@ enum { PREFETCHED = 8 }; // records ahead
 
 SIMD_INLINE void add_half(Plane plane, size_t at, SplatRecord splat, Doubles shares) {
     doubles_store(plane.weights + at, doubles_load(plane.weights + at) + shares * splat.weight);
-    if (plane.moments)
-        doubles_store(plane.moments + at,
-                      doubles_load(plane.moments + at) + shares * (splat.weight * splat.value));
+    for (int i = 0; i < plane.moment_count; i++) {
+        const double moment = splat.weight * moment_factor(&plane, i, splat.value);
+        doubles_store(plane.moments[i] + at, doubles_load(plane.moments[i] + at) + shares * moment);
+    }
 }
 
 // Each half of a vector takes the same columns, of two rows in turn.
@@ -54,8 +55,10 @@ static void add_points(const Plane *plane, const Batch *batch, size_t index) {
     const uint32_t first = index ? batch->point_ends[index - 1] : 0, end = batch->point_ends[index];
     for (uint32_t i = first; i < end; i++)
         plane->weights[batch->places[i]] += batch->weights[i];
-    for (uint32_t i = first; plane->moments && i < end; i++)
-        plane->moments[batch->places[i]] += batch->moments[i];
+    for (int moment = 0; moment < plane->moment_count; moment++)
+        for (uint32_t i = first; i < end; i++)
+            plane->moments[moment][batch->places[i]] +=
+                batch->weights[i] * moment_factor(plane, moment, batch->values[i]);
 }
 
 // Readies the pixels of a sparse field that a batch is about to add to.

@@ -22,8 +22,11 @@ static void read_run(Sorter *sorter, const Span *span, size_t count, bool points
     if (!points && item_rotates(span->item))
         pose_rotation_and_frame(pose, span, row, count);
     animated_weights(now, span->first + row, count, weights);
-    if (sprites_have_values(now->sprites))
+    if (sorter->field->mean)
         animated_values(now, span->first + row, count, values);
+    else if (sorter->field->categorical)
+        for (size_t i = 0; i < count; i++)
+            values[i] = (int32_t)(pose->color[i] & ~COLOR_ALPHA);
     else
         memset(values, 0, count * sizeof *values);
     for (size_t i = 0; i < count; i++) {
@@ -119,7 +122,7 @@ static void sort_points(const Sorter *sorter, size_t rows) {
     const Unsorted *unsorted = sorter->unsorted;
     const Batch batch = *sorter->batch;
     const int bands = sorter->field->band_count;
-    const bool mean = sorter->field->planes->moments;
+    const bool has_moments = sorter->field->planes->moment_count;
     uint32_t *restrict ends = memset(batch.point_ends, 0, (size_t)(bands + 1) * sizeof *ends);
     if (sorter->splat_count == rows)
         return;
@@ -130,8 +133,8 @@ static void sort_points(const Sorter *sorter, size_t rows) {
         uint32_t to = ends[unsorted->bands[i]]++;
         batch.places[to] = unsorted->places[i];
         batch.weights[to] = unsorted->weights[i];
-        if (mean)
-            batch.moments[to] = unsorted->weights[i] * unsorted->values[i];
+        if (has_moments)
+            batch.values[to] = unsorted->values[i];
     }
 }
 

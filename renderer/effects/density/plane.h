@@ -2,22 +2,30 @@
 // number, and the rest count as 0. So it costs only what its sprites cover.
 #pragma once
 
+#include "base/color.h"
 #include "base/dynamic_array.h"
 
 #include <stdint.h>
 #include <string.h>
 
-enum { FIELD_BAND = 32 }; // rows that one task owns
+enum { FIELD_BAND = 32 };   // rows that one task owns
+enum { COLOR_MOMENTS = 3 }; // red, green and blue, from 0 to 255
 
 // Its sizes include the border. A row has room for a whole vector at its end.
 typedef struct Plane {
     double *weights;
-    double *moments;   // weight times value, or NULL
+    double *moments[COLOR_MOMENTS]; // weight times a value, or times each channel of a colour
+    int moment_count;
     uint64_t *touched; // or NULL, if all pixels hold numbers
     int width, height;
     size_t pitch;   // even, so that bands share no word of `touched`
     int first_band; // bands are numbered through all the levels
 } Plane;
+
+// What a row's weight is multiplied by for one moment. A colour's `value` is its packed channels.
+static inline double moment_factor(const Plane *plane, int moment, double value) {
+    return plane->moment_count == COLOR_MOMENTS ? color_channel((uint32_t)value, moment) : value;
+}
 
 static inline int plane_bands(const Plane *plane) {
     return (plane->height + FIELD_BAND - 1) / FIELD_BAND;
@@ -50,8 +58,8 @@ static inline void plane_fill_gaps(const Plane *plane, size_t first, size_t end,
         if (mark)
             plane->touched[word] |= gaps;
         clear_marked(plane->weights + word * 64, gaps);
-        if (plane->moments)
-            clear_marked(plane->moments + word * 64, gaps);
+        for (int i = 0; i < plane->moment_count; i++)
+            clear_marked(plane->moments[i] + word * 64, gaps);
     }
 }
 

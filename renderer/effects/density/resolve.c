@@ -38,7 +38,7 @@ bool field_resolve(Field *field, Densities *state, const Plan *plan, Target *tar
     Plane *plane = field->planes;
     const size_t height = (size_t)field->height;
     Resolve resolve = {.field = field,
-                       .values = field->mean ? plane->moments : plane->weights,
+                       .values = field->mean ? plane->moments[0] : plane->weights,
                        .rows = field_alloc(field, height * sizeof(RowPixels)),
                        .summary.extremes = field_alloc(field, height * sizeof(RowExtremes)),
                        .key = target->keys ? field_key(field) : 0,

@@ -82,11 +82,11 @@ void legend_describe(Legend *legend, Object object, const char *unit, DrawnCateg
     }
     legend->follows_field = density && !sprites->style.has_range;
     legend->serial = sprites->serial;
-    if (density)
-        describe_units(legend, sprites, unit);
-    else if (coloring.categories) {
+    if (coloring.categories) {
         drawn_categories_update(drawn, sprites);
         describe_categories(legend, &coloring, drawn);
+    } else if (density) {
+        describe_units(legend, sprites, unit);
     }
 }
 

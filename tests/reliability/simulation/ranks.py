@@ -31,7 +31,7 @@ def _forced(style, id, seed):
         return style
     forced = {"blend": blend, "layer": seed // 5 % 2, "space": "world", "range": [0.1, 3]}
     if blend == "density":
-        forced |= {"range": None, "color_by": None}
+        forced |= {"range": None}
     return (style or {}) | forced | ({"trail": 0} if seed % 3 else {})
 
 
@@ -53,7 +53,9 @@ def _is_array(value):
 
 
 def _chosen(keys, mask):
-    return {key: np.asarray(value)[mask] if _is_array(value) else value for key, value in keys.items()}
+    return {
+        key: np.asarray(value)[mask] if _is_array(value) else value for key, value in keys.items()
+    }
 
 
 def _divisible(program, seed):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Pixels = NDArray[Any]
 Facts = set[tuple[str, Any]]
+_CHANNELS = "_red", "_green", "_blue"
 
 
 class Shot(NamedTuple):
@@ -89,14 +90,15 @@ class View:
             facts.add(("liquid", "_liquid" in item))
             if item.get("_trails"):
                 facts.add(("trails", item["blend"]))
+            if texts := item.get("_categories"):
+                facts.add(("texts", (item["id"], texts["digest"], *texts["names"])))
             if "density" in item:
-                facts.add(("density", (item["id"], json.dumps(item["density"] | place))))
+                moments = {"moments": 3 if texts else int(item["density"]["mean"])}
+                facts.add(("density", (item["id"], json.dumps(item["density"] | place | moments))))
                 continue
             facts.add(("layer", tuple(place.items())))
             facts.add(("surface", item["id"]))
-            if texts := item.get("_categories"):
-                facts.add(("texts", (item["id"], texts["digest"], *texts["names"])))
-            elif item["range"]:
+            if item["range"] and not texts:
                 facts.add(("range", (item["id"], *item["range"])))
         return facts
 
@@ -206,7 +208,9 @@ class Buffers:
     def __init__(self, seen: dict[str, set[Any]], ages: dict[str, int]) -> None:
         styles = sorted(seen["density"], key=lambda fact: (ages[fact[0]], fact[0]))
         self._styles = {id: json.loads(style) for id, style in styles}
-        self._means = {id: style.pop("mean") for id, style in self._styles.items()}
+        self._moments = {id: style.pop("moments") for id, style in self._styles.items()}
+        for style in self._styles.values():
+            del style["mean"]
         self._place = dict(min(seen["layer"], default={"space": "world"}))
         self._has_surface = "opaque" in seen["blend"]
         self._surface_age = min((ages[id] for id in seen["surface"]), default=0)
@@ -221,9 +225,9 @@ class Buffers:
                 parts[0] = draw_depth(view, guides=False)
         if self._has_guides:
             parts[1] = _draw_guides(view)
-        for id, mean in self._means.items():
-            nothing = np.zeros((*view.size[::-1], 1 + mean))
-            parts.append(_draw_sums(view, id) if id in densities else nothing)
+        for id, moments in self._moments.items():
+            nothing = np.zeros((*view.size[::-1], 1 + moments))
+            parts.append(_draw_sums(view, id, moments) if id in densities else nothing)
         return parts
 
     def merge(self, parts: list[Any], view: View, comm: Intracomm) -> list[Any] | None:
@@ -261,7 +265,7 @@ class Buffers:
         if view.field is None:
             return picture
         weights, means, *_ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}, 0))
-        field = _narrowed(weights if means is None else means)
+        field = _narrowed(weights if means is None or means.shape[2] > 1 else means[..., 0])
         return picture, field, projection.pixel_area(self._field_space)
 
 
@@ -307,12 +311,12 @@ def _view_axis(camera: dict[str, Any]) -> tuple[Pixels, Pixels]:
     return target, forward / math.hypot(*forward)
 
 
-def _draw_sums(view: View, id: str) -> Pixels:
+def _draw_sums(view: View, id: str, moments: int) -> Pixels:
     shot = view.screenshot(field=id)
     weights: Pixels = shot.get("weights", shot["field"]).astype(float)
-    if "weights" not in shot:
-        return weights[..., None]
-    return np.dstack([weights, np.where(weights == 0, 0, weights * shot["field"])])
+    # Categories that are out of view have no colours.
+    means = [shot.get(key, 0) for key in (("field",) * moments if moments < 3 else _CHANNELS)]
+    return np.dstack([weights, *(np.where(weights == 0, 0, weights * mean) for mean in means)])
 
 
 def _narrowed(field: Pixels) -> Pixels:
@@ -324,7 +328,7 @@ def _narrowed(field: Pixels) -> Pixels:
 
 def _means(sums: Pixels) -> Pixels | None:
     with np.errstate(invalid="ignore", divide="ignore"):
-        return sums[..., 1] / sums[..., 0] if sums.shape[2] > 1 else None
+        return sums[..., 1:] / sums[..., :1] if sums.shape[2] > 1 else None
 
 
 # Additive: the picture without sprites, and the emission that the sprites add to it.

@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 
 from .._api.scene import Scene
 from .._open_scene import spawn
-from .._protocol.codec import Image
+from .._protocol.codec import Args, Image
 
 Pixels = NDArray[Any]
+_PRIMARIES = ["#ff0000", "#00ff00", "#0000ff", "#000000"]
 
 
 class Projection:
@@ -64,7 +65,7 @@ class Surface(NamedTuple):
 
 class Field(NamedTuple):
     weights: Pixels  # For each square unit.
-    means: Pixels | None
+    means: Pixels | None  # Along the last axis, one value or a colour's red, green and blue.
     style: dict[str, Any]
     age: int
     beyond: float = 0  # How far past the camera's target it meets opaque sprites.
@@ -92,9 +93,9 @@ class Resolver:
             for name, id in names.items()
         ]
         self._scene.clear()
-        for _, name, (sprites, style) in sorted(objects, key=itemgetter(0)):
+        for _, name, keys in sorted(objects, key=itemgetter(0)):
             point = {"shape": "square", "size_px": 1 / projection.scale}
-            self._scene.call("create", id=name, sprites=sprites, style=point | style)
+            self._scene.call("create", id=name, **keys | {"style": point | keys["style"]})
         self._scene.call("view", **view)
         self._scene.call("camera", **projection.camera, **projection.projection)
         picture = self._scene.screenshot(size=projection.size, scale=projection.scale)
@@ -116,21 +117,30 @@ def resolver_of(scene: Scene) -> Resolver:
     return _RESOLVERS[scene]
 
 
-_Object = tuple[dict[str, Pixels], dict[str, Any]]
-
-
-def _surface_object(projection: Projection, surface: Surface) -> _Object:
+def _surface_object(projection: Projection, surface: Surface) -> Args:
     solid = np.isfinite(surface.depth)
     position = projection.points(solid, surface.style["space"], surface.depth)
-    return {"position": position, "color": surface.picture[solid]}, surface.style
+    sprites = {"position": position, "color": surface.picture[solid]}
+    return {"sprites": sprites, "style": surface.style}
 
 
-def _field_object(projection: Projection, field: Field) -> _Object:
+def _field_object(projection: Projection, field: Field) -> Args:
     filled, space = field.weights != 0, field.style["space"]
     sprites = {
         "position": projection.points(filled, space, projection.distance + field.beyond),
         "weight": field.weights[filled] * projection.pixel_area(space),
     }
-    if field.means is not None:
-        sprites["value"] = field.means[filled]
-    return sprites, {"blend": "density", **field.style}
+    keys = {"sprites": sprites, "style": {"blend": "density", **field.style}}
+    if field.means is None:
+        return keys
+    means = field.means[filled]
+    if means.shape[1] == 1:
+        sprites["value"] = means[:, 0]
+        return keys
+    # Any colour is a weighted mean of the primaries and black, whose weight may be negative.
+    shares = np.column_stack([means, 1 - means.sum(axis=1)])
+    sprites["weight"] = (shares * sprites["weight"][:, None]).ravel()
+    sprites["position"] = sprites["position"].repeat(4, axis=0)
+    keys["style"] |= {"color_by": "primary", "colormap": _PRIMARIES}
+    codes = np.tile(np.arange(4, dtype=np.uint8), len(means))
+    return keys | {"data": {"primary": {"codes": codes, "names": _PRIMARIES}}}

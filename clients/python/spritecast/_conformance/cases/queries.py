@@ -48,6 +48,12 @@ _RECORD_THREE_STEPS: tuple[Step, ...] = (
     Serve(["--play", "run.scast"], untouched=True),
 )
 
+
+def _is_mixed(rgba: bytes) -> bool:
+    pixel = rgba[4 * (20 * 64 + 20) :][:3]
+    return all(abs(got - wanted) <= 2 for got, wanted in zip(pixel, (96, 0, 32), strict=True))
+
+
 CASES = [
     case(
         "7.1",
@@ -151,6 +157,29 @@ CASES = [
         restyle(blend="opaque"),
         shot(field="a").invalid("field", "density"),
         shot(field="ghost").fails("not_found", "ghost"),
+    ),
+    case(
+        "4.22",
+        "categories mix their colours, and their field is the total",
+        call("camera", rect=[0, 0, 64, 64]),
+        call(
+            "create",
+            id="a",
+            sprites={"position": [[20.5, 20.5]] * 4},
+            data={"kind": ["x", "x", "x", "y"]},
+            style={
+                "blend": "density",
+                "color_by": "kind",
+                "colormap": ["#ff0000", "#0000ff"],
+                "range": [0, 8],
+            },
+        ),
+        shot(size=SMALL, field="a").gives(
+            {
+                "field": where("a sum of 4", lambda field: as_array(field).sum() == 4),
+                "data": where("a half-opaque mix", _is_mixed),
+            }
+        ),
     ),
     case(
         "7.3",

@@ -9,6 +9,7 @@ from ..._api.scene import Scene
 from ..model import column_names, object_data
 from ..model.table import Table
 from ..style.bounding_box import Extent
+from ..style.color_columns import holds_names
 from ..style.options import Slice, StyleOptions
 from ..style.surfaces import element_data
 
@@ -30,7 +31,7 @@ class Panel:
             self._columns["speed"] = ["speed"]
         for k, title in enumerate(object_data.titles(table)[:_MOST_OPTIONS]):
             unique = table.names.count(title) == 1
-            if table.is_numeric(k) or not options.density:
+            if not options.density or table.is_numeric(k) or not holds_names(table, k):
                 self._columns.setdefault(title, [title if unique else str(k + 1)])
         for name in data.names if (data := element_data(table)) and not options.density else ():
             self._columns.setdefault(name, [name])

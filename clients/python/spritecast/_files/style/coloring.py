@@ -45,6 +45,7 @@ class UniformColor:
     title = ""
     dark = False
     mapless = False  # the colormap is taken, by links or faces
+    summed = False  # it colours a density, which takes no colours of rows
     passed_over: Sequence[int] = ()  # columns that would have been chosen, had they varied
 
     def __init__(self, columns: Sequence[int] = ()) -> None:
@@ -89,9 +90,12 @@ class CategoricalColors(UniformColor):
         for k in np.flatnonzero(present):
             palette[k] = self._color(labels[k]) if labels[k] else _MISSING
         many = np.count_nonzero(present) > len(_PALETTE) and not self._chemical
-        if many or self.mapless or not any(labels):
+        unlisted = many or self.mapless or not any(labels)
+        if unlisted and not self.summed:
             return {"color": palette[codes]}
         column = {self.title: object_data.coded(codes, labels)}
+        if unlisted:
+            return {"color_by": self.title, "colormap": None, "data": column}
         named = palette[[bool(label) for label in labels]]  # A missing label takes no colour.
         return {"color_by": self.title, "colormap": named, "data": column}
 

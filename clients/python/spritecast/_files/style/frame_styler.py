@@ -145,8 +145,11 @@ class _Choices:
             colors = coloring.UniformColor()
         self._element_colors, colors.mapless = own, own is not None
         by_value = own or isinstance(colors, coloring.MappedColors)
-        if options.density and options.color_by and not by_value:
-            raise FileError("--density takes --color-by only with a column of numbers")
+        colors.summed = options.density
+        if options.density and isinstance(colors, coloring.DirectColors):
+            raise FileError("--density takes --color-by only with a column of numbers or labels")
+        if options.density and options.colormap and isinstance(colors, coloring.CategoricalColors):
+            raise FileError("--colormap is for numbers, and --color-by names labels")
         if (options.colormap or options.range or options.log) and not (by_value or options.density):
             raise FileError("--colormap and --range need --color-by with numbers, as does --log")
         where = ", ".join(table.title(index) for index in self._columns)
@@ -189,7 +192,7 @@ class _Choices:
             keys["range"] = options.range or keys["range"]
         if options.density:
             colored_by = self._add_density(keys, table, options, colors.title)
-        if options.legend and colored_by:
+        if options.legend and colored_by and not (options.density and "color_by" in keys):
             colored_by = object_data.shortened(options.legend, object_data.MOST_NAME_BYTES)
         elif options.legend and "color_by" in keys:
             name = object_data.shortened(options.legend, object_data.MOST_NAME_BYTES)
@@ -237,15 +240,18 @@ class _Choices:
         """Returns what the field measures."""
         keys.pop("color", None)
         keys |= {"blend": "density", "range": options.range}
-        keys["colormap"] = options.colormap or _DENSITY_COLORS
+        if "color_by" not in keys:
+            keys["colormap"] = options.colormap or _DENSITY_COLORS
+        elif not options.range or options.range[0] > 0:
+            keys["norm"] = "log"  # or small clusters would be all but clear
         weight = options.weight or table.weight
         if weight and weight != "none":
             keys["weight"] = table.lengths(column_names.quantity(table.names, weight, "--weight"))
             if count := len(table) - np.count_nonzero(np.isfinite(keys["weight"])):
                 message = "%d of %d rows have no finite %s, and are left out of the density"
                 self._warn_once(message, count, len(table), weight)
-        if "value" in keys:
-            return f"mean {title}"
+        if "value" in keys or "color_by" in keys:
+            return f"mean {title}" if "value" in keys else f"density by {title}"
         return f"density of {weight}" if "weight" in keys else "density"
 
     def _add_bonds(self, keys: Keys, table: Table, position: Floats, options: StyleOptions) -> None:
