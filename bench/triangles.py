@@ -21,9 +21,9 @@ def sheet(seed: int) -> cloud.Positions:
     return np.column_stack([x, 0.8 * y + 0.6 * z, 0.8 * z - 0.6 * y - 1]).astype(np.float32)
 
 
-def sheet_triangles() -> Triangles:
-    first = np.arange(SIDE**2).reshape(SIDE, SIDE)[:-1, :-1].reshape(-1, 1, 1)
-    return np.reshape(first + np.array([[0, 1, SIDE + 1], [0, SIDE + 1, SIDE]]), (-1, 3))
+def sheet_triangles(rows: int = SIDE, columns: int = SIDE) -> Triangles:
+    first = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1, 1)
+    return np.reshape(first + np.array([[0, 1, columns + 1], [0, columns + 1, columns]]), (-1, 3))
 
 
 def icosahedron() -> tuple[cloud.Positions, Triangles]:

@@ -3,12 +3,14 @@
 from contextlib import ExitStack
 from functools import partial
 
+import numpy as np
+
 import cloud
 import triangles
 from programs import Peer, server
 from result import Result, ms
-from rows.against_peers import stream_to
-from timing import median_of_turns, turn
+from rows.against_peers import MILLION, stream_to
+from timing import median_of_turns, median_seconds, turn
 
 
 def faces() -> list[Result]:
@@ -46,4 +48,26 @@ def meshes() -> list[Result]:
     return [Result(measure, ms(ours), f"VTK's glyph mapper {ms(theirs)}", theirs / ours, "≥", 5)]
 
 
-ROWS = {"faces": faces, "meshes": meshes}
+def glass() -> list[Result]:
+    """The cloud's loop, on spheres that are 6 px wide at its centre. The wall is a smooth tube of
+    4,096 triangles round them, which lies twice over each pixel of 60% of the picture's width."""
+    size = cloud.SPHERE_PX * cloud.EYE / cloud.FOCAL_PX
+    y, angle = np.mgrid[-6:6:33j, 0 : 2 * np.pi : 65j].reshape(2, -1)
+    tube = np.column_stack([4 * np.cos(angle), y, 4 * np.sin(angle)])
+    faces = {"triangles": triangles.sheet_triangles(33, 65), "smooth": True}
+    with server() as bare, server() as walled:
+        streams = [
+            stream_to(scene, MILLION, shape="sphere", size=size, size_px=None)
+            for scene in (bare, walled)
+        ]
+        walled.create("wall", tube, faces=faces, color="#9cd0ea", opacity=0.3)
+        without, ours = median_seconds(*streams)
+        for scene in (bare, walled):
+            scene["cloud"].update(position=cloud.positions(MILLION))
+        share = (bare.screenshot() != walled.screenshot()).any(axis=2).mean()
+    cloud.check(0.55 < share < 0.65, f"the wall tints {share:.0%} of the picture")
+    measure = "1M grains inside a glass wall, all moved in each frame"
+    return [Result(measure, ms(ours), f"without the wall: {ms(without)}", ours / without, "≤", 1.5)]
+
+
+ROWS = {"faces": faces, "meshes": meshes, "glass": glass}
