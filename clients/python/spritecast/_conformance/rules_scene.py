@@ -48,6 +48,9 @@ SECTIONS = {
         "Periodic images",
         "Density",
         "Occlusion and outlines",
+        "Light and shadows",
+        "Drawing faces",
+        "Meshes",
     ],
     5: ["Motion", "Changes in motion", "Turning back", "Lifetime"],
     6: [
@@ -63,5 +66,6 @@ SECTIONS = {
         "clock",
         "step",
         "batch",
+        "mesh",
     ],
 }
