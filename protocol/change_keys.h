@@ -148,7 +148,13 @@
     X(CLOCK_RATE, "rate", A(NUMBER), DEFAULT(1))
 #define STEP_TABLE(X) \
     X(STEP_LABEL, "label", TEXT(1024)) \
-    X(STEP_NUMBER, "number", INTEGER(0, LAST_STEP), DEFAULT(0))
+    X(STEP_NUMBER, "number", INTEGER(0, LAST_STEP), DEFAULT(0)) \
+    X(STEP_VALUES, "values", A(NAMED))
+#define SAMPLES_TABLE(X) \
+    X(SAMPLES_NAME, "name", A(ID), REQUIRED) \
+    X(SAMPLES_STEPS, "steps", ROWS(1, 1), WHOLE, RANGE(0, LAST_STEP)) \
+    X(SAMPLES_VALUES, "values", ROWS(1, 1)) \
+    X(SAMPLES_REPLACE, "replace", A(BOOL), DEFAULT(0))
 #define LAST_STEP 0x1p48
 #define BATCH_TABLE(X) \
     X(BATCH_CALLS, "calls", A(LIST), REQUIRED) \
@@ -164,6 +170,7 @@
     X(METHOD_CAMERA, "camera", CAMERA_TABLE) \
     X(METHOD_CLOCK, "clock", CLOCK_TABLE) \
     X(METHOD_STEP, "step", STEP_TABLE) \
+    X(METHOD_SAMPLES, "samples", SAMPLES_TABLE) \
     X(METHOD_BATCH, "batch", BATCH_TABLE)
 
 // The tables that a rule names, each after those that it names itself.

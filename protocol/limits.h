@@ -19,7 +19,8 @@ enum {
     LIMIT_NAMES = 128,     // in one map: enough to drop all of an object's data and add as much
     LIMIT_TERMS = 1 << 20, // values in all the lists of one `where`
     LIMIT_IMAGES = 4096,   // of `repeat`, in all
-    LIMIT_HITS = 1000000,  // the default of `limit`
+    LIMIT_SERIES = 64,
+    LIMIT_HITS = 1000000, // the default of `limit`
     LIMIT_CONNECTIONS = 1000,
     LIMIT_KEPT_ERRORS = 100,
     LIMIT_BYTES_BEFORE_HELLO = 4096,

@@ -79,6 +79,7 @@
     X(COLLIDE_LIMIT, "limit", HIT_LIMIT) \
     X(COLLIDE_TYPED, "typed", A(BOOL))
 #define GET_TABLE(X) X(GET_ID, "id", A(ID), REQUIRED)
+#define SERIES_TABLE(X) X(SERIES_NAME, "name", A(ID), REQUIRED)
 #define LIST_TABLE(X) \
     X(LIST_ID, "id", TEXT(LIMIT_ID)) \
     X(LIST_PREFIX, "prefix", TEXT(LIMIT_ID)) \
@@ -130,6 +131,7 @@
     X(METHOD_COLLIDE, "collide", COLLIDE_TABLE) \
     X(METHOD_GET, "get", GET_TABLE) \
     X(METHOD_LIST, "list", LIST_TABLE) \
+    X(METHOD_SERIES, "series", SERIES_TABLE) \
     X(METHOD_STATS, "stats", NO_KEYS) \
     X(METHOD_SUBSCRIBE, "subscribe", SUBSCRIBE_TABLE) \
     X(METHOD_INPUT, "input", INPUT_TABLE) \

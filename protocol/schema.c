@@ -314,17 +314,40 @@ static bool decode_named(const DecodeContext *at, Arg *arg) {
     return true;
 }
 
+static bool make_entries(const DecodeContext *at, uint32_t count, Arg *arg) {
+    if (count > at->key->most)
+        return FAIL(at->error, ERROR_LIMIT_EXCEEDED, "%s: %u items, but the limit is %d", at->path,
+                    count, at->key->most);
+    arg->count = (int)count;
+    arg->entries = arena_alloc(at->arena, count * sizeof(NamedArg));
+    return arg->entries || NO_MEMORY(at->error);
+}
+
+static bool decode_ids(const DecodeContext *at, Arg *arg) {
+    static const Key ID = {.type = KEY_ID};
+    const bool listed = at->value->type == MSGPACK_OBJECT_ARRAY;
+    if (!make_entries(at, listed ? at->value->via.array.size : 1, arg))
+        return false;
+    DecodeContext item = *at;
+    item.key = &ID;
+    for (int i = 0; i < arg->count; i++) {
+        if (listed) {
+            item.value = &at->value->via.array.ptr[i];
+            snprintf(item.path, sizeof item.path, "%.64s[%d]", at->path, i);
+        }
+        if (!decode_text(&item, &arg->entries[i].arg))
+            return false;
+        arg->entries[i].name = arg->entries[i].arg.text;
+    }
+    return true;
+}
+
 static bool decode_maps(const DecodeContext *at, Arg *arg) {
     if (at->value->type != MSGPACK_OBJECT_ARRAY)
         return mismatch(at, "an array of maps");
     const msgpack_object_array *list = &at->value->via.array;
-    if (list->size > at->key->most)
-        return FAIL(at->error, ERROR_LIMIT_EXCEEDED, "%s: %u items, but the limit is %d", at->path,
-                    list->size, at->key->most);
-    arg->count = (int)list->size;
-    arg->entries = arena_alloc(at->arena, list->size * sizeof(NamedArg));
-    if (!arg->entries)
-        return NO_MEMORY(at->error);
+    if (!make_entries(at, list->size, arg))
+        return false;
     for (int i = 0; i < arg->count; i++) {
         DecodeContext item = {.value = &list->ptr[i], .arena = at->arena, .error = at->error};
         snprintf(item.path, sizeof item.path, "%.64s[%d]", at->path, i);
@@ -393,6 +416,8 @@ static bool decode_value(const DecodeContext *at, Arg *arg) {
     case KEY_ID:
     case KEY_TEXT:
         return decode_text(at, arg);
+    case KEY_IDS:
+        return decode_ids(at, arg);
     case KEY_BYTES:
         return value_text(value, &arg->text) || mismatch(at, "bytes");
     case KEY_ROWS:

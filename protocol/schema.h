@@ -15,6 +15,7 @@
     X(SWITCH)   /* the same, where false and true stand for the first two */ \
     X(CHOICES)  /* number[0] has a bit for each choice named */ \
     X(ID)       /* text */ \
+    X(IDS)      /* `count` entries, at most `most`, each with a name; a lone id serves */ \
     X(TEXT)     /* text: UTF-8 of at most `most` bytes; a number gives its decimal form */ \
     X(BYTES)    /* text: any bytes */ \
     X(ROWS)     /* array, with `least` to `most` numbers a row */ \

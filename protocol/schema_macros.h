@@ -18,6 +18,7 @@
 #define NUMBERS(from, to) A(VECTOR), .least = (from), .most = (to)
 #define ROWS(from, to) A(ROWS), .least = (from), .most = (to)
 #define TEXT(bytes) A(TEXT), .most = (bytes)
+#define IDS(count) A(IDS), .most = (count)
 #define NAMES(kind, list) A(kind), .choices = (const char *const[]){list(AS_NAME) NULL}
 #define CHOICE(list) NAMES(CHOICE, list), DEFAULT(0)
 #define MAP(table) A(MAP), .keys = table##_KEYS

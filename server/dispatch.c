@@ -103,6 +103,9 @@ static void answer(Session *session, MethodId method) {
     case METHOD_LIST:
         request_list(request, session->seat);
         break;
+    case METHOD_SERIES:
+        request_series(request, &live->scene.settings);
+        break;
     case METHOD_STATS:
         request_stats(request, &live->scene, registry->render_queue, registry->hud_stats.clients);
         break;
@@ -136,7 +139,7 @@ static void answer_unless_abandoned(Request *request) {
 
 static bool reads_objects(MethodId method) {
     return method == METHOD_PICK || method == METHOD_QUERY || method == METHOD_COLLIDE ||
-           method == METHOD_GET || method == METHOD_LIST;
+           method == METHOD_GET || method == METHOD_LIST || method == METHOD_SERIES;
 }
 
 static bool reads_camera(MethodId method) {

@@ -14,6 +14,8 @@ typedef struct Numbers {
     double items[];
 } Numbers;
 
+struct SeriesSet;
+
 typedef enum MemberType {
     MEMBER_NONE, // the key is kept by code of its own
     MEMBER_DOUBLES,
@@ -33,7 +35,8 @@ typedef struct Member {
 #define MEMBER_TYPE(value) _Generic(value, \
     double: MEMBER_DOUBLES, double *: MEMBER_DOUBLES, int: MEMBER_INTS, int *: MEMBER_INTS, \
     uint32_t: MEMBER_COLOR, const Text *: MEMBER_TEXT, const List *: MEMBER_BLOCK, \
-    const Numbers *: MEMBER_BLOCK, const StringTable *: MEMBER_BLOCK, const Where *: MEMBER_BLOCK)
+    const Numbers *: MEMBER_BLOCK, const StringTable *: MEMBER_BLOCK, const Where *: MEMBER_BLOCK, \
+    const struct SeriesSet *: MEMBER_BLOCK)
 #define MEMBER_OF(Holder, member) \
     {MEMBER_TYPE(((Holder *)0)->member), offsetof(Holder, member), \
      sizeof(__typeof__(((Holder *)0)->member))}

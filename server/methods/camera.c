@@ -1,11 +1,10 @@
-// `camera`, `clock` and `step`.
+// `camera` and `clock`.
 #include "server/methods/camera.h"
 
 #include "server/methods/row_keys.h"
 #include "server/methods/write_row_data.h"
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
-#include "server/scene/trails.h"
 
 // `more` keys follow.
 static void write_camera_keys(MsgpackWriter *writer, const Camera *camera, size_t more) {
@@ -245,25 +244,5 @@ CHANGE(change_clock) {
         write_number(write_key(result, "time"), time);
         write_number(write_key(result, "rate"), rate);
     }
-    return true;
-}
-
-CHANGE(change_step) {
-    bool labelled = arg_given(&args[STEP_LABEL]);
-    const Text *label = labelled ? text_copy(args[STEP_LABEL].text) : NULL;
-    if ((labelled && !label) || !scene_mark_trails(scene)) {
-        mem_release(label);
-        return NO_MEMORY(error);
-    }
-    mem_release(scene->settings.step_label);
-    scene->settings.step_label = label;
-    // The count never goes back, and stops where `number` could no longer give it.
-    double number = fmax((double)scene->settings.steps, args[STEP_NUMBER].number[0]);
-    scene->settings.steps = (uint64_t)fmin(number, LAST_STEP);
-    if (result) {
-        write_map(result, 1);
-        write_int(write_key(result, "step"), (int64_t)scene->settings.steps);
-    }
-    scene->settings.steps++;
     return true;
 }

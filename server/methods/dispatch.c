@@ -25,6 +25,7 @@ static const Change CHANGES[METHOD_COUNT] = {
     [METHOD_VIEW] = change_view,        [METHOD_CLOCK] = change_clock,
     [METHOD_STEP] = change_step,        [METHOD_CONTROL] = change_control,
     [METHOD_TIMELINE] = change_nothing, [METHOD_MESH] = change_mesh,
+    [METHOD_SAMPLES] = change_samples,
 };
 
 static bool prepare_edit(Call *call, const Source *source) {
@@ -54,6 +55,8 @@ static void prepare(Call *call, Source source) {
         prepare_texture(call->args, &source, &call->error);
     } else if (call->method == METHOD_MESH) {
         prepare_mesh(call->args, &source, &call->error);
+    } else if (call->method == METHOD_SAMPLES) {
+        prepare_samples(call->args, &source, &call->error);
     } else if (call->method == METHOD_VIEW) {
         prepare_view(call->args, &source, &call->error);
     }

@@ -20,6 +20,7 @@ CHANGE(change_camera);
 CHANGE(change_view);
 CHANGE(change_clock);
 CHANGE(change_step);
+CHANGE(change_samples);
 CHANGE(change_control);
 bool remove_control(Scene *scene, Text id, Error *error);
 
@@ -52,6 +53,7 @@ bool prepare_where(Arg *where, const Source *source, Error *error);
 bool prepare_view(Arg *args, const Source *source, Error *error);
 bool prepare_texture(Arg *args, const Source *source, Error *error);
 bool prepare_mesh(Arg *args, const Source *source, Error *error);
+bool prepare_samples(Arg *args, const Source *source, Error *error); // a Series, for its `name`
 // Takes over a new block as the product. False if it is NULL.
 bool prepare_block(Arg *arg, const void *block, const Source *source, Error *error);
 // The parts of those that columns share. Without `width`, a row has as many numbers as were sent.

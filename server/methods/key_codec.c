@@ -46,11 +46,20 @@ static void write_part(MsgpackWriter *writer, double value, const Key *key) {
         write_number(writer, value);
 }
 
+static void write_ids(MsgpackWriter *writer, const StringTable *ids) {
+    write_array(writer, ids->count);
+    for (size_t i = 0; i < ids->count; i++)
+        write_text(writer, texts_at(ids, i));
+}
+
 void member_write(MsgpackWriter *writer, const void *holder, Member member, const Key *key) {
     bool numbers = member.type == MEMBER_DOUBLES || member.type == MEMBER_INTS;
     const Text *text = member.type == MEMBER_TEXT ? *member_block(holder, member) : NULL;
+    const StringTable *ids = key->type == KEY_IDS ? *member_block(holder, member) : NULL;
     if (text)
         write_text(writer, *text);
+    else if (ids)
+        write_ids(writer, ids);
     else if (!numbers)
         write_nil(writer);
     else if (member_count(member) > 1)

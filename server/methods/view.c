@@ -51,6 +51,16 @@ static bool prepare_cell(Arg *arg, const Source *source, Error *error) {
     return prepare_some(arg, (double *)&cell, sizeof cell / sizeof(double), source, error);
 }
 
+static bool prepare_ids(Arg *arg, const Source *source, Error *error) {
+    size_t bytes = 0;
+    for (int i = 0; i < arg->count; i++)
+        bytes += arg->entries[i].name.size;
+    StringTable *ids = texts_create((size_t)arg->count, bytes);
+    for (int i = 0; ids && i < arg->count; i++)
+        texts_add(ids, arg->entries[i].name);
+    return prepare_block(arg, ids, source, error);
+}
+
 bool prepare_view(Arg *args, const Source *source, Error *error) {
     for (int key = 0; key < VIEW_COUNT && !error->code; key++) {
         Arg *arg = &args[key];
@@ -58,6 +68,8 @@ bool prepare_view(Arg *args, const Source *source, Error *error) {
             continue;
         if (VIEW_MEMBERS[key].type == MEMBER_TEXT)
             prepare_block(arg, text_copy(arg->text), source, error);
+        else if (VIEW_KEYS[key].type == KEY_IDS)
+            prepare_ids(arg, source, error);
         else if (key == VIEW_BOX || key == VIEW_LIGHT)
             prepare_some(arg, arg->number, (size_t)arg->count, source, error);
         else if (key == VIEW_CLIP)

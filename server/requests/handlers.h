@@ -11,6 +11,7 @@ void request_collide(Request *request, LiveScene *live);
 // `ranges` are those of density objects in the last picture.
 void request_get(Request *request, Scene *scene, const Fields *ranges);
 void request_list(Request *request, const Seat *seat);
+void request_series(Request *request, const SceneSettings *settings);
 void request_stats(Request *request, Scene *scene, const RenderQueue *render_queue, size_t clients);
 
 void request_screenshot(Request *request, Seat *seat);

@@ -5,6 +5,7 @@
 #include "renderer/model/sprites.h"
 #include "server/scene/end_heap.h"
 #include "server/scene/loose_octree.h"
+#include "server/scene/series.h"
 #include "server/scene/view_settings.h"
 
 typedef enum AssetKind { ASSET_TEXTURE, ASSET_MESH, ASSET_KIND_COUNT } AssetKind;
@@ -54,7 +55,8 @@ typedef struct Clock {
 // `followed` is the object whose sprite the camera follows. `controls` is bytes that only
 // control_list.h reads.
 #define SETTINGS_BLOCKS(X)                                                                         \
-    X(const Text *, step_label) X(const Text *, followed) X(const Text *, controls)
+    X(const Text *, step_label)                                                                    \
+    X(const Text *, followed) X(const Text *, controls) X(const SeriesSet *, series)
 
 // What is not objects or assets.
 typedef struct SceneSettings {

@@ -236,6 +236,18 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
         write_random_rows(writer, random, &(Key){.low = -1, .high = 1}, 5, 3, 0);
     } else if (random->method == METHOD_MESH && is_named(key, "triangles")) {
         write_random_rows(writer, random, NULL, 1 + below(random, 6), 3, 5);
+    } else if (key == &METHODS[METHOD_STEP].keys[STEP_VALUES]) {
+        OpenMap values = map_open(writer, NULL);
+        for (const char *name = "ab"; *name; name++)
+            if (chance(random, 0.7))
+                write_number(map_add_named(values, (Text){name, 1}),
+                             chance(random, 0.1) ? NAN : random_number(random, key));
+    } else if (random->method == METHOD_SAMPLES && is_named(key, "name")) {
+        write_string(writer, ONE_OF(random, "a", "b"));
+    } else if (random->method == METHOD_SAMPLES && is_named(key, "steps")) {
+        encode(writer, ONE_OF(random, "[0 1 2]", "[1 4 9]"));
+    } else if (random->method == METHOD_SAMPLES && is_named(key, "values")) {
+        write_random_rows(writer, random, key, 3, 1, 0);
     } else if (is_named(key, "color_by")) {
         write_string(writer, ONE_OF(random, "q", "t", "n"));
     } else if (is_named(key, "indices") || is_named(key, "order")) {
@@ -348,6 +360,9 @@ static void write_random_value(MsgpackWriter *writer, Generator *random, const K
     case KEY_BYTES:
         write_string(writer, ONE_OF(random, "x", "two\nlines"));
         break;
+    case KEY_IDS:
+        encode(writer, ONE_OF(random, "['a']", "['b' 'a']", "'b'", "[]"));
+        break;
     case KEY_ROWS:
     case KEY_FLAGS:
     case KEY_COLORS:
@@ -401,6 +416,9 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
         return 0.75;
     if (is_named(key, "image"))
         return 0.3;
+    if ((random->method == METHOD_STEP || random->method == METHOD_SAMPLES) &&
+        (is_named(key, "values") || is_named(key, "steps")))
+        return 0.8;
     if (key->type == KEY_PIXELS || key == &METHODS[METHOD_TEXTURE].keys[TEXTURE_VALUES]) {
         const Key *last = random->sent_count ? random->sent[random->sent_count - 1] : keys;
         return last == &keys[TEXTURE_IMAGE] || last == &keys[TEXTURE_PIXELS] ? 0

@@ -51,7 +51,9 @@ static void copy_scene(Scene *copy, Scene *scene) {
 
 static void write_member(MsgpackWriter *writer, const ViewSettings *view, int key) {
     Member member = VIEW_MEMBERS[key];
-    const Numbers *numbers = member.type == MEMBER_BLOCK ? *member_block(view, member) : NULL;
+    const Numbers *numbers = member.type == MEMBER_BLOCK && VIEW_KEYS[key].type != KEY_IDS
+                                 ? *member_block(view, member)
+                                 : NULL;
     if (numbers)
         write_numbers(writer, numbers->items, numbers->count);
     else if (member_is_block(member))
@@ -94,6 +96,12 @@ static uint64_t settings_digest(Scene *scene) {
         write_text(&writer, control.id);
         write_text(&writer, control.label);
         write_text(&writer, control.options);
+    }
+    for (const char *name = "ab"; *name; name++) {
+        const Series *series = series_find(settings->series, (Text){name, 1});
+        write_int(&writer, series ? series->shift : -1);
+        if (series)
+            write_raw(&writer, series->items, series->count * sizeof(Sample));
     }
     LIST_EACH(link, &scene->assets)
         write_int(&writer, (int64_t)asset_digest(CONTAINER(link, Asset, link)->kind,

@@ -50,6 +50,8 @@ bool mirror_has(const Mirror *mirror, const Resource *resource) {
         return scene_find(&mirror->scene, resource->id);
     if (resource->kind == RESOURCE_CONTROL)
         return controls_find(mirror->scene.settings.controls, resource->id, &(Control){0});
+    if (resource->kind == RESOURCE_SERIES)
+        return series_find(mirror->scene.settings.series, resource->id);
     return !resource_is_asset(resource->kind) || resource->call;
 }
 

@@ -14,6 +14,7 @@ typedef enum ResourceKind {
     RESOURCE_MESH,
     RESOURCE_OBJECT,
     RESOURCE_CONTROL,
+    RESOURCE_SERIES,
     RESOURCE_VIEW,
     RESOURCE_CAMERA,
     RESOURCE_TIMELINE,
@@ -47,6 +48,7 @@ typedef struct Resource {
     bool on_server;
     Freshness freshness;
     bool misplaced;  // sent again, it must come after the objects that are there
+    bool replaces;   // the client has emptied this series, so other clients' samples do not stay
     uint64_t placed; // rises with each object that the server has put last
     size_t item;     // for a summary that is being made
     // An asset or the subscription is kept as its call, a reference-counted block. `accepted` is

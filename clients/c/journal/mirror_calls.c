@@ -124,6 +124,9 @@ static ResourceKind subject_of(const Call *call, Text *id) {
     case METHOD_CONTROL:
         *id = args[CONTROL_ID].text;
         return RESOURCE_CONTROL;
+    case METHOD_SAMPLES:
+        *id = args[SAMPLES_NAME].text;
+        return RESOURCE_SERIES;
     case METHOD_CLOCK:
         return RESOURCE_CLOCK;
     case METHOD_VIEW:
@@ -205,6 +208,8 @@ static void note_accepted(Applying *applying, ResourceKind kind, Text id, bool e
     Resource *resource = touch(applying, kind, id, is_new || stores, is_new);
     if (resource_is_asset(kind))
         resource_keep_call(resource, stores ? copy_call(applying) : NULL);
+    if (resource && method == METHOD_SAMPLES)
+        resource->replaces |= arg_int(&call->args[SAMPLES_REPLACE]);
     note_settings(applying->mirror, call);
 }
 
@@ -254,6 +259,9 @@ static void note_following(Applying *applying, ResourceKind kind, Following befo
 
 static void note_step(Applying *applying) {
     Mirror *mirror = applying->mirror;
+    const Arg *values = &applying->call->args[STEP_VALUES];
+    for (int i = 0; arg_given(values) && i < values->count; i++)
+        touch(applying, RESOURCE_SERIES, values->entries[i].name, false, false);
     if (mirror->lost_followed)
         touch(applying, RESOURCE_CAMERA, (Text){0}, false, false);
     mirror->lost_followed = false;

@@ -114,8 +114,11 @@ size_t summary_size(const Summary *summary, const Mirror *mirror) {
         const Resource *resource = summary->items.items[i].resource;
         const Node *node =
             resource->kind == RESOURCE_OBJECT ? scene_find(&mirror->scene, resource->id) : NULL;
-        if (node || resource->call || resource->on_server)
-            size += CALL_SIZE;
+        const Series *series = resource->kind == RESOURCE_SERIES
+                                   ? series_find(mirror->scene.settings.series, resource->id)
+                                   : NULL;
+        if (node || series || resource->call || resource->on_server)
+            size += CALL_SIZE + (series ? series->count * sizeof(Sample) : 0);
         if (resource->freshness != STALE)
             size += node ? object_size(node->sprites) : resource->call ? resource->call->size : 0;
     }

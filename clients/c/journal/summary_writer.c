@@ -89,6 +89,12 @@ static bool fits(void *packets, const MsgpackWriter *call) {
 
 static bool encode_removal(const Resource *resource, CallSink sink) {
     MsgpackWriter writer = {0};
+    if (resource->kind == RESOURCE_SERIES) {
+        OpenMap args = call_open(&writer, METHOD_SAMPLES);
+        write_text(map_add(args, SAMPLES_NAME), resource->id);
+        write_bool(map_add(args, SAMPLES_REPLACE), true);
+        return call_send(&writer, sink);
+    }
     int key = resource->kind == RESOURCE_TEXTURE   ? REMOVE_TEXTURE
               : resource->kind == RESOURCE_MESH    ? REMOVE_MESH
               : resource->kind == RESOURCE_CONTROL ? REMOVE_CONTROL
@@ -126,6 +132,9 @@ static bool encode_item(const Summary *summary, const SummaryItem *item, size_t 
     case RESOURCE_CONTROL:
         return controls_find(settings->controls, resource->id, &control) &&
                encode_control(&control, sink);
+    case RESOURCE_SERIES:
+        return encode_series(series_find(settings->series, resource->id), resource->replaces,
+                             part_rows, sink);
     case RESOURCE_VIEW:
         return encode_view(&settings->view_settings, summary->view_keys, sink);
     case RESOURCE_CAMERA:

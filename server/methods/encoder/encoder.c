@@ -71,6 +71,37 @@ bool encode_control(const Control *control, CallSink sink) {
     return call_send(&writer, sink);
 }
 
+void write_samples(MsgpackWriter *writer, const Sample *samples, size_t count) {
+    int64_t *steps = mem_alloc(count * sizeof *steps);
+    double *values = mem_alloc(count * sizeof *values);
+    if (steps && values) {
+        for (size_t i = 0; i < count; i++) {
+            steps[i] = (int64_t)samples[i].step;
+            values[i] = samples[i].value;
+        }
+        write_typed(write_key(writer, "steps"), "i8", count, 0, steps);
+        write_typed(write_key(writer, "values"), "f8", count, 0, values);
+    } else {
+        writer->failed = true;
+    }
+    mem_release(steps);
+    mem_release(values);
+}
+
+bool encode_series(const Series *series, bool replace, size_t part_samples, CallSink sink) {
+    bool ok = true;
+    for (size_t first = 0; ok && first < series->count; first += part_samples) {
+        MsgpackWriter writer = {0};
+        write_notification_head(&writer, METHODS[METHOD_SAMPLES].name);
+        write_map(&writer, 4);
+        write_text(write_key(&writer, "name"), *series->name);
+        write_bool(write_key(&writer, "replace"), replace && !first);
+        write_samples(&writer, series->items + first, MIN(series->count - first, part_samples));
+        ok = call_send(&writer, sink);
+    }
+    return ok;
+}
+
 bool encode_settings(const SceneState *state, CallSink sink) {
     const SceneSettings *settings = &state->settings;
     bool ok = encode_clock(state, sink) && (!settings->steps || encode_step(settings, sink)) &&
@@ -78,6 +109,8 @@ bool encode_settings(const SceneState *state, CallSink sink) {
     Control control;
     for (size_t offset = 0; ok && controls_next(settings->controls, &offset, &control);)
         ok = encode_control(&control, sink);
+    for (size_t i = 0; ok && settings->series && i < settings->series->count; i++)
+        ok = encode_series(settings->series->items[i], true, BLOCK_ROWS, sink);
     return ok;
 }
 

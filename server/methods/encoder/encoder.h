@@ -11,7 +11,7 @@
 bool encode_state(const SceneState *state, CallSink sink);
 
 // What encode_state() writes, in its order, for callers that need only some.
-// The clock, the step count, the view and the controls.
+// The clock, the step count, the view, the controls and the series.
 bool encode_settings(const SceneState *state, CallSink sink);
 bool encode_asset(const AssetState *asset, CallSink sink);
 bool encode_object(const ObjectState *object, CallSink sink);
@@ -24,6 +24,10 @@ bool encode_step(const SceneSettings *settings, CallSink sink);
 // `keys` has a bit for each key to write.
 bool encode_view(const ViewSettings *view, uint64_t keys, CallSink sink);
 bool encode_control(const Control *control, CallSink sink);
+// In calls of at most `part_samples`.
+bool encode_series(const Series *series, bool replace, size_t part_samples, CallSink sink);
+// Two entries of a map: `steps` and `values`.
+void write_samples(MsgpackWriter *writer, const Sample *samples, size_t count);
 // A part has at most `part_rows` rows, which is a power of two up to BLOCK_ROWS. `in_place`, the
 // object is drawn in the same order as the one that it replaces.
 bool encode_object_in_parts(const ObjectState *object, size_t part_rows, bool in_place,

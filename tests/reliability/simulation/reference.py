@@ -9,9 +9,13 @@ from reliability.simulation.program import Call
 from reliability.simulation.tree import serve
 
 
-def _pictures(label):
-    """A figure shows the title, the legend and the like, and is slow to draw."""
-    return ("picture", "figure") if label == "6" else ("picture",)
+def _figure_label(program):
+    """A figure shows the title, the legend and the like, and is slow to draw, so one step has it.
+
+    A recording's charts show later steps too, so only its last can be compared.
+    """
+    has_charts = any(call.method == "view" and call.args.get("plot") for call in program)
+    return program[-1].label if has_charts else "6"
 
 
 def ballast(rows, id="ballast"):
@@ -24,6 +28,7 @@ class Reference:
 
     def __init__(self, program, folder):
         self.calls, self.scenes, self.steps = [], [None], {}
+        self._figure_label = _figure_label(program)
         self.recording = folder / "plain.scast"
         server = serve(folder / "plain.log", "--record", self.recording)
         try:
@@ -33,11 +38,14 @@ class Reference:
         finally:
             server.stop()
 
+    def _pictures(self, label):
+        return ("picture", "figure") if label and label == self._figure_label else ("picture",)
+
     def _send(self, wire, call):
         if wire.ask(call)[0][0]:
             return  # An older server may refuse it, and so may any once others are left out.
         self.calls.append(call)
-        self.scenes.append(wire.scene(_pictures(call.label)))
+        self.scenes.append(wire.scene(self._pictures(call.label)))
         if call.label:
             self.steps[call.label] = self.scenes[-1]
             if len(self.steps) % 3 == 0:  # It is long enough for a keyframe to follow.
@@ -69,7 +77,8 @@ class Reference:
             assert label in self.steps, f"a step has the label {label!r}"
             labels[place["step"]] = label
             if label not in unchecked:
-                wrong[int(label)] = difference(wire.scene(_pictures(label)), self.steps[label])
+                scene = wire.scene(self._pictures(label))
+                wrong[int(label)] = difference(scene, self.steps[label])
         for label in sorted(wrong):
             assert not wrong[label], f"step {label}: {wrong[label]}"
         return [labels[step] for step in sorted(labels)]

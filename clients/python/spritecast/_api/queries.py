@@ -194,6 +194,11 @@ class QueryMixin:
         options = check.given(shape=shape, flip_y=flip_y, limit=limit)
         return dict(with_arrays(self._context.request("collide", names | options | _TYPED, True)))
 
+    def series(self, name: str) -> dict[str, NDArray[Any]]:
+        """The samples that are kept of one of `step`'s values, as `{steps, values}`."""
+        found = self._context.request("series", {"name": check.identifier(name, "name")})
+        return dict(with_arrays(found))
+
     def stats(self) -> dict[str, Any]:
         """The server's counters, and the figures of its last frame."""
         return dict(self._context.request("stats", {}))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .._arguments import textures
 from .._arguments import validators as check
-from .._arguments.key_validators import CAMERA, VIEW
+from .._arguments.key_validators import CAMERA, VIEW, step_values
 from .._arguments.textures import Texture
 from .._errors import Error
 from .._wire.direct_session import DirectSession
@@ -183,9 +183,39 @@ class Scene(QueryMixin, ControlsMixin):
         args = check.given(time=time, rate=rate)
         return self._change("clock", {key: check.number(args[key], key) for key in args})
 
-    def step(self, label: str | None = None) -> None:
-        """Mark the end of a simulation step, without waiting."""
-        self._context.send(("step", {} if label is None else {"label": str(label)}))
+    def step(
+        self,
+        label: str | None = None,
+        values: Mapping[str, Any] | None = None,
+        *,
+        number: int | None = None,
+    ) -> None:
+        """Mark the end of a simulation step, without waiting.
+
+        `values` are numbers by name, for `view(plot=names)` and `series`. One that is None or not
+        finite is a gap. With `number`, the count of steps skips ahead to that.
+        """
+        args: dict[str, Any] = {} if label is None else {"label": str(label)}
+        if values is not None:
+            args["values"] = step_values(values)
+        if number is not None:
+            args["number"] = check.integer(number, "number")
+        self._context.send(("step", args))
+
+    def samples(
+        self, name: str, steps: ArrayLike = (), values: ArrayLike = (), *, replace: bool = False
+    ) -> None:
+        """Give a series its `values` at rising `steps`, without waiting, and mark no step.
+
+        They take the place of what it has from the first to the last, or with `replace` of all.
+        """
+        args = {
+            "name": check.identifier(name, "name"),
+            "steps": check.numeric(steps, "steps"),
+            "values": check.numeric(values, "values"),
+            "replace": check.flag(replace, "replace"),
+        }
+        self._context.send(("samples", args))
 
     def batch(self) -> AbstractContextManager[None]:
         """Send this thread's changes together when the block ends, so no frame shows only some.

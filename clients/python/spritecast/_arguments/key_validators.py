@@ -127,6 +127,30 @@ def _texture(value: Any, key: str) -> str:
     return check.identifier(value, key)
 
 
+def _identifiers(value: Any, key: str) -> list[str]:
+    listed = np.iterable(value) and not isinstance(value, str) and not hasattr(value, "id")
+    return [check.identifier(item, key) for item in (value if listed else [value])]
+
+
+def step_values(values: Any) -> Args:
+    """Numbers by name. Those that are missing become NaN."""
+    if type(values) is not dict and not hasattr(values, "items"):
+        raise TypeError(f"values: want a dict such as {{'energy': -3.2}}, not {values!r:.60}")
+    return {
+        check.identifier(name, "values"): value if type(value) is float else _sample(value, name)
+        for name, value in values.items()
+    }
+
+
+def _sample(value: Any, name: str) -> float:
+    if value is None or isinstance(value, int | float | np.floating | np.integer):
+        return math.nan if value is None else float(value)
+    array = check.numeric(value, f"values.{name}")
+    if array.size != 1:
+        raise ValueError(f"values.{name}: want one number, but got shape {array.shape}")
+    return float(array.item())
+
+
 def _as_given(value: Any, key: str) -> Any:
     return value
 
@@ -138,6 +162,7 @@ _BY_TYPE: dict[str, check.Check] = {
     "integer": check.integer,
     "text": check.text,
     "id": check.identifier,
+    "ids": _identifiers,
     "box": check.box,
     "color": color,
     "colormap": colormap,

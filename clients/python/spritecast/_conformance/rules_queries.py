@@ -17,6 +17,7 @@ SECTIONS = {
         "control",
         "timeline",
         "panel",
+        "series",
     ],
     8: [
         "click",

@@ -67,5 +67,6 @@ SECTIONS = {
         "step",
         "batch",
         "mesh",
+        "samples",
     ],
 }

@@ -19,6 +19,7 @@ _VIEW_KEYS = (
     "box",
     "cell",
     "legend",
+    "plot",
     "tripod",
     "scale_bar",
     "occlusion",

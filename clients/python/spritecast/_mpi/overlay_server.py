@@ -92,10 +92,12 @@ class OverlayServer:
         for _, method, (args,) in unpacker:
             for key in ("time", "follow"):  # The one always differs, and the other names a row.
                 args.pop(key, None)
-            calls.setdefault((method, args.get("id")), []).append(args)
+            calls.setdefault((method, args.get("id", args.get("name"))), []).append(args)
         for method, id in self._calls.keys() - calls.keys():
             if method == "control":
                 self.scene.call("remove", control=id)
+            elif method == "samples":
+                self.scene.call("samples", name=id, replace=True)
         for (method, id), sequence in calls.items():
             if sequence != self._calls.get((method, id)):
                 for args in sequence:

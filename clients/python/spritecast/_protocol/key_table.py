@@ -174,6 +174,7 @@ VIEW = {
     "grid": Key("bool"),
     "box": Key("box"),
     "legend": Key("id"),
+    "plot": Key("ids"),
     "tripod": Key("bool"),
     "scale_bar": Key("text"),
     "occlusion": Key("number"),
@@ -296,6 +297,7 @@ class ViewKeys(TypedDict, total=False):
     grid: bool | None
     box: ArrayLike | None
     legend: Any
+    plot: Any
     tripod: bool | None
     scale_bar: str | None
     occlusion: float | None
