@@ -24,7 +24,8 @@ PART_ROWS = 5 * MILLION
 
 
 def _has_gpu() -> bool:
-    with sc.spawn(headless=True, backend="auto") as scene:
+    """`auto` goes by speed, and any GPU beats one thread."""
+    with sc.spawn(headless=True, backend="auto", threads=1) as scene:
         return bool(scene.call("hello")["backend"] == "gl")
 
 

@@ -1,10 +1,11 @@
-"""Keeps the runs, and writes the tables and the chart of docs/performance.md from them."""
+"""Keeps the runs, and writes the tables and the chart of the docs from them."""
 
 import json
 import os
 import platform
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import fill
@@ -16,11 +17,14 @@ from result import Result, middle
 from rows import ROWS
 
 RESULTS = BENCH / "results.json"
-PAGE = ROOT / "docs" / "performance.md"
+PERFORMANCE, BENCHMARKS = ROOT / "docs" / "performance.md", ROOT / "docs" / "benchmarks.md"
 CHART = ROOT / "docs" / "images" / "performance.png"
-HEADER = ["row", "measure", "spritecast", "against", "figure", "target", ""]
-# The page chooses the rows of each of its tables.
-SECTION = re.compile(r"(<!-- rows: (.*?) -->\n).*?(\n<!-- end of rows -->)", re.DOTALL)
+HEADER = ["measure", "spritecast", "against", "figure", "target", ""]
+# The pages choose the rows of each of their tables. The methods of `figures` stand apart.
+FIGURES, SECTION, METHODS = (
+    re.compile(rf"(<!-- {name}:? (.*?)-->\n).*?(\n<!-- end of {name} -->)", re.DOTALL)
+    for name in ("figures", "rows", "methods")
+)
 PANELS = {
     "Opaque discs": ("cloud", "gl"),
     "Blended (only spritecast sorts)": ("alpha",),
@@ -66,14 +70,32 @@ def _measured_on(machines: Machines) -> str:
     return " ".join(sentences)
 
 
-def _section(names: list[str], results: Results) -> str:
-    """The table of these rows, and then their methods, which are their docstrings."""
-    lines = [HEADER, ["---"] * len(HEADER)]
-    for name in names:
-        lines += [[f"`{name}`", *result.cells()] for result in results.get(name, [])]
-    table = [f"| {' | '.join(line)} |" for line in lines]
+def _table(header: list[str], lines: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines])
+
+
+def _methods(names: list[str]) -> str:
     methods = [" ".join([f"- `{name}`:", *str(ROWS[name].__doc__).split()]) for name in names]
-    return "\n".join([*table, "", *(fill(line, 110, subsequent_indent="  ") for line in methods)])
+    return "\n".join(fill(line, 110, subsequent_indent="  ") for line in methods)
+
+
+def _figures(names: list[str], results: Results) -> str:
+    return _table(HEADER, [result.cells() for name in names for result in results.get(name, [])])
+
+
+def _section(names: list[str], results: Results) -> str:
+    lines = [[f"`{name}`", *result.cells()] for name in names for result in results.get(name, [])]
+    return f"{_table(['row', *HEADER], lines)}\n\n{_methods(names)}"
+
+
+def _placed(page: Path, marks: re.Pattern[str]) -> list[str]:
+    found = marks.findall(page.read_text(encoding="utf-8"))
+    return [name for _, names, _ in found for name in names.split()]
+
+
+def _rewrite(page: Path, marks: re.Pattern[str], write: Callable[[list[str]], str]) -> None:
+    text = page.read_text(encoding="utf-8")
+    page.write_text(marks.sub(lambda at: at[1] + write(at[2].split()) + at[3], text), "utf-8")
 
 
 def _draw_chart(results: Results, measured_on: str) -> None:
@@ -98,16 +120,17 @@ def _draw_chart(results: Results, measured_on: str) -> None:
 
 
 def unpublished() -> list[str]:
-    """The rows that have no place on the page, or no method to give there."""
-    sections = SECTION.findall(PAGE.read_text(encoding="utf-8"))
-    placed = {name for _, names, _ in sections for name in names.split()}
+    """The rows that have no place on a page, or no method to give there."""
+    placed = _placed(PERFORMANCE, FIGURES) + _placed(BENCHMARKS, SECTION)
     return [name for name, row in ROWS.items() if name not in placed or not row.__doc__]
 
 
 def publish(fresh: Results, again: bool) -> None:
     results, machines = _merge(fresh, again)
-    page = PAGE.read_text(encoding="utf-8")
+    page = BENCHMARKS.read_text(encoding="utf-8")
     page = re.sub(r"^Measured on .*", _measured_on(machines), page, flags=re.MULTILINE)
-    page = SECTION.sub(lambda at: f"{at[1]}{_section(at[2].split(), results)}{at[3]}", page)
-    PAGE.write_text(page, encoding="utf-8")
+    BENCHMARKS.write_text(page, encoding="utf-8")
+    _rewrite(PERFORMANCE, FIGURES, lambda names: _figures(names, results))
+    _rewrite(BENCHMARKS, SECTION, lambda names: _section(names, results))
+    _rewrite(BENCHMARKS, METHODS, lambda _: _methods(_placed(PERFORMANCE, FIGURES)))
     _draw_chart(results, machines["cloud"])

@@ -1,4 +1,4 @@
-"""Measures the rows of docs/performance.md and publishes them. Run it through scripts/bench."""
+"""Measures the rows of docs/benchmarks.md and publishes them. Run it through scripts/bench."""
 
 import argparse
 import sys
@@ -14,7 +14,7 @@ from timing import busy_share
 def main() -> int:
     parser = argparse.ArgumentParser(
         "scripts/bench",
-        description="Measure spritecast and its peers, and rewrite docs/performance.md.",
+        description="Measure spritecast and its peers, and rewrite the figures in the docs.",
         epilog="`scripts/bench soak`, `mpi` and `gpu` run those benchmarks instead.",
     )
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"all, or some of: {' '.join(ROWS)}")
@@ -25,7 +25,7 @@ def main() -> int:
         parser.error(f"no row is called {unknown[0]!r}; the rows are {' '.join(ROWS)}")
 
     if not options.print_only and (missing := report.unpublished()):
-        parser.error(f"{missing[0]} needs a docstring, and a place in docs/performance.md")
+        parser.error(f"{missing[0]} needs a docstring, and a place in docs/benchmarks.md")
 
     if (busy := busy_share()) > 0.2:
         print(f"warning: the cores are {busy:.0%} busy, which skews the ratios", file=sys.stderr)

@@ -7,6 +7,10 @@ double seconds_now(void) {
     return (double)uv_hrtime() * 1e-9;
 }
 
+double seconds_since_1970(void) {
+    return (double)time(NULL);
+}
+
 DateText clock_date_text(void) {
     DateText stamp = {{0}};
     time_t now = time(NULL);

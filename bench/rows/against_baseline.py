@@ -58,7 +58,7 @@ def many_objects() -> list[Result]:
 
 
 def baseline() -> list[Result]:
-    """The timed work of the other rows on this page."""
+    """The timed work of the other rows."""
     works: list[tuple[str, str, Backend]] = [
         ("`gl`", "discs gaussian", "gl"),
         ("`alpha` on `gl`", "alpha gaussian", "gl"),

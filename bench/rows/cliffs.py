@@ -14,7 +14,7 @@ from cloud import check
 from programs import server
 from result import Result, ms
 from rows.against_peers import MILLION
-from timing import median_seconds, peak_megabytes, peak_megabytes
+from timing import median_seconds, peak_megabytes
 
 
 def hidden() -> list[Result]:

@@ -41,7 +41,7 @@ def _create_many(scene: sc.Scene, objects: int, **parts: Any) -> None:
         scene.call("batch", calls=calls)
 
 
-def many_objects() -> list[Result]:
+def among_many() -> list[Result]:
     """Small calls among 100,000 drifting objects, of which a few are in view."""
     with server() as forward, server() as backward:
         for scene in (forward, backward):
@@ -190,7 +190,7 @@ def many_densities() -> list[Result]:
 
 
 ROWS = {
-    "many-objects": many_objects,
+    "among-many": among_many,
     "creating": creating,
     "large-objects": large_objects,
     "wide-and-filtered": wide_and_filtered,

@@ -58,11 +58,14 @@ static bool draw_liquid(CpuBackend *cpu, BinnedFrame *whole, const Pass *pass, T
     plan.spans.items += pass->first_span;
     plan.spans.count = count;
     const size_t size = (size_t)plan.width * (size_t)plan.height * sizeof(uint32_t);
-    Target balls = {.width = plan.width, .height = plan.height, .color = mem_alloc(size), .keys = mem_alloc(size)};
+    Target balls = {.width = plan.width,
+                    .height = plan.height,
+                    .color = mem_alloc(size),
+                    .keys = mem_alloc(size)};
     BinnedFrame work = {.plan = &plan, .coarse = occlusion_prepass(&plan, cpu->pool)};
     bool ok = balls.color && balls.keys && work_bin(&work, cpu->pool) &&
-              work_draw(&work, cpu->pool, 0, 1, (RowRange){.color = balls.color, .keys = balls.keys},
-                        plan.height);
+              work_draw(&work, cpu->pool, 0, 1,
+                        (RowRange){.color = balls.color, .keys = balls.keys}, plan.height);
     whole->drawn += work_finish(&work);
     mem_release(work.coarse.cells);
     ok = ok && liquid_draw(whole->plan, pass, &balls, target, distances, cpu->targets, cpu->pool);

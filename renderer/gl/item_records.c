@@ -60,7 +60,8 @@ static void set_shape_flags(ItemBuilder *builder) {
     const bool rows = item->part == PART_ROWS;
     const bool triangles = part_is_triangles(item->part);
     Shape shape = triangles ? SHAPE_ROD // lit alike
- : rows ? item_row_shape(item) : segment_shape(builder->sprites, item->part);
+                  : rows    ? item_row_shape(item)
+                            : segment_shape(builder->sprites, item->part);
     builder->record.shape = (int32_t)shape;
     shape = shape_has_axes(shape) ? SHAPE_ELLIPSOID : shape;
     need_if(builder, !rows || animated_shows_shape(builder->now), SHAPE_FLAGS[shape].flags,

@@ -18,7 +18,6 @@ enum {
 #define FEATURE_ROWS(X) \
     X(POINTS)      /* a vertex a sprite, not four */ \
     X(PAGES)       /* columns in several buffers */ \
-    X(SECOND_PASS) /* of the compute rasteriser */ \
     X(TABLE)       /* spans' records from the table, not from uniforms */ \
     X(ITEMS)       /* and items' too */ \
     X(COVERS)      /* the opaque blend */ \
@@ -71,8 +70,8 @@ typedef enum Flag { FLAG_ROWS(AS_FLAG) } Flag;
 // peeling, which are slow to compile.
 #define FEATURES_GENERAL                                                                           \
     ((FEATURE_OF_KIND(0) - 1) &                                                                    \
-     ~(Features)(FEATURE_POINTS | FEATURE_PAGES | FEATURE_SECOND_PASS | FEATURE_TWEENS |           \
-                 FEATURE_TIMERS | FEATURE_VALUE_TEXTURES | FEATURE_SHADOWS | FEATURE_PEELS))
+     ~(Features)(FEATURE_POINTS | FEATURE_PAGES | FEATURE_TWEENS | FEATURE_TIMERS |                \
+                 FEATURE_VALUE_TEXTURES | FEATURE_SHADOWS | FEATURE_PEELS))
 // Those that change no sprite's place in the sort. SHADING does: it tells a rod from a line.
 #define FEATURES_OF_FRAGMENTS                                                                      \
     ((Features)(FEATURE_COVERS | FEATURE_BLENDS | FEATURE_SOLID_KEYS | FEATURE_SOLIDS |            \

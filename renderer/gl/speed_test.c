@@ -8,7 +8,6 @@
 #include "renderer/planner.h"
 
 #include <glad/gl.h>
-#include <time.h>
 
 enum { WIDTH = 1280, HEIGHT = 720, MOST_ROUNDS = 5, KEPT_SECONDS = 30 * 86400 };
 #define ENOUGH_SECONDS 0.2
@@ -16,7 +15,7 @@ enum { WIDTH = 1280, HEIGHT = 720, MOST_ROUNDS = 5, KEPT_SECONDS = 30 * 86400 };
 // It is cached as its bytes.
 typedef struct Timing {
     double gl, cpu; // the least seconds for a frame
-    int64_t measured_at;
+    double measured_at;
 } Timing;
 
 typedef struct CacheName {
@@ -41,7 +40,7 @@ static bool recall(const char *name, Timing *timing) {
     const bool read = file && fread(timing, sizeof *timing, 1, file) == 1;
     if (file)
         (void)fclose(file);
-    return read && fabs((double)time(NULL) - (double)timing->measured_at) < KEPT_SECONDS;
+    return read && fabs(seconds_since_1970() - timing->measured_at) < KEPT_SECONDS;
 }
 
 static void remember(const char *name, const Timing *timing) {
@@ -86,7 +85,7 @@ static Timing measure(Backend *gl, int threads) {
         {80000, CHUNK_F4, {.size = {5, 5}, .opacity = 0.5}}};
     const Drawing drawing = {.frame = test_scene_create(WIDTH, HEIGHT, objects, COUNT_OF(objects)),
                              .supersample = 1};
-    Timing timing = {INFINITY, INFINITY, time(NULL)};
+    Timing timing = {INFINITY, INFINITY, seconds_since_1970()};
     Plan plan = {0};
     if (drawing.frame && plan_build(&plan, &drawing, NULL)) {
         timing.gl = time_backend(gl, &plan);

@@ -27,7 +27,8 @@ static inline bool animated_is_ball(const AnimatedObject *now) {
     const Style *style = &now->sprites->style;
     const int sizes = now->sprites->widths[COLUMN_SIZE];
     return (sizes ? sizes == 1 : now->size[0] == now->size[1]) &&
-           style->billboard == BILLBOARD_SCREEN && style->anchor[0] == 0.5 && style->anchor[1] == 0.5;
+           style->billboard == BILLBOARD_SCREEN && style->anchor[0] == 0.5 &&
+           style->anchor[1] == 0.5;
 }
 
 // The greatest width, height and depth of a block's sprites, in the object's unit and unscaled. A

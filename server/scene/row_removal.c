@@ -147,12 +147,12 @@ static bool renumber_trail(Sprites *sprites, const Renumbering *change) {
     return whole;
 }
 
-typedef DYN_ARRAY(size_t) RowList;
+typedef DYN_ARRAY(size_t) LostElements;
 
 // Makes a chunk of the same elements with their rows' new numbers, and lists those that lose a row.
 // It is the old chunk if no number changes, and NULL when memory runs out.
 static Chunk *renumbered_corners(const Elements *elements, size_t first, const Renumbering *change,
-                                 RowList *lost) {
+                                 LostElements *lost) {
     const Chunk *old = elements->corners->chunks[first / BLOCK_ROWS];
     const NamedRows named = elements_rows(elements, first);
     const size_t below = removed_below(change->removed, named.last + 1);
@@ -184,7 +184,7 @@ static bool replace_array(const Rows **array, const Rows *rows) {
 static bool renumber_table(Elements *elements, const Renumbering *change) {
     const size_t count = elements_count(elements);
     Rows *corners = rows_create(count, elements->corners->width);
-    RowList lost = {0};
+    LostElements lost = {0};
     bool ok = corners;
     for (size_t i = 0; ok && i < blocks_for(count); i++)
         ok = (corners->chunks[i] = renumbered_corners(elements, i * BLOCK_ROWS, change, &lost));

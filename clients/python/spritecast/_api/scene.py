@@ -101,7 +101,7 @@ class Scene(QueryMixin, ControlsMixin):
         mesh: Id | None = None,
         control: Control | str | None = None,
     ) -> None:
-        """Remove an object, all whose ids have a prefix, an unused texture or mesh, or a control."""
+        """Remove an object, all with a prefix, an unused texture or mesh, or a control."""
         if len(check.given(id=id, prefix=prefix, texture=texture, mesh=mesh, control=control)) != 1:
             raise TypeError("remove takes one of id, prefix, texture, mesh and control")
         if id is not None:
