@@ -47,7 +47,11 @@ class Twins:
         return both
 
     def shot(self, **keys):
-        return self.call("screenshot", format="rgba", depth=True, **keys)
+        answers = [
+            stage.call("screenshot", format="rgba", depth=True, **keys) | {"frame": None}
+            for stage in (self.indexed, self.plain)
+        ]
+        np.testing.assert_equal(*answers)
 
     def drawn(self):
         return [stage.frame_stats()["sprites_drawn"] for stage in (self.indexed, self.plain)]
