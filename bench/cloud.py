@@ -15,6 +15,8 @@ SPHERE_PX = 6.0
 RING = 10
 BOND_PX = 12.0
 CUBE_PX = 6.0
+CATEGORIES = 40
+CLUSTERS_RECT = -10, -1e7, 20, 2e7
 FOCAL_PX = HEIGHT / 2 / math.tan(math.radians(FOV / 2))
 
 Positions = NDArray[np.float32]
@@ -35,6 +37,14 @@ def check(condition: object, problem: str) -> None:
 
 def positions(count: int, seed: int = 0) -> Positions:
     return np.random.default_rng(seed).standard_normal((count, 3), dtype=np.float32)
+
+
+def clusters(count: int) -> tuple[Positions, Bytes]:
+    """Points in a plane, nearly all inside CLUSTERS_RECT, and the number of each one's cluster."""
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, CATEGORIES, count, np.uint8)
+    middles = rng.uniform(-6, 6, (CATEGORIES, 2)).astype(np.float32)
+    return (middles[codes] + positions(count)[:, :2]) * np.float32([1, 1e6]), codes
 
 
 def _crystal(count: int, seed: int) -> Positions:

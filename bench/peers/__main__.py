@@ -1,6 +1,6 @@
 """Runs one peer: `python -m peers NAME [WORK] [COUNT]`.
 
-WORK is opaque, alpha, spheres, density, bonds, cubes, surface, sheet or grains.
+WORK is opaque, alpha, spheres, density, categories, bonds, cubes, surface, sheet or grains.
 
 A viewer draws for one turn at each line of input, and prints that turn's times. An empty line ends
 it: it checks its picture and prints its peak memory. Rerun prints its figures at once.
@@ -30,6 +30,8 @@ def main(name: str, work: str = "opaque", count_text: str = str(COUNT)) -> None:
         return
     if work == "density":
         stream = peer.Density(count)
+    elif work == "categories":
+        stream = peer.Density(count, categorical=True)
     elif work == "surface":
         stream = peer.Surface(count)
     elif work == "cubes":

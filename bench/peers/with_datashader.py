@@ -41,12 +41,38 @@ def _drawing(xyz: cloud.Positions, threads: int) -> Callable[[], cloud.Bytes]:
     return draw
 
 
+def _categorical_drawing(count: int, threads: int) -> Callable[[], cloud.Bytes]:
+    xy, codes = cloud.clusters(count)
+    kinds = pd.Categorical.from_codes(codes, range(cloud.CATEGORIES))
+    table = pd.DataFrame({"x": xy[:, 0], "y": xy[:, 1], "kind": kinds})
+    parts = [table.iloc[count * k // threads : count * (k + 1) // threads] for k in range(threads)]
+    colors = [tuple(rgb[:3]) for rgb in cloud.colors(cloud.CATEGORIES).tolist()]
+    pool = ThreadPoolExecutor(threads)
+    shifts = itertools.cycle(np.linspace(0, 0.5, 20))
+
+    def draw() -> cloud.Bytes:
+        left, bottom, width, height = np.add(cloud.CLUSTERS_RECT, (next(shifts), 0, 0, 0))
+        ranges = (left, left + width), (bottom, bottom + height)
+        canvas = datashader.Canvas(cloud.WIDTH, cloud.HEIGHT, *ranges)
+        points = partial(canvas.points, x="x", y="y", agg=datashader.by("kind"))
+        counts, *others = pool.map(points, parts)
+        for other in others:
+            counts.data += other.data
+        return np.asarray(transfer_functions.shade(counts, color_key=colors, how="log").data)
+
+    return draw
+
+
 class Density:
     """Used as a `cloud.Stream` is."""
 
-    def __init__(self, count: int) -> None:
-        xyz = cloud.positions(count)
-        ways = [_drawing(xyz, threads) for threads in {1, len(os.sched_getaffinity(0))}]
+    def __init__(self, count: int, *, categorical: bool = False) -> None:
+        drawing = (
+            partial(_categorical_drawing, count)
+            if categorical
+            else partial(_drawing, cloud.positions(count))
+        )
+        ways = [drawing(threads) for threads in {1, len(os.sched_getaffinity(0))}]
         self._draw = ways[np.argmin(median_seconds(*ways, seconds=0))]
 
     def __call__(self) -> cloud.Bytes:
