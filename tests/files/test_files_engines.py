@@ -339,6 +339,14 @@ def test_a_big_endian_engine_that_sends_energies():
     assert np.array_equal(frame.position, [[1.5, 2, 3]])
 
 
+def test_every_energy_is_charted_though_frames_are_skipped(shown):
+    energies = (struct.pack(">iii9f", 1, 1, k, 300 + k, -k, *[0] * 7) for k in range(300))
+    address = served(GREETING + b"".join(one + FRAME[48:] for one in energies))
+    assert command("show", address, "--connect", shown.address, "--fps", 20) == 0
+    assert shown.series("temperature")["values"].tolist() == [*range(300, 600)]
+    assert shown.series("total_energy")["values"][-1] == -299
+
+
 def test_a_frame_of_version_3_ends_with_the_last_vector_that_is_promised():
     session = struct.pack(">iiii7B", 4, 3, 10, 7, 1, 0, 1, 1, 0, 1, 0)
     packets = struct.pack(">iiddqii9f", 12, 1, 0.5, 3.5, 7, 13, 1, *np.diag([4, 5, 6]).flat)

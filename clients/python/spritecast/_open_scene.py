@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import webbrowser
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -123,16 +124,24 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
-def show(position: ArrayLike | str | os.PathLike[str] | Any, **keys: Unpack[Keys]) -> Scene:
+def show(
+    position: ArrayLike | str | os.PathLike[str] | Any,
+    *,
+    plot: Sequence[str] | bool = True,
+    **keys: Unpack[Keys],
+) -> Scene:
     """Open a window on these points, as the object `"points"`. `keys` are as for `Scene.create`.
 
     It also takes what `read` takes or gives, ASE `Atoms`, an MDAnalysis group, a data frame, or
     a trimesh or PyVista mesh. In a notebook, the scene that this returns shows itself as a picture.
+
+    `plot` names those of the frames' own values to chart, such as their energy. By default they are
+    up to three that change, and with False none.
     """
     from ._files import showing
 
     if showing.is_readable(position):
-        scene = showing.show(position, spawn, keys)
+        scene = showing.show(position, spawn, keys, plot)
     else:
         scene = _show_points(position, keys)
         showing.exclude_outliers(scene, sprite_keywords.positions(position))

@@ -85,6 +85,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
         add("--title", metavar="TEXT", help="head the picture with this, and the frame's time"),
         add("--legend", metavar="TEXT", help="the legend's heading, as in 'energy (eV)'"),
         add(
+            "--plot",
+            type=common_options.words,
+            nargs="?",
+            const=[],
+            metavar="NAMES",
+            help="chart these of the frames' own values, such as energy, or none "
+            "(default: up to three that change; in a saved picture, none)",
+        ),
+        add(
             "--color-by",
             type=common_options.words,
             metavar="COLUMN",
@@ -161,6 +170,7 @@ def from_arguments(args: argparse.Namespace, *, data: bool) -> StyleOptions:
         raise ValueError("--range: with --log, LOW must be above 0")
     if args.arrow_scale and args.arrows is None:
         raise ValueError("--arrow-scale needs --arrows")
+    plot = [] if args.plot is None and data else args.plot
     return StyleOptions(
         color_by=args.color_by or (),
         size=args.size,
@@ -181,6 +191,7 @@ def from_arguments(args: argparse.Namespace, *, data: bool) -> StyleOptions:
         up="xyz".index(args.up or "z"),
         title=args.title,
         legend=args.legend,
+        plot=None if plot == ["none"] else plot,
         occlusion=args.occlusion,
         shadows=args.shadows,
         background=args.background,

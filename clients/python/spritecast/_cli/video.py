@@ -6,7 +6,7 @@ import argparse
 import math
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,9 @@ import numpy as np
 from .._api.scene import Scene
 from .._api.video import check_target
 from .._arguments.validators import given
+from .._files.model.errors import FileError
 from .._files.playback import color_range
+from .._files.playback.charts import Charts
 from .._files.playback.presenter import Presenter
 from .._files.sources.file_series import Source
 from .._files.style.frame_styler import StyledFrame, read_frames
@@ -76,14 +78,21 @@ def run(args: argparse.Namespace) -> int:
     if args.by == "time" or args.speed:
         raise ValueError("only a recording has a clock; use --fps and --every for this file")
     opened, options = file_options.opened(args), style_options.from_arguments(args, data=False)
+    charts = None if options.plot is None else Charts(opened, options.plot, args.every)
+    opened = charts.source if charts else opened
     with terminal.notes_about(opened.name):
         frames = read_frames(opened, options, args.every)
         first = next(frames)
         styled_frames = color_range.applied(
             _survey(opened, first, options, args), chain([first], frames)
         )
+        if charts and charts.has_values and not (opened.once_only or args.follow):
+            with suppress(FileError):  # It is reported after the frames that are sound.
+                for _ in opened.index():
+                    charts.read_ahead()
         with _spawn(args) as scene:
-            _render(scene, _play(scene, opened.name, styled_frames, options), args)
+            poses = _play(scene, opened.name, styled_frames, options, charts, args.every)
+            _render(scene, poses, args)
     return 0
 
 
@@ -127,11 +136,20 @@ def _check(args: argparse.Namespace) -> None:
         raise ValueError("--speed is for --by time; use --every or --fps with steps")
 
 
-def _play(scene: Scene, name: str, frames: Iterator[StyledFrame], options: StyleOptions) -> Poses:
+def _play(
+    scene: Scene,
+    name: str,
+    frames: Iterator[StyledFrame],
+    options: StyleOptions,
+    charts: Charts | None,
+    every: int,
+) -> Poses:
     presenter = Presenter(scene, name)
-    for frame in frames:
+    for k, frame in enumerate(frames):
         presenter.show(frame, options)
-        scene.step(frame.label)
+        if charts:
+            charts.send(scene)
+        scene.step(frame.label, number=k * every if charts else None)
         yield frame.progress
 
 

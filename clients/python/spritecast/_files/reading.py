@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, overload
 
 import numpy as np
@@ -32,6 +32,7 @@ class Frame:
     time: float | None
     units: str | None  # of positions, where the file states them
     faces: Array | None = None  # (m, 3), triangles of rows
+    values: dict[str, float] = field(default_factory=dict)  # of the whole frame, such as its energy
 
 
 class Frames(Sequence[Frame]):
@@ -116,9 +117,8 @@ class Frames(Sequence[Frame]):
         cell = table.cell and {"origin": table.cell.origin, "vectors": table.cell.edges}
         cell = cell if cell and cell["vectors"].any() else None
         faces = table.faces.triangles if table.faces else None
-        return Frame(
-            position, columns, cell, table.bonds, table.step, table.time, table.units, faces
-        )
+        stated = table.step, table.time, table.units
+        return Frame(position, columns, cell, table.bonds, *stated, faces, dict(table.values))
 
 
 def read(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -65,7 +65,12 @@ def is_readable(thing: Any) -> bool:
     return _opener(thing) is not None
 
 
-def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Scene:
+def show(
+    thing: Any,
+    spawn: Callable[[], Scene],
+    keys: Mapping[str, Any],
+    plot: Sequence[str] | bool = True,
+) -> Scene:
     """Shows the first frame as the object "points". In a window, a thread plays the rest."""
     opener = _opener(thing)
     assert opener is not None
@@ -77,6 +82,8 @@ def show(thing: Any, spawn: Callable[[], Scene], keys: Mapping[str, Any]) -> Sce
         options = replace(options, density=True, weight=weight)
     if isinstance(own.get("size"), str):
         options = replace(options, size=own.pop("size"))
+    names = [plot] if isinstance(plot, str) else () if plot is True else list(plot or ()) or None
+    options = replace(options, plot=names)
     player = Player(opener(), options)
     scene = spawn()
     player.open(scene, "points")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
@@ -22,6 +23,7 @@ Floats = NDArray[np.floating[Any]]
 # Two or three unnamed rows that are longer than this are x, y and z, and not points.
 MOST_COLUMNS = 16
 NUMBER_KINDS = "biufM"  # of dtypes, with times
+_COUNTER = re.compile(r"(?i)i|id|index|frame|cycle|iter(ation)?|n?steps?|time.?(step|value)?")
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ class Table:
     source: str = ""  # the name of the file that it came from
     step: int | None = None
     time: float | None = None
+    values: dict[str, float] = field(default_factory=dict)  # of the whole frame, such as its energy
     label: str | None = None  # what else the file calls this frame
     progress: float | None = None  # the share of the file that has been read
 
@@ -138,6 +141,15 @@ class Table:
                     self.kinds[len(self.names)] = found.names
                 self.names.append(title)
                 self.columns.append(array)
+
+    def add_values(self, facts: Mapping[str, Any]) -> None:
+        """Takes those that are one number each, but for the ones that only count frames."""
+        for name, fact in facts.items():
+            is_number = isinstance(fact, int | float | np.number | np.ndarray)
+            if not is_number or not name or _COUNTER.fullmatch(str(name)):
+                continue
+            if (array := np.asarray(fact)).size == 1 and array.dtype.kind in "iuf":
+                self.values[str(name)] = float(array.item())
 
     def title(self, index: int) -> str:
         return self.names[index] or f"column {index + 1}"

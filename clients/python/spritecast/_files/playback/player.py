@@ -15,16 +15,21 @@ from ..sources.file_series import Source
 from ..sources.frame_index import FrameIndex
 from ..style.frame_styler import FrameStyler, StyledFrame
 from ..style.options import StyleOptions
+from .charts import Charts
 from .control_panel import Panel
 from .presenter import Presenter
 
 _IDLE_SECONDS = 0.1  # between looks at the index, and at whether the scene is still there
+_CHART_SECONDS = 0.03  # between the calls that extend the charts
 USUAL_FPS = 30  # also what a speed multiplies, where frames have no pace of their own
 
 
 class Player:
     def __init__(self, source: Source, options: StyleOptions) -> None:
         """Reads the first frame, so that a bad file fails before any window opens."""
+        self._charts = None if options.plot is None else Charts(source, options.plot)
+        self._charts_due = 0.0
+        source = self._charts.source if self._charts else source
         self._frame_index, self._styler = FrameIndex(source), FrameStyler(source.hints, options)
         self._at, self._table = self._frame_index.take(0)
         self._frame: StyledFrame = self._styler.styled(self._table)
@@ -43,7 +48,7 @@ class Player:
         source = self._frame_index.source
         self._presenter = Presenter(scene, source.name, id, source.folders)
         self._presenter.show(self._frame, self._styler.options)
-        scene.step(self._frame.label)
+        self._mark_step()
         self._frame_index.start(self._wake.set)
 
     def skip_to_end(self) -> None:
@@ -56,6 +61,8 @@ class Player:
                 self._show(self._at + 1)
             else:
                 self._sleep(_IDLE_SECONDS)
+        while self._charts and self._charts.has_values and self._charts.read_ahead():
+            pass
         for k in range(
             max(self._at + 1, frame_index.count - 1 - self._styler.options.trail), frame_index.count
         ):
@@ -78,6 +85,9 @@ class Player:
         self._playing = not paused
         on_frame(self._frame.progress)
         due, finished = time.monotonic(), False
+        stopped = threading.Event()
+        if on_fault and self._charts and self._charts.has_values:
+            threading.Thread(target=self._read_ahead, args=[stopped], daemon=True).start()
         try:
             while self._scene.connected or not on_fault:
                 frame_index = self._frame_index
@@ -93,6 +103,7 @@ class Player:
                         self._playing = False
                     if on_fault or frame_index.count > 1:
                         self._update_controls()
+                    self._send_values()
                     pace = (fps or USUAL_FPS * (self._rate != 1)) * self._rate
                     wait = due + (1 / pace if pace else 0) - time.monotonic()
                     if self._run_commands():
@@ -111,16 +122,42 @@ class Player:
                     self._playing = self._playing and loop and finished and at_end
                     on_fault(error)
         finally:
+            stopped.set()
             self._frame_index.stop()
             with suppress(Error):
                 if self._panel:
                     self._panel.remove()
+
+    def _read_ahead(self, stopped: threading.Event) -> None:
+        """Completes the charts, in at most half of the time, so that frames keep their pace."""
+        while self._charts and not stopped.is_set():
+            start, ended = time.monotonic(), self._frame_index.ended
+            found = self._charts.read_ahead()
+            if ended and not found:
+                return
+            stopped.wait(time.monotonic() - start if found else _IDLE_SECONDS)
+
+    def _send_values(self, *, now: bool = False) -> None:
+        if not self._charts or (time.monotonic() < self._charts_due and not now):
+            return
+        self._charts_due = time.monotonic() + _CHART_SECONDS
+        self._charts.send(self._scene if self._is_charted() else None)
+
+    def _is_charted(self) -> bool:
+        is_wanted = self._presenter.alone or self._styler.options.plot
+        return bool(is_wanted and self._charts and self._charts.has_values)
+
+    def _mark_step(self) -> None:
+        """With no timeline, a chart's mark is at the count of steps."""
+        self._send_values()
+        self._scene.step(self._frame.label, number=self._at if self._is_charted() else None)
 
     def _sleep(self, seconds: float) -> None:
         self._wake.wait(seconds)
         self._wake.clear()
 
     def _finish(self) -> None:
+        self._send_values(now=True)
         if self._frame_index.fault:
             raise self._frame_index.fault
         self._styler.finish(self._frame_index.source.name)
@@ -130,7 +167,7 @@ class Player:
         self._at = k  # so that a damaged frame can be stepped past
         self._at, self._table = self._frame_index.take(k)
         self._draw(jumped=self._at != before + 1 and not self._frame_index.source.once_only)
-        self._scene.step(self._frame.label)
+        self._mark_step()
 
     def _draw(self, *, jumped: bool = False) -> None:
         self._frame = self._styler.styled(self._table)

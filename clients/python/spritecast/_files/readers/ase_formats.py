@@ -131,4 +131,7 @@ def table_of(atoms: Any) -> Table:
         np.array(atoms.cell),
         tuple(atoms.pbc.tolist()),
     )
-    return Table.of(arrays, atomic=True, units="Å", cell=cell)
+    table = Table.of(arrays, atomic=True, units="Å", cell=cell)
+    results = getattr(atoms.calc, "results", {})
+    table.add_values(atoms.info | {name: results[name] for name in results if name not in arrays})
+    return table

@@ -78,7 +78,22 @@ def _frame(root: Any, names: list[str], k: int) -> Table:
     table.units = None if unit is None else text(unit).replace("Angstrom", "Å")
     table.cell = _cell(groups[0]["box"], k, step) if "box" in groups[0] else None
     table.bonds = np.concatenate(bonds) if bonds else None
+    table.add_values(_observables(root.get("observables", {}), k, step))
     return table
+
+
+def _observables(group: Any, k: int, step: int | None, depth: int = 2) -> dict[str, Array]:
+    """Those that are one number at this step. They may lie in a group for each set of particles."""
+    found: dict[str, Array] = {}
+    for name, element in members(group).items():
+        if is_dataset(element):
+            continue
+        if "value" not in element:
+            inner = _observables(element, k, step, depth - 1) if depth else {}
+            found |= {f"{name}/{own}": value for own, value in inner.items()}
+        elif element["value"].shape[1:] in ((), (1,)) and (sample := _sample(element, k, step)):
+            found[name] = values(*sample)
+    return found
 
 
 def _cell(box: Any, k: int, step: int | None) -> Cell | None:

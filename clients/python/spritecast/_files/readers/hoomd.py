@@ -41,6 +41,14 @@ def _table(trajectory: Any, k: int) -> Table:
     for name, logged in frame.log.items():
         if name.startswith("particles/"):
             table.add(name.removeprefix("particles/"), logged)
+    whole = {name: v for name, v in frame.log.items() if not name.startswith("particles/")}
+    ends = [name.rpartition("/")[2] for name in whole]  # HOOMD puts a class's path before each.
+    table.add_values(
+        {
+            end if ends.count(end) == 1 else name: whole[name]
+            for name, end in zip(whole, ends, strict=True)
+        }
+    )
     x, y, z, xy, xz, yz = frame.configuration.box.astype(float)
     z *= frame.configuration.dimensions == 3
     edges = np.array([[x, 0, 0], [xy * y, y, 0], [xz * z, yz * z, z]])

@@ -29,8 +29,13 @@ from .imd_relay import VECTORS, Kind, Packets
 SCHEME = "imd://"
 
 _HANDSHAKE_SECONDS = 30
+_ENERGIES = (
+    "temperature",
+    *(f"{kind}_energy" for kind in ("total", "potential", "van_der_waals", "coulomb")),
+    *(f"{kind}_energy" for kind in ("bond", "angle", "dihedral", "improper")),
+)
 _ITEMS: dict[int, str] = {
-    Kind.ENERGIES: "10i4",  # of which only the first, the step, is an integer
+    Kind.ENERGIES: f"i4,({len(_ENERGIES)},)f4",  # after the step
     Kind.TIME: "f8,f8,i8",
     Kind.BOX: "(3,3)f4",
     **dict.fromkeys(VECTORS, "3f4"),
@@ -89,7 +94,9 @@ def _table(order: Literal["<", ">"], packets: Packets) -> Table:
     }
     table = Table.of({k.name.lower(): found[k] for k in VECTORS if k in found}, atomic=True)
     if Kind.ENERGIES in found:
-        table.step = int(found[Kind.ENERGIES][0, 0])
+        step, energies = found[Kind.ENERGIES][0]
+        table.step = int(step)
+        table.add_values(dict(zip(_ENERGIES, energies, strict=True)))
     if Kind.TIME in found:
         _, table.time, table.step = found[Kind.TIME][0].tolist()
     if Kind.BOX in found:

@@ -233,4 +233,6 @@ def table_of(wholes: list[Any], time: float | None = None) -> Table:
     table = joined([(str(k), arrays) for k, (arrays, _) in enumerate(parts)], "part")
     table.faces = joined_faces([(len(arrays["Points"]), faces) for arrays, faces in parts])
     table.time = time
+    for whole in wholes:
+        table.add_values(_arrays(whole.GetFieldData()))
     return table

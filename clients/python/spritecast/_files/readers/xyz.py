@@ -26,6 +26,8 @@ from ..text.row_parser import Layout, split
 COUNT = re.compile(r"\s*\d{1,12}\s*")
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'[^']*')"""
 _PAIR = re.compile(rf"""({_QUOTED}|[^\s=]+)(?:\s*=\s*({_QUOTED}|\{{[^}}]*\}}|\[[^=]*\]|\S*))?""")
+_COLON_PAIR = re.compile(r"(?<!\S)([^\W\d][^\s:]*):\s*(\S+)")
+_NUMBER = re.compile(r"(?ai)[-+]?((\d+\.?\d*|\.\d+)([ed][-+]?\d+)?|nan|inf)")
 _PROPERTY = re.compile(r"([^:]+):[SIRL]:(\d{1,4})(?::|$)", re.IGNORECASE)
 # As extended XYZ, LAMMPS, CP2K and i-PI write them.
 _STEP = re.compile(r"(?i)(?<!\S)(?:step|timestep|i)\s*[=:]\s*(\d+)(?![.\w])")
@@ -70,7 +72,19 @@ def _table(comment: Line, rows: list[Block], vectors: list[Line], notation: Nota
     table.cell, table.atomic, table.assumed = cell, True, not names
     table.step = int(step[1]) if (step := _STEP.search(comment[1])) else None
     table.time = float(time[1]) if (time := _TIME.search(comment[1])) else None
+    table.add_values(_values(comment[1]))
     return table
+
+
+def _values(comment: str) -> dict[str, float]:
+    """Its `name=number` pairs, or in a line that has no `=`, those of the form `name: number`."""
+    pairs = (_PAIR if "=" in comment else _COLON_PAIR).findall(comment)
+    texts = {name.strip("\"'"): value.rstrip(",;").strip("\"' ") for name, value in pairs}
+    return {
+        name: float(text.lower().replace("d", "e"))
+        for name, text in texts.items()
+        if _NUMBER.fullmatch(text)
+    }
 
 
 def _plain_names(rows: list[Block]) -> list[str]:

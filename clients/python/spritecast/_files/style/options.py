@@ -48,6 +48,7 @@ class StyleOptions:
     up: int = 2  # the axis that points up
     title: str | None = None
     legend: str | None = None  # the heading of the colours' key
+    plot: Sequence[str] | None = None  # the frames' values to chart; if empty, the usual ones
     occlusion: float | None = None
     shadows: float | None = None
     background: Any = None
