@@ -95,6 +95,11 @@
 #define CELL_TABLE(X) \
     X(CELL_ORIGIN, "origin", NUMBERS(2, 3), DEFAULT(0, 0, 0)) \
     X(CELL_VECTORS, "vectors", ROWS(3, 3), FINITE, REQUIRED)
+#define TICKS_TABLE(X) \
+    X(TICKS_X, "x", TEXT(LONGEST_AXIS_LABEL)) \
+    X(TICKS_Y, "y", TEXT(LONGEST_AXIS_LABEL)) \
+    X(TICKS_Z, "z", TEXT(LONGEST_AXIS_LABEL))
+#define LONGEST_AXIS_LABEL 64
 #define FOLLOW_TABLE(X) \
     X(FOLLOW_ID, "id", A(ID), REQUIRED) \
     X(FOLLOW_INDEX, "index", INTEGER(0, INFINITY), DEFAULT(0)) \
@@ -134,6 +139,7 @@
     CAMERA_POSE_TABLE(X) \
     X(CAMERA_FLIP_Y, "flip_y", A(BOOL), DEFAULT(0)) \
     X(CAMERA_RECT, "rect", NUMBERS(4, 4)) \
+    X(CAMERA_STRETCH, "stretch", A(BOOL), DEFAULT(0)) \
     X(CAMERA_ASPECT, "aspect", BETWEEN(0, INFINITY), DEFAULT(0)) \
     X(CAMERA_FIT, "fit", A(BOOL)) \
     X(CAMERA_FOLLOW, "follow", MAP(FOLLOW_TABLE)) \
@@ -174,7 +180,7 @@
     X(METHOD_BATCH, "batch", BATCH_TABLE)
 
 // The tables that a rule names, each after those that it names itself.
-#define CHANGE_MAPS(X) X(TEST_TABLE) X(CELL_TABLE) X(FOLLOW_TABLE) X(CAMERA_HISTORY_TABLE)
+#define CHANGE_MAPS(X) X(TEST_TABLE) X(CELL_TABLE) X(TICKS_TABLE) X(FOLLOW_TABLE) X(CAMERA_HISTORY_TABLE)
 // Those that come after the tables of base/keys.
 #define HISTORY_MAPS(X) X(ANIMATION_TABLE) X(TRAIL_RUN_TABLE) X(DATA_FORM_TABLE) X(HISTORY_TABLE)
 

@@ -52,6 +52,7 @@
     X(SCREENSHOT_FIELD, "field", A(ID)) \
     X(SCREENSHOT_DRAFT, "draft", A(BOOL)) \
     X(SCREENSHOT_GUIDES, "guides", A(BOOL), DEFAULT(1)) \
+    X(SCREENSHOT_TICKS, "ticks", A(BOOL), DEFAULT(1)) \
     X(SCREENSHOT_PIXELS, "_pixels", A(BYTES))
 #define PICK_TABLE(X) \
     X(PICK_X, "x", A(NUMBER), REQUIRED) \
@@ -84,6 +85,7 @@
     X(LIST_ID, "id", TEXT(LIMIT_ID)) \
     X(LIST_PREFIX, "prefix", TEXT(LIMIT_ID)) \
     X(LIST_DETAILS, "details", A(BOOL)) \
+    X(LIST_SCALE, "_scale", BETWEEN(1.0 / 64, 64), DEFAULT(1)) \
     X(LIST_VIEWPORT, "_viewport", FRAME_SIZE)
 #define SUBSCRIBE_TABLE(X) X(SUBSCRIBE_EVENTS, "events", NAMES(CHOICES, EVENTS), REQUIRED)
 #define INPUT_TABLE(X) \

@@ -111,9 +111,12 @@ static bool search_pass(Search *search, const Plan *plan, const Pass *pass) {
 
 bool frame_pick(const Frame *frame, double x, double y, const atomic_bool *cancelled, Hit *hit) {
     *hit = (Hit){0};
-    if (x < 0 || y < 0 || x >= frame->width || y >= frame->height)
+    const Frame plot = frame_plot(frame);
+    x -= frame->margins.left;
+    y -= frame->margins.top;
+    if (x < 0 || y < 0 || x >= plot.width || y >= plot.height)
         return true;
-    const Drawing drawing = {.frame = frame, .supersample = 1, .cancelled = cancelled};
+    const Drawing drawing = {.frame = &plot, .supersample = 1, .cancelled = cancelled};
     Plan plan = {0};
     Search search = {.x = (int)x, .y = (int)y};
     RowCuller culler = {0};

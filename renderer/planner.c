@@ -58,7 +58,8 @@ static void init_item(Item *item, const Plan *plan, Object object, uint32_t laye
         item->up[i] = (float)dot3(view->axes[i], up);
         for (int j = 0; j < 3; j++) {
             item->turn[i][j] = dot3(view->axes[i], now->axes[j]);
-            item->matrix[i][j] = (float)(item->turn[i][j] * now->scale / view->unit);
+            item->matrix[i][j] =
+                (float)(item->turn[i][j] * now->scale / view->unit * (i == 1 ? view->stretch : 1));
         }
     }
 }
@@ -133,8 +134,9 @@ static void place_span(Span *span, const Box *places, unsigned spread, const Chu
         span->pivot[i] = pivot;
         add3(offset, now->axes[i], pivot * now->scale, offset);
     }
+    view_vector(view, offset, offset);
     for (int i = 0; i < 3; i++)
-        span->offset[i] = (float)(dot3(view->axes[i], offset) / view->unit);
+        span->offset[i] = (float)offset[i];
 }
 
 // Marks the planes that pass through `places`. False if one cuts all of it off.

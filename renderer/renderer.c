@@ -17,6 +17,7 @@ struct Renderer {
     RowCuller cullers[MAX_VIEWS];
     LodSample samples[MAX_VIEWS];
     Cascades cascades;
+    Frame plot; // what the plans draw: the job's frame, without its margins
 };
 
 #ifndef SPRITECAST_GL
@@ -151,7 +152,10 @@ void renderer_submit(Renderer *renderer, RenderJob *job) {
     job->submitted_at = seconds_now();
     job->stats = (DrawStats){0};
     const Plan *plan = &renderer->plans[MAIN_VIEW];
-    job->drawn = plan_frame(renderer, &job->drawing) && submit_plan(renderer, plan, job);
+    Drawing drawing = job->drawing;
+    renderer->plot = frame_plot(drawing.frame);
+    drawing.frame = &renderer->plot;
+    job->drawn = plan_frame(renderer, &drawing) && submit_plan(renderer, plan, job);
     job->stats.objects = job->drawn ? count_objects(plan) : 0;
     for (size_t i = 0; job->drawn && i <= plan->target; i++)
         job->stats.sampled |= plan_for_target(plan, i)->frame->sampled;
@@ -181,11 +185,15 @@ bool renderer_complete(Renderer *renderer, RenderJob *job) {
         renderer_submit(renderer, job);
         gpu_loses(renderer, job);
     }
+    const Frame *frame = job->drawing.frame;
+    Image *image = &job->image;
+    if (job->drawn && margins_exist(frame->margins))
+        job->drawn =
+            image_add_margins(image, frame->margins, color_premultiply(frame->setting.background));
     if (!job->drawn) {
         render_job_release_outputs(job);
         return false;
     }
-    Image *image = &job->image;
     const size_t translucent_pixels = render_job_is_translucent(job) ? image_area(image) : 0;
     for (size_t i = 0; i < translucent_pixels; i++)
         image->pixels[i] = color_unpremultiply(image->pixels[i]);

@@ -111,6 +111,7 @@ Pose pose_element(int element) {
         vec3 way = far_end.position - pose.position;
         if (periodic)
             way = halve_link(pose, joins.lattice, (number & 1) != 0);
+        way.y /= joins.y_scale;
         pose.shows = pose.shows && !(dot(way, way) > joins.longest * joins.longest);
         pose.size = vec3(joins.width);
         if (source_exists(sources.sizes))

@@ -148,14 +148,14 @@ vec3 turn_to_view(FacingRecord facing, vec3 own) {
     return vec3(dot(facing.turn[0], own), dot(facing.turn[1], own), dot(facing.turn[2], own));
 }
 
-// `direction` times `length`, in view units.
+// `direction` times `length`, in view space.
 vec3 row_way(FacingRecord facing, int row) {
     uint source = block.sources[COLUMN_DIRECTION];
     vec3 way = facing.direction;
     for (int i = 0; RARE_COLUMNS && i < 3; i++)
         if (source_exists(source))
             way[i] = read_float(source, 3 * row + i, facing.way_shift) * facing.way_factor;
-    return turn_to_view(facing, way);
+    return turn_to_view(facing, way) * vec3(1, facing.y_scale, 1);
 }
 
 // The row's own X, Y and Z, of unit length. A quaternion that is 0 or not finite turns nothing.

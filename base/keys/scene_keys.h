@@ -110,6 +110,7 @@ enum {
     X(VIEW_BOX, "box", const Numbers *, given_box, , PLAIN, A(BOX)) \
     X(VIEW_LEGEND, "legend", const Text *, legend, , PLAIN, A(ID)) \
     X(VIEW_PLOT, "plot", const StringTable *, plot, , PLAIN, IDS(LIMIT_SERIES)) \
+    X(VIEW_TICKS, "ticks", const Text *, ticks, , PLAIN, MAP(TICKS_TABLE)) \
     X(VIEW_TRIPOD, "tripod", int, tripod, , PLAIN, A(BOOL), DEFAULT(0)) \
     X(VIEW_SCALE_BAR, "scale_bar", const Text *, scale_bar, , PLAIN, TEXT(64)) \
     X(VIEW_OCCLUSION, "occlusion", double, occlusion, , PLAIN, BETWEEN(0, 1), DEFAULT(0)) \

@@ -42,9 +42,13 @@ static inline CellGrid grid_of(const Tile *tile, const NodeProjection *projectio
     const double slope = perspective ? (MAX(across, down) + TILE / 2.0) / projection->focal : 0;
     const double zoom =
         sheared_radius(slope) * projection->focal / (perspective ? bounds->nearest : 1);
-    const double error =
-        sqrt(dot3(half, half) * dot3(projection->matrix[0], projection->matrix[0])) +
-        2 * bounds->rounding;
+    const double(*matrix)[3] = projection->matrix;
+    const double cell_radius =
+        projection->stretched
+            ? length3((double[]){box_extent(half, matrix[0]), box_extent(half, matrix[1]),
+                                 box_extent(half, matrix[2])})
+            : sqrt(dot3(half, half) * dot3(matrix[0], matrix[0]));
+    const double error = cell_radius + 2 * bounds->rounding;
     grid.reach = (float)(error * zoom + pixel_reach(projection, projection->radius * zoom));
     grid.depth = (float)(error + projection->depth + bounds->bulge);
     return grid;

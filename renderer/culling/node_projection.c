@@ -12,8 +12,14 @@ void node_projection_init(NodeProjection *projection, const RowIndex *index, con
     double world[3], ahead[3], spread[3];
     box_split(&reach.ahead, ahead, spread);
     animated_to_world(&item->now, index->origin, world);
-    const double magnitude = length3(index->origin) * fabs(item->now.scale) +
-                             length3(item->now.position) + length3(view->origin);
+    double magnitude = 0;
+    for (int i = 0; i < 3; i++) {
+        const double stretch = i == 1 ? view->stretch : 1;
+        for (int j = 0; j < 3; j++)
+            magnitude += stretch * (fabs(item->turn[i][j] * index->origin[j] * item->now.scale) +
+                                    fabs(view->axes[i][j]) *
+                                        (fabs(item->now.position[j]) + fabs(view->origin[j])));
+    }
     const double offset[] = {span->offset[0], span->offset[1], span->offset[2]};
     const double rounding = 1e-15 * magnitude / view->unit + 1e-6 * length3(offset);
     const double radius = reach.radius * fabs(scale);
@@ -32,12 +38,14 @@ void node_projection_init(NodeProjection *projection, const RowIndex *index, con
         .least = item->supersample - 0.5 + EDGE_MARGIN,
         .focal = view->focal,
         .center = {view->center[0], view->center[1]},
-        .perspective = !view->orthographic};
+        .perspective = !view->orthographic,
+        .stretched = view->stretch != 1};
     view_from_world(view, world, projection->offset);
     scale3(ahead, 1 / index->unit, projection->ahead);
     scale3(spread, 1 / index->unit, projection->spread);
     for (int i = 0; i < 3; i++)
-        scale3(item->turn[i], scale * index->unit, projection->matrix[i]);
+        scale3(item->turn[i], scale * index->unit * (i == 1 ? view->stretch : 1),
+               projection->matrix[i]);
     for (unsigned planes = span->planes; planes; planes &= planes - 1) {
         double *plane = projection->planes[projection->plane_count++];
         item_plane(item, __builtin_ctz(planes), plane);

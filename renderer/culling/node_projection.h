@@ -13,7 +13,7 @@ typedef struct NodeProjection {
     double rounding;                // how far any row may be misplaced
     double least;                   // pixels that they reach in all, however small they are
     double focal, center[2];
-    bool perspective;
+    bool perspective, stretched;
     int plane_count;
     double planes[MOST_PLANES][4]; // that clip, in the index's coordinates
 } NodeProjection;
@@ -81,8 +81,10 @@ node_bounds(const NodeProjection *projection, const IndexNode *node, PixelRect w
     const double thickness = box_extent(half, projection->matrix[2]);
     // Rows are placed in floats.
     const double rounding =
-        projection->rounding + 1e-6 * (fabs(middle[0]) + fabs(middle[1]) + fabs(middle[2]) +
-                                       box_extent(half, projection->matrix[0]) + thickness);
+        projection->rounding +
+        1e-6 * (fabs(middle[0]) + fabs(middle[1]) + fabs(middle[2]) +
+                box_extent(half, projection->matrix[0]) + thickness +
+                (projection->stretched ? box_extent(half, projection->matrix[1]) : 0));
     const double radius = projection->radius + rounding;
     const double depth = thickness + projection->depth + rounding;
     const double front = middle[2] - depth, back = middle[2] + depth;

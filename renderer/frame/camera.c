@@ -6,7 +6,8 @@
 
 bool camera_equal(const Camera *a, const Camera *b) {
     bool equal = a->fov == b->fov && a->height == b->height && a->orthographic == b->orthographic &&
-                 a->flip_y == b->flip_y && a->has_rect == b->has_rect && a->rect[3] == b->rect[3];
+                 a->flip_y == b->flip_y && a->has_rect == b->has_rect && a->stretch == b->stretch &&
+                 a->rect[3] == b->rect[3];
     for (int i = 0; i < 3; i++)
         equal &= a->position[i] == b->position[i] && a->target[i] == b->target[i] &&
                  a->up[i] == b->up[i] && a->rect[i] == b->rect[i];
@@ -17,7 +18,8 @@ bool camera_valid(const Camera *camera) {
     const double *rect = camera->rect;
     if (camera->has_rect)
         return rect[2] > 0 && rect[3] > 0 && isfinite(rect[0] + rect[2]) &&
-               isfinite(rect[1] + rect[3]);
+               isfinite(rect[1] + rect[3]) &&
+               (!camera->stretch || fabs(log10(rect[2] / rect[3])) <= MOST_STRETCH_DECADES);
     double back[3];
     add3(camera->position, camera->target, -1, back);
     return !is_zero3(back) && isfinite(length3(back)) && camera->height > 0 &&
@@ -29,12 +31,12 @@ Camera camera_without_rect(const Camera *camera, int width, int height) {
     if (!camera->has_rect)
         return pose;
     const double *rect = camera->rect;
-    pose.has_rect = false;
+    pose.has_rect = pose.stretch = false;
     pose.orthographic = true;
-    pose.height = MAX(rect[3], rect[2] * height / width);
+    pose.height = MAX(camera->stretch ? 0 : rect[3], rect[2] * height / width);
     for (int i = 0; i < 2; i++)
         pose.position[i] = pose.target[i] = rect[i] + rect[i + 2] / 2;
-    pose.position[2] = rect[3];
+    pose.position[2] = camera->stretch ? rect[2] : rect[3];
     pose.target[2] = pose.up[0] = pose.up[2] = 0;
     pose.up[1] = 1;
     return pose;
@@ -66,6 +68,7 @@ void view_init(View *view, const Camera *camera, int width, int height) {
     view->focal = pose.orthographic ? height * (view->unit / pose.height)
                                     : height / (2 * tan(pose.fov * PI / 360));
     scale3(pose.orthographic ? pose.target : pose.position, 1, view->origin);
+    view->stretch = camera->stretch ? pose.height / camera->rect[3] : 1;
     view->eye_depth = pose.orthographic ? distance : 0;
     view->center[0] = width / 2.0;
     view->center[1] = height / 2.0;
@@ -80,10 +83,15 @@ void view_direction(const View *view, const double world[3], double direction[3]
     scale3(along, 1, direction);
 }
 
+void view_vector(const View *view, const double world[3], double vector[3]) {
+    view_direction(view, world, vector);
+    scale3(vector, 1 / view->unit, vector);
+    vector[1] *= view->stretch;
+}
+
 void view_from_world(const View *view, const double world[3], double point[3]) {
     add3(world, view->origin, -1, point);
-    view_direction(view, point, point);
-    scale3(point, 1 / view->unit, point);
+    view_vector(view, point, point);
 }
 
 // From the view's origin, in the world's axes and unit.
@@ -91,7 +99,7 @@ static void offset_at(const View *view, double x, double y, double depth, double
     double spread = (view->orthographic ? 1 : depth) * view->unit / view->focal;
     scale3(view->axes[2], depth * view->unit, offset);
     add3(offset, view->axes[0], (x - view->center[0]) * spread, offset);
-    add3(offset, view->axes[1], (y - view->center[1]) * spread, offset);
+    add3(offset, view->axes[1], (y - view->center[1]) * spread / view->stretch, offset);
 }
 
 void view_to_world(const View *view, double x, double y, double depth, double world[3]) {
@@ -170,11 +178,31 @@ static inline bool frustum_holds(const Frustum *frustum, const double world[3]) 
            y <= frustum->bottom * w;
 }
 
+// The box is padded by sizes, which follow x, and so may reach further along a stretched y. That
+// padding is at most half of the box's shortest side.
+static bool stretched_frustum_meets(const Frustum *frustum, const Bounds *bounds) {
+    const View *view = frustum->view;
+    double low[3], high[3], sides[3];
+    view_from_world(view, bounds->box.min, low);
+    view_from_world(view, bounds->box.max, high);
+    add3(bounds->box.max, bounds->box.min, -1, sides);
+    const double padding = fmin(fmin(sides[0], sides[1]), sides[2]) / 2 / view->unit;
+    for (int side = 0; side < 4; side++) {
+        const double sign = side < 2 ? 1 : -1;
+        const double farthest = fmax(sign * low[side % 2], sign * high[side % 2]);
+        if (farthest + side % 2 * padding < -side_slope(frustum, side, bounds->pixels + 4))
+            return false;
+    }
+    return true;
+}
+
 // A NaN, from bounds too large for a double, culls nothing.
 bool frustum_meets(const Frustum *frustum, const Bounds *bounds) {
     const View *view = frustum->view;
     if (bounds->box.min[0] > bounds->box.max[0])
         return false;
+    if (view->stretch != 1)
+        return stretched_frustum_meets(frustum, bounds);
     if (frustum_holds(frustum, bounds->box.min)) // a trivial accept, as for most small objects
         return true;
     vec3 aabb[2];
@@ -225,6 +253,7 @@ bool frustum_meets_sphere(const Frustum *frustum, const double center[3], double
     const View *view = frustum->view;
     double point[3], normals[4][3], inside[4];
     add3(center, view->origin, -1, point);
+    point[1] *= view->stretch;
     for (int side = 0; side < 4; side++) {
         double offset = side_plane(frustum, side, normals[side]);
         normalize3(normals[side]);

@@ -3,11 +3,14 @@
 
 #include "renderer/model/bounds.h"
 
+enum { MOST_STRETCH_DECADES = 60 }; // between the sides of a stretched rect
+
 typedef struct Camera {
     double position[3], target[3], up[3];
     double fov, height;
     double rect[4]; // with `has_rect`, this stands for all of the above
     bool orthographic, flip_y, has_rect;
+    bool stretch;                      // the rect fills the picture, so y has a scale of its own
     bool rect_projection, rect_flip_y; // that key is still as a `rect` left it
 } Camera;
 
@@ -18,6 +21,7 @@ typedef struct View {
     double axes[3][3]; // x, y and z in the world
     double unit;       // a power of two, so that scaling rounds nothing
     double focal;      // pixels to a unit; in perspective, at a depth of one unit
+    double stretch;    // the length along x that looks as long as 1 along y; 1 unless it is 2D
     double eye_depth;  // the origin's distance along the view
     double center[2];  // in pixels
     bool orthographic, flip_y;
@@ -34,14 +38,16 @@ bool camera_equal(const Camera *a, const Camera *b);
 // Whether a client could have set it. Arithmetic near the ends of the doubles gives ones that are
 // not.
 bool camera_valid(const Camera *camera);
-// The same picture as a position, a target and a height.
+// The same picture as a position, a target and a height. Of a stretched one, x keeps its scale.
 Camera camera_without_rect(const Camera *camera, int width, int height);
 // The camera of screen-space sprites.
 Camera camera_of_screen(int width, int height);
 void view_init(View *view, const Camera *camera, int width, int height);
 
 void view_from_world(const View *view, const double world[3], double point[3]);
-// A direction in view space, not scaled.
+// The way between two world points, in view space. `vector` may be `world`.
+void view_vector(const View *view, const double world[3], double vector[3]);
+// A direction in view space, neither scaled nor stretched.
 void view_direction(const View *view, const double world[3], double direction[3]);
 // The world point seen at a pixel position, at a depth in view space.
 void view_to_world(const View *view, double x, double y, double depth, double world[3]);
@@ -52,4 +58,5 @@ void view_quad_axes(const View *view, const AnimatedObject *now, double right[3]
 
 // False only if nothing inside the bounds can show.
 bool frustum_meets(const Frustum *frustum, const Bounds *bounds);
+// In a stretched view the sphere looks round, and its radius follows x.
 bool frustum_meets_sphere(const Frustum *frustum, const double center[3], double radius);

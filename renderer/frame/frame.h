@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/dynamic_array.h"
-#include "renderer/frame/camera.h"
+#include "renderer/frame/margins.h"
 
 #include <stdatomic.h>
 
@@ -12,6 +12,13 @@ enum { MOST_PLANES = 6, MAX_VIEWS = 4 }; // the views are the main one and its s
 typedef struct Cell {
     double origin[3], vectors[3][3];
 } Cell;
+
+static inline Cell cell_of_box(const Box *box) {
+    Cell cell = {.origin = {box->min[0], box->min[1], box->min[2]}};
+    for (int axis = 0; axis < 3; axis++)
+        cell.vectors[axis][axis] = box->max[axis] - box->min[axis];
+    return cell;
+}
 
 // What the `view` call says of how objects are drawn.
 typedef struct RenderSettings {
@@ -31,12 +38,27 @@ static inline bool setting_has_effects(const RenderSettings *setting) {
 typedef struct Frame {
     double time;
     Camera camera;
-    int width, height;
+    int width, height; // with the margins
+    Margins margins;
     double scale; // multiplies all that is measured in pixels
     bool sampled; // it has only some of a scene's rows
     RenderSettings setting;
     DYN_ARRAY(Object) objects; // with stats, in any order; the frame holds a reference to each
 } Frame;
+
+// The frame of what is inside its margins. It borrows the objects.
+static inline Frame frame_plot(const Frame *frame) {
+    Frame plot = *frame;
+    plot.width = plot_width(frame->margins, frame->width);
+    plot.height = plot_height(frame->margins, frame->height);
+    plot.margins = (Margins){0};
+    return plot;
+}
+
+// Of the world, in the whole picture's pixels.
+static inline void frame_view(const Frame *frame, View *view) {
+    view_init_within(view, &frame->camera, frame->width, frame->height, frame->margins);
+}
 
 // How a frame is to be drawn: the part of a RenderJob that a plan carries to its passes.
 typedef struct Drawing {

@@ -133,7 +133,7 @@ typedef struct Item {
     double pixel;          // the samples along a pixel of a size
     double size_scale;     // from the object's sizes to samples, or else to view units
     double turn[3][3];     // rows: directions in view space from those in object space
-    float matrix[3][3];    // the same, scaled to view units
+    float matrix[3][3];    // the same, scaled to view units and stretched
     float right[3], up[3]; // of a tilted quad, in view space
     ItemLight light;
     void *prepared; // see Kind.prepare

@@ -20,6 +20,7 @@ void pose_directions(Vectors *ways, const Span *span, size_t row, size_t count) 
     animated_directions(&item->now, span->first + row, count, directions);
     for (size_t i = 0; i < count; i++) {
         turn_to_view(item, directions[i], seen);
+        seen[1] *= item->view->stretch;
         set_vector(ways, i, seen, factor);
     }
 }
@@ -71,6 +72,10 @@ static void face_directions(Pose *pose, Facing *facing, const Span *span, size_t
     for (size_t i = 0; i < count; i++) {
         turn_to_view(item, directions[i], up);
         double length = normalize3(up) * fabs(style->length);
+        if (item->view->stretch != 1) {
+            up[1] *= item->view->stretch;
+            normalize3(up);
+        }
         BillboardRight right = billboard_right(up[0], up[1], sense * upright);
         set_vector(&facing->right, i, (double[]){right.x, right.y, 0}, 1);
         set_vector(&facing->up, i, up, sense * upright);

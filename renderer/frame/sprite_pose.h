@@ -35,7 +35,7 @@ void pose_color(Pose *pose, const Span *span, size_t row, size_t count);
 void pose_rotation_and_frame(Pose *pose, const Span *span, size_t row, size_t count);
 // For a tilted item. It stretches the heights, and zeroes those of rows that point nowhere.
 void pose_billboard_axes(Pose *pose, Facing *facing, const Span *span, size_t row, size_t count);
-// `direction` times `length`, in view units.
+// `direction` times `length`, in view space.
 void pose_directions(Vectors *ways, const Span *span, size_t row, size_t count);
 // The rows' own X, Y and Z, of unit length.
 void pose_orientations(Vectors axes[3], const Span *span, size_t row, size_t count);

@@ -50,7 +50,8 @@ static double pixel_bound(const Span *span, Features features) {
     Reach reach = item->kind->reach(&item->now, item->part, span->first / BLOCK_ROWS);
     double ahead[3];
     add3(reach.ahead.max, reach.ahead.min, -1, ahead);
-    double extent = (2 * reach.radius + length3(ahead)) * fabs(item->now.scale) / view->unit;
+    double extent = (2 * reach.radius + length3(ahead) * MAX(view->stretch, 1)) *
+                    fabs(item->now.scale) / view->unit;
     double pixels = extent * view->focal;
     if (extent > 0 && !view->orthographic) {
         // Perspective stretches what has depth at the picture's edge.

@@ -137,7 +137,8 @@ static bool gl_submit(Backend *backend, const Plan *plan, RenderJob *job) {
     if (!draw(gl, plan, &job->stats))
         return false;
     // A shared texture is shown as it is, so it must not be translucent.
-    if (gl->shared && job->destination == TO_WINDOW && !render_job_is_translucent(job))
+    if (gl->shared && job->destination == TO_WINDOW && !render_job_is_translucent(job) &&
+        !margins_exist(job->drawing.frame->margins))
         job->shared_texture = shared_context_free_texture(gl->shared);
     if (!gl->first_pack_job)
         gl->first_pack_job = job;

@@ -39,6 +39,7 @@ int32_t upload_facing(Uploader *uploader, const Item *item) {
     double orientation[1][4];
     animated_orientations(&item->now, 0, 1, orientation);
     FacingRecord record = {.upright = item->view->flip_y ? -1 : 1,
+                           .y_scale = (float)item->view->stretch,
                            .stretch = (float)(style->stretch * item->size_scale / fabs(per_unit))};
     record.way_factor = split_factor(way, &record.way_shift);
     for (int i = 0; i < 4; i++)
@@ -110,7 +111,8 @@ int32_t upload_joins(Uploader *uploader, const Item *item) {
                           .queue = -1,
                           .oldest = (int32_t)sprites->oldest,
                           .trail = sprites->style.trail,
-                          .lattice = -1};
+                          .lattice = -1,
+                          .y_scale = (float)item->view->stretch};
     record.width_factor = split_factor(joins_width_scale(item), &record.width_shift);
     if (part_is_periodic(sprites, item->part))
         record.lattice = upload_lattice(uploader, item);

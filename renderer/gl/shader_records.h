@@ -148,7 +148,8 @@ typedef struct Texel {
     VECTOR(R, float, up, 3) ONE(R, float, stretch) /* for each view unit of its way */ \
     VECTOR(R, float, orientation, 4) \
     VECTOR(R, float, direction, 3) /* in object space, and already multiplied by way */ \
-    ARRAY(R, float, turn, 3, 3) ONE(R, float, way_factor) ONE(R, int32_t, way_shift)
+    ARRAY(R, float, turn, 3, 3) ONE(R, float, way_factor) ONE(R, int32_t, way_shift) \
+    ONE(R, float, y_scale) /* View.stretch */
 
 // Of links or trails.
 #define JOINS_FIELDS(R, ONE, VECTOR, ARRAY) \
@@ -158,7 +159,8 @@ typedef struct Texel {
     ONE(R, int32_t, oldest) ONE(R, int32_t, trail) \
     ONE(R, int32_t, pasts) /* a PastRecord for each block of each age */ \
     ONE(R, float, width_factor) ONE(R, int32_t, width_shift) /* for links' own sizes */ \
-    ONE(R, int32_t, lattice) /* a LatticeRecord for periodic links, or -1 */
+    ONE(R, int32_t, lattice) /* a LatticeRecord for periodic links, or -1 */ \
+    ONE(R, float, y_scale) /* View.stretch */
 
 #define LATTICE_FIELDS(R, ONE, VECTOR, ARRAY) \
     ARRAY(R, float, basis, 3, 3) ARRAY(R, float, planes, 3, 3) ONE(R, int32_t, skewed)

@@ -108,12 +108,22 @@ static Extent object_extent(const AnimatedObject *now, double until, bool by_row
     return extent;
 }
 
-Bounds animated_exact_bounds(const AnimatedObject *now) {
+static Extent exact_extent(const AnimatedObject *now) {
     const Sprites *sprites = now->sprites;
     bool changing =
         sprites_move(sprites) || sprites_expire(sprites) || rows_tween(sprites, TWEEN_ROW_SIZE);
-    Extent extent = object_extent(now, now->time, changing);
+    return object_extent(now, now->time, changing);
+}
+
+Bounds animated_exact_bounds(const AnimatedObject *now) {
+    const Extent extent = exact_extent(now);
     return extent_bounds(&extent, now);
+}
+
+Bounds animated_unpadded_bounds(const AnimatedObject *now, double *padding) {
+    const Extent extent = exact_extent(now);
+    *padding = extent.radius * fabs(now->scale);
+    return (Bounds){animated_box_to_world(now, &extent.box), extent.pixels};
 }
 
 // Gives `now` the largest size that its tween ever has.

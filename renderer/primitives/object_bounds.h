@@ -13,6 +13,8 @@ Bounds part_bounds(const AnimatedObject *now, const Kind *kind, Part part, size_
 Bounds object_sweep(Object object, double time, double until, bool *expires);
 // The least box about the live sprites at this instant. It reads the rows of moving objects.
 Bounds animated_exact_bounds(const AnimatedObject *now);
+// The same, with what sizes in world units add to each side kept apart.
+Bounds animated_unpadded_bounds(const AnimatedObject *now, double *padding);
 
 // How many periodic images an object has, itself included, and how far one lies from it.
 size_t image_count(const Style *style, const RenderSettings *setting);

@@ -101,8 +101,14 @@ static void on_button(GLFWwindow *glfw, int button, int action, int modifiers) {
 }
 
 static void on_scroll(GLFWwindow *glfw, double across, double along) {
-    (void)across;
-    enqueue(begin_event(glfw), (Input){.type = POINTER_WHEEL, .delta = along});
+    // Some systems turn the wheel sideways while Shift is down.
+    const bool shift =
+        glfwGetKey(glfw, GLFW_KEY_LEFT_SHIFT) || glfwGetKey(glfw, GLFW_KEY_RIGHT_SHIFT);
+    const bool alt = glfwGetKey(glfw, GLFW_KEY_LEFT_ALT) || glfwGetKey(glfw, GLFW_KEY_RIGHT_ALT);
+    enqueue(begin_event(glfw),
+            (Input){.type = POINTER_WHEEL,
+                    .delta = shift && along == 0 ? across : along,
+                    .modifiers = (shift ? MODIFIER_SHIFT : 0) | (alt ? MODIFIER_ALT : 0)});
 }
 
 // For a key that types nothing, as most do with Ctrl: its own name, or its unshifted symbol.

@@ -8,7 +8,7 @@
 
 // `more` keys follow.
 static void write_camera_keys(MsgpackWriter *writer, const Camera *camera, size_t more) {
-    write_map(writer, (camera->has_rect ? 2 : 7) + more);
+    write_map(writer, (camera->has_rect ? 2 : 7) + camera->stretch + more);
     if (camera->has_rect) {
         write_numbers(write_key(writer, "rect"), camera->rect, 4);
     } else {
@@ -20,6 +20,8 @@ static void write_camera_keys(MsgpackWriter *writer, const Camera *camera, size_
                      camera->orthographic ? "orthographic" : "perspective");
         write_number(write_key(writer, "height"), camera->height);
     }
+    if (camera->stretch)
+        write_bool(write_key(writer, "stretch"), true);
     write_bool(write_key(writer, "flip_y"), camera->flip_y);
 }
 
@@ -87,13 +89,29 @@ static bool set_pose(Camera *camera, const Arg *args, Error *error) {
            INVALID(error, "fov: expected degrees below 180, got %g", camera->fov);
 }
 
-static bool set_rect(Camera *camera, const Arg *rect, Error *error) {
-    take(camera->rect, rect);
+static bool set_rect(Camera *camera, const double rect[4], Error *error) {
+    memcpy(camera->rect, rect, sizeof camera->rect);
     camera->has_rect = camera->flip_y = camera->rect_projection = camera->rect_flip_y = true;
+    camera->stretch = false;
     return camera_valid(camera) ||
            INVALID(error,
                    "rect: expected finite edges, and a width and a height above 0, got %g and %g",
                    camera->rect[2], camera->rect[3]);
+}
+
+// After any `rect`. With `fit`, it may begin a 2D view.
+static bool set_stretch(Camera *camera, const Arg *args, Error *error) {
+    const bool stretch = arg_int(&args[CAMERA_STRETCH]), had_rect = camera->has_rect;
+    if (stretch && !had_rect && !arg_int(&args[CAMERA_FIT]))
+        return INVALID(error, "stretch: it needs a 2D view, so send rect or fit with it");
+    if (stretch && !had_rect)
+        set_rect(camera, (double[]){0, 0, 1, 1}, error);
+    if (stretch && (!had_rect || arg_given(&args[CAMERA_RECT])))
+        camera->flip_y = false;
+    camera->stretch = stretch;
+    return camera_valid(camera) ||
+           INVALID(error, "stretch: the rect's sides are %g and %g, but may differ by at most 1e%d",
+                   camera->rect[2], camera->rect[3], MOST_STRETCH_DECADES);
 }
 
 // Without a `key`, the row need not exist.
@@ -126,15 +144,18 @@ static bool set_view(Scene *scene, const Arg *args, int width, int height, Camer
     for (int key = 0; key < CAMERA_POSE_COUNT; key++)
         posed |= arg_sent(&args[key]);
     if (arg_given(rect) && (posed || fit))
-        return INVALID(error, "rect: it goes only with flip_y, not with %s",
+        return INVALID(error, "rect: it goes only with flip_y and stretch, not with %s",
                        fit ? "fit" : "position, target, up, fov, projection or height");
+    if (posed && arg_int(&args[CAMERA_STRETCH]))
+        return INVALID(error, "stretch: it needs a 2D view, but the call makes a 3D one");
     if (posed)
         *camera = camera_without_rect(camera, width, height);
     if ((posed && !set_pose(camera, args, error)) ||
-        (arg_given(rect) && !set_rect(camera, rect, error)))
+        (arg_given(rect) && !set_rect(camera, rect->number, error)) ||
+        (arg_sent(&args[CAMERA_STRETCH]) && !set_stretch(camera, args, error)))
         return false;
     if (arg_sent(flip_y)) {
-        camera->flip_y = arg_given(flip_y) ? arg_int(flip_y) : camera->has_rect;
+        camera->flip_y = arg_given(flip_y) ? arg_int(flip_y) : camera->has_rect && !camera->stretch;
         camera->rect_flip_y = camera->has_rect;
     }
     if (fit)

@@ -61,12 +61,28 @@ static bool prepare_ids(Arg *arg, const Source *source, Error *error) {
     return prepare_block(arg, ids, source, error);
 }
 
+// As view_axis_label() reads them.
+static bool prepare_ticks(Arg *arg, const Source *source, Error *error) {
+    char labels[3 * (1 + LONGEST_AXIS_LABEL)];
+    size_t size = 0;
+    for (int key = TICKS_X; key <= TICKS_Z; key++) {
+        const Text label = arg_given(&arg->keys[key]) ? arg->keys[key].text : text_of("");
+        labels[size++] = (char)label.size;
+        if (label.size)
+            memcpy(labels + size, label.data, label.size);
+        size += label.size;
+    }
+    return prepare_block(arg, text_copy((Text){labels, size}), source, error);
+}
+
 bool prepare_view(Arg *args, const Source *source, Error *error) {
     for (int key = 0; key < VIEW_COUNT && !error->code; key++) {
         Arg *arg = &args[key];
         if (!arg_given(arg))
             continue;
-        if (VIEW_MEMBERS[key].type == MEMBER_TEXT)
+        if (key == VIEW_TICKS)
+            prepare_ticks(arg, source, error);
+        else if (VIEW_MEMBERS[key].type == MEMBER_TEXT)
             prepare_block(arg, text_copy(arg->text), source, error);
         else if (VIEW_KEYS[key].type == KEY_IDS)
             prepare_ids(arg, source, error);

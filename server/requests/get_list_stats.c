@@ -185,7 +185,7 @@ void request_list(Request *request, const Seat *seat) {
     write_map(result, (details ? 8 : 1) + arg_given(size));
     if (arg_given(size))
         write_viewport_details(write_key(result, "_viewport"), seat, (int)size->number[0],
-                               (int)size->number[1]);
+                               (int)size->number[1], args[LIST_SCALE].number[0]);
     write_array(write_key(result, "objects"), count);
     for (const ListNode *link = first; link != end; link = link->next) {
         Node *node = CONTAINER(link, Node, order);

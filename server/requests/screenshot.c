@@ -96,6 +96,7 @@ void request_screenshot(Request *request, Seat *seat) {
         .seat = seat,
         .viewport = {.scale = args[SCREENSHOT_SCALE].number[0],
                      .overlay = overlay_level_for(seat, arg_int(&args[SCREENSHOT_OVERLAY])),
+                     .hides_ticks = !arg_int(&args[SCREENSHOT_TICKS]),
                      .hides_guides = !arg_int(&args[SCREENSHOT_GUIDES])},
         .job.drawing = {.supersample = arg_int(&args[SCREENSHOT_SUPERSAMPLE]),
                         .depth = arg_int(&args[SCREENSHOT_DEPTH]),

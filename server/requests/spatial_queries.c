@@ -33,11 +33,13 @@ void request_pick(Request *request, LiveScene *live) {
 }
 
 // Only pixels and anchors depend on the camera, and refitting it can take a pass over the scene.
-static void init_views(LiveScene *live, bool refit, View views[2]) {
+static Margins init_views(LiveScene *live, bool refit, View views[2]) {
     Scene *scene = &live->scene;
     Viewport viewport = viewport_of_scene(scene);
     Camera camera = refit ? viewport_camera(&viewport, scene) : scene->settings.camera;
-    views_init(views, &camera, scene->width, scene->height, 1);
+    const Margins margins = viewport_margins(&viewport, scene, &camera);
+    views_init(views, &camera, scene->width, scene->height, margins, 1);
+    return margins;
 }
 
 static size_t limit_of(const Arg *limit) {
@@ -123,7 +125,8 @@ void request_query(Request *request, LiveScene *live) {
     if (!task || !read_region(args, &task->region, request_error(request)))
         return;
     task->region.cancelled = &request->cancelled;
-    init_views(live, task->region.kind == REGION_RECT, task->region.views);
+    const Margins margins = init_views(live, task->region.kind == REGION_RECT, task->region.views);
+    region_crop(&task->region, scene->width, scene->height, margins);
     Node *node = arg_given(id) ? find_node(scene, "id", id->text, request_error(request)) : NULL;
     if (node)
         task->frame = keep_objects(request, scene->time, node, NULL);

@@ -47,6 +47,21 @@ static void write_bounds(MsgpackWriter *result, const Scene *scene) {
     }
 }
 
+// Nil without ticks.
+static void write_ticks(MsgpackWriter *result, const Scene *scene, const Camera *camera,
+                        const Viewport *viewport) {
+    const Margins margins = viewport_margins(viewport, scene, camera);
+    if (!scene->settings.view_settings.ticks) {
+        write_nil(result);
+        return;
+    }
+    write_map(result, 2);
+    write_numbers(write_key(result, "margins"),
+                  (double[]){margins.left, margins.top, margins.right, margins.bottom}, 4);
+    write_bool(write_key(result, "around_rows"),
+               !camera->has_rect && !scene->settings.view_settings.has_box);
+}
+
 // The text and the colour of each category that has a swatch.
 static void write_swatches(MsgpackWriter *result, const ColorScale *scale,
                            const DrawnCategories *drawn) {
@@ -81,14 +96,17 @@ static void write_legend(MsgpackWriter *result, const Sprites *sprites, DrawnCat
     }
 }
 
-void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, int height) {
+void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, int height,
+                            double scale) {
     Scene *scene = &seat->registry->live->scene;
     const Viewport viewport = viewport_resized(&seat->participant.viewport, width, height);
     const Camera camera = viewport_camera(&viewport, scene);
     const Text *legend = scene->settings.view_settings.legend;
     Node *explained = legend ? scene_find(scene, *legend) : NULL;
-    write_map(result, 5);
+    write_map(result, 6);
     write_camera(write_key(result, "camera"), &camera);
+    write_ticks(write_key(result, "ticks"), scene, &camera,
+                &(Viewport){.width = width, .height = height, .scale = scale});
     write_array(write_key(result, "hidden"), viewport.hidden.count);
     for (size_t i = 0; i < viewport.hidden.count; i++)
         write_text(result, *viewport.hidden.items[i]);

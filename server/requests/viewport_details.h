@@ -6,4 +6,5 @@
 #include "server/ui/seat/seat.h"
 
 // {camera, hidden, calls, bounds, legend}, for a picture of this size.
-void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, int height);
+void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, int height,
+                            double scale);

@@ -1,10 +1,20 @@
 #include "server/scene/camera_fit.h"
 
 #include "renderer/primitives/object_bounds.h"
+#include "server/scene/plot_layout.h"
 
 #define MARGIN 1.05
 #define ROOM_TO_GROW 1.15
 #define SMALL_PART 0.35
+
+// False, and no change, if they are empty or too large for arithmetic.
+static bool bounds_join(Bounds *all, const Bounds *bounds) {
+    if (!(length3(bounds->box.min) < 1e300 && length3(bounds->box.max) < 1e300))
+        return false;
+    box_join(&all->box, &bounds->box);
+    all->pixels = MAX(all->pixels, bounds->pixels);
+    return true;
+}
 
 Bounds scene_extent(Scene *scene) {
     if (scene->extent.version == scene->version &&
@@ -24,10 +34,7 @@ Bounds scene_extent(Scene *scene) {
         bounds_repeat(&bounds, &now.sprites->style, &scene->settings.view_settings.setting);
         animated |= is_animating(&now);
         scene->extent.rows_read += is_animating(&now) ? now.sprites->count : 0;
-        if (length3(bounds.box.min) < 1e300 && length3(bounds.box.max) < 1e300) {
-            box_join(&all.box, &bounds.box);
-            all.pixels = MAX(all.pixels, bounds.pixels);
-        }
+        bounds_join(&all, &bounds);
     }
     scene->extent.version = scene->version;
     scene->extent.time = scene->time;
@@ -112,8 +119,60 @@ Bounds scene_fit_bounds(Scene *scene) {
     return all;
 }
 
+// Sizes follow x, so they cannot be a part of the box: they come back as `padding`.
+static Bounds unpadded_extent(Scene *scene, double *padding) {
+    Bounds all = {BOX_EMPTY, 0};
+    LIST_EACH(link, &scene->nodes) {
+        AnimatedObject now;
+        animated_init(&now, node_object(CONTAINER(link, Node, order)), scene->time);
+        const Style *style = &now.sprites->style;
+        if (!style->visible || style->space == SPACE_SCREEN)
+            continue;
+        double own;
+        Bounds bounds = animated_unpadded_bounds(&now, &own);
+        bounds_repeat(&bounds, style, &scene->settings.view_settings.setting);
+        if (bounds_join(&all, &bounds))
+            *padding = MAX(*padding, own);
+    }
+    return all;
+}
+
+// Each axis is fitted by itself.
+static void fit_stretched(Scene *scene, Camera *camera, int width, int height) {
+    double padding = 0, center[3] = {0}, half[3] = {0};
+    const Bounds bounds = scene->settings.view_settings.has_box ? scene_fit_bounds(scene)
+                                                                : unpadded_extent(scene, &padding);
+    if (!box_empty(&bounds.box))
+        box_split(&bounds.box, center, half);
+    half[0] += padding;
+    Camera fitted = *camera;
+    double pixels = bounds.pixels;
+    for (int i = 0; i < 2; i++) {
+        const double side = i ? height : width;
+        if (half[i] == 0) // nothing gives a scale
+            half[i] = center[i] != 0 ? fabs(center[i]) / 20 : 1;
+        half[i] = MAX(half[i], fabs(center[i]) * 1e-13);
+        half[i] *= MARGIN * side / MAX(side - 2 * pixels, side / 8);
+        fitted.rect[i] = center[i] - half[i];
+        fitted.rect[i + 2] = 2 * half[i];
+        pixels += padding * width / fitted.rect[2];
+    }
+    *camera = camera_valid(&fitted) ? fitted : *camera;
+}
+
 void scene_fit(Scene *scene, Camera *camera, int width, int height) {
-    fit_bounds(camera, scene_fit_bounds(scene), width, height, MARGIN);
+    const ViewSettings *view_settings = &scene->settings.view_settings;
+    const Margins margins =
+        plot_margins(view_settings, camera, width, height, overlay_pixel_ratio(height), 0);
+    width = plot_width(margins, width);
+    height = plot_height(margins, height);
+    if (camera->stretch) {
+        fit_stretched(scene, camera, width, height);
+        return;
+    }
+    Bounds bounds = scene_fit_bounds(scene);
+    bounds.pixels += camera->has_rect ? 0 : box_label_room(view_settings, width, height);
+    fit_bounds(camera, bounds, width, height, MARGIN);
 }
 
 bool scene_keep_in_view(Scene *scene, Camera *camera, bool fitted, int width, int height) {
@@ -122,6 +181,7 @@ bool scene_keep_in_view(Scene *scene, Camera *camera, bool fitted, int width, in
         box_join(&bounds.box, &scene->settings.view_settings.box);
     if (box_empty(&bounds.box))
         return false;
+    bounds.pixels += box_label_room(&scene->settings.view_settings, width, height);
     double center[3], half[3], back[3];
     box_split(&bounds.box, center, half);
     add3(camera->position, camera->target, -1, back);
@@ -170,5 +230,6 @@ double fitted_aspect(Scene *scene, const Camera *camera, int width, int height) 
         view_from_world(&view, corner, corner);
         half = fmax(half, fabs(corner[0]) * view.focal / (view.orthographic ? 1 : corner[2]));
     }
+    bounds.pixels += box_label_room(&scene->settings.view_settings, width, height);
     return fmin(2 * (half * SIDE_ROOM + bounds.pixels), width) / height;
 }

@@ -8,12 +8,13 @@ static bool shape_is_solid(int shape) {
            shape_has_axes(shape) || shape == SHAPE_LIQUID;
 }
 
-void views_init(View views[2], const Camera *camera, int width, int height, double scale) {
-    Camera screen = camera_of_screen(width, height);
+void views_init(View views[2], const Camera *camera, int width, int height, Margins margins,
+                double scale) {
+    Camera screen = camera_of_screen(plot_width(margins, width), plot_height(margins, height));
     screen.rect[2] /= scale;
     screen.rect[3] /= scale;
-    view_init(&views[SPACE_WORLD], camera, width, height);
-    view_init(&views[SPACE_SCREEN], &screen, width, height);
+    view_init_within(&views[SPACE_WORLD], camera, width, height, margins);
+    view_init_within(&views[SPACE_SCREEN], &screen, width, height, margins);
 }
 
 void animated_place(AnimatedObject *now, Object object, double time, const View views[2]) {

@@ -1,7 +1,7 @@
 // Sprites as solids in the world, for queries and collisions.
 #pragma once
 
-#include "renderer/frame/camera.h"
+#include "renderer/frame/margins.h"
 
 #include <stdatomic.h>
 
@@ -13,7 +13,8 @@ typedef struct Collider {
 } Collider;
 
 // The views of a picture, by Space. `scale` multiplies what is measured in pixels.
-void views_init(View views[2], const Camera *camera, int width, int height, double scale);
+void views_init(View views[2], const Camera *camera, int width, int height, Margins margins,
+                double scale);
 // An object at this time, where those views put it: on the screen, it starts from its `corner`.
 void animated_place(AnimatedObject *now, Object object, double time, const View views[2]);
 

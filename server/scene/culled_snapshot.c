@@ -127,13 +127,15 @@ Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height,
                       const double *only, size_t *active_areas) {
     View view;
     view_init(&view, camera, width, height);
-    CullVolume volume = {
-        {&view, 0, 0, width, height}, scale, !only && scene->settings.view_settings.shadows > 0};
+    // A stretched view has no one direction for the light to come from.
+    const double shadows = camera->stretch ? 0 : scene->settings.view_settings.shadows;
+    CullVolume volume = {{&view, 0, 0, width, height}, scale, !only && shadows > 0};
     if (only)
         volume.frustum = (Frustum){&view, only[0], only[1], only[0], only[1]};
     Frame *frame = gather(scene, (CullResult){.meets = in_view, .context = &volume}, active_areas);
     if (frame) {
         frame->camera = *camera;
+        frame->setting.shadows = shadows;
         frame->width = width;
         frame->height = height;
         frame->scale = scale;

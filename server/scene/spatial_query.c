@@ -42,7 +42,17 @@ static bool touches(const Region *region, Space space, const double center[3], d
     case REGION_RAY:
         return ray_touches(region, center, radius, distance);
     default:
-        return frustum_meets_sphere(&frustum, center, radius);
+        return region->rect[2] >= 0 && region->rect[3] >= 0 &&
+               frustum_meets_sphere(&frustum, center, radius);
+    }
+}
+
+void region_crop(Region *region, int width, int height, Margins margins) {
+    const int edges[] = {margins.left, margins.top, width - margins.right, height - margins.bottom};
+    for (int i = 0; i < 2 && margins_exist(margins); i++) {
+        const double end = fmin(region->rect[i] + region->rect[i + 2], edges[i + 2]);
+        region->rect[i] = fmax(region->rect[i], edges[i]);
+        region->rect[i + 2] = end - region->rect[i];
     }
 }
 
@@ -54,6 +64,10 @@ bool region_meets(void *context, const Bounds *bounds) {
     box_split(&bounds->box, center, half);
     if (region->kind == REGION_SPHERE)
         return box_distance(&bounds->box, region->point) <= region->radius * (1 + 1e-12);
+    if (region->kind == REGION_RECT && region->views[SPACE_WORLD].stretch != 1) {
+        const Frustum frustum = frustum_of(region, SPACE_WORLD);
+        return frustum_meets(&frustum, &(Bounds){bounds->box, 0});
+    }
     double radius = (length3(half) + length3(center) * 1e-15) * (1 + 1e-9);
     return !isfinite(radius) || touches(region, SPACE_WORLD, center, radius, &distance);
 }
@@ -240,7 +254,12 @@ static bool search_object(const Search *search, Object object, double time) {
     AnimatedObject now;
     double right[3], up[3];
     animated_place(&now, object, time, region->views);
-    view_quad_axes(&region->views[sprites->style.space], &now, right, up);
+    const View *view = &region->views[sprites->style.space];
+    view_quad_axes(view, &now, right, up);
+    if (region->kind == REGION_RECT) { // anchors shift the spheres as they are seen
+        right[1] /= view->stretch;
+        up[1] /= view->stretch;
+    }
     const HitSpheres spheres = spheres_of(search, &now, 0, blocks_for(sprites->count));
     RowWalk walk = row_walk(sprites);
     row_walk_narrow(&walk, sprites, box_may_touch, &spheres);

@@ -11,7 +11,7 @@ typedef struct Region {
     double point[3], direction[3]; // a sphere's centre; a ray's origin and unit direction
     double radius;
     Box box;
-    double rect[4];
+    double rect[4];               // with a negative side, it is empty
     View views[2];                // by Space
     bool pickable_only;           // it sees rows as `pick` does: if shown, and in their images too
     const atomic_bool *cancelled; // any thread sets it to end the work early; it may be NULL
@@ -28,6 +28,8 @@ typedef struct QueryResult {
     bool truncated;
 } QueryResult;
 
+// Cuts a rect to the plot of a picture, if that has margins.
+void region_crop(Region *region, int width, int height, Margins margins);
 // False only if no world-space sprite inside the bounds can touch it. `region` is a Region.
 bool region_meets(void *region, const Bounds *bounds);
 // False when memory runs out, or it is cancelled.

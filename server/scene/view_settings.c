@@ -44,10 +44,13 @@ void view_settings_derive(ViewSettings *view_settings) {
         view_settings->box = box_about(&setting->cell);
     } else if (view_settings->given_box) {
         memcpy(&view_settings->box, view_settings->given_box->items, sizeof view_settings->box);
-        for (int axis = 0; axis < 3; axis++) {
-            setting->cell.origin[axis] = view_settings->box.min[axis];
-            setting->cell.vectors[axis][axis] =
-                view_settings->box.max[axis] - view_settings->box.min[axis];
-        }
+        setting->cell = cell_of_box(&view_settings->box);
     }
+}
+
+Text view_axis_label(const ViewSettings *view_settings, int axis) {
+    const char *at = view_settings->ticks->data;
+    for (int i = 0; i < axis; i++)
+        at += 1 + (uint8_t)*at;
+    return (Text){at + 1, (uint8_t)*at};
 }

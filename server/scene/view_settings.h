@@ -16,3 +16,5 @@ extern const Member VIEW_MEMBERS[VIEW_COUNT];
 
 ViewSettings view_settings_default(void);
 void view_settings_derive(ViewSettings *view_settings);
+// Empty if it has none. `ticks`, which must be set, holds each label after a byte for its size.
+Text view_axis_label(const ViewSettings *view_settings, int axis);

@@ -42,7 +42,7 @@ static void pixel_offset(const Camera *camera, double across, double down, int w
     add3(camera->position, camera->target, -1, back);
     double per_pixel = (view.orthographic ? view.unit : length3(back)) / view.focal;
     scale3(view.axes[0], across * per_pixel, offset);
-    add3(offset, view.axes[1], down * per_pixel, offset);
+    add3(offset, view.axes[1], down * per_pixel / view.stretch, offset);
 }
 
 void camera_pan(Camera *camera, double across, double down, int width, int height) {
@@ -51,13 +51,41 @@ void camera_pan(Camera *camera, double across, double down, int width, int heigh
     translate(camera, offset);
 }
 
+// Beyond these the view would vanish beside its own coordinates, or overflow.
+static bool may_zoom(double factor, double size, double distance_from_origin) {
+    return factor < 1 ? size * factor >= fmax(1e-30, distance_from_origin * 1e-13)
+                      : size * factor <= 1e36;
+}
+
+void camera_zoom_axis(Camera *camera, int axis, double factor, double pixel, int width,
+                      int height) {
+    double *rect = camera->rect;
+    if (!camera->stretch) { // what it shows beyond the rect becomes a part of that
+        const double shown = camera_without_rect(camera, width, height).height;
+        for (int i = 0; i < 2; i++) {
+            const double side = i ? shown : shown * width / height;
+            rect[i] -= (side - rect[i + 2]) / 2;
+            rect[i + 2] = side;
+        }
+        camera->stretch = true;
+    }
+    if (!may_zoom(factor, rect[axis + 2], fabs(rect[axis])))
+        return;
+    const double share = CLAMP(pixel / (axis ? height : width), 0, 1);
+    rect[axis] += (axis && !camera->flip_y ? 1 - share : share) * rect[axis + 2] * (1 - factor);
+    rect[axis + 2] *= factor;
+}
+
 void camera_zoom(Camera *camera, double factor, double x, double y, int width, int height) {
+    if (camera->stretch) {
+        camera_zoom_axis(camera, 0, factor, x, width, height);
+        camera_zoom_axis(camera, 1, factor, y, width, height);
+        return;
+    }
     double offset[3], back[3];
     Camera pose = camera_without_rect(camera, width, height);
     add3(pose.position, pose.target, -1, back);
-    // Beyond these the view would vanish beside its own coordinates, or overflow.
-    double size = (pose.orthographic ? pose.height : length3(back)) * factor;
-    if (factor < 1 ? size < fmax(1e-30, length3(pose.target) * 1e-13) : size > 1e36)
+    if (!may_zoom(factor, pose.orthographic ? pose.height : length3(back), length3(pose.target)))
         return;
     pixel_offset(camera, x - width / 2.0, y - height / 2.0, width, height, offset);
     scale3(offset, 1 - factor, offset);

@@ -55,6 +55,13 @@ Camera viewport_camera(const Viewport *viewport, Scene *scene) {
     return *camera;
 }
 
+Margins viewport_margins(const Viewport *viewport, const Scene *scene, const Camera *camera) {
+    if (viewport->hides_ticks)
+        return (Margins){0};
+    return plot_margins(&scene->settings.view_settings, camera, viewport->width, viewport->height,
+                        viewport_pixel_ratio(viewport), viewport->controls_height);
+}
+
 CameraSetting viewport_fitted(const Viewport *viewport, Scene *scene) {
     CameraSetting fit = {.camera = viewport_camera(viewport, scene), .set = true};
     scene_fit(scene, &fit.camera, viewport->width, viewport->height);

@@ -2,6 +2,7 @@
 // taking one changes neither. (The scene is not const only because it caches bounds.)
 #pragma once
 
+#include "server/scene/plot_layout.h"
 #include "server/scene/scene.h"
 
 // A camera as it is stored, before a picture's size and a followed sprite apply to it.
@@ -31,7 +32,8 @@ typedef struct Viewport {
     double scale;       // as Frame.scale, or 0 for 1
     double pixel_ratio; // the overlay's pixels per point; 0 if the picture is on no display of ours
     OverlayLevel overlay;
-    bool hides_guides;
+    bool hides_guides, hides_ticks; // the second takes their margins away too
+    double controls_height; // in points, along the bottom; a framed plot keeps clear of them
 
     bool detached; // it has a camera of its own, and the next three apply
     CameraSetting own;
@@ -58,11 +60,22 @@ static inline double viewport_scale(const Viewport *viewport) {
     return viewport->scale > 0 ? viewport->scale : 1;
 }
 
+static inline bool viewport_shows_ticks(const Viewport *viewport, const Scene *scene) {
+    return scene->settings.view_settings.ticks && !viewport->hides_ticks && !viewport->hides_guides;
+}
+
+static inline double viewport_pixel_ratio(const Viewport *viewport) {
+    const double scale = viewport_scale(viewport);
+    return viewport->pixel_ratio > 0 ? viewport->pixel_ratio
+                                     : scale * overlay_pixel_ratio(viewport->height / scale);
+}
+
 void viewport_finish(Viewport *viewport);
 
 CameraSetting camera_setting_of(const SceneSettings *settings);
 // The camera that a picture of this scene gets.
 Camera viewport_camera(const Viewport *viewport, Scene *scene);
+Margins viewport_margins(const Viewport *viewport, const Scene *scene, const Camera *camera);
 // That camera, moved so that it frames the scene.
 CameraSetting viewport_fitted(const Viewport *viewport, Scene *scene);
 

@@ -6,9 +6,17 @@
 Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *camera,
                          const double *only, size_t *active_areas) {
     Camera used = camera ? *camera : viewport_camera(viewport, scene);
-    Frame *frame = scene_snapshot(scene, &used, viewport->width, viewport->height,
-                                  viewport_scale(viewport), only, active_areas);
-    if (!frame || !viewport->hidden.count)
+    const Margins margins = viewport_margins(viewport, scene, &used);
+    Frame *frame = scene_snapshot(
+        scene, &used, plot_width(margins, viewport->width), plot_height(margins, viewport->height),
+        viewport_scale(viewport),
+        only ? (double[]){only[0] - margins.left, only[1] - margins.top} : NULL, active_areas);
+    if (!frame)
+        return NULL;
+    frame->width = viewport->width;
+    frame->height = viewport->height;
+    frame->margins = margins;
+    if (!viewport->hidden.count)
         return frame;
     size_t kept = 0;
     for (size_t i = 0; i < frame->objects.count; i++) {

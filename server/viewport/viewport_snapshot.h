@@ -3,8 +3,8 @@
 
 #include "server/viewport/viewport.h"
 
-// As scene_snapshot(), at the viewport's size and without the objects that it hides. `camera` is
-// NULL for the viewport's.
+// As scene_snapshot(), at the viewport's size, with its margins, and without the objects that it
+// hides. `camera` is NULL for the viewport's.
 Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *camera,
                          const double *only, size_t *active_areas);
 // Whether it may differ at another scene time.

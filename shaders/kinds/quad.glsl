@@ -59,7 +59,8 @@ mat2x3 face(inout Pose pose) {
     float extent = dot(abs(way), vec3(1));
     vec3 up = normalize(way / extent);
     bool points = extent > 0.0 && is_finite(extent);
-    pose.size.y = points ? pose.size.y + facing.stretch * dot(way, up) : 0.0;
+    float unstretched = facing.y_scale == 1.0 ? 1.0 : length(up / vec3(1, facing.y_scale, 1));
+    pose.size.y = points ? pose.size.y + facing.stretch * dot(way, up) * unstretched : 0.0;
     BillboardRight right = billboard_right(up.x, up.y, facing.upright);
     return mat2x3(vec3(right.x, right.y, 0), up * facing.upright);
 }

@@ -25,6 +25,7 @@ GROUPS = (
     "sphere",
     "ray",
     "cell",
+    "ticks",
     "follow",
     "history",
 )

@@ -116,7 +116,7 @@ double field_pixel_area(const Plan *plan, const Sprites *sprites) {
     const View *view = sprites->style.space == SPACE_SCREEN ? &plan->screen : &plan->world;
     double depth = view->orthographic ? 1 : target_depth(view, &plan->frame->camera);
     double side = view->unit * depth / view->focal * plan->supersample;
-    return CLAMP(side * side, 1e-300, 1e300);
+    return CLAMP(side * side / view->stretch, 1e-300, 1e300);
 }
 
 // The depths in view space that its positions lie between.

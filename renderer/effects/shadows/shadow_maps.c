@@ -211,7 +211,10 @@ static bool add_cascade(Cascades *cascades, Fit *fit, const Box *boxes, const do
     View *view = &cascade->view;
     *frame = (Frame){
         .time = fit->frame->time, .scale = fit->frame->scale, .setting = fit->frame->setting};
-    *view = (View){.unit = fit->view->unit, .focal = fit->view->unit / texel, .orthographic = true};
+    *view = (View){.unit = fit->view->unit,
+                   .focal = fit->view->unit / texel,
+                   .stretch = 1,
+                   .orthographic = true};
     memcpy(view->axes, fit->axes, sizeof view->axes);
     add3(fit->origin, fit->axes[2], middle[2], view->origin);
     double first[2];

@@ -106,8 +106,10 @@ static void find_links(Ends *ends, const Span *span, size_t first, size_t count)
 static void hide_long(Ends *ends, const Item *item, size_t count) {
     const double per_unit = fabs(item->now.scale) / item->view->unit;
     const float longest = (float)(item->now.sprites->links.max_length * per_unit) * LENGTH_MARGIN;
+    const float per_y = (float)(1 / item->view->stretch);
     for (size_t i = 0; i < count; i++) {
-        float x = ends->end.x[i] - ends->start.x[i], y = ends->end.y[i] - ends->start.y[i],
+        float x = ends->end.x[i] - ends->start.x[i],
+              y = (ends->end.y[i] - ends->start.y[i]) * per_y,
               z = ends->end.z[i] - ends->start.z[i];
         ends->width[i] = x * x + y * y + z * z > longest * longest ? 0 : ends->width[i];
     }

@@ -52,9 +52,7 @@ ViewLattice item_lattice(const Item *item) {
     if (!has_cell(item))
         return lattice;
     for (int i = 0; i < 3; i++)
-        for (int axis = 0; axis < 3; axis++)
-            edges[i][axis] =
-                dot3(item->view->axes[axis], item->setting->cell.vectors[i]) / item->view->unit;
+        view_vector(item->view, item->setting->cell.vectors[i], edges[i]);
     reduce(edges);
     sort_by_length(edges);
     for (int i = 0; i < 3; i++) { // by Gram and Schmidt

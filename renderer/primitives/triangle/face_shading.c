@@ -32,9 +32,11 @@ static void set_planes(FaceShading *shading, const Item *item) {
     const View *view = item->view;
     shading->plane_count = item->setting->plane_count;
     for (int i = 0; i < shading->plane_count; i++) {
-        const double *world = item->setting->planes[i], length = length3(world);
+        const double *world = item->setting->planes[i];
+        const double normal[3] = {world[0], world[1] / view->stretch, world[2]};
+        const double length = length3(normal);
         for (int axis = 0; axis < 3; axis++)
-            shading->planes[i][axis] = (float)(dot3(world, view->axes[axis]) / length);
+            shading->planes[i][axis] = (float)(dot3(normal, view->axes[axis]) / length);
         const double offset = (world[3] - dot3(world, view->origin)) / length / view->unit;
         shading->planes[i][3] = (float)CLAMP(offset, -1e37, 1e37);
     }

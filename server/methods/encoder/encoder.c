@@ -41,6 +41,10 @@ bool encode_view(const ViewSettings *view, uint64_t keys, CallSink sink) {
             write_rows(map_add(args, key), view->given_clip->items, view->given_clip->count, 4);
         } else if (key == VIEW_LIGHT && view->given_light) {
             write_numbers(map_add(args, key), view->given_light->items, 3);
+        } else if (key == VIEW_TICKS && view->ticks) {
+            OpenMap ticks = map_add_map(args, key);
+            for (int axis = 0; axis < 3; axis++)
+                write_text(map_add(ticks, TICKS_X + axis), view_axis_label(view, axis));
         } else if (key == VIEW_CELL && view->given_cell) {
             OpenMap cell = map_add_map(args, key);
             write_numbers(map_add(cell, CELL_ORIGIN), view->given_cell->items, 3);
@@ -184,6 +188,7 @@ bool encode_camera(const SceneState *state, CallSink sink) {
     OpenMap args = call_open(&writer, METHOD_CAMERA);
     if (camera->has_rect) {
         write_numbers(map_add(args, CAMERA_RECT), camera->rect, 4);
+        write_bool(map_add(args, CAMERA_STRETCH), camera->stretch);
     } else {
         write_numbers(map_add(args, CAMERA_POSITION), camera->position, 3);
         write_numbers(map_add(args, CAMERA_TARGET), camera->target, 3);

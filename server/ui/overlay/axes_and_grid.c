@@ -2,6 +2,7 @@
 
 #include "base/color.h"
 #include "server/scene/row_edit.h"
+#include "server/ui/overlay/plot_axes.h"
 
 const uint32_t AXIS_COLORS[3] = {0xff5a5ae8, 0xff6ec85a, 0xfff09650};
 
@@ -59,12 +60,15 @@ double round_length(double most) {
 }
 
 // Some six to fifteen span the view.
-static double cell_size(const Frame *frame) {
-    return round_length(view_height(frame) / 6);
+static double cell_size(const Frame *frame, int axis) {
+    if (margins_exist(frame->margins) && axis < 2)
+        return plot_tick_step(frame, axis);
+    const bool stretched = frame->camera.stretch && axis == 1;
+    return round_length((stretched ? frame->camera.rect[3] : view_height(frame)) / 6);
 }
 
-double guides_axis_length(const Frame *frame) {
-    return 2 * cell_size(frame);
+double guides_axis_length(const Frame *frame, int axis) {
+    return 2 * cell_size(frame, axis);
 }
 
 // In pieces, which fade out at `radius` from `center`.
@@ -91,10 +95,12 @@ static void draw_grid(LineBatch *batch, const Frame *frame, const ViewSettings *
     int normal = flat ? 2 : 0;
     for (int i = 1; i < 3 && !flat; i++)
         normal = fabs(pose.up[i]) > fabs(pose.up[normal]) ? i : normal;
-    double cell = cell_size(frame), middle[3];
+    double cell[3], middle[3];
     int cells = flat ? 2 * GRID_CELLS * MIN(8, frame->width / frame->height + 1) : GRID_CELLS;
-    for (int i = 0; i < 3; i++)
-        middle[i] = round(pose.target[i] / cell) * cell;
+    for (int i = 0; i < 3; i++) {
+        cell[i] = cell_size(frame, i);
+        middle[i] = round(pose.target[i] / cell[i]) * cell[i];
+    }
     if (view_settings->has_box)
         middle[normal] = view_settings->box.min[normal];
     else if (fabs(middle[normal]) < 2 * view_height(frame))
@@ -105,13 +111,14 @@ static void draw_grid(LineBatch *batch, const Frame *frame, const ViewSettings *
             int along = (normal + turn) % 3, across = (normal + 3 - turn) % 3;
             double from[3], direction[3] = {0};
             scale3(middle, 1, from);
-            from[across] += line * cell;
-            from[along] -= cells * cell;
-            direction[along] = 2 * cells * cell;
+            from[across] += line * cell[across];
+            from[along] -= cells * cell[along];
+            direction[along] = 2 * cells * cell[along];
             if (flat)
                 draw_line(batch, from, direction, color, RANK_GRID);
             else
-                draw_fading(batch, from, direction, pose.target, (cells - 0.5) * cell, color);
+                draw_fading(batch, from, direction, pose.target, (cells - 0.5) * cell[along],
+                            color);
         }
 }
 
@@ -128,7 +135,9 @@ static void draw_edge(LineBatch *batch, const double corner[3], const double edg
     double end[3], along[3], from[3], direction[3];
     add3(corner, edge, 1, end);
     scale3(edge, 1, along);
+    along[1] *= batch->view.stretch; // so that it is of unit length as it is seen
     normalize3(along);
+    along[1] /= batch->view.stretch;
     add3(corner, along, -half_width_at(batch, corner), from);
     add3(edge, along, half_width_at(batch, corner) + half_width_at(batch, end), direction);
     draw_line(batch, from, direction, blend(batch->background, batch->foreground, 0.55), RANK_BOX);
@@ -198,14 +207,14 @@ bool guides_add(Frame *frame, const ViewSettings *view_settings, int supersample
                        .foreground = color_is_light(background) ? COLOR_ALPHA : COLOR_WHITE};
     // Only a smoothed picture can show a width between whole pixels.
     batch.width = supersample > 1 ? 1.25 * pixel_ratio : fmax(1, round(pixel_ratio));
-    view_init(&batch.view, &frame->camera, frame->width, frame->height);
+    frame_view(frame, &batch.view);
     if (view_settings->grid)
         draw_grid(&batch, frame, view_settings);
     if (frame->setting.has_cell)
         draw_cell(&batch, &frame->setting.cell);
     for (int axis = 0; view_settings->axes && axis < 3; axis++) {
         double direction[3] = {0};
-        direction[axis] = guides_axis_length(frame);
+        direction[axis] = guides_axis_length(frame, axis);
         draw_line(&batch, (double[3]){0}, direction, AXIS_COLORS[axis], RANK_AXES);
     }
     bool ok = !batch.failed && (!batch.lines.count || add_lines(frame, &batch));

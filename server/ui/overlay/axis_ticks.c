@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/dynamic_array.h"
+#include "server/ui/overlay/canvas.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -138,6 +139,82 @@ void ticks_init(Ticks *ticks, const double range[2], bool log) {
     }
     if (!ticks->count)
         ticks->items[ticks->count++] = (Tick){0.5, number_label(range[0])};
+}
+
+// A whole number of units of 10^`last_digit`, in the fewest digits.
+static NumberLabel offset_label(double units, int last_digit) {
+    for (; fmod(units, 10) == 0; last_digit++)
+        units /= 10;
+    const int first_digit = last_digit + (int)snprintf(NULL, 0, "%.0f", units) - 1;
+    const bool plain = is_plain(first_digit) || (first_digit > 0 && last_digit <= 2);
+    // A power of ten is exact only if it is not negative.
+    const double value =
+        last_digit < 0 ? units / pow(10, -last_digit) : units * pow(10, last_digit);
+    return format_number(plain, plain ? -last_digit : first_digit - last_digit, value);
+}
+
+// Values are counted in units of the step's digit, so that they are whole and lose nothing.
+static void add_axis_ticks(Axis *axis, Scale *scale) {
+    enum { LONGEST = 4 }; // digits
+    const int last_digit = exponent_of(axis->step);
+    const double unit = pow(10, last_digit), stride = round(axis->step / unit);
+    const double farthest = (-scale->low > scale->high ? scale->low : scale->high) / unit;
+    double common = 0;
+    const int digits = exponent_of(farthest) + 1;
+    if (digits > LONGEST + (last_digit == 0)) {
+        const double shared =
+            pow(10, exponent_of((scale->high / 2 - scale->low / 2) / unit * 2) + 1);
+        common = trunc(farthest / shared) * shared;
+    }
+    const double rest = fmax(fabs(scale->low / unit - common), fabs(scale->high / unit - common));
+    const int first_digit = last_digit + exponent_of(rest * (1 + SLACK));
+    const int factor = is_plain(first_digit) && last_digit >= -LONGEST ? 0 : first_digit;
+
+    axis->ticks.count = 0;
+    const double first = floor(scale->low / axis->step);
+    for (int i = 0; i < MAX_TICKS && (first + i - 1) * axis->step <= scale->high; i++) {
+        const double units = (first + i) * stride;
+        add_tick(scale, units * unit,
+                 format_number(true, factor - last_digit,
+                               (units - common) * pow(10, last_digit - factor)));
+    }
+    axis->offset = (NumberLabel){{0}};
+    if (factor) {
+        char printed[16];
+        snprintf(printed, sizeof printed, "1e%d", factor);
+        append(&axis->offset, "×");
+        append(&axis->offset, typeset(printed).text);
+        append(&axis->offset, common != 0 ? " " : "");
+    }
+    if (common != 0) {
+        append(&axis->offset, common < 0 ? "− " : "+ ");
+        append(&axis->offset, offset_label(fabs(common), last_digit).text);
+    }
+}
+
+void axis_init(Axis *axis, const double range[2], double length, const double way[2],
+               double text_size) {
+    enum { MOST_STEPS = 9 };
+    Scale scale = {
+        &axis->ticks, range, false, fmin(range[0], range[1]), fmax(range[0], range[1]), 0};
+    const double half = scale.high / 2 - scale.low / 2;
+    const double finest = fmax(fmax(-scale.low, scale.high) * pow(10, 1 - MAX_DIGITS), 1e-300);
+    // Rounding makes a step at most 2.5 times longer, so two ticks fit unless their labels do not.
+    const double least = half * 2 * CLAMP(2 * text_size / length, 1.0 / MOST_STEPS, 0.19);
+    *axis = (Axis){.step = round_step(fmax(fmin(least, 1e307), finest))};
+    if (!(half > 0 && half < INFINITY && length > 0))
+        return;
+    for (bool apart = false; !apart && axis->step < 1e308;) {
+        add_axis_ticks(axis, &scale);
+        const double spacing = length * (axis->step / half) / 2;
+        double widest = 0;
+        for (int i = 0; i < axis->ticks.count; i++)
+            widest = fmax(widest, canvas_text_width(text_size, axis->ticks.items[i].label.text));
+        apart = axis->ticks.count < 2 || spacing * fabs(way[0]) >= widest + text_size ||
+                spacing * fabs(way[1]) >= 1.2 * text_size;
+        if (!apart)
+            axis->step = round_step(axis->step * 1.5);
+    }
 }
 
 static NumberLabel date_label(double seconds, int length) {

@@ -6,7 +6,7 @@
 enum { MAX_TICKS = 64 };
 
 typedef struct NumberLabel {
-    char text[48];
+    char text[64];
 } NumberLabel;
 
 typedef struct Tick {
@@ -19,6 +19,18 @@ typedef struct Ticks {
     int count;
 } Ticks;
 
+// The ticks of a linear axis. Their labels are short at any scale, as they leave out what they
+// share.
+typedef struct Axis {
+    Ticks ticks;
+    NumberLabel offset; // that common factor and offset, as in ×10⁻³ + 1.5×10⁶; or empty
+    double step;
+} Axis;
+
+// For an axis that is `length` points long, and runs along the unit vector `way` on the screen.
+// Labels of this size stay apart. The range's ends may be in either order.
+void axis_init(Axis *axis, const double range[2], double length, const double way[2],
+               double text_size);
 // The ends may be in either order. With `log`, both are above 0.
 void ticks_init(Ticks *ticks, const double range[2], bool log);
 // The same for seconds since 1970, at round dates and times.

@@ -16,6 +16,7 @@ void canvas_init(Canvas *canvas, Image *image, double pixel_ratio, uint32_t back
                        .pixel_ratio = pixel_ratio,
                        .width = image->width / pixel_ratio,
                        .height = image->height / pixel_ratio,
+                       .paragraph_left = MARGIN,
                        .theme = color_is_light(background) ? LIGHT : DARK};
     canvas->theme.panel = color_product(canvas->theme.panel, background);
     font_init(&canvas->font);
@@ -54,6 +55,10 @@ void canvas_fill(Canvas *canvas, double x, double y, double width, double height
         }
 }
 
+double canvas_rule_width(const Canvas *canvas) {
+    return fmax(round(canvas->pixel_ratio), 1) / canvas->pixel_ratio;
+}
+
 // The share of a pixel, centred at `at`, that lies between `low` and `high`.
 static double overlap(double at, double low, double high) {
     return fmax(0, fmin(at + 0.5, high) - fmax(at - 0.5, low));
@@ -85,9 +90,10 @@ void canvas_line(Canvas *canvas, double x0, double y0, double x1, double y1, dou
     canvas_taper(canvas, (double[]){x0, y0}, (double[]){x1, y1}, width, width, color);
 }
 
-// In pixels. A glyph that there is no memory for is left out.
+// In pixels; if it runs `upward`, x counts up from the picture's top. A glyph that there is no
+// memory for is left out.
 static void draw_glyph(Canvas *canvas, int glyph, float size, double x, int baseline,
-                       uint32_t color) {
+                       uint32_t color, bool upward) {
     float shift = (float)(x - floor(x));
     InkBox box = font_ink_box(&canvas->font, glyph, size, shift);
     uint8_t *cover = mem_zalloc((size_t)box.width * (size_t)box.height);
@@ -95,24 +101,35 @@ static void draw_glyph(Canvas *canvas, int glyph, float size, double x, int base
         return;
     font_cover(&canvas->font, glyph, size, shift, cover, box.width);
     for (int j = 0; j < box.height; j++)
-        for (int i = 0; i < box.width; i++)
-            blend_pixel(canvas->image, (int)floor(x) + box.left + i, baseline + box.top + j, color,
+        for (int i = 0; i < box.width; i++) {
+            const int along = (int)floor(x) + box.left + i, down = baseline + box.top + j;
+            blend_pixel(canvas->image, upward ? down : along, upward ? -1 - along : down, color,
                         cover[j * box.width + i]);
+        }
     mem_release(cover);
 }
 
 double canvas_text(Canvas *canvas, double x, double y, double size, uint32_t color,
                    const char *text) {
     int baseline = pixel_edge(canvas, y + FONT_ASCENT * size);
-    bool in_view = color >> 24 && y + size > 0 && y < canvas->height;
+    bool in_view = color >> 24 && y + size > 0 && y * canvas->pixel_ratio < canvas->image->height;
     LineWalk walk = {.rest = text_of(text)};
     while (font_next(&canvas->font, &walk)) {
         double origin = x + walk.x * size;
         if (in_view && origin > -2 * size && origin < canvas->width)
             draw_glyph(canvas, walk.glyph, (float)(size * canvas->pixel_ratio),
-                       origin * canvas->pixel_ratio, baseline, color);
+                       origin * canvas->pixel_ratio, baseline, color, false);
     }
     return walk.width * size;
+}
+
+void canvas_text_upward(Canvas *canvas, double x, double y, double size, uint32_t color,
+                        const char *text) {
+    LineWalk walk = {.rest = text_of(text)};
+    while (font_next(&canvas->font, &walk))
+        draw_glyph(canvas, walk.glyph, (float)(size * canvas->pixel_ratio),
+                   (walk.x * size - y) * canvas->pixel_ratio,
+                   pixel_edge(canvas, x + FONT_ASCENT * size), color, true);
 }
 
 double canvas_text_width(double size, const char *text) {
@@ -148,7 +165,8 @@ double canvas_paragraph(Canvas *canvas, double y, double width, double size, uin
                     break;
                 line[length = i] = '\0';
             }
-        canvas_badge(canvas, MARGIN, y, size, foreground, line);
+        const double centered = canvas->paragraph_center - canvas_text_width(size, line) / 2 - PAD;
+        canvas_badge(canvas, fmax(centered, canvas->paragraph_left), y, size, foreground, line);
         y += size + PAD + 2;
         text += length;
         text += strncmp(text, gap, strlen(gap)) ? 0 : strlen(gap);

@@ -19,6 +19,7 @@ typedef struct Theme {
 typedef struct Canvas {
     Image *image;
     double pixel_ratio, width, height;
+    double paragraph_center, paragraph_left; // lines are centred if they can stay right of this
     Theme theme;
     Font font;
 } Canvas;
@@ -27,6 +28,8 @@ void canvas_init(Canvas *canvas, Image *image, double pixel_ratio, uint32_t back
 // Its edges are moved to those of pixels, and it is never thinner than one.
 void canvas_fill(Canvas *canvas, double x, double y, double width, double height, double radius,
                  uint32_t color);
+// About a point, in whole pixels, so that all the rules are alike.
+double canvas_rule_width(const Canvas *canvas);
 // A smooth line with square ends, whose width changes evenly from one end to the other.
 void canvas_taper(Canvas *canvas, const double from[2], const double to[2], double from_width,
                   double to_width, uint32_t color);
@@ -36,6 +39,9 @@ void canvas_line(Canvas *canvas, double x0, double y0, double x1, double y1, dou
 // The first line of `text`. `y` is the top of the line, which is `size` high. Returns the width.
 double canvas_text(Canvas *canvas, double x, double y, double size, uint32_t color,
                    const char *text);
+// The same, a quarter turn anticlockwise: it starts at `y`, and `x` is the top of the line.
+void canvas_text_upward(Canvas *canvas, double x, double y, double size, uint32_t color,
+                        const char *text);
 double canvas_text_width(double size, const char *text);
 
 // A panel that hides what is behind it.
@@ -43,7 +49,7 @@ void canvas_card(Canvas *canvas, double x, double y, double width, double height
 // One line on a panel, which is 2 * PAD wider and PAD higher than the text.
 void canvas_badge(Canvas *canvas, double x, double y, double size, uint32_t foreground,
                   const char *text);
-// Badges one below another, from `y` at the left margin. Text that is wider than `width` is broken
+// Badges one below another, from `y`. Text that is wider than `width` is broken
 // where it has `gap`. Returns where the next would go.
 double canvas_paragraph(Canvas *canvas, double y, double width, double size, uint32_t foreground,
                         const char *text, const char *gap);

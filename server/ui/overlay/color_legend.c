@@ -41,14 +41,14 @@ static void describe_categories(Legend *legend, const ColorScale *coloring,
     }
 }
 
-static void describe_units(Legend *legend, const Sprites *sprites, const char *unit) {
+static void describe_units(Legend *legend, const Sprites *sprites, const char *area) {
     if (sprites_have_values(sprites))
         snprintf(legend->units, sizeof legend->units, "weighted mean");
     else
-        snprintf(legend->units, sizeof legend->units, "%s / %s²",
+        snprintf(legend->units, sizeof legend->units, "%s / %s",
                  sprites_has(sprites, COLUMN_WEIGHT) || sprites->style.weight != 1 ? "weight"
                                                                                    : "count",
-                 *unit ? unit : "unit");
+                 area);
 }
 
 static ColorScale texture_color_scale(Object object) {
@@ -59,7 +59,7 @@ static ColorScale texture_color_scale(Object object) {
     return coloring;
 }
 
-void legend_describe(Legend *legend, Object object, const char *unit, DrawnCategories *drawn) {
+void legend_describe(Legend *legend, Object object, const char *area, DrawnCategories *drawn) {
     const Sprites *sprites = object.sprites;
     bool density = sprites->style.blend == BLEND_DENSITY;
     bool of_elements = sprites_have_element_values(sprites) && !sprites_show_row_values(sprites);
@@ -86,7 +86,7 @@ void legend_describe(Legend *legend, Object object, const char *unit, DrawnCateg
         drawn_categories_update(drawn, sprites);
         describe_categories(legend, &coloring, drawn);
     } else if (density) {
-        describe_units(legend, sprites, unit);
+        describe_units(legend, sprites, area);
     }
 }
 
@@ -106,11 +106,6 @@ static double draw_heading(const Legend *legend, Canvas *canvas, double width, d
     return x;
 }
 
-// About a point, in whole pixels, so that all the rules are alike.
-static double rule_width(const Canvas *canvas) {
-    return fmax(round(canvas->pixel_ratio), 1) / canvas->pixel_ratio;
-}
-
 static void draw_ramp(const Legend *legend, Canvas *canvas, double x, double y, double height) {
     double pixel = 1 / canvas->pixel_ratio, first = round(y / pixel);
     int rows = (int)(round((y + height) / pixel) - first);
@@ -119,7 +114,7 @@ static void draw_ramp(const Legend *legend, Canvas *canvas, double x, double y, 
         canvas_fill(canvas, x, (first + i) * pixel, BAR_WIDTH, pixel, 0, color);
     }
     uint32_t frame = canvas->theme.quiet; // an end of the ramp may have the background's colour
-    double rule = rule_width(canvas);
+    double rule = canvas_rule_width(canvas);
     canvas_fill(canvas, x - rule, y - rule, BAR_WIDTH + 2 * rule, rule, 0, frame);
     canvas_fill(canvas, x - rule, y + height, BAR_WIDTH + 2 * rule, rule, 0, frame);
     canvas_fill(canvas, x - rule, y, rule, height, 0, frame);
@@ -129,7 +124,7 @@ static void draw_ramp(const Legend *legend, Canvas *canvas, double x, double y, 
 // A block for the values past one end of the ramp, if they have a colour of their own.
 static void draw_extreme(const Legend *legend, Canvas *canvas, Extreme extreme, double x,
                          double y) {
-    double rule = rule_width(canvas);
+    double rule = canvas_rule_width(canvas);
     if (!(legend->given_extremes >> extreme & 1))
         return;
     canvas_fill(canvas, x - rule, y, BAR_WIDTH + 2 * rule, EXTREME_HEIGHT, 0, canvas->theme.quiet);
@@ -147,7 +142,7 @@ static double draw_bar(const Legend *legend, Canvas *canvas, double top, double 
     for (int i = 0; i < ticks.count; i++)
         width = fmax(width, canvas_text_width(FIGURE_TEXT, ticks.items[i].label.text));
     double x = round(draw_heading(legend, canvas, LABEL_X + width, height + FIGURE_TEXT)) + 1;
-    double y = top + FIGURE_TEXT / 2, rule = rule_width(canvas);
+    double y = top + FIGURE_TEXT / 2, rule = canvas_rule_width(canvas);
     draw_ramp(legend, canvas, x, y, height);
     draw_extreme(legend, canvas, EXTREME_OVER, x, y - EXTREME_HEIGHT);
     draw_extreme(legend, canvas, EXTREME_UNDER, x, y + height);

@@ -30,7 +30,7 @@ typedef struct Legend {
 } Legend;
 
 // For a zeroed legend and an object with up-to-date stats. It stays empty if no numbers or texts
-// give the colours. `unit` is that of length, or empty.
-void legend_describe(Legend *legend, Object object, const char *unit, DrawnCategories *drawn);
+// give the colours. `area` names the unit that a density is over.
+void legend_describe(Legend *legend, Object object, const char *area, DrawnCategories *drawn);
 // At the top right, reaching no lower than `bottom`. Returns the width that it took.
 double legend_draw(const Legend *legend, Canvas *canvas, double bottom);

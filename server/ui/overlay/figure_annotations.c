@@ -18,15 +18,15 @@
 #define SCALE_BAR_HEIGHT (FIGURE_TEXT + BAR_THICKNESS + 3 + 2 * PAD)
 
 static void describe_axes(Figure *figure, const Frame *frame, const View *view) {
-    double length = guides_axis_length(frame);
+    const Frame plot = frame_plot(frame);
     for (int axis = 0; axis < (frame->camera.has_rect ? 2 : 3); axis++) {
-        double tip[3] = {0};
+        double length = guides_axis_length(frame, axis), tip[3] = {0};
         tip[axis] = length;
         view_from_world(view, tip, tip);
         double zoom = view->focal / (view->orthographic ? 1 : tip[2]);
         double x = tip[0] * zoom, y = tip[1] * zoom;
         bool end_on = fabs(view->axes[2][axis]) > 0.99; // its label would cover the others' roots
-        if (end_on || !(zoom > 0 && fabs(x) < view->center[0] && fabs(y) < view->center[1]))
+        if (end_on || !(zoom > 0 && 2 * fabs(x) < plot.width && 2 * fabs(y) < plot.height))
             continue;
         figure->axes[axis].x = x + view->center[0];
         figure->axes[axis].y = y + view->center[1];
@@ -57,14 +57,18 @@ static SafeText shown_or_empty(const Text *text) {
 void figure_describe(Figure *figure, Scene *scene, const Frame *frame, DrawnCategories *drawn) {
     const ViewSettings *view_settings = &scene->settings.view_settings;
     View view;
-    view_init(&view, &frame->camera, frame->width, frame->height);
+    frame_view(frame, &view);
     *figure = (Figure){.title = shown_or_empty(view_settings->title),
                        .step_label = shown_or_empty(scene->settings.step_label),
+                       .margins = frame->margins,
                        .unit = shown_or_empty(view_settings->scale_bar),
                        .pixel_length = pixel_length(frame, &view)};
+    char area[sizeof figure->unit + 4] = "(Δx Δy)";
+    if (!frame->camera.stretch)
+        snprintf(area, sizeof area, "%s²", *figure->unit.text ? figure->unit.text : "unit");
     Node *explained = view_settings->legend ? scene_find(scene, *view_settings->legend) : NULL;
     if (explained)
-        legend_describe(&figure->legend, node_object(explained), figure->unit.text, drawn);
+        legend_describe(&figure->legend, node_object(explained), area, drawn);
     if (view_settings->axes)
         describe_axes(figure, frame, &view);
     if (view_settings->tripod)
@@ -100,7 +104,8 @@ static void draw_tripod_axis(Canvas *canvas, const double root[2], const double 
 }
 
 static void draw_tripod(const Figure *figure, Canvas *canvas, double floor) {
-    double root[2] = {MARGIN / 2 + TRIPOD_RADIUS, floor + MARGIN / 2 - TRIPOD_RADIUS};
+    double root[2] = {figure->margins.left / canvas->pixel_ratio + MARGIN / 2 + TRIPOD_RADIUS,
+                      floor + MARGIN / 2 - TRIPOD_RADIUS};
     canvas_fill(canvas, root[0] - TRIPOD_RADIUS, root[1] - TRIPOD_RADIUS, 2 * TRIPOD_RADIUS,
                 2 * TRIPOD_RADIUS, TRIPOD_RADIUS, canvas->theme.panel);
     bool drawn[3] = {false};
@@ -135,8 +140,30 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas, double floor) {
     canvas_line(canvas, left, level, left + bar, level, BAR_THICKNESS, canvas->theme.foreground);
 }
 
-double figure_draw(const Figure *figure, Canvas *canvas, double bottom) {
-    double floor = canvas->height - bottom - MARGIN;
+// In the right margin, at the largest size that fits. Drawing on no pixels measures it.
+static void draw_legend_beside(const Figure *figure, const Canvas *picture) {
+    const Margins *margins = &figure->margins;
+    const Image *image = picture->image;
+    Canvas canvas = *picture;
+    Image nothing = {.fields = image->fields};
+    canvas.image = &nothing;
+    for (int tries = 0; tries < 16; tries++) {
+        const double ratio = canvas.pixel_ratio = margins->pixel_ratio * pow(0.9, tries);
+        const double floor = (image->height - margins->bottom) / ratio;
+        canvas.width = image->width / ratio;
+        const double spare = margins->right / ratio - legend_draw(&figure->legend, &canvas, floor);
+        if (spare >= 0 || tries == 15) {
+            canvas.image = picture->image;
+            legend_draw(&figure->legend, &canvas, floor);
+            return;
+        }
+    }
+}
+
+double figure_draw(const Figure *figure, Canvas *picture, double bottom) {
+    Canvas plot = *picture, *canvas = &plot;
+    plot.width -= figure->margins.right / plot.pixel_ratio;
+    double floor = plot.height - fmax(bottom, figure->margins.bottom / plot.pixel_ratio) - MARGIN;
     for (int i = 0; i < 3; i++)
         if (*figure->axes[i].text)
             canvas_badge(canvas, figure->axes[i].x / canvas->pixel_ratio + 2,
@@ -148,7 +175,10 @@ double figure_draw(const Figure *figure, Canvas *canvas, double bottom) {
         draw_scale_bar(figure, canvas, floor);
         floor -= SCALE_BAR_HEIGHT + PAD;
     }
-    return legend_draw(&figure->legend, canvas, floor);
+    if (!margins_exist(figure->margins))
+        return legend_draw(&figure->legend, canvas, floor);
+    draw_legend_beside(figure, picture);
+    return 0;
 }
 
 void figure_draw_heading(const Figure *figure, Canvas *canvas, double taken) {

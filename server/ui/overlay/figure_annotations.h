@@ -8,10 +8,11 @@
 // Empty text is not drawn.
 typedef struct Figure {
     SafeText title, step_label;
+    Margins margins; // the legend goes in the right one, and the rest inside them
     Legend legend;
     struct {
         double x, y; // in pixels
-        char text[64];
+        char text[72];
     } axes[3];
     int tripod_axes;     // 0, 2 or 3
     double tripod[3][3]; // each axis in view space
@@ -22,6 +23,6 @@ typedef struct Figure {
 void figure_describe(Figure *figure, Scene *scene, const Frame *frame, DrawnCategories *drawn);
 // All but the heading, leaving the lowest `bottom` points clear. Returns the width that the legend
 // took at the top right.
-double figure_draw(const Figure *figure, Canvas *canvas, double bottom);
+double figure_draw(const Figure *figure, Canvas *picture, double bottom);
 // The title and the step's label, to the left of what the legend has `taken`.
 void figure_draw_heading(const Figure *figure, Canvas *canvas, double taken);

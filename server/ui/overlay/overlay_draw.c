@@ -11,6 +11,7 @@ static const struct {
     {"drag", "orbit; in 2D, pan", HELP_NAVIGATION},
     {"right drag", "pan", HELP_NAVIGATION},
     {"wheel", "zoom", HELP_NAVIGATION},
+    {"Shift, Alt wheel", "zoom a plot's x, y", HELP_NAVIGATION},
     {"double click", "centre on a sprite", HELP_NAVIGATION},
     {"Ctrl drag", "select", HELP_SELECTION},
     {"f   r", "fit, reset the view", HELP_NAVIGATION},
@@ -127,8 +128,17 @@ static void draw_selection(Canvas *canvas, const double pixels[4]) {
 }
 
 void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) {
+    const double offset_end = plot_axes_draw(&overlay->plot_axes, image, overlay->background);
     Canvas canvas;
-    canvas_init(&canvas, image, overlay->pixel_ratio, overlay->background);
+    const Margins margins = overlay->figure.margins;
+    // A figure shrinks with a small plot's margins. Controls keep their size.
+    const bool shrinks = overlay->figure_only && margins_exist(margins);
+    canvas_init(&canvas, image, shrinks ? margins.pixel_ratio : overlay->pixel_ratio,
+                overlay->background);
+    canvas.paragraph_left = fmax(MARGIN, offset_end / canvas.pixel_ratio);
+    if (margins_exist(margins))
+        canvas.paragraph_center =
+            (margins.left + plot_width(margins, image->width) / 2.0) / canvas.pixel_ratio;
     const Theme *theme = &canvas.theme;
     double taken = figure_draw(&overlay->figure, &canvas, overlay->panel.bottom);
     if (overlay->figure_only) {

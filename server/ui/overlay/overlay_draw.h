@@ -5,6 +5,7 @@
 #include "renderer/frame/backend.h"
 #include "server/ui/overlay/control_panel.h"
 #include "server/ui/overlay/figure_annotations.h"
+#include "server/ui/overlay/plot_axes.h"
 
 #define DOT "  \u00b7  " // between the items of a line
 
@@ -29,6 +30,7 @@ enum {
 typedef struct Overlay {
     double pixel_ratio;
     uint32_t background;
+    PlotAxes plot_axes;
     Figure figure;
     char step[128], statistics[128]; // the HUD's line has the count of sprites between them
     size_t sprites;
@@ -42,11 +44,6 @@ typedef struct Overlay {
 } Overlay;
 
 void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats);
-
-// For a picture that is on no display of ours.
-static inline double overlay_pixel_ratio(double height) {
-    return height > 900 ? height / 900.0 : 1;
-}
 
 typedef struct GroupedNumber {
     char text[32];

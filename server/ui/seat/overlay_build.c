@@ -60,12 +60,16 @@ static void build_tooltip(const Hover *hover, const Frame *frame, Tooltip *toolt
     const Sprites *sprites = hover->hit.object.sprites;
     const double *at = hover->hit.position;
     // Far from the origin, more digits are needed to tell neighbours apart.
-    double ratio = length3(at) / guides_axis_length(frame);
-    int digits = ratio > 10 && ratio < 1e12 ? 4 + (int)log10(ratio) : 4;
+    int digits[3];
+    for (int i = 0; i < 3; i++) {
+        double ratio =
+            (frame->camera.stretch ? fabs(at[i]) : length3(at)) / guides_axis_length(frame, i);
+        digits[i] = ratio > 10 && ratio < 1e12 ? 4 + (int)log10(ratio) : 4;
+    }
     tooltip->x = hover->at.x * frame->width / hover->at.width;
     tooltip->y = hover->at.y * frame->height / hover->at.height;
     PRINT(tooltip->text, "%s [%zu]\n%.*g, %.*g, %.*g", text_show(*sprites->id).text,
-          hover->hit.index, digits, at[0], digits, at[1], digits, at[2]);
+          hover->hit.index, digits[0], at[0], digits[1], at[1], digits[2], at[2]);
     if (sprites->widths[COLUMN_VALUE]) {
         double number;
         sprites_read(sprites, COLUMN_VALUE, hover->hit.index, 1, &number);
@@ -104,6 +108,17 @@ void input_panel_build(const Seat *seat, const Input *input, Panel *panel) {
     // A client may scrub a recording without having taken a picture.
     options.timeline &= controls || (live->player && last->overlay != OVERLAY_LEVEL_TOOLTIP);
     panel_lay_out(panel, &options, &seat->ui, &seat->participant.viewport, &live->scene);
+}
+
+double controls_height(const Seat *seat, const Viewport *viewport) {
+    if (viewport->overlay != OVERLAY_LEVEL_CONTROLS)
+        return 0;
+    Panel panel;
+    PanelOptions options =
+        panel_options(seat, viewport->width, viewport->height, viewport->pixel_ratio);
+    options.controls = false; // their list is at the top
+    panel_lay_out(&panel, &options, &seat->ui, viewport, &seat->registry->live->scene);
+    return panel.bottom;
 }
 
 static void build_status(const Timeline *timeline, PanelOptions *options) {
@@ -154,7 +169,11 @@ Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *
         return NULL;
     overlay->pixel_ratio = viewport->pixel_ratio;
     overlay->background = view_settings->background;
-    overlay->figure_only = viewport->overlay == OVERLAY_LEVEL_FIGURE;
+    overlay->figure_only = viewport->overlay <= OVERLAY_LEVEL_FIGURE;
+    if (viewport_shows_ticks(viewport, &live->scene))
+        plot_axes_describe(&overlay->plot_axes, &live->scene, frame, viewport->pixel_ratio);
+    if (viewport->overlay == OVERLAY_LEVEL_NONE)
+        return overlay;
     figure_describe(&overlay->figure, &live->scene, frame, &seat->registry->drawn_categories);
     if (viewport->overlay == OVERLAY_LEVEL_CONTROLS)
         build_controls(seat, frame, overlay);

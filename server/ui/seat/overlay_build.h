@@ -8,3 +8,5 @@ Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *
 // The controls that an input may be aimed at.
 void input_panel_build(const Seat *seat, const Input *input, Panel *panel);
 void title_build(const SeatRegistry *registry, const DrawStats *stats, char *title, size_t size);
+// The points that the seat's controls take along the bottom of this picture.
+double controls_height(const Seat *seat, const Viewport *viewport);

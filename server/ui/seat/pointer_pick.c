@@ -37,7 +37,7 @@ static void write_pointer_event(MsgpackWriter *event, const Seat *seat, const Ac
     const Input *input = &seat->input;
     View view;
     double origin[3], direction[3];
-    view_init(&view, camera, input->width, input->height);
+    view_init_within(&view, camera, input->width, input->height, seat_margins(seat, camera));
     view_ray(&view, floor(action->x) + 0.5, floor(action->y) + 0.5, origin, direction);
     write_map(event, 7);
     write_number(write_key(event, "x"), action->x);
@@ -149,7 +149,9 @@ static void set_pick_region(PickJob *pick) {
                  .rect = {fmin(x, pick->x), fmin(y, pick->y), fabs(x - pick->x), fabs(y - pick->y)},
                  .pickable_only = true,
                  .cancelled = &seat->registry->closing};
-    views_init(pick->region.views, &frame->camera, frame->width, frame->height, frame->scale);
+    views_init(pick->region.views, &frame->camera, frame->width, frame->height, frame->margins,
+               frame->scale);
+    region_crop(&pick->region, frame->width, frame->height, frame->margins);
 }
 
 static void begin_pick(Seat *seat, const Action *action, void (*then)(Seat *seat)) {

@@ -41,12 +41,13 @@ static Viewport current_viewport(const RenderRequest *request, const Scene *scen
     Viewport viewport = viewport_resized(&request->seat->participant.viewport,
                                          wanted->width ? wanted->width : scene->width,
                                          wanted->height ? wanted->height : scene->height);
-    double scale = viewport.scale = viewport_scale(wanted);
-    viewport.pixel_ratio = wanted->pixel_ratio > 0
-                               ? wanted->pixel_ratio
-                               : scale * overlay_pixel_ratio(viewport.height / scale);
+    viewport.scale = viewport_scale(wanted);
+    viewport.pixel_ratio = wanted->pixel_ratio;
+    viewport.pixel_ratio = viewport_pixel_ratio(&viewport);
     viewport.overlay = wanted->overlay;
     viewport.hides_guides = wanted->hides_guides;
+    viewport.hides_ticks = wanted->hides_ticks;
+    viewport.controls_height = controls_height(request->seat, &viewport);
     return viewport;
 }
 
@@ -76,7 +77,8 @@ static bool prepare(RenderJob *job) {
     if (!viewport.hides_guides && !guides_add(frame, &scene->settings.view_settings,
                                               job->drawing.supersample, viewport.pixel_ratio))
         return false;
-    if (viewport.overlay == OVERLAY_LEVEL_NONE)
+    if (job->destination == TO_NOWHERE ||
+        (viewport.overlay == OVERLAY_LEVEL_NONE && !viewport_shows_ticks(&viewport, scene)))
         return true;
     job->overlay = overlay_build(seat, &viewport, frame);
     if (job->overlay && request->notice)

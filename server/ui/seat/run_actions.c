@@ -20,15 +20,31 @@ void seat_leave(Seat *seat) {
     mem_release(seat);
 }
 
+// In a plot, the wheel zooms one axis alone over that axis's ticks, and with Shift or Alt.
+static void zoom(Camera *camera, const Action *action, const Input *input, Margins margins) {
+    const int width = plot_width(margins, input->width),
+              height = plot_height(margins, input->height);
+    const double x = action->x - margins.left, y = action->y - margins.top;
+    const bool framed = margins_exist(margins);
+    const bool only_x = input->modifiers & MODIFIER_SHIFT || (framed && y >= height);
+    const bool only_y = input->modifiers & MODIFIER_ALT || (framed && x < 0);
+    if ((framed || camera->stretch) && only_x != only_y)
+        camera_zoom_axis(camera, only_y, action->number, only_y ? y : x, width, height);
+    else
+        camera_zoom(camera, action->number, x, y, width, height);
+}
+
 static void move_camera(Seat *seat, const Action *action) {
-    int width = seat->input.width, height = seat->input.height;
     Camera camera = seat_camera(seat);
+    const Margins margins = seat_margins(seat, &camera);
+    int width = plot_width(margins, seat->input.width),
+        height = plot_height(margins, seat->input.height);
     if (action->kind == ACTION_ORBIT)
         camera_orbit(&camera, action->x, action->y, height);
     else if (action->kind == ACTION_PAN)
         camera_pan(&camera, action->x, action->y, width, height);
     else if (action->kind == ACTION_ZOOM)
-        camera_zoom(&camera, action->number, action->x, action->y, width, height);
+        zoom(&camera, action, &seat->input, margins);
     else if (camera.has_rect)
         return;
     else
@@ -170,6 +186,11 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
     *viewport = viewport_resized(viewport, input->width, input->height);
     Panel panel;
     input_panel_build(seat, input, &panel);
+    // A plot's margins are those of the last picture that they were given to steer by.
+    const PresentedFrame *last = &seat->last;
+    viewport->pixel_ratio =
+        last->overlay >= OVERLAY_LEVEL_TOOLTIP ? input->height / last->height_in_points : 0;
+    viewport->controls_height = last->overlay == OVERLAY_LEVEL_CONTROLS ? panel.bottom : 0;
     InputContext input_context = {
         .panel = &panel,
         .now = seconds_now(),

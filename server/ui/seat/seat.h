@@ -99,6 +99,10 @@ static inline Camera seat_camera(const Seat *seat) {
     return viewport_camera(&seat->participant.viewport, &seat->registry->live->scene);
 }
 
+static inline Margins seat_margins(const Seat *seat, const Camera *camera) {
+    return viewport_margins(&seat->participant.viewport, &seat->registry->live->scene, camera);
+}
+
 static inline bool seat_is_stale(const Seat *seat) {
     return seat->last.version != seat_version(seat) ||
            (seat->last.animated && live_running(seat->registry->live));

@@ -35,6 +35,7 @@ class ScreenshotOptions(TypedDict, total=False):
     supersample: int
     scale: float | None
     overlay: Overlay
+    ticks: bool
     camera: Mapping[str, Any] | None
 
 
@@ -106,6 +107,7 @@ class QueryMixin:
         supersample: int = 1,
         scale: float | None = None,
         overlay: Overlay = False,
+        ticks: bool = True,
         camera: Mapping[str, Any] | None = None,
         depth: bool = False,
         field: Id | None = None,
@@ -120,6 +122,7 @@ class QueryMixin:
             supersample: 2 to 4 smooths edges.
             scale: Multiplies all that is measured in pixels, for the same figure at a larger size.
             overlay: Include the HUD and the legend, or with `"figure"` all but the counters.
+            ticks: False leaves out the view's ticks, and their margins.
             camera: Keys as for `camera`, for this picture alone.
             depth: Return `(picture, distances)`, the latter infinite where nothing is opaque.
             field: Return `(picture, field, pixel_area)` for this object of `blend="density"`.
@@ -138,6 +141,7 @@ class QueryMixin:
             supersample=supersample,
             scale=None if scale is None else check.number(scale, "scale"),
             overlay=overlay,
+            ticks=None if ticks else False,
             camera=None if camera is None else check.checked(camera, CAMERA, "camera"),
             field=None if field is None else check.identifier(field, "field"),
             depth=depth,

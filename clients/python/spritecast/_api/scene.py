@@ -176,6 +176,8 @@ class Scene(QueryMixin, ControlsMixin):
                     "(min, max) corners" if key == "box" else "the object whose values it explains"
                 )
                 raise TypeError(f"{key}: want {wanted}, or None to hide it")
+        if isinstance(keys.get("ticks"), bool):
+            keys["ticks"] = {} if keys["ticks"] else None
         self._context.send(("view", check.checked(keys, VIEW, "view")))
 
     def clock(self, *, time: float | None = None, rate: float | None = None) -> dict[str, Any]:

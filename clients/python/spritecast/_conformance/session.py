@@ -20,6 +20,7 @@ _VIEW_KEYS = (
     "cell",
     "legend",
     "plot",
+    "ticks",
     "tripod",
     "scale_bar",
     "occlusion",

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # What must be the same on all ranks, and how to make it so.
 _SHARED = {
     "camera": "call spritecast.mpi.fit, or set one camera on all",
+    "margins": "in a 2D view with ticks, set the same ticks, title and legend on all",
     "picture size": "pass one size on all",
     "background": "set one on all",
     "occlusion or outline": "set the same on all",
@@ -108,6 +109,8 @@ def choose(seen: dict[str, set[Any]], ages: dict[str, int]) -> Method:
             "shadows on another's. Set shadows=0, and use occlusion for depth",
             "unsupported",
         )
+    if True in seen["ticks around rows"]:
+        raise Error("ticks in 3D need a box or a cell, as no rank has all the rows", "unsupported")
     if seen["use of stack_at"] == {True}:
         if summed:
             raise Error("densities are summed exactly, so leave out stack_at", "unsupported")

@@ -48,9 +48,15 @@ class View:
         size = scene.call("hello")["size"] if shot.size is None else shot.size
         self.size = check.integers(size, "size")
         self.stack_at = None if shot.stack_at is None else check.point(shot.stack_at, "stack_at")
-        contents = scene.call("list", details=True, _viewport=self.size)
+        contents = scene.call("list", details=True, _viewport=self.size, _scale=self.scale)
         self.camera = dict(shot.camera or contents["_viewport"]["camera"])
         self._keys = {"size": self.size, "scale": self.scale, "camera": shot.camera}
+        # Ranks merge only the plot, and `framed` adds the ticks to that.
+        self.ticks = contents["_viewport"]["ticks"]
+        self._margins = [int(side) for side in self.ticks["margins"]] if self.ticks else [0] * 4
+        self._keys["ticks"], self._seen_by = "rect" in self.camera, dict(self.camera)
+        left, top, right, bottom = self._margins
+        self.size = [self.size[0] - left - right, self.size[1] - top - bottom]
         # The other projection's key does not show, and may be left from each rank's own fit.
         self.camera.pop("height" if self.camera.get("projection") == "perspective" else "fov", None)
         self.background, self.guides = contents["background"], contents["guides"]
@@ -66,6 +72,7 @@ class View:
         self.breaks_ties = False
         self.densities = {item["id"]: item for item in contents["objects"] if "density" in item}
         self.extents = {id: item["density"].pop("extent") for id, item in self.densities.items()}
+        self.field_is_mean = False
         self.field_ranges: dict[str, Any] = {}  # Of the densities, once rank 0 has coloured them.
 
     def facts(self) -> Facts:
@@ -73,6 +80,8 @@ class View:
         facts: Facts = {
             ("camera", repr(self.camera)),
             ("picture size", tuple(self.size)),
+            ("margins", tuple(self._margins)),
+            ("ticks around rows", bool(self.ticks and self.ticks["around_rows"])),
             ("background", tuple(self.background)),
             ("occlusion or outline", tuple(self.effects.values())),
             ("light", self.light),
@@ -107,7 +116,34 @@ class View:
         return pixels.reshape(*self.size[::-1], 4)
 
     def screenshot(self, **keys: Any) -> Any:
-        return with_arrays(self.scene.call("screenshot", format="rgba", **self._keys, **keys))
+        shot = with_arrays(self.scene.call("screenshot", format="rgba", **self._keys, **keys))
+        if any(self._margins):
+            (left, top, _, _), (width, height) = self._margins, self.size
+            plot = np.s_[top : top + height, left : left + width]
+            shot["data"] = np.frombuffer(shot["data"], np.uint32).reshape(shot["height"], -1)
+            shot |= {k: v[plot].copy() for k, v in shot.items() if isinstance(v, np.ndarray)}
+            shot["data"] = shot["data"].tobytes()
+        return shot
+
+    def framed(self, result: Any, *, ticks: bool) -> Any:
+        """A merged picture, or `(picture, field, pixel_area)`, with its margins and any ticks."""
+        if not self.ticks:
+            return result
+        picture, *rest = (result,) if self.field is None else result
+        left, top, right, bottom = self._margins
+        sides = (top, bottom), (left, right)
+        clear = _bytes(np.array(self.background) * (self.background[3] > 0)).view(np.uint32)
+        whole = np.pad(picture.view(np.uint32)[..., 0], sides, constant_values=clear[0])
+        data = whole.tobytes()
+        if ticks:
+            keys = self._keys | {"camera": self._seen_by, "ticks": True, "_pixels": data}
+            with self.without(self.objects):
+                data = self.scene.call("screenshot", format="rgba", **keys)["data"]
+        picture = np.frombuffer(bytearray(data), np.uint8).reshape(*whole.shape, 4)
+        if not rest:
+            return picture
+        empty = np.nan if self.field_is_mean else 0
+        return picture, np.pad(rest[0], sides, constant_values=empty), rest[1]
 
     def legend(self) -> dict[str, Any] | None:
         """What the legend explains, if this rank draws any of it."""
@@ -265,8 +301,10 @@ class Buffers:
         if view.field is None:
             return picture
         weights, means, *_ = fields.get(view.field, Field(np.zeros(picture.shape[:2]), None, {}, 0))
-        field = _narrowed(weights if means is None or means.shape[2] > 1 else means[..., 0])
-        return picture, field, projection.pixel_area(self._field_space)
+        field = weights if means is None or means.shape[2] > 1 else means[..., 0]
+        view.field_is_mean = field is not weights
+        stretch = projection.stretch if self._field_space == "world" else 1
+        return picture, _narrowed(field), projection.pixel_area(self._field_space) / stretch
 
 
 def _draw_guides(view: View) -> Pixels:

@@ -42,7 +42,12 @@ def merge(scene: Scene, comm: Intracomm, shot: Shot) -> tuple[Any, Legend | None
         if ties_depend_on_age(seen, view.ages) and comm.allreduce(view.has_ties, op=max):
             view.breaks_ties = True
             merged = method.merge(on_every_rank(comm, lambda: method.draw(view)), view, comm)
-    picture = on_every_rank(comm, lambda: None if merged is None else method.finish(merged, view))
+
+    def finish() -> Any:
+        # An overlay brings its own ticks.
+        return view.framed(method.finish(merged, view), ticks=not shot.has_overlay)
+
+    picture = on_every_rank(comm, lambda: None if merged is None else finish())
     return picture, join_legends(legends or [], names, view.field_ranges)
 
 

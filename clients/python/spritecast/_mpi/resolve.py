@@ -29,7 +29,12 @@ class Projection:
     def __init__(self, camera: dict[str, Any], size: list[int], scale: float) -> None:
         self.size, self.scale = size, scale
         self.perspective = camera.get("projection") == "perspective" and "rect" not in camera
-        if "rect" in camera:
+        self.stretch = 1.0  # The scene's. This projection has the scale of its x along both axes.
+        if camera.get("stretch"):
+            _, _, self.distance, height = camera["rect"]
+            self.height = self.distance * size[1] / size[0]
+            self.stretch = self.height / height
+        elif "rect" in camera:
             _, _, width, self.distance = camera["rect"]
             self.height = max(self.distance, width * size[1] / size[0])
         else:

@@ -147,6 +147,7 @@ CAMERA = {
     "height": Key("number"),
     "flip_y": Key("bool"),
     "rect": Key("vector", widths=(4,)),
+    "stretch": Key("bool"),
     "aspect": Key("number"),
     "fit": Key("bool"),
     "follow": Key(
@@ -175,6 +176,14 @@ VIEW = {
     "box": Key("box"),
     "legend": Key("id"),
     "plot": Key("ids"),
+    "ticks": Key(
+        "map",
+        keys={
+            "x": Key("text"),
+            "y": Key("text"),
+            "z": Key("text"),
+        },
+    ),
     "tripod": Key("bool"),
     "scale_bar": Key("text"),
     "occlusion": Key("number"),
@@ -283,6 +292,7 @@ class CameraKeys(TypedDict, total=False):
     height: float | None
     flip_y: bool | None
     rect: ArrayLike | None
+    stretch: bool | None
     aspect: float | None
     fit: bool | None
     follow: Any
@@ -298,6 +308,7 @@ class ViewKeys(TypedDict, total=False):
     box: ArrayLike | None
     legend: Any
     plot: Any
+    ticks: Any
     tripod: bool | None
     scale_bar: str | None
     occlusion: float | None

@@ -67,7 +67,8 @@ function followPointer(canvas, send, shown) {
   };
   canvas.onwheel = (event) => {
     event.preventDefault();
-    const delta = -event.deltaY / WHEEL_UNITS_A_NOTCH[event.deltaMode];
+    const turned = event.deltaY || (event.shiftKey ? event.deltaX : 0); // Shift turns it sideways
+    const delta = -turned / WHEEL_UNITS_A_NOTCH[event.deltaMode];
     sendAt("wheel", event, { delta, modifiers: modifiers(event) });
   };
   canvas.oncontextmenu = (event) => event.preventDefault();
