@@ -250,7 +250,6 @@ static bool take_occluder(Walk *walk, const Occluder *occluder) {
         variant->item = *indexed->item;
         variant->item.view = &variant->view;
         variant->item.now.sprites = walk->batch;
-        variant->item.light.stage = LIGHT_NEVER;
         variant->span = indexed->pattern;
         variant->span.item = &variant->item;
         variant->span.first = 0;

@@ -103,7 +103,8 @@ def random_rows(rng, look, count):
 def add_random_scene(twins, rng, look, count):
     for stage in (twins.indexed, twins.plain):
         add_sheets(stage, np.random.default_rng(0))
-    twins.call("view", box=[[-3] * 3, [3] * 3], occlusion=rng.choice([0, 1]).item())
+    occlusion, shadows = rng.integers(0, 2, 2).tolist()
+    twins.call("view", box=[[-3] * 3, [3] * 3], occlusion=occlusion, shadows=shadows)
     if rng.random() < 0.4:
         twins.call("view", clip=[[*rng.normal(size=3), 1]])
     for id, own, rows in (("a", look, count), ("b", LOOKS[rng.integers(4)], 500)):
