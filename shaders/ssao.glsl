@@ -16,6 +16,11 @@ float depth_at(ivec2 at) {
     return lies_in(depths, at) ? texelFetch(depths, at, 0).x : SSAO_OUTSIDE;
 }
 
+// Its depth and occlusion.
+vec2 cell_at(sampler2D cells, ivec2 at) {
+    return lies_in(cells, at) ? texelFetch(cells, at, 0).xy : vec2(SSAO_OUTSIDE, 0);
+}
+
 // `tap` is a Tap.
 Mean add_tap(Mean mean, ivec2 at, float depth, vec4 tap) {
     ivec2 reach = ivec2(tap.xy);

@@ -11,7 +11,7 @@ float distant_occlusion(float depth) {
     for (int i = 0; i < 4; i++) {
         ivec2 corner = ivec2(i & 1, i >> 1), at = ivec2(first) + corner;
         vec2 nearness = 1.0 - abs(place - vec2(at));
-        vec2 cell = lies_in(cells, at) ? texelFetch(cells, at, 0).xy : vec2(SSAO_OUTSIDE, 0);
+        vec2 cell = cell_at(cells, at);
         mean = cell_share(mean, depth, cell.x, cell.y, nearness.x * nearness.y, tolerance);
     }
     return mean.sum / mean.weight;

@@ -40,10 +40,14 @@ static bool reduce(GlDevice *device, const SsaoTaps *taps, const GlTexture *from
 static bool occlude_cells(SsaoTextures *textures, GlDevice *device, const SsaoTaps *taps) {
     if (!reduce(device, taps, &textures->depths, &textures->strips, false) ||
         !reduce(device, taps, &textures->strips, &textures->cells, true) ||
-        !gl_texture_reserve(device, &textures->occlusion, GL_RG32F, taps->columns, taps->rows) ||
-        !use_stage(device, "ssao_occlude.frag", taps, &textures->cells, &textures->occlusion))
+        !gl_texture_reserve(device, &textures->found, GL_RG32F, taps->columns, taps->rows) ||
+        !use_stage(device, "ssao_occlude.frag", taps, &textures->cells, &textures->found))
         return false;
     program_vectors(device, "distant", &taps->distant->x, FAR_TAPS);
+    draw_fullscreen();
+    if (!gl_texture_reserve(device, &textures->occlusion, GL_RG32F, taps->columns, taps->rows) ||
+        !use_stage(device, "ssao_blur.frag", taps, &textures->found, &textures->occlusion))
+        return false;
     draw_fullscreen();
     return true;
 }

@@ -6,7 +6,7 @@
 
 // Zeroed, it is empty.
 typedef struct SsaoTextures {
-    GlTexture depths, strips, cells, occlusion;
+    GlTexture depths, strips, cells, found, occlusion;
 } SsaoTextures;
 
 // Runs a PASS_SSAO. False past the budget or the driver's limits.

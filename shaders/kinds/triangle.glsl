@@ -177,7 +177,7 @@ void triangle_shade(vec2 pixel, inout Material material) {
     bool on_edge = triangles.edge_reach > 0.0 &&
                    triangle_on_edge(proj, test, coverage.areas, triangles.edge_reach);
     Float3 weights = triangle_weights(coverage.areas);
-    material.z = triangle_depth(corners, weights);
+    material.z = triangle_depth(proj, corners, weights, batch.blend == BLEND_OPAQUE);
     material.found = (coverage.inside || on_edge) && depth_in_range(proj, material.z);
     // The planes follow the record.
     for (int i = 0; i < (CLIPS ? triangles.plane_count : 0); i++) {

@@ -221,3 +221,19 @@ def test_it_moves_as_a_whole_and_is_fitted(stage):
     x, y, width, height = stage.extent()
     assert (x + width / 2, y + height / 2) == pytest.approx((WIDTH / 2, HEIGHT / 2), abs=4)
     assert HEIGHT / 3 < height < HEIGHT
+
+
+@pytest.mark.parametrize("view", ["perspective", "orthographic"])
+@pytest.mark.parametrize("what", ["slice", "pane"])
+def test_what_lies_on_an_opaque_face_shows_whole(stage, view, what):
+    stage.look(**VIEWS[view])
+    if what == "slice":
+        stage.square("on", [0.1, 0.2, 0], 2.5, color=RED, billboard="none")
+    else:
+        corners = [[-2, -1, 0], [2, -1.3, 0], [0.3, 2, 0]]
+        add(stage, corners, [[0, 1, 2]], id="on", color=rgb(RED), opacity=0.5, gloss=0)
+    alone = stage.picture()[..., 0]
+    floor = [[-9, -8, 0], [7, -9, 0], [8, 9, 0], [-7, 8, 0]]
+    add(stage, floor, HALVES, color=rgb(BLUE), gloss=0)
+    assert (alone > 0).sum() > 1000
+    assert ((stage.picture()[..., 0] > 0) == (alone > 0)).all()

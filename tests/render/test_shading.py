@@ -117,3 +117,15 @@ def test_threads_and_instructions_change_no_pixel(cpu, new_stage):
 def test_gl_shades_as_cpu_does(cpu, gl):
     differences = np.abs(shaded(gl).astype(int) - shaded(cpu))
     assert (differences > 2).mean() < 0.001
+
+
+def test_a_floor_darkens_smoothly(stage):
+    stage.look(position=[0, -9, 7], up=[0, 0, 1])
+    stage.square("floor", [0, 0, 0], 40, billboard="none")
+    stage.add("balls", [[-2, 1, 1], [0, 2, 1], [2.5, 1, 1]], shape="sphere", size=2)
+    floor = (stage.picture()[..., :3] == WHITE).all(axis=2)
+    stage.call("view", occlusion=1)
+    shade = np.where(floor, stage.picture()[..., 0], np.nan)
+    chequer = np.abs(np.diff(np.diff(shade, 2, axis=0), 2, axis=1))
+    assert np.nanmin(shade) < 180
+    assert np.nanmean(chequer) < 1

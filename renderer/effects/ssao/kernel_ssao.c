@@ -113,8 +113,27 @@ void KERNEL(ssao_occlude)(void *context, size_t band) {
             if (!mask_bits(filled))
                 continue;
             Floats occlusion = occlusion_at(at, shading->distant, offsets, FAR_TAPS);
-            floats_store(slab_row(ssao->occlusion, row) + column,
+            floats_store(slab_row(ssao->found, row) + column,
                          floats_choose(filled, occlusion, floats_of(0)));
+        }
+}
+
+void KERNEL(ssao_blur)(void *context, size_t band) {
+    const SsaoPass *ssao = context;
+    for (int row = (int)band * SSAO_BAND; row < band_end(ssao, band); row++)
+        for (int column = 0; column < ssao->shading.columns; column += SIMD_WIDTH) {
+            const Floats depth = floats_load(slab_row(ssao->cells, row) + column);
+            if (!mask_bits(ssao_filled(depth)))
+                continue;
+            Mean mean = mean_of(0);
+            for (int i = 0; i < BLUR_TAPS; i++) {
+                const int x = column + i % 3 - 1, y = row + i / 3 - 1;
+                mean = cell_share(mean, depth, floats_load(slab_row(ssao->cells, y) + x),
+                                  floats_load(slab_row(ssao->found, y) + x), blur_weight(i),
+                                  ssao->shading.tolerance);
+            }
+            floats_store(slab_row(ssao->occlusion, row) + column,
+                         floats_choose(ssao_filled(depth), mean.sum / mean.weight, ZEROS));
         }
 }
 

@@ -15,6 +15,7 @@
 #define NEAR_TAPS 8
 #define FAR_TAPS 64
 #define OUTLINE_TAPS 4
+#define BLUR_TAPS 9 // three rows of three cells
 
 STRUCT(Mean) {
     Floats sum, weight;
@@ -76,12 +77,18 @@ FORMULA Floats cell_depth(Mean mean) {
     return floats_choose(mean.weight > 0.0F, mean.sum / mean.weight, floats_of(SSAO_EMPTY));
 }
 
-// Adds one of the four cells about a pixel. One far behind the pixel cannot darken it.
+// Adds one of the cells about a pixel. One far behind the pixel cannot darken it.
 FORMULA Mean cell_share(Mean mean, Floats depth, Floats cell, Floats occlusion, Floats nearness,
                         float tolerance) {
     Floats behind = (cell - depth) * (1.0F / tolerance);
     Floats applies = within(1.25F - 0.125F * behind, 0.0F, 1.0F);
     return mean_add(mean, occlusion * applies, nearness / (1.0F + behind * behind));
+}
+
+// A binomial kernel. It cancels the chequer of near and far cells along an edge, which every far
+// tap would otherwise print on a smooth floor.
+FORMULA Floats blur_weight(int tap) {
+    return floats_of((tap % 3 == 1 ? 2.0F : 1.0F) * (tap / 3 == 1 ? 2.0F : 1.0F));
 }
 
 // The share of the light that is left.

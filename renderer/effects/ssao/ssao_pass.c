@@ -21,6 +21,7 @@ static bool make_slabs(SsaoPass *ssao, Arena *arena, int threads) {
     ssao->scratch = arena_alloc(arena, (size_t)threads * sizeof *ssao->scratch);
     bool ok = ssao->scratch &&
               slab_init(&ssao->cells, arena, columns, rows, shading->grid_margin, SSAO_OUTSIDE) &&
+              slab_init(&ssao->found, arena, columns, rows, 1, 0) &&
               slab_init(&ssao->occlusion, arena, columns, rows, 1, 0);
     for (int i = 0; ok && i < threads; i++) {
         SsaoScratch *own = &ssao->scratch[i];
@@ -41,6 +42,7 @@ bool effects_apply(const Plan *plan, const Pass *pass, Target *target, ThreadPoo
     if (ok && ssao.shading.occlusion > 0) {
         thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_reduce), &ssao);
         thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_occlude), &ssao);
+        thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_blur), &ssao);
     }
     if (ok)
         thread_pool_run(pool, bands, KERNEL_CHOSEN(ssao_shade), &ssao);

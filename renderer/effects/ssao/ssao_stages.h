@@ -1,4 +1,4 @@
-// The work of one effects pass in main memory. Its three stages are each shared out in bands.
+// The work of one effects pass in main memory. Its four stages are each shared out in bands.
 #pragma once
 
 #include "renderer/effects/effects.h"
@@ -26,7 +26,7 @@ typedef struct SsaoPass {
     const Drawing *drawing;
     const Layer *layer;
     Target *target;
-    Slab cells, occlusion; // the grid's depths, and what the far taps find
+    Slab cells, found, occlusion; // the grid's depths, what the far taps find, and that blurred
     SsaoScratch *scratch;
 } SsaoPass;
 
@@ -35,4 +35,5 @@ static inline float *slab_row(Slab slab, int row) {
 }
 
 typedef void SsaoStage(void *ssao, size_t band);
-SsaoStage KERNEL_VERSIONS(ssao_reduce), KERNEL_VERSIONS(ssao_occlude), KERNEL_VERSIONS(ssao_shade);
+SsaoStage KERNEL_VERSIONS(ssao_reduce), KERNEL_VERSIONS(ssao_occlude), KERNEL_VERSIONS(ssao_blur),
+    KERNEL_VERSIONS(ssao_shade);

@@ -92,6 +92,7 @@ SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
     const FaceShading *shading = surface->shading;
     const Triangle corners = surface->test.corners;
     const Coverage coverage = triangle_coverage(surface->proj, surface->test, x, y);
+    const bool opaque = surface->item->blend == BLEND_OPAQUE;
     Ints found = coverage.inside;
     if (shading->edge_reach) {
         Ints on_edge = triangle_on_edge(surface->proj, surface->test, coverage.areas,
@@ -99,14 +100,13 @@ SIMD_INLINE Fragments locate(void *state, Floats x, Floats y) {
         found = surface->draws_edges ? on_edge : found & ~on_edge;
     }
     surface->weights = triangle_weights(coverage.areas);
-    const Floats z = triangle_depth(corners, surface->weights);
+    const Floats z = triangle_depth(surface->proj, corners, surface->weights, opaque);
     found &= depth_in_range(surface->proj, z);
     if (shading->plane_count)
         found &= planes_keep(shading, triangle_mix(corners, surface->weights));
     if (shading->colors != FACES_UNIFORM && mask_bits(found)) {
         surface->color = surface_color(surface);
-        found &=
-            (Ints)((Bits)surface->color >> 24) >= least_alpha(surface->item->blend == BLEND_OPAQUE);
+        found &= (Ints)((Bits)surface->color >> 24) >= least_alpha(opaque);
     }
     return fragments_of(surface->item, found, z);
 }
@@ -168,7 +168,7 @@ SIMD_INLINE Ints settle_small(Surface *surface, ScreenBounds *bounds, Ints *colo
     const Floats x = to_floats(covered.x), y = to_floats(covered.y);
     bounds->shows &= ~single | locate(surface, x, y).in_shape;
     *bounds = bounds_replace(*bounds, single, x, y, x + 1, y + 1);
-    const Floats z = triangle_depth(surface->test.corners, surface->weights);
+    const Floats z = triangle_depth(surface->proj, surface->test.corners, surface->weights, true);
     bounds->nearest = floats_choose(single, z, bounds->nearest);
     bounds->middle = floats_choose(single, z, bounds->middle);
     if (!shading_is_flat(surface->shading)) {

@@ -244,8 +244,15 @@ FORMULA Float3 triangle_weights(Float3 areas) {
     return float3_scale(kept, 1.0F / floats_max(float3_sum(kept), floats_of(1e-37F)));
 }
 
-FORMULA Floats triangle_depth(Triangle t, Float3 weights) {
-    return floats_max(corner_mix(triangle_depths(t), weights), float3_least(triangle_depths(t)));
+// An opaque triangle has a polygon offset of a few rounding errors, so that a slice or a pane that
+// lies on it shows whole. A level one's depth is exact, and its ties go by age.
+FORMULA Floats triangle_depth(Projection proj, Triangle t, Float3 weights, bool opaque) {
+    Float3 depths = triangle_depths(t);
+    Floats z = floats_max(corner_mix(depths, weights), float3_least(depths));
+    if (!opaque)
+        return z;
+    Floats offset = 4e-6F * (floats_abs(z) + (1.0F - proj.perspective));
+    return z + floats_min(offset, float3_greatest(depths) - float3_least(depths));
 }
 
 // The corner that is nearest to a point of the triangle, as weights.
