@@ -101,6 +101,13 @@ if sys.argv[1] == "cpu":
     scene.step()
     scene.update("a", XYZ[mine] + 0.2)
     keep("additive trails")
+    draw(size=0.3, shape="cube")
+    grain = scene.mesh("grain", np.eye(4, 3), [(0, 1, 2), (0, 1, 3), (0, 2, 3), (1, 2, 3)])
+    scene.create("b", XYZ[::-1][mine] * 1.001, mesh=grain, size=0.5)
+    corners = (XYZ[mine, None] + np.eye(3) / 2).reshape(-1, 3)
+    faces = {"triangles": np.arange(len(corners)).reshape(-1, 3), "value": VALUE[mine]}
+    scene.create("c", corners, faces=faces, range=(-2, 2))
+    keep("cubes, meshes and faces")
 
     draw(size=0.6, shape="sphere")
     scene.view(occlusion=1, outline=0.6)

@@ -49,9 +49,12 @@ def test_one_value_is_a_style_and_one_a_row_is_a_column(scene):
     assert sprites.get()["sprites"]["text"] == ["0", "1", "2", "3", "4"]
 
 
-@pytest.mark.parametrize("shape", ["ellipsoid", "cube", "cylinder", "capsule"])
+@pytest.mark.parametrize("shape", ["ellipsoid", "cube", "cylinder", "capsule", "mesh"])
 def test_three_sizes_are_one_value_for_a_solid(scene, shape):
-    sprites = scene.create("a", POINTS[:3], shape=shape, size=(1, 2, 3))
+    form = (
+        {"mesh": scene.mesh("m", np.eye(3), [(0, 1, 2)])} if shape == "mesh" else {"shape": shape}
+    )
+    sprites = scene.create("a", POINTS[:3], size=(1, 2, 3), **form)
     assert sprites.get()["style"]["size"] == [1, 2, 3]
     sprites.update(size=[1, 2, 3])
     assert sprites.get()["sprites"]["size"].tolist() == [1, 2, 3]

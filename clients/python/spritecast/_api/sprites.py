@@ -168,7 +168,7 @@ class Sprites:
         columns = frozenset(sprite_keywords.columns_of(state))
         self._schema.implicit = frozenset(state.get("implicit", ()))
         self._schema.set_shape(state["count"], columns - self._schema.implicit)
-        self._schema.solid = sprite_keywords.has_three_sizes(state["style"]["shape"])
+        self._schema.solid = sprite_keywords.has_three_sizes(state["style"])
         state["data"] = {name: from_data_form(column) for name, column in state["data"].items()}
         self._schema.key = state["style"].get("key")
         return state
@@ -253,8 +253,7 @@ class Sprites:
         self._send(method, parts, wait=method == "create")
         if "color" in columns or method == "create":
             schema.color_integers = integers_of(keys.get("color"), columns.get("color"))
-        if "shape" in keys:
-            schema.solid = sprite_keywords.has_three_sizes(keys["shape"])
+        schema.solid = sprite_keywords.has_three_sizes(keys, schema.solid)
         if "key" in keys:
             schema.key = parts.get("style", {}).get("key")
         if columns and present is not None:

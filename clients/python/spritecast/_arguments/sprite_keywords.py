@@ -44,7 +44,13 @@ def _array(key: str, value: Any) -> Array:
     return colors(value) if SPRITES[key].type == "colors" else check.numeric(value, key)
 
 
-def has_three_sizes(shape: object) -> bool:
+def has_three_sizes(style: Mapping[str, Any], before: bool = False) -> bool:
+    """Whether an object is a solid or a mesh, once it has these keys."""
+    if style.get("mesh") is not None:
+        return True
+    if "shape" not in style:
+        return before
+    shape = style["shape"]
     return isinstance(shape, str) and shape in ("ellipsoid", "cube", "cylinder", "capsule")
 
 
@@ -146,7 +152,7 @@ def for_object(
 ) -> Args:
     """The parts of a `create` or an `update`. `count` is used without a `position`.
 
-    `solid` says whether the object's shape has three sizes, unless `keys` give its shape.
+    `solid` says whether the object's shape has three sizes, unless `keys` give its shape or mesh.
     """
     columns: Args = {}
     style: Args = {}
@@ -154,8 +160,7 @@ def for_object(
     if position is not None:
         columns["position"] = positions(position)
         count = columns["position"].__len__
-    if "shape" in keys:
-        solid = has_three_sizes(keys["shape"])
+    solid = has_three_sizes(keys, solid)
     for key, value in keys.items():
         if key == "transform":
             parts[key] = check.checked(value, TRANSFORM, key)
