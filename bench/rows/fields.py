@@ -83,6 +83,37 @@ def density() -> list[Result]:
     ]
 
 
+def phase_space() -> list[Result]:
+    """The same points in metres and metres a second, stretched, with ticks and a legend.
+
+    Both hold the points, and pan for each picture. Our plot has the size of Datashader's picture,
+    and its margins come on top of that.
+    """
+    count, units = 10 * MILLION, np.array([1e-3, 1e7], np.float32)
+    height = cloud.EYE * cloud.HEIGHT / cloud.FOCAL_PX
+    sides = np.array([height * cloud.WIDTH / cloud.HEIGHT, height])
+    size = cloud.WIDTH + 248, cloud.HEIGHT + 96
+    shifts = itertools.cycle(np.linspace(0, 0.5, 20))
+    with ExitStack() as stack:
+        peer = Peer(stack, "datashader", "density", count)
+        scene = stack.enter_context(server())
+        _points(scene, cloud.positions(count)[:, :2] * units)
+        scene.view(ticks={"x": "x (m)", "y": "v (m/s)"}, legend="gas")
+
+        def draw() -> cloud.Bytes:
+            corner = (next(shifts), 0) - sides / 2
+            scene.camera(rect=(*(corner * units), *(sides * units)), stretch=True)
+            return scene.screenshot(size=size, overlay="figure")
+
+        theirs, ours = median_of_turns(peer.turn, partial(turn, draw))
+        peer.finish()
+        _check_field(scene, count)
+        pixels = np.prod(sides * units) / scene.screenshot(size=size, field="gas")[2]
+    check(round(pixels) == cloud.WIDTH * cloud.HEIGHT, "the plot has another size")
+    measure = "Stretched log density of 10M points with ticks, `cpu`: held"
+    return [Result(measure, ms(ours), f"Datashader {ms(theirs)}", theirs / ours, "≥", 4)]
+
+
 def _cosmic_box(count: int) -> tuple[cloud.Positions, NDArray[np.float32]]:
     """Positions in a unit box, in halos and a thin gas, and each one's diameter in pixels."""
     rng = np.random.default_rng(0)
@@ -122,6 +153,7 @@ def density_scale() -> list[Result]:
 ROWS = {
     "occlusion": occlusion,
     "density": density,
+    "phase-space": phase_space,
     "kernels": kernels,
     "density-scale": density_scale,
 }

@@ -151,6 +151,19 @@ if sys.argv[1] == "cpu":
     scene.create("a", XYZ[mine], data={"kind": kinds}, **look)
     keep_field("density of categories")
 
+    scene.create("a", XYZ[mine] * (1e-3, 1e7, 0), value=VALUE[mine], blend="density", size=2e-4)
+    scene.camera(rect=(0.094, -3e7, 0.012, 6e7), stretch=True)
+    scene.view(ticks={"x": "x (m)", "y": "v (m/s)"}, grid=True)
+    keep_field("density, stretched, with ticks")
+    scene.view(grid=False)
+    draw(size_px=5)
+    refuse("ticks")
+    scene.view(box=[(96, -2, -2), (104, 2, 2)])
+    keep("ticks in 3D")
+    scene.camera(stretch=True, fit=True)
+    keep("ticks")
+    scene.view(ticks=None, box=None)
+
     # Each rank has a row of its own, and all rows drift alike, on clocks that disagree.
     scene.clear()
     scene.camera(rect=(0, 0, 320, 200))

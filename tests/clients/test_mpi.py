@@ -49,7 +49,7 @@ def test_four_ranks_give_the_picture_of_one(outcome, backend):
 
 def test_four_ranks_give_the_field_of_one(outcome):
     (_, results_of_one, one), (_, results, four) = outcome(1, "cpu"), outcome(4, "cpu")
-    assert len(one) == 5
+    assert len(one) == 6
     for name, whole in one.items():
         np.testing.assert_allclose(four[name], whole, atol=1e-5 * np.nanmax(whole), err_msg=name)
         assert four[name].dtype == whole.dtype and np.isfinite(np.nanmax(whole)), name
@@ -84,6 +84,7 @@ def test_fit_frames_every_rank(outcome):
 @pytest.mark.parametrize(
     ("case", "cause"),
     [
+        ("ticks", "need a box"),
         ("alpha", "alpha-blended sprites may interleave"),
         ("mixed", "opaque sprites may hide another's additive"),
         ("trails", "trails fade"),

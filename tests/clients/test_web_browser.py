@@ -163,6 +163,15 @@ def test_the_view_orbits_zooms_and_comes_back(page, wire):
     eventually(lambda: wire.call("camera")["target"][0] == pytest.approx(1))
 
 
+def test_a_plot_zooms_along_one_axis(page, wire):
+    wire.call("camera", rect=[0, 0, 1e-3, 1e7], stretch=True)
+    page.mouse.move(*spot(page, 0.5))
+    page.keyboard.down("Shift")
+    page.mouse.wheel(-100, 0)  # As a browser gives a turn with Shift.
+    eventually(lambda: wire.call("camera")["rect"][2] < 1e-3)
+    assert wire.call("camera")["rect"][1::2] == [0, 1e7]
+
+
 def test_a_program_hears_drags_and_selections(page, wire):
     wire.call("subscribe", events=["drag", "select"])
 

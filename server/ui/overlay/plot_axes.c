@@ -184,7 +184,8 @@ static double draw_frame(const PlotAxes *axes, Canvas *canvas) {
     }
     const char *x_label = axes->edges[0].label.text, *y_label = axes->edges[1].label.text;
     const double offset_width = canvas_text_width(TEXT, along[0].offset.text);
-    const double line = bottom + TICK + TEXT + 3 * GAP, room = right - left - offset_width - GAP;
+    const double line = bottom + TICK + TEXT + 3 * GAP,
+                 room = right - left - offset_width - 4 * GAP;
     canvas_text(canvas, right - offset_width, line + 1, TEXT, ink, along[0].offset.text);
     double size = label_size(x_label, room), length = canvas_text_width(size, x_label);
     canvas_text(canvas, fmin((left + right - length) / 2, left + room - length), line, size, ink,
