@@ -44,7 +44,7 @@ def clusters(count: int) -> tuple[Positions, Bytes]:
     rng = np.random.default_rng(0)
     codes = rng.integers(0, CATEGORIES, count, np.uint8)
     middles = rng.uniform(-6, 6, (CATEGORIES, 2)).astype(np.float32)
-    return (middles[codes] + positions(count)[:, :2]) * np.float32([1, 1e6]), codes
+    return (middles[codes] + positions(count)[:, :2]) * np.array([1, 1e6], np.float32), codes
 
 
 def _crystal(count: int, seed: int) -> Positions:

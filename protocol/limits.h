@@ -20,6 +20,7 @@ enum {
     LIMIT_TERMS = 1 << 20, // values in all the lists of one `where`
     LIMIT_IMAGES = 4096,   // of `repeat`, in all
     LIMIT_SERIES = 64,
+    LIMIT_LEGENDS = 8,
     LIMIT_HITS = 1000000, // the default of `limit`
     LIMIT_CONNECTIONS = 1000,
     LIMIT_KEPT_ERRORS = 100,

@@ -53,6 +53,7 @@
     X(SCREENSHOT_DRAFT, "draft", A(BOOL)) \
     X(SCREENSHOT_GUIDES, "guides", A(BOOL), DEFAULT(1)) \
     X(SCREENSHOT_TICKS, "ticks", A(BOOL), DEFAULT(1)) \
+    X(SCREENSHOT_GEOMETRY, "_geometry", A(BOOL)) \
     X(SCREENSHOT_PIXELS, "_pixels", A(BYTES))
 #define PICK_TABLE(X) \
     X(PICK_X, "x", A(NUMBER), REQUIRED) \
@@ -86,6 +87,7 @@
     X(LIST_PREFIX, "prefix", TEXT(LIMIT_ID)) \
     X(LIST_DETAILS, "details", A(BOOL)) \
     X(LIST_SCALE, "_scale", BETWEEN(1.0 / 64, 64), DEFAULT(1)) \
+    X(LIST_LEGEND, "_legend", A(BOOL)) \
     X(LIST_VIEWPORT, "_viewport", FRAME_SIZE)
 #define SUBSCRIBE_TABLE(X) X(SUBSCRIBE_EVENTS, "events", NAMES(CHOICES, EVENTS), REQUIRED)
 #define INPUT_TABLE(X) \

@@ -108,7 +108,7 @@ enum {
     X(VIEW_AXES, "axes", int, axes, , PLAIN, A(BOOL), DEFAULT(0)) \
     X(VIEW_GRID, "grid", int, grid, , PLAIN, A(BOOL), DEFAULT(0)) \
     X(VIEW_BOX, "box", const Numbers *, given_box, , PLAIN, A(BOX)) \
-    X(VIEW_LEGEND, "legend", const Text *, legend, , PLAIN, A(ID)) \
+    X(VIEW_LEGEND, "legend", const StringTable *, legend, , PLAIN, IDS(LIMIT_LEGENDS)) \
     X(VIEW_PLOT, "plot", const StringTable *, plot, , PLAIN, IDS(LIMIT_SERIES)) \
     X(VIEW_TICKS, "ticks", const Text *, ticks, , PLAIN, MAP(TICKS_TABLE)) \
     X(VIEW_TRIPOD, "tripod", int, tripod, , PLAIN, A(BOOL), DEFAULT(0)) \

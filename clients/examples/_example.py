@@ -18,6 +18,7 @@ class Example:
     scene: sc.Scene
     count: int | None
     live: bool
+    picture: str | None
 
     def steps(self) -> Iterator[int]:
         """Step numbers: 60 a second if someone is watching, else flat out on a held clock."""
@@ -57,7 +58,7 @@ def example(description: str | None, picture_step: int, lettering: float = 1) ->
             print(scene.web(), flush=True)
         if not live:
             scene.clock(time=0, rate=0)
-        yield Example(scene, args.steps or (None if live else picture_step), live)
+        yield Example(scene, args.steps or (None if live else picture_step), live, args.picture)
         if not live:
             size = round(SIZE[0] * args.scale), round(SIZE[1] * args.scale)
             scene.screenshot(

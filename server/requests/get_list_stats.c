@@ -196,6 +196,8 @@ void request_list(Request *request, const Seat *seat) {
         write_int(detail(item, "count"), (int64_t)node->sprites->count);
         if (details)
             write_details(item, node, scene, &seat->registry->ranges);
+        if (arg_int(&args[LIST_LEGEND]))
+            write_legend_details(detail(item, "_legend"), node_object(node));
     }
     if (details) {
         write_color(write_key(result, "background"), view_settings->background);

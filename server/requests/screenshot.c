@@ -32,6 +32,27 @@ static void write_plane(MsgpackWriter *result, const char *key, const Image *ima
                     (size_t)image->width, plane.numbers);
 }
 
+// What the picture alone knows. Without perspective, `corners` are the world points at its top
+// left, top right and bottom left. `ranges` are the densities', by serial.
+static void write_geometry(MsgpackWriter *result, const Frame *frame, const Fields *fields) {
+    View view;
+    frame_view(frame, &view);
+    write_map(result, 3);
+    write_bool(write_key(result, "stretch"), frame->camera.stretch);
+    write_array(write_key(result, "corners"), view.orthographic ? 3 : 0);
+    for (int i = 0; view.orthographic && i < 3; i++) {
+        double corner[3];
+        view_to_world(&view, (i == 1) * frame->width, (i == 2) * frame->height, 0, corner);
+        write_numbers(result, corner, 3);
+    }
+    write_array(write_key(result, "ranges"), fields->range_count);
+    for (size_t i = 0; i < fields->range_count; i++) {
+        write_array(result, 2);
+        write_int(result, (int64_t)fields->ranges[i].serial);
+        write_numbers(result, fields->ranges[i].range, 2);
+    }
+}
+
 static void encode(Request *request) {
     const RenderRequest *render = request->task;
     const Image *image = &render->job.image;
@@ -46,7 +67,8 @@ static void encode(Request *request) {
         return;
     MsgpackWriter *result = &request->result;
     write_map(result, 5 + !!image->depth + 2 * !!fields->field.numbers + !!fields->weights.numbers +
-                          3 * !!fields->channels->numbers + render->job.drawing.live);
+                          3 * !!fields->channels->numbers + render->job.drawing.live +
+                          arg_int(&args[SCREENSHOT_GEOMETRY]));
     write_int(write_key(result, "width"), image->width);
     write_int(write_key(result, "height"), image->height);
     write_string(write_key(result, "format"),
@@ -61,6 +83,8 @@ static void encode(Request *request) {
                     fields->channels[i]);
     if (fields->field.numbers)
         write_number(write_key(result, "pixel_area"), fields->pixel_area);
+    if (arg_int(&args[SCREENSHOT_GEOMETRY]))
+        write_geometry(write_key(result, "_geometry"), render->job.drawing.frame, fields);
     if (render->job.drawing.live)
         write_bool(write_key(result, "sampled"), render->job.stats.sampled);
 }

@@ -1,11 +1,11 @@
 #include "server/requests/viewport_details.h"
 
-#include "renderer/model/color_scale.h"
 #include "renderer/primitives/object_bounds.h"
 #include "server/methods/camera.h"
 #include "server/methods/encoder/call_writer.h"
 #include "server/methods/encoder/encoder.h"
 #include "server/methods/style.h"
+#include "server/ui/overlay/color_legend.h"
 
 static bool append_call(void *calls, const MsgpackWriter *message) {
     for (size_t i = 0; i <= 2 * message->attachments.count; i++) {
@@ -63,21 +63,35 @@ static void write_ticks(MsgpackWriter *result, const Scene *scene, const Camera 
 }
 
 // The text and the colour of each category that has a swatch.
-static void write_swatches(MsgpackWriter *result, const ColorScale *scale,
-                           const DrawnCategories *drawn) {
-    const size_t count = MIN(drawn->count, MAX_SWATCHES);
+static void write_swatches(MsgpackWriter *result, const ColorScale *scale, const Sprites *sprites) {
+    DrawnCategories drawn = {0};
+    drawn_categories_update(&drawn, sprites);
+    const size_t count = MIN(drawn.count, MAX_SWATCHES);
     write_map(result, count);
     for (size_t i = 0; i < count; i++) {
-        write_text(result, texts_at(scale->categories, drawn->codes[i]));
-        write_color(result, scale->colors[drawn->codes[i] % scale->color_count]);
+        write_text(result, texts_at(scale->categories, drawn.codes[i]));
+        write_color(result, scale->colors[drawn.codes[i] % scale->color_count]);
     }
 }
 
-// What legend_describe() reads of an object.
-static void write_legend(MsgpackWriter *result, const Sprites *sprites, DrawnCategories *drawn) {
-    const ColorScale scale = sprites_color_scale(sprites);
-    const bool values = sprites_have_values(sprites);
-    write_map(result, 9);
+void write_legend_details(MsgpackWriter *result, Object object) {
+    const Sprites *sprites = object.sprites;
+    const ColorScale scale = legend_color_scale(object);
+    if (!scale.colors) {
+        write_nil(result);
+        return;
+    }
+    const bool values = sprites->style.blend != BLEND_DENSITY || sprites_have_values(sprites);
+    write_map(result, 12);
+    write_int(write_key(result, "serial"), (int64_t)sprites->serial);
+    // Of equal parts of the range. A value takes the nearest colour, so the ends have half a step.
+    const int parts = 2 * (LEGEND_COLORS - 1);
+    write_array(write_key(result, "colors"), (size_t)parts);
+    for (int i = 0; i < parts; i++)
+        write_int(result, colormap_color(scale.colors, scale.color_count, (i + 0.5) / parts));
+    write_array(write_key(result, "extremes"), scale.extremes ? EXTREME_COUNT : 0);
+    for (int i = 0; scale.extremes && i < EXTREME_COUNT; i++)
+        write_color(result, scale.extremes[i]);
     write_text(write_key(result, "id"), *sprites->id);
     write_style_key(write_key(result, "colormap"), &sprites->style, STYLE_COLORMAP, NULL);
     write_style_key(write_key(result, "norm"), &sprites->style, STYLE_NORM, NULL);
@@ -88,12 +102,10 @@ static void write_legend(MsgpackWriter *result, const Sprites *sprites, DrawnCat
                sprites_has(sprites, COLUMN_WEIGHT) || sprites->style.weight != 1);
     write_bool(write_key(result, "times"),
                scale.name && sprites_data_column(sprites, sprites_value_column(sprites))->times);
-    if (values && scale.categories) {
-        drawn_categories_update(drawn, sprites);
-        write_swatches(write_key(result, "swatches"), &scale, drawn);
-    } else {
+    if (scale.categories)
+        write_swatches(write_key(result, "swatches"), &scale, sprites);
+    else
         write_nil(write_key(result, "swatches"));
-    }
 }
 
 void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, int height,
@@ -101,9 +113,7 @@ void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, 
     Scene *scene = &seat->registry->live->scene;
     const Viewport viewport = viewport_resized(&seat->participant.viewport, width, height);
     const Camera camera = viewport_camera(&viewport, scene);
-    const Text *legend = scene->settings.view_settings.legend;
-    Node *explained = legend ? scene_find(scene, *legend) : NULL;
-    write_map(result, 6);
+    write_map(result, 5);
     write_camera(write_key(result, "camera"), &camera);
     write_ticks(write_key(result, "ticks"), scene, &camera,
                 &(Viewport){.width = width, .height = height, .scale = scale});
@@ -112,9 +122,4 @@ void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, 
         write_text(result, *viewport.hidden.items[i]);
     write_calls(write_key(result, "calls"), scene);
     write_bounds(write_key(result, "bounds"), scene);
-    if (explained)
-        write_legend(write_key(result, "legend"), node_object(explained).sprites,
-                     &seat->registry->drawn_categories);
-    else
-        write_nil(write_key(result, "legend"));
 }

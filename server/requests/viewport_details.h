@@ -5,6 +5,8 @@
 #include "protocol/msgpack_writer.h"
 #include "server/ui/seat/seat.h"
 
-// {camera, hidden, calls, bounds, legend}, for a picture of this size.
+// What the object's legend explains, or nil if it has none.
+void write_legend_details(MsgpackWriter *result, Object object);
+// {camera, hidden, calls, bounds}, for a picture of this size.
 void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, int height,
                             double scale);

@@ -38,8 +38,11 @@ def looks(rows):
 def fill(scene, rows, style, view):
     scene.clear()
     scene.create("atoms", XYZ[rows], **style)
+    scene.create("heat", XYZ[rows], value=XYZ[rows, 0], range=(-3, 3), size=0)
     plain = {"outline": 0, "background": "black", "axes": False}
-    scene.view(title="<b>A</b>", legend="atoms", tripod=True, scale_bar="nm", **plain | view)
+    scene.view(
+        title="<b>A</b>", legend=["atoms", "heat"], tripod=True, scale_bar="nm", **plain | view
+    )
     scene.step("t = 3")
     scene.camera(**CAMERA)
 

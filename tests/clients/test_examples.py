@@ -44,6 +44,8 @@ def test_an_example_draws_and_is_in_the_gallery(name, tmp_path):
     subprocess.run(command(name, *flags), cwd=tmp_path, check=True)
     assert colors(np.asarray(Image.open(tmp_path / "a.png"))) > 300
     assert f"examples/{name}.py" in (ROOT / "docs/gallery.md").read_text()
+    if name == "two_stream":
+        assert (tmp_path / "a-panels.pdf").read_bytes().count(b"/Subtype /Image") >= 2
 
 
 def test_the_field_answers_clicks_and_keys(start_server):

@@ -4,9 +4,10 @@ from functools import partial
 
 from pictures import programs, viewers
 
+_FIGURES = {"two_stream": ["two_stream-panels.jpg"]}  # That an example saves beside its picture.
 MAKERS = {
     **{
-        partial(programs.example, path): [f"{path.stem}.jpg"]
+        partial(programs.example, path): [f"{path.stem}.jpg", *_FIGURES.get(path.stem, ())]
         for path in sorted(programs.EXAMPLES.glob("[!_]*.py"))
     },
     programs.tutorial: ["tutorial-figure.jpg", "tutorial-density.jpg", "tutorial-steered.jpg"],

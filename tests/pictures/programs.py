@@ -22,7 +22,7 @@ def run(folder, *command):
 
 def example(path, folder):
     run(folder, sys.executable, path, "--picture", "a.png")
-    return [Image.open(folder / "a.png")]
+    return [Image.open(made) for made in sorted(folder.glob("a*.png"), reverse=True)]
 
 
 def tutorial(folder):

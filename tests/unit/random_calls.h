@@ -228,7 +228,8 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
     const Key *edit = METHODS[random->method].edits ? METHODS[random->method].keys : NULL;
     size_t count =
         random->object && random->method != METHOD_CREATE ? random->object->count : random->rows;
-    if (is_named(key, "id") || is_named(key, "legend") || is_named(key, "prefix")) {
+    if (is_named(key, "id") || (is_named(key, "legend") && chance(random, 0.5)) ||
+        is_named(key, "prefix")) {
         write_string(writer, random->id);
     } else if (is_named(key, "texture") || is_named(key, "mesh") || is_named(key, "control")) {
         write_string(writer, ONE_OF(random, "a", "b"));

@@ -34,6 +34,21 @@ def legend(wire, values, id="heat", **style):
     return wire.picture(overlay="figure")[:250, -150:]
 
 
+@pytest.mark.parametrize("size", [[480, 320], [480, 640]])
+def test_a_list_of_legends_shows_each_apart_from_the_others(wire, size):
+    colors = {"red": [255, 0, 0], "green": [0, 255, 0], "blue": [0, 0, 255]}
+    for id, color in colors.items():
+        legend(wire, [0, 1], id=id, colormap=[np.divide(color, 255).tolist()] * 2)
+    wire.call("create", id="plain", sprites={"position": [[-99, 0]]})
+    wire.call("view", legend=["red", "ghost", "plain", "green", "blue"])
+    picture = wire.picture(overlay="figure", size=size)
+    bars = [extent((picture[..., :3] == color).all(axis=2)) for color in colors.values()]
+    assert all(width == 14 and height >= 110 for _, _, width, height in bars)
+    (x, y, _, _), (next_x, next_y, _, _), _ = bars
+    assert next_y > y + 110 if size[1] > 320 else next_x < x - 14
+    assert all(reads(picture, id, 16) for id in colors)
+
+
 @GROUNDS
 def test_a_legend_has_a_title_and_round_ticks_where_their_colours_are(wire, background):
     wire.call("view", background=background)

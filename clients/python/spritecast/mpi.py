@@ -131,7 +131,7 @@ def screenshot(
     if overlay not in (False, "figure"):
         raise ValueError(f"overlay: a merged picture takes 'figure' or False, not {overlay!r}")
     shot = Shot(size, scale, has_overlay=bool(overlay), stack_at=stack_at, field=field)
-    result, legend = merge(scene, comm, shot)
+    result, legends = merge(scene, comm, shot)
     if not overlay:
         return result
     server = on_first_rank(comm, lambda: _overlay_server_of(scene))
@@ -139,7 +139,7 @@ def screenshot(
 
     def draw_over() -> Any:
         assert server
-        server.set_legend(legend)
+        server.set_legends(legends)
         picture, *rest = (result,) if field is None else result
         viewport = scene.call("list", _viewport=picture.shape[1::-1])["_viewport"]
         picture = server.draw_over(picture, viewport["camera"], scale)

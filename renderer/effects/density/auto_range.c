@@ -77,9 +77,11 @@ void range_of_picture(const Field *field, FieldSummary *summary, double range[2]
     }
     if (range[1] - range[0] < ROUNDING * fabs(range[1]))
         range[0] = range[1];
-    // The range's start is clear, and lone points must show.
-    if (field->categorical && field_is_log(field))
+    if (field->categorical && field_is_log(field)) {
+        // Only an opaque pixel has its swatch's colour, and lone points must not be clear.
+        range[1] = sqrt(range[0]) * sqrt(range[1]);
         range[0] *= MIN(pow(range[0] / range[1], LEAST_OPACITY / (1 - LEAST_OPACITY)), 0.5);
+    }
 }
 
 void range_follow(double range[2], const double wanted[2], bool logarithmic) {

@@ -2,7 +2,6 @@
 
 #include "base/color.h"
 #include "base/dynamic_array.h"
-#include "renderer/model/color_scale.h"
 #include "renderer/model/value_texture.h"
 #include "server/ui/overlay/axis_ticks.h"
 
@@ -59,15 +58,25 @@ static ColorScale texture_color_scale(Object object) {
     return coloring;
 }
 
-void legend_describe(Legend *legend, Object object, const char *area, DrawnCategories *drawn) {
+ColorScale legend_color_scale(Object object) {
     const Sprites *sprites = object.sprites;
-    bool density = sprites->style.blend == BLEND_DENSITY;
-    bool of_elements = sprites_have_element_values(sprites) && !sprites_show_row_values(sprites);
-    if (!density && !of_elements && !object_shows_values(object) && !sprites_have_values(sprites))
+    if (object_shows_values(object))
+        return texture_color_scale(object);
+    if (sprites_have_element_values(sprites) && !sprites_show_row_values(sprites) &&
+        sprites->style.blend != BLEND_DENSITY)
+        return sprites_number_scale(sprites);
+    if (sprites->style.blend == BLEND_DENSITY || sprites_have_values(sprites))
+        return sprites_color_scale(sprites);
+    return (ColorScale){0};
+}
+
+void legends_add(Legends *legends, Object object, const char *area, DrawnCategories *drawn) {
+    const Sprites *sprites = object.sprites;
+    const bool density = sprites->style.blend == BLEND_DENSITY;
+    const ColorScale coloring = legend_color_scale(object);
+    if (!coloring.colors)
         return;
-    ColorScale coloring = object_shows_values(object) ? texture_color_scale(object)
-                          : of_elements               ? sprites_number_scale(sprites)
-                                                      : sprites_color_scale(sprites);
+    Legend *legend = &legends->items[legends->count++];
     legend->title = text_show(coloring.name ? *coloring.name : quantity_of(*sprites->id));
     legend->log = coloring.log;
     legend->dates =
@@ -94,15 +103,28 @@ static double heading_height(const Legend *legend) {
     return ROW + (*legend->units ? LINE : 0);
 }
 
+// The room for one legend's panel, which hangs from the top right. Drawing leaves what it took.
+typedef struct Place {
+    double left, top, right, bottom;
+} Place;
+
+static double body_top(const Legend *legend, const Place *place) {
+    return place->top + PAD + heading_height(legend);
+}
+
 // Draws the panel and the heading for a body of this size. Returns the left edge of both.
-static double draw_heading(const Legend *legend, Canvas *canvas, double width, double height) {
+static double draw_heading(const Legend *legend, Canvas *canvas, Place *place, double width,
+                           double height) {
     width = fmax(width, canvas_text_width(FIGURE_TEXT, legend->title.text));
     width = fmax(width, canvas_text_width(TEXT, legend->units));
-    double x = canvas->width - MARGIN - PAD - width;
-    canvas_fill(canvas, x - PAD, MARGIN, width + 2 * PAD, heading_height(legend) + height + 2 * PAD,
-                5, canvas->theme.panel);
-    canvas_text(canvas, x, MARGIN + PAD, FIGURE_TEXT, canvas->theme.foreground, legend->title.text);
-    canvas_text(canvas, x, MARGIN + PAD + ROW - 2, TEXT, canvas->theme.quiet, legend->units);
+    double x = place->right - PAD - width;
+    place->left = x - PAD;
+    place->bottom = body_top(legend, place) + height + PAD;
+    canvas_fill(canvas, place->left, place->top, width + 2 * PAD, place->bottom - place->top, 5,
+                canvas->theme.panel);
+    canvas_text(canvas, x, place->top + PAD, FIGURE_TEXT, canvas->theme.foreground,
+                legend->title.text);
+    canvas_text(canvas, x, place->top + PAD + ROW - 2, TEXT, canvas->theme.quiet, legend->units);
     return x;
 }
 
@@ -132,7 +154,8 @@ static void draw_extreme(const Legend *legend, Canvas *canvas, Extreme extreme, 
                 legend->extremes[extreme]);
 }
 
-static double draw_bar(const Legend *legend, Canvas *canvas, double top, double room) {
+static void draw_bar(const Legend *legend, Canvas *canvas, Place *place) {
+    const double top = body_top(legend, place), room = place->bottom - PAD - top;
     const FieldRange *field = fields_range(&canvas->image->fields, legend->serial);
     Ticks ticks = {.count = 0};
     if (field || !legend->follows_field) // a field that is out of view has no range
@@ -141,7 +164,8 @@ static double draw_bar(const Legend *legend, Canvas *canvas, double top, double 
     double width = 0, height = round(CLAMP(room - FIGURE_TEXT, SHORTEST_BAR, BAR_HEIGHT));
     for (int i = 0; i < ticks.count; i++)
         width = fmax(width, canvas_text_width(FIGURE_TEXT, ticks.items[i].label.text));
-    double x = round(draw_heading(legend, canvas, LABEL_X + width, height + FIGURE_TEXT)) + 1;
+    double x =
+        round(draw_heading(legend, canvas, place, LABEL_X + width, height + FIGURE_TEXT)) + 1;
     double y = top + FIGURE_TEXT / 2, rule = canvas_rule_width(canvas);
     draw_ramp(legend, canvas, x, y, height);
     draw_extreme(legend, canvas, EXTREME_OVER, x, y - EXTREME_HEIGHT);
@@ -154,7 +178,6 @@ static double draw_bar(const Legend *legend, Canvas *canvas, double top, double 
         canvas_text(canvas, x + LABEL_X, level - FIGURE_TEXT / 2 + 0.5, FIGURE_TEXT,
                     canvas->theme.foreground, tick->label.text);
     }
-    return x;
 }
 
 // Swatches go down each column in turn. Those that are not `shown` are counted in one more place.
@@ -202,12 +225,14 @@ static void fit_swatches(SwatchLayout *layout, const Legend *legend, double acro
     lay_out_swatches(layout, legend, widths, room);
 }
 
-static double draw_swatches(const Legend *legend, Canvas *canvas, double top, double room) {
+static void draw_swatches(const Legend *legend, Canvas *canvas, Place *place) {
+    const double top = body_top(legend, place), room = place->bottom - PAD - top;
     SwatchLayout layout;
-    fit_swatches(&layout, legend, canvas->width, room);
+    fit_swatches(&layout, legend, place->right - place->left, room);
     double scale = layout.scale, side = round(BAR_WIDTH * scale);
-    double left =
-        round(draw_heading(legend, canvas, layout.width, ROW * scale * (double)layout.rows)) + 1;
+    double left = round(draw_heading(legend, canvas, place, layout.width,
+                                     ROW * scale * (double)layout.rows)) +
+                  1;
     for (size_t i = 0; i < layout.shown + (*layout.rest != '\0'); i++) {
         double x = left + layout.column_x[i / layout.rows];
         double y = top + 3 + round(ROW * scale * (double)(i % layout.rows));
@@ -221,13 +246,28 @@ static double draw_swatches(const Legend *legend, Canvas *canvas, double top, do
         canvas_text(canvas, x + LABEL_X * scale, y, FIGURE_TEXT * scale, canvas->theme.foreground,
                     swatch->name.text);
     }
-    return left;
 }
 
-double legend_draw(const Legend *legend, Canvas *canvas, double bottom) {
-    if (!*legend->title.text)
+double legends_draw(const Legends *legends, Canvas *canvas, double bottom) {
+    if (!legends->count)
         return 0;
-    double top = MARGIN + PAD + heading_height(legend), room = bottom - PAD - top;
-    double left = (legend->categorical ? draw_swatches : draw_bar)(legend, canvas, top, room);
-    return canvas->width - MARGIN - left + 2 * PAD;
+    const double shortest = ROW + LINE + SHORTEST_BAR + FIGURE_TEXT + 3 * PAD;
+    const size_t most_rows = (size_t)CLAMP((bottom - MARGIN) / shortest, 1, LIMIT_LEGENDS);
+    const size_t columns = (legends->count - 1) / most_rows + 1;
+    const size_t rows = (legends->count - 1) / columns + 1;
+    double right = canvas->width - MARGIN;
+    for (size_t first = 0; first < legends->count; first += rows) {
+        const size_t end = MIN(first + rows, legends->count);
+        double top = MARGIN, left = right;
+        for (size_t i = first; i < end; i++) {
+            const Legend *legend = &legends->items[i];
+            Place place = {right - canvas->width / (double)columns, top, right,
+                           top + (bottom - top) / (double)(end - i)};
+            (legend->categorical ? draw_swatches : draw_bar)(legend, canvas, &place);
+            top = round(place.bottom + PAD);
+            left = fmin(left, place.left);
+        }
+        right = left - PAD;
+    }
+    return canvas->width - MARGIN - right;
 }

@@ -1,7 +1,8 @@
 // What an object's colours mean: a bar with ticks, or a swatch for each category.
 #pragma once
 
-#include "renderer/model/sprites.h"
+#include "protocol/limits.h"
+#include "renderer/model/color_scale.h"
 #include "server/ui/overlay/canvas.h"
 #include "server/ui/overlay/drawn_categories.h"
 
@@ -15,7 +16,7 @@ typedef struct Swatch {
 } Swatch;
 
 typedef struct Legend {
-    SafeText title; // without one there is no legend
+    SafeText title;
     char units[96];
     bool log, dates;
     double range[2];
@@ -29,8 +30,15 @@ typedef struct Legend {
     Swatch swatches[MAX_SWATCHES];
 } Legend;
 
-// For a zeroed legend and an object with up-to-date stats. It stays empty if no numbers or texts
-// give the colours. `area` names the unit that a density is over.
-void legend_describe(Legend *legend, Object object, const char *area, DrawnCategories *drawn);
-// At the top right, reaching no lower than `bottom`. Returns the width that it took.
-double legend_draw(const Legend *legend, Canvas *canvas, double bottom);
+typedef struct Legends {
+    size_t count;
+    Legend items[LIMIT_LEGENDS];
+} Legends;
+
+// What the legend of an object with up-to-date stats explains. It has no colours if no numbers or
+// texts give them.
+ColorScale legend_color_scale(Object object);
+// Adds the object's, if it has one, to legends that started zeroed. `area` names a density's unit.
+void legends_add(Legends *legends, Object object, const char *area, DrawnCategories *drawn);
+// In columns from the top right, reaching no lower than `bottom`. Returns the width that they took.
+double legends_draw(const Legends *legends, Canvas *canvas, double bottom);

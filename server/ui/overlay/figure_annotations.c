@@ -54,7 +54,8 @@ static SafeText shown_or_empty(const Text *text) {
     return text_show(text ? *text : text_of(""));
 }
 
-void figure_describe(Figure *figure, Scene *scene, const Frame *frame, DrawnCategories *drawn) {
+void figure_describe(Figure *figure, Scene *scene, const Frame *frame,
+                     DrawnCategories drawn[LIMIT_LEGENDS]) {
     const ViewSettings *view_settings = &scene->settings.view_settings;
     View view;
     frame_view(frame, &view);
@@ -66,9 +67,11 @@ void figure_describe(Figure *figure, Scene *scene, const Frame *frame, DrawnCate
     char area[sizeof figure->unit + 4] = "(Δx Δy)";
     if (!frame->camera.stretch)
         snprintf(area, sizeof area, "%s²", *figure->unit.text ? figure->unit.text : "unit");
-    Node *explained = view_settings->legend ? scene_find(scene, *view_settings->legend) : NULL;
-    if (explained)
-        legend_describe(&figure->legend, node_object(explained), area, drawn);
+    for (size_t i = 0; view_settings->legend && i < view_settings->legend->count; i++) {
+        Node *explained = scene_find(scene, texts_at(view_settings->legend, i));
+        if (explained)
+            legends_add(&figure->legends, node_object(explained), area, &drawn[i]);
+    }
     if (view_settings->axes)
         describe_axes(figure, frame, &view);
     if (view_settings->tripod)
@@ -151,10 +154,11 @@ static void draw_legend_beside(const Figure *figure, const Canvas *picture) {
         const double ratio = canvas.pixel_ratio = margins->pixel_ratio * pow(0.9, tries);
         const double floor = (image->height - margins->bottom) / ratio;
         canvas.width = image->width / ratio;
-        const double spare = margins->right / ratio - legend_draw(&figure->legend, &canvas, floor);
+        const double spare =
+            margins->right / ratio - legends_draw(&figure->legends, &canvas, floor);
         if (spare >= 0 || tries == 15) {
             canvas.image = picture->image;
-            legend_draw(&figure->legend, &canvas, floor);
+            legends_draw(&figure->legends, &canvas, floor);
             return;
         }
     }
@@ -176,7 +180,7 @@ double figure_draw(const Figure *figure, Canvas *picture, double bottom) {
         floor -= SCALE_BAR_HEIGHT + PAD;
     }
     if (!margins_exist(figure->margins))
-        return legend_draw(&figure->legend, canvas, floor);
+        return legends_draw(&figure->legends, canvas, floor);
     draw_legend_beside(figure, picture);
     return 0;
 }

@@ -9,7 +9,7 @@
 typedef struct Figure {
     SafeText title, step_label;
     Margins margins; // the legend goes in the right one, and the rest inside them
-    Legend legend;
+    Legends legends;
     struct {
         double x, y; // in pixels
         char text[72];
@@ -20,7 +20,8 @@ typedef struct Figure {
     double pixel_length; // at the camera's target
 } Figure;
 
-void figure_describe(Figure *figure, Scene *scene, const Frame *frame, DrawnCategories *drawn);
+void figure_describe(Figure *figure, Scene *scene, const Frame *frame,
+                     DrawnCategories drawn[LIMIT_LEGENDS]);
 // All but the heading, leaving the lowest `bottom` points clear. Returns the width that the legend
 // took at the top right.
 double figure_draw(const Figure *figure, Canvas *picture, double bottom);

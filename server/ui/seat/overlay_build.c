@@ -174,7 +174,7 @@ Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *
         plot_axes_describe(&overlay->plot_axes, &live->scene, frame, viewport->pixel_ratio);
     if (viewport->overlay == OVERLAY_LEVEL_NONE)
         return overlay;
-    figure_describe(&overlay->figure, &live->scene, frame, &seat->registry->drawn_categories);
+    figure_describe(&overlay->figure, &live->scene, frame, seat->registry->drawn_categories);
     if (viewport->overlay == OVERLAY_LEVEL_CONTROLS)
         build_controls(seat, frame, overlay);
     if (personal && seat->ui.gesture == GESTURE_SELECT)

@@ -1,6 +1,8 @@
 // What all seats share, and the list of them.
 #pragma once
 
+#include "protocol/limits.h"
+#include "protocol/limits.h"
 #include "server/live/hud_stats.h"
 #include "server/live/live_scene.h"
 #include "server/render_queue/lod_budget.h"
@@ -15,9 +17,9 @@ typedef struct SeatRegistry {
     HudStats hud_stats;
     LodBudget lod_budget;
     uint64_t last_frame_number;
-    FrameHistory history;             // of the last second, for clients that acknowledge no frames
-    Fields ranges;                    // only those, as in the last picture that had any
-    DrawnCategories drawn_categories; // of the last legend
+    FrameHistory history; // of the last second, for clients that acknowledge no frames
+    Fields ranges;        // only those, as in the last picture that had any
+    DrawnCategories drawn_categories[LIMIT_LEGENDS]; // of the last legends
     ListNode seats; // those that are polled: not those of clients that only send a scene
     bool has_window;
     atomic_bool closing; // the server is stopping, so searches are given up

@@ -7,11 +7,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
+import msgpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import validators as check
 from .._arguments.key_validators import CAMERA
+from .._errors import Error
+from .._extras import require
 from .._output.atomic_write import save
 from .._protocol.codec import Args, Image, to_array, with_arrays
 from .._wire.event_dispatch import as_hit, as_hits
@@ -19,6 +22,8 @@ from .scene_context import SceneContext
 from .sprites import Sprites
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.image import AxesImage
     from typing_extensions import Unpack
 
 Id = Sprites | str | int
@@ -37,6 +42,27 @@ class ScreenshotOptions(TypedDict, total=False):
     overlay: Overlay
     ticks: bool
     camera: Mapping[str, Any] | None
+
+
+def view_settings(listed: Args) -> Args:
+    """The keys of `view`, from a `list` with `_viewport`."""
+    calls = msgpack.Unpacker()
+    calls.feed(listed["_viewport"]["calls"])
+    return {k: v for _, method, (args,) in calls if method == "view" for k, v in args.items()}
+
+
+def _picture_args(
+    size: Size = None,
+    scale: float | None = None,
+    camera: Mapping[str, Any] | None = None,
+    **others: Any,
+) -> Args:
+    return check.given(
+        size=None if size is None else check.integers(size, "size"),
+        scale=None if scale is None else check.number(scale, "scale"),
+        camera=None if camera is None else check.checked(camera, CAMERA, "camera"),
+        **others,
+    )
 
 
 class QueryMixin:
@@ -135,14 +161,14 @@ class QueryMixin:
                 raise ValueError(f"a screenshot is saved as .png or .jpg, not as {str(path)!r}")
         if (depth or field is not None) and format != "rgba":
             raise ValueError("depth and field come with an array, so leave out path and format")
-        args = check.given(
+        args = _picture_args(
             format=format,
-            size=None if size is None else check.integers(size, "size"),
+            size=size,
             supersample=supersample,
-            scale=None if scale is None else check.number(scale, "scale"),
+            scale=scale,
             overlay=overlay,
             ticks=None if ticks else False,
-            camera=None if camera is None else check.checked(camera, CAMERA, "camera"),
+            camera=camera,
             field=None if field is None else check.identifier(field, "field"),
             depth=depth,
             quality=quality,
@@ -156,6 +182,56 @@ class QueryMixin:
         image = to_array(shot["data"], "u1", (shot["height"], shot["width"], 4))
         more = ["depth"] * bool(depth) + ["field", "pixel_area"] * (field is not None)
         return (image, *(with_arrays(shot[key]) for key in more)) if more else image
+
+    def imshow(
+        self, ax: Axes | None = None, legend: Id | None = None, **shot: Unpack[ScreenshotOptions]
+    ) -> AxesImage:
+        """Draw the picture into a Matplotlib axes, and return a mappable for `fig.colorbar`.
+
+        It fills the axes at the figure's resolution. A 2D view gets its true extent, and the labels
+        of `view(ticks=)`. Any other hides the axes' frame.
+
+        Args:
+            ax: By default, pyplot's current axes.
+            legend: The object whose colours the mappable has: by default the first in
+                `view(legend=)`, or else the first that is coloured by numbers or texts. Its
+                categories also appear in `ax.legend()`.
+            shot: As for `screenshot`.
+        """
+        require("matplotlib", "images")
+        from . import matplotlib_image
+
+        if unknown := shot.keys() - ScreenshotOptions.__annotations__.keys():
+            raise TypeError(f"imshow takes no {min(unknown)!r}")
+        pyplot = None if ax is not None else require("matplotlib.pyplot", "images")
+        axes = pyplot.gca() if pyplot else ax
+        assert axes is not None
+        view = view_settings(self._context.request("list", {"id": "", "_viewport": [1, 1]}))
+        explained = self._legend(legend, view.get("legend") or [])
+        args = matplotlib_image.picture_keys(axes, _picture_args(**shot))
+        args |= {"format": "rgba", "ticks": False, "_geometry": True}
+        taken = self._context.request("screenshot", args, in_place=True)
+        picture = to_array(taken["data"], "u1", (taken["height"], taken["width"], 4))
+        image = matplotlib_image.draw(
+            axes, picture, taken["_geometry"], view.get("ticks") or {}, explained
+        )
+        if pyplot:
+            pyplot.sci(image)
+        return image
+
+    def _legend(self, wanted: Id | None, usual: Sequence[str]) -> Args | None:
+        def of(**keys: Any) -> Sequence[Args]:
+            listed = self._context.request("list", {"_legend": True, "details": True, **keys})
+            return [*listed["objects"]]
+
+        if wanted is None:
+            items = [item for id in usual for item in of(id=id) if item["_legend"]] or of()
+            return next((it["_legend"] for it in items if it["_legend"] and it["visible"]), None)
+        if not (items := [*of(id=(id := check.identifier(wanted, "legend")))]):
+            raise Error(f"legend: there is no object {id!r}", "not_found")
+        if not items[0]["_legend"]:
+            raise ValueError(f"legend: no numbers or texts give {id!r} its colours")
+        return dict(items[0]["_legend"])
 
     def pick(self, x: float, y: float, *, size: Size = None) -> dict[str, Any] | None:
         """`{id, index, position, data}` of the top sprite at a pixel of the frame or of `size`."""

@@ -173,7 +173,7 @@ class Scene(QueryMixin, ControlsMixin):
         for key in ("box", "legend"):
             if isinstance(keys.get(key), bool):
                 wanted = (
-                    "(min, max) corners" if key == "box" else "the object whose values it explains"
+                    "(min, max) corners" if key == "box" else "the objects whose values it explains"
                 )
                 raise TypeError(f"{key}: want {wanted}, or None to hide it")
         if isinstance(keys.get("ticks"), bool):

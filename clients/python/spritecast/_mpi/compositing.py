@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._api.queries import Id, Size
+from .._api.queries import Id, Size, view_settings
 from .._api.scene import Scene
 from .._arguments import validators as check
 from .._extras import require
@@ -65,6 +65,7 @@ class View:
         shown = [item for item in contents["objects"] if item["visible"] and item["count"]]
         self.objects = [item for item in shown if item["id"] not in shot.hidden]
         self.hidden = [item for item in shown if item["id"] in shot.hidden]
+        self._explained = view_settings(contents).get("legend") or ()
         self.ids = [item["id"] for item in contents["objects"]]
         # Of each id among all ranks: a newer object's is higher. The guides have 0.
         self.ages: dict[str, int] = {}
@@ -145,14 +146,16 @@ class View:
         empty = np.nan if self.field_is_mean else 0
         return picture, np.pad(rest[0], sides, constant_values=empty), rest[1]
 
-    def legend(self) -> dict[str, Any] | None:
-        """What the legend explains, if this rank draws any of it."""
-        legend = self.scene.call("list", _viewport=self.size)["_viewport"]["legend"]
+    def legends(self) -> list[dict[str, Any]]:
+        """What the legends explain, of the objects that this rank draws."""
+        found = []
         for item in self.objects:
-            if legend and item["id"] == legend["id"]:
+            if item["id"] in self._explained:
+                (own,) = self.scene.call("list", id=item["id"], _legend=True)["objects"]
                 names = item.get("_categories", {}).get("names")
-                return {**legend, "density": "density" in item, "names": names}
-        return None
+                if legend := own["_legend"]:
+                    found.append({**legend, "density": "density" in item, "names": names})
+        return found
 
     @contextmanager
     def without(self, objects: Iterable[dict[str, Any]]) -> Iterator[None]:

@@ -18,7 +18,7 @@ from .._protocol.codec import Args
 from .collective import on_every_rank, on_first_rank
 from .compositing import Shot
 from .merge import merge
-from .overlay_server import Legend, OverlayServer, mirror_settings
+from .overlay_server import Legends, OverlayServer, mirror_settings
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -96,16 +96,16 @@ class LivePage:
         shots: list[Shot] = comm.bcast(on_first_rank(comm, pages.take_shots if pages else list))
         for number, shot in enumerate(shots):
             try:
-                picture, legend = merge(self._scene, comm, shot._replace(stack_at=self._stack_at))
+                picture, legends = merge(self._scene, comm, shot._replace(stack_at=self._stack_at))
             except Exception as error:  # All ranks raise, and opening a page must not end a job.
-                picture, legend = Error(str(error)), None
-            on_first_rank(comm, partial(self._deliver, number, picture, legend))
+                picture, legends = Error(str(error)), {}
+            on_first_rank(comm, partial(self._deliver, number, picture, legends))
         self._ended_at = time.monotonic()
         self._seconds = self._ended_at - start
 
-    def _deliver(self, number: int, picture: Any, legend: Legend | None) -> None:
+    def _deliver(self, number: int, picture: Any, legends: Legends) -> None:
         assert self._server and self._pages
-        self._server.set_legend(legend)
+        self._server.set_legends(legends)
         self._pages.deliver(number, picture)
 
     def _steer(self, inputs: list[Args]) -> None:

@@ -20,14 +20,14 @@ from .choose_compositing import (
 )
 from .collective import on_every_rank
 from .compositing import Shot, View
-from .overlay_server import Legend, join_legends
+from .overlay_server import Legends, join_legends
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 
-def merge(scene: Scene, comm: Intracomm, shot: Shot) -> tuple[Any, Legend | None]:
-    """The picture and what its legend explains on rank 0, and None twice elsewhere."""
+def merge(scene: Scene, comm: Intracomm, shot: Shot) -> tuple[Any, Legends]:
+    """The picture and what its legends explain on rank 0; elsewhere None and nothing."""
     with _at_one_time(scene, comm), _undoing(comm) as undo:
         view = on_every_rank(comm, lambda: View(scene, shot))
         seen = by_name(comm.allreduce(view.facts(), op=operator.or_))
@@ -36,7 +36,7 @@ def merge(scene: Scene, comm: Intracomm, shot: Shot) -> tuple[Any, Legend | None
         names = joined_names(seen["texts"])
         if names or shot.hidden:
             on_every_rank(comm, lambda: _restyle(view, names, undo))
-        legends = comm.gather(on_every_rank(comm, view.legend)) if shot.has_overlay else None
+        legends = comm.gather(on_every_rank(comm, view.legends)) if shot.has_overlay else None
         view.breaks_ties = density_is_among_surfaces(seen, view.ages)
         merged = method.merge(on_every_rank(comm, lambda: method.draw(view)), view, comm)
         if ties_depend_on_age(seen, view.ages) and comm.allreduce(view.has_ties, op=max):

@@ -1,12 +1,14 @@
 """A server on rank 0 that draws the overlay over merged pictures, and keeps people's cameras.
 
 It has rank 0's settings and none of the particles. Each object of the ranks has a proxy there,
-whose rows are the corners of its bounds, so that fitting frames all ranks. The proxy of the
+whose rows are the corners of its bounds, so that fitting frames all ranks. The proxy of a
 legend's object is coloured as that is.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import msgpack
@@ -21,17 +23,25 @@ if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 Legend = dict[str, Any]
+Legends = dict[str, Legend]  # By id.
 Bounds = dict[str, list[float]]  # By id: the low corner, and negated the high one and the margin.
 
 
 def join_legends(
-    legends: list[Legend | None], names: dict[str, list[str]], field_ranges: dict[str, Any]
-) -> Legend | None:
+    ranks: list[list[Legend]], names: dict[str, list[str]], field_ranges: dict[str, Any]
+) -> Legends:
     """`names` orders the categories where ranks differ. `field_ranges` are those of the picture."""
-    given = [legend for legend in legends if legend]
-    if not given:
-        return None
+    by_id = defaultdict(list)
+    for legend in chain(*ranks):
+        by_id[legend["id"]].append(legend)
+    return {id: _join_legend(given, names, field_ranges) for id, given in by_id.items()}
+
+
+def _join_legend(
+    given: list[Legend], names: dict[str, list[str]], field_ranges: dict[str, Any]
+) -> Legend:
     joined: Legend = given[0] | {"weights": any(legend["weights"] for legend in given)}
+    del joined["serial"]  # It changes with each `create`, and shows nowhere.
     joined["range"] = field_ranges.get(joined["id"]) or joined["range"]
     if joined["swatches"] is not None:
         colors = {k: v for legend in given for k, v in (legend["swatches"] or {}).items()}
@@ -82,7 +92,7 @@ class OverlayServer:
         self.scene = spawn(headless=True, backend="cpu", threads=1, size=(size[0], size[1]))
         self._calls: dict[tuple[str, str | None], list[Args]] = {}
         self._bounds: Bounds = {}
-        self._legend: Legend | None = None
+        self._legends: Legends = {}
 
     def set_calls(self, encoded: bytes) -> None:
         """Takes a scene's settings, as `list` gives them."""
@@ -112,15 +122,14 @@ class OverlayServer:
             if bounds[id] != before.get(id):
                 self._create(id)
 
-    def set_legend(self, legend: Legend | None) -> None:
-        before, self._legend = self._legend, legend
-        if legend != before:
-            for id in {one["id"] for one in (before, legend) if one} & self._bounds.keys():
+    def set_legends(self, legends: Legends) -> None:
+        before, self._legends = self._legends, legends
+        for id in self._bounds:
+            if legends.get(id) != before.get(id):
                 self._create(id)
 
     def _create(self, id: str) -> None:
-        legend = self._legend if self._legend and self._legend["id"] == id else None
-        self.scene.call("create", id=id, **_proxy(self._bounds[id], legend))
+        self.scene.call("create", id=id, **_proxy(self._bounds[id], self._legends.get(id)))
 
     def draw_over(self, picture: Image, camera: Args, scale: float) -> Image:
         shot = self.scene.call(

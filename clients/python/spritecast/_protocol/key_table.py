@@ -174,7 +174,7 @@ VIEW = {
     "axes": Key("bool"),
     "grid": Key("bool"),
     "box": Key("box"),
-    "legend": Key("id"),
+    "legend": Key("ids"),
     "plot": Key("ids"),
     "ticks": Key(
         "map",
