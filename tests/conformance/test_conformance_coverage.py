@@ -51,7 +51,7 @@ def documented_keys(text):
 
 def key_paths(args):
     for key, value in args.items():
-        if key in GROUPS:
+        if key in GROUPS and not isinstance(value, bool):
             yield from (f"{key}.{inner}" for inner in value or ())
         elif value is not None:
             yield key
@@ -60,7 +60,10 @@ def key_paths(args):
 @pytest.fixture(scope="module")
 def table(server_path):
     described = json.loads(subprocess.check_output(server_path.with_name("spritecast-describe")))
-    methods = {name: set(keys) - set(GROUPS) for name, keys in described["methods"].items()}
+    methods = {
+        name: set(keys) - ({key.partition(".")[0] for key in keys if "." in key} & set(GROUPS))
+        for name, keys in described["methods"].items()
+    }
     # A screenshot's camera has the keys of the method of that name.
     methods["screenshot"] = {key for key in methods["screenshot"] if not key.startswith("camera.")}
     return {**described, "methods": methods}
