@@ -8,7 +8,6 @@ import webbrowser
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ._api.scene import Scene
@@ -127,6 +126,7 @@ def _in_notebook() -> bool:
 def show(
     position: ArrayLike | str | os.PathLike[str] | Any,
     *,
+    columns: Sequence[str] | str = (),
     plot: Sequence[str] | bool = True,
     **keys: Unpack[Keys],
 ) -> Scene:
@@ -135,16 +135,18 @@ def show(
     It also takes what `read` takes or gives, ASE `Atoms`, an MDAnalysis group, a data frame, or
     a trimesh or PyVista mesh. In a notebook, the scene that this returns shows itself as a picture.
 
-    `plot` names those of the frames' own values to chart, such as their energy. By default they are
-    up to three that change, and with False none.
+    `columns` names the two or three of a file or a table that go on the axes. `plot` names those of
+    the frames' own values to chart, such as their energy. By default they are up to three that
+    change, and with False none.
     """
     from ._files import showing
 
-    if showing.is_readable(position):
-        scene = showing.show(position, spawn, keys, plot)
+    words = columns.split(",") if isinstance(columns, str) else [*map(str, columns)]
+    if words or showing.is_readable(position):
+        scene = showing.show(position, spawn, keys, plot, words)
     else:
         scene = _show_points(position, keys)
-        showing.exclude_outliers(scene, sprite_keywords.positions(position))
+        showing.frame_points(scene, sprite_keywords.positions(position))
     if scene.headless and not _IS_DESKTOP and not _in_notebook():
         log.warning("spritecast: there is no display; .screenshot('picture.png') saves the picture")
     return scene
@@ -157,9 +159,11 @@ def _read_mesh(mesh: Any) -> tuple[Array, Array | None]:
 
 
 def _show_points(position: Any, keys: Keys) -> Scene:
+    from ._files.style.point_sizes import size_px_for
+
     points = sprite_keywords.positions(position)
     if not keys.keys() & {"size", "size_px", "texture", "faces", "mesh"}:
-        keys["size_px"] = float(np.clip(40 / max(len(points), 1) ** 0.25, 1.5, 16))
+        keys["size_px"] = size_px_for(len(points))
     sprite_keywords.for_object(
         points, keys, points.__len__
     )  # Misuse should leave no window behind.

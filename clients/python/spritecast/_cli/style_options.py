@@ -82,6 +82,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
     return [
         add("--view", choices=SIDES, help="look from this side, without perspective"),
         add("--up", choices=[*"xyz"], help="the axis that points up (default: z)"),
+        add(
+            "--stretch",
+            action=argparse.BooleanOptionalAction,
+            help="draw ticks, and give each axis a scale of its own, or the same one",
+        ),
         add("--title", metavar="TEXT", help="head the picture with this, and the frame's time"),
         add("--legend", metavar="TEXT", help="the legend's heading, as in 'energy (eV)'"),
         add(
@@ -188,6 +193,7 @@ def from_arguments(args: argparse.Namespace, *, data: bool) -> StyleOptions:
         trail=args.trail or 0,
         scale_bar=args.scale_bar,
         view=args.view,
+        stretch=args.stretch,
         up="xyz".index(args.up or "z"),
         title=args.title,
         legend=args.legend,

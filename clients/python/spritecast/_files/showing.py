@@ -29,16 +29,21 @@ from .sources.file_series import Source
 from .style import bounding_box
 from .style.frame_styler import StyledFrame
 from .style.options import StyleOptions
+from .style.plot_axes import MOST_ELONGATION, PlotAxes
 
 
-def _opener(thing: Any) -> Callable[[], Source] | None:
+def _opener(thing: Any, columns: Sequence[str] = ()) -> Callable[[], Source] | None:
     """Other libraries' objects are known by their attributes, so that none need be imported."""
     listed = isinstance(thing, list | tuple) and len(thing) > 0
     first = thing[0] if listed else thing
     if isinstance(thing, Frames):
-        return lambda: thing._source
+        return lambda: (
+            replace(thing._source, hints=replace(thing._source.hints, columns=columns))
+            if columns
+            else thing._source
+        )
     if isinstance(first, str | os.PathLike):
-        return lambda: read(thing)._source
+        return lambda: read(thing, columns=columns)._source
     index: Callable[[], Loads]
     if hasattr(first, "get_chemical_symbols"):
         images = thing if listed else [thing]
@@ -55,7 +60,9 @@ def _opener(thing: Any) -> Callable[[], Source] | None:
     def named(load: Load) -> Table:
         return replace(load(), source=type(first).__name__)
 
-    return lambda: Source("points", lambda: (partial(named, load) for load in index()), Hints())
+    return lambda: Source(
+        "points", lambda: (partial(named, load) for load in index()), Hints(columns)
+    )
 
 
 def is_readable(thing: Any) -> bool:
@@ -70,10 +77,11 @@ def show(
     spawn: Callable[[], Scene],
     keys: Mapping[str, Any],
     plot: Sequence[str] | bool = True,
+    columns: Sequence[str] = (),
 ) -> Scene:
     """Shows the first frame as the object "points". In a window, a thread plays the rest."""
-    opener = _opener(thing)
-    assert opener is not None
+    if (opener := _opener(thing, columns)) is None:
+        raise TypeError("columns: these points have no names; index the array instead")
     own = dict(keys)
     color_by = [own.pop("color_by")] if isinstance(own.get("color_by"), str) else []
     options = StyleOptions(color_by, log=bool(color_by) and own.get("norm") == "log", keys=own)
@@ -97,11 +105,20 @@ def show(
     return scene
 
 
-def exclude_outliers(scene: Scene, position: Array) -> None:
-    """The server's own camera would show them all, and the rest as a dot."""
-    position = position if position.shape[1] == 3 else np.pad(position, [(0, 0), (0, 1)])
+def frame_points(scene: Scene, position: Array) -> None:
+    """The server's own camera would show outliers, and the rest as a dot; or a plot as a line."""
+    is_flat = position.shape[1] == 2
+    position = position if not is_flat else np.pad(position, [(0, 0), (0, 1)])
     span = bounding_box.measure(position) if position.dtype.kind == "f" else None
-    if span and len(span.outliers):
-        AutoCamera(scene).follow(StyledFrame(position, extent=span), np.zeros((0, 3)))
+    if not span:
+        return
+    spans = np.ptp(span.corners, axis=0)[:2]
+    axes = None
+    if is_flat and spans.max() > MOST_ELONGATION * spans.min() > 0:
+        axes = PlotAxes("xy", stretch=True)
+        scene.view(ticks={"x": "x", "y": "y"})
+    if axes or len(span.outliers):
+        AutoCamera(scene).follow(StyledFrame(position, extent=span, axes=axes), np.zeros((0, 3)))
+    if len(span.outliers):
         message = "spritecast: %d of %d points lie far from the rest, outside the view"
         log.warning(message, len(span.outliers), len(position))

@@ -9,9 +9,10 @@ from functools import lru_cache
 
 from .errors import FileError
 
+_BRACKETED = re.compile(r"\s*(\(.*\)|\[(?!\d+\]).*\])$")
 _UNIT = re.compile(
-    r"\s*(\(.*\)|\[(?!\d+\]).*\])$"
-    r"|(?<=.)(\s+in\s+|[\s_/,]+)([kcmμunp]?m|[km]?pc|au|ly|ft|px|pixels?|å|deg|degrees|°)$"
+    _BRACKETED.pattern
+    + r"|(?<=.)(\s+in\s+|[\s_/,]+)([kcmμunp]?m|[km]?pc|au|ly|ft|px|pixels?|å|deg|degrees|°)$"
 )
 # Around an axis' letter or number, best first: x, pos_x, Position.X, Points:0, xu, rx.
 _STEMS = (
@@ -32,6 +33,16 @@ def key(name: str) -> str:
     """A name without its case, unit and punctuation: `Pos_X [mm]` is `posx`."""
     name = unicodedata.normalize("NFKC", name).casefold().strip()
     return re.sub(r"[\W_]+", "", _UNIT.sub("", name) or name)
+
+
+def unit(name: str) -> str | None:
+    """The one in brackets at the name's end."""
+    found = _BRACKETED.search(name)
+    return found[0].strip()[1:-1] if found else None
+
+
+def without_unit(name: str) -> str:
+    return _BRACKETED.sub("", name)
 
 
 def find(names: Sequence[str], *wanted: str) -> int | None:

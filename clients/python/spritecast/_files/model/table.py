@@ -88,6 +88,7 @@ class Table:
     atomic: bool = False
     assumed: bool = False  # the names x, y and z are the reader's, and not the file's
     units: str | None = None  # of positions
+    quantity_units: Mapping[str, str] = field(default_factory=dict)  # of other columns and vectors
     weight: str | None = None  # the column that says how much matter a row stands for
     support: Floats | None = None  # the radius at which each row's SPH kernel ends
     whole: bool = False  # its format says that no other file holds a part of it

@@ -20,6 +20,7 @@ SIDES |= {"top": (_X, _Y), "bottom": (_X, -_Y)}
 _TURNS = np.array([[_Y, _Z, _X], [_X, -_Z, _Y], [_X, _Y, _Z]])
 _FOV = 30
 _ROOM_TO_GROW = 1.25
+_PLOT_MARGIN = 0.04
 _WIDEST = 16  # the aspect of a flat view, however thin the points' box is
 _SMALLEST = 1 / 8  # share of the view, below which a frame is framed by itself
 _FEW = 10  # So few points may lie in a plane, or close together, by chance.
@@ -37,6 +38,9 @@ class AutoCamera:
 
     def follow(self, frame: StyledFrame, cell_corners: Floats) -> None:
         if frame.extent is None:
+            return
+        if frame.axes and len(frame.axes.labels) == 2 and (frame.axes.stretch or not self._side):
+            self._follow_plot(frame.extent, stretch=frame.axes.stretch)
             return
         face = self._face_of(frame.extent, cell_corners)
         face = face if self._camera is None or face == self._face else None
@@ -67,6 +71,21 @@ class AutoCamera:
         else:
             view = self._oblique(opaque=opaque)
         self._camera = self._scene.camera(**view, flip_y=False)
+
+    def _follow_plot(self, extent: Extent, *, stretch: bool) -> None:
+        """Its ranges only widen, and each by itself."""
+        (low, high), is_first = extent.corners[:, :2], self._camera is None
+        margin = (high - low) * (_PLOT_MARGIN if is_first else (_ROOM_TO_GROW - 1) / 2)
+        margin = np.where(margin > 0, margin, np.where(low == 0, 1, np.abs(low) * _PLOT_MARGIN))
+        wanted = np.array([low - margin, high + margin])
+        if self._camera is not None and "rect" in self._camera:
+            shown = np.cumsum(np.reshape(self._camera["rect"], (2, 2)), axis=0)
+            passes = np.array([low < shown[0], high > shown[1]])
+            if not passes.any() or self._scene.camera() != self._camera:
+                return
+            wanted = np.where(passes, wanted, shown)
+        rect = *wanted[0], *(wanted[1] - wanted[0])
+        self._camera = self._scene.camera(rect=rect, stretch=stretch, flip_y=False)
 
     def _face_of(self, extent: Extent, cell_corners: Floats) -> str | None:
         """The side that faces the points, if they lie in a plane of two axes."""

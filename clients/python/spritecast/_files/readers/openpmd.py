@@ -13,6 +13,18 @@ from ..model.table import Array, Table, joined
 from .hdf5_common import column, is_dataset, members, scalar, text, values
 
 _Record = dict[str, Array]  # by component, which for a scalar is ""
+# By the powers of length, mass, time and current.
+_UNITS: dict[tuple[float, ...], str] = {
+    (1, 0, 0, 0): "m",
+    (0, 1, 0, 0): "kg",
+    (0, 0, 1, 0): "s",
+    (1, 0, -1, 0): "m/s",
+    (1, 1, -1, 0): "kg m/s",
+    (2, 1, -2, 0): "J",
+    (0, 0, 1, 1): "C",
+    (1, 1, -3, -1): "V/m",
+    (0, 1, -2, -1): "T",
+}
 
 
 def read(file: File, reopen: Callable[[], Any]) -> Loads:
@@ -33,21 +45,28 @@ def read(file: File, reopen: Callable[[], Any]) -> Loads:
 
 def _frame(iteration: Any, particles: str, step: str) -> Table:
     found = iteration.get(particles, {})
-    sets = []
+    sets, units = [], {}
     for name, group in ({"": found} if "position" in found else members(found)).items():
         if not is_dataset(group) and "position" in group:
             sets.append((name, _species(group)))
+            units |= {key: _unit(record) for key, record in members(group).items()}
         else:
             log.warning("%r is left out: it has no position", name)
     table = joined(sets, "species")
     facts = iteration.attrs
-    table.units, table.whole = "m", True
+    table.units, table.quantity_units, table.whole = "m", units, True
     if step or "snapshot" in facts:
         table.step = int(step or scalar(facts, "snapshot", 0))
     if "time" in facts:
         table.time = scalar(facts, "time", 0) * scalar(facts, "timeUnitSI", 1)
     table.weight = next((name for name in ("weighting", "weight") if name in table.names), None)
     return table
+
+
+def _unit(record: Any) -> str:
+    """Empty for a pure number, and for dimensions that have no short name."""
+    powers = np.ravel(record.attrs.get("unitDimension", [])).tolist()
+    return "" if any(powers[4:]) else _UNITS.get(tuple(powers[:4]), "")
 
 
 def _components(record: Any) -> dict[str, Any]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..model.errors import FileError, as_file_error, log
 from ..model.map_projection import DEGREES, LocalProjection
 from ..model.table import Cell, Floats, Hints, Keys, Table
 from ..sources.file_series import Source
-from . import bonds, bounding_box, coloring, surfaces
+from . import bonds, bounding_box, coloring, plot_axes, surfaces
 from .bounding_box import Extent
 from .options import StyleOptions
 from .point_sizes import Sizes
@@ -25,7 +26,6 @@ _DENSITY_COLORS = "inferno"
 MOST_DATA = 64  # the protocol's limit on an object's columns
 SOLID_SHAPES = ("sphere", "ellipsoid")
 _KEPT = "--where"  # the column of data that says which rows pass it
-_MOST_ELONGATION = 1000
 _BALL, _STICK = 0.5, 0.22  # as shares of the usual diameter
 
 
@@ -41,6 +41,7 @@ class StyledFrame:
     walls: Sequence[surfaces.Wall] = ()
     extent: Extent | None = None
     cell: Cell | None = None
+    axes: plot_axes.PlotAxes | None = None
     units: str | None = None
     colored_by: str = ""  # the quantity that the colours measure
     legend: bool = False
@@ -65,6 +66,12 @@ def _label(table: Table) -> str | None:
 
 def _names(table: Table) -> tuple[list[str], bool]:
     return list(table.names), table.faces is not None
+
+
+def _measured(position: Floats) -> Extent:
+    if (span := bounding_box.measure(position)) is None:
+        raise FileError("no row has a finite position")
+    return span
 
 
 class FrameStyler:
@@ -115,23 +122,28 @@ class _Choices:
         self.names = _names(table)
         self._columns = position_columns.find(table, hints.columns)
         position = position_columns.read(table, self._columns)
-        self._projection = LocalProjection(position) if table.units == DEGREES else None
+        span = _measured(position)
+        axes = self._axes = plot_axes.choose(table, self._columns, span, options, hints)
+        self._projection: Callable[[Floats], Floats] | None = None
+        if axes and axes.factors is not None:
+            self._projection = partial(np.multiply, axes.factors)
+        elif table.units == DEGREES and not axes:
+            self._projection = LocalProjection(position)
+            log.info("its degrees are drawn as metres east and north of its middle")
         if self._projection:
             position = self._projection(position)
-            log.info("its degrees are drawn as metres east and north of its middle")
-        if (span := bounding_box.measure(position)) is None:
-            raise FileError("no row has a finite position")
+            span = _measured(position)
         self._first: tuple[Floats, Extent | None] | None = position, span
         self.colors: coloring.UniformColor | None = None  # until they are chosen, or again
         self._element_colors: coloring.MappedColors | None = None
         self._element_names: list[str] | None = None
-        self._sizes = Sizes(table, position, span, options)
+        self._sizes = Sizes(table, position, span, options, spatial=not axes or axes.spatial)
         self._row_keys = RowKeys(table)
         self._arrow_scale = options.arrow_scale
         self._warned: set[str] = set()
         spans = span.corners[1] - span.corners[0]
-        if spans.max() > _MOST_ELONGATION * np.median(spans) > 0:
-            message = "%s spans %.3g times as much as the other axes; are their units the same?"
+        if spans.max() > plot_axes.MOST_ELONGATION * np.median(spans) > 0 and not self._axes:
+            message = "%s spans %.3g times as much as the other axes; --stretch would even them"
             log.warning(message, "xyz"[spans.argmax()], spans.max() / np.median(spans))
 
     def _choose_colors(self, table: Table, options: StyleOptions) -> coloring.UniformColor:
@@ -165,6 +177,10 @@ class _Choices:
             log.warning(message, *values)
 
     def fill(self, frame: StyledFrame, table: Table, options: StyleOptions) -> StyledFrame:
+        frame = replace(frame, axes=self._axes)
+        if self._axes and not self._axes.spatial:
+            frame = replace(frame, cell=None, walls=(), units=None)
+            table = replace(table, cell=None, bond_data=None)
         data = surfaces.element_data(table)
         if data and data.names != self._element_names:
             self._element_names, self.colors = list(data.names), None

@@ -45,6 +45,7 @@ class StyleOptions:
     trail: int = 0
     scale_bar: str | None = None  # its unit, or "" for the file's
     view: str | None = None  # the side that it is seen from
+    stretch: bool | None = None  # whether the axes have scales of their own, if that is given
     up: int = 2  # the axis that points up
     title: str | None = None
     legend: str | None = None  # the heading of the colours' key

@@ -18,14 +18,25 @@ _OWN_SHAPE = {"shape", "size", "size_px", "texture", "text", "mesh"}  # keys tha
 _CROWD = 200_000  # More points than this are a few pixels each, however they are spaced.
 
 
+def size_px_for(count: int) -> float:
+    return float(np.clip(40 / max(count, 1) ** 0.25, 1.5, 16))
+
+
 class Sizes:
     """Set by a file's first frame, so that sizes do not flicker."""
 
     def __init__(
-        self, table: Table, position: Floats, extent: Extent, options: StyleOptions
+        self,
+        table: Table,
+        position: Floats,
+        extent: Extent,
+        options: StyleOptions,
+        *,
+        spatial: bool,
     ) -> None:
+        """Unless the axes are `spatial`, no length means anything, and sizes are in pixels."""
         wanted = self._wanted = options.size
-        self._density = options.density
+        self._density, self._spatial = options.density, spatial
         self._column = self._elements = None
         self._span = (np.inf, -np.inf)
         across, self._crowded = extent.diagonal, len(table) > _CROWD
@@ -34,15 +45,19 @@ class Sizes:
             if len(found) > 1:
                 raise FileError(f"--size: {wanted!r} is {len(found)} columns, not one")
             self._column = found[0]
-        elif wanted is None and not options.density:
+        elif wanted is None and spatial and not options.density:
             self._column = column_names.find(
                 table.names, "radius", "radii", "diameter", "diameters"
             )
             if self._column is not None and not _fits(table, self._column, across):
                 self._column = None
         chosen = wanted is not None or options.density or options.keys.keys() & _OWN_SHAPE
+        chosen = chosen or not spatial
         self.has_file_shapes = not chosen
         self._ellipsoids = None if chosen else Ellipsoids.find(table)
+        if not spatial:
+            self.usual, self.round, self._pixels = 0.0, False, size_px_for(len(table))
+            return
         gap = spacing(position, extent) if table.atomic or not self._crowded else 0
         # Elements' sizes are in ångströms, which a file in nanometres or metres is not.
         in_angstroms = table.units == "Å" or (table.atomic and gap == 0) or 0.5 < gap < 50
@@ -67,7 +82,9 @@ class Sizes:
             return self._ellipsoids.keys(table, self.usual or 1)
         if self._column is not None:
             return self._from_column(table, self._column) | kernel
-        if self._density and table.support is not None:
+        if not self._spatial and not (self._density and self._crowded):
+            return {"size_px": self._pixels * (4 if self._density else 1), **kernel}
+        if self._density and self._spatial and table.support is not None:
             return {"size": np.nan_to_num(2 * table.support, nan=self.usual), **kernel}
         if self._density and self._crowded:
             return {"size_px": 1.0, "shape": "square"}
@@ -81,7 +98,7 @@ class Sizes:
 
     def _from_column(self, table: Table, index: int) -> Keys:
         values = table.numbers(index)
-        if factor := _LENGTHS.get(column_names.key(table.names[index])):
+        if self._spatial and (factor := _LENGTHS.get(column_names.key(table.names[index]))):
             return {"size": np.where(np.isfinite(values), factor * values, self.usual)}
         finite = values[np.isfinite(values)]
         low, high = self._span = (
