@@ -13,7 +13,7 @@ from ..model import periodic_cell
 from ..model.errors import FileError, log
 from ..model.object_data import shortened
 from ..model.table import Cell, Floats, Keys, Mesh, Table
-from ..style.bounding_box import bounds, measure
+from ..style.bounding_box import measure
 from ..style.frame_styler import MOST_DATA, SOLID_SHAPES, StyledFrame
 from ..style.options import Slice, StyleOptions
 from . import object_ids
@@ -156,8 +156,8 @@ class Presenter:
             view = {"title": title if options.title is None else options.title}
             view |= {"legend": self._id if legend else None, "tripod": bool(options.view)}
             solid = frame.keys.get("shape") in SOLID_SHAPES or "faces" in frame.keys
-            if frame.axes or "ticks" in self._view:
-                view |= self._plot(frame, cell)
+            if len(frame.position):
+                view["ticks"] = frame.axes and dict(zip("xyz", frame.axes.labels, strict=False))
             view["occlusion"] = self._view.get("occlusion") or _OCCLUSION * solid
         if self.alone or options.replicate:
             view["cell"] = cell and {"origin": cell.origin.tolist(), "vectors": cell.edges.tolist()}
@@ -176,17 +176,6 @@ class Presenter:
                 raise FileError(f"{self._name}: it names no unit; give one, as in --scale-bar nm")
         self._change(view)
         self.slice(frame, options)
-
-    def _plot(self, frame: StyledFrame, cell: Cell | None) -> Keys:
-        """In 3D the ticks lie along a box, which only grows."""
-        if not len(frame.position):
-            return {}
-        labels = frame.axes.labels if frame.axes else ()
-        box = None
-        if len(labels) == 3 and frame.extent and not cell:
-            corners = np.concatenate([frame.extent.corners, self._view.get("box") or _CORNERS[:0]])
-            box = bounds(corners).tolist()
-        return {"ticks": dict(zip("xyz", labels, strict=False)) or None, "box": box}
 
     def slice(self, frame: StyledFrame, options: StyleOptions) -> None:
         if self.alone or options.slice:

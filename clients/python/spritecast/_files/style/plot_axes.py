@@ -85,6 +85,6 @@ def _label(title: str, unit: str | None, decade: int) -> str:
     """As in "vx (10⁶ m/s)"."""
     if not decade and (not unit or column_names.unit(title)):
         return shortened(title, _MOST_LABEL_BYTES)
-    factor = "10" + str(decade).translate(_SUPERSCRIPTS) * (decade != 1) if decade else None
+    factor = "10" + str(decade).translate(_SUPERSCRIPTS) * int(decade != 1) if decade else None
     end = shortened(f" ({' '.join(filter(None, (factor, unit)))})", _MOST_LABEL_BYTES // 2)
     return shortened(column_names.without_unit(title), _MOST_LABEL_BYTES - len(end.encode())) + end
