@@ -151,7 +151,8 @@
 #define FROM_RECT(X) X(FROM_RECT_PROJECTION, "projection") X(FROM_RECT_FLIP_Y, "flip_y")
 #define CLOCK_TABLE(X) \
     X(CLOCK_TIME, "time", A(NUMBER), DEFAULT(0)) \
-    X(CLOCK_RATE, "rate", A(NUMBER), DEFAULT(1))
+    X(CLOCK_RATE, "rate", A(NUMBER), DEFAULT(1)) \
+    X(CLOCK_LEAST_STEP, "_least_step", INTEGER(0, LAST_STEP)) /* see SceneSettings */
 #define STEP_TABLE(X) \
     X(STEP_LABEL, "label", TEXT(1024)) \
     X(STEP_NUMBER, "number", INTEGER(0, LAST_STEP), DEFAULT(0)) \

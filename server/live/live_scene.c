@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/platform/file.h"
 #include "renderer/model/animation.h"
+#include "server/methods/encoder/call_writer.h"
 #include "server/render_queue/frame_pacing.h"
 #include "server/scene/animation_ends.h"
 
@@ -166,14 +167,32 @@ static void write_change(MsgpackWriter *writer, const Control *control) {
     write_control_value(write_key(writer, "value"), control);
 }
 
+// A change that came from no call. It finishes the message.
+static void record_message(LiveScene *live, MsgpackWriter *message) {
+    const Call accepted = {.method = METHOD_CONTROL}; // any that always has an effect
+    if (!message->failed)
+        recorder_add_call(live->recorder, (Timestamp){live->scene.wall, live->scene.time},
+                          &accepted, writer_piece(message, 0), NULL);
+    writer_finish(message);
+}
+
 static void record_change(LiveScene *live, const Control *control) {
     MsgpackWriter message = {.over_budget = true};
     write_notification_head(&message, METHODS[METHOD_CONTROL].name);
     write_change(&message, control);
-    if (!message.failed)
-        recorder_add_call(live->recorder, (Timestamp){live->scene.wall, live->scene.time},
-                          &(Call){.method = METHOD_CONTROL}, writer_piece(&message, 0), NULL);
-    writer_finish(&message);
+    record_message(live, &message);
+}
+
+// A replay must give later steps, and so their values, the same numbers.
+void live_skip_steps(LiveScene *live, uint64_t count) {
+    if (count <= live->scene.settings.steps)
+        return;
+    live->scene.settings.steps = count;
+    if (!live->recorder)
+        return;
+    MsgpackWriter message = {.over_budget = true};
+    write_int(map_add(call_open(&message, METHOD_CLOCK), CLOCK_LEAST_STEP), (int64_t)count);
+    record_message(live, &message);
 }
 
 bool live_set_control(LiveScene *live, Control control, Error *error) {

@@ -47,6 +47,8 @@ void live_record_refit(LiveScene *live);
 
 // For changes that a user makes, which no call brings.
 void live_set_rate(LiveScene *live, double rate);
+// Raises the count of steps to at least this, for those that a client has made and not sent.
+void live_skip_steps(LiveScene *live, uint64_t count);
 // A slider's value is snapped to its steps, and a button counts a press.
 bool live_set_control(LiveScene *live, Control control, Error *error);
 

@@ -258,6 +258,8 @@ CHANGE(change_clock) {
     take(&rate, &args[CLOCK_RATE]);
     if (arg_sent(&args[CLOCK_TIME]) || arg_sent(&args[CLOCK_RATE]))
         scene_set_clock(scene, time, rate);
+    if (arg_given(&args[CLOCK_LEAST_STEP]))
+        scene->settings.least_step = (uint64_t)args[CLOCK_LEAST_STEP].number[0];
     if (scene->on_clock)
         scene->on_clock(scene->context);
     if (result) {

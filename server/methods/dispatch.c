@@ -84,7 +84,8 @@ bool call_has_effect(const Call *call) {
     if (call->error.code || call->method == METHOD_TIMELINE || call_is_early_part(call))
         return false;
     if (call->method == METHOD_CLOCK)
-        return arg_sent(&call->args[CLOCK_TIME]) || arg_sent(&call->args[CLOCK_RATE]);
+        return arg_sent(&call->args[CLOCK_TIME]) || arg_sent(&call->args[CLOCK_RATE]) ||
+               arg_given(&call->args[CLOCK_LEAST_STEP]);
     return call->method != METHOD_CAMERA || camera_call_sets(call->args);
 }
 

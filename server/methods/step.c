@@ -69,7 +69,9 @@ CHANGE(change_step) {
     mem_release(settings->step_label);
     settings->step_label = label;
     // The count never goes back, and stops where `number` could no longer give it.
-    const double step = fmin(fmax((double)settings->steps, args[STEP_NUMBER].number[0]), LAST_STEP);
+    const double step =
+        fmin(fmax((double)MAX(settings->steps, settings->least_step), args[STEP_NUMBER].number[0]),
+             LAST_STEP);
     settings->steps = (uint64_t)step + 1;
     for (size_t i = 0; i < values.count; i++)
         series_add(values.series[i], (Sample){step, values.numbers[i]});

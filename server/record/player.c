@@ -23,6 +23,7 @@ void player_finish(Player *player) {
     if (player->scratch)
         fclose(player->scratch);
     settings_release(&player->recorded);
+    mem_release(player->series);
     DYN_ARRAY_FINISH(&player->steps.marks);
     DYN_ARRAY_FINISH(&player->keyframes);
     DYN_ARRAY_FINISH(&player->numberings);
@@ -102,6 +103,7 @@ bool player_load(Player *player, Scene *scene, Error *error) {
         if (!survey_record(player, &survey, record))
             return NO_MEMORY(error);
     reader_drop_parts(reader);
+    player->series = mem_retain(scene->settings.series);
     reader->end = reader->offset;
     player->inconsistent = true;
     Error damage = *error;

@@ -36,6 +36,7 @@ typedef struct Player {
     double wall;    // when `moment` held
     double applied; // the moment of the last record applied
     StepIndex steps;
+    const SeriesSet *series; // as they are at the end
     DYN_ARRAY(Keyframe) keyframes;
     FILE *scratch;
     PlayPosition goal; // while `seeking`

@@ -164,6 +164,13 @@ static void write_details(OpenMap item, Node *node, const Scene *scene, const Fi
         write_categories(detail(item, "_categories"), now.sprites);
 }
 
+static void write_series_names(MsgpackWriter *result, const SeriesSet *set) {
+    write_array(result, series_count(set));
+    for (size_t i = 0; set && i < set->count; i++)
+        if (set->items[i]->count)
+            write_text(result, *set->items[i]->name);
+}
+
 void request_list(Request *request, const Seat *seat) {
     const Scene *scene = &seat->registry->live->scene;
     const ViewSettings *view_settings = &scene->settings.view_settings;
@@ -182,7 +189,7 @@ void request_list(Request *request, const Seat *seat) {
         count += text_starts_with(*CONTAINER(link, Node, order)->sprites->id, prefix);
     bool before = mem_allow_over_budget(count <= 1024); // a full server still says what to remove
     const Arg *size = &args[LIST_VIEWPORT];
-    write_map(result, (details ? 8 : 1) + arg_given(size));
+    write_map(result, (details ? 9 : 1) + arg_given(size));
     if (arg_given(size))
         write_viewport_details(write_key(result, "_viewport"), seat, (int)size->number[0],
                                (int)size->number[1], args[LIST_SCALE].number[0]);
@@ -201,6 +208,7 @@ void request_list(Request *request, const Seat *seat) {
     }
     if (details) {
         write_color(write_key(result, "background"), view_settings->background);
+        write_series_names(write_key(result, "_series"), scene->settings.series);
         write_number(write_key(result, "_aspect"), scene->settings.aspect);
         write_number(write_key(result, "occlusion"), view_settings->occlusion);
         write_number(write_key(result, "outline"), view_settings->outline);

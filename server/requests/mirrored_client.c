@@ -71,7 +71,7 @@ void mirrored_hello(MirroredClients *all, MirroredClient *client, const Arg *arg
     if (is_new || scene->wall >= client->told_at + REFRESH_SECONDS)
         tell(all, client);
     client->time = args[HELLO_TIME].number[0];
-    scene->settings.steps = MAX(scene->settings.steps, (uint64_t)args[HELLO_STEPS].number[0]);
+    live_skip_steps(all->live, (uint64_t)args[HELLO_STEPS].number[0]);
     set_stale(all, client, arg_int(&args[HELLO_STALE]));
 }
 

@@ -35,6 +35,7 @@ static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
         {"max_faces", LIMIT_FACES},
         {"max_mesh_vertices", LIMIT_MESH_VERTICES},
         {"max_mesh_triangles", LIMIT_MESH_TRIANGLES},
+        {"max_series", LIMIT_SERIES},
         {"max_trail", LIMIT_TRAIL},
         {"max_data", MOST_DATA},
         {"max_keys", MOST_KEYS},

@@ -5,9 +5,16 @@
 
 #include "server/scene/view_settings.h"
 
+#include <math.h>
+
 // For a picture that is on no display of ours.
 static inline double overlay_pixel_ratio(double height) {
     return height > 900 ? height / 900.0 : 1;
+}
+
+// In points, for a picture of this width.
+static inline double charts_width(double across) {
+    return across < 740 ? 200 : across > 1260 ? 340 : round(across * 0.27);
 }
 
 // None unless the view has ticks and is 2D. Controls take the lowest `controls_height` points.

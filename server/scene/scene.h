@@ -68,6 +68,7 @@ typedef struct SceneSettings {
     ViewSettings view_settings;
     Clock clock;
     uint64_t steps;
+    uint64_t least_step; // for the next: a recording's note of steps that never arrived
 } SceneSettings;
 
 enum { SETTINGS_BLOCK_COUNT = 0 SETTINGS_BLOCKS(AS_ONE_MORE) };

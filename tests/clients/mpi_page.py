@@ -43,7 +43,9 @@ def fill(scene, rows, style, view):
     scene.view(
         title="<b>A</b>", legend=["atoms", "heat"], tripod=True, scale_bar="nm", **plain | view
     )
-    scene.step("t = 3")
+    scene.view(plot=["energy", "gone"])
+    scene.samples("gone", *([[0, 1], [2, 3]] if view else []), replace=True)
+    scene.step("t = 3", values={"energy": len(style)})
     scene.camera(**CAMERA)
 
 

@@ -57,6 +57,10 @@ def test_positions(done, id, rows):
     np.testing.assert_allclose(done.wire.call("get", id=id)["sprites"]["position"], rows, atol=1e-5)
 
 
+def test_a_steps_values_can_be_read_back(done):
+    assert done.wire.call("series", name="energy")["values"].tolist() == [-2.5, -5]
+
+
 def test_values_are_indexed_by_x_and_then_by_y_from_the_top(done):
     levels = done.wire.picture()[:2, 40:45, 0] / 17
     assert levels.tolist() == [[0, 1, 2, 3, 4], [5, 6, 7, 8, 15]]

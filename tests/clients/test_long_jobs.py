@@ -94,6 +94,23 @@ def ids(wire):
     return [item["id"] for item in wire.call("list")["objects"]]
 
 
+def test_values_outlast_a_stall_and_a_restart(job, server, start_server, restart):
+    values = np.random.default_rng(0).normal(size=9000)
+    values[[4321, 7000]] = 99, np.nan
+    with frozen(server):
+        job("texture", id="filler", pixels=np.zeros((1500, 1500, 4), "u1"))
+        for value in values.tolist():
+            job("step", label="x" * 1000, values={"e": value})
+    job.settle()
+    wire = server.connect()
+    assert wire.call("stats")["steps"] == len(values)
+    wire.call("samples", name="whole", steps=np.arange(len(values)), values=values)
+    whole = wire.call("series", name="whole")
+    assert {4321, 7000} <= {*whole["steps"].tolist()}
+    np.testing.assert_equal(wire.call("series", name="e"), whole)
+    np.testing.assert_equal(restart().call("series", name="e"), whole)
+
+
 def test_a_step_is_dropped_or_kept_whole(start_job, start_server, tmp_path):
     server = start_server(*FLAGS, "--record", tmp_path / "r.scast")
     job, rows = start_job(server.address), np.zeros((100_000, 3))

@@ -9,6 +9,8 @@ bool encode_clock(const SceneState *state, CallSink sink) {
     OpenMap args = call_open(&writer, METHOD_CLOCK);
     write_number(map_add(args, CLOCK_TIME), state->time);
     write_number(map_add(args, CLOCK_RATE), state->settings.clock.rate);
+    if (state->settings.least_step > state->settings.steps)
+        write_int(map_add(args, CLOCK_LEAST_STEP), (int64_t)state->settings.least_step);
     return call_send(&writer, sink);
 }
 

@@ -24,6 +24,7 @@ typedef enum ActionKind {
     ACTION_PLAY,    // or pause, unless `on`
     ACTION_STEP,    // by `number` steps
     ACTION_SCRUB,   // to the fraction `number` of the timeline
+    ACTION_CHART,   // to the step that the charts have at the pixel
     ACTION_SPEED,   // by the factor `number`
     ACTION_CONTROL, // `id` gets the value `number`
     ACTION_SAVE,

@@ -21,6 +21,9 @@ void widget_drag(InputHandler *handler) {
         widget_fraction(widget, handler->input->x / handler->context->panel->pixel_ratio);
     if (widget->kind == WIDGET_TIMELINE)
         emit_action(handler, (Action){.kind = ACTION_SCRUB, .number = fraction});
+    else if (widget->kind == WIDGET_CHARTS)
+        emit_action(handler,
+                    (Action){.kind = ACTION_CHART, .x = handler->input->x, .y = handler->input->y});
     else if (widget->kind == WIDGET_SLIDER)
         set_control(handler, widget->min * (1 - fraction) + widget->max * fraction);
 }

@@ -34,6 +34,10 @@ static void blend_pixel(Image *image, int x, int y, uint32_t color, uint32_t cov
     *pixel = opaque ? sum : color_unpremultiply(sum);
 }
 
+void canvas_blend(Canvas *canvas, int x, int y, uint32_t color, uint32_t cover) {
+    blend_pixel(canvas->image, x, y, color, cover);
+}
+
 // The nearest edge of a pixel. What is far outside any picture comes nearer, to fit an int.
 static int pixel_edge(const Canvas *canvas, double points) {
     return (int)lround(fmin(fmax(points * canvas->pixel_ratio, -1e8), 1e8));
@@ -139,6 +143,19 @@ double canvas_text_width(double size, const char *text) {
     while (font_next(&font, &walk))
         continue;
     return walk.width * size;
+}
+
+double canvas_text_within(Canvas *canvas, double x, double middle, double align, double room,
+                          double size, uint32_t color, const char *text) {
+    char shown[LONGEST_LINE];
+    int length = snprintf(shown, sizeof shown, "%s", text);
+    double width;
+    while ((width = canvas_text_width(size, shown)) > room && length) {
+        length = (int)text_valid_size((Text){text, (size_t)length - 1});
+        snprintf(shown, sizeof shown, "%.*s\u2026", length, text);
+    }
+    canvas_text(canvas, x - align * width, middle - size / 2, size, color, shown);
+    return width;
 }
 
 void canvas_card(Canvas *canvas, double x, double y, double width, double height) {

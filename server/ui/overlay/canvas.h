@@ -25,6 +25,8 @@ typedef struct Canvas {
 } Canvas;
 
 void canvas_init(Canvas *canvas, Image *image, double pixel_ratio, uint32_t background);
+// At a pixel, which `cover` 255 covers whole.
+void canvas_blend(Canvas *canvas, int x, int y, uint32_t color, uint32_t cover);
 // Its edges are moved to those of pixels, and it is never thinner than one.
 void canvas_fill(Canvas *canvas, double x, double y, double width, double height, double radius,
                  uint32_t color);
@@ -42,6 +44,10 @@ double canvas_text(Canvas *canvas, double x, double y, double size, uint32_t col
 // The same, a quarter turn anticlockwise: it starts at `y`, and `x` is the top of the line.
 void canvas_text_upward(Canvas *canvas, double x, double y, double size, uint32_t color,
                         const char *text);
+// Text that is wider than `room` is cut, and ends in an ellipsis. `align` is 0 for text that starts
+// at `x`, and 1 for text that ends there. Returns its width.
+double canvas_text_within(Canvas *canvas, double x, double middle, double align, double room,
+                          double size, uint32_t color, const char *text);
 double canvas_text_width(double size, const char *text);
 
 // A panel that hides what is behind it.

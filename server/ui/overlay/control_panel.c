@@ -3,7 +3,6 @@
 #include "base/dynamic_array.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define SMALL 13.0
 #define BOX 14.0
@@ -21,19 +20,9 @@ const Widget *panel_find(const Panel *panel, double x, double y) {
     return NULL;
 }
 
-// Text that is wider than `room` is cut, and ends in an ellipsis. `align` is 0 for text that starts
-// at `x`, and 1 for text that ends there. Returns its width.
 static double draw_text(Canvas *canvas, double x, double middle, double align, double room,
                         uint32_t foreground, const char *text) {
-    char shown[sizeof(Widget){0}.label + sizeof "\u2026"];
-    int size = snprintf(shown, sizeof shown, "%s", text);
-    double width;
-    while ((width = canvas_text_width(SMALL, shown)) > room && size) {
-        size = (int)text_valid_size((Text){text, (size_t)size - 1});
-        snprintf(shown, sizeof shown, "%.*s\u2026", size, text);
-    }
-    canvas_text(canvas, x - align * width, middle - SMALL / 2, SMALL, foreground, shown);
-    return width;
+    return canvas_text_within(canvas, x, middle, align, room, SMALL, foreground, text);
 }
 
 static void draw_track(Canvas *canvas, const Widget *widget, double y) {

@@ -22,6 +22,7 @@ typedef enum WidgetKind {
     WIDGET_BUTTON,
     WIDGET_CHOICE,
     WIDGET_OPTION,
+    WIDGET_CHARTS, // only for input: they are drawn with the figure
 } WidgetKind;
 
 typedef enum ListKind {

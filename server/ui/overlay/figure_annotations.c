@@ -123,7 +123,7 @@ static void draw_tripod(const Figure *figure, Canvas *canvas, double floor) {
     }
 }
 
-static void draw_scale_bar(const Figure *figure, Canvas *canvas, double floor) {
+static void draw_scale_bar(const Figure *figure, Canvas *canvas, double right, double floor) {
     double point_length = figure->pixel_length * canvas->pixel_ratio;
     double length = round_length(fmin(canvas->width / 4, LONGEST_BAR) * point_length);
     double bar = length / point_length;
@@ -132,7 +132,7 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas, double floor) {
     char label[sizeof(NumberLabel) + sizeof(SafeText)];
     snprintf(label, sizeof label, "%s %s", number_label(length).text, figure->unit.text);
     double label_width = canvas_text_width(FIGURE_TEXT, label), width = fmax(bar, label_width);
-    double middle = canvas->width - MARGIN - PAD - width / 2, top = floor - SCALE_BAR_HEIGHT;
+    double middle = right - PAD - width / 2, top = floor - SCALE_BAR_HEIGHT;
     double level = floor - PAD - BAR_THICKNESS / 2;
     canvas_fill(canvas, middle - width / 2 - PAD, top, width + 2 * PAD, SCALE_BAR_HEIGHT, 5,
                 canvas->theme.panel);
@@ -153,9 +153,9 @@ static void draw_legend_beside(const Figure *figure, const Canvas *picture) {
     for (int tries = 0; tries < 16; tries++) {
         const double ratio = canvas.pixel_ratio = margins->pixel_ratio * pow(0.9, tries);
         const double floor = (image->height - margins->bottom) / ratio;
-        canvas.width = image->width / ratio;
-        const double spare =
-            margins->right / ratio - legends_draw(&figure->legends, &canvas, floor);
+        canvas.width = (image->width - margins->charts) / ratio;
+        const double spare = (margins->right - margins->charts) / ratio -
+                             legends_draw(&figure->legends, &canvas, floor);
         if (spare >= 0 || tries == 15) {
             canvas.image = picture->image;
             legends_draw(&figure->legends, &canvas, floor);
@@ -164,7 +164,7 @@ static void draw_legend_beside(const Figure *figure, const Canvas *picture) {
     }
 }
 
-double figure_draw(const Figure *figure, Canvas *picture, double bottom) {
+double figure_draw(const Figure *figure, const Charts *charts, Canvas *picture, double bottom) {
     Canvas plot = *picture, *canvas = &plot;
     plot.width -= figure->margins.right / plot.pixel_ratio;
     double floor = plot.height - fmax(bottom, figure->margins.bottom / plot.pixel_ratio) - MARGIN;
@@ -175,10 +175,15 @@ double figure_draw(const Figure *figure, Canvas *picture, double bottom) {
                          axis_color(canvas, i), figure->axes[i].text);
     if (figure->tripod_axes)
         draw_tripod(figure, canvas, floor);
-    if (*figure->unit.text) {
-        draw_scale_bar(figure, canvas, floor);
+    charts_draw(charts, picture);
+    // Charts over the picture have the scale bar to their left, and the legend above them.
+    const bool covers = charts->count && !charts->in_margin;
+    if (*figure->unit.text)
+        draw_scale_bar(figure, canvas, covers ? charts->x : canvas->width - MARGIN, floor);
+    if (covers)
+        floor = charts->y - PAD;
+    else if (*figure->unit.text)
         floor -= SCALE_BAR_HEIGHT + PAD;
-    }
     if (!margins_exist(figure->margins))
         return legends_draw(&figure->legends, canvas, floor);
     draw_legend_beside(figure, picture);

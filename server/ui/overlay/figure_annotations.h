@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/scene/scene.h"
+#include "server/ui/overlay/charts.h"
 #include "server/ui/overlay/color_legend.h"
 
 // Empty text is not drawn.
@@ -24,6 +25,6 @@ void figure_describe(Figure *figure, Scene *scene, const Frame *frame,
                      DrawnCategories drawn[LIMIT_LEGENDS]);
 // All but the heading, leaving the lowest `bottom` points clear. Returns the width that the legend
 // took at the top right.
-double figure_draw(const Figure *figure, Canvas *picture, double bottom);
+double figure_draw(const Figure *figure, const Charts *charts, Canvas *picture, double bottom);
 // The title and the step's label, to the left of what the legend has `taken`.
 void figure_draw_heading(const Figure *figure, Canvas *canvas, double taken);

@@ -140,7 +140,7 @@ void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) 
         canvas.paragraph_center =
             (margins.left + plot_width(margins, image->width) / 2.0) / canvas.pixel_ratio;
     const Theme *theme = &canvas.theme;
-    double taken = figure_draw(&overlay->figure, &canvas, overlay->panel.bottom);
+    double taken = figure_draw(&overlay->figure, &overlay->charts, &canvas, overlay->panel.bottom);
     if (overlay->figure_only) {
         figure_draw_heading(&overlay->figure, &canvas, taken);
         return;

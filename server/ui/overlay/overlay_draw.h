@@ -32,6 +32,7 @@ typedef struct Overlay {
     uint32_t background;
     PlotAxes plot_axes;
     Figure figure;
+    Charts charts;
     char step[128], statistics[128]; // the HUD's line has the count of sprites between them
     size_t sprites;
     char last_error[256], notice[256];

@@ -159,12 +159,32 @@ static void build_selection(const UiState *ui, const Frame *frame, Overlay *over
     overlay->selection[3] = fabs(from->y - to->y) * down;
 }
 
+void charts_build(Charts *charts, const LiveScene *live, const Viewport *viewport,
+                  Margins margins) {
+    const Timeline timeline = timeline_of(live);
+    const bool from_client = timeline.kind == TIMELINE_IS_FROM_CLIENT;
+    const ChartOptions options = {.width = viewport->width,
+                                  .height = viewport->height,
+                                  .pixel_ratio = viewport_pixel_ratio(viewport),
+                                  .controls_height = viewport->controls_height,
+                                  .margins = margins,
+                                  .step = from_client ? timeline.step
+                                                      : (double)live->scene.settings.steps - 1,
+                                  .timeline_steps = from_client ? timeline.steps : 0,
+                                  .recorded = live->player ? live->player->series : NULL};
+    charts_init(charts, &live->scene.settings, &options);
+}
+
+static void overlay_finish(void *overlay) {
+    charts_finish(&((Overlay *)overlay)->charts);
+}
+
 Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *frame) {
     LiveScene *live = seat->registry->live;
     const ViewSettings *view_settings = &live->scene.settings.view_settings;
     bool personal =
         viewport->overlay == OVERLAY_LEVEL_TOOLTIP || viewport->overlay == OVERLAY_LEVEL_CONTROLS;
-    Overlay *overlay = mem_zalloc(sizeof *overlay);
+    Overlay *overlay = mem_object(sizeof *overlay, overlay_finish);
     if (!overlay)
         return NULL;
     overlay->pixel_ratio = viewport->pixel_ratio;
@@ -175,6 +195,7 @@ Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *
     if (viewport->overlay == OVERLAY_LEVEL_NONE)
         return overlay;
     figure_describe(&overlay->figure, &live->scene, frame, seat->registry->drawn_categories);
+    charts_build(&overlay->charts, live, viewport, frame->margins);
     if (viewport->overlay == OVERLAY_LEVEL_CONTROLS)
         build_controls(seat, frame, overlay);
     if (personal && seat->ui.gesture == GESTURE_SELECT)

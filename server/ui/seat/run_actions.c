@@ -52,7 +52,46 @@ static void move_camera(Seat *seat, const Action *action) {
     live_move_camera(seat->registry->live, &seat->participant, &camera);
 }
 
-static void seek(LiveScene *live, const Action *action) {
+static void input_charts_init(Charts *charts, const Seat *seat) {
+    const Camera camera = seat_camera(seat);
+    charts_build(charts, seat->registry->live, &seat->participant.viewport,
+                 seat_margins(seat, &camera));
+}
+
+// With a timeline, the charts take a press that no control does.
+static void add_charts_widget(Panel *panel, const Seat *seat, const Input *input) {
+    const LiveScene *live = seat->registry->live;
+    if (!live->scene.settings.view_settings.plot || timeline_of(live).steps == 0 ||
+        panel->count == MAX_WIDGETS || panel_find(panel, input->x, input->y))
+        return;
+    Charts charts;
+    input_charts_init(&charts, seat);
+    const double scale = charts.pixel_ratio / panel->pixel_ratio;
+    panel->widgets[panel->count++] = (Widget){.kind = WIDGET_CHARTS,
+                                              .x = charts.x * scale,
+                                              .y = charts.y * scale,
+                                              .width = charts.width * scale,
+                                              .height = charts.height * scale};
+    charts_finish(&charts);
+}
+
+static Seek seek_on_charts(const Seat *seat, const Action *action) {
+    const Timeline now = timeline_of(seat->registry->live);
+    Seek wanted = SEEK_NOTHING;
+    Charts charts;
+    input_charts_init(&charts, seat);
+    if (charts.count && now.steps > 0) { // either may have gone since the press
+        const double ratio = charts.pixel_ratio;
+        const double step = charts_step_at(&charts, action->x / ratio, action->y / ratio);
+        if (now.playing || step != now.step)
+            wanted = (Seek){.step = step, .time = NAN, .playing = false, .rate = NAN};
+    }
+    charts_finish(&charts);
+    return wanted;
+}
+
+static void seek(const Seat *seat, const Action *action) {
+    LiveScene *live = seat->registry->live;
     Error error = {0};
     Seek wanted = SEEK_NOTHING;
     if (action->kind == ACTION_TOGGLE_PLAY)
@@ -63,6 +102,8 @@ static void seek(LiveScene *live, const Action *action) {
         wanted = seek_by_steps(live, (int)action->number);
     else if (action->kind == ACTION_SCRUB)
         wanted = seek_fraction(live, action->number);
+    else if (action->kind == ACTION_CHART)
+        wanted = seek_on_charts(seat, action);
     else
         wanted = seek_faster(live, action->number);
     if (!timeline_seek(live, wanted, &error))
@@ -136,8 +177,9 @@ static void perform(Seat *seat, const Action *action) {
     case ACTION_PLAY:
     case ACTION_STEP:
     case ACTION_SCRUB:
+    case ACTION_CHART:
     case ACTION_SPEED:
-        seek(live, action);
+        seek(seat, action);
         break;
     case ACTION_CONTROL:
         set_control(live, &seat->ui.widget, action);
@@ -191,6 +233,7 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
     viewport->pixel_ratio =
         last->overlay >= OVERLAY_LEVEL_TOOLTIP ? input->height / last->height_in_points : 0;
     viewport->controls_height = last->overlay == OVERLAY_LEVEL_CONTROLS ? panel.bottom : 0;
+    add_charts_widget(&panel, seat, input);
     InputContext input_context = {
         .panel = &panel,
         .now = seconds_now(),

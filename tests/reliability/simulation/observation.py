@@ -5,7 +5,7 @@ import socket
 import msgpack
 import numpy as np
 
-from reliability.simulation.tree import SIDE, tables
+from reliability.simulation.tree import SIDE
 from support.wire import pack
 
 EXTRA = "~"  # It starts the ids of invisible objects that are no part of a program.
@@ -55,15 +55,15 @@ class Observer:
         for got in objects.values():
             if got["style"]["blend"] == "density":
                 del got["style"]["range"]  # It is that of the last picture that showed it.
-        names = "ab" if "series" in tables() else ""
-        series = self.ask(*(("series", {"name": name}) for name in names))
+        names = listed.pop("_series", ())
+        series = self.results(*(("series", {"name": name}) for name in names))
         return {
             "time": clock["time"],
             "ids": ids,
             "get": objects,
             "camera": camera,
             "view": listed | {key: panel[key] for key in ("title", "navigation")},
-            "series": {name: kept for name, (_, kept) in zip(names, series, strict=True)},
+            "series": dict(zip(names, series, strict=True)),
             "controls": panel["controls"],
             **{name: shot["data"] for name, shot in zip(pictures, shots, strict=True)},
         }

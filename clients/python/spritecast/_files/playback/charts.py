@@ -35,6 +35,15 @@ def _rank(name: str) -> int:
     return next(matches, len(_PREFERRED))
 
 
+def remove_charts(scene: Scene) -> None:
+    """Those of whatever the scene showed before."""
+    names = scene.call("list", id="", details=True).get("_series", ())
+    for name in names:
+        scene.samples(name, replace=True)
+    if names:
+        scene.view(plot=None)
+
+
 class Charts:
     """Gathers the values of each frame that is read from `source`, against its number.
 

@@ -15,7 +15,7 @@ from ..sources.file_series import Source
 from ..sources.frame_index import FrameIndex
 from ..style.frame_styler import FrameStyler, StyledFrame
 from ..style.options import StyleOptions
-from .charts import Charts
+from .charts import Charts, remove_charts
 from .control_panel import Panel
 from .presenter import Presenter
 
@@ -47,6 +47,8 @@ class Player:
         self._scene = scene
         source = self._frame_index.source
         self._presenter = Presenter(scene, source.name, id, source.folders)
+        if self._presenter.alone:
+            remove_charts(scene)
         self._presenter.show(self._frame, self._styler.options)
         self._mark_step()
         self._frame_index.start(self._wake.set)
