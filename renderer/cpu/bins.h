@@ -122,6 +122,7 @@ typedef struct BinnedFrame {
     FootprintStore *stores; // for each span
     DepthRange *depths;     // for each pass, within the wave
     void **kept;            // for each tile that earlier waves drew in, a block for kept_tile()
+    bool *keyed;            // for each tile: the picture's keys there may not all be clear
     CoarseDepth coarse;     // of the first layer; it may have no cells
     size_t prepass_stride;  // if not 0, one of so many runs of the first pass is drawn
     size_t drawn;

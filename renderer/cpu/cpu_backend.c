@@ -69,6 +69,7 @@ static bool draw_liquid(CpuBackend *cpu, BinnedFrame *whole, const Pass *pass, T
     whole->drawn += work_finish(&work);
     mem_release(work.coarse.cells);
     ok = ok && liquid_draw(whole->plan, pass, &balls, target, distances, cpu->targets, cpu->pool);
+    memset(whole->keyed, true, (size_t)(whole->rows * whole->columns) * sizeof *whole->keyed);
     mem_release(balls.color);
     mem_release(balls.keys);
     return ok;
@@ -95,6 +96,16 @@ static bool draw_up_to(CpuBackend *cpu, BinnedFrame *work, size_t first, size_t 
     return work_draw(work, cpu->pool, first, end, rows, plan->height);
 }
 
+static PixelRect keyed_box(const BinnedFrame *work) {
+    PixelRect box = {INT32_MAX, INT32_MAX, 0, 0};
+    for (int row = 0; row < work->rows; row++)
+        for (int column = 0; column < work->columns; column++)
+            if (work->keyed[row * work->columns + column])
+                box = (PixelRect){MIN(box.left, column * TILE), MIN(box.top, row * TILE),
+                                  MAX(box.right, (column + 1) * TILE), (row + 1) * TILE};
+    return box;
+}
+
 static bool draw_whole(CpuBackend *cpu, BinnedFrame *work, Image *image) {
     const Plan *plan = work->plan;
     if (!target_image_init(image, plan))
@@ -112,6 +123,7 @@ static bool draw_whole(CpuBackend *cpu, BinnedFrame *work, Image *image) {
     while (ok && end < plan->passes.count) {
         const Pass *pass = &plan->passes.items[end];
         target.front = fronts[end].colors;
+        target.keyed = keyed_box(work);
         ok = pass->kind == PASS_LIQUID ? draw_liquid(cpu, work, pass, &target, image->depth)
              : pass->kind == PASS_SSAO
                  ? effects_apply(plan, pass, &target, cpu->pool)

@@ -366,6 +366,10 @@ static size_t tile_offset(const TileSweep *sweep, const Tile *tile) {
            (size_t)tile->left;
 }
 
+static bool *tile_keyed(const TileSweep *sweep, const Tile *tile) {
+    return &sweep->work->keyed[tile->top / TILE * sweep->work->columns + tile->left / TILE];
+}
+
 // Takes up the picture as the earlier passes left it. One that stays `empty` needs no colours.
 static void start_tile(const TileSweep *sweep, TileState *state, bool empty) {
     const Plan *plan = sweep->work->plan;
@@ -390,7 +394,8 @@ static void start_tile(const TileSweep *sweep, TileState *state, bool empty) {
     tile->peel = PEEL_NONE;
     if (sweep->continued)
         tile->k_buffer = (KBuffer *)(void *)((char *)(state + 1) + kept_distances_size(sweep));
-    tile->has_depth = !first && !(empty && last);
+    tile->has_depth = !first && *tile_keyed(sweep, tile) && !(empty && last) &&
+                      plan->passes.items[sweep->first_pass].layer == state->layer;
     if (tile->has_depth) {
         plane_start(tile, tile->depth, KEY_CLEAR, 0);
         plane_exchange(tile, tile->depth, stretch->keys + at, stride, false);
@@ -461,10 +466,12 @@ static void finish_tile(const TileSweep *sweep, TileState *state, bool empty) {
     const bool same_layer = plan->passes.items[sweep->end_pass].layer == state->layer;
     for (size_t i = 0; same_layer && tile->peel != PEEL_NONE && i < stretch->front_count; i++)
         store_front(tile, stretch->fronts[i].key, stretch->fronts[i].colors + at, stride);
+    bool *keyed = tile_keyed(sweep, tile);
     if (tile->has_depth && same_layer)
         plane_exchange(tile, tile->depth, stretch->keys + at, stride, true);
-    else
+    else if (*keyed || !sweep->first_pass)
         fill_rows(tile, stretch->keys + at, stride, KEY_CLEAR);
+    *keyed = tile->has_depth && same_layer;
 }
 
 void KERNEL(draw_tiles)(void *context, size_t index) {

@@ -68,7 +68,8 @@ bool work_bin(BinnedFrame *work, ThreadPool *pool) {
     work->budget = MAX(tile_count(work), LEAST_BUDGET_TILES) * TILE_BUDGET;
     work->stores = mem_zalloc(work->plan->spans.count * sizeof(FootprintStore));
     work->depths = mem_alloc(work->plan->passes.count * sizeof(DepthRange));
-    return work->stores && work->depths && bin_wave(work, pool);
+    work->keyed = mem_zalloc(tile_count(work) * sizeof *work->keyed);
+    return work->stores && work->depths && work->keyed && bin_wave(work, pool);
 }
 
 static int compare_tiles(const void *a, const void *b) {
@@ -169,6 +170,7 @@ size_t work_finish(BinnedFrame *work) {
     for (size_t i = 0; work->kept && i < tile_count(work); i++)
         mem_release(work->kept[i]);
     mem_release(work->kept);
+    mem_release(work->keyed);
     mem_release(work->stores);
     mem_release(work->depths);
     return work->drawn;

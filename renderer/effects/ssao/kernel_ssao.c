@@ -15,19 +15,24 @@ SIMD_INLINE Floats depth_of_keys(const SsaoPass *ssao, Ints keys) {
 // Fills a slab's rows from `first` up to `end` with the depths of the picture's, `top` further on.
 static void read_depths(const SsaoPass *shared, Slab slab, int top, int first, int end) {
     const SsaoPass *restrict ssao = shared;
-    const int width = ssao->target->width;
+    const int width = ssao->target->width, step = ssao->shading.step;
+    const int left = MAX(ssao->box.left * step - ssao->shading.margin, 0);
+    const int right = MIN(ssao->box.right * step + ssao->shading.margin, width);
     for (int row = first; row < end; row++) {
         float *restrict depths = slab_row(slab, row);
         if (top + row < 0 || top + row >= ssao->target->height) {
-            for (int x = 0; x < width; x += SIMD_WIDTH)
+            for (int x = left; x < right; x += SIMD_WIDTH)
                 floats_store(depths + x, floats_of(SSAO_OUTSIDE));
             continue;
         }
         const int32_t *keys = ssao->target->keys + (size_t)(top + row) * (size_t)width;
-        int x = 0;
-        for (; x + SIMD_WIDTH <= width; x += SIMD_WIDTH)
-            floats_store(depths + x, depth_of_keys(ssao, ints_load(keys + x)));
-        for (; x < width; x++)
+        int x = left;
+        for (; x + SIMD_WIDTH <= right; x += SIMD_WIDTH) {
+            const Ints own = ints_load(keys + x);
+            floats_store(depths + x, mask_bits(own != KEY_CLEAR) ? depth_of_keys(ssao, own)
+                                                                 : floats_of(SSAO_EMPTY));
+        }
+        for (; x < right; x++)
             depths[x] = depth_of_keys(ssao, ints_of(keys[x]))[0];
     }
 }
@@ -38,6 +43,8 @@ SIMD_INLINE Floats merge_rows(const SsaoTaps *shading, Slab slab, int x, Floats 
     Mean mean = mean_of(0);
     for (int row = 0; row < shading->step; row++)
         extreme = cell_extreme(extreme, floats_load(slab_row(slab, row) + x), side);
+    if (!mask_bits(ssao_filled(extreme)))
+        return floats_of(SSAO_EMPTY);
     for (int row = 0; row < shading->step; row++)
         mean =
             cell_add(mean, extreme, floats_load(slab_row(slab, row) + x), side, shading->tolerance);
@@ -55,19 +62,19 @@ SIMD_INLINE Floats side_of(Ints column, int row) {
 
 static void reduce_row(const SsaoPass *ssao, const SsaoScratch *own, int row) {
     const SsaoTaps *shading = &ssao->shading;
-    const int step = shading->step, columns = shading->columns;
+    const int step = shading->step, first = ssao->box.left, columns = ssao->box.right;
     float *line = own->lines.origin, *cells = slab_row(ssao->cells, row);
     read_depths(ssao, own->depths, row * step, 0, step);
-    for (int x = 0; x < columns * step; x += SIMD_WIDTH) {
+    for (int x = first * step; x < columns * step; x += SIMD_WIDTH) {
         Floats side = side_of(cells_of(to_floats(x + LANE_NUMBERS), step), row);
         floats_store(line + x, merge_rows(shading, own->depths, x, side));
     }
     for (int i = 0; i < step; i++) {
         float *strip = slab_row(own->strips, i);
-        for (int column = 0; column < columns; column++)
+        for (int column = first; column < columns; column++)
             strip[column] = line[column * step + i];
     }
-    for (int column = 0; column < columns; column += SIMD_WIDTH) {
+    for (int column = first; column < columns; column += SIMD_WIDTH) {
         Floats depth =
             merge_rows(shading, own->strips, column, side_of(column + LANE_NUMBERS, row));
         Ints inside = column + LANE_NUMBERS < columns;
@@ -75,14 +82,18 @@ static void reduce_row(const SsaoPass *ssao, const SsaoScratch *own, int row) {
     }
 }
 
+static int band_top(const SsaoPass *ssao, size_t band) {
+    return ssao->box.top + (int)band * SSAO_BAND;
+}
+
 static int band_end(const SsaoPass *ssao, size_t band) {
     bool wanted = !drawing_cancelled(ssao->drawing);
-    return wanted ? MIN(((int)band + 1) * SSAO_BAND, ssao->shading.rows) : 0;
+    return wanted ? MIN(band_top(ssao, band + 1), ssao->box.bottom) : 0;
 }
 
 void KERNEL(ssao_reduce)(void *context, size_t band) {
     const SsaoPass *ssao = context;
-    for (int row = (int)band * SSAO_BAND; row < band_end(ssao, band); row++)
+    for (int row = band_top(ssao, band); row < band_end(ssao, band); row++)
         reduce_row(ssao, &ssao->scratch[thread_pool_index()], row);
 }
 
@@ -106,8 +117,8 @@ void KERNEL(ssao_occlude)(void *context, size_t band) {
     const SsaoTaps *shading = &ssao->shading;
     ptrdiff_t offsets[FAR_TAPS];
     find_offsets(offsets, shading->distant, FAR_TAPS, ssao->cells);
-    for (int row = (int)band * SSAO_BAND; row < band_end(ssao, band); row++)
-        for (int column = 0; column < shading->columns; column += SIMD_WIDTH) {
+    for (int row = band_top(ssao, band); row < band_end(ssao, band); row++)
+        for (int column = ssao->box.left; column < ssao->box.right; column += SIMD_WIDTH) {
             const float *at = slab_row(ssao->cells, row) + column;
             Ints filled = ssao_filled(floats_load(at));
             if (!mask_bits(filled))
@@ -120,8 +131,8 @@ void KERNEL(ssao_occlude)(void *context, size_t band) {
 
 void KERNEL(ssao_blur)(void *context, size_t band) {
     const SsaoPass *ssao = context;
-    for (int row = (int)band * SSAO_BAND; row < band_end(ssao, band); row++)
-        for (int column = 0; column < ssao->shading.columns; column += SIMD_WIDTH) {
+    for (int row = band_top(ssao, band); row < band_end(ssao, band); row++)
+        for (int column = ssao->box.left; column < ssao->box.right; column += SIMD_WIDTH) {
             const Floats depth = floats_load(slab_row(ssao->cells, row) + column);
             if (!mask_bits(ssao_filled(depth)))
                 continue;
@@ -143,20 +154,18 @@ typedef struct Spread {
     const float *depths, *occlusion;
 } Spread;
 
-static const float *spread_line(const SsaoTaps *shading, const float *cells, float *line) {
-    const int step = shading->step;
-    for (int column = -1; column <= shading->columns; column++)
+static const float *spread_line(const SsaoPass *ssao, const float *cells, float *line) {
+    const int step = ssao->shading.step;
+    for (int column = ssao->box.left - 1; column <= ssao->box.right; column++)
         for (int i = 0; i < step; i += SIMD_WIDTH)
             floats_store(line + (column + 1) * step + i, floats_of(cells[column]));
     return line + (step + 1) / 2;
 }
 
 static Spread spread_row(const SsaoPass *ssao, Slab lines, int row) {
-    const SsaoTaps *shading = &ssao->shading;
     int line = 2 * (row & 1);
-    return (Spread){
-        spread_line(shading, slab_row(ssao->cells, row), slab_row(lines, line)),
-        spread_line(shading, slab_row(ssao->occlusion, row), slab_row(lines, line + 1))};
+    return (Spread){spread_line(ssao, slab_row(ssao->cells, row), slab_row(lines, line)),
+                    spread_line(ssao, slab_row(ssao->occlusion, row), slab_row(lines, line + 1))};
 }
 
 // What shades one row of pixels.
@@ -195,8 +204,8 @@ SIMD_INLINE Floats light_at(const Shader *shader, const float *at, int x) {
 }
 
 static void shade_row(const Shader *restrict shader, const float *depths, uint32_t *colors,
-                      int width) {
-    for (int x = 0; x < width; x += SIMD_WIDTH) {
+                      int left, int width) {
+    for (int x = left; x < width; x += SIMD_WIDTH) {
         Ints filled = ssao_filled(floats_load(depths + x));
         if (!mask_bits(filled))
             continue;
@@ -212,7 +221,7 @@ void KERNEL(ssao_shade)(void *context, size_t band) {
     const SsaoScratch *own = &ssao->scratch[thread_pool_index()];
     const Target *target = ssao->target;
     const int step = ssao->shading.step, margin = ssao->shading.margin;
-    const int top = (int)band * SSAO_BAND * step;
+    const int top = band_top(ssao, band) * step;
     const int end = MIN(band_end(ssao, band) * step, target->height);
     Shader shader = {.shading = ssao->shading};
     find_offsets(shader.close, shader.shading.close, NEAR_TAPS, own->depths);
@@ -228,6 +237,7 @@ void KERNEL(ssao_shade)(void *context, size_t band) {
         }
         shader.down = from_middle - (float)above;
         shade_row(&shader, slab_row(own->depths, y - top),
-                  target->color + (size_t)y * (size_t)target->width, target->width);
+                  target->color + (size_t)y * (size_t)target->width, ssao->box.left * step,
+                  MIN(ssao->box.right * step, target->width));
     }
 }

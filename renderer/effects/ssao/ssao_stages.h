@@ -26,6 +26,7 @@ typedef struct SsaoPass {
     const Drawing *drawing;
     const Layer *layer;
     Target *target;
+    PixelRect box; // the cells that may be filled, from and to whole bands and vectors
     Slab cells, found, occlusion; // the grid's depths, what the far taps find, and that blurred
     SsaoScratch *scratch;
 } SsaoPass;
@@ -34,6 +35,7 @@ static inline float *slab_row(Slab slab, int row) {
     return slab.origin + row * slab.pitch;
 }
 
+// Each counts its bands from the top of the box.
 typedef void SsaoStage(void *ssao, size_t band);
 SsaoStage KERNEL_VERSIONS(ssao_reduce), KERNEL_VERSIONS(ssao_occlude), KERNEL_VERSIONS(ssao_blur),
     KERNEL_VERSIONS(ssao_shade);
