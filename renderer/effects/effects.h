@@ -7,16 +7,16 @@
 #include "renderer/image/image.h"
 
 // Its right and bottom are just outside it.
-typedef struct PixelRect {
+typedef struct PixelBox {
     int left, top, right, bottom;
-} PixelRect;
+} PixelBox;
 
 // At the plan's supersampled size, in rows from the top.
 typedef struct Target {
     int width, height;
     uint32_t *color; // premultiplied
     int32_t *keys;   // the layer's depth keys, KEY_CLEAR where empty; NULL if nothing is opaque
-    PixelRect keyed; // every key outside it is KEY_CLEAR
+    PixelBox keyed;  // every key outside it is KEY_CLEAR
     // For a density, or NULL: the peeled layers in front of it, which `color` already has.
     const uint32_t *front;
 } Target;

@@ -418,7 +418,8 @@ static double odds_of(const Generator *random, const Key *keys, const Key *key, 
     if (is_named(key, "image"))
         return 0.3;
     if (key == &METHODS[METHOD_CAMERA].keys[CAMERA_STRETCH])
-        return random->sent_count && is_named(random->sent[random->sent_count - 1], "rect") ? 0.6 : 0.05;
+        return random->sent_count && is_named(random->sent[random->sent_count - 1], "rect") ? 0.6
+                                                                                            : 0.05;
     if ((random->method == METHOD_STEP || random->method == METHOD_SAMPLES) &&
         (is_named(key, "values") || is_named(key, "steps")))
         return 0.8;

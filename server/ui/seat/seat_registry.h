@@ -2,7 +2,6 @@
 #pragma once
 
 #include "protocol/limits.h"
-#include "protocol/limits.h"
 #include "server/live/hud_stats.h"
 #include "server/live/live_scene.h"
 #include "server/render_queue/lod_budget.h"
