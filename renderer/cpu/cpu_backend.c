@@ -96,13 +96,13 @@ static bool draw_up_to(CpuBackend *cpu, BinnedFrame *work, size_t first, size_t 
     return work_draw(work, cpu->pool, first, end, rows, plan->height);
 }
 
-static PixelBox keyed_box(const BinnedFrame *work) {
-    PixelBox box = {INT32_MAX, INT32_MAX, 0, 0};
+static TargetRect keyed_box(const BinnedFrame *work) {
+    TargetRect box = {INT32_MAX, INT32_MAX, 0, 0};
     for (int row = 0; row < work->rows; row++)
         for (int column = 0; column < work->columns; column++)
             if (work->keyed[row * work->columns + column])
-                box = (PixelBox){MIN(box.left, column * TILE), MIN(box.top, row * TILE),
-                                 MAX(box.right, (column + 1) * TILE), (row + 1) * TILE};
+                box = (TargetRect){MIN(box.left, column * TILE), MIN(box.top, row * TILE),
+                                   MAX(box.right, (column + 1) * TILE), (row + 1) * TILE};
     return box;
 }
 

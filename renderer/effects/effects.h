@@ -7,16 +7,16 @@
 #include "renderer/image/image.h"
 
 // Its right and bottom are just outside it.
-typedef struct PixelBox {
+typedef struct TargetRect {
     int left, top, right, bottom;
-} PixelBox;
+} TargetRect;
 
 // At the plan's supersampled size, in rows from the top.
 typedef struct Target {
     int width, height;
-    uint32_t *color; // premultiplied
-    int32_t *keys;   // the layer's depth keys, KEY_CLEAR where empty; NULL if nothing is opaque
-    PixelBox keyed;  // every key outside it is KEY_CLEAR
+    uint32_t *color;  // premultiplied
+    int32_t *keys;    // the layer's depth keys, KEY_CLEAR where empty; NULL if nothing is opaque
+    TargetRect keyed; // every key outside it is KEY_CLEAR
     // For a density, or NULL: the peeled layers in front of it, which `color` already has.
     const uint32_t *front;
 } Target;

@@ -108,7 +108,7 @@ def test_show_options(scene, tmp_path):
     assert_array_equal(state["sprites"]["value"], [10, 30])
     style = state["style"]
     assert (style["size_px"], style["colormap"], style["range"]) == (7, "magma", [-5, 50])
-    assert scene.camera()["projection"] == "orthographic"
+    assert scene.camera()["flip_y"] is False and "rect" in scene.camera()
     assert command("show", path, "--connect", scene.address, "--columns", "b,heat") == 0
     assert list(scene.list()) == ["a.csv: a"]
 

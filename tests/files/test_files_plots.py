@@ -66,10 +66,10 @@ def test_positions_are_no_plot(show, words):
 
 def test_three_unlike_columns_are_scaled_by_the_powers_of_ten_that_their_labels_name(show, shown):
     view = show("--columns", "x,vx,px")
-    assert view["ticks"] == {"x": "x (10⁻⁴ m)", "y": "vx (10⁷ m/s)", "z": "px (10⁻²⁴)"}
+    assert view["ticks"] == {"x": "x (10⁻⁴ m)", "y": "vx (10⁷ m/s)", "z": "px (10⁻²³)"}
     got = shown.get(next(iter(shown.list())))
     true = TABLE[["x [m]", "vx [m/s]", "px"]].to_numpy()
-    assert_allclose(got["sprites"]["position"] * [1e-4, 1e7, 1e-24], true)
+    assert_allclose(got["sprites"]["position"] * [1e-4, 1e7, 1e-23], true)
     assert_allclose(got["data"]["vx [m/s]"], TABLE["vx [m/s]"])
 
 

@@ -472,8 +472,11 @@ static void write_random_map(MsgpackWriter *writer, Generator *random, const Key
                 : 0;
     for (const Key *key = keys; key->name; key++)
         count += *key->name != 0;
+    // Most of a `remove`'s keys are refused in company.
+    const bool alone = keys == METHODS[METHOD_REMOVE].keys && chance(random, 0.4);
+    const Key *only = alone ? keys + below(random, count) : NULL;
     for (const Key *key = keys; key->name; key++) {
-        double odds = odds_of(random, keys, key, count);
+        double odds = only ? key == only : odds_of(random, keys, key, count);
         if (!*key->name || is_transport(key) || !chance(random, odds))
             continue;
         map_add(map, (int)(key - keys));

@@ -88,10 +88,8 @@ def test_labels_never_collide(wire):
         words = ndimage.binary_closing(np.pad(ink[top + height + 9 :][:16].any(axis=0), 9), [1] * 9)
         assert ndimage.label(words)[1] == ticks >= 1, (low, length)
         lines = ndimage.label(ink[top - 5 :, left - 16 : left - 9].any(axis=1)[: height + 12])[1]
-        assert lines == ndimage.label(ink[top - 5 : top + height + 7, left - 4])[1] >= 2, (
-            low,
-            length,
-        )
+        marks = ndimage.label(ink[top - 5 : top + height + 7, left - 4])[1]
+        assert lines == marks >= 2, (low, length)
 
 
 def test_the_plot_is_the_picture_without_ticks(wire, start_server, backend):

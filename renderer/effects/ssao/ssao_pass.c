@@ -8,7 +8,7 @@ static void fill_floats(float *row, int first, int end, float value) {
 
 // Only what lies within `margin` of `used` gets values: `inside` for its own size, and `outside`
 // beyond that. False when memory runs out.
-static bool slab_init(Slab *slab, Arena *arena, int width, int height, int margin, PixelBox used,
+static bool slab_init(Slab *slab, Arena *arena, int width, int height, int margin, TargetRect used,
                       float inside, float outside) {
     ptrdiff_t pitch = width + 2 * margin + MAX_SIMD_WIDTH;
     size_t count = (size_t)pitch * (size_t)(height + 2 * margin);
@@ -26,19 +26,20 @@ static bool slab_init(Slab *slab, Arena *arena, int width, int height, int margi
     return true;
 }
 
-static PixelBox cells_holding(PixelBox pixels, const SsaoTaps *shading) {
+static TargetRect cells_holding(TargetRect pixels, const SsaoTaps *shading) {
     const int across = MAX_SIMD_WIDTH * shading->step, down = SSAO_BAND * shading->step;
-    return (PixelBox){pixels.left / across * MAX_SIMD_WIDTH, pixels.top / down * SSAO_BAND,
-                      MIN((pixels.right + across - 1) / across * MAX_SIMD_WIDTH, shading->columns),
-                      MIN((pixels.bottom + down - 1) / down * SSAO_BAND, shading->rows)};
+    return (TargetRect){
+        pixels.left / across * MAX_SIMD_WIDTH, pixels.top / down * SSAO_BAND,
+        MIN((pixels.right + across - 1) / across * MAX_SIMD_WIDTH, shading->columns),
+        MIN((pixels.bottom + down - 1) / down * SSAO_BAND, shading->rows)};
 }
 
 static bool make_slabs(SsaoPass *ssao, Arena *arena, int threads) {
     const SsaoTaps *shading = &ssao->shading;
     const int step = shading->step, columns = shading->columns, rows = shading->rows;
     const int width = (columns + 2) * step;
-    const PixelBox box = ssao->box, all = {0, 0, INT32_MAX, INT32_MAX};
-    const PixelBox band = {box.left * step, 0, (box.right + 2) * step, INT32_MAX};
+    const TargetRect box = ssao->box, all = {0, 0, INT32_MAX, INT32_MAX};
+    const TargetRect band = {box.left * step, 0, (box.right + 2) * step, INT32_MAX};
     ssao->scratch = arena_alloc(arena, (size_t)threads * sizeof *ssao->scratch);
     bool ok = ssao->scratch &&
               slab_init(&ssao->cells, arena, columns, rows, shading->grid_margin, box, SSAO_EMPTY,

@@ -26,7 +26,7 @@ typedef struct SsaoPass {
     const Drawing *drawing;
     const Layer *layer;
     Target *target;
-    PixelBox box; // the cells that may be filled, from and to whole bands and vectors
+    TargetRect box; // the cells that may be filled, from and to whole bands and vectors
     Slab cells, found, occlusion; // the grid's depths, what the far taps find, and that blurred
     SsaoScratch *scratch;
 } SsaoPass;

@@ -110,7 +110,7 @@ bool encode_series(const Series *series, bool replace, size_t part_samples, Call
 
 bool encode_settings(const SceneState *state, CallSink sink) {
     const SceneSettings *settings = &state->settings;
-    bool ok = encode_clock(state, sink) && (!settings->steps || encode_step(settings, sink)) &&
+    bool ok = (!settings->steps || encode_step(settings, sink)) && encode_clock(state, sink) &&
               encode_view(&settings->view_settings, UINT64_MAX, sink);
     Control control;
     for (size_t offset = 0; ok && controls_next(settings->controls, &offset, &control);)

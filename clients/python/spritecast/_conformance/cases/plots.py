@@ -16,7 +16,8 @@ _OTHER = FromSaved(lambda saved: {"data": where("other pixels", lambda now: now 
 
 
 def _fills_a_plot(result: Any) -> bool:
-    solid, lit = np.isfinite(as_array(result["depth"])), image_of(result)[..., :3].any(axis=2)
+    solid = np.isfinite(as_array(result["depth"]))
+    lit = image_of(result)[..., :3].max(axis=2) > 0
     rows, columns = np.nonzero(solid)
     left, bottom = columns.min(), rows.max()
     is_rectangle = solid[rows.min() : bottom + 1, left : columns.max() + 1].all()
@@ -86,9 +87,9 @@ CASES = [
         call("pick", x=160, y=120, size=_SIZE).gives({"id": "a"}),
         call("pick", x=2, y=120, size=_SIZE).gives(None),
         call("query", rect=[0, 0, 2, 2]).gives({"count": 0}),
-        covers((0, 0, *SMALL), size=SMALL, ticks=False),
+        covers((0, 0, 64, 64), size=SMALL, ticks=False),
         call("view", ticks=None),
-        covers((0, 0, *SMALL), size=SMALL),
+        covers((0, 0, 64, 64), size=SMALL),
     ),
     case(
         "6.9",

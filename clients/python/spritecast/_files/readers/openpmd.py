@@ -45,7 +45,8 @@ def read(file: File, reopen: Callable[[], Any]) -> Loads:
 
 def _frame(iteration: Any, particles: str, step: str) -> Table:
     found = iteration.get(particles, {})
-    sets, units = [], {}
+    sets = []
+    units: dict[str, str] = {}
     for name, group in ({"": found} if "position" in found else members(found)).items():
         if not is_dataset(group) and "position" in group:
             sets.append((name, _species(group)))

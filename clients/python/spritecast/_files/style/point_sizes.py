@@ -51,8 +51,8 @@ class Sizes:
             )
             if self._column is not None and not _fits(table, self._column, across):
                 self._column = None
-        chosen = wanted is not None or options.density or options.keys.keys() & _OWN_SHAPE
-        chosen = chosen or not spatial
+        has_shape = bool(options.keys.keys() & _OWN_SHAPE)
+        chosen = wanted is not None or options.density or has_shape or not spatial
         self.has_file_shapes = not chosen
         self._ellipsoids = None if chosen else Ellipsoids.find(table)
         if not spatial:
