@@ -280,6 +280,14 @@ static bool wave_ends_at(BinnedFrame *work, const Slice *slice, size_t span) {
     return true;
 }
 
+// Small objects would wait on memory for most of their time. Each of the next spans is brought a
+// step nearer: its item, its object, that one's first block, and its positions.
+SIMD_INLINE void prefetch_after(const Span *span) {
+    prefetch((uintptr_t)span[4].item, sizeof(Item));
+    sprites_prefetch(span[1].item->now.sprites, span[2].item->now.sprites,
+                     span[3].item->now.sprites);
+}
+
 void KERNEL(bin_slice)(void *context, size_t index) {
     BinnedFrame *work = context;
     const Plan *plan = work->plan;
@@ -287,6 +295,8 @@ void KERNEL(bin_slice)(void *context, size_t index) {
     PrimitiveSetup setups;
     for (size_t i = slice->first_span; i < slice->end_span && !wave_ends_at(work, slice, i); i++) {
         const Span *span = &plan->spans.items[i];
+        if (span->rows < RUN_ROWS && i + 4 < slice->end_span)
+            prefetch_after(span);
         if (!slice->bins) {
             slice->bytes = (size_t)work->columns * (size_t)work->rows * sizeof(Bin);
             if (!(slice->bins = mem_zalloc(slice->bytes)))

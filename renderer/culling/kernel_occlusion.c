@@ -200,7 +200,8 @@ static void visit(Walk *walk, const IndexNode *node, size_t first) {
     const RowIndex *index = walk->occluder->indexed->index;
     const IndexNode *second = index->nodes + node->second;
     if (node->second) {
-        __builtin_prefetch(second);
+        prefetch((uintptr_t)second, 2 * sizeof *second);
+        prefetch((uintptr_t)(node + 1), 2 * sizeof *node);
     } else {
         prefetch((uintptr_t)(index->cells + first), (node->end - first) * sizeof *index->cells);
         prefetch((uintptr_t)(index->rows + first), (node->end - first) * sizeof *index->rows);
@@ -306,6 +307,7 @@ void KERNEL(find_unoccluded)(void *context, size_t task) {
     Walk walk = {.sweep = sweep,
                  .tile_count = columns * ((size_t)(sweep->plan->height + TILE - 1) / TILE),
                  .variant_count = sweep->tolerant ? VARIANTS : 1};
+    walk.tile.depth_only = walk.scratch.depth_only = true;
     for (size_t taken; !sweep->failed && (taken = sweep->next_tile++) < walk.tile_count;) {
         const size_t tile = (size_t)(taken * (uint64_t)2654435761 % walk.tile_count); // a prime
         walk_tile(&walk, (int)(tile % columns), (int)(tile / columns),

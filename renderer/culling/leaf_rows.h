@@ -78,7 +78,6 @@ SIMD_INLINE size_t keep_open_rows(const Tile *tile, const NodeProjection *projec
     for (size_t i = 0; i < all.count; i++)
         cells[i] = all.cells[i];
     ints_store(cells + all.count, ints_of(0));
-    memcpy(kept, all.rows, all.count * sizeof *kept);
     const bool stamps = grid.reach < STAMP / 2.0F - 0.01F;
     size_t count = 0;
     for (size_t i = 0; i < all.count; i += SIMD_WIDTH) {
@@ -105,6 +104,7 @@ SIMD_INLINE size_t keep_open_rows(const Tile *tile, const NodeProjection *projec
         }
         ints_store(wheres + i, (Ints)where);
         ints_store(keys + i, depth_keys(item, at[2] - grid.depth) - (int32_t)key_margin);
+        ints_store(kept + i, LANE_NUMBERS + (int32_t)i); // places, until few are left
         const unsigned bits = mask_bits(inside);
         simd_compress(wheres + count, wheres + i, bits);
         simd_compress(keys + count, keys + i, bits);
@@ -118,5 +118,7 @@ SIMD_INLINE size_t keep_open_rows(const Tile *tile, const NodeProjection *projec
         open += !(stamps ? stamp_hidden(tile, &record, BLEND_OPAQUE)
                          : record_hidden(tile, &record, BLEND_OPAQUE));
     }
+    for (size_t i = 0; i < open; i++)
+        kept[i] = all.rows[kept[i]];
     return open;
 }

@@ -2,7 +2,7 @@
 
 enum { LEAST_WAVE = 16, SPANS_PER_THREAD = 4 };
 enum { PIXELS_PER_POINT = 4 }; // a copy of the counts pays from this many
-enum { PIXELS_PER_SPARSE_ROW = 8 };
+enum { PIXELS_PER_SPARSE_ROW = 16 };
 
 static void clear_band(void *context, size_t index) {
     Band band = field_band(context, index);
@@ -46,7 +46,9 @@ static bool batch_init(Batch *batch, Field *field) {
 
 static bool splat_spans(Field *field, const Span **spans, size_t count, ThreadPool *pool) {
     size_t threads = (size_t)thread_pool_size(pool);
-    size_t most = MIN(count, MAX(LEAST_WAVE, SPANS_PER_THREAD * threads));
+    // Each wave brings all the sums through the cache, so more of them need longer waves.
+    size_t least = LEAST_WAVE * (1 + (size_t)field->planes->moment_count);
+    size_t most = MIN(count, MAX(least, SPANS_PER_THREAD * threads));
     Wave wave = {.field = field,
                  .batches = arena_alloc(&field->arena, most * sizeof(Batch)),
                  .unsorted = field_alloc(field, threads * sizeof(Unsorted))};

@@ -60,8 +60,7 @@ class Scene(QueryMixin, ControlsMixin):
         return Sprites(self._context, check.identifier(id))
 
     def __contains__(self, id: Id) -> bool:
-        name = check.identifier(id)
-        return name in self.list(name)
+        return bool(self._context.request("list", {"id": check.identifier(id)})["objects"])
 
     __iter__ = None  # Or Python would try scene[0], scene[1] and so on for ever.
 
