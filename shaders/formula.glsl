@@ -21,7 +21,7 @@
 #define floats_min min
 #define floats_max max
 #define floats_sqrt sqrt
-#define floats_choose choose
+#define floats_choose(mask, yes, no) choose(mask, yes, no)
 #define floats_log2 log2
 #define floats_bits floatBitsToInt
 #define floats_of_bits intBitsToFloat

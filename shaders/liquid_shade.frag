@@ -5,7 +5,7 @@
 #include "shadow_lookup.glsl"
 #endif
 
-uniform int rank, guard;
+uniform int rank, guard, for_color;
 uniform float gloss;
 
 out vec4 pixel;
@@ -33,5 +33,6 @@ void main() {
     vec3 albedo = vec3(color_split(uint(own.color)).rgb) / 255.0;
     float diffuse = min(light_diffuse(lighting, normal), 1.0);
     pixel = vec4(albedo * diffuse + light_specular(lighting, normal), 1);
-    gl_FragDepth = uintBitsToFloat(ranked_key(own.depth, uint(rank)));
+    float depth = for_color != 0 ? liquid_contact_depth(proj, own) : own.depth;
+    gl_FragDepth = uintBitsToFloat(ranked_key(depth, uint(rank)));
 }

@@ -70,6 +70,11 @@ bool liquid_pass_run(LiquidTextures *textures, Batcher *batcher, RenderTarget *t
     program_float(device, "gloss", batch_item(&newest)->light.gloss);
     program_int(device, "guard", (size_t)plan_guard(plan));
     program_int(device, "rank", batch_item(&newest)->rank);
+    program_int(device, "for_color", true);
     draw_fullscreen();
+    program_int(device, "for_color", false);
+    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    draw_fullscreen();
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     return target_end_pass(target, device, plan, &opaque);
 }

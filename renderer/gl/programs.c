@@ -3,8 +3,10 @@
 #include "base/log.h"
 #include "renderer/gl/buffer_cache.h"
 #include "renderer/gl/shader_source.h"
+#include "renderer/surface/gl_context.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LOG_SIZE = 240 };
@@ -61,6 +63,8 @@ static bool build(const GlDevice *device, Program *program) {
         log_line("the GL driver refuses variant %llx of %s: %.*s",
                  (unsigned long long)program->features,
                  program->second ? program->second : program->first, (int)strcspn(log, "\n"), log);
+    if (attached && !linked && context_debugging())
+        abort(); // or a test would pass on what `cpu` draws instead
     return attached;
 }
 

@@ -64,6 +64,14 @@ def test_positions_are_no_plot(show, words):
     assert not show(*words.split()).get("ticks")
 
 
+@pytest.mark.parametrize("words", ["--slice z", "--arrows"])
+def test_options_about_space_are_refused_on_other_axes(write, tmp_path, capsys, words):
+    path = write("a.dump", dump("id x y z vx vy vz", "1 1 1 1 -5 0 1", "2 2 3 2 7 1 0"))
+    picture = "--screenshot", tmp_path / "a.png"
+    assert command("show", path, "--columns", "x,vx", *picture, *words.split()) != 0
+    assert "axes" in capsys.readouterr().err
+
+
 def test_three_unlike_columns_are_scaled_by_the_powers_of_ten_that_their_labels_name(show, shown):
     view = show("--columns", "x,vx,px")
     assert view["ticks"] == {"x": "x (10⁻⁴ m)", "y": "vx (10⁷ m/s)", "z": "px (10⁻²³)"}

@@ -204,6 +204,24 @@ def test_a_local_dump_gives_links_with_values(shown, write):
         assert got["style"]["range"] == sorted(values)
 
 
+def test_contacts_are_as_wide_as_their_forces_and_can_be_filtered_by_them(shown, write):
+    run = write("run.dump", dump("id x y z radius", *(f"{k} {k} 1 1 0.5" for k in range(1, 5))))
+    contacts = write("run.local", local("id1 id2 f", "1 2 0.5", "2 3 2.5", "3 4 5.5", step=0))
+    words = "--connect", shown.address, "--fps", 0, "--where", "f > 1", "--where", "x > 0"
+    assert command("show", run, contacts, *words) == 0
+    (got,) = objects(shown).values()
+    assert got["links"]["pairs"].tolist() == [[1, 2], [2, 3]]
+    assert_allclose(got["links"]["size"] / [2.5, 5.5], got["links"]["size"][0] / 2.5, rtol=1e-5)
+
+
+def test_a_pour_that_begins_empty_is_framed_by_its_walls(shown, write):
+    box = "ff ff ff\n-90 90\n-90 90\n-90 90"
+    run, wall = write("a.dump", dump("x y z", box=box)), write("a.stl", text_stl(TETRAHEDRON))
+    command("show", run, wall, "--connect", shown.address, "--fps", 0)
+    camera = shown.camera()
+    assert_allclose([camera["target"], camera["up"]], [[0.5, 0.5, 0.5], [0, 0, 1]])
+
+
 def test_bonds_are_found_across_a_tilted_cell(write):
     edges = np.array([[5, 0, 0], [2, 5, 0], [-1, 1.5, 4]])
     points = np.random.default_rng(1).uniform(-1, 2, (60, 3)) @ edges

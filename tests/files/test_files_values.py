@@ -1,5 +1,7 @@
 """The numbers that a file gives for each frame, and their charts."""
 
+from pathlib import Path
+
 import ase
 import gsd.hoomd
 import h5py
@@ -105,6 +107,17 @@ def test_a_saved_picture_has_charts_only_if_they_are_asked_for(run, tmp_path, ca
     assert (saved() != saved("--plot", "b")).any(axis=2).sum() > 1000
     assert command("show", run, "--screenshot", tmp_path / "b.png", "--plot", "enrgy") != 0
     assert "no value 'enrgy'; did you mean 'energy'?" in capsys.readouterr().err
+
+
+def test_a_chosen_frame_is_charted_at_its_number_after_those_before_it(run, write, tmp_path):
+    def saved(path, *words):
+        words = "--screenshot", tmp_path / "a.png", "--backend", "cpu", "--plot", "a", *words
+        assert command("show", path, *words) == 0
+        return np.asarray(Image.open(tmp_path / "a.png"))[-130:, -340:]
+
+    lines = Path(run).read_text().splitlines(keepends=True)
+    start = write("start.xyz", "".join(lines[: len(lines) // 6 * 4]))
+    assert (saved(run, "--frames", 3) == saved(start)).all()
 
 
 def test_a_video_has_the_whole_curve_from_its_first_frame(run, tmp_path):

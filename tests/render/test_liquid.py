@@ -110,6 +110,24 @@ def test_two_liquids_make_one_surface_with_their_own_colours(stage):
     assert stage.picture()[63, 64, 2] >= one[63, 64, 2]
 
 
+def test_it_does_not_show_through_a_wall_that_holds_it_off(stage):
+    stage.look(position=[0, -9, 20], height=12)
+    points = lattice(20, 20, 10) - [0, 0, 4.5]
+    pour(stage, points[np.linalg.norm(points, axis=1) > 6.9], size=1.4, color=rgb(BLUE))
+    around, down = np.meshgrid(np.linspace(0, 2 * np.pi, 49), np.linspace(0, np.pi / 2, 13))
+    bowl = 6 * np.dstack(
+        [np.cos(around) * np.cos(down), np.sin(around) * np.cos(down), -np.sin(down)]
+    )
+    first = np.arange(13 * 49).reshape(13, 49)[:-1, :-1].reshape(-1, 1)
+    triangles = np.add(first, [0, 1, 50, 0, 50, 49]).reshape(-1, 3).tolist()
+    sprites, style = {"position": bowl.reshape(-1, 3).tolist()}, {"color": rgb(RED)}
+    stage.call("create", id="bowl", sprites=sprites, faces={"triangles": triangles}, style=style)
+    wet = stage.picture()
+    stage.call("update", id="it", style={"shape": "sphere"})
+    inside = ndimage.binary_erosion(stage.picture()[..., 2] < 40, iterations=5)
+    assert inside.sum() > 4000 and (wet[inside, 0] > wet[inside, 2]).all()
+
+
 def test_it_meets_other_things_at_its_depth(stage):
     stage.look(position=[0, 0, 20], height=9.6)
     pour(stage, lattice(12, 9, 2) - [0, 0, 1], color=rgb(BLUE), gloss=0)

@@ -176,7 +176,9 @@ SIMD_INLINE void shade_vector(const LiquidPass *liquid, Projection proj, int x, 
                                              shows & (float3_dot(normal, light.toward) > 0.0F));
     }
     const Ints color = lit_color(light, normal, own.color | (int32_t)COLOR_ALPHA);
-    row_store(target->color + at, count, choose(shows, color, row_load(target->color + at, count)));
+    const Ints covers = shows & (depth_keys(liquid->item, liquid_contact_depth(proj, own)) <= old);
+    row_store(target->color + at, count,
+              choose(covers, color, row_load(target->color + at, count)));
     row_store(target->keys + at, count, choose(shows, keys, old));
     for (int i = 0; liquid->distances && i < MIN(count, SIMD_WIDTH); i++)
         if (shows[i])

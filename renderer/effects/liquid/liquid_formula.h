@@ -176,6 +176,13 @@ FORMULA Ints liquid_smooth_color(LiquidSample own, LiquidScale scale, LiquidSamp
     return choose(liquid_filled(own.depth), (even & 0xff00ff) | (odd & 0xff00ff) << 8, own.color);
 }
 
+// Filters bring a hollow forward, where it would show through the wall that made it. So the surface
+// gives a pixel its colour only if it is in front even at this depth.
+FORMULA Floats liquid_contact_depth(Projection proj, LiquidSample own) {
+    return own.depth +
+           0.7F * liquid_length(proj, coded_radius(proj, liquid_code(own.color)), own.depth);
+}
+
 // The change in depth over one sample, in samples. Beside a jump it is that of the other side
 // alone, by van Albada's limiter.
 FORMULA Floats liquid_slope(Floats before, Floats depth, Floats after, Floats per_sample) {

@@ -10,6 +10,7 @@
 
 // In points.
 #define LABEL_TEXT 13.0
+#define OFFSET_TEXT 11.0
 #define TALLEST_ROW 104.0
 #define SHORTEST_ROW 64.0
 #define HEADING 24.0 // above each plot
@@ -102,6 +103,14 @@ static bool find_range(const Series *series, double range[2]) {
     return low <= high;
 }
 
+static Axis values_axis(const CurveArea *area) {
+    Axis axis;
+    axis_init(&axis, area->values, area->height * 0.7, (double[]){0, 1}, LABEL_TEXT);
+    if (axis.ticks.count < 2) // one gives no scale, so they may come as close as their digits allow
+        axis_init(&axis, area->values, area->height, (double[]){0, 1}, LABEL_TEXT * 0.7);
+    return axis;
+}
+
 static CurveArea area_of(const Charts *charts, int index) {
     CurveArea area = {.x = charts->x + LEFT_MARGIN,
                       .y = charts->y + index * charts->row_height + HEADING + INSET,
@@ -109,6 +118,10 @@ static CurveArea area_of(const Charts *charts, int index) {
                       .height = charts->row_height - HEADING - 2 * INSET,
                       .steps = {charts->steps[0], charts->steps[1]}};
     area.has_values = find_range(charts->items[index].series, area.values);
+    if (*values_axis(&area).offset.text) { // it gets a line of its own
+        area.y += OFFSET_TEXT;
+        area.height -= OFFSET_TEXT;
+    }
     return area;
 }
 
@@ -157,8 +170,7 @@ static void draw_frame(Canvas *canvas, const CurveArea *area, const Axis *steps,
 // Returns the factor and the offset that the labels leave out.
 static NumberLabel draw_values_axis(Canvas *canvas, const CurveArea *area) {
     const double rule = canvas_rule_width(canvas);
-    Axis axis;
-    axis_init(&axis, area->values, area->height * 0.7, (double[]){0, 1}, LABEL_TEXT);
+    const Axis axis = values_axis(area);
     for (int i = 0; i < axis.ticks.count; i++) {
         const Tick *tick = &axis.ticks.items[i];
         const double y = area->y + area->height * (1 - tick->fraction) - rule / 2;
@@ -171,35 +183,32 @@ static NumberLabel draw_values_axis(Canvas *canvas, const CurveArea *area) {
     return axis.offset;
 }
 
-// The name, the axis's offset and, where there is room for it, the value on show.
-static void draw_heading(Canvas *canvas, const Chart *chart, const CurveArea *area,
-                         const char *offset) {
-    const double middle = area->y - INSET - 10, right = area->x + area->width;
-    const double offset_width = *offset ? canvas_text_width(LABEL_TEXT, offset) + PAD : 0;
-    const double name_width = canvas_text_width(TEXT, chart->name.text);
-    // A long heading starts above the labels.
-    double x = CLAMP(right - name_width - offset_width, area->x - LEFT_MARGIN + PAD, area->x);
-    x += canvas_text_within(canvas, x, middle, 0, right - offset_width - x, TEXT,
-                            canvas->theme.foreground, chart->name.text);
-    canvas_text(canvas, x + PAD, middle - LABEL_TEXT / 2 + 0.5, LABEL_TEXT, canvas->theme.quiet,
-                offset);
-    const NumberLabel value = number_label(chart->value);
-    const double start = right - canvas_text_width(LABEL_TEXT, value.text);
-    if (!isnan(chart->value) && start > x + offset_width + PAD)
-        canvas_text(canvas, start, middle - LABEL_TEXT / 2 + 0.5, LABEL_TEXT, MARK, value.text);
+// The value on show, and the name in the room that it leaves.
+static void draw_heading(Canvas *canvas, const Chart *chart, const CurveArea *area, double top) {
+    const double middle = top + HEADING - 10, left = area->x - LEFT_MARGIN + PAD;
+    double right = area->x + area->width;
+    if (!isnan(chart->value))
+        right -= PAD + canvas_text_within(canvas, right, middle, 1, area->width, LABEL_TEXT, MARK,
+                                          number_label(chart->value).text);
+    // A long name starts above the labels.
+    const double x = CLAMP(right - canvas_text_width(TEXT, chart->name.text), left, area->x);
+    canvas_text_within(canvas, x, middle, 0, right - x + 0.5, TEXT, canvas->theme.foreground,
+                       chart->name.text);
 }
 
-static void draw_chart(Canvas *canvas, const Chart *chart, const CurveArea *area, double step) {
+static void draw_chart(Canvas *canvas, const Chart *chart, const CurveArea *area, double top,
+                       double step) {
     NumberLabel offset = {{0}};
     if (area->has_values)
         offset = draw_values_axis(canvas, area);
-    draw_heading(canvas, chart, area, offset.text);
+    draw_heading(canvas, chart, area, top);
     const double rule = canvas_rule_width(canvas), x = curve_x(area, step);
     if (step >= 0)
         canvas_fill(canvas, x - rule / 2, area->y - INSET, rule, area->height + 2 * INSET, 0, MARK);
     if (area->has_values)
         curve_draw(canvas, area, chart->series,
                    color_is_light(canvas->theme.foreground) ? LIGHT_CURVE : DARK_CURVE);
+    canvas_text(canvas, area->x, top + HEADING - 2, OFFSET_TEXT, canvas->theme.quiet, offset.text);
     const double y = curve_y(area, chart->value);
     if (fabs(y - area->y - area->height / 2) <= area->height / 2 + 1)
         canvas_fill(canvas, x - DOT_RADIUS, y - DOT_RADIUS, 2 * DOT_RADIUS, 2 * DOT_RADIUS,
@@ -223,7 +232,8 @@ void charts_draw(const Charts *charts, const Canvas *picture) {
         if (!i)
             step_axis_init(&steps, &area);
         draw_frame(canvas, &area, &steps, i == charts->count - 1);
-        draw_chart(canvas, &charts->items[i], &area, charts->step);
+        draw_chart(canvas, &charts->items[i], &area, charts->y + i * charts->row_height,
+                   charts->step);
     }
     const double y = charts->y + charts->height - LABEL_TEXT - 4;
     char label[sizeof steps.offset + 16];

@@ -154,7 +154,7 @@ static void draw_legend_beside(const Figure *figure, const Canvas *picture) {
         const double ratio = canvas.pixel_ratio = margins->pixel_ratio * pow(0.9, tries);
         const double floor = (image->height - margins->bottom) / ratio;
         canvas.width = (image->width - margins->charts) / ratio;
-        const double spare = (margins->right - margins->charts) / ratio -
+        const double spare = (margins->right - margins->charts) / ratio - MARGIN - PAD -
                              legends_draw(&figure->legends, &canvas, floor);
         if (spare >= 0 || tries == 15) {
             canvas.image = picture->image;
@@ -187,7 +187,7 @@ double figure_draw(const Figure *figure, const Charts *charts, Canvas *picture, 
     if (!margins_exist(figure->margins))
         return legends_draw(&figure->legends, canvas, floor);
     draw_legend_beside(figure, picture);
-    return 0;
+    return figure->legends.count || charts->count ? picture->width - canvas->width : 0;
 }
 
 void figure_draw_heading(const Figure *figure, Canvas *canvas, double taken) {

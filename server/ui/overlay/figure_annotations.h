@@ -23,8 +23,8 @@ typedef struct Figure {
 
 void figure_describe(Figure *figure, Scene *scene, const Frame *frame,
                      DrawnCategories drawn[LIMIT_LEGENDS]);
-// All but the heading, leaving the lowest `bottom` points clear. Returns the width that the legend
-// took at the top right.
+// All but the heading, leaving the lowest `bottom` points clear. Returns the width that is taken
+// at the top right.
 double figure_draw(const Figure *figure, const Charts *charts, Canvas *picture, double bottom);
 // The title and the step's label, to the left of what the legend has `taken`.
 void figure_draw_heading(const Figure *figure, Canvas *canvas, double taken);

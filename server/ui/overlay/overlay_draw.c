@@ -147,7 +147,7 @@ void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) 
     }
     if (*overlay->address && !overlay->help)
         draw_welcome(&canvas, theme, overlay->address);
-    draw_hud(&canvas, overlay, canvas.width - 2 * MARGIN - taken, stats);
+    draw_hud(&canvas, overlay, canvas.width - canvas.paragraph_left - MARGIN - taken, stats);
     if (overlay->selecting)
         draw_selection(&canvas, overlay->selection);
     panel_draw(&overlay->panel, &canvas);

@@ -169,11 +169,12 @@ class Scene(QueryMixin, ControlsMixin):
 
     def view(self, **keys: Unpack[ViewKeys]) -> None:
         """Set the background and the guides around the sprites, without waiting."""
-        for key in ("box", "legend"):
+        for key, wanted in (
+            ("box", "(min, max) corners"),
+            ("legend", "the objects whose values it explains"),
+            ("plot", "names from step(values=...)"),
+        ):
             if isinstance(keys.get(key), bool):
-                wanted = (
-                    "(min, max) corners" if key == "box" else "the objects whose values it explains"
-                )
                 raise TypeError(f"{key}: want {wanted}, or None to hide it")
         if isinstance(keys.get("ticks"), bool):
             keys["ticks"] = {} if keys["ticks"] else None
@@ -196,6 +197,8 @@ class Scene(QueryMixin, ControlsMixin):
         `values` are numbers by name, for `view(plot=names)` and `series`. One that is None or not
         finite is a gap. With `number`, the count of steps skips ahead to that.
         """
+        if isinstance(label, dict):
+            raise TypeError("label: want text; give numbers by name as values={...}")
         args: dict[str, Any] = {} if label is None else {"label": str(label)}
         if values is not None:
             args["values"] = step_values(values)

@@ -53,6 +53,8 @@ def colors(value: Any, key: str = "color") -> Array:
             raise TypeError(f"{key}: want a colour, but got {value!r:.60}")
         is_plain = isinstance(value, list | tuple | np.ndarray) and not np.ma.is_masked(value)
         return _mixed(value if is_plain else array.tolist(), key)
+    if array.dtype == bool and not array.ndim:
+        raise TypeError(f"{key}: want a colour, but got {value}")
     if array.shape == (0,):
         array = array.reshape(0, 3)
     if array.ndim not in (1, 2) or array.shape[-1] not in (3, 4) or array.dtype.kind not in "biuf":

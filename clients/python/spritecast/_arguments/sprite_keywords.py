@@ -27,6 +27,7 @@ _HINTS = {
     "scale": "; use transform={'scale': ...}, or 'size'",
     "alpha": "; did you mean 'opacity'?",
     "cmap": "; did you mean 'colormap'?",
+    "triangles": "; use 'faces'",
     "radius": "; use 'size', which is a diameter",
     "c": "; use 'color', or 'value' for numbers to go through a colormap",
     "s": "; use 'size' or 'size_px', which are diameters",

@@ -155,7 +155,12 @@ def checked(values: Mapping[str, Any], checks: Mapping[str, Check], where: str) 
 
 
 def mapping(**checks: Check) -> Check:
-    return lambda value, key: checked(value, checks, key)
+    def check(value: Any, key: str) -> Args:
+        if type(value) is not dict and not isinstance(value, Mapping):
+            raise TypeError(f"{key}: want a dict of {', '.join(checks)}, but got {value!r:.60}")
+        return checked(value, checks, key)
+
+    return check
 
 
 def given(**values: Any) -> Args:

@@ -46,7 +46,8 @@ def run(args: argparse.Namespace) -> int:
     live = opened.once_only or args.follow
     fps = (0 if live else USUAL_FPS) if args.fps is None else args.fps
     with terminal.notes_about(opened.name):
-        player = Player(opened, style_options.from_arguments(args, data=not unwatched))
+        options = style_options.from_arguments(args, data=not unwatched)
+        player = Player(opened, options, watched=not unwatched)
         if not args.connect and not args.screenshot:
             return _watch(player, fps, args)
         with connect(args.connect) if args.connect else _spawn(args) as scene:

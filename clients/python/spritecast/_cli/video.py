@@ -149,7 +149,7 @@ def _play(
         presenter.show(frame, options)
         if charts:
             charts.send(scene)
-        scene.step(frame.label, number=k * every if charts else None)
+        scene.step(frame.label, number=charts.first + k * every if charts else None)
         yield frame.progress
 
 

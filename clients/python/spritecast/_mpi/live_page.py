@@ -8,7 +8,6 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from .._api.scene import Scene
@@ -29,7 +28,9 @@ if TYPE_CHECKING:
 # After pictures, the program runs for so many times as long as they took, unless a person steers.
 _REST, _REST_WHILE_STEERED = 4, 1
 _POLL_SECONDS = 0.005
-_NOTHING, _DRAW, _STOP = range(3)
+# After so long with no picture, the ranks meet only this often, and at least at every eighth call.
+_IDLE_SECONDS, _MEETING_SECONDS, _MOST_SKIPPED = 1, 0.05, 7
+_DRAW, _STOP = 254, 255  # Any other signal is the number of calls to skip.
 
 
 class LivePage:
@@ -39,7 +40,8 @@ class LivePage:
         self._scene, self._comm = scene, comm
         self._server: OverlayServer | None = None
         self._pages: PageThread | None = None
-        self._signal = np.zeros(1, np.uint8)
+        self._signal = bytearray(1)
+        self._skips, self._skipped, self._met_at = 0, 0, -math.inf
         self._ended_at, self._seconds = -math.inf, 0.0  # Of the last pictures.
         self._stack_at: ArrayLike | None = None
         with ExitStack() as started:
@@ -66,13 +68,30 @@ class LivePage:
         page gives the cause.
         """
         self._stack_at = stack_at
+        if self._skips:
+            self._skips -= 1
+            return
         if self._pages:
-            rest = _REST_WHILE_STEERED if self._pages.is_steered else _REST
-            rested = time.monotonic() >= self._ended_at + rest * self._seconds
-            self._signal[0] = _DRAW if rested and self._pages.wanted.is_set() else _NOTHING
+            self._signal[0] = self._next_signal(self._pages)
         self._comm.Bcast(self._signal)
         if self._signal[0] == _DRAW:
             self._serve()
+        else:
+            self._skips = self._skipped = self._signal[0]
+
+    def _next_signal(self, pages: PageThread) -> int:
+        now = time.monotonic()
+        step, self._met_at = (now - self._met_at) / (self._skipped + 1), now
+        if pages.wanted.is_set():
+            rest = _REST_WHILE_STEERED if pages.is_steered else _REST
+            return _DRAW if now >= self._ended_at + rest * self._seconds else 0
+        if now < self._ended_at + _IDLE_SECONDS:
+            return 0
+        return (
+            _MOST_SKIPPED
+            if step * _MOST_SKIPPED < _MEETING_SECONDS
+            else int(_MEETING_SECONDS / step)
+        )
 
     def wait(self, timeout: float | None = None) -> None:
         """Go on serving, for so many seconds or until the job is ended. Every rank calls it."""
@@ -88,6 +107,7 @@ class LivePage:
             self._serve()
 
     def _serve(self) -> None:
+        self._skips = self._skipped = 0
         start, comm, pages = time.monotonic(), self._comm, self._pages
         steering = comm.bcast(on_first_rank(comm, pages.take_input if pages else list))
         if steering:

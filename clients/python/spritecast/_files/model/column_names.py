@@ -129,6 +129,13 @@ def quantity(names: Sequence[str], word: str, option: str) -> list[int]:
     return chosen(names, [word], option)
 
 
+def has_quantity(names: Sequence[str], word: str) -> bool:
+    try:
+        return bool(quantity(names, word, ""))
+    except FileError:
+        return False
+
+
 def listing(names: Sequence[str]) -> str:
     if not any(names):
         return f"the columns are numbered 1 to {len(names)}"

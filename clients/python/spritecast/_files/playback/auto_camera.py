@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..._api.scene import Scene
 from ..model.table import Floats
-from ..style.bounding_box import Extent, bounds
+from ..style.bounding_box import Extent, bounds, measure
 from ..style.frame_styler import StyledFrame
 
 _FROM_ABOVE = np.array([0.48, -0.78, 0.40])  # a unit vector, near enough
@@ -21,6 +22,7 @@ _TURNS = np.array([[_Y, _Z, _X], [_X, -_Z, _Y], [_X, _Y, _Z]])
 _FOV = 30
 _ROOM_TO_GROW = 1.25
 _PLOT_MARGIN = 0.04
+_LABEL_ROOM = 1.15
 _WIDEST = 16  # the aspect of a flat view, however thin the points' box is
 _SMALLEST = 1 / 8  # share of the view, below which a frame is framed by itself
 _FEW = 10  # So few points may lie in a plane, or close together, by chance.
@@ -37,6 +39,8 @@ class AutoCamera:
         self._face: str | None = None  # the side from which every frame so far is a plane
 
     def follow(self, frame: StyledFrame, cell_corners: Floats) -> None:
+        if frame.extent is None and self._camera is None and len(cell_corners):
+            frame = replace(frame, extent=measure(cell_corners))  # A pour begins empty.
         if frame.extent is None:
             return
         if frame.axes and len(frame.axes.labels) == 2 and (frame.axes.stretch or not self._side):
@@ -45,6 +49,10 @@ class AutoCamera:
         face = self._face_of(frame.extent, cell_corners)
         face = face if self._camera is None or face == self._face else None
         points = np.concatenate([frame.extent.sample, cell_corners])
+        if frame.axes:  # Its ticks lie along the box, and their labels outside it.
+            low, high = frame.extent.corners
+            points = (low + high) / 2 + _LABEL_ROOM * (high - low) / 2 * np.array([[-1], [1]])
+            points = np.concatenate([points, frame.extent.sample, cell_corners])
         own = bounds(np.concatenate([frame.extent.corners, cell_corners]))
         seen = bounds(np.concatenate([own, self._seen]))
         lost = 0 < np.ptp(own, axis=0).max() < _SMALLEST * np.ptp(seen, axis=0).max()

@@ -17,7 +17,7 @@ from ..model.errors import FileError
 from ..model.object_data import shortened
 from ..model.reader_interface import Load, Loads
 from ..model.table import Table
-from ..sources.file_series import Source
+from ..sources.file_series import Source, excerpt
 
 _USUAL_CHARTS = 3
 _MOST_SERIES = 32  # half of a scene's
@@ -47,15 +47,23 @@ def remove_charts(scene: Scene) -> None:
 class Charts:
     """Gathers the values of each frame that is read from `source`, against its number.
 
-    `wanted` names those to chart. If it is empty, they are a few of those that change.
+    `wanted` names those to chart. If it is empty, they are a few of those that change. An
+    excerpt's frames keep their numbers and the curve before them, unless a timeline counts them.
     """
 
-    def __init__(self, source: Source, wanted: Sequence[str], every: int = 1) -> None:
+    def __init__(
+        self, source: Source, wanted: Sequence[str], every: int = 1, *, timeline: bool = False
+    ) -> None:
+        self.first, last = 0, None
+        if excerpt_of := None if timeline else source.excerpt_of:
+            source, self.first, last = excerpt_of
         self.source = replace(source, index=partial(self._index, source))
+        if excerpt_of:
+            self.source = excerpt(self.source, self.first, last)
         self._wanted, self._every = list(wanted), every
         self._lock = threading.Lock()
         self._unread: list[Load | None] = []  # by frame, where they can be read again
-        self._surveyed = 0
+        self._surveyed = self.first % every
         self._waiting: dict[int, dict[str, float]] = {}
         self._first: dict[str, float] = {}  # the first finite value of each series that is kept
         self._changing: set[str] = set()
@@ -87,7 +95,7 @@ class Charts:
 
     def _add(self, k: int, table: Table) -> None:
         values = {shortened(name, 255): value for name, value in table.values.items()}
-        if k == 0 and (missing := [name for name in self._wanted if name not in values]):
+        if k == self.first and (missing := [name for name in self._wanted if name not in values]):
             hint = suggestion(missing[0], values) or f"; it has {', '.join(values) or 'none'}"
             raise FileError(f"{self.source.name}: a frame has no value {missing[0]!r}{hint}")
         with self._lock:

@@ -25,9 +25,10 @@ USUAL_FPS = 30  # also what a speed multiplies, where frames have no pace of the
 
 
 class Player:
-    def __init__(self, source: Source, options: StyleOptions) -> None:
+    def __init__(self, source: Source, options: StyleOptions, *, watched: bool = True) -> None:
         """Reads the first frame, so that a bad file fails before any window opens."""
-        self._charts = None if options.plot is None else Charts(source, options.plot)
+        plot = options.plot
+        self._charts = None if plot is None else Charts(source, plot, timeline=watched)
         self._charts_due = 0.0
         source = self._charts.source if self._charts else source
         self._frame_index, self._styler = FrameIndex(source), FrameStyler(source.hints, options)
@@ -152,7 +153,8 @@ class Player:
     def _mark_step(self) -> None:
         """With no timeline, a chart's mark is at the count of steps."""
         self._send_values()
-        self._scene.step(self._frame.label, number=self._at if self._is_charted() else None)
+        number = self._charts.first + self._at if self._charts and self._is_charted() else None
+        self._scene.step(self._frame.label, number=number)
 
     def _sleep(self, seconds: float) -> None:
         self._wake.wait(seconds)

@@ -88,7 +88,7 @@ def _dataset(path: str) -> Any:
     if said := window.GetOutput().strip():
         # After the line that names VTK's own source file.
         cause = re.sub(r"^vtk\w+ \(\w+\): ", "", [*said.splitlines(), said][1])
-        raise FileError(f"not readable as VTK: {cause}")
+        raise FileError(f"not readable as VTK: {cause.partition(' for file:')[0]}")
     return dataset
 
 

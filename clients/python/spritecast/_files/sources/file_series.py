@@ -25,6 +25,7 @@ class Source:
     once_only: bool = False  # a frame that has gone by cannot be had again
     hurried: bool = False  # its writer must not wait, so frames may be skipped
     folders: Sequence[str] = ()  # where its files lie, which tells them from others of that name
+    excerpt_of: tuple[Source, int, int | None] | None = None  # the arguments of `excerpt`
 
 
 def open_source(words: Sequence[str], hints: Hints) -> Source:
@@ -79,7 +80,7 @@ def excerpt(source: Source, first: int, last: int | None) -> Source:
             table.progress = (count - first) / (last + 1 - first)
         return table
 
-    return replace(source, index=index)
+    return replace(source, index=index, excerpt_of=(source, first, last))
 
 
 def _play(words: Sequence[str], hints: Hints) -> Loads:

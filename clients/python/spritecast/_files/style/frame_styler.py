@@ -26,7 +26,7 @@ _DENSITY_COLORS = "inferno"
 MOST_DATA = 64  # the protocol's limit on an object's columns
 SOLID_SHAPES = ("sphere", "ellipsoid")
 _KEPT = "--where"  # the column of data that says which rows pass it
-_BALL, _STICK = 0.5, 0.22  # as shares of the usual diameter
+_BALL, _JOINT, _STICK = 0.5, 0.2, 0.22  # as shares of the usual diameter
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,10 @@ class FrameStyler:
             walls.append(table)
             table = table.take(table.faces.particles)
         frame = replace(frame, walls=[surfaces.Wall(wall) for wall in walls])
+        if walls and table.cell and not (np.any(table.cell.periodic) or self._options.replicate):
+            frame = replace(
+                frame, cell=None
+            )  # It only limits the run, and the walls are the scene.
         if not len(table):
             return frame
         self._drawn = True
@@ -168,6 +172,8 @@ class _Choices:
         how = f", coloured by {title}" if (title := (own or colors).title) else ""
         if table.faces:
             how = f" and {len(table.faces.triangles):,} triangles{how}"
+        elif own and table.bond_data is not None:
+            how = f" and {len(table.bond_data):,} links{how}"
         log.info("%s at %s%s", f"{len(table):,} point" + "s" * (len(table) > 1), where, how)
         return colors
 
@@ -181,6 +187,9 @@ class _Choices:
         if self._axes and not self._axes.spatial:
             frame = replace(frame, cell=None, walls=(), units=None)
             table = replace(table, cell=None, bond_data=None)
+        if self._axes:
+            plot_axes.check_options(self._axes, options)
+        table, options = self._filter_links(table, options)
         data = surfaces.element_data(table)
         if data and data.names != self._element_names:
             self._element_names, self.colors = list(data.names), None
@@ -201,7 +210,10 @@ class _Choices:
         if self._element_colors and data and not options.bonds:
             colored_by = self._element_colors.title
             mapped = self._element_colors.keys(data)
-            keys["faces" if table.faces else "links"]["value"] = mapped["value"]
+            elements = keys["faces" if table.faces else "links"]
+            elements["value"] = mapped["value"]
+            if "size" in elements:
+                elements["size"] = elements["size"] * surfaces.link_widths(mapped["value"])
             keys |= {"range": mapped["range"]} | ({} if colors.title else {"color": surfaces.GREY})
         if colored_by:
             keys["colormap"] = options.colormap or _BRIGHT_VIRIDIS
@@ -235,6 +247,19 @@ class _Choices:
             frame, position=position, keys=keys, arrows=arrows, extent=span, shapes=shapes
         )
         return replace(frame, colored_by=colored_by, legend=legend, dark=colors.dark)
+
+    def _filter_links(self, table: Table, options: StyleOptions) -> tuple[Table, StyleOptions]:
+        """Applies each `--where` that names only the links' columns, and leaves the others."""
+        pairs, data = table.bonds, table.bond_data
+        if pairs is None or data is None:
+            return table, options
+        own = [where for where in options.where if where.fits(data) and not where.fits(table)]
+        if not own:
+            return table, options
+        kept = np.flatnonzero(np.logical_and.reduce([where.keeps(data) for where in own]))
+        self._warn_once("--where keeps %d of %d links", len(kept), len(data))
+        table = replace(table, bonds=pairs[kept], bond_data=data.take(kept))
+        return table, replace(options, where=[where for where in options.where if where not in own])
 
     def _place(self, table: Table) -> tuple[Floats, Extent | None]:
         if self._first:
@@ -283,7 +308,7 @@ class _Choices:
             usual = float(np.nanquantile(keys["size"], 0.9))
             keys["links"] |= {"shape": "rod", "size": _STICK * usual * options.scale}
         if "size" in keys and options.size is None:
-            keys["size"] = keys["size"] * _BALL
+            keys["size"] = keys["size"] * (_JOINT if self._element_colors else _BALL)
 
     def _add_meshes(self, keys: Keys, table: Table, options: StyleOptions) -> list[Keys]:
         """An object has one mesh, so each is a copy in which the other rows have no size."""

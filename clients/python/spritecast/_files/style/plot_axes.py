@@ -66,6 +66,14 @@ def choose(
     return PlotAxes(labels, spatial, bool(stretch) and len(columns) == 2, factors)
 
 
+def check_options(axes: PlotAxes, options: StyleOptions) -> None:
+    """Refuses those that would be taken to be about space, and are not."""
+    if options.slice and options.slice.axis >= len(axes.labels):
+        raise FileError("--slice cuts the plot's own axes; for others, use --where '1 < z < 2'")
+    if options.arrows == "" and not axes.spatial:
+        raise FileError("--arrows: on these axes, name the arrows' columns, as in --arrows vx,fx")
+
+
 def _own_position(table: Table) -> list[int]:
     try:
         return column_names.position(table.names)

@@ -46,6 +46,11 @@ class RowFilter:
 
     groups: tuple[tuple[_Test, ...], ...]
 
+    def fits(self, table: Table) -> bool:
+        """Whether the table has all the columns that it names."""
+        names = {test.column for group in self.groups for test in group}
+        return all(column_names.has_quantity(table.names, name) for name in names)
+
     def keeps(self, table: Table) -> Array:
         kept = np.zeros(len(table), bool)
         for group in self.groups:

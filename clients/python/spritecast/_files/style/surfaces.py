@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..model import column_names, position_columns
-from ..model.errors import FileError
+from ..model.errors import log
 from ..model.table import Floats, Keys, Table, is_whole
 from .coloring import MappedColors
 from .options import StyleOptions
@@ -43,21 +42,27 @@ def element_data(table: Table) -> Table | None:
     return table.faces.data if table.faces else table.bond_data
 
 
+def link_widths(values: Floats) -> Floats:
+    """As multiples of the usual one. In proportion to their values, so that force chains show."""
+    sizes = np.nan_to_num(np.abs(values), posinf=0)
+    usual = np.quantile(sizes, 0.9) if len(sizes) else 0
+    return np.clip(sizes / usual, 0.1, 2) if usual else np.ones(len(sizes))
+
+
 def element_colors(table: Table, options: StyleOptions) -> MappedColors | None:
     """What `--color-by` names, unless the points have it too; or else the first quantity."""
     data = element_data(table)
     if data is None or options.density or len(options.color_by) > 1:
         return None
     for word in options.color_by:
-        with suppress(FileError):
-            column_names.quantity(table.names, word, "--color-by")
+        if column_names.has_quantity(table.names, word):
             return None
-        with suppress(FileError):
-            columns = column_names.quantity(data.names, word, "--color-by")
-            return MappedColors(
-                word if len(columns) == 1 else f"|{word}|", columns, log=options.log
-            )
-        return None
+        if not column_names.has_quantity(data.names, word):
+            kind = "faces" if table.faces else "links"
+            log.info("of its %s, %s", kind, column_names.listing(data.names))
+            return None
+        columns = column_names.quantity(data.names, word, "--color-by")
+        return MappedColors(word if len(columns) == 1 else f"|{word}|", columns, log=options.log)
     usable = [
         k
         for k, name in enumerate(data.names)
