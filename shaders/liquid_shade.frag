@@ -14,6 +14,15 @@ float depth_at(ivec2 at) {
     return sample_at(at).depth;
 }
 
+float contact_depth(Projection proj, LiquidSample own, ivec2 at) {
+    LiquidScale scale = liquid_scale(proj, own);
+    ivec2 room = min(at, textureSize(samples, 0) - 1 - at);
+    ivec2 stride = min(ivec2(HOLLOW_STRIDE * scale.samples), room);
+    ivec2 across = ivec2(stride.x, 0), down = ivec2(0, stride.y);
+    return liquid_contact_depth(own, scale, 0.5 * (depth_at(at - across) + depth_at(at + across)),
+                                0.5 * (depth_at(at - down) + depth_at(at + down)));
+}
+
 void main() {
     read_batch();
     ivec2 at = ivec2(gl_FragCoord.xy) + guard, across = ivec2(1, 0), down = ivec2(0, 1);
@@ -33,6 +42,6 @@ void main() {
     vec3 albedo = vec3(color_split(uint(own.color)).rgb) / 255.0;
     float diffuse = min(light_diffuse(lighting, normal), 1.0);
     pixel = vec4(albedo * diffuse + light_specular(lighting, normal), 1);
-    float depth = for_color != 0 ? liquid_contact_depth(proj, own) : own.depth;
+    float depth = for_color != 0 ? contact_depth(proj, own, at) : own.depth;
     gl_FragDepth = uintBitsToFloat(ranked_key(depth, uint(rank)));
 }

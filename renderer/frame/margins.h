@@ -9,7 +9,6 @@
 typedef struct Margins {
     int left, top, right, bottom;
     double pixel_ratio; // the pixels to a point of the ticks and labels in them
-    int charts;         // the outer part of the right one, which is theirs
 } Margins;
 
 static inline bool margins_exist(Margins margins) {

@@ -12,6 +12,8 @@ static inline double overlay_pixel_ratio(double height) {
     return height > 900 ? height / 900.0 : 1;
 }
 
+enum { CHARTS_GAP = 20 }; // in points, between a plot and its charts
+
 // In points, for a picture of this width.
 static inline double charts_width(double across) {
     return across < 740 ? 200 : across > 1260 ? 340 : round(across * 0.27);

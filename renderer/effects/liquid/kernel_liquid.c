@@ -148,6 +148,25 @@ void KERNEL(liquid_filter)(void *context, size_t band) {
     }
 }
 
+// The lanes that are far enough in front of the keys `old` to take the liquid's colour.
+SIMD_INLINE Ints clears_keys(const LiquidPass *liquid, Projection proj, LiquidSample own,
+                             Ints shows, Ints old, int x, int y) {
+    const LiquidScale scale = liquid_scale(proj, own);
+    const Floats farthest = own.depth + (1 + 2 * DEEPEST_HOLLOW) * scale.radius;
+    Floats across = own.depth, down = own.depth;
+    for (unsigned left = mask_bits(shows & (depth_keys(liquid->item, farthest) > old)); left;
+         left &= left - 1) {
+        const int i = __builtin_ctz(left), stride = (int)(HOLLOW_STRIDE * scale.samples[i]);
+        const float *at = liquid->from.depths + (ptrdiff_t)y * liquid->width + x + i;
+        const ptrdiff_t dx = pair_offset(stride, x + i, liquid->width);
+        const ptrdiff_t dy = (ptrdiff_t)pair_offset(stride, y, liquid->height) * liquid->width;
+        across[i] = 0.5F * (at[-dx] + at[dx]);
+        down[i] = 0.5F * (at[-dy] + at[dy]);
+    }
+    return shows &
+           (depth_keys(liquid->item, liquid_contact_depth(own, scale, across, down)) <= old);
+}
+
 // (x, y) is in the balls' target, whose guard band holds the neighbours of the picture's pixels.
 SIMD_INLINE void shade_vector(const LiquidPass *liquid, Projection proj, int x, int y) {
     const Target *target = liquid->target;
@@ -176,7 +195,7 @@ SIMD_INLINE void shade_vector(const LiquidPass *liquid, Projection proj, int x, 
                                              shows & (float3_dot(normal, light.toward) > 0.0F));
     }
     const Ints color = lit_color(light, normal, own.color | (int32_t)COLOR_ALPHA);
-    const Ints covers = shows & (depth_keys(liquid->item, liquid_contact_depth(proj, own)) <= old);
+    const Ints covers = clears_keys(liquid, proj, own, shows & (LANE_NUMBERS < count), old, x, y);
     row_store(target->color + at, count,
               choose(covers, color, row_load(target->color + at, count)));
     row_store(target->keys + at, count, choose(shows, keys, old));

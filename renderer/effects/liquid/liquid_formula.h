@@ -20,6 +20,8 @@
 #define SHORE_STRIDE 2.4F  // that fills a notch in a body's outline
 #define DEPTH_STRIDE 3.6F  // that smooths depths
 #define COLOR_STRIDE 1.3F  // that blends colours
+#define HOLLOW_STRIDE 4.0F // that measures a hollow
+#define DEEPEST_HOLLOW 5.0F
 
 #define STRIDE_SLACK 0.75F // samples, since taps are whole
 
@@ -176,11 +178,18 @@ FORMULA Ints liquid_smooth_color(LiquidSample own, LiquidScale scale, LiquidSamp
     return choose(liquid_filled(own.depth), (even & 0xff00ff) | (odd & 0xff00ff) << 8, own.color);
 }
 
+// How far a pixel lies behind the middle of two taps, unless one is of something else.
+FORMULA Floats hollow_depth(Floats bend, Floats radius) {
+    return floats_choose(bend < DEEPEST_HOLLOW * radius, floats_max(bend, ZEROS), ZEROS);
+}
+
 // Filters bring a hollow forward, where it would show through the wall that made it. So the surface
-// gives a pixel its colour only if it is in front even at this depth.
-FORMULA Floats liquid_contact_depth(Projection proj, LiquidSample own) {
-    return own.depth +
-           0.7F * liquid_length(proj, coded_radius(proj, liquid_code(own.color)), own.depth);
+// gives a pixel its colour only if it is in front even at this depth. `across` and `down` are the
+// middles of pairs of taps, HOLLOW_STRIDE away.
+FORMULA Floats liquid_contact_depth(LiquidSample own, LiquidScale scale, Floats across,
+                                    Floats down) {
+    return own.depth + 0.5F * scale.radius + hollow_depth(own.depth - across, scale.radius) +
+           hollow_depth(own.depth - down, scale.radius);
 }
 
 // The change in depth over one sample, in samples. Beside a jump it is that of the other side

@@ -27,6 +27,10 @@ static void blend_pixel(Image *image, int x, int y, uint32_t color, uint32_t cov
     if (!alpha || x < 0 || y < 0 || x >= image->width || y >= image->height)
         return;
     uint32_t *pixel = &image->pixels[(size_t)y * (size_t)image->width + (size_t)x];
+    if (alpha == 255) {
+        *pixel = color;
+        return;
+    }
     bool opaque = *pixel >= COLOR_ALPHA;
     uint32_t below = opaque ? *pixel : color_premultiply(*pixel);
     uint32_t sum = color_product(color | COLOR_ALPHA, alpha * 0x01010101U) +

@@ -40,7 +40,7 @@ static double value_at(const Series *series, double step) {
     return series->items[MIN(place, series->count - 1)].value;
 }
 
-static void lay_out(Charts *charts, int wanted, const ChartOptions *options) {
+static void lay_out(Charts *charts, int wanted, bool below_legend, const ChartOptions *options) {
     const Margins margins = options->margins;
     const bool framed = charts->in_margin = margins_exist(margins);
     const double ratio = charts->pixel_ratio = framed ? margins.pixel_ratio : options->pixel_ratio;
@@ -48,10 +48,11 @@ static void lay_out(Charts *charts, int wanted, const ChartOptions *options) {
     const double top = framed ? margins.top / ratio - HEADING : MARGIN;
     const double bottom = options->height / ratio - (framed ? margins.bottom / ratio - FOOT
                                                             : options->controls_height + MARGIN);
-    const double room = bottom - top - FOOT;
+    const double room = (bottom - top - FOOT) * (framed && below_legend ? 0.6 : 1);
     charts->count = (int)CLAMP(room / SHORTEST_ROW, 1, MIN(wanted, MAX_CHARTS));
     charts->hidden = wanted - charts->count;
-    charts->width = framed ? margins.charts / ratio : charts_width(options->width / ratio);
+    charts->width =
+        framed ? margins.right / ratio - CHARTS_GAP : charts_width(options->width / ratio);
     charts->row_height = fmax(framed ? fmin(room / charts->count, charts->width * 0.7)
                                      : floor(fmin(room * 0.62 / charts->count, TALLEST_ROW)),
                               SHORTEST_ROW);
@@ -65,7 +66,7 @@ void charts_init(Charts *charts, const SceneSettings *settings, const ChartOptio
     *charts = (Charts){.step = options->step};
     if (!names || !names->count)
         return;
-    lay_out(charts, (int)names->count, options);
+    lay_out(charts, (int)names->count, settings->view_settings.legend, options);
     double first = options->timeline_steps > 0 ? 0 : INFINITY;
     double last = fmax(options->timeline_steps - 1, options->step);
     for (int i = 0; i < charts->count; i++) {

@@ -41,7 +41,14 @@ static void draw_column(Canvas *canvas, int x, const Span spans[STRIPS], uint32_
         span_add(&all, spans[i].top, spans[i].bottom);
     if (all.top > all.bottom)
         return;
+    Span whole = spans[0]; // which every strip covers
+    for (int i = 1; i < STRIPS; i++)
+        whole = (Span){MAX(whole.top, spans[i].top), MIN(whole.bottom, spans[i].bottom)};
     for (int y = (int)floorf(all.top); (float)y < all.bottom; y++) {
+        if ((float)y >= whole.top && (float)y + 1 <= whole.bottom) {
+            canvas_blend(canvas, x, y, color, 255);
+            continue;
+        }
         float cover = 0;
         for (int i = 0; i < STRIPS; i++) {
             const float inside = MIN(spans[i].bottom, (float)y + 1) - MAX(spans[i].top, (float)y);

@@ -144,18 +144,20 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas, double right, d
 }
 
 // In the right margin, at the largest size that fits. Drawing on no pixels measures it.
-static void draw_legend_beside(const Figure *figure, const Canvas *picture) {
+static void draw_legend_beside(const Figure *figure, const Charts *charts, const Canvas *picture) {
     const Margins *margins = &figure->margins;
     const Image *image = picture->image;
     Canvas canvas = *picture;
     Image nothing = {.fields = image->fields};
     canvas.image = &nothing;
+    const double bottom =
+        charts->count ? (charts->y - PAD) * charts->pixel_ratio : image->height - margins->bottom;
     for (int tries = 0; tries < 16; tries++) {
         const double ratio = canvas.pixel_ratio = margins->pixel_ratio * pow(0.9, tries);
-        const double floor = (image->height - margins->bottom) / ratio;
-        canvas.width = (image->width - margins->charts) / ratio;
-        const double spare = (margins->right - margins->charts) / ratio - MARGIN - PAD -
-                             legends_draw(&figure->legends, &canvas, floor);
+        const double floor = bottom / ratio;
+        canvas.width = image->width / ratio;
+        const double spare =
+            margins->right / ratio - MARGIN - PAD - legends_draw(&figure->legends, &canvas, floor);
         if (spare >= 0 || tries == 15) {
             canvas.image = picture->image;
             legends_draw(&figure->legends, &canvas, floor);
@@ -186,7 +188,7 @@ double figure_draw(const Figure *figure, const Charts *charts, Canvas *picture, 
         floor -= SCALE_BAR_HEIGHT + PAD;
     if (!margins_exist(figure->margins))
         return legends_draw(&figure->legends, canvas, floor);
-    draw_legend_beside(figure, picture);
+    draw_legend_beside(figure, charts, picture);
     return figure->legends.count || charts->count ? picture->width - canvas->width : 0;
 }
 
