@@ -31,7 +31,7 @@ static atomic_size_t used, peak;
 static size_t limit = SIZE_MAX / 2;
 static atomic_long failure_countdown = -1;
 static _Thread_local bool over_budget, optional;
-static bool (*reclaimer)(void);
+static bool (*reclaimer)(size_t size);
 
 static Header *header_of(const void *block) {
     return (Header *)block - 1;
@@ -101,7 +101,7 @@ bool mem_charge(size_t size) {
     size_t total = atomic_fetch_add(&used, size) + size;
     if (total > limit && !over_budget) {
         used -= size;
-        if (optional || !reclaimer || !reclaimer())
+        if (optional || !reclaimer || !reclaimer(size))
             return false;
         const bool before = mem_optional(true), charged = mem_charge(size);
         mem_optional(before);
@@ -227,7 +227,7 @@ bool mem_allow_over_budget(bool on) {
     return before;
 }
 
-void mem_set_reclaim(bool (*reclaim)(void)) {
+void mem_set_reclaim(bool (*reclaim)(size_t size)) {
     reclaimer = reclaim;
 }
 

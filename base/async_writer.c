@@ -40,11 +40,9 @@ static uint64_t entry_size(const AsyncEntry *entry) {
 
 static void write_entries(AsyncWriter *writer, AsyncEntry *entries, size_t count) {
     uint64_t size = 0;
-    for (AsyncEntry *entry = entries; entry < entries + count; entry++) {
-        writer->callbacks.checksum(entry);
-        if (!writer->failed && (fwrite(entry->header, sizeof entry->header, 1, writer->file) != 1 ||
-                                fwrite(entry->data, entry->size, 1, writer->file) != 1))
-            async_writer_fail(writer, errno);
+    if (!writer->failed && !writer->callbacks.write(writer->callbacks.context, entries, count))
+        async_writer_fail(writer, errno);
+    for (AsyncEntry *entry = entries; count && entry < entries + count; entry++) {
         size += entry_size(entry);
         mem_release(entry->block);
     }
@@ -119,6 +117,7 @@ void async_writer_destroy(AsyncWriter *writer) {
         thread_join(&writer->write_thread);
     if (writer->has_sync_thread)
         thread_join(&writer->sync_thread);
+    write_entries(writer, NULL, 0);
     sync_file(writer);
     if (fclose(writer->file))
         async_writer_fail(writer, errno);

@@ -6,9 +6,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-// Its header is written, and then its data.
+// Only `size` and `block` mean anything to the writer itself.
 typedef struct AsyncEntry {
-    uint8_t header[32];
+    uint8_t header[40];
     const void *data;
     size_t size;
     const void *block; // the reference-counted block that holds the data
@@ -16,7 +16,8 @@ typedef struct AsyncEntry {
 
 // These may be called from any thread.
 typedef struct AsyncCallbacks {
-    void (*checksum)(AsyncEntry *entry);      // completes its header, just before it is written
+    // Puts entries in the file, or with none what ends it. A failure sets errno.
+    bool (*write)(void *context, const AsyncEntry *entries, size_t count);
     void (*written)(void *context);           // async_writer_done() has grown
     void (*failed)(void *context, int cause); // once, with an errno; nothing more is written
     void *context;

@@ -31,6 +31,7 @@ endif()
 need_library(MSGPACK libmsgpack-dev msgpack-c msgpack)
 need_library(SPNG libspng-dev spng)
 need_library(DEFLATE libdeflate-dev libdeflate)
+need_library(ZSTD libzstd-dev libzstd)
 need_library(XXHASH libxxhash-dev libxxhash)
 need_library(CGLM libcglm-dev cglm)
 foreach(name XXHASH CGLM) # only their inline functions are used

@@ -56,6 +56,15 @@ static uint64_t length_of(const uint8_t *header, Format format) {
     return length + format.fixed;
 }
 
+Token token_at(const uint8_t *at) {
+    const Format format = format_of(*at);
+    const size_t length = (size_t)length_of(at, format), header = 1 + (size_t)format.length_size;
+    if (format.kind == ARRAY || format.kind == MAP)
+        return (Token){header, format.kind == MAP ? 2 * length : length, format.kind == MAP, {0}};
+    return (Token){.size = header + length,
+                   .bytes = {(const char *)at + header, format.kind == BYTES ? length : 0}};
+}
+
 static bool take_header(Scan *scan, const uint8_t *header, Format format, Error *error) {
     uint64_t length = length_of(header, format);
     bool first = scan->size == 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 #include "protocol/limits.h"
 
 #include <stddef.h>
@@ -24,6 +25,16 @@ typedef enum ScanResult { SCAN_MORE, SCAN_DONE, SCAN_REFUSED } ScanResult;
 // the bytes taken; a header cut short is not taken and must be offered again.
 ScanResult scan_feed(Scan *scan, const uint8_t *data, size_t size, size_t max_message,
                      Error *error);
+
+// A value of a message that has been scanned, without any that it holds.
+typedef struct Token {
+    size_t size;
+    uint64_t values; // that it holds; a map's keys count too
+    bool is_map;
+    Text bytes; // of a text or a `bin`
+} Token;
+
+Token token_at(const uint8_t *at);
 
 // The least size that the message can have.
 static inline uint64_t scan_least_size(const Scan *scan) {

@@ -27,3 +27,5 @@ enum {
     LIMIT_BYTES_BEFORE_HELLO = 4096,
     LIMIT_SECONDS_BEFORE_HELLO = 10,
 };
+
+#define LIMIT_FINEST 1e-100 // of a recording's precision, whose coarsest is the inverse

@@ -28,6 +28,7 @@
 #define FRAME_SIZE NUMBERS(2, 2), WHOLE, RANGE(1, LIMIT_SIDE), CAPPED
 #define FASTEST_PLAY 1024.0
 #define PLAY_RATE BETWEEN(1 / FASTEST_PLAY, FASTEST_PLAY)
+#define KEPT_STEP INTEGER(0, LAST_STEP)
 #define HIT_LIMIT INTEGER(0, INFINITY), DEFAULT(LIMIT_HITS)
 
 // The keys with an underscore are private. For those of `hello`, see
@@ -53,12 +54,14 @@
     X(SCREENSHOT_DRAFT, "draft", A(BOOL)) \
     X(SCREENSHOT_GUIDES, "guides", A(BOOL), DEFAULT(1)) \
     X(SCREENSHOT_TICKS, "ticks", A(BOOL), DEFAULT(1)) \
+    X(SCREENSHOT_STEP, "step", KEPT_STEP) \
     X(SCREENSHOT_GEOMETRY, "_geometry", A(BOOL)) \
     X(SCREENSHOT_PIXELS, "_pixels", A(BYTES))
 #define PICK_TABLE(X) \
     X(PICK_X, "x", A(NUMBER), REQUIRED) \
     X(PICK_Y, "y", A(NUMBER), REQUIRED) \
-    X(PICK_SIZE, "size", FRAME_SIZE)
+    X(PICK_SIZE, "size", FRAME_SIZE) \
+    X(PICK_STEP, "step", KEPT_STEP)
 #define SPHERE_TABLE(X) \
     X(SPHERE_CENTER, "center", NUMBERS(2, 3), REQUIRED) \
     X(SPHERE_RADIUS, "radius", BETWEEN(0, INFINITY), REQUIRED)
@@ -80,7 +83,7 @@
     X(COLLIDE_FLIP_Y, "flip_y", A(BOOL)) \
     X(COLLIDE_LIMIT, "limit", HIT_LIMIT) \
     X(COLLIDE_TYPED, "typed", A(BOOL))
-#define GET_TABLE(X) X(GET_ID, "id", A(ID), REQUIRED)
+#define GET_TABLE(X) X(GET_ID, "id", A(ID), REQUIRED) X(GET_STEP, "step", KEPT_STEP)
 #define SERIES_TABLE(X) X(SERIES_NAME, "name", A(ID), REQUIRED)
 #define LIST_TABLE(X) \
     X(LIST_ID, "id", TEXT(LIMIT_ID)) \
@@ -110,6 +113,9 @@
     X(PLAYBACK_TIME, "time", A(NUMBER)) \
     X(PLAYBACK_STEP, "step", A(NUMBER), WHOLE) \
     X(PLAYBACK_RATE, "rate", A(NUMBER), DEFAULT(1))
+#define EXPORT_TABLE(X) \
+    X(EXPORT_OFFSET, "offset", INTEGER(0, 0x1p53), DEFAULT(0)) \
+    X(EXPORT_PRECISION, "precision", BETWEEN(LIMIT_FINEST, 1 / LIMIT_FINEST))
 #define CONTROL_TABLE(X) \
     X(CONTROL_ID, "id", A(ID), REQUIRED) \
     X(CONTROL_TYPE, "type", CHOICE(CONTROL_TYPES)) \
@@ -140,6 +146,7 @@
     X(METHOD_SUBSCRIBE, "subscribe", SUBSCRIBE_TABLE) \
     X(METHOD_INPUT, "input", INPUT_TABLE) \
     X(METHOD_PLAYBACK, "playback", PLAYBACK_TABLE) \
+    X(METHOD_EXPORT, "export", EXPORT_TABLE) \
     X(METHOD_PANEL, "panel", NO_KEYS)
 // These go the way of the methods that change the scene, so a batch may hold them.
 #define STEERING_METHODS(X) \

@@ -26,6 +26,12 @@ function(add_kernels instructions)
   target_sources(renderer PRIVATE $<TARGET_OBJECTS:${instructions}_kernels>)
 endfunction()
 
+if(CMAKE_BUILD_TYPE STREQUAL MinSizeRel) # a frame's time is spent in these
+  set(kernels ${sources})
+  list(FILTER kernels INCLUDE REGEX "/kernel_[^/]*$")
+  set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS -O2)
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernels(avx2)
   add_kernels(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)

@@ -3,14 +3,15 @@
 BUILD_PACKAGES=(
     build-essential cmake ninja-build pkg-config python3 python3-venv
     libuv1-dev libmsgpack-dev libstb-dev libspng-dev libturbojpeg0-dev libxxhash-dev
-    libjpeg-dev libdeflate-dev libcglm-dev fonts-dejavu-core
+    libjpeg-dev libdeflate-dev libzstd-dev libcglm-dev fonts-dejavu-core
     libglfw3-dev python3-glad libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri
     openmpi-bin libopenmpi-dev
 )
 
+VIEWER_PACKAGES=(cmake ninja-build clang lld wasi-libc libclang-rt-dev-wasm32 fonttools zopfli)
+
 TEST_PACKAGES=(
-    git clang clang-format clang-tidy libclang-rt-dev glslang-tools
-    lld wasi-libc libclang-rt-dev-wasm32
+    "${VIEWER_PACKAGES[@]}" git clang-format clang-tidy libclang-rt-dev glslang-tools
     xvfb xauth xdotool x11-apps chromium gfortran imagemagick lammps nginx-light
 )
 command -v npm >/dev/null || TEST_PACKAGES+=(nodejs npm)

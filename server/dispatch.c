@@ -98,7 +98,7 @@ static void answer(Session *session, MethodId method) {
         request_collide(request, live);
         break;
     case METHOD_GET:
-        request_get(request, &live->scene, &registry->ranges);
+        request_get(request, live, &registry->ranges);
         break;
     case METHOD_LIST:
         request_list(request, session->seat);
@@ -107,7 +107,7 @@ static void answer(Session *session, MethodId method) {
         request_series(request, &live->scene.settings);
         break;
     case METHOD_STATS:
-        request_stats(request, &live->scene, registry->render_queue, registry->hud_stats.clients);
+        request_stats(request, live, registry->render_queue, registry->hud_stats.clients);
         break;
     case METHOD_INPUT:
         request_input(request, session->seat, &session->context->waiters);
@@ -115,6 +115,9 @@ static void answer(Session *session, MethodId method) {
         break;
     case METHOD_PLAYBACK:
         request_playback(request, live, &session->context->waiters);
+        break;
+    case METHOD_EXPORT:
+        request_export(session);
         break;
     case METHOD_PANEL:
         write_panel(&request->result, session->seat);
@@ -139,7 +142,8 @@ static void answer_unless_abandoned(Request *request) {
 
 static bool reads_objects(MethodId method) {
     return method == METHOD_PICK || method == METHOD_QUERY || method == METHOD_COLLIDE ||
-           method == METHOD_GET || method == METHOD_LIST || method == METHOD_SERIES;
+           method == METHOD_GET || method == METHOD_LIST || method == METHOD_SERIES ||
+           method == METHOD_EXPORT;
 }
 
 static bool reads_camera(MethodId method) {

@@ -27,7 +27,9 @@ static const char HELP[] =
     "  --max-message SIZE   for one message (256M)\n"
     "  --token-file FILE    clients must give this token; SPRITECAST_TOKEN does the same.\n"
     "                       With no token, only this user's clients are let in\n"
+    "  --history SIZE       of that memory, for past steps (512M while someone watches)\n"
     "  --record FILE        write every change to a new .scast file\n"
+    "  --record-precision X round its positions to multiples of X (exact)\n"
     "  --play FILE          play such a file\n"
     "  --demo               show the built-in demo\n"
     "  --help, --version\n";
@@ -42,7 +44,9 @@ typedef enum Flag {
     FLAG_MAX_MEMORY,
     FLAG_MAX_MESSAGE,
     FLAG_TOKEN_FILE,
+    FLAG_HISTORY,
     FLAG_RECORD,
+    FLAG_RECORD_PRECISION,
     FLAG_PLAY,
     FLAG_HEADLESS,
     FLAG_DEMO,
@@ -60,7 +64,9 @@ static const char *const FLAGS[FLAG_COUNT] = {
     [FLAG_MAX_MEMORY] = "--max-memory",
     [FLAG_MAX_MESSAGE] = "--max-message",
     [FLAG_TOKEN_FILE] = "--token-file",
+    [FLAG_HISTORY] = "--history",
     [FLAG_RECORD] = "--record",
+    [FLAG_RECORD_PRECISION] = "--record-precision",
     [FLAG_PLAY] = "--play",
     [FLAG_HEADLESS] = "--headless",
     [FLAG_DEMO] = "--demo",
@@ -166,6 +172,17 @@ static const char *parse_value(Options *options, Flag flag, const char *value) {
         return parse_bytes(value, 64, 0x1p32 - 1, &options->max_message)
                    ? NULL
                    : "a size under 4G, as in 512M";
+    case FLAG_HISTORY:
+        options->has_history = true;
+        return parse_bytes(value, 0, 0x1p60, &options->history) ? NULL : "a size, as in 0 or 2G";
+    case FLAG_RECORD_PRECISION: {
+        char *rest;
+        options->precision = strtod(value, &rest);
+        return !*rest && options->precision >= LIMIT_FINEST &&
+                       options->precision <= 1 / LIMIT_FINEST
+                   ? NULL
+                   : "a length above 0, as in 0.001";
+    }
     default:
         *(flag == FLAG_RECORD ? &options->record : &options->play) = value;
         return NULL;
@@ -224,5 +241,7 @@ Parsed options_parse(Options *options, int count, char **arguments, Error *error
     if (options->play && (options->record || options->demo))
         error_set(error, ERROR_INVALID_ARGUMENT, "--play cannot go with %s",
                   options->demo ? "--demo" : "--record");
+    if (options->precision > 0 && !options->record)
+        error_set(error, ERROR_INVALID_ARGUMENT, "--record-precision needs --record");
     return error->code ? PARSED_WRONG : PARSED_RUN;
 }

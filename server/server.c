@@ -1,6 +1,9 @@
 #include "server/server.h"
 
 #include "base/log.h"
+#include "base/platform/file.h"
+#include "base/reclaim.h"
+#include "renderer/model/row_index_cache.h"
 #include "renderer/surface/offscreen.h"
 #include "server/live/camera_moves.h"
 #include "server/methods/streaming_stats.h"
@@ -8,9 +11,30 @@
 #include "server/ui/seat/change_notify.h"
 #include "server/ui/seat/hover_pick.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #define WINDOW_STOP_SECONDS 0.15
+enum { USUAL_HISTORY = 512 << 20 };
+
+static History *reclaimable; // the allocator is global, and so is what it can take back
+
+static bool reclaim(size_t size) {
+    const bool any = history_reclaim(reclaimable, size);
+    return (mem_used() + size > mem_limit() && row_index_reclaim()) || any;
+}
+
+// Unless its size is given, it is for people who watch a live run.
+static void size_history(Server *server) {
+    LiveScene *live = &server->live;
+    const bool watched =
+        server->registry.has_window || events_have_subscriber(live->events, EVENT_CHANGED);
+    const bool is_run = !live->player && list_empty(&live->client_timelines);
+    if (server->options.has_history)
+        history_set_limit(&live->history, server->options.history, false);
+    else
+        history_set_limit(&live->history, watched && is_run ? USUAL_HISTORY : 0, true);
+}
 
 static void server_stop(void *context, const char *why) {
     Server *server = context;
@@ -31,6 +55,7 @@ static double poll_seats(SeatRegistry *registry) {
         seat_expire_frames(seat);
         if (seat->rendering)
             render_request_poll(seat->rendering);
+        wait = fmin(wait, rewind_poll(&seat->rewind, registry->live));
         wait = fmin(wait, hover_poll(seat));
         wait = fmin(wait, notify_poll(seat, false));
     }
@@ -41,6 +66,7 @@ static double server_poll(void *context) {
     Server *server = context;
     WindowSeat *window_seat = &server->window_seat;
     live_tick(&server->live);
+    size_history(server);
     requests_poll(&server->context.waiters);
     render_queue_collect(&server->render_queue);
     if (window_seat->window && !server->registry.closing && !window_seat_poll_input(window_seat))
@@ -99,6 +125,13 @@ static bool start_render_queue(Server *server, Error *error) {
     return render_queue_init(&server->render_queue, &thread_options, error);
 }
 
+static bool open_player(Server *server, Error *error) {
+    const Options *options = &server->options;
+    FILE *file = options->played ? options->played : file_open(options->play);
+    return file ? live_open_player(&server->live, file, options->sized, error)
+                : INVALID(error, "%s", strerror(errno));
+}
+
 bool server_init(Server *server, Error *error) {
     const Options *options = &server->options;
     LiveScene *live = &server->live;
@@ -113,7 +146,9 @@ bool server_init(Server *server, Error *error) {
     mirrored_init(&server->context.mirrored, &server->live, &server->registry.hud_stats);
     events_init(&server->events);
     live_init(live, &server->events, options->width, options->height, options->play);
-    if (options->play && !live_open_player(live, options->play, options->sized, &cause))
+    reclaimable = &live->history;
+    mem_set_reclaim(reclaim);
+    if (options->play && !open_player(server, &cause))
         return INVALID(error, "cannot play %s: %s", text_show_path(options->play).text,
                        cause.message);
     if (!open_net(server, error))
@@ -124,9 +159,10 @@ bool server_init(Server *server, Error *error) {
     if (!start_render_queue(server, error))
         return false;
     if (options->record &&
-        !(live->recorder = recorder_open(options->record, live->scene.width, live->scene.height,
+        !(live->recorder = recorder_open(options->record, &live->scene, options->precision,
                                          net_wake, server->net, error)))
         return false;
+    size_history(server);
     if (live->player)
         live->player->rate = server->window_seat.window ? 1 : 0;
     // The Python client sets this, so that a headless server never outlives its parent.

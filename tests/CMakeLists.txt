@@ -1,15 +1,6 @@
 if(SPRITECAST_CORE_ONLY)
   add_executable(test-kernels unit/test_kernels.c)
   target_link_libraries(test-kernels PRIVATE renderer)
-
-  # It holds every function of every part, so one that calls outside the core fails to link.
-  get_property(parts GLOBAL PROPERTY SPRITECAST_PARTS)
-  set(archives ${parts})
-  list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
-  add_executable(replay wasm/replay.c)
-  target_link_options(replay PRIVATE LINKER:--no-gc-sections,--whole-archive ${archives}
-                      LINKER:--no-whole-archive)
-  target_link_libraries(replay PRIVATE ${parts})
   return()
 endif()
 

@@ -45,6 +45,15 @@ file(GLOB sources ${top}/libdeflate/lib/crc32.c ${top}/libdeflate/lib/*/cpu_feat
 add_library(deflate STATIC ${sources})
 provide(DEFLATE deflate ${top}/libdeflate)
 
+file(GLOB sources ${top}/zstd/lib/common/*.c ${top}/zstd/lib/compress/*.c ${top}/zstd/lib/decompress/*.c)
+add_library(zstd STATIC ${sources})
+# Only its fastest strategy is used.
+foreach(strategy DFAST GREEDY LAZY LAZY2 BTLAZY2 BTOPT BTULTRA)
+  target_compile_definitions(zstd PRIVATE ZSTD_EXCLUDE_${strategy}_BLOCK_COMPRESSOR)
+endforeach()
+target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM ZSTD_NO_TRACE)
+provide(ZSTD zstd ${top}/zstd/lib)
+
 set(MSGPACK_ENDIAN_BIG_BYTE 0)
 set(MSGPACK_ENDIAN_LITTLE_BYTE 1)
 configure_file(${top}/msgpack-c/cmake/sysdep.h.in msgpack/sysdep.h @ONLY)

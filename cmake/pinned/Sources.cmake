@@ -41,6 +41,8 @@ pin(zlib z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz
     60dd315c07f616887caa029408308a018ace66e3d142726a97db164b3b8f69fb)
 pin(libdeflate libd/libdeflate/libdeflate_1.23.orig.tar.gz
     1ab18349b9fb0ce8a0ca4116bded725be7dcbfa709e19f6f983d99df1fb8b25f)
+pin(zstd libz/libzstd/libzstd_1.5.7+dfsg.orig.tar.xz
+    0c092ef267edce57ba7f3f2645c861f72eaf5e76273c6c3632869423464b90a5)
 pin(xxhash x/xxhash/xxhash_0.8.3.orig.tar.gz
     aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80)
 pin(cglm c/cglm/cglm_0.9.6.orig.tar.gz

@@ -73,7 +73,7 @@ node_bounds(const NodeProjection *projection, const IndexNode *node, PixelRect w
         half[i] += (half[i] + fabs(center[i])) * 2 * INDEX_ROUNDING + INDEX_UNDERFLOW;
     }
     if (node_is_clipped(projection, center, half))
-        return (NodeBounds){OVERLAP_NONE};
+        return (NodeBounds){.overlap = OVERLAP_NONE};
     add3(center, projection->ahead, 1, center);
     add3(half, projection->spread, 1, half);
     for (int i = 0; i < 3; i++)
@@ -91,7 +91,7 @@ node_bounds(const NodeProjection *projection, const IndexNode *node, PixelRect w
     const bool perspective = projection->perspective;
     const double bulge = projection->pixels / projection->focal * (perspective ? back : 1);
     if (perspective && back < 0)
-        return (NodeBounds){OVERLAP_NONE};
+        return (NodeBounds){.overlap = OVERLAP_NONE};
 
     const int lows[] = {window.left, window.top}, highs[] = {window.right, window.bottom};
     const double per_front = perspective ? 1 / front : 1,
@@ -118,10 +118,10 @@ node_bounds(const NodeProjection *projection, const IndexNode *node, PixelRect w
             const double slope = (edge - origin) / projection->focal;
             if (side * (middle[axis] - slope * middle[2]) >
                 sheared_extent(projection, half, axis, slope) + radius * sheared_radius(slope))
-                return (NodeBounds){OVERLAP_NONE};
+                return (NodeBounds){.overlap = OVERLAP_NONE};
         }
         if (low > highs[axis] || high < lows[axis])
-            return (NodeBounds){OVERLAP_NONE};
+            return (NodeBounds){.overlap = OVERLAP_NONE};
         whole &= low > lows[axis] && high < highs[axis];
         firsts[axis] = low > lows[axis] ? (int)low + 1 : lows[axis];
         lasts[axis] = high < highs[axis] ? (int)high : highs[axis];

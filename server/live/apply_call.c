@@ -44,7 +44,8 @@ void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWr
         check_playback(live->player, call);
     else if (auto_camera_before_call(&live->auto_camera, scene, &live->participants, call))
         live_record_refit(live);
-    Timestamp moment = {scene->wall, scene->time};
+    Timestamp moment = {scene->wall, scene->time, 0};
+    const uint64_t steps = scene->settings.steps;
     bool was_flat = comes_from_rect(&scene->settings.camera),
          was_automatic = !scene->settings.camera_set;
     change_apply(scene, call, result);
@@ -60,12 +61,13 @@ void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWr
     bool batch = call->method == METHOD_BATCH;
     bool by_size = camera && (has_fit(call) || (batch && was_automatic && !now->has_rect) ||
                               ((was_flat || comes_from_rect(now)) && !now->has_rect));
-    if (by_size && batch) {
+    moment.steps = scene->settings.steps > steps ? scene->settings.steps : 0;
+    if (by_size && batch)
         recorder_add_batch_with_camera(live->recorder, moment, call, scene);
-        return;
-    }
-    recorder_add_call(live->recorder, moment, call,
-                      (Text){(const char *)incoming->data, incoming->size}, incoming->block);
-    if (by_size)
+    else
+        recorder_add_call(live->recorder, moment, call,
+                          (Text){(const char *)incoming->data, incoming->size}, incoming->block);
+    if (by_size && !batch)
         recorder_add_camera_outcome(live->recorder, scene, RECORD_CALL);
+    recorder_add_keyframe_if_due(live->recorder, scene);
 }

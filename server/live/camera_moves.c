@@ -76,8 +76,8 @@ void live_move_camera(LiveScene *live, Participant *participant, const Camera *c
     move_camera(live, participant, (CameraSetting){.camera = *camera, .set = true});
 }
 
-void live_fit_camera(LiveScene *live, Participant *participant) {
-    move_camera(live, participant, viewport_fitted(&participant->viewport, &live->scene));
+void live_fit_camera(LiveScene *live, Participant *participant, Scene *shown) {
+    move_camera(live, participant, viewport_fitted(&participant->viewport, shown));
 }
 
 static void restore_recorded_camera(LiveScene *live, Participant *participant) {

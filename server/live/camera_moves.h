@@ -6,7 +6,7 @@
 
 // A camera that no client could have set is ignored.
 void live_move_camera(LiveScene *live, Participant *participant, const Camera *camera);
-void live_fit_camera(LiveScene *live, Participant *participant);
+void live_fit_camera(LiveScene *live, Participant *participant, Scene *shown);
 // Goes back to the last camera that a program set, or else to the automatic one.
 void live_restore_camera(LiveScene *live, Participant *participant);
 // The user's camera becomes the scene's.

@@ -16,6 +16,7 @@ typedef struct HudStats {
     uint64_t frames, received; // since `since`, and as of then
     double since, last_error_time;
     size_t clients_then;
+    bool omitted; // from the HUD, where there is no network to speak of
 } HudStats;
 
 void hud_stats_set_error(HudStats *hud_stats, const char *method, const Error *error);

@@ -36,7 +36,6 @@ void indexer_prepare(void) {
     const char *forced = getenv("SPRITECAST_INDEX_ROWS");
     if (forced)
         row_index_force(strtoull(forced, NULL, 10));
-    mem_set_reclaim(row_index_reclaim);
 }
 
 static void set_mark(LargeObject *object, const Sprites *sprites) {

@@ -1,13 +1,10 @@
 #include "server/live/live_scene.h"
 
 #include "base/log.h"
-#include "base/platform/file.h"
 #include "renderer/model/animation.h"
 #include "server/methods/encoder/call_writer.h"
 #include "server/render_queue/frame_pacing.h"
 #include "server/scene/animation_ends.h"
-
-#include <errno.h>
 
 #define MOTION_RECORD_SECONDS 1.0
 
@@ -24,6 +21,12 @@ static void report_endings(void *context) {
         scene_report_endings(&live->scene, send_ending, live->events);
 }
 
+static void keep_step(void *context) {
+    LiveScene *live = context;
+    history_add(&live->history, &live->scene);
+    live->version += live->history.limit > 0; // a timeline grows
+}
+
 void live_init(LiveScene *live, Events *events, int width, int height, bool for_playback) {
     *live = (LiveScene){.events = events};
     list_init(&live->client_timelines);
@@ -31,13 +34,12 @@ void live_init(LiveScene *live, Events *events, int width, int height, bool for_
     auto_camera_init(&live->auto_camera);
     scene_init(&live->scene, width, height, for_playback ? 0 : seconds_now());
     live->scene.on_clock = for_playback ? NULL : report_endings;
+    live->scene.on_step = for_playback ? NULL : keep_step;
+    history_init(&live->history);
     live->scene.context = live;
 }
 
-bool live_open_player(LiveScene *live, const char *path, bool sized, Error *error) {
-    FILE *file = file_open(path);
-    if (!file)
-        return INVALID(error, "%s", strerror(errno));
+bool live_open_player(LiveScene *live, FILE *file, bool sized, Error *error) {
     Player *player = live->player = mem_zalloc(sizeof(Player));
     if (!player) {
         fclose(file);
@@ -49,14 +51,7 @@ bool live_open_player(LiveScene *live, const char *path, bool sized, Error *erro
         live->scene.width = (int)player->reader.header.width;
         live->scene.height = (int)player->reader.header.height;
     }
-    if (!player_load(player, &live->scene, error))
-        return false;
-    if (error->code)
-        log_line("warning: the recording plays only up to %.2f s and %zu step%s, as %s",
-                 player->duration, player->steps.count, player->steps.count == 1 ? "" : "s",
-                 error->message);
-    *error = (Error){0};
-    return true;
+    return player_load(player, &live->scene, error);
 }
 
 // When to see whether the scene has moved on since the latest record.
@@ -102,6 +97,7 @@ void live_finish(LiveScene *live) {
     if (live->player)
         player_finish(live->player);
     mem_release(live->player);
+    history_finish(&live->history);
     scene_finish(&live->scene);
 }
 
@@ -171,7 +167,7 @@ static void write_change(MsgpackWriter *writer, const Control *control) {
 static void record_message(LiveScene *live, MsgpackWriter *message) {
     const Call accepted = {.method = METHOD_CONTROL}; // any that always has an effect
     if (!message->failed)
-        recorder_add_call(live->recorder, (Timestamp){live->scene.wall, live->scene.time},
+        recorder_add_call(live->recorder, (Timestamp){live->scene.wall, live->scene.time, 0},
                           &accepted, writer_piece(message, 0), NULL);
     writer_finish(message);
 }

@@ -4,6 +4,7 @@
 
 #include "server/live/camera_auto_fit.h"
 #include "server/live/event_subscriptions.h"
+#include "server/live/history.h"
 #include "server/methods/control_list.h"
 #include "server/record/player.h"
 #include "server/record/recorder.h"
@@ -13,6 +14,7 @@ typedef struct LiveScene {
     Recorder *recorder; // or NULL
     uint64_t still_at;  // how much it had queued when nothing was found to move
     Player *player;     // or NULL
+    History history;
     Events *events;
     uint64_t version; // rises with each change that the scene's own version misses
     Participants participants;
@@ -26,8 +28,8 @@ typedef struct LiveScene {
 
 // It must be finished even if what follows fails.
 void live_init(LiveScene *live, Events *events, int width, int height, bool for_playback);
-// The frame takes the recording's size unless it is `sized` already.
-bool live_open_player(LiveScene *live, const char *path, bool sized, Error *error);
+// Takes over the file. The frame takes the recording's size unless it is `sized` already.
+bool live_open_player(LiveScene *live, FILE *file, bool sized, Error *error);
 // False if some of a recording was lost.
 bool live_close_recording(LiveScene *live);
 void live_finish(LiveScene *live);

@@ -44,18 +44,41 @@ static double rate_of_play(const LiveScene *live) {
     return rate_now(live) != 0 ? rate_now(live) : live->resume_rate != 0 ? live->resume_rate : 1;
 }
 
-Timeline timeline_of(const LiveScene *live) {
+// One mark is no run, and a game that has made it keeps its Space.
+static bool has_history(LiveScene *live, const Rewind *rewind) {
+    return rewind->past || history_count(&live->history) > 1;
+}
+
+static Timeline history_timeline(LiveScene *live, const Rewind *rewind) {
+    const double steps = (double)live->scene.settings.steps;
+    const double step = (double)rewind_scene(rewind, live)->settings.steps - 1;
+    const double first = fmin(history_nearest(&live->history, 0, true), step);
+    return (Timeline){.kind = TIMELINE_IS_HISTORY,
+                      .playing = !rewind->past || rewind->playing,
+                      .present = !rewind->past,
+                      .first = first,
+                      .steps = steps,
+                      .step = step,
+                      .rate = !rewind->past      ? 0
+                              : rewind->rate > 0 ? rewind->rate
+                                                 : 1,
+                      .fraction = steps - 1 > first ? (step - first) / (steps - 1 - first) : 1};
+}
+
+Timeline timeline_of(LiveScene *live, const Rewind *rewind) {
     const Player *player = live->player;
     const ClientTimeline *client = active_timeline(live);
     if (player)
         return (Timeline){.kind = TIMELINE_IS_RECORDED,
                           .playing = player->rate != 0,
-                          .steps = (double)player->steps.count,
+                          .steps = (double)player->index.steps,
                           .step = (double)live->scene.settings.steps - 1,
                           .rate = rate_of_play(live),
                           .time = player->moment,
                           .duration = player->duration,
                           .fraction = player->duration > 0 ? player->moment / player->duration : 1};
+    if (!client && has_history(live, rewind))
+        return history_timeline(live, rewind);
     if (!client)
         return (Timeline){.playing = rate_now(live) != 0};
     double last = client->steps - 1, step = fmin(client->step, last);
@@ -81,7 +104,26 @@ static void seek_client_timeline(LiveScene *live, ClientTimeline *client, Seek s
     events_send_reliably(live->events, EVENT_SEEK, text_of(""), &payload);
 }
 
-bool timeline_seek(LiveScene *live, Seek seek, Error *error) {
+// Past the last step lies the present.
+static bool seek_history(LiveScene *live, Rewind *rewind, Seek seek, Error *error) {
+    rewind->version += !isnan(seek.rate);
+    rewind->rate = isnan(seek.rate) ? rewind->rate : seek.rate;
+    if (seek.step >= (double)live->scene.settings.steps) {
+        rewind_to_present(rewind);
+        return true;
+    }
+    if ((!isnan(seek.step) && !rewind_seek(rewind, live, seek.step, error)) ||
+        (seek.playing == 0 && !rewind_pause(rewind, live, error)))
+        return false;
+    if (seek.playing == 1)
+        rewind_play(rewind);
+    if (seek.playing == 1 && rate_now(live) == 0 && live->resume_rate != 0)
+        live_set_rate(live, live->resume_rate); // someone held the clock before there were steps
+    live->resume_rate = seek.playing == 1 ? 0 : live->resume_rate;
+    return true;
+}
+
+bool timeline_seek(LiveScene *live, Rewind *rewind, Seek seek, Error *error) {
     Player *player = live->player;
     ClientTimeline *client = active_timeline(live);
     if (isnan(seek.step) && isnan(seek.time) && isnan(seek.playing) && isnan(seek.rate))
@@ -92,6 +134,8 @@ bool timeline_seek(LiveScene *live, Seek seek, Error *error) {
         seek_client_timeline(live, client, seek);
         return true;
     }
+    if (!player && has_history(live, rewind))
+        return seek_history(live, rewind, seek, error);
     if (!player && (!isnan(seek.step) || !isnan(seek.rate)))
         return FAIL(error, ERROR_UNSUPPORTED, "%s: there is no timeline",
                     isnan(seek.step) ? "rate" : "step");
@@ -104,17 +148,18 @@ bool timeline_seek(LiveScene *live, Seek seek, Error *error) {
     return isnan(seek.time) || player_seek_time(player, seek.time, error);
 }
 
-Seek seek_playing(const LiveScene *live, bool playing) {
-    Timeline now = timeline_of(live);
-    Seek seek = playing && !now.playing && now.fraction == 1 && now.rate >= 0
-                    ? seek_fraction(live, 0)
+Seek seek_playing(LiveScene *live, const Rewind *rewind, bool playing) {
+    Timeline now = timeline_of(live, rewind);
+    Seek seek = playing && !now.playing && now.fraction == 1 && now.rate >= 0 &&
+                        now.kind != TIMELINE_IS_HISTORY
+                    ? seek_fraction(live, rewind, 0)
                     : SEEK_NOTHING;
     seek.playing = playing;
     return seek;
 }
 
-Seek seek_by_steps(const LiveScene *live, int steps) {
-    Timeline now = timeline_of(live);
+Seek seek_by_steps(LiveScene *live, const Rewind *rewind, int steps) {
+    Timeline now = timeline_of(live, rewind);
     Seek seek = SEEK_NOTHING;
     if (now.kind == TIMELINE_IS_ABSENT)
         return seek;
@@ -134,19 +179,22 @@ Seek seek_by_steps(const LiveScene *live, int steps) {
     return seek;
 }
 
-Seek seek_fraction(const LiveScene *live, double fraction) {
-    Timeline now = timeline_of(live);
+Seek seek_fraction(LiveScene *live, const Rewind *rewind, double fraction) {
+    Timeline now = timeline_of(live, rewind);
     Seek seek = SEEK_NOTHING;
     double step = round(fraction * (now.steps - 1));
     if (now.kind == TIMELINE_IS_RECORDED)
         seek.time = fraction * now.duration;
     else if (now.kind == TIMELINE_IS_FROM_CLIENT && step != now.step)
         seek.step = step;
+    else if (now.kind == TIMELINE_IS_HISTORY)
+        seek.step =
+            fraction < 1 ? round(now.first + fraction * (now.steps - 1 - now.first)) : now.steps;
     return seek;
 }
 
-Seek seek_faster(const LiveScene *live, double factor) {
-    Timeline now = timeline_of(live);
+Seek seek_faster(LiveScene *live, const Rewind *rewind, double factor) {
+    Timeline now = timeline_of(live, rewind);
     Seek seek = SEEK_NOTHING;
     if (now.rate != 0)
         seek.rate = CLAMP(fabs(now.rate) * factor, 1 / FASTEST_PLAY, FASTEST_PLAY);

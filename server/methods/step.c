@@ -75,6 +75,8 @@ CHANGE(change_step) {
     settings->steps = (uint64_t)step + 1;
     for (size_t i = 0; i < values.count; i++)
         series_add(values.series[i], (Sample){step, values.numbers[i]});
+    if (scene->on_step)
+        scene->on_step(scene->context);
     if (result) {
         write_map(result, 1);
         write_int(write_key(result, "step"), (int64_t)step);

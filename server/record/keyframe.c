@@ -1,88 +1,101 @@
 #include "server/record/keyframe.h"
 
-#include "base/platform/file.h"
 #include "server/methods/encoder/encoder.h"
 #include "server/record/apply_message.h"
+#include "server/scene/state_size.h"
 
-// It comes before each message. The last has a size of 0.
-typedef struct Entry {
-    uint64_t size;
-    // Mipmaps take far longer to make than to read. So an asset's call has its id between the
-    // entry and the message, and is skipped if the scene already has the same under that id.
-    uint64_t id_size, digest, asset_kind;
-} Entry;
+// A keyframe is due once the calls since the last cost so many times as much to replay. Each one
+// makes the file longer, so they are sparse while a seek is quick anyway.
+enum { LEAST_KEYFRAME_RATIO = 8, MOST_KEYFRAME_RATIO = 48, QUICK_SEEK = 128 << 20 };
+enum { LEAST_KEYFRAME_GAP = 1 << 18 };
 
-typedef struct KeyframeWriter {
-    FILE *file;
-    const AssetState *asset; // that is being written, or NULL
-} KeyframeWriter;
-
-static bool put(FILE *file, const void *data, size_t size) {
-    return !size || fwrite(data, size, 1, file) == 1;
+uint64_t keyframe_gap(uint64_t cost) {
+    const uint64_t ratio = CLAMP(QUICK_SEEK / cost, LEAST_KEYFRAME_RATIO, MOST_KEYFRAME_RATIO);
+    return MAX(cost * ratio, LEAST_KEYFRAME_GAP);
 }
 
-static bool get(FILE *file, void *data, size_t size) {
-    return !size || fread(data, size, 1, file) == 1;
+uint64_t keyframe_cost(const SceneState *state) {
+    const SeriesSet *series = state->settings.series;
+    uint64_t cost = record_cost(state_size_beyond(state, NULL));
+    for (size_t i = 0; series && i < series->count; i++)
+        cost += series->items[i]->count * sizeof(Sample);
+    return cost;
 }
 
-static bool save_message(void *context, const MsgpackWriter *message) {
-    const KeyframeWriter *saving = context;
-    const AssetState *asset = saving->asset;
-    Text id = asset ? *asset->id : (Text){0};
-    Entry entry = {message->size, id.size, asset ? asset_digest(asset->kind, asset->block) : 0,
-                   asset ? asset->kind : 0};
-    bool ok = put(saving->file, &entry, sizeof entry) && put(saving->file, id.data, id.size);
-    for (size_t i = 0; ok && i <= 2 * message->attachments.count; i++)
-        ok = put(saving->file, writer_piece(message, i).data, writer_piece(message, i).size);
-    return ok;
+static uint64_t add_to_digest(uint64_t digest, AssetKind kind, Text id, const void *block) {
+    return hash_bytes(digest + asset_digest(kind, block) + kind, id.data, id.size);
 }
 
-bool keyframe_save(Scene *scene, FILE *file) {
-    const SceneState *state = scene_state(scene);
-    KeyframeWriter saving = {file, NULL};
-    CallSink sink = {save_message, &saving};
-    bool ok = state && put(file, &scene->wall, sizeof scene->wall) && encode_settings(state, sink);
+typedef struct KeyframeSink {
+    BlockWriter *writer;
+    StoredRecord record;
+} KeyframeSink;
+
+static bool add_message(void *context, const MsgpackWriter *message) {
+    const KeyframeSink *sink = context;
+    return block_writer_add_written(sink->writer, sink->record, message);
+}
+
+static bool add_empty(KeyframeSink sink, RecordKind kind, uint64_t digest) {
+    sink.record.kind = (uint16_t)kind;
+    sink.record.steps = digest;
+    return block_writer_add(sink.writer, sink.record, (Text){0});
+}
+
+bool keyframe_write(BlockWriter *writer, const SceneState *state, double moment) {
+    KeyframeSink own = {writer, {.kind = RECORD_ASSET, .moment = moment, .time = state->time}};
+    const CallSink sink = {add_message, &own};
+    uint64_t digest = 0;
+    for (const AssetState *asset = state->assets; asset < state->assets + state->asset_count;
+         asset++)
+        digest = add_to_digest(digest, asset->kind, *asset->id, asset->block);
+    bool ok = add_empty(own, RECORD_STATE_BEGIN, digest);
     for (size_t i = 0; ok && i < state->asset_count; i++)
-        ok = encode_asset(&state->assets[i],
-                          (CallSink){save_message, &(KeyframeWriter){file, &state->assets[i]}});
+        ok = encode_asset(&state->assets[i], sink);
+    own.record.kind = RECORD_STATE;
+    ok = ok && encode_settings(state, sink);
     for (size_t i = 0; ok && i < state->object_count; i++)
         ok = encode_object(&state->objects[i], sink);
-    ok = ok && encode_camera(state, sink) && put(file, &(Entry){0}, sizeof(Entry)) && !fflush(file);
-    mem_release(state);
-    return ok;
+    return ok && encode_camera(state, sink) && add_empty(own, RECORD_STATE_END, 0);
 }
 
-// `spare` holds the assets that the scene had.
-static bool load_entry(Entry entry, Replay *replay, Scene *scene, const Scene *spare, FILE *file) {
-    char name[LIMIT_ID];
-    Text id = {name, (size_t)entry.id_size};
-    if (id.size > sizeof name || !get(file, name, id.size))
-        return false;
-    const Asset *same = id.size ? scene_find_asset(spare, (AssetKind)entry.asset_kind, id) : NULL;
-    if (same && asset_digest(same->kind, same->block) == entry.digest)
-        return scene_set_asset(scene, same->kind, id, same->block) &&
-               file_seek(file, file_offset(file) + entry.size);
-    uint8_t *bytes = mem_alloc((size_t)entry.size);
-    bool ok = bytes && get(file, bytes, (size_t)entry.size) &&
-              replay_message(replay, scene, bytes, (size_t)entry.size, &(Error){0});
-    mem_release(bytes);
-    return ok;
-}
-
-bool keyframe_load(Scene *scene, FILE *file) {
-    Scene spare;
-    scene_init(&spare, 1, 1, 0);
-    bool ok = get(file, &scene->wall, sizeof scene->wall);
+// Empties the scene. Mipmaps take far longer to make than to read, so its assets stay if they are
+// the keyframe's, which it returns.
+static bool begin_load(Scene *scene, const StoredRecord *first) {
+    uint64_t digest = 0;
     LIST_EACH(link, &scene->assets) {
-        const Asset *named = CONTAINER(link, Asset, link);
-        ok = ok && scene_set_asset(&spare, named->kind, *named->id, named->block);
+        const Asset *asset = CONTAINER(link, Asset, link);
+        digest = add_to_digest(digest, asset->kind, *asset->id, asset->block);
     }
-    scene_finish(scene);
+    LIST_EACH(link, &scene->nodes)
+        scene_remove(scene, CONTAINER(link, Node, order));
+    if (digest != first->steps)
+        scene_clear(scene);
+    settings_release(&scene->settings);
+    scene->wall = first->moment;
     scene->settings = settings_default(scene->wall);
+    return digest == first->steps;
+}
+
+bool keyframe_load(BlockReader *reader, Scene *scene, Error *error) {
     Replay replay = {0};
-    for (Entry entry; ok && (ok = get(file, &entry, sizeof entry)) && entry.size;)
-        ok = load_entry(entry, &replay, scene, &spare, file);
+    bool has_assets = false, ended = false;
+    const StoredRecord *next;
+    for (bool first = true; !ended && !error->code && (next = block_reader_peek(reader, error));
+         first = false) {
+        const StoredRecord record = *next;
+        if (record.kind < RECORD_STATE_BEGIN || first != (record.kind == RECORD_STATE_BEGIN)) {
+            error_set(error, ERROR_BAD_MESSAGE, "a keyframe is not whole");
+            break;
+        }
+        has_assets = first ? begin_load(scene, &record) : has_assets;
+        ended = record.kind == RECORD_STATE_END;
+        uint8_t *message = block_reader_take(reader, error);
+        if (message &&
+            (record.kind == RECORD_STATE || (record.kind == RECORD_ASSET && !has_assets)))
+            replay_message(&replay, scene, message, record.size, error);
+        mem_release(message);
+    }
     replay_finish(&replay);
-    scene_finish(&spare);
-    return ok;
+    return !error->code;
 }

@@ -7,10 +7,10 @@
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
 
-// A keyframe is due once replaying from the last would cost several times as much as loading it.
-// So a seek's cost follows the size of the scene, not the length of the recording.
+// In format 1, a keyframe is due once replaying from the last would cost several times as much as
+// loading it. So a seek's cost follows the size of the scene, not the length of the recording.
 #define KEYFRAME_RATIO 2.5
-enum { LEAST_KEYFRAME_COST = 1 << 16, CALL_COST = 1024 };
+enum { LEAST_KEYFRAME_COST = 1 << 16 };
 #define ADVANCE_SECONDS 0.02
 
 bool player_init(Player *player, FILE *file, Error *error) {
@@ -24,23 +24,9 @@ void player_finish(Player *player) {
         fclose(player->scratch);
     settings_release(&player->recorded);
     mem_release(player->series);
-    DYN_ARRAY_FINISH(&player->steps.marks);
-    DYN_ARRAY_FINISH(&player->keyframes);
+    mem_release(player->scratch_reader);
+    index_finish(&player->index);
     DYN_ARRAY_FINISH(&player->numberings);
-}
-
-// Returns what it would cost to load, or UINT64_MAX if no more can be saved.
-static uint64_t add_keyframe(Player *player) {
-    if (!player->scratch)
-        player->scratch = file_scratch();
-    Keyframe keyframe = {{player->reader.offset, player->duration},
-                         player->scratch ? file_offset(player->scratch) : 0};
-    if (player->scratch && keyframe_save(player->scene, player->scratch) &&
-        DYN_ARRAY_PUSH(&player->keyframes, keyframe))
-        return file_offset(player->scratch) - keyframe.saved_at +
-               (uint64_t)player->scene->node_ids.count * CALL_COST;
-    log_line("there is no room for scratch data (see TMPDIR), so seeking will be slow");
-    return UINT64_MAX;
 }
 
 // The step marks so far, or the refit periods of a recording that has none.
@@ -68,52 +54,91 @@ static bool apply_record(Player *player, Error *error) {
     return true;
 }
 
-// What has been replayed since the last keyframe.
-typedef struct ReplayCost {
+static void note_damage(Player *player, Error *error) {
+    if (strcmp(error->message, player->damage.message) != 0)
+        log_limited("warning: some of the recording cannot be played, as %s", error->message);
+    player->damage = *error;
+    *error = (Error){0};
+}
+
+// Format 1 has no index or keyframes, so it is replayed once to make them.
+typedef struct Survey {
+    BlockWriter *keyframes; // into the scratch file
     uint64_t since_keyframe, keyframe_cost;
-} ReplayCost;
+} Survey;
+
+// If it cannot, no more are tried.
+static void add_keyframe(Player *player, Survey *survey) {
+    if (!player->scratch && (player->scratch = file_scratch()))
+        survey->keyframes = block_writer_create((ByteSink){put_in_file, player->scratch}, 1, 1, 0);
+    const SceneState *state = survey->keyframes ? scene_state(player->scene) : NULL;
+    const IndexEntry entry = {INDEX_KEYFRAME, player->reader.offset, player->index.end.moment,
+                              state ? block_writer_size(survey->keyframes) : 0};
+    const bool saved = state && keyframe_write(survey->keyframes, state, player->scene->wall) &&
+                       block_writer_flush(survey->keyframes) && !fflush(player->scratch) &&
+                       index_add(&player->index, entry);
+    survey->keyframe_cost = saved ? keyframe_cost(state) : UINT64_MAX;
+    survey->since_keyframe = 0;
+    mem_release(state);
+    if (!saved)
+        log_line("there is no room for scratch data (see TMPDIR), so seeking will be slow");
+}
 
 // Notes a record that has just been applied. False when memory runs out.
-static bool survey_record(Player *player, ReplayCost *survey, const RecordHeader *record) {
-    player->duration = MAX(player->duration, record->moment);
-    if (record->kind == RECORD_REFIT && !player->has_refits) {
+static bool survey_record(Player *player, Survey *survey, StoredRecord record) {
+    if (record.kind == RECORD_REFIT && !player->has_refits) {
         player->has_refits = true;
-        player->keyframes.count = 0; // they hold refits that were never made
+        player->index.keyframes.count = 0; // they hold refits that were never made
     }
-    survey->since_keyframe += record->size + CALL_COST;
-    StepMark mark = {{player->reader.offset, record->moment}, player->scene->settings.steps};
-    if (mark.count > player->steps.count && !DYN_ARRAY_PUSH(&player->steps.marks, mark))
+    record.steps = player->scene->settings.steps;
+    if (!index_add_record(&player->index, &record, player->reader.offset - record_length(&record),
+                          0))
         return false;
-    player->steps.count = mark.count;
+    survey->since_keyframe += record_cost(record.size);
     if (!replay_between_parts(&player->reader.replay) &&
         survey->since_keyframe > LEAST_KEYFRAME_COST &&
-        (double)survey->since_keyframe / KEYFRAME_RATIO > (double)survey->keyframe_cost) {
-        survey->keyframe_cost = add_keyframe(player);
-        survey->since_keyframe = 0;
-    }
+        (double)survey->since_keyframe / KEYFRAME_RATIO > (double)survey->keyframe_cost)
+        add_keyframe(player, survey);
     return true;
+}
+
+// As block_reader_index().
+static bool survey_plain(Player *player, Error *error) {
+    Survey survey = {0};
+    for (const StoredRecord *record;
+         (record = reader_peek(&player->reader, error)) && apply_record(player, error) &&
+         (survey_record(player, &survey, *record) || NO_MEMORY(error));) {
+    }
+    mem_release(survey.keyframes);
+    if (player->index.keyframes.count &&
+        !(player->scratch_reader = block_reader_create(player->scratch)))
+        player->index.keyframes.count = 0;
+    return error->code != ERROR_LIMIT_EXCEEDED;
+}
+
+static bool seek_wholly(Player *player, double moment, Error *error) {
+    bool ok = player_seek_time(player, moment, error);
+    while (ok && player->seeking)
+        ok = player_advance(player, player->wall, error);
+    return ok;
 }
 
 bool player_load(Player *player, Scene *scene, Error *error) {
     Reader *reader = &player->reader;
-    ReplayCost survey = {0};
     player->scene = scene;
-    for (const RecordHeader *record;
-         (record = reader_peek(reader, error)) && apply_record(player, error);)
-        if (!survey_record(player, &survey, record))
-            return NO_MEMORY(error);
-    reader_drop_parts(reader);
+    player->has_refits = reader->blocks;
+    if (!(reader->blocks ? block_reader_index(reader->blocks, &player->index, error)
+                         : survey_plain(player, error)))
+        return false;
+    if (error->code)
+        note_damage(player, error);
+    reader->end = MAX(player->index.end.offset, sizeof(FileHeader));
+    player->duration = player->index.end.moment;
+    if (reader->blocks && !seek_wholly(player, player->duration, error))
+        return false;
     player->series = mem_retain(scene->settings.series);
-    reader->end = reader->offset;
     player->inconsistent = true;
-    Error damage = *error;
-    *error = (Error){0};
-    bool ok = damage.code != ERROR_LIMIT_EXCEEDED && player_seek_time(player, 0, error);
-    while (ok && player->seeking)
-        ok = player_advance(player, player->wall, error);
-    if (!error->code)
-        *error = damage;
-    return ok;
+    return seek_wholly(player, 0, error);
 }
 
 static bool is_within(PlayPosition place, PlayPosition goal) {
@@ -151,34 +176,49 @@ static bool apply_and_number(Player *player, SceneSettings *own, Error *error) {
     return ok;
 }
 
+// One that is damaged is forgotten, and the scene is then inconsistent.
+static bool load_keyframe(Player *player, size_t index, Error *error) {
+    Keyframe *keyframe = &player->index.keyframes.items[index];
+    reader_move(&player->reader, keyframe->place.offset, keyframe->saved_at);
+    player->applied = keyframe->place.moment;
+    BlockReader *blocks = player->reader.blocks;
+    if (!blocks)
+        block_reader_move(blocks = player->scratch_reader, keyframe->saved_at, sizeof(FileHeader));
+    player->inconsistent = !keyframe_load(blocks, player->scene, error);
+    if (!player->inconsistent || error->code == ERROR_LIMIT_EXCEEDED)
+        return !player->inconsistent;
+    note_damage(player, error);
+    memmove(keyframe, keyframe + 1, (--player->index.keyframes.count - index) * sizeof *keyframe);
+    return true;
+}
+
 // Goes to the best place from which to replay to the goal: here, a keyframe or the start.
 // It skips no record from `unskipped` on.
 static bool seek_start(Player *player, PlayPosition goal, uint64_t unskipped, Error *error) {
     PlayPosition latest = {MIN(goal.offset, unskipped), goal.moment};
-    size_t low = 0, high = player->keyframes.count;
+    size_t low = 0, high = player->index.keyframes.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (is_within(player->keyframes.items[middle].place, latest))
+        if (is_within(player->index.keyframes.items[middle].place, latest))
             low = middle + 1;
         else
             high = middle;
     }
     PlayPosition start =
-        low ? player->keyframes.items[low - 1].place : (PlayPosition){sizeof(FileHeader), 0};
+        low ? player->index.keyframes.items[low - 1].place : (PlayPosition){sizeof(FileHeader), 0};
     PlayPosition here = {player->reader.offset, player->applied};
     // Just short of a keyframe, playing on is cheaper than loading it.
-    uint64_t gap = start.offset - (low > 1 ? player->keyframes.items[low - 2].place.offset : 0);
+    uint64_t gap =
+        start.offset - (low > 1 ? player->index.keyframes.items[low - 2].place.offset : 0);
     if (!player->inconsistent && is_within(here, goal) &&
         here.offset + (uint64_t)((double)gap / KEYFRAME_RATIO) >= start.offset)
         return true;
     Scene *scene = player->scene;
-    reader_move(&player->reader, start.offset);
-    reader_drop_parts(&player->reader);
-    player->applied = start.moment;
     if (low)
-        return (file_seek(player->scratch, player->keyframes.items[low - 1].saved_at) &&
-                keyframe_load(scene, player->scratch)) ||
-               NO_MEMORY(error);
+        return load_keyframe(player, low - 1, error);
+    reader_move(&player->reader, start.offset, start.offset);
+    player->applied = 0;
+    player->inconsistent = false;
     scene_finish(scene);
     scene->settings = settings_default(0);
     return true;
@@ -243,6 +283,24 @@ void player_release_camera(Player *player) {
     player->scene->version++;
 }
 
+// Damage costs the records up to the next keyframe. A step among them stands for that, while a time
+// there shows what came before.
+static bool pass_damage(Player *player, PlayPosition goal, Error *error) {
+    const RecordingIndex *index = &player->index;
+    if (!player->reader.blocks || error->code == ERROR_LIMIT_EXCEEDED)
+        return false;
+    note_damage(player, error);
+    size_t next = 0;
+    while (next < index->keyframes.count &&
+           index->keyframes.items[next].place.offset <= player->reader.offset)
+        next++;
+    if (next == index->keyframes.count ||
+        (goal.offset == UINT64_MAX && !is_within(index->keyframes.items[next].place, goal)))
+        return false;
+    player->moment = MAX(player->moment, index->keyframes.items[next].place.moment);
+    return load_keyframe(player, next, error);
+}
+
 // Stops at the deadline, with `seeking` set.
 static bool go_to(Player *player, PlayPosition goal, double deadline, Error *error) {
     Scene *scene = player->scene;
@@ -254,15 +312,21 @@ static bool go_to(Player *player, PlayPosition goal, double deadline, Error *err
     player->goal = goal;
     player->seeking = false;
     bool follows = has_own_follow(player, &own);
-    bool ok = seek_start(player, goal, follows ? player->numbered_to : UINT64_MAX, error);
-    for (const RecordHeader *record; ok && reader->offset < goal.offset &&
-                                     (record = reader_peek(reader, error)) &&
-                                     record->moment <= goal.moment;) {
-        ok = apply_and_number(player, &own, error);
-        if (ok && reader->offset < goal.offset && seconds_now() > deadline) {
+    const uint64_t unskipped = follows ? player->numbered_to : UINT64_MAX;
+    bool ok = seek_start(player, goal, unskipped, error);
+    while (ok && !player->seeking && (player->inconsistent || reader->offset < goal.offset)) {
+        if (player->inconsistent) { // a keyframe was damaged
+            ok = seek_start(player, goal, unskipped, error);
+            continue;
+        }
+        const StoredRecord *record = reader_peek(reader, error);
+        if (!error->code && (!record || record->moment > goal.moment))
+            break;
+        if (!record || !apply_and_number(player, &own, error)) {
+            ok = pass_damage(player, goal, error);
+        } else if (reader->offset < goal.offset && seconds_now() > deadline) {
             player->seeking = true;
             player->moment = record->moment;
-            break;
         }
     }
     player->inconsistent = error->code;
@@ -288,8 +352,8 @@ bool player_seek_time(Player *player, double moment, Error *error) {
 
 // The first mark that is of this step or a later one.
 static size_t find_mark(const Player *player, double step) {
-    const StepMark *marks = player->steps.marks.items;
-    size_t low = 0, high = player->steps.marks.count - 1;
+    const StepMark *marks = player->index.marks.items;
+    size_t low = 0, high = player->index.marks.count - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if ((double)marks[middle].count <= step)
@@ -301,11 +365,11 @@ static size_t find_mark(const Player *player, double step) {
 }
 
 PlayPosition player_step_place(const Player *player, double step) {
-    return player->steps.marks.items[find_mark(player, step)].place;
+    return player->index.marks.items[find_mark(player, step)].place;
 }
 
 double player_step_at_or_before(const Player *player, double step) {
-    const StepMark *marks = player->steps.marks.items;
+    const StepMark *marks = player->index.marks.items;
     size_t mark = find_mark(player, step);
     if ((double)marks[mark].count - 1 <= step)
         return step;
@@ -313,7 +377,7 @@ double player_step_at_or_before(const Player *player, double step) {
 }
 
 bool player_seek_step(Player *player, double step, Error *error) {
-    if (!player->steps.count)
+    if (!player->index.steps)
         return player_seek_time(player, step > 0 ? player->duration : 0, error);
     return seek(player, player_step_place(player, step), error);
 }
@@ -332,7 +396,9 @@ bool player_advance(Player *player, double wall, Error *error) {
     bool ok = seek(player, playing ? (PlayPosition){UINT64_MAX, moment} : player->goal, error);
     if (playing && player->rate > 0) // it plays more slowly rather than stall
         player->seeking = false;
-    bool ended = player->rate > 0 ? player->reader.offset == player->reader.end : moment == 0;
+    bool ended = player->rate > 0 ? player->reader.offset == player->reader.end ||
+                                        (player->damage.code && moment == player->duration)
+                                  : moment == 0;
     if (!ok || (playing && ended))
         player->rate = 0;
     return ok;

@@ -3,27 +3,6 @@
 
 #include "server/record/reader.h"
 
-typedef struct PlayPosition {
-    uint64_t offset; // of the record that follows
-    double moment;
-} PlayPosition;
-
-typedef struct StepMark {
-    PlayPosition place;
-    uint64_t count; // of the steps up to here
-} StepMark;
-
-// `step.number` can skip numbers, so there may be fewer marks than steps.
-typedef struct StepIndex {
-    uint64_t count;
-    DYN_ARRAY(StepMark) marks;
-} StepIndex;
-
-typedef struct Keyframe {
-    PlayPosition place;
-    uint64_t saved_at; // in the scratch file
-} Keyframe;
-
 typedef struct Numbering {
     uint64_t offset; // from which it holds
     size_t row;
@@ -35,10 +14,11 @@ typedef struct Player {
     double moment, duration, rate;
     double wall;    // when `moment` held
     double applied; // the moment of the last record applied
-    StepIndex steps;
+    RecordingIndex index;
     const SeriesSet *series; // as they are at the end
-    DYN_ARRAY(Keyframe) keyframes;
-    FILE *scratch;
+    FILE *scratch;           // has the keyframes of format 1, as a recording of format 2
+    BlockReader *scratch_reader;
+    Error damage;      // the last that was met
     PlayPosition goal; // while `seeking`
     bool seeking;
     bool inconsistent; // a failure left the scene in no recorded state
@@ -58,8 +38,8 @@ typedef struct Player {
 
 // Reads the header. The player must be finished even if this fails.
 bool player_init(Player *player, FILE *file, Error *error);
-// Goes through the recording once, to find its steps and its end, and stops at its start. Damage
-// ends it early and sets the error, but only a lack of memory makes this false.
+// Finds the recording's steps and its end, and stops at its start. Damage is logged and noted as it
+// is met, here or later, and only a lack of memory is an error.
 bool player_load(Player *player, Scene *scene, Error *error);
 void player_finish(Player *player);
 

@@ -3,29 +3,44 @@
 #include "base/async_writer.h"
 #include "base/log.h"
 #include "base/platform/file.h"
+#include "base/reclaim.h"
 #include "server/methods/batch.h"
 #include "server/methods/dispatch.h"
+#include "server/record/keyframe.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 
-_Static_assert(sizeof(RecordHeader) == sizeof((AsyncEntry){0}.header), "an entry is a record");
-
 struct Recorder {
-    AsyncWriter *file;
+    AsyncWriter *writer;
+    BlockWriter *blocks; // for the writer's thread
     void (*wake)(void *);
     void *context;
     double first_wall, last_wall;
+    uint64_t steps;                        // at the last mark
+    uint64_t since_keyframe, keyframe_gap; // costs; a keyframe is not due before the second
     Error failure;
     atomic_bool failed; // `failure` is set first
 };
 
-static void on_checksum(AsyncEntry *entry) {
-    RecordHeader header;
-    memcpy(&header, entry->header, sizeof header);
-    header.message_check = checksum(entry->data, entry->size);
-    header.check = HEADER_CHECKSUM(&header);
-    memcpy(entry->header, &header, sizeof header);
+_Static_assert(sizeof(StoredRecord) == sizeof((AsyncEntry){0}.header), "an entry is a record");
+
+// An entry is a message, or for a keyframe a SceneState. With none, the recording ends.
+static bool write_entries(void *context, const AsyncEntry *entries, size_t count) {
+    const Recorder *recorder = context;
+    const bool before = mem_allow_over_budget(true); // a block at a time
+    errno = ENOMEM;
+    bool ok = true;
+    for (const AsyncEntry *entry = entries; ok && count && entry < entries + count; entry++) {
+        StoredRecord record;
+        memcpy(&record, entry->header, sizeof record);
+        ok = record.kind == RECORD_STATE
+                 ? keyframe_write(recorder->blocks, entry->block, record.moment)
+                 : block_writer_add(recorder->blocks, record, (Text){entry->data, entry->size});
+    }
+    ok = ok && (count ? block_writer_flush : block_writer_end)(recorder->blocks);
+    mem_allow_over_budget(before);
+    return ok;
 }
 
 static void on_written(void *context) {
@@ -42,21 +57,23 @@ static void on_failed(void *context, int cause) {
     recorder->failed = true;
 }
 
-Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *),
-                        void *context, Error *error) {
-    FileHeader header = {
-        .version = RECORDING_VERSION, .width = (uint32_t)width, .height = (uint32_t)height};
-    memcpy(header.magic, RECORDING_MAGIC, sizeof header.magic);
-    header.check = HEADER_CHECKSUM(&header);
-    Recorder *recorder = mem_zalloc(sizeof *recorder);
+Recorder *recorder_open(const char *path, const Scene *scene, double precision,
+                        void (*wake)(void *), void *context, Error *error) {
+    Recorder *recorder = mem_zalloc_over_budget(sizeof *recorder);
     FILE *file = recorder ? file_create(path) : NULL;
-    if (file && fwrite(&header, sizeof header, 1, file) == 1 && !fflush(file)) {
-        *recorder = (Recorder){.wake = wake, .context = context};
-        recorder->file = async_writer_create(
-            file, (AsyncCallbacks){on_checksum, on_written, on_failed, recorder});
-        if (recorder->file)
-            return recorder;
+    if (file) {
+        *recorder = (Recorder){.wake = wake, .context = context, .keyframe_gap = keyframe_gap(1)};
         errno = ENOMEM;
+        const bool before = mem_allow_over_budget(true);
+        recorder->blocks = block_writer_create((ByteSink){put_in_file, file}, scene->width,
+                                               scene->height, precision);
+        if (recorder->blocks && !fflush(file))
+            recorder->writer = async_writer_create(
+                file, (AsyncCallbacks){write_entries, on_written, on_failed, recorder});
+        mem_allow_over_budget(before);
+        if (recorder->writer)
+            return recorder;
+        mem_release(recorder->blocks);
     }
     error_set(error, ERROR_INVALID_ARGUMENT, "cannot record to %s: %s", text_show_path(path).text,
               errno == EEXIST ? "the file exists, and is never overwritten" : strerror(errno));
@@ -70,8 +87,9 @@ Recorder *recorder_open(const char *path, int width, int height, void (*wake)(vo
 }
 
 bool recorder_close(Recorder *recorder) {
-    async_writer_destroy(recorder->file);
+    async_writer_destroy(recorder->writer);
     bool whole = !recorder->failed;
+    mem_release(recorder->blocks);
     mem_release(recorder);
     return whole;
 }
@@ -84,20 +102,22 @@ static void add(Recorder *recorder, RecordKind kind, Timestamp timestamp, Text m
     if (!recorder_queued(recorder))
         recorder->first_wall = timestamp.wall;
     recorder->last_wall = timestamp.wall;
-    RecordHeader header = {.size = (uint32_t)message.size,
-                           .kind = kind,
+    recorder->steps = MAX(recorder->steps, timestamp.steps);
+    recorder->since_keyframe += record_cost(message.size);
+    StoredRecord header = {.kind = (uint16_t)kind,
                            .moment = timestamp.wall - recorder->first_wall,
-                           .time = timestamp.time};
+                           .time = timestamp.time,
+                           .steps = timestamp.steps};
     AsyncEntry entry = {.data = message.data, .size = message.size, .block = mem_retain(block)};
     memcpy(entry.header, &header, sizeof header);
     bool before = mem_allow_over_budget(true);
     if (!block)
         entry.data = entry.block = mem_copy(message.data, message.size);
     if (entry.block && message.size) {
-        async_writer_append(recorder->file, entry);
+        async_writer_append(recorder->writer, entry);
     } else {
         mem_release(entry.block);
-        async_writer_fail(recorder->file, ENOMEM);
+        async_writer_fail(recorder->writer, ENOMEM);
     }
     mem_allow_over_budget(before);
 }
@@ -131,6 +151,7 @@ static void write_accepted(MsgpackWriter *writer, const Call *batch, size_t more
 
 static void add_earlier_messages(Recorder *recorder, Timestamp timestamp, const Call *call) {
     const RawMessage *messages;
+    timestamp.steps = 0;
     size_t count = call_has_effect(call) ? call_earlier_messages(call, &messages) : 0;
     for (size_t i = 0; i < count; i++)
         add(recorder, RECORD_CALL, timestamp, messages[i].bytes, messages[i].block);
@@ -166,7 +187,10 @@ static void add_messages(Recorder *recorder, Timestamp timestamp, const Call *ca
         Call part = parts[i]->message.call;
         part.inner = call->inner + first; // these have the outcomes
         first += part.inner_count;
-        add_message(recorder, timestamp, &part, parts[i]->raw, i + 1 == count ? viewed : NULL);
+        const bool last = i + 1 == count;
+        add_message(recorder,
+                    (Timestamp){timestamp.wall, timestamp.time, last ? timestamp.steps : 0}, &part,
+                    parts[i]->raw, last ? viewed : NULL);
     }
 }
 
@@ -185,7 +209,7 @@ static void add_camera(Recorder *recorder, const Scene *scene, RecordKind kind, 
     MsgpackWriter writer = {.over_budget = true};
     write_notification_head(&writer, "camera");
     write_settings_view(&writer, &scene->settings, as_stored);
-    add_written(recorder, kind, (Timestamp){scene->wall, scene->time}, &writer);
+    add_written(recorder, kind, (Timestamp){scene->wall, scene->time, 0}, &writer);
 }
 
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind) {
@@ -201,15 +225,41 @@ void recorder_add_rate(Recorder *recorder, const Scene *scene) {
     write_notification_head(&writer, "clock");
     write_map(&writer, 1);
     write_number(write_key(&writer, "rate"), scene->settings.clock.rate);
-    add_written(recorder, RECORD_CALL, (Timestamp){scene->wall, scene->time}, &writer);
+    add_written(recorder, RECORD_CALL, (Timestamp){scene->wall, scene->time, 0}, &writer);
+}
+
+void recorder_add_keyframe_if_due(Recorder *recorder, Scene *scene) {
+    // After live_skip_steps(), a replay has another count of steps until the next mark.
+    if (recorder->failed || recorder->since_keyframe < recorder->keyframe_gap ||
+        scene->settings.steps != recorder->steps || scene->wall != recorder->last_wall)
+        return;
+    const bool before = mem_optional(true);
+    const SceneState *state = scene_state(scene);
+    mem_optional(before);
+    const uint64_t cost = state ? keyframe_cost(state) : recorder->since_keyframe;
+    const uint64_t gap = keyframe_gap(cost);
+    if (!state || recorder->since_keyframe < gap - gap / 8) { // the scene has grown
+        recorder->keyframe_gap = gap;
+        mem_release(state);
+        return;
+    }
+    const StoredRecord header = {.kind = RECORD_STATE,
+                                 .moment = scene->wall - recorder->first_wall};
+    AsyncEntry entry = {.size = (size_t)cost, .block = state};
+    memcpy(entry.header, &header, sizeof header);
+    const bool was_over = mem_allow_over_budget(true);
+    async_writer_append(recorder->writer, entry);
+    mem_allow_over_budget(was_over);
+    recorder->keyframe_gap = gap;
+    recorder->since_keyframe = 0;
 }
 
 uint64_t recorder_queued(const Recorder *recorder) {
-    return async_writer_queued(recorder->file);
+    return async_writer_queued(recorder->writer);
 }
 
 uint64_t recorder_written(const Recorder *recorder) {
-    return async_writer_done(recorder->file);
+    return async_writer_done(recorder->writer);
 }
 
 double recorder_last_wall(const Recorder *recorder) {

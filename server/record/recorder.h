@@ -7,15 +7,17 @@
 
 typedef struct Recorder Recorder;
 
-// Never overwrites a file. `wake` is called, from any thread, as writes finish.
-Recorder *recorder_open(const char *path, int width, int height, void (*wake)(void *),
-                        void *context, Error *error);
+// Never overwrites a file. Positions are rounded to multiples of a `precision` that is not 0.
+// `wake` is called, from any thread, as writes finish.
+Recorder *recorder_open(const char *path, const Scene *scene, double precision,
+                        void (*wake)(void *), void *context, Error *error);
 // Writes what is left. False if any of the recording was lost.
 bool recorder_close(Recorder *recorder);
 
 // When a call was applied.
 typedef struct Timestamp {
     double wall, time;
+    uint64_t steps; // the count after it, if it marked any, or else 0
 } Timestamp;
 
 // Records what was accepted of a call that came as `message`. `block` holds that, or is NULL.
@@ -30,6 +32,8 @@ void recorder_add_camera_outcome(Recorder *recorder, const Scene *scene, RecordK
 // These record a change that came from no call.
 void recorder_add_camera(Recorder *recorder, const Scene *scene, RecordKind kind);
 void recorder_add_rate(Recorder *recorder, const Scene *scene);
+// Just after a call has been added, with all that it came to.
+void recorder_add_keyframe_if_due(Recorder *recorder, Scene *scene);
 
 // Bytes handed over so far, and how many of those no longer wait for the disk.
 uint64_t recorder_queued(const Recorder *recorder);

@@ -49,8 +49,10 @@ static const Sprites *with_range(Object object, const Fields *ranges) {
     return copy;
 }
 
-void request_get(Request *request, Scene *scene, const Fields *ranges) {
-    Node *node = find_node(scene, "id", request_args(request)[GET_ID].text, request_error(request));
+void request_get(Request *request, LiveScene *live, const Fields *ranges) {
+    const Arg *args = request_args(request);
+    Scene *scene = request_scene(request, live, &args[GET_STEP]);
+    Node *node = scene ? find_node(scene, "id", args[GET_ID].text, request_error(request)) : NULL;
     GetTask *task = node ? request_task(request, sizeof *task) : NULL;
     if (!task)
         return;
@@ -220,8 +222,9 @@ void request_list(Request *request, const Seat *seat) {
     mem_allow_over_budget(before);
 }
 
-void request_stats(Request *request, Scene *scene, const RenderQueue *render_queue,
+void request_stats(Request *request, LiveScene *live, const RenderQueue *render_queue,
                    size_t clients) {
+    Scene *scene = &live->scene;
     size_t non_finite = 0, indexed = 0;
     scene_update_octree(scene);
     LIST_EACH(link, &scene->nodes) {
@@ -240,6 +243,7 @@ void request_stats(Request *request, Scene *scene, const RenderQueue *render_que
         {"textures", scene->asset_ids[ASSET_TEXTURE].count},
         {"meshes", scene->asset_ids[ASSET_MESH].count},
         {"steps", scene->settings.steps},
+        {"history", history_count(&live->history)},
         {"areas", scene->octree.node_count},
         {"clients", clients},
         {"memory", mem_used()},

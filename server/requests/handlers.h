@@ -9,10 +9,11 @@ void request_query(Request *request, LiveScene *live);
 void request_collide(Request *request, LiveScene *live);
 
 // `ranges` are those of density objects in the last picture.
-void request_get(Request *request, Scene *scene, const Fields *ranges);
+void request_get(Request *request, LiveScene *live, const Fields *ranges);
 void request_list(Request *request, const Seat *seat);
 void request_series(Request *request, const SceneSettings *settings);
-void request_stats(Request *request, Scene *scene, const RenderQueue *render_queue, size_t clients);
+void request_stats(Request *request, LiveScene *live, const RenderQueue *render_queue,
+                   size_t clients);
 
 void request_screenshot(Request *request, Seat *seat);
 // Submits a copy of `render` as the call's task, and waits. `next` is taken only if it is drawn.

@@ -44,10 +44,12 @@ static void input_control(Request *request, LiveScene *live) {
         live_set_control(live, control, request_error(request));
 }
 
-static void input_seek(Request *request, LiveScene *live, ListNode *waiters) {
+static void input_seek(Request *request, Seat *seat, ListNode *waiters) {
+    LiveScene *live = seat->registry->live;
     const Arg *args = request_args(request), *playing = &args[INPUT_PLAYING];
     const Arg *step = &args[INPUT_STEP], *time = &args[INPUT_TIME];
-    Seek seek = arg_given(playing) ? seek_playing(live, arg_int(playing)) : SEEK_NOTHING;
+    Seek seek =
+        arg_given(playing) ? seek_playing(live, &seat->rewind, arg_int(playing)) : SEEK_NOTHING;
     if (arg_given(step) || arg_given(time)) {
         seek.step = number_or(step, NAN);
         seek.time = number_or(time, NAN);
@@ -57,14 +59,14 @@ static void input_seek(Request *request, LiveScene *live, ListNode *waiters) {
     if (arg_given(step) && arg_given(time))
         error_set(request_error(request), ERROR_INVALID_ARGUMENT,
                   "step: expected time or step, got both");
-    else if (timeline_seek(live, seek, request_error(request)))
+    else if (timeline_seek(live, &seat->rewind, seek, request_error(request)))
         request_wait_until(request, waiters, seek_is_done, NULL);
 }
 
 static void input_hide(Request *request, Seat *seat, bool hidden) {
     Text id = request_args(request)[INPUT_ID].text;
     if (is_given(request, INPUT_ID) &&
-        (!hidden || find_node(&seat->registry->live->scene, "id", id, request_error(request))) &&
+        (!hidden || find_node(seat_scene(seat), "id", id, request_error(request))) &&
         !viewport_hide(&seat->participant.viewport, id, hidden))
         error_set_no_memory(request_error(request));
 }
@@ -133,11 +135,11 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
         input_control(request, live);
         break;
     case INPUT_IS_SEEK:
-        input_seek(request, live, waiters);
+        input_seek(request, seat, waiters);
         break;
     case INPUT_IS_FIT:
         if (navigation)
-            live_fit_camera(live, participant);
+            live_fit_camera(live, participant, seat_scene(seat));
         break;
     case INPUT_IS_RESTORE:
         if (navigation)
@@ -175,12 +177,16 @@ static void answer_playback(Request *request) {
     const Arg *rate = &request_args(request)[PLAYBACK_RATE];
     if (arg_sent(rate))
         live_set_rate(live, rate->number[0]);
+    if (arg_given(&request_args(request)[PLAYBACK_STEP]) && live->scene.settings.steps)
+        history_add(&live->history, &live->scene);
     MsgpackWriter *result = &request->result;
-    write_map(result, 5);
+    write_map(result, 5 + !!player->damage.code);
+    if (player->damage.code)
+        write_string(write_key(result, "damage"), player->damage.message);
     write_number(write_key(result, "time"), player->moment);
     write_number(write_key(result, "duration"), player->duration);
     write_step(write_key(result, "step"), live->scene.settings.steps);
-    write_int(write_key(result, "steps"), (int64_t)player->steps.count);
+    write_int(write_key(result, "steps"), (int64_t)player->index.steps);
     write_number(write_key(result, "rate"), player->rate);
 }
 

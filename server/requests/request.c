@@ -91,3 +91,10 @@ bool request_picture_size(Request *request, const Scene *scene, const Arg *size,
            FAIL(request_error(request), ERROR_LIMIT_EXCEEDED,
                 "size: %d x %d pixels, but the limit is %d in all", *width, *height, LIMIT_PIXELS);
 }
+
+Scene *request_scene(Request *request, LiveScene *live, const Arg *step) {
+    if (!arg_given(step))
+        return &live->scene;
+    Scene *past = past_scene_at(live, step->number[0], request_error(request));
+    return past ? request_keep(request, past) : NULL;
+}

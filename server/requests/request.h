@@ -1,7 +1,7 @@
 // A call that is being answered. One that takes time holds its own connection and no other.
 #pragma once
 
-#include "server/live/live_scene.h"
+#include "server/live/rewind.h"
 
 // More rows than this are worked through off the network thread.
 enum { MANY_ROWS = 1 << 14 };
@@ -59,3 +59,6 @@ void *request_keep(Request *request, const void *block);
 // A `size` key's value, or else the frame's size. False, with the error set, past the limit.
 bool request_picture_size(Request *request, const Scene *scene, const Arg *size, int *width,
                           int *height);
+// The scene at a `step` key's value, kept for the call, or else the present one. NULL, with the
+// error set, if that is not to be had.
+Scene *request_scene(Request *request, LiveScene *live, const Arg *step);

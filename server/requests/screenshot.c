@@ -91,7 +91,8 @@ static void encode(Request *request) {
 
 static void drawn(Request *request) {
     const RenderRequest *render = request->task;
-    seat_present(render->seat, &render->presented);
+    if (!render->past)
+        seat_present(render->seat, &render->presented);
     request_work(request, arg_int(&request_args(request)[SCREENSHOT_FORMAT]) != PICTURE_RGBA,
                  encode, NULL);
 }
@@ -127,6 +128,9 @@ void request_screenshot(Request *request, Seat *seat) {
                         .live = arg_int(&args[SCREENSHOT_DRAFT])},
         .camera = arg_given(camera) ? camera->keys : NULL,
         .field = arg_given(field) ? field->text : (Text){0}};
+    if (arg_given(&args[SCREENSHOT_STEP]) &&
+        !(render.past = request_scene(request, seat->registry->live, &args[SCREENSHOT_STEP])))
+        return;
     if (request_picture_size(request, &seat->registry->live->scene, &args[SCREENSHOT_SIZE],
                              &render.viewport.width, &render.viewport.height) &&
         take_underlay(request, &render))

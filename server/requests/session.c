@@ -228,6 +228,7 @@ void session_destroy(void *context) {
     session->context->registry->hud_stats.clients--;
     multipart_finish(&session->multipart);
     batch_finish(&session->batch);
+    mem_release(session->exporter);
     DYN_ARRAY_FINISH(&session->failures);
     writer_finish(&session->request.result);
     mem_release(session);

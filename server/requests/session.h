@@ -3,6 +3,7 @@
 
 #include "server/live/timeline.h"
 #include "server/methods/batch.h"
+#include "server/record/exporter.h"
 #include "server/requests/mirrored_client.h"
 #include "server/requests/request.h"
 #include "server/ui/seat/seat.h"
@@ -33,6 +34,7 @@ typedef struct Session {
     MirroredClient mirrored;
     Multipart multipart;
     Batch batch;
+    Exporter *exporter;                    // between the pieces of an `export`
     SafeText name;                         // from `hello`
     DYN_ARRAY(NotificationError) failures; // of notifications, for the next `sync`
     size_t dropped_failures;
@@ -53,5 +55,6 @@ void session_destroy(void *context);
 void request_hello(Session *session);
 void request_sync(Session *session);
 void request_subscribe(Session *session);
+void request_export(Session *session);
 // Holds the call until no more than `backlog` bytes of the recording so far wait for the disk.
 void session_await_disk(Session *session, uint64_t backlog, RequestStep next);

@@ -23,11 +23,11 @@ void request_pick(Request *request, LiveScene *live) {
     const Arg *args = request_args(request);
     const double pixel[] = {args[PICK_X].number[0], args[PICK_Y].number[0]};
     Viewport viewport = {0};
-    if (!request_picture_size(request, &live->scene, &args[PICK_SIZE], &viewport.width,
-                              &viewport.height))
+    Scene *scene = request_scene(request, live, &args[PICK_STEP]);
+    if (!scene ||
+        !request_picture_size(request, scene, &args[PICK_SIZE], &viewport.width, &viewport.height))
         return;
-    request->task =
-        request_keep(request, viewport_snapshot(&viewport, &live->scene, NULL, pixel, NULL));
+    request->task = request_keep(request, viewport_snapshot(&viewport, scene, NULL, pixel, NULL));
     if (request->task)
         request_work(request, frame_rows(request->task) > MANY_ROWS, pick, NULL);
 }

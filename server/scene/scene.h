@@ -94,6 +94,7 @@ typedef struct Scene {
     ListNode trailing; // nodes whose style asks for a trail
     // Or NULL. Runs after a `clock` call, before the rest of a batch can cancel what it has ended.
     void (*on_clock)(void *context);
+    void (*on_step)(void *context); // or NULL; just after a mark, in the same way
     void *context;
     // A sprite that is numbered anew as the followed one is, for a player. `id` is borrowed, or
     // NULL.

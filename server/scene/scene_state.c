@@ -38,3 +38,45 @@ const SceneState *scene_state(Scene *scene) {
     }
     return state;
 }
+
+// A scene writes to its objects' headers, so it gets copies of those.
+static bool restore_object(Scene *scene, const ObjectState *object) {
+    const Sprites *original = object->object.sprites;
+    Sprites *copy = sprites_copy(original);
+    Asset *texture =
+        object->texture_id ? scene_find_asset(scene, ASSET_TEXTURE, *object->texture_id) : NULL;
+    if (!copy || !scene_add(scene, copy, texture))
+        return false;
+    copy->serial = original->serial;
+    return true;
+}
+
+bool scene_restore(Scene *scene, const SceneState *state) {
+    settings_retain(&state->settings);
+    settings_release(&scene->settings);
+    scene->settings = state->settings;
+    scene_set_clock(scene, state->time, 0);
+    bool ok = true;
+    for (const AssetState *asset = state->assets; ok && asset < state->assets + state->asset_count;
+         asset++)
+        ok = scene_set_asset(scene, asset->kind, *asset->id, asset->block);
+    for (size_t i = 0; ok && i < state->object_count; i++)
+        ok = restore_object(scene, &state->objects[i]);
+    return ok;
+}
+
+const ObjectState *state_find_object(const SceneState *state, uint64_t serial, size_t *at) {
+    while (*at < state->object_count && state->objects[*at].object.sprites->serial < serial)
+        ++*at;
+    const bool found =
+        *at < state->object_count && state->objects[*at].object.sprites->serial == serial;
+    return found ? &state->objects[*at] : NULL;
+}
+
+// An asset keeps its place and its id's block until it is removed.
+const AssetState *state_find_asset(const SceneState *state, const AssetState *asset, size_t *at) {
+    for (size_t i = *at; i < state->asset_count; i++)
+        if (state->assets[i].id == asset->id)
+            return &state->assets[*at = i];
+    return NULL;
+}

@@ -27,3 +27,11 @@ typedef struct SceneState {
 
 // NULL when memory runs out. The scene is not const only because it caches bounds.
 const SceneState *scene_state(Scene *scene);
+// Gives an empty scene the state's objects, which keep their serials, and its settings. False, with
+// only some of them there, when memory runs out.
+bool scene_restore(Scene *scene, const SceneState *state);
+
+// These walk through a state beside another, whose objects or assets are asked for in order. `at`
+// starts as 0. NULL if it has no version of that one.
+const ObjectState *state_find_object(const SceneState *state, uint64_t serial, size_t *at);
+const AssetState *state_find_asset(const SceneState *state, const AssetState *asset, size_t *at);

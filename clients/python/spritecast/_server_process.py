@@ -20,7 +20,7 @@ _NAME = "spritecast-server"
 _FILE = _NAME + (".exe" if sys.platform == "win32" else "")
 _LEAST_START_SECONDS = 5  # A short `timeout` is meant for a server that runs.
 _STOP_SECONDS = 10
-_DAMAGE = re.compile(r"^spritecast: warning: (the recording plays only .*)", re.MULTILINE)
+_DAMAGE = re.compile(r"^spritecast: warning: (some of the recording .*)", re.MULTILINE)
 
 # The Debian package for each library that the server links.
 _PACKAGES = {
@@ -41,10 +41,12 @@ def _usual_servers() -> list[str]:
     return [str(folder / _FILE) for folder in folders]
 
 
-def server_folders() -> list[Path]:
-    """Where each server that can be found really lies, with the package's own first."""
+def beside_server(name: str) -> Path | None:
+    """A file that comes with a server: with the package's own, or else any that can be found."""
     candidates = [*_usual_servers(), os.environ.get("SPRITECAST_SERVER") or _FILE]
-    return [Path(found).resolve().parent for found in map(shutil.which, candidates) if found]
+    folders = [Path(found).resolve().parent for found in map(shutil.which, candidates) if found]
+    paths = [folder / place / name for folder in folders for place in (".", "../lib/spritecast")]
+    return next((path for path in paths if path.is_file()), None)
 
 
 def find_server() -> str:
@@ -144,9 +146,7 @@ class ServerProcess:
             self.stop()
             raise
         self.headless |= "headless" in self.log()  # A display may be named, yet not answer.
-        damage = _DAMAGE.search(self.log())
-        self.plays_damaged = bool(damage)
-        if damage:
+        if damage := _DAMAGE.search(self.log()):
             log.warning("spritecast: %s: %s", _options(flags)["--play"], damage[1])
 
     def _read_address(self, program: str, flags: list[str], timeout: float | None) -> str:

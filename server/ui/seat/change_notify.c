@@ -50,7 +50,12 @@ static void write_timeline(MsgpackWriter *writer, const Timeline *timeline, cons
         write_nil(writer);
         return;
     }
-    write_map(writer, 6);
+    const bool of_history = timeline->kind == TIMELINE_IS_HISTORY;
+    write_map(writer, 6 + 2 * of_history);
+    if (of_history) {
+        write_int(write_key(writer, "first"), (int64_t)timeline->first);
+        write_bool(write_key(writer, "live"), timeline->present);
+    }
     write_int(write_key(writer, "steps"), (int64_t)timeline->steps);
     write_step(write_key(writer, "step"), (uint64_t)(timeline->step + 1));
     write_number_if(write_key(writer, "rate"), timeline->rate != 0, timeline->rate);
@@ -73,15 +78,15 @@ static void write_objects(MsgpackWriter *writer, const Scene *scene, const Viewp
 void write_panel(MsgpackWriter *writer, const Seat *seat) {
     const LiveScene *live = seat->registry->live;
     const SceneSettings *settings = &live->scene.settings;
-    Timeline timeline = timeline_of(live);
+    Timeline timeline = seat_timeline(seat);
     Control control;
     write_map(writer, 9);
     write_array(write_key(writer, "controls"), controls_count(settings->controls));
     for (size_t offset = 0; controls_next(settings->controls, &offset, &control);)
         write_control(writer, &control);
-    write_timeline(write_key(writer, "timeline"), &timeline, settings->step_label);
+    write_timeline(write_key(writer, "timeline"), &timeline, seat_scene(seat)->settings.step_label);
     write_bool(write_key(writer, "playing"), timeline.playing);
-    write_objects(write_key(writer, "objects"), &live->scene, &seat->participant.viewport);
+    write_objects(write_key(writer, "objects"), seat_scene(seat), &seat->participant.viewport);
     write_text_if(write_key(writer, "title"), settings->view_settings.title);
     write_bool(write_key(writer, "navigation"), settings->view_settings.navigation);
     write_bool(write_key(writer, "keys_taken"), events_have_subscriber(live->events, EVENT_KEY));

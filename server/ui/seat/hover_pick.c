@@ -35,7 +35,7 @@ static void on_pick_done(Job *job) {
     Events *events = seat->registry->live->events;
     hover->at = hover->searching;
     set_hit(seat, &hover->found, hover->sends_event);
-    if (hover->sends_event && events_have_subscriber(events, EVENT_HOVER)) {
+    if (hover->sends_event && seat_reports(seat, EVENT_HOVER)) {
         MsgpackWriter payload = {.over_budget = true};
         write_map(&payload, 3);
         write_number(write_key(&payload, "x"), hover->at.x);
@@ -68,7 +68,7 @@ double hover_poll(Seat *seat) {
     Viewport viewport =
         viewport_resized(&seat->participant.viewport, pointer->width, pointer->height);
     hover->frame = named ? mem_retain(named)
-                         : viewport_snapshot(&viewport, &seat->registry->live->scene, NULL,
+                         : viewport_snapshot(&viewport, seat_scene(seat), NULL,
                                              (double[]){pointer->x, pointer->y}, NULL);
     hover->searching = *pointer;
     hover->sends_event = hover->moved && !hover->moved_on.lost;

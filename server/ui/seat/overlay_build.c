@@ -29,11 +29,12 @@ static void build_statistics(const SeatRegistry *registry, Overlay *overlay) {
           live->recorder && !recorder_failure(live->recorder) ? DOT "recording" : "");
 }
 
-static void build_hud(const SeatRegistry *registry, Overlay *overlay) {
+static void build_hud(const Seat *seat, const Scene *scene, Overlay *overlay) {
+    const SeatRegistry *registry = seat->registry;
     const LiveScene *live = registry->live;
-    const SceneSettings *settings = &live->scene.settings;
+    const SceneSettings *settings = &scene->settings;
     const Error *stopped = live->recorder ? recorder_failure(live->recorder) : NULL;
-    Timeline timeline = timeline_of(live);
+    Timeline timeline = seat_timeline(seat);
     bool from_client = timeline.kind == TIMELINE_IS_FROM_CLIENT; // its steps come in any order
     if (settings->steps || from_client)
         PRINT(overlay->step, "step %s%s%s" DOT,
@@ -41,11 +42,11 @@ static void build_hud(const SeatRegistry *registry, Overlay *overlay) {
               settings->step_label ? "  " : "",
               settings->step_label ? text_show(*settings->step_label).text : "");
     overlay->hud = true;
-    overlay->sprites = live->scene.sprite_count;
+    overlay->sprites = scene->sprite_count;
     PRINT(overlay->last_error, "%s%.208s",
           registry->hud_stats.stale_clients ? "Stale: the picture lacks a program's changes. " : "",
           stopped ? stopped->message : registry->hud_stats.last_error.message);
-    if (list_empty(&live->scene.nodes) && !live->player)
+    if (list_empty(&scene->nodes) && scene == &live->scene && !live->player)
         PRINT(overlay->address, "%s", net_address(registry->net));
 }
 
@@ -80,7 +81,7 @@ static void build_tooltip(const Hover *hover, const Frame *frame, Tooltip *toolt
 
 static PanelOptions panel_options(const Seat *seat, int width, int height, double pixel_ratio) {
     const LiveScene *live = seat->registry->live;
-    Timeline timeline = timeline_of(live);
+    Timeline timeline = seat_timeline(seat);
     bool hud = live->scene.settings.view_settings.hud;
     return (PanelOptions){.width = width,
                           .height = height,
@@ -91,7 +92,7 @@ static PanelOptions panel_options(const Seat *seat, int width, int height, doubl
                                    participants_has_others(&live->participants, &seat->participant),
                           .role = participant_role(&live->participants, &seat->participant),
                           .timeline = timeline.kind == TIMELINE_IS_FROM_CLIENT ||
-                                      (hud && timeline.kind == TIMELINE_IS_RECORDED),
+                                      (hud && timeline.kind != TIMELINE_IS_ABSENT),
                           .playing = timeline.playing,
                           .fraction = timeline.fraction};
 }
@@ -122,7 +123,10 @@ double controls_height(const Seat *seat, const Viewport *viewport) {
 }
 
 static void build_status(const Timeline *timeline, PanelOptions *options) {
-    PRINT(options->status, "%s" DOT, timeline->playing ? "playing" : "paused");
+    PRINT(options->status, "%s" DOT,
+          timeline->present   ? "live"
+          : timeline->playing ? "playing"
+                              : "paused");
     if (timeline->kind == TIMELINE_IS_RECORDED)
         APPEND(options->status, "%.2f of %.2f s" DOT "%s steps", timeline->time, timeline->duration,
                grouped((size_t)timeline->steps).text);
@@ -131,11 +135,13 @@ static void build_status(const Timeline *timeline, PanelOptions *options) {
                grouped((size_t)timeline->steps).text);
     if (timeline->rate != 0)
         APPEND(options->status, DOT "%g\u00d7", timeline->rate);
+    if (timeline->kind == TIMELINE_IS_HISTORY && !timeline->present)
+        APPEND(options->status, DOT "End returns");
 }
 
 static void build_controls(const Seat *seat, const Frame *frame, Overlay *overlay) {
     const LiveScene *live = seat->registry->live;
-    Timeline timeline = timeline_of(live);
+    Timeline timeline = seat_timeline(seat);
     PanelOptions options = panel_options(seat, frame->width, frame->height, overlay->pixel_ratio);
     build_status(&timeline, &options);
     panel_lay_out(&overlay->panel, &options, &seat->ui, &seat->participant.viewport, &live->scene);
@@ -159,9 +165,10 @@ static void build_selection(const UiState *ui, const Frame *frame, Overlay *over
     overlay->selection[3] = fabs(from->y - to->y) * down;
 }
 
-void charts_build(Charts *charts, const LiveScene *live, const Viewport *viewport,
+void charts_build(Charts *charts, const Seat *seat, const Scene *scene, const Viewport *viewport,
                   Margins margins) {
-    const Timeline timeline = timeline_of(live);
+    const LiveScene *live = seat->registry->live;
+    const Timeline timeline = seat_timeline(seat);
     const bool from_client = timeline.kind == TIMELINE_IS_FROM_CLIENT;
     const ChartOptions options = {.width = viewport->width,
                                   .height = viewport->height,
@@ -169,19 +176,22 @@ void charts_build(Charts *charts, const LiveScene *live, const Viewport *viewpor
                                   .controls_height = viewport->controls_height,
                                   .margins = margins,
                                   .step = from_client ? timeline.step
-                                                      : (double)live->scene.settings.steps - 1,
+                                                      : (double)scene->settings.steps - 1,
                                   .timeline_steps = from_client ? timeline.steps : 0,
                                   .recorded = live->player ? live->player->series : NULL};
-    charts_init(charts, &live->scene.settings, &options);
+    SceneSettings settings = scene->settings;
+    settings.series = live->scene.settings.series; // a past scene has none
+    charts_init(charts, &settings, &options);
 }
 
 static void overlay_finish(void *overlay) {
     charts_finish(&((Overlay *)overlay)->charts);
 }
 
-Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *frame) {
+Overlay *overlay_build(const Seat *seat, Scene *scene, const Viewport *viewport,
+                       const Frame *frame) {
     LiveScene *live = seat->registry->live;
-    const ViewSettings *view_settings = &live->scene.settings.view_settings;
+    const ViewSettings *view_settings = &scene->settings.view_settings;
     bool personal =
         viewport->overlay == OVERLAY_LEVEL_TOOLTIP || viewport->overlay == OVERLAY_LEVEL_CONTROLS;
     Overlay *overlay = mem_object(sizeof *overlay, overlay_finish);
@@ -190,20 +200,21 @@ Overlay *overlay_build(const Seat *seat, const Viewport *viewport, const Frame *
     overlay->pixel_ratio = viewport->pixel_ratio;
     overlay->background = view_settings->background;
     overlay->figure_only = viewport->overlay <= OVERLAY_LEVEL_FIGURE;
-    if (viewport_shows_ticks(viewport, &live->scene))
-        plot_axes_describe(&overlay->plot_axes, &live->scene, frame, viewport->pixel_ratio);
+    if (viewport_shows_ticks(viewport, scene))
+        plot_axes_describe(&overlay->plot_axes, scene, frame, viewport->pixel_ratio);
     if (viewport->overlay == OVERLAY_LEVEL_NONE)
         return overlay;
-    figure_describe(&overlay->figure, &live->scene, frame, seat->registry->drawn_categories);
-    charts_build(&overlay->charts, live, viewport, frame->margins);
+    figure_describe(&overlay->figure, scene, frame, seat->registry->drawn_categories);
+    charts_build(&overlay->charts, seat, scene, viewport, frame->margins);
     if (viewport->overlay == OVERLAY_LEVEL_CONTROLS)
         build_controls(seat, frame, overlay);
     if (personal && seat->ui.gesture == GESTURE_SELECT)
         build_selection(&seat->ui, frame, overlay);
     if (!view_settings->hud)
         return overlay;
-    build_hud(seat->registry, overlay);
-    if (personal || !live->player) // a video of a recording has no use for them
+    build_hud(seat, scene, overlay);
+    if ((personal || !live->player) &&
+        !seat->registry->hud_stats.omitted) // a video of a recording has no use for them
         build_statistics(seat->registry, overlay);
     if (personal && seat->hover.hit.object.sprites)
         build_tooltip(&seat->hover, frame, &overlay->tooltip);

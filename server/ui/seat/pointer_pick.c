@@ -76,7 +76,10 @@ static void send_click(Seat *seat, const PickJob *pick) {
     MsgpackWriter event = {.over_budget = true};
     write_pointer_event(&event, seat, &pick->action, &pick->target.frame->camera, &pick->hit);
     write_step(write_key(&event, "step"), pick->target.steps);
-    events_send(live->events, EVENT_CLICK, &event);
+    if (seat->rewind.past)
+        writer_finish(&event);
+    else
+        events_send(live->events, EVENT_CLICK, &event);
     if (pick->action.on && sprites && sprites->style.space == SPACE_WORLD) {
         Camera camera = seat_camera(seat);
         camera_center(&camera, pick->hit.position);
@@ -165,7 +168,7 @@ static void begin_pick(Seat *seat, const Action *action, void (*then)(Seat *seat
     presented_frame_set(&pick->target, &seat->target);
     if (!pick->target.frame) {
         const double pixel[] = {action->x, action->y};
-        Scene *scene = &seat->registry->live->scene;
+        Scene *scene = seat_scene(seat);
         pick->target.frame = viewport_snapshot(&seat->participant.viewport, scene, NULL,
                                                action->kind == ACTION_SELECT ? NULL : pixel, NULL);
         pick->target.steps = scene->settings.steps;
@@ -183,8 +186,7 @@ static void begin_pick(Seat *seat, const Action *action, void (*then)(Seat *seat
 }
 
 void pointer_pick(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
-    LiveScene *live = seat->registry->live;
-    bool subscribed = events_have_subscriber(live->events, EVENT_DRAG);
+    bool subscribed = seat_reports(seat, EVENT_DRAG);
     bool searches = action->kind == ACTION_CLICK || action->kind == ACTION_SELECT ||
                     (action->kind == ACTION_DRAG_START && subscribed);
     if (searches && seat->target.lost) {

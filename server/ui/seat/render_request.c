@@ -54,7 +54,7 @@ static Viewport current_viewport(const RenderRequest *request, const Scene *scen
 static bool prepare(RenderJob *job) {
     RenderRequest *request = CONTAINER(job, RenderRequest, job);
     Seat *seat = request->seat;
-    Scene *scene = &seat->registry->live->scene;
+    Scene *scene = request->past ? request->past : seat_scene(seat);
     Viewport viewport = current_viewport(request, scene);
     Camera camera = viewport_camera(&viewport, scene);
     if ((request->camera && !camera_from_args(scene, request->camera, viewport.width,
@@ -66,21 +66,21 @@ static bool prepare(RenderJob *job) {
     if (!frame)
         return false;
     choose_lod(request);
-    request->presented =
-        (PresentedFrame){.frame = frame,
-                         .steps = scene->settings.steps,
-                         .version = seat_version(seat),
-                         .camera_moves = seat_camera_motion(seat)->moves,
-                         .height_in_points = viewport.height / viewport.pixel_ratio,
-                         .overlay = viewport.overlay,
-                         .animated = frame_is_animated(scene, frame)};
+    request->presented = (PresentedFrame){
+        .frame = frame,
+        .steps = scene->settings.steps,
+        .version = seat_version(seat),
+        .camera_moves = seat_camera_motion(seat)->moves,
+        .height_in_points = viewport.height / viewport.pixel_ratio,
+        .overlay = viewport.overlay,
+        .animated = scene == &seat->registry->live->scene && frame_is_animated(scene, frame)};
     if (!viewport.hides_guides && !guides_add(frame, &scene->settings.view_settings,
                                               job->drawing.supersample, viewport.pixel_ratio))
         return false;
     if (job->destination == TO_NOWHERE ||
         (viewport.overlay == OVERLAY_LEVEL_NONE && !viewport_shows_ticks(&viewport, scene)))
         return true;
-    job->overlay = overlay_build(seat, &viewport, frame);
+    job->overlay = overlay_build(seat, scene, &viewport, frame);
     if (job->overlay && request->notice)
         snprintf(job->overlay->notice, sizeof job->overlay->notice, "%s", request->notice);
     return job->overlay;

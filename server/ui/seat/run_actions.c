@@ -54,14 +54,13 @@ static void move_camera(Seat *seat, const Action *action) {
 
 static void input_charts_init(Charts *charts, const Seat *seat) {
     const Camera camera = seat_camera(seat);
-    charts_build(charts, seat->registry->live, &seat->participant.viewport,
+    charts_build(charts, seat, seat_scene(seat), &seat->participant.viewport,
                  seat_margins(seat, &camera));
 }
 
 // With a timeline, the charts take a press that no control does.
 static void add_charts_widget(Panel *panel, const Seat *seat, const Input *input) {
-    const LiveScene *live = seat->registry->live;
-    if (!live->scene.settings.view_settings.plot || timeline_of(live).steps == 0 ||
+    if (!seat_scene(seat)->settings.view_settings.plot || seat_timeline(seat).steps == 0 ||
         panel->count == MAX_WIDGETS || panel_find(panel, input->x, input->y))
         return;
     Charts charts;
@@ -76,7 +75,7 @@ static void add_charts_widget(Panel *panel, const Seat *seat, const Input *input
 }
 
 static Seek seek_on_charts(const Seat *seat, const Action *action) {
-    const Timeline now = timeline_of(seat->registry->live);
+    const Timeline now = seat_timeline(seat);
     Seek wanted = SEEK_NOTHING;
     Charts charts;
     input_charts_init(&charts, seat);
@@ -90,23 +89,23 @@ static Seek seek_on_charts(const Seat *seat, const Action *action) {
     return wanted;
 }
 
-static void seek(const Seat *seat, const Action *action) {
+static void seek(Seat *seat, const Action *action) {
     LiveScene *live = seat->registry->live;
     Error error = {0};
     Seek wanted = SEEK_NOTHING;
     if (action->kind == ACTION_TOGGLE_PLAY)
-        wanted = seek_playing(live, !timeline_of(live).playing);
+        wanted = seek_playing(live, &seat->rewind, !seat_timeline(seat).playing);
     else if (action->kind == ACTION_PLAY)
         wanted.playing = action->on;
     else if (action->kind == ACTION_STEP)
-        wanted = seek_by_steps(live, (int)action->number);
+        wanted = seek_by_steps(live, &seat->rewind, (int)action->number);
     else if (action->kind == ACTION_SCRUB)
-        wanted = seek_fraction(live, action->number);
+        wanted = seek_fraction(live, &seat->rewind, action->number);
     else if (action->kind == ACTION_CHART)
         wanted = seek_on_charts(seat, action);
     else
-        wanted = seek_faster(live, action->number);
-    if (!timeline_seek(live, wanted, &error))
+        wanted = seek_faster(live, &seat->rewind, action->number);
+    if (!timeline_seek(live, &seat->rewind, wanted, &error))
         log_limited("cannot seek: %s", error.message);
 }
 
@@ -147,7 +146,7 @@ static void perform(Seat *seat, const Action *action) {
         move_camera(seat, action);
         break;
     case ACTION_FIT:
-        live_fit_camera(live, participant);
+        live_fit_camera(live, participant, seat_scene(seat));
         break;
     case ACTION_RESTORE:
         live_restore_camera(live, participant);
@@ -240,10 +239,10 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
         .at_window = seat->window,
         .navigation = settings->view_settings.navigation,
         .flat = (viewport->detached ? &viewport->own.camera : &settings->camera)->has_rect,
-        .playing = timeline_of(live).playing,
-        .click_subscribed = events_have_subscriber(live->events, EVENT_CLICK),
+        .playing = seat_timeline(seat).playing,
+        .click_subscribed = seat_reports(seat, EVENT_CLICK),
         .key_subscribed = events_have_subscriber(live->events, EVENT_KEY),
-        .select_subscribed = events_have_subscriber(live->events, EVENT_SELECT)};
+        .select_subscribed = seat_reports(seat, EVENT_SELECT)};
     seat_activate(seat);
     seat->input = *input;
     seat->actions = input_to_actions(&seat->ui, input, &input_context);

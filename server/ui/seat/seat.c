@@ -6,6 +6,7 @@ enum { FRAMES_IN_TRANSIT = 3 };
 static void seat_finish(void *block) {
     Seat *seat = block;
     viewport_finish(&seat->participant.viewport);
+    rewind_to_present(&seat->rewind);
     object_release(seat->hover.hit.object);
     object_release(seat->grabbed.object);
     presented_frame_set(&seat->on_screen, NULL);
@@ -24,6 +25,13 @@ Seat *seat_create(SeatRegistry *registry, Subscriber *subscriber, const WindowAc
         frame_history_init(&seat->unacknowledged, INFINITY);
     }
     return seat;
+}
+
+Scene *seat_scene(const Seat *seat) {
+    LiveScene *live = seat->registry->live;
+    if (seat->rewind.past)
+        past_scene_refresh(seat->rewind.past, &live->scene);
+    return rewind_scene(&seat->rewind, live);
 }
 
 static bool picks_are_subscribed(const Seat *seat, bool or_hover) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "renderer/pick.h"
+#include "server/live/timeline.h"
 #include "server/ui/input/input_to_actions.h"
 #include "server/ui/seat/seat_registry.h"
 
@@ -38,6 +39,7 @@ struct Seat {
     bool sent_input;
     UiState ui;
     Participant participant; // its viewport has the size of the last input
+    Rewind rewind;
     Hover hover;
     PresentedFrame last;             // without its frame, so that it holds no rows
     PresentedFrame on_screen;        // the last with an overlay, if the user follows changes
@@ -85,7 +87,7 @@ static inline void seat_activate(Seat *seat) {
 // Rises whenever this user's picture may have changed, other than by time passing.
 static inline uint64_t seat_version(const Seat *seat) {
     return live_version(seat->registry->live) - seat->participant.moves_missed +
-           seat->participant.viewport.version + seat->ui.version;
+           seat->participant.viewport.version + seat->ui.version + seat->rewind.version;
 }
 
 // Of the camera that this user sees.
@@ -94,13 +96,25 @@ static inline const CameraMotion *seat_camera_motion(const Seat *seat) {
     return viewport->detached ? &viewport->motion : &seat->registry->live->camera_motion;
 }
 
+// The scene that this user sees, with the present camera.
+Scene *seat_scene(const Seat *seat);
+
+static inline Timeline seat_timeline(const Seat *seat) {
+    return timeline_of(seat->registry->live, &seat->rewind);
+}
+
+// A program hears nothing of the pointer of a user who is looking at its past.
+static inline bool seat_reports(const Seat *seat, Event event) {
+    return !seat->rewind.past && events_have_subscriber(seat->registry->live->events, event);
+}
+
 // As the user's last input sees the scene.
 static inline Camera seat_camera(const Seat *seat) {
-    return viewport_camera(&seat->participant.viewport, &seat->registry->live->scene);
+    return viewport_camera(&seat->participant.viewport, seat_scene(seat));
 }
 
 static inline Margins seat_margins(const Seat *seat, const Camera *camera) {
-    return viewport_margins(&seat->participant.viewport, &seat->registry->live->scene, camera);
+    return viewport_margins(&seat->participant.viewport, seat_scene(seat), camera);
 }
 
 static inline bool seat_is_stale(const Seat *seat) {

@@ -18,6 +18,7 @@ from .._extras import require
 from .._output.atomic_write import save
 from .._protocol.codec import Args, Image, to_array, with_arrays
 from .._wire.event_dispatch import as_hit, as_hits
+from .export import check_target, exported, save_recording
 from .scene_context import SceneContext
 from .sprites import Sprites
 
@@ -42,6 +43,7 @@ class ScreenshotOptions(TypedDict, total=False):
     overlay: Overlay
     ticks: bool
     camera: Mapping[str, Any] | None
+    step: int | None
 
 
 def view_settings(listed: Args) -> Args:
@@ -55,9 +57,11 @@ def _picture_args(
     size: Size = None,
     scale: float | None = None,
     camera: Mapping[str, Any] | None = None,
+    step: int | None = None,
     **others: Any,
 ) -> Args:
     return check.given(
+        step=None if step is None else check.integer(step, "step"),
         size=None if size is None else check.integers(size, "size"),
         scale=None if scale is None else check.number(scale, "scale"),
         camera=None if camera is None else check.checked(camera, CAMERA, "camera"),
@@ -135,6 +139,7 @@ class QueryMixin:
         overlay: Overlay = False,
         ticks: bool = True,
         camera: Mapping[str, Any] | None = None,
+        step: int | None = None,
         depth: bool = False,
         field: Id | None = None,
         format: str = "rgba",
@@ -150,6 +155,7 @@ class QueryMixin:
             overlay: Include the HUD and the legend, or with `"figure"` all but the counters.
             ticks: False leaves out the view's ticks, and their margins.
             camera: Keys as for `camera`, for this picture alone.
+            step: Draw the scene as it was at this kept step, through the present camera.
             depth: Return `(picture, distances)`, the latter infinite where nothing is opaque.
             field: Return `(picture, field, pixel_area)` for this object of `blend="density"`.
             format: `"png"` or `"jpeg"` returns that file's bytes.
@@ -169,6 +175,7 @@ class QueryMixin:
             overlay=overlay,
             ticks=None if ticks else False,
             camera=camera,
+            step=step,
             field=None if field is None else check.identifier(field, "field"),
             depth=depth,
             quality=quality,
@@ -219,6 +226,15 @@ class QueryMixin:
             pyplot.sci(image)
         return image
 
+    def save(self, path: str | os.PathLike[str], *, precision: float | None = None) -> None:
+        """Write the scene and its kept steps as a `.scast` recording, or as one `.html` file.
+
+        With `precision`, positions are rounded to multiples of it, and the file is smaller.
+        """
+        check_target(Path(path))
+        precision = None if precision is None else check.number(precision, "precision")
+        save_recording(Path(path), exported(self._context, precision))
+
     def _legend(self, wanted: Id | None, usual: Sequence[str]) -> Args | None:
         def of(**keys: Any) -> Sequence[Args]:
             listed = self._context.request("list", {"_legend": True, "details": True, **keys})
@@ -233,9 +249,11 @@ class QueryMixin:
             raise ValueError(f"legend: no numbers or texts give {id!r} its colours")
         return dict(items[0]["_legend"])
 
-    def pick(self, x: float, y: float, *, size: Size = None) -> dict[str, Any] | None:
+    def pick(
+        self, x: float, y: float, *, size: Size = None, step: int | None = None
+    ) -> dict[str, Any] | None:
         """`{id, index, position, data}` of the top sprite at a pixel of the frame or of `size`."""
-        args = check.given(x=x, y=y, size=None if size is None else check.integers(size, "size"))
+        args = _picture_args(x=x, y=y, size=size, step=step)
         return as_hit(self._context.request("pick", args))
 
     def query(

@@ -87,9 +87,9 @@ class Scene(QueryMixin, ControlsMixin):
         """Short for `scene[id].animate(...)`."""
         self[id].animate(duration, **keys)
 
-    def get(self, id: Id) -> dict[str, Any]:
+    def get(self, id: Id, *, step: int | None = None) -> dict[str, Any]:
         """Short for `scene[id].get()`."""
-        return self[id].get()
+        return self[id].get(step=step)
 
     def remove(
         self,
@@ -231,7 +231,10 @@ class Scene(QueryMixin, ControlsMixin):
     def playback(
         self, *, time: float | None = None, step: int | None = None, rate: float | None = None
     ) -> dict[str, Any]:
-        """Seek in a recording, and return `{time, duration, step, steps, rate}`."""
+        """Seek in a recording, and return `{time, duration, step, steps, rate}`.
+
+        Once damage has been met in the file, `damage` says where.
+        """
         self._context.forget()
         return dict(self._context.request("playback", check.given(time=time, step=step, rate=rate)))
 

@@ -162,14 +162,20 @@ class Sprites:
         self._context.send(("remove", {"id": self.id}), wait=True)
         self._context.removed(self.id)
 
-    def get(self) -> dict[str, Any]:
-        """`{count, sprites, style, transform, data, links, faces}` now, with columns as arrays."""
-        state: Args = with_arrays(self._context.request("get", {"id": self.id}, in_place=True))
+    def get(self, *, step: int | None = None) -> dict[str, Any]:
+        """`{count, sprites, style, transform, data, links, faces}`, with columns as arrays.
+
+        It is the object as it is now, or as it was at a kept `step`.
+        """
+        args = {"id": self.id} | ({} if step is None else {"step": check.integer(step, "step")})
+        state: Args = with_arrays(self._context.request("get", args, in_place=True))
+        state["data"] = {name: from_data_form(column) for name, column in state["data"].items()}
+        if step is not None:
+            return state
         columns = frozenset(sprite_keywords.columns_of(state))
         self._schema.implicit = frozenset(state.get("implicit", ()))
         self._schema.set_shape(state["count"], columns - self._schema.implicit)
         self._schema.solid = sprite_keywords.has_three_sizes(state["style"])
-        state["data"] = {name: from_data_form(column) for name, column in state["data"].items()}
         self._schema.key = state["style"].get("key")
         return state
 

@@ -13,11 +13,16 @@ from collections.abc import Sequence
 from .. import __version__
 from .._conformance import command as conformance
 from .._errors import Error
-from . import exec_server, screenshot_stats, show, terminal, video, web
+from . import exec_server, export, screenshot_stats, show, terminal, video, web
 
 _COMMANDS = {
     "show": ("show a file of points or a trajectory", show.add_arguments, show.run),
     "video": ("render a recording or a trajectory to a video", video.add_arguments, video.run),
+    "export": (
+        "save a recording or a trajectory as one HTML file",
+        export.add_arguments,
+        export.run,
+    ),
     "screenshot": (
         "save a server's picture",
         screenshot_stats.add_screenshot_arguments,

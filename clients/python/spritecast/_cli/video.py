@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import argparse
 import math
-import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
-from itertools import chain
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,20 +14,11 @@ import numpy as np
 from .._api.scene import Scene
 from .._api.video import check_target
 from .._arguments.validators import given
-from .._files.model.errors import FileError
-from .._files.playback import color_range
-from .._files.playback.charts import Charts
-from .._files.playback.presenter import Presenter
-from .._files.sources.file_series import Source
-from .._files.style.frame_styler import StyledFrame, read_frames
-from .._files.style.options import StyleOptions
 from .._open_scene import spawn
-from . import common_options, file_options, style_options, terminal
+from . import common_options, file_options, poses, style_options, terminal
+from .poses import Poses
 
 _ORBIT = 30
-
-# Each item puts one frame's scene in place, and is the share of the work that is then done.
-Poses = Iterator[float | None]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,48 +66,9 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if args.by == "time" or args.speed:
         raise ValueError("only a recording has a clock; use --fps and --every for this file")
-    opened, options = file_options.opened(args), style_options.from_arguments(args, data=False)
-    charts = None if options.plot is None else Charts(opened, options.plot, args.every)
-    opened = charts.source if charts else opened
-    with terminal.notes_about(opened.name):
-        frames = read_frames(opened, options, args.every)
-        first = next(frames)
-        styled_frames = color_range.applied(
-            _survey(opened, first, options, args), chain([first], frames)
-        )
-        if charts and charts.has_values and not (opened.once_only or args.follow):
-            with suppress(FileError):  # It is reported after the frames that are sound.
-                for _ in opened.index():
-                    charts.read_ahead()
-        with _spawn(args) as scene:
-            poses = _play(scene, opened.name, styled_frames, options, charts, args.every)
-            _render(scene, poses, args)
+    with poses.of_files(args, style_options.from_arguments(args, data=False)) as (scene, steps):
+        _render(scene, steps, args)
     return 0
-
-
-def _spawn(args: argparse.Namespace) -> Scene:
-    return spawn(headless=True, size=args.picture, backend=args.backend)
-
-
-def _survey(
-    opened: Source, first: StyledFrame, options: StyleOptions, args: argparse.Namespace
-) -> dict[str, color_range.Range]:
-    """Reads the frames ahead, where the colours' scale could change and they can be read twice."""
-    has_no_scale = len(first.position) and not first.colored_by
-    if options.range or has_no_scale or opened.once_only or args.follow:
-        return {}
-    options = color_range.for_values(options)
-
-    def frames() -> Iterator[StyledFrame]:
-        with closing(terminal.Progress("video")) as progress:
-            for frame in read_frames(opened, options, args.every):
-                progress.advance(frame.progress)
-                yield frame
-
-    if not options.density:
-        return color_range.survey(frames(), color_range.of_values)
-    with _spawn(args) as scene:
-        return color_range.survey(frames(), color_range.of_density(scene, opened.name, options))
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -126,31 +76,9 @@ def _check(args: argparse.Namespace) -> None:
     check_target(output, args.fps)
     if not output.parent.is_dir():
         raise ValueError(f"there is no folder {str(output.parent)!r}")
-    if len(args.files) > 1 and any(map(file_options.is_recording, args.files)):
-        raise ValueError("a recording is rendered by itself, and not with other files")
-    if output.exists() and any(map(output.samefile, filter(os.path.exists, args.files))):
-        raise ValueError(f"{args.output} is the file being read")
-    if args.every < 1:
-        raise ValueError(f"--every: wanted 1 or more, got {args.every}")
+    poses.check(args)
     if args.speed and args.by == "step":
         raise ValueError("--speed is for --by time; use --every or --fps with steps")
-
-
-def _play(
-    scene: Scene,
-    name: str,
-    frames: Iterator[StyledFrame],
-    options: StyleOptions,
-    charts: Charts | None,
-    every: int,
-) -> Poses:
-    presenter = Presenter(scene, name)
-    for k, frame in enumerate(frames):
-        presenter.show(frame, options)
-        if charts:
-            charts.send(scene)
-        scene.step(frame.label, number=charts.first + k * every if charts else None)
-        yield frame.progress
 
 
 def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
@@ -169,18 +97,17 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
     for done, seek in enumerate(seeks, 1):
         scene.playback(**seek)
         yield done / len(seeks)
-    if (process := scene._context.process) and process.plays_damaged:
-        raise ValueError(f"{args.files[0]} is damaged, so {args.output} ends early")
+    poses.check_whole(scene, args)
 
 
-def _render(scene: Scene, poses: Poses, args: argparse.Namespace) -> None:
+def _render(scene: Scene, steps: Poses, args: argparse.Namespace) -> None:
     scene.view(hud=args.overlay, **given(background=args.background))
     overlay = "figure" if args.title is not None and not args.overlay else True  # for any legend
     rendering = common_options.rendering(args) | {"overlay": overlay}
     video = scene.video(args.output, fps=args.fps, **rendering)
     try:
         with video, closing(terminal.Progress("video")) as progress:
-            for share in _padded_to_duration(poses, args):
+            for share in _padded_to_duration(steps, args):
                 angle = math.radians((args.orbit or 0) * video.frames / args.fps)
                 with _orbited(scene, angle) if args.orbit else nullcontext():
                     video.add()
@@ -191,11 +118,11 @@ def _render(scene: Scene, poses: Poses, args: argparse.Namespace) -> None:
             terminal.say(f"{args.output}: {video.frames} frame{plural} at {args.fps:g} a second")
 
 
-def _padded_to_duration(poses: Poses, args: argparse.Namespace) -> Poses:
+def _padded_to_duration(steps: Poses, args: argparse.Namespace) -> Poses:
     """Repeats the last pose to fill `--duration`."""
     wanted = round((args.duration or 0) * args.fps)
     count = 0
-    for share in poses:
+    for share in steps:
         count += 1
         if count == 1 and share == 1 and args.orbit and args.duration is None:
             wanted = round(360 / abs(args.orbit) * args.fps)

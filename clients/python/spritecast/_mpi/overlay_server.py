@@ -89,7 +89,9 @@ class OverlayServer:
     """It is sent only what has changed, as any change makes people ask for another picture."""
 
     def __init__(self, size: list[int]) -> None:
-        self.scene = spawn(headless=True, backend="cpu", threads=1, size=(size[0], size[1]))
+        self.scene = spawn(
+            headless=True, backend="cpu", threads=1, history=0, size=(size[0], size[1])
+        )
         self._calls: dict[tuple[str, str | None], list[Args]] = {}
         self._bounds: Bounds = {}
         self._legends: Legends = {}

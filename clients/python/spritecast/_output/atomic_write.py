@@ -3,7 +3,7 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -15,6 +15,8 @@ def errors_name(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if error.errno is None:  # It is ours, and not the file's.
+            raise
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
@@ -100,16 +102,25 @@ class Backups:
 
 
 def save(
-    path: Path, data: bytes | bytearray, *, older: Backups | None = None, like: Path | None = None
+    path: Path,
+    data: bytes | bytearray | Iterable[bytes],
+    *,
+    older: Backups | None = None,
+    like: Path | None = None,
 ) -> None:
     """Writes a file whole, or not at all. `older` is set aside once the data is written."""
+
+    def write(to: Path) -> None:
+        with to.open("wb") as file:
+            file.writelines([data] if isinstance(data, bytes | bytearray | memoryview) else data)
+
     with errors_name(path):
         if not (target := replaceable(path)):
             if older:
                 older.set_aside()
-            path.write_bytes(data)
+            write(path)
             return
         with replacing(target, like) as temporary:
-            temporary.write_bytes(data)
+            write(temporary)
             if older:
                 older.set_aside()

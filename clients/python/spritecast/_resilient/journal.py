@@ -13,7 +13,7 @@ import numpy as np
 
 from .._errors import Error
 from .._protocol.codec import Args, Parts, pack
-from .._server_process import server_folders
+from .._server_process import beside_server
 from .._wire.session import Shape
 
 NO_WAIT, CHANGE, QUESTION = range(3)
@@ -69,8 +69,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 @cache
 def _library(loader: type[ctypes.CDLL]) -> Any:
-    paths = [f / place / _FILE for f in server_folders() for place in (".", "../lib/spritecast")]
-    if not (path := next((path for path in paths if path.is_file()), None)):
+    if not (path := beside_server(_FILE)):
         raise Error(
             f"drop and reconnect need {_FILE}, which comes with the server. Install spritecast "
             "without SPRITECAST_CLIENT_ONLY, or set SPRITECAST_SERVER to a built server",

@@ -1,17 +1,15 @@
 """The HTTP side: one page and its WebSocket, under any path."""
 
-import base64
-import hashlib
 import html
 import os
 import socket
 import sys
-from importlib import resources
 
 from aiohttp import WSCloseCode, web
 
 from .._errors import Disconnected
 from .._open_scene import connect
+from .._output.page_source import PageSource
 from .access_control import AccessControl, check_url
 from .server_connection import ServerConnection
 from .websocket_session import Connect, WebSocketSession
@@ -20,21 +18,14 @@ _MOST_PAGES = 16
 _FULL = f"{_MOST_PAGES} pages are open already. Close one, and this one will take its place."
 
 
-def _read(name: str) -> str:
-    return resources.files(__package__).joinpath(name).read_text("utf-8")
-
-
 class _HttpServer:
     def __init__(self, connect_page: Connect, access: AccessControl) -> None:
         self._connect, self._access = connect_page, access
         self._sockets: set[web.WebSocketResponse] = set()
         # All in one reply, which then needs no path of its own behind a proxy.
-        script = "".join(map(_read, ("stream.js", "pointer.js", "keys.js", "panel.js", "page.js")))
-        self._head = _read("head.html").replace("/* style */", _read("page.css"))
-        self._body = _read("page.html").replace("/* script */", script)
-        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        self._page = page = PageSource.with_stream("stream.js")
         self._headers = {
-            "Content-Security-Policy": f"default-src 'none'; script-src 'sha256-{digest}'; "
+            "Content-Security-Policy": f"default-src 'none'; script-src {page.script_hash}; "
             "style-src 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'",
             "Referrer-Policy": "no-referrer",
             "Cache-Control": "no-store",
@@ -49,8 +40,12 @@ class _HttpServer:
             return web.json_response({"refusal": refusal}, status=403 if refusal else 200)
         if streaming and not refusal:
             return await self._stream(request)
-        body = f'<p id="notice" role="alert">{html.escape(refusal)}</p>' if refusal else self._body
-        text = self._head + body
+        body = (
+            f'<p id="notice" role="alert">{html.escape(refusal)}</p>'
+            if refusal
+            else self._page.body
+        )
+        text = self._page.head + body
         status = 403 if refusal else 200
         return web.Response(
             text=text, status=status, content_type="text/html", headers=self._headers

@@ -1,4 +1,4 @@
-// Joins the stream, the picture and the controls. http_server.py puts the other scripts first.
+// Joins the stream, the picture and the controls. page_source.py puts the other scripts first.
 const REFUSAL_TIME = 5000; // milliseconds
 
 const canvas = document.querySelector("canvas");
@@ -17,9 +17,9 @@ async function draw(picture) {
   decoding = true;
   try {
     while (waiting) {
-      const { pieces, frame } = waiting;
+      const { pieces, image, frame } = waiting;
       waiting = null;
-      const bitmap = await createImageBitmap(new Blob(pieces));
+      const bitmap = await createImageBitmap(image ?? new Blob(pieces));
       if (canvas.width !== bitmap.width) canvas.width = bitmap.width;
       if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
       context.transferFromImageBitmap(bitmap);

@@ -99,7 +99,7 @@ function controlList(parent, set) {
 
 // Returns a function that shows a panel's `timeline` and `playing`.
 function playBar(seek) {
-  const [knob, speed, play] = ["knob", "speed", "play"].map(byId);
+  const [knob, speed, play, live] = ["knob", "speed", "play", "live"].map(byId);
   const updateKnob = unlessInHand(knob);
   const updateSpeed = unlessInHand(speed);
   let panel = {};
@@ -108,6 +108,8 @@ function playBar(seek) {
   const byTime = () => panel.timeline.steps < 2 && panel.timeline.duration !== null;
 
   function stepBy(count) {
+    // A live run's steps may have gaps, which the server crosses.
+    if ("live" in panel.timeline) return seek({ step: panel.timeline.step + count, playing: false });
     knob.stepUp(count);
     knob.dispatchEvent(new Event("input"));
   }
@@ -115,6 +117,7 @@ function playBar(seek) {
   play.onclick = () => seek({ playing: !panel.playing });
   byId("back").onclick = () => stepBy(-1);
   byId("forward").onclick = () => stepBy(1);
+  live.onclick = () => seek({ step: Number.MAX_SAFE_INTEGER });
   speed.oninput = () => seek({ rate: Number(speed.value) });
   knob.oninput = () => seek({ [byTime() ? "time" : "step"]: knob.valueAsNumber, playing: false });
   knob.onpointerdown = () => {
@@ -123,6 +126,7 @@ function playBar(seek) {
   };
   knob.onpointerup = knob.onpointercancel = () => {
     if (resume && knob.valueAsNumber < Number(knob.max)) seek({ playing: true });
+    else if (resume && "live" in panel.timeline) live.click();
     resume = false;
   };
 
@@ -136,7 +140,10 @@ function playBar(seek) {
       ? `${time.toFixed(2)} / ${duration.toFixed(2)} s`
       : `${step ?? 0} / ${steps - 1}`;
     knob.ariaValueText = byId("moment").textContent = label ? `${place} · ${label}` : place;
+    live.hidden = !("live" in timeline);
+    live.ariaPressed = timeline.live;
     updateKnob(() => {
+      knob.min = timeline.first ?? 0;
       knob.max = byTime() ? duration : steps - 1;
       knob.step = byTime() ? duration / SMOOTH_STEPS || 1 : 1;
       knob.value = byTime() ? time : (step ?? 0);

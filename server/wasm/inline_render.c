@@ -1,0 +1,34 @@
+// render_queue/render_thread.h with no thread: a job is drawn as it is started.
+#include "server/render_queue/render_thread.h"
+
+struct RenderThread {
+    RenderThreadOptions options;
+    Renderer *renderer;
+};
+
+RenderThread *render_thread_create(const RenderThreadOptions *options, Error *error) {
+    RenderThread *own = mem_zalloc_over_budget(sizeof *own);
+    if (own)
+        *own = (RenderThread){*options, renderer_create(BACKEND_CPU, 1, NULL, error)};
+    if (own && own->renderer)
+        return own;
+    mem_release(own);
+    error_set_no_memory(error);
+    return NULL;
+}
+
+void render_thread_destroy(RenderThread *own) {
+    renderer_destroy(own->renderer);
+    mem_release(own);
+}
+
+const char *render_thread_backend(const RenderThread *own) {
+    return renderer_backend(own->renderer);
+}
+
+void render_thread_start(RenderThread *own, RenderJob *job) {
+    if (renderer_run(own->renderer, job) && job->overlay)
+        overlay_draw(job->overlay, &job->image, &job->stats);
+    job->stage = JOB_FINISHED;
+    own->options.wake(own->options.context);
+}
