@@ -12,6 +12,7 @@
 #define KEYFRAME_RATIO 2.5
 enum { LEAST_KEYFRAME_COST = 1 << 16 };
 #define ADVANCE_SECONDS 0.02
+#define LOST "some of the recording cannot be played, as %s"
 
 bool player_init(Player *player, FILE *file, Error *error) {
     *player = (Player){0};
@@ -56,7 +57,7 @@ static bool apply_record(Player *player, Error *error) {
 
 static void note_damage(Player *player, Error *error) {
     if (strcmp(error->message, player->damage.message) != 0)
-        log_limited("warning: some of the recording cannot be played, as %s", error->message);
+        log_limited("warning: " LOST, error->message);
     player->damage = *error;
     *error = (Error){0};
 }
@@ -130,8 +131,14 @@ bool player_load(Player *player, Scene *scene, Error *error) {
     if (!(reader->blocks ? block_reader_index(reader->blocks, &player->index, error)
                          : survey_plain(player, error)))
         return false;
-    if (error->code)
-        note_damage(player, error);
+    if (error->code) {
+        log_line("warning: " LOST "; the rest has %.2f s and %llu step%s", error->message,
+                 player->index.end.moment, (unsigned long long)player->index.steps,
+                 player->index.steps == 1 ? "" : "s");
+        player->damage = *error;
+        *error = (Error){0};
+    }
+    player->inconsistent = true;
     reader->end = MAX(player->index.end.offset, sizeof(FileHeader));
     player->duration = player->index.end.moment;
     if (reader->blocks && !seek_wholly(player, player->duration, error))

@@ -1,7 +1,6 @@
 // Any run of calls must leave a scene that can be drawn, picked, queried, collided and encoded.
 #include "../unit/check.h"
 
-#include "server/record/keyframe.h"
 #include "server/scene/camera_fit.h"
 #include "server/scene/collision_bvh.h"
 #include "server/scene/culled_snapshot.h"
@@ -29,8 +28,8 @@ static void copy_by_keyframe(Scene *scene) {
     Scene copy;
     FILE *file = tmpfile();
     scene_init(&copy, scene->width, scene->height, 0);
-    CHECK(file && keyframe_save(scene, file) && !fseek(file, 0, SEEK_SET));
-    CHECK(keyframe_load(&copy, file) && copy.sprite_count == scene->sprite_count);
+    CHECK(file && keyframe_to_file(scene, file));
+    CHECK(keyframe_from_file(&copy, file) && copy.sprite_count == scene->sprite_count);
     scene_finish(&copy);
     fclose(file);
     mem_allow_over_budget(before);

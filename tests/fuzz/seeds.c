@@ -50,7 +50,7 @@ static void ignore(void *unused) {
 
 int main(void) {
     remove("seeds/recording");
-    Recorder *recorder = recorder_open("seeds/recording", 16, 16, ignore, NULL, &(Error){0});
+    Recorder *recorder = recorder_open("seeds/recording", &(Scene){.width = 16, .height = 16}, 0.5, ignore, NULL, &(Error){0});
     FILE *dictionary = fopen("dictionary", "w");
     CHECK(recorder && dictionary);
     MsgpackWriter all = {0};
@@ -64,7 +64,7 @@ int main(void) {
         save("call", i, &one);
         save("calls", i, &all);
         if (!strstr(SAMPLE_CALLS[i][1], "indices")) // those rows are not in the smaller object
-            recorder_add_call(recorder, (Timestamp){(double)i, (double)i}, &(Call){0},
+            recorder_add_call(recorder, (Timestamp){(double)i, (double)i, 0}, &(Call){0},
                               writer_piece(&one, 0), NULL);
         writer_finish(&one);
     }

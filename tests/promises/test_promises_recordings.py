@@ -20,6 +20,8 @@ def test_every_format_up_to_todays_has_a_fixture_that_plays(start_server, tmp_pa
         assert "warning" not in player.log()
 
 
-def test_the_last_releases_fixture_is_untouched(release):
-    path = "tests/recording/format1.scast"
-    assert (ROOT / path).read_bytes() == (release / path).read_bytes()
+def test_the_last_releases_fixtures_are_untouched(release):
+    fixtures = [*release.glob("tests/recording/format*.scast")]
+    assert fixtures
+    for path in fixtures:
+        assert (ROOT / path.relative_to(release)).read_bytes() == path.read_bytes()

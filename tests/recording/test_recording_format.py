@@ -1,4 +1,4 @@
-"""The file is as documented, and files of format 1 play for ever."""
+"""The file is as documented, and files of every format play for ever."""
 
 import shutil
 from pathlib import Path
@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from pytest import approx
 
-from recording.scast import parse
+from recording.scast import blocks, parse
 
-# Recorded once by a real server. It stands for users' files, so it is never made again.
-FORMAT_1 = Path(__file__).with_name("format1.scast")
+# Each was recorded once by a real server. They stand for users' files, so are never made again.
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format{n}.scast") for n in (1, 2))
 
 
 def test_the_file_holds_the_accepted_changes_and_no_more(record, path):
@@ -68,4 +68,23 @@ def test_format_1_gives_its_scene(play, path, backend):
     expected[3:5, 27:29, :3] = [255, 255, 0]
     expected[16:20, 12:16, :3] = [0, 255, 255]
     assert np.array_equal(wire.picture(), expected)
+    assert "warning" not in player.log()
+
+
+def test_format_2_gives_its_scene(play, path):
+    """It has a keyframe, an index, each type of array and of prediction, and a precision of 1/8."""
+    shutil.copy(FORMAT_2, path)
+    assert {block.kind for block in blocks(path.read_bytes())} == {0, 1, 2, 3}
+    player = play()
+    wire = player.connect()
+    row = np.arange(200)
+    for step in (39, 0, 20, 21, 3):
+        assert wire.call("playback", step=step)["steps"] == 40
+        for id in ("f4", "f8"):
+            got = wire.call("get", id=id)
+            position = np.column_stack([row * 0.3 + step * 0.7, row % 7 * step, -row / 3])
+            assert np.array_equal(got["sprites"]["position"], np.rint(position * 8) / 8)
+            assert np.array_equal(got["sprites"]["value"], (row * step / 7).astype(id))
+        assert wire.call("series", name="n")["values"].tolist() == [*range(step + 1)]
+    assert wire.picture()[12, 16].tolist() == [0, 255, 255, 255]
     assert "warning" not in player.log()

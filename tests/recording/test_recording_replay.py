@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from recording.scast import write_recording
+from recording.scast import record as plain_record
+from recording.scast import file_header, parse, write_recording
 from support.wire import RpcError
 
 
@@ -197,7 +198,8 @@ def test_the_refused_parts_of_a_batch_stay_refused(record, play):
     live.check(play)
 
 
-def long_run(record):
+def long_run(record, path):
+    """Its file is written again in format 1, whose keyframes are made when it is opened."""
     live = Witness(record())
     cloud = np.random.default_rng(3).random((20_000, 3))
     live.wire.call("camera", rect=[0, 0, 2, 1.5])
@@ -206,6 +208,11 @@ def long_run(record):
         live.wire.notify("create", id="gas", sprites={"position": cloud + step / 200})
         live.wire.notify("append", id="trail", sprites={"position": [[1.8, step / 60, 2]]})
         live.step(look=step % 13 == 0)
+    live.wire.call("sync")
+    size, records = parse(path.read_bytes())
+    calls = (plain_record(r.moment, r.method, r.args, time=r.time) for r in records)
+    path.unlink()
+    path.write_bytes(file_header(size=size) + b"".join(calls))
     return live
 
 
@@ -214,10 +221,10 @@ def bytes_read(server):
         return int(figures.readline().removeprefix("rchar:"))
 
 
-def test_seeking_in_a_file_larger_than_memory_reads_little_of_it(record, play, path, tmp_path):
+def test_seeking_in_format_1_larger_than_memory_reads_little_of_it(record, play, path, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-    player = long_run(record).check(play, "--max-memory", "12M", env={"TMPDIR": scratch})
+    player = long_run(record, path).check(play, "--max-memory", "12M", env={"TMPDIR": scratch})
     assert path.stat().st_size > 3 * 12e6
     wire = player.connect()
     for step in (79, 3, 70, 69):
@@ -227,8 +234,8 @@ def test_seeking_in_a_file_larger_than_memory_reads_little_of_it(record, play, p
     assert not list(scratch.iterdir())
 
 
-def test_seeking_works_with_no_room_for_keyframes(record, play, full_disk):
-    player = long_run(record).check(play, preexec_fn=full_disk(1_200_000))
+def test_seeking_works_with_no_room_for_keyframes(record, play, path, full_disk):
+    player = long_run(record, path).check(play, preexec_fn=full_disk(1_200_000))
     assert "no room for scratch data" in player.log()
 
 

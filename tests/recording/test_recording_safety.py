@@ -19,6 +19,11 @@ from support.server import PATIENCE
 CLOUD = {"position": np.zeros((10_000, 3))}  # 240 kB
 
 
+def noise():
+    """As large, even once it is compressed."""
+    return {"position": np.frombuffer(os.urandom(240_000), "i8").reshape(-1, 3)}
+
+
 def steps_in(server):
     return server.connect().call("playback")["steps"]
 
@@ -44,8 +49,8 @@ def test_no_token_is_kept(record, path):
     wire.notify("step", token=token)
     wire.notify("batch", calls=[["hello", {"token": token}], ["step", {"label": "kept"}]])
     wire.call("sync")
-    assert b"kept" in path.read_bytes()
-    assert token.encode() not in path.read_bytes()
+    calls = str(parse(path.read_bytes())[1])
+    assert "kept" in calls and token not in calls
 
 
 def test_what_sync_confirmed_survives_a_kill(record, play):
@@ -85,7 +90,7 @@ def test_it_plays_up_to_the_damage(play, path, kind):
     player = play()
     state = player.connect().call("playback", time=99)
     assert (state["time"], state["step"], state["steps"]) == (2, 2, 3)
-    assert "warning: the recording plays only up to 2.00 s" in player.log()
+    assert "the rest has 2.00 s and 3 steps" in player.log()
     assert cause in player.log()
 
 
@@ -94,7 +99,7 @@ def test_it_plays_up_to_the_damage(play, path, kind):
     [
         (b"", "not a spritecast recording"),
         (b"x,y,z\n" * 9, "not a spritecast recording"),
-        (file_header(version=2), "format version 2"),
+        (file_header(version=3), "format version 3"),
         (flipped(file_header(), 12), "header is damaged"),
         (file_header(size=(0, 9)), "header is damaged"),
     ],
@@ -117,11 +122,12 @@ def test_a_scene_too_large_for_memory_is_not_taken_for_damage(refusal, path):
 
 def test_a_full_disk_stops_the_recording_but_not_the_server(record, play, full_disk):
     server = record(preexec_fn=full_disk(1_000_000))
-    wire = server.connect()
+    wire, errors = server.connect(), []
     for number in range(10):
-        wire.notify("create", id=number, sprites=CLOUD)
+        wire.notify("create", id=number, sprites=noise())
         wire.notify("step")
-    (error,) = wire.call("sync")["errors"]
+        errors += wire.call("sync")["errors"]
+    (error,) = errors
     assert error["code"] == "limit_exceeded"
     assert "the recording has stopped: File too large" in error["message"]
     assert error["message"] in server.log()
@@ -141,7 +147,7 @@ def test_a_slow_disk_slows_the_producer_and_loses_nothing(record, path):
         answers = []
 
         def produce():
-            answers.extend(producer.call("create", id="a", sprites=CLOUD) for _ in range(200))
+            answers.extend(producer.call("create", id="a", sprites=noise()) for _ in range(200))
             answers.append(producer.call("sync")["errors"])
 
         thread = threading.Thread(target=produce)
@@ -170,7 +176,7 @@ def test_damage_reaches_the_user(path, tmp_path, caplog, capsys, server_path):
     assert command("video", path, tmp_path / "a.png") == 0
     assert not caplog.text
     path.write_bytes(flipped(data, parse(data)[1][3].offset + 36))
-    warning = "the recording plays only up to 2.00 s and 3 steps, as the record at byte"
+    warning = "some of the recording cannot be played, as the record at byte"
     sc.spawn(headless=True, play=path).close()
     assert f"{path}: {warning}" in caplog.text
     assert command("video", path, tmp_path / "a.png") == 1
@@ -191,7 +197,7 @@ def test_a_job_and_its_server_that_are_both_signalled_lose_no_call(path, caplog,
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as disk:
         scene = sc.spawn(headless=True, record=path)
         for _ in range(10):
-            scene.create("a", **CLOUD)
+            scene.create("a", noise()["position"].astype(float))
         os.kill(scene.pid, signal.SIGTERM)
         assert scene.wait(PATIENCE)
         closing = threading.Thread(target=scene.close)
@@ -244,7 +250,7 @@ def test_an_animation_that_outlasts_the_calls_is_kept(record, play, path, ending
     wire.call("animate", id="a", duration=0.2, transform={"position": [5, 0, 0]})
     wire.call("sync")
     if ending == "kill":
-        eventually(lambda: b"clock" in path.read_bytes())
+        eventually(lambda: "clock" in methods_called(path.read_bytes()))
     else:
         eventually(lambda: wire.call("get", id="a")["transform"]["position"] == [5, 0, 0])
     getattr(server, ending)()

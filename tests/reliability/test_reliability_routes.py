@@ -34,7 +34,7 @@ def test_the_programs_draw_pictures_that_change(tmp_path_factory):
 @pytest.mark.parametrize(
     ("seeds", "routes"),
     [
-        ("1 6", "recording shared-memory plain-client"),
+        ("1 6", "recording rewind save shared-memory plain-client"),
         ("1 6", "drop-python drop-c reconnect-python reconnect-c"),
         ("1 5", "mpi"),
         # A seed with one kind of sprite: each more costs seconds of shader compilation.

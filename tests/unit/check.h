@@ -35,3 +35,7 @@ uint64_t scene_digest(Scene *scene);
 extern const char *const SAMPLE_CALLS[][2];
 extern const size_t SAMPLE_CALL_COUNT;
 void encode_call(MsgpackWriter *writer, const char *method, const char *arguments);
+
+// The file holds one keyframe, from its start.
+bool keyframe_to_file(Scene *scene, FILE *file);
+bool keyframe_from_file(Scene *scene, FILE *file);

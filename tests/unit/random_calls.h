@@ -257,6 +257,8 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
         write_string(writer, "k");
     } else if (is_named(key, "keys")) {
         write_random_keys(writer, random, 1);
+    } else if (key == &METHODS[METHOD_CONTROL].keys[CONTROL_VALUE] && chance(random, 0.5)) {
+        write_number(writer, uniform(random, 0, 1));
     } else if (is_named(key, "key") && key->type == KEY_ANY && present_keys(random)) {
         write_data_value(writer, present_keys(random), below(random, count));
     } else if (is_named(key, "pairs") && chance(random, 0.7)) {

@@ -3,6 +3,7 @@
 #include "renderer/pick.h"
 #include "renderer/renderer.h"
 #include "server/methods/get.h"
+#include "server/record/keyframe.h"
 #include "server/scene/culled_snapshot.h"
 
 const char *const SAMPLE_CALLS[][2] = {
@@ -205,6 +206,24 @@ static uint64_t digest_node(uint64_t hash, Node *node, double time) {
         }
     writer_finish(&writer);
     return hash;
+}
+
+bool keyframe_to_file(Scene *scene, FILE *file) {
+    const SceneState *state = scene_state(scene);
+    rewind(file);
+    BlockWriter *writer = block_writer_create((ByteSink){put_in_file, file}, 1, 1, 0);
+    const bool ok =
+        state && writer && keyframe_write(writer, state, scene->wall) && block_writer_flush(writer);
+    mem_release(writer);
+    mem_release(state);
+    return ok;
+}
+
+bool keyframe_from_file(Scene *scene, FILE *file) {
+    BlockReader *reader = block_reader_create(file);
+    const bool ok = reader && keyframe_load(reader, scene, &(Error){0});
+    mem_release(reader);
+    return ok;
 }
 
 uint64_t scene_digest(Scene *scene) {

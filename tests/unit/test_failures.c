@@ -4,7 +4,6 @@
 #include "renderer/image/encode.h"
 #include "renderer/pick.h"
 #include "renderer/renderer.h"
-#include "server/record/keyframe.h"
 #include "server/scene/collision_bvh.h"
 #include "server/scene/culled_snapshot.h"
 #include "server/scene/spatial_query.h"
@@ -97,7 +96,7 @@ static bool copy_by_keyframe(Scene *scene, size_t unused) {
     FILE *file = tmpfile();
     CHECK(file);
     scene_init(&copy, scene->width, scene->height, 0);
-    bool ok = keyframe_save(scene, file) && !fseek(file, 0, SEEK_SET) && keyframe_load(&copy, file);
+    bool ok = keyframe_to_file(scene, file) && keyframe_from_file(&copy, file);
     scene_tick(&copy, scene->wall);
     CHECK(!ok || scene_digest(&copy) == scene_digest(scene));
     scene_finish(&copy);

@@ -9,7 +9,6 @@
 #include "server/methods/encoder/encoder.h"
 #include "server/methods/key_codec.h"
 #include "server/record/apply_message.h"
-#include "server/record/keyframe.h"
 #include "server/scene/animation_ends.h"
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
@@ -308,8 +307,7 @@ static void test_keyframes_with_each_allocation_failing(Scene *scene) {
     scene_init(&copy, SIDE, SIDE, 0);
     for (long count = 0;; count++) {
         mem_fail_after(count);
-        bool ok = !fseek(file, 0, SEEK_SET) && keyframe_save(scene, file) &&
-                  !fseek(file, 0, SEEK_SET) && keyframe_load(&copy, file);
+        bool ok = keyframe_to_file(scene, file) && keyframe_from_file(&copy, file);
         bool unharmed = mem_fail_after(-1);
         CHECK(ok ? are_alike(scene, &copy) : !unharmed);
         if (unharmed)
@@ -317,12 +315,12 @@ static void test_keyframes_with_each_allocation_failing(Scene *scene) {
     }
     // Loading again keeps the texture, unless its texels are others.
     const Texture *kept = mem_retain(scene_find_asset(&copy, ASSET_TEXTURE, text_of("t"))->texture);
-    CHECK(!fseek(file, 0, SEEK_SET) && keyframe_load(&copy, file));
+    CHECK(keyframe_from_file(&copy, file));
     CHECK(scene_find_asset(&copy, ASSET_TEXTURE, text_of("t"))->texture == kept);
     CHECK(!apply(&copy, "texture",
                  "{'id' 't' 'pixels' {'dtype' 'u1' 'shape' [1 2 4] 'data' 'Abcdwxyz'}}")
                .code);
-    CHECK(!fseek(file, 0, SEEK_SET) && keyframe_load(&copy, file) && are_alike(scene, &copy));
+    CHECK(keyframe_from_file(&copy, file) && are_alike(scene, &copy));
     mem_release(kept);
     scene_finish(&copy);
     fclose(file);

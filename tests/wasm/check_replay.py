@@ -1,4 +1,4 @@
-"""The core, compiled to WebAssembly, draws what the server draws. `scripts/test wasm` runs this."""
+"""The viewer's WebAssembly module draws what the server draws. `scripts/test wasm` runs this."""
 
 import io
 import subprocess
@@ -8,25 +8,20 @@ import numpy as np
 from PIL import Image
 
 from recording.scast import file_header, record
+from support.wasm import replay
 
 TESTS = Path(__file__).resolve().parents[1]
 
 
-def replay(path):
-    command = "node", "--no-warnings", TESTS / "wasm/run.mjs", TESTS.parent / "build-wasm/replay"
-    with path.open("rb") as recording:
-        return subprocess.run(command, stdin=recording, capture_output=True, check=False)
-
-
 def assert_draws_as_the_server(start_server, path):
-    done = replay(path)
-    assert done.returncode == 0, done.stderr
+    pixels, log = replay(path, overlay="figure")
+    assert not log
     wire = start_server("--play", path, "--backend", "cpu").connect()
     expected = []
     for step in range(wire.call("playback")["steps"]):
         wire.call("playback", step=step)
-        expected.append(wire.picture())
-    drawn = np.frombuffer(done.stdout, np.uint8).reshape(np.shape(expected))
+        expected.append(wire.picture(overlay="figure"))
+    drawn = np.frombuffer(pixels, np.uint8).reshape(np.shape(expected))
     assert (drawn != expected).any(axis=3).sum(axis=(1, 2)).tolist() == [0] * len(expected)
     return drawn
 
@@ -72,7 +67,7 @@ def test_every_primitive_and_pass(start_server, tmp_path):
     calls = [
         *(("texture", {"id": kind, "image": image_file(kind)}) for kind in ("PNG", "BMP")),
         ("camera", {"position": [3, 2, 6], "target": [0, 0, 0]}),
-        ("view", {"occlusion": 0.5, "outline": 0.5}),
+        ("view", {"occlusion": 0.5, "outline": 0.5, "title": "AV Wave: Å µm ×10⁻³ Ω ж 字"}),
     ]
     for sprites, style in scenes:
         calls += [("create", {"id": "a", "sprites": sprites, "style": style}), ("step", {})]
@@ -84,6 +79,10 @@ def test_every_primitive_and_pass(start_server, tmp_path):
 
 def test_a_jpeg_is_refused_by_name(tmp_path):
     calls = [("texture", {"id": "t", "image": image_file("JPEG")}), ("step", {})]
-    done = replay(write(tmp_path / "jpeg.scast", calls))
-    assert done.returncode == 1
-    assert b"this build reads no JPEG" in done.stderr
+    assert "this build reads no JPEG" in replay(write(tmp_path / "jpeg.scast", calls))[1]
+
+
+def test_random_programs():
+    command = TESTS.parent / "scripts/simulate", "1", "8", "--route=wasm"
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+    assert done.returncode == 0 and "; 0 steps agree" not in done.stdout, done.stdout + done.stderr

@@ -12,7 +12,7 @@ from functools import cache, partial
 from multiprocessing.connection import wait
 from pathlib import Path
 
-from reliability.simulation import back_ends, ranks
+from reliability.simulation import back_ends, past, ranks
 from reliability.simulation.clients import c_can_send
 from reliability.simulation.plan import Planner, plan_shared_memory
 from reliability.simulation.program import generate
@@ -24,7 +24,7 @@ CLIENT_ROUTES = ("plain-client", "shared-memory", "drop-python", "drop-c")
 CLIENT_ROUTES += ("reconnect-python", "reconnect-c")
 # Each of these has one set of servers for all seeds.
 CHECKERS = {"gl": back_ends.checker, "mpi": ranks.checker}
-ROUTES = ("recording", *CLIENT_ROUTES, *CHECKERS)
+ROUTES = ("recording", *past.CHECKS, *CLIENT_ROUTES, *CHECKERS)
 LARGE_EVERY = 100
 FORK = multiprocessing.get_context("fork")
 
@@ -79,6 +79,9 @@ class Run:
 
             if "recording" in self.routes:
                 self.attempt(seed, "recording", lambda: check_recording(seed, reference(False)))
+            for route in filter(self.routes.__contains__, past.CHECKS):
+                check = partial(past.CHECKS[route], seed, reference(False), new_folder())
+                self.attempt(seed, route, check)
             for route in filter(self.routes.__contains__, CLIENT_ROUTES):
                 option, _, language = route.partition("-")
                 if route == "plain-client":

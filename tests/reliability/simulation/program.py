@@ -12,7 +12,7 @@ from support.native import ROOT
 GENERATOR = ROOT / "build/spritecast-random-program"
 # These leave nothing in a scene.
 QUESTIONS = {"hello", "sync", "screenshot", "pick", "query", "collide", "get", "list", "stats"}
-QUESTIONS |= {"subscribe", "input", "playback", "timeline", "panel", "series"}
+QUESTIONS |= {"subscribe", "input", "playback", "timeline", "panel", "series", "export"}
 # These say how calls travel, and the route `shared-memory` adds them.
 TRANSPORT = {"batch", "part"}
 ROW_NUMBERS = {"indices", "pairs", "order", "codes", "marks", "sequence"}
