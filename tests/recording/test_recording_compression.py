@@ -78,7 +78,9 @@ def test_a_precision_rounds_positions_and_nothing_else(record, play, path, form,
     creates = [e.args for e in parse(path.read_bytes())[1] if e.method == "create"]
     for args, exact in zip(creates, (position, wild), strict=True):
         stored = {
-            key: np.reshape(column if form == "list" else np.frombuffer(column["data"], form), (-1, 3))
+            key: np.reshape(
+                column if form == "list" else np.frombuffer(column["data"], form), (-1, 3)
+            )
             for key, column in args["sprites"].items()
         }
         np.testing.assert_array_equal(stored["position"], np.rint(exact * 4) / 4)
@@ -129,7 +131,9 @@ def test_a_torn_file_keeps_its_whole_blocks(run, play, path, cut):
 def test_opening_reads_only_the_index_and_the_ends(run, play, path):
     """So damage between them is not even met. The charts have the whole run all the same."""
     keyframes = [block.start for block in blocks(run) if block.kind == KEYFRAME]
-    path.write_bytes(run[: keyframes[0]] + bytes(keyframes[-1] - keyframes[0]) + run[keyframes[-1] :])
+    path.write_bytes(
+        run[: keyframes[0]] + bytes(keyframes[-1] - keyframes[0]) + run[keyframes[-1] :]
+    )
     wire = play().connect()
     state = wire.call("playback", step=STEPS - 1)
     assert (state["steps"], "damage" in state) == (STEPS, False)

@@ -18,6 +18,7 @@ SECTIONS = {
         "timeline",
         "panel",
         "series",
+        "export",
     ],
     8: [
         "click",

@@ -13,5 +13,12 @@ SECTIONS = {
         "Unix sockets",
         "Shared memory",
     ],
-    9: ["Message limits", "Memory", "Picture limits", "Connections", "Starting and stopping"],
+    9: [
+        "Message limits",
+        "Memory",
+        "Picture limits",
+        "Connections",
+        "Starting and stopping",
+        "Past steps",
+    ],
 }
