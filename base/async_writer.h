@@ -1,5 +1,5 @@
-// Appends to a file in the background: one thread writes, and another flushes to the disk each
-// second. Where no thread can start, an append does both before it returns.
+// Appends to a file in the background: one thread encodes, one writes, and a third flushes to the
+// disk each second. Where they cannot start, an append does all that before it returns.
 #pragma once
 
 #include <stdbool.h>
@@ -16,8 +16,9 @@ typedef struct AsyncEntry {
 
 // These may be called from any thread.
 typedef struct AsyncCallbacks {
-    // Puts entries in the file, or with none what ends it. A failure sets errno.
-    bool (*write)(void *context, const AsyncEntry *entries, size_t count);
+    // Gives async_writer_put() the entries' bytes, or with none what ends the file. A failure sets
+    // errno.
+    bool (*encode)(void *context, const AsyncEntry *entries, size_t count);
     void (*written)(void *context);           // async_writer_done() has grown
     void (*failed)(void *context, int cause); // once, with an errno; nothing more is written
     void *context;
@@ -32,6 +33,8 @@ void async_writer_destroy(AsyncWriter *writer);
 
 // For one thread. Takes over the reference to the entry's block.
 void async_writer_append(AsyncWriter *writer, AsyncEntry entry);
+// For the thread that encodes. It copies the bytes, and waits while many are still to be written.
+bool async_writer_put(AsyncWriter *writer, const void *data, size_t size);
 // Stops the writing, as a failed write does.
 void async_writer_fail(AsyncWriter *writer, int cause);
 

@@ -10,6 +10,8 @@
 #include <immintrin.h>
 #elif defined __SSE2__
 #include <emmintrin.h>
+#elif defined __wasm_simd128__
+#include <wasm_simd128.h>
 #endif
 
 // A source whose name starts with kernel_ is compiled once for each set of instructions, and names
@@ -130,6 +132,8 @@ SIMD_INLINE unsigned mask_bits(Ints mask) {
     return _mm512_movepi32_mask((Longs)mask);
 #elif defined __SSE2__
     return (unsigned)X86(movemask_ps)((Floats)mask);
+#elif defined __wasm_simd128__
+    return wasm_i32x4_bitmask(mask);
 #else
     mask &= ints_of(1) << LANE_NUMBERS;
     return (unsigned)(mask[0] | mask[1] | mask[2] | mask[3]);
@@ -140,6 +144,8 @@ SIMD_INLINE unsigned mask_bits(Ints mask) {
 SIMD_INLINE Floats floats_min(Floats a, Floats b) {
 #ifdef __SSE2__
     return X86(min_ps)(a, b);
+#elif defined __wasm_simd128__
+    return (Floats)wasm_f32x4_pmin((Ints)b, (Ints)a);
 #else
     return (Floats)choose(a < b, (Ints)a, (Ints)b);
 #endif
@@ -148,6 +154,8 @@ SIMD_INLINE Floats floats_min(Floats a, Floats b) {
 SIMD_INLINE Floats floats_max(Floats a, Floats b) {
 #ifdef __SSE2__
     return X86(max_ps)(a, b);
+#elif defined __wasm_simd128__
+    return (Floats)wasm_f32x4_pmax((Ints)b, (Ints)a);
 #else
     return (Floats)choose(a > b, (Ints)a, (Ints)b);
 #endif
@@ -156,6 +164,8 @@ SIMD_INLINE Floats floats_max(Floats a, Floats b) {
 SIMD_INLINE Ints ints_min(Ints a, Ints b) {
 #ifdef __AVX2__
     return (Ints)X86(min_epi32)((Longs)a, (Longs)b);
+#elif defined __wasm_simd128__
+    return wasm_i32x4_min(a, b);
 #else
     return choose(a < b, a, b);
 #endif
@@ -164,6 +174,8 @@ SIMD_INLINE Ints ints_min(Ints a, Ints b) {
 SIMD_INLINE Ints ints_max(Ints a, Ints b) {
 #ifdef __AVX2__
     return (Ints)X86(max_epi32)((Longs)a, (Longs)b);
+#elif defined __wasm_simd128__
+    return wasm_i32x4_max(a, b);
 #else
     return choose(a > b, a, b);
 #endif
@@ -221,6 +233,11 @@ SIMD_INLINE void simd_compress(void *to, const void *from, unsigned bits) {
     uint64_t places = _pext_u64(0x0706050403020100, _pdep_u64(bits, 0x0101010101010101) * 0xff);
     Longs order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)places));
     ints_store(to, (Ints)_mm256_permutevar8x32_epi32((Longs)ints_load(from), order));
+#elif defined __wasm_simd128__
+    static const Ints LANES[16] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                   {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                   {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    ints_store(to, wasm_i8x16_swizzle(ints_load(from), LANES[bits] * 0x04040404 + 0x03020100));
 #else
     Ints words = ints_load(from);
     for (int lane = 0, kept = 0; lane < SIMD_WIDTH; kept += bits >> lane++ & 1)

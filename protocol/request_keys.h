@@ -17,7 +17,8 @@
     X(INPUT_IS_CONTROL, "control") X(INPUT_IS_LEAVE, "leave") X(INPUT_IS_SEEK, "seek") \
     X(INPUT_IS_FIT, "fit") X(INPUT_IS_RESTORE, "restore") X(INPUT_IS_HIDE, "hide") \
     X(INPUT_IS_SHOW, "show") X(INPUT_IS_SEEN, "seen") X(INPUT_IS_JOIN, "join") \
-    X(INPUT_IS_LEAD, "lead") X(INPUT_IS_FOLLOW, "follow") X(INPUT_IS_UNFOLLOW, "unfollow")
+    X(INPUT_IS_LEAD, "lead") X(INPUT_IS_FOLLOW, "follow") X(INPUT_IS_UNFOLLOW, "unfollow") \
+    X(INPUT_IS_STEP, "step")
 #define MOUSE_BUTTONS(X) X(MOUSE_LEFT, "left") X(MOUSE_MIDDLE, "middle") X(MOUSE_RIGHT, "right")
 #define HELD_KEYS(X) \
     X(HELD_SHIFT, "shift") X(HELD_CTRL, "ctrl") X(HELD_ALT, "alt") X(HELD_SUPER, "super")

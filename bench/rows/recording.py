@@ -1,6 +1,7 @@
 """Seeking in a recording, and what recording costs."""
 
 import itertools
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -8,10 +9,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from MDAnalysis.lib.formats.libmdaxdr import XTCFile
 
 import cloud
 import spritecast as sc
-from programs import server
+from programs import baseline_server, server
 from result import Result, ms
 from rows.against_peers import MILLION
 from rows.ingest import BURST, burst_to, rate
@@ -19,6 +21,22 @@ from timing import median_seconds
 
 COUNT = 10_000
 SEEKS = 20
+PRECISION = 0.001
+MELT = """
+lattice fcc 0.8442
+region box block 0 20 0 20 0 20
+create_box 1 box
+create_atoms 1 box
+mass 1 1
+velocity all create 3 87287 loop geom
+pair_style lj/cut 2.5
+pair_coeff 1 1 1 1
+fix move all nve
+run 100
+dump all all custom 10 melt.dump id x y z
+dump_modify all format float %.9g
+run 1000
+"""
 
 
 def record(path: Path, steps: int) -> None:
@@ -66,24 +84,90 @@ def seek() -> list[Result]:
     return [Result("A seek in a 2,000-step recording", ours, against, far / near, "≤", 2)]
 
 
+def _open(path: Path, steps: int) -> None:
+    with server(play=path) as scene:
+        cloud.check(scene.playback(step=0)["steps"] == steps, "some steps are missing")
+
+
+def open_long() -> list[Result]:
+    """From starting a server to the first step of the recordings of `seek`."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {steps: Path(folder, f"{steps}.scast") for steps in (2000, 200)}
+        for steps, path in paths.items():
+            record(path, steps)
+        long, short = median_seconds(*(partial(_open, p, n) for n, p in paths.items()), seconds=2)
+    measure = "Opening a recording ten times as long"
+    return [Result(measure, ms(long), f"200 steps: {ms(short)}", long / short, "≤", 1.5)]
+
+
 def cost() -> list[Result]:
-    """The bursts of `ingest`, recorded in the system's temporary folder."""
-    data = cloud.positions(MILLION).tobytes()
+    """The bursts of `ingest` over TCP, recorded in the system's temporary folder.
+
+    They are random numbers, which do not compress.
+    """
     with (
         tempfile.TemporaryDirectory() as folder,
-        server(record=Path(folder, "run.scast")) as recording,
-        server() as plain,
-        Path(folder, "raw").open("wb") as file,
+        server(record=Path(folder, "ours.scast")) as recording,
+        sc.connect(recording.address) as client,
+        baseline_server("--record", str(Path(folder, "baseline.scast"))) as baseline,
     ):
         # Only the least number of rounds, which already write 2 GB.
-        steps = burst_to(recording), burst_to(plain), partial(file.writelines, [data] * BURST)
-        ours, without, disk = median_seconds(*steps, seconds=0)
+        ours, theirs = median_seconds(burst_to(client), burst_to(baseline), seconds=0)
     points = BURST * MILLION
-    against = f"without: {rate(points / without)}; writing to a file alone: {rate(points / disk)}"
-    return [Result("Ingest with `--record`, Python", rate(points / ours), against, without / ours)]
+    against = f"baseline: {rate(points / theirs)}"
+    return [Result("Ingest with `--record`", rate(points / ours), against, theirs / ours, "≥", 1)]
 
 
-ROWS = {
-    "seek": seek,
-    "record": cost,
-}
+def _xtc_size(path: Path, frames: list[cloud.Positions]) -> int:
+    with XTCFile(str(path), "w") as file:
+        for step, xyz in enumerate(frames):
+            file.write(xyz, np.diag(np.ptp(xyz, axis=0)), step, step, precision=1 / PRECISION)
+    return path.stat().st_size
+
+
+def _recorded_size(path: Path, frames: list[cloud.Positions], precision: float | None) -> int:
+    with server(record=path, record_precision=precision) as scene:
+        atoms = scene.create("atoms", frames[0])
+        scene.step()
+        for xyz in frames[1:]:
+            atoms.update(position=xyz)
+            scene.step()
+    with server(play=path) as scene:
+        scene.playback(step=len(frames) - 1)
+        error = abs(scene.get("atoms")["sprites"]["position"] - frames[-1]).max()
+        cloud.check(error <= 0.51 * (precision or 0), f"a position is out by {error}")
+    return path.stat().st_size
+
+
+def sizes() -> list[Result]:
+    """LAMMPS' Lennard-Jones melt of 32,000 atoms, in order of id, every tenth of 1,000 steps.
+
+    XTC has the same precision, and is written by MDAnalysis.
+    """
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        command = "lmp", "-log", "none", "-screen", "none"
+        subprocess.run(command, input=MELT, text=True, check=True, cwd=folder)
+        frames = [frame.position.astype(np.float32) for frame in sc.read(folder / "melt.dump")]
+        exact = _recorded_size(folder / "exact.scast", frames, None)
+        rounded = _recorded_size(folder / "rounded.scast", frames, PRECISION)
+        xtc = _xtc_size(folder / "melt.xtc", frames)
+    raw = sum(xyz.nbytes for xyz in frames)
+    return [
+        Result(
+            measure,
+            f"{ours / 1e6:.1f} MB",
+            f"{name}: {theirs / 1e6:.1f} MB",
+            theirs / ours,
+            "≥",
+            target,
+        )
+        for measure, ours, name, theirs, target in (
+            ("An exact recording of an MD melt", exact, "raw `f4`", raw, 1.5),
+            ("At a precision of 0.001", rounded, "raw `f4`", raw, 3.6),
+            ("The same", rounded, "XTC", xtc, 1),
+        )
+    ]
+
+
+ROWS = {"seek": seek, "record": cost, "record-open": open_long, "record-size": sizes}

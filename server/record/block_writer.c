@@ -94,13 +94,26 @@ static void append(BlockWriter *writer, Bytes *bytes, const void *data, size_t s
     bytes->count += size;
 }
 
+// Whether a sample of the bytes has so many values that no code would shorten them.
+static bool is_noise(const uint8_t *bytes, size_t size) {
+    enum { SAMPLES = 512, VALUES_OF_NOISE = 208 }; // 221 are expected
+    bool seen[256] = {0};
+    size_t values = 0;
+    for (size_t i = 0; size >= 16 * SAMPLES && i < SAMPLES; i++) {
+        values += !seen[bytes[size / 2 + i]];
+        seen[bytes[size / 2 + i]] = true;
+    }
+    return values >= VALUES_OF_NOISE;
+}
+
 // A plane has few repeats but runs, so a search for others would only cost time.
 static void append_frame(BlockWriter *writer, Bytes *bytes, const void *data, size_t size,
                          bool is_plane) {
     const size_t room = ZSTD_compressBound(size);
     if ((writer->failed = writer->failed || !DYN_ARRAY_RESERVE(bytes, bytes->count + room)))
         return;
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
+                           is_plane && is_noise(data, size) ? -1000 : 1);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, is_plane ? 8 : 0);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch, is_plane ? 7 : 0);
     const size_t made = ZSTD_compress2(writer->zstd, bytes->items + bytes->count, room, data, size);

@@ -11,7 +11,10 @@
 #include <errno.h>
 #include <stdatomic.h>
 
+enum { BACKLOG = 16 << 20 };
+
 struct Recorder {
+    FILE *file;
     AsyncWriter *writer;
     BlockWriter *blocks; // for the writer's thread
     void (*wake)(void *);
@@ -26,9 +29,8 @@ struct Recorder {
 _Static_assert(sizeof(StoredRecord) == sizeof((AsyncEntry){0}.header), "an entry is a record");
 
 // An entry is a message, or for a keyframe a SceneState. With none, the recording ends.
-static bool write_entries(void *context, const AsyncEntry *entries, size_t count) {
+static bool encode_entries(void *context, const AsyncEntry *entries, size_t count) {
     const Recorder *recorder = context;
-    const bool before = mem_allow_over_budget(true); // a block at a time
     errno = ENOMEM;
     bool ok = true;
     for (const AsyncEntry *entry = entries; ok && count && entry < entries + count; entry++) {
@@ -38,9 +40,14 @@ static bool write_entries(void *context, const AsyncEntry *entries, size_t count
                  ? keyframe_write(recorder->blocks, entry->block, record.moment)
                  : block_writer_add(recorder->blocks, record, (Text){entry->data, entry->size});
     }
-    ok = ok && (count ? block_writer_flush : block_writer_end)(recorder->blocks);
-    mem_allow_over_budget(before);
-    return ok;
+    return ok && (count ? block_writer_flush : block_writer_end)(recorder->blocks);
+}
+
+// The header goes straight to the file, so that a disk which is full stops the server's start.
+static bool put_bytes(void *context, const void *data, size_t size) {
+    const Recorder *recorder = context;
+    return recorder->writer ? async_writer_put(recorder->writer, data, size)
+                            : put_in_file(recorder->file, data, size);
 }
 
 static void on_written(void *context) {
@@ -62,14 +69,15 @@ Recorder *recorder_open(const char *path, const Scene *scene, double precision,
     Recorder *recorder = mem_zalloc_over_budget(sizeof *recorder);
     FILE *file = recorder ? file_create(path) : NULL;
     if (file) {
-        *recorder = (Recorder){.wake = wake, .context = context, .keyframe_gap = keyframe_gap(1)};
+        *recorder = (Recorder){
+            .file = file, .wake = wake, .context = context, .keyframe_gap = keyframe_gap(1)};
         errno = ENOMEM;
         const bool before = mem_allow_over_budget(true);
-        recorder->blocks = block_writer_create((ByteSink){put_in_file, file}, scene->width,
+        recorder->blocks = block_writer_create((ByteSink){put_bytes, recorder}, scene->width,
                                                scene->height, precision);
         if (recorder->blocks && !fflush(file))
             recorder->writer = async_writer_create(
-                file, (AsyncCallbacks){write_entries, on_written, on_failed, recorder});
+                file, (AsyncCallbacks){encode_entries, on_written, on_failed, recorder});
         mem_allow_over_budget(before);
         if (recorder->writer)
             return recorder;
@@ -232,6 +240,10 @@ void recorder_add_keyframe_if_due(Recorder *recorder, Scene *scene) {
     // After live_skip_steps(), a replay has another count of steps until the next mark.
     if (recorder->failed || recorder->since_keyframe < recorder->keyframe_gap ||
         scene->settings.steps != recorder->steps || scene->wall != recorder->last_wall)
+        return;
+    // While the disk is behind, a keyframe would hold up a program.
+    if (recorder_queued(recorder) - async_writer_done(recorder->writer) > BACKLOG &&
+        recorder->since_keyframe < 3 * recorder->keyframe_gap)
         return;
     const bool before = mem_optional(true);
     const SceneState *state = scene_state(scene);

@@ -55,6 +55,8 @@ static void input_seek(Request *request, Seat *seat, ListNode *waiters) {
         seek.time = number_or(time, NAN);
     }
     seek.rate = number_or(&args[INPUT_RATE], NAN);
+    if (arg_int(&args[INPUT_TYPE]) == INPUT_IS_STEP)
+        seek = seek_by_steps(live, &seat->rewind, args[INPUT_DELTA].number[0] < 0 ? -1 : 1);
     request->task = live;
     if (arg_given(step) && arg_given(time))
         error_set(request_error(request), ERROR_INVALID_ARGUMENT,
@@ -135,6 +137,7 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
         input_control(request, live);
         break;
     case INPUT_IS_SEEK:
+    case INPUT_IS_STEP:
         input_seek(request, seat, waiters);
         break;
     case INPUT_IS_FIT:

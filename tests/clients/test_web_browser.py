@@ -469,6 +469,26 @@ def test_the_page_works_under_a_prefix_behind_nginx(wire, server, open_page, lin
             expect(page.get_by_role("alert")).to_contain_text("Open the whole link")
 
 
+def test_one_page_rewinds_a_live_run_and_the_other_goes_on(page, wire, open_page, link):
+    other = open_page(link)
+    shows(other, LEFT, RED)
+    for color in RED, GREEN, BLUE:
+        wire.call("update", id="a", sprites={"color": np.array([color] * 2, np.uint8)})
+        wire.call("step")
+    button(page, "Live").wait_for()
+    button(page, "Pause").click()
+    button(page, "Play").wait_for()
+    wire.call("update", id="a", sprites={"color": np.zeros((2, 3), np.uint8)})
+    wire.call("step")
+    shows(other, LEFT, BLACK)
+    shows(page, LEFT, BLUE)
+    for color in GREEN, RED:
+        button(page, "Step back").click()
+        shows(page, LEFT, color)
+    button(page, "Live").click()
+    shows(page, LEFT, BLACK)
+
+
 def test_a_paused_recording_opens_at_its_first_step(open_page, start_server, tmp_path):
     recorder = start_server("--backend", "cpu", "--record", tmp_path / "run.scast")
     wire = squares(recorder)

@@ -6,7 +6,8 @@
 // Without these, nearly every mutation would stop at a checksum.
 static void mend_blocks(uint8_t *data, size_t size) {
     BlockHeader block;
-    for (size_t at = sizeof(FileHeader); at + sizeof block <= size; at += sizeof block + block.size) {
+    for (size_t at = sizeof(FileHeader); at + sizeof block <= size;
+         at += sizeof block + block.size) {
         memcpy(&block, data + at, sizeof block);
         if (block.size > size - at - sizeof block || block.table_size > block.size)
             return;

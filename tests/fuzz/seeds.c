@@ -50,7 +50,8 @@ static void ignore(void *unused) {
 
 int main(void) {
     remove("seeds/recording");
-    Recorder *recorder = recorder_open("seeds/recording", &(Scene){.width = 16, .height = 16}, 0.5, ignore, NULL, &(Error){0});
+    Recorder *recorder = recorder_open("seeds/recording", &(Scene){.width = 16, .height = 16}, 0.5,
+                                       ignore, NULL, &(Error){0});
     FILE *dictionary = fopen("dictionary", "w");
     CHECK(recorder && dictionary);
     MsgpackWriter all = {0};

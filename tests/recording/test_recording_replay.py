@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from recording.scast import record as plain_record
 from recording.scast import file_header, parse, write_recording
+from recording.scast import record as plain_record
 from support.wire import RpcError
 
 

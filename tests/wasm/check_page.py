@@ -18,7 +18,7 @@ MARKUP = "</script><img src=x onerror=alert(1)>&amp;<!--"
 SIZE = {"width": 640, "height": 400}
 STEPS = 12
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -94,8 +94,8 @@ def test_it_has_the_servers_pixels_with_the_legend_and_the_chart(open_file, save
 def test_it_plays_steps_and_orbits_and_shows_tips(open_file, saved):
     page = open_file(saved)
     eventually(lambda: abs(ball_at(page) - 0.5) < 0.01)
-    page.mouse.move(320, 180)
-    eventually(lambda: reads(picture(page)[180:, 320:], "mass: 41"))
+    page.mouse.move(320, 142)
+    eventually(lambda: reads(picture(page)[142:, 320:], "mass: 41"))
     page.mouse.move(5, 390)
     page.get_by_label("Timeline").fill("0")
     expect(page.locator("#moment")).to_contain_text("0 / 11")
@@ -139,7 +139,9 @@ def test_the_command_takes_every_nth_frame_of_a_file_with_its_options(open_file,
     assert command("export", tmp_path / "a.dump", tmp_path / "a.html", *words) == 0
     page = open_file(tmp_path / "a.html")
     expect(page).to_have_title("Melt")
-    expect(page.locator("#moment")).to_have_text("2 / 2 · timestep 600")
+    expect(page.locator("#moment")).to_have_text("6 / 6 · timestep 600")
+    page.get_by_label("Step back").click()
+    expect(page.locator("#moment")).to_have_text("3 / 6 · timestep 300")
 
 
 def test_past_its_size_the_export_refuses_and_leaves_the_older_file(

@@ -49,6 +49,7 @@ def the_wheel_holds_the_server_and_the_licences():
         "zlib",
         "libdeflate",
         "xxhash",
+        "zstd",
         "cglm",
         "stb",
         "dejavu",
@@ -95,6 +96,13 @@ def a_recording_plays():
         raise AssertionError("a recording was overwritten")
 
 
+def a_scene_is_saved_as_a_page():
+    with sc.spawn(headless=True) as scene:
+        scene.create("a", (0, 0))
+        scene.save(ODD_NAME + ".html")
+    assert 500_000 < Path(ODD_NAME + ".html").stat().st_size < 1_100_000
+
+
 def a_file_is_shown():
     Path(ODD_NAME + ".csv").write_text("x,y,z\n0,0,0\n1,1,1\n", encoding="utf-8")
     command("show", ODD_NAME + ".csv", "--size", "0.5", "--screenshot", ODD_NAME + ".jpg")
@@ -129,6 +137,7 @@ STEPS = [
     the_wheel_holds_the_server_and_the_licences,
     the_readme_example,
     a_recording_plays,
+    a_scene_is_saved_as_a_page,
     a_file_is_shown,
     points_are_shown,
     a_long_job_finds_its_journal,

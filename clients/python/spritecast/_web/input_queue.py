@@ -15,6 +15,7 @@ _KEYS = {
     **{kind: {"key", "modifiers"} for kind in ("key", "key_up")},
     **{kind: {"id"} for kind in ("hide", "show")},
     "control": {"id", "value"},
+    "step": {"delta"},
     "seek": {"step", "time", "playing", "rate"},
 }
 

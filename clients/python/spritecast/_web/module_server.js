@@ -3,7 +3,8 @@ const TURN_TIME = 30; // milliseconds, after which a long call lets the page go 
 
 class ModuleServer {
   #exports;
-  #received = [];
+  #received = new Uint8Array();
+  #receivedSize = 0;
   #answer;
   #calls = Promise.resolve();
   #timer;
@@ -55,15 +56,27 @@ class ModuleServer {
     };
     return {
       wasi_snapshot_preview1: new Proxy(system, { get: (own, name) => own[name] ?? (() => NO_FILE) }),
-      page: { receive: (at, size) => this.#received.push(this.#bytes(at, size).slice()) },
+      page: { receive: (at, size) => this.#receive(this.#bytes(at, size)) },
     };
+  }
+
+  // A picture is followed by little else, so it is copied once.
+  #receive(bytes) {
+    const at = this.#receivedSize;
+    if ((this.#receivedSize += bytes.length) > this.#received.length) {
+      const larger = new Uint8Array(2 * at + bytes.length + 4096);
+      larger.set(this.#received.subarray(0, at));
+      this.#received = larger;
+    }
+    this.#received.set(bytes, at);
   }
 
   #store(pieces) {
     const size = pieces.reduce((sum, piece) => sum + piece.length, 0);
     const at = this.#exports.reserve(size);
     if (!at) throw new Error("There is not enough memory.");
-    joined(pieces, this.#bytes(at, size));
+    const bytes = this.#bytes(at, size);
+    pieces.reduce((done, piece) => (bytes.set(piece, done), done + piece.length), 0);
     return [at, size];
   }
 
@@ -71,9 +84,9 @@ class ModuleServer {
     clearTimeout(this.#timer);
     const wait = this.#exports.turn();
     if (wait < Infinity) this.#timer = setTimeout(() => this.#turn(), wait * 1000);
-    const pieces = this.#received.splice(0);
-    const bytes = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
-    for (const [type, ...rest] of unpack(joined(pieces, bytes))) {
+    const bytes = this.#received.subarray(0, this.#receivedSize);
+    [this.#received, this.#receivedSize] = [new Uint8Array(), 0];
+    for (const [type, ...rest] of unpack(bytes)) {
       if (type === 1) this.#answer = rest;
       else this.onevent(rest[0], rest[1][0]);
     }
@@ -94,9 +107,4 @@ class ModuleServer {
     if (error) throw new Error(error.message);
     return result;
   }
-}
-
-function joined(pieces, bytes) {
-  pieces.reduce((at, piece) => (bytes.set(piece, at), at + piece.length), 0);
-  return bytes;
 }

@@ -1,5 +1,6 @@
 // What stream.js is to a live page, for an exported file. Its server is a module in the file.
-const STILL_AFTER = 250; // milliseconds
+const STILL_AFTER = 250; // milliseconds, as is the next
+const SHORTEST_FRAME = 16;
 const MOST_PIXELS = 2560 * 1440;
 const QUICK = { overlay: "hud", draft: true };
 const SHARP = { ...QUICK, supersample: 2 };
@@ -45,6 +46,7 @@ class Stream {
   #working = true;
   #look = null; // of the picture that is due
   #sharpen;
+  #began = 0;
 
   constructor(on) {
     this.#on = on;
@@ -93,13 +95,14 @@ class Stream {
   #wake() {
     if (this.#working) return;
     this.#working = true;
-    requestAnimationFrame(async () => {
+    setTimeout(async () => {
+      this.#began = performance.now();
       const refuse = ({ message }) => this.#on.refusal({ text: message });
       for (const input of this.#inputs.splice(0)) await this.#server.call("input", input).catch(refuse);
       if (this.#look && this.#visible) await this.#show().catch(refuse);
       this.#working = false;
       if (this.#inputs.length || (this.#look && this.#visible)) this.#wake();
-    });
+    }, this.#began + SHORTEST_FRAME - performance.now());
   }
 
   async #draw(look) {

@@ -64,7 +64,7 @@ function showRole({ people, role, navigation }) {
 
 const send = (message) => stream.send(message);
 const save = () => send({ type: "save" });
-const showPlayBar = playBar((keys) => send({ type: "seek", ...keys }));
+const showPlayBar = playBar(send);
 const showControls = controlList(byId("controls"), (id, value) => {
   send({ type: "control", id, value });
 });

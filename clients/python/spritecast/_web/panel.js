@@ -98,7 +98,8 @@ function controlList(parent, set) {
 }
 
 // Returns a function that shows a panel's `timeline` and `playing`.
-function playBar(seek) {
+function playBar(send) {
+  const seek = (keys) => send({ type: "seek", ...keys });
   const [knob, speed, play, live] = ["knob", "speed", "play", "live"].map(byId);
   const updateKnob = unlessInHand(knob);
   const updateSpeed = unlessInHand(speed);
@@ -107,16 +108,9 @@ function playBar(seek) {
   // A recording that has no steps is sought by time.
   const byTime = () => panel.timeline.steps < 2 && panel.timeline.duration !== null;
 
-  function stepBy(count) {
-    // A live run's steps may have gaps, which the server crosses.
-    if ("live" in panel.timeline) return seek({ step: panel.timeline.step + count, playing: false });
-    knob.stepUp(count);
-    knob.dispatchEvent(new Event("input"));
-  }
-
   play.onclick = () => seek({ playing: !panel.playing });
-  byId("back").onclick = () => stepBy(-1);
-  byId("forward").onclick = () => stepBy(1);
+  byId("back").onclick = () => send({ type: "step", delta: -1 });
+  byId("forward").onclick = () => send({ type: "step", delta: 1 });
   live.onclick = () => seek({ step: Number.MAX_SAFE_INTEGER });
   speed.oninput = () => seek({ rate: Number(speed.value) });
   knob.oninput = () => seek({ [byTime() ? "time" : "step"]: knob.valueAsNumber, playing: false });
