@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from MDAnalysis.lib.formats.libmdaxdr import XTCFile
+from MDAnalysis.lib.formats.libmdaxdr import XTCFile  # type: ignore[import-untyped]
 
 import cloud
 import spritecast as sc

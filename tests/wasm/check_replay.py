@@ -67,7 +67,14 @@ def test_every_primitive_and_pass(start_server, tmp_path):
     calls = [
         *(("texture", {"id": kind, "image": image_file(kind)}) for kind in ("PNG", "BMP")),
         ("camera", {"position": [3, 2, 6], "target": [0, 0, 0]}),
-        ("view", {"occlusion": 0.5, "outline": 0.5, "title": "AV Wave: Å µm ×10⁻³ Ω ж 字"}),
+        (
+            "view",
+            {
+                "occlusion": 0.5,
+                "outline": 0.5,
+                "title": "AV Wave: Å µm \N{MULTIPLICATION SIGN}10⁻³ Ω ж 字",
+            },
+        ),
     ]
     for sprites, style in scenes:
         calls += [("create", {"id": "a", "sprites": sprites, "style": style}), ("step", {})]
