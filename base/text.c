@@ -3,7 +3,10 @@
 #include "base/dynamic_array.h"
 
 #include <ctype.h>
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 size_t text_decode(Text text, uint32_t *character) {
     static const uint32_t LEAST[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -100,4 +103,15 @@ const Text *text_copy(Text text) {
     if (text.size)
         memcpy(copy + 1, text.data, text.size);
     return copy;
+}
+
+NumberText number_text(double number, bool single) {
+    NumberText text;
+    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text.text, sizeof text.text, "%.*g", digits, number);
+        const double read = strtod(text.text, NULL);
+        if (isnan(read) || (single ? (float)read : read) == number)
+            break;
+    }
+    return text;
 }

@@ -15,6 +15,10 @@ typedef struct SafeText {
     char text[72];
 } SafeText;
 
+typedef struct NumberText {
+    char text[40];
+} NumberText;
+
 static inline Text text_of(const char *string) {
     return (Text){string, strlen(string)};
 }
@@ -40,6 +44,8 @@ size_t text_valid_size(Text text);
 SafeText text_show(Text text);
 // The same for a path, which keeps its end.
 SafeText text_show_path(const char *path);
+// With the fewest digits that give the same double again, or if it is `single` the same float.
+NumberText number_text(double number, bool single);
 // The edit distance, ignoring case; SIZE_MAX for a text too long to be a typo.
 size_t text_distance(Text text, const char *name);
 // A shared copy in one block, to be released with mem_release().

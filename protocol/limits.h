@@ -21,6 +21,8 @@ enum {
     LIMIT_IMAGES = 4096,   // of `repeat`, in all
     LIMIT_SERIES = 64,
     LIMIT_LEGENDS = 8,
+    LIMIT_LOOKS = 4096,   // objects that one look changes
+    LIMIT_CORNERS = 4096, // of a polygon
     LIMIT_HITS = 1000000, // the default of `limit`
     LIMIT_CONNECTIONS = 1000,
     LIMIT_KEPT_ERRORS = 100,

@@ -18,7 +18,9 @@
     X(INPUT_IS_FIT, "fit") X(INPUT_IS_RESTORE, "restore") X(INPUT_IS_HIDE, "hide") \
     X(INPUT_IS_SHOW, "show") X(INPUT_IS_SEEN, "seen") X(INPUT_IS_JOIN, "join") \
     X(INPUT_IS_LEAD, "lead") X(INPUT_IS_FOLLOW, "follow") X(INPUT_IS_UNFOLLOW, "unfollow") \
-    X(INPUT_IS_STEP, "step")
+    X(INPUT_IS_STEP, "step") X(INPUT_IS_LOOK, "look") X(INPUT_IS_UP_AXIS, "up_axis") \
+    X(INPUT_IS_OPEN, "open") X(INPUT_IS_FIND, "find") X(INPUT_IS_TRACK, "track") \
+    X(INPUT_IS_UNMARK, "unmark") X(INPUT_IS_CSV, "csv") X(INPUT_IS_CODE, "code")
 #define MOUSE_BUTTONS(X) X(MOUSE_LEFT, "left") X(MOUSE_MIDDLE, "middle") X(MOUSE_RIGHT, "right")
 #define HELD_KEYS(X) \
     X(HELD_SHIFT, "shift") X(HELD_CTRL, "ctrl") X(HELD_ALT, "alt") X(HELD_SUPER, "super")
@@ -33,14 +35,29 @@
 #define HIT_LIMIT INTEGER(0, INFINITY), DEFAULT(LIMIT_HITS)
 
 // The keys with an underscore are private. For those of `hello`, see
-// server/requests/mirrored_client.h. `_pixels` is RGBA that replaces the picture under the overlay.
+// server/requests/mirrored_client.h. `_command` is what would show this scene again, for a shell.
+// `_pixels` is RGBA that replaces the picture under the overlay.
 #define HELLO_TABLE(X) \
     X(HELLO_TOKEN, "token", A(BYTES)) \
     X(HELLO_NAME, "name", TEXT(1024)) \
     X(HELLO_REPLACES, "_replaces", INTEGER(1, 0x1p53)) \
     X(HELLO_TIME, "_time", A(NUMBER), TIMES) \
     X(HELLO_STEPS, "_steps", INTEGER(0, LAST_STEP), DEFAULT(0)) \
-    X(HELLO_STALE, "_stale", A(BOOL), DEFAULT(0))
+    X(HELLO_STALE, "_stale", A(BOOL), DEFAULT(0)) \
+    X(HELLO_COMMAND, "_command", A(BYTES))
+#define OBJECT_LOOK_TABLE(X) \
+    X(OBJECT_LOOK_ID, "id", A(ID), REQUIRED) \
+    X(OBJECT_LOOK_VISIBLE, "visible", A(BOOL), DEFAULT(1)) \
+    X(OBJECT_LOOK_COLOR_BY, "color_by", A(ID)) \
+    X(OBJECT_LOOK_COLORMAP, "colormap", CHOICE(COLORMAPS)) \
+    X(OBJECT_LOOK_RANGE, "range", NUMBERS(2, 2)) \
+    X(OBJECT_LOOK_NORM, "norm", CHOICE(NORMS)) \
+    X(OBJECT_LOOK_SCALE, "scale", BETWEEN(1e-3, 1e3), DEFAULT(1)) \
+    X(OBJECT_LOOK_WHERE, "where", NAMED(TEST_TABLE))
+#define LOOK_TABLE(X) \
+    X(LOOK_OBJECTS, "objects", MAPS(OBJECT_LOOK_TABLE, LIMIT_LOOKS)) \
+    X(LOOK_CLIP, "clip", ROWS(4, 4), FINITE) \
+    X(LOOK_BACKGROUND, "background", A(COLOR))
 #define SYNC_TABLE(X) X(SYNC_FRAME, "frame", A(BOOL))
 #define SCREENSHOT_TABLE(X) \
     X(SCREENSHOT_SIZE, "size", FRAME_SIZE) \
@@ -56,6 +73,7 @@
     X(SCREENSHOT_GUIDES, "guides", A(BOOL), DEFAULT(1)) \
     X(SCREENSHOT_TICKS, "ticks", A(BOOL), DEFAULT(1)) \
     X(SCREENSHOT_STEP, "step", KEPT_STEP) \
+    X(SCREENSHOT_LOOK, "look", MAP(LOOK_TABLE)) \
     X(SCREENSHOT_GEOMETRY, "_geometry", A(BOOL)) \
     X(SCREENSHOT_PIXELS, "_pixels", A(BYTES))
 #define PICK_TABLE(X) \
@@ -74,6 +92,7 @@
     X(QUERY_BOX, "box", A(BOX), ABSENT_Z(INFINITY)) \
     X(QUERY_RAY, "ray", MAP(RAY_TABLE)) \
     X(QUERY_RECT, "rect", NUMBERS(4, 4)) \
+    X(QUERY_POLYGON, "polygon", ROWS(2, 2), FINITE) \
     X(QUERY_ID, "id", A(ID)) \
     X(QUERY_LIMIT, "limit", HIT_LIMIT) \
     X(QUERY_TYPED, "typed", A(BOOL))
@@ -109,7 +128,10 @@
     X(INPUT_STEP, "step", A(NUMBER), WHOLE) \
     X(INPUT_TIME, "time", A(NUMBER)) \
     X(INPUT_PLAYING, "playing", A(BOOL)) \
-    X(INPUT_RATE, "rate", PLAY_RATE)
+    X(INPUT_RATE, "rate", PLAY_RATE) \
+    X(INPUT_LOOK, "_look", MAP(LOOK_TABLE)) \
+    X(INPUT_SCALE, "_scale", BETWEEN(1.0 / 64, 64), DEFAULT(1)) \
+    X(INPUT_ON, "_on", A(BOOL), DEFAULT(1))
 #define PLAYBACK_TABLE(X) \
     X(PLAYBACK_TIME, "time", A(NUMBER)) \
     X(PLAYBACK_STEP, "step", A(NUMBER), WHOLE) \
@@ -155,7 +177,7 @@
     X(METHOD_TIMELINE, "timeline", TIMELINE_TABLE)
 
 // The tables of this file that a rule names.
-#define REQUEST_MAPS(X) X(SPHERE_TABLE) X(RAY_TABLE)
+#define REQUEST_MAPS(X) X(SPHERE_TABLE) X(RAY_TABLE) X(OBJECT_LOOK_TABLE) X(LOOK_TABLE)
 
 enum { PICTURE_FORMATS(AS_ID) };
 enum { OVERLAYS(AS_ID) };

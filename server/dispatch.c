@@ -4,7 +4,7 @@
 #include "server/live/apply_call.h"
 #include "server/methods/dispatch.h"
 #include "server/requests/handlers.h"
-#include "server/ui/seat/change_notify.h"
+#include "server/ui/seat/panel_state.h"
 
 // A message up to the first size is decoded even on a full server; one over the second, on a
 // worker.
@@ -150,6 +150,15 @@ static bool reads_camera(MethodId method) {
     return method == METHOD_CAMERA || method == METHOD_PICK || method == METHOD_INPUT;
 }
 
+static void note_controls(Session *session, const Call *call) {
+    for (size_t i = 0; i < call->inner_count; i++)
+        note_controls(session, &call->inner[i]);
+    if (call->method == METHOD_CONTROL && !session->has_controls) {
+        session->has_controls = true;
+        session->context->registry->programs++;
+    }
+}
+
 static void dispatch(Request *request) {
     Session *session = session_of(request);
     LiveScene *live = session->live;
@@ -169,6 +178,7 @@ static void dispatch(Request *request) {
                    request->message.request ? &request->result : NULL);
         mirrored_after_call(&session->context->mirrored, &session->mirrored);
         timeline_apply(live, &session->timeline, call);
+        note_controls(session, call);
         if (live->recorder)
             session_await_disk(session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);
     } else if (reads_objects(call->method)) {

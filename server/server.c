@@ -164,7 +164,7 @@ bool server_init(Server *server, Error *error) {
         return false;
     size_history(server);
     if (live->player)
-        live->player->rate = server->window_seat.window ? 1 : 0;
+        live->player->rate = live->player->by_steps = server->window_seat.window;
     // The Python client sets this, so that a headless server never outlives its parent.
     if (!server->window_seat.window && getenv("SPRITECAST_EXIT_WITH_STDIN"))
         net_watch_stdin(server->net);

@@ -280,3 +280,12 @@ bool frustum_meets_sphere(const Frustum *frustum, const double center[3], double
     }
     return false;
 }
+
+double view_project(const View *view, const double world[3], double pixel[2]) {
+    double point[3];
+    view_from_world(view, world, point);
+    const double zoom = view->focal / (view->orthographic ? 1 : point[2]);
+    for (int i = 0; i < 2; i++)
+        pixel[i] = view->center[i] + point[i] * zoom;
+    return zoom / view->unit;
+}

@@ -45,6 +45,8 @@ Camera camera_of_screen(int width, int height);
 void view_init(View *view, const Camera *camera, int width, int height);
 
 void view_from_world(const View *view, const double world[3], double point[3]);
+// Returns the pixels to a world unit there, which is not above 0 behind the eye.
+double view_project(const View *view, const double world[3], double pixel[2]);
 // The way between two world points, in view space. `vector` may be `world`.
 void view_vector(const View *view, const double world[3], double vector[3]);
 // A direction in view space, neither scaled nor stretched.

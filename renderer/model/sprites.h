@@ -83,6 +83,7 @@ typedef struct Derived {
     const struct TextLayout *text_layout; // of sprites_texts(), a caption for each code
     const Mesh *mesh;                     // that `style.mesh` names, or NULL
     int colored_by;                       // the data column of `color_by`, or 0
+    int look_columns; // so many of the last data columns are a viewer's, and no client's
 } Derived;
 
 typedef struct Sprites {
@@ -141,6 +142,10 @@ void object_release(Object object);
 // Wherever a function takes a Column, it may be a data column: this many in all.
 static inline int sprites_column_count(const Sprites *sprites) {
     return COLUMN_COUNT + sprites->data_count;
+}
+
+static inline int sprites_sent_data_count(const Sprites *sprites) {
+    return sprites->data_count - sprites->derived.look_columns;
 }
 
 // NULL for a column that is not of `data`.

@@ -19,4 +19,5 @@ WindowState window_state(Window *window) { abort(); }
 bool window_next_input(Window *window, Input *input) { abort(); }
 void window_show(Window *window, const Image *image, const SharedTexture *shared_texture, const char *title) { abort(); }
 void window_toggle_full_screen(Window *window) { abort(); }
+void window_copy(Window *window, const char *text) { abort(); }
 // clang-format on

@@ -31,6 +31,7 @@ struct Window {
     WindowState state;
     SwapImage next;
     char title[256];
+    const char *copied; // for the clipboard, or NULL
     bool damaged, retitle, toggle, stopping, stopped;
 };
 
@@ -203,12 +204,17 @@ static void run_events(Window *window) {
         stopping = window->stopping;
         memcpy(title, window->title, sizeof title);
         window->retitle = window->toggle = false;
+        const char *copied = window->copied;
+        window->copied = NULL;
         lock_release(&window->lock);
+        if (copied)
+            glfwSetClipboardString(window->glfw, copied);
+        mem_release(copied);
         if (retitle)
             glfwSetWindowTitle(window->glfw, title);
         if (toggle)
             toggle_full_screen(window);
-        if (retitle || toggle)
+        if (retitle || toggle || copied)
             glfwPollEvents();
         else if (!stopping)
             glfwWaitEvents();
@@ -293,6 +299,14 @@ void window_show(Window *window, const Image *image, const SharedTexture *shared
     condition_wake_all(&window->changed);
     window->retitle |= strcmp(title, window->title) != 0;
     snprintf(window->title, sizeof window->title, "%s", title);
+    lock_release(&window->lock);
+    glfwPostEmptyEvent();
+}
+
+void window_copy(Window *window, const char *text) {
+    lock_acquire(&window->lock);
+    mem_release(window->copied);
+    window->copied = mem_retain(text);
     lock_release(&window->lock);
     glfwPostEmptyEvent();
 }

@@ -36,3 +36,5 @@ bool window_next_input(Window *window, Input *input);
 void window_show(Window *window, const Image *image, const SharedTexture *shared_texture,
                  const char *title);
 void window_toggle_full_screen(Window *window);
+// Retains the text, which ends with a 0, and puts it on the clipboard.
+void window_copy(Window *window, const char *text);

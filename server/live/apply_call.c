@@ -53,7 +53,7 @@ void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWr
         auto_camera_start_timer(&live->auto_camera, scene);
     const Call *camera = camera_call(call);
     if (camera)
-        live_on_camera_call(live, camera->args);
+        live_on_camera_call(live, call, camera->args);
     if (!live->recorder)
         return;
     // A recording does not hold the frame's later sizes, so it gets the outcome of what needs them.

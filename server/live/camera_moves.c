@@ -21,6 +21,7 @@ static void begin_scene_move(LiveScene *live, const Participant *participant) {
     participants_before_move(&live->participants, participant, &live->scene);
     note_move(&live->camera_motion);
     live->version++;
+    live->left_home = true;
 }
 
 // The automatic camera is not announced, but a subscriber has heard of the one that it replaces.
@@ -64,7 +65,8 @@ static void move_own_camera(LiveScene *live, Participant *participant,
 static void move_camera(LiveScene *live, Participant *participant, CameraSetting setting) {
     if (!camera_valid(&setting.camera))
         return;
-    if (participant_role(&live->participants, participant) == ROLE_LEADER)
+    if (participant_role(&live->participants, participant) == ROLE_LEADER &&
+        !(participant->in_past && participant_has_joined(participant)))
         move_scene_camera(live, participant, &setting);
     else
         move_own_camera(live, participant, &setting);
@@ -110,9 +112,24 @@ void live_take_lead(LiveScene *live, Participant *participant) {
     move_camera(live, participant, viewport->own);
 }
 
-void live_on_camera_call(LiveScene *live, const Arg *args) {
+// What the call would have made of the program's own view. False if it needed a user's.
+static bool apply_to_home(Scene *scene, const Call *call, Camera *home) {
+    for (size_t i = 0; i < call->inner_count; i++)
+        if (!apply_to_home(scene, &call->inner[i], home))
+            return false;
+    return call->method != METHOD_CAMERA || !call_has_effect(call) ||
+           camera_from_args(scene, call->args, scene->width, scene->height, home, &(Error){0});
+}
+
+void live_on_camera_call(LiveScene *live, const Call *call, const Arg *args) {
     Scene *scene = &live->scene;
+    Camera home = live->home.set ? live->home.camera : settings_default(0).camera;
+    if (live->left_home && !live->home.set)
+        scene_keep_in_view(scene, &home, false, scene->width, scene->height);
     live->home = camera_setting_of(&scene->settings);
+    if (live->left_home && live->home.set && apply_to_home(scene, call, &home))
+        live->home.camera = home;
+    live->left_home = live->home.set && !camera_equal(&live->home.camera, &scene->settings.camera);
     participants_attach_all(&live->participants);
     if (live->player)
         player_take_camera(live->player, arg_sent(&args[CAMERA_FOLLOW]));

@@ -12,7 +12,7 @@ void live_restore_camera(LiveScene *live, Participant *participant);
 // The user's camera becomes the scene's.
 void live_take_lead(LiveScene *live, Participant *participant);
 
-// After a call with these arguments has set it.
-void live_on_camera_call(LiveScene *live, const Arg *args);
+// After a call has set it. `args` are those of the last `camera` in it.
+void live_on_camera_call(LiveScene *live, const Call *call, const Arg *args);
 // Posts the `camera` event if it has moved.
 void live_announce_camera(LiveScene *live);

@@ -153,7 +153,8 @@ const SceneState *history_state(History *history, double step, Error *error) {
     const double after = history_nearest(history, step, true);
     char others[96];
     if (isnan(before) && isnan(after))
-        snprintf(others, sizeof others, "none is%s", history->limit ? "" : ", without --history");
+        snprintf(others, sizeof others, "none is%s",
+                 history->limit ? "" : ", without --history; in a recording, use playback");
     else if (isnan(before) || isnan(after))
         snprintf(others, sizeof others, "the nearest is %.0f", fmin(before, after));
     else

@@ -8,13 +8,13 @@ void write_hit(MsgpackWriter *writer, const Hit *hit) {
         write_nil(writer);
         return;
     }
-    write_map(writer, 3U + hit->on_face + (sprites->data_count > 0));
+    write_map(writer, 3U + hit->on_face + (sprites_sent_data_count(sprites) > 0));
     write_text(write_key(writer, "id"), *sprites->id);
     write_int(write_key(writer, "index"), (int64_t)hit->index);
     if (hit->on_face)
         write_int(write_key(writer, "face"), (int64_t)hit->face);
     write_numbers(write_key(writer, "position"), hit->position, 3);
-    if (sprites->data_count)
+    if (sprites_sent_data_count(sprites))
         write_row_data(write_key(writer, "data"), sprites, hit->index);
 }
 

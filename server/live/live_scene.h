@@ -20,6 +20,7 @@ typedef struct LiveScene {
     Participants participants;
     AutoCamera auto_camera;
     CameraSetting home;         // the last that a program set, if it is `set`
+    bool left_home;             // a user has moved the camera since
     Camera announced;           // as of the last `camera` event
     CameraMotion camera_motion; // of the scene's camera
     ListNode client_timelines;  // see live/timeline.h

@@ -1,7 +1,6 @@
 #include "server/live/rewind.h"
 
 #include "base/platform/clock.h"
-#include "server/record/exporter.h"
 #include "server/scene/camera_follow.h"
 
 void past_scene_refresh(Scene *past, Scene *present) {

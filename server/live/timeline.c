@@ -143,6 +143,8 @@ bool timeline_seek(LiveScene *live, Rewind *rewind, Seek seek, Error *error) {
     live->resume_rate =
         isnan(seek.rate) ? rate_of_play(live) : copysign(seek.rate, rate_of_play(live));
     live_set_rate(live, playing ? live->resume_rate : 0);
+    if (player)
+        player->by_steps = true;
     if (!isnan(seek.step))
         return player_seek_step(player, seek.step, error);
     return isnan(seek.time) || player_seek_time(player, seek.time, error);
@@ -172,10 +174,10 @@ Seek seek_by_steps(LiveScene *live, const Rewind *rewind, int steps) {
         goal = player_step_at_or_before(live->player, goal);
     if (now.steps == 0)
         seek.time = now.time + steps * now.duration / 100;
-    else if (now.kind == TIMELINE_IS_RECORDED && (goal < 0 || goal >= now.steps))
-        seek.time = goal < 0 ? 0 : now.duration;
+    else if (now.kind == TIMELINE_IS_RECORDED && goal >= now.steps)
+        seek.time = now.duration;
     else
-        seek.step = goal;
+        seek.step = now.kind == TIMELINE_IS_RECORDED ? fmax(goal, 0) : goal;
     return seek;
 }
 
@@ -183,7 +185,10 @@ Seek seek_fraction(LiveScene *live, const Rewind *rewind, double fraction) {
     Timeline now = timeline_of(live, rewind);
     Seek seek = SEEK_NOTHING;
     double step = round(fraction * (now.steps - 1));
-    if (now.kind == TIMELINE_IS_RECORDED)
+    if (now.kind == TIMELINE_IS_RECORDED && now.steps > 0 &&
+        fraction * now.duration <= player_step_place(live->player, 0).moment)
+        seek.step = 0; // it is empty or half made before that
+    else if (now.kind == TIMELINE_IS_RECORDED)
         seek.time = fraction * now.duration;
     else if (now.kind == TIMELINE_IS_FROM_CLIENT && step != now.step)
         seek.step = step;

@@ -78,6 +78,7 @@ void sprites_set_defaults(Sprites *sprites);
 // As quaternion_normalize(), but one of unit length keeps its bits, so that it can be sent back.
 bool rotation_normalize(double quaternion[4]);
 bool check_one_size(const Arg *size, const Arg *size_px, const char *path, Error *error);
+bool read_planes(const Arg *clip, double planes[MOST_PLANES][4], Error *error);
 bool check_indices(const Arg *indices, size_t count, Error *error);
 
 // The key with which an edit chose the rows that are in its `indices`.

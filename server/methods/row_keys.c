@@ -89,6 +89,16 @@ bool keys_to_indices(Node *node, const Arg *keys, Arg *indices, Error *error) {
     return true;
 }
 
+bool keys_find_again(Node *node, KeyColumn keys, const size_t *rows, size_t count, size_t *found) {
+    const DataColumn *column = key_column_of(node->sprites);
+    if (!column || !column->texts != !keys.texts || !node->sprites->count ||
+        !index_present_keys(node, &(Error){0}))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        found[i] = key_index_find(node->key_index, key_at(keys, rows[i]));
+    return true;
+}
+
 bool key_to_row(Node *node, const msgpack_object *value, const char *path, size_t *row,
                 Error *error) {
     RowKey key = {0};

@@ -10,6 +10,9 @@ const DataColumn *key_column_of(const Sprites *sprites);
 
 // Gives `indices` the rows that `keys` names, as a new block in its `prepared`.
 bool keys_to_indices(Node *node, const Arg *keys, Arg *indices, Error *error);
+// Gives each of `rows`, which are of the column `keys`, the row that has its key now, or NO_ROW.
+// False if the object has no such keys, or memory runs out.
+bool keys_find_again(Node *node, KeyColumn keys, const size_t *rows, size_t count, size_t *found);
 // The row of one key. `path` names the argument.
 bool key_to_row(Node *node, const msgpack_object *key, const char *path, size_t *row, Error *error);
 

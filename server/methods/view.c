@@ -12,8 +12,7 @@ static bool prepare_some(Arg *arg, const double *items, size_t count, const Sour
     return prepare_block(arg, numbers, source, error);
 }
 
-static bool prepare_clip(Arg *clip, const Source *source, Error *error) {
-    double planes[MOST_PLANES][4];
+bool read_planes(const Arg *clip, double planes[MOST_PLANES][4], Error *error) {
     size_t count = clip->array.shape[0];
     if (count > MOST_PLANES)
         return FAIL(error, ERROR_LIMIT_EXCEEDED, "clip: %zu planes, but the limit is %d", count,
@@ -22,7 +21,13 @@ static bool prepare_clip(Arg *clip, const Source *source, Error *error) {
     for (size_t i = 0; i < count; i++)
         if (is_zero3(planes[i]))
             return INVALID(error, "clip[%zu]: expected a normal with a length, got all zeros", i);
-    return prepare_some(clip, (double *)planes, 4 * count, source, error);
+    return true;
+}
+
+static bool prepare_clip(Arg *clip, const Source *source, Error *error) {
+    double planes[MOST_PLANES][4];
+    return read_planes(clip, planes, error) &&
+           prepare_some(clip, (double *)planes, 4 * clip->array.shape[0], source, error);
 }
 
 // A 2D cell has one edge of no length, for which the normal of the other two stands in.

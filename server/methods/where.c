@@ -3,6 +3,7 @@
 #include "server/methods/handlers.h"
 #include "server/methods/style.h"
 #include "server/methods/value_list.h"
+#include "server/scene/where_builder.h"
 
 #include <stdio.h>
 
@@ -15,36 +16,15 @@ static const char *name_of(Comparison comparison) {
     return STYLE_KEYS[STYLE_WHERE].keys[KEY_OF[comparison]].name;
 }
 
-// The first pass, with no `where`, only counts.
-typedef struct WhereBuilder {
-    Where *where;
-    size_t clauses, terms, bytes;
-} WhereBuilder;
-
-static uint32_t add_text(WhereBuilder *builder, Text text) {
-    size_t start = builder->bytes;
-    if (builder->where && text.size)
-        memcpy((char *)builder->where + start, text.data, text.size);
-    builder->bytes += text.size;
-    return (uint32_t)start;
-}
-
 static void add_clause(WhereBuilder *builder, Text name, Comparison comparison,
                        const Values *values) {
-    Clause clause = {comparison, add_text(builder, name), (uint32_t)name.size,
-                     (uint32_t)builder->terms, (uint32_t)values->count};
+    where_add_clause(builder, name, comparison);
     for (size_t i = 0; i < values->count; i++) {
-        Text text = values->texts ? values_text(values, i) : (Text){0};
-        Term term = {.start = add_text(builder, text), (uint32_t)text.size, values->texts};
-        if (!values->texts)
-            term.number = values_number(values, i);
-        if (builder->where)
-            ((Term *)where_terms(builder->where))[builder->terms] = term;
-        builder->terms++;
+        if (values->texts)
+            where_add_text(builder, values_text(values, i));
+        else
+            where_add_number(builder, values_number(values, i));
     }
-    if (builder->where)
-        builder->where->clauses[builder->clauses] = clause;
-    builder->clauses++;
 }
 
 static bool read_terms(Values *values, const Arg *arg, Text name, Comparison comparison,
@@ -59,7 +39,14 @@ static bool read_terms(Values *values, const Arg *arg, Text name, Comparison com
            value_mismatch(arg->value, path, "a number", error);
 }
 
-static bool add_tests(WhereBuilder *builder, const Arg *where, Error *error) {
+typedef struct Tests {
+    const Arg *where;
+    Error *error;
+} Tests;
+
+static bool add_tests(WhereBuilder *builder, void *tests) {
+    const Arg *where = ((Tests *)tests)->where;
+    Error *error = ((Tests *)tests)->error;
     for (const NamedArg *test = where->entries; test < where->entries + where->count; test++) {
         size_t before = builder->clauses;
         for (Comparison comparison = 0; comparison < COUNT_OF(KEY_OF); comparison++) {
@@ -80,27 +67,23 @@ static bool add_tests(WhereBuilder *builder, const Arg *where, Error *error) {
     return true;
 }
 
-bool prepare_where(Arg *arg, const Source *source, Error *error) {
-    WhereBuilder counted = {0};
-    if (!add_tests(&counted, arg, error))
-        return false;
-    size_t texts_start = where_terms_start(counted.clauses) + counted.terms * sizeof(Term);
-    size_t size = texts_start + counted.bytes;
-    Where *where = size < UINT32_MAX ? mem_zalloc(size) : NULL;
-    if (!prepare_block(arg, where, source, error))
-        return false;
-    *where = (Where){counted.clauses};
-    return add_tests(&(WhereBuilder){.where = where, .bytes = texts_start}, arg, error);
+const Where *where_decode(const Arg *arg, Error *error) {
+    const Where *where = where_build(add_tests, &(Tests){arg, error});
+    if (!where && !error->code)
+        error_set_no_memory(error);
+    return where;
 }
 
-static Text clause_name(const Where *where, size_t index) {
-    return where_text(where, where->clauses[index].name_start, where->clauses[index].name_size);
+bool prepare_where(Arg *arg, const Source *source, Error *error) {
+    const Where *where = where_decode(arg, error);
+    return where && prepare_block(arg, where, source, error);
 }
 
 // Where the clauses of one name end.
 static size_t test_end(const Where *where, size_t first) {
     size_t end = first + 1;
-    while (end < where->count && text_equal(clause_name(where, end), clause_name(where, first)))
+    while (end < where->count &&
+           text_equal(where_clause_name(where, end), where_clause_name(where, first)))
         end++;
     return end;
 }
@@ -125,7 +108,7 @@ void write_where(MsgpackWriter *writer, const Where *where) {
     write_map(writer, names);
     for (size_t i = 0; i < where->count;) {
         size_t end = test_end(where, i);
-        write_text(writer, clause_name(where, i));
+        write_text(writer, where_clause_name(where, i));
         write_map(writer, end - i);
         while (i < end)
             write_clause(writer, where, &where->clauses[i++]);

@@ -1,4 +1,4 @@
-// One row's `data`, for a hit and for the hover tip.
+// One row's `data`, for a hit and for people to read.
 #pragma once
 
 #include "protocol/msgpack_writer.h"
@@ -8,9 +8,8 @@
 void write_row_data(MsgpackWriter *writer, const Sprites *sprites, size_t row);
 void write_data_value(MsgpackWriter *writer, const DataColumn *data_column, size_t row);
 
-typedef struct DataLine {
-    char text[160];
-} DataLine;
-
-// "name: value" for one of the object's `data_count` columns, short and safe to show.
-DataLine row_data_line(const Sprites *sprites, int index, size_t row);
+// These have the digits that were sent. A number's text is put in `room`.
+Text row_data_text(const DataColumn *data_column, size_t row, NumberText *room);
+NumberText row_value_text(const Sprites *sprites, size_t row);
+// `world` is where the row is seen.
+NumberText row_position_text(const Sprites *sprites, size_t row, const double world[3], int axis);

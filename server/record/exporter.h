@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "server/scene/scene_state.h"
 
-#define STEP_SECONDS (1.0 / 30) // for which each is shown, where steps are played with no clock
-
 typedef struct Exporter Exporter;
 
 // All states are seen through `camera`, and have the series of `present`, which is the last.

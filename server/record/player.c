@@ -12,6 +12,7 @@
 #define KEYFRAME_RATIO 2.5
 enum { LEAST_KEYFRAME_COST = 1 << 16 };
 #define ADVANCE_SECONDS 0.02
+#define LONGEST_STRETCH 10 // seconds, over which a quick recording's steps are spread
 #define LOST "some of the recording cannot be played, as %s"
 
 bool player_init(Player *player, FILE *file, Error *error) {
@@ -393,7 +394,33 @@ void player_abandon_seek(Player *player) {
     player->seeking = false;
 }
 
+// How many steps a second are played at a rate of 1, or 0 if it plays by its own clock.
+static double step_pace(const Player *player) {
+    const double count = (double)player->index.marks.count;
+    const double pace = fmax(count / LONGEST_STRETCH, 1 / STEP_SECONDS);
+    return player->by_steps && count > 1 && player->duration < 0.9 * count / pace ? pace : 0;
+}
+
+static bool advance_by_steps(Player *player, double seconds, Error *error) {
+    const double whole = floor(player->steps_due += seconds * player->rate * step_pace(player));
+    const size_t count = player->index.marks.count;
+    if (whole < 1)
+        return true;
+    player->steps_due -= whole;
+    const double next =
+        (double)find_mark(player, (double)player->scene->settings.steps) + whole - 1;
+    if (next < (double)count - 1)
+        return seek(player, player->index.marks.items[(size_t)next].place, error);
+    player->rate = 0;
+    return player_seek_time(player, player->duration, error);
+}
+
 bool player_advance(Player *player, double wall, Error *error) {
+    if (!player->seeking && player->rate > 0 && step_pace(player) > 0) {
+        const double seconds = wall - player->wall;
+        player->wall = wall;
+        return advance_by_steps(player, seconds, error);
+    }
     double moment =
         CLAMP(player->moment + player->rate * (wall - player->wall), 0, player->duration);
     player->wall = wall;

@@ -21,6 +21,8 @@ typedef struct Player {
     Error damage;      // the last that was met
     PlayPosition goal; // while `seeking`
     bool seeking;
+    bool by_steps; // a person plays it, so steps that would flash past are slowed down
+    double steps_due;
     bool inconsistent; // a failure left the scene in no recorded state
 
     // What a client or a person has set wins over the recording.

@@ -36,3 +36,5 @@ bool index_add_record(RecordingIndex *index, const StoredRecord *record, uint64_
 // A block of all its entries, or NULL when memory runs out.
 IndexEntry *index_entries(const RecordingIndex *index, size_t *count);
 void index_finish(RecordingIndex *index);
+
+#define STEP_SECONDS (1.0 / 30) // for which each is shown, where steps are played with no clock

@@ -20,4 +20,6 @@ void request_screenshot(Request *request, Seat *seat);
 void request_render(Request *request, const RenderRequest *render, RequestStep next);
 
 void request_input(Request *request, Seat *seat, ListNode *waiters);
+// For the types of `input` that restyle and inspect. False for any other.
+bool request_inspect(Request *request, Seat *seat);
 void request_playback(Request *request, LiveScene *live, ListNode *waiters);

@@ -6,6 +6,7 @@
 #include "server/live/timeline.h"
 #include "server/methods/dispatch.h"
 #include "server/ui/seat/run_actions.h"
+#include "server/ui/seat/seat_actions.h"
 
 static bool is_given(Request *request, int key) {
     const Key *keys = METHODS[METHOD_INPUT].keys;
@@ -130,6 +131,7 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
         height = named->frame->height;
     }
     seat->sent_input = true;
+    seat_refresh(seat);
     Participant *participant = &seat->participant;
     participant->viewport = viewport_resized(&participant->viewport, width, height);
     switch (arg_int(&args[INPUT_TYPE])) {
@@ -141,15 +143,18 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
         input_seek(request, seat, waiters);
         break;
     case INPUT_IS_FIT:
+        seat_track(seat, false);
         if (navigation)
             live_fit_camera(live, participant, seat_scene(seat));
         break;
     case INPUT_IS_RESTORE:
+        seat_track(seat, false);
         if (navigation)
             live_restore_camera(live, participant);
         break;
     case INPUT_IS_JOIN:
         participants_join(&live->participants, participant);
+        seat->only_watches = !arg_int(&args[INPUT_ON]);
         break;
     case INPUT_IS_LEAD:
         if (navigation)
@@ -170,7 +175,8 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
         input_hide(request, seat, arg_int(&args[INPUT_TYPE]) == INPUT_IS_HIDE);
         break;
     default:
-        input_device(request, seat, named, width, height);
+        if (!request_inspect(request, seat))
+            input_device(request, seat, named, width, height);
     }
 }
 
@@ -180,6 +186,7 @@ static void answer_playback(Request *request) {
     const Arg *rate = &request_args(request)[PLAYBACK_RATE];
     if (arg_sent(rate))
         live_set_rate(live, rate->number[0]);
+    live->player->by_steps &= !arg_sent(rate);
     if (arg_given(&request_args(request)[PLAYBACK_STEP]) && live->scene.settings.steps)
         history_add(&live->history, &live->scene);
     MsgpackWriter *result = &request->result;

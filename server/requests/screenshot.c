@@ -127,6 +127,7 @@ void request_screenshot(Request *request, Seat *seat) {
                         .depth = arg_int(&args[SCREENSHOT_DEPTH]),
                         .live = arg_int(&args[SCREENSHOT_DRAFT])},
         .camera = arg_given(camera) ? camera->keys : NULL,
+        .look = arg_given(&args[SCREENSHOT_LOOK]) ? &args[SCREENSHOT_LOOK] : NULL,
         .field = arg_given(field) ? field->text : (Text){0}};
     if (arg_given(&args[SCREENSHOT_STEP]) &&
         !(render.past = request_scene(request, seat->registry->live, &args[SCREENSHOT_STEP])))

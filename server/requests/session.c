@@ -95,6 +95,10 @@ void request_hello(Session *session) {
     connection_set_admitted(request->connection, true);
     if (arg_given(name))
         session->name = text_show(name->text);
+    if (arg_given(&request_args(request)[HELLO_COMMAND])) {
+        mem_release(context->registry->command);
+        context->registry->command = text_copy(request_args(request)[HELLO_COMMAND].text);
+    }
     if (arg_given(&request_args(request)[HELLO_TIME]))
         mirrored_hello(&session->context->mirrored, &session->mirrored, request_args(request));
     else
@@ -179,12 +183,13 @@ static void session_subscribe(Session *session, unsigned events) {
     unsigned before = session->subscriber.events;
     if (!events && !before)
         return;
-    bool key_subscribed = events_have_subscriber(live->events, EVENT_KEY);
+    const unsigned by_any = live->events->subscribed;
     live_before_subscribe(live);
     events_subscribe(live->events, &session->subscriber, events);
     notify_subscribed(session->seat, before);
+    // The help and the controls show these.
     live->version +=
-        key_subscribed != events_have_subscriber(live->events, EVENT_KEY); // the help says so
+        ((by_any ^ live->events->subscribed) & (1U << EVENT_KEY | 1U << EVENT_CONTROL)) != 0;
 }
 
 void request_subscribe(Session *session) {
@@ -226,6 +231,8 @@ void session_destroy(void *context) {
     mirrored_leave(&session->context->mirrored, &session->mirrored);
     timeline_remove(session->live, &session->timeline);
     session->context->registry->hud_stats.clients--;
+    session->context->registry->programs -= session->has_controls;
+    session->live->version += session->has_controls;
     multipart_finish(&session->multipart);
     batch_finish(&session->batch);
     mem_release(session->exporter);

@@ -38,7 +38,7 @@ typedef struct Session {
     SafeText name;                         // from `hello`
     DYN_ARRAY(NotificationError) failures; // of notifications, for the next `sync`
     size_t dropped_failures;
-    bool recorder_error_reported;
+    bool recorder_error_reported, has_controls;
     uint64_t disk_position; // that it waits for
 } Session;
 

@@ -51,19 +51,39 @@ typedef struct QueryTask {
     Frame *frame;
 } QueryTask;
 
-static bool read_region(const Arg *args, Region *region, Error *error) {
+static bool read_polygon(Request *request, Region *region) {
+    const Array *array = &request_args(request)[QUERY_POLYGON].array;
+    const size_t count = array->shape[0];
+    if (count < 3 || count > LIMIT_CORNERS)
+        return FAIL(request_error(request),
+                    count < 3 ? ERROR_INVALID_ARGUMENT : ERROR_LIMIT_EXCEEDED,
+                    "polygon: expected 3 to %d corners, got %zu", LIMIT_CORNERS, count);
+    double *corners = request_task(request, 2 * count * sizeof *corners);
+    if (corners) {
+        array_read(array, 0, 2 * count, corners);
+        region_set_polygon(region, (const double(*)[2])corners, count);
+    }
+    return corners;
+}
+
+static bool read_region(Request *request, Region *region) {
+    const Arg *args = request_args(request);
+    Error *error = request_error(request);
     static const int KEYS[] = {[REGION_SPHERE] = QUERY_SPHERE,
                                [REGION_BOX] = QUERY_BOX,
                                [REGION_RAY] = QUERY_RAY,
                                [REGION_RECT] = QUERY_RECT};
-    int given = 0;
+    int given = arg_given(&args[QUERY_POLYGON]);
     for (size_t kind = 0; kind < COUNT_OF(KEYS); kind++)
         if (arg_given(&args[KEYS[kind]])) {
             region->kind = (RegionKind)kind;
             given++;
         }
     if (given != 1)
-        return INVALID(error, "expected one of sphere, box, ray and rect, got %d of them", given);
+        return INVALID(error, "expected one of sphere, box, ray, rect and polygon, got %d of them",
+                       given);
+    if (arg_given(&args[QUERY_POLYGON]))
+        return read_polygon(request, region);
     const Arg *arg = &args[KEYS[region->kind]];
     if (region->kind == REGION_BOX) {
         memcpy(&region->box, arg->number, sizeof region->box);
@@ -122,8 +142,9 @@ void request_query(Request *request, LiveScene *live) {
     const Arg *args = request_args(request), *id = &args[QUERY_ID];
     Scene *scene = &live->scene;
     QueryTask *task = request_task(request, sizeof *task);
-    if (!task || !read_region(args, &task->region, request_error(request)))
+    if (!task || !read_region(request, &task->region))
         return;
+    request->task = task;
     task->region.cancelled = &request->cancelled;
     const Margins margins = init_views(live, task->region.kind == REGION_RECT, task->region.views);
     region_crop(&task->region, scene->width, scene->height, margins);

@@ -1,6 +1,7 @@
 #include "server/requests/viewport_details.h"
 
 #include "renderer/primitives/object_bounds.h"
+#include "server/live/look_codec.h"
 #include "server/methods/camera.h"
 #include "server/methods/encoder/call_writer.h"
 #include "server/methods/encoder/encoder.h"
@@ -117,9 +118,7 @@ void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, 
     write_camera(write_key(result, "camera"), &camera);
     write_ticks(write_key(result, "ticks"), scene, &camera,
                 &(Viewport){.width = width, .height = height, .scale = scale});
-    write_array(write_key(result, "hidden"), viewport.hidden.count);
-    for (size_t i = 0; i < viewport.hidden.count; i++)
-        write_text(result, *viewport.hidden.items[i]);
+    write_look(write_key(result, "look"), viewport.look);
     write_calls(write_key(result, "calls"), scene);
     write_bounds(write_key(result, "bounds"), scene);
 }

@@ -7,6 +7,6 @@
 
 // What the object's legend explains, or nil if it has none.
 void write_legend_details(MsgpackWriter *result, Object object);
-// {camera, hidden, calls, bounds}, for a picture of this size.
+// {camera, look, calls, bounds}, for a picture of this size.
 void write_viewport_details(MsgpackWriter *result, const Seat *seat, int width, int height,
                             double scale);

@@ -29,8 +29,41 @@ static bool ray_touches(const Region *region, const double center[3], double rad
     return (along > 0 ? miss : direct) <= radius;
 }
 
-static bool touches(const Region *region, Space space, const double center[3], double radius,
-                    double *distance) {
+static bool edge_is_within(const double from[2], const double to[2], double x, double y,
+                           double reach) {
+    if (fmin(from[1], to[1]) > y + reach || fmax(from[1], to[1]) < y - reach)
+        return false;
+    const double across = to[0] - from[0], down = to[1] - from[1];
+    const double along =
+        ((x - from[0]) * across + (y - from[1]) * down) / (across * across + down * down);
+    const double share = along > 0 ? MIN(along, 1) : 0;
+    return hypot(from[0] + share * across - x, from[1] + share * down - y) <= reach;
+}
+
+// By the non-zero rule, so that a lasso which crosses itself has no holes. A sphere is taken to
+// look round, and one about the eye touches everything.
+static bool polygon_touches(const Region *region, const View *view, const double center[3],
+                            double radius) {
+    double pixel[2];
+    const double zoom = view_project(view, center, pixel), reach = radius * zoom;
+    if (!(zoom > 0))
+        return radius > 0;
+    int winding = 0;
+    for (size_t i = 0; i < region->corners; i++) {
+        const double *from = region->polygon[i ? i - 1 : region->corners - 1],
+                     *to = region->polygon[i];
+        if (reach > 0 && edge_is_within(from, to, pixel[0], pixel[1], reach))
+            return true;
+        if ((from[1] <= pixel[1]) != (to[1] <= pixel[1]) &&
+            from[0] + (pixel[1] - from[1]) / (to[1] - from[1]) * (to[0] - from[0]) > pixel[0])
+            winding += to[1] > from[1] ? 1 : -1;
+    }
+    return winding;
+}
+
+// A polygon counts as its rect.
+static bool touches_bounds(const Region *region, Space space, const double center[3], double radius,
+                           double *distance) {
     double apart[3];
     Frustum frustum = frustum_of(region, space);
     switch (region->kind) {
@@ -44,6 +77,27 @@ static bool touches(const Region *region, Space space, const double center[3], d
     default:
         return region->rect[2] >= 0 && region->rect[3] >= 0 &&
                frustum_meets_sphere(&frustum, center, radius);
+    }
+}
+
+static bool touches(const Region *region, Space space, const double center[3], double radius,
+                    double *distance) {
+    return touches_bounds(region, space, center, radius, distance) &&
+           (!region->polygon || polygon_touches(region, &region->views[space], center, radius));
+}
+
+void region_set_polygon(Region *region, const double (*polygon)[2], size_t corners) {
+    region->kind = REGION_RECT;
+    region->polygon = polygon;
+    region->corners = corners;
+    for (int axis = 0; axis < 2; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        for (size_t i = 0; i < corners; i++) {
+            low = fmin(low, polygon[i][axis]);
+            high = fmax(high, polygon[i][axis]);
+        }
+        region->rect[axis] = low;
+        region->rect[axis + 2] = high - low;
     }
 }
 
@@ -69,7 +123,7 @@ bool region_meets(void *context, const Bounds *bounds) {
         return frustum_meets(&frustum, &(Bounds){bounds->box, 0});
     }
     double radius = (length3(half) + length3(center) * 1e-15) * (1 + 1e-9);
-    return !isfinite(radius) || touches(region, SPACE_WORLD, center, radius, &distance);
+    return !isfinite(radius) || touches_bounds(region, SPACE_WORLD, center, radius, &distance);
 }
 
 static bool comes_after(const QueryHit *a, const QueryHit *b) {

@@ -114,3 +114,19 @@ void camera_look_along(Camera *camera, int axis) {
     scale3(camera->target, 1, camera->position);
     camera->position[axis] += back[axis] > 1 - 1e-9 ? -distance : distance;
 }
+
+int camera_up_axis(const Camera *camera) {
+    const double *up = camera->up;
+    return fabs(up[2]) > fmax(fabs(up[0]), fabs(up[1])) ? 2 : fabs(up[1]) >= fabs(up[0]);
+}
+
+void camera_set_up(Camera *camera, int axis) {
+    const int turn = axis + 3 - camera_up_axis(camera);
+    double back[3];
+    add3(camera->position, camera->target, -1, back);
+    for (int i = 0; i < 3; i++) {
+        const int to = (i + turn) % 3;
+        camera->position[to] = camera->target[to] + back[i];
+        camera->up[i] = i == axis;
+    }
+}

@@ -1,9 +1,5 @@
 #include "server/viewport/leader_follower.h"
 
-static bool has_joined(const Participant *participant) {
-    return participant->link.next;
-}
-
 // Everyone's controls show the roles.
 static void note_roles_changed(Participants *participants) {
     LIST_EACH(link, &participants->all)
@@ -16,7 +12,7 @@ void participants_init(Participants *participants) {
 }
 
 void participants_join(Participants *participants, Participant *participant) {
-    if (has_joined(participant))
+    if (participant_has_joined(participant))
         return;
     list_append(&participants->all, &participant->link);
     participants->count++;
@@ -25,7 +21,7 @@ void participants_join(Participants *participants, Participant *participant) {
 }
 
 void participants_leave(Participants *participants, Participant *participant) {
-    if (!has_joined(participant))
+    if (!participant_has_joined(participant))
         return;
     list_remove(&participant->link);
     if (!--participants->count)
@@ -37,7 +33,7 @@ void participants_leave(Participants *participants, Participant *participant) {
 }
 
 void participants_set_leader(Participants *participants, Participant *participant) {
-    if (!has_joined(participant))
+    if (!participant_has_joined(participant))
         return;
     participants->leader = participant;
     participant->follows = false;
@@ -54,13 +50,13 @@ void participants_follow(Participants *participants, Participant *participant, b
 }
 
 Role participant_role(const Participants *participants, const Participant *participant) {
-    if (!has_joined(participant) || participants->leader == participant)
+    if (!participant_has_joined(participant) || participants->leader == participant)
         return ROLE_LEADER;
     return participant->follows ? ROLE_FOLLOWER : ROLE_FREE;
 }
 
 bool participants_has_others(const Participants *participants, const Participant *participant) {
-    return has_joined(participant) && participants->count > 1;
+    return participant_has_joined(participant) && participants->count > 1;
 }
 
 void participants_before_move(Participants *participants, const Participant *mover,
@@ -69,7 +65,8 @@ void participants_before_move(Participants *participants, const Participant *mov
         Participant *participant = CONTAINER(link, Participant, link);
         if (participant == participants->leader) {
             viewport_attach(&participant->viewport);
-        } else if (participant->viewport.detached || (has_joined(mover) && !participant->follows)) {
+        } else if (participant->viewport.detached ||
+                   (participant_has_joined(mover) && !participant->follows)) {
             viewport_detach(&participant->viewport, scene);
             participant->moves_missed++;
         }

@@ -10,6 +10,7 @@ typedef struct Participant {
     ListNode link; // in Participants.all
     Viewport viewport;
     bool follows;
+    bool in_past;          // of a live run, where even a leader's moves are theirs alone
     uint64_t moves_missed; // of the scene's camera, while their viewport was detached
 } Participant;
 
@@ -20,6 +21,10 @@ typedef struct Participants {
 } Participants;
 
 typedef enum Role { ROLE_LEADER, ROLE_FOLLOWER, ROLE_FREE } Role;
+
+static inline bool participant_has_joined(const Participant *participant) {
+    return participant->link.next;
+}
 
 void participants_init(Participants *participants);
 // These do nothing for one who has already joined, or has not.

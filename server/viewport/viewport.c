@@ -2,11 +2,10 @@
 
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
+#include "server/scene/scene_state.h"
 
 void viewport_finish(Viewport *viewport) {
-    for (size_t i = 0; i < viewport->hidden.count; i++)
-        mem_release(viewport->hidden.items[i]);
-    DYN_ARRAY_FINISH(&viewport->hidden);
+    mem_release(viewport->look);
 }
 
 CameraSetting camera_setting_of(const SceneSettings *settings) {
@@ -52,6 +51,8 @@ Camera viewport_camera(const Viewport *viewport, Scene *scene) {
             scene_keep_in_view(scene, camera, true, width, height);
     }
     aim_at_followed(viewport, scene, camera);
+    if (viewport->aims)
+        camera_aim(camera, viewport->aim);
     return *camera;
 }
 
@@ -62,10 +63,28 @@ Margins viewport_margins(const Viewport *viewport, const Scene *scene, const Cam
                         viewport_pixel_ratio(viewport), viewport->controls_height);
 }
 
+// Makes an empty scene a copy without the hidden objects. False if it would be no different.
+static bool copy_visible(Scene *copy, Scene *scene, const Look *look) {
+    const SceneState *state = look && look->entries.count ? scene_state(scene) : NULL;
+    const bool copied = state && scene_restore(copy, state);
+    mem_release(state);
+    for (size_t i = 0; copied && i < look->entries.count; i++) {
+        const ObjectLook *changes = &look->entries.items[i]->changes;
+        Node *node = changes->hidden ? scene_find(copy, *changes->id) : NULL;
+        if (node)
+            scene_remove(copy, node);
+    }
+    return copied;
+}
+
 CameraSetting viewport_fitted(const Viewport *viewport, Scene *scene) {
     CameraSetting fit = {.camera = viewport_camera(viewport, scene), .set = true};
-    scene_fit(scene, &fit.camera, viewport->width, viewport->height);
-    fit.aspect = fitted_aspect(scene, &fit.camera, viewport->width, viewport->height);
+    Scene copy;
+    scene_init(&copy, scene->width, scene->height, scene->wall);
+    Scene *visible = copy_visible(&copy, scene, viewport->look) ? &copy : scene;
+    scene_fit(visible, &fit.camera, viewport->width, viewport->height);
+    fit.aspect = fitted_aspect(visible, &fit.camera, viewport->width, viewport->height);
+    scene_finish(&copy);
     return fit;
 }
 
@@ -93,31 +112,29 @@ void viewport_refit(Viewport *viewport, Scene *scene) {
             scene_keep_in_view(scene, &own->camera, own->fitted, scene->width, scene->height);
 }
 
-// The count if it is not hidden.
-static size_t find_hidden(const Viewport *viewport, Text id) {
-    size_t at = 0;
-    while (at < viewport->hidden.count && !text_equal(*viewport->hidden.items[at], id))
-        at++;
-    return at;
+void viewport_set_look(Viewport *viewport, const Look *look) {
+    mem_release(viewport->look);
+    viewport->look = look;
+    viewport->version++;
 }
 
-bool viewport_hides(const Viewport *viewport, Text id) {
-    return find_hidden(viewport, id) < viewport->hidden.count;
+bool viewport_set_changes(Viewport *viewport, const ObjectLook *changes) {
+    Look *look = look_copy(viewport->look);
+    const bool ok = look && look_set(look, changes);
+    if (ok)
+        viewport_set_look(viewport, look);
+    else
+        mem_release(look);
+    return ok;
 }
 
 bool viewport_hide(Viewport *viewport, Text id, bool hidden) {
-    size_t at = find_hidden(viewport, id);
-    if (hidden == (at < viewport->hidden.count))
-        return true;
-    viewport->version++;
-    if (!hidden) {
-        mem_release(viewport->hidden.items[at]);
-        viewport->hidden.items[at] = viewport->hidden.items[--viewport->hidden.count];
-        return true;
-    }
     const Text *copy = text_copy(id);
-    if (copy && DYN_ARRAY_PUSH(&viewport->hidden, copy))
-        return true;
+    if (!copy)
+        return false;
+    ObjectLook changes = look_changes(viewport->look, copy);
+    changes.hidden = hidden;
+    const bool ok = viewport_set_changes(viewport, &changes);
     mem_release(copy);
-    return false;
+    return ok;
 }

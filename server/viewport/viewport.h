@@ -4,6 +4,7 @@
 
 #include "server/scene/plot_layout.h"
 #include "server/scene/scene.h"
+#include "server/viewport/look.h"
 
 // A camera as it is stored, before a picture's size and a followed sprite apply to it.
 typedef struct CameraSetting {
@@ -39,8 +40,10 @@ typedef struct Viewport {
     CameraSetting own;
     bool tracks; // the scene followed a sprite as `own` was set, so it stays where that ends
     CameraMotion motion;
-    DYN_ARRAY(const Text *) hidden; // the ids of objects
-    uint64_t version;               // rises with each change that only this viewport shows
+    bool aims; // its camera is moved to look at the next
+    double aim[3];
+    const Look *look;
+    uint64_t version; // rises with each change that only this viewport shows
 } Viewport;
 
 // The scene's own viewport.
@@ -76,7 +79,7 @@ CameraSetting camera_setting_of(const SceneSettings *settings);
 // The camera that a picture of this scene gets.
 Camera viewport_camera(const Viewport *viewport, Scene *scene);
 Margins viewport_margins(const Viewport *viewport, const Scene *scene, const Camera *camera);
-// That camera, moved so that it frames the scene.
+// That camera, moved so that it frames what is not hidden.
 CameraSetting viewport_fitted(const Viewport *viewport, Scene *scene);
 
 // Gives it a camera of its own.
@@ -88,6 +91,8 @@ void viewport_attach(Viewport *viewport);
 // As scene_refit(), for a camera of its own. Its next picture is the same either way.
 void viewport_refit(Viewport *viewport, Scene *scene);
 
-bool viewport_hides(const Viewport *viewport, Text id);
-// False when memory runs out.
+// Takes over the look.
+void viewport_set_look(Viewport *viewport, const Look *look);
+// These two are false when memory runs out.
+bool viewport_set_changes(Viewport *viewport, const ObjectLook *changes);
 bool viewport_hide(Viewport *viewport, Text id, bool hidden);

@@ -3,6 +3,28 @@
 #include "renderer/model/animation.h"
 #include "server/scene/culled_snapshot.h"
 
+// The octree knows an object's own bounds, so one that a look changes is taken wherever it is.
+static bool apply_look(Frame *frame, const Look *look, Scene *scene) {
+    size_t kept = 0;
+    for (size_t i = 0; i < frame->objects.count; i++) {
+        Object object = frame->objects.items[i];
+        if (look_find(look, *object.sprites->id))
+            object_release(object);
+        else
+            frame->objects.items[kept++] = object;
+    }
+    frame->objects.count = kept;
+    for (size_t i = 0; i < look->entries.count; i++) {
+        LookEntry *entry = look->entries.items[i];
+        Node *node = scene_find(scene, *entry->changes.id);
+        if (!node || entry->changes.hidden || !node->sprites->style.visible)
+            look_entry_forget(entry);
+        else if (!frame_add(frame, look_object(look, node_object(node))))
+            return false;
+    }
+    return true;
+}
+
 Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *camera,
                          const double *only, size_t *active_areas) {
     Camera used = camera ? *camera : viewport_camera(viewport, scene);
@@ -16,18 +38,11 @@ Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *c
     frame->width = viewport->width;
     frame->height = viewport->height;
     frame->margins = margins;
-    if (!viewport->hidden.count)
+    look_apply_setting(viewport->look, &frame->setting);
+    if (!viewport->look || apply_look(frame, viewport->look, scene))
         return frame;
-    size_t kept = 0;
-    for (size_t i = 0; i < frame->objects.count; i++) {
-        Object object = frame->objects.items[i];
-        if (viewport_hides(viewport, *object.sprites->id))
-            object_release(object);
-        else
-            frame->objects.items[kept++] = object;
-    }
-    frame->objects.count = kept;
-    return frame;
+    mem_release(frame);
+    return NULL;
 }
 
 // An object whose sprites have all expired is still, whatever its style says.

@@ -50,7 +50,7 @@ void net_wake(void *net) {
 
 // clang-format off
 MsgpackWriter *connection_output(Connection *connection) { return &connection->output; }
-const char *net_address(const Net *net) { return "this page"; }
+const char *net_address(const Net *net) { return ""; }
 const char *connection_name(const Connection *connection) { return "this page"; }
 bool connection_admitted(const Connection *connection) { return true; }
 uint64_t connection_id(const Connection *connection) { return 1; }

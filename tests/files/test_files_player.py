@@ -102,30 +102,6 @@ def test_the_first_frame_does_not_wait_for_the_index(shown, path):
         reaches(shown, 5)
 
 
-def test_controls_choose_colour_size_and_slice(shown, path):
-    def choose(id, value):
-        shown.input("control", id=id, value=value)
-
-    with playing(shown, source_of(path), paused=True):
-        eventually(lambda: len(shown.call("panel")["controls"]) == 6)
-        size = shown.get("a.dump")["style"]["size"]
-        choose("size", 0.5)
-        eventually(lambda: shown.get("a.dump")["style"]["size"] == pytest.approx(size / 2))
-        choose("color", "heat")
-        eventually(lambda: list(shown.list()) == ["a.dump: heat"])
-        assert shown.get("a.dump: heat")["sprites"]["value"].tolist() == [5, 7]
-        choose("slice at", 1)
-        choose("slice", "y")
-        eventually(lambda: shown.screenshot().size and shown.stats()["sprites_drawn"] == 1)
-
-
-def test_a_control_chooses_the_axis_that_is_up(shown, path):
-    with playing(shown, source_of(path), paused=True):
-        eventually(lambda: shown.call("panel")["controls"][5:])
-        shown.input("control", id="up", value="y")
-        eventually(lambda: list(shown.camera()["up"]) == [0, 1, 0])
-
-
 def test_a_damaged_frame_pauses_and_can_be_passed(shown, write):
     path = write("a.dump", "".join(FRAMES).replace("1 1 3 2", "1 1 oops 2"))
     with playing(shown, source_of(path)) as faults:
@@ -157,7 +133,6 @@ def test_follow_plays_what_a_job_adds(shown, write):
         finally:
             show.terminate()
         assert "Traceback" not in show.communicate()[1]
-    assert not shown.call("panel")["controls"]
 
 
 def test_a_scene_is_closed_while_its_player_asks_why_the_server_went(path, monkeypatch):
@@ -175,7 +150,7 @@ def test_a_scene_is_closed_while_its_player_asks_why_the_server_went(path, monke
 
     monkeypatch.setattr(child, "wait", wait_until_closed)
     monkeypatch.setattr(
-        Player, "_update_controls", lambda _: (child.kill(), wait(30), scene.list())
+        Player, "_update_timeline", lambda _: (child.kill(), wait(30), scene.list())
     )
     before = set(threading.enumerate())
     showing.show(path, lambda: scene, {})

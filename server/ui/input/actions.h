@@ -8,16 +8,21 @@ typedef enum ActionKind {
     ACTION_PAN,   // the same
     ACTION_ZOOM,  // by the factor `number`, about the pixel
     ACTION_LOOK,  // along the axis `number`
+    ACTION_UP,    // the next axis is
     ACTION_FIT,
     ACTION_RESTORE,
     ACTION_LEAD,
     ACTION_TOGGLE_FOLLOW,
-    ACTION_HIDE,       // the object `id`, or show it unless `on`
-    ACTION_CLICK,      // at the pixel; if `on`, it also centres the view
+    ACTION_HIDE,  // the object `id`, or show it unless `on`
+    ACTION_CLICK, // at the pixel; it centres the view if `on`, and marks if `number` is 1
+    ACTION_MARK,  // the sprite at the pixel
+    ACTION_UNMARK,
+    ACTION_TOGGLE_TRACK,
+    ACTION_SWATCH,     // under the pointer
     ACTION_DRAG_START, // at the pixel, as are the next two
     ACTION_DRAG_MOVE,
     ACTION_DRAG_END,
-    ACTION_SELECT, // from the press to the pixel
+    ACTION_SELECT, // within the outline
     ACTION_KEY,    // the input's, as is the next
     ACTION_KEY_UP,
     ACTION_TOGGLE_PLAY,
@@ -27,7 +32,10 @@ typedef enum ActionKind {
     ACTION_CHART,   // to the step that the charts have at the pixel
     ACTION_SPEED,   // by the factor `number`
     ACTION_CONTROL, // `id` gets the value `number`
-    ACTION_SAVE,
+    ACTION_SAVE,    // this and the rest are the window's
+    ACTION_SAVE_CSV,
+    ACTION_COPY_PYTHON,
+    ACTION_COPY_COMMAND,
     ACTION_FULL_SCREEN,
 } ActionKind;
 
@@ -48,5 +56,7 @@ typedef struct InputContext {
     const Panel *panel; // as drawn for this user; only a pointer's input needs it
     double now;
     bool at_window, navigation, flat, playing;
+    bool inspects;           // see seat_inspects()
+    bool face_on, on_swatch; // for a press: the scene is flat and faces the user; for a release
     bool click_subscribed, key_subscribed, select_subscribed; // some client subscribes to them
 } InputContext;

@@ -5,7 +5,11 @@ enum {
     MOVES_CAMERA = 1, // it moves the camera
     REPEATS = 2,      // it acts again while it is held
     WINDOW_ONLY = 4,  // no call may make a file, or take the screen
+    INSPECTS = 8,
+    AT_POINTER = 16, // or without one, in the middle
 };
+
+#define KEY_ZOOM 0.85
 
 static const struct {
     const char *key;
@@ -17,6 +21,14 @@ static const struct {
     {"x", {.kind = ACTION_LOOK, .number = 0}, MOVES_CAMERA},
     {"y", {.kind = ACTION_LOOK, .number = 1}, MOVES_CAMERA},
     {"z", {.kind = ACTION_LOOK, .number = 2}, MOVES_CAMERA},
+    {"u", {.kind = ACTION_UP}, MOVES_CAMERA},
+    {"+", {.kind = ACTION_ZOOM, .number = KEY_ZOOM}, MOVES_CAMERA | REPEATS | AT_POINTER},
+    {"=", {.kind = ACTION_ZOOM, .number = KEY_ZOOM}, MOVES_CAMERA | REPEATS | AT_POINTER},
+    {"-", {.kind = ACTION_ZOOM, .number = 1 / KEY_ZOOM}, MOVES_CAMERA | REPEATS | AT_POINTER},
+    {"m", {.kind = ACTION_MARK}, INSPECTS | AT_POINTER},
+    {"g", {.kind = ACTION_TOGGLE_TRACK}, INSPECTS | MOVES_CAMERA},
+    {"escape", {.kind = ACTION_UNMARK}, INSPECTS},
+    {"a", {.kind = ACTION_SELECT}, INSPECTS},
     {"l", {.kind = ACTION_LEAD}, MOVES_CAMERA},
     {"k", {.kind = ACTION_TOGGLE_FOLLOW}, MOVES_CAMERA},
     {"space", {.kind = ACTION_TOGGLE_PLAY}, 0},
@@ -27,6 +39,8 @@ static const struct {
     {"up", {.kind = ACTION_SPEED, .number = 2}, 0},
     {"down", {.kind = ACTION_SPEED, .number = 0.5}, 0},
     {"s", {.kind = ACTION_SAVE}, WINDOW_ONLY},
+    {"e", {.kind = ACTION_SAVE_CSV}, WINDOW_ONLY},
+    {"c", {.kind = ACTION_COPY_PYTHON}, WINDOW_ONLY},
     {"f11", {.kind = ACTION_FULL_SCREEN}, WINDOW_ONLY},
 };
 
@@ -49,20 +63,57 @@ static void note_held(UiState *ui, const KeyName *key, bool down) {
         *place = down ? *key : (KeyName){""};
 }
 
+// Shift and an arrow do what a short drag would.
+static bool nudge_camera(InputHandler *handler, Text key) {
+    const Input *input = handler->input;
+    const double pixels = input->height / 36.0;
+    const Action action = {.kind = handler->context->flat || input->modifiers & MODIFIER_ALT
+                                       ? ACTION_PAN
+                                       : ACTION_ORBIT,
+                           .x = pixels * (text_is(key, "right") - text_is(key, "left")),
+                           .y = pixels * (text_is(key, "down") - text_is(key, "up"))};
+    const bool nudges = input->modifiers & MODIFIER_SHIFT && (action.x != 0 || action.y != 0);
+    if (nudges)
+        emit_camera_action(handler, action);
+    return nudges;
+}
+
+static void emit_bound_action(InputHandler *handler, Action action, unsigned flags) {
+    UiState *ui = handler->ui;
+    const Input *input = handler->input;
+    if (flags & AT_POINTER) {
+        action.x =
+            ui->pointing ? ui->pointer.x * input->width / ui->pointer.width : input->width / 2.0;
+        action.y =
+            ui->pointing ? ui->pointer.y * input->height / ui->pointer.height : input->height / 2.0;
+    }
+    if (action.kind == ACTION_SELECT)
+        outline_rectangle(ui, 0, 0, input->width, input->height);
+    if (action.kind == ACTION_COPY_PYTHON && input->modifiers & MODIFIER_SHIFT)
+        action.kind = ACTION_COPY_COMMAND;
+    emit_action(handler, action);
+}
+
 static void run_key_binding(InputHandler *handler, Text key, bool repeat) {
     UiState *ui = handler->ui;
-    if (!repeat && (text_is(key, "h") || text_is(key, "?") || (text_is(key, "escape") && ui->help)))
+    if (nudge_camera(handler, key))
+        return;
+    if (!repeat &&
+        (text_is(key, "h") || text_is(key, "?") || (text_is(key, "escape") && ui->help))) {
         toggle_help(ui);
+        return;
+    }
     if (!repeat && text_is(key, "o") && handler->context->at_window) {
         ui->objects_open = !ui->objects_open;
         ui->version++;
     }
     unsigned barred = (handler->context->navigation ? 0 : MOVES_CAMERA) |
-                      (handler->context->at_window ? 0 : WINDOW_ONLY);
+                      (handler->context->at_window ? 0 : WINDOW_ONLY) |
+                      (handler->context->inspects ? 0 : INSPECTS);
     for (size_t i = 0; i < COUNT_OF(BINDINGS); i++)
         if (text_is(key, BINDINGS[i].key) && !(BINDINGS[i].flags & barred) &&
             (!repeat || BINDINGS[i].flags & REPEATS))
-            emit_action(handler, BINDINGS[i].action);
+            emit_bound_action(handler, BINDINGS[i].action, BINDINGS[i].flags);
 }
 
 void handle_key(InputHandler *handler) {

@@ -29,6 +29,7 @@ typedef struct Layout {
     const Viewport *viewport;
     const Scene *scene;
     double width, height;
+    bool unsteered;
 } Layout;
 
 static Widget *add(const Layout *layout, Widget widget) {
@@ -104,7 +105,10 @@ static void add_control(ListLayout *rows, const Control *control) {
         row->min = control->min;
         row->max = control->max;
         row->fraction = span > 0 ? (control->value - control->min) / span : 0;
-        PRINT(row->value, "%.*g", control->step > 0 || fabs(control->value) >= 1e3 ? 7 : 4,
+        PRINT(row->value, "%.*g",
+              control->step > 0             ? 15
+              : fabs(control->value) >= 1e3 ? 7
+                                            : 4,
               control->value);
     } else {
         row->on = control->value != 0;
@@ -113,8 +117,10 @@ static void add_control(ListLayout *rows, const Control *control) {
 }
 
 static void list_controls(ListLayout *rows) {
-    bool folded = rows->layout->ui->controls_folded;
-    Widget *heading = add_row(rows, WIDGET_HEADING, (Text){0}, text_of("Controls"));
+    const bool unsteered = rows->layout->unsteered,
+               folded = rows->layout->ui->controls_folded || unsteered;
+    Widget *heading = add_row(rows, WIDGET_HEADING, (Text){0},
+                              text_of(unsteered ? "Controls: no program" : "Controls"));
     if (heading)
         heading->on = !folded;
     Control control;
@@ -125,12 +131,10 @@ static void list_controls(ListLayout *rows) {
 
 static void list_objects(ListLayout *rows) {
     LIST_EACH(link, &rows->layout->scene->nodes) {
-        if (rows->count == MAX_LISTED_OBJECTS)
-            break;
         Text id = *CONTAINER(link, Node, order)->sprites->id;
         Widget *row = add_row(rows, WIDGET_OBJECT, id, id);
         if (row)
-            row->on = !viewport_hides(rows->layout->viewport, id);
+            row->on = !look_hides(rows->layout->viewport->look, id);
     }
 }
 
@@ -241,7 +245,8 @@ void panel_lay_out(Panel *panel, const PanelOptions *options, const UiState *ui,
                      viewport,
                      scene,
                      options->width / options->pixel_ratio,
-                     options->height / options->pixel_ratio};
+                     options->height / options->pixel_ratio,
+                     options->unsteered};
     memset(panel, 0, offsetof(Panel, widgets));
     panel->pixel_ratio = options->pixel_ratio;
     double foot = options->timeline ? add_timeline(&layout, options) : layout.height;

@@ -8,13 +8,11 @@
 
 #define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
 
-// No viewer lists more.
-enum { MAX_LISTED_OBJECTS = 256 };
-
 typedef struct PanelOptions {
     int width, height; // in pixels
     double pixel_ratio;
     bool tools, controls, timeline; // which parts it has
+    bool unsteered;                 // no program is there to notice the controls
     bool roles;                     // it has the buttons to lead and to follow
     Role role;
     bool playing;

@@ -19,25 +19,29 @@ static void click(InputHandler *handler) {
     UiState *ui = handler->ui;
     const Input *input = handler->input;
     const InputContext *context = handler->context;
-    // A client that takes clicks, as a game does, keeps its view still under them.
+    if (context->on_swatch && input->button == BUTTON_LEFT) {
+        emit_action(handler, at(ACTION_SWATCH, input));
+        return;
+    }
+    // A client that takes clicks, as a game does, keeps its view still and unmarked under them.
+    const bool is_game = !context->navigation || (context->click_subscribed && context->flat);
     bool twice = input->button == BUTTON_LEFT && ui->click.button == BUTTON_LEFT &&
                  is_near(input, &ui->click) &&
-                 context->now - ui->click_time < DOUBLE_CLICK_SECONDS && context->navigation &&
-                 !(context->click_subscribed && context->flat);
+                 context->now - ui->click_time < DOUBLE_CLICK_SECONDS && !is_game;
     ui->click = *input;
     ui->click_time = twice ? 0 : context->now;
     Action action = at(ACTION_CLICK, input);
     action.on = twice;
-    if (context->click_subscribed || twice)
+    action.number = context->inspects && !is_game && input->button == BUTTON_LEFT;
+    if (context->click_subscribed || twice || action.number != 0)
         emit_action(handler, action);
 }
 
 static void drag(InputHandler *handler, const Input *from) {
-    const Input *input = handler->input, *press = &handler->ui->press;
+    const Input *input = handler->input;
     if (input->x == from->x && input->y == from->y)
         return;
-    bool pans =
-        handler->context->flat || press->button != BUTTON_LEFT || press->modifiers & MODIFIER_SHIFT;
+    const bool pans = handler->context->flat || handler->ui->pans;
     if (input->type != POINTER_UP)
         emit_action(handler, at(ACTION_DRAG_MOVE, input));
     emit_camera_action(handler, (Action){.kind = pans ? ACTION_PAN : ACTION_ORBIT,
@@ -45,13 +49,43 @@ static void drag(InputHandler *handler, const Input *from) {
                                          .y = input->y - from->y});
 }
 
+static void add_corner(UiState *ui, double x, double y) {
+    if (ui->outline_count == MAX_OUTLINE) {
+        ui->outline_count /= 2;
+        for (size_t i = 1; i < ui->outline_count; i++)
+            memcpy(ui->outline[i], ui->outline[2 * i], sizeof *ui->outline);
+    }
+    ui->outline[ui->outline_count][0] = (float)x;
+    ui->outline[ui->outline_count++][1] = (float)y;
+}
+
+void outline_rectangle(UiState *ui, double x0, double y0, double x1, double y1) {
+    ui->outline_count = 0;
+    for (int i = 0; i < 4; i++)
+        add_corner(ui, i == 1 || i == 2 ? x1 : x0, i < 2 ? y0 : y1);
+}
+
+// With Shift it is a lasso.
+static void extend_outline(UiState *ui, const Input *input) {
+    if (!(ui->press.modifiers & MODIFIER_SHIFT)) {
+        outline_rectangle(ui, ui->press.x, ui->press.y, input->x, input->y);
+        return;
+    }
+    if (!ui->outline_count)
+        add_corner(ui, ui->press.x, ui->press.y);
+    const float *last = ui->outline[ui->outline_count - 1];
+    if (hypot(input->x - last[0], input->y - last[1]) > CLICK_PIXELS)
+        add_corner(ui, input->x, input->y);
+}
+
 static void move(InputHandler *handler) {
     UiState *ui = handler->ui;
     const Input *press = &ui->press, *from = &ui->pointer;
     if (ui->gesture == GESTURE_PRESS && !is_near(handler->input, press)) {
-        bool selects = handler->context->select_subscribed && press->button == BUTTON_LEFT &&
-                       press->modifiers & MODIFIER_CTRL;
+        bool selects = (handler->context->select_subscribed || handler->context->inspects) &&
+                       press->button == BUTTON_LEFT && press->modifiers & MODIFIER_CTRL;
         ui->gesture = selects ? GESTURE_SELECT : GESTURE_DRAG;
+        ui->outline_count = 0;
         from = press;
         if (!selects)
             emit_action(handler, at(ACTION_DRAG_START, press));
@@ -60,6 +94,8 @@ static void move(InputHandler *handler) {
         drag(handler, from);
     else if (ui->gesture == GESTURE_WIDGET)
         widget_drag(handler);
+    else if (ui->gesture == GESTURE_SELECT)
+        extend_outline(ui, handler->input);
     ui->version += ui->gesture == GESTURE_SELECT;
 }
 
@@ -85,6 +121,8 @@ static void press(InputHandler *handler, const Widget *widget) {
     end_gesture(handler, false);
     ui->press = *handler->input;
     ui->gesture = GESTURE_PRESS;
+    ui->pans = ui->press.button != BUTTON_LEFT || ui->press.modifiers & MODIFIER_SHIFT ||
+               (handler->context->face_on && !(ui->press.modifiers & MODIFIER_ALT));
     if (widget && handler->input->button == BUTTON_LEFT) {
         ui->gesture = GESTURE_WIDGET;
         widget_press(handler, widget);

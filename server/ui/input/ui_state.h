@@ -35,15 +35,26 @@ typedef struct UiState {
     bool was_playing; // before the timeline's knob was taken
     Input click;
     double click_time;
+    bool pans;            // the press does, if it becomes a drag
+    size_t outline_count; // of the selection, in the pointer's pixels
+    float outline[MAX_OUTLINE][2];
     KeyName held[MAX_HELD_KEYS];
 
     bool help, controls_folded, objects_open;
     IdCopy open_choice;
+    IdCopy opened, sought; // in a page: the object whose look is open; a part of the ids to list
     int scroll[LIST_KIND_COUNT]; // in rows
 } UiState;
 
 // The release of a key that is still down, for a user who leaves. False if there is none.
 bool ui_state_held_key(const UiState *ui, Input *release);
+
+static inline IdCopy id_copy(Text text) {
+    IdCopy name = {.size = (uint8_t)MIN(text.size, sizeof name.data)};
+    if (name.size)
+        memcpy(name.data, text.data, name.size);
+    return name;
+}
 
 static inline Text id_copy_text(const IdCopy *name) {
     return (Text){name->data, name->size};

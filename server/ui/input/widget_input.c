@@ -3,13 +3,6 @@
 
 #include <math.h>
 
-static IdCopy id_copy(Text text) {
-    IdCopy name = {.size = (uint8_t)MIN(text.size, sizeof name.data)};
-    if (name.size)
-        memcpy(name.data, text.data, name.size);
-    return name;
-}
-
 static void set_control(InputHandler *handler, double value) {
     Text id = id_copy_text(&handler->ui->widget_id);
     emit_action(handler, (Action){.kind = ACTION_CONTROL, .id = id, .number = value});

@@ -3,10 +3,12 @@
 #include "base/color.h"
 #include "base/dynamic_array.h"
 #include "renderer/model/value_texture.h"
+#include "server/scene/where_builder.h"
 #include "server/ui/overlay/axis_ticks.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 // In points.
 #define BAR_WIDTH 14.0
@@ -26,18 +28,35 @@ static Text quantity_of(Text id) {
     return id;
 }
 
+static int compare_swatches(const void *left, const void *right) {
+    const Swatch *a = left, *b = right;
+    return !*a->name.text != !*b->name.text ? !*a->name.text - !*b->name.text
+                                            : (a->code > b->code) - (a->code < b->code);
+}
+
+static void add_swatch(Legend *legend, const ColorScale *coloring, uint32_t code, bool hidden) {
+    legend->swatches[legend->categories++] =
+        (Swatch){.color = coloring->colors[code % coloring->color_count],
+                 .code = code,
+                 .name = text_show(texts_at(coloring->categories, code)),
+                 .hidden = hidden};
+}
+
 // A missing label's swatch comes last.
-static void describe_categories(Legend *legend, const ColorScale *coloring,
+static void describe_categories(Legend *legend, const ColorScale *coloring, const Where *own_tests,
                                 const DrawnCategories *drawn) {
-    legend->categorical = true;
-    legend->categories = drawn->count;
-    size_t count = MIN(drawn->count, MAX_SWATCHES);
-    for (size_t i = 0, named = 0; i < count; i++) {
-        Text name = texts_at(coloring->categories, drawn->codes[i]);
-        legend->swatches[name.size ? named++ : count - 1] =
-            (Swatch){coloring->colors[drawn->codes[i] % coloring->color_count],
-                     text_show(name.size ? name : text_of("(missing)"))};
-    }
+    legend->column = mem_retain(coloring->name);
+    legend->texts = mem_retain(coloring->categories);
+    for (size_t i = 0; i < MIN(drawn->count, MAX_SWATCHES); i++)
+        add_swatch(legend, coloring, drawn->codes[i], false);
+    for (uint32_t code = 0;
+         own_tests && code < legend->texts->count && legend->categories < MAX_SWATCHES; code++)
+        if (where_excludes(own_tests, *legend->column, texts_at(legend->texts, code)))
+            add_swatch(legend, coloring, code, true);
+    qsort(legend->swatches, legend->categories, sizeof *legend->swatches, compare_swatches);
+    if (legend->categories && !*legend->swatches[legend->categories - 1].name.text)
+        legend->swatches[legend->categories - 1].name = text_show(text_of("(missing)"));
+    legend->categories = MAX(legend->categories, drawn->count);
 }
 
 static void describe_units(Legend *legend, const Sprites *sprites, const char *area) {
@@ -70,7 +89,8 @@ ColorScale legend_color_scale(Object object) {
     return (ColorScale){0};
 }
 
-void legends_add(Legends *legends, Object object, const char *area, DrawnCategories *drawn) {
+void legends_add(Legends *legends, Object object, const char *area, const Where *own_tests,
+                 DrawnCategories *drawn) {
     const Sprites *sprites = object.sprites;
     const bool density = sprites->style.blend == BLEND_DENSITY;
     const ColorScale coloring = legend_color_scale(object);
@@ -93,10 +113,30 @@ void legends_add(Legends *legends, Object object, const char *area, DrawnCategor
     legend->serial = sprites->serial;
     if (coloring.categories) {
         drawn_categories_update(drawn, sprites);
-        describe_categories(legend, &coloring, drawn);
+        legend->id = mem_retain(sprites->id);
+        describe_categories(legend, &coloring, own_tests, drawn);
     } else if (density) {
         describe_units(legend, sprites, area);
     }
+}
+
+void legends_finish(Legends *legends) {
+    for (const Legend *legend = legends->items; legend < legends->items + legends->count;
+         legend++) {
+        mem_release(legend->id);
+        mem_release(legend->column);
+        mem_release(legend->texts);
+    }
+}
+
+const Swatch *legends_swatch_at(const Legends *legends, double x, double y, const Legend **legend) {
+    for (*legend = legends->items; *legend < legends->items + legends->count; ++*legend)
+        for (size_t i = 0; i < MIN((*legend)->categories, MAX_SWATCHES); i++) {
+            const float *place = (*legend)->swatches[i].place;
+            if (x >= place[0] && y >= place[1] && x < place[2] && y < place[3])
+                return &(*legend)->swatches[i];
+        }
+    return NULL;
 }
 
 static double heading_height(const Legend *legend) {
@@ -225,7 +265,7 @@ static void fit_swatches(SwatchLayout *layout, const Legend *legend, double acro
     lay_out_swatches(layout, legend, widths, room);
 }
 
-static void draw_swatches(const Legend *legend, Canvas *canvas, Place *place) {
+static void draw_swatches(Legend *legend, Canvas *canvas, Place *place) {
     const double top = body_top(legend, place), room = place->bottom - PAD - top;
     SwatchLayout layout;
     fit_swatches(&layout, legend, place->right - place->left, room);
@@ -240,15 +280,22 @@ static void draw_swatches(const Legend *legend, Canvas *canvas, Place *place) {
             canvas_text(canvas, x, y, TEXT * scale, canvas->theme.quiet, layout.rest);
             break;
         }
-        const Swatch *swatch = &legend->swatches[i];
+        Swatch *swatch = &legend->swatches[i];
         canvas_fill(canvas, x - 1, y, side + 2, side + 2, 4 * scale, canvas->theme.quiet);
-        canvas_fill(canvas, x, y + 1, side, side, 3 * scale, swatch->color | COLOR_ALPHA);
-        canvas_text(canvas, x + LABEL_X * scale, y, FIGURE_TEXT * scale, canvas->theme.foreground,
-                    swatch->name.text);
+        canvas_fill(canvas, x, y + 1, side, side, 3 * scale,
+                    (swatch->hidden ? canvas->theme.panel : swatch->color) | COLOR_ALPHA);
+        const double width = canvas_text(
+            canvas, x + LABEL_X * scale, y, FIGURE_TEXT * scale,
+            swatch->hidden ? canvas->theme.quiet : canvas->theme.foreground, swatch->name.text);
+        const double edges[] = {x - TICK, y - 2, x + LABEL_X * scale + width + TICK,
+                                y - 2 + ROW * scale};
+        for (int j = 0; j < 4 && canvas->image->width; j++)
+            swatch->place[j] = (float)(edges[j] * canvas->pixel_ratio /
+                                       (j % 2 ? canvas->image->height : canvas->image->width));
     }
 }
 
-double legends_draw(const Legends *legends, Canvas *canvas, double bottom) {
+double legends_draw(Legends *legends, Canvas *canvas, double bottom) {
     if (!legends->count)
         return 0;
     const double shortest = ROW + LINE + SHORTEST_BAR + FIGURE_TEXT + 3 * PAD;
@@ -260,10 +307,13 @@ double legends_draw(const Legends *legends, Canvas *canvas, double bottom) {
         const size_t end = MIN(first + rows, legends->count);
         double top = MARGIN, left = right;
         for (size_t i = first; i < end; i++) {
-            const Legend *legend = &legends->items[i];
+            Legend *legend = &legends->items[i];
             Place place = {right - canvas->width / (double)columns, top, right,
                            top + (bottom - top) / (double)(end - i)};
-            (legend->categorical ? draw_swatches : draw_bar)(legend, canvas, &place);
+            if (legend->texts)
+                draw_swatches(legend, canvas, &place);
+            else
+                draw_bar(legend, canvas, &place);
             top = round(place.bottom + PAD);
             left = fmin(left, place.left);
         }

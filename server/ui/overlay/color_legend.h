@@ -11,8 +11,10 @@
 enum { LEGEND_COLORS = 256 };
 
 typedef struct Swatch {
-    uint32_t color;
+    uint32_t color, code;
     SafeText name;
+    bool hidden;    // by the user, who can click it to have it back
+    float place[4]; // once it is drawn: its left, top, right and bottom, in shares of the picture
 } Swatch;
 
 typedef struct Legend {
@@ -25,7 +27,8 @@ typedef struct Legend {
     uint32_t colors[LEGEND_COLORS];
     uint32_t extremes[EXTREME_COUNT];
     unsigned given_extremes;
-    bool categorical;
+    const Text *id, *column; // of categories; it holds references to these and the next
+    const StringTable *texts;
     size_t categories; // that are drawn; the first of them have swatches
     Swatch swatches[MAX_SWATCHES];
 } Legend;
@@ -39,6 +42,11 @@ typedef struct Legends {
 // texts give them.
 ColorScale legend_color_scale(Object object);
 // Adds the object's, if it has one, to legends that started zeroed. `area` names a density's unit.
-void legends_add(Legends *legends, Object object, const char *area, DrawnCategories *drawn);
+// The categories that `own_tests` exclude are listed too. It may be NULL.
+void legends_add(Legends *legends, Object object, const char *area, const Where *own_tests,
+                 DrawnCategories *drawn);
+void legends_finish(Legends *legends);
+// The one that was drawn at these shares of the picture's sides, or NULL.
+const Swatch *legends_swatch_at(const Legends *legends, double x, double y, const Legend **legend);
 // In columns from the top right, reaching no lower than `bottom`. Returns the width that they took.
-double legends_draw(const Legends *legends, Canvas *canvas, double bottom);
+double legends_draw(Legends *legends, Canvas *canvas, double bottom);

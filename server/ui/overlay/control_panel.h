@@ -50,7 +50,7 @@ typedef struct ScrollRange {
     int first, last_first;
 } ScrollRange;
 
-enum { MAX_WIDGETS = 96 };
+enum { MAX_WIDGETS = 96, MAX_OUTLINE = 256 }; // the second is of a lasso's corners
 
 typedef struct Panel {
     double pixel_ratio;

@@ -54,7 +54,17 @@ static SafeText shown_or_empty(const Text *text) {
     return text_show(text ? *text : text_of(""));
 }
 
-void figure_describe(Figure *figure, Scene *scene, const Frame *frame,
+static void add_legend(Legends *legends, Scene *scene, const Viewport *viewport, Text id,
+                       const char *area, DrawnCategories drawn[LIMIT_LEGENDS]) {
+    Node *node = scene_find(scene, id);
+    if (!node || look_hides(viewport->look, id) || legends->count == LIMIT_LEGENDS)
+        return;
+    const bool personal = viewport->overlay >= OVERLAY_LEVEL_TOOLTIP;
+    legends_add(legends, look_object(viewport->look, node_object(node)), area,
+                personal ? look_changes(viewport->look, &id).where : NULL, &drawn[legends->count]);
+}
+
+void figure_describe(Figure *figure, Scene *scene, const Viewport *viewport, const Frame *frame,
                      DrawnCategories drawn[LIMIT_LEGENDS]) {
     const ViewSettings *view_settings = &scene->settings.view_settings;
     View view;
@@ -67,10 +77,13 @@ void figure_describe(Figure *figure, Scene *scene, const Frame *frame,
     char area[sizeof figure->unit + 4] = "(Δx Δy)";
     if (!frame->camera.stretch)
         snprintf(area, sizeof area, "%s²", *figure->unit.text ? figure->unit.text : "unit");
-    for (size_t i = 0; view_settings->legend && i < view_settings->legend->count; i++) {
-        Node *explained = scene_find(scene, texts_at(view_settings->legend, i));
-        if (explained)
-            legends_add(&figure->legends, node_object(explained), area, &drawn[i]);
+    const StringTable *explained = view_settings->legend;
+    for (size_t i = 0; explained && i < explained->count; i++)
+        add_legend(&figure->legends, scene, viewport, texts_at(explained, i), area, drawn);
+    for (size_t i = 0; viewport->look && i < viewport->look->entries.count; i++) {
+        const ObjectLook *changes = &viewport->look->entries.items[i]->changes;
+        if (changes->color_by && (!explained || texts_find(explained, *changes->id) == NO_TEXT))
+            add_legend(&figure->legends, scene, viewport, *changes->id, area, drawn);
     }
     if (view_settings->axes)
         describe_axes(figure, frame, &view);
@@ -144,7 +157,7 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas, double right, d
 }
 
 // In the right margin, at the largest size that fits. Drawing on no pixels measures it.
-static void draw_legend_beside(const Figure *figure, const Charts *charts, const Canvas *picture) {
+static void draw_legend_beside(Figure *figure, const Charts *charts, const Canvas *picture) {
     const Margins *margins = &figure->margins;
     const Image *image = picture->image;
     Canvas canvas = *picture;
@@ -166,7 +179,7 @@ static void draw_legend_beside(const Figure *figure, const Charts *charts, const
     }
 }
 
-double figure_draw(const Figure *figure, const Charts *charts, Canvas *picture, double bottom) {
+double figure_draw(Figure *figure, const Charts *charts, Canvas *picture, double bottom) {
     Canvas plot = *picture, *canvas = &plot;
     plot.width -= figure->margins.right / plot.pixel_ratio;
     double floor = plot.height - fmax(bottom, figure->margins.bottom / plot.pixel_ratio) - MARGIN;

@@ -2,9 +2,9 @@
 // plain data, gathered on the scene's thread and drawn on any other.
 #pragma once
 
-#include "server/scene/scene.h"
 #include "server/ui/overlay/charts.h"
 #include "server/ui/overlay/color_legend.h"
+#include "server/viewport/viewport.h"
 
 // Empty text is not drawn.
 typedef struct Figure {
@@ -21,10 +21,11 @@ typedef struct Figure {
     double pixel_length; // at the camera's target
 } Figure;
 
-void figure_describe(Figure *figure, Scene *scene, const Frame *frame,
+// Its legends must be finished.
+void figure_describe(Figure *figure, Scene *scene, const Viewport *viewport, const Frame *frame,
                      DrawnCategories drawn[LIMIT_LEGENDS]);
 // All but the heading, leaving the lowest `bottom` points clear. Returns the width that is taken
 // at the top right.
-double figure_draw(const Figure *figure, const Charts *charts, Canvas *picture, double bottom);
+double figure_draw(Figure *figure, const Charts *charts, Canvas *picture, double bottom);
 // The title and the step's label, to the left of what the legend has `taken`.
 void figure_draw_heading(const Figure *figure, Canvas *canvas, double taken);

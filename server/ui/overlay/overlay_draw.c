@@ -13,16 +13,21 @@ static const struct {
     {"wheel", "zoom", HELP_NAVIGATION},
     {"Shift, Alt wheel", "zoom a plot's x, y", HELP_NAVIGATION},
     {"double click", "centre on a sprite", HELP_NAVIGATION},
-    {"Ctrl drag", "select", HELP_SELECTION},
+    {"Shift arrows", "orbit; with Alt, pan", HELP_NAVIGATION},
+    {"+   -", "zoom", HELP_NAVIGATION},
+    {"click, m", "mark, to read and measure", HELP_MARKS},
+    {"g   Esc", "follow a mark, clear all", HELP_MARKS},
+    {"Ctrl drag, a", "select; with Shift, by lasso", HELP_SELECTION},
     {"f   r", "fit, reset the view", HELP_NAVIGATION},
-    {"x  y  z", "look along an axis", HELP_NAVIGATION},
+    {"x  y  z   u", "look along an axis, turn up", HELP_NAVIGATION},
     {"l   k", "take the lead, follow it", HELP_NAVIGATION | HELP_PEOPLE},
     {"space", "pause", 0},
     {"\u2190  \u2192", "step", HELP_TIMELINE},
     {"\u2191  \u2193", "faster, slower", HELP_SPEED},
     {"Home  End", "start, end", HELP_TIMELINE},
     {"o", "hide and show objects", HELP_WINDOW},
-    {"s", "save a screenshot", HELP_WINDOW},
+    {"s   e", "save a picture, a selection", HELP_WINDOW},
+    {"c   Shift c", "copy as Python, a command", HELP_WINDOW},
     {"F11", "full screen", HELP_WINDOW},
     {"h", "these keys", 0},
 };
@@ -103,7 +108,7 @@ static void draw_help(Canvas *canvas, const Theme *theme, unsigned help) {
     int lines = (help & HELP_CTRL) != 0;
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         lines += !(KEYS[i].needs & ~help);
-    double width = 300, height = lines * LINE + 2 * MARGIN + PAD;
+    double width = 340, height = lines * LINE + 2 * MARGIN + PAD;
     double x = (canvas->width - width) / 2, y = (canvas->height - height) / 2;
     canvas_card(canvas, x, y, width, height);
     y += MARGIN + PAD / 2 + 2;
@@ -117,17 +122,25 @@ static void draw_help(Canvas *canvas, const Theme *theme, unsigned help) {
         canvas_text(canvas, x + 20, y, TEXT, ACCENT, "A program takes the keys: add Ctrl");
 }
 
-static void draw_selection(Canvas *canvas, const double pixels[4]) {
-    double x = pixels[0] / canvas->pixel_ratio, y = pixels[1] / canvas->pixel_ratio;
-    double width = pixels[2] / canvas->pixel_ratio, height = pixels[3] / canvas->pixel_ratio;
-    canvas_fill(canvas, x, y, width, height, 0, ACCENT & 0x30ffffff);
-    for (int far = 0; far < 2; far++) {
-        canvas_fill(canvas, x, y + far * height, width, 1, 0, ACCENT);
-        canvas_fill(canvas, x + far * width, y, 1, height + 1, 0, ACCENT);
+// At the bottom left, in as many columns as it takes.
+static void draw_readout(Canvas *canvas, const char *text, double bottom) {
+    const double floor = canvas->height - bottom - MARGIN;
+    const int rows = (int)fmax((floor - canvas->height / 4) / LINE, 4);
+    for (double x = MARGIN; *text && x < canvas->width;) {
+        double width = 0;
+        int count = 0;
+        for (const char *line = text; *line && count < rows; line = strchr(line, '\n') + 1, count++)
+            width = fmax(width, canvas_text_width(TEXT, line) + 2 * PAD);
+        const double top = floor - count * LINE - PAD;
+        canvas_card(canvas, x, top, width, floor - top);
+        for (int i = 0; i < count; i++, text = strchr(text, '\n') + 1)
+            canvas_text(canvas, x + PAD, top + PAD - 1 + i * LINE, TEXT,
+                        *text == ' ' ? canvas->theme.quiet : canvas->theme.foreground, text);
+        x += width + PAD;
     }
 }
 
-void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) {
+void overlay_draw(Overlay *overlay, Image *image, const DrawStats *stats) {
     const double offset_end = plot_axes_draw(&overlay->plot_axes, image, overlay->background);
     Canvas canvas;
     const Margins margins = overlay->figure.margins;
@@ -140,6 +153,7 @@ void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) 
         canvas.paragraph_center =
             (margins.left + plot_width(margins, image->width) / 2.0) / canvas.pixel_ratio;
     const Theme *theme = &canvas.theme;
+    highlights_draw(&overlay->highlights, &canvas);
     double taken = figure_draw(&overlay->figure, &overlay->charts, &canvas, overlay->panel.bottom);
     if (overlay->figure_only) {
         figure_draw_heading(&overlay->figure, &canvas, taken);
@@ -148,8 +162,7 @@ void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats) 
     if (*overlay->address && !overlay->help)
         draw_welcome(&canvas, theme, overlay->address);
     draw_hud(&canvas, overlay, canvas.width - canvas.paragraph_left - MARGIN - taken, stats);
-    if (overlay->selecting)
-        draw_selection(&canvas, overlay->selection);
+    draw_readout(&canvas, overlay->readout, overlay->panel.bottom);
     panel_draw(&overlay->panel, &canvas);
     if (*overlay->tooltip.text && !overlay->help)
         draw_tooltip(&canvas, theme, &overlay->tooltip);

@@ -5,13 +5,14 @@
 #include "renderer/frame/backend.h"
 #include "server/ui/overlay/control_panel.h"
 #include "server/ui/overlay/figure_annotations.h"
+#include "server/ui/overlay/highlights.h"
 #include "server/ui/overlay/plot_axes.h"
 
 #define DOT "  \u00b7  " // between the items of a line
 
 typedef struct Tooltip {
     double x, y; // in pixels
-    char text[1024];
+    char text[2048];
 } Tooltip;
 
 // What the list of keys is about.
@@ -24,6 +25,7 @@ enum {
     HELP_WINDOW = 32,
     HELP_CTRL = 64, // a program takes the plain keys
     HELP_PEOPLE = 128,
+    HELP_MARKS = 256,
 };
 
 // Empty text is not drawn.
@@ -36,15 +38,16 @@ typedef struct Overlay {
     char step[128], statistics[128]; // the HUD's line has the count of sprites between them
     size_t sprites;
     char last_error[256], notice[256];
-    char address[80];    // while the scene is empty
-    Tooltip tooltip;     // it has several lines
-    double selection[4]; // x, y, width and height in pixels, while `selecting`
+    char address[80]; // while the scene is empty
+    Tooltip tooltip;  // it has several lines
+    Highlights highlights;
+    char readout[12288]; // of the marks and the selection, in lines
     unsigned help;       // HELP_ bits; 0 for no list of keys
-    bool figure_only, hud, selecting;
+    bool figure_only, hud;
     Panel panel;
 } Overlay;
 
-void overlay_draw(const Overlay *overlay, Image *image, const DrawStats *stats);
+void overlay_draw(Overlay *overlay, Image *image, const DrawStats *stats);
 
 typedef struct GroupedNumber {
     char text[32];

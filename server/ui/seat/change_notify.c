@@ -1,99 +1,10 @@
 #include "server/ui/seat/change_notify.h"
 
 #include "base/platform/clock.h"
-#include "server/live/hit_encoding.h"
-#include "server/live/timeline.h"
 #include "server/render_queue/frame_pacing.h"
-#include "server/ui/input/panel_layout.h"
+#include "server/ui/seat/panel_state.h"
 
 #define PANEL_SECONDS (1.0 / 30)
-
-static const char *const ROLE_NAMES[] = {
-    [ROLE_LEADER] = "leader", [ROLE_FOLLOWER] = "follower", [ROLE_FREE] = "free"};
-
-static void write_number_if(MsgpackWriter *writer, bool present, double number) {
-    if (present)
-        write_number(writer, number);
-    else
-        write_nil(writer);
-}
-
-static void write_text_if(MsgpackWriter *writer, const Text *text) {
-    if (text)
-        write_text(writer, *text);
-    else
-        write_nil(writer);
-}
-
-static void write_control(MsgpackWriter *writer, const Control *control) {
-    bool slider = control->type == CONTROL_SLIDER, choice = control->type == CONTROL_CHOICE;
-    write_map(writer, 4 + 3 * slider + choice);
-    write_text(write_key(writer, "id"), control->id);
-    write_string(write_key(writer, "type"),
-                 METHODS[METHOD_CONTROL].keys[CONTROL_TYPE].choices[control->type]);
-    write_text(write_key(writer, "label"), control->label);
-    write_control_value(write_key(writer, "value"), control);
-    if (slider) {
-        write_number(write_key(writer, "min"), control->min);
-        write_number(write_key(writer, "max"), control->max);
-        write_number_if(write_key(writer, "step"), control->step > 0, control->step);
-    }
-    if (choice)
-        write_array(write_key(writer, "options"), (size_t)control->option_count);
-    for (Text rest = control->options; rest.size;)
-        write_text(writer, options_take(&rest));
-}
-
-static void write_timeline(MsgpackWriter *writer, const Timeline *timeline, const Text *label) {
-    bool recorded = timeline->kind == TIMELINE_IS_RECORDED;
-    if (timeline->kind == TIMELINE_IS_ABSENT) {
-        write_nil(writer);
-        return;
-    }
-    const bool of_history = timeline->kind == TIMELINE_IS_HISTORY;
-    write_map(writer, 6 + 2 * of_history);
-    if (of_history) {
-        write_int(write_key(writer, "first"), (int64_t)timeline->first);
-        write_bool(write_key(writer, "live"), timeline->present);
-    }
-    write_int(write_key(writer, "steps"), (int64_t)timeline->steps);
-    write_step(write_key(writer, "step"), (uint64_t)(timeline->step + 1));
-    write_number_if(write_key(writer, "rate"), timeline->rate != 0, timeline->rate);
-    write_number_if(write_key(writer, "time"), recorded, timeline->time);
-    write_number_if(write_key(writer, "duration"), recorded, timeline->duration);
-    write_text_if(write_key(writer, "label"), label);
-}
-
-static void write_objects(MsgpackWriter *writer, const Scene *scene, const Viewport *viewport) {
-    size_t count = MIN(scene->node_ids.count, MAX_LISTED_OBJECTS);
-    write_array(writer, count);
-    for (const ListNode *link = scene->nodes.next; count--; link = link->next) {
-        Text id = *CONTAINER(link, Node, order)->sprites->id;
-        write_map(writer, 2);
-        write_text(write_key(writer, "id"), id);
-        write_bool(write_key(writer, "hidden"), viewport_hides(viewport, id));
-    }
-}
-
-void write_panel(MsgpackWriter *writer, const Seat *seat) {
-    const LiveScene *live = seat->registry->live;
-    const SceneSettings *settings = &live->scene.settings;
-    Timeline timeline = seat_timeline(seat);
-    Control control;
-    write_map(writer, 9);
-    write_array(write_key(writer, "controls"), controls_count(settings->controls));
-    for (size_t offset = 0; controls_next(settings->controls, &offset, &control);)
-        write_control(writer, &control);
-    write_timeline(write_key(writer, "timeline"), &timeline, seat_scene(seat)->settings.step_label);
-    write_bool(write_key(writer, "playing"), timeline.playing);
-    write_objects(write_key(writer, "objects"), seat_scene(seat), &seat->participant.viewport);
-    write_text_if(write_key(writer, "title"), settings->view_settings.title);
-    write_bool(write_key(writer, "navigation"), settings->view_settings.navigation);
-    write_bool(write_key(writer, "keys_taken"), events_have_subscriber(live->events, EVENT_KEY));
-    write_int(write_key(writer, "people"), (int64_t)live->participants.count);
-    write_string(write_key(writer, "role"),
-                 ROLE_NAMES[participant_role(&live->participants, &seat->participant)]);
-}
 
 void notify_subscribed(Seat *seat, unsigned before) {
     unsigned kept = before & seat->subscriber->events;

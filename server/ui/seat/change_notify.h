@@ -7,5 +7,3 @@
 void notify_subscribed(Seat *seat, unsigned before);
 // Sends what is due, or with `at_once` all there is. Returns the seconds until more may be.
 double notify_poll(Seat *seat, bool at_once);
-// The result of `panel`.
-void write_panel(MsgpackWriter *writer, const Seat *seat);

@@ -1,9 +1,8 @@
 #include "server/ui/seat/overlay_build.h"
 
 #include "server/live/timeline.h"
-#include "server/methods/write_row_data.h"
 #include "server/ui/input/panel_layout.h"
-#include "server/ui/overlay/axes_and_grid.h"
+#include "server/ui/inspect/readout.h"
 
 #define APPEND(buffer, ...)                                                                        \
     snprintf((buffer) + strlen(buffer), sizeof(buffer) - strlen(buffer), __VA_ARGS__)
@@ -46,37 +45,64 @@ static void build_hud(const Seat *seat, const Scene *scene, Overlay *overlay) {
     PRINT(overlay->last_error, "%s%.208s",
           registry->hud_stats.stale_clients ? "Stale: the picture lacks a program's changes. " : "",
           stopped ? stopped->message : registry->hud_stats.last_error.message);
+    if (live->player && live->player->damage.code && !*overlay->last_error)
+        PRINT(overlay->last_error, "Some steps are lost, as %.200s", live->player->damage.message);
     if (list_empty(&scene->nodes) && scene == &live->scene && !live->player)
         PRINT(overlay->address, "%s", net_address(registry->net));
 }
 
-static void build_data(const Sprites *sprites, size_t row, Tooltip *tooltip) {
-    for (int i = 0; i < MIN(sprites->data_count, MAX_TOOLTIP_DATA); i++)
-        APPEND(tooltip->text, "\n%s", row_data_line(sprites, i, row).text);
-    if (sprites->data_count > MAX_TOOLTIP_DATA)
-        APPEND(tooltip->text, "\nand %d more", sprites->data_count - MAX_TOOLTIP_DATA);
+typedef struct TooltipLines {
+    Tooltip *tooltip;
+    int count;
+} TooltipLines;
+
+// Its first line is the position.
+static void add_to_tooltip(void *context, Text name, Text value) {
+    TooltipLines *lines = context;
+    if (!lines->count)
+        APPEND(lines->tooltip->text, "\n%.*s", (int)value.size, value.data);
+    else if (lines->count <= MAX_TOOLTIP_DATA)
+        APPEND(lines->tooltip->text, "\n%s: %s", text_show(name).text, text_show(value).text);
+    lines->count++;
 }
 
-static void build_tooltip(const Hover *hover, const Frame *frame, Tooltip *tooltip) {
-    const Sprites *sprites = hover->hit.object.sprites;
-    const double *at = hover->hit.position;
-    // Far from the origin, more digits are needed to tell neighbours apart.
-    int digits[3];
-    for (int i = 0; i < 3; i++) {
-        double ratio =
-            (frame->camera.stretch ? fabs(at[i]) : length3(at)) / guides_axis_length(frame, i);
-        digits[i] = ratio > 10 && ratio < 1e12 ? 4 + (int)log10(ratio) : 4;
-    }
+static void build_tooltip(const Seat *seat, const Frame *frame, Tooltip *tooltip) {
+    const Hover *hover = &seat->hover;
+    const Hit *hit = &hover->hit;
+    TooltipLines lines = {tooltip, 0};
     tooltip->x = hover->at.x * frame->width / hover->at.width;
     tooltip->y = hover->at.y * frame->height / hover->at.height;
-    PRINT(tooltip->text, "%s [%zu]\n%.*g, %.*g, %.*g", text_show(*sprites->id).text,
-          hover->hit.index, digits[0], at[0], digits[1], at[1], digits[2], at[2]);
-    if (sprites->widths[COLUMN_VALUE]) {
-        double number;
-        sprites_read(sprites, COLUMN_VALUE, hover->hit.index, 1, &number);
-        APPEND(tooltip->text, "\nvalue %.6g", number);
-    }
-    build_data(sprites, hover->hit.index, tooltip);
+    PRINT(tooltip->text, "%s [%zu]", text_show(*hit->object.sprites->id).text, hit->index);
+    read_out_row(hit->object.sprites, hit->index, hit->position,
+                 (LineSink){add_to_tooltip, &lines});
+    if (lines.count - 1 > MAX_TOOLTIP_DATA)
+        APPEND(tooltip->text, "\nand %d more%s", lines.count - 1 - MAX_TOOLTIP_DATA,
+               seat_inspects(seat) ? ": click to list them" : "");
+}
+
+static void add_to_readout(void *context, Text name, Text value) {
+    APPEND(((Overlay *)context)->readout, "  %s: %s\n", text_show(name).text,
+           text_show(value).text);
+}
+
+// The columns are those of the last mark.
+static void build_readout(const Inspection *inspection, const ViewSettings *view,
+                          Overlay *overlay) {
+    const LineSink sink = {add_to_readout, overlay};
+    if (inspection->selected)
+        APPEND(overlay->readout, "%s selected\n", grouped(inspection->selected).text);
+    if (!inspection->mark_count)
+        return;
+    const Mark *mark = &inspection->marks[inspection->mark_count - 1];
+    APPEND(overlay->readout, "%s%s", inspection->tracks ? "following " : "",
+           text_show(*mark->row.id).text);
+    if (mark->sprites)
+        APPEND(overlay->readout, " [%zu]\n", mark->index);
+    else
+        APPEND(overlay->readout, ": gone\n");
+    read_out_measures(inspection, view, sink);
+    if (mark->sprites)
+        read_out_row(mark->sprites, mark->index, mark->position, sink);
 }
 
 static PanelOptions panel_options(const Seat *seat, int width, int height, double pixel_ratio) {
@@ -88,6 +114,8 @@ static PanelOptions panel_options(const Seat *seat, int width, int height, doubl
                           .pixel_ratio = pixel_ratio,
                           .tools = hud && seat->window,
                           .controls = true,
+                          .unsteered = participant_has_joined(&seat->participant) &&
+                                       !seat_registry_has_program(seat->registry),
                           .roles = hud && live->scene.settings.view_settings.navigation &&
                                    participants_has_others(&live->participants, &seat->participant),
                           .role = participant_role(&live->participants, &seat->participant),
@@ -149,20 +177,28 @@ static void build_controls(const Seat *seat, const Frame *frame, Overlay *overla
         overlay->help =
             HELP_SHOWN | (live->scene.settings.view_settings.navigation ? HELP_NAVIGATION : 0) |
             (events_have_subscriber(live->events, EVENT_SELECT) ? HELP_SELECTION : 0) |
+            (seat_inspects(seat) ? HELP_SELECTION | HELP_MARKS : 0) |
             (timeline.kind != TIMELINE_IS_ABSENT ? HELP_TIMELINE : 0) |
             (timeline.rate != 0 ? HELP_SPEED : 0) | (seat->window ? HELP_WINDOW : 0) |
             (events_have_subscriber(live->events, EVENT_KEY) ? HELP_CTRL : 0) |
             (participants_has_others(&live->participants, &seat->participant) ? HELP_PEOPLE : 0);
 }
 
-static void build_selection(const UiState *ui, const Frame *frame, Overlay *overlay) {
-    const Input *from = &ui->press, *to = &ui->pointer;
-    double across = (double)frame->width / to->width, down = (double)frame->height / to->height;
-    overlay->selecting = true;
-    overlay->selection[0] = fmin(from->x, to->x) * across;
-    overlay->selection[1] = fmin(from->y, to->y) * down;
-    overlay->selection[2] = fabs(from->x - to->x) * across;
-    overlay->selection[3] = fabs(from->y - to->y) * down;
+static void build_highlights(Seat *seat, Scene *scene, const Frame *frame, Highlights *highlights) {
+    const UiState *ui = &seat->ui;
+    Inspection *inspection = &seat->inspection;
+    frame_view(frame, &highlights->view);
+    for (int i = 0; i < (highlights->mark_count = inspection->mark_count); i++)
+        scale3(inspection->marks[i].position, inspection->marks[i].sprites ? 1 : NAN,
+               highlights->marks[i]);
+    highlights->selected = inspection->selected ? inspection_selected(inspection, scene) : NULL;
+    highlights->outline_count = ui->gesture == GESTURE_SELECT ? ui->outline_count : 0;
+    for (size_t i = 0; i < highlights->outline_count; i++) {
+        highlights->outline[i][0] =
+            ui->outline[i][0] * (float)frame->width / (float)ui->pointer.width;
+        highlights->outline[i][1] =
+            ui->outline[i][1] * (float)frame->height / (float)ui->pointer.height;
+    }
 }
 
 void charts_build(Charts *charts, const Seat *seat, const Scene *scene, const Viewport *viewport,
@@ -186,10 +222,11 @@ void charts_build(Charts *charts, const Seat *seat, const Scene *scene, const Vi
 
 static void overlay_finish(void *overlay) {
     charts_finish(&((Overlay *)overlay)->charts);
+    legends_finish(&((Overlay *)overlay)->figure.legends);
+    mem_release(((Overlay *)overlay)->highlights.selected);
 }
 
-Overlay *overlay_build(const Seat *seat, Scene *scene, const Viewport *viewport,
-                       const Frame *frame) {
+Overlay *overlay_build(Seat *seat, Scene *scene, const Viewport *viewport, const Frame *frame) {
     LiveScene *live = seat->registry->live;
     const ViewSettings *view_settings = &scene->settings.view_settings;
     bool personal =
@@ -198,18 +235,20 @@ Overlay *overlay_build(const Seat *seat, Scene *scene, const Viewport *viewport,
     if (!overlay)
         return NULL;
     overlay->pixel_ratio = viewport->pixel_ratio;
-    overlay->background = view_settings->background;
+    overlay->background = frame->setting.background;
     overlay->figure_only = viewport->overlay <= OVERLAY_LEVEL_FIGURE;
     if (viewport_shows_ticks(viewport, scene))
         plot_axes_describe(&overlay->plot_axes, scene, frame, viewport->pixel_ratio);
     if (viewport->overlay == OVERLAY_LEVEL_NONE)
         return overlay;
-    figure_describe(&overlay->figure, scene, frame, seat->registry->drawn_categories);
+    figure_describe(&overlay->figure, scene, viewport, frame, seat->registry->drawn_categories);
     charts_build(&overlay->charts, seat, scene, viewport, frame->margins);
-    if (viewport->overlay == OVERLAY_LEVEL_CONTROLS)
+    if (viewport->overlay == OVERLAY_LEVEL_CONTROLS) {
         build_controls(seat, frame, overlay);
-    if (personal && seat->ui.gesture == GESTURE_SELECT)
-        build_selection(&seat->ui, frame, overlay);
+        build_readout(&seat->inspection, view_settings, overlay);
+    }
+    if (personal)
+        build_highlights(seat, scene, frame, &overlay->highlights);
     if (!view_settings->hud)
         return overlay;
     build_hud(seat, scene, overlay);
@@ -217,6 +256,6 @@ Overlay *overlay_build(const Seat *seat, Scene *scene, const Viewport *viewport,
         !seat->registry->hud_stats.omitted) // a video of a recording has no use for them
         build_statistics(seat->registry, overlay);
     if (personal && seat->hover.hit.object.sprites)
-        build_tooltip(&seat->hover, frame, &overlay->tooltip);
+        build_tooltip(seat, frame, &overlay->tooltip);
     return overlay;
 }

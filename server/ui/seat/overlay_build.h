@@ -4,8 +4,7 @@
 #include "server/ui/seat/seat.h"
 
 // Reference-counted, or NULL when memory runs out.
-Overlay *overlay_build(const Seat *seat, Scene *scene, const Viewport *viewport,
-                       const Frame *frame);
+Overlay *overlay_build(Seat *seat, Scene *scene, const Viewport *viewport, const Frame *frame);
 // The controls that an input may be aimed at.
 void input_panel_build(const Seat *seat, const Input *input, Panel *panel);
 // The charts of a picture with these margins. They must be finished.

@@ -4,6 +4,7 @@
 #include "server/live/camera_moves.h"
 #include "server/live/hit_encoding.h"
 #include "server/scene/colliders.h"
+#include "server/ui/seat/seat_actions.h"
 #include "server/viewport/camera_controls.h"
 #include "server/viewport/viewport_snapshot.h"
 
@@ -18,7 +19,10 @@ typedef struct PickJob {
     PresentedFrame target;
     double x, y;   // in the target's pixels
     Region region; // of a selection
+    double polygon[MAX_OUTLINE][2];
     Hit hit;
+    QueryResult rows;
+    bool reports; // the selection goes to a client, as the next
     MsgpackWriter selection;
     bool found;
 } PickJob;
@@ -76,10 +80,11 @@ static void send_click(Seat *seat, const PickJob *pick) {
     MsgpackWriter event = {.over_budget = true};
     write_pointer_event(&event, seat, &pick->action, &pick->target.frame->camera, &pick->hit);
     write_step(write_key(&event, "step"), pick->target.steps);
-    if (seat->rewind.past)
-        writer_finish(&event);
-    else
+    if (seat_reports(seat, EVENT_CLICK))
         events_send(live->events, EVENT_CLICK, &event);
+    writer_finish(&event);
+    if (pick->action.number != 0)
+        seat_mark(seat, &pick->hit, pick->target.frame->time, pick->action.on);
     if (pick->action.on && sprites && sprites->style.space == SPACE_WORLD) {
         Camera camera = seat_camera(seat);
         camera_center(&camera, pick->hit.position);
@@ -95,14 +100,30 @@ static void run_pick(Job *job) {
             frame_pick(frame, pick->x, pick->y, &pick->seat->registry->closing, &pick->hit);
         return;
     }
-    QueryResult query_result = {0};
-    pick->found = frame_query(frame, &pick->region, frame_rows(frame), &query_result);
-    if (pick->found) {
-        write_map(&pick->selection, 2);
-        write_findings(write_key(&pick->selection, "hits"), &query_result, false, false);
-        write_int(write_key(&pick->selection, "count"), (int64_t)query_result.hits.count);
+    pick->found = frame_query(frame, &pick->region, frame_rows(frame), &pick->rows);
+    if (pick->found && pick->reports) {
+        write_map(&pick->selection, 3);
+        write_findings(write_key(&pick->selection, "hits"), &pick->rows, false, false);
+        write_int(write_key(&pick->selection, "count"), (int64_t)pick->rows.hits.count);
     }
-    DYN_ARRAY_FINISH(&query_result.hits);
+}
+
+static void end_selection(Seat *seat, PickJob *pick) {
+    const UiState *ui = &seat->ui;
+    if (seat_inspects(seat))
+        inspection_select(&seat->inspection, pick->rows.hits.items,
+                          pick->found ? pick->rows.hits.count : 0);
+    seat->ui.version++;
+    pick->selection.failed |= !pick->found;
+    write_array(write_key(&pick->selection, "polygon"), ui->outline_count);
+    for (size_t i = 0; i < ui->outline_count; i++)
+        write_numbers(&pick->selection, (double[]){ui->outline[i][0], ui->outline[i][1]}, 2);
+    if (pick->selection.failed && !seat->registry->closing)
+        log_limited("a selection was not sent, as its rows need more memory than the budget "
+                    "has left; raise --max-memory");
+    if (pick->reports)
+        events_send_reliably(seat->registry->live->events, EVENT_SELECT, text_of(""),
+                             &pick->selection);
 }
 
 static void send_result(PickJob *pick) {
@@ -110,12 +131,9 @@ static void send_result(PickJob *pick) {
     if (pick->found && pick->action.kind == ACTION_CLICK) {
         send_click(seat, pick);
     } else if (pick->action.kind == ACTION_SELECT) {
-        pick->selection.failed |= !pick->found;
-        if (pick->selection.failed && !seat->registry->closing)
-            log_limited("a selection was not sent, as its rows need more memory than the budget "
-                        "has left; raise --max-memory");
-        events_send_reliably(seat->registry->live->events, EVENT_SELECT, text_of(""),
-                             &pick->selection);
+        end_selection(seat, pick);
+    } else if (pick->found && pick->action.kind == ACTION_MARK) {
+        seat_mark(seat, &pick->hit, pick->target.frame->time, false);
     } else if (pick->action.kind == ACTION_DRAG_START) {
         grab(seat, pick->found ? &pick->hit : &(Hit){0});
         send_drag(seat, &pick->action, &pick->target.frame->camera);
@@ -126,6 +144,7 @@ static void pick_job_finish(void *block) {
     PickJob *pick = block;
     presented_frame_set(&pick->target, NULL);
     writer_finish(&pick->selection);
+    DYN_ARRAY_FINISH(&pick->rows.hits);
     mem_release(pick->seat);
 }
 
@@ -141,17 +160,18 @@ static void on_pick_done(Job *job) {
 static void set_pick_region(PickJob *pick) {
     const Seat *seat = pick->seat;
     const Frame *frame = pick->target.frame;
-    const Input *press = &seat->ui.press;
     double across = (double)frame->width / seat->input.width;
     double down = (double)frame->height / seat->input.height;
     pick->x = pick->action.x * across;
     pick->y = pick->action.y * down;
-    double x = press->x * across, y = press->y * down;
-    pick->region =
-        (Region){.kind = REGION_RECT,
-                 .rect = {fmin(x, pick->x), fmin(y, pick->y), fabs(x - pick->x), fabs(y - pick->y)},
-                 .pickable_only = true,
-                 .cancelled = &seat->registry->closing};
+    if (pick->action.kind != ACTION_SELECT)
+        return;
+    for (size_t i = 0; i < seat->ui.outline_count; i++) {
+        pick->polygon[i][0] = seat->ui.outline[i][0] * across;
+        pick->polygon[i][1] = seat->ui.outline[i][1] * down;
+    }
+    pick->region = (Region){.pickable_only = true, .cancelled = &seat->registry->closing};
+    region_set_polygon(&pick->region, (const double(*)[2])pick->polygon, seat->ui.outline_count);
     views_init(pick->region.views, &frame->camera, frame->width, frame->height, frame->margins,
                frame->scale);
     region_crop(&pick->region, frame->width, frame->height, frame->margins);
@@ -164,7 +184,8 @@ static void begin_pick(Seat *seat, const Action *action, void (*then)(Seat *seat
     *pick = (PickJob){.job = {.run = run_pick, .done = on_pick_done},
                       .seat = mem_retain(seat),
                       .then = then,
-                      .action = *action};
+                      .action = *action,
+                      .reports = seat_reports(seat, EVENT_SELECT)};
     presented_frame_set(&pick->target, &seat->target);
     if (!pick->target.frame) {
         const double pixel[] = {action->x, action->y};
@@ -187,7 +208,8 @@ static void begin_pick(Seat *seat, const Action *action, void (*then)(Seat *seat
 
 void pointer_pick(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
     bool subscribed = seat_reports(seat, EVENT_DRAG);
-    bool searches = action->kind == ACTION_CLICK || action->kind == ACTION_SELECT ||
+    bool searches = action->kind == ACTION_CLICK || action->kind == ACTION_MARK ||
+                    action->kind == ACTION_SELECT ||
                     (action->kind == ACTION_DRAG_START && subscribed);
     if (searches && seat->target.lost) {
         seat->missed = true;

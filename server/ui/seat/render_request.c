@@ -1,6 +1,8 @@
 #include "server/ui/seat/render_request.h"
 
+#include "base/color.h"
 #include "base/platform/clock.h"
+#include "server/live/look_codec.h"
 #include "server/methods/dispatch.h"
 #include "server/render_queue/frame_pacing.h"
 #include "server/ui/overlay/axes_and_grid.h"
@@ -9,12 +11,13 @@
 
 #include <stdio.h>
 
-static bool find_field(RenderRequest *request, Scene *scene) {
+static bool find_field(RenderRequest *request, Scene *scene, const Look *look) {
     Node *node = find_node(scene, "field", request->field, &request->error);
     if (node && node->sprites->style.blend != BLEND_DENSITY)
         return INVALID(&request->error, "field: the blend of \"%s\" is not \"density\"",
                        text_show(request->field).text);
-    request->job.drawing.field = node ? mem_retain(node_object(node).sprites) : NULL;
+    request->job.drawing.field =
+        node ? mem_retain(look_object(look, node_object(node)).sprites) : NULL;
     return node;
 }
 
@@ -51,20 +54,20 @@ static Viewport current_viewport(const RenderRequest *request, const Scene *scen
     return viewport;
 }
 
-static bool prepare(RenderJob *job) {
-    RenderRequest *request = CONTAINER(job, RenderRequest, job);
+static bool take_snapshot(RenderRequest *request, Scene *scene, Viewport viewport) {
+    RenderJob *job = &request->job;
     Seat *seat = request->seat;
-    Scene *scene = request->past ? request->past : seat_scene(seat);
-    Viewport viewport = current_viewport(request, scene);
     Camera camera = viewport_camera(&viewport, scene);
     if ((request->camera && !camera_from_args(scene, request->camera, viewport.width,
                                               viewport.height, &camera, &request->error)) ||
-        (request->field.size && !find_field(request, scene)))
+        (request->field.size && !find_field(request, scene, viewport.look)))
         return false;
     Frame *frame = viewport_snapshot(&viewport, scene, &camera, NULL, &job->active_areas);
     job->drawing.frame = frame;
     if (!frame)
         return false;
+    if (job->drawing.live && participant_has_joined(&seat->participant))
+        frame->setting.background |= COLOR_ALPHA; // nothing lies behind a viewer
     choose_lod(request);
     request->presented = (PresentedFrame){
         .frame = frame,
@@ -84,6 +87,19 @@ static bool prepare(RenderJob *job) {
     if (job->overlay && request->notice)
         snprintf(job->overlay->notice, sizeof job->overlay->notice, "%s", request->notice);
     return job->overlay;
+}
+
+static bool prepare(RenderJob *job) {
+    RenderRequest *request = CONTAINER(job, RenderRequest, job);
+    Scene *scene = request->past ? request->past : seat_scene(request->seat);
+    seat_refresh(request->seat);
+    Viewport viewport = current_viewport(request, scene);
+    if (!request->look)
+        return take_snapshot(request, scene, viewport);
+    viewport.look = look_decode(viewport.look, request->look, scene, true, &request->error);
+    const bool ok = viewport.look && take_snapshot(request, scene, viewport);
+    mem_release(viewport.look);
+    return ok;
 }
 
 static void explain_failure(RenderRequest *request) {
@@ -109,6 +125,11 @@ static void note_drawn(RenderRequest *request) {
     registry->hud_stats.frames += !registry->has_window;
     request->presented.sampled = job->stats.sampled;
     request->presented.number = ++registry->last_frame_number;
+    if (job->overlay && request->viewport.overlay >= OVERLAY_LEVEL_TOOLTIP) {
+        mem_release(request->seat->legends);
+        request->seat->legends =
+            job->overlay->figure.legends.count ? mem_retain(job->overlay) : NULL;
+    }
     if (job->image.fields.range_count) {
         mem_release(registry->ranges.ranges);
         registry->ranges.ranges = mem_retain(job->image.fields.ranges);

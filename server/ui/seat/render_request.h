@@ -7,7 +7,7 @@
 typedef struct RenderRequest {
     // The caller sets these. What they point to must last until `done`.
     Seat *seat;
-    // A size of 0 is the scene's. The camera and the hidden objects are the seat's, as they are
+    // A size of 0 is the scene's. The camera and the look are the seat's, as they are
     // when the job starts.
     Viewport viewport;
     // Only `destination`, and `supersample`, `depth` and `live` of its drawing. A live job may be
@@ -15,6 +15,7 @@ typedef struct RenderRequest {
     RenderJob job;
     Scene *past;        // to draw in place of what the seat sees, or NULL
     const Arg *camera;  // the keys of a camera for this picture alone, or NULL
+    const Arg *look;    // what it changes in the seat's look, or NULL
     Text field;         // the id of the object whose density field is read, or empty
     const char *notice; // a line under the HUD, or NULL
     void (*done)(struct RenderRequest *request);

@@ -5,6 +5,7 @@
 #include "server/live/timeline.h"
 #include "server/ui/seat/overlay_build.h"
 #include "server/ui/seat/pointer_pick.h"
+#include "server/ui/seat/seat_actions.h"
 #include "server/viewport/camera_controls.h"
 
 void seat_leave(Seat *seat) {
@@ -145,10 +146,24 @@ static void perform(Seat *seat, const Action *action) {
     case ACTION_LOOK:
         move_camera(seat, action);
         break;
+    case ACTION_UP:
+        seat_set_up(seat, -1);
+        break;
+    case ACTION_UNMARK:
+        seat_unmark(seat);
+        break;
+    case ACTION_TOGGLE_TRACK:
+        seat_track(seat, !seat->inspection.tracks);
+        break;
+    case ACTION_SWATCH:
+        seat_toggle_swatch(seat, input);
+        break;
     case ACTION_FIT:
+        seat_track(seat, false);
         live_fit_camera(live, participant, seat_scene(seat));
         break;
     case ACTION_RESTORE:
+        seat_track(seat, false);
         live_restore_camera(live, participant);
         break;
     case ACTION_LEAD:
@@ -162,6 +177,7 @@ static void perform(Seat *seat, const Action *action) {
                       action->on); // with no memory, its tick stays
         break;
     case ACTION_CLICK:
+    case ACTION_MARK:
     case ACTION_DRAG_START:
     case ACTION_DRAG_MOVE:
     case ACTION_DRAG_END:
@@ -184,9 +200,11 @@ static void perform(Seat *seat, const Action *action) {
         set_control(live, &seat->ui.widget, action);
         break;
     case ACTION_SAVE:
+    case ACTION_SAVE_CSV:
+    case ACTION_COPY_PYTHON:
+    case ACTION_COPY_COMMAND:
     case ACTION_FULL_SCREEN:
-        (action->kind == ACTION_SAVE ? seat->window->save
-                                     : seat->window->toggle_full_screen)(seat->window->context);
+        seat->window->perform(seat->window->context, action->kind);
         break;
     }
 }
@@ -225,6 +243,7 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
     const SceneSettings *settings = &live->scene.settings;
     Viewport *viewport = &seat->participant.viewport;
     *viewport = viewport_resized(viewport, input->width, input->height);
+    seat_refresh(seat);
     Panel panel;
     input_panel_build(seat, input, &panel);
     // A plot's margins are those of the last picture that they were given to steer by.
@@ -240,6 +259,10 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
         .navigation = settings->view_settings.navigation,
         .flat = (viewport->detached ? &viewport->own.camera : &settings->camera)->has_rect,
         .playing = seat_timeline(seat).playing,
+        .inspects = seat_inspects(seat),
+        .face_on =
+            input->type == POINTER_DOWN && seat_inspects(seat) && seat_faces_flat_scene(seat),
+        .on_swatch = input->type == POINTER_UP && seat_is_on_swatch(seat, input),
         .click_subscribed = seat_reports(seat, EVENT_CLICK),
         .key_subscribed = events_have_subscriber(live->events, EVENT_KEY),
         .select_subscribed = seat_reports(seat, EVENT_SELECT)};

@@ -7,6 +7,9 @@ static void seat_finish(void *block) {
     Seat *seat = block;
     viewport_finish(&seat->participant.viewport);
     rewind_to_present(&seat->rewind);
+    inspection_unmark(&seat->inspection);
+    inspection_select(&seat->inspection, NULL, 0);
+    mem_release(seat->legends);
     object_release(seat->hover.hit.object);
     object_release(seat->grabbed.object);
     presented_frame_set(&seat->on_screen, NULL);
@@ -32,6 +35,17 @@ Scene *seat_scene(const Seat *seat) {
     if (seat->rewind.past)
         past_scene_refresh(seat->rewind.past, &live->scene);
     return rewind_scene(&seat->rewind, live);
+}
+
+void seat_refresh(Seat *seat) {
+    Inspection *inspection = &seat->inspection;
+    Viewport *viewport = &seat->participant.viewport;
+    seat->participant.in_past = seat->rewind.past;
+    inspection_update(inspection, seat_scene(seat));
+    const Mark *last = inspection->tracks ? &inspection->marks[inspection->mark_count - 1] : NULL;
+    viewport->aims = last && (last->sprites || viewport->aims);
+    if (last && last->sprites)
+        scale3(last->position, 1, viewport->aim);
 }
 
 static bool picks_are_subscribed(const Seat *seat, bool or_hover) {

@@ -5,6 +5,7 @@
 #include "renderer/pick.h"
 #include "server/live/timeline.h"
 #include "server/ui/input/input_to_actions.h"
+#include "server/ui/inspect/inspection.h"
 #include "server/ui/seat/seat_registry.h"
 
 // The sprite under the pointer. Finding it can take a while, so a worker does.
@@ -26,7 +27,7 @@ typedef struct Seat Seat;
 
 // For the actions that only the window has.
 typedef struct WindowActions {
-    void (*save)(void *context), (*toggle_full_screen)(void *context);
+    void (*perform)(void *context, ActionKind kind);
     void *context;
 } WindowActions;
 
@@ -37,10 +38,13 @@ struct Seat {
     const WindowActions *window; // NULL for a client
     atomic_bool left;            // so nobody needs its hover
     bool sent_input;
+    bool only_watches; // its pictures are made elsewhere, so it cannot restyle or mark their rows
     UiState ui;
     Participant participant; // its viewport has the size of the last input
     Rewind rewind;
     Hover hover;
+    Inspection inspection;
+    const struct Overlay *legends;   // the last of its own that was drawn, for their swatches
     PresentedFrame last;             // without its frame, so that it holds no rows
     PresentedFrame on_screen;        // the last with an overlay, if the user follows changes
     bool acknowledges;               // the client says which frames have reached the user
@@ -98,6 +102,16 @@ static inline const CameraMotion *seat_camera_motion(const Seat *seat) {
 
 // The scene that this user sees, with the present camera.
 Scene *seat_scene(const Seat *seat);
+
+// Brings its marks up to date, and a camera that follows one.
+void seat_refresh(Seat *seat);
+
+// Whether it is a person's, who may mark and select sprites and hide categories. A scene with no
+// HUD is a program's own display.
+static inline bool seat_inspects(const Seat *seat) {
+    return participant_has_joined(&seat->participant) && !seat->only_watches &&
+           seat->registry->live->scene.settings.view_settings.hud;
+}
 
 static inline Timeline seat_timeline(const Seat *seat) {
     return timeline_of(seat->registry->live, &seat->rewind);

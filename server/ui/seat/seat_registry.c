@@ -14,6 +14,7 @@ void seat_registry_init(SeatRegistry *registry, LiveScene *live, RenderQueue *re
 void seat_registry_finish(SeatRegistry *registry) {
     frame_history_trim(&registry->history, 0);
     mem_release(registry->ranges.ranges);
+    mem_release(registry->command);
 }
 
 double seat_registry_poll(SeatRegistry *registry) {

@@ -19,7 +19,9 @@ typedef struct SeatRegistry {
     FrameHistory history; // of the last second, for clients that acknowledge no frames
     Fields ranges;        // only those, as in the last picture that had any
     DrawnCategories drawn_categories[LIMIT_LEGENDS]; // of the last legends
-    ListNode seats; // those that are polled: not those of clients that only send a scene
+    ListNode seats;      // those that are polled: not those of clients that only send a scene
+    size_t programs;     // connections that have made or read a control
+    const Text *command; // see `hello`; or NULL
     bool has_window;
     atomic_bool closing; // the server is stopping, so searches are given up
 } SeatRegistry;
@@ -27,5 +29,10 @@ typedef struct SeatRegistry {
 void seat_registry_init(SeatRegistry *registry, LiveScene *live, RenderQueue *render_queue,
                         Net *net);
 void seat_registry_finish(SeatRegistry *registry);
+// Whether anyone is there to notice a control.
+static inline bool seat_registry_has_program(const SeatRegistry *registry) {
+    return registry->programs || events_have_subscriber(registry->live->events, EVENT_CONTROL);
+}
+
 // Returns the seconds until it should be called again. The seats are the caller's to poll.
 double seat_registry_poll(SeatRegistry *registry);

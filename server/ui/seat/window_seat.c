@@ -3,19 +3,38 @@
 #include "base/log.h"
 #include "server/ui/seat/overlay_build.h"
 #include "server/ui/seat/run_actions.h"
+#include "server/ui/seat/view_code.h"
 
-static void save(void *context) {
-    WindowSeat *window_seat = context;
-    saved_screenshot_begin(&window_seat->screenshot, window_seat->seat);
+static void copy_view(WindowSeat *window_seat, bool as_python) {
+    Seat *seat = window_seat->seat;
+    MsgpackWriter text = {0};
+    (as_python ? write_view_as_python : write_view_as_command)(&text, seat,
+                                                               &seat->participant.viewport);
+    write_raw(&text, "", 1);
+    if (!text.failed)
+        window_copy(window_seat->window, (const char *)text.bytes.items);
+    saved_file_notify(&window_seat->saved, seat,
+                      text.failed ? "cannot copy the view, as memory is short"
+                      : as_python ? "copied the view as Python"
+                                  : "copied the view as a command");
+    writer_finish(&text);
 }
 
-static void toggle_full_screen(void *context) {
-    window_toggle_full_screen(((WindowSeat *)context)->window);
+static void perform(void *context, ActionKind kind) {
+    WindowSeat *window_seat = context;
+    if (kind == ACTION_SAVE)
+        saved_file_begin_picture(&window_seat->saved, window_seat->seat);
+    else if (kind == ACTION_SAVE_CSV)
+        saved_file_begin_csv(&window_seat->saved, window_seat->seat);
+    else if (kind == ACTION_FULL_SCREEN)
+        window_toggle_full_screen(window_seat->window);
+    else
+        copy_view(window_seat, kind == ACTION_COPY_PYTHON);
 }
 
 bool window_seat_open(WindowSeat *window_seat, SeatRegistry *registry, Error *error) {
     const Scene *scene = &registry->live->scene;
-    window_seat->actions = (WindowActions){save, toggle_full_screen, window_seat};
+    window_seat->actions = (WindowActions){perform, window_seat};
     window_seat->pixel_ratio = 1;
     window_seat->seat = seat_create(registry, NULL, &window_seat->actions);
     if (!window_seat->seat)
@@ -31,7 +50,7 @@ void window_seat_finish(WindowSeat *window_seat) {
     if (window_seat->window)
         window_close(window_seat->window);
     render_job_clear(&window_seat->render.job);
-    render_job_clear(&window_seat->screenshot.render.job);
+    render_job_clear(&window_seat->saved.render.job);
     if (window_seat->seat)
         participants_leave(&window_seat->seat->registry->live->participants,
                            &window_seat->seat->participant);
@@ -80,7 +99,7 @@ double window_seat_poll(WindowSeat *window_seat) {
     Seat *seat = window_seat->seat;
     const HudStats *hud_stats = &seat->registry->hud_stats;
     WindowState state = window_state(window_seat->window);
-    saved_screenshot_poll(&window_seat->screenshot);
+    saved_file_poll(&window_seat->saved);
     // A finer picture of what has since changed is of no use.
     if (window_seat->redraw &&
         (state.hidden || (window_seat->redraw == REDRAW_SUPERSAMPLED && seat_is_stale(seat))))
@@ -102,7 +121,7 @@ double window_seat_poll(WindowSeat *window_seat) {
         .job = {.drawing = {.supersample = window_seat->redraw == REDRAW_SUPERSAMPLED ? 2 : 1,
                             .live = true},
                 .destination = TO_WINDOW},
-        .notice = window_seat->screenshot.notice,
+        .notice = window_seat->saved.notice,
         .done = show,
         .context = window_seat};
     render_request_submit(&window_seat->render);
@@ -112,7 +131,7 @@ double window_seat_poll(WindowSeat *window_seat) {
 void window_seat_stop(WindowSeat *window_seat) {
     if (window_seat->redraw)
         render_request_cancel(&window_seat->render);
-    saved_screenshot_cancel(&window_seat->screenshot);
+    saved_file_cancel(&window_seat->saved);
     if (window_seat->seat)
         window_seat->seat->left = true;
 }

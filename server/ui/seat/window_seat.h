@@ -3,7 +3,7 @@
 
 #include "renderer/surface/window.h"
 #include "server/render_queue/frame_pacing.h"
-#include "server/ui/seat/save_screenshot.h"
+#include "server/ui/seat/saved_file.h"
 
 // Zeroed, it has no window.
 typedef struct WindowSeat {
@@ -15,7 +15,7 @@ typedef struct WindowSeat {
     RenderRequest render;
     Redraw redraw; // what the picture under way is for
     uint64_t shown_hud_version;
-    SavedScreenshot screenshot;
+    SavedFile saved;
 } WindowSeat;
 
 // False, with the cause, if no window opens.

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from .._errors import Error
 from .._output.atomic_write import save
-from .._output.page_source import PageSource
 from .._protocol.codec import Args
 from .._server_process import beside_server
+from .._web.page_source import PageSource
 from .scene_context import SceneContext
 
 MOST_HTML_BYTES = 256 << 20  # of the recording in it; a phone's browser holds little more

@@ -1,45 +1,28 @@
-"""The live notebook view: a jupyter_rfb frame buffer with its own connection to the server."""
+"""The live notebook view: the page, with its messages carried by the notebook's own connection."""
 
 from __future__ import annotations
 
 import asyncio
+import json
 import threading
-import time
-from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
-from datetime import datetime
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from .._errors import Disconnected, Error
 from .._extras import require
-from .._protocol.codec import Image
-from . import dom_events
+from .._web import dom_events
+from .._web.flow_control import NotebookFlow
+from .._web.page_session import PageSession
+from .._web.page_source import PageSource, read_source
+from .._web.server_connection import ServerConnection
 
 if TYPE_CHECKING:
-    FrameBuffer = Any
+    AnyWidget = Any
 else:
-    FrameBuffer = require("jupyter_rfb", "jupyter").RemoteFrameBuffer
-
-_POINTER = {"pointer_down": "down", "pointer_up": "up", "pointer_move": "move", "wheel": "wheel"}
-_KEYS = {"key_down": "key", "key_up": "key_up"}
-_BUTTONS = {1: "left", 2: "right", 3: "middle"}
-_WHEEL_PIXELS_A_NOTCH = 100
-_BUSY_AFTER = 0.1
-_TOO_LATE = (
-    "spritecast: a click or selection was left out, as the server had no room to keep its picture"
-    " until the cell ended. scene.web() takes input while a cell runs."
-)
+    AnyWidget = require("anywidget", "jupyter").AnyWidget
+traitlets = require("traitlets", "jupyter")
 
 Scene = Any  # It makes widgets, so it cannot be imported here.
-
-
-class _Frame(NamedTuple):
-    place: int  # The frame buffer's index.
-    number: int  # The server's.
-    pushed_at: float | None  # If it went without waiting for the page's receipts.
 
 
 def create(
@@ -57,155 +40,91 @@ def create(
     return Widget(scene, connect, size, quality)
 
 
-class Widget(FrameBuffer):  # type: ignore[misc]
+class _View:
+    """One place where the widget is shown. It has a thread, as a cell blocks the kernel's."""
+
+    def __init__(
+        self, widget: Widget, id: float, address: str, connect: Callable[[], Scene], quality: int
+    ) -> None:
+        self.id, self._widget = id, widget
+        started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Queue[str | None]]] = Future()
+
+        def connection(session: PageSession) -> ServerConnection:
+            return ServerConnection(address, connect, session.hear)
+
+        async def run() -> None:
+            inbox: asyncio.Queue[str | None] = asyncio.Queue()
+            started.set_result((asyncio.get_running_loop(), inbox))
+
+            async def messages() -> AsyncIterator[str]:
+                while (text := await inbox.get()) is not None:
+                    yield text
+
+            quick, sharp = {"quality": quality}, {"format": "png"}
+            await PageSession(self, connection, NotebookFlow(), quick, sharp).run(messages())
+
+        self._thread = threading.Thread(
+            target=lambda: asyncio.run(run()), name="spritecast-widget", daemon=True
+        )
+        self._thread.start()
+        self._loop, self._inbox = started.result()
+
+    def put(self, text: str | None) -> None:
+        """None ends it."""
+        if self._thread.is_alive():
+            self._loop.call_soon_threadsafe(self._inbox.put_nowait, text)
+
+    async def send_str(self, data: str) -> None:
+        self._widget.send({"view": self.id, "text": data})
+
+    async def send_bytes(self, data: bytes) -> None:
+        self._widget.send({"view": self.id}, [data])
+
+
+class Widget(AnyWidget):  # type: ignore[misc]
+    """It is one person, at the place where it was last shown."""
+
+    _esm = read_source("widget.js")
+    _page = traitlets.Unicode().tag(sync=True)
+    _size = traitlets.List().tag(sync=True)
+
     def __init__(
         self, scene: Scene, connect: Callable[[], Scene], size: tuple[int, int], quality: int
     ) -> None:
         self._scene = scene  # A spawned server lives as long as its scene.
-        self._connection: Scene | None = None
-        self._connect = connect
-        self._area = dom_events.Area(*size)
-        # From the last that the page is known to have shown. The server holds the same ones.
-        self._frames: deque[_Frame] = deque()
-        self._sent_at: datetime | None = None  # Of the page's message in hand, by its clock.
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._heard = threading.Event()
-        self._pushed = 0
-        # The server takes a call that waits behind a draft for input, and answers with a sample.
-        self._drawing = threading.RLock()
-        super().__init__(css_width=f"{size[0]}px", css_height=f"{size[1]}px", quality=quality)
-        self.observe(self._received, names="_frame_feedback")
-        self._join()
+        self._connect, self._quality = connect, quality
+        self._view: _View | None = None
+        page = PageSource.with_stream("widget_stream.js")
+        super().__init__(_page=page.head + page.body, _size=[int(side) for side in size])
+        self.on_msg(self._receive)
 
-    def get_frame(self) -> Image | None:
-        with self._drawing, suppress(Disconnected):
-            if connection := self._join():
-                size, scale = self._area.frame()
-                look = {"format": "rgba", "overlay": True, "draft": True}
-                shot = connection.call("screenshot", size=size, scale=scale, **look)
-                self._frames.append(_Frame(self._rfb_frame_index + 1, shot["frame"], None))
-                return np.frombuffer(shot["data"], np.uint8).reshape(size[1], size[0], 4)[..., :3]
-        return None
+    def _receive(self, _: object, message: dict[str, Any], __: object) -> None:
+        id, kind = message["view"], json.loads(message["text"])["type"]
+        if kind == "attach":
+            self._detach()
+            self.send({"view": id, "attached": True})
+            self._view = _View(self, id, self._scene.address, self._connect, self._quality)
+        elif self._view and self._view.id == id and kind == "detach":
+            self._detach()
+        elif self._view and self._view.id == id:
+            self._view.put(message["text"])
+        if message.get("answer"):
+            self.send({"view": id, "answer": True})
 
-    def handle_event(self, event: dict[str, Any]) -> None:
-        kind = event["type"]
-        if kind == "close":
-            if self._connection:
-                self._connection.close()
-        elif kind == "resize":
-            # The loop that gets the page's messages, which need not be the one that runs cells.
-            self._loop = asyncio.get_running_loop()
-            self._area = dom_events.Area(event["width"], event["height"], event["ratio"])
-            # Frames pushed before the page was ready get no receipt, and would hold up the rest.
-            if self._pushed:
-                self._request()
-                self._push()
-        elif args := self._input(event):
-            modifiers = [dom_events.MODIFIERS[name] for name in event.get("modifiers", ())]
-            try:
-                if connection := self._join():
-                    connection.call("input", **args, modifiers=modifiers)
-            except Disconnected:
-                pass
-            except Error as error:
-                if error.code != "not_found":
-                    raise
-                self.print(_TOO_LATE)
+    def _detach(self) -> None:
+        view, self._view = self._view, None
+        if view:
+            view.put(None)
 
-    def _handle_msg(self, msg: dict[str, Any]) -> None:
-        self._sent_at = msg.get("header", {}).get("date")
-        super()._handle_msg(msg)
-
-    def _received(self, _: object) -> None:
-        """The page's messages come in order, so no later input is about an earlier frame."""
-        with self._drawing, suppress(Disconnected):
-            shown = self._frame_feedback.get("index", 0)
-            while len(self._frames) > 1 and self._frames[1].place <= shown:
-                self._frames.popleft()
-            if self._frames and self._connection:
-                self._connection.call("input", type="seen", frame=self._frames[0].number)
-
-    def _frame_on_show(self) -> int | None:
-        """The server's number for what the person saw as the page sent its message.
-
-        While a cell runs, the page keeps back all but one receipt. That one gives the lag from
-        this clock to a frame's arrival by the page's, and so places the frames pushed after it.
-        """
-        receipt = self._frame_feedback
-        lag = receipt.get("localtime", 0) - receipt.get("timestamp", 0)
-        latest = self._sent_at.timestamp() - lag if isinstance(self._sent_at, datetime) else 0
-        for frame in reversed(self._frames.copy()):
-            arrived = frame.pushed_at is not None and frame.pushed_at <= latest
-            if arrived or frame.place <= receipt.get("index", 0):
-                return frame.number
-        return None
-
-    def _input(self, event: dict[str, Any]) -> dict[str, Any] | None:
-        if kind := _KEYS.get(event["type"]):
-            key = dom_events.key_name(event["key"])
-            return {"type": kind, "key": key} if key else None
-        if event["type"] == "pointer_leave":
-            return {"type": "leave"}
-        kind = _POINTER.get(event["type"])
-        if not kind:
-            return None
-        size, _ = self._area.frame()
-        args = {
-            "type": kind,
-            "x": event["x"] * size[0] / max(self._area.width, 1),
-            "y": event["y"] * size[1] / max(self._area.height, 1),
-            "size": size,
-        }
-        if (frame := self._frame_on_show()) is not None:
-            args["frame"] = frame
-        if kind == "wheel":
-            return args | {"delta": -event["dy"] / _WHEEL_PIXELS_A_NOTCH}
-        if kind == "move":
-            return args
-        return args | {"button": _BUTTONS[event["button"]]} if event["button"] in _BUTTONS else None
-
-    def _join(self) -> Scene | None:
-        """On the scene's own connection, a frame would take the errors of the user's calls."""
-        if (
-            not (self._connection and self._connection.connected)
-            and self._scene.connected
-            and self.comm
-        ):
-            self._connection = self._connect()
-            self._frames.clear()
-            self._connection.call("input", type="join")
-            self._connection.call("input", type="seen", frame=0)
-            self._connection.on("changed", self._changed)
-        return self._connection
-
-    def _changed(self, _: object) -> None:
-        """On the connection's event thread."""
-        if self._heard.is_set() or not self._pushed:
-            self._heard.clear()
-            self._pushed = 0
-            if self._loop and not self._loop.is_closed():
-                self._loop.call_soon_threadsafe(self._request)
-        # A running cell blocks the loop, so frames are pushed from here. The page's receipts
-        # cannot be read either, so the pace slackens: a hidden tab hoards all that it is sent.
-        if not self._heard.wait(_BUSY_AFTER * (1 + self._pushed / 300)):
-            self._pushed += 1
-            self._push()
-
-    def _push(self) -> None:
-        with self._drawing:
-            if (frame := self.get_frame()) is not None:
-                self._frames[-1] = self._frames[-1]._replace(pushed_at=time.time())
-                self.send_frame(frame)
-
-    def _request(self) -> None:
-        self._heard.set()
-        self.request_draw()
+    def close(self) -> None:
+        self._detach()
+        super().close()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """Adds a still, for where the notebook is read without its kernel."""
         data, metadata = super()._repr_mimebundle_(**options)
         if self._scene.connected:
-            size, scale = self._area.frame()
+            size, scale = dom_events.Area(*self._size).frame()
             data["image/png"] = self._scene.screenshot(
                 format="png", size=size, scale=scale, overlay=True
             )

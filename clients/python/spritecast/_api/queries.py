@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -43,6 +44,7 @@ class ScreenshotOptions(TypedDict, total=False):
     overlay: Overlay
     ticks: bool
     camera: Mapping[str, Any] | None
+    look: Mapping[str, Any] | None
     step: int | None
 
 
@@ -139,6 +141,7 @@ class QueryMixin:
         overlay: Overlay = False,
         ticks: bool = True,
         camera: Mapping[str, Any] | None = None,
+        look: Mapping[str, Any] | None = None,
         step: int | None = None,
         depth: bool = False,
         field: Id | None = None,
@@ -155,6 +158,7 @@ class QueryMixin:
             overlay: Include the HUD and the legend, or with `"figure"` all but the counters.
             ticks: False leaves out the view's ticks, and their margins.
             camera: Keys as for `camera`, for this picture alone.
+            look: `{objects, clip, background}`, for this picture alone, as the page copies it.
             step: Draw the scene as it was at this kept step, through the present camera.
             depth: Return `(picture, distances)`, the latter infinite where nothing is opaque.
             field: Return `(picture, field, pixel_area)` for this object of `blend="density"`.
@@ -175,6 +179,7 @@ class QueryMixin:
             overlay=overlay,
             ticks=None if ticks else False,
             camera=camera,
+            look=look,
             step=step,
             field=None if field is None else check.identifier(field, "field"),
             depth=depth,
@@ -233,6 +238,13 @@ class QueryMixin:
         """
         check_target(Path(path))
         precision = None if precision is None else check.number(precision, "precision")
+        stats = self.stats()
+        if stats["steps"] > 1 and not stats["history"]:
+            logging.getLogger("spritecast").warning(
+                "spritecast: %s has only the present step, as no past ones are kept; give the "
+                "server a history, as in sc.spawn(history='512M')",
+                path,
+            )
         save_recording(Path(path), exported(self._context, precision))
 
     def _legend(self, wanted: Id | None, usual: Sequence[str]) -> Args | None:
@@ -263,16 +275,21 @@ class QueryMixin:
         box: ArrayLike | None = None,
         ray: dict[str, Any] | None = None,
         rect: ArrayLike | None = None,
+        polygon: ArrayLike | None = None,
         id: Id | None = None,
         limit: int | None = None,
     ) -> dict[str, Any]:
         """The sprites that touch one shape: `{hits: [{id, indices}], count, truncated}`.
 
-        `sphere` is `{center, radius}`, `box` is `(min, max)`, `ray` is `{origin, direction}` and
-        `rect` is `(x, y, w, h)` in pixels. Each `indices` is an array.
+        `sphere` is `{center, radius}`, `box` is `(min, max)`, `ray` is `{origin, direction}`,
+        `rect` is `(x, y, w, h)` in pixels, and `polygon` is a list of pixels. Each `indices` is
+        an array.
         """
         args = check.given(sphere=sphere, box=box, ray=ray, rect=rect, id=id, limit=limit)
-        result: Args = self._context.request("query", check.checked(args, _QUERY, "query") | _TYPED)
+        args = check.checked(args, _QUERY, "query") | _TYPED
+        if polygon is not None:
+            args["polygon"] = np.asarray(polygon, float)
+        result: Args = self._context.request("query", args)
         return result | {"hits": as_hits(result["hits"])}
 
     def collide(

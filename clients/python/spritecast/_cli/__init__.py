@@ -83,6 +83,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words and words[0] in exec_server.COMMANDS:
             return exec_server.run(words[0], words[1:])
         args = _parser().parse_args(words or ["--help"])
+        args.words = words
         return int(args.run(args))
     except KeyboardInterrupt as stop:
         return 128 + int(stop.args[0] if isinstance(stop, _Signalled) else signal.SIGINT)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import math
 import re
 from collections.abc import Callable
@@ -76,3 +77,30 @@ def add_rendering(parser: argparse.ArgumentParser, overlay: str) -> None:
 
 def rendering(args: argparse.Namespace) -> dict[str, Any]:
     return {"size": args.picture, "supersample": args.supersample, "overlay": args.overlay}
+
+
+def _map(text: str) -> dict[str, Any]:
+    try:
+        return dict(**json.loads(text))
+    except (TypeError, ValueError):
+        raise argparse.ArgumentTypeError(f"wanted a JSON object, got {text!r}") from None
+
+
+def _step(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"wanted a step's number, from 0, got {text!r}")
+    return int(text)
+
+
+def add_view(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("a view, as the page and the window copy it").add_argument
+    add("--step", type=_step, metavar="N", help="the step of the timeline")
+    add("--scale", type=number(1 / 64, 64), metavar="N", help="multiplies all sizes in pixels")
+    add("--camera", type=_map, metavar="JSON", help="the keys of `camera`")
+    add("--look", type=_map, metavar="JSON", help="other colours, sizes, filters and slices")
+
+
+def view(args: argparse.Namespace) -> dict[str, Any]:
+    """Those keys of a screenshot that are given, but for the step."""
+    keys = {key: getattr(args, key) for key in ("scale", "camera", "look")}
+    return {key: value for key, value in keys.items() if value is not None}

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import argparse
 import os
+import shlex
 import signal
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from .._api.queries import Overlay
 from .._api.scene import Scene
@@ -37,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common_options.add_background(parser)
     common_options.add_backend(parser)
     file_options.add_arguments(parser)
+    common_options.add_view(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -46,15 +49,18 @@ def run(args: argparse.Namespace) -> int:
     live = opened.once_only or args.follow
     fps = (0 if live else USUAL_FPS) if args.fps is None else args.fps
     with terminal.notes_about(opened.name):
-        options = style_options.from_arguments(args, data=not unwatched)
-        player = Player(opened, options, watched=not unwatched)
+        as_watched = not unwatched or args.step is not None
+        options = style_options.from_arguments(args, data=as_watched)
+        player = Player(
+            opened, replace(options, data=as_watched or bool(args.look)), watched=as_watched
+        )
         if not args.connect and not args.screenshot:
-            return _watch(player, fps, args)
+            return _watch(player, fps, args, can_repeat=not opened.once_only)
         with connect(args.connect) if args.connect else _spawn(args) as scene:
             player.open(scene)
             try:
                 if unwatched:
-                    player.skip_to_end()
+                    player.skip_to(args.step)
                 else:
                     with closing(terminal.Progress("files")) as progress:
                         player.play(fps, loop=args.loop, on_frame=progress.advance)
@@ -69,13 +75,17 @@ def _save(scene: Scene, args: argparse.Namespace) -> None:
     if args.screenshot:
         if not args.connect:
             scene.view(hud=False)
-        overlay: Overlay = True if args.title is None else "figure"
-        scene.screenshot(args.screenshot, size=args.picture, supersample=2, overlay=overlay)
+        overlay: Overlay = True if args.title is None and args.step is None else "figure"
+        view = common_options.view(args)
+        scene.screenshot(args.screenshot, size=args.picture, supersample=2, overlay=overlay, **view)
 
 
 def _check(args: argparse.Namespace, opened: Source) -> None:
     if recording := next(filter(file_options.is_recording, args.files), None):
         raise ValueError(f"{recording} is a recording; watch it with: spritecast play FILE")
+    has_view = common_options.view(args) or args.step is not None
+    if has_view and (args.connect or not args.screenshot):
+        raise ValueError("--step, --scale, --camera and --look are for --screenshot alone")
     if args.loop and opened.once_only:
         raise ValueError("--loop needs a file that can be read again, not a pipe or an engine")
     if args.follow and (args.loop or args.screenshot):
@@ -92,7 +102,7 @@ def _spawn(args: argparse.Namespace) -> Scene:
     return spawn(headless=bool(args.screenshot), size=args.picture, backend=args.backend)
 
 
-def _watch(player: Player, fps: float, args: argparse.Namespace) -> int:
+def _watch(player: Player, fps: float, args: argparse.Namespace, *, can_repeat: bool) -> int:
     """Plays to our own server, and lasts as long as it does. Sound frames stay after a fault."""
     faults = []
 
@@ -108,6 +118,10 @@ def _watch(player: Player, fps: float, args: argparse.Namespace) -> int:
                     f"spritecast web --connect {scene.address}"
                 )
             with suppress(Disconnected):  # the window was closed
+                if can_repeat:
+                    words = [word for word in args.words if word not in ("--loop", "--follow")]
+                    command = shlex.join(["spritecast", *words])
+                    scene.call("hello", _command=command.encode(errors="replace"))
                 player.open(scene)
                 player.play(fps, loop=args.loop, on_fault=on_fault)
         finally:

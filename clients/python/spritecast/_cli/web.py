@@ -41,8 +41,8 @@ def run(args: argparse.Namespace) -> int:
     if not 0 <= args.port < 65536:
         raise ValueError(f"--port: wanted 0 to 65535, got {args.port}")
     require("aiohttp", "web")
-    from .._web.access_control import link_token
-    from .._web.http_server import serve
+    from .._http.access_control import link_token
+    from .._http.http_server import serve
 
     token = link_token()
     if os.environ.get("SPRITECAST_EXIT_WITH_STDIN"):

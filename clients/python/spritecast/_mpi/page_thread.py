@@ -7,18 +7,19 @@ import math
 import threading
 import time
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, TypeVar
 
 from aiohttp import web
 
-from .._api import dom_events
 from .._errors import Error
+from .._http.access_control import link_token
+from .._http.http_server import open_site
+from .._open_scene import connect
 from .._protocol.codec import Args, Image
-from .._web.access_control import link_token
-from .._web.http_server import open_site
 from .._web.input_queue import Input
-from .._web.server_connection import QUICK, Picture, ServerConnection
-from .._web.websocket_session import WebSocketSession
+from .._web.page_session import PageSession
+from .._web.server_connection import QUICK, Picture, Reply, ServerConnection
 from .compositing import Shot
 
 _T = TypeVar("_T")
@@ -28,25 +29,26 @@ _LOOK_AGAIN = 1.0  # Seconds until a picture that had not changed is merged agai
 class _MergedConnection(ServerConnection):
     """A person's connection to the overlay server. The ranks give what lies under the overlay."""
 
-    def __init__(self, thread: PageThread, address: str, session: WebSocketSession) -> None:
-        super().__init__(address, session.hear)
+    inspects = False
+
+    def __init__(self, thread: PageThread, address: str, session: PageSession) -> None:
+        super().__init__(address, partial(connect, address), session.hear)
         self._pages, self.session = thread, session
-        self._look: Args = {}
+        self._args: Args = {}
         self._last = b""
         self._again: asyncio.TimerHandle | None = None
         self._drawn: asyncio.Future[Picture] = self._loop.create_future()
 
-    async def draw(self, look: dict[str, Any], area: dom_events.Area, shrink: float = 1) -> Picture:
-        size, scale = area.frame(shrink)
-        self._look = look | {"size": size, "scale": scale, "supersample": 1, "overlay": "figure"}
+    async def draw(self, args: dict[str, Any]) -> Picture:
+        self._args = args | {"supersample": 1, "overlay": "figure", "look": None}
         self._drawn = self._loop.create_future()
         self._pages.waiting.append(self)
         self._pages.wanted.set()
         return await self._drawn
 
-    async def act(self, inputs: list[Input]) -> list[str]:
+    async def act(self, inputs: list[Input]) -> list[Reply]:
         playing = (await self._ask("panel"))["playing"]
-        refusals = await super().act(inputs)
+        replies = await super().act(inputs)
         steering = [args for args in inputs if args["type"] == "control"]
         if playing != (await self._ask("panel"))["playing"]:
             steering.append({"type": "seek", "playing": not playing})
@@ -54,7 +56,7 @@ class _MergedConnection(ServerConnection):
         self._pages.is_steered |= any(args["type"] != "seen" for args in inputs)
         if steering:
             self._pages.wanted.set()
-        return refusals
+        return replies
 
     def hurry(self) -> None:
         self._pages.is_steered = True
@@ -68,19 +70,20 @@ class _MergedConnection(ServerConnection):
         return not self._drawn.done()
 
     async def shot(self) -> Shot:
-        size = self._look["size"]
+        size = self._args["size"]
         viewport = (await self._ask("list", _viewport=size))["_viewport"]
-        self._look["camera"] = camera = viewport["camera"]
-        return Shot(size, self._look["scale"], camera, viewport["hidden"], has_overlay=True)
+        self._args["camera"] = camera = viewport["camera"]
+        hidden = [own["id"] for own in viewport["look"].get("objects", ()) if "visible" in own]
+        return Shot(size, self._args["scale"], camera, hidden, has_overlay=True)
 
     async def finish(self, merged: Image | Error) -> None:
         if isinstance(merged, Error):
             raise merged
-        shot = await self._ask("screenshot", **self._look, _pixels=merged.tobytes())
+        shot = await self._ask("screenshot", **self._args, _pixels=merged.tobytes())
         if self.is_waiting:
             self._drawn.set_result(Picture(shot["data"], shot["frame"]))
         # No rank tells of its changes, so a picture that has moved is taken to go on moving.
-        if self._look.get("quality") == QUICK["quality"]:
+        if self._args.get("quality") == QUICK["quality"]:
             if self._again:
                 self._again.cancel()
             delay = _LOOK_AGAIN if shot["data"] == self._last else 0

@@ -1,1 +1,1 @@
-"""`spritecast web`: the live scene in a browser, as JPEG frames over a WebSocket."""
+"""The page, and one open page's session, whatever carries its messages."""

@@ -5,6 +5,7 @@ trip, and the time that a long one takes beyond that gives the link's rate.
 """
 
 import math
+import sys
 from collections import deque
 
 _PICTURES_A_SECOND = 27  # Pictures shrink until the link can carry so many.
@@ -15,10 +16,13 @@ _MEMORY = 0.85  # The weight that earlier messages keep in the rate.
 _LEAST_PIECE = 8000
 _SHRINK_STEPS = 4  # For each halving of a side.
 _LEAST_SHRINK = 0.125
+_BUSY_AFTER = 0.1
 
 
 class FlowControl:
     """Times are seconds on one clock, and sizes are bytes."""
+
+    has_heartbeat = True  # The page takes a silence for a stalled link.
 
     def __init__(self) -> None:
         self._unanswered: deque[tuple[float, int]] = deque()
@@ -42,7 +46,7 @@ class FlowControl:
         """What the link carries in one picture's time."""
         return max(round(self._rate / _PICTURES_A_SECOND), _LEAST_PIECE)
 
-    def sent(self, size: int, now: float) -> None:
+    def sent(self, size: int, now: float, *, picture: bool = False) -> None:
         self._unanswered.append((now, size))
         self._free_at = max(self._free_at, now) + size / self._rate
 
@@ -62,6 +66,10 @@ class FlowControl:
         """How many receipts are still to come."""
         return len(self._unanswered)
 
+    def lateness(self, now: float) -> float:
+        """For how long the oldest receipt has been owed. What arrives before it is that late."""
+        return now - self._unanswered[0][0] if self._unanswered else 0
+
     def free_at(self, now: float) -> float:
         """When the link can take more: never, while a receipt is overdue."""
         if self._unanswered and now - self._unanswered[0][0] > self._round_trip + _LONGEST_QUEUE:
@@ -80,3 +88,31 @@ class FlowControl:
     def drawn(self, size: int) -> None:
         """Note the size of a picture that was drawn at the last `shrink`."""
         self._whole_size = size / self._shrink**2
+
+
+class NotebookFlow(FlowControl):
+    """A running cell may hold up the receipts, so pictures go on without them, ever more slowly: a
+    hidden tab hoards all that it is sent."""
+
+    has_heartbeat = False  # It would keep an idle kernel from being culled.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._unheard, self._sent_at = 0, 0.0
+
+    @property
+    def piece(self) -> int:
+        return sys.maxsize
+
+    def sent(self, size: int, now: float, *, picture: bool = False) -> None:
+        if picture:
+            self._unheard, self._sent_at = self._unheard + 1, now
+
+    def received(self, now: float) -> None:
+        self._unheard = 0
+
+    def free_at(self, now: float) -> float:
+        return self._sent_at + _BUSY_AFTER * (1 + self._unheard / 300) if self._unheard else 0
+
+    def shrink(self) -> float:
+        return 1

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Any
 
-from .._api import dom_events
+from . import dom_events
 
 Input = dict[str, Any]
 
@@ -12,12 +12,20 @@ _POINTER = {"x", "y", "size", "frame", "button", "delta", "modifiers"}
 _KEYS = {
     **dict.fromkeys(("move", "down", "up", "wheel"), _POINTER),
     **{kind: set[str]() for kind in ("leave", "fit", "restore", "lead", "follow", "unfollow")},
+    **{kind: set[str]() for kind in ("unmark", "csv")},
     **{kind: {"key", "modifiers"} for kind in ("key", "key_up")},
-    **{kind: {"id"} for kind in ("hide", "show")},
+    **{kind: {"id"} for kind in ("hide", "show", "open", "find")},
     "control": {"id", "value"},
-    "step": {"delta"},
+    **{kind: {"delta"} for kind in ("step", "up_axis")},
+    "look": {"_look"},
+    "track": {"_on"},
+    "code": {"size", "_scale", "_look"},
     "seek": {"step", "time", "playing", "rate"},
 }
+
+
+def _subjects(look: Input) -> list[str]:
+    return [*look, *(own["id"] for own in dict(look).get("objects", ()))]
 
 
 def _replaces(new: Input, old: Input) -> bool:
@@ -25,7 +33,9 @@ def _replaces(new: Input, old: Input) -> bool:
     if new.keys() != old.keys() or any(new.get(key) != old.get(key) for key in ("type", "id")):
         return False
     sliding = new["type"] == "control" and type(new.get("value")) in (int, float)
-    return sliding or new["type"] in ("move", "seek")
+    if new["type"] == "look":
+        return _subjects(new["_look"]) == _subjects(old["_look"])
+    return sliding or new["type"] in ("move", "seek", "code")
 
 
 class InputQueue:

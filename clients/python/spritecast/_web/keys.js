@@ -1,5 +1,5 @@
 // Shares the keys out among the browser, the focused control, the page and the server.
-const VIEWER_KEYS = /^([frsxyzhlk? ]|arrow.*|home|end)$/;
+const VIEWER_KEYS = /^([frsxyzhlkumga?+= -]|arrow.*|home|end|escape)$/;
 const CONTROL_KEYS = /^( |enter|arrow.*|home|end|page.*)$/;
 const BROWSER_KEYS = /^(tab|f\d+)$/; // these are passed on, and keep their use
 
@@ -22,14 +22,21 @@ function followKeys(send, own, taken) {
     // Windows reports AltGr as Ctrl and Alt.
     const typed = event.getModifierState("AltGraph");
     const ctrl = event.ctrlKey && !typed;
-    const focused = event.target.closest("input, button, select");
+    const focused = event.target.closest("input, button, select, summary, textarea, #readout");
     if (event.metaKey) return releaseAll(); // macOS reports no release while Cmd is down
     if (ctrl && !taken()) return;
-    if (focused && (focused.matches("select") || CONTROL_KEYS.test(key))) return;
-    const forViewer = ctrl === taken() && !event.altKey && VIEWER_KEYS.test(key);
+    if (
+      focused &&
+      (focused.matches("select, textarea, [type=text], [type=number], [type=search]") ||
+        CONTROL_KEYS.test(key))
+    )
+      return;
+    const nudges = event.shiftKey && key.startsWith("arrow");
+    const forViewer = ctrl === taken() && (!event.altKey || nudges) && VIEWER_KEYS.test(key);
     if (document.querySelector("dialog[open]") && !(forViewer && own[key])) return;
     if (forViewer || !(ctrl || event.altKey || BROWSER_KEYS.test(key))) event.preventDefault();
-    if (event.repeat && !(forViewer && /^arrow(left|right)$/.test(key))) return;
+    if (event.repeat && !(forViewer && (nudges || /^(arrowleft|arrowright|[-+=])$/.test(key))))
+      return;
     if (forViewer && own[key]) return own[key]();
     held.set(event.code, event.key);
     const names = modifiers(event).filter((name) => !typed || name === "Shift");

@@ -48,14 +48,22 @@ class ModuleServer {
       },
       fd_write: (file, parts, count, written) => {
         const word = (index) => memory().getUint32(parts + 4 * index, true);
-        const texts = Array.from({ length: count }, (_, i) => this.#bytes(word(2 * i), word(2 * i + 1)));
+        const texts = Array.from({ length: count }, (_, i) =>
+          this.#bytes(word(2 * i), word(2 * i + 1)),
+        );
         console.warn(texts.map((text) => new TextDecoder().decode(text)).join(""));
-        memory().setUint32(written, texts.reduce((sum, text) => sum + text.length, 0), true);
+        memory().setUint32(
+          written,
+          texts.reduce((sum, text) => sum + text.length, 0),
+          true,
+        );
         return 0;
       },
     };
     return {
-      wasi_snapshot_preview1: new Proxy(system, { get: (own, name) => own[name] ?? (() => NO_FILE) }),
+      wasi_snapshot_preview1: new Proxy(system, {
+        get: (own, name) => own[name] ?? (() => NO_FILE),
+      }),
       page: { receive: (at, size) => this.#receive(this.#bytes(at, size)) },
     };
   }
@@ -97,7 +105,7 @@ class ModuleServer {
     // A message begins with the short form of an array.
     const message = [0x94, ...pack([0, 0, method, [args]]).slice(5)];
     if (!this.#exports.call(...this.#store([message]))) throw new Error("The call was refused.");
-    for (let since = performance.now(); !this.#answer; ) {
+    for (let since = performance.now(); !this.#answer;) {
       this.#turn();
       if (this.#answer || performance.now() < since + TURN_TIME) continue;
       await new Promise((resume) => setTimeout(resume));

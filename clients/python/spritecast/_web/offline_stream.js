@@ -16,7 +16,8 @@ function fromBase64(text) {
 
 // As Python's b85encode writes it, with a point for its less-than sign.
 function fromBase85(text) {
-  const DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;.=>?@^_`{|}~";
+  const DIGITS =
+    "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;.=>?@^_`{|}~";
   const words = new DataView(new ArrayBuffer(4 * Math.ceil(text.length / 5)));
   for (let at = 0; at < text.length; at += 5) {
     let word = 0;
@@ -50,7 +51,7 @@ class Stream {
 
   constructor(on) {
     this.#on = on;
-    this.#open().catch(({ message }) => on.notice({ text: message }));
+    this.#open().catch(({ message }) => on.notice({ text: message, down: true }));
   }
 
   send({ type, ...keys }) {
@@ -58,7 +59,8 @@ class Stream {
       this.#area = keys;
       this.#look = QUICK;
     } else if (type === "visible") this.#visible = keys.visible;
-    else if (type === "save") this.#save();
+    else if (type === "save")
+      this.#save(keys).catch(({ message }) => this.#on.refusal({ text: message }));
     else {
       if (keys.key) keys.key = keyName(keys.key);
       if (keys.modifiers) keys.modifiers = keys.modifiers.map(keyName);
@@ -71,7 +73,7 @@ class Stream {
 
   async #open() {
     await null; // until the page has been set up
-    this.#on.notice({ text: "Loading" });
+    this.#on.notice({ text: "Loading", down: true });
     const packed = new Blob(embedded(".module", fromBase85)).stream();
     const module = await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).blob();
     const recording = embedded(".recording", fromBase64);
@@ -83,34 +85,56 @@ class Stream {
       this.#wake();
     };
     this.#server = server;
-    const { duration, damage } = await server.call("playback");
+    const { duration } = await server.call("playback");
     await server.call("playback", { time: duration });
     await server.call("input", { type: "join" });
     await server.call("subscribe", { events: ["changed", "panel"] });
-    this.#on.notice({ text: damage ? `Some of this file is lost, as ${damage}.` : "" });
+    this.#on.notice({ text: "" });
     this.#working = false;
     this.#on.open();
+    this.#on.joined();
   }
 
   #wake() {
     if (this.#working) return;
     this.#working = true;
-    setTimeout(async () => {
-      this.#began = performance.now();
-      const refuse = ({ message }) => this.#on.refusal({ text: message });
-      for (const input of this.#inputs.splice(0)) await this.#server.call("input", input).catch(refuse);
-      if (this.#look && this.#visible) await this.#show().catch(refuse);
-      this.#working = false;
-      if (this.#inputs.length || (this.#look && this.#visible)) this.#wake();
-    }, this.#began + SHORTEST_FRAME - performance.now());
+    setTimeout(
+      async () => {
+        this.#began = performance.now();
+        const refuse = ({ message }) => this.#on.refusal({ text: message });
+        for (const input of this.#inputs.splice(0)) await this.#act(input).catch(refuse);
+        if (this.#look && this.#visible) await this.#show().catch(refuse);
+        this.#working = false;
+        if (this.#inputs.length || (this.#look && this.#visible)) this.#wake();
+      },
+      this.#began + SHORTEST_FRAME - performance.now(),
+    );
+  }
+
+  async #act(input) {
+    const result = await this.#server.call("input", input);
+    if (input.type === "csv") this.#on.picture({ save: "csv", pieces: [result] });
+    if (input.type === "code")
+      this.#on.code({ python: new TextDecoder().decode(result.python), command: null });
   }
 
   async #draw(look) {
     const [width, height] = [this.#area.width, this.#area.height].map((side) => Math.max(side, 1));
     const scale = Math.min(this.#area.ratio, Math.sqrt(MOST_PIXELS / width / height), 4);
     const size = [width, height].map((side) => Math.max(Math.round(side * scale), 1));
-    const { data, frame } = await this.#server.call("screenshot", { size, scale, format: "rgba", ...look });
-    return { frame, image: new ImageData(new Uint8ClampedArray(data.buffer, data.byteOffset, data.length), ...size) };
+    const { data, frame, ...drawn } = await this.#server.call("screenshot", {
+      size,
+      scale,
+      format: "rgba",
+      ...look,
+    });
+    return {
+      frame,
+      image: new ImageData(
+        new Uint8ClampedArray(data.buffer, data.byteOffset, data.length),
+        drawn.width,
+      ),
+    };
   }
 
   async #show() {
@@ -125,11 +149,11 @@ class Stream {
     }, STILL_AFTER);
   }
 
-  async #save() {
-    const { image } = await this.#draw(SAVED);
+  async #save({ size, _scale, _look }) {
+    const { image } = await this.#draw({ ...SAVED, size, scale: _scale, look: _look });
     const { width, height } = image;
     const copy = make("canvas", { width, height });
     copy.getContext("2d").putImageData(image, 0, 0);
-    copy.toBlob((blob) => this.#on.picture({ save: true, pieces: [blob] }));
+    copy.toBlob((blob) => this.#on.picture({ save: "png", pieces: [blob] }));
   }
 }

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from .._api import dom_events
-from .._api.scene import Scene
 from .._errors import Disconnected, Error
-from .._open_scene import connect
 from .input_queue import Input
 
 T = TypeVar("T")
+Scene = Any  # It makes widgets, so it cannot be imported here.
+Reply = tuple[str, Any]  # the type of an input and its result, or "refusal" and why
 
 QUICK = {"format": "jpeg", "overlay": "hud", "quality": 70, "draft": True}
 SHARP = {"format": "jpeg", "overlay": "hud", "quality": 95, "supersample": 2, "draft": True}
@@ -35,9 +34,16 @@ def _nudge(scene: Scene) -> None:
 class ServerConnection:
     """A scene's calls block. One thread keeps them in order, closing included."""
 
-    def __init__(self, address: str, hear: Callable[[str, dict[str, Any]], None]) -> None:
+    inspects = True  # whether the person can restyle, mark and select
+
+    def __init__(
+        self,
+        address: str,
+        connect: Callable[[], Scene],
+        hear: Callable[[str, dict[str, Any]], None],
+    ) -> None:
         """`hear` gets the `changed` and `panel` events, on the running loop."""
-        self.address, self._hear = address, hear
+        self.address, self._connect, self._hear = address, connect, hear
         self._loop = asyncio.get_running_loop()
         self._thread = ThreadPoolExecutor(1, "spritecast-web")
         self._scene: Scene | None = None
@@ -50,13 +56,11 @@ class ServerConnection:
     async def join(self) -> None:
         await self._in_thread(self._join)
 
-    async def draw(self, look: dict[str, Any], area: dom_events.Area, shrink: float = 1) -> Picture:
-        size, scale = area.frame(shrink)
-        shot = await self._ask("screenshot", size=size, scale=scale, **look)
+    async def draw(self, args: dict[str, Any]) -> Picture:
+        shot = await self._ask("screenshot", **args)
         return Picture(shot["data"], shot["frame"])
 
-    async def act(self, inputs: list[Input]) -> list[str]:
-        """Returns why any were refused."""
+    async def act(self, inputs: list[Input]) -> list[Reply]:
         return await self._in_thread(partial(self._act, inputs))
 
     def hurry(self) -> None:
@@ -82,8 +86,8 @@ class ServerConnection:
 
     def _join(self) -> None:
         self._leave()
-        self._scene = connect(self.address)
-        self._call("input", type="join")
+        self._scene = self._connect()
+        self._call("input", type="join", _on=self.inspects)
         self._call("input", type="seen", frame=0)
         timeline = self._call("panel")["timeline"]
         if timeline and timeline["steps"] and timeline["step"] is None:
@@ -96,16 +100,18 @@ class ServerConnection:
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._hear, name, event)
 
-    def _act(self, inputs: list[Input]) -> list[str]:
-        refusals = []
+    def _act(self, inputs: list[Input]) -> list[Reply]:
+        replies = []
         for args in inputs:
             try:
-                self._call("input", **args)
+                if (result := self._call("input", **args)) is not None:
+                    replies.append((args["type"], result))
             except Disconnected:
                 raise
-            except (Error, OverflowError, ValueError) as error:  # Or MessagePack cannot spell it.
-                refusals.append(str(error))
-        return refusals
+            # The last three are of what MessagePack cannot spell.
+            except (Error, OverflowError, TypeError, ValueError) as error:
+                replies.append(("refusal", str(error)))
+        return replies
 
     def _leave(self) -> None:
         scene, self._scene = self._scene, None

@@ -1,4 +1,4 @@
-// The WebSocket to websocket_session.py, which describes the messages. It reconnects by itself.
+// The WebSocket to page_session.py, which describes the messages. It reconnects by itself.
 const STALLED_AFTER = 2000; // milliseconds, as are the next two
 const GIVE_UP_AFTER = 15000;
 const RETRY_AFTER = 500;
@@ -10,7 +10,7 @@ class Stream {
   #watchdogs = [];
   #picture; // the one that is arriving
 
-  // `on` has `open`, `picture`, `notice`, `panel` and `refusal`, and `shown` gives the frame on show.
+  // `on` has `open`, and a function for each type of message. Its `shown` gives the frame on show.
   constructor(on) {
     this.#on = on;
     this.#connect();
@@ -38,7 +38,7 @@ class Stream {
     this.#watchdogs.forEach(clearTimeout);
     const text = "The link has stalled. Waiting for it to recover.";
     this.#watchdogs = [
-      setTimeout(() => this.#on.notice({ text }), STALLED_AFTER),
+      setTimeout(() => this.#on.notice({ text, down: true }), STALLED_AFTER),
       setTimeout(() => this.#retry({}), GIVE_UP_AFTER),
     ];
   }
@@ -61,13 +61,16 @@ class Stream {
     this.#watchdogs.forEach(clearTimeout);
     this.#socket.onclose = this.#socket.onmessage = null;
     this.#socket.close();
-    this.#on.notice({ text: code === TRY_AGAIN_LATER ? reason : "Reconnecting" });
+    this.#on.notice({
+      text: code === TRY_AGAIN_LATER ? reason : "The link is down. Reconnecting",
+      down: true,
+    });
     // A WebSocket does not tell why it was turned away, but the page's own address does.
     const options = { method: "POST", referrerPolicy: "origin", signal: AbortSignal.timeout(5000) };
     const answer = await fetch(location.href, options)
       .then((reply) => reply.json())
       .catch(() => null);
-    if (answer?.refusal) this.#on.notice({ text: answer.refusal });
+    if (answer?.refusal) this.#on.notice({ text: answer.refusal, down: true });
     else setTimeout(() => this.#connect(), RETRY_AFTER);
   }
 }

@@ -1,22 +1,20 @@
-"""Plays a file in a scene, where a person can pause it, step, seek and change its style."""
+"""Plays a file in a scene, where a person can pause it, step and seek."""
 
 from __future__ import annotations
 
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from ..._api.scene import Scene
 from ..._errors import Error
-from ..model.errors import FileError, log
+from ..model.errors import FileError
 from ..sources.file_series import Source
 from ..sources.frame_index import FrameIndex
 from ..style.frame_styler import FrameStyler, StyledFrame
 from ..style.options import StyleOptions
 from .charts import Charts, remove_charts
-from .control_panel import Panel
 from .presenter import Presenter
 
 _IDLE_SECONDS = 0.1  # between looks at the index, and at whether the scene is still there
@@ -34,13 +32,10 @@ class Player:
         self._frame_index, self._styler = FrameIndex(source), FrameStyler(source.hints, options)
         self._at, self._table = self._frame_index.take(0)
         self._frame: StyledFrame = self._styler.styled(self._table)
-        self._extent = self._frame.extent
         self._wake = threading.Event()
         self._lock = threading.Lock()
         self._seek: dict[str, Any] | None = None
-        self._restyled = False
         self._playing, self._rate = True, 1.0
-        self._panel: Panel | None = None
         self._timeline: dict[str, Any] | None = None  # as last sent, if one is offered
 
     def open(self, scene: Scene, id: str | None = None) -> None:
@@ -54,8 +49,8 @@ class Player:
         self._mark_step()
         self._frame_index.start(self._wake.set)
 
-    def skip_to_end(self) -> None:
-        """Shows the last frame, after those that leave trails in it."""
+    def skip_to(self, step: int | None) -> None:
+        """Shows that frame, or else the last, after those that leave trails in it."""
         frame_index = self._frame_index
         while not frame_index.ended or (
             frame_index.source.once_only and self._at + 1 < frame_index.count
@@ -66,10 +61,13 @@ class Player:
                 self._sleep(_IDLE_SECONDS)
         while self._charts and self._charts.has_values and self._charts.read_ahead():
             pass
-        for k in range(
-            max(self._at + 1, frame_index.count - 1 - self._styler.options.trail), frame_index.count
-        ):
+        last = frame_index.count - 1 if step is None else step
+        if not self._at <= last < frame_index.count:
+            raise ValueError(f"--step: wanted {self._at} to {frame_index.count - 1}, got {last}")
+        for k in range(max(self._at + 1, last - self._styler.options.trail), last + 1):
             self._show(k)
+        if step is not None:
+            self._update_timeline()  # The charts take their mark from it.
         self._finish()
 
     def play(
@@ -105,11 +103,11 @@ class Player:
                             return
                         self._playing = False
                     if on_fault or frame_index.count > 1:
-                        self._update_controls()
+                        self._update_timeline()
                     self._send_values()
                     pace = (fps or USUAL_FPS * (self._rate != 1)) * self._rate
                     wait = due + (1 / pace if pace else 0) - time.monotonic()
-                    if self._run_commands():
+                    if self._take_seek():
                         due = time.monotonic()
                     elif not self._playing or (at_end and not ended):
                         self._sleep(_IDLE_SECONDS)
@@ -127,9 +125,6 @@ class Player:
         finally:
             stopped.set()
             self._frame_index.stop()
-            with suppress(Error):
-                if self._panel:
-                    self._panel.remove()
 
     def _read_ahead(self, stopped: threading.Event) -> None:
         """Completes the charts, in at most half of the time, so that frames keep their pace."""
@@ -170,20 +165,15 @@ class Player:
         before = self._at
         self._at = k  # so that a damaged frame can be stepped past
         self._at, self._table = self._frame_index.take(k)
-        self._draw(jumped=self._at != before + 1 and not self._frame_index.source.once_only)
+        jumped = self._at != before + 1 and not self._frame_index.source.once_only
+        self._frame = self._styler.styled(self._table)
+        self._presenter.show(self._frame, self._styler.options, jumped=jumped)
         self._mark_step()
 
-    def _draw(self, *, jumped: bool = False) -> None:
-        self._frame = self._styler.styled(self._table)
-        self._extent = self._extent or self._frame.extent
-        self._presenter.show(self._frame, self._styler.options, jumped=jumped)
-
-    def _update_controls(self) -> None:
-        """Keeps the controls and the timeline up to date, unless the scene is someone else's."""
+    def _update_timeline(self) -> None:
+        """Keeps it up to date, unless the scene is someone else's."""
         if not self._presenter.alone:
             return
-        if self._panel is None and len(self._table):
-            self._panel = Panel(self._scene, self._table, self._styler.options, self._on_control)
         if self._timeline is None and self._frame_index.count > 1:
             self._timeline = {}
             self._scene.on("seek", self._on_seek)
@@ -200,18 +190,10 @@ class Player:
             self._seek = event
         self._wake.set()
 
-    def _on_control(self) -> None:
-        with self._lock:
-            self._restyled = True
-        self._wake.set()
-
-    def _run_commands(self) -> bool:
-        """Acts on the last that a person asked for. True if that was a seek."""
+    def _take_seek(self) -> bool:
+        """Acts on the last that a person asked for, if there is one."""
         with self._lock:
             seek, self._seek = self._seek, None
-            restyled, self._restyled = self._restyled, False
-        if restyled and self._panel:
-            self._restyle(self._panel.options(self._extent))
         if seek is None:
             return False
         frame_index, resumed = self._frame_index, seek["playing"] and not self._playing
@@ -223,16 +205,3 @@ class Player:
         if k > self._at or (k < self._at and not frame_index.source.once_only):
             self._show(k)
         return True
-
-    def _restyle(self, options: StyleOptions) -> None:
-        before, self._styler.options = self._styler.options, options
-        try:
-            if (before.color_by, before.up) != (options.color_by, options.up):
-                self._draw()
-            elif before.scale != options.scale:
-                self._frame = self._styler.styled(self._table)
-                self._presenter.resize(self._frame, options)
-            self._presenter.slice(self._frame, options)
-        except FileError as error:
-            self._styler.options = before
-            log.warning("%s", error)

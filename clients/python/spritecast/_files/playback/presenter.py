@@ -58,7 +58,6 @@ class Presenter:
         self._view: dict[str, Any] = {}
         self._middle: Slice | None = None
         self._auto_camera: AutoCamera | None = None
-        self._up = -1
 
     def show(self, frame: StyledFrame, options: StyleOptions, *, jumped: bool = False) -> None:
         """`jumped` says that this frame does not follow the last, so trails start again."""
@@ -78,19 +77,12 @@ class Presenter:
         legend = "value" in objects[id] or (frame.legend and "color" not in options.keys)
         self._set_view(frame, options, cell, legend=legend)
         if self.alone:
-            if self._auto_camera is None or self._up != options.up:
-                self._up = options.up
+            if self._auto_camera is None:
                 self._auto_camera = AutoCamera(self._scene, options.view, options.up)
             copies = np.array(options.replicate or (1, 1, 1))[:, None]
             corners = cell.origin + _CORNERS @ (copies * cell.edges) if cell else np.zeros((0, 3))
             walls = [own for _, own in self._walls.values()]
             self._auto_camera.follow(frame, np.concatenate([corners, *walls]))
-
-    def resize(self, frame: StyledFrame, options: StyleOptions) -> None:
-        """Sends only the sizes of the frame that is on show."""
-        for id, keys in self._objects(self._id, frame, options).items():
-            if sizes := {key: keys[key] for key in keys.keys() & {"size", "size_px", "links"}}:
-                self._scene.update(id, **sizes)
 
     def _objects(self, id: str, frame: StyledFrame, options: StyleOptions) -> dict[str, Keys]:
         """The keys of each object that is at the frame's positions."""
@@ -152,8 +144,7 @@ class Presenter:
     ) -> None:
         view: dict[str, Any] = {}
         if self.alone:
-            title = self._name if self._fixed_id else self._id
-            view = {"title": title if options.title is None else options.title}
+            view = {"title": self._name if options.title is None else options.title}
             view |= {"legend": self._id if legend else None, "tripod": bool(options.view)}
             solid = frame.keys.get("shape") in SOLID_SHAPES or "faces" in frame.keys
             if len(frame.position):
@@ -175,9 +166,6 @@ class Presenter:
             if not view["scale_bar"]:
                 raise FileError(f"{self._name}: it names no unit; give one, as in --scale-bar nm")
         self._change(view)
-        self.slice(frame, options)
-
-    def slice(self, frame: StyledFrame, options: StyleOptions) -> None:
         if self.alone or options.slice:
             self._change({"clip": options.slice and self._planes(options.slice, frame)})
 
@@ -191,7 +179,12 @@ class Presenter:
         if cut.low is None and cut.high is None:
             if self._middle is None and frame.extent:
                 low, high = frame.extent.corners[:, cut.axis]
-                self._middle = Slice(cut.axis, *(low + (high - low) * np.array([0.45, 0.55])))
+                places, half = frame.extent.sample[:, cut.axis], (high - low) / 20
+                middle = (low + high) / 2
+                # A crystal may have a gap there.
+                nearest = places[np.abs(places - middle).argmin()]
+                middle = middle if abs(nearest - middle) < half else nearest
+                self._middle = Slice(cut.axis, middle - half, middle + half)
             cut = self._middle or cut
         normal = np.eye(3)[cut.axis]
         sides = [(-1, cut.low), (1, cut.high)]

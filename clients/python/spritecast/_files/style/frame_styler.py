@@ -78,20 +78,9 @@ class FrameStyler:
     """Turns tables into frames, and keeps to the choices that it made for the first."""
 
     def __init__(self, hints: Hints, options: StyleOptions) -> None:
-        self._hints, self._options = hints, options
+        self._hints, self.options = hints, options
         self._choices: _Choices | None = None
         self._drawn = False
-
-    @property
-    def options(self) -> StyleOptions:
-        return self._options
-
-    @options.setter
-    def options(self, options: StyleOptions) -> None:
-        recolored = (options.color_by, options.up) != (self._options.color_by, self._options.up)
-        if recolored and self._choices:
-            self._choices.colors = None
-        self._options = options
 
     def styled(self, table: Table) -> StyledFrame:
         units = "m" if table.units == DEGREES else table.units
@@ -102,7 +91,7 @@ class FrameStyler:
             walls.append(table)
             table = table.take(table.faces.particles)
         frame = replace(frame, walls=[surfaces.Wall(wall) for wall in walls])
-        if walls and table.cell and not (np.any(table.cell.periodic) or self._options.replicate):
+        if walls and table.cell and not (np.any(table.cell.periodic) or self.options.replicate):
             frame = replace(
                 frame, cell=None
             )  # It only limits the run, and the walls are the scene.
@@ -111,8 +100,8 @@ class FrameStyler:
         self._drawn = True
         with as_file_error(table.source, "points"):
             if self._choices is None or self._choices.names != _names(table):
-                self._choices = _Choices(table, self._hints, self._options)
-            return self._choices.fill(frame, table, self._options)
+                self._choices = _Choices(table, self._hints, self.options)
+            return self._choices.fill(frame, table, self.options)
 
     def finish(self, name: str) -> None:
         if not self._drawn:
@@ -138,7 +127,7 @@ class _Choices:
             position = self._projection(position)
             span = _measured(position)
         self._first: tuple[Floats, Extent | None] | None = position, span
-        self.colors: coloring.UniformColor | None = None  # until they are chosen, or again
+        self.colors: coloring.UniformColor | None = None  # until they are chosen
         self._element_colors: coloring.MappedColors | None = None
         self._element_names: list[str] | None = None
         self._sizes = Sizes(table, position, span, options, spatial=not axes or axes.spatial)
@@ -227,8 +216,6 @@ class _Choices:
             keys |= {"data": {name: keys["data"][keys["color_by"]]}, "color_by": name}
         if options.log:
             keys["norm"] = "log"
-        for key in {"size", "size_px"} & keys.keys() if options.scale != 1 else ():
-            keys[key] = keys[key] * options.scale
         if options.trail:
             keys |= {"trail": options.trail, "links": keys.get("links", {"size_px": 1.5})}
         if "links" in keys:
@@ -299,14 +286,13 @@ class _Choices:
         if table.bonds is not None and table.bond_data is not None and not options.bonds:
             pairs = table.bonds
         elif not len(pairs := bonds.find(table, position, options.bonds or 0)):
-            self._warn_once(
-                "--bonds: none were found; a length, as in --bonds 1.2, sets their reach"
-            )
+            advice = "" if options.bonds else "; a length, as in --bonds 1.2, sets their reach"
+            self._warn_once("--bonds: none were found in a frame%s", advice)
         periodic = periodic_cell.links_wrap(position, pairs, table.cell)
         keys["links"] = {"pairs": pairs, "periodic": periodic, "value": None}
         if "size" in keys and keys["shape"] in SOLID_SHAPES:
             usual = float(np.nanquantile(keys["size"], 0.9))
-            keys["links"] |= {"shape": "rod", "size": _STICK * usual * options.scale}
+            keys["links"] |= {"shape": "rod", "size": _STICK * usual}
         if "size" in keys and options.size is None:
             keys["size"] = keys["size"] * (_JOINT if self._element_colors else _BALL)
 
@@ -316,8 +302,7 @@ class _Choices:
             return []
         turned = ellipsoid_columns.orientations(table)
         shapes = [
-            {"mesh": mesh, "size": np.float32(options.scale) * rows, **turned}
-            for mesh, rows in table.meshes
+            {"mesh": mesh, "size": rows.astype(np.float32), **turned} for mesh, rows in table.meshes
         ]
         plain = ~np.logical_or.reduce([rows for _, rows in table.meshes])
         if plain.any():
@@ -358,11 +343,14 @@ class _Choices:
             if len(lengths := lengths[np.isfinite(lengths) & (lengths > 0)]):
                 self._arrow_scale = float(f"{3 * usual / np.quantile(lengths, 0.9):.2g}")
                 log.info("arrows are drawn %g times as long as their vectors", self._arrow_scale)
-        keys = {"shape": "arrow", "size": 0.25 * usual * options.scale, "color": "#d9d9d9"}
+        keys = {"shape": "arrow", "size": 0.25 * usual, "color": "#d9d9d9"}
         return keys | {"direction": table.matrix(found), "length": self._arrow_scale or 1}
 
     def _data(self, table: Table, needed: Keys) -> Keys:
         found = object_data.columns(table, () if self._projection else self._columns)
+        parts = [found.get(table.title(k)) for k in column_names.speed(table.names)]
+        if parts and all(isinstance(part, np.ndarray) for part in parts) and len(found) < MOST_DATA:
+            found.setdefault("speed", table.lengths(column_names.speed(table.names)))
         spare = [name for name in found if name not in needed][MOST_DATA - len(needed) :]
         if spare:
             self._warn_once("only %d columns become data; %s and later do not", MOST_DATA, spare[0])

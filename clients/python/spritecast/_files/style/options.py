@@ -30,7 +30,6 @@ class Slice:
 class StyleOptions:
     color_by: Sequence[str] = ()
     size: Size = None
-    scale: float = 1  # of whatever size is chosen
     colormap: Any = None
     range: tuple[float, float] | None = None
     log: bool = False

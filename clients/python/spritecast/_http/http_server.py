@@ -4,15 +4,17 @@ import html
 import os
 import socket
 import sys
+from functools import partial
 
 from aiohttp import WSCloseCode, web
 
 from .._errors import Disconnected
 from .._open_scene import connect
-from .._output.page_source import PageSource
+from .._web.flow_control import FlowControl
+from .._web.page_session import Connect, PageSession
+from .._web.page_source import PageSource
+from .._web.server_connection import ServerConnection
 from .access_control import AccessControl, check_url
-from .server_connection import ServerConnection
-from .websocket_session import Connect, WebSocketSession
 
 _MOST_PAGES = 16
 _FULL = f"{_MOST_PAGES} pages are open already. Close one, and this one will take its place."
@@ -52,14 +54,17 @@ class _HttpServer:
         )
 
     async def _stream(self, request: web.Request) -> web.WebSocketResponse:
-        page = web.WebSocketResponse(compress=False, max_msg_size=16384, heartbeat=20)
+        page = web.WebSocketResponse(compress=False, max_msg_size=1 << 17, heartbeat=20)
         await page.prepare(request)
         if len(self._sockets) >= _MOST_PAGES:
             await page.close(code=WSCloseCode.TRY_AGAIN_LATER, message=_FULL.encode())
             return page
         self._sockets.add(page)
         try:
-            await WebSocketSession(page, self._connect).run()
+            session = PageSession(page, self._connect, FlowControl())
+            if not await session.run(message.data async for message in page):
+                reason = b"not a message of this page"
+                await page.close(code=WSCloseCode.POLICY_VIOLATION, message=reason)
         finally:
             self._sockets.discard(page)
         return page
@@ -105,7 +110,11 @@ def serve(address: str, token: str, host: str, port: int, url: str | None) -> No
             raise
         print(f"spritecast: waiting for a server at {address}", file=sys.stderr)
     app, listener, link = open_site(
-        lambda session: ServerConnection(address, session.hear), token, host, port, url
+        lambda session: ServerConnection(address, partial(connect, address), session.hear),
+        token,
+        host,
+        port,
+        url,
     )
     web.run_app(
         app,

@@ -1,4 +1,4 @@
-"""A browser's names for keys and sizes, in the protocol's terms, for the page and the widget."""
+"""A browser's names for keys and sizes, in the protocol's terms."""
 
 import math
 from dataclasses import dataclass

@@ -1,0 +1,80 @@
+#include "server/ui/inspect/readout.h"
+
+#include "server/methods/write_row_data.h"
+
+#include <stdio.h>
+
+void read_out_row(const Sprites *sprites, size_t row, const double position[3], LineSink sink) {
+    char place[3 * sizeof(NumberText) + 4];
+    snprintf(place, sizeof place, "%s, %s, %s", row_position_text(sprites, row, position, 0).text,
+             row_position_text(sprites, row, position, 1).text,
+             row_position_text(sprites, row, position, 2).text);
+    sink.take(sink.context, text_of("position"), text_of(place));
+    if (sprites_has(sprites, COLUMN_VALUE))
+        sink.take(sink.context, text_of("value"), text_of(row_value_text(sprites, row).text));
+    for (int i = 0; i < sprites_sent_data_count(sprites); i++) {
+        NumberText room;
+        sink.take(sink.context, *sprites->data[i].name,
+                  row_data_text(&sprites->data[i], row, &room));
+    }
+}
+
+// Takes whole sums of up to three edges off a vector, for as long as one shortens it.
+static void to_nearest_image(const Cell *cell, double vector[3]) {
+    enum { MOST_ROUNDS = 64 };
+    bool shortened = true;
+    for (int round = 0; shortened && round < MOST_ROUNDS; round++) {
+        shortened = false;
+        for (int sum = 0; sum < 27; sum++) {
+            double edge[3] = {0};
+            for (int i = 0, digits = sum; i < 3; i++, digits /= 3)
+                add3(edge, cell->vectors[i], digits % 3 - 1, edge);
+            const double times = dot3(vector, edge) / dot3(edge, edge);
+            if (fabs(times) > 0.5 + 1e-12) {
+                add3(vector, edge, -rint(times), vector);
+                shortened = true;
+            }
+        }
+    }
+}
+
+static void read_out_measure(const char *name, const double values[2], const char *unit,
+                             LineSink sink) {
+    char text[2 * sizeof(SafeText) + 96];
+    if (fabs(values[0] - values[1]) <= 1e-9 * values[0])
+        snprintf(text, sizeof text, "%.7g%s", values[0], unit);
+    else
+        snprintf(text, sizeof text, "%.7g%s by the nearest image; %.7g%s direct", values[1], unit,
+                 values[0], unit);
+    sink.take(sink.context, text_of(name), text_of(text));
+}
+
+void read_out_measures(const Inspection *inspection, const ViewSettings *view, LineSink sink) {
+    static const char *const NAMES[] = {"distance 1\u20132", "distance 2\u20133"};
+    const Mark *marks = inspection->marks;
+    double arms[2][2][3], values[2]; // from the second mark; each is direct, and then periodic
+    char unit[sizeof(SafeText) + 1] = "";
+    if (view->scale_bar)
+        snprintf(unit, sizeof unit, " %s", text_show(*view->scale_bar).text);
+    int count = 0;
+    for (size_t arm = 0; (int)arm + 1 < inspection->mark_count && arm < 2; arm++) {
+        if (!marks[1].sprites || !marks[2 * arm].sprites)
+            continue;
+        for (int periodic = 0; periodic < 2; periodic++) {
+            add3(marks[2 * arm].position, marks[1].position, -1, arms[arm][periodic]);
+            if (periodic && view->has_box)
+                to_nearest_image(&view->setting.cell, arms[arm][periodic]);
+            values[periodic] = length3(arms[arm][periodic]);
+        }
+        read_out_measure(NAMES[arm], values, unit, sink);
+        count++;
+    }
+    for (int periodic = 0; count == 2 && periodic < 2; periodic++) {
+        double normal[3];
+        cross3(arms[0][periodic], arms[1][periodic], normal);
+        values[periodic] =
+            atan2(length3(normal), dot3(arms[0][periodic], arms[1][periodic])) * 180 / PI;
+    }
+    if (count == 2)
+        read_out_measure("angle at 2", values, "\u00b0", sink);
+}
