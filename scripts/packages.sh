@@ -12,7 +12,7 @@ VIEWER_PACKAGES=(cmake ninja-build clang lld wasi-libc libclang-rt-dev-wasm32 fo
 
 TEST_PACKAGES=(
     "${VIEWER_PACKAGES[@]}" git clang-format clang-tidy libclang-rt-dev glslang-tools
-    xvfb xauth xdotool x11-apps chromium gfortran imagemagick lammps nginx-light
+    xvfb xauth xdotool xclip x11-apps chromium gfortran imagemagick lammps nginx-light
 )
 command -v npm >/dev/null || TEST_PACKAGES+=(nodejs npm)
 [ "$(uname -m)" != x86_64 ] || TEST_PACKAGES+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)

@@ -4,17 +4,24 @@ Headless Chromium, the page's server and ours all run here. Times are taken in t
 decoded picture is handed to the canvas.
 """
 
+import itertools
 import statistics
 import sys
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from typing import Any
 
 import numpy as np
 from playwright.sync_api import Page
 
 import cloud
 import programs
+import spritecast as sc
 from result import Result, fps, ms
+from spritecast._web.server_connection import QUICK
+from timing import median_seconds
 
 sys.path.append(str(programs.ROOT / "tests"))
 from support.browser import chromium  # type: ignore[import-not-found]
@@ -127,4 +134,69 @@ def slow_link() -> list[Result]:
     ]
 
 
-ROWS = {"web": web, "slow_link": slow_link}
+def look() -> list[Result]:
+    """One person changes the colours, the sizes or the filter of 1M rows, and takes a picture.
+
+    It is held against another picture of what they then see. The slowest of the three is given.
+    """
+    with programs.server() as scene:
+        xyz = cloud.positions(COUNT)
+        sizes = np.full(COUNT, cloud.SIZE_PX, np.float32)
+        scene.create("cloud", xyz, size_px=sizes, data={"a": xyz[:, 0], "b": xyz[:, 1]})
+        scene.call("input", type="join")
+
+        def race(*looks: dict[str, Any]) -> list[float]:
+            turns = itertools.cycle(looks)
+
+            def change() -> cloud.Bytes:
+                scene.call(
+                    "input", type="look", _look={"objects": [{"id": "cloud", **next(turns)}]}
+                )
+                return scene.screenshot()
+
+            cloud.check((change() != change()).any(), "the look does not show")
+            return median_seconds(change, scene.screenshot, seconds=1.5)
+
+        before = scene.stats()["bytes_received"]
+        races = [
+            race({"color_by": "a"}, {"color_by": "z", "colormap": "magma"}),
+            race({"scale": 0.9}, {"scale": 1.1}),
+            race({"where": {"a": {"min": -2}}}, {"where": {"b": {"max": 2}}}),
+        ]
+        sent = scene.stats()["bytes_received"] - before
+    cloud.check(sent < COUNT, "rows were sent")
+    ours, frame = max(races, key=lambda times: times[0] / times[1])
+    measure = "A change of look on 1M rows, with no rows sent"
+    return [Result(measure, ms(ours), f"a frame: {ms(frame)}", ours / frame, "≤", 2, "frames")]
+
+
+def _pictures_a_second(address: str) -> float:
+    """What a page's session does for a person who drags without a pause."""
+    with sc.connect(address) as person:
+        person.call("input", type="join")
+        person.input("down", x=640, y=360)
+        count, end = 0, time.perf_counter() + SECONDS / 2
+        while time.perf_counter() < end:
+            person.input("move", x=640 + 5 * (count := count + 1), y=360)
+            shot = person.call("screenshot", **QUICK)
+        cloud.check(not shot["sampled"], "only a sample was drawn")
+    return count / (SECONDS / 2)
+
+
+def people() -> list[Result]:
+    """Each has a connection and a camera, and takes the page's JPEG picture after each move.
+
+    No browser runs, as four would take the server's two cores. The slowest of the four is given.
+    """
+    with programs.server() as scene, ThreadPoolExecutor(4) as pool:
+        scene.create(
+            "cloud", cloud.positions(COUNT), color=cloud.colors(COUNT), size_px=cloud.SIZE_PX
+        )
+        scene.screenshot()
+        alone = _pictures_a_second(scene.address)
+        slowest = min(pool.map(_pictures_a_second, [scene.address] * 4))
+    rates = fps(1 / slowest), f"one person: {fps(1 / alone)}", slowest / alone
+    return [Result("Each of four people orbiting 1M", *rates, "≥", 0.2)]
+
+
+ROWS = {"web": web, "slow_link": slow_link, "look": look, "people": people}

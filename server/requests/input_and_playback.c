@@ -126,9 +126,12 @@ void request_input(Request *request, Seat *seat, ListNode *waiters) {
     int width, height;
     if (!request_picture_size(request, &live->scene, &args[INPUT_SIZE], &width, &height))
         return;
-    if (named && named->frame && !arg_given(&args[INPUT_SIZE])) {
-        width = named->frame->width;
-        height = named->frame->height;
+    const Frame *seen = named                                        ? named->frame
+                        : participant_has_joined(&seat->participant) ? seat->on_screen.frame
+                                                                     : NULL;
+    if (seen && !arg_given(&args[INPUT_SIZE])) {
+        width = seen->width;
+        height = seen->height;
     }
     seat->sent_input = true;
     seat_refresh(seat);

@@ -88,7 +88,9 @@ class Person:
     async def picture(self, save=True):
         if save:
             await self.do("save")
-        while not isinstance(told := await self.read(), dict) or told.get("save") != save:
+        while not isinstance(told := await self.read(), dict) or told.get("save") != (
+            "png" if save else ""
+        ):
             pass
         data = b""
         while len(data) < told["bytes"]:

@@ -28,6 +28,7 @@ GROUPS = (
     "ticks",
     "follow",
     "history",
+    "look",
 )
 
 

@@ -40,7 +40,7 @@ def drawn(scene, size=(320, 180)):
 
 def test_every_column_becomes_data(show, write):
     data = show(write("a.csv", TABLE))["data"]
-    assert list(data) == ["mass [kg]", "kind", "vx", "vy", "id"]
+    assert list(data) == ["mass [kg]", "kind", "vx", "vy", "id", "speed"]
     assert data["id"].tolist() == [2**60 + k for k in range(4)]
     assert data["kind"]["names"] == ["a c", "b c"]
 

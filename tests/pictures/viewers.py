@@ -74,9 +74,10 @@ def pages(folder):
         with sc.spawn(headless=True) as scene, paused_player(scene, folder):
             page = browser.new_page(**PHONE)
             page.goto(scene.web())
-            page.get_by_role("slider", name="Size").wait_for()
-            page.get_by_role("button", name="Controls and objects").tap()
             time.sleep(REST)
+            for x in 150, 200:
+                page.touchscreen.tap(x, 210)
+                time.sleep(1)
             sheet.paste(taken(page), (1024, 0))
     return [sheet]
 
@@ -85,6 +86,6 @@ def notebook(folder):
     with jupyterlab(nbformat.read(EXAMPLES / "notebook/tour.ipynb", as_version=4), folder) as page:
         run_cell(page, 0)
         cell = run_cell(page, 1)
-        cell.locator(".jp-OutputArea img").first.hover(position={"x": 540, "y": 260})
+        cell.frame_locator("iframe").locator("canvas").hover(position={"x": 340, "y": 260})
         time.sleep(REST)
         return [taken(cell)]

@@ -64,7 +64,10 @@ def test_a_program_hears_drags_and_selections_and_can_hold_the_camera(window):
     window.drag((200, 100), (400, 230))
     window.do("keyup", "ctrl")
     hits = [{"id": "discs", "indices": [1, 2]}]
-    assert window.wire.event() == ("select", {"hits": hits, "count": 2})
+    assert window.wire.event() == (
+        "select",
+        {"hits": hits, "count": 2, "polygon": [[200, 100], [400, 100], [400, 230], [200, 230]]},
+    )
     assert window.camera() == before
 
 
@@ -130,7 +133,7 @@ def test_hovering_names_the_sprite(window):
     window.do("mousemove", 360, 200)
     until(lambda: reads(window.pixels(), "discs [2]"))
     assert reads(window.pixels(), "12, -5, 0")
-    assert reads(window.pixels(), "value 7.25")
+    assert reads(window.pixels(), "value: 7.25")
     window.wire.call("update", id="discs", sprites={"value": [1, 2, 3.5]})
     until(lambda: reads(window.pixels(), "value 3.5"))
     window.do("mousemove", 1500, 900)
@@ -174,9 +177,9 @@ def test_space_holds_the_clock_and_gives_back_its_rate(window):
 def test_the_keys_are_listed(window):
     for show, hide in (("h", "h"), ("question", "Escape")):
         window.key(show)
-        until(lambda: reads(window.pixels(), "save a screenshot"))
+        until(lambda: reads(window.pixels(), "hide and show objects"))
         window.key(hide)
-        until(lambda: not reads(window.pixels(), "save a screenshot"))
+        until(lambda: not reads(window.pixels(), "hide and show objects"))
 
 
 def test_only_the_real_key_saves_a_screenshot(open_window, tmp_path):
@@ -200,7 +203,7 @@ def test_a_screenshot_that_cannot_be_saved_says_why(open_window, tmp_path):
     window = open_window(cwd=folder)
     folder.rmdir()
     window.key("s")
-    until(lambda: "cannot save a screenshot here: No such file" in window.server.log())
+    until(lambda: "cannot hide and show objects here: No such file" in window.server.log())
 
 
 def test_f11_goes_full_screen_and_back(window):

@@ -75,7 +75,7 @@ def test_the_tools_fit_restore_pause_and_hide(window):
     use(window, "play")
     assert wire.call("clock")["rate"] == 0
     use(window, "help")
-    until(lambda: reads(window.pixels(), "save a screenshot"))
+    until(lambda: reads(window.pixels(), "hide and show objects"))
 
 
 def test_r_goes_back_to_the_automatic_camera(window):

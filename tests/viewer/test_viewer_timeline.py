@@ -37,12 +37,12 @@ def test_keys_step_and_reach_the_ends(player):
         ("Left", 2000, 1),
         ("End Right", 10_000, 8),
         ("Left", 9000, 8),
-        ("Home Left", 0, None),
+        ("Home Left", 1000, 0),
     ]:
         player.key(*keys.split())
         assert state(player, "time", "step", "rate") == (time, step, 0)
     player.key("End", "space")  # From the end it plays again.
-    assert state(player, "step", "rate") == (None, 1)
+    assert state(player, "step", "rate") == (0, 1)
 
 
 def test_dragging_the_timeline_seeks_and_leaves_the_camera(player):

@@ -25,7 +25,6 @@ static inline void emit_camera_action(InputHandler *handler, Action action) {
 void handle_key(InputHandler *handler);
 void handle_pointer(InputHandler *handler);
 void toggle_help(UiState *ui);
-void outline_rectangle(UiState *ui, double x0, double y0, double x1, double y1);
 
 // The press has begun on `widget`, moves, and ends: with a release if `released`.
 void widget_press(InputHandler *handler, const Widget *widget);

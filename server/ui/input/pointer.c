@@ -49,22 +49,6 @@ static void drag(InputHandler *handler, const Input *from) {
                                          .y = input->y - from->y});
 }
 
-static void add_corner(UiState *ui, double x, double y) {
-    if (ui->outline_count == MAX_OUTLINE) {
-        ui->outline_count /= 2;
-        for (size_t i = 1; i < ui->outline_count; i++)
-            memcpy(ui->outline[i], ui->outline[2 * i], sizeof *ui->outline);
-    }
-    ui->outline[ui->outline_count][0] = (float)x;
-    ui->outline[ui->outline_count++][1] = (float)y;
-}
-
-void outline_rectangle(UiState *ui, double x0, double y0, double x1, double y1) {
-    ui->outline_count = 0;
-    for (int i = 0; i < 4; i++)
-        add_corner(ui, i == 1 || i == 2 ? x1 : x0, i < 2 ? y0 : y1);
-}
-
 // With Shift it is a lasso.
 static void extend_outline(UiState *ui, const Input *input) {
     if (!(ui->press.modifiers & MODIFIER_SHIFT)) {
@@ -72,10 +56,10 @@ static void extend_outline(UiState *ui, const Input *input) {
         return;
     }
     if (!ui->outline_count)
-        add_corner(ui, ui->press.x, ui->press.y);
+        outline_add(ui, ui->press.x, ui->press.y);
     const float *last = ui->outline[ui->outline_count - 1];
     if (hypot(input->x - last[0], input->y - last[1]) > CLICK_PIXELS)
-        add_corner(ui, input->x, input->y);
+        outline_add(ui, input->x, input->y);
 }
 
 static void move(InputHandler *handler) {

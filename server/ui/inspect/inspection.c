@@ -67,10 +67,8 @@ void inspection_mark(Inspection *inspection, Scene *scene, const Hit *hit, doubl
                      bool stays) {
     Mark mark, *marks = inspection->marks;
     if (!hit->object.sprites || hit->object.sprites->style.space == SPACE_SCREEN ||
-        !mark_init(&mark, hit, time)) {
-        inspection_unmark(inspection);
+        !mark_init(&mark, hit, time))
         return;
-    }
     inspection_update(inspection, scene);
     update_mark(&mark, scene);
     inspection->tracks = false;

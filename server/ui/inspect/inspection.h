@@ -26,8 +26,8 @@ typedef struct Inspection {
     size_t selected;
 } Inspection;
 
-// Marks the hit, or takes its mark away unless that `stays`. A fourth mark starts afresh, and a
-// miss leaves none. `time` is that of the hit's frame.
+// Marks the hit, or takes its mark away unless that `stays`. A fourth mark starts afresh.
+// `time` is that of the hit's frame.
 void inspection_mark(Inspection *inspection, Scene *scene, const Hit *hit, double time, bool stays);
 void inspection_unmark(Inspection *inspection);
 // In place of the last selection. With no hits, or no memory, it has none.

@@ -66,6 +66,14 @@ static void add_to_tooltip(void *context, Text name, Text value) {
     lines->count++;
 }
 
+// Then all that a tip would tell is on show already.
+static bool is_marked(const Seat *seat, const Hit *hit) {
+    const int count = seat->inspection.mark_count;
+    const Mark *last = count ? &seat->inspection.marks[count - 1] : NULL;
+    return last && last->sprites && last->index == hit->index &&
+           text_equal(*last->row.id, *hit->object.sprites->id);
+}
+
 static void build_tooltip(const Seat *seat, const Frame *frame, Tooltip *tooltip) {
     const Hover *hover = &seat->hover;
     const Hit *hit = &hover->hit;
@@ -255,7 +263,7 @@ Overlay *overlay_build(Seat *seat, Scene *scene, const Viewport *viewport, const
     if ((personal || !live->player) &&
         !seat->registry->hud_stats.omitted) // a video of a recording has no use for them
         build_statistics(seat->registry, overlay);
-    if (personal && seat->hover.hit.object.sprites)
+    if (personal && seat->hover.hit.object.sprites && !is_marked(seat, &seat->hover.hit))
         build_tooltip(seat, frame, &overlay->tooltip);
     return overlay;
 }

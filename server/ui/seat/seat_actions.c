@@ -17,7 +17,8 @@ void seat_track(Seat *seat, bool tracks) {
 }
 
 void seat_mark(Seat *seat, const Hit *hit, double time, bool stays) {
-    seat_track(seat, false);
+    if (hit->object.sprites)
+        seat_track(seat, false);
     inspection_mark(&seat->inspection, seat_scene(seat), hit, time, stays);
 }
 

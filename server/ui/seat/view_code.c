@@ -74,8 +74,10 @@ static void put_value(MsgpackWriter *text, const msgpack_object *value, bool pyt
         put(text, "}");
         break;
     default:
-        put(text, isinf(via->f64) ? "-1e999" + (via->f64 > 0 ? 1 : 0)
-                                  : number_text(via->f64, false).text);
+        if (isinf(via->f64)) // which neither language can spell
+            put(text, via->f64 > 0 ? "1e999" : "-1e999");
+        else
+            put(text, number_text(via->f64, false).text);
     }
 }
 
