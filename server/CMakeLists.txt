@@ -21,7 +21,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
   target_compile_definitions(spritecast-viewer PRIVATE SPRITECAST_VERSION="${PROJECT_VERSION}")
   target_link_libraries(spritecast-viewer PRIVATE record viewport)
   # With another -O, Clang runs any wasm-opt that it finds, which refuses a stripped module.
-  target_link_options(spritecast-viewer PRIVATE -O0 -mexec-model=reactor LINKER:--strip-all,--compress-relocations)
+  target_link_options(spritecast-viewer PRIVATE -O0 -mexec-model=reactor LINKER:--lto-O2,--strip-all,--compress-relocations)
   find_program(ZOPFLI zopfli REQUIRED)
   add_custom_command(TARGET spritecast-viewer POST_BUILD COMMAND ${ZOPFLI} --i2 $<TARGET_FILE:spritecast-viewer>)
 endif()

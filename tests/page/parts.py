@@ -102,38 +102,3 @@ def fingers(page, *places):
     for kind, (x, y) in [("touchStart", places[0]), *(("touchMove", at) for at in places[1:])]:
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-
-def do_the_main_jobs(page, controls, wire, until):
-    """`controls` is the page, or its frame. `until` waits for a condition."""
-    sprites, data = {"position": [[0.5, 0.25], [1.5, 0.25]]}, {"heat": [1.5, 2.5]}
-    style = {"shape": "square", "size": 0.2, "color": [1, 0, 0]}
-    wire.call("view", hud=True)
-    wire.call("create", id="a", sprites=sprites, data=data, style=style)
-    for color in [1, 0, 0], [0, 0, 1]:
-        wire.call("update", id="a", style={"color": color})
-        wire.call("step")
-    until(button(controls, "Live").is_visible)
-    page.mouse.click(*spot(controls, RIGHT))
-    until(lambda: "heat2.5" in controls.locator("#marks").text_content())
-    button(controls, "Clear").click()
-    button(controls, "Step back").click()
-    until(lambda: button(controls, "Live").get_attribute("aria-pressed") == "false")
-    button(controls, "Live").click()
-    section(controls, "Look")
-    until(field(controls, "Filter").is_visible)
-    field(controls, "Filter").select_option("heat")
-    until(field(controls, "heat, from").is_visible)
-    type_in(controls, "heat, from", 2)
-    button(controls, "Save a picture").click()
-    until(button(controls, "Copy as Python").is_enabled)
-    button(controls, "Copy as Python").click()
-    assert '"where": {"heat": {"min": 2}}' in field(controls, "The code").input_value()
-    button(controls, "Close").click()
-    wire.call("control", id="dt", type="slider")
-    until(field(controls, "dt").is_visible)
-    field(controls, "dt").press("End")
-    until(lambda: wire.call("control", id="dt")["value"] == 1)
-    page.mouse.click(*spot(controls, 0.5))
-    page.mouse.wheel(0, -200)
-    until(lambda: wire.call("camera")["rect"][2] < 2)

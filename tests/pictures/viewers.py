@@ -54,6 +54,8 @@ def window(folder):
         try:
             with sc.connect(server.address) as scene, paused_player(scene, folder):
                 scene.view(tripod=True, scale_bar="Å")
+                for place in (470, 300), (520, 250):
+                    Desktop(display).do("mousemove", *place, "click", 1, "sleep", 0.6)
                 Desktop(display).do("mousemove", 540, 330)
                 time.sleep(REST)
                 return [ImageGrab.grab((0, 0, 960, 560), xdisplay=display)]

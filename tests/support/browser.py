@@ -20,17 +20,6 @@ def chromium():
 
 
 @contextmanager
-def firefox():
-    """A context in the system's own, through WebDriver BiDi."""
-    path = shutil.which("firefox-esr") or shutil.which("firefox")
-    assert path, "install firefox-esr"
-    with sync_playwright() as playwright:
-        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-        emulated = ("color_scheme", "contrast", "forced_colors", "reduced_motion")
-        yield browser.new_context(**dict.fromkeys(emulated, "null"))
-
-
-@contextmanager
 def web_view(address, port=0, env=None):
     """Gives the link that the command prints, and checks that SIGTERM ends it cleanly."""
     command = [sys.executable, "-m", "spritecast", "web", "--connect", address, "--port", str(port)]
