@@ -253,10 +253,10 @@ static void bin_span(Binner *binner, PrimitiveSetup *setups) {
             count = left;
         }
         binner->slice->drawn += item->counted && item->part == PART_ROWS ? shown : 0;
+        const size_t rows_done = (row / stride / RUN_ROWS + 1) * stride * RUN_ROWS;
         if (binner->stored + sorting.references > binner->store->room &&
             !reserve_footprints(binner, sorting.references,
-                                fmaxf(1, (float)span->rows / (float)((row / stride / RUN_ROWS + 1) *
-                                                                     stride * RUN_ROWS))))
+                                fmaxf(1, (float)span->rows / (float)rows_done)))
             binner->failed = true;
         else
             add_run(binner, &sorting, count);

@@ -14,9 +14,10 @@ typedef struct Grouping {
 
 // Adds the kept rows of a culled span, to the last group if they may share it.
 static bool add_rows(IndexedItem *indexed, RowGroup group) {
-    RowGroup *last =
-        indexed->groups.count ? &indexed->groups.items[indexed->groups.count - 1] : NULL;
-    if (!last || last->whole || last->count + group.count > BLOCK_ROWS || !indexed->joins)
+    if (!indexed->groups.count)
+        return DYN_ARRAY_PUSH(&indexed->groups, group);
+    RowGroup *last = &indexed->groups.items[indexed->groups.count - 1];
+    if (last->whole || last->count + group.count > BLOCK_ROWS || !indexed->joins)
         return DYN_ARRAY_PUSH(&indexed->groups, group);
     last->end_span = group.end_span;
     last->count += group.count;

@@ -80,6 +80,7 @@ void row_walk_leave_block(RowWalk *walk) {
     const size_t end = (walk->row / BLOCK_ROWS + 1) * BLOCK_ROWS;
     if (!walk->list.items)
         walk->place = end;
-    while (walk->place < walk->list.count && walk->list.items[walk->place] < end)
-        walk->place++;
+    else
+        while (walk->place < walk->list.count && walk->list.items[walk->place] < end)
+            walk->place++;
 }

@@ -76,7 +76,8 @@ bool trail_reserve(Sprites *sprites, const size_t *rows, size_t count) {
     if (mem_shared(sprites->trail) && !renew_trail(sprites, NULL))
         return false;
     Trail *trail = (Trail *)sprites->trail;
-    for (const Rows **sample = trail->samples; sample < trail->samples + trail->count; sample++) {
+    for (size_t age = 0; trail && age < trail->count; age++) {
+        const Rows **sample = &trail->samples[age];
         if (!own_sample(sample))
             return false;
         for (size_t i = 0; i < count; i++)

@@ -231,7 +231,8 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
     if (is_named(key, "id") || (is_named(key, "legend") && chance(random, 0.5)) ||
         is_named(key, "prefix")) {
         write_string(writer, random->id);
-    } else if (is_named(key, "texture") || is_named(key, "mesh") || is_named(key, "control")) {
+    } else if (is_named(key, "texture") || is_named(key, "mesh") || is_named(key, "control") ||
+               (random->method == METHOD_SAMPLES && is_named(key, "name"))) {
         write_string(writer, ONE_OF(random, "a", "b"));
     } else if (random->method == METHOD_MESH && is_named(key, "vertices")) {
         write_random_rows(writer, random, &(Key){.low = -1, .high = 1}, 5, 3, 0);
@@ -243,8 +244,6 @@ static bool write_fitting(MsgpackWriter *writer, Generator *random, const Key *k
             if (chance(random, 0.7))
                 write_number(map_add_named(values, (Text){name, 1}),
                              chance(random, 0.1) ? NAN : random_number(random, key));
-    } else if (random->method == METHOD_SAMPLES && is_named(key, "name")) {
-        write_string(writer, ONE_OF(random, "a", "b"));
     } else if (random->method == METHOD_SAMPLES && is_named(key, "steps")) {
         encode(writer, ONE_OF(random, "[0 1 2]", "[1 4 9]"));
     } else if (random->method == METHOD_SAMPLES && is_named(key, "values")) {

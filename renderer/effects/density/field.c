@@ -45,9 +45,9 @@ static double wide_cover(Spreading spreading, const Span *span) {
                                      floats_of(pose.z[i]), floats_of(pose.width[i]),
                                      floats_of(pose.height[i]), ONES, ZEROS);
             if (splat.shows[0] && pose.color[i] >> 24 && MIN(splat.a[0], splat.b[0]) > FLAT_WIDEST)
-                cover += fdim(MIN(splat.right[0], spreading.width), MAX(splat.left[0], 0)) *
-                         fdim(MIN(splat.bottom[0], spreading.height), MAX(splat.top[0], 0)) *
-                         (double)among / (double)count;
+                cover += (double)among / (double)count *
+                         fdimf(MIN(splat.right[0], spreading.width), MAX(splat.left[0], 0)) *
+                         fdimf(MIN(splat.bottom[0], spreading.height), MAX(splat.top[0], 0));
         }
     }
     return cover;

@@ -66,7 +66,7 @@ FORMULA ShadowProbe shadow_probe(ShadowMap map, Receiver receiver) {
     Float3 at = float3_scale(shadow_turn(map, receiver.position), floats_of(map.per_unit));
     at = float3_madd(at, normal, SHADOW_LIFT + receiver.lift * map.per_unit);
     Floats x = at.x + map.offset[0], y = at.y + map.offset[1];
-    Floats before = floats_of(SHADOW_WINDOW / 2 - 1);
+    Floats before = floats_of(0.5F * SHADOW_WINDOW - 1);
     Ints left = to_ints(floats_min(floats_max(x - before, ZEROS), floats_of(map.last_x)));
     Ints top = to_ints(floats_min(floats_max(y - before, ZEROS), floats_of(map.last_y)));
     Floats steepness = 1.0F / floats_max(-normal.z, floats_of(0.05F));

@@ -26,10 +26,13 @@
 #define LIGHT_CURVE 0xfff0b868U
 #define MARK 0xff1a7ff5U
 
+static bool same_sample(Sample a, Sample b) {
+    return a.step == b.step && (a.value == b.value || (isnan(a.value) && isnan(b.value)));
+}
+
 // A recording's later values are known. They are of another curve if it has been replaced since.
 static const Series *whole_series(const Series *own, const Series *recorded) {
-    return recorded && (!own || !memcmp(own->items, recorded->items, sizeof(Sample))) ? recorded
-                                                                                      : own;
+    return recorded && (!own || same_sample(own->items[0], recorded->items[0])) ? recorded : own;
 }
 
 // A series that is not given at every step keeps its last value.
@@ -217,7 +220,7 @@ static void draw_chart(Canvas *canvas, const Chart *chart, const CurveArea *area
 }
 
 void charts_draw(const Charts *charts, const Canvas *picture) {
-    if (!charts->count)
+    if (charts->count < 1)
         return;
     Canvas own = *picture, *canvas = &own;
     own.pixel_ratio = charts->pixel_ratio;
