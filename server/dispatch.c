@@ -22,8 +22,11 @@ static RawMessage piece_of(const Incoming *in) {
 static void note_failure(Session *session, const Call *call) {
     HudStats *hud_stats = &session->context->registry->hud_stats;
     NotificationError failure = {call->error, text_show(call->name)};
-    hud_stats_set_error(hud_stats, failure.method.text, &call->error);
-    if (session->request.message.request)
+    const bool answered = session->request.message.request;
+    // A person's page shows their own refusals, which are no news to the others.
+    if (!answered || !participant_has_joined(&session->seat->participant))
+        hud_stats_set_error(hud_stats, failure.method.text, &call->error);
+    if (answered)
         return;
     log_limited("%s%s%s: %s", connection_name(session->request.connection),
                 *session->name.text ? " " : "", session->name.text, hud_stats->last_error.message);

@@ -88,7 +88,7 @@ static void include_array(const Rows *array, bool log, double values[2]) {
         include_values(array->chunks[i], log, values);
 }
 
-static void total_values(const Sprites *sprites, double values[2]) {
+static bool total_values(const Sprites *sprites, double values[2]) {
     const bool log = sprites->style.norm == NORM_LOG, own = sprites_have_element_values(sprites);
     const bool of_rows = own ? sprites_show_row_values(sprites) : sprites_have_values(sprites);
     values[0] = INFINITY;
@@ -97,10 +97,11 @@ static void total_values(const Sprites *sprites, double values[2]) {
         include_values(*sprites_slot(sprites, sprites_value_column(sprites), i), log, values);
     for (int table = 0; own && table < ELEMENT_TABLE_COUNT; table++)
         include_array(sprites_elements(sprites, table)->values, log, values);
-    if (values[0] > values[1]) {
-        values[0] = log ? 1 : 0;
-        values[1] = log ? 10 : 1;
-    }
+    if (values[0] <= values[1])
+        return true;
+    values[0] = log ? 1 : 0;
+    values[1] = log ? 10 : 1;
+    return false;
 }
 
 void sprites_update_stats(Sprites *sprites) {
@@ -120,7 +121,7 @@ void sprites_update_stats(Sprites *sprites) {
     for (TweenKey key = 0; key < ROW_TWEEN_COUNT; key++)
         if (rows_tween(sprites, key))
             total_tweens(sprites, key, &stats);
-    total_values(sprites, stats.values);
+    stats.has_values = total_values(sprites, stats.values);
     double sizes[2] = {0};
     include_array(sprites->links.elements.sizes, false, sizes);
     stats.widest_link = sizes[1];

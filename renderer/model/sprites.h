@@ -46,6 +46,7 @@ typedef struct ObjectStats {
     bool translucent, faint; // at rest, a colour is partly transparent; an opacity is below 1
     size_t non_finite;
     double values[2];
+    bool has_values;                  // that the scale can place; otherwise their range is made up
     double widest_link;               // of those that have sizes of their own
     double tweens_until, fades_until; // when rows' tweens end; those that need blending
 } ObjectStats;

@@ -138,18 +138,21 @@ static bool restyle(Sprites *sprites, Object object, const ObjectLook *changes, 
         return false;
     if (changes->recolors)
         recolor(sprites, changes->color_by);
-    return set_scale(&sprites->style, changes, error) &&
-           (changes->scale == 1 || scale_sizes(sprites, object, changes->scale) ||
-            NO_MEMORY(error)) &&
-           sprites_derive(sprites, object.sprites, error);
+    if (!set_scale(&sprites->style, changes, error) ||
+        !(changes->scale == 1 || scale_sizes(sprites, object, changes->scale) ||
+          NO_MEMORY(error)) ||
+        !sprites_derive(sprites, object.sprites, error))
+        return false;
+    sprites_update_stats(sprites);
+    return changes->norm != NORM_LOG || sprites->stats.has_values || !sprites->count ||
+           !sprites_have_values(sprites) ||
+           INVALID(error, "norm: a log scale needs numbers above 0, and there are none");
 }
 
 const Sprites *restyled(Object object, const ObjectLook *changes, Error *error) {
     Sprites *sprites = sprites_copy(object.sprites);
-    if (sprites ? restyle(sprites, object, changes, error) : NO_MEMORY(error)) {
-        sprites_update_stats(sprites);
+    if (sprites ? restyle(sprites, object, changes, error) : NO_MEMORY(error))
         return sprites;
-    }
     mem_release(sprites);
     return NULL;
 }

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import spritecast as sc
+from recording import scast
 from reliability.simulation.clients import CClient, Lost, PythonClient, Refused
 from reliability.simulation.tree import link_c_library
 from support.long_jobs import FLAGS, frozen, memory_under
@@ -149,7 +150,8 @@ def test_what_is_made_again_after_a_dropped_clear_is_not_stale(start_job, start_
         job.place("create", "made twice", rows[:1])
     job.settle()
     server.stop()
-    assert (tmp_path / "r.scast").read_bytes().count(b"made twice") == 2
+    _, records = scast.parse((tmp_path / "r.scast").read_bytes())
+    assert [record.args.get("id") for record in records].count("made twice") == 2
 
 
 def test_a_trail_keeps_the_dropped_steps(job, server):

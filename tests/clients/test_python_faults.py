@@ -245,7 +245,7 @@ def test_the_viewers_full_disk_is_a_warning(start_server, tmp_path, options, cap
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
     with sc.connect(server.address, **options) as scene:
         for _ in range(3):
-            scene.create("a", np.zeros((COUNT, 3)))
+            scene.create("a", np.random.default_rng(0).random((COUNT, 3)))
             scene.step()
             scene.sync()
     assert "recording" in caplog.text

@@ -135,7 +135,7 @@ def test_hovering_names_the_sprite(window):
     assert reads(window.pixels(), "12, -5, 0")
     assert reads(window.pixels(), "value: 7.25")
     window.wire.call("update", id="discs", sprites={"value": [1, 2, 3.5]})
-    until(lambda: reads(window.pixels(), "value 3.5"))
+    until(lambda: reads(window.pixels(), "value: 3.5"))
     window.do("mousemove", 1500, 900)
     until(lambda: not reads(window.pixels(), "discs [2]"))
 
@@ -203,7 +203,7 @@ def test_a_screenshot_that_cannot_be_saved_says_why(open_window, tmp_path):
     window = open_window(cwd=folder)
     folder.rmdir()
     window.key("s")
-    until(lambda: "cannot hide and show objects here: No such file" in window.server.log())
+    until(lambda: "cannot save a screenshot here: No such file" in window.server.log())
 
 
 def test_f11_goes_full_screen_and_back(window):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import spritecast as sc
+from support.wire import RpcError
 from viewer.desktop import FLAT, until
 from viewer.reading import reads
 
@@ -53,6 +54,41 @@ def test_a_larger_sprite_shows_although_the_sent_one_is_out_of_view(scene):
     flat = {"camera": {"rect": (1, -1, 2, 2)}, "size": (8, 8)}
     assert not scene.screenshot(**flat)[..., :3].any()
     assert scene.screenshot(**flat, look={"objects": [{"id": "a", "scale": 8}]}).all()
+
+
+def test_a_log_scale_of_no_positive_number_is_refused(scene):
+    scene.create("a", XYZ, data={"energy": -DATA["heat"]})
+    with pytest.raises(sc.Error, match="a log scale needs numbers above 0"):
+        scene.screenshot(look={"objects": [{"id": "a", "color_by": "energy", "norm": "log"}]})
+
+
+def test_a_person_who_is_many_pictures_behind_saves_a_plot_with_distinct_columns(start_server):
+    server = start_server("--size", "200x200")
+    wire, other = server.connect(), server.connect()
+    wire.call("view", ticks={"x": "kinetic", "y": "x"})
+    data = {"x": [7], "index": [8]}
+    wire.call("create", id="a", sprites={"position": [[1, 2]]}, data=data, style={"size": 1})
+    wire.call("input", type="join")
+    wire.call("input", type="seen", frame=0)
+    wire.call("subscribe", events=["changed"])
+    first, *_ = [wire.call("screenshot", overlay="hud")["frame"] for _ in range(12)]
+    for type, at in ("down", 1), ("move", 199), ("up", 199):
+        wire.call("input", type=type, x=at, y=at, modifiers=["ctrl"], frame=first)
+    assert wire.call("input", type="csv").decode("utf-8-sig").splitlines() == [
+        '"object","sprite index","kinetic","sprite y","z","x","index"',
+        '"a",0,1,2,0,7,8',
+    ]
+
+    def others_see_an_error():
+        picture = other.picture(overlay="hud", size=[600, 200])
+        return reads(picture, "no object")
+
+    with pytest.raises(RpcError):
+        wire.call("input", type="hide", id="none")
+    assert not others_see_an_error()
+    with pytest.raises(RpcError):
+        other.call("input", type="hide", id="none")
+    assert others_see_an_error()
 
 
 def test_a_look_outlives_its_column_and_tells_no_program_of_its_own(start_server):

@@ -123,6 +123,11 @@ const SelectedNow *inspection_selected(Inspection *inspection, Scene *scene) {
     if (!selected)
         return NULL;
     selected->time = scene->time;
+    const ViewSettings *view = &scene->settings.view_settings;
+    for (int axis = 0; axis < 3; axis++) {
+        const Text label = view->ticks ? view_axis_label(view, axis) : (Text){0};
+        selected->axes[axis] = text_show(label.size ? label : (Text){&"xyz"[axis], 1});
+    }
     for (size_t i = 0; i < count; i++) {
         RowSet *set = &inspection->selection.items[i];
         Node *node = row_set_find(set, scene);

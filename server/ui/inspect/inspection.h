@@ -44,6 +44,7 @@ typedef struct SelectedRows {
 // Reference-counted and immutable, so any thread may read it.
 typedef struct SelectedNow {
     double time;
+    SafeText axes[3]; // their labels, or x, y and z
     size_t count;
     SelectedRows objects[];
 } SelectedNow;

@@ -62,7 +62,8 @@ void read_out_measures(const Inspection *inspection, const ViewSettings *view, L
             continue;
         for (int periodic = 0; periodic < 2; periodic++) {
             add3(marks[2 * arm].position, marks[1].position, -1, arms[arm][periodic]);
-            if (periodic && view->has_box)
+            // Among periodic images that are drawn, the user has chosen theirs.
+            if (periodic && view->has_box && !style_repeats(&marks[1].sprites->style))
                 to_nearest_image(&view->setting.cell, arms[arm][periodic]);
             values[periodic] = length3(arms[arm][periodic]);
         }

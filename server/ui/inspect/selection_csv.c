@@ -24,17 +24,21 @@ static void put_field(MsgpackWriter *bytes, Text text, bool quoted) {
     (quoted ? put_quoted : put)(bytes, text);
 }
 
+static bool has_name(const Names *names, Text name) {
+    for (size_t i = 0; i < names->count; i++)
+        if (text_equal(names->items[i], name))
+            return true;
+    return false;
+}
+
 // Those of all the objects, each once.
 static bool list_names(Names *names, const SelectedNow *selected) {
     for (size_t i = 0; i < selected->count; i++) {
         const Sprites *sprites = selected->objects[i].object.sprites;
-        for (int column = 0; column < sprites->data_count; column++) {
-            size_t at = 0;
-            while (at < names->count && !text_equal(names->items[at], *sprites->data[column].name))
-                at++;
-            if (at == names->count && !DYN_ARRAY_PUSH(names, *sprites->data[column].name))
+        for (int column = 0; column < sprites->data_count; column++)
+            if (!has_name(names, *sprites->data[column].name) &&
+                !DYN_ARRAY_PUSH(names, *sprites->data[column].name))
                 return false;
-        }
     }
     return true;
 }
@@ -63,18 +67,35 @@ static void put_row(MsgpackWriter *bytes, const AnimatedObject *now, size_t row,
     put(bytes, text_of("\r\n"));
 }
 
+// Readers find columns by name, so ours make way for the data's, and for each other.
+static void put_header(MsgpackWriter *bytes, const SelectedNow *selected, bool has_values,
+                       const Names *names) {
+    static const char *const OWN[] = {"object", "index", "x", "y", "z", "value"};
+    const char *wanted[] = {
+        OWN[0], OWN[1], selected->axes[0].text, selected->axes[1].text, selected->axes[2].text,
+        OWN[5]};
+    put(bytes, text_of("\ufeff")); // it tells a spreadsheet of UTF-8
+    for (int i = 0; i < 5 + has_values; i++) {
+        bool taken = has_name(names, text_of(wanted[i]));
+        for (int before = 0; before < i; before++)
+            taken |= !strcmp(wanted[before], wanted[i]);
+        char other[16];
+        snprintf(other, sizeof other, "sprite %s", OWN[i]);
+        put(bytes, text_of(i ? "," : ""));
+        put_quoted(bytes, text_of(taken ? other : wanted[i]));
+    }
+    for (size_t i = 0; i < names->count; i++)
+        put_field(bytes, names->items[i], true);
+    put(bytes, text_of("\r\n"));
+}
+
 void write_csv(MsgpackWriter *bytes, const SelectedNow *selected, const atomic_bool *cancelled) {
     Names names = {0};
     bool has_values = false;
     for (size_t i = 0; i < selected->count; i++)
         has_values |= sprites_has(selected->objects[i].object.sprites, COLUMN_VALUE);
     bytes->failed |= !list_names(&names, selected);
-    put(bytes, text_of("\ufeffobject,index,x,y,z")); // the mark tells a spreadsheet of UTF-8
-    if (has_values)
-        put_field(bytes, text_of("value"), false);
-    for (size_t i = 0; i < names.count; i++)
-        put_field(bytes, names.items[i], true);
-    put(bytes, text_of("\r\n"));
+    put_header(bytes, selected, has_values, &names);
     for (const SelectedRows *own = selected->objects; own < selected->objects + selected->count;
          own++) {
         AnimatedObject now;

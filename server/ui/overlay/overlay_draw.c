@@ -49,8 +49,9 @@ static void draw_hud(Canvas *canvas, const Overlay *overlay, double width, const
     char line[HUD_LINE];
     double y = MARGIN;
     if (overlay->hud) {
-        snprintf(line, sizeof line, "%s%s%s of %s sprites%s", overlay->step,
+        snprintf(line, sizeof line, "%s%s%s %s %s sprites%s", overlay->step,
                  stats->sampled ? "a sample of " : "", grouped(stats->sprites).text,
+                 stats->sprites > overlay->sprites ? "images of" : "of",
                  grouped(overlay->sprites).text, overlay->statistics);
         y = canvas_paragraph(canvas, y, width, 18, theme->foreground, overlay->figure.title.text,
                              " ");

@@ -1,7 +1,9 @@
 #include "server/ui/seat/seat.h"
 
 // So many are kept while nobody subscribes to picks, in case someone begins to.
-enum { FRAMES_IN_TRANSIT = 3 };
+// How many pictures a user may be behind and still aim at one, while no program listens. One who
+// inspects draws outlines, which makes pictures faster than a busy browser shows them.
+enum { FRAMES_IN_TRANSIT = 3, FRAMES_TO_INSPECT = 32 };
 
 static void seat_finish(void *block) {
     Seat *seat = block;
@@ -89,7 +91,8 @@ void seat_acknowledge_frame(Seat *seat, uint64_t number) {
 
 void seat_expire_frames(Seat *seat) {
     if (!picks_are_subscribed(seat, true))
-        frame_history_trim(&seat->unacknowledged, FRAMES_IN_TRANSIT);
+        frame_history_trim(&seat->unacknowledged,
+                           seat_inspects(seat) ? FRAMES_TO_INSPECT : FRAMES_IN_TRANSIT);
     frame_history_expire(&seat->unacknowledged);
 }
 

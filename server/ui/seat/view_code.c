@@ -141,7 +141,13 @@ void write_view_as_python(MsgpackWriter *text, const Seat *seat, const Viewport 
         put(text, "import spritecast as sc\n\nscene = sc.connect(");
         put_string(text, text_of(address));
         put(text, ")  # or your program's own scene\n");
+    } else if (timeline.kind == TIMELINE_IS_RECORDED) {
+        put(text, "import spritecast as sc\n\nscene = sc.spawn(headless=True, play=\"run.scast\")"
+                  "  # the run's recording\n");
     }
+    if (timeline.kind == TIMELINE_IS_FROM_CLIENT)
+        PUT_FORMATTED(text, "# This draws the frame that the program has on show. It was %.0f.\n",
+                      timeline.step);
     if (timeline.kind == TIMELINE_IS_RECORDED && timeline.step >= 0 &&
         timeline.time == player_step_place(seat->registry->live->player, timeline.step).moment)
         PUT_FORMATTED(text, "scene.playback(step=%.0f)\n", timeline.step);

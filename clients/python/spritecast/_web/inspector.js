@@ -4,12 +4,20 @@
 function inspector(send) {
   let tracks = false;
   let last;
+  let opened = []; // for each mark, once it has been shown
   const rows = (lines) =>
     lines.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]);
 
-  function markLines({ id, index, lines }, number, marks) {
+  // Several marks are folded, or the card would hide what is being measured.
+  function markCard({ id, index, lines }, number, marks) {
     const heading = `${marks.length > 1 ? `${number + 1}: ` : ""}${id} ${index === null ? "(gone)" : `[${index}]`}`;
-    return [make("dt", { className: "heading" }, heading), ...rows(lines)];
+    const ontoggle = ({ target }) => (opened[number] = target.open);
+    return make(
+      "details",
+      { open: opened[number] ?? marks.length === 1, ontoggle },
+      make("summary", { className: "heading" }, heading),
+      make("dl", {}, ...rows(lines)),
+    );
   }
 
   byId("track").onclick = () => send({ type: "track", _on: !tracks });
@@ -25,6 +33,7 @@ function inspector(send) {
     // Text that has not changed stays selectable.
     if (last === (last = JSON.stringify([marks, measures]))) return;
     byId("measures").replaceChildren(...rows(measures));
-    byId("marks").replaceChildren(...marks.map(markLines).reverse().flat());
+    if (marks.length !== byId("marks").children.length) opened = [];
+    byId("marks").replaceChildren(...marks.map(markCard));
   };
 }

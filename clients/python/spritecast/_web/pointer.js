@@ -75,6 +75,7 @@ function followPointer(canvas, send, shown, tool) {
     if (!down.delete(event.pointerId)) return;
     if (!held || event.type === "pointercancel") return leave();
     sendAt("up", tap?.at ?? event, { button: held, modifiers: modifiers(event) });
+    if (event.pointerType === "touch" && !tap) leave(); // or a tip would stay where a drag ended
     lastTap = tap && { at: tap.at, time: event.timeStamp };
     held = tap = null;
   };
