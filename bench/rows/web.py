@@ -20,7 +20,6 @@ import cloud
 import programs
 import spritecast as sc
 from result import Result, fps, ms
-from spritecast._web.server_connection import QUICK
 from timing import median_seconds
 
 sys.path.append(str(programs.ROOT / "tests"))
@@ -170,6 +169,9 @@ def look() -> list[Result]:
 
 def _pictures_a_second(address: str) -> float:
     """What a page's session does for a person who drags without a pause."""
+    # Other rows import this file with the baseline's client, which lacks that module.
+    from spritecast._web.server_connection import QUICK
+
     with sc.connect(address) as person:
         person.call("input", type="join")
         person.input("down", x=640, y=360)
