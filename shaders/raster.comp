@@ -23,7 +23,7 @@ void depth_test(int pixel, uint key, uint inverse_id) {
 }
 #else
 layout(std430) buffer VisibilityBuffer {
-    uvec2 visibility[];
+    uint visibility[]; // two for each pixel, with the key second
 };
 
 // The same memory, which reads faster this way. A stale key is too great, and costs only an atomic.
@@ -31,10 +31,10 @@ uniform usamplerBuffer first_pass_visibility;
 
 void depth_test(int pixel, uint key, uint inverse_id) {
     uint best = texelFetch(first_pass_visibility, pixel).y;
-    if (second_pass == 0 && key < best)
-        atomicMin(visibility[pixel].y, key);
-    if (second_pass != 0 && key == best)
-        atomicMin(visibility[pixel].x, inverse_id);
+    bool first = second_pass == 0;
+    // One atomic serves both passes, as a software driver pays even for one that is not taken.
+    if (first ? key < best : key == best)
+        atomicMin(visibility[2 * pixel + int(first)], first ? key : inverse_id);
 }
 #endif
 
