@@ -124,7 +124,7 @@ def still_shuffled() -> list[Result]:
     One server orbits it, picks in it, and then shows it as points, 0.3% of which are in view.
     """
     with rivals(lattice(shuffled=True), shape="sphere", size=1) as scenes:
-        results = [race_orbits("The same, shuffled and jittered", 4, scenes)]
+        results = [race_orbits("The crystal, shuffled and jittered", 4, scenes)]
 
         def picks(scene: sc.Scene) -> Callable[[], Any]:
             offsets = itertools.cycle(range(-100, 100, 13))

@@ -167,7 +167,12 @@ def test_a_picture_during_a_slow_one_takes_nothing_more_from_the_gpu(start, odd_
 # The small driver has 12 texture units for pages of 65,536 texels: 3 MiB at one word a texel, and
 # 12 MiB at four. A row takes 28 bytes.
 @pytest.mark.parametrize(
-    ("count", "texel_bytes", "path"), [(90_001, 4, ""), (180_001, 8, "basic"), (400_001, 16, "")]
+    ("count", "texel_bytes", "path"),
+    [
+        pytest.param(90_001, 4, "", marks=pytest.mark.slow),
+        pytest.param(180_001, 8, "basic", marks=pytest.mark.slow),
+        (400_001, 16, ""),
+    ],
 )
 def test_rows_fill_all_that_the_driver_can_bind(
     start, odd_driver, fault, cpu, count, texel_bytes, path
@@ -270,6 +275,7 @@ def test_a_draw_on_a_card_has_a_bound_on_its_pixels(start, odd_driver, fault):
     assert stage.call("stats")["draw_calls"] >= 5
 
 
+@pytest.mark.slow
 def test_auto_goes_by_measured_speed_and_remembers_it(start_server, odd_driver, fault, tmp_path):
     fault.write_text("cards")  # Software, under a card's name.
     env = odd_driver | {"XDG_CACHE_HOME": str(tmp_path / "cache")}

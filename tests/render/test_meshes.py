@@ -60,6 +60,9 @@ def test_rows_are_scaled_and_turned(stage, mesh, view, scale):
 
 
 @pytest.mark.parametrize("keys", [{"smooth": True}, {"opacity": 0.4}], ids=str)
+@pytest.mark.parametrize(
+    "backend", ["cpu", pytest.param("gl", marks=[pytest.mark.gl, pytest.mark.slow])]
+)
 def test_it_may_be_smooth_or_translucent(stage, keys):
     stage.look(position=[1, 2, 5])
     assert_like_faces(stage, globe(30), scatter(3), **keys)

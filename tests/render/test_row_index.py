@@ -159,7 +159,7 @@ def test_random_scenes(twins, seed):
 
 @pytest.mark.gl
 @pytest.mark.parametrize("backend", ["gl"])
-@pytest.mark.parametrize("seed", [0, 3, 13])
+@pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.slow), 3, 13])
 def test_random_scenes_on_gl(twins, seed):
     compare_random_scene(twins, seed, BLOCK + 2000)
 

@@ -129,6 +129,9 @@ def test_four_crossing_sheets_among_solids_a_cloud_and_light(stage, view):
 
 
 @pytest.mark.parametrize("cuts", [1, 40], ids=["large triangles", "small triangles"])
+@pytest.mark.parametrize(
+    "backend", ["cpu", pytest.param("gl", marks=[pytest.mark.gl, pytest.mark.slow])]
+)
 def test_grains_and_light_in_a_glass_box(stage, cuts):
     glass, rng = crossing_sheets(stage, "perspective", 2)
     glass.add_box(2.2, [0.4, 0.7, 1, 0.4], cuts)
