@@ -3,7 +3,7 @@ project(spritecast VERSION 1.0.0 LANGUAGES C)
 
 if(MSVC OR (WIN32 AND NOT CMAKE_C_COMPILER_ID STREQUAL Clang))
   # MSVC has no vector extension, and GCC misaligns AVX vectors on Windows' stack.
-  message(FATAL_ERROR "On Windows, build with Clang for MinGW or with Zig: see docs/install.md.")
+  message(FATAL_ERROR "On Windows, build with Clang for MinGW or with Zig: see docs/packaging.md.")
 elseif(WIN32)
   enable_language(RC)
 endif()

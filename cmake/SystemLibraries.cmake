@@ -23,7 +23,7 @@ if(NOT SPRITECAST_CORE_ONLY)
   set(oldest_libuv 1.44) # for uv_available_parallelism
   if(UV_FOUND AND UV_VERSION VERSION_LESS oldest_libuv)
     message(FATAL_ERROR "libuv ${oldest_libuv} or later is needed, and this system has ${UV_VERSION}. "
-                        "Install a wheel, or build with -DSPRITECAST_SOURCES: see docs/install.md.")
+                        "Install a wheel, or build with -DSPRITECAST_SOURCES: see docs/packaging.md.")
   endif()
   need_library(JPEG libjpeg-dev libjpeg)
   need_library(TURBOJPEG libturbojpeg0-dev libturbojpeg)
