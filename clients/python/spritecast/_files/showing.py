@@ -32,6 +32,12 @@ from .style.options import StyleOptions
 from .style.plot_axes import MOST_ELONGATION, PlotAxes
 
 
+def _table_of(frame: Any) -> Table:
+    """pandas numbers the columns that have no name."""
+    columns = table_columns(frame) or ()
+    return Table.of((name if isinstance(name, str) else "", column) for name, column in columns)
+
+
 def _opener(thing: Any, columns: Sequence[str] = ()) -> Callable[[], Source] | None:
     """Other libraries' objects are known by their attributes, so that none need be imported."""
     listed = isinstance(thing, list | tuple) and len(thing) > 0
@@ -49,11 +55,11 @@ def _opener(thing: Any, columns: Sequence[str] = ()) -> Callable[[], Source] | N
         images = thing if listed else [thing]
         index = partial(counted, len(images), lambda k: ase_formats.table_of(images[k]))
     elif hasattr(thing, "universe") and hasattr(thing, "atoms"):
-        index = partial(mdanalysis_formats.frames_of, lambda: thing.atoms, weighed=False)
+        index = partial(mdanalysis_formats.frames_of, lambda: thing.atoms)
     elif is_mesh(thing):
         index = partial(counted, 1, lambda _: meshes.table_of(thing))
     elif not isinstance(thing, np.ndarray) and table_columns(thing) is not None:
-        index = partial(iter, [ready(Table.of_any(thing))])
+        index = partial(iter, [ready(_table_of(thing))])
     else:
         return None
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 import threading
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -76,37 +76,9 @@ def counted(count: int, load: Callable[[int], Table]) -> Loads:
     return (partial(numbered, k) for k in range(count))
 
 
-def revisited(scan: Iterator[tuple[Load, Load]]) -> Generator[Load, None, None]:
-    """For a file that must be read to be indexed.
-
-    `scan` gives two ways to each frame: from what it has just read, and from the file again. Only
-    the newest frame keeps the first.
-    """
-
-    def load(fresh: list[Load], again: Load) -> Table:
-        return next(iter(fresh), again)()
-
-    for ways in scan:
-        fresh = [ways[0]]
-        yield partial(load, fresh, ways[1])
-        fresh.clear()
-        del ways
-
-
-def in_order(file: File, tables: Callable[[], Iterator[Table]]) -> Loads:
-    """For a library that reads only from start to end. Going back starts it again."""
-    cursor: Callable[[], list[Any]] = file.hold(lambda: [0, tables()])
-
-    def again(k: int) -> Table:
-        state = cursor()
-        if state[0] > k:
-            state[:] = 0, tables()
-        while True:
-            state[0], table = state[0] + 1, next(state[1])
-            if state[0] > k:
-                return ready(table)()
-
-    return revisited((ready(table), partial(again, k)) for k, table in enumerate(tables()))
+def single_frame(read: Callable[[File], Table]) -> Callable[[File], Loads]:
+    """Makes a reader for a format whose file is one frame."""
+    return lambda file: counted(1, lambda _: read(file))
 
 
 def ready(table: Table) -> Load:

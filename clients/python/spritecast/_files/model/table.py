@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
@@ -100,20 +100,11 @@ class Table:
     progress: float | None = None  # the share of the file that has been read
 
     @classmethod
-    def of(cls, arrays: Mapping[str, Any], **facts: Any) -> Table:
+    def of(cls, arrays: Mapping[str, Any] | Iterable[tuple[str, Any]], **facts: Any) -> Table:
         """Makes a column of each array; one of k numbers a row gives `name[0]` to `name[k-1]`."""
         table = cls([], [], **facts)
-        for name, array in arrays.items():
+        for name, array in arrays.items() if isinstance(arrays, Mapping) else arrays:
             table.add(name, array)
-        return table
-
-    @classmethod
-    def of_any(cls, frame: Any) -> Table:
-        """A data frame, or a table of any other library."""
-        table = cls([], [])
-        for name, column in any_arrays.table_columns(frame) or ():
-            # pandas numbers the columns that have no name.
-            table.add(name if isinstance(name, str) else "", column)
         return table
 
     def __len__(self) -> int:

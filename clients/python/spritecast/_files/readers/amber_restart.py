@@ -7,7 +7,7 @@ from itertools import islice
 
 from ..model import cell_origin
 from ..model.errors import FileError
-from ..model.reader_interface import File, Loads, counted
+from ..model.reader_interface import File, single_frame
 from ..model.table import Table
 from ..text.blocks import row_numbers
 from ..text.fixed_width import FixedRows
@@ -18,11 +18,9 @@ _WIDTH, _IN_A_ROW = 12, 6
 _TIME_UNITS_IN_PS = 20.455
 
 
-def read(file: File) -> Loads:
-    return counted(1, lambda _: _table(Lines(Stream(file.path))))
-
-
-def _table(lines: Lines) -> Table:
+@single_frame
+def read(file: File) -> Table:
+    lines = Lines(Stream(file.path))
     head = re.match(r"\s*([1-9]\d*)(?!\S)\s*(\S*)", [*islice(lines, 2)][-1][1])
     if not head:
         raise FileError("line 2 of an Amber restart file counts its atoms, and this does not")

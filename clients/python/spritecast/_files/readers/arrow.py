@@ -7,49 +7,45 @@ from collections.abc import Callable
 from typing import Any
 
 from ..model.errors import FileError, log
-from ..model.reader_interface import File, Loads, counted
+from ..model.reader_interface import File, single_frame
 from ..model.table import Table
 
 _ARROW_FILE, _PARQUET = b"ARROW1", b"PAR1"
 
 
-def read_parquet(file: File) -> Loads:
+@single_frame
+def read_parquet(file: File) -> Table:
     import pyarrow as pa
     from pyarrow import parquet
 
-    def load(_: int) -> Table:
-        if os.path.isdir(file.path):
-            return _table(lambda: parquet.read_table(file.path))
-        _check_end(file, _PARQUET)
-        # The file is never all in memory, and its row groups come as one, with no copy.
-        options = {"pre_buffer": False, "buffer_size": 1 << 20, "page_checksum_verification": True}
-        with parquet.ParquetFile(file.path, **options) as source:
-            batches = source.iter_batches(max(source.metadata.num_rows, 1))
-            return _table(lambda: pa.Table.from_batches(batches, source.schema_arrow))
-
-    return counted(1, load)
+    if os.path.isdir(file.path):
+        return _table(lambda: parquet.read_table(file.path))
+    _check_end(file, _PARQUET)
+    # The file is never all in memory, and its row groups come as one, with no copy.
+    options = {"pre_buffer": False, "buffer_size": 1 << 20, "page_checksum_verification": True}
+    with parquet.ParquetFile(file.path, **options) as source:
+        batches = source.iter_batches(max(source.metadata.num_rows, 1))
+        return _table(lambda: pa.Table.from_batches(batches, source.schema_arrow))
 
 
-def read_arrow(file: File) -> Loads:
+@single_frame
+def read_arrow(file: File) -> Table:
     import pyarrow as pa
 
-    def load(_: int) -> Table:
-        with pa.OSFile(file.path) as source:
-            is_stream = source.read(len(_ARROW_FILE)) != _ARROW_FILE
-            source.seek(0)
-            if not is_stream:
-                _check_end(file, _ARROW_FILE)
-                return _table(lambda: _sound(pa.ipc.open_file(source).read_all()))
-            try:
-                return _table(lambda: _sound(pa.ipc.open_stream(source).read_all()))
-            except (OSError, pa.ArrowInvalid):
-                if source.tell() < source.size():
-                    raise
-                raise FileError(
-                    f"it is cut short: it ends at byte {source.size()}, inside a message"
-                ) from None
-
-    return counted(1, load)
+    with pa.OSFile(file.path) as source:
+        is_stream = source.read(len(_ARROW_FILE)) != _ARROW_FILE
+        source.seek(0)
+        if not is_stream:
+            _check_end(file, _ARROW_FILE)
+            return _table(lambda: _sound(pa.ipc.open_file(source).read_all()))
+        try:
+            return _table(lambda: _sound(pa.ipc.open_stream(source).read_all()))
+        except (OSError, pa.ArrowInvalid):
+            if source.tell() < source.size():
+                raise
+            raise FileError(
+                f"it is cut short: it ends at byte {source.size()}, inside a message"
+            ) from None
 
 
 def _check_end(file: File, mark: bytes) -> None:
@@ -79,7 +75,4 @@ def _table(read: Callable[[], Any]) -> Table:
     found = read()
     names, columns = found.column_names, found.columns
     del found  # so that the memory of each column that is done serves the next
-    table = Table([], [])
-    for name in names:
-        table.add(name, columns.pop(0))
-    return table
+    return Table.of((name, columns.pop(0)) for name in names)

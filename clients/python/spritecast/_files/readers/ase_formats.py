@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ import numpy as np
 from ..._extras import require
 from ..model.errors import FileError, log
 from ..model.number_notation import Notation
-from ..model.reader_interface import File, Load, Loads, counted, in_order
+from ..model.reader_interface import File, Load, Loads, counted
 from ..model.table import Cell, Table
 from ..text.blocks import Line, rows_of
 from ..text.line_reader import Lines, Stream, is_finished, plain
@@ -67,13 +68,34 @@ def read(kind: str, file: File) -> Loads:
         head = list(islice(Lines(Stream(path)), _XDATCAR_HEAD))
         lines = Lines(Stream(path, file.wait))
         return text_formats.scanned(file, lines, partial(_scan_xdatcar, head))
+    return _in_order(kind, path, file)
+
+
+def _in_order(kind: str, path: str, file: File) -> Loads:
+    """ASE reads these only from start to end, so going back starts it again."""
 
     def tables() -> Iterator[Table]:
+        iread = require("ase.io", "files").iread
         with _source(kind, path) as source:
-            found = ase.iread(source, ":", kind, parallel=False, do_not_split_by_at_sign=True)
+            found = iread(source, ":", kind, parallel=False, do_not_split_by_at_sign=True)
             yield from map(table_of, found)
 
-    return in_order(file, tables)
+    held = file.hold(lambda: SimpleNamespace(rest=tables(), passed=0))
+
+    def load(k: int, fresh: list[Table | None]) -> Table:
+        if (table := fresh[0]) is not None:
+            return table
+        cursor = held()
+        if cursor.passed > k:
+            cursor.rest, cursor.passed = tables(), 0
+        skipped, cursor.passed = k - cursor.passed, k + 1
+        rest: Iterator[Table] = cursor.rest
+        return next(islice(rest, skipped, None))
+
+    for k, table in enumerate(tables()):
+        fresh: list[Table | None] = [table]
+        yield partial(load, k, fresh)
+        fresh[0] = None  # Only the newest is kept.
 
 
 @contextmanager
@@ -123,7 +145,8 @@ def _scan_xdatcar(head: list[Line], lines: Lines, _: Notation) -> Load | None:
 def table_of(atoms: Any) -> Table:
     arrays = {name: np.array(values) for name, values in atoms.arrays.items() if name != "numbers"}
     arrays["species"] = np.array(atoms.get_chemical_symbols(), dtype=str)
-    for name, values in getattr(atoms.calc, "results", {}).items():
+    results = getattr(atoms.calc, "results", {})
+    for name, values in results.items():
         if name in ("forces", "charges", "magmoms", "energies") and len(values) == len(atoms):
             arrays[name] = np.array(values)
     cell = Cell(
@@ -132,6 +155,5 @@ def table_of(atoms: Any) -> Table:
         tuple(atoms.pbc.tolist()),
     )
     table = Table.of(arrays, atomic=True, units="Å", cell=cell)
-    results = getattr(atoms.calc, "results", {})
     table.add_values(atoms.info | {name: results[name] for name in results if name not in arrays})
     return table

@@ -8,7 +8,8 @@ from functools import partial
 from itertools import islice
 
 from ..model.errors import FileError
-from ..text.line_reader import Line, Lines
+from ..text.blocks import Line
+from ..text.line_reader import Lines
 
 _COUNT = re.compile(r"\s*(\d{1,12})(?!\S)")
 _TINKER_BOX = re.compile(r"\s*[\d.]+(\s+[\d.]+){5}\s*")

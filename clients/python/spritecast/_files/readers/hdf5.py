@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 from ..model.reader_interface import File, Loads
 from . import gadget, h5md, hdf5_arrays, openpmd, vtk_hdf
@@ -20,11 +19,7 @@ def read(file: File) -> Loads:
         return vtk_hdf.read(reopen)
     if "Header" in root and any(name.startswith("NumPart") for name in root["Header"].attrs):
         return gadget.read(file, root)
-    if (start := _h5md_root(root)) is not None:
+    # H5MD's root may be a group of the file's.
+    if start := next((name for name in ("/", *root) if f"{name}/h5md" in root), None):
         return h5md.read(lambda: reopen()[start])
     return hdf5_arrays.read(file, reopen)
-
-
-def _h5md_root(root: Any) -> str | None:
-    """It may be a group of the file's."""
-    return next((name for name in ("/", *root) if f"{name}/h5md" in root), None)

@@ -40,7 +40,7 @@ def read(kind: str, file: File) -> Loads:
         with placing_faults(kind, text):
             return _universe(text, format=kind, topology_format=kind).atoms
 
-    return frames_of(file.hold(opened), weighed=False)
+    return frames_of(file.hold(opened))
 
 
 def _read_bare(kind: str, file: File, count: int) -> Loads:
@@ -48,7 +48,7 @@ def _read_bare(kind: str, file: File, count: int) -> Loads:
         universe = require("MDAnalysis", "mdanalysis").Universe.empty(count)
         return universe.load_new(file.path, format=kind).atoms
 
-    return frames_of(file.hold(opened), weighed=False)
+    return frames_of(file.hold(opened))
 
 
 def read_namd(file: File) -> Loads:
@@ -59,10 +59,7 @@ def read_namd(file: File) -> Loads:
     return _read_bare("NAMDBIN", file, count)
 
 
-def read_mdcrd(atom_count: Callable[[], int], file: File) -> Loads:
-    if not file.hints.topology:
-        raise FileError("an Amber text trajectory does not count its atoms; give --topology")
-    count = atom_count()
+def read_mdcrd(file: File, count: int) -> Loads:
     # MDAnalysis would cut the frames at the wrong places, and say nothing.
     rows = [
         text.rstrip() for _, text in islice(Lines(Stream(file.path)), 1, 1 - (-3 * count // 10))
@@ -72,19 +69,15 @@ def read_mdcrd(atom_count: Callable[[], int], file: File) -> Loads:
     return _read_bare("TRJ", file, count)
 
 
-def read_topology(kind: str, file: File) -> Loads:
-    def load(_: int) -> Table:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # that it has no positions, and maybe no elements
-            atoms = _universe(file.path, topology_format=kind).atoms
-        arrays, bonds = _describe(atoms, weighed=True)
-        return Table.of(arrays, bonds=bonds)
-
-    return counted(1, load)
+def read_topology(kind: str, file: File) -> Table:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # that it has no positions, and maybe no elements
+        atoms = _universe(file.path, topology_format=kind).atoms
+    arrays, bonds = _describe(atoms, weighed=True)
+    return Table.of(arrays, bonds=bonds)
 
 
-def frames_of(group: Callable[[], Any], *, weighed: bool) -> Loads:
-    """`weighed` says that the masses can be trusted."""
+def frames_of(group: Callable[[], Any]) -> Loads:
     described: dict[bytes, tuple[dict[str, Array], Array | None]] = {}
 
     @cache
@@ -100,7 +93,7 @@ def frames_of(group: Callable[[], Any], *, weighed: bool) -> Loads:
         # A selection may change from frame to frame.
         if (members := atoms.ix.tobytes()) not in described:
             described.clear()
-            described[members] = _describe(atoms, weighed=weighed)
+            described[members] = _describe(atoms, weighed=False)
         arrays, bonds = described[members]
         moving = {"position": atoms.positions}
         if step.has_velocities:
@@ -117,6 +110,7 @@ def frames_of(group: Callable[[], Any], *, weighed: bool) -> Loads:
 
 
 def _describe(atoms: Any, *, weighed: bool) -> tuple[dict[str, Array], Array | None]:
+    """`weighed` says that the masses can be trusted."""
     arrays = {name: getattr(atoms, at) for name, at in _ATTRIBUTES.items() if hasattr(atoms, at)}
     if "name" in arrays:
         alone = np.bincount(atoms.universe.atoms.resindices)[atoms.resindices] == 1

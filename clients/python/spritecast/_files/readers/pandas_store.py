@@ -35,11 +35,8 @@ def table(group: Any) -> Table:
     """Columns that pandas has only numbered have no names."""
     order = names(group)
     found = dict(_of_table(group) if "table" in group else _of_blocks(group))
-    made = Table([], [])
-    for name in dict.fromkeys([*order, *found]):
-        if name in found:
-            made.add("" if name.isdecimal() else name, found[name])
-    return made
+    kept = [name for name in dict.fromkeys([*order, *found]) if name in found]
+    return Table.of(("" if name.isdecimal() else name, found[name]) for name in kept)
 
 
 def _pickled_names(attribute: bytes) -> list[str]:

@@ -14,7 +14,7 @@ import numpy as np
 from ..._extras import require
 from ..model.errors import FileError
 from ..model.number_notation import Notation
-from ..model.reader_interface import File, Loads, counted
+from ..model.reader_interface import File, single_frame
 from ..model.table import Array, Table
 from ..text.blocks import Line
 from ..text.line_reader import Lines, Stream
@@ -32,12 +32,9 @@ class _Header:
     line: int  # its last
 
 
-def read(file: File) -> Loads:
-    return counted(1, lambda _: _table(file.path))
-
-
-def _table(path: str) -> Table:
-    stream = Stream(path)
+@single_frame
+def read(file: File) -> Table:
+    stream = Stream(file.path)
     if b"DATA binary" in stream.start:
         header = _header(enumerate((line.decode("latin-1") for line in stream.bytes), 1))
         arrays = _binary(header, stream.bytes.read())

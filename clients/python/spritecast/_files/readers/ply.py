@@ -15,7 +15,7 @@ import numpy as np
 from ..model import polygons, position_columns
 from ..model.errors import FileError, log
 from ..model.number_notation import Notation
-from ..model.reader_interface import File, Loads, counted, ready
+from ..model.reader_interface import File, Loads, counted, ready, single_frame
 from ..model.table import Array, Faces, Table
 from ..text.blocks import rows_of
 from ..text.line_reader import Lines, Stream
@@ -62,17 +62,15 @@ def read(file: File, stream: Stream) -> Loads:
     return counted(1, lambda _: _table(Stream(file.path)))
 
 
-def read_splat(file: File) -> Loads:
-    def load(_: int) -> Table:
-        stream = Stream(file.path)
-        data = stream.bytes.read()
-        if len(data) % _SPLAT.itemsize:
-            raise FileError(f"its {len(data)} bytes are not whole splats of {_SPLAT.itemsize}")
-        splats = np.frombuffer(data, _SPLAT)
-        colors = dict(zip(("red", "green", "blue", "opacity"), splats["color"].T, strict=True))
-        return Table.of({"position": splats["position"], "scale": splats["scale"]} | colors)
-
-    return counted(1, load)
+@single_frame
+def read_splat(file: File) -> Table:
+    stream = Stream(file.path)
+    data = stream.bytes.read()
+    if len(data) % _SPLAT.itemsize:
+        raise FileError(f"its {len(data)} bytes are not whole splats of {_SPLAT.itemsize}")
+    splats = np.frombuffer(data, _SPLAT)
+    colors = dict(zip(("red", "green", "blue", "opacity"), splats["color"].T, strict=True))
+    return Table.of({"position": splats["position"], "scale": splats["scale"]} | colors)
 
 
 def _table(stream: Stream) -> Table:

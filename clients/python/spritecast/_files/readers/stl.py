@@ -9,20 +9,16 @@ import numpy as np
 
 from ..._extras import require
 from ..model.errors import FileError
-from ..model.reader_interface import File, Loads, counted
+from ..model.reader_interface import File, single_frame
 from ..model.table import Array, Faces, Table
-from ..text.first_bytes import as_written
-from ..text.line_reader import Lines, Stream, plain
+from ..text.line_reader import Lines, Stream, as_written, plain
 
 _HEADER, _FACET = 84, 50  # bytes in a binary STL
 
 
-def read(file: File) -> Loads:
-    return counted(1, lambda _: _table(file.path))
-
-
-def _table(path: str) -> Table:
-    stream = Stream(path)
+@single_frame
+def read(file: File) -> Table:
+    stream = Stream(file.path)
     data = stream.bytes.read()
     count = int.from_bytes(data[_HEADER - 4 : _HEADER], "little")
     # Its header may begin with "solid", as a text does.
@@ -31,7 +27,7 @@ def _table(path: str) -> Table:
             raise FileError(
                 f"its {len(data)} bytes are not the {count} triangles that it announces"
             )
-        data = plain(Lines(Stream(path))).encode().lower()
+        data = plain(Lines(Stream(file.path))).encode().lower()
         data = re.sub(rb"solid.*", b"solid", data)  # A name may hold any keyword.
         if b"endsolid" not in data[data.rfind(b"facet") :]:
             raise FileError("it ends before its endsolid line")

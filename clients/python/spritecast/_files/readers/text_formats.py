@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from ..model.errors import FileError, log
 from ..model.number_notation import Notation
-from ..model.reader_interface import STANDARD_INPUT, File, Load, Loads, ready, revisited
+from ..model.reader_interface import STANDARD_INPUT, File, Load, Loads, counted, ready
 from ..model.table import Table
 from ..text import delimited
 from ..text.blocks import Line
@@ -58,10 +58,6 @@ def read(file: File, stream: Stream) -> Loads:
     return scanned(file, lines, scan)
 
 
-def scanned(file: File, lines: Lines, scan: Scan) -> Loads:
-    return revisited(_frames(file, lines, scan))
-
-
 def _sniff(lines: Lines, suffix: str) -> Scan | None:
     """Looks past any title for the line that opens a frame. None stands for a table."""
     seen: list[Line] = []
@@ -94,36 +90,34 @@ def _sniff(lines: Lines, suffix: str) -> Scan | None:
     return None
 
 
-def _frames(file: File, lines: Lines, scan: Scan) -> Iterator[tuple[Load, Load]]:
+def scanned(file: File, lines: Lines, scan: Scan) -> Loads:
+    """The newest frame is parsed from what the scan has just read, and others from the file."""
     notation = Notation(file.hints.decimal)
     held = file.hold(lambda: Lines(Stream(file.path)))
 
-    def again(bookmark: Bookmark) -> Table:
-        held().go_to(bookmark)
-        load = scan(held(), notation)
-        if load is None:
+    def load(fresh: list[Load | None], bookmark: Bookmark, share: float | None) -> Table:
+        if (parse := fresh[0]) is None:
+            held().go_to(bookmark)
+            parse = scan(held(), notation)
+        if parse is None:
             raise FileError("it has become shorter since it was opened")
-        return load()
-
-    def at(share: float | None, load: Load) -> Table:
-        table = load()
+        table = parse()
         table.progress = share
         return table
 
     while True:
         bookmark = lines.bookmark()
         try:
-            fresh = scan(lines, notation)
+            fresh = [scan(lines, notation)]
         except lammps_dump.LocalDump:  # It has appeared since the series was opened.
             if not set(file.series) - {file.path}:
                 raise
             log.warning("%s is a local dump, which holds no atoms, and is left out", file.name)
             return
-        if fresh is None:
+        if fresh[0] is None:
             return
-        share = lines.stream.share_read()
-        yield partial(at, share, fresh), partial(at, share, partial(again, bookmark))
-        del fresh
+        yield partial(load, fresh, bookmark, lines.stream.share_read())
+        fresh[0] = None
 
 
 def _tables(file: File, lines: Lines) -> Loads:
@@ -132,17 +126,15 @@ def _tables(file: File, lines: Lines) -> Loads:
         if re.search(f"(?m)^(?:{pattern})", start):
             advice = "; give the file its usual extension" if kind in _READ_BY_NAME else ""
             raise FileError(f"it is {kind}, which is not a table of points{advice}")
-    counted = file.suffix == ".pts"
+    is_pts = file.suffix == ".pts"
     if not file.on_disk:
         if file.path == STANDARD_INPUT:
             return map(ready, delimited.read_piped(lines, file.hints))
-        return iter([ready(delimited.read(lines, file.hints, counted=counted))])
+        return iter([ready(delimited.read(lines, file.hints, counted=is_pts))])
 
-    def load() -> Table:
+    def load(_: int) -> Table:
         if file.wait and not is_finished(file.path):
             raise FileError("its last line is not finished")
-        table = delimited.read(Lines(Stream(file.path)), file.hints, counted=counted)
-        table.progress = 1
-        return table
+        return delimited.read(Lines(Stream(file.path)), file.hints, counted=is_pts)
 
-    return iter([load])
+    return counted(1, load)

@@ -16,10 +16,9 @@ import numpy as np
 from ..._extras import require
 from ..model import polygons
 from ..model.errors import FileError, log
-from ..model.reader_interface import File, Loads, counted
+from ..model.reader_interface import File, Loads, counted, single_frame
 from ..model.table import Array, Faces, Table, joined, joined_faces
-from ..text.first_bytes import TERMINAL_COLOR, as_written
-from ..text.line_reader import Lines, Stream, plain
+from ..text.line_reader import TERMINAL_COLOR, Lines, Stream, as_written, plain
 
 _ATTRIBUTES = ("Scalars", "Vectors", "Normals", "Tensors", "ColorScalars", "TCoords", "Fields")
 _GHOSTS, _ROWS = "vtkGhostType", "spritecast rows"
@@ -31,8 +30,9 @@ _XML_KINDS = rb"P?(?:PolyData|(?:Uns|S)tructuredGrid)|vtkMultiBlockDataSet"
 _window_lock = threading.Lock()
 
 
-def read(file: File) -> Loads:
-    return counted(1, lambda _: _table([file.path], None))
+@single_frame
+def read(file: File) -> Table:
+    return table_of([_dataset(file.path)])
 
 
 def read_list(file: File) -> Loads:
@@ -46,13 +46,17 @@ def read_list(file: File) -> Loads:
         for path in parts[times[k]]:
             if not os.path.isfile(path):
                 raise FileError(f"it lists {path}, which is missing")
-        return _table(parts[times[k]], times[k])
+        return table_of([_dataset(path) for path in parts[times[k]]], times[k])
 
     return counted(len(times), load)
 
 
 def _module(name: str) -> Any:
     return require(f"vtkmodules.{name}", "vtk")
+
+
+def _numpy(array: Any) -> Array:
+    return np.asarray(_module("util.numpy_support").vtk_to_numpy(array))
 
 
 def _dataset(path: str) -> Any:
@@ -97,7 +101,7 @@ def _arrays(fields: Any) -> dict[str, Array]:
     for k in range(fields.GetNumberOfArrays()):
         found = fields.GetAbstractArray(k)
         if found.IsNumeric():
-            array = _module("util.numpy_support").vtk_to_numpy(found)
+            array = _numpy(found)
         else:
             array = np.array([str(found.GetValue(j)) for j in range(found.GetNumberOfValues())])
         arrays[found.GetName() or f"array {k + 1}"] = array
@@ -117,7 +121,6 @@ def _leaves(dataset: Any) -> Iterator[Any]:
 
 def _vertex_cells(dataset: Any) -> Array:
     """For each point, the cell that draws it as a vertex, or -1."""
-    to_numpy = _module("util.numpy_support").vtk_to_numpy
     if dataset.IsA("vtkPolyData"):
         cells, kinds = dataset.GetVerts(), None  # which are the first of its cells
     elif dataset.IsA("vtkUnstructuredGrid") and dataset.GetNumberOfCells():
@@ -125,7 +128,7 @@ def _vertex_cells(dataset: Any) -> Array:
         kinds = np.fromiter(map(dataset.GetCellType, range(dataset.GetNumberOfCells())), np.uint8)
     else:
         return np.full(dataset.GetNumberOfPoints(), -1)
-    offsets, points = to_numpy(cells.GetOffsetsArray()), to_numpy(cells.GetConnectivityArray())
+    offsets, points = _numpy(cells.GetOffsetsArray()), _numpy(cells.GetConnectivityArray())
     return vertex_cells(dataset.GetNumberOfPoints(), offsets, points, kinds)
 
 
@@ -166,15 +169,13 @@ def _check_cells(dataset: Any) -> None:
     names = ("Verts", "Lines", "Polys", "Strips") if dataset.IsA("vtkPolyData") else ()
     for name in ("Cells",) if dataset.IsA("vtkUnstructuredGrid") else names:
         corners = getattr(dataset, f"Get{name}")().GetConnectivityArray()
-        to_numpy = _module("util.numpy_support").vtk_to_numpy
-        polygons.check_corners(to_numpy(corners), dataset.GetNumberOfPoints())
+        polygons.check_corners(_numpy(corners), dataset.GetNumberOfPoints())
 
 
 def _faces(dataset: Any) -> Faces | None:
     """Its polygons and strips, and the outside of its solid cells."""
     if not dataset.GetNumberOfCells() or dataset.GetMaxCellSize() < 3:
         return None
-    to_numpy = _module("util.numpy_support").vtk_to_numpy
     _check_cells(dataset)
     surface = _module("vtkFiltersGeometry").vtkDataSetSurfaceFilter()
     surface.SetInputData(dataset)
@@ -189,9 +190,9 @@ def _faces(dataset: Any) -> Faces | None:
     result = cutter.GetOutput()
     if not result.GetNumberOfPolys():
         return None
-    triangles = to_numpy(result.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+    triangles = _numpy(result.GetPolys().GetConnectivityArray()).reshape(-1, 3)
     rows = result.GetPointData().GetArray(_ROWS)
-    triangles = np.array(to_numpy(rows)[triangles] if rows else triangles)
+    triangles = np.array(_numpy(rows)[triangles] if rows else triangles)
     arrays = _arrays(result.GetCellData())
     kept = arrays.pop(_GHOSTS, np.zeros(len(triangles))).astype(np.uint8) & _ABSENT_CELL == 0
     data = Table.of({name: array[kept] for name, array in arrays.items()}) if arrays else None
@@ -201,8 +202,7 @@ def _faces(dataset: Any) -> Faces | None:
 
 
 def _part(dataset: Any) -> tuple[dict[str, Array], Faces | None]:
-    points = _module("util.numpy_support").vtk_to_numpy(dataset.GetPoints().GetData())
-    of_points = {"Points": points} | _arrays(dataset.GetPointData())
+    of_points = {"Points": _numpy(dataset.GetPoints().GetData())} | _arrays(dataset.GetPointData())
     faces, of_cells = _faces(dataset), _arrays(dataset.GetCellData())
     if faces:  # They name ghost points too.
         of_points.pop(_GHOSTS, None)
@@ -212,13 +212,9 @@ def _part(dataset: Any) -> tuple[dict[str, Array], Faces | None]:
     return particles(of_points, of_cells, _vertex_cells(dataset) if of_cells else None), faces
 
 
-def _table(paths: list[str], time: float | None) -> Table:
-    return table_of([_dataset(path) for path in paths], time)
-
-
 def table_of(wholes: list[Any], time: float | None = None) -> Table:
     """One table of VTK's data sets."""
-    parts = []
+    parts, facts = [], []
     for whole in wholes:
         datasets = [dataset for dataset in _leaves(whole) if dataset.IsA("vtkPointSet")]
         if grids := len(list(_leaves(whole))) - len(datasets):
@@ -226,13 +222,13 @@ def table_of(wholes: list[Any], time: float | None = None) -> Table:
                 raise FileError("it holds a regular grid, and not points")
             log.warning("%d of its blocks are regular grids, and are left out", grids)
         parts += [_part(dataset) for dataset in datasets if dataset.GetNumberOfPoints()]
-        facts = _arrays(whole.GetFieldData())
-        stated = facts.get("TimeValue", facts.get("TIME"))
+        facts.append(_arrays(whole.GetFieldData()))
+        stated = facts[-1].get("TimeValue", facts[-1].get("TIME"))
         if time is None and stated is not None and len(stated):
             time = float(stated[0])
     table = joined([(str(k), arrays) for k, (arrays, _) in enumerate(parts)], "part")
     table.faces = joined_faces([(len(arrays["Points"]), faces) for arrays, faces in parts])
     table.time = time
-    for whole in wholes:
-        table.add_values(_arrays(whole.GetFieldData()))
+    for own in facts:
+        table.add_values(own)
     return table

@@ -13,16 +13,12 @@ import numpy as np
 from ..model import polygons
 from ..model.errors import FileError
 from ..model.number_notation import Notation
-from ..model.reader_interface import File, Loads, counted
+from ..model.reader_interface import File, single_frame
 from ..model.table import Faces, Table
 from ..text.line_reader import Lines, Stream
 from ..text.row_parser import Layout
 
 _NAMES = ["x", "y", "z", "red", "green", "blue"]
-
-
-def read(file: File) -> Loads:
-    return counted(1, lambda _: _table(file))
 
 
 def _statements(lines: Lines) -> Iterator[tuple[int, list[str]]]:
@@ -47,7 +43,8 @@ def _corners(number: int, words: list[str], count: int) -> list[int]:
     return [index - 1 if index > 0 else count + index for index in indices]
 
 
-def _table(file: File) -> Table:
+@single_frame
+def read(file: File) -> Table:
     vertices: list[tuple[int, list[str]]] = []
     faces, smooth = [], False
     for number, (keyword, *words) in _statements(Lines(Stream(file.path))):

@@ -14,8 +14,7 @@ from ..model.errors import FileError, as_file_error, log
 from ..model.reader_interface import File, Load, Loads
 from ..model.table import Hints, Table
 from ..readers import lammps_dump, lammps_local, text_formats
-from ..text.first_bytes import as_written
-from ..text.line_reader import Lines, Stream
+from ..text.line_reader import Lines, Stream, as_written
 from . import file_names, format_detection
 
 _MESHES = (".stl", ".obj", ".ply", ".vtk", ".vtp", ".vtu", ".vts", ".vtm", ".pvtp", ".pvtu")

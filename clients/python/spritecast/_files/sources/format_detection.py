@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..model.errors import FileError, as_file_error, log
-from ..model.reader_interface import File, Load, Loads
+from ..model.reader_interface import File, Load, Loads, single_frame
 from ..model.table import Hints, Table
 from ..readers import (
     amber_restart,
@@ -32,8 +32,7 @@ from ..readers import (
     vtk,
     wavefront,
 )
-from ..text.first_bytes import as_written
-from ..text.line_reader import Stream, is_finished
+from ..text.line_reader import Stream, as_written, is_finished
 from . import group_by
 
 
@@ -54,15 +53,14 @@ def _chemfiles(kind: str, suffixes: str, signature: bytes | None = None) -> _For
 
 
 def _topology(name: str, suffixes: str, kind: str, signature: bytes) -> _Format:
-    return _Format(
-        name, suffixes, partial(mdanalysis_formats.read_topology, kind), signature, topology=True
-    )
+    read = single_frame(partial(mdanalysis_formats.read_topology, kind))
+    return _Format(name, suffixes, read, signature, topology=True)
 
 
 def _read_mdcrd(file: File) -> Loads:
-    return mdanalysis_formats.read_mdcrd(
-        lambda: len(read_topology(file.hints.topology or "")), file
-    )
+    if not file.hints.topology:
+        raise FileError("an Amber text trajectory does not count its atoms; give --topology")
+    return mdanalysis_formats.read_mdcrd(file, len(read_topology(file.hints.topology)))
 
 
 _GROMACS = rb"\0\0\x07"

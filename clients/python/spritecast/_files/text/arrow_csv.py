@@ -17,13 +17,6 @@ DELIMITER = "\x7f"
 TEXT = "text"  # beside the types of Arrow: a dictionary of strings
 
 
-def _arrow() -> Any:
-    """Files in other formats do not wait for it to be imported."""
-    import pyarrow.csv
-
-    return pyarrow
-
-
 def _numbers(array: Any) -> Array:
     from ..._arguments.arrow_columns import column
 
@@ -52,26 +45,27 @@ class Parsed:
     @classmethod
     def of(cls, block: Block, separator: str | None, mark: str, types: Mapping[int, Any]) -> Parsed:
         """Arrow infers the types that are not given. Rows that do not fit raise ValueError."""
-        arrow = _arrow()
-        text = arrow.dictionary(arrow.int32(), arrow.string())
+        import pyarrow.csv  # Files in other formats do not wait for it to be imported.
+
+        text = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
         # Arrow's threads may let go of a buffer as Python exits, so it must be one of its own.
-        buffer = arrow.allocate_buffer(block.size)
+        buffer = pyarrow.allocate_buffer(block.size)
         codes = np.frombuffer(block.read(), np.uint8)
         if separator is None:
             _delimit(codes, block.padding, np.frombuffer(buffer, np.uint8))
         else:
             np.frombuffer(buffer, np.uint8)[:] = codes
         # On Python 3.10, read_csv() would search the whole heap at each call.
-        reader = arrow.csv.open_csv(
-            arrow.BufferReader(buffer),
-            arrow.csv.ReadOptions(
+        reader = pyarrow.csv.open_csv(
+            pyarrow.BufferReader(buffer),
+            pyarrow.csv.ReadOptions(
                 use_threads=False, block_size=len(buffer) + 1, autogenerate_column_names=True
             ),
-            arrow.csv.ParseOptions(
+            pyarrow.csv.ParseOptions(
                 delimiter=separator or DELIMITER,
                 quote_char=separator != DELIMITER and '"',
             ),
-            arrow.csv.ConvertOptions(
+            pyarrow.csv.ConvertOptions(
                 column_types={f"f{k}": text if one is TEXT else one for k, one in types.items()},
                 null_values=None if separator else [],  # Looking for them takes an eighth longer.
                 true_values=[],

@@ -18,12 +18,11 @@ class FixedRows:
         data = data if data.isascii() else plain(rows_of(blocks)).encode()
         self._blocks = blocks
         self._rows = np.array(list(filter(None, map(bytes.rstrip, data.split(b"\n")))), bytes)
-        self.width = self._rows.itemsize  # of the longest
 
     def cells(self, start: int, width: int, count: int = 1) -> Array:
         """Bytes, shaped (rows, count). Those past the end of a row are empty."""
         end = start + width * count
-        rows = self._rows.astype(f"S{max(end, self.width)}", copy=False)
+        rows = self._rows.astype(f"S{max(end, self._rows.itemsize)}", copy=False)
         return np.ascontiguousarray(rows[:, None].view(np.uint8)[:, start:end]).view(f"S{width}")
 
     def numbers(self, start: int, width: int, count: int, total: int | None = None) -> Floats:

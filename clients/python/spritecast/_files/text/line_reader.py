@@ -20,8 +20,7 @@ import numpy as np
 
 from ..model.errors import FileError, FileRewritten, log
 from ..model.reader_interface import STANDARD_INPUT
-from .blocks import NEWLINE, Block, visible
-from .blocks import Line as Line
+from .blocks import NEWLINE, Block, Line, visible
 
 Bookmark = tuple[int, int, tuple[Line, ...]]
 
@@ -34,6 +33,8 @@ _DECOMPRESSORS: dict[bytes, Any] = {
 }
 # Windows-1252 keeps the numbers of any other code page.
 _ENCODINGS = ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
+TERMINAL_COLOR = re.compile(rb"\x1b\[[0-9;]*m")
 
 # glibc returns freed memory to the system until it has seen a large allocation freed. Each block's
 # temporary arrays would then be paged in anew, which takes a fifth of the time.
@@ -237,6 +238,13 @@ def plain(lines: Iterable[Line]) -> str:
     """Lines as ASCII, for libraries that count its bytes and take blank lines for a frame."""
     text = "\n".join(text for _, text in lines).replace("\xa0", " ")
     return text.encode("ascii", "replace").decode().rstrip() + "\n"
+
+
+def as_written(start: bytes) -> bytes:
+    """First bytes, before an editor changed their encoding or line ends, or a terminal coloured
+    them. They can then be compared with a text format's signature."""
+    text = TERMINAL_COLOR.sub(b"", start.replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS))
+    return re.sub(rb"\r\n?", b"\n", text)
 
 
 def is_finished(path: str) -> bool:

@@ -98,11 +98,10 @@ class Layout:
         rows = sum(map(len, head)) if len(head) < _FEW_BLOCKS else None
         parts = self._parse_all(chain(head, blocks), rows_in, rows)
         indices = [k for k in range(len(self.names)) if k not in self.unread]
-        table = Table([], [], row_numbers([part.block for part in parts]), self.notation)
+        names = [self.names[k] for k in indices]
+        facts = {"lines": row_numbers([part.block for part in parts]), "notation": self.notation}
         if not parts:
-            for k in indices:
-                table.add(self.names[k], np.zeros(0))
-            return table
+            return Table.of([(name, np.zeros(0)) for name in names], **facts)
         cells = split(next(parts[0].block.rows())[1], parts[0].separator)
         integral = {k for k, cell in enumerate(cells) if _INTEGER.fullmatch(cell)}
         types = {k: self._common_type(parts, k, integral=k in integral) for k in indices}
@@ -113,9 +112,7 @@ class Layout:
                 return self._texts(parts, k)
             return concatenated([part.values(k) for part in parts])
 
-        for k, found in zip(indices, on_every_core(column, indices, rows=rows), strict=True):
-            table.add(self.names[k], found)
-        return table
+        return Table.of(zip(names, on_every_core(column, indices, rows=rows), strict=True), **facts)
 
     def _parse_all(
         self, blocks: Iterator[Block], rows_in: RowFinder, rows: int | None
