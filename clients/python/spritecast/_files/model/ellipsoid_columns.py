@@ -36,22 +36,18 @@ def orientations(table: Table) -> Keys:
     return {"orientation": table.matrix(columns[1:] + columns[:1])} if columns else {}
 
 
-class Ellipsoids:
-    def __init__(self, diameters: list[int]) -> None:
-        self._diameters = diameters
-
-    @classmethod
-    def find(cls, table: Table) -> Ellipsoids | None:
-        if not (diameters := _first_whole(table.names, _DIAMETERS)):
-            return None
+def find(table: Table) -> list[int]:
+    """The three columns of diameters, or none."""
+    if diameters := _first_whole(table.names, _DIAMETERS):
         quaternion = _first_whole(table.names, _QUATERNIONS)
         sizes, turns = (", ".join(map(table.title, each)) for each in (diameters, quaternion))
         turned = f"turned by {turns}, with w first" if turns else "not turned"
         log.info("ellipsoids of diameters %s, %s", sizes, turned)
-        return cls(diameters)
+    return diameters
 
-    def keys(self, table: Table, usual: float) -> Keys:
-        """A row with no diameters of its own is a sphere of the usual size."""
-        size = table.matrix(self._diameters)
-        given = (np.isfinite(size) & (size > 0)).all(axis=1, keepdims=True)
-        return {"shape": "ellipsoid", "size": np.where(given, size, usual)} | orientations(table)
+
+def keys(table: Table, diameters: list[int], usual: float) -> Keys:
+    """A row with no diameters of its own is a sphere of the usual size."""
+    size = table.matrix(diameters)
+    given = (np.isfinite(size) & (size > 0)).all(axis=1, keepdims=True)
+    return {"shape": "ellipsoid", "size": np.where(given, size, usual)} | orientations(table)

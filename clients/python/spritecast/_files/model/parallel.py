@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -26,17 +26,9 @@ def on_every_core(work: Callable[[T], U], items: Iterable[T], *, rows: int | Non
         return list(pool.map(work, items))
 
 
-def for_each(parts: Sequence[T], work: Callable[[T], object]) -> None:
+def for_blocks(count: int, work: Callable[[slice], object]) -> None:
     """Each thread takes a run of neighbours, so that two seldom touch one fresh page."""
-    share = -(-len(parts) // _THREADS)
-
-    def run(start: int) -> None:
-        for part in parts[start : start + share]:
-            work(part)
-
-    if share <= 1:
-        for part in parts:
-            work(part)
-        return
-    with ThreadPoolExecutor(_THREADS) as pool:
-        list(pool.map(run, range(0, len(parts), share)))
+    parts = blocks(count)
+    share = -(-len(parts) // _THREADS) or 1
+    runs = [parts[start : start + share] for start in range(0, len(parts), share)]
+    on_every_core(lambda run: list(map(work, run)), runs, rows=count if share > 1 else 0)

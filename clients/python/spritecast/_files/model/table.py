@@ -14,7 +14,7 @@ from ..._arguments import arrays as any_arrays
 from ..._arguments.column_types import Texts, as_numbers, text_of, with_missing
 from .errors import FileError, log
 from .number_notation import Notation, NumberFormatError
-from .parallel import blocks, for_each
+from .parallel import for_blocks
 
 Array = NDArray[Any]
 Keys = dict[str, Any]  # keywords of `Scene.create`
@@ -23,6 +23,7 @@ Floats = NDArray[np.floating[Any]]
 # Two or three unnamed rows that are longer than this are x, y and z, and not points.
 MOST_COLUMNS = 16
 NUMBER_KINDS = "biufM"  # of dtypes, with times
+DEGREES = "°"  # a table's `units`, where x and y are longitude and latitude and z is in metres
 _COUNTER = re.compile(r"(?i)i|id|index|frame|cycle|iter(ation)?|n?steps?|time.?(step|value)?")
 
 
@@ -192,7 +193,7 @@ class Table:
         def fill(rows: slice) -> None:
             np.stack([part[rows] for part in parts], axis=1, out=matrix[rows])
 
-        for_each(blocks(len(self)), fill)
+        for_blocks(len(self), fill)
         return matrix
 
     def lengths(self, indices: Sequence[int]) -> Floats:
@@ -212,7 +213,7 @@ class Table:
                 squares = sum(np.square(part[rows], dtype=float) for part in parts)
             np.sqrt(squares, out=lengths[rows])
 
-        for_each(blocks(len(self)), fill)
+        for_blocks(len(self), fill)
         return lengths
 
     def coded(self, index: int) -> tuple[Array, list[str]]:

@@ -11,10 +11,9 @@ import numpy as np
 
 from ..._extras import require
 from ..model.errors import FileError, log
-from ..model.map_projection import DEGREES
-from ..model.parallel import blocks, for_each
+from ..model.parallel import for_blocks
 from ..model.reader_interface import File, Loads, counted
-from ..model.table import Array, Table
+from ..model.table import DEGREES, Array, Table
 
 _COLORS = ("red", "green", "blue")
 _CHUNK = 500_000  # ten of LAZ's usual chunks, which are decompressed side by side
@@ -71,7 +70,7 @@ def _scan(reader: Any) -> Table:
             if name not in (*"XYZ", *columns):
                 model = np.asarray(points[name])
                 columns[name] = np.empty((len(position), *model.shape[1:]), model.dtype)
-        for_each(blocks(len(points)), partial(unpack, points, done))
+        for_blocks(len(points), partial(unpack, points, done))
         done += len(points)
     if done != len(position):
         raise _count_mismatch(len(position), done)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,14 +50,10 @@ def without_pieces(paths: list[str]) -> list[str]:
     return [path for path in paths if Path(path) not in pieces] if pieces else paths
 
 
-def numbers_in(paths: Iterable[str]) -> re.Pattern[str]:
-    """What a number is. Where one name has a number such as 0.5, all are fractions."""
-    fractions = any(re.search(r"(?<![\d.])0\.\d", os.path.basename(path)) for path in paths)
-    return re.compile(r"(\d+(?:\.\d+)?)") if fractions else DIGITS
-
-
 def in_numeric_order(paths: Sequence[str]) -> list[str]:
-    numbers = numbers_in(paths)
+    """Where one name has a number such as 0.5, all numbers are fractions."""
+    fractions = any(re.search(r"(?<![\d.])0\.\d", os.path.basename(path)) for path in paths)
+    numbers = re.compile(r"(\d+(?:\.\d+)?)") if fractions else DIGITS
 
     def key(path: str) -> list[str | float]:
         return [float(part) if k % 2 else part for k, part in enumerate(numbers.split(path))]

@@ -320,17 +320,12 @@ def _at_one_time(a: Table, b: Table, *, alone: bool) -> bool:
 
 
 def _closed(loads: Loads) -> Loads:
-    """The same frames, found now, so that their file does not stay open."""
-    found, faults = [], []
+    """The same frames, all found along with the first, so that their file does not stay open."""
+    found = []
     try:
         for load in loads:
             found.append(load)
-    except FileError as error:
-        faults.append(error)
-
-    def again() -> Loads:
+    except FileError:
         yield from found
-        if faults:
-            raise faults[0]
-
-    return again()
+        raise
+    yield from found

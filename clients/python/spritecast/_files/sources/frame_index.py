@@ -20,7 +20,6 @@ class FrameIndex:
         self._loads: list[Load] | deque[Load] = deque(maxlen=1) if source.once_only else []
         self._changed = threading.Condition()
         self._taken, self._stopped = -1, False
-        self.count = 0
         self.ended = False
         self.fault: Exception | None = None  # what ended it early
         if (first := next(self._index, None)) is None:

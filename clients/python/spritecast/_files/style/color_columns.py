@@ -9,7 +9,7 @@ import numpy as np
 from ..._arguments.colors import colors as parse_colors
 from ..model import column_names
 from ..model.errors import FileError, log
-from ..model.parallel import blocks, for_each
+from ..model.parallel import for_blocks
 from ..model.table import Array, Table, is_whole
 
 _RGB_NAMES = (
@@ -55,7 +55,7 @@ def _narrowed(parts: list[Array], bits: int) -> Array:
         for k, part in enumerate(parts):
             colors[rows, k] = part[rows] >> bits
 
-    for_each(blocks(len(colors)), fill)
+    for_blocks(len(colors), fill)
     return colors
 
 

@@ -11,8 +11,7 @@ import numpy as np
 
 from ..model import column_names, ellipsoid_columns, object_data, periodic_cell, position_columns
 from ..model.errors import FileError, as_file_error, log
-from ..model.map_projection import DEGREES, LocalProjection
-from ..model.table import Cell, Floats, Hints, Keys, Table
+from ..model.table import DEGREES, Cell, Floats, Hints, Keys, Table
 from ..sources.file_series import Source
 from . import bonds, bounding_box, coloring, plot_axes, surfaces
 from .bounding_box import Extent
@@ -27,6 +26,7 @@ MOST_DATA = 64  # the protocol's limit on an object's columns
 SOLID_SHAPES = ("sphere", "ellipsoid")
 _KEPT = "--where"  # the column of data that says which rows pass it
 _BALL, _JOINT, _STICK = 0.5, 0.2, 0.22  # as shares of the usual diameter
+_METRES_PER_DEGREE = np.radians(6_371_000)
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,19 @@ def _measured(position: Floats) -> Extent:
     return span
 
 
+def _local_projection(first: Floats) -> Callable[[Floats], Floats]:
+    """From degrees and heights to metres: equirectangular, about the middle of the first points."""
+    longitude, latitude = np.nanmedian(first[:: len(first) // 1000 + 1, :2], axis=0)
+    east = _METRES_PER_DEGREE * np.cos(np.radians(latitude))
+
+    def project(position: Floats) -> Floats:
+        metres: Floats = position - np.array([longitude, latitude, 0])
+        metres *= np.array([east, _METRES_PER_DEGREE, 1])
+        return metres
+
+    return project
+
+
 class FrameStyler:
     """Turns tables into frames, and keeps to the choices that it made for the first."""
 
@@ -83,18 +96,15 @@ class FrameStyler:
         self._drawn = False
 
     def styled(self, table: Table) -> StyledFrame:
-        units = "m" if table.units == DEGREES else table.units
-        frame = StyledFrame(np.zeros((0, 3)), cell=table.cell, units=units)
-        frame = replace(frame, label=_label(table), progress=table.progress)
-        walls = list(table.walls)
+        cell, walls = table.cell, list(table.walls)
         if table.faces and table.faces.particles is not None:
             walls.append(table)
             table = table.take(table.faces.particles)
-        frame = replace(frame, walls=[surfaces.Wall(wall) for wall in walls])
-        if walls and table.cell and not (np.any(table.cell.periodic) or self.options.replicate):
-            frame = replace(
-                frame, cell=None
-            )  # It only limits the run, and the walls are the scene.
+        if walls and cell and not (np.any(cell.periodic) or self.options.replicate):
+            cell = None  # It only limits the run, and the walls are the scene.
+        units = "m" if table.units == DEGREES else table.units
+        frame = StyledFrame(np.zeros((0, 3)), walls=[*map(surfaces.Wall, walls)], cell=cell)
+        frame = replace(frame, units=units, label=_label(table), progress=table.progress)
         if not len(table):
             return frame
         self._drawn = True
@@ -121,7 +131,7 @@ class _Choices:
         if axes and axes.factors is not None:
             self._projection = partial(np.multiply, axes.factors)
         elif table.units == DEGREES and not axes:
-            self._projection = LocalProjection(position)
+            self._projection = _local_projection(position)
             log.info("its degrees are drawn as metres east and north of its middle")
         if self._projection:
             position = self._projection(position)
@@ -327,12 +337,11 @@ class _Choices:
 
     def _arrows(self, table: Table, options: StyleOptions) -> Keys:
         words = options.arrows.split(",") if options.arrows else []
-        found = column_names.quantity(table.names, words[0], "--arrows") if len(words) == 1 else []
-        found = (
-            found
-            or column_names.chosen(table.names, words, "--arrows")
-            or column_names.speed(table.names)
-        )
+        if len(words) == 1:
+            found = column_names.quantity(table.names, words[0], "--arrows")
+        else:
+            found = column_names.chosen(table.names, words, "--arrows")
+        found = found or column_names.speed(table.names)
         if len(found) not in (2, 3):
             raise FileError(
                 f"--arrows: name a vector, or its parts; {column_names.listing(table.names)}"

@@ -10,9 +10,8 @@ import numpy as np
 
 from ..model import column_names
 from ..model.errors import FileError
-from ..model.map_projection import DEGREES
 from ..model.object_data import shortened
-from ..model.table import Floats, Hints, Table
+from ..model.table import DEGREES, Floats, Hints, Table
 from .bounding_box import Extent
 from .options import StyleOptions
 

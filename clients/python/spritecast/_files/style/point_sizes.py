@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..model import chemical_elements, column_names
-from ..model.ellipsoid_columns import Ellipsoids
+from ..model import chemical_elements, column_names, ellipsoid_columns
 from ..model.errors import FileError
 from ..model.table import Floats, Keys, Table
 from .bounding_box import Extent, spacing
@@ -54,7 +53,7 @@ class Sizes:
         has_shape = bool(options.keys.keys() & _OWN_SHAPE)
         chosen = wanted is not None or options.density or has_shape or not spatial
         self.has_file_shapes = not chosen
-        self._ellipsoids = None if chosen else Ellipsoids.find(table)
+        self._ellipsoids = [] if chosen else ellipsoid_columns.find(table)
         if not spatial:
             self.usual, self.round, self._pixels = 0.0, False, size_px_for(len(table))
             return
@@ -79,7 +78,7 @@ class Sizes:
         if isinstance(self._wanted, float):
             return {"size": self._wanted, **kernel}
         if self._ellipsoids:
-            return self._ellipsoids.keys(table, self.usual or 1)
+            return ellipsoid_columns.keys(table, self._ellipsoids, self.usual or 1)
         if self._column is not None:
             return self._from_column(table, self._column) | kernel
         if not self._spatial and not (self._density and self._crowded):
