@@ -13,35 +13,18 @@ from collections.abc import Sequence
 from .. import __version__
 from .._conformance import command as conformance
 from .._errors import Error
-from . import exec_server, export, screenshot_stats, show, terminal, video, web
+from . import exec_server, export, screenshot, show, stats, terminal, video, web
 
+# Each module has `add_arguments` and `run`.
 _COMMANDS = {
-    "show": ("show a file of points or a trajectory", show.add_arguments, show.run),
-    "video": ("render a recording or a trajectory to a video", video.add_arguments, video.run),
-    "export": (
-        "save a recording or a trajectory as one HTML file",
-        export.add_arguments,
-        export.run,
-    ),
-    "screenshot": (
-        "save a server's picture",
-        screenshot_stats.add_screenshot_arguments,
-        screenshot_stats.screenshot,
-    ),
-    "stats": (
-        "print a server's counters",
-        screenshot_stats.add_stats_arguments,
-        screenshot_stats.stats,
-    ),
-    "web": ("watch a server in a browser", web.add_arguments, web.run),
-    "conformance": (
-        "test a server against the protocol",
-        conformance.add_arguments,
-        conformance.run,
-    ),
+    "show": (show, "show a file of points or a trajectory"),
+    "video": (video, "render a recording or a trajectory to a video"),
+    "export": (export, "save a recording or a trajectory as one HTML file"),
+    "screenshot": (screenshot, "save a server's picture"),
+    "stats": (stats, "print a server's counters"),
+    "web": (web, "watch a server in a browser"),
+    "conformance": (conformance, "test a server against the protocol"),
 }
-
-
 # These finish a video and close a window, as Ctrl-C does.
 _ENDINGS = [signal.SIGTERM, *([] if sys.platform == "win32" else [signal.SIGHUP])]
 
@@ -58,13 +41,13 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in exec_server.COMMANDS.items():
         commands.add_parser(name, help=summary)
-    for name, (summary, add_arguments, run) in _COMMANDS.items():
+    for name, (module, summary) in _COMMANDS.items():
         description = summary[0].upper() + summary[1:] + "."
         command = commands.add_parser(
             name, help=summary, description=description, allow_abbrev=False
         )
-        add_arguments(command)
-        command.set_defaults(run=run)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
     return parser
 
 

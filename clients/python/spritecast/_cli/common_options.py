@@ -52,15 +52,21 @@ def add_backend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--backend", choices=("auto", "gl", "cpu"), help="how the server draws")
 
 
-def _color(text: str) -> Any:
-    try:
-        return color(text, "color")
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+def with_message(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """argparse would put words of its own in place of a `ValueError`'s."""
+
+    def parsed(text: str) -> Any:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parsed
 
 
 def add_background(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--background", type=_color, metavar="COLOR", help="a CSS name or #rrggbb")
+    parse = with_message(lambda text: color(text, "color"))
+    parser.add_argument("--background", type=parse, metavar="COLOR", help="a CSS name or #rrggbb")
 
 
 def add_rendering(parser: argparse.ArgumentParser, overlay: str) -> None:

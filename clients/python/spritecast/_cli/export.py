@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from contextlib import closing
 from pathlib import Path
 
 from .._api.export import check_target, save_recording
@@ -65,11 +64,11 @@ def _recorded_steps(scene: Scene, count: int, every: int) -> poses.Poses:
 
 def _save(scene: Scene, steps: poses.Poses, args: argparse.Namespace) -> None:
     count = 0
-    with closing(terminal.Progress("export")) as progress:
+    with terminal.progress("export") as advance:
         for count, share in enumerate(steps, 1):
             if count > 1 and scene.stats()["history"] < count:
                 raise ValueError(f"only {count - 1:,} of its steps fit; take fewer with --every")
-            progress.advance(share)
+            advance(share)
     scene.save(args.output, precision=args.precision)
     size = Path(args.output).stat().st_size
     terminal.say(f"{args.output}: {count:,} step{'s' * (count > 1)} in {size / 1e6:.1f} MB")

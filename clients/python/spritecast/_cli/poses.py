@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from .._api.scene import Scene
 from .._files.model.errors import FileError
-from .._files.playback import color_range
 from .._files.playback.charts import Charts
 from .._files.playback.presenter import Presenter
 from .._files.sources.file_series import Source
@@ -22,6 +22,7 @@ from . import file_options, terminal
 
 # Each item puts one frame's scene in place, and is the share of the work that is then done.
 Poses = Iterator[float | None]
+_Range = tuple[float, float]
 
 
 @contextmanager
@@ -31,60 +32,68 @@ def of_files(
     opened = file_options.opened(args)
     charts = None if options.plot is None else Charts(opened, options.plot, args.every)
     opened = charts.source if charts else opened
+
+    def play(scene: Scene, frames: Iterator[StyledFrame], ranges: dict[str, _Range]) -> Poses:
+        presenter = Presenter(scene, opened.name)
+        for k, frame in enumerate(frames):
+            if found := ranges.get(frame.colored_by):
+                frame = replace(frame, keys=frame.keys | {"range": found})
+            presenter.show(frame, options)
+            if charts:
+                charts.send(scene)
+            scene.step(frame.label, number=charts.first + k * args.every if charts else None)
+            yield frame.progress
+
     with terminal.notes_about(opened.name):
         frames = read_frames(opened, options, args.every)
         first = next(frames)
-        styled_frames = color_range.applied(
-            _survey(opened, first, options, args), chain([first], frames)
-        )
-        if charts and charts.has_values and not (opened.once_only or args.follow):
+        is_repeatable = not (opened.once_only or args.follow)
+        has_scale = first.colored_by or not len(first.position)  # An empty frame cannot tell.
+        needs_ranges = is_repeatable and has_scale and not options.range
+        ranges = _color_ranges(opened, options, args) if needs_ranges else {}
+        if charts and charts.has_values and is_repeatable:
             with suppress(FileError):  # It is reported after the frames that are sound.
                 for _ in opened.index():
                     charts.read_ahead()
         with _spawn(args, history) as scene:
-            yield scene, _play(scene, opened.name, styled_frames, options, charts, args.every)
+            yield scene, play(scene, chain([first], frames), ranges)
 
 
 def _spawn(args: argparse.Namespace, history: str | None = None) -> Scene:
     return spawn(headless=True, size=args.picture, backend=args.backend, history=history)
 
 
-def _survey(
-    opened: Source, first: StyledFrame, options: StyleOptions, args: argparse.Namespace
-) -> dict[str, color_range.Range]:
-    """Reads the frames ahead, where the colours' scale could change and they can be read twice."""
-    has_no_scale = len(first.position) and not first.colored_by
-    if options.range or has_no_scale or opened.once_only or args.follow:
-        return {}
-    options = color_range.for_values(options)
+def _color_ranges(
+    opened: Source, options: StyleOptions, args: argparse.Namespace
+) -> dict[str, _Range]:
+    """The widest range of each quantity that colours the frames, so that the scale holds still."""
+    options = replace(options, bonds=None, arrows=None, trail=0)  # They are slow, and set no value.
+    ranges: dict[str, _Range] = {}
+    with (
+        _spawn(args) if options.density else nullcontext() as scene,
+        terminal.progress(args.command) as advance,
+        suppress(FileError),  # The video is still made of the frames before the fault.
+    ):
+        presenter = scene and Presenter(scene, opened.name)
+        for frame in read_frames(opened, options, args.every):
+            advance(frame.progress)
+            if not frame.colored_by:
+                continue
+            found: _Range | None = frame.keys.get("range")
+            if scene and presenter:
+                presenter.show(frame, options)
+                found = _density_range(scene)
+            if found and found[0] < found[1]:
+                low, high = ranges.get(frame.colored_by, found)
+                ranges[frame.colored_by] = min(low, found[0]), max(high, found[1])
+    return ranges
 
-    def frames() -> Iterator[StyledFrame]:
-        with closing(terminal.Progress(args.command)) as progress:
-            for frame in read_frames(opened, options, args.every):
-                progress.advance(frame.progress)
-                yield frame
 
-    if not options.density:
-        return color_range.survey(frames(), color_range.of_values)
-    with _spawn(args) as scene:
-        return color_range.survey(frames(), color_range.of_density(scene, opened.name, options))
-
-
-def _play(
-    scene: Scene,
-    name: str,
-    frames: Iterator[StyledFrame],
-    options: StyleOptions,
-    charts: Charts | None,
-    every: int,
-) -> Poses:
-    presenter = Presenter(scene, name)
-    for k, frame in enumerate(frames):
-        presenter.show(frame, options)
-        if charts:
-            charts.send(scene)
-        scene.step(frame.label, number=charts.first + k * every if charts else None)
-        yield frame.progress
+def _density_range(scene: Scene) -> _Range | None:
+    """It is known only once the density has been drawn."""
+    scene.screenshot()
+    objects = scene.call("list", details=True)["objects"]
+    return next((found["range"] for found in objects if found["blend"] == "density"), None)
 
 
 def check(args: argparse.Namespace) -> None:

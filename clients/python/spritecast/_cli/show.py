@@ -6,7 +6,7 @@ import argparse
 import os
 import shlex
 import signal
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 from .._api.queries import Overlay
@@ -62,8 +62,8 @@ def run(args: argparse.Namespace) -> int:
                 if unwatched:
                     player.skip_to(args.step)
                 else:
-                    with closing(terminal.Progress("files")) as progress:
-                        player.play(fps, loop=args.loop, on_frame=progress.advance)
+                    with terminal.progress("files") as advance:
+                        player.play(fps, loop=args.loop, on_frame=advance)
             except FileError:
                 _save(scene, args)  # the last frame that is sound
                 raise

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 import re
+from dataclasses import fields, replace
 from typing import Any
 
 from .._arguments.colors import colormap
+from .._arguments.validators import given
 from .._files.playback.auto_camera import SIDES
 from .._files.style import row_filter
 from .._files.style.options import Pixels, Slice, StyleOptions
@@ -36,13 +38,6 @@ class _Size(argparse.Action):
 def _number_or_time(text: str) -> float:
     seconds = row_filter.seconds_of(text)
     return _ANY(text) if seconds is None else seconds
-
-
-def _where(text: str) -> row_filter.RowFilter:
-    try:
-        return row_filter.parse(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _slice(text: str) -> Slice:
@@ -118,7 +113,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> list[argparse.Action]:
         add("--weight", metavar="COLUMN", help="what each point adds to the density, or none"),
         add(
             "--where",
-            type=_where,
+            type=common_options.with_message(row_filter.parse),
             action="append",
             metavar="TESTS",
             help="draw only the rows that pass, as in 'type == 2 and 0 < z < 5'",
@@ -176,30 +171,13 @@ def from_arguments(args: argparse.Namespace, *, data: bool) -> StyleOptions:
     if args.arrow_scale and args.arrows is None:
         raise ValueError("--arrow-scale needs --arrows")
     plot = [] if args.plot is None and data else args.plot
-    return StyleOptions(
-        color_by=args.color_by or (),
-        size=args.size,
-        colormap=args.colormap,
+    # An option has the name of its field. Those that need converting follow.
+    flags = {field.name: getattr(args, field.name, None) for field in fields(StyleOptions)}
+    return replace(
+        StyleOptions(**given(**flags)),
         range=args.range and tuple(args.range),
-        log=args.log,
         density=args.density or bool(args.weight),
-        weight=args.weight,
-        where=args.where or (),
-        slice=args.slice,
-        replicate=args.replicate,
-        bonds=args.bonds,
-        arrows=args.arrows,
-        arrow_scale=args.arrow_scale,
-        trail=args.trail or 0,
-        scale_bar=args.scale_bar,
-        view=args.view,
-        stretch=args.stretch,
         up="xyz".index(args.up or "z"),
-        title=args.title,
-        legend=args.legend,
         plot=None if plot == ["none"] else plot,
-        occlusion=args.occlusion,
-        shadows=args.shadows,
-        background=args.background,
         data=data,
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -69,34 +69,34 @@ def notes_about(name: str) -> Iterator[None]:
         logging.root.removeHandler(handler)
 
 
-class Progress:
-    """A bar on a terminal, from the second frame on."""
+@contextmanager
+def progress(extra: str) -> Iterator[Callable[[float | None], None]]:
+    """A bar on a terminal, from the second frame on. It gives the function that counts a frame."""
+    frames, bar = 0, None
 
-    def __init__(self, extra: str) -> None:
-        self._extra = extra
-        self._wanted = sys.stderr.isatty()
-        self._bar: Any = None
-        self._frames = 0
+    def advance(share: float | None) -> None:
+        """`share` runs from 0 to 1, and is None where the end is unknown."""
+        nonlocal frames, bar
+        frames += 1
+        if frames == 2 and sys.stderr.isatty():
+            bar = _bar(extra, bounded=share is not None)
+        if bar is not None:
+            bar.set_description_str(f"frame {frames}", refresh=False)
+            bar.update(1 if share is None else max(share - bar.n, 0))
 
-    def advance(self, share: float | None) -> None:
-        """Counts a frame. `share` runs from 0 to 1, and is None where the end is unknown."""
-        self._frames += 1
-        if self._wanted and self._frames == 2:
-            self._open(share is not None)
-        if self._bar is not None:
-            self._bar.set_description_str(f"frame {self._frames}", refresh=False)
-            self._bar.update(1 if share is None else max(share - self._bar.n, 0))
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()
 
-    def _open(self, bounded: bool) -> None:
-        try:
-            tqdm = require("tqdm", self._extra).tqdm
-        except ImportError as error:
-            say(f"no progress bar: {error}")
-            return
-        whole = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-        layout = whole if bounded else "{desc} {elapsed}"
-        self._bar = tqdm(total=1 if bounded else None, bar_format=layout, miniters=0)
 
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
+def _bar(extra: str, *, bounded: bool) -> Any:
+    try:
+        tqdm = require("tqdm", extra).tqdm
+    except ImportError as error:
+        say(f"no progress bar: {error}")
+        return None
+    whole = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    layout = whole if bounded else "{desc} {elapsed}"
+    return tqdm(total=1 if bounded else None, bar_format=layout, miniters=0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import math
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -106,12 +106,12 @@ def _render(scene: Scene, steps: Poses, args: argparse.Namespace) -> None:
     rendering = common_options.rendering(args) | {"overlay": overlay}
     video = scene.video(args.output, fps=args.fps, **rendering)
     try:
-        with video, closing(terminal.Progress("video")) as progress:
+        with video, terminal.progress("video") as advance:
             for share in _padded_to_duration(steps, args):
                 angle = math.radians((args.orbit or 0) * video.frames / args.fps)
                 with _orbited(scene, angle) if args.orbit else nullcontext():
                     video.add()
-                progress.advance(share)
+                advance(share)
     finally:
         if video.frames:
             plural = "s" * (video.frames > 1)

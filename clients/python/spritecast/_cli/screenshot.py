@@ -1,16 +1,15 @@
-"""`spritecast screenshot` and `spritecast stats`."""
+"""`spritecast screenshot`."""
 
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 
 from .._open_scene import connect
 from . import common_options
 
 
-def add_screenshot_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("output", metavar="PICTURE", help="a .png or .jpg, or - to print a PNG")
     common_options.add_connect(parser)
     parser.add_argument(
@@ -28,7 +27,7 @@ def add_screenshot_arguments(parser: argparse.ArgumentParser) -> None:
     common_options.add_view(parser)
 
 
-def screenshot(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> int:
     if args.output == "-" and sys.stdout.isatty():
         raise ValueError("a PNG is not for a terminal; name a file, or pipe it to a program")
     keys = common_options.rendering(args) | common_options.view(args)
@@ -45,21 +44,4 @@ def screenshot(args: argparse.Namespace) -> int:
             sys.stdout.buffer.flush()
         else:
             scene.screenshot(args.output, **keys)
-    return 0
-
-
-def add_stats_arguments(parser: argparse.ArgumentParser) -> None:
-    common_options.add_connect(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-
-
-def stats(args: argparse.Namespace) -> int:
-    with connect(args.connect) as scene:
-        counters = scene.stats()
-    if args.json:
-        print(json.dumps(counters))
-        return 0
-    width = max(map(len, counters))
-    for key, value in counters.items():
-        print(f"{key:{width}}  {round(value, 3) if isinstance(value, float) else value}")
     return 0
