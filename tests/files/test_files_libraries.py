@@ -391,6 +391,12 @@ def test_show_takes_other_libraries_objects(server_path, make):
     assert state["style"]["size"] == 0.25
 
 
+def test_show_notes_a_data_frames_unusable_column_once(server_path, caplog):
+    frame = pytest.importorskip("pandas").DataFrame({"x": [1], "y": [2], "z": [3], "psi": [1j]})
+    with sc.show(frame):
+        assert caplog.messages.count("'psi' is left out: it holds complex numbers") == 1
+
+
 def test_show_takes_a_path(server_path):
     with sc.show(INPUTS / "storm.csv", color_by="sigma [nm]") as scene:
         state = scene.get("points")

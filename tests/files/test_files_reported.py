@@ -124,6 +124,13 @@ def test_a_data_files_velocities_and_bonds_go_by_id(write):
     assert frame.bonds.tolist() == [[1, 0]]
 
 
+def test_a_velocity_never_goes_to_another_atom(write):
+    start = f"{BOX}\nAtoms\n\n9 1 1 1 1\n4 2 2 2 2\n\nVelocities\n\n9 9 0 0\n"
+    with pytest.raises(FileError, match="line 18: the velocity of an atom that is not in the file"):
+        sc.read(write("a.lmp", start + "12 12 0 0\n"))[0]
+    assert_array_equal(sc.read(write("a.lmp", start + "9 9 0 0\n"))[0].data["vx"], [np.nan, 9])
+
+
 def test_spheres_have_their_diameters():
     assert frames_of(INPUTS / "sphere.data")[0].keys["size"].tolist() == [1, 2, 0.5]
 

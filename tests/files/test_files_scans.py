@@ -75,6 +75,12 @@ def test_padding_and_old_versions():
     assert sc.read(INPUTS / "version5.pcd")[0].position.tolist() == [[0, 0, 0], [1, 1, 1]]
 
 
+def test_a_missing_value_among_whole_numbers_is_not_zero(write):
+    head = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nPOINTS 2\nDATA ascii\n"
+    (frame,) = sc.read(write("a.pcd", head + "1 2 3\n4 5 NA\n"))
+    assert_array_equal(frame.position, [[1, 2, 3], [4, 5, np.nan]])
+
+
 @pytest.mark.parametrize("encoding", ["ascii", "binary_little_endian", "binary_big_endian"])
 def test_lists_before_and_among_the_vertices_are_left_out(write, caplog, encoding):
     head = (

@@ -19,7 +19,7 @@ from .._errors import Disconnected
 from . import meshes
 from .model import column_names
 from .model.errors import log
-from .model.reader_interface import Load, Loads, counted, ready
+from .model.reader_interface import Load, Loads, counted
 from .model.table import Array, Hints, Table
 from .playback.auto_camera import AutoCamera
 from .playback.player import USUAL_FPS, Player
@@ -59,7 +59,7 @@ def _opener(thing: Any, columns: Sequence[str] = ()) -> Callable[[], Source] | N
     elif is_mesh(thing):
         index = partial(counted, 1, lambda _: meshes.table_of(thing))
     elif not isinstance(thing, np.ndarray) and table_columns(thing) is not None:
-        index = partial(iter, [ready(_table_of(thing))])
+        index = partial(counted, 1, lambda _: _table_of(thing))
     else:
         return None
 

@@ -180,6 +180,12 @@ class Table:
         except NumberFormatError as error:
             raise FileError(f"{self.place(error.row)}, {self.title(index)}: {error}") from None
 
+    def exact(self, index: int) -> Array:
+        """As `numbers`, but integers stay so, unless one is missing."""
+        column = self.columns[index]
+        is_plain = type(column) is np.ndarray and index not in self.kinds
+        return column if is_plain and column.dtype.kind in "iu" else self.numbers(index)
+
     def matrix(self, indices: Sequence[int]) -> Floats:
         """Those columns side by side. It may be the file's own array, so it is only to be read."""
         whole = self.vectors.get(indices[0])

@@ -104,14 +104,14 @@ def _table(header: dict[str, Line], sections: dict[str, Section], notation: Nota
         (x, y, z), (xy, xz, yz) = high - low, numbers("xy xz yz", 3)
         table.cell = Cell(low, np.array([[x, 0, 0], [xy, y, 0], [xz, yz, z]]))
     if "velocities" in sections:
-        moving = in_id_order(_leading("id vx vy vz", rows_of("velocities", "atoms"), notation))
-        for index in (1, 2, 3):
-            table.add(moving.names[index], moving.numbers(index))
+        moving = _leading("id vx vy vz", rows_of("velocities", "atoms"), notation)
+        _add_by_id(table, moving, "the velocity of")
     if "bonds" in header and (rows := rows_of("bonds", "bonds")):
         bonds = _leading("id type a b", rows, notation)
-        table.bonds = _atom_rows(bonds, [2, 3], table.numbers(0), "a bond to")
+        table.bonds = _atom_rows(table, bonds, [2, 3], "a bond to")
     if "ellipsoids" in header and (rows := rows_of("ellipsoids", "ellipsoids")):
-        _add_ellipsoids(table, _leading(" ".join(("id", *DIAMETERS, *QUATERNION)), rows, notation))
+        shapes = _leading(" ".join(("id", *DIAMETERS, *QUATERNION)), rows, notation)
+        _add_by_id(table, shapes, "the shape of")
     if rows := sections.get("masses", (None, []))[1]:
         named = sections.get("atom type labels", (None, []))[1]
         labels = {row[0]: row[1] for row in map(Layout([""] * 2, notation).fields, named)}
@@ -152,21 +152,22 @@ def _atoms(heading: Line, rows: list[Line], types: float, notation: Notation) ->
     )
 
 
-def _atom_rows(section: Table, columns: list[int], ids: Array, what: str) -> Array:
+def _atom_rows(atoms: Table, section: Table, columns: list[int], what: str) -> Array:
     """The rows of the atoms that these columns name."""
-    named = section.matrix(columns)
+    ids, named = atoms.exact(0), np.column_stack([section.exact(k) for k in columns])
     rows = np.searchsorted(ids, named).clip(max=len(ids) - 1)
     if len(wrong := np.flatnonzero((ids[rows] != named).any(axis=1))):
         raise FileError(f"{section.place(wrong[0])}: {what} an atom that is not in the file")
     return rows
 
 
-def _add_ellipsoids(table: Table, shapes: Table) -> None:
-    rows = _atom_rows(shapes, [0], table.numbers(0), "the shape of").ravel()
-    for index, name in enumerate((*DIAMETERS, *QUATERNION), 1):
-        column = np.full(len(table), np.nan)
-        column[rows] = shapes.numbers(index)
-        table.add(name, column)
+def _add_by_id(atoms: Table, section: Table, what: str) -> None:
+    """Adds the named columns after a section's ids. An atom that it leaves out gets NaN."""
+    rows = _atom_rows(atoms, section, [0], what).ravel()
+    for index, name in enumerate(filter(None, section.names[1:]), 1):
+        column = np.full(len(atoms), np.nan)
+        column[rows] = section.numbers(index)
+        atoms.add(name, column)
 
 
 def _add_masses(table: Table, rows: list[Line], notation: Notation, labels: dict[str, str]) -> None:

@@ -196,9 +196,7 @@ def in_id_order(table: Table) -> Table:
     index = column_names.find(table.names, "id")
     if index is None:
         return table
-    column = table.columns[index]
-    exact = column.dtype.kind in "iu" and index not in table.kinds and type(column) is np.ndarray
-    ids = column if exact else table.numbers(index)
+    ids = table.exact(index)
     if np.all(ids[1:] >= ids[:-1]):
         return table
     assert table.lines is not None

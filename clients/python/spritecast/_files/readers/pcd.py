@@ -89,10 +89,7 @@ def _text(header: _Header, lines: Lines) -> list[Array]:
     rows = lines.take(header.points, header.line)
     names = [name for name, _, count in header.fields for _ in range(count)]
     table = Layout(names, Notation()).read_block(rows)
-    exact = [
-        column if column.dtype.kind in "iu" and k not in table.kinds else table.numbers(k)
-        for k, column in enumerate(table.columns)
-    ]
+    exact = [table.exact(k) for k in range(len(names))]
     return [np.stack([exact.pop(0) for _ in range(count)], 1) for _, _, count in header.fields]
 
 

@@ -244,10 +244,8 @@ def _refuse_sums(table: Table) -> None:
         return
 
     def is_summed(index: int) -> bool:
-        column = table.columns[index]
-        is_plain = type(column) is np.ndarray and column.dtype.kind in "iuf"
         try:
-            values = column if is_plain else table.numbers(index)
+            values = table.exact(index)
         except FileError:
             return False
         rest, last = values[:-1], values[-1]
