@@ -19,7 +19,7 @@ from .._errors import Disconnected
 from . import meshes
 from .model import column_names
 from .model.errors import log
-from .model.reader_interface import Load, Loads, counted, ready
+from .model.reader_interface import Load, Loads, counted
 from .model.table import Array, Hints, Table
 from .playback.auto_camera import AutoCamera
 from .playback.player import USUAL_FPS, Player
@@ -30,6 +30,12 @@ from .style import bounding_box
 from .style.frame_styler import StyledFrame
 from .style.options import StyleOptions
 from .style.plot_axes import MOST_ELONGATION, PlotAxes
+
+
+def _table_of(frame: Any) -> Table:
+    """pandas numbers the columns that have no name."""
+    columns = table_columns(frame) or ()
+    return Table.of((name if isinstance(name, str) else "", column) for name, column in columns)
 
 
 def _opener(thing: Any, columns: Sequence[str] = ()) -> Callable[[], Source] | None:
@@ -49,11 +55,11 @@ def _opener(thing: Any, columns: Sequence[str] = ()) -> Callable[[], Source] | N
         images = thing if listed else [thing]
         index = partial(counted, len(images), lambda k: ase_formats.table_of(images[k]))
     elif hasattr(thing, "universe") and hasattr(thing, "atoms"):
-        index = partial(mdanalysis_formats.frames_of, lambda: thing.atoms, weighed=False)
+        index = partial(mdanalysis_formats.frames_of, lambda: thing.atoms)
     elif is_mesh(thing):
         index = partial(counted, 1, lambda _: meshes.table_of(thing))
     elif not isinstance(thing, np.ndarray) and table_columns(thing) is not None:
-        index = partial(iter, [ready(Table.of_any(thing))])
+        index = partial(counted, 1, lambda _: _table_of(thing))
     else:
         return None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
@@ -14,7 +14,7 @@ from ..._arguments import arrays as any_arrays
 from ..._arguments.column_types import Texts, as_numbers, text_of, with_missing
 from .errors import FileError, log
 from .number_notation import Notation, NumberFormatError
-from .parallel import blocks, for_each
+from .parallel import for_blocks
 
 Array = NDArray[Any]
 Keys = dict[str, Any]  # keywords of `Scene.create`
@@ -23,6 +23,7 @@ Floats = NDArray[np.floating[Any]]
 # Two or three unnamed rows that are longer than this are x, y and z, and not points.
 MOST_COLUMNS = 16
 NUMBER_KINDS = "biufM"  # of dtypes, with times
+DEGREES = "°"  # a table's `units`, where x and y are longitude and latitude and z is in metres
 _COUNTER = re.compile(r"(?i)i|id|index|frame|cycle|iter(ation)?|n?steps?|time.?(step|value)?")
 
 
@@ -100,20 +101,11 @@ class Table:
     progress: float | None = None  # the share of the file that has been read
 
     @classmethod
-    def of(cls, arrays: Mapping[str, Any], **facts: Any) -> Table:
+    def of(cls, arrays: Mapping[str, Any] | Iterable[tuple[str, Any]], **facts: Any) -> Table:
         """Makes a column of each array; one of k numbers a row gives `name[0]` to `name[k-1]`."""
         table = cls([], [], **facts)
-        for name, array in arrays.items():
+        for name, array in arrays.items() if isinstance(arrays, Mapping) else arrays:
             table.add(name, array)
-        return table
-
-    @classmethod
-    def of_any(cls, frame: Any) -> Table:
-        """A data frame, or a table of any other library."""
-        table = cls([], [])
-        for name, column in any_arrays.table_columns(frame) or ():
-            # pandas numbers the columns that have no name.
-            table.add(name if isinstance(name, str) else "", column)
         return table
 
     def __len__(self) -> int:
@@ -188,6 +180,12 @@ class Table:
         except NumberFormatError as error:
             raise FileError(f"{self.place(error.row)}, {self.title(index)}: {error}") from None
 
+    def exact(self, index: int) -> Array:
+        """As `numbers`, but integers stay so, unless one is missing."""
+        column = self.columns[index]
+        is_plain = type(column) is np.ndarray and index not in self.kinds
+        return column if is_plain and column.dtype.kind in "iu" else self.numbers(index)
+
     def matrix(self, indices: Sequence[int]) -> Floats:
         """Those columns side by side. It may be the file's own array, so it is only to be read."""
         whole = self.vectors.get(indices[0])
@@ -201,7 +199,7 @@ class Table:
         def fill(rows: slice) -> None:
             np.stack([part[rows] for part in parts], axis=1, out=matrix[rows])
 
-        for_each(blocks(len(self)), fill)
+        for_blocks(len(self), fill)
         return matrix
 
     def lengths(self, indices: Sequence[int]) -> Floats:
@@ -221,7 +219,7 @@ class Table:
                 squares = sum(np.square(part[rows], dtype=float) for part in parts)
             np.sqrt(squares, out=lengths[rows])
 
-        for_each(blocks(len(self)), fill)
+        for_blocks(len(self), fill)
         return lengths
 
     def coded(self, index: int) -> tuple[Array, list[str]]:
