@@ -138,3 +138,13 @@ def test_opening_reads_only_the_index_and_the_ends(run, play, path):
     state = wire.call("playback", step=STEPS - 1)
     assert (state["steps"], "damage" in state) == (STEPS, False)
     assert wire.call("series", name="n")["values"].tolist() == [*range(STEPS)]
+
+
+def test_a_video_has_a_frame_for_each_step_whatever_its_number(record, path, tmp_path):
+    server = record()
+    wire = server.connect()
+    for number in (0, 1, 100, 400):
+        wire.call("step", number=number)
+    server.stop()
+    assert command("video", path, tmp_path / "a.png", "--backend", "cpu") == 0
+    assert len([*tmp_path.glob("a-*.png")]) == 4

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         if args.background:
             scene.view(background=args.background)
         if count := scene.playback()["steps"]:
-            _save(scene, _recorded_steps(scene, count, args.every), args)
+            _save(scene, poses.of_recording(scene, count, args.every), args)
         elif args.every > 1 or args.precision or args.background:
             raise ValueError(f"{args.files[0]} marks no steps, so it is exported as it is")
         else:
@@ -50,16 +50,6 @@ def run(args: argparse.Namespace) -> int:
                 save_recording(Path(args.output), iter(lambda: file.read(1 << 22), b""))
         poses.check_whole(scene, args)
     return 0
-
-
-def _recorded_steps(scene: Scene, count: int, every: int) -> poses.Poses:
-    """A recording may skip numbers, or have lost steps."""
-    step = 0
-    while step < count and (reached := scene.playback(step=step)["step"]) is not None:
-        if reached < step:
-            return
-        step = reached + every
-        yield min(step / count, 1)
 
 
 def _save(scene: Scene, steps: poses.Poses, args: argparse.Namespace) -> None:

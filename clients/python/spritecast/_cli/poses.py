@@ -59,6 +59,16 @@ def of_files(
             yield scene, play(scene, chain([first], frames), ranges)
 
 
+def of_recording(scene: Scene, count: int, every: int) -> Poses:
+    """A recording may skip numbers, or have lost steps."""
+    step = 0
+    while step < count and (reached := scene.playback(step=step)["step"]) is not None:
+        if reached < step:
+            return
+        step = reached + every
+        yield min(step / count, 1)
+
+
 def _spawn(args: argparse.Namespace, history: str | None = None) -> Scene:
     return spawn(headless=True, size=args.picture, backend=args.backend, history=history)
 

@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -88,15 +87,15 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
     if by == "step":
         if not steps:
             raise ValueError(f"{args.files[0]} marks no steps; use --by time")
-        seeks: list[dict[str, Any]] = [{"step": k} for k in range(0, steps, args.every)]
+        yield from poses.of_recording(scene, steps, args.every)
     else:
         if args.every > 1:
             raise ValueError("--every is for --by step; use --speed with time")
         tick = (args.speed or 1) / args.fps
-        seeks = [{"time": k * tick} for k in range(math.ceil(duration / tick) + 1)]
-    for done, seek in enumerate(seeks, 1):
-        scene.playback(**seek)
-        yield done / len(seeks)
+        count = math.ceil(duration / tick) + 1
+        for k in range(count):
+            scene.playback(time=k * tick)
+            yield (k + 1) / count
     poses.check_whole(scene, args)
 
 
