@@ -140,7 +140,7 @@ def test_opening_reads_only_the_index_and_the_ends(run, play, path):
     assert wire.call("series", name="n")["values"].tolist() == [*range(STEPS)]
 
 
-def test_a_video_has_a_frame_for_each_step_whatever_its_number(record, path, tmp_path):
+def test_a_video_has_a_frame_for_each_step_whatever_its_number(record, play, path, tmp_path):
     server = record()
     wire = server.connect()
     for number in (0, 1, 100, 400):
@@ -148,3 +148,11 @@ def test_a_video_has_a_frame_for_each_step_whatever_its_number(record, path, tmp
     server.stop()
     assert command("video", path, tmp_path / "a.png", "--backend", "cpu") == 0
     assert len([*tmp_path.glob("a-*.png")]) == 4
+    view = "--figure", "--scale", 0.5, "--camera", '{"position": [1, 2, 3]}'
+    assert command("video", path, tmp_path / "b.png", "--frames", "1:399", *view) == 0
+    assert len([*tmp_path.glob("b-*.png")]) == 2
+    assert command("video", path, tmp_path / "c.png", "--frames", "2:99") == 1
+    assert command("export", path, tmp_path / "cut.scast", "--frames", "1:100") == 0
+    (tmp_path / "cut.scast").replace(path)
+    wire = play().connect()
+    assert [wire.call("playback", step=k)["step"] for k in (0, 2, 400)] == [1, 100, 100]

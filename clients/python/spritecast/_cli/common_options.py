@@ -79,10 +79,14 @@ def add_rendering(parser: argparse.ArgumentParser, overlay: str) -> None:
         help="smooth edges with N x N samples a pixel, 1 to 4 (default: %(default)s)",
     )
     parser.add_argument("--overlay", action="store_true", help=overlay)
+    parser.add_argument(
+        "--figure", action="store_true", help="include the legend and the title, but no counters"
+    )
 
 
 def rendering(args: argparse.Namespace) -> dict[str, Any]:
-    return {"size": args.picture, "supersample": args.supersample, "overlay": args.overlay}
+    overlay = "figure" if args.figure else args.overlay
+    return {"size": args.picture, "supersample": args.supersample, "overlay": overlay}
 
 
 def _map(text: str) -> dict[str, Any]:
@@ -98,9 +102,10 @@ def _step(text: str) -> int:
     return int(text)
 
 
-def add_view(parser: argparse.ArgumentParser) -> None:
+def add_view(parser: argparse.ArgumentParser, *, step: bool = True) -> None:
     add = parser.add_argument_group("a view, as the page and the window copy it").add_argument
-    add("--step", type=_step, metavar="N", help="the step of the timeline")
+    if step:
+        add("--step", type=_step, metavar="N", help="the step of the timeline")
     add("--scale", type=number(1 / 64, 64), metavar="N", help="multiplies all sizes in pixels")
     add("--camera", type=_map, metavar="JSON", help="the keys of `camera`")
     add("--look", type=_map, metavar="JSON", help="other colours, sizes, filters and slices")

@@ -42,8 +42,8 @@ def run(args: argparse.Namespace) -> int:
         if args.background:
             scene.view(background=args.background)
         if count := scene.playback()["steps"]:
-            _save(scene, poses.of_recording(scene, count, args.every), args)
-        elif args.every > 1 or args.precision or args.background:
+            _save(scene, poses.of_recording(scene, count, args), args)
+        elif args.every > 1 or args.frames or args.precision or args.background:
             raise ValueError(f"{args.files[0]} marks no steps, so it is exported as it is")
         else:
             with open(args.files[0], "rb") as file:

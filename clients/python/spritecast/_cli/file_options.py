@@ -23,6 +23,7 @@ def _span(text: str) -> tuple[int, int | None]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading a file").add_argument
+    add("--frames", type=_span, metavar="N|A:B", help="only these frames or steps, counted from 0")
     reading = [
         add(
             "--columns",
@@ -30,7 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="X,Y[,Z]",
             help="the position columns, by name or by number from 1",
         ),
-        add("--frames", type=_span, metavar="N|A:B", help="only these frames, counted from 0"),
         add("--frames-by", metavar="COLUMN", help="make a frame of each value of this column"),
         add("--decimal", choices=MARKS, help="the decimal mark, where it is in doubt"),
         add("--topology", metavar="FILE", help="names the atoms of a DCD, XTC or the like"),

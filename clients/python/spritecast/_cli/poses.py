@@ -59,14 +59,18 @@ def of_files(
             yield scene, play(scene, chain([first], frames), ranges)
 
 
-def of_recording(scene: Scene, count: int, every: int) -> Poses:
+def of_recording(scene: Scene, count: int, args: argparse.Namespace) -> Poses:
     """A recording may skip numbers, or have lost steps."""
-    step = 0
-    while step < count and (reached := scene.playback(step=step)["step"]) is not None:
-        if reached < step:
-            return
-        step = reached + every
-        yield min(step / count, 1)
+    first, last = args.frames or (0, None)
+    end, step = count if last is None else min(last + 1, count), first
+    while step < end:
+        reached = scene.playback(step=step)["step"]
+        if reached is None or not step <= reached < end:
+            break
+        step = reached + args.every
+        yield min((step - first) / (end - first), 1)
+    if args.frames and step == first:
+        raise ValueError(f"--frames: {args.files[0]} has no such steps; its last is {count - 1}")
 
 
 def _spawn(args: argparse.Namespace, history: str | None = None) -> Scene:

@@ -21,9 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: the frame's",
     )
     common_options.add_rendering(parser, "include the HUD and the legend")
-    parser.add_argument(
-        "--figure", action="store_true", help="include the legend and the title, but no counters"
-    )
     common_options.add_view(parser)
 
 
@@ -31,8 +28,6 @@ def run(args: argparse.Namespace) -> int:
     if args.output == "-" and sys.stdout.isatty():
         raise ValueError("a PNG is not for a terminal; name a file, or pipe it to a program")
     keys = common_options.rendering(args) | common_options.view(args)
-    if args.figure:
-        keys["overlay"] = "figure"
     with connect(args.connect) as scene:
         is_recording = (scene.call("panel")["timeline"] or {}).get("duration") is not None
         if args.step is not None and is_recording:

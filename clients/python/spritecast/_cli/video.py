@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="hold the last frame until the video is this long (default for a still orbit: a turn)",
     )
     common_options.add_rendering(parser, "include the title, the step and the count of sprites")
+    common_options.add_view(parser, step=False)
     common_options.add_background(parser)
     common_options.add_backend(parser)
     file_options.add_arguments(parser)
@@ -76,6 +77,8 @@ def _check(args: argparse.Namespace) -> None:
     if not output.parent.is_dir():
         raise ValueError(f"there is no folder {str(output.parent)!r}")
     poses.check(args)
+    if args.camera and args.orbit:
+        raise ValueError("--camera holds the view still, so it cannot go with --orbit")
     if args.speed and args.by == "step":
         raise ValueError("--speed is for --by time; use --every or --fps with steps")
 
@@ -87,10 +90,12 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
     if by == "step":
         if not steps:
             raise ValueError(f"{args.files[0]} marks no steps; use --by time")
-        yield from poses.of_recording(scene, steps, args.every)
+        yield from poses.of_recording(scene, steps, args)
     else:
         if args.every > 1:
             raise ValueError("--every is for --by step; use --speed with time")
+        if args.frames:
+            raise ValueError("--frames is for --by step")
         tick = (args.speed or 1) / args.fps
         count = math.ceil(duration / tick) + 1
         for k in range(count):
@@ -101,15 +106,16 @@ def _replay(scene: Scene, args: argparse.Namespace) -> Poses:
 
 def _render(scene: Scene, steps: Poses, args: argparse.Namespace) -> None:
     scene.view(hud=args.overlay, **given(background=args.background))
-    overlay = "figure" if args.title is not None and not args.overlay else True  # for any legend
-    rendering = common_options.rendering(args) | {"overlay": overlay}
-    video = scene.video(args.output, fps=args.fps, **rendering)
+    is_figure = args.figure or (args.title is not None and not args.overlay)
+    picture = common_options.rendering(args) | common_options.view(args)
+    picture["overlay"] = "figure" if is_figure else True  # for any legend
+    video = scene.video(args.output, fps=args.fps)
     try:
         with video, terminal.progress("video") as advance:
             for share in _padded_to_duration(steps, args):
                 angle = math.radians((args.orbit or 0) * video.frames / args.fps)
                 with _orbited(scene, angle) if args.orbit else nullcontext():
-                    video.add()
+                    video.add(scene.screenshot(**picture))
                 advance(share)
     finally:
         if video.frames:
