@@ -1,6 +1,8 @@
 """Meshes, walls beside a trajectory, local dumps, periodic bonds and GSD's shapes."""
 
 import struct
+import threading
+import time
 from itertools import product
 
 import numpy as np
@@ -207,11 +209,39 @@ def test_a_local_dump_gives_links_with_values(shown, write):
 def test_contacts_are_as_wide_as_their_forces_and_can_be_filtered_by_them(shown, write):
     run = write("run.dump", dump("id x y z radius", *(f"{k} {k} 1 1 0.5" for k in range(1, 5))))
     contacts = write("run.local", local("id1 id2 f", "1 2 0.5", "2 3 2.5", "3 4 5.5", step=0))
-    words = "--connect", shown.address, "--fps", 0, "--where", "f > 1", "--where", "x > 0"
+    words = "--connect", shown.address, "--fps", 0, "--where", "f > 1 and y > 0", "--where", "x > 0"
     assert command("show", run, contacts, *words) == 0
     (got,) = objects(shown).values()
     assert got["links"]["pairs"].tolist() == [[1, 2], [2, 3]]
     assert_allclose(got["links"]["size"] / [2.5, 5.5], got["links"]["size"][0] / 2.5, rtol=1e-5)
+
+
+def test_contacts_are_read_with_their_columns_and_not_coloured_by_their_length(write):
+    run = write("run.dump", dump("id x y z", "1 1 1 1", "2 1.5 1 1", "3 3 1 1"))
+    contacts = write("run.local", local("id1 id2 d f", "1 2 0.5 7.5", "2 3 1.5 2.5", step=0))
+    (frame,) = sc.read([run, contacts])
+    columns = [(name, column.tolist()) for name, column in frame.bond_data.items()]
+    assert columns == [("f", [7.5, 2.5]), ("d", [0.5, 1.5])]
+
+
+def test_following_waits_for_contacts_that_are_yet_to_be_written(tmp_path):
+    run, contacts = tmp_path / "run.dump", tmp_path / "run.local"
+    frames = sc.read([run, contacts], follow=True)
+
+    def job():
+        for step in (0, 10, 20):
+            entries = local("id1 id2 f", f"1 2 {step + 0.25}", step=step)
+            atoms = dump("id x y z", "1 1 1 1", "2 2 1 1", step=step)
+            for path, text in ((run, atoms), (contacts, entries[:-2]), (contacts, entries[-2:])):
+                time.sleep(0.15)
+                with path.open("a") as file:
+                    file.write(text)
+
+    writer = threading.Thread(target=job)
+    writer.start()
+    forces = [frames[k].bond_data["f"].tolist() for k in range(3)]
+    writer.join()
+    assert forces == [[0.25], [10.25], [20.25]]
 
 
 def test_a_pour_that_begins_empty_is_framed_by_its_walls(shown, write):

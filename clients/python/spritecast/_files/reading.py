@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, overload
 
 import numpy as np
@@ -14,7 +15,7 @@ from .model.errors import FileError, as_file_error
 from .model.number_notation import MARKS
 from .model.parallel import on_every_core
 from .model.reader_interface import Load
-from .model.table import Array, Floats, Hints
+from .model.table import Array, Floats, Hints, Table
 from .sources.file_series import Source, open_source
 
 Path = str | os.PathLike[str]
@@ -33,6 +34,7 @@ class Frame:
     units: str | None  # of positions, where the file states them
     faces: Array | None = None  # (m, 3), triangles of rows
     values: dict[str, float] = field(default_factory=dict)  # of the whole frame, such as its energy
+    bond_data: dict[str, Array] = field(default_factory=dict)  # with a row for each bond
 
 
 class Frames(Sequence[Frame]):
@@ -96,7 +98,7 @@ class Frames(Sequence[Frame]):
         position: Floats = np.zeros((0, 3))
         columns = {}
 
-        def own(index: int) -> Array:
+        def own(table: Table, index: int) -> Array:
             numbers = object_data.numbers(table, index)
             return table.labels(index) if numbers is None else numbers.copy()
 
@@ -112,13 +114,17 @@ class Frames(Sequence[Frame]):
                     position = np.array(position)
                 titles = object_data.titles(table)
                 others = [k for k in range(len(titles)) if k not in self._columns[1]]
-                arrays = on_every_core(own, others, rows=len(table))
+                arrays = on_every_core(partial(own, table), others, rows=len(table))
                 columns = {titles[k]: array for k, array in zip(others, arrays, strict=True)}
         cell = table.cell and {"origin": table.cell.origin, "vectors": table.cell.edges}
         cell = cell if cell and cell["vectors"].any() else None
         faces = table.faces.triangles if table.faces else None
         stated = table.step, table.time, table.units
-        return Frame(position, columns, cell, table.bonds, *stated, faces, dict(table.values))
+        links = Table([], []) if table.bond_data is None else table.bond_data
+        of_bonds = {title: own(links, k) for k, title in enumerate(object_data.titles(links))}
+        return Frame(
+            position, columns, cell, table.bonds, *stated, faces, dict(table.values), of_bonds
+        )
 
 
 def read(

@@ -31,7 +31,23 @@ def add_links(atoms: Table, entries: Table, hints: Hints) -> None:
             log.warning(message, entries.source, atoms.source)
         atoms.bonds, entries = pairs[known], entries.take(np.flatnonzero(known))
     kept = [k for k, name in enumerate(entries.names) if k not in ends and name != "index"]
+    # The first column colours the links, and their lengths show anyway.
+    if len(kept) > 1 and len(atoms.bonds):
+        lengths = _lengths(atoms, atoms.bonds[:_SAMPLE], hints)
+        kept.sort(
+            key=lambda k: (
+                entries.is_numeric(k)
+                and np.allclose(entries.numbers(k)[:_SAMPLE], lengths, 0.01, 0)
+            )
+        )
     atoms.bond_data = Table([entries.names[k] for k in kept], [entries.columns[k] for k in kept])
+
+
+def _lengths(atoms: Table, pairs: Array, hints: Hints) -> Array:
+    position = position_columns.read(atoms, position_columns.find(atoms, hints.columns))
+    ways = position[pairs[:, 1]] - position[pairs[:, 0]]
+    edges = periodic_cell.periodic_edges(atoms.cell)
+    return np.asarray(np.linalg.norm(periodic_cell.wrapped(ways, edges), axis=1))
 
 
 def _rows_of(named: Array, ids: Array, order: Array) -> tuple[Array, Array]:
@@ -47,8 +63,6 @@ def _id_columns(
     for stem in ("batom", "patom", "natom", "atom", "id"):
         if len(found := column_names.find_all(entries.names, stem + "1", stem + "2")) == 2:
             return found[0], found[1]
-    position = position_columns.read(atoms, position_columns.find(atoms, hints.columns))
-    edges = periodic_cell.periodic_edges(atoms.cell)
     sample = entries.take(np.arange(0, len(entries), len(entries) // _SAMPLE + 1))
     lengths = {}
     for ends in pairwise(k for k, name in enumerate(entries.names) if name != "index"):
@@ -56,8 +70,7 @@ def _id_columns(
         rows, known = _rows_of(named, ids, order)
         are_ids = np.all(named == np.round(named)) and np.all(named[:, 0] != named[:, 1])
         if are_ids and known.any():
-            ways = position[rows[known, 1]] - position[rows[known, 0]]
-            lengths[ends] = np.linalg.norm(periodic_cell.wrapped(ways, edges), axis=1).mean()
+            lengths[ends] = _lengths(atoms, rows[known], hints).mean()
     if not lengths:
         raise FileError(
             f"{entries.source}: no two neighbouring columns hold atoms' ids; "

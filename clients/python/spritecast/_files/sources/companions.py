@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
+import time
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from ..model.errors import FileError, as_file_error, log
+from ..model.errors import FileError, FileRewritten, as_file_error, log
 from ..model.reader_interface import File, Load, Loads
 from ..model.table import Hints, Table
 from ..readers import lammps_dump, lammps_local, text_formats
@@ -20,6 +22,7 @@ from . import file_names, format_detection
 _MESHES = (".stl", ".obj", ".ply", ".vtk", ".vtp", ".vtu", ".vts", ".vtm", ".pvtp", ".pvtu")
 _MOST_FAMILIES = 64
 _MOST_PIECES = 8  # More walls whose names differ only in 1, 2, 3 and so on are one that moves.
+_PATIENCE, _POLL = 5, 0.1  # seconds that a job's other files may be late, and between looks
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,36 @@ def find(words: Sequence[str]) -> Companions:
     walls = walls[1:] if walls == others else walls
     played = [path for paths in others if paths not in walls for path in paths]
     return Companions(walls, local_dumps if others else [], played)
+
+
+def wait_for(words: Sequence[str]) -> None:
+    """Until a job has begun its files, as their kinds cannot be told before."""
+    give_up = math.inf
+    while time.monotonic() < give_up:
+        begun = [next(filter(_size, file_names.named_by(word)), None) for word in words]
+        if all(begun):
+            return
+        if give_up < math.inf or not any(path and not _is_surface(path) for path in begun):
+            log.info("waiting for %s to be written", words[begun.index(None)])
+        else:
+            give_up = time.monotonic() + _PATIENCE
+        time.sleep(_POLL)
+
+
+def _size(path: str) -> int:
+    with suppress(OSError):
+        return os.path.getsize(path)
+    return 0
+
+
+def _in_mid_line(path: str) -> bool:
+    """Whether its writer has just stopped inside a line, in which case this sleeps a moment."""
+    with open(path, "rb") as file:
+        file.seek(max(_size(path) - 1, 0))
+        if file.read(1) == b"\n" or time.time() > os.path.getmtime(path) + _PATIENCE:
+            return False
+    time.sleep(_POLL)
+    return True
 
 
 def _is_local_dump(path: str) -> bool:
@@ -102,16 +135,23 @@ class _LocalDumps:
         self._passed: dict[str, int] = {}
         self._rest, self._lock = self._index(), threading.Lock()
 
-    def _index(self) -> Loads:
+    def _paths(self) -> list[str]:
         named = (path for word in self._words for path in file_names.named_by(word))
-        own = [path for path in named if file_names.family(path) == self._family]
-        for path in file_names.in_numeric_order(own):
+        return [path for path in named if file_names.family(path) == self._family]
+
+    def _index(self) -> Iterator[tuple[Table, Load]]:
+        """The frames that have not been passed."""
+        for path in file_names.in_numeric_order(self._paths()):
             file, scan = File(path, self._hints), partial(lammps_dump.scan, local=True)
             with as_file_error(file.name, "a local dump"):
-                for k, load in enumerate(text_formats.scanned(file, Lines(Stream(path)), scan)):
+                grows = self._hints.follow and not Stream(path).compressed
+                lines = Lines(Stream(path, partial(_in_mid_line, path) if grows else None))
+                for k, load in enumerate(text_formats.scanned(file, lines, scan)):
                     if k >= self._passed.get(path, 0):
+                        named = partial(self._named, file.name, load)
+                        table = named()  # A frame that is half written is not passed.
                         self._passed[path] = k + 1
-                        yield partial(self._named, file.name, load)
+                        yield table, named
 
     @staticmethod
     def _named(name: str, load: Load) -> Table:
@@ -122,16 +162,42 @@ class _LocalDumps:
         with self._lock:
             if step in self._found:
                 return self._found[step]()
-            if self._hints.follow:  # More may have been written.
-                self._rest = self._index()
-            for load in self._rest:
-                table = load()
-                self._found[table.step] = load
-                if table.step == step:
-                    return table
-                if (table.step or 0) > (step or 0):
-                    break
+            return self._await(step) if self._hints.follow else self._search(step)
+
+    def _search(self, step: int | None) -> Table | None:
+        for table, load in self._rest:
+            self._found[table.step] = load
+            if table.step == step:
+                return table
+            if (table.step or 0) > (step or 0):
+                break
         return None
+
+    def _await(self, step: int | None) -> Table | None:
+        """A job writes a step's atoms and its entries one after the other."""
+        size, give_up = -1, 0.0
+        while True:
+            if size != (size := sum(map(_size, self._paths()))):
+                self._rest, give_up = self._index(), time.monotonic() + _PATIENCE
+                try:
+                    if (table := self._search(step)) is not None:
+                        return table
+                except (FileError, FileRewritten) as error:
+                    fault: Exception | None = error
+                else:
+                    fault = None
+            if time.monotonic() > give_up or not (fault or self._is_due(step or 0)):
+                if fault:
+                    raise fault
+                return None
+            time.sleep(_POLL)
+
+    def _is_due(self, step: int) -> bool:
+        """Whether the steps so far lead to this one, as the job may dump entries less often."""
+        steps = [found or 0 for found in list(self._found)[-2:]]
+        if len(steps) < 2:
+            return step > max(steps, default=-1)
+        return step > steps[1] and (step - steps[1]) % max(steps[1] - steps[0], 1) == 0
 
 
 def beside(

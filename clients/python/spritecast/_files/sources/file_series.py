@@ -42,14 +42,26 @@ def open_source(words: Sequence[str], hints: Hints) -> Source:
         loads = partial(_with_topology, partial(format_detection.index, file), hints)
         return Source(printable(first if engine else file.name), loads, hints, True, engine)
     found = companions.find(words)
-    hints = replace(hints, companions=found.names)
-    loads = partial(_with_topology, partial(follow if hints.follow else _play, words, hints), hints)
+    loads = (
+        partial(_followed, words, hints) if hints.follow else partial(_index, words, hints, found)
+    )
     if found.names:
-        loads = partial(companions.beside, loads, found, words, hints)
         words = [word for word in words if not _names_only(word, found.names)] or words
     folders, names = zip(*(os.path.split(os.path.abspath(word)) for word in words), strict=True)
     real = sorted({os.path.realpath(folder) for folder in set(folders)})
     return Source(printable(file_names.pattern(names)), loads, hints, folders=real)
+
+
+def _index(words: Sequence[str], hints: Hints, found: companions.Companions) -> Loads:
+    hints = replace(hints, companions=found.names)
+    loads = partial(_with_topology, partial(follow if hints.follow else _play, words, hints), hints)
+    return companions.beside(loads, found, words, hints) if found.names else loads()
+
+
+def _followed(words: Sequence[str], hints: Hints) -> Loads:
+    if len(words) > 1:
+        companions.wait_for(words)
+    yield from _index(words, hints, companions.find(words))
 
 
 def _names_only(word: str, families: frozenset[tuple[str, ...]]) -> bool:

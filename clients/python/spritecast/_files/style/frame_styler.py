@@ -246,17 +246,18 @@ class _Choices:
         return replace(frame, colored_by=colored_by, legend=legend, dark=colors.dark)
 
     def _filter_links(self, table: Table, options: StyleOptions) -> tuple[Table, StyleOptions]:
-        """Applies each `--where` that names only the links' columns, and leaves the others."""
+        """Applies the tests of `--where` that name only the links' columns, and leaves the rest."""
         pairs, data = table.bonds, table.bond_data
         if pairs is None or data is None:
             return table, options
-        own = [where for where in options.where if where.fits(data) and not where.fits(table)]
+        tests = [test for where in options.where for test in where.factors()]
+        own = [where for where in tests if where.fits(data) and not where.fits(table)]
         if not own:
             return table, options
         kept = np.flatnonzero(np.logical_and.reduce([where.keeps(data) for where in own]))
         self._warn_once("--where keeps %d of %d links", len(kept), len(data))
         table = replace(table, bonds=pairs[kept], bond_data=data.take(kept))
-        return table, replace(options, where=[where for where in options.where if where not in own])
+        return table, replace(options, where=[where for where in tests if where not in own])
 
     def _place(self, table: Table) -> tuple[Floats, Extent | None]:
         if self._first:

@@ -51,6 +51,12 @@ class RowFilter:
         names = {test.column for group in self.groups for test in group}
         return all(column_names.has_quantity(table.names, name) for name in names)
 
+    def factors(self) -> list[RowFilter]:
+        """Filters that together keep the same rows, as each may name another table's columns."""
+        if len(self.groups) > 1:
+            return [self]
+        return [RowFilter(((test,),)) for test in self.groups[0]]
+
     def keeps(self, table: Table) -> Array:
         kept = np.zeros(len(table), bool)
         for group in self.groups:
