@@ -1,7 +1,7 @@
 """The steps that cases are made of. A step is plain data that knows how to run itself."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -211,8 +211,19 @@ class Case:
         return any(isinstance(step, Serve) for step in self.steps)
 
 
-def case(rule: str, name: str, *steps: Step) -> Case:
-    return Case(rule, name, steps)
+Steps = Step | Iterable["Steps"]
+
+
+def _flattened(steps: Steps) -> Iterator[Step]:
+    if isinstance(steps, Iterable):
+        for inner in steps:
+            yield from _flattened(inner)
+    else:
+        yield steps
+
+
+def case(rule: str, name: str, *steps: Steps) -> Case:
+    return Case(rule, name, tuple(_flattened(steps)))
 
 
 def call(method: str, /, **args: Any) -> Call:

@@ -2,33 +2,15 @@
 
 import numpy as np
 
-from ..image_checks import image_of
 from ..matchers import exactly, near, where
 from ..steps import Call, FromSaved, Serve, call, case
-from .common import (
-    BLACK,
-    GREEN,
-    NAN,
-    RED,
-    SMALL,
-    SPOT,
-    SQUARE,
-    WHITE,
-    covers,
-    create,
-    look,
-    row,
-    shot,
-    shows,
-    square,
-    transform,
-    typed,
-)
+from .calls import create, look, row, shot, square, transform, typed
+from .checks import OTHER_PIXELS, covers, image_of, shows
+from .constants import BLACK, GREEN, NAN, RED, SMALL, SPOT, SQUARE, WHITE
 
 _PERSPECTIVE = look([0, 0, 32], projection="perspective", fov=90)
 # Each picture has a number of its own, which is left out.
 _SAME = FromSaved(lambda saved: {key: exactly(saved[key]) for key in saved.keys() - {"frame"}})
-_OTHER = FromSaved(lambda saved: {"data": where("other pixels", lambda now: now != saved["data"])})
 _FINITE = where("a finite point", lambda point: np.isfinite(point).all())
 _BOTH_IN_VIEW = where(
     "a red and a green sprite",
@@ -185,7 +167,7 @@ CASES = [
             square([0, 0], [9, 9], size=1),
             shot(size=SMALL).saved(),
             call("view", **{key: value}),
-            shot(size=SMALL).gives(_OTHER),
+            shot(size=SMALL).gives(OTHER_PIXELS),
             call("view", **{key: None}),
             shot(size=SMALL).gives(_SAME),
         )
@@ -200,7 +182,7 @@ CASES = [
             shot(size=[320, 240]).saved(),
             call("view", **{key: value}),
             shot(size=[320, 240]).gives(_SAME),
-            shot(size=[320, 240], overlay=True).gives(_OTHER),
+            shot(size=[320, 240], overlay=True).gives(OTHER_PIXELS),
         )
         for key, value in (("hud", True), ("legend", "a"))
     ),
@@ -214,7 +196,7 @@ CASES = [
         call("view", legend=["ghost", "a"]),
         shot(size=[320, 240], overlay="figure").gives(_SAME),
         call("view", legend=["a", "b"]),
-        shot(size=[320, 240], overlay="figure").gives(_OTHER),
+        shot(size=[320, 240], overlay="figure").gives(OTHER_PIXELS),
         call("view", legend=[*"abcdefghi"]).fails("limit_exceeded", "legend"),
     ),
     case(

@@ -4,23 +4,17 @@ from typing import Any
 
 from ..matchers import anything, exactly, near, where
 from ..steps import Call, Client, Event, Eventually, FromSaved, HangUp, Silence, call, case
-from .common import SQUARE, covers, look, rewrite, shot, square
+from .calls import act, look, rewrite, shot, square, subscribe
+from .checks import covers
+from .constants import SQUARE
 
 _SLIDER = call("control", id="dt", type="slider", label="Step", min=1, max=3, step=0.5, value=2)
 _CHOICE = call("control", id="mode", type="choice", options=["slow", "fast"])
 
 
-def _subscribe(*events: str) -> Call:
-    return call("subscribe", events=events)
-
-
-def _input(type: str, **keys: Any) -> Call:
-    return call("input", type=type, **keys).gives(None)
-
-
 def _stroke(start: tuple[int, int], end: tuple[int, int], **keys: Any) -> list[Call]:
     path = (("down", start), ("move", end), ("up", end))
-    return [_input(type, x=x, y=y, **keys) for type, (x, y) in path]
+    return [act(type, x=x, y=y, **keys) for type, (x, y) in path]
 
 
 def _in_saved_picture(type: str) -> Call:
@@ -38,30 +32,28 @@ CASES = [
     case(
         "7.11",
         "a click that names a picture lands in it",
-        _subscribe("click"),
+        subscribe("click"),
         square(),
         shot().saved(),
         rewrite(position=[[50, 50]]),
         _in_saved_picture("down"),
         _in_saved_picture("up"),
         Event("click", {"hit": {"id": "a", "position": [20, 20, 0]}, "modifiers": []}),
-        *_stroke(
-            (50, 50), (50, 50), frame=2**40
-        ),  # There is no such picture, so it is the present.
+        _stroke((50, 50), (50, 50), frame=2**40),  # There is no such picture, so it is the present.
         Event("click", {"hit": {"position": [50, 50, 0]}}),
     ),
     case(
         "7.11",
         "each connection has its own pointer, and leaving makes no click",
-        _subscribe("click"),
-        _input("down", x=20, y=20),
+        subscribe("click"),
+        act("down", x=20, y=20),
         Client(1),
-        _input("move", x=60, y=60),
-        _input("down", x=60, y=60),
-        _input("leave"),
-        _input("up", x=60, y=60),
+        act("move", x=60, y=60),
+        act("down", x=60, y=60),
+        act("leave"),
+        act("up", x=60, y=60),
         Client(0),
-        _input("up", x=20, y=20),
+        act("up", x=20, y=20),
         Event("click", {"x": 20, "y": 20}),
         Silence(),
     ),
@@ -70,9 +62,9 @@ CASES = [
         "a person fits the view, and restores the program's",
         square([500, 500]),
         call("camera").saved(),
-        _input("fit"),
+        act("fit"),
         call("pick", x=32, y=32, size=[64, 64]).gives({"id": "a"}),
-        _input("restore"),
+        act("restore"),
         call("camera").gives(FromSaved(exactly)),
     ),
     case(
@@ -81,10 +73,10 @@ CASES = [
         look([0, 0, 10]),
         call("view", navigation=False),
         call("camera").saved(),
-        *_stroke((10, 10), (40, 10)),
-        _input("wheel", delta=2),
-        _input("key", key="x"),
-        _input("fit"),
+        _stroke((10, 10), (40, 10)),
+        act("wheel", delta=2),
+        act("key", key="x"),
+        act("fit"),
         call("camera").gives(FromSaved(exactly)),
         call("view", navigation=None),
     ),
@@ -92,12 +84,12 @@ CASES = [
         "7.11",
         "an object is hidden from one client alone",
         square(),
-        _input("hide", id="a"),
+        act("hide", id="a"),
         covers(),
         Client(1),
         covers(SQUARE),
         Client(0),
-        _input("show", id="a"),
+        act("show", id="a"),
         covers(SQUARE),
         call("input", type="hide", id="ghost").fails("not_found", "ghost"),
     ),
@@ -111,7 +103,7 @@ CASES = [
         _CHOICE.gives({"value": "slow"}),
         call("batch", calls=[["control", {"id": "mode", "value": "fast"}]]),
         call("control", id="mode", options=["wild", "fast"]).gives({"value": "fast"}),
-        *_forget("dt", "on", "go", "mode"),
+        _forget("dt", "on", "go", "mode"),
         call("remove", control="dt").fails("not_found", "dt"),
     ),
     case(
@@ -127,7 +119,7 @@ CASES = [
         call("input", type="control", id="dt", value="fast").invalid("dt"),
         call("input", type="control", id="ghost", value=1).fails("not_found", "ghost"),
         call("control", id="dt").gives({"value": 2}),
-        *_forget("dt", "mode"),
+        _forget("dt", "mode"),
     ),
     case(
         "7.14",
@@ -159,16 +151,16 @@ CASES = [
                 "keys_taken": False,
             }
         ),
-        *_forget("dt", "mode"),
+        _forget("dt", "mode"),
     ),
     case(
         "8.8",
         "a key is released, by its client's leaving too",
-        _subscribe("key_up"),
+        subscribe("key_up"),
         Client(1),
-        _input("key", key="a"),
-        _input("key", key="d"),
-        _input("key_up", key="a", modifiers=["alt"]),
+        act("key", key="a"),
+        act("key", key="d"),
+        act("key_up", key="a", modifiers=["alt"]),
         HangUp(),
         Client(0),
         Event("key_up", {"key": "a", "modifiers": ["alt"]}),
@@ -177,10 +169,10 @@ CASES = [
     case(
         "8.9",
         "a drag keeps the sprite that it began on",
-        _subscribe("drag"),
+        subscribe("drag"),
         square(),
         call("view", navigation=False),
-        *_stroke((20, 20), (50, 30), modifiers=["alt"]),
+        _stroke((20, 20), (50, 30), modifiers=["alt"]),
         Event("drag", {"phase": "start", "x": 20, "y": 20, "button": "left", "hit": {"id": "a"}}),
         Event(
             "drag",
@@ -197,26 +189,26 @@ CASES = [
     case(
         "8.10",
         "a drag with ctrl selects, and leaves the camera",
-        _subscribe("select", "drag"),
+        subscribe("select", "drag"),
         square([20, 20], [40, 20], [60, 60]),
         call("camera").saved(),
-        *_stroke((50, 30), (10, 10), modifiers=["ctrl"]),
+        _stroke((50, 30), (10, 10), modifiers=["ctrl"]),
         Event("select", {"hits": [{"id": "a", "indices": [0, 1]}], "count": 2}),
         call("camera").gives(FromSaved(exactly)),
     ),
     case(
         "8.11",
         "keys and input work a client's timeline",
-        _subscribe("seek"),
+        subscribe("seek"),
         call("timeline", steps=10, step=4, playing=True),
-        _input("key", key="left"),
+        act("key", key="left"),
         Event("seek", exactly({"step": 3, "playing": False})),
-        _input("seek", step=99),
+        act("seek", step=99),
         Event("seek", {"step": 9, "playing": False}),
-        _input("key", key="space"),
+        act("key", key="space"),
         Event("seek", {"step": 0, "playing": True}),
         call("timeline", rate=1),
-        _input("seek", rate=4, playing=False),
+        act("seek", rate=4, playing=False),
         Event("seek", {"step": 0, "playing": False, "rate": 4}),
         call("input", type="seek", time=1).fails("unsupported", "time"),
         call("timeline", steps=0),
@@ -224,21 +216,21 @@ CASES = [
     case(
         "8.12",
         "a person's change is heard, and a program's is not",
-        _subscribe("control"),
+        subscribe("control"),
         _SLIDER,
         call("control", id="go", type="button"),
         Silence(),
-        _input("control", id="dt", value=2.6),
+        act("control", id="dt", value=2.6),
         Event("control", {"id": "dt", "value": 2.5}),
-        _input("control", id="go"),
+        act("control", id="go"),
         Event("control", {"id": "go", "value": 1}),
         call("control", id="dt").gives({"value": 2.5}),
-        *_forget("dt", "go"),
+        _forget("dt", "go"),
     ),
     case(
         "8.13",
         "the panel comes at once, and then when it differs",
-        _subscribe("panel"),
+        subscribe("panel"),
         Event("panel", {"objects": []}),
         square(),
         Event("panel", {"objects": where("one object", lambda objects: len(objects) == 1)}),

@@ -4,31 +4,13 @@ from typing import Any
 
 from ..matchers import as_array, exactly, typed_as, where
 from ..steps import Call, call, case
-from .common import (
-    BLACK,
-    BLUE,
-    GREEN,
-    NAN,
-    RED,
-    WHITE,
-    covers,
-    create,
-    holds,
-    restyle,
-    row,
-    shows,
-    square,
-    typed,
-    with_data,
-)
+from .calls import create, restyle, row, square, typed, update, with_data
+from .checks import covers, holds, shows
+from .constants import BLACK, BLUE, GREEN, NAN, RED, WHITE
 
 _THREE = [[8, 8], [24, 8], [40, 8]]
 _EXTREMES = {"colors": ["#ffffff"], "bad": "#0000ff", "under": "#ff0000", "over": "#00ff00"}
 _BIG = 2**53 + 1  # The least integer that a double cannot hold.
-
-
-def _update(**args: Any) -> Call:
-    return call("update", id="a", **args)
 
 
 def _has(**data: Any) -> Call:
@@ -94,8 +76,8 @@ CASES = [
         "3.5",
         "rows are written, added and removed with their data",
         with_data(row(0, 1, 2), n=[0, 1, 2], t=["a", "b", "a"]),
-        _update(offset=1, data={"n": [_BIG], "t": ["c"]}),
-        _update(indices=[2, 0], data={"t": {"codes": [0, 1], "names": ["d", "b"]}}),
+        update(offset=1, data={"n": [_BIG], "t": ["c"]}),
+        update(indices=[2, 0], data={"t": {"codes": [0, 1], "names": ["d", "b"]}}),
         call("append", id="a", sprites={"position": row(3)}, data={"n": [3], "t": ["a"]}),
         holds(data={"n": _integers(0, _BIG, 2, 3), "t": ["b", "c", "d", "a"]}),
         call("remove", id="a", indices=[0, 2]),
@@ -107,25 +89,25 @@ CASES = [
         "3.5",
         "a resize needs every column, and nil drops one",
         with_data(row(0, 1), n=[0, 1], t=["a", "b"], u=[5, 6]),
-        _update(sprites={"position": row(0)}, data={"n": [4], "u": [1]}).invalid("data.t"),
-        _update(sprites={"position": row(0)}, data={"n": [4], "t": None, "u": ["x"]}),
+        update(sprites={"position": row(0)}, data={"n": [4], "u": [1]}).invalid("data.t"),
+        update(sprites={"position": row(0)}, data={"n": [4], "t": None, "u": ["x"]}),
         _has(n=..., u=...),
         holds(data={"n": [4], "u": ["x"]}),
-        _update(data=None),
+        update(data=None),
         _has(),
     ),
     case(
         "3.5",
         "a column that does not fit is refused",
         with_data(row(0, 1), n=[0, 1]),
-        _update(data={"m": [1]}).invalid("data.m", "rows"),
-        _update(data={"m": [1, "a"]}).invalid("data.m[1]"),
-        _update(data={"m": typed("f4", [[1, 2], [3, 4]])}).invalid("data.m"),
-        _update(data={"m": {"codes": [0, 1], "names": ["a"]}}).invalid("data.m.codes[1]"),
-        _update(data={"m": {"codes": [0, 0]}}).invalid("data.m", "names"),
-        _update(offset=0, data={"m": [1]}).invalid("data.m"),
-        _update(offset=0, data={"n": ["a"]}).invalid("data.n", "texts"),
-        _update(offset=0, data={"n": None}).invalid("data.n"),
+        update(data={"m": [1]}).invalid("data.m", "rows"),
+        update(data={"m": [1, "a"]}).invalid("data.m[1]"),
+        update(data={"m": typed("f4", [[1, 2], [3, 4]])}).invalid("data.m"),
+        update(data={"m": {"codes": [0, 1], "names": ["a"]}}).invalid("data.m.codes[1]"),
+        update(data={"m": {"codes": [0, 0]}}).invalid("data.m", "names"),
+        update(offset=0, data={"m": [1]}).invalid("data.m"),
+        update(offset=0, data={"n": ["a"]}).invalid("data.n", "texts"),
+        update(offset=0, data={"n": None}).invalid("data.n"),
         call("append", id="a", sprites={"position": row(2)}).invalid("data.n"),
     ),
     case(
@@ -136,11 +118,11 @@ CASES = [
         call("pick", x=24, y=8).gives({"data": {"n": None}}),
         restyle(where={"n": {"min": 0}}),
         _only(0, 2),
-        _update(offset=1, data={"n": [5]}),
+        update(offset=1, data={"n": [5]}),
         holds(data={"n": _integers(_BIG, 5, 2)}),
-        _update(data={"n": {"integers": [1, 2, 3], "missing": [0]}}).invalid("data.n.missing"),
-        _update(data={"n": {"integers": [1, 2, 0.5], "missing": [0] * 3}}).invalid("data.n.int"),
-        _update(data={"n": {"integers": [1, 2, 3]}}).invalid("data.n", "missing"),
+        update(data={"n": {"integers": [1, 2, 3], "missing": [0]}}).invalid("data.n.missing"),
+        update(data={"n": {"integers": [1, 2, 0.5], "missing": [0] * 3}}).invalid("data.n.int"),
+        update(data={"n": {"integers": [1, 2, 3]}}).invalid("data.n", "missing"),
     ),
     case(
         "3.5",
@@ -149,11 +131,11 @@ CASES = [
         call("pick", x=8, y=8).gives({"data": {"t": "2000-02-29"}}),
         call("pick", x=24, y=8).gives({"data": {"t": None}}),
         call("pick", x=40, y=8).gives({"data": {"t": "1969-12-31T23:59:59.250"}}),
-        _update(offset=1, data={"t": [60]}),
+        update(offset=1, data={"t": [60]}),
         holds(data={"t": {"times": [951782400, 60, -0.75]}}),
         restyle(where={"t": {"max": 60}}),
         _only(1, 2),
-        _update(offset=0, data={"n": {"times": [0]}}).invalid("data.n", "times"),
+        update(offset=0, data={"n": {"times": [0]}}).invalid("data.n", "times"),
     ),
     case(
         "4.5",
@@ -179,9 +161,9 @@ CASES = [
         "3.5",
         "its limits",
         with_data(row(0), **{f"c{i}": [i] for i in range(64)}),
-        _update(data={"more": [0]}).fails("limit_exceeded", "data.more", "64"),
-        _update(data={"c0": ["x" * 4097]}).fails("limit_exceeded", "data.c0", "4096"),
-        _update(data={"c0": None, "more": ["x" * 4096]}),
+        update(data={"more": [0]}).fails("limit_exceeded", "data.more", "64"),
+        update(data={"c0": ["x" * 4097]}).fails("limit_exceeded", "data.c0", "4096"),
+        update(data={"c0": None, "more": ["x" * 4096]}),
     ),
     case(
         "4.5",
@@ -202,7 +184,7 @@ CASES = [
         "4.18",
         "numbers replace value",
         with_data(_THREE, {"colormap": ["#ff0000", "#0000ff"]}, up=[1, 2, 9], down=[9, NAN, 1]),
-        _update(sprites={"value": [5, 5, 0]}, style={"color_by": "down"}),
+        update(sprites={"value": [5, 5, 0]}, style={"color_by": "down"}),
         _colors(BLUE, (128, 128, 128), RED),
         restyle(color_by="up", range=[1, 2]),
         _colors(RED, BLUE, BLUE),
@@ -219,7 +201,7 @@ CASES = [
             t={"codes": [2, 0, 3], "names": ["z", "y", "x", "w"]},
         ),
         _colors(BLUE, RED, RED),
-        _update(data={"t": ["O", "C", "H"]}),
+        update(data={"t": ["O", "C", "H"]}),
         _colors(BLUE, RED, GREEN),
     ),
     case(
@@ -238,7 +220,7 @@ CASES = [
         "it must name a column, unless there are no rows",
         with_data(_THREE, {"color_by": "n"}, n=[1, 2, 3]),
         restyle(color_by="m").invalid("style.color_by", '"m"'),
-        _update(data={"n": None}).invalid("style.color_by", '"n"'),
+        update(data={"n": None}).invalid("style.color_by", '"n"'),
         create([]),
         restyle(color_by="m"),
         call("append", id="a", sprites={"position": row(0)}).invalid("style.color_by"),
@@ -274,7 +256,7 @@ CASES = [
         call("query", sphere={"center": [24, 8, 0], "radius": 1}).gives(
             {"hits": [{"indices": [1]}]}
         ),
-        _update(offset=1, data={"t": ["new"]}),
+        update(offset=1, data={"t": ["new"]}),
         _colors(BLACK, WHITE, BLACK),
         call("pick", x=24, y=8).gives({"index": 1, "data": {"t": "new"}}),
     ),

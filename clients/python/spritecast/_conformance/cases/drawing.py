@@ -4,29 +4,9 @@ import math
 
 from ..matchers import as_array, where
 from ..steps import call, case
-from .common import (
-    BLACK,
-    BLUE,
-    GREEN,
-    INF,
-    NAN,
-    QUARTER_TURN,
-    RED,
-    SMALL,
-    SPOT,
-    SQUARE,
-    WHITE,
-    at,
-    covers,
-    create,
-    holds,
-    look,
-    restyle,
-    row,
-    shot,
-    shows,
-    square,
-)
+from .calls import at, create, look, restyle, row, shot, square, update
+from .checks import covers, holds, shows
+from .constants import BLACK, BLUE, GREEN, INF, NAN, QUARTER_TURN, RED, SMALL, SPOT, SQUARE, WHITE
 
 _MAP_ENDS = {
     "viridis": ((68, 1, 84), (253, 231, 37)),
@@ -145,7 +125,7 @@ CASES = [
         "the default range follows the finite values",
         create(row(1, 2, 3), value=[2, INF, 5]),
         holds(style={"range": [2, 5]}),
-        call("update", id="a", sprites={"value": [3]}, indices=[2]),
+        update(sprites={"value": [3]}, indices=[2]),
         holds(style={"range": [2, 3]}),
     ),
     *(

@@ -1,37 +1,23 @@
 """Section 6: methods that change objects, the clock and the step."""
 
-from typing import Any
-
 from ..matchers import anything, between, error, where
-from ..steps import Call, Client, Eventually, FromSaved, Notify, Serve, call, case
-from .common import (
-    BLUE,
-    RED,
-    SPOT,
+from ..steps import Client, Eventually, FromSaved, Notify, Serve, call, case
+from .calls import (
     append,
     at,
-    covers,
+    batch,
     create,
-    has_columns,
-    holds,
-    lists,
+    move,
     restyle,
     rewrite,
     row,
-    shows,
     square,
     texture,
     typed,
+    update,
 )
-
-
-def _batch(*calls: Call) -> Call:
-    return call("batch", calls=[[inner.method, inner.params[0]] for inner in calls])
-
-
-def _move(position: Any, **rows: Any) -> Call:
-    return call("update", id="a", sprites={"position": position}, **rows)
-
+from .checks import covers, has_columns, holds, lists, shows
+from .constants import BLUE, RED, SPOT
 
 CASES = [
     case(
@@ -48,27 +34,27 @@ CASES = [
         "6.2",
         "offset changes a run of rows",
         create(row(0, 1, 2, 3)),
-        _move(row(8, 9), offset=1).gives(None),
+        move(row(8, 9), offset=1).gives(None),
         has_columns(position=row(0, 8, 9, 3)),
-        _move(row(8, 9), offset=3).invalid("offset"),
-        _move(row(8), offset=-1).invalid("offset"),
-        _move(row(8), offset=2**64 - 1).invalid("offset"),
+        move(row(8, 9), offset=3).invalid("offset"),
+        move(row(8), offset=-1).invalid("offset"),
+        move(row(8), offset=2**64 - 1).invalid("offset"),
     ),
     case(
         "6.2",
         "indices change chosen rows, and the last duplicate wins",
         create(row(0, 1, 2, 3)),
-        _move(row(7, 8, 9), indices=[3, 0, 3]),
-        _move(row(5), indices=typed(">u2", [1])),
+        move(row(7, 8, 9), indices=[3, 0, 3]),
+        move(row(5), indices=typed(">u2", [1])),
         has_columns(position=row(8, 5, 2, 9)),
-        *(_move(row(1), indices=bad).invalid("indices") for bad in ([4], [-1], [0.5], [0, 1])),
-        _move(row(1), indices=[0], offset=0).invalid("offset", "indices"),
+        *(move(row(1), indices=bad).invalid("indices") for bad in ([4], [-1], [0.5], [0, 1])),
+        move(row(1), indices=[0], offset=0).invalid("offset", "indices"),
     ),
     case(
         "6.2",
         "some rows cannot add a column",
         create(row(0, 1)),
-        call("update", id="a", sprites={"value": [1]}, offset=0).invalid("value"),
+        update(sprites={"value": [1]}, offset=0).invalid("value"),
     ),
     case(
         "6.2",
@@ -209,7 +195,7 @@ CASES = [
     case(
         "6.12",
         "each inner call has its own outcome",
-        _batch(create(), call("remove", id="x"), at(3), create(id="b")).gives(
+        batch(create(), call("remove", id="x"), at(3), create(id="b")).gives(
             {
                 "results": [
                     [None, None],
@@ -220,12 +206,12 @@ CASES = [
             }
         ),
         lists("a", "b"),
-        _batch().gives({"results": []}),
+        batch().gives({"results": []}),
     ),
     case(
         "6.12",
         "it holds only changes, and no batch",
-        _batch(call("list"), _batch(create()), call("nothing")).gives(
+        batch(call("list"), batch(create()), call("nothing")).gives(
             {"results": [[error("invalid_argument"), None]] * 2 + [[error("unknown_method"), None]]}
         ),
         lists(),
@@ -235,7 +221,7 @@ CASES = [
         "6.12",
         "it happens at one scene time",
         call("clock", rate=1e6),
-        _batch(*(create(row(0), id=id, drift=row(1)) for id in "ab"), call("clock", rate=0)).gives(
+        batch(*(create(row(0), id=id, drift=row(1)) for id in "ab"), call("clock", rate=0)).gives(
             {"results": [[None, anything]] * 3}
         ),
         has_columns(position=row(0)),
@@ -243,7 +229,7 @@ CASES = [
     case(
         "6.12",
         "as a notification, each failure reaches sync",
-        Notify(_batch(call("remove", id="x"), create(), restyle(shape="?"))),
+        Notify(batch(call("remove", id="x"), create(), restyle(shape="?"))),
         call("sync").gives(
             {
                 "errors": [

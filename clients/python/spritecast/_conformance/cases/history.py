@@ -2,27 +2,11 @@
 
 from typing import Any
 
-from ..matchers import where
 from ..steps import Call, Event, FromSaved, Silence, call, case
-from .common import (
-    BLACK,
-    BLUE,
-    GREEN,
-    RED,
-    SPOT,
-    WHITE,
-    append,
-    at,
-    create,
-    has_columns,
-    holds,
-    row,
-    shows,
-    square,
-    texture,
-)
+from .calls import append, at, create, row, square, subscribe, texture
+from .checks import LIT, has_columns, holds, shows
+from .constants import BLACK, BLUE, GREEN, RED, SPOT, WHITE
 
-_LIT = where("a lit pixel", lambda pixel: max(pixel[:3]) > 20)
 _UNFITTED = {"automatic": True, "fitted": False}
 # A column's start and target, and three rows that are halfway, there and at the start.
 _ROW_ENDS: dict[str, tuple[Any, Any, Any]] = {
@@ -30,11 +14,6 @@ _ROW_ENDS: dict[str, tuple[Any, Any, Any]] = {
     "color": ([0, 0, 0, 0], [0.4, 0, 0, 0], [[51, 0, 0, 0], [102, 0, 0, 0], [0, 0, 0, 0]]),
     **dict.fromkeys(("size", "opacity", "rotation"), (0, 1, [0.5, 1, 0])),
 }
-
-
-def _create(position: Any, history: Any, sprites: Any = None, **args: Any) -> Call:
-    columns = {"position": position, **(sprites or {})}
-    return call("create", id="a", sprites=columns, history=history, **args)
 
 
 def _running(start: float, duration: float, **keys: Any) -> dict[str, Any]:
@@ -45,10 +24,10 @@ CASES = [
     case(
         "3.8",
         "rows move and expire from their births",
-        _create(
+        create(
             [[0, 20], [0, 40]],
-            {"born": [-1, -2]},
-            {"drift": row(10, 10)},
+            drift=row(10, 10),
+            history={"born": [-1, -2]},
             style={"lifetime": 2.5, "size": 8},
         ),
         shows({(10, 20): WHITE, (20, 40): WHITE}),
@@ -58,16 +37,16 @@ CASES = [
     case(
         "3.8",
         "each rate counts from its own time",
-        _create(
+        create(
             row(0, 0),
-            {
+            drift=row(1, 1),
+            history={
                 "position_time": [-1, -2],
                 "gained": row(0, 5),
                 "rotation_time": -3,
                 "turned": [0, 1],
                 "transform_times": [-4, 0],
             },
-            {"drift": row(1, 1)},
             style={"spin": 1},
             transform={"drift": [0, 1]},
         ),
@@ -79,9 +58,9 @@ CASES = [
         "3.8",
         "a flipbook is under way",
         texture([[RED, GREEN, BLUE]], columns=3),
-        _create(
+        create(
             [SPOT, [40, 20]],
-            {"frame_time": -1, "played": [0, 1]},
+            history={"frame_time": -1, "played": [0, 1]},
             style={"texture": "t", "fps": 1, "size": 8},
         ),
         shows({SPOT: GREEN, (40, 20): BLUE}),
@@ -89,17 +68,17 @@ CASES = [
     case(
         "3.8",
         "a ring goes on in its order",
-        _create(row(0, 1, 2), {"order": [1, 0, 2], "oldest": 2}, style={"capacity": 3}),
+        create(row(0, 1, 2), history={"order": [1, 0, 2], "oldest": 2}, style={"capacity": 3}),
         append(row(7, 8)),
         has_columns(position=row(0, 8, 7)),
     ),
     case(
         "3.8",
         "animations go on, and each ends once",
-        call("subscribe", events=["animation_end"]),
-        _create(
+        subscribe("animation_end"),
+        create(
             row(0),
-            {
+            history={
                 "position_target": row(8),
                 "animations": [
                     _running(-1, 4, columns=["position"], style={"opacity": 0}),
@@ -117,15 +96,15 @@ CASES = [
         case(
             "3.8",
             f"each row's {key} has a timer, or follows the animation, or stays",
-            call("subscribe", events=["animation_end"]),
-            _create(
+            subscribe("animation_end"),
+            create(
                 row(0, 0, 0),
-                {
+                **{key: [start] * 3},
+                history={
                     f"{key}_target": [end] * 3,
                     f"{key}_timer": [[-1, 2, 16], [0, 0, 0], [0, 0, 3]],
                     "animations": [_running(-2, 2, columns=[key], call=2)],
                 },
-                {key: [start] * 3},
             ),
             Event("animation_end", {"id": "a"}),
             has_columns(**{key: present}),
@@ -135,28 +114,28 @@ CASES = [
     case(
         "3.8",
         "new rows need not have an implicit column",
-        _create(row(0), {"implicit": ["opacity"]}, {"opacity": [0.5]}),
+        create(row(0), opacity=[0.5], history={"implicit": ["opacity"]}),
         append(row(1)),
         has_columns(opacity=[0.5, 1]),
     ),
     case(
         "3.8",
         "a mark keeps the positions that its runs do not replace",
-        _create(
+        create(
             [[10, 10], [10, 40]],
-            {"marks": [2], "trail": [{"mark": 0, "offset": 1, "position": [[50, 40]]}]},
+            history={"marks": [2], "trail": [{"mark": 0, "offset": 1, "position": [[50, 40]]}]},
             style={"trail": 2},
             links={"size": 4},
         ),
-        shows({(30, 10): BLACK, (30, 40): _LIT}),
+        shows({(30, 10): BLACK, (30, 40): LIT}),
     ),
     case(
         "3.8",
         "data keeps its form, and names keep their order from part to part",
-        _create(row(0), {"data": {"t": {"names": ["z"]}}}, data={"t": ["x"]}, part=[0, 2]),
-        _create(
+        create(row(0), history={"data": {"t": {"names": ["z"]}}}, data={"t": ["x"]}, part=[0, 2]),
+        create(
             row(1),
-            {"data": {"t": {"form": "coded", "names": ["y"]}}},
+            history={"data": {"t": {"form": "coded", "names": ["y"]}}},
             data={"t": ["y"]},
             part=[1, 2],
         ),
@@ -166,12 +145,14 @@ CASES = [
         "3.8",
         "a history must fit its object",
         create(row(9)),
-        _create(row(0, 1), {"born": [0]}).invalid("history.born"),
-        _create(row(0, 1), {"order": [1, 1]}).invalid("history.order"),
-        _create(row(0), {"marks": [1]}).invalid("history.marks"),
-        _create(row(0), {"animations": [_running(0, 1, columns=["size"])]}).invalid("columns"),
-        _create(row(0), {"born": 0}, part=[0, 2]).invalid("part"),
-        _create(row(0), {"animations": [_running(0, 1)] * 13}).fails(
+        create(row(0, 1), history={"born": [0]}).invalid("history.born"),
+        create(row(0, 1), history={"order": [1, 1]}).invalid("history.order"),
+        create(row(0), history={"marks": [1]}).invalid("history.marks"),
+        create(row(0), history={"animations": [_running(0, 1, columns=["size"])]}).invalid(
+            "columns"
+        ),
+        create(row(0), history={"born": 0}, part=[0, 2]).invalid("part"),
+        create(row(0), history={"animations": [_running(0, 1)] * 13}).fails(
             "limit_exceeded", "animations"
         ),
     ),

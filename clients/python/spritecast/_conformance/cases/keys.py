@@ -4,30 +4,17 @@ from typing import Any
 
 from ..matchers import typed_as, where
 from ..steps import Call, call, case
-from .common import (
-    BLACK,
-    GREEN,
-    RED,
-    at,
-    create,
-    has_columns,
-    holds,
-    restyle,
-    row,
-    shows,
-    texture,
-    typed,
-    with_data,
-)
+from .calls import animate, at, create, move, restyle, row, texture, typed, update, with_data
+from .checks import LIT, has_columns, holds, shows
+from .constants import BLACK, GREEN, RED
 
-_LIT = where("a lit pixel", lambda pixel: max(pixel[:3]) > 20)
 _UNFOLLOWED = where("a camera with no follow", lambda camera: "follow" not in camera)
 _HUGE = [2**63 + 1, 2**63 + 2, -1, 2**64 - 1]
 
 
 def _keyed(ids: Any, position: Any = None, sprites: Any = None, **style: Any) -> Call:
-    columns = {"position": position or row(*range(len(ids))), **(sprites or {})}
-    return call("create", id="a", sprites=columns, data={"k": ids}, style={"key": "k", **style})
+    position = position or row(*range(len(ids)))
+    return create(position, **(sprites or {}), data={"k": ids}, style={"key": "k", **style})
 
 
 def _send(ids: Any, position: Any = None, method: str = "update", **args: Any) -> Call:
@@ -36,7 +23,7 @@ def _send(ids: Any, position: Any = None, method: str = "update", **args: Any) -
 
 
 def _move(keys: Any, *xs: float, **args: Any) -> Call:
-    return call("update", id="a", keys=keys, sprites={"position": row(*xs)}, **args)
+    return move(row(*xs), keys=keys, **args)
 
 
 def _unanimated(*numbers: int) -> dict[str, Any]:
@@ -69,8 +56,8 @@ CASES = [
         "a new key needs every column",
         _keyed(["a", "b"], sprites={"value": [1, 2]}),
         _send(["b", "c"], row(1, 2)).invalid("sprites.value", '"c"'),
-        call("update", id="a", data={"k": ["c"]}, sprites={"value": [3]}).invalid("position"),
-        call("update", id="a", data={"k": ["c"]}, sprites={"position": row(4), "value": None}),
+        update(data={"k": ["c"]}, sprites={"value": [3]}).invalid("position"),
+        update(data={"k": ["c"]}, sprites={"position": row(4), "value": None}),
         holds(sprites={"position": row(4)}, data={"k": ["c"]}),
     ),
     case(
@@ -80,7 +67,7 @@ CASES = [
         at(1),
         _send([3, 1], [[10, 30], [30, 30]]),
         at(2.5),
-        shows({(10, 30): _LIT, (30, 30): BLACK}),
+        shows({(10, 30): LIT, (30, 30): BLACK}),
     ),
     case(
         "3.9",
@@ -102,13 +89,13 @@ CASES = [
         _keyed([1, 2], [[10, 10.5], [10, 50.5]], trail=3),
         call("step"),
         _send([3, 2, 1], [[50, 30.5], [50, 50.5], [50, 10.5]]),
-        shows({(30, 10): _LIT, (30, 50): _LIT, (30, 20): BLACK, (30, 30): BLACK}),
+        shows({(30, 10): LIT, (30, 50): LIT, (30, 20): BLACK, (30, 30): BLACK}),
     ),
     case(
         "3.9",
         "links keep their ends",
         _keyed([1, 2, 3, 4]),
-        call("update", id="a", links={"pairs": [[0, 1], [1, 2], [3, 0]]}),
+        update(links={"pairs": [[0, 1], [1, 2], [3, 0]]}),
         _send([4, 2, 1]),
         holds(links={"pairs": [[2, 1], [0, 2]]}),
         _send([1, 4], links={"pairs": [[1, 0]]}),
@@ -216,7 +203,7 @@ CASES = [
         _send([5, 5], row(0, 0), "animate", duration=1).invalid("5"),
         _send([5], row(0), "animate", duration=1, keys=[5]).invalid("data", "keys"),
         _send([5, 6], None, "animate", duration=1).invalid("sprites.position", "6"),
-        call("animate", id="a", duration=1, data={"other": [1, 2]}).invalid("style.key"),
+        animate(1, data={"other": [1, 2]}).invalid("style.key"),
         _send([]),
         _send([8], row(3), "animate", duration=2),
         has_columns(position=row(3)),
@@ -225,15 +212,9 @@ CASES = [
         "6.4",
         "with the key column, what cannot be animated is set at once",
         _keyed([1, 2], sprites=_unanimated(0, 0)),
-        call("animate", id="a", duration=2, sprites={"value": [1, 1]}).invalid("sprites.value"),
+        animate(2, sprites={"value": [1, 1]}).invalid("sprites.value"),
         _send([3, 2], row(9, 5), "animate", duration=2).invalid("3"),
-        call(
-            "animate",
-            id="a",
-            duration=2,
-            data={"k": [3, 2]},
-            sprites={"position": row(9, 5), **_unanimated(1, 0)},
-        ),
+        animate(2, data={"k": [3, 2]}, sprites={"position": row(9, 5), **_unanimated(1, 0)}),
         at(1),
         has_columns(position=row(9, 3), value=[1, 0], mirror_x=[1, 0], text=["1", "0"]),
     ),
@@ -241,20 +222,16 @@ CASES = [
         "6.4",
         "an animation goes with its key",
         _keyed([1, 2, 3], sprites={"opacity": [1, 1, 1]}),
-        call("animate", id="a", keys=[3], sprites={"position": row(10)}, duration=4),
-        call("animate", id="a", keys=[1], style={"opacity": 0}, duration=4),
+        animate(4, keys=[3], sprites={"position": row(10)}),
+        animate(4, keys=[1], style={"opacity": 0}),
         at(1),
         _send([3, 1]),
         at(2),
         has_columns(position=row(6, 0), opacity=[1, 0.5]),
-        call(
-            "update", id="a", data={"k": [1, 9]}, sprites={"position": row(1, 2), "opacity": [1, 1]}
-        ),
+        update(data={"k": [1, 9]}, sprites={"position": row(1, 2), "opacity": [1, 1]}),
         at(3),
         has_columns(position=row(1, 2), opacity=[1, 1]),
-        call("animate", id="a", keys=[3], sprites={"position": row(1)}, duration=1).fails(
-            "not_found", "3"
-        ),
+        animate(1, keys=[3], sprites={"position": row(1)}).fails("not_found", "3"),
     ),
     case(
         "6.8",

@@ -5,7 +5,9 @@ import numpy as np
 from ..codec import Raw, encode, tagged
 from ..matchers import error
 from ..steps import Client, Fatal, Serve, call, case
-from .common import TOKEN, create, lists, png, shot, square, typed
+from .calls import create, png, shot, square, typed
+from .checks import lists
+from .constants import TOKEN
 
 _TOO_MUCH = error("limit_exceeded")
 _VIEW = b"\x94\x00\x01" + encode("view") + b"\x91\x81" + encode("title")  # Three levels, so far.
@@ -82,7 +84,7 @@ CASES = [
         "connection 1,001 is turned away",
         Serve(),
         # The suite's own second client is the first of the thousand.
-        *(step for number in range(999) for step in (Client(number), call("sync"))),
+        [(Client(number), call("sync")) for number in range(999)],
         Client(999),
         Fatal(b"", _TOO_MUCH),
         Client(0),

@@ -2,44 +2,24 @@
 
 from typing import Any
 
-from ..matchers import where
 from ..steps import Call, call, case
-from .common import (
-    BLACK,
-    BLUE,
-    GREEN,
-    NAN,
-    RED,
-    WHITE,
-    append,
-    at,
-    holds,
-    restyle,
-    rewrite,
-    row,
-    shows,
-    typed,
-)
+from .calls import append, at, create, move, restyle, rewrite, row, typed, update
+from .checks import LIT, holds, shows
+from .constants import BLACK, BLUE, CORNERS, GREEN, NAN, RED, WHITE
 
-_CORNERS = [[10, 10], [50, 10], [50, 50], [10, 50]]
 _TOP, _RIGHT, _BOTTOM, _LEFT = (30, 10), (50, 30), (30, 50), (10, 30)
-_LIT = where("a lit pixel", lambda pixel: max(pixel[:3]) > 20)
 _STEP = call("step")
 
 
 def _linked(position: Any, sprites: Any = None, style: Any = None, **links: Any) -> Call:
     """An object of which only the links show, 4 pixels wide."""
-    return call(
-        "create",
-        id="a",
-        sprites={"position": position, **(sprites or {})},
-        style={"size": 0, **(style or {})},
-        links={"size_px": 4, **links},
+    return create(
+        position, **sprites or {}, style={"size": 0, **(style or {})}, links={"size_px": 4, **links}
     )
 
 
 def _relink(**links: Any) -> Call:
-    return call("update", id="a", links=links)
+    return update(links=links)
 
 
 def _pairs(*pairs: list[int]) -> Call:
@@ -51,9 +31,9 @@ CASES = [
         case(
             "3.6",
             f"the key {key}",
-            call("create", id="a", sprites={"position": row(0, 1)}, links={key: good}),
+            create(row(0, 1), links={key: good}),
             holds(links={key: good}),
-            call("update", id="a", links=None),
+            update(links=None),
             holds(links={key: default}),
             _relink(**{key: good}),
             _relink(**{key: bad}).invalid(f"links.{key}"),
@@ -80,7 +60,7 @@ CASES = [
         _relink(pairs=typed("i4", [[0, -1]])).invalid("links.pairs[0]"),
         _relink(pairs=[[0, 0.5]]).invalid("links.pairs[0]"),
         _relink(pairs="loop").invalid("links.pairs"),
-        call("update", id="a", sprites={"position": row(0, 1, 2)}, links={"pairs": [[1, 2]]}),
+        move(row(0, 1, 2), links={"pairs": [[1, 2]]}),
         _pairs([1, 2]),
     ),
     case(
@@ -106,16 +86,16 @@ CASES = [
     case(
         "3.6",
         "a strip follows the order in which rows came",
-        _linked(_CORNERS[:3], style={"capacity": 3}, pairs="strip"),
-        append(_CORNERS[3:]),
+        _linked(CORNERS[:3], style={"capacity": 3}, pairs="strip"),
+        append(CORNERS[3:]),
         shows({_TOP: BLACK, _RIGHT: WHITE, _BOTTOM: WHITE, (30, 30): BLACK}),
     ),
     case(
         "4.15",
         "each half has its row's colour, and follows it",
-        _linked(_CORNERS[:2], {"color": typed("u1", [RED, BLUE])}, pairs=[[0, 1]]),
+        _linked(CORNERS[:2], {"color": typed("u1", [RED, BLUE])}, pairs=[[0, 1]]),
         shows({(20, 10): RED, (40, 10): BLUE, (20, 16): BLACK}),
-        rewrite(position=[_CORNERS[0], _CORNERS[3]]),
+        rewrite(position=[CORNERS[0], CORNERS[3]]),
         shows({(20, 10): BLACK, (10, 20): RED, (10, 40): BLUE}),
         _relink(color="#00ff00"),
         shows({(10, 20): GREEN, (10, 40): GREEN}),
@@ -123,7 +103,7 @@ CASES = [
     case(
         "4.15",
         "a NaN row breaks a strip, and a long link is not drawn",
-        _linked([*_CORNERS[:2], [NAN, NAN], *_CORNERS[2:], [10, 20]], pairs="strip"),
+        _linked([*CORNERS[:2], [NAN, NAN], *CORNERS[2:], [10, 20]], pairs="strip"),
         shows({_TOP: WHITE, _RIGHT: BLACK, _BOTTOM: WHITE, _LEFT: WHITE}),
         _relink(max_length=35),
         shows({_TOP: BLACK, _BOTTOM: BLACK, _LEFT: WHITE}),
@@ -131,23 +111,23 @@ CASES = [
     case(
         "4.16",
         "a trail runs through the last marks",
-        _linked(_CORNERS[:1], style={"trail": 2}),
-        *(step for corner in _CORNERS[1:] for step in (_STEP, rewrite(position=[corner]))),
-        shows({_TOP: BLACK, _RIGHT: _LIT, _BOTTOM: _LIT, _LEFT: BLACK}),
+        _linked(CORNERS[:1], style={"trail": 2}),
+        [(_STEP, rewrite(position=[corner])) for corner in CORNERS[1:]],
+        shows({_TOP: BLACK, _RIGHT: LIT, _BOTTOM: LIT, _LEFT: BLACK}),
         restyle(trail=1),
         restyle(trail=5),
-        shows({_RIGHT: BLACK, _BOTTOM: _LIT}),
+        shows({_RIGHT: BLACK, _BOTTOM: LIT}),
     ),
     case(
         "4.16",
         "a row keeps its past when others go, and a new one has none",
-        _linked([_CORNERS[0], _CORNERS[2]], style={"trail": 3}),
+        _linked([CORNERS[0], CORNERS[2]], style={"trail": 3}),
         _STEP,
-        rewrite(position=[_CORNERS[1], _CORNERS[3]]),
-        shows({_TOP: _LIT, _BOTTOM: _LIT}),
+        rewrite(position=[CORNERS[1], CORNERS[3]]),
+        shows({_TOP: LIT, _BOTTOM: LIT}),
         call("remove", id="a", indices=[0]),
-        append([_CORNERS[1]]),
-        shows({_TOP: BLACK, _RIGHT: BLACK, _BOTTOM: _LIT}),
+        append([CORNERS[1]]),
+        shows({_TOP: BLACK, _RIGHT: BLACK, _BOTTOM: LIT}),
         restyle(capacity=2),
         append([[20, 50]]),
         shows({_BOTTOM: BLACK}),
@@ -155,10 +135,45 @@ CASES = [
     case(
         "4.16",
         "drift leaves a trail",
-        _linked(_CORNERS[:1], {"drift": [[40, 0]]}, {"trail": 2}),
+        _linked(CORNERS[:1], {"drift": [[40, 0]]}, {"trail": 2}),
         at(0.5),
         _STEP,
         at(1),
-        shows({(20, 10): BLACK, (40, 10): _LIT}),
+        shows({(20, 10): BLACK, (40, 10): LIT}),
+    ),
+    case(
+        "3.6",
+        "a link keeps its value and size",
+        create(row(0, 1, 2), links={"pairs": "strip", "value": [3, 8], "size_px": [1, 2]}),
+        holds(links={"pairs": [[0, 1], [1, 2]], "size": None}, style={"range": [3, 8]}),
+        _relink(value=[1]).invalid("links.value"),
+        _relink(pairs=[[0, 1]], value=None).invalid("links.size_px"),
+        _relink(size=[4, 5], value=[2, 8]),
+        call("remove", id="a", indices=[0]),
+        holds(links={"pairs": [[0, 1]], "value": [8], "size": [5], "size_px": None}),
+        _relink(pairs=None),
+        holds(links={"value": None, "size": None, "size_px": 1}, style={"range": None}),
+    ),
+    case(
+        "4.15",
+        "each link has its value's colour, and its own width",
+        create(
+            CORNERS,
+            style={"size": 0, "colormap": [[1, 0, 0], [0, 0, 1]]},
+            links={"pairs": [[0, 1], [2, 3], [1, 2]], "value": [1, 5, 3], "size": [2, 10, NAN]},
+        ),
+        shows({(30, 10): RED, (30, 13): BLACK, (30, 53): BLUE, (50, 30): BLACK}),
+    ),
+    case(
+        "4.15",
+        "a periodic link is a half at either end",
+        create(CORNERS[:2], style={"size": 0}, links={"pairs": [[0, 1]], "size": 4}),
+        _relink(periodic=True),
+        holds(links={"periodic": True}),
+        shows({(30, 10): WHITE, (4, 10): BLACK}),
+        call("view", box=[[-2, 0], [62, 60]]),
+        shows({(30, 10): BLACK, (4, 10): WHITE, (56, 10): WHITE}),
+        call("pick", x=1, y=10).gives({"index": 0}),
+        call("pick", x=60, y=10).gives({"index": 1}),
     ),
 ]

@@ -3,27 +3,10 @@
 import math
 from typing import Any
 
-from ..steps import Call, call, case
-from .common import (
-    BLUE,
-    GREEN,
-    QUARTER_TURN,
-    RED,
-    SPOT,
-    SQUARE,
-    append,
-    at,
-    covers,
-    create,
-    has_columns,
-    holds,
-    restyle,
-    rewrite,
-    row,
-    shows,
-    square,
-)
-from .objects import ABOUT_Z
+from ..steps import Call, Steps, call, case
+from .calls import animate, append, at, create, move, restyle, rewrite, row, square, update
+from .checks import covers, has_columns, holds, shows
+from .constants import ABOUT_Z, BLUE, GREEN, QUARTER_TURN, RED, SPOT, SQUARE
 
 _EIGHTH_TURN = [0, 0, math.sin(math.pi / 8), math.cos(math.pi / 8)]
 # Each key that can be animated: its start, its end, and the value halfway.
@@ -53,12 +36,12 @@ def _as_got(key: str, rows: Any) -> Any:
 
 
 def _glide(x: float, duration: float = 4, **keys: Any) -> Call:
-    return call("animate", id="a", duration=duration, sprites={"position": row(x)}, **keys)
+    return animate(duration, sprites={"position": row(x)}, **keys)
 
 
-def _passes(path: dict[float, float]) -> list[Call]:
+def _passes(path: dict[float, float]) -> Steps:
     """At each time the sprite has this x."""
-    return [step for time, x in path.items() for step in (at(time), has_columns(position=row(x)))]
+    return [(at(time), has_columns(position=row(x))) for time, x in path.items()]
 
 
 CASES = [
@@ -108,13 +91,7 @@ CASES = [
         "a new rate makes no jump",
         square([0, 0], sprites={"drift": row(1)}, spin=1, transform={"drift": [0, 1, 0]}),
         at(2),
-        call(
-            "update",
-            id="a",
-            sprites={"drift": row(5)},
-            style={"spin": -0.5},
-            transform={"drift": None},
-        ),
+        update(sprites={"drift": row(5)}, style={"spin": -0.5}, transform={"drift": None}),
         at(3),
         holds(
             sprites={"position": row(7)}, style={"rotation": 1.5}, transform={"position": [0, 2, 0]}
@@ -126,9 +103,9 @@ CASES = [
         square([0, 0], sprites={"drift": row(1)}, acceleration=[2, 0, 0]),
         at(3),
         rewrite(position=row(100)),
-        *_passes({3: 100, 4: 102}),
+        _passes({3: 100, 4: 102}),
         rewrite(drift=row(0)),
-        *_passes({5: 103}),
+        _passes({5: 103}),
     ),
     case(
         "5.2",
@@ -136,14 +113,14 @@ CASES = [
         square([0, 0], acceleration=[2, 0, 0]),
         at(3),
         restyle(acceleration=None),
-        *_passes({3: 9, 4: 15}),
+        _passes({3: 9, 4: 15}),
     ),
     case(
         "5.3",
         "elapsed times stop at 0, and no call is undone",
         at(10),
         create(row(1), drift=row(1)),
-        *_passes({15: 6, 12: 3, 0: 1, 11: 2}),
+        _passes({15: 6, 12: 3, 0: 1, 11: 2}),
     ),
     case(
         "5.4",
@@ -168,19 +145,18 @@ CASES = [
         case(
             "6.4",
             f"{part}.{key} passes from its present value to the new one",
-            call("create", id="a", sprites={"position": row(0)}, **{part: {key: start}}),
+            create(row(0), **{part: {key: start}}),
             at(1),
-            call("animate", id="a", duration=2, **{part: {key: end}}).gives(None),
-            *(
-                step
+            animate(2, **{part: {key: end}}).gives(None),
+            [
+                (at(time), holds(**{part: {key: value}}))
                 for time, value in ((1, start), (2, half), (9, end))
-                for step in (at(time), holds(**{part: {key: value}}))
-            ),
+            ],
         )
         for (part, key), (start, end, half) in _TWEENS.items()
     ),
     *(
-        case("6.4", name, create(row(0)), glide, *path)
+        case("6.4", name, create(row(0)), glide, path)
         for name, glide, path in (
             ("once", _glide(32, loop="once", easing="linear"), _passes({1: 8, 4: 32, 9: 32})),
             ("repeat", _glide(32, loop="repeat"), _passes({1: 8, 5: 8, 11: 24})),
@@ -192,7 +168,7 @@ CASES = [
         "6.4",
         "it is drawn on its way",
         square([10, 20]),
-        call("animate", id="a", duration=4, sprites={"position": [[50, 20]]}),
+        animate(4, sprites={"position": [[50, 20]]}),
         at(1),
         covers(SQUARE),
     ),
@@ -202,7 +178,7 @@ CASES = [
         create(row(0), drift=row(1)),
         at(2),
         _glide(10),
-        *_passes({4: 6, 20: 10}),
+        _passes({4: 6, 20: 10}),
     ),
     case(
         "6.4",
@@ -211,21 +187,20 @@ CASES = [
         _glide(40),
         at(1),
         _glide(0, duration=2),
-        *_passes({2: 5}),
+        _passes({2: 5}),
         rewrite(drift=row(0)),
-        *_passes({9: 5}),
+        _passes({9: 5}),
     ),
     *(
         case(
             "6.4",
             f"each row's {key} has a target of its own",
             create(row(0, 1), **{key: start}),
-            call("animate", id="a", duration=2, sprites={key: end}),
-            *(
-                step
+            animate(2, sprites={key: end}),
+            [
+                (at(time), has_columns(**{key: _as_got(key, value)}))
                 for time, value in ((0, start), (1, half), (9, end))
-                for step in (at(time), has_columns(**{key: _as_got(key, value)}))
-            ),
+            ],
         )
         for key, (start, end, half) in _ROW_TWEENS.items()
     ),
@@ -233,7 +208,7 @@ CASES = [
         "6.4",
         "one target takes each row of a column from its own value",
         create(row(0, 1), opacity=[1, 0.5], size=[2, 4]),
-        call("animate", id="a", duration=2, style={"opacity": 0, "size": [4, 8]}),
+        animate(2, style={"opacity": 0, "size": [4, 8]}),
         at(1),
         has_columns(opacity=[0.5, 0.25], size=[[3, 5], [4, 6]]),
     ),
@@ -253,11 +228,11 @@ CASES = [
         "6.4",
         "rows that come, go or are sent stop no other",
         create(row(0, 1, 2)),
-        call("animate", id="a", duration=4, sprites={"position": row(40, 41, 42)}),
+        animate(4, sprites={"position": row(40, 41, 42)}),
         at(1),
         append(row(7)),
         call("remove", id="a", indices=[0]),
-        call("update", id="a", indices=[0], sprites={"position": row(5)}),
+        move(row(5), indices=[0]),
         at(2),
         has_columns(position=row(5, 22, 7)),
     ),
@@ -268,7 +243,7 @@ CASES = [
         _glide(40, indices=[0], style={"rotation": -4}),
         at(2),
         has_columns(position=row(20, 6), rotation=[-2, 2]),
-        call("update", id="a", indices=[0], sprites={"position": row(0), "rotation": [0]}),
+        update(indices=[0], sprites={"position": row(0), "rotation": [0]}),
         at(3),
         has_columns(position=row(1, 12), rotation=[1, 3]),
     ),
@@ -276,7 +251,7 @@ CASES = [
         "6.4",
         "some rows part from the style, which still serves new ones",
         square(SPOT, [40, 20], color=[1, 0, 0]),
-        call("animate", id="a", duration=2, indices=[0], style={"color": [0, 0, 1]}),
+        animate(2, indices=[0], style={"color": [0, 0, 1]}),
         append([[20, 40]]),
         at(2),
         shows({SPOT: BLUE, (40, 20): RED, (20, 40): RED}),
@@ -292,12 +267,12 @@ CASES = [
         _glide(1, loop="twice").invalid("loop"),
         _glide(1, easing="bounce").invalid("easing"),
         call("animate", id="a", style={"opacity": 0}).invalid("duration"),
-        call("animate", id="a", duration=1, style={"layer": 1}).invalid("style.layer"),
-        call("animate", id="a", duration=1, style={"size": 1}).invalid("style.size"),
-        call("animate", id="a", duration=1, sprites={"position": row(1, 2)}).invalid("position"),
-        call("animate", id="a", duration=1, sprites={"size": [1]}).invalid("sprites.size"),
-        call("animate", id="a", duration=1, sprites={"spin": [1]}).invalid("sprites.spin"),
-        call("animate", id="a", duration=1, sprites={"color": None}).invalid("sprites.color"),
+        animate(1, style={"layer": 1}).invalid("style.layer"),
+        animate(1, style={"size": 1}).invalid("style.size"),
+        animate(1, sprites={"position": row(1, 2)}).invalid("position"),
+        animate(1, sprites={"size": [1]}).invalid("sprites.size"),
+        animate(1, sprites={"spin": [1]}).invalid("sprites.spin"),
+        animate(1, sprites={"color": None}).invalid("sprites.color"),
         _glide(1, indices=[1]).invalid("indices"),
         _glide(1, indices=[0, 0]).invalid("indices"),
     ),

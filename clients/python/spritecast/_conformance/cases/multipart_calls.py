@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..steps import Call, Client, HangUp, call, case
-from .common import create, has_columns, holds, lists, row
+from .calls import batch, create, move, row, typed
+from .checks import has_columns, holds, lists
 
 
 def _part(method: str, index: int, count: int, *xs: float, **args: Any) -> Call:
@@ -11,11 +12,7 @@ def _part(method: str, index: int, count: int, *xs: float, **args: Any) -> Call:
 
 
 def _batch(index: int, count: int, *calls: Call) -> Call:
-    return call("batch", part=[index, count], calls=[[one.method, *one.params] for one in calls])
-
-
-def _move(x: float) -> Call:
-    return call("update", id="a", sprites={"position": row(x)})
+    return batch(*calls, part=[index, count])
 
 
 CASES = [
@@ -23,7 +20,7 @@ CASES = [
         "6.12",
         "a batch in parts applies at its last, uploads included",
         create(row(9)),
-        _batch(0, 3, _move(8)).gives({"results": []}),
+        _batch(0, 3, move(row(8))).gives({"results": []}),
         _part("append", 0, 2, 1),
         _batch(1, 3, _part("append", 1, 2, 2), call("remove", id="absent")),
         has_columns(position=row(9)),
@@ -36,18 +33,18 @@ CASES = [
         "6.12",
         "a part that fails drops the whole batch",
         create(row(9)),
-        _batch(0, 3, _move(1)),
-        _batch(2, 3, _move(2)).invalid("part"),
-        _batch(1, 3, _move(3)).invalid("part"),
-        _batch(0, 2, _move(4)),
+        _batch(0, 3, move(row(1))),
+        _batch(2, 3, move(row(2))).invalid("part"),
+        _batch(1, 3, move(row(3))).invalid("part"),
+        _batch(0, 2, move(row(4))),
         call("batch", part=[1, 2]).invalid("calls"),
-        _batch(1, 2, _move(5)).invalid("part"),
+        _batch(1, 2, move(row(5))).invalid("part"),
         _batch(0, 1, _part("update", 0, 2, 6)).gives(
             {"results": [[{"code": "invalid_argument"}, None]]}
         ),
-        _batch(0, 2, _move(7)),
+        _batch(0, 2, move(row(7))),
         HangUp(),
-        _batch(1, 2, _move(8)).invalid("part"),
+        _batch(1, 2, move(row(8))).invalid("part"),
         has_columns(position=row(9)),
     ),
     case(
@@ -91,9 +88,7 @@ CASES = [
         _part("create", 1, 2, 1).invalid("part"),
         _part("create", 0, 2, 0, style={"layer": 1}).invalid("part"),
         _part("create", 2, 2, 0).invalid("part"),
-        call("batch", calls=[["create", *_part("create", 0, 1, 0).params]]).gives(
-            {"results": [[{"code": "invalid_argument"}, None]]}
-        ),
+        batch(_part("create", 0, 1, 0)).gives({"results": [[{"code": "invalid_argument"}, None]]}),
         has_columns(position=row(9)),
     ),
     case(
@@ -106,5 +101,19 @@ CASES = [
         HangUp(),
         _part("create", 1, 2, 1).invalid("part"),
         lists(),
+    ),
+    case(
+        "3.7",
+        "the arrays of links and faces go on from part to part",
+        create(row(0), part=[0, 2], links={"pairs": [[0, 2]], "size": [1]}, faces={"value": [5]}),
+        create(
+            row(1, 2),
+            part=[1, 2],
+            links={"pairs": [[1, 2]], "size": [2]},
+            faces={"triangles": [[0, 1, 2], [2, 1, 0]], "value": typed("f4", [6])},
+        ),
+        holds(links={"pairs": [[0, 2], [1, 2]], "size": [1, 2]}, faces={"value": [5, 6]}),
+        create(row(0), part=[0, 2], links={"pairs": [[0, 0]], "value": [1]}),
+        create(row(1), part=[1, 2], links={"pairs": []}).invalid("links.value"),
     ),
 ]

@@ -1,33 +1,12 @@
 """Section 3: the three parts of an object."""
 
-import math
 from typing import Any
 
 from ..matchers import near
 from ..steps import call, case
-from .common import (
-    BLUE,
-    GREEN,
-    INF,
-    NAN,
-    RED,
-    SPOT,
-    SQUARE,
-    WHITE,
-    append,
-    covers,
-    create,
-    has_columns,
-    holds,
-    look,
-    restyle,
-    rewrite,
-    row,
-    shows,
-    square,
-    texture,
-    typed,
-)
+from .calls import append, create, look, restyle, rewrite, row, square, texture, typed, update
+from .checks import covers, has_columns, holds, shows
+from .constants import ABOUT_Z, BLUE, GREEN, INF, NAN, RED, SPOT, SQUARE, WHITE
 
 # Two rows of each column but `position`, as `get` gives them back.
 _COLUMNS: dict[str, Any] = {
@@ -99,7 +78,6 @@ _TRANSFORM: dict[str, tuple[Any, Any, Any]] = {
     "drift": ([0, 0, 0], [1, 0, -1], 1),
     "spin": ([0, 0, 0], [0, 2, 0], 1),
 }
-ABOUT_Z = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]  # A quarter turn, from +X to +Y.
 _HUES = [RED, GREEN, BLUE, WHITE]
 
 CASES = [
@@ -159,14 +137,14 @@ CASES = [
             rule,
             f"the key {key}",
             texture([[RED]]),
-            call("create", id="a", sprites={"position": row(1)}, **{part: {key: good}}),
+            create(row(1), **{part: {key: good}}),
             holds(**{part: {key: good}}),
             create(),
             holds(**{part: {key: default}}),
-            call("update", id="a", **{part: {key: good}}),
+            update(**{part: {key: good}}),
             holds(**{part: {key: good}}),
-            call("update", id="a", **{part: {key: bad}}).invalid(f"{part}.{key}"),
-            call("update", id="a", **{part: {key: None}}),
+            update(**{part: {key: bad}}).invalid(f"{part}.{key}"),
+            update(**{part: {key: None}}),
             holds(**{part: {key: default}}),
         )
         for rule, part, table in (("3.3", "style", _STYLE), ("3.4", "transform", _TRANSFORM))

@@ -1,7 +1,5 @@
 """People who have joined: each has a camera, and one of them leads."""
 
-from typing import Any
-
 from ..steps import (
     Call,
     Client,
@@ -11,19 +9,17 @@ from ..steps import (
     HangUp,
     Serve,
     Silence,
-    Step,
+    Steps,
     call,
     case,
 )
-from .common import SQUARE, covers, square
-
-
-def _input(type: str, **keys: Any) -> Call:
-    return call("input", type=type, **keys).gives(None)
+from .calls import act, square, subscribe
+from .checks import covers
+from .constants import SQUARE
 
 
 def _pan(across: int) -> list[Call]:
-    return [_input("down", x=40, y=40), _input("up", x=40 + across, y=40)]
+    return [act("down", x=40, y=40), act("up", x=40 + across, y=40)]
 
 
 def _sees(across: int) -> Call:
@@ -39,27 +35,26 @@ def _is(role: str, people: int) -> Call:
     return call("panel").gives({"role": role, "people": people})
 
 
-def _arrive(count: int) -> list[Step]:
+def _arrive(count: int) -> Steps:
     """On a new server, where no window has the lead. It ends with the last to arrive."""
-    joins: list[list[Step]] = [[Client(number), _input("join")] for number in range(count)]
-    return [Serve(), square(), *(step for join in joins for step in join)]
+    return [Serve(), square(), [(Client(number), act("join")) for number in range(count)]]
 
 
 CASES = [
     case(
         "7.11",
         "the first to join moves the scene's camera, and the others their own",
-        *_arrive(2),
-        call("subscribe", events=["camera"]),
+        _arrive(2),
+        subscribe("camera"),
         _is("free", 2),
-        *_pan(10),
+        _pan(10),
         _sees(10),
         _scene_panned(0),
         Silence(),
         Client(0),
         _is("leader", 2),
         _sees(0),
-        *_pan(20),
+        _pan(20),
         _scene_panned(20),
         Client(1),
         Event("camera", {}),
@@ -68,40 +63,40 @@ CASES = [
     case(
         "7.11",
         "a click is resolved through the person's own camera",
-        *_arrive(2),
-        *_pan(20),
-        call("subscribe", events=["click"]),
-        _input("down", x=40, y=20),
-        _input("up", x=40, y=20),
+        _arrive(2),
+        _pan(20),
+        subscribe("click"),
+        act("down", x=40, y=20),
+        act("up", x=40, y=20),
         Event("click", {"hit": {"id": "a"}}),
     ),
     case(
         "7.11",
         "only a follower sees the leader's moves, until they move themselves",
-        *_arrive(3),
-        _input("follow"),
+        _arrive(3),
+        act("follow"),
         _is("follower", 3),
         Client(0),
-        *_pan(10),
+        _pan(10),
         Client(1),
         _sees(0),
         Client(2),
         _sees(10),
-        *_pan(10),
+        _pan(10),
         _is("free", 3),
         _sees(20),
         _scene_panned(10),
-        _input("follow"),
+        act("follow"),
         _sees(10),
-        _input("unfollow"),
+        act("unfollow"),
         _is("free", 3),
     ),
     case(
         "7.11",
         "whoever takes the lead brings their camera",
-        *_arrive(2),
-        *_pan(10),
-        _input("lead"),
+        _arrive(2),
+        _pan(10),
+        act("lead"),
         _is("leader", 2),
         _scene_panned(10),
         Client(0),
@@ -111,26 +106,26 @@ CASES = [
     case(
         "7.11",
         "when the leader leaves the next leads, and the scene's camera waits for their move",
-        *_arrive(3),
+        _arrive(3),
         Client(1),
-        *_pan(10),
+        _pan(10),
         Client(0),
         HangUp(),
         Client(1),
         Eventually(_is("leader", 2)),
         _sees(10),
         _scene_panned(0),
-        *_pan(10),
+        _pan(10),
         _scene_panned(20),
     ),
     case(
         "7.11",
         "a program's camera reaches everyone, and plain input moves the scene's",
-        *_arrive(2),
+        _arrive(2),
         call("camera").saved(),
-        *_pan(10),
+        _pan(10),
         Client(2),
-        *_pan(20),
+        _pan(20),
         _scene_panned(20),
         Client(0),
         _sees(20),

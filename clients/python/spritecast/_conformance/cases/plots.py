@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ..image_checks import image_of
 from ..matchers import as_array, near, where
-from ..steps import FromSaved, call, case
-from .common import SMALL, covers, look, shot, square
+from ..steps import call, case
+from .calls import look, shot, square
+from .checks import OTHER_PIXELS, covers, image_of
+from .constants import SMALL
 
 _PHASE_SPACE = call("camera", rect=[0, -2e7, 4e-3, 4e7], stretch=True)
 _SIZE = [320, 240]
 _LABELS = {"x": "x (m)", "y": "v (m/s)", "z": "z"}
-_OTHER = FromSaved(lambda saved: {"data": where("other pixels", lambda now: now != saved["data"])})
 
 
 def _fills_a_plot(result: Any) -> bool:
@@ -97,7 +97,7 @@ CASES = [
         look([3, 2, 4], projection="perspective", fov=45),
         call("view", box=[[-1, -1, -1], [1, 1, 1]], ticks={}),
         shot(size=_SIZE, ticks=False).saved(),
-        shot(size=_SIZE).gives(_OTHER),
+        shot(size=_SIZE).gives(OTHER_PIXELS),
         call("view", ticks={"x": "x" * 65}).invalid("ticks.x"),
         call("view", ticks={"w": "time"}).invalid("ticks"),
     ),

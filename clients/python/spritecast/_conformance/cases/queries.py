@@ -1,33 +1,11 @@
-"""Section 7: methods that report on the server, the scene and a recording."""
+"""Section 7: methods that report on the server, the scene, its past and a recording."""
 
 from ..matchers import as_array, between, error, mentions, typed_as, where
 from ..server_launcher import FRAME
-from ..steps import Client, Notify, Serve, Step, call, case
-from .common import (
-    BLACK,
-    BLUE,
-    INF,
-    NO_FAILURES,
-    RED,
-    SMALL,
-    SPOT,
-    SQUARE,
-    WHITE,
-    covers,
-    create,
-    has_columns,
-    holds,
-    lists,
-    look,
-    png,
-    restyle,
-    row,
-    shot,
-    shows,
-    square,
-    texture,
-    typed,
-)
+from ..steps import Client, Notify, Serve, Steps, call, case
+from .calls import create, look, png, restyle, row, shot, square, texture, typed, with_data
+from .checks import covers, has_columns, holds, lists, shows
+from .constants import BLACK, BLUE, INF, NO_FAILURES, RED, SMALL, SPOT, SQUARE, WHITE
 
 _COUNTS = "areas memory frames objects_drawn areas_active draw_calls frame_ms upload_bytes steps"
 _LIMITS = {
@@ -41,9 +19,11 @@ _LIMITS = {
     "max_connections": 1000,
     "max_controls": 256,
 }
-_RECORD_THREE_STEPS: tuple[Step, ...] = (
+_PIXEL = {"size": [1, 1], "camera": {"rect": [-1, -1, 2, 2]}}
+_WHITE, _BLACK = ({"data": bytes([level] * 3 + [255])} for level in (255, 0))
+_RECORD_THREE_STEPS: Steps = (
     Serve(["--record", "run.scast"]),
-    *(step for x in (10, 20, 30) for step in (square([x, 20]), call("step"))),
+    [(square([x, 20]), call("step")) for x in (10, 20, 30)],
     call("sync"),
     Serve(["--play", "run.scast"], untouched=True),
 )
@@ -52,6 +32,10 @@ _RECORD_THREE_STEPS: tuple[Step, ...] = (
 def _is_mixed(rgba: bytes) -> bool:
     pixel = rgba[4 * (20 * 64 + 20) :][:3]
     return all(abs(got - wanted) <= 2 for got, wanted in zip(pixel, (96, 0, 32), strict=True))
+
+
+def _look(**changes: object) -> dict[str, object]:
+    return {"objects": [{"id": "a", **changes}]}
 
 
 CASES = [
@@ -162,10 +146,8 @@ CASES = [
         "4.22",
         "categories mix their colours, and their field is the total",
         call("camera", rect=[0, 0, 64, 64]),
-        call(
-            "create",
-            id="a",
-            sprites={"position": [[20.5, 20.5]] * 4},
+        create(
+            [[20.5, 20.5]] * 4,
             data={"kind": ["x", "x", "x", "y"]},
             style={
                 "blend": "density",
@@ -300,7 +282,7 @@ CASES = [
     case(
         "7.12",
         "it seeks both ways, clamped to the ends",
-        *_RECORD_THREE_STEPS,
+        _RECORD_THREE_STEPS,
         call("playback", step=1).gives({"step": 1, "steps": 3, "rate": 0, "duration": between(0)}),
         covers(SQUARE),
         call("playback", step=99).gives({"step": 2}),
@@ -323,10 +305,44 @@ CASES = [
     case(
         "7.12",
         "a person seeks through input, and the panel has the recording's timeline",
-        *_RECORD_THREE_STEPS,
+        _RECORD_THREE_STEPS,
         call("input", type="seek", time=1e9),
         call("panel").gives({"timeline": {"steps": 3, "step": 2}, "playing": False}),
         call("input", type="seek", step=1),
         has_columns(position=[[20, 20, 0]]),
+    ),
+    case(
+        "7.3",
+        "a look changes one picture",
+        with_data(row(0), heat=[5]),
+        shot(**_PIXEL, look=_look(color_by="heat", colormap="gray", range=[5, 6])).gives(_BLACK),
+        shot(**_PIXEL, look=_look(where={"heat": {"min": 6}})).gives(_BLACK),
+        shot(**_PIXEL, look=_look(visible=False) | {"background": [1, 1, 1]}).gives(_WHITE),
+        shot(**_PIXEL, look={"clip": [[1, 0, 0, -1]]}).gives(_BLACK),
+        shot(**_PIXEL).gives(_WHITE),
+        shot(look=_look(color_by="mass")).invalid("mass"),
+        shot(look={"objects": [{"id": "b"}]}).fails("not_found", "b"),
+    ),
+    case(
+        "9.6",
+        "a past step has an object that is gone",
+        Serve(["--history", "16M"]),
+        call("camera", rect=[0, 0, 4, 4]),
+        square([2, 2], size=2),
+        call("step").gives({"step": 0}),
+        call("remove", id="a"),
+        call("get", id="a", step=0).gives({"count": 1}),
+        call("pick", x=32, y=32, size=[64, 64], step=0).gives({"id": "a"}),
+        shot(size=[1, 1], step=0).gives({"data": b"\xff\xff\xff\xff"}),
+        call("get", id="a", step=2**47).fails("not_found", "step"),
+    ),
+    case(
+        "7.17",
+        "export gives a recording, and goes on only from its last piece",
+        square([2, 2], size=2),
+        call("export", offset=0, precision=0.5).gives(
+            {"data": where("a recording", lambda data: data.startswith(b"\x89SCAST\r\n"))}
+        ),
+        call("export", offset=3).invalid("offset"),
     ),
 ]

@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..matchers import as_array, error, typed_as, where
-from ..steps import Call, FromSaved, Serve, call, case
-from .common import INF, NAN, shot, typed
+from ..steps import Call, Serve, call, case
+from .calls import shot, typed
+from .checks import OTHER_PIXELS, SAME_PIXELS
+from .constants import INF, NAN
 
 _LONG = 100_000
 _SPIKES = {777: 50.0, 54_321: -60.0, _LONG - 2: 7.0}
@@ -44,9 +46,6 @@ def _figure() -> Call:
     return shot(size=_PICTURE, overlay="figure")
 
 
-_DIFFERS = FromSaved(lambda old: {"data": where("another picture", lambda new: new != old["data"])})
-_SAME = FromSaved(lambda old: {"data": where("the same picture", lambda new: new == old["data"])})
-
 CASES = [
     case(
         "6.9",
@@ -54,11 +53,11 @@ CASES = [
         _forget(),
         shot(size=_PICTURE).saved(),
         call("view", plot=["e"]),
-        shot(size=_PICTURE).gives(_SAME),
-        _figure().gives(_DIFFERS).saved(),
+        shot(size=_PICTURE).gives(SAME_PIXELS),
+        _figure().gives(OTHER_PIXELS).saved(),
         _has([], []),
         _samples([0, 1], [1, 2]),
-        _figure().gives(_DIFFERS),
+        _figure().gives(OTHER_PIXELS),
         _forget(),
         call("view", plot=["e", []]).invalid("plot[1]"),
         call("view", plot=list(range(65))).fails("limit_exceeded", "plot", "64"),

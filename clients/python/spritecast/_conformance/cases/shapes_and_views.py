@@ -5,34 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..image_checks import image_of
 from ..matchers import Check, as_array, near, where
 from ..steps import Call, call, case
-from .common import (
-    BLACK,
-    BLUE,
-    GREEN,
-    NAN,
-    RED,
-    SMALL,
-    SPOT,
-    SQUARE,
-    WHITE,
-    at,
-    covers,
-    create,
-    look,
-    restyle,
-    rewrite,
-    row,
-    shot,
-    shows,
-    square,
-    texture,
-)
+from .calls import at, create, look, restyle, rewrite, row, shot, square, texture
+from .checks import LIT, covers, image_of, shows
+from .constants import ABOUT_Z, BLACK, BLUE, GREEN, NAN, RED, SMALL, SPOT, SQUARE, WHITE
 
-_ABOUT_Z = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
-_LIT = where("a lit pixel", lambda pixel: max(pixel[:3]) > 20)
 _BRIGHT = where("in the light", lambda pixel: pixel[0] > 200)
 _DIM = where("out of the light", lambda pixel: 20 < pixel[0] < 110)
 _CELL = {"origin": [100, 100, 0], "vectors": [[30, 0, 0], [10, 20, 0], [0, 0, 1]]}
@@ -87,7 +65,7 @@ CASES = [
             "4.12",
             f"the shape {shape} runs along its direction",
             square(sprites={"direction": [[20, 0]]}, shape=shape, size=4, length=2),
-            shows({(22, 20): _LIT, (55, 20): _LIT, (15, 20): BLACK, (64, 20): BLACK}),
+            shows({(22, 20): LIT, (55, 20): LIT, (15, 20): BLACK, (64, 20): BLACK}),
             shows({(25, 24): BLACK}),
             call("pick", x=45, y=20).gives({"id": "a", "index": 0}),
             rewrite(direction=[[0, 0]]),
@@ -101,22 +79,22 @@ CASES = [
         "4.12",
         "an arrow's head is at the far end",
         square(direction=[60, 0], shape="arrow", size=4),
-        shows({(69, 22): _LIT, (31, 22): BLACK}),
+        shows({(69, 22): LIT, (31, 22): BLACK}),
     ),
     case(
         "4.13",
         "an ellipsoid has three diameters, and turns",
         square([30, 30], shape="ellipsoid", size=[40, 10, 60]),
-        shows({(46, 30): _LIT, (30, 38): BLACK, (46, 34): BLACK}),
-        rewrite(orientation=[_ABOUT_Z]),
-        shows({(30, 46): _LIT, (38, 30): BLACK}),
+        shows({(46, 30): LIT, (30, 38): BLACK, (46, 34): BLACK}),
+        rewrite(orientation=[ABOUT_Z]),
+        shows({(30, 46): LIT, (38, 30): BLACK}),
         call("query", sphere={"center": [30, 30, 29], "radius": 0}).gives({"hits": [{"id": "a"}]}),
     ),
     case(
         "4.4",
         "a liquid fills the gap between its balls, and a drop stays one",
         square([20, 20], [30, 20], [20, 30], [30, 30], [60, 20], shape="liquid", size=10),
-        shows({(25, 25): _LIT, (60, 20): _LIT, (45, 20): BLACK, (25, 13): BLACK}),
+        shows({(25, 25): LIT, (60, 20): LIT, (45, 20): BLACK, (25, 13): BLACK}),
         call("pick", x=25, y=25).gives({"id": "a"}),
         restyle(shape="sphere"),
         shows({(25, 25): BLACK}),
@@ -125,18 +103,18 @@ CASES = [
         "4.13",
         "a cube has corners, a cylinder flat ends, and a capsule round ones",
         square([30, 30], shape="cube", size=[20, 20, 40], orientation=[1, 0, 0, 1]),
-        shows({(21, 11): _LIT, (30, 48): _LIT, (42, 30): BLACK}),
+        shows({(21, 11): LIT, (30, 48): LIT, (42, 30): BLACK}),
         restyle(shape="capsule"),
-        shows({(21, 11): BLACK, (30, 48): _LIT, (21, 22): _LIT}),
+        shows({(21, 11): BLACK, (30, 48): LIT, (21, 22): LIT}),
         restyle(shape="cylinder"),
-        shows({(21, 11): _LIT, (30, 51): BLACK}),
+        shows({(21, 11): LIT, (30, 51): BLACK}),
         restyle(orientation=[0, 0, 0, 1]),
-        shows({(21, 21): BLACK, (21, 30): _LIT, (30, 48): BLACK}),
+        shows({(21, 21): BLACK, (21, 30): LIT, (30, 48): BLACK}),
     ),
     case(
         "4.13",
         "orientation turns a sprite that is no billboard",
-        square(size=[8, 4], orientation=_ABOUT_Z),
+        square(size=[8, 4], orientation=ABOUT_Z),
         covers((16, 18, 8, 4)),
         restyle(billboard="none"),
         covers((18, 16, 4, 8)),
@@ -200,7 +178,7 @@ CASES = [
             f"a {shape} of size {size} adds its weight",
             square([40, 30], sprites={"weight": [7]}, shape=shape, size=size, blend="density"),
             _weighs(7),
-            shows({(5, 5): BLACK, (40, 30): _LIT}),
+            shows({(5, 5): BLACK, (40, 30): LIT}),
         )
         for shape, size in (("disc", 0.01), ("square", 9), ("glow", 50))
     ),

@@ -4,7 +4,8 @@ from typing import Any
 
 from ..matchers import typed_as
 from ..steps import Call, call, case
-from .common import QUARTER_TURN, WHITE, at, create, restyle, row, square, texture
+from .calls import at, create, restyle, row, square, texture, update, with_data
+from .constants import QUARTER_TURN, WHITE
 
 _OPAQUE, _CLEAR = (*WHITE, 255), (*WHITE, 0)
 _RING = texture([[_OPAQUE] * 3, [_OPAQUE, _CLEAR, _OPAQUE], [_OPAQUE] * 3])
@@ -209,7 +210,7 @@ CASES = [
         "7.4",
         "a hit has its row's data",
         square([20, 20], [40, 20]),
-        call("update", id="a", data={"mass": [1.5, 2.5], "kind": ["Fe", "O"]}),
+        update(data={"mass": [1.5, 2.5], "kind": ["Fe", "O"]}),
         call("pick", x=40, y=20).gives({"index": 1, "data": {"mass": 2.5, "kind": "O"}}),
     ),
     case(
@@ -227,5 +228,12 @@ CASES = [
         call("collide", a="a", typed=True).gives({"pairs": typed_as("i8", [[0, 2]])}),
         restyle(size=1),
         call("collide", a="a", typed=True).gives({"pairs": {"shape": [0, 2]}, "count": 0}),
+    ),
+    case(
+        "7.5",
+        "a polygon finds what touches it, and not all that its bounds hold",
+        with_data([[10, 10], [50, 40], [33, 27]]),
+        call("query", polygon=[[0, 0], [60, 0], [0, 50]]).gives({"hits": [{"indices": [0, 2]}]}),
+        call("query", polygon=[[0, 0], [60, 0]]).invalid("polygon"),
     ),
 ]

@@ -1,27 +1,10 @@
 """Textures: how they are sent (6.7), drawn (4.6) and played (4.7)."""
 
-from math import nan
-
 from ..matchers import where
-from ..steps import Call, FromSaved, Step, call, case
-from .common import (
-    BLACK,
-    BLUE,
-    GREEN,
-    RED,
-    SMALL,
-    SPOT,
-    WHITE,
-    at,
-    covers,
-    look,
-    png,
-    restyle,
-    shows,
-    square,
-    texture,
-    typed,
-)
+from ..steps import Call, FromSaved, Steps, call, case
+from .calls import at, look, png, restyle, square, texture, typed
+from .checks import covers, shows
+from .constants import BLACK, BLUE, GREEN, NAN, RED, SMALL, SPOT, WHITE
 
 _QUARTERS = [[RED, GREEN], [BLUE, WHITE]]
 _CORNERS = {(17, 17): RED, (22, 17): GREEN, (17, 22): BLUE, (22, 22): WHITE}
@@ -30,13 +13,9 @@ _SHEET = texture([_FRAMES[:3], _FRAMES[3:]], columns=3, rows=2)
 _PURE_RED = where("no green or blue", lambda pixel: pixel[0] > 0 and pixel[1:3] == [0, 0])
 
 
-def _plays(*frames: int, start: float = 0) -> list[Step]:
+def _plays(*frames: int, start: float = 0) -> Steps:
     """These frames show at 1 s intervals."""
-    return [
-        step
-        for second, frame in enumerate(frames)
-        for step in (at(start + second + 0.5), shows({SPOT: _FRAMES[frame]}))
-    ]
+    return [(at(start + k + 0.5), shows({SPOT: _FRAMES[frame]})) for k, frame in enumerate(frames)]
 
 
 CASES = [
@@ -88,24 +67,24 @@ CASES = [
         "frames go row by row, and wrap",
         _SHEET,
         square(texture="t", fps=1),
-        *_plays(0, 1, 2, 3, 4, 5, 0),
+        _plays(0, 1, 2, 3, 4, 5, 0),
     ),
     case(
         "4.7",
         "without a loop the last frame stays, until frame is set again",
         _SHEET,
         square(texture="t", fps=1, frame=4, loop=False),
-        *_plays(4, 5, 5),
+        _plays(4, 5, 5),
         at(3),
         restyle(frame=0),
-        *_plays(0, 1, start=3),
+        _plays(0, 1, start=3),
     ),
     case(
         "4.7",
         "a sequence, played backwards",
         _SHEET,
         square(texture="t", fps=-1, sequence=[5, 5, 1], sprites={"frame": [2]}),
-        *_plays(1, 5, 5, 1),
+        _plays(1, 5, 5, 1),
     ),
     case(
         "4.7",
@@ -114,7 +93,7 @@ CASES = [
         square(texture="t", fps=3),
         at(1),
         restyle(fps=1),
-        *_plays(3, 4, start=1),
+        _plays(3, 4, start=1),
     ),
     case(
         "4.7",
@@ -122,7 +101,7 @@ CASES = [
         _SHEET,
         at(100),
         square(texture="t", fps=1),
-        *_plays(0, 1, start=100),
+        _plays(0, 1, start=100),
     ),
     case(
         "6.7",
@@ -149,7 +128,7 @@ CASES = [
         "count leaves out the last cells",
         texture([_FRAMES[:3], _FRAMES[3:]], columns=3, rows=2, count=4),
         square(texture="t", fps=1, frame=3),
-        *_plays(3, 0),
+        _plays(3, 0),
     ),
     case(
         "6.7",
@@ -170,7 +149,7 @@ CASES = [
     case(
         "4.6",
         "numbers go through the object's colour map, and NaN is clear",
-        call("texture", id="t", values=typed("f8", [[1e9, 1e9 + 1], [nan, 1e9]]), filter="nearest"),
+        call("texture", id="t", values=typed("f8", [[1e9, 1e9 + 1], [NAN, 1e9]]), filter="nearest"),
         square(texture="t", colormap=[[1, 0, 0], [0, 1, 0]]),
         shows({(17, 17): RED, (22, 17): GREEN, (17, 22): BLACK, (22, 22): RED}),
         restyle(range=[1e9 - 1, 1e9]),

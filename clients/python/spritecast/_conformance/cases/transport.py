@@ -16,7 +16,9 @@ from ..steps import (
     call,
     case,
 )
-from .common import SQUARE, TOKEN, covers, create, has_columns, lists, row, square
+from .calls import create, move, row, square, update
+from .checks import covers, has_columns, lists
+from .constants import SQUARE, TOKEN
 
 _NOT_MESSAGES = {
     "an HTTP request": b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n",
@@ -47,11 +49,7 @@ CASES = [
     case(
         "1.2",
         "calls apply in order",
-        *(
-            step
-            for x in range(20)
-            for step in (Notify(create(row(x))), has_columns(position=row(x)))
-        ),
+        [(Notify(create(row(x))), has_columns(position=row(x))) for x in range(20)],
     ),
     case(
         "1.2",
@@ -73,8 +71,8 @@ CASES = [
         "1.3",
         "a bad part keeps the good parts out",
         square(),
-        call("update", id="a", sprites={"position": row(1)}, style={"shape": "?"}).invalid(),
-        call("update", id="a", style={"size": 2}, transform={"scale": "?"}).invalid(),
+        move(row(1), style={"shape": "?"}).invalid(),
+        update(style={"size": 2}, transform={"scale": "?"}).invalid(),
         call("view", background="#ff0000", box="?").invalid("box"),
         call("clock", time=5, rate="?").invalid("rate"),
     ),
@@ -82,7 +80,7 @@ CASES = [
         "1.3",
         "a bad last row keeps the others out",
         create(row(1, 2)),
-        call("update", id="a", sprites={"position": row(8, 9)}, indices=[0, 2]).invalid("indices"),
+        move(row(8, 9), indices=[0, 2]).invalid("indices"),
         call("remove", id="a", indices=[0, 2]).invalid("indices"),
     ),
     case("1.3", "a refused create keeps the old object", square(), square(shape="?").invalid()),

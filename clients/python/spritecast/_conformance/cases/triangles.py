@@ -1,4 +1,4 @@
-"""How faces and meshes are drawn and picked, and the method that stores a mesh."""
+"""Faces and meshes: how they are stored, drawn and picked."""
 
 from typing import Any
 
@@ -6,23 +6,12 @@ import numpy as np
 
 from ..matchers import where
 from ..steps import Call, call, case
-from .common import (
-    BLACK,
-    GREEN,
-    NAN,
-    SPOT,
-    SQUARE,
-    covers,
-    create,
-    holds,
-    restyle,
-    rewrite,
-    shows,
-    texture,
-    typed,
-)
+from .calls import append, at, create, restyle, rewrite, row, texture, typed, update
+from .checks import covers, holds, shows
+from .constants import BLACK, CORNERS, GREEN, NAN, SPOT, SQUARE
 
 _QUAD = [[0, 1, 2], [0, 2, 3]]
+_FAN = [[0, 1, 2], [2, 3, 4], [0, 3, 4], [0, 2, 3]]
 _WALL = (10, 10, 40, 40)
 _RED = where("a shade of red", lambda p: p[0] > 60 and p[1] == p[2] == 0)
 _GREEN = where("a shade of green", lambda p: p[1] > 60 and p[0] + p[2] < p[1] / 4)
@@ -30,10 +19,8 @@ _BLUE = where("a shade of blue", lambda p: p[2] > 60 and p[0] == p[1] == 0)
 
 
 def _wall(**faces: Any) -> Call:
-    return call(
-        "create",
-        id="a",
-        sprites={"position": [[10, 10], [50, 10], [50, 50], [10, 50]]},
+    return create(
+        CORNERS,
         style={"gloss": 0, "colormap": [[1, 0, 0], [0, 1, 0], [0, 0, 1]]},
         faces={"triangles": _QUAD, **faces},
     )
@@ -44,13 +31,17 @@ def _plate(half: float = 4, **keys: Any) -> Call:
     return call("mesh", **{"id": "m", "vertices": vertices, "triangles": _QUAD, **keys})
 
 
+def _reface(**faces: Any) -> Call:
+    return update(faces=faces)
+
+
 CASES = [
     case(
         "4.25",
         "triangles leave no gap, and their rows are no sprites",
         _wall(),
         covers(_WALL),
-        call("update", id="a", faces={"triangles": [[0, 1, 1], [0, 0, 0]]}),
+        _reface(triangles=[[0, 1, 1], [0, 0, 0]]),
         covers(),
     ),
     case(
@@ -59,7 +50,7 @@ CASES = [
         _wall(),
         rewrite(value=[0, 1, 1, 0]),
         shows({(30, 20): _GREEN}),
-        call("update", id="a", faces={"value": [3, 9]}),
+        _reface(value=[3, 9]),
         shows({(40, 20): _RED, (20, 40): _BLUE}),
     ),
     case(
@@ -108,7 +99,7 @@ CASES = [
         "6.13",
         "a new mesh reaches the objects that use its id",
         _plate().gives(None),
-        call("create", id="a", sprites={"position": [SPOT]}, style={"mesh": "m"}),
+        create([SPOT], style={"mesh": "m"}),
         _plate(8, smooth=True),
         covers((12, 12, 16, 16)),
         _plate(triangles=[[0, 1, 4]]).invalid("triangles"),
@@ -142,5 +133,68 @@ CASES = [
         call("stats").gives({"meshes": 1}),
         call("clear"),
         call("stats").gives({"meshes": 0}),
+    ),
+    *(
+        case(
+            "3.10",
+            f"the key {key}",
+            create(row(0, 1, 2), faces={"triangles": [[0, 1, 2]], key: good}),
+            _reface(**{key: bad}).invalid(f"faces.{key}"),
+            holds(faces={key: good}),
+            _reface(**{key: None}),
+            holds(faces={key: default}),
+            _reface(**{key: good}),
+            update(faces=None),
+            holds(faces={key: default}),
+        )
+        for key, default, good, bad in (
+            ("triangles", None, [[2, 1, 0]], [[0, 1]]),
+            ("smooth", False, True, "yes"),
+            ("value", None, [2.5], [1, 2]),
+            ("edges", None, [1, 0, 0, 1], "red"),
+        )
+    ),
+    case(
+        "3.10",
+        "triangles name rows that exist, and have a value each",
+        create(row(0, 1, 2), faces={"triangles": [[0, 1, 2]], "value": [7]}),
+        _reface(triangles=[[0, 1, 2], [1, 2, 3]], value=[1, 2]).invalid("faces.triangles[1]"),
+        _reface(triangles=typed("i4", [[0, 1, -1]])).invalid("faces.triangles[0]"),
+        _reface(triangles=[[0, 1, 2], [2, 1, 0]]).invalid("faces.value"),
+        holds(faces={"triangles": [[0, 1, 2]], "value": [7]}, style={"size_px": None}),
+        _reface(triangles=None),
+        holds(faces={"value": None}, style={"size_px": 4}),
+    ),
+    case(
+        "3.10",
+        "a row's triangles go with it, and their values with them",
+        create(
+            row(0, 1, 2, 3, 4),
+            lifetime=[9, 1, 9, 9, 9],
+            faces={"triangles": _FAN, "value": [1, 2, 3, 4]},
+        ),
+        holds(style={"range": [1, 4]}),
+        at(2),
+        append(row(5), lifetime=[9]),
+        holds(faces={"triangles": [[1, 2, 3], [0, 2, 3], [0, 1, 2]], "value": [2, 3, 4]}),
+        restyle(capacity=5),
+        append(row(6), lifetime=[9]),
+        holds(faces={"triangles": [[1, 2, 3]], "value": [2]}, style={"range": [2, 2]}),
+        call("remove", id="a", indices=[0]),
+        holds(faces={"triangles": [[0, 1, 2]]}),
+        rewrite(position=row(0, 1), lifetime=None),
+        holds(faces={"triangles": [], "value": []}),
+    ),
+    case(
+        "3.10",
+        "triangles follow their rows' keys",
+        create(
+            row(0, 1, 2, 3, 4),
+            data={"k": [0, 1, 2, 3, 4]},
+            style={"key": "k"},
+            faces={"triangles": _FAN, "value": [1, 2, 3, 4]},
+        ),
+        update(data={"k": [4, 3, 2, 0]}),
+        holds(faces={"triangles": [[2, 1, 0], [3, 1, 0], [3, 2, 1]], "value": [2, 3, 4]}),
     ),
 ]

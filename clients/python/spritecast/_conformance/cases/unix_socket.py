@@ -15,7 +15,8 @@ from ..codec import decode, encode
 from ..matchers import Failure, between, error, match
 from ..session import Session
 from ..steps import Serve, case
-from .common import create, has_columns, lists, row
+from .calls import create, row
+from .checks import has_columns, lists
 
 
 class _Link:

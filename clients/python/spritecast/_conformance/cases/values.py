@@ -5,25 +5,21 @@ import struct
 from ..codec import NUMBER_FORMATS, Raw, encode, tagged
 from ..matchers import typed_as
 from ..steps import Call, call, case
-from .common import (
-    INF,
-    NAN,
-    SPOT,
-    WHITE,
+from .calls import (
+    animate,
     append,
     at,
     create,
-    has_columns,
-    holds,
-    lists,
     restyle,
     rewrite,
     row,
-    shows,
     square,
     transform,
     typed,
+    update,
 )
+from .checks import has_columns, holds, lists, shows
+from .constants import INF, NAN, SPOT, WHITE
 
 _SEVENS = [Raw(tagged(tag, form, 7)) for tag, form in NUMBER_FORMATS.items()]
 _DTYPES = ["f4", "f8", *(f"{kind}{size}" for kind in "iu" for size in (1, 2, 4, 8))]
@@ -75,13 +71,13 @@ CASES = [
         "2.5",
         "a vector may leave out z",
         create(),
-        call("update", id="a", transform={"position": [1, 2], "drift": [3, 4], "spin": [5, 6]}),
+        update(transform={"position": [1, 2], "drift": [3, 4], "spin": [5, 6]}),
         restyle(acceleration=[7, 8], axis=[1, 0], repeat=[2, 3]),
         holds(
             transform={"position": [1, 2, 0], "drift": [3, 4, 0], "spin": [5, 6, 0]},
             style={"acceleration": [7, 8, 0], "axis": [1, 0, 0], "repeat": [2, 3, 1]},
         ),
-        call("animate", id="a", duration=1, transform={"position": [9, 9]}),
+        animate(1, transform={"position": [9, 9]}),
         at(1),
         holds(transform={"position": [9, 9, 0]}),
         call("camera", position=[0, 9], target=[1, 2], up=[1, 0]).gives(
@@ -147,7 +143,7 @@ CASES = [
         "2.4",
         "nil restores a default",
         square(layer=2, transform={"scale": 3}),
-        call("update", id="a", style={"layer": None, "shape": None}, transform={"scale": None}),
+        update(style={"layer": None, "shape": None}, transform={"scale": None}),
         holds(style={"layer": 0, "shape": "disc"}, transform={"scale": 1}),
     ),
     case(
@@ -161,30 +157,28 @@ CASES = [
     case(
         "2.5",
         "every encoding of a number is that number",
-        *(
-            step
-            for seven in _SEVENS
-            for step in (
+        [
+            (
                 square([seven, 0], layer=seven, size=seven),
                 holds(sprites={"position": row(7)}, style={"layer": 7, "size": 7}),
             )
-        ),
+            for seven in _SEVENS
+        ],
     ),
     case("2.5", "a fraction is no integer", square(layer=1.5).invalid("style.layer")),
     case(
         "2.5",
         "NaN and infinities are refused outside columns",
         square(),
-        *(
-            step
-            for bad in (NAN, INF, -INF)
-            for step in (
+        [
+            (
                 restyle(size=bad).invalid("style.size"),
                 restyle(color=[bad, 0, 0]).invalid("style.color"),
                 transform(position=[0, bad, 0]).invalid("transform.position"),
                 at(bad).invalid("time"),
             )
-        ),
+            for bad in (NAN, INF, -INF)
+        ],
     ),
     case(
         "2.6",
@@ -247,14 +241,13 @@ CASES = [
         case(
             "2.9",
             f"dtype {dtype} in each byte order",
-            *(
-                step
-                for order in ("", "<", ">", "=", "|")
-                for step in (
+            [
+                (
                     create(typed(order + dtype, _TWO_ROWS)),
                     has_columns(position=_TWO_ROWS),
                 )
-            ),
+                for order in ("", "<", ">", "=", "|")
+            ],
         )
         for dtype in _DTYPES
     ),

@@ -1,6 +1,5 @@
-"""Short ways to write the calls that most cases need."""
+"""Short ways to write the calls that most cases need. Their object is "a" unless told."""
 
-import math
 import struct
 import zlib
 from collections.abc import Mapping, Sequence
@@ -8,18 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..image_checks import Rectangle, has_colors, lit_only
-from ..matchers import Check
 from ..steps import Call, call
+from .constants import SMALL, SPOT
 
-NAN, INF, QUARTER_TURN = math.nan, math.inf, math.pi / 2
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
-RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
-SPOT = (20, 20)  # Where `square` draws unless told.
-SQUARE = (16, 16, 8, 8)  # The pixels that it covers there.
-SMALL = [64, 64]  # A picture size for cases with a 3D camera, whose centre must be known.
-TOKEN = "correct horse battery staple"
-NO_FAILURES = {"errors": [], "dropped": 0}
+_PARTS = ("style", "transform", "data", "links", "faces", "history", "part")
 
 
 def typed(dtype: str, rows: Any) -> dict[str, Any]:
@@ -32,8 +23,10 @@ def row(*xs: float) -> list[list[float]]:
     return [[x, 0, 0] for x in xs]
 
 
-def create(position: Any = ((0, 0, 0),), /, *, id: Any = "a", **columns: Any) -> Call:
-    return call("create", id=id, sprites={"position": position, **columns})
+def create(position: Any = ((0, 0, 0),), /, *, id: Any = "a", **keys: Any) -> Call:
+    """A key that is not one of the method's own is a column."""
+    parts = {name: keys.pop(name) for name in _PARTS if name in keys}
+    return call("create", id=id, sprites={"position": position, **keys}, **parts)
 
 
 def square(
@@ -56,36 +49,35 @@ def square(
 
 def with_data(position: Any, /, style: Any = None, **data: Any) -> Call:
     """Creates squares 8 units wide that have these data columns."""
-    look = {"shape": "square", "size": 8, **(style or {})}
-    return call("create", id="a", sprites={"position": position}, data=data, style=look)
+    return create(position, data=data, style={"shape": "square", "size": 8, **(style or {})})
+
+
+def update(**args: Any) -> Call:
+    return call("update", id="a", **args)
+
+
+def move(position: Any, /, **args: Any) -> Call:
+    return update(sprites={"position": position}, **args)
+
+
+def animate(duration: float, /, **args: Any) -> Call:
+    return call("animate", id="a", duration=duration, **args)
 
 
 def restyle(**style: Any) -> Call:
-    return call("update", id="a", style=style)
+    return update(style=style)
 
 
 def transform(**keys: Any) -> Call:
-    return call("update", id="a", transform=keys)
+    return update(transform=keys)
 
 
 def rewrite(**columns: Any) -> Call:
-    return call("update", id="a", sprites=columns)
+    return update(sprites=columns)
 
 
 def append(position: Any, /, **columns: Any) -> Call:
     return call("append", id="a", sprites={"position": position, **columns})
-
-
-def holds(**result: Any) -> Call:
-    return call("get", id="a").gives(result)
-
-
-def has_columns(**columns: Any) -> Call:
-    return holds(sprites=columns)
-
-
-def lists(*ids: str) -> Call:
-    return call("list").gives({"objects": [{"id": id} for id in ids]})
 
 
 def at(time: float) -> Call:
@@ -94,14 +86,6 @@ def at(time: float) -> Call:
 
 def shot(**args: Any) -> Call:
     return call("screenshot", format="rgba", **args)
-
-
-def shows(probes: Mapping[tuple[int, int], Sequence[int] | Check], **args: Any) -> Call:
-    return shot(**args).gives(has_colors(probes))
-
-
-def covers(*rectangles: Rectangle, **args: Any) -> Call:
-    return shot(**args).gives(lit_only(rectangles))
 
 
 def look(position: Sequence[float], **keys: Any) -> Call:
@@ -123,3 +107,16 @@ def png(width: int, height: int, rgb_rows: Sequence[Sequence[Sequence[int]]]) ->
     header = b"IHDR" + struct.pack(">II5B", width, height, 8, 2, 0, 0, 0)
     chunks = (header, b"IDAT" + zlib.compress(lines), b"IEND")
     return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
+
+
+def batch(*calls: Call, **args: Any) -> Call:
+    return call("batch", calls=[[inner.method, *inner.params] for inner in calls], **args)
+
+
+def subscribe(*events: str) -> Call:
+    return call("subscribe", events=events).gives(None)
+
+
+def act(type: str, **keys: Any) -> Call:
+    """A person's `input`."""
+    return call("input", type=type, **keys).gives(None)
