@@ -65,6 +65,18 @@ def test_three_sizes_are_one_value_for_a_solid(scene, shape):
         scene.create("discs", POINTS, size=[1, 2, 3])
 
 
+@pytest.mark.parametrize(
+    ("changes", "part"),
+    [([], "style"), ([{"shape": "disc"}], "style"), ([{"mesh": None}], "sprites")],
+)
+def test_three_sizes_follow_a_mesh_that_an_update_gives(scene, changes, part):
+    sprites = scene.create("a", POINTS[:3])
+    for keys in ({"mesh": scene.mesh("m", np.eye(3), [(0, 1, 2)])}, *changes):
+        sprites.update(**keys)
+    sprites.update(size=(1, 2, 3))
+    assert list(sprites.get()[part]["size"]) == [1, 2, 3]
+
+
 def test_links_and_their_short_form(scene):
     for bonds in ([(0, 1), (3, 4)], np.array([[0, 1], [3, 4]], "u2"), {(3, 4), (0, 1)}):
         sprites = scene.create("a", POINTS, links=bonds)

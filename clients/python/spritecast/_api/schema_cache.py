@@ -1,5 +1,6 @@
 """An object's cached row count and columns, so that misuse raises with no round trip."""
 
+from collections.abc import Set
 from typing import Any
 
 from .._arguments.data_columns import length
@@ -13,7 +14,7 @@ class CachedSchema:
 
     def __init__(self, name: str) -> None:
         self.id, self.packed_id = name, pack(name)
-        self.solid = False  # Its shape has three sizes, so three numbers may be one value.
+        self.solid: Set[str] = set()  # With any `solid_keys`, three sizes may be one value.
         self.key: str | None = None  # The name of its key column.
         self.implicit: frozenset[str] = frozenset()  # Columns that only `animate` has made.
         self.color_integers = ""  # The kind of integers that its colours were given as, if any.

@@ -175,7 +175,7 @@ class Sprites:
         columns = frozenset(sprite_keywords.columns_of(state))
         self._schema.implicit = frozenset(state.get("implicit", ()))
         self._schema.set_shape(state["count"], columns - self._schema.implicit)
-        self._schema.solid = sprite_keywords.has_three_sizes(state["style"])
+        self._schema.solid = sprite_keywords.solid_keys(state["style"], set())
         self._schema.key = state["style"].get("key")
         return state
 
@@ -209,7 +209,7 @@ class Sprites:
         position = self._vertices(position, keys)
         parts = sprite_keywords.for_object(sprite_keywords.positions(position), keys, self.__len__)
         self._follow_texture(keys, parts)
-        noted: Keys = {"shape": None, "key": None, **keys}
+        noted: Keys = {"shape": None, "mesh": None, "key": None, **keys}
         self._send_and_cache("create", parts, noted, sprite_keywords.columns_of(parts), frozenset())
         self._context.created(self.id)
 
@@ -259,7 +259,7 @@ class Sprites:
         self._send(method, parts, wait=method == "create")
         if "color" in columns or method == "create":
             schema.color_integers = integers_of(keys.get("color"), columns.get("color"))
-        schema.solid = sprite_keywords.has_three_sizes(keys, schema.solid)
+        schema.solid = sprite_keywords.solid_keys(keys, schema.solid)
         if "key" in keys:
             schema.key = parts.get("style", {}).get("key")
         if columns and present is not None:

@@ -1,6 +1,6 @@
 """The keywords that describe sprites, and how each becomes a column or a style."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ ROW_SHAPES = {
     name: tuple((width,) if width > 1 else () for width in key.widths)
     for name, key in SPRITES.items()
 }
+_SOLIDS = ("ellipsoid", "cube", "cylinder", "capsule")
 _WHOLE = ("transform", "links", "faces")
 
 _HINTS = {
@@ -45,18 +46,20 @@ def _array(key: str, value: Any) -> Array:
     return colors(value) if SPRITES[key].type == "colors" else check.numeric(value, key)
 
 
-def has_three_sizes(style: Mapping[str, Any], before: bool = False) -> bool:
-    """Whether an object is a solid or a mesh, once it has these keys."""
-    if style.get("mesh") is not None:
-        return True
-    if "shape" not in style:
+def solid_keys(style: Mapping[str, Any], before: Set[str]) -> Set[str]:
+    """Which of `shape` and `mesh` give an object three sizes, once it has these keys."""
+    if "shape" not in style and "mesh" not in style:
         return before
-    shape = style["shape"]
-    return isinstance(shape, str) and shape in ("ellipsoid", "cube", "cylinder", "capsule")
+    shape = style.get("shape")
+    now = {
+        "shape": isinstance(shape, str) and shape in _SOLIDS,
+        "mesh": style.get("mesh") is not None,
+    }
+    return {key for key in now if (now[key] if key in style else key in before)}
 
 
 def _is_one_value(
-    key: str, value: Any, array: Array, count: Callable[[], int], solid: bool
+    key: str, value: Any, array: Array, count: Callable[[], int], solid: Set[str]
 ) -> bool:
     """A few sizes may be a column, or the sides of one sprite: three only if it may be `solid`."""
     shapes = ROW_SHAPES[key]
@@ -104,7 +107,7 @@ def fit(parts: Args, count: int, measure: str) -> None:
             raise ValueError(f"{key}: {rows} rows, but {measure} has {count}")
 
 
-def for_rows(keys: Mapping[str, Any], count: int, measure: str, solid: bool) -> Args:
+def for_rows(keys: Mapping[str, Any], count: int, measure: str, solid: Set[str]) -> Args:
     """`sprites` and `data` for `count` rows, where one value stands for all of them."""
     columns: Args = {}
     parts = {"sprites": columns}
@@ -149,11 +152,11 @@ def _one_size(keys: Mapping[str, Any], context: str = "") -> None:
 
 
 def for_object(
-    position: Any, keys: Mapping[str, Any], count: Callable[[], int], solid: bool = False
+    position: Any, keys: Mapping[str, Any], count: Callable[[], int], solid: Set[str] = frozenset()
 ) -> Args:
     """The parts of a `create` or an `update`. `count` is used without a `position`.
 
-    `solid` says whether the object's shape has three sizes, unless `keys` give its shape or mesh.
+    `solid` has the object's `solid_keys` before this call.
     """
     columns: Args = {}
     style: Args = {}
@@ -161,7 +164,7 @@ def for_object(
     if position is not None:
         columns["position"] = positions(position)
         count = columns["position"].__len__
-    solid = has_three_sizes(keys, solid)
+    solid = solid_keys(keys, solid)
     for key, value in keys.items():
         if key == "transform":
             parts[key] = check.checked(value, TRANSFORM, key)
@@ -197,7 +200,7 @@ def pop_unanimated(keys: dict[str, Any]) -> Args:
 
 
 def for_targets(
-    position: Any, keys: Mapping[str, Any], count: Callable[[], int], solid: bool
+    position: Any, keys: Mapping[str, Any], count: Callable[[], int], solid: Set[str]
 ) -> Args:
     """`sprites` and `style` of an `animate`: a target for each row, or one for all."""
     check.checked(keys, dict.fromkeys(ANIMATED, lambda value, _: value), "animate")

@@ -16,7 +16,7 @@ Plan = Callable[[bytes, Any, Mapping[str, Any]], bytes | None]  # The packed id,
 Columns = frozenset[str] | None
 _Step = tuple[bytes, str, Packer]  # What comes before a keyword's value, the keyword, its packer.
 
-_NOTED = ("texture", "shape", "key")  # The client keeps track of these.
+_NOTED = ("texture", "shape", "mesh", "key")  # The client keeps track of these.
 _MOST_KEYS = 7
 _UINT64 = b"\xcf"
 _TRANSFORM_NAMES = {name: pack(name) for name in TRANSFORM}
