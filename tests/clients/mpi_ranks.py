@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 from mpi4py import MPI
 
 import spritecast as sc
@@ -219,6 +220,9 @@ refuse("cameras")
 if last:
     scene.close()
 refuse("closed")
+results["children"] = [
+    one.name() for one in psutil.Process().children() if "spritecast" in one.name()
+]
 
 if comm.rank == 0:
     np.savez("pictures.npz", **pictures)

@@ -134,6 +134,10 @@ def test_the_one_window_example_records_no_torn_step(start_server, tmp_path):
         np.testing.assert_allclose(z, 0.1 * np.cos(12 * np.hypot(x, y) - step / 10), atol=1e-5)
 
 
+def test_closing_a_scene_stops_the_servers_that_merge_for_it(outcome):
+    assert outcome(1, "cpu")[1]["children"] == []
+
+
 def test_overlays_and_the_live_page_are_those_of_one_server(server_path, tmp_path):
     command = *launcher(2, "--timeout", 60), Path(__file__).with_name("mpi_page.py")
     assert run(*command, cwd=tmp_path, env=OPEN_MPI).count("checked") == 2

@@ -4,13 +4,10 @@ Every function here is collective: all ranks of `comm` call it, and if one fails
 Only pictures and a few numbers pass between ranks. Needs the `mpi` extra.
 """
 
-from __future__ import annotations
-
 import math
 import os
-import weakref
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,20 +17,16 @@ from ._api.queries import Floats, Id, Size
 from ._api.scene import Scene
 from ._arguments.validators import numeric
 from ._extras import require
-from ._mpi.collective import first, on_every_rank, on_first_rank
+from ._mpi.collective import Intracomm, first, on_every_rank, on_first_rank
 from ._mpi.compositing import Shot
 from ._mpi.live_page import LivePage
 from ._mpi.merge import merge
 from ._mpi.overlay_server import OverlayServer, mirror_settings
 from ._protocol.codec import Image
 
-if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
-
 __all__ = ["color_range", "fit", "screenshot", "spawn", "web"]
 
 Overlay = Literal[False, "figure"]
-_OVERLAY_SERVERS: weakref.WeakKeyDictionary[Scene, OverlayServer] = weakref.WeakKeyDictionary()
 _MARGIN = 1.05
 
 
@@ -134,7 +127,8 @@ def screenshot(
     result, legends = merge(scene, comm, shot)
     if not overlay:
         return result
-    server = on_first_rank(comm, lambda: _overlay_server_of(scene))
+    resources = scene._context.resources
+    server = on_first_rank(comm, lambda: resources.helper("overlay", lambda: OverlayServer(scene)))
     mirror_settings(scene, comm, server)
 
     def draw_over() -> Any:
@@ -146,14 +140,6 @@ def screenshot(
         return picture if field is None else (picture, *rest)
 
     return on_first_rank(comm, draw_over)
-
-
-def _overlay_server_of(scene: Scene) -> OverlayServer:
-    """It starts at its first use, and lasts until the scene is closed."""
-    if scene not in _OVERLAY_SERVERS:
-        _OVERLAY_SERVERS[scene] = OverlayServer(scene.call("hello")["size"])
-        scene._context.resources.others.callback(_OVERLAY_SERVERS[scene].close)
-    return _OVERLAY_SERVERS[scene]
 
 
 def web(

@@ -4,11 +4,15 @@ import atexit
 import os
 import sys
 import threading
-from contextlib import ExitStack
+from collections.abc import Callable, Hashable
+from contextlib import ExitStack, closing
+from typing import Any, TypeVar, cast
 
 from .._errors import Error, log
 from .._server_process import ServerProcess
 from .._wire.session import Session
+
+_Helper = TypeVar("_Helper", bound=Any)
 
 
 class Resources:
@@ -17,7 +21,7 @@ class Resources:
     def __init__(self, session: Session, process: ServerProcess | None) -> None:
         self.session, self.process = session, process
         self.others = ExitStack()
-        self.links: dict[tuple[object, ...], str] = {}  # Of the pages that are served.
+        self._helpers: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
         _open.add(self)
         if _is_worker():  # It ends by os._exit, which runs no atexit function.
@@ -25,6 +29,12 @@ class Resources:
                 None, self.close_logging_errors, exitpriority=0
             )
             self.others.callback(self._hook.cancel)
+
+    def helper(self, name: Hashable, start: Callable[[], _Helper]) -> _Helper:
+        """Something that is started at its first use, and closed with the scene."""
+        if name not in self._helpers:
+            self._helpers[name] = self.others.enter_context(closing(start()))
+        return cast(_Helper, self._helpers[name])
 
     def close(self) -> None:
         with self._lock:

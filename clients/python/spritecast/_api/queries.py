@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import logging
+import io
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import validators as check
 from .._arguments.key_validators import CAMERA
-from .._errors import Error
+from .._errors import Error, log
 from .._extras import require
 from .._output.atomic_write import save
-from .._protocol.codec import Args, Image, to_array, with_arrays
+from .._protocol.codec import Args, Call, Image, to_array, with_arrays
 from .._wire.event_dispatch import as_hit, as_hits
 from .export import check_target, exported, save_recording
 from .scene_context import SceneContext
@@ -48,11 +48,16 @@ class ScreenshotOptions(TypedDict, total=False):
     step: int | None
 
 
+def settings_calls(listed: Args) -> list[Call]:
+    """The calls that give a scene its settings, from a `list` with `_viewport`."""
+    messages = msgpack.Unpacker(io.BytesIO(listed["_viewport"]["calls"]))
+    return [(method, args) for _, method, (args,) in messages]
+
+
 def view_settings(listed: Args) -> Args:
-    """The keys of `view`, from a `list` with `_viewport`."""
-    calls = msgpack.Unpacker()
-    calls.feed(listed["_viewport"]["calls"])
-    return {k: v for _, method, (args,) in calls if method == "view" for k, v in args.items()}
+    """The keys of `view` among those."""
+    calls = settings_calls(listed)
+    return {k: v for method, args in calls if method == "view" for k, v in args.items()}
 
 
 def _picture_args(
@@ -240,7 +245,7 @@ class QueryMixin:
         precision = None if precision is None else check.number(precision, "precision")
         stats = self.stats()
         if stats["steps"] > 1 and not stats["history"]:
-            logging.getLogger("spritecast").warning(
+            log.warning(
                 "spritecast: %s has only the present step, as no past ones are kept; give the "
                 "server a history, as in sc.spawn(history='512M')",
                 path,

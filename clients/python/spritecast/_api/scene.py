@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
@@ -294,13 +295,10 @@ class Scene(QueryMixin, ControlsMixin):
         """
         from .web_process import WebProcess
 
-        links, route = self._context.resources.links, self._context.session.route
-        if (port, host, url) not in links:
-            address = f"unix:{route.shortcut}" if route.shortcut else route.address
-            site = WebProcess(address, route.token, port=port, host=host, url=url)
-            self._context.resources.others.callback(site.close)
-            links[port, host, url] = site.link
-        return links[port, host, url]
+        route = self._context.session.route
+        address = f"unix:{route.shortcut}" if route.shortcut else route.address
+        start = partial(WebProcess, address, route.token, port, host, url)
+        return self._context.resources.helper((port, host, url), start).link
 
     def close(self) -> None:
         """Finish sending, and raise any refusal. A spawned server stops, unless it has a window."""

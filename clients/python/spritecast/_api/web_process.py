@@ -21,12 +21,7 @@ class WebProcess:
     """The child ends with this process, however that ends."""
 
     def __init__(
-        self,
-        address: str,
-        token: str | None,
-        port: int = 0,
-        host: str = "127.0.0.1",
-        url: str | None = None,
+        self, address: str, token: str | None, port: int, host: str, url: str | None
     ) -> None:
         require("aiohttp", "web")
         flags = [f"--connect={address}", f"--port={port}", f"--host={host}"]

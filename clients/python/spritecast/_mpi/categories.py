@@ -1,7 +1,5 @@
 """Gives a text the same colour on every MPI rank, whichever texts each rank has."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from contextlib import ExitStack
 from typing import Any

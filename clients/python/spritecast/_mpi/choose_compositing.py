@@ -1,18 +1,14 @@
 """Chooses the compositing method that suits the objects of the MPI ranks."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from .._errors import Error
 from . import compositing
+from .collective import Intracomm
 from .compositing import Facts, View
-
-if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
 
 # What must be the same on all ranks, and how to make it so.
 _SHARED = {

@@ -1,15 +1,15 @@
 """Steps that all ranks take together, so that if one fails, all raise."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .._errors import Error
 from .._extras import require
 
 if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
+    from mpi4py.MPI import Intracomm as Intracomm
+else:  # Importing it would start MPI.
+    Intracomm = Any
 
 _T = TypeVar("_T")
 

@@ -1,28 +1,23 @@
 """Sort-last compositing of MPI ranks' pictures: by depth, by sum, or in back-to-front order."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .._api.queries import Id, Size, view_settings
 from .._api.scene import Scene
 from .._arguments import validators as check
 from .._extras import require
-from .._protocol.codec import Image, with_arrays
-from .resolve import Field, Projection, Surface, resolver_of
+from .._protocol.codec import Image, to_array, with_arrays
+from .collective import Intracomm
+from .resolve import Field, Pixels, Projection, Surface, resolve
 
-if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
-
-Pixels = NDArray[Any]
 Facts = set[tuple[str, Any]]
 _CHANNELS = "_red", "_green", "_blue"
 
@@ -113,8 +108,7 @@ class View:
         return facts
 
     def picture(self) -> Image:
-        pixels = np.frombuffer(bytearray(self.screenshot()["data"]), np.uint8)
-        return pixels.reshape(*self.size[::-1], 4)
+        return to_array(self.screenshot()["data"], "u1", (*self.size[::-1], 4))
 
     def screenshot(self, **keys: Any) -> Any:
         shot = with_arrays(self.scene.call("screenshot", format="rgba", **self._keys, **keys))
@@ -140,7 +134,7 @@ class View:
             keys = self._keys | {"camera": self._seen_by, "ticks": True, "_pixels": data}
             with self.without(self.objects):
                 data = self.scene.call("screenshot", format="rgba", **keys)["data"]
-        picture = np.frombuffer(bytearray(data), np.uint8).reshape(*whole.shape, 4)
+        picture = to_array(data, "u1", (*whole.shape, 4))
         if not rest:
             return picture
         empty = np.nan if self.field_is_mean else 0
@@ -298,8 +292,8 @@ class Buffers:
             for (id, style), own, ends in zip(self._styles.items(), sums, depths, strict=True)
         }
         projection = Projection(view.camera, view.size, view.scale)
-        picture, view.field_ranges = resolver_of(view.scene).draw(
-            projection, {"background": view.background} | view.effects, surfaces, fields
+        picture, view.field_ranges = resolve(
+            view.scene, projection, {"background": view.background} | view.effects, surfaces, fields
         )
         if view.field is None:
             return picture

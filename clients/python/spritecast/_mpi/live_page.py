@@ -14,13 +14,12 @@ from .._api.scene import Scene
 from .._errors import Error
 from .._extras import require
 from .._protocol.codec import Args
-from .collective import on_every_rank, on_first_rank
+from .collective import Intracomm, on_every_rank, on_first_rank
 from .compositing import Shot
 from .merge import merge
 from .overlay_server import Legends, OverlayServer, mirror_settings
 
 if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
     from typing_extensions import Self
 
     from .page_thread import PageThread
@@ -55,7 +54,7 @@ class LivePage:
         require("aiohttp", "web")
         from .page_thread import PageThread
 
-        self._server = OverlayServer(self._scene.call("hello")["size"])
+        self._server = OverlayServer(self._scene)
         started.callback(self._server.close)
         self._pages = PageThread(self._server.scene.address, **options)
         started.callback(self._pages.close)

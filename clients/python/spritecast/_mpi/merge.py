@@ -1,12 +1,10 @@
 """One merged picture, from the ranks' agreement to rank 0's pixels."""
 
-from __future__ import annotations
-
 import operator
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._api.scene import Scene
 from .._errors import Error
@@ -18,12 +16,9 @@ from .choose_compositing import (
     object_ages,
     ties_depend_on_age,
 )
-from .collective import on_every_rank
+from .collective import Intracomm, on_every_rank
 from .compositing import Shot, View
 from .overlay_server import Legends, join_legends
-
-if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
 
 
 def merge(scene: Scene, comm: Intracomm, shot: Shot) -> tuple[Any, Legends]:

@@ -5,22 +5,17 @@ whose rows are the corners of its bounds, so that fitting frames all ranks. The 
 legend's object is coloured as that is.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import msgpack
 import numpy as np
 
+from .._api.queries import settings_calls
 from .._api.scene import Scene
 from .._open_scene import spawn
-from .._protocol.codec import Args, Image
-from .collective import on_every_rank, on_first_rank
-
-if TYPE_CHECKING:
-    from mpi4py.MPI import Intracomm
+from .._protocol.codec import Args, Image, to_array
+from .collective import Intracomm, on_every_rank, on_first_rank
 
 Legend = dict[str, Any]
 Legends = dict[str, Legend]  # By id.
@@ -88,20 +83,17 @@ def _proxy(bounds: list[float], legend: Legend | None) -> Args:
 class OverlayServer:
     """It is sent only what has changed, as any change makes people ask for another picture."""
 
-    def __init__(self, size: list[int]) -> None:
-        self.scene = spawn(
-            headless=True, backend="cpu", threads=1, history=0, size=(size[0], size[1])
-        )
+    def __init__(self, original: Scene) -> None:
+        size = original.call("hello")["size"]
+        self.scene = spawn(headless=True, backend="cpu", threads=1, history=0, size=size)
         self._calls: dict[tuple[str, str | None], list[Args]] = {}
         self._bounds: Bounds = {}
         self._legends: Legends = {}
 
-    def set_calls(self, encoded: bytes) -> None:
+    def set_calls(self, listed: Args) -> None:
         """Takes a scene's settings, as `list` gives them."""
         calls: dict[tuple[str, str | None], list[Args]] = {}
-        unpacker = msgpack.Unpacker()
-        unpacker.feed(encoded)
-        for _, method, (args,) in unpacker:
+        for method, args in settings_calls(listed):
             for key in ("time", "follow"):  # The one always differs, and the other names a row.
                 args.pop(key, None)
             calls.setdefault((method, args.get("id", args.get("name"))), []).append(args)
@@ -143,7 +135,7 @@ class OverlayServer:
             overlay="figure",
             _pixels=picture.tobytes(),
         )
-        return np.frombuffer(bytearray(shot["data"]), np.uint8).reshape(picture.shape)
+        return to_array(shot["data"], "u1", picture.shape)
 
     def close(self) -> None:
         self.scene.close()
@@ -162,7 +154,7 @@ def mirror_settings(scene: Scene, comm: Intracomm, server: OverlayServer | None)
 
     def update() -> None:
         assert server and bounds is not None
-        server.set_calls(contents["_viewport"]["calls"])
+        server.set_calls(contents)
         server.set_bounds(bounds)
 
     on_first_rank(comm, update)

@@ -98,9 +98,7 @@ class _MergedConnection(ServerConnection):
 class PageThread:
     """The program's thread calls the methods. The lists belong to the loop."""
 
-    def __init__(
-        self, address: str, *, port: int = 0, host: str = "127.0.0.1", url: str | None = None
-    ) -> None:
+    def __init__(self, address: str, *, port: int, host: str, url: str | None) -> None:
         self.wanted = threading.Event()  # A page waits for a picture, or has worked a control.
         self.is_steered = False
         self.waiting: list[_MergedConnection] = []

@@ -5,10 +5,7 @@ camera like the scene's sees that pixel, so its passes read the buffers that one
 sprites would have had.
 """
 
-from __future__ import annotations
-
 import math
-import weakref
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -76,50 +73,32 @@ class Field(NamedTuple):
     beyond: float = 0  # How far past the camera's target it meets opaque sprites.
 
 
-class Resolver:
-    def __init__(self) -> None:
-        self._scene = spawn(headless=True, backend="cpu")
-
-    def draw(
-        self,
-        projection: Projection,
-        view: dict[str, Any],
-        surfaces: list[Surface],
-        fields: dict[str, Field],
-    ) -> tuple[Image, dict[str, Any]]:
-        """The picture, and the range that coloured each field."""
-        objects = [
-            (one.age, f"surface {i}", _surface_object(projection, one))
-            for i, one in enumerate(surfaces)
-        ]
-        names = {f"field {i}": id for i, id in enumerate(fields)}
-        objects += [
-            (fields[id].age, name, _field_object(projection, fields[id]))
-            for name, id in names.items()
-        ]
-        self._scene.clear()
-        for _, name, keys in sorted(objects, key=itemgetter(0)):
-            point = {"shape": "square", "size_px": 1 / projection.scale}
-            self._scene.call("create", id=name, **keys | {"style": point | keys["style"]})
-        self._scene.call("view", **view)
-        self._scene.call("camera", **projection.camera, **projection.projection)
-        picture = self._scene.screenshot(size=projection.size, scale=projection.scale)
-        listed = self._scene.call("list", prefix="field", details=True)["objects"]
-        return picture, {names[item["id"]]: item["range"] for item in listed}
-
-    def close(self) -> None:
-        self._scene.close()
-
-
-_RESOLVERS: weakref.WeakKeyDictionary[Scene, Resolver] = weakref.WeakKeyDictionary()
-
-
-def resolver_of(scene: Scene) -> Resolver:
-    """It starts at its first use, and lasts as long as `scene`."""
-    if scene not in _RESOLVERS:
-        _RESOLVERS[scene] = Resolver()
-        weakref.finalize(scene, _RESOLVERS[scene].close)
-    return _RESOLVERS[scene]
+def resolve(
+    scene: Scene,
+    projection: Projection,
+    view: Args,
+    surfaces: list[Surface],
+    fields: dict[str, Field],
+) -> tuple[Image, Args]:
+    """The picture, and the range that coloured each field."""
+    objects = [
+        (one.age, f"surface {i}", _surface_object(projection, one))
+        for i, one in enumerate(surfaces)
+    ]
+    names = {f"field {i}": id for i, id in enumerate(fields)}
+    objects += [
+        (fields[id].age, name, _field_object(projection, fields[id])) for name, id in names.items()
+    ]
+    server = scene._context.resources.helper("resolve", lambda: spawn(headless=True, backend="cpu"))
+    server.clear()
+    for _, name, keys in sorted(objects, key=itemgetter(0)):
+        point = {"shape": "square", "size_px": 1 / projection.scale}
+        server.call("create", id=name, **keys | {"style": point | keys["style"]})
+    server.call("view", **view)
+    server.call("camera", **projection.camera, **projection.projection)
+    picture = server.screenshot(size=projection.size, scale=projection.scale)
+    listed = server.call("list", prefix="field", details=True)["objects"]
+    return picture, {names[item["id"]]: item["range"] for item in listed}
 
 
 def _surface_object(projection: Projection, surface: Surface) -> Args:
