@@ -21,7 +21,6 @@ from ._server_process import ServerProcess
 from ._wire.connection import Route
 from ._wire.direct_session import DirectSession
 from ._wire.futures import check_timeout
-from ._wire.session import Session
 from ._wire.sockets import DEFAULT_PORT
 
 if TYPE_CHECKING:
@@ -32,8 +31,10 @@ if TYPE_CHECKING:
 _IS_DESKTOP = sys.platform in ("darwin", "win32")
 
 
-def _session(route: Route, reconnect: bool, drop: bool) -> Session:
-    return ResilientSession(route, reconnect, drop) if reconnect or drop else DirectSession(route)
+def _join(route: Route, process: ServerProcess | None, reconnect: bool, drop: bool) -> Scene:
+    is_long_job = reconnect or drop
+    session = ResilientSession(route, reconnect, drop) if is_long_job else DirectSession(route)
+    return Scene(SceneContext(session, process, _read_mesh))
 
 
 def connect(
@@ -53,9 +54,7 @@ def connect(
         drop: Never wait to change the scene. While the link is busy, keep only the newest state.
     """
     token = token or os.environ.get("SPRITECAST_TOKEN")
-    return Scene(
-        SceneContext(_session(Route(address, token, timeout), reconnect, drop), None, _read_mesh)
-    )
+    return _join(Route(address, token, timeout), None, reconnect, drop)
 
 
 def spawn(
@@ -101,13 +100,11 @@ def spawn(
     check_timeout(timeout)
     process = ServerProcess(flags, headless, token, timeout)
     try:
-        session = _session(
-            Route(process.address, token, timeout, process.shortcut), reconnect, drop
-        )
+        route = Route(process.address, token, timeout, process.shortcut)
+        scene = _join(route, process, reconnect, drop)
     except BaseException:
         process.stop()
         raise
-    scene = Scene(SceneContext(session, process, _read_mesh))
     if process.headless and not headless and _IS_DESKTOP and not _in_notebook():
         _open_page(scene)
     return scene
@@ -168,9 +165,7 @@ def _show_points(position: Any, keys: Keys) -> Scene:
     points = sprite_keywords.positions(position)
     if not keys.keys() & {"size", "size_px", "texture", "faces", "mesh"}:
         keys["size_px"] = size_px_for(len(points))
-    sprite_keywords.for_object(
-        points, keys, points.__len__
-    )  # Misuse should leave no window behind.
+    sprite_keywords.for_object(points, keys, points.__len__)  # Misuse should open no window.
     scene = spawn()
     scene.create("points", points, **keys)
     if keys.keys() & {"value", "color_by"} or keys.get("blend") == "density":

@@ -25,21 +25,6 @@ traitlets = require("traitlets", "jupyter")
 Scene = Any  # It makes widgets, so it cannot be imported here.
 
 
-def create(
-    scene: Scene,
-    connect: Callable[[], Scene],
-    *,
-    size: tuple[int, int] = (800, 450),
-    quality: int = 80,
-) -> Widget:
-    """`size` is in the page's pixels, and `quality` is of the JPEG frames while things move."""
-    if len(size) != 2 or min(size) < 1:
-        raise ValueError(f"size: want a positive (width, height), but got {size!r}")
-    if not 1 <= quality <= 100:
-        raise ValueError(f"quality: want 1 to 100, but got {quality!r}")
-    return Widget(scene, connect, size, quality)
-
-
 class _View:
     """One place where the widget is shown. It has a thread, as a cell blocks the kernel's."""
 
@@ -87,13 +72,23 @@ class Widget(AnyWidget):  # type: ignore[misc]
     _esm = read_source("widget.js")
     _page = traitlets.Unicode().tag(sync=True)
     _size = traitlets.List().tag(sync=True)
+    _view: _View | None = None
 
     def __init__(
-        self, scene: Scene, connect: Callable[[], Scene], size: tuple[int, int], quality: int
+        self,
+        scene: Scene,
+        connect: Callable[[], Scene],
+        *,
+        size: tuple[int, int] = (800, 450),
+        quality: int = 80,
     ) -> None:
+        """`size` is in the page's pixels, and `quality` is of the JPEG frames while things move."""
+        if len(size) != 2 or min(size) < 1:
+            raise ValueError(f"size: want a positive (width, height), but got {size!r}")
+        if not 1 <= quality <= 100:
+            raise ValueError(f"quality: want 1 to 100, but got {quality!r}")
         self._scene = scene  # A spawned server lives as long as its scene.
         self._connect, self._quality = connect, quality
-        self._view: _View | None = None
         page = PageSource.with_stream("widget_stream.js")
         super().__init__(_page=page.head + page.body, _size=[int(side) for side in size])
         self.on_msg(self._receive)

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import validators as check
 from .._arguments.key_validators import CAMERA
-from .._errors import Error, log
+from .._errors import Disconnected, Error, log
 from .._extras import require
 from .._output.atomic_write import save
 from .._protocol.codec import Args, Call, Image, to_array, with_arrays
@@ -92,7 +92,13 @@ class QueryMixin:
 
     def sync(self, *, frame: bool = False) -> None:
         """Wait until every earlier call is applied (with `frame`, drawn), or raise its refusal."""
-        self._context.confirm("sync", {"frame": True} if frame else {})
+        try:
+            result = self._context.request("sync", {"frame": True} if frame else {})
+        except Disconnected as error:
+            self._context.session.raise_unless_tolerated(error)
+        else:
+            if result:
+                self._context.session.note_sync(result)
 
     @overload
     def screenshot(

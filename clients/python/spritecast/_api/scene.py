@@ -108,7 +108,7 @@ class Scene(QueryMixin, ControlsMixin):
             self[id].remove()
         elif prefix is not None:
             self._change("remove", {"prefix": check.text(prefix, "prefix")})
-            self._context.removed_all(prefix)
+            self._context.schemas.removed_all(prefix)
         elif control is not None:
             Control(self._context, check.identifier(control, "control")).remove()
         elif mesh is not None:
@@ -119,7 +119,7 @@ class Scene(QueryMixin, ControlsMixin):
     def clear(self) -> None:
         """Remove every object, texture and mesh, other clients' too."""
         self._change("clear", {})
-        self._context.removed_all("")
+        self._context.schemas.removed_all("")
 
     def texture(
         self,
@@ -283,9 +283,9 @@ class Scene(QueryMixin, ControlsMixin):
 
     def widget(self, **options: Any) -> Any:
         """A live, interactive view for a notebook. Needs the `jupyter` extra."""
-        from .jupyter_widget import create
+        from .jupyter_widget import Widget
 
-        return create(self, self._new_connection, **options)
+        return Widget(self, self._new_connection, **options)
 
     def web(self, *, port: int = 0, host: str = "127.0.0.1", url: str | None = None) -> str:
         """Serve this scene as a web page until it is closed, and return the link.

@@ -11,8 +11,7 @@ from .._server_process import ServerProcess
 from .._wire.session import Session
 from .batch import Batch, Batching
 from .cleanup import Resources
-from .prefix_map import PrefixMap
-from .schema_cache import CachedSchema
+from .schema_cache import SchemaCache
 
 _AWAITED_IN_BATCH = ("create", "texture", "mesh")
 _MAY_RESIZE = ("create", "append", "remove", "clear")
@@ -23,9 +22,8 @@ class SceneContext:
         self, session: Session, process: ServerProcess | None, read_mesh: MeshReader
     ) -> None:
         self.session, self.process, self.read_mesh = session, process, read_mesh
-        self._created = PrefixMap[CachedSchema]()
-        self._others: weakref.WeakValueDictionary[str, CachedSchema] = weakref.WeakValueDictionary()
-        self._schema_lock = threading.RLock()
+        self.schemas = SchemaCache()
+        self.forget = self.schemas.forget
         self.batching = Batching()
         self._subscribing = threading.RLock()
         self.resources = Resources(session, process)
@@ -70,49 +68,9 @@ class SceneContext:
             self.on_error(error)
             raise
 
-    def confirm(self, method: str, args: Args) -> None:
-        """Make a request that need not be made while the server is away."""
-        try:
-            result = self.request(method, args)
-        except Disconnected as error:
-            self.session.raise_unless_tolerated(error)
-        else:
-            if method == "sync" and result:
-                self.session.note_sync(result)
-
     def subscribe(self) -> None:
         with self._subscribing:
             self._deliver([("subscribe", {"events": self.session.events.names()})], True)
-
-    def schema(self, name: str) -> CachedSchema:
-        """The one record that all handles of an object share."""
-        with self._schema_lock:
-            schema = self._created.get(name) or self._others.get(name)
-            return schema or self._others.setdefault(name, CachedSchema(name))
-
-    def created(self, name: str) -> None:
-        with self._schema_lock:
-            self._created[name] = self.schema(name)
-            self._others.pop(name, None)
-
-    def removed(self, name: str) -> None:
-        with self._schema_lock:
-            self._others[name] = schema = self.schema(name)
-            self._created.pop(name, None)
-            schema.set_shape(None, None)
-
-    def removed_all(self, prefix: str) -> None:
-        with self._schema_lock:
-            self._others.update(self._created.take(prefix))
-            for name, schema in list(self._others.items()):
-                if name.startswith(prefix):
-                    schema.set_shape(None, None)
-
-    def forget(self) -> None:
-        """Distrust what is known of every object, as it may have become wrong."""
-        with self._schema_lock:
-            for schema in (*self._created.values(), *self._others.values()):
-                schema.set_shape(None, None)
 
     def on_error(self, error: BaseException) -> None:
         """Learn from a call that failed, and add what the server's process can tell."""

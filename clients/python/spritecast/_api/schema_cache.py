@@ -1,7 +1,10 @@
-"""An object's cached row count and columns, so that misuse raises with no round trip."""
+"""Each object's cached row count and columns, so that misuse raises with no round trip."""
 
+import threading
+from bisect import bisect_left
 from collections.abc import Set
 from typing import Any
+from weakref import WeakValueDictionary
 
 from .._arguments.data_columns import length
 from .._arguments.sprite_keywords import OTHER_SIZE
@@ -76,3 +79,52 @@ class CachedSchema:
             if present is not None and key not in present and key not in self.implicit:
                 return f"{key}: {self.id!r} has no such column; first give it one row a sprite"
         return ""
+
+
+class SchemaCache:
+    """It keeps those of this client's own objects, and any other while a handle has it."""
+
+    def __init__(self) -> None:
+        self._own: dict[str, CachedSchema] = {}
+        self._sorted: list[str] = []  # Their names, to find a prefix. An interrupt may leave more.
+        self._others: WeakValueDictionary[str, CachedSchema] = WeakValueDictionary()
+        self._lock = threading.RLock()
+
+    def get(self, name: str) -> CachedSchema:
+        """The one record that all handles of an object share."""
+        with self._lock:
+            schema = self._own.get(name) or self._others.get(name)
+            return schema or self._others.setdefault(name, CachedSchema(name))
+
+    def created(self, name: str) -> None:
+        with self._lock:
+            at = bisect_left(self._sorted, name)
+            if self._sorted[at : at + 1] != [name]:
+                self._sorted.insert(at, name)
+            self._own[name] = self.get(name)
+            self._others.pop(name, None)
+
+    def removed(self, name: str) -> None:
+        with self._lock:
+            self._others[name] = schema = self.get(name)
+            schema.set_shape(None, None)
+            if self._own.pop(name, None):
+                del self._sorted[bisect_left(self._sorted, name)]
+
+    def removed_all(self, prefix: str) -> None:
+        with self._lock:
+            start = end = bisect_left(self._sorted, prefix)
+            while end < len(self._sorted) and self._sorted[end].startswith(prefix):
+                if schema := self._own.pop(self._sorted[end], None):
+                    self._others[schema.id] = schema
+                end += 1
+            del self._sorted[start:end]
+            for name, schema in list(self._others.items()):
+                if name.startswith(prefix):
+                    schema.set_shape(None, None)
+
+    def forget(self) -> None:
+        """Distrust what is known of every object, as it may have become wrong."""
+        with self._lock:
+            for schema in (*self._own.values(), *self._others.values()):
+                schema.set_shape(None, None)

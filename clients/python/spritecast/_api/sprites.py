@@ -37,7 +37,7 @@ class Sprites:
 
     def __init__(self, context: SceneContext, id: str) -> None:
         self.id, self._context = id, context
-        self._schema = context.schema(id)
+        self._schema = context.schemas.get(id)
 
     def __repr__(self) -> str:
         return f"<Sprites {self.id!r}>"
@@ -96,7 +96,9 @@ class Sprites:
         self._drop_overridden(parts)
         columns = sprite_keywords.columns_of(parts)
         if parts.get("data", ...) is None:
-            columns = columns | dict.fromkeys(self._data_columns())
+            columns = columns | {
+                key: None for key in schema.columns or () if key.startswith("data.")
+            }
         self._require(lambda: self._schema.takes_whole(columns))
         self._follow_texture(keys, parts)
         self._send_and_cache("update", parts, keys, columns, schema.columns)
@@ -160,7 +162,7 @@ class Sprites:
     def remove(self) -> None:
         """Remove the object."""
         self._context.send(("remove", {"id": self.id}), wait=True)
-        self._context.removed(self.id)
+        self._context.schemas.removed(self.id)
 
     def get(self, *, step: int | None = None) -> dict[str, Any]:
         """`{count, sprites, style, transform, data, links, faces}`, with columns as arrays.
@@ -211,7 +213,7 @@ class Sprites:
         self._follow_texture(keys, parts)
         noted: Keys = {"shape": None, "mesh": None, "key": None, **keys}
         self._send_and_cache("create", parts, noted, sprite_keywords.columns_of(parts), frozenset())
-        self._context.created(self.id)
+        self._context.schemas.created(self.id)
 
     def _send(self, method: str, args: Args, wait: bool = False) -> None:
         self._context.send((method, {"id": self.id, **args}), wait)
@@ -244,9 +246,6 @@ class Sprites:
             if self._schema.stopped_by_texture:
                 style.setdefault("loop", None)
             self._schema.timed_by_texture = self._schema.stopped_by_texture = False
-
-    def _data_columns(self) -> list[str]:
-        return [key for key in self._schema.columns or () if key.startswith("data.")]
 
     def _send_and_cache(
         self, method: str, parts: Args, keys: Keys, columns: Args, present: frozenset[str] | None

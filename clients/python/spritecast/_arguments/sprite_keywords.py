@@ -21,7 +21,8 @@ ROW_SHAPES = {
     for name, key in SPRITES.items()
 }
 _SOLIDS = ("ellipsoid", "cube", "cylinder", "capsule")
-_WHOLE = ("transform", "links", "faces")
+_ELEMENTS = {"links": ("pairs", LINKS), "faces": ("triangles", FACES)}
+_WHOLE = ("transform", *_ELEMENTS)
 
 _HINTS = {
     "velocity": "; for a velocity that the server applies use 'drift', or colour by it as 'value'",
@@ -134,16 +135,12 @@ def for_rows(keys: Mapping[str, Any], count: int, measure: str, solid: Set[str])
     return {name: part for name, part in parts.items() if part}
 
 
-def _links(value: Any) -> Args:
-    links = check.checked(value if isinstance(value, Mapping) else {"pairs": value}, LINKS, "links")
-    _one_size(links, "links: ")
-    return links
-
-
-def _faces(value: Any) -> Args:
-    return check.checked(
-        value if isinstance(value, Mapping) else {"triangles": value}, FACES, "faces"
-    )
+def _elements(value: Any, key: str) -> Args:
+    """The keys of `links` or `faces`. A value that is no map is the pairs, or the triangles."""
+    main, checks = _ELEMENTS[key]
+    keys = check.checked(value if isinstance(value, Mapping) else {main: value}, checks, key)
+    _one_size(keys, f"{key}: ")
+    return keys
 
 
 def _one_size(keys: Mapping[str, Any], context: str = "") -> None:
@@ -168,10 +165,8 @@ def for_object(
     for key, value in keys.items():
         if key == "transform":
             parts[key] = check.checked(value, TRANSFORM, key)
-        elif key == "links":
-            parts[key] = None if value is None else _links(value)
-        elif key == "faces":
-            parts[key] = None if value is None else _faces(value)
+        elif key in _ELEMENTS:
+            parts[key] = None if value is None else _elements(value, key)
         elif key == "data":
             parts[key] = None if value is None else data_columns.columns(value, count)
         elif key not in STYLE and key not in ROW_SHAPES:

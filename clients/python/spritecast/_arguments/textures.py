@@ -95,9 +95,8 @@ def _server_decodes(data: bytes) -> bool:
 def _from_sheet(name: str, sheet: sprite_sheets.Sheet, grid: Args) -> tuple[Texture, Args]:
     if grid:
         raise TypeError(f"texture {name!r} brings its own frames, so leave out {', '.join(grid)}")
-    return Texture(name, *sheet.whole, sheet.clips, _once=sheet.once), sprite_sheets.pack(
-        sheet.frames
-    )
+    texture = Texture(name, *sheet.whole, sheet.clips, _once=sheet.once)
+    return texture, sprite_sheets.pack(sheet.frames)
 
 
 def _pixels(source: Any) -> Array:

@@ -131,9 +131,6 @@ class Journal:
         count, columns = msgpack.unpackb(room.raw[:size])
         return count, frozenset(columns)
 
-    def connect(self, hello: Args) -> None:
-        self.receive(hello)
-
     def disconnect(self) -> None:
         self._slow.journal_disconnect(self._handle, monotonic_ns())
 

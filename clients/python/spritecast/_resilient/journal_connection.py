@@ -32,7 +32,7 @@ class JournalConnection(Connection):
 
     def serve(self) -> None:
         self._is_served = True
-        self._journal.connect(self.hello)
+        self._journal.receive(self.hello)
 
     def _receive(self) -> None:
         unread = self._decoder.buffered()
