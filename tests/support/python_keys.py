@@ -27,6 +27,7 @@ class Key(NamedTuple):
 
 HINTS = {"number": "float", "integer": "int", "bool": "bool", "flag": "bool", "text": "str"}
 HINTS |= dict.fromkeys(("vector", "rows", "flags", "box"), "ArrayLike")
+UNLISTED = ("source", "history")  # Only our own code sends these, so no signature offers them.
 WIDTHS = {"colors": [3, 4], "flags": [1], "texts": [1]}
 
 
@@ -63,7 +64,7 @@ def _hint(key):
 
 
 def _typed_dict(name, base, keys, **others):
-    hints = {name: _hint(key) for name, key in keys.items()} | others
+    hints = {name: _hint(key) for name, key in keys.items() if name not in UNLISTED} | others
     return f"class {name}({base}, total=False):\n" + "".join(
         f"    {name}: {hint}\n" for name, hint in hints.items()
     )

@@ -277,7 +277,6 @@ class Keys(ColumnKeys, total=False):
     key: Any
     gloss: float | None
     mesh: Any
-    source: str | None
     transform: Transform
     links: Any
     faces: Any
@@ -296,7 +295,6 @@ class CameraKeys(TypedDict, total=False):
     aspect: float | None
     fit: bool | None
     follow: Any
-    history: Any
 
 
 class ViewKeys(TypedDict, total=False):
