@@ -186,21 +186,24 @@ const CONTROLS = {
   },
 };
 
+// A description for one of those. `more` has the keys of its type, such as `options`.
+const control = (type, label, value, set, more) => ({ type, label, value, set, ...more });
+
 // Returns a function that makes `parent` show a list of controls, each with its `set`. One whose
 // numbers alone have changed keeps its element, and so the focus and any drag.
 function controlList(parent) {
   let known = new Map();
   return (controls) => {
     const wanted = new Map();
-    for (const control of controls) {
-      const { value, min, max, step, hint, ...lasting } = control;
+    for (const each of controls) {
+      const { value, min, max, step, hint, ...lasting } = each;
       const key = JSON.stringify(lasting);
       const made = known.get(key) ?? {};
-      made.set = control.set;
+      made.set = each.set;
       if (!made.element)
-        [made.element, made.show] = CONTROLS[control.type](control, (to) => made.set(to));
-      made.element.className = control.type;
-      made.show(control);
+        [made.element, made.show] = CONTROLS[each.type](each, (to) => made.set(to));
+      made.element.className = each.type;
+      made.show(each);
       wanted.set(key, made);
     }
     for (const [key, { element }] of known) if (!wanted.has(key)) element.remove();

@@ -30,107 +30,65 @@ function colorControls({ columns, mapped, colormaps, range, times, norm }, own, 
   const names = columns.map(({ name }) => name);
   const optional = (key) => (to) =>
     change(to === undefined ? without(own, key) : { ...own, [key]: to });
-  const color = {
-    type: "choice",
-    label: "Colour",
+  const setColumn = (to) =>
+    change({
+      ...without(own, "color_by", "range", "norm"),
+      ...(to === undefined ? {} : { color_by: to }),
+    });
+  const color = control("choice", "Colour", own.color_by, setColumn, {
     options: [undefined, null, ...names],
     names: [AS_SENT, "(one colour)", ...names],
-    value: own.color_by,
-    set: (to) =>
-      change({
-        ...without(own, "color_by", "range", "norm"),
-        ...(to === undefined ? {} : { color_by: to }),
-      }),
-  };
+  });
   if (!mapped) return [color];
   function setRange(ends) {
     const [low, high] = ends.map((end, i) => end ?? range?.[i] ?? null);
     if (ends.every((end) => end === null)) optional("range")(undefined);
     else if (low !== null && high !== null) optional("range")([low, high]);
   }
+  const setLog = (log) => optional("norm")(log ? "log" : "linear");
   return [
     color,
-    {
-      type: "choice",
-      label: "Colour map",
+    control("choice", "Colour map", own.colormap, optional("colormap"), {
       options: [undefined, ...colormaps],
       names: [AS_SENT, ...colormaps],
-      value: own.colormap,
-      set: optional("colormap"),
-    },
-    {
-      type: "interval",
-      label: "Range",
-      times,
-      value: own.range ?? [null, null],
-      hint: range,
-      set: setRange,
-    },
-    {
-      type: "toggle",
-      label: "Log scale",
-      value: norm === "log",
-      set: (log) => optional("norm")(log ? "log" : "linear"),
-    },
+    }),
+    control("interval", "Range", own.range ?? [null, null], setRange, { times, hint: range }),
+    control("toggle", "Log scale", norm === "log", setLog),
   ];
 }
 
 function testControls({ name, texts, range, times }, test, set) {
   if (!texts) {
+    const ends = [test.min ?? null, test.max ?? null];
     const setEnds = ([min, max]) => set({ min, max });
-    return [
-      {
-        type: "interval",
-        label: name,
-        times,
-        value: [test.min ?? null, test.max ?? null],
-        hint: range,
-        set: setEnds,
-      },
-    ];
+    return [control("interval", name, ends, setEnds, { times, hint: range })];
+  }
+  if (texts.length >= MOST_LISTED_TEXTS) {
+    const setOnly = (text) => set({ ...test, in: text ? [text] : null });
+    return [control("text", `${name} is`, test.in?.[0] ?? "", setOnly)];
   }
   const hidden = test.not ?? [];
-  const toggles = texts.map((text) => ({
-    type: "toggle",
-    label: `${name}: ${text || "(missing)"}`,
-    value: !hidden.includes(text),
-    set: (shown) =>
-      set({
-        ...test,
-        not: [...hidden.filter((other) => other !== text), ...(shown ? [] : [text])],
-      }),
-  }));
-  const only = {
-    type: "text",
-    label: `${name} is`,
-    value: test.in?.[0] ?? "",
-    set: (text) => set({ ...test, in: text ? [text] : null }),
-  };
-  return texts.length < MOST_LISTED_TEXTS ? toggles : [only];
+  return texts.map((text) => {
+    const others = hidden.filter((other) => other !== text);
+    const setShown = (shown) => set({ ...test, not: shown ? others : [...others, text] });
+    return control("toggle", `${name}: ${text || "(missing)"}`, !hidden.includes(text), setShown);
+  });
 }
 
 function filterControls({ columns }, own, change) {
   const where = own.where ?? {};
   const setTest = (name) => (test) => change({ ...own, where: { ...where, [name]: test } });
+  const remove = (name) => () => change({ ...own, where: without(where, name) });
   const filters = Object.entries(where).flatMap(([name, test]) => [
     ...columns
       .filter((column) => column.name === name)
       .flatMap((column) => testControls(column, test, setTest(name))),
-    {
-      type: "button",
-      label: `Remove the filter on ${name}`,
-      set: () => change({ ...own, where: without(where, name) }),
-    },
+    control("button", `Remove the filter on ${name}`, null, remove(name)),
   ]);
   const free = columns.map(({ name }) => name).filter((name) => !Object.hasOwn(where, name));
-  const add = {
-    type: "choice",
-    label: "Filter",
-    options: [null, ...free],
-    names: ["(add one)", ...free],
-    value: null,
-  };
-  return [...filters, { ...add, set: (name) => name === null || setTest(name)({}) }];
+  const add = (name) => name === null || setTest(name)({});
+  const choices = { options: [null, ...free], names: ["(add one)", ...free] };
+  return [...filters, control("choice", "Filter", null, add, choices)];
 }
 
 function sliceControls({ clip, low, high, middle }, setClip) {
@@ -141,36 +99,18 @@ function sliceControls({ clip, low, high, middle }, setClip) {
     if (axis < 0) return setClip(name === AS_SENT ? null : []);
     const half = (high[axis] - low[axis]) * FIRST_SLAB || 1;
     const unit = 10 ** Math.floor(Math.log10(half) - 1);
-    setClip(
-      planesOf(
-        axis,
-        [-half, half].map((side) => rounded(Math.round((middle[axis] + side) / unit) * unit, 15)),
-      ),
-    );
+    const end = (side) => rounded(Math.round((middle[axis] + side) / unit) * unit, 15);
+    setClip(planesOf(axis, [end(-half), end(half)]));
   }
   const options = [...(other ? [AS_SENT] : []), "(none)", ...(low ? AXES : [])];
-  const choice = {
-    type: "choice",
-    label: "Slice",
-    options,
-    value: slab ? AXES[slab.axis] : options[0],
-    set: choose,
-  };
+  const chosen = slab ? AXES[slab.axis] : options[0];
+  const choice = control("choice", "Slice", chosen, choose, { options });
   if (!slab || !low) return [choice];
   const { axis } = slab;
   const ends = [slab.ends[0] ?? low[axis], slab.ends[1] ?? high[axis]];
-  const span = {
-    min: Math.min(low[axis], ends[0]),
-    max: Math.max(high[axis], ends[1]),
-    step: null,
-  };
-  const slider = (label, value, to) => ({
-    type: "slider",
-    label,
-    value,
-    ...span,
-    set: (typed) => setClip(planesOf(axis, to(typed))),
-  });
+  const span = { min: Math.min(low[axis], ends[0]), max: Math.max(high[axis], ends[1]) };
+  const slider = (label, value, to) =>
+    control("slider", label, value, (typed) => setClip(planesOf(axis, to(typed))), span);
   const half = (ends[1] - ends[0]) / 2;
   return [
     choice,
@@ -203,36 +143,18 @@ function lookPanel(send) {
     const fresh = edit?.own.id === id && performance.now() < edit.until;
     const own = fresh ? edit.own : (panel.look.objects?.find((each) => each.id === id) ?? { id });
     const ids = [...new Set([...panel.objects.map((each) => each.id), id])];
-    return [
-      ...(ids.length > 1
-        ? [
-            {
-              type: "choice",
-              label: "Object",
-              options: ids,
-              value: id,
-              set: (to) => ((wanted = to), show()),
-            },
-          ]
-        : []),
-      ...(problem ? [{ type: "note", label: `This look does not apply now: ${problem}` }] : []),
+    const choose = (to) => ((wanted = to), show());
+    const setScale = (scale) => change({ ...own, scale });
+    const reset = () => change({ id, visible: own.visible ?? true });
+    const ofObject = [
+      ...(problem ? [control("note", `This look does not apply now: ${problem}`)] : []),
       ...colorControls(choices, own, change),
-      {
-        type: "slider",
-        label: "Size",
-        min: 0.05,
-        max: 5,
-        step: 0.05,
-        value: own.scale ?? 1,
-        set: (scale) => change({ ...own, scale }),
-      },
+      control("slider", "Size", own.scale ?? 1, setScale, { min: 0.05, max: 5, step: 0.05 }),
       ...filterControls(choices, own, change),
-      {
-        type: "button",
-        label: "Reset the look",
-        set: () => change({ id, visible: own.visible ?? true }),
-      },
-    ].map((control) => ({ ...control, of: control.label === "Object" ? null : id }));
+      control("button", "Reset the look", null, reset),
+    ].map((each) => ({ ...each, of: id }));
+    const chooser = control("choice", "Object", id, choose, { options: ids });
+    return ids.length > 1 ? [chooser, ...ofObject] : ofObject;
   }
 
   function viewControls({ choices, up, navigation }) {
@@ -241,7 +163,7 @@ function lookPanel(send) {
       ...(choices ? sliceControls(choices, (clip) => send({ type: "look", _look: { clip } })) : []),
       ...(up === null || !navigation
         ? []
-        : [{ type: "choice", label: "Up", options: AXES, value: AXES[up], set: setUp }]),
+        : [control("choice", "Up", AXES[up], setUp, { options: AXES })]),
     ];
   }
 
@@ -253,13 +175,10 @@ function lookPanel(send) {
     const id = isOpen ? (stays ? wanted : (choices?.id ?? objects[0]?.id ?? null)) : null;
     if (id !== opened) send({ type: "open", id: (opened = id) });
     showObjects([
-      ...objects.map(({ id, hidden }) => ({
-        type: "toggle",
-        label: id,
-        value: !hidden,
-        set: (on) => send({ type: on ? "show" : "hide", id }),
-      })),
-      ...(unlisted ? [{ type: "note", label: `and ${unlisted.toLocaleString("en")} more` }] : []),
+      ...objects.map(({ id, hidden }) =>
+        control("toggle", id, !hidden, (on) => send({ type: on ? "show" : "hide", id })),
+      ),
+      ...(unlisted ? [control("note", `and ${unlisted.toLocaleString("en")} more`)] : []),
     ]);
     byId("find").hidden = objects.length <= FEW_OBJECTS && !byId("find").value;
     byId("look").parentNode.hidden = byId("select").parentNode.hidden = !inspects;

@@ -65,22 +65,8 @@ function showRefusal(text, lasting) {
 
 // No control pretends to work.
 function enableControls() {
-  for (const id of [
-    "play",
-    "back",
-    "forward",
-    "knob",
-    "live",
-    "speed",
-    "follow",
-    "lead",
-    "track",
-    "csv",
-    "unmark",
-    "settings",
-  ]) {
-    byId(id).disabled = down;
-  }
+  const remote = "#play, #settings, :is(#timeline, #roles, #inspector) :is(button, input, select)";
+  for (const element of document.querySelectorAll(remote)) element.disabled = down;
   byId("fit").disabled = byId("restore").disabled = down || !last.navigation;
   byId("controls").disabled = !last.steered;
   byId("unsteered").hidden = last.steered || !last.controls?.length;
