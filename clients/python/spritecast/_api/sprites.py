@@ -96,9 +96,8 @@ class Sprites:
         self._drop_overridden(parts)
         columns = sprite_keywords.columns_of(parts)
         if parts.get("data", ...) is None:
-            columns = columns | {
-                key: None for key in schema.columns or () if key.startswith("data.")
-            }
+            dropped = [key for key in schema.columns or () if key.startswith("data.")]
+            columns = columns | dict.fromkeys(dropped)
         self._require(lambda: self._schema.takes_whole(columns))
         self._follow_texture(keys, parts)
         self._send_and_cache("update", parts, keys, columns, schema.columns)
