@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
@@ -107,7 +108,7 @@ class Scene(QueryMixin, ControlsMixin):
             self[id].remove()
         elif prefix is not None:
             self._change("remove", {"prefix": check.text(prefix, "prefix")})
-            self._context.removed_all(prefix)
+            self._context.schemas.removed_all(prefix)
         elif control is not None:
             Control(self._context, check.identifier(control, "control")).remove()
         elif mesh is not None:
@@ -118,7 +119,7 @@ class Scene(QueryMixin, ControlsMixin):
     def clear(self) -> None:
         """Remove every object, texture and mesh, other clients' too."""
         self._change("clear", {})
-        self._context.removed_all("")
+        self._context.schemas.removed_all("")
 
     def texture(
         self,
@@ -282,9 +283,9 @@ class Scene(QueryMixin, ControlsMixin):
 
     def widget(self, **options: Any) -> Any:
         """A live, interactive view for a notebook. Needs the `jupyter` extra."""
-        from .jupyter_widget import create
+        from .jupyter_widget import Widget
 
-        return create(self, self._new_connection, **options)
+        return Widget(self, self._new_connection, **options)
 
     def web(self, *, port: int = 0, host: str = "127.0.0.1", url: str | None = None) -> str:
         """Serve this scene as a web page until it is closed, and return the link.
@@ -294,13 +295,10 @@ class Scene(QueryMixin, ControlsMixin):
         """
         from .web_process import WebProcess
 
-        links, route = self._context.resources.links, self._context.session.route
-        if (port, host, url) not in links:
-            address = f"unix:{route.shortcut}" if route.shortcut else route.address
-            site = WebProcess(address, route.token, port=port, host=host, url=url)
-            self._context.resources.others.callback(site.close)
-            links[port, host, url] = site.link
-        return links[port, host, url]
+        route = self._context.session.route
+        address = f"unix:{route.shortcut}" if route.shortcut else route.address
+        start = partial(WebProcess, address, route.token, port, host, url)
+        return self._context.resources.helper((port, host, url), start).link
 
     def close(self) -> None:
         """Finish sending, and raise any refusal. A spawned server stops, unless it has a window."""
