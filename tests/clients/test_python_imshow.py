@@ -136,3 +136,13 @@ def test_misuse_is_named(scene, ax):
 def test_matplotlib_is_not_imported_before_it_is_needed():
     program = "import spritecast as sc, sys; sc.Scene.imshow; sys.exit('matplotlib' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_discs_stay_round_when_the_layout_moves_their_axes(scene):
+    scene.create("a", ROW, value=ROW[:, 0], size_px=8)
+    figure = FigureCanvasAgg(Figure(figsize=(4, 2), layout="constrained")).figure
+    image = scene.imshow(figure.add_subplot())
+    figure.colorbar(image)
+    figure.canvas.draw()
+    height, width = image.get_array().shape[:2]
+    assert image.axes.bbox.height / image.axes.bbox.width == pytest.approx(height / width, 0.01)

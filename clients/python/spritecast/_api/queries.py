@@ -238,6 +238,10 @@ class QueryMixin:
         image = matplotlib_image.draw(
             axes, picture, taken["_geometry"], view.get("ticks") or {}, explained
         )
+        listed = self._context.request("list", {"details": True})["objects"]
+        has_shapes = any(item["visible"] and item["blend"] != "density" for item in listed)
+        if taken["_geometry"]["stretch"] and has_shapes:  # A later layout must not make discs oval.
+            axes.set_box_aspect(taken["height"] / taken["width"])
         if pyplot:
             pyplot.sci(image)
         return image
