@@ -6,7 +6,7 @@
 #include "base/platform/socket.h"
 #include "base/platform/thread.h"
 #include "protocol/msgpack_writer.h"
-#include "server/net/event_loop.h"
+#include "server/net/socket_handle.h"
 
 enum { ACCEPTS_A_TURN = 64, RETRY_MILLISECONDS = 100, LINGER_MILLISECONDS = 2000 };
 

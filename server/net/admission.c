@@ -1,11 +1,11 @@
-#include "server/net/admission.h"
+// Admission control: makes connections of accepted sockets, within the limits on their number.
+#include "server/net/connection_state.h"
 
 #include "base/log.h"
 #include "base/platform/process.h"
 #include "base/platform/socket.h"
 #include "server/net/connection.h"
-#include "server/net/receive.h"
-#include "server/net/send.h"
+#include "server/net/listener.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,8 +1,9 @@
-// A connection's state, private to this folder, and how it closes. Nothing here reads or writes: a
-// connection that has work is put in one of its set's queues, which the event loop serves.
+// A connection's state, and what the files of this folder do with it. A connection that has work is
+// put in one of its set's queues, which the event loop serves.
 #pragma once
 
 #include "base/linked_list.h"
+#include "server/net/acceptor.h"
 #include "server/net/shm_transport.h"
 #include "server/net/socket_handle.h"
 
@@ -63,6 +64,23 @@ void connection_drop(Connection *connection);
 void connection_break(Connection *connection);
 // So much waits to be sent that it should take no more calls.
 bool connection_backed_up(const Connection *connection);
+
+// Hands over messages until there are none, or the connection has had its turn. Then it starts or
+// stops reading the socket, as the connection's state requires.
+void connection_receive(Connection *connection);
+void connection_flush(Connection *connection);
+// Makes a TCP peer that has closed, and not just its sending side, say so.
+void connection_probe(Connection *connection);
+
+// How many more sockets the process can open.
+size_t admission_free_sockets(void);
+// Takes up a few of the sockets that have been accepted. True if more may wait.
+bool admission_poll(ConnectionSet *set, Acceptor *acceptor);
+
+// Before each wait. A held connection is not always read, so the end of its stream would go unseen.
+void watchdog_watch_held(ConnectionSet *set);
+// Once a second.
+void watchdog_check_all(ConnectionSet *set);
 
 static inline void connection_schedule_receive(Connection *connection) {
     list_append(&connection->set->ready, &connection->ready);

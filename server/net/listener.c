@@ -4,7 +4,6 @@
 #include "base/platform/socket.h"
 #include "base/text.h"
 #include "protocol/limits.h"
-#include "server/net/event_loop.h"
 
 #include <errno.h>
 
@@ -15,6 +14,15 @@ enum { BACKLOG = 2 * LIMIT_CONNECTIONS, IDENTIFIED_BACKLOG = 64 };
 void listeners_init(Listeners *listeners, uv_loop_t *loop) {
     uv_tcp_init(loop, &listeners->tcp.tcp);
     uv_pipe_init(loop, &listeners->local.local, 0);
+}
+
+void format_address(const struct sockaddr_storage *address, char text[ADDRESS_SIZE]) {
+    char host[64] = "?";
+    bool six = address->ss_family == AF_INET6;
+    struct sockaddr_in four; // an IPv6 address has its port in the same place
+    memcpy(&four, address, sizeof four);
+    uv_ip_name((const struct sockaddr *)address, host, sizeof host);
+    snprintf(text, ADDRESS_SIZE, six ? "[%s]:%d" : "%s:%d", host, ntohs(four.sin_port));
 }
 
 static bool is_loopback(const struct sockaddr *address) {

@@ -17,3 +17,6 @@ bool listen_on_tcp(Listeners *listeners, const char *host, const char *port, boo
                    Error *error);
 bool listen_on_path(Listeners *listeners, const char *path, Error *error);
 void listeners_close(Listeners *listeners);
+
+// HOST:PORT, or [HOST]:PORT for IPv6.
+void format_address(const struct sockaddr_storage *address, char text[ADDRESS_SIZE]);

@@ -2,12 +2,8 @@
 
 #include "base/log.h"
 #include "base/platform/process.h"
-#include "server/net/admission.h"
-#include "server/net/event_loop.h"
+#include "server/net/connection_state.h"
 #include "server/net/listener.h"
-#include "server/net/receive.h"
-#include "server/net/send.h"
-#include "server/net/watchdog.h"
 #include "server/net/worker_pool.h"
 
 #include <math.h>
@@ -23,7 +19,6 @@ struct Net {
     WorkerPool workers;
     NetHandlers handlers;
     uv_prepare_t before_wait;
-    uv_idle_t no_wait;
     uv_timer_t alarm, housekeeping;
     uv_async_t wake;
     uv_signal_t signals[3];
@@ -36,12 +31,8 @@ static void on_wake(uv_async_t *handle) {
     workers_collect(&((Net *)handle->loop->data)->workers);
 }
 
-// These two only end a wait.
+// It only ends a wait.
 static void on_alarm(uv_timer_t *handle) {
-    (void)handle;
-}
-
-static void on_idle(uv_idle_t *handle) {
     (void)handle;
 }
 
@@ -61,10 +52,8 @@ static void before_wait(uv_prepare_t *handle) {
     watchdog_watch_held(set);
     if (net->stopping && !set->sockets && !net->workers.jobs)
         uv_stop(&net->loop);
-    if (!list_empty(&set->ready) || arrivals || wait <= 0)
-        uv_idle_start(&net->no_wait, on_idle);
-    else
-        uv_idle_stop(&net->no_wait);
+    if (!list_empty(&set->ready) || arrivals)
+        wait = 0;
     uv_update_time(&net->loop);
     if (wait < 1)
         uv_timer_start(&net->alarm, on_alarm, (uint64_t)ceil(MAX(wait, 0) * 1000), 0);
@@ -150,7 +139,6 @@ Net *net_create(const NetOptions *options, const NetHandlers *handlers, Error *e
     net->handlers = *handlers;
     workers_init(&net->workers, net_wake, net);
     listeners_init(&net->listeners, &net->loop);
-    uv_idle_init(&net->loop, &net->no_wait);
     uv_prepare_init(&net->loop, &net->before_wait);
     uv_timer_init(&net->loop, &net->alarm);
     uv_timer_init(&net->loop, &net->housekeeping);

@@ -35,7 +35,7 @@ void net_stop(Net *net);
 void net_destroy(Net *net);
 // From any thread: makes the loop poll. `net` is a Net.
 void net_wake(void *net);
-// False, with nothing done, if the system is out of memory.
+// False, with nothing done, if no thread can be started.
 bool net_work(Net *net, Job *job);
 // Closes the connection of that id, with any messages that it has yet to hand over. False once it
 // is gone, which a held one is only after it has been resumed.

@@ -1,4 +1,5 @@
-#include "server/net/receive.h"
+// From a connection's bytes to its messages, with fair turns and back-pressure.
+#include "server/net/connection_state.h"
 
 #include "base/log.h"
 #include "base/platform/socket.h"

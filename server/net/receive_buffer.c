@@ -126,8 +126,7 @@ ScanResult receive_buffer_next(ReceiveBuffer *buffer, size_t max_message, Incomi
 }
 
 void receive_buffer_report_progress(ReceiveBuffer *buffer, const ConnectionHandlers *handlers) {
-    if (handlers->progress && buffer->scan.size > LEAST_STREAMED && !buffer->cut &&
-        !buffer->refusal.code)
+    if (buffer->scan.size > LEAST_STREAMED && !buffer->cut && !buffer->refusal.code)
         handlers->progress(&buffer->early_stats, buffer->block + buffer->start, kept_size(buffer));
 }
 

@@ -1,4 +1,5 @@
-#include "server/net/send.h"
+// Writes a connection's output to its socket, and shuts it down after the last.
+#include "server/net/connection_state.h"
 
 #include "base/log.h"
 

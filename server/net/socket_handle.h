@@ -1,7 +1,9 @@
-// A libuv handle for a TCP or Unix socket, and an address as text.
+// libuv's handles: one for a TCP or Unix socket, and how a loop closes them.
 #pragma once
 
 #include <uv.h>
+
+enum { ADDRESS_SIZE = 80 }; // of an address as text
 
 typedef union SocketHandle {
     uv_handle_t handle;
@@ -16,7 +18,15 @@ static inline intptr_t socket_number(const SocketHandle *socket) {
     return (intptr_t)number;
 }
 
-enum { ADDRESS_SIZE = 80 };
+static inline void close_handle(uv_handle_t *handle, void *unused) {
+    (void)unused;
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
 
-// HOST:PORT, or [HOST]:PORT for IPv6.
-void format_address(const struct sockaddr_storage *address, char text[ADDRESS_SIZE]);
+// Closes the handles that are left, and then the loop.
+static inline void event_loop_finish(uv_loop_t *loop) {
+    uv_walk(loop, close_handle, NULL);
+    uv_run(loop, UV_RUN_DEFAULT);
+    uv_loop_close(loop);
+}

@@ -1,9 +1,8 @@
-#include "server/net/watchdog.h"
-
+// Finds connections whose peer has gone, has stalled or has missed a deadline.
 #include "base/log.h"
 #include "base/platform/socket.h"
 #include "server/net/connection.h"
-#include "server/net/send.h"
+#include "server/net/connection_state.h"
 
 #define STALL_SECONDS 5
 enum { WATCH_MILLISECONDS = 20 };

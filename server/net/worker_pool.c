@@ -1,33 +1,26 @@
 #include "server/net/worker_pool.h"
 
-#include "base/allocator.h"
-
-typedef struct QueuedJob {
-    ListNode link;
-    Job *job;
-} QueuedJob;
-
-static QueuedJob *take_first(ListNode *list) {
+static Job *take_first(ListNode *list) {
     if (list_empty(list))
         return NULL;
-    QueuedJob *queued = CONTAINER(list->next, QueuedJob, link);
-    list_remove(&queued->link);
-    return queued;
+    Job *job = CONTAINER(list->next, Job, link);
+    list_remove(&job->link);
+    return job;
 }
 
 static void work(void *context) {
     WorkerPool *workers = context;
     lock_acquire(&workers->lock);
     while (!workers->stopping) {
-        QueuedJob *queued = take_first(&workers->waiting);
-        if (!queued) {
+        Job *job = take_first(&workers->waiting);
+        if (!job) {
             condition_wait(&workers->more, &workers->lock);
             continue;
         }
         lock_release(&workers->lock);
-        queued->job->run(queued->job);
+        job->run(job);
         lock_acquire(&workers->lock);
-        list_append(&workers->finished, &queued->link);
+        list_append(&workers->finished, &job->link);
         workers->wake(workers->context);
     }
     lock_release(&workers->lock);
@@ -56,13 +49,11 @@ bool workers_add(WorkerPool *workers, Job *job) {
     size_t count = workers->thread_count;
     if (workers->jobs >= count && count < MOST_WORKERS)
         workers->thread_count += thread_start(&workers->threads[count], work, workers);
-    QueuedJob *queued = workers->thread_count ? mem_zalloc_over_budget(sizeof *queued) : NULL;
-    if (!queued)
+    if (!workers->thread_count)
         return false;
-    queued->job = job;
     workers->jobs++;
     lock_acquire(&workers->lock);
-    list_append(&workers->waiting, &queued->link);
+    list_append(&workers->waiting, &job->link);
     lock_release(&workers->lock);
     condition_wake_one(&workers->more);
     return true;
@@ -71,12 +62,10 @@ bool workers_add(WorkerPool *workers, Job *job) {
 void workers_collect(WorkerPool *workers) {
     while (workers->jobs) {
         lock_acquire(&workers->lock);
-        QueuedJob *queued = take_first(&workers->finished);
+        Job *job = take_first(&workers->finished);
         lock_release(&workers->lock);
-        if (!queued)
+        if (!job)
             return;
-        Job *job = queued->job;
-        mem_release(queued);
         workers->jobs--;
         job->done(job);
     }

@@ -2,7 +2,6 @@
 // clients' work, and a short job never waits behind long ones.
 #pragma once
 
-#include "base/linked_list.h"
 #include "base/platform/thread.h"
 #include "server/net/job.h"
 
