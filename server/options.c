@@ -34,7 +34,6 @@ static const char HELP[] =
     "  --demo               show the built-in demo\n"
     "  --help, --version\n";
 
-// Those from FLAG_HEADLESS on take no value.
 typedef enum Flag {
     FLAG_LISTEN,
     FLAG_SIZE,
@@ -55,23 +54,26 @@ typedef enum Flag {
     FLAG_COUNT,
 } Flag;
 
-static const char *const FLAGS[FLAG_COUNT] = {
-    [FLAG_LISTEN] = "--listen",
-    [FLAG_SIZE] = "--size",
-    [FLAG_BACKEND] = "--backend",
-    [FLAG_GPU] = "--gpu",
-    [FLAG_THREADS] = "--threads",
-    [FLAG_MAX_MEMORY] = "--max-memory",
-    [FLAG_MAX_MESSAGE] = "--max-message",
-    [FLAG_TOKEN_FILE] = "--token-file",
-    [FLAG_HISTORY] = "--history",
-    [FLAG_RECORD] = "--record",
-    [FLAG_RECORD_PRECISION] = "--record-precision",
-    [FLAG_PLAY] = "--play",
-    [FLAG_HEADLESS] = "--headless",
-    [FLAG_DEMO] = "--demo",
-    [FLAG_HELP] = "--help",
-    [FLAG_VERSION] = "--version",
+static const struct {
+    const char *name;
+    const char *expected; // NULL if it takes no value
+} FLAGS[FLAG_COUNT] = {
+    [FLAG_LISTEN] = {"--listen", "HOST:PORT, as in 127.0.0.1:7733, or unix:PATH"},
+    [FLAG_SIZE] = {"--size", "WxH, as in 1280x720, up to 16384 a side and 67108864 pixels"},
+    [FLAG_BACKEND] = {"--backend", "auto, gl or cpu"},
+    [FLAG_GPU] = {"--gpu", "0 to 1023"},
+    [FLAG_THREADS] = {"--threads", "1 to 1024"},
+    [FLAG_MAX_MEMORY] = {"--max-memory", "a size of at least 1M, as in 512M or 2G"},
+    [FLAG_MAX_MESSAGE] = {"--max-message", "a size under 4G, as in 512M"},
+    [FLAG_TOKEN_FILE] = {"--token-file", "a file"},
+    [FLAG_HISTORY] = {"--history", "a size, as in 0 or 2G"},
+    [FLAG_RECORD] = {"--record", "a file"},
+    [FLAG_RECORD_PRECISION] = {"--record-precision", "a length above 0, as in 0.001"},
+    [FLAG_PLAY] = {"--play", "a file"},
+    [FLAG_HEADLESS] = {"--headless", NULL},
+    [FLAG_DEMO] = {"--demo", NULL},
+    [FLAG_HELP] = {"--help", NULL},
+    [FLAG_VERSION] = {"--version", NULL},
 };
 
 // Reads digits up to `end`, and returns what follows that, or NULL.
@@ -140,73 +142,64 @@ static bool read_token(Options *options, const char *path, Error *error) {
     return set_token(options, (Text){bytes + mark, size - mark}, "--token-file", error);
 }
 
-// Returns what was expected if the value is not that, or else NULL.
-static const char *parse_value(Options *options, Flag flag, const char *value) {
+// False if the value is not what the flag expects.
+static bool parse_value(Options *options, Flag flag, const char *value) {
     static const char *const BACKENDS[] = {"auto", "gl", "cpu"};
+    char *rest;
     switch (flag) {
     case FLAG_LISTEN:
-        return parse_address(options, value) ? NULL
-                                             : "HOST:PORT, as in 127.0.0.1:7733, or unix:PATH";
+        return parse_address(options, value);
     case FLAG_SIZE:
         options->sized = true;
         value = parse_integer(value, 'x', 1, LIMIT_SIDE, &options->width);
         return value &&
-                       parse_integer(value, '\0', 1, MIN(LIMIT_SIDE, LIMIT_PIXELS / options->width),
-                                     &options->height)
-                   ? NULL
-                   : "WxH, as in 1280x720, up to 16384 a side and 67108864 pixels";
+               parse_integer(value, '\0', 1, MIN(LIMIT_SIDE, LIMIT_PIXELS / options->width),
+                             &options->height);
     case FLAG_BACKEND:
         for (options->backend = 0; options->backend < COUNT_OF(BACKENDS); options->backend++)
             if (!strcmp(value, BACKENDS[options->backend]))
-                return NULL;
-        return "auto, gl or cpu";
+                return true;
+        return false;
     case FLAG_GPU:
-        return parse_integer(value, '\0', 0, 1023, &options->gpu) ? NULL : "0 to 1023";
+        return parse_integer(value, '\0', 0, 1023, &options->gpu);
     case FLAG_THREADS:
-        return parse_integer(value, '\0', 1, 1024, &options->threads) ? NULL : "1 to 1024";
+        return parse_integer(value, '\0', 1, 1024, &options->threads);
     case FLAG_MAX_MEMORY:
-        return parse_bytes(value, 1 << 20, 0x1p60, &options->max_memory)
-                   ? NULL
-                   : "a size of at least 1M, as in 512M or 2G";
+        return parse_bytes(value, 1 << 20, 0x1p60, &options->max_memory);
     case FLAG_MAX_MESSAGE:
-        return parse_bytes(value, 64, 0x1p32 - 1, &options->max_message)
-                   ? NULL
-                   : "a size under 4G, as in 512M";
+        return parse_bytes(value, 64, 0x1p32 - 1, &options->max_message);
     case FLAG_HISTORY:
         options->has_history = true;
-        return parse_bytes(value, 0, 0x1p60, &options->history) ? NULL : "a size, as in 0 or 2G";
-    case FLAG_RECORD_PRECISION: {
-        char *rest;
+        return parse_bytes(value, 0, 0x1p60, &options->history);
+    case FLAG_RECORD_PRECISION:
         options->precision = strtod(value, &rest);
         return !*rest && options->precision >= LIMIT_FINEST &&
-                       options->precision <= 1 / LIMIT_FINEST
-                   ? NULL
-                   : "a length above 0, as in 0.001";
-    }
+               options->precision <= 1 / LIMIT_FINEST;
     default:
         *(flag == FLAG_RECORD ? &options->record : &options->play) = value;
-        return NULL;
+        return true;
     }
 }
 
 static bool apply_flag(Options *options, Flag flag, const char *value, Error *error) {
-    if ((flag < FLAG_HEADLESS) != (value != NULL))
-        return INVALID(error, "%s %s", FLAGS[flag], value ? "takes no value" : "needs a value");
+    if (!FLAGS[flag].expected != !value)
+        return INVALID(error, "%s %s", FLAGS[flag].name,
+                       value ? "takes no value" : "needs a value");
     options->headless |= flag == FLAG_HEADLESS;
     options->demo |= flag == FLAG_DEMO;
     if (flag == FLAG_TOKEN_FILE)
         return read_token(options, value, error);
-    const char *wanted = value ? parse_value(options, flag, value) : NULL;
-    return !wanted || INVALID(error, "%s: expected %s, got \"%s\"", FLAGS[flag], wanted,
-                              text_show(text_of(value)).text);
+    return !value || parse_value(options, flag, value) ||
+           INVALID(error, "%s: expected %s, got \"%s\"", FLAGS[flag].name, FLAGS[flag].expected,
+                   text_show(text_of(value)).text);
 }
 
 static Flag find_flag(Text name, Error *error) {
     Guess guess = {.typed = name};
     for (Flag flag = 0; flag < FLAG_COUNT; flag++) {
-        if (text_is(name, FLAGS[flag]))
+        if (text_is(name, FLAGS[flag].name))
             return flag;
-        guess_offer(&guess, FLAGS[flag]);
+        guess_offer(&guess, FLAGS[flag].name);
     }
     if (text_is(name, "-h"))
         return FLAG_HELP;
@@ -229,8 +222,10 @@ Parsed options_parse(Options *options, int count, char **arguments, Error *error
             fputs(flag == FLAG_HELP ? HELP : "spritecast-server " SPRITECAST_VERSION "\n", stdout);
             return PARSED_DONE;
         }
-        value = value ? value + 1 : flag < FLAG_HEADLESS && i + 1 < count ? arguments[++i] : NULL;
-        if (flag == FLAG_COUNT || !apply_flag(options, flag, value, error))
+        if (flag == FLAG_COUNT)
+            return PARSED_WRONG;
+        value = value ? value + 1 : FLAGS[flag].expected && i + 1 < count ? arguments[++i] : NULL;
+        if (!apply_flag(options, flag, value, error))
             return PARSED_WRONG;
     }
     if (!*options->host && !options->path)
