@@ -24,7 +24,7 @@ static void note_failure(Session *session, const Call *call) {
     NotificationError failure = {call->error, text_show(call->name)};
     const bool answered = session->request.message.request;
     // A person's page shows their own refusals, which are no news to the others.
-    if (!answered || !participant_has_joined(&session->seat->participant))
+    if (!answered || !participant_has_joined(&session->request.seat->participant))
         hud_stats_set_error(hud_stats, failure.method.text, &call->error);
     if (answered)
         return;
@@ -74,79 +74,43 @@ static void reply(Request *request) {
             note_failure(session_of(request), &call->inner[i]);
 }
 
-static void answer(Session *session, MethodId method) {
-    SeatRegistry *registry = session->context->registry;
-    Request *request = &session->request;
-    LiveScene *live = registry->live;
-    switch (method) {
-    case METHOD_HELLO:
-        request_hello(session);
-        break;
-    case METHOD_SYNC:
-        request_sync(session);
-        break;
-    case METHOD_SUBSCRIBE:
-        request_subscribe(session);
-        break;
-    case METHOD_SCREENSHOT:
-        request_screenshot(request, session->seat);
-        break;
-    case METHOD_PICK:
-        request_pick(request, live);
-        break;
-    case METHOD_QUERY:
-        request_query(request, live);
-        break;
-    case METHOD_COLLIDE:
-        request_collide(request, live);
-        break;
-    case METHOD_GET:
-        request_get(request, live, &registry->ranges);
-        break;
-    case METHOD_LIST:
-        request_list(request, session->seat);
-        break;
-    case METHOD_SERIES:
-        request_series(request, &live->scene.settings);
-        break;
-    case METHOD_STATS:
-        request_stats(request, live, registry->render_queue, registry->hud_stats.clients);
-        break;
-    case METHOD_INPUT:
-        request_input(request, session->seat, &session->context->waiters);
-        mirrored_announce_clock(&session->context->mirrored);
-        break;
-    case METHOD_PLAYBACK:
-        request_playback(request, live, &session->context->waiters);
-        break;
-    case METHOD_EXPORT:
-        request_export(session);
-        break;
-    case METHOD_PANEL:
-        write_panel(&request->result, session->seat);
-        break;
-    default:
-        error_set(request_error(request), ERROR_UNSUPPORTED, "this server cannot answer it");
-    }
+static void request_panel(Request *request) {
+    write_panel(&request->result, request->seat);
 }
 
-static bool scene_is_ready(Request *request) {
-    return request->cancelled || !live_seeking(session_of(request)->live);
+// The methods that change no scene.
+static const struct {
+    RequestStep answer;
+    bool acts;          // it does something, so it is of use even if the client has gone
+    bool reads_objects; // so it waits for a seek to end
+} REQUESTS[METHOD_COUNT] = {
+    [METHOD_HELLO] = {request_hello, .acts = true},
+    [METHOD_INPUT] = {request_input, .acts = true},
+    [METHOD_PLAYBACK] = {request_playback, .acts = true},
+    [METHOD_SYNC] = {.answer = request_sync},
+    [METHOD_SUBSCRIBE] = {.answer = request_subscribe},
+    [METHOD_SCREENSHOT] = {.answer = request_screenshot},
+    [METHOD_STATS] = {.answer = request_stats},
+    [METHOD_PANEL] = {.answer = request_panel},
+    [METHOD_PICK] = {request_pick, .reads_objects = true},
+    [METHOD_QUERY] = {request_query, .reads_objects = true},
+    [METHOD_COLLIDE] = {request_collide, .reads_objects = true},
+    [METHOD_GET] = {request_get, .reads_objects = true},
+    [METHOD_LIST] = {request_list, .reads_objects = true},
+    [METHOD_SERIES] = {request_series, .reads_objects = true},
+    [METHOD_EXPORT] = {request_export, .reads_objects = true},
+};
+
+static bool is_answerable(Request *request) {
+    return !REQUESTS[request->message.call.method].reads_objects || request->cancelled ||
+           !live_seeking(request->live);
 }
 
 static void answer_unless_abandoned(Request *request) {
     MethodId method = request->message.call.method;
-    // What a client that has gone still asks is of use only if it does something.
-    bool acts = method == METHOD_HELLO || method == METHOD_INPUT || method == METHOD_PLAYBACK;
-    request->cancelled = !acts && connection_abandoned(request->connection);
+    request->cancelled = !REQUESTS[method].acts && connection_abandoned(request->connection);
     if (!request->cancelled)
-        answer(session_of(request), method);
-}
-
-static bool reads_objects(MethodId method) {
-    return method == METHOD_PICK || method == METHOD_QUERY || method == METHOD_COLLIDE ||
-           method == METHOD_GET || method == METHOD_LIST || method == METHOD_SERIES ||
-           method == METHOD_EXPORT;
+        REQUESTS[method].answer(request);
 }
 
 static bool reads_camera(MethodId method) {
@@ -164,7 +128,7 @@ static void note_controls(Session *session, const Call *call) {
 
 static void dispatch(Request *request) {
     Session *session = session_of(request);
-    LiveScene *live = session->live;
+    LiveScene *live = request->live;
     Call *call = &request->message.call;
     RawMessage raw = piece_of(&request->incoming);
     multipart_join(&session->multipart, call, &request->message.arena,
@@ -184,11 +148,8 @@ static void dispatch(Request *request) {
         note_controls(session, call);
         if (live->recorder)
             session_await_disk(session, MIN(DISK_BACKLOG, mem_limit() / 8), NULL);
-    } else if (reads_objects(call->method)) {
-        request_wait_until(request, &session->context->waiters, scene_is_ready,
-                           answer_unless_abandoned);
     } else {
-        answer_unless_abandoned(request);
+        request_wait_until(request, is_answerable, answer_unless_abandoned);
     }
 }
 
@@ -231,7 +192,7 @@ static void begin_call(Request *request) {
         request_work(request, true, decode_and_prepare, dispatch);
         return;
     }
-    prefetch_objects(&session_of(request)->live->scene, &request->incoming);
+    prefetch_objects(&request->live->scene, &request->incoming);
     decode(request);
     if (!connection_admitted(request->connection) && call->error.code != ERROR_BAD_MESSAGE &&
         (call->error.code || call->method != METHOD_HELLO))

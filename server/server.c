@@ -9,7 +9,7 @@
 #include "server/methods/streaming_stats.h"
 #include "server/requests/request.h"
 #include "server/ui/seat/change_notify.h"
-#include "server/ui/seat/hover_pick.h"
+#include "server/ui/seat/pointer_pick.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -49,7 +49,8 @@ static void server_stop(void *context, const char *why) {
 }
 
 static double poll_seats(SeatRegistry *registry) {
-    double wait = seat_registry_poll(registry);
+    hud_stats_poll(&registry->hud_stats, net_bytes_received(registry->net));
+    double wait = frame_history_expire(&registry->history);
     LIST_EACH(link, &registry->seats) {
         Seat *seat = CONTAINER(link, Seat, link);
         seat_expire_frames(seat);

@@ -1,4 +1,5 @@
 // `export`.
+#include "server/requests/handlers.h"
 #include "server/requests/session.h"
 
 static Exporter *begin_export(LiveScene *live, double precision) {
@@ -46,14 +47,14 @@ static void after_piece(Request *request) {
         end_export(session);
 }
 
-void request_export(Session *session) {
-    Request *request = &session->request;
+void request_export(Request *request) {
+    Session *session = session_of(request);
     const Arg *args = request_args(request), *precision = &args[EXPORT_PRECISION];
     const uint64_t offset = (uint64_t)args[EXPORT_OFFSET].number[0];
     if (!offset) {
         end_export(session);
         session->exporter =
-            begin_export(session->live, arg_given(precision) ? precision->number[0] : 0);
+            begin_export(request->live, arg_given(precision) ? precision->number[0] : 0);
     }
     if (!offset && !session->exporter)
         error_set_no_memory(request_error(request));

@@ -37,7 +37,7 @@ static void end_job(Job *job) {
 void request_work(Request *request, bool slow, RequestStep work, RequestStep next) {
     request->work = work;
     request->job = (Job){.run = run_job, .done = end_job};
-    if (slow && net_work(request->net, &request->job)) {
+    if (slow && net_work(request->seat->registry->net, &request->job)) {
         request_wait(request, next);
         return;
     }
@@ -46,11 +46,10 @@ void request_work(Request *request, bool slow, RequestStep work, RequestStep nex
         next(request);
 }
 
-void request_wait_until(Request *request, ListNode *waiters, bool (*ready)(Request *request),
-                        RequestStep next) {
+void request_wait_until(Request *request, bool (*ready)(Request *request), RequestStep next) {
     if (!ready(request)) {
         request->ready = ready;
-        list_append(waiters, &request->wait);
+        list_append(request->waiters, &request->wait);
         request_wait(request, next);
     } else if (next) {
         next(request);
@@ -83,18 +82,17 @@ void *request_keep(Request *request, const void *block) {
     return kept;
 }
 
-bool request_picture_size(Request *request, const Scene *scene, const Arg *size, int *width,
-                          int *height) {
-    *width = arg_given(size) ? (int)size->number[0] : scene->width;
-    *height = arg_given(size) ? (int)size->number[1] : scene->height;
+bool request_picture_size(Request *request, const Arg *size, int *width, int *height) {
+    *width = arg_given(size) ? (int)size->number[0] : request->live->scene.width;
+    *height = arg_given(size) ? (int)size->number[1] : request->live->scene.height;
     return *width * *height <= LIMIT_PIXELS ||
            FAIL(request_error(request), ERROR_LIMIT_EXCEEDED,
                 "size: %d x %d pixels, but the limit is %d in all", *width, *height, LIMIT_PIXELS);
 }
 
-Scene *request_scene(Request *request, LiveScene *live, const Arg *step) {
+Scene *request_scene(Request *request, const Arg *step) {
     if (!arg_given(step))
-        return &live->scene;
-    Scene *past = past_scene_at(live, step->number[0], request_error(request));
+        return &request->live->scene;
+    Scene *past = past_scene_at(request->live, step->number[0], request_error(request));
     return past ? request_keep(request, past) : NULL;
 }

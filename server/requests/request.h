@@ -1,7 +1,7 @@
 // A call that is being answered. One that takes time holds its own connection and no other.
 #pragma once
 
-#include "server/live/rewind.h"
+#include "server/ui/seat/seat.h"
 
 // More rows than this are worked through off the network thread.
 enum { MANY_ROWS = 1 << 14 };
@@ -11,8 +11,10 @@ typedef void (*RequestStep)(Request *request);
 
 // A step writes `result`, or sets the call's error.
 struct Request {
-    Net *net;
     Connection *connection;
+    Seat *seat;
+    LiveScene *live;
+    ListNode *waiters; // the server's calls that are polled
     RequestStep reply; // the last step of every call
 
     Incoming incoming; // the bytes of `message`
@@ -24,7 +26,7 @@ struct Request {
     RequestStep work, next;
     Job job;
 
-    ListNode wait; // in the list of those that are polled
+    ListNode wait; // in `waiters`
     bool (*ready)(Request *request);
 };
 
@@ -44,9 +46,8 @@ void request_step(Request *request, RequestStep step);
 void request_work(Request *request, bool slow, RequestStep work, RequestStep next);
 // Waits until request_resume().
 void request_wait(Request *request, RequestStep next);
-// Waits in `waiters` until it is `ready`.
-void request_wait_until(Request *request, ListNode *waiters, bool (*ready)(Request *request),
-                        RequestStep next);
+// Waits until it is `ready`.
+void request_wait_until(Request *request, bool (*ready)(Request *request), RequestStep next);
 
 // `request` is a Request.
 void request_resume(void *request);
@@ -57,8 +58,7 @@ void *request_task(Request *request, size_t size);
 // Takes over a reference-counted block for the rest of the call. As above for NULL.
 void *request_keep(Request *request, const void *block);
 // A `size` key's value, or else the frame's size. False, with the error set, past the limit.
-bool request_picture_size(Request *request, const Scene *scene, const Arg *size, int *width,
-                          int *height);
+bool request_picture_size(Request *request, const Arg *size, int *width, int *height);
 // The scene at a `step` key's value, kept for the call, or else the present one. NULL, with the
 // error set, if that is not to be had.
-Scene *request_scene(Request *request, LiveScene *live, const Arg *step);
+Scene *request_scene(Request *request, const Arg *step);

@@ -114,13 +114,14 @@ static bool take_underlay(Request *request, RenderRequest *render) {
            INVALID(request_error(request), "_pixels: expected 4 bytes for each pixel");
 }
 
-void request_screenshot(Request *request, Seat *seat) {
+void request_screenshot(Request *request) {
     const Arg *args = request_args(request), *camera = &args[SCREENSHOT_CAMERA];
     const Arg *field = &args[SCREENSHOT_FIELD];
     RenderRequest render = {
-        .seat = seat,
+        .seat = request->seat,
         .viewport = {.scale = args[SCREENSHOT_SCALE].number[0],
-                     .overlay = overlay_level_for(seat, arg_int(&args[SCREENSHOT_OVERLAY])),
+                     .overlay =
+                         overlay_level_for(request->seat, arg_int(&args[SCREENSHOT_OVERLAY])),
                      .hides_ticks = !arg_int(&args[SCREENSHOT_TICKS]),
                      .hides_guides = !arg_int(&args[SCREENSHOT_GUIDES])},
         .job.drawing = {.supersample = arg_int(&args[SCREENSHOT_SUPERSAMPLE]),
@@ -130,10 +131,10 @@ void request_screenshot(Request *request, Seat *seat) {
         .look = arg_given(&args[SCREENSHOT_LOOK]) ? &args[SCREENSHOT_LOOK] : NULL,
         .field = arg_given(field) ? field->text : (Text){0}};
     if (arg_given(&args[SCREENSHOT_STEP]) &&
-        !(render.past = request_scene(request, seat->registry->live, &args[SCREENSHOT_STEP])))
+        !(render.past = request_scene(request, &args[SCREENSHOT_STEP])))
         return;
-    if (request_picture_size(request, &seat->registry->live->scene, &args[SCREENSHOT_SIZE],
-                             &render.viewport.width, &render.viewport.height) &&
+    if (request_picture_size(request, &args[SCREENSHOT_SIZE], &render.viewport.width,
+                             &render.viewport.height) &&
         take_underlay(request, &render))
         request_render(request, &render, drawn);
 }

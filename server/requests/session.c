@@ -49,8 +49,7 @@ static void write_limits(MsgpackWriter *writer, const ServerContext *context) {
 }
 
 static void answer_hello(Request *request) {
-    const Session *session = session_of(request);
-    const ServerContext *context = session->context;
+    const ServerContext *context = session_of(request)->context;
     bool before = mem_allow_over_budget(true);
     MsgpackWriter *result = &request->result;
     write_map(result, 9);
@@ -60,14 +59,14 @@ static void answer_hello(Request *request) {
     write_string(write_key(result, "backend"),
                  render_queue_backend(context->registry->render_queue));
     write_array(write_key(result, "size"), 2);
-    write_int(result, session->live->scene.width);
-    write_int(result, session->live->scene.height);
+    write_int(result, request->live->scene.width);
+    write_int(result, request->live->scene.height);
     write_array(write_key(result, "methods"), METHOD_COUNT);
     for (int method = 0; method < METHOD_COUNT; method++)
         write_string(result, METHODS[method].name);
     write_limits(write_key(result, "limits"), context);
     write_int(write_key(result, "_connection"), (int64_t)connection_id(request->connection));
-    write_scene_summary(write_key(result, "_scene"), session->live);
+    write_scene_summary(write_key(result, "_scene"), request->live);
     mem_allow_over_budget(before);
 }
 
@@ -77,14 +76,13 @@ static bool has_replaced(Request *request) {
     const Arg *last = &request_args(request)[HELLO_REPLACES];
     return !arg_given(last) || connection_abandoned(request->connection) ||
            (uint64_t)last->number[0] == connection_id(request->connection) ||
-           !net_drop_connection(request->net, (uint64_t)last->number[0]);
+           !net_drop_connection(request->seat->registry->net, (uint64_t)last->number[0]);
 }
 
-void request_hello(Session *session) {
-    const ServerContext *context = session->context;
-    Request *request = &session->request;
-    const Arg *token = &request_args(request)[HELLO_TOKEN],
-              *name = &request_args(request)[HELLO_NAME];
+void request_hello(Request *request) {
+    Session *session = session_of(request);
+    ServerContext *context = session->context;
+    const Arg *args = request_args(request), *token = &args[HELLO_TOKEN];
     if (*context->token && (arg_given(token) ? !is_token(context, token->text)
                                              : !connection_admitted(request->connection))) {
         error_set(request_error(request), ERROR_UNAUTHORIZED,
@@ -93,28 +91,27 @@ void request_hello(Session *session) {
         return;
     }
     connection_set_admitted(request->connection, true);
-    if (arg_given(name))
-        session->name = text_show(name->text);
-    if (arg_given(&request_args(request)[HELLO_COMMAND])) {
+    if (arg_given(&args[HELLO_NAME]))
+        session->name = text_show(args[HELLO_NAME].text);
+    if (arg_given(&args[HELLO_COMMAND])) {
         mem_release(context->registry->command);
-        context->registry->command = text_copy(request_args(request)[HELLO_COMMAND].text);
+        context->registry->command = text_copy(args[HELLO_COMMAND].text);
     }
-    if (arg_given(&request_args(request)[HELLO_TIME]))
-        mirrored_hello(&session->context->mirrored, &session->mirrored, request_args(request));
+    if (arg_given(&args[HELLO_TIME]))
+        mirrored_hello(&context->mirrored, &session->mirrored, args);
     else
-        request_wait_until(request, &session->context->waiters, has_replaced, answer_hello);
+        request_wait_until(request, has_replaced, answer_hello);
 }
 
 static bool is_on_disk(Request *request) {
-    const Session *session = session_of(request);
-    return recorder_written(session->live->recorder) >= session->disk_position;
+    return recorder_written(request->live->recorder) >= session_of(request)->disk_position;
 }
 
 void session_await_disk(Session *session, uint64_t backlog, RequestStep next) {
-    const Recorder *recorder = session->live->recorder;
+    const Recorder *recorder = session->request.live->recorder;
     if (recorder && recorder_queued(recorder) > backlog) {
         session->disk_position = recorder_queued(recorder) - backlog;
-        request_wait_until(&session->request, &session->context->waiters, is_on_disk, next);
+        request_wait_until(&session->request, is_on_disk, next);
     } else if (next) {
         next(&session->request);
     }
@@ -133,7 +130,7 @@ static void write_lost_events(MsgpackWriter *writer, size_t count) {
 
 static void answer_sync(Request *request) {
     Session *session = session_of(request);
-    LiveScene *live = session->live;
+    LiveScene *live = request->live;
     if (!request->message.request) // nobody would hear of the failures
         return;
     const Error *stopped = live->recorder && !session->recorder_error_reported
@@ -141,7 +138,7 @@ static void answer_sync(Request *request) {
                                : NULL;
     live_announce_camera(live);
     events_flush(live->events, &session->subscriber);
-    notify_poll(session->seat, true);
+    notify_poll(request->seat, true);
     bool before = mem_allow_over_budget(true);
     MsgpackWriter *result = &request->result;
     size_t lost = session->subscriber.lost;
@@ -166,12 +163,11 @@ static void await_recording(Request *request) {
     session_await_disk(session_of(request), 0, answer_sync);
 }
 
-void request_sync(Session *session) {
-    Request *request = &session->request;
+void request_sync(Request *request) {
     if (arg_int(&request_args(request)[SYNC_FRAME]))
         request_render(
             request,
-            &(RenderRequest){.seat = session->seat,
+            &(RenderRequest){.seat = request->seat,
                              .job = {.drawing.supersample = 1, .destination = TO_NOWHERE}},
             await_recording);
     else
@@ -179,22 +175,22 @@ void request_sync(Session *session) {
 }
 
 static void session_subscribe(Session *session, unsigned events) {
-    LiveScene *live = session->live;
+    LiveScene *live = session->request.live;
     unsigned before = session->subscriber.events;
     if (!events && !before)
         return;
     const unsigned by_any = live->events->subscribed;
     live_before_subscribe(live);
     events_subscribe(live->events, &session->subscriber, events);
-    notify_subscribed(session->seat, before);
+    notify_subscribed(session->request.seat, before);
     // The help and the controls show these.
     live->version +=
         ((by_any ^ live->events->subscribed) & (1U << EVENT_KEY | 1U << EVENT_CONTROL)) != 0;
 }
 
-void request_subscribe(Session *session) {
-    session_subscribe(session,
-                      (unsigned)arg_int(&request_args(&session->request)[SUBSCRIBE_EVENTS]));
+void request_subscribe(Request *request) {
+    session_subscribe(session_of(request),
+                      (unsigned)arg_int(&request_args(request)[SUBSCRIBE_EVENTS]));
 }
 
 Session *session_create(ServerContext *context, Connection *connection, RequestStep reply) {
@@ -205,38 +201,39 @@ Session *session_create(ServerContext *context, Connection *connection, RequestS
         mem_release(session);
         return NULL;
     }
-    *session =
-        (Session){.request = {.net = registry->net, .connection = connection, .reply = reply},
-                  .context = context,
-                  .live = registry->live,
-                  .subscriber = {.connection = connection},
-                  .mirrored = {.connection = connection},
-                  .seat = seat};
+    session->request = (Request){.connection = connection,
+                                 .seat = seat,
+                                 .live = registry->live,
+                                 .waiters = &context->waiters,
+                                 .reply = reply};
+    session->context = context;
+    session->subscriber.connection = session->mirrored.connection = connection;
     connection_set_admitted(connection, !*context->token);
     registry->hud_stats.clients++;
     return session;
 }
 
 void session_abandon(void *context) {
-    Session *session = context;
-    session->request.cancelled = true;
-    if (session->seat->rendering)
-        render_request_cancel(session->seat->rendering);
+    Request *request = &((Session *)context)->request;
+    request->cancelled = true;
+    if (request->seat->rendering)
+        render_request_cancel(request->seat->rendering);
 }
 
 void session_destroy(void *context) {
     Session *session = context;
+    Request *request = &session->request;
     session_subscribe(session, 0);
-    seat_leave(session->seat);
+    seat_leave(request->seat);
     mirrored_leave(&session->context->mirrored, &session->mirrored);
-    timeline_remove(session->live, &session->timeline);
+    timeline_remove(request->live, &session->timeline);
     session->context->registry->hud_stats.clients--;
     session->context->registry->programs -= session->has_controls;
-    session->live->version += session->has_controls;
+    request->live->version += session->has_controls;
     multipart_finish(&session->multipart);
     batch_finish(&session->batch);
     mem_release(session->exporter);
     DYN_ARRAY_FINISH(&session->failures);
-    writer_finish(&session->request.result);
+    writer_finish(&request->result);
     mem_release(session);
 }

@@ -1,13 +1,10 @@
-// What is kept of a connection from one call to the next, and the calls that are about it.
+// What is kept of a connection from one call to the next.
 #pragma once
 
-#include "server/live/timeline.h"
 #include "server/methods/batch.h"
 #include "server/record/exporter.h"
 #include "server/requests/mirrored_client.h"
 #include "server/requests/request.h"
-#include "server/ui/seat/seat.h"
-#include "server/ui/seat/seat_registry.h"
 
 typedef struct NotificationError {
     Error error;
@@ -27,9 +24,7 @@ typedef struct ServerContext {
 typedef struct Session {
     Request request; // the call in progress
     ServerContext *context;
-    LiveScene *live;
     Subscriber subscriber;
-    Seat *seat;
     ClientTimeline timeline;
     MirroredClient mirrored;
     Multipart multipart;
@@ -52,9 +47,5 @@ Session *session_create(ServerContext *context, Connection *connection, RequestS
 void session_abandon(void *context);
 void session_destroy(void *context);
 
-void request_hello(Session *session);
-void request_sync(Session *session);
-void request_subscribe(Session *session);
-void request_export(Session *session);
 // Holds the call until no more than `backlog` bytes of the recording so far wait for the disk.
 void session_await_disk(Session *session, uint64_t backlog, RequestStep next);

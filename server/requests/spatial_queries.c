@@ -19,13 +19,13 @@ static void pick(Request *request) {
         error_set_no_memory(request_error(request));
 }
 
-void request_pick(Request *request, LiveScene *live) {
+void request_pick(Request *request) {
     const Arg *args = request_args(request);
     const double pixel[] = {args[PICK_X].number[0], args[PICK_Y].number[0]};
     Viewport viewport = {0};
-    Scene *scene = request_scene(request, live, &args[PICK_STEP]);
+    Scene *scene = request_scene(request, &args[PICK_STEP]);
     if (!scene ||
-        !request_picture_size(request, scene, &args[PICK_SIZE], &viewport.width, &viewport.height))
+        !request_picture_size(request, &args[PICK_SIZE], &viewport.width, &viewport.height))
         return;
     request->task = request_keep(request, viewport_snapshot(&viewport, scene, NULL, pixel, NULL));
     if (request->task)
@@ -33,8 +33,7 @@ void request_pick(Request *request, LiveScene *live) {
 }
 
 // Only pixels and anchors depend on the camera, and refitting it can take a pass over the scene.
-static Margins init_views(LiveScene *live, bool refit, View views[2]) {
-    Scene *scene = &live->scene;
+static Margins init_views(Scene *scene, bool refit, View views[2]) {
     Viewport viewport = viewport_of_scene(scene);
     Camera camera = refit ? viewport_camera(&viewport, scene) : scene->settings.camera;
     const Margins margins = viewport_margins(&viewport, scene, &camera);
@@ -138,15 +137,15 @@ static Frame *keep_objects(Request *request, double time, Node *node, Node *othe
     return NULL;
 }
 
-void request_query(Request *request, LiveScene *live) {
+void request_query(Request *request) {
     const Arg *args = request_args(request), *id = &args[QUERY_ID];
-    Scene *scene = &live->scene;
+    Scene *scene = &request->live->scene;
     QueryTask *task = request_task(request, sizeof *task);
     if (!task || !read_region(request, &task->region))
         return;
     request->task = task;
     task->region.cancelled = &request->cancelled;
-    const Margins margins = init_views(live, task->region.kind == REGION_RECT, task->region.views);
+    const Margins margins = init_views(scene, task->region.kind == REGION_RECT, task->region.views);
     region_crop(&task->region, scene->width, scene->height, margins);
     Node *node = arg_given(id) ? find_node(scene, "id", id->text, request_error(request)) : NULL;
     if (node)
@@ -191,9 +190,9 @@ static void collide(Request *request) {
     DYN_ARRAY_FINISH(&collision->pairs);
 }
 
-void request_collide(Request *request, LiveScene *live) {
+void request_collide(Request *request) {
     const Arg *args = request_args(request);
-    const Scene *scene = &live->scene;
+    Scene *scene = &request->live->scene;
     Error *error = request_error(request);
     Node *a = find_node(scene, "a", args[COLLIDE_A].text, error);
     Node *b = a && arg_given(&args[COLLIDE_B]) ? find_node(scene, "b", args[COLLIDE_B].text, error)
@@ -212,7 +211,7 @@ void request_collide(Request *request, LiveScene *live) {
                              .limit = limit_of(&args[COLLIDE_LIMIT]),
                              .cancelled = &request->cancelled};
     // A 2D view may be following a sprite, and needs no refit.
-    init_views(live, collision->flat, collision->views);
+    init_views(scene, collision->flat, collision->views);
     const Arg *flip_y = &args[COLLIDE_FLIP_Y];
     for (size_t space = 0; space < COUNT_OF(collision->views); space++)
         collision->flip_y[space] =

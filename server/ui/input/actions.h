@@ -1,23 +1,23 @@
-// What a user means by their input, and what that depends on.
+// What a user means by their input.
 #pragma once
 
-#include "server/ui/overlay/control_panel.h"
+#include "base/text.h"
 
 typedef enum ActionKind {
     ACTION_ORBIT, // by `x` and `y` pixels
     ACTION_PAN,   // the same
     ACTION_ZOOM,  // by the factor `number`, about the pixel
     ACTION_LOOK,  // along the axis `number`
-    ACTION_UP,    // the next axis is
+    ACTION_UP,    // the axis `number` is, or for -1 the next
     ACTION_FIT,
     ACTION_RESTORE,
     ACTION_LEAD,
     ACTION_TOGGLE_FOLLOW,
+    ACTION_TOGGLE_TRACK,
     ACTION_HIDE,  // the object `id`, or show it unless `on`
     ACTION_CLICK, // at the pixel; it centres the view if `on`, and marks if `number` is 1
     ACTION_MARK,  // the sprite at the pixel
     ACTION_UNMARK,
-    ACTION_TOGGLE_TRACK,
     ACTION_SWATCH,     // under the pointer
     ACTION_DRAG_START, // at the pixel, as are the next two
     ACTION_DRAG_MOVE,
@@ -39,6 +39,10 @@ typedef enum ActionKind {
     ACTION_FULL_SCREEN,
 } ActionKind;
 
+static inline bool action_needs_navigation(ActionKind kind) {
+    return kind <= ACTION_TOGGLE_TRACK;
+}
+
 typedef struct Action {
     ActionKind kind;
     double x, y, number;
@@ -50,13 +54,3 @@ typedef struct Actions {
     Action items[8];
     int count;
 } Actions;
-
-// What the meaning of input depends on.
-typedef struct InputContext {
-    const Panel *panel; // as drawn for this user; only a pointer's input needs it
-    double now;
-    bool at_window, navigation, flat, playing;
-    bool inspects;           // see seat_inspects()
-    bool face_on, on_swatch; // for a press: the scene is flat and faces the user; for a release
-    bool click_subscribed, key_subscribed, select_subscribed; // some client subscribes to them
-} InputContext;

@@ -1,4 +1,4 @@
-// What the files behind input_to_actions.h share.
+// Maps a pointer or key event to actions. It changes nothing but the UI state.
 #pragma once
 
 #include "server/ui/input/actions.h"
@@ -8,23 +8,23 @@
 typedef struct InputHandler {
     UiState *ui;
     const Input *input;
-    const InputContext *context;
     Actions actions;
+
+    // What its meaning depends on.
+    const Panel *panel; // as drawn for this user; only a pointer's input needs it
+    double now;
+    bool at_window, navigation, flat, playing;
+    bool inspects;           // see seat_inspects()
+    bool face_on, on_swatch; // for a press: the scene is flat and faces the user; for a release
+    bool click_subscribed, key_subscribed, select_subscribed; // some client subscribes to them
 } InputHandler;
 
 static inline void emit_action(InputHandler *handler, Action action) {
     handler->actions.items[handler->actions.count++] = action;
 }
 
-// For an action that moves the camera.
-static inline void emit_camera_action(InputHandler *handler, Action action) {
-    if (handler->context->navigation)
-        emit_action(handler, action);
-}
-
 void handle_key(InputHandler *handler);
 void handle_pointer(InputHandler *handler);
-void toggle_help(UiState *ui);
 
 // The press has begun on `widget`, moves, and ends: with a release if `released`.
 void widget_press(InputHandler *handler, const Widget *widget);

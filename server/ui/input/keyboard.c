@@ -2,11 +2,10 @@
 #include "server/ui/input/input_handlers.h"
 
 enum {
-    MOVES_CAMERA = 1, // it moves the camera
-    REPEATS = 2,      // it acts again while it is held
-    WINDOW_ONLY = 4,  // no call may make a file, or take the screen
-    INSPECTS = 8,
-    AT_POINTER = 16, // or without one, in the middle
+    REPEATS = 1,     // it acts again while it is held
+    WINDOW_ONLY = 2, // no call may make a file, or take the screen
+    INSPECTS = 4,
+    AT_POINTER = 8, // or without one, in the middle
 };
 
 #define KEY_ZOOM 0.85
@@ -16,21 +15,21 @@ static const struct {
     Action action;
     unsigned flags;
 } BINDINGS[] = {
-    {"f", {.kind = ACTION_FIT}, MOVES_CAMERA},
-    {"r", {.kind = ACTION_RESTORE}, MOVES_CAMERA},
-    {"x", {.kind = ACTION_LOOK, .number = 0}, MOVES_CAMERA},
-    {"y", {.kind = ACTION_LOOK, .number = 1}, MOVES_CAMERA},
-    {"z", {.kind = ACTION_LOOK, .number = 2}, MOVES_CAMERA},
-    {"u", {.kind = ACTION_UP}, MOVES_CAMERA},
-    {"+", {.kind = ACTION_ZOOM, .number = KEY_ZOOM}, MOVES_CAMERA | REPEATS | AT_POINTER},
-    {"=", {.kind = ACTION_ZOOM, .number = KEY_ZOOM}, MOVES_CAMERA | REPEATS | AT_POINTER},
-    {"-", {.kind = ACTION_ZOOM, .number = 1 / KEY_ZOOM}, MOVES_CAMERA | REPEATS | AT_POINTER},
+    {"f", {.kind = ACTION_FIT}, 0},
+    {"r", {.kind = ACTION_RESTORE}, 0},
+    {"x", {.kind = ACTION_LOOK, .number = 0}, 0},
+    {"y", {.kind = ACTION_LOOK, .number = 1}, 0},
+    {"z", {.kind = ACTION_LOOK, .number = 2}, 0},
+    {"u", {.kind = ACTION_UP, .number = -1}, 0},
+    {"+", {.kind = ACTION_ZOOM, .number = KEY_ZOOM}, REPEATS | AT_POINTER},
+    {"=", {.kind = ACTION_ZOOM, .number = KEY_ZOOM}, REPEATS | AT_POINTER},
+    {"-", {.kind = ACTION_ZOOM, .number = 1 / KEY_ZOOM}, REPEATS | AT_POINTER},
     {"m", {.kind = ACTION_MARK}, INSPECTS | AT_POINTER},
-    {"g", {.kind = ACTION_TOGGLE_TRACK}, INSPECTS | MOVES_CAMERA},
+    {"g", {.kind = ACTION_TOGGLE_TRACK}, INSPECTS},
     {"escape", {.kind = ACTION_UNMARK}, INSPECTS},
     {"a", {.kind = ACTION_SELECT}, INSPECTS},
-    {"l", {.kind = ACTION_LEAD}, MOVES_CAMERA},
-    {"k", {.kind = ACTION_TOGGLE_FOLLOW}, MOVES_CAMERA},
+    {"l", {.kind = ACTION_LEAD}, 0},
+    {"k", {.kind = ACTION_TOGGLE_FOLLOW}, 0},
     {"space", {.kind = ACTION_TOGGLE_PLAY}, 0},
     {"left", {.kind = ACTION_STEP, .number = -1}, REPEATS},
     {"right", {.kind = ACTION_STEP, .number = 1}, REPEATS},
@@ -43,11 +42,6 @@ static const struct {
     {"c", {.kind = ACTION_COPY_PYTHON}, WINDOW_ONLY},
     {"f11", {.kind = ACTION_FULL_SCREEN}, WINDOW_ONLY},
 };
-
-void toggle_help(UiState *ui) {
-    ui->help = !ui->help;
-    ui->version++;
-}
 
 static KeyName *find_held(UiState *ui, const char *name) {
     for (int i = 0; i < MAX_HELD_KEYS; i++)
@@ -63,18 +57,26 @@ static void note_held(UiState *ui, const KeyName *key, bool down) {
         *place = down ? *key : (KeyName){""};
 }
 
+bool ui_state_held_key(const UiState *ui, Input *release) {
+    for (int i = 0; i < MAX_HELD_KEYS; i++)
+        if (*ui->held[i].text) {
+            *release = (Input){.type = KEYBOARD_UP, .key = ui->held[i]};
+            return true;
+        }
+    return false;
+}
+
 // Shift and an arrow do what a short drag would.
 static bool nudge_camera(InputHandler *handler, Text key) {
     const Input *input = handler->input;
     const double pixels = input->height / 36.0;
-    const Action action = {.kind = handler->context->flat || input->modifiers & MODIFIER_ALT
-                                       ? ACTION_PAN
-                                       : ACTION_ORBIT,
+    const Action action = {.kind = handler->flat || input->modifiers & MODIFIER_ALT ? ACTION_PAN
+                                                                                    : ACTION_ORBIT,
                            .x = pixels * (text_is(key, "right") - text_is(key, "left")),
                            .y = pixels * (text_is(key, "down") - text_is(key, "up"))};
     const bool nudges = input->modifiers & MODIFIER_SHIFT && (action.x != 0 || action.y != 0);
     if (nudges)
-        emit_camera_action(handler, action);
+        emit_action(handler, action);
     return nudges;
 }
 
@@ -100,16 +102,15 @@ static void run_key_binding(InputHandler *handler, Text key, bool repeat) {
         return;
     if (!repeat &&
         (text_is(key, "h") || text_is(key, "?") || (text_is(key, "escape") && ui->help))) {
-        toggle_help(ui);
+        ui->help = !ui->help;
+        ui->version++;
         return;
     }
-    if (!repeat && text_is(key, "o") && handler->context->at_window) {
+    if (!repeat && text_is(key, "o") && handler->at_window) {
         ui->objects_open = !ui->objects_open;
         ui->version++;
     }
-    unsigned barred = (handler->context->navigation ? 0 : MOVES_CAMERA) |
-                      (handler->context->at_window ? 0 : WINDOW_ONLY) |
-                      (handler->context->inspects ? 0 : INSPECTS);
+    unsigned barred = (handler->at_window ? 0 : WINDOW_ONLY) | (handler->inspects ? 0 : INSPECTS);
     for (size_t i = 0; i < COUNT_OF(BINDINGS); i++)
         if (text_is(key, BINDINGS[i].key) && !(BINDINGS[i].flags & barred) &&
             (!repeat || BINDINGS[i].flags & REPEATS))
@@ -122,6 +123,6 @@ void handle_key(InputHandler *handler) {
     note_held(handler->ui, &input->key, down);
     emit_action(handler, (Action){.kind = down ? ACTION_KEY : ACTION_KEY_UP});
     // While a client takes keys, the plain ones are its own.
-    if (down && (!handler->context->key_subscribed || input->modifiers & MODIFIER_CTRL))
+    if (down && (!handler->key_subscribed || input->modifiers & MODIFIER_CTRL))
         run_key_binding(handler, text_of(input->key.text), input->repeat);
 }

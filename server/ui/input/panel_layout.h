@@ -4,12 +4,11 @@
 #include "server/ui/input/ui_state.h"
 #include "server/viewport/leader_follower.h"
 
-#include <stdio.h>
-
-#define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
-
 typedef struct PanelOptions {
-    int width, height; // in pixels
+    const UiState *ui;
+    const Look *look;
+    const Scene *scene;
+    double width, height; // in points
     double pixel_ratio;
     bool tools, controls, timeline; // which parts it has
     bool unsteered;                 // no program is there to notice the controls
@@ -20,5 +19,4 @@ typedef struct PanelOptions {
     char status[128];
 } PanelOptions;
 
-void panel_lay_out(Panel *panel, const PanelOptions *options, const UiState *ui,
-                   const Viewport *viewport, const Scene *scene);
+void panel_lay_out(Panel *panel, const PanelOptions *options);

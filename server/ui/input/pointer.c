@@ -18,22 +18,21 @@ static Action at(ActionKind kind, const Input *input) {
 static void click(InputHandler *handler) {
     UiState *ui = handler->ui;
     const Input *input = handler->input;
-    const InputContext *context = handler->context;
-    if (context->on_swatch && input->button == BUTTON_LEFT) {
+    if (handler->on_swatch && input->button == BUTTON_LEFT) {
         emit_action(handler, at(ACTION_SWATCH, input));
         return;
     }
     // A client that takes clicks, as a game does, keeps its view still and unmarked under them.
-    const bool is_game = !context->navigation || (context->click_subscribed && context->flat);
+    const bool is_game = !handler->navigation || (handler->click_subscribed && handler->flat);
     bool twice = input->button == BUTTON_LEFT && ui->click.button == BUTTON_LEFT &&
                  is_near(input, &ui->click) &&
-                 context->now - ui->click_time < DOUBLE_CLICK_SECONDS && !is_game;
+                 handler->now - ui->click_time < DOUBLE_CLICK_SECONDS && !is_game;
     ui->click = *input;
-    ui->click_time = twice ? 0 : context->now;
+    ui->click_time = twice ? 0 : handler->now;
     Action action = at(ACTION_CLICK, input);
     action.on = twice;
-    action.number = context->inspects && !is_game && input->button == BUTTON_LEFT;
-    if (context->click_subscribed || twice || action.number != 0)
+    action.number = handler->inspects && !is_game && input->button == BUTTON_LEFT;
+    if (handler->click_subscribed || twice || action.number != 0)
         emit_action(handler, action);
 }
 
@@ -41,12 +40,29 @@ static void drag(InputHandler *handler, const Input *from) {
     const Input *input = handler->input;
     if (input->x == from->x && input->y == from->y)
         return;
-    const bool pans = handler->context->flat || handler->ui->pans;
+    const bool pans = handler->flat || handler->ui->pans;
     if (input->type != POINTER_UP)
         emit_action(handler, at(ACTION_DRAG_MOVE, input));
-    emit_camera_action(handler, (Action){.kind = pans ? ACTION_PAN : ACTION_ORBIT,
-                                         .x = input->x - from->x,
-                                         .y = input->y - from->y});
+    emit_action(handler, (Action){.kind = pans ? ACTION_PAN : ACTION_ORBIT,
+                                  .x = input->x - from->x,
+                                  .y = input->y - from->y});
+}
+
+// When it is full, every other corner goes.
+static void outline_add(UiState *ui, double x, double y) {
+    if (ui->outline_count == MAX_OUTLINE) {
+        ui->outline_count /= 2;
+        for (size_t i = 1; i < ui->outline_count; i++)
+            memcpy(ui->outline[i], ui->outline[2 * i], sizeof *ui->outline);
+    }
+    ui->outline[ui->outline_count][0] = (float)x;
+    ui->outline[ui->outline_count++][1] = (float)y;
+}
+
+void outline_rectangle(UiState *ui, double x0, double y0, double x1, double y1) {
+    ui->outline_count = 0;
+    for (int i = 0; i < 4; i++)
+        outline_add(ui, i == 1 || i == 2 ? x1 : x0, i < 2 ? y0 : y1);
 }
 
 // With Shift it is a lasso.
@@ -66,7 +82,7 @@ static void move(InputHandler *handler) {
     UiState *ui = handler->ui;
     const Input *press = &ui->press, *from = &ui->pointer;
     if (ui->gesture == GESTURE_PRESS && !is_near(handler->input, press)) {
-        bool selects = (handler->context->select_subscribed || handler->context->inspects) &&
+        bool selects = (handler->select_subscribed || handler->inspects) &&
                        press->button == BUTTON_LEFT && press->modifiers & MODIFIER_CTRL;
         ui->gesture = selects ? GESTURE_SELECT : GESTURE_DRAG;
         ui->outline_count = 0;
@@ -106,7 +122,7 @@ static void press(InputHandler *handler, const Widget *widget) {
     ui->press = *handler->input;
     ui->gesture = GESTURE_PRESS;
     ui->pans = ui->press.button != BUTTON_LEFT || ui->press.modifiers & MODIFIER_SHIFT ||
-               (handler->context->face_on && !(ui->press.modifiers & MODIFIER_ALT));
+               (handler->face_on && !(ui->press.modifiers & MODIFIER_ALT));
     if (widget && handler->input->button == BUTTON_LEFT) {
         ui->gesture = GESTURE_WIDGET;
         widget_press(handler, widget);
@@ -119,13 +135,13 @@ static void wheel(InputHandler *handler, const Widget *widget) {
     if (widget && widget->list != LIST_KIND_NONE)
         widget_scroll(handler, widget);
     else
-        emit_camera_action(handler, zoom);
+        emit_action(handler, zoom);
 }
 
 void handle_pointer(InputHandler *handler) {
     UiState *ui = handler->ui;
     const Input *input = handler->input;
-    const Widget *widget = panel_find(handler->context->panel, input->x, input->y);
+    const Widget *widget = panel_find(handler->panel, input->x, input->y);
     bool gone = input->type == POINTER_EXIT || input->type == POINTER_CANCEL;
     if (input->type == POINTER_DOWN)
         press(handler, widget);

@@ -48,9 +48,7 @@ typedef struct UiState {
 
 // The release of a key that is still down, for a user who leaves. False if there is none.
 bool ui_state_held_key(const UiState *ui, Input *release);
-
-// When it is full, every other corner goes.
-void outline_add(UiState *ui, double x, double y);
+// Makes that the outline of the selection.
 void outline_rectangle(UiState *ui, double x0, double y0, double x1, double y1);
 
 static inline IdCopy id_copy(Text text) {

@@ -10,8 +10,7 @@ static void set_control(InputHandler *handler, double value) {
 
 void widget_drag(InputHandler *handler) {
     const Widget *widget = &handler->ui->widget;
-    double fraction =
-        widget_fraction(widget, handler->input->x / handler->context->panel->pixel_ratio);
+    double fraction = widget_fraction(widget, handler->input->x / handler->panel->pixel_ratio);
     if (widget->kind == WIDGET_TIMELINE)
         emit_action(handler, (Action){.kind = ACTION_SCRUB, .number = fraction});
     else if (widget->kind == WIDGET_CHARTS)
@@ -28,38 +27,32 @@ void widget_press(InputHandler *handler, const Widget *widget) {
     ui->widget.id = id_copy_text(&ui->widget_id);
     ui->version++;
     // The knob stays under the pointer.
-    ui->was_playing = widget->kind == WIDGET_TIMELINE && handler->context->playing;
+    ui->was_playing = widget->kind == WIDGET_TIMELINE && handler->playing;
     if (ui->was_playing)
         emit_action(handler, (Action){.kind = ACTION_PLAY, .on = false});
     widget_drag(handler);
 }
 
 static void activate_widget(InputHandler *handler, const Widget *widget) {
+    static const ActionKind TOOL_ACTIONS[] = {
+        [WIDGET_PLAY] = ACTION_TOGGLE_PLAY,     [WIDGET_FIT] = ACTION_FIT,
+        [WIDGET_RESTORE] = ACTION_RESTORE,      [WIDGET_LEAD] = ACTION_LEAD,
+        [WIDGET_FOLLOW] = ACTION_TOGGLE_FOLLOW, [WIDGET_SAVE] = ACTION_SAVE};
     UiState *ui = handler->ui;
     switch (widget->kind) {
     case WIDGET_PLAY:
-        emit_action(handler, (Action){.kind = ACTION_TOGGLE_PLAY});
-        break;
     case WIDGET_FIT:
-        emit_camera_action(handler, (Action){.kind = ACTION_FIT});
-        break;
     case WIDGET_RESTORE:
-        emit_camera_action(handler, (Action){.kind = ACTION_RESTORE});
-        break;
     case WIDGET_LEAD:
-        emit_camera_action(handler, (Action){.kind = ACTION_LEAD});
-        break;
     case WIDGET_FOLLOW:
-        emit_camera_action(handler, (Action){.kind = ACTION_TOGGLE_FOLLOW});
-        break;
     case WIDGET_SAVE:
-        emit_action(handler, (Action){.kind = ACTION_SAVE});
+        emit_action(handler, (Action){.kind = TOOL_ACTIONS[widget->kind]});
         break;
     case WIDGET_OBJECTS:
         ui->objects_open = !ui->objects_open;
         break;
     case WIDGET_HELP:
-        toggle_help(ui);
+        ui->help = !ui->help;
         break;
     case WIDGET_HEADING:
         ui->controls_folded = !ui->controls_folded;
@@ -85,7 +78,7 @@ static void activate_widget(InputHandler *handler, const Widget *widget) {
 
 void widget_release(InputHandler *handler, bool released) {
     UiState *ui = handler->ui;
-    double pixel_ratio = handler->context->panel->pixel_ratio;
+    double pixel_ratio = handler->panel->pixel_ratio;
     ui->version++;
     if (ui->was_playing)
         emit_action(handler, (Action){.kind = ACTION_PLAY, .on = true});
@@ -95,7 +88,7 @@ void widget_release(InputHandler *handler, bool released) {
 }
 
 void widget_scroll(InputHandler *handler, const Widget *widget) {
-    const ScrollRange *list = &handler->context->panel->lists[widget->list];
+    const ScrollRange *list = &handler->panel->lists[widget->list];
     double delta = CLAMP(handler->input->delta, -100, 100);
     int first = list->first - (int)(delta > 0 ? ceil(delta) : floor(delta));
     handler->ui->scroll[widget->list] = CLAMP(first, 0, list->last_first);

@@ -2,20 +2,33 @@
 
 #include "server/methods/write_row_data.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
-void read_out_row(const Sprites *sprites, size_t row, const double position[3], LineSink sink) {
-    char place[3 * sizeof(NumberText) + 4];
-    snprintf(place, sizeof place, "%s, %s, %s", row_position_text(sprites, row, position, 0).text,
+__attribute__((format(printf, 3, 4))) static void add_line(Readout *readout, const char *name,
+                                                           const char *format, ...) {
+    struct ReadoutLine *line = &readout->lines[readout->count++];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line->text, sizeof line->text, format, arguments);
+    va_end(arguments);
+    line->name = text_of(name);
+    line->value = text_of(line->text);
+}
+
+void read_out_row(Readout *readout, const Sprites *sprites, size_t row, const double position[3]) {
+    readout->count = 0;
+    if (!sprites)
+        return;
+    add_line(readout, "position", "%s, %s, %s", row_position_text(sprites, row, position, 0).text,
              row_position_text(sprites, row, position, 1).text,
              row_position_text(sprites, row, position, 2).text);
-    sink.take(sink.context, text_of("position"), text_of(place));
     if (sprites_has(sprites, COLUMN_VALUE))
-        sink.take(sink.context, text_of("value"), text_of(row_value_text(sprites, row).text));
+        add_line(readout, "value", "%s", row_value_text(sprites, row).text);
     for (int i = 0; i < sprites_sent_data_count(sprites); i++) {
-        NumberText room;
-        sink.take(sink.context, *sprites->data[i].name,
-                  row_data_text(&sprites->data[i], row, &room));
+        struct ReadoutLine *line = &readout->lines[readout->count++];
+        line->name = *sprites->data[i].name;
+        line->value = row_data_text(&sprites->data[i], row, &line->number);
     }
 }
 
@@ -38,25 +51,23 @@ static void to_nearest_image(const Cell *cell, double vector[3]) {
     }
 }
 
-static void read_out_measure(const char *name, const double values[2], const char *unit,
-                             LineSink sink) {
-    char text[2 * sizeof(SafeText) + 96];
+static void add_measure(Readout *readout, const char *name, const double values[2],
+                        const char *unit) {
     if (fabs(values[0] - values[1]) <= 1e-9 * values[0])
-        snprintf(text, sizeof text, "%.7g%s", values[0], unit);
+        add_line(readout, name, "%.7g%s", values[0], unit);
     else
-        snprintf(text, sizeof text, "%.7g%s by the nearest image; %.7g%s direct", values[1], unit,
+        add_line(readout, name, "%.7g%s by the nearest image; %.7g%s direct", values[1], unit,
                  values[0], unit);
-    sink.take(sink.context, text_of(name), text_of(text));
 }
 
-void read_out_measures(const Inspection *inspection, const ViewSettings *view, LineSink sink) {
+void read_out_measures(Readout *readout, const Inspection *inspection, const ViewSettings *view) {
     static const char *const NAMES[] = {"distance 1\u20132", "distance 2\u20133"};
     const Mark *marks = inspection->marks;
     double arms[2][2][3], values[2]; // from the second mark; each is direct, and then periodic
     char unit[sizeof(SafeText) + 1] = "";
     if (view->scale_bar)
         snprintf(unit, sizeof unit, " %s", text_show(*view->scale_bar).text);
-    int count = 0;
+    readout->count = 0;
     for (size_t arm = 0; (int)arm + 1 < inspection->mark_count && arm < 2; arm++) {
         if (!marks[1].sprites || !marks[2 * arm].sprites)
             continue;
@@ -67,15 +78,15 @@ void read_out_measures(const Inspection *inspection, const ViewSettings *view, L
                 to_nearest_image(&view->setting.cell, arms[arm][periodic]);
             values[periodic] = length3(arms[arm][periodic]);
         }
-        read_out_measure(NAMES[arm], values, unit, sink);
-        count++;
+        add_measure(readout, NAMES[arm], values, unit);
     }
-    for (int periodic = 0; count == 2 && periodic < 2; periodic++) {
+    if (readout->count < 2)
+        return;
+    for (int periodic = 0; periodic < 2; periodic++) {
         double normal[3];
         cross3(arms[0][periodic], arms[1][periodic], normal);
         values[periodic] =
             atan2(length3(normal), dot3(arms[0][periodic], arms[1][periodic])) * 180 / PI;
     }
-    if (count == 2)
-        read_out_measure("angle at 2", values, "\u00b0", sink);
+    add_measure(readout, "angle at 2", values, "\u00b0");
 }

@@ -3,13 +3,18 @@
 
 #include "server/ui/inspect/inspection.h"
 
-typedef struct LineSink {
-    void (*take)(void *context, Text name, Text value);
-    void *context;
-} LineSink;
+// Its lines point into the scene or into themselves, so it must not be copied.
+typedef struct Readout {
+    int count;
+    struct ReadoutLine {
+        Text name, value;
+        NumberText number;
+        char text[2 * sizeof(SafeText) + 96];
+    } lines[2 + MOST_DATA];
+} Readout;
 
-// Its position, its `value` and all of its data.
-void read_out_row(const Sprites *sprites, size_t row, const double position[3], LineSink sink);
+// Its position, its `value` and all of its data. With no object it has no lines.
+void read_out_row(Readout *readout, const Sprites *sprites, size_t row, const double position[3]);
 // The distances between neighbouring marks, and the angle at the second of three. With a cell or a
 // box they are by the nearest periodic image, and also direct where that differs.
-void read_out_measures(const Inspection *inspection, const ViewSettings *view, LineSink sink);
+void read_out_measures(Readout *readout, const Inspection *inspection, const ViewSettings *view);

@@ -5,6 +5,13 @@
 #include "renderer/font/font.h"
 #include "renderer/image/image.h"
 
+#include <stdio.h>
+
+// Formatted text, to an array or to the end of what it holds.
+#define PRINT(buffer, ...) snprintf(buffer, sizeof(buffer), __VA_ARGS__)
+#define APPEND(buffer, ...)                                                                        \
+    snprintf((buffer) + strlen(buffer), sizeof(buffer) - strlen(buffer), __VA_ARGS__)
+
 // In points.
 #define MARGIN 12.0
 #define PAD 7.0

@@ -69,6 +69,11 @@ static inline bool widget_holds(const Widget *widget, double x, double y) {
            y < widget->y + widget->height;
 }
 
+static inline Widget *panel_add(Panel *panel, Widget widget) {
+    panel->widgets[panel->count] = widget;
+    return &panel->widgets[panel->count++];
+}
+
 // How far along its track a place is, from 0 to 1.
 double widget_fraction(const Widget *widget, double x);
 // The widget in front at a pixel, or NULL.

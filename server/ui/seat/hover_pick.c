@@ -1,4 +1,5 @@
-#include "server/ui/seat/hover_pick.h"
+// Keeps track of the sprite under a user's pointer.
+#include "server/ui/seat/pointer_pick.h"
 
 #include "base/platform/clock.h"
 #include "server/live/hit_encoding.h"

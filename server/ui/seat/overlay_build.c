@@ -4,9 +4,6 @@
 #include "server/ui/input/panel_layout.h"
 #include "server/ui/inspect/readout.h"
 
-#define APPEND(buffer, ...)                                                                        \
-    snprintf((buffer) + strlen(buffer), sizeof(buffer) - strlen(buffer), __VA_ARGS__)
-
 enum { MAX_TOOLTIP_DATA = 12 };
 
 void title_build(const SeatRegistry *registry, const DrawStats *stats, char *title, size_t size) {
@@ -51,21 +48,6 @@ static void build_hud(const Seat *seat, const Scene *scene, Overlay *overlay) {
         PRINT(overlay->address, "%s", net_address(registry->net));
 }
 
-typedef struct TooltipLines {
-    Tooltip *tooltip;
-    int count;
-} TooltipLines;
-
-// Its first line is the position.
-static void add_to_tooltip(void *context, Text name, Text value) {
-    TooltipLines *lines = context;
-    if (!lines->count)
-        APPEND(lines->tooltip->text, "\n%.*s", (int)value.size, value.data);
-    else if (lines->count <= MAX_TOOLTIP_DATA)
-        APPEND(lines->tooltip->text, "\n%s: %s", text_show(name).text, text_show(value).text);
-    lines->count++;
-}
-
 // Then all that a tip would tell is on show already.
 static bool is_marked(const Seat *seat, const Hit *hit) {
     const int count = seat->inspection.mark_count;
@@ -77,26 +59,30 @@ static bool is_marked(const Seat *seat, const Hit *hit) {
 static void build_tooltip(const Seat *seat, const Frame *frame, Tooltip *tooltip) {
     const Hover *hover = &seat->hover;
     const Hit *hit = &hover->hit;
-    TooltipLines lines = {tooltip, 0};
+    Readout readout;
+    read_out_row(&readout, hit->object.sprites, hit->index, hit->position);
     tooltip->x = hover->at.x * frame->width / hover->at.width;
     tooltip->y = hover->at.y * frame->height / hover->at.height;
-    PRINT(tooltip->text, "%s [%zu]", text_show(*hit->object.sprites->id).text, hit->index);
-    read_out_row(hit->object.sprites, hit->index, hit->position,
-                 (LineSink){add_to_tooltip, &lines});
-    if (lines.count - 1 > MAX_TOOLTIP_DATA)
-        APPEND(tooltip->text, "\nand %d more%s", lines.count - 1 - MAX_TOOLTIP_DATA,
+    // The first line is the position, which needs no name.
+    PRINT(tooltip->text, "%s [%zu]\n%s", text_show(*hit->object.sprites->id).text, hit->index,
+          readout.lines[0].text);
+    for (int i = 1; i < readout.count && i <= MAX_TOOLTIP_DATA; i++)
+        APPEND(tooltip->text, "\n%s: %s", text_show(readout.lines[i].name).text,
+               text_show(readout.lines[i].value).text);
+    if (readout.count - 1 > MAX_TOOLTIP_DATA)
+        APPEND(tooltip->text, "\nand %d more%s", readout.count - 1 - MAX_TOOLTIP_DATA,
                seat_inspects(seat) ? ": click to list them" : "");
 }
 
-static void add_to_readout(void *context, Text name, Text value) {
-    APPEND(((Overlay *)context)->readout, "  %s: %s\n", text_show(name).text,
-           text_show(value).text);
+static void append_readout(Overlay *overlay, const Readout *readout) {
+    for (int i = 0; i < readout->count; i++)
+        APPEND(overlay->readout, "  %s: %s\n", text_show(readout->lines[i].name).text,
+               text_show(readout->lines[i].value).text);
 }
 
 // The columns are those of the last mark.
 static void build_readout(const Inspection *inspection, const ViewSettings *view,
                           Overlay *overlay) {
-    const LineSink sink = {add_to_readout, overlay};
     if (inspection->selected)
         APPEND(overlay->readout, "%s selected\n", grouped(inspection->selected).text);
     if (!inspection->mark_count)
@@ -108,17 +94,22 @@ static void build_readout(const Inspection *inspection, const ViewSettings *view
         APPEND(overlay->readout, " [%zu]\n", mark->index);
     else
         APPEND(overlay->readout, ": gone\n");
-    read_out_measures(inspection, view, sink);
-    if (mark->sprites)
-        read_out_row(mark->sprites, mark->index, mark->position, sink);
+    Readout readout;
+    read_out_measures(&readout, inspection, view);
+    append_readout(overlay, &readout);
+    read_out_row(&readout, mark->sprites, mark->index, mark->position);
+    append_readout(overlay, &readout);
 }
 
 static PanelOptions panel_options(const Seat *seat, int width, int height, double pixel_ratio) {
     const LiveScene *live = seat->registry->live;
     Timeline timeline = seat_timeline(seat);
     bool hud = live->scene.settings.view_settings.hud;
-    return (PanelOptions){.width = width,
-                          .height = height,
+    return (PanelOptions){.ui = &seat->ui,
+                          .look = seat->participant.viewport.look,
+                          .scene = &live->scene,
+                          .width = width / pixel_ratio,
+                          .height = height / pixel_ratio,
                           .pixel_ratio = pixel_ratio,
                           .tools = hud && seat->window,
                           .controls = true,
@@ -134,7 +125,6 @@ static PanelOptions panel_options(const Seat *seat, int width, int height, doubl
 }
 
 void input_panel_build(const Seat *seat, const Input *input, Panel *panel) {
-    const LiveScene *live = seat->registry->live;
     const PresentedFrame *last = &seat->last;
     bool controls = last->overlay == OVERLAY_LEVEL_CONTROLS;
     PanelOptions options = panel_options(seat, input->width, input->height,
@@ -143,8 +133,9 @@ void input_panel_build(const Seat *seat, const Input *input, Panel *panel) {
     options.controls = controls;
     options.roles &= controls;
     // A client may scrub a recording without having taken a picture.
-    options.timeline &= controls || (live->player && last->overlay != OVERLAY_LEVEL_TOOLTIP);
-    panel_lay_out(panel, &options, &seat->ui, &seat->participant.viewport, &live->scene);
+    options.timeline &=
+        controls || (seat->registry->live->player && last->overlay != OVERLAY_LEVEL_TOOLTIP);
+    panel_lay_out(panel, &options);
 }
 
 double controls_height(const Seat *seat, const Viewport *viewport) {
@@ -154,7 +145,7 @@ double controls_height(const Seat *seat, const Viewport *viewport) {
     PanelOptions options =
         panel_options(seat, viewport->width, viewport->height, viewport->pixel_ratio);
     options.controls = false; // their list is at the top
-    panel_lay_out(&panel, &options, &seat->ui, viewport, &seat->registry->live->scene);
+    panel_lay_out(&panel, &options);
     return panel.bottom;
 }
 
@@ -180,7 +171,7 @@ static void build_controls(const Seat *seat, const Frame *frame, Overlay *overla
     Timeline timeline = seat_timeline(seat);
     PanelOptions options = panel_options(seat, frame->width, frame->height, overlay->pixel_ratio);
     build_status(&timeline, &options);
-    panel_lay_out(&overlay->panel, &options, &seat->ui, &seat->participant.viewport, &live->scene);
+    panel_lay_out(&overlay->panel, &options);
     if (seat->ui.help)
         overlay->help =
             HELP_SHOWN | (live->scene.settings.view_settings.navigation ? HELP_NAVIGATION : 0) |

@@ -2,11 +2,14 @@
 
 #include "server/live/hit_encoding.h"
 #include "server/live/look_codec.h"
+#include "server/methods/encoder/call_writer.h"
+#include "server/scene/camera_fit.h"
 #include "server/ui/inspect/readout.h"
-#include "server/ui/seat/look_choices.h"
+#include "server/ui/overlay/color_legend.h"
 #include "server/viewport/camera_controls.h"
 
 enum { MAX_LISTED_OBJECTS = 1024 }; // the others are found by their ids
+enum { SAMPLED_ROWS = 512 };
 
 static const char *const ROLE_NAMES[] = {
     [ROLE_LEADER] = "leader", [ROLE_FOLLOWER] = "follower", [ROLE_FREE] = "free"};
@@ -97,42 +100,133 @@ static size_t write_objects(MsgpackWriter *writer, const Seat *seat) {
     return count - listed;
 }
 
-static void write_line(void *map, Text name, Text value) {
-    MsgpackWriter *writer = map;
-    write_array(writer, 2);
-    write_text(writer, name);
-    write_text(writer, value);
-}
-
-static void count_line(void *count, Text name, Text value) {
-    (void)name, (void)value;
-    ++*(size_t *)count;
-}
-
-static void write_mark(MsgpackWriter *writer, const Mark *mark) {
-    size_t count = 0;
-    write_map(writer, 3);
-    write_text(write_key(writer, "id"), *mark->row.id);
-    write_number_if(write_key(writer, "index"), mark->sprites, (double)mark->index);
-    if (mark->sprites)
-        read_out_row(mark->sprites, mark->index, mark->position, (LineSink){count_line, &count});
-    write_array(write_key(writer, "lines"), count);
-    if (mark->sprites)
-        read_out_row(mark->sprites, mark->index, mark->position, (LineSink){write_line, writer});
+static void write_readout(MsgpackWriter *writer, const Readout *readout) {
+    write_array(writer, (size_t)readout->count);
+    for (int i = 0; i < readout->count; i++) {
+        write_array(writer, 2);
+        write_text(writer, readout->lines[i].name);
+        write_text(writer, readout->lines[i].value);
+    }
 }
 
 static void write_inspection(MsgpackWriter *writer, const Inspection *inspection,
                              const ViewSettings *view) {
-    size_t count = 0;
+    Readout readout;
     write_map(writer, 4);
     write_array(write_key(writer, "marks"), (size_t)inspection->mark_count);
-    for (int i = 0; i < inspection->mark_count; i++)
-        write_mark(writer, &inspection->marks[i]);
-    read_out_measures(inspection, view, (LineSink){count_line, &count});
-    write_array(write_key(writer, "measures"), count);
-    read_out_measures(inspection, view, (LineSink){write_line, writer});
+    for (int i = 0; i < inspection->mark_count; i++) {
+        const Mark *mark = &inspection->marks[i];
+        read_out_row(&readout, mark->sprites, mark->index, mark->position);
+        write_map(writer, 3);
+        write_text(write_key(writer, "id"), *mark->row.id);
+        write_number_if(write_key(writer, "index"), mark->sprites, (double)mark->index);
+        write_readout(write_key(writer, "lines"), &readout);
+    }
+    read_out_measures(&readout, inspection, view);
+    write_readout(write_key(writer, "measures"), &readout);
     write_bool(write_key(writer, "tracks"), inspection->tracks);
     write_int(write_key(writer, "selected"), (int64_t)inspection->selected);
+}
+
+static MsgpackWriter *add(OpenMap map, const char *key) {
+    return map_add_named(map, text_of(key));
+}
+
+static void write_column(MsgpackWriter *writer, const Sprites *sprites, Text name, Column column,
+                         int part) {
+    const DataColumn *data = sprites_data_column(sprites, column);
+    const OpenMap map = map_open(writer, NULL);
+    write_text(add(map, "name"), name);
+    if (data && data->texts) {
+        write_array(add(map, "texts"), MIN(data->texts->count, MAX_SWATCHES));
+        for (size_t code = 0; code < MIN(data->texts->count, MAX_SWATCHES); code++)
+            write_text(writer, texts_at(data->texts, code));
+        return;
+    }
+    double range[2] = {INFINITY, -INFINITY};
+    for (size_t block = 0; block < blocks_for(sprites->count); block++) {
+        const Range own = sprites_range(sprites, column, block, part);
+        range[0] = fmin(range[0], own.min);
+        range[1] = fmax(range[1], own.max);
+    }
+    write_numbers(add(map, "range"), range, range[0] <= range[1] ? 2 : 0);
+    write_bool(add(map, "times"), data && data->times);
+}
+
+static void write_columns(MsgpackWriter *writer, const Sprites *sprites) {
+    bool offered[OWN_COLUMN_COUNT];
+    size_t count = (size_t)sprites->data_count;
+    for (int i = 0; i < OWN_COLUMN_COUNT; i++)
+        count += offered[i] = !sprites_find_data(sprites, text_of(OWN_COLUMNS[i])) &&
+                              (i != OWN_VALUE || sprites_has(sprites, COLUMN_VALUE));
+    write_array(writer, count);
+    for (int i = 0; i < sprites->data_count; i++)
+        write_column(writer, sprites, *sprites->data[i].name, COLUMN_COUNT + i, 0);
+    for (int i = 0; i < OWN_COLUMN_COUNT; i++)
+        if (offered[i])
+            write_column(writer, sprites, text_of(OWN_COLUMNS[i]),
+                         i == OWN_VALUE ? COLUMN_VALUE : COLUMN_POSITION, i % OWN_VALUE);
+}
+
+// Along each axis, the place of a row near the middle, so that a first slice is never empty.
+static void find_middle(Object object, double time, const Box *box, double middle[3]) {
+    AnimatedObject now;
+    double center[3], half[3], position[3];
+    box_split(box, center, half);
+    animated_init(&now, object, time);
+    scale3(box->min, 1, middle);
+    // The multiplier is a prime, so the sample keeps to no one layer of a lattice.
+    for (uint64_t i = 0; i < MIN(object.sprites->count, SAMPLED_ROWS); i++)
+        if (row_world_position(&now, (size_t)(i * 2654435761U % object.sprites->count), position))
+            for (int axis = 0; axis < 3; axis++)
+                if (fabs(position[axis] - center[axis]) < fabs(middle[axis] - center[axis]))
+                    middle[axis] = position[axis];
+}
+
+static void add_slice(OpenMap map, Scene *scene, const Look *look, Object object) {
+    RenderSettings setting = scene->settings.view_settings.setting;
+    look_apply_setting(look, &setting);
+    write_planes(add(map, "clip"), (const double(*)[4])setting.planes, setting.plane_count);
+    const Box box = scene_fit_bounds(scene).box;
+    if (box_empty(&box))
+        return;
+    double middle[3];
+    find_middle(object, scene->time, &box, middle);
+    write_numbers(add(map, "low"), box.min, 3);
+    write_numbers(add(map, "high"), box.max, 3);
+    write_numbers(add(map, "middle"), middle, 3);
+}
+
+// What a page offers for the look of the object that its user has opened, and for a slice. Nil if
+// they have opened none.
+static void write_look_choices(MsgpackWriter *writer, const Seat *seat) {
+    Scene *scene = seat_scene(seat);
+    const Look *look = seat->participant.viewport.look;
+    Node *node = seat->ui.opened.size ? scene_find(scene, id_copy_text(&seat->ui.opened)) : NULL;
+    if (!node) {
+        write_nil(writer);
+        return;
+    }
+    const Object own = node_object(node), seen = look_object(look, own);
+    const LookEntry *entry = look_find(look, *own.sprites->id);
+    const ColorScale scale = legend_color_scale(seen);
+    const Style *style = &seen.sprites->style;
+    const OpenMap map = map_open(writer, NULL);
+    write_text(add(map, "id"), *own.sprites->id);
+    write_columns(add(map, "columns"), own.sprites);
+    write_bool(add(map, "mapped"), scale.colors && !scale.categories);
+    write_string(add(map, "norm"), STYLE_KEYS[STYLE_NORM].choices[style->norm]);
+    if (style->has_range || style->blend != BLEND_DENSITY)
+        write_numbers(add(map, "range"), scale.range, 2);
+    write_bool(add(map, "times"),
+               scale.name &&
+                   sprites_data_column(seen.sprites, sprites_value_column(seen.sprites))->times);
+    if (entry && entry->problem.code)
+        write_string(add(map, "problem"), entry->problem.message);
+    write_array(add(map, "colormaps"), COLORMAP_NAMED_COUNT);
+    for (int i = 0; i < COLORMAP_NAMED_COUNT; i++)
+        write_string(writer, STYLE_KEYS[STYLE_COLORMAP].choices[i]);
+    add_slice(map, scene, look, own);
 }
 
 void write_panel(MsgpackWriter *writer, Seat *seat) {

@@ -4,7 +4,6 @@
 #include "server/live/camera_moves.h"
 #include "server/live/hit_encoding.h"
 #include "server/scene/colliders.h"
-#include "server/ui/seat/seat_actions.h"
 #include "server/viewport/camera_controls.h"
 #include "server/viewport/viewport_snapshot.h"
 
@@ -74,6 +73,14 @@ static void grab(Seat *seat, const Hit *hit) {
     object_retain(hit->object);
 }
 
+// See inspection_mark().
+static void mark(Seat *seat, const PickJob *pick, bool stays) {
+    if (pick->hit.object.sprites)
+        seat_track(seat, false);
+    inspection_mark(&seat->inspection, seat_scene(seat), &pick->hit, pick->target.frame->time,
+                    stays);
+}
+
 static void send_click(Seat *seat, const PickJob *pick) {
     LiveScene *live = seat->registry->live;
     const Sprites *sprites = pick->hit.object.sprites;
@@ -84,7 +91,7 @@ static void send_click(Seat *seat, const PickJob *pick) {
         events_send(live->events, EVENT_CLICK, &event);
     writer_finish(&event);
     if (pick->action.number != 0)
-        seat_mark(seat, &pick->hit, pick->target.frame->time, pick->action.on);
+        mark(seat, pick, pick->action.on);
     if (pick->action.on && sprites && sprites->style.space == SPACE_WORLD) {
         Camera camera = seat_camera(seat);
         camera_center(&camera, pick->hit.position);
@@ -133,7 +140,7 @@ static void send_result(PickJob *pick) {
     } else if (pick->action.kind == ACTION_SELECT) {
         end_selection(seat, pick);
     } else if (pick->found && pick->action.kind == ACTION_MARK) {
-        seat_mark(seat, &pick->hit, pick->target.frame->time, false);
+        mark(seat, pick, false);
     } else if (pick->action.kind == ACTION_DRAG_START) {
         grab(seat, pick->found ? &pick->hit : &(Hit){0});
         send_drag(seat, &pick->action, &pick->target.frame->camera);
@@ -211,15 +218,11 @@ void pointer_pick(Seat *seat, const Action *action, void (*then)(Seat *seat)) {
     bool searches = action->kind == ACTION_CLICK || action->kind == ACTION_MARK ||
                     action->kind == ACTION_SELECT ||
                     (action->kind == ACTION_DRAG_START && subscribed);
-    if (searches && seat->target.lost) {
-        seat->missed = true;
-        if (action->kind == ACTION_DRAG_START) { // it goes on, with no sprite grabbed
-            Camera camera = seat_camera(seat);
-            send_drag(seat, action, &camera);
-        }
-    } else if (searches) {
+    seat->missed |= searches && seat->target.lost;
+    if (searches && !seat->target.lost) {
         begin_pick(seat, action, then);
-    } else if (subscribed) {
+    } else if (subscribed && (!searches || action->kind == ACTION_DRAG_START)) {
+        // A drag that starts in a lost picture goes on, with no sprite grabbed.
         Camera camera = seat_camera(seat);
         send_drag(seat, action, &camera);
     }

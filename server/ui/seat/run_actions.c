@@ -1,11 +1,12 @@
 #include "server/ui/seat/run_actions.h"
 
 #include "base/log.h"
+#include "renderer/primitives/object_bounds.h"
 #include "server/live/camera_moves.h"
-#include "server/live/timeline.h"
+#include "server/scene/where_builder.h"
+#include "server/ui/input/input_handlers.h"
 #include "server/ui/seat/overlay_build.h"
 #include "server/ui/seat/pointer_pick.h"
-#include "server/ui/seat/seat_actions.h"
 #include "server/viewport/camera_controls.h"
 
 void seat_leave(Seat *seat) {
@@ -48,8 +49,11 @@ static void move_camera(Seat *seat, const Action *action) {
         zoom(&camera, action, &seat->input, margins);
     else if (camera.has_rect)
         return;
-    else
+    else if (action->kind == ACTION_LOOK)
         camera_look_along(&camera, (int)action->number);
+    else
+        camera_set_up(&camera,
+                      action->number < 0 ? (camera_up_axis(&camera) + 1) % 3 : (int)action->number);
     live_move_camera(seat->registry->live, &seat->participant, &camera);
 }
 
@@ -67,11 +71,11 @@ static void add_charts_widget(Panel *panel, const Seat *seat, const Input *input
     Charts charts;
     input_charts_init(&charts, seat);
     const double scale = charts.pixel_ratio / panel->pixel_ratio;
-    panel->widgets[panel->count++] = (Widget){.kind = WIDGET_CHARTS,
-                                              .x = charts.x * scale,
-                                              .y = charts.y * scale,
-                                              .width = charts.width * scale,
-                                              .height = charts.height * scale};
+    panel_add(panel, (Widget){.kind = WIDGET_CHARTS,
+                              .x = charts.x * scale,
+                              .y = charts.y * scale,
+                              .width = charts.width * scale,
+                              .height = charts.height * scale});
     charts_finish(&charts);
 }
 
@@ -122,6 +126,29 @@ static void set_control(LiveScene *live, const Widget *widget, const Action *act
     live_set_control(live, control, &(Error){0});
 }
 
+// That of a legend in their last picture, or NULL.
+static const Swatch *swatch_at(const Seat *seat, const Input *input, const Legend **legend) {
+    return seat->legends && seat_inspects(seat)
+               ? legends_swatch_at(&seat->legends->figure.legends, input->x / input->width,
+                                   input->y / input->height, legend)
+               : NULL;
+}
+
+// Hides or shows its category.
+static void toggle_swatch(Seat *seat, const Input *input) {
+    const Legend *legend;
+    const Swatch *swatch = swatch_at(seat, input, &legend);
+    if (!swatch)
+        return;
+    Viewport *viewport = &seat->participant.viewport;
+    ObjectLook changes = look_changes(viewport->look, legend->id);
+    changes.where =
+        where_toggled(changes.where, *legend->column, texts_at(legend->texts, swatch->code));
+    if (changes.where)
+        viewport_set_changes(viewport, &changes);
+    mem_release(changes.where);
+}
+
 static void send_key(Events *events, Event event, const Input *input) {
     MsgpackWriter payload = {.over_budget = true};
     write_map(&payload, 2);
@@ -135,28 +162,30 @@ static void send_key(Events *events, Event event, const Input *input) {
 
 static void resume_actions(Seat *seat);
 
-static void perform(Seat *seat, const Action *action) {
+void seat_perform(Seat *seat, const Action *action) {
     LiveScene *live = seat->registry->live;
     Participant *participant = &seat->participant;
     const Input *input = &seat->input;
+    if (action_needs_navigation(action->kind) && !live->scene.settings.view_settings.navigation)
+        return;
     switch (action->kind) {
     case ACTION_ORBIT:
     case ACTION_PAN:
     case ACTION_ZOOM:
     case ACTION_LOOK:
+    case ACTION_UP:
         move_camera(seat, action);
         break;
-    case ACTION_UP:
-        seat_set_up(seat, -1);
-        break;
     case ACTION_UNMARK:
-        seat_unmark(seat);
+        seat_track(seat, false);
+        inspection_unmark(&seat->inspection);
+        inspection_select(&seat->inspection, NULL, 0);
         break;
     case ACTION_TOGGLE_TRACK:
         seat_track(seat, !seat->inspection.tracks);
         break;
     case ACTION_SWATCH:
-        seat_toggle_swatch(seat, input);
+        toggle_swatch(seat, input);
         break;
     case ACTION_FIT:
         seat_track(seat, false);
@@ -173,8 +202,8 @@ static void perform(Seat *seat, const Action *action) {
         participants_follow(&live->participants, participant, !participant->follows);
         break;
     case ACTION_HIDE:
-        viewport_hide(&participant->viewport, action->id,
-                      action->on); // with no memory, its tick stays
+        // With no memory, its tick stays.
+        viewport_hide(&participant->viewport, action->id, action->on);
         break;
     case ACTION_CLICK:
     case ACTION_MARK:
@@ -211,7 +240,7 @@ static void perform(Seat *seat, const Action *action) {
 
 static bool perform_rest(Seat *seat) {
     while (!seat->busy && seat->next_action < seat->actions.count)
-        perform(seat, &seat->actions.items[seat->next_action++]);
+        seat_perform(seat, &seat->actions.items[seat->next_action++]);
     if (!seat->busy)
         presented_frame_set(&seat->target, NULL);
     return !seat->busy;
@@ -237,6 +266,28 @@ static void choose_target(Seat *seat, const PresentedFrame *named) {
         presented_frame_set(&seat->pressed_on, NULL);
 }
 
+// Whether they look straight at a scene that has no depth, without perspective.
+static bool faces_flat_scene(const Seat *seat) {
+    const Camera camera = seat_camera(seat);
+    Scene *scene = seat_scene(seat);
+    Box all = BOX_EMPTY;
+    double back[3], center[3], half[3], padding;
+    add3(camera.position, camera.target, -1, back);
+    normalize3(back);
+    if (!camera.orthographic || fmax(fmax(fabs(back[0]), fabs(back[1])), fabs(back[2])) < 1 - 1e-9)
+        return false;
+    LIST_EACH(link, &scene->nodes) {
+        AnimatedObject now;
+        animated_init(&now, node_object(CONTAINER(link, Node, order)), scene->time);
+        if (!now.sprites->style.visible || now.sprites->style.space == SPACE_SCREEN)
+            continue;
+        const Bounds own = animated_unpadded_bounds(&now, &padding);
+        box_join(&all, &own.box);
+    }
+    box_split(&all, center, half);
+    return !box_empty(&all) && box_extent(half, back) < 1e-6 * length3(half);
+}
+
 bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
                 void (*done)(void *context), void *context) {
     const LiveScene *live = seat->registry->live;
@@ -252,7 +303,9 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
         last->overlay >= OVERLAY_LEVEL_TOOLTIP ? input->height / last->height_in_points : 0;
     viewport->controls_height = last->overlay == OVERLAY_LEVEL_CONTROLS ? panel.bottom : 0;
     add_charts_widget(&panel, seat, input);
-    InputContext input_context = {
+    InputHandler handler = {
+        .ui = &seat->ui,
+        .input = input,
         .panel = &panel,
         .now = seconds_now(),
         .at_window = seat->window,
@@ -260,15 +313,18 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
         .flat = (viewport->detached ? &viewport->own.camera : &settings->camera)->has_rect,
         .playing = seat_timeline(seat).playing,
         .inspects = seat_inspects(seat),
-        .face_on =
-            input->type == POINTER_DOWN && seat_inspects(seat) && seat_faces_flat_scene(seat),
-        .on_swatch = input->type == POINTER_UP && seat_is_on_swatch(seat, input),
+        .face_on = input->type == POINTER_DOWN && seat_inspects(seat) && faces_flat_scene(seat),
+        .on_swatch = input->type == POINTER_UP && swatch_at(seat, input, &(const Legend *){NULL}),
         .click_subscribed = seat_reports(seat, EVENT_CLICK),
         .key_subscribed = events_have_subscriber(live->events, EVENT_KEY),
         .select_subscribed = seat_reports(seat, EVENT_SELECT)};
     seat_activate(seat);
     seat->input = *input;
-    seat->actions = input_to_actions(&seat->ui, input, &input_context);
+    if (input->type == KEYBOARD_DOWN || input->type == KEYBOARD_UP)
+        handle_key(&handler);
+    else
+        handle_pointer(&handler);
+    seat->actions = handler.actions;
     seat->next_action = 0;
     seat->missed = false;
     seat->done = done;

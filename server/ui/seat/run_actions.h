@@ -10,3 +10,6 @@ void seat_leave(Seat *seat);
 // for a while, and then `done` follows, unless it is NULL.
 bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
                 void (*done)(void *context), void *context);
+
+// One that the pointer and the keys have no part in may also come from a call.
+void seat_perform(Seat *seat, const Action *action);

@@ -1,9 +1,27 @@
 #include "server/ui/seat/seat.h"
 
-// So many are kept while nobody subscribes to picks, in case someone begins to.
+#include "server/live/camera_moves.h"
+
 // How many pictures a user may be behind and still aim at one, while no program listens. One who
 // inspects draws outlines, which makes pictures faster than a busy browser shows them.
 enum { FRAMES_IN_TRANSIT = 3, FRAMES_TO_INSPECT = 32 };
+
+#define HISTORY_SECONDS 1
+
+void seat_registry_init(SeatRegistry *registry, LiveScene *live, RenderQueue *render_queue,
+                        Net *net) {
+    registry->live = live;
+    registry->render_queue = render_queue;
+    registry->net = net;
+    frame_history_init(&registry->history, HISTORY_SECONDS);
+    list_init(&registry->seats);
+}
+
+void seat_registry_finish(SeatRegistry *registry) {
+    frame_history_trim(&registry->history, 0);
+    mem_release(registry->ranges.ranges);
+    mem_release(registry->command);
+}
 
 static void seat_finish(void *block) {
     Seat *seat = block;
@@ -48,6 +66,16 @@ void seat_refresh(Seat *seat) {
     viewport->aims = last && (last->sprites || viewport->aims);
     if (last && last->sprites)
         scale3(last->position, 1, viewport->aim);
+}
+
+void seat_track(Seat *seat, bool tracks) {
+    if (seat->participant.viewport.aims && !tracks) {
+        const Camera camera = seat_camera(seat);
+        live_move_camera(seat->registry->live, &seat->participant, &camera);
+    }
+    seat->inspection.tracks = tracks && seat->inspection.mark_count;
+    seat->ui.version++;
+    seat_refresh(seat);
 }
 
 static bool picks_are_subscribed(const Seat *seat, bool or_hover) {

@@ -4,7 +4,8 @@
 
 #include "renderer/pick.h"
 #include "server/live/timeline.h"
-#include "server/ui/input/input_to_actions.h"
+#include "server/ui/input/actions.h"
+#include "server/ui/input/ui_state.h"
 #include "server/ui/inspect/inspection.h"
 #include "server/ui/seat/seat_registry.h"
 
@@ -105,6 +106,8 @@ Scene *seat_scene(const Seat *seat);
 
 // Brings its marks up to date, and a camera that follows one.
 void seat_refresh(Seat *seat);
+// Whether their camera follows their last mark. It stays where it is when that ends.
+void seat_track(Seat *seat, bool tracks);
 
 // Whether it is a person's, who may mark and select sprites and hide categories. A scene with no
 // HUD is a program's own display.

@@ -33,6 +33,3 @@ void seat_registry_finish(SeatRegistry *registry);
 static inline bool seat_registry_has_program(const SeatRegistry *registry) {
     return registry->programs || events_have_subscriber(registry->live->events, EVENT_CONTROL);
 }
-
-// Returns the seconds until it should be called again. The seats are the caller's to poll.
-double seat_registry_poll(SeatRegistry *registry);

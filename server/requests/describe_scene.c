@@ -1,4 +1,4 @@
-// `get`, `list` and `stats`.
+// `get`, `list`, `series` and `stats`.
 #include "server/requests/handlers.h"
 
 #include "renderer/model/color_scale.h"
@@ -8,6 +8,7 @@
 #include "renderer/primitives/object_bounds.h"
 #include "server/methods/dispatch.h"
 #include "server/methods/encoder/call_writer.h"
+#include "server/methods/encoder/encoder.h"
 #include "server/methods/get.h"
 #include "server/methods/style.h"
 #include "server/requests/viewport_details.h"
@@ -49,15 +50,15 @@ static const Sprites *with_range(Object object, const Fields *ranges) {
     return copy;
 }
 
-void request_get(Request *request, LiveScene *live, const Fields *ranges) {
+void request_get(Request *request) {
     const Arg *args = request_args(request);
-    Scene *scene = request_scene(request, live, &args[GET_STEP]);
+    Scene *scene = request_scene(request, &args[GET_STEP]);
     Node *node = scene ? find_node(scene, "id", args[GET_ID].text, request_error(request)) : NULL;
     GetTask *task = node ? request_task(request, sizeof *task) : NULL;
     if (!task)
         return;
     Object object = node_object(node);
-    object.sprites = request_keep(request, with_range(object, ranges));
+    object.sprites = request_keep(request, with_range(object, &request->seat->registry->ranges));
     if (!object.sprites)
         return;
     animated_init(&task->now, object, scene->time);
@@ -173,8 +174,9 @@ static void write_series_names(MsgpackWriter *result, const SeriesSet *set) {
             write_text(result, *set->items[i]->name);
 }
 
-void request_list(Request *request, const Seat *seat) {
-    const Scene *scene = &seat->registry->live->scene;
+void request_list(Request *request) {
+    const Seat *seat = request->seat;
+    const Scene *scene = &request->live->scene;
     const ViewSettings *view_settings = &scene->settings.view_settings;
     const Arg *args = request_args(request);
     Text prefix = arg_given(&args[LIST_PREFIX]) ? args[LIST_PREFIX].text : (Text){0};
@@ -222,9 +224,24 @@ void request_list(Request *request, const Seat *seat) {
     mem_allow_over_budget(before);
 }
 
-void request_stats(Request *request, LiveScene *live, const RenderQueue *render_queue,
-                   size_t clients) {
-    Scene *scene = &live->scene;
+void request_series(Request *request) {
+    const SceneSettings *settings = &request->live->scene.settings;
+    const Text name = request_args(request)[SERIES_NAME].text;
+    const Series *series = series_find(settings->series, name);
+    const StringTable *plotted = settings->view_settings.plot;
+    if (!series && (!plotted || texts_find(plotted, name) == NO_TEXT)) {
+        error_set(request_error(request), ERROR_NOT_FOUND, "name: there is no series \"%s\"",
+                  text_show(name).text);
+        return;
+    }
+    write_map(&request->result, 2);
+    write_samples(&request->result, series ? series->items : NULL, series ? series->count : 0);
+}
+
+void request_stats(Request *request) {
+    const SeatRegistry *registry = request->seat->registry;
+    const RenderQueue *render_queue = registry->render_queue;
+    Scene *scene = &request->live->scene;
     size_t non_finite = 0, indexed = 0;
     scene_update_octree(scene);
     LIST_EACH(link, &scene->nodes) {
@@ -243,9 +260,9 @@ void request_stats(Request *request, LiveScene *live, const RenderQueue *render_
         {"textures", scene->asset_ids[ASSET_TEXTURE].count},
         {"meshes", scene->asset_ids[ASSET_MESH].count},
         {"steps", scene->settings.steps},
-        {"history", history_count(&live->history)},
+        {"history", history_count(&request->live->history)},
         {"areas", scene->octree.node_count},
-        {"clients", clients},
+        {"clients", registry->hud_stats.clients},
         {"memory", mem_used()},
         {"frames", render_queue->frames},
         {"objects_drawn", render_queue->stats.objects},
