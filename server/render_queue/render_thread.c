@@ -28,12 +28,8 @@ static RenderJob *take_job(RenderThread *render_thread, bool idle) {
 }
 
 static void finish_job(Renderer *renderer, RenderJob *job) {
-    const bool drawn = renderer_complete(renderer, job);
-    if (drawn && job->underlay)
-        memcpy(job->image.pixels, job->underlay,
-               image_area(&job->image) * sizeof *job->image.pixels);
-    if (drawn && job->overlay)
-        overlay_draw(job->overlay, &job->image, &job->stats);
+    if (renderer_complete(renderer, job))
+        overlay_draw(job);
     job->stage = JOB_FINISHED;
 }
 

@@ -27,8 +27,8 @@ const char *render_thread_backend(const RenderThread *own) {
 }
 
 void render_thread_start(RenderThread *own, RenderJob *job) {
-    if (renderer_run(own->renderer, job) && job->overlay)
-        overlay_draw(job->overlay, &job->image, &job->stats);
+    if (renderer_run(own->renderer, job))
+        overlay_draw(job);
     job->stage = JOB_FINISHED;
     own->options.wake(own->options.context);
 }

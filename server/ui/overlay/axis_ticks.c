@@ -5,7 +5,6 @@
 #include "server/ui/overlay/canvas.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,31 +21,23 @@ static bool is_plain(int exponent) {
     return exponent >= LEAST_PLAIN && exponent <= MAX_PLAIN;
 }
 
-static void append(NumberLabel *label_text, const char *text) {
-    size_t length = strlen(label_text->text);
-    snprintf(label_text->text + length, sizeof label_text->text - length, "%s", text);
-}
-
 // Sets what printf wrote, such as -2.5e+07, in proper signs.
 static NumberLabel typeset(const char *printed) {
     static const char *const RAISED[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     NumberLabel label_text = {{0}};
-    if (*printed == '-') {
-        append(&label_text, "−");
-        printed++;
-    }
+    const bool negative = *printed == '-';
+    printed += negative;
     const char *mark = strchr(printed, 'e');
-    if (!mark) {
-        append(&label_text, printed);
+    PRINT(label_text.text, "%s%s", negative ? "−" : "", mark ? "" : printed);
+    if (!mark)
         return label_text;
-    }
-    char part[sizeof label_text.text];
-    snprintf(part, sizeof part, "%.*s×", (int)(mark - printed), printed);
-    append(&label_text, strcmp(part, "1×") ? part : "");
-    append(&label_text, "10");
-    snprintf(part, sizeof part, "%ld", strtol(mark + 1, NULL, 10));
-    for (const char *sign = part; *sign; sign++)
-        append(&label_text, *sign == '-' ? "⁻" : RAISED[*sign - '0']);
+    if (strncmp(printed, "1e", 2) != 0)
+        APPEND(label_text.text, "%.*s×", (int)(mark - printed), printed);
+    char exponent[24];
+    PRINT(exponent, "%ld", strtol(mark + 1, NULL, 10));
+    APPEND(label_text.text, "10");
+    for (const char *sign = exponent; *sign; sign++)
+        APPEND(label_text.text, "%s", *sign == '-' ? "⁻" : RAISED[*sign - '0']);
     return label_text;
 }
 
@@ -127,20 +118,6 @@ static void add_decade_ticks(Scale *scale) {
         }
 }
 
-void ticks_init(Ticks *ticks, const double range[2], bool log) {
-    Scale scale = {ticks, range, log, fmin(range[0], range[1]), fmax(range[0], range[1]), 0};
-    bool spread = isfinite(range[0]) && isfinite(range[1]) && scale.low < scale.high;
-    ticks->count = 0;
-    if (spread && log && scale.low > 0)
-        add_decade_ticks(&scale);
-    if (spread && scale.labels < 2) {
-        ticks->count = 0;
-        add_even_ticks(&scale);
-    }
-    if (!ticks->count)
-        ticks->items[ticks->count++] = (Tick){0.5, number_label(range[0])};
-}
-
 // A whole number of units of 10^`last_digit`, in the fewest digits.
 static NumberLabel offset_label(double units, int last_digit) {
     for (; fmod(units, 10) == 0; last_digit++)
@@ -181,15 +158,19 @@ static void add_axis_ticks(Axis *axis, Scale *scale) {
     axis->offset = (NumberLabel){{0}};
     if (factor) {
         char printed[16];
-        snprintf(printed, sizeof printed, "1e%d", factor);
-        append(&axis->offset, "×");
-        append(&axis->offset, typeset(printed).text);
-        append(&axis->offset, common != 0 ? " " : "");
+        PRINT(printed, "1e%d", factor);
+        PRINT(axis->offset.text, "×%.32s%s", typeset(printed).text, common != 0 ? " " : "");
     }
-    if (common != 0) {
-        append(&axis->offset, common < 0 ? "− " : "+ ");
-        append(&axis->offset, offset_label(fabs(common), last_digit).text);
-    }
+    if (common != 0)
+        APPEND(axis->offset.text, "%s %.48s", common < 0 ? "−" : "+",
+               offset_label(fabs(common), last_digit).text);
+}
+
+double ticks_width(const Ticks *ticks, double text_size) {
+    double widest = 0;
+    for (int i = 0; i < ticks->count; i++)
+        widest = fmax(widest, canvas_text_width(text_size, ticks->items[i].label.text));
+    return widest;
 }
 
 void axis_init(Axis *axis, const double range[2], double length, const double way[2],
@@ -207,9 +188,7 @@ void axis_init(Axis *axis, const double range[2], double length, const double wa
     for (bool apart = false; !apart && axis->step < 1e308;) {
         add_axis_ticks(axis, &scale);
         const double spacing = length * (axis->step / half) / 2;
-        double widest = 0;
-        for (int i = 0; i < axis->ticks.count; i++)
-            widest = fmax(widest, canvas_text_width(text_size, axis->ticks.items[i].label.text));
+        const double widest = ticks_width(&axis->ticks, text_size);
         apart = axis->ticks.count < 2 || spacing * fabs(way[0]) >= widest + text_size ||
                 spacing * fabs(way[1]) >= 1.2 * text_size;
         if (!apart)
@@ -219,7 +198,7 @@ void axis_init(Axis *axis, const double range[2], double length, const double wa
 
 static NumberLabel date_label(double seconds, int length) {
     NumberLabel label = {{0}};
-    append(&label, time_text(seconds, length, ' ').text);
+    PRINT(label.text, "%s", time_text(seconds, length, ' ').text);
     return label;
 }
 
@@ -258,16 +237,21 @@ static void add_date_ticks(Scale *scale) {
     }
 }
 
-void ticks_init_dates(Ticks *ticks, const double range[2], bool log) {
-    if (!time_has_date(range[0]) || !time_has_date(range[1])) {
-        ticks_init(ticks, range, log);
-        return;
-    }
+void ticks_init(Ticks *ticks, const double range[2], bool log, bool dates) {
     Scale scale = {ticks, range, log, fmin(range[0], range[1]), fmax(range[0], range[1]), 0};
+    bool spread = isfinite(range[0]) && isfinite(range[1]) && scale.low < scale.high;
+    dates = dates && time_has_date(range[0]) && time_has_date(range[1]);
     ticks->count = 0;
-    if (scale.low < scale.high)
+    if (spread && dates)
         add_date_ticks(&scale);
+    else if (spread && log && scale.low > 0)
+        add_decade_ticks(&scale);
+    if (spread && !dates && scale.labels < 2) {
+        ticks->count = 0;
+        add_even_ticks(&scale);
+    }
     if (!ticks->count)
         ticks->items[ticks->count++] =
-            (Tick){0.5, date_label(range[0], time_exact_length(range[0]))};
+            (Tick){0.5, dates ? date_label(range[0], time_exact_length(range[0]))
+                              : number_label(range[0])};
 }

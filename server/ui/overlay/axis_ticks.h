@@ -31,9 +31,10 @@ typedef struct Axis {
 // Labels of this size stay apart. The range's ends may be in either order.
 void axis_init(Axis *axis, const double range[2], double length, const double way[2],
                double text_size);
-// The ends may be in either order. With `log`, both are above 0.
-void ticks_init(Ticks *ticks, const double range[2], bool log);
-// The same for seconds since 1970, at round dates and times.
-void ticks_init_dates(Ticks *ticks, const double range[2], bool log);
+// The ends may be in either order. With `log`, both are above 0. With `dates` they are seconds
+// since 1970, and the ticks are at round dates and times.
+void ticks_init(Ticks *ticks, const double range[2], bool log, bool dates);
+// That of the widest label.
+double ticks_width(const Ticks *ticks, double text_size);
 // To six digits, with a true minus sign; a power of ten has its exponent raised.
 NumberLabel number_label(double value);

@@ -4,25 +4,28 @@
 #include "base/dynamic_array.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum { LONGEST_LINE = 400 };
 
 static const Theme DARK = {0xff48403c, 0xfff0ecea, 0xffb4aca6, 0xff5c6cf0, 0xb8ffffff},
                    LIGHT = {0xffd0cac6, 0xff201c1a, 0xff5c5652, 0xff2028c0, 0xc8ffffff};
 
-void canvas_init(Canvas *canvas, Image *image, double pixel_ratio, uint32_t background) {
+void canvas_init(Canvas *canvas, Image *image, const Frame *frame, double pixel_ratio) {
+    const uint32_t background = frame->setting.background;
     *canvas = (Canvas){.image = image,
+                       .frame = frame,
                        .pixel_ratio = pixel_ratio,
                        .width = image->width / pixel_ratio,
                        .height = image->height / pixel_ratio,
                        .paragraph_left = MARGIN,
                        .theme = color_is_light(background) ? LIGHT : DARK};
     canvas->theme.panel = color_product(canvas->theme.panel, background);
+    frame_view(frame, &canvas->view);
     font_init(&canvas->font);
 }
 
-static void blend_pixel(Image *image, int x, int y, uint32_t color, uint32_t cover) {
+void canvas_blend(Canvas *canvas, int x, int y, uint32_t color, uint32_t cover) {
+    const Image *image = canvas->image;
     uint32_t alpha = byte_product(color >> 24, cover);
     if (!alpha || x < 0 || y < 0 || x >= image->width || y >= image->height)
         return;
@@ -36,10 +39,6 @@ static void blend_pixel(Image *image, int x, int y, uint32_t color, uint32_t cov
     uint32_t sum = color_product(color | COLOR_ALPHA, alpha * 0x01010101U) +
                    color_product(below, (255 - alpha) * 0x01010101U);
     *pixel = opaque ? sum : color_unpremultiply(sum);
-}
-
-void canvas_blend(Canvas *canvas, int x, int y, uint32_t color, uint32_t cover) {
-    blend_pixel(canvas->image, x, y, color, cover);
 }
 
 // The nearest edge of a pixel. What is far outside any picture comes nearer, to fit an int.
@@ -58,8 +57,8 @@ void canvas_fill(Canvas *canvas, double x, double y, double width, double height
         for (int i = MAX(left, 0); i < MIN(right, canvas->image->width); i++) {
             double dx = radius - MIN(i - left, right - 1 - i) - 0.5,
                    dy = radius - MIN(j - top, bottom - 1 - j) - 0.5;
-            blend_pixel(canvas->image, i, j, color,
-                        dx > 0 && dy > 0 ? color_byte(radius + 0.5 - hypot(dx, dy)) : 255);
+            canvas_blend(canvas, i, j, color,
+                         dx > 0 && dy > 0 ? color_byte(radius + 0.5 - hypot(dx, dy)) : 255);
         }
 }
 
@@ -89,7 +88,7 @@ void canvas_taper(Canvas *canvas, const double from[2], const double to[2], doub
             double along = dx * cosine + dy * sine, across = dy * cosine - dx * sine;
             double half = (from_width + (to_width - from_width) * along / length) * scale / 2;
             double cover = overlap(along, 0, length) * overlap(across, -half, half);
-            blend_pixel(canvas->image, i, j, color, color_byte(cover));
+            canvas_blend(canvas, i, j, color, color_byte(cover));
         }
 }
 
@@ -111,8 +110,8 @@ static void draw_glyph(Canvas *canvas, int glyph, float size, double x, int base
     for (int j = 0; j < box.height; j++)
         for (int i = 0; i < box.width; i++) {
             const int along = (int)floor(x) + box.left + i, down = baseline + box.top + j;
-            blend_pixel(canvas->image, upward ? down : along, upward ? -1 - along : down, color,
-                        cover[j * box.width + i]);
+            canvas_blend(canvas, upward ? down : along, upward ? -1 - along : down, color,
+                         cover[j * box.width + i]);
         }
     mem_release(cover);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "renderer/font/font.h"
+#include "renderer/frame/frame.h"
 #include "renderer/image/image.h"
 
 #include <stdio.h>
@@ -25,13 +26,15 @@ typedef struct Theme {
 
 typedef struct Canvas {
     Image *image;
+    const Frame *frame; // that the picture is of
+    View view;
     double pixel_ratio, width, height;
     double paragraph_center, paragraph_left; // lines are centred if they can stay right of this
     Theme theme;
     Font font;
 } Canvas;
 
-void canvas_init(Canvas *canvas, Image *image, double pixel_ratio, uint32_t background);
+void canvas_init(Canvas *canvas, Image *image, const Frame *frame, double pixel_ratio);
 // At a pixel, which `cover` 255 covers whole.
 void canvas_blend(Canvas *canvas, int x, int y, uint32_t color, uint32_t cover);
 // Its edges are moved to those of pixels, and it is never thinner than one.

@@ -1,12 +1,10 @@
 #include "server/ui/overlay/charts.h"
 
 #include "base/color.h"
-#include "server/scene/plot_layout.h"
 #include "server/ui/overlay/axis_ticks.h"
 #include "server/ui/overlay/curve.h"
 
 #include <float.h>
-#include <stdio.h>
 
 // In points.
 #define LABEL_TEXT 13.0
@@ -44,37 +42,39 @@ static double value_at(const Series *series, double step) {
 }
 
 static void lay_out(Charts *charts, int wanted, bool below_legend, const ChartOptions *options) {
+    const Viewport *viewport = options->viewport;
     const Margins margins = options->margins;
     const bool framed = charts->in_margin = margins_exist(margins);
-    const double ratio = charts->pixel_ratio = framed ? margins.pixel_ratio : options->pixel_ratio;
+    const double ratio = charts->pixel_ratio =
+        framed ? margins.pixel_ratio : viewport_pixel_ratio(viewport);
     // Beside a plot, the lowest chart ends where that does.
     const double top = framed ? margins.top / ratio - HEADING : MARGIN;
-    const double bottom = options->height / ratio - (framed ? margins.bottom / ratio - FOOT
-                                                            : options->controls_height + MARGIN);
+    const double bottom = viewport->height / ratio - (framed ? margins.bottom / ratio - FOOT
+                                                             : viewport->controls_height + MARGIN);
     const double room = (bottom - top - FOOT) * (framed && below_legend ? 0.6 : 1);
     charts->count = (int)CLAMP(room / SHORTEST_ROW, 1, MIN(wanted, MAX_CHARTS));
     charts->hidden = wanted - charts->count;
     charts->width =
-        framed ? margins.right / ratio - CHARTS_GAP : charts_width(options->width / ratio);
+        framed ? margins.right / ratio - CHARTS_GAP : charts_width(viewport->width / ratio);
     charts->row_height = fmax(framed ? fmin(room / charts->count, charts->width * 0.7)
                                      : floor(fmin(room * 0.62 / charts->count, TALLEST_ROW)),
                               SHORTEST_ROW);
     charts->height = charts->row_height * charts->count + FOOT;
-    charts->x = round(options->width / ratio - charts->width - (framed ? 0 : MARGIN));
+    charts->x = round(viewport->width / ratio - charts->width - (framed ? 0 : MARGIN));
     charts->y = bottom - charts->height;
 }
 
-void charts_init(Charts *charts, const SceneSettings *settings, const ChartOptions *options) {
-    const StringTable *names = settings->view_settings.plot;
+void charts_init(Charts *charts, const ViewSettings *view_settings, const ChartOptions *options) {
+    const StringTable *names = view_settings->plot;
     *charts = (Charts){.step = options->step};
     if (!names || !names->count)
         return;
-    lay_out(charts, (int)names->count, settings->view_settings.legend, options);
+    lay_out(charts, (int)names->count, view_settings->legend, options);
     double first = options->timeline_steps > 0 ? 0 : INFINITY;
     double last = fmax(options->timeline_steps - 1, options->step);
     for (int i = 0; i < charts->count; i++) {
         const Text name = texts_at(names, (size_t)i);
-        const Series *own = series_find(settings->series, name);
+        const Series *own = series_find(options->series, name);
         const Series *series = whole_series(own, series_find(options->recorded, name));
         charts->items[i] =
             (Chart){text_show(name), mem_retain(series), value_at(own, charts->step)};
@@ -222,10 +222,8 @@ static void draw_chart(Canvas *canvas, const Chart *chart, const CurveArea *area
 void charts_draw(const Charts *charts, const Canvas *picture) {
     if (charts->count < 1)
         return;
-    Canvas own = *picture, *canvas = &own;
-    own.pixel_ratio = charts->pixel_ratio;
-    own.width = own.image->width / own.pixel_ratio;
-    own.height = own.image->height / own.pixel_ratio;
+    Canvas own, *canvas = &own;
+    canvas_init(canvas, picture->image, picture->frame, charts->pixel_ratio);
     if (!charts->in_margin)
         canvas_fill(canvas, charts->x, charts->y, charts->width, charts->height, 5,
                     canvas->theme.panel);

@@ -2,9 +2,8 @@
 // share their steps. They are gathered on the scene's thread, and drawn on any other.
 #pragma once
 
-#include "renderer/frame/margins.h"
-#include "server/scene/scene.h"
 #include "server/ui/overlay/canvas.h"
+#include "server/viewport/viewport.h"
 
 enum { MAX_CHARTS = 16 };
 
@@ -26,15 +25,15 @@ typedef struct Charts {
 } Charts;
 
 typedef struct ChartOptions {
-    int width, height; // of the picture
-    double pixel_ratio, controls_height;
+    const Viewport *viewport;
     Margins margins; // with none, the charts cover the lower right corner
     double step;
-    double timeline_steps;     // that the axis must hold, or 0
+    double timeline_steps; // that the axis must hold, or 0
+    const SeriesSet *series;
     const SeriesSet *recorded; // as a recording leaves them at its end, or NULL
 } ChartOptions;
 
-void charts_init(Charts *charts, const SceneSettings *settings, const ChartOptions *options);
+void charts_init(Charts *charts, const ViewSettings *view_settings, const ChartOptions *options);
 void charts_finish(Charts *charts);
 void charts_draw(const Charts *charts, const Canvas *picture);
 // The step that a point stands for. A sample that is close to it wins, so a spike can be hit.

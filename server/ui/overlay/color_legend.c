@@ -7,7 +7,6 @@
 #include "server/ui/overlay/axis_ticks.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 // In points.
@@ -59,16 +58,6 @@ static void describe_categories(Legend *legend, const ColorScale *coloring, cons
     legend->categories = MAX(legend->categories, drawn->count);
 }
 
-static void describe_units(Legend *legend, const Sprites *sprites, const char *area) {
-    if (sprites_have_values(sprites))
-        snprintf(legend->units, sizeof legend->units, "weighted mean");
-    else
-        snprintf(legend->units, sizeof legend->units, "%s / %s",
-                 sprites_has(sprites, COLUMN_WEIGHT) || sprites->style.weight != 1 ? "weight"
-                                                                                   : "count",
-                 area);
-}
-
 static ColorScale texture_color_scale(Object object) {
     const Style *style = &object.sprites->style;
     ColorScale coloring = {.log = style->norm == NORM_LOG};
@@ -115,8 +104,11 @@ void legends_add(Legends *legends, Object object, const char *area, const Where 
         drawn_categories_update(drawn, sprites);
         legend->id = mem_retain(sprites->id);
         describe_categories(legend, &coloring, own_tests, drawn);
+    } else if (density && sprites_have_values(sprites)) {
+        PRINT(legend->units, "weighted mean");
     } else if (density) {
-        describe_units(legend, sprites, area);
+        const bool weighted = sprites_has(sprites, COLUMN_WEIGHT) || sprites->style.weight != 1;
+        PRINT(legend->units, "%s / %s", weighted ? "weight" : "count", area);
     }
 }
 
@@ -199,11 +191,9 @@ static void draw_bar(const Legend *legend, Canvas *canvas, Place *place) {
     const FieldRange *field = fields_range(&canvas->image->fields, legend->serial);
     Ticks ticks = {.count = 0};
     if (field || !legend->follows_field) // a field that is out of view has no range
-        (legend->dates ? ticks_init_dates
-                       : ticks_init)(&ticks, field ? field->range : legend->range, legend->log);
-    double width = 0, height = round(CLAMP(room - FIGURE_TEXT, SHORTEST_BAR, BAR_HEIGHT));
-    for (int i = 0; i < ticks.count; i++)
-        width = fmax(width, canvas_text_width(FIGURE_TEXT, ticks.items[i].label.text));
+        ticks_init(&ticks, field ? field->range : legend->range, legend->log, legend->dates);
+    const double width = ticks_width(&ticks, FIGURE_TEXT);
+    const double height = round(CLAMP(room - FIGURE_TEXT, SHORTEST_BAR, BAR_HEIGHT));
     double x =
         round(draw_heading(legend, canvas, place, LABEL_X + width, height + FIGURE_TEXT)) + 1;
     double y = top + FIGURE_TEXT / 2, rule = canvas_rule_width(canvas);

@@ -4,8 +4,6 @@
 #include "server/ui/overlay/axes_and_grid.h"
 #include "server/ui/overlay/axis_ticks.h"
 
-#include <stdio.h>
-
 // In points.
 #define TITLE_TEXT 22.0
 #define ARM 36.0
@@ -16,39 +14,6 @@
 #define LONGEST_BAR 200.0
 #define BAR_THICKNESS 4.0
 #define SCALE_BAR_HEIGHT (FIGURE_TEXT + BAR_THICKNESS + 3 + 2 * PAD)
-
-static void describe_axes(Figure *figure, const Frame *frame, const View *view) {
-    const Frame plot = frame_plot(frame);
-    for (int axis = 0; axis < (frame->camera.has_rect ? 2 : 3); axis++) {
-        double length = guides_axis_length(frame, axis), tip[3] = {0};
-        tip[axis] = length;
-        view_from_world(view, tip, tip);
-        double zoom = view->focal / (view->orthographic ? 1 : tip[2]);
-        double x = tip[0] * zoom, y = tip[1] * zoom;
-        bool end_on = fabs(view->axes[2][axis]) > 0.99; // its label would cover the others' roots
-        if (end_on || !(zoom > 0 && 2 * fabs(x) < plot.width && 2 * fabs(y) < plot.height))
-            continue;
-        figure->axes[axis].x = x + view->center[0];
-        figure->axes[axis].y = y + view->center[1];
-        snprintf(figure->axes[axis].text, sizeof figure->axes[axis].text, "%c = %s", 'x' + axis,
-                 number_label(length).text);
-    }
-}
-
-static void describe_tripod(Figure *figure, const Frame *frame, const View *view) {
-    figure->tripod_axes = frame->camera.has_rect ? 2 : 3;
-    for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < 3; i++)
-            figure->tripod[axis][i] = view->axes[i][axis];
-}
-
-// The world length of a pixel at the camera's target.
-static double pixel_length(const Frame *frame, const View *view) {
-    double target[3] = {0, 0, 1};
-    if (!view->orthographic)
-        view_from_world(view, frame->camera.target, target);
-    return view->unit * target[2] / view->focal;
-}
 
 static SafeText shown_or_empty(const Text *text) {
     return text_show(text ? *text : text_of(""));
@@ -67,13 +32,11 @@ static void add_legend(Legends *legends, Scene *scene, const Viewport *viewport,
 void figure_describe(Figure *figure, Scene *scene, const Viewport *viewport, const Frame *frame,
                      DrawnCategories drawn[LIMIT_LEGENDS]) {
     const ViewSettings *view_settings = &scene->settings.view_settings;
-    View view;
-    frame_view(frame, &view);
     *figure = (Figure){.title = shown_or_empty(view_settings->title),
                        .step_label = shown_or_empty(scene->settings.step_label),
-                       .margins = frame->margins,
                        .unit = shown_or_empty(view_settings->scale_bar),
-                       .pixel_length = pixel_length(frame, &view)};
+                       .axes = view_settings->axes,
+                       .tripod = view_settings->tripod};
     char area[sizeof figure->unit + 4] = "(Δx Δy)";
     if (!frame->camera.stretch)
         snprintf(area, sizeof area, "%s²", *figure->unit.text ? figure->unit.text : "unit");
@@ -85,10 +48,6 @@ void figure_describe(Figure *figure, Scene *scene, const Viewport *viewport, con
         if (changes->color_by && (!explained || texts_find(explained, *changes->id) == NO_TEXT))
             add_legend(&figure->legends, scene, viewport, *changes->id, area, drawn);
     }
-    if (view_settings->axes)
-        describe_axes(figure, frame, &view);
-    if (view_settings->tripod)
-        describe_tripod(figure, frame, &view);
 }
 
 // The axes' colours are made for a dark background.
@@ -97,8 +56,31 @@ static uint32_t axis_color(const Canvas *canvas, int axis) {
     return color_product(AXIS_COLORS[axis], on_dark ? COLOR_WHITE : 0xffc8c8c8);
 }
 
-static void draw_tripod_axis(Canvas *canvas, const double root[2], const double direction[3],
-                             int axis) {
+static int axis_count(const Frame *frame) {
+    return frame->camera.has_rect ? 2 : 3;
+}
+
+// Says how long an axis is, at its tip.
+static void draw_axis_length(Canvas *canvas, int axis) {
+    const Frame plot = frame_plot(canvas->frame);
+    const View *view = &canvas->view;
+    double length = guides_axis_length(canvas->frame, axis), tip[3] = {0};
+    tip[axis] = length;
+    view_from_world(view, tip, tip);
+    double zoom = view->focal / (view->orthographic ? 1 : tip[2]);
+    double x = tip[0] * zoom, y = tip[1] * zoom;
+    bool end_on = fabs(view->axes[2][axis]) > 0.99; // its label would cover the others' roots
+    if (end_on || !(zoom > 0 && 2 * fabs(x) < plot.width && 2 * fabs(y) < plot.height))
+        return;
+    char text[sizeof(NumberLabel) + 8];
+    PRINT(text, "%c = %s", 'x' + axis, number_label(length).text);
+    canvas_badge(canvas, (x + view->center[0]) / canvas->pixel_ratio + 2,
+                 (y + view->center[1]) / canvas->pixel_ratio - TEXT - PAD - 2, TEXT,
+                 axis_color(canvas, axis), text);
+}
+
+static void draw_tripod_axis(Canvas *canvas, const double root[2], int axis) {
+    const double direction[] = {canvas->view.axes[0][axis], canvas->view.axes[1][axis]};
     uint32_t foreground = axis_color(canvas, axis);
     double seen = hypot(direction[0], direction[1]);
     // Seen from its end it is a dot, whose name goes below and to the left.
@@ -119,25 +101,30 @@ static void draw_tripod_axis(Canvas *canvas, const double root[2], const double 
                 tip[1] + outward[1] * away - FIGURE_TEXT * 0.58, FIGURE_TEXT, foreground, name);
 }
 
-static void draw_tripod(const Figure *figure, Canvas *canvas, double floor) {
-    double root[2] = {figure->margins.left / canvas->pixel_ratio + MARGIN / 2 + TRIPOD_RADIUS,
+static void draw_tripod(Canvas *canvas, double floor) {
+    double root[2] = {canvas->frame->margins.left / canvas->pixel_ratio + MARGIN / 2 +
+                          TRIPOD_RADIUS,
                       floor + MARGIN / 2 - TRIPOD_RADIUS};
     canvas_fill(canvas, root[0] - TRIPOD_RADIUS, root[1] - TRIPOD_RADIUS, 2 * TRIPOD_RADIUS,
                 2 * TRIPOD_RADIUS, TRIPOD_RADIUS, canvas->theme.panel);
+    const double *depths = canvas->view.axes[2];
     bool drawn[3] = {false};
-    for (int i = 0; i < figure->tripod_axes; i++) {
+    for (int i = 0; i < axis_count(canvas->frame); i++) {
         int farthest = -1;
-        for (int axis = 0; axis < figure->tripod_axes; axis++)
-            if (!drawn[axis] &&
-                (farthest < 0 || figure->tripod[axis][2] > figure->tripod[farthest][2]))
+        for (int axis = 0; axis < axis_count(canvas->frame); axis++)
+            if (!drawn[axis] && (farthest < 0 || depths[axis] > depths[farthest]))
                 farthest = axis;
-        draw_tripod_axis(canvas, root, figure->tripod[farthest], farthest);
+        draw_tripod_axis(canvas, root, farthest);
         drawn[farthest] = true;
     }
 }
 
 static void draw_scale_bar(const Figure *figure, Canvas *canvas, double right, double floor) {
-    double point_length = figure->pixel_length * canvas->pixel_ratio;
+    const View *view = &canvas->view;
+    double target[3] = {0, 0, 1}; // the bar holds at its depth
+    if (!view->orthographic)
+        view_from_world(view, canvas->frame->camera.target, target);
+    double point_length = view->unit * target[2] / view->focal * canvas->pixel_ratio;
     double length = round_length(fmin(canvas->width / 4, LONGEST_BAR) * point_length);
     double bar = length / point_length;
     if (!(bar > 0 && bar < canvas->width))
@@ -158,7 +145,7 @@ static void draw_scale_bar(const Figure *figure, Canvas *canvas, double right, d
 
 // In the right margin, at the largest size that fits. Drawing on no pixels measures it.
 static void draw_legend_beside(Figure *figure, const Charts *charts, const Canvas *picture) {
-    const Margins *margins = &figure->margins;
+    const Margins *margins = &picture->frame->margins;
     const Image *image = picture->image;
     Canvas canvas = *picture;
     Image nothing = {.fields = image->fields};
@@ -180,16 +167,14 @@ static void draw_legend_beside(Figure *figure, const Charts *charts, const Canva
 }
 
 double figure_draw(Figure *figure, const Charts *charts, Canvas *picture, double bottom) {
+    const Margins margins = picture->frame->margins;
     Canvas plot = *picture, *canvas = &plot;
-    plot.width -= figure->margins.right / plot.pixel_ratio;
-    double floor = plot.height - fmax(bottom, figure->margins.bottom / plot.pixel_ratio) - MARGIN;
-    for (int i = 0; i < 3; i++)
-        if (*figure->axes[i].text)
-            canvas_badge(canvas, figure->axes[i].x / canvas->pixel_ratio + 2,
-                         figure->axes[i].y / canvas->pixel_ratio - TEXT - PAD - 2, TEXT,
-                         axis_color(canvas, i), figure->axes[i].text);
-    if (figure->tripod_axes)
-        draw_tripod(figure, canvas, floor);
+    plot.width -= margins.right / plot.pixel_ratio;
+    double floor = plot.height - fmax(bottom, margins.bottom / plot.pixel_ratio) - MARGIN;
+    for (int axis = 0; figure->axes && axis < axis_count(canvas->frame); axis++)
+        draw_axis_length(canvas, axis);
+    if (figure->tripod)
+        draw_tripod(canvas, floor);
     charts_draw(charts, picture);
     // Charts over the picture have the scale bar to their left, and the legend above them.
     const bool covers = charts->count && !charts->in_margin;
@@ -199,7 +184,7 @@ double figure_draw(Figure *figure, const Charts *charts, Canvas *picture, double
         floor = charts->y - PAD;
     else if (*figure->unit.text)
         floor -= SCALE_BAR_HEIGHT + PAD;
-    if (!margins_exist(figure->margins))
+    if (!margins_exist(margins))
         return legends_draw(&figure->legends, canvas, floor);
     draw_legend_beside(figure, charts, picture);
     return figure->legends.count || charts->count ? picture->width - canvas->width : 0;

@@ -9,16 +9,9 @@
 // Empty text is not drawn.
 typedef struct Figure {
     SafeText title, step_label;
-    Margins margins; // the legend goes in the right one, and the rest inside them
-    Legends legends;
-    struct {
-        double x, y; // in pixels
-        char text[72];
-    } axes[3];
-    int tripod_axes;     // 0, 2 or 3
-    double tripod[3][3]; // each axis in view space
-    SafeText unit;       // of the scale bar
-    double pixel_length; // at the camera's target
+    SafeText unit;   // of the scale bar
+    Legends legends; // with margins they go in the right one, and the rest inside them
+    bool axes, tripod;
 } Figure;
 
 // Its legends must be finished.

@@ -8,8 +8,8 @@
 enum { RING_SIDES = 24, FEW_DOTS = 2000, MOST_DOTS = 200000 };
 
 // In points. False if it is behind the eye, or far out of the picture.
-static bool place_of(const View *view, const Canvas *canvas, const double world[3], double at[2]) {
-    const bool in_front = view_project(view, world, at) > 0;
+static bool place_of(const Canvas *canvas, const double world[3], double at[2]) {
+    const bool in_front = view_project(&canvas->view, world, at) > 0;
     for (int i = 0; i < 2; i++)
         at[i] /= canvas->pixel_ratio;
     return in_front && fabs(at[0]) + fabs(at[1]) < 1e5;
@@ -28,8 +28,7 @@ static void draw_selected(const Highlights *highlights, Canvas *canvas) {
         for (size_t i = 0; i < own->count; i += total / MOST_DOTS + 1) {
             double world[3], at[2];
             if (now.sprites->style.space == SPACE_SCREEN ||
-                !row_world_position(&now, own->rows[i], world) ||
-                !place_of(&highlights->view, canvas, world, at))
+                !row_world_position(&now, own->rows[i], world) || !place_of(canvas, world, at))
                 continue;
             if (total <= FEW_DOTS)
                 canvas_fill(canvas, at[0] - side / 2 - 1, at[1] - side / 2 - 1, side + 2, side + 2,
@@ -45,7 +44,7 @@ static void draw_marks(const Highlights *highlights, Canvas *canvas, double widt
     double at[MAX_MARKS][2];
     bool shown[MAX_MARKS];
     for (int i = 0; i < highlights->mark_count; i++) {
-        if (!(shown[i] = place_of(&highlights->view, canvas, highlights->marks[i], at[i])))
+        if (!(shown[i] = place_of(canvas, highlights->marks[i], at[i])))
             continue;
         for (int side = 0; side < RING_SIDES; side++) {
             const double from = 2 * PI * side / RING_SIDES, to = from + 2.2 * PI / RING_SIDES;

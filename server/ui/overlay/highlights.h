@@ -6,7 +6,6 @@
 
 // Zeroed, there are none.
 typedef struct Highlights {
-    View view;
     int mark_count;
     double marks[MAX_MARKS][3];  // in the world; NaN for one that is gone
     const SelectedNow *selected; // or NULL; it holds a reference

@@ -1,8 +1,6 @@
 #include "server/ui/overlay/overlay_draw.h"
 
-#include <stdio.h>
-
-enum { HUD_LINE = 400, MAX_TOOLTIP_LINES = 16 };
+enum { HUD_LINE = 400 };
 
 static const struct {
     const char *key, *effect;
@@ -83,26 +81,23 @@ static void draw_welcome(Canvas *canvas, const Theme *theme, const char *address
     draw_centered(canvas, y + 124 * scale, TEXT * scale, theme->quiet, "Press h for the keys");
 }
 
-static void draw_tooltip(Canvas *canvas, const Theme *theme, const Tooltip *tooltip) {
-    Tooltip copy = *tooltip;
-    char *lines[MAX_TOOLTIP_LINES], *rest = copy.text;
-    int count = 0;
-    double width = 0;
-    for (; rest && count < (int)COUNT_OF(lines); count++) {
-        lines[count] = rest;
-        rest = strchr(rest, '\n');
-        if (rest)
-            *rest++ = '\0';
-        width = fmax(width, canvas_text_width(TEXT, lines[count]) + 2 * PAD);
-    }
-    double height = count * LINE + PAD, x = tooltip->x / canvas->pixel_ratio + 14,
-           y = tooltip->y / canvas->pixel_ratio + 14;
+static const char *next_line(const char *text) {
+    text += strcspn(text, "\n");
+    return *text ? text + 1 : text;
+}
+
+static void draw_tooltip(Canvas *canvas, const Tooltip *tooltip) {
+    double width = 0, height = PAD;
+    for (const char *line = tooltip->text; *line; line = next_line(line), height += LINE)
+        width = fmax(width, canvas_text_width(TEXT, line) + 2 * PAD);
+    double x = tooltip->x / canvas->pixel_ratio + 14, y = tooltip->y / canvas->pixel_ratio + 14;
     x = x + width > canvas->width ? fmax(0, x - 28 - width) : x;
     y = y + height > canvas->height ? fmax(0, y - 28 - height) : y;
     canvas_card(canvas, x, y, width, height);
-    for (int i = 0; i < count; i++)
+    const char *line = tooltip->text;
+    for (int i = 0; *line; i++, line = next_line(line))
         canvas_text(canvas, x + PAD, y + PAD - 1 + i * LINE, TEXT,
-                    i ? theme->quiet : theme->foreground, lines[i]);
+                    i ? canvas->theme.quiet : canvas->theme.foreground, line);
 }
 
 static void draw_help(Canvas *canvas, const Theme *theme, unsigned help) {
@@ -130,25 +125,31 @@ static void draw_readout(Canvas *canvas, const char *text, double bottom) {
     for (double x = MARGIN; *text && x < canvas->width;) {
         double width = 0;
         int count = 0;
-        for (const char *line = text; *line && count < rows; line = strchr(line, '\n') + 1, count++)
+        for (const char *line = text; *line && count < rows; line = next_line(line), count++)
             width = fmax(width, canvas_text_width(TEXT, line) + 2 * PAD);
         const double top = floor - count * LINE - PAD;
         canvas_card(canvas, x, top, width, floor - top);
-        for (int i = 0; i < count; i++, text = strchr(text, '\n') + 1)
+        for (int i = 0; i < count; i++, text = next_line(text))
             canvas_text(canvas, x + PAD, top + PAD - 1 + i * LINE, TEXT,
                         *text == ' ' ? canvas->theme.quiet : canvas->theme.foreground, text);
         x += width + PAD;
     }
 }
 
-void overlay_draw(Overlay *overlay, Image *image, const DrawStats *stats) {
-    const double offset_end = plot_axes_draw(&overlay->plot_axes, image, overlay->background);
-    Canvas canvas;
-    const Margins margins = overlay->figure.margins;
+void overlay_draw(RenderJob *job) {
+    Overlay *overlay = job->overlay;
+    Image *image = &job->image;
+    const Frame *frame = job->drawing.frame;
+    const Margins margins = frame->margins;
+    if (job->underlay)
+        memcpy(image->pixels, job->underlay, image_area(image) * sizeof *image->pixels);
+    if (!overlay)
+        return;
     // A figure shrinks with a small plot's margins. Controls keep their size.
     const bool shrinks = overlay->figure_only && margins_exist(margins);
-    canvas_init(&canvas, image, shrinks ? margins.pixel_ratio : overlay->pixel_ratio,
-                overlay->background);
+    Canvas canvas;
+    canvas_init(&canvas, image, frame, shrinks ? margins.pixel_ratio : overlay->pixel_ratio);
+    const double offset_end = plot_axes_draw(&overlay->plot_axes, &canvas);
     canvas.paragraph_left = fmax(MARGIN, offset_end / canvas.pixel_ratio);
     if (margins_exist(margins))
         canvas.paragraph_center =
@@ -162,11 +163,11 @@ void overlay_draw(Overlay *overlay, Image *image, const DrawStats *stats) {
     }
     if (*overlay->address && !overlay->help)
         draw_welcome(&canvas, theme, overlay->address);
-    draw_hud(&canvas, overlay, canvas.width - canvas.paragraph_left - MARGIN - taken, stats);
+    draw_hud(&canvas, overlay, canvas.width - canvas.paragraph_left - MARGIN - taken, &job->stats);
     draw_readout(&canvas, overlay->readout, overlay->panel.bottom);
     panel_draw(&overlay->panel, &canvas);
     if (*overlay->tooltip.text && !overlay->help)
-        draw_tooltip(&canvas, theme, &overlay->tooltip);
+        draw_tooltip(&canvas, &overlay->tooltip);
     if (overlay->help)
         draw_help(&canvas, theme, overlay->help);
 }

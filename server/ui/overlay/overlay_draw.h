@@ -2,7 +2,7 @@
 // thread can draw it, and it is drawn on the finished pixels, so it is alike on every back end.
 #pragma once
 
-#include "renderer/frame/backend.h"
+#include "renderer/frame/render_job.h"
 #include "server/ui/overlay/control_panel.h"
 #include "server/ui/overlay/figure_annotations.h"
 #include "server/ui/overlay/highlights.h"
@@ -31,7 +31,6 @@ enum {
 // Empty text is not drawn.
 typedef struct Overlay {
     double pixel_ratio;
-    uint32_t background;
     PlotAxes plot_axes;
     Figure figure;
     Charts charts;
@@ -47,7 +46,8 @@ typedef struct Overlay {
     Panel panel;
 } Overlay;
 
-void overlay_draw(Overlay *overlay, Image *image, const DrawStats *stats);
+// Finishes the picture of a job that is drawn, with any underlay and overlay that it has.
+void overlay_draw(RenderJob *job);
 
 typedef struct GroupedNumber {
     char text[32];

@@ -1,8 +1,7 @@
 #include "server/ui/overlay/plot_axes.h"
 
 #include "server/scene/camera_fit.h"
-
-#include <stdio.h>
+#include "server/ui/overlay/axis_ticks.h"
 
 // In points.
 #define TICK 5.0
@@ -10,6 +9,14 @@
 #define LABEL_TEXT 16.0
 #define SHORTEST_EDGE 24.0
 #define WIDEST_NUMBER 62.0
+
+// The part of an axis that is in the picture.
+typedef struct AxisEdge {
+    bool shows;
+    double ends[2][3]; // in pixels, and homogeneous: x and y are to be divided by the third
+    double range[2];   // the coordinate at those ends
+    double outward[2]; // the side that its labels are on, as a unit vector
+} AxisEdge;
 
 static AxisEdge frame_edge(const Frame *frame, int axis) {
     const Margins *margins = &frame->margins;
@@ -80,41 +87,28 @@ static AxisEdge box_edge(const View *view, const Cell *box, int axis, int which)
     return edge;
 }
 
-static void describe_box(PlotAxes *axes, const Cell *box, const Frame *frame) {
-    View view;
-    frame_view(frame, &view);
-    for (int axis = 0; axis < 3; axis++) {
-        double best = -INFINITY;
-        for (int which = 0; which < 4; which++) {
-            AxisEdge edge = box_edge(&view, box, axis, which);
-            const double low_and_left = edge.outward[1] - 0.6 * edge.outward[0];
-            if (edge.shows && low_and_left > best &&
-                clip_edge(&edge, frame->width, frame->height)) {
-                axes->edges[axis] = edge;
-                best = low_and_left;
-            }
+// Of those that show, the one that is lowest and farthest to the left.
+static AxisEdge best_box_edge(const Canvas *canvas, const Cell *box, int axis) {
+    AxisEdge chosen = {0};
+    double best = -INFINITY;
+    for (int which = 0; which < 4; which++) {
+        AxisEdge edge = box_edge(&canvas->view, box, axis, which);
+        const double low_and_left = edge.outward[1] - 0.6 * edge.outward[0];
+        if (edge.shows && low_and_left > best &&
+            clip_edge(&edge, canvas->frame->width, canvas->frame->height)) {
+            chosen = edge;
+            best = low_and_left;
         }
     }
+    return chosen;
 }
 
-void plot_axes_describe(PlotAxes *axes, Scene *scene, const Frame *frame, double pixel_ratio) {
-    const bool flat = margins_exist(frame->margins);
-    axes->margins = frame->margins;
-    axes->pixel_ratio = flat ? frame->margins.pixel_ratio : pixel_ratio;
-    axes->boxless = !flat && !frame->setting.has_cell;
-    if (flat) {
-        for (int axis = 0; axis < 2; axis++)
-            axes->edges[axis] = frame_edge(frame, axis);
-    } else if (frame->setting.has_cell) {
-        describe_box(axes, &frame->setting.cell, frame);
-    } else {
-        const Box extent = scene_extent(scene).box;
-        const Cell box = cell_of_box(&extent);
-        if (!box_empty(&extent))
-            describe_box(axes, &box, frame);
-    }
+void plot_axes_describe(PlotAxes *axes, Scene *scene, const Frame *frame) {
+    axes->shown = true;
     for (int axis = 0; axis < 3; axis++)
-        axes->edges[axis].label = text_show(view_axis_label(&scene->settings.view_settings, axis));
+        axes->labels[axis] = text_show(view_axis_label(&scene->settings.view_settings, axis));
+    if (!margins_exist(frame->margins) && !frame->setting.has_cell)
+        axes->extent = scene_extent(scene).box;
 }
 
 // Where it is in points, at a fraction of its range.
@@ -151,7 +145,7 @@ static double label_size(const char *label, double room) {
 }
 
 static double draw_frame(const PlotAxes *axes, Canvas *canvas) {
-    const Margins *margins = &axes->margins;
+    const Margins *margins = &canvas->frame->margins;
     const double ratio = canvas->pixel_ratio, rule = canvas_rule_width(canvas);
     const double left = margins->left / ratio, right = canvas->width - margins->right / ratio;
     const double top = margins->top / ratio, bottom = canvas->height - margins->bottom / ratio;
@@ -163,12 +157,13 @@ static double draw_frame(const PlotAxes *axes, Canvas *canvas) {
     }
     Axis along[2];
     for (int axis = 0; axis < 2; axis++) {
-        edge_ticks(&axes->edges[axis], ratio, &along[axis]);
+        const AxisEdge edge = frame_edge(canvas->frame, axis);
+        edge_ticks(&edge, ratio, &along[axis]);
         for (int i = 0; i < along[axis].ticks.count; i++) {
             const Tick *tick = &along[axis].ticks.items[i];
             const double width = canvas_text_width(TEXT, tick->label.text);
             double at[2];
-            edge_point(&axes->edges[axis], tick->fraction, ratio, at);
+            edge_point(&edge, tick->fraction, ratio, at);
             // A tick at an end continues the frame.
             const double start = tick->fraction < 1e-6       ? -!axis * rule
                                  : tick->fraction > 1 - 1e-6 ? -axis * rule
@@ -182,7 +177,7 @@ static double draw_frame(const PlotAxes *axes, Canvas *canvas) {
                         tick->label.text);
         }
     }
-    const char *x_label = axes->edges[0].label.text, *y_label = axes->edges[1].label.text;
+    const char *x_label = axes->labels[0].text, *y_label = axes->labels[1].text;
     const double offset_width = canvas_text_width(TEXT, along[0].offset.text);
     const double line = bottom + TICK + TEXT + 3 * GAP,
                  room = right - left - offset_width - 4 * GAP;
@@ -191,9 +186,8 @@ static double draw_frame(const PlotAxes *axes, Canvas *canvas) {
     canvas_text(canvas, fmin((left + right - length) / 2, left + room - length), line, size, ink,
                 x_label);
     size = label_size(y_label, bottom - top);
-    double numbers = 0; // the label keeps close to them, as it does below
-    for (int i = 0; i < along[1].ticks.count; i++)
-        numbers = fmax(numbers, canvas_text_width(TEXT, along[1].ticks.items[i].label.text));
+    // The label keeps close to the numbers, as it does below.
+    const double numbers = ticks_width(&along[1].ticks, TEXT);
     canvas_text_upward(canvas, left - TICK - 3 * GAP - fmin(numbers, WIDEST_NUMBER) - size,
                        (top + bottom + canvas_text_width(size, y_label)) / 2, size, ink, y_label);
     const char *offset = along[1].offset.text;
@@ -236,14 +230,11 @@ static bool draw_apart(Placed *placed, Canvas *canvas, struct Place place, const
 }
 
 // The label and the offset, beyond the numbers. False if those would mislead without it.
-static bool draw_edge_label(Placed *placed, Canvas *canvas, const AxisEdge *edge,
-                            const Axis *axis) {
-    char text[sizeof edge->label + sizeof axis->offset + 1];
-    snprintf(text, sizeof text, "%s%s%s", edge->label.text,
-             *edge->label.text && *axis->offset.text ? "  " : "", axis->offset.text);
-    double numbers = 0, ends[2][2];
-    for (int i = 0; i < axis->ticks.count; i++)
-        numbers = fmax(numbers, canvas_text_width(TEXT, axis->ticks.items[i].label.text));
+static bool draw_edge_label(Placed *placed, Canvas *canvas, const AxisEdge *edge, const Axis *axis,
+                            const char *label) {
+    char text[sizeof(SafeText) + sizeof axis->offset + 1];
+    PRINT(text, "%s%s%s", label, *label && *axis->offset.text ? "  " : "", axis->offset.text);
+    double numbers = ticks_width(&axis->ticks, TEXT), ends[2][2];
     for (int end = 0; end < 2; end++)
         edge_point(edge, end, canvas->pixel_ratio, ends[end]);
     const double *outward = edge->outward;
@@ -257,20 +248,24 @@ static bool draw_edge_label(Placed *placed, Canvas *canvas, const AxisEdge *edge
 }
 
 static void draw_box_edges(const PlotAxes *axes, Canvas *canvas) {
+    const RenderSettings *setting = &canvas->frame->setting;
+    const Cell box = setting->has_cell ? setting->cell : cell_of_box(&axes->extent);
     const double rule = canvas_rule_width(canvas);
     Placed placed = {.count = 0};
+    AxisEdge edges[3];
     Axis along[3];
     for (int axis = 0; axis < 3; axis++) {
-        const AxisEdge *edge = &axes->edges[axis];
+        const AxisEdge *edge = &edges[axis];
+        edges[axis] = best_box_edge(canvas, &box, axis);
         if (!edge->shows || edge_ticks(edge, canvas->pixel_ratio, &along[axis]) < SHORTEST_EDGE ||
-            !draw_edge_label(&placed, canvas, edge, &along[axis]))
+            !draw_edge_label(&placed, canvas, edge, &along[axis], axes->labels[axis].text))
             along[axis].ticks.count = 0;
     }
     for (int axis = 0; axis < 3; axis++) {
-        const AxisEdge *edge = &axes->edges[axis];
+        const AxisEdge *edge = &edges[axis];
         const uint32_t ink = canvas->theme.quiet;
         double at[2], end[2];
-        if (edge->shows && axes->boxless) {
+        if (edge->shows && !setting->has_cell) { // no box is drawn for it to lie on
             edge_point(edge, 0, canvas->pixel_ratio, at);
             edge_point(edge, 1, canvas->pixel_ratio, end);
             canvas_taper(canvas, at, end, rule, rule, ink);
@@ -287,13 +282,14 @@ static void draw_box_edges(const PlotAxes *axes, Canvas *canvas) {
     }
 }
 
-double plot_axes_draw(const PlotAxes *axes, Image *image, uint32_t background) {
-    if (!(axes->pixel_ratio > 0))
-        return 0;
-    Canvas canvas;
-    canvas_init(&canvas, image, axes->pixel_ratio, background);
-    if (margins_exist(axes->margins))
+double plot_axes_draw(const PlotAxes *axes, const Canvas *picture) {
+    const Frame *frame = picture->frame;
+    Canvas canvas = *picture;
+    if (axes->shown && margins_exist(frame->margins)) {
+        canvas_init(&canvas, picture->image, frame, frame->margins.pixel_ratio);
         return draw_frame(axes, &canvas);
-    draw_box_edges(axes, &canvas);
+    }
+    if (axes->shown && (frame->setting.has_cell || !box_empty(&axes->extent)))
+        draw_box_edges(axes, &canvas);
     return 0;
 }

@@ -186,7 +186,6 @@ static void build_controls(const Seat *seat, const Frame *frame, Overlay *overla
 static void build_highlights(Seat *seat, Scene *scene, const Frame *frame, Highlights *highlights) {
     const UiState *ui = &seat->ui;
     Inspection *inspection = &seat->inspection;
-    frame_view(frame, &highlights->view);
     for (int i = 0; i < (highlights->mark_count = inspection->mark_count); i++)
         scale3(inspection->marks[i].position, inspection->marks[i].sprites ? 1 : NAN,
                highlights->marks[i]);
@@ -205,18 +204,14 @@ void charts_build(Charts *charts, const Seat *seat, const Scene *scene, const Vi
     const LiveScene *live = seat->registry->live;
     const Timeline timeline = seat_timeline(seat);
     const bool from_client = timeline.kind == TIMELINE_IS_FROM_CLIENT;
-    const ChartOptions options = {.width = viewport->width,
-                                  .height = viewport->height,
-                                  .pixel_ratio = viewport_pixel_ratio(viewport),
-                                  .controls_height = viewport->controls_height,
+    const ChartOptions options = {.viewport = viewport,
                                   .margins = margins,
                                   .step = from_client ? timeline.step
                                                       : (double)scene->settings.steps - 1,
                                   .timeline_steps = from_client ? timeline.steps : 0,
+                                  .series = live->scene.settings.series, // a past scene has none
                                   .recorded = live->player ? live->player->series : NULL};
-    SceneSettings settings = scene->settings;
-    settings.series = live->scene.settings.series; // a past scene has none
-    charts_init(charts, &settings, &options);
+    charts_init(charts, &scene->settings.view_settings, &options);
 }
 
 static void overlay_finish(void *overlay) {
@@ -234,10 +229,9 @@ Overlay *overlay_build(Seat *seat, Scene *scene, const Viewport *viewport, const
     if (!overlay)
         return NULL;
     overlay->pixel_ratio = viewport->pixel_ratio;
-    overlay->background = frame->setting.background;
     overlay->figure_only = viewport->overlay <= OVERLAY_LEVEL_FIGURE;
     if (viewport_shows_ticks(viewport, scene))
-        plot_axes_describe(&overlay->plot_axes, scene, frame, viewport->pixel_ratio);
+        plot_axes_describe(&overlay->plot_axes, scene, frame);
     if (viewport->overlay == OVERLAY_LEVEL_NONE)
         return overlay;
     figure_describe(&overlay->figure, scene, viewport, frame, seat->registry->drawn_categories);
