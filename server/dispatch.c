@@ -1,7 +1,6 @@
 #include "server/dispatch.h"
 
 #include "base/log.h"
-#include "server/live/apply_call.h"
 #include "server/methods/dispatch.h"
 #include "server/requests/handlers.h"
 #include "server/ui/seat/panel_state.h"
@@ -138,7 +137,7 @@ static void dispatch(Request *request) {
         return;
     live_tick(live);
     if (reads_camera(call->method))
-        live_refit_if_due(live);
+        auto_camera_refit_if_due(live);
     if (method_changes_scene(call->method)) {
         mirrored_before_call(&session->context->mirrored, &session->mirrored);
         live_apply(live, call, &request->incoming,

@@ -81,7 +81,7 @@ static double server_poll(void *context) {
     else
         offscreen_poll();
     if (!list_empty(&server->render_queue.waiting)) // those jobs reuse the bounds that this finds
-        live_refit_if_due(&server->live);
+        auto_camera_refit_if_due(&server->live);
     if (!live_seeking(&server->live))
         wait = fmin(wait, render_queue_start(&server->render_queue));
     wait = fmin(wait, live_wait(&server->live));

@@ -1,5 +1,4 @@
-#include "server/live/apply_call.h"
-
+// Applies and records each call that changes the scene.
 #include "server/live/camera_moves.h"
 #include "server/methods/dispatch.h"
 
@@ -42,15 +41,14 @@ void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWr
     Scene *scene = &live->scene;
     if (live->player)
         check_playback(live->player, call);
-    else if (auto_camera_before_call(&live->auto_camera, scene, &live->participants, call))
-        live_record_refit(live);
+    else
+        auto_camera_before_call(live, call);
     Timestamp moment = {scene->wall, scene->time, 0};
     const uint64_t steps = scene->settings.steps;
     bool was_flat = comes_from_rect(&scene->settings.camera),
          was_automatic = !scene->settings.camera_set;
     change_apply(scene, call, result);
-    if (!live->player)
-        auto_camera_start_timer(&live->auto_camera, scene);
+    auto_camera_start_timer(live);
     const Call *camera = camera_call(call);
     if (camera)
         live_on_camera_call(live, call, camera->args);

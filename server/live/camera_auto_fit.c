@@ -1,4 +1,7 @@
-#include "server/live/camera_auto_fit.h"
+// When the automatic cameras store a refit (see scene/camera_fit.h): before a call that replaces
+// what may have been a finished frame, and on a timer while a scene that moves by itself is
+// watched or recorded. A token bucket holds the cost to a small share of that of the calls.
+#include "server/live/live_scene.h"
 
 #include "server/methods/dispatch.h"
 #include "server/scene/camera_fit.h"
@@ -11,16 +14,17 @@ void auto_camera_init(AutoCamera *auto_camera) {
     *auto_camera = (AutoCamera){.credit = MAX_CREDIT, .due = INFINITY};
 }
 
-void auto_camera_start_timer(AutoCamera *auto_camera, const Scene *scene) {
-    if (auto_camera->due == INFINITY && scene->settings.clock.rate != 0)
-        auto_camera->due =
-            scene->wall + fmax(REFIT_SECONDS, (double)auto_camera->last_cost * COST_RATIO * 1e-9);
+void auto_camera_start_timer(LiveScene *live) {
+    AutoCamera *auto_camera = &live->auto_camera;
+    if (auto_camera->due == INFINITY && live->scene.settings.clock.rate != 0 && !live->player)
+        auto_camera->due = live->scene.wall +
+                           fmax(REFIT_SECONDS, (double)auto_camera->last_cost * COST_RATIO * 1e-9);
 }
 
-static bool any_automatic(const Scene *scene, const Participants *participants) {
-    bool any = !scene->settings.camera_set;
-    for (const ListNode *link = participants->all.next; !any && link != &participants->all;
-         link = link->next) {
+static bool any_automatic(const LiveScene *live) {
+    const ListNode *all = &live->participants.all;
+    bool any = !live->scene.settings.camera_set;
+    for (const ListNode *link = all->next; !any && link != all; link = link->next) {
         const Viewport *viewport = &CONTAINER(link, Participant, link)->viewport;
         any = viewport->detached && !viewport->own.set;
     }
@@ -49,10 +53,15 @@ static size_t call_cost(const Call *call) {
     return cost;
 }
 
-static bool refit(Scene *scene, Participants *participants) {
-    LIST_EACH(link, &participants->all)
-        viewport_refit(&CONTAINER(link, Participant, link)->viewport, scene);
-    return scene_refit(scene);
+static void refit_scene(LiveScene *live) {
+    if (scene_refit(&live->scene) && live->recorder)
+        recorder_add_camera_outcome(live->recorder, &live->scene, RECORD_REFIT);
+}
+
+static void refit_all(LiveScene *live) {
+    LIST_EACH(link, &live->participants.all)
+        viewport_refit(&CONTAINER(link, Participant, link)->viewport, &live->scene);
+    refit_scene(live);
 }
 
 // A call that only adds or restyles objects is taken to be still building its frame.
@@ -77,30 +86,36 @@ static bool ends_frame(const Scene *scene, const Call *call) {
     }
 }
 
-bool auto_camera_before_call(AutoCamera *auto_camera, Scene *scene, Participants *participants,
-                             const Call *call) {
-    if (!any_automatic(scene, participants))
-        return false;
+void auto_camera_before_call(LiveScene *live, const Call *call) {
+    AutoCamera *auto_camera = &live->auto_camera;
+    if (!any_automatic(live))
+        return;
     // It starts from the camera that is on screen, which a replay at another size cannot work out.
-    if (call->method == METHOD_CAMERA)
-        return call_has_effect(call) && scene_refit(scene);
+    if (call->method == METHOD_CAMERA) {
+        if (call_has_effect(call))
+            refit_scene(live);
+        return;
+    }
     bool whole = !auto_camera->after_removal || call->method == METHOD_STEP;
     auto_camera->after_removal = call->method == METHOD_REMOVE;
     auto_camera->credit += (int64_t)(call_cost(call) / COST_RATIO);
     auto_camera->credit = MIN(auto_camera->credit, MAX_CREDIT);
-    if (auto_camera->credit < 0 || !whole || !ends_frame(scene, call))
-        return false;
-    auto_camera->credit -= auto_camera->last_cost = measure(scene);
-    return refit(scene, participants);
+    if (auto_camera->credit < 0 || !whole || !ends_frame(&live->scene, call))
+        return;
+    auto_camera->credit -= auto_camera->last_cost = measure(&live->scene);
+    refit_all(live);
 }
 
-bool auto_camera_on_timer(AutoCamera *auto_camera, Scene *scene, Participants *participants) {
-    auto_camera->due = INFINITY;
-    if (scene->settings.clock.rate == 0 || !any_automatic(scene, participants))
-        return false;
-    auto_camera->last_cost = measure(scene);
+void auto_camera_refit_if_due(LiveScene *live) {
+    Scene *scene = &live->scene;
+    if (scene->wall < live->auto_camera.due)
+        return;
+    live->auto_camera.due = INFINITY;
+    if (scene->settings.clock.rate == 0 || !any_automatic(live))
+        return;
+    live->auto_camera.last_cost = measure(scene);
     if (!scene->extent.animated)
-        return false;
-    auto_camera_start_timer(auto_camera, scene);
-    return refit(scene, participants);
+        return;
+    auto_camera_start_timer(live);
+    refit_all(live);
 }

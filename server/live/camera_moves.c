@@ -70,8 +70,8 @@ static void move_camera(LiveScene *live, Participant *participant, CameraSetting
         move_scene_camera(live, participant, &setting);
     else
         move_own_camera(live, participant, &setting);
-    if (!setting.set && !live->player)
-        auto_camera_start_timer(&live->auto_camera, &live->scene);
+    if (!setting.set)
+        auto_camera_start_timer(live);
 }
 
 void live_move_camera(LiveScene *live, Participant *participant, const Camera *camera) {

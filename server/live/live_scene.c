@@ -101,17 +101,6 @@ void live_finish(LiveScene *live) {
     scene_finish(&live->scene);
 }
 
-void live_record_refit(LiveScene *live) {
-    if (live->recorder)
-        recorder_add_camera_outcome(live->recorder, &live->scene, RECORD_REFIT);
-}
-
-void live_refit_if_due(LiveScene *live) {
-    if (live->scene.wall >= live->auto_camera.due &&
-        auto_camera_on_timer(&live->auto_camera, &live->scene, &live->participants))
-        live_record_refit(live);
-}
-
 void live_tick(LiveScene *live) {
     Error error = {0};
     if (!live->player)
@@ -119,7 +108,7 @@ void live_tick(LiveScene *live) {
     else if (!player_advance(live->player, seconds_now(), &error))
         log_limited("playback has paused: %s", error.message);
     if (live->recorder)
-        live_refit_if_due(live);
+        auto_camera_refit_if_due(live);
     if (live->scene.wall >= motion_record_due(live))
         record_motion(live);
     report_endings(live);
@@ -152,7 +141,7 @@ void live_set_rate(LiveScene *live, double rate) {
         return;
     }
     scene_set_clock(&live->scene, live->scene.time, rate);
-    auto_camera_start_timer(&live->auto_camera, &live->scene);
+    auto_camera_start_timer(live);
     if (live->recorder)
         recorder_add_rate(live->recorder, &live->scene);
 }
@@ -170,13 +159,6 @@ static void record_message(LiveScene *live, MsgpackWriter *message) {
         recorder_add_call(live->recorder, (Timestamp){live->scene.wall, live->scene.time, 0},
                           &accepted, writer_piece(message, 0), NULL);
     writer_finish(message);
-}
-
-static void record_change(LiveScene *live, const Control *control) {
-    MsgpackWriter message = {.over_budget = true};
-    write_notification_head(&message, METHODS[METHOD_CONTROL].name);
-    write_change(&message, control);
-    record_message(live, &message);
 }
 
 // A replay must give later steps, and so their values, the same numbers.
@@ -212,8 +194,12 @@ bool live_set_control(LiveScene *live, Control control, Error *error) {
         events_send_reliably(live->events, EVENT_CONTROL, control.id, &payload);
         live->version++;
     }
-    if (ok && live->recorder)
-        record_change(live, &control);
+    if (ok && live->recorder) {
+        MsgpackWriter message = {.over_budget = true};
+        write_notification_head(&message, METHODS[METHOD_CONTROL].name);
+        write_change(&message, &control);
+        record_message(live, &message);
+    }
     mem_release(borrowed);
     return ok;
 }

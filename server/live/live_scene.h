@@ -2,12 +2,20 @@
 // users make to it.
 #pragma once
 
-#include "server/live/camera_auto_fit.h"
 #include "server/live/event_subscriptions.h"
 #include "server/live/history.h"
 #include "server/methods/control_list.h"
 #include "server/record/player.h"
 #include "server/record/recorder.h"
+#include "server/viewport/leader_follower.h"
+
+// See camera_auto_fit.c.
+typedef struct AutoCamera {
+    int64_t credit; // in the units of REFIT_COST
+    int64_t last_cost;
+    bool after_removal; // so the scene is half taken down
+    double due;         // the wall time at which to see whether the scene moves, or infinite
+} AutoCamera;
 
 typedef struct LiveScene {
     Scene scene;
@@ -42,11 +50,17 @@ double live_wait(const LiveScene *live);
 // Before the subscriptions change.
 void live_before_subscribe(LiveScene *live);
 
-// Runs the automatic camera's timer; call it before the camera is used. A tick does so only for a
-// recording, so that a server which nobody watches stays idle.
-void live_refit_if_due(LiveScene *live);
-// Adds the automatic camera's new refit to the recording, if there is one.
-void live_record_refit(LiveScene *live);
+// Applies and records a prepared call that changes the scene, or sets its error. `result` may be
+// NULL.
+void live_apply(LiveScene *live, Call *call, const Incoming *incoming, MsgpackWriter *result);
+
+void auto_camera_init(AutoCamera *auto_camera);
+// After anything that may have set the scene moving.
+void auto_camera_start_timer(LiveScene *live);
+void auto_camera_before_call(LiveScene *live, const Call *call);
+// Runs the timer; call it before the camera is used. A tick does so only for a recording, so that a
+// server which nobody watches stays idle.
+void auto_camera_refit_if_due(LiveScene *live);
 
 // For changes that a user makes, which no call brings.
 void live_set_rate(LiveScene *live, double rate);

@@ -12,7 +12,7 @@ bool render_queue_init(RenderQueue *queue, const RenderThreadOptions *options, E
     queue->spare_options.backend = BACKEND_CPU;
     list_init(&queue->waiting);
     list_init(&queue->running);
-    queue->threads[0] = render_thread_create(options, error);
+    queue->threads[0] = render_thread_create(options, &queue->backend, error);
     return queue->threads[0];
 }
 
@@ -20,10 +20,6 @@ void render_queue_finish(RenderQueue *queue) {
     for (int i = MAX_RENDER_THREADS - 1; i >= 0; i--)
         if (queue->threads[i])
             render_thread_destroy(queue->threads[i]);
-}
-
-const char *render_queue_backend(const RenderQueue *queue) {
-    return render_thread_backend(queue->threads[0]);
 }
 
 void render_queue_submit(RenderQueue *queue, RenderJob *job) {
@@ -89,7 +85,8 @@ static int free_thread(RenderQueue *queue) {
     }
     if (vacant == NO_THREAD || mem_under_pressure() || seconds_now() < queue->no_spare_until)
         return NO_THREAD;
-    queue->threads[vacant] = render_thread_create(&queue->spare_options, &(Error){0});
+    queue->threads[vacant] =
+        render_thread_create(&queue->spare_options, &(const char *){NULL}, &(Error){0});
     queue->no_spare_until = queue->threads[vacant] ? 0 : seconds_now() + SPARE_SECONDS;
     return queue->threads[vacant] ? vacant : NO_THREAD;
 }

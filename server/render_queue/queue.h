@@ -11,6 +11,7 @@ enum { MAX_RENDER_THREADS = 16 };
 
 // It belongs to the network thread.
 typedef struct RenderQueue {
+    const char *backend; // of the first thread
     RenderThreadOptions spare_options;
     RenderThread *threads[MAX_RENDER_THREADS]; // all but the first are spare, and may be NULL
     double last_used[MAX_RENDER_THREADS];
@@ -24,7 +25,6 @@ typedef struct RenderQueue {
 // It must be finished even if this fails.
 bool render_queue_init(RenderQueue *queue, const RenderThreadOptions *options, Error *error);
 void render_queue_finish(RenderQueue *queue);
-const char *render_queue_backend(const RenderQueue *queue);
 
 // Its `done` is called once, from one of the two below, and soon if it is cancelled.
 void render_queue_submit(RenderQueue *queue, RenderJob *job);

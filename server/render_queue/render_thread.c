@@ -77,7 +77,8 @@ static void render_thread_finish(void *block) {
     lock_finish(&render_thread->lock);
 }
 
-RenderThread *render_thread_create(const RenderThreadOptions *options, Error *error) {
+RenderThread *render_thread_create(const RenderThreadOptions *options, const char **backend,
+                                   Error *error) {
     RenderThread *render_thread = mem_object(sizeof *render_thread, render_thread_finish);
     if (render_thread) {
         render_thread->options = *options;
@@ -93,7 +94,8 @@ RenderThread *render_thread_create(const RenderThreadOptions *options, Error *er
     while (!render_thread->backend && !render_thread->error.code)
         condition_wait(&render_thread->changed, &render_thread->lock);
     lock_release(&render_thread->lock);
-    if (render_thread->backend)
+    *backend = render_thread->backend;
+    if (*backend)
         return render_thread;
     error_set(error, render_thread->error.code, "cannot draw with gl: %s; try --backend cpu",
               render_thread->error.message);
@@ -108,10 +110,6 @@ void render_thread_destroy(RenderThread *render_thread) {
     lock_release(&render_thread->lock);
     thread_join(&render_thread->thread);
     mem_release(render_thread);
-}
-
-const char *render_thread_backend(const RenderThread *render_thread) {
-    return render_thread->backend;
 }
 
 void render_thread_start(RenderThread *render_thread, RenderJob *job) {

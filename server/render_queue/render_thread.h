@@ -15,9 +15,10 @@ typedef struct RenderThreadOptions {
 
 typedef struct RenderThread RenderThread;
 
-RenderThread *render_thread_create(const RenderThreadOptions *options, Error *error);
+// `backend` gets the name of the one that it draws with.
+RenderThread *render_thread_create(const RenderThreadOptions *options, const char **backend,
+                                   Error *error);
 void render_thread_destroy(RenderThread *render_thread);
-const char *render_thread_backend(const RenderThread *render_thread);
 // The job is the thread's until it is JOB_FINISHED. Another may be started once it is past
 // JOB_DRAWING.
 void render_thread_start(RenderThread *render_thread, RenderJob *job);

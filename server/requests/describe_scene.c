@@ -276,7 +276,7 @@ void request_stats(Request *request) {
     write_map(result, COUNT_OF(counts) + 2);
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         write_int(write_key(result, counts[i].name), (int64_t)counts[i].value);
-    write_string(write_key(result, "backend"), render_queue_backend(render_queue));
+    write_string(write_key(result, "backend"), render_queue->backend);
     write_number(write_key(result, "frame_ms"), render_queue->stats.seconds * 1000);
     mem_allow_over_budget(before);
 }

@@ -56,8 +56,7 @@ static void answer_hello(Request *request) {
     write_string(write_key(result, "server"), "spritecast");
     write_string(write_key(result, "version"), SPRITECAST_VERSION);
     write_int(write_key(result, "protocol"), PROTOCOL_VERSION);
-    write_string(write_key(result, "backend"),
-                 render_queue_backend(context->registry->render_queue));
+    write_string(write_key(result, "backend"), context->registry->render_queue->backend);
     write_array(write_key(result, "size"), 2);
     write_int(result, request->live->scene.width);
     write_int(result, request->live->scene.height);

@@ -7,7 +7,6 @@
 #include "server/scene/collision_bvh.h"
 #include "server/scene/culled_snapshot.h"
 #include "server/scene/spatial_query.h"
-#include "server/viewport/viewport_snapshot.h"
 
 static void pick(Request *request) {
     const Arg *args = request_args(request);

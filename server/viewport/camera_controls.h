@@ -12,9 +12,9 @@ void camera_zoom(Camera *camera, double factor, double x, double y, int width, i
 // The same along axis 0 or 1 of a 2D view, which it stretches.
 void camera_zoom_axis(Camera *camera, int axis, double factor, double pixel, int width, int height);
 void camera_center(Camera *camera, const double point[3]);
-// From the positive side of axis 0, 1 or 2; from the other if it is there already.
 // The axis that is nearest to its `up`.
 int camera_up_axis(const Camera *camera);
 // Turns it about its target, so that this axis stands as that one did.
 void camera_set_up(Camera *camera, int axis);
+// From the positive side of axis 0, 1 or 2; from the other if it is there already.
 void camera_look_along(Camera *camera, int axis);

@@ -4,10 +4,6 @@
 #include "server/scene/camera_follow.h"
 #include "server/scene/scene_state.h"
 
-void viewport_finish(Viewport *viewport) {
-    mem_release(viewport->look);
-}
-
 CameraSetting camera_setting_of(const SceneSettings *settings) {
     return (CameraSetting){settings->camera, settings->camera_set, settings->camera_fitted,
                            settings->aspect};

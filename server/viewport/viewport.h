@@ -73,14 +73,19 @@ static inline double viewport_pixel_ratio(const Viewport *viewport) {
                                      : scale * overlay_pixel_ratio(viewport->height / scale);
 }
 
-void viewport_finish(Viewport *viewport);
-
 CameraSetting camera_setting_of(const SceneSettings *settings);
 // The camera that a picture of this scene gets.
 Camera viewport_camera(const Viewport *viewport, Scene *scene);
 Margins viewport_margins(const Viewport *viewport, const Scene *scene, const Camera *camera);
 // That camera, moved so that it frames what is not hidden.
 CameraSetting viewport_fitted(const Viewport *viewport, Scene *scene);
+
+// As scene_snapshot(), at the viewport's size, with its margins, and without the objects that it
+// hides. `camera` is NULL for the viewport's.
+Frame *viewport_snapshot(const Viewport *viewport, Scene *scene, const Camera *camera,
+                         const double *only, size_t *active_areas);
+// Whether it may differ at another scene time.
+bool frame_is_animated(const Scene *scene, const Frame *frame);
 
 // Gives it a camera of its own.
 void viewport_set_camera(Viewport *viewport, const Scene *scene, const CameraSetting *setting);

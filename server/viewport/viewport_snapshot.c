@@ -1,4 +1,5 @@
-#include "server/viewport/viewport_snapshot.h"
+// The immutable frame that a viewport sees of a scene.
+#include "server/viewport/viewport.h"
 
 #include "renderer/model/animation.h"
 #include "server/scene/culled_snapshot.h"

@@ -6,12 +6,15 @@ struct RenderThread {
     Renderer *renderer;
 };
 
-RenderThread *render_thread_create(const RenderThreadOptions *options, Error *error) {
+RenderThread *render_thread_create(const RenderThreadOptions *options, const char **backend,
+                                   Error *error) {
     RenderThread *own = mem_zalloc_over_budget(sizeof *own);
     if (own)
         *own = (RenderThread){*options, renderer_create(BACKEND_CPU, 1, NULL, error)};
-    if (own && own->renderer)
+    if (own && own->renderer) {
+        *backend = renderer_backend(own->renderer);
         return own;
+    }
     mem_release(own);
     error_set_no_memory(error);
     return NULL;
@@ -20,10 +23,6 @@ RenderThread *render_thread_create(const RenderThreadOptions *options, Error *er
 void render_thread_destroy(RenderThread *own) {
     renderer_destroy(own->renderer);
     mem_release(own);
-}
-
-const char *render_thread_backend(const RenderThread *own) {
-    return renderer_backend(own->renderer);
 }
 
 void render_thread_start(RenderThread *own, RenderJob *job) {

@@ -3,7 +3,6 @@
 
 #include "base/platform/clock.h"
 #include "server/live/hit_encoding.h"
-#include "server/viewport/viewport_snapshot.h"
 
 // Under a resting pointer a changing scene is searched this often.
 #define SEARCH_SECONDS 0.25

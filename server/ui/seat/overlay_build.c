@@ -237,6 +237,7 @@ Overlay *overlay_build(Seat *seat, Scene *scene, const Viewport *viewport, const
     figure_describe(&overlay->figure, scene, viewport, frame, seat->registry->drawn_categories);
     charts_build(&overlay->charts, seat, scene, viewport, frame->margins);
     if (viewport->overlay == OVERLAY_LEVEL_CONTROLS) {
+        PRINT(overlay->notice, "%s", seat->notice);
         build_controls(seat, frame, overlay);
         build_readout(&seat->inspection, view_settings, overlay);
     }

@@ -5,7 +5,6 @@
 #include "server/live/hit_encoding.h"
 #include "server/scene/colliders.h"
 #include "server/viewport/camera_controls.h"
-#include "server/viewport/viewport_snapshot.h"
 
 // Up to this many rows are searched at once, on the network thread.
 enum { FEW_ROWS = 1 << 14 };

@@ -7,9 +7,6 @@
 #include "server/render_queue/frame_pacing.h"
 #include "server/ui/overlay/axes_and_grid.h"
 #include "server/ui/seat/overlay_build.h"
-#include "server/viewport/viewport_snapshot.h"
-
-#include <stdio.h>
 
 static bool find_field(RenderRequest *request, Scene *scene, const Look *look) {
     Node *node = find_node(scene, "field", request->field, &request->error);
@@ -84,8 +81,6 @@ static bool take_snapshot(RenderRequest *request, Scene *scene, Viewport viewpor
         (viewport.overlay == OVERLAY_LEVEL_NONE && !viewport_shows_ticks(&viewport, scene)))
         return true;
     job->overlay = overlay_build(seat, scene, &viewport, frame);
-    if (job->overlay && request->notice)
-        snprintf(job->overlay->notice, sizeof job->overlay->notice, "%s", request->notice);
     return job->overlay;
 }
 

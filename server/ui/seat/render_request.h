@@ -13,11 +13,10 @@ typedef struct RenderRequest {
     // Only `destination`, and `supersample`, `depth` and `live` of its drawing. A live job may be
     // an LOD sample, and is preempted when the camera moves.
     RenderJob job;
-    Scene *past;        // to draw in place of what the seat sees, or NULL
-    const Arg *camera;  // the keys of a camera for this picture alone, or NULL
-    const Arg *look;    // what it changes in the seat's look, or NULL
-    Text field;         // the id of the object whose density field is read, or empty
-    const char *notice; // a line under the HUD, or NULL
+    Scene *past;       // to draw in place of what the seat sees, or NULL
+    const Arg *camera; // the keys of a camera for this picture alone, or NULL
+    const Arg *look;   // what it changes in the seat's look, or NULL
+    Text field;        // the id of the object whose density field is read, or empty
     void (*done)(struct RenderRequest *request);
     void *context;
 

@@ -7,8 +7,6 @@
 
 #include <errno.h>
 
-#define NOTICE_SECONDS 4
-
 // A file is written under another name, so that a kill leaves no half of one. Holding that
 // name keeps other servers from this one.
 static FILE *create_part(const char *part, const char *name) {
@@ -62,17 +60,10 @@ static void write_file(Job *job) {
     mem_release(bytes);
 }
 
-void saved_file_notify(SavedFile *saved, Seat *seat, const char *notice) {
-    snprintf(saved->notice, sizeof saved->notice, "%s", notice);
-    saved->notice_time = seconds_now();
-    saved->render.seat = seat;
-    seat->ui.version++;
-}
-
 static void on_written(Job *job) {
     SavedFile *saved = CONTAINER(job, SavedFile, job);
     log_line("%s", saved->report);
-    saved_file_notify(saved, saved->render.seat, saved->report);
+    seat_notify(saved->render.seat, saved->report);
     saved->busy = false;
     render_job_clear(&saved->render.job);
     mem_release(saved->selected);
@@ -106,21 +97,9 @@ void saved_file_begin_picture(SavedFile *saved, Seat *seat) {
 
 void saved_file_begin_csv(SavedFile *saved, Seat *seat) {
     if (!seat->inspection.selected) {
-        saved_file_notify(saved, seat, "nothing is selected: drag with Ctrl first");
+        seat_notify(seat, "nothing is selected: drag with Ctrl first");
     } else if (begin(saved, seat)) {
         saved->selected = inspection_selected(&seat->inspection, seat_scene(seat));
         begin_writing(&saved->render);
-    }
-}
-
-void saved_file_cancel(SavedFile *saved) {
-    if (saved->busy)
-        render_request_cancel(&saved->render);
-}
-
-void saved_file_poll(SavedFile *saved) {
-    if (*saved->notice && seconds_now() - saved->notice_time > NOTICE_SECONDS) {
-        *saved->notice = '\0';
-        saved->render.seat->registry->hud_stats.version++;
     }
 }

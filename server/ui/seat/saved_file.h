@@ -10,12 +10,7 @@ typedef struct SavedFile {
     Job job;
     bool busy;
     char report[128]; // the worker's
-    char notice[128]; // where the last went, for a few seconds
-    double notice_time;
 } SavedFile;
 
 void saved_file_begin_picture(SavedFile *saved, Seat *seat);
 void saved_file_begin_csv(SavedFile *saved, Seat *seat);
-void saved_file_notify(SavedFile *saved, Seat *seat, const char *notice);
-void saved_file_cancel(SavedFile *saved);
-void saved_file_poll(SavedFile *saved);

@@ -1,5 +1,6 @@
 #include "server/ui/seat/seat.h"
 
+#include "base/platform/clock.h"
 #include "server/live/camera_moves.h"
 
 // How many pictures a user may be behind and still aim at one, while no program listens. One who
@@ -25,7 +26,7 @@ void seat_registry_finish(SeatRegistry *registry) {
 
 static void seat_finish(void *block) {
     Seat *seat = block;
-    viewport_finish(&seat->participant.viewport);
+    mem_release(seat->participant.viewport.look);
     rewind_to_present(&seat->rewind);
     inspection_unmark(&seat->inspection);
     inspection_select(&seat->inspection, NULL, 0);
@@ -55,6 +56,12 @@ Scene *seat_scene(const Seat *seat) {
     if (seat->rewind.past)
         past_scene_refresh(seat->rewind.past, &live->scene);
     return rewind_scene(&seat->rewind, live);
+}
+
+void seat_notify(Seat *seat, const char *notice) {
+    PRINT(seat->notice, "%s", notice);
+    seat->notice_time = seconds_now();
+    seat->ui.version++;
 }
 
 void seat_refresh(Seat *seat) {

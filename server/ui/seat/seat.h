@@ -54,6 +54,8 @@ struct Seat {
     Hit grabbed;                     // by the drag; it retains its object
     bool change_notified;            // since the last picture
     struct RenderRequest *rendering; // or NULL
+    char notice[128];                // a line under the window's HUD, for a few seconds
+    double notice_time;
     struct {
         uint64_t hash, version;
         double next_time;
@@ -104,6 +106,7 @@ static inline const CameraMotion *seat_camera_motion(const Seat *seat) {
 // The scene that this user sees, with the present camera.
 Scene *seat_scene(const Seat *seat);
 
+void seat_notify(Seat *seat, const char *notice);
 // Brings its marks up to date, and a camera that follows one.
 void seat_refresh(Seat *seat);
 // Whether their camera follows their last mark. It stays where it is when that ends.

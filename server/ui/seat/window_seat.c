@@ -5,6 +5,8 @@
 #include "server/ui/seat/run_actions.h"
 #include "server/ui/seat/view_code.h"
 
+#define NOTICE_SECONDS 4
+
 static void copy_view(WindowSeat *window_seat, bool as_python) {
     Seat *seat = window_seat->seat;
     MsgpackWriter text = {0};
@@ -13,8 +15,7 @@ static void copy_view(WindowSeat *window_seat, bool as_python) {
     write_raw(&text, "", 1);
     if (!text.failed)
         window_copy(window_seat->window, (const char *)text.bytes.items);
-    saved_file_notify(&window_seat->saved, seat,
-                      text.failed ? "cannot copy the view, as memory is short"
+    seat_notify(seat, text.failed ? "cannot copy the view, as memory is short"
                       : as_python ? "copied the view as Python"
                                   : "copied the view as a command");
     writer_finish(&text);
@@ -97,9 +98,12 @@ static void show(RenderRequest *render) {
 
 double window_seat_poll(WindowSeat *window_seat) {
     Seat *seat = window_seat->seat;
-    const HudStats *hud_stats = &seat->registry->hud_stats;
+    HudStats *hud_stats = &seat->registry->hud_stats;
     WindowState state = window_state(window_seat->window);
-    saved_file_poll(&window_seat->saved);
+    if (*seat->notice && seconds_now() - seat->notice_time > NOTICE_SECONDS) {
+        *seat->notice = '\0';
+        hud_stats->version++;
+    }
     // A finer picture of what has since changed is of no use.
     if (window_seat->redraw &&
         (state.hidden || (window_seat->redraw == REDRAW_SUPERSAMPLED && seat_is_stale(seat))))
@@ -121,7 +125,6 @@ double window_seat_poll(WindowSeat *window_seat) {
         .job = {.drawing = {.supersample = window_seat->redraw == REDRAW_SUPERSAMPLED ? 2 : 1,
                             .live = true},
                 .destination = TO_WINDOW},
-        .notice = window_seat->saved.notice,
         .done = show,
         .context = window_seat};
     render_request_submit(&window_seat->render);
@@ -131,7 +134,8 @@ double window_seat_poll(WindowSeat *window_seat) {
 void window_seat_stop(WindowSeat *window_seat) {
     if (window_seat->redraw)
         render_request_cancel(&window_seat->render);
-    saved_file_cancel(&window_seat->saved);
+    if (window_seat->saved.busy)
+        render_request_cancel(&window_seat->saved.render);
     if (window_seat->seat)
         window_seat->seat->left = true;
 }
