@@ -5,7 +5,6 @@
 #include "base/math3d.h"
 
 #include <stb_perlin.h>
-#include <stdlib.h>
 
 enum {
     STARS = 220000,

@@ -1,6 +1,5 @@
 #include "server/net/listener.h"
 
-#include "base/log.h"
 #include "base/platform/socket.h"
 #include "base/text.h"
 #include "protocol/limits.h"

@@ -1,13 +1,11 @@
 #include "server/net/net.h"
 
-#include "base/log.h"
 #include "base/platform/process.h"
 #include "server/net/connection_state.h"
 #include "server/net/listener.h"
 #include "server/net/worker_pool.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { STANDARD_INPUT = 0, TRIM_SECONDS = 10 };
 

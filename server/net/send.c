@@ -1,7 +1,7 @@
 // Writes a connection's output to its socket, and shuts it down after the last.
 #include "server/net/connection_state.h"
 
-#include "base/log.h"
+#include "base/platform/clock.h"
 
 #define LINGER_SECONDS 2
 

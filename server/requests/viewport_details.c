@@ -3,7 +3,6 @@
 #include "renderer/primitives/object_bounds.h"
 #include "server/live/look_codec.h"
 #include "server/methods/camera.h"
-#include "server/methods/encoder/call_writer.h"
 #include "server/methods/encoder/encoder.h"
 #include "server/methods/style.h"
 #include "server/ui/overlay/color_legend.h"
