@@ -13,10 +13,10 @@ typedef enum ActionKind {
     ACTION_RESTORE,
     ACTION_LEAD,
     ACTION_TOGGLE_FOLLOW,
-    ACTION_TOGGLE_TRACK,
-    ACTION_HIDE,  // the object `id`, or show it unless `on`
-    ACTION_CLICK, // at the pixel; it centres the view if `on`, and marks if `number` is 1
-    ACTION_MARK,  // the sprite at the pixel
+    ACTION_TOGGLE_TRACK, // this and all before it move the camera
+    ACTION_HIDE,         // the object `id`, or show it unless `on`
+    ACTION_CLICK,        // at the pixel; it centres the view if `on`, and marks if `number` is 1
+    ACTION_MARK,         // the sprite at the pixel
     ACTION_UNMARK,
     ACTION_SWATCH,     // under the pointer
     ACTION_DRAG_START, // at the pixel, as are the next two

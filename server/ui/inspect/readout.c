@@ -63,7 +63,8 @@ static void add_measure(Readout *readout, const char *name, const double values[
 void read_out_measures(Readout *readout, const Inspection *inspection, const ViewSettings *view) {
     static const char *const NAMES[] = {"distance 1\u20132", "distance 2\u20133"};
     const Mark *marks = inspection->marks;
-    double arms[2][2][3], values[2]; // from the second mark; each is direct, and then periodic
+    double arms[2][2][3] = {0}; // from the second mark; each is direct, and then periodic
+    double values[2];
     char unit[sizeof(SafeText) + 1] = "";
     if (view->scale_bar)
         snprintf(unit, sizeof unit, " %s", text_show(*view->scale_bar).text);
