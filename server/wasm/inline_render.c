@@ -6,12 +6,15 @@ struct RenderThread {
     Renderer *renderer;
 };
 
-RenderThread *render_thread_create(const RenderThreadOptions *options, Error *error) {
+RenderThread *render_thread_create(const RenderThreadOptions *options, const char **backend,
+                                   Error *error) {
     RenderThread *own = mem_zalloc_over_budget(sizeof *own);
     if (own)
         *own = (RenderThread){*options, renderer_create(BACKEND_CPU, 1, NULL, error)};
-    if (own && own->renderer)
+    if (own && own->renderer) {
+        *backend = renderer_backend(own->renderer);
         return own;
+    }
     mem_release(own);
     error_set_no_memory(error);
     return NULL;
@@ -22,13 +25,9 @@ void render_thread_destroy(RenderThread *own) {
     mem_release(own);
 }
 
-const char *render_thread_backend(const RenderThread *own) {
-    return renderer_backend(own->renderer);
-}
-
 void render_thread_start(RenderThread *own, RenderJob *job) {
-    if (renderer_run(own->renderer, job) && job->overlay)
-        overlay_draw(job->overlay, &job->image, &job->stats);
+    if (renderer_run(own->renderer, job))
+        overlay_draw(job);
     job->stage = JOB_FINISHED;
     own->options.wake(own->options.context);
 }

@@ -1,8 +1,8 @@
-#include "server/ui/seat/hover_pick.h"
+// Keeps track of the sprite under a user's pointer.
+#include "server/ui/seat/pointer_pick.h"
 
 #include "base/platform/clock.h"
 #include "server/live/hit_encoding.h"
-#include "server/viewport/viewport_snapshot.h"
 
 // Under a resting pointer a changing scene is searched this often.
 #define SEARCH_SECONDS 0.25

@@ -1,13 +1,32 @@
 #include "server/ui/seat/seat.h"
 
-// So many are kept while nobody subscribes to picks, in case someone begins to.
+#include "base/platform/clock.h"
+#include "server/live/camera_moves.h"
+
 // How many pictures a user may be behind and still aim at one, while no program listens. One who
 // inspects draws outlines, which makes pictures faster than a busy browser shows them.
 enum { FRAMES_IN_TRANSIT = 3, FRAMES_TO_INSPECT = 32 };
 
+#define HISTORY_SECONDS 1
+
+void seat_registry_init(SeatRegistry *registry, LiveScene *live, RenderQueue *render_queue,
+                        Net *net) {
+    registry->live = live;
+    registry->render_queue = render_queue;
+    registry->net = net;
+    frame_history_init(&registry->history, HISTORY_SECONDS);
+    list_init(&registry->seats);
+}
+
+void seat_registry_finish(SeatRegistry *registry) {
+    frame_history_trim(&registry->history, 0);
+    mem_release(registry->ranges.ranges);
+    mem_release(registry->command);
+}
+
 static void seat_finish(void *block) {
     Seat *seat = block;
-    viewport_finish(&seat->participant.viewport);
+    mem_release(seat->participant.viewport.look);
     rewind_to_present(&seat->rewind);
     inspection_unmark(&seat->inspection);
     inspection_select(&seat->inspection, NULL, 0);
@@ -39,6 +58,12 @@ Scene *seat_scene(const Seat *seat) {
     return rewind_scene(&seat->rewind, live);
 }
 
+void seat_notify(Seat *seat, const char *notice) {
+    PRINT(seat->notice, "%s", notice);
+    seat->notice_time = seconds_now();
+    seat->ui.version++;
+}
+
 void seat_refresh(Seat *seat) {
     Inspection *inspection = &seat->inspection;
     Viewport *viewport = &seat->participant.viewport;
@@ -48,6 +73,16 @@ void seat_refresh(Seat *seat) {
     viewport->aims = last && (last->sprites || viewport->aims);
     if (last && last->sprites)
         scale3(last->position, 1, viewport->aim);
+}
+
+void seat_track(Seat *seat, bool tracks) {
+    if (seat->participant.viewport.aims && !tracks) {
+        const Camera camera = seat_camera(seat);
+        live_move_camera(seat->registry->live, &seat->participant, &camera);
+    }
+    seat->inspection.tracks = tracks && seat->inspection.mark_count;
+    seat->ui.version++;
+    seat_refresh(seat);
 }
 
 static bool picks_are_subscribed(const Seat *seat, bool or_hover) {

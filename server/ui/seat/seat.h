@@ -4,7 +4,8 @@
 
 #include "renderer/pick.h"
 #include "server/live/timeline.h"
-#include "server/ui/input/input_to_actions.h"
+#include "server/ui/input/actions.h"
+#include "server/ui/input/ui_state.h"
 #include "server/ui/inspect/inspection.h"
 #include "server/ui/seat/seat_registry.h"
 
@@ -53,6 +54,8 @@ struct Seat {
     Hit grabbed;                     // by the drag; it retains its object
     bool change_notified;            // since the last picture
     struct RenderRequest *rendering; // or NULL
+    char notice[128];                // a line under the window's HUD, for a few seconds
+    double notice_time;
     struct {
         uint64_t hash, version;
         double next_time;
@@ -103,8 +106,11 @@ static inline const CameraMotion *seat_camera_motion(const Seat *seat) {
 // The scene that this user sees, with the present camera.
 Scene *seat_scene(const Seat *seat);
 
+void seat_notify(Seat *seat, const char *notice);
 // Brings its marks up to date, and a camera that follows one.
 void seat_refresh(Seat *seat);
+// Whether their camera follows their last mark. It stays where it is when that ends.
+void seat_track(Seat *seat, bool tracks);
 
 // Whether it is a person's, who may mark and select sprites and hide categories. A scene with no
 // HUD is a program's own display.
