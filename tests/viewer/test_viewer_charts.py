@@ -96,3 +96,21 @@ def test_the_window_shows_all_of_a_recording_and_a_click_goes_ahead(open_window,
     assert window.wire.call("playback")["rate"] == 0
     assert window.wire.call("series", name="e")["steps"][-1] == 30
     assert window.camera() == camera
+
+
+def test_a_short_chart_has_two_ticks(flat):
+    names = ["a", "b", "c", "d"]
+    flat.call("view", plot=names)
+    for value in (3.65e-4, 4.45e-4):
+        flat.call("step", values=dict.fromkeys(names, value))
+    picture = flat.picture(overlay="figure")[:, 320:]
+    assert reads(picture, "3.5", 13) and reads(picture, "4.5", 13)
+
+
+def test_charts_leave_room_for_the_legend(flat):
+    flat.call("create", id="heat", sprites={"position": [[0, 0], [0, 1]], "value": [0, 4]})
+    flat.call("view", legend="heat", plot=["a", "b"])
+    for step in range(2):
+        flat.call("step", values={"a": 100 + step, "b": step})
+    picture = flat.picture(overlay="figure")[:, 400:]
+    assert places(picture, (0x44, 0x01, 0x54))[1].max() + 8 < places(picture, MARK)[1].min()

@@ -211,3 +211,12 @@ def test_f11_goes_full_screen_and_back(window):
     until(lambda: window.size() == [1600, 1000])
     window.do("windowfocus", "--sync", window.id, "key", "F11")
     until(lambda: window.size() == [WIDTH, HEIGHT])
+
+
+@pytest.mark.parametrize(("hud", "rate"), [(True, 0), (False, 1)])
+def test_no_key_pauses_a_game_that_has_no_hud_to_say_so(start_server, hud, rate):
+    wire = start_server("--backend", "cpu").connect()
+    wire.call("view", hud=hud, navigation=False)
+    wire.call("subscribe", events=["key"])
+    wire.call("input", type="key", key="space", modifiers=["ctrl"])
+    assert wire.call("clock")["rate"] == rate

@@ -14,6 +14,7 @@ typedef struct InputHandler {
     const Panel *panel; // as drawn for this user; only a pointer's input needs it
     double now;
     bool at_window, navigation, flat, playing;
+    bool is_game;            // it has no HUD or navigation, and a client takes the keys
     bool inspects;           // see seat_inspects()
     bool face_on, on_swatch; // for a press: the scene is flat and faces the user; for a release
     bool click_subscribed, key_subscribed, select_subscribed; // some client subscribes to them

@@ -113,6 +113,7 @@ static void run_key_binding(InputHandler *handler, Text key, bool repeat) {
     unsigned barred = (handler->at_window ? 0 : WINDOW_ONLY) | (handler->inspects ? 0 : INSPECTS);
     for (size_t i = 0; i < COUNT_OF(BINDINGS); i++)
         if (text_is(key, BINDINGS[i].key) && !(BINDINGS[i].flags & barred) &&
+            (!handler->is_game || BINDINGS[i].flags & WINDOW_ONLY) &&
             (!repeat || BINDINGS[i].flags & REPEATS))
             emit_bound_action(handler, BINDINGS[i].action, BINDINGS[i].flags);
 }

@@ -23,15 +23,15 @@ static void click(InputHandler *handler) {
         return;
     }
     // A client that takes clicks, as a game does, keeps its view still and unmarked under them.
-    const bool is_game = !handler->navigation || (handler->click_subscribed && handler->flat);
+    const bool takes_clicks = !handler->navigation || (handler->click_subscribed && handler->flat);
     bool twice = input->button == BUTTON_LEFT && ui->click.button == BUTTON_LEFT &&
                  is_near(input, &ui->click) &&
-                 handler->now - ui->click_time < DOUBLE_CLICK_SECONDS && !is_game;
+                 handler->now - ui->click_time < DOUBLE_CLICK_SECONDS && !takes_clicks;
     ui->click = *input;
     ui->click_time = twice ? 0 : handler->now;
     Action action = at(ACTION_CLICK, input);
     action.on = twice;
-    action.number = handler->inspects && !is_game && input->button == BUTTON_LEFT;
+    action.number = handler->inspects && !takes_clicks && input->button == BUTTON_LEFT;
     if (handler->click_subscribed || twice || action.number != 0)
         emit_action(handler, action);
 }

@@ -19,6 +19,7 @@
 #define TICK 3.5
 #define DOT_RADIUS 3.5
 #define SNAP 4.0
+#define LEGEND_ROOM 165.0 // for the shortest colour bar
 
 #define DARK_CURVE 0xffb4701fU
 #define LIGHT_CURVE 0xfff0b868U
@@ -51,14 +52,16 @@ static void lay_out(Charts *charts, int wanted, bool below_legend, const ChartOp
     const double top = framed ? margins.top / ratio - HEADING : MARGIN;
     const double bottom = viewport->height / ratio - (framed ? margins.bottom / ratio - FOOT
                                                              : viewport->controls_height + MARGIN);
-    const double room = (bottom - top - FOOT) * (framed && below_legend ? 0.6 : 1);
+    const double whole = bottom - top - FOOT;
+    const double room = !below_legend ? whole : framed ? whole * 0.6 : whole - LEGEND_ROOM;
     charts->count = (int)CLAMP(room / SHORTEST_ROW, 1, MIN(wanted, MAX_CHARTS));
     charts->hidden = wanted - charts->count;
     charts->width =
         framed ? margins.right / ratio - CHARTS_GAP : charts_width(viewport->width / ratio);
-    charts->row_height = fmax(framed ? fmin(room / charts->count, charts->width * 0.7)
-                                     : floor(fmin(room * 0.62 / charts->count, TALLEST_ROW)),
-                              SHORTEST_ROW);
+    charts->row_height =
+        fmax(framed ? fmin(room / charts->count, charts->width * 0.7)
+                    : floor(fmin(fmin(whole * 0.62, room) / charts->count, TALLEST_ROW)),
+             SHORTEST_ROW);
     charts->height = charts->row_height * charts->count + FOOT;
     charts->x = round(viewport->width / ratio - charts->width - (framed ? 0 : MARGIN));
     charts->y = bottom - charts->height;
@@ -125,6 +128,13 @@ static CurveArea area_of(const Charts *charts, int index) {
     if (*values_axis(&area).offset.text) { // it gets a line of its own
         area.y += OFFSET_TEXT;
         area.height -= OFFSET_TEXT;
+    }
+    const Axis axis = values_axis(&area);
+    const double low = floor(area.values[0] / axis.step) * axis.step;
+    const double high = ceil(area.values[1] / axis.step) * axis.step;
+    if (axis.ticks.count < 2 && isfinite(high - low)) { // so it reaches the ticks on either side
+        area.values[0] = low;
+        area.values[1] = high;
     }
     return area;
 }

@@ -318,6 +318,8 @@ bool seat_input(Seat *seat, const Input *input, const PresentedFrame *named,
         .click_subscribed = seat_reports(seat, EVENT_CLICK),
         .key_subscribed = events_have_subscriber(live->events, EVENT_KEY),
         .select_subscribed = seat_reports(seat, EVENT_SELECT)};
+    handler.is_game =
+        handler.key_subscribed && !handler.navigation && !live->scene.settings.view_settings.hud;
     seat_activate(seat);
     seat->input = *input;
     if (input->type == KEYBOARD_DOWN || input->type == KEYBOARD_UP)
