@@ -26,6 +26,7 @@ intptr_t socket_bind_private(const char *path);
 int socket_listen(intptr_t socket, int backlog);
 int socket_accept(intptr_t listener, intptr_t *accepted);
 void socket_end_sending(intptr_t socket);
+// It leaves errno as it was.
 void socket_close(intptr_t socket);
 // For a TCP listener on loopback, where pacing what is sent can only slow it.
 void socket_avoid_pacing(intptr_t socket);

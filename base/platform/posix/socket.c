@@ -3,11 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -16,11 +13,8 @@
 
 enum { UNIX_BUFFER = 1 << 20 };
 
-static int close_keeping_errno(int stream) {
-    int cause = errno;
-    if (stream >= 0)
-        close(stream);
-    errno = cause;
+static int close_and_fail(int stream) {
+    socket_close(stream);
     return -1;
 }
 
@@ -29,7 +23,7 @@ static int connect_to(const void *address, socklen_t size, int flags) {
     int stream = socket(target->sa_family, SOCK_STREAM, 0);
     if (stream >= 0)
         fcntl(stream, F_SETFL, flags);
-    return stream >= 0 && connect(stream, target, size) ? close_keeping_errno(stream) : stream;
+    return stream >= 0 && connect(stream, target, size) ? close_and_fail(stream) : stream;
 }
 
 static bool unix_address(struct sockaddr_un *address, const char *path) {
@@ -44,7 +38,7 @@ static bool is_stale(const struct sockaddr_un *address) {
     if (lstat(address->sun_path, &found) || !S_ISSOCK(found.st_mode))
         return false;
     int stream = connect_to(address, sizeof *address, O_NONBLOCK);
-    close_keeping_errno(stream);
+    socket_close(stream);
     return stream < 0 && errno == ECONNREFUSED;
 }
 
@@ -62,7 +56,7 @@ intptr_t socket_bind_private(const char *path) {
     mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
     bool bound = stream >= 0 && !bind(stream, (const struct sockaddr *)&address, sizeof address);
     umask(mask);
-    return bound ? stream : close_keeping_errno(stream);
+    return bound ? stream : close_and_fail(stream);
 }
 
 int socket_listen(intptr_t socket, int backlog) {
@@ -77,23 +71,7 @@ int socket_accept(intptr_t listener, intptr_t *accepted) {
     return 0;
 }
 
-void socket_end_sending(intptr_t socket) {
-    shutdown((int)socket, SHUT_WR);
-}
-
-void socket_close(intptr_t socket) {
-    close((int)socket);
-}
-
 #ifdef __linux__
-void socket_avoid_pacing(intptr_t socket) {
-    setsockopt((int)socket, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
-}
-
-void socket_acknowledge(intptr_t socket) {
-    setsockopt((int)socket, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
-}
-
 PeerState socket_peer_state(intptr_t socket) {
     struct pollfd state = {.fd = (int)socket, .events = POLLRDHUP};
     if (poll(&state, 1, 0) != 1)
@@ -101,14 +79,6 @@ PeerState socket_peer_state(intptr_t socket) {
     return state.revents & (POLLHUP | POLLERR) ? PEER_GONE : PEER_DONE_SENDING;
 }
 #else
-void socket_avoid_pacing(intptr_t socket) {
-    (void)socket;
-}
-
-void socket_acknowledge(intptr_t socket) {
-    (void)socket;
-}
-
 // Here POLLHUP means only that the peer has ended its own side. An empty send tells the rest.
 PeerState socket_peer_state(intptr_t socket) {
     struct pollfd state = {.fd = (int)socket, .events = POLLIN};
@@ -131,20 +101,4 @@ intptr_t socket_connect(const char *address) {
     int stream = connect_to(found->ai_addr, found->ai_addrlen, 0);
     freeaddrinfo(found);
     return stream;
-}
-
-bool socket_send(intptr_t socket, const char *bytes, size_t size) {
-    for (const char *end = bytes + size; bytes < end;) {
-        ssize_t sent = send((int)socket, bytes, (size_t)(end - bytes), 0);
-        if (sent < 0 && errno != EINTR)
-            return false;
-        bytes += sent < 0 ? 0 : sent;
-    }
-    return true;
-}
-
-bool socket_hang_up(intptr_t socket) {
-    bool quiet = !shutdown((int)socket, SHUT_WR) && recv((int)socket, &(char){0}, 1, 0) == 0;
-    close_keeping_errno((int)socket);
-    return quiet;
 }

@@ -2,7 +2,6 @@
 #include "base/platform/socket.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <uv.h>
 #include <winsock2.h>
 #include <ws2tcpip.h>
@@ -21,22 +20,6 @@ int socket_accept(intptr_t listener, intptr_t *accepted) {
     *accepted = (intptr_t)accept((SOCKET)listener, NULL, NULL);
     int cause = *accepted == (intptr_t)INVALID_SOCKET ? WSAGetLastError() : 0;
     return uv_translate_sys_error(cause == WSAECONNRESET ? WSAECONNABORTED : cause);
-}
-
-void socket_end_sending(intptr_t socket) {
-    shutdown((SOCKET)socket, SD_SEND);
-}
-
-void socket_close(intptr_t socket) {
-    closesocket((SOCKET)socket);
-}
-
-void socket_avoid_pacing(intptr_t socket) {
-    (void)socket;
-}
-
-void socket_acknowledge(intptr_t socket) {
-    (void)socket;
 }
 
 // Here POLLHUP means only that the peer has ended its own side.
@@ -62,21 +45,4 @@ intptr_t socket_connect(const char *address) {
     }
     freeaddrinfo(found);
     return (intptr_t)stream;
-}
-
-bool socket_send(intptr_t socket, const char *bytes, size_t size) {
-    errno = ECONNRESET;
-    for (const char *end = bytes + size; bytes < end;) {
-        int sent = send((SOCKET)socket, bytes, (int)min(end - bytes, INT_MAX), 0);
-        if (sent < 0)
-            return false;
-        bytes += sent;
-    }
-    return true;
-}
-
-bool socket_hang_up(intptr_t socket) {
-    bool quiet = !shutdown((SOCKET)socket, SD_SEND) && recv((SOCKET)socket, &(char){0}, 1, 0) == 0;
-    closesocket((SOCKET)socket);
-    return quiet;
 }
