@@ -10,19 +10,14 @@
 static bool decode_scalar(const msgpack_object *value, Array *scalar) {
     if (value->type != MSGPACK_OBJECT_MAP || value->via.map.size != 3)
         return false;
-    Text dtype = {0}, data = {0};
-    bool no_dimensions = false;
-    for (const msgpack_object_kv *entry = value->via.map.ptr; entry < value->via.map.ptr + 3;
-         entry++) {
-        Text key = {0};
-        value_text(&entry->key, &key);
-        if (text_is(key, "nd"))
-            no_dimensions = entry->val.type == MSGPACK_OBJECT_BOOLEAN && !entry->val.via.boolean;
-        else if (text_is(key, "type") || text_is(key, "data"))
-            value_text(&entry->val, text_is(key, "type") ? &dtype : &data);
-    }
+    const msgpack_object *nd = value_member(value, "nd"), *type = value_member(value, "type"),
+                         *bytes = value_member(value, "data");
+    Text dtype, data;
+    if (!nd || nd->type != MSGPACK_OBJECT_BOOLEAN || nd->via.boolean || !type ||
+        !value_text(type, &dtype) || !bytes || !value_text(bytes, &data))
+        return false;
     *scalar = (Array){.data = (const uint8_t *)data.data, .shape = {1, 1, 1}};
-    return no_dimensions && array_set_dtype(scalar, dtype) && data.size == scalar->item_size;
+    return array_set_dtype(scalar, dtype) && data.size == scalar->item_size;
 }
 
 bool value_number(const msgpack_object *value, double *number) {

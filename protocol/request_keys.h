@@ -2,7 +2,7 @@
 // words of a rule are those of schema_macros.h.
 #pragma once
 
-#include "protocol/events.h"
+#include "base/keys/enums.h"
 
 // clang-format off
 #define PICTURE_FORMATS(X) X(PICTURE_PNG, "png") X(PICTURE_JPEG, "jpeg") X(PICTURE_RGBA, "rgba")
@@ -27,6 +27,11 @@
 #define CONTROL_TYPES(X) \
     X(CONTROL_SLIDER, "slider") X(CONTROL_TOGGLE, "toggle") X(CONTROL_BUTTON, "button") \
     X(CONTROL_CHOICE, "choice")
+#define EVENTS(X) \
+    X(EVENT_CLICK, "click") X(EVENT_HOVER, "hover") X(EVENT_KEY, "key") X(EVENT_CAMERA, "camera") \
+    X(EVENT_ANIMATION_END, "animation_end") X(EVENT_ERROR, "error") X(EVENT_CHANGED, "changed") \
+    X(EVENT_CONTROL, "control") X(EVENT_SEEK, "seek") X(EVENT_KEY_UP, "key_up") \
+    X(EVENT_DRAG, "drag") X(EVENT_SELECT, "select") X(EVENT_PANEL, "panel")
 
 #define FRAME_SIZE NUMBERS(2, 2), WHOLE, RANGE(1, LIMIT_SIDE), CAPPED
 #define FASTEST_PLAY 1024.0
@@ -179,6 +184,7 @@
 // The tables of this file that a rule names.
 #define REQUEST_MAPS(X) X(SPHERE_TABLE) X(RAY_TABLE) X(OBJECT_LOOK_TABLE) X(LOOK_TABLE)
 
+typedef enum Event { EVENTS(AS_ID) EVENT_COUNT } Event;
 enum { PICTURE_FORMATS(AS_ID) };
 enum { OVERLAYS(AS_ID) };
 enum { HIT_SHAPES(AS_ID) };

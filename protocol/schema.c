@@ -289,17 +289,23 @@ static bool decode_name(const DecodeContext *at, const msgpack_object *value, Na
     return true;
 }
 
+static bool make_entries(const DecodeContext *at, uint32_t count, Arg *arg) {
+    const bool named = at->key->type == KEY_NAMED;
+    const uint16_t most = named ? LIMIT_NAMES : at->key->most;
+    if (count > most)
+        return FAIL(at->error, ERROR_LIMIT_EXCEEDED, "%s: %u %s, but the limit is %d", at->path,
+                    count, named ? "names" : "items", most);
+    arg->count = (int)count;
+    arg->entries = arena_alloc(at->arena, count * sizeof(NamedArg));
+    return arg->entries || NO_MEMORY(at->error);
+}
+
 static bool decode_named(const DecodeContext *at, Arg *arg) {
     if (at->value->type != MSGPACK_OBJECT_MAP)
         return mismatch(at, "a map");
     const msgpack_object_map *map = &at->value->via.map;
-    if (map->size > LIMIT_NAMES)
-        return FAIL(at->error, ERROR_LIMIT_EXCEEDED, "%s: %u names, but the limit is %d", at->path,
-                    map->size, LIMIT_NAMES);
-    arg->count = (int)map->size;
-    arg->entries = arena_alloc(at->arena, map->size * sizeof(NamedArg));
-    if (!arg->entries)
-        return NO_MEMORY(at->error);
+    if (!make_entries(at, map->size, arg))
+        return false;
     for (size_t i = 0; i < map->size; i++) {
         if (!decode_name(at, &map->ptr[i].key, arg->entries, i))
             return false;
@@ -312,15 +318,6 @@ static bool decode_named(const DecodeContext *at, Arg *arg) {
             return false;
     }
     return true;
-}
-
-static bool make_entries(const DecodeContext *at, uint32_t count, Arg *arg) {
-    if (count > at->key->most)
-        return FAIL(at->error, ERROR_LIMIT_EXCEEDED, "%s: %u items, but the limit is %d", at->path,
-                    count, at->key->most);
-    arg->count = (int)count;
-    arg->entries = arena_alloc(at->arena, count * sizeof(NamedArg));
-    return arg->entries || NO_MEMORY(at->error);
 }
 
 static bool decode_ids(const DecodeContext *at, Arg *arg) {
