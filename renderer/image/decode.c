@@ -4,14 +4,25 @@
 
 #include "base/dynamic_array.h"
 #include "renderer/image/exif_orientation.h"
-#include "renderer/image/tga_bmp.h"
 
+#include <limits.h>
 #include <spng.h>
 #include <string.h>
 
 #ifndef SPRITECAST_NO_JPEG
 #include <turbojpeg.h>
 #endif
+
+// Zeroed, since stb_image leaves alone the rows that a file lacks.
+#define STBI_MALLOC(size) mem_zalloc(size)
+#define STBI_REALLOC(block, size) mem_resize(block, size)
+#define STBI_FREE(block) mem_release(block)
+#define STBI_ONLY_BMP
+#define STBI_ONLY_TGA
+#define STBI_NO_LINEAR
+#define STBI_NO_STDIO
+#define STB_IMAGE_IMPLEMENTATION
+#include <stb_image.h>
 
 typedef struct Decoding {
     Image *image;
@@ -112,21 +123,70 @@ static bool decode_jpeg(const Decoding *decoding) {
 }
 #endif
 
+// stb_image reads zeros past a file's end, and says nothing. Feeding it lets a cut be noticed.
+typedef struct InputStream {
+    Text rest;
+    const char *lookahead; // its own buffer, which it fills first, and which may be left short
+    bool cut;
+} InputStream;
+
+static void stream_skip(void *user, int count) {
+    InputStream *stream = user;
+    size_t size = (size_t)count < stream->rest.size ? (size_t)count : stream->rest.size;
+    stream->rest.data += size;
+    stream->rest.size -= size;
+}
+
+static int stream_read(void *user, char *into, int count) {
+    InputStream *stream = user;
+    const char *from = stream->rest.data;
+    stream_skip(stream, count);
+    int size = (int)(stream->rest.data - from);
+    if (size)
+        memcpy(into, from, (size_t)size);
+    stream->lookahead = stream->lookahead ? stream->lookahead : into;
+    stream->cut |= size < (into == stream->lookahead ? 1 : count);
+    return size;
+}
+
+static int stream_ended(void *user) {
+    return ((const InputStream *)user)->rest.size == 0;
+}
+
+// NULL, or else the reason why the file cannot be read.
+static const char *measure_bitmap(Text file, int *width, int *height) {
+    int channels;
+    if (file.size > INT_MAX || !stbi_info_from_memory((const stbi_uc *)file.data, (int)file.size,
+                                                      width, height, &channels))
+        return "not of a kind that is read";
+    // A BMP whose rows run downwards has a negative height.
+    if (*height < 0 && *height != INT_MIN)
+        *height = -*height;
+    return *width > 0 && *height > 0 ? NULL : "it has no pixels";
+}
+
 // A TGA has no signature, so whatever is not another format comes here.
 static bool decode_bitmap(const Decoding *decoding) {
+    static const stbi_io_callbacks FEED = {stream_read, stream_skip, stream_ended};
     Image *image = decoding->image;
     bool bmp = text_starts_with(decoding->file, text_of("BM"));
-    const char *fault = bitmap_measure(decoding->file, &image->width, &image->height);
+    const char *fault = measure_bitmap(decoding->file, &image->width, &image->height);
     if (fault && !bmp)
         return INVALID(decoding->error,
                        "image: expected the bytes of a PNG, JPEG, TGA or BMP file");
-    if (!fault && !within_limits(decoding, (uint64_t)image->width, (uint64_t)image->height))
-        return false;
-    fault = fault ? fault : bitmap_decode(decoding->file, &image->pixels);
-    if (fault)
-        return INVALID(decoding->error, "image: the %s cannot be decoded (%s)", bmp ? "BMP" : "TGA",
-                       fault);
-    return image->pixels || NO_MEMORY(decoding->error);
+    if (!fault) {
+        if (!within_limits(decoding, (uint64_t)image->width, (uint64_t)image->height))
+            return false;
+        InputStream stream = {.rest = decoding->file};
+        int width, height, channels;
+        image->pixels =
+            (uint32_t *)stbi_load_from_callbacks(&FEED, &stream, &width, &height, &channels, 4);
+        if (!image->pixels && !strcmp(stbi_failure_reason(), "outofmem"))
+            return NO_MEMORY(decoding->error);
+        fault = !image->pixels ? stbi_failure_reason() : stream.cut ? "it is cut short" : NULL;
+    }
+    return !fault || INVALID(decoding->error, "image: the %s cannot be decoded (%s)",
+                             bmp ? "BMP" : "TGA", fault);
 }
 
 bool image_decode(Image *image, Text file, int max_side, size_t max_pixels, Error *error) {

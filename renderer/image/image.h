@@ -56,5 +56,5 @@ void image_finish(Image *image);
 // Averages squares of `factor` pixels, and takes their nearest depth. False when memory runs out.
 bool image_reduce(Image *image, int factor);
 
-// Decodes a PNG or a JPEG to straight RGBA, within these limits and the memory budget.
+// Decodes a PNG, JPEG, TGA or BMP file to straight RGBA, within these limits and the memory budget.
 bool image_decode(Image *image, Text file, int max_side, size_t max_pixels, Error *error);
