@@ -155,7 +155,7 @@ bool cutout_reduce(uint32_t *frame, const MipLevel *levels, int count) {
         int solid = (int)(sparse ? ceil(due) : round(due)); // the last texel never goes
         if (solid)
             distribute(&cutout, whole, solid);
-        level_pad(frame, level);
+        level_pad(frame, level, sizeof *frame);
     }
     mem_release(samples);
     return true;

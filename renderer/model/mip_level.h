@@ -17,11 +17,17 @@ static inline uint32_t *level_row(uint32_t *frame, const MipLevel *level, int y)
     return frame + level->offset + (size_t)y * (size_t)(level->width + 1);
 }
 
-static inline void level_pad(uint32_t *frame, const MipLevel *level) {
-    for (int y = 0; y < level->height; y++)
-        level_row(frame, level, y)[level->width] = level_row(frame, level, y)[level->width - 1];
-    memcpy(level_row(frame, level, level->height), level_row(frame, level, level->height - 1),
-           (size_t)(level->width + 1) * 4);
+// In a frame of numbers a texel is a double, in two words. Offsets still count words.
+static inline double *value_row(const uint32_t *frame, const MipLevel *level, int y) {
+    return (double *)(frame + level->offset) + (size_t)y * (size_t)(level->width + 1);
+}
+
+static inline void level_pad(uint32_t *frame, const MipLevel *level, size_t texel_size) {
+    const size_t pitch = (size_t)(level->width + 1) * texel_size;
+    char *row = (char *)(frame + level->offset);
+    for (int y = 0; y < level->height; y++, row += pitch)
+        memcpy(row + pitch - texel_size, row + pitch - 2 * texel_size, texel_size);
+    memcpy(row, row - pitch, pitch);
 }
 
 // How much of source texel `from` lies in texel `to`, where a whole `to` is `from_size`.

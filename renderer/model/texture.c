@@ -4,7 +4,6 @@
 #include "base/hash_table.h"
 #include "renderer/model/alpha_test_mipmaps.h"
 #include "renderer/model/column_chunk.h"
-#include "renderer/model/value_mipmaps.h"
 
 #include <float.h>
 #include <math.h>
@@ -15,7 +14,7 @@ static void add_texel(void *frame, const MipLevel *level, int x, int y, double w
         sums[c] += weight * color_channel(level_row(frame, level, y)[x], c);
 }
 
-static void reduce_level(uint32_t *frame, const MipLevel *to) {
+static void reduce_colors(uint32_t *frame, const MipLevel *to) {
     for (int y = 0; y < to->height; y++)
         for (int x = 0; x < to->width; x++) {
             double mean[4];
@@ -25,7 +24,43 @@ static void reduce_level(uint32_t *frame, const MipLevel *to) {
                 texel |= (uint32_t)(mean[c] + 0.5) << (8 * c);
             level_row(frame, to, y)[x] = texel;
         }
-    level_pad(frame, to);
+    level_pad(frame, to, sizeof *frame);
+}
+
+// The bilinear mean of those that are not NaN, or NaN if they have under half of the weight.
+static double mean_of_present(const double *upper, const double *lower, double right, double down) {
+    double sum = 0, total = 0;
+    for (int i = 0; i < 4; i++) {
+        double value = (i < 2 ? upper : lower)[i % 2];
+        double weight = (i % 2 ? right : 1 - right) * (i < 2 ? 1 - down : down);
+        if (weight > 0 && !isnan(value)) {
+            sum += weight * value;
+            total += weight;
+        }
+    }
+    return total >= 0.5 && !isnan(sum) ? sum / total : NAN;
+}
+
+// Samples the level before at each texel's centre. For an even size that is a box filter, and an
+// odd one shifts nothing.
+static void reduce_values(uint32_t *frame, const MipLevel *to) {
+    const MipLevel *from = to - 1;
+    const double across = (double)from->width / to->width;
+    for (int y = 0; y < to->height; y++) {
+        const double level = (y + 0.5) * from->height / to->height - 0.5, down = level - (int)level;
+        const double *upper = value_row(frame, from, (int)level), *lower = upper + from->width + 1;
+        double *row = value_row(frame, to, y);
+        for (int x = 0; x < to->width; x++) {
+            const double place = (x + 0.5) * across - 0.5;
+            const int i = (int)place;
+            const double right = place - i;
+            const double top = upper[i] + right * (upper[i + 1] - upper[i]);
+            const double bottom = lower[i] + right * (lower[i + 1] - lower[i]);
+            const double mean = top + down * (bottom - top);
+            row[x] = isnan(mean) ? mean_of_present(upper + i, lower + i, right, down) : mean;
+        }
+    }
+    level_pad(frame, to, sizeof(double));
 }
 
 // Where a row of a frame begins in the sheet's bytes.
@@ -114,13 +149,15 @@ static bool make_frame(Texture *texture, const Sheet *sheet, int index, bool hol
     uint32_t *frame = texture->texels + texture->frame_texels * (size_t)index;
     if (texture->has_values) {
         copy_values(texture, sheet, index, frame);
-        value_levels_make(frame, texture->levels, texture->level_count);
+        level_pad(frame, texture->levels, sizeof(double));
+        for (int level = 1; level < texture->level_count; level++)
+            reduce_values(frame, &texture->levels[level]);
         return true;
     }
     copy_frame(texture, sheet, index, frame);
-    level_pad(frame, texture->levels);
+    level_pad(frame, texture->levels, sizeof *frame);
     for (int level = 1; level < texture->level_count; level++)
-        reduce_level(frame, &texture->levels[level]);
+        reduce_colors(frame, &texture->levels[level]);
     if (holes && !cutout_reduce(frame, texture->cutout_levels, texture->level_count))
         return false;
     uint32_t last = frame[texture->cutout_levels[texture->level_count - 1].offset];

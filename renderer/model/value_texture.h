@@ -2,7 +2,6 @@
 #pragma once
 
 #include "renderer/model/sprites.h"
-#include "renderer/model/value_mipmaps.h"
 
 #include <math.h>
 
