@@ -273,7 +273,8 @@ static Solids choose_solids(const Plan *plan) {
     for (size_t i = 0; i < plan->pending[BLEND_ALPHA].count; i++) {
         const Span *span = &plan->pending[BLEND_ALPHA].items[i];
         solid |= span->solid;
-        pixel_depth = pixel_depth || item_has_pixel_depth(span->item);
+        // Its pixels can lie at other depths than the one that it is sorted by.
+        pixel_depth = pixel_depth || span->item->tilted || !item_is_flat_quads(span->item);
     }
     const bool read = plan->drawing.depth || plan->pending[BLEND_ADDITIVE].count ||
                       plan->pending[BLEND_DENSITY].count;
@@ -435,15 +436,7 @@ static void rebase_depth_origin(View *view, const Frame *frame) {
         if (now.sprites->style.space == SPACE_SCREEN || !now.sprites->id)
             continue;
         for (size_t block = 0; block < blocks_for(now.sprites->count); block++) {
-            Box places = block_box(&now, block, now.time),
-                box = animated_box_to_world(&now, &places);
-            if (box_empty(&box))
-                continue;
-            double center[3], half[3];
-            box_split(&box, center, half);
-            add3(center, view->origin, -1, center);
-            double depth = dot3(center, view->axes[2]), extent = box_extent(half, view->axes[2]);
-            depths = (Range){MIN(depths.min, depth - extent), MAX(depths.max, depth + extent)};
+            view_include_depths(view, &now, block, &depths);
             if (!(fabs(depths.min) > MAX(view->unit, 1024 * (depths.max - depths.min))))
                 return;
         }

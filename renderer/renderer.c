@@ -92,17 +92,15 @@ static bool submit_plan(Renderer *renderer, const Plan *plan, RenderJob *job) {
 // Plans a sample instead, if there are too many rows in view.
 static bool plan_view(Renderer *renderer, size_t view, Drawing drawing, size_t least_step) {
     Plan *plan = &renderer->plans[view];
-    if (!plan_build_with(cpu_backend_pool(renderer->cpu), plan, &drawing, NULL))
-        return false;
     RowCuller *culler = &renderer->cullers[view];
     culler->pool = cpu_backend_pool(renderer->cpu);
+    if (!plan_build_with(culler->pool, plan, &drawing, NULL))
+        return false;
     culler->tolerant = renderer->gl && !renderer->gl->lost;
     if (least_step == 1)
         cull_rows(culler, plan, NULL);
     drawing.frame = lod_sample_frame(&renderer->samples[view], plan, least_step);
-    if (!drawing.frame)
-        return true;
-    return plan_build_with(cpu_backend_pool(renderer->cpu), plan, &drawing, NULL);
+    return !drawing.frame || plan_build_with(culler->pool, plan, &drawing, NULL);
 }
 
 static bool plan_shadow_map(Renderer *renderer, size_t view) {

@@ -99,21 +99,6 @@ void indexed_item_finish(IndexedItem *indexed) {
     mem_release(indexed->subset);
 }
 
-Sprites *subset_create(const IndexedItem *indexed, size_t blocks) {
-    Sprites start = *indexed->whole;
-    start.count = MIN(blocks * BLOCK_ROWS, start.count);
-    Sprites *subset = sprites_copy(&start);
-    if (!subset)
-        return NULL;
-    subset->stats = start.stats; // so that its colours keep their range
-    for (int column = 0; column < sprites_column_count(subset); column++)
-        for (size_t i = 0; sprites_has(subset, column) && i < blocks; i++) {
-            mem_release(*sprites_slot(subset, column, i));
-            *sprites_slot(subset, column, i) = NULL;
-        }
-    return subset;
-}
-
 bool subset_make_room(const IndexedItem *indexed, Sprites *subset, size_t block, size_t rows) {
     for (size_t i = 0; i < indexed->columns.count; i++) {
         const Chunk *pattern = indexed->columns.items[i].pattern;

@@ -44,10 +44,8 @@ static inline bool block_is_culled(const IndexedItem *indexed, size_t block) {
     return indexed->columns.items->starts[block];
 }
 
-// A copy of the object with so many empty blocks, for the next two to fill. These return NULL or
-// false when memory runs out.
-Sprites *subset_create(const IndexedItem *indexed, size_t blocks);
-// Gives a block new chunks with room for so many rows, and no stats.
+// These two fill a block of a copy from sprites_copy_empty(). The first gives it new chunks with
+// room for so many rows, and no stats, and is false when memory runs out.
 bool subset_make_room(const IndexedItem *indexed, Sprites *subset, size_t block, size_t rows);
 void subset_gather(const IndexedItem *indexed, const Sprites *subset, size_t block,
                    const uint32_t *rows, size_t count);

@@ -243,7 +243,7 @@ static bool take_occluder(Walk *walk, const Occluder *occluder) {
     const IndexedItem *indexed = occluder->indexed;
     mem_release(walk->batch);
     walk->occluder = occluder;
-    walk->batch = subset_create(indexed, 1);
+    walk->batch = sprites_copy_empty(indexed->whole, BLOCK_ROWS);
     walk->key_margin = (indexed->item->rank_mask + 1) * (walk->sweep->tolerant ? 16 : 2);
     for (int i = 0; i < walk->variant_count; i++) {
         Variant *variant = &walk->variants[i];

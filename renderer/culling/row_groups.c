@@ -64,8 +64,8 @@ static void group_item(void *context, size_t number) {
     const bool before = mem_optional(true);
     // How a density is summed depends on its object's count.
     if (cut_groups(indexed, grouping->spans))
-        indexed->subset = subset_create(
-            indexed, indexed->joins ? indexed->groups.count : blocks_for(indexed->whole->count));
+        indexed->subset = sprites_copy_empty(
+            indexed->whole, indexed->joins ? indexed->groups.count * BLOCK_ROWS : SIZE_MAX);
     if (!indexed->subset)
         grouping->failed = true;
     mem_optional(before);

@@ -43,7 +43,3 @@ static inline TextBlock text_layout_caption(const TextLayout *text_layout, size_
 // The captions of `old`, which may be NULL, and then one for each text. NULL when memory runs out.
 // It may be called from any thread.
 const TextLayout *text_layout_extend(const TextLayout *old, const Text *texts, size_t count);
-
-static inline const TextLayout *text_layout_create(const Text *texts, size_t count) {
-    return text_layout_extend(NULL, texts, count);
-}

@@ -46,10 +46,3 @@ bool span_may_be_solid(const Span *span) {
             return true;
     return false;
 }
-
-bool item_has_pixel_depth(const Item *item) {
-    const Shape shape = (Shape)item->now.sprites->style.shape;
-    const bool flat = !animated_shows_shape(&item->now) || shape == SHAPE_DISC ||
-                      shape == SHAPE_SQUARE || shape == SHAPE_GLOW;
-    return item->part != PART_ROWS || item->tilted || !flat;
-}

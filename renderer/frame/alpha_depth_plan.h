@@ -1,5 +1,5 @@
 // An alpha sprite is solid wherever it is fully opaque: it has that pixel's depth, and hides what
-// lies behind. These tell a plan where that takes any work.
+// lies behind. This tells a plan where that takes any work.
 #pragma once
 
 #include "renderer/frame/plan.h"
@@ -11,5 +11,3 @@ static inline double trail_share(const Sprites *sprites, size_t age) {
 
 // For a span of an alpha item. It may be true although no pixel turns out solid.
 bool span_may_be_solid(const Span *span);
-// Whether a sprite's pixels can lie at other depths than the one that it is sorted by.
-bool item_has_pixel_depth(const Item *item);

@@ -143,6 +143,17 @@ void view_quad_axes(const View *view, const AnimatedObject *now, double right[3]
     }
 }
 
+void view_include_depths(const View *view, const AnimatedObject *now, size_t block, Range *depths) {
+    const Box places = block_box(now, block, now->time), box = animated_box_to_world(now, &places);
+    if (box_empty(&box))
+        return;
+    double center[3], half[3];
+    box_split(&box, center, half);
+    add3(center, view->origin, -1, center);
+    const double depth = dot3(center, view->axes[2]), extent = box_extent(half, view->axes[2]);
+    *depths = (Range){MIN(depths->min, depth - extent), MAX(depths->max, depth + extent)};
+}
+
 // How far side 0 to 3 lies from the view's axis when moved out by `pixels`, in view units. In
 // perspective that is at a depth of one unit.
 static inline double side_slope(const Frustum *frustum, int side, double pixels) {

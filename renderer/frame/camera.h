@@ -57,6 +57,8 @@ void view_to_world(const View *view, double x, double y, double depth, double wo
 void view_ray(const View *view, double x, double y, double origin[3], double direction[3]);
 // The world directions of the right and the top of an object's unrotated quads.
 void view_quad_axes(const View *view, const AnimatedObject *now, double right[3], double up[3]);
+// Widens a range of depths, in world units from the view's origin, to a block's positions.
+void view_include_depths(const View *view, const AnimatedObject *now, size_t block, Range *depths);
 
 // False only if nothing inside the bounds can show.
 bool frustum_meets(const Frustum *frustum, const Bounds *bounds);

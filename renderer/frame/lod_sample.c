@@ -94,28 +94,22 @@ static bool sample_chunk(LodSample *sample, const LodSample *last, const Sprites
 static bool add_sampled(LodSample *sample, const LodSample *last, Object object, const bool *seen) {
     const Sprites *whole = object.sprites;
     const size_t rows = whole->count / sample->step;
-    Sprites start = *whole;
-    start.count = 0;
+    size_t count = 0;
     for (size_t group = 0; group < blocks_for(rows); group++)
-        start.count += seen[group] ? block_rows(rows, group) : 0;
-    Sprites *sampled = sprites_copy(&start);
+        count += seen[group] ? block_rows(rows, group) : 0;
+    Sprites *sampled = sprites_copy_empty(whole, count);
     if (!sampled)
         return false;
-    sampled->stats = whole->stats; // so that its colours keep their range
     sampled->style.weight *= (double)sample->step;
     if (whole->style.blend == BLEND_ADDITIVE)
         sampled->style.opacity *= (double)sample->step;
     bool ok = true;
     for (int column = 0; column < sprites_column_count(whole); column++)
         for (size_t group = 0, block = 0;
-             ok && sprites_has(whole, column) && group < blocks_for(rows); group++) {
-            if (!seen[group])
-                continue;
-            Chunk **slot = sprites_slot(sampled, column, block++);
-            mem_release(*slot);
-            *slot = NULL;
-            ok = sample_chunk(sample, last, whole, column, group, slot);
-        }
+             ok && sprites_has(whole, column) && group < blocks_for(rows); group++)
+            if (seen[group])
+                ok = sample_chunk(sample, last, whole, column, group,
+                                  sprites_slot(sampled, column, block++));
     ok = ok && frame_add(sample->frame, (Object){sampled, object.texture});
     mem_release(sampled);
     return ok;

@@ -1,37 +1,19 @@
 #include "renderer/frame/peel_plan.h"
 
-#include "renderer/model/bounds.h"
-
 // Of a depth: several times the rounding error in that of a tilted quad's pixel.
 #define TILTED_TOLERANCE 4e-6F
-
-static bool shows_flat_quads(const Item *item) {
-    const Shape shape = (Shape)item->now.sprites->style.shape;
-    return item->part == PART_ROWS && (!animated_shows_shape(&item->now) || shape == SHAPE_DISC ||
-                                       shape == SHAPE_SQUARE || shape == SHAPE_GLOW);
-}
 
 static bool can_peel(const Item *item) {
     return item->blend == BLEND_ALPHA &&
            (item->part == PART_FACES ||
-            (shows_flat_quads(item) && item->now.sprites->style.billboard == BILLBOARD_NONE));
+            (item_is_flat_quads(item) && item->now.sprites->style.billboard == BILLBOARD_NONE));
 }
 
 // Those of the positions, from the view's origin.
 static Range item_depths(const Item *item) {
-    const AnimatedObject *now = &item->now;
     Range depths = {INFINITY, -INFINITY};
-    for (size_t block = 0; block < blocks_for(now->sprites->count); block++) {
-        Box places = block_box(now, block, now->time), box = animated_box_to_world(now, &places);
-        if (box_empty(&box))
-            continue;
-        double center[3], half[3];
-        box_split(&box, center, half);
-        add3(center, item->view->origin, -1, center);
-        double depth = dot3(center, item->view->axes[2]);
-        double extent = box_extent(half, item->view->axes[2]);
-        depths = (Range){MIN(depths.min, depth - extent), MAX(depths.max, depth + extent)};
-    }
+    for (size_t block = 0; block < blocks_for(item->now.sprites->count); block++)
+        view_include_depths(item->view, &item->now, block, &depths);
     return depths;
 }
 
@@ -57,7 +39,7 @@ static bool is_level(const Item *item) {
                 (item->part == PART_LINKS && sprites->links.shape == SHAPE_LINE)) &&
                !(depths.min < depths.max);
     }
-    if (!shows_flat_quads(item))
+    if (!item_is_flat_quads(item))
         return sprites->style.shape == SHAPE_LINE && stays_in_plane(item, COLUMN_DIRECTION, 2, 2);
     if (billboard == BILLBOARD_DIRECTION)
         return stays_in_plane(item, COLUMN_DIRECTION, 2, 2);

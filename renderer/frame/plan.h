@@ -144,6 +144,12 @@ static inline bool item_is_liquid(const Item *item) {
            animated_shows_shape(&item->now);
 }
 
+static inline bool item_is_flat_quads(const Item *item) {
+    const Shape shape = (Shape)item->now.sprites->style.shape;
+    return item->part == PART_ROWS && (!animated_shows_shape(&item->now) || shape == SHAPE_DISC ||
+                                       shape == SHAPE_SQUARE || shape == SHAPE_GLOW);
+}
+
 // A sphere casts the same shadow as the disc through its centre that faces the light, and that is
 // much quicker to draw.
 static inline Shape item_row_shape(const Item *item) {

@@ -17,7 +17,8 @@ void pose_directions(Vectors *ways, const Span *span, size_t row, size_t count) 
     const Item *item = span->item;
     const double factor = item->now.sprites->style.length * item->now.scale / item->view->unit;
     double directions[RUN_ROWS][3], seen[3];
-    animated_directions(&item->now, span->first + row, count, directions);
+    sprites_read(item->now.sprites, COLUMN_DIRECTION, span->first + row, count,
+                 (double *)directions);
     for (size_t i = 0; i < count; i++) {
         turn_to_view(item, directions[i], seen);
         seen[1] *= item->view->stretch;
@@ -68,7 +69,8 @@ static void face_directions(Pose *pose, Facing *facing, const Span *span, size_t
     const double upright = item->view->flip_y ? -1 : 1;
     const double sense = style->length * item->now.scale < 0 ? -1 : 1;
     double directions[RUN_ROWS][3], up[3];
-    animated_directions(&item->now, span->first + row, count, directions);
+    sprites_read(item->now.sprites, COLUMN_DIRECTION, span->first + row, count,
+                 (double *)directions);
     for (size_t i = 0; i < count; i++) {
         turn_to_view(item, directions[i], up);
         double length = normalize3(up) * fabs(style->length);

@@ -217,11 +217,6 @@ void animated_diameters(const AnimatedObject *now, size_t row, size_t count,
     }
 }
 
-void animated_directions(const AnimatedObject *now, size_t row, size_t count,
-                         double (*directions)[3]) {
-    sprites_read(now->sprites, COLUMN_DIRECTION, row, count, (double *)directions);
-}
-
 void animated_orientations(const AnimatedObject *now, size_t row, size_t count,
                            double (*quaternions)[4]) {
     sprites_read(now->sprites, COLUMN_ORIENTATION, row, count, (double *)quaternions);

@@ -52,9 +52,6 @@ void animated_sizes(const AnimatedObject *now, size_t row, size_t count, double 
 void animated_lives(const AnimatedObject *now, size_t row, size_t count, double *lives);
 
 // Each of these gives the column, or the style's value where there is none.
-// In object space, and not yet multiplied by `length`.
-void animated_directions(const AnimatedObject *now, size_t row, size_t count,
-                         double (*directions)[3]);
 // Of unit length. A quaternion that is zero or not finite turns nothing.
 void animated_orientations(const AnimatedObject *now, size_t row, size_t count,
                            double (*quaternions)[4]);

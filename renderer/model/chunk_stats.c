@@ -79,10 +79,9 @@ double chunk_least_positive(Chunk *chunk) {
         return stats->min[0];
     if (stats->least_positive > 0)
         return stats->least_positive;
-    enum { PART = 256 };
-    double least = INFINITY, values[PART] = {0};
-    for (size_t row = 0; row < chunk->rows; row += PART) {
-        size_t count = MIN(PART, chunk->rows - row);
+    double least = INFINITY, values[RUN_ROWS] = {0};
+    for (size_t row = 0; row < chunk->rows; row += RUN_ROWS) {
+        size_t count = run_length(row, chunk->rows);
         chunk_read(chunk, row, count, values);
         for (size_t i = 0; i < count; i++)
             least = MIN(values[i] > 0 ? values[i] : least, least);

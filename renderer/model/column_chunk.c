@@ -5,8 +5,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { PART = 256 }; // rows that go through the stack at a time
-
 uint64_t generation_next(void) {
     static atomic_uint_fast64_t last;
     return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
@@ -141,11 +139,11 @@ void chunk_write(Chunk *chunk, size_t row, size_t count, const double *values) {
 }
 
 void chunk_fill(Chunk *chunk, size_t row, size_t count, double value) {
-    double values[PART * MOST_WIDTH];
-    for (size_t i = 0; i < MIN(count, PART) * chunk->width; i++)
+    double values[RUN_ROWS * MOST_WIDTH];
+    for (size_t i = 0; i < MIN(count, RUN_ROWS) * chunk->width; i++)
         values[i] = value;
-    for (size_t done = 0; done < count; done += PART)
-        chunk_write(chunk, row + done, MIN(PART, count - done), values);
+    for (size_t done = 0; done < count; done += RUN_ROWS)
+        chunk_write(chunk, row + done, MIN(RUN_ROWS, count - done), values);
 }
 
 void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, size_t count) {
@@ -154,9 +152,9 @@ void chunk_copy(Chunk *to, size_t to_row, const Chunk *from, size_t from_row, si
         memcpy(row_of(to, to_row), row_of(from, from_row), count * chunk_row_size(to));
         return;
     }
-    double values[PART * MOST_WIDTH] = {0};
-    for (size_t done = 0; done < count; done += PART) {
-        chunk_read(from, from_row + done, MIN(PART, count - done), values);
-        chunk_write(to, to_row + done, MIN(PART, count - done), values);
+    double values[RUN_ROWS * MOST_WIDTH] = {0};
+    for (size_t done = 0; done < count; done += RUN_ROWS) {
+        chunk_read(from, from_row + done, MIN(RUN_ROWS, count - done), values);
+        chunk_write(to, to_row + done, MIN(RUN_ROWS, count - done), values);
     }
 }

@@ -73,18 +73,13 @@ RowIndex *row_index_create(uint64_t serial, size_t block_count) {
     return index;
 }
 
-// `index` may be NULL. Returns the one whose place it takes.
-static RowIndex *exchange(RowIndex **link, RowIndex *index) {
-    RowIndex *old = *link, *rest = old ? old->next : NULL;
+// `index` may be NULL.
+static void replace(uint64_t serial, RowIndex *index) {
+    lock_acquire(lock_global());
+    RowIndex **link = link_to(serial), *old = *link, *rest = old ? old->next : NULL;
     if (index)
         index->next = rest;
     *link = index ? index : rest;
-    return old;
-}
-
-static void replace(uint64_t serial, RowIndex *index) {
-    lock_acquire(lock_global());
-    const RowIndex *old = exchange(link_to(serial), index);
     lock_release(lock_global());
     mem_release(old);
 }
@@ -99,7 +94,8 @@ void row_index_drop(uint64_t serial) {
 
 static bool drop_first(void) {
     lock_acquire(lock_global());
-    const RowIndex *old = exchange(&stored, NULL);
+    const RowIndex *old = stored;
+    stored = old ? old->next : NULL;
     lock_release(lock_global());
     mem_release(old);
     return old;

@@ -83,6 +83,21 @@ Sprites *sprites_copy(const Sprites *sprites) {
     return copy;
 }
 
+Sprites *sprites_copy_empty(const Sprites *sprites, size_t count) {
+    Sprites start = *sprites;
+    start.count = MIN(count, sprites->count);
+    Sprites *copy = sprites_copy(&start);
+    if (!copy)
+        return NULL;
+    copy->stats = sprites->stats;
+    for (int column = 0; column < sprites_column_count(copy); column++)
+        for (size_t i = 0; sprites_has(copy, column) && i < blocks_for(copy->count); i++) {
+            mem_release(*sprites_slot(copy, column, i));
+            *sprites_slot(copy, column, i) = NULL;
+        }
+    return copy;
+}
+
 static void trail_finish(void *block) {
     Trail *trail = block;
     for (size_t i = 0; i < trail->count; i++)

@@ -126,9 +126,12 @@ typedef struct Range {
     double min, max;
 } Range;
 
-// These three return NULL when memory runs out.
+// These four return NULL when memory runs out.
 Sprites *sprites_create(void);
 Sprites *sprites_copy(const Sprites *sprites);
+// A copy of at most `count` rows, whose chunks are NULL for the caller to fill with some of the
+// rows. It keeps the stats, so that those keep their colours.
+Sprites *sprites_copy_empty(const Sprites *sprites, size_t count);
 // An empty trail, with room for so many samples.
 Trail *trail_create(size_t room);
 // Brings `stats` and the chunks' stats up to date. All that reads bounds needs it first.
