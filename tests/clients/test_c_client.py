@@ -243,6 +243,7 @@ def test_answers_are_read_by_path(driver, start_server, tmp_path):
     assert results["data"] == (4, "-1 2 0")
     assert results["field"] == (OK, "")
     assert results["weight"] == (32 * 16, "4.00")
+    assert results["long_name"] == (OK, "H")
 
 
 def test_64_bit_integers_are_exact_both_ways(driver, start_server):

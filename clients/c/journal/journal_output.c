@@ -1,6 +1,5 @@
 // The sender's side of a journal: connections, and the bytes for them.
 #include "clients/c/journal/send_queue.h"
-#include "protocol/msgpack_value.h"
 #include "server/methods/encoder/call_writer.h"
 
 enum {
@@ -46,8 +45,8 @@ void journal_connect(Journal *journal, const msgpack_object *hello, int64_t now)
     const msgpack_object *server = map_field(hello, "_scene"), *size = map_field(hello, "size");
     double limit = number_at(map_field(hello, "limits"), "max_message", LIMIT_MESSAGE), side;
     journal->limit = (size_t)CLAMP(limit, 1024, UINT32_MAX);
-    for (size_t i = 0; size->type == MSGPACK_OBJECT_ARRAY && i < MIN(size->via.array.size, 2); i++)
-        if (value_number(&size->via.array.ptr[i], &side))
+    for (size_t i = 0; i < 2; i++)
+        if (value_number(item_at(size, i), &side))
             *(i ? &scene->height : &scene->width) = (int)CLAMP(side, 1, LIMIT_SIDE);
     journal->connected = true;
     journal->playing = flag_at(server, "playing");

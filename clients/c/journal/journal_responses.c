@@ -1,24 +1,15 @@
 // What a journal makes of the server's responses and events.
 #include "clients/c/journal/send_queue.h"
-#include "protocol/msgpack_value.h"
 
 static void read_error(const msgpack_object *value, Error *error) {
     error->code = ERROR_NONE;
-    if (!value || value->type == MSGPACK_OBJECT_NIL)
+    if (is_nil(value))
         return;
-    Text code = {0}, message = {"", 0};
-    value_text(map_field(value, "code"), &code);
-    value_text(map_field(value, "message"), &message);
+    Text code = as_text(map_field(value, "code")), message = as_text(map_field(value, "message"));
     ErrorCode known = ERROR_CODE_COUNT - 1;
     while (known > ERROR_BAD_MESSAGE && !text_is(code, ERROR_NAMES[known]))
         known--;
     error_set(error, known, "%.*s", (int)MIN(message.size, sizeof error->message), message.data);
-}
-
-// NULL past the end.
-static const msgpack_object *item_at(const msgpack_object *list, size_t index) {
-    bool has = list && list->type == MSGPACK_OBJECT_ARRAY && index < list->via.array.size;
-    return has ? &list->via.array.ptr[index] : NULL;
 }
 
 // What was in the object's place may have ended the following, or moved it to another row.
@@ -75,7 +66,7 @@ static bool on_refused(Journal *journal, const Touch *touch, const Error *error)
         return false;
     // A summary may remove what its own `clear` has taken, and the program has made again since.
     if (touch->method == METHOD_REMOVE && touch->whole && error->code == ERROR_NOT_FOUND) {
-        on_accepted(journal, touch, NULL);
+        on_accepted(journal, touch, &NIL_VALUE);
         return false;
     }
     if (mirror_retract(&journal->mirror, resource, error))
@@ -83,7 +74,7 @@ static bool on_refused(Journal *journal, const Touch *touch, const Error *error)
     if (error->code == ERROR_NOT_FOUND)
         set_assets_stale(journal, error);
     if (!is_viewers && !mirror_has(&journal->mirror, resource)) { // another client was quicker
-        on_accepted(journal, touch, NULL);
+        on_accepted(journal, touch, &NIL_VALUE);
         return false;
     }
     Resource *camera = mirror_resource(&journal->mirror, RESOURCE_CAMERA, (Text){0}, false);
@@ -105,12 +96,12 @@ static void finish_entry(Journal *journal, Entry *entry, const Error *whole,
         const msgpack_object *pair = item_at(results, touch->call);
         Error own;
         read_error(item_at(pair, 0), &own);
-        const Error *error = pair ? &own : whole;
+        const Error *error = is_nil(pair) ? whole : &own;
         if (error->code && entry->cause &&
             text_starts_with(text_of(error->message), text_of("part:")))
             error = entry->cause;
         if (!error->code && touch->resource)
-            on_accepted(journal, touch, pair ? item_at(pair, 1) : result);
+            on_accepted(journal, touch, is_nil(pair) ? result : item_at(pair, 1));
         else if (error->code && on_refused(journal, touch, error) &&
                  entry->wait != JOURNAL_QUESTION)
             notice_add(refusals, touch->method, error);
@@ -151,7 +142,7 @@ size_t journal_acknowledge(Journal *journal, size_t count, uint64_t *next_ticket
     journal_enter(journal);
     for (; taken < count && !list_empty(&journal->sent) && !entry_of(journal->sent.next)->ticket;
          taken++)
-        take_response(journal, &NONE, NULL, &outcome);
+        take_response(journal, &NONE, &NIL_VALUE, &outcome);
     const Entry *next = list_empty(&journal->sent) ? NULL : entry_of(journal->sent.next);
     *next_ticket = next && only_asks(next) ? next->ticket : 0;
     journal_leave(journal);
@@ -170,9 +161,9 @@ static void on_clock(Journal *journal, const msgpack_object *fields) {
 
 bool journal_on_event(Journal *journal, const msgpack_object *event, int64_t now) {
     static const Error WHY = {ERROR_INVALID_ARGUMENT, "another client has changed a control"};
-    const msgpack_object *fields = item_at(item_at(event, 2), 0);
+    const msgpack_object *fields = event_fields(event);
     Text name, id;
-    if (!fields || !value_text(item_at(event, 1), &name))
+    if (is_nil(fields) || !value_text(item_at(event, 1), &name))
         return true;
     journal_enter_at(journal, now);
     bool is_clock = text_is(name, "_clock");

@@ -8,8 +8,7 @@
 
 void journal_enter(Journal *journal) {
     lock_acquire(&journal->lock);
-    (void)fegetenv(&journal->callers);
-    (void)fesetenv(FE_DFL_ENV);
+    float_traps_suspend(&journal->callers);
 }
 
 void journal_enter_at(Journal *journal, int64_t now) {

@@ -5,8 +5,6 @@
 #include "clients/c/journal/platform.h"
 #include "clients/c/journal/summary.h"
 
-#include <fenv.h>
-
 // A call or a summary, from when it is queued until it is answered.
 typedef struct Entry {
     ListNode link;

@@ -121,7 +121,7 @@ void mirror_merge_timeline(Mirror *mirror, const Arg *args);
 // The animations that have ended by now are not announced again after a restore.
 void mirror_pass_endings(Mirror *mirror);
 
-// The server has accepted the last call that touches the resource. `result` may be NULL.
+// The server has accepted the last call that touches the resource.
 void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *result);
 // Whether a refusal is of a mistake that the mirror could not see: a damaged image, or an asset
 // that no client has made. If so, and no other call touches the resource, it is taken back.

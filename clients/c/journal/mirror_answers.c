@@ -1,7 +1,6 @@
 // Corrects a mirror by what the server says.
 #include "clients/c/journal/mirror.h"
 #include "clients/c/journal/undrawn.h"
-#include "protocol/msgpack_value.h"
 #include "server/methods/control_list.h"
 #include "server/methods/dispatch.h"
 #include "server/scene/camera_follow.h"
@@ -52,7 +51,7 @@ static void confirm_asset(Scene *scene, const Asset *asset) {
 
 void mirror_confirm(Mirror *mirror, Resource *resource, const msgpack_object *result) {
     Scene *scene = &mirror->scene;
-    bool has_result = result && result->type == MSGPACK_OBJECT_MAP;
+    bool has_result = result->type == MSGPACK_OBJECT_MAP;
     if (resource->kind == RESOURCE_CAMERA && has_result) {
         take_camera(mirror, result);
     } else if (resource->kind == RESOURCE_CONTROL && has_result) {

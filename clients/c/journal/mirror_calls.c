@@ -66,14 +66,14 @@ static uint64_t signature_of(const Call *call, Text subject, const msgpack_objec
     msgpack_packer packer = {&hash, hash_more};
     for (size_t i = 0; i < args->via.map.size; i++) {
         const msgpack_object_kv *pair = &args->via.map.ptr[i];
-        bool is_group = pair->val.type == MSGPACK_OBJECT_MAP &&
-                        map_field(&pair->val, "dtype")->type == MSGPACK_OBJECT_NIL;
+        bool is_group =
+            pair->val.type == MSGPACK_OBJECT_MAP && is_nil(map_field(&pair->val, "dtype"));
         msgpack_pack_object(&packer, pair->key);
         if (edits && !is_group)
             msgpack_pack_object(&packer, pair->val);
         for (size_t k = 0; edits && is_group && k < pair->val.via.map.size; k++) {
             msgpack_pack_object(&packer, pair->val.via.map.ptr[k].key);
-            hash += pair->val.via.map.ptr[k].val.type == MSGPACK_OBJECT_NIL;
+            hash += is_nil(&pair->val.via.map.ptr[k].val);
         }
     }
     return hash | 1;

@@ -208,29 +208,20 @@ static scast_status sync_once(scast_client *client) {
     scast_status status = scast_call(client, "sync", NULL);
     if (status)
         return status;
-    msgpack_object errors = scast_field(client->answer.data, "errors");
-    if (errors.type != MSGPACK_OBJECT_ARRAY)
-        errors.via.array.size = 0;
-    if (errors.via.array.size) {
-        msgpack_object lost =
-            scast_field(errors.via.array.ptr[errors.via.array.size - 1], "events");
-        if (lost.type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
-            scast_events_lose(&client->events, (size_t)lost.via.u64);
-            errors.via.array.size--;
-        }
+    const msgpack_object *errors = map_field(&client->answer.data, "errors");
+    size_t count = errors->type == MSGPACK_OBJECT_ARRAY ? errors->via.array.size : 0;
+    const msgpack_object *lost = map_field(item_at(errors, count - 1), "events");
+    if (lost->type == MSGPACK_OBJECT_POSITIVE_INTEGER) {
+        scast_events_lose(&client->events, (size_t)lost->via.u64);
+        count--;
     }
     status = client->sender ? scast_sender_report(client->sender) : SCAST_OK;
     if (status)
         return status;
-    if (!errors.via.array.size)
+    if (!count)
         return scast_events_report(&client->events);
-
-    status = scast_refusal(errors.via.array.ptr[0]);
-    msgpack_object dropped = scast_field(client->answer.data, "dropped");
-    unsigned long long more = errors.via.array.size - 1;
-    if (dropped.type == MSGPACK_OBJECT_POSITIVE_INTEGER)
-        more += dropped.via.u64;
-    return scast_and_more(status, more);
+    int64_t dropped = scast_integer_of(map_field(&client->answer.data, "dropped"), 0);
+    return scast_and_more(scast_refusal(item_at(errors, 0)), count - 1 + (uint64_t)dropped);
 }
 
 /* What the server turns out to lack is sent before the next question, and then the objects that
@@ -268,7 +259,7 @@ scast_status scast_screenshot(scast_client *client, const char *path, const scas
     scast_status status = end(client, "screenshot", true, true);
     if (status)
         return status;
-    msgpack_object data = scast_field(client->answer.data, "data");
+    msgpack_object data = *map_field(&client->answer.data, "data");
     if (data.type != MSGPACK_OBJECT_BIN)
         return scast_fail(SCAST_REFUSED, "the server's answer holds no picture");
     return scast_save(path, data.via.bin.ptr, data.via.bin.size);
@@ -296,12 +287,12 @@ const char *scast_event(scast_client *client, double seconds) {
         return NULL;
     }
     msgpack_unpacked_destroy(&client->answer);
-    client->answer = (msgpack_unpacked){event.zone, scast_event_body(event.data)};
-    return scast_terminated(scast_item(event.data, 1), event.zone);
+    client->answer = (msgpack_unpacked){event.zone, *event_fields(&event.data)};
+    return scast_terminated(item_at(&event.data, 1), event.zone);
 }
 
-static msgpack_object answer_at(const scast_client *client, const char *path) {
-    return client && path ? scast_at(client->answer.data, path) : (msgpack_object){0};
+static const msgpack_object *answer_at(const scast_client *client, const char *path) {
+    return client && path ? scast_at(&client->answer.data, path) : &NIL_VALUE;
 }
 
 double scast_answer_number(scast_client *client, const char *path) {
@@ -313,8 +304,7 @@ size_t scast_answer_numbers(scast_client *client, const char *path, size_t room,
 }
 
 int64_t scast_answer_integer(scast_client *client, const char *path, int64_t otherwise) {
-    int64_t integer = 0;
-    return scast_integer_of(answer_at(client, path), &integer) ? integer : otherwise;
+    return scast_integer_of(answer_at(client, path), otherwise);
 }
 
 size_t scast_answer_integers(scast_client *client, const char *path, size_t room, int64_t *values) {

@@ -1,9 +1,11 @@
 #include "connection.h"
 
+#include "clients/c/journal/platform.h"
 #include "error.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -23,6 +25,18 @@ int64_t scast_now(void) {
     struct timespec time;
     (void)clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * SCAST_SECOND + time.tv_nsec;
+}
+
+int64_t scast_nanoseconds(double seconds) {
+    fenv_t callers;
+    float_traps_suspend(&callers);
+    /* Both are volatile, so that the compiler leaves the arithmetic between the two calls. */
+    const volatile double given = seconds;
+    const volatile int64_t nanoseconds = given >= 0x1p30 ? SCAST_FOREVER /* 34 years */
+                                         : given > 0     ? (int64_t)ceil(given * 1e9)
+                                                         : -(given < 0);
+    (void)fesetenv(&callers);
+    return nanoseconds;
 }
 
 /* Returns 0 or an errno. The deadline is fixed, so a profiler's signals cannot put it off. */

@@ -1,11 +1,8 @@
 /* A connection with a time-out. Only opening and waiting block. Failures are SCAST_DISCONNECTED. */
-#ifndef SCAST_CONNECTION_H
-#define SCAST_CONNECTION_H
+#pragma once
 
-#include "float_bits.h"
 #include "spritecast.h"
 
-#include <stdbool.h>
 #include <sys/uio.h>
 
 /* POSIX promises no more parts a write than this. */
@@ -19,11 +16,16 @@ typedef struct {
     int burst; /* writes in quick succession */
 } scast_connection;
 
+/* Times are in nanoseconds. This one never comes, and may still be added to the present. */
+#define SCAST_FOREVER (INT64_MAX / 2)
+#define SCAST_SECOND INT64_C(1000000000)
 /* Of one call to the system. A longer wait is made of several. */
 #define SCAST_LONGEST_WAIT (60 * SCAST_SECOND)
 
 /* Monotonic nanoseconds. */
 int64_t scast_now(void);
+/* At most SCAST_FOREVER. 0 only for zero and NaN, and -1 for any negative number. */
+int64_t scast_nanoseconds(double seconds);
 
 /* `wakeup` and `timeout` are set. A malformed address is SCAST_INVALID. */
 scast_status scast_connection_open(scast_connection *connection, const char *address);
@@ -42,5 +44,3 @@ scast_status scast_connection_write(scast_connection *connection, const struct i
                                     size_t count, size_t skip, size_t *sent);
 scast_status scast_connection_read(scast_connection *connection, void *buffer, size_t capacity,
                                    size_t *received);
-
-#endif

@@ -1,6 +1,5 @@
 /* Each thread's last error. */
-#ifndef SCAST_ERROR_H
-#define SCAST_ERROR_H
+#pragma once
 
 #include "spritecast.h"
 
@@ -17,5 +16,3 @@ static inline scast_status scast_no_memory(void) {
     (void)scast_fail(SCAST_SYSTEM, "out of memory");
     return SCAST_SYSTEM;
 }
-
-#endif

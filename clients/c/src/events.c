@@ -1,8 +1,8 @@
 #include "events.h"
 
+#include "clients/c/journal/msgpack_fields.h"
 #include "connection.h"
 #include "error.h"
-#include "msgpack_values.h"
 
 #include <string.h>
 
@@ -75,12 +75,12 @@ void scast_events_finish(scast_events *events) {
     pthread_mutex_destroy(&events->lock);
 }
 
-static motion motion_of(msgpack_object event) {
-    if (scast_is_text(scast_item(event, 1), "hover"))
+static motion motion_of(const msgpack_object *event) {
+    if (text_is(as_text(item_at(event, 1)), "hover"))
         return HOVER;
-    if (scast_is_text(scast_item(event, 1), "camera"))
+    if (text_is(as_text(item_at(event, 1)), "camera"))
         return CAMERA;
-    return scast_is_text(scast_field(scast_event_body(event), "phase"), "move") ? DRAG : NO_MOTION;
+    return text_is(as_text(map_field(event_fields(event), "phase")), "move") ? DRAG : NO_MOTION;
 }
 
 static int measure(void *size, const char *bytes, size_t count) {
@@ -97,14 +97,14 @@ static int copy(void *context, const char *bytes, size_t count) {
     return 0;
 }
 
-static packed_event *pack(msgpack_object event) {
+static packed_event *pack(const msgpack_object *event) {
     size_t size = 0;
-    msgpack_pack_object(&(msgpack_packer){&size, measure}, event);
+    msgpack_pack_object(&(msgpack_packer){&size, measure}, *event);
     packed_event *packed = malloc(sizeof *packed + size);
     if (!packed)
         return NULL;
     *packed = (packed_event){.motion = motion_of(event)};
-    msgpack_pack_object(&(msgpack_packer){packed, copy}, event);
+    msgpack_pack_object(&(msgpack_packer){packed, copy}, *event);
     return packed;
 }
 
@@ -121,11 +121,11 @@ static void make_room(scast_events *events, const packed_event *event) {
     }
 }
 
-void scast_events_add(scast_events *events, msgpack_object event) {
+void scast_events_add(scast_events *events, const msgpack_object *event) {
     if (events->observe && !events->observe(events->context, event))
         return;
-    msgpack_object name = scast_item(event, 1);
-    bool steers = scast_is_text(name, "control") || scast_is_text(name, "seek");
+    Text name = as_text(item_at(event, 1));
+    bool steers = text_is(name, "control") || text_is(name, "seek");
     packed_event *packed = pack(event);
     pthread_mutex_lock(&events->lock);
     events->lost += !packed;

@@ -3,8 +3,7 @@
  * Fortran copies an scast_arg freely and never says when the last copy has gone, and gfortran would
  * leak an allocatable component. So a value stays here until it has been read, and then for as long
  * as it is among the last 64 MiB that were. Any thread may use these. */
-#ifndef SCAST_FORTRAN_ARGS_H
-#define SCAST_FORTRAN_ARGS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,5 +17,3 @@ int64_t scast_private_hold(const int64_t *words, size_t count);
 bool scast_private_read(int64_t ticket, int64_t *words);
 
 #pragma GCC visibility pop
-
-#endif

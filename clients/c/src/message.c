@@ -7,18 +7,12 @@
 /* Below this many bytes, a copy is cheaper than one more part in the write. */
 enum { COPY_BELOW = 4096, CHUNK_SIZE = 16384 };
 
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-#define ORDER ">"
-#else
-#define ORDER "<"
-#endif
-
 static const struct {
     const char *dtype;
     size_t size;
 } types[] = {
-    [SCAST_F32] = {ORDER "f4", 4}, [SCAST_F64] = {ORDER "f8", 8}, [SCAST_U8] = {"u1", 1},
-    [SCAST_I32] = {ORDER "i4", 4}, [SCAST_I64] = {ORDER "i8", 8},
+    [SCAST_F32] = {"<f4", 4}, [SCAST_F64] = {"<f8", 8}, [SCAST_U8] = {"u1", 1},
+    [SCAST_I32] = {"<i4", 4}, [SCAST_I64] = {"<i8", 8},
 };
 
 size_t scast_type_size(scast_type type) {

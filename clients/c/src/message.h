@@ -1,7 +1,6 @@
 /* One outgoing message. Large arrays are referred to, not copied, so they must outlive the send.
  * The first failure sticks in `status` and turns the later steps into no-ops. */
-#ifndef SCAST_MESSAGE_H
-#define SCAST_MESSAGE_H
+#pragma once
 
 #include "spritecast.h"
 
@@ -38,5 +37,3 @@ void scast_pack_typed(scast_message *message, scast_type type, size_t rank, cons
 
 /* 0 for what is not a type. */
 size_t scast_type_size(scast_type type);
-
-#endif

@@ -1,8 +1,9 @@
 /* Named values and objects, and their packing. */
 #include "pack_args.h"
 
-#include "float_bits.h"
 #include "pack_columns.h"
+
+#include <string.h>
 
 scast_arg scast_nil(const char *key) {
     return (scast_arg){.key = key, .kind = SCAST_NIL};
@@ -75,9 +76,11 @@ static void pack_integers(scast_message *message, const int64_t *values, size_t 
         msgpack_pack_int64(&message->packer, values[i]);
 }
 
+/* By its bits, since comparing it may raise a floating-point exception. */
 static bool is_zero(double number) {
-    int64_t integer = 0;
-    return scast_whole(number, &integer) && !integer;
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits << 1 == 0;
 }
 
 static void pack_entry(scast_message *message, const scast_arg *arg) {
@@ -122,7 +125,7 @@ static void pack_entry(scast_message *message, const scast_arg *arg) {
         pack_texts(message, arg->key, arg->data, arg->rows);
         return;
     case SCAST_COLUMN:
-        scast_pack_column(message, arg->key, arg->data, 1, arg->rows);
+        scast_pack_column(message, arg->key, arg->data, arg->rows);
         return;
     }
     scast_message_reject(message, arg->key, "unknown kind of value");

@@ -1,6 +1,5 @@
 /* Packs a call's arguments as MessagePack. */
-#ifndef SCAST_PACK_ARGS_H
-#define SCAST_PACK_ARGS_H
+#pragma once
 
 #include "message.h"
 
@@ -8,5 +7,3 @@
 void scast_pack_args(scast_message *message, const scast_arg *args, size_t more);
 /* Packs a call's whole argument map: all that the object has, and args. */
 void scast_pack_object(scast_message *message, const scast_object *object, const scast_arg *args);
-
-#endif

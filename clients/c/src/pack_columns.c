@@ -16,9 +16,9 @@ typedef struct {
 
 /* Adds the array's lanes, or fails the message. */
 static void add_lanes(scast_message *message, lanes *to, const char *name, const scast_array *array,
-                      int default_width, size_t count) {
+                      size_t count) {
     ptrdiff_t size = (ptrdiff_t)scast_type_size(array->type);
-    int width = array->width ? array->width : default_width;
+    int width = array->width ? array->width : 1;
     if (!size)
         scast_message_reject(message, name, "set its type, such as SCAST_F64");
     else if (to->width && array->type != to->type)
@@ -90,9 +90,9 @@ static void pack_lanes(scast_message *message, const char *name, const lanes *fr
 }
 
 void scast_pack_column(scast_message *message, const char *name, const scast_array *array,
-                       int default_width, size_t count) {
+                       size_t count) {
     lanes from = {.width = 0};
-    add_lanes(message, &from, name, array, default_width, count);
+    add_lanes(message, &from, name, array, count);
     pack_lanes(message, name, &from, count);
 }
 
@@ -125,9 +125,9 @@ void scast_pack_xyz(scast_message *message, const scast_object *object) {
     if (!scast_given(&object->x) || !scast_given(&object->y))
         scast_message_reject(message, "position", "needs both x and y");
     lanes from = {.width = 0};
-    add_lanes(message, &from, "x", &object->x, 1, object->count);
-    add_lanes(message, &from, "y", &object->y, 1, object->count);
+    add_lanes(message, &from, "x", &object->x, object->count);
+    add_lanes(message, &from, "y", &object->y, object->count);
     if (scast_given(&object->z))
-        add_lanes(message, &from, "z", &object->z, 1, object->count);
+        add_lanes(message, &from, "z", &object->z, object->count);
     pack_lanes(message, "position", &from, object->count);
 }

@@ -23,9 +23,10 @@ static scast_status send_hello(scast_rpc *rpc, const scast_arg *args) {
         status = scast_rpc_await(rpc, &answer);
     if (!status)
         status = scast_rpc_unwrap(&answer);
-    int64_t limit = scast_count_of(scast_field(scast_field(answer.data, "limits"), "max_message"));
+    int64_t limit =
+        scast_integer_of(map_field(map_field(&answer.data, "limits"), "max_message"), -1);
     rpc->limit = limit >= 1 && limit < UINT32_MAX ? (size_t)limit : UINT32_MAX;
-    rpc->id = scast_count_of(scast_field(answer.data, "_connection"));
+    rpc->id = scast_integer_of(map_field(&answer.data, "_connection"), -1);
     msgpack_unpacked_destroy(&rpc->hello);
     rpc->hello = answer;
     scast_message_finish(&hello);
@@ -62,33 +63,34 @@ void scast_rpc_close(scast_rpc *rpc) {
     rpc->unpacker = NULL;
 }
 
-scast_status scast_refusal(msgpack_object error) {
-    msgpack_object_str method = scast_text_of(scast_field(error, "method"));
-    msgpack_object_str code = scast_text_of(scast_field(error, "code"));
-    msgpack_object_str message = scast_text_of(scast_field(error, "message"));
-    return scast_fail(SCAST_REFUSED, "%.*s: %.*s%s%.*s", (int)code.size, code.ptr, (int)method.size,
-                      method.ptr, method.size ? ": " : "", (int)message.size, message.ptr);
+scast_status scast_refusal(const msgpack_object *error) {
+    Text method = as_text(map_field(error, "method"));
+    Text code = as_text(map_field(error, "code"));
+    Text message = as_text(map_field(error, "message"));
+    return scast_fail(SCAST_REFUSED, "%.*s: %.*s%s%.*s", (int)code.size, code.data,
+                      (int)method.size, method.data, method.size ? ": " : "", (int)message.size,
+                      message.data);
 }
 
 scast_status scast_rpc_unwrap(msgpack_unpacked *response) {
-    msgpack_object error = scast_item(response->data, 2);
-    response->data = scast_item(response->data, 3);
-    return error.type == MSGPACK_OBJECT_NIL ? SCAST_OK : scast_refusal(error);
+    const msgpack_object *error = item_at(&response->data, 2);
+    response->data = *item_at(&response->data, 3);
+    return is_nil(error) ? SCAST_OK : scast_refusal(error);
 }
 
 static bool is_message(msgpack_object value, int kind, uint32_t length) {
     return value.type == MSGPACK_OBJECT_ARRAY && value.via.array.size == length &&
-           scast_count_of(scast_item(value, 0)) == kind;
+           value.via.array.ptr->type == MSGPACK_OBJECT_POSITIVE_INTEGER &&
+           value.via.array.ptr->via.i64 == kind;
 }
 
 static void take_event(scast_rpc *rpc, msgpack_unpacked *event) {
-    msgpack_object body = scast_event_body(event->data);
-    if (scast_is_text(scast_item(event->data, 1), "error") &&
-        scast_field(body, "method").type == MSGPACK_OBJECT_NIL) {
+    const msgpack_object *body = event_fields(&event->data);
+    if (text_is(as_text(item_at(&event->data, 1)), "error") && is_nil(map_field(body, "method"))) {
         scast_refusal(body);
         (void)snprintf(rpc->last_words, sizeof rpc->last_words, "%s", scast_error());
     }
-    scast_events_add(rpc->events, event->data);
+    scast_events_add(rpc->events, &event->data);
     msgpack_unpacked_destroy(event);
 }
 

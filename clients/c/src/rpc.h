@@ -1,6 +1,5 @@
 /* MessagePack-RPC over a connection. Responses come in order, so every request has the id 0. */
-#ifndef SCAST_RPC_H
-#define SCAST_RPC_H
+#pragma once
 
 #include "connection.h"
 #include "error.h"
@@ -33,6 +32,4 @@ scast_status scast_rpc_await(scast_rpc *rpc, msgpack_unpacked *response);
 /* A response's error as SCAST_REFUSED, or else SCAST_OK. Either way it becomes its result. */
 scast_status scast_rpc_unwrap(msgpack_unpacked *response);
 /* Reports the server's {code, message} as SCAST_REFUSED. */
-scast_status scast_refusal(msgpack_object error);
-
-#endif
+scast_status scast_refusal(const msgpack_object *error);

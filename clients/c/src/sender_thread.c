@@ -47,8 +47,8 @@ static scast_sender *first_open; /* under lock_for_exit() */
 
 /* ---- The thread. It holds the lock, except while it waits or writes. ---- */
 
-static bool observe(void *context, msgpack_object event) {
-    return journal_on_event(((scast_sender *)context)->journal, &event, scast_now());
+static bool observe(void *context, const msgpack_object *event) {
+    return journal_on_event(((scast_sender *)context)->journal, event, scast_now());
 }
 
 /* The last connection's calls must not land on the restored scene. A server that was only stalled
@@ -264,7 +264,7 @@ static scast_status take_answer(scast_sender *sender, bool asks, msgpack_unpacke
     sender->outcome.ticket = 0;
     if (asks)
         return scast_rpc_unwrap(answer);
-    answer->data = scast_item(answer->data, 3);
+    answer->data = *item_at(&answer->data, 3);
     return sender->outcome.refusal.count ? refusal(&sender->outcome.refusal, false) : SCAST_OK;
 }
 

@@ -1,7 +1,6 @@
 /* For `drop` and `reconnect`: a thread that owns the connection, and sends what the journal gives.
  */
-#ifndef SCAST_SENDER_THREAD_H
-#define SCAST_SENDER_THREAD_H
+#pragma once
 
 #include "message.h"
 #include "rpc.h"
@@ -25,5 +24,3 @@ scast_status scast_sender_send(scast_sender *sender, const scast_message *messag
 scast_status scast_sender_report(scast_sender *sender);
 /* SCAST_SYSTEM while the server lacks changes that it has refused. */
 scast_status scast_sender_report_stale(scast_sender *sender);
-
-#endif

@@ -259,6 +259,15 @@ static void answers(void) {
     for (size_t i = 0; i < count; i++)
         sum += numbers[i] * scast_answer_number(client, "pixel_area");
     printf("weight %zu %.2f\n", count, sum);
+
+    char path[256];
+    (void)snprintf(path, sizeof path, "data.n%0200d", 1);
+    const char *const texts[] = {"C", "O", "C", "H"};
+    CREATE("b", .count = 4, .position = four,
+           .data = SCAST_ARGS(scast_texts(path + strlen("data."), 4, texts)));
+    scast_call(client, "get", SCAST_ARGS(scast_text("id", "b")));
+    (void)snprintf(path, sizeof path, "data.n%0200d.3", 1);
+    say("long_name", path);
 }
 
 /* Its three rows lie at one place, and `where` leaves the second. */
