@@ -56,52 +56,36 @@ void scene_update_octree(Scene *scene) {
         place(scene, CONTAINER(scene->stale.next, Node, upkeep));
 }
 
-typedef struct CullResult {
-    DYN_ARRAY(Node *) nodes;
-    bool hidden_too, failed;
-    bool (*meets)(void *context, const Bounds *bounds);
-    void *context;
-} CullResult;
-
-static bool cull_test(void *context, const Bounds *bounds) {
-    const CullResult *culled = context;
-    return culled->meets(culled->context, bounds);
-}
-
-static void gather_entry(void *context, OctreeEntry *entry) {
-    CullResult *culled = context;
-    Node *node = CONTAINER(entry, Node, place);
-    culled->failed |= !DYN_ARRAY_PUSH(&culled->nodes, node);
+static Node *found_node(const OctreeSearch *search, size_t index) {
+    return CONTAINER(search->found.items[index], Node, place);
 }
 
 // Apart from the walk of the octree, so that the objects can be sent for in time.
-static bool add_nodes(Frame *frame, const CullResult *culled) {
+static bool add_nodes(Frame *frame, const OctreeSearch *search, bool hidden_too) {
     enum { AHEAD = 8 };
-    Node *const *nodes = culled->nodes.items;
-    for (size_t i = 0; i < culled->nodes.count; i++) {
-        if (i + 2 * AHEAD < culled->nodes.count) {
-            const Sprites *coming = nodes[i + AHEAD]->sprites;
-            __builtin_prefetch(&nodes[i + 2 * AHEAD]->sprites);
+    for (size_t i = 0; i < search->found.count; i++) {
+        if (i + 2 * AHEAD < search->found.count) {
+            const Sprites *coming = found_node(search, i + AHEAD)->sprites;
+            __builtin_prefetch(&found_node(search, i + 2 * AHEAD)->sprites);
             prefetch_block((uintptr_t)coming, 0);
             __builtin_prefetch(&coming->stats);
             __builtin_prefetch(&coming->style.visible);
         }
-        if ((culled->hidden_too || nodes[i]->sprites->style.visible) &&
-            !frame_add(frame, node_object(nodes[i])))
+        if ((hidden_too || found_node(search, i)->sprites->style.visible) &&
+            !frame_add(frame, node_object(found_node(search, i))))
             return false;
     }
     return true;
 }
 
-static Frame *gather(Scene *scene, CullResult culled, size_t *active_areas) {
+static Frame *gather(Scene *scene, OctreeSearch search, bool hidden_too, size_t *active_areas) {
     scene_update_octree(scene);
-    size_t active =
-        octree_visit(&scene->octree, &(OctreeVisitor){cull_test, gather_entry, &culled});
+    octree_search(&scene->octree, &search);
     if (active_areas)
-        *active_areas = active;
-    Frame *frame = culled.failed ? NULL : frame_create();
-    const bool whole = frame && add_nodes(frame, &culled);
-    DYN_ARRAY_FINISH(&culled.nodes);
+        *active_areas = search.active;
+    Frame *frame = search.failed ? NULL : frame_create();
+    const bool whole = frame && add_nodes(frame, &search, hidden_too);
+    DYN_ARRAY_FINISH(&search.found);
     if (!whole) {
         mem_release(frame);
         return NULL;
@@ -132,7 +116,7 @@ Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height,
     CullVolume volume = {{&view, 0, 0, width, height}, scale, !only && shadows > 0};
     if (only)
         volume.frustum = (Frustum){&view, only[0], only[1], only[0], only[1]};
-    Frame *frame = gather(scene, (CullResult){.meets = in_view, .context = &volume}, active_areas);
+    Frame *frame = gather(scene, (OctreeSearch){in_view, .context = &volume}, false, active_areas);
     if (frame) {
         frame->camera = *camera;
         frame->setting.shadows = shadows;
@@ -145,6 +129,5 @@ Frame *scene_snapshot(Scene *scene, const Camera *camera, int width, int height,
 
 Frame *scene_gather(Scene *scene, bool (*meets)(void *context, const Bounds *bounds),
                     void *context) {
-    return gather(scene, (CullResult){.hidden_too = true, .meets = meets, .context = context},
-                  NULL);
+    return gather(scene, (OctreeSearch){meets, .context = context}, true, NULL);
 }

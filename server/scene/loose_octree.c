@@ -1,6 +1,5 @@
 #include "server/scene/loose_octree.h"
 
-#include "base/dynamic_array.h"
 #include "base/prefetch.h"
 
 // The depth is limited so that a node's side never vanishes beside its coordinates.
@@ -113,11 +112,12 @@ void octree_place(Octree *octree, OctreeEntry *entry, const Bounds *bounds) {
         list_append(&octree->everywhere, &entry->link);
 }
 
-static size_t visit_node(const OctreeNode *node, const OctreeVisitor *visitor) {
+static void search_node(const OctreeNode *node, OctreeSearch *search) {
     Bounds loose = {BOX_EMPTY, node->pixels};
     box_include(&loose.box, node->center, node->side * 1.01); // entries overhang by half a side
-    if (!visitor->meets(visitor->context, &loose))
-        return 0;
+    if (!search->meets(search->context, &loose))
+        return;
+    search->active++;
     // Nodes and entries lie all over memory, so each is sent for as soon as it is known.
     for (int i = 0; i < 8; i++)
         if (node->children[i])
@@ -125,26 +125,24 @@ static size_t visit_node(const OctreeNode *node, const OctreeVisitor *visitor) {
     LIST_EACH(link, &node->entries) {
         prefetch((uintptr_t)link->next, sizeof(OctreeEntry));
         OctreeEntry *entry = CONTAINER(link, OctreeEntry, link);
-        if (visitor->meets(visitor->context, &entry->bounds))
-            visitor->visit(visitor->context, entry);
+        if (search->meets(search->context, &entry->bounds))
+            search->failed |= !DYN_ARRAY_PUSH(&search->found, entry);
     }
     for (int i = 0; i < 8; i++)
         if (node->children[i]) {
             prefetch((uintptr_t)node->children[i]->entries.next, sizeof(OctreeEntry));
             prefetch((uintptr_t)node->children[i]->entries.previous, sizeof(OctreeEntry));
         }
-    size_t active = 1;
     for (int i = 0; i < 8; i++)
-        active += node->children[i] ? visit_node(node->children[i], visitor) : 0;
-    return active;
+        if (node->children[i])
+            search_node(node->children[i], search);
 }
 
-size_t octree_visit(const Octree *octree, const OctreeVisitor *visitor) {
-    size_t active = 0;
+void octree_search(const Octree *octree, OctreeSearch *search) {
     LIST_EACH(link, &octree->everywhere)
-        visitor->visit(visitor->context, CONTAINER(link, OctreeEntry, link));
+        search->failed |= !DYN_ARRAY_PUSH(&search->found, CONTAINER(link, OctreeEntry, link));
     for (int level = 0; level < OCTREE_LEVELS; level++)
         for (int i = 0; i < 8; i++)
-            active += octree->roots[level][i] ? visit_node(octree->roots[level][i], visitor) : 0;
-    return active;
+            if (octree->roots[level][i])
+                search_node(octree->roots[level][i], search);
 }

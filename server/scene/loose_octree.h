@@ -4,6 +4,7 @@
 // The protocol calls the nodes that a view meets "active nodes".
 #pragma once
 
+#include "base/dynamic_array.h"
 #include "base/linked_list.h"
 #include "renderer/model/bounds.h"
 
@@ -18,20 +19,22 @@ typedef struct OctreeEntry {
 typedef struct Octree {
     // The nodes that touch the origin, by level and octant. All others descend from these.
     struct OctreeNode *roots[OCTREE_LEVELS][8];
-    ListNode everywhere; // what has no place: it is offered to every visit
+    ListNode everywhere; // what has no place: every search finds it
     size_t node_count;
 } Octree;
 
-typedef struct OctreeVisitor {
+// A region, and what lies in it. The results start zeroed.
+typedef struct OctreeSearch {
     bool (*meets)(void *context, const Bounds *bounds);
-    void (*visit)(void *context, OctreeEntry *entry);
     void *context;
-} OctreeVisitor;
+    DYN_ARRAY(OctreeEntry *) found;
+    size_t active; // nodes that met it
+    bool failed;   // memory ran out
+} OctreeSearch;
 
 void octree_init(Octree *octree);
 // Neither can fail: without memory an entry just stays in a coarser place. NULL bounds are
 // everywhere, and empty ones nowhere.
 void octree_place(Octree *octree, OctreeEntry *entry, const Bounds *bounds);
 void octree_remove(Octree *octree, OctreeEntry *entry);
-// Visits the entries whose bounds meet the region. Returns how many nodes met it.
-size_t octree_visit(const Octree *octree, const OctreeVisitor *visitor);
+void octree_search(const Octree *octree, OctreeSearch *search);

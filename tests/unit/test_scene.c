@@ -47,12 +47,6 @@ static bool overlaps(void *region, const Bounds *bounds) {
     return true;
 }
 
-static size_t visited;
-
-static void count_visit(void *region, OctreeEntry *entry) {
-    visited += overlaps(region, &entry->bounds);
-}
-
 static Box random_box(unsigned short random[3], double offset, double scale) {
     Box box = BOX_EMPTY;
     double center[3] = {offset + erand48(random) * scale, erand48(random) * scale,
@@ -70,12 +64,16 @@ static void check_grid(Octree *octree, double offset, double scale) {
     size_t total = 0;
     for (int round = 0; round < 100; round++) {
         Box region = random_box(random, offset, scale);
-        size_t expected = visited = 0;
+        size_t expected = 0, visited = 0;
         box_pad(&region, scale / 20);
         for (size_t i = 0; i < COUNT_OF(entries); i++)
             expected += overlaps(&region, &entries[i].bounds);
-        CHECK(octree_visit(octree, &(OctreeVisitor){overlaps, count_visit, &region}) <
-              octree->node_count / 4);
+        OctreeSearch search = {overlaps, .context = &region};
+        octree_search(octree, &search);
+        for (size_t i = 0; i < search.found.count; i++)
+            visited += overlaps(&region, &search.found.items[i]->bounds);
+        DYN_ARRAY_FINISH(&search.found);
+        CHECK(search.active < octree->node_count / 4);
         CHECK(visited == expected);
         total += expected;
     }
