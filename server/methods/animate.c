@@ -1,6 +1,5 @@
 // `animate`.
 #include "server/methods/set_columns.h"
-#include "server/scene/row_animation.h"
 #include "server/scene/size_widths.h"
 
 // What a call says of one column.
@@ -12,8 +11,8 @@ typedef struct Target {
 
 typedef struct Animation {
     Tween tween;
-    const Selection *part; // NULL for the whole object
-    Selection born;        // the rows that the call adds, which start at their targets
+    Selection *part; // NULL for the whole object
+    Selection born;  // the rows that the call adds, which start at their targets
     Target targets[ROW_TWEEN_COUNT];
 } Animation;
 
@@ -96,7 +95,7 @@ static bool read_columns(const Transaction *txn, const Arg *args, Animation *ani
 
 static bool start(Sprites *sprites, TweenKey key, Tween tween, const double to[4]) {
     memcpy(tween.to, to, sizeof tween.to);
-    return stop_tween(sprites, key, tween.start) && set_tween(sprites, key, &tween);
+    return stop_tween(sprites, key, tween.start) && begin_tween(sprites, key, &tween);
 }
 
 // Whether the target is for rows, and not for the style alone.
@@ -195,7 +194,6 @@ static bool animate_angle(Sprites *sprites, const Arg *rotation, Tween tween) {
         if (!restart_turns(sprites, select_all(sprites), tween.start))
             return false;
     }
-    sprites->style.spin = 0;
     return start(sprites, TWEEN_ANGLE, tween, rotation->number);
 }
 
@@ -211,24 +209,15 @@ static bool animate_style(const Transaction *txn, const Target *targets, Tween t
 
 static bool animate_transform(Transaction *txn, const Arg *args, Tween tween) {
     Sprites *sprites = txn->sprites;
-    Transform *transform = &sprites->transform;
-    if (arg_sent(&args[TRANSFORM_POSITION])) {
-        if (!rebase_transform_position(sprites, tween.start) ||
-            !start(sprites, TWEEN_POSITION, tween, args[TRANSFORM_POSITION].number))
-            return false;
-        memset(transform->drift, 0, sizeof transform->drift);
-    }
-    if (arg_sent(&args[TRANSFORM_ROTATION])) {
-        Arg rotation = args[TRANSFORM_ROTATION];
-        if (!rotation_normalize(rotation.number))
-            return INVALID(txn->error, "transform.rotation: expected a quaternion with a length");
-        if (!rebase_transform_rotation(sprites, tween.start) ||
-            !start(sprites, TWEEN_ROTATION, tween, rotation.number))
-            return false;
-        memset(transform->spin, 0, sizeof transform->spin);
-    }
-    return !arg_sent(&args[TRANSFORM_SCALE]) ||
-           start(sprites, TWEEN_SCALE, tween, args[TRANSFORM_SCALE].number);
+    Arg rotation = args[TRANSFORM_ROTATION];
+    if (arg_sent(&rotation) && !rotation_normalize(rotation.number))
+        return INVALID(txn->error, "transform.rotation: expected a quaternion with a length");
+    const Arg *position = &args[TRANSFORM_POSITION], *scale = &args[TRANSFORM_SCALE];
+    return (!arg_sent(position) || (rebase_transform_position(sprites, tween.start) &&
+                                    start(sprites, TWEEN_POSITION, tween, position->number))) &&
+           (!arg_sent(&rotation) || (rebase_transform_rotation(sprites, tween.start) &&
+                                     start(sprites, TWEEN_ROTATION, tween, rotation.number))) &&
+           (!arg_sent(scale) || start(sprites, TWEEN_SCALE, tween, scale->number));
 }
 
 // How much of an object a call must copy, so as to apply whole or not at all.
@@ -255,8 +244,8 @@ static bool animate_copy(Transaction *txn, const Animation *animation, const Arg
            (!transform || animate_transform(txn, transform, animation->tween));
 }
 
-static bool animate(Transaction *txn, Node *node, const Animation *animation, Selection *part,
-                    const Arg *transform) {
+static bool animate(Transaction *txn, const Animation *animation, const Arg *transform) {
+    Node *node = txn->node;
     const Copied copied = choose_copy(node->sprites, animation, transform);
     if (copied == COPIED_NOTHING) {
         if (!animate_columns(txn, animation))
@@ -265,9 +254,8 @@ static bool animate(Transaction *txn, Node *node, const Animation *animation, Se
         scene_commit(txn->scene, node, node->sprites, node->texture);
         return true;
     }
-    return (copied == COPIED_BLOCKS ? txn_begin_over(txn, txn->scene, node, part, txn->error)
-                                    : txn_begin(txn, txn->scene, node, txn->error)) &&
-           txn_end(txn, node, animate_copy(txn, animation, transform));
+    return (copied == COPIED_BLOCKS ? txn_begin_over(txn, animation->part) : txn_begin(txn)) &&
+           txn_end(txn, animate_copy(txn, animation, transform));
 }
 
 static bool read_targets(const Transaction *txn, const Arg *args, Animation *animation) {
@@ -278,7 +266,7 @@ static bool read_targets(const Transaction *txn, const Arg *args, Animation *ani
 
 // Puts the rows in the order of the keys, and sets the columns that are not targets. An empty
 // object takes the targets too.
-static bool set_other_columns(const Transaction *txn, const Arg *args, const KeyOrder *order) {
+static bool set_other_columns(Transaction *txn, const Arg *args, const KeyOrder *order) {
     Arg others[EDIT_COUNT] = {[EDIT_SPRITES] = args[EDIT_SPRITES], [EDIT_DATA] = args[EDIT_DATA]};
     for (int key = 0; txn->sprites->count && key < SPRITES_COUNT; key++)
         if (tween_of_key(key) != ROW_TWEEN_COUNT)
@@ -288,26 +276,20 @@ static bool set_other_columns(const Transaction *txn, const Arg *args, const Key
            txn_set_columns(txn, &columns, NULL, order);
 }
 
-static bool animate_with_data(Transaction *txn, Node *node, const Arg *args, Animation *animation) {
+static bool animate_with_data(Transaction *txn, const Arg *args, Animation *animation) {
     if (animation->part)
         return INVALID(txn->error, "data: it is sent whole, so it cannot go with %s",
                        selector_name(args));
-    if (!sent_key_column(node->sprites, args))
+    if (!sent_key_column(txn->sprites, args))
         return INVALID(txn->error, "data: it must hold the column that style.key names");
     Columns columns;
     KeyOrder order = {0};
-    bool ok = columns_read(&columns, node->sprites, args, txn->error) &&
-              key_order_find(&order, node, args, &columns, txn->error) &&
-              txn_begin(txn, txn->scene, node, txn->error);
-    if (ok) {
-        animation->born = key_order_born(&order);
-        ok = txn_end(txn, node,
-                     set_other_columns(txn, args, &order) && txn_check_keys(txn, node) &&
-                         read_targets(txn, args, animation) &&
-                         animate_copy(txn, animation, args[EDIT_TRANSFORM].keys));
-    }
-    if (ok)
-        key_order_follow(&order, txn->scene, node);
+    bool ok = columns_read(&columns, txn->sprites, args, txn->error) &&
+              key_order_find(&order, txn, args, &columns) && txn_begin(txn);
+    animation->born = key_order_born(&order);
+    ok = ok && txn_end(txn, set_other_columns(txn, args, &order) && txn_check_keys(txn) &&
+                                read_targets(txn, args, animation) &&
+                                animate_copy(txn, animation, args[EDIT_TRANSFORM].keys));
     key_order_finish(&order);
     return ok;
 }
@@ -325,15 +307,14 @@ CHANGE(change_animate) {
                                      .loop = (Loop)arg_int(&args[EDIT_LOOP]),
                                      .smooth = arg_int(&args[EDIT_EASING]) == EASING_SMOOTH},
                            .part = arg_given(indices) ? &part : NULL};
-    Transaction txn = {scene, node->sprites, node->texture, error, {0}};
+    Transaction txn = txn_of(scene, node, error);
     if (animation.part && !check_indices(indices, node->sprites->count, error))
         return false;
     if (!ends_reserve(&scene->ends))
         return NO_MEMORY(error);
-    if (arg_sent(&args[EDIT_DATA])
-            ? !animate_with_data(&txn, node, args, &animation)
-            : !read_targets(&txn, args, &animation) ||
-                  !animate(&txn, node, &animation, &part, args[EDIT_TRANSFORM].keys))
+    if (arg_sent(&args[EDIT_DATA]) ? !animate_with_data(&txn, args, &animation)
+                                   : !read_targets(&txn, args, &animation) ||
+                                         !animate(&txn, &animation, args[EDIT_TRANSFORM].keys))
         return false;
     ends_expect(&scene->ends, &node->end, tween_end(&animation.tween));
     return true;

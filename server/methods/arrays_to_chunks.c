@@ -96,15 +96,13 @@ bool prepare_numbers(Prepared *column, const Array *array, int width, const Sour
 }
 
 bool prepare_colors(Prepared *column, const Array *array, const Source *source, Error *error) {
-    Rows *rows = arena_hold(source->arena, rows_create(array->shape[0], 1));
+    Rows *rows = arena_hold(source->arena, rows_allocate(CHUNK_COLOR, 1, array->shape[0]));
     if (!rows)
         return NO_MEMORY(error);
     for (size_t block = 0; block < blocks_for(rows->count); block++) {
-        size_t count = block_rows(rows->count, block);
-        Chunk *chunk = rows->chunks[block] = chunk_create(CHUNK_COLOR, 1, count);
-        if (!chunk)
-            return NO_MEMORY(error);
-        if (!read_colors(array, block * BLOCK_ROWS, count, "sprites.color", chunk->data, error))
+        Chunk *chunk = rows->chunks[block];
+        if (!read_colors(array, block * BLOCK_ROWS, chunk->rows, "sprites.color", chunk->data,
+                         error))
             return false;
         update_stats_if_large(chunk, rows->count, source);
     }
@@ -117,6 +115,5 @@ bool prepare_colormap(Arg *arg, const Source *source, Error *error) {
     uint32_t *colors = arena_alloc(source->arena, count * sizeof *colors);
     if (colors && !read_colors(&arg->array, 0, count, "style.colormap", colors, error))
         return false;
-    arg->prepared = colors ? arena_hold(source->arena, colormap_create(colors, count)) : NULL;
-    return arg->prepared || NO_MEMORY(error);
+    return prepare_block(arg, colors ? colormap_create(colors, count) : NULL, source, error);
 }

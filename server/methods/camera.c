@@ -6,8 +6,7 @@
 #include "server/scene/camera_fit.h"
 #include "server/scene/camera_follow.h"
 
-// `more` keys follow.
-static void write_camera_keys(MsgpackWriter *writer, const Camera *camera, size_t more) {
+void write_camera_keys(MsgpackWriter *writer, const Camera *camera, size_t more) {
     write_map(writer, (camera->has_rect ? 2 : 7) + camera->stretch + more);
     if (camera->has_rect) {
         write_numbers(write_key(writer, "rect"), camera->rect, 4);

@@ -6,6 +6,8 @@
 
 // The camera as the `camera` call returns it.
 void write_camera(MsgpackWriter *writer, const Camera *camera);
+// The same, in a map that `more` keys follow.
+void write_camera_keys(MsgpackWriter *writer, const Camera *camera, size_t more);
 // The keys of a `camera` call that gives the settings' view in a picture of any size.
 // With `as_stored`, the call aims at no sprite and leaves an automatic camera so.
 void write_settings_view(MsgpackWriter *writer, const SceneSettings *settings, bool as_stored);

@@ -9,9 +9,7 @@
 // For an error about a key.
 #define OF_CONTROL ": control \"%s\": "
 
-typedef DYN_ARRAY(char) Packed;
-
-static bool pack_options(const msgpack_object_array *list, Control *choice, Packed *packed,
+static bool pack_options(const msgpack_object_array *list, Control *choice, MsgpackWriter *packed,
                          Error *error) {
     SafeText id = text_show(choice->id);
     if (!list->size || list->size > MOST_OPTIONS)
@@ -30,18 +28,17 @@ static bool pack_options(const msgpack_object_array *list, Control *choice, Pack
         if (control_find_option(choice, text) >= 0)
             return INVALID(error, "options" OF_CONTROL "\"%s\" comes twice", id.text,
                            text_show(text).text);
-        bool kept = DYN_ARRAY_PUSH(packed, (char)text.size);
-        for (size_t at = 0; kept && at < text.size; at++)
-            kept = DYN_ARRAY_PUSH(packed, text.data[at]);
-        if (!kept)
+        write_raw(packed, &(uint8_t){(uint8_t)text.size}, 1);
+        write_raw(packed, text.data, text.size);
+        if (packed->failed)
             return NO_MEMORY(error);
-        choice->options = (Text){packed->items, packed->count};
+        choice->options = writer_piece(packed, 0);
     }
     choice->option_count = (int)list->size;
     return true;
 }
 
-static bool set_options(Control *choice, const Arg *options, Packed *packed, Error *error) {
+static bool set_options(Control *choice, const Arg *options, MsgpackWriter *packed, Error *error) {
     if (!arg_given(options))
         return (choice->option_count && !arg_sent(options)) ||
                INVALID(error, "options" OF_CONTROL "a choice needs them",
@@ -88,7 +85,8 @@ static bool check_keys(const Control *control, const Arg *args, Error *error) {
     return true;
 }
 
-static bool edit(Control *control, const Arg *args, bool fresh, Packed *packed, Error *error) {
+static bool edit(Control *control, const Arg *args, bool fresh, MsgpackWriter *packed,
+                 Error *error) {
     const Arg *label = &args[CONTROL_LABEL], *value = &args[CONTROL_VALUE];
     if (arg_sent(label))
         control->label = arg_given(label) ? label->text : control->id;
@@ -116,10 +114,10 @@ CHANGE(change_control) {
     bool fresh = !known || (arg_given(type) && arg_int(type) != control.type);
     if (fresh)
         control = (Control){.type = arg_int(type), .id = id, .label = id};
-    Packed packed = {0};
+    MsgpackWriter packed = {0};
     bool ok = edit(&control, args, fresh, &packed, error) &&
               (controls_set(controls, id, &control) || NO_MEMORY(error));
-    DYN_ARRAY_FINISH(&packed);
+    writer_finish(&packed);
     if (ok && result && controls_find(*controls, id, &control)) {
         bool before = mem_allow_over_budget(true); // what has been applied must be answered
         write_map(result, 1);

@@ -73,29 +73,23 @@ bool controls_set(const Text **controls, Text id, const Control *control) {
     return true;
 }
 
-static bool read_slider(Control *slider, const msgpack_object *value) {
-    return value_number(value, &slider->value) && slider->value >= slider->min &&
-           slider->value <= slider->max;
-}
-
-static bool read_toggle(Control *toggle, const msgpack_object *value) {
-    if (value->type != MSGPACK_OBJECT_BOOLEAN)
-        return value_number(value, &toggle->value) && (toggle->value == 0 || toggle->value == 1);
-    toggle->value = value->via.boolean;
-    return true;
-}
-
-static bool read_button(Control *button, const msgpack_object *value) {
-    return read_toggle(button, value) ||
-           (value_number(value, &button->value) && button->value >= 0 && button->value <= 0x1p53 &&
-            button->value == floor(button->value));
-}
-
-static bool read_choice(Control *choice, const msgpack_object *value) {
-    Decimal decimal;
-    Text text;
-    choice->value = option_read(value, &decimal, &text) ? control_find_option(choice, text) : -1;
-    return choice->value >= 0;
+static bool read_value(Control *control, const msgpack_object *value) {
+    double *number = &control->value;
+    if (control->type == CONTROL_SLIDER)
+        return value_number(value, number) && *number >= control->min && *number <= control->max;
+    if (control->type == CONTROL_CHOICE) {
+        Decimal decimal;
+        Text text;
+        *number = option_read(value, &decimal, &text) ? control_find_option(control, text) : -1;
+        return *number >= 0;
+    }
+    if (value->type == MSGPACK_OBJECT_BOOLEAN) {
+        *number = value->via.boolean;
+        return true;
+    }
+    const double most = control->type == CONTROL_TOGGLE ? 1 : 0x1p53;
+    return value_number(value, number) && *number >= 0 && *number <= most &&
+           *number == floor(*number);
 }
 
 static void list_options(const Control *choice, char *list, size_t size) {
@@ -112,12 +106,7 @@ static void list_options(const Control *choice, char *list, size_t size) {
 }
 
 bool control_read_value(Control *control, const msgpack_object *value, Error *error) {
-    static bool (*const READERS[])(Control *,
-                                   const msgpack_object *) = {[CONTROL_SLIDER] = read_slider,
-                                                              [CONTROL_TOGGLE] = read_toggle,
-                                                              [CONTROL_BUTTON] = read_button,
-                                                              [CONTROL_CHOICE] = read_choice};
-    if (READERS[control->type](control, value))
+    if (read_value(control, value))
         return true;
     char path[96], wanted[80];
     snprintf(path, sizeof path, "value: control \"%s\"", text_show(control->id).text);

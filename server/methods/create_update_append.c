@@ -3,8 +3,6 @@
 #include "server/methods/elements.h"
 #include "server/methods/restore_history.h"
 #include "server/methods/set_columns.h"
-#include "server/scene/camera_follow.h"
-#include "server/scene/row_removal.h"
 #include "server/scene/trails.h"
 
 static const KeyOrder SAME_ORDER = {0};
@@ -18,30 +16,6 @@ static bool edit(Transaction *txn, const Arg *args, const Columns *columns, cons
                  const KeyOrder *order) {
     return txn_set_columns(txn, columns, part, order) && txn_set_style(txn, &args[EDIT_STYLE]) &&
            txn_set_transform(txn, &args[EDIT_TRANSFORM]) && txn_set_elements(txn, args);
-}
-
-// As txn_end(). The camera keeps to its key, if the object that is replaced has the same
-// `style.key`.
-static bool txn_end_create(Transaction *txn, bool ok) {
-    Scene *scene = txn->scene;
-    if (!ok || !txn->sprites->style.key)
-        return txn_end(txn, NULL, ok);
-    Text id = *txn->sprites->id;
-    Node *node = scene_find(scene, id), made = {0};
-    TrackedRows followed = followed_rows(scene, node);
-    ok = txn_check_keys(txn, &made);
-    if (ok && node)
-        tracked_match_keys(&followed, node, txn->sprites, made.key_index);
-    ok = txn_end(txn, NULL, ok);
-    if (ok && node)
-        follow_renumber(scene, node, followed);
-    if (ok) {
-        node = scene_find(scene, id);
-        mem_release(node->key_index);
-        node->key_index = mem_retain(made.key_index);
-    }
-    mem_release(made.key_index);
-    return ok;
 }
 
 CHANGE(change_create) {
@@ -59,7 +33,7 @@ CHANGE(change_create) {
     bool ok = txn.sprites->id && columns_read(&columns, txn.sprites, args, error) &&
               columns_check_position(&columns, error) && check_style_and_transform(&txn, args) &&
               edit(&txn, args, &columns, NULL, &SAME_ORDER) && txn_set_history(&txn, history);
-    return txn_end_create(&txn, ok);
+    return txn_end_with_keys(&txn, ok);
 }
 
 static bool select_part(const Sprites *sprites, const Arg *args, const Columns *columns,
@@ -108,27 +82,25 @@ static bool can_edit_in_place(const Sprites *sprites, const Arg *args, const Col
 }
 
 // Copies no more of the object than the call can touch, and numbers `part` to suit.
-static bool begin_update(Transaction *txn, Node *node, const Arg *args, const Columns *columns,
+static bool begin_update(Transaction *txn, const Arg *args, const Columns *columns,
                          Selection *part) {
+    const Node *node = txn->node;
     bool rowless = columns->end == columns->sent && !columns->drops_data;
     bool local = part ? !columns_may_crowd_texts(node->sprites, columns) : rowless;
     local &= !node->sprites->implicit || !args[EDIT_STYLE].keys; // which may drop such a column
     if (!local || !node->sprites->count || style_touches_rows(&args[EDIT_STYLE]))
-        return txn_begin(txn, txn->scene, node, txn->error);
-    return txn_begin_over(txn, txn->scene, node, part, txn->error);
+        return txn_begin(txn);
+    return txn_begin_over(txn, part);
 }
 
-static bool update_copy(Transaction *txn, Node *node, const Arg *args, const Columns *columns,
+static bool update_copy(Transaction *txn, const Arg *args, const Columns *columns,
                         Selection *part) {
     KeyOrder order = {0};
     bool keys_change = columns->any || args[EDIT_STYLE].sent >> STYLE_KEY & 1;
-    bool ok = (part || key_order_find(&order, node, args, columns, txn->error)) &&
-              begin_update(txn, node, args, columns, part) &&
-              txn_end(txn, node,
-                      edit(txn, args, columns, part, &order) &&
-                          (!keys_change || txn_check_keys(txn, node)));
-    if (ok)
-        key_order_follow(&order, txn->scene, node);
+    bool ok = (part || key_order_find(&order, txn, args, columns)) &&
+              begin_update(txn, args, columns, part) &&
+              txn_end(txn, edit(txn, args, columns, part, &order) &&
+                               (!keys_change || txn_check_keys(txn)));
     key_order_finish(&order);
     return ok;
 }
@@ -139,10 +111,9 @@ CHANGE(change_update) {
     if (!node)
         return false;
     bool partial = arg_given(&args[EDIT_OFFSET]) || arg_given(&args[EDIT_INDICES]);
-    Transaction txn = {scene, node->sprites, node->texture, error, {0}};
+    Transaction txn = txn_of(scene, node, error);
     Columns columns;
-    Selection selection = {0};
-    const Selection *part = partial ? &selection : NULL;
+    Selection selection = {0}, *part = partial ? &selection : NULL;
     if (!columns_read(&columns, node->sprites, args, error) ||
         (partial && !select_part(node->sprites, args, &columns, &selection, error)) ||
         !check_style_and_transform(&txn, args))
@@ -150,7 +121,7 @@ CHANGE(change_update) {
     if (partial && !columns.count) // with no rows, it takes over from no animation
         columns.given = 0;
     if (!can_edit_in_place(node->sprites, args, &columns, partial))
-        return update_copy(&txn, node, args, &columns, partial ? &selection : NULL);
+        return update_copy(&txn, args, &columns, part);
     if (partial && !columns_reserve(node->sprites, &columns, selection))
         return NO_MEMORY(error);
     edit(&txn, args, &columns, part, &SAME_ORDER);
@@ -178,11 +149,12 @@ static size_t fresh_rows(const Sprites *sprites, size_t count) {
 }
 
 // Each `tracked` row gets its new number, or NO_ROW if it is removed or replaced.
-static bool append(Sprites *sprites, const Columns *columns, double time, TrackedRows *tracked,
-                   Error *error) {
-    double capacity = sprites->style.capacity;
+static bool append(Transaction *txn, const Columns *columns) {
+    Sprites *sprites = txn->sprites;
+    TrackedRows *tracked = &txn->tracked;
+    double time = txn->scene->time, capacity = sprites->style.capacity;
     size_t count = columns->count;
-    if (!columns_match(sprites, columns, error) ||
+    if (!columns_match(sprites, columns, txn->error) ||
         (isinf(capacity) && !rows_remove_expired(sprites, time, tracked)))
         return false;
     size_t fresh = fresh_rows(sprites, count);
@@ -210,18 +182,11 @@ static bool only_adds(const Sprites *sprites, const Columns *columns, double tim
 }
 
 static bool append_to_node(Scene *scene, Node *node, const Columns *columns, Error *error) {
-    Transaction txn;
+    Transaction txn = txn_of(scene, node, error);
     size_t last = node->sprites->count - 1;
-    TrackedRows followed = followed_rows(scene, node);
-    bool begun = only_adds(node->sprites, columns, scene->time)
-                     ? txn_begin_at(&txn, scene, node, last, last, error)
-                     : txn_begin(&txn, scene, node, error);
-    if (!begun || !txn_end(&txn, node,
-                           append(txn.sprites, columns, scene->time, &followed, error) &&
-                               txn_check_keys(&txn, node)))
-        return false;
-    follow_renumber(scene, node, followed);
-    return true;
+    bool begun = only_adds(node->sprites, columns, scene->time) ? txn_begin_at(&txn, last, last)
+                                                                : txn_begin(&txn);
+    return begun && txn_end(&txn, append(&txn, columns) && txn_check_keys(&txn));
 }
 
 // A transaction would copy a block of each of a trail's samples. So the rows that are replaced lose

@@ -43,16 +43,12 @@ static bool prepare_corners(const ElementMap *map, Arg *arg, const Source *sourc
     const Array *array = &arg->array;
     if (!check_element_count(map, array->shape[0], error))
         return false;
-    Rows *rows = rows_create(array->shape[0], (int)array->shape[1]);
+    Rows *rows = rows_allocate(CHUNK_INDEX, (int)array->shape[1], array->shape[0]);
     if (!prepare_block(arg, rows, source, error))
         return false;
-    for (size_t i = 0; i < blocks_for(rows->count); i++) {
-        rows->chunks[i] = chunk_create(CHUNK_INDEX, rows->width, block_rows(rows->count, i));
-        if (!rows->chunks[i])
-            return NO_MEMORY(error);
+    for (size_t i = 0; i < blocks_for(rows->count); i++)
         if (!read_corners(map, array, i * BLOCK_ROWS, rows->chunks[i], error))
             return false;
-    }
     return true;
 }
 
@@ -137,13 +133,9 @@ static void set_width(Links *links, const Arg *args, bool in_pixels) {
 static bool pair_strip(Sprites *sprites) {
     Sprites whole = *sprites;
     whole.count += whole.rows_outside;
-    Rows *pairs = rows_create(sprites_link_count(&whole), 2);
+    Rows *pairs = rows_allocate(CHUNK_INDEX, 2, sprites_link_count(&whole));
     for (size_t i = 0; pairs && i < blocks_for(pairs->count); i++) {
-        Chunk *chunk = pairs->chunks[i] = chunk_create(CHUNK_INDEX, 2, block_rows(pairs->count, i));
-        if (!chunk) {
-            mem_release(pairs);
-            return false;
-        }
+        Chunk *chunk = pairs->chunks[i];
         sprites_links(&whole, i * BLOCK_ROWS, chunk->rows, chunk->data);
         chunk_update_stats(chunk);
     }

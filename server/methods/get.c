@@ -1,9 +1,9 @@
 #include "server/methods/get.h"
 
 #include "server/methods/elements.h"
+#include "server/methods/key_codec.h"
 #include "server/methods/style.h"
 #include "server/methods/write_row_data.h"
-#include "server/scene/row_animation.h"
 
 // Rows that spin apart have rotations of their own, though none was sent.
 static bool has_column(const Sprites *sprites, Column column) {
@@ -47,22 +47,26 @@ static void read_run(const AnimatedObject *now, Column column, RowRun run, bool 
         ((UnalignedFloat *)out)[i] = (float)values[i];
 }
 
+// Takes over `data`, which is NULL if memory ran out.
+static void write_new_typed(MsgpackWriter *result, const char *dtype, size_t rows, size_t width,
+                            void *data) {
+    result->failed |= !data;
+    if (data)
+        write_typed(result, dtype, rows, width, data);
+    mem_release(data);
+}
+
 static void write_numbers_of(MsgpackWriter *result, const AnimatedObject *now, Column column) {
     const Sprites *sprites = now->sprites;
     bool single = is_single(sprites, column);
     size_t width = (size_t)sprites_width(sprites, column), row_size = width * (single ? 4 : 8);
     char *data = mem_alloc(sprites->count * row_size);
-    if (!data) {
-        result->failed = true;
-        return;
-    }
-    for (RowRun run = {0}; selection_next(select_all(sprites), &run);)
+    for (RowRun run = {0}; data && selection_next(select_all(sprites), &run);)
         read_run(now, column, run, single, data + run.row * row_size);
     if (column == COLUMN_COLOR)
-        write_typed(result, "u1", sprites->count, 4, data);
+        write_new_typed(result, "u1", sprites->count, 4, data);
     else
-        write_typed(result, single ? "f4" : "f8", sprites->count, width > 1 ? width : 0, data);
-    mem_release(data);
+        write_new_typed(result, single ? "f4" : "f8", sprites->count, width > 1 ? width : 0, data);
 }
 
 // For a column of whole numbers that `dtype` holds. A missing one is 0.
@@ -71,34 +75,25 @@ static void write_integers(MsgpackWriter *result, const Sprites *sprites, Column
     size_t size = (size_t)(dtype[1] - '0');
     char *data = mem_alloc(sprites->count * size);
     for (size_t row = 0; data && row < sprites->count; row++) {
-        ExactNumber value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+        ExactNumber value = exact_in_row(sprites, column, row);
         uint64_t bits = isnan(value.high) ? 0 : exact_bits(value);
         memcpy(data + row * size, &bits, size);
     }
-    result->failed |= !data;
-    if (data)
-        write_typed(result, dtype, sprites->count, 0, data);
-    mem_release(data);
+    write_new_typed(result, dtype, sprites->count, 0, data);
 }
 
 static void write_missing(MsgpackWriter *result, const Sprites *sprites, Column column) {
     uint8_t *flags = mem_alloc(sprites->count);
     for (size_t row = 0; flags && row < sprites->count; row++)
-        flags[row] =
-            isnan(chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS).high) != 0;
-    result->failed |= !flags;
-    if (flags)
-        write_typed(result, "u1", sprites->count, 0, flags);
-    mem_release(flags);
+        flags[row] = isnan(exact_in_row(sprites, column, row).high) != 0;
+    write_new_typed(result, "u1", sprites->count, 0, flags);
 }
 
 static void write_coded(MsgpackWriter *result, const Sprites *sprites, Column column) {
     const StringTable *texts = sprites_data_column(sprites, column)->texts;
     write_map(result, 2);
     write_integers(write_key(result, "codes"), sprites, column, "u4");
-    write_array(write_key(result, "names"), texts->count);
-    for (size_t code = 0; code < texts->count; code++)
-        write_text(result, texts_at(texts, code));
+    write_texts(write_key(result, "names"), texts, 0, texts->count);
 }
 
 // Which types hold every number of a column.
@@ -111,7 +106,7 @@ static ExactTypes types_fitting(const Sprites *sprites, Column column) {
     bool integers = sprites_data_column(sprites, column)->integers;
     ExactTypes fitting = {true, integers, integers, false};
     for (size_t row = 0; row < sprites->count; row++) {
-        ExactNumber value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+        ExactNumber value = exact_in_row(sprites, column, row);
         fitting.has_nan |= isnan(value.high) != 0;
         if (isnan(value.high))
             continue;

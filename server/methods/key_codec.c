@@ -46,10 +46,10 @@ static void write_part(MsgpackWriter *writer, double value, const Key *key) {
         write_number(writer, value);
 }
 
-static void write_ids(MsgpackWriter *writer, const StringTable *ids) {
-    write_array(writer, ids->count);
-    for (size_t i = 0; i < ids->count; i++)
-        write_text(writer, texts_at(ids, i));
+void write_texts(MsgpackWriter *writer, const StringTable *texts, size_t first, size_t count) {
+    write_array(writer, count);
+    for (size_t i = 0; i < count; i++)
+        write_text(writer, texts_at(texts, first + i));
 }
 
 void member_write(MsgpackWriter *writer, const void *holder, Member member, const Key *key) {
@@ -59,7 +59,7 @@ void member_write(MsgpackWriter *writer, const void *holder, Member member, cons
     if (text)
         write_text(writer, *text);
     else if (ids)
-        write_ids(writer, ids);
+        write_texts(writer, ids, 0, ids->count);
     else if (!numbers)
         write_nil(writer);
     else if (member_count(member) > 1)

@@ -11,3 +11,5 @@ void members_store(void *holder, const Member *members, const Arg *map);
 void members_store_defaults(void *holder, const Member *members, const Key *keys);
 // For numbers and texts. An infinite number, like an absent text, is nil.
 void member_write(MsgpackWriter *writer, const void *holder, Member member, const Key *key);
+// An array of some of them.
+void write_texts(MsgpackWriter *writer, const StringTable *texts, size_t first, size_t count);

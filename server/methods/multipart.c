@@ -12,23 +12,6 @@ typedef struct JoinedParts {
     const RawMessage *messages;
 } JoinedParts;
 
-typedef DYN_ARRAY(const Rows *) PieceList;
-
-// What the parts so far have held of each array of `links` and `faces`.
-typedef struct Pieces {
-    PieceList lists[ELEMENT_TABLE_COUNT][MOST_ARRAY_KEYS];
-} Pieces;
-
-static void pieces_finish(void *block) {
-    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
-        for (int key = 0; key < MOST_ARRAY_KEYS; key++) {
-            PieceList *list = &((Pieces *)block)->lists[table][key];
-            for (size_t i = 0; i < list->count; i++)
-                mem_release(list->items[i]);
-            DYN_ARRAY_FINISH(list);
-        }
-}
-
 static bool is_edit(const Call *call) {
     return call->method < METHOD_COUNT && METHODS[call->method].edits;
 }
@@ -63,7 +46,13 @@ void multipart_finish(Multipart *multipart) {
     mem_release(multipart->keys);
     mem_release(multipart->history);
     DYN_ARRAY_FINISH(&multipart->indices);
-    mem_release(multipart->pieces);
+    for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
+        for (int key = 0; key < MOST_ARRAY_KEYS; key++) {
+            PieceList *list = &multipart->pieces[table][key];
+            for (size_t i = 0; i < list->count; i++)
+                mem_release(list->items[i]);
+            DYN_ARRAY_FINISH(list);
+        }
     DYN_ARRAY_FINISH(&multipart->messages);
     *multipart = (Multipart){0};
 }
@@ -134,15 +123,6 @@ static bool join_keys(Multipart *multipart, const Arg *keys, bool last, Arena *a
            (!last || columns_take_all(&column, multipart->keys, arena, error));
 }
 
-static bool add_piece(Multipart *multipart, int table, int key, const Rows *piece) {
-    if (!multipart->pieces && !(multipart->pieces = mem_object(sizeof(Pieces), pieces_finish)))
-        return false;
-    if (!DYN_ARRAY_PUSH(&multipart->pieces->lists[table][key], piece))
-        return false;
-    mem_retain(piece);
-    return true;
-}
-
 static bool hand_over_pieces(const PieceList *list, const ElementMap *map, int key, Arg *array,
                              Arena *arena, Error *error) {
     if (!array)
@@ -161,11 +141,10 @@ static bool join_elements(Multipart *multipart, const Arg *args, bool last, Aren
     for (int table = 0; table < ELEMENT_TABLE_COUNT; table++)
         for (int key = 0; key < MOST_ARRAY_KEYS; key++) {
             Arg *array = array_of(args, table, key);
-            if (array && !add_piece(multipart, table, key, array->prepared))
+            PieceList *list = &multipart->pieces[table][key];
+            if (array && !DYN_ARRAY_PUSH(list, mem_retain(array->prepared)))
                 return false;
-            const PieceList *list =
-                multipart->pieces ? &multipart->pieces->lists[table][key] : NULL;
-            if (last && list && list->count &&
+            if (last && list->count &&
                 !hand_over_pieces(list, &ELEMENT_MAPS[table], key, array, arena, error))
                 return false;
         }

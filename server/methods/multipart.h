@@ -16,6 +16,8 @@ bool raw_message_keep(RawMessage *kept, RawMessage raw);
 // Refuses a `part` that is none, or unless it `follows` the one before.
 bool part_check_turn(int index, int count, bool follows, Error *error);
 
+typedef DYN_ARRAY(const Rows *) PieceList;
+
 // What one connection has sent so far. Zeroed, it is empty.
 typedef struct Multipart {
     Sprites *rows; // in no scene; NULL when it is empty
@@ -23,7 +25,8 @@ typedef struct Multipart {
     MethodId method;
     int next, count; // of its parts
     DYN_ARRAY(size_t) indices;
-    struct Pieces *pieces;   // of the arrays of `links` and `faces`, or NULL
+    // Of the arrays of `links` and `faces`, by key.
+    PieceList pieces[ELEMENT_TABLE_COUNT][LINKS_SIZE_PX + 1];
     struct History *history; // or NULL
     DYN_ARRAY(RawMessage) messages;
 } Multipart;

@@ -95,20 +95,24 @@ static bool is_coded(const msgpack_object *value) {
     return value_member(value, "codes") || value_member(value, "names");
 }
 
+// What a map has under `name`, which must be there and hold no texts.
+static bool decode_numbers(Values *values, const msgpack_object *form, const char *name,
+                           const char *path, Error *error) {
+    char whole[112];
+    snprintf(whole, sizeof whole, "%s.%s", path, name);
+    return values_decode(values, value_member(form, name), whole, error) &&
+           (!values->texts || INVALID(error, "%s: expected numbers, got texts", whole));
+}
+
 static bool decode_coded(const msgpack_object *value, const char *path, Values *codes,
                          Values *names, Error *error) {
-    const msgpack_object *given_codes = value_member(value, "codes");
     const msgpack_object *given_names = value_member(value, "names");
-    if (!given_codes || !given_names || value->via.map.size != 2)
+    if (!value_member(value, "codes") || !given_names || value->via.map.size != 2)
         return INVALID(error, "%s: expected {codes, names}, with both and no other key", path);
     char whole[112];
-    snprintf(whole, sizeof whole, "%s.codes", path);
-    if (!values_decode(codes, given_codes, whole, error))
-        return false;
-    if (codes->texts)
-        return INVALID(error, "%s: expected numbers, got texts", whole);
     snprintf(whole, sizeof whole, "%s.names", path);
-    return values_decode(names, given_names, whole, error) &&
+    return decode_numbers(codes, value, "codes", path, error) &&
+           values_decode(names, given_names, whole, error) &&
            (names->texts || !names->count ||
             INVALID(error, "%s: expected texts, got numbers", whole));
 }
@@ -117,10 +121,7 @@ static bool decode_coded(const msgpack_object *value, const char *path, Values *
 static bool fill_codes(Rows *rows, const Values *codes, const uint32_t *map, size_t name_count,
                        const char *path, Error *error) {
     for (size_t block = 0; block < blocks_for(rows->count); block++) {
-        Chunk *chunk = rows->chunks[block] =
-            chunk_create(CHUNK_F4, 1, block_rows(rows->count, block));
-        if (!chunk)
-            return NO_MEMORY(error);
+        Chunk *chunk = rows->chunks[block];
         for (size_t i = 0, row = block * BLOCK_ROWS; i < chunk->rows; i++, row++) {
             double name = codes ? values_number(codes, row).high : (double)row;
             if (!(name >= 0 && name < (double)name_count && name == (double)(int64_t)name))
@@ -147,8 +148,8 @@ bool prepare_texts(Prepared *column, const msgpack_object *value, const char *pa
     uint32_t *map = mem_alloc(names.count * sizeof *map);
     column->texts = arena_hold(source->arena,
                                map ? distinct_texts(&names, sorted && !column->coded, map) : NULL);
-    Rows *rows =
-        arena_hold(source->arena, rows_create(column->coded ? codes.count : names.count, 1));
+    size_t count = column->coded ? codes.count : names.count;
+    Rows *rows = arena_hold(source->arena, rows_allocate(CHUNK_F4, 1, count));
     bool ok = column->texts && rows
                   ? fill_codes(rows, column->coded ? &codes : NULL, map, names.count, path, error)
                   : NO_MEMORY(error);
@@ -160,14 +161,10 @@ bool prepare_texts(Prepared *column, const msgpack_object *value, const char *pa
 // One of the `count` arrays of numbers that a form has.
 static bool decode_member(Values *values, const msgpack_object *form, const char *name,
                           size_t count, const char *path, Error *error) {
-    const msgpack_object *member = value_member(form, name);
-    if (!member || form->via.map.size != count)
+    if (!value_member(form, name) || form->via.map.size != count)
         return INVALID(error, "%s: expected {times} or {integers, missing}, with no other key",
                        path);
-    char whole[112];
-    snprintf(whole, sizeof whole, "%s.%s", path, name);
-    return values_decode(values, member, whole, error) &&
-           (!values->texts || INVALID(error, "%s: expected numbers, got texts", whole));
+    return decode_numbers(values, form, name, path, error);
 }
 
 static bool prepare_times(Prepared *column, const msgpack_object *value, const char *path,

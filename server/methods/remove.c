@@ -1,7 +1,5 @@
 // `remove`.
 #include "server/methods/handlers.h"
-#include "server/scene/camera_follow.h"
-#include "server/scene/row_removal.h"
 
 static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *error) {
     const Sprites *sprites = node->sprites;
@@ -11,24 +9,19 @@ static bool remove_rows(Scene *scene, Node *node, const Arg *indices, Error *err
     if (!check_indices(indices, sprites->count, error))
         return false;
     RemovedRows removed = removed_among(sprites, rows, indices->array.shape[0]);
-    TrackedRows followed = followed_rows(scene, node);
-    tracked_remove(&followed, removed);
     // Only the rows from the first of them on move, unless something holds their numbers. The row
     // before them keeps the copy from being emptied.
     bool numbered =
         sprites_have_elements(sprites) || sprites->trail || sprites->queue || sprites->oldest;
     size_t first = numbered || !rows[0] ? 0 : rows[0] - 1;
-    Transaction txn;
-    if (!txn_begin_at(&txn, scene, node, first, sprites->count - 1, error))
+    Transaction txn = txn_of(scene, node, error);
+    if (!txn_begin_at(&txn, first, sprites->count - 1))
         return false;
+    tracked_remove(&txn.tracked, removed);
     for (size_t i = 0; i < removed.count; i++)
-        rows[i] -= txn.block_range.first;
+        rows[i] -= txn.first_row;
     removed.end = txn.sprites->count;
-    bool ok = rows_remove(txn.sprites, removed);
-    if (!txn_end(&txn, node, ok))
-        return false;
-    follow_renumber(scene, node, followed);
-    return true;
+    return txn_end(&txn, rows_remove(txn.sprites, removed));
 }
 
 static bool remove_asset(Scene *scene, AssetKind kind, Text id, Error *error) {

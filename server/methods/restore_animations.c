@@ -17,16 +17,6 @@ const TweenedKey TWEENED_KEYS[TWEENED_KEY_COUNT] = {
 
 #define OF_ANIMATION "history.animations[%d]."
 
-static void stop_rate(Sprites *sprites, TweenKey key) {
-    if (key == TWEEN_ANGLE) {
-        sprites->style.spin = 0;
-    } else if (key == TWEEN_POSITION) {
-        memset(sprites->transform.drift, 0, sizeof sprites->transform.drift);
-    } else if (key == TWEEN_ROTATION) {
-        memset(sprites->transform.spin, 0, sizeof sprites->transform.spin);
-    }
-}
-
 // Returns what is wrong with the value, or NULL.
 static const char *read_end(Style *style, const TweenedKey *key, const Arg *value, Tween *tween) {
     if (!arg_given(value))
@@ -88,8 +78,7 @@ static bool add_animation(Transaction *txn, int index, const Arg *args) {
         if (fault)
             return INVALID(txn->error, OF_ANIMATION "%s.%s: %s", index, table->name,
                            table->keys[key->key].name, fault);
-        stop_rate(sprites, key->tween);
-        if (!set_tween(sprites, key->tween, &tween))
+        if (!begin_tween(sprites, key->tween, &tween))
             return false;
     }
     return true;

@@ -78,10 +78,9 @@ static bool widen(Rows *rows) {
         Chunk *narrow = rows->chunks[i];
         if (narrow->type == CHUNK_F8)
             continue;
-        Chunk *wide = chunk_create(CHUNK_F8, narrow->width, narrow->rows);
+        Chunk *wide = chunk_clone(narrow, CHUNK_F8);
         if (!wide)
             return false;
-        chunk_copy(wide, 0, narrow, 0, narrow->rows);
         rows->chunks[i] = wide;
         mem_release(narrow);
     }
@@ -152,16 +151,8 @@ static bool find_rows(const Transaction *txn, const History *history, int key, b
                    count, txn->sprites->count);
 }
 
-// Takes over `rows`. False if they are NULL.
-static bool adopt(Sprites *sprites, Column column, Rows *rows) {
-    if (rows)
-        rows_adopt(sprites, column, rows);
-    mem_release(rows);
-    return rows;
-}
-
 static bool copy_births(Sprites *sprites, Column column) {
-    return sprites->widths[COLUMN_BORN] ? adopt(sprites, column, rows_of(sprites, COLUMN_BORN))
+    return sprites->widths[COLUMN_BORN] ? rows_take(sprites, column, rows_of(sprites, COLUMN_BORN))
                                         : rows_fill(sprites, column, select_all(sprites),
                                                     sprites_shared(sprites, COLUMN_BORN));
 }
@@ -180,7 +171,7 @@ static bool set_column(Transaction *txn, const History *history, int key, const 
     if (!found)
         return !history_key_follows_birth(key) || copy_births(sprites, column);
     const int width = sprites_width(sprites, column == COLUMN_SIZE_TARGET ? COLUMN_SIZE : column);
-    bool ok = adopt(sprites, column, rows_create(sprites->count, width));
+    bool ok = rows_take(sprites, column, rows_create(sprites->count, width));
     Selection next = {0};
     EACH_FRAGMENT(fragment, history, key) {
         if (fragment->rows->count && fragment->rows->width != width)
@@ -289,7 +280,7 @@ static bool set_trail(Transaction *txn, const History *history, const Arg *marks
     Sprites *holder = sprites_create();
     sprites->trail = trail;
     bool ok = trail && holder && rows_resize(holder, sprites->count) &&
-              adopt(holder, COLUMN_POSITION, rows_of(sprites, COLUMN_POSITION)) &&
+              rows_take(holder, COLUMN_POSITION, rows_of(sprites, COLUMN_POSITION)) &&
               fill_trail(trail, holder, history, &marks->array, txn->error);
     mem_release(holder);
     return ok;
@@ -331,7 +322,7 @@ static bool set_names(Transaction *txn, const History *history, Column column) {
 
 static bool holds_integers(const Sprites *sprites, Column column) {
     for (size_t row = 0; row < sprites->count; row++) {
-        ExactNumber value = chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+        ExactNumber value = exact_in_row(sprites, column, row);
         if (!exact_is_integer(value) && !isnan(value.high))
             return false;
     }

@@ -9,10 +9,10 @@ const DataColumn *key_column_of(const Sprites *sprites) {
 }
 
 // The whole of a column that a copy of some blocks has only in part. NULL when memory runs out.
-static Rows *whole_column(const Transaction *txn, const Sprites *before, Column column) {
-    const Sprites *copy = txn->sprites;
+static Rows *whole_column(const Transaction *txn, Column column) {
+    const Sprites *copy = txn->sprites, *before = txn->node->sprites;
     Rows *rows = rows_create(copy->count + copy->rows_outside, 1);
-    size_t first = txn->block_range.first / BLOCK_ROWS, end = first + blocks_for(copy->count);
+    size_t first = txn->first_row / BLOCK_ROWS, end = first + blocks_for(copy->count);
     for (size_t block = 0; rows && block < blocks_for(rows->count); block++)
         rows->chunks[block] =
             mem_retain(block >= first && block < end ? *sprites_slot(copy, column, block - first)
@@ -21,14 +21,15 @@ static Rows *whole_column(const Transaction *txn, const Sprites *before, Column 
 }
 
 // Makes the node's index that of the transaction's key column, which must exist.
-static bool index_keys(const Transaction *txn, Node *node) {
+static bool index_keys(const Transaction *txn) {
+    Node *node = txn->node;
     const Sprites *sprites = txn->sprites;
     const DataColumn *column = key_column_of(sprites);
     if (!node->key_index && !(node->key_index = key_index_create()))
         return NO_MEMORY(txn->error);
     if (!sprites->rows_outside && key_index_holds(node->key_index, column, sprites->count))
         return true;
-    Rows *rows = whole_column(txn, node->sprites, sprites_find_data(sprites, *column->name));
+    Rows *rows = whole_column(txn, sprites_find_data(sprites, *column->name));
     bool ok = rows ? key_index_update(node->key_index, (KeyColumn){rows, column->texts},
                                       *column->name, txn->error)
                    : NO_MEMORY(txn->error);
@@ -37,7 +38,7 @@ static bool index_keys(const Transaction *txn, Node *node) {
 }
 
 static bool index_present_keys(Node *node, Error *error) {
-    return index_keys(&(Transaction){.sprites = node->sprites, .error = error}, node);
+    return index_keys(&(Transaction){.node = node, .sprites = node->sprites, .error = error});
 }
 
 static bool refuse_floats(Text name, Error *error) {
@@ -45,14 +46,14 @@ static bool refuse_floats(Text name, Error *error) {
                    text_show(name).text);
 }
 
-bool txn_check_keys(const Transaction *txn, Node *node) {
+bool txn_check_keys(const Transaction *txn) {
     const DataColumn *column = key_column_of(txn->sprites);
     if (!column || !txn->sprites->count) {
-        mem_release(node->key_index);
-        node->key_index = NULL;
+        mem_release(txn->node->key_index);
+        txn->node->key_index = NULL;
         return true;
     }
-    return column->texts || column->integers ? index_keys(txn, node)
+    return column->texts || column->integers ? index_keys(txn)
                                              : refuse_floats(*column->name, txn->error);
 }
 
@@ -112,8 +113,10 @@ bool key_to_row(Node *node, const msgpack_object *value, const char *path, size_
     return *row != NO_ROW || refuse_unknown(path, key, error);
 }
 
-void tracked_match_keys(TrackedRows *tracked, const Node *node, const Sprites *sprites,
-                        const KeyIndex *index) {
+// Gives each row of `node` that is tracked the number that its key has in an index of `sprites`,
+// if both have the same `style.key`.
+static void tracked_match_keys(TrackedRows *tracked, const Node *node, const Sprites *sprites,
+                               const KeyIndex *index) {
     const DataColumn *old = key_column_of(node->sprites);
     if (!old || !sprites->style.key || !text_equal(*old->name, *sprites->style.key))
         return;
@@ -122,6 +125,29 @@ void tracked_match_keys(TrackedRows *tracked, const Node *node, const Sprites *s
                    ? key_index_find(index,
                                     key_of_row(old->chunks[*row / BLOCK_ROWS], old->texts, *row))
                    : NO_ROW;
+}
+
+bool txn_end_with_keys(Transaction *txn, bool ok) {
+    Scene *scene = txn->scene;
+    if (!ok || !txn->sprites->style.key)
+        return txn_end(txn, ok);
+    Text id = *txn->sprites->id;
+    Node *node = scene_find(scene, id);
+    Node made = {.sprites = txn->sprites}; // it holds the index until the object is added
+    TrackedRows followed = followed_rows(scene, node);
+    ok = txn_check_keys(&(Transaction){scene, &made, txn->sprites, .error = txn->error});
+    if (ok && node)
+        tracked_match_keys(&followed, node, txn->sprites, made.key_index);
+    ok = txn_end(txn, ok);
+    if (ok && node)
+        follow_renumber(scene, node, followed);
+    if (ok) {
+        node = scene_find(scene, id);
+        mem_release(node->key_index);
+        node->key_index = mem_retain(made.key_index);
+    }
+    mem_release(made.key_index);
+    return ok;
 }
 
 const Prepared *sent_key_column(const Sprites *sprites, const Arg *args) {
@@ -137,8 +163,10 @@ const Prepared *sent_key_column(const Sprites *sprites, const Arg *args) {
     return NULL;
 }
 
-bool key_order_find(KeyOrder *order, Node *node, const Arg *args, const Columns *columns,
-                    Error *error) {
+bool key_order_find(KeyOrder *order, const Transaction *txn, const Arg *args,
+                    const Columns *columns) {
+    Node *node = txn->node;
+    Error *error = txn->error;
     const Sprites *sprites = node->sprites;
     const Prepared *sent = sent_key_column(sprites, args);
     if (!sent || !sprites->count) // an empty object takes any columns, and its rows are all new
@@ -158,24 +186,17 @@ bool key_order_find(KeyOrder *order, Node *node, const Arg *args, const Columns 
                                   key_show(key_at(keys, order->born.items[0])).text, error);
 }
 
-bool key_order_apply(const KeyOrder *order, Sprites *sprites, const Columns *replaced) {
+bool key_order_apply(const KeyOrder *order, Transaction *txn, const Columns *replaced) {
     if (!order->sources)
         return true;
-    columns_discard_replaced(sprites, replaced);
-    return rows_reorder(sprites, order->sources, order->count);
-}
-
-void key_order_follow(const KeyOrder *order, Scene *scene, const Node *node) {
-    if (!order->sources)
-        return;
-    TrackedRows tracked = followed_rows(scene, node);
-    for (size_t *row = tracked.rows; row < tracked.rows + TRACKED_COUNT; row++) {
+    for (size_t *row = txn->tracked.rows; row < txn->tracked.rows + TRACKED_COUNT; row++) {
         size_t number = *row < NEW_ROW ? 0 : order->count;
         while (number < order->count && order->sources[number] != *row)
             number++;
         *row = number < order->count ? number : NO_ROW;
     }
-    follow_renumber(scene, node, tracked);
+    columns_discard_replaced(txn->sprites, replaced);
+    return rows_reorder(txn->sprites, order->sources, order->count);
 }
 
 void key_order_finish(KeyOrder *order) {

@@ -3,7 +3,6 @@
 
 #include "server/methods/column_args.h"
 #include "server/scene/key_index.h"
-#include "server/scene/row_removal.h"
 
 // NULL if it has no `style.key`, or lacks that column.
 const DataColumn *key_column_of(const Sprites *sprites);
@@ -16,13 +15,11 @@ bool keys_find_again(Node *node, KeyColumn keys, const size_t *rows, size_t coun
 // The row of one key. `path` names the argument.
 bool key_to_row(Node *node, const msgpack_object *key, const char *path, size_t *row, Error *error);
 
-// Refuses an edited version whose keys are floats or repeat. `node` holds the version that it was
-// copied from, or else is a new object's stand-in, of which only the index is used.
-bool txn_check_keys(const Transaction *txn, Node *node);
-// Gives each row of `node` that is tracked the number that its key has in an index of `sprites`,
-// if both have the same `style.key`.
-void tracked_match_keys(TrackedRows *tracked, const Node *node, const Sprites *sprites,
-                        const KeyIndex *index);
+// Refuses an edited version whose keys are floats or repeat.
+bool txn_check_keys(const Transaction *txn);
+// As txn_end() for a new object, with that check. The camera keeps to its key, if the object that
+// is replaced has the same `style.key`.
+bool txn_end_with_keys(Transaction *txn, bool ok);
 
 // The order that a call gives an object's rows by sending its key column whole.
 typedef struct KeyOrder {
@@ -34,12 +31,10 @@ typedef struct KeyOrder {
 // The key column, if the call sends it and leaves `style.key` as it is. Or else NULL.
 const Prepared *sent_key_column(const Sprites *sprites, const Arg *args);
 // `order` is zeroed, and needs key_order_finish() even after a failure.
-bool key_order_find(KeyOrder *order, Node *node, const Arg *args, const Columns *columns,
-                    Error *error);
+bool key_order_find(KeyOrder *order, const Transaction *txn, const Arg *args,
+                    const Columns *columns);
 // Reorders all but the columns that are about to be `replaced`. False when memory runs out.
-bool key_order_apply(const KeyOrder *order, Sprites *sprites, const Columns *replaced);
-// Once the edit is committed, keeps the camera on its row.
-void key_order_follow(const KeyOrder *order, Scene *scene, const Node *node);
+bool key_order_apply(const KeyOrder *order, Transaction *txn, const Columns *replaced);
 void key_order_finish(KeyOrder *order);
 
 static inline Selection key_order_born(const KeyOrder *order) {

@@ -30,12 +30,12 @@ static bool restart_motion(Sprites *sprites, const Columns *columns, Selection s
     return !columns_change(columns, COLUMN_FRAME) || restart_frames(sprites, selection, time);
 }
 
-bool txn_set_columns(const Transaction *txn, const Columns *columns, const Selection *part,
+bool txn_set_columns(Transaction *txn, const Columns *columns, const Selection *part,
                      const KeyOrder *order) {
     Sprites *sprites = txn->sprites;
     double time = txn->scene->time;
     size_t before = sprites->count;
-    if (!rebase_motion(sprites, columns, part, time) || !key_order_apply(order, sprites, columns))
+    if (!rebase_motion(sprites, columns, part, time) || !key_order_apply(order, txn, columns))
         return false;
     bool set = part ? columns_write(sprites, columns, *part)
                     : columns_replace(sprites, columns, txn->error);

@@ -62,13 +62,10 @@ bool prepare_texture(Arg *args, const Source *source, Error *error) {
                         .width = image.width,
                         .height = image.height,
                         .channels = 4};
-    if (ok && cut_sheet(args, &sheet, error)) {
-        args[TEXTURE_ID].prepared = arena_hold(source->arena, texture_create(&sheet));
-        if (!args[TEXTURE_ID].prepared)
-            error_set_no_memory(error);
-    }
+    ok = ok && cut_sheet(args, &sheet, error) &&
+         prepare_block(&args[TEXTURE_ID], texture_create(&sheet), source, error);
     image_finish(&image);
-    return !error->code;
+    return ok;
 }
 
 CHANGE(change_texture) {

@@ -159,7 +159,8 @@ static void set_float(void *floats, size_t size, size_t i, double number) {
         ((Float *)floats)[i] = (float)number;
 }
 
-double round_to_multiple(double number, double precision) {
+// A number that has no finite multiple near it stays as it is.
+static double round_to_multiple(double number, double precision) {
     const double multiple = rint(number / precision);
     return fabs(multiple) < 0x1p52 ? multiple * precision + 0.0 : number;
 }

@@ -35,8 +35,6 @@ void array_to_planes(Predictor *predictor, ArrayHeader *array, const void *words
 void array_from_planes(Predictor *predictor, const ArrayHeader *array, const uint8_t *planes,
                        void *words);
 
-// A number that has no finite multiple near it stays as it is.
-double round_to_multiple(double number, double precision);
 // Floats of `size` bytes each, in place.
 void round_floats(void *floats, size_t size, size_t count, double precision);
 // False if one is not finite, or is too great a multiple.

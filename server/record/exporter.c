@@ -1,6 +1,5 @@
 #include "server/record/exporter.h"
 
-#include "server/methods/encoder/call_writer.h"
 #include "server/methods/encoder/encoder.h"
 #include "server/record/keyframe.h"
 
@@ -12,7 +11,7 @@ struct Exporter {
     const SceneState *present;
     Camera camera;
     BlockWriter *writer;
-    DYN_ARRAY(uint8_t) piece;
+    MsgpackWriter piece; // only raw bytes
     StoredRecord record;
     uint64_t marks, since_keyframe;
     bool ended;
@@ -23,18 +22,14 @@ static void exporter_finish(void *block) {
     for (size_t i = 0; i < exporter->states.count; i++)
         mem_release(exporter->states.items[i]);
     DYN_ARRAY_FINISH(&exporter->states);
-    DYN_ARRAY_FINISH(&exporter->piece);
+    writer_finish(&exporter->piece);
     mem_release(exporter->present);
     mem_release(exporter->writer);
 }
 
-static bool put_in_piece(void *context, const void *data, size_t size) {
-    Exporter *exporter = context;
-    if (!DYN_ARRAY_RESERVE(&exporter->piece, exporter->piece.count + size))
-        return false;
-    memcpy(exporter->piece.items + exporter->piece.count, data, size);
-    exporter->piece.count += size;
-    return true;
+static bool put_in_piece(void *piece, const void *data, size_t size) {
+    write_raw(piece, data, size);
+    return !((MsgpackWriter *)piece)->failed;
 }
 
 Exporter *exporter_create(Scene *present, const Camera *camera, double precision) {
@@ -43,8 +38,8 @@ Exporter *exporter_create(Scene *present, const Camera *camera, double precision
         return NULL;
     exporter->camera = *camera;
     exporter->present = scene_state(present);
-    exporter->writer = block_writer_create((ByteSink){put_in_piece, exporter}, present->width,
-                                           present->height, precision);
+    exporter->writer = block_writer_create((ByteSink){put_in_piece, &exporter->piece},
+                                           present->width, present->height, precision);
     if (exporter->present && exporter->writer)
         return exporter;
     mem_release(exporter);
@@ -64,18 +59,12 @@ static bool add_call(void *context, const MsgpackWriter *message) {
     return block_writer_add_written(exporter->writer, exporter->record, message);
 }
 
-static bool encode_remove(const char *key, Text id, CallSink sink) {
-    MsgpackWriter writer = {0};
-    write_text(map_add_named(call_open(&writer, METHOD_REMOVE), text_of(key)), id);
-    return call_send(&writer, sink);
-}
-
 static bool remove_objects(const SceneState *old, const SceneState *state, CallSink sink) {
     bool ok = true;
     for (size_t i = 0, at = 0; ok && i < old->object_count; i++) {
         const Sprites *sprites = old->objects[i].object.sprites;
         ok = state_find_object(state, sprites->serial, &at) ||
-             encode_remove("id", *sprites->id, sink);
+             encode_remove(REMOVE_ID, *sprites->id, sink);
     }
     return ok;
 }
@@ -110,7 +99,8 @@ static bool remove_assets(const SceneState *old, const SceneState *state, CallSi
         for (size_t j = 0; !stays && j < state->asset_count; j++) // it may have been made anew
             stays = state->assets[j].kind == asset->kind &&
                     text_equal(*state->assets[j].id, *asset->id);
-        ok = stays || encode_remove(ASSET_NAMES[asset->kind], *asset->id, sink);
+        ok = stays || encode_remove(asset->kind == ASSET_MESH ? REMOVE_MESH : REMOVE_TEXTURE,
+                                    *asset->id, sink);
     }
     return ok;
 }
@@ -119,7 +109,7 @@ static bool set_controls(const Text *old, const Text *controls, CallSink sink) {
     bool ok = true;
     Control control;
     for (size_t offset = 0; ok && old != controls && controls_next(old, &offset, &control);)
-        ok = encode_remove("control", control.id, sink);
+        ok = encode_remove(REMOVE_CONTROL, control.id, sink);
     for (size_t offset = 0; ok && old != controls && controls_next(controls, &offset, &control);)
         ok = encode_control(&control, sink);
     return ok;
@@ -170,7 +160,7 @@ static bool write_state(Exporter *exporter, const SceneState *old, const SceneSt
 uint8_t *exporter_next(Exporter *exporter, size_t *size) {
     const SceneState **states = exporter->states.items;
     bool ok = true;
-    while (ok && !exporter->ended && exporter->piece.count < PIECE_BYTES) {
+    while (ok && !exporter->ended && exporter->piece.size < PIECE_BYTES) {
         const size_t index = exporter->written++;
         exporter->ended = index == exporter->states.count;
         ok = write_state(exporter, index ? states[index - 1] : NULL,
@@ -181,9 +171,9 @@ uint8_t *exporter_next(Exporter *exporter, size_t *size) {
             states[index - 1] = NULL;
         }
     }
-    uint8_t *piece = ok ? mem_retain(exporter->piece.items) : NULL;
-    *size = exporter->piece.count;
-    DYN_ARRAY_FINISH(&exporter->piece);
+    uint8_t *piece = ok ? mem_retain(exporter->piece.bytes.items) : NULL;
+    *size = exporter->piece.size;
+    writer_finish(&exporter->piece);
     return piece;
 }
 

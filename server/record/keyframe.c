@@ -53,10 +53,9 @@ bool keyframe_write(BlockWriter *writer, const SceneState *state, double moment)
     for (size_t i = 0; ok && i < state->asset_count; i++)
         ok = encode_asset(&state->assets[i], sink);
     own.record.kind = RECORD_STATE;
-    ok = ok && encode_settings(state, sink);
-    for (size_t i = 0; ok && i < state->object_count; i++)
-        ok = encode_object(&state->objects[i], sink);
-    return ok && encode_camera(state, sink) && add_empty(own, RECORD_STATE_END, 0);
+    SceneState rest = *state;
+    rest.asset_count = 0;
+    return ok && encode_state(&rest, sink) && add_empty(own, RECORD_STATE_END, 0);
 }
 
 // Empties the scene. Mipmaps take far longer to make than to read, so its assets stay if they are

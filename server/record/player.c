@@ -243,24 +243,18 @@ static void copy_camera(SceneSettings *to, const SceneSettings *from) {
     to->followed = from->followed;
 }
 
-static void swap(void *a, void *b, size_t size) {
-    for (char *x = a, *y = b, *end = x + size; x < end; x++, y++) {
-        char byte = *x;
-        *x = *y;
-        *y = byte;
-    }
-}
-
-// `own` is left with whatever it replaces.
-static void restore_own(const Player *player, SceneSettings *own) {
+static void restore_own(const Player *player, const SceneSettings *own) {
     SceneSettings *settings = &player->scene->settings;
+    ViewSettings *view = &settings->view_settings;
     for (int key = 0; key < VIEW_COUNT; key++) {
-        Member member = VIEW_MEMBERS[key];
-        if (player->own_view & 1U << key)
-            swap(member_at(&settings->view_settings, member),
-                 member_at(&own->view_settings, member), member.size);
+        const Member member = VIEW_MEMBERS[key];
+        if (!(player->own_view & 1U << key))
+            continue;
+        members_count_references(&own->view_settings, &member, 1, true);
+        members_count_references(view, &member, 1, false);
+        memcpy(member_at(view, member), member_at(&own->view_settings, member), member.size);
     }
-    view_settings_derive(&settings->view_settings);
+    view_settings_derive(view);
     if (player->own_camera)
         copy_camera(settings, own);
 }

@@ -216,9 +216,6 @@ void scene_resume_automatic(Scene *scene) {
     settings->camera_fitted = !camera_equal(&settings->camera, &unfitted);
 }
 
-// What a fit leaves beside the scene.
-#define SIDE_ROOM 1.05
-
 double fitted_aspect(Scene *scene, const Camera *camera, int width, int height) {
     Bounds bounds = scene_fit_bounds(scene);
     View view;
@@ -231,5 +228,5 @@ double fitted_aspect(Scene *scene, const Camera *camera, int width, int height) 
         half = fmax(half, fabs(corner[0]) * view.focal / (view.orthographic ? 1 : corner[2]));
     }
     bounds.pixels += box_label_room(&scene->settings.view_settings, width, height);
-    return fmin(2 * (half * SIDE_ROOM + bounds.pixels), width) / height;
+    return fmin(2 * (half * MARGIN + bounds.pixels), width) / height;
 }

@@ -36,14 +36,9 @@ const StringTable **column_texts(const Sprites *sprites, Column column) {
 
 // The same rows with each code replaced by its item of `map`. NULL when memory runs out.
 static Rows *recode(const Rows *from, const uint32_t *map) {
-    Rows *rows = rows_create(from->count, 1);
+    Rows *rows = rows_allocate(CHUNK_F4, 1, from->count);
     for (size_t block = 0; rows && block < blocks_for(rows->count); block++) {
-        const Chunk *source = from->chunks[block];
-        Chunk *chunk = rows->chunks[block] = chunk_create(CHUNK_F4, 1, source->rows);
-        if (!chunk) {
-            mem_release(rows);
-            return NULL;
-        }
+        const Chunk *source = from->chunks[block], *chunk = rows->chunks[block];
         for (size_t i = 0; i < source->rows; i++)
             ((float *)chunk->data)[i] = (float)map[(int32_t)((const float *)source->data)[i]];
     }
@@ -78,15 +73,12 @@ static bool replace_texts(Sprites *sprites, Column column, const StringTable *te
     for (size_t code = 0; map && code < old->count; code++)
         map[code] = (uint32_t)texts_find(texts, texts_at(old, code));
     Rows *before = map ? rows_of(sprites, column) : NULL;
-    Rows *after = before ? recode(before, map) : NULL;
-    if (after)
-        rows_adopt(sprites, column, after);
+    bool ok = before && rows_take(sprites, column, recode(before, map));
     *own = texts;
     mem_release(old);
     mem_release(before);
-    mem_release(after);
     mem_release(map);
-    return after;
+    return ok;
 }
 
 bool data_sort_texts(Sprites *sprites, Column column) {
@@ -107,8 +99,7 @@ static bool drop_unused_texts(Sprites *sprites, Column column) {
     const StringTable *old = *column_texts(sprites, column);
     bool *used = mem_zalloc(old->count * sizeof *used);
     for (size_t row = 0; used && row < sprites->count; row++)
-        used[(size_t)chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS).high] =
-            true;
+        used[(size_t)exact_in_row(sprites, column, row).high] = true;
     bool ok = used && replace_texts(sprites, column, texts_packed(old, used, false));
     mem_release(used);
     return ok;

@@ -216,3 +216,67 @@ bool restart_rows(Sprites *sprites, Selection selection, double time) {
            rows_restart_tweens(sprites, selection) && restart_frames(sprites, selection, time) &&
            restart_positions(sprites, selection, time) && restart_turns(sprites, selection, time);
 }
+
+bool begin_tween(Sprites *sprites, TweenKey key, const Tween *tween) {
+    if (key == TWEEN_ANGLE)
+        sprites->style.spin = 0;
+    else if (key == TWEEN_POSITION)
+        memset(sprites->transform.drift, 0, sizeof sprites->transform.drift);
+    else if (key == TWEEN_ROTATION)
+        memset(sprites->transform.spin, 0, sizeof sprites->transform.spin);
+    return set_tween(sprites, key, tween);
+}
+
+bool column_has_rate(const Sprites *sprites, TweenKey key) {
+    if (key == TWEEN_ROW_POSITION)
+        return sprites_drift(sprites);
+    return key == TWEEN_ROW_ROTATION && (sprites_spin(sprites) || sprites_turn_apart(sprites) ||
+                                         sprites_shared(sprites, COLUMN_TURN) != 0);
+}
+
+static bool zero_rate(Sprites *sprites, Column column, const Selection *part) {
+    if (!part)
+        rows_zero(sprites, column);
+    return !part || !sprites_has(sprites, column) || rows_fill(sprites, column, *part, 0);
+}
+
+static bool stop_drift(Sprites *sprites, const Selection *part, double time) {
+    Selection selection = part ? *part : select_all(sprites);
+    if (!rebase_positions(sprites, selection, time, false) ||
+        !restart_positions(sprites, selection, time))
+        return false;
+    if (!part)
+        memset(sprites->style.acceleration, 0, sizeof sprites->style.acceleration);
+    return zero_rate(sprites, COLUMN_DRIFT, part);
+}
+
+// What the rows have turned becomes part of their rotation.
+static bool stop_spin(Sprites *sprites, const Selection *part, double time) {
+    Selection selection = part ? *part : select_all(sprites);
+    AnimatedObject now = animated_of(sprites, time);
+    for (RowRun run = {0}; selection_next(selection, &run);) {
+        double angles[RUN_ROWS];
+        animated_angles(&now, run.row, run.count, angles);
+        if (!rows_write_run(sprites, COLUMN_ROTATION, run, angles) ||
+            (part && !restart_turns(sprites, selection_of(run), time)))
+            return false;
+    }
+    if (!part && !restart_turns(sprites, selection, time))
+        return false;
+    sprites->style.spin = part ? sprites->style.spin : 0;
+    return zero_rate(sprites, COLUMN_SPIN, part);
+}
+
+bool rows_animate(Sprites *sprites, TweenKey key, const Selection *part, const Rows *targets,
+                  Tween tween) {
+    if (!stop_row_tweens(sprites, key, part ? *part : select_all(sprites), tween.start))
+        return false;
+    if (column_has_rate(sprites, key) &&
+        !(key == TWEEN_ROW_POSITION ? stop_drift : stop_spin)(sprites, part, tween.start))
+        return false;
+    if (part)
+        return rows_set_tweens(sprites, key, *part, targets, &tween);
+    tween.rowless = !sprites->count;
+    rows_adopt(sprites, tween_targets(key), targets);
+    return set_tween(sprites, key, &tween);
+}

@@ -20,3 +20,14 @@ bool restart_positions(Sprites *sprites, Selection selection, double time);
 bool restart_turns(Sprites *sprites, Selection selection, double time);
 bool restart_frames(Sprites *sprites, Selection selection, double time);
 bool restart_rows(Sprites *sprites, Selection selection, double time);
+
+// Sets the tween of a key of the style or transform, and stops that key's rate.
+bool begin_tween(Sprites *sprites, TweenKey key, const Tween *tween);
+// The same for a column, whose rows go from their present values. It must exist, and be as wide as
+// `targets`, which has a row for each of `part`, or for each of the object if that is NULL. A part
+// must have been reserved, with rows_reserve_tweens().
+bool rows_animate(Sprites *sprites, TweenKey key, const Selection *part, const Rows *targets,
+                  Tween tween);
+// Whether a rate has moved the column's rows, or may yet. If not, rows_animate() cannot fail for a
+// part.
+bool column_has_rate(const Sprites *sprites, TweenKey key);

@@ -15,6 +15,23 @@ bool selection_next(Selection selection, RowRun *run) {
     return true;
 }
 
+Rows *rows_allocate(ChunkType type, int width, size_t count) {
+    Rows *rows = rows_create(count, width);
+    for (size_t i = 0; rows && i < blocks_for(count); i++)
+        if (!(rows->chunks[i] = chunk_create(type, width, block_rows(count, i)))) {
+            mem_release(rows);
+            return NULL;
+        }
+    return rows;
+}
+
+Chunk *chunk_clone(const Chunk *chunk, ChunkType type) {
+    Chunk *copy = chunk_create(type, chunk->width, chunk->rows);
+    if (copy)
+        chunk_copy(copy, 0, chunk, 0, chunk->rows);
+    return copy;
+}
+
 static void set_width(Sprites *sprites, Column column, int width) {
     if (column < COLUMN_COUNT)
         sprites->widths[column] = (uint8_t)width;
@@ -120,6 +137,13 @@ void rows_adopt(Sprites *sprites, Column column, const Rows *rows) {
     if (rows || sprites_has(sprites, column))
         set_chunks(sprites, column, rows);
     set_width(sprites, column, rows ? rows->width : 0);
+}
+
+bool rows_take(Sprites *sprites, Column column, Rows *rows) {
+    if (rows)
+        rows_adopt(sprites, column, rows);
+    mem_release(rows);
+    return rows;
 }
 
 void rows_zero(Sprites *sprites, Column column) {

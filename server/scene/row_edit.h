@@ -31,6 +31,15 @@ static inline Selection selection_of(RowRun run) {
 // Steps to the next run, starting from a zeroed one.
 bool selection_next(Selection selection, RowRun *run);
 
+// These two return NULL when memory runs out. The first has all its chunks, with no values yet.
+Rows *rows_allocate(ChunkType type, int width, size_t count);
+Chunk *chunk_clone(const Chunk *chunk, ChunkType type);
+
+// For a column that has one number a row, and a chunk for this one.
+static inline ExactNumber exact_in_row(const Sprites *sprites, Column column, size_t row) {
+    return chunk_exact(sprites_chunk(sprites, column, row), row % BLOCK_ROWS);
+}
+
 // Makes its tables long enough for so many rows, and changes nothing else.
 bool rows_make_room(Sprites *sprites, size_t count);
 // New rows have no values until they are written.
@@ -49,6 +58,8 @@ Chunk *rows_own(Sprites *sprites, Column column, size_t block, ChunkType type);
 Rows *rows_of(const Sprites *sprites, Column column);
 // Replaces a whole column with one of the same length, or drops it when `rows` is NULL.
 void rows_adopt(Sprites *sprites, Column column, const Rows *rows);
+// The same, but it takes over `rows`. False, with no change, if they are NULL.
+bool rows_take(Sprites *sprites, Column column, Rows *rows);
 // After this, the same rows_write() cannot fail. It changes no value.
 bool rows_reserve(Sprites *sprites, Column column, Selection selection, const Rows *rows);
 bool rows_write(Sprites *sprites, Column column, Selection selection, const Rows *rows);

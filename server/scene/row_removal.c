@@ -37,7 +37,8 @@ static size_t removed_below(RemovedRows removed, size_t row) {
     return low;
 }
 
-size_t number_after(RemovedRows removed, size_t row) {
+// A row's number once the others have closed up, or NO_ROW if it goes.
+static size_t number_after(RemovedRows removed, size_t row) {
     size_t below = removed_below(removed, row);
     bool goes = row >= removed.end || (below < removed.count && removed.rows[below] == row);
     return goes ? NO_ROW : row - below;

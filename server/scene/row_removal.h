@@ -14,8 +14,6 @@ typedef struct RemovedRows {
 RemovedRows removed_among(const Sprites *sprites, size_t *rows, size_t count);
 
 #define NO_ROW SIZE_MAX
-// A row's number once the others have closed up, or NO_ROW if it goes.
-size_t number_after(RemovedRows removed, size_t row);
 
 // The rest close up.
 bool rows_remove(Sprites *sprites, RemovedRows removed);
@@ -31,7 +29,7 @@ typedef struct TrackedRows {
     size_t rows[TRACKED_COUNT];
 } TrackedRows;
 
-// Gives each its number_after().
+// Gives each its number once the others have closed up, or NO_ROW if it goes.
 void tracked_remove(TrackedRows *tracked, RemovedRows removed);
 // Removes the rows that have expired, at no cost while none can have.
 bool rows_remove_expired(Sprites *sprites, double time, TrackedRows *tracked);

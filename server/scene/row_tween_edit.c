@@ -146,6 +146,11 @@ Rows *rows_repeated(TweenKey key, size_t count, int width, const double *value) 
     return rows;
 }
 
+// The style's key that a column other than the position overrides.
+static TweenKey style_tween(TweenKey key) {
+    return (TweenKey)(key - TWEEN_ROW_SIZE + TWEEN_SIZE);
+}
+
 static const double *style_value(const Style *style, TweenKey key) {
     return key == TWEEN_ROW_SIZE      ? style->size
            : key == TWEEN_ROW_COLOR   ? style->color
@@ -155,11 +160,7 @@ static const double *style_value(const Style *style, TweenKey key) {
 
 static bool adopt_repeated(Sprites *sprites, TweenKey key, Column column, const double *value) {
     int width = key == TWEEN_ROW_SIZE ? sprites->style.size_count : 1;
-    Rows *rows = rows_repeated(key, sprites->count, width, value);
-    if (rows)
-        rows_adopt(sprites, column, rows);
-    mem_release(rows);
-    return rows;
+    return rows_take(sprites, column, rows_repeated(key, sprites->count, width, value));
 }
 
 bool rows_make_implicit(Sprites *sprites, TweenKey key) {

@@ -28,8 +28,3 @@ Rows *rows_repeated(TweenKey key, size_t count, int width, const double *value);
 bool rows_make_implicit(Sprites *sprites, TweenKey key);
 // New rows have no tweens. In implicit columns they get what the style has, or is on its way to.
 bool rows_restart_tweens(Sprites *sprites, Selection selection);
-
-// The style's key that a column other than the position overrides.
-static inline TweenKey style_tween(TweenKey key) {
-    return (TweenKey)(key - TWEEN_ROW_SIZE + TWEEN_SIZE);
-}

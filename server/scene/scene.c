@@ -245,12 +245,8 @@ static Asset *add_asset(Scene *scene, AssetKind kind, Text id) {
 static bool unshare_users(Scene *scene, const Asset *mesh) {
     LIST_EACH(link, &scene->nodes) {
         Node *node = CONTAINER(link, Node, order);
-        if (node->mesh != mesh || !mem_shared(node->sprites))
-            continue;
-        Sprites *copy = sprites_copy(node->sprites);
-        if (!copy)
+        if (node->mesh == mesh && !node_unshare(node))
             return false;
-        scene_commit(scene, node, copy, node->texture);
     }
     return true;
 }

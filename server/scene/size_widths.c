@@ -57,12 +57,9 @@ static bool widen_column(Sprites *sprites, Column column, int width, double aspe
     if (!sprites_has(sprites, column) || sprites->widths[column] >= width)
         return true;
     Rows *narrow = rows_of(sprites, column);
-    Rows *wide = narrow ? sizes_widened(narrow, width, aspect) : NULL;
-    if (wide)
-        rows_adopt(sprites, column, wide);
+    bool ok = narrow && rows_take(sprites, column, sizes_widened(narrow, width, aspect));
     mem_release(narrow);
-    mem_release(wide);
-    return wide;
+    return ok;
 }
 
 bool column_sizes_widen(Sprites *sprites, int width, double aspect) {

@@ -9,16 +9,9 @@ static Rows *present_positions(const Sprites *sprites, double time) {
         return rows_of(sprites, COLUMN_POSITION);
     AnimatedObject now;
     animated_init(&now, (Object){sprites, NULL}, time);
-    Rows *rows = rows_create(sprites->count, 3);
+    Rows *rows = rows_allocate(CHUNK_F8, 3, sprites->count);
     for (RowRun run = {0}; rows && selection_next(select_all(sprites), &run);) {
-        size_t block = run.row / BLOCK_ROWS;
-        if (!rows->chunks[block])
-            rows->chunks[block] = chunk_create(CHUNK_F8, 3, block_rows(rows->count, block));
-        if (!rows->chunks[block]) {
-            mem_release(rows);
-            return NULL;
-        }
-        double(*positions)[3] = rows->chunks[block]->data;
+        double(*positions)[3] = rows->chunks[run.row / BLOCK_ROWS]->data;
         animated_positions(&now, run.row, run.count, positions + run.row % BLOCK_ROWS, NULL);
     }
     return rows;
@@ -62,10 +55,9 @@ static bool own_chunk(Chunk **slot) {
     Chunk *old = *slot;
     if (!old->owner && !mem_shared(old))
         return true;
-    Chunk *copy = chunk_create(old->type, old->width, old->rows);
+    Chunk *copy = chunk_clone(old, old->type);
     if (!copy)
         return false;
-    chunk_copy(copy, 0, old, 0, old->rows);
     copy->stats = old->stats;
     *slot = copy;
     mem_release(old);

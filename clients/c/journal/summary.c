@@ -160,10 +160,6 @@ static void capture_item(SummaryItem *item, const Scene *scene) {
         item->order = offset;
 }
 
-static void state_finish(void *state) {
-    settings_release(&((SceneState *)state)->settings);
-}
-
 void summary_capture(Summary *summary, Mirror *mirror) {
     size_t kept = 0;
     for (size_t i = 0; i < summary->items.count; i++) {
@@ -180,12 +176,9 @@ void summary_capture(Summary *summary, Mirror *mirror) {
         summary->items.items[kept++] = item;
     }
     summary->items.count = kept;
-    summary->state = mem_object(sizeof(SceneState), state_finish);
-    summary->failed |= !summary->state || (kept && !DYN_ARRAY_SORT(&summary->items, compare_items));
-    if (summary->state) {
-        *summary->state = (SceneState){mirror->scene.settings, .time = mirror->scene.time};
-        settings_retain(&summary->state->settings);
-    }
+    summary->failed |= kept && !DYN_ARRAY_SORT(&summary->items, compare_items);
+    summary->state = (SceneState){mirror->scene.settings, .time = mirror->scene.time};
+    settings_retain(&summary->state.settings);
     summary->view_keys = mirror->view_keys;
     memcpy(summary->timeline, mirror->timeline, sizeof summary->timeline);
 }
@@ -202,6 +195,6 @@ void summary_finish(Summary *summary, Mirror *mirror) {
         mem_release(summary->foreign.items[i].call);
     DYN_ARRAY_FINISH(&summary->items);
     DYN_ARRAY_FINISH(&summary->foreign);
-    mem_release(summary->state);
+    settings_release(&summary->state.settings);
     *summary = (Summary){0};
 }

@@ -18,7 +18,7 @@ typedef struct Summary {
     bool marks; // it ends a step
     bool failed;
     // Set by summary_capture().
-    SceneState *state; // with no objects or assets
+    SceneState state; // with no objects or assets
     uint64_t view_keys;
     Arg timeline[METHOD_TIMELINE_KEY_COUNT];
 } Summary;

@@ -2,7 +2,6 @@
 // the subscription, and all but the last part of an upload.
 #include "clients/c/journal/summary.h"
 
-#include "server/methods/encoder/call_writer.h"
 #include "server/methods/encoder/encoder.h"
 
 enum {
@@ -88,8 +87,8 @@ static bool fits(void *packets, const MsgpackWriter *call) {
 }
 
 static bool encode_removal(const Resource *resource, CallSink sink) {
-    MsgpackWriter writer = {0};
     if (resource->kind == RESOURCE_SERIES) {
+        MsgpackWriter writer = {0};
         OpenMap args = call_open(&writer, METHOD_SAMPLES);
         write_text(map_add(args, SAMPLES_NAME), resource->id);
         write_bool(map_add(args, SAMPLES_REPLACE), true);
@@ -99,8 +98,7 @@ static bool encode_removal(const Resource *resource, CallSink sink) {
               : resource->kind == RESOURCE_MESH    ? REMOVE_MESH
               : resource->kind == RESOURCE_CONTROL ? REMOVE_CONTROL
                                                    : REMOVE_ID;
-    write_text(map_add(call_open(&writer, METHOD_REMOVE), key), resource->id);
-    return call_send(&writer, sink);
+    return encode_remove(key, resource->id, sink);
 }
 
 static bool encode_timeline(const Arg *timeline, CallSink sink) {
@@ -120,13 +118,13 @@ static bool encode_timeline(const Arg *timeline, CallSink sink) {
 static bool encode_item(const Summary *summary, const SummaryItem *item, size_t part_rows,
                         CallSink sink) {
     const Resource *resource = item->resource;
-    const SceneSettings *settings = &summary->state->settings;
+    const SceneSettings *settings = &summary->state.settings;
     Control control;
     if (!item->present)
         return encode_removal(resource, sink);
     switch (resource->kind) {
     case RESOURCE_CLOCK:
-        return encode_clock(summary->state, sink);
+        return encode_clock(&summary->state, sink);
     case RESOURCE_OBJECT:
         return encode_object_in_parts(&item->object, part_rows, !item->is_new, sink);
     case RESOURCE_CONTROL:
@@ -138,7 +136,7 @@ static bool encode_item(const Summary *summary, const SummaryItem *item, size_t 
     case RESOURCE_VIEW:
         return encode_view(&settings->view_settings, summary->view_keys, sink);
     case RESOURCE_CAMERA:
-        return encode_camera(summary->state, sink);
+        return encode_camera(&summary->state, sink);
     case RESOURCE_TIMELINE:
         return encode_timeline(summary->timeline, sink);
     default:
@@ -190,7 +188,7 @@ static void add_all(Packets *packets, const Summary *summary) {
     // The mark comes before the objects, whose trails have it already.
     packets->touch = (Touch){.method = METHOD_STEP, .accepted = true};
     if (summary->marks)
-        packets->failed |= !encode_step(&summary->state->settings, (CallSink){take_call, packets});
+        packets->failed |= !encode_step(&summary->state.settings, (CallSink){take_call, packets});
     for (; count; count--)
         add_item(packets, summary, item++);
     packets->touch = (Touch){.method = METHOD_CAMERA};

@@ -1,10 +1,18 @@
 // One message at a time, on its way to a sink.
 #pragma once
 
-#include "server/methods/encoder/call_sink.h"
+#include "protocol/msgpack_writer.h"
 
 #include <float.h>
 #include <math.h>
+
+// Takes one whole message, a notification. The writer is reused once `take` returns, but the sink
+// may retain the owners of its attachments, which are the scene's own chunks. False stops the
+// encoder.
+typedef struct CallSink {
+    bool (*take)(void *context, const MsgpackWriter *message);
+    void *context;
+} CallSink;
 
 // Leaves the writer empty.
 static inline bool call_send(MsgpackWriter *writer, CallSink sink) {

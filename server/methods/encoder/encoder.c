@@ -1,7 +1,7 @@
 // Everything but the objects.
 #include "server/methods/encoder/encoder.h"
 
-#include "server/methods/encoder/call_writer.h"
+#include "server/methods/camera.h"
 #include "server/methods/key_codec.h"
 
 bool encode_clock(const SceneState *state, CallSink sink) {
@@ -55,6 +55,12 @@ bool encode_view(const ViewSettings *view, uint64_t keys, CallSink sink) {
             member_write(map_add(args, key), view, VIEW_MEMBERS[key], &VIEW_KEYS[key]);
         }
     }
+    return call_send(&writer, sink);
+}
+
+bool encode_remove(int key, Text id, CallSink sink) {
+    MsgpackWriter writer = {0};
+    write_text(map_add(call_open(&writer, METHOD_REMOVE), key), id);
     return call_send(&writer, sink);
 }
 
@@ -187,29 +193,20 @@ bool encode_camera(const SceneState *state, CallSink sink) {
     if (camera->has_rect && !encode_fov(camera->fov, sink))
         return false;
     MsgpackWriter writer = {0};
-    OpenMap args = call_open(&writer, METHOD_CAMERA);
-    if (camera->has_rect) {
-        write_numbers(map_add(args, CAMERA_RECT), camera->rect, 4);
-        write_bool(map_add(args, CAMERA_STRETCH), camera->stretch);
-    } else {
-        write_numbers(map_add(args, CAMERA_POSITION), camera->position, 3);
-        write_numbers(map_add(args, CAMERA_TARGET), camera->target, 3);
-        write_numbers(map_add(args, CAMERA_UP), camera->up, 3);
-        write_number(map_add(args, CAMERA_FOV), camera->fov);
-        write_number(map_add(args, CAMERA_HEIGHT), camera->height);
-        map_add_choice(args, CAMERA_PROJECTION,
-                       camera->orthographic ? PROJECTION_ORTHOGRAPHIC : PROJECTION_PERSPECTIVE);
-    }
-    write_bool(map_add(args, CAMERA_FLIP_Y), camera->flip_y);
-    write_number(map_add(args, CAMERA_ASPECT), settings->aspect);
+    const Key *keys = METHODS[METHOD_CAMERA].keys;
+    write_notification_head(&writer, METHODS[METHOD_CAMERA].name);
+    write_camera_keys(&writer, camera, 3);
+    write_number(write_key(&writer, "aspect"), settings->aspect);
+    write_key(&writer, "follow");
     if (settings->followed) {
-        OpenMap follow = map_add_map(args, CAMERA_FOLLOW);
+        OpenMap follow = map_open(&writer, keys[CAMERA_FOLLOW].keys);
         write_text(map_add(follow, FOLLOW_ID), *settings->followed);
         write_number(map_add(follow, FOLLOW_INDEX), (double)settings->followed_row);
     } else {
-        write_nil(map_add(args, CAMERA_FOLLOW));
+        write_nil(&writer);
     }
-    add_camera_history(map_add_map(args, CAMERA_HISTORY), settings);
+    add_camera_history(map_open(write_key(&writer, "history"), keys[CAMERA_HISTORY].keys),
+                       settings);
     return call_send(&writer, sink);
 }
 

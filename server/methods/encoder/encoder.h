@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/methods/control_list.h"
-#include "server/methods/encoder/call_sink.h"
+#include "server/methods/encoder/call_writer.h"
 #include "server/scene/scene_state.h"
 
 // All are false if the sink refuses or memory runs out. Only one message exists at a time, and it
@@ -23,6 +23,8 @@ bool encode_clock(const SceneState *state, CallSink sink);
 bool encode_step(const SceneSettings *settings, CallSink sink);
 // `keys` has a bit for each key to write.
 bool encode_view(const ViewSettings *view, uint64_t keys, CallSink sink);
+// `key` is one of those of `remove`.
+bool encode_remove(int key, Text id, CallSink sink);
 bool encode_control(const Control *control, CallSink sink);
 // In calls of at most `part_samples`.
 bool encode_series(const Series *series, bool replace, size_t part_samples, CallSink sink);

@@ -5,6 +5,7 @@
 
 #include "server/methods/elements.h"
 #include "server/methods/encoder/object_keys.h"
+#include "server/methods/key_codec.h"
 #include "server/methods/restore_history.h"
 
 enum {
@@ -84,12 +85,6 @@ static void write_block_of(MsgpackWriter *writer, const Sprites *sprites, Column
     mem_release(filled);
 }
 
-static void write_names(MsgpackWriter *writer, const StringTable *texts, Slice names) {
-    write_array(writer, names.count);
-    for (size_t i = 0; i < names.count; i++)
-        write_text(writer, texts_at(texts, names.first + i));
-}
-
 static void write_column(MsgpackWriter *writer, const Sprites *sprites, Column column,
                          const StringTable *texts, Slice rows) {
     if (!texts) {
@@ -97,13 +92,11 @@ static void write_column(MsgpackWriter *writer, const Sprites *sprites, Column c
     } else if (texts->count <= FEW_NAMES || !rows.count) {
         write_map(writer, 2);
         write_block_of(write_key(writer, "codes"), sprites, column, rows);
-        write_names(write_key(writer, "names"), texts,
-                    (Slice){.count = rows.count ? texts->count : 0});
+        write_texts(write_key(writer, "names"), texts, 0, rows.count ? texts->count : 0);
     } else {
-        const Chunk *codes = sprites_chunk(sprites, column, rows.first);
         write_array(writer, rows.count);
         for (size_t row = rows.first; row < rows.first + rows.count; row++)
-            write_text(writer, texts_at(texts, (size_t)chunk_exact(codes, row % BLOCK_ROWS).high));
+            write_text(writer, texts_at(texts, (size_t)exact_in_row(sprites, column, row).high));
     }
 }
 
@@ -218,7 +211,7 @@ static void add_forms(OpenMap history, const Parts *parts) {
             continue;
         OpenMap column = map_open(map_add_named(columns, *data_column->name), columns.keys);
         if (names.count)
-            write_names(map_add(column, DATA_NAMES), data_column->texts, names);
+            write_texts(map_add(column, DATA_NAMES), data_column->texts, names.first, names.count);
         if (is_last(parts))
             map_add_choice(column, DATA_FORM, form_of(data_column));
     }
