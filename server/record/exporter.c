@@ -2,6 +2,7 @@
 
 #include "server/methods/encoder/encoder.h"
 #include "server/record/keyframe.h"
+#include "server/scene/camera_fit.h"
 
 enum { PIECE_BYTES = 1 << 22 }; // it ends with a whole state
 
@@ -10,6 +11,7 @@ struct Exporter {
     size_t written;
     const SceneState *present;
     Camera camera;
+    double aspect; // so that a phone shows all that the frame did
     BlockWriter *writer;
     MsgpackWriter piece; // only raw bytes
     StoredRecord record;
@@ -37,6 +39,9 @@ Exporter *exporter_create(Scene *present, const Camera *camera, double precision
     if (!exporter)
         return NULL;
     exporter->camera = *camera;
+    exporter->aspect = present->settings.aspect > 0 || camera->has_rect
+                           ? present->settings.aspect
+                           : fitted_aspect(present, camera, present->width, present->height);
     exporter->present = scene_state(present);
     exporter->writer = block_writer_create((ByteSink){put_in_piece, &exporter->piece},
                                            present->width, present->height, precision);
@@ -132,7 +137,7 @@ static SceneState as_seen_now(const Exporter *exporter, const SceneState *state)
     seen.settings.series = now->series;
     seen.settings.camera = exporter->camera;
     seen.settings.camera_set = true;
-    seen.settings.aspect = now->aspect;
+    seen.settings.aspect = exporter->aspect;
     if (!now->followed ||
         (seen.settings.followed && !text_equal(*now->followed, *seen.settings.followed)))
         seen.settings.followed = NULL;
