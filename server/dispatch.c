@@ -165,10 +165,25 @@ static void decode(Request *request) {
     mem_allow_over_budget(before);
 }
 
+// Go sends an empty slice as nil, and that must not take the whole object. A recording is not
+// checked, as it holds only what was accepted.
+static void refuse_nil_rows(Call *call) {
+    for (size_t i = 0; i < call->inner_count; i++)
+        refuse_nil_rows(&call->inner[i]);
+    if (call->error.code || call->method != METHOD_REMOVE || !arg_given(&call->args[REMOVE_ID]))
+        return;
+    const Arg *indices = &call->args[REMOVE_INDICES], *keys = &call->args[REMOVE_KEYS];
+    if ((arg_sent(indices) || arg_sent(keys)) && !arg_given(indices) && !arg_given(keys))
+        error_set(&call->error, ERROR_INVALID_ARGUMENT,
+                  "%s: nil is in doubt; send [] for no rows, or leave it out for the whole object",
+                  arg_sent(indices) ? "indices" : "keys");
+}
+
 static void prepare(Request *request) {
     const Incoming *in = &request->incoming;
     request->message.call.early_stats = in->early_stats;
     batch_prepare(&request->message.call, &request->message.arena, piece_of(in), in->values);
+    refuse_nil_rows(&request->message.call);
     change_prepare(&request->message.call, &request->message.arena, in->block, in->size);
 }
 

@@ -122,6 +122,8 @@ CASES = [
         "6.5",
         "rows, after which the rest close up",
         create(row(0, 1, 2, 3), value=[4, 5, 6, 7]),
+        call("remove", id="a", indices=None).invalid("indices"),
+        call("remove", id="a", keys=None).invalid("keys"),
         call("remove", id="a", indices=[2, 0, 2]),
         has_columns(position=row(1, 3), value=[5, 7]),
     ),
