@@ -36,6 +36,35 @@ StringTable *texts_create(size_t count, size_t bytes) {
     return texts;
 }
 
+static uint32_t append(StringTable *texts, Text text) {
+    size_t start = own_bytes(texts);
+    if (text.size)
+        memcpy(bytes_of(texts) + start, text.data, text.size);
+    texts->words[texts->count - texts->overflow.first] = (uint32_t)(start + text.size);
+    return ++texts->count;
+}
+
+static size_t home_of(const StringTable *texts, Text text) {
+    return hash_bytes(0, text.data, text.size) & (texts->slot_count - 1);
+}
+
+// Enters the texts from this code on in the hash index. They are distinct, so none is compared.
+static void index_from(StringTable *texts, size_t first) {
+    enum { AHEAD = 16 };
+    uint32_t *slots = slots_of(texts);
+    size_t homes[AHEAD];
+    for (size_t code = first; code < texts->count + AHEAD; code++) {
+        size_t *home = &homes[code % AHEAD];
+        if (code >= first + AHEAD) {
+            while (slots[*home])
+                *home = (*home + 1) & (texts->slot_count - 1);
+            slots[*home] = (uint32_t)(code - AHEAD + 1);
+        }
+        if (code < texts->count)
+            __builtin_prefetch(&slots[ *home = home_of(texts, texts_at(texts, code))]);
+    }
+}
+
 // Gives a table that has no texts of its own those of another that start at the same code.
 static void copy_own_texts(StringTable *to, const StringTable *from) {
     if (to->overflow.first != from->overflow.first || to->slot_count != from->slot_count)
@@ -49,10 +78,13 @@ static void copy_own_texts(StringTable *to, const StringTable *from) {
 // Adds the texts of `old` to a table, which may be NULL. Those of `part` may go in at once.
 static StringTable *filled_from(StringTable *texts, const StringTable *old,
                                 const StringTable *part) {
-    if (texts)
-        copy_own_texts(texts, part);
-    while (texts && texts->count < old->count)
-        texts_add(texts, texts_at(old, texts->count));
+    if (!texts)
+        return NULL;
+    copy_own_texts(texts, part);
+    const size_t indexed = texts->count;
+    while (texts->count < old->count)
+        append(texts, texts_at(old, texts->count));
+    index_from(texts, indexed);
     return texts;
 }
 
@@ -73,27 +105,54 @@ StringTable *texts_extend(const StringTable *old, size_t count, size_t bytes) {
     return filled_from(texts, old, overflow.first ? old : base);
 }
 
+typedef struct SortedText {
+    uint64_t head; // the 8 bytes after those that all share, so that most comparisons read no text
+    const char *data;
+    uint32_t size, code;
+} SortedText;
+
 static int compare_texts(const void *a, const void *b) {
-    const Text *first = a, *second = b;
+    const SortedText *first = a, *second = b;
+    if (first->head != second->head)
+        return first->head < second->head ? -1 : 1;
     int order = memcmp(first->data, second->data, MIN(first->size, second->size));
     return order ? order : (first->size > second->size) - (first->size < second->size);
 }
 
-StringTable *texts_packed(const StringTable *texts, const bool *wanted, bool sorted) {
-    if (!wanted && !sorted)
-        return filled_from(texts_create(texts->count, texts_bytes(texts)), texts, texts);
-    Text *order = mem_alloc(texts->count * sizeof *order);
+static bool sort_texts(SortedText *items, size_t count) {
+    size_t shared = count ? items->size : 0;
+    for (size_t i = 1; i < count; i++) {
+        size_t same = 0;
+        while (same < MIN(shared, items[i].size) && items[i].data[same] == items->data[same])
+            same++;
+        shared = same;
+    }
+    for (SortedText *item = items; item < items + count; item++)
+        for (size_t at = shared; at < shared + sizeof item->head; at++)
+            item->head = item->head << 8 | (at < item->size ? (uint8_t)item->data[at] : 0);
+    return dyn_array_sort(items, count, sizeof *items, compare_texts);
+}
+
+StringTable *texts_packed(const StringTable *texts, const bool *wanted, bool sorted,
+                          uint32_t *new_codes) {
+    SortedText *order = mem_alloc(texts->count * sizeof *order);
     size_t count = 0, bytes = 0;
-    for (size_t code = 0; order && code < texts->count; code++) {
+    for (uint32_t code = 0; order && code < texts->count; code++) {
         if (wanted && !wanted[code])
             continue;
-        order[count] = texts_at(texts, code);
-        bytes += order[count++].size;
+        const Text text = texts_at(texts, code);
+        order[count++] = (SortedText){.data = text.data, .size = (uint32_t)text.size, .code = code};
+        bytes += text.size;
     }
-    bool ready = order && (!sorted || dyn_array_sort(order, count, sizeof *order, compare_texts));
+    bool ready = order && (!sorted || sort_texts(order, count));
     StringTable *packed = ready ? texts_create(count, bytes) : NULL;
-    for (size_t i = 0; packed && i < count; i++)
-        texts_add(packed, order[i]);
+    for (uint32_t i = 0; packed && i < count; i++) {
+        append(packed, (Text){order[i].data, order[i].size});
+        if (new_codes)
+            new_codes[order[i].code] = i;
+    }
+    if (packed)
+        index_from(packed, 0);
     mem_release(order);
     return packed;
 }
@@ -101,7 +160,7 @@ StringTable *texts_packed(const StringTable *texts, const bool *wanted, bool sor
 // The slot that holds the text, or the empty one where it belongs.
 static uint32_t *slot_for(const StringTable *texts, Text text) {
     uint32_t *slots = slots_of(texts), mask = texts->slot_count - 1;
-    size_t at = hash_bytes(0, text.data, text.size) & mask;
+    size_t at = home_of(texts, text);
     while (slots[at] && !text_equal(texts_at(texts, slots[at] - 1), text))
         at = (at + 1) & mask;
     return &slots[at];
@@ -116,13 +175,8 @@ uint32_t texts_add(StringTable *texts, Text text) {
     if (known != NO_TEXT)
         return (uint32_t)known;
     uint32_t *slot = slot_for(texts, text);
-    if (!*slot) {
-        size_t start = own_bytes(texts);
-        if (text.size)
-            memcpy(bytes_of(texts) + start, text.data, text.size);
-        texts->words[texts->count - texts->overflow.first] = (uint32_t)(start + text.size);
-        *slot = ++texts->count;
-    }
+    if (!*slot)
+        *slot = append(texts, text);
     return *slot - 1;
 }
 

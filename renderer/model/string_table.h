@@ -22,8 +22,9 @@ StringTable *texts_create(size_t count, size_t bytes);
 // The same, but it starts with the texts of `old`, which may be NULL.
 StringTable *texts_extend(const StringTable *old, size_t count, size_t bytes);
 // A copy with no spare room, of those that are `wanted`, or of all if that is NULL. With `sorted`
-// they are in the order of their bytes.
-StringTable *texts_packed(const StringTable *texts, const bool *wanted, bool sorted);
+// they are in the order of their bytes. `new_codes`, which may be NULL, gets each one's by its old.
+StringTable *texts_packed(const StringTable *texts, const bool *wanted, bool sorted,
+                          uint32_t *new_codes);
 // The text's code. It is added if it is new, so there must be room.
 uint32_t texts_add(StringTable *texts, Text text);
 

@@ -76,16 +76,10 @@ static StringTable *gather_texts(const Values *values, uint32_t *map) {
 // The same, in a block that is no larger than they need.
 static const StringTable *distinct_texts(const Values *values, bool sorted, uint32_t *map) {
     StringTable *found = gather_texts(values, map);
-    const StringTable *texts = found ? texts_packed(found, NULL, sorted) : NULL;
-    uint32_t *codes = texts && sorted ? mem_alloc(found->count * sizeof *codes) : NULL;
-    for (size_t code = 0; codes && code < found->count; code++)
-        codes[code] = (uint32_t)texts_find(texts, texts_at(found, code));
-    for (size_t i = 0; codes && i < values->count; i++)
+    uint32_t *codes = found ? mem_alloc(found->count * sizeof *codes) : NULL;
+    const StringTable *texts = codes ? texts_packed(found, NULL, sorted, codes) : NULL;
+    for (size_t i = 0; texts && sorted && i < values->count; i++)
         map[i] = codes[map[i]];
-    if (sorted && !codes) {
-        mem_release(texts);
-        texts = NULL;
-    }
     mem_release(codes);
     mem_release(found);
     return texts;

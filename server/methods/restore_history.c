@@ -313,7 +313,8 @@ static bool set_names(Transaction *txn, const History *history, Column column) {
         error_set(txn->error, ERROR_LIMIT_EXCEEDED,
                   "history.data.%s.names: a column has at most %d distinct texts",
                   text_show(*data_column->name).text, MOST_TEXTS);
-    const StringTable *names = all->count > MOST_TEXTS ? NULL : texts_packed(all, NULL, false);
+    const StringTable *names =
+        all->count > MOST_TEXTS ? NULL : texts_packed(all, NULL, false, NULL);
     bool ok = names && data_order_texts(txn->sprites, column, names);
     mem_release(all);
     mem_release(names);

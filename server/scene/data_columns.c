@@ -82,7 +82,8 @@ static bool replace_texts(Sprites *sprites, Column column, const StringTable *te
 }
 
 bool data_sort_texts(Sprites *sprites, Column column) {
-    return replace_texts(sprites, column, texts_packed(*column_texts(sprites, column), NULL, true));
+    return replace_texts(sprites, column,
+                         texts_packed(*column_texts(sprites, column), NULL, true, NULL));
 }
 
 bool data_order_texts(Sprites *sprites, Column column, const StringTable *texts) {
@@ -100,7 +101,7 @@ static bool drop_unused_texts(Sprites *sprites, Column column) {
     bool *used = mem_zalloc(old->count * sizeof *used);
     for (size_t row = 0; used && row < sprites->count; row++)
         used[(size_t)exact_in_row(sprites, column, row).high] = true;
-    bool ok = used && replace_texts(sprites, column, texts_packed(old, used, false));
+    bool ok = used && replace_texts(sprites, column, texts_packed(old, used, false, NULL));
     mem_release(used);
     return ok;
 }

@@ -6,7 +6,7 @@ set(patterns base/*.c protocol/*.c renderer/font/*.c renderer/model/*.c server/s
 list(TRANSFORM patterns PREPEND ${root}/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 list(FILTER sources EXCLUDE REGEX
-     "/(async_writer|log|thread_pool|simd|texture|value_mipmaps|alpha_test_mipmaps|collision_bvh|colliders|spatial_query|culled_snapshot|get|python_exports)\\.c$")
+     "/(async_writer|log|thread_pool|simd|texture|alpha_test_mipmaps|collision_bvh|colliders|spatial_query|culled_snapshot|get|python_exports)\\.c$")
 file(GLOB kinds CONFIGURE_DEPENDS ${root}/renderer/primitives/*/kind.c) # for their bounds
 set(others base/platform/huge_pages.c server/methods/texture.c renderer/frame/camera.c
            renderer/image/exif_orientation.c renderer/image/image.c renderer/primitives/kinds.c
