@@ -76,7 +76,7 @@ static void add_to_tiles(Binner *binner, size_t i, bool lit) {
     const int left = setups->left[i], top = setups->top[i], right = setups->right[i],
               bottom = setups->bottom[i];
     const void *footprint = keep_footprint(binner, i);
-    bool vast = binner->kernels->band && right - left >= TILE / 2 && bottom - top >= TILE / 2;
+    bool vast = right - left >= TILE / 2 && bottom - top >= TILE / 2;
     Band band = vast ? binner->kernels->band(binner->span->item, footprint) : (Band){0};
     for (int row = top >> TILE_SHIFT; row <= bottom >> TILE_SHIFT; row++)
         for (int column = left >> TILE_SHIFT; column <= right >> TILE_SHIFT; column++) {

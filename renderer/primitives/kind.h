@@ -77,14 +77,16 @@ typedef struct Kernels {
                               const CoarseDepth *coarse);
     size_t (*words)(const Item *item); // in each footprint
     RasterFunction (*raster_function)(const Item *item);
-    Band (*band)(const Item *item, const void *footprint); // or NULL
+    Band (*band)(const Item *item, const void *footprint);
     PickSample (*pick_sample)(const Item *item, const void *footprint, int x, int y);
 } Kernels;
 
 struct Kind {
     const char *name;
-    // Whether it draws this part of an object. The first in the table that does is used.
-    bool (*draws)(const AnimatedObject *now, Part part, bool perspective);
+    unsigned parts; // a bit for each Part that it can draw
+    // Or NULL for all. Whether it draws those of this object. The first in the table that does is
+    // used.
+    bool (*draws)(const AnimatedObject *now, bool perspective);
     // Of the primitives that belong to a block of rows.
     Reach (*reach)(const AnimatedObject *now, Part part, size_t block);
     // How many primitives the part has, and the row that one belongs to at a pixel. Both are NULL

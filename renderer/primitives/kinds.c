@@ -1,34 +1,23 @@
 // The table of kinds. The quad draws whatever rows the others leave, so it comes last.
 #include "renderer/primitives/kind.h"
 
-// clang-format off
-#define KINDS(X) \
-    X(FACES) \
-    X(MESH) \
-    X(GLYPH) \
-    X(JOIN) \
-    X(SEGMENT) \
-    X(ELLIPSOID) \
-    X(QUAD)
-// clang-format on
+extern const Kind KIND_FACES, KIND_MESH, KIND_GLYPH, KIND_JOIN, KIND_SEGMENT, KIND_ELLIPSOID,
+    KIND_QUAD;
 
-#define DECLARE(name) extern const Kind KIND_##name;
-#define LIST(name) &KIND_##name,
-KINDS(DECLARE)
-
-static const Kind *const TABLE[] = {KINDS(LIST) NULL};
+static const Kind *const KINDS[] = {&KIND_FACES,   &KIND_MESH,      &KIND_GLYPH, &KIND_JOIN,
+                                    &KIND_SEGMENT, &KIND_ELLIPSOID, &KIND_QUAD};
 
 const Kind *kind_at(int index) {
-    return (size_t)index < COUNT_OF(TABLE) ? TABLE[index] : NULL;
+    return (size_t)index < COUNT_OF(KINDS) ? KINDS[index] : NULL;
 }
 
 const Kind *kind_for(const AnimatedObject *now, Part part, bool perspective) {
     if (!sprites_have_part(now->sprites, part))
         return NULL;
-    const Kind *const *kind = TABLE;
-    while (*kind && !(*kind)->draws(now, part, perspective))
-        kind++;
-    return *kind;
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+        if (KINDS[i]->parts >> part & 1 && (!KINDS[i]->draws || KINDS[i]->draws(now, perspective)))
+            return KINDS[i];
+    return NULL;
 }
 
 bool kinds_prepare(const Plan *plan) {

@@ -6,9 +6,6 @@ typedef struct Extent {
     double radius, pixels;
 } Extent;
 
-static const Extent NOTHING = {
-    .box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}};
-
 // `places` holds the block's rows.
 static void extent_add(Extent *extent, const AnimatedObject *now, const Kind *kind, Part part,
                        size_t block, Box places) {
@@ -30,22 +27,30 @@ static void extent_add(Extent *extent, const AnimatedObject *now, const Kind *ki
     extent->pixels = fmax(extent->pixels, reach.pixels);
 }
 
-static Bounds extent_bounds(const Extent *extent, const AnimatedObject *now) {
-    Box box = animated_box_to_world(now, &extent->box);
-    box_pad(&box, extent->radius * fabs(now->scale));
-    return (Bounds){box, extent->pixels};
-}
-
 Bounds part_bounds(const AnimatedObject *now, const Kind *kind, Part part, size_t first, size_t end,
                    Box *places) {
-    Extent extent = NOTHING;
+    Extent extent = {.box = BOX_EMPTY};
     *places = BOX_EMPTY;
     for (size_t block = first; block < end; block++) {
         Box box = block_box(now, block, now->time);
         box_join(places, &box);
         extent_add(&extent, now, kind, part, block, box);
     }
-    return extent_bounds(&extent, now);
+    Box box = animated_box_to_world(now, &extent.box);
+    box_pad(&box, extent.radius * fabs(now->scale));
+    return (Bounds){box, extent.pixels};
+}
+
+Range span_depths(const Span *span) {
+    const AnimatedObject *now = &span->item->now;
+    Box box = block_box(now, span->first / BLOCK_ROWS, now->time);
+    Range depths = {span->offset[2], span->offset[2]};
+    for (int i = 0; i < 3; i++) {
+        double low = (box.min[i] - span->pivot[i]) * span->item->matrix[2][i];
+        double high = (box.max[i] - span->pivot[i]) * span->item->matrix[2][i];
+        depths = (Range){depths.min + MIN(low, high), depths.max + MAX(low, high)};
+    }
+    return depths;
 }
 
 static Box live_rows_box(const AnimatedObject *now, size_t block) {
@@ -86,7 +91,7 @@ static Extent object_extent(const AnimatedObject *now, double until, bool by_row
     const Kind *kinds[PART_COUNT];
     for (Part part = 0; part < PART_COUNT; part++)
         kinds[part] = kind_for(now, part, false);
-    Extent extent = NOTHING;
+    Extent extent = {.box = BOX_EMPTY};
     // A column's stats hold its sizes for all time, so it is hidden where those of now are wanted.
     const bool resizes = by_rows && rows_tween(now->sprites, TWEEN_ROW_SIZE);
     Sprites unsized;
@@ -108,22 +113,20 @@ static Extent object_extent(const AnimatedObject *now, double until, bool by_row
     return extent;
 }
 
-static Extent exact_extent(const AnimatedObject *now) {
+Bounds animated_unpadded_bounds(const AnimatedObject *now, double *padding) {
     const Sprites *sprites = now->sprites;
     bool changing =
         sprites_move(sprites) || sprites_expire(sprites) || rows_tween(sprites, TWEEN_ROW_SIZE);
-    return object_extent(now, now->time, changing);
+    const Extent extent = object_extent(now, now->time, changing);
+    *padding = extent.radius * fabs(now->scale);
+    return (Bounds){animated_box_to_world(now, &extent.box), extent.pixels};
 }
 
 Bounds animated_exact_bounds(const AnimatedObject *now) {
-    const Extent extent = exact_extent(now);
-    return extent_bounds(&extent, now);
-}
-
-Bounds animated_unpadded_bounds(const AnimatedObject *now, double *padding) {
-    const Extent extent = exact_extent(now);
-    *padding = extent.radius * fabs(now->scale);
-    return (Bounds){animated_box_to_world(now, &extent.box), extent.pixels};
+    double padding;
+    Bounds bounds = animated_unpadded_bounds(now, &padding);
+    box_pad(&bounds.box, padding);
+    return bounds;
 }
 
 // Gives `now` the largest size that its tween ever has.

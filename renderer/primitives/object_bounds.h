@@ -7,6 +7,8 @@
 // instant. `places` is where those rows are, in object space.
 Bounds part_bounds(const AnimatedObject *now, const Kind *kind, Part part, size_t first, size_t end,
                    Box *places);
+// For a span of rows: the depths in view space that their positions lie between.
+Range span_depths(const Span *span);
 
 // Holds the object's primitives and hit spheres from `time` to `until`, periodic images aside.
 // Unless it `expires`, it holds at any later time too.

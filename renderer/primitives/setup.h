@@ -33,6 +33,12 @@ SIMD_INLINE Float3 float3_load(const Vectors *vectors, size_t i) {
                      floats_load(vectors->z + i));
 }
 
+SIMD_INLINE void float3_store(Vectors *vectors, size_t i, Float3 value) {
+    floats_store(vectors->x + i, value.x);
+    floats_store(vectors->y + i, value.y);
+    floats_store(vectors->z + i, value.z);
+}
+
 SIMD_INLINE Float3 pose_position(const Pose *pose, size_t i) {
     return float3_of(floats_load(pose->x + i), floats_load(pose->y + i), floats_load(pose->z + i));
 }

@@ -98,10 +98,6 @@ SIMD_INLINE void tile_own(Tile *tile, int cell, Ints mask) {
     plane_put(tile->owner, cell, mask, ints_of(tile->order));
 }
 
-SIMD_INLINE void tile_cover(Tile *tile, int cell, Ints mask, Ints key, Ints color) {
-    tile_put(tile, cell, mask, key, color | (int32_t)COLOR_ALPHA);
-}
-
 // From 8 bits a channel to 16.
 SIMD_INLINE Colors colors_widen(Colors colors) {
     return (Colors){colors.red_blue * 257, colors.green_alpha * 257};
@@ -142,7 +138,8 @@ SIMD_INLINE void tile_put_alpha(Tile *tile, AlphaStep step, int cell, Ints mask,
                                 Ints key, Colors colors) {
     if (step == ALPHA_SPLIT) {
         // What follows at the same depth is older, so a lesser key shuts that out too.
-        tile_cover(tile, cell, mask & solid, key - 1, colors_join(colors_narrow(colors)));
+        tile_put(tile, cell, mask & solid, key - 1,
+                 colors_join(colors_narrow(colors)) | (int32_t)COLOR_ALPHA);
         mask &= ~solid;
     } else if (step != ALPHA_BLEND) {
         ints_store_where(tile->depth + cell, mask & solid, key);

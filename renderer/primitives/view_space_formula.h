@@ -4,12 +4,20 @@
 #include "base/formula.h"
 #include "renderer/frame/screen_formula.h"
 
+FORMULA Floats saturate(Floats value) {
+    return floats_min(floats_max(value, ZEROS), ONES);
+}
+
 FORMULA Floats float3_dot(Float3 a, Float3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
 FORMULA Float3 float3_scale(Float3 a, Floats factor) {
     return float3_of(a.x * factor, a.y * factor, a.z * factor);
+}
+
+FORMULA Float3 float3_product(Float3 a, Float3 b) {
+    return float3_of(a.x * b.x, a.y * b.y, a.z * b.z);
 }
 
 // a + b * factor

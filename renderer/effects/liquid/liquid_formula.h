@@ -39,10 +39,6 @@ STRUCT(LiquidSample) {
     Ints color; // with a radius_code() in place of its alpha
 };
 
-FORMULA Floats unit_clamp(Floats value) {
-    return floats_min(floats_max(value, ZEROS), ONES);
-}
-
 FORMULA Floats fourth_power(Floats value) {
     return (value * value) * (value * value);
 }
@@ -135,7 +131,7 @@ FORMULA Floats liquid_lift(LiquidSample own, LiquidScale scale, LiquidSample tap
 // How much of a step applies. `radii` is its stride. It fades in over the ratio of two strides, so
 // that the smoothing grows evenly with the radius.
 FORMULA Floats step_share(Floats radii, float longest) {
-    return unit_clamp((1.0F - radii * (1.0F / longest)) * 3.4F);
+    return saturate((1.0F - radii * (1.0F / longest)) * 3.4F);
 }
 
 // `radii` is the stride.
@@ -143,9 +139,9 @@ FORMULA Floats liquid_smooth_depth(LiquidSample own, LiquidScale scale,
                                    LiquidSample taps[RING_TAPS], Floats radii) {
     Floats range = scale.radius * (2.6F + 0.5F * radii), per_range = 1.0F / range;
     // Taps out of range in front are left out. At an outline the surface bends as one ball does.
-    Floats rim = 0.5F * scale.radius * floats_min(radii * radii, ONES) * unit_clamp(2.0F - radii);
+    Floats rim = 0.5F * scale.radius * floats_min(radii * radii, ONES) * saturate(2.0F - radii);
     // That takes a whole drop back, so the strides that span one bring it forward first.
-    Floats advance = -0.55F * scale.radius * unit_clamp(radii - 1.0F), pull = ZEROS;
+    Floats advance = -0.55F * scale.radius * saturate(radii - 1.0F), pull = ZEROS;
     for (int i = 0; i < RING_PAIRS; i++) {
         Floats bend = pair_middle(taps, i) - own.depth;
         Mask spanned = floats_min(taps[i].depth, taps[i + RING_PAIRS].depth) > own.depth + range;

@@ -53,10 +53,6 @@ FORMULA Floats vec3_dot(const vec3 a, Float3 b) {
     return a[0] * b.x + a[1] * b.y + a[2] * b.z;
 }
 
-FORMULA Floats saturate(Floats value) {
-    return floats_min(floats_max(value, ZEROS), ONES);
-}
-
 FORMULA Float3 shadow_turn(ShadowMap map, Float3 way) {
     return float3_of(vec3_dot(map.across, way), vec3_dot(map.down, way), vec3_dot(map.away, way));
 }

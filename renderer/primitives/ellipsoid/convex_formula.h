@@ -45,10 +45,6 @@ FORMULA Float3 hull_shares(Convex solid, int shape) {
                      shape == SHAPE_ELLIPSOID ? ONES : ZEROS);
 }
 
-FORMULA Float3 float3_product(Float3 a, Float3 b) {
-    return float3_of(a.x * b.x, a.y * b.y, a.z * b.z);
-}
-
 // How far it reaches from its centre along the view.
 FORMULA Floats hull_depth(Convex solid, Float3 shares) {
     Float3 own = float3_product(float3_of(solid.a.z, solid.b.z, solid.c.z), shares);

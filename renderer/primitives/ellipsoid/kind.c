@@ -6,9 +6,9 @@
 
 extern const Kernels KERNEL_VERSIONS(ELLIPSOID_KERNELS);
 
-static bool draws(const AnimatedObject *now, Part part, bool perspective) {
+static bool draws(const AnimatedObject *now, bool perspective) {
     const Style *style = &now->sprites->style;
-    if (part != PART_ROWS || !animated_shows_shape(now))
+    if (!animated_shows_shape(now))
         return false;
     return shape_has_axes(style->shape) || style->shape == SHAPE_LIQUID ||
            (style->shape == SHAPE_SPHERE && perspective && !now->size_px && animated_is_ball(now));
@@ -32,5 +32,8 @@ static const Kernels *kernels(void) {
     return KERNEL_CHOSEN(&ELLIPSOID_KERNELS);
 }
 
-const Kind KIND_ELLIPSOID = {
-    .name = "ellipsoid", .draws = draws, .reach = reach, .kernels = kernels};
+const Kind KIND_ELLIPSOID = {.name = "ellipsoid",
+                             .parts = 1 << PART_ROWS,
+                             .draws = draws,
+                             .reach = reach,
+                             .kernels = kernels};

@@ -2,8 +2,6 @@
 #include "renderer/primitives/glyph/glyph_formula.h"
 #include "renderer/primitives/glyph/text_projection.h"
 
-extern const Kernels KERNEL(QUAD_KERNELS);
-
 // One glyph on its way to a tile.
 typedef struct GlyphSampler {
     Quad quad;
@@ -120,16 +118,8 @@ static RasterFunction raster_function(const Item *item) {
 static void setup(PrimitiveSetup *setups, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
     int32_t *codes = setups->words[frame_word(item->tilted)];
-    KERNEL(QUAD_KERNELS).setup(setups, span, first, count);
+    KERNEL(quad_setup)(setups, span, first, count);
     animated_text_codes(&item->now, span->first + first, count, (uint32_t *)codes);
-}
-
-static size_t words(const Item *item) {
-    return KERNEL(QUAD_KERNELS).words(item);
-}
-
-static Band band(const Item *item, const void *footprint) {
-    return KERNEL(QUAD_KERNELS).band(item, footprint);
 }
 
 // The whole rectangle counts, or a pointer would fall between the strokes.
@@ -139,7 +129,7 @@ static PickSample pick_sample(const Item *item, const void *footprint, int x, in
 }
 
 const Kernels KERNEL(GLYPH_KERNELS) = {.setup = setup,
-                                       .words = words,
+                                       .words = quad_words,
                                        .raster_function = raster_function,
-                                       .band = band,
+                                       .band = quad_footprint_band,
                                        .pick_sample = pick_sample};

@@ -4,9 +4,9 @@
 extern const Kind KIND_QUAD;
 extern const Kernels KERNEL_VERSIONS(GLYPH_KERNELS);
 
-static bool draws(const AnimatedObject *now, Part part, bool perspective) {
+static bool draws(const AnimatedObject *now, bool perspective) {
     (void)perspective;
-    return part == PART_ROWS && now->sprites->derived.text_layout;
+    return now->sprites->derived.text_layout;
 }
 
 static Reach reach(const AnimatedObject *now, Part part, size_t block) {
@@ -17,4 +17,5 @@ static const Kernels *kernels(void) {
     return KERNEL_CHOSEN(&GLYPH_KERNELS);
 }
 
-const Kind KIND_GLYPH = {.name = "glyph", .draws = draws, .reach = reach, .kernels = kernels};
+const Kind KIND_GLYPH = {
+    .name = "glyph", .parts = 1 << PART_ROWS, .draws = draws, .reach = reach, .kernels = kernels};

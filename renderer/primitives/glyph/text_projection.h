@@ -7,25 +7,21 @@
 
 #include <cglm/mat3.h>
 
-// Takes (x, y) to (rows[0].p, rows[1].p) / rows[2].p, where p = (x, y, 1).
-typedef struct Homography {
-    mat3 rows;
-} Homography;
-
+// Each map takes (x, y) to (map[0].p, map[1].p) / map[2].p, where p = (x, y, 1).
 typedef struct TextProjection {
-    float x, y;                      // the pixel that both maps count from
-    Homography to_caption, to_pixel; // their divisors are above 0 in front of the eye
+    float x, y;                // the pixel that both maps count from
+    mat3 to_caption, to_pixel; // their divisors are above 0 in front of the eye
 } TextProjection;
 
 SIMD_INLINE TextProjection project_text(const Quad *quad, TextBlock caption) {
     TextProjection mapping = {.x = quad->x, .y = quad->y};
     for (int i = 0; i < 3; i++) {
         float w = quad->map.w[i];
-        mapping.to_caption.rows[0][i] = (quad->map.u[i] + w) * (caption.width / 2);
-        mapping.to_caption.rows[1][i] = (quad->map.v[i] + w) * (caption.height / 2);
-        mapping.to_caption.rows[2][i] = w;
+        mapping.to_caption[0][i] = (quad->map.u[i] + w) * (caption.width / 2);
+        mapping.to_caption[1][i] = (quad->map.v[i] + w) * (caption.height / 2);
+        mapping.to_caption[2][i] = w;
     }
-    glm_mat3_inv(mapping.to_caption.rows, mapping.to_pixel.rows);
+    glm_mat3_inv(mapping.to_caption, mapping.to_pixel);
     return mapping;
 }
 
@@ -35,11 +31,11 @@ static inline float row_at(const float row[3], float x, float y) {
 
 // The square of how many lines a pixel spans, at a point of the caption.
 static inline float text_coarseness(const TextProjection *mapping, float x, float y) {
-    const Homography *map = &mapping->to_caption;
-    float divisor = row_at(mapping->to_pixel.rows[2], x, y), sum = 0;
+    const vec3 *map = mapping->to_caption;
+    float divisor = row_at(mapping->to_pixel[2], x, y), sum = 0;
     for (int i = 0; i < 2; i++) {
-        float across = map->rows[0][i] - x * map->rows[2][i];
-        float down = map->rows[1][i] - y * map->rows[2][i];
+        float across = map[0][i] - x * map[2][i];
+        float down = map[1][i] - y * map[2][i];
         sum += across * across + down * down;
     }
     return sum / 2 * divisor * divisor;
@@ -47,14 +43,14 @@ static inline float text_coarseness(const TextProjection *mapping, float x, floa
 
 // The pixels that a rectangle of the caption may hold, as numbers that need not be whole.
 static inline FloatRect text_pixels(const TextProjection *mapping, FloatRect box, bool tilted) {
-    const Homography *map = &mapping->to_pixel;
+    const vec3 *map = mapping->to_pixel;
     FloatRect pixels = {INFINITY, INFINITY, -INFINITY, -INFINITY};
     int behind = 0;
     for (int i = 0; i < 4; i++) {
         float x = i & 1 ? box.right : box.left, y = i & 2 ? box.bottom : box.top;
-        float divisor = tilted ? row_at(map->rows[2], x, y) : 1;
-        float across = row_at(map->rows[0], x, y) / divisor + mapping->x;
-        float down = row_at(map->rows[1], x, y) / divisor + mapping->y;
+        float divisor = tilted ? row_at(map[2], x, y) : 1;
+        float across = row_at(map[0], x, y) / divisor + mapping->x;
+        float down = row_at(map[1], x, y) / divisor + mapping->y;
         pixels = rect_union(pixels, (FloatRect){across, down, across, down});
         behind += !(divisor > 0);
     }

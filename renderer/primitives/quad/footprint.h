@@ -36,6 +36,10 @@ static inline bool item_is_plain(const Item *item) {
            style->anchor[1] == 0.5 && !item_rotates(item);
 }
 
+static inline size_t quad_words(const Item *item) {
+    return item->tilted ? WORDS(Tilted) : item_is_plain(item) ? WORD(Flat, cosine) : WORDS(Flat);
+}
+
 void KERNEL(quad_setup)(PrimitiveSetup *setups, const Span *span, size_t first, size_t count);
 size_t KERNEL(quad_setup_uncovered)(PrimitiveSetup *setups, const Span *span, size_t first,
                                     size_t count, const CoarseDepth *coarse);

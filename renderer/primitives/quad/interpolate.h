@@ -97,3 +97,8 @@ SIMD_INLINE Band quad_band(const Quad *quad, const void *footprint) {
         return band_of(flat_quad_band(quad->map, quad->x, quad->y));
     return quad->placement == QUAD_TILTED ? ((const Tilted *)footprint)->band : (Band){0};
 }
+
+static inline Band quad_footprint_band(const Item *item, const void *footprint) {
+    Quad quad = quad_of(item, footprint, item_placement(item), SHADING_FLAT);
+    return quad_band(&quad, footprint);
+}

@@ -101,15 +101,6 @@ static RasterFunction raster_function(const Item *item) {
     return (own ? own : item->tilted ? TILTED : TURNED)[item->blend];
 }
 
-static size_t words(const Item *item) {
-    return item->tilted ? WORDS(Tilted) : item_is_plain(item) ? WORD(Flat, cosine) : WORDS(Flat);
-}
-
-static Band band(const Item *item, const void *footprint) {
-    Quad quad = quad_of(item, footprint, item_placement(item), SHADING_FLAT);
-    return quad_band(&quad, footprint);
-}
-
 static PickSample pick_sample(const Item *item, const void *footprint, int x, int y) {
     ValueSprite sprite;
     if (texture_has_values(item->now.texture))
@@ -120,7 +111,7 @@ static PickSample pick_sample(const Item *item, const void *footprint, int x, in
 
 const Kernels KERNEL(QUAD_KERNELS) = {.setup = KERNEL(quad_setup),
                                       .setup_uncovered = KERNEL(quad_setup_uncovered),
-                                      .words = words,
+                                      .words = quad_words,
                                       .raster_function = raster_function,
-                                      .band = band,
+                                      .band = quad_footprint_band,
                                       .pick_sample = pick_sample};

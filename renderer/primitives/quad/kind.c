@@ -3,11 +3,6 @@
 
 extern const Kernels KERNEL_VERSIONS(QUAD_KERNELS);
 
-static bool draws(const AnimatedObject *now, Part part, bool perspective) {
-    (void)now, (void)perspective;
-    return part == PART_ROWS;
-}
-
 static Reach reach(const AnimatedObject *now, Part part, size_t block) {
     (void)part;
     const Style *style = &now->sprites->style;
@@ -31,4 +26,5 @@ static const Kernels *kernels(void) {
     return KERNEL_CHOSEN(&QUAD_KERNELS);
 }
 
-const Kind KIND_QUAD = {.name = "quad", .draws = draws, .reach = reach, .kernels = kernels};
+const Kind KIND_QUAD = {
+    .name = "quad", .parts = 1 << PART_ROWS, .reach = reach, .kernels = kernels};

@@ -91,7 +91,7 @@ static void read_widths(Ends *ends, const Item *item, size_t first, size_t count
 static void find_links(Ends *ends, const Span *span, size_t first, size_t count) {
     const Item *item = span->item;
     const Elements *elements = &item->now.sprites->links.elements;
-    const uint32_t least = item->blend == BLEND_OPAQUE ? 128 : 1;
+    const uint32_t least = (uint32_t)least_alpha(item->blend == BLEND_OPAQUE);
     join_rows(ends, span, first, count);
     if (elements->values)
         color_by_values(ends, item, first, count);
@@ -119,23 +119,13 @@ static float *vectors_axis(Vectors *vectors, int axis) {
     return axis == 0 ? vectors->x : axis == 1 ? vectors->y : vectors->z;
 }
 
-static void float3_store(Vectors *vectors, size_t i, Float3 value) {
-    floats_store(vectors->x + i, value.x);
-    floats_store(vectors->y + i, value.y);
-    floats_store(vectors->z + i, value.z);
-}
-
-static Float3 spread(const float vector[3]) {
-    return float3_of(floats_of(vector[0]), floats_of(vector[1]), floats_of(vector[2]));
-}
-
 // Moves each link's end to its image that is nearest to the start, and says how far back that is.
 static void move_to_nearest_images(Ends *links, Vectors *shifts, const Item *item, size_t count) {
     const ViewLattice cell = item_lattice(item);
     Lattice lattice;
     for (int i = 0; i < 3; i++) {
-        lattice.basis[i] = spread(cell.basis[i]);
-        lattice.planes[i] = spread(cell.planes[i]);
+        lattice.basis[i] = float3_spread(cell.basis[i]);
+        lattice.planes[i] = float3_spread(cell.planes[i]);
     }
     for (size_t i = 0; i < count; i += SIMD_WIDTH) {
         Float3 end = float3_load(&links->end, i);
@@ -148,7 +138,7 @@ static void move_to_nearest_images(Ends *links, Vectors *shifts, const Item *ite
 
 static void find_periodic_links(Ends *ends, const Span *span, size_t first, size_t count) {
     const size_t link_count = (first + count + 1) / 2 - first / 2;
-    const uint32_t least = span->item->blend == BLEND_OPAQUE ? 128 : 1;
+    const uint32_t least = (uint32_t)least_alpha(span->item->blend == BLEND_OPAQUE);
     Ends links = {0};
     Vectors shifts;
     find_links(&links, span, first / 2, link_count);

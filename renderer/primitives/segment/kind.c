@@ -5,16 +5,11 @@
 
 extern const Kernels KERNEL_VERSIONS(SEGMENT_KERNELS);
 
-static bool draws_rows(const AnimatedObject *now, Part part, bool perspective) {
+static bool draws_rows(const AnimatedObject *now, bool perspective) {
     (void)perspective;
     Shape shape = (Shape)now->sprites->style.shape;
-    return part == PART_ROWS && animated_shows_shape(now) &&
+    return animated_shows_shape(now) &&
            (shape == SHAPE_LINE || shape == SHAPE_ROD || shape == SHAPE_ARROW);
-}
-
-static bool draws_joins(const AnimatedObject *now, Part part, bool perspective) {
-    (void)now, (void)perspective;
-    return part != PART_ROWS;
 }
 
 static Reach reach(const AnimatedObject *now, Part part, size_t block) {
@@ -68,11 +63,14 @@ static const Kernels *kernels(void) {
     return KERNEL_CHOSEN(&SEGMENT_KERNELS);
 }
 
-const Kind KIND_SEGMENT = {
-    .name = "segment", .draws = draws_rows, .reach = reach, .kernels = kernels};
+const Kind KIND_SEGMENT = {.name = "segment",
+                           .parts = 1 << PART_ROWS,
+                           .draws = draws_rows,
+                           .reach = reach,
+                           .kernels = kernels};
 // The same primitive, where its elements are not the rows.
 const Kind KIND_JOIN = {.name = "segment",
-                        .draws = draws_joins,
+                        .parts = 1 << PART_LINKS | 1 << PART_TRAIL,
                         .reach = reach,
                         .count = count,
                         .row = row,

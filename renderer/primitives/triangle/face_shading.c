@@ -56,12 +56,3 @@ FaceShading face_shading(const Span *span) {
         set_planes(&shading, item);
     return shading;
 }
-
-void face_numbers(const FaceShading *shading, const double *values, size_t count, float *numbers) {
-    const Ramp ramp = shading->colors == FACES_LOG ? (Ramp){.factor = ldexp(1, shading->log_shift)}
-                                                   : shading->ramp;
-    for (size_t i = 0; i < count; i++) {
-        const double number = (values[i] - ramp.start) * ramp.factor + ramp.middle;
-        numbers[i] = (float)(number < -1e30 ? -1e30 : number > 1e30 ? 1e30 : number);
-    }
-}

@@ -30,5 +30,3 @@ typedef struct FaceShading {
 
 // For any span of an item of PART_FACES.
 FaceShading face_shading(const Span *span);
-// What is interpolated for each value. It is finite or NaN.
-void face_numbers(const FaceShading *shading, const double *values, size_t count, float *numbers);

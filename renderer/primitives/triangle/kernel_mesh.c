@@ -60,9 +60,7 @@ static void cull_instances(Instances *rows, const Item *item, size_t count,
         Float3 scales = float3_load(&rows->scales, i);
         if (item->now.size_px)
             scales = float3_scale(scales, pixel_scale(proj, center) / zoom);
-        floats_store(rows->scales.x + i, scales.x);
-        floats_store(rows->scales.y + i, scales.y);
-        floats_store(rows->scales.z + i, scales.z);
+        float3_store(&rows->scales, i, scales);
         const Triangle axes = {float3_load(&rows->axes[0], i), float3_load(&rows->axes[1], i),
                                float3_load(&rows->axes[2], i)};
         const Floats radius = float3_greatest(scales) * mesh->radius;

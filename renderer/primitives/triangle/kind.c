@@ -4,11 +4,6 @@
 
 extern const Kernels KERNEL_VERSIONS(TRIANGLE_KERNELS);
 
-static bool draws_faces(const AnimatedObject *now, Part part, bool perspective) {
-    (void)now, (void)perspective;
-    return part == PART_FACES;
-}
-
 static Reach faces_reach(const AnimatedObject *now, Part part, size_t block) {
     (void)part, (void)block;
     return (Reach){.pixels = now->sprites->faces.has_edges ? 1 : 0};
@@ -26,11 +21,6 @@ static size_t faces_row(const Item *item, size_t element, float corner) {
 static NamedRows faces_rows_named(const AnimatedObject *now, Part part, size_t element) {
     (void)part;
     return elements_rows(&now->sprites->faces.elements, element);
-}
-
-static bool draws_mesh(const AnimatedObject *now, Part part, bool perspective) {
-    (void)now, (void)perspective;
-    return part == PART_MESH;
 }
 
 static Reach mesh_reach(const AnimatedObject *now, Part part, size_t block) {
@@ -56,7 +46,7 @@ static const Kernels *kernels(void) {
 }
 
 const Kind KIND_FACES = {.name = "triangle",
-                         .draws = draws_faces,
+                         .parts = 1 << PART_FACES,
                          .reach = faces_reach,
                          .count = faces_count,
                          .row = faces_row,
@@ -64,7 +54,7 @@ const Kind KIND_FACES = {.name = "triangle",
                          .prepare = vertices_prepare,
                          .kernels = kernels};
 const Kind KIND_MESH = {.name = "triangle",
-                        .draws = draws_mesh,
+                        .parts = 1 << PART_MESH,
                         .reach = mesh_reach,
                         .count = mesh_count,
                         .row = mesh_row,

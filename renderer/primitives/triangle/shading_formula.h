@@ -19,8 +19,7 @@ FORMULA Floats log_place(Floats number, Floats factor, Floats offset) {
 
 // The colour at a place from 0 to 1 along a colour map. The Extremes come after its own.
 FORMULA Ints place_index(Floats place, int count) {
-    Floats within = floats_min(floats_max(place, ZEROS), ONES);
-    Ints index = to_ints(within * to_floats(ints_of(count - 1)) + 0.5F);
+    Ints index = to_ints(saturate(place) * to_floats(ints_of(count - 1)) + 0.5F);
     index = choose(place < -1e-5F, ints_of(count + EXTREME_UNDER), index);
     index = choose(place > 1.00001F, ints_of(count + EXTREME_OVER), index);
     return choose(below_infinity(place), index, ints_of(count + EXTREME_BAD));
@@ -40,8 +39,7 @@ STRUCT(Instance) {
 };
 
 FORMULA Float3 instance_point(Instance row, Float3 v) {
-    Float3 scaled = float3_of(v.x * row.scales.x, v.y * row.scales.y, v.z * row.scales.z);
-    return float3_madd(row.center, triangle_mix(row.axes, scaled), ONES);
+    return float3_madd(row.center, triangle_mix(row.axes, float3_product(v, row.scales)), ONES);
 }
 
 // It is not of unit length.

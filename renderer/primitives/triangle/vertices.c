@@ -22,6 +22,17 @@ static void hide_rows(Pose *pose, const Item *item, size_t row, size_t count) {
     }
 }
 
+// What is interpolated for each value. It is finite or NaN.
+static void face_numbers(const FaceShading *shading, const double *values, size_t count,
+                         float *numbers) {
+    const Ramp ramp = shading->colors == FACES_LOG ? (Ramp){.factor = ldexp(1, shading->log_shift)}
+                                                   : shading->ramp;
+    for (size_t i = 0; i < count; i++) {
+        const double number = (values[i] - ramp.start) * ramp.factor + ramp.middle;
+        numbers[i] = (float)(number < -1e30 ? -1e30 : number > 1e30 ? 1e30 : number);
+    }
+}
+
 static void pose_vertices(Vertices *vertices, const Span *span, size_t row, size_t count) {
     Span block = span_of_row(span, row);
     Pose pose;
