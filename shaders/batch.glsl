@@ -1,13 +1,13 @@
 // What every stage of a draw knows. Its main() calls read_batch() first.
+
+// Each texture's levels and then its texels, flipbooks' sequences, colour maps and intervals.
+uniform usamplerBuffer assets;
+// The frame's records, which read_name(address) returns.
+uniform usamplerBuffer table;
+#define TABLE_TEXEL(i) texelFetch(table, address + i)
 #include <records>
 
 uniform uvec4 batch_texels[TEXELS_BatchRecord];
-// Each texture's levels and then its texels, flipbooks' sequences, colour maps and intervals.
-uniform usamplerBuffer assets;
-// The frame's records. READ_name(into, TABLE_TEXEL) reads one at the variable `address`.
-uniform usamplerBuffer table;
-#define TABLE_TEXEL(i) texelFetch(table, address + i)
-
 BatchRecord batch;
 
 #define BATCH_TEXEL(i) batch_texels[i]

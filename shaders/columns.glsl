@@ -7,11 +7,7 @@ uniform uvec4 item_texels[TEXELS_ItemRecord], span_texels[TEXELS_SpanRecord];
 uniform uvec4 block_texels[TEXELS_BlockRecord], timing_texels[TEXELS_TimingRecord];
 
 // The column cache; see PageLayout in renderer/gl/buffer_cache.h. GLSL 3.30 indexes samplers by
-// constants alone, so programs.c lists the pages. This default is for validating a shader offline.
-#ifndef PAGE_COUNT
-#define PAGE_COUNT 2
-#define EACH_PAGE(X) X(0) X(1)
-#endif
+// constants alone, so source_create() lists the pages in EACH_PAGE(X).
 uniform usamplerBuffer pages[PAGE_COUNT];
 uniform int texel_shift, address_shift;
 

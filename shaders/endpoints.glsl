@@ -13,16 +13,6 @@ int row_by_age(JoinsRecord joins, int rank) {
     return joins.queue < 0 ? place : int(column_word(joins.queue, place));
 }
 
-// A strip has no sources.
-ElementsRecord link_sources(JoinsRecord joins, int link) {
-    ElementsRecord chunk = ElementsRecord(0u, 0u, 0u);
-    int address = joins.elements + link / BLOCK_ROWS * TEXELS_ElementsRecord;
-    if (joins.elements >= 0) {
-        READ_ElementsRecord(chunk, TABLE_TEXEL)
-    }
-    return chunk;
-}
-
 ivec2 link_rows(JoinsRecord joins, uint corners, int link) {
     if (joins.elements < 0)
         return ivec2(row_by_age(joins, link), row_by_age(joins, link + 1));
@@ -38,8 +28,7 @@ void tint_link(inout Pose pose, uvec4 color) {
 
 // Keeps a periodic link's first or second element, and returns the way to its nearest image.
 vec3 halve_link(inout Pose pose, int address, bool second) {
-    LatticeRecord cell;
-    READ_LatticeRecord(cell, TABLE_TEXEL)
+    LatticeRecord cell = read_LatticeRecord(address);
     vec3 way = far_end.position - pose.position;
     vec3 shift = nearest_translation(Lattice(cell.basis, cell.planes), cell.skewed != 0, way);
     bool crosses = shift != vec3(0);
@@ -60,8 +49,7 @@ vec3 halve_link(inout Pose pose, int address, bool second) {
 vec3 past_position(JoinsRecord joins, int age, int row, inout bool known) {
     int blocks = (joins.row_count + BLOCK_ROWS - 1) / BLOCK_ROWS;
     int address = joins.pasts + (age * blocks + row / BLOCK_ROWS) * TEXELS_PastRecord;
-    PastRecord past;
-    READ_PastRecord(past, TABLE_TEXEL)
+    PastRecord past = read_PastRecord(address);
     known = known && row % BLOCK_ROWS < past.rows;
     return project(read_vector(past.source, known ? row % BLOCK_ROWS : 0, known));
 }
@@ -80,16 +68,15 @@ void follow_trail(inout Pose pose, JoinsRecord joins, int age, int row) {
 Pose pose_element(int element) {
     if (!LINKS)
         return pose_of(element);
-    JoinsRecord joins;
-    int address = item.joins, number = span.first + element;
-    READ_JoinsRecord(joins, TABLE_TEXEL)
+    JoinsRecord joins = read_JoinsRecord(item.joins);
+    int number = span.first + element;
     bool linked = item.part == PART_LINKS, trailed = item.part == PART_TRAIL;
     int age = trailed ? number / joins.row_count : 0;
     bool periodic = linked && joins.lattice >= 0;
     int link = periodic ? number >> 1 : number;
     ElementsRecord sources = ElementsRecord(0u, 0u, 0u);
-    if (linked)
-        sources = link_sources(joins, link);
+    if (linked && joins.elements >= 0) // a strip has none
+        sources = read_ElementsRecord(joins.elements + link / BLOCK_ROWS * TEXELS_ElementsRecord);
     ivec2 rows = linked ? link_rows(joins, sources.corners, link)
                         : ivec2(trailed ? number - age * joins.row_count : element);
     // As a loop, the two ends share one copy of the code.

@@ -76,8 +76,7 @@ Fragment shade_fragment(vec2 pixel) {
     if (!has(setup_flags, FLAG_TINY)) {
         EACH_KIND(SHADE)
     }
-    lighting = Lighting(batch.toward_light, batch.halfway, setup_gloss, 1.0,
-                        fill_light(batch.toward_light.z));
+    lighting = batch_lighting(setup_gloss);
 #if WITH_SHADOWS
     receive_shadows(pixel, material);
 #endif

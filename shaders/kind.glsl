@@ -53,6 +53,11 @@ Projection batch_proj() {
                       batch.supersample, batch.perspective, batch.pixel_scale.xyz, batch.pixel_scale.w);
 }
 
+Lighting batch_lighting(float gloss) {
+    return Lighting(batch.toward_light, batch.halfway, gloss, 1.0,
+                    fill_light(batch.toward_light.z));
+}
+
 float pixels_per_unit(float z) {
     return batch.focal / clip_w(batch_proj(), z);
 }

@@ -1,6 +1,5 @@
 // Lights a liquid's surface, and gives it to the depth test.
 #include "liquid.glsl"
-#include "renderer/primitives/light_formula.h"
 #if WITH_SHADOWS
 #include "shadow_lookup.glsl"
 #endif
@@ -32,8 +31,7 @@ void main() {
         discard;
     vec3 normal = liquid_normal(proj, float(at.x), float(at.y), own, depth_at(at - across),
                                 depth_at(at + across), depth_at(at - down), depth_at(at + down));
-    Lighting lighting = Lighting(batch.toward_light, batch.halfway, gloss, 1.0,
-                                 fill_light(batch.toward_light.z));
+    Lighting lighting = batch_lighting(gloss);
 #if WITH_SHADOWS
     Receiver receiver = receiver_at(proj, float(at.x), float(at.y), own.depth, 0.0, lighting, normal,
                                     LIQUID_LIFT * liquid_scale(proj, own).radius, false);

@@ -36,10 +36,9 @@ bool precedes(uvec2 a, uvec2 b) {
 }
 
 uint extreme_color(uint source, uvec2 value, uint within) {
-    ExtremesRecord extremes;
     bool of_floats = source_storage(source) == STORAGE_SINGLE;
     int address = item.extremes + (of_floats ? TEXELS_ExtremesRecord : 0);
-    READ_ExtremesRecord(extremes, TABLE_TEXEL)
+    ExtremesRecord extremes = read_ExtremesRecord(address);
     uint color = precedes(ordered(value), ordered(extremes.low)) ? extremes.below : within;
     color = precedes(ordered(extremes.high), ordered(value)) ? extremes.above : color;
     return double_is_nan(value) ? extremes.bad : color;
@@ -106,9 +105,7 @@ bool lies_within(TestRecord test, uint source, int row) {
 bool row_passes(int row) {
     bool passes = true;
     for (int i = 0; i < (TESTS ? item.test_count : 0); i++) {
-        TestRecord test;
-        int address = item.tests + i * TEXELS_TestRecord;
-        READ_TestRecord(test, TABLE_TEXEL)
+        TestRecord test = read_TestRecord(item.tests + i * TEXELS_TestRecord);
         uint source = texelFetch(table, block_address + TEXELS_BlockRecord + i).x;
         passes = passes && lies_within(test, source, row) != (test.negated != 0);
     }

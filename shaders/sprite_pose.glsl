@@ -37,9 +37,7 @@ vec3 project(Wide position) {
 bool within_planes(Wide position) {
     bool within = true;
     for (int i = 0; span.planes >> i != 0u; i++) {
-        PlaneRecord plane;
-        int address = item.planes + i * TEXELS_PlaneRecord;
-        READ_PlaneRecord(plane, TABLE_TEXEL)
+        PlaneRecord plane = read_PlaneRecord(item.planes + i * TEXELS_PlaneRecord);
         Wide normal = wide(plane.terms[0], plane.terms[1], plane.terms[2]);
         Wide height = wide_total(wide_scaled(normal, position));
         Wide beyond = wide_difference(height, wide(plane.terms[3]));
@@ -135,13 +133,6 @@ vec2 row_mirror(int row) {
             mirror[i] = read_float(source, row, 0) != 0.0 ? -1.0 : 1.0;
     }
     return mirror;
-}
-
-FacingRecord read_facing() {
-    FacingRecord facing;
-    int address = item.facing;
-    READ_FacingRecord(facing, TABLE_TEXEL)
-    return facing;
 }
 
 vec3 turn_to_view(FacingRecord facing, vec3 own) {

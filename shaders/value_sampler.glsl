@@ -9,8 +9,7 @@ DoubleWords asset_double(int address) {
 
 // A straight colour, by the ValueScale at `address`. The level is as find_level() gives it.
 uvec4 read_values(int address, ivec4 level, float u, float v, uint flags) {
-    ValueScale scale;
-    READ_ValueScaleRecord(scale, TABLE_TEXEL)
+    ValueScale scale = read_ValueScaleRecord(address);
     ValueQuad at = value_quad(level.x, level.y, has(flags, FLAG_NEAREST) && level.w == 0, u, v);
     int upper = level.z + at.word, lower = upper + 2 * (level.x + 1);
     int index = value_color_index(scale, at, asset_double(upper), asset_double(upper + 2),

@@ -2,7 +2,7 @@
 
 layout(local_size_x = GROUP_SIZE) in;
 
-// See gpu_dispatch().
+// See dispatch_compute().
 int group_number() {
     return int(gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x);
 }

@@ -6,6 +6,7 @@
 // need memory in proportion to the picture. The pixels do not depend on where the waves end either.
 #pragma once
 
+#include "renderer/effects/effects.h"
 #include "renderer/frame/radix_sort.h"
 #include "renderer/primitives/k_buffer.h"
 
@@ -180,7 +181,6 @@ void *slice_take(Slice *slice, size_t size);
 void slice_close(Slice *slice);
 void slice_finish(Slice *slice);
 
-typedef void Task(void *context, size_t index);
 // Takes a BinnedFrame, and a slice's number.
 Task KERNEL_VERSIONS(bin_slice);
 // Takes a TileSweep. It draws the tile of its number, and then those that no task has taken.

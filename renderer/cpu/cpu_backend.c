@@ -3,7 +3,6 @@
 #include "base/arena.h"
 #include "renderer/cpu/occlusion_prepass.h"
 #include "renderer/cpu/task_dispatch.h"
-#include "renderer/effects/effects.h"
 #include "renderer/effects/liquid/liquid_steps.h"
 #include "renderer/frame/backend.h"
 
@@ -152,11 +151,6 @@ static bool draw_view(CpuBackend *cpu, const Plan *plan, DrawStats *stats) {
     return ok;
 }
 
-static void release_targets(CpuBackend *cpu) {
-    for (size_t i = 0; i < MAX_VIEWS; i++)
-        image_finish(&cpu->targets[i]);
-}
-
 static bool cpu_submit(Backend *backend, const Plan *plan, RenderJob *job) {
     CpuBackend *cpu = (CpuBackend *)backend;
     bool ok = true;
@@ -164,7 +158,8 @@ static bool cpu_submit(Backend *backend, const Plan *plan, RenderJob *job) {
         ok = draw_view(cpu, plan_for_target(plan, i), &job->stats);
     job->image = cpu->targets[plan->target];
     cpu->targets[plan->target] = (Image){0};
-    release_targets(cpu);
+    for (size_t i = 0; i < MAX_VIEWS; i++)
+        image_finish(&cpu->targets[i]);
     return ok && densities_read(&cpu->densities, plan, &job->image);
 }
 

@@ -2,11 +2,7 @@
 // they then need no records. The picture is the same either way.
 #pragma once
 
-#include "base/thread_pool.h"
 #include "renderer/cpu/bins.h"
 
 // It has no cells if that would not pay, or if memory is short. They are a reference-counted block.
 CoarseDepth occlusion_prepass(const Plan *plan, ThreadPool *pool);
-
-// Until cpu_backend.c names the members of its RowRanges.
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"

@@ -2,7 +2,6 @@
 // drawing is cancelled.
 #pragma once
 
-#include "base/thread_pool.h"
 #include "renderer/cpu/bins.h"
 
 // Bins the first wave of a zeroed BinnedFrame that has a plan, and any coarse depth. It must be

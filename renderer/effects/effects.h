@@ -4,7 +4,9 @@
 
 #include "base/thread_pool.h"
 #include "renderer/frame/plan.h"
-#include "renderer/image/image.h"
+
+// For thread_pool_run(), to declare a kernel's versions with.
+typedef void Task(void *context, size_t index);
 
 // Its right and bottom are just outside it.
 typedef struct TargetRect {
@@ -15,7 +17,7 @@ typedef struct TargetRect {
 typedef struct Target {
     int width, height;
     uint32_t *color;  // premultiplied
-    int32_t *keys;    // the layer's depth keys, KEY_CLEAR where empty; NULL if nothing is opaque
+    int32_t *keys;    // the layer's depth keys, KEY_CLEAR where empty
     TargetRect keyed; // every key outside it is KEY_CLEAR
     // For a density, or NULL: the peeled layers in front of it, which `color` already has.
     const uint32_t *front;
@@ -39,7 +41,7 @@ bool liquid_draw(const Plan *plan, const Pass *pass, Target *balls, Target *targ
 // PASS_DENSITY. It reads the keys, and leaves them as they are.
 bool density_draw(Densities *state, const Plan *plan, const Pass *pass, Target *target,
                   ThreadPool *pool);
-// The one depth at which a PASS_DENSITY lies.
+// The one depth at which a PASS_DENSITY meets its layer's opaque sprites.
 uint32_t density_key(const Plan *plan, const Pass *pass);
 // Sets `image->fields`, at most once after each frame, whether or not that had a density pass.
 bool densities_read(Densities *state, const Plan *plan, Image *image);

@@ -1,6 +1,7 @@
-#include "renderer/gl/compute_raster.h"
-
+// The compute rasteriser, for many small opaque sprites: a visibility buffer of depths and sprite
+// numbers, filled by atomics and then resolved. See shaders/raster.comp.
 #include "renderer/gl/item_records.h"
+#include "renderer/gl/passes.h"
 #include "renderer/gl/programs.h"
 
 enum {

@@ -57,9 +57,9 @@ static void lay_out_levels(Sums *sums) {
 }
 
 static bool use_splat_program(Batcher *batcher, const char *first, const char *second,
-                              const Batch *batch, Features features, const Spreading *spreading) {
+                              const Batch *batch, const Spreading *spreading) {
     GlDevice *device = batcher->device;
-    if (!resources_use(&batcher->resources, device, first, second, batch, features))
+    if (!resources_use(&batcher->resources, device, first, second, batch, batch->features))
         return false;
     if (device->path > PATH_BASIC)
         program_storage(device, "VisibleCount", &batcher->visible_count);
@@ -98,21 +98,6 @@ static void add_into(const GlTexture *image, bool cleared) {
     glBlendFunc(GL_ONE, GL_ONE);
 }
 
-static bool draw_batch(Batcher *batcher, const Sums *sums, const Batch *batch, bool points) {
-    Features features = batch->features | (points ? FEATURE_POINTS : 0);
-    if (!use_splat_program(batcher, "splat.vert", "splat.frag", batch, features,
-                           &sums->field->spreading))
-        return false;
-    set_uniforms(batcher->device, sums);
-    if (!points) {
-        draw_quads(batcher, batch);
-        return true;
-    }
-    glDrawArrays(GL_POINTS, 0, (GLsizei)batch->sprites);
-    batcher->calls++;
-    return true;
-}
-
 static bool reserve_sums(GlDevice *device, GlTexture *image, const Sums *sums) {
     GLenum format = sums->channels == 4 ? GL_RGBA32F : sums->channels == 2 ? GL_RG32F : GL_R32F;
     return gl_texture_reserve(device, image, format, sums->width, sums->height);
@@ -120,7 +105,7 @@ static bool reserve_sums(GlDevice *device, GlTexture *image, const Sums *sums) {
 
 // Adds `part` to `whole`, in so many pixels from a corner.
 static bool add_part(DensitySums *images, GlDevice *device, const float place[4]) {
-    if (!program_use(device, "fullscreen.vert", "density_add.frag", 0))
+    if (!program_use_fullscreen(device, "density_add.frag"))
         return false;
     add_into(&images->whole, false);
     glViewport((GLint)place[0], (GLint)place[1], (GLsizei)place[2], (GLsizei)place[3]);
@@ -129,22 +114,24 @@ static bool add_part(DensitySums *images, GlDevice *device, const float place[4]
     return true;
 }
 
-static bool accumulate(DensitySums *images, Batcher *batcher, const Sums *sums, const Plan *plan,
-                       const Pass *pass) {
+static bool accumulate(DensitySums *images, Batcher *batcher, const Sums *sums) {
     GlDevice *device = batcher->device;
-    for (size_t next = pass->first_span; next < pass->end_span;) {
+    const Field *field = sums->field;
+    const Pass *pass = field->pass;
+    for (size_t next = pass->first_span; next < pass->end_span; next += PART_SPANS) {
         bool first = next == pass->first_span, points = true;
         GlTexture *image = first ? &images->whole : &images->part;
-        Batch batch = {.plan = plan, .first_span = next};
-        for (; next < pass->end_span && batch.span_count < PART_SPANS; next++) {
-            points &= span_is_points(sums->field, &plan->spans.items[next]);
-            batch_extend(&batch, &batcher->resources);
-        }
-        if (drawing_cancelled(&plan->drawing) || !reserve_sums(device, image, sums))
+        Batch batch = batch_of(&batcher->resources, field->plan, next,
+                               MIN(next + PART_SPANS, pass->end_span));
+        for (size_t i = next; i < next + batch.span_count; i++)
+            points &= span_is_points(field, &field->plan->spans.items[i]);
+        batch.features |= points ? FEATURE_POINTS : 0;
+        if (drawing_cancelled(&field->plan->drawing) || !reserve_sums(device, image, sums) ||
+            !use_splat_program(batcher, "splat.vert", "splat.frag", &batch, &field->spreading))
             return false;
+        set_uniforms(device, sums);
         add_into(image, true);
-        if (!draw_batch(batcher, sums, &batch, points))
-            return false;
+        draw_sprites(batcher, &batch, batch.sprites);
         if (!first &&
             !add_part(images, device, (float[]){0, 0, (float)sums->width, (float)sums->height}))
             return false;
@@ -157,7 +144,7 @@ static bool enlarge_levels(DensitySums *images, GlDevice *device, const Sums *su
     for (int level = sums->field->level_count - 1; level > 0; level--) {
         const float *fine = sums->levels[level - 1];
         if (!reserve_sums(device, &images->part, sums) ||
-            !program_use(device, "fullscreen.vert", "density_enlarge.frag", 0))
+            !program_use_fullscreen(device, "density_enlarge.frag"))
             return false;
         bind_framebuffer(&images->part, NULL);
         glViewport((GLint)fine[0], (GLint)fine[1], (GLsizei)fine[2], (GLsizei)fine[3]);
@@ -180,28 +167,27 @@ static bool can_count(const GlDevice *device, const Field *field) {
     return can;
 }
 
-static bool count_points(DensitySums *images, Batcher *batcher, const Field *field,
-                         const Plan *plan, const Pass *pass) {
+static bool count_points(DensitySums *images, Batcher *batcher, const Field *field) {
     GlDevice *device = batcher->device;
+    const Pass *pass = field->pass;
     GlBuffer *buffer = &images->counts;
     const size_t size = (size_t)field->width * (size_t)field->height * sizeof(GLuint);
     if (!buffer_reserve(device, buffer, GL_R32UI, size))
         return false;
     buffer_fill(buffer, size, 0);
-    for (size_t next = pass->first_span; next < pass->end_span; batcher->calls++) {
-        Batch batch = {.plan = plan, .first_span = next};
-        for (; next < pass->end_span && batch.span_count < COUNTED_SPANS; next++)
-            batch_extend(&batch, &batcher->resources);
-        if (drawing_cancelled(&plan->drawing) ||
-            !use_splat_program(batcher, "splat_count.comp", NULL, &batch, batch.features,
-                               &field->spreading))
+    for (size_t next = pass->first_span; next < pass->end_span; next += COUNTED_SPANS) {
+        const Batch batch = batch_of(&batcher->resources, field->plan, next,
+                                     MIN(next + COUNTED_SPANS, pass->end_span));
+        if (drawing_cancelled(&field->plan->drawing) ||
+            !use_splat_program(batcher, "splat_count.comp", NULL, &batch, &field->spreading))
             return false;
-        program_storage(batcher->device, "Counts", buffer);
+        program_storage(device, "Counts", buffer);
         dispatch_compute(batch.span_count);
+        batcher->calls++;
     }
     const Plane *plane = field->planes;
     if (!gl_texture_reserve(device, &images->whole, GL_R32F, plane->width, plane->height) ||
-        !program_use(device, "fullscreen.vert", "density_counts.frag", 0))
+        !program_use_fullscreen(device, "density_counts.frag"))
         return false;
     const double weight = field->item->now.sprites->style.weight;
     images->per_weight = fabs(weight);
@@ -214,17 +200,15 @@ static bool count_points(DensitySums *images, Batcher *batcher, const Field *fie
     return true;
 }
 
-bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, const Field *field, const Plan *plan,
-                       const Pass *pass) {
+bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, const Field *field) {
     images->has_lights =
         sprites_has(field->item->now.sprites, COLUMN_WEIGHT) && !field->categorical;
     if (can_count(batcher->device, field))
-        return count_points(images, batcher, field, plan, pass);
+        return count_points(images, batcher, field);
     Sums sums = {.field = field};
     lay_out_levels(&sums);
     images->per_weight = ldexp(1, -sums.scaling.weight_shift);
     images->per_value = ldexp(1, -sums.scaling.value_shift);
     images->origin = sums.scaling.origin;
-    return accumulate(images, batcher, &sums, plan, pass) &&
-           enlarge_levels(images, batcher->device, &sums);
+    return accumulate(images, batcher, &sums) && enlarge_levels(images, batcher->device, &sums);
 }

@@ -22,5 +22,4 @@ typedef struct DensitySums {
 
 // Leaves the sums of all levels in the first, at the top left of `whole`. False when memory runs
 // out, past the driver's limits, or once cancelled.
-bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, const Field *field, const Plan *plan,
-                       const Pass *pass);
+bool accumulate_on_gpu(DensitySums *images, Batcher *batcher, const Field *field);

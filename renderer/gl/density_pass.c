@@ -1,6 +1,7 @@
-#include "renderer/gl/density_pass.h"
-
+// The GPU adds a field's sprites up, and colours the sums. Only a summary is read back, for an
+// automatic range, unless the drawing asks for the field itself.
 #include "renderer/effects/density/coloring.h"
+#include "renderer/gl/passes.h"
 #include "renderer/gl/programs.h"
 
 enum { SUMMARY_EXTREMES = 2 }; // the summary's columns before its samples
@@ -53,7 +54,7 @@ static float bounded(double number) {
 
 static bool use_stage(GlDevice *device, const char *stage, const DensitySums *sums,
                       const Field *field) {
-    if (!program_use(device, "fullscreen.vert", stage, 0))
+    if (!program_use_fullscreen(device, stage))
         return false;
     program_texture(device, "sums", &sums->whole);
     program_int(device, "mean", field->mean);
@@ -116,8 +117,9 @@ static void map_tier(float mapping[2][4], const Coloring *coloring, double origi
     mapping[1][2] = (float)way;
 }
 
-static bool color(DensityPass *density, Batcher *batcher, const Layer *layer, const Field *field,
+static bool color(DensityPass *density, Batcher *batcher, const Field *field,
                   const Coloring *coloring) {
+    const Layer *layer = field->pass->layer;
     GlDevice *device = batcher->device;
     const size_t size = ((size_t)coloring->color_count + EXTREME_COUNT) * sizeof(uint32_t);
     if (!buffer_reserve(device, &density->colors, GL_RGBA8, size) ||
@@ -137,7 +139,7 @@ static bool color(DensityPass *density, Batcher *batcher, const Layer *layer, co
     program_int(device, "under", coloring->has_extremes ? EXTREME_UNDER : 0);
     program_int(device, "over", coloring->has_extremes ? EXTREME_OVER : 0);
     program_int(device, "supersample", (size_t)field->item->supersample);
-    program_int(device, "key", field_key(field));
+    program_int(device, "key", density_key(field->plan, field->pass));
     program_int(device, "rank_mask", layer->rank_mask);
     peeling_bind(&batcher->peeling, device, layer);
     draw_fullscreen();
@@ -168,19 +170,14 @@ bool density_pass_run(DensityPass *density, Batcher *batcher, RenderTarget *targ
     FieldSummary summary = {0};
     Coloring coloring;
     field_init(&field, plan, pass);
-    bool ok = accumulate_on_gpu(&density->sums, batcher, &field, plan, pass) &&
+    bool ok = accumulate_on_gpu(&density->sums, batcher, &field) &&
               (!field_needs_summary(&field) || summarize(&summary, density, device, &field)) &&
-              coloring_init(&coloring, &field, &density->state, plan, &summary);
+              coloring_init(&coloring, &field, &density->state, &summary);
     if (ok)
         target_begin_pass(target, pass);
-    ok = ok && color(density, batcher, pass->layer, &field, &coloring);
+    ok = ok && color(density, batcher, &field, &coloring);
     if (ok && field_is_wanted(&field))
-        ok =
-            read_field(&density->sums, device, &field) && field_keep(&field, &density->state, plan);
-    field_finish(&field);
+        ok = read_field(&density->sums, device, &field) && field_keep(&field, &density->state);
+    arena_finish(&field.arena);
     return ok;
-}
-
-void density_pass_finish(DensityPass *density) {
-    densities_finish(&density->state);
 }

@@ -48,7 +48,7 @@ void peeling_bind(const DepthPeeling *peeling, GlDevice *device, const Layer *la
 }
 
 bool peeling_composite(const DepthPeeling *peeling, GlDevice *device) {
-    if (!program_use(device, "fullscreen.vert", "peel_composite.frag", 0))
+    if (!program_use_fullscreen(device, "peel_composite.frag"))
         return false;
     peeling_bind(peeling, device, peeling->layer);
     glDisable(GL_DEPTH_TEST);

@@ -58,7 +58,7 @@ typedef struct RadixPass {
 } RadixPass;
 
 static bool run_step(GlDevice *device, const char *file, const RadixPass *step, size_t groups) {
-    if (!program_use(device, file, NULL, 0))
+    if (!program_use(device, (Program){.first = file}))
         return false;
     program_buffer_texture(device, "entries", step->from);
     program_storage(device, "Moved", step->to);
@@ -126,8 +126,8 @@ static bool sort_on_gpu(DepthSort *sort, GlDevice *device, const FrameResources 
         return false;
     program_storage(device, "Entries", &sort->entries);
     dispatch_compute(parts_of(count, GROUP_SIZE));
-    return device->software && !device->eager ? sort_in_place(sort, count)
-                                              : sort_in_shaders(sort, device, count);
+    return acts_as_software(device) ? sort_in_place(sort, count)
+                                    : sort_in_shaders(sort, device, count);
 }
 
 bool depth_sort(DepthSort *sort, GlDevice *device, const FrameResources *resources, Batch *batch) {

@@ -34,9 +34,10 @@ typedef struct GlTexture {
 } GlTexture;
 
 typedef struct Program {
-    const char *first, *second; // its files
+    // Its vertex and fragment stages in shaders/, or a compute stage and NULL. The names must last.
+    const char *first, *second;
     Features features;
-    int page_count; // of the column cache, with FEATURE_PAGES
+    int page_count; // of the column cache, if it reads that
     GLuint name;    // 0 if the driver refuses it
 } Program;
 
@@ -91,3 +92,7 @@ void draw_fullscreen(void);
 // Runs the current compute program, and lets all that follows see what it wrote. A group finds its
 // number with group_number(), and returns at once if that is not below `groups`.
 void dispatch_compute(size_t groups);
+
+static inline bool acts_as_software(const GlDevice *device) {
+    return device->software && !device->eager;
+}

@@ -21,10 +21,6 @@ void batcher_init(Batcher *batcher, GlDevice *device) {
     resources_init(&batcher->resources, device);
 }
 
-void batcher_clear(Batcher *batcher) {
-    resources_clear(&batcher->resources, batcher->device);
-}
-
 static bool make_quads(Batcher *batcher) {
     static const uint16_t CORNERS[QUAD_INDICES] = {0, 1, 2, 2, 1, 3};
     const size_t count = (size_t)INSTANCE_QUADS * QUAD_INDICES;
@@ -58,19 +54,14 @@ bool batcher_begin_view(Batcher *batcher) {
     return true;
 }
 
-static void issue_quads(Batcher *batcher, const Batch *batch, size_t count) {
+void draw_sprites(Batcher *batcher, const Batch *batch, size_t count) {
     size_t size = MAX(batch_instance_size(batch), 1), instances = (count + size - 1) / size;
-    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(MIN(size, count) * QUAD_INDICES),
-                            GL_UNSIGNED_SHORT, NULL, (GLsizei)instances);
+    if (batch->features & FEATURE_POINTS)
+        glDrawArrays(GL_POINTS, 0, (GLsizei)count);
+    else
+        glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)(MIN(size, count) * QUAD_INDICES),
+                                GL_UNSIGNED_SHORT, NULL, (GLsizei)instances);
     batcher->calls++;
-}
-
-void draw_quads(Batcher *batcher, const Batch *batch) {
-    issue_quads(batcher, batch, batch->sprites);
-}
-
-static bool acts_as_software(const GlDevice *device) {
-    return device->software && !device->eager;
 }
 
 // How many sprites the driver is given at a time. Their size is only an upper bound.
@@ -95,12 +86,7 @@ static bool issue(Batcher *batcher, const Batch *batch, size_t from, size_t to) 
         end = first + left / slices;
         program_int(device, "slice_first", first);
         program_int(device, "slice_end", end);
-        if (batch->features & FEATURE_POINTS) {
-            glDrawArrays(GL_POINTS, 0, (GLsizei)(end - first));
-            batcher->calls++;
-        } else {
-            issue_quads(batcher, batch, end - first);
-        }
+        draw_sprites(batcher, batch, end - first);
         if (end < to && acts_as_software(device) && size < LARGEST_SLICE) {
             glFinish();
             batcher->slice_scale *= seconds_now() - start < QUICK_SECONDS ? 4 : 1;
@@ -127,10 +113,6 @@ static Features peel_features(const Pass *pass) {
     return pass->layer->peeled && pass->kind != PASS_OPAQUE ? FEATURE_PEELS : 0;
 }
 
-static const Layer *batch_layer(const Batch *batch) {
-    return &batch->plan->layers.items[batch_item(batch)->layer];
-}
-
 // `sprite_ids` is needed for DRAWN_REST alone.
 static bool use_billboards(Batcher *batcher, const Batch *batch, Drawn drawn,
                            const GlTexture *sprite_ids) {
@@ -140,7 +122,8 @@ static bool use_billboards(Batcher *batcher, const Batch *batch, Drawn drawn,
         return false;
     program_int(device, "drawn", drawn);
     if (batch->features & FEATURE_PEELS)
-        peeling_bind(&batcher->peeling, device, batch_layer(batch));
+        peeling_bind(&batcher->peeling, device,
+                     &batch->plan->layers.items[batch_item(batch)->layer]);
     program_texture(device, "sprite_ids", drawn == DRAWN_REST ? sprite_ids : &(GlTexture){0});
     program_buffer_texture(device, "order", &batcher->sort.entries);
     if (device->path > PATH_BASIC)
@@ -172,10 +155,6 @@ static bool draw_solids(Batcher *batcher, RenderTarget *target, const Batch *bat
         use_billboards(batcher, batch, DRAWN_SOLID, NULL) && issue_by_age(batcher, batch, false);
     target_end_solids(target);
     return ok;
-}
-
-static bool sort_batch(Batcher *batcher, Batch *batch) {
-    return depth_sort(&batcher->sort, batcher->device, &batcher->resources, batch);
 }
 
 static bool draw_in_order(Batcher *batcher, const Batch *batch, Drawn drawn,
@@ -221,7 +200,8 @@ static bool draw_peeled(Batcher *batcher, RenderTarget *target, const Pass *pass
     const bool behind = peeling->count == PEEL_COUNT;
     target_begin_pass(target, pass);
     peeling->stage = PEEL_BEHIND;
-    if (((behind || others) && !sort_batch(batcher, batch)) ||
+    if (((behind || others) &&
+         !depth_sort(&batcher->sort, batcher->device, &batcher->resources, batch)) ||
         (behind && !draw_in_order(batcher, batch, drawn, &target->sprite_ids)) ||
         !peeling_composite(peeling, batcher->device))
         return false;
@@ -232,9 +212,7 @@ static bool draw_peeled(Batcher *batcher, RenderTarget *target, const Pass *pass
 
 // Sorted sprites interleave, so they are all one batch.
 bool draw_sorted(Batcher *batcher, RenderTarget *target, const Plan *plan, const Pass *pass) {
-    Batch batch = {.plan = plan, .first_span = pass->first_span};
-    while (batch.span_count < pass->end_span - pass->first_span)
-        batch_extend(&batch, &batcher->resources);
+    Batch batch = batch_of(&batcher->resources, plan, pass->first_span, pass->end_span);
     batch.features = billboard_features(batcher, &batch) | peel_features(pass);
     batcher->peeling.stage = PEEL_NONE;
     if (pass->solids == SOLIDS_CROSSING) {
@@ -244,7 +222,7 @@ bool draw_sorted(Batcher *batcher, RenderTarget *target, const Plan *plan, const
     }
     if (pass->layer->peeled)
         return draw_peeled(batcher, target, pass, &batch);
-    if (!sort_batch(batcher, &batch))
+    if (!depth_sort(&batcher->sort, batcher->device, &batcher->resources, &batch))
         return false;
     if (pass->solids != SOLIDS_SORTED)
         return draw_in_order(batcher, &batch,

@@ -24,7 +24,6 @@ typedef struct Batcher {
 } Batcher;
 
 void batcher_init(Batcher *batcher, GlDevice *device);
-void batcher_clear(Batcher *batcher);
 
 // These are false when memory runs out, past the driver's limits, or once cancelled.
 
@@ -37,5 +36,6 @@ bool draw_billboards(Batcher *batcher, const Plan *plan, const Pass *pass, size_
                      size_t end);
 // Draws an alpha pass, which the target has begun.
 bool draw_sorted(Batcher *batcher, RenderTarget *target, const Plan *plan, const Pass *pass);
-// Draws a quad for each sprite of a batch, with a program that resources_use() has made current.
-void draw_quads(Batcher *batcher, const Batch *batch);
+// Draws a point or a quad for so many of a batch's sprites, with a program that resources_use() has
+// made current.
+void draw_sprites(Batcher *batcher, const Batch *batch, size_t count);

@@ -1,9 +1,9 @@
 #include "renderer/gl/frame_resources.h"
 
+#include "renderer/effects/shadows/shadow_formula.h"
 #include "renderer/gl/item_records.h"
 #include "renderer/gl/programs.h"
-#include "renderer/gl/shadow_atlas.h"
-#include "renderer/primitives/kind.h"
+#include "renderer/primitives/object_bounds.h"
 
 #include <stdio.h>
 
@@ -30,18 +30,6 @@ static SpanRecord *span_record(const FrameResources *resources, const Plan *plan
     return (SpanRecord *)(resources->uploader.table.items + span * SPAN_TEXELS);
 }
 
-// In view units. Its rows lie no nearer.
-static double nearest_depth(const Span *span) {
-    const Item *item = span->item;
-    Box box = block_box(&item->now, span->first / BLOCK_ROWS, item->now.time);
-    double depth = span->offset[2];
-    for (int i = 0; i < 3; i++) {
-        double rate = item->matrix[2][i];
-        depth += rate * ((rate > 0 ? box.min[i] : box.max[i]) - span->pivot[i]);
-    }
-    return depth;
-}
-
 static double pixel_bound(const Span *span, Features features) {
     const Item *item = span->item;
     const View *view = item->view;
@@ -57,7 +45,7 @@ static double pixel_bound(const Span *span, Features features) {
         // Perspective stretches what has depth at the picture's edge.
         double slope = hypot(view->center[0], view->center[1]) / view->focal;
         double stretch = features & FEATURE_PIXEL_DEPTH ? 1 + slope * slope : 1;
-        double nearest = nearest_depth(span) - extent;
+        double nearest = span_depths(span).min - extent;
         pixels = nearest > 0 ? pixels * stretch / nearest : INFINITY;
     }
     return pixels + 2 * reach.pixels * item->pixel + 1 + item->supersample;
@@ -156,6 +144,48 @@ bool resources_fill(FrameResources *resources, GlDevice *device, const Plan *pla
     return device_check(device);
 }
 
+enum { MAP_VECTORS = 5 };
+_Static_assert(sizeof(ShadowMap) == MAP_VECTORS * sizeof(float[4]) && MAX_VIEWS == 4,
+               "see shadow_lookup.glsl");
+
+bool resources_copy_shadow_maps(FrameResources *resources, GlDevice *device,
+                                const RenderTarget *targets, const Plan *plan) {
+    GlTexture *atlas = &resources->shadow_atlas;
+    if (!plan->target) {
+        gl_texture_release(device, atlas);
+        return true;
+    }
+    int width = 0, height = 0;
+    for (size_t i = 0; i < plan->target; i++) {
+        width = MAX(width, plan->inputs[i].width);
+        height += plan->inputs[i].height;
+    }
+    if (!gl_texture_reserve(device, atlas, GL_R32F, width, height))
+        return false;
+    glActiveTexture(GL_TEXTURE0);
+    glBindTexture(GL_TEXTURE_2D, atlas->name);
+    for (int i = 0, top = 0; i < (int)plan->target; top += plan->inputs[i++].height) {
+        const GlTexture *map = &targets[i].distance;
+        bind_framebuffer(map, NULL);
+        glCopyTexSubImage2D(GL_TEXTURE_2D, 0, 0, top, 0, 0, map->width, map->height);
+    }
+    glBindTexture(GL_TEXTURE_2D, 0);
+    return true;
+}
+
+// Gives the current program what shadow_lookup.glsl reads.
+static void bind_shadow_maps(const GlTexture *atlas, GlDevice *device, const Plan *plan) {
+    ShadowMap maps[MAX_VIEWS - 1] = {0};
+    for (int i = 0, top = 0; i < (int)plan->target; top += plan->inputs[i++].height) {
+        maps[i] = plan->shadow_maps[i];
+        maps[i].first_row = (float)top;
+    }
+    program_texture(device, "shadow_atlas", atlas);
+    program_vectors(device, "shadow_maps", (const float *)maps, COUNT_OF(maps) * MAP_VECTORS);
+    program_int(device, "shadow_map_count", plan->target);
+    program_float(device, "shadow_strength", plan->frame->setting.shadows);
+}
+
 void batch_extend(Batch *batch, const FrameResources *resources) {
     size_t span = batch->first_span + batch->span_count++;
     if (batch->plan->spans.items[span].item != batch_item(batch))
@@ -165,6 +195,13 @@ void batch_extend(Batch *batch, const FrameResources *resources) {
     batch->features |= requirements->features;
     if (!(requirements->pixels <= batch->pixels))
         batch->pixels = requirements->pixels;
+}
+
+Batch batch_of(const FrameResources *resources, const Plan *plan, size_t first, size_t end) {
+    Batch batch = {.plan = plan, .first_span = first};
+    while (batch.span_count < end - first)
+        batch_extend(&batch, resources);
+    return batch;
 }
 
 static void set_batch(const FrameResources *resources, const GlDevice *device, const Batch *batch) {
@@ -208,13 +245,13 @@ bool resources_use(const FrameResources *resources, GlDevice *device, const char
     const Uploader *uploader = &resources->uploader;
     const int page_count = MAX(uploader->columns.layout.page_count, 1);
     features |= cache_paged(&uploader->columns) ? FEATURE_PAGES : 0;
-    if (!program_use_paged(device, first, second, features, page_count))
+    if (!program_use(device, (Program){first, second, features, page_count, 0}))
         return false;
     set_batch(resources, device, batch);
     program_buffer_texture(device, "table", &resources->table);
     program_buffer_texture(device, "assets", &uploader->assets.pages[0]);
     if (features & FEATURE_SHADOWS)
-        shadow_atlas_use(&resources->shadow_atlas, device, batch->plan);
+        bind_shadow_maps(&resources->shadow_atlas, device, batch->plan);
     bind_pages(device, &uploader->columns, page_count);
     const SpanRecord *span = span_record(resources, batch->plan, batch->first_span);
     const ItemRecord *item = (const ItemRecord *)(uploader->table.items + span->item);

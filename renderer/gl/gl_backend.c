@@ -1,16 +1,9 @@
 // The gl back end: runs each view's passes into its render target on the GPU. It owns the process's
 // one GL context, and with it the device, the caches and the budget.
 #include "base/log.h"
-#include "renderer/gl/compute_raster.h"
-#include "renderer/gl/density_pass.h"
-#include "renderer/gl/draw_batches.h"
-#include "renderer/gl/liquid_pass.h"
+#include "renderer/gl/passes.h"
 #include "renderer/gl/readback.h"
-#include "renderer/gl/render_target.h"
-#include "renderer/gl/self_test.h"
-#include "renderer/gl/shadow_atlas.h"
-#include "renderer/gl/speed_test.h"
-#include "renderer/gl/ssao_pass.h"
+#include "renderer/gl/startup_tests.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/surface/gl_context.h"
 #include "renderer/surface/offscreen.h"
@@ -84,7 +77,7 @@ static bool check_errors(GlBackend *gl, bool ok) {
         ok = false;
     gl->backend.failure = gl->device.failure;
     if (gl->backend.failure) {
-        batcher_clear(&gl->batcher);
+        resources_clear(&gl->batcher.resources, &gl->device);
         device_release_all(&gl->device);
         device_check(&gl->device);
     }
@@ -109,8 +102,7 @@ static bool draw(GlBackend *gl, const Plan *plan, DrawStats *stats) {
     ok = ok && batcher_begin(&gl->batcher, plan);
     for (size_t i = 0; ok && i < plan->target; i++)
         ok = draw_view(gl, &plan->inputs[i]);
-    ok = ok &&
-         shadow_atlas_fill(&gl->batcher.resources.shadow_atlas, &gl->device, gl->targets, plan) &&
+    ok = ok && resources_copy_shadow_maps(&gl->batcher.resources, &gl->device, gl->targets, plan) &&
          draw_view(gl, plan);
     if (!check_errors(gl, ok))
         return false;
@@ -127,7 +119,8 @@ static GlBuffer *pack_buffer(GlBackend *gl, const RenderJob *job) {
 }
 
 static void end_readback(GlBackend *gl, RenderJob *job) {
-    readback_drop(job);
+    glDeleteSync(job->fence);
+    job->fence = NULL;
     if (job == gl->first_pack_job)
         gl->first_pack_job = NULL;
 }
@@ -159,14 +152,14 @@ static bool gl_complete(Backend *backend, RenderJob *job) {
 }
 
 static void finish_device(GlBackend *gl) {
-    batcher_clear(&gl->batcher);
+    resources_clear(&gl->batcher.resources, &gl->device);
     device_finish(&gl->device);
 }
 
 static void gl_destroy(Backend *backend) {
     GlBackend *gl = (GlBackend *)backend;
     finish_device(gl);
-    density_pass_finish(&gl->density);
+    densities_finish(&gl->density.state);
     if (gl->shared)
         shared_context_unbind();
     else

@@ -2,8 +2,6 @@
 
 #include "renderer/frame/sprite_pose.h"
 #include "renderer/gl/optional_records.h"
-#include "renderer/gl/text_upload.h"
-#include "renderer/gl/triangle_upload.h"
 #include "renderer/model/color_scale.h"
 #include "renderer/primitives/kind.h"
 #include "renderer/primitives/segment/endpoints.h"
@@ -263,16 +261,20 @@ static void set_facing(ItemBuilder *builder) {
             FLAG_ORIENTED, 0);
 }
 
-static void set_joins(ItemBuilder *builder) {
-    builder->record.joins = upload_joins(builder->uploader, builder->item);
-    builder->features |= FEATURE_LINKS | FEATURE_DOUBLES;
-}
-
-static void set_triangles(ItemBuilder *builder, const Span *span) {
-    if (builder->item->part == PART_MESH)
+// What its elements need beyond their rows' poses.
+static void set_part(ItemBuilder *builder, const Span *span) {
+    const Part part = builder->item->part;
+    ItemRecord *record = &builder->record;
+    // Only what has depth can point anywhere.
+    if (part_follows_rows(part) && builder->features & FEATURE_PIXEL_DEPTH)
         set_facing(builder);
-    builder->record.triangles = upload_triangles(builder->uploader, span, builder->record.colors);
-    builder->features |= builder->item->part == PART_FACES ? FEATURE_LINKS | FEATURE_DOUBLES : 0;
+    if (part == PART_MESH)
+        record->triangles = upload_mesh(builder->uploader, builder->item);
+    else if (part == PART_FACES)
+        record->triangles = upload_faces(builder->uploader, span, record->colors);
+    else if (part != PART_ROWS)
+        record->joins = upload_joins(builder->uploader, builder->item);
+    need_if(builder, !part_follows_rows(part), 0, FEATURE_LINKS | FEATURE_DOUBLES);
 }
 
 UploadedItem upload_item(Uploader *uploader, const Span *span) {
@@ -302,12 +304,7 @@ UploadedItem upload_item(Uploader *uploader, const Span *span) {
         builder.record.text_layout = upload_text_layout(uploader, sprites->derived.text_layout);
     set_filters(&builder);
     set_timing(&builder);
-    if (part_is_triangles(item->part))
-        set_triangles(&builder, span);
-    else if (item->part != PART_ROWS)
-        set_joins(&builder);
-    else if (builder.features & FEATURE_PIXEL_DEPTH) // as only what has depth can point anywhere
-        set_facing(&builder);
+    set_part(&builder, span);
     return (UploadedItem){upload_record(uploader, &builder.record, sizeof builder.record),
                           builder.features};
 }

@@ -1,7 +1,6 @@
-#include "renderer/gl/liquid_pass.h"
-
+// A liquid's surface: its balls, the filters' steps, and then its light.
 #include "renderer/effects/liquid/liquid_steps.h"
-#include "renderer/gl/compute_raster.h"
+#include "renderer/gl/passes.h"
 #include "renderer/gl/programs.h"
 
 static bool reserve(LiquidTextures *textures, GlDevice *device, int width, int height) {
@@ -54,8 +53,8 @@ bool liquid_pass_run(LiquidTextures *textures, Batcher *batcher, RenderTarget *t
                      const Plan *plan, const Pass *pass) {
     GlDevice *device = batcher->device;
     const Plan guarded = liquid_guarded_plan(plan);
-    Batch newest = {.plan = &guarded, .first_span = pass->end_span - 1};
-    batch_extend(&newest, &batcher->resources);
+    const Batch newest =
+        batch_of(&batcher->resources, &guarded, pass->end_span - 1, pass->end_span);
     Pass opaque = *pass;
     opaque.kind = PASS_OPAQUE;
     LiquidSteps steps;

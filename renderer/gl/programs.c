@@ -1,36 +1,24 @@
 #include "renderer/gl/programs.h"
 
 #include "base/log.h"
-#include "renderer/gl/buffer_cache.h"
 #include "renderer/gl/shader_source.h"
 #include "renderer/surface/gl_context.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LOG_SIZE = 240 };
 
-// Defines PAGE_COUNT and EACH_PAGE(X) for columns.glsl, after the line that gives the version.
-static void set_source(GLuint shader, const char *text, int page_count) {
-    char defines[64 + MOST_PAGES * sizeof " X(99)"];
-    int length = sprintf(defines, "#define PAGE_COUNT %d\n#define EACH_PAGE(X)", page_count);
-    for (int i = 0; i < page_count; i++)
-        length += sprintf(defines + length, " X(%d)", i);
-    const GLint version = (GLint)strcspn(text, "\n");
-    glShaderSource(shader, 3, (const GLchar *[]){text, defines, text + version},
-                   (GLint[]){version + 1, length, -1});
-}
-
 // If the driver refuses it, its words are left in `log`. False only when memory runs out.
 static bool attach(const GlDevice *device, GLuint program, GLenum stage, const char *file,
                    const Program *variant, char log[LOG_SIZE]) {
-    const GLchar *text = source_create(file, variant->features, device->path, device->early_depth);
+    const GLchar *text = source_create(file, variant->features, variant->page_count, device->path,
+                                       device->early_depth);
     if (!text)
         return false;
     GLuint shader = glCreateShader(stage);
     GLint compiled = GL_FALSE;
-    set_source(shader, text, variant->page_count);
+    glShaderSource(shader, 1, &text, NULL);
     mem_release(text);
     glCompileShader(shader);
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
@@ -83,13 +71,8 @@ static const Program *find(GlDevice *device, Program wanted) {
     return &device->programs.items[device->programs.count++];
 }
 
-bool program_use(GlDevice *device, const char *first, const char *second, Features features) {
-    return program_use_paged(device, first, second, features, 1);
-}
-
-bool program_use_paged(GlDevice *device, const char *first, const char *second, Features features,
-                       int page_count) {
-    const Program *program = find(device, (Program){first, second, features, page_count, 0});
+bool program_use(GlDevice *device, Program wanted) {
+    const Program *program = find(device, wanted);
     if (!program)
         return false;
     if (!program->name)
@@ -98,6 +81,10 @@ bool program_use_paged(GlDevice *device, const char *first, const char *second, 
     device->program = program->name;
     device->units = device->blocks = 0;
     return true;
+}
+
+bool program_use_fullscreen(GlDevice *device, const char *fragment_stage) {
+    return program_use(device, (Program){.first = "fullscreen.vert", .second = fragment_stage});
 }
 
 static GLint location(const GlDevice *device, const char *name) {

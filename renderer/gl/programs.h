@@ -3,13 +3,10 @@
 
 #include "renderer/gl/device.h"
 
-// Makes a variant of a program current. `first` and `second` name its vertex and fragment stages
-// in shaders/, or else `first` is a compute stage and `second` NULL. The names must last. False if
-// the driver refuses it.
-bool program_use(GlDevice *device, const char *first, const char *second, Features features);
-// The same, for a variant with FEATURE_PAGES that reads the columns from so many pages.
-bool program_use_paged(GlDevice *device, const char *first, const char *second, Features features,
-                       int page_count);
+// Makes a variant current. `wanted` needs no name. False if the driver refuses it.
+bool program_use(GlDevice *device, Program wanted);
+// For draw_fullscreen().
+bool program_use_fullscreen(GlDevice *device, const char *fragment_stage);
 
 // These set a uniform of the current program, if it has one of that name.
 void program_int(const GlDevice *device, const char *name, size_t value);

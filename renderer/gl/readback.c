@@ -25,16 +25,13 @@ static void copy_to_shared_texture(SharedTexture *shared_texture, const GlTextur
 }
 
 // The shaders draw upside down, so GL's first row is the picture's top.
-static void read_pixels(const GlTexture *texture, void *to) {
+static void copy_to_buffer(const GlBuffer *buffer, size_t offset, const GlTexture *texture) {
     const bool color = texture->format == GL_RGBA8;
     bind_framebuffer(texture, NULL);
-    glReadPixels(0, 0, texture->width, texture->height, color ? GL_RGBA : GL_RED,
-                 color ? GL_UNSIGNED_BYTE : GL_FLOAT, to);
-}
-
-static void copy_to_buffer(const GlBuffer *buffer, size_t offset, const GlTexture *texture) {
     glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer->name);
-    read_pixels(texture, (void *)offset); // NOLINT(performance-no-int-to-ptr)
+    glReadPixels(0, 0, texture->width, texture->height, color ? GL_RGBA : GL_RED,
+                 color ? GL_UNSIGNED_BYTE : GL_FLOAT,
+                 (void *)offset); // NOLINT(performance-no-int-to-ptr)
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
@@ -59,6 +56,8 @@ bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *targ
     if (job->destination != TO_NOWHERE &&
         !image_init(image, plan->frame->width, plan->frame->height, plan->drawing.depth))
         return false;
+    const bool reduced = plan->supersample > 1;
+    const GlTexture *picture = reduced ? &target->reduced_color : &target->color;
     buffer->for_reading = true;
     size_t planes = reads_pixels(job) ? 1 + plan->drawing.depth : 0;
     size_t size = PIXELS_AT + planes * plane_size(image);
@@ -68,14 +67,15 @@ bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *targ
     if (device->path > PATH_BASIC)
         copy_count(buffer, visible_count);
     if (planes > 0)
-        copy_to_buffer(buffer, PIXELS_AT, target_picture(target, plan));
+        copy_to_buffer(buffer, PIXELS_AT, picture);
     if (planes > 1)
-        copy_to_buffer(buffer, PIXELS_AT + plane_size(image), target_distances(target, plan));
+        copy_to_buffer(buffer, PIXELS_AT + plane_size(image),
+                       reduced ? &target->reduced_distance : &target->distance);
     if (job->shared_texture)
-        copy_to_shared_texture(job->shared_texture, target_picture(target, plan));
+        copy_to_shared_texture(job->shared_texture, picture);
     job->fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     // A software driver has no time of its own, and the next frame would only hold this one up.
-    (device->software && !device->eager ? glFinish : glFlush)();
+    (acts_as_software(device) ? glFinish : glFlush)();
     if (job->shared_texture)
         memset(image->pixels, 0, plane_size(image));
     return device_check(device);
@@ -83,11 +83,6 @@ bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *targ
 
 bool readback_wait(const RenderJob *job, double seconds) {
     return glClientWaitSync(job->fence, 0, (GLuint64)(seconds * 1e9)) != GL_TIMEOUT_EXPIRED;
-}
-
-void readback_drop(RenderJob *job) {
-    glDeleteSync(job->fence);
-    job->fence = NULL;
 }
 
 bool readback_end(const GlBuffer *buffer, GlDevice *device, RenderJob *job) {

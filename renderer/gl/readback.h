@@ -12,8 +12,6 @@ bool readback_begin(GlBuffer *buffer, GlDevice *device, const RenderTarget *targ
                     const Plan *plan, const GlBuffer *visible_count, RenderJob *job);
 // Blocks for at most so long, and says whether readback_end() would return at once.
 bool readback_wait(const RenderJob *job, double seconds);
-// Deletes the job's fence, if it has one.
-void readback_drop(RenderJob *job);
 // Waits for the fence, and fills the image. False if the GPU failed, or its memory was given up
 // meanwhile.
 bool readback_end(const GlBuffer *buffer, GlDevice *device, RenderJob *job);

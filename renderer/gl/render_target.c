@@ -13,20 +13,6 @@ static void clear(const GlTexture *image, const GLfloat value[4]) {
     glClearBufferfv(GL_COLOR, 0, value);
 }
 
-static bool has_pass(const Plan *plan, PassKind kind) {
-    for (size_t i = 0; i < plan->passes.count; i++)
-        if (plan->passes.items[i].kind == kind)
-            return true;
-    return false;
-}
-
-static bool has_solids(const Plan *plan, Solids solids) {
-    for (size_t i = 0; i < plan->passes.count; i++)
-        if (plan->passes.items[i].solids == solids)
-            return true;
-    return false;
-}
-
 bool target_texture_reserve(GlDevice *device, GlTexture *image, GLenum format, const Plan *plan,
                             bool wanted) {
     if (image->width != plan->width || image->height != plan->height)
@@ -39,22 +25,24 @@ void target_release(RenderTarget *target, GlDevice *device) {
                              &target->keys,          &target->sprite_ids,      &target->distance,
                              &target->reduced_color, &target->reduced_distance};
     for (size_t i = 0; i < COUNT_OF(textures); i++)
-        if (textures[i]->name)
-            gl_texture_release(device, textures[i]);
+        gl_texture_release(device, textures[i]);
 }
 
 bool target_begin(RenderTarget *target, GlDevice *device, const Plan *plan) {
     size_t samples = (size_t)plan->width * (size_t)plan->height;
     if (device->software && plan->supersample > 1 && samples > MOST_SOFTWARE_SAMPLES)
         return device_fail(device, "it has too many samples for a software driver");
+    bool additive = false, crossing = false, sorted = false;
+    for (size_t i = 0; i < plan->passes.count; i++) {
+        additive |= plan->passes.items[i].kind == PASS_ADDITIVE;
+        crossing |= plan->passes.items[i].solids == SOLIDS_CROSSING;
+        sorted |= plan->passes.items[i].solids == SOLIDS_SORTED;
+    }
     if (plan->depth_only)
         gl_texture_release(device, &target->color);
-    if (!target_texture_reserve(device, &target->emission, GL_RGBA32F, plan,
-                                has_pass(plan, PASS_ADDITIVE)) ||
-        !target_texture_reserve(device, &target->sprite_ids, GL_R32UI, plan,
-                                has_solids(plan, SOLIDS_CROSSING)) ||
-        !target_texture_reserve(device, &target->keys, GL_R32F, plan,
-                                has_solids(plan, SOLIDS_SORTED)) ||
+    if (!target_texture_reserve(device, &target->emission, GL_RGBA32F, plan, additive) ||
+        !target_texture_reserve(device, &target->sprite_ids, GL_R32UI, plan, crossing) ||
+        !target_texture_reserve(device, &target->keys, GL_R32F, plan, sorted) ||
         !target_texture_reserve(device, &target->distance, GL_R32F, plan, plan->drawing.depth) ||
         !target_texture_reserve(device, &target->depth, GL_DEPTH_COMPONENT32F, plan, true) ||
         !target_texture_reserve(device, &target->color, GL_RGBA8, plan, !plan->depth_only))
@@ -105,7 +93,7 @@ void target_begin_sorted(RenderTarget *target) {
 
 bool target_end_sorted(RenderTarget *target, GlDevice *device) {
     attach_output(target, OUTPUT_KEY, NULL);
-    if (!program_use(device, "fullscreen.vert", "solid_keys.frag", 0))
+    if (!program_use_fullscreen(device, "solid_keys.frag"))
         return false;
     program_texture(device, "keys", &target->keys);
     glDrawBuffer(GL_NONE);
@@ -128,7 +116,7 @@ void target_end_solids(const RenderTarget *target) {
 }
 
 static bool composite_emission(RenderTarget *target, GlDevice *device) {
-    if (!program_use(device, "fullscreen.vert", "emission.frag", 0))
+    if (!program_use_fullscreen(device, "emission.frag"))
         return false;
     bind_framebuffer(&target->color, NULL);
     glEnable(GL_BLEND);
@@ -138,7 +126,7 @@ static bool composite_emission(RenderTarget *target, GlDevice *device) {
 }
 
 static bool linearize_depth(RenderTarget *target, GlDevice *device, const Layer *layer) {
-    if (!program_use(device, "fullscreen.vert", "linearize_depth.frag", 0))
+    if (!program_use_fullscreen(device, "linearize_depth.frag"))
         return false;
     bind_framebuffer(&target->distance, NULL);
     program_texture(device, "depth", &target->depth);
@@ -158,7 +146,7 @@ bool target_end_pass(RenderTarget *target, GlDevice *device, const Plan *plan, c
 
 static bool reduce(GlDevice *device, const Plan *plan, const GlTexture *from, GlTexture *to) {
     if (!gl_texture_reserve(device, to, from->format, plan->frame->width, plan->frame->height) ||
-        !program_use(device, "fullscreen.vert", "downsample.frag", 0))
+        !program_use_fullscreen(device, "downsample.frag"))
         return false;
     bind_framebuffer(to, NULL);
     program_texture(device, "samples", from);
@@ -173,12 +161,4 @@ bool target_end(RenderTarget *target, GlDevice *device, const Plan *plan) {
            (reduce(device, plan, &target->color, &target->reduced_color) &&
             (!plan->drawing.depth ||
              reduce(device, plan, &target->distance, &target->reduced_distance)));
-}
-
-const GlTexture *target_picture(const RenderTarget *target, const Plan *plan) {
-    return plan->supersample == 1 ? &target->color : &target->reduced_color;
-}
-
-const GlTexture *target_distances(const RenderTarget *target, const Plan *plan) {
-    return plan->supersample == 1 ? &target->distance : &target->reduced_distance;
 }

@@ -12,8 +12,8 @@ typedef struct RenderTarget {
     GlTexture keys;       // with SOLIDS_SORTED: the key of the nearest solid pixel of the pass
     GlTexture sprite_ids; // with SOLIDS_CROSSING: 1 + the ID of the solid sprite there, or 0
     GlTexture distance;   // of the nearest solid pixel in the top layer that has one, if asked for
-    GlTexture reduced_color, reduced_distance;
-    const Layer *layer; // whose solid pixels `depth` holds, or NULL
+    GlTexture reduced_color, reduced_distance; // at the frame's size, if it is supersampled
+    const Layer *layer;                        // whose solid pixels `depth` holds, or NULL
 } RenderTarget;
 
 void target_release(RenderTarget *target, GlDevice *device);
@@ -36,7 +36,3 @@ void target_begin_solids(RenderTarget *target);
 void target_end_solids(const RenderTarget *target);
 // Brings it to the frame's size.
 bool target_end(RenderTarget *target, GlDevice *device, const Plan *plan);
-
-// What target_end() has made.
-const GlTexture *target_picture(const RenderTarget *target, const Plan *plan);
-const GlTexture *target_distances(const RenderTarget *target, const Plan *plan);

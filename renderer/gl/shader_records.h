@@ -94,7 +94,7 @@ typedef struct Texel {
 
 // clang-format off
 // A record's fields are ONE number, a VECTOR of 2 to 4, or an ARRAY of numbers or vectors. Their
-// addresses count texels in the table, and words in a heap.
+// addresses count texels in the table, and words in a cache.
 
 #define BATCH_FIELDS(R, ONE, VECTOR, ARRAY) \
     VECTOR(R, float, center, 2) ONE(R, float, focal) ONE(R, float, per_focal) \

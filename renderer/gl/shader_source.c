@@ -59,7 +59,8 @@ static void add_assignments(Source *source, const Field *field) {
     }
 }
 
-// A struct, its size, and READ_name(into, TEXEL), which fills one from the macro TEXEL(i).
+// A struct and its size; READ_name(into, TEXEL), which fills one from the macro TEXEL(i); and
+// read_name(address), which returns one from the table.
 static void add_record(Source *source, const Layout *layout) {
     add(source, "struct %s {\n", layout->name);
     for (const Field *field = layout->fields; field->name; field++) {
@@ -76,6 +77,9 @@ static void add_record(Source *source, const Layout *layout) {
     for (const Field *field = layout->fields; field->name; field++)
         add_assignments(source, field);
     add(source, " }\n");
+    add(source,
+        "%s read_%s(int address) { %s record; READ_%s(record, TABLE_TEXEL) return record; }\n",
+        layout->name, layout->name, layout->name, layout->name);
 }
 
 static void add_file(Source *source, const char *name, size_t length);
@@ -139,7 +143,8 @@ static void add_constant(Source *source, const Constant *constant) {
         add(source, "#define %s %.9e\n", constant->name, constant->value);
 }
 
-char *source_create(const char *file, Features features, GlPath path, bool early_depth) {
+char *source_create(const char *file, Features features, int page_count, GlPath path,
+                    bool early_depth) {
     Source source = {.features = features};
     add(&source, "#version %d core\n#define GLSL\n", path == PATH_BASIC ? 330 : 430);
     if (path == PATH_WIDE && strstr(file, ".comp"))
@@ -149,6 +154,10 @@ char *source_create(const char *file, Features features, GlPath path, bool early
         "#define HAS_COMPUTE %d\n#define HAS_WIDE_ATOMICS %d\n#define HAS_EARLY_DEPTH %d\n",
         path >= PATH_COMPUTE, path >= PATH_WIDE, early_depth);
     add(&source, "#define KINDS_DRAWN %d\n", __builtin_popcountll(features >> FEATURE_BIT_COUNT));
+    add(&source, "#define PAGE_COUNT %d\n#define EACH_PAGE(X)", page_count);
+    for (int i = 0; i < page_count; i++)
+        add(&source, " X(%d)", i);
+    add(&source, "\n");
     for (const Constant *feature = SHADER_FEATURES; feature->name; feature++) {
         bool present = features & (Features)feature->value;
         add(&source, "#define WITH_%s %d\nconst bool %s = bool(%d);\n", feature->name, present,

@@ -5,5 +5,6 @@
 #include "renderer/gl/device.h"
 
 // A reference-counted block with a NUL at its end, or NULL when memory runs out. `features` are
-// those of renderer/gl/shader_records.h.
-char *source_create(const char *file, Features features, GlPath path, bool early_depth);
+// those of renderer/gl/shader_records.h, and `page_count` is that of the column cache.
+char *source_create(const char *file, Features features, int page_count, GlPath path,
+                    bool early_depth);

@@ -1,11 +1,11 @@
-#include "renderer/gl/ssao_pass.h"
-
+// SSAO (screen-space ambient occlusion) and outlines.
 #include "renderer/effects/ssao/ssao_taps.h"
+#include "renderer/gl/passes.h"
 #include "renderer/gl/programs.h"
 
 static bool use_stage(GlDevice *device, const char *stage, const SsaoTaps *taps,
                       const GlTexture *from, const GlTexture *to) {
-    if (!program_use(device, "fullscreen.vert", stage, 0))
+    if (!program_use_fullscreen(device, stage))
         return false;
     bind_framebuffer(to, NULL);
     program_texture(device, "depths", from);

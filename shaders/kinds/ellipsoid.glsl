@@ -18,7 +18,7 @@ PrimitiveSetup ellipsoid_setup(Pose pose) {
         radii = radii.yyy;
     float radius = max(radii.x, max(radii.y, radii.z));
     Float3 center = pose.position;
-    mat3 axes = is_ball(item.flags) ? mat3(1) : row_axes(read_facing(), pose.row);
+    mat3 axes = is_ball(item.flags) ? mat3(1) : row_axes(read_FacingRecord(item.facing), pose.row);
     Convex solid = Convex(center, axes[0] * radii.x, axes[1] * radii.y, axes[2] * radii.z);
     Convex undone = convex_inverse(solid);
     ellipsoid_ball = vec4(pose.position, radius);

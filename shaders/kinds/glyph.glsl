@@ -13,15 +13,9 @@ float glyph_float(int address) {
     return uintBitsToFloat(asset_word(address));
 }
 
-TextLayoutRecord read_text_layout(int address) {
-    TextLayoutRecord text_layout;
-    READ_TextLayoutRecord(text_layout, TABLE_TEXEL)
-    return text_layout;
-}
-
 #ifdef SETUP_STAGE
 PrimitiveSetup glyph_setup(Pose pose) {
-    TextLayoutRecord text_layout = read_text_layout(item.text_layout);
+    TextLayoutRecord text_layout = read_TextLayoutRecord(item.text_layout);
     uint source = block.sources[COLUMN_TEXT];
     int code = source_exists(source) ? int(read_float(source, pose.row, 0)) : 0;
     bool own = code >= text_layout.first;
@@ -101,7 +95,7 @@ void glyph_shade(vec2 pixel, inout Material material) {
     int level = glyph_mip_level(coarseness) + (tilted ? 2 : 0); // a glyph's own may be coarser
 
     // Only a glyph whose origin is between these two can reach the point.
-    vec4 ink = read_text_layout(glyph_run.x).ink;
+    vec4 ink = read_TextLayoutRecord(glyph_run.x).ink;
     float spread = (GLYPH_BITMAP_RAMP + 0.5) * exp2(0.5 * float(level)) / GLYPH_BITMAP_FINEST;
     vec2 least = point - ink.zw - spread, greatest = point - ink.xy + spread;
     float clear = 1.0;

@@ -48,7 +48,7 @@ ScreenQuad place_flat(inout PrimitiveSetup setup, Pose pose, vec2 mirror) {
 
 // GLSL port of pose_billboard_axes(): its right and top, and its stretched height.
 mat2x3 face(inout Pose pose) {
-    FacingRecord facing = read_facing();
+    FacingRecord facing = read_FacingRecord(item.facing);
     if (RARE_COLUMNS && has(item.flags, FLAG_ORIENTED)) {
         mat3 axes = row_axes(facing, pose.row);
         return mat2x3(axes[0], axes[1] * facing.upright);

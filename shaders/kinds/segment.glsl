@@ -41,7 +41,8 @@ void setup_rod(inout PrimitiveSetup setup, ViewSegment segment) {
 
 PrimitiveSetup segment_setup(Pose pose) {
     bool joined = LINKS && item.part != PART_ROWS, in_pixels = has(item.flags, FLAG_SIZE_PX);
-    vec3 end = joined ? far_end.position : pose.position + row_way(read_facing(), pose.row);
+    vec3 end = joined ? far_end.position
+                      : pose.position + row_way(read_FacingRecord(item.facing), pose.row);
     float radius = pose.size.x * 0.5;
     ViewSegment segment =
         ViewSegment(pose.position, end, in_pixels ? 0.0 : radius, in_pixels ? radius : 0.0);

@@ -8,12 +8,6 @@ PASSED vec4 triangle_a, triangle_b, triangle_c; // each a corner, and its number
 PASSED vec3 triangle_normal_a, triangle_normal_b, triangle_normal_c;
 PASSED ivec4 triangle_colors; // of the corners, and then the address of the TrianglesRecord
 
-TrianglesRecord read_triangles(int address) {
-    TrianglesRecord triangles;
-    READ_TrianglesRecord(triangles, TABLE_TEXEL)
-    return triangles;
-}
-
 #ifdef SETUP_STAGE
 // Of the triangle that was last posed.
 TrianglesRecord posed;
@@ -21,7 +15,7 @@ vec3 posed_corners[3], posed_normals[3], posed_numbers;
 uvec4 posed_colors[3];
 float posed_hidden_side, posed_tiny_area;
 
-// As face_number().
+// As face_numbers().
 float row_number(int row) {
     uvec2 value = read_double(block.sources[COLUMN_VALUE], row, uvec2(0));
     float number = posed.face_colors == FACES_LOG ? float_of_double(value, posed.log_shift)
@@ -50,7 +44,7 @@ void place_mesh_triangle(inout Pose pose, int triangle) {
         scales *= pixel_scale(batch_proj(), pose.position) / zoom;
     float radius = float3_greatest(scales) * posed.radius;
     bool tiny = ball_is_tiny(batch_proj(), radius, zoom);
-    mat3 axes = row_axes(read_facing(), pose.row) * posed.sense;
+    mat3 axes = row_axes(read_FacingRecord(item.facing), pose.row) * posed.sense;
     Instance row = Instance(pose.position, Triangle(axes[0], axes[1], axes[2]), scales);
     for (int corner = 0; corner < 3; corner++) {
         posed_corners[corner] = instance_point(row, mesh_vector(triangle, 3 * corner));
@@ -65,14 +59,13 @@ void place_mesh_triangle(inout Pose pose, int triangle) {
 
 // The span must have been read. A face's pose has the colour of its most opaque corner.
 Pose pose_triangle(int element) {
-    posed = read_triangles(item.triangles);
+    posed = read_TrianglesRecord(item.triangles);
     posed_numbers = vec3(0);
     posed_hidden_side = posed_tiny_area = 0.0;
     bool is_face = item.part == PART_FACES;
     int number = span.first + element;
-    ElementsRecord chunk;
     int address = is_face ? posed.corners + number / BLOCK_ROWS * TEXELS_ElementsRecord : 0;
-    READ_ElementsRecord(chunk, TABLE_TEXEL)
+    ElementsRecord chunk = read_ElementsRecord(address);
     uvec4 face_color = uvec4(255);
     if (VALUES && is_face && source_exists(chunk.values))
         face_color = color_split(value_color(chunk.values, element));
@@ -158,8 +151,7 @@ uvec4 triangle_color(TrianglesRecord triangles, Triangle corners, Float3 weights
 
 // An edge is not lit, and is as opaque as its face.
 void shade_edge(inout Material material, uint edge) {
-    Lighting light = Lighting(batch.toward_light, batch.halfway, setup_gloss, 1.0,
-                              fill_light(batch.toward_light.z));
+    Lighting light = batch_lighting(setup_gloss);
     uvec4 face = color_product(material.color,
                                uvec4(unit_to_byte(light_diffuse(light, material.normal))));
     face = min(face + unit_to_byte(light_specular(light, material.normal)), 255u);
@@ -170,7 +162,7 @@ void shade_edge(inout Material material, uint edge) {
 
 void triangle_shade(vec2 pixel, inout Material material) {
     Projection proj = batch_proj();
-    TrianglesRecord triangles = read_triangles(triangle_colors.w);
+    TrianglesRecord triangles = read_TrianglesRecord(triangle_colors.w);
     Triangle corners = Triangle(triangle_a.xyz, triangle_b.xyz, triangle_c.xyz);
     TriangleTest test = triangle_test(proj, corners);
     Coverage coverage = triangle_coverage(proj, test, pixel.x, pixel.y);

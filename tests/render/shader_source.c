@@ -23,7 +23,7 @@ int main(int count, char **arguments) {
         if (!strcmp(arguments[3], "all") || !strcmp(arguments[3], kind_at(kind)->name))
             features |= FEATURE_OF_KIND(kind);
     GlPath path = (GlPath)strtol(arguments[1], NULL, 10);
-    char *text = source_create(arguments[2], features, path, path > PATH_BASIC);
+    char *text = source_create(arguments[2], features, 2, path, path > PATH_BASIC);
     bool printed = text && fputs(text, stdout) >= 0;
     mem_release(text);
     return printed ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -94,5 +94,5 @@ bool field_add_up(Field *field, ThreadPool *pool) {
         thread_pool_run(pool, (size_t)field->band_count, clear_band, field);
     return (!counted_count || count_spans(field, counted, counted_count, pool)) &&
            (!other_count || splat_spans(field, others, other_count, pool)) &&
-           !drawing_cancelled(field->drawing);
+           !drawing_cancelled(&field->plan->drawing);
 }

@@ -4,8 +4,9 @@
 // in waves: spans become records sorted by band, then each band adds its own in the rows' order.
 #pragma once
 
-#include "base/thread_pool.h"
 #include "renderer/effects/density/field.h"
+#include "renderer/effects/effects.h"
+#include "renderer/frame/sprite_pose.h"
 
 // Each thread counts in bytes, which stay in its cache, and carries what overflows to `carries`.
 typedef struct Counts {
@@ -56,11 +57,10 @@ typedef struct Wave {
 // Sets all the field's sums. False when memory runs out, or the drawing is cancelled.
 bool field_add_up(Field *field, ThreadPool *pool);
 
-typedef void SumStage(void *context, size_t index);
 // Of Counts: fills one copy; and sets one band of level 0 from them all.
-SumStage KERNEL_VERSIONS(count_points), KERNEL_VERSIONS(count_merge);
+Task KERNEL_VERSIONS(count_points), KERNEL_VERSIONS(count_merge);
 // Of a Wave: fills one batch; and adds to one band.
-SumStage KERNEL_VERSIONS(splat_batch), KERNEL_VERSIONS(splat_band);
+Task KERNEL_VERSIONS(splat_batch), KERNEL_VERSIONS(splat_band);
 
 // The plane that a band is of, and its rows there.
 typedef struct Band {
@@ -74,4 +74,23 @@ static inline Band field_band(const Field *field, size_t band) {
         plane++;
     int top = ((int)band - plane->first_band) * FIELD_BAND;
     return (Band){plane, top, MIN(top + FIELD_BAND, plane->height)};
+}
+
+// Where one does not show, its pixel is (0, 0).
+typedef struct Points {
+    Ints shows, x, y;
+} Points;
+
+SIMD_INLINE Ints pose_shows(const Pose *pose, size_t first) {
+    return (Bits)ints_load(pose->color + first) >> 24 != 0;
+}
+
+// The quick way to place sprites of which span_is_points() holds: as splat_make() would place
+// SIMD_WIDTH rows from `first`, but without the border.
+SIMD_INLINE Points points_of(Spreading spreading, const Pose *pose, size_t first) {
+    Floats zoom = spreading_zoom(spreading, floats_load(pose->z + first));
+    Floats x = floats_load(pose->x + first) * zoom + 0.5F * spreading.width;
+    Floats y = floats_load(pose->y + first) * zoom + 0.5F * spreading.height;
+    Ints shows = (zoom > 0) & (x >= 0) & (x < spreading.width) & (y >= 0) & (y < spreading.height);
+    return (Points){shows, to_ints((Floats)((Ints)x & shows)), to_ints((Floats)((Ints)y & shows))};
 }

@@ -26,13 +26,6 @@ static inline bool field_needs_samples(const Field *field) {
     return !field->mean && field_is_log(field);
 }
 
-// The range of one object in pictures of one size. Only live ones go on from it.
-typedef struct HeldRange {
-    FieldRange shown;
-    int width, height;
-    bool logarithmic, live;
-} HeldRange;
-
 void summary_add_sample(FieldSummary *summary, double value);
 // What the picture asks for. It reorders the extremes.
 void range_of_picture(const Field *field, FieldSummary *summary, double range[2]);

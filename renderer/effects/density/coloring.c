@@ -7,6 +7,13 @@
 
 enum { SPARE_RANGES = 64 }; // held beyond those that one frame can use
 
+// The range of one object in pictures of one size. Only live ones go on from it.
+typedef struct HeldRange {
+    FieldRange shown;
+    int width, height;
+    bool logarithmic, live;
+} HeldRange;
+
 static bool is_about(const HeldRange *held, const Sprites *sprites) {
     return held->shown.serial == sprites->serial && held->shown.mean == density_is_mean(sprites) &&
            held->logarithmic == (sprites->style.norm == NORM_LOG);
@@ -55,7 +62,7 @@ static void choose_range(double range[2], const Field *field, FieldSummary *summ
                          double shown[2], double unit) {
     const Style *style = &field->item->now.sprites->style;
     // A sample's faintest pixels are brighter than the whole's, which would make the picture blink.
-    if (field_needs_summary(field) && (!field->drawing->frame->sampled || isnan(shown[0]))) {
+    if (field_needs_summary(field) && (!field->plan->frame->sampled || isnan(shown[0]))) {
         double wanted[2];
         range_of_picture(field, summary, wanted);
         range_follow(shown, (double[]){wanted[0] * unit, wanted[1] * unit}, field_is_log(field));
@@ -87,15 +94,14 @@ static bool make_colors(Coloring *coloring, Field *field) {
     return colors;
 }
 
-bool coloring_init(Coloring *coloring, Field *field, Densities *state, const Plan *plan,
-                   FieldSummary *summary) {
+bool coloring_init(Coloring *coloring, Field *field, Densities *state, FieldSummary *summary) {
     const Sprites *sprites = field->item->now.sprites;
-    HeldRange *held = hold_range(state, plan, sprites);
+    HeldRange *held = hold_range(state, field->plan, sprites);
     if (!held || !make_colors(coloring, field))
         return false;
     const double *range = coloring->range;
     choose_range(coloring->range, field, summary, held->shown.range,
-                 field->mean ? 1 : 1 / field_pixel_area(plan, sprites));
+                 field->mean ? 1 : 1 / field_pixel_area(field->plan, sprites));
     coloring->single = range[0] == range[1];
     coloring->logarithmic = field_is_log(field) && !coloring->single;
     coloring->scale = 1 / (coloring->single        ? FLAT_RANGE * fabs(range[0]) + 1e-300
@@ -136,11 +142,11 @@ static bool is_wanted(const Drawing *drawing, const Sprites *sprites) {
 }
 
 bool field_is_wanted(const Field *field) {
-    return is_wanted(field->drawing, field->item->now.sprites);
+    return is_wanted(&field->plan->drawing, field->item->now.sprites);
 }
 
-bool field_keep(const Field *field, Densities *state, const Plan *plan) {
-    const double per_area = 1 / field_pixel_area(plan, field->item->now.sprites);
+bool field_keep(const Field *field, Densities *state) {
+    const double per_area = 1 / field_pixel_area(field->plan, field->item->now.sprites);
     const Plane *plane = field->planes;
     Fields *kept = &state->kept;
     fields_finish(kept);

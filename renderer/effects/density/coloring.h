@@ -21,10 +21,9 @@ typedef struct Coloring {
 // False if the style gives both ends of the range.
 bool field_needs_summary(const Field *field);
 // `summary` may be empty unless it is needed. These are false when memory runs out.
-bool coloring_init(Coloring *coloring, Field *field, Densities *state, const Plan *plan,
-                   FieldSummary *summary);
+bool coloring_init(Coloring *coloring, Field *field, Densities *state, FieldSummary *summary);
 
 // Whether the drawing asks for its numbers.
 bool field_is_wanted(const Field *field);
 // Keeps them for densities_read(). Level 0 holds all of them, with means in place of moments.
-bool field_keep(const Field *field, Densities *state, const Plan *plan);
+bool field_keep(const Field *field, Densities *state);

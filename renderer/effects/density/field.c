@@ -1,7 +1,9 @@
 #include "renderer/effects/density/field.h"
 
+#include "renderer/effects/effects.h"
 #include "renderer/frame/depth_key.h"
 #include "renderer/frame/sprite_pose.h"
+#include "renderer/primitives/object_bounds.h"
 
 // So few are seen one by one, and a coarse level would show in their outlines.
 enum { FEW_GLOWS = 16 };
@@ -63,7 +65,8 @@ static bool is_overdrawn(const Field *field) {
 
 void field_init(Field *field, const Plan *plan, const Pass *pass) {
     const Span *spans = plan->spans.items + pass->first_span;
-    *field = (Field){.drawing = &plan->drawing,
+    *field = (Field){.plan = plan,
+                     .pass = pass,
                      .item = spans->item,
                      .spans = spans,
                      .span_count = pass->end_span - pass->first_span,
@@ -100,10 +103,6 @@ bool field_alloc_planes(Field *field, int count, bool sparse) {
     return true;
 }
 
-void field_finish(Field *field) {
-    arena_finish(&field->arena);
-}
-
 static double target_depth(const View *view, const Camera *camera) {
     double target[3];
     if (camera->has_rect)
@@ -117,19 +116,6 @@ double field_pixel_area(const Plan *plan, const Sprites *sprites) {
     double depth = view->orthographic ? 1 : target_depth(view, &plan->frame->camera);
     double side = view->unit * depth / view->focal * plan->supersample;
     return CLAMP(side * side / view->stretch, 1e-300, 1e300);
-}
-
-// The depths in view space that its positions lie between.
-static Range span_depths(const Span *span) {
-    const AnimatedObject *now = &span->item->now;
-    Box box = block_box(now, span->first / BLOCK_ROWS, now->time);
-    Range depths = {span->offset[2], span->offset[2]};
-    for (int i = 0; i < 3; i++) {
-        double low = (box.min[i] - span->pivot[i]) * span->item->matrix[2][i];
-        double high = (box.max[i] - span->pivot[i]) * span->item->matrix[2][i];
-        depths = (Range){depths.min + MIN(low, high), depths.max + MAX(low, high)};
-    }
-    return depths;
 }
 
 bool span_is_points(const Field *field, const Span *span) {
@@ -149,14 +135,14 @@ bool span_is_counted(const Field *field, const Span *span) {
            span_is_points(field, span);
 }
 
-uint32_t field_key(const Field *field) {
+uint32_t density_key(const Plan *plan, const Pass *pass) {
     Range all = {INFINITY, -INFINITY};
-    for (size_t i = 0; i < field->span_count; i++) {
-        Range depths = span_depths(&field->spans[i]);
+    for (size_t i = pass->first_span; i < pass->end_span; i++) {
+        Range depths = span_depths(&plan->spans.items[i]);
         all = (Range){MIN(depths.min, all.min), MAX(depths.max, all.max)};
     }
-    const Item *item = field->item;
+    const Item *item = plan->spans.items[pass->first_span].item;
     bool screen = item->now.sprites->style.space == SPACE_SCREEN;
-    double depth = screen ? 0 : target_depth(item->view, &field->drawing->frame->camera);
+    double depth = screen ? 0 : target_depth(item->view, &plan->frame->camera);
     return depth_key(item, (float)CLAMP(depth, all.min, all.max));
 }

@@ -8,7 +8,8 @@
 #include "renderer/frame/plan.h"
 
 typedef struct Field {
-    const Drawing *drawing;
+    const Plan *plan;
+    const Pass *pass;
     const Item *item;
     const Span *spans;
     size_t span_count;
@@ -19,7 +20,7 @@ typedef struct Field {
     Plane planes[FIELD_LEVELS];
     int level_count, band_count;
     size_t shown; // the sprites that field_add_up() found in view
-    Arena arena;  // holds all the pass's memory
+    Arena arena;  // holds all the pass's memory, and is the pass's to finish
 } Field;
 
 // Its planes have sizes, but no memory.
@@ -27,7 +28,6 @@ void field_init(Field *field, const Plan *plan, const Pass *pass);
 // Gives memory to the first planes. Unless they are sparse, it is not initialised. False when
 // memory runs out.
 bool field_alloc_planes(Field *field, int count, bool sparse);
-void field_finish(Field *field);
 // Memory that is not initialised, and goes with the field. NULL when it runs out.
 void *field_alloc(Field *field, size_t size);
 
@@ -37,8 +37,6 @@ double field_pixel_area(const Plan *plan, const Sprites *sprites);
 bool span_is_points(const Field *field, const Span *span);
 // And they have one weight, and no values.
 bool span_is_counted(const Field *field, const Span *span);
-// The one depth at which the coloured field meets its layer's opaque sprites.
-uint32_t field_key(const Field *field);
 
 static inline bool density_is_mean(const Sprites *sprites) {
     return sprites_have_values(sprites) && !sprites->derived.palette;

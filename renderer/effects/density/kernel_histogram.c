@@ -1,5 +1,4 @@
 #include "renderer/effects/density/accumulate.h"
-#include "renderer/effects/density/point_binning.h"
 
 enum { TOGETHER = 4 }; // rows to a prefetch; no more than the fewest lanes
 
@@ -17,7 +16,7 @@ static void find_slots(const Field *field, const Pose *pose, size_t count, bool 
     }
 }
 
-// The next run arrives from memory while this one is counted: `upcoming` has a row for each slot.
+// The next run arrives from memory while this one is counted: `next_rows` has a row for each slot.
 static void count_slots(const Counts *counts, uint8_t *restrict bytes, const uint32_t *slots,
                         size_t count, const char *next_rows, size_t row_size) {
     for (size_t first = 0; first < count; first += TOGETHER) {
@@ -50,7 +49,7 @@ void KERNEL(count_points)(void *context, size_t copy) {
     uint8_t *bytes = memset(counts->bytes + copy * counts->slots, 0, counts->slots);
     Pose pose = {0}; // the lanes past a run's end are read, though never used
     for (size_t i = counts->next++; i < counts->span_count; i = counts->next++)
-        if (!drawing_cancelled(counts->field->drawing))
+        if (!drawing_cancelled(&counts->field->plan->drawing))
             count_span(counts, counts->spans[i], &pose, bytes);
 }
 

@@ -171,8 +171,7 @@ static void cover_run(const Resolve *resolve, size_t start, int count, const uin
     const int32_t *keys = resolve->target->keys;
     for (int i = 0; i < count; i += SIMD_WIDTH) {
         Ints color = row_load(colors + i, count - i);
-        if (keys)
-            color &= row_load(keys + start + i, count - i) >= (int32_t)resolve->key;
+        color &= row_load(keys + start + i, count - i) >= (int32_t)resolve->key;
         if (resolve->target->front)
             color = seen_through(color, row_load(resolve->target->front + start + i, count - i));
         row_store(below + i, count - i, colors_over(color, row_load(below + i, count - i)));
@@ -189,8 +188,7 @@ static void cover_pixels(const Resolve *resolve, size_t start, size_t step, cons
     ints_store(below + count, ints_of(0));
     for (int i = 0; i < count; i++) {
         below[i] = pixels[columns[i] * step];
-        shown[i] =
-            !keys || keys[start + columns[i] * step] >= (int32_t)resolve->key ? colors[i] : 0;
+        shown[i] = keys[start + columns[i] * step] >= (int32_t)resolve->key ? colors[i] : 0;
     }
     for (int i = 0; resolve->target->front && i < count; i++) {
         const uint32_t front = resolve->target->front[start + columns[i] * step];

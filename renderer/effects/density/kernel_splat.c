@@ -45,7 +45,7 @@ SIMD_INLINE void add_batch(const Field *field, const Batch *batch, size_t index,
         const SplatRecord *ahead = &batch->splats[order[MIN(i + PREFETCHED, end - 1)]];
         __builtin_prefetch(ahead);
         __builtin_prefetch(&ahead->bottom);
-        if (drawing_cancelled(field->drawing))
+        if (drawing_cancelled(&field->plan->drawing))
             return;
         add_splat(plane, band, batch->splats[order[i]], glow, square);
     }

@@ -1,6 +1,5 @@
 // A span's sprites to records, sorted by band. shaders/splat.vert is its GLSL port.
 #include "renderer/effects/density/accumulate.h"
-#include "renderer/effects/density/point_binning.h"
 
 // One span on its way.
 typedef struct Sorter {
@@ -168,7 +167,8 @@ void KERNEL(splat_batch)(void *context, size_t index) {
                      .unsorted = &wave->unsorted[thread_pool_index()]};
     for (size_t i = 0; i < RUN_ROWS; i++)
         sorter.pose.cosine[i] = 1;
-    for (; sorter.row < span->rows && !drawing_cancelled(field->drawing); sorter.row += RUN_ROWS) {
+    for (; sorter.row < span->rows && !drawing_cancelled(&field->plan->drawing);
+         sorter.row += RUN_ROWS) {
         size_t count = run_length(sorter.row, span->rows);
         read_run(&sorter, span, count, points);
         for (size_t i = 0; points && i < count; i += SIMD_WIDTH) {

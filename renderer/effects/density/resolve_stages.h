@@ -23,6 +23,5 @@ typedef struct Resolve {
 } Resolve;
 
 // Each takes a Resolve, and FIELD_BAND rows.
-typedef void ResolveStage(void *resolve, size_t band);
-ResolveStage KERNEL_VERSIONS(resolve_enlarge), KERNEL_VERSIONS(resolve_measure),
+Task KERNEL_VERSIONS(resolve_enlarge), KERNEL_VERSIONS(resolve_measure),
     KERNEL_VERSIONS(resolve_color);

@@ -7,7 +7,7 @@
 void KERNEL(liquid_load)(void *context, size_t band) {
     const LiquidPass *liquid = context;
     const int width = liquid->width, height = liquid->height;
-    LiquidExtent extent = {width, height, 0, 0};
+    TargetRect extent = {width, height, 0, 0};
     for (int y = (int)band * LIQUID_BAND; y < MIN(((int)band + 1) * LIQUID_BAND, height); y++)
         for (int x = 0; x < width; x += SIMD_WIDTH) {
             const size_t at = (size_t)y * (size_t)width + (size_t)x;
@@ -19,14 +19,14 @@ void KERNEL(liquid_load)(void *context, size_t band) {
             row_store(liquid->to.depths + at, width - x, empty);
             row_store(liquid->to.colors + at, width - x, ints_of(0));
             if (mask_bits(filled))
-                extent = (LiquidExtent){MIN(extent.left, x), MIN(extent.top, y),
-                                        MAX(extent.right, MIN(x + SIMD_WIDTH, width)), y + 1};
+                extent = (TargetRect){MIN(extent.left, x), MIN(extent.top, y),
+                                      MAX(extent.right, MIN(x + SIMD_WIDTH, width)), y + 1};
         }
     liquid->extents[band] = extent;
 }
 
-static LiquidExtent band_extent(const LiquidPass *liquid, size_t band) {
-    LiquidExtent extent = liquid->extent;
+static TargetRect band_extent(const LiquidPass *liquid, size_t band) {
+    TargetRect extent = liquid->extent;
     extent.top = MAX(extent.top, (int)band * LIQUID_BAND);
     extent.bottom = MIN(extent.bottom, ((int)band + 1) * LIQUID_BAND);
     return extent;
@@ -137,7 +137,7 @@ SIMD_INLINE void filter_vector(const LiquidPass *restrict liquid, Projection pro
 void KERNEL(liquid_filter)(void *context, size_t band) {
     const LiquidPass *liquid = context;
     const Projection proj = item_projection(liquid->item);
-    const LiquidExtent extent = band_extent(liquid, band);
+    const TargetRect extent = band_extent(liquid, band);
     for (int y = extent.top; y < extent.bottom; y++) {
         const Ring ring = ring_of_row(liquid, y);
         for (int x = extent.left; x < extent.right; x += SIMD_WIDTH)
@@ -207,7 +207,7 @@ SIMD_INLINE void shade_vector(const LiquidPass *liquid, Projection proj, int x, 
 void KERNEL(liquid_shade)(void *context, size_t band) {
     const LiquidPass *liquid = context;
     const Projection proj = item_projection(liquid->item);
-    const LiquidExtent extent = band_extent(liquid, band);
+    const TargetRect extent = band_extent(liquid, band);
     for (int y = extent.top; y < extent.bottom; y++)
         for (int x = extent.left; x < extent.right; x += SIMD_WIDTH)
             shade_vector(liquid, proj, x, y);

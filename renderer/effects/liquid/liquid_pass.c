@@ -1,15 +1,15 @@
 #include "renderer/effects/liquid/liquid_stages.h"
 
 // What holds all the balls, cut at a distance from the picture. No step adds to it.
-static LiquidExtent extent_within(const LiquidPass *liquid, size_t bands, int reach) {
-    LiquidExtent all = liquid->extents[0];
-    for (const LiquidExtent *own = liquid->extents; own < liquid->extents + bands; own++)
-        all = (LiquidExtent){MIN(all.left, own->left), MIN(all.top, own->top),
-                             MAX(all.right, own->right), MAX(all.bottom, own->bottom)};
+static TargetRect extent_within(const LiquidPass *liquid, size_t bands, int reach) {
+    TargetRect all = liquid->extents[0];
+    for (const TargetRect *own = liquid->extents; own < liquid->extents + bands; own++)
+        all = (TargetRect){MIN(all.left, own->left), MIN(all.top, own->top),
+                           MAX(all.right, own->right), MAX(all.bottom, own->bottom)};
     const int margin = liquid->guard - reach;
-    return (LiquidExtent){MAX(all.left, margin), MAX(all.top, margin),
-                          MIN(all.right, liquid->width - margin),
-                          MIN(all.bottom, liquid->height - margin)};
+    return (TargetRect){MAX(all.left, margin), MAX(all.top, margin),
+                        MIN(all.right, liquid->width - margin),
+                        MIN(all.bottom, liquid->height - margin)};
 }
 
 static void run_stages(LiquidPass *liquid, const Plan *plan, const Pass *pass, size_t bands,
@@ -44,7 +44,7 @@ bool liquid_draw(const Plan *plan, const Pass *pass, Target *balls, Target *targ
                          .target = target,
                          .from = {(float *)balls->keys, (int32_t *)balls->color},
                          .to = spare,
-                         .extents = mem_alloc(bands * sizeof(LiquidExtent))};
+                         .extents = mem_alloc(bands * sizeof(TargetRect))};
     liquid.distances = distances;
     const bool ok = spare.depths && spare.colors && liquid.extents;
     if (ok)

@@ -12,11 +12,6 @@ typedef struct LiquidImage {
     int32_t *colors;
 } LiquidImage;
 
-// Pixels, without their right and bottom ends.
-typedef struct LiquidExtent {
-    int left, top, right, bottom;
-} LiquidExtent;
-
 typedef struct LiquidPass {
     const Item *item; // the newest, whose view, light and rank are used
     const Plan *plan;
@@ -24,14 +19,14 @@ typedef struct LiquidPass {
     const Layer *layer;
     int width, height, guard; // of the balls' target
     Target *target;
-    float *distances;      // the target's, or NULL
-    LiquidImage from, to;  // of the present step
-    LiquidExtent *extents; // of each band's balls
-    LiquidExtent extent;   // that the present stage works in
+    float *distances;     // the target's, or NULL
+    LiquidImage from, to; // of the present step
+    TargetRect *extents;  // of each band's balls
+    TargetRect extent;    // that the present stage works in
     const LiquidStep *step;
 } LiquidPass;
 
-typedef void LiquidStage(void *liquid, size_t band);
-// Turns the depth keys in `from` into depths, empties `to`, and fills `extents`.
-LiquidStage KERNEL_VERSIONS(liquid_load);
-LiquidStage KERNEL_VERSIONS(liquid_filter), KERNEL_VERSIONS(liquid_shade);
+// Each takes a LiquidPass. The first turns the depth keys in `from` into depths, empties `to`, and
+// fills `extents`.
+Task KERNEL_VERSIONS(liquid_load);
+Task KERNEL_VERSIONS(liquid_filter), KERNEL_VERSIONS(liquid_shade);

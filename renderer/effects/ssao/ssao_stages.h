@@ -35,7 +35,6 @@ static inline float *slab_row(Slab slab, int row) {
     return slab.origin + row * slab.pitch;
 }
 
-// Each counts its bands from the top of the box.
-typedef void SsaoStage(void *ssao, size_t band);
-SsaoStage KERNEL_VERSIONS(ssao_reduce), KERNEL_VERSIONS(ssao_occlude), KERNEL_VERSIONS(ssao_blur),
+// Each takes an SsaoPass, and counts its bands from the top of the box.
+Task KERNEL_VERSIONS(ssao_reduce), KERNEL_VERSIONS(ssao_occlude), KERNEL_VERSIONS(ssao_blur),
     KERNEL_VERSIONS(ssao_shade);
